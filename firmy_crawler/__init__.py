@@ -1,0 +1,1 @@
+"""Turns Czech company websites into one clean record per domain."""

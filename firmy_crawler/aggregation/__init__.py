@@ -1,0 +1,1 @@
+"""Decides among a site's candidates and builds its record."""

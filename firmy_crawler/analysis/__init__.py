@@ -1,0 +1,1 @@
+"""Questions asked of finished records: accuracy, changes and connections."""

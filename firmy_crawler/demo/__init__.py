@@ -1,0 +1,1 @@
+"""An invented directory and invented company sites, served on loopback."""

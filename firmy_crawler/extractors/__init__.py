@@ -1,0 +1,1 @@
+"""Rules that propose candidates, one module a kind of value."""

@@ -1,0 +1,1 @@
+"""Reads users' files: lists of sites, saved pages and records."""

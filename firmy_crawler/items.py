@@ -1,0 +1,45 @@
+"""What flows through a run: leads from discovery, and sites through the pipelines."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from .record import Company, Listing, Status
+
+if TYPE_CHECKING:
+    from .candidates import Candidate
+    from .reading.document import Document
+
+
+@dataclass(slots=True)
+class Lead:
+    """A reason to visit a site: an entry of a directory or a row of the user's list."""
+
+    website: str | None  # a URL or a bare host; None where the entry or row names no site
+    listing: Listing | None = None
+    row: dict[str, str] | None = None  # the user's own cells, by column
+    problem: str | None = None  # why there is no website, for status_detail
+
+
+@dataclass(slots=True)
+class Page:
+    url: str
+    content: str = field(repr=False)
+    document: Document | None = field(default=None, repr=False)  # set by read_page, so that a page is parsed once
+
+
+@dataclass(slots=True)
+class Site:
+    """The unit of work. A spider or a file fills the first group of fields, and the stages the second."""
+
+    id: str
+    pages: list[Page] = field(default_factory=list, repr=False)  # the home page first
+    url: str | None = None
+    aliases: list[str] = field(default_factory=list)
+    crawled_at: str | None = None
+    status: Status = "ok"
+    status_detail: str | None = None
+
+    candidates: list[Candidate] = field(default_factory=list, repr=False)
+    company: Company | None = field(default=None, repr=False)

@@ -1,0 +1,1 @@
+"""The learned models: their features, their use and their training."""

@@ -1,0 +1,1 @@
+"""Reads directory pages: pagination, entries and wrappers."""

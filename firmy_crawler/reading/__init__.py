@@ -1,0 +1,1 @@
+"""Turns a page's HTML into visible lines, zones and links."""

@@ -1,0 +1,72 @@
+"""The record: one company, as every output shows it. The order of its fields is the order of the columns."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Status = Literal["ok", "no_data", "no_website", "unreachable", "blocked", "robots", "refused"]
+
+
+@dataclass(slots=True)
+class Evidence:
+    """Why a record holds a value."""
+
+    value: Any
+    page: str
+    text: str  # as printed
+    method: str  # metadata, regex, ml, directory or register
+    confidence: float
+
+
+@dataclass(slots=True)
+class Listing:
+    """One entry of a directory."""
+
+    id: str  # the record's id when the entry has no site, such as firmy.cz/1234567
+    url: str
+    name: str | None = None
+    website: str | None = None
+    categories: list[str] = field(default_factory=list)
+    address: str | None = None
+    phones: list[str] = field(default_factory=list)
+    emails: list[str] = field(default_factory=list)
+    company_in: str | None = None
+    data_box: str | None = None
+    opening_hours: dict[str, str] = field(default_factory=dict)
+    latitude: float | None = None
+    longitude: float | None = None
+    rating: float | None = None  # 0 to 5
+    rating_count: int | None = None
+
+
+@dataclass(slots=True)
+class Company:
+    id: str
+    url: str | None = None
+    aliases: list[str] = field(default_factory=list)
+    crawled_at: str | None = None  # ISO 8601, UTC
+    status: Status = "ok"
+    status_detail: str | None = None
+    company_name: str | None = None
+    trade_name: str | None = None
+    company_in: str | None = None
+    vat_id: str | None = None
+    data_box: str | None = None
+    bank_accounts: list[str] = field(default_factory=list)
+    company_address: str | None = None
+    street: str | None = None
+    postcode: str | None = None
+    city: str | None = None
+    addresses: list[str] = field(default_factory=list)
+    opening_hours: dict[str, str] = field(default_factory=dict)
+    phones: list[str] = field(default_factory=list)
+    emails: list[str] = field(default_factory=list)
+    facebook: str | None = None
+    instagram: str | None = None
+    twitter: str | None = None
+    linkedin: str | None = None
+    youtube: str | None = None
+    industry: str | None = None
+    org_type: str | None = None
+    listings: list[Listing] = field(default_factory=list)
+    register: dict[str, Any] = field(default_factory=dict)
+    evidence: dict[str, list[Evidence]] = field(default_factory=dict)  # by field

@@ -1,0 +1,1 @@
+"""Checks records against ARES, the Czech state register."""

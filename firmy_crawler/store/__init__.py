@@ -1,0 +1,1 @@
+"""The database that joins a run's phases."""

@@ -1,0 +1,1 @@
+"""Trained weights. See README.md in this folder."""

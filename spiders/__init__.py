@@ -1,0 +1,1 @@
+"""The spiders: each only discovers sites, and their base class crawls them."""
