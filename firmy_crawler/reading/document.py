@@ -1,0 +1,54 @@
+"""A page as a visitor sees it. Every extractor works on this, and none parses again."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lxml.etree import _Element as Element
+
+Zone = Literal["header", "nav", "main", "footer"]
+
+CELL = "\t"  # between the cells of a table row
+SEAM = "\x1f"  # a space at the edge of an inline element; `\s` and str.split take it for white space
+
+
+@dataclass(slots=True)
+class Line:
+    text: str
+    zone: Zone
+    block: Element  # the innermost block element around the line
+    is_heading: bool
+    heading: int  # the index of the last heading above, or -1
+    # The depth of the deepest element that holds both this line and the one above. A run of lines with high
+    # values is one box on the screen, such as a card or an address block.
+    bond: float
+
+
+@dataclass(slots=True)
+class Link:
+    href: str  # as written; resolve it against Document.base_url
+    text: str
+    zone: Zone
+    line: int  # the line that it stands in, or the next one if it has no text
+    element: Element
+
+
+@dataclass(slots=True, eq=False)
+class Document:
+    url: str
+    base_url: str
+    root: Element
+    title: str = ""
+    meta: dict[str, str] = field(default_factory=dict)  # by name or property
+    lines: list[Line] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    json_ld: list[Element] = field(default_factory=list)
+    text: str = ""  # the lines, joined by line ends
+    folded: str = ""  # the text in lower case without diacritics, position for position
+    starts: list[int] = field(default_factory=list)  # where each line starts in the text, and where one more would
+
+    def line_at(self, position: int) -> int:
+        return bisect_right(self.starts, position) - 1
+
+    def folded_line(self, index: int) -> str:
+        return self.folded[self.starts[index] : self.starts[index + 1] - 1]

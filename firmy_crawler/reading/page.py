@@ -1,0 +1,48 @@
+"""Parses a page, once."""
+
+from contextlib import suppress
+from itertools import accumulate
+from urllib.parse import urljoin
+
+from lxml import etree
+
+from ..items import Page
+from ..text import fold, squeeze
+from .document import Document
+from .walk import walk
+
+
+def read_page(page: Page) -> Document:
+    if page.document is None:
+        page.document = _read(page.url, page.content)
+    return page.document
+
+
+def _read(url: str, html: str) -> Document:
+    # Without huge_tree, libxml2 drops whatever follows 256 unclosed tags, which old hand-written pages reach.
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False)
+    root = etree.fromstring(html.encode("utf-8", "replace"), parser)
+    document = Document(url, url, etree.Element("html") if root is None else root)
+    _read_head(document)
+    walk(document)
+    texts = [line.text for line in document.lines]
+    document.text = "\n".join(texts)
+    document.folded = fold(document.text)
+    document.starts = list(accumulate([len(text) + 1 for text in texts], initial=0))
+    return document
+
+
+def _read_head(document: Document) -> None:
+    for element in document.root.iter("title", "meta", "base", "script"):
+        tag = element.tag
+        if tag == "meta":
+            if name := element.get("name") or element.get("property"):
+                document.meta.setdefault(name.lower(), element.get("content", ""))
+        elif tag == "script":
+            if "ld+json" in element.get("type", ""):
+                document.json_ld.append(element)
+        elif tag == "title":
+            document.title = document.title or squeeze(element.text or "")
+        else:
+            with suppress(ValueError):
+                document.base_url = urljoin(document.url, element.get("href", ""))

@@ -1,0 +1,46 @@
+"""Small text helpers that matching is built on."""
+
+import re
+import unicodedata
+
+UPPER = "A-ZÁČĎÉĚÍŇÓŘŠŤÚŮÝŽÄÖÜĽĹŔÔĆŁŚŻ"
+LOWER = UPPER.lower()
+DASHES = "-‐‑‒–—−"
+WORD = re.compile(r"[a-z]+|[0-9]+")
+
+
+def _plain(byte: int) -> int:
+    character = bytes([byte]).decode("cp1250", "replace")
+    if character in DASHES:
+        return ord("-")
+    if character.isspace() and character not in "\n\t":
+        return ord(" ")
+    base = unicodedata.normalize("NFD", character)[0].lower()
+    return ord(base if base.isascii() else "~")
+
+
+# Going through a one-byte encoding makes folding a table look-up in C, many times faster than str.translate.
+_FOLDED = bytes(map(_plain, range(256)))
+_ALPHANUMERIC = bytes(byte if chr(byte).isalnum() or byte == ord("\n") else ord(" ") for byte in _FOLDED)
+
+
+def fold(text: str) -> str:
+    """Lower case without diacritics, character for character, so that positions stay valid."""
+    return text.encode("cp1250", "replace").translate(_FOLDED).decode("ascii")
+
+
+def fold_words(text: str) -> str:
+    """Like `fold`, with a space for everything but letters, digits and line ends."""
+    return text.encode("cp1250", "replace").translate(_ALPHANUMERIC).decode("ascii")
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(fold(text))
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def digits(text: str) -> str:
+    return re.sub(r"[^0-9]", "", text)
