@@ -1,0 +1,99 @@
+"""A site's identity: which addresses are the same site, and which are nobody's own."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+from urllib.parse import SplitResult, parse_qs, urlsplit
+
+from .vocabulary import vocabulary
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+MAX_URL_LENGTH = 2000
+
+_HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.){1,20}[a-z0-9-]{1,63}|localhost|\[[0-9a-f:.]+\]")
+# Segments after which a social network's or a marketplace's path names the owner.
+_PROFILE_PREFIXES = {"pages", "people", "p", "pg", "groups", "company", "in", "school", "channel", "c", "user"}
+
+
+def web_url(text: str) -> str | None:
+    """The absolute URL that a URL or a bare host stands for, without credentials or fragment."""
+    text = text.strip()
+    if len(text) > MAX_URL_LENGTH:
+        return None
+    if _HOST.fullmatch(text):  # most lines of a long list, and urlsplit would take most of its time
+        return f"https://{text}/"
+    try:
+        parts = urlsplit(text if "://" in text else f"https://{text.removeprefix('//')}")
+        host = (parts.hostname or "").rstrip(".").encode("idna").decode()
+        port = parts.port
+    except ValueError:
+        return None
+    host = f"[{host}]" if ":" in host else host
+    if parts.scheme not in ("http", "https") or not _HOST.fullmatch(host) or ("://" not in text and parts.username):
+        return None
+    netloc = host if port in (None, 443 if parts.scheme == "https" else 80) else f"{host}:{port}"
+    return SplitResult(parts.scheme, netloc, parts.path or "/", parts.query, "").geturl()
+
+
+def site_id(url_or_host: str) -> str | None:
+    """The host in lower case without `www.`, and on a shared platform also the part of the path that names the site."""
+    url = web_url(url_or_host)
+    if url is None:
+        return None
+    _, _, netloc, path = url.split("/", 3)
+    host = netloc.removeprefix("www.") if netloc.count(".") > 1 else netloc
+    if not path:
+        return host
+    path, _, query = path.partition("?")
+    segments = [segment for segment in path.lower().split("/") if segment]
+    if depth := vocabulary("hosts")["platforms"].get(host):
+        segments = segments[:depth]
+    elif network := _listed(host, "social"):
+        host = network
+        if segments == ["profile.php"]:
+            segments = parse_qs(query).get("id", segments)[:1]
+        segments = segments[: 3 if _PROFILE_PREFIXES.intersection(segments[:1]) else 1]
+    elif not _listed(host, "marketplaces"):
+        segments = segments[:1] if path.startswith("~") else []
+    return "/".join([host, *segments])
+
+
+def is_social(url: str) -> bool:
+    return _listed(_host(url), "social") is not None
+
+
+def is_marketplace(url: str) -> bool:
+    """Whether the address is a directory's, a marketplace's or a parking service's, and so no listed firm's site."""
+    host = _host(url)
+    return host not in vocabulary("hosts")["platforms"] and (
+        host in _names("parking") or _listed(host, "marketplaces") is not None
+    )
+
+
+def registered_domain(host: str) -> str:
+    """`alfa.cz` for `shop.alfa.cz`."""
+    return _suffixes()(host).top_domain_under_public_suffix or host
+
+
+def _host(url: str) -> str:
+    return (site_id(url) or "").partition("/")[0]
+
+
+def _listed(host: str, kind: str) -> str | None:
+    while host and host not in _names(kind):
+        host = host.partition(".")[2]
+    return host or None
+
+
+@cache
+def _names(kind: str) -> frozenset[str]:
+    return frozenset(vocabulary("hosts")[kind])
+
+
+@cache
+def _suffixes() -> "TLDExtract":
+    from tldextract import TLDExtract  # slow to import
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

@@ -1,0 +1,121 @@
+"""Opens a store, on SQLite or PostgreSQL, and keeps its schema current."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import orjson
+from sqlalchemy import URL, Connection, Table, create_engine, event, inspect, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from ..errors import FirmyError
+from . import migrations
+from .locks import Lock
+
+DEFAULT_LOCATION = "firmy.sqlite"
+BUSY_SECONDS = 600  # how long to wait for another process's write to SQLite
+
+
+class Store:
+    def __init__(self, location: str | None = None, create: bool = False) -> None:
+        self.url = _url(location or os.environ.get("FIRMY_STORE") or DEFAULT_LOCATION)
+        self.path = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
+        # Without the password, which may also stand in the query.
+        public = self.url._replace(drivername="postgresql", password=None).difference_update_query(["password"])
+        self.name = str(self.path or public)
+        if self.path and not create and not self.path.is_file():
+            raise FirmyError(f"there is no store at {self.name}. A crawl makes one; --store names another.")
+        try:
+            self.engine = create_engine(
+                self.url,
+                json_serializer=lambda value: orjson.dumps(value).decode(),
+                json_deserializer=orjson.loads,
+                hide_parameters=True,
+                pool_pre_ping=not self.path,
+                max_overflow=-1,
+                connect_args={"timeout": BUSY_SECONDS} if self.path else {"connect_timeout": 20},
+            )
+        except ImportError:
+            raise FirmyError('PostgreSQL needs the postgres extra: pip install ".[postgres]"') from None
+        if self.path:
+            event.listen(self.engine, "connect", _prepare_sqlite)
+        self._migrate()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self._explained(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self._explained(), self.engine.begin() as connection:
+            if self.path:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")  # a reader that turns writer would not wait its turn
+            yield connection
+
+    @contextmanager
+    def lock(self, name: str, wait: float = BUSY_SECONDS) -> Iterator[bool]:
+        """Whether the lock was had in time. It is held to the end of the block, or until the process dies."""
+        with self._explained():
+            lock = Lock(self.engine, self.path, name)
+            try:
+                yield lock.acquire(wait)
+            finally:
+                lock.release()
+
+    def is_locked(self, name: str) -> bool:
+        with self.lock(name, wait=0.05) as had:  # long enough for another process that is only asking
+            return not had
+
+    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        """An INSERT that can say what happens on a conflict."""
+        return sqlite.insert(table) if self.path else postgresql.insert(table)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise FirmyError(f"the store {self.name} cannot be used: {cause}") from None
+
+    def _migrate(self) -> None:
+        known = migrations.revisions()
+        with self.reading() as connection:
+            versioned = inspect(connection).has_table("alembic_version")
+            revision = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
+        if revision and revision not in known:
+            raise FirmyError(f"the store {self.name} was written by a newer firmy-crawler or by another program")
+        if revision != known[-1]:
+            with self.lock("schema"):
+                if self.path:
+                    with self.reading() as connection:
+                        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                with self.transaction() as connection:
+                    migrations.upgrade(connection)
+
+
+def _url(location: str) -> URL:
+    if "://" not in location:
+        return URL.create("sqlite", database=str(Path(location).expanduser().absolute()))
+    try:
+        url = make_url(location)
+    except (ArgumentError, ValueError):
+        url = URL.create("unknown")
+    if url.get_backend_name() in ("postgresql", "postgres") and "@" not in (url.host or ""):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database:
+        return _url(url.database)
+    # The location is not repeated, because it may hold a password.
+    raise FirmyError("the store must be a file's path or postgresql://USER@HOST/DATABASE, with %40 for @ in a password")
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = NORMAL")  # with WAL, a power cut loses the last sites and harms nothing

@@ -1,0 +1,34 @@
+"""Records as the store keeps them: JSON, so that a new field needs no migration."""
+
+from dataclasses import fields
+from typing import Any
+
+import orjson
+
+from ..record import Company, Evidence, Listing
+
+_JOINED = {"aliases", "listings", "register"}  # kept in other tables, and joined at export
+_COMPANY_FIELDS = [field.name for field in fields(Company) if field.name not in {*_JOINED, "evidence"}]
+_LISTING_FIELDS = [field.name for field in fields(Listing)]
+
+
+def record_row(company: Company) -> dict[str, Any]:
+    """Serialised here and not in the transaction, where one site's bad value would fail the others too."""
+    return {
+        "id": company.id,
+        "status": company.status,
+        "company_name": company.company_name and company.company_name.replace("\0", ""),
+        "company_in": company.company_in,
+        "data": orjson.Fragment(orjson.dumps({name: getattr(company, name) for name in _COMPANY_FIELDS})),
+        "evidence": orjson.Fragment(orjson.dumps(company.evidence)),
+    }
+
+
+def company_from(data: dict[str, Any], evidence: dict[str, Any] | None = None) -> Company:
+    company = Company(**{name: data[name] for name in _COMPANY_FIELDS if name in data})
+    company.evidence = {name: [Evidence(**entry) for entry in entries] for name, entries in (evidence or {}).items()}
+    return company
+
+
+def listing_from(data: dict[str, Any]) -> Listing:
+    return Listing(**{name: data[name] for name in _LISTING_FIELDS if name in data})

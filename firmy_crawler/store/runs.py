@@ -1,0 +1,108 @@
+"""Starts, continues, finishes and prunes runs."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+from hashlib import sha256
+from typing import Any
+
+import orjson
+from sqlalchemy import delete, insert, select, update
+
+from ..errors import FirmyError
+from .database import Store
+from .locks import lock_folder
+from .schema import now, runs
+from .shards import Shard, shard_states
+
+# A run idle for longer is not continued, so that a weekly crawl never mixes in last week's records.
+RECENT = timedelta(days=3)
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: int
+    key: str  # equal for runs of the same command on the same input
+    spider: str
+    arguments: dict[str, str]
+    keeps_pages: bool
+    started_at: datetime
+    active_at: datetime
+    discovered_at: datetime | None
+    finished_at: datetime | None
+    error: str | None
+    shard: Shard = Shard()  # the part of the run that this process works on
+
+
+_COLUMNS = select(*(runs.c[field.name] for field in fields(Run) if field.name in runs.c))
+
+
+def list_runs(store: Store) -> list[Run]:
+    """Oldest first."""
+    with store.reading() as connection:
+        return [Run(*row) for row in connection.execute(_COLUMNS.order_by(runs.c.id))]
+
+
+def get_run(store: Store, run_id: int | None = None) -> Run:
+    """The run of that number, or the latest."""
+    query = _COLUMNS.order_by(runs.c.id.desc()).limit(1) if run_id is None else _COLUMNS.where(runs.c.id == run_id)
+    with store.reading() as connection:
+        row = connection.execute(query).first()
+    if row is None:
+        missing = "no runs" if run_id is None else f"no run {run_id}; `firmy status` lists its runs"
+        raise FirmyError(f"the store {store.name} holds {missing}")
+    return Run(*row)
+
+
+def run_key(spider: str, arguments: dict[str, str], input_digest: str) -> str:
+    return sha256(orjson.dumps([spider, arguments, input_digest], option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
+
+
+def latest_run(store: Store, key: str) -> Run | None:
+    return next((run for run in reversed(list_runs(store)) if run.key == key), None)
+
+
+def can_continue(run: Run) -> bool:
+    return run.finished_at is None and now() - run.active_at < RECENT
+
+
+def start_run(store: Store, key: str, spider: str, arguments: dict[str, str], keeps_pages: bool) -> Run:
+    row = insert(runs).values(
+        key=key, spider=spider, arguments=arguments, keeps_pages=keeps_pages, started_at=now(), active_at=now()
+    )
+    with store.transaction() as connection:
+        run_id = connection.scalar(row.returning(runs.c.id))
+    return get_run(store, run_id)
+
+
+def update_run(store: Store, run_id: int, **values: Any) -> None:
+    with store.transaction() as connection:
+        connection.execute(update(runs).where(runs.c.id == run_id).values(**values))
+
+
+def old_runs(store: Store, keep: int, older_than: timedelta) -> list[Run]:
+    """Runs that are not running, have been idle that long, and have `keep` later finished runs of their command."""
+    later: dict[tuple[str, str], int] = {}
+    old = []
+    for run in reversed(list_runs(store)):
+        command = run.spider, repr(sorted(run.arguments.items()))  # not the key: a list's content changes weekly
+        superseded = later.get(command, 0) >= keep and now() - run.active_at >= older_than
+        if superseded and not any(state.alive for state in shard_states(store, run.id)):
+            old.append(run)
+        elif run.finished_at:
+            later[command] = later.get(command, 0) + 1
+    return old[::-1]
+
+
+def delete_runs(store: Store, run_ids: Iterable[int]) -> None:
+    for run_id in run_ids:
+        with store.transaction() as connection:
+            connection.execute(delete(runs).where(runs.c.id == run_id))
+        if store.path:
+            for file in lock_folder(store.path).glob(f"run-{run_id}-*"):
+                file.unlink(missing_ok=True)
+    if store.path:
+        # VACUUM needs room for a copy. Without it the file keeps its size, and later runs use the freed space.
+        with suppress(FirmyError), store.reading() as connection:
+            connection.exec_driver_sql("VACUUM")

@@ -1,0 +1,124 @@
+"""The tables of a crawl. docs/store.md describes them; a change here needs a new file in migrations/."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC. SQLite would hand it back without its zone."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _run_id() -> Column[int]:
+    return Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+
+
+metadata = MetaData()
+Json = JSON(none_as_null=True)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("spider", Text, nullable=False),
+    Column("arguments", Json, nullable=False),
+    Column("keeps_pages", Boolean, nullable=False),
+    Column("checkpoint", Json),
+    Column("started_at", Moment, nullable=False),
+    Column("active_at", Moment, nullable=False),
+    Column("discovered_at", Moment),
+    Column("finished_at", Moment),
+    Column("error", Text),
+    sqlite_autoincrement=True,  # so that a pruned run's number is never given to another
+)
+
+shards = Table(
+    "shards",
+    metadata,
+    _run_id(),
+    Column("number", Integer, primary_key=True),
+    Column("count", Integer, primary_key=True),
+    Column("host", Text, nullable=False),
+    Column("started_at", Moment, nullable=False),
+    Column("finished_at", Moment),
+)
+
+leads = Table(
+    "leads",
+    metadata,
+    _run_id(),
+    Column("position", Integer, primary_key=True),
+    Column("site_id", Text),
+    Column("website", Text),
+    Column("listing", Json),
+    Column("cells", Json),
+    Column("problem", Text),
+    Index("leads_by_site", "run_id", "site_id"),
+)
+
+sites = Table(
+    "sites",
+    metadata,
+    _run_id(),
+    Column("id", Text, primary_key=True),
+    Column("position", Integer, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("is_local", Boolean, nullable=False),
+    Column("bucket", Integer, nullable=False),
+    Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("status", Text),
+    Column("record_id", Text),
+    Column("finished_at", Moment),
+    Index("sites_by_status", "run_id", "status", "position"),
+    Index("sites_by_record", "run_id", "record_id"),
+)
+
+records = Table(
+    "records",
+    metadata,
+    _run_id(),
+    Column("id", Text, primary_key=True),
+    Column("site_id", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("company_name", Text),
+    Column("company_in", Text),
+    Column("data", Json, nullable=False),
+    Column("evidence", Json, nullable=False),
+)
+
+pages = Table(
+    "pages",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("record_id", Text, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+    ForeignKeyConstraint(["run_id", "record_id"], ["records.run_id", "records.id"], ondelete="CASCADE"),
+)
