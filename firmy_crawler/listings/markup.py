@@ -1,0 +1,62 @@
+"""A directory page's tree, and the few things that every part of this package reads from its elements."""
+
+from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
+
+from lxml import etree
+from lxml.html import HtmlElement
+from parsel import Selector
+
+UNSEEN_TAGS = frozenset({"script", "style", "noscript", "template", "svg", "select", "iframe", "head"})
+
+
+@dataclass(slots=True)
+class Tree:
+    url: str
+    base_url: str
+    root: HtmlElement
+
+    def clickables(self) -> list[HtmlElement]:
+        return list(self.root.iter("a", "button"))
+
+    def resolve(self, href: str | None) -> str | None:
+        """The web address that a link leads to; None for a script, an anchor, another scheme or nonsense."""
+        href = (href or "").strip()
+        if not href or href.startswith("#"):
+            return None
+        try:
+            url = urljoin(self.base_url, href)
+            parts = urlsplit(url)
+        except ValueError:
+            return None
+        return url.partition("#")[0] if parts.scheme in ("http", "https") and parts.hostname else None
+
+
+def parse(url: str, html: str) -> Tree:
+    """Parses as Scrapy does and removes nothing, so that users' selectors and labels line up with Scrapy's own."""
+    tree = Tree(url, url, Selector(text=html, type="html").root)
+    base = tree.root.find("head/base[@href]")
+    if base is not None:
+        tree.base_url = tree.resolve(base.get("href")) or url
+    return tree
+
+
+def text_of(element: HtmlElement) -> str:
+    """The visible text, with a space wherever an element starts or ends."""
+    if not len(element):
+        return " ".join((element.text or "").split())
+    pieces = []
+    walk = etree.iterwalk(element, events=("start", "end", "comment"))
+    for event, node in walk:
+        if event != "start":
+            pieces.append(node.tail if node is not element else None)
+        elif node.tag in UNSEEN_TAGS:
+            walk.skip_subtree()
+        else:
+            pieces.append(node.text)
+    return " ".join(" ".join(filter(None, pieces)).split())
+
+
+def names_of(element: HtmlElement) -> str:
+    """What the page's author calls an element."""
+    return f"{element.get('class', '')} {element.get('id', '')}"
