@@ -1,0 +1,17 @@
+"""Recognises what a column of the user's table holds from its header."""
+
+from functools import lru_cache
+
+from ..text import words
+from ..vocabulary import vocabulary
+
+
+def header_key(header: str) -> str:
+    """`Company name`, `company_name` and `companyName` are one header."""
+    return "".join(words(header))
+
+
+@lru_cache(maxsize=1024)
+def names(header: str, kind: str) -> bool:
+    """Whether the header has a word of one of the lists in `data/headers.toml`."""
+    return not {header_key(header), *words(header)}.isdisjoint(vocabulary("headers", __package__)[kind])

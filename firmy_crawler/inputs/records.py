@@ -1,0 +1,76 @@
+"""Reads records, or labels in the same form, from any format that is written, and brings them to their JSON form."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import MISSING, fields
+from pathlib import Path
+from typing import Any
+
+from ..errors import FirmyError
+from ..extractors.hours import parse_hours
+from ..extractors.identifiers import normalise_ico
+from ..record import Company
+from .headers import header_key
+from .mappings import keyed, read_mappings
+from .pages import record_id
+
+# Each field with the type of its value: list, dict, or str for a single value.
+_KINDS: dict[str, Any] = {
+    **{field.name: str if field.default_factory is MISSING else field.default_factory for field in fields(Company)},
+    "personal_phones": list,
+    "personal_emails": list,
+}
+_FIELDS = {header_key(name): name for name in _KINDS}
+_GUARD = re.compile(r"^'(?=\s*[=+@-])")  # what keeps a CSV cell from being a formula
+
+
+def read_records(path: Path) -> Iterator[dict[str, Any]]:
+    if not path.is_file():
+        raise FirmyError(f"There is no file {path}.")
+    return (_record(where, row) for where, row in read_mappings(path, ("id",)))
+
+
+def as_record(row: Company | Mapping[str, Any], where: str) -> dict[str, Any]:
+    if isinstance(row, Company):
+        return {field.name: getattr(row, field.name) for field in fields(row)}
+    return _record(where, keyed(row))
+
+
+def _record(where: str, row: dict[str, Any]) -> dict[str, Any]:
+    """Has only the fields that the row has a key or a column for."""
+    record = {_FIELDS[key]: _value(where, _FIELDS[key], value) for key, value in row.items() if key in _FIELDS}
+    if not record.get("id"):
+        raise FirmyError(f"{where}: a record needs its `id`.")
+    record["id"] = record_id(record["id"])
+    return record
+
+
+def _value(where: str, name: str, value: Any) -> Any:
+    kind = _KINDS[name]
+    if isinstance(value, float):
+        value = None if value != value else int(value) if value.is_integer() else value  # NaN is pandas' empty cell
+    if isinstance(value, str | int | float):
+        value = _from_text(name, kind, _GUARD.sub("", str(value).strip()))
+    if value is None:
+        return None if kind is str else kind()
+    if kind is list and not isinstance(value, dict):
+        return list(value)
+    if not isinstance(value, kind):
+        raise FirmyError(f"{where}: `{name}` cannot be {str(value)[:100]}.")
+    return value
+
+
+def _from_text(name: str, kind: type, text: str) -> Any:
+    if not text:
+        return None
+    if kind is str:
+        return normalise_ico(text) or text if name == "company_in" else text
+    if text[0] in "[{":  # as pandas writes a list or a dict to CSV
+        try:
+            return ast.literal_eval(text)
+        except (ValueError, SyntaxError, RecursionError):
+            pass
+    if kind is list:
+        return [item.strip() for item in text.split(";") if item.strip()]
+    return parse_hours(text.replace("; ", "\n")) if name == "opening_hours" else None
