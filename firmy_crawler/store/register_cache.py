@@ -1,0 +1,54 @@
+"""Keeps what the state register answered, misses too, so that it is not asked the same thing twice."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Column, ForeignKey, Integer, Table, Text, select
+
+from .database import Store
+from .schema import Json, Moment, metadata, now
+
+register_answers = Table(
+    "register_answers",
+    metadata,
+    Column("question", Text, primary_key=True),
+    Column("subjects", Json, nullable=False),
+    Column("asked_at", Moment, nullable=False),
+)
+
+# The runs whose records were checked against the register.
+register_runs = Table(
+    "register_runs",
+    metadata,
+    Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+)
+
+
+class Answer(NamedTuple):
+    subjects: list[dict[str, Any]]
+    asked_at: datetime
+
+
+def cached_answers(store: Store, questions: Collection[str]) -> dict[str, Answer]:
+    with store.reading() as connection:
+        rows = connection.execute(select(register_answers).where(register_answers.c.question.in_(questions)))
+        return {question: Answer(subjects, asked_at) for question, subjects, asked_at in rows}
+
+
+def keep_answers(store: Store, answers: Mapping[str, list[dict[str, Any]]]) -> None:
+    insert = store.insert(register_answers)
+    update = {"subjects": insert.excluded.subjects, "asked_at": insert.excluded.asked_at}
+    rows = [{"question": question, "subjects": subjects, "asked_at": now()} for question, subjects in answers.items()]
+    with store.transaction() as connection:
+        connection.execute(insert.on_conflict_do_update(index_elements=["question"], set_=update), rows)
+
+
+def mark_checked(store: Store, run_id: int) -> None:
+    with store.transaction() as connection:
+        connection.execute(store.insert(register_runs).values(run_id=run_id).on_conflict_do_nothing())
+
+
+def is_checked(store: Store, run_id: int) -> bool:
+    with store.reading() as connection:
+        return connection.scalar(select(register_runs).where(register_runs.c.run_id == run_id)) is not None

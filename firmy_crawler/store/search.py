@@ -1,0 +1,170 @@
+"""The search index: each site's latest public text, and the values by which companies are connected."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlalchemy import BigInteger, Column, Connection, ForeignKey, Index, Integer, Table, Text, select, text
+
+from ..record import Company
+from ..text import fold_words, words
+from .schema import metadata
+
+LONGEST_TEXT = 40_000  # characters a site
+PAGE_BREAK = "\f"
+RANKED_ON_POSTGRESQL = 3000  # it reads every match's terms to rank it, which takes too long for a common word
+
+search_sites = Table(
+    "search_sites",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("record_id", Text, nullable=False, unique=True),
+    Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+    Column("name", Text),
+    Column("text", Text, nullable=False),
+)
+
+search_keys = Table(
+    "search_keys",
+    metadata,
+    Column("record_id", Text, ForeignKey("search_sites.record_id", ondelete="CASCADE"), primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("value", Text, primary_key=True),
+    Index("search_keys_by_key", "key"),
+)
+
+# Plain SQL, because these run for every site of a crawl, and building a statement costs more than running it.
+_PUT = (
+    "INSERT INTO search_sites (record_id, run_id, name, text{}) VALUES (:record_id, :run_id, :name, :text{}) "
+    "ON CONFLICT (record_id) DO UPDATE SET run_id = excluded.run_id, name = excluded.name{}"
+)
+_PUT_NAME = text(_PUT.format("", "", "") + " WHERE excluded.run_id >= search_sites.run_id")
+_PUT_TEXT = {
+    "sqlite": text(_PUT.format("", "", ", text = excluded.text")),
+    "postgresql": text(
+        _PUT.format(", terms", ", to_tsvector('simple', :folded)", ", text = excluded.text, terms = excluded.terms")
+    ),
+}
+_DROP_KEYS = text("DELETE FROM search_keys WHERE record_id = :record_id")
+_ADD_KEY = text("INSERT INTO search_keys (record_id, key, value) VALUES (:record_id, :key, :value)")
+_MATCHING = {
+    "sqlite": text(
+        "SELECT record_id, name, text FROM search_sites WHERE id IN "
+        "(SELECT rowid FROM search_index WHERE search_index MATCH :query ORDER BY rank LIMIT :most)"
+    ),
+    "postgresql": text(
+        "SELECT record_id, name, text FROM search_sites WHERE id IN (SELECT id FROM "
+        f"(SELECT id, terms FROM search_sites WHERE terms @@ CAST(:query AS tsquery) LIMIT {RANKED_ON_POSTGRESQL}) "
+        "AS found ORDER BY ts_rank(terms, CAST(:query AS tsquery)) DESC, id LIMIT :most)"
+    ),
+}
+
+
+class SiteText(NamedTuple):
+    id: str
+    name: str | None
+    text: str
+
+
+class Shared(NamedTuple):
+    """One of a company's values, and the value of another that has the same key."""
+
+    kind: str
+    value: str
+    other_id: str
+    other_name: str | None
+    other_value: str
+
+
+def index_site(connection: Connection, run_id: int, company: Company, texts: list[str]) -> None:
+    """A site that gave no text this time keeps what is known of it."""
+    if any(texts):
+        body = PAGE_BREAK.join(_shortened(texts)).replace("\0", "")
+        row = {**_site_row(run_id, company), "text": body}
+        if connection.dialect.name == "postgresql":
+            row["folded"] = fold_words(body)
+        connection.execute(_PUT_TEXT[connection.dialect.name], row)
+        _replace_keys(connection, company)
+
+
+def index_values(connection: Connection, run_id: int, company: Company) -> None:
+    """For a record that directory data has filled. Its text stays, and so does what a later run has found."""
+    if connection.execute(_PUT_NAME, {**_site_row(run_id, company), "text": ""}).rowcount:
+        _replace_keys(connection, company)
+
+
+def _site_row(run_id: int, company: Company) -> dict[str, object]:
+    name = company.company_name or company.trade_name
+    return {"record_id": company.id, "run_id": run_id, "name": name and name.replace("\0", "")}
+
+
+def _shortened(texts: list[str]) -> list[str]:
+    """Cuts the longest pages, which are mostly terms and conditions, and leaves the short ones whole."""
+    room = LONGEST_TEXT
+    for done, length in enumerate(sorted(map(len, texts))):
+        share = room // (len(texts) - done)
+        if length > share:
+            return [page[:share] for page in texts]
+        room -= length
+    return texts
+
+
+def _replace_keys(connection: Connection, company: Company) -> None:
+    connection.execute(_DROP_KEYS, {"record_id": company.id})
+    keys = {(key, value) for key, value in _keys(company) if "\0" not in value and len(value) < 500}
+    if keys:
+        connection.execute(_ADD_KEY, [{"record_id": company.id, "key": key, "value": value} for key, value in keys])
+
+
+def _keys(company: Company) -> Iterator[tuple[str, str]]:
+    for value in filter(None, [company.company_in]):
+        yield f"company_in:{value}", value
+    for value in company.phones:
+        yield f"phone:{value}", value
+    for value in company.emails:
+        yield f"email:{value}", value
+    for value in company.bank_accounts:
+        yield f"bank_account:{_account_key(value)}", value
+    for value in filter(None, [company.company_address, *company.addresses]):
+        # Coarse on purpose, so that spellings of one address meet. Whoever reads a match compares the whole values.
+        parts = words(value.partition(",")[0])
+        street = max(filter(str.isalpha, parts), key=len, default="")
+        yield from ((f"address:{street} {number}", value) for number in filter(str.isdigit, parts))
+
+
+def _account_key(account: str) -> str:
+    """The national part of a Czech IBAN, which the usual form of the same account also gives."""
+    if national := re.fullmatch(r"(?:(\d+)-)?(\d+)/(\d{4})", account):
+        return national[3] + (national[1] or "").zfill(6) + national[2].zfill(10)
+    return account[4:] if account.startswith("CZ") else account
+
+
+def indexed_names(connection: Connection, record_id: str | None, key: str | None) -> dict[str, str | None]:
+    """The record of that id, or the records that have that key, with their names."""
+    holders = select(search_keys.c.record_id).where(search_keys.c.key == key)
+    wanted = search_sites.c.record_id.in_([record_id] if record_id else holders)
+    return dict(connection.execute(select(search_sites.c.record_id, search_sites.c.name).where(wanted)).all())
+
+
+def shared_values(connection: Connection, record_id: str) -> list[Shared]:
+    own, other = search_keys.alias(), search_keys.alias()
+    query = (
+        select(own.c.key, own.c.value, other.c.record_id, search_sites.c.name, other.c.value)
+        .join(other, (other.c.key == own.c.key) & (other.c.record_id != own.c.record_id))
+        .join(search_sites, search_sites.c.record_id == other.c.record_id)
+        .where(own.c.record_id == record_id)
+    )
+    return sorted({Shared(key.partition(":")[0], *rest) for key, *rest in connection.execute(query)}, key=repr)
+
+
+def sites_with(connection: Connection, groups: list[list[str]], most: int) -> list[SiteText]:
+    """The best sites that have a word of each group. Words are folded: ASCII letters and digits only."""
+    either, both = (" OR ", " AND ") if connection.dialect.name == "sqlite" else (" | ", " & ")
+    query = both.join(f"({either.join(group)})" for group in groups)
+    found = connection.execute(_MATCHING[connection.dialect.name], {"query": query, "most": most})
+    return [SiteText(*row) for row in found]
+
+
+def sample_texts(connection: Connection, most: int) -> list[str]:
+    latest = select(search_sites.c.text).order_by(search_sites.c.id.desc()).limit(most)
+    return list(connection.scalars(latest))
