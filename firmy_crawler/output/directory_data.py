@@ -1,0 +1,108 @@
+"""Fills what a site does not state from the directory entries that led to it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from ..domains import site_id, web_url
+from ..extractors.addresses import parse_address, same_address
+from ..extractors.names import legal_form, same_name
+from ..record import Company, Evidence, Listing
+from ..text import words
+from ..vocabulary import vocabulary
+
+CONFIDENCE = 0.7
+MOST_CONTACTS = 5  # a chain's entries may give hundreds
+
+_TITLE_PARTS = re.compile(r"\s[-–—|]\s|\s*[()]\s*|(?<=\.),\s")
+
+
+def fill_from_listings(company: Company) -> None:
+    if not company.listings:
+        return
+    # An entry of another firm, such as a franchisee, says nothing about who runs the site.
+    own = [listing for listing in company.listings if not _is_another_firm(company, listing)]
+    if len({listing.company_in for listing in own} - {None}) <= 1:
+        _fill_if_agreed(company, own, "company_name", _legal_name, same_name)
+        if company.company_name or not any(map(_legal_name, own)):
+            _fill_if_agreed(company, own, "company_in", lambda listing: listing.company_in)
+            _fill_if_agreed(company, own, "data_box", lambda listing: listing.data_box)
+    _fill_if_agreed(company, own, "trade_name", lambda listing: None if _legal_name(listing) else listing.name)
+    if len(own) == 1 or all(listing.opening_hours for listing in own):
+        _fill_if_agreed(company, own, "opening_hours", lambda listing: listing.opening_hours)
+    _fill_contacts(company, own, "phones")
+    _fill_contacts(company, own, "emails")
+    _fill_addresses(company, own)
+
+
+def _legal_name(listing: Listing) -> str | None:
+    """`Alfa s.r.o.` of `Alfa s.r.o. - pobočka Brno`."""
+    return next((part for part in _TITLE_PARTS.split(listing.name or "") if legal_form(part)[1]), None)
+
+
+def _is_another_firm(company: Company, listing: Listing) -> bool:
+    if company.company_in and listing.company_in:
+        return company.company_in != listing.company_in
+    name = _legal_name(listing)
+    return bool(name and company.company_name and not same_name(name, company.company_name))
+
+
+def _fill_if_agreed(
+    company: Company,
+    listings: list[Listing],
+    name: str,
+    read: Callable[[Listing], Any],
+    same: Callable[[Any, Any], bool] = lambda first, second: first == second,
+) -> None:
+    if getattr(company, name):
+        return
+    stated = [(value, listing) for listing in listings if (value := read(listing))]
+    if stated and all(same(value, stated[0][0]) for value, _ in stated[1:]):
+        setattr(company, name, stated[0][0])
+        _cite(company, name, *stated[0])
+
+
+def _fill_contacts(company: Company, listings: list[Listing], name: str) -> None:
+    if getattr(company, name):
+        return
+    counts = Counter(value for listing in listings for value in getattr(listing, name))
+    for value, _ in counts.most_common(MOST_CONTACTS):
+        getattr(company, name).append(value)
+        _cite(company, name, value, next(listing for listing in listings if value in getattr(listing, name)))
+
+
+def _fill_addresses(company: Company, listings: list[Listing]) -> None:
+    if company.addresses:
+        return  # the site names its premises, so an entry's address is most likely one of them
+    places = {listing.address: listing for listing in reversed(listings) if listing.address}
+    if not places:
+        return
+    address, listing = next(reversed(places.items()))
+    only_place = all(same_address(address, other) for other in places if other != address)
+    is_chain = not only_place or len(listings) < len(company.listings) or any(map(_is_branch, listings))
+    if not company.company_address and not is_chain:
+        company.company_address = address
+        if parts := parse_address(address):
+            company.street, company.postcode, company.city = parts.street, parts.postcode, parts.city
+        _cite(company, "company_address", address, listing)
+        return
+    for premises in [address] if only_place else reversed(places):
+        if not (company.company_address and same_address(premises, company.company_address)):
+            company.addresses.append(premises)
+            _cite(company, "addresses", premises, places[premises])
+
+
+def _is_branch(listing: Listing) -> bool:
+    """A crawl of one region may meet a single entry of a chain. Its title or its link gives it away."""
+    cues = vocabulary("branches", __package__)
+    url = web_url(listing.website or "") or ""
+    inner_page = "/" not in (site_id(url) or "/") and set(words(urlsplit(url).path)) - set(cues["home_page_words"])
+    titled = set(words(listing.name or "")) & set(cues["title_words"])
+    return bool(inner_page or titled or _legal_name(listing) not in (None, listing.name))
+
+
+def _cite(company: Company, name: str, value: Any, listing: Listing) -> None:
+    text = value if isinstance(value, str) else ""
+    company.evidence.setdefault(name, []).append(Evidence(value, listing.url, text, "directory", CONFIDENCE))
