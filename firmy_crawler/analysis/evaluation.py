@@ -1,0 +1,117 @@
+"""Scores records against labels, field by field."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from ..errors import FirmyError
+from ..inputs.records import as_record
+from ..output.columns import FOUND_FIELDS
+from ..record import Company
+from .agreement import SOCIAL, agreement, items
+
+CORE = ("company_name", "company_in", "company_address", "addresses", "opening_hours", "phones", "emails")
+
+Record = Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class FieldScore:
+    """The first three cover the sites where either side has the field. The counts after `f1` are of sites too."""
+
+    count: int
+    agreement: float
+    exact: float
+    precision: float  # of single values: one phone, one address, one day's hours
+    recall: float
+    f1: float
+    labelled: int
+    extracted: int
+    true_positives: int  # both sides have something, whether or not the same
+    true_negatives: int
+    false_positives: int
+    false_negatives: int
+    false_positive_rate: float  # both rates are shares of all sites
+    false_negative_rate: float
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    fields: dict[str, FieldScore]
+    sites: int
+    missing: int  # labelled sites with no record, which count as empty records
+    core_mean: float
+    whole_record: float  # the share of sites with every core field and profile exactly right
+    staff_let_through: float
+
+
+def evaluate(records: Iterable[Record | Company], truth: Iterable[Record | Company]) -> Evaluation:
+    """Records of sites that have no label are left out."""
+    labels = _by_id(truth, "label")
+    found = _by_id(records, "record", labels)
+    if not found:
+        raise FirmyError("No record has the id of a labelled site." if labels else "There are no labels.")
+    pairs = [(found.get(site, {}), label) for site, label in labels.items()]
+    scores = {}
+    for field in FOUND_FIELDS:
+        # Labels may leave out an empty core field. Any other is scored only where the label has its key.
+        values = [(ours.get(field), label.get(field)) for ours, label in pairs if field in (*label, *CORE, *SOCIAL)]
+        if any(value for pair in values for value in pair):
+            scores[field] = _score(field, values)
+    staff = [
+        contact in (ours.get(field) or ())
+        for ours, label in pairs
+        for field in ("phones", "emails")
+        for contact in label.get(f"personal_{field}") or ()
+    ]
+    return Evaluation(
+        fields=scores,
+        sites=len(labels),
+        missing=len(labels) - len(found),
+        core_mean=_mean([scores[field].agreement for field in CORE if field in scores]),
+        whole_record=_mean([_is_right(ours, label) for ours, label in pairs]),
+        staff_let_through=_mean(staff),
+    )
+
+
+def _by_id(rows: Iterable[Record | Company], what: str, only: Mapping[str, Any] | None = None) -> dict[str, Record]:
+    records = (as_record(row, f"{what} {number}") for number, row in enumerate(rows, 1))
+    return {record["id"]: record for record in records if only is None or record["id"] in only}
+
+
+def _is_right(record: Record, label: Record) -> bool:
+    return all(items(field, record.get(field)) == items(field, label.get(field)) for field in (*CORE, *SOCIAL))
+
+
+def _score(field: str, values: list[tuple[Any, Any]]) -> FieldScore:
+    stated = [(found, label) for found, label in values if found or label]
+    facts = [(items(field, found), items(field, label)) for found, label in stated]
+    right = sum(len(ours & theirs) for ours, theirs in facts)
+    proposed, wanted = sum(len(ours) for ours, _ in facts), sum(len(theirs) for _, theirs in facts)
+    extracted, labelled = sum(bool(found) for found, _ in stated), sum(bool(label) for _, label in stated)
+    false_positives, false_negatives = len(stated) - labelled, len(stated) - extracted
+    return FieldScore(
+        count=len(stated),
+        agreement=_mean([agreement(field, found, label) for found, label in stated]),
+        exact=_mean([ours == theirs for ours, theirs in facts]),
+        precision=_share(right, proposed),
+        recall=_share(right, wanted),
+        f1=_share(2 * right, proposed + wanted),
+        labelled=labelled,
+        extracted=extracted,
+        true_positives=labelled - false_negatives,
+        true_negatives=len(values) - len(stated),
+        false_positives=false_positives,
+        false_negatives=false_negatives,
+        false_positive_rate=_share(false_positives, len(values)),
+        false_negative_rate=_share(false_negatives, len(values)),
+    )
+
+
+def _mean(values: list[float] | list[bool]) -> float:
+    return fmean(values) if values else 0.0
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else 0.0
