@@ -60,6 +60,12 @@ def site_id(url_or_host: str) -> str | None:
     return "/".join([host, *segments])
 
 
+def host_of(url: str) -> str:
+    """The host of a URL that `web_url` gave, without its port or brackets."""
+    netloc = url.split("/", 3)[2]
+    return (urlsplit(url).hostname or "") if ":" in netloc else netloc
+
+
 def is_social(url: str) -> bool:
     return _listed(_host(url), "social") is not None
 

@@ -14,7 +14,7 @@ from ..errors import FirmyError
 from .database import Store
 from .locks import lock_folder
 from .schema import now, runs
-from .shards import Shard, shard_states
+from .shards import WHOLE, Shard, shard_states
 
 # A run idle for longer is not continued, so that a weekly crawl never mixes in last week's records.
 RECENT = timedelta(days=3)
@@ -32,7 +32,7 @@ class Run:
     discovered_at: datetime | None
     finished_at: datetime | None
     error: str | None
-    shard: Shard = Shard()  # the part of the run that this process works on
+    shard: Shard = WHOLE  # the part of the run that this process works on
 
 
 _COLUMNS = select(*(runs.c[field.name] for field in fields(Run) if field.name in runs.c))

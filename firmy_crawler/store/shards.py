@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from math import gcd
 
 from sqlalchemy import ColumnElement, and_, select, true, update
 
@@ -39,8 +40,14 @@ class Shard:
     def holds(self, bucket: ColumnElement[int]) -> ColumnElement[bool]:
         return true() if self.count == 1 else bucket % self.count == self.number - 1
 
+    def overlaps(self, other: "Shard") -> bool:
+        return 0 not in (self.number, other.number) and (self.number - other.number) % gcd(self.count, other.count) == 0
+
     def split(self, parts: int) -> list["Shard"]:
         return [Shard(self.number + self.count * part, self.count * parts) for part in range(parts)]
+
+
+WHOLE = Shard()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,30 @@
+"""`scrapy crawl`, with an exit code that can be trusted and a quiet log in a terminal."""
+
+import logging
+import sys
+from argparse import Namespace
+
+from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
+
+from ..launch import run_spider
+
+logger = logging.getLogger("firmy_crawler")
+
+
+class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings is not None
+        if sys.stderr.isatty() and not self.settings["LOG_FILE"]:
+            self.settings.set("LOG_LEVEL", "WARNING", "project")  # the progress display takes the log's place
+
+    def run(self, args: list[str], opts: Namespace) -> None:
+        if len(args) != 1:
+            raise UsageError(f"Name one spider and no unknown options, not {' '.join(args)!r}", print_help=not args)
+        assert self.crawler_process is not None and self.settings is not None
+        self.exitcode, message = run_spider(self.crawler_process, args[0], opts.spargs)
+        if message:
+            if self.settings["LOG_FILE"]:
+                logger.error("%s", message)
+            print(f"firmy: {message}", file=sys.stderr)

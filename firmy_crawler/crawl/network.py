@@ -1,0 +1,87 @@
+"""Tells a dead site from a dead network, by asking sites of this crawl that did answer."""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from ..errors import FirmyError
+from ..store.queue import Target
+from .failures import FetchError, NoConnection
+from .fetcher import Fetcher, robots_url
+
+logger = logging.getLogger(__name__)
+
+WITNESSES = 5
+PAUSE_SECONDS = 0.5
+MAX_PAUSE_SECONDS = 10
+# With no site to ask, a few dead ones are believed. This many, and no live one, are not.
+SUSPICIOUS = 10
+
+
+class Network:
+    def __init__(self, crawler: Crawler, stored_witnesses: Callable[[int], list[Target]]) -> None:
+        self._crawler = crawler
+        self._patience = crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS")
+        self._stored_witnesses = stored_witnesses
+        self._witnesses: deque[Target] = deque(maxlen=WITNESSES)
+        self._answered_at = self._down_at = 0.0
+        self._doubts = 0
+        self._lock = asyncio.Lock()
+        self.fetching = 0  # sites that may yet show the network to be up
+
+    def saw(self, target: Target, fetcher: Fetcher) -> None:
+        if fetcher.answered:
+            url, moment = fetcher.answered
+            self._answered_at = max(self._answered_at, moment)
+            self._witnesses.appendleft(target._replace(url=url))
+
+    async def was_down(self, since: float, failure: NoConnection) -> bool:
+        """Returns once the network is known to work after the failure, and fails the run if it stays down."""
+        if not self._patience:
+            return False
+        failed_at = time.monotonic()
+        self._doubts += 1
+        try:
+            await asyncio.sleep(PAUSE_SECONDS)  # in a busy crawl, another site answers meanwhile
+            async with self._lock:
+                while self._answered_at < failed_at and self.fetching and not self._witnesses:
+                    await asyncio.sleep(PAUSE_SECONDS)
+                if self._answered_at < failed_at and not await self._probe():
+                    await self._outlast(failure)
+        finally:
+            self._doubts -= 1
+        return self._down_at > since
+
+    async def _outlast(self, failure: NoConnection) -> None:
+        if not self._witnesses and not failure.ours:
+            if self._doubts < SUSPICIOUS:
+                return
+        elif self._witnesses:
+            logger.warning("The network seems to be down (%s). Waiting up to %g s.", failure, self._patience)
+            deadline, pause = time.monotonic() + self._patience, PAUSE_SECONDS
+            while time.monotonic() < deadline:
+                self._down_at = time.monotonic()
+                await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
+                if await self._probe():
+                    logger.warning("The network is back.")
+                    return
+        raise FirmyError(
+            f"no site answers, so the network seems to be down ({failure}). The same command continues the run. "
+            "If the sites are really dead, add -s FIRMY_OUTAGE_SECONDS=0."
+        )
+
+    async def _probe(self) -> bool:
+        for witness in list(self._witnesses) or self._stored_witnesses(WITNESSES):
+            async with Fetcher(self._crawler, witness.url, is_local=witness.is_local, seconds=10) as fetcher:
+                with suppress(FetchError):
+                    await fetcher.send(Request(robots_url(witness.url)))
+            if fetcher.answered:
+                self.saw(witness, fetcher)
+                return True
+        return False

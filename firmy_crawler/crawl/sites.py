@@ -1,0 +1,131 @@
+"""The crawl phase in one process: a bounded number of sites at a time, from the store and back to it."""
+
+import asyncio
+import logging
+import time
+from datetime import UTC, datetime
+from functools import partial
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from twisted.python.failure import Failure
+
+from ..domains import site_id
+from ..errors import FirmyError
+from ..items import Site
+from ..record import Company, Status
+from ..store import queue
+from ..store.database import Store
+from ..store.forgetting import forgotten
+from ..store.queue import Target
+from ..store.runs import Run
+from ..store.saving import SiteWriter
+from .browser import Browser
+from .failures import FetchError, NoConnection, TooSlow
+from .fetcher import Fetcher
+from .home import find_home
+from .network import Network
+from .visit import Visit
+
+logger = logging.getLogger(__name__)
+
+TICK_SECONDS = 0.1  # the sites that finish within one tick share a transaction
+# Sites that were in progress at several crashes go first and in ever smaller groups, until one is alone to blame.
+ISOLATION = {3: 1, 2: 10}  # attempts: sites at a time
+MAX_ATTEMPTS = 5
+MAX_OUTAGES = 3  # for one site
+QUICK_SECONDS = 5  # a failure this quick may be a blip that was over before anybody asked
+UNREADABLE = "its pages could not be processed; the log says why"
+
+
+class SiteCrawl:
+    def __init__(self, crawler: Crawler, store: Store, run: Run, writer: SiteWriter) -> None:
+        self._crawler = crawler
+        self._settings = crawler.settings
+        self._store = store
+        self._run = run
+        self._writer = writer
+        self._browser = Browser(crawler)
+        self._network = Network(crawler, partial(queue.answering_sites, store, run.id))
+        self._tasks: dict[asyncio.Task[None], Target] = {}
+        self._pipeline_error: FirmyError | None = None
+        with store.reading() as connection:
+            self._forgotten = forgotten(connection)
+        crawler.signals.connect(self._note_pipeline_error, signals.item_error)
+
+    async def crawl(self) -> None:
+        try:
+            for attempts, width in {**ISOLATION, 0: self._settings.getint("FIRMY_SITES_IN_PROGRESS")}.items():
+                await self._crawl_group(attempts, max(width, 1))
+        finally:
+            stopped = [target for task, target in self._tasks.items() if task.cancel() or task.exception()]
+            self._writer.flush()
+            queue.release(self._store, self._run.id, stopped)
+            await asyncio.gather(*self._tasks, self._browser.close(), return_exceptions=True)
+
+    async def _crawl_group(self, attempts: int, width: int) -> None:
+        position, exhausted = 0, False
+        while self._tasks or not exhausted:
+            if not exhausted and (free := width - len(self._tasks)):
+                targets = queue.claim(self._store, self._run, position, free, attempts)
+                self._tasks.update({asyncio.create_task(self._crawl_site(target)): target for target in targets})
+                position, exhausted = (targets[-1].position if targets else position), len(targets) < free
+            await asyncio.sleep(TICK_SECONDS if self._tasks else 0)
+            for task in [task for task in self._tasks if task.done()]:
+                task.result()
+                del self._tasks[task]
+            self._writer.flush()
+
+    async def _crawl_site(self, target: Target) -> None:
+        if target.attempts >= MAX_ATTEMPTS:
+            site = _failed(target, "refused", f"given up on after {target.attempts} crashes of the crawler")
+        else:
+            site = await self._fetch_through_outages(target)
+        site.crawled_at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        await self._crawler.engine.scraper.start_itemproc_async(site, response=None)
+        if self._pipeline_error:
+            raise self._pipeline_error
+        if target.id not in self._writer:  # a pipeline failed on it or dropped it
+            bare = Company(target.id, site.url, crawled_at=site.crawled_at, status="refused", status_detail=UNREADABLE)
+            self._writer.add(target.id, bare, [], [])
+
+    async def _fetch_through_outages(self, target: Target) -> Site:
+        for attempt in range(MAX_OUTAGES + 1):
+            started = time.monotonic()
+            site, doubt = await self._fetch(target)
+            quick = time.monotonic() - started < QUICK_SECONDS and not isinstance(doubt, TooSlow)
+            if not doubt or not (
+                await self._network.was_down(started, doubt) or (quick and not attempt and not site.pages)
+            ):
+                break
+        return site
+
+    async def _fetch(self, target: Target) -> tuple[Site, NoConnection | None]:
+        """The site, and a failure on the way that may have been our network's."""
+        seconds, size = self._settings.getfloat("FIRMY_SITE_SECONDS"), self._settings.getint("FIRMY_SITE_BYTES")
+        fetcher = Fetcher(self._crawler, target.url, is_local=target.is_local, seconds=seconds, size=size)
+        self._network.fetching += 1
+        try:
+            async with fetcher:
+                home = await find_home(fetcher, target.id, target.url, self._forgotten)
+                found = site_id(home.url) or target.id
+                site = Site(found, [home], home.url, aliases=[target.id] if found != target.id else [])
+                visit = Visit(site, fetcher, self._browser, self._settings.getint("FIRMY_SITE_PAGES"))
+                await visit.fetch_pages(target.url)
+        except FetchError as error:
+            site = _failed(target, error.status, str(error))
+        except Exception:  # one odd site must not end a crawl of a million
+            logger.exception("Could not crawl %s", target.id)
+            site = _failed(target, "refused", UNREADABLE)
+        finally:
+            self._network.fetching -= 1
+        self._network.saw(target, fetcher)
+        return site, fetcher.no_connection
+
+    def _note_pipeline_error(self, failure: Failure) -> None:
+        if isinstance(failure.value, FirmyError):  # such as a missing model, which would fail every site
+            self._pipeline_error = failure.value
+
+
+def _failed(target: Target, status: Status, detail: str) -> Site:
+    return Site(target.id, url=target.url, status=status, status_detail=detail)

@@ -1,0 +1,141 @@
+"""Fetches the few pages of a site that are most likely to hold the company's details."""
+
+import re
+from contextlib import suppress
+from itertools import islice
+
+from scrapy.utils.sitemap import Sitemap
+
+from ..domains import site_id
+from ..errors import FirmyError
+from ..items import Page, Site
+from ..reading.page import read_page
+from .browser import Browser
+from .failures import Blocked, FetchError, Refused, TooSlow
+from .fetcher import Fetcher
+from .forwarding import frame_sources
+from .home import as_page
+from .links import USUAL_PATHS, Links
+from .shells import is_shell
+
+FIRST_CHOICES = ("contact", "legal", "terms", "privacy", "about", "branches")
+SECOND_CHOICES = ("legal", "contact", "terms", "privacy", "about")
+MAX_FRAMES = 3
+MAX_SITEMAP_URLS = 5000
+IDENTIFIER = re.compile(r"\b(?:ico?|identifikacni cislo)\b[^0-9]{0,30}[0-9][0-9 ]{5}")
+
+
+class Visit:
+    def __init__(self, site: Site, fetcher: Fetcher, browser: Browser, max_pages: int) -> None:
+        """`site` holds its home page."""
+        self._site = site
+        self._home = site.pages[0]
+        self._fetcher = fetcher
+        self._browser = browser
+        self._links = Links(site.id, self._home.url)
+        self._max_pages = max_pages
+        self._tries_left = max_pages + 3  # a few links may be dead
+        self._found: set[str] = set()
+        self._pages_read = 0
+        self._needs_browser = is_shell(read_page(self._home))
+
+    async def fetch_pages(self, listed_url: str) -> None:
+        """A failure after the home page costs only the pages that are left."""
+        with suppress(Blocked, TooSlow):
+            self._home = self._site.pages[0] = await self._rendered(self._home)
+            await self._first_level(listed_url)
+            if not self._has_identifier():
+                await self._second_level()
+
+    async def _first_level(self, listed_url: str) -> None:
+        home = read_page(self._home)
+        for source in frame_sources(home)[:MAX_FRAMES]:
+            await self._fetch(self._links.own_url(home.base_url, source))
+        self._read_links()
+        if not self._links.best("contact") and await self._fetch_best("entrance"):
+            self._read_links()
+        for kind in FIRST_CHOICES:
+            if not await self._fetch_best(kind) and kind == "contact":
+                await self._fetch_best(kind)
+        await self._fetch(self._links.own_url(listed_url, listed_url))
+
+    async def _second_level(self) -> None:
+        self._read_links()
+        for kind in SECOND_CHOICES:
+            wanted = kind not in self._found or kind in ("legal", "contact")
+            if wanted and await self._fetch_best(kind) and self._has_identifier():
+                return
+        if "contact" not in self._found and self._has_room():
+            self._links.add_urls(await self._sitemap_urls())
+            for kind in SECOND_CHOICES:
+                if kind not in self._found:
+                    await self._fetch_best(kind)
+            for path in USUAL_PATHS:
+                if "contact" in self._found or await self._fetch(self._links.own_url(self._home.url, path)):
+                    return
+
+    async def _fetch_best(self, kind: str) -> bool:
+        if not await self._fetch(self._links.best(kind)):
+            return False
+        self._found.add(kind)
+        return True
+
+    async def _fetch(self, url: str | None) -> bool:
+        if not url or not self._has_room() or not self._links.take(url):
+            return False
+        self._tries_left -= 1
+        try:
+            page = await self._rendered(as_page(await self._fetcher.get(url, check=self._stay_on_site)))
+        except (Blocked, TooSlow):
+            raise
+        except FetchError:
+            return False
+        self._links.take(page.url)
+        # Many sites answer an unknown path with their home page.
+        if any(page.url == known.url or page.content == known.content for known in self._site.pages):
+            return False
+        self._site.pages.append(page)
+        return True
+
+    async def _rendered(self, page: Page) -> Page:
+        if not self._needs_browser or not is_shell(read_page(page)):
+            return page
+        try:
+            if self._browser.missing:
+                raise FirmyError(self._browser.missing)
+            return await self._browser.render(page, self._fetcher.download)
+        except FirmyError as error:
+            self._site.status_detail = str(error)
+            self._needs_browser = False
+            return page
+
+    async def _sitemap_urls(self) -> list[str]:
+        """From the first sitemap, or from the part of an index that lists pages rather than posts or products."""
+        with suppress(FetchError, SyntaxError, ValueError):
+            listed = (await self._fetcher.robots(self._home.url)).sitemaps or ["/sitemap.xml"]
+            for _ in range(2):
+                url = self._links.own_url(self._home.url, min(listed, key=lambda url: "page" not in url))
+                response = await self._fetcher.get(url, check=self._stay_on_site) if url else None
+                if not response or response.status != 200 or b"<loc" not in response.body[:10_000]:
+                    break
+                sitemap = Sitemap(response.body)
+                listed = [entry["loc"] for entry in islice(sitemap, MAX_SITEMAP_URLS)]
+                if sitemap.type != "sitemapindex":
+                    return listed
+        return []
+
+    def _stay_on_site(self, url: str) -> None:
+        if not self._links.owns(site_id(url) or ""):
+            raise Refused("redirects to another site")
+
+    def _read_links(self) -> None:
+        for page in self._site.pages[self._pages_read :]:
+            self._links.add_page(read_page(page))
+        self._pages_read = len(self._site.pages)
+
+    def _has_identifier(self) -> bool:
+        """An IČO is the sign that the legal details have been found."""
+        return any(IDENTIFIER.search(read_page(page).folded) for page in self._site.pages)
+
+    def _has_room(self) -> bool:
+        return self._tries_left > 0 and len(self._site.pages) < self._max_pages

@@ -1,0 +1,34 @@
+"""Crawls the user's own list of sites."""
+
+from collections.abc import AsyncIterator
+from hashlib import file_digest
+
+from firmy_crawler.crawl.addresses import can_be_named
+from firmy_crawler.crawl.spider import RunSpider
+from firmy_crawler.errors import FirmyError
+from firmy_crawler.inputs.lists import list_file, read_leads
+from firmy_crawler.items import Lead
+
+
+class SitesSpider(RunSpider):
+    name = "sites"
+
+    def __init__(self, urls: str = "", column: str | None = None, **arguments: object) -> None:
+        super().__init__(None, **arguments)
+        if not urls and not self.options.run:
+            raise FirmyError("name the sites: -a urls=FILE or -a urls=alfa.cz,beta.cz")
+        self._urls = urls
+        self._list = read_leads(urls, column) if urls else iter(())  # refuses a bad file before a run is started
+
+    def input_digest(self) -> str:
+        if path := list_file(self._urls):
+            with path.open("rb") as file:
+                return file_digest(file, "sha256").hexdigest()
+        return ""
+
+    def may_be_local(self, host: str) -> bool:
+        return can_be_named(host)
+
+    async def discover(self) -> AsyncIterator[Lead]:
+        for lead in self._list:
+            yield lead

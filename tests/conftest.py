@@ -1,0 +1,37 @@
+from secrets import token_hex
+
+import pytest
+
+from tests.support import postgres
+from tests.support.web import Web
+
+
+@pytest.fixture
+def web():
+    with Web() as web:
+        yield web
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    pytest.importorskip("psycopg", reason="the postgres extra is not installed")
+    if not postgres.binaries():
+        pytest.skip("PostgreSQL's server is not installed (apt-get install postgresql)")
+    with postgres.cluster() as url:
+        yield url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """An empty database."""
+    import psycopg
+
+    name = f"firmy_{token_hex(4)}"
+    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{postgres_server}/{name}"
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store_location(request, tmp_path):
+    return str(tmp_path / "firmy.sqlite") if request.param == "sqlite" else request.getfixturevalue("postgres_url")
