@@ -1,1 +1,17 @@
 """Turns Czech company websites into one clean record per domain."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .api import evaluate, extract
+
+__all__ = ["evaluate", "extract"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `firmy --help` and Scrapy's commands do not pay for it.
+    if name in __all__:
+        from . import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

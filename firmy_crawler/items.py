@@ -10,6 +10,7 @@ from .record import Company, Listing, Status
 if TYPE_CHECKING:
     from .candidates import Candidate
     from .reading.document import Document
+    from .roles.options import Option
 
 
 @dataclass(slots=True)
@@ -42,4 +43,5 @@ class Site:
     status_detail: str | None = None
 
     candidates: list[Candidate] = field(default_factory=list, repr=False)
+    options: list[Option] | None = field(default=None, repr=False)  # the candidates, grouped by value and scored
     company: Company | None = field(default=None, repr=False)

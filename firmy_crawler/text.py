@@ -11,6 +11,8 @@ WORD = re.compile(r"[a-z]+|[0-9]+")
 
 def _plain(byte: int) -> int:
     character = bytes([byte]).decode("cp1250", "replace")
+    if character == "©":
+        return byte
     if character in DASHES:
         return ord("-")
     if character.isspace() and character not in "\n\t":
@@ -21,17 +23,17 @@ def _plain(byte: int) -> int:
 
 # Going through a one-byte encoding makes folding a table look-up in C, many times faster than str.translate.
 _FOLDED = bytes(map(_plain, range(256)))
-_ALPHANUMERIC = bytes(byte if chr(byte).isalnum() or byte == ord("\n") else ord(" ") for byte in _FOLDED)
+_ALPHANUMERIC = bytes(byte if chr(byte).isalnum() or chr(byte) in "\n©" else ord(" ") for byte in _FOLDED)
 
 
 def fold(text: str) -> str:
     """Lower case without diacritics, character for character, so that positions stay valid."""
-    return text.encode("cp1250", "replace").translate(_FOLDED).decode("ascii")
+    return text.encode("cp1250", "replace").translate(_FOLDED).decode("latin-1")
 
 
 def fold_words(text: str) -> str:
-    """Like `fold`, with a space for everything but letters, digits and line ends."""
-    return text.encode("cp1250", "replace").translate(_ALPHANUMERIC).decode("ascii")
+    """Like `fold`, with a space for everything but letters, digits, © and line ends."""
+    return text.encode("cp1250", "replace").translate(_ALPHANUMERIC).decode("latin-1")
 
 
 def words(text: str) -> list[str]:

@@ -1,11 +1,47 @@
 """Loads the word lists and tables that a package keeps in its `data` folder."""
 
+import re
 import tomllib
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
+
+import ahocorasick
+
+from .text import fold, fold_words
 
 
 @cache
 def vocabulary(name: str, package: str = "firmy_crawler") -> dict[str, Any]:
     return tomllib.loads(files(package).joinpath("data", f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def entries(listed: str) -> list[str]:
+    """Long lists are written as one string, with commas or line ends between the entries."""
+    return [entry.strip() for entry in re.split(r"[,\n]", listed) if entry.strip()]
+
+
+def folded_set(listed: str) -> frozenset[str]:
+    return frozenset(map(fold, entries(listed)))
+
+
+def phrase_finder(groups: Mapping[str, str]) -> Callable[[str], list[tuple[str, str]]]:
+    """A function that lists the (group, phrase) pairs in a text, in one pass however many phrases there are.
+
+    Case, diacritics and punctuation do not matter. A phrase matches whole words, but `*` stands for any start or ending.
+    """
+    pairs: dict[str, list[tuple[str, str]]] = {}
+    for group, listed in groups.items():
+        for phrase in entries(listed):
+            before, after = ("" if end == "*" else " " for end in (phrase[0], phrase[-1]))
+            pairs.setdefault(before + " ".join(fold_words(phrase).split()) + after, []).append((group, phrase))
+    automaton = ahocorasick.Automaton()
+    for key, found in pairs.items():
+        automaton.add_word(key, found)
+    automaton.make_automaton()
+
+    def find(text: str) -> list[tuple[str, str]]:
+        return [pair for _, found in automaton.iter(f" {' '.join(fold_words(text).split())} ") for pair in found]
+
+    return find

@@ -1,1 +1,1 @@
-"""Rules that propose candidates, one module a kind of value."""
+"""Rules that propose candidates. A module here with a `find(document)` function runs on every page."""

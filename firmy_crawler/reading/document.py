@@ -39,6 +39,9 @@ class Document:
     base_url: str
     root: Element
     title: str = ""
+    kind: str = "other"  # home, contact, about, terms, privacy or other; set before values are scored
+    markup: list[Element] = field(default_factory=list)  # elements that start microdata, RDFa or an h-card
+    schema_types: list[str] = field(default_factory=list)  # set by the metadata stage
     meta: dict[str, str] = field(default_factory=dict)  # by name or property
     lines: list[Line] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)

@@ -11,6 +11,11 @@ from ..text import fold, squeeze
 from .document import Document
 from .walk import walk
 
+_MARKED = etree.XPath(
+    "descendant::*/@itemtype/.. | descendant::*/@typeof/.. "
+    "| descendant::*/@class[contains(., 'vcard') or contains(., 'h-card')]/.."
+)
+
 
 def read_page(page: Page) -> Document:
     if page.document is None:
@@ -20,10 +25,14 @@ def read_page(page: Page) -> Document:
 
 def _read(url: str, html: str) -> Document:
     # Without huge_tree, libxml2 drops whatever follows 256 unclosed tags, which old hand-written pages reach.
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False)
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
     root = etree.fromstring(html.encode("utf-8", "replace"), parser)
     document = Document(url, url, etree.Element("html") if root is None else root)
     _read_head(document)
+    if "itemscope" in html or "typeof=" in html or "vcard" in html or "h-card" in html:
+        document.markup = _MARKED(document.root)
     walk(document)
     texts = [line.text for line in document.lines]
     document.text = "\n".join(texts)

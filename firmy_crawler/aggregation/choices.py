@@ -1,0 +1,61 @@
+"""Picks, for each field, which of the scored options the record holds."""
+
+from collections import Counter
+
+from ..candidates import Candidate
+from ..extractors.addresses import Address
+from ..roles.options import Option
+from ..roles.scoring import ACCEPTED
+from ..text import words
+
+
+def accepted(options: list[Option]) -> list[Option]:
+    """Best first; the sort is stable, so among equals the first listed wins."""
+    return sorted(
+        (option for option in options if option.confidence >= ACCEPTED), key=lambda option: -option.confidence
+    )
+
+
+def contacts(options: list[Option]) -> list[Option]:
+    """The general contacts. Where a site gives only people's, the managing or first listed person's stands for them."""
+    if general := accepted(options):
+        return general
+    ours = [option for option in options if option.answers["ours"] >= ACCEPTED]
+    stand_in = [option for option in ours if "desk:boss" in option.reasons][:1] or ours[:1]
+    for option in stand_in:
+        option.confidence = option.answers["ours"]
+    return stand_in
+
+
+def seat_first(options: list[Option]) -> list[Option]:
+    own = [option for option in options if option.confidence >= ACCEPTED]
+    for option in own:
+        option.mentions.insert(0, _best_address(option.mentions))
+        option.value = option.mentions[0].value
+    # A town and postcode alone are no address of their own beside a whole one.
+    own = [option for option in own if option.value.street] or own[:1]
+    seat = max(own, key=lambda option: option.answers["seat"] * option.confidence, default=None)
+    return sorted(own, key=lambda option: option is not seat)
+
+
+def _best_address(mentions: list[Candidate]) -> Candidate:
+    """The most complete spelling, and of those the most common."""
+    votes = Counter(str(mention.value) for mention in mentions)
+
+    def rank(mention: Candidate) -> tuple[bool, ...] | tuple[int, ...]:
+        address: Address = mention.value
+        parts = bool(address.postcode) + bool(address.city) + ("no_number" not in mention.traits)
+        return parts, mention.method == "regex", "/" in (address.street or ""), votes[str(address)]
+
+    return max(mentions, key=rank)
+
+
+def best_spelling(option: Option) -> None:
+    """Takes a name as its best mention prints it, or as a mention that shows better where it begins."""
+    best = option.mentions[0]
+    if "start_guess" in best.traits or "surname_first" in best.traits or best.value.isupper():
+        clear = [mention for mention in option.mentions if not {"start_guess", "surname_first"} & {*mention.traits}]
+        alike = [mention for mention in clear if not best.value.isupper() or words(mention.value) == words(best.value)]
+        best = min(alike, key=lambda mention: mention.value.isupper(), default=best)
+    option.mentions.insert(0, best)
+    option.value = best.value

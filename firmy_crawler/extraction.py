@@ -1,0 +1,88 @@
+"""The stages that turn a site's pages into its record. Pipelines, the command line and the Python API all run these."""
+
+import pkgutil
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from . import extractors
+from .aggregation.company import build_company
+from .aggregation.public_text import public_text
+from .candidates import Candidate
+from .errors import FirmyError
+from .extractors.metadata import find_in_metadata
+from .items import Page, Site
+from .reading.document import Document
+from .reading.page import read_page
+from .record import Company
+from .roles.page_types import set_page_types
+from .roles.scoring import rule_weights, score_options
+
+__all__ = [
+    "METHODS",
+    "add_metadata",
+    "add_rules",
+    "aggregate",
+    "apply_models",
+    "extract_entry",
+    "extract_site",
+    "public_text",
+    "read",
+]
+
+METHODS = ("metadata", "regex", "ml", "all")
+
+
+def read(site: Site) -> list[Document]:
+    return [read_page(page) for page in site.pages] if site.status == "ok" else []
+
+
+def add_metadata(site: Site) -> None:
+    seen: set[str] = set()
+    for document in read(site):
+        site.candidates += find_in_metadata(document, seen)
+
+
+@cache
+def _rules() -> list[Callable[[Document], Iterable[Candidate]]]:
+    modules = [
+        import_module(f"{extractors.__name__}.{found.name}") for found in pkgutil.iter_modules(extractors.__path__)
+    ]
+    return [module.find for module in modules if hasattr(module, "find")]
+
+
+def add_rules(site: Site) -> None:
+    for document in read(site):
+        for find in _rules():
+            site.candidates += find(document)
+
+
+def apply_models(site: Site, models: Path | None = None, alone: bool = False) -> None:
+    pass
+
+
+def aggregate(site: Site) -> Company:
+    if site.options is None:
+        documents = read(site)
+        set_page_types(documents)
+        site.options = score_options(site.id, documents, site.candidates, rule_weights())
+    site.company = build_company(site, site.options)
+    return site.company
+
+
+def extract_site(site: Site, method: str = "all", models: Path | None = None) -> Company:
+    if method not in METHODS:
+        raise FirmyError(f"Unknown method {method!r}. Use one of: {', '.join(METHODS)}.")
+    if method in ("metadata", "all"):
+        add_metadata(site)
+    if method != "metadata":
+        add_rules(site)
+    if method in ("ml", "all"):
+        apply_models(site, models, alone=method == "ml")
+    return aggregate(site)
+
+
+def extract_entry(url: str, html: str) -> Company:
+    """The values in one entry of a directory. The directory's own domain says nothing about them."""
+    return extract_site(Site("", [Page(url, html)]))

@@ -1,0 +1,167 @@
+"""Finds where a street or a town begins and ends. Each function takes a text, its folded twin and a position."""
+
+import re
+
+from ..text import LOWER, UPPER, fold, words
+from ..vocabulary import entries, folded_set, vocabulary
+
+Span = tuple[int, int]
+
+_WORDS = {name: folded_set(listed) for name, listed in vocabulary("addresses").items()}
+TOWNS = frozenset(" ".join(words(town)) for town in entries(vocabulary("towns")["towns"])) | {"prague", "pilsen"}
+
+HOUSE = r"(?:[čČ]\. ?(?:p|ev|e|or?)?\.? ?|čp\.? ?|ev\. ?č\. ?|No\. ?)?\d{1,4}(?: ?[A-Ha-h]\b(?![-.:]\w|:))?(?: ?/ ?(?:\d{1,4}(?: ?[A-Ha-h]\b(?![-.:]\w|:))?|[IVX]{1,4}\b|[A-Ha-h]\b))?"
+# What may stand between two parts: punctuation, a note in brackets, a floor, or the label of the next part.
+SEPARATOR = r"[\s,|•·–—-]|\([^()\n]{1,45}\)|\d\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:PSČ|Město|Obec|Ulice)(?::|(?=[\t\n]))"
+_HOUSE_BEFORE = re.compile(rf"(?<![\d/:+-])(?<!\d[., ])(?:{HOUSE})$")
+_HOUSE_AFTER = re.compile(rf"(?<=[^\W\d]{{2}})\.? (?:{HOUSE})(?![\d:]|\.\d| \d\d\b|[^\W\d])")
+_STREET_EDGE = re.compile(
+    r"[^\w .'’&-]|\s-\s|\b(?:s\. ?r\. ?o|a\. ?s|z\. ?[sú]|o\.p\.s|r\. ?o)\b\.?|\.(?:cz|com|eu)\b|\d{4,}|(?<=[^\W\d]{6})\. "
+)
+_ADJECTIVE = re.compile(r"(?:ova|ská|cká|ní|ová|ná|ina)$")
+_NAME_WORD = rf"[{UPPER}][{LOWER}{UPPER}]*+"
+_TOWN_WORD = re.compile(
+    rf"(?P<gap>,? ?[-–—] ?|\.? |\.|)(?P<word>[{UPPER}{LOWER}]++|\d{{1,2}}(?![\d/:]|\.\d|\. ?[a-z]| \d))"
+)
+_PLACE_EDGE = re.compile(r"[^\w .–—-]|\d{3,}\w?|\d+/\d+\w?|(?<=[^\W\d]{4})\. ")
+_CONNECTORS = frozenset(["nad", "pod", "u", "v", "ve", "na", "pri", "n", "p"])
+_LETTERS = re.compile(r"[a-z]+")
+_FOREIGN = re.compile(rf"\b(?:{'|'.join(_WORDS['foreign'])})\b(?! \d)(?!.{{0,8}} \d{{3}} ?\d\d)|\bbratislava")
+
+
+def is_town(text: str) -> bool:
+    """Whether the text is a known town, perhaps with its district or quarter after it."""
+    parts = _LETTERS.findall(fold(text))
+    return any(" ".join(parts[:count]) in TOWNS for count in range(1, min(len(parts), 5) + 1))
+
+
+def is_foreign(folded: str) -> bool:
+    return bool(_FOREIGN.search(folded))
+
+
+def street_before(text: str, folded: str, end: int) -> Span | None:
+    """The street and house number that end at `end`."""
+    if not (number := _HOUSE_BEFORE.search(text, max(0, end - 22), end)):
+        return None
+    name_end = number.start()
+    while name_end and text[name_end - 1] in " \x1f":
+        name_end -= 1
+    if text[name_end - 1 : name_end] == "," and not number[0][0].isdigit():
+        name_end -= 1
+    start = _street_start(text, folded, name_end)
+    if start is None:
+        return (number.start(), end) if not number[0][0].isdigit() else None  # č. p. 67
+    return None if folded[start:name_end] in ("praha", "prague") else (start, end)
+
+
+def _street_start(text: str, folded: str, end: int) -> int | None:
+    left = max(0, end - 60)
+    edge = max((match.end() for match in _STREET_EDGE.finditer(text, left, end)), default=left)
+    tokens = [(edge + match.start(), match[0]) for match in re.finditer(r"(?:[Uu]l\.)|\S+", text[edge:end])][-5:]
+    start = None
+    for count, (position, token) in enumerate(reversed(tokens)):
+        word = folded[position : position + len(token)].rstrip(".")
+        if count == 0 and (word in _WORDS["not_streets"] or word[-1:].isdigit() or len(word) < 2):
+            return None
+        if word in _WORDS["leads"] and not (count == 0 and word in ("ulice", "ul")):
+            break
+        if word in _WORDS["street_kinds"] or re.fullmatch(r"\d{1,2}\.\D*", token):
+            start = position
+        elif token[0].isupper():
+            last = tokens[-1][1]
+            # One adjective is a whole street name, so a capitalised word before it is the firm's or the building's.
+            if count == 1 and start is not None and _ADJECTIVE.search(last) and not _may_precede(word, token):
+                break
+            start = position
+            if word in _WORDS["prepositions"] and len(token) > 1 - (token[-1] != "."):
+                break
+        elif (
+            token[0].isdigit()
+            or (
+                start is not None and word not in _CONNECTORS and word not in ("z", "ze", "a", "sv", "gen", "kpt", "dr")
+            )
+            or (start is None and count >= 2)
+        ):
+            break
+    return start
+
+
+def _may_precede(word: str, token: str) -> bool:
+    is_genitive = word.endswith(("y", "e")) or token.endswith(".")
+    return (
+        is_genitive
+        or word in _WORDS["modifiers"]
+        or word in _WORDS["prepositions"]
+        or word in ("jana", "karla", "petra", "pavla", "josefa")
+    )
+
+
+def street_after(text: str, folded: str, start: int) -> Span | None:
+    """The street and house number that begin at `start`."""
+    if number := _HOUSE_AFTER.search(text, start, start + 60):
+        street = street_before(text, folded, number.end())
+        if street and text[start : street[0]].strip().lower() in ("", "ul.", "ulice"):
+            return street
+    return None
+
+
+def town_after(text: str, folded: str, start: int) -> Span | None:
+    """The town that begins at `start`, with its district and quarter."""
+    end, position, previous = None, start, ""
+    for _ in range(9):
+        if not (match := _TOWN_WORD.match(text, position)):
+            break
+        token, gap = match["word"], match["gap"]
+        word = folded[match.start("word") : match.end()]
+        if _is_trailer(word, folded, match.end()) and previous not in _CONNECTORS:
+            break
+        if "." in gap and len(previous) > 3:
+            break
+        if token.isdigit():
+            if end is None or int(token) > 22 or previous.isdigit() or not is_town(text[start:end]):
+                break
+        elif token[0].islower():
+            if end is None or not (word in _CONNECTORS or word in _WORDS["town_words"]):
+                break
+        elif (
+            gap == " "
+            and end is not None
+            and previous not in _CONNECTORS
+            and not _continues(text[start:end], previous, word)
+        ):
+            break
+        position, previous = match.end(), word
+        if word not in _CONNECTORS or end is None:
+            end = position + (
+                len(word) == 1 and token.isalpha() and text[position : position + 1] == "." and token not in "IVX"
+            )
+    return (start, end) if end is not None and end - start > 1 else None
+
+
+def _is_trailer(word: str, folded: str, end: int) -> bool:
+    return word in _WORDS["trailers"] or folded.startswith((" rep", " kraj", ":", "@", ".cz"), end)
+
+
+def _continues(town: str, previous: str, word: str) -> bool:
+    """Whether a capitalised word after a plain space still belongs to the town."""
+    if " ".join(words(town)) not in TOWNS or re.fullmatch(r"[ivx]+", word):
+        return not previous.isdigit() or word in TOWNS or word in _WORDS["modifiers"]
+    return (
+        word in TOWNS
+        or word in _WORDS["modifiers"]
+        or f"{previous} {word}" in TOWNS
+        or " ".join([*words(town), word]) in TOWNS
+    )
+
+
+def place_before(text: str, folded: str, end: int) -> Span | None:
+    """The town or quarter that ends at `end`."""
+    left = max(0, end - 60)
+    edge = max((match.end() for match in _PLACE_EDGE.finditer(text, left, end)), default=left)
+    for word in re.compile(rf"(?<![\w.]){_NAME_WORD}").finditer(text, edge, end):
+        town = town_after(text, folded, word.start())
+        if town and town[1] >= end:
+            lead = text[edge : word.start()].strip()
+            if not lead or lead[-1].isdigit() or is_town(text[word.start() : end]):
+                return word.start(), end
+    return None

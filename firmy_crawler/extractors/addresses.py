@@ -1,0 +1,201 @@
+"""Czech postal addresses, with their parts in any of the usual orders.
+
+The search starts from a postcode, or failing that from a house number before a known town, and reads outwards.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from thefuzz import fuzz
+
+from ..candidates import Candidate, in_text
+from ..reading.document import Document
+from ..text import fold, squeeze, words
+from .address_parts import (
+    HOUSE,
+    SEPARATOR,
+    Span,
+    is_foreign,
+    is_town,
+    place_before,
+    street_after,
+    street_before,
+    town_after,
+)
+
+_POSTCODE = re.compile(
+    r"[1-7](?<![0-9+/#=_][0-9])(?<![0-9][.,:-][0-9])[0-9]{2} ?[0-9]{2}(?![0-9/%_]|[.,:-][0-9]| [0-9]{3}\b| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b)"
+)
+_POSTCODE_LABEL = re.compile(r"(?:\bpsc:? ?|\bcz ?-? ?)$")
+_NUMBER_BEFORE_TOWN = re.compile(r"[0-9][a-zA-Z]?(?:(?:,\s?|\n|\x1f|\s[-–|·•]\s|\sve?\s| )(?=[A-ZÁ-Ž]))")
+_GAP = re.compile(rf"(?:{SEPARATOR})*")
+_GAP_BEFORE = re.compile(rf"(?:{SEPARATOR})*$")
+_VILLAGE_NUMBER = re.compile(rf",? (?:{HOUSE})(?![\w:.]*\d| \d)")
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    street: str | None  # with the house number; in a village without streets, the village
+    postcode: str | None  # 110 00
+    city: str | None
+    quarter: str | None = None  # where it is printed apart, before the postcode
+
+    def __str__(self) -> str:
+        town = " ".join(filter(None, [self.postcode, self.city]))
+        return ", ".join(filter(None, [self.street, self.quarter, town]))
+
+
+def address_from(street: str | None, postcode: str | None, city: str | None, quarter: str | None = None) -> Address:
+    code = re.sub(r"\D", "", postcode or "")
+    street, city, quarter = (squeeze(part or "").strip(" ,") or None for part in (street, city, quarter))
+    if street:
+        street = re.sub(r"(?<=[^\W\d]{3})(?=\d)", " ", street)
+    return Address(street, f"{code[:3]} {code[3:]}" if len(code) == 5 else None, city, quarter)
+
+
+def traits_of(address: Address) -> list[str]:
+    traits = []
+    if not address.postcode:
+        traits.append("no_postcode")
+    if not address.street:
+        traits.append("no_street")
+    elif not address.street[-4:].strip("abcdefghijklmnopqrstuvwxyzáéěíóúůýčďňřšťž. ").strip() or not re.search(
+        r"\d", address.street
+    ):
+        traits.append("no_number")
+    traits.append("no_town" if not address.city else "known_town" if is_town(address.city) else "unknown_town")
+    return traits
+
+
+def parse_address(text: str) -> Address | None:
+    """The first address in a short text."""
+    return next((address for address, _ in addresses_in(text, fold(text))), None)
+
+
+def same_address(first: str, second: str) -> bool:
+    one, other = parse_address(first), parse_address(second)
+    return same_place(one, other) if one and other else words(first) == words(second)
+
+
+def same_place(one: Address, other: Address) -> bool:
+    """Whether two spellings mean one house: the streets are alike, and neither the numbers nor the towns disagree."""
+    (name, numbers), (other_name, other_numbers) = _street_key(one), _street_key(other)
+    if numbers and other_numbers and not (numbers <= other_numbers or other_numbers <= numbers):
+        return False
+    if one.postcode and other.postcode and one.postcode[0] != other.postcode[0]:
+        return False
+    if not name or not other_name:
+        return one.postcode == other.postcode
+    same_town = one.postcode == other.postcode is not None or not (one.city and other.city)
+    if not same_town and fuzz.partial_ratio(fold(one.city or "")[:4], fold(f"{other.city} {other.quarter}")) < 75:
+        if not (numbers and numbers == other_numbers and not (one.postcode and other.postcode)):
+            return False
+    return bool(
+        fuzz.token_set_ratio(name, other_name) >= 80 or name.split()[-1][:-2] == other_name.split()[-1][:-2] != ""
+    )
+
+
+def _street_key(address: Address) -> tuple[str, set[str]]:
+    parts = words(address.street or "")
+    return " ".join(part for part in parts if part.isalpha() and len(part) > 2), set(filter(str.isdigit, parts))
+
+
+def _skip_back(text: str, end: int) -> int:
+    gap = _GAP_BEFORE.search(text, max(0, end - 60), end)
+    return gap.start() if gap else end
+
+
+def _skip(text: str, start: int) -> int:
+    gap = _GAP.match(text, start, start + 60)
+    return gap.end() if gap else start
+
+
+def _around_postcode(text: str, folded: str, code: Span) -> tuple[Address, Span] | None:
+    label = _POSTCODE_LABEL.search(folded, max(0, code[0] - 6), code[0])
+    left = _skip_back(text, label.start() if label else code[0])
+    town = town_after(text, folded, _skip(text, code[1]))
+    gap = text[code[1] : town[0]] if town else ""
+
+    # Before the postcode: a street, perhaps with a town or quarter after it.
+    places: list[Span] = []
+    street = street_before(text, folded, left)
+    while not street and len(places) < 2 and (place := place_before(text, folded, left)):
+        places.insert(0, place)
+        left = _skip_back(text, place[0])
+        street = street_before(text, folded, left)
+    if street and (earlier := street_before(text, folded, _skip_back(text, street[0]))) and not places:
+        if _is_district(text[slice(*street)]):  # Polní 6, Kolín 2, 280 02
+            street, places = earlier, [street]
+
+    # A capitalised word on the next line is the town only if none came before, or it is a known one.
+    if (town and gap.strip(" ,") and not is_town(text[slice(*town)]) and (places or "\n" not in gap or not street)) or (
+        town and "\n" in gap and places and is_town(text[slice(*places[0])])
+    ):
+        town = None
+
+    # After the town: a street, or the number of a house in a village.
+    if town and not (street and "\n" not in text[street[1] : code[0]]):
+        later = street_after(text, folded, _skip(text, town[1]))
+        if later and not (street and "\n" in text[town[1] : later[0]]):
+            street, places = later, []
+        elif not street and (number := _VILLAGE_NUMBER.match(text, town[1])):
+            return _built(text, code, (town[0], number.end()), town)
+        elif not street and (village := street_after(text, folded, town[0])):
+            return _built(text, code, village, None)
+    if not street and not town and places and (later := street_after(text, folded, _skip(text, code[1]))):
+        street = later
+    if street and not town and not places:
+        before = place_before(text, folded, _skip_back(text, street[0]))
+        if before and is_town(text[slice(*before)]):  # Kladno, Polní 2178, 272 01
+            places = [before]
+    if street:
+        return _built(text, code, street, town, places) if town else _built(text, code, street, _joined(places))
+    if town and is_town(text[slice(*town)]):  # a street without a number
+        named = places[-1] if places and "," in text[places[-1][1] : code[0]] else None
+        return _built(text, code, named, town)
+    return None
+
+
+def _is_district(text: str) -> bool:
+    name, _, number = text.rpartition(" ")
+    return number.isdigit() and int(number) <= 22 and is_town(name)
+
+
+def _joined(spans: list[Span]) -> Span | None:
+    return (spans[0][0], spans[-1][1]) if spans else None
+
+
+def _built(
+    text: str, code: Span | None, street: Span | None, town: Span | None, quarters: list[Span] | None = None
+) -> tuple[Address, Span]:
+    parts = [street, code, town, _joined(quarters or [])]
+    printed = [re.sub(r",?\s*\n", ", ", text[slice(*span)]) if span else None for span in parts]
+    spans = list(filter(None, parts))
+    return address_from(printed[0], printed[1], printed[2], printed[3]), (min(spans)[0], max(spans)[1])
+
+
+def addresses_in(text: str, folded: str) -> Iterator[tuple[Address, Span]]:
+    covered: set[int] = set()
+    for code in _POSTCODE.finditer(folded):
+        if code.start() not in covered and (found := _around_postcode(text, folded, code.span())):
+            start, end = found[1]
+            covered.update(range(start, end))
+            if not is_foreign(folded[start : end + 24].partition("\n")[0]) and not is_foreign(
+                fold(found[0].city or "")
+            ):
+                yield found
+    for number in _NUMBER_BEFORE_TOWN.finditer(text):
+        if number.start() in covered or number.end() in covered:
+            continue
+        town = town_after(text, folded, number.end())
+        if town and is_town(text[slice(*town)]):
+            end = number.start() + 1 + text[number.start() + 1].isalpha()
+            if street := street_before(text, folded, end):
+                covered.update(range(street[0], town[1]))
+                yield _built(text, None, street, town)
+
+
+def find(document: Document) -> Iterator[Candidate]:
+    for address, span in addresses_in(document.text, document.folded):
+        yield in_text(document, "addresses", address, *span, *traits_of(address))

@@ -1,0 +1,26 @@
+"""Czech account numbers and IBANs."""
+
+import re
+from collections.abc import Iterator
+
+from stdnum import iban
+from stdnum.cz import bankaccount
+
+from ..candidates import Candidate, in_text
+from ..reading.document import Document
+
+_BANK_CODE = re.compile(r"/ ?[0-9]{4}(?![0-9/])")
+_NUMBER = re.compile(r"(?<![0-9/.])(?:[0-9]{1,6} ?- ?)?[0-9](?: ?[0-9]){4,9} ?$")
+_IBAN = re.compile(r"cz ?[0-9]{2}(?: ?[0-9]){20}(?![0-9])")
+
+
+def find(document: Document) -> Iterator[Candidate]:
+    folded = document.folded
+    for code in _BANK_CODE.finditer(folded):
+        if number := _NUMBER.search(folded, max(0, code.start() - 28), code.start()):
+            account = (number[0] + code[0]).replace(" ", "")
+            if bankaccount.is_valid(account):
+                yield in_text(document, "bank_accounts", account, number.start(), code.end())
+    for match in _IBAN.finditer(folded):
+        if iban.is_valid(match[0], check_country=False):
+            yield in_text(document, "bank_accounts", iban.compact(match[0]), *match.span())

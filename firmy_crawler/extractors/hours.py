@@ -1,0 +1,252 @@
+"""Regular weekly opening hours, from tables, lists and prose.
+
+    schedule = rule+
+    rule     = days (span+ | closed | nonstop) | span+ days | pause span | span pause
+
+A span with no days of its own continues the rule above it. A day that comes round again starts the next schedule, such as
+another season's or branch's.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..candidates import Candidate, in_text
+from ..reading.document import Document
+from ..text import fold
+from .hours_tokens import DAY_END, Token, tokens_of
+
+DAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
+_HINT = re.compile(
+    r"[0-9](?: ?h\w{0,5}\.?| ?[ap]m)?[ \t]*(?:[-~?]|az|do|to)[ \t-]*(?:do )?[0-9p]|[0-9]\t[0-9]{1,2}[:.]|[0-9] ?/ ?7|[0-9] hodin denne"
+)
+_NONSTOP = re.compile(r"n(?:on[ -]?stop|epretrzit)")
+_MOST_LINES_BETWEEN = 2
+_MOST_WORDS_BETWEEN = 4
+
+Interval = tuple[int, int]
+
+
+@dataclass(slots=True)
+class _Schedule:
+    start: int = 0
+    end: int = 0
+    week: dict[int, list[Interval]] = field(default_factory=dict)  # an empty list is a closed day
+    from_range: set[int] = field(default_factory=set)  # days that a later, narrower rule may correct
+    traits: set[str] = field(default_factory=set)
+
+    def hours(self) -> dict[str, str]:
+        return {DAYS[day]: ",".join(map(_printed, spans)) for day, spans in sorted(self.week.items()) if spans}
+
+
+def _printed(interval: Interval) -> str:
+    return "-".join(f"{minutes // 60:02}:{minutes % 60:02}" for minutes in interval)
+
+
+def _without(spans: list[Interval], pause: Interval) -> list[Interval]:
+    parts = []
+    for opens, closes in spans:
+        parts += (
+            [(opens, pause[0]), (pause[1], closes)] if opens < pause[0] and pause[1] < closes else [(opens, closes)]
+        )
+    return parts
+
+
+class _Parser:
+    """Takes lines of tokens, and keeps the schedules that they state."""
+
+    def __init__(self) -> None:
+        self.schedules = [_Schedule()]
+        self.waiting: list[Token] = []  # days that have no times yet
+        self.current: tuple[int, ...] = ()  # the days of the last rule, which a further span continues
+        self.words = 0  # since the last days or span
+        self.pause_next = False
+
+    def line(self, tokens: list[Token]) -> None:
+        tokens = _days_first(_paired_times(tokens))
+        kinds = [token.kind for token in tokens]
+        if "date" in kinds and "days" in kinds and kinds.index("date") == kinds.index("days") + 1:
+            self.schedules[-1].traits.add("dated")  # Po 30. 6. is one day, not every Monday
+            self.waiting, self.current = [], ()
+            return
+        if "days" in kinds:
+            self.pause_next = False
+        if "pause" in kinds and "days" not in kinds and kinds.count("span") == 1:
+            self.pause_next = True
+        closed = False
+        for index, token in enumerate(tokens):
+            if token.kind == "days":
+                closed = False
+                if self.words > 1:
+                    self.waiting = []
+                self.waiting.append(token)
+                self.words = 0
+            elif token.kind == "pause":
+                self.pause_next = "span" in kinds[index:] or "span" not in kinds
+                self.pause_next |= "days" not in kinds and kinds.count("span") == 1
+            elif token.kind == "closed" and self.waiting and not self.pause_next:
+                if "span" in kinds[index + 1 : index + 2] and not token.plain and self.words:
+                    continue
+                self._rule(token, [])
+                closed = True
+            elif token.kind == "nonstop":
+                if not self.waiting and not self.schedules[-1].week:
+                    self.waiting = [Token("days", tuple(range(7)), token.start, token.end)]
+                    self.schedules[-1].traits.add("nonstop")
+                if self.waiting:
+                    self._rule(token, [(0, DAY_END)])
+            elif token.kind == "span" and not closed:
+                self._span(token, "days" in kinds)
+            elif token.kind in ("word", "date"):
+                self.words += 1
+
+    def _span(self, token: Token, has_days: bool) -> None:
+        interval = (token.numbers[0], token.numbers[1])
+        schedule = self.schedules[-1]
+        if self.pause_next and schedule.week:
+            named = [day for days in self.waiting for day in days.numbers]
+            for day in named or (
+                self.current if has_days and len(schedule.week) > len(self.current) else schedule.week
+            ):
+                if day in schedule.week:
+                    schedule.week[day] = _without(schedule.week[day], interval)
+            self.waiting, schedule.end = [], token.end
+        elif self.waiting and self.words <= _MOST_WORDS_BETWEEN:
+            self._rule(token, [interval])
+        elif self.current and self.words <= 1:
+            for day in self.current:
+                if schedule.week[day] and schedule.week[day][-1][0] < schedule.week[day][-1][1] <= interval[0]:
+                    schedule.week[day].append(interval)
+                    schedule.end = token.end
+        self.pause_next = False
+
+    def _rule(self, token: Token, spans: list[Interval]) -> None:
+        days = tuple(dict.fromkeys(day for waiting in self.waiting for day in waiting.numbers))
+        schedule = self.schedules[-1]
+        repeated = [day for day in days if day in schedule.week]
+        later = spans and all(schedule.week[day] and schedule.week[day][-1][1] <= spans[0][0] for day in repeated)
+        corrects = schedule.from_range.issuperset(repeated) and len(days) <= 2 < len(schedule.from_range)
+        if repeated and not later and not corrects:
+            schedule = _Schedule(traits={"later_schedule"})
+            self.schedules.append(schedule)
+        if not schedule.week:
+            schedule.start = min(self.waiting[0].start, token.start)
+        for day in days:
+            schedule.week[day] = schedule.week.get(day, []) + spans if later else list(spans)
+        if len(days) > 2:
+            schedule.from_range.update(days)
+        if spans and not token.plain:
+            schedule.traits.add("clock")
+        schedule.end = max(token.end, self.waiting[-1].end)
+        self.waiting, self.current, self.words = [], days, 0
+
+
+def _paired_times(tokens: list[Token]) -> list[Token]:
+    """Tables with "from" and "to" columns give two times and no dash."""
+    paired: list[Token] = []
+    for token in tokens:
+        last = paired[-1] if paired else None
+        if last and last.kind == token.kind == "time" and token.start - last.end <= 3 and last.numbers < token.numbers:
+            paired[-1] = Token("span", last.numbers + token.numbers, last.start, token.end)
+        else:
+            paired.append(token)
+    return paired
+
+
+def _days_first(tokens: list[Token]) -> list[Token]:
+    """Turns "8-16 Po-Pá, 9-12 So" round."""
+    kinds = [token.kind for token in tokens if token.kind in ("days", "span", "nonstop")]
+    if not kinds or kinds[0] == "days" or kinds[-1] != "days":
+        return tokens
+    ordered: list[Token] = []
+    times: list[Token] = []
+    for token in tokens:
+        if token.kind in ("span", "nonstop"):
+            if ordered and ordered[-1].kind == "days":
+                ordered, times = ordered + times, []
+            times.append(token)
+        elif token.kind == "days":
+            ordered.append(token)
+    return ordered + times
+
+
+def _by_rows(lines: list[list[Token]]) -> list[list[Token]]:
+    """Where all the days come first and all the times after, in a row or a column, pairs them up."""
+    relevant = [token for line in lines for token in line if token.kind in ("days", "span", "closed")]
+    count = next((index for index, token in enumerate(relevant) if token.kind != "days"), 0)
+    days, times = relevant[:count], relevant[count:]
+    if count < 2 or any(token.kind == "days" for token in times):
+        return lines
+    day_lines = [line for line in lines if any(token.kind == "days" for token in line)]
+    time_lines = [line for line in lines if any(token.kind in ("span", "closed") for token in line)]
+    if len(day_lines) == len(time_lines) > 1:
+        return [first + second for first, second in zip(day_lines, time_lines, strict=True)]
+    if len(times) == count > 2 and day_lines[0] is not time_lines[0]:
+        return [[day, time] for day, time in zip(days, times, strict=True)]
+    return lines
+
+
+def _schedules(lines: list[list[Token]]) -> list[_Schedule]:
+    parser = _Parser()
+    for tokens in _by_rows(lines):
+        parser.line(tokens)
+    return [schedule for schedule in parser.schedules if any(schedule.week.values())]
+
+
+def parse_hours(text: str) -> dict[str, str]:
+    """The first schedule in a Czech or schema.org text, by day."""
+    found = _schedules([tokens_of(line, 0, len(line)) for line in fold(text).split("\n")])
+    return found[0].hours() if found else {}
+
+
+def traits_of(hours: dict[str, str]) -> list[str]:
+    longest = max(
+        (int(span[6:8]) - int(span[:2])) % 24 or 24 * (span[:5] == "00:00")
+        for day in hours.values()
+        for span in day.split(",")
+    )
+    traits = ["one_day" if len(hours) == 1 else "few_days" if len(hours) < 4 else "many_days"]
+    return [*traits, "short_spans"] if longest <= 2 else traits
+
+
+def _regions(document: Document) -> Iterator[list[list[Token]]]:
+    """The tokens of each run of lines that may be one table of hours."""
+    folded, starts, lines = document.folded, document.starts, document.lines
+    hints = {document.line_at(match.start()) for pattern in (_HINT, _NONSTOP) for match in pattern.finditer(folded)}
+    known: dict[int, list[Token]] = {}
+
+    def tokens(index: int) -> list[Token]:
+        if index not in known:
+            start, end = starts[index], starts[index + 1] - 1
+            known[index] = (
+                tokens_of(folded, start, min(end, start + 1000)) if index in hints or end - start < 60 else []
+            )
+        return known[index]
+
+    def holds(index: int, *kinds: str) -> bool:
+        return any(token.kind in kinds for token in tokens(index))
+
+    done = -1
+    for hint in sorted(hints):
+        if hint <= done or not holds(hint, "span", "time", "nonstop"):
+            continue
+        first = last = hint
+        while first - 1 > done and holds(first - 1, "days", "closed"):
+            first -= 1
+        index = hint + 1
+        while index < len(lines) and index - last <= _MOST_LINES_BETWEEN and lines[index].zone == lines[hint].zone:
+            if holds(index, "days", "span", "closed", "pause"):
+                last = index
+            elif lines[index].is_heading:
+                break
+            index += 1
+        done = last
+        yield [tokens(index) for index in range(first, last + 1)]
+
+
+def find(document: Document) -> Iterator[Candidate]:
+    for region in _regions(document):
+        for schedule in _schedules(region):
+            hours = schedule.hours()
+            traits = [*sorted(schedule.traits), *traits_of(hours)]
+            yield in_text(document, "opening_hours", hours, schedule.start, schedule.end, *traits)

@@ -1,0 +1,117 @@
+"""Splits a line into the tokens of the opening-hours grammar."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from ..vocabulary import vocabulary
+
+Kind = Literal["days", "span", "time", "closed", "pause", "nonstop", "date", "word"]
+DAY_END = 24 * 60
+
+_HOURS = vocabulary("hours")
+_DAYS = [re.compile(pattern) for pattern in _HOURS["days"]]
+_DAY = rf"(?:{'|'.join(_HOURS['days'])})"
+_UNIT = r"(?: ?(?:hodiny?|hod|h)\b\.?)"
+_CLOCK = r"(?:2[0-4]|[01]?[0-9])(?:(?: ?: ?|[.,h]| (?=[03]0\b))[0-5][0-9](?::00)?|(?<=[0-9])[03]0)?(?: ?[ap]\.?m\b\.?)?"
+_TO = r"(?:-{1,2}|az do|az|do|to|~|\?)"
+SPAN = (
+    rf"(?P<opens>{_CLOCK}){_UNIT}?[ \t]*{_TO}[ \t]*(?P<closes>{_CLOCK}|pulnoci)"
+    rf"(?![0-9]|\. ?[0-9]{{1,2}}\.|[ .]?(?:let|rok|kc|%|dn[iuy]|osob|min|km|mes|tyd|prac|x\b|m\b|kg|cm|tri|roc|ks|lid)){_UNIT}?"
+)
+_TOKEN = re.compile(
+    "|".join(
+        [
+            r"(?P<date>(?:3[01]|[012]?[0-9])\. ?(?:(?:1[0-2]|0?[1-9])\.(?: ?20[0-9]{2})?(?![0-9])|(?:led|uno|bre|dub|kve|cer|srp|zar|rij|lis|pro)[a-z]*))",
+            rf"\b(?P<nonstop>{_HOURS['nonstop']})",
+            rf"(?<![0-9])(?P<span>{SPAN})",
+            r"(?<![0-9])(?P<time>(?:2[0-4]|[01]?[0-9])[:.][0-5][0-9])(?![0-9])",
+            rf"(?P<closed>(?:{_HOURS['closed']}|{_HOURS['by_appointment']})\b)",
+            *(rf"(?P<{name}>(?:{_HOURS[name]})\b)" for name in ("every_day", "workdays", "weekend", "pause")),
+            rf"(?P<days>(?P<first>{_DAY})(?![a-z])\.?(?:[ \t]*{_TO}[ \t]*(?P<last>{_DAY})(?![a-z]))?)",
+            r"(?P<word>[a-z]{2,}|[0-9]+)",
+        ]
+    )
+)
+_GROUPS = {"every_day": range(7), "workdays": range(5), "weekend": range(5, 7)}
+_FILLERS = frozenset(
+    [
+        "od",
+        "do",
+        "ve",
+        "hod",
+        "hodin",
+        "az",
+        "vzdy",
+        "dopoledne",
+        "odpoledne",
+        "dop",
+        "odp",
+        "rano",
+        "vecer",
+        "mezi",
+        "and",
+        "from",
+        "svatky",
+        "svatek",
+        "statni",
+        "kazdou",
+        "kazdy",
+        "kazde",
+    ]
+)
+
+
+@dataclass(slots=True)
+class Token:
+    kind: Kind
+    numbers: tuple[int, ...]  # days from 0 for Monday, or minutes from midnight
+    start: int
+    end: int
+    plain: bool = False  # a span with neither minutes nor a unit, which may be any range of numbers
+
+
+def _day(word: str) -> int:
+    return next(index for index, pattern in enumerate(_DAYS) if pattern.fullmatch(word))
+
+
+def _minutes(clock: str) -> int:
+    parts = re.findall(r"[0-9]+", clock) or ["24"]
+    if len(parts[0]) > 2:
+        parts = [parts[0][:-2], parts[0][-2:]]
+    hour = int(parts[0])
+    if "m" in clock:
+        hour = hour % 12 + (12 if "p" in clock else 0)
+    return hour * 60 + (int(parts[1]) if len(parts) > 1 else 0)
+
+
+def tokens_of(folded: str, start: int, end: int) -> list[Token]:
+    tokens = []
+    for match in _TOKEN.finditer(folded, start, end):
+        span = match.span()
+        match match.lastgroup:
+            case "days":
+                first = _day(match["first"])
+                length = (_day(match["last"]) - first) % 7 if match["last"] else 0
+                tokens.append(Token("days", tuple((first + step) % 7 for step in range(length + 1)), *span))
+            case "every_day" | "workdays" | "weekend" as group:
+                tokens.append(Token("days", tuple(_GROUPS[group]), *span))
+            case "span":
+                opens, closes = _minutes(match["opens"]), _minutes(match["closes"]) or DAY_END
+                is_plain = not re.search(r"[:.,hm]", match[0])
+                if opens < DAY_END >= closes and (opens < closes or closes <= 6 * 60):
+                    tokens.append(Token("span", (opens, closes), *span, is_plain))
+            case "time":
+                tokens.append(Token("time", (_minutes(match[0]),), *span))
+            case "closed" | "pause" | "nonstop" | "date" as kind:
+                tokens.append(Token(kind, (), *span))
+            case _ if match[0] not in _FILLERS:
+                # "po", "ne" and "tu" are also ordinary words, which another word follows.
+                if (
+                    tokens
+                    and tokens[-1].kind == "days"
+                    and folded[tokens[-1].start : span[0]] in ("po ", "ne ", "tu ", "we ", "so ")
+                ):
+                    tokens.pop()
+                tokens.append(Token("word", (), *span))
+    return tokens

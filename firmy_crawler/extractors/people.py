@@ -1,0 +1,62 @@
+"""People's names. One may be a sole trader's legal name; the others show which contacts are an employee's."""
+
+import re
+from collections.abc import Iterator
+
+from ..candidates import Candidate, in_text
+from ..reading.document import Document
+from ..text import LOWER, UPPER, fold
+from ..vocabulary import entries, folded_set, vocabulary
+
+FIRST_NAMES = folded_set(vocabulary("people")["first_names"])
+TITLES = folded_set(vocabulary("people")["titles"])
+# Words that stand next to a name in the same capitals.
+_NOT_SURNAMES = (
+    folded_set(vocabulary("addresses")["trailers"])
+    | folded_set(vocabulary("addresses")["leads"])
+    | folded_set(vocabulary("names")["words"]["leads"])
+    | TITLES
+)
+_WORD = rf"[{UPPER}][{LOWER}{UPPER}]{{1,24}}+"
+_RUN = re.compile(rf"{_WORD}(?:[ \x1f-]{_WORD}){{1,5}}")
+_TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(vocabulary('people')['titles']))})\.\s?$", re.I)
+_HOUSE_NUMBER = re.compile(r" [0-9]{1,4}(?![0-9]| [0-9]{3})")
+
+
+def _name_in(run: list[str], titled: bool) -> tuple[int, int] | None:
+    """Which words of a run of capitalised ones are a person's name."""
+    for index, word in enumerate(run[:-1]):
+        if (word in FIRST_NAMES or (titled and index == 0)) and run[index + 1] not in _NOT_SURNAMES:
+            third = run[index + 2] if index + 2 < len(run) else ""
+            double = (run[index + 1] in FIRST_NAMES and third not in _NOT_SURNAMES) or (
+                run[index + 1].endswith("a") and third.endswith(("ova", "ska", "cka"))
+            )
+            return index, index + (3 if third and double else 2)
+    if len(run) == 2 and run[1] in FIRST_NAMES and run[0] not in _NOT_SURNAMES:
+        return 0, 2
+    return None
+
+
+def find(document: Document) -> Iterator[Candidate]:
+    text, folded = document.text, document.folded
+    for match in _RUN.finditer(text):
+        start, end = match.span()
+        run = folded[start:end].replace("-", " ").split(" ")
+        titled = "." in text[max(0, start - 2) : start] and bool(_TITLE_BEFORE.search(text, max(0, start - 10), start))
+        if (not titled and FIRST_NAMES.isdisjoint(run)) or not (span := _name_in(run, titled)):
+            continue
+        start += sum(len(word) + 1 for word in run[: span[0]])
+        end = start + len(" ".join(run[span[0] : span[1]]))
+        if text[start - 1 : start].isalpha() or _HOUSE_NUMBER.match(text, end):
+            continue  # many streets are named after people
+        traits = ["person"]
+        if titled:
+            traits.append("titled")
+        elif run[span[0]] not in FIRST_NAMES:
+            traits.append("surname_first")
+        yield in_text(document, "company_name", " ".join(text[start:end].split()), start, end, *traits)
+
+
+def surname(name: str) -> str:
+    parts = fold(name).replace("-", " ").split()
+    return parts[0] if parts[-1] in FIRST_NAMES and parts[0] not in FIRST_NAMES else parts[-1]

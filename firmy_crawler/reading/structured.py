@@ -1,0 +1,122 @@
+"""Reads JSON-LD, microdata, RDFa and microformats through extruct, and gives them all the shape of JSON-LD.
+
+extruct takes half a second to import and many milliseconds a page, so it sees only the elements that describe an
+organisation, and only once however many of a site's pages repeat them.
+"""
+
+import logging
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from lxml import etree
+
+from .document import Document, Element
+
+Node = dict[str, Any]
+
+logger = logging.getLogger(__name__)
+
+# Types that never describe the site's operator, though an organisation may be nested in them.
+NOT_ORGANISATION = re.compile(
+    r"Page$|WebSite|WP[A-Z]|Navigation|Breadcrumb|List|Article|Blog|Product|Offer|Review|Rating|Event|Object$|Action$|Question|"
+    r"Answer|Comment|CreativeWork|Recipe|JobPosting|Course|Book$|Brand|Application|^Service$|Menu|HowTo|Thing|Geo|City|Country|"
+    r"Area$|Image|Document|Item|Post$|Concept|UserAccount|Value$|^Place$"
+)
+_LARGEST_BLOCK = 500_000
+_MOST_BLOCKS = 60
+_H_CARD = {"name": "name", "org": "name", "tel": "telephone", "email": "email", "adr": "address", "url": "sameAs",
+           "street-address": "streetAddress", "postal-code": "postalCode", "locality": "addressLocality"}  # fmt: skip
+
+
+def short_name(iri: str) -> str:
+    return re.split(r"[/#:]", iri.rstrip("/"))[-1]
+
+
+def structured_data(document: Document, seen: set[str]) -> Iterator[Any]:
+    """The page's blocks of data, but for those in `seen`, to which it adds."""
+    for read, source, element in list(_blocks(document))[:_MOST_BLOCKS]:
+        if source not in seen and len(source) <= _LARGEST_BLOCK:
+            seen.add(source)
+            try:
+                yield from read(source, element)
+            except Exception as error:  # three libraries, each with its own errors; a broken block costs only itself
+                logger.debug("Skipped a block of metadata on %s: %r", document.url, error)
+
+
+def _blocks(document: Document) -> Iterator[tuple[Callable[[str, Element], list[Any]], str, Element]]:
+    for script in document.json_ld:
+        yield _json_ld, script.text or "", script
+    taken: set[Element] = set()
+    for element in document.markup:
+        if named := element.get("itemtype") or element.get("typeof"):
+            document.schema_types.append(short_name(named))
+            if NOT_ORGANISATION.search(short_name(named)) or short_name(named) == "Person":
+                continue
+            read = _microdata if element.get("itemtype") else _rdfa
+        else:
+            read = _h_card
+            if "author" in element.get("class", "") or not element.xpath(
+                ".//*[contains(@class, 'adr') or contains(@class, 'tel')]"
+            ):
+                continue
+        role = element.get("itemprop") or element.get("property")
+        if role in (None, "publisher", "mainEntity", "about") and taken.isdisjoint(element.iterancestors()):
+            taken.add(element)
+            yield read, etree.tostring(element, encoding="unicode", method="html", with_tail=False), element
+
+
+def _json_ld(source: str, script: Element) -> list[Any]:
+    from extruct.jsonld import JsonLdExtractor
+
+    script.set("type", "application/ld+json")
+    try:
+        return list(JsonLdExtractor().extract_items(script))
+    except ValueError:
+        from json_repair import loads
+
+        return [loads(source[source.index("{") : source.rindex("}") + 1][:20_000])]
+
+
+def _microdata(source: str, _: Element) -> list[Any]:
+    from extruct.w3cmicrodata import MicrodataExtractor
+
+    def shaped(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(shaped, value))
+        if isinstance(value, dict):
+            properties = {name: shaped(inner) for name, inner in value.get("properties", {}).items()}
+            return {"@type": value.get("type"), **properties} if properties else value.get("value")
+        return value
+
+    return list(map(shaped, MicrodataExtractor().extract(source, "")))
+
+
+def _rdfa(source: str, _: Element) -> list[Any]:
+    from extruct.rdfa import RDFaExtractor
+
+    nodes = RDFaExtractor().extract(
+        f'<html><body vocab="http://schema.org/">{source}</body></html>', "http://page.invalid/"
+    )
+    by_id = {node.get("@id"): node for node in nodes}
+
+    def shaped(node: Node, depth: int) -> Any:
+        if "@value" in node or depth > 2 or (node := by_id.get(node["@id"], node)).keys() == {"@id"}:
+            return node.get("@value", node.get("@id"))
+        inner = {short_name(key): [shaped(value, depth + 1) for value in node[key]] for key in node if key[0] != "@"}
+        return {"@type": node.get("@type"), **inner}
+
+    return [shaped(node, 0) for node in nodes if "@type" in node]
+
+
+def _h_card(source: str, _: Element) -> list[Any]:
+    from extruct.microformat import MicroformatExtractor
+
+    def shaped(card: Any) -> Any:
+        if not isinstance(card, dict):
+            return card
+        found = card.get("properties", {})
+        return {_H_CARD[name]: list(map(shaped, values)) for name, values in found.items() if name in _H_CARD}
+
+    cards = [shaped(card) for card in MicroformatExtractor().extract(source)]
+    return [{"@type": "Organization", **card, "address": card.get("address", card)} for card in cards]

@@ -1,0 +1,1 @@
+"""Works out whose each value is, and in what role."""

@@ -1,0 +1,177 @@
+"""Describes each option and each of its mentions by features, which are plain strings."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ..candidates import Candidate
+from ..reading.document import Document
+from .likeness import Likeness
+from .options import Option, is_person
+from .surroundings import Reader, Surroundings
+
+_MOST_MENTIONS = 12
+_CONTACTS = ("phones", "emails")
+_PARTY_FIELDS = ("company_name", "company_in")
+# Whatever mention is best, it matters that some other one had these.
+_ANYWHERE = {"place:seat", "place:premises", "label:seat", "label:premises", "zone:footer", "zone:header", "page:home",
+             "page:contact", "owner:copyright", "owner:credit", "only_fax", "person:above", "person:beside", "metadata",
+             "party:own", "party:other", "linked"}  # fmt: skip
+
+
+def _bucket(count: int) -> str:
+    return "1" if count <= 1 else "2" if count == 2 else "3-5" if count <= 5 else "6-12" if count <= 12 else "many"
+
+
+class Describer:
+    """Holds what is known of one site. Options that are already scored inform the features of the next ones."""
+
+    def __init__(self, site_id: str, documents: list[Document], options: list[Option]) -> None:
+        self.page_count = len(documents)
+        self.option_of = {mention: option for option in options for mention in option.mentions}
+        self.likeness = Likeness(site_id, [document.title for document in documents], options)
+        self.people = {option for option in options if is_person(option)}
+        self.visible = Counter(
+            option.field for option in options if any(mention.line >= 0 for mention in option.mentions)
+        )
+        self.firsts = {option.field: option for option in reversed(options)}
+        self.owner: dict[str, Option] = {}  # the chosen IČO and name
+        reader = Reader(self.option_of)
+        self.around = {mention: reader.read(mention) for option in options for mention in _distinct(option.mentions)}
+        self.own_features = {option: list(self.likeness.features(option)) for option in options}
+        self.person_of = {
+            mention: self._person_of(mention, around)
+            for mention, around in self.around.items()
+            if mention.field in _CONTACTS
+        }
+        self.staff = len({self.option_of[person] for person in self.person_of.values() if person})
+        self.kinds = {"company" for option in options if option.field == "company_name" and option not in self.people
+                      and "domain:unlike" not in self.own_features[option]}  # fmt: skip
+        self.kinds |= {"ico" for option in options if option.field == "company_in" and not self.own_features[option]}
+        self.kinds |= {
+            "birth_number"
+            for option in options
+            if option.field == "vat_id" and len(option.value) > 10 and option.value[2:5] != "699"
+        }
+
+    def describe(self, option: Option) -> tuple[list[str], dict[Candidate, set[str]]]:
+        """The features of the value as a whole, and of each distinct mention."""
+        mentions = {
+            mention: {*mention.traits, *self.around[mention].features, *self._relations(mention)}
+            for mention in option.mentions
+            if mention in self.around
+        }
+        anywhere = set().union(*mentions.values())
+        pages = len({mention.document for mention in option.mentions if mention.method != "metadata"})
+        features = ["bias", *self.own_features[option], f"rivals:{_bucket(self.visible[option.field])}"]
+        features += [f"any:{feature}" for feature in sorted(anywhere & _ANYWHERE)]
+        features += [f"mentions:{_bucket(len(mentions))}", f"pages:{_bucket(pages)}"]
+        if pages > 1 and pages >= 0.75 * self.page_count:
+            features.append("on_most_pages")
+        if self.firsts[option.field] is option:
+            features.append("first")
+        if not pages and self.visible[option.field]:
+            features.append("contradicted")  # only in metadata, while the pages show something else
+        if option in self.people:
+            features += [f"person_site_has:{kind}" for kind in sorted(self.kinds)]
+            features.append(f"people:{_bucket(len(self.people))}")
+        elif option.field in _CONTACTS and not anywhere.isdisjoint(("person:above", "person:beside")):
+            features.append(f"staff:{_bucket(self.staff)}")
+        elif option.field == "vat_id" and (ico := self.owner.get("company_in")):
+            features.append(
+                "is_own_ico"
+                if option.value[2:] == ico.value
+                else "other_number"
+                if len(option.value) == 10
+                else "long_number"
+            )
+        return features, mentions
+
+    def _relations(self, mention: Candidate) -> Iterator[str]:
+        around = self.around[mention]
+        if mention.field == "company_in":
+            yield from self._name_beside_ico(around)
+        elif mention.field == "company_name":
+            yield from self._details_beside_name(mention, around)
+        else:
+            yield from self._party(around)
+        if person := self.person_of.get(mention):
+            if self.option_of[person] is self.owner.get("company_name"):
+                yield "person:owner"
+            else:
+                yield "person:beside" if person.line == mention.line else "person:above"
+                if "person_domain:unlike" not in self.own_features[self.option_of[person]]:
+                    yield "person:like_domain"
+        if mention.field != "company_name":
+            yield from {
+                f"with:{other.field}"
+                for other in (*around.before[:3], *around.after[:3])
+                if other.field != mention.field
+            }
+
+    def _person_of(self, mention: Candidate, around: Surroundings) -> Candidate | None:
+        """The person whose contact this is, by the layout."""
+        for other in around.before:
+            if other.field == "company_name" and "person" in other.traits:
+                return other
+            if other.field in ("company_name", "company_in") and other.line != mention.line - 1:
+                break
+        following = next((other for other in around.after if other.field not in _CONTACTS), None)
+        if (
+            following
+            and "person" in following.traits
+            and following.line == mention.line
+            and following.start - mention.end < 45
+        ):
+            return following
+        return None
+
+    def _name_beside_ico(self, around: Surroundings) -> Iterator[str]:
+        names = [other for other in around.before if other.field == "company_name"]
+        if name := next((name for name in names if "person" not in name.traits), names[0] if names else None):
+            yield from (f"name_{feature}" for feature in self.own_features[self.option_of[name]])
+
+    def _details_beside_name(self, mention: Candidate, around: Surroundings) -> Iterator[str]:
+        prefix = "person_" if "person" in mention.traits else ""
+        for side, others in (("", around.after), ("preceded_", around.before[:3])):
+            for other in others:
+                if other.field == "company_name" and self.option_of[other] is not self.option_of[mention]:
+                    if "person" not in other.traits:
+                        if prefix:
+                            yield f"person_{side}by_company"
+                        break
+                elif other.field == "company_in":
+                    yield f"{prefix}{side}ico:{'own' if self.option_of[other] is self.owner.get('company_in') else 'other'}"
+                    break
+                elif other.field == "addresses":
+                    yield f"{prefix}{side}address"
+
+    def _party(self, around: Surroundings) -> Iterator[str]:
+        """Whether the nearest company or IČO is the operator's."""
+        for side, others in (("party", around.before), ("party_after", around.after[:3])):
+            for other in others:
+                option = self.option_of[other]
+                if option is self.owner.get(other.field):
+                    yield f"{side}:own"
+                    return
+                if other.field in _PARTY_FIELDS and option not in self.people:
+                    is_kin = other.field == "company_name" and "domain:unlike" not in self.own_features[option]
+                    yield f"{side}:{'known' if 'known_party' in self.own_features[option] else 'kin' if is_kin else 'other'}"
+                    return
+
+
+def _distinct(mentions: list[Candidate]) -> list[Candidate]:
+    """Leaves out the repeats in a header or footer, and keeps those with the most formal setting if there are many."""
+    seen: dict[tuple[str, ...], Candidate] = {}
+    for mention in mentions:
+        lines = mention.document.lines[max(0, mention.line - 1) : mention.line + 1] if mention.line >= 0 else []
+        seen.setdefault((*mention.traits, mention.text, *(line.text for line in lines)), mention)
+    distinct = list(seen.values())
+    if len(distinct) > _MOST_MENTIONS:
+        rank: Counter[Document] = Counter()
+
+        def place_on_page(mention: Candidate) -> int:
+            rank[mention.document] += 1
+            return rank[mention.document]
+
+        distinct.sort(key=place_on_page)
+    return distinct[:_MOST_MENTIONS]

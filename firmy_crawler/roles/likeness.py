@@ -1,0 +1,103 @@
+"""How a value relates to the site itself: whether it resembles the domain, or is a well-known third party's."""
+
+from collections.abc import Iterator
+
+from thefuzz import fuzz
+
+from ..extractors.emails import is_freemail
+from ..extractors.names import legal_form
+from ..extractors.people import FIRST_NAMES, surname
+from ..extractors.social import NETWORKS, handle
+from ..text import words
+from ..vocabulary import entries, phrase_finder, vocabulary
+from .options import Option, is_person, surnames
+
+_PARTIES = vocabulary("third_parties")
+_DOMAINS, _PROFILES = frozenset(entries(_PARTIES["domains"])), frozenset(entries(_PARTIES["profiles"]))
+_NUMBERS = frozenset(entries(_PARTIES["company_ins"]) + entries(_PARTIES["phones"]))
+_find_name = phrase_finder({"party": _PARTIES["names"]})
+_find_street = phrase_finder({"party": _PARTIES["streets"]})
+
+
+def _is_listed(host: str) -> bool:
+    return host in _DOMAINS or host.partition(".")[2] in _DOMAINS
+
+
+def _compact(text: str) -> str:
+    return "".join(words(text))
+
+
+class Likeness:
+    def __init__(self, site_id: str, titles: list[str], options: list[Option]) -> None:
+        self.host = site_id.partition("/")[0]
+        self.stem = _compact(site_id.rpartition(".")[0] if "/" not in site_id else site_id.rpartition("/")[2])
+        self.titles = _compact(" ".join(titles[:8]))
+        self.is_third_party = self.host in _DOMAINS
+        self.surnames = surnames(options)
+        emails = [option.value for option in options if option.field == "emails"]
+        self.mailboxes = _compact(" ".join(emails[:5]))
+        self.has_own_mail = any(self._is_own(email.partition("@")[2]) for email in emails)
+
+    def features(self, option: Option) -> Iterator[str]:
+        value = option.value
+        if not self.is_third_party and self._is_known_party(option):
+            yield "known_party"
+        if option.field in ("company_name", "trade_name"):
+            person = is_person(option)
+            parts = [surname(value)] if person else words(legal_form(value)[0])
+            prefix = "person_" if person else ""
+            yield f"{prefix}domain:{self._grade(parts)}"
+            if len(core := "".join(parts)) > 2:
+                if core in self.titles:
+                    yield f"{prefix}in_title"
+                if core in self.mailboxes:
+                    yield f"{prefix}in_email"
+        elif option.field in NETWORKS:
+            yield f"domain:{self._grade(words(handle(value)))}"
+        elif option.field == "emails":
+            yield from self._email_features(*value.split("@"))
+
+    def _email_features(self, user: str, domain: str) -> Iterator[str]:
+        if self._is_own(domain):
+            yield "own_domain"
+        elif not is_freemail(domain):
+            yield "other_domain_beside_own" if self.has_own_mail else "other_domain"
+        parts = words(user)
+        if not self._is_own(domain) and self._grade(parts) != "unlike":
+            yield "box_like_domain"
+        elif any(part in self.surnames or part[1:] in self.surnames or part[:-1] in self.surnames for part in parts):
+            yield "box_of_person"
+        elif any(part in FIRST_NAMES or (part.endswith("ova") and len(part) > 5) for part in parts):
+            yield "box_like_person"
+
+    def _is_own(self, domain: str) -> bool:
+        if is_freemail(domain):
+            return False
+        return f".{self.host}".endswith(f".{domain}") or self._grade(words(domain.rpartition(".")[0])) != "unlike"
+
+    def _grade(self, parts: list[str]) -> str:
+        core = "".join(parts)
+        if len(core) < 2 or not self.stem:
+            return "unlike"
+        if fuzz.ratio(core, self.stem) >= 85:
+            return "same"
+        if (len(core) > 3 and core in self.stem) or (len(self.stem) > 2 and self.stem in core):
+            return "within"
+        initials = "".join(part[0] for part in parts)
+        shares_word = any(len(part) > 3 and part[:6] in self.stem for part in parts) or (
+            len(core) < 4 and core in self.stem
+        )
+        return "partly" if shares_word or (len(initials) > 2 and initials[:3] in self.stem) else "unlike"
+
+    def _is_known_party(self, option: Option) -> bool:
+        value = option.value
+        match option.field:
+            case "company_name":
+                return bool(_find_name(value))
+            case "addresses":
+                return bool(_find_street(value.street or ""))
+            case "emails":
+                return _is_listed(value.partition("@")[2])
+            case "company_in" | "phones":
+                return value in _NUMBERS
+        return option.field in NETWORKS and _compact(handle(value)) in _PROFILES

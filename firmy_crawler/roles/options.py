@@ -1,0 +1,85 @@
+"""Groups a site's candidates by value, merging the spellings of one name or address."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..candidates import Candidate
+from ..extractors.addresses import same_place
+from ..extractors.names import legal_form, same_name
+from ..extractors.people import surname
+from ..extractors.social import NETWORKS, handle
+from ..text import words
+
+_MOST_COMPARISONS = 12  # for each value, so that a list of thousands stays linear
+
+
+@dataclass(slots=True, eq=False)
+class Option:
+    """One value that the record might hold, with all its mentions."""
+
+    field: str
+    mentions: list[Candidate]  # after scoring, the best comes first
+    value: Any
+    confidence: float = 0.0  # that it belongs in the record
+    answers: dict[str, float] = field(default_factory=dict)  # to further questions, such as "is this the seat?"
+    reasons: list[str] = field(default_factory=list)  # the features of the best mention and of the value
+    chosen: bool = False
+
+
+def _name_bucket(name: str) -> str:
+    return "".join(words(legal_form(name)[0]))[-3:]
+
+
+def _same_company(one: str, other: str) -> bool:
+    (core, kind), (other_core, other_kind) = legal_form(one), legal_form(other)
+    if kind != other_kind or "".join(words(one[len(core) :]))[:1] != "".join(words(other[len(other_core) :]))[:1]:
+        return False
+    # Where a name begins is often a guess, so one that ends with the other is the same.
+    shorter, longer = sorted((words(core), words(other_core)), key=len)
+    return longer[-len(shorter) :] == shorter or same_name(one, other)
+
+
+def _street_bucket(street: str | None) -> str:
+    return max(words(street or "") or [""], key=lambda word: len(word) * word.isalpha())[:3]
+
+
+def _sorting(candidate: Candidate) -> tuple[str, Callable[[Any, Any], bool] | None]:
+    """The bucket in which a candidate's twins are, and how to tell them if it holds other values too."""
+    value = candidate.value
+    if candidate.field == "addresses":
+        return _street_bucket(value.street), same_place
+    if "person" in candidate.traits or "formless" in candidate.traits:
+        return " ".join(sorted(words(value))), None
+    if candidate.field == "company_name":
+        return _name_bucket(value), _same_company
+    if candidate.field == "trade_name":
+        return "".join(words(value)), None
+    return handle(value) if candidate.field in NETWORKS else str(value), None
+
+
+def options_of(candidates: Iterable[Candidate]) -> list[Option]:
+    options: list[Option] = []
+    by_value: dict[tuple[str, str], Option] = {}
+    buckets: dict[tuple[str, str], list[Option]] = {}
+    for candidate in candidates:
+        key = candidate.field, str(candidate.value)
+        if key not in by_value:
+            bucket, same = _sorting(candidate)
+            others = buckets.setdefault((candidate.field, bucket), [])
+            twins = (other for other in others[:_MOST_COMPARISONS] if not same or same(other.value, candidate.value))
+            if (option := next(twins, None)) is None:
+                option = Option(candidate.field, [], candidate.value)
+                others.append(option)
+                options.append(option)
+            by_value[key] = option
+        by_value[key].mentions.append(candidate)
+    return options
+
+
+def is_person(option: Option) -> bool:
+    return any("person" in mention.traits for mention in option.mentions)
+
+
+def surnames(options: Iterable[Option]) -> set[str]:
+    return {surname(option.value) for option in options if is_person(option)}

@@ -1,0 +1,148 @@
+"""What stands around one mention: its label, the box that it is in, and who is named there."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from ..candidates import Candidate
+from ..reading.document import Document
+from ..vocabulary import phrase_finder, vocabulary
+
+_find_cues = phrase_finder(vocabulary("cues"))
+_HAS_WORD = re.compile(r"[^\W\d_]").search
+
+# Of each of these sets, the cue that stands nearest before a value decides.
+_OWNER_CUES = {
+    "operator",
+    "copyright",
+    "credit",
+    "authority",
+    "processor",
+    "officer",
+    "bank",
+    "reference",
+    "event",
+    "job",
+    "contact",
+}
+_PLACE_CUES = {"seat", "premises", "visit", "former"}
+_DESK_CUES = {"general", "department", "boss", "staff", "team"}
+_CONTACTS = ("phones", "emails")
+_LINES_ABOVE = 7
+_CHARACTERS_BEFORE = 220
+
+
+@dataclass(slots=True)
+class Surroundings:
+    features: list[str]
+    before: list[Candidate]  # other values in the same box, nearest first
+    after: list[Candidate]
+
+
+class Reader:
+    """Reads the surroundings of one site's mentions."""
+
+    def __init__(self, candidates: Iterable[Candidate]) -> None:
+        self.on_line: dict[Document, dict[int, list[Candidate]]] = defaultdict(dict)
+        self.place: dict[Candidate, int] = {}
+        for candidate in sorted(candidates, key=lambda candidate: candidate.start):
+            if candidate.line >= 0:
+                line = self.on_line[candidate.document].setdefault(candidate.line, [])
+                self.place[candidate] = len(line)
+                line.append(candidate)
+        self.cues = cache(lambda text: [group for group, _ in reversed(_find_cues(text))])  # nearest first
+
+    def read(self, mention: Candidate) -> Surroundings:
+        if mention.line < 0:
+            return Surroundings([], [], [])
+        document, index = mention.document, mention.line
+        text, line, on_line = document.text, document.lines[index], self.on_line[document]
+        line_start, last = document.starts[index], document.line_at(mention.end)
+        line_end = document.starts[last + 1] - 1
+        left = max(line_start, mention.start - _CHARACTERS_BEFORE)
+        place = self.place[mention]
+        before = [other for other in reversed(on_line[index][max(0, place - 8) : place]) if other.end >= left]
+        after = [other for other in on_line[index][place + 1 : place + 5] if other.start - mention.end < 140]
+        if last != index:
+            after += on_line.get(last, [])[:4]
+
+        above = self._lines_above(mention) if left == line_start else []
+        label = self._label(mention, before, left, above)
+        in_line = self.cues(text[left : mention.start])
+        in_box = [cue for other in above for cue in self.cues(document.lines[other].text[-160:])]
+        following = text[mention.end : min(after[0].start if after else line_end, mention.end + 50)]
+
+        features = [f"zone:{line.zone}", f"page:{document.kind}"]
+        features += [f"label:{cue}" for cue in label]
+        features += [f"near:{cue}" for cue in (*in_line, *in_box)]
+        features += [f"after:{cue}" for cue in self.cues(following)]
+        if line.heading >= 0 and index - line.heading < 60 and document.lines[line.heading].zone == line.zone:
+            features += [f"heading:{cue}" for cue in self.cues(document.lines[line.heading].text[:160])]
+        for name, deciding in (("owner", _OWNER_CUES), ("place", _PLACE_CUES), ("desk", _DESK_CUES)):
+            if cue := next((cue for cue in (*label, *in_line, *in_box) if cue in deciding), None):
+                features.append(f"{name}:{cue}")
+        if ("fax" in label[:1] and "phone" not in label) or re.fullmatch(r"\W*fax\W*(?<!:)", following, re.I):
+            features.append("only_fax")
+        rest = line_end - line_start - (mention.end - mention.start)
+        features.append("alone" if rest < 4 else "short_line" if rest < 100 else "prose")
+        if line.is_heading:
+            features.append("is_heading")
+
+        for other in above:
+            before += on_line.get(other, [])[:-5:-1]
+        if line_end - mention.end < 140:
+            after += self._values_below(mention, last)
+        return Surroundings(features, before, after)
+
+    def _label(self, mention: Candidate, before: list[Candidate], left: int, above: list[int]) -> list[str]:
+        """The cues in the words that introduce a value. Values in a row share the label of the first."""
+        document, end = mention.document, mention.start
+        for other in before:
+            if other.field != mention.field or _HAS_WORD(document.text[other.end : end].replace("nebo", "")):
+                left = other.end
+                break
+            end = other.start
+        text = document.text[max(left, end - 60) : end]
+        if not _HAS_WORD(text) and "©" not in text and above and left == document.starts[mention.line]:
+            previous = document.lines[above[0]].text
+            if above[0] not in self.on_line[document] and (len(previous) < 45 or previous.endswith(":")):
+                text = previous[-60:]
+        return self.cues(text)
+
+    def _lines_above(self, mention: Candidate) -> list[int]:
+        """The lines above a mention that speak of it, nearest first, leaving out boxes that hold a rival value."""
+        lines, on_line = mention.document.lines, self.on_line[mention.document]
+        rivals = _CONTACTS if mention.field in _CONTACTS else (mention.field,)
+        kept: list[int] = []
+        index, bond = mention.line - 1, lines[mention.line].bond
+        lowest = max(0, mention.line - _LINES_ABOVE)
+        while index >= lowest and lines[index].zone == lines[mention.line].zone:
+            top = index
+            while top > max(0, lowest - _LINES_ABOVE) and lines[top].bond > bond:
+                top -= 1
+            fields = {other.field for line in range(top, index + 1) for other in on_line.get(line, [])[:8]}
+            if top == index and mention.field in fields:
+                if kept and mention.field != "company_name" and any(line not in on_line for line in kept):
+                    break  # a flat list, in which the words in between began a new entry
+            elif top == index or fields.isdisjoint(rivals):
+                for line in range(index, max(top, lowest) - 1, -1):
+                    kept.append(line)
+                    if lines[line].is_heading and not self._is_mere_label(lines[line].text):
+                        return kept
+            bond = min(bond, lines[top].bond)
+            index = top - 1
+        return kept
+
+    def _is_mere_label(self, text: str) -> bool:
+        return len(text) < 14 and not {"phone", "email", "address", "identity"}.isdisjoint(self.cues(text))
+
+    def _values_below(self, mention: Candidate, last: int) -> list[Candidate]:
+        lines, on_line = mention.document.lines, self.on_line[mention.document]
+        found: list[Candidate] = []
+        for index in range(last + 1, min(last + 6, len(lines))):
+            if lines[index].zone != lines[last].zone or len(lines[index].text) > 250:
+                break
+            found += on_line.get(index, [])[:4]
+        return found

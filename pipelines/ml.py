@@ -1,0 +1,24 @@
+"""Stage 4: the models add candidates that the rules missed, and score them all."""
+
+from pathlib import Path
+from typing import Self
+
+from scrapy.crawler import Crawler
+
+from firmy_crawler.extraction import apply_models
+from firmy_crawler.items import Site
+
+
+class MlPipeline:
+    def __init__(self, models: Path | None) -> None:
+        self.models = models
+        apply_models(Site(""), models)  # a wrong folder stops the crawl before it starts
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        folder = crawler.settings.get("FIRMY_MODELS")
+        return cls(Path(folder) if folder else None)
+
+    def process_item(self, item: Site) -> Site:
+        apply_models(item, self.models)
+        return item

@@ -1,0 +1,10 @@
+"""Stage 1: parses each page, once, into lines, zones and links."""
+
+from firmy_crawler.extraction import read
+from firmy_crawler.items import Site
+
+
+class ReadPipeline:
+    def process_item(self, item: Site) -> Site:
+        read(item)
+        return item
