@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import groupby
@@ -17,7 +17,7 @@ from ..domains import site_id, web_url
 from ..errors import FirmyError
 from ..items import Page, Site
 from .archives import NO_ADDRESS, decoded, files_in, is_html, is_warc, saved_page, warc_pages
-from .mappings import Located, is_json_lines, json_line, json_lines, read_mappings
+from .mappings import Located, is_json_lines, json_line, json_lines, keyed, read_mappings
 
 _HOME = re.compile(r"[^/]*//[^/?#]*/?(?:(?:index|default)\.\w+)?", re.IGNORECASE)
 
@@ -35,12 +35,12 @@ class SavedSite:
             for offset in self.offsets:
                 file.seek(offset)
                 rows.append(json_line(file.readline(), str(self.path)))
-        return site_of(rows)
+        return _site_of(rows)
 
 
 def read_pages(path: Path) -> Iterator[tuple[str, Page]]:
     """Each page with its site's id, in the order of the file."""
-    return ((page_site(where, row), _page(row)) for where, row in _rows(path))
+    return ((_site_id(where, row), _page(row)) for where, row in _rows(path))
 
 
 def read_sites(path: Path) -> Iterator[Site]:
@@ -50,19 +50,19 @@ def read_sites(path: Path) -> Iterator[Site]:
 
 
 @contextmanager
-def saved_sites(path: Path) -> Iterator[Iterator[SavedSite]]:
+def saved_sites(source: Path | Iterable[Mapping[str, Any]]) -> Iterator[Iterator[SavedSite]]:
     """Checks and indexes all pages first. JSON Lines are read where they lie, other forms from a temporary copy."""
     located: Iterator[tuple[str, int]]
     with ExitStack() as stack:
-        if path.is_file() and is_json_lines(path):
-            lines, located = path, ((page_site(where, row), offset) for offset, where, row in json_lines(path))
+        if isinstance(source, Path) and source.is_file() and is_json_lines(source):
+            lines, located = source, ((_site_id(where, row), offset) for offset, where, row in json_lines(source))
         else:
             lines = Path(stack.enter_context(TemporaryDirectory(prefix="firmy-")), "pages.jsonl")
-            located = _copied(_rows(path), lines)
+            located = _copied(_rows(source) if isinstance(source, Path) else _numbered(source), lines)
         index = stack.enter_context(closing(sqlite3.connect("")))  # a temporary database, which spills to disk
         index.execute("CREATE TABLE pages (site, offset)")
-        if not index.executemany("INSERT INTO pages VALUES (?, ?)", located).rowcount > 0:
-            raise FirmyError(f"{path} holds no pages.")
+        if index.executemany("INSERT INTO pages VALUES (?, ?)", located).rowcount < 1 and isinstance(source, Path):
+            raise FirmyError(f"{source} holds no pages.")
         pages = index.execute("SELECT min(offset) OVER (PARTITION BY site), offset FROM pages ORDER BY 1, 2")
         yield (SavedSite(lines, [offset for _, offset in site]) for _, site in groupby(pages, itemgetter(0)))
 
@@ -70,8 +70,17 @@ def saved_sites(path: Path) -> Iterator[Iterator[SavedSite]]:
 def _copied(rows: Iterable[Located], copy: Path) -> Iterator[tuple[str, int]]:
     with copy.open("wb") as file:
         for where, row in rows:
-            yield page_site(where, row), file.tell()
-            file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
+            site, page = _site_id(where, row), _page(row)
+            yield site, file.tell()
+            line = {"id": site, "url": page.url, "content": page.content, "crawledat": str(row.get("crawledat") or "")}
+            try:
+                file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+            except orjson.JSONEncodeError as error:
+                raise FirmyError(f"{where}: the page is not valid Unicode. Give its bytes instead.") from error
+
+
+def _numbered(pages: Iterable[Mapping[str, Any]]) -> Iterator[Located]:
+    return ((f"page {number}", keyed(page)) for number, page in enumerate(pages, 1))
 
 
 def _rows(path: Path) -> Iterator[Located]:
@@ -91,7 +100,7 @@ def _rows(path: Path) -> Iterator[Located]:
         yield from read_mappings(path, ("url", "content"))
 
 
-def page_site(where: str, row: dict[str, Any]) -> str:
+def _site_id(where: str, row: dict[str, Any]) -> str:
     """Checks a page's values and gives the id of its site."""
     url, given = row.get("url"), str(row.get("id") or "").strip()
     if "content" not in row or not isinstance(row["content"], str | bytes | None):
@@ -110,7 +119,7 @@ def record_id(given: str) -> str:
     return host.lower().removeprefix("www.") + slash + path if "." in host else given
 
 
-def site_of(rows: list[Located]) -> Site:
+def _site_of(rows: list[Located]) -> Site:
     """One site from its pages. A page that was saved twice counts once, in its later form."""
     pages = list({page.url: page for page in (_page(row) for _, row in rows)}.values())
     # The order of the file must not change the record, so it only breaks the tie where no address is a home page's.
@@ -118,7 +127,7 @@ def site_of(rows: list[Located]) -> Site:
     others = sorted((page for page in pages if page is not home), key=_address_order)
     crawled_at = max((row["crawledat"] for _, row in rows if isinstance(row.get("crawledat"), str)), default=None)
     url = None if home.url.startswith(NO_ADDRESS) else home.url
-    return Site(page_site(*rows[0]), [home, *others], url=url, crawled_at=crawled_at or None)
+    return Site(_site_id(*rows[0]), [home, *others], url=url, crawled_at=crawled_at or None)
 
 
 def _address_order(page: Page) -> tuple[int, str]:

@@ -11,6 +11,7 @@ from ..errors import FirmyError
 from ..extractors.hours import parse_hours
 from ..extractors.identifiers import normalise_ico
 from ..record import Company
+from ..store.forms import company_from, listing_from
 from .headers import header_key
 from .mappings import keyed, read_mappings
 from .pages import record_id
@@ -29,6 +30,21 @@ def read_records(path: Path) -> Iterator[dict[str, Any]]:
     if not path.is_file():
         raise FirmyError(f"There is no file {path}.")
     return (_record(where, row) for where, row in read_mappings(path, ("id",)))
+
+
+def read_companies(path: Path) -> Iterator[Company]:
+    """Each record once, although a table repeats it for each of the user's rows."""
+    seen = set()
+    for record in read_records(path):
+        if record["id"] not in seen:
+            seen.add(record["id"])
+            try:
+                company = company_from({**record, "status": record.get("status") or "ok"}, record.get("evidence"))
+                company.listings = [listing_from(listing) for listing in record.get("listings", ())]
+            except TypeError as error:
+                raise FirmyError(f"{path}: the evidence or listings of {record['id']} are malformed.") from error
+            company.aliases, company.register = record.get("aliases", []), record.get("register", {})
+            yield company
 
 
 def as_record(row: Company | Mapping[str, Any], where: str) -> dict[str, Any]:

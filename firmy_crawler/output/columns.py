@@ -7,9 +7,9 @@ from itertools import groupby
 from typing import Any
 
 from ..errors import FirmyError
+from ..extractors.hours import DAYS
 from ..record import Company
 
-DAYS = ["Mo", "Tu", "We", "Th", "Fr", "Sa", "Su"]
 SEPARATOR = "; "  # between the values of a list; addresses hold commas
 
 FIELDS = [field.name for field in fields(Company)]

@@ -9,7 +9,6 @@ from pkgutil import resolve_name
 
 from ..errors import FirmyError
 from ..record import Company
-from .columns import parse_choice
 from .exporters import Cell, Exporter, TableExporter
 from .formats import FEED_EXPORTERS
 from .results import Exported, Result
@@ -56,8 +55,7 @@ def parse_targets(texts: Iterable[str], inputs: Iterable[Path | None] = ()) -> l
     return targets
 
 
-def write_results(results: Iterable[Result], targets: Sequence[Target], columns: str | None = None) -> None:
-    choice = parse_choice(columns)
+def write_results(results: Iterable[Result], targets: Sequence[Target], choice: list[str] | None = None) -> None:
     with ExitStack() as stack:
         exporters = [stack.enter_context(target.opened(choice)) for target in targets]
         for result in results:
@@ -68,14 +66,14 @@ def write_results(results: Iterable[Result], targets: Sequence[Target], columns:
                     exporter.export_item(result.company)
 
 
-def write_records(companies: Iterable[Company], targets: Sequence[Target], columns: str | None = None) -> Exported:
+def write_records(companies: Iterable[Company], targets: Sequence[Target], choice: list[str] | None = None) -> Exported:
     exported = Exported(files=list(map(str, targets)))
 
     def counted(company: Company) -> Result:
         exported.count(company)
         return Result(company)
 
-    write_results(map(counted, companies), targets, columns)
+    write_results(map(counted, companies), targets, choice)
     return exported
 
 

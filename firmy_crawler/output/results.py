@@ -31,3 +31,12 @@ class Exported:
         self.statuses[company.status] += 1
         self.filled.update([name for name in FOUND_FIELDS if getattr(company, name)])
         self.flags.update(company.register.get("flags", ()))
+
+    def summary(self) -> list[str]:
+        def counts(counter: Counter[str]) -> str:
+            return ", ".join(f"{name} {count:,}" for name, count in counter.most_common())
+
+        written = f" written to {', '.join(self.files)}" if self.files else ""
+        parts = {"Status": self.statuses, "Found": self.filled, "ARES flags": self.flags}
+        lines = [f"{title}: {counts(counter)}" for title, counter in parts.items() if counter]
+        return [f"{self.records:,} record{'s' * (self.records != 1)}{written}", *lines]

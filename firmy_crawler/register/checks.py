@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple
 
 from ..extractors.addresses import same_address
 from ..extractors.identifiers import normalise_ico
-from ..extractors.names import legal_form, same_name
+from ..extractors.names import core_name, legal_form, same_name
 from ..inputs.headers import names
 from ..record import Company, Evidence
 from ..store.register_cache import Answer
-from ..text import fold, words
+from ..text import words
 from .client import BASE_URL
 from .subjects import Subject
 
@@ -36,7 +36,7 @@ def question_about(company: Company, cells: Mapping[str, str] | None) -> Questio
         return Question("ico", ico)
     if company.company_name and (company.company_address or company.addresses):
         # Without the legal form, which the register may spell another way.
-        core = company.company_name[: len(legal_form(company.company_name)[0])]
+        core = core_name(company.company_name)
         return Question("name", core) if words(core) else None
     return None
 
@@ -112,5 +112,5 @@ def _only_match(company: Company, subjects: list[Subject]) -> list[Subject]:
 
 def _form(name: str) -> str:
     name = _LIQUIDATION.sub("", name)
-    letters = "".join(words(fold(name)[len(legal_form(name)[0]) :]))
+    letters = "".join(words(name.removeprefix(core_name(name))))
     return _LONG_FORMS.get(letters, letters)

@@ -1,6 +1,6 @@
 """Erases a site from every run, and remembers only its id, so that it is not crawled again."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from sqlalchemy import Column, Connection, Table, Text, cast, delete, or_, select
@@ -27,6 +27,14 @@ class Erased:
 
 def forgotten(connection: Connection) -> set[str]:
     return set(connection.scalars(select(forgotten_sites.c.id)))
+
+
+def as_stored(store: Store, site_ids: Mapping[str, str]) -> list[str]:
+    """Takes each typed text with its site's id. The id of an entry with no site looks like a URL, and stays whole."""
+    listing_id = leads.c.listing["id"].as_string()
+    with store.reading() as connection:
+        whole = forgotten(connection) | set(connection.scalars(select(listing_id).where(listing_id.in_(site_ids))))
+    return [typed if typed in whole else site for typed, site in site_ids.items()]
 
 
 def forget(store: Store, site_ids: Collection[str]) -> Erased:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, null, select
+from sqlalchemy import ColumnElement, Connection, Row, func, null, or_, select
 
 from ..record import Company, Listing
 from .database import Store
@@ -45,6 +45,8 @@ def stored_batches(store: Store, run: Run, *, evidence: bool = True) -> Iterator
             batch = connection.execute(page.where(leads.c.position > position)).all()
             if not batch:
                 return
+            if run.shard.count > 1:
+                seen |= _of_other_shards(connection, run, {lead.record_id for lead in batch} - seen)
             found = _read_batch(connection, run.id, batch, seen, evidence)
         position = batch[-1].position
         yield found
@@ -69,6 +71,18 @@ def last_reached(store: Store, record_ids: Collection[str], run_ids: Collection[
 def _in_shard(run: Run) -> ColumnElement[bool]:
     """Leads without a site belong to the first shard."""
     return run.shard.holds(func.coalesce(sites.c.bucket, 0))
+
+
+def _of_other_shards(connection: Connection, run: Run, record_ids: set[str]) -> set[str]:
+    """Sites of several shards may lead to one record. It belongs to the site itself, or else to the one that gave it."""
+    owner = (sites.c.run_id == run.id) & or_(sites.c.id == records.c.id, sites.c.id == records.c.site_id)
+    query = (
+        select(records.c.id, run.shard.holds(sites.c.bucket))
+        .join(sites, owner)
+        .where(records.c.run_id == run.id, records.c.id.in_(record_ids))
+        .order_by(sites.c.id == records.c.id)
+    )
+    return {record_id for record_id, is_ours in dict(connection.execute(query).all()).items() if not is_ours}
 
 
 def _read_batch(

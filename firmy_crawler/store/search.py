@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, Column, Connection, ForeignKey, Index, Intege
 
 from ..record import Company
 from ..text import fold_words, words
-from .schema import metadata
+from .schema import metadata, runs, sites
 
 LONGEST_TEXT = 40_000  # characters a site
 PAGE_BREAK = "\f"
@@ -139,11 +139,19 @@ def _account_key(account: str) -> str:
     return account[4:] if account.startswith("CZ") else account
 
 
-def indexed_names(connection: Connection, record_id: str | None, key: str | None) -> dict[str, str | None]:
-    """The record of that id, or the records that have that key, with their names."""
-    holders = select(search_keys.c.record_id).where(search_keys.c.key == key)
-    wanted = search_sites.c.record_id.in_([record_id] if record_id else holders)
-    return dict(connection.execute(select(search_sites.c.record_id, search_sites.c.name).where(wanted)).all())
+def site_named(connection: Connection, site_ids: list[str], ico: str | None) -> tuple[str, str | None] | None:
+    """The id and name of the record that has one of these ids or aliases, or else of the first with this IČO."""
+    known = select(search_sites.c.record_id, search_sites.c.name).order_by(search_sites.c.record_id).limit(1)
+    alias = sites.c.run_id.in_(select(runs.c.id)) & sites.c.id.in_(site_ids)
+    for ids in (
+        site_ids[:1],
+        site_ids,
+        select(sites.c.record_id).where(alias),
+        select(search_keys.c.record_id).where(search_keys.c.key == f"company_in:{ico}"),
+    ):
+        if row := connection.execute(known.where(search_sites.c.record_id.in_(ids))).first():
+            return row.record_id, row.name
+    return None
 
 
 def shared_values(connection: Connection, record_id: str) -> list[Shared]:
@@ -154,7 +162,7 @@ def shared_values(connection: Connection, record_id: str) -> list[Shared]:
         .join(search_sites, search_sites.c.record_id == other.c.record_id)
         .where(own.c.record_id == record_id)
     )
-    return sorted({Shared(key.partition(":")[0], *rest) for key, *rest in connection.execute(query)}, key=repr)
+    return [Shared(key.partition(":")[0], *rest) for key, *rest in connection.execute(query)]
 
 
 def sites_with(connection: Connection, groups: list[list[str]], most: int) -> list[SiteText]:

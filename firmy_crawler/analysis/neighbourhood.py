@@ -1,0 +1,138 @@
+"""Finds the terms and the companies that occur near given words across the crawled pages."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import log
+from typing import NamedTuple
+
+from ..errors import FirmyError
+from ..extractors.names import legal_name, same_name
+from ..store.database import Store
+from ..store.search import PAGE_BREAK, sample_texts, sites_with
+from ..text import fold_words, squeeze, words
+from .terms import forms, is_important, stem
+
+RADIUS = 25  # words on either side
+MOST_SITES = 300
+MOST_PASSAGES = 8  # of one site
+MOST_WORDS = 10
+BACKGROUND_SITES = 100  # they show which terms are common everywhere
+SHOWN_RADIUS = 45  # characters
+
+
+class Term(NamedTuple):
+    term: str
+    score: float
+    sites: int
+    occurrences: int
+
+
+class Mention(NamedTuple):
+    """A company whose own site has the words, or which another site names near them."""
+
+    id: str  # of the site where it was found
+    name: str
+    passages: int
+    example: str
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbourhood:
+    terms: list[Term]
+    sites: list[Mention]
+    named: list[Mention]
+    is_sample: bool  # more sites have the words than were read
+
+
+class _Passage(NamedTuple):
+    text: str
+    words: list[str]  # folded
+    example: str
+
+
+def neighbourhood(store: Store, query: str, stop: Sequence[str] = (), most: int = 20) -> Neighbourhood:
+    """A passage counts if it has all the words of the query and none of the stop words."""
+    typed = fold_words(query).split()
+    groups = [forms(word) for word in dict.fromkeys([w for w in typed if is_important(w) or w.isdigit()] or typed)]
+    if not 0 < len(groups) <= MOST_WORDS:
+        raise FirmyError(f"Give from 1 to {MOST_WORDS} words to look for.")
+    unwanted = {form for word in fold_words(" ".join(stop)).split() for form in forms(word)}
+    with store.reading() as connection:
+        found = sites_with(connection, groups, MOST_SITES)
+        background = sample_texts(connection, BACKGROUND_SITES)
+    passages = {site: list(_passages(site.text, groups, unwanted)) for site in found}
+    sites = [Mention(site.id, site.name or "", len(its), its[0].example) for site, its in passages.items() if its]
+    by_site = {site.id: its for site, its in passages.items()}
+    return Neighbourhood(
+        terms=_terms(list(passages.values()), {stem(group[0]) for group in groups}, background, most),
+        sites=sorted(sites, key=lambda site: (-site.passages, site.id))[:most],
+        named=_named(by_site, {site.id: site.name or "" for site in found})[:most],
+        is_sample=len(found) == MOST_SITES,
+    )
+
+
+def _passages(text: str, groups: list[list[str]], unwanted: set[str]) -> Iterator[_Passage]:
+    anchor = re.compile(rf" (?:{'|'.join(groups[0])})(?= |$)")
+    count = 0
+    for page in text.split(PAGE_BREAK):
+        # Folding keeps positions, and the space in front lets the pattern start with a literal, which is far faster.
+        page = f" {page}"
+        folded, covered = fold_words(page).replace("\n", " "), 0
+        for match in anchor.finditer(folded):
+            if match.start() < covered:
+                continue
+            reach = RADIUS * 30
+            left, right = folded[max(0, match.start() - reach) : match.start()], folded[match.end() :][:reach]
+            before, after = left.rsplit(None, RADIUS), right.split(None, RADIUS)
+            start = match.start() - len(left) + (len(before.pop(0)) if len(before) > RADIUS else 0)
+            end = match.end() + len(right) - (len(after.pop()) if len(after) > RADIUS else 0)
+            near = [*before, match[0][1:], *after]
+            if unwanted.isdisjoint(near) and not any(set(group).isdisjoint(near) for group in groups[1:]):
+                example = squeeze(page[max(0, match.start() - SHOWN_RADIUS) : match.end() + SHOWN_RADIUS])
+                yield _Passage(page[start : end + 1], near, f"…{example}…")
+                covered, count = end, count + 1
+                if count == MOST_PASSAGES:
+                    return
+
+
+def _terms(sites: list[list[_Passage]], asked: set[str], background: list[str], most: int) -> list[Term]:
+    """Ranks by the number of sites, not of occurrences, so that no single site can flood the list."""
+    counts: Counter[str] = Counter()
+    site_counts: Counter[str] = Counter()
+    for passages in sites:
+        near = [word for passage in passages for word in passage.words]
+        counts.update(near)
+        site_counts.update({stem(word) for word in set(near) if is_important(word)} - asked)
+    spellings = defaultdict(list)
+    for word, _ in counts.most_common():
+        spellings[stem(word)].append(word)
+    everywhere = [set(fold_words(text).split()) for text in background]
+    terms = []
+    for term, on_sites in site_counts.most_common(most * 10):
+        common = sum(not site.isdisjoint(spellings[term]) for site in everywhere)
+        count = sum(counts[word] for word in spellings[term])
+        score = (on_sites + log(count / on_sites)) * log(1 + len(everywhere) / (1 + common))
+        terms.append(Term(spellings[term][0], score, on_sites, count))
+    terms.sort(key=lambda term: (-term.score, term.term))
+    return [term._replace(term=_as_printed(term.term, sites)) for term in terms[:most]]
+
+
+def _as_printed(word: str, sites: list[list[_Passage]]) -> str:
+    text = next(passage.text for passages in sites for passage in passages if word in passage.words)
+    start = f" {fold_words(text)} ".replace("\n", " ").find(f" {word} ")
+    return text[start : start + len(word)].lower() if start >= 0 else word
+
+
+def _named(sites: dict[str, list[_Passage]], owners: dict[str, str]) -> list[Mention]:
+    """Legal names in the passages, other than that of the site's own company."""
+    found: dict[str, Mention] = {}
+    for site, passages in sites.items():
+        for passage in passages:
+            name = legal_name(passage.text)
+            if name and not same_name(name, owners[site]):
+                key = "".join(words(name))
+                known = found.get(key) or Mention(site, name, 0, passage.example)
+                found[key] = known._replace(passages=known.passages + 1)
+    return sorted(found.values(), key=lambda mention: (-mention.passages, mention.name))

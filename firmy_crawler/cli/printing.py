@@ -1,0 +1,30 @@
+"""Prints results in a terminal or a pipe."""
+
+import re
+from collections.abc import Sequence
+
+import typer
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+WIDEST_PADDING = 40
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Aligned columns. Nothing is cut or wrapped, and text from a site cannot send codes to the terminal."""
+    lines = [list(header), *([_text(cell) for cell in row] for row in rows)]
+    widths = [min(max(map(len, column)), WIDEST_PADDING) for column in zip(*lines, strict=True)]
+    aligned = [str.rjust if isinstance(cell, int | float) else str.ljust for cell in (rows[0] if rows else header)]
+    head, *body = (
+        "  ".join(align(cell, width) for align, cell, width in zip(aligned, line, widths, strict=True)).rstrip()
+        for line in lines
+    )
+    typer.echo("\n".join([typer.style(head, bold=True), *body]))
+
+
+def print_notes(lines: Sequence[str]) -> None:
+    """To standard error, since the records may be going to standard output."""
+    typer.echo("\n".join(map(_text, lines)), err=True)
+
+
+def _text(cell: object) -> str:
+    return f"{cell:.3f}" if isinstance(cell, float) else _CONTROL.sub(" ", str(cell))

@@ -1,0 +1,21 @@
+"""Options that several commands take."""
+
+from typing import Annotated
+
+import typer
+
+Outputs = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--output",
+        "-o",
+        "-O",
+        metavar="FILE",
+        help="Ends in .xlsx, .csv, .json or .jsonl, or in .csv:excel for Czech Excel. Is replaced. May be repeated.",
+    ),
+]
+Columns = Annotated[str | None, typer.Option(help="The fields to write, separated by commas.")]
+StoreLocation = Annotated[
+    str | None, typer.Option("--store", help="A file or a PostgreSQL URL. [default: $FIRMY_STORE or firmy.sqlite]")
+]
+RunNumber = Annotated[int | None, typer.Option("--run", help="A number from `firmy status`. [default: the latest]")]
