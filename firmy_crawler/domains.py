@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 MAX_URL_LENGTH = 2000
 
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.){1,20}[a-z0-9-]{1,63}|localhost|\[[0-9a-f:.]+\]")
-# Segments after which a social network's or a marketplace's path names the owner.
-_PROFILE_PREFIXES = {"pages", "people", "p", "pg", "groups", "company", "in", "school", "channel", "c", "user"}
+_SCHEME = re.compile(r"[A-Za-z]+://")
 
 
 def web_url(text: str) -> str | None:
@@ -24,14 +23,15 @@ def web_url(text: str) -> str | None:
         return None
     if _HOST.fullmatch(text):  # most lines of a long list, and urlsplit would take most of its time
         return f"https://{text}/"
+    is_bare = not _SCHEME.match(text)
     try:
-        parts = urlsplit(text if "://" in text else f"https://{text.removeprefix('//')}")
+        parts = urlsplit(f"https://{text.removeprefix('//')}" if is_bare else text)
         host = (parts.hostname or "").rstrip(".").encode("idna").decode()
         port = parts.port
     except ValueError:
         return None
     host = f"[{host}]" if ":" in host else host
-    if parts.scheme not in ("http", "https") or not _HOST.fullmatch(host) or ("://" not in text and parts.username):
+    if parts.scheme not in ("http", "https") or not _HOST.fullmatch(host) or (is_bare and parts.username):
         return None
     netloc = host if port in (None, 443 if parts.scheme == "https" else 80) else f"{host}:{port}"
     return SplitResult(parts.scheme, netloc, parts.path or "/", parts.query, "").geturl()
@@ -54,7 +54,7 @@ def site_id(url_or_host: str) -> str | None:
         host = network
         if segments == ["profile.php"]:
             segments = parse_qs(query).get("id", segments)[:1]
-        segments = segments[: 3 if _PROFILE_PREFIXES.intersection(segments[:1]) else 1]
+        segments = segments[: vocabulary("hosts")["profile_paths"].get("".join(segments[:1]), 1)]
     elif not _listed(host, "marketplaces"):
         segments = segments[:1] if path.startswith("~") else []
     return "/".join([host, *segments])

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
+from .shared_options import StoreLocation
+
 
 def prune(
     keep: Annotated[int, typer.Option(min=0, help="How many finished runs of each command to keep.")],
-    store: Annotated[
-        str | None, typer.Option(help="A SQLite file or a PostgreSQL URL. [default: firmy.sqlite]")
-    ] = None,
+    store: StoreLocation = None,
     older_than: Annotated[int, typer.Option(min=0, max=100_000, metavar="DAYS", help="Also keep younger runs.")] = 0,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only name the runs that would go.")] = False,
 ) -> None:

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
+from .shared_options import StoreLocation
+
 
 def status(
-    store: Annotated[
-        str | None, typer.Option(help="A SQLite file or a PostgreSQL URL. [default: firmy.sqlite]")
-    ] = None,
+    store: StoreLocation = None,
     run: Annotated[int | None, typer.Option(help="Show this run alone.")] = None,
     last: Annotated[int, typer.Option(min=1, help="How many of the latest runs to show.")] = 10,
 ) -> None:

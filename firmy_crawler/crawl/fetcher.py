@@ -64,7 +64,7 @@ class Fetcher:
         """A text page of any status. `check` sees each redirect's target, and raises to refuse it."""
         for _ in range(MAX_REDIRECTS + 1):
             response = await self.download(Request(url, meta={"pages_only": True}))
-            if not follow or not (url := _redirect(response)):
+            if not follow or not (url := redirect_target(response)):
                 return cast(TextResponse, response)
             if check:
                 check(url)
@@ -90,7 +90,7 @@ class Fetcher:
                 chain.append(url)
                 try:
                     response = await self._send_patiently(Request(url))
-                    target = _redirect(response)
+                    target = redirect_target(response)
                 except Refused:  # as good as missing; a private address is refused again for the page itself
                     response, target = Response(url, status=404), ""
                 # A redirect to anything else is a catch-all's, and would fetch a page without leave.
@@ -191,7 +191,8 @@ def resolve_link(base: str, href: str) -> str | None:
         return None
 
 
-def _redirect(response: Response) -> str:
+def redirect_target(response: Response) -> str:
+    """Empty if the response is no redirect."""
     location = response.headers.get("Location") if response.status in REDIRECTS else None
     if not location:
         return ""

@@ -5,6 +5,7 @@ This one downloads through the `Connections` of the site in the request's meta, 
 """
 
 import errno
+import re
 import ssl
 import time
 from contextlib import AsyncExitStack
@@ -22,6 +23,7 @@ from .turns import Turns
 
 CONNECT_SECONDS = 10
 MAX_HEADER_BYTES = 64 * 1024  # security policies and cookies outgrow aiohttp's 8 kB
+TEXT_TYPE = re.compile(r"^text/|html|[/+]xml\b|json|^$")
 
 
 class _Answer(aiohttp.ClientResponse):
@@ -107,7 +109,7 @@ class DownloadHandler:
             **options,
         ) as answer:
             kind = answer.headers.get("Content-Type", "html").partition(";")[0].lower()
-            if meta.get("pages_only") and answer.status == 200 and not any(word in kind for word in ("text/", "ml")):
+            if meta.get("pages_only") and answer.status == 200 and not TEXT_TYPE.search(kind):
                 raise Refused(f"not a web page but {kind[:80]!a}")
             return HtmlResponse(
                 request.url,

@@ -8,7 +8,6 @@ from typing import Any, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings
 
 from ..domains import host_of, web_url
 from ..errors import FirmyError
@@ -53,13 +52,9 @@ class RunSpider(Spider):
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.arguments = {name: str(value) for name, value in kwargs.items() if name not in COMMON_ARGUMENTS}
         crawler.settings.set("FIRMY_SHARDS", spider.options.shard.count, "spider")
-        return spider
-
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
         # The export phase drives the feeds. Not in settings.py, where a user's -s EXTENSIONS would undo it.
-        settings["EXTENSIONS"].set("scrapy.extensions.feedexport.FeedExporter", None, "cmdline")
+        crawler.settings["EXTENSIONS"].set("scrapy.extensions.feedexport.FeedExporter", None, "cmdline")
+        return spider
 
     def discover(self) -> AsyncIterator[Lead]:
         raise NotImplementedError
