@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from .reading.document import Document
+from .reading.document import Document, Link
 
 Method = Literal["metadata", "regex", "ml"]
 
@@ -28,13 +28,14 @@ def in_text(
     return Candidate(field, value, printed, document, start, end, method, traits, document.line_at(start))
 
 
-def in_link(document: Document, field: str, value: Any, href: str, line: int, *traits: str) -> Candidate:
-    """A value that only a link's address gives. It counts as standing at the end of the link's line."""
-    if not document.lines:
-        return Candidate(field, value, href, document, -1, -1, "regex", ("link", *traits), -1)
-    line = min(line, len(document.lines) - 1)
-    end = document.starts[line + 1] - 1
-    return Candidate(field, value, href, document, end, end, "regex", ("link", *traits), line)
+def in_link(document: Document, field: str, value: Any, link: Link, *traits: str) -> Candidate:
+    """A value that only a link's address gives. It stands where the link does."""
+    line, start = min(link.line, len(document.lines) - 1), -1
+    if line >= 0:
+        start = document.starts[link.line] if link.line == line else len(document.text)
+        start += max(0, document.lines[line].text.find(link.text.partition(" ")[0], 0, 2000)) * (link.line == line)
+    traits = ("link", f"link_in:{link.zone}", *traits)
+    return Candidate(field, value, link.href, document, start, start, "regex", traits, line)
 
 
 def in_metadata(document: Document, field: str, value: Any, text: str, *traits: str) -> Candidate:

@@ -13,10 +13,12 @@ from .candidates import Candidate
 from .errors import FirmyError
 from .extractors.metadata import find_in_metadata
 from .items import Page, Site
+from .learning.categories import categorise
+from .learning.models import load_models
+from .learning.proposals import propose
 from .reading.document import Document
 from .reading.page import read_page
 from .record import Company
-from .roles.page_types import set_page_types
 from .roles.scoring import rule_weights, score_options
 
 __all__ = [
@@ -59,14 +61,17 @@ def add_rules(site: Site) -> None:
 
 
 def apply_models(site: Site, models: Path | None = None, alone: bool = False) -> None:
-    pass
+    """Adds the tagger's candidates, scores all of them, and names the industry. `alone` drops what only rules propose."""
+    trained = load_models(models)
+    if documents := read(site):
+        site.candidates = propose(documents, site.candidates, trained.blocks, trained.tagger, alone)
+        site.options = score_options(site.id, documents, site.candidates, trained.roles)
+        site.options += list(categorise(site.id, documents, site.options, trained.categories))
 
 
 def aggregate(site: Site) -> Company:
     if site.options is None:
-        documents = read(site)
-        set_page_types(documents)
-        site.options = score_options(site.id, documents, site.candidates, rule_weights())
+        site.options = score_options(site.id, read(site), site.candidates, rule_weights())
     site.company = build_company(site, site.options)
     return site.company
 

@@ -8,6 +8,8 @@ from ..roles.options import Option
 from ..roles.scoring import ACCEPTED
 from ..text import words
 
+_NEARLY = 0.3  # too little by itself, but enough where something else speaks for a value
+
 
 def accepted(options: list[Option]) -> list[Option]:
     """Best first; the sort is stable, so among equals the first listed wins."""
@@ -17,14 +19,27 @@ def accepted(options: list[Option]) -> list[Option]:
 
 
 def contacts(options: list[Option]) -> list[Option]:
-    """The general contacts. Where a site gives only people's, the managing or first listed person's stands for them."""
+    """The general contacts. Where a site gives only people's, the first listed person's stands for them."""
     if general := accepted(options):
         return general
-    ours = [option for option in options if option.answers["ours"] >= ACCEPTED]
-    stand_in = [option for option in ours if "desk:boss" in option.reasons][:1] or ours[:1]
+    stand_in = [option for option in options if option.answers["ours"] >= ACCEPTED]
+    likeliest = max(stand_in, key=lambda option: option.confidence, default=None)
+    stand_in = [likeliest] if likeliest and likeliest.confidence >= _NEARLY else stand_in[:1]
     for option in stand_in:
         option.confidence = option.answers["ours"]
     return stand_in
+
+
+def main_hours(options: list[Option]) -> list[Option]:
+    """The likeliest schedule, or a fuller statement of it: one that adds days or a lunch break."""
+    likely = accepted(options)
+    outlines = {option: {day: (spans[:5], spans[-5:]) for day, spans in option.value.items()} for option in options}
+    fuller = [
+        option
+        for option in options
+        if likely and outlines[option].items() >= outlines[likely[0]].items() and option.confidence >= _NEARLY
+    ]
+    return sorted(fuller, key=lambda option: (-len(str(option.value)), -option.confidence))
 
 
 def seat_first(options: list[Option]) -> list[Option]:
@@ -42,7 +57,7 @@ def _best_address(mentions: list[Candidate]) -> Candidate:
     """The most complete spelling, and of those the most common."""
     votes = Counter(str(mention.value) for mention in mentions)
 
-    def rank(mention: Candidate) -> tuple[bool, ...] | tuple[int, ...]:
+    def rank(mention: Candidate) -> tuple[int, ...]:
         address: Address = mention.value
         parts = bool(address.postcode) + bool(address.city) + ("no_number" not in mention.traits)
         return parts, mention.method == "regex", "/" in (address.street or ""), votes[str(address)]

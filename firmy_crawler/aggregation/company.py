@@ -8,6 +8,13 @@ from ..roles.options import Option
 from . import choices
 
 _LISTS = {field.name for field in fields(Company) if field.default_factory is list}
+_CHOICES = {
+    "phones": choices.contacts,
+    "emails": choices.contacts,
+    "opening_hours": choices.main_hours,
+    "industry": list,
+    "org_type": list,
+}
 # A site that yields only these has told us nothing about how to find or reach its operator.
 _GUESSES = {"trade_name", "industry", "org_type"}
 
@@ -22,7 +29,7 @@ def build_company(site: Site, options: list[Option]) -> Company:
         if field == "addresses":
             _put_addresses(company, choices.seat_first(rivals))
             continue
-        chosen = choices.contacts(rivals) if field in ("phones", "emails") else choices.accepted(rivals)
+        chosen = _CHOICES.get(field, choices.accepted)(rivals)
         if chosen and field in ("company_name", "trade_name"):
             choices.best_spelling(chosen[0])
         _put(company, field, chosen)

@@ -4,6 +4,7 @@ import re
 
 from ..text import LOWER, UPPER, fold, words
 from ..vocabulary import entries, folded_set, vocabulary
+from .people import FIRST_NAMES
 
 Span = tuple[int, int]
 
@@ -25,6 +26,7 @@ _TOWN_WORD = re.compile(
 )
 _PLACE_EDGE = re.compile(r"[^\w .–—-]|\d{3,}\w?|\d+/\d+\w?|(?<=[^\W\d]{4})\. ")
 _CONNECTORS = frozenset(["nad", "pod", "u", "v", "ve", "na", "pri", "n", "p"])
+_TOWN_ENDS = re.compile(rf"$|[^\w ]| [^{LOWER}]| (?:{'|'.join(_CONNECTORS)})\b")
 _LETTERS = re.compile(r"[a-z]+")
 _FOREIGN = re.compile(rf"\b(?:{'|'.join(_WORDS['foreign'])})\b(?! \d)(?!.{{0,8}} \d{{3}} ?\d\d)|\bbratislava")
 
@@ -44,13 +46,15 @@ def street_before(text: str, folded: str, end: int) -> Span | None:
     if not (number := _HOUSE_BEFORE.search(text, max(0, end - 22), end)):
         return None
     name_end = number.start()
+    if text[name_end - 1 : name_end].isalpha() and text[end : end + 1] != ",":
+        return None
     while name_end and text[name_end - 1] in " \x1f":
         name_end -= 1
     if text[name_end - 1 : name_end] == "," and not number[0][0].isdigit():
         name_end -= 1
     start = _street_start(text, folded, name_end)
     if start is None:
-        return (number.start(), end) if not number[0][0].isdigit() else None  # č. p. 67
+        return (number.start(), end) if "p" in number[0] or "ev" in number[0] else None  # č. p. 67
     return None if folded[start:name_end] in ("praha", "prague") else (start, end)
 
 
@@ -127,7 +131,7 @@ def town_after(text: str, folded: str, start: int) -> Span | None:
             gap == " "
             and end is not None
             and previous not in _CONNECTORS
-            and not _continues(text[start:end], previous, word)
+            and not _continues(text, start, match.start("word"), match.end())
         ):
             break
         position, previous = match.end(), word
@@ -142,16 +146,12 @@ def _is_trailer(word: str, folded: str, end: int) -> bool:
     return word in _WORDS["trailers"] or folded.startswith((" rep", " kraj", ":", "@", ".cz"), end)
 
 
-def _continues(town: str, previous: str, word: str) -> bool:
-    """Whether a capitalised word after a plain space still belongs to the town."""
-    if " ".join(words(town)) not in TOWNS or re.fullmatch(r"[ivx]+", word):
-        return not previous.isdigit() or word in TOWNS or word in _WORDS["modifiers"]
-    return (
-        word in TOWNS
-        or word in _WORDS["modifiers"]
-        or f"{previous} {word}" in TOWNS
-        or " ".join([*words(town), word]) in TOWNS
-    )
+def _continues(text: str, start: int, word_start: int, word_end: int) -> bool:
+    """Whether a capitalised word after a plain space still belongs to the town, and begins no name or sentence."""
+    word = fold(text[word_start:word_end])
+    if word in TOWNS or word in _WORDS["modifiers"] or " ".join(words(text[start:word_end])) in TOWNS:
+        return True
+    return word not in FIRST_NAMES and bool(_TOWN_ENDS.match(text, word_end))
 
 
 def place_before(text: str, folded: str, end: int) -> Span | None:
@@ -162,6 +162,6 @@ def place_before(text: str, folded: str, end: int) -> Span | None:
         town = town_after(text, folded, word.start())
         if town and town[1] >= end:
             lead = text[edge : word.start()].strip()
-            if not lead or lead[-1].isdigit() or is_town(text[word.start() : end]):
+            if not lead or lead[-1].isdigit() or lead.lower() in _WORDS["leads"] or is_town(text[word.start() : end]):
                 return word.start(), end
     return None

@@ -152,7 +152,11 @@ def _around_postcode(text: str, folded: str, code: Span) -> tuple[Address, Span]
     if street:
         return _built(text, code, street, town, places) if town else _built(text, code, street, _joined(places))
     if town and is_town(text[slice(*town)]):  # a street without a number
-        named = places[-1] if places and "," in text[places[-1][1] : code[0]] else None
+        marked = places and (
+            "," in text[places[-1][1] : code[0]]
+            or re.search(r"ul(?:ice|\.) $", folded[max(0, places[-1][0] - 6) : places[-1][0]])
+        )
+        named = places[-1] if marked else None
         return _built(text, code, named, town)
     return None
 
@@ -189,7 +193,7 @@ def addresses_in(text: str, folded: str) -> Iterator[tuple[Address, Span]]:
         if number.start() in covered or number.end() in covered:
             continue
         town = town_after(text, folded, number.end())
-        if town and is_town(text[slice(*town)]):
+        if town and is_town(text[slice(*town)]) and text[number.start() - 1 : number.start()] != "\n":
             end = number.start() + 1 + text[number.start() + 1].isalpha()
             if street := street_before(text, folded, end):
                 covered.update(range(street[0], town[1]))

@@ -95,4 +95,4 @@ def find(document: Document) -> Iterator[Candidate]:
             email = _in_href(link.href)
             if email and email not in known:
                 known.add(email)
-                yield in_link(document, "emails", email, link.href.partition("?")[0], link.line, *traits_of(email))
+                yield in_link(document, "emails", email, link, *traits_of(email))

@@ -85,8 +85,6 @@ class _Parser:
                 self.pause_next = "span" in kinds[index:] or "span" not in kinds
                 self.pause_next |= "days" not in kinds and kinds.count("span") == 1
             elif token.kind == "closed" and self.waiting and not self.pause_next:
-                if "span" in kinds[index + 1 : index + 2] and not token.plain and self.words:
-                    continue
                 self._rule(token, [])
                 closed = True
             elif token.kind == "nonstop":
@@ -135,7 +133,7 @@ class _Parser:
             schedule.week[day] = schedule.week.get(day, []) + spans if later else list(spans)
         if len(days) > 2:
             schedule.from_range.update(days)
-        if spans and not token.plain:
+        if token.kind == "span" and not token.plain:
             schedule.traits.add("clock")
         schedule.end = max(token.end, self.waiting[-1].end)
         self.waiting, self.current, self.words = [], days, 0

@@ -9,7 +9,7 @@ from ..candidates import Candidate, in_metadata
 from ..reading.document import Document
 from ..reading.structured import NOT_ORGANISATION, Node, short_name, structured_data
 from ..text import digits, squeeze
-from . import addresses, emails, hours, identifiers, names, phones, social
+from . import addresses, emails, hours, identifiers, names, people, phones, social
 
 # Through these, a node of another type may lead to the operator. An author, brand or organiser is someone else.
 _LEADS_ON = ("@graph", "publisher", "provider", "mainEntity", "about", "seller", "worksFor", "copyrightHolder")
@@ -55,10 +55,14 @@ def _organisations(data: Any, types: list[str], traits: list[str], depth: int) -
 def _values(node: Node) -> Iterator[_Found]:
     is_person = "Person" in _texts(node, "@type")
     for text in _texts(node, "legalName"):
-        yield "company_name", squeeze(text), text, ["legal_name", "form" if names.legal_name(text) else "formless"]
+        person = None if names.legal_name(text) else people.name_in(text)
+        kind = "person" if person else "form" if names.legal_name(text) else "formless"
+        yield "company_name", person or squeeze(text), text, ["legal_name", kind]
     for text in _texts(node, "name", "alternateName"):
         if name := names.legal_name(text):
             yield "company_name", name, text, ["form"]
+        elif is_person and (person := people.name_in(text)):
+            yield "company_name", person, text, ["person"]
         if not is_person and 1 < len(text) < 80:
             yield "trade_name", names.core_name(squeeze(text)) if name else squeeze(text), text, []
     for text in _texts(node, "taxID", "vatID", "identifier"):

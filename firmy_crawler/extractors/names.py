@@ -36,7 +36,9 @@ _OPENING = re.compile(
 _BOUNDARY = re.compile(
     r"[\n\t:;|•·©®„“”\"()\[\]»«›>!?…*]|\b(?:19|20)\d\d\b[,.]?(?= \S)(?!.{0,2}$)|(?<=[^\W\d_]{4})\. (?=\S)|\s/\s|[^\x00-\u024f–—’´]"
 )
-_MOST_WORDS = 7
+_SET_OFF = re.compile(r"(?:^|[\n\t\x1f:©|]) ?$")
+_ENDS_THERE = re.compile(r".{0,20}(?:$|[\n\t\x1f|]|IČ|se sídlem)")
+_MOST_WORDS = 9
 
 
 def legal_form(name: str) -> tuple[str, str | None]:
@@ -106,7 +108,7 @@ def _name_start(text: str, end: int, is_public: bool) -> tuple[int, str] | None:
 
 
 def _is_whole_line(text: str, start: int, end: int) -> bool:
-    return text[start - 1 : start] in "\n" and len(text[end : end + 30].partition("\n")[0]) < 16
+    return bool(_SET_OFF.search(text[max(0, start - 3) : start])) and bool(_ENDS_THERE.match(text, end))
 
 
 def _forms_in(text: str, folded: str) -> Iterator[tuple[int, int, str]]:

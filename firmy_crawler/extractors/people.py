@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..candidates import Candidate, in_text
 from ..reading.document import Document
-from ..text import LOWER, UPPER, fold
+from ..text import LOWER, UPPER, fold, squeeze
 from ..vocabulary import entries, folded_set, vocabulary
 
 FIRST_NAMES = folded_set(vocabulary("people")["first_names"])
@@ -16,11 +16,13 @@ _NOT_SURNAMES = (
     | folded_set(vocabulary("addresses")["leads"])
     | folded_set(vocabulary("names")["words"]["leads"])
     | TITLES
+    | {"pan", "pani", "slecna"}
 )
 _WORD = rf"[{UPPER}][{LOWER}{UPPER}]{{1,24}}+"
 _RUN = re.compile(rf"{_WORD}(?:[ \x1f-]{_WORD}){{1,5}}")
 _TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(vocabulary('people')['titles']))})\.\s?$", re.I)
-_HOUSE_NUMBER = re.compile(r" [0-9]{1,4}(?![0-9]| [0-9]{3})")
+# Streets and companies are named after people.
+_NOT_A_PERSON = re.compile(r" [0-9]{1,4}(?:/|,|\n| [0-9]{3} ?[0-9]{2} )|,? (?:s\. ?r\. ?o|spol\.|a\. ?s\.)")
 
 
 def _name_in(run: list[str], titled: bool) -> tuple[int, int] | None:
@@ -37,8 +39,7 @@ def _name_in(run: list[str], titled: bool) -> tuple[int, int] | None:
     return None
 
 
-def find(document: Document) -> Iterator[Candidate]:
-    text, folded = document.text, document.folded
+def _people_in(text: str, folded: str) -> Iterator[tuple[int, int, list[str]]]:
     for match in _RUN.finditer(text):
         start, end = match.span()
         run = folded[start:end].replace("-", " ").split(" ")
@@ -47,14 +48,21 @@ def find(document: Document) -> Iterator[Candidate]:
             continue
         start += sum(len(word) + 1 for word in run[: span[0]])
         end = start + len(" ".join(run[span[0] : span[1]]))
-        if text[start - 1 : start].isalpha() or _HOUSE_NUMBER.match(text, end):
-            continue  # many streets are named after people
-        traits = ["person"]
-        if titled:
-            traits.append("titled")
-        elif run[span[0]] not in FIRST_NAMES:
-            traits.append("surname_first")
-        yield in_text(document, "company_name", " ".join(text[start:end].split()), start, end, *traits)
+        if text[start - 1 : start].isalpha() or _NOT_A_PERSON.match(folded, end):
+            continue
+        traits = ["titled"] if titled else [] if run[span[0]] in FIRST_NAMES else ["surname_first"]
+        yield start, end, ["person", *traits]
+
+
+def name_in(text: str) -> str | None:
+    return next((squeeze(text[start:end]) for start, end, _ in _people_in(text, fold(text))), None)
+
+
+def find(document: Document) -> Iterator[Candidate]:
+    for start, end, traits in _people_in(document.text, document.folded):
+        yield in_text(document, "company_name", squeeze(document.text[start:end]), start, end, *traits)
+    if name := name_in(document.title):
+        yield Candidate("company_name", name, document.title, document, -1, -1, "regex", ("person", "title"), -1)
 
 
 def surname(name: str) -> str:

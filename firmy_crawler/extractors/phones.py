@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from phonenumbers import PhoneNumber, is_valid_number
 
 from ..candidates import Candidate, in_link, in_text
-from ..reading.document import Document
+from ..reading.document import Document, Link
 
 # Patterns start with a character class, not a look-behind, because that lets the engine skip ahead several times faster.
 _RUN = re.compile(r"[0-9][0-9 ()./-]{7,}+")
@@ -23,7 +23,7 @@ _NO_PHONE_AFTER = re.compile(
     r" ?/ ?[0-9]{4}(?![0-9]| [0-9])| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b|,-|[_@]|[a-z]{1,3}[0-9]|\.(?:jpg|png|pdf|html)"
 )
 _MORE_DIGITS = re.compile(r" [0-9]{3,4}(?![0-9:.,]| ?[0-9])")
-_PLACEHOLDER = re.compile(r"123456|(\d)\1{8}|000000$|987654|111222333")
+_PLACEHOLDER = re.compile(r"123456|(\d)\1{8}|000000$|987654|111222|^.{3}(?:111111|222333|999999)")
 
 
 def normalise_phone(text: str) -> str | None:
@@ -66,12 +66,12 @@ def traits_of(number: str) -> list[str]:
 
 
 def find(document: Document) -> Iterator[Candidate]:
-    linked: dict[str, tuple[str, int]] = {}
+    linked: dict[str, Link] = {}
     for link in document.links:
         if link.href[:4].lower() in ("tel:", "call") and (number := normalise_phone(unquote(link.href))):
             # A link that shows a number of its own is read as it is shown: its address is often stale.
             if sum(map(str.isdigit, link.text)) < 9 or normalise_phone(link.text) == number:
-                linked.setdefault(number, (link.href, link.line))
+                linked.setdefault(number, link)
     shown = set()
     for number, start, end, has_code in numbers_in(document.folded):
         shown.add(number)
@@ -81,6 +81,6 @@ def find(document: Document) -> Iterator[Candidate]:
         elif not has_code:
             traits.append("unspaced" if end - start == 9 else "bare")
         yield in_text(document, "phones", number, start, end, *traits)
-    for number, (href, line) in linked.items():
+    for number, link in linked.items():
         if number not in shown:
-            yield in_link(document, "phones", number, href, line, *traits_of(number))
+            yield in_link(document, "phones", number, link, *traits_of(number))

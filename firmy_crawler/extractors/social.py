@@ -59,7 +59,7 @@ def traits_of(url: str) -> list[str]:
 def find(document: Document) -> Iterator[Candidate]:
     for link in document.links:
         if found := profile(link.href):
-            yield in_link(document, *found, link.href, link.line, *traits_of(found[1]))
+            yield in_link(document, *found, link, *traits_of(found[1]))
     if ".com/" in document.folded:
         for match in _PRINTED.finditer(document.folded):
             if found := profile(document.text[match.start() : match.end()]):

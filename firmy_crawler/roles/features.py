@@ -1,5 +1,6 @@
 """Describes each option and each of its mentions by features, which are plain strings."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 
@@ -10,6 +11,7 @@ from .options import Option, is_person
 from .surroundings import Reader, Surroundings
 
 _MOST_MENTIONS = 12
+_NEAR = 30  # lines
 _CONTACTS = ("phones", "emails")
 _PARTY_FIELDS = ("company_name", "company_in")
 # Whatever mention is best, it matters that some other one had these.
@@ -43,6 +45,12 @@ class Describer:
             for mention, around in self.around.items()
             if mention.field in _CONTACTS
         }
+        self.strangers: dict[Document, list[int]] = {
+            document: [] for document in documents
+        }  # lines with other companies
+        for mention in reader.place:
+            if mention.field == "company_name" and self._is_stranger(self.option_of[mention]):
+                self.strangers[mention.document].append(mention.line)
         self.staff = len({self.option_of[person] for person in self.person_of.values() if person})
         self.kinds = {"company" for option in options if option.field == "company_name" and option not in self.people
                       and "domain:unlike" not in self.own_features[option]}  # fmt: skip
@@ -86,6 +94,10 @@ class Describer:
             )
         return features, mentions
 
+    def _is_stranger(self, name: Option) -> bool:
+        # One that many pages name is more likely the operator, trading under a brand.
+        return "domain:unlike" in self.own_features[name] and len(name.mentions) < 4
+
     def _relations(self, mention: Candidate) -> Iterator[str]:
         around = self.around[mention]
         if mention.field == "company_in":
@@ -101,6 +113,10 @@ class Describer:
                 yield "person:beside" if person.line == mention.line else "person:above"
                 if "person_domain:unlike" not in self.own_features[self.option_of[person]]:
                     yield "person:like_domain"
+        lines = self.strangers[mention.document]
+        count = bisect(lines, mention.line + _NEAR) - bisect(lines, mention.line - _NEAR)
+        if count > 2 and "zone:main" in around.features:
+            yield f"strangers:{_bucket(count)}"
         if mention.field != "company_name":
             yield from {
                 f"with:{other.field}"
@@ -144,6 +160,8 @@ class Describer:
                     break
                 elif other.field == "addresses":
                     yield f"{prefix}{side}address"
+                elif other.field in _CONTACTS:
+                    yield f"{prefix}{side}contact"
 
     def _party(self, around: Surroundings) -> Iterator[str]:
         """Whether the nearest company or IČO is the operator's."""

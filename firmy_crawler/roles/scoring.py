@@ -14,12 +14,14 @@ from ..reading.document import Document
 from ..vocabulary import vocabulary
 from .features import Describer
 from .options import Option, options_of
+from .page_types import set_page_types
 
 Sections = Mapping[str, Mapping[str, float]]
 Observer = Callable[[Option, str, list[str], dict[Candidate, set[str]]], None]
 
 ACCEPTED = 0.5
-# Further questions about a field's values. "ours" also covers employees' contacts.
+# Further questions about a field's values. A contact is "ours" even if it is an employee's; the question named after
+# its field then asks whether it is a general one.
 _QUESTIONS = {"addresses": ["seat"], "phones": ["ours"], "emails": ["ours"]}
 _FIRST = ("company_in", "company_name")  # they identify the operator, to whom the other values must then belong
 
@@ -29,7 +31,7 @@ def sections_of(question: str) -> list[str]:
     if question in ("seat", "trade_name"):
         return [question]
     if question in ("phones", "emails"):
-        return ["any", "ours", "contacts", question]
+        return ["contacts", question]
     return ["any", "social" if question in NETWORKS else question]
 
 
@@ -66,7 +68,9 @@ def score_options(
     weights: Weights,
     observe: Observer | None = None,
 ) -> list[Option]:
-    options = options_of(candidates)
+    set_page_types(documents)
+    order = {document: index for index, document in enumerate(documents)}
+    options = options_of(sorted(candidates, key=lambda found: (found.start < 0, order[found.document], found.start)))
     describer = Describer(site_id, documents, options)
 
     def score(option: Option) -> None:
@@ -78,6 +82,7 @@ def score_options(
             )
             if observe:
                 observe(option, question, features, mentions)
+        option.confidence *= option.answers.get("ours", 1)
         option.mentions.sort(key=lambda mention: -scores.get(mention, -math.inf))
         option.reasons = [*features, *mentions[option.mentions[0]]]
 

@@ -83,7 +83,7 @@ class Reader:
         for name, deciding in (("owner", _OWNER_CUES), ("place", _PLACE_CUES), ("desk", _DESK_CUES)):
             if cue := next((cue for cue in (*label, *in_line, *in_box) if cue in deciding), None):
                 features.append(f"{name}:{cue}")
-        if ("fax" in label[:1] and "phone" not in label) or re.fullmatch(r"\W*fax\W*(?<!:)", following, re.I):
+        if ("fax" in label and "phone" not in label) or re.fullmatch(r"\W*fax\W*(?<!:)", following, re.I):
             features.append("only_fax")
         rest = line_end - line_start - (mention.end - mention.start)
         features.append("alone" if rest < 4 else "short_line" if rest < 100 else "prose")

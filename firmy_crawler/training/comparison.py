@@ -1,0 +1,75 @@
+"""Compares vectorisers and classifiers for text blocks by grid search, on accuracy and speed."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.metrics import precision_recall_fscore_support
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import Pipeline
+from sklearn.svm import LinearSVC
+
+from ..learning.blocks import BlockClassifier
+from .examples import Example
+from .text_models import common_words, fit_blocks, labelled_blocks
+
+_BLOCKS_A_PAGE = 20  # speed is measured in batches of about one page, as a crawl would call it
+_CLASSIFIERS: list[tuple[Any, dict[str, list[Any]]]] = [
+    (LinearSVC(max_iter=3000, random_state=0), {"loss": ["hinge", "squared_hinge"]}),
+    (MultinomialNB(), {"alpha": [0.001, 0.05, 0.5], "fit_prior": [True, False]}),
+    (GradientBoostingClassifier(max_features="sqrt", random_state=0), {"n_estimators": [100, 300]}),
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    method: str
+    settings: str
+    precision: float
+    recall: float
+    f1: float
+    microseconds: float  # a block
+
+
+def _rows(examples: list[Example]) -> list[tuple[str, str, str]]:
+    return [(text, kind, example.id) for example in examples for text, kind in labelled_blocks(example).items()]
+
+
+def compare(examples: list[Example]) -> Iterator[Result]:
+    """Settings are searched by site on three quarters of the sites, and the figures come from the other quarter."""
+    learning = [example for index, example in enumerate(examples) if index % 4]
+    texts, kinds, sites = zip(*_rows(learning), strict=True)
+    test_texts, test_kinds, _ = zip(*_rows(examples[::4]), strict=True)
+
+    def result(method: str, settings: str, predict: Callable[[tuple[str, ...]], Any]) -> Result:
+        start = time.process_time()
+        batches = range(0, len(test_texts), _BLOCKS_A_PAGE)
+        predicted = [kind for first in batches for kind in predict(test_texts[first : first + _BLOCKS_A_PAGE])]
+        spent = (time.process_time() - start) / len(test_texts) * 1e6
+        precision, recall, f1, _ = precision_recall_fscore_support(
+            test_kinds, predicted, average="weighted", zero_division=0
+        )
+        return Result(method, settings, precision, recall, f1, spent)
+
+    for classifier, grid in _CLASSIFIERS:
+        for vectoriser in (CountVectorizer(), TfidfVectorizer()):
+            search = GridSearchCV(
+                Pipeline([("vectoriser", vectoriser), ("classifier", classifier)]),
+                {"vectoriser__analyzer": ["word", "char", "char_wb"]}
+                | {f"classifier__{name}": values for name, values in grid.items()},
+                scoring="f1_weighted",
+                cv=GroupKFold(5),
+                n_jobs=-1,
+            ).fit(texts, kinds, groups=sites)
+            settings = ", ".join(f"{name.partition('__')[2]}={value}" for name, value in search.best_params_.items())
+            yield result(f"{type(vectoriser).__name__} + {type(classifier).__name__}", settings, search.predict)
+    ours = BlockClassifier(fit_blocks(learning, common_words(learning)))
+    yield result(
+        "CountVectorizer + LogisticRegression",
+        "word starts and number shapes (used)",
+        lambda batch: list(map(ours.kind, batch)),
+    )

@@ -1,0 +1,121 @@
+"""A labelled site made ready for training: its labels are per site, so they are first found in its text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..candidates import Candidate
+from ..extraction import add_metadata, add_rules, read
+from ..extractors.addresses import Address, parse_address, same_place
+from ..extractors.names import same_name
+from ..extractors.social import NETWORKS, handle
+from ..items import Site
+from ..reading.document import Document
+from ..roles.options import Option
+from ..text import fold, words
+
+Tagged = tuple[int, int, str]  # start, end, tag
+_NEAR_STREET = 70
+
+
+@dataclass(eq=False)
+class Example:
+    id: str
+    labels: Mapping[str, Any]
+    is_real: bool
+    documents: list[Document]
+    candidates: list[Candidate]  # from metadata and rules
+    own_addresses: list[Address]  # the seat first
+    tags: dict[Document, list[Tagged]] = field(default_factory=dict)
+
+
+def prepare(site: Site, labels: Mapping[str, Any], is_real: bool) -> Example:
+    site.candidates = []
+    add_metadata(site)
+    add_rules(site)
+    addresses = [labels.get("company_address"), *(labels.get("addresses") or [])]
+    example = Example(site.id, labels, is_real, read(site), site.candidates, _parsed(addresses))
+    example.tags = {document: sorted(_tags(example, document)) for document in example.documents}
+    return example
+
+
+def _parsed(texts: list[str | None]) -> list[Address]:
+    def parsed(text: str) -> Address:
+        street, _, town = text.rpartition(", ")
+        return parse_address(text) or Address(street, None, town)
+
+    return [parsed(text) for text in texts if text]
+
+
+def _places(value: str, folded: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
+    """Where the value is printed, whatever its case, spaces and punctuation."""
+    pattern = (
+        r"(?<![a-z0-9@./-])" + r"[^a-z0-9\n]{0,3}".join(words(value)) + r"(?![a-z0-9@])" + r"\.?" * value.endswith(".")
+    )
+    if not words(value) or max(words(value), key=len) not in folded:
+        return []
+    return [match.span() for match in re.compile(pattern).finditer(folded, max(0, start), end or len(folded))]
+
+
+def _tags(example: Example, document: Document) -> Iterator[Tagged]:
+    """Labels name only the operator, so on real pages the rules' surest finds stand for everyone else."""
+    labels, folded = example.labels, document.folded
+    found = [candidate for candidate in example.candidates if candidate.document is document and example.is_real]
+    sure = [
+        candidate.value
+        for candidate in found
+        if "known_town" in candidate.traits and "no_postcode" not in candidate.traits
+    ]
+    for address in dict.fromkeys([*example.own_addresses, *_parsed(labels.get("addresses_named", [])), *sure]):
+        for start, end in _places(address.street or "", folded):
+            yield start, end, "street"
+            for tag, part in (("postcode", address.postcode), ("town", address.city), ("town", address.quarter)):
+                near = [
+                    span
+                    for span in _places(part or "", folded, start - _NEAR_STREET, end + _NEAR_STREET)
+                    if not start <= span[0] < end
+                ]
+                if near:
+                    yield *min(near, key=lambda span: min(abs(span[0] - end), abs(start - span[1]) + 8)), tag
+    own_tag = "person" if labels.get("org_type") == "sole_trader" else "company"
+    names = [(labels.get("company_name") or "", own_tag)]
+    names += [(name, "person") for name in labels.get("people_named", [])]
+    names += [(name, "company") for name in labels.get("companies_named", [])]
+    for name, tag in names:
+        yield from ((start, end, tag) for start, end in _places(name, folded))
+    for candidate in found:
+        if candidate.line >= 0 and ("person" in candidate.traits or "start_edge" in candidate.traits):
+            yield candidate.start, candidate.end, "person" if "person" in candidate.traits else "company"
+
+
+def right_answer(example: Example, option: Option, question: str) -> bool | None:
+    """What the labels say to a question about an option, or None where they do not settle it."""
+    wanted = example.labels.get(option.field)
+    match option.field:
+        case "addresses":
+            places = [
+                index
+                for index, own in enumerate(example.own_addresses)
+                if any(same_place(own, mention.value) for mention in option.mentions)
+            ]
+            return (
+                bool(places)
+                if question == "addresses"
+                else places[0] == 0
+                if places and example.own_addresses[1:]
+                else None
+            )
+        case "phones" | "emails":
+            general, personal = (
+                option.value in map(fold, values or [])
+                for values in (wanted, example.labels.get(f"personal_{option.field}"))
+            )
+            return general or personal if question == "ours" else general if general or personal else None
+        case "company_name":
+            return bool(wanted) and any(same_name(mention.value, str(wanted)) for mention in option.mentions)
+        case "trade_name":
+            return words(option.value) == words(wanted) if wanted else None
+        case network if network in NETWORKS:
+            return bool(wanted) and handle(option.value) in str(wanted).lower().replace("@", "")
+    return option.value in wanted if isinstance(wanted, list) else bool(option.value == wanted)

@@ -1,0 +1,74 @@
+"""From labelled sites to the files that learning.models loads."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from ..candidates import Candidate
+from ..errors import FirmyError
+from ..items import Site
+from ..learning.blocks import BlockClassifier
+from ..learning.categories import evidence_of
+from ..learning.proposals import propose
+from ..learning.tagger import Tagger
+from ..roles.scoring import Weights, score_options
+from .category_model import fit_category
+from .examples import Example, prepare
+from .invented_sites import invented_sites
+from .role_model import fit_roles, samples_of
+from .text_models import common_words, fit_blocks, fit_tagger
+
+INVENTED_SITES = 600
+
+
+def real_examples(sites: Iterable[Site], truth: Iterable[Mapping[str, Any]]) -> list[Example]:
+    labels = {row["id"]: row for row in truth}
+    examples = [prepare(site, labels[site.id], True) for site in sites if site.id in labels and site.pages]
+    if not examples:
+        raise FirmyError("No site has both pages and labels. The two files must use the same `id`.")
+    return sorted(examples, key=lambda example: example.id)
+
+
+def train(real: list[Example], folder: Path, seed: int = 0, invented: int = INVENTED_SITES) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    examples = real + [prepare(site, labels, False) for site, labels in invented_sites(invented, seed)]
+    common = common_words(examples)
+
+    # The role model must see the tagger's mistakes, so each half of the sites is tagged by models of the other half.
+    proposed: dict[Example, list[Candidate]] = {}
+    for own, others in ((examples[::2], examples[1::2]), (examples[1::2], examples[::2])):
+        blocks, tagger = BlockClassifier(fit_blocks(others, common)), Tagger(fit_tagger(others, common, seed), common)
+        for example in own:
+            proposed[example] = propose(example.documents, list(map(copy, example.candidates)), blocks, tagger)
+    roles = fit_roles(sample for example in examples for sample in samples_of(example, proposed[example]))
+
+    weights = Weights(roles)
+    evidence = {
+        example: evidence_of(
+            example.id, example.documents, score_options(example.id, example.documents, proposed[example], weights)
+        )
+        for example in real
+    }
+    categories = {
+        field: fit_category(
+            [
+                (found[field], label)
+                for example, found in evidence.items()
+                if (label := example.labels.get(field)) in found[field]
+            ]
+        )
+        for field in ("industry", "org_type")
+    }
+
+    written = {
+        "blocks": {"weights": fit_blocks(examples, common), "words": sorted(common)},
+        "roles": roles,
+        "categories": categories,
+    }
+    folder.joinpath("tagger.crfsuite").write_bytes(fit_tagger(examples, common, seed))
+    for name, content in written.items():
+        options = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+        folder.joinpath(f"{name}.json").write_bytes(orjson.dumps(content, option=options))
