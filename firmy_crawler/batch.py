@@ -24,6 +24,8 @@ TASKS_A_WORKER = 8  # enough that one slow site leaves no worker idle
 
 
 def extract_all(sites: Iterable[SavedSite], method: str, models: Path | None, jobs: int = 1) -> Iterator[Company]:
+    if jobs < 1:
+        raise FirmyError("`jobs` must be at least 1.")
     if jobs == 1:
         yield from (_extract(site, method, models) for site in sites)
         return

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..errors import FirmyError
+from .delimited import CZECH
 from .mappings import Located
 
 LARGEST_PAGE = 20_000_000  # also bounds what a compressed body may grow to
@@ -44,21 +45,19 @@ def warc_pages(path: Path) -> Iterator[Located]:
                     continue
                 content_type = (http or record.rec_headers).get_header("Content-Type", "text/html")
                 if "html" in content_type.lower():
-                    content = decoded(record.content_stream().read(LARGEST_PAGE), content_type)
+                    body = record.content_stream().read(LARGEST_PAGE)
+                    if not record.raw_stream.read(1) and record.raw_stream.limit:
+                        raise EOFError(f"it ends inside {url}")
                     date = record.rec_headers.get_header("WARC-Date")
-                    yield str(path), {"url": url, "content": content, "crawledat": date}
+                    yield str(path), {"url": url, "content": decoded(body, content_type), "crawledat": date}
         except (ArchiveLoadFailed, EOFError) as error:
             raise FirmyError(f"{path} is not a whole WARC file ({str(error).strip()[:200]}).") from error
 
 
 def decoded(body: bytes, content_type: str | None = None) -> str:
-    from bs4 import UnicodeDammit
     from w3lib.encoding import html_to_unicode
 
-    def undeclared(content: bytes) -> str | None:
-        return UnicodeDammit(content, ["utf-8", "cp1250"]).original_encoding
-
-    return html_to_unicode(content_type, body, auto_detect_fun=undeclared)[1]
+    return html_to_unicode(content_type, body, url=CZECH)[1]
 
 
 def is_html(path: Path) -> bool:

@@ -10,19 +10,20 @@ from ..errors import FirmyError
 
 SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas also stand inside names and addresses
 SAMPLE_LINES = 200
+CZECH = "https://example.cz/"  # w3lib takes the likely language of undeclared text from an address
 LONGEST_CELL = 100_000_000
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
 
 
 def text_lines(path: Path) -> Iterator[str]:
-    """The lines of a file in UTF-8, UTF-16 or Windows-1250, which are what Czech Excel writes."""
-    from bs4 import UnicodeDammit
-    from w3lib.encoding import read_bom
+    """The lines of a file in UTF-8, UTF-16 or a Czech one-byte encoding, which is what Czech Excel writes."""
+    from w3lib.encoding import html_encoding
 
     with path.open("rb") as raw:
-        sample = b"".join(islice((line for line in raw if not line.isascii()), 20))
-    encoding = read_bom(sample)[0] or UnicodeDammit(sample or b" ", ["utf-8", "cp1250"]).original_encoding
+        sample = b"".join(islice((line for line in raw if not line.isascii()), SAMPLE_LINES))
+    # Without "<", so that the charset of a page inside the file is not taken for the file's.
+    encoding = html_encoding(None, sample.replace(b"<", b" "), url=CZECH)
     try:
         with path.open(encoding=encoding, newline="") as file:
             first = file.readline()

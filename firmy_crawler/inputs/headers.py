@@ -14,4 +14,5 @@ def header_key(header: str) -> str:
 @lru_cache(maxsize=1024)
 def names(header: str, kind: str) -> bool:
     """Whether the header has a word of one of the lists in `data/headers.toml`."""
-    return not {header_key(header), *words(header)}.isdisjoint(vocabulary("headers", __package__)[kind])
+    found, lists = {header_key(header), *words(header)}, vocabulary("headers", __package__)
+    return not found.isdisjoint(lists[kind]) and found.isdisjoint(lists["denial"])

@@ -81,7 +81,7 @@ def _from_text(name: str, kind: type, text: str) -> Any:
     if not text:
         return None
     if kind is str:
-        return normalise_ico(text) or text if name == "company_in" else text
+        return normalise_ico(text.removesuffix(".0")) or text if name == "company_in" else text
     if text[0] in "[{":  # as pandas writes a list or a dict to CSV
         try:
             return ast.literal_eval(text)

@@ -19,8 +19,8 @@ _CLEAN = re.compile(r"(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}/?")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _MISTYPED_SCHEME = re.compile(r"\b(?:h+t+p+(s?)\s?(?:[:;]\s?[/\\]{1,3}|//)\s?)+", re.IGNORECASE)
 _MISTYPED_WWW = re.compile(r"\bwww(?:[.,]\s?|\s\.?)(?=[\w-]+\s?[.,]\s?[a-z]{2})", re.IGNORECASE)
-_MISTYPED_SUFFIX = re.compile(r"(?<=\w)(?:\s?[.,]\s?)(cz|sk|eu|com)(?![\w.-])", re.IGNORECASE)
-_BETWEEN_WORDS = re.compile(r"""[\s;|<>\[\]"„“”]+|,(?!\d)|(?<!\w)[('‘]|[)'’](?!\w)""")
+_MISTYPED_SUFFIX = re.compile(r"(?<=\w)(?:\s?\.\s?|,)(cz|sk|eu|com)(?![\w.-])")
+_BETWEEN_WORDS = re.compile(r"""[\s,;|<>\[\]"„“”]+|(?<!\w)[('‘]|[)'’](?!\w)""")
 # What abbreviations run together look like: "spol.sro", "Ing.Jan", "ul.Dlouha".
 _ABBREVIATION = re.compile(r"(?:spol|ing|mgr|bc|mudr|judr|ul|tel|viz|[a-z])\.[a-z]{3,}(?<!\.com)", re.IGNORECASE)
 

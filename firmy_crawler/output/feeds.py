@@ -58,8 +58,6 @@ class Feeds:
         finally:
             if writer:
                 writer.discard()
-        for warning in export.exported.warnings:
-            logger.warning(warning)
         return export.exported
 
 

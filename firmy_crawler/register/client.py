@@ -7,7 +7,8 @@ from http.client import HTTPException
 from importlib.metadata import version
 from typing import Any
 from urllib.error import HTTPError
-from urllib.request import Request, urlopen
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, Request, build_opener
 
 import orjson
 
@@ -38,6 +39,8 @@ class Ares:
             "Accept": "application/json",
             "User-Agent": f"firmy-crawler/{version('firmy-crawler')}",
         }
+        on_this_machine = urlsplit(base_url).hostname in ("localhost", "127.0.0.1", "::1")  # where no proxy can reach
+        self._opener = build_opener(ProxyHandler({} if on_this_machine else None))
         self._last_request = 0.0
 
     def by_ico(self, icos: Sequence[str]) -> list[Subject]:
@@ -62,7 +65,8 @@ class Ares:
         time.sleep(max(0, self._last_request + PAUSE_SECONDS - time.monotonic()))
         self._last_request = time.monotonic()
         try:
-            with urlopen(Request(self._url, orjson.dumps(query), self._headers), timeout=TIMEOUT_SECONDS) as response:
+            request = Request(self._url, orjson.dumps(query), self._headers)
+            with self._opener.open(request, timeout=TIMEOUT_SECONDS) as response:
                 answer = orjson.loads(response.read())
             subjects = [subject_from(subject) for subject in answer.get("ekonomickeSubjekty") or []]
             is_whole = answer["pocetCelkem"] <= len(subjects)

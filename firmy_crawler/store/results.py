@@ -74,7 +74,7 @@ def _in_shard(run: Run) -> ColumnElement[bool]:
 
 
 def _of_other_shards(connection: Connection, run: Run, record_ids: set[str]) -> set[str]:
-    """Sites of several shards may lead to one record. It belongs to the site itself, or else to the one that gave it."""
+    """Sites of several shards may lead to one record. It goes with the site itself, or else the one that gave it."""
     owner = (sites.c.run_id == run.id) & or_(sites.c.id == records.c.id, sites.c.id == records.c.site_id)
     query = (
         select(records.c.id, run.shard.holds(sites.c.bucket))
@@ -113,7 +113,7 @@ def _companies(connection: Connection, run_id: int, ids: Collection[str], eviden
     aliases = select(sites.c.record_id, sites.c.id).where(
         sites.c.run_id == run_id, sites.c.record_id.in_(companies), sites.c.id != sites.c.record_id
     )
-    for record_id, alias in sorted(connection.execute(aliases).tuples()):
+    for record_id, alias in sorted(connection.execute(aliases)):
         companies[record_id].aliases.append(alias)
     return companies
 
@@ -127,7 +127,7 @@ def _add_leads(
     rows = connection.execute(query.where(leads.c.run_id == run_id, leads.c.site_id.in_(owners)))
     listings: defaultdict[str, dict[str, Listing]] = defaultdict(dict)
     all_cells = defaultdict(list)
-    for _, site, listing, cells in sorted(rows.tuples()):
+    for _, site, listing, cells in sorted(rows):
         if listing:
             listings[owners[site]].setdefault(listing["id"], listing_from(listing))
         if cells:
