@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
+from lxml.html import HtmlElement
 from playwright.async_api import Error, Route
 from playwright.async_api import Page as BrowserPage
 from scrapy import Request
@@ -15,7 +16,7 @@ from ..errors import FirmyError
 from ..items import Page
 from ..reading.page import read_page
 from .failures import FetchError, Refused
-from .fetcher import MAX_REDIRECTS, REDIRECTS, resolve_link
+from .fetcher import MAX_REDIRECTS, redirect_target, resolve_link
 from .shells import COUNTER, is_shell
 
 Download = Callable[[Request], Awaitable[Response]]
@@ -41,7 +42,7 @@ class Tab:
         self._failure: FetchError | None = None
 
     async def load(self) -> Page:
-        """The page once its scripts are done. Each link and button is numbered in CONTROL_ATTRIBUTE."""
+        """The page once its scripts are done."""
         async with self._step():
             await self._window.route("**/*", self._answer)
             await self._window.goto(self._page.url, wait_until="commit")
@@ -50,11 +51,14 @@ class Tab:
             raise FirmyError(f"its scripts could not draw it: {self._failure}")
         return page
 
-    async def click(self, control: str) -> Page:
+    async def click(self, control: HtmlElement) -> Page:
+        """`control` is a link or a button in the last page that this tab gave."""
         async with self._step():
             before = await self._snapshot()
             # An event rather than the mouse, which a cookie notice may cover.
-            await self._window.locator(f'[{CONTROL_ATTRIBUTE}="{int(control)}"]').first.dispatch_event("click")
+            await self._window.locator(
+                f'[{CONTROL_ATTRIBUTE}="{int(control.get(CONTROL_ATTRIBUTE, 0))}"]'
+            ).first.dispatch_event("click")
             page = await self._settled(lambda page: page.content != before.content)
         if self._failure and page.content == before.content:
             raise self._failure
@@ -121,8 +125,8 @@ class Tab:
             if not url or (kind == "document" and site_id(url) != site_id(self._page.url)):
                 break
             response = await self._download(Request(url, method=method, headers=headers, body=body))
-            if response.status not in REDIRECTS:
+            if not (url := redirect_target(response)):
                 content_type = response.headers.to_unicode_dict().get("Content-Type", "")
                 return {"status": response.status, "body": response.body, "content_type": content_type}
-            url, method, body = resolve_link(url, response.headers.to_unicode_dict().get("Location", "")), "GET", None
+            method, body = "GET", None
         return None

@@ -1,12 +1,18 @@
 """A directory page's tree, and the few things that every part of this package reads from its elements."""
 
+import re
 from dataclasses import dataclass
+from functools import cache
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
 from lxml.html import HtmlElement
 from parsel import Selector
 
+from ..domains import registered_domain
+from ..vocabulary import vocabulary
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 UNSEEN_TAGS = frozenset({"script", "style", "noscript", "template", "svg", "select", "iframe", "head"})
 
 
@@ -18,6 +24,13 @@ class Tree:
 
     def clickables(self) -> list[HtmlElement]:
         return list(self.root.iter("a", "button"))
+
+    def owns(self, url: str) -> bool:
+        """Whether an address is the directory's, on any of its subdomains."""
+        one, other = (urlsplit(address).netloc.lower().removeprefix("www.") for address in (self.url, url))
+        if one == other or one.split(".")[-2:] != other.split(".")[-2:]:
+            return one == other
+        return registered_domain(one) == registered_domain(other)
 
     def resolve(self, href: str | None) -> str | None:
         """The web address that a link leads to; None for a script, an anchor, another scheme or nonsense."""
@@ -60,3 +73,8 @@ def text_of(element: HtmlElement) -> str:
 def names_of(element: HtmlElement) -> str:
     """What the page's author calls an element."""
     return f"{element.get('class', '')} {element.get('id', '')}"
+
+
+@cache
+def pattern(table: str, name: str) -> re.Pattern[str]:
+    return re.compile(vocabulary("records", __package__)[table][name])

@@ -1,0 +1,149 @@
+"""Reads one page of a list: by the wrapper as far as it matches, and by recognition for the rest."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from w3lib.url import add_or_replace_parameter, url_query_parameter
+
+from ..domains import is_social, site_id
+from ..text import digits
+from .boilerplate import Boilerplate
+from .cards import Entry, read_cards
+from .induction import card_selectors, entry_selector
+from .markup import Tree, text_of
+from .pagination import Pagination, find_pagination
+from .repeats import main_list
+from .spans import Span, spans_from
+from .websites import find_website, listed_website
+from .wrappers import Wrapper, select_elements, select_values
+
+LEAST_CARDS = 3  # that must share a contact before it is taken for the directory's
+
+
+@dataclass(slots=True)
+class ListPage:
+    tree: Tree
+    pagination: Pagination
+    entries: list[Entry] = field(default_factory=list)
+    total: int | None = None  # as the page announces it
+    stale: list[str] = field(default_factory=list)  # the wrapper's keys that missed what recognition found
+
+    def summary(self) -> dict[str, object]:
+        """As `firmy listing` writes it."""
+        return {
+            "url": self.tree.url,
+            "next": self.pagination.next,
+            "pages": self.pagination.pages,
+            "records": [
+                {"name": entry.name, "text": entry.text, "link": entry.link, "website": entry.website}
+                for entry in self.entries
+            ],
+            "links": self.pagination.labels,
+        }
+
+
+class ListReader:
+    """Reads the pages of one directory. What it recognises on the first, it looks for on the others."""
+
+    def __init__(self, wrapper: Wrapper | None = None) -> None:
+        self.wrapper = wrapper or Wrapper()
+        self.boilerplate = Boilerplate(LEAST_CARDS)
+        self._learnt = Wrapper()
+
+    def read(self, tree: Tree) -> ListPage:
+        page = ListPage(tree, find_pagination(tree))
+        self._read_entries(page)
+        self._read_websites(page)
+        if found := self.wrapper.total and re.search(self.wrapper.total, text_of(tree.root)):
+            page.total = int(digits(found[1] or "")[:12] or 0)
+        if self.wrapper.next:
+            following = next(map(tree.resolve, select_values([tree.root], "next", [self.wrapper.next])), None)
+            page.stale += ["next"] if page.pagination.next and not following else []
+            page.pagination.next = following or page.pagination.next
+        return page
+
+    def learn(self, page: ListPage) -> None:
+        """Keeps the list's selector, so that a last page with one entry is still read as the same list."""
+        if page.entries and not self._learnt.entry and (not self.wrapper.entry or "entry" in page.stale):
+            spans = [entry.span for entry in page.entries]
+            self._learnt = Wrapper(entry_selector(page.tree, spans) or "", any(len(span) > 1 for span in spans))
+
+    def derived_wrapper(self, page: ListPage) -> Wrapper:
+        """The given wrapper, with selectors for what it left to recognition or no longer matches."""
+        self.learn(page)
+        card = {name: selectors for name, selectors in self.wrapper.card.items() if name not in page.stale}
+        found = self._learnt if self._learnt.entry else self.wrapper
+        return replace(
+            self.wrapper, entry=found.entry, run_on=found.run_on, card=card_selectors(page.tree, page.entries) | card
+        )
+
+    def _read_entries(self, page: ListPage) -> None:
+        tree = page.tree
+        page.entries = self._entries(page, _selected_spans(tree, self.wrapper))
+        if not page.entries:
+            page.entries = self._entries(page, _selected_spans(tree, self._learnt)) or self._recognised(page)
+            page.stale += ["entry"] if self.wrapper.entry and page.entries else []
+
+    def _recognised(self, page: ListPage) -> list[Entry]:
+        labelled = list(zip(page.tree.clickables(), page.pagination.labels, strict=True))
+        pager = [element for element, label in labelled if label != "OTHER"]
+        links = [
+            link for link, _ in labelled if self.wrapper.entry_url and self._entry_url(page.tree, link.get("href"))
+        ]
+        holders = {element for link in links for element in [link, *link.iterancestors()]}
+        return self._entries(page, main_list(page.tree, pager, holders if self.wrapper.entry_url else None))
+
+    def _entries(self, page: ListPage, spans: list[Span]) -> list[Entry]:
+        entries = read_cards(page.tree, spans)
+        for entry in entries:
+            entry.selected = {
+                name: select_values(entry.span, name, chosen) for name, chosen in self.wrapper.card.items()
+            }
+        for name in ("name", "link"):
+            if any(entry.selected.get(name) for entry in entries):
+                for entry in entries:
+                    value = next(iter(entry.selected[name]), None)
+                    entry.name = (value or entry.name) if name == "name" else entry.name
+                    entry.link = page.tree.resolve(value) if name == "link" else entry.link
+            elif name in self.wrapper.card and any(getattr(entry, name) for entry in entries):
+                page.stale.append(name)
+        return [entry for entry in entries if not self.wrapper.entry_url or self._entry_url(page.tree, entry.link)]
+
+    def _entry_url(self, tree: Tree, href: str | None) -> str | None:
+        url = tree.resolve(href)
+        is_entry = url and self.wrapper.entry_number(url) and (tree.owns(url) or _host(url) == self.wrapper.directory)
+        return url if is_entry else None
+
+    def _read_websites(self, page: ListPage) -> None:
+        for entry in page.entries:
+            self.boilerplate.learn(entry.name, entry.span)
+        shared = self.boilerplate.contacts()
+        is_selected = any(entry.selected.get("website") for entry in page.entries)
+        for entry in page.entries:
+            if is_selected:
+                urls = (listed_website(page.tree, value) for value in entry.selected["website"])
+                entry.website = next(filter(None, urls), None)
+            else:
+                # Where a selector is there to say which link is the site, an unexplained link is some other one.
+                entry.website = find_website(page.tree, entry.span, entry.name, shared, "website" in self.wrapper.card)
+        if "website" in self.wrapper.card and not is_selected and any(map(has_site, page.entries)):
+            page.stale.append("website")
+
+
+def has_site(entry: Entry) -> bool:
+    return bool(entry.website) and not is_social(entry.website or "")
+
+
+def numbered_page(url: str, parameter: str) -> str:
+    """The address of the page after this one."""
+    number = url_query_parameter(url, parameter) or "1"
+    return add_or_replace_parameter(url, parameter, str(int(number) + 1 if number.isdecimal() else 2))
+
+
+def _selected_spans(tree: Tree, wrapper: Wrapper) -> list[Span]:
+    heads = select_elements(tree.root, wrapper.entry) if wrapper.entry else []
+    return spans_from(heads) if wrapper.run_on else [[head] for head in heads]
+
+
+def _host(url: str) -> str:
+    return (site_id(url) or "").partition("/")[0]

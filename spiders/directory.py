@@ -1,0 +1,21 @@
+"""Crawls the companies of any directory, from the address of its list."""
+
+from pathlib import Path
+
+from firmy_crawler.crawl.directory_spider import ListSpider, start_url
+from firmy_crawler.errors import FirmyError
+from firmy_crawler.listings.wrappers import Wrapper, load_wrapper
+
+
+class DirectorySpider(ListSpider):
+    name = "directory"
+
+    def __init__(self, start: str = "", wrapper: str = "", **arguments: str) -> None:
+        super().__init__(**arguments)
+        if not start and not self.options.run:
+            raise FirmyError("name the directory's list: -a start=URL")
+        self._start = start and start_url(start)
+        self.wrapper = load_wrapper(Path(wrapper)) if wrapper else Wrapper()
+
+    def lists(self) -> list[str]:
+        return [self._start]

@@ -1,0 +1,36 @@
+"""Crawls the companies that Firmy.cz lists. Built from saved pages, and never run against the live site."""
+
+from pathlib import Path
+
+from firmy_crawler.crawl.directory_spider import ListSpider, start_url
+from firmy_crawler.errors import FirmyError
+from firmy_crawler.listings import firmy_cz
+from firmy_crawler.listings.markup import Tree
+from firmy_crawler.listings.wrappers import load_wrapper
+
+
+class FirmySpider(ListSpider):
+    name = "firmy"
+
+    def __init__(
+        self,
+        category: str = "",
+        region: str = "",
+        query: str = "",
+        start: str = "",
+        wrapper: str = "",
+        **arguments: str,
+    ) -> None:
+        super().__init__(**arguments)
+        if start and (category or region or query):
+            raise FirmyError("start= names the list by itself, so it cannot go with category=, region= or query=")
+        self._start = start and start_url(start)
+        self._paths = firmy_cz.list_paths(category, region, query)
+        self.wrapper = load_wrapper(Path(wrapper)) if wrapper else firmy_cz.firmy_wrapper()
+
+    def lists(self) -> list[str]:
+        root = start_url(self.settings["FIRMY_CZ_URL"]).rstrip("/")
+        return [self._start] if self._start else [f"{root}/{path}" for path in self._paths]
+
+    def divisions(self, tree: Tree) -> tuple[list[str], list[str]]:
+        return firmy_cz.subcategories(tree), firmy_cz.smaller_places(tree)
