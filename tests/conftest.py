@@ -1,7 +1,9 @@
+from contextlib import closing
 from secrets import token_hex
 
 import pytest
 
+from firmy_crawler.store.database import Store
 from tests.support import postgres
 from tests.support.web import Web
 
@@ -35,3 +37,9 @@ def postgres_url(postgres_server):
 @pytest.fixture(params=["sqlite", "postgresql"])
 def store_location(request, tmp_path):
     return str(tmp_path / "firmy.sqlite") if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+def store(store_location):
+    with closing(Store(store_location, create=True)) as store:
+        yield store

@@ -10,6 +10,8 @@ from urllib.parse import urljoin, urlsplit
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
+from scrapy.signals import response_received
+from scrapy.utils.defer import maybe_deferred_to_future
 from w3lib.url import safe_url_string
 
 from ..domains import host_of, web_url
@@ -79,7 +81,7 @@ class Fetcher:
                 raise RobotsRefusal(f"robots.txt of {host} does not allow it")
             if robots.delay > self._seconds_left:
                 raise RobotsRefusal(f"robots.txt of {host} asks for {robots.delay:g} s between requests")
-            self._slow_down(host, robots.delay)
+            self.slow_down(request.url, robots.delay)
         return await self._send_patiently(request)
 
     async def robots(self, url: str) -> Robots:
@@ -118,13 +120,13 @@ class Fetcher:
         if self._is_local and is_loopback(host_of(request.url)):
             meta["proxy"] = None
         try:
-            response = await self._crawler.engine.download_async(request)
+            response = await self._through_downloader(request)
         except NoConnection as error:
             self.no_connection = error
             raise
         finally:
             self._seconds_left -= meta.get("download_latency", 0)
-            self._slow_down(host, 0)
+            self.slow_down(request.url, 0)
         self._bytes_left -= len(response.body)
         if meta.get("proxy") and response.status == 407:
             self.no_connection = NoConnection("the proxy asks for a password", ours=True)
@@ -136,6 +138,17 @@ class Fetcher:
                 self.no_connection = None  # that was only another way to spell the site's address
             self.answered = request.url, time.monotonic()
         return response
+
+    async def _through_downloader(self, request: Request) -> Response:
+        """Past the engine, whose download_async polls the scheduler each time, and fails once the spider is closing."""
+        result: Request | Response = request
+        while isinstance(result, Request):  # a middleware may ask for another request in its place
+            request, result = result, await maybe_deferred_to_future(self._crawler.engine.downloader.fetch(result))
+        result.request = request
+        self._crawler.signals.send_catch_log(
+            response_received, response=result, request=request, spider=self._crawler.spider
+        )
+        return result
 
     async def _send_patiently(self, request: Request) -> Response:
         """Tries once more after an error that may pass, and twice when the server says when to come back."""
@@ -155,15 +168,16 @@ class Fetcher:
                 if told_to_wait and (attempt == 2 or wait > min(self._seconds_left, MAX_RETRY_AFTER)):
                     raise Blocked(f"HTTP {response.status}: the server asks to come back later")
                 if told_to_wait:
-                    self._slow_down(_host_key(request.url), self._retry_delay)
+                    self.slow_down(request.url, self._retry_delay)
                 elif attempt:
                     break
             self._seconds_left -= wait
             await asyncio.sleep(wait)
         return response
 
-    def _slow_down(self, host: str, delay: float) -> None:
+    def slow_down(self, url: str, delay: float) -> None:
         """Through Scrapy's slot for the host, which other sites on a shared platform wait on too."""
+        host = _host_key(url)
         delay = self._delays[host] = max(delay, self._delays.get(host, 0))
         slot = self._crawler.engine.downloader.slots.get(host)
         if delay and slot:

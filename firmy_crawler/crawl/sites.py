@@ -6,9 +6,8 @@ import time
 from datetime import UTC, datetime
 from functools import partial
 
-from scrapy import signals
 from scrapy.crawler import Crawler
-from twisted.python.failure import Failure
+from scrapy.signals import item_scraped
 
 from ..domains import site_id
 from ..errors import FirmyError
@@ -48,10 +47,8 @@ class SiteCrawl:
         self._browser = Browser(crawler)
         self._network = Network(crawler, partial(queue.answering_sites, store, run.id))
         self._tasks: dict[asyncio.Task[None], Target] = {}
-        self._pipeline_error: FirmyError | None = None
         with store.reading() as connection:
             self._forgotten = forgotten(connection)
-        crawler.signals.connect(self._note_pipeline_error, signals.item_error)
 
     async def crawl(self) -> None:
         try:
@@ -82,9 +79,7 @@ class SiteCrawl:
         else:
             site = await self._fetch_through_outages(target)
         site.crawled_at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        await self._crawler.engine.scraper.start_itemproc_async(site, response=None)
-        if self._pipeline_error:
-            raise self._pipeline_error
+        await self._through_pipelines(site)
         if target.id not in self._writer:  # a pipeline failed on it or dropped it
             bare = Company(target.id, site.url, crawled_at=site.crawled_at, status="refused", status_detail=UNREADABLE)
             self._writer.add(target.id, bare, [], [])
@@ -122,9 +117,17 @@ class SiteCrawl:
         self._network.saw(target, fetcher)
         return site, fetcher.no_connection
 
-    def _note_pipeline_error(self, failure: Failure) -> None:
-        if isinstance(failure.value, FirmyError):  # such as a missing model, which would fail every site
-            self._pipeline_error = failure.value
+    async def _through_pipelines(self, site: Site) -> None:
+        """Not through the scraper, which hides errors, and hangs if it is closed with an item inside."""
+        crawler = self._crawler
+        try:
+            await crawler.engine.scraper.itemproc.process_item_async(site)
+        except FirmyError:  # such as a missing model, which would fail every site
+            raise
+        except Exception:
+            logger.exception("Could not process %s", site.id)
+        else:
+            await crawler.signals.send_catch_log_async(item_scraped, item=site, response=None, spider=crawler.spider)
 
 
 def _failed(target: Target, status: Status, detail: str) -> Site:

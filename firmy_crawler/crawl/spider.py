@@ -46,6 +46,7 @@ class RunSpider(Spider):
         self.completed = False
         self._has_local_directory = False
         self._progress = Progress()
+        self._task: asyncio.Task[Any] | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -80,6 +81,7 @@ class RunSpider(Spider):
         self._leads.checkpoint(state)
 
     async def start(self) -> AsyncIterator[Any]:
+        self._task = asyncio.current_task()
         try:
             await self._open()
             self.completed = True
@@ -87,6 +89,13 @@ class RunSpider(Spider):
             self.failure = error
         return
         yield  # Scrapy wants a generator
+
+    async def closed(self, reason: str) -> None:
+        """After a signal or a CLOSESPIDER limit, keeps the process alive until the run has been put away."""
+        if self._task and not self._task.done():
+            if not self._task.cancelling():
+                self._task.cancel()
+            await asyncio.wait([self._task])
 
     async def _open(self) -> None:
         options = self.options

@@ -19,6 +19,8 @@ def summary(exported: Exported, run_id: int, store_name: str) -> list[str]:
     if exported.records:
         shares = (f"{label} {exported.filled[name] / exported.records:.0%}" for name, label in HEADLINE_FIELDS.items())
         lines.append(f"Found: {', '.join(shares)}.")
+    if exported.flags:
+        lines.append(f"ARES flagged {by_status(exported.flags)}; see the column register_flags.")
     lines += exported.warnings
     if any(exported.statuses[status] for status in RETRIED):
         lines.append("To try the unreachable and blocked sites again, repeat the command with -a retry=yes.")

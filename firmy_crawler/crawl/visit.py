@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from itertools import islice
+from urllib.parse import urlsplit
 
 from scrapy.utils.sitemap import Sitemap
 
@@ -57,7 +58,8 @@ class Visit:
         for kind in FIRST_CHOICES:
             if not await self._fetch_best(kind) and kind == "contact":
                 await self._fetch_best(kind)
-        await self._fetch(self._links.own_url(listed_url, listed_url))
+        if urlsplit(listed_url).path != "/":  # the user or the directory chose that page
+            await self._fetch(self._links.own_url(listed_url, listed_url))
 
     async def _second_level(self) -> None:
         self._read_links()

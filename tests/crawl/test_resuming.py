@@ -83,6 +83,12 @@ def test_stopped_in_good_order(tmp_path, web, options, undisturbed, how):
     assert fetched_again(web) <= IN_PROGRESS
 
 
+def test_one_of_scrapys_own_limits_stops_it_in_good_order(tmp_path, options, undisturbed):
+    limited = options | {"settings": SETTINGS | {"CLOSESPIDER_PAGECOUNT": 30}}
+    assert run_crawl(tmp_path, "sites", **limited).code == 130
+    assert_whole(tmp_path, run_crawl(tmp_path, "sites", **options), undisturbed)
+
+
 def test_killed_while_writing_the_output(tmp_path, web, options, undisturbed):
     os.mkfifo(tmp_path / OUTPUT)  # which holds the export up, since nobody reads it
     process = start_crawl(tmp_path, "sites", **options)

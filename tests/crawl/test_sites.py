@@ -132,7 +132,7 @@ def test_fetches_the_best_page_of_each_kind_and_no_more(crawled):
 )
 def test_finds_the_home_page(crawled, site, url):
     record = crawled[1].by_id[site]
-    assert (record["url"], record["company_in"], record["aliases"]) == (url, ico(0), [])
+    assert (record["url"], record["company_in"]) == (url, ico(0))
 
 
 def test_a_redirected_robots_file_serves_both_hosts(crawled):

@@ -1,4 +1,3 @@
-from contextlib import closing
 from datetime import timedelta
 from itertools import permutations
 
@@ -8,18 +7,11 @@ from sqlalchemy import func, select
 from firmy_crawler.items import Lead, Page
 from firmy_crawler.record import Company, Evidence
 from firmy_crawler.store import schema
-from firmy_crawler.store.database import Store
 from firmy_crawler.store.forms import company_from
 from firmy_crawler.store.leads import LeadWriter
 from firmy_crawler.store.runs import can_continue, delete_runs, get_run, old_runs, start_run, update_run
 from firmy_crawler.store.saving import SiteWriter
 from firmy_crawler.store.shards import WHOLE, Shard, shard_states, working_on
-
-
-@pytest.fixture
-def store(store_location):
-    with closing(Store(store_location, create=True)) as store:
-        yield store
 
 
 def new_run(store, *websites, urls="list.txt", **values):

@@ -1,5 +1,6 @@
 """The schema's history: one Alembic revision a file, named `v<revision>_<subject>.py`. A released one never changes."""
 
+import logging
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +13,7 @@ def revisions() -> list[str]:
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:
+    logging.getLogger("alembic").setLevel(logging.WARNING)
     from alembic import command, config  # slow to import, and seldom needed
 
     # Alembic reads its scripts from a folder, and in a scrapyd egg there is none.
