@@ -66,11 +66,19 @@ def _best_address(mentions: list[Candidate]) -> Candidate:
 
 
 def best_spelling(option: Option) -> None:
-    """Takes a name as its best mention prints it, or as a mention that shows better where it begins."""
-    best = option.mentions[0]
-    if "start_guess" in best.traits or "surname_first" in best.traits or best.value.isupper():
-        clear = [mention for mention in option.mentions if not {"start_guess", "surname_first"} & {*mention.traits}]
-        alike = [mention for mention in clear if not best.value.isupper() or words(mention.value) == words(best.value)]
-        best = min(alike, key=lambda mention: mention.value.isupper(), default=best)
-    option.mentions.insert(0, best)
-    option.value = best.value
+    """A name that stands by itself is in its basic form and shows where it begins; one in a sentence may do neither."""
+    likeliest = words(option.mentions[0].value)
+
+    def rank(mention: Candidate) -> tuple[bool, ...]:
+        is_clear = {"start_guess", "surname_first", "tagged"}.isdisjoint(mention.traits)
+        own = words(mention.value)
+        is_basic_form = "start_edge" in mention.traits and own != likeliest and len(own) == len(likeliest)
+        return (
+            is_clear,
+            is_basic_form and "start_edge" not in option.mentions[0].traits,
+            own == likeliest,
+            not mention.value.isupper(),
+        )
+
+    option.mentions.insert(0, max(option.mentions, key=rank))
+    option.value = option.mentions[0].value

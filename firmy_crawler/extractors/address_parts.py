@@ -13,22 +13,22 @@ TOWNS = frozenset(" ".join(words(town)) for town in entries(vocabulary("towns")[
 
 HOUSE = r"(?:[čČ]\. ?(?:p|ev|e|or?)?\.? ?|čp\.? ?|ev\. ?č\. ?|No\. ?)?\d{1,4}(?: ?[A-Ha-h]\b(?![-.:]\w|:))?(?: ?/ ?(?:\d{1,4}(?: ?[A-Ha-h]\b(?![-.:]\w|:))?|[IVX]{1,4}\b|[A-Ha-h]\b))?"
 # What may stand between two parts: punctuation, a note in brackets, a floor, or the label of the next part.
-SEPARATOR = r"[\s,|•·–—-]|\([^()\n]{1,45}\)|\d\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:PSČ|Město|Obec|Ulice)(?::|(?=[\t\n]))"
+SEPARATOR = r"[\s,|•·–—-]|\([^()\n]{1,45}\)|\d\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:[Bb]udova|[Hh]ala|[Vv]chod|P\. ?O\. ?B(?:ox|OX)) \w{1,3}\b|(?:PSČ|Město|Obec|Ulice)(?::|(?=[\t\n]))"
 _HOUSE_BEFORE = re.compile(rf"(?<![\d/:+-])(?<!\d[., ])(?:{HOUSE})$")
 _HOUSE_AFTER = re.compile(rf"(?<=[^\W\d]{{2}})\.? (?:{HOUSE})(?![\d:]|\.\d| \d\d\b|[^\W\d])")
 _STREET_EDGE = re.compile(
     r"[^\w .'’&-]|\s-\s|\b(?:s\. ?r\. ?o|a\. ?s|z\. ?[sú]|o\.p\.s|r\. ?o)\b\.?|\.(?:cz|com|eu)\b|\d{4,}|(?<=[^\W\d]{6})\. "
 )
 _ADJECTIVE = re.compile(r"(?:ova|ská|cká|ní|ová|ná|ina)$")
-_NAME_WORD = rf"[{UPPER}][{LOWER}{UPPER}]*+"
+_NAME_WORD = re.compile(rf"(?<![\w.])[{UPPER}][{LOWER}{UPPER}]*+")
 _TOWN_WORD = re.compile(
-    rf"(?P<gap>,? ?[-–—] ?|\.? |\.|)(?P<word>[{UPPER}{LOWER}]++|\d{{1,2}}(?![\d/:]|\.\d|\. ?[a-z]| \d))"
+    rf"(?P<gap>,? ?[-–—] ?|\.? |\.|)(?P<word>[{UPPER}{LOWER}]++|\d{{1,2}}(?![\d/:]|\.\d|\. ?[a-z]| \d(?!\d\d ?\d\d\b)))"
 )
 _PLACE_EDGE = re.compile(r"[^\w .–—-]|\d{3,}\w?|\d+/\d+\w?|(?<=[^\W\d]{4})\. ")
 _CONNECTORS = frozenset(["nad", "pod", "u", "v", "ve", "na", "pri", "n", "p"])
 _TOWN_ENDS = re.compile(rf"$|[^\w ]| [^{LOWER}]| (?:{'|'.join(_CONNECTORS)})\b")
 _LETTERS = re.compile(r"[a-z]+")
-_FOREIGN = re.compile(rf"\b(?:{'|'.join(_WORDS['foreign'])})\b(?! \d)(?!.{{0,8}} \d{{3}} ?\d\d)|\bbratislava")
+_FOREIGN = re.compile(rf"\b(?:{'|'.join(sorted(_WORDS['foreign']))})\b(?! \d{{1,4}}[,/\n])|stra(?:~|ss)e\b")
 
 
 def is_town(text: str) -> bool:
@@ -37,8 +37,9 @@ def is_town(text: str) -> bool:
     return any(" ".join(parts[:count]) in TOWNS for count in range(1, min(len(parts), 5) + 1))
 
 
-def is_foreign(folded: str) -> bool:
-    return bool(_FOREIGN.search(folded))
+def is_foreign(folded: str, start: int, end: int) -> bool:
+    """Whether a foreign town or country is named in the address, or just after it."""
+    return bool(_FOREIGN.search(folded, start, end)) or bool(_FOREIGN.match(folded[end : end + 40].lstrip(" ,\n-")))
 
 
 def street_before(text: str, folded: str, end: int) -> Span | None:
@@ -77,7 +78,7 @@ def _street_start(text: str, folded: str, end: int) -> int | None:
             if count == 1 and start is not None and _ADJECTIVE.search(last) and not _may_precede(word, token):
                 break
             start = position
-            if word in _WORDS["prepositions"] and len(token) > 1 - (token[-1] != "."):
+            if word in _WORDS["prepositions"] and token[-1] != ".":
                 break
         elif (
             token[0].isdigit()
@@ -158,10 +159,16 @@ def place_before(text: str, folded: str, end: int) -> Span | None:
     """The town or quarter that ends at `end`."""
     left = max(0, end - 60)
     edge = max((match.end() for match in _PLACE_EDGE.finditer(text, left, end)), default=left)
-    for word in re.compile(rf"(?<![\w.]){_NAME_WORD}").finditer(text, edge, end):
+    found = None
+    for word in _NAME_WORD.finditer(text, edge, end):
         town = town_after(text, folded, word.start())
-        if town and town[1] >= end:
-            lead = text[edge : word.start()].strip()
-            if not lead or lead[-1].isdigit() or lead.lower() in _WORDS["leads"] or is_town(text[word.start() : end]):
-                return word.start(), end
-    return None
+        if not town or town[1] < end:
+            continue
+        lead = text[edge : word.start()].rstrip()
+        if street_before(text, folded, edge + len(lead)):
+            return word.start(), end  # some streets are named like a town
+        if not found and (
+            not lead.strip() or lead.strip().lower() in _WORDS["leads"] or is_town(text[word.start() : end])
+        ):
+            found = word.start(), end
+    return found

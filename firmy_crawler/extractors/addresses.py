@@ -29,6 +29,8 @@ _POSTCODE = re.compile(
 )
 _POSTCODE_LABEL = re.compile(r"(?:\bpsc:? ?|\bcz ?-? ?)$")
 _NUMBER_BEFORE_TOWN = re.compile(r"[0-9][a-zA-Z]?(?:(?:,\s?|\n|\x1f|\s[-–|·•]\s|\sve?\s| )(?=[A-ZÁ-Ž]))")
+_STREET_LABEL = re.compile(r"(?:ul(?:ice|\.)|adresa|sidlo):?\s$")
+_NUMBER_ENDING_LINE = re.compile(r"[0-9][a-z]?(?=\n|$)")
 _GAP = re.compile(rf"(?:{SEPARATOR})*")
 _GAP_BEFORE = re.compile(rf"(?:{SEPARATOR})*$")
 _VILLAGE_NUMBER = re.compile(rf",? (?:{HOUSE})(?![\w:.]*\d| \d)")
@@ -58,11 +60,11 @@ def traits_of(address: Address) -> list[str]:
     traits = []
     if not address.postcode:
         traits.append("no_postcode")
+        if re.search(r" (?:199|20[0-3])\d$", address.street or ""):
+            traits.append("year_number")
     if not address.street:
         traits.append("no_street")
-    elif not address.street[-4:].strip("abcdefghijklmnopqrstuvwxyzáéěíóúůýčďňřšťž. ").strip() or not re.search(
-        r"\d", address.street
-    ):
+    elif not re.search(r"\d(?!\d*\.)", address.street):
         traits.append("no_number")
     traits.append("no_town" if not address.city else "known_town" if is_town(address.city) else "unknown_town")
     return traits
@@ -87,13 +89,17 @@ def same_place(one: Address, other: Address) -> bool:
         return False
     if not name or not other_name:
         return one.postcode == other.postcode
-    same_town = one.postcode == other.postcode is not None or not (one.city and other.city)
-    if not same_town and fuzz.partial_ratio(fold(one.city or "")[:4], fold(f"{other.city} {other.quarter}")) < 75:
-        if not (numbers and numbers == other_numbers and not (one.postcode and other.postcode)):
+    if one.city and other.city and not (one.postcode and one.postcode == other.postcode):
+        if _town_key(one).isdisjoint(_town_key(other)):
             return False
     return bool(
         fuzz.token_set_ratio(name, other_name) >= 80 or name.split()[-1][:-2] == other_name.split()[-1][:-2] != ""
     )
+
+
+def _town_key(address: Address) -> set[str]:
+    """The starts of the words, which stay the same in any grammatical case."""
+    return {word[:3] for word in words(f"{address.city} {address.quarter or ''}") if word.isalpha()} - {"nad", "pod"}
 
 
 def _street_key(address: Address) -> tuple[str, set[str]]:
@@ -111,52 +117,61 @@ def _skip(text: str, start: int) -> int:
     return gap.end() if gap else start
 
 
-def _around_postcode(text: str, folded: str, code: Span) -> tuple[Address, Span] | None:
-    label = _POSTCODE_LABEL.search(folded, max(0, code[0] - 6), code[0])
-    left = _skip_back(text, label.start() if label else code[0])
-    town = town_after(text, folded, _skip(text, code[1]))
-    gap = text[code[1] : town[0]] if town else ""
-
-    # Before the postcode: a street, perhaps with a town or quarter after it.
+def _before_postcode(text: str, folded: str, start: int) -> tuple[Span | None, list[Span]]:
+    """The street before a postcode, and any town or quarter between the two."""
+    label = _POSTCODE_LABEL.search(folded, max(0, start - 6), start)
+    left = _skip_back(text, label.start() if label else start)
     places: list[Span] = []
-    street = street_before(text, folded, left)
-    while not street and len(places) < 2 and (place := place_before(text, folded, left)):
+    while not (street := street_before(text, folded, left)) and len(places) < 2:
+        if not (place := place_before(text, folded, left)):
+            break
         places.insert(0, place)
         left = _skip_back(text, place[0])
-        street = street_before(text, folded, left)
-    if street and (earlier := street_before(text, folded, _skip_back(text, street[0]))) and not places:
-        if _is_district(text[slice(*street)]):  # Polní 6, Kolín 2, 280 02
-            street, places = earlier, [street]
+    if street and not places and _is_district(text[slice(*street)]):  # Polní 6, Kolín 2, 280 02
+        if earlier := street_before(text, folded, _skip_back(text, street[0])):
+            return earlier, [street]
+    return street, places
 
-    # A capitalised word on the next line is the town only if none came before, or it is a known one.
-    if (town and gap.strip(" ,") and not is_town(text[slice(*town)]) and (places or "\n" not in gap or not street)) or (
-        town and "\n" in gap and places and is_town(text[slice(*places[0])])
-    ):
-        town = None
 
-    # After the town: a street, or the number of a house in a village.
-    if town and not (street and "\n" not in text[street[1] : code[0]]):
-        later = street_after(text, folded, _skip(text, town[1]))
-        if later and not (street and "\n" in text[town[1] : later[0]]):
-            street, places = later, []
-        elif not street and (number := _VILLAGE_NUMBER.match(text, town[1])):
+def _town_of(text: str, folded: str, code: Span, has_street: bool, places: list[Span]) -> Span | None:
+    """The town after a postcode. What follows on another line may be the start of something else."""
+    if not (town := town_after(text, folded, _skip(text, code[1]))):
+        return None
+    gap = text[code[1] : town[0]]
+    if not gap.strip(" ,\x1f"):
+        return town
+    if is_town(text[slice(*town)]):
+        return None if "\n" in gap and has_street and places and is_town(text[slice(*places[0])]) else town
+    on_its_own_line = text[code[0] - 1 : code[0]] == "\n" or "\n" not in gap
+    return town if has_street and not places and on_its_own_line else None
+
+
+def _around_postcode(text: str, folded: str, code: Span) -> tuple[Address, Span] | None:
+    street, places = _before_postcode(text, folded, code[0])
+    town = _town_of(text, folded, code, bool(street), places)
+    if not (street and "\n" not in text[street[1] : code[0]]):
+        # The street may also come last, and a village's name may serve as one.
+        end = town[1] if town else code[1]
+        later = street_after(text, folded, _skip(text, end))
+        if later and not (street and "\n" in text[end : later[0]]):
+            return _built(text, code, later, town or _joined(places[-1:]))
+        if town and not street and (number := _VILLAGE_NUMBER.match(text, end)):
             return _built(text, code, (town[0], number.end()), town)
-        elif not street and (village := street_after(text, folded, town[0])):
-            return _built(text, code, village, None)
-    if not street and not town and places and (later := street_after(text, folded, _skip(text, code[1]))):
-        street = later
-    if street and not town and not places:
-        before = place_before(text, folded, _skip_back(text, street[0]))
+    if street and town:
+        return _built(text, code, street, town, places)
+    if street:
+        before = None if places else place_before(text, folded, _skip_back(text, street[0]))
         if before and is_town(text[slice(*before)]):  # Kladno, Polní 2178, 272 01
             places = [before]
-    if street:
-        return _built(text, code, street, town, places) if town else _built(text, code, street, _joined(places))
-    if town and is_town(text[slice(*town)]):  # a street without a number
-        marked = places and (
-            "," in text[places[-1][1] : code[0]]
-            or re.search(r"ul(?:ice|\.) $", folded[max(0, places[-1][0] - 6) : places[-1][0]])
-        )
-        named = places[-1] if marked else None
+        return _built(text, code, street, _joined(places))
+    if town and is_town(text[slice(*town)]):  # a street or village without a number
+        named = places[-1] if places else None
+        if (
+            named
+            and "," not in text[named[1] : code[0]]
+            and not _STREET_LABEL.search(folded, max(0, named[0] - 10), named[0])
+        ):
+            named = None
         return _built(text, code, named, town)
     return None
 
@@ -185,9 +200,7 @@ def addresses_in(text: str, folded: str) -> Iterator[tuple[Address, Span]]:
         if code.start() not in covered and (found := _around_postcode(text, folded, code.span())):
             start, end = found[1]
             covered.update(range(start, end))
-            if not is_foreign(folded[start : end + 24].partition("\n")[0]) and not is_foreign(
-                fold(found[0].city or "")
-            ):
+            if not is_foreign(folded, start, end):
                 yield found
     for number in _NUMBER_BEFORE_TOWN.finditer(text):
         if number.start() in covered or number.end() in covered:
@@ -197,6 +210,12 @@ def addresses_in(text: str, folded: str) -> Iterator[tuple[Address, Span]]:
             end = number.start() + 1 + text[number.start() + 1].isalpha()
             if street := street_before(text, folded, end):
                 covered.update(range(street[0], town[1]))
+                yield _built(text, None, street, town)
+    for number in _NUMBER_ENDING_LINE.finditer(text):
+        if number.start() not in covered and (street := street_before(text, folded, number.end())):
+            end = _skip_back(text, street[0])
+            town = place_before(text, folded, end) if text[end : street[0]].strip() else None
+            if town and "\n" not in text[end : street[0]] and is_town(text[slice(*town)]):
                 yield _built(text, None, street, town)
 
 

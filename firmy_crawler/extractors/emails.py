@@ -13,7 +13,9 @@ from ..vocabulary import folded_set, vocabulary
 
 _LISTS = {name: folded_set(listed) for name, listed in vocabulary("emails").items()}
 
-_AT = re.compile(r"@|[(\[{<] ?(?:at|a|@|zav\.?|zavinac) ?[)\]}>]|zavinac| at (?=[a-z0-9-]{2,40}(?: dot |\.cz\b))")
+_AT = re.compile(
+    r"@|[(\[{<] ?(?:at|a|@|zav\.?|zavinac) ?[)\]}>]|_?zavinac_?|_at_| at (?=[a-z0-9-]{2,40}(?: dot |\.cz\b))"
+)
 _DOT = r"(?: ?[(\[{<] ?(?:dot|tecka|\.) ?[)\]}>] ?| (?:dot|tecka|\.) |\.)"
 _DOTS = re.compile(_DOT)
 _USER = re.compile(rf"(?<![a-z0-9_+-])[a-z0-9][a-z0-9_+-]*+(?:{_DOT}[a-z0-9_+-]++)*+(?= ?$)")
@@ -68,7 +70,8 @@ def _has_real_ending(host: str) -> bool:
 
 def traits_of(email: str) -> list[str]:
     user, _, domain = email.partition("@")
-    traits = [f"{kind}_box" for kind in ("general", "department", "technical") if user in _LISTS[kind]]
+    box = user.partition(".")[0]  # servis.brno
+    traits = [f"{kind}_box" for kind in ("general", "department", "role", "technical") if box in _LISTS[kind]]
     if is_freemail(domain):
         traits.append("freemail")
     if user in _LISTS["placeholder_users"] or domain.rpartition(".")[0] in _LISTS["placeholder_domains"]:

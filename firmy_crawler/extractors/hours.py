@@ -1,24 +1,26 @@
 """Regular weekly opening hours, from tables, lists and prose.
 
     schedule = rule+
-    rule     = days (span+ | closed | nonstop) | span+ days | pause span | span pause
+    rule     = days (span+ | closed | nonstop) | span+ days | pause
 
-A span with no days of its own continues the rule above it. A day that comes round again starts the next schedule, such as
+A span with no days of its own continues the rule above it. A pause is a span within earlier ones, beside a word for a
+break or for being closed. A day that comes round again starts the next schedule, such as
 another season's or branch's.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ..candidates import Candidate, in_text
 from ..reading.document import Document
 from ..text import fold
-from .hours_tokens import DAY_END, Token, tokens_of
+from .hours_tokens import DAY_END, Kind, Token, tokens_of
 
 DAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
 _HINT = re.compile(
-    r"[0-9](?: ?h\w{0,5}\.?| ?[ap]m)?[ \t]*(?:[-~?]|az|do|to)[ \t-]*(?:do )?[0-9p]|[0-9]\t[0-9]{1,2}[:.]|[0-9] ?/ ?7|[0-9] hodin denne"
+    r"[0-9](?: ?h\w{0,5}\.?| ?[ap]m)?[ \t]*(?:[-~?]|az?|do|to)[ \t-]*(?:do )?[0-9p]|[0-9]\t[0-9]{1,2}[:.]|[0-9] ?/ ?7|[0-9] hodin denne"
 )
 _NONSTOP = re.compile(r"n(?:on[ -]?stop|epretrzit)")
 _MOST_LINES_BETWEEN = 2
@@ -60,63 +62,63 @@ class _Parser:
         self.waiting: list[Token] = []  # days that have no times yet
         self.current: tuple[int, ...] = ()  # the days of the last rule, which a further span continues
         self.words = 0  # since the last days or span
-        self.pause_next = False
+        self.after_pause = False  # the line above only announced one
 
     def line(self, tokens: list[Token]) -> None:
         tokens = _days_first(_paired_times(tokens))
         kinds = [token.kind for token in tokens]
-        if "date" in kinds and "days" in kinds and kinds.index("date") == kinds.index("days") + 1:
-            self.schedules[-1].traits.add("dated")  # Po 30. 6. is one day, not every Monday
+        if ("days", "date") in pairwise(kinds):  # Po 30. 6. is one day, not every Monday
             self.waiting, self.current = [], ()
             return
-        if "days" in kinds:
-            self.pause_next = False
-        if "pause" in kinds and "days" not in kinds and kinds.count("span") == 1:
-            self.pause_next = True
+        may_pause = self.after_pause or not {"pause", "closed", "except"}.isdisjoint(kinds)
+        self.after_pause = "pause" in kinds and "span" not in kinds
+        ruled: tuple[int, ...] = ()  # the days that this line has given times
         closed = False
-        for index, token in enumerate(tokens):
+        for token in tokens:
             if token.kind == "days":
-                closed = False
-                if self.words > 1:
-                    self.waiting = []
-                self.waiting.append(token)
-                self.words = 0
-            elif token.kind == "pause":
-                self.pause_next = "span" in kinds[index:] or "span" not in kinds
-                self.pause_next |= "days" not in kinds and kinds.count("span") == 1
-            elif token.kind == "closed" and self.waiting and not self.pause_next:
+                # Days with no times on a line of their own, such as "Tuesday: –", are not part of the next line's rule.
+                is_listed = self.words <= 1 and token is not tokens[0]
+                self.waiting = [*self.waiting, token] if is_listed else [token]
+                self.words, closed = 0, False
+            elif token.kind == "closed" and self.waiting and "pause" not in kinds[:1]:
                 self._rule(token, [])
                 closed = True
             elif token.kind == "nonstop":
                 if not self.waiting and not self.schedules[-1].week:
                     self.waiting = [Token("days", tuple(range(7)), token.start, token.end)]
-                    self.schedules[-1].traits.add("nonstop")
                 if self.waiting:
                     self._rule(token, [(0, DAY_END)])
-            elif token.kind == "span" and not closed:
-                self._span(token, "days" in kinds)
+                    self.schedules[-1].traits.add("nonstop")
+            elif token.kind == "span" and not closed and not (may_pause and self._pause(token, ruled, kinds)):
+                self._span(token)
+                ruled = self.current
             elif token.kind in ("word", "date"):
                 self.words += 1
 
-    def _span(self, token: Token, has_days: bool) -> None:
+    def _pause(self, token: Token, ruled: tuple[int, ...], kinds: list[Kind]) -> bool:
+        """Cuts the span out of the days that it lies within, and tells whether there were any."""
+        schedule = self.schedules[-1]
+        if self.waiting and "pause" not in kinds:
+            return False
+        named = [day for days in self.waiting for day in days.numbers]
+        before = dict(schedule.week)
+        for day in schedule.week.keys() & (named or ruled or schedule.week):
+            schedule.week[day] = _without(schedule.week[day], (token.numbers[0], token.numbers[1]))
+        if schedule.week == before:
+            return "pause" in kinds[:1]
+        self.waiting, schedule.end = [], token.end
+        return True
+
+    def _span(self, token: Token) -> None:
         interval = (token.numbers[0], token.numbers[1])
         schedule = self.schedules[-1]
-        if self.pause_next and schedule.week:
-            named = [day for days in self.waiting for day in days.numbers]
-            for day in named or (
-                self.current if has_days and len(schedule.week) > len(self.current) else schedule.week
-            ):
-                if day in schedule.week:
-                    schedule.week[day] = _without(schedule.week[day], interval)
-            self.waiting, schedule.end = [], token.end
-        elif self.waiting and self.words <= _MOST_WORDS_BETWEEN:
+        if self.waiting and self.words <= _MOST_WORDS_BETWEEN:
             self._rule(token, [interval])
-        elif self.current and self.words <= 1:
+        elif self.words <= 1:
             for day in self.current:
                 if schedule.week[day] and schedule.week[day][-1][0] < schedule.week[day][-1][1] <= interval[0]:
                     schedule.week[day].append(interval)
                     schedule.end = token.end
-        self.pause_next = False
 
     def _rule(self, token: Token, spans: list[Interval]) -> None:
         days = tuple(dict.fromkeys(day for waiting in self.waiting for day in waiting.numbers))
@@ -156,6 +158,9 @@ def _days_first(tokens: list[Token]) -> list[Token]:
     kinds = [token.kind for token in tokens if token.kind in ("days", "span", "nonstop")]
     if not kinds or kinds[0] == "days" or kinds[-1] != "days":
         return tokens
+    last_span = max(index for index, token in enumerate(tokens) if token.kind in ("span", "nonstop"))
+    if tokens[last_span + 1].kind != "days" or tokens[-1].kind == "word":
+        return tokens
     ordered: list[Token] = []
     times: list[Token] = []
     for token in tokens:
@@ -178,7 +183,10 @@ def _by_rows(lines: list[list[Token]]) -> list[list[Token]]:
     day_lines = [line for line in lines if any(token.kind == "days" for token in line)]
     time_lines = [line for line in lines if any(token.kind in ("span", "closed") for token in line)]
     if len(day_lines) == len(time_lines) > 1:
-        return [first + second for first, second in zip(day_lines, time_lines, strict=True)]
+        return [
+            [token for token in first if token.kind == "days"] + [token for token in second if token.kind != "days"]
+            for first, second in zip(day_lines, time_lines, strict=True)
+        ]
     if len(times) == count > 2 and day_lines[0] is not time_lines[0]:
         return [[day, time] for day, time in zip(days, times, strict=True)]
     return lines

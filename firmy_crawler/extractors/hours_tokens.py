@@ -6,17 +6,19 @@ from typing import Literal
 
 from ..vocabulary import vocabulary
 
-Kind = Literal["days", "span", "time", "closed", "pause", "nonstop", "date", "word"]
+Kind = Literal["days", "span", "time", "closed", "pause", "except", "nonstop", "date", "word"]
 DAY_END = 24 * 60
 
 _HOURS = vocabulary("hours")
 _DAYS = [re.compile(pattern) for pattern in _HOURS["days"]]
 _DAY = rf"(?:{'|'.join(_HOURS['days'])})"
 _UNIT = r"(?: ?(?:hodiny?|hod|h)\b\.?)"
-_CLOCK = r"(?:2[0-4]|[01]?[0-9])(?:(?: ?: ?|[.,h]| (?=[03]0\b))[0-5][0-9](?::00)?|(?<=[0-9])[03]0)?(?: ?[ap]\.?m\b\.?)?"
+_CLOCK = (
+    r"(?:2[0-4]|[01]?[0-9])(?:(?: ?[.]?: ?|[.,h]| (?=[03]0\b))[0-5][0-9](?::00)?|(?<=[0-9])[03]0)?(?: ?[ap]\.?m\b\.?)?"
+)
 _TO = r"(?:-{1,2}|az do|az|do|to|~|\?)"
-SPAN = (
-    rf"(?P<opens>{_CLOCK}){_UNIT}?[ \t]*{_TO}[ \t]*(?P<closes>{_CLOCK}|pulnoci)"
+_SPAN = (
+    rf"(?P<between>mezi )?(?P<opens>{_CLOCK}){_UNIT}?[ \t]*(?(between)(?:a|{_TO})|{_TO})[ \t]*(?P<closes>{_CLOCK}|pulnoci)"
     rf"(?![0-9]|\. ?[0-9]{{1,2}}\.|[ .]?(?:let|rok|kc|%|dn[iuy]|osob|min|km|mes|tyd|prac|x\b|m\b|kg|cm|tri|roc|ks|lid)){_UNIT}?"
 )
 _TOKEN = re.compile(
@@ -24,10 +26,10 @@ _TOKEN = re.compile(
         [
             r"(?P<date>(?:3[01]|[012]?[0-9])\. ?(?:(?:1[0-2]|0?[1-9])\.(?: ?20[0-9]{2})?(?![0-9])|(?:led|uno|bre|dub|kve|cer|srp|zar|rij|lis|pro)[a-z]*))",
             rf"\b(?P<nonstop>{_HOURS['nonstop']})",
-            rf"(?<![0-9])(?P<span>{SPAN})",
+            rf"(?<![0-9])(?P<span>{_SPAN})",
             r"(?<![0-9])(?P<time>(?:2[0-4]|[01]?[0-9])[:.][0-5][0-9])(?![0-9])",
             rf"(?P<closed>(?:{_HOURS['closed']}|{_HOURS['by_appointment']})\b)",
-            *(rf"(?P<{name}>(?:{_HOURS[name]})\b)" for name in ("every_day", "workdays", "weekend", "pause")),
+            *(rf"(?P<{name}>(?:{_HOURS[name]})\b)" for name in ("every_day", "workdays", "weekend", "pause", "except")),
             rf"(?P<days>(?P<first>{_DAY})(?![a-z])\.?(?:[ \t]*{_TO}[ \t]*(?P<last>{_DAY})(?![a-z]))?)",
             r"(?P<word>[a-z]{2,}|[0-9]+)",
         ]
@@ -85,6 +87,16 @@ def _minutes(clock: str) -> int:
     return hour * 60 + (int(parts[1]) if len(parts) > 1 else 0)
 
 
+def _add_days(tokens: list[Token], days: Token) -> None:
+    kinds = [token.kind for token in tokens[-2:]]
+    if kinds == ["days", "except"]:  # denně kromě pondělí
+        tokens[-2].numbers = tuple(day for day in tokens[-2].numbers if day not in days.numbers)
+    elif kinds[-1:] == ["days"] and set(tokens[-1].numbers) > set(days.numbers):  # denně Po–Pá
+        tokens[-1] = days
+    elif not (kinds[-1:] == ["days"] and len(days.numbers) == 7 and days.start - tokens[-1].end < 3):  # Po–Pá denně
+        tokens.append(days)
+
+
 def tokens_of(folded: str, start: int, end: int) -> list[Token]:
     tokens = []
     for match in _TOKEN.finditer(folded, start, end):
@@ -93,17 +105,17 @@ def tokens_of(folded: str, start: int, end: int) -> list[Token]:
             case "days":
                 first = _day(match["first"])
                 length = (_day(match["last"]) - first) % 7 if match["last"] else 0
-                tokens.append(Token("days", tuple((first + step) % 7 for step in range(length + 1)), *span))
+                _add_days(tokens, Token("days", tuple((first + step) % 7 for step in range(length + 1)), *span))
             case "every_day" | "workdays" | "weekend" as group:
-                tokens.append(Token("days", tuple(_GROUPS[group]), *span))
+                _add_days(tokens, Token("days", tuple(_GROUPS[group]), *span))
             case "span":
                 opens, closes = _minutes(match["opens"]), _minutes(match["closes"]) or DAY_END
-                is_plain = not re.search(r"[:.,hm]", match[0])
+                is_plain = not re.search(r"[:.,h]|[ap]m", match[0])
                 if opens < DAY_END >= closes and (opens < closes or closes <= 6 * 60):
                     tokens.append(Token("span", (opens, closes), *span, is_plain))
             case "time":
                 tokens.append(Token("time", (_minutes(match[0]),), *span))
-            case "closed" | "pause" | "nonstop" | "date" as kind:
+            case "closed" | "pause" | "except" | "nonstop" | "date" as kind:
                 tokens.append(Token(kind, (), *span))
             case _ if match[0] not in _FILLERS:
                 # "po", "ne" and "tu" are also ordinary words, which another word follows.

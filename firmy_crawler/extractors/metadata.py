@@ -9,7 +9,7 @@ from ..candidates import Candidate, in_metadata
 from ..reading.document import Document
 from ..reading.structured import NOT_ORGANISATION, Node, short_name, structured_data
 from ..text import digits, squeeze
-from . import addresses, emails, hours, identifiers, names, people, phones, social
+from . import addresses, emails, hours, identifiers, names, people, phones, social, trade_names
 
 # Through these, a node of another type may lead to the operator. An author, brand or organiser is someone else.
 _LEADS_ON = ("@graph", "publisher", "provider", "mainEntity", "about", "seller", "worksFor", "copyrightHolder")
@@ -64,7 +64,7 @@ def _values(node: Node) -> Iterator[_Found]:
         elif is_person and (person := people.name_in(text)):
             yield "company_name", person, text, ["person"]
         if not is_person and 1 < len(text) < 80:
-            yield "trade_name", names.core_name(squeeze(text)) if name else squeeze(text), text, []
+            yield "trade_name", names.core_name(squeeze(text)), text, trade_names.traits_of(text)
     for text in _texts(node, "taxID", "vatID", "identifier"):
         number = digits(text)
         if text.upper().startswith("CZ") and 8 <= len(number) <= 10:

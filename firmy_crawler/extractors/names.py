@@ -9,12 +9,13 @@ from ..candidates import Candidate, in_text
 from ..reading.document import SEAM, Document
 from ..text import LOWER, UPPER, fold, squeeze, words
 from ..vocabulary import entries, folded_set, vocabulary
+from .address_parts import is_town
 
 _NAMES = vocabulary("names")
 _LEADS, _JOINERS, _KINDS = (folded_set(_NAMES["words"][name]) for name in ("leads", "joiners", "kinds"))
 _FORM_KINDS = list(_NAMES["forms"].values())
 _FORMS = "|".join(f"({form.replace(' ', '[. ]{0,2}')})" for form in _NAMES["forms"])
-_FORM = re.compile(rf"[ ,](?:{_FORMS})(?![a-z0-9@]|\.[a-z]\b)\.?")
+_FORM = re.compile(rf"(?:[ ,]|\n(?=s\. ?r\.|a\. ?s\.|spol\.|prisp))(?:{_FORMS})(?![a-z0-9@]|\.[a-z]\b)\.?")
 # Trying every form after every space is slow, so the search first looks for what any of them must hold.
 _FORM_HINT = re.compile(
     r"\. ?[osupdvir]\b|r o\b| sro\b|druzstvo|spolecnost s r|akc|prisp|statni podnik|zapsany|pobocny|obecne prosp|nadacni"
@@ -34,10 +35,14 @@ _OPENING = re.compile(
     + rf")(?P<rest>,?(?: (?:[{LOWER}-]{{1,15}} ){{0,3}}(?!I[ČC]O?\b|DIČ|Tel\b|E-mail|Všechna|\d{{3}}){_NAME_WORD}){{1,5}})"
 )
 _BOUNDARY = re.compile(
-    r"[\n\t:;|•·©®„“”\"()\[\]»«›>!?…*]|\b(?:19|20)\d\d\b[,.]?(?= \S)(?!.{0,2}$)|(?<=[^\W\d_]{4})\. (?=\S)|\s/\s|[^\x00-\u024f–—’´]"
+    r"[\n\t:;|•·©®„“”\"()\[\]»«›>!?…*]|\b(?:19|20)\d\d\b[,.]?(?= \S)(?!.{0,2}$)|(?<=[^\W\d_]{4})(?<!Dr)\. (?=\S)|\s/\s|[^\x00-\u024f–—’´]"
 )
 _SET_OFF = re.compile(r"(?:^|[\n\t\x1f:©|]) ?$")
 _ENDS_THERE = re.compile(r".{0,20}(?:$|[\n\t\x1f|]|IČ|se sídlem)")
+_TAIL = re.compile(rf",? (?:v likvidaci|advokátní kancelář|odštěpný závod)| (?P<town>[{UPPER}][{LOWER}]+)(?=\n)")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ou|em|ym|eho|emu|im|iho|[aeiouy])$")
+_VERB = re.compile(r"(?:uje|ují|ává|ají|eme|íme|áme|írá|ízí|ádí|ěly?|ila|yla)$")
+_PARTNERS = re.compile(r"(?:&| a) (?:partne|spol|syn)", re.I)
 _MOST_WORDS = 9
 
 
@@ -55,56 +60,63 @@ def core_name(name: str) -> str:
     return name[: len(legal_form(name)[0])]
 
 
+def stems(name: str) -> list[str]:
+    """The words of a name without its legal form, less the endings that change with the grammatical case."""
+    return [_ENDING.sub("", word) for word in words(legal_form(name)[0])]
+
+
 def same_name(first: str, second: str) -> bool:
     """Whether two spellings name one company, whatever their case, punctuation, legal form and order of words."""
-    one, other = (words(legal_form(name)[0]) for name in (first, second))
+    one, other = stems(first), stems(second)
     return "".join(one) == "".join(other) or fuzz.token_sort_ratio(" ".join(one), " ".join(other)) >= 90
+
+
+def _is_lead(tokens: list[str], index: int) -> bool:
+    """Whether a word introduces the name that follows it."""
+    word, before = fold(tokens[index]).strip(",."), tokens[index - 1] if index else ""
+    if word == "spolecnost" and before.istitle() and fold(before) in _KINDS:
+        return False  # Stavební společnost Alfa
+    if word in _JOINERS:  # Centrum pro rodinu, but not: smlouva mezi námi a Alfou
+        after = "".join(tokens[index + 1 : index + 2])
+        return (
+            word.isalpha()
+            and not after.islower()
+            and (not before.istitle() or fold(before) in _LEADS)
+            and not before.isupper()
+            and (index > 0 or tokens[0].islower() or word in _LEADS)
+        )
+    return word in _LEADS or (tokens[index].islower() and bool(_VERB.search(tokens[index])))
 
 
 def _name_start(text: str, end: int, is_public: bool) -> tuple[int, str] | None:
     """Where the name that ends at `end` begins, and what shows it: the `edge` of a line or label, a `lead` or a `guess`."""
     left = max(0, end - 130)
     edge = max((match.end() for match in _BOUNDARY.finditer(text, left, end)), default=left)
-    tokens = list(re.finditer(r"\S+", text[edge:end]))
-    start, lower_run = None, 0
-    for count, index in enumerate(reversed(range(len(tokens)))):
-        token, position = tokens[index][0], edge + tokens[index].start()
-        word = fold(token).strip(",.")
-        capital = not token.islower() and any(map(str.isalnum, token))
-        in_name = word == "spolecnost" and index > 0 and fold(tokens[index - 1][0]) in _KINDS and start is not None
-        in_name = in_name and tokens[index - 1][0].istitle()
-        if word in _LEADS and not in_name and not (count == 0 and capital) and not (word in _JOINERS and start is None):
-            if word in _JOINERS and index == 1 and tokens[0][0].istitle() and fold(tokens[0][0]) not in _LEADS:
-                continue  # Centrum pro rodinu
-            if count == 0 and word == "spolecnost":
-                continue
-            if start is None and count == 1:
-                return edge + tokens[-1].start(), "lead"
-            return (start, "lead") if start is not None else None
-        if not is_public and (count >= _MOST_WORDS or (count and token.endswith(",") and start is not None)):
+    matches = list(re.finditer(r"\S+", text[edge:end]))
+    tokens, places = [match[0] for match in matches], [edge + match.start() for match in matches]
+    first, lower_run = None, 0  # the leftmost capitalised word so far, and the lower-case words before it
+    for index in reversed(range(len(tokens))):
+        token, count = tokens[index], len(tokens) - index
+        is_capital = not token.islower() and any(map(str.isalnum, token))
+        if not (count == 1 and is_capital) and not is_public and _is_lead(tokens, index):
+            if first is None and count == 2:
+                return places[-1], "lead"
+            return None if first is None else (places[first], "lead")
+        is_listed = token.endswith(",") and first is not None and not _PARTNERS.search(text, places[index], end)
+        if not is_public and (count > _MOST_WORDS or is_listed or lower_run > 3):
             break
-        if capital:
+        if is_capital:
             # The first word of a sentence has a capital too, so far from the rest it is no part of the name.
-            if start is not None and lower_run > 1 and not is_public and not _is_whole_line(text, position, end):
+            if first is not None and lower_run > 1 and not is_public and not _is_whole_line(text, places[index], end):
                 break
-            start, lower_run = position, 0
-        elif word not in _JOINERS:
+            first, lower_run = index, 0
+            if index == 0 or text[places[index] - 1] == SEAM:
+                return places[index], "edge"
+        elif fold(token) not in _JOINERS:
             lower_run += 1
-            if lower_run > 3 and not is_public:
-                break
-        if (
-            start is not None
-            and start == position
-            and text[position - 1 : position] == SEAM
-            and count + 1 < len(tokens)
-        ):
-            return start, "edge"
-    else:
-        if start is None and 0 < len(tokens) <= 2 and not set(fold(text[edge:end]).split()) & _JOINERS:
-            return edge + tokens[0].start(), "lower_case"
-        if start is not None and start == edge + tokens[0].start():
-            return start, "edge"
-    return (start, "guess") if start is not None else None
+    if first is None and 0 < len(tokens) <= 2 and _JOINERS.isdisjoint(map(fold, tokens)):
+        return places[0], "lower_case"
+    return None if first is None else (places[first], "guess")
 
 
 def _is_whole_line(text: str, start: int, end: int) -> bool:
@@ -131,7 +143,10 @@ def _names_in(text: str, folded: str) -> Iterator[tuple[int, int, tuple[str, ...
         name_end = form_start - (text[form_start - 1 : form_start] == ",")
         if text[end - 1] == "." and text[end - 4 : end - 1].isalpha():
             end -= 1  # the full stop of a sentence, after a form that is written out
-        if found := _name_start(text, name_end, kind == "public"):
+        found = _name_start(text, name_end, kind == "public")
+        if found and not ((opening := _OPENING.match(text, found[0])) and opening.end("opening") == end):
+            if tail := _TAIL.match(text, end):
+                end = tail.end() if not tail["town"] or is_town(tail["town"]) else end
             taken.update(range(found[0], end))
             yield found[0], end, ("form", kind, f"start_{found[1]}")
     for match in _OPENING.finditer(text):

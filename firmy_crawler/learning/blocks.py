@@ -4,6 +4,7 @@ import re
 from itertools import repeat
 
 from ..candidates import Candidate
+from ..extractors.address_parts import TOWNS
 from ..reading.document import Document
 from ..text import fold_words
 
@@ -17,7 +18,7 @@ _HOUSE_NUMBER = re.compile(r"[a-z.] [0-9]")
 def terms(text: str) -> list[str]:
     found = fold_words(text).translate(_SHAPES).split()
     # Cutting words short stands in for stemming, at a fraction of its cost.
-    marks = ["@"] if "@" in text else []
+    marks = ["#@"] * ("@" in text) + ["#Aa"] * text.istitle() + ["#town"] * (not TOWNS.isdisjoint(found))
     return [*{word[:6]: None for word in found}, *marks, f"#{min(len(found).bit_length(), 6)}"]
 
 
@@ -30,7 +31,7 @@ def blocks_of(document: Document, candidates: list[Candidate]) -> dict[int, tupl
     for candidate in candidates:
         at.setdefault(candidate.line, candidate.start)
         if candidate.field in ("company_in", "addresses", "phones"):
-            wanted.update(range(max(0, candidate.line - 2), min(len(document.lines), candidate.line + 3)))
+            wanted.update(range(max(0, candidate.line - 3), min(len(document.lines), candidate.line + 3)))
     spans = {}
     for index in sorted(wanted.union(at)):
         start, end = starts[index], starts[index + 1] - 1

@@ -14,14 +14,19 @@ from ..vocabulary import entries, phrase_finder, vocabulary
 Evidence = dict[str, dict[str, float]]  # by label, then by feature
 
 _LISTS = vocabulary("industries")
-_find_terms, _find_types, _find_signs = (phrase_finder(_LISTS[name]) for name in ("terms", "schema_types", "org_types"))
+_find_terms = phrase_finder(
+    {f"{label} {tier}": listed for tier in ("trades", "terms") for label, listed in _LISTS[tier].items()}
+)
+_find_types = phrase_finder({f"{label} types": listed for label, listed in _LISTS["schema_types"].items()})
+_find_signs = phrase_finder(_LISTS["org_types"])
 # A domain runs its words together, so only long terms are looked for in it.
 _find_in_domain = phrase_finder(
     {
-        label: ",".join(f"*{term.rstrip('*')}*" for term in entries(listed) if len(term.rstrip("*")) > 4)
-        for label, listed in _LISTS["terms"].items()
+        f"{label} trades": ",".join(f"*{term.rstrip('*')}*" for term in entries(listed) if len(term.rstrip("*")) > 4)
+        for label, listed in _LISTS["trades"].items()
     }
 )
+_TRADE_WEIGHT = 1.5
 _BODY = 2500  # characters of a page that are read
 _LEAST_CONFIDENCE = 0.25
 
@@ -53,11 +58,15 @@ def evidence_of(site_id: str, documents: list[Document], options: list[Option]) 
     found["schema"] = _find_types(" ".join(documents[0].schema_types[:50]))
     industry: Evidence = {label: {f"is:{label}": 1.0} for label in _LISTS["terms"]}
     for place, terms in found.items():
-        weights: Counter[str] = Counter()
-        for (label, _), count in Counter(terms).items():
-            weights[label] += 1 + math.log(count)  # type: ignore[assignment]
-        for label, weight in weights.items():
-            industry[label][place] = weight / (weights.total() + 1) * math.log(2 + weights.total())
+        weights: dict[str, float] = {}
+        for (group, _), count in Counter(terms).items():
+            weights[group] = weights.get(group, 0) + 1 + math.log(count)
+        total = sum(weights.values())
+        for group, weight in weights.items():
+            label, tier = group.split()
+            features = industry[label]
+            share = weight / (total + 1) * math.log(2 + total)
+            features[place] = features.get(place, 0) + share * (_TRADE_WEIGHT if tier == "trades" else 1)
 
     org_type: Evidence = {label: {f"is:{label}": 1.0} for label in (*_LISTS["org_types"], "unknown")}
     if name:

@@ -40,7 +40,11 @@ def propose(
                 kept.append(candidate)
             elif not alone and "no_street" not in candidate.traits:
                 covered.update(range(candidate.start, candidate.end))
-        details = [span for index, span in spans.items() if kinds[index] == "details"]
+        # A name is easily taken for a heading, so the lines around an IČO are read whatever their kind.
+        beside_ico = {
+            candidate.line + step for candidate in own if candidate.field == "company_in" for step in range(-3, 3)
+        }
+        details = [span for index, span in spans.items() if kinds[index] == "details" or index in beside_ico]
         unexplained = [span for span in details if alone or _has_unknown_name(document, span, covered, tagger.common)]
         for start, end in list(windows(document, unexplained))[:_MOST_WINDOWS]:
             for candidate in candidates_from(document, start, tagged(document.text[start:end])):

@@ -8,7 +8,7 @@ import pycrfsuite
 
 from ..candidates import Candidate, in_text
 from ..extractors import addresses
-from ..extractors.address_parts import TOWNS
+from ..extractors.address_parts import TOWNS, is_foreign
 from ..extractors.names import legal_form
 from ..extractors.people import FIRST_NAMES, TITLES
 from ..reading.document import Document
@@ -16,7 +16,7 @@ from ..text import fold, squeeze
 
 OUTSIDE = "O"
 _TOKEN = re.compile(r"[\w.+-]{1,40}@[\w.-]+|[^\W\d_]+|[0-9]+|[\n\t\x1f]|\S")
-_SURE = 0.6
+_SURE = 0.45
 _PARTS = ("street", "postcode", "town")
 
 Span = tuple[int, int]
@@ -101,10 +101,10 @@ def candidates_from(document: Document, offset: int, spans: list[tuple[str, int,
 def _address(document: Document, parts: dict[str, tuple[int, int, bool]]) -> Iterator[Candidate]:
     street, postcode, town = (document.text[slice(*parts[tag][:2])] if tag in parts else None for tag in _PARTS)
     address = addresses.address_from(street, postcode, town)
-    if street and "\n" not in street and (address.postcode or (town and re.search(r"\d", street))):
+    start, end = min(parts.values())[0], max(parts.values())[1]
+    is_whole = street and "\n" not in street and (address.postcode or (town and re.search(r"\d", street)))
+    if is_whole and not is_foreign(document.folded, start, end):
         traits = ["tagged", *addresses.traits_of(address)]
         if all(certain for *_, certain in parts.values()):
             traits.append("certain")
-        yield in_text(
-            document, "addresses", address, min(parts.values())[0], max(parts.values())[1], *traits, method="ml"
-        )
+        yield in_text(document, "addresses", address, start, end, *traits, method="ml")

@@ -28,7 +28,8 @@ def shown_instead(element: Element, text: str | None) -> str | None:
     """What a visitor sees in place of the element's own text and children, if that differs."""
     tag = element.tag
     if tag == "script":
-        return from_script(text) if text and not element.get("type", "").endswith("json") else ""
+        email = from_script(text) if text and not element.get("type", "").endswith("json") else ""
+        return email and f" {email} "
     if tag == "sup":
         return f":{text}" if text in ("00", "15", "30", "45") else None
     if tag == "img":
@@ -48,7 +49,7 @@ def shown_instead(element: Element, text: str | None) -> str | None:
         elif name == "hidden":
             return ""
         elif name in _CLOAK_ATTRIBUTES and (email := from_attributes(element)):
-            return email
+            return f" {email} "
     return None
 
 

@@ -75,7 +75,7 @@ def _json_ld(source: str, script: Element) -> list[Any]:
     except ValueError:
         from json_repair import loads
 
-        return [loads(source[source.index("{") : source.rindex("}") + 1][:20_000])]
+        return [loads(source[source.index("{") :].rstrip("/*]>-; \t\r\n")[:20_000])]
 
 
 def _microdata(source: str, _: Element) -> list[Any]:

@@ -3,9 +3,11 @@
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 
 from ..candidates import Candidate
 from ..reading.document import Document
+from ..vocabulary import vocabulary
 from .likeness import Likeness
 from .options import Option, is_person
 from .surroundings import Reader, Surroundings
@@ -18,6 +20,8 @@ _PARTY_FIELDS = ("company_name", "company_in")
 _ANYWHERE = {"place:seat", "place:premises", "label:seat", "label:premises", "zone:footer", "zone:header", "page:home",
              "page:contact", "owner:copyright", "owner:credit", "only_fax", "person:above", "person:beside", "metadata",
              "party:own", "party:other", "linked"}  # fmt: skip
+# The rules name the features that matter in combination, as "one&other".
+_PAIRS = [(name, *name.split("&")) for listed in vocabulary("role_weights").values() for name in listed if "&" in name]
 
 
 def _bucket(count: int) -> str:
@@ -32,11 +36,11 @@ class Describer:
         self.option_of = {mention: option for option in options for mention in option.mentions}
         self.likeness = Likeness(site_id, [document.title for document in documents], options)
         self.people = {option for option in options if is_person(option)}
-        self.visible = Counter(
-            option.field for option in options if any(mention.line >= 0 for mention in option.mentions)
-        )
+        visible = (option for option in options if any(mention.line >= 0 for mention in option.mentions))
+        self.rivals = Counter(option.field for option in visible if option not in self.people)
         self.firsts = {option.field: option for option in reversed(options)}
         self.owner: dict[str, Option] = {}  # the chosen IČO and name
+        self.shown: set[str] = set()  # the fields for which a visible value is accepted
         reader = Reader(self.option_of)
         self.around = {mention: reader.read(mention) for option in options for mention in _distinct(option.mentions)}
         self.own_features = {option: list(self.likeness.features(option)) for option in options}
@@ -68,16 +72,21 @@ class Describer:
             for mention in option.mentions
             if mention in self.around
         }
+        whole = self.own_features[option]
+        for own in mentions.values():
+            own.update([name for name, one, other in _PAIRS if one in own and (other in own or other in whole)])
         anywhere = set().union(*mentions.values())
         pages = len({mention.document for mention in option.mentions if mention.method != "metadata"})
-        features = ["bias", *self.own_features[option], f"rivals:{_bucket(self.visible[option.field])}"]
+        features = ["bias", *whole]
+        if option not in self.people:
+            features.append(f"rivals:{_bucket(self.rivals[option.field])}")
         features += [f"any:{feature}" for feature in sorted(anywhere & _ANYWHERE)]
         features += [f"mentions:{_bucket(len(mentions))}", f"pages:{_bucket(pages)}"]
         if pages > 1 and pages >= 0.75 * self.page_count:
             features.append("on_most_pages")
         if self.firsts[option.field] is option:
             features.append("first")
-        if not pages and self.visible[option.field]:
+        if not pages and option.field in self.shown:
             features.append("contradicted")  # only in metadata, while the pages show something else
         if option in self.people:
             features += [f"person_site_has:{kind}" for kind in sorted(self.kinds)]
@@ -98,12 +107,26 @@ class Describer:
         # One that many pages name is more likely the operator, trading under a brand.
         return "domain:unlike" in self.own_features[name] and len(name.mentions) < 4
 
+    def _links_out(self, mention: Candidate) -> bool:
+        """Whether a name is the text of a link to another site, as an agency's or a partner's is."""
+        links = mention.document.links
+        first = bisect(links, mention.line - 1, key=attrgetter("line"))
+        return any(
+            link.line == mention.line
+            and link.href.startswith("http")
+            and self.likeness.host not in link.href
+            and mention.text[:5] in link.text
+            for link in links[first : first + 8]
+        )
+
     def _relations(self, mention: Candidate) -> Iterator[str]:
         around = self.around[mention]
         if mention.field == "company_in":
             yield from self._name_beside_ico(around)
         elif mention.field == "company_name":
             yield from self._details_beside_name(mention, around)
+            if self._links_out(mention):
+                yield "links_out"
         else:
             yield from self._party(around)
         if person := self.person_of.get(mention):
@@ -117,6 +140,15 @@ class Describer:
         count = bisect(lines, mention.line + _NEAR) - bisect(lines, mention.line - _NEAR)
         if count > 2 and "zone:main" in around.features:
             yield f"strangers:{_bucket(count)}"
+        if mention.field == "phones":
+            beside = (other for other in (*around.before[:1], *around.after[:1]) if other.field == "emails")
+            for email in beside:
+                if abs(email.line - mention.line) <= 1:
+                    yield from (
+                        f"with:{name}"
+                        for name in (*email.traits, *self.own_features[self.option_of[email]])
+                        if "box" in name
+                    )
         if mention.field != "company_name":
             yield from {
                 f"with:{other.field}"

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..candidates import Candidate
 from ..extractors.addresses import same_place
-from ..extractors.names import legal_form, same_name
+from ..extractors.names import legal_form, same_name, stems
 from ..extractors.people import surname
 from ..extractors.social import NETWORKS, handle
 from ..text import words
@@ -28,7 +28,7 @@ class Option:
 
 
 def _name_bucket(name: str) -> str:
-    return "".join(words(legal_form(name)[0]))[-3:]
+    return "".join(stems(name))[-2:]
 
 
 def _same_company(one: str, other: str) -> bool:
@@ -36,7 +36,7 @@ def _same_company(one: str, other: str) -> bool:
     if kind != other_kind or "".join(words(one[len(core) :]))[:1] != "".join(words(other[len(other_core) :]))[:1]:
         return False
     # Where a name begins is often a guess, so one that ends with the other is the same.
-    shorter, longer = sorted((words(core), words(other_core)), key=len)
+    shorter, longer = sorted((stems(one), stems(other)), key=len)
     return longer[-len(shorter) :] == shorter or same_name(one, other)
 
 

@@ -93,7 +93,11 @@ def score_options(
         best = max(rivals, key=lambda option: option.confidence, default=None)
         if best and best.confidence >= ACCEPTED:
             describer.owner[field] = best
-    for option in options:
+    for option in options:  # those that only metadata gives come last
         if option.field not in _FIRST:
             score(option)
+            if option.answers.get("ours", option.confidence) >= ACCEPTED and any(
+                mention.line >= 0 for mention in option.mentions
+            ):
+                describer.shown.add(option.field)
     return options

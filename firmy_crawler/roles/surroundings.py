@@ -2,31 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 from ..candidates import Candidate
-from ..reading.document import Document
+from ..reading.document import CELL, Document
 from ..vocabulary import phrase_finder, vocabulary
 
 _find_cues = phrase_finder(vocabulary("cues"))
+_OTHER_NUMBER = re.compile(r"[0-9]{3} ?[0-9]{3}")
 _HAS_WORD = re.compile(r"[^\W\d_]").search
 
 # Of each of these sets, the cue that stands nearest before a value decides.
-_OWNER_CUES = {
-    "operator",
-    "copyright",
-    "credit",
-    "authority",
-    "processor",
-    "officer",
-    "bank",
-    "reference",
-    "event",
-    "job",
-    "contact",
-}
+_STRANGER_CUES = {"credit", "weak_credit", "authority", "processor", "officer", "bank", "reference", "event", "job"}
+_OWNER_CUES = _STRANGER_CUES | {"operator", "copyright", "contact"}
 _PLACE_CUES = {"seat", "premises", "visit", "former"}
 _DESK_CUES = {"general", "department", "boss", "staff", "team"}
 _CONTACTS = ("phones", "emails")
@@ -41,6 +32,20 @@ class Surroundings:
     after: list[Candidate]
 
 
+def is_company(mention: Candidate) -> bool:
+    return mention.field == "company_name" and "person" not in mention.traits
+
+
+def _masked(document: Document, lines: dict[int, list[Candidate]]) -> str:
+    """The text with names, addresses and e-mails blanked, since a word in one of them is no cue."""
+    parts, position = [], 0
+    for mention in chain.from_iterable(lines.values()):
+        if mention.field in ("company_name", "addresses", "emails") and mention.start >= position:
+            parts += document.text[position : mention.start], " " * (mention.end - mention.start)
+            position = mention.end
+    return "".join([*parts, document.text[position:]])
+
+
 class Reader:
     """Reads the surroundings of one site's mentions."""
 
@@ -52,13 +57,14 @@ class Reader:
                 line = self.on_line[candidate.document].setdefault(candidate.line, [])
                 self.place[candidate] = len(line)
                 line.append(candidate)
+        self.texts = {document: _masked(document, lines) for document, lines in self.on_line.items()}
         self.cues = cache(lambda text: [group for group, _ in reversed(_find_cues(text))])  # nearest first
 
     def read(self, mention: Candidate) -> Surroundings:
         if mention.line < 0:
             return Surroundings([], [], [])
         document, index = mention.document, mention.line
-        text, line, on_line = document.text, document.lines[index], self.on_line[document]
+        text, line, on_line = self.texts[document], document.lines[index], self.on_line[document]
         line_start, last = document.starts[index], document.line_at(mention.end)
         line_end = document.starts[last + 1] - 1
         left = max(line_start, mention.start - _CHARACTERS_BEFORE)
@@ -71,7 +77,11 @@ class Reader:
         above = self._lines_above(mention) if left == line_start else []
         label = self._label(mention, before, left, above)
         in_line = self.cues(text[left : mention.start])
-        in_box = [cue for other in above for cue in self.cues(document.lines[other].text[-160:])]
+        in_box = [
+            cue
+            for other in self._same_entry(mention, before, above)
+            for cue in self.cues(self._line(document, other)[-160:])
+        ]
         following = text[mention.end : min(after[0].start if after else line_end, mention.end + 50)]
 
         features = [f"zone:{line.zone}", f"page:{document.kind}"]
@@ -79,11 +89,15 @@ class Reader:
         features += [f"near:{cue}" for cue in (*in_line, *in_box)]
         features += [f"after:{cue}" for cue in self.cues(following)]
         if line.heading >= 0 and index - line.heading < 60 and document.lines[line.heading].zone == line.zone:
-            features += [f"heading:{cue}" for cue in self.cues(document.lines[line.heading].text[:160])]
+            features += [f"heading:{cue}" for cue in self.cues(self._line(document, line.heading)[:160])]
         for name, deciding in (("owner", _OWNER_CUES), ("place", _PLACE_CUES), ("desk", _DESK_CUES)):
-            if cue := next((cue for cue in (*label, *in_line, *in_box) if cue in deciding), None):
-                features.append(f"{name}:{cue}")
-        if ("fax" in label and "phone" not in label) or re.fullmatch(r"\W*fax\W*(?<!:)", following, re.I):
+            cues = [cue for cue in (*label, *in_line, *in_box) if cue in deciding]
+            if cues[:1] == ["operator"] and cues[1:2] in (["processor"], ["credit"]) and cues[1] in in_line:
+                del cues[0]  # whoever operates the payment gateway does not operate the site
+            features += [f"{name}:{cue}" for cue in cues[:1]]
+        if following.startswith((" (", "(")):
+            features += [f"label:{cue}" for cue in self.cues(following.partition(")")[0])]
+        if "label:fax" in features and "phone" not in label:
             features.append("only_fax")
         rest = line_end - line_start - (mention.end - mention.start)
         features.append("alone" if rest < 4 else "short_line" if rest < 100 else "prose")
@@ -96,6 +110,9 @@ class Reader:
             after += self._values_below(mention, last)
         return Surroundings(features, before, after)
 
+    def _line(self, document: Document, index: int) -> str:
+        return self.texts[document][document.starts[index] : document.starts[index + 1] - 1]
+
     def _label(self, mention: Candidate, before: list[Candidate], left: int, above: list[int]) -> list[str]:
         """The cues in the words that introduce a value. Values in a row share the label of the first."""
         document, end = mention.document, mention.start
@@ -104,12 +121,34 @@ class Reader:
                 left = other.end
                 break
             end = other.start
-        text = document.text[max(left, end - 60) : end]
-        if not _HAS_WORD(text) and "©" not in text and above and left == document.starts[mention.line]:
+        text = _OTHER_NUMBER.split(self.texts[document][max(left, end - 60) : end])[-1]
+        if _HAS_WORD(text) or "©" in text:
+            return self.cues(text.rpartition(CELL)[2]) or self._column_label(mention) or self.cues(text)
+        if cues := self._column_label(mention):
+            return cues
+        if above and left == document.starts[mention.line] and above[0] not in self.on_line[document]:
             previous = document.lines[above[0]].text
-            if above[0] not in self.on_line[document] and (len(previous) < 45 or previous.endswith(":")):
-                text = previous[-60:]
-        return self.cues(text)
+            if len(previous) < 45 or previous.endswith(":"):
+                return self.cues(previous[-60:])
+        return []
+
+    def _column_label(self, mention: Candidate) -> list[str]:
+        """The cues in the heading of a table's column."""
+        document, lines = mention.document, mention.document.lines
+        text, top = lines[mention.line].text, mention.line
+        if CELL not in text or len(text) > 1000:
+            return []
+        while top > max(0, mention.line - 30) and lines[top - 1].text.count(CELL) == text.count(CELL):
+            top -= 1
+        if (
+            top in self.on_line[document]
+            or any(map(str.isdigit, lines[top].text))
+            or lines[top].block.find("th") is None
+        ):
+            return []
+        return self.cues(
+            lines[top].text.split(CELL)[document.text.count(CELL, document.starts[mention.line], mention.start)]
+        )
 
     def _lines_above(self, mention: Candidate) -> list[int]:
         """The lines above a mention that speak of it, nearest first, leaving out boxes that hold a rival value."""
@@ -134,6 +173,16 @@ class Reader:
             bond = min(bond, lines[top].bond)
             index = top - 1
         return kept
+
+    def _same_entry(self, mention: Candidate, before: list[Candidate], above: list[int]) -> Iterator[int]:
+        """A company's name begins an entry, so what is said of the values above it is not said of this one."""
+        named = any(map(is_company, [mention, *before]))
+        for index in above:
+            values = self.on_line[mention.document].get(index, [])[:8]
+            if named and values and not all("person" in value.traits for value in values):
+                return
+            named = named or any(map(is_company, values))
+            yield index
 
     def _is_mere_label(self, text: str) -> bool:
         return len(text) < 14 and not {"phone", "email", "address", "identity"}.isdisjoint(self.cues(text))

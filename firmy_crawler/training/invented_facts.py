@@ -85,7 +85,7 @@ class Facts:
         return value
 
     def _new_person(self) -> str:
-        common = self._random.random() < 0.75
+        common = self._random.random() < 0.65
         first = self._random.choice(_listed("people", "first_names")) if common else self._expand("{rare_first_name}")
         name = f"{first} {self._expand('{female_surname}' if first[-1] in 'ae' else '{male_surname}')}"
         return self._note("people_named", name)

@@ -17,10 +17,10 @@ _KINDS = ["company"] * 9 + ["sole_trader"] * 6 + ["unknown"] * 3 + ["non_profit"
 # Each page with its title and the share of sites that have it.
 _PAGES = {
     "home": ("", "Úvod", 1.0),
-    "contact": ("kontakt", "Kontakt", 0.85),
+    "contact": ("kontakt", "Kontakt", 0.7),
     "about": ("o-nas", "O nás", 0.4),
-    "terms": ("obchodni-podminky", "Obchodní podmínky", 0.3),
-    "privacy": ("gdpr", "Ochrana osobních údajů", 0.3),
+    "terms": ("obchodni-podminky", "Obchodní podmínky", 0.2),
+    "privacy": ("gdpr", "Ochrana osobních údajů", 0.2),
 }
 
 

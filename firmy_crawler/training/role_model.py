@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy.sparse import hstack
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
 
 from ..candidates import Candidate
 from ..roles.options import Option
@@ -14,9 +17,11 @@ from ..roles.scoring import Weights, rule_weights, score_options, sections_of
 from .examples import Example, right_answer
 
 _ROUNDS = 3
-_INVENTED_WEIGHT = 0.12  # against 1 for a real site
-_FREEDOM = 0.4  # the inverse strength of the pull towards the rules
-_UNPENALISED = 10.0  # a feature scaled up this much is all but free of that pull
+_INVENTED_WEIGHT = 0.08  # against 1 for a real site
+_FREEDOM = 0.15  # the inverse strength of the pull towards the rules
+_UNFORESEEN = 0.7
+
+Floats = NDArray[np.float64]
 
 
 @dataclass(slots=True)
@@ -47,43 +52,49 @@ def samples_of(example: Example, candidates: list[Candidate]) -> list[Sample]:
     return samples
 
 
+def _scale(section: str, feature: str) -> float:
+    """Among hundreds of features, some fit a small corpus by chance, so those that the rules ignore are held back more."""
+    return 1.0 if feature in rule_weights().sections.get(section, ()) else _UNFORESEEN
+
+
+def _corrections(matrix: Any, prior: Floats, answers: Floats, weights: Floats) -> Floats:
+    """Logistic regression on top of a fixed score, which scikit-learn's has no place for."""
+
+    def loss(corrections: Floats) -> tuple[float, Floats]:
+        scores = prior + matrix @ corrections
+        error = weights @ (np.logaddexp(0, scores) - answers * scores) + corrections @ corrections / (2 * _FREEDOM)
+        return float(error), matrix.T @ (weights * (expit(scores) - answers)) + corrections / _FREEDOM
+
+    return np.asarray(minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B").x)
+
+
 def fit_roles(samples: Iterable[Sample]) -> dict[str, dict[str, float]]:
     """Labels are per value, not per mention, so fitting alternates with picking each value's best mention."""
     samples = list(samples)
+    answers, importance = np.array([(sample.answer, sample.weight) for sample in samples], float).T
     rules = weights = rule_weights()
-    sections: dict[str, dict[str, float]] = {}
     for _ in range(_ROUNDS):
         rows = [
-            [*sample.features, *sorted(max(sample.mentions, key=lambda own: weights.total(sample.question, own)))]
+            (sample.question, [*sample.features, *max(sample.mentions, key=partial(weights.total, sample.question))])
             for sample in samples
         ]
         vectoriser = DictVectorizer()
         matrix = vectoriser.fit_transform(
-            {f"{section} {feature}": 1 for section in sections_of(sample.question) for feature in row}
-            for sample, row in zip(samples, rows, strict=True)
+            {
+                f"{section} {feature}": _scale(section, feature)
+                for section in sections_of(question)
+                for feature in sorted(row)
+            }
+            for question, row in rows
         )
-        prior = np.array(
-            [[rules.total(sample.question, row) * _UNPENALISED] for sample, row in zip(samples, rows, strict=True)]
-        )
-        model = LogisticRegression(
-            C=_FREEDOM, fit_intercept=False, solver="liblinear", random_state=0, tol=1e-6, max_iter=500
-        )
-        model.fit(
-            hstack([prior, matrix], format="csr"),
-            [sample.answer for sample in samples],
-            [sample.weight for sample in samples],
-        )
-        trust, *corrections = model.coef_[0]
-        sections = {
-            section: {feature: weight * trust * _UNPENALISED for feature, weight in listed.items()}
-            for section, listed in rules.sections.items()
-        }
+        corrections = _corrections(matrix, np.array([rules.total(*row) for row in rows]), answers, importance)
+        sections = {section: dict(listed) for section, listed in rules.sections.items()}
         for name, correction in zip(vectoriser.feature_names_, corrections, strict=True):
             section, feature = name.split(" ", 1)
             listed = sections.setdefault(section, {})
-            listed[feature] = listed.get(feature, 0.0) + correction
+            listed[feature] = listed.get(feature, 0.0) + correction * _scale(section, feature)
         weights = Weights(sections)
     return {
         section: {feature: round(weight, 2) for feature, weight in listed.items() if abs(weight) >= 0.02}
-        for section, listed in sections.items()
+        for section, listed in weights.sections.items()
     }

@@ -73,7 +73,9 @@ def fit_blocks(examples: list[Example], common: frozenset[str]) -> dict[str, dic
     texts, kinds, weights = zip(*rows, strict=True)
     allowed = {word[:6] for word in common}
     vectoriser = CountVectorizer(
-        analyzer=lambda text: [term for term in terms(text) if term in allowed or not term.strip("0#@©123456")],
+        analyzer=lambda text: [
+            term for term in terms(text) if term in allowed or term[0] == "#" or not term.strip("0©")
+        ],
         min_df=2,
     )
     # Every block has one term for its length, which stands in for the intercept.
