@@ -6,16 +6,14 @@ The store has two runs. It is made in FOLDER on first use, which takes some minu
 """
 
 import argparse
-import os
 import random
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
+
+from processes import FIRMY, measure, print_header
 
 from firmy_crawler.record import Company, Evidence
 
@@ -23,7 +21,6 @@ from firmy_crawler.record import Company, Evidence
 KNOWN_WORDS = ["služby", "kvalita", "výroba", "pekárna", "čerpadlo"]
 SYLLABLES = "ba če do fi hu ja ko lá me ni po ři sa tu vy ze stro kla dře mlý pra vod nák tel".split()  # noqa: SIM905
 WORDS_A_SITE = 1200  # about 10 kB
-FIRMY = [sys.executable, "-c", "from firmy_crawler.cli.main import main; main()"]
 
 
 def invented_sites(count: int) -> Iterator[tuple[Company, list[str]]]:
@@ -107,17 +104,10 @@ def main() -> None:
     # In a process of its own, because a child's peak memory would include what its parent held.
     with ProcessPoolExecutor(1) as pool:
         pool.submit(fill_store, store, options.sites).result()
-    print(f"{options.sites:,} sites{'':12}  clock s    CPU s  peak MB")
+    print_header(f"{options.sites:,} sites")
     for name, command in commands(store).items():
         if name.startswith(tuple(options.only.split(","))):
-            start = time.perf_counter()
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-            with subprocess.Popen([*FIRMY, *command], cwd=options.folder, **quiet) as process:
-                _, status, usage = os.wait4(process.pid, 0)
-                if status:
-                    sys.exit(f"{name}: {process.stderr.read().decode()}")
-            clock, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-            print(f"{name:24} {clock:8.2f} {cpu:8.2f} {usage.ru_maxrss / 1024:8.0f}", flush=True)
+            measure(name, [*FIRMY, *command], options.folder)
 
 
 if __name__ == "__main__":

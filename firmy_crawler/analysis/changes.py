@@ -1,7 +1,10 @@
 """What is new, gone and changed from one run to another."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from operator import attrgetter
+from typing import Literal, NamedTuple
+
+import orjson
 
 from ..errors import FirmyError
 from ..output.columns import FOUND_FIELDS, cell_text
@@ -15,6 +18,8 @@ from .agreement import items
 
 # These say nothing about the company, only that its site could not be read this time.
 NOT_READ = {"unreachable", "blocked", "robots", "refused"}
+
+_values_of = attrgetter(*FOUND_FIELDS)
 
 
 class Change(NamedTuple):
@@ -32,7 +37,7 @@ class _Known(NamedTuple):
     id: str
     status: str
     name: str
-    values: tuple[Any, ...]  # of FOUND_FIELDS, or empty where the site was not read
+    values: str  # of FOUND_FIELDS as JSON, which is small and quick to compare; empty where the site was not read
 
 
 def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run, Run]:
@@ -77,7 +82,7 @@ def _records(store: Store, run: Run, look_back: bool) -> Iterator[tuple[Company,
             if source is not company:
                 source.listings = company.listings
                 fill_from_listings(source)
-            values = () if source.status in NOT_READ else tuple([getattr(source, name) for name in FOUND_FIELDS])
+            values = "" if source.status in NOT_READ else orjson.dumps(_values_of(source)).decode()
             yield company, _Known(company.id, company.status, source.company_name or source.trade_name or "", values)
 
 
@@ -94,6 +99,6 @@ def _differences(old: _Known, new: _Known) -> Iterator[Change]:
         if new.status != "ok":
             return  # a parked or empty site is one piece of news, not the loss of each value
     if old.values and old.values != new.values:
-        for field, was, now in zip(FOUND_FIELDS, old.values, new.values, strict=True):
+        for field, was, now in zip(FOUND_FIELDS, orjson.loads(old.values), orjson.loads(new.values), strict=True):
             if was != now and items(field, was) != items(field, now):  # not for another order or spelling
                 yield Change("changed", new.id, name, field, cell_text(was), cell_text(now))

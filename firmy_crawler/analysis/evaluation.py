@@ -12,6 +12,7 @@ from ..record import Company
 from .agreement import SOCIAL, agreement, items
 
 CORE = ("company_name", "company_in", "company_address", "addresses", "opening_hours", "phones", "emails")
+_SCORED = {*FOUND_FIELDS, "personal_phones", "personal_emails"}
 
 Record = Mapping[str, Any]
 
@@ -56,7 +57,8 @@ def evaluate(records: Iterable[Record | Company], truth: Iterable[Record | Compa
     scores = {}
     for field in FOUND_FIELDS:
         # Labels may leave out an empty core field. Any other is scored only where the label has its key.
-        values = [(ours.get(field), label.get(field)) for ours, label in pairs if field in (*label, *CORE, *SOCIAL)]
+        always = field in CORE or field in SOCIAL
+        values = [(ours.get(field), label.get(field)) for ours, label in pairs if always or field in label]
         if any(value for pair in values for value in pair):
             scores[field] = _score(field, values)
     staff = [
@@ -77,7 +79,8 @@ def evaluate(records: Iterable[Record | Company], truth: Iterable[Record | Compa
 
 def _by_id(rows: Iterable[Record | Company], what: str, only: Mapping[str, Any] | None = None) -> dict[str, Record]:
     records = (as_record(row, f"{what} {number}") for number, row in enumerate(rows, 1))
-    return {record["id"]: record for record in records if only is None or record["id"] in only}
+    wanted = (record for record in records if only is None or record["id"] in only)
+    return {record["id"]: {name: record[name] for name in _SCORED & record.keys()} for record in wanted}
 
 
 def _is_right(record: Record, label: Record) -> bool:

@@ -8,10 +8,10 @@ from math import log
 from typing import NamedTuple
 
 from ..errors import FirmyError
-from ..extractors.names import legal_name, same_name
+from ..extractors.names import core_name, legal_name
 from ..store.database import Store
 from ..store.search import PAGE_BREAK, sample_texts, sites_with
-from ..text import fold_words, squeeze, words
+from ..text import LOWER, UPPER, fold_words, squeeze, words
 from .terms import forms, is_important, stem
 
 RADIUS = 25  # words on either side
@@ -20,6 +20,9 @@ MOST_PASSAGES = 8  # of one site
 MOST_WORDS = 10
 BACKGROUND_SITES = 100  # they show which terms are common everywhere
 SHOWN_RADIUS = 45  # characters
+
+# In running text a name may be found together with the words that open its sentence: "Mouku dodává Mlýn Vzor s.r.o."
+_SENTENCE_START = re.compile(rf"^.* [{LOWER}]{{4,}} (?=[{UPPER}])")
 
 
 class Term(NamedTuple):
@@ -61,7 +64,7 @@ def neighbourhood(store: Store, query: str, stop: Sequence[str] = (), most: int 
     unwanted = {form for word in fold_words(" ".join(stop)).split() for form in forms(word)}
     with store.reading() as connection:
         found = sites_with(connection, groups, MOST_SITES)
-        background = sample_texts(connection, BACKGROUND_SITES)
+        background = sample_texts(connection, BACKGROUND_SITES, without=[site.id for site in found])
     passages = {site: list(_passages(site.text, groups, unwanted)) for site in found}
     sites = [Mention(site.id, site.name or "", len(its), its[0].example) for site, its in passages.items() if its]
     by_site = {site.id: its for site, its in passages.items()}
@@ -113,7 +116,7 @@ def _terms(sites: list[list[_Passage]], asked: set[str], background: list[str], 
     for term, on_sites in site_counts.most_common(most * 10):
         common = sum(not site.isdisjoint(spellings[term]) for site in everywhere)
         count = sum(counts[word] for word in spellings[term])
-        score = (on_sites + log(count / on_sites)) * log(1 + len(everywhere) / (1 + common))
+        score = (on_sites + log(count / on_sites)) * log((len(everywhere) + 2) / (common + 1))
         terms.append(Term(spellings[term][0], score, on_sites, count))
     terms.sort(key=lambda term: (-term.score, term.term))
     return [term._replace(term=_as_printed(term.term, sites)) for term in terms[:most]]
@@ -130,9 +133,9 @@ def _named(sites: dict[str, list[_Passage]], owners: dict[str, str]) -> list[Men
     found: dict[str, Mention] = {}
     for site, passages in sites.items():
         for passage in passages:
-            name = legal_name(passage.text)
-            if name and not same_name(name, owners[site]):
-                key = "".join(words(name))
+            name = _SENTENCE_START.sub("", legal_name(passage.text) or "")
+            key = "".join(words(core_name(name)))
+            if key and key not in "".join(words(owners[site])):
                 known = found.get(key) or Mention(site, name, 0, passage.example)
                 found[key] = known._replace(passages=known.passages + 1)
     return sorted(found.values(), key=lambda mention: (-mention.passages, mention.name))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def related(
-    query: Annotated[list[str], typer.Argument(help="A company's domain or IČO, or any words.")],
+    query: Annotated[list[str], typer.Argument(help="A company's domain, IČO or legal name, or any words.")],
     stop: Annotated[list[str] | None, typer.Option(help="Leave out passages with this word. May be repeated.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="The most rows of each table.")] = 20,
     store: StoreLocation = None,
@@ -35,17 +35,15 @@ def related(
 
 
 def _company(store: Store, text: str) -> tuple[str, str | None] | None:
-    """The id and name of the company, if the text is its domain or IČO."""
+    """The id and name of the company, if the text is its domain, its IČO or its name with the legal form."""
     from ..domains import site_id
     from ..store.search import site_named
 
-    digits = text.replace(" ", "")
-    is_ico = digits.isdigit() and 6 <= len(digits) <= 8
-    site = None if is_ico else site_id(text)
-    if not is_ico and not site:
+    if "." not in text and not text.replace(" ", "").isdigit():
         return None
+    site = site_id(text)
     with store.reading() as connection:
-        found = site_named(connection, [text, site] if site else [], digits.zfill(8) if is_ico else None)
+        found = site_named(connection, text, site)
     if not found and site:
         raise FirmyError(f"{store.name} holds no data of {site}. To look for it as words, leave out its dots.")
     return found

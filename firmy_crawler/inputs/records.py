@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, fields
 from pathlib import Path
@@ -12,6 +13,7 @@ from ..extractors.hours import parse_hours
 from ..extractors.identifiers import normalise_ico
 from ..record import Company
 from ..store.forms import company_from, listing_from
+from ..text import squeeze
 from .headers import header_key
 from .mappings import keyed, read_mappings
 from .pages import record_id
@@ -67,7 +69,7 @@ def _value(where: str, name: str, value: Any) -> Any:
     if isinstance(value, float):
         value = None if value != value else int(value) if value.is_integer() else value  # NaN is pandas' empty cell
     if isinstance(value, str | int | float):
-        value = _from_text(name, kind, _GUARD.sub("", str(value).strip()))
+        value = _from_text(name, kind, _GUARD.sub("", squeeze(unicodedata.normalize("NFC", str(value)))))
     if value is None:
         return None if kind is str else kind()
     if kind is list and not isinstance(value, dict):

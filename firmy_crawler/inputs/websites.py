@@ -26,8 +26,10 @@ _ABBREVIATION = re.compile(r"(?:spol|ing|mgr|bc|mudr|judr|ul|tel|viz|[a-z])\.[a-
 
 
 def is_website(cell: str) -> bool:
-    """Whether the cell is a web address, with at most a stray word around it."""
-    return isinstance(cell, Linked) or (len(cell.split()) <= 3 and any(map(_WEBSITE.fullmatch, _words(cell)[:1])))
+    """Whether the cell is a web address, with at most a short note after it."""
+    if isinstance(cell, Linked) and cell.target.startswith("http"):
+        return True
+    return len(cell.split()) <= 3 and any(map(_WEBSITE.fullmatch, _words(cell)[:1]))
 
 
 def is_email(cell: str) -> bool:

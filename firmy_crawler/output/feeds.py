@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from scrapy import Spider, signals
@@ -41,8 +42,9 @@ class Feeds:
         export = RunExport(store, run)
         if ares:
             steps = export.ask_register(self._settings.get("FIRMY_ARES_URL"))
-            while await asyncio.to_thread(next, steps, False):
-                pass
+            with ThreadPoolExecutor(1) as thread:
+                while await asyncio.wrap_future(thread.submit(next, steps, False)):
+                    pass
         writer = self._writer
         try:
             if writer:
@@ -79,6 +81,7 @@ class _FeedWriter(FeedExporter):
     def __init__(self, crawler: Crawler, choice: list[str] | None) -> None:
         super().__init__(crawler)
         self._stored: list[str] = []
+        self._names = ""  # of the feeds, for messages
         self._errors: list[Exception] = []
         for uri, options in self.feeds.items():
             exporter: type = self.exporters[options["format"]]

@@ -43,7 +43,7 @@ class RunExport:
         """With `index`, what directories added to the records also goes into the search index."""
         checked = is_checked(self.store, self.run.id)
         pending = 0
-        for batch in filled_batches(self.store, self.run):
+        for batch in filled_batches(self.store, self.run, evidence=True, all_cells=checked):
             if index:
                 self._index_listed([stored.company for stored in batch if stored.company.listings])
             for stored, result in zip(batch, self._checked(batch) if checked else map(_result, batch), strict=True):
@@ -81,8 +81,8 @@ def _result(stored: Stored) -> Result:
     return Result(stored.company, stored.cells, stored.repeated)
 
 
-def filled_batches(store: Store, run: Run, *, evidence: bool = True) -> Iterator[list[Stored]]:
-    for batch in stored_batches(store, run, evidence=evidence):
+def filled_batches(store: Store, run: Run, *, evidence: bool, all_cells: bool = False) -> Iterator[list[Stored]]:
+    for batch in stored_batches(store, run, evidence=evidence, all_cells=all_cells):
         for stored in batch:
             fill_from_listings(stored.company)
         yield batch

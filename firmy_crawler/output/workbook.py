@@ -23,7 +23,7 @@ LONGEST_LINK = 2079
 SOURCES_HEADER = ["id", "field", "value", "page", "as printed", "method", "confidence"]
 ROWS_FOR_WIDTH = 200
 
-_LINK = re.compile(r"https?://[^\s;]+")
+_LINK = re.compile(r"https?://[^\s;\x00-\x1f\ufffe\uffff]+")
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+\.[\w.-]+")
 _QUANTITY = re.compile(r"-?(?:0|[1-9]\d{0,7})(?:[.,]\d{0,6}[1-9])?")  # nine digits may be a phone number
 _DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d")

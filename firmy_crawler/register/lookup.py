@@ -1,9 +1,8 @@
 """Puts questions to the register once, in batches, and keeps the answers in the store."""
 
 import logging
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from datetime import timedelta
-from itertools import islice
 
 from ..store.database import Store
 from ..store.register_cache import Answer, cached_answers, keep_answers
@@ -16,7 +15,6 @@ logger = logging.getLogger(__name__)
 
 FRESH = timedelta(days=6)  # so that a weekly crawl asks again
 LOOKED_UP_AT_ONCE = 1000
-TURN_SECONDS = 6 * 3600
 
 
 def known_answers(store: Store, questions: Iterable[Question]) -> dict[Question, Answer]:
@@ -25,26 +23,31 @@ def known_answers(store: Store, questions: Iterable[Question]) -> dict[Question,
 
 
 def ask_for(store: Store, questions: Iterable[Question], base_url: str | None) -> Generator[bool, None, str | None]:
-    """Yields after each request. Returns the cause if the register stopped answering."""
-    ares = Ares(base_url)
+    """Yields after each request or wait, always in one thread. Returns the cause if the register stopped answering."""
     distinct = list(dict.fromkeys(questions))
-    # The limit is per user, so the shards of a run take turns.
-    with store.lock("register", wait=TURN_SECONDS):
-        due = _due(store, distinct)
-        icos = iter([question.value for question in due if question.kind == "ico"])
-        names = [question for question in due if question.kind == "name"]
-        logger.info("Asking ARES about %d IČOs and %d names", len(due) - len(names), len(names))
-        try:
-            while batch := list(islice(icos, BATCH)):
-                found = {subject["company_in"]: [subject] for subject in ares.by_ico(batch)}
-                keep_answers(store, {str(Question("ico", ico)): found.get(ico, []) for ico in batch})
-                yield True
-            for question in names:
-                keep_answers(store, {str(question): _namesakes(ares, question.value)})
-                yield True
-        except Outage as outage:
-            return str(outage)
-    return None
+    while True:
+        with store.lock("register", wait=1) as our_turn:  # the limit is per user, so the shards of a run take turns
+            if our_turn:
+                try:
+                    yield from _ask(store, Ares(base_url), _due(store, distinct))
+                except Outage as outage:
+                    return str(outage)
+                return None
+        yield True
+
+
+def _ask(store: Store, ares: Ares, questions: list[Question]) -> Iterator[bool]:
+    icos = [question.value for question in questions if question.kind == "ico"]
+    names = [question for question in questions if question.kind == "name"]
+    logger.info("Asking ARES about %d IČOs and %d names", len(icos), len(names))
+    for start in range(0, len(icos), BATCH):
+        batch = icos[start : start + BATCH]
+        found = {subject["company_in"]: [subject] for subject in ares.by_ico(batch)}
+        keep_answers(store, {str(Question("ico", ico)): found.get(ico, []) for ico in batch})
+        yield True
+    for question in names:
+        keep_answers(store, {str(question): _namesakes(ares, question.value)})
+        yield True
 
 
 def _due(store: Store, questions: list[Question]) -> list[Question]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, null, or_, select
+from sqlalchemy import ColumnElement, Connection, func, null, or_, select
 
 from ..record import Company, Listing
 from .database import Store
@@ -26,13 +26,13 @@ class Stored:
     cells: dict[str, str] | None = None
     repeated: bool = False
     pending: bool = False  # its site has not been crawled yet
-    all_cells: list[dict[str, str]] = field(default_factory=list)  # of all the record's leads, on the first
+    all_cells: list[dict[str, str]] = field(default_factory=list)  # of all its leads: on the first, if asked for
 
 
-def stored_batches(store: Store, run: Run, *, evidence: bool = True) -> Iterator[list[Stored]]:
+def stored_batches(store: Store, run: Run, *, evidence: bool, all_cells: bool = False) -> Iterator[list[Stored]]:
     """Holds no transaction open between batches, so the caller may write to the store."""
     page = (
-        select(leads, sites.c.record_id, sites.c.url)
+        select(*leads.c["position", "site_id", "listing", "cells", "problem"], sites.c.record_id, sites.c.url)
         .select_from(_LEADS_WITH_SITES)
         .where(leads.c.run_id == run.id, _in_shard(run))
         .order_by(leads.c.position)
@@ -47,7 +47,7 @@ def stored_batches(store: Store, run: Run, *, evidence: bool = True) -> Iterator
                 return
             if run.shard.count > 1:
                 seen |= _of_other_shards(connection, run, {lead.record_id for lead in batch} - seen)
-            found = _read_batch(connection, run.id, batch, seen, evidence)
+            found = _read_batch(connection, run.id, batch, seen, evidence, all_cells)
         position = batch[-1].position
         yield found
 
@@ -86,29 +86,32 @@ def _of_other_shards(connection: Connection, run: Run, record_ids: set[str]) -> 
 
 
 def _read_batch(
-    connection: Connection, run_id: int, batch: Sequence[Row[Any]], seen: set[str], evidence: bool
+    connection: Connection, run_id: int, batch: Sequence[Any], seen: set[str], evidence: bool, all_cells: bool
 ) -> list[Stored]:
     # A directory's further entries for a record add nothing, but each of the user's rows comes back.
     wanted = {lead.record_id for lead in batch if lead.record_id and (lead.cells or lead.record_id not in seen)}
     companies = _companies(connection, run_id, wanted, evidence)
-    all_cells = _add_leads(connection, run_id, companies, wanted - seen)
+    needs_leads = all_cells or any(lead.listing for lead in batch)
+    cells_of = _add_leads(connection, run_id, companies, wanted - seen) if needs_leads else {}
     found = []
-    for lead in batch:
-        record_id = lead.record_id or lead.site_id or (lead.listing["id"] if lead.listing else None)
+    for position, site_id, listing, cells, problem, crawled_id, url in batch:
+        record_id = crawled_id or site_id or (listing["id"] if listing else f"row/{position}")
         repeated = record_id in seen
-        if record_id:
-            seen.add(record_id)
-        if lead.cells or not repeated:
-            company = companies.get(lead.record_id) or _uncrawled(record_id or f"row/{lead.position}", lead)
-            pending = lead.site_id is not None and lead.record_id not in companies
-            others = [] if repeated else all_cells.get(lead.record_id) or [lead.cells or {}]
-            found.append(Stored(company, lead.cells, repeated, pending, others))
+        seen.add(record_id)
+        if repeated and not cells:
+            continue
+        if company := companies.get(crawled_id):
+            found.append(Stored(company, cells, repeated, all_cells=[] if repeated else cells_of.get(record_id, [])))
+            continue
+        company = Company(record_id, url, listings=[listing_from(listing)] if listing else [])
+        company.status, company.status_detail = ("unreachable", "not crawled yet") if url else ("no_website", problem)
+        found.append(Stored(company, cells, repeated, pending=bool(url)))
     return found
 
 
 def _companies(connection: Connection, run_id: int, ids: Collection[str], evidence: bool) -> dict[str, Company]:
     query = select(records.c.id, records.c.data, records.c.evidence if evidence else null())
-    rows = connection.execute(query.where(records.c.run_id == run_id, records.c.id.in_(ids)))
+    rows = connection.execute(query.where(records.c.run_id == run_id, records.c.id.in_(ids))).all()
     companies = {id_: company_from(data, stored_evidence) for id_, data, stored_evidence in rows}
     aliases = select(sites.c.record_id, sites.c.id).where(
         sites.c.run_id == run_id, sites.c.record_id.in_(companies), sites.c.id != sites.c.record_id
@@ -135,10 +138,3 @@ def _add_leads(
     for record_id, entries in listings.items():
         companies[record_id].listings = list(entries.values())
     return all_cells
-
-
-def _uncrawled(record_id: str, lead: Row[Any]) -> Company:
-    listings = [listing_from(lead.listing)] if lead.listing else []
-    if lead.site_id:
-        return Company(record_id, lead.url, status="unreachable", status_detail="not crawled yet", listings=listings)
-    return Company(record_id, status="no_website", status_detail=lead.problem, listings=listings)

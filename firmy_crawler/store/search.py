@@ -12,7 +12,7 @@ from .schema import metadata, runs, sites
 
 LONGEST_TEXT = 40_000  # characters a site
 PAGE_BREAK = "\f"
-RANKED_ON_POSTGRESQL = 3000  # it reads every match's terms to rank it, which takes too long for a common word
+MOST_RANKED = 3000  # ranking every site that has a common word would take too long
 
 search_sites = Table(
     "search_sites",
@@ -49,12 +49,13 @@ _DROP_KEYS = text("DELETE FROM search_keys WHERE record_id = :record_id")
 _ADD_KEY = text("INSERT INTO search_keys (record_id, key, value) VALUES (:record_id, :key, :value)")
 _MATCHING = {
     "sqlite": text(
-        "SELECT record_id, name, text FROM search_sites WHERE id IN "
-        "(SELECT rowid FROM search_index WHERE search_index MATCH :query ORDER BY rank LIMIT :most)"
+        "SELECT record_id, name, text FROM search_sites WHERE id IN (SELECT id FROM "
+        f"(SELECT rowid AS id, rank FROM search_index WHERE search_index MATCH :query LIMIT {MOST_RANKED}) "
+        "ORDER BY rank, id LIMIT :most)"
     ),
     "postgresql": text(
         "SELECT record_id, name, text FROM search_sites WHERE id IN (SELECT id FROM "
-        f"(SELECT id, terms FROM search_sites WHERE terms @@ CAST(:query AS tsquery) LIMIT {RANKED_ON_POSTGRESQL}) "
+        f"(SELECT id, terms FROM search_sites WHERE terms @@ CAST(:query AS tsquery) LIMIT {MOST_RANKED}) "
         "AS found ORDER BY ts_rank(terms, CAST(:query AS tsquery)) DESC, id LIMIT :most)"
     ),
 }
@@ -119,6 +120,8 @@ def _replace_keys(connection: Connection, company: Company) -> None:
 def _keys(company: Company) -> Iterator[tuple[str, str]]:
     for value in filter(None, [company.company_in]):
         yield f"company_in:{value}", value
+    for value in filter(None, [company.company_name]):
+        yield _name_key(value), value
     for value in company.phones:
         yield f"phone:{value}", value
     for value in company.emails:
@@ -132,6 +135,11 @@ def _keys(company: Company) -> Iterator[tuple[str, str]]:
         yield from ((f"address:{street} {number}", value) for number in filter(str.isdigit, parts))
 
 
+def _name_key(name: str) -> str:
+    """It serves to look a company up. A name connects none, since many people share one."""
+    return f"name:{''.join(words(name))}"
+
+
 def _account_key(account: str) -> str:
     """The national part of a Czech IBAN, which the usual form of the same account also gives."""
     if national := re.fullmatch(r"(?:(\d+)-)?(\d+)/(\d{4})", account):
@@ -139,15 +147,16 @@ def _account_key(account: str) -> str:
     return account[4:] if account.startswith("CZ") else account
 
 
-def site_named(connection: Connection, site_ids: list[str], ico: str | None) -> tuple[str, str | None] | None:
-    """The id and name of the record that has one of these ids or aliases, or else of the first with this IČO."""
+def site_named(connection: Connection, name: str, site_id: str | None) -> tuple[str, str | None] | None:
+    """The id and name of the record with this id, alias, IČO or legal name. Of several, the first."""
     known = select(search_sites.c.record_id, search_sites.c.name).order_by(search_sites.c.record_id).limit(1)
-    alias = sites.c.run_id.in_(select(runs.c.id)) & sites.c.id.in_(site_ids)
+    alias = sites.c.run_id.in_(select(runs.c.id)) & (sites.c.id == (site_id or name))
+    keys = [f"company_in:{name.replace(' ', '').zfill(8)}", _name_key(name)]
     for ids in (
-        site_ids[:1],
-        site_ids,
+        [name],
+        [site_id or name],
         select(sites.c.record_id).where(alias),
-        select(search_keys.c.record_id).where(search_keys.c.key == f"company_in:{ico}"),
+        select(search_keys.c.record_id).where(search_keys.c.key.in_(keys)),
     ):
         if row := connection.execute(known.where(search_sites.c.record_id.in_(ids))).first():
             return row.record_id, row.name
@@ -160,7 +169,7 @@ def shared_values(connection: Connection, record_id: str) -> list[Shared]:
         select(own.c.key, own.c.value, other.c.record_id, search_sites.c.name, other.c.value)
         .join(other, (other.c.key == own.c.key) & (other.c.record_id != own.c.record_id))
         .join(search_sites, search_sites.c.record_id == other.c.record_id)
-        .where(own.c.record_id == record_id)
+        .where(own.c.record_id == record_id, ~own.c.key.startswith("name:"))
     )
     return [Shared(key.partition(":")[0], *rest) for key, *rest in connection.execute(query)]
 
@@ -173,6 +182,6 @@ def sites_with(connection: Connection, groups: list[list[str]], most: int) -> li
     return [SiteText(*row) for row in found]
 
 
-def sample_texts(connection: Connection, most: int) -> list[str]:
-    latest = select(search_sites.c.text).order_by(search_sites.c.id.desc()).limit(most)
-    return list(connection.scalars(latest))
+def sample_texts(connection: Connection, most: int, without: list[str]) -> list[str]:
+    others = select(search_sites.c.text).where(search_sites.c.record_id.not_in(without))
+    return list(connection.scalars(others.order_by(search_sites.c.id.desc()).limit(most)))

@@ -4,7 +4,7 @@ import pytest
 
 from firmy_crawler.analysis.connections import connections
 from firmy_crawler.analysis.neighbourhood import neighbourhood
-from firmy_crawler.analysis.terms import forms, stem
+from firmy_crawler.analysis.terms import forms
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.items import Lead
 from firmy_crawler.output.joining import RunExport
@@ -96,7 +96,8 @@ def test_the_index_holds_what_was_last_seen(store):
 
 
 def test_the_forms_of_a_word_are_those_with_its_stem():
-    assert stem("zamek") == stem("zamku") == stem("zamcich").replace("c", "k")
+    for word, others in [("zamek", "zamku zamkem"), ("system", "systemy systemem"), ("chram", "chramu")]:
+        assert set(others.split()) < set(forms(word))
     generator = random.Random(1)
     for _ in range(500):
         word = "".join(generator.choices("aeiouykmnch", k=generator.randint(1, 9)))
@@ -113,7 +114,7 @@ def test_the_command_on_a_real_crawl_finds_no_staff_contact(tmp_path, web):
     web.add("alfa.cz", {"/": f"<h1>Tepelná čerpadla</h1><h2>Náš tým</h2>{staff}{footer}"})
     web.add("beta.cz", {"/": f"<h1>Půjčovna</h1>{footer}"})
     assert run_crawl(tmp_path, "sites", web=web, urls="alfa.cz,beta.cz").code == 0
-    for company in ("https://www.alfa.cz/", "123455"):
+    for company in ("https://www.alfa.cz/", "123455", "ALFA, s. r. o."):
         assert "IČO 00123455" in run_firmy(tmp_path, "related", company).stdout
     assert "tepelná" in run_firmy(tmp_path, "related", "čerpadlo").stdout
     for contact in ("xvzorek", "772"):

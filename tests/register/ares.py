@@ -1,4 +1,4 @@
-"""A loopback stand-in for ARES that keeps to its OpenAPI description and its known answers. All subjects are invented."""
+"""A loopback stand-in for ARES that keeps to its OpenAPI description and its known answers."""
 
 import json
 import re

@@ -112,7 +112,8 @@ async function recordOf(row) {
 function highlighted(text, value) {
   const bare = typeof value === "string" ? value.replace(/^\+420|^https?:\/\/(www\.)?/, "") : "";
   const characters = bare.match(/[\p{L}\p{N}]/gu) ?? [];
-  const match = characters.length && new RegExp(`(\\+420 ?)?${characters.join("[^\\p{L}\\p{N}]{0,3}")}`, "iu").exec(text);
+  const pattern = `(\\+420 ?)?${characters.join("[^\\p{L}\\p{N}]{0,3}")}(?!\\p{L})${bare.endsWith(".") ? "\\.?" : ""}`;
+  const match = characters.length && new RegExp(pattern, "iu").exec(text);
   const [start, end] = match ? [match.index, match.index + match[0].length] : [0, text.length];
   return [text.slice(0, start), element("mark", "", text.slice(start, end)), text.slice(end)];
 }
