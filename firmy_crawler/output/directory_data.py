@@ -17,6 +17,7 @@ CONFIDENCE = 0.7
 MOST_CONTACTS = 5  # a chain's entries may give hundreds
 
 _TITLE_PARTS = re.compile(r"\s[-–—|]\s|\s*[()]\s*|(?<=\.),\s")
+_AFTER_THE_NAME = re.compile(r"(?:,|\s[-–—])\s\w{2,}(?![\w.])")  # where a branch's town or street stands
 
 
 def fill_from_listings(company: Company) -> None:
@@ -100,7 +101,9 @@ def _is_branch(listing: Listing) -> bool:
     url = web_url(listing.website or "") or ""
     inner_page = "/" not in (site_id(url) or "/") and set(words(urlsplit(url).path)) - set(cues["home_page_words"])
     titled = set(words(listing.name or "")) & set(cues["title_words"])
-    return bool(inner_page or titled or _legal_name(listing) not in (None, listing.name))
+    suffix = _AFTER_THE_NAME.search(listing.name or "")
+    placed = suffix and set(words(suffix[0])) & set(words(listing.address or ""))
+    return bool(inner_page or titled or placed or _legal_name(listing) not in (None, listing.name))
 
 
 def _cite(company: Company, name: str, value: Any, listing: Listing) -> None:

@@ -12,7 +12,7 @@ from ..record import Company
 from .exporters import Cell, Exporter, TableExporter
 from .formats import FEED_EXPORTERS
 from .results import Exported, Result
-from .staging import StagedFile, staged
+from .staging import StagedFile, explained, staged
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +59,12 @@ def write_results(results: Iterable[Result], targets: Sequence[Target], choice: 
     with ExitStack() as stack:
         exporters = [stack.enter_context(target.opened(choice)) for target in targets]
         for result in results:
-            for exporter in exporters:
-                if isinstance(exporter, TableExporter):
-                    exporter.export_item(result)
-                elif not result.repeated:
-                    exporter.export_item(result.company)
+            for target, exporter in zip(targets, exporters, strict=True):
+                with explained(target) if target.path else nullcontext():  # a closed pipe is no error to explain
+                    if isinstance(exporter, TableExporter):
+                        exporter.export_item(result)
+                    elif not result.repeated:
+                        exporter.export_item(result.company)
 
 
 def write_records(companies: Iterable[Company], targets: Sequence[Target], choice: list[str] | None = None) -> Exported:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
+from pathlib import Path
+from shutil import copyfileobj
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -82,7 +84,9 @@ class WorkbookExporter(TableExporter):
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
         self._scratch = TemporaryDirectory(prefix="firmy-")  # removed even when the export fails
-        self._workbook = Workbook(file, {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True})
+        self._path = Path(self._scratch.name, "workbook.xlsx")
+        options = {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True}
+        self._workbook = Workbook(self._path, options)
         self._styles = {
             "header": self._workbook.add_format({"bold": True, "bg_color": "#DDE6F0", "bottom": 1}),
             "text": self._workbook.add_format({"num_format": "@"}),  # stays text when the cell is edited, too
@@ -120,11 +124,13 @@ class WorkbookExporter(TableExporter):
         super().finish_exporting()
         for sheet in self._sheets:
             sheet.finish()
-        try:
-            with self._scratch:
+        with self._scratch:
+            try:
                 self._workbook.close()
-        except FileCreateError as error:
-            raise error.args[0] from None  # the OSError that it wraps
+            except FileCreateError as error:
+                raise error.args[0] from None  # the OSError that it wraps
+            with self._path.open("rb") as workbook:
+                copyfileobj(workbook, self.file)
 
     def _sources(self) -> _Sheet:
         """A record has many values, so their sources may need several sheets."""

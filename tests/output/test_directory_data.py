@@ -39,6 +39,7 @@ def test_a_name_without_a_legal_form_is_a_trade_name():
         [{"address": BRNO, "website": "https://alfa.cz/pobocky/brno"}],
         [{"address": BRNO, "name": "Alfa, pobočka Brno"}],
         [{"address": BRNO, "name": "Alfa s.r.o. - Brno"}],
+        [{"address": BRNO, "name": "Pekárna Alfa, Brno"}],
     ],
 )
 def test_a_branch_never_becomes_the_seat(listings):
