@@ -47,7 +47,7 @@ def delimited_rows(path: Path) -> Iterator[Row]:
 
 
 def _separator(sample: list[str]) -> str:
-    filled = [line for line in sample if line.strip()]
+    filled = [line for line in sample if line.strip() and not line.startswith("# ")]
 
     def rows_split(separator: str) -> int:
         return sum(len(row) > 1 for row in csv.reader(filled, delimiter=separator, skipinitialspace=True))

@@ -10,7 +10,7 @@ from .workbooks import Linked
 LONGEST_CELL = 2000
 
 _NAME = r"(?:[^\W_][\w-]{0,62}\.){1,8}(?:[a-z]{2,24}|xn--[a-z0-9-]{1,59})"
-_LOCAL = r"localhost|\d{1,3}(?:\.\d{1,3}){3}(?=:\d)"
+_LOCAL = r"localhost|\d{1,3}(?:\.\d{1,3}){3}"
 _REST = r"(?::\d{1,5})?(?:[/?#]\S*)?"
 _WEBSITE = re.compile(rf"https?://[^\s/]+\S*|(?:{_NAME}|{_LOCAL}){_REST}", re.IGNORECASE)
 _EMAIL = re.compile(rf"(?:mailto:)?[\w.+'-]+@({_NAME})(?:\?\S*)?", re.IGNORECASE)

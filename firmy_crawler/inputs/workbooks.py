@@ -14,6 +14,7 @@ from .delimited import Row
 
 # openpyxl sees hyperlinks only when it holds the whole workbook in memory, so larger files are streamed without them.
 LARGEST_WITH_LINKS = 1_000_000
+MOST_CELLS_HELD = 1_000_000  # one stray cell far away makes it create all the cells in between
 
 
 class Linked(str):
@@ -32,19 +33,25 @@ def is_workbook(path: Path) -> bool:
 
 def sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
     """The name and the filled rows of each visible sheet."""
-    from openpyxl import load_workbook
-
     streamed = path.stat().st_size > LARGEST_WITH_LINKS
-    try:
-        with warnings.catch_warnings(action="ignore"):  # they are about styles
-            workbook = load_workbook(BytesIO(path.read_bytes()), read_only=streamed, data_only=True)
-    except (BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
-        raise FirmyError(f"{path} is not an XLSX workbook, or is damaged ({error}). Save it as XLSX or CSV.") from error
+    workbook = _load(path, streamed)
+    if not streamed and any(sheet.max_row * sheet.max_column > MOST_CELLS_HELD for sheet in workbook.worksheets):
+        streamed, workbook = True, _load(path, True)
     for sheet in workbook.worksheets:
         if sheet.sheet_state == "visible":
             if streamed:
                 sheet.reset_dimensions()  # some programs state a wrong size
             yield sheet.title, _rows(sheet)
+
+
+def _load(path: Path, streamed: bool) -> Any:
+    from openpyxl import load_workbook
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # they are about styles
+            return load_workbook(BytesIO(path.read_bytes()), read_only=streamed, data_only=True)
+    except (BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
+        raise FirmyError(f"{path} is not an XLSX workbook, or is damaged ({error}). Save it as XLSX or CSV.") from error
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

@@ -7,10 +7,9 @@ from shutil import copyfileobj
 from typing import IO, Any, ClassVar
 
 from ..errors import FirmyError
+from ..inputs.headers import BARE_LIST
 from .columns import Choice, cell_text, table_headers, value_of
 from .results import Result
-
-BARE_LIST = ["input"]  # the one column of a list that has no header
 
 Cell = str | int | float
 
@@ -73,7 +72,7 @@ class TableExporter(Exporter):
             self._begin([])
 
     def _begin(self, own: list[str]) -> list[str]:
-        self.own = [] if self.choice and own == BARE_LIST else own
+        self.own = [] if self.choice and own == [BARE_LIST] else own
         # The record's headers never change, so that scripts can rely on them. On a clash the user's gives way.
         header = list(self.headers.values())
         for position, name in enumerate(self.own):

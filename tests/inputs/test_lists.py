@@ -87,7 +87,7 @@ def test_the_encoding_is_found_when_the_first_accent_comes_late(tmp_path):
 @pytest.mark.parametrize(
     ("text", "websites"),
     [
-        ("alfa.cz\n\n# pozdeji\nbeta.cz", ["alfa.cz", "beta.cz"]),
+        ("alfa.cz\n\n# pozdeji, snad\nbeta.cz", ["alfa.cz", "beta.cz"]),
         ("alfa.cz,beta.cz, gama.cz\n", ["alfa.cz", "beta.cz", "gama.cz"]),
         ("Seznam webů\n\nURL\nalfa.cz\nnemá\nbeta.cz\n", ["alfa.cz", None, "beta.cz"]),
         ("Prezentace\nalfa.cz\n", ["alfa.cz"]),
@@ -100,6 +100,10 @@ def test_the_encoding_is_found_when_the_first_accent_comes_late(tmp_path):
         ("Firma;Web;Mail\nAlfa;;jan@alfa.cz\nBeta;beta.cz;eva@ucetni.cz\n", ["alfa.cz", "beta.cz"]),
         ("url,website\nhttps://mapy.test/1,alfa.cz\nhttps://mapy.test/2,\n", ["alfa.cz", None]),
         ("Název;Adresa\nAlfa.cz;alfa.cz\nBeta s.r.o.;beta.cz\nGama;gama.cz\n", ["alfa.cz", "beta.cz", "gama.cz"]),
+        ("Web;Web konkurence\nalfa.cz;beta.cz\n;gama.cz\n", ["alfa.cz", None]),
+        ("Firma;Web;Firmy.cz\nAlfa;alfa.cz;https://www.firmy.cz/detail/1\n", ["alfa.cz"]),
+        ("id,url\nalfa.cz,https://alfa.cz/\nfirmy.cz/1,\n", ["https://alfa.cz/", None]),
+        ("facebook.com/alfa\nfacebook.com/beta\n", ["facebook.com/alfa", "facebook.com/beta"]),
         ('Firma;Web\n"Alfa" s.r.o.;alfa.cz\n', ["alfa.cz"]),
     ],
 )
@@ -120,7 +124,7 @@ def test_a_column_can_be_named(tmp_path, column):
         ("Firma;Web\n", None, "no rows"),
         ("Firma;Město\nAlfa;Brno\n", None, "no column of websites.*Firma, Město"),
         ("Firma;Web\nAlfa;alfa.cz\n", "Stránky", "no column “Stránky”.*Firma, Web"),
-        ("Starý;Nový\nalfa.cz;alfa.eu\nbeta.cz;beta.eu\n", None, "both “Starý” and “Nový”"),
+        ("Starý web;Nový web\nalfa.cz;alfa.eu\nbeta.cz;beta.eu\n", None, "both “Starý web” and “Nový web”"),
         ('Firma;Web\n"Alfa;alfa.cz\nBeta;beta.cz\n', None, "line 2: a quote"),
         ("\0\1\2", None, "not a text file"),
     ],
@@ -155,6 +159,13 @@ def test_a_workbook_keeps_zeros_dates_and_order(tmp_path, monkeypatch, streamed)
     workbook["Data"]["A4"].number_format = "00000000"
     workbook.save(path)
     assert leads_of(path) == [("alfa.cz", {"IČO": "00123455", "WWW": "alfa.cz", "Od": "2020-03-01", "Obrat": "10.5"})]
+
+
+def test_a_stray_cell_far_away_costs_nothing(tmp_path):
+    workbook, path = workbook_of(tmp_path, Data=[["Web"], ["alfa.cz"]])
+    workbook["Data"]["XFD100000"].number_format = "0.00"
+    workbook.save(path)
+    assert leads_of(path) == [("alfa.cz", {"Web": "alfa.cz"})]
 
 
 def test_a_hyperlink_behind_a_cell_is_its_website(tmp_path):
