@@ -87,6 +87,16 @@ def saved_page(path: Path, root: Path) -> Located:
     elif _HOST.fullmatch(path.stem):
         page = {"url": f"https://{path.stem}/"}
     else:
-        site = parts[1] if len(parts) > 2 else parts[0] if path.with_name("index.html").exists() else path.stem
-        page = {"id": site, "url": NO_ADDRESS + quote(path.name)}
+        page = _unnamed_page(path, root)
     return str(path), {**page, "content": content}
+
+
+def _unnamed_page(path: Path, root: Path) -> dict[str, str]:
+    """Its site is the outermost folder with an index.html, else its own folder. A loose file is a site by itself."""
+    inner = path.relative_to(root)
+    folder = next((folder for folder in reversed(inner.parents) if (root / folder / "index.html").exists()), None)
+    if folder is None and not inner.parent.name:
+        return {"id": path.stem, "url": NO_ADDRESS}
+    folder = folder or inner.parent
+    site = folder.as_posix() if folder.name else root.resolve().name
+    return {"id": site, "url": NO_ADDRESS + quote(inner.relative_to(folder).as_posix())}

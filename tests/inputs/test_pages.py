@@ -111,13 +111,22 @@ def test_a_folder_of_saved_pages(tmp_path):
         "Beta_files/frame.html": b"<p>Reklama",
         "gama.cz.html": b"<p>Gama",
         "delta/index.html": b"<p>Delta",
-        "delta/kontakt.html": b"<p>Kontakt",
+        "delta/kontakt/index.html": b"<p>Kontakt",
+        "stare/eta/kontakt.html": b"<p>Eta",
+        "stare/zeta/kontakt.html": b"<p>Zeta",
     }
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
     sites = sites_in(tmp_path)
-    assert {site: len(pages) for site, pages in sites.items()} == {"alfa.cz": 3, "beta.cz": 1, "gama.cz": 1, "delta": 2}
+    assert {site: len(pages) for site, pages in sites.items()} == {
+        "alfa.cz": 3,
+        "beta.cz": 1,
+        "gama.cz": 1,
+        "delta": 2,
+        "stare/eta": 1,
+        "stare/zeta": 1,
+    }
     assert sites["alfa.cz"][0] == ("https://www.alfa.cz/index.html", "<p>Žito")
     assert sites["alfa.cz"][2][1].endswith("Šíře")
 
