@@ -18,7 +18,7 @@ MAX_LINKS = 4000  # of a page: its first and its last, where the menus are
 MAX_LENGTH = 300  # of a link's text or URL
 
 _PAGES = vocabulary("pages", __package__)
-USUAL_PATHS: list[str] = _PAGES["usual_paths"]
+USUAL_PATHS: dict[str, list[str]] = _PAGES["usual_paths"]
 _LETTERS = re.compile(r"[a-z]+")
 _INDEX_FILE = re.compile(r"(?:/index)?(?:\.(?:html?|php|aspx?))?/?$")
 _find = phrase_finder(

@@ -23,7 +23,7 @@ FIRST_CHOICES = ("contact", "legal", "terms", "privacy", "about", "branches")
 SECOND_CHOICES = ("legal", "contact", "terms", "privacy", "about")
 MAX_FRAMES = 3
 MAX_SITEMAP_URLS = 5000
-IDENTIFIER = re.compile(r"\b(?:ico?|identifikacni cislo)\b[^0-9]{0,30}[0-9][0-9 ]{5}")
+IDENTIFIER = re.compile(r"i(?<![a-z]i)(?:co?|dentifikacni cislo)(?![a-z])[^0-9]{0,30}[0-9][0-9\s]{5}")
 
 
 class Visit:
@@ -37,7 +37,8 @@ class Visit:
         self._max_pages = max_pages
         self._tries_left = max_pages + 3  # a few links may be dead
         self._found: set[str] = set()
-        self._pages_read = 0
+        self._pages_read = self._pages_checked = 0
+        self._identified = False
         self._needs_browser = is_shell(read_page(self._home))
 
     async def fetch_pages(self, listed_url: str) -> None:
@@ -45,8 +46,9 @@ class Visit:
         with suppress(Blocked, TooSlow):
             self._home = self._site.pages[0] = await self._rendered(self._home)
             await self._first_level(listed_url)
-            if not self._has_identifier():
-                await self._second_level()
+            for search in (self._second_level, self._last_resort):
+                if not self._has_identifier():
+                    await search()
 
     async def _first_level(self, listed_url: str) -> None:
         home = read_page(self._home)
@@ -62,19 +64,26 @@ class Visit:
             await self._fetch(self._links.own_url(listed_url, listed_url))
 
     async def _second_level(self) -> None:
+        """Follows the links of the pages that were fetched."""
         self._read_links()
         for kind in SECOND_CHOICES:
-            wanted = kind not in self._found or kind in ("legal", "contact")
-            if wanted and await self._fetch_best(kind) and self._has_identifier():
-                return
-        if "contact" not in self._found and self._has_room():
-            self._links.add_urls(await self._sitemap_urls())
-            for kind in SECOND_CHOICES:
-                if kind not in self._found:
-                    await self._fetch_best(kind)
-            for path in USUAL_PATHS:
-                if "contact" in self._found or await self._fetch(self._links.own_url(self._home.url, path)):
-                    return
+            if (kind not in self._found or kind in ("legal", "contact")) and not self._has_identifier():
+                await self._fetch_best(kind)
+
+    async def _last_resort(self) -> None:
+        """For pages that no link names, as when a script writes the menu."""
+        missing = [kind for kind in SECOND_CHOICES if kind not in self._found]
+        if not self._has_room() or not USUAL_PATHS.keys() & missing:
+            return
+        listed = await self._sitemap_urls()
+        self._links.add_urls(listed)
+        for kind in missing:
+            guesses = (
+                [] if listed else [self._links.own_url(self._home.url, path) for path in USUAL_PATHS.get(kind, ())]
+            )
+            for url in [self._links.best(kind), *guesses]:
+                if self._has_identifier() or await self._fetch(url):
+                    break
 
     async def _fetch_best(self, kind: str) -> bool:
         if not await self._fetch(self._links.best(kind)):
@@ -137,7 +146,10 @@ class Visit:
 
     def _has_identifier(self) -> bool:
         """An IČO is the sign that the legal details have been found."""
-        return any(IDENTIFIER.search(read_page(page).folded) for page in self._site.pages)
+        unchecked = self._site.pages[self._pages_checked :]
+        self._identified = self._identified or any(IDENTIFIER.search(read_page(page).folded) for page in unchecked)
+        self._pages_checked = len(self._site.pages)
+        return self._identified
 
     def _has_room(self) -> bool:
         return self._tries_left > 0 and len(self._site.pages) < self._max_pages

@@ -42,6 +42,7 @@ WAYS_TO_THE_DETAILS = {
     },
     "refresh": {"/": "<meta http-equiv=Refresh content='0; URL=web/'>", "/web/": FOUND},
     "script": {"/": "<script>window.location.href = '/web/';</script>", "/web/": FOUND},
+    "unlinked-terms": firm() | {"/kontakt": page("Pište."), "/obchodni-podminky": FOUND},
     "usual-path": {"/": page(TEXT), "/kontakty": FOUND},
     "sitemap": {
         "/robots.txt": "Sitemap: https://sitemap.example/index.xml",
