@@ -12,13 +12,14 @@ from .aggregation.public_text import public_text
 from .candidates import Candidate
 from .errors import FirmyError
 from .extractors.metadata import find_in_metadata
-from .items import Page, Site
+from .items import Site
 from .learning.categories import categorise
 from .learning.models import load_models
 from .learning.proposals import propose
 from .reading.document import Document
 from .reading.page import read_page
 from .record import Company
+from .roles.page_types import set_page_types
 from .roles.scoring import rule_weights, score_options
 
 __all__ = [
@@ -27,7 +28,6 @@ __all__ = [
     "add_rules",
     "aggregate",
     "apply_models",
-    "extract_entry",
     "extract_site",
     "public_text",
     "read",
@@ -37,7 +37,10 @@ METHODS = ("metadata", "regex", "ml", "all")
 
 
 def read(site: Site) -> list[Document]:
-    return [read_page(page) for page in site.pages] if site.status == "ok" else []
+    if site.status != "ok" or not site.pages:
+        return []
+    home = read_page(site.pages[0])
+    return [home, *(read_page(page, home) for page in site.pages[1:])]
 
 
 def add_metadata(site: Site) -> None:
@@ -55,7 +58,9 @@ def _rules() -> list[Callable[[Document], Iterable[Candidate]]]:
 
 
 def add_rules(site: Site) -> None:
-    for document in read(site):
+    documents = read(site)
+    set_page_types(documents)
+    for document in documents:
         for find in _rules():
             site.candidates += find(document)
 
@@ -86,8 +91,3 @@ def extract_site(site: Site, method: str = "all", models: Path | None = None) ->
     if method in ("ml", "all"):
         apply_models(site, models, alone=method == "ml")
     return aggregate(site)
-
-
-def extract_entry(url: str, html: str) -> Company:
-    """The values in one entry of a directory. The directory's own domain says nothing about them."""
-    return extract_site(Site("", [Page(url, html)]))

@@ -6,6 +6,7 @@ import unicodedata
 UPPER = "A-ZÁČĎÉĚÍŇÓŘŠŤÚŮÝŽÄÖÜĽĹŔÔĆŁŚŻ"
 LOWER = UPPER.lower()
 DASHES = "-‐‑‒–—−"
+_NOT_DIGIT = re.compile(r"[^0-9]+")
 WORD = re.compile(r"[a-z]+|[0-9]+")
 
 
@@ -45,4 +46,4 @@ def squeeze(text: str) -> str:
 
 
 def digits(text: str) -> str:
-    return re.sub(r"[^0-9]", "", text)
+    return _NOT_DIGIT.sub("", text)

@@ -1,6 +1,7 @@
 """Finds where a street or a town begins and ends. Each function takes a text, its folded twin and a position."""
 
 import re
+from itertools import accumulate
 
 from ..text import LOWER, UPPER, fold, words
 from ..vocabulary import entries, folded_set, vocabulary
@@ -10,11 +11,12 @@ Span = tuple[int, int]
 
 _WORDS = {name: folded_set(listed) for name, listed in vocabulary("addresses").items()}
 TOWNS = frozenset(" ".join(words(town)) for town in entries(vocabulary("towns")["towns"])) | {"prague", "pilsen"}
+TOWN_STARTS = frozenset(town.partition(" ")[0] for town in TOWNS)
 
-HOUSE = r"(?:[čČ]\. ?(?:p|ev|e|or?)?\.? ?|čp\.? ?|ev\. ?č\. ?|No\. ?)?\d{1,4}(?: ?[A-Ha-h]\b(?![-.:]\w|:))?(?: ?/ ?(?:\d{1,4}(?: ?[A-Ha-h]\b(?![-.:]\w|:))?|[IVX]{1,4}\b|[A-Ha-h]\b))?"
+HOUSE = r"(?:[čČ]\. ?(?:p|ev|e|or?)?\.? ?|čp\.? ?|ev\. ?č\. ?|No\. ?)?\d{1,4}(?: ?[A-Ha-h]\b(?![-.:]\w|:))?(?:(?: ?/ ?|-(?=\d))(?:\d{1,4}(?: ?[A-Ha-h]\b(?![-.:]\w|:))?|[IVX]{1,4}\b|[A-Ha-h]\b))?"
 # What may stand between two parts: punctuation, a note in brackets, a floor, or the label of the next part.
 SEPARATOR = r"[\s,|•·–—-]|\([^()\n]{1,45}\)|\d\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:[Bb]udova|[Hh]ala|[Vv]chod|P\. ?O\. ?B(?:ox|OX)) \w{1,3}\b|(?:PSČ|Město|Obec|Ulice)(?::|(?=[\t\n]))"
-_HOUSE_BEFORE = re.compile(rf"(?<![\d/:+-])(?<!\d[., ])(?:{HOUSE})$")
+_HOUSE_BEFORE = re.compile(rf"(?<![\d/:+-])(?<!\d[., ])(?:{HOUSE})\Z")
 _HOUSE_AFTER = re.compile(rf"(?<=[^\W\d]{{2}})\.? (?:{HOUSE})(?![\d:]|\.\d| \d\d\b|[^\W\d])")
 _STREET_EDGE = re.compile(
     r"[^\w .'’&-]|\s-\s|\b(?:s\. ?r\. ?o|a\. ?s|z\. ?[sú]|o\.p\.s|r\. ?o)\b\.?|\.(?:cz|com|eu)\b|\d{4,}|(?<=[^\W\d]{6})\. "
@@ -34,7 +36,7 @@ _FOREIGN = re.compile(rf"\b(?:{'|'.join(sorted(_WORDS['foreign']))})\b(?! \d{{1,
 def is_town(text: str) -> bool:
     """Whether the text is a known town, perhaps with its district or quarter after it."""
     parts = _LETTERS.findall(fold(text))
-    return any(" ".join(parts[:count]) in TOWNS for count in range(1, min(len(parts), 5) + 1))
+    return not TOWNS.isdisjoint(accumulate(parts[:5], "{} {}".format))
 
 
 def is_foreign(folded: str, start: int, end: int) -> bool:

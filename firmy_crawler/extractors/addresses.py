@@ -15,6 +15,7 @@ from ..text import fold, squeeze, words
 from .address_parts import (
     HOUSE,
     SEPARATOR,
+    TOWN_STARTS,
     Span,
     is_foreign,
     is_town,
@@ -27,11 +28,13 @@ from .address_parts import (
 _POSTCODE = re.compile(
     r"[1-7](?<![0-9+/#=_][0-9])(?<![0-9][.,:-][0-9])[0-9]{2} ?[0-9]{2}(?![0-9/%_]|[.,:-][0-9]| [0-9]{3}\b| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b)"
 )
-_POSTCODE_LABEL = re.compile(r"(?:\bpsc:? ?|\bcz ?-? ?)$")
-_NUMBER_BEFORE_TOWN = re.compile(r"[0-9][a-zA-Z]?(?:(?:,\s?|\n|\x1f|\s[-–|·•]\s|\sve?\s| )(?=[A-ZÁ-Ž]))")
+_POSTCODE_LABEL = re.compile(r"(?:\bpsc:? ?|(?<![.a-z])cz ?-? ?)\Z")
+_NUMBER_BEFORE_TOWN = re.compile(r"[0-9][a-zA-Z]?(?:(?:,\s?|\n|\x1f|\s[-–|·•]\s|\sve?\s| )(?=([A-ZÁ-Ž][^\W\d]+)))")
 _STREET_LABEL = re.compile(r"(?:ul(?:ice|\.)|adresa|sidlo):?\s$")
 _NUMBER_ENDING_LINE = re.compile(r"[0-9][a-z]?(?=\n|$)")
+_TWO_PARTS = re.compile(r"[^\W\d](?: \d\d?)?(?:,| [-–|·•]) [^\n,:]{3,35} [\d/]{1,9}[a-z]?$")
 _GAP = re.compile(rf"(?:{SEPARATOR})*")
+_MAY_GO_ON = re.compile(r"(?:[\WČ]|patro|NP|ží|dí|mí|[sS]to|bec|ice|(?:ova|ala|hod|ox|OX) \w{1,3})$")
 _GAP_BEFORE = re.compile(rf"(?:{SEPARATOR})*$")
 _VILLAGE_NUMBER = re.compile(rf",? (?:{HOUSE})(?![\w:.]*\d| \d)")
 
@@ -108,7 +111,11 @@ def _street_key(address: Address) -> tuple[str, set[str]]:
 
 
 def _skip_back(text: str, end: int) -> int:
-    gap = _GAP_BEFORE.search(text, max(0, end - 60), end)
+    left = max(0, end - 60)
+    plain = left + len(text[left:end].rstrip(" ,\n\t\x1f"))
+    if not _MAY_GO_ON.search(text, max(0, plain - 12), plain):
+        return plain
+    gap = _GAP_BEFORE.search(text, left, end)
     return gap.start() if gap else end
 
 
@@ -203,7 +210,7 @@ def addresses_in(text: str, folded: str) -> Iterator[tuple[Address, Span]]:
             if not is_foreign(folded, start, end):
                 yield found
     for number in _NUMBER_BEFORE_TOWN.finditer(text):
-        if number.start() in covered or number.end() in covered:
+        if number.start() in covered or number.end() in covered or fold(number[1]) not in TOWN_STARTS:
             continue
         town = town_after(text, folded, number.end())
         if town and is_town(text[slice(*town)]) and text[number.start() - 1 : number.start()] != "\n":
@@ -212,7 +219,10 @@ def addresses_in(text: str, folded: str) -> Iterator[tuple[Address, Span]]:
                 covered.update(range(street[0], town[1]))
                 yield _built(text, None, street, town)
     for number in _NUMBER_ENDING_LINE.finditer(text):
-        if number.start() not in covered and (street := street_before(text, folded, number.end())):
+        left = text.rfind("\n", max(0, number.end() - 50), number.end()) + 1 or max(0, number.end() - 50)
+        if number.start() in covered or not _TWO_PARTS.search(text, left, number.end()):
+            continue
+        if street := street_before(text, folded, number.end()):
             end = _skip_back(text, street[0])
             town = place_before(text, folded, end) if text[end : street[0]].strip() else None
             if town and "\n" not in text[end : street[0]] and is_town(text[slice(*town)]):

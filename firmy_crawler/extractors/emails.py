@@ -13,13 +13,22 @@ from ..vocabulary import folded_set, vocabulary
 
 _LISTS = {name: folded_set(listed) for name, listed in vocabulary("emails").items()}
 
-_AT = re.compile(
-    r"@|[(\[{<] ?(?:at|a|@|zav\.?|zavinac) ?[)\]}>]|_?zavinac_?|_at_| at (?=[a-z0-9-]{2,40}(?: dot |\.cz\b))"
-)
+# Kept apart, each starts with a fixed character, which the engine finds many times faster than any of several.
+_ATS = [
+    re.compile(pattern)
+    for pattern in (
+        r"@(?! ?[)\]}>])",
+        r"[(\[{<] ?(?:at|a|@|zav\.?|zavinac) ?[)\]}>]",
+        r"zavinac(?! ?[)\]}>])",
+        r"_(?:at|zavinac)_",
+        r"at(?<= at)(?= [a-z0-9-]{2,40}(?: dot |\.cz\b))",
+    )
+]
 _DOT = r"(?: ?[(\[{<] ?(?:dot|tecka|\.) ?[)\]}>] ?| (?:dot|tecka|\.) |\.)"
 _DOTS = re.compile(_DOT)
-_USER = re.compile(rf"(?<![a-z0-9_+-])[a-z0-9][a-z0-9_+-]*+(?:{_DOT}[a-z0-9_+-]++)*+(?= ?$)")
+_USER = re.compile(rf"(?<![a-z0-9_+-])[a-z0-9][a-z0-9_+-]*+(?:{_DOT}[a-z0-9_+-]++)*+(?= ?\Z)")
 _DOMAIN = re.compile(rf" ?([a-z0-9-]{{1,63}}+(?:{_DOT}[a-z0-9-]{{1,63}}+){{1,5}})")
+_PLAIN = re.compile(r"\w@\w")
 _GLUED_WORD = re.compile(r"(?<=\.[a-z]{2})\.?[A-Z0-9]|(?<=\.[a-z]{3})\.?[A-Z0-9]")
 _LABEL = re.compile(r"^(?:E-?mail(?=[a-z]{3})|[0-9]{9}(?=[a-z]{3}))")
 _FILE_TYPES = (".zip", ".mov", ".py", ".sh", ".md")  # also top-level domains
@@ -35,8 +44,10 @@ def normalise_email(text: str) -> str | None:
 
 
 def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
-    for at in _AT.finditer(folded):
+    for at in sorted([at for pattern in _ATS for at in pattern.finditer(folded)], key=re.Match.start):
         left = max(0, at.start() - 80)
+        if at[0] == "@":  # only a spelled-out address has spaces in it
+            left = max(left, folded.rfind(" ", left, at.start() - 1), folded.rfind("\n", left, at.start()))
         user, domain = _USER.search(folded[left : at.start()]), _DOMAIN.match(folded, at.end())
         if not user or not domain:
             continue
@@ -56,11 +67,11 @@ def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
         if label := _LABEL.match(text[start : at.start()]):
             start += label.end()
         host = _DOTS.sub(".", folded[domain.start(1) : end]).rstrip("-")
-        if _has_real_ending(host):
+        if has_real_ending(host):
             yield f"{_DOTS.sub('.', folded[start : left + user.end()])}@{host}", start, end
 
 
-def _has_real_ending(host: str) -> bool:
+def has_real_ending(host: str) -> bool:
     """Whether the host ends in a public suffix, which `logo@2x.png` does not."""
     longer = f"any.{host}"
     if host.endswith((".cz", ".example", ".test")):  # the usual ending, and those reserved for trials
@@ -94,7 +105,7 @@ def find(document: Document) -> Iterator[Candidate]:
     known = {candidate.value for candidate in shown}
     for link in document.links:
         # A link that shows an address of its own is read as it is shown: its target is often stale.
-        if "mail" in link.href.lower() and not normalise_email(link.text):
+        if "mail" in link.href.lower() and not _PLAIN.search(link.text) and not normalise_email(link.text):
             email = _in_href(link.href)
             if email and email not in known:
                 known.add(email)

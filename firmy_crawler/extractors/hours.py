@@ -19,10 +19,11 @@ from ..text import fold
 from .hours_tokens import DAY_END, Kind, Token, tokens_of
 
 DAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
-_HINT = re.compile(
-    r"[0-9](?: ?h\w{0,5}\.?| ?[ap]m)?[ \t]*(?:[-~?]|az?|do|to)[ \t-]*(?:do )?[0-9p]|[0-9]\t[0-9]{1,2}[:.]|[0-9] ?/ ?7|[0-9] hodin denne"
+_TIMES = (
+    r"[0-9](?:(?: ?h\w{0,5}\.?| ?[ap]m)?[ \t]*(?:[-~?]|az?|do|to)[ \t-]*(?:do )?(?:[0-9]{1,2}(?:[03]0)?(?![0-9])|p)"
+    r"|\t[0-9]{1,2}[:.]| ?/ ?7| hodin denne)"
 )
-_NONSTOP = re.compile(r"n(?:on[ -]?stop|epretrzit)")
+_HINTS = [re.compile(pattern) for pattern in (_TIMES, "non[ -]?stop", "nepretrzit")]
 _MOST_LINES_BETWEEN = 2
 _MOST_WORDS_BETWEEN = 4
 
@@ -218,7 +219,7 @@ def traits_of(hours: dict[str, str]) -> list[str]:
 def _regions(document: Document) -> Iterator[list[list[Token]]]:
     """The tokens of each run of lines that may be one table of hours."""
     folded, starts, lines = document.folded, document.starts, document.lines
-    hints = {document.line_at(match.start()) for pattern in (_HINT, _NONSTOP) for match in pattern.finditer(folded)}
+    hints = {document.line_at(match.start()) for pattern in _HINTS for match in pattern.finditer(folded)}
     known: dict[int, list[Token]] = {}
 
     def tokens(index: int) -> list[Token]:

@@ -17,11 +17,23 @@ _FORM_KINDS = list(_NAMES["forms"].values())
 _FORMS = "|".join(f"({form.replace(' ', '[. ]{0,2}')})" for form in _NAMES["forms"])
 _FORM = re.compile(rf"(?:[ ,]|\n(?=s\. ?r\.|a\. ?s\.|spol\.|prisp))(?:{_FORMS})(?![a-z0-9@]|\.[a-z]\b)\.?")
 # Trying every form after every space is slow, so the search first looks for what any of them must hold.
-_FORM_HINT = re.compile(
-    r"\. ?[osupdvir]\b|r o\b| sro\b|druzstvo|spolecnost s r|akc|prisp|statni podnik|zapsany|pobocny|obecne prosp|nadacni"
-)
+_FORM_HINTS = [
+    re.compile(pattern)
+    for pattern in (
+        r"\. ?[osupdvir]\b",
+        r"r ?o\b(?<=[ .]sro|[ .]r o)",
+        "druzstvo",
+        r"spole(?:k\b|cnost(?: s r|(?<=[vn]a spolecnost)))",
+        "prisp",
+        "podnik\\b",
+        "ustav\\b",
+        "fond\\b",
+        "akc\\.",
+    )
+]
 _EUROPEAN = re.compile(r" SE(?=$|[,.\n\t\x1f]| [^A-ZÁ-Ž])")
 _OPENINGS = {fold(opening): kind for kind, listed in _NAMES["openings"].items() for opening in entries(listed)}
+_FOLDED_OPENING = re.compile(f"(?:{'|'.join(map(re.escape, _OPENINGS))})(?=[ ,])")
 _NAME_WORD = rf"[{UPPER}0-9][\w.&'-]*+"
 _OPENING = re.compile(
     "(?P<opening>"
@@ -40,6 +52,7 @@ _BOUNDARY = re.compile(
 _SET_OFF = re.compile(r"(?:^|[\n\t\x1f:©|]) ?$")
 _ENDS_THERE = re.compile(r".{0,20}(?:$|[\n\t\x1f|]|IČ|se sídlem)")
 _TAIL = re.compile(rf",? (?:v likvidaci|advokátní kancelář|odštěpný závod)| (?P<town>[{UPPER}][{LOWER}]+)(?=\n)")
+_NAME_ENDINGS = ("webdesign", "realizace", "správce", "kontakt")  # leads that may also end a name
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ou|em|ym|eho|emu|im|iho|[aeiouy])$")
 _VERB = re.compile(r"(?:uje|ují|ává|ají|eme|íme|áme|írá|ízí|ádí|ěly?|ila|yla)$")
 _PARTNERS = re.compile(r"(?:&| a) (?:partne|spol|syn)", re.I)
@@ -53,7 +66,8 @@ def legal_form(name: str) -> tuple[str, str | None]:
         return folded[: forms[0].start()].rstrip(" ,"), _FORM_KINDS[(forms[-1].lastindex or 1) - 1]
     if name.endswith(" SE"):
         return folded[:-3].rstrip(","), "company"
-    return folded, next((kind for opening, kind in _OPENINGS.items() if folded.startswith(f"{opening} ")), None)
+    opening = _FOLDED_OPENING.match(folded)
+    return folded, _OPENINGS[opening[0]] if opening else None
 
 
 def core_name(name: str) -> str:
@@ -98,7 +112,7 @@ def _name_start(text: str, end: int, is_public: bool) -> tuple[int, str] | None:
     for index in reversed(range(len(tokens))):
         token, count = tokens[index], len(tokens) - index
         is_capital = not token.islower() and any(map(str.isalnum, token))
-        if not (count == 1 and is_capital) and not is_public and _is_lead(tokens, index):
+        if not (count == 1 and (is_capital or token in _NAME_ENDINGS)) and not is_public and _is_lead(tokens, index):
             if first is None and count == 2:
                 return places[-1], "lead"
             return None if first is None else (places[first], "lead")
@@ -125,7 +139,7 @@ def _is_whole_line(text: str, start: int, end: int) -> bool:
 
 def _forms_in(text: str, folded: str) -> Iterator[tuple[int, int, str]]:
     searched = 0
-    for hint in _FORM_HINT.finditer(folded):
+    for hint in sorted((hint for pattern in _FORM_HINTS for hint in pattern.finditer(folded)), key=re.Match.start):
         if hint.end() <= searched:
             continue
         form = _FORM.search(folded, max(searched, hint.start() - 16), hint.end() + 40)

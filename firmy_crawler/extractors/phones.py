@@ -7,17 +7,18 @@ from urllib.parse import unquote
 from phonenumbers import PhoneNumber, is_valid_number
 
 from ..candidates import Candidate, in_link, in_text
-from ..reading.document import Document, Link
+from ..reading.document import Document
+from ..text import digits
 
 # Patterns start with a character class, not a look-behind, because that lets the engine skip ahead several times faster.
-_RUN = re.compile(r"[0-9][0-9 ()./-]{7,}+")
+_RUN = re.compile(r"[0-9][0-9 ()./-]{8,}+")
 _NUMBER = re.compile(
     r"(?<![0-9])(?P<prefix>(?:\(?(?:\+ ?|00 ?)?\(?|\+\()420\)?[ /.-]{0,3}(?:\(0\) ?)?)?"
     r"(?P<national>[2-9](?: ?[0-9]){8}|\(?[2-9][0-9]{2}\)? ?[./-]? ?[0-9]{3} ?[.-]? ?[0-9]{3})(?![0-9])"
 )
 # Another country's code, the start of a longer number, or part of an address on the web.
 _CONTINUES = re.compile(
-    r"(?:\+ ?\(?[0-9]{1,3}\)?[ -]*(?:\(?0\)? ?)?|(?<![0-9] )(?<![0-9])00 ?[0-9]{2,3} ?|[=_#]|(?<![0-9]{2})[0-9][,.]|\bcz ?)$"
+    r"(?:\+ ?\(?[0-9]{1,3}\)?[ -]*(?:\(?0\)? ?)?|(?<![0-9] )(?<![0-9])00 ?[0-9]{2,3} ?|[=_#]|(?<![0-9]{2})[0-9][,.]|(?<![.a-z])cz ?)\Z"
 )
 _NO_PHONE_AFTER = re.compile(
     r" ?/ ?[0-9]{4}(?![0-9]| [0-9])| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b|,-|[_@]|[a-z]{1,3}[0-9]|\.(?:jpg|png|pdf|html)"
@@ -34,6 +35,8 @@ def normalise_phone(text: str) -> str | None:
 def numbers_in(folded: str) -> Iterator[tuple[str, int, int, bool]]:
     """Each number with its span, and whether it has the country code."""
     for run in _RUN.finditer(folded):
+        if len(run[0]) - sum(map(run[0].count, " ./-")) < 9:
+            continue
         end = max(0, run.start() - 3)
         while match := _NUMBER.search(folded, end, run.end()):
             start, first, end = match.start(), end <= run.start(), match.end()
@@ -66,21 +69,19 @@ def traits_of(number: str) -> list[str]:
 
 
 def find(document: Document) -> Iterator[Candidate]:
-    linked: dict[str, Link] = {}
-    for link in document.links:
-        if link.href[:4].lower() in ("tel:", "call") and (number := normalise_phone(unquote(link.href))):
-            # A link that shows a number of its own is read as it is shown: its address is often stale.
-            if sum(map(str.isdigit, link.text)) < 9 or normalise_phone(link.text) == number:
-                linked.setdefault(number, link)
-    shown = set()
+    links = [link for link in document.links if link.href[:4].lower() in ("tel:", "call")]
+    dialled = {digits(link.href)[-9:] for link in links}
+    known = set()
     for number, start, end, has_code in numbers_in(document.folded):
-        shown.add(number)
+        known.add(number[4:])
         traits = traits_of(number)
-        if number in linked:
+        if number[4:] in dialled:
             traits.append("linked")
         elif not has_code:
             traits.append("unspaced" if end - start == 9 else "bare")
         yield in_text(document, "phones", number, start, end, *traits)
-    for number, link in linked.items():
-        if number not in shown:
-            yield in_link(document, "phones", number, link, *traits_of(number))
+    for link in links:
+        # A link that shows a number of its own is read as it is shown: its target is often stale.
+        if len(digits(link.text)) < 9 and (target := normalise_phone(unquote(link.href))) and target[4:] not in known:
+            known.add(target[4:])
+            yield in_link(document, "phones", target, link, *traits_of(target))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..candidates import Candidate
 from ..extractors.names import legal_form
 from ..reading.document import Document
-from ..roles.options import Option, is_person
+from ..roles.options import Option
 from ..roles.scoring import ACCEPTED
 from ..vocabulary import entries, phrase_finder, vocabulary
 
@@ -27,7 +27,7 @@ _find_in_domain = phrase_finder(
     }
 )
 _TRADE_WEIGHT = 1.5
-_BODY = 2500  # characters of a page that are read
+_BODY = 2000  # characters of a page that are read
 _LEAST_CONFIDENCE = 0.25
 
 
@@ -70,10 +70,11 @@ def evidence_of(site_id: str, documents: list[Document], options: list[Option]) 
 
     org_type: Evidence = {label: {f"is:{label}": 1.0} for label in (*_LISTS["org_types"], "unknown")}
     if name:
-        kind = "sole_trader" if is_person(name) else legal_form(name.value)[1] or "unknown"
+        kind = "sole_trader" if name.is_person else legal_form(name.value)[1] or "unknown"
         org_type[kind]["name" if name.confidence >= ACCEPTED else "doubtful_name"] = name.confidence
     for label, count in Counter(
-        label for label, _ in set(_find_signs(f"{places['body']} {documents[0].text[-500:]}"))
+        label
+        for label, _ in set(_find_signs(f"{places['body'][:1000]} {places['body'][-600:]} {documents[0].text[-400:]}"))
     ).items():
         org_type[label] |= {"signs": math.log(1 + count), f"signs:{label}": math.log(1 + count)}
     if any(map(_is_birth_number, options)):

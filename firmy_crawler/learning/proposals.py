@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 from ..candidates import Candidate
 from ..reading.document import Document
@@ -11,7 +12,8 @@ from .blocks import BlockClassifier, blocks_of
 from .tagger import Span, Tagger, candidates_from
 
 _TAGGED_FIELDS = ("company_name", "addresses")
-_CAPITALISED = re.compile(rf"[{UPPER}][{LOWER}{UPPER}]{{2,}}")
+_SCORED_FIELDS = ("addresses", "opening_hours")  # the values that ordinary text most often imitates
+_CAPITALISED = re.compile(rf"([{UPPER}][{LOWER}{UPPER}]{{2,}}+)(?=\.?(?: [{LOWER}.]+)? [{UPPER}0-9])")
 _CONTEXT = 50  # characters of the lines above and below that the tagger sees
 _MOST_WINDOWS = 40  # a page
 
@@ -23,40 +25,50 @@ def propose(
 
     With `alone`, only what the models stand behind is kept: tagged names and addresses, and other values in the right block.
     """
-    kind_of, tagged = cache(blocks.kind), cache(tagger.spans)  # a site repeats its header and footer
+    kind_of, tagged = cache(blocks.kind), cache(tagger.spans)
     shown: dict[Document, list[Candidate]] = {document: [] for document in documents}
     for candidate in candidates:
         if candidate.end > candidate.start:
             shown[candidate.document].append(candidate)
     kept = [] if alone else list(candidates)
     for document, own in shown.items():
-        spans = blocks_of(document, own)
-        kinds = {index: kind_of(document.text[start:end]) for index, (start, end) in spans.items()}
-        covered: set[int] = set()
+        text, spans = document.text, blocks_of(document, own)
+        covered = bytearray(len(text) + 2)
         for candidate in own:
-            candidate.traits += (f"block:{kinds[candidate.line]}",)
-            if alone and candidate.field not in _TAGGED_FIELDS and kinds[candidate.line] != "other":
+            if alone or candidate.field in _SCORED_FIELDS:
+                kind = kind_of(text[slice(*spans[candidate.line])])
+                candidate.traits += (f"block:{kind}",)
+            if not alone and "no_street" not in candidate.traits:
+                _cover(covered, candidate)
+            elif alone and candidate.field not in _TAGGED_FIELDS and kind != "other":
                 candidate.method = "ml"
                 kept.append(candidate)
-            elif not alone and "no_street" not in candidate.traits:
-                covered.update(range(candidate.start, candidate.end))
         # A name is easily taken for a heading, so the lines around an IČO are read whatever their kind.
-        beside_ico = {
-            candidate.line + step for candidate in own if candidate.field == "company_in" for step in range(-3, 3)
-        }
-        details = [span for index, span in spans.items() if kinds[index] == "details" or index in beside_ico]
-        unexplained = [span for span in details if alone or _has_unknown_name(document, span, covered, tagger.common)]
-        for start, end in list(windows(document, unexplained))[:_MOST_WINDOWS]:
-            for candidate in candidates_from(document, start, tagged(document.text[start:end])):
-                if covered.isdisjoint(range(candidate.start, candidate.end)):
-                    covered.update(range(candidate.start, candidate.end))
+        beside_ico = {found.line + step for found in own if found.field == "company_in" for step in range(-3, 3)}
+        details = [
+            span
+            for index, span in spans.items()
+            if (alone or _has_unknown_name(text, span, covered, tagger.common))
+            and (index in beside_ico or kind_of(text[slice(*span)]) == "details")
+        ]
+        for start, end in islice(windows(document, details), _MOST_WINDOWS):
+            for candidate in candidates_from(document, start, tagged(text[start:end])):
+                if not any(covered[candidate.start : candidate.end]):
+                    _cover(covered, candidate)
                     kept.append(candidate)
     return kept
 
 
-def _has_unknown_name(document: Document, span: Span, covered: set[int], common: frozenset[str]) -> bool:
-    words = _CAPITALISED.finditer(document.text, *span)
-    return any(word.start() not in covered and fold(word[0]) not in common for word in words)
+def _cover(covered: bytearray, candidate: Candidate) -> None:
+    covered[candidate.start : candidate.end] = b"\x01" * (candidate.end - candidate.start)
+
+
+def _has_unknown_name(text: str, span: Span, covered: bytearray, common: frozenset[str]) -> bool:
+    """Whether the rules left a capitalised word beside another or before a number. Tagging is too slow for every line."""
+    return any(
+        not (covered[pair.start()] or covered[pair.end() + 1]) and fold(pair[1]) not in common
+        for pair in _CAPITALISED.finditer(text, *span)
+    )
 
 
 def windows(document: Document, spans: list[Span]) -> Iterator[Span]:

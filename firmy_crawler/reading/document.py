@@ -22,6 +22,7 @@ class Line:
     # The depth of the deepest element that holds both this line and the one above. A run of lines with high
     # values is one box on the screen, such as a card or an address block.
     bond: float
+    repeats: int = 0  # how many other pages have this line in the same header, menu or footer
 
 
 @dataclass(slots=True)
@@ -45,6 +46,7 @@ class Document:
     meta: dict[str, str] = field(default_factory=dict)  # by name or property
     lines: list[Line] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    frames: dict[bytes, range] = field(default_factory=dict)  # the lines of each header, menu and footer, by its text
     json_ld: list[Element] = field(default_factory=list)
     text: str = ""  # the lines, joined by line ends
     folded: str = ""  # the text in lower case without diacritics, position for position

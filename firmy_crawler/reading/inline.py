@@ -10,7 +10,7 @@ from .document import CELL, SEAM, Element
 EDGE, LINK_EDGE, CELL_EDGE = "\x01", "\x02", "\x03"
 
 _MARKS = re.compile("[\x01\x02][\x01\x02 ]*")
-_ODD = re.compile("[\u00ad\u0300-\u036f\u200b-\u2015\u202a-\u202e\u2060\u2212\ufeff]")
+_ODD = re.compile("[\u00ad\u0300-\u036f\u200b-\u2012\u2015\u202a-\u202e\u2060\u2212\ufeff]")
 _ODD_CHARACTERS = str.maketrans(
     "\u2010\u2011\u2012\u2015\u2212",
     "--–—-",
@@ -24,9 +24,8 @@ _AT_PICTURE = re.compile(r"zavin[aá][cč]|(?:^|/)at\.(?:gif|png|jpg|svg)|^@$", 
 _CLOAK_ATTRIBUTES = frozenset(["data-cfemail", "data-domain", "data-enc-email", "is-email"])
 
 
-def shown_instead(element: Element, text: str | None) -> str | None:
+def shown_instead(element: Element, tag: object, text: str | None) -> str | None:
     """What a visitor sees in place of the element's own text and children, if that differs."""
-    tag = element.tag
     if tag == "script":
         email = from_script(text) if text and not element.get("type", "").endswith("json") else ""
         return email and f" {email} "
@@ -54,14 +53,15 @@ def shown_instead(element: Element, text: str | None) -> str | None:
 
 
 def join_pieces(pieces: list[str]) -> str:
-    text = " ".join("".join(pieces).split())
+    text = "".join(pieces).strip()
+    # Testing for stray white space is much faster than rebuilding the text.
+    if "  " in text or not text.isprintable():
+        text = " ".join(text.split())
     if not text.isascii() and _ODD.search(text):
         text = " ".join(unicodedata.normalize("NFC", text).translate(_ODD_CHARACTERS).split())
-    if len(pieces) == 1:
-        return text
     if CELL_EDGE in text:
         return CELL.join([_close_seams(cell) for cell in text.split(CELL_EDGE)]).strip(CELL)
-    return _close_seams(text)
+    return _close_seams(text) if EDGE in text or LINK_EDGE in text else text
 
 
 def _close_seams(text: str) -> str:

@@ -17,13 +17,14 @@ _MARKED = etree.XPath(
 )
 
 
-def read_page(page: Page) -> Document:
+def read_page(page: Page, home: Document | None = None) -> Document:
+    """Given the site's `home` page, leaves out the header, menus and footer that this page shares with it."""
     if page.document is None:
-        page.document = _read(page.url, page.content)
+        page.document = _read(page.url, page.content, home)
     return page.document
 
 
-def _read(url: str, html: str) -> Document:
+def _read(url: str, html: str, home: Document | None) -> Document:
     # Without huge_tree, libxml2 drops whatever follows 256 unclosed tags, which old hand-written pages reach.
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
@@ -33,7 +34,7 @@ def _read(url: str, html: str) -> Document:
     _read_head(document)
     if "itemscope" in html or "typeof=" in html or "vcard" in html or "h-card" in html:
         document.markup = _MARKED(document.root)
-    walk(document)
+    walk(document, home)
     texts = [line.text for line in document.lines]
     document.text = "\n".join(texts)
     document.folded = fold(document.text)

@@ -4,6 +4,7 @@ extruct takes half a second to import and many milliseconds a page, so it sees o
 organisation, and only once however many of a site's pages repeat them.
 """
 
+import html
 import logging
 import re
 from collections.abc import Callable, Iterator
@@ -75,6 +76,7 @@ def _json_ld(source: str, script: Element) -> list[Any]:
     except ValueError:
         from json_repair import loads
 
+        source = html.unescape(source) if '"' not in source else source
         return [loads(source[source.index("{") :].rstrip("/*]>-; \t\r\n")[:20_000])]
 
 

@@ -3,16 +3,18 @@
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
-from operator import attrgetter
+from functools import cache
+from operator import attrgetter, itemgetter
 
 from ..candidates import Candidate
 from ..reading.document import Document
 from ..vocabulary import vocabulary
 from .likeness import Likeness
-from .options import Option, is_person
+from .options import Option
 from .surroundings import Reader, Surroundings
 
-_MOST_MENTIONS = 12
+_MOST_MENTIONS = {"addresses": 8, "company_name": 6}
+_MOST_OTHER_MENTIONS = 4
 _NEAR = 30  # lines
 _CONTACTS = ("phones", "emails")
 _PARTY_FIELDS = ("company_name", "company_in")
@@ -22,6 +24,7 @@ _ANYWHERE = {"place:seat", "place:premises", "label:seat", "label:premises", "zo
              "party:own", "party:other", "linked"}  # fmt: skip
 # The rules name the features that matter in combination, as "one&other".
 _PAIRS = [(name, *name.split("&")) for listed in vocabulary("role_weights").values() for name in listed if "&" in name]
+_PAIRED = {one for _, one, _ in _PAIRS}
 
 
 def _bucket(count: int) -> str:
@@ -35,19 +38,21 @@ class Describer:
         self.page_count = len(documents)
         self.option_of = {mention: option for option in options for mention in option.mentions}
         self.likeness = Likeness(site_id, [document.title for document in documents], options)
-        self.people = {option for option in options if is_person(option)}
+        self.people = {option for option in options if option.is_person}
         visible = (option for option in options if any(mention.line >= 0 for mention in option.mentions))
         self.rivals = Counter(option.field for option in visible if option not in self.people)
         self.firsts = {option.field: option for option in reversed(options)}
         self.owner: dict[str, Option] = {}  # the chosen IČO and name
         self.shown: set[str] = set()  # the fields for which a visible value is accepted
         reader = Reader(self.option_of)
-        self.around = {mention: reader.read(mention) for option in options for mention in _distinct(option.mentions)}
+        self.around = cache(reader.read)
+        self.distinct = {option: _distinct(option.mentions) for option in options}
         self.own_features = {option: list(self.likeness.features(option)) for option in options}
         self.person_of = {
-            mention: self._person_of(mention, around)
-            for mention, around in self.around.items()
-            if mention.field in _CONTACTS
+            mention: self._person_of(mention, self.around(mention))
+            for option in options
+            if option.field in _CONTACTS and self.people
+            for mention in self.distinct[option]
         }
         self.strangers: dict[Document, list[int]] = {
             document: [] for document in documents
@@ -68,15 +73,19 @@ class Describer:
     def describe(self, option: Option) -> tuple[list[str], dict[Candidate, set[str]]]:
         """The features of the value as a whole, and of each distinct mention."""
         mentions = {
-            mention: {*mention.traits, *self.around[mention].features, *self._relations(mention)}
-            for mention in option.mentions
-            if mention in self.around
+            mention: {*mention.traits, *self.around(mention).features, *self._relations(mention)}
+            if mention.line >= 0
+            else {*mention.traits}
+            for mention in self.distinct[option]
         }
         whole = self.own_features[option]
         for own in mentions.values():
-            own.update([name for name, one, other in _PAIRS if one in own and (other in own or other in whole)])
+            if not own.isdisjoint(_PAIRED):
+                own.update([name for name, one, other in _PAIRS if one in own and (other in own or other in whole)])
         anywhere = set().union(*mentions.values())
-        pages = len({mention.document for mention in option.mentions if mention.method != "metadata"})
+        shown = [mention for mention in option.mentions if mention.method != "metadata"]
+        repeats = [mention.document.lines[mention.line].repeats for mention in shown if mention.line >= 0]
+        pages = max(len({mention.document for mention in shown}), max(repeats, default=-1) + 1)
         features = ["bias", *whole]
         if option not in self.people:
             features.append(f"rivals:{_bucket(self.rivals[option.field])}")
@@ -120,7 +129,7 @@ class Describer:
         )
 
     def _relations(self, mention: Candidate) -> Iterator[str]:
-        around = self.around[mention]
+        around = self.around(mention)
         if mention.field == "company_in":
             yield from self._name_beside_ico(around)
         elif mention.field == "company_name":
@@ -210,18 +219,17 @@ class Describer:
 
 
 def _distinct(mentions: list[Candidate]) -> list[Candidate]:
-    """Leaves out the repeats in a header or footer, and keeps those with the most formal setting if there are many."""
-    seen: dict[tuple[str, ...], Candidate] = {}
+    """A few mentions that differ in their setting: the first of each page, then the second of each, and so on."""
+    if len(mentions) == 1:
+        return list(mentions)
+    seen: dict[tuple[object, ...], tuple[int, Candidate]] = {}
+    on_page: Counter[Document] = Counter()
     for mention in mentions:
-        lines = mention.document.lines[max(0, mention.line - 1) : mention.line + 1] if mention.line >= 0 else []
-        seen.setdefault((*mention.traits, mention.text, *(line.text for line in lines)), mention)
-    distinct = list(seen.values())
-    if len(distinct) > _MOST_MENTIONS:
-        rank: Counter[Document] = Counter()
-
-        def place_on_page(mention: Candidate) -> int:
-            rank[mention.document] += 1
-            return rank[mention.document]
-
-        distinct.sort(key=place_on_page)
-    return distinct[:_MOST_MENTIONS]
+        lines = mention.document.lines[max(0, mention.line - 1) : mention.line + 1]
+        setting = (mention.traits, mention.text, *[line.text for line in lines])
+        if setting not in seen:
+            is_framed = bool(lines) and lines[-1].zone != "main"
+            seen[setting] = 0 if is_framed or not lines else on_page[mention.document], mention
+            on_page[mention.document] += 1
+    ranked = [mention for _, mention in sorted(seen.values(), key=itemgetter(0))]
+    return ranked[: _MOST_MENTIONS.get(mentions[0].field, _MOST_OTHER_MENTIONS) + (mentions[-1].line < 0)]

@@ -10,7 +10,7 @@ from ..extractors.people import FIRST_NAMES, surname
 from ..extractors.social import NETWORKS, handle
 from ..text import words
 from ..vocabulary import entries, phrase_finder, vocabulary
-from .options import Option, is_person, surnames
+from .options import Option
 
 _PARTIES = vocabulary("third_parties")
 _DOMAINS, _PROFILES = frozenset(entries(_PARTIES["domains"])), frozenset(entries(_PARTIES["profiles"]))
@@ -33,7 +33,7 @@ class Likeness:
         self.stem = _compact(site_id.rpartition(".")[0] if "/" not in site_id else site_id.rpartition("/")[2])
         self.titles = _compact(" ".join(titles[:8]))
         self.is_third_party = self.host in _DOMAINS
-        self.surnames = surnames(options)
+        self.surnames = {surname(option.value) for option in options if option.is_person}
         emails = [option.value for option in options if option.field == "emails"]
         self.mailboxes = _compact(" ".join(emails[:5]))
         self.has_own_mail = any(self._is_own(email.partition("@")[2]) for email in emails)
@@ -43,7 +43,7 @@ class Likeness:
         if not self.is_third_party and self._is_known_party(option):
             yield "known_party"
         if option.field in ("company_name", "trade_name"):
-            person = is_person(option)
+            person = option.is_person
             parts = [surname(value)] if person else words(legal_form(value)[0])
             prefix = "person_" if person else ""
             yield f"{prefix}domain:{self._grade(parts)}"

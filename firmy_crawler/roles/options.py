@@ -7,7 +7,6 @@ from typing import Any
 from ..candidates import Candidate
 from ..extractors.addresses import same_place
 from ..extractors.names import legal_form, same_name, stems
-from ..extractors.people import surname
 from ..extractors.social import NETWORKS, handle
 from ..text import words
 
@@ -24,6 +23,7 @@ class Option:
     confidence: float = 0.0  # that it belongs in the record
     answers: dict[str, float] = field(default_factory=dict)  # to further questions, such as "is this the seat?"
     reasons: list[str] = field(default_factory=list)  # the features of the best mention and of the value
+    is_person: bool = False
     chosen: bool = False
 
 
@@ -69,17 +69,9 @@ def options_of(candidates: Iterable[Candidate]) -> list[Option]:
             others = buckets.setdefault((candidate.field, bucket), [])
             twins = (other for other in others[:_MOST_COMPARISONS] if not same or same(other.value, candidate.value))
             if (option := next(twins, None)) is None:
-                option = Option(candidate.field, [], candidate.value)
+                option = Option(candidate.field, [], candidate.value, is_person="person" in candidate.traits)
                 others.append(option)
                 options.append(option)
             by_value[key] = option
         by_value[key].mentions.append(candidate)
     return options
-
-
-def is_person(option: Option) -> bool:
-    return any("person" in mention.traits for mention in option.mentions)
-
-
-def surnames(options: Iterable[Option]) -> set[str]:
-    return {surname(option.value) for option in options if is_person(option)}

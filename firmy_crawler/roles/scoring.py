@@ -14,12 +14,12 @@ from ..reading.document import Document
 from ..vocabulary import vocabulary
 from .features import Describer
 from .options import Option, options_of
-from .page_types import set_page_types
 
 Sections = Mapping[str, Mapping[str, float]]
 Observer = Callable[[Option, str, list[str], dict[Candidate, set[str]]], None]
 
 ACCEPTED = 0.5
+_SURE = 0.99
 # Further questions about a field's values. A contact is "ours" even if it is an employee's; the question named after
 # its field then asks whether it is a general one.
 _QUESTIONS = {"addresses": ["seat"], "phones": ["ours"], "emails": ["ours"]}
@@ -68,7 +68,6 @@ def score_options(
     weights: Weights,
     observe: Observer | None = None,
 ) -> list[Option]:
-    set_page_types(documents)
     order = {document: index for index, document in enumerate(documents)}
     options = options_of(sorted(candidates, key=lambda found: (found.start < 0, order[found.document], found.start)))
     describer = Describer(site_id, documents, options)
@@ -84,20 +83,23 @@ def score_options(
                 observe(option, question, features, mentions)
         option.confidence *= option.answers.get("ours", 1)
         option.mentions.sort(key=lambda mention: -scores.get(mention, -math.inf))
+        if option.answers.get("ours", option.confidence) >= ACCEPTED and any(found.line >= 0 for found in mentions):
+            describer.shown.add(option.field)
         option.reasons = [*features, *mentions[option.mentions[0]]]
 
     for field in _FIRST:
+        is_settled = False
         rivals = [option for option in options if option.field == field]
-        for option in rivals:
+        for option in sorted(rivals, key=describer.people.__contains__):
+            if option in describer.people and is_settled:
+                break  # beside a sure company, people are its staff, and a site may list hundreds
             score(option)
+            is_settled = is_settled or (option not in describer.people and option.confidence > _SURE)
         best = max(rivals, key=lambda option: option.confidence, default=None)
         if best and best.confidence >= ACCEPTED:
             describer.owner[field] = best
     for option in options:  # those that only metadata gives come last
         if option.field not in _FIRST:
             score(option)
-            if option.answers.get("ours", option.confidence) >= ACCEPTED and any(
-                mention.line >= 0 for mention in option.mentions
-            ):
-                describer.shown.add(option.field)
+
     return options

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import chain
 
 from ..candidates import Candidate
-from ..reading.document import CELL, Document
+from ..reading.document import CELL, Document, Line
 from ..vocabulary import phrase_finder, vocabulary
 
 _find_cues = phrase_finder(vocabulary("cues"))
@@ -126,8 +126,12 @@ class Reader:
             return self.cues(text.rpartition(CELL)[2]) or self._column_label(mention) or self.cues(text)
         if cues := self._column_label(mention):
             return cues
-        if above and left == document.starts[mention.line] and above[0] not in self.on_line[document]:
+        if not above and mention.line and left == document.starts[mention.line]:
+            above = [mention.line - 1] if mention.line - 1 in self.on_line[document] else []
+        if above and left == document.starts[mention.line]:
             previous = document.lines[above[0]].text
+            if above[0] in self.on_line[document]:  # the next number in a column of phones
+                return ["phone"] if self.on_line[document][above[0]][-1].field == mention.field == "phones" else []
             if len(previous) < 45 or previous.endswith(":"):
                 return self.cues(previous[-60:])
         return []
@@ -140,15 +144,14 @@ class Reader:
             return []
         while top > max(0, mention.line - 30) and lines[top - 1].text.count(CELL) == text.count(CELL):
             top -= 1
-        if (
-            top in self.on_line[document]
-            or any(map(str.isdigit, lines[top].text))
-            or lines[top].block.find("th") is None
-        ):
+        if top in self.on_line[document] or any(map(str.isdigit, lines[top].text)) or not self._is_header(lines[top]):
             return []
         return self.cues(
             lines[top].text.split(CELL)[document.text.count(CELL, document.starts[mention.line], mention.start)]
         )
+
+    def _is_header(self, row: Line) -> bool:
+        return sum(bool(self.cues(cell)) for cell in row.text.split(CELL)[:12]) > 1
 
     def _lines_above(self, mention: Candidate) -> list[int]:
         """The lines above a mention that speak of it, nearest first, leaving out boxes that hold a rival value."""
@@ -192,6 +195,8 @@ class Reader:
         found: list[Candidate] = []
         for index in range(last + 1, min(last + 6, len(lines))):
             if lines[index].zone != lines[last].zone or len(lines[index].text) > 250:
+                break
+            if lines[index].is_heading and mention.field in _CONTACTS and not self._is_mere_label(lines[index].text):
                 break
             found += on_line.get(index, [])[:4]
         return found

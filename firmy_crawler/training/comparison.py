@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
@@ -13,6 +12,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
+from ..errors import FirmyError
 from ..learning.blocks import BlockClassifier
 from .examples import Example
 from .text_models import common_words, fit_blocks, labelled_blocks
@@ -25,22 +25,23 @@ _CLASSIFIERS: list[tuple[Any, dict[str, list[Any]]]] = [
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     method: str
-    settings: str
     precision: float
     recall: float
     f1: float
-    microseconds: float  # a block
+    microseconds: int  # a block
+    settings: str
 
 
 def _rows(examples: list[Example]) -> list[tuple[str, str, str]]:
     return [(text, kind, example.id) for example in examples for text, kind in labelled_blocks(example).items()]
 
 
-def compare(examples: list[Example]) -> Iterator[Result]:
+def compare_classifiers(examples: list[Example]) -> Iterator[Result]:
     """Settings are searched by site on three quarters of the sites, and the figures come from the other quarter."""
+    if len(examples) < 20:
+        raise FirmyError("The comparison needs at least 20 labelled sites.")
     learning = [example for index, example in enumerate(examples) if index % 4]
     texts, kinds, sites = zip(*_rows(learning), strict=True)
     test_texts, test_kinds, _ = zip(*_rows(examples[::4]), strict=True)
@@ -53,7 +54,7 @@ def compare(examples: list[Example]) -> Iterator[Result]:
         precision, recall, f1, _ = precision_recall_fscore_support(
             test_kinds, predicted, average="weighted", zero_division=0
         )
-        return Result(method, settings, precision, recall, f1, spent)
+        return Result(method, precision, recall, f1, round(spent), settings)
 
     for classifier, grid in _CLASSIFIERS:
         for vectoriser in (CountVectorizer(), TfidfVectorizer()):

@@ -11,6 +11,7 @@ import pycrfsuite
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from ..errors import FirmyError
 from ..extractors.address_parts import TOWNS
 from ..extractors.people import FIRST_NAMES, TITLES
 from ..learning.blocks import blocks_of, terms
@@ -84,7 +85,7 @@ def fit_blocks(examples: list[Example], common: frozenset[str]) -> dict[str, dic
     )
     by_kind = dict(zip(model.classes_, model.coef_, strict=True))
     if len(by_kind) < 3:
-        raise ValueError("the pages hold no opening hours or no company details")
+        raise FirmyError("The labelled pages hold no opening hours or no company details.")
     names = vectoriser.get_feature_names_out()
     return {
         kind: {

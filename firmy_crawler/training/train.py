@@ -21,8 +21,6 @@ from .invented_sites import invented_sites
 from .role_model import fit_roles, samples_of
 from .text_models import common_words, fit_blocks, fit_tagger
 
-INVENTED_SITES = 600
-
 
 def real_examples(sites: Iterable[Site], truth: Iterable[Mapping[str, Any]]) -> list[Example]:
     labels = {row["id"]: row for row in truth}
@@ -32,7 +30,7 @@ def real_examples(sites: Iterable[Site], truth: Iterable[Mapping[str, Any]]) -> 
     return sorted(examples, key=lambda example: example.id)
 
 
-def train(real: list[Example], folder: Path, seed: int = 0, invented: int = INVENTED_SITES) -> None:
+def train_models(real: list[Example], folder: Path, seed: int = 0, invented: int = 600) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     examples = real + [prepare(site, labels, False) for site, labels in invented_sites(invented, seed)]
     common = common_words(examples)

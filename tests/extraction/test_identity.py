@@ -42,6 +42,7 @@ from tests.extraction.sites import ICO, OTHER_ICO, json_ld, record
         ("Kovářství Radim Holenda", "Radim Holenda"),
         ("Provozovatel: Mykola Hrycjuk", "Mykola Hrycjuk"),
         ("Nguyen Van Thanh", "Nguyen Van Thanh"),
+        ("Jiskrovna design s.r.o.", "Jiskrovna design s.r.o."),
     ],
 )
 def test_the_legal_name_beside_the_ico_is_taken_as_printed(printed, name):
@@ -89,6 +90,11 @@ def test_a_brand_alone_gives_no_legal_name(html):
         ("IČ / DIČ: 48173053 / CZ48173053", ICO, f"CZ{ICO}"),
         ("<dl><dt>IČO</dt><dd>48173053</dd><dt>DIČ</dt><dd>CZ 48173053</dd></dl>", ICO, f"CZ{ICO}"),
         ("<table><tr><td>IČO:<br>DIČ:</td><td>48173053<br>CZ48173053</td></tr></table>", ICO, f"CZ{ICO}"),
+        (
+            "<table><tr><td>IČ</td><td>DIČ</td></tr><tr><td>48173053</td><td>CZ48173053</td></tr></table>",
+            ICO,
+            f"CZ{ICO}",
+        ),
         ("DIČ: 48173053<br>IČ: 48173053", ICO, f"CZ{ICO}"),
         ("DIČ: CZ699004571 (skupina), IČO: 48173053", ICO, "CZ699004571"),
         ("DIČ: CZ7503141239, IČ: 48173053", ICO, "CZ7503141239"),
@@ -254,6 +260,7 @@ BUSINESS = '"@type": "LocalBusiness", "legalName": "Jiskrovna s.r.o.", "telephon
         json_ld(f"{{{BUSINESS}}}".replace('"', "'")),
         json_ld(f'{{"description": "naše "nej" kovárna", {BUSINESS}}}'),
         json_ld(f"{{{BUSINESS}"),
+        json_ld(f"{{{BUSINESS}}}".replace('"', "&quot;")),
         json_ld("{nesmysl") + json_ld("7") + json_ld("") + json_ld("[" * 5000) + json_ld(f"[{{{BUSINESS}}}]"),
         json_ld(f'{{"@graph": [{{"@type": "WebSite", "name": "Site1", "publisher": {{{BUSINESS}}}}}]}}'),
         json_ld(f"{{{BUSINESS}}}")

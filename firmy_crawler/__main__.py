@@ -1,0 +1,5 @@
+"""`python -m firmy_crawler` is the `firmy` command."""
+
+from .cli.main import main
+
+main()
