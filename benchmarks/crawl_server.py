@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 from firmy_crawler.inputs.pages import read_sites
 
-WORDS = ["vyrábíme", "kuchyně", "schody", "skříně", "z", "masivu", "na", "míru", "dub", "buk", "jasan", "doprava", "montáž", "záruka", "návrh", "zdarma", "dílna"]
+WORDS = ["vyrábíme", "kuchyně", "schody", "skříně", "z", "masivu", "na", "míru", "dub", "montáž", "záruka", "dílna"]
 DETAILS = """<p>Hoblík s.r.o.<br>Pilinová 12, 602 00 Brno<br>IČO: 27100006<br>Tel.: +420 603 418 100<br>
 <a href="mailto:info@hoblik.example">info@hoblik.example</a></p><p>Otevírací doba: Po–Pá 8:00–16:30</p>"""
 

@@ -26,7 +26,6 @@ DEFAULT_REQUEST_HEADERS = {
 # Politeness. A host gets one request at a time, and an IP address these limits from all shards together.
 CONCURRENT_REQUESTS_PER_DOMAIN = 1
 DOWNLOAD_DELAY = 0.25
-DOWNLOAD_DELAY_JITTER = 0
 FIRMY_IP_CONCURRENCY = 8
 FIRMY_IP_RATE = 20  # requests a second
 FIRMY_RETRY_DELAY = 1
@@ -49,17 +48,9 @@ DOWNLOAD_HANDLERS = {
     **dict.fromkeys(["http", "https"], "firmy_crawler.crawl.handler.DownloadHandler"),
     **dict.fromkeys(["file", "data", "ftp", "s3"]),
 }
-# crawl/fetcher.py and crawl/handler.py do these jobs site by site, and so keep nothing once a site is done.
-COMPRESSION_ENABLED = False
-COOKIES_ENABLED = False
-METAREFRESH_ENABLED = False
-REDIRECT_ENABLED = False
-RETRY_ENABLED = False
-DOWNLOADER_MIDDLEWARES = {
-    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
-    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
-    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-}
+# crawl/fetcher.py and crawl/handler.py do the jobs of Scrapy's middlewares site by site, and so keep nothing once a
+# site is done. The cache, and any middleware in DOWNLOADER_MIDDLEWARES, work as usual.
+DOWNLOADER_MIDDLEWARES_BASE = {"scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": 900}
 
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False

@@ -20,13 +20,14 @@ _threads = ThreadPoolExecutor(max_workers=512, thread_name_prefix="dns")
 
 def literal_address(host: str) -> IPv4Address | IPv6Address | None:
     """The address that a host spells, also as `2130706433`, `0x7f.1` or IPv4 inside IPv6."""
+    if ":" not in host and not host[:1].isdigit():
+        return None
     with suppress(ValueError, OSError):
         if ":" in host:
             address = IPv6Address(host)
             embedded = IPv4Address(address.packed[-4:]) if address in NAT64 else address.ipv4_mapped
             return embedded or address.sixtofour or address
-        if host[:1].isdigit():
-            return IPv4Address(socket.inet_aton(host))
+        return IPv4Address(socket.inet_aton(host))
     return None
 
 

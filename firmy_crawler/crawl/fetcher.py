@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 import time
 from collections.abc import Callable
 from typing import Self, cast
@@ -11,13 +12,12 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.signals import response_received
-from scrapy.utils.defer import maybe_deferred_to_future
 from w3lib.url import safe_url_string
 
 from ..domains import host_of, web_url
 from .addresses import is_loopback, is_private
 from .failures import Blocked, NoConnection, Refused, RobotsRefusal, TooSlow, Unreachable
-from .handler import Connections
+from .handler import Connections, host_key
 from .robots import Robots, retry_after
 
 MAX_REDIRECTS = 8
@@ -25,6 +25,7 @@ MAX_RETRY_AFTER = 120
 REDIRECTS = {301, 302, 303, 307, 308}
 RETRIED = {408, 429, 500, 502, 503, 504}
 GATEWAY_ERRORS = {502, 503, 504}
+_SAFE = re.compile(r"[A-Za-z0-9:/._-]+")
 
 
 class Fetcher:
@@ -42,12 +43,14 @@ class Fetcher:
         size: float = math.inf,
     ) -> None:
         self._crawler = crawler
-        self._own_host = _host_key(url)
+        self._own_host = host_key(url)
         self._is_local = is_local
         self._permitted = permitted
         self._seconds_left = seconds  # time spent waiting for other sites on the same server does not count
         self._bytes_left = size
         self._delays = {self._own_host: delay}
+        self._ended_at: dict[str, float] = {}
+        self._delay_lock = asyncio.Lock()
         self._robots: dict[str, Robots] = {}
         self._robots_lock = asyncio.Lock()
         self._connections = Connections({host_of(url)} if is_local else set())
@@ -74,7 +77,7 @@ class Fetcher:
 
     async def download(self, request: Request) -> Response:
         """One request with no redirects, if robots.txt allows it."""
-        host = _host_key(request.url)
+        host = host_key(request.url)
         if not (self._permitted and host == self._own_host):
             robots = await self.robots(request.url)
             if not robots.allows(request.url):
@@ -106,27 +109,46 @@ class Fetcher:
 
     async def send(self, request: Request) -> Response:
         """One request, once, with no look at robots.txt."""
-        host = _host_key(request.url)
-        if self._is_forbidden(request.url):
+        host, name = host_key(request.url), urlsplit(request.url).hostname or "localhost"
+        if is_private(name.rstrip(".")) and not (self._is_local and host == self._own_host):
             raise Refused(f"{host} is a private address")
-        self._seconds_left -= self._delays.get(host, 0)
+        meta = request.meta
+        meta["connections"] = self._connections
+        if self._is_local and is_loopback(name):
+            meta["proxy"] = None
+        if not self._delays.get(host):
+            return await self._send_now(request, host)
+        async with self._delay_lock:
+            await self._wait(self._ended_at.get(host, -math.inf) + self._delays[host] - time.monotonic())
+            return await self._send_now(request, host)
+
+    def slow_down(self, url: str, delay: float) -> None:
+        """From now on, leaves at least `delay` seconds between an answer of that host and the next request."""
+        host = host_key(url)
+        self._delays[host] = max(delay, self._delays.get(host, 0))
+
+    async def _wait(self, seconds: float) -> None:
+        if seconds > self._seconds_left:
+            raise TooSlow("the site took too long")
+        if seconds > 0:
+            self._seconds_left -= seconds
+            await asyncio.sleep(seconds)
+
+    async def _send_now(self, request: Request, host: str) -> Response:
         if self._seconds_left <= 0:
             raise TooSlow("the site took too long")
         if self._bytes_left <= 0:
             raise Refused("the site sent too much")
         meta = request.meta
-        meta.update(connections=self._connections, download_slot=host)
         meta["download_timeout"] = min(self._timeout, self._seconds_left)
-        if self._is_local and is_loopback(host_of(request.url)):
-            meta["proxy"] = None
         try:
-            response = await self._through_downloader(request)
+            response = await self._through_middlewares(request)
         except NoConnection as error:
             self.no_connection = error
             raise
         finally:
-            self._seconds_left -= meta.get("download_latency", 0)
-            self.slow_down(request.url, 0)
+            self._seconds_left -= meta.pop("download_latency", 0)
+            self._ended_at[host] = time.monotonic()
         self._bytes_left -= len(response.body)
         if meta.get("proxy") and response.status == 407:
             self.no_connection = NoConnection("the proxy asks for a password", ours=True)
@@ -139,11 +161,13 @@ class Fetcher:
             self.answered = request.url, time.monotonic()
         return response
 
-    async def _through_downloader(self, request: Request) -> Response:
-        """Past the engine, whose download_async polls the scheduler each time, and fails once the spider is closing."""
+    async def _through_middlewares(self, request: Request) -> Response:
+        """Past Scrapy's engine and its slots: the handler keeps the limits, at a fraction of their CPU time."""
+        downloader = self._crawler.engine.downloader
+        download = downloader.handlers.download_request_async
         result: Request | Response = request
         while isinstance(result, Request):  # a middleware may ask for another request in its place
-            request, result = result, await maybe_deferred_to_future(self._crawler.engine.downloader.fetch(result))
+            request, result = result, await downloader.middleware.download_async(download, result)
         result.request = request
         self._crawler.signals.send_catch_log(
             response_received, response=result, request=request, spider=self._crawler.spider
@@ -154,7 +178,7 @@ class Fetcher:
         """Tries once more after an error that may pass, and twice when the server says when to come back."""
         for attempt in range(3):
             try:
-                response = await self.send(request.copy())
+                response = await self.send(request)
             except NoConnection as error:
                 if attempt or not self.answered or isinstance(error, TooSlow):
                     raise
@@ -171,23 +195,8 @@ class Fetcher:
                     self.slow_down(request.url, self._retry_delay)
                 elif attempt:
                     break
-            self._seconds_left -= wait
-            await asyncio.sleep(wait)
+            await self._wait(wait)
         return response
-
-    def slow_down(self, url: str, delay: float) -> None:
-        """Through Scrapy's slot for the host, which other sites on a shared platform wait on too."""
-        host = _host_key(url)
-        delay = self._delays[host] = max(delay, self._delays.get(host, 0))
-        slot = self._crawler.engine.downloader.slots.get(host)
-        if delay and slot:
-            slot.delay = max(slot.delay, delay)
-            slot.lastseen = max(slot.lastseen, self.answered[1] if self.answered else 0)
-
-    def _is_forbidden(self, url: str) -> bool:
-        return is_private(host_of(web_url(url) or "http://localhost/")) and not (
-            self._is_local and _host_key(url) == self._own_host
-        )
 
 
 def robots_url(url: str) -> str:
@@ -200,7 +209,7 @@ def resolve_link(base: str, href: str) -> str | None:
     try:
         url = urljoin(base, href.strip())
         checked = web_url(url) if url[:6].lower() in ("http:/", "https:") else None
-        return checked and safe_url_string(checked)
+        return checked and (checked if _SAFE.fullmatch(checked) else safe_url_string(checked))
     except ValueError:
         return None
 
@@ -213,7 +222,3 @@ def redirect_target(response: Response) -> str:
     if url := resolve_link(response.url, location.decode(errors="replace")):
         return url
     raise Refused("redirects to something that is not a web address")
-
-
-def _host_key(url: str) -> str:
-    return urlsplit(url).netloc.removeprefix("www.")

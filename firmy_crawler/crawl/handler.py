@@ -1,6 +1,6 @@
 """Scrapy's download handler for http and https, on aiohttp.
 
-Scrapy's own keeps every host's idle connections open, knows no limit per IP address, and takes several times the CPU.
+Scrapy's own keeps every host's idle connections open and knows no limit per IP address.
 This one downloads through the `Connections` of the site in the request's meta, which close with the site.
 """
 
@@ -8,13 +8,15 @@ import errno
 import re
 import ssl
 import time
-from contextlib import AsyncExitStack
-from typing import Any, Self
+from typing import Self
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[attr-defined]
 
 import aiohttp
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
+from scrapy.settings import BaseSettings
 from yarl import URL
 
 from .addresses import Resolver
@@ -53,60 +55,68 @@ class Connections:
 class DownloadHandler:
     lazy = True
 
-    def __init__(self, crawler: Crawler) -> None:
-        settings = crawler.settings
-        shards = settings.getint("FIRMY_SHARDS", 1)
-        self._turns = Turns(settings.getint("FIRMY_IP_CONCURRENCY"), settings.getfloat("FIRMY_IP_RATE"), shards)
+    def __init__(self, settings: BaseSettings) -> None:
+        self._hosts = Turns(settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"), settings.getfloat("DOWNLOAD_DELAY"))
+        # Each shard takes an equal share of an address's limits, so they hold with no talk between processes.
+        shards, rate = settings.getint("FIRMY_SHARDS", 1), settings.getfloat("FIRMY_IP_RATE")
+        self._addresses = Turns(settings.getint("FIRMY_IP_CONCURRENCY") // shards, shards / rate if rate else 0)
+        self._headers = {**settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": settings["USER_AGENT"]}
+        self._proxies = getproxies()
         self._max_bytes = settings.getint("DOWNLOAD_MAXSIZE")
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self._tls = _tls_context(settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(crawler.settings)
 
     async def download_request(self, request: Request) -> Response:
-        meta = request.meta
-        async with AsyncExitStack() as stack:
-            url = _parse(request.url)
-            host = url.raw_host or ""
-            connections = meta.get("connections")
-            if connections is None:  # from `scrapy shell` or `scrapy fetch`, whose URL the user typed
-                connections = Connections({host})
-                stack.push_async_callback(connections.session.close)
-            if proxy := meta.get("proxy"):  # which resolves the site's name itself
-                connections.resolver.trusted.add(_parse(proxy).raw_host or "")
-            else:
-                addresses = await connections.resolver.addresses(host)
-                await stack.enter_async_context(self._turns.take(addresses[0]))
-            started = time.monotonic()
-            try:
-                return await self._download(request, url, connections.session)
-            except (aiohttp.ClientError, OSError, ValueError) as error:
-                raise _failure(error, host) from None
-            finally:
-                meta["download_latency"] = time.monotonic() - started
+        url = _parse(request.url)
+        async with self._hosts.take(host_key(request.url)):
+            if connections := request.meta.get("connections"):
+                return await self._route(request, url, connections)
+            connections = Connections({url.raw_host or ""})  # for `scrapy shell`, whose URL the user typed
+            async with connections.session:
+                return await self._route(request, url, connections)
 
     async def close(self) -> None:
         """Each site has closed its own connections."""
 
-    async def _download(self, request: Request, url: URL, session: aiohttp.ClientSession) -> Response:
+    async def _route(self, request: Request, url: URL, connections: Connections) -> Response:
+        host = url.raw_host or ""
+        if "proxy" not in request.meta and not proxy_bypass_environment(host, self._proxies):
+            request.meta["proxy"] = self._proxies.get(url.scheme)
+        if proxy := request.meta.get("proxy"):  # which looks the site's name up itself
+            proxy_url = _parse(proxy if "://" in proxy else f"http://{proxy}")
+            connections.resolver.trusted.add(proxy_url.raw_host or "")
+            return await self._timed(request, url, connections.session, proxy_url)
+        async with self._addresses.take((await connections.resolver.addresses(host))[0]):
+            return await self._timed(request, url, connections.session, None)
+
+    async def _timed(self, request: Request, url: URL, session: aiohttp.ClientSession, proxy: URL | None) -> Response:
+        started = time.monotonic()
+        try:
+            return await self._download(request, url, session, proxy)
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            raise _failure(error, url.raw_host or "") from None
+        finally:
+            request.meta["download_latency"] = time.monotonic() - started
+
+    async def _download(
+        self, request: Request, url: URL, session: aiohttp.ClientSession, proxy: URL | None
+    ) -> Response:
         meta = request.meta
-        headers = {name.decode(): values[-1].decode("latin-1") for name, values in request.headers.items() if values}
-        options: dict[str, Any] = {}
-        if url.scheme == "https" and "Proxy-Authorization" in headers:  # for the tunnel, and not for the site
-            options["proxy_headers"] = {"Proxy-Authorization": headers.pop("Proxy-Authorization")}
+        given = {name.decode(): values[-1].decode("latin-1") for name, values in request.headers.items() if values}
         seconds = meta.get("download_timeout", self._timeout)
         async with session.request(
             request.method,
             url,
-            headers=headers,
+            headers=self._headers | given,
             data=request.body or None,
-            proxy=meta.get("proxy"),
+            proxy=proxy,
             ssl=self._tls,
             allow_redirects=False,
             timeout=aiohttp.ClientTimeout(total=seconds, sock_connect=min(CONNECT_SECONDS, seconds / 2)),
-            **options,
         ) as answer:
             kind = answer.headers.get("Content-Type", "html").partition(";")[0].lower()
             if meta.get("pages_only") and answer.status == 200 and not TEXT_TYPE.search(kind):
@@ -127,6 +137,11 @@ class DownloadHandler:
             if size > self._max_bytes > 0:
                 raise Refused(f"the page is larger than {self._max_bytes / 1e6:g} MB")
         return b"".join(chunks)
+
+
+def host_key(url: str) -> str:
+    """What the limits per host count by."""
+    return urlsplit(url).netloc.removeprefix("www.")
 
 
 def _parse(url: str) -> URL:

@@ -1,6 +1,7 @@
 """Runs a spider to its end, and works out the exit code that Scrapy does not give."""
 
 import asyncio
+import gc
 import logging
 from typing import Any, cast
 
@@ -12,6 +13,7 @@ logger = logging.getLogger(__name__)
 
 FAILED = 1
 INTERRUPTED = 130
+YOUNG_OBJECTS = 20_000
 
 
 def run_spider(process: CrawlerProcessBase, name: str, arguments: dict[str, Any]) -> tuple[int, str]:
@@ -20,6 +22,9 @@ def run_spider(process: CrawlerProcessBase, name: str, arguments: dict[str, Any]
         return FAILED, f"there is no spider named {name}, only {', '.join(sorted(known))}"
     crawler = process.create_crawler(name)
     crawl = cast("asyncio.Task[None]", process.crawl(crawler, **arguments))
+    # The modules live as long as the process, and the collector would otherwise walk them many times a second.
+    gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
     process.start()
     error = crawl.exception() if crawl.done() and not crawl.cancelled() else None
     error = error or getattr(crawler.spider, "failure", None)

@@ -79,10 +79,13 @@ class Links:
         return site == self._site or site.endswith(f".{self._site}")
 
     def _add(self, base: str, href: str, text: str, bonus: float) -> None:
-        if len(href) > MAX_LENGTH or href.startswith("#"):
+        if len(href) > MAX_LENGTH or href.startswith(("#", "mailto:", "tel:")):
             return
         # Most links name nothing of interest, and are dropped before their URL is even resolved.
-        address, _, query = unquote(href.partition("#")[0]).partition("?")
+        href_text = unquote(href.partition("#")[0])
+        if not _find(f"{text} {href_text}"):
+            return
+        address, _, query = href_text.partition("?")
         name = _INDEX_FILE.sub("", address, count=1).rpartition("/")[2]
         by_text = _matches(text)
         by_url = [_matches(part) for part in [name, *(pair.partition("=")[2] for pair in query.split("&") if pair)]]

@@ -28,7 +28,7 @@ from .visit import Visit
 
 logger = logging.getLogger(__name__)
 
-TICK_SECONDS = 0.1  # the sites that finish within one tick share a transaction
+TICK_SECONDS = 0.2  # the sites that finish within one tick share a transaction
 # Sites that were in progress at several crashes go first and in ever smaller groups, until one is alone to blame.
 ISOLATION = {3: 1, 2: 10}  # attempts: sites at a time
 MAX_ATTEMPTS = 5

@@ -31,7 +31,7 @@ from .progress import Progress
 from .sites import SiteCrawl
 from .summary import summary
 
-LEADS_PER_TRANSACTION = 5000
+LEADS_PER_TRANSACTION = 50_000
 
 
 class RunSpider(Spider):

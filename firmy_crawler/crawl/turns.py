@@ -1,4 +1,4 @@
-"""The limit per IP address: thousands of sites share one hosting server."""
+"""Makes requests to one host, or to one IP address, take turns."""
 
 import asyncio
 import time
@@ -10,33 +10,32 @@ from dataclasses import dataclass
 @dataclass(slots=True)
 class _Line:
     places: asyncio.Semaphore
-    next_start: float = 0
+    last_start: float = float("-inf")
     users: int = 0
 
 
 class Turns:
-    """Each of a run's shards takes an equal share of the limits, so they hold with no talk between processes."""
+    """A line is forgotten as soon as it can hold nobody up, so memory does not grow with the crawl."""
 
-    def __init__(self, concurrency: int, per_second: float, shards: int) -> None:
-        self._concurrency = max(1, concurrency // shards)
-        self._interval = shards / per_second if per_second else 0
+    def __init__(self, concurrency: int, interval: float) -> None:
+        self._concurrency = max(1, concurrency)
+        self._interval = interval
         self._lines: dict[str, _Line] = {}
 
     @asynccontextmanager
-    async def take(self, address: str) -> AsyncIterator[None]:
-        line = self._lines.get(address) or self._lines.setdefault(address, _Line(asyncio.Semaphore(self._concurrency)))
+    async def take(self, key: str) -> AsyncIterator[None]:
+        line = self._lines.get(key) or self._lines.setdefault(key, _Line(asyncio.Semaphore(self._concurrency)))
         line.users += 1
         try:
             async with line.places:
-                wait = line.next_start - time.monotonic()
-                line.next_start = max(line.next_start, time.monotonic()) + self._interval
-                if wait > 0:
-                    await asyncio.sleep(wait)
+                line.last_start = max(line.last_start + self._interval, now := time.monotonic())
+                if line.last_start > now:
+                    await asyncio.sleep(line.last_start - now)
                 yield
         finally:
-            asyncio.get_running_loop().call_later(self._interval, self._leave, address)
+            asyncio.get_running_loop().call_later(self._interval, self._leave, key)
 
-    def _leave(self, address: str) -> None:
-        self._lines[address].users -= 1
-        if not self._lines[address].users:
-            del self._lines[address]
+    def _leave(self, key: str) -> None:
+        self._lines[key].users -= 1
+        if not self._lines[key].users:
+            del self._lines[key]

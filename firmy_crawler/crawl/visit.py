@@ -9,6 +9,7 @@ from scrapy.utils.sitemap import Sitemap
 
 from ..domains import site_id
 from ..errors import FirmyError
+from ..extraction import read
 from ..items import Page, Site
 from ..reading.page import read_page
 from .browser import Browser
@@ -140,14 +141,14 @@ class Visit:
             raise Refused("redirects to another site")
 
     def _read_links(self) -> None:
-        for page in self._site.pages[self._pages_read :]:
-            self._links.add_page(read_page(page))
+        for document in read(self._site)[self._pages_read :]:
+            self._links.add_page(document)
         self._pages_read = len(self._site.pages)
 
     def _has_identifier(self) -> bool:
         """An IČO is the sign that the legal details have been found."""
-        unchecked = self._site.pages[self._pages_checked :]
-        self._identified = self._identified or any(IDENTIFIER.search(read_page(page).folded) for page in unchecked)
+        unchecked = read(self._site)[self._pages_checked :]
+        self._identified = self._identified or any(IDENTIFIER.search(document.folded) for document in unchecked)
         self._pages_checked = len(self._site.pages)
         return self._identified
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import delete, func, insert, select, update
+import orjson
+from sqlalchemy import Connection, Table, delete, func, select, update
 
 from ..domains import host_of, site_id, web_url
 from ..items import Lead
@@ -20,8 +21,8 @@ class LeadWriter:
         self._store = store
         self._may_be_local = may_be_local
         self._run_id = run_id
-        self._leads: list[dict[str, Any]] = []
-        self._sites: list[dict[str, Any]] = []
+        self._leads: list[tuple[Any, ...]] = []
+        self._sites: list[tuple[Any, ...]] = []
         with store.transaction() as connection:
             checkpoint = connection.scalar(select(runs.c.checkpoint).where(runs.c.id == run_id)) or {}
             self.count: int = checkpoint.get("leads", 0)
@@ -39,22 +40,17 @@ class LeadWriter:
                 return
             site, lead = None, Lead(None, row=lead.row, problem="forgotten at the user's request")
         self.count += 1
-        key = {"run_id": self._run_id, "position": self.count}
         problem = lead.problem or ("not a web address" if lead.website and not site else None)
-        self._leads.append(
-            key
-            | {"site_id": site, "website": lead.website, "listing": lead.listing, "cells": lead.row, "problem": problem}
-        )
+        listing, cells = (lead.listing and _json(lead.listing)), (None if lead.row is None else _json(lead.row))
+        self._leads.append((self._run_id, self.count, site, lead.website, listing, cells, problem))
         if site and url:
-            is_local = self._may_be_local(host_of(url))
-            self._sites.append(key | {"id": site, "url": url, "is_local": is_local, "bucket": bucket_of(site)})
+            self._sites.append((self._run_id, site, self.count, url, self._may_be_local(host_of(url)), bucket_of(site)))
 
     def flush(self, **run_values: Any) -> None:
         with self._store.transaction() as connection:
-            if self._leads:
-                connection.execute(insert(leads), self._leads)
-            if self._sites:
-                connection.execute(self._store.insert(sites).on_conflict_do_nothing(), self._sites)
+            # In the order of their ids, rows touch each page of an index once and not again and again.
+            _insert(connection, leads, sorted(self._leads, key=lambda row: row[2] or ""))
+            _insert(connection, sites, sorted(self._sites))
             connection.execute(update(runs).where(runs.c.id == self._run_id).values(active_at=now(), **run_values))
         self._leads, self._sites = [], []
 
@@ -68,3 +64,16 @@ class LeadWriter:
 def count_leads(store: Store, run_id: int) -> int:
     with store.reading() as connection:
         return connection.scalar(select(func.max(leads.c.position)).where(leads.c.run_id == run_id)) or 0
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value).decode()
+
+
+def _insert(connection: Connection, table: Table, rows: list[tuple[Any, ...]]) -> None:
+    """Fills the table's first columns. Plain SQL, because SQLAlchemy would double the time of a million rows."""
+    if rows:
+        names = table.columns.keys()[: len(rows[0])]
+        marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(names))
+        statement = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks}) ON CONFLICT DO NOTHING"
+        connection.exec_driver_sql(statement, rows)
