@@ -17,7 +17,7 @@ def demo(out: Annotated[Path, typer.Option(help="The folder for the results.")] 
     out.mkdir(parents=True, exist_ok=True)
     store, workbook, records, report = (out / f"demo.{suffix}" for suffix in ("sqlite", "xlsx", "jsonl", "html"))
     print_notes(["Crawling an invented directory and its companies' sites. No request leaves this machine."])
-    crawl_demo(store, [workbook, records])
+    crawl_demo(out, store.name, [workbook.name, records.name])
     companies = list(read_companies(records))
     rows = [
         [

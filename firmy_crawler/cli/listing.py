@@ -14,6 +14,7 @@ SHOWN_ENTRIES = 30
 def listing(
     pages: Annotated[Path, typer.Argument(help="A saved HTML page, a folder of them, JSON Lines, CSV or WARC.")],
     output: Annotated[Path | None, typer.Option("--output", "-o", "-O", help="Write a JSON line per page.")] = None,
+    url: Annotated[str | None, typer.Option(help="The address of a saved page that does not name its own.")] = None,
     wrapper: Annotated[Path | None, typer.Option(help="Read the pages with this wrapper.")] = None,
     save_wrapper: Annotated[Path | None, typer.Option(help="Save the first list's selectors in this file.")] = None,
 ) -> None:
@@ -34,16 +35,18 @@ def listing(
     with staged(output) if output else nullcontext() as file:
         for _, page in read_pages(pages):
             reader = ListReader(given)
-            listed = reader.read(parse(page.url, page.content))
+            listed = reader.read(parse(url or page.url, page.content))
             found = listed.summary()
             for key in listed.stale:
-                print_notes([f"The wrapper's `{key}` no longer matches {page.url}, so recognition takes its place."])
+                print_notes(
+                    [f"The wrapper's `{key}` no longer matches {listed.tree.url}, so recognition takes its place."]
+                )
             if save_wrapper and listed.entries and not derived:
                 derived = reader.derived_wrapper(listed)
             if file:
                 file.write(orjson.dumps(found, option=orjson.OPT_APPEND_NEWLINE))
                 continue
-            print_notes([f"{page.url}: {len(listed.entries)} entries; next page: {found['next'] or 'none'}"])
+            print_notes([f"{listed.tree.url}: {len(listed.entries)} entries; next page: {found['next'] or 'none'}"])
             rows = [[entry.name, entry.website or "", entry.link or ""] for entry in listed.entries[:SHOWN_ENTRIES]]
             if rows:
                 print_table(["name", "website", "link"], rows)

@@ -10,7 +10,7 @@ from ..listings.boilerplate import Boilerplate, contacts_around
 from ..listings.cards import Entry
 from ..listings.details import Detail, read_detail
 from ..listings.leads import Statement, from_card, from_detail, make_lead, own_site
-from ..listings.list_pages import ListPage, ListReader
+from ..listings.list_pages import ListPage
 from ..listings.markup import Tree
 from ..listings.websites import listed_website
 from ..record import Listing
@@ -24,11 +24,11 @@ BATCH = 15  # detail pages held at once, to be compared
 
 
 class DirectoryEntries:
-    def __init__(self, pages: DirectoryPages, reader: ListReader, all_details: bool) -> None:
+    def __init__(self, pages: DirectoryPages, all_details: bool) -> None:
         self.notes: Counter[str] = Counter()  # what went wrong with detail pages, and how often
         self._pages = pages
-        self._reader = reader
-        self._wrapper = reader.wrapper
+        self._reader = pages.reader
+        self._wrapper = pages.reader.wrapper
         self._all_details = all_details
         self._boilerplate = Boilerplate(LEAST_DETAILS)
         self._refusal: Blocked | None = None

@@ -8,6 +8,7 @@ from ..errors import FirmyError
 from ..items import Page
 from ..listings.list_pages import ListPage, ListReader
 from ..listings.markup import Tree, parse, text_of
+from ..listings.wrappers import Wrapper
 from ..reading.page import read_page
 from .browser import Browser
 from .failures import FetchError
@@ -35,11 +36,12 @@ class Elsewhere(FetchError):
 
 
 class DirectoryPages:
-    def __init__(self, fetcher: Fetcher, browser: Browser, reader: ListReader) -> None:
+    def __init__(self, fetcher: Fetcher, browser: Browser, wrapper: Wrapper, delay: float) -> None:
+        self.reader = ListReader(wrapper)
         self._fetcher = fetcher
         self._browser = browser
-        self._reader = reader
-        self._wrapper = reader.wrapper
+        self._wrapper = wrapper
+        self._delay = delay
 
     async def get(self, url: str, stay_on: Tree | None = None) -> Page:
         def check(target: str) -> None:
@@ -47,7 +49,9 @@ class DirectoryPages:
                 raise _wall(target)
             if stay_on and not stay_on.owns(target):
                 raise Elsewhere(target)
+            self._fetcher.slow_down(target, self._delay)
 
+        self._fetcher.slow_down(url, self._delay)  # a directory may have moved, or spread over several hosts
         response = await self._fetcher.get(url, check=check)
         if response.status in GONE:
             raise Gone(f"HTTP {response.status}")
@@ -89,7 +93,7 @@ class DirectoryPages:
         return not self._wrapper.wall_url
 
     def _read(self, page: Page) -> ListPage:
-        listed = self._reader.read(parse(page.url, page.content))
+        listed = self.reader.read(parse(page.url, page.content))
         if not listed.entries:
             self.refuse_wall_text(listed.tree)
         return listed

@@ -6,12 +6,10 @@ from urllib.parse import urlsplit
 from ..domains import web_url
 from ..errors import FirmyError
 from ..items import Lead
-from ..listings.list_pages import ListReader
 from ..listings.markup import Tree
 from ..listings.wrappers import Wrapper, wrapper_text
 from .arguments import flag, number
 from .browser import Browser
-from .directory_entries import DirectoryEntries
 from .directory_pages import DirectoryPages
 from .directory_walk import DirectoryWalk
 from .failures import RobotsRefusal
@@ -40,13 +38,12 @@ class ListSpider(RunSpider):
         return f"{self.lists()} {wrapper_text(self.wrapper)}"
 
     async def discover(self) -> AsyncIterator[Lead]:
-        starts, browser, reader = self.lists(), Browser(self.crawler), ListReader(self.wrapper)
+        starts, browser = self.lists(), Browser(self.crawler)
         delay = self.settings.getfloat("FIRMY_DIRECTORY_DELAY")
         try:
             async with self.fetcher(starts[0], delay, self._permitted) as fetcher:
-                pages = DirectoryPages(fetcher, browser, reader)
-                entries = DirectoryEntries(pages, reader, self._all_details)
-                walk = DirectoryWalk(pages, reader, entries, self.divisions, self._max_pages)
+                pages = DirectoryPages(fetcher, browser, self.wrapper, delay)
+                walk = DirectoryWalk(pages, self.divisions, self._max_pages, self._all_details)
                 async for lead in walk.leads(starts, self.resumed, self.checkpoint):
                     yield lead
         except RobotsRefusal as refusal:

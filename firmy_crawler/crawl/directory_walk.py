@@ -6,10 +6,12 @@ from contextlib import aclosing
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from w3lib.url import url_query_parameter
+
 from ..errors import FirmyError
 from ..items import Lead
 from ..listings.cards import Entry
-from ..listings.list_pages import ListPage, ListReader, numbered_page
+from ..listings.list_pages import ListPage, numbered_page
 from ..listings.markup import Tree, parse
 from .directory_entries import DirectoryEntries
 from .directory_pages import DirectoryPages, Gone
@@ -40,29 +42,21 @@ class Section:
 
 
 class DirectoryWalk:
-    def __init__(
-        self,
-        pages: DirectoryPages,
-        reader: ListReader,
-        entries: DirectoryEntries,
-        divisions: Divisions,
-        max_pages: int | None,
-    ) -> None:
+    def __init__(self, pages: DirectoryPages, divisions: Divisions, max_pages: int | None, all_details: bool) -> None:
         self._pages = pages
-        self._reader = reader
-        self._wrapper = reader.wrapper
-        self._entries = entries
+        self._reader = pages.reader
+        self._wrapper = pages.reader.wrapper
+        self._entries = DirectoryEntries(pages, all_details)
         self._divisions = divisions
         self._max_pages = max_pages
         self._pages_read: dict[int, int] = {}  # by start URL
         self._known: set[int] = set()  # hashes of entries, in the whole run
         self._seen: set[int] = set()  # hashes of entries, pages and addresses, in the current list
         self._stale: set[str] = set()
-        self._starts: list[str] = []
+        self._first_problem: str | None = None
 
     async def leads(self, starts: list[str], state: Any, checkpoint: Callable[[Any], None]) -> AsyncIterator[Lead]:
         """`state` is what an earlier process last gave to `checkpoint`."""
-        self._starts = starts
         todo = [Section(url, index, url) for index, url in enumerate(starts)]
         if state:
             todo, self._pages_read = [Section(**saved) for saved in state["todo"]], dict(state["pages"])
@@ -75,6 +69,8 @@ class DirectoryWalk:
                 todo[:1] = [Section(url, section.start, url) for url in self._finish(section)]
                 self._seen.clear()
             checkpoint({"todo": list(map(asdict, todo)), "pages": list(self._pages_read.items())})
+        if self._first_problem and not self._pages_read:
+            raise FirmyError(self._first_problem)
         for note, count in (+self._entries.notes).items():
             logger.warning("%d of the directory's detail pages %s.", count, note)
 
@@ -126,7 +122,7 @@ class DirectoryWalk:
 
     def _key(self, entry: Entry) -> int:
         number = entry.link and self._wrapper.entry_number(entry.link)
-        return hash(("entry", number or (entry.link, entry.name) if entry.link else entry.text))
+        return hash((number,) if number else (entry.link, entry.name if entry.link else entry.text))
 
     def _following(self, section: Section, page: ListPage) -> str | None:
         url = page.pagination.next
@@ -140,48 +136,44 @@ class DirectoryWalk:
         """Whether a page without entries is a fault, as opposed to the list's end or a page of categories."""
         if section.total is not None:
             return section.found < section.total * COMPLETE
-        return not section.pages and not section.below
+        # A page number may be a guess that leads past the end, unlike a link.
+        return not self._wrapper.page_parameter if section.pages else not section.below
 
     def _pass_empty_page(self, section: Section, url: str) -> None:
-        problem = f"No list of entries was found at {url}"
-        if not section.pages and len(self._starts) == 1 and url in self._starts:
-            raise FirmyError(f"{problem}. Save the page, and `firmy listing FILE` shows what is recognised on it.")
-        logger.warning("%s.", problem)
+        self._report(f"No list of entries was found at {url}. `firmy listing` shows what a saved copy of it gives.")
         section.gaps += 1
         if self._wrapper.page_parameter and section.gaps == 1:
             section.next = numbered_page(url, self._wrapper.page_parameter)
 
     def _pass_failure(self, section: Section, url: str, error: FetchError) -> None:
-        """Raises where going on would leave a silent hole in the list. The same command then continues the run."""
-        is_start = url in self._starts
-        if isinstance(error, Gone) and not section.pages:
-            if "?q=" not in url and self._starts == [url]:
-                raise FirmyError(f"There is no list at {url} ({error}).")
-            logger.warning("Nothing is listed at %s (%s).", url, error)
-        elif isinstance(error, RobotsRefusal):
-            if is_start:
+        """Raises where going on would leave a hole in the list. The same command then continues the run."""
+        if isinstance(error, RobotsRefusal):
+            if not self._pages_read:
                 raise error
             logger.warning("The list stops before %s: %s.", url, error)
         elif not isinstance(error, Gone):
             raise FirmyError(f"Could not read the directory's page {url}: {error}.") from error
+        elif not section.pages and url_query_parameter(url, "q"):
+            logger.warning("The search %s has no results.", url)
+        elif not section.pages:
+            self._report(f"There is no list at {url} ({error}).")
+
+    def _report(self, problem: str) -> None:
+        """A warning, which becomes the run's error if no list at all is found."""
+        self._first_problem = self._first_problem or problem
+        logger.warning("%s", problem)
 
     def _finish(self, section: Section) -> list[str]:
         """The lists to read next, because this one held only some of its entries."""
-        if not self._has_room(section):
+        found, total = section.found, section.total
+        if total is None:
+            return section.below if section.pages <= 1 and self._has_room(section) else []
+        if found >= total or not self._has_room(section):
             return []
-        if section.total is None:
-            return section.below if section.pages <= 1 else []
-        if section.found >= section.total:
-            return []
-        others = (
-            (section.parts if section.found else []) or section.below
-            if section.found < section.total * COMPLETE
-            else []
-        )
+        others = section.parts if found and section.parts else section.below
+        others = others if found < total * COMPLETE else []
         then = f" Reading it again in {len(others)} parts." if others else ""
-        logger.warning(
-            "%s announces %d entries, but its pages gave %d.%s", section.url, section.total, section.found, then
-        )
+        logger.warning("%s announces %d entries, but its pages gave %d.%s", section.url, total, found, then)
         return others
 
     def _has_room(self, section: Section) -> bool:

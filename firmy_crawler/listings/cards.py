@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from statistics import fmean
 
 from lxml.html import HtmlElement
 
 from ..extractors.names import legal_form
 from ..text import fold, squeeze
+from .list_scores import mean
 from .markup import HEADINGS, UNSEEN_TAGS, Tree, pattern, text_of
 from .spans import Span
 
@@ -17,7 +17,7 @@ Slot = tuple[str, int]  # where a text stands in its record: the path of its blo
 INLINE_TAGS = frozenset({"a", "b", "strong", "span", "em", "i", "font", "small", "u"})
 NOT_A_NAME = re.compile(r"\w@\w|^https?:|^www\.|:$|\d{3} \d{3}|\b\d{3} \d\d\b|\d[./-] ?\d\d?[./-] ?\d")
 LONGEST_NAME = 200
-MOST_PIECES = 25
+MOST_PIECES = 16
 SAMPLE = 60
 
 
@@ -51,10 +51,11 @@ def read_cards(tree: Tree, spans: list[Span]) -> list[Entry]:
     ranks = _rank_slots([pieces for _, pieces in records[:SAMPLE]], column_names(records[0][0][0]))
     hrefs = [_hrefs(span) for span, _ in records]
     users = Counter(href for own in hrefs for href in own)
-    is_detailed = fmean(len(pieces) > 1 for _, pieces in records) > 0.6
+    is_detailed = mean([len(pieces) > 1 for _, pieces in records]) > 0.6
     entries = []
     for (span, pieces), own in zip(records, hrefs, strict=True):
-        title = max(pieces, key=lambda piece: ranks.get(piece.slot, 0) * _looks_like_name(piece.text))
+        likeliest = sorted(pieces, key=lambda piece: -ranks.get(piece.slot, 0))[:3]
+        title = max(likeliest, key=lambda piece: ranks.get(piece.slot, 0) * _looks_like_name(piece.text))
         if is_detailed and len(pieces) == 1 and not own and title.element.tag not in HEADINGS:
             continue
         # A link that other records have too is a category's or a town's.
@@ -62,7 +63,9 @@ def read_cards(tree: Tree, spans: list[Span]) -> list[Entry]:
         urls = (tree.resolve(href) for href in choices + [href for href in own if users[href] == 1 and own[href]])
         link = next((url for url in urls if url and url != tree.url and tree.owns(url)), None)
         entries.append(Entry(span, title.text[:LONGEST_NAME], span_text(span), link, holder=title.element))
-    return entries
+    # A directory may count the clicks on all its entries. Where it counts them on a few, those are paid for.
+    ordinary = [entry for entry in entries if not pattern("markup", "counter").search(entry.link or "")]
+    return ordinary if len(ordinary) > len(entries) / 2 else entries
 
 
 def span_text(span: Span) -> str:
@@ -90,7 +93,7 @@ def _pieces(span: Span) -> list[Piece]:
     places: Counter[str] = Counter()
 
     def add(text: str | None, element: HtmlElement, path: str, emphasis: float, href: str | None) -> None:
-        if text and len(text := squeeze(text)) > 1:
+        if text and not text.isspace() and len(text := squeeze(text)) > 1:
             places[path] += 1
             pieces.append(Piece((path, places[path]), text, element, emphasis, href))
 
@@ -141,7 +144,7 @@ def _rank_slots(records: list[list[Piece]], columns: list[str]) -> dict[Slot, fl
     ranks = {}
     for slot, found in slots.items():
         variety = len({piece.text for _, piece in found}) / len(records)
-        merit = fmean(_merit(piece, place) for place, piece in found[:10])
+        merit = mean([_merit(piece, place) for place, piece in found[:6]])
         ranks[slot] = (0.05 + variety) * merit * (5 if named and slot[0].startswith(named[0]) else 1)
     return ranks
 
@@ -167,7 +170,7 @@ def _hrefs(span: Span) -> dict[str, bool]:
         if href := element.get("data-href"):
             found[href] = True
         for link in _links(element):
-            href, text = link.get("href", ""), fold(text_of(link))
+            href, text = link.get("href", ""), fold(link.text_content().strip()[:40])
             found[href] = found.get(href) or not text or pattern("text", "detail").search(text) is not None
     return found
 

@@ -37,6 +37,7 @@ def read_detail(tree: Tree, entry: Entry, wrapper: Wrapper, other_links: set[str
     etree.strip_elements(root, "head", "script", "style", "template", with_tail=False)
     if (title := _title(root, name)) is None:
         return None
+    name = name or text_of(title)
     kept = {title, *title.iterancestors()}
     for element in [
         *_furniture(root),
@@ -51,6 +52,8 @@ def read_detail(tree: Tree, entry: Entry, wrapper: Wrapper, other_links: set[str
 
 def _title(root: HtmlElement, name: str) -> HtmlElement | None:
     """The element that names the entry. With no name to go by, the page's first heading."""
+    if not name:
+        return next(root.iter("h1"), None)
     wanted = set(words(core_name(name)))
     for tags in (
         ["h1"],

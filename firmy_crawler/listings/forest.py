@@ -1,4 +1,4 @@
-"""Decision trees as plain arrays: they load without pickle and run without scikit-learn."""
+"""Boosted decision trees as plain arrays: they load without pickle and run without scikit-learn."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -16,28 +16,33 @@ class Forest:
 
     names: NDArray[np.str_]  # of the features
     labels: NDArray[np.str_]
-    roots: NDArray[np.int32]
-    feature: NDArray[np.int16]
+    bias: NDArray[np.float32]  # by label
+    roots: NDArray[np.int32]  # by round and label
+    depth: NDArray[np.int32]
+    feature: NDArray[np.int32]
     threshold: NDArray[np.float32]
     children: NDArray[np.int32]  # for a value up to the threshold, and above it
-    votes: NDArray[np.float16]  # by label
+    value: NDArray[np.float32]
 
     @classmethod
     def from_estimator(cls, estimator: Any, names: Sequence[str]) -> Self:
-        trees = [member.tree_ for member in estimator.estimators_]
+        """From a GradientBoostingClassifier with three or more classes and `init="zero"`."""
+        trees = [member.tree_ for member in estimator.estimators_.flat]
         roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
         children = []
         for root, tree in zip(roots, trees, strict=True):
             pairs = np.column_stack([tree.children_left, tree.children_right])
             children.append(root + np.where(pairs < 0, np.arange(tree.node_count)[:, None], pairs))
         return cls(
-            np.array(names, dtype=str),
-            estimator.classes_.astype(str),
-            roots.astype(np.int32),
-            np.concatenate([tree.feature.clip(0) for tree in trees]).astype(np.int16),
-            np.concatenate([tree.threshold for tree in trees]).astype(np.float32),
-            np.concatenate(children).astype(np.int32),
-            np.concatenate([tree.value[:, 0] for tree in trees]).astype(np.float16),
+            names=np.array(names, dtype=str),
+            labels=estimator.classes_.astype(str),
+            bias=np.zeros(len(estimator.classes_), dtype=np.float32),
+            roots=roots.reshape(estimator.estimators_.shape).astype(np.int32),
+            depth=np.array(estimator.max_depth, dtype=np.int32),
+            feature=np.concatenate([tree.feature.clip(0) for tree in trees]).astype(np.int32),
+            threshold=np.concatenate([tree.threshold for tree in trees]).astype(np.float32),
+            children=np.concatenate(children).astype(np.int32),
+            value=np.concatenate([tree.value.ravel() * estimator.learning_rate for tree in trees]).astype(np.float32),
         )
 
     @classmethod
@@ -54,16 +59,13 @@ class Forest:
         places: dict[tuple[tuple[str, float], ...], int] = {}
         order = [places.setdefault(tuple(row.items()), len(places)) for row in rows]
         values = to_matrix([dict(items) for items in places], self.names.tolist())
-        nodes = np.tile(self.roots, len(values))
-        owners = np.arange(len(values)).repeat(len(self.roots))
-        moving = np.arange(len(nodes))
-        while len(moving):
-            at = nodes[moving]
-            is_above = values[owners[moving], self.feature[at]] > self.threshold[at]
-            nodes[moving] = reached = self.children[at, is_above.astype(np.intp)]
-            moving = moving[reached != at]
-        votes = self.votes[nodes].reshape(len(values), len(self.roots), -1).sum(axis=1, dtype=np.float32)
-        return list(self.labels[votes.argmax(axis=1)[order]].tolist())
+        offsets = np.arange(0, values.size, len(self.names))[:, None, None]
+        nodes = self.roots[None]
+        for _ in range(self.depth):
+            is_above = values.take(offsets + self.feature.take(nodes)) > self.threshold.take(nodes)
+            nodes = self.children.take(2 * nodes + is_above)
+        scores = self.value.take(nodes).sum(axis=1) + self.bias
+        return list(self.labels[scores.argmax(axis=1)[order]].tolist())
 
 
 def to_matrix(rows: Sequence[Row], names: Sequence[str]) -> NDArray[np.float32]:

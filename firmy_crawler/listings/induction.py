@@ -66,8 +66,8 @@ def _head_selectors(heads: list[HtmlElement]) -> Iterator[str]:
             yield path
             if heads[0].tag == "tr":
                 yield f"{path}:has(> td:nth-child({len(heads[0].findall('*'))}))"
-            if (first := heads[0].find("*")) is not None:
-                yield f"{path}:has(> {first.tag!s})"
+            for inner in islice(heads[0].iterdescendants("*"), 3):
+                yield f"{path}:has({_step([inner])})"
         level = list({parent: None for element in level if (parent := element.getparent()) is not None})
 
 

@@ -11,12 +11,12 @@ from lxml import etree
 from lxml.html import HtmlElement, builder
 
 from ..domains import is_social, site_id
-from ..extraction import extract_entry
+from ..extraction import extract_site
 from ..extractors.addresses import parse_address
 from ..extractors.emails import normalise_email
 from ..extractors.identifiers import normalise_ico
 from ..extractors.phones import normalise_phone
-from ..items import Lead
+from ..items import Lead, Page, Site
 from ..reading.structured import Node
 from ..record import Listing
 from ..text import digits
@@ -90,7 +90,13 @@ def _statement(
         statement.add(name, [number])
     etree.strip_elements(part, "script", with_tail=False)
     erase(part, foreign)
-    found = extract_entry(tree.url, etree.tostring(part, encoding="unicode", method="html", with_tail=False))
+    for link in part.iter("a"):
+        # On a company's own site, a name beside a link to another site is a supplier's, and the extractors drop it.
+        if not link.get("href", "").strip().lower().startswith(("mailto:", "tel:", "/cdn-cgi/")):
+            link.attrib.pop("href", None)
+    html = etree.tostring(part, encoding="unicode", method="html", with_tail=False)
+    # By the rules alone: the models have learnt whole sites, and doubt whatever a few lines say.
+    found = extract_site(Site("", [Page(tree.url, html)]), "regex")
     statement.add("address", [found.company_address, *found.addresses[:1]])
     for name in ("phones", "emails"):
         statement.add(name, [] if statement.values[name] else getattr(found, name))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from statistics import median_high
 
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
@@ -66,7 +67,8 @@ class ListReader:
         """Keeps the list's selector, so that a last page with one entry is still read as the same list."""
         if page.entries and not self._learnt.entry and (not self.wrapper.entry or "entry" in page.stale):
             spans = [entry.span for entry in page.entries]
-            self._learnt = Wrapper(entry_selector(page.tree, spans) or "", any(len(span) > 1 for span in spans))
+            length = median_high(map(len, spans))
+            self._learnt = Wrapper(entry_selector(page.tree, spans) or "", length if length > 1 else 0)
 
     def derived_wrapper(self, page: ListPage) -> Wrapper:
         """The given wrapper, with selectors for what it left to recognition or no longer matches."""
@@ -74,7 +76,7 @@ class ListReader:
         card = {name: selectors for name, selectors in self.wrapper.card.items() if name not in page.stale}
         found = self._learnt if self._learnt.entry else self.wrapper
         return replace(
-            self.wrapper, entry=found.entry, run_on=found.run_on, card=card_selectors(page.tree, page.entries) | card
+            self.wrapper, entry=found.entry, span=found.span, card=card_selectors(page.tree, page.entries) | card
         )
 
     def _read_entries(self, page: ListPage) -> None:
@@ -142,7 +144,7 @@ def numbered_page(url: str, parameter: str) -> str:
 
 def _selected_spans(tree: Tree, wrapper: Wrapper) -> list[Span]:
     heads = select_elements(tree.root, wrapper.entry) if wrapper.entry else []
-    return spans_from(heads) if wrapper.run_on else [[head] for head in heads]
+    return spans_from(heads, wrapper.span) if wrapper.span > 1 else [[head] for head in heads]
 
 
 def _host(url: str) -> str:

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import cast
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
 from lxml.html import HtmlElement
-from parsel import Selector
 
 from ..domains import registered_domain
 from ..vocabulary import vocabulary
@@ -35,10 +35,10 @@ class Tree:
     def resolve(self, href: str | None) -> str | None:
         """The web address that a link leads to; None for a script, an anchor, another scheme or nonsense."""
         href = (href or "").strip()
-        if not href or href.startswith("#"):
+        if not href or href.startswith(("#", "javascript:")):
             return None
         try:
-            url = urljoin(self.base_url, href)
+            url = href if href.startswith(("http://", "https://")) else urljoin(self.base_url, href)
             parts = urlsplit(url)
         except ValueError:
             return None
@@ -46,8 +46,12 @@ class Tree:
 
 
 def parse(url: str, html: str) -> Tree:
-    """Parses as Scrapy does and removes nothing, so that users' selectors and labels line up with Scrapy's own."""
-    tree = Tree(url, url, Selector(text=html, type="html").root)
+    """Parses as parsel does and removes nothing, so that users' selectors and labels line up with Scrapy's own."""
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
+    # lxml.html would choose each element's class in Python, at every access.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
+    root = etree.fromstring(html.strip().replace("\0", "").encode("utf-8", "replace"), parser)
+    tree = Tree(url, url, cast(HtmlElement, parser.makeelement("html") if root is None else root))
     base = tree.root.find("head/base[@href]")
     if base is not None:
         tree.base_url = tree.resolve(base.get("href")) or url

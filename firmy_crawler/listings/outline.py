@@ -10,7 +10,8 @@ from .markup import HEADINGS, UNSEEN_TAGS, Tree, pattern
 
 FURNITURE, ASIDE = 0.1, 0.35  # how much a list counts in a menu or a footer, and in a side column or a slider
 TAG_PROMINENCE = dict.fromkeys(["nav", "footer", "header", "menu", "dialog"], FURNITURE) | {"aside": ASIDE}
-CONTACT = re.compile(r"\w@\w|www\.|\d{3} \d{3} \d{3}|\b\d{3} \d\d [A-ZČŘŠÚŽ]")
+# An e-mail, a site, a phone, a postcode or a legal form.
+CONTACT = re.compile(r"@\w|www\.|\d\d\d \d\d(?:\d \d\d\d| [A-ZČŘŠÚŽ])|r\. ?o\b| [az]\. ?s\.")
 SHAPE_BITS = 1024
 MAX_DEPTH = 200
 
@@ -26,63 +27,72 @@ class Box:
     start: int  # how much of the page's text precedes it
     children: list["Box"]
     shape: int  # a bit for each kind of element in it
+    length: int  # of its text
+    pieces: int  # texts and images
+    headings: int
+    has_contacts: bool
+    href: str | None  # of the first link
+    parent: HtmlElement | None = None
     index: int = 0  # among its parent's children
-    parent: "Box | None" = None
-    length: int = 0
     tail: int = 0  # the length of the loose text that follows it
-    linked: int = 0  # the length of the text in links
-    pieces: int = 0  # texts and images
-    headings: int = 0
-    contacts: int = 0
-    href: str | None = None  # of the first link
 
 
 def outline(tree: Tree) -> dict[HtmlElement, Box]:
-    """In document order, so the root comes first."""
-    boxes: dict[HtmlElement, Box] = {}
-    kinds: dict[tuple[str, tuple[str, ...]], int] = {}
     own_host = tree.url.partition("//")[2].partition("/")[0].removeprefix("www.")
-    offset = 0
-
-    def add_text(box: Box, text: str | None) -> int:
-        nonlocal offset
-        if not text or not (text := text.strip()):
-            return 0
-        offset += len(text)
-        box.pieces += len(text) > 1
-        box.contacts += len(text) > 8 and CONTACT.search(text, 0, 200) is not None
-        return len(text)
-
-    def measure(element: HtmlElement, tag: str, depth: int) -> Box:
-        classes, prominence = _read_names(element.get("class"), element.get("id"))
-        shape = 1 << kinds.setdefault((tag, classes[:1]), len(kinds) % SHAPE_BITS)
-        box = boxes[element] = Box(element, tag, classes, TAG_PROMINENCE.get(tag, prominence), offset, [], shape)
-        add_text(box, element.text)
-        for node in element:
-            name = node.tag
-            if isinstance(name, str) and name not in UNSEEN_TAGS and depth < MAX_DEPTH:
-                child = measure(node, name, depth + 1)
-                child.parent, child.index = box, len(box.children)
-                box.children.append(child)
-                box.shape |= child.shape
-                box.linked += child.linked
-                box.pieces += child.pieces
-                box.headings += child.headings
-                box.contacts += child.contacts
-                box.href = box.href or child.href
-                child.tail = add_text(box, node.tail)
-            else:
-                add_text(box, node.tail)
-        box.length = offset - box.start
-        if tag == "a" and (href := element.get("href")) and not href.startswith(("#", "javascript")):
-            box.href, box.linked = href, box.length
-            box.contacts += href.startswith(("mailto:", "tel:")) or (href[:4] == "http" and own_host not in href)
-        box.pieces += tag == "img"
-        box.headings += tag in HEADINGS
-        return box
-
-    measure(tree.root, "html", 0)
+    boxes: dict[HtmlElement, Box] = {}
+    _measure(tree.root, "html", 0, 0, boxes, {}, own_host)
     return boxes
+
+
+def _measure(
+    element: HtmlElement,
+    tag: str,
+    start: int,
+    depth: int,
+    boxes: dict[HtmlElement, Box],
+    kinds: dict[str, int],
+    own_host: str,
+) -> Box:
+    """Most of recognition's time is spent here, so the totals are kept in local variables."""
+    names = element.get("class"), element.get("id")
+    classes, prominence = _read_names(*names) if names != (None, None) else ((), 1.0)
+    kind = f"{tag}.{classes[0]}" if classes else tag
+    shape = kinds.get(kind) or kinds.setdefault(kind, 1 << len(kinds) % SHAPE_BITS)
+    length, pieces, contacts = _measure_text(element.text)
+    headings, href = int(tag in HEADINGS), None
+    children: list[Box] = []
+    for node in element:
+        tail, tail_pieces, tail_contacts = _measure_text(node.tail)
+        name = node.tag
+        if type(name) is str and name not in UNSEEN_TAGS and depth < MAX_DEPTH:
+            child = _measure(node, name, start + length, depth + 1, boxes, kinds, own_host)
+            child.parent, child.index, child.tail = element, len(children), tail
+            children.append(child)
+            shape |= child.shape
+            length += child.length
+            pieces += child.pieces
+            headings += child.headings
+            contacts = contacts or child.has_contacts
+            href = href or child.href
+        if tail:
+            length, pieces, contacts = length + tail, pieces + tail_pieces, contacts or tail_contacts
+    if tag == "a" and (target := element.get("href")) and not target.startswith(("#", "javascript")):
+        href = target
+        contacts = contacts or href.startswith(("mailto:", "tel:")) or (href[:4] == "http" and own_host not in href)
+    pieces += tag == "img"
+    prominence = TAG_PROMINENCE.get(tag, prominence)
+    box = boxes[element] = Box(
+        element, tag, classes, prominence, start, children, shape, length, pieces, headings, contacts, href
+    )
+    return box
+
+
+def _measure_text(text: str | None) -> tuple[int, int, bool]:
+    """Its length, whether it counts as a piece, and whether it holds a contact."""
+    if not text or text.isspace():
+        return 0, 0, False
+    length = len(text := text.strip())
+    return length, length > 1, length > 8 and CONTACT.search(text, 0, 120) is not None
 
 
 @lru_cache(maxsize=4096)  # a page repeats its class names

@@ -13,16 +13,16 @@ Kind = tuple[object, str | None]
 LONGEST_SPAN = 30
 
 
-def spans_from(heads: list[HtmlElement]) -> list[Span]:
-    """Each head with the neighbours that belong to it."""
+def spans_from(heads: list[HtmlElement], usual_length: int = LONGEST_SPAN) -> list[Span]:
+    """Each head with the neighbours that belong to it. `usual_length` serves where there are too few to compare."""
     spans, closed = _cut(heads)
     if closed and (lead := _lead(spans[0], spans[-1])):
         opening = [_kind(element) for element in _before(heads[0], lead)]
         spans, closed = _cut([_start(head, opening) for head in heads])
     if not closed:
-        return spans
+        return [span[:usual_length] for span in spans]
     # What follows a section's last record is often the directory's own note, with the directory's own contacts.
-    tallies = [Counter(map(_kind, span)) for span in closed[:50]]
+    tallies = [Counter(map(_kind, span[1:])) for span in closed[:50]]
     usual = {kind: median_low(tally[kind] for tally in tallies if kind in tally) for tally in tallies for kind in tally}
     whole = {span[0] for span in closed}
     return [span if span[0] in whole else _trimmed(span, usual) for span in spans]

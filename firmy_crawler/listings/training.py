@@ -2,27 +2,31 @@
 
 import gzip
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import tldextract
 import typer
 from lxml import etree
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.metrics import classification_report, f1_score
 from sklearn.model_selection import GroupKFold
 
 from .controls import Control, read_controls
 from .forest import Forest, to_matrix
+from .invented_pagers import invented_pages
 from .markup import Tree, parse
 from .pager_features import Features, describe
 from .pagination import find_pagination
 
 FOLDS = 5
-BLINDED_WEIGHT = 0.15
+BLINDED_WEIGHT = 0.1
+INVENTED_PAGES, INVENTED_WEIGHT = 1500, 0.2
 CONTRARY_WORDS = {"NEXT": "previous", "PREV": "next"}  # a few pages are labelled by date order, against their own words
-CAUTION = 1.5  # how much more a vote for OTHER counts: the blinded examples make the trees too ready to see a pager
+CAUTION = 0.6  # added to the log-odds of OTHER, since the invented pages make pagers seem more common than they are
 
 
 @dataclass(slots=True)
@@ -55,31 +59,48 @@ def read_labelled_pages(path: Path) -> Iterator[LabelledPage]:
 
 
 def _examples(page: LabelledPage, tree: Tree) -> Iterator[Example]:
-    """Each control as it is, and as it would be with fewer cues, so that the model depends on none of them."""
-
-    def examples(controls: list[Control], weight: float) -> Iterator[Example]:
-        for control, row in zip(controls, describe(tree, controls), strict=True):
-            label = page.labels[control.position]
-            if CONTRARY_WORDS.get(label) not in control.words:
-                yield Example(label, row, weight)
-
+    """Each control as it is, and as it would be with no class names, so that the model does not depend on them."""
     controls = read_controls(tree, tree.clickables())
-    yield from examples(controls, 1)
-    yield from examples([replace(control, url=None) for control in controls], BLINDED_WEIGHT)
+    yield from _described(tree, controls, page.labels, 1)
     etree.strip_attributes(tree.root, "class", "id", "aria-label")
     unnamed = [replace(control, marks=frozenset()) if control.text else control for control in controls]
-    yield from examples(unnamed, BLINDED_WEIGHT)
-    yield from examples([control for control in unnamed if control.number is None], BLINDED_WEIGHT)
+    yield from _described(tree, unnamed, page.labels, BLINDED_WEIGHT)
+
+
+def _described(tree: Tree, controls: list[Control], labels: list[str], weight: float) -> Iterator[Example]:
+    for control, row in zip(controls, describe(tree, controls), strict=True):
+        if CONTRARY_WORDS.get(labels[control.position]) not in control.words:
+            yield Example(labels[control.position], row, weight)
+
+
+@cache
+def _invented_examples() -> list[Example]:
+    examples: list[Example] = []
+    for page in invented_pages(INVENTED_PAGES):
+        tree = parse(page.url, page.content)
+        examples += _described(tree, read_controls(tree, tree.clickables()), page.labels, INVENTED_WEIGHT)
+    return examples
 
 
 def fit(pages: list[LabelledPage]) -> Forest:
-    examples = [example for page in pages for example in page.examples]
-    weights = [example.weight for example in examples]
-    names = sorted({name for example in examples for name in example.row})
-    trees = ExtraTreesClassifier(80, max_features=0.15, min_samples_leaf=2, random_state=0)
-    trees.fit(to_matrix([example.row for example in examples], names), [example.label for example in examples], weights)
+    weights: defaultdict[tuple[str, tuple[tuple[str, float], ...]], float] = defaultdict(float)
+    for example in [example for page in pages for example in page.examples] + _invented_examples():
+        weights[example.label, tuple(example.row.items())] += example.weight
+    rows = [dict(items) for _, items in weights]
+    names = sorted({name for row in rows for name in row})
+    trees = GradientBoostingClassifier(
+        n_estimators=80,
+        learning_rate=0.12,
+        max_depth=5,
+        max_features=0.12,
+        min_samples_leaf=10,
+        init="zero",
+        random_state=0,
+    )
+    # What one site repeats on every card or page is no more evidence than a few sightings on several sites.
+    trees.fit(to_matrix(rows, names), [label for label, _ in weights], [min(3, weight) for weight in weights.values()])
     forest = Forest.from_estimator(trees, names)
-    forest.votes[:, forest.labels == "OTHER"] *= CAUTION
+    forest.bias[forest.labels == "OTHER"] = CAUTION
     return forest
 
 

@@ -12,7 +12,9 @@ from ..vocabulary import vocabulary
 from .markup import Tree, names_of, pattern, text_of
 from .spans import Span
 
-DOMAIN = re.compile(r"(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,24}(?::\d+)?(?:/\S*)?", re.IGNORECASE)
+DOMAIN = re.compile(
+    r"(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,5}(?!php|htm|asp|jsp)[a-z]{2,24}(?::\d+)?(?:/\S*)?", re.IGNORECASE
+)
 PRINTED_ADDRESS = re.compile(r"(?<![\w@./-])(?:https?://|www\.)[\w.:-]{3,200}(?:/[^\s,;)]{0,200})?")
 FILE = re.compile(r"\.(?:pdf|jpe?g|png|gif|webp|docx?|xlsx?|zip)$", re.IGNORECASE)
 
@@ -40,19 +42,20 @@ def find_website(tree: Tree, span: Span, name: str, ignored: Container[str], onl
     shown: list[str] = []
     unexplained: list[str] = []
     profiles: list[str] = []
-    for address, is_shown in _addresses(span, name):
+    for address, is_shown in _addresses(span, name, "/".join(tree.url.split("/")[:3]) + "/"):
         if address not in ignored and (url := listed_website(tree, address)):
             (profiles if is_social(url) else shown if is_shown else unexplained).append(url)
     is_clear = not only_shown and len(set(map(site_id, unexplained))) == 1
     return next(iter(shown or (unexplained if is_clear else profiles)), None)
 
 
-def _addresses(span: Span, name: str) -> Iterator[tuple[str, bool]]:
+def _addresses(span: Span, name: str, origin: str) -> Iterator[tuple[str, bool]]:
     printed = []
     for element in span:
         for link in element.iter("a"):
-            href, text = link.get("href", "").strip(), text_of(link)
-            if "//" in href or "www." in href or "http" in href:
+            href, text = link.get("href", "").strip(), link.text_content().strip()
+            # Most links are the directory's own, and only one with a query can carry a site's address.
+            if ("//" in href or "www." in href or "http" in href) and ("=" in href or not href.startswith(origin)):
                 yield href, text == name or bool(DOMAIN.fullmatch(text)) or _is_called_website(link, text)
             if DOMAIN.fullmatch(text) and text != name and not href.startswith(("http", "mailto")):
                 printed.append(text)

@@ -33,7 +33,7 @@ ENTRY_FIELDS = {
 FIELDS = {"card": ENTRY_FIELDS | {"link"}, "detail": ENTRY_FIELDS | {"scope"}}
 URL_FIELDS = ("link", "website", "next")
 PATTERNS = ("entry_url", "total", "wall_url", "wall_text")
-KINDS = {str: "text in quotes", bool: "true or false", dict: "a table"}
+KINDS = {str: "text in quotes", int: "a whole number", dict: "a table"}
 HEADER = """# Selectors for one directory, for `-a wrapper=FILE`. Each is CSS or XPath, or a list to try in order.
 # [card] and [detail] take: {fields}.
 # Whatever is left out is recognised.
@@ -43,7 +43,7 @@ HEADER = """# Selectors for one directory, for `-a wrapper=FILE`. Each is CSS or
 @dataclass(frozen=True, slots=True)
 class Wrapper:
     entry: str = ""
-    run_on: bool = False  # an entry goes on through the elements that follow it, up to the next entry
+    span: int = 0  # how many elements an entry usually has, where it runs on to the next one
     next: str = ""
     page_parameter: str = ""  # in the query, counted from 1
     directory: str = ""  # begins the id of an entry with no site

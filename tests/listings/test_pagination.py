@@ -176,7 +176,8 @@ def test_any_markup_gets_one_label_a_link():
         assert len(find_pagination(tree).labels) == len(tree.root.xpath(".//a|.//button"))
 
 
-def test_training_writes_a_model_that_labels_an_unseen_site(tmp_path, capsys):
+def test_training_writes_a_model_that_labels_an_unseen_site(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("firmy_crawler.listings.training.INVENTED_PAGES", 150)
     path, pager, letters, _ = PAGERS["czech"]
     labels = [label for letter in f"--{letters}" for label in LETTERS if LETTERS[label] == letter]
     with gzip.open(tmp_path / "pages.jsonl.gz", "wt") as file:
