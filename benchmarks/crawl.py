@@ -27,7 +27,7 @@ from urllib.parse import urlsplit
 from crawl_server import load
 
 HERE = Path(__file__).parent.absolute()
-FIRMY = [sys.executable, "-c", "from firmy_crawler.cli.main import main; main()"]
+FIRMY = [sys.executable, "-m", "firmy_crawler"]
 CRAWL = [*FIRMY, "crawl", "sites", "-a", "urls=urls.txt", "-O", "companies.csv", "-L", "WARNING"]
 FETCH_ONLY = [
     sys.executable,

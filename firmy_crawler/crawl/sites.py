@@ -80,7 +80,7 @@ class SiteCrawl:
             site = await self._fetch_through_outages(target)
         site.crawled_at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         await self._through_pipelines(site)
-        if target.id not in self._writer:  # a pipeline failed on it or dropped it
+        if not self._writer.confirm(target.id):  # a pipeline failed on it or dropped it
             bare = Company(target.id, site.url, crawled_at=site.crawled_at, status="refused", status_detail=UNREADABLE)
             self._writer.add(target.id, bare, [], [])
 

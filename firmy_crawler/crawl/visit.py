@@ -50,6 +50,8 @@ class Visit:
             for search in (self._second_level, self._last_resort):
                 if not self._has_identifier():
                     await search()
+        # The order in which `firmy extract` reads saved pages, so that both give the same record.
+        self._site.pages[1:] = sorted(self._site.pages[1:], key=lambda page: (len(page.url), page.url))
 
     async def _first_level(self, listed_url: str) -> None:
         home = read_page(self._home)

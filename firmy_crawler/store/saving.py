@@ -32,16 +32,19 @@ class SiteWriter:
         self._store = store
         self._run = run
         self._finished: dict[str, _Finished] = {}
+        self._unconfirmed: dict[str, bool] = {}
         self._insert = store.insert(records).on_conflict_do_nothing().returning(records.c.id)
 
-    def __contains__(self, site_id: str) -> bool:
-        return site_id in self._finished
+    def confirm(self, site_id: str) -> bool:
+        """Whether the site was added, even if it has been flushed since. Asked once for each site."""
+        return self._unconfirmed.pop(site_id, False)
 
     def add(self, site_id: str, company: Company, texts: list[str], pages: list[Page]) -> None:
         """`site_id` is the site as listed. After a redirect it differs from the company's id."""
         row = record_row(company) | {"run_id": self._run.id, "site_id": site_id}
         kept = [(page.url, page.content) for page in pages if self._run.keeps_pages]
         self._finished[site_id] = _Finished(company, row, texts, kept)
+        self._unconfirmed[site_id] = True
 
     def flush(self) -> None:
         if not self._finished:

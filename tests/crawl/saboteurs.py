@@ -1,5 +1,6 @@
 """Scrapy components that tests plug into a crawl to make it go wrong."""
 
+import asyncio
 import os
 import signal
 import socket
@@ -15,6 +16,12 @@ class FailOnFirstFirm:
     def process_item(self, site):
         if site.id == "hoblik-0.example":
             raise ZeroDivisionError
+        return site
+
+
+class Dawdle:
+    async def process_item(self, site):
+        await asyncio.sleep(0.5)
         return site
 
 

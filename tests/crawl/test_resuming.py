@@ -137,8 +137,10 @@ def test_a_site_that_keeps_crashing_a_worker_is_given_up_on(tmp_path, web):
     assert "crashes" in crawl.by_id["crash.example"]["status_detail"]
 
 
-def test_an_error_in_a_pipeline_costs_one_site(tmp_path, web):
-    settings = {"ITEM_PIPELINES_BASE": '{"tests.crawl.saboteurs.FailOnFirstFirm": 1}'}
+def test_an_error_in_a_pipeline_costs_one_site_and_a_slow_pipeline_none(tmp_path, web):
+    settings = {
+        "ITEM_PIPELINES_BASE": '{"tests.crawl.saboteurs.FailOnFirstFirm": 1, "tests.crawl.saboteurs.Dawdle": 900}'
+    }
     crawl = run_crawl(tmp_path, "sites", web=web, urls=",".join(add_firms(web, 2)), settings=settings)
     assert (crawl.code, [record["status"] for record in crawl.records]) == (0, ["refused", "ok"])
 

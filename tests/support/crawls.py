@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-FIRMY = [sys.executable, "-c", "from firmy_crawler.cli.main import main; main()"]
+FIRMY = [sys.executable, "-m", "firmy_crawler"]
 QUICK = {"DOWNLOAD_DELAY": 0, "FIRMY_RETRY_DELAY": 0.05, "FIRMY_IP_RATE": 0}
 OUTPUT = "companies.jsonl"
 
