@@ -31,7 +31,7 @@ class DirectoryEntries:
         self._wrapper = pages.reader.wrapper
         self._all_details = all_details
         self._boilerplate = Boilerplate(LEAST_DETAILS)
-        self._refusal: Blocked | None = None
+        self._block: str | None = None
         self._ids: Counter[str] = Counter()
 
     async def leads(self, page: ListPage, entries: list[Entry]) -> list[Lead]:
@@ -66,23 +66,21 @@ class DirectoryEntries:
     async def _detail(self, list_tree: Tree, entry: Entry, card: Statement, links: set[str]) -> Detail | str | None:
         """The entry's page, or why it could not be had."""
         try:
-            for _ in range(ATTEMPTS):
-                if self._refusal:
-                    raise self._refusal
+            for _ in range(0 if self._block else ATTEMPTS):
                 tree = await self._pages.detail(entry.link or "", stay_on=list_tree)
                 if detail := read_detail(tree, entry, self._wrapper, links):
                     self._boilerplate.learn(entry.name, [detail.scope])
                     self.notes["no longer match the wrapper, so recognition read them"] += detail.is_stale
                     return detail
                 self._pages.refuse_wall_text(tree)
-            problem = "it does not show the entry"
+            problem = self._block or "it does not show the entry"
         except Elsewhere as redirect:  # the link was a click counter for the entry's own site
             card.websites.append(listed_website(list_tree, redirect.url))
             return None
         except Wall:
             raise
         except Blocked as error:
-            self._refusal, problem = error, str(error)  # asking again for each entry would be rude
+            self._block = problem = str(error)  # asking again for each entry would be rude
         except FirmyError as error:
             problem = str(error)
         self.notes[f"were not read ({problem})"] += 1

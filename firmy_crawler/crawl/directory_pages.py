@@ -8,6 +8,7 @@ from ..errors import FirmyError
 from ..items import Page
 from ..listings.list_pages import ListPage, ListReader
 from ..listings.markup import Tree, parse, text_of
+from ..listings.pagination import letter_index
 from ..listings.wrappers import Wrapper
 from ..reading.page import read_page
 from .browser import Browser
@@ -42,6 +43,7 @@ class DirectoryPages:
         self._browser = browser
         self._wrapper = wrapper
         self._delay = delay
+        self._is_static = False  # some page has shown a list without its scripts
 
     async def get(self, url: str, stay_on: Tree | None = None) -> Page:
         def check(target: str) -> None:
@@ -66,7 +68,8 @@ class DirectoryPages:
     async def list_pages(self, page: Page) -> AsyncGenerator[ListPage, None]:
         """The page, and where a button loads more, the page again after each click."""
         listed = self._read(page)
-        is_drawn_by_script = not listed.entries and has_program(read_page(page))
+        self._is_static |= bool(listed.entries)
+        is_drawn_by_script = not (self._is_static or letter_index(listed.tree)) and has_program(read_page(page))
         if not self._may_render or not (is_drawn_by_script or listed.pagination.button):
             yield listed
         elif self._browser.missing:

@@ -13,6 +13,7 @@ from ..items import Lead
 from ..listings.cards import Entry
 from ..listings.list_pages import ListPage, numbered_page
 from ..listings.markup import Tree, parse
+from ..listings.pagination import letter_index
 from .directory_entries import DirectoryEntries
 from .directory_pages import DirectoryPages, Gone
 from .failures import FetchError, RobotsRefusal
@@ -39,6 +40,8 @@ class Section:
     gaps: int = 0  # empty pages in a row
     below: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
+    letters: list[str] = field(default_factory=list)
+    is_letter: bool = False
 
 
 class DirectoryWalk:
@@ -66,7 +69,8 @@ class DirectoryWalk:
                 async for lead in self._read_address(section, section.next):
                     yield lead
             else:
-                todo[:1] = [Section(url, section.start, url) for url in self._finish(section)]
+                letters = [Section(url, section.start, url, is_letter=True) for url in section.letters]
+                todo[:1] = [Section(url, section.start, url) for url in self._finish(section)] + letters
                 self._seen.clear()
             checkpoint({"todo": list(map(asdict, todo)), "pages": list(self._pages_read.items())})
         if self._first_problem and not self._pages_read:
@@ -101,6 +105,7 @@ class DirectoryWalk:
         """Counts a page in. Gives whether it adds anything to its list, and the entries that are new to the run."""
         if not section.pages:
             section.below, section.parts = self._divisions(page.tree)
+            section.letters = [] if section.is_letter or self._wrapper.page_parameter else letter_index(page.tree)
         section.total = page.total if section.total is None else section.total
         for name in sorted(set(page.stale) - self._stale):
             logger.warning(
@@ -137,7 +142,9 @@ class DirectoryWalk:
         if section.total is not None:
             return section.found < section.total * COMPLETE
         # A page number may be a guess that leads past the end, unlike a link.
-        return not self._wrapper.page_parameter if section.pages else not section.below
+        return not (
+            self._wrapper.page_parameter if section.pages else section.below or section.letters or section.is_letter
+        )
 
     def _pass_empty_page(self, section: Section, url: str) -> None:
         self._report(f"No list of entries was found at {url}. `firmy listing` shows what a saved copy of it gives.")
@@ -155,7 +162,7 @@ class DirectoryWalk:
             raise FirmyError(f"Could not read the directory's page {url}: {error}.") from error
         elif not section.pages and url_query_parameter(url, "q"):
             logger.warning("The search %s has no results.", url)
-        elif not section.pages:
+        elif not section.pages and not section.is_letter:
             self._report(f"There is no list at {url} ({error}).")
 
     def _report(self, problem: str) -> None:

@@ -46,6 +46,8 @@ class Piece:
 def read_cards(tree: Tree, spans: list[Span]) -> list[Entry]:
     """Without adverts, and without rows that only divide the list."""
     records = [(span, pieces) for span in spans if (pieces := _pieces(span)) and not _is_advert(span, pieces)]
+    if len(records) > 2 and _is_header(records[0][0], [span for span, _ in records[1:6]]):
+        del records[0]
     if not records:
         return []
     ranks = _rank_slots([pieces for _, pieces in records[:SAMPLE]], column_names(records[0][0][0]))
@@ -178,6 +180,19 @@ def _hrefs(span: Span) -> dict[str, bool]:
 def _links(element: HtmlElement) -> Iterator[HtmlElement]:
     around = next(element.iterancestors("a"), None)
     return element.iter("a") if around is None else iter([around])
+
+
+def _is_header(first: Span, others: list[Span]) -> bool:
+    """Column headings in a row like any other: words alone, above records that all have numbers or links."""
+
+    def has_values(span: Span) -> bool:
+        return bool(re.search(r"\d|@|www", span_text(span))) or any(True for part in span for _ in part.iter("a"))
+
+    return (
+        bool(pattern("text", "name_column").search(fold(span_text(first))))
+        and not has_values(first)
+        and all(map(has_values, others))
+    )
 
 
 def _is_advert(span: Span, pieces: list[Piece]) -> bool:

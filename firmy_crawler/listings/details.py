@@ -1,8 +1,10 @@
 """Cuts an entry's detail page down to the part that is about the entry."""
 
+from collections import defaultdict
 from copy import deepcopy
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from itertools import chain, takewhile
+from urllib.parse import parse_qs, urlsplit
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -11,7 +13,8 @@ from ..extractors.names import core_name, same_name
 from ..text import fold, words
 from .cards import Entry
 from .markup import HEADINGS, Tree, names_of, pattern, text_of
-from .outline import TAG_PROMINENCE
+from .outline import FURNITURE, TAG_PROMINENCE
+from .spans import spans_from
 from .wrappers import Wrapper, select_elements, select_values
 
 
@@ -26,10 +29,9 @@ class Detail:
 
 def read_detail(tree: Tree, entry: Entry, wrapper: Wrapper, other_links: set[str]) -> Detail | None:
     """None for a page that is not about the entry, such as a login form or an empty page sent as a success."""
-    scopes = [scope for selector in wrapper.detail.get("scope", ()) for scope in select_elements(tree.root, selector)]
-    selected = {
-        name: select_values([tree.root], name, chosen) for name, chosen in wrapper.detail.items() if name != "scope"
-    }
+    selectors = dict(wrapper.detail)
+    scopes = [scope for selector in selectors.pop("scope", ()) for scope in select_elements(tree.root, selector)]
+    selected = {name: select_values([tree.root], name, chosen) for name, chosen in selectors.items()}
     name = next(iter(selected.get("name", ())), entry.name)
     if scopes:
         return Detail(tree, name, deepcopy(scopes[0]), selected, is_stale=False)
@@ -37,17 +39,13 @@ def read_detail(tree: Tree, entry: Entry, wrapper: Wrapper, other_links: set[str
     etree.strip_elements(root, "head", "script", "style", "template", with_tail=False)
     if (title := _title(root, name)) is None:
         return None
-    name = name or text_of(title)
     kept = {title, *title.iterancestors()}
-    for element in [
-        *_furniture(root),
-        *_other_entries(tree, root, kept, wrapper, other_links),
-        *_other_sections(root, kept),
-    ]:
-        if element not in kept:
-            element.clear(keep_tail=True)
+    links = {link: url for link in root.iter("a") if (url := _other_entry(tree, link, wrapper, other_links))}
+    others = {*_cards_around(links, kept), *_other_sections(root, kept)}
+    for element in {*others, *filter(_is_furniture, root.iter("*"))} - kept:
+        element.clear(keep_tail=element not in others)
     is_stale = "scope" in wrapper.detail or (bool(selected) and not any(selected.values()))
-    return Detail(tree, name, root, selected, is_stale)
+    return Detail(tree, name or text_of(title), root, selected, is_stale)
 
 
 def _title(root: HtmlElement, name: str) -> HtmlElement | None:
@@ -55,64 +53,56 @@ def _title(root: HtmlElement, name: str) -> HtmlElement | None:
     if not name:
         return next(root.iter("h1"), None)
     wanted = set(words(core_name(name)))
-    for tags in (
-        ["h1"],
-        ["h2", "h3", "h4", "caption", "legend"],
-        ["b", "strong", "th", "td", "dd", "span", "p", "div"],
-    ):
-        for element in root.iter(*tags):
-            if (
-                len(element) > 3
-                or (element.tag not in HEADINGS and len(element))
-                or next(element.iterancestors("a"), None) is not None
-            ):
-                continue
-            text = text_of(element)
-            if 0 < len(text) < 2 * len(name) + 80 and (wanted <= set(words(text)) or same_name(text, name)):
-                return element
+    plain = (element for element in root.iter("*") if not len(element) and element.tag != "a")
+    for element in chain(root.iter("h1"), root.iter("h2", "h3", "h4"), plain):
+        text = text_of(element)
+        if 0 < len(text) < 2 * len(name) + 80 and (wanted <= set(words(text)) or same_name(text, name)):
+            return element
     return None
 
 
-def _furniture(root: HtmlElement) -> list[HtmlElement]:
+def _is_furniture(element: HtmlElement) -> bool:
     # A side column stays, since an entry's contacts often stand in one.
-    return [
-        element
-        for element in root.iter("*")
-        if (element.tag in TAG_PROMINENCE and element.tag != "aside")
-        or pattern("markup", "furniture").search(names_of(element).lower().strip())
-    ]
+    is_named = pattern("markup", "furniture").search(names_of(element).lower().strip())
+    return bool(is_named) or TAG_PROMINENCE.get(str(element.tag)) == FURNITURE
 
 
-def _other_entries(
-    tree: Tree, root: HtmlElement, kept: set[HtmlElement], wrapper: Wrapper, known: set[str]
-) -> list[HtmlElement]:
-    """Around each link to another entry's page, the largest element that holds no other such link."""
-    leads_to: dict[HtmlElement, str | None] = {}
-    for link in root.iter("a"):
-        url = tree.resolve(link.get("href"))
-        if not url or url == tree.url or not tree.owns(url):
-            continue
-        number = wrapper.entry_number(url)
-        if number != wrapper.entry_number(tree.url) if number else url in known or _is_sibling(url, tree.url):
-            for element in [link, *link.iterancestors()]:
-                if element not in kept:
-                    leads_to[element] = url if leads_to.get(element, url) == url else None
-    # One link alone, such as "next member", may share its box with the entry's own contacts.
-    return [element for element, url in leads_to.items() if url and _is_card(element)]
+def _other_entry(tree: Tree, link: HtmlElement, wrapper: Wrapper, known: set[str]) -> str | None:
+    """The address of the other entry that a link leads to. A bare "next" or "back" shows nothing of one."""
+    url = tree.resolve(link.get("href"))
+    if not url or url == tree.url or not tree.owns(url) or pattern("text", "step").search(fold(text_of(link))):
+        return None
+    if wrapper.entry_url:
+        return url if wrapper.entry_number(url) not in (None, wrapper.entry_number(tree.url)) else None
+    return url if url in known or _folder(url) == _folder(tree.url) != "" else None
 
 
-def _is_card(element: HtmlElement) -> bool:
-    link = next(element.iter("a"), element)
-    return len(text_of(element)) < 600 and not pattern("text", "step").search(fold(text_of(link)))
+def _folder(url: str) -> str:
+    """What the pages of a directory's entries share: all but the query's values, or all but the last segment."""
+    parts = urlsplit(url)
+    if parts.query:
+        return f"{parts.path}?{sorted(parse_qs(parts.query))}"
+    return parts.path.rstrip("/").rpartition("/")[0]
 
 
-def _is_sibling(url: str, own: str) -> bool:
-    """Whether two addresses differ only in their last segment or in their query's values."""
-    one, other = urlsplit(url), urlsplit(own)
-    if other.query:
-        return one.path == other.path and one.query.partition("=")[0] == other.query.partition("=")[0]
-    folder, own_folder = (parts.path.rstrip("/").rpartition("/")[0] for parts in (one, other))
-    return folder == own_folder != ""
+def _cards_around(links: dict[HtmlElement, str], kept: set[HtmlElement]) -> list[HtmlElement]:
+    """For each link, the largest element that leads to no other entry, with what runs on from it."""
+    leads_to: dict[HtmlElement | None, str | None] = {}
+    for link, url in links.items():
+        for element in takewhile(lambda element: element not in kept, [link, *link.iterancestors()]):
+            leads_to[element] = url if leads_to.get(element, url) == url else None
+    by_parent = defaultdict(list)
+    for card, target in leads_to.items():
+        if target and card is not None and not leads_to.get(card.getparent()):
+            by_parent[card.getparent()].append(card)
+    found = []
+    for cards in by_parent.values():
+        if len(cards) > 1 or cards[0].tag in HEADINGS:
+            found += [element for span in spans_from(cards) for element in span]
+        # A lone link in the middle of a box is more often the entry's own category than a neighbour's title.
+        elif any(text_of(cards[0]).startswith(text_of(link)) for link in cards[0].iter("a") if link in links):
+            found += cards
+    return found
 
 
 def _other_sections(root: HtmlElement, kept: set[HtmlElement]) -> list[HtmlElement]:
@@ -127,7 +117,5 @@ def _other_sections(root: HtmlElement, kept: set[HtmlElement]) -> list[HtmlEleme
             for sibling in top.itersiblings("*"):
                 if sibling.tag in HEADINGS and str(sibling.tag) <= str(heading.tag):
                     break
-                sibling.tail = None
                 found.append(sibling)
-            top.tail = None
     return found

@@ -9,9 +9,10 @@ from w3lib.url import add_or_replace_parameter, url_query_parameter
 from ..domains import is_social, site_id
 from ..text import digits
 from .boilerplate import Boilerplate
-from .cards import Entry, read_cards
+from .cards import Entry, read_cards, span_text
 from .induction import card_selectors, entry_selector
 from .markup import Tree, text_of
+from .outline import CONTACT
 from .pagination import Pagination, find_pagination
 from .repeats import main_list
 from .spans import Span, spans_from
@@ -50,6 +51,8 @@ class ListReader:
         self.wrapper = wrapper or Wrapper()
         self.boilerplate = Boilerplate(LEAST_CARDS)
         self._learnt = Wrapper()
+        self._strays: set[str] = set()  # the texts of what the learnt selector matches beside the entries
+        self._knows_list = False
 
     def read(self, tree: Tree) -> ListPage:
         page = ListPage(tree, find_pagination(tree))
@@ -65,13 +68,20 @@ class ListReader:
 
     def learn(self, page: ListPage) -> None:
         """Keeps the list's selector, so that a last page with one entry is still read as the same list."""
-        if page.entries and not self._learnt.entry and (not self.wrapper.entry or "entry" in page.stale):
+        self._knows_list = True
+        if not self._learnt.entry and (not self.wrapper.entry or "entry" in page.stale):
             spans = [entry.span for entry in page.entries]
             length = median_high(map(len, spans))
             self._learnt = Wrapper(entry_selector(page.tree, spans) or "", length if length > 1 else 0)
+            heads = {span[0] for span in spans}
+            self._strays = {
+                span_text(span) for span in _selected_spans(page.tree, self._learnt) if span[0] not in heads
+            }
 
     def derived_wrapper(self, page: ListPage) -> Wrapper:
         """The given wrapper, with selectors for what it left to recognition or no longer matches."""
+        if not page.entries:
+            return self.wrapper
         self.learn(page)
         card = {name: selectors for name, selectors in self.wrapper.card.items() if name not in page.stale}
         found = self._learnt if self._learnt.entry else self.wrapper
@@ -80,35 +90,41 @@ class ListReader:
         )
 
     def _read_entries(self, page: ListPage) -> None:
-        tree = page.tree
-        page.entries = self._entries(page, _selected_spans(tree, self.wrapper))
+        page.entries = self._entries(page, _selected_spans(page.tree, self.wrapper))
+        if page.entries:
+            return
+        learnt = self._entries(page, _selected_spans(page.tree, self._learnt))
+        page.entries = [entry for entry in learnt if entry.text not in self._strays]
+        if len(page.entries) == 1 and not page.entries[0].link and not _shows_companies(page.entries):
+            page.entries = []  # a notice that there is nothing, in the place of the list
         if not page.entries:
-            page.entries = self._entries(page, _selected_spans(tree, self._learnt)) or self._recognised(page)
-            page.stale += ["entry"] if self.wrapper.entry and page.entries else []
+            found = self._recognised(page)
+            # Where the list is empty, the next best thing is the news or a menu.
+            page.entries = found if not self._knows_list or _shows_companies(found) else []
+        page.stale += ["entry"] if self.wrapper.entry and page.entries else []
 
     def _recognised(self, page: ListPage) -> list[Entry]:
-        labelled = list(zip(page.tree.clickables(), page.pagination.labels, strict=True))
-        pager = [element for element, label in labelled if label != "OTHER"]
-        links = [
-            link for link, _ in labelled if self.wrapper.entry_url and self._entry_url(page.tree, link.get("href"))
-        ]
-        holders = {element for link in links for element in [link, *link.iterancestors()]}
-        return self._entries(page, main_list(page.tree, pager, holders if self.wrapper.entry_url else None))
+        tree, controls = page.tree, page.tree.clickables()
+        pager = [control for control, label in zip(controls, page.pagination.labels, strict=True) if label != "OTHER"]
+        holders = None
+        if self.wrapper.entry_url:
+            links = [link for link in controls if self._entry_url(tree, link.get("href"))]
+            holders = {element for link in links for element in [link, *link.iterancestors()]}
+        return self._entries(page, main_list(tree, pager, holders))
 
     def _entries(self, page: ListPage, spans: list[Span]) -> list[Entry]:
         entries = read_cards(page.tree, spans)
         for entry in entries:
-            entry.selected = {
-                name: select_values(entry.span, name, chosen) for name, chosen in self.wrapper.card.items()
-            }
+            for name, selectors in self.wrapper.card.items():
+                entry.selected[name] = select_values(entry.span, name, selectors)
+        matched = {name for entry in entries for name, values in entry.selected.items() if values}
         for name in ("name", "link"):
-            if any(entry.selected.get(name) for entry in entries):
-                for entry in entries:
-                    value = next(iter(entry.selected[name]), None)
-                    entry.name = (value or entry.name) if name == "name" else entry.name
-                    entry.link = page.tree.resolve(value) if name == "link" else entry.link
-            elif name in self.wrapper.card and any(getattr(entry, name) for entry in entries):
+            if name in self.wrapper.card and name not in matched and any(getattr(entry, name) for entry in entries):
                 page.stale.append(name)
+        for entry in entries:
+            entry.name = next(iter(entry.selected.get("name", ())), entry.name)
+            if "link" in matched:
+                entry.link = page.tree.resolve(next(iter(entry.selected["link"]), None))
         return [entry for entry in entries if not self.wrapper.entry_url or self._entry_url(page.tree, entry.link)]
 
     def _entry_url(self, tree: Tree, href: str | None) -> str | None:
@@ -128,18 +144,19 @@ class ListReader:
             else:
                 # Where a selector is there to say which link is the site, an unexplained link is some other one.
                 entry.website = find_website(page.tree, entry.span, entry.name, shared, "website" in self.wrapper.card)
-        if "website" in self.wrapper.card and not is_selected and any(map(has_site, page.entries)):
+        has_sites = any(entry.website and not is_social(entry.website) for entry in page.entries)
+        if "website" in self.wrapper.card and not is_selected and has_sites:
             page.stale.append("website")
-
-
-def has_site(entry: Entry) -> bool:
-    return bool(entry.website) and not is_social(entry.website or "")
 
 
 def numbered_page(url: str, parameter: str) -> str:
     """The address of the page after this one."""
     number = url_query_parameter(url, parameter) or "1"
     return add_or_replace_parameter(url, parameter, str(int(number) + 1 if number.isdecimal() else 2))
+
+
+def _shows_companies(entries: list[Entry]) -> bool:
+    return sum(bool(CONTACT.search(entry.text)) for entry in entries) > len(entries) / 2
 
 
 def _selected_spans(tree: Tree, wrapper: Wrapper) -> list[Span]:

@@ -1,5 +1,6 @@
 """Labels a page's links and buttons NEXT, PREV, PAGE or OTHER, and tells how its list goes on."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -11,6 +12,8 @@ from .page_numbers import stated_page
 from .pager_features import Features, declared_neighbours, describe
 
 MODEL_FILE = "pagination.npz"
+INITIAL = re.compile(r"(?:CH|[^\W\d_])(?: ?[-–] ?(?:CH|[^\W\d_]))?|0 ?[-–] ?9|#")
+LEAST_LETTERS = 4
 
 
 @dataclass(slots=True)
@@ -76,3 +79,11 @@ def _button(buttons: list[tuple[Control, str, Features]]) -> Control | None:
     ]
     # A "show more" on each card unfolds that card.
     return offers[-1] if 0 < len(offers) <= 2 else None
+
+
+def letter_index(tree: Tree) -> list[str]:
+    """The pages of a list that is divided by initial letter."""
+    labels = ((link.text_content().strip().upper(), link.get("href")) for link in tree.root.iter("a"))
+    letters = {label: url for label, href in labels if INITIAL.fullmatch(label) and (url := tree.resolve(href))}
+    urls = list(dict.fromkeys(url for url in letters.values() if tree.owns(url) and url != tree.url))
+    return urls if len(urls) >= LEAST_LETTERS else []

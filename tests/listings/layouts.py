@@ -30,6 +30,14 @@ def table(listed):
     return f"<table>{header}{each(listed, row)}</table>"
 
 
+def plain_table(listed):
+    """With a header of ordinary cells, an address in three columns and a fax."""
+    row = """<tr class="r{f.index}"><td>{f.index}.</td><td><a href="{f.url}">{f.name}</a></td><td>{f.street}</td>
+    <td>586 01</td><td>Jihlava</td><td>{f.phone}</td><td>567 555 1{f.index:02}</td></tr>"""
+    header = "".join(f"<td>{name}</td>" for name in ("Č.", "Firma", "Ulice", "PSČ", "Město", "Telefon", "Fax"))
+    return f"<table><tr>{header}</tr>{each(listed, row)}</table>"
+
+
 def cards(listed):
     card = """<div class="col"><div class="karta"><a href="/obor/vyroba">Výroba</a>
     <h3><a href="/clen/{f.slug}">{f.name}</a></h3><p>{f.address}</p><p>Tel. {f.phone}</p></div>
@@ -104,6 +112,7 @@ def pager(number, count):
 
 WITH_CONTACTS = [
     table,
+    plain_table,
     cards,
     definitions,
     headings,

@@ -129,3 +129,14 @@ def test_a_page_with_no_list_fails_the_run(web):
 def test_a_wrong_argument_is_refused(arguments, message):
     with pytest.raises(FirmyError, match=message):
         DirectorySpider(**arguments)
+
+
+def test_a_list_divided_by_initial_letter_is_read_whole(web):
+    index = " ".join(f'<a href="/clenove?od={letter}">{letter}</a>' for letter in "LPQSTX")
+    pages = {}
+    for letter in "LPQST":
+        listed = [firm for firm in firms(14) if firm.name[0] == letter]
+        pages[f"/clenove?od={letter}"] = layouts.framed(index + (layouts.table(listed) if listed else "<p>Nikdo.</p>"))
+    web.add(HOST, pages)
+    assert sorted(lead.website for lead in walk(web, [f"{START}?od=S"])) == sorted(firm.url for firm in firms(14))
+    assert len(web.requests) == 6
