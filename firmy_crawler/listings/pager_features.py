@@ -14,6 +14,7 @@ from .page_numbers import stated_page, step, url_shape, url_tokens
 Features = dict[str, float]
 LONGEST_URL = 1000
 ANCESTORS = 5
+AVERAGED = ("near url", "page in url", "shows its number", "no url", "pager named", "year or zero", "new year in url")
 YEAR = re.compile(r"20[0-3]\d(?:[01]\d)?(?:[0-3]\d)?")
 
 
@@ -159,15 +160,7 @@ def _add_neighbours(run: Run, rows: list[Features]) -> None:
         "run starts at one": 1 in shown,
         "run is a month": numbers[-1:] in ([28], [29], [30], [31]) and len(numbers) > 20,
     }
-    for name in (
-        "near url",
-        "page in url",
-        "shows its number",
-        "no url",
-        "pager named",
-        "year or zero",
-        "new year in url",
-    ):
+    for name in AVERAGED:
         shared[f"run {name}"] = _share([bool(row.get(name)) for row in rows])
     shared["run is a pager"] = (
         shared["run rises"] > 0.7 and shared["run counts"] >= 0.5 and not shared["run is a month"]
@@ -202,10 +195,11 @@ def _points(row: Features, cue: str, side: str) -> bool:
 
 
 def _current_page(run: Run, rows: list[Features], numbers: list[int]) -> int | None:
-    """The number that is marked, leads to this very page, or stands among the links without being one."""
-    for control, row in zip(run.controls, rows, strict=True):
-        if control.number is not None and (row.get("mark current") or row.get("same page")):
-            return control.number
+    """The one number that is marked or leads to this very page, or else the one that is no link."""
+    pairs = zip(run.controls, rows, strict=True)
+    marked = {control.number for control, row in pairs if row.get("mark current") or row.get("same page")} - {None}
+    if len(marked) == 1:
+        return marked.pop()
     box = run.box if run.box is not None else run.controls[0].element.getparent()
     if numbers and box is not None and len(box) < 200:
         linked = set(numbers)

@@ -54,9 +54,9 @@ def _next_url(tree: Tree, links: list[tuple[Control, str, Features]]) -> str | N
     following = next((link.url for link, label, row in links if label == "PAGE" and row.get("follows current")), None)
     for link, label, row in links:
         # On a blog "newer" is labelled NEXT but leads back, and some pagers' "next" jumps ten pages.
-        if label == "NEXT" and "newer" not in link.words and row.get("twin", 1) > 0:
+        if label == "NEXT" and "newer" not in link.words and max(row.get("twin", 1), row["step"]) >= 0:
             here, there = stated_page(following or ""), stated_page(link.url or "")
-            return following if here is not None and there is not None and here != there else link.url
+            return following if here is not None and there is not None and here < there else link.url
     unlabelled = (
         link.url
         for link, _, row in links
@@ -75,10 +75,16 @@ def _button(buttons: list[tuple[Control, str, Features]]) -> Control | None:
         button
         for button, _, row in buttons
         if not row.get("in widget") and "other" not in button.words
-        if ("load" in button.words and button.words & {"more", "next"}) or "load" in button.marks
+        if _offers_more(button)
     ]
     # A "show more" on each card unfolds that card.
     return offers[-1] if 0 < len(offers) <= 2 else None
+
+
+def _offers_more(button: Control) -> bool:
+    """Such as "Načíst více" or "Další firmy". A bare "more" or "next" belongs to something else."""
+    is_phrase = "next" in button.words and sum(word.isalpha() for word in button.text.split()) > 1
+    return "load" in button.marks or is_phrase or ("load" in button.words and bool(button.words & {"more", "next"}))
 
 
 def letter_index(tree: Tree) -> list[str]:

@@ -117,6 +117,13 @@ PAGERS = {
         "PVPPPPNP",
         "/list/4",
     ),
+    "other pages called inactive": (
+        "/blog/",
+        f"<div class=pagination><b>1</b>{link('/blog/page/2/', 2, 'class=inactive')}"
+        f"{link('/blog/page/3/', 3, 'class=inactive')}{link('/blog/page/2/', '›')}</div>",
+        "PPN",
+        "/blog/page/2/",
+    ),
     "numbers alone": ("/list", f"<p><b>1</b>{numbers('/list?p={}', [2, 3])}</p>", "PP", "/list?p=2"),
     "the last page": ("/list?p=3", f"<p>{numbers('/list?p={}', [1, 2])}<b>3</b></p>", "PP", None),
     "a carousel": (
@@ -143,8 +150,9 @@ def test_a_blog_goes_on_to_older_posts():
 
 def test_load_more_is_followed_by_its_url_or_else_clicked():
     assert paginate("/list", link("?page=2", "Zobrazit více")).next == "https://list.example/list?page=2"
-    scripted = paginate("/list", "<button>Načíst další</button>")
-    assert (scripted.next, scripted.button.text) == (None, "načíst další")
+    for text in ("načíst další", "další firmy", "load more"):
+        scripted = paginate("/list", f"<button>{text}</button>")
+        assert (scripted.next, scripted.button.text) == (None, text)
 
 
 def test_show_more_on_every_card_is_no_pager():
