@@ -22,9 +22,10 @@ def contacts(options: list[Option]) -> list[Option]:
     """The general contacts. Where a site gives only people's, the first listed person's stands for them."""
     if general := accepted(options):
         return general
-    stand_in = [option for option in options if option.answers["ours"] >= ACCEPTED]
-    likeliest = max(stand_in, key=lambda option: option.confidence, default=None)
-    stand_in = [likeliest] if likeliest and likeliest.confidence >= _NEARLY else stand_in[:1]
+    ours = [option for option in options if option.answers.get("ours", 0) >= ACCEPTED]
+    stand_in = [option for option in ours if {"person:above", "person:beside"}.isdisjoint(option.reasons)][:1] or ours[
+        :1
+    ]
     for option in stand_in:
         option.confidence = option.answers["ours"]
     return stand_in
@@ -60,7 +61,7 @@ def _best_address(mentions: list[Candidate]) -> Candidate:
     def rank(mention: Candidate) -> tuple[int, ...]:
         address: Address = mention.value
         parts = bool(address.postcode) + bool(address.city) + ("no_number" not in mention.traits)
-        return parts, mention.method == "regex", "/" in (address.street or ""), votes[str(address)]
+        return parts, mention.method == "regex", "/" in (address.street or ""), not address.quarter, votes[str(address)]
 
     return max(mentions, key=rank)
 

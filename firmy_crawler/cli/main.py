@@ -1,18 +1,27 @@
 """The entry point of the `firmy` command."""
 
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
 from ..errors import FirmyError
-
-# Each is a function in the module of the same name, in the order that --help lists them.
-COMMANDS = [
-    "demo", "crawl", "extract", "explain", "evaluate", "export", "report", "status",
-    "changes", "related", "forget", "prune", "schedule", "listing", "train",
-]  # fmt: skip
+from . import (
+    changes,
+    crawl,
+    demo,
+    evaluate,
+    explain,
+    export,
+    extract,
+    forget,
+    listing,
+    prune,
+    related,
+    report,
+    schedule,
+    status,
+    train,
+)
 
 
 def main() -> None:
@@ -23,11 +32,26 @@ def main() -> None:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,  # Rich would double the time that --help takes
     )
-    app.callback()(lambda: None)
-    for name in COMMANDS:
-        if find_spec(f"{__package__}.{name}"):
-            module = import_module(f"{__package__}.{name}")
-            app.command(context_settings=getattr(module, "CONTEXT_SETTINGS", None))(getattr(module, name))
+    # In the order that --help lists them. Each module's command is the function of the same name.
+    for module in (
+        demo,
+        crawl,
+        extract,
+        explain,
+        evaluate,
+        export,
+        report,
+        status,
+        changes,
+        related,
+        forget,
+        prune,
+        schedule,
+        listing,
+        train,
+    ):
+        command = getattr(module, module.__name__.rpartition(".")[2])
+        app.command(context_settings=getattr(module, "CONTEXT_SETTINGS", None))(command)
     try:
         app()
     except (FirmyError, OSError) as error:

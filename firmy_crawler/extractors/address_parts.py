@@ -122,7 +122,7 @@ def town_after(text: str, folded: str, start: int) -> Span | None:
         word = folded[match.start("word") : match.end()]
         if _is_trailer(word, folded, match.end()) and previous not in _CONNECTORS:
             break
-        if "." in gap and len(previous) > 3:
+        if "." in gap and not 0 < len(previous) <= 3:
             break
         if token.isdigit():
             if end is None or int(token) > 22 or previous.isdigit() or not is_town(text[start:end]):

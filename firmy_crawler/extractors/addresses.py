@@ -29,9 +29,11 @@ _POSTCODE = re.compile(
     r"[1-7](?<![0-9+/#=_][0-9])(?<![0-9][.,:-][0-9])[0-9]{2} ?[0-9]{2}(?![0-9/%_]|[.,:-][0-9]| [0-9]{3}\b| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b)"
 )
 _POSTCODE_LABEL = re.compile(r"(?:\bpsc:? ?|(?<![.a-z])cz ?-? ?)\Z")
-_NUMBER_BEFORE_TOWN = re.compile(r"[0-9][a-zA-Z]?(?:(?:,\s?|\n|\x1f|\s[-–|·•]\s|\sve?\s| )(?=([A-ZÁ-Ž][^\W\d]+)))")
+_NUMBER_BEFORE_TOWN = re.compile(
+    r"[0-9][a-zA-Z]?(?: \([^()\n]{1,45}\))?(?:(?:,\s?|\n|\x1f|\s[-–|·•]\s|\sve?\s| )(?=([A-ZÁ-Ž][^\W\d]+)))"
+)
 _STREET_LABEL = re.compile(r"(?:ul(?:ice|\.)|adresa|sidlo):?\s$")
-_NUMBER_ENDING_LINE = re.compile(r"[0-9][a-z]?(?=\n|$)")
+_NUMBER_ENDING_LINE = re.compile(r"[0-9][a-z]?(?=\n|$| \()")
 _TWO_PARTS = re.compile(r"[^\W\d](?: \d\d?)?(?:,| [-–|·•]) [^\n,:]{3,35} [\d/]{1,9}[a-z]?$")
 _GAP = re.compile(rf"(?:{SEPARATOR})*")
 _MAY_GO_ON = re.compile(r"(?:[\WČ]|patro|NP|ží|dí|mí|[sS]to|bec|ice|(?:ova|ala|hod|ox|OX) \w{1,3})$")

@@ -71,6 +71,8 @@ class _Parser:
         if ("days", "date") in pairwise(kinds):  # Po 30. 6. is one day, not every Monday
             self.waiting, self.current = [], ()
             return
+        if kinds.count("word") > 1 and {"days", "span", "closed"}.isdisjoint(kinds):
+            self.schedules[-1].from_range.clear()  # a subheading, such as the next season's
         may_pause = self.after_pause or not {"pause", "closed", "except"}.isdisjoint(kinds)
         self.after_pause = "pause" in kinds and "span" not in kinds
         ruled: tuple[int, ...] = ()  # the days that this line has given times

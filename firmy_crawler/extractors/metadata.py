@@ -95,7 +95,7 @@ def _address(given: Any) -> addresses.Address | None:
         next(iter(_texts(given, key)), "")
         for key in ("streetAddress", "postalCode", "addressLocality", "addressCountry")
     )
-    if not street or (country and not re.match(r"cz|[čc]es", country, re.I)):
+    if not street or street == city or (country and not re.match(r"cz|[čc]es", country, re.I)):
         return None
     whole = addresses.parse_address(street)
     if whole and whole.postcode:

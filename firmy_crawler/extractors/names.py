@@ -23,6 +23,8 @@ _FORM_HINTS = [
         r"\. ?[osupdvir]\b",
         r"r ?o\b(?<=[ .]sro|[ .]r o)",
         "druzstvo",
+        "gmbh",
+        "l(?:td|lc)",
         r"spole(?:k\b|cnost(?: s r|(?<=[vn]a spolecnost)))",
         "prisp",
         "podnik\\b",
@@ -47,12 +49,13 @@ _OPENING = re.compile(
     + rf")(?P<rest>,?(?: (?:[{LOWER}-]{{1,15}} ){{0,3}}(?!I[ČC]O?\b|DIČ|Tel\b|E-mail|Všechna|\d{{3}}){_NAME_WORD}){{1,5}})"
 )
 _BOUNDARY = re.compile(
-    r"[\n\t:;|•·©®„“”\"()\[\]»«›>!?…*]|\b(?:19|20)\d\d\b[,.]?(?= \S)(?!.{0,2}$)|(?<=[^\W\d_]{4})(?<!Dr)\. (?=\S)|\s/\s|[^\x00-\u024f–—’´]"
+    r"[\n\t:;|•·©®„“”\"()\[\]»«›>!?…*]|\b(?:19|20)\d\d\b[,.]?(?= \S)(?!.{0,2}$)|(?<=[^\W\d_]{4})(?<!Dr)\. (?=\S)|\s/\s|[^\x00-\u024f–—’´\ufffd]"
 )
 _SET_OFF = re.compile(r"(?:^|[\n\t\x1f:©|]) ?$")
 _ENDS_THERE = re.compile(r".{0,20}(?:$|[\n\t\x1f|]|IČ|se sídlem)")
 _TAIL = re.compile(rf",? (?:v likvidaci|advokátní kancelář|odštěpný závod)| (?P<town>[{UPPER}][{LOWER}]+)(?=\n)")
 _NAME_ENDINGS = ("webdesign", "realizace", "správce", "kontakt")  # leads that may also end a name
+_FOREIGN = re.compile("gmbh|ltd|llc|sp\\. ?z")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ou|em|ym|eho|emu|im|iho|[aeiouy])$")
 _VERB = re.compile(r"(?:uje|ují|ává|ají|eme|íme|áme|írá|ízí|ádí|ěly?|ila|yla)$")
 _PARTNERS = re.compile(r"(?:&| a) (?:partne|spol|syn)", re.I)
@@ -162,7 +165,11 @@ def _names_in(text: str, folded: str) -> Iterator[tuple[int, int, tuple[str, ...
             if tail := _TAIL.match(text, end):
                 end = tail.end() if not tail["town"] or is_town(tail["town"]) else end
             taken.update(range(found[0], end))
-            yield found[0], end, ("form", kind, f"start_{found[1]}")
+            yield (
+                found[0],
+                end,
+                ("foreign_form" if _FOREIGN.search(folded, form_start, end) else "form", kind, f"start_{found[1]}"),
+            )
     for match in _OPENING.finditer(text):
         start, end = match.start(), match.start() + len(match[0].rstrip(".,-"))
         if start not in taken and end - 1 not in taken and not text[start - 1 : start].isalpha():

@@ -32,7 +32,10 @@ def _name_in(run: list[str], titled: bool) -> tuple[int, int] | None:
             third = run[index + 2] if index + 2 < len(run) else ""
             double = (
                 (run[index + 1] in FIRST_NAMES or run[index + 1] in ("van", "thi")) and third not in _NOT_SURNAMES
-            ) or (run[index + 1].endswith("a") and third.endswith(("ova", "ska", "cka")))
+            ) or (
+                (word.endswith(("a", "e")) and third.endswith("ova"))
+                or (run[index + 1].endswith("ova") and third.endswith(("ska", "cka")))
+            )
             return index, index + (3 if third and double else 2)
     if len(run) == 2 and run[1] in FIRST_NAMES and run[0] not in _NOT_SURNAMES:
         return 0, 2

@@ -23,6 +23,7 @@ _CONTINUES = re.compile(
 _NO_PHONE_AFTER = re.compile(
     r" ?/ ?[0-9]{4}(?![0-9]| [0-9])| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b|,-|[_@]|[a-z]{1,3}[0-9]|\.(?:jpg|png|pdf|html)"
 )
+_FOREIGN_CODE = re.compile(r"\+(?!420|[2-9][0-9]{2} ?[0-9]{3} ?[0-9]{3}(?! ?[0-9]))")
 _MORE_DIGITS = re.compile(r" [0-9]{3,4}(?![0-9:.,]| ?[0-9])")
 _PLACEHOLDER = re.compile(r"123456|(\d)\1{8}|000000$|987654|111222|^.{3}(?:111111|222333|999999)")
 
@@ -36,6 +37,8 @@ def numbers_in(folded: str) -> Iterator[tuple[str, int, int, bool]]:
     """Each number with its span, and whether it has the country code."""
     for run in _RUN.finditer(folded):
         if len(run[0]) - sum(map(run[0].count, " ./-")) < 9:
+            continue
+        if _FOREIGN_CODE.match(folded, max(0, run.start() - 1)):
             continue
         end = max(0, run.start() - 3)
         while match := _NUMBER.search(folded, end, run.end()):

@@ -28,7 +28,7 @@ _find_in_domain = phrase_finder(
 )
 _TRADE_WEIGHT = 1.5
 _BODY = 2000  # characters of a page that are read
-_LEAST_CONFIDENCE = 0.25
+_LEAST_CONFIDENCE = 0.2
 
 
 def _places(documents: list[Document]) -> dict[str, str]:

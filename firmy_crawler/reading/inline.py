@@ -38,6 +38,8 @@ def shown_instead(element: Element, tag: object, text: str | None) -> str | None
             if "-icons" in value or "-symbols" in value:
                 if _ICON_FONT.search(value):
                     return "fax" if text == "fax" else ""
+            elif "-fmail-" in value or "displaynone" in value:  # decoys that WordPress plug-ins hide by a style sheet
+                return ""
             elif "fax" in value and not text and not len(element):
                 return "fax"
         elif name == "style":

@@ -8,6 +8,7 @@ import html
 import logging
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from lxml import etree
@@ -26,6 +27,8 @@ NOT_ORGANISATION = re.compile(
 )
 _LARGEST_BLOCK = 500_000
 _MOST_BLOCKS = 60
+_MOST_MARKED = 1000
+_LARGEST_CARD = 200
 _H_CARD = {"name": "name", "org": "name", "tel": "telephone", "email": "email", "adr": "address", "url": "sameAs",
            "street-address": "streetAddress", "postal-code": "postalCode", "locality": "addressLocality"}  # fmt: skip
 
@@ -36,7 +39,7 @@ def short_name(iri: str) -> str:
 
 def structured_data(document: Document, seen: set[str]) -> Iterator[Any]:
     """The page's blocks of data, but for those in `seen`, to which it adds."""
-    for read, source, element in list(_blocks(document))[:_MOST_BLOCKS]:
+    for read, source, element in islice(_blocks(document), _MOST_BLOCKS):
         if source not in seen and len(source) <= _LARGEST_BLOCK:
             seen.add(source)
             try:
@@ -49,7 +52,7 @@ def _blocks(document: Document) -> Iterator[tuple[Callable[[str, Element], list[
     for script in document.json_ld:
         yield _json_ld, script.text or "", script
     taken: set[Element] = set()
-    for element in document.markup:
+    for element in document.markup[:_MOST_MARKED]:
         if named := element.get("itemtype") or element.get("typeof"):
             document.schema_types.append(short_name(named))
             if NOT_ORGANISATION.search(short_name(named)) or short_name(named) == "Person":
@@ -57,9 +60,9 @@ def _blocks(document: Document) -> Iterator[tuple[Callable[[str, Element], list[
             read = _microdata if element.get("itemtype") else _rdfa
         else:
             read = _h_card
-            if "author" in element.get("class", "") or not element.xpath(
-                ".//*[contains(@class, 'adr') or contains(@class, 'tel')]"
-            ):
+            names = " ".join(inner.get("class", "") for inner in islice(element.iter(), _LARGEST_CARD + 1))
+            # Blogs mark each post's author as a card too, and one that holds hundreds of elements is no card.
+            if "author" in names or not re.search(r"\b(?:adr|tel)\b", names) or len(names.split(" ")) > _LARGEST_CARD:
                 continue
         role = element.get("itemprop") or element.get("property")
         if role in (None, "publisher", "mainEntity", "about") and taken.isdisjoint(element.iterancestors()):

@@ -148,6 +148,7 @@ def walk(document: Document, home: Document | None) -> None:
             return
         first = len(lines)
         visit(frame, frame.text, frame, zone, depth, False, room)
+        end_line(frame, zone, depth, False)
         document.frames[key] = range(first, len(lines))
 
     visit(document.root, document.root.text, document.root, "main", 1, False, _DEEPEST)

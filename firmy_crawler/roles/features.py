@@ -31,6 +31,11 @@ def _bucket(count: int) -> str:
     return "1" if count <= 1 else "2" if count == 2 else "3-5" if count <= 5 else "6-12" if count <= 12 else "many"
 
 
+def _is_damaged(mention: Candidate) -> bool:
+    """Whether letters in or beside the value were lost to a wrongly declared charset."""
+    return "\ufffd" in mention.text + mention.document.text[max(0, mention.start - 4) : mention.end + 2]
+
+
 class Describer:
     """Holds what is known of one site. Options that are already scored inform the features of the next ones."""
 
@@ -78,7 +83,7 @@ class Describer:
             else {*mention.traits}
             for mention in self.distinct[option]
         }
-        whole = self.own_features[option]
+        whole = self.own_features[option] + ["first"] * (self.firsts[option.field] is option)
         for own in mentions.values():
             if not own.isdisjoint(_PAIRED):
                 own.update([name for name, one, other in _PAIRS if one in own and (other in own or other in whole)])
@@ -87,14 +92,14 @@ class Describer:
         repeats = [mention.document.lines[mention.line].repeats for mention in shown if mention.line >= 0]
         pages = max(len({mention.document for mention in shown}), max(repeats, default=-1) + 1)
         features = ["bias", *whole]
+        if option.field in ("company_name", "addresses", "trade_name") and all(map(_is_damaged, option.mentions)):
+            features.append("damaged")
         if option not in self.people:
             features.append(f"rivals:{_bucket(self.rivals[option.field])}")
         features += [f"any:{feature}" for feature in sorted(anywhere & _ANYWHERE)]
         features += [f"mentions:{_bucket(len(mentions))}", f"pages:{_bucket(pages)}"]
         if pages > 1 and pages >= 0.75 * self.page_count:
             features.append("on_most_pages")
-        if self.firsts[option.field] is option:
-            features.append("first")
         if not pages and option.field in self.shown:
             features.append("contradicted")  # only in metadata, while the pages show something else
         if option in self.people:
@@ -114,7 +119,8 @@ class Describer:
 
     def _is_stranger(self, name: Option) -> bool:
         # One that many pages name is more likely the operator, trading under a brand.
-        return "domain:unlike" in self.own_features[name] and len(name.mentions) < 4
+        own = self.own_features[name]
+        return "domain:unlike" in own and "known_party" not in own and len(name.mentions) < 4
 
     def _links_out(self, mention: Candidate) -> bool:
         """Whether a name is the text of a link to another site, as an agency's or a partner's is."""
@@ -198,7 +204,8 @@ class Describer:
                         break
                 elif other.field == "company_in":
                     yield f"{prefix}{side}ico:{'own' if self.option_of[other] is self.owner.get('company_in') else 'other'}"
-                    break
+                    if not prefix:
+                        break
                 elif other.field == "addresses":
                     yield f"{prefix}{side}address"
                 elif other.field in _CONTACTS:

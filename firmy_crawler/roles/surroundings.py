@@ -80,7 +80,7 @@ class Reader:
         in_box = [
             cue
             for other in self._same_entry(mention, before, above)
-            for cue in self.cues(self._line(document, other)[-160:])
+            for cue in self.cues(self._line_end(document, other))
         ]
         following = text[mention.end : min(after[0].start if after else line_end, mention.end + 50)]
 
@@ -89,7 +89,7 @@ class Reader:
         features += [f"near:{cue}" for cue in (*in_line, *in_box)]
         features += [f"after:{cue}" for cue in self.cues(following)]
         if line.heading >= 0 and index - line.heading < 60 and document.lines[line.heading].zone == line.zone:
-            features += [f"heading:{cue}" for cue in self.cues(self._line(document, line.heading)[:160])]
+            features += [f"heading:{cue}" for cue in self.cues(self._line_end(document, line.heading))]
         for name, deciding in (("owner", _OWNER_CUES), ("place", _PLACE_CUES), ("desk", _DESK_CUES)):
             cues = [cue for cue in (*label, *in_line, *in_box) if cue in deciding]
             if cues[:1] == ["operator"] and cues[1:2] in (["processor"], ["credit"]) and cues[1] in in_line:
@@ -110,8 +110,9 @@ class Reader:
             after += self._values_below(mention, last)
         return Surroundings(features, before, after)
 
-    def _line(self, document: Document, index: int) -> str:
-        return self.texts[document][document.starts[index] : document.starts[index + 1] - 1]
+    def _line_end(self, document: Document, index: int) -> str:
+        end = document.starts[index + 1] - 1
+        return self.texts[document][max(document.starts[index], end - 160) : end]
 
     def _label(self, mention: Candidate, before: list[Candidate], left: int, above: list[int]) -> list[str]:
         """The cues in the words that introduce a value. Values in a row share the label of the first."""
@@ -140,9 +141,9 @@ class Reader:
         """The cues in the heading of a table's column."""
         document, lines = mention.document, mention.document.lines
         text, top = lines[mention.line].text, mention.line
-        if CELL not in text or len(text) > 1000:
+        if len(text) > 1000 or CELL not in text:
             return []
-        while top > max(0, mention.line - 30) and lines[top - 1].text.count(CELL) == text.count(CELL):
+        while top > max(0, mention.line - 30) and lines[top - 1].text.count(CELL, 0, 1000) == text.count(CELL):
             top -= 1
         if top in self.on_line[document] or any(map(str.isdigit, lines[top].text)) or not self._is_header(lines[top]):
             return []

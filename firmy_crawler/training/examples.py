@@ -114,6 +114,8 @@ def right_answer(example: Example, option: Option, question: str) -> bool | None
             return general or personal if question == "ours" else general if general or personal else None
         case "company_name":
             return bool(wanted) and any(same_name(mention.value, str(wanted)) for mention in option.mentions)
+        case "opening_hours" if example.is_real and wanted and option.value != wanted:
+            return None  # it may be another branch's or season's, which is no lesson on what hours look like
         case "trade_name":
             return words(option.value) == words(wanted) if wanted else None
         case network if network in NETWORKS:

@@ -102,12 +102,12 @@ class Facts:
         chance = self._random.random()
         city = (
             self._random.choice(_BIG_TOWNS)
-            if chance < 0.35
+            if chance < 0.3
             else self.town()
-            if chance < 0.8
+            if chance < 0.65
             else self._expand("{village}")
         )
-        street = city if chance > 0.9 else self._expand("{village}" if 0.7 < chance < 0.8 else "{street_name}")
+        street = city if chance > 0.9 else self._expand("{village}" if 0.55 < chance < 0.65 else "{street_name}")
         postcode = f"{self._random.randint(100, 798)} {self._random.randint(0, 60):02}"
         address = Address(f"{street} {self._expand('{house}')}", postcode, city)
         self._note("addresses_named", str(address))

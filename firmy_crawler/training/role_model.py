@@ -17,9 +17,9 @@ from ..roles.scoring import Weights, rule_weights, score_options, sections_of
 from .examples import Example, right_answer
 
 _ROUNDS = 3
-_INVENTED_WEIGHT = 0.08  # against 1 for a real site
-_FREEDOM = 0.15  # the inverse strength of the pull towards the rules
-_UNFORESEEN = 0.7
+_INVENTED_WEIGHT = 0.15  # against 1 for a real site
+_FREEDOM = 0.04  # the inverse strength of the pull towards the rules; more fits the corpus better and new sites worse
+_UNFORESEEN = 0.5
 
 Floats = NDArray[np.float64]
 

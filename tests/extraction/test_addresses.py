@@ -58,6 +58,8 @@ PRINTED = [
     ("Kovářská II 14, 370 01 Č. Budějovice", "Kovářská II 14, 370 01 Č. Budějovice"),
     ("Kovářská 14-16, 460 01 Liberec", "Kovářská 14-16, 460 01 Liberec"),
     ("Kovářská 14, 460 01 Liberec<br>Lhotka 3 km", "Kovářská 14, 460 01 Liberec"),
+    ("Kovářská 14 (vchod ze dvora)<br>Mladá Boleslav", "Kovářská 14, Mladá Boleslav"),
+    ("Beroun, Kovářská 14, 266 01. Nejsme plátci DPH.", "Kovářská 14, 266 01 Beroun"),
     ("Vrbice 61, 538 21<br>Napište nám", "Vrbice 61, 538 21"),
 ]
 
@@ -129,6 +131,24 @@ def test_the_seat_wins_over_the_shop_in_the_footer(pages):
 def test_stale_metadata_gives_way_to_the_page(shown):
     company = record(SHOP_DATA + shown)
     assert (company.company_address, company.addresses) == (SEAT, [])
+
+
+def test_addresses_side_by_side_in_a_table_stay_whole():
+    rows = [
+        ("Jiskrovna s.r.o.", "Pobočka"),
+        ("Kovářská 14", "Tržní 5"),
+        ("466 01 Jablonec nad Nisou", "460 01 Liberec"),
+    ]
+    company = record(
+        "<table>" + "".join(f"<tr><td>{left}</td><td>{right}</td></tr>" for left, right in rows) + "</table>"
+    )
+    assert (company.company_address, company.addresses) == (SEAT, [SHOP])
+
+
+def test_properties_on_offer_are_not_branches():
+    offer = "<div><h3>Prodej bytu 2+kk</h3><p>Polní 8, 290 01 Poděbrady</p><p>4 190 000 Kč</p></div>"
+    company = record(f"{offer}<footer>Kancelář: {SHOP}</footer>")
+    assert (company.company_address, company.addresses) == (SHOP, [])
 
 
 def test_a_chain_keeps_every_branch():

@@ -69,6 +69,7 @@ PRINTED = [
     ("Po–Pá 8–16, víkendy a svátky 9–12", USUAL | {"Sa": "09:00-12:00", "Su": "09:00-12:00"}),
     ("Po–Pá 8–16<br>Státní svátky 9–12", USUAL),
     ("Letní sezóna<br>Po–Pá 8:00–16:00<br>Zimní sezóna<br>Po–Pá 9:00–15:00", USUAL),
+    ("Sezóna:<br>Po–Pá 8:00–16:00<br>V zimních měsících:<br>Po, St 9:00–15:00", USUAL),
     ("1. 4. – 31. 10.: Po–Pá 8:00–16:00<br>1. 11. – 31. 3.: Po–So 9:00–15:00", USUAL),
     (rows(*[(day, "8:00", "16:00") for day in ("Pondělí", "Úterý", "Středa", "Čtvrtek", "Pátek")]), USUAL),
     (rows(("Po–Pá", "8:00", "–", "12:00", "12:30", "–", "16:00"), ("So", "zavřeno")), SPLIT),

@@ -132,7 +132,10 @@ def test_bank_accounts():
     company = record(
         "<p>Účet: 418306218 / 0800 (Česká spořitelna, a.s.)<br>IBAN: CZ22 0800 0000 0004 1830 6218</p><p>Zákon 634/1992, č. j. 123456/2010</p>"
     )
-    assert (company.bank_accounts, company.company_name) == (["418306218/0800", "CZ2208000000000418306218"], None)
+    assert (sorted(company.bank_accounts), company.company_name) == (
+        ["418306218/0800", "CZ2208000000000418306218"],
+        None,
+    )
 
 
 OWN = f"<p>Jiskrovna s.r.o., Kovářská 14, 460 01 Liberec, IČO {ICO}, tel. 603 418 275, info@jiskrovna.cz</p>"

@@ -1,0 +1,34 @@
+import json
+import os
+import subprocess
+import sys
+
+PAGE = (
+    "<h1>Jiskrovna s.r.o.</h1><p>Tel.: 603 418 275<br>Fax: 485 731 906</p><footer>Web vytvořil Hrabex s.r.o.</footer>"
+)
+
+
+def explain(*arguments, **environment):
+    command = [sys.executable, "-m", "firmy_crawler", "explain", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+def test_saved_pages_are_explained_with_what_was_rejected_and_why(tmp_path):
+    pages = tmp_path / "pages.jsonl"
+    pages.write_text(json.dumps({"id": "jiskrovna.cz", "url": "https://jiskrovna.cz/", "content": PAGE}) + "\n")
+    blocks = explain(pages).stdout.split("rejected")
+    assert "+420603418275" in blocks[1] and '"603 418 275" on https://jiskrovna.cz/ (regex)' in blocks[1]
+    assert "Hrabex s.r.o." in blocks[1] and "the site's maker" in blocks[1]
+    assert "+420485731906" in blocks[2] and "a fax" in blocks[2]
+    assert "holds no pages of jina.cz" in explain(pages, "--site", "jina.cz").stderr
+
+
+def test_a_url_is_crawled_and_explained(web):
+    web.add("jiskrovna.cz", {"/": PAGE})
+    result = explain("http://jiskrovna.cz/", http_proxy=web.url, https_proxy=web.url)
+    assert "jiskrovna.cz: ok" in result.stdout and "+420603418275" in result.stdout, result.stderr
+
+
+def test_a_mistyped_file_name_is_not_taken_for_a_site(tmp_path):
+    result = explain("pages.jsonl")
+    assert result.returncode == 1 and "pages.jsonl" in result.stderr and "crawl" not in result.stderr

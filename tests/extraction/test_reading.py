@@ -1,0 +1,81 @@
+from random import Random
+
+import pytest
+
+from firmy_crawler.extraction import extract_site, read
+from firmy_crawler.items import Page, Site
+from firmy_crawler.reading.page import read_page
+from firmy_crawler.text import fold
+from tests.extraction.sites import ICO, record, site_of
+
+
+def document_of(html):
+    return read_page(Page("https://jiskrovna.cz/", html))
+
+
+def test_lines_know_their_zone_and_heading_and_keep_cells_apart():
+    document = document_of(
+        '<header>Logo<nav><a href="/kontakt">Kontakt</a></nav></header><h2>Ceny</h2>'
+        "<table><tr><td>Kování</td><td>90 Kč</td></tr></table><style>p{}</style><script>x()</script>"
+        '<div id="paticka">Dole<br>a níž</div>'
+    )
+    assert [(line.text, line.zone) for line in document.lines] == [
+        ("Logo", "header"), ("Kontakt", "nav"), ("Ceny", "main"), ("Kování\t90 Kč", "main"), ("Dole", "footer"), ("a níž", "footer"),
+    ]  # fmt: skip
+    assert document.lines[3].heading == 2
+    assert [(link.href, link.text, link.zone, link.line) for link in document.links] == [
+        ("/kontakt", "Kontakt", "nav", 1)
+    ]
+
+
+def test_a_footer_that_repeats_the_home_pages_is_counted_not_read():
+    footer = "<footer>Tel. 603 418 275</footer>"
+    home, other = read(site_of(f"<p>Úvod</p>{footer}", o_nas=f"<p>O nás</p>{footer}"))
+    assert (other.text, home.lines[-1].repeats) == ("O nás", 1)
+
+
+def test_page_types():
+    site = site_of('<a href="/s7">Kde nás najdete</a>', s7="<p>x</p>", o_firme="x", vop="x", gdpr="x", cenik="x")
+    extract_site(site)
+    assert [document.kind for document in read(site)] == ["home", "contact", "about", "terms", "privacy", "other"]
+
+
+@pytest.mark.parametrize("tag", ["<font>", "<div>", "<table><tr><td>"])
+def test_text_after_hundreds_of_unclosed_tags_is_read(tag):
+    assert record(f"{tag * 450}Tel. 603 418 275").phones == ["+420603418275"]
+
+
+@pytest.mark.parametrize(
+    "html", ["", " ", "\x00", "<!-- -->", "<?xml version='1.0' encoding='cp1250'?>", "\ud800", "<a href='tel:1'>"]
+)
+def test_an_empty_page_gives_no_data(html):
+    assert extract_site(Site("jiskrovna.cz", [Page("https://jiskrovna.cz/", html)])).status == "no_data"
+
+
+def test_a_value_damaged_by_a_wrong_charset_is_left_out():
+    company = record(
+        f"<p>Kov\ufffd\ufffdstv\ufffd Jiskra s.r.o.<br>Kov\ufffd\ufffdsk\ufffd 14, 460 01 Liberec<br>IC: {ICO}</p>"
+    )
+    assert (company.company_name, company.company_address, company.company_in) == (None, None, ICO)
+
+
+PIECES = [
+    "<p>", "</p>", "<b>", "</b>", "<br>", "<td>", "<tr>", "<table>", "</table>", "<footer>", "<nav>", "</nav>", "<h2>", "</h2>",
+    '<a href="tel:603418275">', '<a href="mailto:a@b.cz">', "</a>", "<sup>00</sup>", " ", "\n", ", ", ":", "-", "(", ")", "©", "\u200b",
+    "e\u0301", "😀", "\x01", "\x03", "\t", "Po", "Pá", "8", "16:00", "zavřeno", "pauza", "nonstop", "kromě", "IČO", ICO, "s.r.o.", "Obec", "Alfa",
+    "Jan", "Novotný", "Ing.", "Praha", "Kovářská", "14", "110 00", "603 418 275", "@", "info", ".cz", "fax", "Sídlo", "č.p.", "/0800",
+]  # fmt: skip
+
+
+def test_any_jumble_is_read_without_error_and_evidence_stands_on_the_page():
+    random = Random(11)
+    for _ in range(1500):
+        html = random.choice(["", " "]).join(random.choices(PIECES, k=random.randint(1, 40)))
+        site = site_of(html, kontakt=html[::2])
+        extract_site(site, random.choice(["all", "ml", "regex"]))
+        for document in read(site):
+            assert len(document.folded) == len(document.text) and document.folded == fold(document.text)
+            assert document.text.split("\n") == ([line.text for line in document.lines] or [""])
+        for found in site.candidates:
+            if found.end > found.start:
+                assert found.text == " ".join(found.document.text[found.start : found.end].split()), html
