@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryFile
 
-FIRMY = [sys.executable, "-c", "from firmy_crawler.cli.main import main; main()"]
+FIRMY = [sys.executable, "-m", "firmy_crawler"]
 
 
 def print_header(title: str) -> None:

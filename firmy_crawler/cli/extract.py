@@ -1,5 +1,6 @@
 """`firmy extract`"""
 
+import gc
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -24,6 +25,9 @@ def extract(
     from ..output.files import parse_targets, write_records
 
     targets, choice = parse_targets(output or ["-"], inputs=[pages]), parse_choice(columns)
+    # Extraction makes many short-lived objects, and the collector need not walk the modules because of them.
+    gc.freeze()
+    gc.set_threshold(20_000)
     with saved_sites(pages) as sites:
         exported = write_records(extract_all(sites, method, models, jobs), targets, choice)
     print_notes(exported.summary())

@@ -21,9 +21,9 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     typer.echo("\n".join([typer.style(head, bold=True), *body]))
 
 
-def print_notes(lines: Sequence[str]) -> None:
-    """To standard error, since the records may be going to standard output."""
-    typer.echo("\n".join(map(_text, lines)), err=True)
+def print_notes(lines: Sequence[str], *, to_output: bool = False) -> None:
+    """To standard error by default, since the records may be going to standard output."""
+    typer.echo("\n".join(map(_text, lines)), err=not to_output)
 
 
 def _text(cell: object) -> str:

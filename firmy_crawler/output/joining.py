@@ -73,8 +73,7 @@ class RunExport:
     def _index_listed(self, companies: list[Company]) -> None:
         if companies:
             with self.store.transaction() as connection:
-                for company in companies:
-                    index_values(connection, self.run.id, company)
+                index_values(connection, self.run.id, companies)
 
 
 def _result(stored: Stored) -> Result:

@@ -1,7 +1,7 @@
 """The search index: each site's latest public text, and the values by which companies are connected."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Column, Connection, ForeignKey, Index, Integer, Table, Text, select, text
@@ -11,6 +11,8 @@ from ..text import fold_words, words
 from .schema import metadata, runs, sites
 
 LONGEST_TEXT = 40_000  # characters a site
+LONGEST_KEY = 400  # PostgreSQL limits the size of an index entry
+SITES_A_STATEMENT = 100
 PAGE_BREAK = "\f"
 MOST_RANKED = 3000  # ranking every site that has a common word would take too long
 
@@ -34,17 +36,11 @@ search_keys = Table(
 )
 
 # Plain SQL, because these run for every site of a crawl, and building a statement costs more than running it.
-_PUT = (
-    "INSERT INTO search_sites (record_id, run_id, name, text{}) VALUES (:record_id, :run_id, :name, :text{}) "
-    "ON CONFLICT (record_id) DO UPDATE SET run_id = excluded.run_id, name = excluded.name{}"
+_ON_CONFLICT = "ON CONFLICT (record_id) DO UPDATE SET run_id = excluded.run_id, name = excluded.name"
+_PUT_NAME = text(
+    "INSERT INTO search_sites (record_id, run_id, name, text) VALUES (:record_id, :run_id, :name, '') "
+    f"{_ON_CONFLICT} WHERE excluded.run_id >= search_sites.run_id"
 )
-_PUT_NAME = text(_PUT.format("", "", "") + " WHERE excluded.run_id >= search_sites.run_id")
-_PUT_TEXT = {
-    "sqlite": text(_PUT.format("", "", ", text = excluded.text")),
-    "postgresql": text(
-        _PUT.format(", terms", ", to_tsvector('simple', :folded)", ", text = excluded.text, terms = excluded.terms")
-    ),
-}
 _DROP_KEYS = text("DELETE FROM search_keys WHERE record_id = :record_id")
 _ADD_KEY = text("INSERT INTO search_keys (record_id, key, value) VALUES (:record_id, :key, :value)")
 _MATCHING = {
@@ -77,26 +73,46 @@ class Shared(NamedTuple):
     other_value: str
 
 
+def index_sites(connection: Connection, run_id: int, found: Iterable[tuple[Company, list[str]]]) -> None:
+    """Takes each company with the texts of its pages. A site that gave no text this time keeps what is known of it."""
+    read = list({company.id: (company, texts) for company, texts in found if any(texts)}.values())
+    for start in range(0, len(read), SITES_A_STATEMENT):
+        some = read[start : start + SITES_A_STATEMENT]
+        _put_texts(connection, [(company.id, run_id, _name(company), _body(texts)) for company, texts in some])
+        _replace_keys(connection, [company for company, _ in some])
+
+
 def index_site(connection: Connection, run_id: int, company: Company, texts: list[str]) -> None:
-    """A site that gave no text this time keeps what is known of it."""
-    if any(texts):
-        body = PAGE_BREAK.join(_shortened(texts)).replace("\0", "")
-        row = {**_site_row(run_id, company), "text": body}
-        if connection.dialect.name == "postgresql":
-            row["folded"] = fold_words(body)
-        connection.execute(_PUT_TEXT[connection.dialect.name], row)
-        _replace_keys(connection, company)
+    index_sites(connection, run_id, [(company, texts)])
 
 
-def index_values(connection: Connection, run_id: int, company: Company) -> None:
-    """For a record that directory data has filled. Its text stays, and so does what a later run has found."""
-    if connection.execute(_PUT_NAME, {**_site_row(run_id, company), "text": ""}).rowcount:
-        _replace_keys(connection, company)
+def index_values(connection: Connection, run_id: int, companies: Iterable[Company]) -> None:
+    """For records that directory data has filled. Their text stays, and so does what a later run has found."""
+    for company in sorted(companies, key=lambda company: company.id):  # in one order, so that shards cannot deadlock
+        if connection.execute(_PUT_NAME, {"record_id": company.id, "run_id": run_id, "name": _name(company)}).rowcount:
+            _replace_keys(connection, [company])
 
 
-def _site_row(run_id: int, company: Company) -> dict[str, object]:
+def _put_texts(connection: Connection, rows: list[tuple[str, int, str | None, str]]) -> None:
+    """In one statement, because SQLite writes a segment of its index for each."""
+    columns, update = "record_id, run_id, name, text", "text = excluded.text"
+    if connection.dialect.name == "sqlite":
+        marks, values = "(?, ?, ?, ?)", [value for row in rows for value in row]
+    else:
+        columns, update = f"{columns}, terms", f"{update}, terms = excluded.terms"
+        marks = "(%s, %s, %s, %s, to_tsvector('simple', %s))"
+        values = [value for row in rows for value in (*row, fold_words(row[-1]))]
+    statement = f"INSERT INTO search_sites ({columns}) VALUES {', '.join([marks] * len(rows))} {_ON_CONFLICT}, {update}"
+    connection.exec_driver_sql(statement, tuple(values))
+
+
+def _name(company: Company) -> str | None:
     name = company.company_name or company.trade_name
-    return {"record_id": company.id, "run_id": run_id, "name": name and name.replace("\0", "")}
+    return name and name.replace("\0", "")
+
+
+def _body(texts: list[str]) -> str:
+    return PAGE_BREAK.join(_shortened(texts)).replace("\0", "")
 
 
 def _shortened(texts: list[str]) -> list[str]:
@@ -110,11 +126,16 @@ def _shortened(texts: list[str]) -> list[str]:
     return texts
 
 
-def _replace_keys(connection: Connection, company: Company) -> None:
-    connection.execute(_DROP_KEYS, {"record_id": company.id})
-    keys = {(key, value) for key, value in _keys(company) if "\0" not in value and len(value) < 500}
+def _replace_keys(connection: Connection, companies: list[Company]) -> None:
+    connection.execute(_DROP_KEYS, [{"record_id": company.id} for company in companies])
+    keys = [
+        {"record_id": company.id, "key": key, "value": value}
+        for company in companies
+        for key, value in set(_keys(company))
+        if "\0" not in value and len(value) < LONGEST_KEY
+    ]
     if keys:
-        connection.execute(_ADD_KEY, [{"record_id": company.id, "key": key, "value": value} for key, value in keys])
+        connection.execute(_ADD_KEY, keys)
 
 
 def _keys(company: Company) -> Iterator[tuple[str, str]]:

@@ -20,7 +20,7 @@ COMPANIES = [
         "https://chata.cz/",
         company_name="Chata Říčka s.r.o.",
         phones=["+420601000111"],
-        evidence={"phones": [Evidence("+420601000111", "https://chata.cz/k", "Volejte 601 000 111 denně", "ml", 0.9)]},
+        evidence={"phones": [Evidence("+420601000111", "https://chata.cz/k", "601 000 111", "ml", 0.9)]},
         register={"name": "Jiná a.s.", "flags": ["name_differs"]},
     ),
     Company("cihly.cz", company_name="Čihly s.r.o.", opening_hours={"Mo": "08:00-12:00"}),

@@ -108,20 +108,10 @@ async function recordOf(row) {
   return block[row.index % blockSize];
 }
 
-// Marks the value in the printed text, whatever its spacing and punctuation there. Failing that, marks it all.
-function highlighted(text, value) {
-  const bare = typeof value === "string" ? value.replace(/^\+420|^https?:\/\/(www\.)?/, "") : "";
-  const characters = bare.match(/[\p{L}\p{N}]/gu) ?? [];
-  const pattern = `(\\+420 ?)?${characters.join("[^\\p{L}\\p{N}]{0,3}")}(?!\\p{L})${bare.endsWith(".") ? "\\.?" : ""}`;
-  const match = characters.length && new RegExp(pattern, "iu").exec(text);
-  const [start, end] = match ? [match.index, match.index + match[0].length] : [0, text.length];
-  return [text.slice(0, start), element("mark", "", text.slice(start, end)), text.slice(end)];
-}
-
 function evidenceOf(entry) {
   const page = link(entry.page, entry.page.replace(/^https?:\/\/(www\.)?/, ""));
   const source = element("small", "", page, ` · ${entry.method} · ${Math.round(entry.confidence * 100)}% sure`);
-  return element("blockquote", "", ...(entry.text ? highlighted(entry.text, entry.value) : []), source);
+  return element("blockquote", "", entry.text && element("mark", "", entry.text), source);
 }
 
 function valueText(value) {
