@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from http import HTTPStatus
 from typing import Any
 
 from lxml.html import HtmlElement
@@ -15,7 +16,7 @@ from ..domains import site_id
 from ..errors import FirmyError
 from ..items import Page
 from ..reading.page import read_page
-from .failures import FetchError, Refused
+from .failures import FetchError, Refused, Unreachable
 from .fetcher import MAX_REDIRECTS, redirect_target, resolve_link
 from .shells import COUNTER, is_shell
 
@@ -56,9 +57,8 @@ class Tab:
         async with self._step():
             before = await self._snapshot()
             # An event rather than the mouse, which a cookie notice may cover.
-            await self._window.locator(
-                f'[{CONTROL_ATTRIBUTE}="{int(control.get(CONTROL_ATTRIBUTE, 0))}"]'
-            ).first.dispatch_event("click")
+            number = int(control.get(CONTROL_ATTRIBUTE, 0))
+            await self._window.locator(f'[{CONTROL_ATTRIBUTE}="{number}"]').first.dispatch_event("click")
             page = await self._settled(lambda page: page.content != before.content)
         if self._failure and page.content == before.content:
             raise self._failure
@@ -125,6 +125,8 @@ class Tab:
             if not url or (kind == "document" and site_id(url) != site_id(self._page.url)):
                 break
             response = await self._download(Request(url, method=method, headers=headers, body=body))
+            if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+                raise Unreachable(f"HTTP {response.status}")
             if not (url := redirect_target(response)):
                 content_type = response.headers.to_unicode_dict().get("Content-Type", "")
                 return {"status": response.status, "body": response.body, "content_type": content_type}

@@ -15,6 +15,7 @@ from .spans import Span
 
 Slot = tuple[str, int]  # where a text stands in its record: the path of its block, and its place there
 INLINE_TAGS = frozenset({"a", "b", "strong", "span", "em", "i", "font", "small", "u"})
+EMPHASIS = dict.fromkeys(HEADINGS, 4.0) | {"dt": 3, "b": 1.5, "strong": 1.5, "th": 1.5}
 NOT_A_NAME = re.compile(r"\w@\w|^https?:|^www\.|:$|\d{3} \d{3}|\b\d{3} \d\d\b|\d[./-] ?\d\d?[./-] ?\d")
 LONGEST_NAME = 200
 MOST_PIECES = 16
@@ -45,7 +46,7 @@ class Piece:
 
 def read_cards(tree: Tree, spans: list[Span]) -> list[Entry]:
     """Without adverts, and without rows that only divide the list."""
-    records = [(span, pieces) for span in spans if (pieces := _pieces(span)) and not _is_advert(span, pieces)]
+    records = [(span, pieces) for span in spans if (pieces := _pieces(span))]
     if len(records) > 2 and _is_header(records[0][0], [span for span, _ in records[1:6]]):
         del records[0]
     if not records:
@@ -65,8 +66,8 @@ def read_cards(tree: Tree, spans: list[Span]) -> list[Entry]:
         urls = (tree.resolve(href) for href in choices + [href for href in own if users[href] == 1 and own[href]])
         link = next((url for url in urls if url and url != tree.url and tree.owns(url)), None)
         entries.append(Entry(span, title.text[:LONGEST_NAME], span_text(span), link, holder=title.element))
-    # A directory may count the clicks on all its entries. Where it counts them on a few, those are paid for.
-    ordinary = [entry for entry in entries if not pattern("markup", "counter").search(entry.link or "")]
+    # A directory may count the clicks on all its entries, or call them all ads. A few so marked are adverts.
+    ordinary = [entry for entry in entries if not _is_advert(entry)]
     return ordinary if len(ordinary) > len(entries) / 2 else entries
 
 
@@ -107,15 +108,12 @@ def _pieces(span: Span) -> list[Piece]:
             column = sum(1 for _ in element.itersiblings("td", "th", preceding=True)) if tag in ("td", "th") else ""
             path = f"{path}/{'td' if tag == 'th' else tag}{column}"
         is_title = element.get("itemprop") == "name" or (classes and pattern("markup", "title").search(classes.lower()))
-        emphasis = max(
-            emphasis, 4 if tag in HEADINGS else 3 if tag == "dt" else 1.5 if tag in ("b", "strong", "th") else 1
-        )
-        emphasis = max(emphasis, 3 if is_title and depth and len(element) < 3 else 1)
+        emphasis = max(emphasis, EMPHASIS.get(tag, 1), EMPHASIS["dt"] if is_title and depth and len(element) < 3 else 1)
         href = element.get("href", href) if tag == "a" else href
         if (tag in HEADINGS or tag == "a") and _is_one_phrase(element):
             link = next(element.iter("a"), element)
             is_bold = next(element.iter("b", "strong"), None) is not None
-            add(element.text_content(), element, path, max(emphasis, 1.5 * is_bold), link.get("href", href))
+            add(element.text_content(), element, path, max(emphasis, EMPHASIS["b"] * is_bold), link.get("href", href))
             return
         add(element.text, element, path, emphasis, href)
         for child in element:
@@ -195,6 +193,6 @@ def _is_header(first: Span, others: list[Span]) -> bool:
     )
 
 
-def _is_advert(span: Span, pieces: list[Piece]) -> bool:
-    classes = span[0].get("class", "").lower()
-    return bool(pattern("markup", "advert").search(classes) or pattern("text", "advert").search(fold(pieces[0].text)))
+def _is_advert(entry: Entry) -> bool:
+    classes = entry.span[0].get("class", "").lower()
+    return bool(pattern("markup", "advert").search(classes) or pattern("markup", "counter").search(entry.link or ""))

@@ -16,6 +16,7 @@ DOMAIN = re.compile(
     r"(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,5}(?!php|htm|asp|jsp)[a-z]{2,24}(?::\d+)?(?:/\S*)?", re.IGNORECASE
 )
 PRINTED_ADDRESS = re.compile(r"(?<![\w@./-])(?:https?://|www\.)[\w.:-]{3,200}(?:/[^\s,;)]{0,200})?")
+LONGEST_HOME_PATH = 16
 FILE = re.compile(r"\.(?:pdf|jpe?g|png|gif|webp|docx?|xlsx?|zip)$", re.IGNORECASE)
 
 
@@ -45,6 +46,8 @@ def find_website(tree: Tree, span: Span, name: str, ignored: Container[str], onl
     for address, is_shown in _addresses(span, name, "/".join(tree.url.split("/")[:3]) + "/"):
         if address not in ignored and (url := listed_website(tree, address)):
             (profiles if is_social(url) else shown if is_shown else unexplained).append(url)
+    # A link deep into a site is more often an article about the company.
+    unexplained = [url for url in unexplained if len(urlsplit(url).path) < LONGEST_HOME_PATH]
     is_clear = not only_shown and len(set(map(site_id, unexplained))) == 1
     return next(iter(shown or (unexplained if is_clear else profiles)), None)
 
@@ -57,7 +60,8 @@ def _addresses(span: Span, name: str, origin: str) -> Iterator[tuple[str, bool]]
             # Most links are the directory's own, and only one with a query can carry a site's address.
             if ("//" in href or "www." in href or "http" in href) and ("=" in href or not href.startswith(origin)):
                 yield href, text == name or bool(DOMAIN.fullmatch(text)) or _is_called_website(link, text)
-            if DOMAIN.fullmatch(text) and text != name and not href.startswith(("http", "mailto")):
+            is_address = text.islower() and DOMAIN.fullmatch(text) and not FILE.search(text)
+            if is_address and text != name and not href.startswith(("http", "mailto")):
                 printed.append(text)
         text = f"{text_of(element)} {element.tail or '' if len(span) > 1 else ''}"
         printed += [found.rstrip(".") for found in PRINTED_ADDRESS.findall(text) if not found.endswith(("...", "…"))]
@@ -67,8 +71,5 @@ def _addresses(span: Span, name: str, origin: str) -> Iterator[tuple[str, bool]]
 def _is_called_website(link: HtmlElement, text: str) -> bool:
     previous, parent = link.getprevious(), link.getparent()
     before = previous.tail if previous is not None else parent.text if parent is not None else ""
-    return bool(
-        pattern("text", "website").search(
-            fold(f"{(before or '')[-20:]} {text[:30]} {link.get('title')} {names_of(link)}")
-        )
-    )
+    cues = f"{(before or '')[-20:]} {text[:30]} {link.get('title')} {names_of(link)}"
+    return pattern("text", "website").search(fold(cues)) is not None

@@ -35,8 +35,8 @@ URL_FIELDS = ("link", "website", "next")
 PATTERNS = ("entry_url", "total", "wall_url", "wall_text")
 KINDS = {str: "text in quotes", int: "a whole number", dict: "a table"}
 HEADER = """# Selectors for one directory, for `-a wrapper=FILE`. Each is CSS or XPath, or a list to try in order.
-# [card] and [detail] take: {fields}.
-# Whatever is left out is recognised.
+# Whatever is left out is recognised. The tables [card] and [detail] also take:
+# {fields}
 """
 
 

@@ -57,6 +57,15 @@ def test_branches_keep_the_site_that_they_share():
     assert {entry.website for entry in read(layouts.each(firms(6), card)).entries} == {"http://bylinka.example/"}
 
 
+@pytest.mark.parametrize(
+    "link",
+    ['<a href="http://noviny.example/clanky/{f.slug}">Psali o nás</a>', '<a href="/soubory/{f.slug}">cenik.pdf</a>'],
+)
+def test_an_article_or_a_file_is_no_website(link):
+    page = read(layouts.each(firms(5), f"<div><h3>{{f.name}}</h3><p>{{f.address}}</p>{link}</div>"))
+    assert [entry.website for entry in page.entries] == [None] * 5
+
+
 def test_a_menu_and_a_footer_are_no_list():
     links = "".join(f'<li><a href="/{n}">Rubrika číslo {n}</a></li>' for n in range(40))
     columns = "".join(f"<div><h4>Pobočka {n}</h4><p>Tel. 234 555 90{n}</p></div>" for n in range(3))
