@@ -199,6 +199,9 @@ def sites_with(connection: Connection, groups: list[list[str]], most: int) -> li
     """The best sites that have a word of each group. Words are folded: ASCII letters and digits only."""
     either, both = (" OR ", " AND ") if connection.dialect.name == "sqlite" else (" | ", " & ")
     query = both.join(f"({either.join(group)})" for group in groups)
+    if connection.dialect.name == "postgresql":
+        # Its planner takes each form of a word for a common term, and would read every site instead of the index.
+        connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
     found = connection.execute(_MATCHING[connection.dialect.name], {"query": query, "most": most})
     return [SiteText(*row) for row in found]
 
