@@ -117,9 +117,8 @@ def main():
     print(f"page types right: {mean(page_types):.3f}")
     for low, high in ((0.5, 0.8), (0.8, 0.95), (0.95, 1.01)):
         band = [(confidence, bool(right)) for confidence, right in answers if low <= confidence < high]
-        print(
-            f"confidence {low} to {min(high, 1)}: {len(band)} values, said {mean(said for said, _ in band):.2f}, right {mean(right for _, right in band):.2f}"
-        )
+        said, right = map(mean, zip(*band, strict=True))
+        print(f"confidence {low} to {min(high, 1)}: {len(band)} values, said {said:.2f}, right {right:.2f}")
 
 
 if __name__ == "__main__":

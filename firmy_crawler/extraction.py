@@ -66,7 +66,7 @@ def add_rules(site: Site) -> None:
 
 
 def apply_models(site: Site, models: Path | None = None, alone: bool = False) -> None:
-    """Adds the tagger's candidates, scores all of them, and names the industry. `alone` drops what only rules propose."""
+    """Adds the tagger's candidates, scores them all and names the industry. `alone` drops what only rules propose."""
     trained = load_models(models)
     if documents := read(site):
         site.candidates = propose(documents, site.candidates, trained.blocks, trained.tagger, alone)

@@ -29,7 +29,7 @@ def folded_set(listed: str) -> frozenset[str]:
 def phrase_finder(groups: Mapping[str, str]) -> Callable[[str], list[tuple[str, str]]]:
     """A function that lists the (group, phrase) pairs in a text, in one pass however many phrases there are.
 
-    Case, diacritics and punctuation do not matter. A phrase matches whole words, but `*` stands for any start or ending.
+    Case, diacritics and punctuation do not matter. A phrase matches whole words; `*` stands for any start or ending.
     """
     pairs: dict[str, list[tuple[str, str]]] = {}
     for group, listed in groups.items():

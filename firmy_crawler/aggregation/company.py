@@ -1,5 +1,6 @@
 """Builds a site's record from its scored options, keeping the evidence for each value."""
 
+from collections.abc import Callable
 from dataclasses import fields
 
 from ..items import Site
@@ -8,7 +9,7 @@ from ..roles.options import Option
 from . import choices
 
 _LISTS = {field.name for field in fields(Company) if field.default_factory is list}
-_CHOICES = {
+_CHOICES: dict[str, Callable[[list[Option]], list[Option]]] = {
     "phones": choices.contacts,
     "emails": choices.contacts,
     "opening_hours": choices.main_hours,

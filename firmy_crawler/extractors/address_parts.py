@@ -13,13 +13,20 @@ _WORDS = {name: folded_set(listed) for name, listed in vocabulary("addresses").i
 TOWNS = frozenset(" ".join(words(town)) for town in entries(vocabulary("towns")["towns"])) | {"prague", "pilsen"}
 TOWN_STARTS = frozenset(town.partition(" ")[0] for town in TOWNS)
 
-HOUSE = r"(?:[čČ]\. ?(?:p|ev|e|or?)?\.? ?|čp\.? ?|ev\. ?č\. ?|No\. ?)?\d{1,4}(?: ?[A-Ha-h]\b(?![-.:]\w|:))?(?:(?: ?/ ?|-(?=\d))(?:\d{1,4}(?: ?[A-Ha-h]\b(?![-.:]\w|:))?|[IVX]{1,4}\b|[A-Ha-h]\b))?"
-# What may stand between two parts: punctuation, a note in brackets, a floor, or the label of the next part.
-SEPARATOR = r"[\s,|•·–—-]|\([^()\n]{1,45}\)|\d\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:[Bb]udova|[Hh]ala|[Vv]chod|P\. ?O\. ?B(?:ox|OX)) \w{1,3}\b|(?:PSČ|Město|Obec|Ulice)(?::|(?=[\t\n]))"
+_NUMBER = r"\d{1,4}(?: ?[A-Ha-h]\b(?![-.:]\w|:))?"
+_NUMBER_KIND = r"[čČ]\. ?(?:p|ev|e|or?)?\.? ?|čp\.? ?|ev\. ?č\. ?|No\. ?"
+HOUSE = rf"(?:{_NUMBER_KIND})?{_NUMBER}(?:(?: ?/ ?|-(?=\d))(?:{_NUMBER}|[IVX]{{1,4}}\b|[A-Ha-h]\b))?"
+# What may stand between two parts.
+SEPARATOR = (
+    r"[\s,|•·–—-]|\([^()\n]{1,45}\)"  # punctuation, or a note in brackets
+    r"|\d\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:[Bb]udova|[Hh]ala|[Vv]chod|P\. ?O\. ?B(?:ox|OX)) \w{1,3}\b"
+    r"|(?:PSČ|Město|Obec|Ulice)(?::|(?=[\t\n]))"  # the next part's label
+)
 _HOUSE_BEFORE = re.compile(rf"(?<![\d/:+-])(?<!\d[., ])(?:{HOUSE})\Z")
 _HOUSE_AFTER = re.compile(rf"(?<=[^\W\d]{{2}})\.? (?:{HOUSE})(?![\d:]|\.\d| \d\d\b|[^\W\d])")
 _STREET_EDGE = re.compile(
-    r"[^\w .'’&-]|\s-\s|\b(?:s\. ?r\. ?o|a\. ?s|z\. ?[sú]|o\.p\.s|r\. ?o)\b\.?|\.(?:cz|com|eu)\b|\d{4,}|(?<=[^\W\d]{6})\. "
+    r"[^\w .'’&-]|\s-\s|\b(?:s\. ?r\. ?o|a\. ?s|z\. ?[sú]|o\.p\.s|r\. ?o)\b\.?"  # punctuation, or a legal form
+    r"|\.(?:cz|com|eu)\b|\d{4,}|(?<=[^\W\d]{6})\. "  # a domain, a long number, or the end of a sentence
 )
 _ADJECTIVE = re.compile(r"(?:ova|ská|cká|ní|ová|ná|ina)$")
 _NAME_WORD = re.compile(rf"(?<![\w.])[{UPPER}][{LOWER}{UPPER}]*+")

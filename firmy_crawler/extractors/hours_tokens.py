@@ -17,14 +17,16 @@ _CLOCK = (
     r"(?:2[0-4]|[01]?[0-9])(?:(?: ?[.]?: ?|[.,h]| (?=[03]0\b))[0-5][0-9](?::00)?|(?<=[0-9])[03]0)?(?: ?[ap]\.?m\b\.?)?"
 )
 _TO = r"(?:-{1,2}|az do|az|do|to|~|\?)"
+_NOT_A_TIME = r"[0-9]|\. ?[0-9]{1,2}\.|[ .]?(?:let|rok|kc|%|dn[iuy]|osob|min|k[mgs]|mes|tyd|prac|[xm]\b|cm|tri|roc|lid)"
 _SPAN = (
-    rf"(?P<between>mezi )?(?P<opens>{_CLOCK}){_UNIT}?[ \t]*(?(between)(?:a|{_TO})|{_TO})[ \t]*(?P<closes>{_CLOCK}|pulnoci)"
-    rf"(?![0-9]|\. ?[0-9]{{1,2}}\.|[ .]?(?:let|rok|kc|%|dn[iuy]|osob|min|km|mes|tyd|prac|x\b|m\b|kg|cm|tri|roc|ks|lid)){_UNIT}?"
+    rf"(?P<between>mezi )?(?P<opens>{_CLOCK}){_UNIT}?[ \t]*(?(between)(?:a|{_TO})|{_TO})"
+    rf"[ \t]*(?P<closes>{_CLOCK}|pulnoci)(?!{_NOT_A_TIME}){_UNIT}?"
 )
+_MONTH = r"(?:1[0-2]|0?[1-9])\.(?: ?20[0-9]{2})?(?![0-9])|(?:led|uno|bre|dub|kve|cer|srp|zar|rij|lis|pro)[a-z]*"
 _TOKEN = re.compile(
     "|".join(
         [
-            r"(?P<date>(?:3[01]|[012]?[0-9])\. ?(?:(?:1[0-2]|0?[1-9])\.(?: ?20[0-9]{2})?(?![0-9])|(?:led|uno|bre|dub|kve|cer|srp|zar|rij|lis|pro)[a-z]*))",
+            rf"(?P<date>(?:3[01]|[012]?[0-9])\. ?(?:{_MONTH}))",
             rf"\b(?P<nonstop>{_HOURS['nonstop']})",
             rf"(?<![0-9])(?P<span>{_SPAN})",
             r"(?<![0-9])(?P<time>(?:2[0-4]|[01]?[0-9])[:.][0-5][0-9])(?![0-9])",
@@ -98,7 +100,7 @@ def _add_days(tokens: list[Token], days: Token) -> None:
 
 
 def tokens_of(folded: str, start: int, end: int) -> list[Token]:
-    tokens = []
+    tokens: list[Token] = []
     for match in _TOKEN.finditer(folded, start, end):
         span = match.span()
         match match.lastgroup:

@@ -10,14 +10,16 @@ from ..reading.document import Document
 from ..text import digits
 
 _GAP = r"[\s:.=/|,()-]{0,6}"
+_LABEL = r"i(?<![a-z]i)(?:\.? ?c(?:\.? ?o)?|dentifikacni(?:ho|m)? cisl(?:o|a|em)|d no|n(?=:)|dent\w* (?:number|no|c))"
+_ENGLISH_LABEL = r"reg(?:istration|\.)? (?:no|number)|company (?:id(?: no| number)?|no|number)"
+_LABEL_GOES_ON = "ico?|dic|a dic|osoby|firmy|spolecnosti|organizace|spolku|skoly|provozovatele|je|cz"
 _ICO = re.compile(
-    r"(?:i(?<![a-z]i)(?:\.? ?c(?:\.? ?o)?|dentifikacni(?:ho|m)? cisl(?:o|a|em)|d(?: no| number)?(?<=company id)|d no|n(?=:)|dent\w* (?:number|no|c))"
-    r"|reg(?:istration|\.)? (?:no|number)|company (?:no|number))(?![a-z])"
-    rf"(?:{_GAP}(?:ico?|dic|a dic|osoby|firmy|spolecnosti|organizace|spolku|skoly|provozovatele|je|cz)(?![a-z])){{0,2}}{_GAP}"
+    rf"(?:{_LABEL}|{_ENGLISH_LABEL})(?![a-z])(?:{_GAP}(?:{_LABEL_GOES_ON})(?![a-z])){{0,2}}{_GAP}"
     r"(?P<number>[0-9](?: ?[0-9]){7}|[0-9]{3} ?[0-9]{3,4}(?! [0-9]))(?![0-9])"
 )
 _DIC = re.compile(
-    r"(?:cz(?<![a-z.]cz) ?-? ?|dic(?<![a-z]dic)[\s:.]{1,4})(?P<number>[0-9]{8,10}|[0-9]{2,3}(?: [0-9]{2,3}){2,3})(?![0-9]| [0-9]{4})"
+    r"(?:cz(?<![a-z.]cz) ?-? ?|dic(?<![a-z]dic)[\s:.]{1,4})"
+    r"(?P<number>[0-9]{8,10}|[0-9]{2,3}(?: [0-9]{2,3}){2,3})(?![0-9]| [0-9]{4})"
 )
 _DATA_BOX_LABEL = re.compile(
     r"d(?:atov\w{1,3} schrank\w{1,2}|at\. ?schr\w*|ata ?box|s(?<![a-z]ds)\b|s(?<=i[sd]ds)\b|atovka)"
@@ -48,6 +50,11 @@ def dic_traits(number: str) -> list[str]:
     if number.startswith("12345678") or len(set(number)) == 1:
         return ["placeholder"]
     return [] if dic.is_valid(number) else ["bad_check_digit"]
+
+
+def is_birth_number(vat_id: str) -> bool:
+    """A natural person's DIČ is longer than an IČO. So is a VAT group's, which begins with 699."""
+    return len(vat_id) > 10 and not vat_id.startswith("CZ699")
 
 
 def find(document: Document) -> Iterator[Candidate]:

@@ -10,7 +10,7 @@ from ..candidates import Candidate, in_link, in_text
 from ..reading.document import Document
 from ..text import digits
 
-# Patterns start with a character class, not a look-behind, because that lets the engine skip ahead several times faster.
+# Patterns start with a character class, not a look-behind, which lets the engine skip ahead several times faster.
 _RUN = re.compile(r"[0-9][0-9 ()./-]{8,}+")
 _NUMBER = re.compile(
     r"(?<![0-9])(?P<prefix>(?:\(?(?:\+ ?|00 ?)?\(?|\+\()420\)?[ /.-]{0,3}(?:\(0\) ?)?)?"
@@ -18,7 +18,8 @@ _NUMBER = re.compile(
 )
 # Another country's code, the start of a longer number, or part of an address on the web.
 _CONTINUES = re.compile(
-    r"(?:\+ ?\(?[0-9]{1,3}\)?[ -]*(?:\(?0\)? ?)?|(?<![0-9] )(?<![0-9])00 ?[0-9]{2,3} ?|[=_#]|(?<![0-9]{2})[0-9][,.]|(?<![.a-z])cz ?)\Z"
+    r"(?:\+ ?\(?[0-9]{1,3}\)?[ -]*(?:\(?0\)? ?)?|(?<![0-9] )(?<![0-9])00 ?[0-9]{2,3} ?"
+    r"|[=_#]|(?<![0-9]{2})[0-9][,.]|(?<![.a-z])cz ?)\Z"
 )
 _NO_PHONE_AFTER = re.compile(
     r" ?/ ?[0-9]{4}(?![0-9]| [0-9])| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b|,-|[_@]|[a-z]{1,3}[0-9]|\.(?:jpg|png|pdf|html)"

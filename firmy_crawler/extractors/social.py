@@ -30,7 +30,10 @@ _PROFILES = {
 }
 NETWORKS = tuple(_PROFILES)
 _ALIASES = {"fb": "facebook", "x": "twitter"}
-_HOST = r"(?P<host>(?:(?:www|m|web|mobile|business|[a-z]{2}(?:-[a-z]{2})?)\.)?(?P<network>facebook|fb|instagram|twitter|x|linkedin|youtube)\.(?:com|cz|me))/+"
+_HOST = (
+    r"(?P<host>(?:(?:www|m|web|mobile|business|[a-z]{2}(?:-[a-z]{2})?)\.)?"
+    r"(?P<network>facebook|fb|instagram|twitter|x|linkedin|youtube)\.(?:com|cz|me))/+"
+)
 _URL = re.compile(rf"(?:https?:)?/*{_HOST}", re.I)
 _PRINTED = re.compile(r"(?:facebook|instagram)\.com/[\w.-]*\w(?![\w/?=])")
 

@@ -23,7 +23,7 @@ def terms(text: str) -> list[str]:
 
 
 def blocks_of(document: Document, candidates: list[Candidate]) -> dict[int, tuple[int, int]]:
-    """The span to classify in each line that may matter: one near a value, or a short one that may hold a house number."""
+    """The span to classify in each line that may matter: near a value, or short and with a possible house number."""
     starts, folded = document.starts, document.folded
     at: dict[int, int] = {}
     wanted = {document.line_at(match.start()) for match in _HOUSE_NUMBER.finditer(folded)}

@@ -23,7 +23,7 @@ def propose(
 ) -> list[Candidate]:
     """The candidates, marked with the kind of their block, and those that the tagger adds.
 
-    With `alone`, only what the models stand behind is kept: tagged names and addresses, and other values in the right block.
+    With `alone`, only what the models back is kept: tagged names and addresses, and other values in a telling block.
     """
     kind_of, tagged = cache(blocks.kind), cache(tagger.spans)
     shown: dict[Document, list[Candidate]] = {document: [] for document in documents}
@@ -64,7 +64,7 @@ def _cover(covered: bytearray, candidate: Candidate) -> None:
 
 
 def _has_unknown_name(text: str, span: Span, covered: bytearray, common: frozenset[str]) -> bool:
-    """Whether the rules left a capitalised word beside another or before a number. Tagging is too slow for every line."""
+    """Whether the rules left a capitalised word beside another or before a number. Tagging every line is slow."""
     return any(
         not (covered[pair.start()] or covered[pair.end() + 1]) and fold(pair[1]) not in common
         for pair in _CAPITALISED.finditer(text, *span)

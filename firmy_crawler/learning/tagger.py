@@ -15,9 +15,10 @@ from ..reading.document import Document
 from ..text import fold, squeeze
 
 OUTSIDE = "O"
+BETWEEN = "between"  # the parts of an address, so that after a comma the model still knows what came before
 _TOKEN = re.compile(r"[\w.+-]{1,40}@[\w.-]+|[^\W\d_]+|[0-9]+|[\n\t\x1f]|\S")
 _SURE = 0.45
-_PARTS = ("street", "postcode", "town")
+PARTS = ("street", "postcode", "town")
 
 Span = tuple[int, int]
 
@@ -74,7 +75,7 @@ class Tagger:
         for tag, group in groupby(range(len(tags)), tags.__getitem__):
             indexes = [index for index in group if not text[places[index][0]].isspace()]
             if (
-                tag != OUTSIDE
+                tag not in (OUTSIDE, BETWEEN)
                 and indexes
                 and (least := min(self.crf.marginal(tag, index) for index in indexes)) >= _SURE
             ):
@@ -86,12 +87,12 @@ def candidates_from(document: Document, offset: int, spans: list[tuple[str, int,
     parts: dict[str, tuple[int, int, bool]] = {}
     for tag, start, end, certain in [*spans, ("end", 0, 0, False)]:
         start, end = start + offset, end + offset
-        if parts and (tag not in _PARTS or tag in parts or start - max(parts.values())[1] > 30):
+        if parts and (tag not in PARTS or tag in parts or start - max(parts.values())[1] > 30):
             yield from _address(document, parts)
             parts = {}
         printed = document.text[start:end]
         traits = ["tagged", "certain"] if certain else ["tagged"]
-        if tag in _PARTS:
+        if tag in PARTS:
             parts[tag] = start, end, certain
         elif "\n" not in printed and len(printed.split()) > 1:
             traits.append("person" if tag == "person" else legal_form(printed)[1] or "formless")
@@ -99,7 +100,7 @@ def candidates_from(document: Document, offset: int, spans: list[tuple[str, int,
 
 
 def _address(document: Document, parts: dict[str, tuple[int, int, bool]]) -> Iterator[Candidate]:
-    street, postcode, town = (document.text[slice(*parts[tag][:2])] if tag in parts else None for tag in _PARTS)
+    street, postcode, town = (document.text[slice(*parts[tag][:2])] if tag in parts else None for tag in PARTS)
     address = addresses.address_from(street, postcode, town)
     start, end = min(parts.values())[0], max(parts.values())[1]
     is_whole = street and "\n" not in street and (address.postcode or (town and re.search(r"\d", street)))

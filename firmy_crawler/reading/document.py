@@ -4,8 +4,9 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Literal
 
-from lxml.etree import _Element as Element
+from lxml import etree
 
+Element = etree._Element
 Zone = Literal["header", "nav", "main", "footer"]
 
 CELL = "\t"  # between the cells of a table row

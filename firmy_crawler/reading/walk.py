@@ -1,7 +1,4 @@
-"""One pass over the element tree that collects visible lines and links.
-
-This is the hottest loop of the project, which is why it is a single function over local variables.
-"""
+"""One pass over the element tree that collects visible lines and links."""
 
 import re
 
@@ -22,11 +19,12 @@ _KINDS: dict[object, int] = {
         _HEADING: "h1 h2 h3 h4 h5 h6",
         _CELL: "td th",
         _BREAK: "br hr",
-        _UNSEEN: "title meta link style svg select textarea input template iframe object video audio canvas del s strike",
+        _UNSEEN: "title meta link style svg select textarea input template iframe object video audio canvas del s "
+        "strike",
     }.items()
     for tag in tags.split()
 }
-_DEEPEST = 400
+_DEEPEST = 300
 _DEEPEST_FRAME = 7  # deeper down, a class such as "header" is a widget's
 _ZONE_TAGS: dict[object, Zone] = {"header": "header", "nav": "nav", "footer": "footer"}
 _ZONE_NAME = re.compile(
@@ -47,111 +45,118 @@ def _zone_of(element: Element, tag: object, around: Zone, depth: int) -> Zone:
 
 
 def walk(document: Document, home: Document | None) -> None:
-    lines, links = document.lines, document.links
-    pieces: list[str] = []  # of the line being read, with marks for the edges of elements between them
-    add = pieces.append
-    edges = ""  # the marks and white space since the last piece; most are never needed, as the line ends first
-    heading = -1
-    bond: float = 0
+    walker, root = _Walker(document, home), document.root
+    walker.visit(root, root.text, root, "main", 1, False, _DEEPEST)
+    walker.end_line(root, "main", 1, False)
 
-    def add_text(text: str) -> None:
-        nonlocal edges
+
+class _Walker:
+    """`block`, `zone`, `depth` and `is_heading` describe the innermost block around what is being read."""
+
+    __slots__ = ("bond", "document", "edges", "heading", "home", "lines", "pieces")
+
+    def __init__(self, document: Document, home: Document | None) -> None:
+        self.document, self.home, self.lines = document, home, document.lines
+        self.pieces: list[str] = []  # of the line being read, with marks for the edges of elements between them
+        self.edges = ""  # the marks and white space since the last piece; most are never needed, as the line ends first
+        self.heading = -1
+        self.bond: float = 0
+
+    def add(self, text: str) -> None:
         if text.isspace():
-            edges += " "
+            self.edges += " "
         else:
-            add(edges + text if pieces else text)
-            edges = ""
+            self.pieces.append(self.edges + text if self.pieces else text)
+            self.edges = ""
 
-    def end_line(block: Element, zone: Zone, depth: int, is_heading: bool) -> None:
-        nonlocal heading, bond
-        text = join_pieces(pieces)
-        pieces.clear()
+    def end_line(self, block: Element, zone: Zone, depth: int, is_heading: bool) -> None:
+        text = join_pieces(self.pieces)
+        self.pieces.clear()
         if text:
-            lines.append(Line(text, zone, block, is_heading, heading, bond))
-            bond = depth
+            self.lines.append(Line(text, zone, block, is_heading, self.heading, self.bond))
+            self.bond = depth
             if is_heading:
-                heading = len(lines) - 1
+                self.heading = len(self.lines) - 1
 
     def visit(
-        parent: Element, text: str | None, block: Element, zone: Zone, depth: int, is_heading: bool, room: int
+        self, parent: Element, text: str | None, block: Element, zone: Zone, depth: int, is_heading: bool, room: int
     ) -> None:
-        nonlocal edges, bond
+        """The hottest loop of the project, which is why the common cases are not methods of their own."""
+        pieces = self.pieces
         if not room:  # nested deeper than Python can follow, so read as plain text
-            text = " ".join(parent.itertext())
+            self.add(" ".join(parent.itertext()))
+            return
         if text and (pieces or not text.isspace()):
-            add_text(text)
-        for element in parent if room else ():
+            self.add(text)
+        for element in parent:
             tag = element.tag
             kind = _KINDS.get(tag, _INLINE)
             if kind <= _LINK:
                 edge = LINK_EDGE if kind else EDGE
-                edges += edge
-                text = element.text
-                if kind:
-                    link, first = Link(element.get("href", "").strip(), "", zone, len(lines), element), len(pieces)
-                    links.append(link)
+                self.edges += edge
+                line, first, text = len(self.lines), len(pieces), element.text
                 shown = shown_instead(element, tag, text)
                 if shown is None and len(element):
-                    visit(element, text, block, zone, depth, is_heading, room - 1)
+                    self.visit(element, text, block, zone, depth, is_heading, room - 1)
                 elif text := text if shown is None else shown:
-                    add_text(text)
+                    self.add(text)
                 if kind:
-                    own_line = link.line + (first > 0)  # a link around blocks is known by the first of them
-                    if own_line < len(lines):
-                        link.text = " ".join(lines[own_line].text.split())
-                    elif own := pieces[first if link.line == len(lines) else 0 :]:
-                        link.text = " ".join(join_pieces(own).split())
-                edges += edge
+                    self.add_link(element, zone, line, first)
+                self.edges += edge
             elif kind <= _HEADING:
                 if pieces:
-                    end_line(block, zone, depth, is_heading)
+                    self.end_line(block, zone, depth, is_heading)
                 inner = _zone_of(element, tag, zone, depth) if kind == _BOX and zone != "footer" else zone
-                text = element.text
                 if inner != "main" == zone:
-                    visit_frame(element, inner, depth + 1, room - 1)
+                    self.visit_frame(element, inner, depth + 1, room - 1)
                 elif tag == "table" and (columns := labelled_columns(element)):
-                    visit_columns(columns, zone, depth + 1, room - 1)
+                    self.visit_columns(columns, zone, depth + 1, room - 1)
                 elif len(element):
-                    visit(element, text, element, inner, depth + 1, is_heading or kind == _HEADING, room - 1)
-                elif text and not text.isspace():
-                    add(text)
+                    self.visit(
+                        element, element.text, element, inner, depth + 1, is_heading or kind == _HEADING, room - 1
+                    )
+                elif (text := element.text) and not text.isspace():
+                    pieces.append(text)
                 if pieces:
-                    end_line(element, inner, depth + 1, is_heading or kind == _HEADING)
-                edges = ""
-                if bond > depth:
-                    bond = depth
+                    self.end_line(element, inner, depth + 1, is_heading or kind == _HEADING)
+                if self.bond > depth:
+                    self.bond = depth
+                self.edges = ""
             elif kind == _CELL:
-                edges += CELL_EDGE
-                visit(element, element.text, block, zone, depth, is_heading, room - 1)
+                self.edges += CELL_EDGE
+                self.visit(element, element.text, block, zone, depth, is_heading, room - 1)
             elif kind == _BREAK:
                 if pieces:
-                    end_line(block, zone, depth, is_heading)
-                elif bond > depth - 0.5:
-                    bond = depth - 0.5  # an empty line parts a paragraph in two
+                    self.end_line(block, zone, depth, is_heading)
+                else:  # an empty line parts a paragraph in two
+                    self.bond = min(self.bond, depth - 0.5)
             if (text := element.tail) and (pieces or not text.isspace()):
-                add_text(text)
+                self.add(text)
 
-    def visit_columns(columns: list[tuple[Element, ...]], zone: Zone, depth: int, room: int) -> None:
-        nonlocal bond
+    def add_link(self, element: Element, zone: Zone, line: int, first_piece: int) -> None:
+        own_line = line + (first_piece > 0)
+        if own_line < len(self.lines):  # a link around blocks is known by the first of them
+            text = self.lines[own_line].text
+        else:
+            own = self.pieces[first_piece if line == len(self.lines) else 0 :]
+            text = join_pieces(own) if own else ""
+        self.document.links.append(Link(element.get("href", "").strip(), " ".join(text.split()), zone, line, element))
+
+    def visit_columns(self, columns: list[tuple[Element, ...]], zone: Zone, depth: int, room: int) -> None:
         for column in columns:
             for cell in column:
-                visit(cell, cell.text, cell, zone, depth + 1, False, room)
-                end_line(cell, zone, depth + 1, False)
-            bond = min(bond, depth)
+                self.visit(cell, cell.text, cell, zone, depth + 1, False, room)
+                self.end_line(cell, zone, depth + 1, False)
+            self.bond = min(self.bond, depth)
 
-    def visit_frame(frame: Element, zone: Zone, depth: int, room: int) -> None:
+    def visit_frame(self, frame: Element, zone: Zone, depth: int, room: int) -> None:
         """A header, menu or footer that the home page has too is only counted. That is often half of a page."""
         key = tostring(frame, method="text", encoding="utf-8", with_tail=False)
-        if home and (repeated := home.frames.get(key)):
+        if self.home and (repeated := self.home.frames.get(key)):
             for index in repeated:
-                home.lines[index].repeats += 1
+                self.home.lines[index].repeats += 1
             return
-        first = len(lines)
-        visit(frame, frame.text, frame, zone, depth, False, room)
-        end_line(frame, zone, depth, False)
-        document.frames[key] = range(first, len(lines))
-
-    visit(document.root, document.root.text, document.root, "main", 1, False, _DEEPEST)
-    if pieces:
-        end_line(document.root, "main", 1, False)
-    del visit  # it refers to itself, which would keep the whole tree in memory until a collection
+        first = len(self.lines)
+        self.visit(frame, frame.text, frame, zone, depth, False, room)
+        self.end_line(frame, zone, depth, False)
+        self.document.frames[key] = range(first, len(self.lines))

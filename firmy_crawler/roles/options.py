@@ -1,7 +1,7 @@
 """Groups a site's candidates by value, merging the spellings of one name or address."""
 
+import dataclasses
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from typing import Any
 
 from ..candidates import Candidate
@@ -13,7 +13,7 @@ from ..text import words
 _MOST_COMPARISONS = 12  # for each value, so that a list of thousands stays linear
 
 
-@dataclass(slots=True, eq=False)
+@dataclasses.dataclass(slots=True, eq=False)
 class Option:
     """One value that the record might hold, with all its mentions."""
 
@@ -21,13 +21,21 @@ class Option:
     mentions: list[Candidate]  # after scoring, the best comes first
     value: Any
     confidence: float = 0.0  # that it belongs in the record
-    answers: dict[str, float] = field(default_factory=dict)  # to further questions, such as "is this the seat?"
-    reasons: list[str] = field(default_factory=list)  # the features of the best mention and of the value
+    answers: dict[str, float] = dataclasses.field(
+        default_factory=dict
+    )  # to further questions, such as "is this the seat?"
+    reasons: list[str] = dataclasses.field(default_factory=list)  # the features of the best mention and of the value
     is_person: bool = False
+    is_shown: bool = False  # on a page, and not only in its metadata
     chosen: bool = False
 
 
-def _name_bucket(name: str) -> str:
+def bucket(count: int) -> str:
+    """A count as a feature."""
+    return "1" if count <= 1 else "2" if count == 2 else "3-5" if count <= 5 else "6-12" if count <= 12 else "many"
+
+
+def _name_key(name: str) -> str:
     return "".join(stems(name))[-2:]
 
 
@@ -40,19 +48,19 @@ def _same_company(one: str, other: str) -> bool:
     return longer[-len(shorter) :] == shorter or same_name(one, other)
 
 
-def _street_bucket(street: str | None) -> str:
+def _street_key(street: str | None) -> str:
     return max(words(street or "") or [""], key=lambda word: len(word) * word.isalpha())[:3]
 
 
 def _sorting(candidate: Candidate) -> tuple[str, Callable[[Any, Any], bool] | None]:
-    """The bucket in which a candidate's twins are, and how to tell them if it holds other values too."""
+    """A key that a candidate shares with its twins, and how to tell them if other values share it too."""
     value = candidate.value
     if candidate.field == "addresses":
-        return _street_bucket(value.street), same_place
+        return _street_key(value.street), same_place
     if "person" in candidate.traits or "formless" in candidate.traits:
         return " ".join(sorted(words(value))), None
     if candidate.field == "company_name":
-        return _name_bucket(value), _same_company
+        return _name_key(value), _same_company
     if candidate.field == "trade_name":
         return "".join(words(value)), None
     return handle(value) if candidate.field in NETWORKS else str(value), None
@@ -61,12 +69,12 @@ def _sorting(candidate: Candidate) -> tuple[str, Callable[[Any, Any], bool] | No
 def options_of(candidates: Iterable[Candidate]) -> list[Option]:
     options: list[Option] = []
     by_value: dict[tuple[str, str], Option] = {}
-    buckets: dict[tuple[str, str], list[Option]] = {}
+    shelves: dict[tuple[str, str], list[Option]] = {}
     for candidate in candidates:
         key = candidate.field, str(candidate.value)
         if key not in by_value:
-            bucket, same = _sorting(candidate)
-            others = buckets.setdefault((candidate.field, bucket), [])
+            shelf, same = _sorting(candidate)
+            others = shelves.setdefault((candidate.field, shelf), [])
             twins = (other for other in others[:_MOST_COMPARISONS] if not same or same(other.value, candidate.value))
             if (option := next(twins, None)) is None:
                 option = Option(candidate.field, [], candidate.value, is_person="person" in candidate.traits)
@@ -74,4 +82,5 @@ def options_of(candidates: Iterable[Candidate]) -> list[Option]:
                 options.append(option)
             by_value[key] = option
         by_value[key].mentions.append(candidate)
+        by_value[key].is_shown |= candidate.line >= 0
     return options

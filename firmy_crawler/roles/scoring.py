@@ -83,21 +83,21 @@ def score_options(
                 observe(option, question, features, mentions)
         option.confidence *= option.answers.get("ours", 1)
         option.mentions.sort(key=lambda mention: -scores.get(mention, -math.inf))
-        if option.answers.get("ours", option.confidence) >= ACCEPTED and any(found.line >= 0 for found in mentions):
+        if option.answers.get("ours", option.confidence) >= ACCEPTED and option.is_shown:
             describer.shown.add(option.field)
         option.reasons = [*features, *mentions[option.mentions[0]]]
 
     for field in _FIRST:
         is_settled = False
         rivals = [option for option in options if option.field == field]
-        for option in sorted(rivals, key=describer.people.__contains__):
-            if option in describer.people and is_settled:
+        for option in sorted(rivals, key=lambda option: option.is_person):
+            if option.is_person and is_settled:
                 break  # beside a sure company, people are its staff, and a site may list hundreds
             score(option)
-            is_settled = is_settled or (option not in describer.people and option.confidence > _SURE)
+            is_settled = is_settled or (not option.is_person and option.confidence > _SURE)
         best = max(rivals, key=lambda option: option.confidence, default=None)
         if best and best.confidence >= ACCEPTED:
-            describer.owner[field] = best
+            describer.relations.owner[field] = best
     for option in options:  # those that only metadata gives come last
         if option.field not in _FIRST:
             score(option)

@@ -20,7 +20,7 @@ _STRANGER_CUES = {"credit", "weak_credit", "authority", "processor", "officer", 
 _OWNER_CUES = _STRANGER_CUES | {"operator", "copyright", "contact"}
 _PLACE_CUES = {"seat", "premises", "visit", "former"}
 _DESK_CUES = {"general", "department", "boss", "staff", "team"}
-_CONTACTS = ("phones", "emails")
+CONTACTS = ("phones", "emails")
 _LINES_ABOVE = 7
 _CHARACTERS_BEFORE = 220
 
@@ -38,7 +38,8 @@ def is_company(mention: Candidate) -> bool:
 
 def _masked(document: Document, lines: dict[int, list[Candidate]]) -> str:
     """The text with names, addresses and e-mails blanked, since a word in one of them is no cue."""
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for mention in chain.from_iterable(lines.values()):
         if mention.field in ("company_name", "addresses", "emails") and mention.start >= position:
             parts += document.text[position : mention.start], " " * (mention.end - mention.start)
@@ -157,7 +158,7 @@ class Reader:
     def _lines_above(self, mention: Candidate) -> list[int]:
         """The lines above a mention that speak of it, nearest first, leaving out boxes that hold a rival value."""
         lines, on_line = mention.document.lines, self.on_line[mention.document]
-        rivals = _CONTACTS if mention.field in _CONTACTS else (mention.field,)
+        rivals = CONTACTS if mention.field in CONTACTS else (mention.field,)
         kept: list[int] = []
         index, bond = mention.line - 1, lines[mention.line].bond
         lowest = max(0, mention.line - _LINES_ABOVE)
@@ -197,7 +198,7 @@ class Reader:
         for index in range(last + 1, min(last + 6, len(lines))):
             if lines[index].zone != lines[last].zone or len(lines[index].text) > 250:
                 break
-            if lines[index].is_heading and mention.field in _CONTACTS and not self._is_mere_label(lines[index].text):
+            if lines[index].is_heading and mention.field in CONTACTS and not self._is_mere_label(lines[index].text):
                 break
             found += on_line.get(index, [])[:4]
         return found

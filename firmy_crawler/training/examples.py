@@ -36,7 +36,7 @@ def prepare(site: Site, labels: Mapping[str, Any], is_real: bool) -> Example:
     add_rules(site)
     addresses = [labels.get("company_address"), *(labels.get("addresses") or [])]
     example = Example(site.id, labels, is_real, read(site), site.candidates, _parsed(addresses))
-    example.tags = {document: sorted(_tags(example, document)) for document in example.documents}
+    example.tags = {document: sorted(set(_tags(example, document))) for document in example.documents}
     return example
 
 

@@ -1,4 +1,4 @@
-"""Invented, labelled Czech sites. They add the shapes that a small real corpus lacks: staff lists, chains and long terms."""
+"""Invented, labelled Czech sites. They add what a small real corpus lacks: staff lists, chains and terms."""
 
 import re
 from collections.abc import Iterator

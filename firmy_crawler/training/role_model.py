@@ -53,7 +53,7 @@ def samples_of(example: Example, candidates: list[Candidate]) -> list[Sample]:
 
 
 def _scale(section: str, feature: str) -> float:
-    """Among hundreds of features, some fit a small corpus by chance, so those that the rules ignore are held back more."""
+    """Of hundreds of features some fit a small corpus by chance, so those that the rules ignore are held back more."""
     return 1.0 if feature in rule_weights().sections.get(section, ()) else _UNFORESEEN
 
 

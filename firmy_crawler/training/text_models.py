@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -16,7 +17,7 @@ from ..extractors.address_parts import TOWNS
 from ..extractors.people import FIRST_NAMES, TITLES
 from ..learning.blocks import blocks_of, terms
 from ..learning.proposals import windows
-from ..learning.tagger import OUTSIDE, features_of, token_spans
+from ..learning.tagger import BETWEEN, OUTSIDE, PARTS, features_of, token_spans
 from ..reading.document import Document
 from ..text import LOWER, fold, words
 from ..vocabulary import vocabulary
@@ -24,11 +25,12 @@ from .examples import Example
 
 _LOWER_CASE_WORD = re.compile(rf"(?<!\S)[{LOWER}]+(?=[,.:;]?(?:\s|$))")
 _LEAST_SITES = 4
+_LONGEST_GAP = 7
 _DETAILS = ("company_in", "vat_id", "phones", "emails")
 
 
 def common_words(examples: list[Example]) -> frozenset[str]:
-    """The only words that the models may hold: cue words, and those that several sites write in lower case, as no name is."""
+    """The only words that the models may hold: cues, and what several sites write in lower case, as no name is."""
     sites: Counter[str] = Counter()
     for example in examples:
         sites.update({fold(word) for document in example.documents for word in _LOWER_CASE_WORD.findall(document.text)})
@@ -103,6 +105,9 @@ def _sequences(example: Example, random: Random) -> dict[tuple[str, ...], list[s
         tag_at = {
             position: tag for start, end, tag in reversed(example.tags[document]) for position in range(start, end)
         }
+        for (_, end, tag), (start, _, following) in pairwise(example.tags[document]):
+            if tag != following and {tag, following} <= set(PARTS) and start - end <= _LONGEST_GAP:
+                tag_at |= dict.fromkeys(range(end, start), BETWEEN)
         spans = [span for span, kind in _kinds(example, document) if kind == "details" or random.random() < 0.3]
         for window in windows(document, spans):
             places = token_spans(document.text, *window)
