@@ -61,7 +61,7 @@ def _file_leads(path: Path, column: str | None) -> Iterator[Lead]:
     if len(tables) > 1:
         logger.warning("Several sheets of %s hold websites. Only “%s” is read.", path, name)
     columns = " or else ".join(f"“{layout.header[index]}”" for index in layout.sources)
-    logger.info("Reading websites from %s of %s, below %d rows of titles", columns, path, layout.above)
+    logger.info("Reading websites from %s of %s (title rows skipped: %d)", columns, path, layout.above)
     return (_row_lead(cells, layout) for cells in chain(layout.body, rest))
 
 
