@@ -13,7 +13,7 @@ from .candidates import Candidate
 from .errors import FirmyError
 from .extractors.metadata import find_in_metadata
 from .items import Site
-from .learning.categories import categorise
+from .learning.categories import categorise, evidence_of
 from .learning.models import load_models
 from .learning.proposals import propose
 from .reading.document import Document
@@ -71,7 +71,8 @@ def apply_models(site: Site, models: Path | None = None, alone: bool = False) ->
     if documents := read(site):
         site.candidates = propose(documents, site.candidates, trained.blocks, trained.tagger, alone)
         site.options = score_options(site.id, documents, site.candidates, trained.roles)
-        site.options += list(categorise(site.id, documents, site.options, trained.categories))
+        evidence = evidence_of(site.id, documents, site.options, trained.topics)
+        site.options += categorise(documents[0], evidence, trained.categories)
 
 
 def aggregate(site: Site) -> Company:

@@ -23,7 +23,7 @@ from .address_parts import (
 
 _POSTCODE = re.compile(
     r"[1-7](?<![0-9+/#=_][0-9])(?<![0-9][.,:-][0-9])[0-9]{2} ?[0-9]{2}"
-    r"(?![0-9/%_]|[.,:-][0-9]| [0-9]{3}\b| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b)"  # not part of a longer number, nor an amount
+    r"(?![0-9/%_]|[.,:-][0-9]| [0-9]{3}\b| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b)"  # no longer number or amount
 )
 _POSTCODE_LABEL = re.compile(r"(?:\bpsc:? ?|(?<![.a-z])cz ?-? ?)\Z")
 _NUMBER_BEFORE_TOWN = re.compile(
@@ -74,9 +74,9 @@ def _before_postcode(text: str, folded: str, start: int) -> tuple[Span | None, l
             break
         places.insert(0, place)
         left = _skip_back(text, place[0])
-    if street and not places and _is_district(text[slice(*street)]):  # Polní 6, Kolín 2, 280 02
-        if earlier := street_before(text, folded, _skip_back(text, street[0])):
-            return earlier, [street]
+    is_district = street and not places and _is_district(text[slice(*street)])  # Polní 6, Kolín 2, 280 02
+    if street and is_district and (earlier := street_before(text, folded, _skip_back(text, street[0]))):
+        return earlier, [street]
     return street, places
 
 

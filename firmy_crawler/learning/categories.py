@@ -1,106 +1,71 @@
-"""A site's industry and kind of organisation: each label gets evidence, and the label whose evidence weighs most wins."""
+"""A site's industry and kind of organisation. Each label gets evidence, and the one whose evidence weighs most wins."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator
 
 from ..candidates import Candidate
+from ..extractors.identifiers import is_birth_number
 from ..extractors.names import legal_form
 from ..reading.document import Document
 from ..roles.options import Option
 from ..roles.scoring import ACCEPTED
 from ..vocabulary import entries, phrase_finder, vocabulary
+from .topics import Topics, places_of, term_counts, topic_scores
 
 Evidence = dict[str, dict[str, float]]  # by label, then by feature
 
 _LISTS = vocabulary("industries")
-_find_terms = phrase_finder(
-    {f"{label} {tier}": listed for tier in ("trades", "terms") for label, listed in _LISTS[tier].items()}
+_find_trades, _find_types, _find_signs = (
+    phrase_finder(_LISTS[name]) for name in ("trades", "schema_types", "org_types")
 )
-_find_types = phrase_finder({f"{label} types": listed for label, listed in _LISTS["schema_types"].items()})
-_find_signs = phrase_finder(_LISTS["org_types"])
 # A domain runs its words together, so only long terms are looked for in it.
 _find_in_domain = phrase_finder(
     {
-        f"{label} trades": ",".join(f"*{term.rstrip('*')}*" for term in entries(listed) if len(term.rstrip("*")) > 4)
+        label: ",".join(f"*{term.rstrip('*')}*" for term in entries(listed) if len(term.rstrip("*")) > 4)
         for label, listed in _LISTS["trades"].items()
     }
 )
-_TRADE_WEIGHT = 1.5
-_BODY = 2000  # characters of a page that are read
-_LEAST_CONFIDENCE = 0.2
+_TOPIC_SCALE = 8  # brings the words' score to the size of the other evidence
+_LEAST_CONFIDENCE = 0.25
 
 
-def _places(documents: list[Document]) -> dict[str, str]:
-    home = documents[0]
-    others = [document for document in documents[1:] if document.kind in ("about", "other")][:2]
-    headings = [line for line in home.lines[:400] if line.is_heading]
-    return {
-        "title": home.title,
-        "description": f"{home.meta.get('description') or home.meta.get('og:description', '')} {home.meta.get('keywords', '')}"[
-            :500
-        ],
-        "h1": " ".join([line.text for line in headings if line.block.tag == "h1"][:2])[:300],
-        "headings": " ".join([line.text for line in headings])[:800],
-        "links": " ".join([link.text for link in home.links[:40] if link.zone in ("nav", "header")])[:600],
-        "body": home.text[:_BODY] + " ".join([document.text[: _BODY // 2] for document in others]),
-    }
-
-
-def evidence_of(site_id: str, documents: list[Document], options: list[Option]) -> dict[str, Evidence]:
+def evidence_of(site_id: str, documents: list[Document], options: list[Option], topics: Topics) -> dict[str, Evidence]:
     """The evidence for each label of `industry` and of `org_type`."""
-    places = _places(documents)
+    places = places_of(documents)
     names = [option for option in options if option.field == "company_name"]
     name = max(names, key=lambda option: option.confidence, default=None)
-    found = {place: _find_terms(text) for place, text in places.items()}
-    found["name"] = _find_terms(name.value) if name and name.confidence >= ACCEPTED else []
+
+    scores = topic_scores(topics, term_counts(places))
+    industry: Evidence = {label: {"words": scores.get(label, -1) * _TOPIC_SCALE} for label in _LISTS["trades"]}
+    found = {place: _find_trades(text) for place, text in places.items() if place != "body"}
+    found["name"] = _find_trades(name.value) if name and name.confidence >= ACCEPTED else []
     found["domain"] = _find_in_domain(site_id)
     found["schema"] = _find_types(" ".join(documents[0].schema_types[:50]))
-    industry: Evidence = {label: {f"is:{label}": 1.0} for label in _LISTS["terms"]}
-    for place, terms in found.items():
-        weights: dict[str, float] = {}
-        for (group, _), count in Counter(terms).items():
-            weights[group] = weights.get(group, 0) + 1 + math.log(count)
-        total = sum(weights.values())
-        for group, weight in weights.items():
-            label, tier = group.split()
-            features = industry[label]
-            share = weight / (total + 1) * math.log(2 + total)
-            features[place] = features.get(place, 0) + share * (_TRADE_WEIGHT if tier == "trades" else 1)
+    for place, trades in found.items():
+        counts = Counter(label for label, _ in set(trades))
+        for label, count in counts.items():
+            industry[label][place] = count / (counts.total() + 1) * math.log(2 + counts.total())
 
     org_type: Evidence = {label: {f"is:{label}": 1.0} for label in (*_LISTS["org_types"], "unknown")}
     if name:
         kind = "sole_trader" if name.is_person else legal_form(name.value)[1] or "unknown"
         org_type[kind]["name" if name.confidence >= ACCEPTED else "doubtful_name"] = name.confidence
-    for label, count in Counter(
-        label
-        for label, _ in set(_find_signs(f"{places['body'][:1000]} {places['body'][-600:]} {documents[0].text[-400:]}"))
-    ).items():
+    signs = _find_signs(f"{places['body'][:1000]} {places['body'][-600:]} {documents[0].text[-400:]}")
+    for label, count in Counter(label for label, _ in set(signs)).items():
         org_type[label] |= {"signs": math.log(1 + count), f"signs:{label}": math.log(1 + count)}
-    if any(map(_is_birth_number, options)):
+    vat_ids = (option.value for option in options if option.field == "vat_id" and option.confidence >= ACCEPTED)
+    if any(map(is_birth_number, vat_ids)):
         org_type["sole_trader"]["birth_number"] = 1.0
     return {"industry": industry, "org_type": org_type}
 
 
-def _is_birth_number(option: Option) -> bool:
-    return (
-        option.field == "vat_id"
-        and option.confidence >= ACCEPTED
-        and len(option.value) > 10
-        and option.value[2:5] != "699"
-    )
-
-
-def categorise(
-    site_id: str, documents: list[Document], options: list[Option], weights: dict[str, dict[str, float]]
-) -> Iterator[Option]:
-    for field, evidence in evidence_of(site_id, documents, options).items():
-        scores = {
+def categorise(home: Document, evidence: dict[str, Evidence], weights: dict[str, dict[str, float]]) -> Iterator[Option]:
+    for field, by_label in evidence.items():
+        odds = {
             label: math.exp(sum(weights[field].get(feature, 0.0) * value for feature, value in features.items()))
-            for label, features in evidence.items()
+            for label, features in by_label.items()
         }
-        label = max(scores, key=scores.__getitem__)
-        confidence = scores[label] / sum(scores.values())
-        if confidence >= _LEAST_CONFIDENCE:
-            mention = Candidate(field, label, documents[0].title, documents[0], -1, -1, "ml", (), -1)
-            yield Option(field, [mention], label, confidence, reasons=list(evidence[label]))
+        label = max(odds, key=odds.__getitem__)
+        if (confidence := odds[label] / sum(odds.values())) >= _LEAST_CONFIDENCE:
+            yield Option(field, [Candidate(field, label, home.title, home, -1, -1, "ml", (), -1)], label, confidence)

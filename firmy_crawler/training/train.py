@@ -20,6 +20,9 @@ from .examples import Example, prepare
 from .invented_sites import invented_sites
 from .role_model import fit_roles, samples_of
 from .text_models import common_words, fit_blocks, fit_tagger
+from .topic_model import fit_topics
+
+_PARTS = 4
 
 
 def real_examples(sites: Iterable[Site], truth: Iterable[Mapping[str, Any]]) -> list[Example]:
@@ -43,13 +46,13 @@ def train_models(real: list[Example], folder: Path, seed: int = 0, invented: int
             proposed[example] = propose(example.documents, list(map(copy, example.candidates)), blocks, tagger)
     roles = fit_roles(sample for example in examples for sample in samples_of(example, proposed[example]))
 
-    weights = Weights(roles)
-    evidence = {
-        example: evidence_of(
-            example.id, example.documents, score_options(example.id, example.documents, proposed[example], weights)
-        )
-        for example in real
-    }
+    # Likewise, a site's words are scored by a model that has not seen them.
+    evidence = {}
+    for part in range(_PARTS):
+        topics = fit_topics([example for index, example in enumerate(real) if index % _PARTS != part], common)
+        for example in real[part::_PARTS]:
+            options = score_options(example.id, example.documents, proposed[example], Weights(roles))
+            evidence[example] = evidence_of(example.id, example.documents, options, topics)
     categories = {
         field: fit_category(
             [
@@ -64,9 +67,13 @@ def train_models(real: list[Example], folder: Path, seed: int = 0, invented: int
     written = {
         "blocks": {"weights": fit_blocks(examples, common), "words": sorted(common)},
         "roles": roles,
+        "topics": fit_topics(real, common),
         "categories": categories,
     }
     folder.joinpath("tagger.crfsuite").write_bytes(fit_tagger(examples, common, seed))
     for name, content in written.items():
-        options = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-        folder.joinpath(f"{name}.json").write_bytes(orjson.dumps(content, option=options))
+        form = orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+        is_readable = name in ("roles", "categories")  # small enough for a person to read and compare
+        folder.joinpath(f"{name}.json").write_bytes(
+            orjson.dumps(content, option=form | orjson.OPT_INDENT_2 * is_readable)
+        )

@@ -12,7 +12,9 @@ from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction import extract_site
 from firmy_crawler.extractors.address_parts import TOWNS
 from firmy_crawler.extractors.people import FIRST_NAMES
+from firmy_crawler.learning.topics import term_counts
 from firmy_crawler.training.invented_sites import invented_sites
+from firmy_crawler.vocabulary import vocabulary
 from tests.extraction.sites import ICO, record, site_of
 
 
@@ -66,6 +68,11 @@ def test_the_shipped_models_hold_no_names_or_numbers():
         term in starts or term[0] == "#" or not term.strip("0©")
         for listed in blocks["weights"].values()
         for term in listed
+    )
+    invented = term_counts({"body": " ".join(vocabulary("industry_texts", "firmy_crawler.training").values())})
+    assert (
+        json.loads(folder.joinpath("topics.json").read_text(encoding="utf-8"))["words"].keys()
+        <= starts | invented.keys()
     )
     tagger = pycrfsuite.Tagger()
     tagger.open(str(folder.joinpath("tagger.crfsuite")))

@@ -1,0 +1,41 @@
+"""Fits the industry model's weights of words, on the labelled sites and on invented home pages."""
+
+from collections import Counter
+
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.svm import LinearSVC
+
+from ..learning.topics import Topics, places_of, term_counts
+from ..vocabulary import vocabulary
+from .examples import Example
+
+_LEAST_WEIGHT = 0.05  # smaller ones only make the file larger and its use slower
+
+
+def fit_topics(examples: list[Example], common: frozenset[str]) -> Topics:
+    texts = vocabulary("industry_texts", "firmy_crawler.training")
+    rows = [(term_counts({"body": line}), label) for label, lines in texts.items() for line in lines.splitlines()]
+    # Of real pages only common words are kept, so that the model holds no names.
+    allowed = {word[:6] for word in common}.union(*(counts for counts, _ in rows))
+    for example in examples:
+        if (label := example.labels.get("industry")) in texts:
+            counts = term_counts(places_of(example.documents))
+            rows.append((Counter({term: counts[term] for term in counts.keys() & allowed}), label))
+    vectoriser, tfidf = DictVectorizer(), TfidfTransformer(sublinear_tf=True)
+    matrix = tfidf.fit_transform(vectoriser.fit_transform(counts for counts, _ in rows)).toarray()
+    model = LinearSVC(C=0.5, random_state=0).fit(matrix, [label for _, label in rows])
+    labels = list(map(str, model.classes_))
+
+    def by_label(weights: list[float]) -> dict[str, float]:
+        return {
+            label: round(weight, 2)
+            for label, weight in zip(labels, weights, strict=True)
+            if abs(weight) >= _LEAST_WEIGHT
+        }
+
+    words = zip(vectoriser.feature_names_, tfidf.idf_.tolist(), model.coef_.T.tolist(), strict=True)
+    return {
+        "intercepts": dict(zip(labels, model.intercept_.round(2).tolist(), strict=True)),
+        "words": {term: (round(idf, 1), by_label(weights)) for term, idf, weights in words},
+    }
