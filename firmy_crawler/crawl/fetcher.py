@@ -25,6 +25,7 @@ MAX_RETRY_AFTER = 120
 REDIRECTS = {301, 302, 303, 307, 308}
 RETRIED = {408, 429, 500, 502, 503, 504}
 GATEWAY_ERRORS = {502, 503, 504}
+_ROBOTS_FILE = re.compile(r"robots|\.txt$")
 _SAFE = re.compile(r"[A-Za-z0-9:/._-]+")
 
 
@@ -99,7 +100,7 @@ class Fetcher:
                 except Refused:  # as good as missing; a private address is refused again for the page itself
                     response, target = Response(url, status=404), ""
                 # A redirect to anything else is a catch-all's, and would fetch a page without leave.
-                if "robots" in urlsplit(target).path and len(chain) <= MAX_REDIRECTS and target not in chain:
+                if _ROBOTS_FILE.search(urlsplit(target).path) and len(chain) <= MAX_REDIRECTS and target not in chain:
                     url = target
                 else:
                     self._robots[url] = Robots.from_response(response)

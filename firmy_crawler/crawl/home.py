@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from contextlib import suppress
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from cryptography import x509
 from scrapy.http import TextResponse
@@ -17,7 +17,9 @@ from .forwarding import forwarding_url
 from .placeholders import reject_placeholder
 
 MAX_FORWARDS = 3
+DOMAIN_PARAMETERS = {"domain", "domena", "dom", "dn", "d", "name"}
 BLOCKING = {401, 403, 429, 451}
+MOST_TELLING = [NoWebsite, Unreachable, TooSlow, NoConnection]  # what a server said, before that another was silent
 
 
 async def find_home(fetcher: Fetcher, site: str, url: str, forgotten: Container[str]) -> Page:
@@ -25,7 +27,7 @@ async def find_home(fetcher: Fetcher, site: str, url: str, forgotten: Container[
         other = site_id(target)
         if other in forgotten:
             raise Refused("redirects to a site that was forgotten at the user's request")
-        if other != site and (is_social(target) or is_marketplace(target)):
+        if other != site and (is_social(target) or is_marketplace(target) or _offers(target, site)):
             raise NoWebsite(f"redirects to {other}")
 
     async def fetch(url: str, guessed: bool) -> Page:
@@ -42,7 +44,7 @@ async def find_home(fetcher: Fetcher, site: str, url: str, forgotten: Container[
             guessed = False
         raise Unreachable("its pages forward to each other")
 
-    if is_social(url) or (is_marketplace(url) and "/" in site):
+    if is_social(url) or (is_marketplace(url) and site != registered_domain(host_of(url))):
         raise NoWebsite(f"only a profile on {site.partition('/')[0]}")
     failures: list[FetchError] = []
     for address in _addresses(site, url):
@@ -53,15 +55,7 @@ async def find_home(fetcher: Fetcher, site: str, url: str, forgotten: Container[
             break
         except (Unreachable, NoWebsite) as error:
             failures.append(error)
-    # What a server said tells more than that another address was silent.
-    raise min(
-        failures,
-        key=lambda error: (
-            isinstance(error, NoConnection),
-            isinstance(error, Unreachable),
-            not isinstance(error, TooSlow),
-        ),
-    )
+    raise min(failures, key=lambda error: MOST_TELLING.index(type(error)))
 
 
 def as_page(response: TextResponse) -> Page:
@@ -87,6 +81,13 @@ def _addresses(site: str, url: str) -> list[str]:
     listed = url.split("/", 3)[3]
     paths = [listed] if "/" in site or not listed else ["", listed]
     return [f"{scheme}://{name}/{path}" for scheme in schemes for name in hosts for path in paths]
+
+
+def _offers(url: str, site: str) -> bool:
+    """Whether another site's URL is a page about this domain, as at a registrar or a domain market."""
+    parts = urlsplit(url.lower())
+    named = [value for name, value in parse_qsl(parts.query) if name in DOMAIN_PARAMETERS]
+    return any(value.removeprefix("www.") == site for value in [*parts.path.split("/"), *named])
 
 
 def _certifies_others(response: TextResponse) -> bool:

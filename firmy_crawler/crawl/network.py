@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 WITNESSES = 5
 PAUSE_SECONDS = 0.5
 MAX_PAUSE_SECONDS = 10
+PROBE_SECONDS = 10
 # With no site to ask, a few dead ones are believed. This many, and no live one, are not.
 SUSPICIOUS = 10
 
@@ -41,7 +42,7 @@ class Network:
             self._answered_at = max(self._answered_at, moment)
             self._witnesses.appendleft(target._replace(url=url))
 
-    async def was_down(self, since: float, failure: NoConnection) -> bool:
+    async def was_down(self, site: str, since: float, failure: NoConnection) -> bool:
         """Returns once the network is known to work after the failure, and fails the run if it stays down."""
         if not self._patience:
             return False
@@ -50,38 +51,46 @@ class Network:
         try:
             await asyncio.sleep(PAUSE_SECONDS)  # in a busy crawl, another site answers meanwhile
             async with self._lock:
-                while self._answered_at < failed_at and self.fetching and not self._witnesses:
+                while self._answered_at < failed_at and self.fetching and not self._witnesses_for(site):
                     await asyncio.sleep(PAUSE_SECONDS)
-                if self._answered_at < failed_at and not await self._probe():
-                    await self._outlast(failure)
+                if self._answered_at < failed_at:
+                    await self._confirm(self._witnesses_for(site), failure)
         finally:
             self._doubts -= 1
         return self._down_at > since
 
-    async def _outlast(self, failure: NoConnection) -> None:
-        if not self._witnesses and not failure.ours:
-            if self._doubts < SUSPICIOUS:
-                return
-        elif self._witnesses:
-            logger.warning("The network seems to be down (%s). Waiting up to %g s.", failure, self._patience)
-            deadline, pause = time.monotonic() + self._patience, PAUSE_SECONDS
-            while time.monotonic() < deadline:
-                self._down_at = time.monotonic()
-                await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
-                if await self._probe():
-                    logger.warning("The network is back.")
-                    return
+    def _witnesses_for(self, site: str) -> list[Target]:
+        self._witnesses.extend([] if self._witnesses else self._stored_witnesses(WITNESSES))
+        return [witness for witness in self._witnesses if witness.id != site]
+
+    async def _confirm(self, witnesses: list[Target], failure: NoConnection) -> None:
+        if not witnesses and not failure.ours and self._doubts < SUSPICIOUS:
+            return
+        if witnesses and (await self._probe(witnesses) or await self._outlast(witnesses, failure)):
+            return
         raise FirmyError(
             f"no site answers, so the network seems to be down ({failure}). The same command continues the run. "
             "If the sites are really dead, add -s FIRMY_OUTAGE_SECONDS=0."
         )
 
-    async def _probe(self) -> bool:
-        for witness in list(self._witnesses) or self._stored_witnesses(WITNESSES):
-            async with Fetcher(self._crawler, witness.url, is_local=witness.is_local, seconds=10) as fetcher:
+    async def _outlast(self, witnesses: list[Target], failure: NoConnection) -> bool:
+        logger.warning("The network seems to be down (%s). Waiting up to %g s.", failure, self._patience)
+        deadline, pause = time.monotonic() + self._patience, PAUSE_SECONDS
+        while time.monotonic() < deadline:
+            await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
+            self._down_at = time.monotonic()
+            if await self._probe(witnesses):
+                logger.warning("The network is back.")
+                return True
+        return False
+
+    async def _probe(self, witnesses: list[Target]) -> bool:
+        for witness in witnesses:
+            async with Fetcher(self._crawler, witness.url, is_local=witness.is_local, seconds=PROBE_SECONDS) as fetcher:
                 with suppress(FetchError):
-                    await fetcher.send(Request(robots_url(witness.url)))
+                    await fetcher.send(Request(robots_url(witness.url), meta={"dont_cache": True}))
             if fetcher.answered:
-                self.saw(witness, fetcher)
+                self._answered_at = time.monotonic()
+                self._witnesses.rotate(-1)  # so that a long row of dead sites does not pester one live one
                 return True
         return False

@@ -14,6 +14,7 @@ _find = phrase_finder({kind: entry["phrases"] for kind, entry in _KINDS.items()}
 
 def reject_placeholder(document: Document) -> None:
     title = document.title[:SHORT_PAGE]
-    found = _find(f"{title} {document.text if len(document.text) < SHORT_PAGE else ''}")
+    heading = next((line.text for line in document.lines if line.is_heading), "")
+    found = _find(f"{title} {document.text if len(document.text) < SHORT_PAGE else heading[:SHORT_PAGE]}")
     if kind := found[0][0] if found else _TITLES.get(" ".join(words(title))):
         raise (Blocked if kind == "challenge" else NoWebsite)(_KINDS[kind]["detail"])

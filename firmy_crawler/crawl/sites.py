@@ -20,7 +20,7 @@ from ..store.queue import Target
 from ..store.runs import Run
 from ..store.saving import SiteWriter
 from .browser import Browser
-from .failures import FetchError, NoConnection, TooSlow
+from .failures import FetchError, NoConnection
 from .fetcher import Fetcher
 from .home import find_home
 from .network import Network
@@ -56,9 +56,10 @@ class SiteCrawl:
                 await self._crawl_group(attempts, max(width, 1))
         finally:
             stopped = [target for task, target in self._tasks.items() if task.cancel() or task.exception()]
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+            await self._browser.close()
             self._writer.flush()
             queue.release(self._store, self._run.id, stopped)
-            await asyncio.gather(*self._tasks, self._browser.close(), return_exceptions=True)
 
     async def _crawl_group(self, attempts: int, width: int) -> None:
         position, exhausted = 0, False
@@ -88,10 +89,10 @@ class SiteCrawl:
         for attempt in range(MAX_OUTAGES + 1):
             started = time.monotonic()
             site, doubt = await self._fetch(target)
-            quick = time.monotonic() - started < QUICK_SECONDS and not isinstance(doubt, TooSlow)
-            if not doubt or not (
-                await self._network.was_down(started, doubt) or (quick and not attempt and not site.pages)
-            ):
+            if not doubt:
+                break
+            maybe_a_blip = not attempt and not site.pages and time.monotonic() - started < QUICK_SECONDS
+            if not await self._network.was_down(target.id, started, doubt) and not maybe_a_blip:
                 break
         return site
 

@@ -101,6 +101,8 @@ class RunSpider(Spider):
         options = self.options
         # Whatever can be refused is refused before the first request.
         feeds = None if options.worker else Feeds(self.crawler, options.columns)
+        if options.nodes and not options.wait and (self.settings["FEEDS"] or options.save_pages):
+            raise FirmyError("with --no-wait nothing stays to write a file; `firmy export` writes the run later")
         if options.save_pages:
             StagedFile(options.save_pages).check()
         digest = "" if options.run else self.input_digest()

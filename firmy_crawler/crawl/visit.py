@@ -99,7 +99,10 @@ class Visit:
             return False
         self._tries_left -= 1
         try:
-            page = await self._rendered(as_page(await self._fetcher.get(url, check=self._stay_on_site)))
+            response = await self._fetcher.get(url, check=self._stay_on_site)
+            if response.status != 200:
+                return False
+            page = await self._rendered(as_page(response))
         except (Blocked, TooSlow):
             raise
         except FetchError:
@@ -125,7 +128,7 @@ class Visit:
 
     async def _sitemap_urls(self) -> list[str]:
         """From the first sitemap, or from the part of an index that lists pages rather than posts or products."""
-        with suppress(FetchError, SyntaxError, ValueError):
+        with suppress(FetchError, SyntaxError, ValueError, StopIteration):
             listed = (await self._fetcher.robots(self._home.url)).sitemaps or ["/sitemap.xml"]
             for _ in range(2):
                 url = self._links.own_url(self._home.url, min(listed, key=lambda url: "page" not in url))

@@ -12,7 +12,7 @@ from .forms import record_row
 from .pages import save_pages
 from .runs import Run
 from .schema import now, records, runs, sites
-from .search import index_site
+from .search import index_sites
 
 _MARK_DONE = update(sites).where(sites.c.run_id == bindparam("run"), sites.c.id == bindparam("site"))
 _MARK_ACTIVE = update(runs).where(runs.c.id == bindparam("run"))
@@ -32,19 +32,21 @@ class SiteWriter:
         self._store = store
         self._run = run
         self._finished: dict[str, _Finished] = {}
-        self._unconfirmed: dict[str, bool] = {}
+        self._unconfirmed: set[str] = set()
         self._insert = store.insert(records).on_conflict_do_nothing().returning(records.c.id)
 
     def confirm(self, site_id: str) -> bool:
         """Whether the site was added, even if it has been flushed since. Asked once for each site."""
-        return self._unconfirmed.pop(site_id, False)
+        was_added = site_id in self._unconfirmed
+        self._unconfirmed.discard(site_id)
+        return was_added
 
     def add(self, site_id: str, company: Company, texts: list[str], pages: list[Page]) -> None:
         """`site_id` is the site as listed. After a redirect it differs from the company's id."""
         row = record_row(company) | {"run_id": self._run.id, "site_id": site_id}
         kept = [(page.url, page.content) for page in pages if self._run.keeps_pages]
         self._finished[site_id] = _Finished(company, row, texts, kept)
-        self._unconfirmed[site_id] = True
+        self._unconfirmed.add(site_id)
 
     def flush(self) -> None:
         if not self._finished:
@@ -55,8 +57,9 @@ class SiteWriter:
             listed = connection.scalars(_STILL_LISTED, run | {"sites": list(self._finished)})
             companies = {site: self._finished[site].company for site in listed}
             # In the order of the records' ids, so that two nodes cannot deadlock over shared ones.
-            for site in sorted(companies, key=lambda site: companies[site].id):
-                self._save(connection, self._finished[site])
+            in_order = [self._finished[site] for site in sorted(companies, key=lambda site: companies[site].id)]
+            saved = [(finished.company, finished.texts) for finished in in_order if self._save(connection, finished)]
+            index_sites(connection, self._run.id, saved)
             marks = [
                 run | {"site": site, "status": company.status, "record_id": company.id, "finished_at": moment}
                 for site, company in companies.items()
@@ -66,16 +69,17 @@ class SiteWriter:
             connection.execute(_MARK_ACTIVE, run | {"active_at": moment})
         self._finished.clear()
 
-    def _save(self, connection: Connection, finished: _Finished) -> None:
+    def _save(self, connection: Connection, finished: _Finished) -> bool:
+        """False if a better visit has given the record already."""
         row = finished.row
         while not connection.scalar(self._insert, row):
             same = records.c.run_id == self._run.id, records.c.id == row["id"]
             rival = connection.execute(select(records).where(*same).with_for_update()).mappings().first()
             if rival and _precedence(dict(rival)) < _precedence(row):
-                return
+                return False
             connection.execute(delete(records).where(*same))
-        index_site(connection, self._run.id, finished.company, finished.texts)
         save_pages(connection, self._run.id, row["id"], finished.pages)
+        return True
 
 
 def _precedence(row: dict[str, Any]) -> tuple[bool, bool, str]:

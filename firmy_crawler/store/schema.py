@@ -17,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    text,
 )
 
 
@@ -40,6 +41,7 @@ def _run_id() -> Column[int]:
 
 metadata = MetaData()
 Json = JSON(none_as_null=True)
+_DONE = text("record_id IS NOT NULL")
 
 runs = Table(
     "runs",
@@ -95,8 +97,9 @@ sites = Table(
     Column("status", Text),
     Column("record_id", Text),
     Column("finished_at", Moment),
-    Index("sites_by_status", "run_id", "status", "position"),
-    Index("sites_by_record", "run_id", "record_id"),
+    # Wide enough that the queue and the counts never read the table itself.
+    Index("sites_by_status", "run_id", "status", "position", "bucket", "attempts", "finished_at"),
+    Index("sites_by_record", "run_id", "record_id", sqlite_where=_DONE, postgresql_where=_DONE),
 )
 
 records = Table(

@@ -12,7 +12,7 @@ from .tally import Tally, tally
 def describe(store: Store, run: Run) -> str:
     states = shard_states(store, run.id)
     alive = [state for state in states if state.alive]
-    count = tally(store, run, min((state.started_at for state in alive), default=run.started_at))
+    count = tally(store, run, min((state.started_at for state in alive), default=None))
     shards = [] if run.finished_at else _shards(states)
     command = shorten(" ".join([run.spider, *(f"{name}={value}" for name, value in run.arguments.items())]), 100)
     lines = [

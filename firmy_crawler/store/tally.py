@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import case, func, select
+from sqlalchemy import func, select
 
 from .database import Store
 from .runs import Run
@@ -33,19 +33,19 @@ class Tally:
         return f"{self.per_minute:,.0f} a minute, {timedelta(seconds=round(60 * self.waiting / self.per_minute))} left"
 
     def by_status(self) -> str:
-        return by_status(self.statuses)
+        return ", ".join(f"{status} {count:,}" for status, count in self.statuses.most_common())
 
 
-def by_status(statuses: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
-
-
-def tally(store: Store, run: Run, working_since: datetime) -> Tally:
-    since = max(working_since, run.discovered_at or working_since, now() - PACE_WINDOW)
-    query = select(sites.c.status, func.count(), func.count(case((sites.c.finished_at >= since, 1))))
-    query = query.where(sites.c.run_id == run.id, run.shard.holds(sites.c.bucket)).group_by(sites.c.status)
+def tally(store: Store, run: Run, working_since: datetime | None) -> Tally:
+    """Without `working_since` there is no pace, and an index alone gives the counts."""
+    mine = sites.c.run_id == run.id, run.shard.holds(sites.c.bucket)
+    per_minute = 0.0
     with store.reading() as connection:
-        rows = connection.execute(query).all()
-    statuses = Counter({status: count for status, count, _ in rows})
-    waiting = statuses.pop(None, 0)
-    return Tally(statuses, waiting, 60 * sum(row[2] for row in rows) / max((now() - since).total_seconds(), 1))
+        counts = connection.execute(select(sites.c.status, func.count()).where(*mine).group_by(sites.c.status))
+        statuses = Counter(dict(counts.all()))
+        waiting = statuses.pop(None, 0)
+        if working_since and waiting:
+            since = max(working_since, run.discovered_at or working_since, now() - PACE_WINDOW)
+            recent = connection.scalar(select(func.count()).where(*mine, sites.c.finished_at >= since)) or 0
+            per_minute = 60 * recent / max((now() - since).total_seconds(), 1)
+    return Tally(statuses, waiting, per_minute)

@@ -53,7 +53,7 @@ def test_scrapy_crawl_in_the_checkout_opens_no_port(tmp_path, web):
     done = subprocess.run(command, cwd=ROOT, env=environment(web), capture_output=True, text=True)
     assert (done.returncode, len(read_output(tmp_path / OUTPUT))) == (0, 1)
     assert not re.search("telnet console|remote_?control'|listening", done.stderr, re.IGNORECASE)
-    assert "INFO: Run 1: 1 records (1 ok)" in done.stderr
+    assert "INFO: Run 1: 1 record written to" in done.stderr
     assert "\x1b" not in done.stderr
 
 
@@ -101,8 +101,7 @@ def test_a_terminal_shows_progress_and_a_summary_instead_of_the_log(tmp_path, we
                 shown += chunk
     os.close(reader)
     text = shown.decode()
-    assert re.search(r"[123] of 4 sites, \d+ a minute, 0:0\d:\d\d left\s+[123] ok", text)
-    assert "Run 1: 4 records (4 ok)." in text
-    assert "IČO 100%" in text
-    assert f"Written to {OUTPUT}" in text
+    assert re.search(r"[123] of 4 sites, \d+ a minute, 0:0\d:\d\d left\s+ok [123]", text)
+    assert f"Run 1: 4 records written to {OUTPUT}" in text
+    assert "company_in 4" in text
     assert "INFO" not in text

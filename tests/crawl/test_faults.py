@@ -86,6 +86,11 @@ SITES = {
     "for-sale": ("no_website", {"/": page("<h1>Tato doména je na prodej!</h1>" + details(7))}),
     "default-page": ("no_website", {"/": page("<p>It runs.</p>", title="Welcome to nginx!")}),
     "to-market": ("no_website", {"/": redirect("https://sedo.com/search/details/?domain=to-market.example")}),
+    "to-registrar": ("no_website", {"/": redirect("https://sound.example/?domain=to-registrar.example")}),
+    "long-offer": (
+        "no_website",
+        {"/": page("<h1>Doména je na prodej</h1>" + details(7) + "<p>Dobrá koupě.</p>" * 500)},
+    ),
     "to-profile": ("no_website", {"/": redirect("https://www.facebook.com/hoblik.example")}),
 }
 

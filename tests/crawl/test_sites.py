@@ -30,6 +30,7 @@ SHOP_MENU = menu(
 )
 WAYS_TO_THE_DETAILS = {
     "shop": {"/": page(SHOP_MENU), "/kontakty/": page("Pište."), "/obchodni-podminky/": FOUND, "/o-nas/": page(TEXT)},
+    "closed-page": {"/": page(menu(Kontakt="/k", GDPR="/g")), "/k": Reply(status=403), "/g": FOUND},
     "query": {"/": page(menu(Více="index.php?page=kontakt")), "/index.php?page=kontakt": FOUND},
     "accents": {"/": page(menu(Více="/o-nás")), "/o-nás": FOUND},
     "second-level": {"/": page(menu(Kontakt="/k")), "/k": page(menu(Fakturační_údaje="/f")), "/f": FOUND},

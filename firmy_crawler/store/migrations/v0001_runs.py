@@ -13,6 +13,7 @@ def _run_id() -> sa.Column[int]:
 
 def upgrade() -> None:
     moment = sa.DateTime(timezone=True)
+    done = sa.text("record_id IS NOT NULL")
     op.create_table(
         "runs",
         sa.Column("id", sa.Integer, primary_key=True),
@@ -60,8 +61,8 @@ def upgrade() -> None:
         sa.Column("status", sa.Text),
         sa.Column("record_id", sa.Text),
         sa.Column("finished_at", moment),
-        sa.Index("sites_by_status", "run_id", "status", "position"),
-        sa.Index("sites_by_record", "run_id", "record_id"),
+        sa.Index("sites_by_status", "run_id", "status", "position", "bucket", "attempts", "finished_at"),
+        sa.Index("sites_by_record", "run_id", "record_id", sqlite_where=done, postgresql_where=done),
     )
     op.create_table(
         "records",
