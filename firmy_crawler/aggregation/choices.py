@@ -71,7 +71,7 @@ def best_spelling(option: Option) -> None:
     likeliest = words(option.mentions[0].value)
 
     def rank(mention: Candidate) -> tuple[bool, ...]:
-        is_clear = {"start_guess", "surname_first", "tagged"}.isdisjoint(mention.traits)
+        is_clear = {"start_guess", "tagged"}.isdisjoint(mention.traits) and not mention.value.endswith(("ové", "ovou"))
         own = words(mention.value)
         is_basic_form = "start_edge" in mention.traits and own != likeliest and len(own) == len(likeliest)
         return (

@@ -20,7 +20,7 @@ HOUSE = rf"(?:{_NUMBER_KIND})?{_NUMBER}(?:(?: ?/ ?|-(?=\d))(?:{_NUMBER}|[IVX]{{1
 SEPARATOR = (
     r"[\s,|•·–—-]|\([^()\n]{1,45}\)"  # punctuation, or a note in brackets
     r"|\d\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:[Bb]udova|[Hh]ala|[Vv]chod|P\. ?O\. ?B(?:ox|OX)) \w{1,3}\b"
-    r"|(?:PSČ|Město|Obec|Ulice)(?::|(?=[\t\n]))"  # the next part's label
+    r"|(?:PSČ|Město|Obec|Ulice)(?::|(?=[\t\n\x1f]))|(?<=\d )(?:p\.|pošta)"  # the next part's label
 )
 _HOUSE_BEFORE = re.compile(rf"(?<![\d/:+-])(?<!\d[., ])(?:{HOUSE})\Z")
 _HOUSE_AFTER = re.compile(rf"(?<=[^\W\d]{{2}})\.? (?:{HOUSE})(?![\d:]|\.\d| \d\d\b|[^\W\d])")

@@ -15,14 +15,14 @@ _ENGLISH_LABEL = r"reg(?:istration|\.)? (?:no|number)|company (?:id(?: no| numbe
 _LABEL_GOES_ON = "ico?|dic|a dic|osoby|firmy|spolecnosti|organizace|spolku|skoly|provozovatele|je|cz"
 _ICO = re.compile(
     rf"(?:{_LABEL}|{_ENGLISH_LABEL})(?![a-z])(?:{_GAP}(?:{_LABEL_GOES_ON})(?![a-z])){{0,2}}{_GAP}"
-    r"(?P<number>[0-9](?: ?[0-9]){7}|[0-9]{3} ?[0-9]{3,4}(?! [0-9]))(?![0-9])"
+    r"(?P<number>[0-9](?: ?[0-9]){7}|[0-9]{2,3} ?[0-9]{3,4}(?! [0-9]))(?![0-9])"
 )
 _DIC = re.compile(
     r"(?:cz(?<![a-z.]cz) ?-? ?|dic(?<![a-z]dic)[\s:.]{1,4})"
     r"(?P<number>[0-9]{8,10}|[0-9]{2,3}(?: [0-9]{2,3}){2,3})(?![0-9]| [0-9]{4})"
 )
 _DATA_BOX_LABEL = re.compile(
-    r"d(?:atov\w{1,3} schrank\w{1,2}|at\. ?schr\w*|ata ?box|s(?<![a-z]ds)\b|s(?<=i[sd]ds)\b|atovka)"
+    r"d(?:atov\w{1,3} schrank\w{1,2}|at\. ?schr\w*|ata ?box|s(?<![a-z]ds)\b|s(?<=i[sd]ds)\b|atovka| schranky(?<=id schranky))"
 )
 _DATA_BOX = re.compile(
     r"(?:[\s:.()-]|\b(?:id|isds|ds|je|cislo|identifikator|spolecnosti|firmy|obce|skoly|mesta|uradu)\b){1,12}([a-km-np-z2-9]{7})(?![a-z0-9@])"

@@ -11,22 +11,30 @@ from ..text import LOWER, UPPER, fold, squeeze, words
 from ..vocabulary import entries, vocabulary
 from .address_parts import is_town
 from .name_start import name_start
+from .people import name_in
 
 _NAMES = vocabulary("names")
 _FORM_KINDS = list(_NAMES["forms"].values())
 _FORMS = "|".join(f"({form.replace(' ', '[. ]{0,2}')})" for form in _NAMES["forms"])
-_FORM = re.compile(rf"(?:[ ,]|\n(?=s\. ?r\.|a\. ?s\.|spol\.|prisp))(?:{_FORMS})(?![a-z0-9@]|\.[a-z]\b)\.?")
+_FORM = re.compile(
+    rf"(?:[ ,]|\n(?=[a-z]\. ?[a-z]\.|spol\.|prispevkova organizace(?! [a-z])))(?:{_FORMS})(?![a-z0-9@]|\.[a-z]\b)\.?"
+)
 # Trying every form after every space is slow, so the search first looks for what any of them must hold.
 _FORM_HINTS = list(map(re.compile, _NAMES["form_hints"]))
 _EUROPEAN = re.compile(r" SE(?=$|[,.\n\t\x1f]| [^A-ZÁ-Ž])")
 _OPENINGS = {fold(opening): kind for kind, listed in _NAMES["openings"].items() for opening in entries(listed)}
 _FOLDED_OPENING = re.compile(f"(?:{'|'.join(map(re.escape, _OPENINGS))})(?=[ ,])")
-_NAME_WORD = rf"(?!I[ČC]O?\b|DIČ|Tel\b|E-mail|Všechna|\d{{3}})[{UPPER}0-9][\w.&'-]*+"
+_NAME_WORD = rf"(?!I[ČC]O?\b|DIČ|Tel\b|E-mail|Všechna|\d{{3}})[„\"]?[{UPPER}0-9][\w.&'“\"-]*+"
 _LONGEST_FIRST = sorted(entries(",".join(_NAMES["openings"].values())), key=len, reverse=True)
 _OPENING = re.compile(
     f"(?P<opening>{'|'.join(map(re.escape, _LONGEST_FIRST))}),?(?: (?:[{LOWER}-]{{1,15}} ){{0,3}}{_NAME_WORD}){{1,5}}"
 )
-_TAIL = re.compile(rf",? (?:v likvidaci|advokátní kancelář|odštěpný závod)| (?P<town>[{UPPER}][{LOWER}]+)(?=\n)")
+_LABELLED = re.compile(
+    rf"Název(?: organizace| školy| subjektu)?(?::\s|[\n\t])([{UPPER}]\w+ [^\n\t\x1f:]{{3,140}})(?=\n)"
+)
+_TAIL = re.compile(
+    rf",? (?:v likvidaci|advokátní kancelář|odštěpný závod|invalidů)|(?: ve?)? (?P<town>[{UPPER}][{LOWER}]+)(?=\n)"
+)
 _FOREIGN = re.compile("gmbh|ltd|llc|sp\\. ?z")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ou|em|ym|eho|emu|im|iho|[aeiouy])$")
 
@@ -77,17 +85,21 @@ def _names_in(text: str, folded: str) -> Iterator[tuple[int, int, tuple[str, ...
         name_end = form_start - (text[form_start - 1 : form_start] == ",")
         if text[end - 1] == "." and text[end - 4 : end - 1].isalpha():
             end -= 1  # the full stop of a sentence, after a form that is written out
-        found = name_start(text, name_end, kind == "public")
+        found = name_start(text, name_end, end, kind == "public")
         if found and not ((opening := _OPENING.match(text, found[0])) and opening.end("opening") == end):
             if tail := _TAIL.match(text, end):
-                end = tail.end() if not tail["town"] or is_town(tail["town"]) else end
+                end = tail.end() if not tail["town"] or tail[0].startswith(" v") or is_town(tail["town"]) else end
             taken.update(range(found[0], end))
             form = "foreign_form" if _FOREIGN.search(folded, form_start, end) else "form"
             yield found[0], end, (form, kind, f"start_{found[1]}")
     for match in _OPENING.finditer(text):
         start, end = match.start(), match.start() + len(match[0].rstrip(".,-"))
         if start not in taken and end - 1 not in taken and not text[start - 1 : start].isalpha():
+            taken.update(range(start, end))
             yield start, end, ("opening", _OPENINGS[fold(match["opening"])])
+    for match in _LABELLED.finditer(text):
+        if taken.isdisjoint(range(*match.span(1))) and not name_in(match[1]):
+            yield *match.span(1), ("formless", "labelled")
 
 
 def legal_name(text: str) -> str | None:

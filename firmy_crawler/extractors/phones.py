@@ -22,7 +22,7 @@ _CONTINUES = re.compile(
     r"|[=_#]|(?<![0-9]{2})[0-9][,.]|(?<![.a-z])cz ?)\Z"
 )
 _NO_PHONE_AFTER = re.compile(
-    r" ?/ ?[0-9]{4}(?![0-9]| [0-9])| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b|,-|[_@]|[a-z]{1,3}[0-9]|\.(?:jpg|png|pdf|html)"
+    r" ?/ ?[0-9]{4}(?![0-9]| [0-9])| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b|,-|_|[a-z]{1,3}[0-9]|\.(?:jpg|png|pdf|html)"
 )
 _FOREIGN_CODE = re.compile(r"\+(?!420|[2-9][0-9]{2} ?[0-9]{3} ?[0-9]{3}(?! ?[0-9]))")
 _MORE_DIGITS = re.compile(r" [0-9]{3,4}(?![0-9:.,]| ?[0-9])")

@@ -103,7 +103,11 @@ def _address(document: Document, parts: dict[str, tuple[int, int, bool]]) -> Ite
     street, postcode, town = (document.text[slice(*parts[tag][:2])] if tag in parts else None for tag in PARTS)
     address = addresses.address_from(street, postcode, town)
     start, end = min(parts.values())[0], max(parts.values())[1]
-    is_whole = street and "\n" not in street and (address.postcode or (town and re.search(r"\d", street)))
+    is_whole = (
+        street
+        and "\n" not in street
+        and (address.postcode or (town and town[0].isupper() and re.search(r" \d", street)))
+    )
     if is_whole and not is_foreign(document.folded, start, end):
         traits = ["tagged", *addresses.traits_of(address)]
         if all(certain for *_, certain in parts.values()):

@@ -67,6 +67,8 @@ class Describer:
         if option.is_person:
             yield f"people:{bucket(self.rivals['people'])}"
             yield from self._signs_of_operator
+            if "company_in" in self.relations.owner and "company_name" not in self.shown:
+                yield "unclaimed_ico"  # companies are scored first, and none was accepted
         else:
             yield f"rivals:{bucket(self.rivals[option.field])}"
         if option.field == "vat_id" and (ico := self.relations.owner.get("company_in")):
@@ -87,10 +89,8 @@ class Describer:
         """What the site as a whole says about whether a person runs it."""
         signs = set()
         for option, own in self.likeness.items():
-            if option.field == "company_name" and not option.is_person and "domain:unlike" not in own:
+            if "form" in option.mentions[0].traits and "domain:unlike" not in own:
                 signs.add("person_site_has:company")
-            elif option.field == "company_in" and "known_party" not in own:
-                signs.add("person_site_has:ico")
             elif option.field == "vat_id" and is_birth_number(option.value):
                 signs.add("person_site_has:birth_number")
         return signs

@@ -47,6 +47,11 @@ class Likeness:
             parts = [surname(value)] if person else words(legal_form(value)[0])
             prefix = "person_" if person else ""
             yield f"{prefix}domain:{self._grade(parts)}"
+            if any(
+                "©" in found.document.text[max(0, found.start - 25) : max(0, found.start)]
+                for found in option.mentions[:6]
+            ):
+                yield f"{prefix}in_copyright"
             if len(core := "".join(parts)) > 2:
                 if core in self.titles:
                     yield f"{prefix}in_title"
@@ -82,6 +87,8 @@ class Likeness:
         if fuzz.ratio(core, self.stem) >= 85:
             return "same"
         if (len(core) > 3 and core in self.stem) or (len(self.stem) > 2 and self.stem in core):
+            return "within"
+        if sum(len(part) for part in set(parts) if len(part) > 1 and part in self.stem) >= max(7, 0.6 * len(self.stem)):
             return "within"
         initials = "".join(part[0] for part in parts)
         shares_word = any(len(part) > 3 and part[:6] in self.stem for part in parts) or (

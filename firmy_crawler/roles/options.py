@@ -58,7 +58,7 @@ def _sorting(candidate: Candidate) -> tuple[str, Callable[[Any, Any], bool] | No
     if candidate.field == "addresses":
         return _street_key(value.street), same_place
     if "person" in candidate.traits or "formless" in candidate.traits:
-        return " ".join(sorted(words(value))), None
+        return " ".join(sorted(stems(value))), None
     if candidate.field == "company_name":
         return _name_key(value), _same_company
     if candidate.field == "trade_name":

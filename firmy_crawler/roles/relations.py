@@ -14,6 +14,11 @@ _NEAR = 30  # lines within which other companies make a list of strangers
 _PERSON_AFTER = 45  # characters
 
 
+def _stands_alone(name: Candidate) -> bool:
+    """As opposed to being mentioned in passing, in a sentence."""
+    return {"start_lead", "start_guess"}.isdisjoint(name.traits)
+
+
 class Relations:
     def __init__(self, host: str, likeness: dict[Option, list[str]]) -> None:
         """`likeness` has the features by which each option resembles the site."""
@@ -54,7 +59,7 @@ class Relations:
         for other in around.before:
             if "person" in other.traits:
                 return other
-            if other.field in ("company_name", "company_in") and other.line != mention.line - 1:
+            if other.field == "company_in" or (other.field == "company_name" and other.line != mention.line - 1):
                 break
         for other in around.after:
             if other.field not in CONTACTS:
@@ -87,12 +92,14 @@ class Relations:
         for side, others in (("", around.after), ("preceded_", around.before[:3])):
             for other in others:
                 option = self.option_of[other]
-                if is_company(other) and option is not self.option_of[mention]:
+                if is_company(other) and option is not self.option_of[mention] and (not prefix or _stands_alone(other)):
                     if prefix:
                         yield f"person_{side}by_company"
                     break
                 if other.field == "company_in":
-                    yield f"{prefix}{side}ico:{'own' if option is self.owner.get('company_in') else 'other'}"
+                    in_passing = other.line != mention.line and not _stands_alone(mention)
+                    whose = "other" if option is not self.owner.get("company_in") else "later" if in_passing else "own"
+                    yield f"{prefix}{side}ico:{whose}"
                     if not prefix:
                         break
                 elif other.field == "addresses" or other.field in CONTACTS:

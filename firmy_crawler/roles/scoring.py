@@ -83,7 +83,7 @@ def score_options(
                 observe(option, question, features, mentions)
         option.confidence *= option.answers.get("ours", 1)
         option.mentions.sort(key=lambda mention: -scores.get(mention, -math.inf))
-        if option.answers.get("ours", option.confidence) >= ACCEPTED and option.is_shown:
+        if option.answers.get("ours", option.confidence) >= ACCEPTED and option.is_shown and not option.is_person:
             describer.shown.add(option.field)
         option.reasons = [*features, *mentions[option.mentions[0]]]
 

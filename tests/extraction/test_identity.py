@@ -42,6 +42,20 @@ from tests.extraction.sites import ICO, OTHER_ICO, json_ld, record
         ("Kovářství Radim Holenda", "Radim Holenda"),
         ("Provozovatel: Mykola Hrycjuk", "Mykola Hrycjuk"),
         ("Nguyen Van Thanh", "Nguyen Van Thanh"),
+        ("Holenda Radim - KOVÁŘSTVÍ", "Radim Holenda"),
+        ("Jürgen Weißholz", "Jürgen Weißholz"),
+        ("Alena Vrbasová-Holendová", "Alena Vrbasová-Holendová"),
+        ("oheň & kovadlina s.r.o.", "oheň & kovadlina s.r.o."),
+        ("Kuj, dokud to jde, z. s.", "Kuj, dokud to jde, z. s."),
+        ("Provozuje společnost JISKRA 2000 Liberec s.r.o.", "JISKRA 2000 Liberec s.r.o."),
+        ("Zemědělské družstvo „Jiskra“ Vrbice", "Zemědělské družstvo „Jiskra“ Vrbice"),
+        ("Jiskra, spotřební družstvo v Liberci", "Jiskra, spotřební družstvo v Liberci"),
+        (
+            "Základní škola Jiskrov,<br>okres Liberec, příspěvková organizace",
+            "Základní škola Jiskrov, okres Liberec, příspěvková organizace",
+        ),
+        ("Název organizace: Kulturní středisko Jiskrov", "Kulturní středisko Jiskrov"),
+        ("Radim Holenda<br>Uhel odebírám od firmy Hrabex a.s.", "Radim Holenda"),
         ("Jiskrovna design s.r.o.", "Jiskrovna design s.r.o."),
     ],
 )
@@ -55,6 +69,21 @@ def test_a_name_given_only_in_the_terms_is_found():
         f"<p>Kupní smlouva se uzavírá se společností Hrabex Trade s.r.o., se sídlem Kovářská 14, Liberec, IČ {ICO}.</p>"
     )
     assert record("<h1>Jiskrovna</h1>", obchodni_podminky=terms).company_name == "Hrabex Trade s.r.o."
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<h1>Radim Holenda</h1><p>Jmenuji se Radim Holenda a kovám.</p>",
+        "<p>Radim Holenda, majitel</p><p>603 418 275</p>",
+    ],
+)
+def test_a_sole_trader_named_far_from_the_ico_is_found(html):
+    assert record(html, kontakt=f"<p>IČO: {ICO}</p>").company_name == "Radim Holenda"
+
+
+def test_the_chair_of_a_club_is_no_sole_trader():
+    assert record(f"<p>předsedkyně Alena Vrbasová<br>IČO: {ICO}</p>").company_name is None
 
 
 def test_a_declined_name_gives_way_to_its_basic_form():
