@@ -25,9 +25,9 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 from crawl_server import load
+from processes import FIRMY
 
 HERE = Path(__file__).parent.absolute()
-FIRMY = [sys.executable, "-m", "firmy_crawler"]
 CRAWL = [*FIRMY, "crawl", "sites", "-a", "urls=urls.txt", "-O", "companies.csv", "-L", "WARNING"]
 FETCH_ONLY = [
     sys.executable,
