@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from codecs import charmap_encode
+from encodings.cp1250 import encoding_table
 
 UPPER = "A-ZÁČĎÉĚÍŇÓŘŠŤÚŮÝŽÄÖÜĽĹŔÔĆŁŚŻ"
 LOWER = UPPER.lower()
@@ -29,12 +31,12 @@ _ALPHANUMERIC = bytes(byte if chr(byte).isalnum() or chr(byte) in "\n©" else or
 
 def fold(text: str) -> str:
     """Lower case without diacritics, character for character, so that positions stay valid."""
-    return text.encode("cp1250", "replace").translate(_FOLDED).decode("latin-1")
+    return charmap_encode(text, "replace", encoding_table)[0].translate(_FOLDED).decode("latin-1")
 
 
 def fold_words(text: str) -> str:
     """Like `fold`, with a space for everything but letters, digits, © and line ends."""
-    return text.encode("cp1250", "replace").translate(_ALPHANUMERIC).decode("latin-1")
+    return charmap_encode(text, "replace", encoding_table)[0].translate(_ALPHANUMERIC).decode("latin-1")
 
 
 def words(text: str) -> list[str]:

@@ -150,7 +150,8 @@ def _street_then_town(text: str, folded: str, covered: set[int]) -> Iterator[Par
 
 def _town_then_street(text: str, folded: str, covered: set[int]) -> Iterator[Parts]:
     for number in _NUMBER_ENDING_LINE.finditer(text):
-        if number.start() in covered or not _TWO_PARTS.search(text, max(0, number.end() - 50), number.end()):
+        line = text[max(0, number.end() - 50) : number.end()].rpartition("\n")[2]
+        if number.start() in covered or len(line) < 10 or not _TWO_PARTS.search(line):
             continue
         if street := street_before(text, folded, number.end()):
             end = _skip_back(text, street[0])

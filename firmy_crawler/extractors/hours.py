@@ -16,6 +16,7 @@ _TIMES = (
     r"|\t[0-9]{1,2}[:.]| ?/ ?7| hodin denne)"
 )
 _HINTS = [re.compile(pattern) for pattern in (_TIMES, "non[ -]?stop", "nepretrzit")]
+_CLOCK_OR_DAY = re.compile(r"[0-9](?:[:.][0-5][05]\b| ?h\b| ?hod| ?/ ?7)|non[ -]?stop|po ?- ?[pncs]")
 _MOST_LINES_BETWEEN = 2
 
 
@@ -60,9 +61,14 @@ def _regions(document: Document) -> Iterator[list[list[Token]]]:
     def holds(index: int, *kinds: str) -> bool:
         return any(token.kind in kinds for token in tokens(index))
 
+    def may_hold_times(index: int) -> bool:
+        """Terms are full of ranges such as "articles 15 to 22", but hours in a long line come with a day or a clock."""
+        start, end = starts[index], starts[index + 1]
+        return end - start < 120 or bool(_CLOCK_OR_DAY.search(folded, start, end))
+
     done = -1
     for hint in sorted(hints):
-        if hint <= done or not holds(hint, "span", "time", "nonstop"):
+        if hint <= done or not may_hold_times(hint) or not holds(hint, "span", "time", "nonstop"):
             continue
         first = last = hint
         while first - 1 > done and holds(first - 1, "days", "closed"):

@@ -22,7 +22,8 @@ _DIC = re.compile(
     r"(?P<number>[0-9]{8,10}|[0-9]{2,3}(?: [0-9]{2,3}){2,3})(?![0-9]| [0-9]{4})"
 )
 _DATA_BOX_LABEL = re.compile(
-    r"d(?:atov\w{1,3} schrank\w{1,2}|at\. ?schr\w*|ata ?box|s(?<![a-z]ds)\b|s(?<=i[sd]ds)\b|atovka| schranky(?<=id schranky))"
+    r"d(?:atov\w{1,3} schrank\w{1,2}|at\. ?schr\w*|ata ?box|atovka"
+    r"|s(?<![a-z]ds)\b|s(?<=i[sd]ds)\b| schranky(?<=id schranky))"
 )
 _DATA_BOX = re.compile(
     r"(?:[\s:.()-]|\b(?:id|isds|ds|je|cislo|identifikator|spolecnosti|firmy|obce|skoly|mesta|uradu)\b){1,12}([a-km-np-z2-9]{7})(?![a-z0-9@])"

@@ -19,7 +19,7 @@ _NOT_SURNAMES = (
     | TITLES
     | {"pan", "pani", "slecna"}
 )
-_WORD = rf"[{UPPER}](?:[^\W\d_]|['’-](?=[{UPPER}])){{1,30}}+"
+_WORD = rf"[{UPPER}]['’]?+[^\W\d_]{{1,24}}+(?:-[{UPPER}][^\W\d_]{{1,24}}+)?+"
 _RUN = re.compile(rf"{_WORD}(?:[ \x1f]{_WORD}){{1,5}}")
 _TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(vocabulary('people')['titles']))})\.\s?$", re.I)
 # Streets and companies are named after people.

@@ -27,14 +27,11 @@ def traits_of(name: str) -> list[str]:
 
 
 def find(document: Document) -> Iterator[Candidate]:
+    if document.kind != "home":
+        return
     texts = [(part, "title") for part in _TITLE_PARTS.split(document.title[:300])]
     texts.append((document.meta.get("og:site_name", ""), "site_name"))
-    if document.kind == "home":
-        texts += [(line.text, "heading") for line in document.lines[:25] if line.is_heading and line.block.tag == "h1"]
-    elif len(texts) > 2:
-        del texts[0]  # the page's own name
-    else:
-        del texts[:-1]
+    texts += [(line.text, "heading") for line in document.lines[:25] if line.is_heading and line.block.tag == "h1"]
     if notice := _COPYRIGHT.match(document.text, max(0, document.text.rfind("©"))):
         texts.append((notice[1], "copyright"))
     for text, source in texts:

@@ -12,7 +12,7 @@ KINDS = ("details", "hours", "other")
 _SHAPES = str.maketrans("123456789", "000000000")  # so that the model learns the shapes of numbers, and no number
 _LONGEST = 240
 _LEGAL_HINT = re.compile(r"\bico?\b|\bsidl|\badres|\bprovoz[uo]|\bspravce|gdpr|\bidentifikacni c")
-_HOUSE_NUMBER = re.compile(r"[0-9](?<=[a-z.] [0-9])")
+_HOUSE_NUMBER = re.compile(r"[0-9](?<=[a-z.] [0-9])[^\n]*")
 
 
 def terms(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from ..reading.document import Document
 from ..text import fold_words
 
 _PLACE_WEIGHTS = {"title": 6, "description": 4, "h1": 4}
-_BODY = 2000  # characters of the home page that are read, and half as many of two others
+_BODY = 1600  # characters of the home page that are read, and half as many of two others
 
 
 class Topics(TypedDict):
@@ -42,8 +42,8 @@ def term_counts(places: dict[str, str]) -> Counter[str]:
 def topic_scores(topics: Topics, counts: Counter[str]) -> dict[str, float]:
     sums, squares, words = dict.fromkeys(topics["intercepts"], 0.0), 1e-9, topics["words"]
     for term, count in counts.items():
-        if term in words:
-            idf, weights = words[term]
+        if known := words.get(term):
+            idf, weights = known
             value = idf * (1 + math.log(count))
             squares += value * value
             for label, weight in weights.items():

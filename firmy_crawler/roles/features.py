@@ -14,13 +14,14 @@ from .options import Option, bucket
 from .relations import Relations
 from .surroundings import CONTACTS
 
-_MOST_MENTIONS = {"addresses": 8, "company_name": 6}
-_MOST_OTHER_MENTIONS = 4
+_MOST_MENTIONS = {"addresses": 6, "company_name": 4, "phones": 3, "emails": 3}  # more cost time and change nothing
+_MOST_OTHER_MENTIONS = 2
+_FIRST_PEOPLE = 6
 _WEIGHED = {name for listed in vocabulary("role_weights").values() for name in listed}
 # The rules name the features that matter in any mention, not only the best, and those that matter in combination.
 _ANYWHERE = {name.removeprefix("any:") for name in _WEIGHED if name.startswith("any:")}
-_PAIRS = [(name, *name.split("&")) for name in _WEIGHED if "&" in name]
-_PAIRED = {one for _, one, _ in _PAIRS}
+_PAIRED = {name.partition("&")[0] for name in _WEIGHED if "&" in name}
+_PAIRS = {one: [(name, name.partition("&")[2]) for name in _WEIGHED if name.startswith(f"{one}&")] for one in _PAIRED}
 
 
 class Describer:
@@ -43,13 +44,26 @@ class Describer:
             if mention.line >= 0:
                 own.update(self.relations.features(mention))
             if not own.isdisjoint(_PAIRED):
-                own.update([name for name, one, other in _PAIRS if one in own and (other in own or other in features)])
+                pairs = (pair for one in own & _PAIRED for pair in _PAIRS[one])
+                own.update([name for name, other in pairs if other in own or other in features])
         anywhere = set().union(*mentions.values())
         features += [f"any:{feature}" for feature in anywhere & _ANYWHERE]
         features.append(f"mentions:{bucket(len(mentions))}")
         if "person:above" in anywhere or "person:beside" in anywhere:
             features.append(f"staff:{bucket(self._staff)}")
         return features, mentions
+
+    def possible_traders(self) -> list[Option]:
+        """The people who might run the site: the first few, and any that resemble it or stand near an IČO."""
+        icos = (mention for option in self.likeness if option.field == "company_in" for mention in option.mentions)
+        near = {(ico.document, ico.line + step) for ico in icos for step in range(-5, 6)}
+        people = [option for option in self.likeness if option.is_person]
+        return people[:_FIRST_PEOPLE] + [
+            option
+            for option in people[_FIRST_PEOPLE:]
+            if self.likeness[option] != ["person_domain:unlike"]
+            or any(found.line < 0 or (found.document, found.line) in near for found in option.mentions)
+        ]
 
     def _of_value(self, option: Option) -> Iterator[str]:
         printed = [mention for mention in option.mentions if mention.method != "metadata"]

@@ -33,34 +33,42 @@ class Likeness:
         self.stem = _compact(site_id.rpartition(".")[0] if "/" not in site_id else site_id.rpartition("/")[2])
         self.titles = _compact(" ".join(titles[:8]))
         self.is_third_party = self.host in _DOMAINS
-        self.surnames = {surname(option.value) for option in options if option.is_person}
+        self.surname_of = {option: surname(option.value) for option in options if option.is_person}
+        self.surnames = set(self.surname_of.values())
         emails = [option.value for option in options if option.field == "emails"]
         self.mailboxes = _compact(" ".join(emails[:5]))
         self.has_own_mail = any(self._is_own(email.partition("@")[2]) for email in emails)
 
     def features(self, option: Option) -> Iterator[str]:
         value = option.value
+        if option.is_person:
+            name = self.surname_of[option]
+            yield f"person_domain:{'within' if len(name) > 3 and name[:6] in self.stem else 'unlike'}"
+            yield from self._where_named(name, "person_")
+            return
         if not self.is_third_party and self._is_known_party(option):
             yield "known_party"
         if option.field in ("company_name", "trade_name"):
-            person = option.is_person
-            parts = [surname(value)] if person else words(legal_form(value)[0])
-            prefix = "person_" if person else ""
-            yield f"{prefix}domain:{self._grade(parts)}"
+            parts = words(legal_form(value)[0] if option.field == "company_name" else value)
+            yield f"domain:{self._grade(parts)}"
+            yield from self._where_named("".join(parts), "")
             if any(
-                "©" in found.document.text[max(0, found.start - 25) : max(0, found.start)]
-                for found in option.mentions[:6]
+                "©" in found.document.text[max(0, found.start - 25) : found.start + 1] for found in option.mentions[:6]
             ):
-                yield f"{prefix}in_copyright"
-            if len(core := "".join(parts)) > 2:
-                if core in self.titles:
-                    yield f"{prefix}in_title"
-                if core in self.mailboxes:
-                    yield f"{prefix}in_email"
+                yield "in_copyright"
         elif option.field in NETWORKS:
             yield f"domain:{self._grade(words(handle(value)))}"
         elif option.field == "emails":
             yield from self._email_features(*value.split("@"))
+
+    def _where_named(self, core: str, prefix: str) -> Iterator[str]:
+        if len(core) > 2:
+            if core in self.titles:
+                yield f"{prefix}in_title"
+            if not prefix and self.titles.count(core) > 1:
+                yield "in_titles"
+            if core in self.mailboxes:
+                yield f"{prefix}in_email"
 
     def _email_features(self, user: str, domain: str) -> Iterator[str]:
         if self._is_own(domain):

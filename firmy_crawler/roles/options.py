@@ -8,7 +8,7 @@ from ..candidates import Candidate
 from ..extractors.addresses import same_place
 from ..extractors.names import legal_form, same_name, stems
 from ..extractors.social import NETWORKS, handle
-from ..text import words
+from ..text import fold, words
 
 _MOST_COMPARISONS = 12  # for each value, so that a list of thousands stays linear
 
@@ -58,7 +58,7 @@ def _sorting(candidate: Candidate) -> tuple[str, Callable[[Any, Any], bool] | No
     if candidate.field == "addresses":
         return _street_key(value.street), same_place
     if "person" in candidate.traits or "formless" in candidate.traits:
-        return " ".join(sorted(stems(value))), None
+        return " ".join(sorted([word.rstrip("aeouy") for word in fold(value).split()])), None
     if candidate.field == "company_name":
         return _name_key(value), _same_company
     if candidate.field == "trade_name":

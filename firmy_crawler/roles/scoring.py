@@ -19,7 +19,7 @@ Sections = Mapping[str, Mapping[str, float]]
 Observer = Callable[[Option, str, list[str], dict[Candidate, set[str]]], None]
 
 ACCEPTED = 0.5
-_SURE = 0.99
+_SURE = 0.98
 # Further questions about a field's values. A contact is "ours" even if it is an employee's; the question named after
 # its field then asks whether it is a general one.
 _QUESTIONS = {"addresses": ["seat"], "phones": ["ours"], "emails": ["ours"]}
@@ -88,13 +88,14 @@ def score_options(
         option.reasons = [*features, *mentions[option.mentions[0]]]
 
     for field in _FIRST:
-        is_settled = False
-        rivals = [option for option in options if option.field == field]
-        for option in sorted(rivals, key=lambda option: option.is_person):
-            if option.is_person and is_settled:
-                break  # beside a sure company, people are its staff, and a site may list hundreds
+        rivals = [option for option in options if option.field == field and not option.is_person]
+        for option in rivals:
             score(option)
-            is_settled = is_settled or (not option.is_person and option.confidence > _SURE)
+        # Beside a sure company, people are its staff, and a site may list hundreds.
+        if field == "company_name" and all(option.confidence < _SURE for option in rivals):
+            for option in describer.possible_traders():
+                score(option)
+                rivals.append(option)
         best = max(rivals, key=lambda option: option.confidence, default=None)
         if best and best.confidence >= ACCEPTED:
             describer.relations.owner[field] = best

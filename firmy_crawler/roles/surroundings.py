@@ -23,6 +23,9 @@ _DESK_CUES = {"general", "department", "boss", "staff", "team"}
 CONTACTS = ("phones", "emails")
 _LINES_ABOVE = 7
 _CHARACTERS_BEFORE = 220
+_NAMED = {
+    place: {cue: f"{place}:{cue}" for cue in vocabulary("cues")} for place in ("label", "near", "after", "heading")
+}
 
 
 @dataclass(slots=True)
@@ -30,6 +33,15 @@ class Surroundings:
     features: list[str]
     before: list[Candidate]  # other values in the same box, nearest first
     after: list[Candidate]
+
+
+def _deciding(cues: list[str], in_line: list[str]) -> Iterator[str]:
+    for name, kind in (("owner", _OWNER_CUES), ("place", _PLACE_CUES), ("desk", _DESK_CUES)):
+        if not kind.isdisjoint(cues):
+            nearest, *further = [cue for cue in cues if cue in kind]
+            # Whoever operates the payment gateway does not operate the site.
+            is_of_other = nearest == "operator" and further[:1] in (["processor"], ["credit"]) and further[0] in in_line
+            yield f"{name}:{further[0] if is_of_other else nearest}"
 
 
 def is_company(mention: Candidate) -> bool:
@@ -85,17 +97,16 @@ class Reader:
         ]
         following = text[mention.end : min(after[0].start if after else line_end, mention.end + 50)]
 
+        near = in_line + in_box
         features = [f"zone:{line.zone}", f"page:{document.kind}"]
-        features += [f"label:{cue}" for cue in label]
-        features += [f"near:{cue}" for cue in (*in_line, *in_box)]
-        features += [f"after:{cue}" for cue in self.cues(following)]
+        features += map(_NAMED["label"].__getitem__, label)
+        features += map(_NAMED["near"].__getitem__, near)
+        if following:
+            features += map(_NAMED["after"].__getitem__, self.cues(following))
         if line.heading >= 0 and index - line.heading < 60 and document.lines[line.heading].zone == line.zone:
-            features += [f"heading:{cue}" for cue in self.cues(self._line_end(document, line.heading))]
-        for name, deciding in (("owner", _OWNER_CUES), ("place", _PLACE_CUES), ("desk", _DESK_CUES)):
-            cues = [cue for cue in (*label, *in_line, *in_box) if cue in deciding]
-            if cues[:1] == ["operator"] and cues[1:2] in (["processor"], ["credit"]) and cues[1] in in_line:
-                del cues[0]  # whoever operates the payment gateway does not operate the site
-            features += [f"{name}:{cue}" for cue in cues[:1]]
+            features += map(_NAMED["heading"].__getitem__, self.cues(self._line_end(document, line.heading)))
+        if label or near:
+            features += _deciding(label + near, in_line)
         if following.startswith((" (", "(")):
             features += [f"label:{cue}" for cue in self.cues(following.partition(")")[0])]
         if "label:fax" in features and "phone" not in label:
@@ -106,7 +117,8 @@ class Reader:
             features.append("is_heading")
 
         for other in above:
-            before += on_line.get(other, [])[:-5:-1]
+            if other in on_line:
+                before += on_line[other][:-5:-1]
         if line_end - mention.end < 140:
             after += self._values_below(mention, last)
         return Surroundings(features, before, after)
@@ -166,7 +178,7 @@ class Reader:
             top = index
             while top > max(0, lowest - _LINES_ABOVE) and lines[top].bond > bond:
                 top -= 1
-            fields = {other.field for line in range(top, index + 1) for other in on_line.get(line, [])[:8]}
+            fields = {other.field for line in range(top, index + 1) if line in on_line for other in on_line[line][:8]}
             if top == index and mention.field in fields:
                 if kept and mention.field != "company_name" and any(line not in on_line for line in kept):
                     break  # a flat list, in which the words in between began a new entry
@@ -181,12 +193,12 @@ class Reader:
 
     def _same_entry(self, mention: Candidate, before: list[Candidate], above: list[int]) -> Iterator[int]:
         """A company's name begins an entry, so what is said of the values above it is not said of this one."""
-        named = any(map(is_company, [mention, *before]))
+        named, on_line = any(map(is_company, [mention, *before])), self.on_line[mention.document]
         for index in above:
-            values = self.on_line[mention.document].get(index, [])[:8]
-            if named and values and not all("person" in value.traits for value in values):
-                return
-            named = named or any(map(is_company, values))
+            if index in on_line:
+                if named and not all("person" in value.traits for value in on_line[index][:8]):
+                    return
+                named = named or any(map(is_company, on_line[index][:8]))
             yield index
 
     def _is_mere_label(self, text: str) -> bool:
@@ -200,5 +212,6 @@ class Reader:
                 break
             if lines[index].is_heading and mention.field in CONTACTS and not self._is_mere_label(lines[index].text):
                 break
-            found += on_line.get(index, [])[:4]
+            if index in on_line:
+                found += on_line[index][:4]
         return found

@@ -10,7 +10,7 @@ from ..learning.topics import Topics, places_of, term_counts
 from ..vocabulary import vocabulary
 from .examples import Example
 
-_LEAST_WEIGHT = 0.05  # smaller ones only make the file larger and its use slower
+_LEAST_WEIGHT = 0.08  # smaller ones only make the file larger and its use slower
 
 
 def fit_topics(examples: list[Example], common: frozenset[str]) -> Topics:
