@@ -26,7 +26,7 @@ REDIRECTS = {301, 302, 303, 307, 308}
 RETRIED = {408, 429, 500, 502, 503, 504}
 GATEWAY_ERRORS = {502, 503, 504}
 _ROBOTS_FILE = re.compile(r"robots|\.txt$")
-_SAFE = re.compile(r"[A-Za-z0-9:/._-]+")
+_SAFE = re.compile(r"[A-Za-z0-9:/._-]+")  # a URL that needs no escaping, which costs a tenth of a request
 
 
 class Fetcher:
@@ -69,7 +69,7 @@ class Fetcher:
     async def get(self, url: str, follow: bool = True, check: Callable[[str], None] | None = None) -> TextResponse:
         """A text page of any status. `check` sees each redirect's target, and raises to refuse it."""
         for _ in range(MAX_REDIRECTS + 1):
-            response = await self.download(Request(url, meta={"pages_only": True}))
+            response = await self.download(_request(url, pages_only=True))
             if not follow or not (url := redirect_target(response)):
                 return cast(TextResponse, response)
             if check:
@@ -95,7 +95,7 @@ class Fetcher:
             while url not in self._robots:
                 chain.append(url)
                 try:
-                    response = await self._send_patiently(Request(url))
+                    response = await self._send_patiently(_request(url))
                     target = redirect_target(response)
                 except Refused:  # as good as missing; a private address is refused again for the page itself
                     response, target = Response(url, status=404), ""
@@ -198,6 +198,10 @@ class Fetcher:
                     break
             await self._wait(wait)
         return response
+
+
+def _request(url: str, **meta: object) -> Request:
+    return Request(url, meta={"verbatim_url": bool(_SAFE.fullmatch(url)), **meta})
 
 
 def robots_url(url: str) -> str:

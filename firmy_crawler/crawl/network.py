@@ -21,6 +21,7 @@ WITNESSES = 5
 PAUSE_SECONDS = 0.5
 MAX_PAUSE_SECONDS = 10
 PROBE_SECONDS = 10
+STALL_SECONDS = 4
 # With no site to ask, a few dead ones are believed. This many, and no live one, are not.
 SUSPICIOUS = 10
 
@@ -32,6 +33,7 @@ class Network:
         self._stored_witnesses = stored_witnesses
         self._witnesses: deque[Target] = deque(maxlen=WITNESSES)
         self._answered_at = self._down_at = 0.0
+        self._ticked_at = time.monotonic()
         self._doubts = 0
         self._lock = asyncio.Lock()
         self.fetching = 0  # sites that may yet show the network to be up
@@ -41,6 +43,13 @@ class Network:
             url, moment = fetcher.answered
             self._answered_at = max(self._answered_at, moment)
             self._witnesses.appendleft(target._replace(url=url))
+
+    def tick(self) -> None:
+        """A process that stood still, on a busy store or a huge page, was as good as offline: its timeouts are void."""
+        now = time.monotonic()
+        if now - self._ticked_at > STALL_SECONDS:
+            self._down_at = now
+        self._ticked_at = now
 
     async def was_down(self, site: str, since: float, failure: NoConnection) -> bool:
         """Returns once the network is known to work after the failure, and fails the run if it stays down."""

@@ -69,6 +69,7 @@ class SiteCrawl:
                 self._tasks.update({asyncio.create_task(self._crawl_site(target)): target for target in targets})
                 position, exhausted = (targets[-1].position if targets else position), len(targets) < free
             await asyncio.sleep(TICK_SECONDS if self._tasks else 0)
+            self._network.tick()
             for task in [task for task in self._tasks if task.done()]:
                 task.result()
                 del self._tasks[task]

@@ -129,8 +129,10 @@ class Visit:
     async def _sitemap_urls(self) -> list[str]:
         """From the first sitemap, or from the part of an index that lists pages rather than posts or products."""
         with suppress(FetchError, SyntaxError, ValueError, StopIteration):
-            listed = (await self._fetcher.robots(self._home.url)).sitemaps or ["/sitemap.xml"]
-            for _ in range(2):
+            # A site whose robots.txt names none seldom has one, so only a missing contact page is worth a guess.
+            guess = [] if "contact" in self._found else ["/sitemap.xml"]
+            listed = (await self._fetcher.robots(self._home.url)).sitemaps or guess
+            for _ in range(2 if listed else 0):
                 url = self._links.own_url(self._home.url, min(listed, key=lambda url: "page" not in url))
                 response = await self._fetcher.get(url, check=self._stay_on_site) if url else None
                 if not response or response.status != 200 or b"<loc" not in response.body[:10_000]:

@@ -6,6 +6,7 @@ import signal
 import sqlite3
 import subprocess
 import threading
+import time
 from collections import Counter
 from contextlib import closing, suppress
 
@@ -164,6 +165,19 @@ def test_a_long_outage_fails_the_run_and_stores_no_site_as_dead(tmp_path, web, o
     assert "failed: no site answers" in run_firmy(tmp_path, "status").stdout
     web.down, web.before_reply = False, lambda _: None
     assert_whole(tmp_path, run_crawl(tmp_path, "sites", **options), undisturbed)
+
+
+def test_timeouts_while_the_process_stood_still_do_not_count(tmp_path, web):
+    def freeze_the_crawler(_):
+        web.add("hoblik.example", firm())
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(5)
+        process.send_signal(signal.SIGCONT)
+        time.sleep(1)
+
+    web.add("hoblik.example", {"/": freeze_the_crawler})
+    process = start_crawl(tmp_path, "sites", web=web, urls="hoblik.example", settings={"DOWNLOAD_TIMEOUT": 4})
+    assert finish_crawl(tmp_path, process).records[0]["company_in"] == ico(0)
 
 
 def test_a_dead_proxy_fails_the_run_and_keeps_its_password(tmp_path):
