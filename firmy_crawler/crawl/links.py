@@ -88,7 +88,9 @@ class Links:
         address, _, query = href_text.partition("?")
         name = _INDEX_FILE.sub("", address, count=1).rpartition("/")[2]
         by_text = _matches(text)
-        by_url = [_matches(part) for part in [name, *(pair.partition("=")[2] for pair in query.split("&") if pair)]]
+        pairs = [pair.rpartition("=") for pair in query.split("&") if pair]
+        values = [value for key, _, value in pairs if not key or key.lower() in _PAGES["parameters"]]
+        by_url = [_matches(part) for part in [name, *values]]
         strengths = {}
         for kind in dict.fromkeys(kind for matches in [by_text, *by_url] for kind in matches):
             low, high = sorted([by_text.get(kind, 0), max(matches.get(kind, 0) for matches in by_url)])
