@@ -82,10 +82,6 @@ def index_sites(connection: Connection, run_id: int, found: Iterable[tuple[Compa
         _replace_keys(connection, [company for company, _ in some])
 
 
-def index_site(connection: Connection, run_id: int, company: Company, texts: list[str]) -> None:
-    index_sites(connection, run_id, [(company, texts)])
-
-
 def index_values(connection: Connection, run_id: int, companies: Iterable[Company]) -> None:
     """For records that directory data has filled. Their text stays, and so does what a later run has found."""
     for company in sorted(companies, key=lambda company: company.id):  # in one order, so that shards cannot deadlock
