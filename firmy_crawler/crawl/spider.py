@@ -83,7 +83,7 @@ class RunSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         self._task = asyncio.current_task()
         try:
-            await self._open()
+            await self._run()
             self.completed = True
         except Exception as error:  # Scrapy would log it and exit with 0
             self.failure = error
@@ -97,7 +97,7 @@ class RunSpider(Spider):
                 self._task.cancel()
             await asyncio.wait([self._task])
 
-    async def _open(self) -> None:
+    async def _run(self) -> None:
         options = self.options
         # Whatever can be refused is refused before the first request.
         feeds = None if options.worker else Feeds(self.crawler, options.columns)
@@ -111,18 +111,18 @@ class RunSpider(Spider):
             role = Shard(0, options.shards) if options.nodes else options.shard
             with working_on(store, run.id, role):
                 try:
-                    await self._work(store, run, feeds)
+                    await self._phases(store, run, feeds)
                 except Exception as error:
                     with suppress(FirmyError):  # the store itself may be what failed
                         update_run(store, run.id, error=str(error) or repr(error))
                     raise
                 finish_shard(store, run.id, role)
-            every_shard = WHOLE.split(role.count)
-            if feeds and finished_shards(store, run.id).issuperset(every_shard) and (options.wait or not options.nodes):
+            # Never by a worker, or a crash before the export would start the whole run afresh.
+            if not options.worker and finished_shards(store, run.id).issuperset(WHOLE.split(role.count)):
                 update_run(store, run.id, finished_at=now())
 
-    async def _work(self, store: Store, run: Run, feeds: Feeds | None) -> None:
-        if feeds is None:
+    async def _phases(self, store: Store, run: Run, feeds: Feeds | None) -> None:
+        if feeds is None:  # a worker
             await self._crawl(store, run)
             return
         options, progress = self.options, self._progress

@@ -24,6 +24,7 @@ FIRST_CHOICES = ("contact", "legal", "terms", "privacy", "about", "branches")
 SECOND_CHOICES = ("legal", "contact", "terms", "privacy", "about")
 MAX_FRAMES = 3
 MAX_SITEMAP_URLS = 5000
+# Starts with a letter and not with \b, which lets the search skip ahead.
 IDENTIFIER = re.compile(r"i(?<![a-z]i)(?:co?|dentifikacni cislo)(?![a-z])[^0-9]{0,30}[0-9][0-9\s]{5}")
 
 
@@ -62,7 +63,7 @@ class Visit:
             self._read_links()
         for kind in FIRST_CHOICES:
             if not await self._fetch_best(kind) and kind == "contact":
-                await self._fetch_best(kind)
+                await self._fetch_best(kind)  # the one page that is worth a second link
         if urlsplit(listed_url).path != "/":  # the user or the directory chose that page
             await self._fetch(self._links.own_url(listed_url, listed_url))
 
@@ -81,10 +82,8 @@ class Visit:
         listed = await self._sitemap_urls()
         self._links.add_urls(listed)
         for kind in missing:
-            guesses = (
-                [] if listed else [self._links.own_url(self._home.url, path) for path in USUAL_PATHS.get(kind, ())]
-            )
-            for url in [self._links.best(kind), *guesses]:
+            guesses = [] if listed else USUAL_PATHS.get(kind, [])
+            for url in [self._links.best(kind), *(self._links.own_url(self._home.url, path) for path in guesses)]:
                 if self._has_identifier() or await self._fetch(url):
                     break
 

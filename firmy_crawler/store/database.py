@@ -28,6 +28,8 @@ class Store:
         self.name = str(self.path or public)
         if self.path and not create and not self.path.is_file():
             raise FirmyError(f"there is no store at {self.name}. A crawl makes one; --store names another.")
+        if self.path:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
         try:
             self.engine = create_engine(
                 self.url,

@@ -48,7 +48,7 @@ def test_a_bad_command_fails_before_any_request_and_keeps_the_output(tmp_path, w
 
 
 def test_scrapy_crawl_in_the_checkout_opens_no_port(tmp_path, web):
-    options = crawl_options(urls=add_firms(web, 1)[0], store=tmp_path / "store", output=tmp_path / OUTPUT)
+    options = crawl_options(urls=add_firms(web, 1)[0], store=tmp_path / "new" / "store", output=tmp_path / OUTPUT)
     command = [sys.executable, "-m", "scrapy", "crawl", "sites", *options]
     done = subprocess.run(command, cwd=ROOT, env=environment(web), capture_output=True, text=True)
     assert (done.returncode, len(read_output(tmp_path / OUTPUT))) == (0, 1)

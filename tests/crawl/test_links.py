@@ -57,7 +57,24 @@ def test_the_plain_czech_page_wins(worse):
 
 
 def test_no_link_leads_off_the_site():
-    pieces = ["kontakt", "/", "//", "http:", "hoblik.example", "jinde.example", "@", ".", "..", ":", "?", "#", "\\", "[", "%", " "]
+    pieces = [
+        "kontakt",
+        "/",
+        "//",
+        "http:",
+        "hoblik.example",
+        "jinde.example",
+        "@",
+        ".",
+        "..",
+        ":",
+        "?",
+        "#",
+        "\\",
+        "[",
+        "%",
+        " ",
+    ]
     generator = random.Random(7)
     urls = [url for _ in range(3000) for url in chosen(("Kontakt", "".join(generator.choices(pieces, k=5)))).values()]
     assert len(urls) > 1000
