@@ -76,15 +76,28 @@ class SiteCrawl:
             self._writer.flush()
 
     async def _crawl_site(self, target: Target) -> None:
+        # The record alone: other sites run while the signal is sent, and would each hold their parsed pages.
+        company, crawler = await self._store_record(target), self._crawler
+        await crawler.signals.send_catch_log_async(item_scraped, item=company, response=None, spider=crawler.spider)
+
+    async def _store_record(self, target: Target) -> Company:
         if target.attempts >= MAX_ATTEMPTS:
             site = _failed(target, "refused", f"given up on after {target.attempts} crashes of the crawler")
         else:
             site = await self._fetch_through_outages(target)
         site.crawled_at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        await self._through_pipelines(site)
-        if not self._writer.confirm(target.id):  # a pipeline failed on it or dropped it
-            bare = Company(target.id, site.url, crawled_at=site.crawled_at, status="refused", status_detail=UNREADABLE)
-            self._writer.add(target.id, bare, [], [])
+        try:
+            # Not through the scraper, which hides errors, and hangs if it is closed with an item inside.
+            await self._crawler.engine.scraper.itemproc.process_item_async(site)
+        except FirmyError:  # such as a missing model, which would fail every site
+            raise
+        except Exception:
+            logger.exception("Could not process %s", site.id)
+        if self._writer.confirm(target.id) and site.company:
+            return site.company
+        bare = Company(target.id, site.url, crawled_at=site.crawled_at, status="refused", status_detail=UNREADABLE)
+        self._writer.add(target.id, bare, [], [])
+        return bare
 
     async def _fetch_through_outages(self, target: Target) -> Site:
         for attempt in range(MAX_OUTAGES + 1):
@@ -118,18 +131,6 @@ class SiteCrawl:
             self._network.fetching -= 1
         self._network.saw(target, fetcher)
         return site, fetcher.no_connection
-
-    async def _through_pipelines(self, site: Site) -> None:
-        """Not through the scraper, which hides errors, and hangs if it is closed with an item inside."""
-        crawler = self._crawler
-        try:
-            await crawler.engine.scraper.itemproc.process_item_async(site)
-        except FirmyError:  # such as a missing model, which would fail every site
-            raise
-        except Exception:
-            logger.exception("Could not process %s", site.id)
-        else:
-            await crawler.signals.send_catch_log_async(item_scraped, item=site, response=None, spider=crawler.spider)
 
 
 def _failed(target: Target, status: Status, detail: str) -> Site:

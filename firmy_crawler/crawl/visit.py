@@ -1,6 +1,7 @@
 """Fetches the few pages of a site that are most likely to hold the company's details."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from urllib.parse import urlsplit
@@ -9,8 +10,8 @@ from scrapy.utils.sitemap import Sitemap
 
 from ..domains import site_id
 from ..errors import FirmyError
-from ..extraction import read
 from ..items import Page, Site
+from ..reading.document import Document
 from ..reading.page import read_page
 from .browser import Browser
 from .failures import Blocked, FetchError, Refused, TooSlow
@@ -39,8 +40,7 @@ class Visit:
         self._max_pages = max_pages
         self._tries_left = max_pages + 3  # a few links may be dead
         self._found: set[str] = set()
-        self._pages_read = self._pages_checked = 0
-        self._identified = False
+        self._pages_read = 0
         self._needs_browser = is_shell(read_page(self._home))
 
     async def fetch_pages(self, listed_url: str) -> None:
@@ -147,16 +147,18 @@ class Visit:
             raise Refused("redirects to another site")
 
     def _read_links(self) -> None:
-        for document in read(self._site)[self._pages_read :]:
+        for document in islice(self._documents(), self._pages_read, None):
             self._links.add_page(document)
         self._pages_read = len(self._site.pages)
 
     def _has_identifier(self) -> bool:
         """An IČO is the sign that the legal details have been found."""
-        unchecked = read(self._site)[self._pages_checked :]
-        self._identified = self._identified or any(IDENTIFIER.search(document.folded) for document in unchecked)
-        self._pages_checked = len(self._site.pages)
-        return self._identified
+        return any(IDENTIFIER.search(document.folded) for document in self._documents())
+
+    def _documents(self) -> Iterator[Document]:
+        """Parsed only when asked for: a parsed page takes ten times the memory, and this site may yet have to wait."""
+        home = read_page(self._home)
+        return (read_page(page, home) for page in self._site.pages)
 
     def _has_room(self) -> bool:
         return self._tries_left > 0 and len(self._site.pages) < self._max_pages
