@@ -11,14 +11,12 @@ import json
 import resource
 import shlex
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from lxml import etree
-
-FIRMY = str(Path(sys.executable).with_name("firmy"))
+from processes import FIRMY
 
 
 def write_copies(pages: list[dict[str, str]], copies: int, path: Path) -> Path:
@@ -29,13 +27,11 @@ def write_copies(pages: list[dict[str, str]], copies: int, path: Path) -> Path:
     return path
 
 
-def run_firmy(pages: Path, jobs: int = 1) -> tuple[float, float]:
-    """CPU seconds and seconds by the clock."""
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    command = [FIRMY, "extract", str(pages), "-o", str(pages.with_suffix(".out.jsonl")), "--jobs", str(jobs)]
-    subprocess.run(command, check=True, capture_output=True)
+def cpu_seconds(pages: Path) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([*FIRMY, "extract", pages, "-o", pages.with_suffix(".out.jsonl")], check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, time.perf_counter() - start
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def floor(pages: list[dict[str, str]]) -> float:
@@ -53,15 +49,13 @@ def main() -> None:
     parser.add_argument("pages", type=Path)
     parser.add_argument("--peer", action="append", default=[])
     parser.add_argument("--copies", type=int, default=10, help="how many times the larger file repeats the pages")
-    parser.add_argument("--parallel", action="store_true", help="also compare --jobs 2 with --jobs 1 by the clock")
     arguments = parser.parse_args()
     pages = [json.loads(line) for line in arguments.pages.read_text(encoding="utf-8").split("\n") if line]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         small = write_copies(pages, 1, folder / "small.jsonl")
         large = write_copies(pages, arguments.copies + 1, folder / "large.jsonl")
-        (small_cpu, _), (large_cpu, clock) = run_firmy(small), run_firmy(large)
-        ours = (large_cpu - small_cpu) / arguments.copies
+        ours = (cpu_seconds(large) - cpu_seconds(small)) / arguments.copies
         size = sum(len(page["content"].encode()) for page in pages) / len(pages) / 1000
         print(f"{len(pages)} pages of {size:.0f} kB on average")
         print(f"firmy extract: {ours / len(pages) * 1000:.2f} ms a page, {ours / floor(pages):.1f} times the floor")
@@ -70,8 +64,6 @@ def main() -> None:
             words = [word.format(pages=arguments.pages.resolve(), out=folder / "peer") for word in shlex.split(command)]
             theirs = float(subprocess.run(words, check=True, capture_output=True, text=True).stdout.split()[-1])
             print(f"{label}: {theirs / len(pages) * 1000:.2f} ms a page; firmy is {theirs / ours:.1f} times as fast")
-        if arguments.parallel:
-            print(f"--jobs 2: {clock / run_firmy(large, 2)[1]:.2f} times as fast as --jobs 1, start-up included")
 
 
 if __name__ == "__main__":

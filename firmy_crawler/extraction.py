@@ -19,7 +19,7 @@ from .learning.proposals import propose
 from .reading.document import Document
 from .reading.page import read_page
 from .record import Company
-from .roles.page_types import set_page_types
+from .roles.page_types import PAGE_TYPES, set_page_types
 from .roles.scoring import rule_weights, score_options
 
 __all__ = [
@@ -58,9 +58,11 @@ def _rules() -> list[Callable[[Document], Iterable[Candidate]]]:
 
 
 def add_rules(site: Site) -> None:
-    documents = read(site)
-    set_page_types(documents)
-    for document in documents:
+    set_page_types(read(site))
+    # What is listed first counts, so the pages are put in one order, whichever they were fetched or saved in.
+    if site.status == "ok":
+        site.pages[1:] = sorted(site.pages[1:], key=lambda page: (PAGE_TYPES.index(read_page(page).kind), page.url))
+    for document in read(site):
         for find in _rules():
             site.candidates += find(document)
 

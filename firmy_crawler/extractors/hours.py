@@ -12,7 +12,8 @@ from .hours_tokens import Token, tokens_of
 DAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
 # Only lines with one of these, and their neighbours, are split into tokens.
 _TIMES = (
-    r"[0-9](?:(?: ?h\w{0,5}\.?| ?[ap]m)?[ \t]*(?:[-~?]|az?|do|to)[ \t-]*(?:do )?(?:[0-9]{1,2}(?:[03]0)?(?![0-9])|p)"
+    r"[0-9](?<![0-9]{4})(?<![0-9]{4}-[0-9]{2})"  # not in a date
+    r"(?:(?: ?h\w{0,5}\.?| ?[ap]m)?[ \t]*(?:[-~?]|az?|do|to)[ \t-]*(?:do )?(?:[0-9]{1,2}(?:[03]0)?(?![0-9])|p)"
     r"|\t[0-9]{1,2}[:.]| ?/ ?7| hodin denne)"
 )
 _HINTS = [re.compile(pattern) for pattern in (_TIMES, "non[ -]?stop", "nepretrzit")]

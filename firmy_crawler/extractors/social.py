@@ -35,6 +35,7 @@ _HOST = (
     r"(?P<network>facebook|fb|instagram|twitter|x|linkedin|youtube)\.(?:com|cz|me))/+"
 )
 _URL = re.compile(rf"(?:https?:)?/*{_HOST}", re.I)
+_MAY_BE_PROFILE = re.compile(r"\.(?<=[kbmrxneKBMRXNE]\.)[cmCM]").search  # a quick test, as pages have hundreds of links
 _PRINTED = re.compile(r"(?:facebook|instagram)\.com/[\w.-]*\w(?![\w/?=])")
 
 
@@ -61,7 +62,7 @@ def traits_of(url: str) -> list[str]:
 
 def find(document: Document) -> Iterator[Candidate]:
     for link in document.links:
-        if found := profile(link.href):
+        if _MAY_BE_PROFILE(link.href) and (found := profile(link.href)):
             yield in_link(document, *found, link, *traits_of(found[1]))
     if ".com/" in document.folded:
         for match in _PRINTED.finditer(document.folded):

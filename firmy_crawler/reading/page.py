@@ -8,9 +8,10 @@ from lxml import etree
 
 from ..items import Page
 from ..text import fold, squeeze
-from .document import Document
+from .document import Document, Line
 from .walk import walk
 
+_MOST_TEXT = 400_000  # characters of visible text that are read of one page
 _MARKED = etree.XPath(
     "descendant::*/@itemtype/.. | descendant::*/@typeof/.. "
     "| descendant::*/@class[contains(., 'vcard') or contains(., 'h-card')]/.."
@@ -36,10 +37,25 @@ def _read(url: str, html: str, home: Document | None) -> Document:
         document.markup = _MARKED(document.root)
     walk(document, home)
     texts = [line.text for line in document.lines]
+    if sum(map(len, texts)) > _MOST_TEXT:
+        texts = _drop_middle(document.lines)
     document.text = "\n".join(texts)
     document.folded = fold(document.text)
     document.starts = list(accumulate([len(text) + 1 for text in texts], initial=0))
     return document
+
+
+def _drop_middle(lines: list[Line]) -> list[str]:
+    """Keeps the start and the end, where a company's details are, so that no page holds up a crawl for long."""
+    total, position = sum(len(line.text) for line in lines), 0
+    for line in lines:
+        text, half = line.text, _MOST_TEXT // 2
+        if position + len(text) > half and position < total - half:
+            # Cut at spaces, since half a value would be a wrong one.
+            head, tail = text[: max(0, half - position)], text[total - half - position :]
+            line.text = f"{head.rpartition(' ')[0]} … {tail.partition(' ')[2]}" if len(text) > half else ""
+        position += len(text)
+    return [line.text for line in lines]
 
 
 def _read_head(document: Document) -> None:

@@ -26,6 +26,7 @@ NOT_ORGANISATION = re.compile(
     r"Area$|Image|Document|Item|Post$|Concept|UserAccount|Value$|^Place$"
 )
 _LARGEST_BLOCK = 500_000
+_MOST_PROPERTIES = 150  # extruct's time grows with the square of their nesting
 _MOST_BLOCKS = 60
 _MOST_MARKED = 1000
 _LARGEST_CARD = 200
@@ -40,7 +41,7 @@ def short_name(iri: str) -> str:
 def structured_data(document: Document, seen: set[str]) -> Iterator[Any]:
     """The page's blocks of data, but for those in `seen`, to which it adds."""
     for read, source, element in islice(_blocks(document), _MOST_BLOCKS):
-        if source not in seen and len(source) <= _LARGEST_BLOCK:
+        if source not in seen and len(source) <= _LARGEST_BLOCK and source.count("prop") <= _MOST_PROPERTIES:
             seen.add(source)
             try:
                 yield from read(source, element)

@@ -5,6 +5,7 @@ from urllib.parse import unquote, urlsplit
 from ..reading.document import Document
 from ..vocabulary import phrase_finder, vocabulary
 
+PAGE_TYPES = ("home", "contact", "about", "terms", "privacy", "other")
 _TYPES = vocabulary("page_types")
 _find = phrase_finder(_TYPES["terms"])
 

@@ -34,8 +34,8 @@ def test_a_footer_that_repeats_the_home_pages_is_counted_not_read():
     assert (other.text, home.lines[-1].repeats) == ("O nás", 1)
 
 
-def test_page_types():
-    site = site_of('<a href="/s7">Kde nás najdete</a>', s7="<p>x</p>", o_firme="x", vop="x", gdpr="x", cenik="x")
+def test_pages_get_a_type_and_are_put_in_its_order():
+    site = site_of('<a href="/s7">Kde nás najdete</a>', cenik="x", vop="x", s7="<p>x</p>", gdpr="x", o_firme="x")
     extract_site(site)
     assert [document.kind for document in read(site)] == ["home", "contact", "about", "terms", "privacy", "other"]
 
@@ -50,6 +50,14 @@ def test_text_after_hundreds_of_unclosed_tags_is_read(tag):
 )
 def test_an_empty_page_gives_no_data(html):
     assert extract_site(Site("jiskrovna.cz", [Page("https://jiskrovna.cz/", html)])).status == "no_data"
+
+
+@pytest.mark.parametrize("filler", ["<p>Kujeme železo, dokud je žhavé.</p>", "Kujeme železo, dokud je žhavé. "])
+def test_of_a_huge_page_the_start_and_the_end_are_read(filler):
+    site = site_of(f"<p>IČO: {ICO} {filler * 30_000} Tel. 603 418 275</p>")
+    company = extract_site(site)
+    assert (company.company_in, company.phones) == (ICO, ["+420603418275"])
+    assert len(read(site)[0].text) < 450_000
 
 
 def test_a_value_damaged_by_a_wrong_charset_is_left_out():
