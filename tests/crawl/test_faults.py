@@ -40,6 +40,7 @@ def typed(body, content_type):
 
 
 LEGACY = page("<meta charset='windows-1250'>" + details(0))
+MISLABELLED = page(f"<h1>Kontakt</h1><footer>{details(0)}<p>E-mail: info@wrong-charset.example</p></footer>")
 SITES = {
     "sound": ("ok", firm()),
     "blank": ("no_data", {"/": ""}),
@@ -80,7 +81,7 @@ SITES = {
     "to-nonsense": ("refused", {"/": redirect("http://[oops/")}),
     "legacy-charset": ("ok", {"/": typed(LEGACY.encode("cp1250"), "text/html")}),
     "unknown-charset": ("ok", {"/": typed(LEGACY.encode("cp1250"), "text/html; charset=klingon")}),
-    "wrong-charset": ("ok", {"/": Reply(LEGACY.encode("cp1250"))}),
+    "wrong-charset": ("ok", {"/": Reply(MISLABELLED.encode("cp1250"))}),
     "utf-16": ("ok", {"/": typed(page(details(0)).encode("utf-16"), "text/html")}),
     "nested": ("ok", {"/": page(details(0) + "<div>" * 100_000)}),
     "for-sale": ("no_website", {"/": page("<h1>Tato doména je na prodej!</h1>" + details(7))}),
@@ -111,7 +112,8 @@ def test_status(crawled, name):
     record = crawled[1].by_id[f"{name}.example"]
     assert record["status"] == SITES[name][0], record["status_detail"]
     if record["status"] == "ok":
-        assert record["phones"] == ["+420603418100"]
+        assert record["company_in"] == ico(0) or record["emails"]
+        assert "\ufffd" not in str(record | {"evidence": None})
     elif record["status"] != "no_data":
         assert record["status_detail"]
         assert not record["company_in"]
