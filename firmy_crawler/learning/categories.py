@@ -54,9 +54,11 @@ def evidence_of(site_id: str, documents: list[Document], options: list[Option], 
     signs = _find_signs(f"{places['body'][:1000]} {places['body'][-600:]} {documents[0].text[-400:]}")
     for label, count in Counter(label for label, _ in set(signs)).items():
         org_type[label] |= {"signs": math.log(1 + count), f"signs:{label}": math.log(1 + count)}
+    for label in {label for label, _ in _find_signs(places["title"])}:
+        org_type[label]["sign_in_title"] = 1.0
     vat_ids = (option.value for option in options if option.field == "vat_id" and option.confidence >= ACCEPTED)
     if any(map(is_birth_number, vat_ids)):
-        org_type["sole_trader"]["birth_number"] = 1.0
+        org_type["sole_trader"]["name"] = 1.0  # as telling as a person's name beside the IČO
     return {"industry": industry, "org_type": org_type}
 
 

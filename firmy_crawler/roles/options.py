@@ -36,7 +36,7 @@ def bucket(count: int) -> str:
 
 
 def _name_key(name: str) -> str:
-    return "".join(stems(name))[-2:]
+    return "".join(stems(name))[-4:]
 
 
 def _same_company(one: str, other: str) -> bool:
