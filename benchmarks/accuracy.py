@@ -24,19 +24,19 @@ SOCIAL = ("facebook", "instagram", "twitter", "linkedin", "youtube")
 # The shipped models have seen these sites, so the floors catch regressions and say nothing of accuracy on others.
 FLOORS = {
     "core mean": 0.93,
-    "name, exact": 0.88,
-    "IČO": 0.97,
-    "seat": 0.96,
-    "other addresses": 0.78,
-    "opening hours": 0.90,
+    "name, exact": 0.89,
+    "IČO": 0.98,
+    "seat": 0.97,
+    "other addresses": 0.79,
+    "opening hours": 0.95,
     "phones": 0.94,
     "e-mails": 0.94,
-    "social profiles": 0.96,
-    "industry": 0.83,
-    "org_type": 0.88,
-    "whole record right": 0.64,
+    "social profiles": 0.97,
+    "industry": 0.97,
+    "org_type": 0.90,
+    "whole record right": 0.68,
 }
-MOST_STAFF = 0.1
+MOST_STAFF = 0.07
 
 
 def figures(records, truth):

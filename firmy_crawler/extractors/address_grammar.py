@@ -74,7 +74,7 @@ def _before_postcode(text: str, folded: str, start: int) -> tuple[Span | None, l
             break
         places.insert(0, place)
         left = _skip_back(text, place[0])
-    is_district = street and not places and _is_district(text[slice(*street)])  # Polní 6, Kolín 2, 280 02
+    is_district = street and not places and _is_district(text[slice(*street)])  # Kovářská 14, Kolín 2, 280 02
     if street and is_district and (earlier := street_before(text, folded, _skip_back(text, street[0]))):
         return earlier, [street]
     return street, places
@@ -108,7 +108,7 @@ def _around_postcode(text: str, folded: str, code: Span) -> Parts | None:
         return Parts(street, code, town, _joined(places))
     if street:
         before = None if places else place_before(text, folded, _skip_back(text, street[0]))
-        if before and is_town(text[slice(*before)]):  # Kladno, Polní 2178, 272 01
+        if before and is_town(text[slice(*before)]):  # Beroun, Kovářská 14, 266 01
             places = [before]
         return Parts(street, code, _joined(places))
     if town and is_town(text[slice(*town)]):  # a street or village without a number

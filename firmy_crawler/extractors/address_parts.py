@@ -64,7 +64,7 @@ def street_before(text: str, folded: str, end: int) -> Span | None:
         name_end -= 1
     start = _street_start(text, folded, name_end)
     if start is None:
-        return (number.start(), end) if "p" in number[0] or "ev" in number[0] else None  # č. p. 67
+        return (number.start(), end) if "p" in number[0] or "ev" in number[0] else None  # č. p. 17
     return None if folded[start:name_end] in ("praha", "prague") else (start, end)
 
 

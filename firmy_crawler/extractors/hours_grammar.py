@@ -48,7 +48,7 @@ class _Parser:
     def line(self, tokens: list[Token]) -> None:
         tokens = _days_first(_paired_times(tokens))
         kinds = [token.kind for token in tokens]
-        if ("days", "date") in pairwise(kinds):  # Po 30. 6. is one day, not every Monday
+        if ("days", "date") in pairwise(kinds):  # Po 9. 3. is one day, not every Monday
             self.waiting, self.current = [], ()
             return
         if kinds.count("word") > 1 and {"days", "span", "closed"}.isdisjoint(kinds):

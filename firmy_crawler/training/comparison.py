@@ -1,10 +1,12 @@
 """Compares vectorisers and classifiers for text blocks by grid search, on accuracy and speed."""
 
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import GridSearchCV, GroupKFold
@@ -65,7 +67,9 @@ def compare_classifiers(examples: list[Example]) -> Iterator[Result]:
                 scoring="f1_weighted",
                 cv=GroupKFold(5),
                 n_jobs=-1,
-            ).fit(texts, kinds, groups=sites)
+            )
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # such a setting just loses
+                search.fit(texts, kinds, groups=sites)
             settings = ", ".join(f"{name.partition('__')[2]}={value}" for name, value in search.best_params_.items())
             yield result(f"{type(vectoriser).__name__} + {type(classifier).__name__}", settings, search.predict)
     ours = BlockClassifier(fit_blocks(learning, common_words(learning)))
