@@ -66,11 +66,11 @@ class Fetcher:
     async def __aexit__(self, *_: object) -> None:
         await self._connections.session.close()
 
-    async def get(self, url: str, follow: bool = True, check: Callable[[str], None] | None = None) -> TextResponse:
+    async def get(self, url: str, check: Callable[[str], None] | None = None) -> TextResponse:
         """A text page of any status. `check` sees each redirect's target, and raises to refuse it."""
         for _ in range(MAX_REDIRECTS + 1):
             response = await self.download(_request(url, pages_only=True))
-            if not follow or not (url := redirect_target(response)):
+            if not (url := redirect_target(response)):
                 return cast(TextResponse, response)
             if check:
                 check(url)
