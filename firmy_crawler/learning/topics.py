@@ -1,6 +1,7 @@
 """A linear model over TF-IDF of a site's words, which count more in its title than in its body."""
 
 import math
+import re
 from collections import Counter
 from typing import TypedDict
 
@@ -8,6 +9,8 @@ from ..reading.document import Document
 from ..text import fold_words
 
 _PLACE_WEIGHTS = {"title": 6, "description": 4, "h1": 4}
+_DOUBT = 1000.0  # added to the squared length of a text, so that a few chance words do not pass for its subject
+_COURT_FILE = re.compile(r"oddíl\w*:? [A-Z]\b")  # a part of the commercial register, not of a sports club
 _BODY = 1600  # characters of the home page that are read, and half as many of two others
 
 
@@ -21,13 +24,14 @@ def places_of(documents: list[Document]) -> dict[str, str]:
     others = [document for document in documents[1:] if document.kind in ("about", "other")][:2]
     headings = [line for line in home.lines[:400] if line.is_heading]
     description = meta.get("description") or meta.get("og:description", "")
+    body = " ".join([home.text[:_BODY], *(document.text[: _BODY // 2] for document in others)])
     return {
         "title": home.title[:300],
         "description": f"{description} {meta.get('keywords', '')}"[:500],
         "h1": " ".join([line.text for line in headings if line.block.tag == "h1"][:2])[:300],
         "headings": " ".join([line.text for line in headings])[:800],
         "links": " ".join([link.text for link in home.links[:40] if link.zone in ("nav", "header")])[:600],
-        "body": " ".join([home.text[:_BODY], *(document.text[: _BODY // 2] for document in others)]),
+        "body": _COURT_FILE.sub("", body),
     }
 
 
@@ -40,7 +44,7 @@ def term_counts(places: dict[str, str]) -> Counter[str]:
 
 
 def topic_scores(topics: Topics, counts: Counter[str]) -> dict[str, float]:
-    sums, squares, words = dict.fromkeys(topics["intercepts"], 0.0), 1e-9, topics["words"]
+    sums, squares, words = dict.fromkeys(topics["intercepts"], 0.0), _DOUBT, topics["words"]
     for term, count in counts.items():
         if known := words.get(term):
             idf, weights = known

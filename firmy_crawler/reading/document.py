@@ -55,6 +55,3 @@ class Document:
 
     def line_at(self, position: int) -> int:
         return bisect_right(self.starts, position) - 1
-
-    def folded_line(self, index: int) -> str:
-        return self.folded[self.starts[index] : self.starts[index + 1] - 1]

@@ -344,6 +344,7 @@ def test_words_that_markup_glues_or_adds_are_undone():
         ("Fotbalový klub", f"<p>Zápasy a turnaje</p><p>FK Jiskrov, z.s., IČO {ICO}</p>", "leisure", "non_profit"),
         ("Penzion Jiskrovna", "<p>Ubytování v pokojích s výhledem. Tel. 603 418 275</p>", "travel", "unknown"),
         ("Jiskrovna", "<p>Tel. 603 418 275</p>", None, "unknown"),
+        ("", f"<p>Jiskrovna s.r.o., IČO {ICO}, oddíl C, vložka 4711</p>", None, "company"),
     ],
 )
 def test_industry_and_kind_of_organisation(title, body, industry, org_type):
