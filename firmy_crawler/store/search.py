@@ -14,7 +14,7 @@ LONGEST_TEXT = 40_000  # characters a site
 LONGEST_KEY = 400  # PostgreSQL limits the size of an index entry
 SITES_A_STATEMENT = 100
 PAGE_BREAK = "\f"
-MOST_RANKED = 3000  # ranking every site that has a common word would take too long
+MOST_RANKED = 1000  # ranking every site that has a common word would take too long
 
 search_sites = Table(
     "search_sites",
