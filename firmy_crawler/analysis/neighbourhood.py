@@ -11,7 +11,7 @@ from ..errors import FirmyError
 from ..extractors.names import core_name, legal_name
 from ..store.database import Store
 from ..store.search import PAGE_BREAK, sample_texts, sites_with
-from ..text import LOWER, UPPER, fold_words, squeeze, words
+from ..text import fold_words, squeeze, words
 from .terms import forms, is_important, stem
 
 RADIUS = 25  # words on either side
@@ -20,9 +20,6 @@ MOST_PASSAGES = 8  # of one site
 MOST_WORDS = 10
 BACKGROUND_SITES = 100  # they show which terms are common everywhere
 SHOWN_RADIUS = 45  # characters
-
-# In running text a name may be found together with the words that open its sentence: "Mouku dodává Mlýn Vzor s.r.o."
-_SENTENCE_START = re.compile(rf"^.* [{LOWER}]{{4,}} (?=[{UPPER}])")
 
 
 class Term(NamedTuple):
@@ -133,7 +130,7 @@ def _named(sites: dict[str, list[_Passage]], owners: dict[str, str]) -> list[Men
     found: dict[str, Mention] = {}
     for site, passages in sites.items():
         for passage in passages:
-            name = _SENTENCE_START.sub("", legal_name(passage.text) or "")
+            name = legal_name(passage.text) or ""
             key = "".join(words(core_name(name)))
             if key and key not in "".join(words(owners[site])):
                 known = found.get(key) or Mention(site, name, 0, passage.example)
