@@ -181,7 +181,7 @@ def test_a_chain_keeps_every_branch():
     [
         ("Kovářská 140/2, 180 00 Praha 8", "Kovářská 2, Praha", True),
         ("Kovářská 140/2, 180 00 Praha 8", "KOVARSKA 140/2, Libeň, 18000 Praha 8", True),
-        ("nám. Míru 3, 276 01 Mělník", "náměstí Míru 3, Mělník", True),
+        ("nám. Míru 7, 276 01 Mělník", "náměstí Míru 7, Mělník", True),
         ("Kovářská 14, 460 01 Liberec", "Kovářská 41, 460 01 Liberec", False),
         ("Kovářská 14, 460 01 Liberec", "Kovářská 14, 602 00 Brno", False),
         ("Kovářská 14, Liberec", "Kovářská 14, Brno", False),
