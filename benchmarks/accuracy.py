@@ -15,12 +15,12 @@ from statistics import mean
 
 from firmy_crawler.analysis.evaluation import evaluate
 from firmy_crawler.extraction import METHODS, extract_site
+from firmy_crawler.extractors.social import NETWORKS
 from firmy_crawler.inputs.pages import read_sites
 from firmy_crawler.inputs.records import read_records
 from firmy_crawler.training.examples import prepare, right_answer
 from firmy_crawler.training.train import real_examples, train_models
 
-SOCIAL = ("facebook", "instagram", "twitter", "linkedin", "youtube")
 # The shipped models have seen these sites, so the floors catch regressions and say nothing of accuracy on others.
 FLOORS = {
     "core mean": 0.93,
@@ -42,7 +42,7 @@ MOST_STAFF = 0.07
 def figures(records, truth):
     result = evaluate(records, truth)
     field = result.fields
-    social = [field[name] for name in SOCIAL if name in field]
+    social = [field[name] for name in NETWORKS if name in field]
     return {
         "core mean": result.core_mean,
         "name, exact": field["company_name"].exact,

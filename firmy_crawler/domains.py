@@ -69,12 +69,12 @@ def host_of(url: str) -> str:
 
 
 def is_social(url: str) -> bool:
-    return _listed(_host(url), "social") is not None
+    return _listed(site_host(url), "social") is not None
 
 
 def is_marketplace(url: str) -> bool:
     """Whether the address is a directory's, a marketplace's or a parking service's, and so no listed firm's site."""
-    host = _host(url)
+    host = site_host(url)
     return host not in vocabulary("hosts")["platforms"] and (
         host in _names("parking") or _listed(host, "marketplaces") is not None
     )
@@ -85,7 +85,8 @@ def registered_domain(host: str) -> str:
     return _suffixes()(host).top_domain_under_public_suffix or host
 
 
-def _host(url: str) -> str:
+def site_host(url: str) -> str:
+    """The host in the site's id, or nothing if the text is no web address."""
     return (site_id(url) or "").partition("/")[0]
 
 

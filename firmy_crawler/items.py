@@ -30,6 +30,11 @@ class Page:
     document: Document | None = field(default=None, repr=False)  # set by read_page, so that a page is parsed once
 
 
+def address_order(page: Page) -> tuple[int, str]:
+    """Crawled and saved pages are both sorted by this, so that they give the same record."""
+    return len(page.url), page.url
+
+
 @dataclass(slots=True)
 class Site:
     """The unit of work. A spider or a file fills the first group of fields, and the stages the second."""

@@ -43,6 +43,11 @@ def words(text: str) -> list[str]:
     return WORD.findall(fold(text))
 
 
+def compact(text: str) -> str:
+    """Letters and digits alone, folded, for comparing whatever the case, spaces and punctuation."""
+    return "".join(words(text))
+
+
 def squeeze(text: str) -> str:
     return " ".join(text.split())
 

@@ -7,9 +7,9 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from thefuzz import fuzz
 
-from ..text import words
+from ..extractors.social import NETWORKS
+from ..text import compact, words
 
-SOCIAL = ("facebook", "instagram", "twitter", "linkedin", "youtube")
 SAME_ADDRESS = 70  # the token set ratio above which two addresses count as one
 
 _PROFILE_TABS = {"about", "videos", "featured", "posts", "timeline"}
@@ -28,16 +28,12 @@ def _address(address: str) -> str:
     return " ".join(sorted(words(re.sub(r"\b(\d{3})\s(?=\d\d\b)", r"\1", address))))
 
 
-def _name(name: str) -> str:
-    return "".join(words(name))
-
-
 _COMPARED_FORM: dict[str, Callable[[str], str]] = {
-    "company_name": _name,
-    "trade_name": _name,
+    "company_name": compact,
+    "trade_name": compact,
     "company_address": _address,
     "addresses": _address,
-    **dict.fromkeys(SOCIAL, _profile),
+    **dict.fromkeys(NETWORKS, _profile),
 }
 
 

@@ -6,10 +6,11 @@ from statistics import fmean
 from typing import Any
 
 from ..errors import FirmyError
+from ..extractors.social import NETWORKS
 from ..inputs.records import as_record
 from ..output.columns import FOUND_FIELDS
 from ..record import Company
-from .agreement import SOCIAL, agreement, items
+from .agreement import agreement, items
 
 CORE = ("company_name", "company_in", "company_address", "addresses", "opening_hours", "phones", "emails")
 _SCORED = {*FOUND_FIELDS, "personal_phones", "personal_emails"}
@@ -57,7 +58,7 @@ def evaluate(records: Iterable[Record | Company], truth: Iterable[Record | Compa
     scores = {}
     for field in FOUND_FIELDS:
         # Labels may leave out an empty core field. Any other is scored only where the label has its key.
-        always = field in CORE or field in SOCIAL
+        always = field in CORE or field in NETWORKS
         values = [(ours.get(field), label.get(field)) for ours, label in pairs if always or field in label]
         if any(value for pair in values for value in pair):
             scores[field] = _score(field, values)
@@ -84,7 +85,7 @@ def _by_id(rows: Iterable[Record | Company], what: str, only: Mapping[str, Any] 
 
 
 def _is_right(record: Record, label: Record) -> bool:
-    return all(items(field, record.get(field)) == items(field, label.get(field)) for field in (*CORE, *SOCIAL))
+    return all(items(field, record.get(field)) == items(field, label.get(field)) for field in (*CORE, *NETWORKS))
 
 
 def _score(field: str, values: list[tuple[Any, Any]]) -> FieldScore:

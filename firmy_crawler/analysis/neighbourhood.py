@@ -11,7 +11,7 @@ from ..errors import FirmyError
 from ..extractors.names import core_name, legal_name
 from ..store.database import Store
 from ..store.search import PAGE_BREAK, sample_texts, sites_with
-from ..text import fold_words, squeeze, words
+from ..text import compact, fold_words, squeeze
 from .terms import forms, is_important, stem
 
 RADIUS = 25  # words on either side
@@ -131,8 +131,8 @@ def _named(sites: dict[str, list[_Passage]], owners: dict[str, str]) -> list[Men
     for site, passages in sites.items():
         for passage in passages:
             name = legal_name(passage.text) or ""
-            key = "".join(words(core_name(name)))
-            if key and key not in "".join(words(owners[site])):
+            key = compact(core_name(name))
+            if key and key not in compact(owners[site]):
                 known = found.get(key) or Mention(site, name, 0, passage.example)
                 found[key] = known._replace(passages=known.passages + 1)
     return sorted(found.values(), key=lambda mention: (-mention.passages, mention.name))

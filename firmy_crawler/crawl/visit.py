@@ -10,7 +10,7 @@ from scrapy.utils.sitemap import Sitemap
 
 from ..domains import site_id
 from ..errors import FirmyError
-from ..items import Page, Site
+from ..items import Page, Site, address_order
 from ..reading.document import Document
 from ..reading.page import read_page
 from .browser import Browser
@@ -51,8 +51,7 @@ class Visit:
             for search in (self._second_level, self._last_resort):
                 if not self._has_identifier():
                     await search()
-        # The order in which `firmy extract` reads saved pages, so that both give the same record.
-        self._site.pages[1:] = sorted(self._site.pages[1:], key=lambda page: (len(page.url), page.url))
+        self._site.pages[1:] = sorted(self._site.pages[1:], key=address_order)
 
     async def _first_level(self, listed_url: str) -> None:
         home = read_page(self._home)

@@ -55,8 +55,9 @@ def _organisations(data: Any, types: list[str], traits: list[str], depth: int) -
 def _values(node: Node) -> Iterator[_Found]:
     is_person = "Person" in _texts(node, "@type")
     for text in _texts(node, "legalName"):
-        person = None if names.legal_name(text) else people.name_in(text)
-        kind = "person" if person else "form" if names.legal_name(text) else "formless"
+        with_form = names.legal_name(text)
+        person = None if with_form else people.name_in(text)
+        kind = "person" if person else "form" if with_form else "formless"
         yield "company_name", person or squeeze(text), text, ["legal_name", kind]
     for text in _texts(node, "name", "alternateName"):
         if name := names.legal_name(text):

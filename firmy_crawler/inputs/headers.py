@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ..text import words
+from ..text import compact, words
 from ..vocabulary import vocabulary
 
 BARE_LIST = "input"  # the name of the one column of a list that has no header
@@ -10,7 +10,7 @@ BARE_LIST = "input"  # the name of the one column of a list that has no header
 
 def header_key(header: str) -> str:
     """`Company name`, `company_name` and `companyName` are one header."""
-    return "".join(words(header))
+    return compact(header)
 
 
 @lru_cache(maxsize=1024)

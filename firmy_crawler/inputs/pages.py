@@ -15,7 +15,7 @@ import orjson
 
 from ..domains import site_id, web_url
 from ..errors import FirmyError
-from ..items import Page, Site
+from ..items import Page, Site, address_order
 from .archives import NO_ADDRESS, decoded, files_in, is_html, is_warc, saved_page, warc_pages
 from .mappings import Located, is_json_lines, json_line, json_lines, keyed, read_mappings
 
@@ -123,15 +123,11 @@ def _site_of(rows: list[Located]) -> Site:
     """One site from its pages. A page that was saved twice counts once, in its later form."""
     pages = list({page.url: page for page in (_page(row) for _, row in rows)}.values())
     # The order of the file must not change the record, so it only breaks the tie where no address is a home page's.
-    home = min((page for page in pages if _HOME.fullmatch(page.url)), key=_address_order, default=pages[0])
-    others = sorted((page for page in pages if page is not home), key=_address_order)
+    home = min((page for page in pages if _HOME.fullmatch(page.url)), key=address_order, default=pages[0])
+    others = sorted((page for page in pages if page is not home), key=address_order)
     crawled_at = max((row["crawledat"] for _, row in rows if isinstance(row.get("crawledat"), str)), default=None)
     url = None if home.url.startswith(NO_ADDRESS) else home.url
     return Site(_site_id(*rows[0]), [home, *others], url=url, crawled_at=crawled_at or None)
-
-
-def _address_order(page: Page) -> tuple[int, str]:
-    return len(page.url), page.url
 
 
 def _page(row: dict[str, Any]) -> Page:

@@ -10,7 +10,7 @@ from typing import Any
 from lxml import etree
 from lxml.html import HtmlElement, builder
 
-from ..domains import is_social, site_id
+from ..domains import is_social, site_host
 from ..extraction import extract_site
 from ..extractors.addresses import parse_address
 from ..extractors.emails import normalise_email
@@ -140,5 +140,5 @@ def make_lead(listing: Listing, statements: list[Statement], problem: str | None
     if website:
         return Lead(website, listing)
     if listing.website:
-        return Lead(None, listing, problem=f"only a profile on {(site_id(listing.website) or '').partition('/')[0]}")
+        return Lead(None, listing, problem=f"only a profile on {site_host(listing.website)}")
     return Lead(None, listing, problem=problem or "the directory names no website")

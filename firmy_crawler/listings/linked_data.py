@@ -50,8 +50,10 @@ def addresses_of(node: Node) -> list[str]:
 
 
 def contacts_of(node: Node) -> list[Candidate]:
-    source = orjson.dumps(node).decode().replace("<", "\\u003c") if node else ""
-    return list(find_in_metadata(read_page(Page("", SCRIPT.format(source))), set())) if node else []
+    if not node:
+        return []
+    source = orjson.dumps(node).decode().replace("<", "\\u003c")
+    return list(find_in_metadata(read_page(Page("", SCRIPT.format(source))), set()))
 
 
 def position_of(node: Node) -> tuple[float | None, float | None]:

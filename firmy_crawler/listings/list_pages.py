@@ -6,7 +6,7 @@ from statistics import median_high
 
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
-from ..domains import is_social, site_id
+from ..domains import is_social, site_host
 from ..text import digits
 from .boilerplate import Boilerplate
 from .cards import Entry, read_cards, span_text
@@ -129,7 +129,9 @@ class ListReader:
 
     def _entry_url(self, tree: Tree, href: str | None) -> str | None:
         url = tree.resolve(href)
-        is_entry = url and self.wrapper.entry_number(url) and (tree.owns(url) or _host(url) == self.wrapper.directory)
+        is_entry = (
+            url and self.wrapper.entry_number(url) and (tree.owns(url) or site_host(url) == self.wrapper.directory)
+        )
         return url if is_entry else None
 
     def _read_websites(self, page: ListPage) -> None:
@@ -162,7 +164,3 @@ def _shows_companies(entries: list[Entry]) -> bool:
 def _selected_spans(tree: Tree, wrapper: Wrapper) -> list[Span]:
     heads = select_elements(tree.root, wrapper.entry) if wrapper.entry else []
     return spans_from(heads, wrapper.span) if wrapper.span > 1 else [[head] for head in heads]
-
-
-def _host(url: str) -> str:
-    return (site_id(url) or "").partition("/")[0]

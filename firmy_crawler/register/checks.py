@@ -11,7 +11,7 @@ from ..extractors.names import core_name, legal_form, same_name
 from ..inputs.headers import names
 from ..record import Company, Evidence
 from ..store.register_cache import Answer
-from ..text import words
+from ..text import compact, words
 from .client import BASE_URL
 from .subjects import Subject
 
@@ -73,7 +73,7 @@ def against_rows(company: Company, rows: Iterable[Mapping[str, str]]) -> dict[st
 
 def core_words(name: str) -> str:
     """A name without its legal form, academic titles, case and punctuation."""
-    return "".join(words(_TITLE.sub("", legal_form(_LIQUIDATION.sub("", name))[0])))
+    return compact(_TITLE.sub("", legal_form(_LIQUIDATION.sub("", name))[0]))
 
 
 def _ico_in(cells: Mapping[str, str]) -> str | None:
@@ -112,5 +112,5 @@ def _only_match(company: Company, subjects: list[Subject]) -> list[Subject]:
 
 def _form(name: str) -> str:
     name = _LIQUIDATION.sub("", name)
-    letters = "".join(words(name.removeprefix(core_name(name))))
+    letters = compact(name.removeprefix(core_name(name)))
     return _LONG_FORMS.get(letters, letters)

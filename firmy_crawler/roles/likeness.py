@@ -8,7 +8,7 @@ from ..extractors.emails import is_freemail
 from ..extractors.names import legal_form
 from ..extractors.people import FIRST_NAMES, surname
 from ..extractors.social import NETWORKS, handle
-from ..text import words
+from ..text import compact, words
 from ..vocabulary import entries, phrase_finder, vocabulary
 from .options import Option
 
@@ -23,20 +23,16 @@ def _is_listed(host: str) -> bool:
     return host in _DOMAINS or host.partition(".")[2] in _DOMAINS
 
 
-def _compact(text: str) -> str:
-    return "".join(words(text))
-
-
 class Likeness:
     def __init__(self, site_id: str, titles: list[str], options: list[Option]) -> None:
         self.host = site_id.partition("/")[0]
-        self.stem = _compact(site_id.rpartition(".")[0] if "/" not in site_id else site_id.rpartition("/")[2])
-        self.titles = _compact(" ".join(titles[:8]))
+        self.stem = compact(site_id.rpartition(".")[0] if "/" not in site_id else site_id.rpartition("/")[2])
+        self.titles = compact(" ".join(titles[:8]))
         self.is_third_party = self.host in _DOMAINS
         self.surname_of = {option: surname(option.value) for option in options if option.is_person}
         self.surnames = set(self.surname_of.values())
         emails = [option.value for option in options if option.field == "emails"]
-        self.mailboxes = _compact(" ".join(emails[:5]))
+        self.mailboxes = compact(" ".join(emails[:5]))
         self.has_own_mail = any(self._is_own(email.partition("@")[2]) for email in emails)
 
     def features(self, option: Option) -> Iterator[str]:
@@ -115,4 +111,4 @@ class Likeness:
                 return _is_listed(value.partition("@")[2])
             case "company_in" | "phones":
                 return value in _NUMBERS
-        return option.field in NETWORKS and _compact(handle(value)) in _PROFILES
+        return option.field in NETWORKS and compact(handle(value)) in _PROFILES

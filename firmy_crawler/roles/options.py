@@ -8,7 +8,7 @@ from ..candidates import Candidate
 from ..extractors.addresses import same_place
 from ..extractors.names import legal_form, same_name, stems
 from ..extractors.social import NETWORKS, handle
-from ..text import fold, words
+from ..text import compact, fold, words
 
 _MOST_COMPARISONS = 12  # for each value, so that a list of thousands stays linear
 
@@ -41,7 +41,7 @@ def _name_key(name: str) -> str:
 
 def _same_company(one: str, other: str) -> bool:
     (core, kind), (other_core, other_kind) = legal_form(one), legal_form(other)
-    if kind != other_kind or "".join(words(one[len(core) :]))[:1] != "".join(words(other[len(other_core) :]))[:1]:
+    if kind != other_kind or compact(one[len(core) :])[:1] != compact(other[len(other_core) :])[:1]:
         return False
     # Where a name begins is often a guess, so one that ends with the other is the same.
     shorter, longer = sorted((stems(one), stems(other)), key=len)
@@ -62,7 +62,7 @@ def _sorting(candidate: Candidate) -> tuple[str, Callable[[Any, Any], bool] | No
     if candidate.field == "company_name":
         return _name_key(value), _same_company
     if candidate.field == "trade_name":
-        return "".join(words(value)), None
+        return compact(value), None
     return handle(value) if candidate.field in NETWORKS else str(value), None
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import BigInteger, Column, Connection, ForeignKey, Index, Integer, Table, Text, select, text
 
 from ..record import Company
-from ..text import fold_words, words
+from ..text import compact, fold_words, words
 from .schema import metadata, runs, sites
 
 LONGEST_TEXT = 40_000  # characters a site
@@ -154,7 +154,7 @@ def _keys(company: Company) -> Iterator[tuple[str, str]]:
 
 def _name_key(name: str) -> str:
     """It serves to look a company up. A name connects none, since many people share one."""
-    return f"name:{''.join(words(name))}"
+    return f"name:{compact(name)}"
 
 
 def _account_key(account: str) -> str:

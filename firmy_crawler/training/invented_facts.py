@@ -10,7 +10,7 @@ from stdnum.cz import bankaccount, dic
 
 from ..extractors.addresses import Address
 from ..extractors.hours import DAYS
-from ..text import words
+from ..text import compact, words
 from ..vocabulary import entries, vocabulary
 
 _DAY_NAMES = ["Pondělí", "Úterý", "Středa", "Čtvrtek", "Pátek", "Sobota", "Neděle"]
@@ -72,7 +72,7 @@ class Facts:
     def _party(self) -> _Party:
         brand = self._expand("{brand_name}")
         name = (brand.upper() if self._random.random() < 0.25 else brand) + self._expand("{form}")
-        return _Party(brand, name, "".join(words(brand)) + ".cz")
+        return _Party(brand, name, compact(brand) + ".cz")
 
     def _once(self, key: str, make: Callable[[], Any]) -> Any:
         if key not in self._fixed:
