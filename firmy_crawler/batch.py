@@ -13,7 +13,7 @@ from pathlib import Path
 from threading import Thread
 
 from .errors import FirmyError
-from .extraction import extract_site
+from .extraction.stages import extract_site
 from .inputs.pages import SavedSite
 from .record import Company
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from .record import Company, Listing, Status
 
 if TYPE_CHECKING:
-    from .candidates import Candidate
-    from .reading.document import Document
-    from .roles.options import Option
+    from .extraction.candidates.candidate import Candidate
+    from .extraction.reading.document import Document
+    from .extraction.scoring.options import Option
 
 
 @dataclass(slots=True)

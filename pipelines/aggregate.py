@@ -1,6 +1,6 @@
 """Stage 5: one record from the scored candidates."""
 
-from firmy_crawler.extraction import aggregate
+from firmy_crawler.extraction.stages import aggregate
 from firmy_crawler.items import Site
 
 

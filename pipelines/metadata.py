@@ -1,6 +1,6 @@
 """Stage 2: candidates from JSON-LD, microdata, RDFa and microformats."""
 
-from firmy_crawler.extraction import add_metadata
+from firmy_crawler.extraction.stages import add_metadata
 from firmy_crawler.items import Site
 
 

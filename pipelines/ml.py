@@ -5,7 +5,7 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from firmy_crawler.extraction import apply_models
+from firmy_crawler.extraction.stages import apply_models
 from firmy_crawler.items import Site
 
 

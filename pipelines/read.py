@@ -1,6 +1,6 @@
 """Stage 1: parses each page, once, into lines, zones and links."""
 
-from firmy_crawler.extraction import read
+from firmy_crawler.extraction.stages import read
 from firmy_crawler.items import Site
 
 

@@ -1,6 +1,6 @@
 """Stage 3: candidates from patterns and rules."""
 
-from firmy_crawler.extraction import add_rules
+from firmy_crawler.extraction.stages import add_rules
 from firmy_crawler.items import Site
 
 

@@ -9,7 +9,7 @@ FOLDERS = ("firmy_crawler", "spiders", "pipelines", "models")
 
 
 def test_the_wheel_holds_the_whole_tree_under_one_name(tmp_path):
-    """A subpackage that pyproject.toml does not list would silently vanish."""
+    """A data file that pyproject.toml does not match would silently vanish."""
     source = tmp_path / "source"
     for folder in FOLDERS:
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))

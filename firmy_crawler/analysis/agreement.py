@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from thefuzz import fuzz
 
-from ..extractors.social import NETWORKS
+from ..extraction.candidates.social import NETWORKS
 from ..text import compact, words
 
 SAME_ADDRESS = 70  # the token set ratio above which two addresses count as one

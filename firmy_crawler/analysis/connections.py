@@ -60,6 +60,6 @@ def connections(store: Store, record_id: str) -> Connections:
 def _same_address(first: str, second: str) -> bool:
     if first == second:
         return True
-    from ..extractors.addresses import same_address  # slow to import, and often not needed
+    from ..extraction.candidates.addresses.postal import same_address
 
     return same_address(first, second)

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from ..errors import FirmyError
-from ..extractors.social import NETWORKS
+from ..extraction.candidates.social import NETWORKS
 from ..inputs.records import as_record
 from ..output.columns import FOUND_FIELDS
 from ..record import Company

@@ -8,7 +8,7 @@ from math import log
 from typing import NamedTuple
 
 from ..errors import FirmyError
-from ..extractors.names import core_name, legal_name
+from ..extraction.candidates.names.legal import core_name, legal_name
 from ..store.database import Store
 from ..store.search import PAGE_BREAK, sample_texts, sites_with
 from ..text import compact, fold_words, squeeze

@@ -20,11 +20,11 @@ def explain(
     models: Annotated[Path | None, typer.Option(help="A folder made by `firmy train`.")] = None,
 ) -> None:
     """Show each value of a site with its evidence, and what was rejected and why."""
-    from ..aggregation.explanation import explanation
     from ..domains import site_id
-    from ..extraction import extract_site
+    from ..extraction.aggregation.explanation import explanation
+    from ..extraction.models.loading import load_models
+    from ..extraction.stages import extract_site
     from ..inputs.pages import read_sites
-    from ..learning.models import load_models
 
     count = 0
     with _saved_pages(source) as pages:
@@ -39,7 +39,7 @@ def explain(
 
 @contextmanager
 def _saved_pages(source: str) -> Iterator[Path]:
-    from ..extractors.emails import has_real_ending
+    from ..extraction.candidates.emails import has_real_ending
     from ..inputs.records import read_records
 
     # A mistyped file name must not become a request to the web.

@@ -5,12 +5,12 @@ import re
 from collections.abc import AsyncGenerator
 
 from ..errors import FirmyError
+from ..extraction.reading.page import read_page
 from ..items import Page
 from ..listings.list_pages import ListPage, ListReader
 from ..listings.markup import Tree, parse, text_of
 from ..listings.pagination import letter_index
 from ..listings.wrappers import Wrapper
-from ..reading.page import read_page
 from .browser import Browser
 from .failures import FetchError
 from .fetcher import Fetcher

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..reading.document import Document
+from ..extraction.reading.document import Document
 from .fetcher import resolve_link
 
 EMPTY_PAGE = 400  # characters

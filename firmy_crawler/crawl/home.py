@@ -8,8 +8,8 @@ from cryptography import x509
 from scrapy.http import TextResponse
 
 from ..domains import host_of, is_marketplace, is_social, registered_domain, site_id
+from ..extraction.reading.page import read_page
 from ..items import Page
-from ..reading.page import read_page
 from .addresses import is_private, literal_address
 from .failures import Blocked, FetchError, NoConnection, NoWebsite, Refused, TooSlow, Unreachable
 from .fetcher import Fetcher

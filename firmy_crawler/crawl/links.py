@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from ..domains import site_id
-from ..reading.document import Document
+from ..extraction.reading.document import Document
 from ..text import fold
 from ..vocabulary import phrase_finder, vocabulary
 from .fetcher import resolve_link

@@ -1,6 +1,6 @@
 """Recognises pages that stand in the place of a site. Their contacts are a registrar's or a speculator's."""
 
-from ..reading.document import Document
+from ..extraction.reading.document import Document
 from ..text import words
 from ..vocabulary import phrase_finder, vocabulary
 from .failures import Blocked, NoWebsite

@@ -2,7 +2,7 @@
 
 import re
 
-from ..reading.document import Document
+from ..extraction.reading.document import Document
 
 EMPTY_TEXT = 200  # characters, which leaves room for a notice that JavaScript is needed
 FRAMED_TEXT = 1500  # a menu and a footer around an application that has not started

@@ -14,8 +14,8 @@ from scrapy.http import Response
 
 from ..domains import site_id
 from ..errors import FirmyError
+from ..extraction.reading.page import read_page
 from ..items import Page
-from ..reading.page import read_page
 from .failures import FetchError, Refused, Unreachable
 from .fetcher import MAX_REDIRECTS, redirect_target, resolve_link
 from .shells import COUNTER, is_shell

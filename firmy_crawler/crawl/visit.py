@@ -10,9 +10,9 @@ from scrapy.utils.sitemap import Sitemap
 
 from ..domains import site_id
 from ..errors import FirmyError
+from ..extraction.reading.document import Document
+from ..extraction.reading.page import read_page
 from ..items import Page, Site, address_order
-from ..reading.document import Document
-from ..reading.page import read_page
 from .browser import Browser
 from .failures import Blocked, FetchError, Refused, TooSlow
 from .fetcher import Fetcher

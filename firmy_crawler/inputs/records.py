@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import FirmyError
-from ..extractors.hours import parse_hours
-from ..extractors.identifiers import normalise_ico
+from ..extraction.candidates.hours.weekly import parse_hours
+from ..extraction.candidates.identifiers import normalise_ico
 from ..record import Company
 from ..store.forms import company_from, listing_from
 from ..text import squeeze

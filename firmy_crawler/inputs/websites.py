@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from ..extractors.emails import is_freemail
+from ..extraction.candidates.emails import is_freemail
 from ..text import squeeze
 from .workbooks import Linked
 

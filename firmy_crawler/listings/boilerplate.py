@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Iterator
 from lxml import etree
 from lxml.html import HtmlElement
 
-from ..extractors.names import core_name
+from ..extraction.candidates.names.legal import core_name
 from ..text import squeeze, words
 from .markup import UNSEEN_TAGS, Tree
 from .spans import Span

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from lxml.html import HtmlElement
 
-from ..extractors.names import legal_form
+from ..extraction.candidates.names.legal import legal_form
 from ..text import fold, squeeze
 from .list_scores import mean
 from .markup import HEADINGS, UNSEEN_TAGS, Tree, pattern, text_of

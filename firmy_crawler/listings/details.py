@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 from lxml import etree
 from lxml.html import HtmlElement
 
-from ..extractors.names import core_name, same_name
+from ..extraction.candidates.names.legal import core_name, same_name
 from ..text import fold, words
 from .cards import Entry
 from .markup import HEADINGS, Tree, names_of, pattern, text_of

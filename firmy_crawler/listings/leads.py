@@ -11,13 +11,13 @@ from lxml import etree
 from lxml.html import HtmlElement, builder
 
 from ..domains import is_social, site_host
-from ..extraction import extract_site
-from ..extractors.addresses import parse_address
-from ..extractors.emails import normalise_email
-from ..extractors.identifiers import normalise_ico
-from ..extractors.phones import normalise_phone
+from ..extraction.candidates.addresses.postal import parse_address
+from ..extraction.candidates.emails import normalise_email
+from ..extraction.candidates.identifiers import normalise_ico
+from ..extraction.candidates.phones import normalise_phone
+from ..extraction.reading.structured import Node
+from ..extraction.stages import extract_site
 from ..items import Lead, Page, Site
-from ..reading.structured import Node
 from ..record import Listing
 from ..text import digits
 from . import linked_data

@@ -8,12 +8,12 @@ from typing import Any
 
 import orjson
 
-from ..candidates import Candidate
-from ..extractors.metadata import find_in_metadata
-from ..extractors.names import same_name
+from ..extraction.candidates.candidate import Candidate
+from ..extraction.candidates.metadata import find_in_metadata
+from ..extraction.candidates.names.legal import same_name
+from ..extraction.reading.page import read_page
+from ..extraction.reading.structured import NOT_ORGANISATION, Node, structured_data
 from ..items import Page
-from ..reading.page import read_page
-from ..reading.structured import NOT_ORGANISATION, Node, structured_data
 from .markup import Tree
 
 SCRIPT = '<script type="application/ld+json">{}</script>'

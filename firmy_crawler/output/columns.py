@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from ..errors import FirmyError
-from ..extractors.hours import DAYS
+from ..extraction.candidates.hours.weekly import DAYS
 from ..record import Company
 
 SEPARATOR = "; "  # between the values of a list; addresses hold commas

@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..domains import site_id, web_url
-from ..extractors.addresses import parse_address, same_address
-from ..extractors.names import legal_form, same_name
+from ..extraction.candidates.addresses.postal import parse_address, same_address
+from ..extraction.candidates.names.legal import legal_form, same_name
 from ..record import Company, Evidence, Listing
 from ..text import words
 from ..vocabulary import vocabulary

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from ..extractors.addresses import same_address
-from ..extractors.identifiers import normalise_ico
-from ..extractors.names import core_name, legal_form, same_name
+from ..extraction.candidates.addresses.postal import same_address
+from ..extraction.candidates.identifiers import normalise_ico
+from ..extraction.candidates.names.legal import core_name, legal_form, same_name
 from ..inputs.headers import names
 from ..record import Company, Evidence
 from ..store.register_cache import Answer

@@ -3,7 +3,7 @@
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from ..learning.categories import Evidence
+from ..extraction.models.categories import Evidence
 
 _LABEL_SCALE = 0.3  # how common a label is in a small corpus says little about other sites
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..candidates import Candidate
-from ..extraction import add_metadata, add_rules, read
-from ..extractors.addresses import Address, parse_address, same_place
-from ..extractors.names import same_name
-from ..extractors.social import NETWORKS, handle
+from ..extraction.candidates.addresses.postal import Address, parse_address, same_place
+from ..extraction.candidates.candidate import Candidate
+from ..extraction.candidates.names.legal import same_name
+from ..extraction.candidates.social import NETWORKS, handle
+from ..extraction.reading.document import Document
+from ..extraction.scoring.options import Option
+from ..extraction.stages import add_metadata, add_rules, read
 from ..items import Site
-from ..reading.document import Document
-from ..roles.options import Option
 from ..text import fold, words
 
 Tagged = tuple[int, int, str]  # start, end, tag

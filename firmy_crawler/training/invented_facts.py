@@ -8,10 +8,11 @@ from typing import Any
 
 from stdnum.cz import bankaccount, dic
 
-from ..extractors.addresses import Address
-from ..extractors.hours import DAYS
+from ..extraction.candidates.addresses.postal import Address
+from ..extraction.candidates.hours.weekly import DAYS
+from ..extraction.lexicon import lexicon
 from ..text import compact, words
-from ..vocabulary import entries, vocabulary
+from ..vocabulary import entries
 
 _DAY_NAMES = ["Pondělí", "Úterý", "Středa", "Čtvrtek", "Pátek", "Sobota", "Neděle"]
 _BIG_TOWNS = [
@@ -29,7 +30,7 @@ _BIG_TOWNS = [
 
 @cache
 def _listed(name: str, key: str) -> list[str]:
-    return entries(vocabulary(name)[key])
+    return entries(lexicon(name)[key])
 
 
 @dataclass

@@ -11,9 +11,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
 
-from ..candidates import Candidate
-from ..roles.options import Option
-from ..roles.scoring import Weights, rule_weights, score_options, sections_of
+from ..extraction.candidates.candidate import Candidate
+from ..extraction.scoring.options import Option
+from ..extraction.scoring.scores import Weights, rule_weights, score_options, sections_of
 from .examples import Example, right_answer
 
 _ROUNDS = 3

@@ -13,14 +13,14 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from ..errors import FirmyError
-from ..extractors.address_parts import TOWNS
-from ..extractors.people import FIRST_NAMES, TITLES
-from ..learning.blocks import blocks_of, terms
-from ..learning.proposals import windows
-from ..learning.tagger import BETWEEN, OUTSIDE, PARTS, features_of, token_spans
-from ..reading.document import Document
+from ..extraction.candidates.addresses.parts import TOWNS
+from ..extraction.candidates.names.people import FIRST_NAMES, TITLES
+from ..extraction.lexicon import lexicon
+from ..extraction.models.blocks import blocks_of, terms
+from ..extraction.models.proposals import windows
+from ..extraction.models.tagger import BETWEEN, OUTSIDE, PARTS, features_of, token_spans
+from ..extraction.reading.document import Document
 from ..text import LOWER, fold, words
-from ..vocabulary import vocabulary
 from .examples import Example
 
 _LOWER_CASE_WORD = re.compile(rf"(?<!\S)[{LOWER}]+(?=[,.:;]?(?:\s|$))")
@@ -34,9 +34,7 @@ def common_words(examples: list[Example]) -> frozenset[str]:
     sites: Counter[str] = Counter()
     for example in examples:
         sites.update({fold(word) for document in example.documents for word in _LOWER_CASE_WORD.findall(document.text)})
-    listed = " ".join(
-        [*vocabulary("cues").values(), *(vocabulary("addresses")[name] for name in ("leads", "trailers"))]
-    )
+    listed = " ".join([*lexicon("cues").values(), *(lexicon("addresses")[name] for name in ("leads", "trailers"))])
     found = {word for word, count in sites.items() if count >= _LEAST_SITES} - FIRST_NAMES - TOWNS
     return frozenset(found | set(filter(str.isalpha, words(listed))) | TITLES)
 

@@ -6,7 +6,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.svm import LinearSVC
 
-from ..learning.topics import Topics, places_of, term_counts
+from ..extraction.models.topics import Topics, places_of, term_counts
 from ..vocabulary import vocabulary
 from .examples import Example
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import orjson
 
-from ..candidates import Candidate
 from ..errors import FirmyError
+from ..extraction.candidates.candidate import Candidate
+from ..extraction.models.blocks import BlockClassifier
+from ..extraction.models.categories import evidence_of
+from ..extraction.models.proposals import propose
+from ..extraction.models.tagger import Tagger
+from ..extraction.scoring.scores import Weights, score_options
 from ..items import Site
-from ..learning.blocks import BlockClassifier
-from ..learning.categories import evidence_of
-from ..learning.proposals import propose
-from ..learning.tagger import Tagger
-from ..roles.scoring import Weights, score_options
 from .category_model import fit_category
 from .examples import Example, prepare
 from .invented_sites import invented_sites

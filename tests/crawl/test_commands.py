@@ -10,16 +10,7 @@ from contextlib import suppress
 import pytest
 
 from tests.crawl.firms import add_firms, timeless
-from tests.support.crawls import (
-    FIRMY,
-    OUTPUT,
-    ROOT,
-    crawl_options,
-    environment,
-    read_output,
-    run_crawl,
-    run_firmy,
-)
+from tests.support.crawls import FIRMY, OUTPUT, ROOT, crawl_options, environment, read_output, run_crawl, run_firmy
 
 
 @pytest.mark.parametrize(

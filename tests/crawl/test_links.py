@@ -6,8 +6,8 @@ import pytest
 
 from firmy_crawler.crawl.links import Links
 from firmy_crawler.crawl.visit import FIRST_CHOICES
+from firmy_crawler.extraction.reading.page import read_page
 from firmy_crawler.items import Page
-from firmy_crawler.reading.page import read_page
 
 HOME = "https://hoblik.example/"
 

@@ -1,6 +1,6 @@
 """Builds an invented site from a few lines of HTML, and extracts it."""
 
-from firmy_crawler.extraction import extract_site
+from firmy_crawler.extraction.stages import extract_site
 from firmy_crawler.items import Page, Site
 
 DOMAIN = "jiskrovna.cz"

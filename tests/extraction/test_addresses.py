@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from firmy_crawler.extractors.addresses import parse_address, same_address
+from firmy_crawler.extraction.candidates.addresses.postal import parse_address, same_address
 from tests.extraction.sites import ICO, json_ld, record
 
 PRINTED = [

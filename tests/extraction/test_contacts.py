@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from firmy_crawler.extraction import extract_site, public_text
-from firmy_crawler.extractors.phones import normalise_phone
+from firmy_crawler.extraction.candidates.phones import normalise_phone
+from firmy_crawler.extraction.stages import extract_site, public_text
 from tests.extraction.sites import ICO, json_ld, record, site_of
 
 PHONE, SECOND, EMAIL = "+420603418275", "+420485731906", "info@jiskrovna.cz"

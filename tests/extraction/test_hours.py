@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from firmy_crawler.extractors.hours import DAYS, parse_hours
+from firmy_crawler.extraction.candidates.hours.weekly import DAYS, parse_hours
 from tests.extraction.sites import json_ld, record, weekdays
 
 USUAL = weekdays("08:00-16:00")

@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
-from firmy_crawler.extraction import extract_site, read
+from firmy_crawler.extraction.reading.page import read_page
+from firmy_crawler.extraction.stages import extract_site, read
 from firmy_crawler.items import Page, Site
-from firmy_crawler.reading.page import read_page
 from firmy_crawler.text import fold
 from tests.extraction.sites import ICO, record, site_of
 

@@ -7,8 +7,8 @@ import pytest
 
 from firmy_crawler.crawl.browser import PROGRAMS
 from firmy_crawler.crawl.shells import is_shell
+from firmy_crawler.extraction.reading.page import read_page
 from firmy_crawler.items import Page
-from firmy_crawler.reading.page import read_page
 from tests.listings import layouts
 from tests.listings.companies import add_sites, firms
 from tests.listings.test_directory_spider import HOST, crawl_directory

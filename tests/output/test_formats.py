@@ -9,7 +9,7 @@ import pytest
 from openpyxl import load_workbook
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.extractors.hours import DAYS
+from firmy_crawler.extraction.candidates.hours.weekly import DAYS
 from firmy_crawler.inputs.records import read_records
 from firmy_crawler.output import workbook
 from firmy_crawler.output.columns import FOUND_FIELDS, cell_text, parse_choice

@@ -6,7 +6,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.store import forgetting, migrations, schema  # noqa: F401 (forgetting adds its tables)
+from firmy_crawler.store import migrations, schema
 from firmy_crawler.store.database import Store
 from firmy_crawler.store.runs import list_runs, start_run
 from tests.support.crawls import ROOT

@@ -1,0 +1,42 @@
+"""What extractors propose: one mention of a value, and where it stands."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..reading.document import Document, Link
+
+Method = Literal["metadata", "regex", "ml"]
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    field: str  # of the record; the seat and other addresses are all proposed as `addresses`
+    value: Any  # normalised; equal values have an equal str()
+    text: str  # as printed
+    document: Document
+    start: int  # in document.text; -1 for metadata, which has no place on the screen
+    end: int
+    method: Method
+    traits: tuple[str, ...]  # what the extractor noticed, for scoring
+    line: int
+
+
+def in_text(
+    document: Document, field: str, value: Any, start: int, end: int, *traits: str, method: Method = "regex"
+) -> Candidate:
+    printed = " ".join(document.text[start:end].split())
+    return Candidate(field, value, printed, document, start, end, method, traits, document.line_at(start))
+
+
+def in_link(document: Document, field: str, value: Any, link: Link, *traits: str) -> Candidate:
+    """A value that only a link's address gives. It stands where the link does."""
+    line, start = min(link.line, len(document.lines) - 1), -1
+    if line >= 0:
+        start = document.starts[link.line] if link.line == line else len(document.text)
+        start += max(0, document.lines[line].text.find(link.text.partition(" ")[0], 0, 2000)) * (link.line == line)
+    traits = ("link", f"link_in:{link.zone}", *traits)
+    return Candidate(field, value, link.href, document, start, start, "regex", traits, line)
+
+
+def in_metadata(document: Document, field: str, value: Any, text: str, *traits: str) -> Candidate:
+    return Candidate(field, value, text, document, -1, -1, "metadata", ("metadata", *traits), -1)

@@ -1,0 +1,113 @@
+"""E-mail addresses, also where they are spelled out or cloaked."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from ...domains import registered_domain
+from ...text import fold
+from ...vocabulary import folded_set
+from ..lexicon import lexicon
+from ..reading.cloaking import from_cloudflare
+from ..reading.document import Document
+from .candidate import Candidate, in_link, in_text
+
+_LISTS = {name: folded_set(listed) for name, listed in lexicon("emails").items()}
+
+# Kept apart, each starts with a fixed character, which the engine finds many times faster than any of several.
+_ATS = [
+    re.compile(pattern)
+    for pattern in (
+        r"@(?! ?[)\]}>])",
+        r"[(\[{<] ?(?:at|a|@|zav\.?|zavinac) ?[)\]}>]",
+        r"zavinac(?! ?[)\]}>])",
+        r"_(?:at|zavinac)_",
+        r"at(?<= at)(?= [a-z0-9-]{2,40}(?: dot |\.cz\b))",
+    )
+]
+_DOT = r"(?: ?[(\[{<] ?(?:dot|tecka|\.) ?[)\]}>] ?| (?:dot|tecka|\.) |\.)"
+_DOTS = re.compile(_DOT)
+_USER = re.compile(rf"(?<![a-z0-9_+-])[a-z0-9][a-z0-9_+-]*+(?:{_DOT}[a-z0-9_+-]++)*+(?= ?\Z)")
+_DOMAIN = re.compile(rf" ?([a-z0-9-]{{1,63}}+(?:{_DOT}[a-z0-9-]{{1,63}}+){{1,5}})")
+_PLAIN = re.compile(r"\w@\w")
+_GLUED_WORD = re.compile(r"(?<=\.[a-z]{2})\.?[A-Z0-9]|(?<=\.[a-z]{3})\.?[A-Z0-9]")
+_LABEL = re.compile(r"^(?:E-?mail(?=[a-z]{3})|[0-9]{9}(?=[a-z]{3}))")
+_FILE_TYPES = (".zip", ".mov", ".py", ".sh", ".md")  # also top-level domains
+
+
+def is_freemail(domain: str) -> bool:
+    return domain.lower() in _LISTS["freemail"]
+
+
+def normalise_email(text: str) -> str | None:
+    """The first address in the text."""
+    return next((email for email, *_ in _addresses_in(text, fold(text))), None)
+
+
+def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
+    for at in sorted([at for pattern in _ATS for at in pattern.finditer(folded)], key=re.Match.start):
+        left = max(0, at.start() - 80)
+        if at[0] == "@":  # only a spelled-out address has spaces in it
+            left = max(left, folded.rfind(" ", left, at.start() - 1), folded.rfind("\n", left, at.start()))
+        user, domain = _USER.search(folded[left : at.start()]), _DOMAIN.match(folded, at.end())
+        if not user or not domain:
+            continue
+        start, end = left + user.start(), domain.end()
+        # "Follow @name.cz" is a handle; a spaced-out address has a space on both sides.
+        if (
+            at[0] == "@"
+            and folded[at.start() - 1] == " "
+            and folded[at.end()] != " "
+            and user[0] not in _LISTS["general"]
+        ):
+            continue
+        if folded[max(0, start - 1) : start] == "/" and "//" in folded[left:start].rpartition(" ")[2]:
+            continue
+        if glued := _GLUED_WORD.search(text, domain.start(1), end):
+            end = glued.start()
+        if label := _LABEL.match(text[start : at.start()]):
+            start += label.end()
+        host = _DOTS.sub(".", folded[domain.start(1) : end]).rstrip("-")
+        if has_real_ending(host):
+            yield f"{_DOTS.sub('.', folded[start : left + user.end()])}@{host}", start, end
+
+
+def has_real_ending(host: str) -> bool:
+    """Whether the host ends in a public suffix, which `logo@2x.png` does not."""
+    longer = f"any.{host}"
+    if host.endswith((".cz", ".example", ".test")):  # the usual ending, and those reserved for trials
+        return True
+    return not host.endswith(_FILE_TYPES) and registered_domain(longer) != longer
+
+
+def traits_of(email: str) -> list[str]:
+    user, _, domain = email.partition("@")
+    box = user.partition(".")[0]  # servis.brno
+    traits = [f"{kind}_box" for kind in ("general", "department", "role", "technical") if box in _LISTS[kind]]
+    if is_freemail(domain):
+        traits.append("freemail")
+    if user in _LISTS["placeholder_users"] or domain.rpartition(".")[0] in _LISTS["placeholder_domains"]:
+        traits.append("placeholder")
+    return traits
+
+
+def _in_href(href: str) -> str | None:
+    if href[:7].lower() == "mailto:":
+        return normalise_email(unquote(href[7:].partition("?")[0]))
+    return from_cloudflare(href.partition("email-protection#")[2]).lower() or None
+
+
+def find(document: Document) -> Iterator[Candidate]:
+    shown = [
+        in_text(document, "emails", email, start, end, *traits_of(email))
+        for email, start, end in _addresses_in(document.text, document.folded)
+    ]
+    yield from shown
+    known = {candidate.value for candidate in shown}
+    for link in document.links:
+        # A link that shows an address of its own is read as it is shown: its target is often stale.
+        if "mail" in link.href.lower() and not _PLAIN.search(link.text) and not normalise_email(link.text):
+            email = _in_href(link.href)
+            if email and email not in known:
+                known.add(email)
+                yield in_link(document, "emails", email, link, *traits_of(email))

@@ -1,0 +1,131 @@
+"""Splits a line into the tokens of the opening-hours grammar."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from ...lexicon import lexicon
+
+Kind = Literal["days", "span", "time", "closed", "pause", "except", "nonstop", "date", "word"]
+DAY_END = 24 * 60
+
+_HOURS = lexicon("hours")
+_DAYS = [re.compile(pattern) for pattern in _HOURS["days"]]
+_DAY = rf"(?:{'|'.join(_HOURS['days'])})"
+_UNIT = r"(?: ?(?:hodiny?|hod|h)\b\.?)"
+_CLOCK = (
+    r"(?:2[0-4]|[01]?[0-9])(?:(?: ?[.]?: ?|[.,h]| (?=[03]0\b))[0-5][0-9](?::00)?|(?<=[0-9])[03]0)?(?: ?[ap]\.?m\b\.?)?"
+)
+_TO = r"(?:-{1,2}|az do|az|do|to|~|\?)"
+_NOT_A_TIME = r"[0-9]|\. ?[0-9]{1,2}\.|[ .]?(?:let|rok|kc|%|dn[iuy]|osob|min|k[mgs]|mes|tyd|prac|[xm]\b|cm|tri|roc|lid)"
+_SPAN = (
+    rf"(?P<between>mezi )?(?P<opens>{_CLOCK}){_UNIT}?[ \t]*(?(between)(?:a|{_TO})|{_TO})"
+    rf"[ \t]*(?P<closes>{_CLOCK}|pulnoci)(?!{_NOT_A_TIME}){_UNIT}?"
+)
+_MONTH = r"(?:1[0-2]|0?[1-9])\.(?: ?20[0-9]{2})?(?![0-9])|(?:led|uno|bre|dub|kve|cer|srp|zar|rij|lis|pro)[a-z]*"
+_TOKEN = re.compile(
+    "|".join(
+        [
+            rf"(?P<date>(?:3[01]|[012]?[0-9])\. ?(?:{_MONTH}))",
+            rf"\b(?P<nonstop>{_HOURS['nonstop']})",
+            rf"(?<![0-9])(?P<span>{_SPAN})",
+            r"(?<![0-9])(?P<time>(?:2[0-4]|[01]?[0-9])[:.][0-5][0-9])(?![0-9])",
+            rf"(?P<closed>(?:{_HOURS['closed']}|{_HOURS['by_appointment']})\b)",
+            *(rf"(?P<{name}>(?:{_HOURS[name]})\b)" for name in ("every_day", "workdays", "weekend", "pause", "except")),
+            rf"(?P<days>(?P<first>{_DAY})(?![a-z])\.?(?:[ \t]*{_TO}[ \t]*(?P<last>{_DAY})(?![a-z]))?)",
+            r"(?P<word>[a-z]{2,}|[0-9]+)",
+        ]
+    )
+)
+_GROUPS = {"every_day": range(7), "workdays": range(5), "weekend": range(5, 7)}
+_FILLERS = frozenset(
+    [
+        "od",
+        "do",
+        "ve",
+        "hod",
+        "hodin",
+        "az",
+        "vzdy",
+        "dopoledne",
+        "odpoledne",
+        "dop",
+        "odp",
+        "rano",
+        "vecer",
+        "mezi",
+        "and",
+        "from",
+        "svatky",
+        "svatek",
+        "statni",
+        "kazdou",
+        "kazdy",
+        "kazde",
+    ]
+)
+
+
+@dataclass(slots=True)
+class Token:
+    kind: Kind
+    numbers: tuple[int, ...]  # days from 0 for Monday, or minutes from midnight
+    start: int
+    end: int
+    plain: bool = False  # a span with neither minutes nor a unit, which may be any range of numbers
+
+
+def _day(word: str) -> int:
+    return next(index for index, pattern in enumerate(_DAYS) if pattern.fullmatch(word))
+
+
+def _minutes(clock: str) -> int:
+    parts = re.findall(r"[0-9]+", clock) or ["24"]
+    if len(parts[0]) > 2:
+        parts = [parts[0][:-2], parts[0][-2:]]
+    hour = int(parts[0])
+    if "m" in clock:
+        hour = hour % 12 + (12 if "p" in clock else 0)
+    return hour * 60 + (int(parts[1]) if len(parts) > 1 else 0)
+
+
+def _add_days(tokens: list[Token], days: Token) -> None:
+    kinds = [token.kind for token in tokens[-2:]]
+    if kinds == ["days", "except"]:  # denně kromě pondělí
+        tokens[-2].numbers = tuple(day for day in tokens[-2].numbers if day not in days.numbers)
+    elif kinds[-1:] == ["days"] and set(tokens[-1].numbers) > set(days.numbers):  # denně Po–Pá
+        tokens[-1] = days
+    elif not (kinds[-1:] == ["days"] and len(days.numbers) == 7 and days.start - tokens[-1].end < 3):  # Po–Pá denně
+        tokens.append(days)
+
+
+def tokens_of(folded: str, start: int, end: int) -> list[Token]:
+    tokens: list[Token] = []
+    for match in _TOKEN.finditer(folded, start, end):
+        span = match.span()
+        match match.lastgroup:
+            case "days":
+                first = _day(match["first"])
+                length = (_day(match["last"]) - first) % 7 if match["last"] else 0
+                _add_days(tokens, Token("days", tuple((first + step) % 7 for step in range(length + 1)), *span))
+            case "every_day" | "workdays" | "weekend" as group:
+                _add_days(tokens, Token("days", tuple(_GROUPS[group]), *span))
+            case "span":
+                opens, closes = _minutes(match["opens"]), _minutes(match["closes"]) or DAY_END
+                is_plain = not re.search(r"[:.,h]|[ap]m", match[0])
+                if opens < DAY_END >= closes and (opens < closes or closes <= 6 * 60):
+                    tokens.append(Token("span", (opens, closes), *span, is_plain))
+            case "time":
+                tokens.append(Token("time", (_minutes(match[0]),), *span))
+            case "closed" | "pause" | "except" | "nonstop" | "date" as kind:
+                tokens.append(Token(kind, (), *span))
+            case _ if match[0] not in _FILLERS:
+                # "po", "ne" and "tu" are also ordinary words, which another word follows.
+                if (
+                    tokens
+                    and tokens[-1].kind == "days"
+                    and folded[tokens[-1].start : span[0]] in ("po ", "ne ", "tu ", "we ", "so ")
+                ):
+                    tokens.pop()
+                tokens.append(Token("word", (), *span))
+    return tokens

@@ -1,0 +1,93 @@
+"""Regular weekly opening hours, from tables, lists and prose."""
+
+import re
+from collections.abc import Iterator
+
+from ....text import fold
+from ...reading.document import Document
+from ..candidate import Candidate, in_text
+from .grammar import Schedule, schedules_in
+from .tokens import Token, tokens_of
+
+DAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
+# Only lines with one of these, and their neighbours, are split into tokens.
+_TIMES = (
+    r"[0-9](?<![0-9]{4})(?<![0-9]{4}-[0-9]{2})"  # not in a date
+    r"(?:(?: ?h\w{0,5}\.?| ?[ap]m)?[ \t]*(?:[-~?]|az?|do|to)[ \t-]*(?:do )?(?:[0-9]{1,2}(?:[03]0)?(?![0-9])|p)"
+    r"|\t[0-9]{1,2}[:.]| ?/ ?7| hodin denne)"
+)
+_HINTS = [re.compile(pattern) for pattern in (_TIMES, "non[ -]?stop", "nepretrzit")]
+_CLOCK_OR_DAY = re.compile(r"[0-9](?:[:.][0-5][05]\b| ?h\b| ?hod| ?/ ?7)|non[ -]?stop|po ?- ?[pncs]")
+_MOST_LINES_BETWEEN = 2
+
+
+def _by_day(schedule: Schedule) -> dict[str, str]:
+    return {
+        DAYS[day]: ",".join("-".join(f"{time // 60:02}:{time % 60:02}" for time in span) for span in spans)
+        for day, spans in sorted(schedule.week.items())
+        if spans
+    }
+
+
+def parse_hours(text: str) -> dict[str, str]:
+    """The first schedule in a Czech or schema.org text, by day."""
+    found = schedules_in([tokens_of(line, 0, len(line)) for line in fold(text).split("\n")])
+    return _by_day(found[0]) if found else {}
+
+
+def traits_of(hours: dict[str, str]) -> list[str]:
+    longest = max(
+        (int(span[6:8]) - int(span[:2])) % 24 or 24 * (span[:5] == "00:00")
+        for day in hours.values()
+        for span in day.split(",")
+    )
+    traits = ["one_day" if len(hours) == 1 else "few_days" if len(hours) < 4 else "many_days"]
+    return [*traits, "short_spans"] if longest <= 2 else traits
+
+
+def _regions(document: Document) -> Iterator[list[list[Token]]]:
+    """The tokens of each run of lines that may be one table of hours."""
+    folded, starts, lines = document.folded, document.starts, document.lines
+    hints = {document.line_at(match.start()) for pattern in _HINTS for match in pattern.finditer(folded)}
+    known: dict[int, list[Token]] = {}
+
+    def tokens(index: int) -> list[Token]:
+        if index not in known:
+            start, end = starts[index], starts[index + 1] - 1
+            known[index] = (
+                tokens_of(folded, start, min(end, start + 1000)) if index in hints or end - start < 60 else []
+            )
+        return known[index]
+
+    def holds(index: int, *kinds: str) -> bool:
+        return any(token.kind in kinds for token in tokens(index))
+
+    def may_hold_times(index: int) -> bool:
+        """Terms are full of ranges such as "articles 15 to 22", but hours in a long line come with a day or a clock."""
+        start, end = starts[index], starts[index + 1]
+        return end - start < 120 or bool(_CLOCK_OR_DAY.search(folded, start, end))
+
+    done = -1
+    for hint in sorted(hints):
+        if hint <= done or not may_hold_times(hint) or not holds(hint, "span", "time", "nonstop"):
+            continue
+        first = last = hint
+        while first - 1 > done and holds(first - 1, "days", "closed"):
+            first -= 1
+        index = hint + 1
+        while index < len(lines) and index - last <= _MOST_LINES_BETWEEN and lines[index].zone == lines[hint].zone:
+            if holds(index, "days", "span", "closed", "pause"):
+                last = index
+            elif lines[index].is_heading:
+                break
+            index += 1
+        done = last
+        yield [tokens(index) for index in range(first, last + 1)]
+
+
+def find(document: Document) -> Iterator[Candidate]:
+    for region in _regions(document):
+        for schedule in schedules_in(region):
+            hours = _by_day(schedule)
+            traits = [*sorted(schedule.traits), *traits_of(hours)]
+            yield in_text(document, "opening_hours", hours, schedule.start, schedule.end, *traits)

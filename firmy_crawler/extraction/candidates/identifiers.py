@@ -1,0 +1,77 @@
+"""The numbers by which the state knows a company: IČO, DIČ and the data box."""
+
+import re
+from collections.abc import Iterator
+
+from stdnum.cz import dic
+
+from ...text import digits
+from ..reading.document import Document
+from .candidate import Candidate, in_text
+
+_GAP = r"[\s:.=/|,()-]{0,6}"
+_LABEL = r"i(?<![a-z]i)(?:\.? ?c(?:\.? ?o)?|dentifikacni(?:ho|m)? cisl(?:o|a|em)|d no|n(?=:)|dent\w* (?:number|no|c))"
+_ENGLISH_LABEL = r"reg(?:istration|\.)? (?:no|number)|company (?:id(?: no| number)?|no|number)"
+_LABEL_GOES_ON = "ico?|dic|a dic|osoby|firmy|spolecnosti|organizace|spolku|skoly|provozovatele|je|cz"
+_ICO = re.compile(
+    rf"(?:{_LABEL}|{_ENGLISH_LABEL})(?![a-z])(?:{_GAP}(?:{_LABEL_GOES_ON})(?![a-z])){{0,2}}{_GAP}"
+    r"(?P<number>[0-9](?: ?[0-9]){7}|[0-9]{2,3} ?[0-9]{3,4}(?! [0-9]))(?![0-9])"
+)
+_DIC = re.compile(
+    r"(?:cz(?<![a-z.]cz) ?-? ?|dic(?<![a-z]dic)[\s:.]{1,4})"
+    r"(?P<number>[0-9]{8,10}|[0-9]{2,3}(?: [0-9]{2,3}){2,3})(?![0-9]| [0-9]{4})"
+)
+_DATA_BOX_LABEL = re.compile(
+    r"d(?:atov\w{1,3} schrank\w{1,2}|at\. ?schr\w*|ata ?box|atovka"
+    r"|s(?<![a-z]ds)\b|s(?<=i[sd]ds)\b| schranky(?<=id schranky))"
+)
+_DATA_BOX = re.compile(
+    r"(?:[\s:.()-]|\b(?:id|isds|ds|je|cislo|identifikator|spolecnosti|firmy|obce|skoly|mesta|uradu)\b){1,12}([a-km-np-z2-9]{7})(?![a-z0-9@])"
+)
+
+
+def has_check_digit(number: str) -> bool:
+    return len(number) == 8 and dic.calc_check_digit_legal(number[:7]) == number[7]
+
+
+def normalise_ico(text: str) -> str | None:
+    """Eight digits, with the leading zeros that spreadsheets drop. The check digit is not required."""
+    number = digits(text)
+    return number.zfill(8) if 0 < len(number) <= 8 and int(number) and not re.search(r"[A-Za-z]{4}", text) else None
+
+
+def ico_traits(number: str) -> list[str]:
+    # A few real companies fail the check digit, so it lowers the score rather than dropping the number.
+    if number in ("12345678", "87654321") or len(set(number)) == 1:
+        return ["placeholder"]
+    return [] if has_check_digit(number) else ["bad_check_digit"]
+
+
+def dic_traits(number: str) -> list[str]:
+    if number.startswith("12345678") or len(set(number)) == 1:
+        return ["placeholder"]
+    return [] if dic.is_valid(number) else ["bad_check_digit"]
+
+
+def is_birth_number(vat_id: str) -> bool:
+    """A natural person's DIČ is longer than an IČO. So is a VAT group's, which begins with 699."""
+    return len(vat_id) > 10 and not vat_id.startswith("CZ699")
+
+
+def find(document: Document) -> Iterator[Candidate]:
+    folded = document.folded
+    for match in _ICO.finditer(folded):
+        number = digits(match["number"])
+        if len(number) == 8 or has_check_digit(number.zfill(8)):
+            number = number.zfill(8)
+            yield in_text(document, "company_in", number, *match.span("number"), *ico_traits(number))
+    for match in _DIC.finditer(folded):
+        number = digits(match["number"])
+        if 8 <= len(number) <= 10:
+            yield in_text(document, "vat_id", f"CZ{number}", *match.span(), *dic_traits(number))
+    for label in _DATA_BOX_LABEL.finditer(folded):
+        if box := _DATA_BOX.match(folded, label.end()):
+            printed = document.text[box.start(1) : box.end(1)]
+            # Without a digit it may be an ordinary word, unless it is set off as a value.
+            if printed.isascii() and (not printed.isalpha() or re.search(r"[:\n\t]", box[0])) and not printed.istitle():
+                yield in_text(document, "data_box", box[1], *box.span(1))

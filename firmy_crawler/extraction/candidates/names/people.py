@@ -1,0 +1,82 @@
+"""People's names. One may be a sole trader's legal name; the others show which contacts are an employee's."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ....text import UPPER, fold
+from ....vocabulary import entries, folded_set
+from ...lexicon import lexicon
+from ...reading.document import Document
+from ..candidate import Candidate, in_text
+
+FIRST_NAMES = folded_set(lexicon("people")["first_names"])
+TITLES = folded_set(lexicon("people")["titles"])
+# Words that stand next to a name in the same capitals.
+_NOT_SURNAMES = (
+    folded_set(lexicon("addresses")["trailers"])
+    | folded_set(lexicon("addresses")["leads"])
+    | folded_set(lexicon("names")["words"]["leads"])
+    | TITLES
+    | {"pan", "pani", "slecna"}
+)
+_WORD = rf"[{UPPER}]['’]?+[^\W\d_]{{1,24}}+(?:-[{UPPER}][^\W\d_]{{1,24}}+)?+"
+_RUN = re.compile(rf"{_WORD}(?:[ \x1f]{_WORD}){{1,5}}")
+_TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(lexicon('people')['titles']))})\.\s?$", re.I)
+# Streets and companies are named after people.
+_NOT_A_PERSON = re.compile(r" [0-9]{1,4}(?:/|,|\n| [0-9]{3} ?[0-9]{2} )|,? (?:s\. ?r\. ?o|spol\.|a\. ?s\.)")
+
+
+def _goes_on(first: str, second: str, third: str) -> bool:
+    """Whether a name has a middle name or a second surname."""
+    if third in _NOT_SURNAMES:
+        return False
+    is_woman = first.endswith(("a", "e")) or second.endswith("ova")
+    return second in FIRST_NAMES or second in ("van", "thi") or (is_woman and third.endswith(("ova", "ska", "cka")))
+
+
+def _name_in(run: list[str], titled: bool) -> tuple[int, int] | None:
+    """Which words of a run of capitalised ones are a person's name."""
+    for index, (first, second) in enumerate(pairwise(run)):
+        if (first in FIRST_NAMES or (titled and index == 0)) and second not in _NOT_SURNAMES:
+            if index + 2 == len(run) or not _goes_on(first, second, run[index + 2]):
+                return index, index + 2
+            return index, index + (4 if second == "thi" and index + 4 == len(run) else 3)
+    if len(run) <= 3 and run[-1] in FIRST_NAMES and run[-2] not in _NOT_SURNAMES:
+        return len(run) - 2, len(run)
+    return None
+
+
+def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str]]]:
+    """Each name, with the given name first, its span and its traits."""
+    for match in _RUN.finditer(text):
+        start, end = match.span()
+        run = folded[start:end].split(" ")
+        titled = "." in text[max(0, start - 2) : start] and bool(_TITLE_BEFORE.search(text, max(0, start - 10), start))
+        if (not titled and FIRST_NAMES.isdisjoint(run)) or not (span := _name_in(run, titled)):
+            continue
+        start += sum(len(word) + 1 for word in run[: span[0]])
+        end = start + len(" ".join(run[span[0] : span[1]]))
+        if text[start - 1 : start].isalpha() or _NOT_A_PERSON.match(folded, end):
+            continue
+        name = text[start:end].split()
+        traits = ["person", "titled"] if titled else ["person"]
+        if len(name) == 2 and run[span[0]] not in FIRST_NAMES and run[span[0] + 1] in FIRST_NAMES:
+            name.reverse()
+            traits.append("surname_first")
+        yield " ".join(name), start, end, traits
+
+
+def name_in(text: str) -> str | None:
+    return next((name for name, *_ in _people_in(text, fold(text))), None)
+
+
+def find(document: Document) -> Iterator[Candidate]:
+    for name, start, end, traits in _people_in(document.text, document.folded):
+        yield in_text(document, "company_name", name, start, end, *traits)
+    if titled := name_in(document.title[:300]):
+        yield Candidate("company_name", titled, document.title, document, -1, -1, "regex", ("person", "title"), -1)
+
+
+def surname(name: str) -> str:
+    return fold(name).replace("-", " ").split()[-1]

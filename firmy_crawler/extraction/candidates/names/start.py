@@ -1,0 +1,98 @@
+"""Finds where a company's name begins, reading leftwards from its legal form."""
+
+import re
+
+from ....text import fold
+from ....vocabulary import folded_set
+from ...lexicon import lexicon
+from ...reading.document import SEAM
+
+_WORDS = lexicon("names")["words"]
+_LEADS, _JOINERS, _KINDS = (folded_set(_WORDS[name]) for name in ("leads", "joiners", "kinds"))
+_YEAR = r"(?:(?<![^\W\d] )|(?<=ight )|(?<=roku )|(?<=roce ))\b(?:19|20)\d\d\b[,.]?(?= \S)(?!.{0,2}$)"  # not Alfa 2000
+_FIELD_START = re.compile(rf"[\n\t\x1f:|•·©]|{_YEAR}")
+_FIELD_END = re.compile(r"\.?(?:$|[\n\t\x1f]| [|•·]| Všechna|,? IČ|, se sídlem)")
+_BOUNDARY = re.compile(
+    r"[\n\t:;|•·©®„“”\"()\[\]»«›>!?…*]|\s/\s|[^\x00-\u024f–—’´\ufffd]"  # punctuation and symbols
+    rf"|{_YEAR}"
+    r"|(?<=[^\W\d_]{4})(?<!Dr)\. (?=\S)"  # the end of a sentence
+)
+_SET_OFF = re.compile(r"(?:^|[\n\t\x1f:©|]) ?$")
+_ENDS_THERE = re.compile(r".{0,20}(?:$|[\n\t\x1f|]|IČ|se sídlem)")
+_NAME_ENDINGS = ("webdesign", "realizace", "správce", "kontakt")  # leads that may also end a name
+_VERB = re.compile(r"(?:uje|ují|ává|ají|eme|íme|áme|írá|ízí|ádí|ádá|ěly?|ila|yla)$")
+_PARTNERS = re.compile(r"(?:&| a) (?:partne|spol|syn)", re.I)
+_LINKS = ("a", "&", "na", "u", "mezi")  # leads that a name standing alone may hold
+_TWO_THINGS = re.compile(r"(?:\d|[A-ZÁ-Ž]\w+ [A-ZÁ-Ž]\w+),|[()„“\"]|[^\W\d]{4}\. |, [A-ZÁ-Ž]")
+_MOST_SET_OFF_WORDS = 7
+_MOST_WORDS = 9
+
+
+def _is_lead(tokens: list[str], index: int) -> bool:
+    """Whether a word introduces the name that follows it."""
+    word, before = fold(tokens[index]).strip(",."), tokens[index - 1] if index else ""
+    if word == "spolecnost" and before.istitle() and fold(before) in _KINDS:
+        return False  # Stavební společnost Alfa
+    if word in _JOINERS:  # Centrum pro rodinu, but not: smlouva mezi námi a Alfou
+        after = "".join(tokens[index + 1 : index + 2])
+        return (
+            word.isalpha()
+            and not after.islower()
+            and (not before.istitle() or fold(before) in _LEADS)
+            and not before.isupper()
+            and (index > 0 or tokens[0].islower() or word in _LEADS)
+        )
+    return word in _LEADS or (tokens[index].islower() and bool(_VERB.search(tokens[index])))
+
+
+def _set_off(text: str, left: int, end: int, form_end: int) -> int | None:
+    """The start of a line, cell or element that holds the name alone. Such a name may have any case and punctuation."""
+    if not _FIELD_END.match(text, form_end):
+        return None
+    start = max((match.end() for match in _FIELD_START.finditer(text, left, end)), default=left)
+    tokens = text[start:end].split()
+    if not 0 < len(tokens) <= _MOST_SET_OFF_WORDS or not tokens[0][0].isalnum() or _TWO_THINGS.search(text, start, end):
+        return None
+    is_sentence = any(_is_lead(tokens, index) for index, token in enumerate(tokens[:-1]) if fold(token) not in _LINKS)
+    return None if is_sentence or fold(tokens[-1]) in _JOINERS else text.index(tokens[0], start)
+
+
+def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int, str] | None:
+    """The position, and what shows it: the `edge` of a line or label, a `lead` word, or a `guess`.
+
+    Public bodies have long names with commas and lower-case words, so theirs run to the nearest edge.
+    """
+    left = max(0, end - 130)
+    if not is_public and (start := _set_off(text, left, end, form_end)) is not None:
+        return start, "edge"
+    edges = (match.end() for match in _BOUNDARY.finditer(text, left, end))
+    edge = max((edge for edge in edges if not (is_public and text[edge - 2 : edge] == ",\n")), default=left)
+    matches = list(re.finditer(r"\S+", text[edge:end]))
+    tokens, places = [match[0] for match in matches], [edge + match.start() for match in matches]
+    first, lower_run = None, 0  # the leftmost capitalised word so far, and the lower-case words before it
+    for index in reversed(range(len(tokens))):
+        token, count = tokens[index], len(tokens) - index
+        is_capital = not token.islower() and any(map(str.isalnum, token))
+        if not (count == 1 and (is_capital or token in _NAME_ENDINGS)) and not is_public and _is_lead(tokens, index):
+            if first is None and count == 2:
+                return places[-1], "lead"
+            return None if first is None else (places[first], "lead")
+        is_listed = token.endswith(",") and first is not None and not _PARTNERS.search(text, places[index], end)
+        if not is_public and (count > _MOST_WORDS or is_listed or lower_run > 3):
+            break
+        if is_capital:
+            # The first word of a sentence has a capital too, so far from the rest it is no part of the name.
+            if first is not None and lower_run > 1 and not is_public and not _is_whole_line(text, places[index], end):
+                break
+            first, lower_run = index, 0
+            if index == 0 or text[places[index] - 1] == SEAM:
+                return places[index], "edge"
+        elif fold(token) not in _JOINERS:
+            lower_run += 1
+    if first is None and 0 < len(tokens) <= 2 and _JOINERS.isdisjoint(map(fold, tokens)):
+        return places[0], "lower_case"
+    return None if first is None else (places[first], "guess")
+
+
+def _is_whole_line(text: str, start: int, end: int) -> bool:
+    return bool(_SET_OFF.search(text[max(0, start - 3) : start])) and bool(_ENDS_THERE.match(text, end))

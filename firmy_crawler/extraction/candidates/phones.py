@@ -1,0 +1,91 @@
+"""Czech telephone numbers."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from phonenumbers import PhoneNumber, is_valid_number
+
+from ...text import digits
+from ..reading.document import Document
+from .candidate import Candidate, in_link, in_text
+
+# Patterns start with a character class, not a look-behind, which lets the engine skip ahead several times faster.
+_RUN = re.compile(r"[0-9][0-9 ()./-]{8,}+")
+_NUMBER = re.compile(
+    r"(?<![0-9])(?P<prefix>(?:\(?(?:\+ ?|00 ?)?\(?|\+\()420\)?[ /.-]{0,3}(?:\(0\) ?)?)?"
+    r"(?P<national>[2-9](?: ?[0-9]){8}|\(?[2-9][0-9]{2}\)? ?[./-]? ?[0-9]{3} ?[.-]? ?[0-9]{3})(?![0-9])"
+)
+# Another country's code, the start of a longer number, or part of an address on the web.
+_CONTINUES = re.compile(
+    r"(?:\+ ?\(?[0-9]{1,3}\)?[ -]*(?:\(?0\)? ?)?|(?<![0-9] )(?<![0-9])00 ?[0-9]{2,3} ?"
+    r"|[=_#]|(?<![0-9]{2})[0-9][,.]|(?<![.a-z])cz ?)\Z"
+)
+_NO_PHONE_AFTER = re.compile(
+    r" ?/ ?[0-9]{4}(?![0-9]| [0-9])| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b|,-|_|[a-z]{1,3}[0-9]|\.(?:jpg|png|pdf|html)"
+)
+_FOREIGN_CODE = re.compile(r"\+(?!420|[2-9][0-9]{2} ?[0-9]{3} ?[0-9]{3}(?! ?[0-9]))")
+_MORE_DIGITS = re.compile(r" [0-9]{3,4}(?![0-9:.,]| ?[0-9])")
+_PLACEHOLDER = re.compile(r"123456|(\d)\1{8}|000000$|987654|111222|^.{3}(?:111111|222333|999999)")
+
+
+def normalise_phone(text: str) -> str | None:
+    """The first Czech number in the text, in E.164."""
+    return next((number for number, *_ in numbers_in(text.lower().replace("\xa0", " "))), None)
+
+
+def numbers_in(folded: str) -> Iterator[tuple[str, int, int, bool]]:
+    """Each number with its span, and whether it has the country code."""
+    for run in _RUN.finditer(folded):
+        if len(run[0]) - sum(map(run[0].count, " ./-")) < 9:
+            continue
+        if _FOREIGN_CODE.match(folded, max(0, run.start() - 1)):
+            continue
+        end = max(0, run.start() - 3)
+        while match := _NUMBER.search(folded, end, run.end()):
+            start, first, end = match.start(), end <= run.start(), match.end()
+            before = folded[max(0, start - 12) : start]
+            national = re.sub(r"\D", "", match["national"])
+            if not match["prefix"] and (
+                _CONTINUES.search(before)
+                or (first and _follows_digits(folded, run.start(), start))
+                or _MORE_DIGITS.match(folded, end)
+            ):
+                break
+            if not _NO_PHONE_AFTER.match(folded, end) and is_valid_number(PhoneNumber(420, int(national))):
+                yield f"+420{national}", start, end, bool(match["prefix"])
+
+
+def _follows_digits(folded: str, run_start: int, start: int) -> bool:
+    """Whether the digits are the tail of a longer number, such as an IBAN, a date or a file name."""
+    before = folded[run_start:start]
+    if not before:
+        return bool(
+            re.search(r"[a-z][/-]$", folded[max(0, start - 2) : start])
+            and "/" in folded[max(0, start - 60) : start].rpartition(" ")[2]
+        )
+    return not re.fullmatch(r"(?:[0-9]{8}|[0-9]{1,2}|[0-9/]+ [/-]) |[0-9/]+\) ", before)
+
+
+def traits_of(number: str) -> list[str]:
+    kind = "mobile" if number[4] in "67" else "landline" if number[4] < "6" else "special"
+    return [kind, "placeholder"] if _PLACEHOLDER.search(number[4:]) else [kind]
+
+
+def find(document: Document) -> Iterator[Candidate]:
+    links = [link for link in document.links if link.href[:4].lower() in ("tel:", "call")]
+    dialled = {digits(link.href)[-9:] for link in links}
+    known = set()
+    for number, start, end, has_code in numbers_in(document.folded):
+        known.add(number[4:])
+        traits = traits_of(number)
+        if number[4:] in dialled:
+            traits.append("linked")
+        elif not has_code:
+            traits.append("unspaced" if end - start == 9 else "bare")
+        yield in_text(document, "phones", number, start, end, *traits)
+    for link in links:
+        # A link that shows a number of its own is read as it is shown: its target is often stale.
+        if len(digits(link.text)) < 9 and (target := normalise_phone(unquote(link.href))) and target[4:] not in known:
+            known.add(target[4:])
+            yield in_link(document, "phones", target, link, *traits_of(target))

@@ -1,0 +1,1 @@
+"""Uses the trained models: loads their weights, and applies them."""

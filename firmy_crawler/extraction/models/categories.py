@@ -1,0 +1,74 @@
+"""A site's industry and kind of organisation. Each label gets evidence, and the one whose evidence weighs most wins."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+from ...vocabulary import entries, phrase_finder
+from ..candidates.candidate import Candidate
+from ..candidates.identifiers import is_birth_number
+from ..candidates.names.legal import legal_form
+from ..lexicon import lexicon
+from ..reading.document import Document
+from ..scoring.options import Option
+from ..scoring.scores import ACCEPTED
+from .topics import Topics, places_of, term_counts, topic_scores
+
+Evidence = dict[str, dict[str, float]]  # by label, then by feature
+
+_LISTS = lexicon("industries")
+_find_trades, _find_types, _find_signs = (
+    phrase_finder(_LISTS[name]) for name in ("trades", "schema_types", "org_types")
+)
+# A domain runs its words together, so only long terms are looked for in it.
+_find_in_domain = phrase_finder(
+    {
+        label: ",".join(f"*{term.rstrip('*')}*" for term in entries(listed) if len(term.rstrip("*")) > 4)
+        for label, listed in _LISTS["trades"].items()
+    }
+)
+_TOPIC_SCALE = 8  # brings the words' score to the size of the other evidence
+_LEAST_CONFIDENCE = 0.25
+
+
+def evidence_of(site_id: str, documents: list[Document], options: list[Option], topics: Topics) -> dict[str, Evidence]:
+    """The evidence for each label of `industry` and of `org_type`."""
+    places = places_of(documents)
+    names = [option for option in options if option.field == "company_name"]
+    name = max(names, key=lambda option: option.confidence, default=None)
+
+    scores = topic_scores(topics, term_counts(places))
+    industry: Evidence = {label: {"words": scores.get(label, -1) * _TOPIC_SCALE} for label in _LISTS["trades"]}
+    found = {place: _find_trades(text) for place, text in places.items() if place != "body"}
+    found["name"] = _find_trades(name.value) if name and name.confidence >= ACCEPTED else []
+    found["domain"] = _find_in_domain(site_id)
+    found["schema"] = _find_types(" ".join(documents[0].schema_types[:50]))
+    for place, trades in found.items():
+        counts = Counter(label for label, _ in set(trades))
+        for label, count in counts.items():
+            industry[label][place] = count / (counts.total() + 1) * math.log(2 + counts.total())
+
+    org_type: Evidence = {label: {f"is:{label}": 1.0} for label in (*_LISTS["org_types"], "unknown")}
+    if name:
+        kind = "sole_trader" if name.is_person else legal_form(name.value)[1] or "unknown"
+        org_type[kind]["name" if name.confidence >= ACCEPTED else "doubtful_name"] = name.confidence
+    signs = _find_signs(f"{places['body'][:1000]} {places['body'][-600:]} {documents[0].text[-400:]}")
+    for label, count in Counter(label for label, _ in set(signs)).items():
+        org_type[label] |= {"signs": math.log(1 + count), f"signs:{label}": math.log(1 + count)}
+    for label in {label for label, _ in _find_signs(places["title"])}:
+        org_type[label]["sign_in_title"] = 1.0
+    vat_ids = (option.value for option in options if option.field == "vat_id" and option.confidence >= ACCEPTED)
+    if any(map(is_birth_number, vat_ids)):
+        org_type["sole_trader"]["name"] = 1.0  # as telling as a person's name beside the IČO
+    return {"industry": industry, "org_type": org_type}
+
+
+def categorise(home: Document, evidence: dict[str, Evidence], weights: dict[str, dict[str, float]]) -> Iterator[Option]:
+    for field, by_label in evidence.items():
+        odds = {
+            label: math.exp(sum(weights[field].get(feature, 0.0) * value for feature, value in features.items()))
+            for label, features in by_label.items()
+        }
+        label = max(odds, key=odds.__getitem__)
+        if (confidence := odds[label] / sum(odds.values())) >= _LEAST_CONFIDENCE:
+            yield Option(field, [Candidate(field, label, home.title, home, -1, -1, "ml", (), -1)], label, confidence)

@@ -1,0 +1,38 @@
+"""Loads a folder of trained models. They are plain weights, so no pickle and no scikit-learn is needed to use them."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import orjson
+
+from ...errors import FirmyError
+from ..scoring.scores import Weights
+from .blocks import BlockClassifier
+from .tagger import Tagger
+from .topics import Topics
+
+
+@dataclass(frozen=True, slots=True)
+class Models:
+    blocks: BlockClassifier
+    tagger: Tagger
+    roles: Weights
+    topics: Topics
+    categories: dict[str, dict[str, float]]  # weights, by field
+
+
+@cache
+def load_models(folder: Path | None = None) -> Models:
+    """The models in a folder that `firmy train` wrote, or else those that come with the package."""
+    source = folder or files("firmy_crawler.models")
+    try:
+        blocks, roles, topics, categories = (
+            orjson.loads(source.joinpath(f"{name}.json").read_bytes())
+            for name in ("blocks", "roles", "topics", "categories")
+        )
+        tagger = Tagger(source.joinpath("tagger.crfsuite").read_bytes(), frozenset(blocks["words"]))
+        return Models(BlockClassifier(blocks["weights"]), tagger, Weights(roles), topics, categories)
+    except (OSError, ValueError, KeyError) as error:
+        raise FirmyError(f"{source} does not hold the models that `firmy train` writes: {error}") from error

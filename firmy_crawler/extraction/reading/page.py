@@ -1,0 +1,74 @@
+"""Parses a page, once."""
+
+from contextlib import suppress
+from itertools import accumulate
+from urllib.parse import urljoin
+
+from lxml import etree
+
+from ...items import Page
+from ...text import fold, squeeze
+from .document import Document, Line
+from .walk import walk
+
+_MOST_TEXT = 400_000  # characters of visible text that are read of one page
+_MARKED = etree.XPath(
+    "descendant::*/@itemtype/.. | descendant::*/@typeof/.. "
+    "| descendant::*/@class[contains(., 'vcard') or contains(., 'h-card')]/.."
+)
+
+
+def read_page(page: Page, home: Document | None = None) -> Document:
+    """Given the site's `home` page, leaves out the header, menus and footer that this page shares with it."""
+    if page.document is None:
+        page.document = _read(page.url, page.content, home)
+    return page.document
+
+
+def _read(url: str, html: str, home: Document | None) -> Document:
+    # Without huge_tree, libxml2 drops whatever follows 256 unclosed tags, which old hand-written pages reach.
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    root = etree.fromstring(html.encode("utf-8", "replace"), parser)
+    document = Document(url, url, etree.Element("html") if root is None else root)
+    _read_head(document)
+    if "itemscope" in html or "typeof=" in html or "vcard" in html or "h-card" in html:
+        document.markup = _MARKED(document.root)
+    walk(document, home)
+    texts = [line.text for line in document.lines]
+    if sum(map(len, texts)) > _MOST_TEXT:
+        texts = _drop_middle(document.lines)
+    document.text = "\n".join(texts)
+    document.folded = fold(document.text)
+    document.starts = list(accumulate([len(text) + 1 for text in texts], initial=0))
+    return document
+
+
+def _drop_middle(lines: list[Line]) -> list[str]:
+    """Keeps the start and the end, where a company's details are, so that no page holds up a crawl for long."""
+    total, position = sum(len(line.text) for line in lines), 0
+    for line in lines:
+        text, half = line.text, _MOST_TEXT // 2
+        if position + len(text) > half and position < total - half:
+            # Cut at spaces, since half a value would be a wrong one.
+            head, tail = text[: max(0, half - position)], text[total - half - position :]
+            line.text = f"{head.rpartition(' ')[0]} … {tail.partition(' ')[2]}" if len(text) > half else ""
+        position += len(text)
+    return [line.text for line in lines]
+
+
+def _read_head(document: Document) -> None:
+    for element in document.root.iter("title", "meta", "base", "script"):
+        tag = element.tag
+        if tag == "meta":
+            if name := element.get("name") or element.get("property"):
+                document.meta.setdefault(name.lower(), element.get("content", ""))
+        elif tag == "script":
+            if "ld+json" in element.get("type", ""):
+                document.json_ld.append(element)
+        elif tag == "title":
+            document.title = document.title or squeeze(element.text or "")
+        else:
+            with suppress(ValueError):
+                document.base_url = urljoin(document.url, element.get("href", ""))

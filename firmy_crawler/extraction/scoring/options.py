@@ -1,0 +1,86 @@
+"""Groups a site's candidates by value, merging the spellings of one name or address."""
+
+import dataclasses
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ...text import compact, fold, words
+from ..candidates.addresses.postal import same_place
+from ..candidates.candidate import Candidate
+from ..candidates.names.legal import legal_form, same_name, stems
+from ..candidates.social import NETWORKS, handle
+
+_MOST_COMPARISONS = 12  # for each value, so that a list of thousands stays linear
+
+
+@dataclasses.dataclass(slots=True, eq=False)
+class Option:
+    """One value that the record might hold, with all its mentions."""
+
+    field: str
+    mentions: list[Candidate]  # after scoring, the best comes first
+    value: Any
+    confidence: float = 0.0  # that it belongs in the record
+    answers: dict[str, float] = dataclasses.field(
+        default_factory=dict
+    )  # to further questions, such as "is this the seat?"
+    reasons: list[str] = dataclasses.field(default_factory=list)  # the features of the best mention and of the value
+    is_person: bool = False
+    is_shown: bool = False  # on a page, and not only in its metadata
+    chosen: bool = False
+
+
+def bucket(count: int) -> str:
+    """A count as a feature."""
+    return "1" if count <= 1 else "2" if count == 2 else "3-5" if count <= 5 else "6-12" if count <= 12 else "many"
+
+
+def _name_key(name: str) -> str:
+    return "".join(stems(name))[-4:]
+
+
+def _same_company(one: str, other: str) -> bool:
+    (core, kind), (other_core, other_kind) = legal_form(one), legal_form(other)
+    if kind != other_kind or compact(one[len(core) :])[:1] != compact(other[len(other_core) :])[:1]:
+        return False
+    # Where a name begins is often a guess, so one that ends with the other is the same.
+    shorter, longer = sorted((stems(one), stems(other)), key=len)
+    return longer[-len(shorter) :] == shorter or same_name(one, other)
+
+
+def _street_key(street: str | None) -> str:
+    return max(words(street or "") or [""], key=lambda word: len(word) * word.isalpha())[:3]
+
+
+def _sorting(candidate: Candidate) -> tuple[str, Callable[[Any, Any], bool] | None]:
+    """A key that a candidate shares with its twins, and how to tell them if other values share it too."""
+    value = candidate.value
+    if candidate.field == "addresses":
+        return _street_key(value.street), same_place
+    if "person" in candidate.traits or "formless" in candidate.traits:
+        return " ".join(sorted([word.rstrip("aeouy") for word in fold(value).split()])), None
+    if candidate.field == "company_name":
+        return _name_key(value), _same_company
+    if candidate.field == "trade_name":
+        return compact(value), None
+    return handle(value) if candidate.field in NETWORKS else str(value), None
+
+
+def options_of(candidates: Iterable[Candidate]) -> list[Option]:
+    options: list[Option] = []
+    by_value: dict[tuple[str, str], Option] = {}
+    shelves: dict[tuple[str, str], list[Option]] = {}
+    for candidate in candidates:
+        key = candidate.field, str(candidate.value)
+        if key not in by_value:
+            shelf, same = _sorting(candidate)
+            others = shelves.setdefault((candidate.field, shelf), [])
+            twins = (other for other in others[:_MOST_COMPARISONS] if not same or same(other.value, candidate.value))
+            if (option := next(twins, None)) is None:
+                option = Option(candidate.field, [], candidate.value, is_person="person" in candidate.traits)
+                others.append(option)
+                options.append(option)
+            by_value[key] = option
+        by_value[key].mentions.append(candidate)
+        by_value[key].is_shown |= candidate.line >= 0
+    return options

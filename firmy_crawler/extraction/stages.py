@@ -1,0 +1,95 @@
+"""The stages that turn a site's pages into its record. Pipelines, the command line and the Python API all run these."""
+
+import pkgutil
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from ..errors import FirmyError
+from ..items import Site
+from ..record import Company
+from . import candidates
+from .aggregation.company import build_company
+from .aggregation.public_text import public_text
+from .candidates.candidate import Candidate
+from .candidates.metadata import find_in_metadata
+from .models.categories import categorise, evidence_of
+from .models.loading import load_models
+from .models.proposals import propose
+from .reading.document import Document
+from .reading.page import read_page
+from .scoring.page_types import PAGE_TYPES, set_page_types
+from .scoring.scores import rule_weights, score_options
+
+__all__ = [
+    "METHODS",
+    "add_metadata",
+    "add_rules",
+    "aggregate",
+    "apply_models",
+    "extract_site",
+    "public_text",
+    "read",
+]
+
+METHODS = ("metadata", "regex", "ml", "all")
+
+
+def read(site: Site) -> list[Document]:
+    if site.status != "ok" or not site.pages:
+        return []
+    home = read_page(site.pages[0])
+    return [home, *(read_page(page, home) for page in site.pages[1:])]
+
+
+def add_metadata(site: Site) -> None:
+    seen: set[str] = set()
+    for document in read(site):
+        site.candidates += find_in_metadata(document, seen)
+
+
+@cache
+def _rules() -> list[Callable[[Document], Iterable[Candidate]]]:
+    found = pkgutil.walk_packages(candidates.__path__, f"{candidates.__name__}.")
+    modules = [import_module(module.name) for module in found]
+    return [module.find for module in modules if hasattr(module, "find")]
+
+
+def add_rules(site: Site) -> None:
+    set_page_types(read(site))
+    # What is listed first counts, so the pages are put in one order, whichever they were fetched or saved in.
+    if site.status == "ok":
+        site.pages[1:] = sorted(site.pages[1:], key=lambda page: (PAGE_TYPES.index(read_page(page).kind), page.url))
+    for document in read(site):
+        for find in _rules():
+            site.candidates += find(document)
+
+
+def apply_models(site: Site, models: Path | None = None, alone: bool = False) -> None:
+    """Adds the tagger's candidates, scores them all and names the industry. `alone` drops what only rules propose."""
+    trained = load_models(models)
+    if documents := read(site):
+        site.candidates = propose(documents, site.candidates, trained.blocks, trained.tagger, alone)
+        site.options = score_options(site.id, documents, site.candidates, trained.roles)
+        evidence = evidence_of(site.id, documents, site.options, trained.topics)
+        site.options += categorise(documents[0], evidence, trained.categories)
+
+
+def aggregate(site: Site) -> Company:
+    if site.options is None:
+        site.options = score_options(site.id, read(site), site.candidates, rule_weights())
+    site.company = build_company(site, site.options)
+    return site.company
+
+
+def extract_site(site: Site, method: str = "all", models: Path | None = None) -> Company:
+    if method not in METHODS:
+        raise FirmyError(f"Unknown method {method!r}. Use one of: {', '.join(METHODS)}.")
+    if method in ("metadata", "all"):
+        add_metadata(site)
+    if method != "metadata":
+        add_rules(site)
+    if method in ("ml", "all"):
+        apply_models(site, models, alone=method == "ml")
+    return aggregate(site)

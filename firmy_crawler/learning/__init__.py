@@ -1,1 +1,0 @@
-"""The learned models: their features, their use and their training."""
