@@ -16,8 +16,8 @@ from statistics import mean
 from firmy_crawler.analysis.evaluation import evaluate
 from firmy_crawler.extraction.candidates.social import NETWORKS
 from firmy_crawler.extraction.stages import METHODS, extract_site
-from firmy_crawler.inputs.pages import read_sites
-from firmy_crawler.inputs.records import read_records
+from firmy_crawler.sources.saved.pages import read_sites
+from firmy_crawler.sources.saved.records import read_records
 from firmy_crawler.training.examples import prepare, right_answer
 from firmy_crawler.training.train import real_examples, train_models
 

@@ -12,7 +12,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from firmy_crawler.inputs.pages import read_sites
+from firmy_crawler.sources.saved.pages import read_sites
 
 WORDS = ["vyrábíme", "kuchyně", "schody", "skříně", "z", "masivu", "na", "míru", "dub", "montáž", "záruka", "dílna"]
 DETAILS = """<p>Hoblík s.r.o.<br>Pilinová 12, 602 00 Brno<br>IČO: 27100006<br>Tel.: +420 603 418 100<br>

@@ -10,11 +10,11 @@ from typing import Annotated
 
 import typer
 
-from firmy_crawler.inputs.pages import read_pages
 from firmy_crawler.items import Page
-from firmy_crawler.listings.list_pages import ListReader
-from firmy_crawler.listings.markup import parse
-from firmy_crawler.listings.pagination import find_pagination
+from firmy_crawler.sources.directories.list_pages import ListReader
+from firmy_crawler.sources.directories.markup import parse
+from firmy_crawler.sources.directories.pagination.labelling import find_pagination
+from firmy_crawler.sources.saved.pages import read_pages
 
 SIZES = (20, 200, 2000, 20_000)
 LAYOUTS = {

@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 from processes import FIRMY, measure, print_header
 from warcio.warcwriter import WARCWriter
 
-from firmy_crawler.inputs.pages import read_pages
+from firmy_crawler.sources.saved.pages import read_pages
 
 API = {
     "api, iterable": "import json; firmy_crawler.extract(map(json.loads, open('pages.jsonl')))",

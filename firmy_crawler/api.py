@@ -31,8 +31,8 @@ def extract(pages: Any, method: str = "all", models: File | None = None, jobs: i
     """
     import orjson
 
-    from .batch import extract_all
-    from .inputs.pages import saved_sites
+    from .runs.batch import extract_all
+    from .sources.saved.pages import saved_sites
 
     with saved_sites(Path(pages) if isinstance(pages, str | PathLike) else _rows(pages, "pages")) as sites:
         companies = extract_all(sites, method, Path(models) if models else None, jobs)
@@ -47,7 +47,7 @@ def evaluate(records: Rows | File | DataFrame, truth: Rows | File | DataFrame) -
     Otherwise it is a dict of the totals, with the fields' scores under `fields`.
     """
     from .analysis import evaluation
-    from .inputs.records import read_records
+    from .sources.saved.records import read_records
 
     def read(source: Any, name: str) -> Rows:
         return read_records(Path(source)) if isinstance(source, str | PathLike) else _rows(source, name)

@@ -4,7 +4,7 @@ from .output import formats
 
 BOT_NAME = "firmy_crawler"
 SPIDER_MODULES = ["firmy_crawler.spiders"]
-COMMANDS_MODULE = "firmy_crawler.crawl.commands"
+COMMANDS_MODULE = "firmy_crawler.runs.commands"
 
 ITEM_PIPELINES = {
     "firmy_crawler.pipelines.read.ReadPipeline": 100,
@@ -45,7 +45,7 @@ FIRMY_CHROMIUM = None  # the browser's path, if it is not on PATH
 FIRMY_SCRAPYD_PROJECT = BOT_NAME
 
 DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(["http", "https"], "firmy_crawler.crawl.handler.DownloadHandler"),
+    **dict.fromkeys(["http", "https"], "firmy_crawler.crawl.downloader.handler.DownloadHandler"),
     **dict.fromkeys(["file", "data", "ftp", "s3"]),
 }
 # crawl/fetcher.py and crawl/handler.py do the jobs of Scrapy's middlewares site by site, and so keep nothing once a

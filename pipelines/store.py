@@ -4,9 +4,9 @@ from typing import Self, cast
 
 from scrapy.crawler import Crawler
 
-from firmy_crawler.crawl.spider import RunSpider
 from firmy_crawler.extraction.stages import public_text
 from firmy_crawler.items import Site
+from firmy_crawler.runs.spider import RunSpider
 
 
 class StorePipeline:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from firmy_crawler.crawl.directory_spider import ListSpider, start_url
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.listings.wrappers import Wrapper, load_wrapper
+from firmy_crawler.runs.directory_spider import ListSpider, start_url
+from firmy_crawler.sources.directories.wrappers.wrapper import Wrapper, load_wrapper
 
 
 class DirectorySpider(ListSpider):

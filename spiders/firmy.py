@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from firmy_crawler.crawl.directory_spider import ListSpider, start_url
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.listings import firmy_cz
-from firmy_crawler.listings.markup import Tree
-from firmy_crawler.listings.wrappers import load_wrapper
+from firmy_crawler.runs.directory_spider import ListSpider, start_url
+from firmy_crawler.sources.directories import firmy_cz
+from firmy_crawler.sources.directories.markup import Tree
+from firmy_crawler.sources.directories.wrappers.wrapper import load_wrapper
 
 
 class FirmySpider(ListSpider):

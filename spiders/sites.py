@@ -3,11 +3,11 @@
 from collections.abc import AsyncIterator
 from hashlib import file_digest
 
-from firmy_crawler.crawl.addresses import can_be_named
-from firmy_crawler.crawl.spider import RunSpider
+from firmy_crawler.crawl.downloader.private_addresses import can_be_named
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.inputs.lists import list_file, read_leads
 from firmy_crawler.items import Lead
+from firmy_crawler.runs.spider import RunSpider
+from firmy_crawler.sources.lists.leads import list_file, read_leads
 
 
 class SitesSpider(RunSpider):

@@ -7,9 +7,9 @@ from typing import Any
 
 from ..errors import FirmyError
 from ..extraction.candidates.social import NETWORKS
-from ..inputs.records import as_record
 from ..output.columns import FOUND_FIELDS
 from ..record import Company
+from ..sources.saved.records import as_record
 from .agreement import agreement, items
 
 CORE = ("company_name", "company_in", "company_address", "addresses", "opening_hours", "phones", "emails")

@@ -12,7 +12,7 @@ def demo(out: Annotated[Path, typer.Option(help="The folder for the results.")] 
     """Crawl an invented directory and a dozen invented sites on this machine, and show the records."""
     from ..analysis.report import write_report
     from ..demo.crawling import crawl_demo
-    from ..inputs.records import read_companies
+    from ..sources.saved.records import read_companies
 
     out.mkdir(parents=True, exist_ok=True)
     store, workbook, records, report = (out / f"demo.{suffix}" for suffix in ("sqlite", "xlsx", "jsonl", "html"))

@@ -32,8 +32,8 @@ def evaluate(
     from dataclasses import astuple, fields
 
     from ..analysis import evaluation
-    from ..inputs.records import read_records
     from ..output.files import parse_targets, write_table
+    from ..sources.saved.records import read_records
 
     targets = parse_targets(output or [], inputs=[records, truth])
     result = evaluation.evaluate(read_records(records), read_records(truth))

@@ -24,7 +24,7 @@ def explain(
     from ..extraction.aggregation.explanation import explanation
     from ..extraction.models.loading import load_models
     from ..extraction.stages import extract_site
-    from ..inputs.pages import read_sites
+    from ..sources.saved.pages import read_sites
 
     count = 0
     with _saved_pages(source) as pages:
@@ -40,7 +40,7 @@ def explain(
 @contextmanager
 def _saved_pages(source: str) -> Iterator[Path]:
     from ..extraction.candidates.emails import has_real_ending
-    from ..inputs.records import read_records
+    from ..sources.saved.records import read_records
 
     # A mistyped file name must not become a request to the web.
     if Path(source).exists() or not ("://" in source or has_real_ending(source.partition("/")[0])):

@@ -19,10 +19,10 @@ def extract(
     columns: Columns = None,
 ) -> None:
     """Make one record per site from saved pages, with no network."""
-    from ..batch import extract_all
-    from ..inputs.pages import saved_sites
     from ..output.columns import parse_choice
     from ..output.files import parse_targets, write_records
+    from ..runs.batch import extract_all
+    from ..sources.saved.pages import saved_sites
 
     targets, choice = parse_targets(output or ["-"], inputs=[pages]), parse_choice(columns)
     # Extraction makes many short-lived objects, and the collector need not walk the modules because of them.

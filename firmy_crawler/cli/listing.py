@@ -23,11 +23,11 @@ def listing(
 
     import orjson
 
-    from ..inputs.pages import read_pages
-    from ..listings.list_pages import ListReader
-    from ..listings.markup import parse
-    from ..listings.wrappers import load_wrapper, wrapper_text
     from ..output.staging import staged
+    from ..sources.directories.list_pages import ListReader
+    from ..sources.directories.markup import parse
+    from ..sources.directories.wrappers.wrapper import load_wrapper, wrapper_text
+    from ..sources.saved.pages import read_pages
 
     if pages.resolve() in (path.resolve() for path in (output, save_wrapper) if path):
         raise FirmyError(f"Writing to {pages} would destroy the pages. Name another file.")

@@ -22,7 +22,7 @@ def report(
     if output.suffix.lower() not in (".html", ".htm"):
         raise FirmyError(f"The report is a web page, so the name {output} must end with .html.")
     if records:
-        from ..inputs.records import read_companies
+        from ..sources.saved.records import read_companies
 
         totals = write_report(read_companies(records), output, f"Companies in {records.name}")
     else:

@@ -15,9 +15,9 @@ def status(
     """Show each run's state, counts and time left."""
     from contextlib import closing
 
+    from ..runs.status import describe
     from ..store.database import Store
     from ..store.runs import get_run, list_runs
-    from ..store.status import describe
 
     with closing(Store(store)) as opened:
         runs = list_runs(opened)[-last:] if run is None else [get_run(opened, run)]

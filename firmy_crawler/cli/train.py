@@ -20,8 +20,8 @@ def train(
     ] = False,
 ) -> None:
     """Train the models on labelled sites. Use them with --models, or in a crawl with -s FIRMY_MODELS."""
-    from ..inputs.pages import read_sites
-    from ..inputs.records import read_records
+    from ..sources.saved.pages import read_sites
+    from ..sources.saved.records import read_records
     from ..training.comparison import compare_classifiers
     from ..training.train import real_examples, train_models
 

@@ -1,1 +1,1 @@
-"""The Scrapy components that the spiders share."""
+"""Fetches one site."""

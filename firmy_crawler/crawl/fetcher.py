@@ -15,10 +15,10 @@ from scrapy.signals import response_received
 from w3lib.url import safe_url_string
 
 from ..domains import host_of, web_url
-from .addresses import is_loopback, is_private
+from .downloader.handler import Connections, host_key
+from .downloader.private_addresses import is_loopback, is_private
+from .downloader.robots import Robots, retry_after
 from .failures import Blocked, NoConnection, Refused, RobotsRefusal, TooSlow, Unreachable
-from .handler import Connections, host_key
-from .robots import Robots, retry_after
 
 MAX_REDIRECTS = 8
 MAX_RETRY_AFTER = 120

@@ -7,7 +7,7 @@ from shutil import copyfileobj
 from typing import IO, Any, ClassVar
 
 from ..errors import FirmyError
-from ..inputs.headers import BARE_LIST
+from ..sources.lists.headers import BARE_LIST
 from .columns import Choice, cell_text, table_headers, value_of
 from .results import Result
 

@@ -12,7 +12,7 @@ from typing import IO, Any
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from ..inputs.headers import names
+from ..sources.lists.headers import names
 from .columns import cell_text
 from .exporters import Cell, TableExporter
 from .results import Result

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 from ..extraction.candidates.addresses.postal import same_address
 from ..extraction.candidates.identifiers import normalise_ico
 from ..extraction.candidates.names.legal import core_name, legal_form, same_name
-from ..inputs.headers import names
 from ..record import Company, Evidence
+from ..sources.lists.headers import names
 from ..store.register_cache import Answer
 from ..text import compact, words
 from .client import BASE_URL

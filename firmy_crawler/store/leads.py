@@ -10,8 +10,8 @@ from ..domains import host_of, site_id, web_url
 from ..items import Lead
 from .database import Store
 from .forgetting import forgotten
+from .queue.shards import bucket_of
 from .schema import leads, now, runs, sites
-from .shards import bucket_of
 
 
 class LeadWriter:

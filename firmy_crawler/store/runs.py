@@ -13,8 +13,8 @@ from sqlalchemy import delete, insert, select, update
 from ..errors import FirmyError
 from .database import Store
 from .locks import lock_folder
+from .queue.shards import WHOLE, Shard, shard_states
 from .schema import now, runs
-from .shards import WHOLE, Shard, shard_states
 
 # A run idle for longer is not continued, so that a weekly crawl never mixes in last week's records.
 RECENT = timedelta(days=3)

@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
-from firmy_crawler import api, batch
+from firmy_crawler import api
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.runs import batch
 from tests.support.crawls import run_firmy
 
 PAGES = [

@@ -7,8 +7,8 @@ from itertools import pairwise, repeat
 
 import pytest
 
-from tests.crawl.firms import details, firm, ico, menu, page
 from tests.support.crawls import run_crawl
+from tests.support.firms import details, firm, ico, menu, page
 from tests.support.web import Reply, Web, redirect
 
 

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from firmy_crawler.crawl.links import Links
-from firmy_crawler.crawl.visit import FIRST_CHOICES
+from firmy_crawler.crawl.site.links import Links
+from firmy_crawler.crawl.site.visit import FIRST_CHOICES
 from firmy_crawler.extraction.reading.page import read_page
 from firmy_crawler.items import Page
 

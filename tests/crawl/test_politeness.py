@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from tests.crawl.firms import firm
 from tests.support.crawls import run_crawl
+from tests.support.firms import firm
 
 
 def local_firms(web, count):

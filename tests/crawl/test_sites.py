@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.crawl.firms import details, firm, ico, menu, page, timeless
 from tests.support.crawls import read_output, run_crawl, run_firmy
+from tests.support.firms import details, firm, ico, menu, page, timeless
 from tests.support.web import Reply, Web, redirect
 
 

@@ -10,12 +10,12 @@ from openpyxl import load_workbook
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction.candidates.hours.weekly import DAYS
-from firmy_crawler.inputs.records import read_records
 from firmy_crawler.output import workbook
 from firmy_crawler.output.columns import FOUND_FIELDS, cell_text, parse_choice
 from firmy_crawler.output.files import parse_targets, write_records, write_results
 from firmy_crawler.output.results import Result
 from firmy_crawler.record import Company, Evidence
+from firmy_crawler.sources.saved.records import read_records
 
 ALFA = Company(
     "alfa.cz",

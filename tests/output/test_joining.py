@@ -8,7 +8,7 @@ from firmy_crawler.output.joining import RunExport, joined_records
 from firmy_crawler.output.workbook import WorkbookExporter
 from firmy_crawler.record import Company, Listing
 from firmy_crawler.store import results
-from firmy_crawler.store.shards import Shard
+from firmy_crawler.store.queue.shards import Shard
 from tests.output.stores import stored_run
 
 

@@ -1,0 +1,103 @@
+"""The optional browser, for pages that need their scripts. It starts on first use and has no network of its own."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from scrapy.crawler import Crawler
+
+from ...errors import FirmyError
+from ...items import Page
+
+if TYPE_CHECKING:
+    from .tabs import Download, Tab
+
+NEEDED = "needs a browser"
+PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+TABS_AT_ONCE = 3
+FLAGS = [
+    # The crawler answers every request of a page. Whatever could pass it by, such as a web socket, leads nowhere.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-gpu",
+    "--no-first-run",
+]
+
+
+class Browser:
+    def __init__(self, crawler: Crawler) -> None:
+        self._settings = crawler.settings
+        self._provider: Any = None
+        self._chromium: Any = None
+        self._starting = asyncio.Lock()
+        self._tabs = asyncio.Semaphore(TABS_AT_ONCE)
+
+    @cached_property
+    def missing(self) -> str | None:
+        """Why no page can be rendered."""
+        if not find_spec("scrapy_playwright"):
+            return f"{NEEDED}: install firmy-crawler with its `browser` extra, and Chromium"
+        if not self._program():
+            return f"{NEEDED}: put Chromium on PATH, or its path in the setting FIRMY_CHROMIUM"
+        return None
+
+    async def render(self, page: Page, download: "Download") -> Page:
+        async with self.open(page, download) as tab:
+            return await tab.load()
+
+    @asynccontextmanager
+    async def open(self, page: Page, download: "Download") -> AsyncIterator["Tab"]:
+        if self.missing:
+            raise FirmyError(self.missing)
+        from playwright.async_api import Error
+
+        from .tabs import Tab
+
+        async with self._tabs:
+            try:
+                context = await (await self._started()).new_context(
+                    user_agent=self._settings["USER_AGENT"], service_workers="block", accept_downloads=False
+                )
+                try:
+                    yield Tab(await context.new_page(), page, download, self._settings.getint("DOWNLOAD_MAXSIZE"))
+                finally:
+                    await context.close()
+            except Error as error:
+                raise FirmyError(f"{NEEDED}, which failed: {error.message.splitlines()[0][:200]}") from None
+
+    async def close(self) -> None:
+        if self._provider:
+            with suppress(Exception):  # Ctrl-C reaches the browser and its driver first
+                if self._chromium:
+                    await self._chromium.close()
+                await self._provider.close()
+
+    async def _started(self) -> Any:
+        from scrapy_playwright.handler import Config
+        from scrapy_playwright.provider import PlaywrightBrowserProvider
+
+        async with self._starting:
+            if not self._provider:
+                config = Config.from_settings(self._settings)
+                is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium has no sandbox
+                options = {"executable_path": self._program(), "chromium_sandbox": not is_root} | config.launch_options
+                config.launch_options = options | {"args": [*options.get("args", ()), *FLAGS]}
+                self._provider = PlaywrightBrowserProvider(config)
+                await self._provider.start()
+            if not self._chromium or not self._chromium.is_connected():
+                self._chromium = await self._provider.launch_browser()
+        return self._chromium
+
+    def _program(self) -> str | None:
+        named = self._settings.get("FIRMY_CHROMIUM")
+        return next(filter(None, map(shutil.which, [named] if named else PROGRAMS)), None)

@@ -1,0 +1,138 @@
+"""Ranks a site's links by how likely they lead to the company's details."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from ...domains import site_id
+from ...extraction.reading.document import Document
+from ...text import fold
+from ...vocabulary import phrase_finder, vocabulary
+from ..fetcher import resolve_link
+
+WEIGHTS = {"strong": 1, "weak": 0.65}
+MIN_SCORE = 0.45  # one strong word among four
+MENU_BONUS = 0.15
+MAX_LINKS = 4000  # of a page: its first and its last, where the menus are
+MAX_LENGTH = 300  # of a link's text or URL
+
+_PAGES = vocabulary("pages", __package__)
+USUAL_PATHS: dict[str, list[str]] = _PAGES["usual_paths"]
+_LETTERS = re.compile(r"[a-z]+")
+_INDEX_FILE = re.compile(r"(?:/index)?(?:\.(?:html?|php|aspx?))?/?$")
+_find = phrase_finder(
+    {f"{kind} {strength}": lists[strength] for kind, lists in _PAGES["kinds"].items() for strength in WEIGHTS}
+)
+
+
+class Choice(NamedTuple):
+    score: float
+    kind: str
+    url: str
+
+
+class Links:
+    """The pages of one site that links name, and which of them have been asked for."""
+
+    def __init__(self, site: str, home_url: str) -> None:
+        self._site = site
+        self._home = urlsplit(home_url)
+        self._choices: dict[str, Choice] = {}
+        self._taken = {_page_key(home_url)}
+        self._seen: set[tuple[str, str]] = set()
+
+    def add_page(self, document: Document) -> None:
+        links = document.links
+        if len(links) > MAX_LINKS:
+            links = links[: MAX_LINKS // 2] + links[-MAX_LINKS // 2 :]
+        for link in links:
+            text = link.text or link.element.get("title") or link.element.get("aria-label") or ""
+            if (link.href, text) not in self._seen:
+                self._seen.add((link.href, text))
+                self._add(document.base_url, link.href, text[:MAX_LENGTH], MENU_BONUS * (link.zone != "main"))
+
+    def add_urls(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            self._add(url, url, "", 0)
+
+    def best(self, kind: str) -> str | None:
+        choices = [choice for key, choice in self._choices.items() if choice.kind == kind and key not in self._taken]
+        return max(choices, key=lambda choice: choice.score).url if choices else None
+
+    def take(self, url: str) -> bool:
+        """Whether this is the first time that the page is asked for, under any of its spellings."""
+        key = _page_key(url)
+        is_new = key not in self._taken
+        self._taken.add(key)
+        return is_new
+
+    def own_url(self, base: str, href: str) -> str | None:
+        """A link's URL if it stays on the site, with the home page's scheme and host to save a redirect."""
+        url = resolve_link(base, href)
+        site = site_id(url) if url else None
+        if not url or not site or not self.owns(site):
+            return None
+        return f"{self._home.scheme}://{self._home.netloc}/{url.split('/', 3)[3]}" if site == self._site else url
+
+    def owns(self, site: str) -> bool:
+        return site == self._site or site.endswith(f".{self._site}")
+
+    def _add(self, base: str, href: str, text: str, bonus: float) -> None:
+        if len(href) > MAX_LENGTH or href.startswith(("#", "mailto:", "tel:")):
+            return
+        # Most links name nothing of interest, and are dropped before their URL is even resolved.
+        href_text = unquote(href.partition("#")[0])
+        if not _find(f"{text} {href_text}"):
+            return
+        address, _, query = href_text.partition("?")
+        name = _INDEX_FILE.sub("", address, count=1).rpartition("/")[2]
+        by_text = _matches(text)
+        pairs = [pair.rpartition("=") for pair in query.split("&") if pair]
+        values = [value for key, _, value in pairs if not key or key.lower() in _PAGES["parameters"]]
+        by_url = [_matches(part) for part in [name, *values]]
+        strengths = {}
+        for kind in dict.fromkeys(kind for matches in [by_text, *by_url] for kind in matches):
+            low, high = sorted([by_text.get(kind, 0), max(matches.get(kind, 0) for matches in by_url)])
+            if high >= MIN_SCORE:
+                strengths[kind] = high + low / 2
+        is_file = "." in name and name.rpartition(".")[2].lower() in _PAGES["files"]
+        if strengths and not is_file and (url := self.own_url(base, href)):
+            kind = max(strengths, key=strengths.__getitem__)
+            score = strengths[kind] + bonus - self._penalty(url, f"{text} {name}")
+            known = self._choices.get(key := _page_key(url))
+            if score >= MIN_SCORE and (not known or score > known.score):
+                self._choices[key] = Choice(score, kind, url)
+
+    def _penalty(self, url: str, label: str) -> float:
+        parts = urlsplit(url)
+        folders = [" ".join(_letters(folder)) for folder in parts.path.strip("/").split("/")[:-1]]
+        is_translation = folders and folders[0] in _PAGES["foreign"] and f"/{folders[0]}" not in self._home.path
+        return (
+            0.05 * len(folders)
+            + 0.1 * bool(parts.query)
+            + 0.3 * (parts.netloc != self._home.netloc)
+            + 0.5 * bool(is_translation)
+            + 0.7 * any(folder in _PAGES["articles"] for folder in folders)
+            + 0.2 * any(word in _PAGES["misleading"] for word in _letters(label))
+        )
+
+
+def _letters(text: str) -> list[str]:
+    return _LETTERS.findall(fold(text))
+
+
+def _matches(text: str) -> dict[str, float]:
+    """By kind, from 0 to 1. Every word beside the phrase makes it less likely that the page is about it."""
+    found: dict[str, float] = {}
+    for group, phrase in _find(text):
+        kind, strength = group.split()
+        length = phrase.count(" ") + 1
+        share = length / (length + 0.35 * (len(_letters(text)) - length))
+        found[kind] = max(found.get(kind, 0), WEIGHTS[strength] * share)
+    return found
+
+
+def _page_key(url: str) -> str:
+    address, _, query = url.partition("://")[2].removeprefix("www.").partition("?")
+    return f"{_INDEX_FILE.sub('', address, count=1)}?{query}"

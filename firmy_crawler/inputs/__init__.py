@@ -1,1 +1,0 @@
-"""Reads users' files: lists of sites, saved pages and records."""

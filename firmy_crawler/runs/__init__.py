@@ -1,0 +1,1 @@
+"""A run's life: its phases, resuming, outages and progress."""

@@ -1,0 +1,68 @@
+"""The `-a` arguments that every spider takes. None of them changes which run a command means."""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+
+from ..errors import FirmyError
+from ..store.queue.shards import MAX_SHARDS, WHOLE, Shard
+
+SCRAPYD_ARGUMENTS = {"_job", "_version"}
+MAX_JOBS = 64
+
+
+def flag(name: str, value: object) -> bool:
+    word = str(value).strip().lower()
+    if word in ("yes", "true", "1", "on", "ano"):
+        return True
+    if word in ("no", "false", "0", "off", "ne", "none", ""):
+        return False
+    raise FirmyError(f"{name}={value} is neither yes nor no")
+
+
+def number(name: str, value: object, maximum: int = 2**31 - 1) -> int:
+    text = str(value).strip()
+    if not (text.isdecimal() and len(text) <= 10 and 1 <= int(text) <= maximum):
+        raise FirmyError(f"{name}={value} is not a whole number from 1 to {maximum}")
+    return int(text)
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    store: str | None = field(default=None, repr=False)
+    shard: Shard = WHOLE
+    save_pages: Path | None = None
+    columns: str | None = None
+    ares: bool = False
+    fresh: bool = False
+    retry: bool = False
+    jobs: int = 1
+    run: int | None = None
+    # Set by `firmy schedule`.
+    nodes: tuple[str, ...] = field(default=(), repr=False)
+    shards: int = 1
+    wait: bool = False
+    # Set for a process that only crawls, while another one discovers and exports.
+    worker: bool = False
+
+    @classmethod
+    def parse(cls, given: dict[str, object]) -> "Options":
+        if unknown := sorted(set(given) - COMMON_ARGUMENTS):
+            raise FirmyError(f"this spider takes no argument named {', '.join(unknown)}")
+        text = {name: str(value) for name, value in given.items() if value not in (None, "")}
+        flags = {name: flag(name, text.get(name)) for name in ("ares", "fresh", "retry", "wait", "worker")}
+        if flags["fresh"] and (flags["retry"] or "run" in text):
+            raise FirmyError("fresh=yes starts a new run, so it cannot go with retry= or run=")
+        return cls(
+            store=text.get("store"),
+            shard=Shard.parse(text.get("shard", "1/1")),
+            save_pages=Path(text["save_pages"]).expanduser() if "save_pages" in text else None,
+            columns=text.get("columns"),
+            jobs=number("jobs", text.get("jobs", 1), MAX_JOBS),
+            run=number("run", text["run"]) if "run" in text else None,
+            nodes=tuple(text.get("nodes", "").split()),
+            shards=number("shards", text.get("shards", 1), MAX_SHARDS),
+            **flags,
+        )
+
+
+COMMON_ARGUMENTS = {field.name for field in fields(Options)} | SCRAPYD_ARGUMENTS

@@ -1,0 +1,72 @@
+"""Extracts many saved sites, in this process or in several, and gives the records in the sites' order."""
+
+import logging
+import os
+import signal
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from itertools import islice
+from multiprocessing import parent_process
+from pathlib import Path
+from threading import Thread
+
+from ..errors import FirmyError
+from ..extraction.stages import extract_site
+from ..record import Company
+from ..sources.saved.pages import SavedSite
+
+logger = logging.getLogger(__name__)
+
+SITES_A_TASK = 16
+TASKS_A_WORKER = 8  # enough that one slow site leaves no worker idle
+
+
+def extract_all(sites: Iterable[SavedSite], method: str, models: Path | None, jobs: int = 1) -> Iterator[Company]:
+    if jobs < 1:
+        raise FirmyError("`jobs` must be at least 1.")
+    if jobs == 1:
+        yield from (_extract(site, method, models) for site in sites)
+        return
+    remaining = iter(sites)
+    tasks: deque[Future[list[Company]]] = deque()
+    pool = ProcessPoolExecutor(jobs, initializer=_follow_parent)
+    try:
+        while True:
+            while len(tasks) < jobs * TASKS_A_WORKER and (some := list(islice(remaining, SITES_A_TASK))):
+                tasks.append(pool.submit(_extract_some, some, method, models))
+            if not tasks:
+                return
+            yield from tasks.popleft().result()
+    except BrokenProcessPool:
+        raise FirmyError("A worker process died, perhaps for lack of memory. Try fewer --jobs.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _extract_some(sites: list[SavedSite], method: str, models: Path | None) -> list[Company]:
+    return [_extract(site, method, models) for site in sites]
+
+
+def _extract(saved: SavedSite, method: str, models: Path | None) -> Company:
+    site = saved.load()
+    try:
+        return extract_site(site, method, models)
+    except FirmyError:
+        raise
+    except Exception as error:  # one strange site must not cost the other million their records
+        logger.exception("Extraction failed for %s", site.id)
+        return Company(site.id, site.url, status="no_data", status_detail=f"extraction failed: {error!r}"[:200])
+
+
+def _follow_parent() -> None:
+    """Ctrl-C is the parent's to handle, and a worker ends when its parent does, however that happens."""
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=watch, daemon=True).start()

@@ -1,0 +1,62 @@
+"""The base of the spiders that find their sites in a directory."""
+
+from collections.abc import AsyncIterator
+from urllib.parse import urlsplit
+
+from ..crawl.browser.chromium import Browser
+from ..crawl.failures import RobotsRefusal
+from ..crawl.fetcher import resolve_link
+from ..domains import web_url
+from ..errors import FirmyError
+from ..items import Lead
+from ..sources.directories.markup import Tree
+from ..sources.directories.walk.lists import DirectoryWalk
+from ..sources.directories.walk.pages import DirectoryPages
+from ..sources.directories.wrappers.wrapper import Wrapper, wrapper_text
+from .arguments import flag, number
+from .spider import RunSpider
+
+
+class ListSpider(RunSpider):
+    wrapper: Wrapper
+
+    def __init__(self, pages: str = "", details: str = "", permitted: str = "", **arguments: object) -> None:
+        super().__init__(None, **arguments)
+        self._max_pages = number("pages", pages) if pages else None
+        self._all_details = flag("details", details)
+        self._permitted = flag("permitted", permitted)
+
+    def lists(self) -> list[str]:
+        """The URLs to start from, all on one host."""
+        raise NotImplementedError
+
+    def divisions(self, tree: Tree) -> tuple[list[str], list[str]]:
+        """From a list's first page: the lists below it, and the same list in smaller parts."""
+        return [], []
+
+    def input_digest(self) -> str:
+        return f"{self.lists()} {wrapper_text(self.wrapper)}"
+
+    async def discover(self) -> AsyncIterator[Lead]:
+        starts, browser = self.lists(), Browser(self.crawler)
+        delay = self.settings.getfloat("FIRMY_DIRECTORY_DELAY")
+        try:
+            async with self.fetcher(starts[0], delay, self._permitted) as fetcher:
+                pages = DirectoryPages(fetcher, browser, self.wrapper, delay)
+                walk = DirectoryWalk(pages, self.divisions, self._max_pages, self._all_details)
+                async for lead in walk.leads(starts, self.resumed, self.checkpoint):
+                    yield lead
+        except RobotsRefusal as refusal:
+            raise FirmyError(
+                f"Cannot crawl {urlsplit(starts[0]).netloc}: {refusal}. There are two ways on:\n"
+                "  If you have its operator's permission, say so with -a permitted=yes.\n"
+                "  Or crawl a list of your own: firmy crawl sites -a urls=FILE"
+            ) from None
+        finally:
+            await browser.close()
+
+
+def start_url(text: str) -> str:
+    if url := resolve_link("", web_url(text) or ""):
+        return url
+    raise FirmyError(f"{text} is not an http or https address")

@@ -1,0 +1,105 @@
+"""Tells a dead site from a dead network, by asking sites of this crawl that did answer."""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from ..crawl.failures import FetchError, NoConnection
+from ..crawl.fetcher import Fetcher, robots_url
+from ..errors import FirmyError
+from ..store.queue.sites import Target
+
+logger = logging.getLogger(__name__)
+
+WITNESSES = 5
+PAUSE_SECONDS = 0.5
+MAX_PAUSE_SECONDS = 10
+PROBE_SECONDS = 10
+STALL_SECONDS = 4
+# With no site to ask, a few dead ones are believed. This many, and no live one, are not.
+SUSPICIOUS = 10
+
+
+class Network:
+    def __init__(self, crawler: Crawler, stored_witnesses: Callable[[int], list[Target]]) -> None:
+        self._crawler = crawler
+        self._patience = crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS")
+        self._stored_witnesses = stored_witnesses
+        self._witnesses: deque[Target] = deque(maxlen=WITNESSES)
+        self._answered_at = self._down_at = 0.0
+        self._ticked_at = time.monotonic()
+        self._doubts = 0
+        self._lock = asyncio.Lock()
+        self.fetching = 0  # sites that may yet show the network to be up
+
+    def saw(self, target: Target, fetcher: Fetcher) -> None:
+        if fetcher.answered:
+            url, moment = fetcher.answered
+            self._answered_at = max(self._answered_at, moment)
+            self._witnesses.appendleft(target._replace(url=url))
+
+    def tick(self) -> None:
+        """A process that stood still, on a busy store or a huge page, was as good as offline: its timeouts are void."""
+        now = time.monotonic()
+        if now - self._ticked_at > STALL_SECONDS:
+            self._down_at = now
+        self._ticked_at = now
+
+    async def was_down(self, site: str, since: float, failure: NoConnection) -> bool:
+        """Returns once the network is known to work after the failure, and fails the run if it stays down."""
+        if not self._patience:
+            return False
+        failed_at = time.monotonic()
+        self._doubts += 1
+        try:
+            await asyncio.sleep(PAUSE_SECONDS)  # in a busy crawl, another site answers meanwhile
+            async with self._lock:
+                while self._answered_at < failed_at and self.fetching and not self._witnesses_for(site):
+                    await asyncio.sleep(PAUSE_SECONDS)
+                if self._answered_at < failed_at:
+                    await self._confirm(self._witnesses_for(site), failure)
+        finally:
+            self._doubts -= 1
+        return self._down_at > since
+
+    def _witnesses_for(self, site: str) -> list[Target]:
+        self._witnesses.extend([] if self._witnesses else self._stored_witnesses(WITNESSES))
+        return [witness for witness in self._witnesses if witness.id != site]
+
+    async def _confirm(self, witnesses: list[Target], failure: NoConnection) -> None:
+        if not witnesses and not failure.ours and self._doubts < SUSPICIOUS:
+            return
+        if witnesses and (await self._probe(witnesses) or await self._outlast(witnesses, failure)):
+            return
+        raise FirmyError(
+            f"no site answers, so the network seems to be down ({failure}). The same command continues the run. "
+            "If the sites are really dead, add -s FIRMY_OUTAGE_SECONDS=0."
+        )
+
+    async def _outlast(self, witnesses: list[Target], failure: NoConnection) -> bool:
+        logger.warning("The network seems to be down (%s). Waiting up to %g s.", failure, self._patience)
+        deadline, pause = time.monotonic() + self._patience, PAUSE_SECONDS
+        while time.monotonic() < deadline:
+            await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
+            self._down_at = time.monotonic()
+            if await self._probe(witnesses):
+                logger.warning("The network is back.")
+                return True
+        return False
+
+    async def _probe(self, witnesses: list[Target]) -> bool:
+        for witness in witnesses:
+            async with Fetcher(self._crawler, witness.url, is_local=witness.is_local, seconds=PROBE_SECONDS) as fetcher:
+                with suppress(FetchError):
+                    await fetcher.send(Request(robots_url(witness.url), meta={"dont_cache": True}))
+            if fetcher.answered:
+                self._answered_at = time.monotonic()
+                self._witnesses.rotate(-1)  # so that a long row of dead sites does not pester one live one
+                return True
+        return False

@@ -1,0 +1,87 @@
+"""Shows how a run is going: a live display in a terminal, and plain log lines elsewhere."""
+
+import asyncio
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from logging import StreamHandler
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.text import Text
+from scrapy.utils.log import get_scrapy_root_handler
+
+from ..errors import FirmyError
+from ..store.database import Store
+from ..store.queue.tally import tally
+from ..store.runs import Run
+from ..store.schema import now
+
+logger = logging.getLogger(__name__)
+
+TERMINAL_SECONDS = 0.5
+LOG_SECONDS = 30
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, highlight=False, markup=False)
+        self._live = Live(console=self._console, transient=True, auto_refresh=False, redirect_stdout=False)
+        self._in_terminal = sys.stderr.isatty()
+        self._logged_at = time.monotonic()
+
+    @contextmanager
+    def shown(self) -> Iterator[None]:
+        if not self._in_terminal:
+            yield
+            return
+        handler = get_scrapy_root_handler()
+        stream = handler.stream if type(handler) is StreamHandler else None
+        with self._live:
+            if stream and isinstance(handler, StreamHandler):
+                handler.setStream(sys.stderr)  # now the display's, which prints warnings above itself
+            try:
+                yield
+            finally:
+                if stream and isinstance(handler, StreamHandler):
+                    handler.setStream(stream)
+
+    def say(self, *lines: str) -> None:
+        for line in lines:
+            if self._in_terminal:
+                self._console.print(line, soft_wrap=True)
+            else:
+                logger.info("%s", line)
+
+    def update(self, *lines: str, fraction: float | None = None) -> None:
+        if self._in_terminal:
+            bar: list[RenderableType] = (
+                [] if fraction is None else [ProgressBar(total=1, completed=fraction, width=60), Text()]
+            )
+            self._live.update(Group(*bar, *map(Text, lines)), refresh=True)
+        elif time.monotonic() - self._logged_at >= LOG_SECONDS:
+            self._logged_at = time.monotonic()
+            logger.info("%s", "; ".join(filter(None, lines)))
+
+    @contextmanager
+    def following(self, store: Store, run: Run) -> Iterator[None]:
+        task = asyncio.create_task(self._follow(store, run))
+        try:
+            yield
+        finally:
+            task.cancel()
+
+    async def _follow(self, store: Store, run: Run) -> None:
+        """From the store, which also counts what other processes do."""
+        since = now()
+        with suppress(FirmyError):  # the crawl meets a broken store too, and reports it
+            while True:
+                started = time.monotonic()
+                count = tally(store, run, since)
+                done = f"{count.done:,} of {count.total:,} sites, {count.pace()}"
+                self.update(done, count.by_status(), fraction=count.done / max(count.total, 1))
+                cost = time.monotonic() - started  # a second for a million sites, and kept to a hundredth of the time
+                await asyncio.sleep(max(TERMINAL_SECONDS if self._in_terminal else LOG_SECONDS, 100 * cost))

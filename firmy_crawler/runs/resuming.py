@@ -1,0 +1,49 @@
+"""Decides which run a command means: a recent unfinished one of the same command, or a new one."""
+
+from dataclasses import replace
+
+from ..errors import FirmyError
+from ..store.database import Store
+from ..store.queue.shards import ShardState, shard_states
+from ..store.queue.sites import requeue_failed
+from ..store.runs import Run, can_continue, get_run, latest_run, run_key, start_run
+from .arguments import Options
+
+
+def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest: str, options: Options) -> Run:
+    key = run_key(spider, arguments, input_digest)
+    with store.lock("runs"):  # shards that start together must agree on one run
+        run = get_run(store, options.run) if options.run else latest_run(store, key)
+        states = shard_states(store, run.id) if run else []
+        if not (options.run or options.retry or (run and _continues(run, states, options))):
+            run, states = start_run(store, key, spider, arguments, keeps_pages=bool(options.save_pages)), []
+        if run is None:
+            raise FirmyError(f"the store {store.name} holds no run of this command to retry; -a run=N names one")
+        if not run.discovered_at and run.key != key:
+            raise FirmyError(f"run {run.id} has not found all its sites yet; its own command continues it")
+        if options.save_pages and not run.keeps_pages:
+            raise FirmyError(f"run {run.id} was started without save_pages, so it holds no pages")
+        if not options.worker and any(_competes(state, options) for state in states):
+            raise FirmyError(f"run {run.id} is already being crawled by another process; `firmy status` shows it")
+        run = replace(run, shard=options.shard)
+        if options.retry:
+            requeue_failed(store, run)
+        return run
+
+
+def _continues(run: Run, states: list[ShardState], options: Options) -> bool:
+    if options.save_pages and not run.keeps_pages:
+        return False
+    if not options.fresh:
+        return can_continue(run)
+    # With fresh=yes on every shard, the first one starts the run and the others join it.
+    shard = options.shard
+    joins = shard.count > 1 and all(state.shard.count % shard.count == 0 and state.shard != shard for state in states)
+    return joins and can_continue(run)
+
+
+def _competes(state: ShardState, options: Options) -> bool:
+    """Whether a live process fetches some of the same sites. Scheduling again leaves running shards alone."""
+    if options.nodes and state.shard.count == options.shards:
+        return False
+    return state.alive and state.shard.overlaps(options.shard)

@@ -1,0 +1,1 @@
+"""Finds a list's entries, and reads each."""

@@ -1,0 +1,144 @@
+"""Turns what a card and a detail page say into a lead: by selectors, then JSON-LD, then the usual extractors."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+from lxml import etree
+from lxml.html import HtmlElement, builder
+
+from ....domains import is_social, site_host
+from ....extraction.candidates.addresses.postal import parse_address
+from ....extraction.candidates.emails import normalise_email
+from ....extraction.candidates.identifiers import normalise_ico
+from ....extraction.candidates.phones import normalise_phone
+from ....extraction.reading.structured import Node
+from ....extraction.stages import extract_site
+from ....items import Lead, Page, Site
+from ....record import Listing
+from ....text import digits
+from ..markup import Tree
+from . import linked_data
+from .boilerplate import erase
+from .cards import Entry, column_names
+from .details import Detail
+from .spans import Span
+from .websites import find_website, listed_website
+
+NORMALISERS: dict[str, Callable[[str], Any]] = {
+    "address": lambda text: str(parse_address(text) or text),
+    "phones": normalise_phone,
+    "emails": normalise_email,
+    "company_in": normalise_ico,
+    "data_box": lambda text: text.lower() if re.fullmatch(r"\w{7}", text) else None,
+    "categories": str,
+    "rating": lambda text: float(text.replace(",", ".")) if re.fullmatch(r"[0-4]([.,]\d+)?|5([.,]0+)?", text) else None,
+    "rating_count": lambda text: int(digits(text)[:9] or 0),
+}
+
+
+@dataclass(slots=True)
+class Statement:
+    """What one card or one detail page says about an entry."""
+
+    websites: list[str | None]
+    values: defaultdict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, name: str, values: Iterable[Any]) -> None:
+        self.values[name] += filter(None, values)
+
+
+def from_card(tree: Tree, entry: Entry, node: Node, foreign: set[str]) -> Statement:
+    """`foreign` holds the directory's own contacts."""
+    return _statement(tree, [entry.website], entry.selected, node, _fragment(entry.span), foreign)
+
+
+def from_detail(detail: Detail, foreign: set[str]) -> Statement:
+    tree = detail.tree
+    websites = [listed_website(tree, value) for value in detail.selected.get("website", ())]
+    if detail.is_stale or "website" not in detail.selected:
+        websites.append(find_website(tree, [detail.scope], detail.name, foreign, only_shown=True))
+    node = linked_data.named(linked_data.organisations(tree), detail.name)
+    statement = _statement(tree, websites, detail.selected, node, detail.scope, foreign)
+    statement.values["emails"] = [
+        email
+        for email in statement.values["emails"]
+        if "emails" in detail.selected or not tree.owns(f"//{email.partition('@')[2]}")
+    ]
+    return statement
+
+
+def _statement(
+    tree: Tree,
+    websites: list[str | None],
+    selected: dict[str, list[str]],
+    node: Node,
+    part: HtmlElement,
+    foreign: set[str],
+) -> Statement:
+    statement = Statement(websites + [listed_website(tree, url) for url in linked_data.addresses_of(node)])
+    for name, normalise in NORMALISERS.items():
+        statement.add(name, map(normalise, selected.get(name, ())))
+    for candidate in linked_data.contacts_of(node):
+        name = candidate.field
+        statement.add(*(("address", [str(candidate.value)]) if name == "addresses" else (name, [candidate.value])))
+    numbers = (*linked_data.position_of(node), *linked_data.rating_of(node))
+    for name, number in zip(("latitude", "longitude", "rating", "rating_count"), numbers, strict=True):
+        statement.add(name, [number])
+    etree.strip_elements(part, "script", with_tail=False)
+    erase(part, foreign)
+    for link in part.iter("a"):
+        # On a company's own site, a name beside a link to another site is a supplier's, and the extractors drop it.
+        if not link.get("href", "").strip().lower().startswith(("mailto:", "tel:", "/cdn-cgi/")):
+            link.attrib.pop("href", None)
+    html = etree.tostring(part, encoding="unicode", method="html", with_tail=False)
+    # By the rules alone: the models have learnt whole sites, and doubt whatever a few lines say.
+    found = extract_site(Site("", [Page(tree.url, html)]), "regex")
+    statement.add("address", [found.company_address, *found.addresses[:1]])
+    for name in ("phones", "emails"):
+        statement.add(name, [] if statement.values[name] else getattr(found, name))
+    for name in ("company_in", "data_box", "opening_hours"):
+        statement.add(name, [getattr(found, name)])
+    return statement
+
+
+def _fragment(span: Span) -> HtmlElement:
+    """A copy of a card as a page of its own. A table's cells get their column's heading for a label."""
+    if len(span) == 1 and span[0].tag == "tr":
+        cells = [deepcopy(cell) for cell in span[0].iterchildren("td", "th")]
+        labels = column_names(span[0]) or [""] * len(cells)
+        for cell, label in zip(cells, labels, strict=False):
+            cell.tag, cell.text = "p", f"{label.rstrip(':')}: {cell.text or ''}" if label else cell.text
+        return builder.DIV(*cells)
+    copies = [deepcopy(element) for element in span]
+    copies[-1].tail = copies[-1].tail if len(span) > 1 else None
+    return builder.DIV(*copies)
+
+
+def own_site(statements: Iterable[Statement]) -> str | None:
+    return next((url for statement in statements for url in statement.websites if url and not is_social(url)), None)
+
+
+def make_lead(listing: Listing, statements: list[Statement], problem: str | None) -> Lead:
+    """Fills the listing from its statements, of which the first that gives a value is believed."""
+
+    def values(name: str) -> list[Any]:
+        return [value for statement in statements for value in statement.values[name]]
+
+    for name in ("phones", "emails", "categories"):
+        setattr(listing, name, list(dict.fromkeys(values(name))))
+    for name in ("company_in", "data_box", "latitude", "longitude", "rating", "rating_count"):
+        setattr(listing, name, next(iter(values(name)), None))
+    listing.opening_hours = next(iter(values("opening_hours")), {})
+    # A card often prints the address without its postcode.
+    listing.address = max(values("address"), key=lambda text: bool(re.search(r"\d{3} \d\d", text)), default=None)
+    website = own_site(statements)
+    listing.website = website or next((url for statement in statements for url in statement.websites if url), None)
+    if website:
+        return Lead(website, listing)
+    if listing.website:
+        return Lead(None, listing, problem=f"only a profile on {site_host(listing.website)}")
+    return Lead(None, listing, problem=problem or "the directory names no website")

@@ -1,0 +1,71 @@
+"""The addresses of Firmy.cz's lists: categories, regions and searches."""
+
+from urllib.parse import quote, urlencode, urlsplit
+
+from ...errors import FirmyError
+from ...text import words
+from ...vocabulary import vocabulary
+from .markup import Tree
+from .wrappers.wrapper import Wrapper, wrapper_from
+
+REGION_PREFIX = "kraj-"
+
+
+def firmy_wrapper() -> Wrapper:
+    return wrapper_from(vocabulary("firmy-cz", __package__), "firmy-cz.toml")
+
+
+def list_paths(category: str, region: str, query: str) -> list[str]:
+    """Where a crawl starts, below the site's root. With no category and no query, that is every top-level category."""
+    sections = vocabulary("firmy-cz-sections", __package__)
+    name, _, district = region.strip("/ ").partition("/")
+    slug = "".join(word for word in words(name) if word != "kraj")
+    if region and slug not in sections["regions"]:
+        raise FirmyError(f"Firmy.cz has no region {name}. Use one of: {', '.join(sections['regions'])}.")
+    if query:
+        if category:
+            raise FirmyError("Firmy.cz searches all categories at once, so give category= or query=, not both.")
+        return ["?" + urlencode({"q": f"{query} {sections['regions'][slug]}" if region else query})]
+    place = f"/{REGION_PREFIX}{slug}/{district}".rstrip("/") if region else ""
+    paths = [_category_path(path, sections["categories"]) for path in category.split(",") if path.strip()]
+    return [quote(path + place) for path in paths or sections["categories"]]
+
+
+def _category_path(text: str, known: list[str]) -> str:
+    top, slash, rest = text.strip("/ ").partition("/")
+    for name in known:
+        if words(name) == words(top):
+            return name + slash + rest
+    raise FirmyError(f"Firmy.cz has no category {top}. Use one of: {', '.join(known)}; or give start=URL.")
+
+
+def subcategories(tree: Tree) -> list[str]:
+    """Those that the page links to, in the page's own region."""
+    root, category, place = _parts(tree.url)
+    below = [_parts(url)[1] for url in _own_links(tree)] if category else []
+    return list(dict.fromkeys("/".join([root, *path, *place]) for path in below if path[:-1] == category))
+
+
+def smaller_places(tree: Tree) -> list[str]:
+    """The same list by region, or a region's by the districts that the page links to, and so on."""
+    root, category, place = _parts(tree.url)
+    if place:
+        below = [other for _, path, other in map(_parts, _own_links(tree)) if path == category and other[:-1] == place]
+    else:
+        regions = vocabulary("firmy-cz-sections", __package__)["regions"] if category else []
+        below = [[REGION_PREFIX + slug] for slug in regions]
+    return list(dict.fromkeys("/".join([root, *category, *path]) for path in below))
+
+
+def _own_links(tree: Tree) -> list[str]:
+    urls = (tree.resolve(link.get("href")) for link in tree.root.iter("a"))
+    return [url for url in urls if url and tree.owns(url)]
+
+
+def _parts(url: str) -> tuple[str, list[str], list[str]]:
+    """The site's root, and the segments that name the category and the place."""
+    parts = urlsplit(url)
+    segments = [segment for segment in parts.path.split("/") if segment]
+    split = next((index for index, name in enumerate(segments) if name.startswith(REGION_PREFIX)), len(segments))
+    is_category = segments[:1] and segments[0] in vocabulary("firmy-cz-sections", __package__)["categories"]
+    return f"{parts.scheme}://{parts.netloc}", segments[:split] if is_category else [], segments[split:]

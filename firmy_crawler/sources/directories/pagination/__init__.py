@@ -1,0 +1,1 @@
+"""Works out how a list goes on."""

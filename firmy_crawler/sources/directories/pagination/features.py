@@ -1,0 +1,214 @@
+"""Describes each control by its label, markup, URL and neighbours, in terms that no language or site owns."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+
+from lxml.html import HtmlElement
+
+from ..markup import Tree, names_of
+from .controls import Control, marks_in, read_label
+from .page_numbers import stated_page, step, url_shape, url_tokens
+
+Features = dict[str, float]
+LONGEST_URL = 1000
+ANCESTORS = 5
+AVERAGED = ("near url", "page in url", "shows its number", "no url", "pager named", "year or zero", "new year in url")
+YEAR = re.compile(r"20[0-3]\d(?:[01]\d)?(?:[0-3]\d)?")
+
+
+@dataclass(slots=True)
+class Run:
+    """Controls that stand side by side in one small part of the tree: a pager, or something that looks like one."""
+
+    controls: list[Control] = field(default_factory=list)
+    box: HtmlElement | None = None  # the smallest element that holds them all
+
+
+def describe(tree: Tree, controls: list[Control]) -> list[Features]:
+    here = url_tokens(tree.url[:LONGEST_URL])
+    declared = declared_neighbours(tree)
+    runs = _runs(controls)
+    rows = [[_own(control) | _target(control, here, declared) for control in run.controls] for run in runs]
+    targets: defaultdict[tuple[object, ...], set[str | None]] = defaultdict(set)
+    for run, run_rows in zip(runs, rows, strict=True):
+        _add_neighbours(run, run_rows)
+        targets[_kind(run)].add(run.controls[0].element.get("href"))
+    own_pagers = [bool(first["run is a pager"] and first["run near url"] > 0.6) for first, *_ in rows]
+    has_own_pager = any(own_pagers)
+    for run, run_rows, is_own_pager in zip(runs, rows, own_pagers, strict=True):
+        # A pager repeated above and below the list leads to the same pages twice, unlike those of a forum's threads.
+        rivalry = {
+            "runs alike": min(len(targets[_kind(run)]), 4),
+            "pager elsewhere": has_own_pager and not is_own_pager,
+        }
+        for row in run_rows:
+            row |= rivalry
+    return [row for run_rows in rows for row in run_rows]
+
+
+def declared_neighbours(tree: Tree) -> dict[str | None, str]:
+    """The URLs that the page's head calls `next` and `prev`."""
+    links = ((link.get("href"), link.get("rel", "").lower()) for link in tree.root.iter("link"))
+    return {tree.resolve(href): rel for href, rel in links if rel in ("next", "prev")}
+
+
+def _runs(controls: list[Control]) -> list[Run]:
+    runs: list[Run] = []
+    for control in controls:
+        if runs and (box := _shared_box(runs[-1].controls[-1], control)) is not None:
+            run = runs[-1]
+            if run.box is None or box in run.box.iterancestors():
+                run.box = box
+        else:
+            runs.append(Run())
+        runs[-1].controls.append(control)
+    return runs
+
+
+def _shared_box(before: Control, after: Control) -> HtmlElement | None:
+    if after.position - before.position > 2:
+        return None
+    above = list(islice(before.element.iterancestors(), 4))
+    for box in islice(after.element.iterancestors(), 4):
+        if box in above:
+            is_small = box is above[0] is after.element.getparent() or _is_terse(box)
+            return box if is_small else None
+    return None
+
+
+def _is_terse(box: HtmlElement) -> bool:
+    """A pager has no sentences in it."""
+    return all(len(text.strip()) < 40 for text in islice(box.itertext(), 60))
+
+
+def _kind(run: Run) -> tuple[object, ...]:
+    """The same for the little pagers that a forum has on each thread, and for each card's "more" link."""
+    first = run.controls[0]
+    return first.number is None, first.words, *((node.tag, node.get("class")) for node in _lineage(first.element, 3))
+
+
+def _lineage(element: HtmlElement, height: int) -> list[HtmlElement]:
+    return list(islice(element.iterancestors(), height))
+
+
+def _own(control: Control) -> Features:
+    row: Features = {f"word {word}": 1 for word in control.words}
+    row |= {f"hint {word}": 1 for word in control.hints}
+    row |= {f"mark {mark}": 1 for mark in control.marks}
+    for cue in ("next", "previous", "end"):
+        row[f"says {cue}"] = (cue in control.words or cue in control.hints) + (cue in control.marks)
+    # In characters of an alphabet: one ideograph or Hangul syllable says as much as three letters.
+    row["length"] = sum(3 if letter > "\u2e80" else 1 for letter in control.text if letter.isalpha()) // 6
+    row["empty"] = not control.text
+    row["button"] = control.element.tag == "button"
+    if control.number is not None:
+        row["number"] = 1
+        row["year or zero"] = 1990 < control.number < 2040 or control.text.startswith("0")
+    for height, node in enumerate(_lineage(control.element, ANCESTORS)):
+        for mark in marks_in(f"{names_of(node)} {node.get('aria-label', '')}") & {"pager", "page", "widget", "size"}:
+            row.setdefault(f"in {mark}", 2 if height < 3 else 1)
+    row["pager named"] = "pager" in control.marks or "in pager" in row
+    return row
+
+
+def _target(control: Control, here: list[str], declared: dict[str | None, str]) -> Features:
+    if control.url is None:
+        href = control.element.get("href")
+        script = url_tokens(f"//{href} {control.element.get('onclick')} {control.element.get('data-page')}")
+        return {
+            "no href": href is None,
+            "no url": 1,
+            "shows its number": control.number is not None and str(control.number) in script,
+            "number in script": any(token.isdecimal() and token != "0" for token in script),
+        }
+    url = control.url[:LONGEST_URL]
+    there = url_tokens(url)
+    distance, stated = step(here, there), stated_page(url)
+    return {
+        "same page": there == here,
+        "new year in url": any(YEAR.fullmatch(token) for token in set(there) - set(here)),
+        "same host": there[:2] == here[:2],
+        "near url": distance is not None,
+        "step": 0 if distance is None else max(-2, min(2, distance)),
+        "one step on": distance == 1,
+        "keeps url": round(len(set(here) & set(there)) / max(1, len(set(here))), 1),
+        "page in url": stated is not None,
+        "states its number": stated is not None and control.number in (stated, stated + 1),
+        "shows its number": control.number is not None and str(control.number) in there,
+        "declared next": declared.get(control.url) == "next",
+        "declared previous": declared.get(control.url) == "prev",
+    }
+
+
+def _add_neighbours(run: Run, rows: list[Features]) -> None:
+    controls = run.controls
+    numbered = [index for index, control in enumerate(controls) if control.number is not None]
+    numbers = [control.number for control in controls if control.number is not None]
+    current = _current_page(run, rows, numbers)
+    shown = sorted({*numbers} if current is None else {*numbers, current})
+    rises = [after - before for before, after in pairwise(numbers)]
+    number_at = {control.url: control.number for control in controls if control.url and control.number is not None}
+    shapes = Counter(url_shape(control.url) for control in controls if control.url)
+    shared: Features = {
+        "run size": min(len(controls), 8),
+        "run numbers": min(len(numbers), 6),
+        "run rises": _share([rise > 0 for rise in rises]),
+        "run counts": _share([after - before == 1 for before, after in pairwise(shown)]),
+        "run has current": current is not None,
+        "run starts at one": 1 in shown,
+        "run is a month": numbers[-1:] in ([28], [29], [30], [31]) and len(numbers) > 20,
+    }
+    for name in AVERAGED:
+        shared[f"run {name}"] = _share([bool(row.get(name)) for row in rows])
+    shared["run is a pager"] = (
+        shared["run rises"] > 0.7 and shared["run counts"] >= 0.5 and not shared["run is a month"]
+    )
+    for name in ("says next", "says previous", "says end"):
+        shared[f"run {name}"] = any(row[name] for row in rows)
+    onward = [index for index, row in enumerate(rows) if _points(row, "next", "right")]
+    back = [index for index, row in enumerate(rows) if _points(row, "previous", "left")]
+    for index, (control, row) in enumerate(zip(controls, rows, strict=True)):
+        row |= shared
+        row["same shape"] = bool(control.url) and shapes[url_shape(control.url or "")] > 1
+        if control.number is not None:
+            row["is current"] = control.number == current
+            row["follows current"] = control.number - 1 == current
+            row["in sequence"] = control.number - 1 in shown or control.number + 1 in shown
+            continue
+        if numbered:
+            row["after numbers"] = max(0, min(3, index - numbered[-1]))
+            row["before numbers"] = max(0, min(3, numbered[0] - index))
+            row["among numbers"] = numbered[0] < index < numbered[-1]
+        if (twin := number_at.get(control.url or "")) is not None and current is not None:
+            row["twin"] = max(-2, min(2, twin - current))
+        row["leads on by one"] = row.get("twin") == 1 or bool(row.get("one step on") or row.get("declared next"))
+        # Of two arrows that point the same way, the outer one leads to the end.
+        row["points on"], row["points back"] = _points(row, "next", "right"), _points(row, "previous", "left")
+        row["outer arrow"] = (row["points on"] and index > onward[0]) or (row["points back"] and index < back[-1])
+        row["inner arrow"] = (row["points on"] and index < onward[-1]) or (row["points back"] and index > back[0])
+
+
+def _points(row: Features, cue: str, side: str) -> bool:
+    return any(row.get(name) for name in (f"says {cue}", f"word {side}", f"word double_{side}", f"mark {side}"))
+
+
+def _current_page(run: Run, rows: list[Features], numbers: list[int]) -> int | None:
+    """The one number that is marked or leads to this very page, or else the one that is no link."""
+    pairs = zip(run.controls, rows, strict=True)
+    marked = {control.number for control, row in pairs if row.get("mark current") or row.get("same page")} - {None}
+    if len(marked) == 1:
+        return marked.pop()
+    box = run.box if run.box is not None else run.controls[0].element.getparent()
+    if numbers and box is not None and len(box) < 200:
+        linked = set(numbers)
+        for text in islice(box.itertext(), 400):
+            number = read_label(text.strip())[0] if len(text.strip()) < 8 else None
+            if number is not None and number not in linked and linked & {number - 1, number + 1}:
+                return number
+    return None
+
+
+def _share(truths: list[bool]) -> float:
+    return round(sum(truths) / len(truths), 1) if truths else 0

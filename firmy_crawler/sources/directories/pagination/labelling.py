@@ -1,0 +1,95 @@
+"""Labels a page's links and buttons NEXT, PREV, PAGE or OTHER, and tells how its list goes on."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from ..markup import Tree
+from .controls import Control, read_controls
+from .features import Features, declared_neighbours, describe
+from .forest import Forest
+from .page_numbers import stated_page
+
+MODEL_FILE = "pagination.npz"
+INITIAL = re.compile(r"(?:CH|[^\W\d_])(?: ?[-–] ?(?:CH|[^\W\d_]))?|0 ?[-–] ?9|#")
+LEAST_LETTERS = 4
+
+
+@dataclass(slots=True)
+class Pagination:
+    labels: list[str]  # of every `a` and `button`, in document order
+    next: str | None
+    pages: list[str]
+    button: Control | None  # what to click where the list goes on by script alone
+
+
+@cache
+def shipped_model() -> Forest:
+    with files("firmy_crawler.models").joinpath(MODEL_FILE).open("rb") as file:
+        return Forest.load(file)
+
+
+def find_pagination(tree: Tree, model: Forest | None = None) -> Pagination:
+    elements = tree.clickables()
+    controls = read_controls(tree, elements)
+    rows = describe(tree, controls)
+    labels = ["OTHER"] * len(elements)
+    for control, label in zip(controls, (model or shipped_model()).predict(rows), strict=True):
+        labels[control.position] = label
+    usable = [
+        (control, labels[control.position], row)
+        for control, row in zip(controls, rows, strict=True)
+        if not row.get("same page") and "disabled" not in control.marks
+        # The small pagers of a forum's threads are pagers too, but not this list's.
+        if control.number is None or row["runs alike"] < 3
+    ]
+    pages = [control.url for control, label, _ in usable if label == "PAGE" and control.url]
+    onward = _next_url(tree, [entry for entry in usable if entry[0].url])
+    button = None if onward else _button([entry for entry in usable if not entry[0].url])
+    return Pagination(labels, onward, list(dict.fromkeys(pages)), button)
+
+
+def _next_url(tree: Tree, links: list[tuple[Control, str, Features]]) -> str | None:
+    following = next((link.url for link, label, row in links if label == "PAGE" and row.get("follows current")), None)
+    for link, label, row in links:
+        # On a blog "newer" is labelled NEXT but leads back, and some pagers' "next" jumps ten pages.
+        if label == "NEXT" and "newer" not in link.words and max(row.get("twin", 1), row["step"]) >= 0:
+            here, there = stated_page(following or ""), stated_page(link.url or "")
+            return following if here is not None and there is not None and here < there else link.url
+    unlabelled = (
+        link.url
+        for link, _, row in links
+        if (link.words & {"more", "older", "next"} or "more" in link.marks) and row["page in url"] and row["step"] > 0
+        if row["runs alike"] == 1
+    )
+    declared = (url for url, rel in declared_neighbours(tree).items() if rel == "next" and stated_page(url or ""))
+    return following or next(unlabelled, None) or next(declared, None)
+
+
+def _button(buttons: list[tuple[Control, str, Features]]) -> Control | None:
+    for button, label, row in buttons:
+        if label == "NEXT" or (label == "PAGE" and row.get("follows current")):
+            return button
+    offers = [
+        button
+        for button, _, row in buttons
+        if not row.get("in widget") and "other" not in button.words
+        if _offers_more(button)
+    ]
+    # A "show more" on each card unfolds that card.
+    return offers[-1] if 0 < len(offers) <= 2 else None
+
+
+def _offers_more(button: Control) -> bool:
+    """Such as "Načíst více" or "Další firmy". A bare "more" or "next" belongs to something else."""
+    is_phrase = "next" in button.words and sum(word.isalpha() for word in button.text.split()) > 1
+    return "load" in button.marks or is_phrase or ("load" in button.words and bool(button.words & {"more", "next"}))
+
+
+def letter_index(tree: Tree) -> list[str]:
+    """The pages of a list that is divided by initial letter."""
+    labels = ((link.text_content().strip().upper(), link.get("href")) for link in tree.root.iter("a"))
+    letters = {label: url for label, href in labels if INITIAL.fullmatch(label) and (url := tree.resolve(href))}
+    urls = list(dict.fromkeys(url for url in letters.values() if tree.owns(url) and url != tree.url))
+    return urls if len(urls) >= LEAST_LETTERS else []

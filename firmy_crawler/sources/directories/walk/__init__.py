@@ -1,0 +1,1 @@
+"""Fetches a directory, list by list."""

@@ -1,0 +1,109 @@
+"""Fetches a directory's pages, and tells a wall, an empty success or a page that needs a browser from a real one."""
+
+import logging
+import re
+from collections.abc import AsyncGenerator
+
+from ....crawl.browser.chromium import Browser
+from ....crawl.browser.script_pages import has_program, is_shell
+from ....crawl.failures import FetchError
+from ....crawl.fetcher import Fetcher
+from ....crawl.site.home import as_page
+from ....errors import FirmyError
+from ....extraction.reading.page import read_page
+from ....items import Page
+from ..list_pages import ListPage, ListReader
+from ..markup import Tree, parse, text_of
+from ..pagination.labelling import letter_index
+from ..wrappers.wrapper import Wrapper
+
+logger = logging.getLogger(__name__)
+
+GONE = (404, 410)
+
+
+class Gone(FetchError):
+    """No such page: a removed entry, a search with no results or a page past the end."""
+
+
+class Wall(FirmyError):
+    """A demand for consent, which ends the run."""
+
+
+class Elsewhere(FetchError):
+    def __init__(self, url: str) -> None:
+        super().__init__("it redirects out of the directory")
+        self.url = url
+
+
+class DirectoryPages:
+    def __init__(self, fetcher: Fetcher, browser: Browser, wrapper: Wrapper, delay: float) -> None:
+        self.reader = ListReader(wrapper)
+        self._fetcher = fetcher
+        self._browser = browser
+        self._wrapper = wrapper
+        self._delay = delay
+        self._is_static = False  # some page has shown a list without its scripts
+
+    async def get(self, url: str, stay_on: Tree | None = None) -> Page:
+        def check(target: str) -> None:
+            if self._wrapper.wall_url and re.search(self._wrapper.wall_url, target):
+                raise _wall(target)
+            if stay_on and not stay_on.owns(target):
+                raise Elsewhere(target)
+            self._fetcher.slow_down(target, self._delay)
+
+        self._fetcher.slow_down(url, self._delay)  # a directory may have moved, or spread over several hosts
+        response = await self._fetcher.get(url, check=check)
+        if response.status in GONE:
+            raise Gone(f"HTTP {response.status}")
+        return as_page(response)
+
+    async def detail(self, url: str, stay_on: Tree) -> Tree:
+        page = await self.get(url, stay_on)
+        if self._may_render and not self._browser.missing and is_shell(read_page(page)):
+            page = await self._browser.render(page, self._fetcher.download)
+        return parse(page.url, page.content)
+
+    async def list_pages(self, page: Page) -> AsyncGenerator[ListPage, None]:
+        """The page, and where a button loads more, the page again after each click."""
+        listed = self._read(page)
+        self._is_static |= bool(listed.entries)
+        is_drawn_by_script = not (self._is_static or letter_index(listed.tree)) and has_program(read_page(page))
+        if not self._may_render or not (is_drawn_by_script or listed.pagination.button):
+            yield listed
+        elif self._browser.missing:
+            if is_drawn_by_script:
+                raise FirmyError(f"{page.url} shows no list without its scripts, so it {self._browser.missing}.")
+            logger.warning("Only the start of the list at %s was read. The rest %s.", page.url, self._browser.missing)
+            yield listed
+        else:
+            async with self._browser.open(page, self._fetcher.download) as tab:
+                listed = self._read(await tab.load())
+                yield listed
+                while listed.pagination.button:
+                    listed = self._read(await tab.click(listed.pagination.button.element))
+                    yield listed
+
+    def refuse_wall_text(self, tree: Tree) -> None:
+        """For a page that lacks what it should hold."""
+        if self._wrapper.wall_text and re.search(self._wrapper.wall_text, text_of(tree.root)):
+            raise _wall(tree.url)
+
+    @property
+    def _may_render(self) -> bool:
+        # Scripts could get round a wall that is only meant to be reported.
+        return not self._wrapper.wall_url
+
+    def _read(self, page: Page) -> ListPage:
+        listed = self.reader.read(parse(page.url, page.content))
+        if not listed.entries:
+            self.refuse_wall_text(listed.tree)
+        return listed
+
+
+def _wall(url: str) -> Wall:
+    return Wall(
+        f"The directory answered with its consent wall ({url.partition('?')[0]}), which this crawler does not get "
+        "round. Ask its operator for access; the same command then continues the run."
+    )

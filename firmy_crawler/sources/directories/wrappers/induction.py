@@ -1,0 +1,92 @@
+"""Writes down as selectors what was recognised on a page."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from ..entries.cards import Entry
+from ..entries.spans import Span, spans_from
+from ..entries.websites import listed_website
+from ..markup import Tree, pattern
+from .wrapper import Selectors, select_elements, select_values
+
+STABLE_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")  # a digit makes it one entry's, or one release's
+SAMPLE = 30
+
+
+def entry_selector(tree: Tree, spans: list[Span]) -> str | None:
+    """The shortest selector that gives these records and little else: an advert or a header may match as well."""
+    heads = [span[0] for span in spans]
+    wanted = set(heads)
+    best, fewest = None, len(heads) // 4 + 2
+    for selector in _head_selectors(heads):
+        found = select_elements(tree.root, selector)
+        if wanted <= set(found) and (extra := len(found) - len(heads)) < fewest:
+            if len(spans[0]) == 1 or spans_from(found)[found.index(heads[0])] == spans[0]:
+                best, fewest = selector, extra
+            if not fewest:
+                break
+    return best
+
+
+def card_selectors(tree: Tree, entries: list[Entry]) -> Selectors:
+    """Only for the fields where one selector gives what recognition gave, for every entry."""
+    entries = entries[:SAMPLE]
+    links = [(entry, link) for entry in entries for element in entry.span for link in element.iter("a")]
+    readers: dict[str, Callable[[str], str | None]] = {
+        "name": str,
+        "link": tree.resolve,
+        "website": lambda href: listed_website(tree, href),
+    }
+    selectors = {}
+    for name, read in readers.items():
+        holders = [
+            link for entry, link in links if getattr(entry, name) and read(link.get("href", "")) == getattr(entry, name)
+        ]
+        if name == "name":
+            holders = [entry.holder for entry in entries if entry.holder is not None]
+        for selector, _ in Counter(choice for holder in holders for choice in _part_selectors(holder)).most_common(8):
+            values = (next(map(read, select_values(entry.span, name, [selector])), None) for entry in entries)
+            if all(value == getattr(entry, name) for value, entry in zip(values, entries, strict=True)):
+                selectors[name] = [selector]
+                break
+    return selectors
+
+
+def _head_selectors(heads: list[HtmlElement]) -> Iterator[str]:
+    """From the records upwards. A bare tag is no selector to keep, since other pages have other uses for it."""
+    steps: list[str] = []
+    level = heads
+    while level and len(steps) < 8:
+        steps.insert(0, _step(level))
+        if re.search(r"[.#]", path := " > ".join(steps)) or steps[0] in ("body", "main", "table", "dl"):
+            yield path
+            if heads[0].tag == "tr":
+                yield f"{path}:has(> td:nth-child({len(heads[0].findall('*'))}))"
+            for inner in islice(heads[0].iterdescendants("*"), 3):
+                yield f"{path}:has({_step([inner])})"
+        level = list({parent: None for element in level if (parent := element.getparent()) is not None})
+
+
+def _part_selectors(element: HtmlElement) -> Iterator[str]:
+    yield (own := _step([element]))
+    for ancestor in islice(element.iterancestors(), 1):
+        yield f"{_step([ancestor])} > {own}"
+    for cell in islice((node for node in [element, *element.iterancestors()] if node.tag in ("td", "th")), 1):
+        yield f"{cell.tag!s}:nth-child({len(list(cell.itersiblings('*', preceding=True))) + 1})"
+
+
+def _step(elements: list[HtmlElement]) -> str:
+    """The tag with the id or the class that all the elements have."""
+    first = elements[0]
+    tag = str(first.tag) if re.fullmatch(r"[a-z][a-z0-9-]*", str(first.tag)) else "*"
+    if len(elements) == 1 and STABLE_NAME.fullmatch(first.get("id", "")):
+        return f"{tag}#{first.get('id')}"
+    for name in first.get("class", "").split():
+        is_stable = STABLE_NAME.fullmatch(name) and not pattern("markup", "variant").search(name.lower())
+        if is_stable and all(name in element.get("class", "").split() for element in elements):
+            return f"{tag}.{name}"
+    return tag

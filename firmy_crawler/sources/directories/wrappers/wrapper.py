@@ -1,0 +1,142 @@
+"""A wrapper: a small TOML file of selectors for one directory. Whatever it leaves out is recognised."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import tomli_w
+from cssselect import SelectorError
+from lxml.html import HtmlElement
+from parsel import Selector
+
+from ....errors import FirmyError
+from ..entries.spans import Span
+from ..markup import text_of
+
+Selectors = dict[str, list[str]]  # by field; the first selector that matches counts
+
+ENTRY_FIELDS = {
+    "name",
+    "website",
+    "address",
+    "phones",
+    "emails",
+    "company_in",
+    "data_box",
+    "categories",
+    "rating",
+    "rating_count",
+}
+FIELDS = {"card": ENTRY_FIELDS | {"link"}, "detail": ENTRY_FIELDS | {"scope"}}
+URL_FIELDS = ("link", "website", "next")
+PATTERNS = ("entry_url", "total", "wall_url", "wall_text")
+KINDS = {str: "text in quotes", int: "a whole number", dict: "a table"}
+HEADER = """# Selectors for one directory, for `-a wrapper=FILE`. Each is CSS or XPath, or a list to try in order.
+# Whatever is left out is recognised. The tables [card] and [detail] also take:
+# {fields}
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Wrapper:
+    entry: str = ""
+    span: int = 0  # how many elements an entry usually has, where it runs on to the next one
+    next: str = ""
+    page_parameter: str = ""  # in the query, counted from 1
+    directory: str = ""  # begins the id of an entry with no site
+    entry_url: str = ""  # the path of an entry's page, with a group for its number
+    total: str = ""  # in the page's text, with a group for the number of entries
+    wall_url: str = ""
+    wall_text: str = ""
+    card: Selectors = field(default_factory=dict)
+    detail: Selectors = field(default_factory=dict)
+
+    def entry_number(self, url: str) -> str | None:
+        found = (
+            re.search(self.entry_url, urlsplit(url)._replace(scheme="", netloc="").geturl()) if self.entry_url else None
+        )
+        return found[1] if found else None
+
+
+def load_wrapper(path: Path) -> Wrapper:
+    try:
+        return wrapper_from(tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig")), str(path))
+    except (OSError, ValueError) as error:
+        raise FirmyError(f"Cannot read the wrapper {path}, which should be TOML in UTF-8: {error}") from error
+
+
+def wrapper_from(data: dict[str, Any], source: str) -> Wrapper:
+    def check(is_right: object, problem: str) -> None:
+        if not is_right:
+            raise FirmyError(f"In the wrapper {source}, {problem}.")
+
+    values = dict(data)
+    for key, value in data.items():
+        keys = [known.name for known in fields(Wrapper)]
+        check(key in keys, f"`{key}` is not one of the keys {', '.join(keys)}")
+        kind = type(getattr(Wrapper(), key))
+        check(isinstance(value, kind), f"`{key}` must be {KINDS[kind]}")
+        if key in FIELDS:
+            values[key] = {name: given if isinstance(given, list) else [given] for name, given in value.items()}
+            for name, selectors in values[key].items():
+                check(name in FIELDS[key], f"`{name}` in [{key}] is not one of {', '.join(sorted(FIELDS[key]))}")
+                for selector in selectors:
+                    check(_is_selector(selector), f"{selector!r} for `{name}` is neither CSS nor XPath")
+        elif key in PATTERNS:
+            groups = _groups_in(value)
+            check(groups is not None, f"`{key}` is not a regular expression")
+            check(groups or key.startswith("wall") or not value, f"`{key}` needs a group in brackets around the number")
+        elif key in ("entry", "next") and value:
+            check(_is_selector(value), f"{value!r} for `{key}` is neither CSS nor XPath")
+    return Wrapper(**values)
+
+
+def wrapper_text(wrapper: Wrapper) -> str:
+    values = {key.name: value for key in fields(Wrapper) if (value := getattr(wrapper, key.name))}
+    for key in FIELDS.keys() & values.keys():
+        values[key] = {name: given[0] if len(given) == 1 else given for name, given in values[key].items()}
+    return HEADER.format(fields=", ".join(sorted(ENTRY_FIELDS))) + tomli_w.dumps(values)
+
+
+def select(element: HtmlElement, selector: str) -> list[Any]:
+    """Elements, or strings where the selector asks for text or an attribute."""
+    scope = Selector(root=element, type="html")
+    is_xpath = selector.startswith(("/", "./", "(", "@")) or selector == "."
+    return [match.root for match in (scope.xpath(selector) if is_xpath else scope.css(selector))]
+
+
+def select_elements(element: HtmlElement, selector: str) -> list[HtmlElement]:
+    return [match for match in select(element, selector) if isinstance(match, HtmlElement)]
+
+
+def select_values(span: Span, name: str, selectors: list[str]) -> list[str]:
+    """An element stands for its text, or for its `href` where the field is an address."""
+    for selector in selectors:
+        matches = (match for element in span for match in select(element, selector))
+        if values := [value for match in matches if (value := _value(match, name in URL_FIELDS))]:
+            return list(dict.fromkeys(values))
+    return []
+
+
+def _value(match: object, is_url: bool) -> str:
+    if not isinstance(match, HtmlElement):
+        return " ".join(str(match).split())
+    link = next(match.iter("a"), match) if is_url else None
+    return (link is not None and link.get("href")) or text_of(match)
+
+
+def _is_selector(selector: object) -> bool:
+    try:
+        return isinstance(selector, str) and select(Selector(text="<p>").root, selector) is not None
+    except (SelectorError, ValueError):
+        return False
+
+
+def _groups_in(pattern: str) -> int | None:
+    try:
+        return re.compile(pattern).groups
+    except re.error:
+        return None

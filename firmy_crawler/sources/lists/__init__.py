@@ -1,0 +1,1 @@
+"""Reads the user's own list of companies."""

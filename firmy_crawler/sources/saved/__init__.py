@@ -1,0 +1,1 @@
+"""Reads saved pages, records and labels."""

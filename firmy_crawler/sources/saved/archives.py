@@ -1,0 +1,102 @@
+"""Reads pages from WARC files and from folders of saved HTML."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from ...errors import FirmyError
+from ..lists.delimited import CZECH
+from .mappings import Located
+
+LARGEST_PAGE = 20_000_000  # also bounds what a compressed body may grow to
+NO_ADDRESS = "https://unknown.invalid/"  # stands in for the site of a saved page that names none
+
+_MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|!--)", re.IGNORECASE)
+_HOST = re.compile(r"(?:[\w-]+\.)+[a-z]{2,24}(?::\d+)?", re.IGNORECASE)
+# Where browsers, HTTrack, SingleFile and the page itself note its address.
+_OWN_ADDRESS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"<!--\s*(?:saved from url=\(\d+\)|Mirrored from |Page saved with SingleFile\s+url: )(\S+)",
+        r"""<link(?=[^<>]{0,500}rel=["']?canonical)[^<>]{0,500}href=["']?(https?://[^\s"'>]+)""",
+        r"""<meta(?=[^<>]{0,500}og:url)[^<>]{0,500}content=["']?(https?://[^\s"'>]+)""",
+    )
+]
+
+
+def is_warc(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(5) == b"WARC/" or path.name.lower().endswith(".warc.gz")
+
+
+def warc_pages(path: Path) -> Iterator[Located]:
+    """The HTML pages that were answered with 200."""
+    from warcio.archiveiterator import ArchiveIterator
+    from warcio.exceptions import ArchiveLoadFailed
+
+    with path.open("rb") as file:
+        try:
+            for record in ArchiveIterator(file):
+                url, http = record.rec_headers.get_header("WARC-Target-URI", ""), record.http_headers
+                answered = record.rec_type == "response" and http and http.get_statuscode() == "200"
+                if not url.startswith("http") or not (answered or record.rec_type == "resource"):
+                    continue
+                content_type = (http or record.rec_headers).get_header("Content-Type", "text/html")
+                if "html" in content_type.lower():
+                    body = record.content_stream().read(LARGEST_PAGE)
+                    if not record.raw_stream.read(1) and record.raw_stream.limit:
+                        raise EOFError(f"it ends inside {url}")
+                    date = record.rec_headers.get_header("WARC-Date")
+                    yield str(path), {"url": url, "content": decoded(body, content_type), "crawledat": date}
+        except (ArchiveLoadFailed, EOFError) as error:
+            raise FirmyError(f"{path} is not a whole WARC file ({str(error).strip()[:200]}).") from error
+
+
+def decoded(body: bytes, content_type: str | None = None) -> str:
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode(content_type, body, url=CZECH)[1]
+
+
+def is_html(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix.lower() in (".html", ".htm", ".xhtml") or bool(_MARKUP.match(file.read(1024)))
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """Skips hidden entries, and the folders in which browsers keep a page's pictures and frames."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] != "." and not name.endswith(("_files", "_soubory")))
+        yield from (Path(parent, name) for name in sorted(files) if name[0] != ".")
+
+
+def saved_page(path: Path, root: Path) -> Located:
+    """A page's address comes from a folder named for its host, else from the page itself, else from its file's name."""
+    with path.open("rb") as file:
+        content = decoded(file.read(LARGEST_PAGE))
+    parts = [root.resolve().name, *path.relative_to(root).parts]
+    # The root is tried last: a name such as export.backup is no host when its folders are.
+    host = next((index for index in [*range(1, len(parts) - 1), 0] if _HOST.fullmatch(parts[index])), None)
+    noted = next((found[1] for pattern in _OWN_ADDRESS if (found := pattern.search(content, 0, 50_000))), None)
+    if host is not None:
+        page = {"url": f"https://{parts[host]}/{quote('/'.join(parts[host + 1 :]))}"}
+    elif noted:
+        page = {"url": noted}
+    elif _HOST.fullmatch(path.stem):
+        page = {"url": f"https://{path.stem}/"}
+    else:
+        page = _unnamed_page(path, root)
+    return str(path), {**page, "content": content}
+
+
+def _unnamed_page(path: Path, root: Path) -> dict[str, str]:
+    """Its site is the outermost folder with an index.html, else its own folder. A loose file is a site by itself."""
+    inner = path.relative_to(root)
+    folder = next((folder for folder in reversed(inner.parents) if (root / folder / "index.html").exists()), None)
+    if folder is None and not inner.parent.name:
+        return {"id": path.stem, "url": NO_ADDRESS}
+    folder = folder or inner.parent
+    site = folder.as_posix() if folder.name else root.resolve().name
+    return {"id": site, "url": NO_ADDRESS + quote(inner.relative_to(folder).as_posix())}

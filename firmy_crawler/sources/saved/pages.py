@@ -1,0 +1,137 @@
+"""Reads saved pages and groups them into sites, whatever their order, without holding them in memory."""
+
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import orjson
+
+from ...domains import site_id, web_url
+from ...errors import FirmyError
+from ...items import Page, Site, address_order
+from .archives import NO_ADDRESS, decoded, files_in, is_html, is_warc, saved_page, warc_pages
+from .mappings import Located, is_json_lines, json_line, json_lines, keyed, read_mappings
+
+_HOME = re.compile(r"[^/]*//[^/?#]*/?(?:(?:index|default)\.\w+)?", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class SavedSite:
+    """Where a site's pages lie in a JSON Lines file. It is cheap to hand to another process."""
+
+    path: Path
+    offsets: list[int]
+
+    def load(self) -> Site:
+        with self.path.open("rb", buffering=1 << 16) as file:
+            rows = []
+            for offset in self.offsets:
+                file.seek(offset)
+                rows.append(json_line(file.readline(), str(self.path)))
+        return _site_of(rows)
+
+
+def read_pages(path: Path) -> Iterator[tuple[str, Page]]:
+    """Each page with its site's id, in the order of the file."""
+    return ((_site_id(where, row), _page(row)) for where, row in _rows(path))
+
+
+def read_sites(path: Path) -> Iterator[Site]:
+    """Sites in the order in which they first appear, each with its home page first."""
+    with saved_sites(path) as sites:
+        yield from map(SavedSite.load, sites)
+
+
+@contextmanager
+def saved_sites(source: Path | Iterable[Mapping[str, Any]]) -> Iterator[Iterator[SavedSite]]:
+    """Checks and indexes all pages first. JSON Lines are read where they lie, other forms from a temporary copy."""
+    located: Iterator[tuple[str, int]]
+    with ExitStack() as stack:
+        if isinstance(source, Path) and source.is_file() and is_json_lines(source):
+            lines, located = source, ((_site_id(where, row), offset) for offset, where, row in json_lines(source))
+        else:
+            lines = Path(stack.enter_context(TemporaryDirectory(prefix="firmy-")), "pages.jsonl")
+            located = _copied(_rows(source) if isinstance(source, Path) else _numbered(source), lines)
+        index = stack.enter_context(closing(sqlite3.connect("")))  # a temporary database, which spills to disk
+        index.execute("CREATE TABLE pages (site, offset)")
+        if index.executemany("INSERT INTO pages VALUES (?, ?)", located).rowcount < 1 and isinstance(source, Path):
+            raise FirmyError(f"{source} holds no pages.")
+        pages = index.execute("SELECT min(offset) OVER (PARTITION BY site), offset FROM pages ORDER BY 1, 2")
+        yield (SavedSite(lines, [offset for _, offset in site]) for _, site in groupby(pages, itemgetter(0)))
+
+
+def _copied(rows: Iterable[Located], copy: Path) -> Iterator[tuple[str, int]]:
+    with copy.open("wb") as file:
+        for where, row in rows:
+            site, page = _site_id(where, row), _page(row)
+            yield site, file.tell()
+            line = {"id": site, "url": page.url, "content": page.content, "crawledat": str(row.get("crawledat") or "")}
+            try:
+                file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+            except orjson.JSONEncodeError as error:
+                raise FirmyError(f"{where}: the page is not valid Unicode. Give its bytes instead.") from error
+
+
+def _numbered(pages: Iterable[Mapping[str, Any]]) -> Iterator[Located]:
+    return ((f"page {number}", keyed(page)) for number, page in enumerate(pages, 1))
+
+
+def _rows(path: Path) -> Iterator[Located]:
+    if path.is_dir():
+        for file in files_in(path):
+            if is_warc(file):
+                yield from warc_pages(file)
+            elif is_html(file):
+                yield saved_page(file, path)
+    elif not path.is_file():
+        raise FirmyError(f"There is no file or folder {path}.")
+    elif is_warc(path):
+        yield from warc_pages(path)
+    elif is_html(path):
+        yield saved_page(path, path.parent)
+    else:
+        yield from read_mappings(path, ("url", "content"))
+
+
+def _site_id(where: str, row: dict[str, Any]) -> str:
+    """Checks a page's values and gives the id of its site."""
+    url, given = row.get("url"), str(row.get("id") or "").strip()
+    if "content" not in row or not isinstance(row["content"], str | bytes | None):
+        raise FirmyError(f"{where}: a page needs its HTML as text in `content`.")
+    if not isinstance(url, str) or not url.strip():
+        raise FirmyError(f"{where}: a page needs its address in `url`.")
+    if site := record_id(given) or site_id(url.strip()):
+        return site
+    raise FirmyError(f"{where}: “{url[:100]}” is no web address, and the page has no `id`.")
+
+
+def record_id(given: str) -> str:
+    """A domain is brought to the record's form. Any other id stays as the user has it."""
+    given = given.strip()
+    host, slash, path = re.sub(r"(?i)^https?://", "", given).rstrip("/").partition("/")
+    return host.lower().removeprefix("www.") + slash + path if "." in host else given
+
+
+def _site_of(rows: list[Located]) -> Site:
+    """One site from its pages. A page that was saved twice counts once, in its later form."""
+    pages = list({page.url: page for page in (_page(row) for _, row in rows)}.values())
+    # The order of the file must not change the record, so it only breaks the tie where no address is a home page's.
+    home = min((page for page in pages if _HOME.fullmatch(page.url)), key=address_order, default=pages[0])
+    others = sorted((page for page in pages if page is not home), key=address_order)
+    crawled_at = max((row["crawledat"] for _, row in rows if isinstance(row.get("crawledat"), str)), default=None)
+    url = None if home.url.startswith(NO_ADDRESS) else home.url
+    return Site(_site_id(*rows[0]), [home, *others], url=url, crawled_at=crawled_at or None)
+
+
+def _page(row: dict[str, Any]) -> Page:
+    url, content = row["url"].strip(), row["content"] or ""
+    if isinstance(content, bytes):
+        content = decoded(content, f"text/html; charset={row.get('encoding') or ''}")
+    return Page(url if "://" in url else web_url(url) or url, content)

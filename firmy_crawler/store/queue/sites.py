@@ -1,0 +1,76 @@
+"""A shard's sites as a durable queue. A site is waiting until its record is stored."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, and_, delete, func, select, update
+
+from ..database import Store
+from ..runs import Run
+from ..schema import records, runs, shards, sites
+from .shards import Shard
+
+RETRIED = ("unreachable", "blocked")
+
+
+class Target(NamedTuple):
+    id: str
+    url: str
+    is_local: bool  # the user named this private address on purpose
+    position: int = 0
+    attempts: int = 0  # how many processes died with this site in progress
+
+
+_TARGETS = select(*(sites.c[name] for name in Target._fields))
+
+
+def claim(store: Store, run: Run, after: int, limit: int, min_attempts: int) -> list[Target]:
+    """The next waiting sites. Each counts as an attempt at once, so that a crash leaves a trace."""
+    query = _TARGETS.where(_waiting(run.id, run.shard), sites.c.position > after, sites.c.attempts >= min_attempts)
+    with store.reading() as connection:
+        targets = [Target(*row) for row in connection.execute(query.order_by(sites.c.position).limit(limit))]
+    _add_attempts(store, run.id, targets, 1)
+    return targets
+
+
+def release(store: Store, run_id: int, targets: Iterable[Target]) -> None:
+    """Takes back the attempts of sites that were stopped in good order."""
+    _add_attempts(store, run_id, targets, -1)
+
+
+def count_waiting(store: Store, run_id: int, shard: Shard) -> int:
+    with store.reading() as connection:
+        return connection.scalar(select(func.count()).where(_waiting(run_id, shard))) or 0
+
+
+def answering_sites(store: Store, run_id: int, limit: int) -> list[Target]:
+    query = _TARGETS.where(sites.c.run_id == run_id, sites.c.status == "ok").order_by(sites.c.position.desc())
+    with store.reading() as connection:
+        return [Target(*row) for row in connection.execute(query.limit(limit))]
+
+
+def requeue_failed(store: Store, run: Run) -> int:
+    """Reopens the run with its failed sites waiting again, and says how many there are."""
+    failed = and_(sites.c.run_id == run.id, sites.c.status.in_(RETRIED), run.shard.holds(sites.c.bucket))
+    stale = records.c.run_id == run.id, records.c.site_id.in_(select(sites.c.id).where(failed))
+    with store.transaction() as connection:
+        connection.execute(delete(records).where(*stale))
+        connection.execute(
+            update(shards)
+            .where(shards.c.run_id == run.id, run.shard.holds(shards.c.number - 1))
+            .values(finished_at=None)
+        )
+        connection.execute(update(runs).where(runs.c.id == run.id).values(finished_at=None))
+        reset = update(sites).where(failed).values(status=None, record_id=None, finished_at=None, attempts=0)
+        return connection.execute(reset).rowcount
+
+
+def _waiting(run_id: int, shard: Shard) -> ColumnElement[bool]:
+    return and_(sites.c.run_id == run_id, sites.c.status.is_(None), shard.holds(sites.c.bucket))
+
+
+def _add_attempts(store: Store, run_id: int, targets: Iterable[Target], change: int) -> None:
+    if ids := [target.id for target in targets]:
+        chosen = update(sites).where(sites.c.run_id == run_id, sites.c.id.in_(ids))
+        with store.transaction() as connection:
+            connection.execute(chosen.values(attempts=sites.c.attempts + change))

@@ -1,0 +1,1 @@
+"""Fits the pagination model."""

@@ -1,0 +1,132 @@
+"""Trains the pagination model: python -m firmy_crawler.training.pagination.train PAGES.jsonl.gz models/pagination.npz"""
+
+import gzip
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import tldextract
+import typer
+from lxml import etree
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.metrics import classification_report, f1_score
+from sklearn.model_selection import GroupKFold
+
+from ...sources.directories.markup import Tree, parse
+from ...sources.directories.pagination.controls import Control, read_controls
+from ...sources.directories.pagination.features import Features, describe
+from ...sources.directories.pagination.forest import Forest, to_matrix
+from ...sources.directories.pagination.labelling import find_pagination
+from .invented_pagers import invented_pages
+
+FOLDS = 5
+BLINDED_WEIGHT = 0.1
+INVENTED_PAGES, INVENTED_WEIGHT = 1500, 0.2
+CONTRARY_WORDS = {"NEXT": "previous", "PREV": "next"}  # a few pages are labelled by date order, against their own words
+CAUTION = 0.6  # added to the log-odds of OTHER, since the invented pages make pagers seem more common than they are
+
+
+@dataclass(slots=True)
+class Example:
+    label: str
+    row: Features
+    weight: float
+
+
+@dataclass(slots=True)
+class LabelledPage:
+    url: str
+    content: str
+    labels: list[str]
+    site: str
+    examples: list[Example]
+
+
+def read_labelled_pages(path: Path) -> Iterator[LabelledPage]:
+    """JSON lines with `url`, `content` and `links`. A page whose labels do not match its links is left out."""
+    split_host = tldextract.TLDExtract(suffix_list_urls=())
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as lines:
+        for line in map(json.loads, lines):
+            # By name alone, so that a site's subdomains and its twins in other countries fall into one fold.
+            page = LabelledPage(line["url"], line["content"], line["links"], split_host(line["url"]).domain, [])
+            tree = parse(page.url, page.content)
+            if len(tree.clickables()) == len(page.labels):
+                page.examples = list(_examples(page, tree))
+                yield page
+
+
+def _examples(page: LabelledPage, tree: Tree) -> Iterator[Example]:
+    """Each control as it is, and as it would be with no class names, so that the model does not depend on them."""
+    controls = read_controls(tree, tree.clickables())
+    yield from _described(tree, controls, page.labels, 1)
+    etree.strip_attributes(tree.root, "class", "id", "aria-label")
+    unnamed = [replace(control, marks=frozenset()) if control.text else control for control in controls]
+    yield from _described(tree, unnamed, page.labels, BLINDED_WEIGHT)
+
+
+def _described(tree: Tree, controls: list[Control], labels: list[str], weight: float) -> Iterator[Example]:
+    for control, row in zip(controls, describe(tree, controls), strict=True):
+        if CONTRARY_WORDS.get(labels[control.position]) not in control.words:
+            yield Example(labels[control.position], row, weight)
+
+
+@cache
+def _invented_examples() -> list[Example]:
+    examples: list[Example] = []
+    for page in invented_pages(INVENTED_PAGES):
+        tree = parse(page.url, page.content)
+        examples += _described(tree, read_controls(tree, tree.clickables()), page.labels, INVENTED_WEIGHT)
+    return examples
+
+
+def fit(pages: list[LabelledPage]) -> Forest:
+    weights: defaultdict[tuple[str, tuple[tuple[str, float], ...]], float] = defaultdict(float)
+    for example in [example for page in pages for example in page.examples] + _invented_examples():
+        weights[example.label, tuple(example.row.items())] += example.weight
+    rows = [dict(items) for _, items in weights]
+    names = sorted({name for row in rows for name in row})
+    trees = GradientBoostingClassifier(
+        n_estimators=80,
+        learning_rate=0.12,
+        max_depth=5,
+        max_features=0.12,
+        min_samples_leaf=10,
+        init="zero",
+        random_state=0,
+    )
+    # What one site repeats on every card or page is no more evidence than a few sightings on several sites.
+    trees.fit(to_matrix(rows, names), [label for label, _ in weights], [min(3, weight) for weight in weights.values()])
+    forest = Forest.from_estimator(trees, names)
+    forest.bias[forest.labels == "OTHER"] = CAUTION
+    return forest
+
+
+def validate(pages: list[LabelledPage]) -> str:
+    """Scores every link of every page with a model that has not seen the page's site."""
+    truth, found = [], []
+    folds = GroupKFold(FOLDS, shuffle=True, random_state=0)
+    for seen, unseen in folds.split(pages, groups=[page.site for page in pages]):
+        model = fit([pages[index] for index in seen])
+        for page in (pages[index] for index in unseen):
+            truth += page.labels
+            found += find_pagination(parse(page.url, page.content), model).labels
+    table = classification_report(truth, found, labels=["PAGE", "NEXT", "PREV"], digits=3, zero_division=0)
+    macro = f1_score(truth, found, labels=["PAGE", "NEXT"], average="macro")
+    sites = len({page.site for page in pages})
+    return f"{len(pages)} pages, {sites} sites, {FOLDS} folds\n{table}\nMacro F1 over PAGE and NEXT: {macro:.3f}"
+
+
+def train(pages: Path, model: Path) -> None:
+    """Validate by site, then train on all PAGES and write MODEL."""
+    labelled = list(read_labelled_pages(pages))
+    print(validate(labelled))
+    forest = fit(labelled)
+    with model.open("wb") as file:
+        forest.save(file)
+
+
+if __name__ == "__main__":
+    typer.run(train)

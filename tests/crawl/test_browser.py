@@ -1,0 +1,120 @@
+"""Pages that need their scripts, in a real Chromium."""
+
+import shutil
+from importlib.util import find_spec
+
+import pytest
+
+from firmy_crawler.crawl.browser.chromium import PROGRAMS
+from firmy_crawler.crawl.browser.script_pages import is_shell
+from firmy_crawler.extraction.reading.page import read_page
+from firmy_crawler.items import Page
+from tests.sources.directories import layouts
+from tests.sources.directories.companies import add_sites, firms
+from tests.sources.directories.test_directory_spider import HOST, crawl_directory
+from tests.support.crawls import run_crawl
+from tests.support.web import Reply, Web, redirect
+
+needs_browser = pytest.mark.skipif(
+    not find_spec("scrapy_playwright") or not any(map(shutil.which, PROGRAMS)),
+    reason="needs the browser extra and Chromium",
+)
+NO_BROWSER = {"FIRMY_CHROMIUM": "no-such-browser"}
+SHELL = '<!doctype html><title>Aplikace</title><div id="root"></div><script src="/app.js"></script>'
+FIRM = firms(1)[0]
+
+
+def script(source):
+    return Reply(source, headers={"Content-Type": "text/javascript"})
+
+
+def drawing(path, before=""):
+    return script(f"{before}; fetch('{path}').then(r => r.text()).then(html => root.innerHTML = html)")
+
+
+def add_application(web, before="", pages=None):
+    content = f"<p>{FIRM.name}, {FIRM.address}, IČO: {FIRM.ico}</p>"
+    web.add(FIRM.host, {"/": SHELL, "/app.js": drawing("/api", before), "/api": content} | (pages or {}))
+
+
+def add_load_more(web, listed):
+    button = """<button onclick="fetch('/api?od=' + list.querySelectorAll('dt').length).then(r => r.text())
+        .then(html => { list.insertAdjacentHTML('beforeend', html); html || this.remove() })">Načíst další</button>"""
+    parts = {f"/api?od={start}": layouts.definitions(listed[start : start + 4])[4:-5] for start in (4, 8, 12)}
+    web.add(
+        HOST,
+        {"/clenove": layouts.framed(layouts.definitions(listed[:4]).replace("<dl>", '<dl id="list">') + button)}
+        | parts,
+    )
+    add_sites(web, listed)
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (SHELL, True),
+        (f"{SHELL}<noscript>Zapněte si JavaScript.</noscript><footer><a href='/gdpr'>Soukromí</a></footer>", True),
+        ("<div id=root></div>", False),
+        ("<p>Připravujeme</p><script src='/gtag.js'></script>", False),
+        ("<p>Alfa s.r.o., 737 555 100</p><script src='/app.js'></script>", False),
+        (f"<div id=app></div><main>{'Pečeme chléb. ' * 30}</main><script src='/app.js'></script>", False),
+    ],
+)
+def test_only_an_empty_shell_needs_rendering(html, expected):
+    assert is_shell(read_page(Page("http://alfa.example/", html))) == expected
+
+
+@needs_browser
+def test_a_load_more_button_is_clicked_to_the_end(web, tmp_path):
+    add_load_more(web, firms(12))
+    crawl = crawl_directory(tmp_path, web)
+    assert [record["id"] for record in crawl.records] == [firm.host for firm in firms(12)], crawl.log
+
+
+@needs_browser
+def test_a_list_that_scripts_draw_is_read(web, tmp_path):
+    add_sites(web, firms(5))
+    web.add(
+        HOST,
+        {"/clenove": SHELL, "/app.js": drawing("/stare"), "/stare": redirect("/api"), "/api": layouts.table(firms(5))},
+    )
+    crawl = crawl_directory(tmp_path, web)
+    assert [record["id"] for record in crawl.records] == [firm.host for firm in firms(5)], crawl.log
+
+
+@needs_browser
+def test_a_company_site_is_rendered_under_the_crawlers_rules(web, tmp_path):
+    with Web() as private:  # a second server of this test, which a public site's scripts must not reach
+        private.add("127.0.0.1", lambda _: "reached")
+        attempts = f"""for (const url of ['/tajne', '/oklika', '{private.url}/fetch']) fetch(url).catch(() => 0);
+            new WebSocket('ws://127.0.0.1:{private.port}/socket'); new Image().src = '/foto.jpg';
+            window.open('{private.url}/window'); navigator.sendBeacon('{private.url}/beacon')"""
+        robots = "User-agent: *\nDisallow: /tajne"
+        add_application(web, attempts, {"/robots.txt": robots, "/oklika": redirect(f"{private.url}/redirect")})
+        [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host).records
+    assert (record["status"], record["company_in"]) == ("ok", FIRM.ico)
+    assert private.requests == [] and {seen.host for seen in web.requests} == {FIRM.host}
+    assert "/oklika" in web.paths(FIRM.host) and {"/tajne", "/foto.jpg"}.isdisjoint(web.paths(FIRM.host))
+    assert all(seen.headers["User-Agent"].startswith("firmy-crawler") for seen in web.requests)
+
+
+@needs_browser
+def test_the_size_limit_holds_in_the_browser(web, tmp_path):
+    add_application(web, pages={"/api": f"<p>IČO: {FIRM.ico}</p>" * 5000})
+    [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host, settings={"DOWNLOAD_MAXSIZE": 20_000}).records
+    assert record["company_in"] is None and "larger than" in record["status_detail"]
+
+
+def test_without_a_browser_a_sites_status_says_that_it_needs_one(web, tmp_path):
+    add_application(web)
+    [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host, settings=NO_BROWSER).records
+    assert record["status"] == "no_data" and record["status_detail"].startswith("needs a browser")
+
+
+def test_without_a_browser_a_directory_gives_what_it_can_and_says_so(web, tmp_path):
+    add_load_more(web, firms(12))
+    crawl = crawl_directory(tmp_path, web, settings=NO_BROWSER)
+    assert (crawl.code, len(crawl.records)) == (0, 4) and "The rest needs a browser" in crawl.log
+    web.add(HOST, {"/clenove": SHELL})
+    crawl = crawl_directory(tmp_path, web, settings=NO_BROWSER)
+    assert crawl.code == 1 and "needs a browser" in crawl.log
