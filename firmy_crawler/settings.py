@@ -1,6 +1,6 @@
 """Scrapy's settings. `-s NAME=VALUE` changes one for a crawl, and docs/crawling.md explains the limits."""
 
-from .output import formats
+from .export import formats
 
 BOT_NAME = "firmy_crawler"
 SPIDER_MODULES = ["firmy_crawler.spiders"]

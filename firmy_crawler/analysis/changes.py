@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 import orjson
 
+from ..enrichment.listings import fill_from_listings
 from ..errors import FirmyError
-from ..output.columns import FOUND_FIELDS, cell_text
-from ..output.directory_data import fill_from_listings
-from ..output.joining import filled_batches
+from ..export.columns import FOUND_FIELDS, cell_text
+from ..export.joining import filled_batches
 from ..record import Company
 from ..store.database import Store
 from ..store.results import last_reached

@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from ..errors import FirmyError
+from ..export.columns import FOUND_FIELDS
 from ..extraction.candidates.social import NETWORKS
-from ..output.columns import FOUND_FIELDS
 from ..record import Company
 from ..sources.saved.records import as_record
 from .agreement import agreement, items

@@ -5,23 +5,9 @@ import sys
 import typer
 
 from ..errors import FirmyError
-from . import (
-    changes,
-    crawl,
-    demo,
-    evaluate,
-    explain,
-    export,
-    extract,
-    forget,
-    listing,
-    prune,
-    related,
-    report,
-    schedule,
-    status,
-    train,
-)
+from .crawling import crawl, demo, listing, schedule, status
+from .extracting import evaluate, explain, extract, train
+from .results import changes, export, forget, prune, related, report
 
 
 def main() -> None:

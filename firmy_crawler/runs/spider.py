@@ -13,9 +13,9 @@ from ..crawl.downloader.private_addresses import can_be_named, is_loopback
 from ..crawl.fetcher import Fetcher
 from ..domains import host_of, web_url
 from ..errors import FirmyError
+from ..export.feeds import Feeds
+from ..export.staging import StagedFile, staged
 from ..items import Lead
-from ..output.feeds import Feeds
-from ..output.staging import StagedFile, staged
 from ..store.database import Store
 from ..store.leads import LeadWriter
 from ..store.pages import page_lines

@@ -1,6 +1,6 @@
 """The closing lines of a crawl: what was found, and where it is."""
 
-from ..output.results import Exported
+from ..export.results import Exported
 from ..store.queue.sites import RETRIED
 
 

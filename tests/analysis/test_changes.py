@@ -7,8 +7,8 @@ from firmy_crawler.errors import FirmyError
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company
 from firmy_crawler.store.runs import start_run
-from tests.output.stores import stored_run
 from tests.support.crawls import run_firmy
+from tests.support.stores import stored_run
 
 ALFA = Company("alfa.cz", company_name="Alfa s.r.o.", phones=["+420601000111", "+420601000222"], emails=["a@alfa.cz"])
 MOVED = replace(ALFA, phones=["+420601000333"])

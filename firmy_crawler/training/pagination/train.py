@@ -1,4 +1,4 @@
-"""Trains the pagination model: python -m firmy_crawler.training.pagination.train PAGES.jsonl.gz models/pagination.npz"""
+"""Trains the pagination model: python -m firmy_crawler.training.pagination.train PAGES.jsonl.gz MODEL.npz"""
 
 import gzip
 import json

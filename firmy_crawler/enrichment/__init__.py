@@ -1,0 +1,1 @@
+"""What is joined to a record at export."""

@@ -1,0 +1,88 @@
+"""Writes to the files that a command names, with the exporters that crawls use."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+
+from ..errors import FirmyError
+from ..record import Company
+from .formats import FEED_EXPORTERS
+from .formats.exporters import Cell, Exporter, TableExporter
+from .results import Exported, Result
+from .staging import StagedFile, explained, staged
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """`FILE`, `FILE:FORMAT` or `-:FORMAT`, as after Scrapy's -O."""
+
+    path: Path | None  # None is standard output
+    exporter: type[Exporter]
+
+    @classmethod
+    def parse(cls, text: str) -> "Target":
+        name, _, form = text.rpartition(":")
+        if not name or form.lower() not in FEED_EXPORTERS:
+            name, form = text, "jsonl" if text in ("-", "/dev/stdout") else Path(text).suffix[1:]
+        if form.lower() not in FEED_EXPORTERS:
+            endings = ".xlsx, .csv, .json or .jsonl, or with .csv:excel for Czech Excel"
+            raise FirmyError(f"Cannot tell the format of {text}. End its name with {endings}.")
+        target = cls(None if name in ("-", "/dev/stdout") else Path(name), resolve_name(FEED_EXPORTERS[form.lower()]))
+        if target.path:
+            StagedFile(target.path).check()
+        return target
+
+    def __str__(self) -> str:
+        return str(self.path or "standard output")
+
+    @contextmanager
+    def opened(self, choice: list[str] | None = None) -> Iterator[Exporter]:
+        with staged(self.path) if self.path else nullcontext(sys.stdout.buffer) as file:
+            exporter = self.exporter(file, fields_to_export=choice)
+            exporter.start_exporting()
+            yield exporter
+            exporter.finish_exporting()
+
+
+def parse_targets(texts: Iterable[str], inputs: Iterable[Path | None] = ()) -> list[Target]:
+    targets = [Target.parse(text) for text in texts]
+    for path in inputs:
+        if path and any(target.path and target.path.resolve() == path.resolve() for target in targets):
+            raise FirmyError(f"{path} is the input. Name another file for the output.")
+    return targets
+
+
+def write_results(results: Iterable[Result], targets: Sequence[Target], choice: list[str] | None = None) -> None:
+    with ExitStack() as stack:
+        exporters = [stack.enter_context(target.opened(choice)) for target in targets]
+        for result in results:
+            for target, exporter in zip(targets, exporters, strict=True):
+                with explained(target) if target.path else nullcontext():  # a closed pipe is no error to explain
+                    if isinstance(exporter, TableExporter):
+                        exporter.export_item(result)
+                    elif not result.repeated:
+                        exporter.export_item(result.company)
+
+
+def write_records(companies: Iterable[Company], targets: Sequence[Target], choice: list[str] | None = None) -> Exported:
+    exported = Exported(files=list(map(str, targets)))
+
+    def counted(company: Company) -> Result:
+        exported.count(company)
+        return Result(company)
+
+    write_results(map(counted, companies), targets, choice)
+    return exported
+
+
+def write_table(target: Target, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+    """Writes something other than records: in JSON, one object a row."""
+    with target.opened() as exporter:
+        if isinstance(exporter, TableExporter):
+            exporter.write_table(header, rows)
+        else:
+            for row in rows:
+                exporter.export_item(dict(zip(header, row, strict=True)))

@@ -1,0 +1,11 @@
+"""The output formats, in the form of Scrapy's settings."""
+
+FEED_EXPORTERS = {
+    "csv": f"{__package__}.csv_files.CsvExporter",
+    "excel": f"{__package__}.csv_files.ExcelCsvExporter",
+    "xlsx": f"{__package__}.workbook.WorkbookExporter",
+    "json": f"{__package__}.json_files.JsonExporter",
+    **dict.fromkeys(["jsonl", "jsonlines", "jl", "ndjson"], f"{__package__}.json_files.JsonLinesExporter"),
+}
+
+FEED_STORAGES = dict.fromkeys(["", "file"], "firmy_crawler.export.storage.StagedFileStorage")

@@ -1,0 +1,185 @@
+import csv
+import time
+from datetime import timedelta
+
+import pytest
+
+from firmy_crawler.enrichment.register import client, lookup
+from firmy_crawler.enrichment.register.subjects import subject_from
+from firmy_crawler.export.joining import RunExport
+from firmy_crawler.items import Lead
+from firmy_crawler.record import Company
+from tests.enrichment.ares import AresServer, error, subject
+from tests.support.crawls import run_crawl, run_firmy
+from tests.support.stores import stored_run
+
+SEAT = "Vzorová 12/3, 628 00 Brno"
+
+
+@pytest.fixture
+def ares(monkeypatch):
+    monkeypatch.setattr(client, "RETRY_SECONDS", (0, 0))
+    with AresServer() as server:
+        yield server
+
+
+@pytest.fixture
+def store_location(tmp_path):
+    return str(tmp_path / "firmy.sqlite")
+
+
+def checked(store, url, companies, leads=None):
+    export = RunExport(store, stored_run(store, companies, leads))
+    list(export.ask_register(url))
+    return list(export.results()), export.exported
+
+
+def one(store, ares, **values):
+    return checked(store, ares.url, [Company("alfa.cz", **values)])[0][0].company
+
+
+def numbered(count):
+    return [Company(f"firma{number}.cz", company_in=f"{number:08}") for number in range(1, count + 1)]
+
+
+def test_the_registers_data_is_added(store, ares):
+    ares.subjects = [subject("00123455", "Dílna Vzor, spol. s r.o.", czNace=["95310", "00", "47"])]
+    register = one(store, ares, company_in="00123455", company_name="DÍLNA VZOR s.r.o.").register
+    assert register.pop("checked_at")
+    assert register == {
+        "company_in": "00123455",
+        "name": "Dílna Vzor, spol. s r.o.",
+        "seat": SEAT,
+        "legal_form": "Společnost s ručením omezeným",
+        "legal_form_code": "112",
+        "nace": ["47", "95310"],
+        "founded_on": None,
+        "ended_on": None,
+        "state": "active",
+        "matches": True,
+        "flags": [],
+    }
+
+
+@pytest.mark.parametrize(
+    ("printed", "registered", "more", "flags"),
+    [
+        ("Alfa s.r.o.", "Webové studio s.r.o.", {}, ["name_differs"]),
+        ("Stavby Vzor s.r.o.", "Stavby Vzor Invest s.r.o.", {}, ["name_differs"]),
+        ("Alfa s.r.o.", "Alfa s.r.o.", {"datumZaniku": "2020-01-31"}, ["ended"]),
+        ("Alfa s.r.o.", "Alfa s.r.o.", {"datumZaniku": "2999-01-31"}, []),
+        ("Alfa s.r.o.", 'Alfa s.r.o. "v likvidaci"', {}, ["in_liquidation"]),
+        ("Jana Vzorná", "MUDr. Jana Vzorná, Ph.D.", {}, []),
+        ("Jana Vzorná", "Vzorná Jana - Květiny", {}, []),
+        (None, "Alfa s.r.o.", {}, []),
+    ],
+)
+def test_flags(store, ares, printed, registered, more, flags):
+    ares.subjects = [subject("00123455", registered, **more)]
+    assert one(store, ares, company_in="00123455", company_name=printed).register["flags"] == flags
+
+
+def test_each_row_is_compared_with_the_site(store, ares):
+    ares.subjects = [subject("00123455", "Alfa s.r.o."), subject("27000001", "Beta a.s.")]
+    cells = [("alfa.cz", "123455"), ("alfa.cz", "27000001"), ("alfa.cz", ""), (None, "270 00 001")]
+    leads = [Lead(site, row={"IČ": ico}) for site, ico in cells]
+    results, _ = checked(store, ares.url, [Company("alfa.cz", company_in="00123455")], leads)
+    assert [result.for_row.register["flags"] for result in results] == [[], ["row_ico_differs"], [], []]
+    assert results[0].company.register["flags"] == ["row_ico_differs"]
+    assert (results[3].company.register["name"], results[3].company.company_in) == ("Beta a.s.", None)
+
+
+def test_batches_are_paced_matched_by_ico_and_cached(store, ares, monkeypatch):
+    companies = numbered(250)
+    ares.subjects = [subject(company.company_in, company.id) for company in companies[::2]]
+    started = time.monotonic()
+    results, _ = checked(store, ares.url, companies)
+    assert [len(query["ico"]) for query in ares.queries] == [100, 100, 50]
+    assert ares.times[2] - started >= 2 * 60 / 500
+    assert all(result.company.register["name"] == result.company.id for result in results[::2])
+    assert {result.company.register["state"] for result in results[1::2]} == {"not_found"}
+    checked(store, ares.url, companies)
+    assert len(ares.queries) == 3
+    monkeypatch.setattr(lookup, "FRESH", timedelta(0))
+    checked(store, ares.url, companies)
+    assert len(ares.queries) == 6
+
+
+@pytest.mark.parametrize(
+    ("subjects", "ico"),
+    [
+        ([subject("00123455", "Dílna Vzor, spol. s r.o."), subject("27000001", "Dílna Vzor Plus s.r.o.")], "00123455"),
+        ([subject("27000001", "Dílna Vzor s.r.o.", "Jiná"), subject("00123455", "Dílna Vzor s.r.o.")], "00123455"),
+        ([subject("00123455", "Dílna Vzor s.r.o."), subject("27000001", "Dílna Vzor s.r.o.")], None),
+        ([subject("00123455", "Dílna Vzor s.r.o.", "Jiná")], None),
+        ([subject("00123455", "Dílna Vzor a.s.")], None),
+        ([subject("00123455", "Dílna Vzor s.r.o.", datumZaniku="2020-01-31")], None),
+        ([{"icoId": "ARES_00000001", "obchodniJmeno": "Dílna Vzor s.r.o."}], None),
+        ([subject("00123455", "Dílna Vzor s.r.o.")] + [subject("27000001", "Dílna Vzor 2")] * 100, None),
+        ([subject("00123455", "Dílna Vzor s.r.o.")] + [subject("27000001", "Dílna Vzor 2")] * 1000, None),
+        ([], None),
+    ],
+)
+def test_a_missing_ico_is_filled_only_on_an_unambiguous_match(store, ares, subjects, ico):
+    ares.subjects = subjects
+    company = one(store, ares, company_name="Dílna Vzor s.r.o.", company_address=SEAT)
+    assert company.company_in == company.register.get("company_in") == ico
+    assert [entry.method for entry in company.evidence.get("company_in", [])] == ["register"] * bool(ico)
+    assert len(ares.queries) == 1
+
+
+@pytest.mark.parametrize(
+    ("failure", "requests"),
+    [
+        (error(500, "OBECNA_CHYBA", None), 3),
+        ((429, ""), 3),
+        ((200, "<html>Odstávka"), 3),
+        ((200, "{}"), 3),
+        (error(403, "NENI_OPRAVNENI", None), 1),
+        (error(400, "CHYBA_VSTUPU", "VSTUP_NEVALIDNI_FORMAT_ICO"), 1),
+        ((404, '{"status": 404, "error": "Not Found"}'), 1),
+    ],
+)
+def test_an_outage_loses_no_record_and_is_not_cached(store, ares, failure, requests):
+    ares.failures = [None, *[failure] * requests]
+    results, exported = checked(store, ares.url, numbered(201))
+    assert [result.company.register["state"] for result in results] == ["not_found"] * 100 + ["unchecked"] * 101
+    assert len(ares.queries) == 1 + requests
+    assert "ARES did not answer" in exported.warnings[0]
+    assert checked(store, ares.url, numbered(201))[1].flags == {"not_found": 201}
+
+
+def test_a_passing_error_is_retried(store, ares):
+    ares.subjects, ares.failures = [subject("00123455", "Alfa s.r.o.")], [(503, "")]
+    assert one(store, ares, company_in="00123455").register["state"] == "active"
+
+
+def test_a_register_that_is_down(store, ares):
+    with AresServer() as stopped:
+        pass
+    results, exported = checked(store, stopped.url, numbered(1))
+    assert (results[0].company.register["state"], len(exported.warnings)) == ("unchecked", 1)
+
+
+@pytest.mark.parametrize(
+    ("answer", "seat"),
+    [
+        ({"sidlo": {"nazevObce": "Lhota", "cisloDomovni": 85, "psc": 53341}}, "Lhota 85, 533 41 Lhota"),
+        ({"sidlo": {"textovaAdresa": "Polní 6, 13000 Praha 3"}}, "Polní 6, 130 00 Praha 3"),
+        ({"sidlo": subject("", "")["sidlo"] | {"cisloOrientacniPismeno": "a"}}, "Vzorová 12/3a, 628 00 Brno"),
+        ({"sidlo": {}, "dalsiUdaje": [{}, {"sidlo": [{"sidlo": subject("", "")["sidlo"]}]}]}, SEAT),
+        ({}, None),
+    ],
+)
+def test_irregular_seats(answer, seat):
+    assert subject_from(answer)["seat"] == seat
+
+
+def test_a_crawl_asks_the_register_and_a_later_export_does_not(tmp_path, web, ares):
+    ares.subjects = [subject("00123455", "Jiná firma a.s.")]
+    web.add("alfa.cz", {"/": "<footer><p>Alfa s.r.o., IČO: 00123455</footer>"})
+    crawl = run_crawl(tmp_path, "sites", web=web, urls="alfa.cz", ares="yes", settings={"FIRMY_ARES_URL": ares.url})
+    assert crawl.records[0]["register"]["flags"] == ["name_differs"]
+    (row,) = csv.DictReader(run_firmy(tmp_path, "export", "-o", "-:csv", web=web).stdout.splitlines())
+    assert (row["register_name"], row["register_flags"]) == ("Jiná firma a.s.", "name_differs")
+    assert len(ares.queries) == 1
