@@ -27,12 +27,12 @@ class Connection(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Connections:
+class RelatedCompanies:
     companies: list[Connection]  # strongest first
     mass_addresses: dict[str, int]  # each with the number of others there
 
 
-def connections(store: Store, record_id: str) -> Connections:
+def connections(store: Store, record_id: str) -> RelatedCompanies:
     with store.reading() as connection:
         shared = shared_values(connection, record_id)
     holders: defaultdict[tuple[str, str], dict[str, Shared]] = defaultdict(dict)
@@ -53,7 +53,7 @@ def connections(store: Store, record_id: str) -> Connections:
         if not all(is_mass for *_, is_mass in reasons):
             reason = "; ".join(text for _, text, _ in sorted(reasons, reverse=True))
             companies.append(Connection(other_id, name or "", sum(weight for weight, *_ in reasons), reason))
-    return Connections(sorted(companies, key=lambda company: (-company.score, company.id)), mass)
+    return RelatedCompanies(sorted(companies, key=lambda company: (-company.score, company.id)), mass)
 
 
 @cache

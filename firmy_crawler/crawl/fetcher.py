@@ -15,7 +15,7 @@ from scrapy.signals import response_received
 from w3lib.url import safe_url_string
 
 from ..domains import host_of, web_url
-from .downloader.handler import Connections, host_key
+from .downloader.handler import SiteSession, host_key
 from .downloader.private_addresses import is_loopback, is_private
 from .downloader.robots import Robots, retry_after
 from .failures import Blocked, NoConnection, Refused, RobotsRefusal, TooSlow, Unreachable
@@ -54,7 +54,7 @@ class Fetcher:
         self._delay_lock = asyncio.Lock()
         self._robots: dict[str, Robots] = {}
         self._robots_lock = asyncio.Lock()
-        self._connections = Connections({host_of(url)} if is_local else set())
+        self._connections = SiteSession({host_of(url)} if is_local else set())
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._retry_delay = crawler.settings.getfloat("FIRMY_RETRY_DELAY")
         self.answered: tuple[str, float] | None = None  # the last URL that got any answer, and when

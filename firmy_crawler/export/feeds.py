@@ -17,7 +17,7 @@ from ..store.runs import Run
 from .columns import headers_of, parse_choice
 from .formats.exporters import Exporter, TableExporter
 from .joining import RunExport
-from .results import Exported, Result
+from .results import Exported, ExportRow
 from .staging import explained
 from .storage import StagedFileStorage
 
@@ -70,7 +70,7 @@ class _Routing(ItemFilter):
         self._users, self._is_table = users, is_table
 
     def accepts(self, item: Any) -> bool:
-        if isinstance(item, Result):
+        if isinstance(item, ExportRow):
             return self._is_table and self._users.accepts(item.company)
         return not self._is_table and self._users.accepts(item)
 
@@ -99,7 +99,7 @@ class _FeedWriter(FeedExporter):
         classes: list[type] = [self.exporters[name] for name in whole]
         return [exporter for exporter in classes if issubclass(exporter, Exporter)]
 
-    def write(self, result: Result, spider: Spider) -> None:
+    def write(self, result: ExportRow, spider: Spider) -> None:
         with explained(self._names):
             self.item_scraped(result, spider)
             if not result.repeated:

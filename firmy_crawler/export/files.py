@@ -11,19 +11,19 @@ from ..errors import FirmyError
 from ..record import Company
 from .formats import FEED_EXPORTERS
 from .formats.exporters import Cell, Exporter, TableExporter
-from .results import Exported, Result
+from .results import Exported, ExportRow
 from .staging import StagedFile, explained, staged
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class Destination:
     """`FILE`, `FILE:FORMAT` or `-:FORMAT`, as after Scrapy's -O."""
 
     path: Path | None  # None is standard output
     exporter: type[Exporter]
 
     @classmethod
-    def parse(cls, text: str) -> "Target":
+    def parse(cls, text: str) -> "Destination":
         name, _, form = text.rpartition(":")
         if not name or form.lower() not in FEED_EXPORTERS:
             name, form = text, "jsonl" if text in ("-", "/dev/stdout") else Path(text).suffix[1:]
@@ -47,15 +47,17 @@ class Target:
             exporter.finish_exporting()
 
 
-def parse_targets(texts: Iterable[str], inputs: Iterable[Path | None] = ()) -> list[Target]:
-    targets = [Target.parse(text) for text in texts]
+def parse_targets(texts: Iterable[str], inputs: Iterable[Path | None] = ()) -> list[Destination]:
+    targets = [Destination.parse(text) for text in texts]
     for path in inputs:
         if path and any(target.path and target.path.resolve() == path.resolve() for target in targets):
             raise FirmyError(f"{path} is the input. Name another file for the output.")
     return targets
 
 
-def write_results(results: Iterable[Result], targets: Sequence[Target], choice: list[str] | None = None) -> None:
+def write_results(
+    results: Iterable[ExportRow], targets: Sequence[Destination], choice: list[str] | None = None
+) -> None:
     with ExitStack() as stack:
         exporters = [stack.enter_context(target.opened(choice)) for target in targets]
         for result in results:
@@ -67,18 +69,20 @@ def write_results(results: Iterable[Result], targets: Sequence[Target], choice: 
                         exporter.export_item(result.company)
 
 
-def write_records(companies: Iterable[Company], targets: Sequence[Target], choice: list[str] | None = None) -> Exported:
+def write_records(
+    companies: Iterable[Company], targets: Sequence[Destination], choice: list[str] | None = None
+) -> Exported:
     exported = Exported(files=list(map(str, targets)))
 
-    def counted(company: Company) -> Result:
+    def counted(company: Company) -> ExportRow:
         exported.count(company)
-        return Result(company)
+        return ExportRow(company)
 
     write_results(map(counted, companies), targets, choice)
     return exported
 
 
-def write_table(target: Target, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+def write_table(target: Destination, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
     """Writes something other than records: in JSON, one object a row."""
     with target.opened() as exporter:
         if isinstance(exporter, TableExporter):

@@ -13,7 +13,7 @@ from ..store.results import Stored, count_rows, stored_batches
 from ..store.runs import Run
 from ..store.search import index_values
 from .formats.exporters import Exporter
-from .results import Exported, Result
+from .results import Exported, ExportRow
 
 
 class RunExport:
@@ -39,7 +39,7 @@ class RunExport:
                 f"`firmy export --ares --run {self.run.id}` asks again."
             )
 
-    def results(self, *, index: bool = False) -> Iterator[Result]:
+    def results(self, *, index: bool = False) -> Iterator[ExportRow]:
         """With `index`, what directories added to the records also goes into the search index."""
         checked = is_checked(self.store, self.run.id)
         pending = 0
@@ -58,7 +58,7 @@ class RunExport:
         if pending:
             self.exported.warnings.append(f"Run {self.run.id} is unfinished: {pending:,} sites are not crawled yet.")
 
-    def _checked(self, batch: list[Stored]) -> Iterator[Result]:
+    def _checked(self, batch: list[Stored]) -> Iterator[ExportRow]:
         questions = [checks.question_about(stored.company, stored.cells) for stored in batch]
         answers = known_answers(self.store, filter(None, questions))
         for stored, question in zip(batch, questions, strict=True):
@@ -68,7 +68,7 @@ class RunExport:
                 checks.add_register(company, question, answers.get(question))
             own_row = replace(company, register=checks.against_rows(company, [stored.cells or {}]))
             company.register = checks.against_rows(company, stored.all_cells)
-            yield Result(company, stored.cells, stored.repeated, own_row)
+            yield ExportRow(company, stored.cells, stored.repeated, own_row)
 
     def _index_listed(self, companies: list[Company]) -> None:
         if companies:
@@ -76,8 +76,8 @@ class RunExport:
                 index_values(connection, self.run.id, companies)
 
 
-def _result(stored: Stored) -> Result:
-    return Result(stored.company, stored.cells, stored.repeated)
+def _result(stored: Stored) -> ExportRow:
+    return ExportRow(stored.company, stored.cells, stored.repeated)
 
 
 def filled_batches(store: Store, run: Run, *, evidence: bool, all_cells: bool = False) -> Iterator[list[Stored]]:

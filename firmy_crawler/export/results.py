@@ -8,7 +8,7 @@ from .columns import FOUND_FIELDS
 
 
 @dataclass(slots=True)
-class Result:
+class ExportRow:
     """A row of a table. Formats that are no tables take each record once, and leave out the `repeated`."""
 
     company: Company

@@ -21,10 +21,10 @@ from ..record import Company, Status
 from ..store.database import Store
 from ..store.forgetting import forgotten
 from ..store.queue import sites as queue
-from ..store.queue.sites import Target
+from ..store.queue.sites import QueuedSite
 from ..store.runs import Run
 from ..store.saving import SiteWriter
-from .outages import Network
+from .outages import OutageWatch
 
 logger = logging.getLogger(__name__)
 
@@ -45,8 +45,8 @@ class SiteCrawl:
         self._run = run
         self._writer = writer
         self._browser = Browser(crawler)
-        self._network = Network(crawler, partial(queue.answering_sites, store, run.id))
-        self._tasks: dict[asyncio.Task[None], Target] = {}
+        self._outages = OutageWatch(crawler, partial(queue.answering_sites, store, run.id))
+        self._tasks: dict[asyncio.Task[None], QueuedSite] = {}
         with store.reading() as connection:
             self._forgotten = forgotten(connection)
 
@@ -69,18 +69,18 @@ class SiteCrawl:
                 self._tasks.update({asyncio.create_task(self._crawl_site(target)): target for target in targets})
                 position, exhausted = (targets[-1].position if targets else position), len(targets) < free
             await asyncio.sleep(TICK_SECONDS if self._tasks else 0)
-            self._network.tick()
+            self._outages.tick()
             for task in [task for task in self._tasks if task.done()]:
                 task.result()
                 del self._tasks[task]
             self._writer.flush()
 
-    async def _crawl_site(self, target: Target) -> None:
+    async def _crawl_site(self, target: QueuedSite) -> None:
         # The record alone: other sites run while the signal is sent, and would each hold their parsed pages.
         company, crawler = await self._store_record(target), self._crawler
         await crawler.signals.send_catch_log_async(item_scraped, item=company, response=None, spider=crawler.spider)
 
-    async def _store_record(self, target: Target) -> Company:
+    async def _store_record(self, target: QueuedSite) -> Company:
         if target.attempts >= MAX_ATTEMPTS:
             site = _failed(target, "refused", f"given up on after {target.attempts} crashes of the crawler")
         else:
@@ -99,22 +99,22 @@ class SiteCrawl:
         self._writer.add(target.id, bare, [], [])
         return bare
 
-    async def _fetch_through_outages(self, target: Target) -> Site:
+    async def _fetch_through_outages(self, target: QueuedSite) -> Site:
         for attempt in range(MAX_OUTAGES + 1):
             started = time.monotonic()
             site, doubt = await self._fetch(target)
             if not doubt:
                 break
             maybe_a_blip = not attempt and not site.pages and time.monotonic() - started < QUICK_SECONDS
-            if not await self._network.was_down(target.id, started, doubt) and not maybe_a_blip:
+            if not await self._outages.was_down(target.id, started, doubt) and not maybe_a_blip:
                 break
         return site
 
-    async def _fetch(self, target: Target) -> tuple[Site, NoConnection | None]:
+    async def _fetch(self, target: QueuedSite) -> tuple[Site, NoConnection | None]:
         """The site, and a failure on the way that may have been our network's."""
         seconds, size = self._settings.getfloat("FIRMY_SITE_SECONDS"), self._settings.getint("FIRMY_SITE_BYTES")
         fetcher = Fetcher(self._crawler, target.url, is_local=target.is_local, seconds=seconds, size=size)
-        self._network.fetching += 1
+        self._outages.fetching += 1
         try:
             async with fetcher:
                 home = await find_home(fetcher, target.id, target.url, self._forgotten)
@@ -128,10 +128,10 @@ class SiteCrawl:
             logger.exception("Could not crawl %s", target.id)
             site = _failed(target, "refused", UNREADABLE)
         finally:
-            self._network.fetching -= 1
-        self._network.saw(target, fetcher)
+            self._outages.fetching -= 1
+        self._outages.saw(target, fetcher)
         return site, fetcher.no_connection
 
 
-def _failed(target: Target, status: Status, detail: str) -> Site:
+def _failed(target: QueuedSite, status: Status, detail: str) -> Site:
     return Site(target.id, url=target.url, status=status, status_detail=detail)

@@ -13,7 +13,7 @@ from scrapy.crawler import Crawler
 from ..crawl.failures import FetchError, NoConnection
 from ..crawl.fetcher import Fetcher, robots_url
 from ..errors import FirmyError
-from ..store.queue.sites import Target
+from ..store.queue.sites import QueuedSite
 
 logger = logging.getLogger(__name__)
 
@@ -26,19 +26,19 @@ STALL_SECONDS = 4
 SUSPICIOUS = 10
 
 
-class Network:
-    def __init__(self, crawler: Crawler, stored_witnesses: Callable[[int], list[Target]]) -> None:
+class OutageWatch:
+    def __init__(self, crawler: Crawler, stored_witnesses: Callable[[int], list[QueuedSite]]) -> None:
         self._crawler = crawler
         self._patience = crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS")
         self._stored_witnesses = stored_witnesses
-        self._witnesses: deque[Target] = deque(maxlen=WITNESSES)
+        self._witnesses: deque[QueuedSite] = deque(maxlen=WITNESSES)
         self._answered_at = self._down_at = 0.0
         self._ticked_at = time.monotonic()
         self._doubts = 0
         self._lock = asyncio.Lock()
         self.fetching = 0  # sites that may yet show the network to be up
 
-    def saw(self, target: Target, fetcher: Fetcher) -> None:
+    def saw(self, target: QueuedSite, fetcher: Fetcher) -> None:
         if fetcher.answered:
             url, moment = fetcher.answered
             self._answered_at = max(self._answered_at, moment)
@@ -68,11 +68,11 @@ class Network:
             self._doubts -= 1
         return self._down_at > since
 
-    def _witnesses_for(self, site: str) -> list[Target]:
+    def _witnesses_for(self, site: str) -> list[QueuedSite]:
         self._witnesses.extend([] if self._witnesses else self._stored_witnesses(WITNESSES))
         return [witness for witness in self._witnesses if witness.id != site]
 
-    async def _confirm(self, witnesses: list[Target], failure: NoConnection) -> None:
+    async def _confirm(self, witnesses: list[QueuedSite], failure: NoConnection) -> None:
         if not witnesses and not failure.ours and self._doubts < SUSPICIOUS:
             return
         if witnesses and (await self._probe(witnesses) or await self._outlast(witnesses, failure)):
@@ -82,7 +82,7 @@ class Network:
             "If the sites are really dead, add -s FIRMY_OUTAGE_SECONDS=0."
         )
 
-    async def _outlast(self, witnesses: list[Target], failure: NoConnection) -> bool:
+    async def _outlast(self, witnesses: list[QueuedSite], failure: NoConnection) -> bool:
         logger.warning("The network seems to be down (%s). Waiting up to %g s.", failure, self._patience)
         deadline, pause = time.monotonic() + self._patience, PAUSE_SECONDS
         while time.monotonic() < deadline:
@@ -93,7 +93,7 @@ class Network:
                 return True
         return False
 
-    async def _probe(self, witnesses: list[Target]) -> bool:
+    async def _probe(self, witnesses: list[QueuedSite]) -> bool:
         for witness in witnesses:
             async with Fetcher(self._crawler, witness.url, is_local=witness.is_local, seconds=PROBE_SECONDS) as fetcher:
                 with suppress(FetchError):

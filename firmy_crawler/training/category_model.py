@@ -3,12 +3,12 @@
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from ..extraction.models.categories import Evidence
+from ..extraction.models.categories import LabelFeatures
 
 _LABEL_SCALE = 0.3  # how common a label is in a small corpus says little about other sites
 
 
-def fit_category(sites: list[tuple[Evidence, str]]) -> dict[str, float]:
+def fit_category(sites: list[tuple[LabelFeatures, str]]) -> dict[str, float]:
     """Learns from pairs: the right label's evidence must outweigh each other label's."""
     rows, answers = [], []
     for evidence, label in sites:

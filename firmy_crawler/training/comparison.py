@@ -27,7 +27,7 @@ _CLASSIFIERS: list[tuple[Any, dict[str, list[Any]]]] = [
 ]
 
 
-class Result(NamedTuple):
+class Trial(NamedTuple):
     method: str
     precision: float
     recall: float
@@ -40,7 +40,7 @@ def _rows(examples: list[Example]) -> list[tuple[str, str, str]]:
     return [(text, kind, example.id) for example in examples for text, kind in labelled_blocks(example).items()]
 
 
-def compare_classifiers(examples: list[Example]) -> Iterator[Result]:
+def compare_classifiers(examples: list[Example]) -> Iterator[Trial]:
     """Settings are searched by site on three quarters of the sites, and the figures come from the other quarter."""
     if len(examples) < 20:
         raise FirmyError("The comparison needs at least 20 labelled sites.")
@@ -48,7 +48,7 @@ def compare_classifiers(examples: list[Example]) -> Iterator[Result]:
     texts, kinds, sites = zip(*_rows(learning), strict=True)
     test_texts, test_kinds, _ = zip(*_rows(examples[::4]), strict=True)
 
-    def result(method: str, settings: str, predict: Callable[[tuple[str, ...]], Any]) -> Result:
+    def result(method: str, settings: str, predict: Callable[[tuple[str, ...]], Any]) -> Trial:
         start = time.process_time()
         batches = range(0, len(test_texts), _BLOCKS_A_PAGE)
         predicted = [kind for first in batches for kind in predict(test_texts[first : first + _BLOCKS_A_PAGE])]
@@ -56,7 +56,7 @@ def compare_classifiers(examples: list[Example]) -> Iterator[Result]:
         precision, recall, f1, _ = precision_recall_fscore_support(
             test_kinds, predicted, average="weighted", zero_division=0
         )
-        return Result(method, precision, recall, f1, round(spent), settings)
+        return Trial(method, precision, recall, f1, round(spent), settings)
 
     for classifier, grid in _CLASSIFIERS:
         for vectoriser in (CountVectorizer(), TfidfVectorizer()):

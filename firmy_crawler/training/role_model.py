@@ -18,7 +18,7 @@ from .examples import Example, right_answer
 
 _ROUNDS = 3
 _INVENTED_WEIGHT = 0.15  # against 1 for a real site
-_FREEDOM = 0.04  # the inverse strength of the pull towards the rules; more fits the corpus better and new sites worse
+_INVERSE_PENALTY = 0.04  # for leaving the rules' weights; more fits the corpus better and new sites worse
 _UNFORESEEN = 0.5
 
 Floats = NDArray[np.float64]
@@ -62,8 +62,10 @@ def _corrections(matrix: Any, prior: Floats, answers: Floats, weights: Floats) -
 
     def loss(corrections: Floats) -> tuple[float, Floats]:
         scores = prior + matrix @ corrections
-        error = weights @ (np.logaddexp(0, scores) - answers * scores) + corrections @ corrections / (2 * _FREEDOM)
-        return float(error), matrix.T @ (weights * (expit(scores) - answers)) + corrections / _FREEDOM
+        error = weights @ (np.logaddexp(0, scores) - answers * scores) + corrections @ corrections / (
+            2 * _INVERSE_PENALTY
+        )
+        return float(error), matrix.T @ (weights * (expit(scores) - answers)) + corrections / _INVERSE_PENALTY
 
     return np.asarray(minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B").x)
 

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 from firmy_crawler.crawl.browser.chromium import PROGRAMS
-from firmy_crawler.crawl.browser.script_pages import is_shell
+from firmy_crawler.crawl.browser.script_pages import needs_scripts
 from firmy_crawler.extraction.reading.page import read_page
 from firmy_crawler.items import Page
 from tests.sources.directories import layouts
@@ -61,7 +61,7 @@ def add_load_more(web, listed):
     ],
 )
 def test_only_an_empty_shell_needs_rendering(html, expected):
-    assert is_shell(read_page(Page("http://alfa.example/", html))) == expected
+    assert needs_scripts(read_page(Page("http://alfa.example/", html))) == expected
 
 
 @needs_browser

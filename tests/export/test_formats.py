@@ -12,7 +12,7 @@ from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.columns import FOUND_FIELDS, cell_text, parse_choice
 from firmy_crawler.export.files import parse_targets, write_records, write_results
 from firmy_crawler.export.formats import workbook
-from firmy_crawler.export.results import Result
+from firmy_crawler.export.results import ExportRow
 from firmy_crawler.extraction.candidates.hours.weekly import DAYS
 from firmy_crawler.record import Company, Evidence
 from firmy_crawler.sources.saved.records import read_records
@@ -33,7 +33,7 @@ FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@SUM(A1)", "\t=1", " =1", "+420+cmd|' /
 
 
 def written(tmp_path, name, results, columns=None):
-    results = [result if isinstance(result, Result) else Result(result) for result in results]
+    results = [result if isinstance(result, ExportRow) else ExportRow(result) for result in results]
     write_results(results, parse_targets([str(tmp_path / name)]), parse_choice(columns))
     return tmp_path / name.partition(":")[0]
 
@@ -85,7 +85,7 @@ def test_any_opening_hours_read_back(tmp_path):
 
 @pytest.mark.parametrize("text", FORMULAS)
 def test_no_cell_is_a_formula(tmp_path, text):
-    results = [Result(Company("alfa.cz", trade_name=text), {"=Sloupec": text, "Web": "alfa.cz"})]
+    results = [ExportRow(Company("alfa.cz", trade_name=text), {"=Sloupec": text, "Web": "alfa.cz"})]
     for name, delimiter in [("a.csv", ","), ("b.csv:excel", ";")]:
         (row,) = csv_rows(written(tmp_path, name, results), delimiter=delimiter)
         assert row["trade_name"] == row["'=Sloupec"] == (text if text[0] in "{<" else f"'{text}")
@@ -96,7 +96,7 @@ def test_no_cell_is_a_formula(tmp_path, text):
 
 def test_the_workbook(tmp_path):
     own = {"IČO": "27000001", "Obrat": "1500,5", "Kód": "007", "Od": "2020-03-01", "Linka": "601000111", "city": "Aš"}
-    book = load_workbook(written(tmp_path, "a.xlsx", [Result(ALFA, own), Result(ALFA, own, repeated=True)]))
+    book = load_workbook(written(tmp_path, "a.xlsx", [ExportRow(ALFA, own), ExportRow(ALFA, own, repeated=True)]))
     sheet = book["Companies"]
     cells = {title.value: cell for title, cell in zip(sheet[1], sheet[3], strict=True)}
     assert [cell.value for cell in sheet[3][:6]] == ["27000001", 1500.5, "007", datetime(2020, 3, 1), "601000111", "Aš"]
@@ -125,7 +125,7 @@ def test_excels_limits(tmp_path, monkeypatch):
 
 
 def test_a_choice_of_columns(tmp_path):
-    results = [Result(ALFA, {"Firma": "Kůň", "Web": "alfa.cz"})]
+    results = [ExportRow(ALFA, {"Firma": "Kůň", "Web": "alfa.cz"})]
     assert list(csv_rows(written(tmp_path, "a.csv", results, "phones, ID"))[0]) == ["Firma", "Web", "phones", "id"]
     assert json.loads(written(tmp_path, "a.jsonl", results, "phones").read_bytes()) == {"phones": ["+420601000111"]}
     with pytest.raises(FirmyError, match="Did you mean phones"):

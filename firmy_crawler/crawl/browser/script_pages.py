@@ -10,7 +10,7 @@ MOUNT_POINT = re.compile(r"(?:^|[-_ ])(?:app|root|next|nuxt|gatsby)(?:$|[-_ ])")
 COUNTER = re.compile(r"gtag|googletagmanager|analytics|matomo|toplist|fbevents|hotjar|cookie", re.IGNORECASE)
 
 
-def is_shell(document: Document) -> bool:
+def needs_scripts(document: Document) -> bool:
     if len(document.text) > FRAMED_TEXT or not has_program(document):
         return False
     if len(document.text) < EMPTY_TEXT and not document.links and not re.search(r"@|\d{3} ?\d\d", document.text):

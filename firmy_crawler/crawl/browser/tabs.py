@@ -18,7 +18,7 @@ from ...extraction.reading.page import read_page
 from ...items import Page
 from ..failures import FetchError, Refused, Unreachable
 from ..fetcher import MAX_REDIRECTS, redirect_target, resolve_link
-from .script_pages import COUNTER, is_shell
+from .script_pages import COUNTER, needs_scripts
 
 Download = Callable[[Request], Awaitable[Response]]
 
@@ -47,8 +47,8 @@ class Tab:
         async with self._step():
             await self._window.route("**/*", self._answer)
             await self._window.goto(self._page.url, wait_until="commit")
-            page = await self._settled(lambda page: not is_shell(read_page(page)))
-        if self._failure and is_shell(read_page(page)):
+            page = await self._settled(lambda page: not needs_scripts(read_page(page)))
+        if self._failure and needs_scripts(read_page(page)):
             raise FirmyError(f"its scripts could not draw it: {self._failure}")
         return page
 

@@ -1,7 +1,7 @@
 """Scrapy's download handler for http and https, on aiohttp.
 
 Scrapy's own keeps every host's idle connections open and knows no limit per IP address.
-This one downloads through the `Connections` of the site in the request's meta, which close with the site.
+This one downloads through the `SiteSession` of the site in the request's meta, which close with the site.
 """
 
 import errno
@@ -21,7 +21,7 @@ from yarl import URL
 
 from ..failures import FetchError, NoConnection, Refused, TooSlow, Unreachable
 from .private_addresses import Resolver
-from .rate_limits import Turns
+from .rate_limits import RateLimiter
 
 CONNECT_SECONDS = 10
 MAX_HEADER_BYTES = 64 * 1024  # security policies and cookies outgrow aiohttp's 8 kB
@@ -38,7 +38,7 @@ class _Answer(aiohttp.ClientResponse):
         return await super().start(connection)
 
 
-class Connections:
+class SiteSession:
     """One site's sockets, cookies and looked-up names."""
 
     def __init__(self, trusted_hosts: set[str]) -> None:
@@ -56,10 +56,12 @@ class DownloadHandler:
     lazy = True
 
     def __init__(self, settings: BaseSettings) -> None:
-        self._hosts = Turns(settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"), settings.getfloat("DOWNLOAD_DELAY"))
+        self._hosts = RateLimiter(
+            settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"), settings.getfloat("DOWNLOAD_DELAY")
+        )
         # Each shard takes an equal share of an address's limits, so they hold with no talk between processes.
         shards, rate = settings.getint("FIRMY_SHARDS", 1), settings.getfloat("FIRMY_IP_RATE")
-        self._addresses = Turns(settings.getint("FIRMY_IP_CONCURRENCY") // shards, shards / rate if rate else 0)
+        self._addresses = RateLimiter(settings.getint("FIRMY_IP_CONCURRENCY") // shards, shards / rate if rate else 0)
         self._headers = {**settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": settings["USER_AGENT"]}
         self._proxies = getproxies()
         self._max_bytes = settings.getint("DOWNLOAD_MAXSIZE")
@@ -75,14 +77,14 @@ class DownloadHandler:
         async with self._hosts.take(host_key(request.url)):
             if connections := request.meta.get("connections"):
                 return await self._route(request, url, connections)
-            connections = Connections({url.raw_host or ""})  # for `scrapy shell`, whose URL the user typed
+            connections = SiteSession({url.raw_host or ""})  # for `scrapy shell`, whose URL the user typed
             async with connections.session:
                 return await self._route(request, url, connections)
 
     async def close(self) -> None:
         """Each site has closed its own connections."""
 
-    async def _route(self, request: Request, url: URL, connections: Connections) -> Response:
+    async def _route(self, request: Request, url: URL, connections: SiteSession) -> Response:
         host = url.raw_host or ""
         if "proxy" not in request.meta and not proxy_bypass_environment(host, self._proxies):
             request.meta["proxy"] = self._proxies.get(url.scheme)

@@ -14,7 +14,7 @@ class _Line:
     users: int = 0
 
 
-class Turns:
+class RateLimiter:
     """A line is forgotten as soon as it can hold nobody up, so memory does not grow with the crawl."""
 
     def __init__(self, concurrency: int, interval: float) -> None:

@@ -14,7 +14,7 @@ from ...extraction.reading.document import Document
 from ...extraction.reading.page import read_page
 from ...items import Page, Site, address_order
 from ..browser.chromium import Browser
-from ..browser.script_pages import is_shell
+from ..browser.script_pages import needs_scripts
 from ..failures import Blocked, FetchError, Refused, TooSlow
 from ..fetcher import Fetcher
 from .forwarding import frame_sources
@@ -41,7 +41,7 @@ class Visit:
         self._tries_left = max_pages + 3  # a few links may be dead
         self._found: set[str] = set()
         self._pages_read = 0
-        self._needs_browser = is_shell(read_page(self._home))
+        self._needs_browser = needs_scripts(read_page(self._home))
 
     async def fetch_pages(self, listed_url: str) -> None:
         """A failure after the home page costs only the pages that are left."""
@@ -113,7 +113,7 @@ class Visit:
         return True
 
     async def _rendered(self, page: Page) -> Page:
-        if not self._needs_browser or not is_shell(read_page(page)):
+        if not self._needs_browser or not needs_scripts(read_page(page)):
             return page
         try:
             if self._browser.missing:

@@ -9,7 +9,7 @@ from typing import IO, Any, ClassVar
 from ...errors import FirmyError
 from ...sources.lists.headers import BARE_LIST
 from ..columns import Choice, cell_text, table_headers, value_of
-from ..results import Result
+from ..results import ExportRow
 
 Cell = str | int | float
 
@@ -60,7 +60,7 @@ class TableExporter(Exporter):
         self.headers = table_headers(self.choice)
         self.own: list[str] | None = None  # known from the first result
 
-    def export_item(self, item: Result) -> None:
+    def export_item(self, item: ExportRow) -> None:
         cells, company = item.cells or {}, item.for_row or item.company
         own = self._begin(list(cells)) if self.own is None else self.own
         row: list[Cell] = [self.own_cell(name, cells.get(name, "")) for name in own]

@@ -14,7 +14,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from ...sources.lists.headers import names
 from ..columns import cell_text
-from ..results import Result
+from ..results import ExportRow
 from .exporters import Cell, TableExporter
 
 # Excel's limits.
@@ -111,7 +111,7 @@ class WorkbookExporter(TableExporter):
                 return date.fromisoformat(text)
         return text
 
-    def export_item(self, item: Result) -> None:
+    def export_item(self, item: ExportRow) -> None:
         super().export_item(item)
         if item.repeated:
             return

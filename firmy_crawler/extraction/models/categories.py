@@ -14,7 +14,7 @@ from ..scoring.options import Option
 from ..scoring.scores import ACCEPTED
 from .topics import Topics, places_of, term_counts, topic_scores
 
-Evidence = dict[str, dict[str, float]]  # by label, then by feature
+LabelFeatures = dict[str, dict[str, float]]  # by label, then by feature
 
 _LISTS = lexicon("industries")
 _find_trades, _find_types, _find_signs = (
@@ -31,14 +31,16 @@ _TOPIC_SCALE = 8  # brings the words' score to the size of the other evidence
 _LEAST_CONFIDENCE = 0.25
 
 
-def evidence_of(site_id: str, documents: list[Document], options: list[Option], topics: Topics) -> dict[str, Evidence]:
+def evidence_of(
+    site_id: str, documents: list[Document], options: list[Option], topics: Topics
+) -> dict[str, LabelFeatures]:
     """The evidence for each label of `industry` and of `org_type`."""
     places = places_of(documents)
     names = [option for option in options if option.field == "company_name"]
     name = max(names, key=lambda option: option.confidence, default=None)
 
     scores = topic_scores(topics, term_counts(places))
-    industry: Evidence = {label: {"words": scores.get(label, -1) * _TOPIC_SCALE} for label in _LISTS["trades"]}
+    industry: LabelFeatures = {label: {"words": scores.get(label, -1) * _TOPIC_SCALE} for label in _LISTS["trades"]}
     found = {place: _find_trades(text) for place, text in places.items() if place != "body"}
     found["name"] = _find_trades(name.value) if name and name.confidence >= ACCEPTED else []
     found["domain"] = _find_in_domain(site_id)
@@ -48,7 +50,7 @@ def evidence_of(site_id: str, documents: list[Document], options: list[Option], 
         for label, count in counts.items():
             industry[label][place] = count / (counts.total() + 1) * math.log(2 + counts.total())
 
-    org_type: Evidence = {label: {f"is:{label}": 1.0} for label in (*_LISTS["org_types"], "unknown")}
+    org_type: LabelFeatures = {label: {f"is:{label}": 1.0} for label in (*_LISTS["org_types"], "unknown")}
     if name:
         kind = "sole_trader" if name.is_person else legal_form(name.value)[1] or "unknown"
         org_type[kind]["name" if name.confidence >= ACCEPTED else "doubtful_name"] = name.confidence
@@ -63,7 +65,9 @@ def evidence_of(site_id: str, documents: list[Document], options: list[Option], 
     return {"industry": industry, "org_type": org_type}
 
 
-def categorise(home: Document, evidence: dict[str, Evidence], weights: dict[str, dict[str, float]]) -> Iterator[Option]:
+def categorise(
+    home: Document, evidence: dict[str, LabelFeatures], weights: dict[str, dict[str, float]]
+) -> Iterator[Option]:
     for field, by_label in evidence.items():
         odds = {
             label: math.exp(sum(weights[field].get(feature, 0.0) * value for feature, value in features.items()))

@@ -22,7 +22,7 @@ class Line:
     heading: int  # the index of the last heading above, or -1
     # The depth of the deepest element that holds both this line and the one above. A run of lines with high
     # values is one box on the screen, such as a card or an address block.
-    bond: float
+    shared_depth: float
     repeats: int = 0  # how many other pages have this line in the same header, menu or footer
 
 

@@ -53,14 +53,14 @@ def walk(document: Document, home: Document | None) -> None:
 class _Walker:
     """`block`, `zone`, `depth` and `is_heading` describe the innermost block around what is being read."""
 
-    __slots__ = ("bond", "document", "edges", "heading", "home", "lines", "pieces")
+    __slots__ = ("document", "edges", "heading", "home", "lines", "pieces", "shared_depth")
 
     def __init__(self, document: Document, home: Document | None) -> None:
         self.document, self.home, self.lines = document, home, document.lines
         self.pieces: list[str] = []  # of the line being read, with marks for the edges of elements between them
         self.edges = ""  # the marks and white space since the last piece; most are never needed, as the line ends first
         self.heading = -1
-        self.bond: float = 0
+        self.shared_depth: float = 0
 
     def add(self, text: str) -> None:
         if text.isspace():
@@ -73,8 +73,8 @@ class _Walker:
         text = join_pieces(self.pieces)
         self.pieces.clear()
         if text:
-            self.lines.append(Line(text, zone, block, is_heading, self.heading, self.bond))
-            self.bond = depth
+            self.lines.append(Line(text, zone, block, is_heading, self.heading, self.shared_depth))
+            self.shared_depth = depth
             if is_heading:
                 self.heading = len(self.lines) - 1
 
@@ -119,8 +119,8 @@ class _Walker:
                     pieces.append(text)
                 if pieces:
                     self.end_line(element, inner, depth + 1, is_heading or kind == _HEADING)
-                if self.bond > depth:
-                    self.bond = depth
+                if self.shared_depth > depth:
+                    self.shared_depth = depth
                 self.edges = ""
             elif kind == _CELL:
                 self.edges += CELL_EDGE
@@ -129,7 +129,7 @@ class _Walker:
                 if pieces:
                     self.end_line(block, zone, depth, is_heading)
                 else:  # an empty line parts a paragraph in two
-                    self.bond = min(self.bond, depth - 0.5)
+                    self.shared_depth = min(self.shared_depth, depth - 0.5)
             if (text := element.tail) and (pieces or not text.isspace()):
                 self.add(text)
 
@@ -147,7 +147,7 @@ class _Walker:
             for cell in column:
                 self.visit(cell, cell.text, cell, zone, depth + 1, False, room)
                 self.end_line(cell, zone, depth + 1, False)
-            self.bond = min(self.bond, depth)
+            self.shared_depth = min(self.shared_depth, depth)
 
     def visit_frame(self, frame: Element, zone: Zone, depth: int, room: int) -> None:
         """A header, menu or footer that the home page has too is only counted. That is often half of a page."""

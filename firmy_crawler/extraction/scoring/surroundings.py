@@ -171,11 +171,11 @@ class Reader:
         lines, on_line = mention.document.lines, self.on_line[mention.document]
         rivals = CONTACTS if mention.field in CONTACTS else (mention.field,)
         kept: list[int] = []
-        index, bond = mention.line - 1, lines[mention.line].bond
+        index, shared_depth = mention.line - 1, lines[mention.line].shared_depth
         lowest = max(0, mention.line - _LINES_ABOVE)
         while index >= lowest and lines[index].zone == lines[mention.line].zone:
             top = index
-            while top > max(0, lowest - _LINES_ABOVE) and lines[top].bond > bond:
+            while top > max(0, lowest - _LINES_ABOVE) and lines[top].shared_depth > shared_depth:
                 top -= 1
             fields = {other.field for line in range(top, index + 1) if line in on_line for other in on_line[line][:8]}
             if top == index and mention.field in fields:
@@ -186,7 +186,7 @@ class Reader:
                     kept.append(line)
                     if lines[line].is_heading and not self._is_mere_label(lines[line].text):
                         return kept
-            bond = min(bond, lines[top].bond)
+            shared_depth = min(shared_depth, lines[top].shared_depth)
             index = top - 1
         return kept
 

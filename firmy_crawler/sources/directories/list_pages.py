@@ -12,7 +12,7 @@ from .entries.boilerplate import Boilerplate
 from .entries.cards import Entry, read_cards, span_text
 from .entries.outline import CONTACT
 from .entries.repeats import main_list
-from .entries.spans import Span, spans_from
+from .entries.spans import EntryElements, spans_from
 from .entries.websites import find_website, listed_website
 from .markup import Tree, text_of
 from .pagination.labelling import Pagination, find_pagination
@@ -112,7 +112,7 @@ class ListReader:
             holders = {element for link in links for element in [link, *link.iterancestors()]}
         return self._entries(page, main_list(tree, pager, holders))
 
-    def _entries(self, page: ListPage, spans: list[Span]) -> list[Entry]:
+    def _entries(self, page: ListPage, spans: list[EntryElements]) -> list[Entry]:
         entries = read_cards(page.tree, spans)
         for entry in entries:
             for name, selectors in self.wrapper.card.items():
@@ -161,6 +161,6 @@ def _shows_companies(entries: list[Entry]) -> bool:
     return sum(bool(CONTACT.search(entry.text)) for entry in entries) > len(entries) / 2
 
 
-def _selected_spans(tree: Tree, wrapper: Wrapper) -> list[Span]:
+def _selected_spans(tree: Tree, wrapper: Wrapper) -> list[EntryElements]:
     heads = select_elements(tree.root, wrapper.entry) if wrapper.entry else []
     return spans_from(heads, wrapper.span) if wrapper.span > 1 else [[head] for head in heads]

@@ -13,7 +13,7 @@ from .shards import Shard
 RETRIED = ("unreachable", "blocked")
 
 
-class Target(NamedTuple):
+class QueuedSite(NamedTuple):
     id: str
     url: str
     is_local: bool  # the user named this private address on purpose
@@ -21,19 +21,19 @@ class Target(NamedTuple):
     attempts: int = 0  # how many processes died with this site in progress
 
 
-_TARGETS = select(*(sites.c[name] for name in Target._fields))
+_TARGETS = select(*(sites.c[name] for name in QueuedSite._fields))
 
 
-def claim(store: Store, run: Run, after: int, limit: int, min_attempts: int) -> list[Target]:
+def claim(store: Store, run: Run, after: int, limit: int, min_attempts: int) -> list[QueuedSite]:
     """The next waiting sites. Each counts as an attempt at once, so that a crash leaves a trace."""
     query = _TARGETS.where(_waiting(run.id, run.shard), sites.c.position > after, sites.c.attempts >= min_attempts)
     with store.reading() as connection:
-        targets = [Target(*row) for row in connection.execute(query.order_by(sites.c.position).limit(limit))]
+        targets = [QueuedSite(*row) for row in connection.execute(query.order_by(sites.c.position).limit(limit))]
     _add_attempts(store, run.id, targets, 1)
     return targets
 
 
-def release(store: Store, run_id: int, targets: Iterable[Target]) -> None:
+def release(store: Store, run_id: int, targets: Iterable[QueuedSite]) -> None:
     """Takes back the attempts of sites that were stopped in good order."""
     _add_attempts(store, run_id, targets, -1)
 
@@ -43,10 +43,10 @@ def count_waiting(store: Store, run_id: int, shard: Shard) -> int:
         return connection.scalar(select(func.count()).where(_waiting(run_id, shard))) or 0
 
 
-def answering_sites(store: Store, run_id: int, limit: int) -> list[Target]:
+def answering_sites(store: Store, run_id: int, limit: int) -> list[QueuedSite]:
     query = _TARGETS.where(sites.c.run_id == run_id, sites.c.status == "ok").order_by(sites.c.position.desc())
     with store.reading() as connection:
-        return [Target(*row) for row in connection.execute(query.limit(limit))]
+        return [QueuedSite(*row) for row in connection.execute(query.limit(limit))]
 
 
 def requeue_failed(store: Store, run: Run) -> int:
@@ -69,7 +69,7 @@ def _waiting(run_id: int, shard: Shard) -> ColumnElement[bool]:
     return and_(sites.c.run_id == run_id, sites.c.status.is_(None), shard.holds(sites.c.bucket))
 
 
-def _add_attempts(store: Store, run_id: int, targets: Iterable[Target], change: int) -> None:
+def _add_attempts(store: Store, run_id: int, targets: Iterable[QueuedSite], change: int) -> None:
     if ids := [target.id for target in targets]:
         chosen = update(sites).where(sites.c.run_id == run_id, sites.c.id.in_(ids))
         with store.transaction() as connection:

@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 from ....extraction.candidates.names.legal import core_name
 from ....text import squeeze, words
 from ..markup import UNSEEN_TAGS, Tree
-from .spans import Span
+from .spans import EntryElements
 
 CONTACT = re.compile(r"\w@\w|www\.|\d{3} ?\d{3} ?\d\d|[^\W\d]{3} \d")
 TIME = re.compile(r"\d[:.]\d\d ?[-–]")
@@ -26,7 +26,7 @@ class Boilerplate:
         self._count = 0
         self._holders: defaultdict[str, list[set[str]]] = defaultdict(list)  # the words of each one's name
 
-    def learn(self, name: str, span: Span) -> None:
+    def learn(self, name: str, span: EntryElements) -> None:
         if self._count < SAMPLE:
             self._count += 1
             name_words = set(words(core_name(name)))
@@ -39,7 +39,7 @@ class Boilerplate:
         return {text for text, names in self._holders.items() if len(names) >= enough and not set.intersection(*names)}
 
 
-def contacts_around(tree: Tree, spans: Iterable[Span]) -> set[str]:
+def contacts_around(tree: Tree, spans: Iterable[EntryElements]) -> set[str]:
     return set(_contacts(tree.root, {element for span in spans for element in span}))
 
 

@@ -11,7 +11,7 @@ from ....extraction.candidates.names.legal import legal_form
 from ....text import fold, squeeze
 from ..markup import HEADINGS, UNSEEN_TAGS, Tree, pattern, text_of
 from .list_scores import mean
-from .spans import Span
+from .spans import EntryElements
 
 Slot = tuple[str, int]  # where a text stands in its record: the path of its block, and its place there
 INLINE_TAGS = frozenset({"a", "b", "strong", "span", "em", "i", "font", "small", "u"})
@@ -26,7 +26,7 @@ SAMPLE = 60
 class Entry:
     """One record of a list."""
 
-    span: Span = field(repr=False)
+    span: EntryElements = field(repr=False)
     name: str
     text: str
     link: str | None = None  # to its page in the directory
@@ -44,7 +44,7 @@ class Piece:
     href: str | None
 
 
-def read_cards(tree: Tree, spans: list[Span]) -> list[Entry]:
+def read_cards(tree: Tree, spans: list[EntryElements]) -> list[Entry]:
     """Without adverts, and without rows that only divide the list."""
     records = [(span, pieces) for span in spans if (pieces := _pieces(span))]
     if len(records) > 2 and _is_header(records[0][0], [span for span, _ in records[1:6]]):
@@ -71,7 +71,7 @@ def read_cards(tree: Tree, spans: list[Span]) -> list[Entry]:
     return ordinary if len(ordinary) > len(entries) / 2 else entries
 
 
-def span_text(span: Span) -> str:
+def span_text(span: EntryElements) -> str:
     if len(span) == 1:
         return text_of(span[0])
     return squeeze(
@@ -91,7 +91,7 @@ def column_names(row: HtmlElement) -> list[str]:
     return [] if any(re.search(r"\d|@", name) for name in names) else names
 
 
-def _pieces(span: Span) -> list[Piece]:
+def _pieces(span: EntryElements) -> list[Piece]:
     pieces: list[Piece] = []
     places: Counter[str] = Counter()
 
@@ -163,7 +163,7 @@ def _looks_like_name(text: str) -> float:
     return 0.3 if len(text) > 120 or letters < 0.4 * len(text) else 1
 
 
-def _hrefs(span: Span) -> dict[str, bool]:
+def _hrefs(span: EntryElements) -> dict[str, bool]:
     """Each link of a record, and whether it may lead to the record's own page though it is not on the name."""
     found: dict[str, bool] = {}
     for element in span:
@@ -180,10 +180,10 @@ def _links(element: HtmlElement) -> Iterator[HtmlElement]:
     return element.iter("a") if around is None else iter([around])
 
 
-def _is_header(first: Span, others: list[Span]) -> bool:
+def _is_header(first: EntryElements, others: list[EntryElements]) -> bool:
     """Column headings in a row like any other: words alone, above records that all have numbers or links."""
 
-    def has_values(span: Span) -> bool:
+    def has_values(span: EntryElements) -> bool:
         return bool(re.search(r"\d|@|www", span_text(span))) or any(True for part in span for _ in part.iter("a"))
 
     return (

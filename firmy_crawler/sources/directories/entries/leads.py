@@ -25,7 +25,7 @@ from . import linked_data
 from .boilerplate import erase
 from .cards import Entry, column_names
 from .details import Detail
-from .spans import Span
+from .spans import EntryElements
 from .websites import find_website, listed_website
 
 NORMALISERS: dict[str, Callable[[str], Any]] = {
@@ -105,7 +105,7 @@ def _statement(
     return statement
 
 
-def _fragment(span: Span) -> HtmlElement:
+def _fragment(span: EntryElements) -> HtmlElement:
     """A copy of a card as a page of its own. A table's cells get their column's heading for a label."""
     if len(span) == 1 and span[0].tag == "tr":
         cells = [deepcopy(cell) for cell in span[0].iterchildren("td", "th")]

@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 from ..markup import HEADINGS, Tree
 from .list_scores import Record, ceiling, holds_list, likeness, mean, sample, score, shape
 from .outline import FURNITURE, Box, outline
-from .spans import Span, spans_from
+from .spans import EntryElements, spans_from
 
 NEVER_RECORDS = frozenset({"br", "hr", "img", "input", "option", "label", "button", "th", "thead", "form"})
 TITLE_TAGS = HEADINGS | {"dt", "b", "strong"}
@@ -17,7 +17,7 @@ LEAST_SCORE = 2.0
 ABOVE_PAGER, BELOW_PAGER, UNDER_TITLE = 2.5, 1.5, 1.3
 
 
-def main_list(tree: Tree, pager: list[HtmlElement], among: set[HtmlElement] | None = None) -> list[Span]:
+def main_list(tree: Tree, pager: list[HtmlElement], among: set[HtmlElement] | None = None) -> list[EntryElements]:
     """`pager` holds the page's paging controls, which stand next to the list. `among` narrows the choice."""
     boxes = outline(tree)
     controls = [boxes[element].start for element in pager[:2] + pager[-2:] if element in boxes]
@@ -140,7 +140,7 @@ def _placement(records: list[Record], controls: list[int], titles: list[int]) ->
     return (ABOVE_PAGER if is_above else BELOW_PAGER if is_below else 1) * (UNDER_TITLE if is_under_title else 1)
 
 
-def _widened(spans: list[Span]) -> list[Span]:
+def _widened(spans: list[EntryElements]) -> list[EntryElements]:
     """The outermost elements that hold one record each, since a card's buttons often stand beside its text."""
     while len(parents := {span[0].getparent(): None for span in spans}) == len(spans) > 2:
         spans = [[parent] for parent in parents if parent is not None]

@@ -8,12 +8,12 @@ from lxml.html import HtmlElement
 
 from ..markup import HEADINGS
 
-Span = list[HtmlElement]  # one record: an element, or neighbours
+EntryElements = list[HtmlElement]  # one record: an element, or neighbours
 Kind = tuple[object, str | None]
 LONGEST_SPAN = 30
 
 
-def spans_from(heads: list[HtmlElement], usual_length: int = LONGEST_SPAN) -> list[Span]:
+def spans_from(heads: list[HtmlElement], usual_length: int = LONGEST_SPAN) -> list[EntryElements]:
     """Each head with the neighbours that belong to it. `usual_length` serves where there are too few to compare."""
     spans, closed = _cut(heads)
     if closed and (lead := _lead(spans[0], spans[-1])):
@@ -28,7 +28,7 @@ def spans_from(heads: list[HtmlElement], usual_length: int = LONGEST_SPAN) -> li
     return [span if span[0] in whole else _trimmed(span, usual) for span in spans]
 
 
-def _cut(heads: list[HtmlElement]) -> tuple[list[Span], list[Span]]:
+def _cut(heads: list[HtmlElement]) -> tuple[list[EntryElements], list[EntryElements]]:
     """Each head with what follows it in its section; and those of the spans that the next head closes."""
     starts = set(heads)
     spans, closed = [], []
@@ -44,7 +44,7 @@ def _cut(heads: list[HtmlElement]) -> tuple[list[Span], list[Span]]:
     return spans, closed
 
 
-def _lead(first: Span, last: Span) -> int:
+def _lead(first: EntryElements, last: EntryElements) -> int:
     """How many elements, such as a logo, stand before each record's head rather than after it."""
     before = _before(first[0], len(first) - 1)
     pairs = takewhile(lambda pair: _kind(pair[0]) == _kind(pair[1]), zip(before, reversed(first), strict=False))
@@ -65,11 +65,11 @@ def _start(head: HtmlElement, opening: list[Kind]) -> HtmlElement:
     return head
 
 
-def _before(element: HtmlElement, count: int) -> Span:
+def _before(element: HtmlElement, count: int) -> EntryElements:
     return list(islice(element.itersiblings("*", preceding=True), count))
 
 
-def _trimmed(span: Span, usual: dict[Kind, int]) -> Span:
+def _trimmed(span: EntryElements, usual: dict[Kind, int]) -> EntryElements:
     seen: Counter[Kind] = Counter()
     for index, element in enumerate(span[1:], 1):
         seen[_kind(element)] += 1

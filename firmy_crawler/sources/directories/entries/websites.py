@@ -10,7 +10,7 @@ from ....domains import is_marketplace, is_social, site_id, web_url
 from ....text import fold
 from ....vocabulary import vocabulary
 from ..markup import Tree, names_of, pattern, text_of
-from .spans import Span
+from .spans import EntryElements
 
 DOMAIN = re.compile(
     r"(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,5}(?!php|htm|asp|jsp)[a-z]{2,24}(?::\d+)?(?:/\S*)?", re.IGNORECASE
@@ -38,7 +38,7 @@ def listed_website(tree: Tree, text: str) -> str | None:
     return parts._replace(query="&".join(kept)).geturl()
 
 
-def find_website(tree: Tree, span: Span, name: str, ignored: Container[str], only_shown: bool) -> str | None:
+def find_website(tree: Tree, span: EntryElements, name: str, ignored: Container[str], only_shown: bool) -> str | None:
     """A link that is shown as the website, or else the only one that leaves the directory."""
     shown: list[str] = []
     unexplained: list[str] = []
@@ -52,7 +52,7 @@ def find_website(tree: Tree, span: Span, name: str, ignored: Container[str], onl
     return next(iter(shown or (unexplained if is_clear else profiles)), None)
 
 
-def _addresses(span: Span, name: str, origin: str) -> Iterator[tuple[str, bool]]:
+def _addresses(span: EntryElements, name: str, origin: str) -> Iterator[tuple[str, bool]]:
     printed = []
     for element in span:
         for link in element.iter("a"):

@@ -19,7 +19,7 @@ YEAR = re.compile(r"20[0-3]\d(?:[01]\d)?(?:[0-3]\d)?")
 
 
 @dataclass(slots=True)
-class Run:
+class ControlRow:
     """Controls that stand side by side in one small part of the tree: a pager, or something that looks like one."""
 
     controls: list[Control] = field(default_factory=list)
@@ -54,15 +54,15 @@ def declared_neighbours(tree: Tree) -> dict[str | None, str]:
     return {tree.resolve(href): rel for href, rel in links if rel in ("next", "prev")}
 
 
-def _runs(controls: list[Control]) -> list[Run]:
-    runs: list[Run] = []
+def _runs(controls: list[Control]) -> list[ControlRow]:
+    runs: list[ControlRow] = []
     for control in controls:
         if runs and (box := _shared_box(runs[-1].controls[-1], control)) is not None:
             run = runs[-1]
             if run.box is None or box in run.box.iterancestors():
                 run.box = box
         else:
-            runs.append(Run())
+            runs.append(ControlRow())
         runs[-1].controls.append(control)
     return runs
 
@@ -83,7 +83,7 @@ def _is_terse(box: HtmlElement) -> bool:
     return all(len(text.strip()) < 40 for text in islice(box.itertext(), 60))
 
 
-def _kind(run: Run) -> tuple[object, ...]:
+def _kind(run: ControlRow) -> tuple[object, ...]:
     """The same for the little pagers that a forum has on each thread, and for each card's "more" link."""
     first = run.controls[0]
     return first.number is None, first.words, *((node.tag, node.get("class")) for node in _lineage(first.element, 3))
@@ -142,7 +142,7 @@ def _target(control: Control, here: list[str], declared: dict[str | None, str]) 
     }
 
 
-def _add_neighbours(run: Run, rows: list[Features]) -> None:
+def _add_neighbours(run: ControlRow, rows: list[Features]) -> None:
     controls = run.controls
     numbered = [index for index, control in enumerate(controls) if control.number is not None]
     numbers = [control.number for control in controls if control.number is not None]
@@ -194,7 +194,7 @@ def _points(row: Features, cue: str, side: str) -> bool:
     return any(row.get(name) for name in (f"says {cue}", f"word {side}", f"word double_{side}", f"mark {side}"))
 
 
-def _current_page(run: Run, rows: list[Features], numbers: list[int]) -> int | None:
+def _current_page(run: ControlRow, rows: list[Features], numbers: list[int]) -> int | None:
     """The one number that is marked or leads to this very page, or else the one that is no link."""
     pairs = zip(run.controls, rows, strict=True)
     marked = {control.number for control, row in pairs if row.get("mark current") or row.get("same page")} - {None}

@@ -5,7 +5,7 @@ import re
 from collections.abc import AsyncGenerator
 
 from ....crawl.browser.chromium import Browser
-from ....crawl.browser.script_pages import has_program, is_shell
+from ....crawl.browser.script_pages import has_program, needs_scripts
 from ....crawl.failures import FetchError
 from ....crawl.fetcher import Fetcher
 from ....crawl.site.home import as_page
@@ -61,7 +61,7 @@ class DirectoryPages:
 
     async def detail(self, url: str, stay_on: Tree) -> Tree:
         page = await self.get(url, stay_on)
-        if self._may_render and not self._browser.missing and is_shell(read_page(page)):
+        if self._may_render and not self._browser.missing and needs_scripts(read_page(page)):
             page = await self._browser.render(page, self._fetcher.download)
         return parse(page.url, page.content)
 

@@ -8,7 +8,7 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from ..entries.cards import Entry
-from ..entries.spans import Span, spans_from
+from ..entries.spans import EntryElements, spans_from
 from ..entries.websites import listed_website
 from ..markup import Tree, pattern
 from .wrapper import Selectors, select_elements, select_values
@@ -17,7 +17,7 @@ STABLE_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")  # a digit makes it one entry's
 SAMPLE = 30
 
 
-def entry_selector(tree: Tree, spans: list[Span]) -> str | None:
+def entry_selector(tree: Tree, spans: list[EntryElements]) -> str | None:
     """The shortest selector that gives these records and little else: an advert or a header may match as well."""
     heads = [span[0] for span in spans]
     wanted = set(heads)

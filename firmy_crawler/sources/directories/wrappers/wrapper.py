@@ -13,7 +13,7 @@ from lxml.html import HtmlElement
 from parsel import Selector
 
 from ....errors import FirmyError
-from ..entries.spans import Span
+from ..entries.spans import EntryElements
 from ..markup import text_of
 
 Selectors = dict[str, list[str]]  # by field; the first selector that matches counts
@@ -112,7 +112,7 @@ def select_elements(element: HtmlElement, selector: str) -> list[HtmlElement]:
     return [match for match in select(element, selector) if isinstance(match, HtmlElement)]
 
 
-def select_values(span: Span, name: str, selectors: list[str]) -> list[str]:
+def select_values(span: EntryElements, name: str, selectors: list[str]) -> list[str]:
     """An element stands for its text, or for its `href` where the field is an address."""
     for selector in selectors:
         matches = (match for element in span for match in select(element, selector))
