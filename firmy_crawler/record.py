@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Status = Literal["ok", "no_data", "no_website", "unreachable", "blocked", "robots", "refused"]
+Status = Literal["ok", "partial", "no_data", "no_website", "unreachable", "blocked", "robots", "refused"]
 
 
 @dataclass(slots=True)
@@ -13,8 +13,20 @@ class Evidence:
     value: Any
     page: str
     text: str  # as printed
-    method: str  # metadata, regex, ml, directory or register
+    method: str  # metadata, regex, ml, directory, register or user
     confidence: float
+    sentence: str = ""  # the words around it, without staff contacts
+
+
+@dataclass(slots=True)
+class Branch:
+    """One of the operator's premises."""
+
+    name: str | None = None
+    address: str | None = None
+    phones: list[str] = field(default_factory=list)
+    emails: list[str] = field(default_factory=list)
+    opening_hours: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -69,4 +81,12 @@ class Company:
     org_type: str | None = None
     listings: list[Listing] = field(default_factory=list)
     register: dict[str, Any] = field(default_factory=dict)
+    branches: list[Branch] = field(default_factory=list)
+    description: str | None = None
+    cms: str | None = None
+    is_shop: bool | None = None
+    municipality: str | None = None  # of the seat, like the next two, in official spelling
+    district: str | None = None
+    region: str | None = None
+    found_by: str | None = None  # for a site that we looked for: what proved that it is this company's
     evidence: dict[str, list[Evidence]] = field(default_factory=dict)  # by field

@@ -45,6 +45,7 @@ _NESTED: dict[str, dict[str, Getter]] = {
         f"register_{key}": _registered(key)
         for key in ("company_in", "name", "seat", "legal_form", "nace", "state", "flags")
     },
+    "branches": {},
     "evidence": {},
 }
 _NESTED_COLUMNS = {name: getter for group in _NESTED.values() for name, getter in group.items()}

@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from ..record import Company, Evidence, Listing
+from ..record import Branch, Company, Evidence, Listing
 
 _JOINED = {"aliases", "listings", "register"}  # kept in other tables, and joined at export
 _COMPANY_FIELDS = [field.name for field in fields(Company) if field.name not in {*_JOINED, "evidence"}]
@@ -26,6 +26,7 @@ def record_row(company: Company) -> dict[str, Any]:
 
 def company_from(data: dict[str, Any], evidence: dict[str, Any] | None = None) -> Company:
     company = Company(**{name: data[name] for name in _COMPANY_FIELDS if name in data})
+    company.branches = [Branch(**branch) for branch in data.get("branches", ())]
     company.evidence = {name: [Evidence(**entry) for entry in entries] for name, entries in (evidence or {}).items()}
     return company
 
