@@ -34,10 +34,11 @@ __all__ = [
 ]
 
 METHODS = ("metadata", "regex", "ml", "all")
+_READABLE = ("ok", "partial")
 
 
 def read(site: Site) -> list[Document]:
-    if site.status != "ok" or not site.pages:
+    if site.status not in _READABLE or not site.pages:
         return []
     home = read_page(site.pages[0])
     return [home, *(read_page(page, home) for page in site.pages[1:])]
@@ -59,7 +60,7 @@ def _rules() -> list[Callable[[Document], Iterable[Candidate]]]:
 def add_rules(site: Site) -> None:
     set_page_types(read(site))
     # What is listed first counts, so the pages are put in one order, whichever they were fetched or saved in.
-    if site.status == "ok":
+    if site.status in _READABLE:
         site.pages[1:] = sorted(site.pages[1:], key=lambda page: (PAGE_TYPES.index(read_page(page).kind), page.url))
     for document in read(site):
         for find in _rules():

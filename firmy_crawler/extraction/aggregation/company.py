@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import fields
+from itertools import chain
 
 from ...items import Site
 from ...record import Company, Evidence
 from ..scoring.options import Option
 from . import choices
+from .branches import branches_of
+from .sentences import Quoter
 
 _LISTS = {field.name for field in fields(Company) if field.default_factory is list}
+_MOST_VALUES = 50
 _CHOICES: dict[str, Callable[[list[Option]], list[Option]]] = {
     "phones": choices.contacts,
     "emails": choices.contacts,
@@ -26,35 +30,38 @@ def build_company(site: Site, options: list[Option]) -> Company:
     by_field: dict[str, list[Option]] = {}
     for option in options:
         by_field.setdefault(option.field, []).append(option)
+    chosen: dict[str, list[Option]] = {}
     for field, rivals in by_field.items():
         if field == "addresses":
-            _put_addresses(company, choices.seat_first(rivals))
-            continue
-        chosen = _CHOICES.get(field, choices.accepted)(rivals)
-        if chosen and field in ("company_name", "trade_name"):
-            choices.best_spelling(chosen[0])
-        _put(company, field, chosen)
+            own = choices.seat_first(rivals)
+            chosen |= {"company_address": own[:1], "addresses": own[1:]}
+        else:
+            chosen[field] = _CHOICES.get(field, choices.accepted)(rivals)[: _MOST_VALUES if field in _LISTS else 1]
+            if chosen[field] and field in ("company_name", "trade_name"):
+                choices.best_spelling(chosen[field][0])
+    for option in chain.from_iterable(chosen.values()):
+        option.chosen = True
+    quoter = Quoter(options)
+    for field, taken in chosen.items():
+        _put(company, field, taken, quoter)
+    for seat in chosen.get("company_address", ()):
+        company.street, company.postcode, company.city = seat.value.street, seat.value.postcode, seat.value.city
+    company.branches = branches_of(chosen, options)
     if company.status == "ok" and company.evidence.keys() <= _GUESSES:
         company.status = "no_data"
         company.status_detail = company.status_detail or "The pages state no company details or contacts."
     return company
 
 
-def _put_addresses(company: Company, own: list[Option]) -> None:
-    if own:
-        seat = own[0].value
-        company.street, company.postcode, company.city = seat.street, seat.postcode, seat.city
-    _put(company, "company_address", own[:1])
-    _put(company, "addresses", own[1:])
-
-
-def _put(company: Company, field: str, chosen: list[Option]) -> None:
+def _put(company: Company, field: str, chosen: list[Option], quoter: Quoter) -> None:
     evidence = []
-    for option in chosen if field in _LISTS else chosen[:1]:
-        option.chosen = True
+    for option in chosen:
         best = option.mentions[0]
         value = str(option.value) if option.field == "addresses" else option.value
-        evidence.append(Evidence(value, best.document.url, best.text[:300], best.method, round(option.confidence, 2)))
+        confidence = round(option.confidence, 2)
+        evidence.append(
+            Evidence(value, best.document.url, best.text[:300], best.method, confidence, quoter.sentence(best))
+        )
     if evidence:
         company.evidence[field] = evidence
         setattr(company, field, [item.value for item in evidence] if field in _LISTS else evidence[0].value)
