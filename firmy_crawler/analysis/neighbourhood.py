@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from ..errors import FirmyError
 from ..extraction.candidates.names.legal import core_name, legal_name
+from ..stemming import SHORTEST_STEM, forms, stem
 from ..store.database import Store
 from ..store.search import PAGE_BREAK, sample_texts, sites_with
 from ..text import compact, fold_words, squeeze
-from .terms import forms, is_important, stem
+from ..vocabulary import vocabulary
 
 RADIUS = 25  # words on either side
 MOST_SITES = 300
@@ -20,6 +21,8 @@ MOST_PASSAGES = 8  # of one site
 MOST_WORDS = 10
 BACKGROUND_SITES = 100  # they show which terms are common everywhere
 SHOWN_RADIUS = 45  # characters
+
+_UNIMPORTANT = frozenset(vocabulary("search", __package__)["unimportant"].split())
 
 
 class Term(NamedTuple):
@@ -55,7 +58,7 @@ class _Passage(NamedTuple):
 def neighbourhood(store: Store, query: str, stop: Sequence[str] = (), most: int = 20) -> Neighbourhood:
     """A passage counts if it has all the words of the query and none of the stop words."""
     typed = fold_words(query).split()
-    groups = [forms(word) for word in dict.fromkeys([w for w in typed if is_important(w) or w.isdigit()] or typed)]
+    groups = [forms(word) for word in dict.fromkeys([w for w in typed if _is_important(w) or w.isdigit()] or typed)]
     if not 0 < len(groups) <= MOST_WORDS:
         raise FirmyError(f"Give from 1 to {MOST_WORDS} words to look for.")
     unwanted = {form for word in fold_words(" ".join(stop)).split() for form in forms(word)}
@@ -71,6 +74,10 @@ def neighbourhood(store: Store, query: str, stop: Sequence[str] = (), most: int 
         named=_named(by_site, {site.id: site.name or "" for site in found})[:most],
         is_sample=len(found) == MOST_SITES,
     )
+
+
+def _is_important(word: str) -> bool:
+    return len(word) >= SHORTEST_STEM and word.isalpha() and word not in _UNIMPORTANT
 
 
 def _passages(text: str, groups: list[list[str]], unwanted: set[str]) -> Iterator[_Passage]:
@@ -104,7 +111,7 @@ def _terms(sites: list[list[_Passage]], asked: set[str], background: list[str], 
     for passages in sites:
         near = [word for passage in passages for word in passage.words]
         counts.update(near)
-        site_counts.update({stem(word) for word in set(near) if is_important(word)} - asked)
+        site_counts.update({stem(word) for word in set(near) if _is_important(word)} - asked)
     spellings = defaultdict(list)
     for word, _ in counts.most_common():
         spellings[stem(word)].append(word)

@@ -4,11 +4,11 @@ import pytest
 
 from firmy_crawler.analysis.connections import connections
 from firmy_crawler.analysis.neighbourhood import neighbourhood
-from firmy_crawler.analysis.terms import forms
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
+from firmy_crawler.stemming import forms
 from firmy_crawler.store.runs import delete_runs
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.stores import stored_run

@@ -1,14 +1,13 @@
-"""Brings the forms of a Czech word together, with or without diacritics, which a Snowball stemmer depends on."""
+"""Brings the forms of a Czech word together. Snowball would need the diacritics, which people often leave out."""
 
 import re
 from functools import lru_cache
 
-from ..vocabulary import vocabulary
+from .vocabulary import vocabulary
 
 SHORTEST_STEM = 3
 
-_ENDINGS = vocabulary("search", __package__)["endings"].split()
-_UNIMPORTANT = frozenset(vocabulary("search", __package__)["unimportant"].split())
+_ENDINGS = vocabulary("endings")["of_nouns_and_adjectives"].split()
 _ENDING = re.compile(rf"(?<=[a-z]{{{SHORTEST_STEM}}})(?:{'|'.join(_ENDINGS)})$")
 _LIKE_AN_ENDING = re.compile(rf"(?<=[a-z]{{{SHORTEST_STEM}}})[ei]m$")  # systém loses it, so systémy must too
 _FLEETING_E = re.compile(r"(?<=[a-z]{2}[^aeiouy])e(?=[kcn]$)")  # zámek, zámku
@@ -25,7 +24,3 @@ def forms(word: str) -> list[str]:
     base = stem(word)
     bases = (base, f"{base[:-1]}e{base[-1]}", f"{base}em", f"{base}im")
     return sorted({word} | {form for start in bases for end in ("", *_ENDINGS) if stem(form := start + end) == base})
-
-
-def is_important(word: str) -> bool:
-    return len(word) >= SHORTEST_STEM and word.isalpha() and word not in _UNIMPORTANT
