@@ -4,14 +4,15 @@ import os
 import time
 from collections.abc import Sequence
 from http.client import HTTPException
-from importlib.metadata import version
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 import orjson
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
+from ... import __version__
 from .subjects import Subject, subject_from
 
 BASE_URL = "https://ares.gov.cz/ekonomicke-subjekty-v-be/rest"
@@ -27,7 +28,8 @@ class Outage(Exception):
 
     def __init__(self, cause: str, retry_after: float | None = 0) -> None:
         super().__init__(cause)
-        self.retry_after = retry_after  # None where asking again would not help
+        self.retry_after = retry_after or 0
+        self.may_pass = retry_after is not None and retry_after <= LONGEST_WAIT_SECONDS
 
 
 class Ares:
@@ -37,11 +39,17 @@ class Ares:
         self._headers = {
             "Content-Type": "application/json",
             "Accept": "application/json",
-            "User-Agent": f"firmy-crawler/{version('firmy-crawler')}",
+            "User-Agent": f"firmy-crawler/{__version__}",
         }
         on_this_machine = urlsplit(base_url).hostname in ("localhost", "127.0.0.1", "::1")  # where no proxy can reach
         self._opener = build_opener(ProxyHandler({} if on_this_machine else None))
         self._last_request = 0.0
+        self._retrying = Retrying(
+            retry=retry_if_exception(lambda error: isinstance(error, Outage) and error.may_pass),
+            stop=stop_after_attempt(len(RETRY_SECONDS) + 1),
+            wait=_pause,
+            reraise=True,
+        )
 
     def by_ico(self, icos: Sequence[str]) -> list[Subject]:
         """Unknown and deleted subjects are left out."""
@@ -52,14 +60,7 @@ class Ares:
         return self._search({"obchodniJmeno": name, "start": 0, "pocet": BATCH})
 
     def _search(self, query: dict[str, Any]) -> list[Subject]:
-        for pause in RETRY_SECONDS:
-            try:
-                return self._request(query)
-            except Outage as outage:
-                if outage.retry_after is None or outage.retry_after > LONGEST_WAIT_SECONDS:
-                    raise
-                time.sleep(max(pause, outage.retry_after))
-        return self._request(query)
+        return self._retrying(self._request, query)
 
     def _request(self, query: dict[str, Any]) -> list[Subject]:
         time.sleep(max(0, self._last_request + PAUSE_SECONDS - time.monotonic()))
@@ -82,6 +83,12 @@ class Ares:
             raise Outage(str(getattr(error, "reason", error))) from None
         except (ValueError, KeyError, TypeError, AttributeError):
             raise Outage("its answer is not the documented JSON") from None
+
+
+def _pause(state: RetryCallState) -> float:
+    outage = state.outcome.exception() if state.outcome else None
+    usual = RETRY_SECONDS[: state.attempt_number][-1]
+    return max(usual, outage.retry_after) if isinstance(outage, Outage) else usual
 
 
 def _means_no_match(error: HTTPError, query: dict[str, Any]) -> bool:

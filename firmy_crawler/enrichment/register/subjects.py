@@ -6,6 +6,7 @@ from typing import Any
 from ...vocabulary import vocabulary
 
 Subject = dict[str, Any]  # as the store's cache keeps it
+EVIDENCE_NUMBER = "2"  # a village may have both a house and a cottage with the same number
 
 
 def subject_from(answer: dict[str, Any]) -> Subject:
@@ -18,10 +19,16 @@ def subject_from(answer: dict[str, Any]) -> Subject:
         "seat": next(filter(None, map(_address, [answer.get("sidlo"), *other_seats])), None),
         "legal_form": code and vocabulary("legal_forms", __package__).get(code, code),
         "legal_form_code": code,
-        "nace": sorted(set(answer.get("czNace") or answer.get("czNace2008") or ()) - {"00"}),
+        "nace": _activities(answer.get("czNace")),  # CZ-NACE 2025, where the same number may mean another trade
+        "nace_2008": _activities(answer.get("czNace2008")),
+        "vat_id": next((dic for dic in map(answer.get, ("dic", "dicSkDph")) if dic and dic.startswith("CZ")), None),
         "founded_on": answer.get("datumVzniku"),
         "ended_on": answer.get("datumZaniku"),
     }
+
+
+def _activities(codes: list[str] | None) -> list[str]:
+    return sorted(set(codes or ()) - {"00"})
 
 
 def _address(seat: dict[str, Any] | None) -> str | None:
@@ -31,7 +38,8 @@ def _address(seat: dict[str, Any] | None) -> str | None:
     if not all(key in seat for key in ("cisloDomovni", "psc", "nazevObce")) or seat.get("kodStatu", "CZ") != "CZ":
         return text and re.sub(r"\b(\d{3})(\d\d)\b(?= \w)", r"\1 \2", text)
     street = seat.get("nazevUlice") or seat.get("nazevCastiObce") or seat["nazevObce"]
-    number = str(seat["cisloDomovni"])
+    kind = "č. ev. " if str(seat.get("typCisloDomovni")) == EVIDENCE_NUMBER else ""
+    number = f"{kind}{seat['cisloDomovni']}"
     if "cisloOrientacni" in seat:
         number += f"/{seat['cisloOrientacni']}{seat.get('cisloOrientacniPismeno', '')}"
     postcode = str(seat["psc"]).zfill(5)

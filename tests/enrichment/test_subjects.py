@@ -1,0 +1,30 @@
+import pytest
+
+from firmy_crawler.enrichment.register.subjects import subject_from
+
+SEAT = {"nazevObce": "Lhota", "cisloDomovni": 52, "psc": 27301}
+
+
+@pytest.mark.parametrize(
+    ("kind", "seat"),
+    [(1, "Lhota 52, 273 01 Lhota"), (2, "Lhota č. ev. 52, 273 01 Lhota"), ("2", "Lhota č. ev. 52, 273 01 Lhota")],
+)
+def test_an_evidence_number_is_not_a_house_number(kind, seat):
+    assert subject_from({"sidlo": SEAT | {"typCisloDomovni": kind}})["seat"] == seat
+
+
+def test_the_two_classifications_of_activities_stay_apart():
+    subject = subject_from({"czNace2008": ["45200", "00"]})
+    assert (subject["nace"], subject["nace_2008"]) == ([], ["45200"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "vat_id"),
+    [
+        ({"dic": "CZ00123455", "dicSkDph": "N/A"}, "CZ00123455"),
+        ({"dicSkDph": "CZ699000123"}, "CZ699000123"),
+        ({"ico": "00123455", "dicSkDph": "N/A"}, None),
+    ],
+)
+def test_the_vat_id_is_the_registers_and_never_derived(answer, vat_id):
+    assert subject_from(answer)["vat_id"] == vat_id
