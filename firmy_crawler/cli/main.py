@@ -1,44 +1,67 @@
 """The entry point of the `firmy` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from .. import __version__
 from ..errors import FirmyError
 from .crawling import crawl, demo, listing, schedule, status
 from .extracting import evaluate, explain, extract, train
+from .printing import print_notes, survive_narrow_encodings
 from .results import changes, export, forget, prune, related, report
+
+# In the order that --help lists them. Each module's command is the function of the same name.
+COMMANDS = (
+    demo,
+    crawl,
+    extract,
+    explain,
+    evaluate,
+    export,
+    report,
+    status,
+    changes,
+    related,
+    forget,
+    prune,
+    schedule,
+    listing,
+    train,
+)
 
 
 def main() -> None:
+    survive_narrow_encodings()
     app = typer.Typer(
         help="Turn Czech company websites into one clean record per domain.",
+        callback=_options,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,  # Rich would double the time that --help takes
     )
-    # In the order that --help lists them. Each module's command is the function of the same name.
-    for module in (
-        demo,
-        crawl,
-        extract,
-        explain,
-        evaluate,
-        export,
-        report,
-        status,
-        changes,
-        related,
-        forget,
-        prune,
-        schedule,
-        listing,
-        train,
-    ):
-        command = getattr(module, module.__name__.rpartition(".")[2])
-        app.command(context_settings=getattr(module, "CONTEXT_SETTINGS", None))(command)
+    for module in COMMANDS:
+        name = module.__name__.rpartition(".")[2]
+        if isinstance(command := getattr(module, name), typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(context_settings=getattr(module, "CONTEXT_SETTINGS", None))(command)
     try:
         app()
     except (FirmyError, OSError) as error:
-        sys.exit(f"firmy: {error}")
+        print_notes(f"firmy: {error}".split("\n"))
+        sys.exit(1)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"firmy-crawler {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Typer takes the options that stand before a command from this signature."""

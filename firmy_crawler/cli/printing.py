@@ -1,12 +1,31 @@
 """Prints results in a terminal or a pipe."""
 
+import codecs
+import io
 import re
+import sys
+import unicodedata
 from collections.abc import Sequence
 
 import typer
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 WIDEST_PADDING = 40
+
+
+def survive_narrow_encodings() -> None:
+    """A pipe on Western Windows has no č or ř. They are printed as c and r."""
+    codecs.register_error("plainer", _plainer)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="plainer")
+
+
+def _plainer(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    plain = unicodedata.normalize("NFKD", error.object[error.start]).encode("ascii", "ignore").decode()
+    return plain or "?", error.start + 1
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
