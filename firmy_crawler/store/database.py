@@ -17,6 +17,7 @@ from .locks import Lock
 
 DEFAULT_LOCATION = "firmy.sqlite"
 BUSY_SECONDS = 600  # how long to wait for another process's write to SQLite
+_TABLES_OF_EVERY_REVISION = {"runs", "leads", "records"}
 
 
 class Store:
@@ -44,7 +45,7 @@ class Store:
             raise FirmyError('PostgreSQL needs the postgres extra: pip install ".[postgres]"') from None
         if self.path:
             event.listen(self.engine, "connect", _prepare_sqlite)
-        self._migrate()
+        self._migrate(create)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -87,11 +88,16 @@ class Store:
             cause = str(error.orig).strip().partition("\n")[0]
             raise FirmyError(f"the store {self.name} cannot be used: {cause}") from None
 
-    def _migrate(self) -> None:
+    def _migrate(self, create: bool) -> None:
         known = migrations.revisions()
         with self.reading() as connection:
-            versioned = inspect(connection).has_table("alembic_version")
+            tables = set(inspect(connection).get_table_names())
+            versioned = "alembic_version" in tables
             revision = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
+        # A PostgreSQL database may be shared with other programs' tables. A file is ours alone.
+        may_become_ours = create and not revision and not (self.path and tables)
+        if not may_become_ours and not (revision and tables >= _TABLES_OF_EVERY_REVISION):
+            raise FirmyError(f"{self.name} is not a store of firmy-crawler. It was left as it is.")
         if revision and revision not in known:
             raise FirmyError(f"the store {self.name} was written by a newer firmy-crawler or by another program")
         if revision != known[-1]:
