@@ -16,8 +16,9 @@ import orjson
 from ...domains import site_id, web_url
 from ...errors import FirmyError
 from ...items import Page, Site, address_order
-from .archives import NO_ADDRESS, decoded, files_in, is_html, is_warc, saved_page, warc_pages
+from .folders import NO_ADDRESS, decoded, files_in, is_html, saved_page
 from .mappings import Located, is_json_lines, json_line, json_lines, keyed, read_mappings
+from .warc import is_warc, warc_pages
 
 _HOME = re.compile(r"[^/]*//[^/?#]*/?(?:(?:index|default)\.\w+)?", re.IGNORECASE)
 
@@ -73,6 +74,7 @@ def _copied(rows: Iterable[Located], copy: Path) -> Iterator[tuple[str, int]]:
             site, page = _site_id(where, row), _page(row)
             yield site, file.tell()
             line = {"id": site, "url": page.url, "content": page.content, "crawledat": str(row.get("crawledat") or "")}
+            line |= {"unread": row["unread"]} if isinstance(row.get("unread"), str) else {}
             try:
                 file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
             except orjson.JSONEncodeError as error:
@@ -85,15 +87,17 @@ def _numbered(pages: Iterable[Mapping[str, Any]]) -> Iterator[Located]:
 
 def _rows(path: Path) -> Iterator[Located]:
     if path.is_dir():
+        archives = []
         for file in files_in(path):
             if is_warc(file):
-                yield from warc_pages(file)
+                archives.append(file)
             elif is_html(file):
                 yield saved_page(file, path)
+        yield from warc_pages(archives)
     elif not path.is_file():
         raise FirmyError(f"There is no file or folder {path}.")
     elif is_warc(path):
-        yield from warc_pages(path)
+        yield from warc_pages([path])
     elif is_html(path):
         yield saved_page(path, path.parent)
     else:
@@ -121,13 +125,29 @@ def record_id(given: str) -> str:
 
 def _site_of(rows: list[Located]) -> Site:
     """One site from its pages. A page that was saved twice counts once, in its later form."""
-    pages = list({page.url: page for page in (_page(row) for _, row in rows)}.values())
+    dated = sorted((row for _, row in rows), key=_time_of)
+    by_url = {page.url: page for page in (_page(row) for row in dated if not row.get("unread"))}
+    unread = "; ".join(sorted({f"{row['url']}: {row['unread']}" for row in dated if _is_missed(row, by_url)})[:3])
+    crawled_at = _time_of(dated[-1]) or None
+    if not (pages := list(by_url.values())):
+        url = dated[0]["url"]
+        return Site(_site_id(*rows[0]), url=url, crawled_at=crawled_at, status="unreachable", status_detail=unread)
     # The order of the file must not change the record, so it only breaks the tie where no address is a home page's.
     home = min((page for page in pages if _HOME.fullmatch(page.url)), key=address_order, default=pages[0])
     others = sorted((page for page in pages if page is not home), key=address_order)
-    crawled_at = max((row["crawledat"] for _, row in rows if isinstance(row.get("crawledat"), str)), default=None)
     url = None if home.url.startswith(NO_ADDRESS) else home.url
-    return Site(_site_id(*rows[0]), [home, *others], url=url, crawled_at=crawled_at or None)
+    site = Site(_site_id(*rows[0]), [home, *others], url=url, crawled_at=crawled_at)
+    if unread:
+        site.status, site.status_detail = "partial", unread
+    return site
+
+
+def _time_of(row: dict[str, Any]) -> str:
+    return moment if isinstance(moment := row.get("crawledat"), str) else ""
+
+
+def _is_missed(row: dict[str, Any], read: dict[str, Page]) -> bool:
+    return bool(row.get("unread")) and row["url"] not in read
 
 
 def _page(row: dict[str, Any]) -> Page:

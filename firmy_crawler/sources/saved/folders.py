@@ -1,4 +1,4 @@
-"""Reads pages from WARC files and from folders of saved HTML."""
+"""Reads pages from folders of saved HTML."""
 
 import os
 import re
@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from ...errors import FirmyError
 from ..lists.delimited import CZECH
 from .mappings import Located
 
@@ -26,34 +25,6 @@ _OWN_ADDRESS = [
 ]
 
 
-def is_warc(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(5) == b"WARC/" or path.name.lower().endswith(".warc.gz")
-
-
-def warc_pages(path: Path) -> Iterator[Located]:
-    """The HTML pages that were answered with 200."""
-    from warcio.archiveiterator import ArchiveIterator
-    from warcio.exceptions import ArchiveLoadFailed
-
-    with path.open("rb") as file:
-        try:
-            for record in ArchiveIterator(file):
-                url, http = record.rec_headers.get_header("WARC-Target-URI", ""), record.http_headers
-                answered = record.rec_type == "response" and http and http.get_statuscode() == "200"
-                if not url.startswith("http") or not (answered or record.rec_type == "resource"):
-                    continue
-                content_type = (http or record.rec_headers).get_header("Content-Type", "text/html")
-                if "html" in content_type.lower():
-                    body = record.content_stream().read(LARGEST_PAGE)
-                    if not record.raw_stream.read(1) and record.raw_stream.limit:
-                        raise EOFError(f"it ends inside {url}")
-                    date = record.rec_headers.get_header("WARC-Date")
-                    yield str(path), {"url": url, "content": decoded(body, content_type), "crawledat": date}
-        except (ArchiveLoadFailed, EOFError) as error:
-            raise FirmyError(f"{path} is not a whole WARC file ({str(error).strip()[:200]}).") from error
-
-
 def decoded(body: bytes, content_type: str | None = None) -> str:
     from w3lib.encoding import html_to_unicode
 
@@ -62,7 +33,11 @@ def decoded(body: bytes, content_type: str | None = None) -> str:
 
 def is_html(path: Path) -> bool:
     with path.open("rb") as file:
-        return path.suffix.lower() in (".html", ".htm", ".xhtml") or bool(_MARKUP.match(file.read(1024)))
+        return path.suffix.lower() in (".html", ".htm", ".xhtml") or looks_like_markup(file.read(1024))
+
+
+def looks_like_markup(start: bytes) -> bool:
+    return bool(_MARKUP.match(start))
 
 
 def files_in(folder: Path) -> Iterator[Path]:

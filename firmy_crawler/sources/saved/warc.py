@@ -1,0 +1,100 @@
+"""Reads pages from WARC files."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...errors import FirmyError
+from .folders import LARGEST_PAGE, decoded, looks_like_markup
+from .mappings import Located
+
+if TYPE_CHECKING:
+    from warcio.recordloader import ArcWarcRecord
+
+_NO_ORIGINAL = "the archive only refers to an earlier copy, in a WARC file that was not given"
+
+
+def is_warc(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(5) == b"WARC/" or path.name.lower().endswith(".warc.gz")
+
+
+def warc_pages(paths: list[Path]) -> Iterator[Located]:
+    """The HTML pages that were answered with 200. One that cannot be had says why in `unread`."""
+    revisits: defaultdict[str, list[Located]] = defaultdict(list)  # by what names the original
+    for path in paths:
+        for record in _html_records(path):
+            header = record.rec_headers.get_header
+            page = {"url": header("WARC-Target-URI"), "crawledat": header("WARC-Date")}
+            if record.rec_type == "revisit":
+                original = header("WARC-Payload-Digest") or header("WARC-Refers-To-Target-URI") or page["url"]
+                revisits[original].append((str(path), page))
+            else:
+                yield str(path), page | _content(record, path)
+    # A second pass, since an original may stand in any file, and to remember them all would take much memory.
+    for path in paths if revisits else ():
+        for record in _html_records(path):
+            names = map(record.rec_headers.get_header, ("WARC-Payload-Digest", "WARC-Target-URI"))
+            if record.rec_type != "revisit" and (copies := [copy for name in names for copy in revisits.pop(name, ())]):
+                content = _content(record, path)
+                yield from ((where, page | content) for where, page in copies)
+    for copies in revisits.values():
+        yield from ((where, page | {"content": "", "unread": _NO_ORIGINAL}) for where, page in copies)
+
+
+def _html_records(path: Path) -> Iterator[ArcWarcRecord]:
+    from warcio.archiveiterator import ArchiveIterator
+    from warcio.exceptions import ArchiveLoadFailed
+
+    with path.open("rb") as file:
+        try:
+            yield from filter(_is_html, ArchiveIterator(file))
+        except (ArchiveLoadFailed, EOFError) as error:
+            raise _not_whole(path, str(error)) from error
+
+
+def _is_html(record: ArcWarcRecord) -> bool:
+    if not record.rec_headers.get_header("WARC-Target-URI", "").startswith("http"):
+        return False
+    if http := record.http_headers:
+        answers = {"response": ["200"], "revisit": ["200", "304"]}.get(record.rec_type, [])
+        return http.get_statuscode() in answers and "html" in _content_type(record).lower()
+    if record.rec_type == "revisit":  # with no headers, only the address tells a page from a picture
+        name = record.rec_headers.get_header("WARC-Target-URI").split("?")[0].split("/", 3)[3:]
+        return Path(*name).suffix.lower() in ("", ".html", ".htm", ".php", ".asp", ".aspx")
+    return record.rec_type == "resource" and "html" in _content_type(record).lower()
+
+
+def _content_type(record: ArcWarcRecord) -> str:
+    return str((record.http_headers or record.rec_headers).get_header("Content-Type", "text/html"))
+
+
+def _content(record: ArcWarcRecord, path: Path) -> dict[str, Any]:
+    from urllib3 import HTTPResponse
+    from urllib3.exceptions import DecodeError
+
+    body = record.content_stream().read(LARGEST_PAGE)
+    if not record.raw_stream.read(1) and record.raw_stream.limit:
+        raise _not_whole(path, f"it ends inside {record.rec_headers.get_header('WARC-Target-URI')}")
+    packing = record.http_headers.get_header("Content-Encoding", "").lower() if record.http_headers else ""
+    # warcio undoes only gzip and deflate. An archive made in a browser keeps the header over an unpacked body.
+    if packing in ("br", "zstd") and packing not in _undone_by_warcio() and not looks_like_markup(body):
+        try:
+            body = HTTPResponse(BytesIO(body), {"Content-Encoding": packing}, preload_content=False).read(LARGEST_PAGE)
+        except DecodeError:
+            return {"content": "", "unread": f"its {packing} compression is broken"}
+    return {"content": decoded(body, _content_type(record))}
+
+
+def _undone_by_warcio() -> list[str]:
+    from warcio.bufferedreaders import BufferedReader
+
+    return list(BufferedReader.get_supported_decompressors())
+
+
+def _not_whole(path: Path, cause: str) -> FirmyError:
+    return FirmyError(f"{path} is not a whole WARC file ({cause.strip()[:200]}).")
