@@ -7,7 +7,7 @@ from typing import Any
 
 from ...text import digits, squeeze
 from ..reading.document import Document
-from ..reading.structured import NOT_ORGANISATION, Node, short_name, structured_data
+from ..reading.structured import NOT_ORGANISATION, Node, listed, nodes_in, short_name, structured_data
 from . import emails, identifiers, phones, social
 from .addresses import postal as addresses
 from .candidate import Candidate, in_metadata
@@ -23,38 +23,30 @@ _Found = tuple[str, Any, str, list[str]]  # field, value, text as given, traits
 
 
 def find_in_metadata(document: Document, seen: set[str]) -> Iterator[Candidate]:
-    for block in structured_data(document, seen):
-        for node, traits in _organisations(block, document.schema_types, [], 0):
-            for field, value, text, more in _values(node):
-                yield in_metadata(document, field, value, text, *traits, *more)
+    for node in nodes_in(list(structured_data(document, seen)), _LEADS_ON):
+        yield from find_in_node(document, node)
 
 
-def _all(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+def find_in_node(document: Document, node: Node) -> Iterator[Candidate]:
+    """The values of a node that describes an organisation or a person, and of its departments."""
+    types = [short_name(name) for name in _texts(node, "@type")]
+    document.schema_types += types
+    if all(map(NOT_ORGANISATION.search, types)):
+        return
+    for part in nodes_in(node, _PARTS):
+        traits = ["of_person"] * (types == ["Person"]) + ["of_part"] * (part is not node)
+        is_address = [short_name(name) for name in _texts(part, "@type")] == ["PostalAddress"]
+        for field, value, text, more in _values({"address": part} if is_address else part):
+            yield in_metadata(document, field, value, text, *traits, *more)
 
 
 def _texts(node: Node, *keys: str) -> list[str]:
     values = [
         value.get("@value", value.get("value")) if isinstance(value, dict) else value
         for key in keys
-        for value in _all(node.get(key))
+        for value in listed(node.get(key))
     ]
     return [html.unescape(str(value))[:500].strip() for value in values if isinstance(value, str | int)]
-
-
-def _organisations(data: Any, types: list[str], traits: list[str], depth: int) -> Iterator[tuple[Node, list[str]]]:
-    for node in _all(data):
-        if not isinstance(node, dict) or depth > 4:
-            continue
-        own_types = [short_name(name) for name in _texts(node, "@type")]
-        types += own_types
-        if traits or any(not NOT_ORGANISATION.search(name) for name in own_types):
-            own = ["of_person", *traits] if own_types == ["Person"] else traits
-            yield ({"address": node} if own_types == ["PostalAddress"] else node), own
-            for key in _PARTS:
-                yield from _organisations(node.get(key), types, [*own, "of_part"], depth + 1)
-        for key in _LEADS_ON:
-            yield from _organisations(node.get(key), types, [], depth + 1)
 
 
 def _values(node: Node) -> Iterator[_Found]:
@@ -86,10 +78,10 @@ def _values(node: Node) -> Iterator[_Found]:
     for text in _texts(node, "sameAs"):
         if found := social.profile(text):
             yield *found, text, social.traits_of(found[1])
-    for given in _all(node.get("address")):
+    for given in listed(node.get("address")):
         if address := _address(given):
             yield "addresses", address, str(address), addresses.traits_of(address)
-    text = "\n".join([*_texts(node, "openingHours"), *map(_rule, _all(node.get("openingHoursSpecification")))])
+    text = "\n".join([*_texts(node, "openingHours"), *map(_rule, listed(node.get("openingHoursSpecification")))])
     if week := hours.parse_hours(text):
         yield "opening_hours", week, squeeze(text), hours.traits_of(week)
 

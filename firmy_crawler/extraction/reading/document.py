@@ -6,6 +6,8 @@ from typing import Literal
 
 from lxml import etree
 
+from .links import resolve_link
+
 Element = etree._Element
 Zone = Literal["header", "nav", "main", "footer"]
 
@@ -28,7 +30,7 @@ class Line:
 
 @dataclass(slots=True)
 class Link:
-    href: str  # as written; resolve it against Document.base_url
+    href: str  # as written; Document.resolve gives its URL
     text: str
     zone: Zone
     line: int  # the line that it stands in, or the next one if it has no text
@@ -52,6 +54,9 @@ class Document:
     text: str = ""  # the lines, joined by line ends
     folded: str = ""  # the text in lower case without diacritics, position for position
     starts: list[int] = field(default_factory=list)  # where each line starts in the text, and where one more would
+
+    def resolve(self, href: str) -> str | None:
+        return resolve_link(self.base_url, href)
 
     def line_at(self, position: int) -> int:
         return bisect_right(self.starts, position) - 1

@@ -1,14 +1,13 @@
 """Parses a page, once."""
 
-from contextlib import suppress
 from itertools import accumulate
-from urllib.parse import urljoin
 
 from lxml import etree
 
 from ...items import Page
 from ...text import fold, squeeze
-from .document import Document, Line
+from .document import Document, Element, Line
+from .links import resolve_link
 from .walk import walk
 
 _MOST_TEXT = 400_000  # characters of visible text that are read of one page
@@ -25,17 +24,45 @@ def read_page(page: Page, home: Document | None = None) -> Document:
     return page.document
 
 
-def _read(url: str, html: str, home: Document | None) -> Document:
+def open_page(url: str, html: str, element_class: type[etree.ElementBase] | None = None) -> Document:
+    """The tree and what its head says, with no text read yet: for those who will read only parts of it."""
     # Without huge_tree, libxml2 drops whatever follows 256 unclosed tags, which old hand-written pages reach.
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
+    if element_class:
+        parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=element_class))
     root = etree.fromstring(html.encode("utf-8", "replace"), parser)
-    document = Document(url, url, etree.Element("html") if root is None else root)
+    document = Document(url, url, parser.makeelement("html") if root is None else root)
+    # libxml2 puts what follows </html> beside the root; browsers show it as the end of the page.
+    document.root.extend(list(document.root.itersiblings()))
     _read_head(document)
+    return document
+
+
+def read_part(page: Document, *elements: Element) -> Document:
+    """Elements of a page, such as one card of a list, as a document of their own. The tree is left as it is."""
+    part = Document(page.url, page.base_url, elements[0])
+    walk(part, elements, None)
+    return _with_text(part)
+
+
+def visible_text(page: Document, element: Element) -> str:
+    """What a visitor sees of one element, on one line."""
+    part = Document(page.url, page.base_url, element)
+    walk(part, [element], None)
+    return squeeze(" ".join([line.text for line in part.lines]))
+
+
+def _read(url: str, html: str, home: Document | None) -> Document:
+    document = open_page(url, html)
     if "itemscope" in html or "typeof=" in html or "vcard" in html or "h-card" in html:
         document.markup = _MARKED(document.root)
-    walk(document, home)
+    walk(document, [document.root], home)
+    return _with_text(document)
+
+
+def _with_text(document: Document) -> Document:
     texts = [line.text for line in document.lines]
     if sum(map(len, texts)) > _MOST_TEXT:
         texts = _drop_middle(document.lines)
@@ -69,6 +96,5 @@ def _read_head(document: Document) -> None:
                 document.json_ld.append(element)
         elif tag == "title":
             document.title = document.title or squeeze(element.text or "")
-        else:
-            with suppress(ValueError):
-                document.base_url = urljoin(document.url, element.get("href", ""))
+        elif document.base_url is document.url and (href := element.get("href")):  # only the first base counts
+            document.base_url = resolve_link(document.url, href) or document.url

@@ -7,7 +7,7 @@ organisation, and only once however many of a site's pages repeat them.
 import html
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -36,6 +36,20 @@ _H_CARD = {"name": "name", "org": "name", "tel": "telephone", "email": "email", 
 
 def short_name(iri: str) -> str:
     return re.split(r"[/#:]", iri.rstrip("/"))[-1]
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def nodes_in(data: Any, through: Sequence[str], depth: int = 5) -> Iterator[Node]:
+    """The nodes of a block, and those that the properties in `through` lead to."""
+    for node in listed(data):
+        if isinstance(node, dict) and depth:
+            yield node
+            for key in through:
+                if key in node:
+                    yield from nodes_in(node[key], through, depth - 1)
 
 
 def structured_data(document: Document, seen: set[str]) -> Iterator[Any]:

@@ -1,6 +1,7 @@
 """One pass over the element tree that collects visible lines and links."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 from lxml.etree import tostring
 
@@ -44,10 +45,12 @@ def _zone_of(element: Element, tag: object, around: Zone, depth: int) -> Zone:
     return around
 
 
-def walk(document: Document, home: Document | None) -> None:
-    walker, root = _Walker(document, home), document.root
-    walker.visit(root, root.text, root, "main", 1, False, _DEEPEST)
-    walker.end_line(root, "main", 1, False)
+def walk(document: Document, elements: Sequence[Element], home: Document | None) -> None:
+    walker, last = _Walker(document, home), elements[-1]
+    tail, last.tail = last.tail, None
+    walker.visit(elements, None, elements[0], "main", 0, False, _DEEPEST)
+    walker.end_line(elements[0], "main", 0, False)
+    last.tail = tail
 
 
 class _Walker:
@@ -79,12 +82,19 @@ class _Walker:
                 self.heading = len(self.lines) - 1
 
     def visit(
-        self, parent: Element, text: str | None, block: Element, zone: Zone, depth: int, is_heading: bool, room: int
+        self,
+        parent: Iterable[Element],
+        text: str | None,
+        block: Element,
+        zone: Zone,
+        depth: int,
+        is_heading: bool,
+        room: int,
     ) -> None:
         """The hottest loop of the project, which is why the common cases are not methods of their own."""
         pieces = self.pieces
         if not room:  # nested deeper than Python can follow, so read as plain text
-            self.add(" ".join(parent.itertext()))
+            self.add(" ".join([text or "", *(f"{' '.join(inner.itertext())} {inner.tail or ''}" for inner in parent)]))
             return
         if text and (pieces or not text.isspace()):
             self.add(text)

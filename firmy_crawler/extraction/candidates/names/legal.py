@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from thefuzz import fuzz
 
+from ....stemming import stem
 from ....text import LOWER, UPPER, fold, squeeze, words
 from ....vocabulary import entries
 from ...lexicon import lexicon
@@ -37,7 +38,6 @@ _TAIL = re.compile(
     rf",? (?:v likvidaci|advokátní kancelář|odštěpný závod|invalidů)|(?: ve?)? (?P<town>[{UPPER}][{LOWER}]+)(?=\n)"
 )
 _FOREIGN = re.compile("gmbh|ltd|llc|sp\\. ?z")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ou|em|ym|eho|emu|im|iho|[aeiouy])$")
 
 
 def legal_form(name: str) -> tuple[str, str | None]:
@@ -57,7 +57,7 @@ def core_name(name: str) -> str:
 
 def stems(name: str) -> list[str]:
     """The words of a name without its legal form, less the endings that change with the grammatical case."""
-    return [_ENDING.sub("", word) for word in words(legal_form(name)[0])]
+    return [stem(word) for word in words(legal_form(name)[0])]
 
 
 def same_name(first: str, second: str) -> bool:
