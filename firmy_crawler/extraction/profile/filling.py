@@ -1,0 +1,29 @@
+"""Adds `description`, `cms` and `is_shop` to a record."""
+
+from ...record import Company, Evidence
+from ..reading.document import Document
+from .descriptions import description_of
+from .platforms import only_sells, platform_of
+from .shops import sign_of_a_shop
+
+CONFIDENCE = 0.9  # these come from rules, which give no probability of their own
+
+
+def add_profile(company: Company, documents: list[Document]) -> None:
+    """Takes the site's pages, the home page first."""
+    if not documents:
+        return
+    home = documents[0]
+    if sentence := description_of(documents):
+        method = "metadata" if sentence.is_metadata else "regex"
+        _put(company, "description", Evidence(sentence.text, sentence.page.url, sentence.text, method, CONFIDENCE))
+    if platform := platform_of(home):
+        _put(company, "cms", Evidence(platform[0], home.url, platform[1], "regex", CONFIDENCE))
+    company.is_shop = False
+    if sign := platform[1] if platform and only_sells(platform[0]) else sign_of_a_shop(home):
+        _put(company, "is_shop", Evidence(True, home.url, sign[:100], "regex", CONFIDENCE))
+
+
+def _put(company: Company, field: str, evidence: Evidence) -> None:
+    setattr(company, field, evidence.value)
+    company.evidence[field] = [evidence]
