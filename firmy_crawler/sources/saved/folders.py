@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from ..lists.delimited import CZECH
+from ...decoding import decode_page
 from .mappings import Located
 
 LARGEST_PAGE = 20_000_000  # also bounds what a compressed body may grow to
@@ -23,12 +23,6 @@ _OWN_ADDRESS = [
         r"""<meta(?=[^<>]{0,500}og:url)[^<>]{0,500}content=["']?(https?://[^\s"'>]+)""",
     )
 ]
-
-
-def decoded(body: bytes, content_type: str | None = None) -> str:
-    from w3lib.encoding import html_to_unicode
-
-    return html_to_unicode(content_type, body, url=CZECH)[1]
 
 
 def is_html(path: Path) -> bool:
@@ -50,7 +44,7 @@ def files_in(folder: Path) -> Iterator[Path]:
 def saved_page(path: Path, root: Path) -> Located:
     """A page's address comes from a folder named for its host, else from the page itself, else from its file's name."""
     with path.open("rb") as file:
-        content = decoded(file.read(LARGEST_PAGE))
+        content = decode_page(file.read(LARGEST_PAGE))
     parts = [root.resolve().name, *path.relative_to(root).parts]
     # The root is tried last: a name such as export.backup is no host when its folders are.
     host = next((index for index in [*range(1, len(parts) - 1), 0] if _HOST.fullmatch(parts[index])), None)

@@ -13,10 +13,11 @@ from typing import Any
 
 import orjson
 
+from ...decoding import decode_page
 from ...domains import site_id, web_url
 from ...errors import FirmyError
 from ...items import Page, Site, address_order
-from .folders import NO_ADDRESS, decoded, files_in, is_html, saved_page
+from .folders import NO_ADDRESS, files_in, is_html, saved_page
 from .mappings import Located, is_json_lines, json_line, json_lines, keyed, read_mappings
 from .warc import is_warc, warc_pages
 
@@ -153,5 +154,5 @@ def _is_missed(row: dict[str, Any], read: dict[str, Page]) -> bool:
 def _page(row: dict[str, Any]) -> Page:
     url, content = row["url"].strip(), row["content"] or ""
     if isinstance(content, bytes):
-        content = decoded(content, f"text/html; charset={row.get('encoding') or ''}")
+        content = decode_page(content, f"text/html; charset={row.get('encoding') or ''}")
     return Page(url if "://" in url else web_url(url) or url, content)

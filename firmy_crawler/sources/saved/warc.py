@@ -8,8 +8,9 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...decoding import decode_page
 from ...errors import FirmyError
-from .folders import LARGEST_PAGE, decoded, looks_like_markup
+from .folders import LARGEST_PAGE, looks_like_markup
 from .mappings import Located
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ def _content(record: ArcWarcRecord, path: Path) -> dict[str, Any]:
             body = HTTPResponse(BytesIO(body), {"Content-Encoding": packing}, preload_content=False).read(LARGEST_PAGE)
         except DecodeError:
             return {"content": "", "unread": f"its {packing} compression is broken"}
-    return {"content": decoded(body, _content_type(record))}
+    return {"content": decode_page(body, _content_type(record))}
 
 
 def _undone_by_warcio() -> list[str]:
