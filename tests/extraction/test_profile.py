@@ -32,6 +32,8 @@ def summary(text):
         ("<p>Tento web poskytuje služby s pomocí souborů cookie, s čímž souhlasíte.", None),
         ("<p>Od 12. 8. nabízíme servis kol jen po předchozí domluvě s vedoucím.", None),
         (summary("Servis kotlů zajišťuje Dana Vrbová, tel. 731 318 264"), None),
+        (summary("Polní 372/2, Ostrava-Poruba, 708 00, první patro vlevo"), None),
+        (summary("Od 3. do 10. července 2031 proběhne další ročník festivalu."), None),
         ("<title>Úvod</title><p>Vítejte na našich nových stránkách, na kterých stále pracujeme.", None),
     ],
 )
@@ -64,6 +66,7 @@ def test_platform(html, expected):
         ("<p>Sud 4 200 Kč <button>Přidat do košíku</button>", True),
         ('<nav><a href="https://eshop.alfa.example/">E-shop</a></nav>', True),
         ('<body class="woocommerce-no-js"><script>var cart = "Košík"</script><p>Střih 400 Kč', False),
+        ('<nav><a href="/rezervace">Objednat online</a></nav><p>Střih 400 Kč', False),
         ('<a href="/cart/">Košík</a><p>Fotografie z cest', False),
         ('<p>Pleteme <a href="/kosikarstvi">košíky</a> od 300 Kč', False),
     ],

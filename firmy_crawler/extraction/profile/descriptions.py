@@ -16,13 +16,15 @@ _FIRST_SENTENCES = 3
 _SHORTEST_PARAGRAPH = 45
 _SUMMARY, _TITLE, _TEXT = 1.5, 1.0, 0.6
 _ENOUGH = 2.0
-_CLEAR = 3.0  # the pages' text is not searched for a better sentence than this
+CLEAR = 3.0  # the pages' text is not searched for a better sentence than this
 
 _WORDING = vocabulary("wording", __package__)["description"]
 _ABBREVIATIONS = folded_set(_WORDING["abbreviations"])
 _find_cues = phrase_finder({kind: _WORDING[kind] for kind in ("doing", "trade", "other")})
 _FULL_STOP = re.compile(rf"(\w*)[.!?]+ (?=[{UPPER}0-9„])")
-_DATE_OR_MARKUP = re.compile(r"\b\d\d?\.[ –-]?\d\d?\.|[<>{}#\ufffd]|&\w+;|https?:")
+_DATE_ADDRESS_OR_MARKUP = re.compile(
+    r"\b\d\d?\.(?:[ –-]?\d\d?\.| \w+ 20\d\d)|\d/\d+\w?,|\b\d{3} \d\d\b|[<>{}#\ufffd]|&\w+;|https?:"
+)
 
 
 class Sentence(NamedTuple):
@@ -36,7 +38,7 @@ def description_of(documents: list[Document]) -> Sentence | None:
     home = documents[0]
     summary = home.meta.get("description") or home.meta.get("og:description", "")
     best = max(_scored(summary, home, _SUMMARY, is_metadata=True), key=_score, default=None)
-    if not best or best.score < _CLEAR:
+    if not best or best.score < CLEAR:
         pages = [home, *(document for document in documents if document.kind == "about")][:2]
         best = max(
             [*filter(None, [best]), *(found for page in pages for found in _in_text(page))], key=_score, default=None
@@ -63,7 +65,7 @@ def _scored(paragraph: str, page: Document, start: float, is_metadata: bool) -> 
         if not SHORTEST <= len(text) <= LONGEST or is_cut or not text.isprintable():
             continue
         kinds = [kind for kind, _ in set(_find_cues(text))]
-        if "other" in kinds or _DATE_OR_MARKUP.search(text) or without_contacts(text, set()) != text:
+        if "other" in kinds or _DATE_ADDRESS_OR_MARKUP.search(text) or without_contacts(text, set()) != text:
             continue
         trades = min(kinds.count("trade"), 3)
         score = start - 0.4 * number + 1.5 * ("doing" in kinds) + (0.5 + 0.5 * trades if trades else 0)

@@ -2,11 +2,13 @@
 
 from ...record import Company, Evidence
 from ..reading.document import Document
-from .descriptions import description_of
+from .descriptions import CLEAR, description_of
 from .platforms import only_sells, platform_of
 from .shops import sign_of_a_shop
 
-CONFIDENCE = 0.9  # these come from rules, which give no probability of their own
+# These come from rules, which give no probability of their own.
+CONFIDENCE = 0.9
+DOUBTFUL = 0.7
 
 
 def add_profile(company: Company, documents: list[Document]) -> None:
@@ -16,7 +18,8 @@ def add_profile(company: Company, documents: list[Document]) -> None:
     home = documents[0]
     if sentence := description_of(documents):
         method = "metadata" if sentence.is_metadata else "regex"
-        _put(company, "description", Evidence(sentence.text, sentence.page.url, sentence.text, method, CONFIDENCE))
+        confidence = CONFIDENCE if sentence.score >= CLEAR else DOUBTFUL
+        _put(company, "description", Evidence(sentence.text, sentence.page.url, sentence.text, method, confidence))
     if platform := platform_of(home):
         _put(company, "cms", Evidence(platform[0], home.url, platform[1], "regex", CONFIDENCE))
     company.is_shop = False
