@@ -80,6 +80,10 @@ class RunSpider(Spider):
         """Stores the leads so far with a JSON value, which a continued run finds in `resumed`."""
         self._leads.checkpoint(state)
 
+    def mark_incomplete(self, reason: str) -> None:
+        """Records that discovery may have missed some sites, so that nobody takes them for gone."""
+        self._leads.mark_incomplete(reason)
+
     async def start(self) -> AsyncIterator[Any]:
         self._task = asyncio.current_task()
         try:

@@ -1,42 +1,69 @@
-"""A run's true state in words. Only a held lock counts as running: a killed process leaves no note."""
+"""A run's true state, as data and in words. Only a held lock counts as running: a killed process leaves no note."""
 
+from dataclasses import dataclass
 from textwrap import shorten
+from typing import Literal
 
 from ..store.database import Store
 from ..store.leads import count_leads
 from ..store.queue.shards import WHOLE, ShardState, shard_states
 from ..store.queue.tally import Tally, tally
-from ..store.runs import Run
+from ..store.runs import Run, can_continue
+
+State = Literal["running", "finished", "failed", "stopped"]
+Phase = Literal["discovering", "crawling", "finding", "exporting"]
+
+
+@dataclass(frozen=True, slots=True)
+class RunStatus:
+    state: State
+    phase: Phase
+    count: Tally  # a search for a row's website counts as a site
+    leads: int
+    shards: list[ShardState]
+
+
+def run_status(store: Store, run: Run) -> RunStatus:
+    shards = shard_states(store, run.id)
+    working_since = min((shard.started_at for shard in shards if shard.alive), default=None)
+    count = tally(store, run, working_since)
+    state: State = "finished" if run.finished_at else "running" if working_since else "stopped"
+    phase: Phase = "exporting" if not count.waiting else "finding" if count.waiting == count.searching else "crawling"
+    return RunStatus(
+        "failed" if state == "stopped" and run.error else state,
+        phase if run.discovered_at else "discovering",
+        count,
+        count_leads(store, run.id),
+        shards,
+    )
 
 
 def describe(store: Store, run: Run) -> str:
-    states = shard_states(store, run.id)
-    alive = [state for state in states if state.alive]
-    count = tally(store, run, min((state.started_at for state in alive), default=None))
-    shards = [] if run.finished_at else _shards(states)
+    status = run_status(store, run)
+    count = status.count
     command = shorten(" ".join([run.spider, *(f"{name}={value}" for name, value in run.arguments.items())]), 100)
-    lines = [
-        f"Run {run.id}: {_state(run, states, count)}",
-        f"{command}, started {run.started_at.astimezone():%Y-%m-%d %H:%M}",
-    ]
+    lines = [f"Run {run.id}: {_state(run, status)}", f"{command}, started {run.started_at.astimezone():%Y-%m-%d %H:%M}"]
     if run.discovered_at:
         lines.append(f"{count.done:,} of {count.total:,} sites" + (f": {count.by_status()}" if count.done else ""))
     else:
-        lines.append(f"{count_leads(store, run.id):,} entries found so far")
-    return "\n  ".join(lines + shards)
+        lines.append(f"{status.leads:,} entries found so far")
+    if run.incomplete:
+        lines.append(f"incomplete: {run.incomplete}")
+    return "\n  ".join(lines + ([] if run.finished_at else _shards(status.shards)))
 
 
-def _state(run: Run, states: list[ShardState], count: Tally) -> str:
+def _state(run: Run, status: RunStatus) -> str:
     if run.finished_at:
         return f"finished {run.finished_at.astimezone():%Y-%m-%d %H:%M}"
-    if any(state.alive for state in states):
-        phase = "finding sites" if not run.discovered_at else count.pace() if count.waiting else "writing the records"
-        return f"running, {phase}"
-    if run.error:
+    if status.state == "running":
+        doing = {"discovering": "finding sites", "exporting": "writing the records"}
+        return f"running, {doing.get(status.phase) or status.count.pace()}"
+    if status.state == "failed":
         return f"failed: {run.error}"
-    if states and all(state.finished for state in states) and count.waiting:
+    if status.shards and all(shard.finished for shard in status.shards) and status.count.waiting:
         return "waiting for shards that have not started"
-    return f"stopped {run.active_at.astimezone():%Y-%m-%d %H:%M}; the same command continues it"
+    way_on = "the same command" if can_continue(run) else f"-a run={run.id}"
+    return f"stopped {run.active_at.astimezone():%Y-%m-%d %H:%M}; {way_on} continues it"
 
 
 def _shards(states: list[ShardState]) -> list[str]:

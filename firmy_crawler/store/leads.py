@@ -29,16 +29,18 @@ class LeadWriter:
             self.resumed: Any = checkpoint.get("state")
             for table in (leads, sites):
                 connection.execute(delete(table).where(table.c.run_id == run_id, table.c.position > self.count))
+            if not checkpoint:
+                connection.execute(update(runs).where(runs.c.id == run_id).values(incomplete=None))
             self._forgotten = forgotten(connection)
 
     def add(self, lead: Lead) -> None:
         url = web_url(lead.website) if lead.website else None
         site = site_id(url) if url else None
         if site in self._forgotten or (lead.listing and lead.listing.id in self._forgotten):
-            # The user's row keeps its place in the table. A directory's entry is about the site, and goes with it.
+            # The user's row keeps its place in the table, empty. A directory's entry goes with the site.
             if lead.row is None:
                 return
-            site, lead = None, Lead(None, row=lead.row, problem="forgotten at the user's request")
+            site, lead = None, Lead(None, row=dict.fromkeys(lead.row, ""), problem="forgotten at the user's request")
         self.count += 1
         problem = lead.problem or ("not a web address" if lead.website and not site else None)
         listing, cells = (lead.listing and _json(lead.listing)), (None if lead.row is None else _json(lead.row))
@@ -56,6 +58,10 @@ class LeadWriter:
 
     def checkpoint(self, state: Any) -> None:
         self.flush(checkpoint={"leads": self.count, "state": state})
+
+    def mark_incomplete(self, reason: str) -> None:
+        """The first reason stays."""
+        self.flush(incomplete=func.coalesce(runs.c.incomplete, reason))
 
     def finish(self) -> None:
         self.flush(checkpoint=None, discovered_at=now())

@@ -32,6 +32,8 @@ class Run:
     discovered_at: datetime | None
     finished_at: datetime | None
     error: str | None
+    incomplete: str | None = None  # why discovery may have missed some sites
+    reopened_at: datetime | None = None
     shard: Shard = WHOLE  # the part of the run that this process works on
 
 
@@ -64,7 +66,7 @@ def latest_run(store: Store, key: str) -> Run | None:
 
 
 def can_continue(run: Run) -> bool:
-    return run.finished_at is None and now() - run.active_at < RECENT
+    return run.finished_at is None and run.reopened_at is None and now() - run.active_at < RECENT
 
 
 def start_run(store: Store, key: str, spider: str, arguments: dict[str, str], keeps_pages: bool) -> Run:

@@ -39,9 +39,13 @@ def _run_id() -> Column[int]:
     return Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
 
 
+SEARCH_PREFIX = "find/"
+DROPPED = "dropped"  # the status in the queue of a site that a user's pipeline dropped, and that so has no record
+
 metadata = MetaData()
 Json = JSON(none_as_null=True)
 _DONE = text("record_id IS NOT NULL")
+_WANTED = text("wanted IS NOT NULL")
 
 runs = Table(
     "runs",
@@ -57,6 +61,8 @@ runs = Table(
     Column("discovered_at", Moment),
     Column("finished_at", Moment),
     Column("error", Text),
+    Column("incomplete", Text),  # why discovery may have missed some sites
+    Column("reopened_at", Moment),  # when a finished or stale run was taken up again
     sqlite_autoincrement=True,  # so that a pruned run's number is never given to another
 )
 
@@ -69,6 +75,7 @@ shards = Table(
     Column("host", Text, nullable=False),
     Column("started_at", Moment, nullable=False),
     Column("finished_at", Moment),
+    Column("pid", Integer),
 )
 
 leads = Table(
@@ -97,10 +104,17 @@ sites = Table(
     Column("status", Text),
     Column("record_id", Text),
     Column("finished_at", Moment),
+    # A search for a company's website waits in the same queue. Its id starts with SEARCH_PREFIX, and its url is empty.
+    Column("wanted", Json),
+    Column("found_by", Text),
+    Column("problem", Text),  # why it is done and yet has no record
+    Column("doubt", Text),  # why its outcome may not be the last word
     # Wide enough that the queue and the counts never read the table itself.
     Index("sites_by_status", "run_id", "status", "position", "bucket", "attempts", "finished_at"),
     Index("sites_by_record", "run_id", "record_id", sqlite_where=_DONE, postgresql_where=_DONE),
+    Index("searches_by_status", "run_id", "status", "position", sqlite_where=_WANTED, postgresql_where=_WANTED),
 )
+IS_SEARCH = sites.c.wanted.is_not(None)
 
 records = Table(
     "records",

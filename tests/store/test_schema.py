@@ -3,12 +3,12 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import insert, text
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.store import migrations, schema
 from firmy_crawler.store.database import Store
-from firmy_crawler.store.runs import list_runs, start_run
+from firmy_crawler.store.runs import list_runs
 from tests.support.crawls import ROOT
 
 
@@ -26,10 +26,12 @@ def test_a_store_of_any_revision_opens_with_its_runs(store_location, monkeypatch
     upgrade = migrations.upgrade
     with monkeypatch.context() as patch:
         patch.setattr(migrations, "upgrade", lambda connection: upgrade(connection, revision))
-        with closing(Store(store_location, create=True)) as old:
-            run = start_run(old, "key", "sites", {"urls": "hoblik.example"}, keeps_pages=False)
+        with closing(Store(store_location, create=True)) as old, old.transaction() as connection:
+            moments = dict.fromkeys(["started_at", "active_at"], schema.now())
+            run = {"key": "key", "spider": "sites", "arguments": {"urls": "hoblik.example"}, "keeps_pages": False}
+            connection.execute(insert(schema.runs).values(**run, **moments))
     with closing(Store(store_location)) as store, store.reading() as connection:
-        assert list_runs(store) == [run]
+        assert [each.arguments for each in list_runs(store)] == [run["arguments"]]
         assert connection.scalar(text("SELECT version_num FROM alembic_version")) == migrations.revisions()[-1]
 
 

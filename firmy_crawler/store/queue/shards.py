@@ -1,5 +1,6 @@
 """Splits a run's sites among processes by a stable hash, and knows which of those processes are alive."""
 
+import os
 import re
 import socket
 import zlib
@@ -56,21 +57,22 @@ class ShardState:
     host: str
     started_at: datetime
     finished: bool
+    pid: int | None
     alive: bool
 
 
 def shard_states(store: Store, run_id: int) -> list[ShardState]:
-    def read() -> dict[Shard, tuple[str, datetime, bool]]:
+    def read() -> dict[Shard, tuple[str, datetime, bool, int | None]]:
         query = select(shards).where(shards.c.run_id == run_id).order_by(shards.c["count"], shards.c.number)
         with store.reading() as connection:
             return {
-                Shard(row["number"], row["count"]): (row["host"], row["started_at"], bool(row["finished_at"]))
-                for row in connection.execute(query).mappings()
+                Shard(number, count): (host, started_at, bool(finished_at), pid)
+                for _, number, count, host, started_at, finished_at, pid in connection.execute(query)
             }
 
     # Read again after the locks, or a shard that finishes in between would pass for a lost one.
     before = read()
-    dead = {shard for shard, (*_, done) in before.items() if done or not store.is_locked(_lock_name(run_id, shard))}
+    dead = {shard for shard, (*_, done, _) in before.items() if done or not store.is_locked(_lock_name(run_id, shard))}
     return [ShardState(shard, *row, alive=shard not in dead) for shard, row in read().items()]
 
 
@@ -80,7 +82,7 @@ def working_on(store: Store, run_id: int, shard: Shard) -> Iterator[None]:
     with store.lock(_lock_name(run_id, shard), wait=2) as had:
         if not had:
             raise FirmyError(f"run {run_id} is already being crawled by another process (shard {shard})")
-        start = {"host": socket.gethostname(), "started_at": now(), "finished_at": None}
+        start = {"host": socket.gethostname(), "pid": os.getpid(), "started_at": now(), "finished_at": None}
         row = store.insert(shards).values(run_id=run_id, number=shard.number, count=shard.count, **start)
         with store.transaction() as connection:
             connection.execute(row.on_conflict_do_update(index_elements=list(shards.primary_key), set_=start))
