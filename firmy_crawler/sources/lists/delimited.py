@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...errors import FirmyError
+from .headers import header_roles
 
 SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas also stand inside names and addresses
 SAMPLE_LINES = 200
@@ -55,7 +56,14 @@ def _separator(sample: list[str]) -> str:
     csv.field_size_limit(LONGEST_CELL)
     best = max(SEPARATORS, key=rows_split)
     rows = sum(1 for _ in csv.reader(filled, delimiter=best, skipinitialspace=True))
+    # Names and addresses hold commas, so below a header that has none they separate nothing.
+    if best == "," and filled and "," not in filled[0] and header_roles((filled[0],)) and not _has_header(filled[1:]):
+        return "\t"
     return best if rows_split(best) * 3 >= rows else "\t"
+
+
+def _has_header(lines: list[str]) -> bool:
+    return any(header_roles(tuple(line.split(","))) for line in lines[:10] if "," in line)
 
 
 def split_rows(path: Path, lines: Iterable[str], separator: str, quote: str, *, strict: bool = False) -> Iterator[Row]:

@@ -1,16 +1,23 @@
 """Works out from a table's first rows where its header is and which column has the websites."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from ...domains import is_marketplace, is_social, site_id
 from ...errors import FirmyError
-from ...text import squeeze
-from .headers import BARE_LIST, header_key, names, names_only
+from ...text import digits, squeeze
+from .companies import ico_in, identifies
+from .headers import BARE_LIST, header_key, header_roles, may_be_another_number, names, names_only
 from .websites import is_email, is_website, website_in
 
 Cells = list[str]
+# From a table's header, the positions of the user's own columns and their names: all but those that an export added.
+UsersColumns = Callable[[list[str]], dict[int, str]]
+
+MOST_TITLE_ROWS = 20
+_IDENTITY = ("name", "company_in", "address")
 
 
 @dataclass(slots=True)
@@ -19,6 +26,7 @@ class Layout:
     above: int  # rows of titles and notes
     body: list[Cells]  # the sampled rows below the header
     sources: list[int]  # the columns that may give a row's website, best first
+    own: dict[int, str]  # the columns that come back, by position
 
 
 class _Column(NamedTuple):
@@ -31,7 +39,7 @@ class _Column(NamedTuple):
     is_link: bool
 
 
-def layout_of(path: Path, sample: list[Cells], column: str | None) -> Layout:
+def layout_of(path: Path, sample: list[Cells], column: str | None, users_columns: UsersColumns | None) -> Layout:
     width = max(map(len, sample))
     sample = [padded(cells, width) for cells in sample]
     position = _header_position(sample, column)
@@ -39,8 +47,33 @@ def layout_of(path: Path, sample: list[Cells], column: str | None) -> Layout:
     while width > 1 and not any(cells[width - 1].strip() for cells in [titles, *body]):
         width -= 1
     header = _unique_names(titles[:width])
-    sources = _named_column(header, column) if column else _found_columns(path, header, body)
-    return Layout(header, position or 0, body, sources)
+
+    def sources_among(columns: dict[int, str]) -> list[int]:
+        positions, cells = list(columns), [[row[index] for index in columns] for row in body]
+        return [positions[index] for index in _found_columns(path, list(columns.values()), cells)] if columns else []
+
+    kept = dict(enumerate(header))
+    own = _without_false_icos(users_columns(header) if users_columns else kept, body)
+    sources = _named_column(header, column) if column else sources_among(own)
+    if not own:  # a table that we wrote, of sites that came from no list
+        sources = (
+            sources or [index for index, name in kept.items() if names(name, "link") or names(name, "website")][:1]
+        )
+        if not sources or not all(cells[sources[0]].strip() for cells in body):
+            told = {titles[0] for role, titles in header_roles(tuple(header)).items() if role in _IDENTITY}
+            own = {index: name for index, name in kept.items() if name in told or index in sources}
+    return Layout(header, position or 0, body, sources, own)
+
+
+def _without_false_icos(columns: dict[int, str], body: list[Cells]) -> dict[int, str]:
+    """One in ten of a CRM's own numbers passes for an IČO. Only the whole column shows it, so its header must tell."""
+    checked = dict(columns)
+    for index, name in columns.items():
+        if may_be_another_number(name):
+            numbers = [cells[index] for cells in body if digits(cells[index])]
+            if 0 < sum(bool(ico_in(number, checked=True)) for number in numbers) < len(numbers) / 2:
+                checked[index] = f"{name} (other)"
+    return checked
 
 
 def padded(cells: Cells, width: int) -> Cells:
@@ -65,15 +98,22 @@ def _header_position(sample: list[Cells], column: str | None) -> int | None:
         kinds = ("website", "link", "email")
         return any(len(cell.split()) <= 3 and names(cell, kind) for cell in cells for kind in kinds)
 
+    def is_data(cells: Cells) -> bool:
+        return has_address(cells) or (any(map(identifies, cells)) and not header_roles(tuple(cells)))
+
+    def roles(index: int) -> int:
+        return len(header_roles(tuple(sample[index]))) if index < MOST_TITLE_ROWS else 0
+
     filled = [sum(bool(cell.strip()) for cell in cells) for cells in sample]
-    addressed = [index for index, cells in enumerate(sample) if has_address(cells)]
+    addressed = [index for index, cells in enumerate(sample) if is_data(cells)]
     # A note above the header may hold an address too, such as its author's.
     usual = sorted(filled[index] for index in addressed)[len(addressed) // 2] if addressed else 0
     first_data = next((index for index in addressed if filled[index] >= usual), len(sample))
     above = [index for index in range(first_data) if index not in addressed]
-    if named := [index for index in above if names_source(sample[index])]:
+    if named := [index for index in above if names_source(sample[index]) or roles(index)]:
         # In a single column, a title is as full as the header below it.
-        return max(named, key=lambda index: (filled[index], index if usual == 1 else -index))
+        is_single = max(filled) == 1 or usual == 1
+        return max(named, key=lambda index: (roles(index) > 1, filled[index], index if is_single else -index))
     full = [index for index in above if filled[index] >= usual and index < min(addressed, default=1)]
     return max(full, key=filled.__getitem__, default=None)
 
@@ -111,7 +151,8 @@ def _found_columns(path: Path, header: list[str], body: list[Cells]) -> list[int
     emails = [sum(is_email(cells[index]) for cells in body) for index in range(len(header))]
     email_column = [emails.index(max(emails))] if any(emails) else []
     # A few company names look like domains, which makes no column of websites.
-    if not best.is_named and (not best.has_addresses or best.own_sites * 5 < max(emails)):
+    is_of_names = header[first] in header_roles(tuple(header)).get("name", ()) and best.own_sites * 2 < len(body)
+    if not best.is_named and (not best.has_addresses or is_of_names or best.own_sites * 5 < max(emails)):
         return email_column
     for second in others[:1]:
         rival = columns[second]

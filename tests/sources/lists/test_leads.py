@@ -122,7 +122,7 @@ def test_a_column_can_be_named(tmp_path, column):
     [
         ("", None, "is empty"),
         ("Firma;Web\n", None, "no rows"),
-        ("Firma;Město\nAlfa;Brno\n", None, "no column of websites.*Firma, Město"),
+        ("Obrat;Město\n12;Brno\n", None, "no column of websites.*Obrat, Město"),
         ("Firma;Web\nAlfa;alfa.cz\n", "Stránky", "no column “Stránky”.*Firma, Web"),
         ("Starý web;Nový web\nalfa.cz;alfa.eu\nbeta.cz;beta.eu\n", None, "both “Starý web” and “Nový web”"),
         ('Firma;Web\n"Alfa;alfa.cz\nBeta;beta.cz\n', None, "line 2: a quote"),

@@ -1,0 +1,132 @@
+"""Reads what a row of the user's list says of its company."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ...extraction.candidates.addresses.parts import is_town
+from ...extraction.candidates.addresses.postal import address_from, parse_address
+from ...extraction.candidates.emails import normalise_email
+from ...extraction.candidates.identifiers import has_check_digit, normalise_ico
+from ...extraction.candidates.names.legal import legal_form
+from ...extraction.candidates.phones import numbers_in
+from ...text import compact, digits, fold, squeeze
+from .headers import Role, header_roles, is_unnamed, may_be_another_number
+from .websites import is_email, is_website
+
+LONGEST_CELL = 500
+
+_DECIMALS = re.compile(r"[.,]0{1,2}$")  # what a number keeps from having been a float
+_ICO = re.compile(r"'?(?:i[cč]o?:? ?|cz ?)?[0-9][0-9\s]{0,12}", re.IGNORECASE)
+_POSTCODE = re.compile(r"(?<![0-9/])[1-7][0-9]{2} ?[0-9]{2}(?![0-9/])")
+_BETWEEN_VALUES = re.compile(r"[\s,;|/<>]+")
+_NOTHING = {"", "na", "null", "none", "nan", "x", "neuvedeno", "nezname", "nevim"}
+
+
+@dataclass(slots=True)
+class RowCompany:
+    name: str | None = None
+    company_in: str | None = None  # eight digits
+    address: str | None = None  # a street at least, with the postcode and the town of the other columns
+    town: str | None = None  # as typed, from its own column or from the address
+    postcode: str | None = None  # 602 00
+    phones: list[str] = field(default_factory=list)  # E.164
+    emails: list[str] = field(default_factory=list)
+    columns: dict[Role, list[str]] = field(default_factory=dict)  # the headers of the filled cells behind these
+
+
+def row_company(cells: Mapping[str, str]) -> RowCompany:
+    columns = _filled_columns(cells)
+
+    def values(role: Role) -> list[str]:
+        return [squeeze(cells[header][:LONGEST_CELL].replace("\n", ", ")) for header in columns.get(role, ())]
+
+    def first(role: Role) -> str:
+        return next(iter(values(role)), "")
+
+    icos = (ico_in(cells[header], checked=may_be_another_number(header)) for header in columns.get("company_in", ()))
+    numbers = (number for cell in values("phone") for number, *_ in numbers_in(fold(_DECIMALS.sub("", cell))))
+    emails = (normalise_email(word) for cell in values("email") for word in _BETWEEN_VALUES.split(cell) if "@" in word)
+    company = RowCompany(
+        name=squeeze(cells[columns["name"][0]][:LONGEST_CELL]) if "name" in columns else None,
+        company_in=next(filter(None, icos), None),
+        phones=list(dict.fromkeys(numbers)),
+        emails=list(dict.fromkeys(filter(None, emails))),
+        columns=columns,
+    )
+    street = f"{first('address')} {first('house_number')}".strip() if first("address") else ""
+    _place(company, street, _DECIMALS.sub("", first("postcode")), first("town"))
+    return company
+
+
+def column_roles(headers: list[str], rows: list[dict[str, str]]) -> dict[str, Role | None]:
+    """What each column is taken for: by its header or, where it has none, by most of its cells."""
+    roles: dict[str, Role | None] = dict.fromkeys(headers)
+    for role, named in header_roles(tuple(headers)).items():
+        roles |= dict.fromkeys(named, role)
+    for header in headers:
+        cells = [row[header] for row in rows if row[header]]
+        if is_unnamed(header) and (seen := Counter(filter(None, map(_content_role, cells))).most_common(1)):
+            roles[header] = seen[0][0] if seen[0][1] * 4 >= len(cells) else None
+        elif cells and may_be_another_number(header) and not any(ico_in(cell, checked=True) for cell in cells):
+            roles[header] = None
+    return roles
+
+
+def ico_in(cell: str, *, checked: bool = False) -> str | None:
+    """The IČO with the zeros that Excel has stripped. With `checked`, only one with a right check digit."""
+    text = _DECIMALS.sub("", cell.strip())
+    number = normalise_ico(text)
+    if checked and number and not (_ICO.fullmatch(text) and len(digits(text)) >= 4 and has_check_digit(number)):
+        return None
+    return number
+
+
+def identifies(cell: str) -> bool:
+    """Whether the cell is plainly a company's name or IČO, so that its row is no header."""
+    return _content_role(cell) in ("name", "company_in")
+
+
+def _filled_columns(cells: Mapping[str, str]) -> dict[Role, list[str]]:
+    columns: dict[Role, list[str]] = {}
+    for role, headers in header_roles(tuple(cells)).items():
+        if filled := [header for header in headers if compact(cells[header][:LONGEST_CELL]) not in _NOTHING]:
+            columns[role] = filled
+    for header, cell in cells.items():
+        if is_unnamed(header) and (found := _content_role(cell)):
+            columns.setdefault(found, []).append(header)
+    return columns
+
+
+def _content_role(cell: str) -> Role | None:
+    """For a column with no header. Only what cannot be anything else counts."""
+    text = cell.strip()
+    if not text or len(text) > LONGEST_CELL or is_website(text):
+        return None
+    if is_email(text):
+        return "email"
+    if len(digits(text)) >= 6 and ico_in(text, checked=True):
+        return "company_in"
+    if len(digits(text)) >= 9 and not any(map(str.isalpha, text)) and any(numbers_in(fold(text))):
+        return "phone"
+    if legal_form(text)[1]:
+        return "name"
+    if _POSTCODE.search(text) and parse_address(text):
+        return "address"
+    return "town" if is_town(text) and len(text.split()) <= 4 else None
+
+
+def _place(company: RowCompany, address: str, postcode: str, town: str) -> None:
+    """Joins an address that stands in one column or in several. The address column may also hold a town alone."""
+    if code := _POSTCODE.search(town):
+        postcode, town = postcode or code[0], _POSTCODE.sub("", town)
+    whole = parse_address(address) if address else None
+    if whole and (whole.city or whole.postcode):
+        parts = address_from(whole.street, whole.postcode or postcode, whole.city or town, whole.quarter)
+    elif not town and not digits(address) and "," not in address and is_town(address):
+        parts = address_from(None, postcode, address)
+    else:
+        parts = address_from(address, postcode, town)
+    company.address = str(parts) if parts.street else None
+    company.town, company.postcode = squeeze(town).strip(" ,") or parts.city, parts.postcode
