@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+from ...decoding import CZECH
 from ...errors import FirmyError
 from .headers import header_roles
 
 SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas also stand inside names and addresses
 SAMPLE_LINES = 200
-CZECH = "https://example.cz/"  # w3lib takes the likely language of undeclared text from an address
 LONGEST_CELL = 100_000_000
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
