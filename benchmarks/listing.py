@@ -10,9 +10,9 @@ from typing import Annotated
 
 import typer
 
+from firmy_crawler.extraction.reading.page import open_page
 from firmy_crawler.items import Page
 from firmy_crawler.sources.directories.list_pages import ListReader
-from firmy_crawler.sources.directories.markup import parse
 from firmy_crawler.sources.directories.pagination.labelling import find_pagination
 from firmy_crawler.sources.saved.pages import read_pages
 
@@ -26,9 +26,9 @@ LAYOUTS = {
 }
 PAGER = "<p><b>1</b> <a href='?strana=2'>2</a> <a href='?strana=3'>3</a> <a href='?strana=2'>Další</a></p>"
 STEPS: dict[str, Callable[[Page], object]] = {
-    "parse": lambda page: parse(page.url, page.content),
-    "parse + label links": lambda page: find_pagination(parse(page.url, page.content)),
-    "whole listing": lambda page: ListReader().read(parse(page.url, page.content)).summary(),
+    "parse": lambda page: open_page(page.url, page.content),
+    "parse + label links": lambda page: find_pagination(open_page(page.url, page.content)),
+    "whole listing": lambda page: ListReader().read(open_page(page.url, page.content)).summary(),
 }
 
 

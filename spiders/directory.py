@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.runs.directory_spider import ListSpider, start_url
+from firmy_crawler.runs.directory_spider import ListedSitesSpider, start_url
 from firmy_crawler.sources.directories.wrappers.wrapper import Wrapper, load_wrapper
 
 
-class DirectorySpider(ListSpider):
+class DirectorySpider(ListedSitesSpider):
     name = "directory"
 
     def __init__(self, start: str = "", wrapper: str = "", **arguments: str) -> None:

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.runs.directory_spider import ListSpider, start_url
+from firmy_crawler.extraction.reading.document import Document
+from firmy_crawler.runs.directory_spider import ListedSitesSpider, start_url
 from firmy_crawler.sources.directories import firmy_cz
-from firmy_crawler.sources.directories.markup import Tree
 from firmy_crawler.sources.directories.wrappers.wrapper import load_wrapper
 
 
-class FirmySpider(ListSpider):
+class FirmySpider(ListedSitesSpider):
     name = "firmy"
 
     def __init__(
@@ -32,5 +32,5 @@ class FirmySpider(ListSpider):
         root = start_url(self.settings["FIRMY_CZ_URL"]).rstrip("/")
         return [self._start] if self._start else [f"{root}/{path}" for path in self._paths]
 
-    def divisions(self, tree: Tree) -> tuple[list[str], list[str]]:
-        return firmy_cz.subcategories(tree), firmy_cz.smaller_places(tree)
+    def divisions(self, document: Document) -> tuple[list[str], list[str]]:
+        return firmy_cz.subcategories(document), firmy_cz.smaller_places(document)

@@ -8,8 +8,8 @@ from ..crawl.failures import RobotsRefusal
 from ..crawl.fetcher import resolve_link
 from ..domains import web_url
 from ..errors import FirmyError
+from ..extraction.reading.document import Document
 from ..items import Lead
-from ..sources.directories.markup import Tree
 from ..sources.directories.walk.lists import DirectoryWalk
 from ..sources.directories.walk.pages import DirectoryPages
 from ..sources.directories.wrappers.wrapper import Wrapper, wrapper_text
@@ -17,7 +17,7 @@ from .arguments import flag, number
 from .spider import RunSpider
 
 
-class ListSpider(RunSpider):
+class ListedSitesSpider(RunSpider):
     wrapper: Wrapper
 
     def __init__(self, pages: str = "", details: str = "", permitted: str = "", **arguments: object) -> None:
@@ -30,7 +30,7 @@ class ListSpider(RunSpider):
         """The URLs to start from, all on one host."""
         raise NotImplementedError
 
-    def divisions(self, tree: Tree) -> tuple[list[str], list[str]]:
+    def divisions(self, document: Document) -> tuple[list[str], list[str]]:
         """From a list's first page: the lists below it, and the same list in smaller parts."""
         return [], []
 

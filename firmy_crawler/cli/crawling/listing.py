@@ -24,8 +24,8 @@ def listing(
     import orjson
 
     from ...export.staging import staged
+    from ...extraction.reading.page import open_page
     from ...sources.directories.list_pages import ListReader
-    from ...sources.directories.markup import parse
     from ...sources.directories.wrappers.wrapper import load_wrapper, wrapper_text
     from ...sources.saved.pages import read_pages
 
@@ -35,18 +35,18 @@ def listing(
     with staged(output) if output else nullcontext() as file:
         for _, page in read_pages(pages):
             reader = ListReader(given)
-            listed = reader.read(parse(url or page.url, page.content))
+            listed = reader.read(open_page(url or page.url, page.content))
             found = listed.summary()
             for key in listed.stale:
                 print_notes(
-                    [f"The wrapper's `{key}` no longer matches {listed.tree.url}, so recognition takes its place."]
+                    [f"The wrapper's `{key}` no longer matches {listed.document.url}, so recognition takes its place."]
                 )
             if save_wrapper and listed.entries and not derived:
                 derived = reader.derived_wrapper(listed)
             if file:
                 file.write(orjson.dumps(found, option=orjson.OPT_APPEND_NEWLINE))
                 continue
-            print_notes([f"{listed.tree.url}: {len(listed.entries)} entries; next page: {found['next'] or 'none'}"])
+            print_notes([f"{listed.document.url}: {len(listed.entries)} entries; next page: {found['next'] or 'none'}"])
             rows = [[entry.name, entry.website or "", entry.link or ""] for entry in listed.entries[:SHOWN_ENTRIES]]
             if rows:
                 print_table(["name", "website", "link"], rows)

@@ -3,9 +3,10 @@
 from urllib.parse import quote, urlencode, urlsplit
 
 from ...errors import FirmyError
+from ...extraction.reading.document import Document
 from ...text import words
 from ...vocabulary import vocabulary
-from .markup import Tree
+from .elements import link_url, owns
 from .wrappers.wrapper import Wrapper, wrapper_from
 
 REGION_PREFIX = "kraj-"
@@ -39,27 +40,29 @@ def _category_path(text: str, known: list[str]) -> str:
     raise FirmyError(f"Firmy.cz has no category {top}. Use one of: {', '.join(known)}; or give start=URL.")
 
 
-def subcategories(tree: Tree) -> list[str]:
+def subcategories(document: Document) -> list[str]:
     """Those that the page links to, in the page's own region."""
-    root, category, place = _parts(tree.url)
-    below = [_parts(url)[1] for url in _own_links(tree)] if category else []
+    root, category, place = _parts(document.url)
+    below = [_parts(url)[1] for url in _own_links(document)] if category else []
     return list(dict.fromkeys("/".join([root, *path, *place]) for path in below if path[:-1] == category))
 
 
-def smaller_places(tree: Tree) -> list[str]:
+def smaller_places(document: Document) -> list[str]:
     """The same list by region, or a region's by the districts that the page links to, and so on."""
-    root, category, place = _parts(tree.url)
+    root, category, place = _parts(document.url)
     if place:
-        below = [other for _, path, other in map(_parts, _own_links(tree)) if path == category and other[:-1] == place]
+        below = [
+            other for _, path, other in map(_parts, _own_links(document)) if path == category and other[:-1] == place
+        ]
     else:
         regions = vocabulary("firmy-cz-sections", __package__)["regions"] if category else []
         below = [[REGION_PREFIX + slug] for slug in regions]
     return list(dict.fromkeys("/".join([root, *category, *path]) for path in below))
 
 
-def _own_links(tree: Tree) -> list[str]:
-    urls = (tree.resolve(link.get("href")) for link in tree.root.iter("a"))
-    return [url for url in urls if url and tree.owns(url)]
+def _own_links(document: Document) -> list[str]:
+    urls = (link_url(document, link.get("href")) for link in document.root.iter("a"))
+    return [url for url in urls if url and owns(document, url)]
 
 
 def _parts(url: str) -> tuple[str, list[str], list[str]]:

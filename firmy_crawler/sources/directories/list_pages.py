@@ -2,19 +2,21 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 from statistics import median_high
 
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from ...domains import is_social, site_host
+from ...extraction.reading.document import Document
 from ...text import digits
+from .elements import clickables, link_url, owns, text_of
 from .entries.boilerplate import Boilerplate
 from .entries.cards import Entry, read_cards, span_text
 from .entries.outline import CONTACT
 from .entries.repeats import main_list
-from .entries.spans import EntryElements, spans_from
+from .entries.siblings import EntryElements, spans_from
 from .entries.websites import find_website, listed_website
-from .markup import Tree, text_of
 from .pagination.labelling import Pagination, find_pagination
 from .wrappers.induction import card_selectors, entry_selector
 from .wrappers.wrapper import Wrapper, select_elements, select_values
@@ -24,7 +26,7 @@ LEAST_CARDS = 3  # that must share a contact before it is taken for the director
 
 @dataclass(slots=True)
 class ListPage:
-    tree: Tree
+    document: Document
     pagination: Pagination
     entries: list[Entry] = field(default_factory=list)
     total: int | None = None  # as the page announces it
@@ -33,7 +35,7 @@ class ListPage:
     def summary(self) -> dict[str, object]:
         """As `firmy listing` writes it."""
         return {
-            "url": self.tree.url,
+            "url": self.document.url,
             "next": self.pagination.next,
             "pages": self.pagination.pages,
             "records": [
@@ -54,14 +56,16 @@ class ListReader:
         self._strays: set[str] = set()  # the texts of what the learnt selector matches beside the entries
         self._knows_list = False
 
-    def read(self, tree: Tree) -> ListPage:
-        page = ListPage(tree, find_pagination(tree))
+    def read(self, document: Document) -> ListPage:
+        page = ListPage(document, find_pagination(document))
         self._read_entries(page)
         self._read_websites(page)
-        if found := self.wrapper.total and re.search(self.wrapper.total, text_of(tree.root)):
+        if found := self.wrapper.total and re.search(self.wrapper.total, text_of(document.root)):
             page.total = int(digits(found[1] or "")[:12] or 0)
         if self.wrapper.next:
-            following = next(map(tree.resolve, select_values([tree.root], "next", [self.wrapper.next])), None)
+            following = next(
+                map(partial(link_url, document), select_values([document.root], "next", [self.wrapper.next])), None
+            )
             page.stale += ["next"] if page.pagination.next and not following else []
             page.pagination.next = following or page.pagination.next
         return page
@@ -70,12 +74,12 @@ class ListReader:
         """Keeps the list's selector, so that a last page with one entry is still read as the same list."""
         self._knows_list = True
         if not self._learnt.entry and (not self.wrapper.entry or "entry" in page.stale):
-            spans = [entry.span for entry in page.entries]
+            spans = [entry.elements for entry in page.entries]
             length = median_high(map(len, spans))
-            self._learnt = Wrapper(entry_selector(page.tree, spans) or "", length if length > 1 else 0)
+            self._learnt = Wrapper(entry_selector(page.document, spans) or "", length if length > 1 else 0)
             heads = {span[0] for span in spans}
             self._strays = {
-                span_text(span) for span in _selected_spans(page.tree, self._learnt) if span[0] not in heads
+                span_text(span) for span in _selected_spans(page.document, self._learnt) if span[0] not in heads
             }
 
     def derived_wrapper(self, page: ListPage) -> Wrapper:
@@ -86,14 +90,14 @@ class ListReader:
         card = {name: selectors for name, selectors in self.wrapper.card.items() if name not in page.stale}
         found = self._learnt if self._learnt.entry else self.wrapper
         return replace(
-            self.wrapper, entry=found.entry, span=found.span, card=card_selectors(page.tree, page.entries) | card
+            self.wrapper, entry=found.entry, span=found.span, card=card_selectors(page.document, page.entries) | card
         )
 
     def _read_entries(self, page: ListPage) -> None:
-        page.entries = self._entries(page, _selected_spans(page.tree, self.wrapper))
+        page.entries = self._entries(page, _selected_spans(page.document, self.wrapper))
         if page.entries:
             return
-        learnt = self._entries(page, _selected_spans(page.tree, self._learnt))
+        learnt = self._entries(page, _selected_spans(page.document, self._learnt))
         page.entries = [entry for entry in learnt if entry.text not in self._strays]
         if len(page.entries) == 1 and not page.entries[0].link and not _shows_companies(page.entries):
             page.entries = []  # a notice that there is nothing, in the place of the list
@@ -104,19 +108,19 @@ class ListReader:
         page.stale += ["entry"] if self.wrapper.entry and page.entries else []
 
     def _recognised(self, page: ListPage) -> list[Entry]:
-        tree, controls = page.tree, page.tree.clickables()
+        document, controls = page.document, clickables(page.document)
         pager = [control for control, label in zip(controls, page.pagination.labels, strict=True) if label != "OTHER"]
         holders = None
         if self.wrapper.entry_url:
-            links = [link for link in controls if self._entry_url(tree, link.get("href"))]
+            links = [link for link in controls if self._entry_url(document, link.get("href"))]
             holders = {element for link in links for element in [link, *link.iterancestors()]}
-        return self._entries(page, main_list(tree, pager, holders))
+        return self._entries(page, main_list(document, pager, holders))
 
     def _entries(self, page: ListPage, spans: list[EntryElements]) -> list[Entry]:
-        entries = read_cards(page.tree, spans)
+        entries = read_cards(page.document, spans)
         for entry in entries:
             for name, selectors in self.wrapper.card.items():
-                entry.selected[name] = select_values(entry.span, name, selectors)
+                entry.selected[name] = select_values(entry.elements, name, selectors)
         matched = {name for entry in entries for name, values in entry.selected.items() if values}
         for name in ("name", "link"):
             if name in self.wrapper.card and name not in matched and any(getattr(entry, name) for entry in entries):
@@ -124,28 +128,30 @@ class ListReader:
         for entry in entries:
             entry.name = next(iter(entry.selected.get("name", ())), entry.name)
             if "link" in matched:
-                entry.link = page.tree.resolve(next(iter(entry.selected["link"]), None))
-        return [entry for entry in entries if not self.wrapper.entry_url or self._entry_url(page.tree, entry.link)]
+                entry.link = link_url(page.document, next(iter(entry.selected["link"]), None))
+        return [entry for entry in entries if not self.wrapper.entry_url or self._entry_url(page.document, entry.link)]
 
-    def _entry_url(self, tree: Tree, href: str | None) -> str | None:
-        url = tree.resolve(href)
+    def _entry_url(self, document: Document, href: str | None) -> str | None:
+        url = link_url(document, href)
         is_entry = (
-            url and self.wrapper.entry_number(url) and (tree.owns(url) or site_host(url) == self.wrapper.directory)
+            url and self.wrapper.entry_number(url) and (owns(document, url) or site_host(url) == self.wrapper.directory)
         )
         return url if is_entry else None
 
     def _read_websites(self, page: ListPage) -> None:
         for entry in page.entries:
-            self.boilerplate.learn(entry.name, entry.span)
+            self.boilerplate.learn(entry.name, entry.elements)
         shared = self.boilerplate.contacts()
         is_selected = any(entry.selected.get("website") for entry in page.entries)
         for entry in page.entries:
             if is_selected:
-                urls = (listed_website(page.tree, value) for value in entry.selected["website"])
+                urls = (listed_website(page.document, value) for value in entry.selected["website"])
                 entry.website = next(filter(None, urls), None)
             else:
                 # Where a selector is there to say which link is the site, an unexplained link is some other one.
-                entry.website = find_website(page.tree, entry.span, entry.name, shared, "website" in self.wrapper.card)
+                entry.website = find_website(
+                    page.document, entry.elements, entry.name, shared, "website" in self.wrapper.card
+                )
         has_sites = any(entry.website and not is_social(entry.website) for entry in page.entries)
         if "website" in self.wrapper.card and not is_selected and has_sites:
             page.stale.append("website")
@@ -161,6 +167,6 @@ def _shows_companies(entries: list[Entry]) -> bool:
     return sum(bool(CONTACT.search(entry.text)) for entry in entries) > len(entries) / 2
 
 
-def _selected_spans(tree: Tree, wrapper: Wrapper) -> list[EntryElements]:
-    heads = select_elements(tree.root, wrapper.entry) if wrapper.entry else []
+def _selected_spans(document: Document, wrapper: Wrapper) -> list[EntryElements]:
+    heads = select_elements(document.root, wrapper.entry) if wrapper.entry else []
     return spans_from(heads, wrapper.span) if wrapper.span > 1 else [[head] for head in heads]

@@ -15,7 +15,11 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.metrics import classification_report, f1_score
 from sklearn.model_selection import GroupKFold
 
-from ...sources.directories.markup import Tree, parse
+from ...extraction.reading.document import Document
+from ...extraction.reading.page import open_page
+from ...sources.directories.elements import (
+    clickables,
+)
 from ...sources.directories.pagination.controls import Control, read_controls
 from ...sources.directories.pagination.features import Features, describe
 from ...sources.directories.pagination.forest import Forest, to_matrix
@@ -52,23 +56,23 @@ def read_labelled_pages(path: Path) -> Iterator[LabelledPage]:
         for line in map(json.loads, lines):
             # By name alone, so that a site's subdomains and its twins in other countries fall into one fold.
             page = LabelledPage(line["url"], line["content"], line["links"], split_host(line["url"]).domain, [])
-            tree = parse(page.url, page.content)
-            if len(tree.clickables()) == len(page.labels):
-                page.examples = list(_examples(page, tree))
+            document = open_page(page.url, page.content)
+            if len(clickables(document)) == len(page.labels):
+                page.examples = list(_examples(page, document))
                 yield page
 
 
-def _examples(page: LabelledPage, tree: Tree) -> Iterator[Example]:
+def _examples(page: LabelledPage, document: Document) -> Iterator[Example]:
     """Each control as it is, and as it would be with no class names, so that the model does not depend on them."""
-    controls = read_controls(tree, tree.clickables())
-    yield from _described(tree, controls, page.labels, 1)
-    etree.strip_attributes(tree.root, "class", "id", "aria-label")
+    controls = read_controls(document, clickables(document))
+    yield from _described(document, controls, page.labels, 1)
+    etree.strip_attributes(document.root, "class", "id", "aria-label")
     unnamed = [replace(control, marks=frozenset()) if control.text else control for control in controls]
-    yield from _described(tree, unnamed, page.labels, BLINDED_WEIGHT)
+    yield from _described(document, unnamed, page.labels, BLINDED_WEIGHT)
 
 
-def _described(tree: Tree, controls: list[Control], labels: list[str], weight: float) -> Iterator[Example]:
-    for control, row in zip(controls, describe(tree, controls), strict=True):
+def _described(document: Document, controls: list[Control], labels: list[str], weight: float) -> Iterator[Example]:
+    for control, row in zip(controls, describe(document, controls), strict=True):
         if CONTRARY_WORDS.get(labels[control.position]) not in control.words:
             yield Example(labels[control.position], row, weight)
 
@@ -77,8 +81,8 @@ def _described(tree: Tree, controls: list[Control], labels: list[str], weight: f
 def _invented_examples() -> list[Example]:
     examples: list[Example] = []
     for page in invented_pages(INVENTED_PAGES):
-        tree = parse(page.url, page.content)
-        examples += _described(tree, read_controls(tree, tree.clickables()), page.labels, INVENTED_WEIGHT)
+        document = open_page(page.url, page.content)
+        examples += _described(document, read_controls(document, clickables(document)), page.labels, INVENTED_WEIGHT)
     return examples
 
 
@@ -112,7 +116,7 @@ def validate(pages: list[LabelledPage]) -> str:
         model = fit([pages[index] for index in seen])
         for page in (pages[index] for index in unseen):
             truth += page.labels
-            found += find_pagination(parse(page.url, page.content), model).labels
+            found += find_pagination(open_page(page.url, page.content), model).labels
     table = classification_report(truth, found, labels=["PAGE", "NEXT", "PREV"], digits=3, zero_division=0)
     macro = f1_score(truth, found, labels=["PAGE", "NEXT"], average="macro")
     sites = len({page.site for page in pages})

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from firmy_crawler.sources.directories.markup import parse
+from firmy_crawler.extraction.reading.page import open_page
 from firmy_crawler.sources.directories.pagination.forest import Forest
 from firmy_crawler.sources.directories.pagination.labelling import find_pagination
 from firmy_crawler.training.pagination.train import train
@@ -24,7 +24,7 @@ def numbers(href, values, text="{}"):
 
 
 def paginate(path, pager):
-    return find_pagination(parse(f"https://list.example{path}", f"<body>{MENU}{pager}</body>"))
+    return find_pagination(open_page(f"https://list.example{path}", f"<body>{MENU}{pager}</body>"))
 
 
 # The page's path, its pager, a letter for each link of the pager, and the next page's path.
@@ -180,8 +180,8 @@ def test_any_markup_gets_one_label_a_link():
     ]
     pieces += [link(href, 3) for href in ("http://[", "?p=" + "9" * 5000, "#", "mailto:a", "//", "?page=3")]
     for _ in range(200):
-        tree = parse("https://list.example/", "".join(chance.choices(pieces, k=chance.randrange(30))))
-        assert len(find_pagination(tree).labels) == len(tree.root.xpath(".//a|.//button"))
+        document = open_page("https://list.example/", "".join(chance.choices(pieces, k=chance.randrange(30))))
+        assert len(find_pagination(document).labels) == len(document.root.xpath(".//a|.//button"))
 
 
 def test_training_writes_a_model_that_labels_an_unseen_site(tmp_path, capsys, monkeypatch):
@@ -195,4 +195,4 @@ def test_training_writes_a_model_that_labels_an_unseen_site(tmp_path, capsys, mo
     assert "Macro F1 over PAGE and NEXT: 1.000" in capsys.readouterr().out
     with (tmp_path / "model.npz").open("rb") as file:
         model = Forest.load(file)
-    assert find_pagination(parse(f"https://other.example{path}", MENU + pager), model).labels == labels
+    assert find_pagination(open_page(f"https://other.example{path}", MENU + pager), model).labels == labels

@@ -7,7 +7,7 @@ from firmy_crawler.sources.directories.firmy_cz import firmy_wrapper
 from firmy_crawler.sources.directories.wrappers.wrapper import Wrapper, load_wrapper, wrapper_text
 from tests.sources.directories import layouts
 from tests.sources.directories.companies import firms
-from tests.sources.directories.test_records import URL, ListReader, read
+from tests.sources.directories.test_entries import URL, ListReader, read
 from tests.support.crawls import read_output, run_firmy
 
 

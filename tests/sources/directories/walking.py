@@ -27,7 +27,7 @@ class DirectFetcher:
         return HtmlResponse(url, status=reply.status, body=reply.body, encoding="utf-8")
 
 
-def walk(web, starts, wrapper=None, divisions=lambda tree: ([], []), pages=None, details=False):
+def walk(web, starts, wrapper=None, divisions=lambda document: ([], []), pages=None, details=False):
     async def collect():
         fetched = DirectoryPages(
             DirectFetcher(web), SimpleNamespace(missing="needs a browser"), wrapper or Wrapper(), 0

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
 from lxml import etree
-from lxml.html import HtmlElement
 
 from ....extraction.candidates.names.legal import core_name
+from ....extraction.reading.document import Document, Element
 from ....text import squeeze, words
-from ..markup import UNSEEN_TAGS, Tree
-from .spans import EntryElements
+from ..elements import UNSEEN_TAGS
+from .siblings import EntryElements
 
 CONTACT = re.compile(r"\w@\w|www\.|\d{3} ?\d{3} ?\d\d|[^\W\d]{3} \d")
 TIME = re.compile(r"\d[:.]\d\d ?[-–]")
@@ -39,11 +39,11 @@ class Boilerplate:
         return {text for text, names in self._holders.items() if len(names) >= enough and not set.intersection(*names)}
 
 
-def contacts_around(tree: Tree, spans: Iterable[EntryElements]) -> set[str]:
-    return set(_contacts(tree.root, {element for span in spans for element in span}))
+def contacts_around(document: Document, spans: Iterable[EntryElements]) -> set[str]:
+    return set(_contacts(document.root, {element for span in spans for element in span}))
 
 
-def erase(root: HtmlElement, contacts: Container[str]) -> None:
+def erase(root: Element, contacts: Container[str]) -> None:
     for element in root.iter():
         if squeeze(element.text or "") in contacts:
             element.text = ""
@@ -53,7 +53,7 @@ def erase(root: HtmlElement, contacts: Container[str]) -> None:
             element.attrib.clear()
 
 
-def _contacts(root: HtmlElement, skipped: Container[HtmlElement]) -> Iterator[str]:
+def _contacts(root: Element, skipped: Container[Element]) -> Iterator[str]:
     """Texts and links that may hold a phone, an e-mail, a street, a site or an identifier."""
     walk = etree.iterwalk(root, events=("start",))
     for _, element in walk:

@@ -5,13 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lxml.html import HtmlElement
-
 from ....extraction.candidates.names.legal import legal_form
+from ....extraction.reading.document import Document, Element
 from ....text import fold, squeeze
-from ..markup import HEADINGS, UNSEEN_TAGS, Tree, pattern, text_of
+from ..elements import HEADINGS, UNSEEN_TAGS, link_url, owns, pattern, text_of
 from .list_scores import mean
-from .spans import EntryElements
+from .siblings import EntryElements
 
 Slot = tuple[str, int]  # where a text stands in its record: the path of its block, and its place there
 INLINE_TAGS = frozenset({"a", "b", "strong", "span", "em", "i", "font", "small", "u"})
@@ -26,12 +25,12 @@ SAMPLE = 60
 class Entry:
     """One record of a list."""
 
-    span: EntryElements = field(repr=False)
+    elements: EntryElements = field(repr=False)
     name: str
     text: str
     link: str | None = None  # to its page in the directory
     website: str | None = None
-    holder: HtmlElement | None = field(default=None, repr=False)  # of the name
+    holder: Element | None = field(default=None, repr=False)  # of the name
     selected: dict[str, list[str]] = field(default_factory=dict)  # by the wrapper
 
 
@@ -39,12 +38,12 @@ class Entry:
 class Piece:
     slot: Slot
     text: str
-    element: HtmlElement
+    element: Element
     emphasis: float
     href: str | None
 
 
-def read_cards(tree: Tree, spans: list[EntryElements]) -> list[Entry]:
+def read_cards(document: Document, spans: list[EntryElements]) -> list[Entry]:
     """Without adverts, and without rows that only divide the list."""
     records = [(span, pieces) for span in spans if (pieces := _pieces(span))]
     if len(records) > 2 and _is_header(records[0][0], [span for span, _ in records[1:6]]):
@@ -63,8 +62,8 @@ def read_cards(tree: Tree, spans: list[EntryElements]) -> list[Entry]:
             continue
         # A link that other records have too is a category's or a town's.
         choices = [title.href] if title.href in own else []
-        urls = (tree.resolve(href) for href in choices + [href for href in own if users[href] == 1 and own[href]])
-        link = next((url for url in urls if url and url != tree.url and tree.owns(url)), None)
+        urls = (link_url(document, href) for href in choices + [href for href in own if users[href] == 1 and own[href]])
+        link = next((url for url in urls if url and url != document.url and owns(document, url)), None)
         entries.append(Entry(span, title.text[:LONGEST_NAME], span_text(span), link, holder=title.element))
     # A directory may count the clicks on all its entries, or call them all ads. A few so marked are adverts.
     ordinary = [entry for entry in entries if not _is_advert(entry)]
@@ -79,7 +78,7 @@ def span_text(span: EntryElements) -> str:
     )
 
 
-def column_names(row: HtmlElement) -> list[str]:
+def column_names(row: Element) -> list[str]:
     """The headings of the table that a record is a row of."""
     table = next(row.iterancestors("table"), None) if row.tag == "tr" else None
     first = None if table is None else next(table.iter("tr"), None)
@@ -95,12 +94,12 @@ def _pieces(span: EntryElements) -> list[Piece]:
     pieces: list[Piece] = []
     places: Counter[str] = Counter()
 
-    def add(text: str | None, element: HtmlElement, path: str, emphasis: float, href: str | None) -> None:
+    def add(text: str | None, element: Element, path: str, emphasis: float, href: str | None) -> None:
         if text and not text.isspace() and len(text := squeeze(text)) > 1:
             places[path] += 1
             pieces.append(Piece((path, places[path]), text, element, emphasis, href))
 
-    def visit(element: HtmlElement, path: str, emphasis: float, href: str | None, depth: int) -> None:
+    def visit(element: Element, path: str, emphasis: float, href: str | None, depth: int) -> None:
         tag, classes = str(element.tag), element.get("class", "")
         if tag in UNSEEN_TAGS or len(pieces) >= MOST_PIECES or depth > 50:
             return
@@ -113,7 +112,7 @@ def _pieces(span: EntryElements) -> list[Piece]:
         if (tag in HEADINGS or tag == "a") and _is_one_phrase(element):
             link = next(element.iter("a"), element)
             is_bold = next(element.iter("b", "strong"), None) is not None
-            add(element.text_content(), element, path, max(emphasis, EMPHASIS["b"] * is_bold), link.get("href", href))
+            add(text_of(element), element, path, max(emphasis, EMPHASIS["b"] * is_bold), link.get("href", href))
             return
         add(element.text, element, path, emphasis, href)
         for child in element:
@@ -127,7 +126,7 @@ def _pieces(span: EntryElements) -> list[Piece]:
     return pieces
 
 
-def _is_one_phrase(element: HtmlElement) -> bool:
+def _is_one_phrase(element: Element) -> bool:
     """As opposed to a link around a whole card, or a heading with a badge."""
     return all(node.tag in ("a", "b", "strong", "em", "mark", "img") for node in element.iterdescendants("*"))
 
@@ -170,12 +169,12 @@ def _hrefs(span: EntryElements) -> dict[str, bool]:
         if href := element.get("data-href"):
             found[href] = True
         for link in _links(element):
-            href, text = link.get("href", ""), fold(link.text_content().strip()[:40])
+            href, text = link.get("href", ""), fold(text_of(link)[:40])
             found[href] = found.get(href) or not text or pattern("text", "detail").search(text) is not None
     return found
 
 
-def _links(element: HtmlElement) -> Iterator[HtmlElement]:
+def _links(element: Element) -> Iterator[Element]:
     around = next(element.iterancestors("a"), None)
     return element.iter("a") if around is None else iter([around])
 
@@ -194,5 +193,5 @@ def _is_header(first: EntryElements, others: list[EntryElements]) -> bool:
 
 
 def _is_advert(entry: Entry) -> bool:
-    classes = entry.span[0].get("class", "").lower()
+    classes = entry.elements[0].get("class", "").lower()
     return bool(pattern("markup", "advert").search(classes) or pattern("markup", "counter").search(entry.link or ""))

@@ -7,53 +7,53 @@ from itertools import chain, takewhile
 from urllib.parse import parse_qs, urlsplit
 
 from lxml import etree
-from lxml.html import HtmlElement
 
 from ....extraction.candidates.names.legal import core_name, same_name
+from ....extraction.reading.document import Document, Element
 from ....text import fold, words
-from ..markup import HEADINGS, Tree, names_of, pattern, text_of
+from ..elements import HEADINGS, link_url, names_of, owns, pattern, text_of
 from ..wrappers.wrapper import Wrapper, select_elements, select_values
 from .cards import Entry
 from .outline import FURNITURE, TAG_PROMINENCE
-from .spans import spans_from
+from .siblings import spans_from
 
 
 @dataclass(slots=True)
 class Detail:
-    tree: Tree
+    document: Document
     name: str
-    scope: HtmlElement  # a copy, with no other entry and none of the page's furniture
+    scope: Element  # a copy, with no other entry and none of the page's furniture
     selected: dict[str, list[str]]
     is_stale: bool  # the wrapper has selectors for it, and they did not match
 
 
-def read_detail(tree: Tree, entry: Entry, wrapper: Wrapper, other_links: set[str]) -> Detail | None:
+def read_detail(document: Document, entry: Entry, wrapper: Wrapper, other_links: set[str]) -> Detail | None:
     """None for a page that is not about the entry, such as a login form or an empty page sent as a success."""
     selectors = dict(wrapper.detail)
-    scopes = [scope for selector in selectors.pop("scope", ()) for scope in select_elements(tree.root, selector)]
-    selected = {name: select_values([tree.root], name, chosen) for name, chosen in selectors.items()}
+    scopes = [scope for selector in selectors.pop("scope", ()) for scope in select_elements(document.root, selector)]
+    selected = {name: select_values([document.root], name, chosen) for name, chosen in selectors.items()}
     name = next(iter(selected.get("name", ())), entry.name)
     if scopes:
-        return Detail(tree, name, deepcopy(scopes[0]), selected, is_stale=False)
-    root = deepcopy(tree.root)
-    etree.strip_elements(root, "head", "script", "style", "template", with_tail=False)
+        return Detail(document, name, deepcopy(scopes[0]), selected, is_stale=False)
+    root = deepcopy(document.root)
+    etree.strip_elements(root, "head", "style", "template", with_tail=False)
     if (title := _title(root, name)) is None:
         return None
     kept = {title, *title.iterancestors()}
-    links = {link: url for link in root.iter("a") if (url := _other_entry(tree, link, wrapper, other_links))}
+    links = {link: url for link in root.iter("a") if (url := _other_entry(document, link, wrapper, other_links))}
     others = {*_cards_around(links, kept), *_other_sections(root, kept)}
     for element in {*others, *filter(_is_furniture, root.iter("*"))} - kept:
         element.clear(keep_tail=element not in others)
     is_stale = "scope" in wrapper.detail or (bool(selected) and not any(selected.values()))
-    return Detail(tree, name or text_of(title), root, selected, is_stale)
+    return Detail(document, name or text_of(title), root, selected, is_stale)
 
 
-def _title(root: HtmlElement, name: str) -> HtmlElement | None:
+def _title(root: Element, name: str) -> Element | None:
     """The element that names the entry. With no name to go by, the page's first heading."""
     if not name:
         return next(root.iter("h1"), None)
     wanted = set(words(core_name(name)))
-    plain = (element for element in root.iter("*") if not len(element) and element.tag != "a")
+    plain = (element for element in root.iter("*") if not len(element) and element.tag not in ("a", "script"))
     for element in chain(root.iter("h1"), root.iter("h2", "h3", "h4"), plain):
         text = text_of(element)
         if 0 < len(text) < 2 * len(name) + 80 and (wanted <= set(words(text)) or same_name(text, name)):
@@ -61,20 +61,20 @@ def _title(root: HtmlElement, name: str) -> HtmlElement | None:
     return None
 
 
-def _is_furniture(element: HtmlElement) -> bool:
+def _is_furniture(element: Element) -> bool:
     # A side column stays, since an entry's contacts often stand in one.
     is_named = pattern("markup", "furniture").search(names_of(element).lower().strip())
     return bool(is_named) or TAG_PROMINENCE.get(str(element.tag)) == FURNITURE
 
 
-def _other_entry(tree: Tree, link: HtmlElement, wrapper: Wrapper, known: set[str]) -> str | None:
+def _other_entry(document: Document, link: Element, wrapper: Wrapper, known: set[str]) -> str | None:
     """The address of the other entry that a link leads to. A bare "next" or "back" shows nothing of one."""
-    url = tree.resolve(link.get("href"))
-    if not url or url == tree.url or not tree.owns(url) or pattern("text", "step").search(fold(text_of(link))):
+    url = link_url(document, link.get("href"))
+    if not url or url == document.url or not owns(document, url) or pattern("text", "step").search(fold(text_of(link))):
         return None
     if wrapper.entry_url:
-        return url if wrapper.entry_number(url) not in (None, wrapper.entry_number(tree.url)) else None
-    return url if url in known or _folder(url) == _folder(tree.url) != "" else None
+        return url if wrapper.entry_number(url) not in (None, wrapper.entry_number(document.url)) else None
+    return url if url in known or _folder(url) == _folder(document.url) != "" else None
 
 
 def _folder(url: str) -> str:
@@ -85,9 +85,9 @@ def _folder(url: str) -> str:
     return parts.path.rstrip("/").rpartition("/")[0]
 
 
-def _cards_around(links: dict[HtmlElement, str], kept: set[HtmlElement]) -> list[HtmlElement]:
+def _cards_around(links: dict[Element, str], kept: set[Element]) -> list[Element]:
     """For each link, the largest element that leads to no other entry, with what runs on from it."""
-    leads_to: dict[HtmlElement | None, str | None] = {}
+    leads_to: dict[Element | None, str | None] = {}
     for link, url in links.items():
         for element in takewhile(lambda element: element not in kept, [link, *link.iterancestors()]):
             leads_to[element] = url if leads_to.get(element, url) == url else None
@@ -105,7 +105,7 @@ def _cards_around(links: dict[HtmlElement, str], kept: set[HtmlElement]) -> list
     return found
 
 
-def _other_sections(root: HtmlElement, kept: set[HtmlElement]) -> list[HtmlElement]:
+def _other_sections(root: Element, kept: set[Element]) -> list[Element]:
     """A heading such as "Similar companies", with what it heads."""
     found = []
     for heading in root.iter(*HEADINGS):

@@ -7,25 +7,27 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
-from lxml import etree
-from lxml.html import HtmlElement, builder
+from lxml.builder import E
 
 from ....domains import is_social, site_host
 from ....extraction.candidates.addresses.postal import parse_address
 from ....extraction.candidates.emails import normalise_email
 from ....extraction.candidates.identifiers import normalise_ico
+from ....extraction.candidates.metadata import find_in_node
 from ....extraction.candidates.phones import normalise_phone
+from ....extraction.reading.document import Document, Element
+from ....extraction.reading.page import read_part
 from ....extraction.reading.structured import Node
 from ....extraction.stages import extract_site
 from ....items import Lead, Page, Site
 from ....record import Listing
 from ....text import digits
-from ..markup import Tree
+from ..elements import owns
 from . import linked_data
 from .boilerplate import erase
 from .cards import Entry, column_names
 from .details import Detail
-from .spans import EntryElements
+from .siblings import EntryElements
 from .websites import find_website, listed_website
 
 NORMALISERS: dict[str, Callable[[str], Any]] = {
@@ -51,52 +53,50 @@ class Statement:
         self.values[name] += filter(None, values)
 
 
-def from_card(tree: Tree, entry: Entry, node: Node, foreign: set[str]) -> Statement:
+def from_card(document: Document, entry: Entry, node: Node, foreign: set[str]) -> Statement:
     """`foreign` holds the directory's own contacts."""
-    return _statement(tree, [entry.website], entry.selected, node, _fragment(entry.span), foreign)
+    return _statement(document, [entry.website], entry.selected, node, _fragment(entry.elements), foreign)
 
 
 def from_detail(detail: Detail, foreign: set[str]) -> Statement:
-    tree = detail.tree
-    websites = [listed_website(tree, value) for value in detail.selected.get("website", ())]
+    document = detail.document
+    websites = [listed_website(document, value) for value in detail.selected.get("website", ())]
     if detail.is_stale or "website" not in detail.selected:
-        websites.append(find_website(tree, [detail.scope], detail.name, foreign, only_shown=True))
-    node = linked_data.named(linked_data.organisations(tree), detail.name)
-    statement = _statement(tree, websites, detail.selected, node, detail.scope, foreign)
+        websites.append(find_website(document, [detail.scope], detail.name, foreign, only_shown=True))
+    node = linked_data.named(linked_data.organisations(document), detail.name)
+    statement = _statement(document, websites, detail.selected, node, detail.scope, foreign)
     statement.values["emails"] = [
         email
         for email in statement.values["emails"]
-        if "emails" in detail.selected or not tree.owns(f"//{email.partition('@')[2]}")
+        if "emails" in detail.selected or not owns(document, f"//{email.partition('@')[2]}")
     ]
     return statement
 
 
 def _statement(
-    tree: Tree,
+    document: Document,
     websites: list[str | None],
     selected: dict[str, list[str]],
     node: Node,
-    part: HtmlElement,
+    part: Element,
     foreign: set[str],
 ) -> Statement:
-    statement = Statement(websites + [listed_website(tree, url) for url in linked_data.addresses_of(node)])
+    statement = Statement(websites + [listed_website(document, url) for url in linked_data.addresses_of(node)])
     for name, normalise in NORMALISERS.items():
         statement.add(name, map(normalise, selected.get(name, ())))
-    for candidate in linked_data.contacts_of(node):
+    for candidate in find_in_node(document, node) if node else ():
         name = candidate.field
         statement.add(*(("address", [str(candidate.value)]) if name == "addresses" else (name, [candidate.value])))
     numbers = (*linked_data.position_of(node), *linked_data.rating_of(node))
     for name, number in zip(("latitude", "longitude", "rating", "rating_count"), numbers, strict=True):
         statement.add(name, [number])
-    etree.strip_elements(part, "script", with_tail=False)
     erase(part, foreign)
     for link in part.iter("a"):
         # On a company's own site, a name beside a link to another site is a supplier's, and the extractors drop it.
         if not link.get("href", "").strip().lower().startswith(("mailto:", "tel:", "/cdn-cgi/")):
             link.attrib.pop("href", None)
-    html = etree.tostring(part, encoding="unicode", method="html", with_tail=False)
     # By the rules alone: the models have learnt whole sites, and doubt whatever a few lines say.
-    found = extract_site(Site("", [Page(tree.url, html)]), "regex")
+    found = extract_site(Site("", [Page(document.url, "", read_part(document, part))]), "regex")
     statement.add("address", [found.company_address, *found.addresses[:1]])
     for name in ("phones", "emails"):
         statement.add(name, [] if statement.values[name] else getattr(found, name))
@@ -105,17 +105,17 @@ def _statement(
     return statement
 
 
-def _fragment(span: EntryElements) -> HtmlElement:
+def _fragment(span: EntryElements) -> Element:
     """A copy of a card as a page of its own. A table's cells get their column's heading for a label."""
     if len(span) == 1 and span[0].tag == "tr":
         cells = [deepcopy(cell) for cell in span[0].iterchildren("td", "th")]
         labels = column_names(span[0]) or [""] * len(cells)
         for cell, label in zip(cells, labels, strict=False):
             cell.tag, cell.text = "p", f"{label.rstrip(':')}: {cell.text or ''}" if label else cell.text
-        return builder.DIV(*cells)
+        return E.div(*cells)
     copies = [deepcopy(element) for element in span]
     copies[-1].tail = copies[-1].tail if len(span) > 1 else None
-    return builder.DIV(*copies)
+    return E.div(*copies)
 
 
 def own_site(statements: Iterable[Statement]) -> str | None:

@@ -2,41 +2,22 @@
 
 import html
 import math
-from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
-import orjson
-
-from ....extraction.candidates.candidate import Candidate
-from ....extraction.candidates.metadata import find_in_metadata
 from ....extraction.candidates.names.legal import same_name
-from ....extraction.reading.page import read_page
-from ....extraction.reading.structured import NOT_ORGANISATION, Node, structured_data
-from ....items import Page
-from ..markup import Tree
+from ....extraction.reading.document import Document
+from ....extraction.reading.structured import NOT_ORGANISATION, Node, listed, nodes_in, structured_data
 
-SCRIPT = '<script type="application/ld+json">{}</script>'
+LIST_PARTS = ("@graph", "itemListElement", "item", "mainEntity")
 
 
-def organisations(tree: Tree) -> list[Node]:
+def organisations(document: Document) -> list[Node]:
     """An offer and the directory's `WebSite` have blocks too, so a block is chosen by its type."""
-    sources = (script.text or "" for script in tree.root.iter("script") if "ld+json" in script.get("type", ""))
-    blocks = [
-        block
-        for source in sources
-        for block in structured_data(read_page(Page(tree.url, SCRIPT.format(source))), set())
+    return [
+        node
+        for node in nodes_in(list(structured_data(document, set())), LIST_PARTS)
+        if isinstance(node.get("name"), str) and not NOT_ORGANISATION.search(str(node.get("@type", "Thing")))
     ]
-    return list(_organisations(blocks, 0))
-
-
-def _organisations(data: Any, depth: int) -> Iterator[Node]:
-    for node in data if isinstance(data, list) else [data]:
-        if isinstance(node, dict) and depth < 4:
-            if isinstance(node.get("name"), str) and not NOT_ORGANISATION.search(str(node.get("@type", "Thing"))):
-                yield node
-            for key in ("@graph", "itemListElement", "item", "mainEntity"):
-                yield from _organisations(node.get(key), depth + 1)
 
 
 def named(nodes: list[Node], name: str) -> Node:
@@ -45,15 +26,7 @@ def named(nodes: list[Node], name: str) -> Node:
 
 def addresses_of(node: Node) -> list[str]:
     """Its web addresses: the entry's page in the directory, its site and its profiles, in any order."""
-    values = [node.get("url"), *(same if isinstance(same := node.get("sameAs"), list) else [same])]
-    return [value for value in values if isinstance(value, str)]
-
-
-def contacts_of(node: Node) -> list[Candidate]:
-    if not node:
-        return []
-    source = orjson.dumps(node).decode().replace("<", "\\u003c")
-    return list(find_in_metadata(read_page(Page("", SCRIPT.format(source))), set()))
+    return [value for value in [node.get("url"), *listed(node.get("sameAs"))] if isinstance(value, str)]
 
 
 def position_of(node: Node) -> tuple[float | None, float | None]:

@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from ..elements import text_of
 from .outline import Box
 
-Record = list[Box]
+EntryBoxes = list[Box]
 SAMPLE = 24
 LONGEST_RECORD = 600  # characters; more text than this is no more evidence
 BY_PIECES = (0.1, 0.2, 0.6, 0.9, 1)  # a lone link is more often a menu's item than an entry
 WITH_CONTACTS, WITH_TITLE = 1.5, 0.5
 
 
-def score(records: list[Record]) -> float:
+def score(records: list[EntryBoxes]) -> float:
     some = sample(records, SAMPLE)
     regularity = mean([likeness(*pair) for pair in pairwise(map(shape, some))])
     linked = len({next((box.href for box in record if box.href), None) for record in some} - {None}) / len(some)
@@ -43,7 +44,7 @@ def ceiling(group: list[Box], room: int) -> float:
     return math.sqrt(min(length, LONGEST_RECORD)) * _amount(len(group)) * (1 + WITH_CONTACTS) * (1 + WITH_TITLE)
 
 
-def holds_list(record: Record) -> bool:
+def holds_list(record: EntryBoxes) -> bool:
     boxes = record
     while len(boxes := [box for box in boxes if box.length]) == 1:
         boxes = boxes[0].children
@@ -54,13 +55,13 @@ def holds_list(record: Record) -> bool:
     return count >= (max(2, 0.6 * len(boxes)) if is_card else max(3, 0.85 * len(boxes)))
 
 
-def sample(records: list[Record], size: int) -> list[Record]:
+def sample(records: list[EntryBoxes], size: int) -> list[EntryBoxes]:
     if len(records) <= size:
         return records
     return [records[(2 * index + 1) * len(records) // (2 * size)] for index in range(size)]
 
 
-def shape(record: Record) -> int:
+def shape(record: EntryBoxes) -> int:
     bits = 0
     for box in record:
         bits |= box.shape
@@ -80,7 +81,7 @@ def _amount(count: int) -> float:
     return 1 if count == 2 else min(count, 30 * math.pow(count / 30, 0.7))
 
 
-def _weight(record: Record) -> float:
+def _weight(record: EntryBoxes) -> float:
     """How much a record says. It grows slowly, so that many entries outweigh a few long sections."""
     length, pieces = record[0].length, record[0].pieces
     if len(record) > 1:
@@ -89,5 +90,5 @@ def _weight(record: Record) -> float:
     return math.sqrt(min(length, LONGEST_RECORD)) * BY_PIECES[min(pieces, 4)]
 
 
-def _fingerprint(record: Record) -> object:
-    return record[0].element.text_content() if len(record) == 1 and record[0].length < 40 else record[0].start
+def _fingerprint(record: EntryBoxes) -> object:
+    return text_of(record[0].element) if len(record) == 1 and record[0].length < 40 else record[0].start

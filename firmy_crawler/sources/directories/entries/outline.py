@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lxml.html import HtmlElement
-
-from ..markup import HEADINGS, UNSEEN_TAGS, Tree, pattern
+from ....extraction.reading.document import Document, Element
+from ..elements import HEADINGS, UNSEEN_TAGS, pattern
 
 FURNITURE, ASIDE = 0.1, 0.35  # how much a list counts in a menu or a footer, and in a side column or a slider
 TAG_PROMINENCE = dict.fromkeys(["nav", "footer", "header", "menu", "dialog"], FURNITURE) | {"aside": ASIDE}
@@ -20,7 +19,7 @@ MAX_DEPTH = 200
 class Box:
     """An element with totals over all that is in it."""
 
-    element: HtmlElement
+    element: Element
     tag: str
     classes: tuple[str, ...]
     prominence: float  # by its own tag and names
@@ -32,24 +31,24 @@ class Box:
     headings: int
     has_contacts: bool
     href: str | None  # of the first link
-    parent: HtmlElement | None = None
+    parent: Element | None = None
     index: int = 0  # among its parent's children
     tail: int = 0  # the length of the loose text that follows it
 
 
-def outline(tree: Tree) -> dict[HtmlElement, Box]:
-    own_host = tree.url.partition("//")[2].partition("/")[0].removeprefix("www.")
-    boxes: dict[HtmlElement, Box] = {}
-    _measure(tree.root, "html", 0, 0, boxes, {}, own_host)
+def outline(document: Document) -> dict[Element, Box]:
+    own_host = document.url.partition("//")[2].partition("/")[0].removeprefix("www.")
+    boxes: dict[Element, Box] = {}
+    _measure(document.root, "html", 0, 0, boxes, {}, own_host)
     return boxes
 
 
 def _measure(
-    element: HtmlElement,
+    element: Element,
     tag: str,
     start: int,
     depth: int,
-    boxes: dict[HtmlElement, Box],
+    boxes: dict[Element, Box],
     kinds: dict[str, int],
     own_host: str,
 ) -> Box:

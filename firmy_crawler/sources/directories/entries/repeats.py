@@ -4,12 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from lxml.html import HtmlElement
-
-from ..markup import HEADINGS, Tree
-from .list_scores import Record, ceiling, holds_list, likeness, mean, sample, score, shape
+from ....extraction.reading.document import Document, Element
+from ..elements import HEADINGS
+from .list_scores import EntryBoxes, ceiling, holds_list, likeness, mean, sample, score, shape
 from .outline import FURNITURE, Box, outline
-from .spans import EntryElements, spans_from
+from .siblings import EntryElements, spans_from
 
 NEVER_RECORDS = frozenset({"br", "hr", "img", "input", "option", "label", "button", "th", "thead", "form"})
 TITLE_TAGS = HEADINGS | {"dt", "b", "strong"}
@@ -17,17 +16,17 @@ LEAST_SCORE = 2.0
 ABOVE_PAGER, BELOW_PAGER, UNDER_TITLE = 2.5, 1.5, 1.3
 
 
-def main_list(tree: Tree, pager: list[HtmlElement], among: set[HtmlElement] | None = None) -> list[EntryElements]:
+def main_list(document: Document, pager: list[Element], among: set[Element] | None = None) -> list[EntryElements]:
     """`pager` holds the page's paging controls, which stand next to the list. `among` narrows the choice."""
-    boxes = outline(tree)
+    boxes = outline(document)
     controls = [boxes[element].start for element in pager[:2] + pager[-2:] if element in boxes]
-    titles = [boxes[element].start for element in tree.root.iter("h1") if element in boxes][:3]
+    titles = [boxes[element].start for element in document.root.iter("h1") if element in boxes][:3]
     groups = [
         (prominence * ceiling(group, room) * ABOVE_PAGER * UNDER_TITLE, prominence, group)
-        for group, prominence, room in _groups(boxes[tree.root])
+        for group, prominence, room in _groups(boxes[document.root])
         if among is None or any(box.element in among for box in group)
     ]
-    best: list[Record] = []
+    best: list[EntryBoxes] = []
     best_score = LEAST_SCORE
     for highest, prominence, group in sorted(groups, key=lambda found: -found[0]):
         if highest <= best_score:
@@ -85,7 +84,7 @@ def _is_layout(group: list[Box]) -> bool:
     return mean([likeness(one.shape, other.shape) for one, other in pairwise(group)]) < (0.8 if has_own_names else 0.4)
 
 
-def _readings(group: list[Box], boxes: dict[HtmlElement, Box]) -> Iterator[list[Record]]:
+def _readings(group: list[Box], boxes: dict[Element, Box]) -> Iterator[list[EntryBoxes]]:
     """Each element as a record, and each as the head of one that runs on to the next."""
     yield [[box] for box in group]
     choices = [group] if group[0].tag in TITLE_TAGS or group[0].headings or group[0].href else []
@@ -106,7 +105,7 @@ def _opening(box: Box) -> tuple[object, ...]:
     return box.tag == "tr" and len(box.children), first.tag, first.start == box.start, first.shape
 
 
-def _regular(records: list[Record]) -> list[Record]:
+def _regular(records: list[EntryBoxes]) -> list[EntryBoxes]:
     """Without a table's header, and whatever else is built unlike the rest."""
     records = [
         record for record in records if record[0].tag != "tr" or any(cell.tag != "th" for cell in record[0].children)
@@ -124,14 +123,14 @@ def _regular(records: list[Record]) -> list[Record]:
     ]
 
 
-def _outgrows_furniture(records: list[Record]) -> bool:
+def _outgrows_furniture(records: list[EntryBoxes]) -> bool:
     """Whether this is too much for a menu or a footer, whatever the element around it is called."""
     return len(records) > 5 and all(
         sum(box.pieces for box in record) > 2 and not holds_list(record) for record in sample(records, 5)
     )
 
 
-def _placement(records: list[Record], controls: list[int], titles: list[int]) -> float:
+def _placement(records: list[EntryBoxes], controls: list[int], titles: list[int]) -> float:
     """Distances are in characters of the page's text."""
     start, end = records[0][0].start, records[-1][-1].start + records[-1][-1].length
     is_above = any(-100 < control - end < 200 for control in controls)

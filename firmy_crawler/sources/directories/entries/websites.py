@@ -4,13 +4,12 @@ import re
 from collections.abc import Container, Iterator
 from urllib.parse import parse_qsl, urlsplit
 
-from lxml.html import HtmlElement
-
 from ....domains import is_marketplace, is_social, site_id, web_url
+from ....extraction.reading.document import Document, Element
 from ....text import fold
 from ....vocabulary import vocabulary
-from ..markup import Tree, names_of, pattern, text_of
-from .spans import EntryElements
+from ..elements import link_url, names_of, owns, pattern, text_of
+from .siblings import EntryElements
 
 DOMAIN = re.compile(
     r"(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,5}(?!php|htm|asp|jsp)[a-z]{2,24}(?::\d+)?(?:/\S*)?", re.IGNORECASE
@@ -20,16 +19,16 @@ LONGEST_HOME_PATH = 16
 FILE = re.compile(r"\.(?:pdf|jpe?g|png|gif|webp|docx?|xlsx?|zip)$", re.IGNORECASE)
 
 
-def listed_website(tree: Tree, text: str) -> str | None:
+def listed_website(document: Document, text: str) -> str | None:
     """The site that a link or a printed address names, without the directory's tracking. A profile counts as one."""
-    url = web_url(text) if DOMAIN.fullmatch(text) else tree.resolve(text)
-    if url and tree.owns(url):  # a counter may carry its target along
+    url = web_url(text) if DOMAIN.fullmatch(text) else link_url(document, text)
+    if url and owns(document, url):  # a counter may carry its target along
         targets = (value for _, value in parse_qsl(urlsplit(url).query) if value.startswith(("http", "www.")))
         url = next(targets, None)
-    if not url or not (url := web_url(url)) or tree.owns(url) or is_marketplace(url):
+    if not url or not (url := web_url(url)) or owns(document, url) or is_marketplace(url):
         return None
     parts = urlsplit(url)
-    services = vocabulary("records", "firmy_crawler.sources.directories")["hosts"]["services"]
+    services = vocabulary("entries", "firmy_crawler.sources.directories")["hosts"]["services"]
     if FILE.search(parts.path) or any(f".{parts.hostname}".endswith(f".{host}") for host in services):
         return None
     if is_social(url) and re.search("share|intent", parts.path):
@@ -38,13 +37,15 @@ def listed_website(tree: Tree, text: str) -> str | None:
     return parts._replace(query="&".join(kept)).geturl()
 
 
-def find_website(tree: Tree, span: EntryElements, name: str, ignored: Container[str], only_shown: bool) -> str | None:
+def find_website(
+    document: Document, span: EntryElements, name: str, ignored: Container[str], only_shown: bool
+) -> str | None:
     """A link that is shown as the website, or else the only one that leaves the directory."""
     shown: list[str] = []
     unexplained: list[str] = []
     profiles: list[str] = []
-    for address, is_shown in _addresses(span, name, "/".join(tree.url.split("/")[:3]) + "/"):
-        if address not in ignored and (url := listed_website(tree, address)):
+    for address, is_shown in _addresses(span, name, "/".join(document.url.split("/")[:3]) + "/"):
+        if address not in ignored and (url := listed_website(document, address)):
             (profiles if is_social(url) else shown if is_shown else unexplained).append(url)
     # A link deep into a site is more often an article about the company.
     unexplained = [url for url in unexplained if len(urlsplit(url).path) < LONGEST_HOME_PATH]
@@ -56,7 +57,7 @@ def _addresses(span: EntryElements, name: str, origin: str) -> Iterator[tuple[st
     printed = []
     for element in span:
         for link in element.iter("a"):
-            href, text = link.get("href", "").strip(), link.text_content().strip()
+            href, text = link.get("href", "").strip(), text_of(link)
             # Most links are the directory's own, and only one with a query can carry a site's address.
             if ("//" in href or "www." in href or "http" in href) and ("=" in href or not href.startswith(origin)):
                 yield href, text == name or bool(DOMAIN.fullmatch(text)) or _is_called_website(link, text)
@@ -68,7 +69,7 @@ def _addresses(span: EntryElements, name: str, origin: str) -> Iterator[tuple[st
     yield from ((address, True) for address in printed)
 
 
-def _is_called_website(link: HtmlElement, text: str) -> bool:
+def _is_called_website(link: Element, text: str) -> bool:
     previous, parent = link.getprevious(), link.getparent()
     before = previous.tail if previous is not None else parent.text if parent is not None else ""
     cues = f"{(before or '')[-20:]} {text[:30]} {link.get('title')} {names_of(link)}"

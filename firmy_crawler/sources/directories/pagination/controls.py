@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice
 
-from lxml.html import HtmlElement
-
+from ....extraction.reading.document import Document, Element
 from ....vocabulary import vocabulary
-from ..markup import Tree, names_of, text_of
+from ..elements import link_url, names_of, text_of
 
 LONGEST_LABEL = 40
 PAGING_CUES = frozenset({"next", "previous", "end", "older", "newer", "more"})
@@ -22,7 +21,7 @@ UNSPACED_SCRIPTS = "\u0e00"  # from Thai on, words are not set apart by spaces, 
 
 @dataclass(slots=True)
 class Control:
-    element: HtmlElement
+    element: Element
     position: int  # among all links and buttons of the page
     text: str
     number: int | None  # the page number that the text shows
@@ -32,7 +31,7 @@ class Control:
     url: str | None
 
 
-def read_controls(tree: Tree, elements: list[HtmlElement]) -> list[Control]:
+def read_controls(document: Document, elements: list[Element]) -> list[Control]:
     controls = []
     for position, element in enumerate(elements):
         text = text_of(element).lower()
@@ -52,7 +51,7 @@ def read_controls(tree: Tree, elements: list[HtmlElement]) -> list[Control]:
             or (len(text) < 12 and _is_in_pager(element, marks))
         )
         if is_candidate:
-            url = tree.resolve(element.get("href") or element.get("data-href") or element.get("data-url"))
+            url = link_url(document, element.get("href") or element.get("data-href") or element.get("data-url"))
             controls.append(Control(element, position, text, number, words, hints, marks, url))
     return controls
 
@@ -95,7 +94,7 @@ def marks_in(markup: str) -> frozenset[str]:
     return frozenset(name for name, pattern in _markup_patterns() if pattern.search(words))
 
 
-def _hidden_labels(element: HtmlElement) -> tuple[str, str]:
+def _hidden_labels(element: Element) -> tuple[str, str]:
     """What a control says outside its text: to screen readers and on hover, and in its markup."""
     hints, markup = [], []
     for node in islice(element.iter("*"), 5):
@@ -116,14 +115,14 @@ def _hidden_labels(element: HtmlElement) -> tuple[str, str]:
     return " ".join(hints).lower(), " ".join(markup)
 
 
-def _is_named_as_control(element: HtmlElement) -> bool:
+def _is_named_as_control(element: Element) -> bool:
     """A quick look that spares most of a page's links the full one, and still keeps "next" in an unknown language."""
     parent = element.getparent()
     names = f"{element.get('class')} {element.get('rel')} {None if parent is None else parent.get('class')}"
     return not marks_in(names).isdisjoint(("next", "previous", "pager"))
 
 
-def _is_in_pager(element: HtmlElement, marks: frozenset[str]) -> bool:
+def _is_in_pager(element: Element, marks: frozenset[str]) -> bool:
     return "pager" in marks or any("pager" in marks_in(names_of(node)) for node in islice(element.iterancestors(), 3))
 
 

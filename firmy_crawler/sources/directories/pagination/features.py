@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
-from lxml.html import HtmlElement
-
-from ..markup import Tree, names_of
+from ....extraction.reading.document import Document, Element
+from ..elements import link_url, names_of
 from .controls import Control, marks_in, read_label
 from .page_numbers import stated_page, step, url_shape, url_tokens
 
@@ -19,55 +18,55 @@ YEAR = re.compile(r"20[0-3]\d(?:[01]\d)?(?:[0-3]\d)?")
 
 
 @dataclass(slots=True)
-class ControlRow:
+class ControlGroup:
     """Controls that stand side by side in one small part of the tree: a pager, or something that looks like one."""
 
     controls: list[Control] = field(default_factory=list)
-    box: HtmlElement | None = None  # the smallest element that holds them all
+    box: Element | None = None  # the smallest element that holds them all
 
 
-def describe(tree: Tree, controls: list[Control]) -> list[Features]:
-    here = url_tokens(tree.url[:LONGEST_URL])
-    declared = declared_neighbours(tree)
-    runs = _runs(controls)
-    rows = [[_own(control) | _target(control, here, declared) for control in run.controls] for run in runs]
+def describe(document: Document, controls: list[Control]) -> list[Features]:
+    here = url_tokens(document.url[:LONGEST_URL])
+    declared = declared_neighbours(document)
+    groups = _groups(controls)
+    rows = [[_own(control) | _target(control, here, declared) for control in group.controls] for group in groups]
     targets: defaultdict[tuple[object, ...], set[str | None]] = defaultdict(set)
-    for run, run_rows in zip(runs, rows, strict=True):
-        _add_neighbours(run, run_rows)
-        targets[_kind(run)].add(run.controls[0].element.get("href"))
-    own_pagers = [bool(first["run is a pager"] and first["run near url"] > 0.6) for first, *_ in rows]
+    for group, group_rows in zip(groups, rows, strict=True):
+        _add_neighbours(group, group_rows)
+        targets[_kind(group)].add(group.controls[0].element.get("href"))
+    own_pagers = [bool(first["group is a pager"] and first["group near url"] > 0.6) for first, *_ in rows]
     has_own_pager = any(own_pagers)
-    for run, run_rows, is_own_pager in zip(runs, rows, own_pagers, strict=True):
+    for group, group_rows, is_own_pager in zip(groups, rows, own_pagers, strict=True):
         # A pager repeated above and below the list leads to the same pages twice, unlike those of a forum's threads.
         rivalry = {
-            "runs alike": min(len(targets[_kind(run)]), 4),
+            "groups alike": min(len(targets[_kind(group)]), 4),
             "pager elsewhere": has_own_pager and not is_own_pager,
         }
-        for row in run_rows:
+        for row in group_rows:
             row |= rivalry
-    return [row for run_rows in rows for row in run_rows]
+    return [row for group_rows in rows for row in group_rows]
 
 
-def declared_neighbours(tree: Tree) -> dict[str | None, str]:
+def declared_neighbours(document: Document) -> dict[str | None, str]:
     """The URLs that the page's head calls `next` and `prev`."""
-    links = ((link.get("href"), link.get("rel", "").lower()) for link in tree.root.iter("link"))
-    return {tree.resolve(href): rel for href, rel in links if rel in ("next", "prev")}
+    links = ((link.get("href"), link.get("rel", "").lower()) for link in document.root.iter("link"))
+    return {link_url(document, href): rel for href, rel in links if rel in ("next", "prev")}
 
 
-def _runs(controls: list[Control]) -> list[ControlRow]:
-    runs: list[ControlRow] = []
+def _groups(controls: list[Control]) -> list[ControlGroup]:
+    groups: list[ControlGroup] = []
     for control in controls:
-        if runs and (box := _shared_box(runs[-1].controls[-1], control)) is not None:
-            run = runs[-1]
-            if run.box is None or box in run.box.iterancestors():
-                run.box = box
+        if groups and (box := _shared_box(groups[-1].controls[-1], control)) is not None:
+            group = groups[-1]
+            if group.box is None or box in group.box.iterancestors():
+                group.box = box
         else:
-            runs.append(ControlRow())
-        runs[-1].controls.append(control)
-    return runs
+            groups.append(ControlGroup())
+        groups[-1].controls.append(control)
+    return groups
 
 
-def _shared_box(before: Control, after: Control) -> HtmlElement | None:
+def _shared_box(before: Control, after: Control) -> Element | None:
     if after.position - before.position > 2:
         return None
     above = list(islice(before.element.iterancestors(), 4))
@@ -78,18 +77,18 @@ def _shared_box(before: Control, after: Control) -> HtmlElement | None:
     return None
 
 
-def _is_terse(box: HtmlElement) -> bool:
+def _is_terse(box: Element) -> bool:
     """A pager has no sentences in it."""
     return all(len(text.strip()) < 40 for text in islice(box.itertext(), 60))
 
 
-def _kind(run: ControlRow) -> tuple[object, ...]:
+def _kind(group: ControlGroup) -> tuple[object, ...]:
     """The same for the little pagers that a forum has on each thread, and for each card's "more" link."""
-    first = run.controls[0]
+    first = group.controls[0]
     return first.number is None, first.words, *((node.tag, node.get("class")) for node in _lineage(first.element, 3))
 
 
-def _lineage(element: HtmlElement, height: int) -> list[HtmlElement]:
+def _lineage(element: Element, height: int) -> list[Element]:
     return list(islice(element.iterancestors(), height))
 
 
@@ -142,31 +141,31 @@ def _target(control: Control, here: list[str], declared: dict[str | None, str]) 
     }
 
 
-def _add_neighbours(run: ControlRow, rows: list[Features]) -> None:
-    controls = run.controls
+def _add_neighbours(group: ControlGroup, rows: list[Features]) -> None:
+    controls = group.controls
     numbered = [index for index, control in enumerate(controls) if control.number is not None]
     numbers = [control.number for control in controls if control.number is not None]
-    current = _current_page(run, rows, numbers)
+    current = _current_page(group, rows, numbers)
     shown = sorted({*numbers} if current is None else {*numbers, current})
     rises = [after - before for before, after in pairwise(numbers)]
     number_at = {control.url: control.number for control in controls if control.url and control.number is not None}
     shapes = Counter(url_shape(control.url) for control in controls if control.url)
     shared: Features = {
-        "run size": min(len(controls), 8),
-        "run numbers": min(len(numbers), 6),
-        "run rises": _share([rise > 0 for rise in rises]),
-        "run counts": _share([after - before == 1 for before, after in pairwise(shown)]),
-        "run has current": current is not None,
-        "run starts at one": 1 in shown,
-        "run is a month": numbers[-1:] in ([28], [29], [30], [31]) and len(numbers) > 20,
+        "group size": min(len(controls), 8),
+        "group numbers": min(len(numbers), 6),
+        "group rises": _share([rise > 0 for rise in rises]),
+        "group counts": _share([after - before == 1 for before, after in pairwise(shown)]),
+        "group has current": current is not None,
+        "group starts at one": 1 in shown,
+        "group is a month": numbers[-1:] in ([28], [29], [30], [31]) and len(numbers) > 20,
     }
     for name in AVERAGED:
-        shared[f"run {name}"] = _share([bool(row.get(name)) for row in rows])
-    shared["run is a pager"] = (
-        shared["run rises"] > 0.7 and shared["run counts"] >= 0.5 and not shared["run is a month"]
+        shared[f"group {name}"] = _share([bool(row.get(name)) for row in rows])
+    shared["group is a pager"] = (
+        shared["group rises"] > 0.7 and shared["group counts"] >= 0.5 and not shared["group is a month"]
     )
     for name in ("says next", "says previous", "says end"):
-        shared[f"run {name}"] = any(row[name] for row in rows)
+        shared[f"group {name}"] = any(row[name] for row in rows)
     onward = [index for index, row in enumerate(rows) if _points(row, "next", "right")]
     back = [index for index, row in enumerate(rows) if _points(row, "previous", "left")]
     for index, (control, row) in enumerate(zip(controls, rows, strict=True)):
@@ -194,13 +193,13 @@ def _points(row: Features, cue: str, side: str) -> bool:
     return any(row.get(name) for name in (f"says {cue}", f"word {side}", f"word double_{side}", f"mark {side}"))
 
 
-def _current_page(run: ControlRow, rows: list[Features], numbers: list[int]) -> int | None:
+def _current_page(group: ControlGroup, rows: list[Features], numbers: list[int]) -> int | None:
     """The one number that is marked or leads to this very page, or else the one that is no link."""
-    pairs = zip(run.controls, rows, strict=True)
+    pairs = zip(group.controls, rows, strict=True)
     marked = {control.number for control, row in pairs if row.get("mark current") or row.get("same page")} - {None}
     if len(marked) == 1:
         return marked.pop()
-    box = run.box if run.box is not None else run.controls[0].element.getparent()
+    box = group.box if group.box is not None else group.controls[0].element.getparent()
     if numbers and box is not None and len(box) < 200:
         linked = set(numbers)
         for text in islice(box.itertext(), 400):

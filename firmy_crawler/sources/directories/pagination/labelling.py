@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from ..markup import Tree
+from ....extraction.reading.document import Document
+from ..elements import clickables, link_url, owns, text_of
 from .controls import Control, read_controls
 from .features import Features, declared_neighbours, describe
 from .forest import Forest
@@ -30,10 +31,10 @@ def shipped_model() -> Forest:
         return Forest.load(file)
 
 
-def find_pagination(tree: Tree, model: Forest | None = None) -> Pagination:
-    elements = tree.clickables()
-    controls = read_controls(tree, elements)
-    rows = describe(tree, controls)
+def find_pagination(document: Document, model: Forest | None = None) -> Pagination:
+    elements = clickables(document)
+    controls = read_controls(document, elements)
+    rows = describe(document, controls)
     labels = ["OTHER"] * len(elements)
     for control, label in zip(controls, (model or shipped_model()).predict(rows), strict=True):
         labels[control.position] = label
@@ -42,15 +43,15 @@ def find_pagination(tree: Tree, model: Forest | None = None) -> Pagination:
         for control, row in zip(controls, rows, strict=True)
         if not row.get("same page") and "disabled" not in control.marks
         # The small pagers of a forum's threads are pagers too, but not this list's.
-        if control.number is None or row["runs alike"] < 3
+        if control.number is None or row["groups alike"] < 3
     ]
     pages = [control.url for control, label, _ in usable if label == "PAGE" and control.url]
-    onward = _next_url(tree, [entry for entry in usable if entry[0].url])
+    onward = _next_url(document, [entry for entry in usable if entry[0].url])
     button = None if onward else _button([entry for entry in usable if not entry[0].url])
     return Pagination(labels, onward, list(dict.fromkeys(pages)), button)
 
 
-def _next_url(tree: Tree, links: list[tuple[Control, str, Features]]) -> str | None:
+def _next_url(document: Document, links: list[tuple[Control, str, Features]]) -> str | None:
     following = next((link.url for link, label, row in links if label == "PAGE" and row.get("follows current")), None)
     for link, label, row in links:
         # On a blog "newer" is labelled NEXT but leads back, and some pagers' "next" jumps ten pages.
@@ -61,9 +62,9 @@ def _next_url(tree: Tree, links: list[tuple[Control, str, Features]]) -> str | N
         link.url
         for link, _, row in links
         if (link.words & {"more", "older", "next"} or "more" in link.marks) and row["page in url"] and row["step"] > 0
-        if row["runs alike"] == 1
+        if row["groups alike"] == 1
     )
-    declared = (url for url, rel in declared_neighbours(tree).items() if rel == "next" and stated_page(url or ""))
+    declared = (url for url, rel in declared_neighbours(document).items() if rel == "next" and stated_page(url or ""))
     return following or next(unlabelled, None) or next(declared, None)
 
 
@@ -87,9 +88,9 @@ def _offers_more(button: Control) -> bool:
     return "load" in button.marks or is_phrase or ("load" in button.words and bool(button.words & {"more", "next"}))
 
 
-def letter_index(tree: Tree) -> list[str]:
+def letter_index(document: Document) -> list[str]:
     """The pages of a list that is divided by initial letter."""
-    labels = ((link.text_content().strip().upper(), link.get("href")) for link in tree.root.iter("a"))
-    letters = {label: url for label, href in labels if INITIAL.fullmatch(label) and (url := tree.resolve(href))}
-    urls = list(dict.fromkeys(url for url in letters.values() if tree.owns(url) and url != tree.url))
+    labels = ((text_of(link).upper(), link.get("href")) for link in document.root.iter("a"))
+    letters = {label: url for label, href in labels if INITIAL.fullmatch(label) and (url := link_url(document, href))}
+    urls = list(dict.fromkeys(url for url in letters.values() if owns(document, url) and url != document.url))
     return urls if len(urls) >= LEAST_LETTERS else []

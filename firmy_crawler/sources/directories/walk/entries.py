@@ -5,9 +5,11 @@ from urllib.parse import urlsplit
 
 from ....crawl.failures import Blocked
 from ....errors import FirmyError
+from ....extraction.reading.document import Document
 from ....items import Lead
 from ....record import Listing
 from ....text import words
+from ..elements import owns
 from ..entries import linked_data
 from ..entries.boilerplate import Boilerplate, contacts_around
 from ..entries.cards import Entry
@@ -15,8 +17,7 @@ from ..entries.details import Detail, read_detail
 from ..entries.leads import Statement, from_card, from_detail, make_lead, own_site
 from ..entries.websites import listed_website
 from ..list_pages import ListPage
-from ..markup import Tree
-from .pages import DirectoryPages, Elsewhere, Wall
+from .pages import ConsentWall, DirectoryPages, LeftDirectory
 
 ATTEMPTS = 2  # for a page that arrives empty
 LEAST_DETAILS = 2  # that must share a contact before it is taken for the directory's
@@ -36,48 +37,56 @@ class DirectoryEntries:
 
     async def leads(self, page: ListPage, entries: list[Entry]) -> list[Lead]:
         """`entries` are those of the page that are new."""
-        nodes = {url: node for node in linked_data.organisations(page.tree) for url in linked_data.addresses_of(node)}
+        nodes = {
+            url: node for node in linked_data.organisations(page.document) for url in linked_data.addresses_of(node)
+        }
         shared = self._reader.boilerplate.contacts()
-        around = contacts_around(page.tree, [entry.span for entry in page.entries])
+        around = contacts_around(page.document, [entry.elements for entry in page.entries])
         links = {entry.link for entry in page.entries if entry.link}
         leads = []
         for start in range(0, len(entries), BATCH):
             batch = []
             for entry in entries[start : start + BATCH]:
-                card = from_card(page.tree, entry, nodes.get(entry.link or "", {}), shared)
-                is_wanted = entry.link and page.tree.owns(entry.link) and (self._all_details or not own_site([card]))
-                batch.append((entry, card, await self._detail(page.tree, entry, card, links) if is_wanted else None))
+                card = from_card(page.document, entry, nodes.get(entry.link or "", {}), shared)
+                is_wanted = (
+                    entry.link and owns(page.document, entry.link) and (self._all_details or not own_site([card]))
+                )
+                batch.append(
+                    (entry, card, await self._detail(page.document, entry, card, links) if is_wanted else None)
+                )
             foreign = shared | around | self._boilerplate.contacts()
             for entry, card, detail in batch:
                 statements = [from_detail(detail, foreign), card] if isinstance(detail, Detail) else [card]
                 problem = f"its page in the directory was not read: {detail}" if isinstance(detail, str) else None
-                leads.append(make_lead(self._listing(page.tree, entry), statements, problem))
+                leads.append(make_lead(self._listing(page.document, entry), statements, problem))
         return leads
 
-    def lone_lead(self, tree: Tree) -> Lead:
+    def lone_lead(self, document: Document) -> Lead:
         """For a start URL, or a search, that leads straight to one entry's page."""
-        entry = Entry([], "", "", tree.url)
-        if not (detail := read_detail(tree, entry, self._wrapper, set())):
-            self._pages.refuse_wall_text(tree)
-            raise FirmyError(f"{tree.url} arrived without the company's details. Try again later.")
+        entry = Entry([], "", "", document.url)
+        if not (detail := read_detail(document, entry, self._wrapper, set())):
+            self._pages.refuse_wall_text(document)
+            raise FirmyError(f"{document.url} arrived without the company's details. Try again later.")
         entry.name = detail.name
-        return make_lead(self._listing(tree, entry), [from_detail(detail, set())], None)
+        return make_lead(self._listing(document, entry), [from_detail(detail, set())], None)
 
-    async def _detail(self, list_tree: Tree, entry: Entry, card: Statement, links: set[str]) -> Detail | str | None:
+    async def _detail(
+        self, list_document: Document, entry: Entry, card: Statement, links: set[str]
+    ) -> Detail | str | None:
         """The entry's page, or why it could not be had."""
         try:
             for _ in range(0 if self._block else ATTEMPTS):
-                tree = await self._pages.detail(entry.link or "", stay_on=list_tree)
-                if detail := read_detail(tree, entry, self._wrapper, links):
+                document = await self._pages.detail(entry.link or "", stay_on=list_document)
+                if detail := read_detail(document, entry, self._wrapper, links):
                     self._boilerplate.learn(entry.name, [detail.scope])
                     self.notes["no longer match the wrapper, so recognition read them"] += detail.is_stale
                     return detail
-                self._pages.refuse_wall_text(tree)
+                self._pages.refuse_wall_text(document)
             problem = self._block or "it does not show the entry"
-        except Elsewhere as redirect:  # the link was a click counter for the entry's own site
-            card.websites.append(listed_website(list_tree, redirect.url))
+        except LeftDirectory as redirect:  # the link was a click counter for the entry's own site
+            card.websites.append(listed_website(list_document, redirect.url))
             return None
-        except Wall:
+        except ConsentWall:
             raise
         except Blocked as error:
             self._block = problem = str(error)  # asking again for each entry would be rude
@@ -86,12 +95,12 @@ class DirectoryEntries:
         self.notes[f"were not read ({problem})"] += 1
         return problem
 
-    def _listing(self, tree: Tree, entry: Entry) -> Listing:
-        directory = self._wrapper.directory or urlsplit(tree.url).netloc.removeprefix("www.")
+    def _listing(self, document: Document, entry: Entry) -> Listing:
+        directory = self._wrapper.directory or urlsplit(document.url).netloc.removeprefix("www.")
         if entry.link:
             own = self._wrapper.entry_number(entry.link) or entry.link.split("/", 3)[-1].strip("/")
         else:
             own = "-".join(words(entry.name)) or "entry"
         self._ids[own] += 1
         repeat = f"-{self._ids[own]}" if self._ids[own] > 1 else ""
-        return Listing(f"{directory}/{own}{repeat}", entry.link or tree.url, entry.name)
+        return Listing(f"{directory}/{own}{repeat}", entry.link or document.url, entry.name)

@@ -10,13 +10,15 @@ from w3lib.url import url_query_parameter
 
 from ....crawl.failures import FetchError, RobotsRefusal
 from ....errors import FirmyError
+from ....extraction.reading.document import Document
+from ....extraction.reading.page import read_page
 from ....items import Lead
+from ..elements import link_url, owns
 from ..entries.cards import Entry
 from ..list_pages import ListPage, numbered_page
-from ..markup import Tree, parse
 from ..pagination.labelling import letter_index
 from .entries import DirectoryEntries
-from .pages import DirectoryPages, Gone
+from .pages import DirectoryPages, PageGone
 
 logger = logging.getLogger(__name__)
 
@@ -24,11 +26,11 @@ EMPTY_ATTEMPTS = 3
 COMPLETE = 0.95  # of the announced total; entries move between pages while they are read
 
 # From a list's first page: the lists below it, and the same list in smaller parts.
-Divisions = Callable[[Tree], tuple[list[str], list[str]]]
+Divisions = Callable[[Document], tuple[list[str], list[str]]]
 
 
 @dataclass(slots=True)
-class Section:
+class ListProgress:
     """One list, and how far it has been read."""
 
     url: str
@@ -60,17 +62,17 @@ class DirectoryWalk:
 
     async def leads(self, starts: list[str], state: Any, checkpoint: Callable[[Any], None]) -> AsyncIterator[Lead]:
         """`state` is what an earlier process last gave to `checkpoint`."""
-        todo = [Section(url, index, url) for index, url in enumerate(starts)]
+        todo = [ListProgress(url, index, url) for index, url in enumerate(starts)]
         if state:
-            todo, self._pages_read = [Section(**saved) for saved in state["todo"]], dict(state["pages"])
+            todo, self._pages_read = [ListProgress(**saved) for saved in state["todo"]], dict(state["pages"])
         while todo:
             section = todo[0]
             if section.next and self._has_room(section):
                 async for lead in self._read_address(section, section.next):
                     yield lead
             else:
-                letters = [Section(url, section.start, url, is_letter=True) for url in section.letters]
-                todo[:1] = [Section(url, section.start, url) for url in self._finish(section)] + letters
+                letters = [ListProgress(url, section.start, url, is_letter=True) for url in section.letters]
+                todo[:1] = [ListProgress(url, section.start, url) for url in self._finish(section)] + letters
                 self._seen.clear()
             checkpoint({"todo": list(map(asdict, todo)), "pages": list(self._pages_read.items())})
         if self._first_problem and not self._pages_read:
@@ -78,14 +80,14 @@ class DirectoryWalk:
         for note, count in (+self._entries.notes).items():
             logger.warning("%d of the directory's detail pages %s.", count, note)
 
-    async def _read_address(self, section: Section, url: str) -> AsyncIterator[Lead]:
+    async def _read_address(self, section: ListProgress, url: str) -> AsyncIterator[Lead]:
         section.next = None
         self._seen.add(hash(url))
         try:
             for _ in range(EMPTY_ATTEMPTS):
                 page = await self._pages.get(url)
                 if self._wrapper.entry_number(page.url):
-                    yield self._entries.lone_lead(parse(page.url, page.content))
+                    yield self._entries.lone_lead(read_page(page))
                     return
                 async with aclosing(self._pages.list_pages(page)) as steps:
                     async for listed in steps:
@@ -101,15 +103,15 @@ class DirectoryWalk:
         except FetchError as error:
             self._pass_failure(section, url, error)
 
-    def _take(self, section: Section, page: ListPage) -> tuple[bool, list[Entry]]:
+    def _take(self, section: ListProgress, page: ListPage) -> tuple[bool, list[Entry]]:
         """Counts a page in. Gives whether it adds anything to its list, and the entries that are new to the run."""
         if not section.pages:
-            section.below, section.parts = self._divisions(page.tree)
-            section.letters = [] if section.is_letter or self._wrapper.page_parameter else letter_index(page.tree)
+            section.below, section.parts = self._divisions(page.document)
+            section.letters = [] if section.is_letter or self._wrapper.page_parameter else letter_index(page.document)
         section.total = page.total if section.total is None else section.total
         for name in sorted(set(page.stale) - self._stale):
             logger.warning(
-                "The wrapper's `%s` no longer matches %s, so recognition takes its place.", name, page.tree.url
+                "The wrapper's `%s` no longer matches %s, so recognition takes its place.", name, page.document.url
             )
         self._stale.update(page.stale)
         # By its text too, since a session's key in the links makes a repeated page look new.
@@ -129,15 +131,17 @@ class DirectoryWalk:
         number = entry.link and self._wrapper.entry_number(entry.link)
         return hash((number,) if number else (entry.link, entry.name if entry.link else entry.text))
 
-    def _following(self, section: Section, page: ListPage) -> str | None:
+    def _following(self, section: ListProgress, page: ListPage) -> str | None:
         url = page.pagination.next
         if self._wrapper.page_parameter:
-            numbered = numbered_page(page.tree.url, self._wrapper.page_parameter)
-            is_linked = url or any(page.tree.resolve(link.get("href")) == numbered for link in page.tree.root.iter("a"))
+            numbered = numbered_page(page.document.url, self._wrapper.page_parameter)
+            is_linked = url or any(
+                link_url(page.document, link.get("href")) == numbered for link in page.document.root.iter("a")
+            )
             url = numbered if is_linked or section.total is None or section.found < section.total else None
-        return url if url and page.tree.owns(url) and hash(url) not in self._seen else None
+        return url if url and owns(page.document, url) and hash(url) not in self._seen else None
 
-    def _expects_entries(self, section: Section) -> bool:
+    def _expects_entries(self, section: ListProgress) -> bool:
         """Whether a page without entries is a fault, as opposed to the list's end or a page of categories."""
         if section.total is not None:
             return section.found < section.total * COMPLETE
@@ -146,19 +150,19 @@ class DirectoryWalk:
             self._wrapper.page_parameter if section.pages else section.below or section.letters or section.is_letter
         )
 
-    def _pass_empty_page(self, section: Section, url: str) -> None:
+    def _pass_empty_page(self, section: ListProgress, url: str) -> None:
         self._report(f"No list of entries was found at {url}. `firmy listing` shows what a saved copy of it gives.")
         section.gaps += 1
         if self._wrapper.page_parameter and section.gaps == 1:
             section.next = numbered_page(url, self._wrapper.page_parameter)
 
-    def _pass_failure(self, section: Section, url: str, error: FetchError) -> None:
+    def _pass_failure(self, section: ListProgress, url: str, error: FetchError) -> None:
         """Raises where going on would leave a hole in the list. The same command then continues the run."""
         if isinstance(error, RobotsRefusal):
             if not self._pages_read:
                 raise error
             logger.warning("The list stops before %s: %s.", url, error)
-        elif not isinstance(error, Gone):
+        elif not isinstance(error, PageGone):
             raise FirmyError(f"Could not read the directory's page {url}: {error}.") from error
         elif not section.pages and url_query_parameter(url, "q"):
             logger.warning("The search %s has no results.", url)
@@ -170,7 +174,7 @@ class DirectoryWalk:
         self._first_problem = self._first_problem or problem
         logger.warning("%s", problem)
 
-    def _finish(self, section: Section) -> list[str]:
+    def _finish(self, section: ListProgress) -> list[str]:
         """The lists to read next, because this one held only some of its entries."""
         found, total = section.found, section.total
         if total is None:
@@ -183,5 +187,5 @@ class DirectoryWalk:
         logger.warning("%s announces %d entries, but its pages gave %d.%s", section.url, total, found, then)
         return others
 
-    def _has_room(self, section: Section) -> bool:
+    def _has_room(self, section: ListProgress) -> bool:
         return self._max_pages is None or self._pages_read.get(section.start, 0) < self._max_pages

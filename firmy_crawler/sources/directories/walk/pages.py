@@ -10,10 +10,12 @@ from ....crawl.failures import FetchError
 from ....crawl.fetcher import Fetcher
 from ....crawl.site.home import as_page
 from ....errors import FirmyError
+from ....extraction.reading.document import Document
 from ....extraction.reading.page import read_page
 from ....items import Page
+from ....text import squeeze
+from ..elements import owns
 from ..list_pages import ListPage, ListReader
-from ..markup import Tree, parse, text_of
 from ..pagination.labelling import letter_index
 from ..wrappers.wrapper import Wrapper
 
@@ -22,15 +24,15 @@ logger = logging.getLogger(__name__)
 GONE = (404, 410)
 
 
-class Gone(FetchError):
+class PageGone(FetchError):
     """No such page: a removed entry, a search with no results or a page past the end."""
 
 
-class Wall(FirmyError):
+class ConsentWall(FirmyError):
     """A demand for consent, which ends the run."""
 
 
-class Elsewhere(FetchError):
+class LeftDirectory(FetchError):
     def __init__(self, url: str) -> None:
         super().__init__("it redirects out of the directory")
         self.url = url
@@ -45,31 +47,31 @@ class DirectoryPages:
         self._delay = delay
         self._is_static = False  # some page has shown a list without its scripts
 
-    async def get(self, url: str, stay_on: Tree | None = None) -> Page:
+    async def get(self, url: str, stay_on: Document | None = None) -> Page:
         def check(target: str) -> None:
             if self._wrapper.wall_url and re.search(self._wrapper.wall_url, target):
                 raise _wall(target)
-            if stay_on and not stay_on.owns(target):
-                raise Elsewhere(target)
+            if stay_on and not owns(stay_on, target):
+                raise LeftDirectory(target)
             self._fetcher.slow_down(target, self._delay)
 
         self._fetcher.slow_down(url, self._delay)  # a directory may have moved, or spread over several hosts
         response = await self._fetcher.get(url, check=check)
         if response.status in GONE:
-            raise Gone(f"HTTP {response.status}")
+            raise PageGone(f"HTTP {response.status}")
         return as_page(response)
 
-    async def detail(self, url: str, stay_on: Tree) -> Tree:
+    async def detail(self, url: str, stay_on: Document) -> Document:
         page = await self.get(url, stay_on)
         if self._may_render and not self._browser.missing and needs_scripts(read_page(page)):
             page = await self._browser.render(page, self._fetcher.download)
-        return parse(page.url, page.content)
+        return read_page(page)
 
     async def list_pages(self, page: Page) -> AsyncGenerator[ListPage, None]:
         """The page, and where a button loads more, the page again after each click."""
         listed = self._read(page)
         self._is_static |= bool(listed.entries)
-        is_drawn_by_script = not (self._is_static or letter_index(listed.tree)) and has_program(read_page(page))
+        is_drawn_by_script = not (self._is_static or letter_index(listed.document)) and has_program(read_page(page))
         if not self._may_render or not (is_drawn_by_script or listed.pagination.button):
             yield listed
         elif self._browser.missing:
@@ -85,10 +87,10 @@ class DirectoryPages:
                     listed = self._read(await tab.click(listed.pagination.button.element))
                     yield listed
 
-    def refuse_wall_text(self, tree: Tree) -> None:
+    def refuse_wall_text(self, document: Document) -> None:
         """For a page that lacks what it should hold."""
-        if self._wrapper.wall_text and re.search(self._wrapper.wall_text, text_of(tree.root)):
-            raise _wall(tree.url)
+        if self._wrapper.wall_text and re.search(self._wrapper.wall_text, squeeze(document.text)):
+            raise _wall(document.url)
 
     @property
     def _may_render(self) -> bool:
@@ -96,14 +98,14 @@ class DirectoryPages:
         return not self._wrapper.wall_url
 
     def _read(self, page: Page) -> ListPage:
-        listed = self.reader.read(parse(page.url, page.content))
+        listed = self.reader.read(read_page(page))
         if not listed.entries:
-            self.refuse_wall_text(listed.tree)
+            self.refuse_wall_text(listed.document)
         return listed
 
 
-def _wall(url: str) -> Wall:
-    return Wall(
+def _wall(url: str) -> ConsentWall:
+    return ConsentWall(
         f"The directory answered with its consent wall ({url.partition('?')[0]}), which this crawler does not get "
         "round. Ask its operator for access; the same command then continues the run."
     )

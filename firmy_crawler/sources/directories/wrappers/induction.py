@@ -3,27 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 
-from lxml.html import HtmlElement
-
+from ....extraction.reading.document import Document, Element
+from ..elements import link_url, pattern
 from ..entries.cards import Entry
-from ..entries.spans import EntryElements, spans_from
+from ..entries.siblings import EntryElements, spans_from
 from ..entries.websites import listed_website
-from ..markup import Tree, pattern
 from .wrapper import Selectors, select_elements, select_values
 
 STABLE_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")  # a digit makes it one entry's, or one release's
 SAMPLE = 30
 
 
-def entry_selector(tree: Tree, spans: list[EntryElements]) -> str | None:
+def entry_selector(document: Document, spans: list[EntryElements]) -> str | None:
     """The shortest selector that gives these records and little else: an advert or a header may match as well."""
     heads = [span[0] for span in spans]
     wanted = set(heads)
     best, fewest = None, len(heads) // 4 + 2
     for selector in _head_selectors(heads):
-        found = select_elements(tree.root, selector)
+        found = select_elements(document.root, selector)
         if wanted <= set(found) and (extra := len(found) - len(heads)) < fewest:
             if len(spans[0]) == 1 or spans_from(found)[found.index(heads[0])] == spans[0]:
                 best, fewest = selector, extra
@@ -32,14 +32,14 @@ def entry_selector(tree: Tree, spans: list[EntryElements]) -> str | None:
     return best
 
 
-def card_selectors(tree: Tree, entries: list[Entry]) -> Selectors:
+def card_selectors(document: Document, entries: list[Entry]) -> Selectors:
     """Only for the fields where one selector gives what recognition gave, for every entry."""
     entries = entries[:SAMPLE]
-    links = [(entry, link) for entry in entries for element in entry.span for link in element.iter("a")]
+    links = [(entry, link) for entry in entries for element in entry.elements for link in element.iter("a")]
     readers: dict[str, Callable[[str], str | None]] = {
         "name": str,
-        "link": tree.resolve,
-        "website": lambda href: listed_website(tree, href),
+        "link": partial(link_url, document),
+        "website": lambda href: listed_website(document, href),
     }
     selectors = {}
     for name, read in readers.items():
@@ -49,14 +49,14 @@ def card_selectors(tree: Tree, entries: list[Entry]) -> Selectors:
         if name == "name":
             holders = [entry.holder for entry in entries if entry.holder is not None]
         for selector, _ in Counter(choice for holder in holders for choice in _part_selectors(holder)).most_common(8):
-            values = (next(map(read, select_values(entry.span, name, [selector])), None) for entry in entries)
+            values = (next(map(read, select_values(entry.elements, name, [selector])), None) for entry in entries)
             if all(value == getattr(entry, name) for value, entry in zip(values, entries, strict=True)):
                 selectors[name] = [selector]
                 break
     return selectors
 
 
-def _head_selectors(heads: list[HtmlElement]) -> Iterator[str]:
+def _head_selectors(heads: list[Element]) -> Iterator[str]:
     """From the records upwards. A bare tag is no selector to keep, since other pages have other uses for it."""
     steps: list[str] = []
     level = heads
@@ -71,7 +71,7 @@ def _head_selectors(heads: list[HtmlElement]) -> Iterator[str]:
         level = list({parent: None for element in level if (parent := element.getparent()) is not None})
 
 
-def _part_selectors(element: HtmlElement) -> Iterator[str]:
+def _part_selectors(element: Element) -> Iterator[str]:
     yield (own := _step([element]))
     for ancestor in islice(element.iterancestors(), 1):
         yield f"{_step([ancestor])} > {own}"
@@ -79,7 +79,7 @@ def _part_selectors(element: HtmlElement) -> Iterator[str]:
         yield f"{cell.tag!s}:nth-child({len(list(cell.itersiblings('*', preceding=True))) + 1})"
 
 
-def _step(elements: list[HtmlElement]) -> str:
+def _step(elements: list[Element]) -> str:
     """The tag with the id or the class that all the elements have."""
     first = elements[0]
     tag = str(first.tag) if re.fullmatch(r"[a-z][a-z0-9-]*", str(first.tag)) else "*"

@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 
 import tomli_w
 from cssselect import SelectorError
-from lxml.html import HtmlElement
 from parsel import Selector
 
 from ....errors import FirmyError
-from ..entries.spans import EntryElements
-from ..markup import text_of
+from ....extraction.reading.document import Element
+from ..elements import text_of
+from ..entries.siblings import EntryElements
 
 Selectors = dict[str, list[str]]  # by field; the first selector that matches counts
 
@@ -101,15 +101,15 @@ def wrapper_text(wrapper: Wrapper) -> str:
     return HEADER.format(fields=", ".join(sorted(ENTRY_FIELDS))) + tomli_w.dumps(values)
 
 
-def select(element: HtmlElement, selector: str) -> list[Any]:
+def select(element: Element, selector: str) -> list[Any]:
     """Elements, or strings where the selector asks for text or an attribute."""
     scope = Selector(root=element, type="html")
     is_xpath = selector.startswith(("/", "./", "(", "@")) or selector == "."
     return [match.root for match in (scope.xpath(selector) if is_xpath else scope.css(selector))]
 
 
-def select_elements(element: HtmlElement, selector: str) -> list[HtmlElement]:
-    return [match for match in select(element, selector) if isinstance(match, HtmlElement)]
+def select_elements(element: Element, selector: str) -> list[Element]:
+    return [match for match in select(element, selector) if isinstance(match, Element)]
 
 
 def select_values(span: EntryElements, name: str, selectors: list[str]) -> list[str]:
@@ -122,7 +122,7 @@ def select_values(span: EntryElements, name: str, selectors: list[str]) -> list[
 
 
 def _value(match: object, is_url: bool) -> str:
-    if not isinstance(match, HtmlElement):
+    if not isinstance(match, Element):
         return " ".join(str(match).split())
     link = next(match.iter("a"), match) if is_url else None
     return (link is not None and link.get("href")) or text_of(match)

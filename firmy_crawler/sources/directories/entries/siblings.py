@@ -4,16 +4,15 @@ from collections import Counter
 from itertools import islice, takewhile
 from statistics import median_low
 
-from lxml.html import HtmlElement
+from ....extraction.reading.document import Element
+from ..elements import HEADINGS
 
-from ..markup import HEADINGS
-
-EntryElements = list[HtmlElement]  # one record: an element, or neighbours
+EntryElements = list[Element]  # one record: an element, or neighbours
 Kind = tuple[object, str | None]
 LONGEST_SPAN = 30
 
 
-def spans_from(heads: list[HtmlElement], usual_length: int = LONGEST_SPAN) -> list[EntryElements]:
+def spans_from(heads: list[Element], usual_length: int = LONGEST_SPAN) -> list[EntryElements]:
     """Each head with the neighbours that belong to it. `usual_length` serves where there are too few to compare."""
     spans, closed = _cut(heads)
     if closed and (lead := _lead(spans[0], spans[-1])):
@@ -28,7 +27,7 @@ def spans_from(heads: list[HtmlElement], usual_length: int = LONGEST_SPAN) -> li
     return [span if span[0] in whole else _trimmed(span, usual) for span in spans]
 
 
-def _cut(heads: list[HtmlElement]) -> tuple[list[EntryElements], list[EntryElements]]:
+def _cut(heads: list[Element]) -> tuple[list[EntryElements], list[EntryElements]]:
     """Each head with what follows it in its section; and those of the spans that the next head closes."""
     starts = set(heads)
     spans, closed = [], []
@@ -57,7 +56,7 @@ def _lead(first: EntryElements, last: EntryElements) -> int:
     )
 
 
-def _start(head: HtmlElement, opening: list[Kind]) -> HtmlElement:
+def _start(head: Element, opening: list[Kind]) -> Element:
     for element, kind in zip(_before(head, len(opening)), opening, strict=False):
         if _kind(element) != kind:
             break
@@ -65,7 +64,7 @@ def _start(head: HtmlElement, opening: list[Kind]) -> HtmlElement:
     return head
 
 
-def _before(element: HtmlElement, count: int) -> EntryElements:
+def _before(element: Element, count: int) -> EntryElements:
     return list(islice(element.itersiblings("*", preceding=True), count))
 
 
@@ -78,5 +77,5 @@ def _trimmed(span: EntryElements, usual: dict[Kind, int]) -> EntryElements:
     return span
 
 
-def _kind(element: HtmlElement) -> Kind:
+def _kind(element: Element) -> Kind:
     return element.tag, None if element.tag in ("tr", "dd") else element.get("class")

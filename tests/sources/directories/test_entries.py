@@ -2,11 +2,11 @@ import random
 
 import pytest
 
+from firmy_crawler.extraction.reading.page import open_page
 from firmy_crawler.record import Listing
 from firmy_crawler.sources.directories.entries.leads import from_card, make_lead
 from firmy_crawler.sources.directories.entries.websites import listed_website
 from firmy_crawler.sources.directories.list_pages import ListReader
-from firmy_crawler.sources.directories.markup import parse
 from tests.sources.directories import layouts
 from tests.sources.directories.companies import firms
 
@@ -14,7 +14,7 @@ URL = "http://komora.example/clenove"
 
 
 def read(content, reader=None):
-    return (reader or ListReader()).read(parse(URL, layouts.framed(content)))
+    return (reader or ListReader()).read(open_page(URL, layouts.framed(content)))
 
 
 @pytest.mark.parametrize("count", [4, 11])
@@ -27,7 +27,7 @@ def test_each_entry_gets_its_own_values_and_no_others(layout, count):
         for firm in firms(count)
     ]
     for entry, firm in zip(page.entries, firms(count), strict=True):
-        card = from_card(page.tree, entry, {}, reader.boilerplate.contacts())
+        card = from_card(page.document, entry, {}, reader.boilerplate.contacts())
         listing = make_lead(Listing("id", URL), [card], None).listing
         assert (listing.phones, listing.emails, listing.address) == ([firm.e164], [], firm.address)
         assert listing.company_in == (firm.ico if layout is layouts.table else None)
@@ -70,7 +70,7 @@ def test_a_menu_and_a_footer_are_no_list():
     links = "".join(f'<li><a href="/{n}">Rubrika číslo {n}</a></li>' for n in range(40))
     columns = "".join(f"<div><h4>Pobočka {n}</h4><p>Tel. 234 555 90{n}</p></div>" for n in range(3))
     html = f"<nav><ul>{links}</ul></nav><main><p>{'Vítejte u nás. ' * 40}</p></main><footer>{columns}</footer>"
-    assert ListReader().read(parse(URL, html)).entries == []
+    assert ListReader().read(open_page(URL, html)).entries == []
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_a_menu_and_a_footer_are_no_list():
     ],
 )
 def test_what_counts_as_a_website(text, website):
-    assert listed_website(parse(URL, ""), text) == website
+    assert listed_website(open_page(URL, ""), text) == website
 
 
 def test_any_markup_can_be_read():
@@ -132,9 +132,9 @@ def test_any_markup_can_be_read():
     for _ in range(300):
         reader = ListReader()
         block = "".join(chance.choices(pieces, k=chance.randrange(12)))
-        page = reader.read(parse(URL, "".join(f"{block} Firma {n}" for n in range(chance.randrange(6)))))
+        page = reader.read(open_page(URL, "".join(f"{block} Firma {n}" for n in range(chance.randrange(6)))))
         reader.derived_wrapper(page)
         for entry in page.entries:
             assert entry.name
-            from_card(page.tree, entry, {}, {"Alfa s.r.o."})
-    assert ListReader().read(parse(URL, "<div>" * 5000 + "deep")).entries == []
+            from_card(page.document, entry, {}, {"Alfa s.r.o."})
+    assert ListReader().read(open_page(URL, "<div>" * 5000 + "deep")).entries == []
