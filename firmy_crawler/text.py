@@ -9,6 +9,8 @@ UPPER = "A-ZÁČĎÉĚÍŇÓŘŠŤÚŮÝŽÄÖÜĽĹŔÔĆŁŚŻ"
 LOWER = UPPER.lower()
 DASHES = "-‐‑‒–—−"
 _NOT_DIGIT = re.compile(r"[^0-9]+")
+# Control characters that are no white space, and halves of surrogate pairs, which cannot be written in UTF-8.
+CONTROL = re.compile("[\\x00-\\x08\\x0e-\\x1b\\x7f-\\x84\\x86-\\x9f\\ud800-\\udfff]")
 WORD = re.compile(r"[a-z]+|[0-9]+")
 
 
@@ -49,7 +51,8 @@ def compact(text: str) -> str:
 
 
 def squeeze(text: str) -> str:
-    return " ".join(text.split())
+    """With single spaces for white space, and no control characters."""
+    return " ".join((text if text.isprintable() else CONTROL.sub("", text)).split())
 
 
 def digits(text: str) -> str:

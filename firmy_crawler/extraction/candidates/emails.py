@@ -8,7 +8,6 @@ from ...domains import registered_domain
 from ...text import fold
 from ...vocabulary import folded_set
 from ..lexicon import lexicon
-from ..reading.cloaking import from_cloudflare
 from ..reading.document import Document
 from .candidate import Candidate, in_link, in_text
 
@@ -91,12 +90,6 @@ def traits_of(email: str) -> list[str]:
     return traits
 
 
-def _in_href(href: str) -> str | None:
-    if href[:7].lower() == "mailto:":
-        return normalise_email(unquote(href[7:].partition("?")[0]))
-    return from_cloudflare(href.partition("email-protection#")[2]).lower() or None
-
-
 def find(document: Document) -> Iterator[Candidate]:
     shown = [
         in_text(document, "emails", email, start, end, *traits_of(email))
@@ -106,8 +99,8 @@ def find(document: Document) -> Iterator[Candidate]:
     known = {candidate.value for candidate in shown}
     for link in document.links:
         # A link that shows an address of its own is read as it is shown: its target is often stale.
-        if "mail" in link.href.lower() and not _PLAIN.search(link.text) and not normalise_email(link.text):
-            email = _in_href(link.href)
+        if link.href[:7].lower() == "mailto:" and not _PLAIN.search(link.text) and not normalise_email(link.text):
+            email = normalise_email(unquote(link.href[7:].partition("?")[0]))
             if email and email not in known:
                 known.add(email)
                 yield in_link(document, "emails", email, link, *traits_of(email))

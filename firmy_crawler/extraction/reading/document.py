@@ -2,11 +2,14 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from lxml import etree
 
 from .links import resolve_link
+
+if TYPE_CHECKING:
+    from .styles.looks import Styles
 
 Element = etree._Element
 Zone = Literal["header", "nav", "main", "footer"]
@@ -25,6 +28,7 @@ class Line:
     # The depth of the deepest element that holds both this line and the one above. A run of lines with high
     # values is one box on the screen, such as a card or an address block.
     shared_depth: float
+    is_bold: bool = False  # wholly bold, or a term, caption or column heading: often a title without a heading's tag
     repeats: int = 0  # how many other pages have this line in the same header, menu or footer
 
 
@@ -42,6 +46,7 @@ class Document:
     url: str
     base_url: str
     root: Element
+    styles: "Styles"
     title: str = ""
     kind: str = "other"  # home, contact, about, terms, privacy or other; set before values are scored
     markup: list[Element] = field(default_factory=list)  # elements that start microdata, RDFa or an h-card

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from .cloaking import from_attributes, from_script
+from .cloaking import from_script
 from .document import CELL, SEAM, Element
 
 # Marks that the walk leaves between pieces of text.
@@ -19,39 +19,45 @@ _ODD_CHARACTERS = str.maketrans(
 # Styles often set inline elements apart, so a lower-case word after one of these starts anew.
 _WHOLE_WORD = re.compile(r"(?:mail\w?|adresa|kontakt|web|nám|napište|pište|\.(?:cz|com|eu|sk|net|org|info))$", re.I)
 _ICON_FONT = re.compile(r"material-(?:icons|symbols)|google-symbols")
-_HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden|font-size:\s*0(?:px)?\s*(?:;|$)")
-_AT_PICTURE = re.compile(r"zavin[aá][cč]|(?:^|/)at\.(?:gif|png|jpg|svg)|^@$", re.I)
-_CLOAK_ATTRIBUTES = frozenset(["data-cfemail", "data-domain", "data-enc-email", "is-email"])
+_AT_PICTURE = re.compile(
+    r"zavin[aá][cč]|(?:^|[/_ #-])(?:at|at[_-]?sign)(?:\.(?:gif|png|jpg|svg)|$| )|^\W?@\W?$|alternate_email", re.I
+)
+_DOT_PICTURE = re.compile(r"te[cč]ka|(?:^|[/_ -])(?:dot|circle|point)\b|^\.$", re.I)
+_BEFORE_A_DOMAIN = re.compile(r" ?(?!www\.)[\w-]++(?:(?:\.[\w-]++)++(?!@)| ?$)")
+_BEFORE_AN_ENDING = re.compile(r"(?:cz|com|eu|sk|net|org|info|example)\b|[\w-]+(?:@|$)")
+_TWO_WORDS = re.compile(r"(?<=[^\W\d]{4})[\x01\x02]+[^\W\d]{5,}+(?!\S*@|\.\w)")
 
 
-def shown_instead(element: Element, tag: object, text: str | None) -> str | None:
-    """What a visitor sees in place of the element's own text and children, if that differs."""
+def shown_instead(element: Element, tag: object, classes: str | None, text: str | None) -> str | None:
+    """What a visitor sees of an element with no children: its text, or what a script, a picture or an icon shows."""
+    if text:
+        if classes and (("-icons" in classes or "-symbols" in classes) and _ICON_FONT.search(classes)):
+            return "fax" if text == "fax" else _sign(element, text)
+        if (
+            classes and "-fmail-" in classes
+        ) or "spambot" in text:  # a decoy, or Joomla's notice in place of an address
+            return None
+        return f":{text}" if tag == "sup" and text in ("00", "15", "30", "45") else text
     if tag == "script":
-        email = from_script(text) if text and not element.get("type", "").endswith("json") else ""
+        email = "" if element.get("type", "").endswith("json") else from_script(element.text or "")
         return email and f" {email} "
-    if tag == "sup":
-        return f":{text}" if text in ("00", "15", "30", "45") else None
     if tag == "img":
-        return "@" if _AT_PICTURE.search(element.get("alt") or element.get("src", "")[-24:]) else None
-    for name, value in element.items():
-        if name == "class":
-            if "-icons" in value or "-symbols" in value:
-                if _ICON_FONT.search(value):
-                    return "fax" if text == "fax" else ""
-            elif "-fmail-" in value or "displaynone" in value:  # decoys that WordPress plug-ins hide by a style sheet
-                return ""
-            elif "fax" in value and not text and not len(element):
-                return "fax"
-        elif name == "style":
-            if _HIDDEN.search(value):
-                return ""
-            if "bidi-override" in value and "rtl" in value and text:
-                return text[::-1]
-        elif name == "hidden":
-            return ""
-        elif name in _CLOAK_ATTRIBUTES and (email := from_attributes(element)):
-            return f" {email} "
-    return None
+        return _sign(element, element.get("alt", "")) or _sign(element, element.get("src", "")[-24:])
+    if classes and "fax" in classes:
+        return "fax"
+    return _sign(element, classes or element.get("class", ""))
+
+
+def _sign(element: Element, name: str) -> str | None:
+    """The @ or the dot that a picture stands for. The same picture may be a mere label before a whole address."""
+    if (after := element.tail) is None:
+        following = element.getnext()
+        after = None if following is None else following.text
+    if not after or not name:
+        return None
+    if _BEFORE_A_DOMAIN.match(after) and _AT_PICTURE.search(name):
+        return "@"
+    return "." if after[0].islower() and _BEFORE_AN_ENDING.match(after) and _DOT_PICTURE.search(name) else None
 
 
 def join_pieces(pieces: list[str]) -> str:
@@ -84,7 +90,12 @@ def _seam(marks: re.Match[str]) -> str:
     if LINK_EDGE in marks[0]:
         return SEAM
     if right.islower() and (left.isalpha() or left in ".-_"):
-        return SEAM if _WHOLE_WORD.search(text[max(0, start - 8) : start]) else ""
+        is_apart = _WHOLE_WORD.search(text[max(0, start - 8) : start]) or _TWO_WORDS.match(text, start)
+        return (
+            SEAM
+            if is_apart and "@" not in text[max(0, start - 20) : start].rpartition(" ")[2].rpartition(".")[2]
+            else ""
+        )
     if (left == ":" and right.isdigit() and text[start - 2].isdigit()) or right in "-/" or left in "-/+":
         return ""
     return SEAM

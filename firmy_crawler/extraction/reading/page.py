@@ -5,16 +5,13 @@ from itertools import accumulate
 from lxml import etree
 
 from ...items import Page
-from ...text import fold, squeeze
+from ...text import CONTROL, fold, squeeze
 from .document import Document, Element, Line
 from .links import resolve_link
+from .styles.looks import Styles
 from .walk import walk
 
 _MOST_TEXT = 400_000  # characters of visible text that are read of one page
-_MARKED = etree.XPath(
-    "descendant::*/@itemtype/.. | descendant::*/@typeof/.. "
-    "| descendant::*/@class[contains(., 'vcard') or contains(., 'h-card')]/.."
-)
 
 
 def read_page(page: Page, home: Document | None = None) -> Document:
@@ -33,31 +30,32 @@ def open_page(url: str, html: str, element_class: type[etree.ElementBase] | None
     if element_class:
         parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=element_class))
     root = etree.fromstring(html.encode("utf-8", "replace"), parser)
-    document = Document(url, url, parser.makeelement("html") if root is None else root)
+    root = parser.makeelement("html") if root is None else root
     # libxml2 puts what follows </html> beside the root; browsers show it as the end of the page.
-    document.root.extend(list(document.root.itersiblings()))
+    root.extend(list(root.itersiblings()))
+    sheets = [style.text for style in root.iter("style") if _is_for_the_screen(style) and style.text]
+    document = Document(url, url, root, Styles(root, sheets))
     _read_head(document)
     return document
 
 
 def read_part(page: Document, *elements: Element) -> Document:
     """Elements of a page, such as one card of a list, as a document of their own. The tree is left as it is."""
-    part = Document(page.url, page.base_url, elements[0])
+    part = Document(page.url, page.base_url, elements[0], page.styles)
     walk(part, elements, None)
+    part.markup.clear()
     return _with_text(part)
 
 
 def visible_text(page: Document, element: Element) -> str:
     """What a visitor sees of one element, on one line."""
-    part = Document(page.url, page.base_url, element)
+    part = Document(page.url, page.base_url, element, page.styles)
     walk(part, [element], None)
     return squeeze(" ".join([line.text for line in part.lines]))
 
 
 def _read(url: str, html: str, home: Document | None) -> Document:
     document = open_page(url, html)
-    if "itemscope" in html or "typeof=" in html or "vcard" in html or "h-card" in html:
-        document.markup = _MARKED(document.root)
     walk(document, [document.root], home)
     return _with_text(document)
 
@@ -67,6 +65,10 @@ def _with_text(document: Document) -> Document:
     if sum(map(len, texts)) > _MOST_TEXT:
         texts = _drop_middle(document.lines)
     document.text = "\n".join(texts)
+    if CONTROL.search(document.text):
+        for line in document.lines:
+            line.text = CONTROL.sub("", line.text)
+        return _with_text(document)
     document.folded = fold(document.text)
     document.starts = list(accumulate([len(text) + 1 for text in texts], initial=0))
     return document
@@ -85,12 +87,19 @@ def _drop_middle(lines: list[Line]) -> list[str]:
     return [line.text for line in lines]
 
 
+def _is_for_the_screen(style: Element) -> bool:
+    parent = style.getparent()
+    return style.get("media", "all") in ("all", "screen") and (
+        parent is None or parent.tag not in ("noscript", "template")
+    )
+
+
 def _read_head(document: Document) -> None:
     for element in document.root.iter("title", "meta", "base", "script"):
         tag = element.tag
         if tag == "meta":
             if name := element.get("name") or element.get("property"):
-                document.meta.setdefault(name.lower(), element.get("content", ""))
+                document.meta.setdefault(name.lower(), squeeze(element.get("content", "")))
         elif tag == "script":
             if "ld+json" in element.get("type", ""):
                 document.json_ld.append(element)

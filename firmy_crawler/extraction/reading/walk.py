@@ -1,85 +1,56 @@
 """One pass over the element tree that collects visible lines and links."""
 
-import re
 from collections.abc import Iterable, Sequence
 
-from lxml.etree import tostring
+from lxml.etree import XPath, tostring
 
-from .columns import labelled_columns
-from .document import Document, Element, Line, Link, Zone
-from .inline import CELL_EDGE, EDGE, LINK_EDGE, join_pieces, shown_instead
+from .cloaking import CLOAKING_ATTRIBUTES, from_attributes, from_pieces
+from .collector import Collector
+from .document import Document, Element, Zone
+from .inline import CELL_EDGE, EDGE, LINK_EDGE, shown_instead
+from .styles.looks import Look
+from .tables import Cell, arrange
+from .zones import zone_of
 
-_INLINE, _LINK, _BLOCK, _BOX, _HEADING, _CELL, _BREAK, _UNSEEN = range(8)
+_INLINE, _BOLD, _LINK, _BLOCK, _BOX, _TITLE, _HEADING, _CELL, _BREAK, _DRAWN, _UNSEEN = range(11)
 _KINDS: dict[object, int] = {
     tag: kind
     for kind, tags in {
+        _BOLD: "b strong",
         _LINK: "a area",
-        _BLOCK: "html body p li dl dt dd table tbody thead tfoot tr address article main form fieldset legend "
-        "figure figcaption blockquote pre center caption details summary dialog ol button label",
+        _BLOCK: "html body p li dl dd table tbody thead tfoot tr address article main form fieldset "
+        "figure figcaption blockquote pre center details dialog ol button label",
         _BOX: "div section ul aside header footer nav",
+        _TITLE: "dt caption summary legend",
         _HEADING: "h1 h2 h3 h4 h5 h6",
         _CELL: "td th",
         _BREAK: "br hr",
-        _UNSEEN: "title meta link style svg select textarea input template iframe object video audio canvas del s "
-        "strike",
+        _DRAWN: "img svg script",
+        _UNSEEN: "title meta link style select textarea input template iframe object video audio canvas del s strike",
     }.items()
     for tag in tags.split()
 }
-_DEEPEST = 300
-_DEEPEST_FRAME = 7  # deeper down, a class such as "header" is a widget's
-_ZONE_TAGS: dict[object, Zone] = {"header": "header", "nav": "nav", "footer": "footer"}
-_ZONE_NAME = re.compile(
-    r" (?:(?:site|page|main|top|global|l|c|s|elementor-location)[-_]{0,2})?"
-    r"(?:(?P<footer>foot|patick|pata\b|zapati|copyright)|(?P<header>header|hlavick|masthead)|(?P<nav>nav|menu\b))"
-)
-
-
-def _zone_of(element: Element, tag: object, around: Zone, depth: int) -> Zone:
-    if zone := _ZONE_TAGS.get(tag):
-        # A card, quote or article has a header and a footer of its own, which are not the page's.
-        parent = element.getparent()
-        return around if parent is not None and parent.tag in ("article", "blockquote", "li", "figure") else zone
-    for name, value in element.items() if depth <= _DEEPEST_FRAME else ():
-        if (name == "class" or name == "id") and (named := _ZONE_NAME.search(f" {value.lower()}")):
-            return _ZONE_TAGS[named.lastgroup]
-    return around
+# The attributes that make an element worth a closer look.
+_TELLING = CLOAKING_ATTRIBUTES | {"style", "hidden", "dir", "itemtype", "typeof"}
+_TELLING_OR_ID = _TELLING | {"id"}
+_ROWS = XPath("tr | */tr")
+_IS_LAYOUT = XPath("boolean(.//table | td | p | div | */td[not(parent::tr)] | form | */form)")
+_DEEPEST = 250
+_MOST_ROWS = 300  # of a table that is laid out as a grid
 
 
 def walk(document: Document, elements: Sequence[Element], home: Document | None) -> None:
-    walker, last = _Walker(document, home), elements[-1]
-    tail, last.tail = last.tail, None
+    walker = _Walker(document, home, elements[-1])
     walker.visit(elements, None, elements[0], "main", 0, False, _DEEPEST)
     walker.end_line(elements[0], "main", 0, False)
-    last.tail = tail
 
 
-class _Walker:
-    """`block`, `zone`, `depth` and `is_heading` describe the innermost block around what is being read."""
+class _Walker(Collector):
+    __slots__ = ("home", "last")
 
-    __slots__ = ("document", "edges", "heading", "home", "lines", "pieces", "shared_depth")
-
-    def __init__(self, document: Document, home: Document | None) -> None:
-        self.document, self.home, self.lines = document, home, document.lines
-        self.pieces: list[str] = []  # of the line being read, with marks for the edges of elements between them
-        self.edges = ""  # the marks and white space since the last piece; most are never needed, as the line ends first
-        self.heading = -1
-        self.shared_depth: float = 0
-
-    def add(self, text: str) -> None:
-        if text.isspace():
-            self.edges += " "
-        else:
-            self.pieces.append(self.edges + text if self.pieces else text)
-            self.edges = ""
-
-    def end_line(self, block: Element, zone: Zone, depth: int, is_heading: bool) -> None:
-        text = join_pieces(self.pieces)
-        self.pieces.clear()
-        if text:
-            self.lines.append(Line(text, zone, block, is_heading, self.heading, self.shared_depth))
-            self.shared_depth = depth
-            if is_heading:
-                self.heading = len(self.lines) - 1
+    def __init__(self, document: Document, home: Document | None, last: Element) -> None:
+        super().__init__(document)
+        self.home, self.last = home, last  # the text after the last element is not read
 
     def visit(
         self,
@@ -92,8 +63,9 @@ class _Walker:
         room: int,
     ) -> None:
         """The hottest loop of the project, which is why the common cases are not methods of their own."""
-        pieces = self.pieces
-        if not room:  # nested deeper than Python can follow, so read as plain text
+        pieces, styles = self.pieces, self.document.styles
+        known, styled, telling = styles.names, styles.inner, _TELLING_OR_ID if styles.has_ids else _TELLING
+        if room <= 0:  # nested deeper than Python can follow, so read as plain text
             self.add(" ".join([text or "", *(f"{' '.join(inner.itertext())} {inner.tail or ''}" for inner in parent)]))
             return
         if text and (pieces or not text.isspace()):
@@ -101,33 +73,45 @@ class _Walker:
         for element in parent:
             tag = element.tag
             kind = _KINDS.get(tag, _INLINE)
+            names = None
+            if kind <= _CELL:
+                attributes = element.keys()
+                names = element.get("class") if "class" in attributes else None
+                if (
+                    (names and not known.isdisjoint(names.split()))
+                    or not telling.isdisjoint(attributes)
+                    or (styled and element in styled)
+                ) and self.visit_special(element, kind, names, block, zone, depth, room - 1):
+                    kind = _UNSEEN
             if kind <= _LINK:
-                edge = LINK_EDGE if kind else EDGE
+                edge = LINK_EDGE if kind == _LINK else EDGE
                 self.edges += edge
                 line, first, text = len(self.lines), len(pieces), element.text
-                shown = shown_instead(element, tag, text)
-                if shown is None and len(element):
+                if len(element):
                     self.visit(element, text, block, zone, depth, is_heading, room - 1)
-                elif text := text if shown is None else shown:
+                elif text := shown_instead(element, tag, names, text):
                     self.add(text)
-                if kind:
+                if kind == _LINK:
                     self.add_link(element, zone, line, first)
+                elif kind and (first == self.bold or line < len(self.lines)):
+                    self.bold = len(pieces)
                 self.edges += edge
             elif kind <= _HEADING:
                 if pieces:
                     self.end_line(block, zone, depth, is_heading)
-                inner = _zone_of(element, tag, zone, depth) if kind == _BOX and zone != "footer" else zone
+                inner = zone_of(element, tag, names, zone, depth) if kind == _BOX and zone != "footer" else zone
                 if inner != "main" == zone:
                     self.visit_frame(element, inner, depth + 1, room - 1)
-                elif tag == "table" and (columns := labelled_columns(element)):
-                    self.visit_columns(columns, zone, depth + 1, room - 1)
                 elif len(element):
-                    self.visit(
-                        element, element.text, element, inner, depth + 1, is_heading or kind == _HEADING, room - 1
-                    )
+                    if tag != "table" or not self.visit_table(element, zone, depth + 1, room - 1):
+                        self.visit(
+                            element, element.text, element, inner, depth + 1, is_heading or kind == _HEADING, room - 1
+                        )
                 elif (text := element.text) and not text.isspace():
                     pieces.append(text)
                 if pieces:
+                    if kind == _TITLE:
+                        self.bold = len(pieces)
                     self.end_line(element, inner, depth + 1, is_heading or kind == _HEADING)
                 if self.shared_depth > depth:
                     self.shared_depth = depth
@@ -140,24 +124,54 @@ class _Walker:
                     self.end_line(block, zone, depth, is_heading)
                 else:  # an empty line parts a paragraph in two
                     self.shared_depth = min(self.shared_depth, depth - 0.5)
-            if (text := element.tail) and (pieces or not text.isspace()):
+            elif kind == _DRAWN:
+                self.edges += EDGE
+                if (pieces or tag == "script") and (text := shown_instead(element, tag, None, None)):
+                    self.add(text)
+            if (text := element.tail) and (pieces or not text.isspace()) and element is not self.last:
                 self.add(text)
 
-    def add_link(self, element: Element, zone: Zone, line: int, first_piece: int) -> None:
-        own_line = line + (first_piece > 0)
-        if own_line < len(self.lines):  # a link around blocks is known by the first of them
-            text = self.lines[own_line].text
+    def visit_special(
+        self, element: Element, kind: int, classes: str | None, block: Element, zone: Zone, depth: int, room: int
+    ) -> bool:
+        """Reads an element that styles or cloaking change. False if nothing does, and it is yet to be read."""
+        names = classes.split() if classes else []
+        if element.get("itemtype") or element.get("typeof") or "vcard" in names or "h-card" in names:
+            self.document.markup.append(element)
+        if name := element.get("id"):
+            names.append(f"#{name}")
+        look = self.document.styles.look(element, names)
+        if look and look.is_unseen:
+            self.edges += CELL_EDGE * (kind == _CELL)
+            return True
+        if "cloaked_email" in names:
+            text = f" {from_pieces(element)} "
+        elif look:
+            text = self.styled_text(element, look, room)
+        elif kind == _LINK or len(element) or "@" in (element.text or "") or not (text := from_attributes(element)):
+            return False
         else:
-            own = self.pieces[first_piece if line == len(self.lines) else 0 :]
-            text = join_pieces(own) if own else ""
-        self.document.links.append(Link(element.get("href", "").strip(), " ".join(text.split()), zone, line, element))
-
-    def visit_columns(self, columns: list[tuple[Element, ...]], zone: Zone, depth: int, room: int) -> None:
-        for column in columns:
-            for cell in column:
-                self.visit(cell, cell.text, cell, zone, depth + 1, False, room)
-                self.end_line(cell, zone, depth + 1, False)
+            text = f" {text} "
+        if kind > _LINK:
+            self.end_line(block, zone, depth, False)
+        line, first = len(self.lines), len(self.pieces)
+        self.add(text or " ")
+        if kind == _LINK:
+            self.add_link(element, zone, line, first)
+        elif kind > _LINK:
+            self.end_line(element, zone, depth + 1, kind == _HEADING)
             self.shared_depth = min(self.shared_depth, depth)
+        return True
+
+    def styled_text(self, element: Element, look: Look, room: int) -> str:
+        part = Document(self.document.url, self.document.base_url, element, self.document.styles)
+        walker = _Walker(part, None, element)
+        walker.visit(element, element.text, element, "main", 0, False, room - 3)
+        walker.end_line(element, "main", 0, False)
+        text = " ".join([line.text for line in part.lines])
+        if look.is_reversed:
+            text = text.replace("\x1f", "" if "@" in text else " ")[::-1].translate(str.maketrans("()[]", ")(]["))
+        return look.before + text + look.after
 
     def visit_frame(self, frame: Element, zone: Zone, depth: int, room: int) -> None:
         """A header, menu or footer that the home page has too is only counted. That is often half of a page."""
@@ -170,3 +184,28 @@ class _Walker:
         self.visit(frame, frame.text, frame, zone, depth, False, room)
         self.end_line(frame, zone, depth, False)
         self.document.frames[key] = range(first, len(self.lines))
+
+    def visit_table(self, table: Element, zone: Zone, depth: int, room: int) -> bool:
+        """Reads a table of data as a grid. False for one that lays the page out, and is read like any other block."""
+        rows = _ROWS(table)
+        if not 0 < len(rows) <= _MOST_ROWS or _IS_LAYOUT(table):
+            return False
+        self.visit(table.findall("caption"), None, table, zone, depth, False, room)
+        heading, shared_depth, first_link = self.heading, self.shared_depth, len(self.document.links)
+        looks = [self.document.styles.look(row, row.get("class", "").split()) for row in rows]
+        cells = [
+            [self.read_cell(cell, zone, depth + 2, room) for cell in row]
+            for row, look in zip(rows, looks, strict=True)
+            if not (look and look.is_unseen)
+        ]
+        self.heading, self.shared_depth = heading, shared_depth
+        self.add_boxes(arrange(cells), depth)
+        self.document.links[first_link:] = sorted(self.document.links[first_link:], key=lambda link: link.line)
+        return True
+
+    def read_cell(self, cell: Element, zone: Zone, depth: int, room: int) -> Cell:
+        first_line, first_link, self.shared_depth = len(self.lines), len(self.document.links), depth
+        self.visit([cell], None, cell, zone, depth, False, room)
+        self.bold = len(self.pieces) if cell.tag == "th" else self.bold
+        self.end_line(cell, zone, depth, False)
+        return self.take_cell(cell, first_line, first_link)

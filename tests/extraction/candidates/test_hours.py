@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from firmy_crawler.extraction.candidates.hours.weekly import DAYS, parse_hours
-from tests.extraction.sites import json_ld, record, weekdays
+from tests.extraction.sites import json_ld, record, rows, weekdays
 
 USUAL = weekdays("08:00-16:00")
 SPLIT = weekdays("08:00-12:00,12:30-16:00")
@@ -11,14 +11,6 @@ SPLIT = weekdays("08:00-12:00,12:30-16:00")
 
 def every_day(spans):
     return dict.fromkeys(DAYS, spans)
-
-
-def rows(*cells):
-    return (
-        "<table>"
-        + "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in cells)
-        + "</table>"
-    )
 
 
 PRINTED = [

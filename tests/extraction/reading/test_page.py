@@ -1,16 +1,14 @@
 from random import Random
 
 import pytest
+from lxml import etree
+from lxml.html import HtmlElement
 
-from firmy_crawler.extraction.reading.page import read_page
+from firmy_crawler.extraction.reading.page import open_page, read_part, visible_text
 from firmy_crawler.extraction.stages import extract_site, read
 from firmy_crawler.items import Page, Site
 from firmy_crawler.text import fold
-from tests.extraction.sites import ICO, record, site_of
-
-
-def document_of(html):
-    return read_page(Page("https://jiskrovna.cz/", html))
+from tests.extraction.sites import ICO, document_of, record, site_of
 
 
 def test_lines_know_their_zone_and_heading_and_keep_cells_apart():
@@ -67,7 +65,51 @@ def test_a_value_damaged_by_a_wrong_charset_is_left_out():
     assert (company.company_name, company.company_address, company.company_in) == (None, None, ICO)
 
 
+def test_text_after_the_end_of_the_page_is_read():
+    assert document_of("<html><body>Úvod</body></html><p>Tel. 603 418 275</p></html>a dál").text.split("\n") == [
+        "Úvod", "Tel. 603 418 275", "a dál",
+    ]  # fmt: skip
+
+
+def test_a_line_that_is_wholly_bold_says_so():
+    lines = document_of(
+        "<p><b>Sídlo</b><br><b>Tel.:</b> 1<br><strong>A</strong> <strong>B</strong></p><dt>Sklad</dt>"
+    ).lines
+    assert [line.is_bold for line in lines] == [True, False, True, True]
+
+
+def test_control_characters_are_left_out():
+    document = document_of("<title>Ko&#27;várna\x9b</title><p>Alfa\x07 s.r.o.\x7f&#8;</p>")
+    assert (document.title, document.text) == ("Kovárna", "Alfa s.r.o.")
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [("<b>Jana Veselá</b><span>jednatelka</span>", "Jana Veselá jednatelka"), ("<b>Kovář</b><i>ská</i> 1", "Kovářská 1"),
+     ("<b>obje</b>dnavky@x.cz", "objednavky@x.cz"), ("info@<b>jisk</b>rovna.cz", "info@jiskrovna.cz")],
+)  # fmt: skip
+def test_inline_elements_part_words_but_not_syllables(html, text):
+    assert " ".join(document_of(html).text.split()) == text
+
+
+def test_one_card_is_read_from_a_parsed_page_which_stays_as_it_was():
+    page = open_page(
+        "https://katalog.test/a/",
+        '<base href="/b/"><base href="/c/"><style>.x{display:none}</style>'
+        '<dl><dt><a href="alfa#k">Alfa</a></dt>mezi<dd>Brno <i class="x">ne</i></dd>po\x02tom<dt>Beta</dt></dl>',
+        HtmlElement,
+    )
+    before, (name, town, _) = etree.tostring(page.root, method="html"), page.root.find(".//dl")
+    card = read_part(page, name, town)
+    assert card.text == "Alfa\nmezi\nBrno" and visible_text(page, town) == "Brno"
+    assert [card.resolve(link.href) for link in card.links] == ["https://katalog.test/b/alfa"]
+    assert card.resolve("mailto:a@b.cz") is None
+    assert etree.tostring(page.root, method="html") == before
+
+
 PIECES = [
+    "<td rowspan=2>", "<th colspan=3>", "<style>.a{display:none}.b span:after{content:'@'}</style>", '<p class="a">', '<i class="b">',
+    "<span>", "<bdo dir=rtl>", '<a href="javascript:UnCryptMailto(\'nbjmup\')">', "<script>document.write('a@b'+", "</script>", "</html>",
     "<p>", "</p>", "<b>", "</b>", "<br>", "<td>", "<tr>", "<table>", "</table>", "<footer>", "<nav>", "</nav>", "<h2>", "</h2>",
     '<a href="tel:603418275">', '<a href="mailto:a@b.cz">', "</a>", "<sup>00</sup>", " ", "\n", ", ", ":", "-", "(", ")", "©", "\u200b",
     "e\u0301", "😀", "\x01", "\x03", "\t", "Po", "Pá", "8", "16:00", "zavřeno", "pauza", "nonstop", "kromě", "IČO", ICO, "s.r.o.", "Obec", "Alfa",

@@ -1,0 +1,76 @@
+"""Collects the pieces of text that the walk meets into lines, and the links that stand in them."""
+
+from collections.abc import Iterable
+from copy import copy
+
+from .cloaking import from_attributes, from_href
+from .document import Document, Element, Line, Link, Zone
+from .inline import join_pieces
+from .tables import Box, Cell, Printed
+
+
+class Collector:
+    """`block`, `zone`, `depth` and `is_heading` describe the innermost block around what is being read."""
+
+    __slots__ = ("bold", "document", "edges", "heading", "lines", "pieces", "shared_depth")
+
+    def __init__(self, document: Document) -> None:
+        self.document, self.lines = document, document.lines
+        self.pieces: list[str] = []  # of the line being read, with marks for the edges of elements between them
+        self.edges = ""  # the marks and white space since the last piece; most are never needed, as the line ends first
+        self.bold = 0  # how many pieces at the start of the line are bold
+        self.heading = -1
+        self.shared_depth: float = 0
+
+    def add(self, text: str) -> None:
+        if text.isspace():
+            self.edges += " "
+        else:
+            self.pieces.append(self.edges + text if self.pieces else text)
+            self.edges = ""
+
+    def end_line(self, block: Element, zone: Zone, depth: int, is_heading: bool) -> None:
+        if text := join_pieces(self.pieces):
+            is_bold = self.bold == len(self.pieces)
+            self.lines.append(Line(text, zone, block, is_heading, self.heading, self.shared_depth, is_bold))
+            self.shared_depth = depth
+            if is_heading:
+                self.heading = len(self.lines) - 1
+        self.pieces.clear()
+        self.bold = 0
+
+    def add_link(self, element: Element, zone: Zone, line: int, first_piece: int) -> None:
+        own_line = line + (first_piece > 0)
+        if own_line < len(self.lines):  # a link around blocks is known by the first of them
+            text = self.lines[own_line].text
+        else:
+            own = self.pieces[first_piece if line == len(self.lines) else 0 :]
+            text = join_pieces(own) if own else ""
+        href = element.get("href", "").strip()
+        if len(href) < 2 or href.startswith(("javascript:", "#")) or "email-protection" in href:
+            href = f"mailto:{email}" if (email := from_attributes(element) or from_href(href)) else href
+        self.document.links.append(Link(href, " ".join(text.split()), zone, line, element))
+
+    def take_cell(self, cell: Element, first_line: int, first_link: int) -> Cell:
+        """Takes back the lines of a table's cell, until the table's order is known."""
+        lines = [Printed(line) for line in self.lines[first_line:]]
+        del self.lines[first_line:]
+        for link in self.document.links[first_link:] if lines else ():
+            lines[min(link.line - first_line, len(lines) - 1)].links.append(link)
+        rows, columns = (
+            int(span) if (span := cell.get(name, "")).isdecimal() and len(span) < 4 else 1
+            for name in ("rowspan", "colspan")
+        )
+        return Cell(lines, "\n".join([printed.line.text for printed in lines]), rows, columns or 1)
+
+    def add_boxes(self, boxes: Iterable[Box], depth: int) -> None:
+        for box in boxes:
+            for index, printed in enumerate(box):
+                line = copy(printed.line)
+                line.heading = self.heading
+                line.shared_depth = max(line.shared_depth, depth + 1) if index else self.shared_depth
+                while printed.links:
+                    printed.links.pop().line = len(self.lines)
+                self.heading = len(self.lines) if line.is_heading else self.heading
+                self.lines.append(line)
+                self.shared_depth = depth

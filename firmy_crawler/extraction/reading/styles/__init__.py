@@ -1,0 +1,1 @@
+"""What a page's own styles hide, turn round or add."""

@@ -1,0 +1,96 @@
+"""How one element looks, by its attributes, the classes of known frameworks and the page's style sheets."""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from ....vocabulary import entries
+from ...lexicon import lexicon
+from ..document import Element
+from .revealing import Revealer
+from .sheets import EVERY_WIDTH, Effect, Rule, rules_in
+
+_LISTS = lexicon("styles")
+_EFFECTS: tuple[Effect, ...] = ("unseen", "hidden", "reversed")
+_KNOWN: dict[str, list[Rule]] = {
+    name: [Rule(f".{name}", effect)] for effect in _EFFECTS for name in entries(_LISTS[effect])
+}
+for _width, _names in _LISTS["hidden_on"].items():
+    for _name in entries(_names):
+        _KNOWN.setdefault(_name, []).append(Rule(f".{_name}", "hidden", frozenset([_width])))
+_KNOWN_NAMES = frozenset([*_KNOWN, "cloaked_email", "vcard", "h-card"])  # the last three are the walk's
+
+_LARGEST_SHEET = 500_000
+_MOST_RULES = 12  # for one class
+_MOST_INNER = 60  # elements that a rule such as `.mail span` is tried on
+_INLINE_STYLE = re.compile(
+    r"(?P<hidden>display ?: *none)|(?P<unseen>line-through)|(?P<reversed>bidi-override)"
+    r"|(?P<decoy>visibility: *hidden|font-size: *0(?:px)? *(?:;|$))"
+)
+
+
+class Look(NamedTuple):
+    is_unseen: bool = False
+    is_reversed: bool = False
+    before: str = ""
+    after: str = ""
+
+
+_UNSEEN = Look(is_unseen=True)
+
+
+class Styles:
+    """The styles of one page."""
+
+    def __init__(self, root: Element, sheets: list[str]) -> None:
+        self._sheets = [rules for css in sheets if len(css) <= _LARGEST_SHEET and (rules := rules_in(css))]
+        self._revealer = Revealer(root, sheets)
+        self.names = _KNOWN_NAMES.union(*self._sheets) if self._sheets else _KNOWN_NAMES  # classes and #ids with a rule
+        self.has_ids = any(name[0] == "#" for sheet in self._sheets for name in sheet)
+        self.inner: dict[Element, list[Rule]] = {}  # rules that reach an element through a class further out
+
+    def look(self, element: Element, names: list[str]) -> Look | None:
+        """None for nearly every element. `names` are its classes and #id."""
+        rules = self._rules(element, names)
+        effects: set[str] = {rule.effect for rule in rules if rule.widths == EVERY_WIDTH}
+        if style := element.get("style"):
+            style = style.lower()
+            effects.update(match.lastgroup or "" for match in _INLINE_STYLE.finditer(style))
+            if "display" in style and not re.search(r"display ?: *none", style):
+                effects.discard("hidden")
+        if element.get("hidden") not in (None, "until-found"):
+            effects.add("hidden")
+        if element.tag == "bdo" and element.get("dir") == "rtl":
+            effects.add("reversed")
+        if not rules and not effects:
+            return None
+        # Whoever hides a block at each width in turn has switched it off, and no script brings it back.
+        if (
+            "unseen" in effects
+            or set().union(*(rule.widths for rule in rules if rule.widths != EVERY_WIDTH)) == EVERY_WIDTH
+        ):
+            return _UNSEEN
+        if "decoy" in effects and element.tag in ("span", "i", "b", "em", "font", "small") and not len(element):
+            return _UNSEEN
+        if "hidden" in effects and not self._revealer.may_show(element, names):
+            return _UNSEEN
+        before, after = (
+            "".join([rule.text_for(element) for rule in rules if rule.effect == side][-1:])
+            for side in ("before", "after")
+        )
+        is_reversed = "reversed" in effects and element.get("dir") != "ltr" and "ltr" not in (style or "")
+        return Look(False, is_reversed, before, after) if is_reversed or before or after else None
+
+    def _rules(self, element: Element, names: list[str]) -> list[Rule]:
+        own = self.inner.pop(element, [])
+        for name in names:
+            if name in self.names:
+                own += _KNOWN.get(name, ())
+                for rule in islice((rule for sheet in self._sheets for rule in sheet.get(name, ())), _MOST_RULES):
+                    last = rule.selector.replace(">", " ").split()[-1]
+                    if "." in last or "#" in last:
+                        own += [rule] * rule.selects(element)
+                    else:
+                        for inner in filter(rule.selects, islice(element.iterdescendants(last), _MOST_INNER)):
+                            self.inner.setdefault(inner, []).append(rule)
+        return own

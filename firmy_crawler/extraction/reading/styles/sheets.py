@@ -1,0 +1,106 @@
+"""Picks from a page's style elements the few rules that change what its text says.
+
+A CMS puts tens of kilobytes of CSS in a page, so this searches for those declarations and parses nothing else.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from ..document import Element
+
+WIDTHS = {"phone": 375, "tablet": 800, "laptop": 1100, "desktop": 1440}  # pixels, at which media queries are tried
+EVERY_WIDTH = frozenset(WIDTHS)
+
+Effect = Literal["hidden", "unseen", "reversed", "before", "after"]
+
+# Kept apart, each starts with fixed characters, which the engine finds many times faster than any of several.
+_DECLARATIONS: list[tuple[re.Pattern[str], Effect]] = [
+    (re.compile(r"y(?<=display) ?:\s*none"), "hidden"),
+    (re.compile(r"gh(?<=line-through)"), "unseen"),
+    (re.compile(r"v(?<=bidi-ov)erride"), "reversed"),
+    (re.compile(r"""nt(?<=[\s;{]content) ?:\s*((?:(?:"[^"]++"|'[^']++'|attr\([\w-]+\))\s*)++)"""), "before"),
+]
+_MOST_RULES = 400  # of each kind in one sheet
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
+_MEDIA = re.compile(r"@media([^{]{0,300})\{.*?(?:\}\s*\}|\Z)", re.S)
+_BOUND = re.compile(r"(min-width|max-width|width ?[<>])[ :=]*(\d+(?:\.\d+)?)(r?em)?")
+_SELECTOR = re.compile(r"([\w.#>\s-]+?)(?:::?(before|after))?")
+_LAST_NAME = re.compile(r".*([.#][\w-]+)", re.S)
+_SIMPLE = re.compile(r"[.#]?[\w-]+")
+_CONTENT = re.compile(r""""([^"]*)"|'([^']*)'|attr\(([\w-]+)\)""")
+_ESCAPE = re.compile(r"\\([0-9a-fA-F]{1,5}) ?")
+_SAYS_SOMETHING = re.compile(r"^\.$|@|[^\W_].*[^\W_]")  # icon fonts draw single letters
+
+
+class Rule(NamedTuple):
+    selector: str
+    effect: Effect
+    widths: frozenset[str] = EVERY_WIDTH
+    content: str = ""
+
+    def selects(self, element: Element) -> bool:
+        *outer, own = self.selector.replace(">", " ").split()
+        ancestors = islice(element.iterancestors(), 40)
+        return _is(element, own) and all(any(_is(above, part) for above in ancestors) for part in reversed(outer))
+
+    def text_for(self, element: Element) -> str:
+        parts = _CONTENT.findall(self.content)
+        text = "".join(element.get(name, "") if name else _unescaped(one + other) for one, other, name in parts)
+        return text if (_SAYS_SOMETHING.search(text) or "attr(" in self.content) and text != element.text else ""
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text)
+
+
+def _is(element: Element, compound: str) -> bool:
+    names = {element.tag, f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())}
+    return names.issuperset(_SIMPLE.findall(compound))
+
+
+def _widths(query: str) -> frozenset[str]:
+    def holds(alternative: str, width: int) -> bool:
+        bounds = [(kind, float(size) * (16 if em else 1)) for kind, size, em in _BOUND.findall(alternative)]
+        if re.search(r"print|not |prefers|orientation|hover|pointer|height|ratio|resolution", alternative):
+            return False
+        return all(width >= size if "min" in kind or ">" in kind else width <= size for kind, size in bounds)
+
+    return frozenset(name for name, width in WIDTHS.items() if any(holds(one, width) for one in query.split(",")))
+
+
+def _rules(css: str) -> Iterator[Rule]:
+    found = [
+        (match, effect) for pattern, effect in _DECLARATIONS for match in islice(pattern.finditer(css), _MOST_RULES)
+    ]
+    queries = list(_MEDIA.finditer(css)) if found else []
+    starts = [query.start() for query in queries]
+    for match, effect in found:
+        brace = css.rfind("{", max(0, match.start() - 2000), match.start() + 1)
+        content = match[1] if effect == "before" else ""
+        if brace < 0 or (
+            content and "attr(" not in content and not _SAYS_SOMETHING.search(_unescaped(content.strip()[1:-1]))
+        ):
+            continue
+        index = bisect_right(starts, brace) - 1
+        widths = _widths(queries[index][1]) if index >= 0 and brace < queries[index].end() else EVERY_WIDTH
+        if effect != "hidden" and widths != EVERY_WIDTH:
+            continue
+        left = max(0, brace - 2000)
+        left = max(left - 1, css.rfind("}", left, brace), css.rfind("{", left, brace), css.rfind(";", left, brace))
+        for selector in css[left + 1 : brace].split(","):
+            if (plain := _SELECTOR.fullmatch(selector.strip())) and bool(plain[2]) == bool(content):
+                yield Rule(plain[1], "after" if plain[2] == "after" else effect, widths, content)
+
+
+@lru_cache(maxsize=32)  # the pages of a site repeat their sheets
+def rules_in(css: str) -> dict[str, list[Rule]]:
+    """By the last class or #id in the selector. Selectors with states, attributes or siblings are left out."""
+    rules: dict[str, list[Rule]] = {}
+    for rule in _rules(_COMMENT.sub("", css)):
+        if name := _LAST_NAME.match(rule.selector):
+            rules.setdefault(name[1].removeprefix("."), []).append(rule)
+    return rules

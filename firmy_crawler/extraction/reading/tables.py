@@ -1,0 +1,201 @@
+"""Puts the cells of a table in the order in which a visitor reads them: along the rows, or down the columns."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, zip_longest
+
+from ...text import fold
+from ...vocabulary import phrase_finder
+from ..lexicon import lexicon
+from .document import CELL, Line, Link
+
+_LABELS = ("seat", "premises", "address", "identity", "data_box", "bank", "phone", "fax", "email", "hours", "contact")
+_find_label = phrase_finder({name: lexicon("cues")[name] for name in _LABELS})
+_DAY = re.compile(rf"(?:{'|'.join(lexicon('hours')['days'])})\b(?!\W*[0-9]| [a-z]{{3}})")
+_HOURS = re.compile(r"(\d\d?)(?:[:.,](\d\d))? ?(?:h\w*\.? ?)?(?:-|az|do) ?(\d\d?)(?:[:.,](\d\d))?(?!\d)")
+_POSTCODE = re.compile(r"(?<![\d+] )(?<!\d)[1-7]\d\d ?\d\d,?\s+[A-ZÁ-Ž][^\W\d]{2}")
+_PHONE = re.compile(r"\d{3} ?\d{3} ?\d{3}")
+_MOST_TURNED_ROWS = 16
+_MOST_LABELLED_ROWS = 5  # a longer table with labels on top is a list, with one entry a row
+_MOST_JOINED_LINES = 4
+_WIDEST = 12
+
+
+@dataclass(slots=True)
+class Printed:
+    """A line, with the links that stand in it."""
+
+    line: Line
+    links: list[Link] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Cell:
+    lines: list[Printed]
+    text: str = ""
+    rows: int = 1
+    columns: int = 1
+
+
+Row = list[Cell]
+Box = list[Printed]  # lines that belong together on the screen
+_EMPTY = Cell([])
+
+
+def arrange(rows: list[Row]) -> Iterator[Box]:
+    grid = [part for row in _grid(rows) if any(cell.lines for cell in row) for part in _split_at_breaks(row)]
+    width = max(map(len, grid), default=0)
+    if width > 1 and 1 < len(grid) <= _MOST_TURNED_ROWS:
+        grid = [row + [_EMPTY] * (width - len(row)) for row in grid]
+        while len(grid) > 2 and len({cell for cell in grid[0] if cell.lines}) == 1 and grid[0][0].lines:
+            yield next(cell for cell in grid.pop(0) if cell.lines).lines  # a title over the whole table
+        if turned := _days_on_top(grid) or _by_columns(grid):
+            yield from turned
+            return
+    is_list = width > 2 and len(grid) > 2
+    for row in grid:
+        yield from _along(
+            [_EMPTY if index and cell is row[index - 1] else cell for index, cell in enumerate(row)], is_list
+        )
+
+
+def _grid(rows: list[Row]) -> Iterator[Row]:
+    """A merged cell stands in each place that it covers, unless it is a long text."""
+    above: dict[int, tuple[Cell, int]] = {}
+    for number, cells in enumerate(rows):
+        row: Row = []
+        for cell in [*cells, None]:
+            while above and (merged := above.get(len(row))) and number < merged[1]:
+                row.append(merged[0] if len(merged[0].text) <= 60 else _EMPTY)
+            for _ in range(min(cell.columns, _WIDEST) if cell else 0):
+                if cell and cell.rows > 1:
+                    above[len(row)] = cell, number + cell.rows
+                row.append(cell or _EMPTY)
+        yield row
+
+
+def _split_at_breaks(row: Row) -> list[Row]:
+    """One row may be a whole table: labels or days under one another in a cell, and their values in the next."""
+    cells = [cell for cell in dict.fromkeys(row) if cell.lines]
+    if len(cells) < 2 or len(cells[0].lines) < 2:
+        return [row]
+    labels = [printed.line.text for printed in cells[0].lines]
+    if 2 * sum(bool(_DAY.match(fold(text))) or text.endswith(":") or _is_label(text) for text in labels) <= len(labels):
+        return [row]
+    columns = [cell.lines if len(cell.lines) == len(labels) else _with_gaps(cell) for cell in cells]
+    if len(columns[1]) != len(labels) or any(len(column) > len(labels) for column in columns):
+        return [row]
+    if any(printed and printed.line.text.endswith(":") for printed in columns[1]):
+        return [row]  # two lists side by side
+    return [
+        [Cell([printed], printed.line.text) if printed else _EMPTY for printed in part]
+        for part in zip_longest(*columns)
+    ]
+
+
+def _with_gaps(cell: Cell) -> list[Printed | None]:
+    """With a place for each empty line, which the walk marks by half a step in depth."""
+    return [
+        part for printed in cell.lines for part in ([None, printed] if printed.line.shared_depth % 1 else [printed])
+    ]
+
+
+def _is_label(text: str) -> bool:
+    return len(text) <= 25 and "@" not in text and not any(map(str.isdigit, text)) and bool(_find_label(text))
+
+
+def _days_on_top(grid: list[Row]) -> list[Box]:
+    """Each row is a week, of one branch or one part of the day."""
+    days = [index for index, cell in enumerate(grid[0]) if len(cell.text) < 20 and _DAY.match(fold(cell.text))]
+    if len({grid[0][index] for index in days}) < 2 or not any(_HOURS.search(fold(cell.text)) for cell in grid[1]):
+        return []
+    return [
+        [
+            printed
+            for index, cell in enumerate(row)
+            for box in _along([grid[0][index], cell] if index in days else [cell])
+            for printed in box
+        ]
+        for row in grid[1:]
+    ]
+
+
+def _by_columns(grid: list[Row]) -> list[Box]:
+    """Each column is a box, such as "Seat | Shop" or "Kitchen | Bar". Labels on the left go with every column."""
+    top = grid[0]
+    rows = [[cell.text for cell in dict.fromkeys(row)] for row in grid]
+    postcodes = [sum(bool(_POSTCODE.search(text)) for text in row) for row in rows]
+    is_list = sum(map(bool, postcodes)) > 2 or (sum(map(bool, postcodes)) == 2 and max(postcodes) == 1)
+    has_labels = len(grid) <= _MOST_LABELLED_ROWS and len(rows[0]) > 1 and all(map(_is_label, rows[0]))
+    has_names = not any(map(str.isdigit, "".join(rows[0]))) and all(cell.lines for cell in top[1:])
+    has_days = sum(bool(_DAY.match(fold(row[0][:20]))) for row in rows) > (len(rows) > 3)
+    if has_days:
+        is_turned = len(top) > 2 and any(map(_overlap, rows))
+    else:
+        side_by_side = any(sum("@" in text for text in row) > 1 for row in rows) and any(
+            sum(bool(_PHONE.search(text)) and "@" not in text for text in row) > 1 for row in rows
+        )
+        is_turned = not is_list and (has_labels or max(postcodes) > 1 or (has_names and side_by_side))
+    if not is_turned:
+        return []
+    has_side = has_days or (
+        len(top) > 2 and 2 * sum(row[0].endswith(":") or _is_label(row[0]) for row in rows[1:]) >= len(rows)
+    )
+    groups: list[list[int]] = []  # the columns under each heading
+    for index in range(has_side, len(top)):
+        if groups and top[index] is top[index - 1] and top[index].lines:
+            groups[-1].append(index)
+        else:
+            groups.append([index])
+    boxes = []
+    for group in groups:
+        parts = [
+            list(
+                dict.fromkeys(
+                    [row[0]] * (has_side and (row is not top or not has_names)) + [row[index] for index in group]
+                )
+            )
+            for row in grid
+        ]
+        boxes.append([printed for part in parts for box in _along(part) for printed in box])
+    return boxes
+
+
+def _overlap(row: list[str]) -> bool:
+    """Whether times side by side are different schedules, and not the morning and afternoon of one."""
+    found = [_HOURS.search(fold(text[:40])) for text in row[1:]]
+    spans = [[60 * int(match[at]) + int(match[at + 1] or 0) for at in (1, 3)] for match in found if match]
+    return any(
+        second[0] < (first[1] if first[1] > first[0] else 1440) and first[0] < (second[1] or 1440)
+        for first, second in pairwise(spans)
+    )
+
+
+def _along(row: Row, is_list: bool = False) -> Iterator[Box]:
+    """A row as one line. A cell of several lines is a box of its own, with any short cells before it as its label."""
+    cells = [cell for cell in row if cell.lines]
+    if all(
+        len(cell.lines) == 1 or (is_list and len(cell.lines) <= _MOST_JOINED_LINES and len(cell.text) < 120)
+        for cell in cells
+    ):
+        texts = [cell.text.replace("\n", " | ") for cell in (row if len(cells) > 1 else cells)]
+        yield [_joined([printed for cell in cells for printed in cell.lines], texts)] if cells else []
+        return
+    label: list[Printed] = []
+    for cell in cells:
+        if len(cell.lines) == 1:
+            label += cell.lines
+        else:
+            first = [*label, cell.lines[0]]
+            yield [_joined(first, (printed.line.text for printed in first)), *cell.lines[1:]]
+            label = []
+    if label:
+        yield [_joined(label, (printed.line.text for printed in label))]
+
+
+def _joined(parts: list[Printed], texts: Iterable[str]) -> Printed:
+    first = parts[0].line
+    is_heading, is_bold = all(part.line.is_heading for part in parts), all(part.line.is_bold for part in parts)
+    line = replace(first, text=CELL.join(texts), is_heading=is_heading, is_bold=is_bold)
+    return Printed(line, [link for part in parts for link in part.links])
