@@ -10,7 +10,8 @@ from .document import CELL, SEAM, Element
 EDGE, LINK_EDGE, CELL_EDGE = "\x01", "\x02", "\x03"
 
 _MARKS = re.compile("[\x01\x02][\x01\x02 ]*")
-_ODD = re.compile("[\u00ad\u0300-\u036f\u200b-\u2012\u2015\u202a-\u202e\u2060\u2212\ufeff]")
+_RAISED_MINUTES = re.compile(r"(?<=[0-9])[.:]?(?:(³⁰)|⁰⁰|°°|ºº)")
+_ODD = re.compile("[°º\u2070\u00ad\u0300-\u036f\u200b-\u2012\u2015\u202a-\u202e\u2060\u2212\ufeff]")
 _ODD_CHARACTERS = str.maketrans(
     "\u2010\u2011\u2012\u2015\u2212",
     "--–—-",
@@ -66,6 +67,7 @@ def join_pieces(pieces: list[str]) -> str:
     if "  " in text or not text.isprintable():
         text = " ".join(text.split())
     if not text.isascii() and _ODD.search(text):
+        text = _RAISED_MINUTES.sub(lambda minutes: ":30" if minutes[1] else ":00", text)
         text = " ".join(unicodedata.normalize("NFC", text).translate(_ODD_CHARACTERS).split())
     if CELL_EDGE in text:
         return CELL.join([_close_seams(cell) for cell in text.split(CELL_EDGE)]).strip(CELL)

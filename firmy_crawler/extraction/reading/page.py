@@ -7,9 +7,10 @@ from lxml import etree
 from ...items import Page
 from ...text import CONTROL, fold, squeeze
 from .document import Document, Element, Line
+from .inline import join_pieces
 from .links import resolve_link
 from .styles.looks import Styles
-from .walk import walk
+from .walk import UNSEEN_TAGS, walk
 
 _MOST_TEXT = 400_000  # characters of visible text that are read of one page
 
@@ -43,12 +44,13 @@ def read_part(page: Document, *elements: Element) -> Document:
     """Elements of a page, such as one card of a list, as a document of their own. The tree is left as it is."""
     part = Document(page.url, page.base_url, elements[0], page.styles)
     walk(part, elements, None)
-    part.markup.clear()
     return _with_text(part)
 
 
 def visible_text(page: Document, element: Element) -> str:
     """What a visitor sees of one element, on one line."""
+    if not len(element) and element.tag not in UNSEEN_TAGS and element.get("style") is None:
+        return join_pieces([squeeze(element.text or "")])
     part = Document(page.url, page.base_url, element, page.styles)
     walk(part, [element], None)
     return squeeze(" ".join([line.text for line in part.lines]))

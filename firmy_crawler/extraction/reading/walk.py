@@ -33,6 +33,8 @@ _KINDS: dict[object, int] = {
 # The attributes that make an element worth a closer look.
 _TELLING = CLOAKING_ATTRIBUTES | {"style", "hidden", "dir", "itemtype", "typeof"}
 _TELLING_OR_ID = _TELLING | {"id"}
+BLOCK_TAGS = frozenset(str(tag) for tag, kind in _KINDS.items() if _BLOCK <= kind <= _HEADING)  # those that end a line
+UNSEEN_TAGS = frozenset(str(tag) for tag, kind in _KINDS.items() if kind == _UNSEEN) | {"head", "script", "svg"}
 _ROWS = XPath("tr | */tr")
 _IS_LAYOUT = XPath("boolean(.//table | td | p | div | */td[not(parent::tr)] | form | */form)")
 _DEEPEST = 250

@@ -81,6 +81,47 @@ PRINTED = [
     ),
 ]
 
+SHORT_FRIDAY = USUAL | {"Fr": "08:00-14:00"}
+PRINTED += [
+    ("Po–Pá 8:00–16:00, v pátek jen do 14:00", SHORT_FRIDAY),
+    ("Po–Pá 8–16 h (pá do 14 h)", SHORT_FRIDAY),
+    ("Po–Čt 8:00–16:00<br>Pá do 14.00", SHORT_FRIDAY),
+    ("Všední dny od 8 do 16 hodin.<br>V pátek zavíráme dříve, do 14:00.", SHORT_FRIDAY),
+    ("Všední dny od 8 do 16 hodin. V pátek zavíráme už ve 14:00.", SHORT_FRIDAY),
+    ("Po–Pá 8–12, 12:30–16, v pátek pouze do 12", SPLIT | {"Fr": "08:00-12:00"}),
+    ("Po–Pá 8–16, ve středu až od 10", USUAL | {"We": "10:00-16:00"}),
+    ("Po–Pá 8–16, v pondělí a ve středu do 18:00", USUAL | {"Mo": "08:00-18:00", "We": "08:00-18:00"}),
+    ("Po–Pá 8–16 kromě pátku", dict.fromkeys(DAYS[:4], "08:00-16:00")),
+    ("Po–Pá 8–16<br>Objednávky na pátek přijímáme vždy nejpozději do 12:00", USUAL),
+    ("Po–Pá 8–16<br>So 9–12 (po domluvě)", USUAL),
+    ("Po–Pá 8–16, jinak dle dohody", USUAL),
+    ("Po–Pá 8:00–16:00<br>So 0:00–0:00<br>Ne 00:00 - 00:00 zavřeno", USUAL),
+    ("Po–Pá <s>7:00–15:00</s> 8:00–16:00", USUAL),
+    ("Po–Pá 8:00 dop. – 4:00 odp.", USUAL),
+    ("Po–Pá od 8 ráno do 4 odpoledne", USUAL),
+    ("Po–Pá 8:00–12:00 dop., 12:30–16:00 odp.", SPLIT),
+    ("Po–Pá dop. 8–11 odp. 13–16", weekdays("08:00-11:00,13:00-16:00")),
+    ("Mon–Fri 8:00 a.m. - 4:00 p.m.", USUAL),
+    ("Po–Ne 6:00 odp. – 12:00 dop.", every_day("18:00-24:00")),
+    ("Denně od poledne do půlnoci", every_day("12:00-24:00")),
+    ("Denně 18:00 – půlnoc", every_day("18:00-24:00")),
+    ("Denně od 18 do 2 ráno", every_day("18:00-02:00")),
+    ("Po–Ne 11:00–23:59", every_day("11:00-24:00")),
+    ("Po–Ne 20:00–07:00", every_day("20:00-07:00")),
+    ("Po–Pá 8⁰⁰–16⁰⁰", USUAL),
+    ("Po–Pá 8–10 h, 10–16 h", USUAL),
+    ("Pondělí 7–8 odběry krve, 8–12 nemocní<br>Úterý 8–12", {"Mo": "07:00-12:00", "Tu": "08:00-12:00"}),
+    ("Po, St, Pá 14–18<br>Mimo sezónu<br>St 14–17", dict.fromkeys(["Mo", "We", "Fr"], "14:00-18:00")),
+    ("<p>8:00–16:00</p><p>pondělí až čtvrtek</p><p>8:00–14:00</p><p>pátek</p>", SHORT_FRIDAY),
+    ("<p>Po–Pá</p><p>8:00</p><p>–</p><p>16:00</p>", USUAL),
+    ("<p>Po–Čt<br>Pá</p><p>8–12<br>8–12</p><p>12:30–16<br>12:30–16</p>", SPLIT),
+    ("<p>Po–Čt<br>Pá</p><p>8–12<br>12:30–16<br>8–12<br>12:30–16</p>", SPLIT),
+    (rows(("", "Po–Čt", "Pá"), ("dopoledne", "8–12", "8–12"), ("odpoledne", "12:30–16", "12:30–16")), SPLIT),
+    (rows(("", "Léto", "Zima"), ("Po–Čt", "8–16", "9–15"), ("Pá", "8–14", "zavřeno")), SHORT_FRIDAY),
+    (rows(("Po–Pá", "od 8:00", "do 16:00")), USUAL),
+    ("<table><tr><td>Po<td rowspan=5>8–12<br>12:30–16<tr><td>Út<tr><td>St<tr><td>Čt<tr><td>Pá</table>", SPLIT),
+]
+
 
 @pytest.mark.parametrize(("printed", "expected"), PRINTED)
 def test_hours_are_read_from_tables_lists_and_prose(printed, expected):

@@ -4,33 +4,41 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from ....vocabulary import folded_set
 from ...lexicon import lexicon
 
-Kind = Literal["days", "span", "time", "closed", "pause", "except", "nonstop", "date", "word"]
+Kind = Literal["days", "span", "time", "until", "since", "closed", "pause", "except", "nonstop", "date", "word"]
 DAY_END = 24 * 60
+_NOON = 12 * 60
 
 _HOURS = lexicon("hours")
 _DAYS = [re.compile(pattern) for pattern in _HOURS["days"]]
 _DAY = rf"(?:{'|'.join(_HOURS['days'])})"
 _UNIT = r"(?: ?(?:hodiny?|hod|h)\b\.?)"
-_CLOCK = (
-    r"(?:2[0-4]|[01]?[0-9])(?:(?: ?[.]?: ?|[.,h]| (?=[03]0\b))[0-5][0-9](?::00)?|(?<=[0-9])[03]0)?(?: ?[ap]\.?m\b\.?)?"
-)
-_TO = r"(?:-{1,2}|az do|az|do|to|~|\?)"
+_CLOCK = r"(?:2[0-4]|[01]?[0-9])(?:(?: ?[.]?: ?|[.,h]| (?=[03]0\b))[0-5][0-9o](?::00)?|[.:]oo|(?<=[0-9])[03]0)?"
+_HALF = r" ?(?:[ap]\.?m|dop(?:oledne)?|odp(?:oledne)?|rano|ranni|vecer(?:ni)?|v noci)\b\.?"
+_TO = r"(?:-{1,2}>?|az do|az|do|to|~|\?)"
 _NOT_A_TIME = r"[0-9]|\. ?[0-9]{1,2}\.|[ .]?(?:let|rok|kc|%|dn[iuy]|osob|min|k[mgs]|mes|tyd|prac|[xm]\b|cm|tri|roc|lid)"
 _SPAN = (
-    rf"(?P<between>mezi )?(?P<opens>{_CLOCK}){_UNIT}?[ \t]*(?(between)(?:a|{_TO})|{_TO})"
-    rf"[ \t]*(?P<closes>{_CLOCK}|pulnoci)(?!{_NOT_A_TIME}){_UNIT}?"
+    rf"(?P<between>mezi )?(?P<opens>{_CLOCK}|poledne)\.?{_UNIT}?(?P<opens_half>{_HALF})?"
+    rf"[ \t]*(?(between)(?:a|{_TO})|{_TO})"
+    rf"[ \t]*(?:do )?(?P<closes>{_CLOCK}|pulnoci?|poledne|midnight)(?!{_NOT_A_TIME}){_UNIT}?(?P<closes_half>{_HALF})?"
 )
-_MONTH = r"(?:1[0-2]|0?[1-9])\.(?: ?20[0-9]{2})?(?![0-9])|(?:led|uno|bre|dub|kve|cer|srp|zar|rij|lis|pro)[a-z]*"
+_MONTH_NAME = "(?:led|uno|bre|dub|kve|cer|srp|zar|rij|lis|pro)[a-z]*"
+_ONE_END = (
+    r"(?P<end>od|do|(?:zavira|otevira|otvira|konci|zacina)me (?:[a-z]{2,5} )?ve?) "
+    rf"(?P<at>{_CLOCK}|pulnoci|poledne)(?!{_NOT_A_TIME}|[:.,][0-9]|\. ?{_MONTH_NAME})"
+)
+_MONTH = rf"(?:1[0-2]|0?[1-9])\.(?: ?20[0-9]{{2}})?(?![0-9])|{_MONTH_NAME}"
 _TOKEN = re.compile(
     "|".join(
         [
             rf"(?P<date>(?:3[01]|[012]?[0-9])\. ?(?:{_MONTH}))",
             rf"\b(?P<nonstop>{_HOURS['nonstop']})",
             rf"(?<![0-9])(?P<span>{_SPAN})",
+            rf"(?P<one_end>(?!od {_CLOCK}\.?{_UNIT}?(?:{_HALF})?[ \t]*{_TO}|od poledne do){_ONE_END})",
             r"(?<![0-9])(?P<time>(?:2[0-4]|[01]?[0-9])[:.][0-5][0-9])(?![0-9])",
-            rf"(?P<closed>(?:{_HOURS['closed']}|{_HOURS['by_appointment']})\b)",
+            rf"(?P<closed>(?:{_HOURS['closed']}|(?P<agreed>{_HOURS['by_appointment']}))\b)",
             *(rf"(?P<{name}>(?:{_HOURS[name]})\b)" for name in ("every_day", "workdays", "weekend", "pause", "except")),
             rf"(?P<days>(?P<first>{_DAY})(?![a-z])\.?(?:[ \t]*{_TO}[ \t]*(?P<last>{_DAY})(?![a-z]))?)",
             r"(?P<word>[a-z]{2,}|[0-9]+)",
@@ -38,32 +46,7 @@ _TOKEN = re.compile(
     )
 )
 _GROUPS = {"every_day": range(7), "workdays": range(5), "weekend": range(5, 7)}
-_FILLERS = frozenset(
-    [
-        "od",
-        "do",
-        "ve",
-        "hod",
-        "hodin",
-        "az",
-        "vzdy",
-        "dopoledne",
-        "odpoledne",
-        "dop",
-        "odp",
-        "rano",
-        "vecer",
-        "mezi",
-        "and",
-        "from",
-        "svatky",
-        "svatek",
-        "statni",
-        "kazdou",
-        "kazdy",
-        "kazde",
-    ]
-)
+_FILLERS = folded_set(_HOURS["fillers"])
 
 
 @dataclass(slots=True)
@@ -72,7 +55,7 @@ class Token:
     numbers: tuple[int, ...]  # days from 0 for Monday, or minutes from midnight
     start: int
     end: int
-    plain: bool = False  # a span with neither minutes nor a unit, which may be any range of numbers
+    plain: bool = False  # a span with neither minutes nor a unit, or a day that is not closed but by appointment
 
 
 def _day(word: str) -> int:
@@ -80,13 +63,27 @@ def _day(word: str) -> int:
 
 
 def _minutes(clock: str) -> int:
-    parts = re.findall(r"[0-9]+", clock) or ["24"]
+    parts = re.findall(r"[0-9]+", clock.replace("0o", "00")) or ["12" if clock == "poledne" else "24"]
     if len(parts[0]) > 2:
         parts = [parts[0][:-2], parts[0][-2:]]
-    hour = int(parts[0])
-    if "m" in clock:
-        hour = hour % 12 + (12 if "p" in clock else 0)
-    return hour * 60 + (int(parts[1]) if len(parts) > 1 else 0)
+    return int(parts[0]) * 60 + (int(parts[1]) if len(parts) > 1 else 0)
+
+
+def _span(match: re.Match[str]) -> tuple[int, int]:
+    """Czech "dop." and "odp." may be am and pm, or only say what the clock already does, or lead the next span."""
+    opens, closes = _minutes(match["opens"]), _minutes(match["closes"])
+    first, second = ((match[name] or "").strip()[:1] for name in ("opens_half", "closes_half"))
+    if first in ("p", "o", "v") and opens < _NOON:
+        opens += _NOON
+    elif first == "a" and _NOON <= opens < _NOON + 60:
+        opens -= _NOON
+    if second in ("p", "o", "v") and closes < _NOON and "noci" not in match["closes_half"]:
+        if not first and opens < min(closes, 6 * 60):  # 1–5 pm
+            opens += _NOON
+        closes += _NOON * (second == "p" or bool(first) or closes <= opens)
+    elif _NOON <= closes < _NOON + 60 and (second == "a" or (second == "d" and first)):
+        closes -= _NOON
+    return opens, DAY_END if closes == DAY_END - 1 else closes
 
 
 def _add_days(tokens: list[Token], days: Token) -> None:
@@ -111,14 +108,25 @@ def tokens_of(folded: str, start: int, end: int) -> list[Token]:
             case "every_day" | "workdays" | "weekend" as group:
                 _add_days(tokens, Token("days", tuple(_GROUPS[group]), *span))
             case "span":
-                opens, closes = _minutes(match["opens"]), _minutes(match["closes"]) or DAY_END
+                opens, closes = _span(match)
                 is_plain = not re.search(r"[:.,h]|[ap]m", match[0])
-                if opens < DAY_END >= closes and (opens < closes or closes <= 6 * 60):
-                    tokens.append(Token("span", (opens, closes), *span, is_plain))
+                is_overnight = closes <= 6 * 60 or (opens >= 16 * 60 and closes <= 9 * 60 and not is_plain)
+                if opens == closes == 0:  # what forms write for a closed day
+                    tokens.append(Token("closed", (), *span))
+                elif opens < DAY_END >= closes and (opens < closes or is_overnight):
+                    tokens.append(Token("span", (opens, closes or DAY_END), *span, is_plain))
+            case "one_end":
+                tokens.append(
+                    Token(
+                        "since" if match["end"].startswith(("o", "zac")) else "until",
+                        (_minutes(match["at"]) or DAY_END,),
+                        *span,
+                    )
+                )
             case "time":
                 tokens.append(Token("time", (_minutes(match[0]),), *span))
             case "closed" | "pause" | "except" | "nonstop" | "date" as kind:
-                tokens.append(Token(kind, (), *span))
+                tokens.append(Token(kind, (), *span, bool(match["agreed"])))
             case _ if match[0] not in _FILLERS:
                 # "po", "ne" and "tu" are also ordinary words, which another word follows.
                 if (

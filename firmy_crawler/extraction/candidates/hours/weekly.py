@@ -6,24 +6,32 @@ from collections.abc import Iterator
 from ....text import fold
 from ...reading.document import Document
 from ..candidate import Candidate, in_text
-from .grammar import Schedule, schedules_in
+from .grammar import Interval, Schedule, schedules_in
 from .tokens import Token, tokens_of
 
 DAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
 # Only lines with one of these, and their neighbours, are split into tokens.
 _TIMES = (
     r"[0-9](?<![0-9]{4})(?<![0-9]{4}-[0-9]{2})"  # not in a date
-    r"(?:(?: ?h\w{0,5}\.?| ?[ap]m)?[ \t]*(?:[-~?]|az?|do|to)[ \t-]*(?:do )?(?:[0-9]{1,2}(?:[03]0)?(?![0-9])|p)"
-    r"|\t[0-9]{1,2}[:.]| ?/ ?7| hodin denne)"
+    r"(?:\.?(?: ?h\w{0,5}\.?)?(?: ?[ap]\.?m\.?| (?:dop|odp|rano)\w*\.?)?"
+    r"[ \t]*(?:[-~?]|az?|do|to)[ \t>-]*(?:do )?(?:[0-9]{1,2}(?:[03]0)?(?![0-9])|p[ou]l|mid)"
+    r"|(?:\t|(?<=:[0-9]{2})\n(?:-\n)?)[0-9]{1,2}[:.]| ?/ ?7| h(?:od(?:in)?)?\.?(?: denne|(?<=no 24 hodin)))"
 )
-_HINTS = [re.compile(pattern) for pattern in (_TIMES, "non[ -]?stop", "nepretrzit")]
+_HINTS = [re.compile(pattern) for pattern in (_TIMES, "non[ -]?stop", "nepretrzit", "poledne do ")]
 _CLOCK_OR_DAY = re.compile(r"[0-9](?:[:.][0-5][05]\b| ?h\b| ?hod| ?/ ?7)|non[ -]?stop|po ?- ?[pncs]")
 _MOST_LINES_BETWEEN = 2
 
 
+def _merged(spans: list[Interval]) -> list[Interval]:
+    merged = spans[:1]
+    for opens, closes in spans[1:]:
+        merged.append((merged.pop()[0] if merged[-1][1] == opens else opens, closes))
+    return merged
+
+
 def _by_day(schedule: Schedule) -> dict[str, str]:
     return {
-        DAYS[day]: ",".join("-".join(f"{time // 60:02}:{time % 60:02}" for time in span) for span in spans)
+        DAYS[day]: ",".join("-".join(f"{time // 60:02}:{time % 60:02}" for time in span) for span in _merged(spans))
         for day, spans in sorted(schedule.week.items())
         if spans
     }
@@ -76,7 +84,7 @@ def _regions(document: Document) -> Iterator[list[list[Token]]]:
             first -= 1
         index = hint + 1
         while index < len(lines) and index - last <= _MOST_LINES_BETWEEN and lines[index].zone == lines[hint].zone:
-            if holds(index, "days", "span", "closed", "pause"):
+            if holds(index, "days", "span", "time", "closed", "pause"):
                 last = index
             elif lines[index].is_heading:
                 break
