@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from .record import Company, Listing, Status
 
@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from .extraction.candidates.candidate import Candidate
     from .extraction.reading.document import Document
     from .extraction.scoring.options import Option
+
+# Why an outcome may not be the last word: nothing answered, a site could not be read, or our code failed on it.
+Doubt = Literal["silent", "unread", "crashed"]
 
 
 @dataclass(slots=True)
@@ -46,6 +49,8 @@ class Site:
     crawled_at: str | None = None
     status: Status = "ok"
     status_detail: str | None = None
+    queued_as: str | None = field(default=None, repr=False)  # in a run: the entry of the queue that it settles
+    doubt: Doubt | None = field(default=None, repr=False)
 
     candidates: list[Candidate] = field(default_factory=list, repr=False)
     options: list[Option] | None = field(default=None, repr=False)  # the candidates, grouped by value and scored

@@ -3,8 +3,9 @@
 from firmy_crawler.extraction.stages import aggregate
 from firmy_crawler.items import Site
 
+from .base import SitePipeline
 
-class AggregatePipeline:
-    def process_item(self, item: Site) -> Site:
-        aggregate(item)
-        return item
+
+class AggregatePipeline(SitePipeline):
+    def process_site(self, site: Site) -> None:
+        aggregate(site)

@@ -3,8 +3,9 @@
 from firmy_crawler.extraction.stages import add_metadata
 from firmy_crawler.items import Site
 
+from .base import SitePipeline
 
-class MetadataPipeline:
-    def process_item(self, item: Site) -> Site:
-        add_metadata(item)
-        return item
+
+class MetadataPipeline(SitePipeline):
+    def process_site(self, site: Site) -> None:
+        add_metadata(site)

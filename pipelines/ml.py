@@ -8,17 +8,19 @@ from scrapy.crawler import Crawler
 from firmy_crawler.extraction.stages import apply_models
 from firmy_crawler.items import Site
 
+from .base import SitePipeline
 
-class MlPipeline:
+
+class MlPipeline(SitePipeline):
     def __init__(self, models: Path | None) -> None:
         self.models = models
-        apply_models(Site(""), models)  # a wrong folder stops the crawl before it starts
+        if models:
+            apply_models(Site(""), models)  # a wrong folder stops the crawl before it starts
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         folder = crawler.settings.get("FIRMY_MODELS")
         return cls(Path(folder) if folder else None)
 
-    def process_item(self, item: Site) -> Site:
-        apply_models(item, self.models)
-        return item
+    def process_site(self, site: Site) -> None:
+        apply_models(site, self.models)

@@ -3,8 +3,9 @@
 from firmy_crawler.extraction.stages import read
 from firmy_crawler.items import Site
 
+from .base import SitePipeline
 
-class ReadPipeline:
-    def process_item(self, item: Site) -> Site:
-        read(item)
-        return item
+
+class ReadPipeline(SitePipeline):
+    def process_site(self, site: Site) -> None:
+        read(site)

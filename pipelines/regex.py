@@ -3,8 +3,9 @@
 from firmy_crawler.extraction.stages import add_rules
 from firmy_crawler.items import Site
 
+from .base import SitePipeline
 
-class RegexPipeline:
-    def process_item(self, item: Site) -> Site:
-        add_rules(item)
-        return item
+
+class RegexPipeline(SitePipeline):
+    def process_site(self, site: Site) -> None:
+        add_rules(site)

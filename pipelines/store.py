@@ -1,24 +1,27 @@
-"""The last stage: hands the record to the store."""
+"""The last stage for a site: hands its record to the store, from which it comes back finished at the run's end."""
 
 from typing import Self, cast
 
+from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
 from firmy_crawler.extraction.stages import public_text
 from firmy_crawler.items import Site
 from firmy_crawler.runs.spider import RunSpider
 
+from .base import SitePipeline
 
-class StorePipeline:
-    def __init__(self, spider: RunSpider) -> None:
-        self._spider = spider
+
+class StorePipeline(SitePipeline):
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast(RunSpider, crawler.spider))
+        return cls(crawler)
 
-    def process_item(self, site: Site) -> Site:
-        if site.company:
-            listed_as = site.aliases[0] if site.aliases else site.id
-            self._spider.writer.add(listed_as, site.company, public_text(site), site.pages)
-        return site
+    def process_site(self, site: Site) -> None:
+        fields = ItemAdapter(site)
+        if fields["queued_as"]:  # or else it is the site of somebody's own spider, and goes on with its `company`
+            writer = cast(RunSpider, self._crawler.spider).writer
+            writer.add(fields["queued_as"], fields["company"], public_text(site), fields["pages"], doubt=site.doubt)

@@ -1,147 +1,156 @@
-"""The last phase of a crawl: writes the run's records through Scrapy's feed settings, storages and exporters."""
+"""Writes a run's records through Scrapy's feed settings, storages and exporters, and only if the run is whole."""
 
-import asyncio
 import logging
-from concurrent.futures import ThreadPoolExecutor
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from copy import copy
+from pathlib import Path
 from typing import Any
 
 from scrapy import Spider, signals
-from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, ItemFilter
-from scrapy.utils.defer import ensure_awaitable
+from scrapy.settings import Settings
+from scrapy.utils.misc import load_object
 
 from ..errors import FirmyError
-from ..store.database import Store
-from ..store.runs import Run
 from .columns import headers_of, parse_choice
+from .foreign_items import row_with
 from .formats.exporters import Exporter, TableExporter
-from .joining import RunExport
 from .results import Exported, ExportRow
 from .staging import explained
 from .storage import StagedFileStorage
 
-logger = logging.getLogger(__name__)
-
-RESULTS_BETWEEN_PAUSES = 200  # the reactor must get its turn, to see signals and to store finished batches
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")  # which an FTP or S3 address may hold
 
 
 class Feeds:
-    """Built when a crawl starts, so that a wrong output is refused before any site is fetched."""
+    """Built when a crawl starts, so that a wrong output is refused before any site is fetched.
 
-    def __init__(self, crawler: Crawler, columns: str | None = None) -> None:
-        self._settings = crawler.settings
-        choice = parse_choice(columns)
-        wanted = crawler.settings["FEEDS"] or crawler.settings["FEED_URI"]
+    Scrapy's `FeedExporter` does the writing. It is called, and not connected to the signals: it would store a feed
+    however the crawl ended, and could not give a table the user's rows.
+    """
+
+    def __init__(self, spider: Spider, columns: str | None = None, language: str | None = None) -> None:
+        self._spider = spider
+        self._exported = Exported()
+        self._local: list[StagedFileStorage] = []
+        self._inputs: list[Path] = []
+        self._unstored = 0
+        settings, choice = Settings(spider.settings), parse_choice(columns)
+        wanted = {settings["FEED_URI"]: {"format": settings["FEED_FORMAT"]}} if settings["FEED_URI"] else {}
+        shared = {"storages": self._local, "inputs": self._inputs}
+        self._feeds = [
+            _Feed(uri, options | shared, settings, choice, language)
+            for uri, options in (wanted | settings.getdict("FEEDS")).items()
+        ]
+        self._names = _CREDENTIALS.sub("", ", ".join(str(feed.uri) for feed in self._feeds))
+        settings.setdict({"FEEDS": {feed.uri: feed.options for feed in self._feeds}, "FEED_URI": None}, "cmdline")
+        crawler = copy(spider.crawler)  # whose own settings are frozen
+        crawler.settings = settings
         try:
-            self._writer = _FeedWriter(crawler, choice) if wanted else None
+            self._writer = FeedExporter(crawler) if self._feeds else None
         except NotConfigured:
             raise FirmyError("An output's format or storage is not known; the log names it.") from None
 
-    async def export(self, spider: Spider, store: Store, run: Run, ares: bool) -> Exported:
-        export = RunExport(store, run)
-        if ares:
-            steps = export.ask_register(self._settings.get("FIRMY_ARES_URL"))
-            with ThreadPoolExecutor(1) as thread:
-                while await asyncio.wrap_future(thread.submit(next, steps, False)):
-                    pass
-        writer = self._writer
-        try:
-            if writer:
-                export.check_size(writer.own_exporters())
-                writer.open_spider(spider)
-            for number, result in enumerate(export.results(index=True), 1):
-                if writer:
-                    writer.write(result, spider)
-                if number % RESULTS_BETWEEN_PAUSES == 0:
-                    await asyncio.sleep(0)
-            if writer:
-                export.exported.files = await writer.finish(spider)
-        finally:
-            if writer:
-                writer.discard()
-        return export.exported
-
-
-class _Routing(ItemFilter):
-    """Gives a table each row and any other feed each record. The user's own filter always sees the record."""
-
-    def __init__(self, users: ItemFilter, is_table: bool) -> None:
-        self._users, self._is_table = users, is_table
-
-    def accepts(self, item: Any) -> bool:
-        if isinstance(item, ExportRow):
-            return self._is_table and self._users.accepts(item.company)
-        return not self._is_table and self._users.accepts(item)
-
-
-class _FeedWriter(FeedExporter):
-    """Scrapy's extension, called directly and not by signals, and raising the errors that it would only log."""
-
-    def __init__(self, crawler: Crawler, choice: list[str] | None) -> None:
-        super().__init__(crawler)
-        self._stored: list[str] = []
-        self._names = ""  # of the feeds, for messages
-        self._errors: list[Exception] = []
-        for uri, options in self.feeds.items():
-            exporter: type = self.exporters[options["format"]]
-            options["fields"] = choice or options["fields"]
-            if issubclass(exporter, Exporter):
-                headers_of(options["fields"] or ())
-            self.filters[uri] = _Routing(self.filters[uri], issubclass(exporter, TableExporter))
-            storage = self._get_storage(uri, options)
-            if isinstance(storage, StagedFileStorage) and "%(" not in uri:
+    def check(self, inputs: Collection[Path]) -> None:
+        self._inputs += inputs
+        for storage in self._local:
+            if "%(" not in storage.path:
                 storage.check()
 
-    def own_exporters(self) -> list[type[Exporter]]:
-        """Those that must take a whole run in one file."""
-        whole = [options["format"] for options in self.feeds.values() if not options["batch_item_count"]]
-        classes: list[type] = [self.exporters[name] for name in whole]
-        return [exporter for exporter in classes if issubclass(exporter, Exporter)]
+    def would_replace(self) -> bool:
+        return any(storage.replaces_a_file() for storage in self._local)
 
-    def write(self, result: ExportRow, spider: Spider) -> None:
-        with explained(self._names):
-            self.item_scraped(result, spider)
-            if not result.repeated:
-                self.item_scraped(result.company, spider)
+    def single_file_exporters(self) -> list[type[Exporter]]:
+        return [feed.exporter for feed in self._feeds if issubclass(feed.exporter, Exporter) and not feed.in_batches]
 
-    async def finish(self, spider: Spider) -> list[str]:
-        await self.close_spider(spider)
-        if self._errors:
-            raise self._errors[0]
-        return self._stored
-
-    def discard(self) -> None:
-        for slot in self.slots:
-            if isinstance(slot.storage, StagedFileStorage):
-                slot.storage.staging.discard()
-
-    def open_spider(self, spider: Spider) -> None:
-        super().open_spider(spider)
-        self._names = ", ".join(map(_name, self.slots))
-
-    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
-        if not slot.itemcount and not (slot.store_empty and slot.batch_id == 1):
-            return
-        outcome = "success"
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """A local file that has not been stored by the end of the block stays as it was."""
+        self._log = _FeedLog()
+        logger = logging.getLogger(FeedExporter.__module__)
+        logger.addFilter(self._log)
+        self._spider.crawler.signals.connect(self._stored, signals.feed_slot_closed)
         try:
-            with explained(_name(slot)):
-                slot.start_exporting()
-                slot.finish_exporting()
-                await ensure_awaitable(slot.storage.store(self._get_file(slot)))
-        except Exception as error:  # each remote storage has errors of its own
-            outcome = "failed"
-            self._errors.append(error if isinstance(error, FirmyError) else FirmyError(f"{_name(slot)}: {error!r}"))
-        else:
-            logger.info("Stored %s feed (%d items) in: %s", slot.format, slot.itemcount, _name(slot))
-            self._stored.append(_name(slot))
-        self.crawler.stats.inc_value(f"feedexport/{outcome}_count/{type(slot.storage).__name__}")
-        await self.crawler.signals.send_catch_log_async(signals.feed_slot_closed, slot=slot)
+            if self._writer:
+                self._writer.open_spider(self._spider)
+            yield
+        finally:
+            logger.removeFilter(self._log)
+            for storage in self._local:
+                storage.staging.discard()
+
+    def write(self, row: ExportRow, item: Any) -> None:
+        """`item` is what the pipelines made of the row's record."""
+        row, record = row_with(row, item)
+        if not row.repeated:
+            self._exported.count(row.company)
+        for feed in self._feeds:
+            routed = row if issubclass(feed.exporter, TableExporter) else None if row.repeated else row.company
+            if self._writer and routed and feed.users_filter.accepts(item):
+                feed.has_turn = True
+                with explained(self._names):
+                    as_returned = routed is row.company and not feed.needs_company
+                    self._writer.item_scraped(record if as_returned else routed, self._spider)
+                feed.has_turn = False
+                self._unstored += 1
+
+    async def finish(self) -> Exported:
+        if self._writer:
+            await self._writer.close_spider(self._spider)
+        for error in self._log.errors:
+            raise error if isinstance(error, FirmyError) else FirmyError(f"Cannot write {self._names}: {error!r}")
+        if self._unstored:
+            raise FirmyError(f"Cannot write {self._names}: an exporter failed, and the log says why.")
+        return self._exported
+
+    def _stored(self, slot: FeedSlot) -> None:
+        self._unstored -= slot.itemcount
+        name = slot.storage.path if isinstance(slot.storage, StagedFileStorage) else slot.uri
+        self._exported.files.append(_CREDENTIALS.sub("", name))
 
 
-def _name(slot: FeedSlot) -> str:
-    """Without the credentials that an FTP or S3 address may hold."""
-    if isinstance(slot.storage, StagedFileStorage):
-        return slot.storage.path
-    scheme, separator, rest = slot.uri.partition("://")
-    return scheme + separator + rest.rpartition("@")[2]
+class _Feed:
+    """One entry of FEEDS. It is its own item filter, so that each feed can be given another form of a record."""
+
+    def __init__(
+        self,
+        uri: str | Path,
+        options: dict[str, Any],
+        settings: Settings,
+        choice: list[str] | None,
+        language: str | None,
+    ) -> None:
+        self.uri = uri
+        self.has_turn = False
+        self.users_filter: ItemFilter = load_object(options.get("item_filter", ItemFilter))(options)
+        self.in_batches = bool(options.get("batch_item_count", settings.getint("FEED_EXPORT_BATCH_ITEM_COUNT")))
+        form = options.get("format", Path(uri).suffix.removeprefix("."))
+        self.exporter: type = load_object(settings.getwithbase("FEED_EXPORTERS").get(form) or object)
+        fields = choice or options.get("fields", settings.getdictorlist("FEED_EXPORT_FIELDS") or None)
+        self.options = options | {"fields": fields, "item_filter": lambda _: self}
+        self.needs_company = bool(fields) and issubclass(self.exporter, Exporter)
+        if issubclass(self.exporter, Exporter):
+            headers_of(fields or ())
+            if language:
+                self.options["item_export_kwargs"] = {"language": language} | options.get("item_export_kwargs", {})
+
+    def accepts(self, item: Any) -> bool:
+        return self.has_turn
+
+
+class _FeedLog(logging.Filter):
+    """`FeedExporter` only logs the error of a storage, and logs addresses with their passwords."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.errors: list[BaseException] = []
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.exc_info and record.exc_info[1]:
+            self.errors.append(record.exc_info[1])
+            return False
+        record.msg, record.args = _CREDENTIALS.sub("", record.getMessage()), ()
+        return True

@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from glob import escape
 from hashlib import sha256
@@ -28,9 +28,11 @@ class StagedFile:
         self._parts: list[Path] = []
         self._file: IO[bytes] | None = None
 
-    def check(self) -> None:
+    def check(self, inputs: Iterable[Path] = ()) -> None:
         """Raises now what would otherwise be found out when the work is done."""
         with explained(self.path):
+            if any(_same_file(self.path, path) for path in inputs):
+                raise FirmyError(f"{self.path} is the input, so it cannot be used for the output. Name another file.")
             if self.path.is_dir():
                 raise FirmyError(f"Cannot write {self.path}: it is a folder.")
             if not self._in_place:
@@ -104,6 +106,11 @@ class StagedFile:
             if self._target.with_name(lock).exists():
                 raise FirmyError(f"Cannot write {self.path}: it is open in {program}. Close it (or delete {lock}).")
         self._target.open("r+b").close()
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    """Also through links, and in another letter case where the file system ignores it."""
+    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
 
 
 @contextmanager

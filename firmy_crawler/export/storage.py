@@ -24,12 +24,18 @@ class StagedFileStorage(FileFeedStorage):
         self._appends = not feed_options.get("overwrite", False)
         self._appender = _appender(exporter, feed_options) if self._appends else None
         self.staging = StagedFile(Path(self.path), self._appender)
+        # These two options are not the user's but those of `Feeds`, which has no other way to reach a storage.
+        self._inputs = feed_options.get("inputs", ())
+        feed_options.get("storages", []).append(self)
+
+    def replaces_a_file(self) -> bool:
+        return not self._appends and self.staging.path.is_file()
 
     def check(self) -> None:
         path = self.staging.path
         if self._appends and not self._appender and path.is_file():
             raise FirmyError(f"Cannot add to {path} in this format. Replace it with -O, or name another file.")
-        self.staging.check()
+        self.staging.check(self._inputs)
 
     def open(self, spider: Spider) -> IO[bytes]:
         self.check()

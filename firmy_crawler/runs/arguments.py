@@ -32,7 +32,9 @@ class Options:
     shard: Shard = WHOLE
     save_pages: Path | None = None
     columns: str | None = None
+    language: str | None = None
     ares: bool = False
+    find: bool = True
     fresh: bool = False
     retry: bool = False
     jobs: int = 1
@@ -43,13 +45,17 @@ class Options:
     wait: bool = False
     # Set for a process that only crawls, while another one discovers and exports.
     worker: bool = False
+    child: bool = False  # its parent sees it die, and starts it again
+    suspects: bool = False  # it takes only the sites that may have crashed a process
 
     @classmethod
     def parse(cls, given: dict[str, object]) -> "Options":
         if unknown := sorted(set(given) - COMMON_ARGUMENTS):
             raise FirmyError(f"this spider takes no argument named {', '.join(unknown)}")
         text = {name: str(value) for name, value in given.items() if value not in (None, "")}
-        flags = {name: flag(name, text.get(name)) for name in ("ares", "fresh", "retry", "wait", "worker")}
+        flags = {
+            each.name: flag(each.name, text.get(each.name, each.default)) for each in fields(cls) if each.type is bool
+        }
         if flags["fresh"] and (flags["retry"] or "run" in text):
             raise FirmyError("fresh=yes starts a new run, so it cannot go with retry= or run=")
         return cls(
@@ -57,6 +63,7 @@ class Options:
             shard=Shard.parse(text.get("shard", "1/1")),
             save_pages=Path(text["save_pages"]).expanduser() if "save_pages" in text else None,
             columns=text.get("columns"),
+            language=text.get("language"),
             jobs=number("jobs", text.get("jobs", 1), MAX_JOBS),
             run=number("run", text["run"]) if "run" in text else None,
             nodes=tuple(text.get("nodes", "").split()),

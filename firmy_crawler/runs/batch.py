@@ -1,26 +1,31 @@
 """Extracts many saved sites, in this process or in several, and gives the records in the sites' order."""
 
 import logging
-import os
 import signal
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
-from multiprocessing import parent_process
 from pathlib import Path
-from threading import Thread
+from typing import Protocol
 
 from ..errors import FirmyError
 from ..extraction.stages import extract_site
+from ..items import Site
 from ..record import Company
-from ..sources.saved.pages import SavedSite
+from .parents import follow_parent
 
 logger = logging.getLogger(__name__)
 
 SITES_A_TASK = 16
 TASKS_A_WORKER = 8  # enough that one slow site leaves no worker idle
+
+
+class SavedSite(Protocol):
+    """Can be pickled, and is read only in the process that extracts it."""
+
+    def load(self) -> Site: ...
 
 
 def extract_all(sites: Iterable[SavedSite], method: str, models: Path | None, jobs: int = 1) -> Iterator[Company]:
@@ -31,7 +36,7 @@ def extract_all(sites: Iterable[SavedSite], method: str, models: Path | None, jo
         return
     remaining = iter(sites)
     tasks: deque[Future[list[Company]]] = deque()
-    pool = ProcessPoolExecutor(jobs, initializer=_follow_parent)
+    pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
     try:
         while True:
             while len(tasks) < jobs * TASKS_A_WORKER and (some := list(islice(remaining, SITES_A_TASK))):
@@ -60,13 +65,6 @@ def _extract(saved: SavedSite, method: str, models: Path | None) -> Company:
         return Company(site.id, site.url, status="no_data", status_detail=f"extraction failed: {error!r}"[:200])
 
 
-def _follow_parent() -> None:
-    """Ctrl-C is the parent's to handle, and a worker ends when its parent does, however that happens."""
-
-    def watch() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=watch, daemon=True).start()
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    follow_parent()

@@ -1,11 +1,13 @@
 """Runs a spider to its end, and works out the exit code that Scrapy does not give."""
 
-import asyncio
 import gc
 import logging
-from typing import Any, cast
+from asyncio import Task
+from typing import Any, NamedTuple
 
 from scrapy.crawler import CrawlerProcessBase
+from scrapy.exceptions import CloseSpider
+from twisted.internet.defer import Deferred
 
 from ..errors import FirmyError
 
@@ -16,23 +18,34 @@ INTERRUPTED = 130
 YOUNG_OBJECTS = 20_000
 
 
-def run_spider(process: CrawlerProcessBase, name: str, arguments: dict[str, Any]) -> tuple[int, str]:
-    """The exit code, and the message that goes with any other than 0."""
+class Ending(NamedTuple):
+    code: int = 0
+    message: str = ""
+    reason: str = ""  # Scrapy's, for an interrupted run
+
+
+def run_spider(process: CrawlerProcessBase, name: str, arguments: dict[str, Any]) -> Ending:
     if name not in (known := process.spider_loader.list()):
-        return FAILED, f"there is no spider named {name}, only {', '.join(sorted(known))}"
+        return Ending(FAILED, f"there is no spider named {name}, only {', '.join(sorted(known))}")
     crawler = process.create_crawler(name)
-    crawl = cast("asyncio.Task[None]", process.crawl(crawler, **arguments))
+    crawler.settings.set("FIRMY_CALLER_REPORTS", True)
+    errors: list[BaseException | None] = []
+    crawl = process.crawl(crawler, **arguments)
+    if isinstance(crawl, Deferred):  # on another reactor, for a project's own spider
+        crawl.addErrback(lambda failure: errors.append(failure.value))
     # The modules live as long as the process, and the collector would otherwise walk them many times a second.
     gc.freeze()
     gc.set_threshold(YOUNG_OBJECTS)
     process.start()
-    error = crawl.exception() if crawl.done() and not crawl.cancelled() else None
-    error = error or getattr(crawler.spider, "failure", None)
+    if isinstance(crawl, Task) and crawl.done() and not crawl.cancelled():
+        errors.append(crawl.exception())
+    error = next(filter(None, errors), None) or getattr(crawler.spider, "failure", None)
     if isinstance(error, FirmyError | OSError):
-        return FAILED, str(error)
-    if error:
+        return Ending(FAILED, str(error))
+    if error and not isinstance(error, CloseSpider):
         logger.error("The crawl failed", exc_info=error)
-        return FAILED, f"unexpected {error!r}"
+        return Ending(FAILED, f"unexpected {error!r}")
     if not getattr(crawler.spider, "completed", True) or not crawler.spider:
-        return INTERRUPTED, "stopped before the end. The same command continues the run."
-    return 0, ""
+        reason = crawler.spider and crawler.stats.get_value("finish_reason")
+        return Ending(INTERRUPTED, "stopped before the end. The same command continues the run.", reason or "shutdown")
+    return Ending()

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from ..errors import FirmyError
 from ..store.database import Store
+from ..store.forgetting import forgotten
+from ..store.queue.retrying import requeue_failed
 from ..store.queue.shards import ShardState, shard_states
-from ..store.queue.sites import requeue_failed
-from ..store.runs import Run, can_continue, get_run, latest_run, run_key, start_run
+from ..store.runs import Run, can_continue, get_run, latest_run, run_key, start_run, update_run, without_sites
+from ..store.schema import now
 from .arguments import Options
 
 
@@ -16,7 +18,9 @@ def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest:
         run = get_run(store, options.run) if options.run else latest_run(store, key)
         states = shard_states(store, run.id) if run else []
         if not (options.run or options.retry or (run and _continues(run, states, options))):
-            run, states = start_run(store, key, spider, arguments, keeps_pages=bool(options.save_pages)), []
+            with store.reading() as connection:
+                shown = without_sites(arguments, forgotten(connection))
+            run, states = start_run(store, key, spider, shown, keeps_pages=bool(options.save_pages)), []
         if run is None:
             raise FirmyError(f"the store {store.name} holds no run of this command to retry; -a run=N names one")
         if not run.discovered_at and run.key != key:
@@ -25,6 +29,9 @@ def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest:
             raise FirmyError(f"run {run.id} was started without save_pages, so it holds no pages")
         if not options.worker and any(_competes(state, options) for state in states):
             raise FirmyError(f"run {run.id} is already being crawled by another process; `firmy status` shows it")
+        if not can_continue(run) and (options.retry or not run.finished_at):
+            # Its records are old, so the plain command must not take it for a crawl to continue.
+            update_run(store, run.id, reopened_at=now())
         run = replace(run, shard=options.shard)
         if options.retry:
             requeue_failed(store, run)

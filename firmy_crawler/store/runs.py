@@ -1,6 +1,7 @@
 """Starts, continues, finishes and prunes runs."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
@@ -10,6 +11,7 @@ from typing import Any
 import orjson
 from sqlalchemy import delete, insert, select, update
 
+from ..domains import site_id
 from ..errors import FirmyError
 from .database import Store
 from .locks import lock_folder
@@ -59,6 +61,17 @@ def get_run(store: Store, run_id: int | None = None) -> Run:
 
 def run_key(spider: str, arguments: dict[str, str], input_digest: str) -> str:
     return sha256(orjson.dumps([spider, arguments, input_digest], option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
+
+
+def without_sites(arguments: dict[str, str], site_ids: Container[str]) -> dict[str, str]:
+    """The arguments without any address, web or e-mail, of these sites."""
+
+    def cleaned(value: str) -> str:
+        entries = re.split(r"[,;\s]+", value)
+        kept = [entry for entry in entries if not any(site_id(part) in site_ids for part in entry.split("@"))]
+        return value if kept == entries else ",".join(kept)
+
+    return {name: cleaned(value) for name, value in arguments.items()}
 
 
 def latest_run(store: Store, key: str) -> Run | None:

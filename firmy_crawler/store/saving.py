@@ -1,30 +1,47 @@
 """Stores finished sites, several in a transaction. A site's record, text, pages and done mark land together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, select, update
 
-from ..items import Page
+from ..items import Doubt, Page
 from ..record import Company
 from .database import Store
 from .forms import record_row
 from .pages import save_pages
 from .runs import Run
-from .schema import now, records, runs, sites
+from .schema import SEARCH_PREFIX, now, records, runs, sites
 from .search import index_sites
+
+RANKS = {"ok": 0, "partial": 1}
+NO_ANSWER = ("unreachable", "blocked")
 
 _MARK_DONE = update(sites).where(sites.c.run_id == bindparam("run"), sites.c.id == bindparam("site"))
 _MARK_ACTIVE = update(runs).where(runs.c.id == bindparam("run"))
-_STILL_LISTED = select(sites.c.id).where(sites.c.run_id == bindparam("run"), sites.c.id.in_(bindparam("sites")))
+_STILL_LISTED = select(sites.c.id, sites.c.record_id).where(
+    sites.c.run_id == bindparam("run"), sites.c.id.in_(bindparam("sites"))
+)
+
+
+@dataclass(slots=True)
+class Mark:
+    """How an entry of the queue ended."""
+
+    status: str
+    record_id: str | None = None
+    found_by: str | None = None
+    problem: str | None = None
+    doubt: Doubt | None = None
 
 
 @dataclass(slots=True)
 class _Finished:
-    company: Company
-    row: dict[str, Any]
-    texts: list[str]
-    pages: list[tuple[str, str]]
+    mark: Mark
+    company: Company | None = None
+    row: dict[str, Any] = field(default_factory=dict)
+    texts: list[str] = field(default_factory=list)
+    pages: list[tuple[str, str]] = field(default_factory=list)
 
 
 class SiteWriter:
@@ -32,21 +49,29 @@ class SiteWriter:
         self._store = store
         self._run = run
         self._finished: dict[str, _Finished] = {}
-        self._unconfirmed: set[str] = set()
         self._insert = store.insert(records).on_conflict_do_nothing().returning(records.c.id)
 
-    def confirm(self, site_id: str) -> bool:
-        """Whether the site was added, even if it has been flushed since. Asked once for each site."""
-        was_added = site_id in self._unconfirmed
-        self._unconfirmed.discard(site_id)
-        return was_added
-
-    def add(self, site_id: str, company: Company, texts: list[str], pages: list[Page]) -> None:
+    def add(
+        self,
+        site_id: str,
+        company: Company,
+        texts: list[str],
+        pages: list[Page],
+        *,
+        found_by: str | None = None,
+        doubt: Doubt | None = None,
+    ) -> None:
         """`site_id` is the site as listed. After a redirect it differs from the company's id."""
         row = record_row(company) | {"run_id": self._run.id, "site_id": site_id}
         kept = [(page.url, page.content) for page in pages if self._run.keeps_pages]
-        self._finished[site_id] = _Finished(company, row, texts, kept)
-        self._unconfirmed.add(site_id)
+        mark = Mark(company.status, company.id, found_by, doubt=doubt)
+        self._finished[site_id] = _Finished(mark, company, row, texts, kept)
+        if kept and sum(len(content) for each in self._finished.values() for _, content in each.pages) > 20_000_000:
+            self.flush()  # heavy pages must not pile up until the next tick
+
+    def close(self, site_id: str, mark: Mark) -> None:
+        """For an entry that gives no record of its own."""
+        self._finished[site_id] = _Finished(mark)
 
     def flush(self) -> None:
         if not self._finished:
@@ -54,20 +79,32 @@ class SiteWriter:
         run, moment = {"run": self._run.id}, now()
         with self._store.transaction() as connection:
             # `firmy forget` may have erased a site while it was being fetched.
-            listed = connection.scalars(_STILL_LISTED, run | {"sites": list(self._finished)})
-            companies = {site: self._finished[site].company for site in listed}
+            listed = dict(connection.execute(_STILL_LISTED, run | {"sites": list(self._finished)}).all())
+            done = {site: self._finished[site] for site in listed}
+            for site, earlier in listed.items():
+                if earlier:
+                    done[site] = self._after_partial(connection, site, earlier, done[site])
             # In the order of the records' ids, so that two nodes cannot deadlock over shared ones.
-            in_order = [self._finished[site] for site in sorted(companies, key=lambda site: companies[site].id)]
-            saved = [(finished.company, finished.texts) for finished in in_order if self._save(connection, finished)]
+            in_order = sorted(done.values(), key=lambda finished: finished.mark.record_id or "")
+            saved = [(each.company, each.texts) for each in in_order if each.company and self._save(connection, each)]
             index_sites(connection, self._run.id, saved)
-            marks = [
-                run | {"site": site, "status": company.status, "record_id": company.id, "finished_at": moment}
-                for site, company in companies.items()
-            ]
+            marks = [run | _columns(each.mark) | {"site": site, "finished_at": moment} for site, each in done.items()]
             if marks:
                 connection.execute(_MARK_DONE, marks)
             connection.execute(_MARK_ACTIVE, run | {"active_at": moment})
         self._finished.clear()
+
+    def _after_partial(self, connection: Connection, site: str, record_id: str, retried: _Finished) -> _Finished:
+        """A retry replaces a partial record, unless it got even less."""
+        if retried.mark.status in NO_ANSWER or retried.mark.doubt:
+            found_by = select(sites.c.found_by).where(sites.c.run_id == self._run.id, sites.c.id == site)
+            return _Finished(Mark("partial", record_id, connection.scalar(found_by)))
+        if retried.mark.record_id != record_id:
+            others = exists().where(sites.c.run_id == self._run.id, sites.c.record_id == record_id, sites.c.id != site)
+            connection.execute(
+                delete(records).where(records.c.run_id == self._run.id, records.c.id == record_id, ~others)
+            )
+        return retried
 
     def _save(self, connection: Connection, finished: _Finished) -> bool:
         """False if a better visit has given the record already."""
@@ -75,13 +112,18 @@ class SiteWriter:
         while not connection.scalar(self._insert, row):
             same = records.c.run_id == self._run.id, records.c.id == row["id"]
             rival = connection.execute(select(records).where(*same).with_for_update()).mappings().first()
-            if rival and _precedence(dict(rival)) < _precedence(row):
+            if rival and rival["site_id"] != row["site_id"] and _precedence(dict(rival)) < _precedence(row):
                 return False
             connection.execute(delete(records).where(*same))
         save_pages(connection, self._run.id, row["id"], finished.pages)
         return True
 
 
-def _precedence(row: dict[str, Any]) -> tuple[bool, bool, str]:
+def _columns(mark: Mark) -> dict[str, Any]:
+    return {name: getattr(mark, name) for name in Mark.__slots__}
+
+
+def _precedence(row: dict[str, Any]) -> tuple[int, bool, bool, str]:
     """Which visit gives the record when several inputs lead to one site. It does not depend on who finishes first."""
-    return row["status"] != "ok", row["site_id"] != row["id"], row["site_id"]
+    site = row["site_id"]
+    return RANKS.get(row["status"], len(RANKS)), site != row["id"], site.startswith(SEARCH_PREFIX), site

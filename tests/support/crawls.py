@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+OFFLINE = ROOT / "tests" / "support" / "offline"
 FIRMY = [sys.executable, "-m", "firmy_crawler"]
 QUICK = {"DOWNLOAD_DELAY": 0, "FIRMY_RETRY_DELAY": 0.05, "FIRMY_IP_RATE": 0}
 OUTPUT = "companies.jsonl"
@@ -26,14 +27,14 @@ class Crawl:
 
 
 def environment(web=None):
-    """With `web` as the proxy, so that no request can leave this machine."""
+    """With `web` as the proxy, and only loopback's names looked up, so that no request can leave this machine."""
     kept = {
         name: value
         for name, value in os.environ.items()
         if not name.lower().endswith("_proxy") and name != "FIRMY_STORE"
     }
     proxies = {"http_proxy": web.url, "https_proxy": web.url} if web else {}
-    return kept | proxies | {"PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
+    return kept | proxies | {"PYTHONPATH": f"{ROOT}{os.pathsep}{OFFLINE}", "PYTHONUTF8": "1"}
 
 
 def crawl_options(settings=None, output=OUTPUT, **arguments):

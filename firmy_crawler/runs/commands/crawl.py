@@ -7,6 +7,7 @@ from argparse import Namespace
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
+from ...export.formats import FEED_EXPORTERS
 from ..launch import run_spider
 
 logger = logging.getLogger("firmy_crawler")
@@ -14,8 +15,11 @@ logger = logging.getLogger("firmy_crawler")
 
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: Namespace) -> None:
-        super().process_options(args, opts)
         assert self.settings is not None
+        # Scrapy checks the format of -O before it knows the spider, and another spider's CSV must stay Scrapy's.
+        known = self.settings["FEED_EXPORTERS_BASE"]
+        known.update({name: path for name, path in FEED_EXPORTERS.items() if name not in known}, "addon")
+        super().process_options(args, opts)
         if sys.stderr.isatty() and not self.settings["LOG_FILE"]:
             self.settings.set("LOG_LEVEL", "WARNING", "project")  # the progress display takes the log's place
 
@@ -23,7 +27,7 @@ class Command(crawl.Command):
         if len(args) != 1:
             raise UsageError(f"Name one spider and no unknown options, not {' '.join(args)!r}", print_help=not args)
         assert self.crawler_process is not None and self.settings is not None
-        self.exitcode, message = run_spider(self.crawler_process, args[0], opts.spargs)
+        self.exitcode, message, _ = run_spider(self.crawler_process, args[0], opts.spargs)
         if message:
             if self.settings["LOG_FILE"]:
                 logger.error("%s", message)

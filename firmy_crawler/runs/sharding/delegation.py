@@ -8,7 +8,7 @@ from ...errors import FirmyError
 from ...store.database import Store
 from ...store.queue.shards import Shard
 from ...store.queue.sites import count_waiting
-from ..crawl_phase import MAX_ATTEMPTS
+from ..crawling.queue_work import MAX_ATTEMPTS
 
 # Once its sites are in the store, a run's crawl phase is the same whichever spider found them.
 WORKER_SPIDER = "sites"

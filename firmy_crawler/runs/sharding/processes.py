@@ -1,19 +1,17 @@
 """The crawl phase on several cores: one worker process a shard, started again if it crashes."""
 
 import asyncio
-import json
 import logging
-import os
-import sys
-from subprocess import PIPE, Popen
+from contextlib import suppress
+from multiprocessing import get_context
 
 from scrapy.settings import BaseSettings
 
-from ...errors import FirmyError
 from ...store.database import Store
 from ...store.queue.shards import Shard
 from ...store.runs import Run
 from .delegation import WORKER_SPIDER, Starts, worker_settings
+from .worker import work
 
 logger = logging.getLogger(__name__)
 
@@ -21,42 +19,43 @@ POLL_SECONDS = 0.1
 
 
 async def crawl_in_processes(settings: BaseSettings, store: Store, run: Run, jobs: int) -> None:
+    """A single job takes only the sites that are suspected of crashing a process."""
     starts = Starts(store, run.id)
-    workers = {shard: _start(settings, store, run, shard) for shard in run.shard.split(jobs)}
+    workers: dict[Shard, _Worker] = {}
     try:
+        for shard in run.shard.split(jobs):
+            workers[shard] = _Worker(settings, store, run, shard)
         while workers:
             await asyncio.sleep(POLL_SECONDS)
-            for shard in [shard for shard, worker in workers.items() if worker.poll() is not None]:
-                with workers.pop(shard) as worker:
-                    failure = worker.stdout and worker.stdout.read().strip()
-                if failure:
-                    raise FirmyError(failure)
-                if worker.returncode:
-                    starts.count(shard, f"exit code {worker.returncode}")
-                    logger.warning("The worker of shard %s died (%d). Starting it again.", shard, worker.returncode)
-                    workers[shard] = _start(settings, store, run, shard)
+            for shard in [shard for shard, worker in workers.items() if not worker.process.is_alive()]:
+                if code := workers.pop(shard).end():
+                    starts.count(shard, f"exit code {code}")
+                    logger.warning("The worker of shard %s died (%d). Starting it again.", shard, code)
+                    workers[shard] = _Worker(settings, store, run, shard)
     finally:
         for worker in workers.values():
-            worker.terminate()
+            worker.process.terminate()
         for worker in workers.values():
-            worker.wait()
+            worker.process.join()
 
 
-def _start(settings: BaseSettings, store: Store, run: Run, shard: Shard) -> Popen[str]:
-    location = store.url.render_as_string(hide_password=False) if not store.path else str(store.path)
-    order = {
-        "spider": WORKER_SPIDER,
-        "arguments": {"store": location, "run": run.id, "shard": str(shard), "worker": "yes"},
-        "settings": {"LOG_LEVEL": "WARNING", **worker_settings(settings), "LOG_FILE_APPEND": True},
-    }
-    worker = Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.worker"],
-        stdin=PIPE,
-        stdout=PIPE,
-        text=True,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},  # which holds scrapyd's egg
-        start_new_session=True,  # Ctrl-C is for this process, which then stops the workers
-    )
-    # Through a pipe, because other users can read a command line, and the store's URL may hold a password.
-    print(json.dumps(order), file=worker.stdin, flush=True)
-    return worker
+class _Worker:
+    def __init__(self, settings: BaseSettings, store: Store, run: Run, shard: Shard) -> None:
+        # The arguments go through a pipe, where other users cannot read the store's password.
+        location = store.url.render_as_string(hide_password=False) if not store.path else str(store.path)
+        arguments = {"store": location, "run": run.id, "shard": shard, "worker": True, "child": True}
+        arguments["suspects"] = shard == run.shard
+        given = {"LOG_LEVEL": "WARNING", **worker_settings(settings), "LOG_FILE_APPEND": True}
+        context = get_context("spawn")
+        self._report, theirs = context.Pipe(duplex=False)
+        self.process = context.Process(target=work, args=(WORKER_SPIDER, arguments, given, theirs))
+        with theirs:
+            self.process.start()
+
+    def end(self) -> int | None:
+        """Its exit code, unless it reported an error."""
+        with self._report, suppress(EOFError, BrokenPipeError):
+            if self._report.poll():
+                kind, message = self._report.recv()
+                raise kind(message)
+        return self.process.exitcode

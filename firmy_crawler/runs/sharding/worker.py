@@ -1,33 +1,33 @@
-"""A worker process of `--jobs`. It reads its order from standard input, and writes why it failed to standard output."""
+"""A worker process of `--jobs`. It imports nothing heavy before it is tied to its parent."""
 
-import json
 import os
 import sys
-from threading import Thread
+from multiprocessing.connection import Connection
+from typing import Any
 
-from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.utils.project import get_project_settings
-
-from ..launch import run_spider
+from ..parents import follow_parent
 
 
-def _die_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)  # returns when the parent's end of the pipe closes, also on kill -9
-    os._exit(1)
+def work(spider: str, arguments: dict[str, Any], given: dict[str, Any], report: Connection) -> None:
+    """Reports the error that is to end the whole run: a failure, or a CLOSESPIDER limit."""
+    follow_parent()
+    if sys.platform != "win32":
+        os.setsid()  # Ctrl-C is for the parent, which then stops the workers
 
+    from scrapy.crawler import AsyncCrawlerProcess
+    from scrapy.exceptions import CloseSpider
+    from scrapy.utils.project import get_project_settings
 
-def main() -> None:
-    order = json.loads(sys.stdin.readline())
-    Thread(target=_die_with_parent, daemon=True).start()
-    report = os.fdopen(os.dup(sys.stdout.fileno()), "w")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print is no failure
+    from ...addon import Addon
+    from ...errors import FirmyError
+    from ..launch import FAILED, run_spider
+
     settings = get_project_settings()
-    settings.setdict(order["settings"], "cmdline")
-    code, failure = run_spider(AsyncCrawlerProcess(settings), order["spider"], order["arguments"])
-    if code == 1:
-        print(failure, file=report, flush=True)
-    sys.exit(code)
-
-
-if __name__ == "__main__":
-    main()
+    settings.setdict(given, "cmdline")
+    Addon.update_pre_crawler_settings(settings)
+    ending = run_spider(AsyncCrawlerProcess(settings), spider, arguments)
+    if ending.code == FAILED:
+        report.send((FirmyError, ending.message))
+    elif ending.code and ending.reason != "shutdown":
+        report.send((CloseSpider, ending.reason))
+    sys.exit(ending.code)

@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, and_, delete, func, select, update
+from sqlalchemy import ColumnElement, and_, func, select, update
 
 from ..database import Store
 from ..runs import Run
-from ..schema import records, runs, shards, sites
+from ..schema import IS_SEARCH, sites
 from .shards import Shard
-
-RETRIED = ("unreachable", "blocked")
 
 
 class QueuedSite(NamedTuple):
@@ -44,25 +42,18 @@ def count_waiting(store: Store, run_id: int, shard: Shard) -> int:
 
 
 def answering_sites(store: Store, run_id: int, limit: int) -> list[QueuedSite]:
-    query = _TARGETS.where(sites.c.run_id == run_id, sites.c.status == "ok").order_by(sites.c.position.desc())
+    query = _TARGETS.where(sites.c.run_id == run_id, sites.c.status == "ok", ~IS_SEARCH).order_by(
+        sites.c.position.desc()
+    )
     with store.reading() as connection:
         return [QueuedSite(*row) for row in connection.execute(query.limit(limit))]
 
 
-def requeue_failed(store: Store, run: Run) -> int:
-    """Reopens the run with its failed sites waiting again, and says how many there are."""
-    failed = and_(sites.c.run_id == run.id, sites.c.status.in_(RETRIED), run.shard.holds(sites.c.bucket))
-    stale = records.c.run_id == run.id, records.c.site_id.in_(select(sites.c.id).where(failed))
+def limit_attempts(store: Store, run: Run, most: int) -> int:
+    """Takes back the attempts above `most`, and says how many waiting sites had some."""
+    many = update(sites).where(_waiting(run.id, run.shard), sites.c.attempts > most)
     with store.transaction() as connection:
-        connection.execute(delete(records).where(*stale))
-        connection.execute(
-            update(shards)
-            .where(shards.c.run_id == run.id, run.shard.holds(shards.c.number - 1))
-            .values(finished_at=None)
-        )
-        connection.execute(update(runs).where(runs.c.id == run.id).values(finished_at=None))
-        reset = update(sites).where(failed).values(status=None, record_id=None, finished_at=None, attempts=0)
-        return connection.execute(reset).rowcount
+        return connection.execute(many.values(attempts=most)).rowcount
 
 
 def _waiting(run_id: int, shard: Shard) -> ColumnElement[bool]:

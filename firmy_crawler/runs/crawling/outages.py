@@ -10,10 +10,13 @@ from contextlib import suppress
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from ..crawl.failures import FetchError, NoConnection
-from ..crawl.fetcher import Fetcher, robots_url
-from ..errors import FirmyError
-from ..store.queue.sites import QueuedSite
+from ...crawl.failures import FetchError, NoConnection
+from ...crawl.fetcher import Fetcher, robots_url
+from ...errors import FirmyError
+from ...store.database import Store
+from ...store.queue.retrying import requeue_silent, silence
+from ...store.queue.sites import QueuedSite
+from ...store.runs import Run
 
 logger = logging.getLogger(__name__)
 
@@ -77,10 +80,7 @@ class OutageWatch:
             return
         if witnesses and (await self._probe(witnesses) or await self._outlast(witnesses, failure)):
             return
-        raise FirmyError(
-            f"no site answers, so the network seems to be down ({failure}). The same command continues the run. "
-            "If the sites are really dead, add -s FIRMY_OUTAGE_SECONDS=0."
-        )
+        raise _outage(failure)
 
     async def _outlast(self, witnesses: list[QueuedSite], failure: NoConnection) -> bool:
         logger.warning("The network seems to be down (%s). Waiting up to %g s.", failure, self._patience)
@@ -103,3 +103,22 @@ class OutageWatch:
                 self._witnesses.rotate(-1)  # so that a long row of dead sites does not pester one live one
                 return True
         return False
+
+
+def reject_silence(store: Store, run: Run, replaces_output: bool) -> None:
+    """A short list has no live site to vouch for the network. It is believed dead only if that costs nothing."""
+    if (found := silence(store, run)) is None:
+        return
+    unknown_output = replaces_output and found.has_sites and not found.tried_before
+    if found.answered_before or unknown_output or found.entries >= SUSPICIOUS:
+        requeue_silent(store, run)
+        raise _outage(found.detail)
+    if found.has_sites:
+        logger.warning("No site answered at all (%s). Check the network and the proxy.", found.detail)
+
+
+def _outage(cause: object) -> FirmyError:
+    return FirmyError(
+        f"no site answers, so the network seems to be down ({cause}). The same command continues the run. "
+        "If the sites are really dead, add -s FIRMY_OUTAGE_SECONDS=0."
+    )

@@ -1,0 +1,94 @@
+"""Works through a shard's queue: a bounded number of sites at a time, from the store and back to it."""
+
+import asyncio
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+
+from ...errors import FirmyError
+from ...record import Company
+from ...store.database import Store
+from ...store.queue import sites as queue
+from ...store.queue.sites import QueuedSite
+from ...store.runs import Run
+from ...store.saving import Mark, SiteWriter
+from ...store.schema import DROPPED
+from ..engine.conveyor import Conveyor
+from ..engine.limits import site_done
+from .visits import Broken, Visits, timestamp
+
+TICK_SECONDS = 0.2  # the sites that finish within one tick share a transaction
+# Sites that were in progress at several crashes go first and in ever smaller groups, until one is alone to blame.
+SUSPECT = 2
+ISOLATION = {SUSPECT + 1: 1, SUSPECT: 10}  # attempts: sites at a time
+MAX_ATTEMPTS = 6
+MAX_BROKEN = 10  # while no site has come through the pipelines, in which case the fault is theirs
+
+
+class QueueWork:
+    def __init__(self, crawler: Crawler, conveyor: Conveyor, store: Store, run: Run, writer: SiteWriter) -> None:
+        self._crawler = crawler
+        self._store = store
+        self._run = run
+        self._writer = writer
+        self._visits = Visits(crawler, conveyor, store, run)
+        self._tasks: dict[asyncio.Task[None], QueuedSite] = {}
+        self._broken: dict[QueuedSite, str] = {}
+
+    async def crawl(self, suspects_only: bool = False) -> None:
+        rest = {} if suspects_only else {0: self._crawler.settings.getint("FIRMY_SITES_IN_PROGRESS")}
+        try:
+            for attempts, width in (ISOLATION | rest).items():
+                await self._crawl_group(attempts, max(width, 1))
+            self._settle_broken(at_end=True)
+        finally:
+            stopped = [target for task, target in self._tasks.items() if task.cancel() or task.exception()]
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+            await self._visits.close()
+            self._writer.flush()
+            queue.release(self._store, self._run.id, [*stopped, *self._broken])
+
+    async def _crawl_group(self, attempts: int, width: int) -> None:
+        position, exhausted = 0, False
+        while self._tasks or not exhausted:
+            if not exhausted and (free := width - len(self._tasks)) and not self._crawler.engine.needs_backout():
+                targets = queue.claim(self._store, self._run, position, free, attempts)
+                self._tasks.update({asyncio.create_task(self._work_on(target)): target for target in targets})
+                position, exhausted = (targets[-1].position if targets else position), len(targets) < free
+            await asyncio.sleep(TICK_SECONDS if self._tasks or not exhausted else 0)
+            self._visits.outages.tick()
+            for task in [task for task in self._tasks if task.done()]:
+                task.result()
+                del self._tasks[task]
+            self._settle_broken()
+            self._writer.flush()
+
+    async def _work_on(self, target: QueuedSite) -> None:
+        try:
+            if target.attempts >= MAX_ATTEMPTS:
+                self._give_up(target, "given up on after several crashes of the crawler")
+            else:
+                await self._visits.crawl(target)
+        except DropItem as reason:
+            self._writer.close(target.id, Mark(DROPPED, problem=str(reason)))
+        except Broken as error:
+            self._broken[target] = str(error)
+        self._crawler.stats.inc_value("firmy/sites_done")
+        self._crawler.signals.send_catch_log(site_done, item=target.id, spider=self._crawler.spider)
+
+    def _settle_broken(self, at_end: bool = False) -> None:
+        """A site is blamed for an error in the pipelines only once they have worked for another."""
+        if not self._broken:
+            return
+        if self._visits.pipelines_work or (at_end and queue.answering_sites(self._store, self._run.id, 1)):
+            while self._broken:
+                self._give_up(self._broken.popitem()[0], "its pages could not be processed; the log says why")
+        elif at_end or len(self._broken) >= MAX_BROKEN:
+            raise FirmyError(
+                f"the item pipelines failed on every site: {next(iter(self._broken.values()))}. "
+                "A pipeline that expects finished records needs a priority above 600."
+            )
+
+    def _give_up(self, target: QueuedSite, detail: str) -> None:
+        bare = Company(target.id, target.url, crawled_at=timestamp(), status="refused", status_detail=detail)
+        self._writer.add(target.id, bare, [], [], doubt="crashed")

@@ -1,0 +1,1 @@
+"""How a run sits in Scrapy: its settings, its items and its limits."""

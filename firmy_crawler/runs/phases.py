@@ -1,0 +1,140 @@
+"""A run in three phases, joined by the store: discover the sites, crawl them, deliver the records."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrapy.exceptions import CloseSpider
+
+from ..errors import FirmyError
+from ..export.feeds import Feeds
+from ..export.staging import StagedFile, staged
+from ..sources.lists.leads import list_file
+from ..store.database import Store
+from ..store.leads import LeadWriter
+from ..store.pages import page_lines
+from ..store.queue import sites as queue
+from ..store.queue.shards import WHOLE, Shard, finish_shard, finished_shards, working_on
+from ..store.register_cache import mark_checked
+from ..store.runs import Run, get_run, update_run
+from ..store.saving import SiteWriter
+from ..store.schema import now
+from .crawling.outages import reject_silence
+from .crawling.queue_work import SUSPECT, QueueWork
+from .delivery import deliver
+from .progress import Progress
+from .resuming import open_run
+from .sharding.nodes import Cluster
+from .sharding.processes import crawl_in_processes
+from .summary import summary
+
+if TYPE_CHECKING:
+    from .spider import RunSpider
+
+LEADS_PER_TRANSACTION = 50_000
+
+
+class Phases:
+    def __init__(self, spider: RunSpider) -> None:
+        """Whatever can be refused is refused here, before the first request."""
+        self._spider = spider
+        self._options = options = spider.options
+        self._progress = Progress()
+        self._feeds = None if options.worker else Feeds(spider, options.columns, options.language)
+        if options.nodes and not options.wait and (spider.settings["FEEDS"] or options.save_pages):
+            raise FirmyError("with --no-wait nothing stays to write a file; `firmy export` writes the run later")
+        self._check_outputs(spider.arguments, list_file(options.store or ""))
+
+    async def run(self) -> None:
+        spider, options = self._spider, self._options
+        digest = "" if options.run else spider.input_digest()
+        with closing(Store(options.store, create=not options.run and not options.retry)) as store:
+            if options.suspects:  # the parent holds the shard
+                await self._crawl(store, replace(get_run(store, options.run), shard=options.shard))
+                return
+            self._check_outputs(get_run(store, options.run).arguments if options.run else {}, store.path)
+            run = open_run(store, spider.name, spider.arguments, digest, options)
+            if options.ares:
+                mark_checked(store, run.id)  # so that an export of the unfinished run says what is unchecked
+            role = Shard(0, options.shards) if options.nodes else options.shard
+            with working_on(store, run.id, role):
+                try:
+                    await (self._all(store, run, self._feeds) if self._feeds else self._crawl(store, run))
+                except CloseSpider:
+                    raise
+                except Exception as error:
+                    with suppress(FirmyError):  # the store itself may be what failed
+                        update_run(store, run.id, error=str(error) or repr(error))
+                    raise
+                finish_shard(store, run.id, role)
+            # Never by a worker, or a crash before the export would start the whole run afresh.
+            if not options.worker and finished_shards(store, run.id).issuperset(WHOLE.split(role.count)):
+                update_run(store, run.id, finished_at=now())
+
+    def _check_outputs(self, arguments: dict[str, str], store: Path | None) -> None:
+        inputs = [path for path in [*map(list_file, arguments.values()), store] if path]
+        if self._options.save_pages:
+            StagedFile(self._options.save_pages).check(inputs)
+        if self._feeds:
+            self._feeds.check(inputs)
+
+    async def _all(self, store: Store, run: Run, feeds: Feeds) -> None:
+        options, progress = self._options, self._progress
+        with progress.shown():
+            if run.discovered_at:
+                progress.say(f"Continuing run {run.id} of {run.started_at.astimezone():%Y-%m-%d %H:%M}.")
+            run = await self._discover(store, run)
+            with progress.following(store, run):
+                await self._crawl(store, run)
+            if options.nodes and not options.wait:
+                progress.say(f"Run {run.id} is with the nodes. `firmy status` follows it; `firmy export` writes it.")
+                return
+            if self._spider.settings.getfloat("FIRMY_OUTAGE_SECONDS"):
+                reject_silence(store, run, feeds.would_replace())
+            progress.update("Writing the records")
+            if options.save_pages:
+                with staged(options.save_pages) as file:
+                    file.writelines(page_lines(store, run))
+            exported = await deliver(self._spider, store, run, feeds)
+        progress.say(*summary(exported, run, store.name))
+
+    async def _discover(self, store: Store, run: Run) -> Run:
+        """One process does it, and the run's other shards wait."""
+        while not (current := get_run(store, run.id)).discovered_at:
+            with store.lock(f"run-{run.id}-discovery", wait=0) as had:
+                if had and not get_run(store, run.id).discovered_at:
+                    await self._store_leads(store, run)
+                    continue
+            await asyncio.sleep(0.2)
+        return replace(current, shard=run.shard)
+
+    async def _store_leads(self, store: Store, run: Run) -> None:
+        spider = self._spider
+        spider.leads = leads = LeadWriter(store, run.id, spider.may_be_local)
+        spider.resumed = leads.resumed
+        async for lead in spider.discover():
+            leads.add(lead)
+            if leads.count % LEADS_PER_TRANSACTION == 0:
+                leads.flush()
+                await asyncio.sleep(0)  # lets Ctrl-C in
+            if lead.listing or leads.count % LEADS_PER_TRANSACTION == 0:
+                self._progress.update(f"Finding sites: {leads.count:,} so far")
+        leads.finish()
+
+    async def _crawl(self, store: Store, run: Run) -> None:
+        spider, options = self._spider, self._options
+        if options.nodes:
+            await Cluster(spider.settings, store, run, options).crawl()
+            return
+        # Nobody saw why the earlier processes died. Only a worker's death under a live parent can be a site's doing.
+        has_suspects = not options.child and queue.limit_attempts(store, run, SUSPECT)
+        if options.jobs > 1 or has_suspects:
+            await crawl_in_processes(spider.settings, store, run, options.jobs)
+        if options.jobs == 1:
+            spider.writer = SiteWriter(store, run)
+            work = QueueWork(spider.crawler, spider.conveyor, store, run, spider.writer)
+            await work.crawl(suspects_only=options.suspects)

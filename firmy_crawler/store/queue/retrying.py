@@ -1,0 +1,69 @@
+"""Puts sites whose outcome may not be the last word back in the queue."""
+
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, and_, case, delete, func, or_, select, update
+
+from ..database import Store
+from ..runs import Run
+from ..schema import IS_SEARCH, records, runs, shards, sites
+
+RETRIED = ("partial", "unreachable", "blocked")
+
+
+class Silence(NamedTuple):
+    entries: int
+    has_sites: bool  # and not only searches, most of whose guesses never answer
+    detail: str
+    tried_before: bool  # in an earlier run
+    answered_before: bool  # in the latest run that tried them
+
+
+def requeue_failed(store: Store, run: Run) -> None:
+    _requeue(store, run, or_(sites.c.status.in_(RETRIED), sites.c.doubt.is_not(None)))
+
+
+def requeue_silent(store: Store, run: Run) -> None:
+    _requeue(store, run, sites.c.doubt == "silent")
+
+
+def silence(store: Store, run: Run) -> Silence | None:
+    """None unless the shard has finished sites, and nothing in the whole run has answered."""
+    done = sites.c.run_id == run.id, sites.c.status.is_not(None)
+    mine = *done, run.shard.holds(sites.c.bucket)
+    is_silent = func.coalesce(sites.c.doubt, "") == "silent"
+    # A search with nothing to try has asked nobody.
+    asked = or_(~IS_SEARCH, sites.c.record_id.is_not(None), sites.c.doubt.is_not(None))
+    with store.reading() as connection:
+        if connection.scalar(select(sites.c.id).where(*done, asked, ~is_silent).limit(1)):
+            return None
+        count, searches = connection.execute(
+            select(func.count(), func.count(sites.c.wanted)).where(*mine, is_silent)
+        ).one()
+        if not count:
+            return None
+        detail = select(records.c.data["status_detail"].as_string()).where(records.c.run_id == run.id).limit(1)
+        same = sites.c.id.in_(select(sites.c.id).where(*mine, is_silent).correlate(None)), sites.c.status.is_not(None)
+        last = connection.scalar(select(func.max(sites.c.run_id)).where(sites.c.run_id < run.id, *same))
+        reached = select(sites.c.id).where(
+            sites.c.run_id == last, *same, sites.c.status.in_(["ok", "partial", "no_data"])
+        )
+        cause = connection.scalar(detail) or "no guessed domain answers"
+        return Silence(count, count > searches, cause, bool(last), bool(connection.scalar(reached.limit(1))))
+
+
+def _requeue(store: Store, run: Run, which: ColumnElement[bool]) -> None:
+    """Reopens the run. A partial record stays until a better one takes its place."""
+    chosen = and_(sites.c.run_id == run.id, which, run.shard.holds(sites.c.bucket))
+    is_partial = sites.c.status == "partial"
+    stale = records.c.run_id == run.id, records.c.site_id.in_(select(sites.c.id).where(chosen, ~is_partial))
+    reset = {"status": None, "finished_at": None, "attempts": 0, "problem": None, "doubt": None}
+    with store.transaction() as connection:
+        connection.execute(delete(records).where(*stale))
+        connection.execute(
+            update(shards)
+            .where(shards.c.run_id == run.id, run.shard.holds(shards.c.number - 1))
+            .values(finished_at=None)
+        )
+        connection.execute(update(runs).where(runs.c.id == run.id).values(finished_at=None))
+        connection.execute(update(sites).where(chosen).values(record_id=case((is_partial, sites.c.record_id)), **reset))
