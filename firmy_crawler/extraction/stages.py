@@ -10,17 +10,20 @@ from ..errors import FirmyError
 from ..items import Site
 from ..record import Company
 from . import candidates
+from .aggregation.choices import choose
 from .aggregation.company import build_company
 from .aggregation.public_text import public_text
 from .candidates.candidate import Candidate
 from .candidates.metadata import find_in_metadata
 from .models.categories import categorise, evidence_of
+from .models.confidence import calibrate
 from .models.loading import load_models
-from .models.proposals import propose
+from .models.proposals import propose, propose_alone
 from .reading.document import Document
 from .reading.page import read_page
 from .scoring.page_types import PAGE_TYPES, set_page_types
-from .scoring.scores import rule_weights, score_options
+from .scoring.scores import score_options
+from .scoring.weights import rule_weights
 
 __all__ = [
     "METHODS",
@@ -71,15 +74,18 @@ def apply_models(site: Site, models: Path | None = None, alone: bool = False) ->
     """Adds the tagger's candidates, scores them all and names the industry. `alone` drops what only rules propose."""
     trained = load_models(models)
     if documents := read(site):
-        site.candidates = propose(documents, site.candidates, trained.blocks, trained.tagger, alone)
-        site.options = score_options(site.id, documents, site.candidates, trained.roles)
-        evidence = evidence_of(site.id, documents, site.options, trained.topics)
-        site.options += categorise(documents[0], evidence, trained.categories)
+        site.candidates = (propose_alone if alone else propose)(
+            documents, site.candidates, trained.blocks, trained.tagger
+        )
+        options = choose(score_options(site.id, documents, site.candidates, trained.roles, trained.forests.decide))
+        evidence = evidence_of(site.id, documents, options, trained.topics)
+        calibrate(options, trained.confidence)
+        site.options = options + list(categorise(documents[0], evidence, trained.categories))
 
 
 def aggregate(site: Site) -> Company:
     if site.options is None:
-        site.options = score_options(site.id, read(site), site.candidates, rule_weights())
+        site.options = choose(score_options(site.id, read(site), site.candidates, rule_weights()))
     site.company = build_company(site, site.options)
     return site.company
 

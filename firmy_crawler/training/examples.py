@@ -3,19 +3,21 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
-from ..extraction.candidates.addresses.postal import Address, parse_address, same_place
+from ..extraction.candidates.addresses.postal import Address, parse_address
 from ..extraction.candidates.candidate import Candidate
-from ..extraction.candidates.names.legal import same_name
-from ..extraction.candidates.social import NETWORKS, handle
 from ..extraction.reading.document import Document
 from ..extraction.scoring.options import Option
+from ..extraction.scoring.scores import Decider, score_options
+from ..extraction.scoring.weights import Weights
 from ..extraction.stages import add_metadata, add_rules, read
 from ..items import Site
-from ..text import fold, words
+from ..text import words
 
 Tagged = tuple[int, int, str]  # start, end, tag
+Source = Literal["real", "written", "invented"]  # model-written, or generated from a grammar
+WEIGHTS = {"real": 1.0, "written": 0.7, "invented": 0.15}
 _NEAR_STREET = 70
 
 
@@ -23,19 +25,27 @@ _NEAR_STREET = 70
 class Example:
     id: str
     labels: Mapping[str, Any]
-    is_real: bool
+    source: Source
     documents: list[Document]
     candidates: list[Candidate]  # from metadata and rules
     own_addresses: list[Address]  # the seat first
     tags: dict[Document, list[Tagged]] = field(default_factory=dict)
+    proposed: list[Candidate] = field(default_factory=list)  # with the tagger's
+
+    @property
+    def weight(self) -> float:
+        return WEIGHTS[self.source]
+
+    def scored(self, weights: Weights, decide: Decider | None = None) -> list[Option]:
+        return score_options(self.id, self.documents, self.proposed or self.candidates, weights, decide)
 
 
-def prepare(site: Site, labels: Mapping[str, Any], is_real: bool) -> Example:
+def prepare(site: Site, labels: Mapping[str, Any], source: Source) -> Example:
     site.candidates = []
     add_metadata(site)
     add_rules(site)
     addresses = [labels.get("company_address"), *(labels.get("addresses") or [])]
-    example = Example(site.id, labels, is_real, read(site), site.candidates, _parsed(addresses))
+    example = Example(site.id, labels, source, read(site), site.candidates, _parsed(addresses))
     example.tags = {document: sorted(set(_tags(example, document))) for document in example.documents}
     return example
 
@@ -61,7 +71,9 @@ def _places(value: str, folded: str, start: int = 0, end: int | None = None) -> 
 def _tags(example: Example, document: Document) -> Iterator[Tagged]:
     """Labels name only the operator, so on real pages the rules' surest finds stand for everyone else."""
     labels, folded = example.labels, document.folded
-    found = [candidate for candidate in example.candidates if candidate.document is document and example.is_real]
+    found = [
+        candidate for candidate in example.candidates if candidate.document is document and example.source != "invented"
+    ]
     sure = [
         candidate.value
         for candidate in found
@@ -87,37 +99,3 @@ def _tags(example: Example, document: Document) -> Iterator[Tagged]:
     for candidate in found:
         if candidate.line >= 0 and ("person" in candidate.traits or "start_edge" in candidate.traits):
             yield candidate.start, candidate.end, "person" if "person" in candidate.traits else "company"
-
-
-def right_answer(example: Example, option: Option, question: str) -> bool | None:
-    """What the labels say to a question about an option, or None where they do not settle it."""
-    wanted = example.labels.get(option.field)
-    match option.field:
-        case "addresses":
-            places = [
-                index
-                for index, own in enumerate(example.own_addresses)
-                if any(same_place(own, mention.value) for mention in option.mentions)
-            ]
-            return (
-                bool(places)
-                if question == "addresses"
-                else places[0] == 0
-                if places and example.own_addresses[1:]
-                else None
-            )
-        case "phones" | "emails":
-            general, personal = (
-                option.value in map(fold, values or [])
-                for values in (wanted, example.labels.get(f"personal_{option.field}"))
-            )
-            return general or personal if question == "ours" else general if general or personal else None
-        case "company_name":
-            return bool(wanted) and any(same_name(mention.value, str(wanted)) for mention in option.mentions)
-        case "opening_hours" if example.is_real and wanted and option.value != wanted:
-            return None  # it may be another branch's or season's, which is no lesson on what hours look like
-        case "trade_name":
-            return words(option.value) == words(wanted) if wanted else None
-        case network if network in NETWORKS:
-            return bool(wanted) and handle(option.value) in str(wanted).lower().replace("@", "")
-    return option.value in wanted if isinstance(wanted, list) else bool(option.value == wanted)

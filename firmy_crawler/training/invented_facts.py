@@ -14,6 +14,8 @@ from ..extraction.lexicon import lexicon
 from ..text import compact, words
 from ..vocabulary import entries
 
+_SINGLE = ("company_name", "company_in", "vat_id", "company_address", "opening_hours", "facebook", "instagram")
+_LISTS = ("addresses", "phones", "emails", "personal_phones", "personal_emails", "bank_accounts")
 _DAY_NAMES = ["Pondělí", "Úterý", "Středa", "Čtvrtek", "Pátek", "Sobota", "Neděle"]
 _BIG_TOWNS = [
     "Praha 4",
@@ -46,6 +48,8 @@ class Facts:
     def __init__(self, random: Random, kind: str, expand: Callable[[str], str]) -> None:
         self._random, self._kind, self._expand = random, kind, expand
         self.labels: dict[str, Any] = {
+            **dict.fromkeys(_SINGLE),
+            **{name: [] for name in _LISTS},
             "org_type": kind,
             "companies_named": [],
             "people_named": [],
@@ -79,6 +83,10 @@ class Facts:
         if key not in self._fixed:
             self._fixed[key] = make()
         return self._fixed[key]
+
+    def _label(self, field: str, value: str) -> str:
+        self.labels[field] = self.labels.get(field) or value
+        return str(self.labels[field])
 
     def _note(self, field: str, value: str) -> str:
         if value not in self.labels.setdefault(field, []):
@@ -128,7 +136,7 @@ class Facts:
 
     def _own_address(self, address: Address, is_seat: bool) -> str:
         others = self.labels.setdefault("addresses", [])
-        seat = self.labels.setdefault("company_address", str(address))
+        seat = self._label("company_address", str(address))
         if is_seat and seat != str(address):
             others[:] = [seat, *(other for other in others if other != str(address))]
             self.labels["company_address"] = str(address)
@@ -158,20 +166,20 @@ class Facts:
         return self._parts["city"]
 
     def brand(self) -> str:
-        return str(self.labels.setdefault("trade_name", self.operator.brand))
+        return self._label("trade_name", self.operator.brand)
 
     def name(self) -> str:
-        name = str(self.labels.setdefault("company_name", self.operator.name))
+        name = self._label("company_name", self.operator.name)
         return self._once("title", lambda: self._expand("{title}")) + name if self._owner_name else name
 
     def ico(self) -> str:
-        return str(self.labels.setdefault("company_in", self._once("ico", self._new_ico)))
+        return self._label("company_in", self._once("ico", self._new_ico))
 
     def dic(self) -> str:
         number = self._once("ico", self._new_ico)
         if self._owner_name:
             number = f"{int(f'7{number[1]}0{int(number[2]) % 8 + 1}1{number[3:]}') // 11 * 11}"
-        return str(self.labels.setdefault("vat_id", f"CZ{number}"))
+        return self._label("vat_id", f"CZ{number}")
 
     def account(self) -> str:
         start = self._random.randrange(10**8, 10**9)
@@ -265,7 +273,7 @@ class Facts:
     def _profile(self, network: str) -> str:
         stem = self.operator.domain[:-3].replace("-", "")
         handle = self._random.choice([stem, stem, f"{stem}.cz", words(self._expand("{root}"))[0] + self.number()])
-        return str(self.labels.setdefault(network, f"https://www.{network}.com/{handle}"))
+        return self._label(network, f"https://www.{network}.com/{handle}")
 
     def facebook(self) -> str:
         return self._profile("facebook")

@@ -1,102 +1,106 @@
-"""Learns corrections to the rules' weights, so that with little data the model stays close to the rules."""
+"""Learns corrections to given weights, so that with little data the model stays close to what is already known."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from scipy.special import expit
-from sklearn.feature_extraction import DictVectorizer
 
-from ..extraction.candidates.candidate import Candidate
 from ..extraction.scoring.options import Option
-from ..extraction.scoring.scores import Weights, rule_weights, score_options, sections_of
-from .examples import Example, right_answer
+from ..extraction.scoring.weights import Sections, Weights, sections_of
+from .answers import lessons
+from .examples import Example
 
 _ROUNDS = 3
-_INVENTED_WEIGHT = 0.15  # against 1 for a real site
-_INVERSE_PENALTY = 0.04  # for leaving the rules' weights; more fits the corpus better and new sites worse
-_UNFORESEEN = 0.5
+_INVERSE_PENALTY = 0.15  # for leaving the given weights
+_WORDS = ("w:", "hw:", "b:")  # the features that are words of a page
+_WORD_SCALE = 0.7
+_LEAST_WEIGHT = 0.03
 
 Floats = NDArray[np.float64]
 
 
 @dataclass(slots=True)
 class Sample:
+    example: Example
     question: str
-    features: list[str]
-    mentions: list[set[str]]
-    answer: bool
+    option: Option
+    answer: float  # the chance that it is yes: 0 or 1 where a label says so
     weight: float
 
 
-def samples_of(example: Example, candidates: list[Candidate]) -> list[Sample]:
-    samples = []
-
-    def observe(option: Option, question: str, features: list[str], mentions: dict[Candidate, set[str]]) -> None:
-        if (answer := right_answer(example, option, question)) is not None:
-            samples.append(
-                Sample(question, features, list(mentions.values()), answer, 1 if example.is_real else _INVENTED_WEIGHT)
-            )
-
-    score_options(example.id, example.documents, candidates, rule_weights(), observe)
-    # A list of a hundred dealers is one lesson, not a hundred.
-    counts = dict.fromkeys((sample.question for sample in samples), 0)
-    for sample in samples:
-        counts[sample.question] += 1
-    for sample in samples:
-        sample.weight *= min(1.0, 6 / counts[sample.question])
-    return samples
+def samples_of(example: Example, options: list[Option]) -> Iterator[Sample]:
+    for (option, question), (answer, weight) in lessons(example, options).items():
+        yield Sample(example, question, option, answer, weight)
 
 
-def _scale(section: str, feature: str) -> float:
-    """Of hundreds of features some fit a small corpus by chance, so those that the rules ignore are held back more."""
-    return 1.0 if feature in rule_weights().sections.get(section, ()) else _UNFORESEEN
+def is_word(feature: str) -> bool:
+    return feature.startswith(_WORDS)
 
 
-def _corrections(matrix: Any, prior: Floats, answers: Floats, weights: Floats) -> Floats:
-    """Logistic regression on top of a fixed score, which scikit-learn's has no place for."""
+class RoleFitter:
+    """Turns the samples into a matrix once, with a row for each mention, to fit on any part of them."""
 
-    def loss(corrections: Floats) -> tuple[float, Floats]:
-        scores = prior + matrix @ corrections
-        error = weights @ (np.logaddexp(0, scores) - answers * scores) + corrections @ corrections / (
-            2 * _INVERSE_PENALTY
-        )
-        return float(error), matrix.T @ (weights * (expit(scores) - answers)) + corrections / _INVERSE_PENALTY
-
-    return np.asarray(minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B").x)
-
-
-def fit_roles(samples: Iterable[Sample]) -> dict[str, dict[str, float]]:
-    """Labels are per value, not per mention, so fitting alternates with picking each value's best mention."""
-    samples = list(samples)
-    answers, importance = np.array([(sample.answer, sample.weight) for sample in samples], float).T
-    rules = weights = rule_weights()
-    for _ in range(_ROUNDS):
-        rows = [
-            (sample.question, [*sample.features, *max(sample.mentions, key=partial(weights.total, sample.question))])
-            for sample in samples
+    def __init__(self, samples: list[Sample], start: Weights, stems: frozenset[str]) -> None:
+        """Of a page's words, only `stems` may get a weight."""
+        self.samples, self.start = samples, start
+        columns: dict[tuple[str, str], int] = {}
+        indexes: list[int] = []
+        ends, firsts = [0], []
+        for sample in samples:
+            firsts.append(len(ends) - 1)
+            for own in sample.option.settings.values():
+                features = [*sample.option.features, *own]
+                indexes += [columns.setdefault((sample.question, name), len(columns)) for name in sorted(features)]
+                ends.append(len(indexes))
+        self.matrix = csr_array((np.ones(len(indexes)), indexes, ends), (len(ends) - 1, len(columns)))
+        self.groups = np.repeat(np.arange(len(samples)), np.diff([*firsts, len(ends) - 1]))
+        self.firsts = np.array(firsts, int)
+        self.given = np.array([start.of(question).get(name, 0.0) for question, name in columns])
+        # Questions share sections, so that what is learnt of a phone's owner also holds for an address's.
+        self.names: dict[tuple[str, str], int] = {}
+        shares = [
+            (_scale(name), column, self.names.setdefault((section, name), len(self.names)))
+            for (question, name), column in columns.items()
+            if not is_word(name) or name.partition(":")[2] in stems
+            for section in sections_of(question)
         ]
-        vectoriser = DictVectorizer()
-        matrix = vectoriser.fit_transform(
-            {
-                f"{section} {feature}": _scale(section, feature)
-                for section in sections_of(question)
-                for feature in sorted(row)
-            }
-            for question, row in rows
-        )
-        corrections = _corrections(matrix, np.array([rules.total(*row) for row in rows]), answers, importance)
-        sections = {section: dict(listed) for section, listed in rules.sections.items()}
-        for name, correction in zip(vectoriser.feature_names_, corrections, strict=True):
-            section, feature = name.split(" ", 1)
+        scales, *places = zip(*shares, strict=True) if shares else ((), (), ())
+        self.shares = csr_array((scales, places), (len(columns), len(self.names)))
+
+    def fit(self, examples: set[Example]) -> Sections:
+        """Labels are per value, not per mention, so fitting alternates with picking each value's best mention."""
+        used = np.array([sample.example in examples for sample in self.samples], bool)
+        answers, weights = np.array([(sample.answer, sample.weight) for sample in self.samples], float)[used].T
+        corrections = np.zeros(len(self.names))
+        for _ in range(_ROUNDS):
+            scores = self.matrix @ (self.given + self.shares @ corrections)
+            best = self.matrix[np.lexsort((-scores, self.groups))[self.firsts][used]]
+            corrections = self._corrections(best, answers, weights, corrections)
+        sections = {section: dict(listed) for section, listed in self.start.sections.items()}
+        for (section, name), correction in zip(self.names, corrections.tolist(), strict=True):
             listed = sections.setdefault(section, {})
-            listed[feature] = listed.get(feature, 0.0) + correction * _scale(section, feature)
-        weights = Weights(sections)
-    return {
-        section: {feature: round(weight, 2) for feature, weight in listed.items() if abs(weight) >= 0.02}
-        for section, listed in weights.sections.items()
-    }
+            listed[name] = listed.get(name, 0.0) + correction * _scale(name)
+        return {
+            section: {name: round(weight, 2) for name, weight in listed.items() if abs(weight) >= _LEAST_WEIGHT}
+            for section, listed in sections.items()
+        }
+
+    def _corrections(self, matrix: csr_array, answers: Floats, weights: Floats, first: Floats) -> Floats:
+        """Logistic regression on top of a fixed score, which scikit-learn's has no place for."""
+
+        def loss(corrections: Floats) -> tuple[float, Floats]:
+            scores = matrix @ (self.given + self.shares @ corrections)
+            error = weights @ (np.logaddexp(0, scores) - answers * scores)
+            slope = self.shares.T @ (matrix.T @ (weights * (expit(scores) - answers)))
+            return error + corrections @ corrections / (2 * _INVERSE_PENALTY), slope + corrections / _INVERSE_PENALTY
+
+        return np.asarray(minimize(loss, first, jac=True, method="L-BFGS-B", options={"ftol": 1e-5}).x)
+
+
+def _scale(feature: str) -> float:
+    """There are thousands of words, and some fit a small corpus by chance, so they are held back more."""
+    return _WORD_SCALE if is_word(feature) else 1.0

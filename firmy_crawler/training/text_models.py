@@ -67,7 +67,7 @@ def labelled_blocks(example: Example) -> dict[str, str]:
 
 def fit_blocks(examples: list[Example], common: frozenset[str]) -> dict[str, dict[str, float]]:
     rows = [
-        (text, kind, 3 if example.is_real else 1)
+        (text, kind, 1 if example.source == "invented" else 3)
         for example in examples
         for text, kind in labelled_blocks(example).items()
     ]

@@ -1,16 +1,18 @@
 """Fits the industry model's weights of words, on the labelled sites and on invented home pages."""
 
+import math
 from collections import Counter
 
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.svm import LinearSVC
 
-from ..extraction.models.topics import Topics, places_of, term_counts
+from ..extraction.models.topics import Topics, places_of, term_counts, topic_scores
 from ..vocabulary import vocabulary
 from .examples import Example
 
 _LEAST_WEIGHT = 0.08  # smaller ones only make the file larger and its use slower
+_PASSES, _MARGIN, _LONGEST_STEP = 3, 0.7, 0.5
 
 
 def fit_topics(examples: list[Example], common: frozenset[str]) -> Topics:
@@ -39,3 +41,21 @@ def fit_topics(examples: list[Example], common: frozenset[str]) -> Topics:
         "intercepts": dict(zip(labels, model.intercept_.round(2).tolist(), strict=True)),
         "words": {term: (round(idf, 1), by_label(weights)) for term, idf, weights in words},
     }
+
+
+def adapt_topics(topics: Topics, examples: list[Example]) -> Topics:
+    """Moves the weights of a site's words towards its label until that leads, as a passive-aggressive learner does."""
+    words = {term: (idf, dict(weights)) for term, (idf, weights) in topics["words"].items()}
+    adapted: Topics = {"intercepts": topics["intercepts"], "words": words}
+    labelled = [example for example in examples if example.labels.get("industry") in topics["intercepts"]]
+    for example in labelled * _PASSES:
+        label, counts = example.labels["industry"], term_counts(places_of(example.documents))
+        scores = topic_scores(adapted, counts)
+        rival = max(scores.keys() - {label}, key=lambda other: (scores[other], other))
+        if (loss := _MARGIN - scores[label] + scores[rival]) > 0:
+            values = {term: words[term][0] * (1 + math.log(count)) for term, count in counts.items() if term in words}
+            step = min(loss / 2, _LONGEST_STEP) / (math.hypot(*values.values()) or 1)
+            for term, value in values.items():
+                for name, sign in ((label, 1), (rival, -1)):
+                    words[term][1][name] = round(words[term][1].get(name, 0.0) + sign * step * value, 3)
+    return adapted

@@ -1,62 +1,91 @@
-"""From labelled sites to the files that learning.models loads."""
+"""From labelled sites to the files that extraction.models.loading reads."""
 
 from collections.abc import Iterable, Mapping
-from copy import copy
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from ..errors import FirmyError
-from ..extraction.candidates.candidate import Candidate
+from ..extraction.aggregation.choices import choose
 from ..extraction.models.blocks import BlockClassifier
 from ..extraction.models.categories import evidence_of
+from ..extraction.models.deciding import Forests
 from ..extraction.models.proposals import propose
 from ..extraction.models.tagger import Tagger
-from ..extraction.scoring.scores import Weights, score_options
+from ..extraction.scoring.cues import STEM
+from ..extraction.scoring.options import Option
+from ..extraction.scoring.weights import Weights, rule_weights
 from ..items import Site
 from .category_model import fit_category
+from .confidence_model import fit_confidence, outcomes_of
+from .deciding_model import cases_of, fit_forests
 from .examples import Example, prepare
 from .invented_sites import invented_sites
-from .role_model import fit_roles, samples_of
+from .role_model import RoleFitter, samples_of
 from .text_models import common_words, fit_blocks, fit_tagger
 from .topic_model import fit_topics
+from .written_sites import written_sites
 
-_PARTS = 4
+_FOLDS = 4
 
 
 def real_examples(sites: Iterable[Site], truth: Iterable[Mapping[str, Any]]) -> list[Example]:
     labels = {row["id"]: row for row in truth}
-    examples = [prepare(site, labels[site.id], True) for site in sites if site.id in labels and site.pages]
+    examples = [prepare(site, labels[site.id], "real") for site in sites if site.id in labels and site.pages]
     if not examples:
         raise FirmyError("No site has both pages and labels. The two files must use the same `id`.")
     return sorted(examples, key=lambda example: example.id)
 
 
-def train_models(real: list[Example], folder: Path, seed: int = 0, invented: int = 600) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    examples = real + [prepare(site, labels, False) for site, labels in invented_sites(invented, seed)]
+def written_examples() -> list[Example]:
+    return [prepare(site, labels, "written") for site, labels in written_sites()]
+
+
+def invented_examples(count: int, seed: int) -> list[Example]:
+    return [prepare(site, labels, "invented") for site, labels in invented_sites(count, seed)]
+
+
+def train_models(examples: list[Example], folder: Path, seed: int = 0) -> None:
+    """Fits every model anew. Each learns from what the earlier ones make of sites that they were not fitted on."""
     common = common_words(examples)
-
-    # The role model must see the tagger's mistakes, so each half of the sites is tagged by models of the other half.
-    proposed: dict[Example, list[Candidate]] = {}
+    blocks = fit_blocks(examples, common)
     for own, others in ((examples[::2], examples[1::2]), (examples[1::2], examples[::2])):
-        blocks, tagger = BlockClassifier(fit_blocks(others, common)), Tagger(fit_tagger(others, common, seed), common)
+        tagger = Tagger(fit_tagger(others, common, seed), common)
         for example in own:
-            proposed[example] = propose(example.documents, list(map(copy, example.candidates)), blocks, tagger)
-    roles = fit_roles(sample for example in examples for sample in samples_of(example, proposed[example]))
+            example.proposed = propose(example.documents, example.candidates, BlockClassifier(blocks), tagger)
 
-    # Likewise, a site's words are scored by a model that has not seen them.
-    evidence = {}
-    for part in range(_PARTS):
-        topics = fit_topics([example for index, example in enumerate(real) if index % _PARTS != part], common)
-        for example in real[part::_PARTS]:
-            options = score_options(example.id, example.documents, proposed[example], Weights(roles))
-            evidence[example] = evidence_of(example.id, example.documents, options, topics)
-    categories = {
+    fold_of = {example: index % _FOLDS for index, example in enumerate(examples)}
+    samples = [sample for example in examples for sample in samples_of(example, example.scored(rule_weights()))]
+    roles = RoleFitter(samples, rule_weights(), frozenset(word[:STEM] for word in common))
+    weights = [Weights(roles.fit({one for one in examples if fold_of[one] != fold})) for fold in range(_FOLDS)]
+    cases = [case for example in examples for case in cases_of(example, example.scored(weights[fold_of[example]]))]
+    decided: dict[Example, list[Option]] = {}
+    for fold in range(_FOLDS):
+        forests = Forests(fit_forests([case for case in cases if fold_of[case.example] != fold], seed))
+        tested = [one for one in examples if fold_of[one] == fold and one.source != "invented"]
+        decided |= {example: choose(example.scored(weights[fold], forests.decide)) for example in tested}
+    confidence = fit_confidence(one for example, options in decided.items() for one in outcomes_of(example, options))
+
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.joinpath("tagger.crfsuite").write_bytes(fit_tagger(examples, common, seed))
+    write_model(folder, "blocks", {"weights": blocks, "words": sorted(common)})
+    write_model(folder, "roles", roles.fit(set(examples)))
+    write_model(folder, "deciding", {"trees": fit_forests(cases, seed), "confidence": confidence})
+    write_model(folder, "topics", fit_topics(list(decided), common))
+    write_model(folder, "categories", _fit_categories(decided, common))
+
+
+def _fit_categories(decided: dict[Example, list[Option]], common: frozenset[str]) -> dict[str, dict[str, float]]:
+    examples, evidence = list(decided), {}
+    for fold in range(_FOLDS):
+        topics = fit_topics([example for index, example in enumerate(examples) if index % _FOLDS != fold], common)
+        for example in examples[fold::_FOLDS]:
+            evidence[example] = evidence_of(example.id, example.documents, decided[example], topics)
+    return {
         field: fit_category(
             [
-                (found[field], label)
+                (found[field], label, example.weight)
                 for example, found in evidence.items()
                 if (label := example.labels.get(field)) in found[field]
             ]
@@ -64,16 +93,8 @@ def train_models(real: list[Example], folder: Path, seed: int = 0, invented: int
         for field in ("industry", "org_type")
     }
 
-    written = {
-        "blocks": {"weights": fit_blocks(examples, common), "words": sorted(common)},
-        "roles": roles,
-        "topics": fit_topics(real, common),
-        "categories": categories,
-    }
-    folder.joinpath("tagger.crfsuite").write_bytes(fit_tagger(examples, common, seed))
-    for name, content in written.items():
-        form = orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-        is_readable = name in ("roles", "categories")  # small enough for a person to read and compare
-        folder.joinpath(f"{name}.json").write_bytes(
-            orjson.dumps(content, option=form | orjson.OPT_INDENT_2 * is_readable)
-        )
+
+def write_model(folder: Path, name: str, content: Any) -> None:
+    form = orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+    is_readable = name in ("roles", "categories")  # small enough for a person to read and compare
+    folder.joinpath(f"{name}.json").write_bytes(orjson.dumps(content, option=form | orjson.OPT_INDENT_2 * is_readable))

@@ -1,23 +1,90 @@
-"""Gives each of the operator's premises the contacts and hours that stand with its address."""
+"""Gives each of the operator's premises the name, contacts and hours of its cards."""
+
+from collections.abc import Iterator
 
 from ...record import Branch
+from ...text import squeeze
+from ..garbling import is_garbled
+from ..scoring.cards import CONTACTS, Card, Spot
+from ..scoring.cues import read_words
 from ..scoring.options import Option
+from .contact_shapes import without_contacts
 
-_LINES_BELOW = 10
+_MOST_CARDS = 4  # that one entry is spread over
+_LONGEST_NAME = 70
+_NOT_OPENING_HOURS = {"label:other_hours", "label:exception"}
+_AS_PREMISES = {"label:premises", "place:premises", "place:visit"}
+_AS_SEAT = {"label:seat", "place:seat"}
+_NO_NAME = {"contact", "visit", "address", "we"}
 
 
-def branches_of(chosen: dict[str, list[Option]], options: list[Option]) -> list[Branch]:
-    places = [*chosen.get("company_address", ()), *chosen.get("addresses", ())]
+def branches_of(places: list[Option]) -> list[Branch]:
+    """Takes the record's addresses, the seat first. A seat that is only where the invoices go is no premises."""
     if len(places) < 2:
         return []
-    branches = {place: Branch(address=str(place.value)) for place in places}
-    at = {(found.document, found.line): branches[place] for place in places for found in place.mentions}
-    for option in options:
-        for found in option.mentions if option.chosen else ():
-            lines = range(found.line, max(-1, found.line - _LINES_BELOW), -1)
-            if branch := next(filter(None, (at.get((found.document, line)) for line in lines)), None):
-                if option.field == "opening_hours":
-                    branch.opening_hours = option.value
-                elif option.field in ("phones", "emails") and option.value not in getattr(branch, option.field):
-                    getattr(branch, option.field).append(option.value)
-    return list(branches.values())
+    seat, *others = places
+    branches = [_branch(place) for place in places]
+    settings = set().union(*seat.settings.values())
+    is_listed = any(card.held.get("addresses") in others for spot in seat.spots[:8] for card in spot.card.siblings[:30])
+    is_visited = branches[0].opening_hours or not settings.isdisjoint(_AS_PREMISES) or settings.isdisjoint(_AS_SEAT)
+    return branches if is_visited or (is_listed and branches[0].phones and branches[1].phones) else branches[1:]
+
+
+def _branch(place: Option) -> Branch:
+    """The fullest entry speaks for a place. A footer pairs one address with the whole organisation's contacts."""
+    entries = [_entry(spot, str(place.value)) for spot in sorted(place.spots[:8], key=_is_framed)]
+    entries.sort(key=lambda entry: -2 * bool(entry.opening_hours) - bool(entry.phones) - bool(entry.emails))
+    branch = entries[0] if entries else Branch(address=str(place.value))
+    for other in entries[1:]:
+        branch.name = branch.name or other.name
+        branch.phones, branch.emails = branch.phones or other.phones, branch.emails or other.emails
+    return branch
+
+
+def _is_framed(spot: Spot) -> bool:
+    return spot.mention.document.lines[spot.mention.line].zone != "main"
+
+
+def _entry(address: Spot, printed: str) -> Branch:
+    branch = Branch(_name(address), printed)
+    for spot in (spot for card in _cards(address.card) for spot in card.spots):
+        option = spot.option
+        if option.kind in CONTACTS and option.chosen and option.value not in getattr(branch, option.field):
+            getattr(branch, option.field).append(option.value)
+        elif option.kind == "opening_hours" and not branch.opening_hours and _is_opening(spot):
+            branch.opening_hours = option.value
+    return branch
+
+
+def _cards(card: Card) -> Iterator[Card]:
+    """A card, and those after it that go on with the same place."""
+    yield card
+    for _ in range(_MOST_CARDS):
+        following = card.following
+        if not following or "addresses" in following.held or "company" in following.held:
+            return
+        if card.siblings and following.spots[0].bond < max(card.bond, card.siblings[-1].bond) - 0.5:
+            return
+        yield (card := following)
+
+
+def _is_opening(hours: Spot) -> bool:
+    features = hours.option.settings.get(hours.mention) or hours.option.reasons.get("opening_hours", set())
+    return bool(hours.option.chosen) or features.isdisjoint(_NOT_OPENING_HOURS)
+
+
+def _name(address: Spot) -> str | None:
+    """The label before an address, or else the title of its card."""
+    first, document = address.card.spots[0], address.mention.document
+    texts = [document.text[address.left : address.mention.start]]
+    if first.option.kind == "company" and not first.option.chosen:
+        texts.append(document.lines[first.mention.line].text)
+    texts += [line.text for line in document.lines[first.top : first.mention.line]][:: 1 if first.is_titled else -1]
+    for text in texts:
+        name = squeeze(text).strip(" :,-–|")
+        words = read_words(name[:_LONGEST_NAME])
+        is_title = name[:1].isupper() and len(name) <= _LONGEST_NAME and not name.endswith((".", "!", "?"))
+        is_plain = not words.is_label and _NO_NAME.isdisjoint(words.cues) and without_contacts(name, set()) == name
+        if is_title and is_plain and not is_garbled(name, document.text):
+            return name
+    return None

@@ -1,85 +1,91 @@
 """Picks, for each field, which of the scored options the record holds."""
 
-from collections import Counter
+from collections.abc import Callable
+from dataclasses import fields
 
-from ...text import words
-from ..candidates.addresses.postal import Address
-from ..candidates.candidate import Candidate
-from ..scoring.options import Option
-from ..scoring.scores import ACCEPTED
+from ...record import Company
+from ..scoring.options import ACCEPTED, Option
+from ..scoring.parties import person_of, rank_of
+from .spellings import cite_best_address, cite_best_name
 
+LISTS = {field.name for field in fields(Company) if field.default_factory is list}
+_MOST_VALUES = 50  # of a list; a page with more is a directory, or an attack
+_STAND_IN = 0.7  # the most confidence in a person's contact as the organisation's
 _NEARLY = 0.3  # too little by itself, but enough where something else speaks for a value
 
 
-def accepted(options: list[Option]) -> list[Option]:
+def choose(options: list[Option]) -> list[Option]:
+    """Marks the options that the record holds, and returns all with those first, in the record's order."""
+    by_field: dict[str, list[Option]] = {}
+    for option in options:
+        if option.confidence:
+            by_field.setdefault(option.field, []).append(option)
+    taken: list[Option] = []
+    for field, rivals in by_field.items():
+        chosen = _CHOICES.get(field, _accepted)(rivals)[: _MOST_VALUES if field in LISTS else 1]
+        for option in chosen:
+            option.chosen = field
+        if chosen and field == "addresses":
+            chosen[0].chosen = "company_address"
+        elif chosen and field in ("company_name", "trade_name"):
+            cite_best_name(chosen[0])
+        taken += chosen
+    return taken + [option for option in options if not option.chosen]
+
+
+def _accepted(options: list[Option]) -> list[Option]:
     """Best first; the sort is stable, so among equals the first listed wins."""
-    return sorted(
-        (option for option in options if option.confidence >= ACCEPTED), key=lambda option: -option.confidence
-    )
+    likely = [option for option in options if option.confidence >= ACCEPTED]
+    return sorted(likely, key=lambda option: -option.confidence)
 
 
-def contacts(options: list[Option]) -> list[Option]:
-    """The general contacts. Where a site gives only people's, the first listed person's stands for them."""
-    if general := accepted(options):
+def _contacts(options: list[Option]) -> list[Option]:
+    """The general contacts. Where a site gives only people's, the owner's, the manager's or the only one stands in."""
+    if general := _accepted(options):
         return general
-    ours = [option for option in options if option.answers.get("ours", 0) >= ACCEPTED]
-    stand_in = [option for option in ours if {"person:above", "person:beside"}.isdisjoint(option.reasons)][:1] or ours[
-        :1
-    ]
-    for option in stand_in:
-        option.confidence = option.answers["ours"]
-    return stand_in
+    ours = [option for option in options if option.answer("ours") >= ACCEPTED]
+    ranked = [(option, _rank(option)) for option in ours]
+    stand_in = [option for option, rank in ranked if rank == "nobody"]
+    stand_in += [option for option, rank in ranked if rank == "boss"]
+    stand_in += [option for option, rank in ranked if rank == "none" and "staff:1" in option.features]
+    for option in stand_in[:1]:
+        option.confidence = min(option.answer("ours"), _STAND_IN)
+    return stand_in[:1]
 
 
-def main_hours(options: list[Option]) -> list[Option]:
+def _rank(contact: Option) -> str:
+    person = next(filter(None, map(person_of, contact.spots)), None)
+    return rank_of(person) if person else "nobody"
+
+
+def _main_hours(options: list[Option]) -> list[Option]:
     """The likeliest schedule, or a fuller statement of it: one that adds days or a lunch break."""
-    likely = accepted(options)
-    outlines = {option: {day: (spans[:5], spans[-5:]) for day, spans in option.value.items()} for option in options}
-    fuller = [
-        option
-        for option in options
-        if likely and outlines[option].items() >= outlines[likely[0]].items() and option.confidence >= _NEARLY
-    ]
-    return sorted(fuller, key=lambda option: (-len(str(option.value)), -option.confidence))
+    if not (likely := _accepted(options)):
+        return []
+    outline = _outline(likely[0])
+    fuller = [option for option in options if option.confidence >= _NEARLY and _outline(option) >= outline]
+    best = max(fuller, key=lambda option: (len(str(option.value)), option.confidence))
+    best.confidence = max(best.confidence, ACCEPTED)
+    return [best]
 
 
-def seat_first(options: list[Option]) -> list[Option]:
+def _outline(hours: Option) -> set[tuple[str, str, str]]:
+    return {(day, spans[:5], spans[-5:]) for day, spans in hours.value.items()}
+
+
+def _seat_first(options: list[Option]) -> list[Option]:
     own = [option for option in options if option.confidence >= ACCEPTED]
     for option in own:
-        option.mentions.insert(0, _best_address(option.mentions))
-        option.value = option.mentions[0].value
+        cite_best_address(option)
     # A town and postcode alone are no address of their own beside a whole one.
     own = [option for option in own if option.value.street] or own[:1]
-    seat = max(own, key=lambda option: option.answers["seat"] * option.confidence, default=None)
+    seat = max(own, key=lambda option: option.answer("seat") * option.confidence, default=None)
     return sorted(own, key=lambda option: option is not seat)
 
 
-def _best_address(mentions: list[Candidate]) -> Candidate:
-    """The most complete spelling, and of those the most common."""
-    votes = Counter(str(mention.value) for mention in mentions)
-
-    def rank(mention: Candidate) -> tuple[int, ...]:
-        address: Address = mention.value
-        parts = bool(address.postcode) + bool(address.city) + ("no_number" not in mention.traits)
-        return parts, mention.method == "regex", "/" in (address.street or ""), not address.quarter, votes[str(address)]
-
-    return max(mentions, key=rank)
-
-
-def best_spelling(option: Option) -> None:
-    """A name that stands by itself is in its basic form and shows where it begins; one in a sentence may do neither."""
-    likeliest = words(option.mentions[0].value)
-
-    def rank(mention: Candidate) -> tuple[bool, ...]:
-        is_clear = {"start_guess", "tagged"}.isdisjoint(mention.traits) and not mention.value.endswith(("ové", "ovou"))
-        own = words(mention.value)
-        is_basic_form = "start_edge" in mention.traits and own != likeliest and len(own) == len(likeliest)
-        return (
-            is_clear,
-            is_basic_form and "start_edge" not in option.mentions[0].traits,
-            own == likeliest,
-            not mention.value.isupper(),
-        )
-
-    option.mentions.insert(0, max(option.mentions, key=rank))
-    option.value = option.mentions[0].value
+_CHOICES: dict[str, Callable[[list[Option]], list[Option]]] = {
+    "addresses": _seat_first,
+    "phones": _contacts,
+    "emails": _contacts,
+    "opening_hours": _main_hours,
+}

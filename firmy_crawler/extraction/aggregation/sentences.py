@@ -1,74 +1,47 @@
 """The words around a value, for a person who checks it. They hold no contact that the record leaves out."""
 
-import re
-from collections.abc import Iterable
-
 from ...text import squeeze
-from ..candidates.candidate import Candidate
-from ..reading.document import Document
+from ..garbling import is_garbled
+from ..scoring.cards import CONTACTS, Spot
 from ..scoring.options import Option
+from ..scoring.parties import after, before
+from .contact_shapes import without_contacts
 
 _BEFORE, _AFTER = 70, 50  # characters
-_ENOUGH = 12  # characters beside the value; with fewer, the line above is shown too
+_ENOUGH = 12  # characters beside the value; with fewer, a line above that holds no value is shown too
+_SHORTEST_CONTACT = 3  # the last digits that stand for a second phone
 _MARGIN = 60  # so that a contact that the edge of the quote would cut is still seen whole
-# Wider than what the extractors accept: a foreign number or an odd spelling is someone's contact too.
-_LIKE_CONTACT = re.compile(
-    r"\+?\(?[0-9](?:[ ()./-]{0,3}[0-9]){8,}"
-    r"|(?<![\w.+-])[\w.+-]++ ?(?:@|[(\[{<_] ?(?:at|a|@|zav\w*\.?) ?[)\]}>_]|zavin[aá][cč]) ?[\w.-]+",
-    re.I,
-)
-_MAY_HOLD_CONTACT = re.compile(r"[@(\[{<_]|zavin|[0-9]{3}").search
-
-Span = tuple[int, int]
 
 
-class Quoter:
-    def __init__(self, options: Iterable[Option]) -> None:
-        """Takes a site's options once the record's values are chosen among them."""
-        self.spans: dict[tuple[Document, bool], list[Span]] = {}
-        for option in options:
-            if option.chosen or option.field in ("phones", "emails"):
-                for found in option.mentions:
-                    self.spans.setdefault((found.document, option.chosen), []).append((found.start, found.end))
-
-    def sentence(self, mention: Candidate) -> str:
-        if mention.line < 0:
-            return ""
-        document, text = mention.document, mention.document.text
-        start, end = _window(mention)
-        parts, position = [], start
-        for left, right in sorted(self._private(document, start, end)):
-            parts += text[position : max(position, left)], " … " * (right > position)
-            position = max(position, right)
-        return squeeze("".join([*parts, text[position:end]]).replace("\n", " · ").replace("\t", " · "))[:300]
-
-    def _private(self, document: Document, start: int, end: int) -> list[Span]:
-        spans = list(self.spans.get((document, False), ()))
-        if _MAY_HOLD_CONTACT(document.text, start, end):
-            public = self.spans.get((document, True), ())
-            for match in _LIKE_CONTACT.finditer(document.text, max(0, start - _MARGIN), end + _MARGIN):
-                if not any(left <= match.start() + 1 and match.end() <= right for left, right in public):
-                    spans += _less(match.span(), public)
-        return [(left, right) for left, right in spans if left < end and right > max(start, left)]
+def sentence(option: Option, public: set[str]) -> str:
+    """`public` has the record's own contacts and numbers. A value that no page shows is quoted as its source has it."""
+    best = option.mentions[0]
+    shown = (spot for spot in option.spots if spot.mention.value == best.value)
+    spot = next((spot for spot in option.spots if spot.mention is best), None) or next(shown, None)
+    text = _around(spot, public) if spot else without_contacts(best.text[:200], public)
+    return "" if is_garbled(text, best.document.text) else text
 
 
-def _less(span: Span, others: Iterable[Span]) -> list[Span]:
-    """What is left of a run of digits without the record's own values, such as the first of two phones."""
-    (position, end), pieces = span, []
-    for left, right in sorted(other for other in others if other[0] < end and other[1] > position):
-        pieces.append((position, left))
-        position = max(position, right)
-    return [(left, right) for left, right in [*pieces, (position, end)] if right - left > 3]
+def _around(spot: Spot, public: set[str]) -> str:
+    mention, document = spot.mention, spot.mention.document
+    start, end = document.starts[mention.line], document.starts[spot.last + 1] - 1
+    if end - start - (mention.end - mention.start) < _ENOUGH and spot.top < mention.line:
+        start = document.starts[mention.line - 1]
+    head = _masked(spot, max(start, mention.start - _BEFORE - _MARGIN), mention.start, public)
+    tail = _masked(spot, mention.end, min(end, mention.end + _AFTER + _MARGIN), public)
+    if len(head) > _BEFORE:
+        head = head[-_BEFORE:].partition(" ")[2]
+    if len(tail) > _AFTER:
+        tail = tail[:_AFTER].rpartition(" ")[0]
+    quote = head + document.text[mention.start : mention.end][:200] + tail
+    return squeeze(quote.replace("\n", " · ").replace("\t", " · "))
 
 
-def _window(mention: Candidate) -> Span:
-    document, text = mention.document, mention.document.text
-    last = min(document.line_at(mention.end), len(document.lines) - 1)
-    first, end = document.starts[mention.line], document.starts[last + 1] - 1
-    if end - first - (mention.end - mention.start) < _ENOUGH and mention.line:
-        first = document.starts[mention.line - 1]
-    if mention.start - first > _BEFORE:
-        first = text.find(" ", mention.start - _BEFORE, mention.start) + 1 or mention.start
-    if end - mention.end > _AFTER:
-        end = max(mention.end, text.rfind(" ", mention.end, mention.end + _AFTER))
-    return first, end
+def _masked(spot: Spot, start: int, end: int, public: set[str]) -> str:
+    text = spot.mention.document.text[start:end]
+    if len(text) < _SHORTEST_CONTACT:
+        return text
+    others = before(spot) if end == spot.mention.start else after(spot)
+    left_out = [other.mention for other in others if other.option.kind in CONTACTS and not other.option.chosen]
+    spans = [(max(0, one.start - start), one.end - start) for one in left_out if start < one.end > one.start < end]
+    return without_contacts(text, public, spans)

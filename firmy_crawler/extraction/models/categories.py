@@ -10,8 +10,7 @@ from ..candidates.identifiers import is_birth_number
 from ..candidates.names.legal import legal_form
 from ..lexicon import lexicon
 from ..reading.document import Document
-from ..scoring.options import Option
-from ..scoring.scores import ACCEPTED
+from ..scoring.options import ACCEPTED, Option
 from .topics import Topics, places_of, term_counts, topic_scores
 
 LabelFeatures = dict[str, dict[str, float]]  # by label, then by feature
@@ -75,4 +74,11 @@ def categorise(
         }
         label = max(odds, key=odds.__getitem__)
         if (confidence := odds[label] / sum(odds.values())) >= _LEAST_CONFIDENCE:
-            yield Option(field, [Candidate(field, label, home.title, home, -1, -1, "ml", (), -1)], label, confidence)
+            yield Option(
+                field,
+                [Candidate(field, label, home.title, home, -1, -1, "ml", (), -1)],
+                label,
+                field,
+                confidence=confidence,
+                chosen=field,
+            )

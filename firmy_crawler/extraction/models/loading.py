@@ -8,8 +8,9 @@ from pathlib import Path
 import orjson
 
 from ...errors import FirmyError
-from ..scoring.scores import Weights
+from ..scoring.weights import Weights
 from .blocks import BlockClassifier
+from .deciding import Forests
 from .tagger import Tagger
 from .topics import Topics
 
@@ -19,6 +20,8 @@ class Models:
     blocks: BlockClassifier
     tagger: Tagger
     roles: Weights
+    forests: Forests
+    confidence: dict[str, float]
     topics: Topics
     categories: dict[str, dict[str, float]]  # weights, by field
 
@@ -32,7 +35,11 @@ def load_models(folder: Path | None = None) -> Models:
             orjson.loads(source.joinpath(f"{name}.json").read_bytes())
             for name in ("blocks", "roles", "topics", "categories")
         )
+        # A folder that an older release wrote has no deciding model, and works with its weights alone.
+        path = source.joinpath("deciding.json")
+        deciding = orjson.loads(path.read_bytes()) if path.is_file() else {"trees": {}, "confidence": {}}
         tagger = Tagger(source.joinpath("tagger.crfsuite").read_bytes(), frozenset(blocks["words"]))
-        return Models(BlockClassifier(blocks["weights"]), tagger, Weights(roles), topics, categories)
+        classifier, forests = BlockClassifier(blocks["weights"]), Forests(deciding["trees"])
+        return Models(classifier, tagger, Weights(roles), forests, deciding["confidence"], topics, categories)
     except (OSError, ValueError, KeyError) as error:
         raise FirmyError(f"{source} does not hold the models that `firmy train` writes: {error}") from error

@@ -1,132 +1,192 @@
 """Describes each option and each of its mentions by features, which are plain strings."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from operator import itemgetter
 
+from ...text import compact, words
 from ..candidates.candidate import Candidate
 from ..candidates.identifiers import is_birth_number
+from ..candidates.names.legal import core_name
+from ..candidates.names.people import surname
+from ..candidates.social import handle
 from ..lexicon import lexicon
 from ..reading.document import Document
-from .likeness import Likeness
+from .cards import CONTACTS, NAMES, Spot
+from .cues import STEM
+from .likeness import Likeness, is_in_copyright
 from .options import Option, bucket
-from .relations import Relations
-from .surroundings import CONTACTS
+from .parties import Parties
+from .surroundings import word_features
 
 _MOST_MENTIONS = {"addresses": 6, "company_name": 4, "phones": 3, "emails": 3}  # more cost time and change nothing
 _MOST_OTHER_MENTIONS = 2
 _FIRST_PEOPLE = 6
 _WEIGHED = {name for listed in lexicon("role_weights").values() for name in listed}
 # The rules name the features that matter in any mention, not only the best, and those that matter in combination.
-_ANYWHERE = {name.removeprefix("any:") for name in _WEIGHED if name.startswith("any:")}
+_ANYWHERE = {name.removeprefix("any:"): name for name in _WEIGHED if name.startswith("any:")}
 _PAIRED = {name.partition("&")[0] for name in _WEIGHED if "&" in name}
 _PAIRS = {one: [(name, name.partition("&")[2]) for name in _WEIGHED if name.startswith(f"{one}&")] for one in _PAIRED}
+_AS_ONE_PERSON = re.compile(r" (?:jsem|o mne|nabizim|provadim|venuji|mych|moje|meho)\b")
+# IČOs were given out in blocks, so the first two digits hint at who holds one.
+_ICO_HOLDERS = {start: holder for holder, listed in lexicon("ico_blocks").items() for start in listed.split()}
 
 
 class Describer:
     """Holds what is known of one site. Options that are already scored inform the features of the next ones."""
 
     def __init__(self, site_id: str, documents: list[Document], options: list[Option]) -> None:
-        likeness = Likeness(site_id, [document.title for document in documents], options)
-        self.likeness = {option: list(likeness.features(option)) for option in options}
-        self.relations = Relations(likeness.host, self.likeness)
-        self.page_count = len(documents)
-        self.firsts = {option.field: option for option in reversed(options)}
-        self.rivals = Counter("people" if option.is_person else option.field for option in options if option.is_shown)
+        self.options, self.documents = options, documents
+        self.likeness = Likeness(site_id, [document.title for document in documents], options)
+        self.parties = Parties(self.likeness, options)
+        self.firsts = {option.kind: option for option in reversed(options)}
+        self.rivals = Counter([option.kind for option in options if option.is_shown])
+        self.networks = Counter([option.field for option in options if option.kind == "profile" and option.is_shown])
+        self.prominent = {option: _is_prominent(option) for option in options if option.spots and not option.is_person}
+        self.prominent_kinds = {option.kind for option, is_so in self.prominent.items() if is_so}
         self.shown: set[str] = set()  # the fields for which a visible value is accepted
 
-    def describe(self, option: Option) -> tuple[list[str], dict[Candidate, set[str]]]:
-        """The features of the value as a whole, and of each distinct mention."""
-        features = ["bias", *self.likeness[option], *self._of_value(option)]
-        mentions = {mention: set(mention.traits) for mention in _distinct(option.mentions)}
-        for mention, own in mentions.items():
-            if mention.line >= 0:
-                own.update(self.relations.features(mention))
-            if not own.isdisjoint(_PAIRED):
-                pairs = (pair for one in own & _PAIRED for pair in _PAIRS[one])
-                own.update([name for name, other in pairs if other in own or other in features])
-        anywhere = set().union(*mentions.values())
-        features += [f"any:{feature}" for feature in anywhere & _ANYWHERE]
-        features.append(f"mentions:{bucket(len(mentions))}")
-        if "person:above" in anywhere or "person:beside" in anywhere:
-            features.append(f"staff:{bucket(self._staff)}")
-        return features, mentions
+    def describe(self, option: Option) -> None:
+        features = option.features = {"bias", *self.likeness.of(option), *self._of_value(option)}
+        settings = option.settings
+        for spot in _distinct(option):
+            settings[spot.mention] = {*spot.mention.traits, *word_features(spot), *self.parties.features(spot)}
+        for mention in option.mentions[len(option.spots) :][:3]:
+            settings[mention] = set(mention.traits)
+        for own in settings.values():
+            for one in own & _PAIRED:
+                own.update([name for name, other in _PAIRS[one] if other in own or other in features])
+            features.update([_ANYWHERE[feature] for feature in own & _ANYWHERE.keys()])
+        features.add(f"mentions:{bucket(len(settings))}")
+        if "any:person:above" in features or "any:person:beside" in features:
+            features.add(f"staff:{bucket(self._staff)}")
 
     def possible_traders(self) -> list[Option]:
-        """The people who might run the site: the first few, and any that resemble it or stand near an IČO."""
-        icos = (mention for option in self.likeness if option.field == "company_in" for mention in option.mentions)
-        near = {(ico.document, ico.line + step) for ico in icos for step in range(-5, 6)}
-        people = [option for option in self.likeness if option.is_person]
+        """The people who might run the site: the first few, and any that resemble it or stand by an IČO or its like."""
+        people = self.likeness.people
         return people[:_FIRST_PEOPLE] + [
-            option
-            for option in people[_FIRST_PEOPLE:]
-            if self.likeness[option] != ["person_domain:unlike"]
-            or any(found.line < 0 or (found.document, found.line) in near for found in option.mentions)
+            person
+            for person in people[_FIRST_PEOPLE:]
+            if len(person.spots) < len(person.mentions)
+            or any("company_in" in spot.card.held or "operator" in spot.lead.cues for spot in person.spots)
+            or self.likeness.of(person) != ["person_domain:unlike"]
         ]
 
     def _of_value(self, option: Option) -> Iterator[str]:
-        printed = [mention for mention in option.mentions if mention.method != "metadata"]
-        repeats = [mention.document.lines[mention.line].repeats for mention in printed if mention.line >= 0]
-        pages = max(len({mention.document for mention in printed}), max(repeats, default=-1) + 1)
+        kind = option.kind
+        printed = {mention.document for mention in option.mentions if mention.method != "metadata"}
+        repeats = [spot.mention.document.lines[spot.mention.line].repeats for spot in option.spots]
+        pages = max(len(printed), max(repeats, default=-1) + 1)
         yield f"pages:{bucket(pages)}"
-        if pages > 1 and pages >= 0.75 * self.page_count:
+        if pages > 1 and pages >= 0.75 * len(self.documents):
             yield "on_most_pages"
         if not pages and option.field in self.shown:
             yield "contradicted"  # only in metadata, while the pages show something else
-        if self.firsts[option.field] is option:
+        if self.firsts[kind] is option:
             yield "first"
-        if option.field in ("company_name", "addresses", "trade_name") and all(map(_is_damaged, option.mentions)):
-            yield "damaged"
-        if option.is_person:
-            yield f"people:{bucket(self.rivals['people'])}"
-            yield from self._signs_of_operator
-            if "company_in" in self.relations.owner and "company_name" not in self.shown:
-                yield "unclaimed_ico"  # companies are scored first, and none was accepted
-        else:
-            yield f"rivals:{bucket(self.rivals[option.field])}"
-        if option.field == "vat_id" and (ico := self.relations.owner.get("company_in")):
+        if kind == "person":
+            yield from self._of_person(option)
+            return
+        yield f"rivals:{bucket(self.networks[option.field] if kind == 'profile' else self.rivals[kind])}"
+        if self.prominent.get(option):
+            yield "prominent"
+        elif kind in self.prominent_kinds:
+            yield "aside"  # while the contact page, the header or the footer gives another
+        owner = self.parties.owner
+        if kind == "vat_id" and (ico := owner.get("company_in")):
             if option.value[2:] == ico.value:
                 yield "is_own_ico"
             elif len(option.value) == len("CZ") + len(ico.value):
                 yield "other_number"
+        elif kind == "company":
+            yield from self._of_ico
+            yield f"name_words:{bucket(len(option.value.split()))}"
+        elif kind == "emails":
+            yield from (f"b:{word[:STEM]}" for word in words(option.value.partition("@")[0])[:3])
+        elif kind == "phones" and self._exchanges[option.value[:9]] > 1:
+            yield "same_exchange"
+        elif kind == "addresses" and (town := compact(option.value.city or "")[:5]):
+            yield "town_of_site" if town in self.likeness.titles or town in self.likeness.stem else "other_town"
+        elif kind == "profile":
+            yield from self._of_profile(compact(handle(option.value)))
+        if kind in (*CONTACTS, "profile") and (name := owner.get("company_name")):
+            yield f"run_by:{name.kind}"
+
+    def _of_profile(self, name: str) -> Iterator[str]:
+        owner = self.parties.owner.get("company_name")
+        if owner and (surname(owner.value) if owner.is_person else compact(core_name(owner.value)))[:7] in name:
+            yield "named_after_operator"
+        elif any(len(other) > 3 and other in name for other in self.likeness.surnames):
+            yield "named_after_person"
+
+    def _of_person(self, person: Option) -> Iterator[str]:
+        yield f"people:{bucket(self.rivals['person'])}"
+        yield f"person_mentions:{bucket(len(person.mentions))}"
+        yield from self._signs_of_operator
+        yield from self._of_ico
+        if is_in_copyright(person):
+            yield "person_in_copyright"
+        if "company_in" in self.parties.owner and "company_name" not in self.shown:
+            yield "unclaimed_ico"  # companies are scored first, and none was accepted
+
+    @property
+    def _of_ico(self) -> list[str]:
+        ico = self.parties.owner.get("company_in")
+        return [f"ico_block:{ico_holder(ico.value)}", "site_has_ico"] if ico else []
+
+    @cached_property
+    def _exchanges(self) -> Counter[str]:
+        return Counter([option.value[:9] for option in self.options if option.kind == "phones"])
 
     @cached_property
     def _staff(self) -> int:
         """How many people the site lists with a contact."""
-        contacts = (option.mentions[0] for option in self.likeness if option.field in CONTACTS)
-        people = filter(None, map(self.relations.person_of, contacts))
-        return len({self.relations.option_of[person] for person in people})
+        cards = [card.held for card in self.parties.cards if "person" in card.held]
+        return len({held["person"] for held in cards if not held.keys().isdisjoint(CONTACTS)})
 
     @cached_property
     def _signs_of_operator(self) -> set[str]:
         """What the site as a whole says about whether a person runs it."""
-        signs = set()
-        for option, own in self.likeness.items():
-            if "form" in option.mentions[0].traits and "domain:unlike" not in own:
-                signs.add("person_site_has:company")
-            elif option.field == "vat_id" and is_birth_number(option.value):
+        signs = {"speaks_as_one"} if _AS_ONE_PERSON.search(self.documents[0].folded, 0, 4000) else set()
+        for option in self.options:
+            if option.kind == "company" and "form" in option.mentions[0].traits:
+                if "domain:unlike" not in self.likeness.of(option):
+                    signs.add("person_site_has:company")
+            elif option.kind == "vat_id" and is_birth_number(option.value):
                 signs.add("person_site_has:birth_number")
         return signs
 
 
-def _is_damaged(mention: Candidate) -> bool:
-    """Whether letters in or beside the value were lost to a wrongly declared charset."""
-    return "\ufffd" in mention.text + mention.document.text[max(0, mention.start - 4) : mention.end + 2]
+def ico_holder(ico: str) -> str:
+    return _ICO_HOLDERS.get(ico[:2], "anyone")
 
 
-def _distinct(mentions: list[Candidate]) -> list[Candidate]:
+def _is_prominent(option: Option) -> bool:
+    """Whether it stands where visitors look for the operator's own details."""
+    for spot in option.spots[:12]:
+        document = spot.mention.document
+        if document.kind == "contact" or document.lines[spot.mention.line].zone != "main":
+            return True
+    return False
+
+
+def _distinct(option: Option) -> list[Spot]:
     """A few mentions that differ in their setting: the first of each page, then the second of each, and so on."""
-    if len(mentions) == 1:
-        return list(mentions)
-    seen: dict[tuple[object, ...], tuple[int, Candidate]] = {}
-    on_page: Counter[Document] = Counter()
-    for mention in mentions:
-        lines = mention.document.lines[max(0, mention.line - 1) : mention.line + 1]
-        setting = (mention.traits, mention.text, *[line.text for line in lines])
+    if len(option.spots) < 2:
+        return option.spots
+    seen: dict[tuple[object, ...], tuple[int, Spot]] = {}
+    on_page: dict[Document, int] = {}
+    for spot in option.spots[:60]:
+        mention: Candidate = spot.mention
+        line = mention.document.lines[mention.line]
+        setting = (mention.traits, line.text, spot.above.stems, len(spot.card.spots))
         if setting not in seen:
-            is_framed = bool(lines) and lines[-1].zone != "main"
-            seen[setting] = 0 if is_framed or not lines else on_page[mention.document], mention
-            on_page[mention.document] += 1
-    ranked = [mention for _, mention in sorted(seen.values(), key=itemgetter(0))]
-    return ranked[: _MOST_MENTIONS.get(mentions[0].field, _MOST_OTHER_MENTIONS) + (mentions[-1].line < 0)]
+            earlier = on_page[mention.document] = on_page.get(mention.document, -1) + 1
+            is_telling = line.zone != "main" or (
+                "company_in" in spot.card.held and option.kind in (*NAMES, "addresses")
+            )
+            seen[setting] = 0 if is_telling else earlier, spot
+    ranked = [spot for _, spot in sorted(seen.values(), key=itemgetter(0))]
+    return ranked[: _MOST_MENTIONS.get(option.field, _MOST_OTHER_MENTIONS)]

@@ -1,11 +1,13 @@
 """How a value relates to the site itself: whether it resembles the domain, or is a well-known third party's."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from thefuzz import fuzz
 
 from ...text import compact, words
 from ...vocabulary import entries, phrase_finder
+from ..candidates.addresses.parts import TOWNS
 from ..candidates.emails import is_freemail
 from ..candidates.names.legal import legal_form
 from ..candidates.names.people import FIRST_NAMES, surname
@@ -24,22 +26,43 @@ def _is_listed(host: str) -> bool:
     return host in _DOMAINS or host.partition(".")[2] in _DOMAINS
 
 
+def is_in_copyright(name: Option) -> bool:
+    return any("©" in found.document.text[max(0, found.start - 30) : found.start + 1] for found in name.mentions[:6])
+
+
 class Likeness:
     def __init__(self, site_id: str, titles: list[str], options: list[Option]) -> None:
         self.host = site_id.partition("/")[0]
         self.stem = compact(site_id.rpartition(".")[0] if "/" not in site_id else site_id.rpartition("/")[2])
         self.titles = compact(" ".join(titles[:8]))
         self.is_third_party = self.host in _DOMAINS
-        self.surname_of = {option: surname(option.value) for option in options if option.is_person}
-        self.surnames = set(self.surname_of.values())
-        emails = [option.value for option in options if option.field == "emails"]
-        self.mailboxes = compact(" ".join(emails[:5]))
-        self.has_own_mail = any(self._is_own(email.partition("@")[2]) for email in emails)
+        self.people = [option for option in options if option.is_person]
+        self.emails = [option.value for option in options if option.field == "emails"]
+        self.mailboxes = compact(" ".join(self.emails[:5]))
+        self._known: dict[Option, list[str]] = {}
+        self._own_domains: dict[str, bool] = {}
 
-    def features(self, option: Option) -> Iterator[str]:
+    @cached_property
+    def surnames(self) -> set[str]:
+        return {surname(person.value) for person in self.people}
+
+    @cached_property
+    def has_own_mail(self) -> bool:
+        return any(self._is_own(email.partition("@")[2]) for email in self.emails)
+
+    def of(self, option: Option) -> list[str]:
+        if (known := self._known.get(option)) is None:
+            known = self._known[option] = list(self._features(option))
+        return known
+
+    def is_site_word(self, word: str) -> bool:
+        """Whether a folded word, in any grammatical case, is part of the domain."""
+        return len(word) > 3 and word[: max(4, len(word) - 2)] in self.stem
+
+    def _features(self, option: Option) -> Iterator[str]:
         value = option.value
         if option.is_person:
-            name = self.surname_of[option]
+            name = surname(value)
             yield f"person_domain:{'within' if len(name) > 3 and name[:6] in self.stem else 'unlike'}"
             yield from self._where_named(name, "person_")
             return
@@ -49,9 +72,7 @@ class Likeness:
             parts = words(legal_form(value)[0] if option.field == "company_name" else value)
             yield f"domain:{self._grade(parts)}"
             yield from self._where_named("".join(parts), "")
-            if any(
-                "©" in found.document.text[max(0, found.start - 25) : found.start + 1] for found in option.mentions[:6]
-            ):
+            if option.kind == "company" and is_in_copyright(option):
                 yield "in_copyright"
         elif option.field in NETWORKS:
             yield f"domain:{self._grade(words(handle(value)))}"
@@ -62,8 +83,8 @@ class Likeness:
         if len(core) > 2:
             if core in self.titles:
                 yield f"{prefix}in_title"
-            if not prefix and self.titles.count(core) > 1:
-                yield "in_titles"
+                if self.titles.count(core) > 1:
+                    yield f"{prefix}in_titles"
             if core in self.mailboxes:
                 yield f"{prefix}in_email"
 
@@ -73,6 +94,8 @@ class Likeness:
         elif not is_freemail(domain):
             yield "other_domain_beside_own" if self.has_own_mail else "other_domain"
         parts = words(user)
+        if not TOWNS.isdisjoint(parts):
+            yield "box_like_town"
         if not self._is_own(domain) and self._grade(parts) != "unlike":
             yield "box_like_domain"
         elif any(part in self.surnames or part[1:] in self.surnames or part[:-1] in self.surnames for part in parts):
@@ -81,9 +104,11 @@ class Likeness:
             yield "box_like_person"
 
     def _is_own(self, domain: str) -> bool:
-        if is_freemail(domain):
-            return False
-        return f".{self.host}".endswith(f".{domain}") or self._grade(words(domain.rpartition(".")[0])) != "unlike"
+        if domain not in self._own_domains:
+            self._own_domains[domain] = not is_freemail(domain) and (
+                f".{self.host}".endswith(f".{domain}") or self._grade(words(domain.rpartition(".")[0])) != "unlike"
+            )
+        return self._own_domains[domain]
 
     def _grade(self, parts: list[str]) -> str:
         core = "".join(parts)

@@ -1,8 +1,11 @@
 """Groups a site's candidates by value, merging the spellings of one name or address."""
 
+from __future__ import annotations
+
 import dataclasses
+import math
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...text import compact, fold, words
 from ..candidates.addresses.postal import same_place
@@ -10,6 +13,10 @@ from ..candidates.candidate import Candidate
 from ..candidates.names.legal import legal_form, same_name, stems
 from ..candidates.social import NETWORKS, handle
 
+if TYPE_CHECKING:
+    from .cards import Spot
+
+ACCEPTED = 0.5  # the confidence from which a value enters the record
 _MOST_COMPARISONS = 12  # for each value, so that a list of thousands stays linear
 
 
@@ -20,14 +27,29 @@ class Option:
     field: str
     mentions: list[Candidate]  # after scoring, the best comes first
     value: Any
-    confidence: float = 0.0  # that it belongs in the record
-    answers: dict[str, float] = dataclasses.field(
-        default_factory=dict
-    )  # to further questions, such as "is this the seat?"
-    reasons: list[str] = dataclasses.field(default_factory=list)  # the features of the best mention and of the value
+    kind: str = ""  # the field, but `company` or `person` for a name, and `profile` for any social network
     is_person: bool = False
     is_shown: bool = False  # on a page, and not only in its metadata
-    chosen: bool = False
+    spots: list[Spot] = dataclasses.field(default_factory=list)  # the mentions on the screen
+    features: set[str] = dataclasses.field(default_factory=set)  # of the value as a whole
+    settings: dict[Candidate, set[str]] = dataclasses.field(
+        default_factory=dict
+    )  # the features of each distinct mention
+    scores: dict[str, float] = dataclasses.field(
+        default_factory=dict
+    )  # log-odds, by question, such as "is this the seat?"
+    reasons: dict[str, set[str]] = dataclasses.field(
+        default_factory=dict
+    )  # by question, the features of the best mention
+    confidence: float = 0.0  # that it belongs in the record
+    chosen: str = ""  # the field of the record that holds it, if one does
+
+    def answer(self, question: str) -> float:
+        return probability(self.scores.get(question, -math.inf))
+
+
+def probability(score: float) -> float:
+    return 1 / (1 + math.exp(-max(score, -50)))
 
 
 def bucket(count: int) -> str:
@@ -66,6 +88,12 @@ def _sorting(candidate: Candidate) -> tuple[str, Callable[[Any, Any], bool] | No
     return handle(value) if candidate.field in NETWORKS else str(value), None
 
 
+def _kind(candidate: Candidate) -> str:
+    if candidate.field == "company_name":
+        return "person" if "person" in candidate.traits else "company"
+    return "profile" if candidate.field in NETWORKS else candidate.field
+
+
 def options_of(candidates: Iterable[Candidate]) -> list[Option]:
     options: list[Option] = []
     by_value: dict[tuple[str, str], Option] = {}
@@ -77,10 +105,12 @@ def options_of(candidates: Iterable[Candidate]) -> list[Option]:
             others = shelves.setdefault((candidate.field, shelf), [])
             twins = (other for other in others[:_MOST_COMPARISONS] if not same or same(other.value, candidate.value))
             if (option := next(twins, None)) is None:
-                option = Option(candidate.field, [], candidate.value, is_person="person" in candidate.traits)
+                kind = _kind(candidate)
+                option = Option(candidate.field, [], candidate.value, kind, kind == "person")
                 others.append(option)
                 options.append(option)
             by_value[key] = option
-        by_value[key].mentions.append(candidate)
-        by_value[key].is_shown |= candidate.line >= 0
+        option = by_value[key]
+        option.mentions.append(candidate)
+        option.is_shown |= candidate.line >= 0
     return options

@@ -1,64 +1,24 @@
-"""Scores options with a linear model: the weights of the value's features, plus those of its best mention's.
+"""Scores a site's options: first who the operator is, then which of the other values are its own."""
 
-The rules' weights (data/role_weights.toml) and the learned ones (models/roles.json) have the same form.
-"""
-
-import math
-from collections.abc import Callable, Iterable, Mapping
-from functools import cache
-from itertools import repeat
+from collections.abc import Callable
 
 from ..candidates.candidate import Candidate
-from ..candidates.social import NETWORKS
-from ..lexicon import lexicon
+from ..garbling import is_garbled
 from ..reading.document import Document
 from .features import Describer
-from .options import Option, options_of
+from .identity import choose_identity
+from .options import ACCEPTED, Option, options_of
+from .weights import Weights, questions_about
 
-Sections = Mapping[str, Mapping[str, float]]
-Observer = Callable[[Option, str, list[str], dict[Candidate, set[str]]], None]
+# Takes options that the weights have scored one by one, and corrects their scores in the light of each other.
+Decider = Callable[[list[Option]], None]
 
-ACCEPTED = 0.5
-_SURE = 0.98
-# Further questions about a field's values. A contact is "ours" even if it is an employee's; the question named after
-# its field then asks whether it is a general one.
-_QUESTIONS = {"addresses": ["seat"], "phones": ["ours"], "emails": ["ours"]}
-_FIRST = ("company_in", "company_name")  # they identify the operator, to whom the other values must then belong
-
-
-def sections_of(question: str) -> list[str]:
-    """The sections of the weights that add up for a question, which is a field's name or one of the further ones."""
-    if question in ("seat", "trade_name"):
-        return [question]
-    if question in ("phones", "emails"):
-        return ["contacts", question]
-    return ["any", "social" if question in NETWORKS else question]
-
-
-class Weights:
-    def __init__(self, sections: Sections) -> None:
-        self.sections = sections
-        self.of = cache(self._of)
-
-    def _of(self, question: str) -> dict[str, float]:
-        merged: dict[str, float] = {}
-        for section in sections_of(question):
-            for feature, weight in self.sections.get(section, {}).items():
-                merged[feature] = merged.get(feature, 0.0) + weight
-        return merged
-
-    def total(self, question: str, features: Iterable[str]) -> float:
-        # fsum gives the same result in any order, which a set's features come in.
-        return math.fsum(map(self.of(question).get, features, repeat(0.0)))
-
-
-@cache
-def rule_weights() -> Weights:
-    return Weights(lexicon("role_weights"))
-
-
-def _probability(score: float) -> float:
-    return 1 / (1 + math.exp(-max(score, -50)))
+_SURE = 4.0  # log-odds
+_MOST_OPTIONS = 300  # of one field; a page with more is a directory, and its first entries show that well enough
+_IDENTITY = ("company_name", "company_in")
+# A value informs the later ones of its card: an e-mail's domain says most about whose a card is, and hours say nothing.
+_TURN = {"emails": 0, "addresses": 1, "phones": 2}
+_PRINTED_TEXT = ("company_name", "trade_name", "addresses")
 
 
 def score_options(
@@ -66,41 +26,63 @@ def score_options(
     documents: list[Document],
     candidates: list[Candidate],
     weights: Weights,
-    observe: Observer | None = None,
+    decide: Decider | None = None,
 ) -> list[Option]:
     order = {document: index for index, document in enumerate(documents)}
-    options = options_of(sorted(candidates, key=lambda found: (found.start < 0, order[found.document], found.start)))
+    legible = [found for found in candidates if found.field not in _PRINTED_TEXT or not _is_damaged(found)]
+    options = _not_too_many(options_of(sorted(legible, key=lambda one: (one.line < 0, order[one.document], one.start))))
     describer = Describer(site_id, documents, options)
+    owner = describer.parties.owner
 
-    def score(option: Option) -> None:
-        features, mentions = describer.describe(option)
-        for question in (*_QUESTIONS.get(option.field, ()), option.field):
-            scores = {mention: weights.total(question, own) for mention, own in mentions.items()}
-            option.confidence = option.answers[question] = _probability(
-                weights.total(question, features) + max(scores.values())
-            )
-            if observe:
-                observe(option, question, features, mentions)
-        option.confidence *= option.answers.get("ours", 1)
-        option.mentions.sort(key=lambda mention: -scores.get(mention, -math.inf))
-        if option.answers.get("ours", option.confidence) >= ACCEPTED and option.is_shown and not option.is_person:
-            describer.shown.add(option.field)
-        option.reasons = [*features, *mentions[option.mentions[0]]]
+    def score(listed: list[Option]) -> list[Option]:
+        for option in listed:
+            describer.describe(option)
+            weights.score(option)
+            if option.is_shown and not option.is_person and option.scores.get("ours", option.scores[option.kind]) >= 0:
+                describer.shown.add(option.field)
+        return listed
 
-    for field in _FIRST:
-        rivals = [option for option in options if option.field == field and not option.is_person]
-        for option in rivals:
-            score(option)
-        # Beside a sure company, people are its staff, and a site may list hundreds.
-        if field == "company_name" and all(option.confidence < _SURE for option in rivals):
-            for option in describer.possible_traders():
-                score(option)
-                rivals.append(option)
-        best = max(rivals, key=lambda option: option.confidence, default=None)
-        if best and best.confidence >= ACCEPTED:
-            describer.relations.owner[field] = best
-    for option in options:  # those that only metadata gives come last
-        if option.field not in _FIRST:
-            score(option)
-
+    icos = score([option for option in options if option.kind == "company_in"])
+    if icos and (best := max(icos, key=lambda ico: ico.scores["company_in"])).scores["company_in"] >= 0:
+        owner["company_in"] = best
+    names = score([option for option in options if option.kind == "company"])
+    # Beside a sure company, people are its staff, and a site may list hundreds.
+    if all(name.scores["company"] < _SURE for name in names):
+        names += score(describer.possible_traders())
+    _settle(icos + names, decide)
+    owner.clear()
+    owner.update({option.field: option for option in choose_identity(names, icos) if option.confidence >= ACCEPTED})
+    rest = sorted(
+        (option for option in options if option.field not in _IDENTITY), key=lambda one: _TURN.get(one.kind, 3)
+    )
+    _settle(score(rest), decide)
     return options
+
+
+def _settle(options: list[Option], decide: Decider | None) -> None:
+    if decide:
+        decide(options)
+    for option in options:
+        option.confidence = option.answer(option.kind)
+        if "ours" in questions_about(option):
+            option.confidence *= option.answer("ours")
+
+
+def _is_damaged(mention: Candidate) -> bool:
+    """Whether letters in or beside the value were lost to a wrongly declared charset."""
+    text = mention.document.text
+    if mention.line < 0:
+        return is_garbled(mention.text, text)
+    return is_garbled(text[max(0, mention.start - 4) : mention.end + 2], text)
+
+
+def _not_too_many(options: list[Option]) -> list[Option]:
+    """Keeps the first and the last of a field, where the header's and the footer's are."""
+    if len(options) <= _MOST_OPTIONS:
+        return options
+    by_kind: dict[str, list[Option]] = {}
+    for option in options:
+        by_kind.setdefault(option.kind, []).append(option)
+    half = _MOST_OPTIONS // 2
+    middle = {option for listed in by_kind.values() for option in listed[half:-half] if len(option.mentions) < 2}
+    return [option for option in options if option not in middle]

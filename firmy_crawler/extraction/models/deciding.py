@@ -1,0 +1,103 @@
+"""The deciding model: boosted trees that correct each value's score in the light of its card and its rivals."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..scoring.cards import NAMES
+from ..scoring.identity import holders
+from ..scoring.options import Option
+
+# A leaf's value, or a list: a feature, a threshold, and the trees for at most that and for more. What a row lacks is 0.
+Tree = Any
+Row = dict[str, float]
+
+# Questions that are alike share their trees.
+FORESTS = {
+    **dict.fromkeys(["company", "person", "company_in"], "identity"),
+    **dict.fromkeys(["ours", "addresses", "profile"], "belonging"),
+    **dict.fromkeys(["phones", "emails"], "general"),
+    "seat": "seat",
+    "opening_hours": "hours",
+}
+_BEYOND_DOUBT = 5.5  # log-odds that the trees would not turn round, so they are not asked
+
+
+def _belonging(option: Option) -> float:
+    return option.scores.get("ours", option.scores[option.kind])
+
+
+def rows_of(options: list[Option]) -> Iterator[tuple[Option, str, Row]]:
+    """What the trees see of each question that the weights left in doubt."""
+    ranked: dict[tuple[str, str], list[tuple[float, Option]]] = {}
+    for option in options:
+        for question, score in option.scores.items():
+            if question in FORESTS and (question != "seat" or option.scores["addresses"] > -1):
+                is_staff_question = FORESTS[question] == "general"
+                if not is_staff_question or option.scores["ours"] > -2:
+                    key = option.field, "name" if question in NAMES else question
+                    ranked.setdefault(key, []).append((score, option))
+    for (field, key), rivals in ranked.items():
+        if key == "seat" and len(rivals) < 2:
+            continue
+        rivals.sort(key=lambda rival: -rival[0])
+        taken = sum(score > 0 for score, _ in rivals)
+        for rank, (score, option) in enumerate(rivals):
+            if abs(score) < _BEYOND_DOUBT or (key == "seat" and rank < 3):
+                question = option.kind if key == "name" else key
+                row = dict.fromkeys(option.features | option.reasons[question], 1.0)
+                row |= {
+                    "score": score,
+                    "rank": rank,
+                    "taken": taken - (score > 0),
+                    f"is:{field}": 1,
+                    f"is:{question}": 1,
+                }
+                if len(rivals) > 1:
+                    rival = rivals[rank == 0][0]
+                    row |= {"rival": rival, "lead": score - rival}
+                else:
+                    row |= {"rival": -10, "lead": 10}
+                _add_neighbours(row, option, question, options)
+                yield option, question, row
+
+
+def _add_neighbours(row: Row, option: Option, question: str, options: list[Option]) -> None:
+    """How the other values of its card fared, and those of the same kind in the rest of its list."""
+    row["belonging"] = _belonging(option)
+    if not option.spots:
+        return
+    card = option.spots[0].card
+    mates = {
+        mate for spot in option.spots[:3] for mate in spot.card.held.values() if mate.scores and mate is not option
+    }
+    if option.kind == "company_in":
+        mates = {name for name in holders(option) if name.scores}
+    elif option.kind in NAMES:
+        mates = {mate for mate in mates if mate.kind == "company_in"}
+    if mates:
+        scores = list(map(_belonging, mates))
+        row["best_mate"], row["worst_mate"] = max(scores), min(scores)
+        if general := [mate.scores[mate.kind] for mate in mates if "ours" in mate.scores]:
+            row["general_mate"] = max(general)
+        if seats := [mate.scores["seat"] for mate in mates if "seat" in mate.scores]:
+            row["seat_mate"] = max(seats)
+    peers = [other.held.get(option.kind) for other in card.siblings[:12]]
+    if scores := [peer.scores[question] for peer in peers if peer and peer is not option and peer.scores]:
+        row["peers"] = sum(scores) / len(scores)
+
+
+class Forests:
+    def __init__(self, trees: dict[str, list[Tree]]) -> None:
+        self.trees = trees
+
+    def correction(self, question: str, row: Row) -> float:
+        total, get = 0.0, row.get
+        for node in self.trees.get(FORESTS[question], ()):
+            while node.__class__ is list:
+                node = node[3] if get(node[0], 0) > node[1] else node[2]
+            total += node
+        return total
+
+    def decide(self, options: list[Option]) -> None:
+        for option, question, row in list(rows_of(options)):
+            option.scores[question] += self.correction(question, row)
