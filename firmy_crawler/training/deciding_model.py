@@ -1,6 +1,5 @@
 """Fits the deciding model's boosted trees, on scores that weights gave to sites they had not seen."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
@@ -14,11 +13,10 @@ from ..extraction.models.deciding import FORESTS, Row, Tree, rows_of
 from ..extraction.scoring.options import Option
 from .answers import lessons
 from .examples import Example
-from .role_model import is_word
 
-_SETTINGS = {"n_estimators": 60, "learning_rate": 0.1, "max_depth": 4, "max_features": 0.2, "subsample": 0.7}
-_LEAST_IN_LEAF = 8.0  # sites' worth of rows
-_LEAST_USES = 10
+# Deeper trees, or trees that also saw the weights' features, did worse on real sites.
+_SETTINGS = {"n_estimators": 30, "learning_rate": 0.07, "max_depth": 2, "max_features": 0.5, "subsample": 0.7}
+_LEAST_IN_LEAF = 15.0  # sites' worth of rows
 
 
 @dataclass(slots=True)
@@ -58,13 +56,8 @@ def _fit(cases: list[Case], seed: int) -> list[Tree]:
     weights = np.array([case.weight for case in cases])
     if len({case.answer for case in cases}) < 2 or weights.sum() < 4 * _LEAST_IN_LEAF:
         return []
-    uses = Counter(name for case in cases for name in case.row)
-    names = ["score", *sorted(name for name in uses if uses[name] >= _LEAST_USES and not is_word(name))]
-    columns = {name: index for index, name in reversed(list(enumerate(names)))}
-    matrix = np.zeros((len(cases), len(names)), np.float32)
-    for index, case in enumerate(cases):
-        known = [name for name in case.row if name in columns]
-        matrix[index, [columns[name] for name in known]] = [case.row[name] for name in known]
+    names = ["score", *sorted({name for case in cases for name in case.row} - {"score"})]
+    matrix = np.array([[case.row.get(name, 0) for name in names] for case in cases], np.float32)
     model = GradientBoostingClassifier(
         init=_LinearScore(), min_weight_fraction_leaf=_LEAST_IN_LEAF / weights.sum(), random_state=seed, **_SETTINGS
     ).fit(matrix, [case.answer for case in cases], weights)

@@ -9,14 +9,13 @@ from typing import Any
 from stdnum.cz import bankaccount, dic
 
 from ..extraction.candidates.addresses.postal import Address
-from ..extraction.candidates.hours.weekly import DAYS
 from ..extraction.lexicon import lexicon
 from ..text import compact, words
 from ..vocabulary import entries
+from .invented_hours import as_label, new_week, printed
 
 _SINGLE = ("company_name", "company_in", "vat_id", "company_address", "opening_hours", "facebook", "instagram")
 _LISTS = ("addresses", "phones", "emails", "personal_phones", "personal_emails", "bank_accounts")
-_DAY_NAMES = ["Pondělí", "Úterý", "Středa", "Čtvrtek", "Pátek", "Sobota", "Neděle"]
 _BIG_TOWNS = [
     "Praha 4",
     "Praha 10",
@@ -48,7 +47,7 @@ class Facts:
     def __init__(self, random: Random, kind: str, expand: Callable[[str], str]) -> None:
         self._random, self._kind, self._expand = random, kind, expand
         self.labels: dict[str, Any] = {
-            **dict.fromkeys(_SINGLE),
+            **dict.fromkeys([*_SINGLE, "linkedin"]),
             **{name: [] for name in _LISTS},
             "org_type": kind,
             "companies_named": [],
@@ -66,8 +65,8 @@ class Facts:
             party.name = self._owner_name = self._new_person()
             if self._random.random() < 0.4:
                 party.brand = f"{self._expand('{trade}')} {party.name.split()[-1]}"
-        elif self._kind == "public":
-            party.name = self._expand("{public_name}")
+        elif self._kind == "public" or (self._kind == "non_profit" and self._random.random() < 0.6):
+            party.name = self._expand("{public_name}" if self._kind == "public" else "{body_name}")
             party.brand = party.name.partition(",")[0]
         elif self._random.random() < 0.25:
             party.name = self._party().name  # a brand run by a company of another name
@@ -220,8 +219,24 @@ class Facts:
 
     def person(self) -> str:
         self._person = self._new_person()
-        printed = " ".join(reversed(self._person.split())) if self._random.random() < 0.07 else self._person
-        return self._expand("{title}") + self._note("people_named", printed)
+        shown = " ".join(reversed(self._person.split())) if self._random.random() < 0.07 else self._person
+        return self._expand("{title}") + self._note("people_named", shown)
+
+    def hidden_person(self) -> str:
+        self._person = self._new_person()
+        return ""
+
+    def first_name(self) -> str:
+        return self.hidden_person() + self._person.split()[0]
+
+    def person_phone_first(self) -> str:
+        return f"{self.person_phone()} – {self.person()}"
+
+    def person_profile(self) -> str:
+        return f"https://www.linkedin.com/in/{'-'.join(words(self._person))}"
+
+    def role_email(self) -> str:
+        return self._note("emails", f"{self._expand('{role_box}')}@{self.operator.domain}")
 
     def person_phone(self) -> str:
         return self._show_phone(self._new_phone("personal_phones"))
@@ -270,6 +285,9 @@ class Facts:
     def other_facebook(self) -> str:
         return f"https://www.facebook.com/{self._fixed['other'].domain[:-3]}"
 
+    def other_instagram(self) -> str:
+        return self.other_facebook().replace("facebook", "instagram")
+
     def _profile(self, network: str) -> str:
         stem = self.operator.domain[:-3].replace("-", "")
         handle = self._random.choice([stem, stem, f"{stem}.cz", words(self._expand("{root}"))[0] + self.number()])
@@ -282,22 +300,9 @@ class Facts:
         return self._profile("instagram")
 
     def hours(self) -> str:
-        def new_week() -> dict[int, tuple[int, int]]:
-            usual = self._random.randint(6, 11), self._random.randint(15, 22)
-            days = self._random.choice([range(5), range(5), range(6), range(7), range(1, 7), (0, 2)])
-            return {day: usual if day < 5 else (9, 12) for day in days}
+        week = self._once("week", lambda: new_week(self._random))
+        self.labels["opening_hours"] = as_label(week)
+        return printed(week, self._random)
 
-        week = self._once("week", new_week)
-        self.labels["opening_hours"] = {
-            DAYS[day]: f"{opens:02}:00-{closes:02}:00" for day, (opens, closes) in week.items()
-        }
-        clock = self._random.choice(["{}:00 – {}:00", "{}.00 - {}.00 hod.", "{}–{} h", "od {}:00 do {}:00"])
-        length = self._random.choice([2, None])
-        rows = [(_DAY_NAMES[day][:length], clock.format(*span)) for day, span in week.items()]
-        if week.keys() >= set(range(5)) and self._random.random() < 0.6:
-            rows[:5] = [(f"{rows[0][0]} – {rows[4][0]}", rows[0][1])]
-        row = self._random.choice(
-            ["<tr><td>{}</td><td>{}</td></tr>", "<li>{}: {}</li>", "<div><p>{}</p><p>{}</p></div>"]
-        )
-        outer = "table" if row.startswith("<tr") else "div"
-        return f"<{outer}>{''.join(row.format(*cells) for cells in rows)}</{outer}>"
+    def other_hours(self) -> str:
+        return printed(new_week(self._random), self._random)

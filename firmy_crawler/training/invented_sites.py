@@ -13,7 +13,7 @@ from .invented_facts import Facts
 Labels = dict[str, Any]
 
 _SLOT = re.compile(r"\{(\w+)(?:\*(\d+)-(\d+))?\}")
-_KINDS = ["company"] * 9 + ["sole_trader"] * 6 + ["unknown"] * 3 + ["non_profit", "public"]
+_KINDS = ["company"] * 9 + ["sole_trader"] * 6 + ["unknown"] * 3 + ["non_profit", "public"] * 2
 # Each page with its title and the share of sites that have it.
 _PAGES = {
     "home": ("", "Úvod", 1.0),
@@ -51,6 +51,10 @@ def _invent(random: Random) -> tuple[Site, Labels]:
             head = f"<title>{title} | {facts.brand()}</title>"
             body = f"{header}<main>{expand(f'{{{rule}}}')}</main>{footer}"
             site.pages.append(Page(f"https://{site.id}/{path}", f"<html><head>{head}</head><body>{body}</body></html>"))
+    # A branch's hours would be the right ones on a site that prints no others, and nobody's contacts the only ones.
+    for field in ("opening_hours", "phones", "emails"):
+        if not facts.labels[field] and (field == "opening_hours" and facts.labels["addresses"] or facts.labels.get(f"personal_{field}")):
+            del facts.labels[field]
     return site, facts.labels
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -16,10 +17,10 @@ def explain(*arguments, **environment):
 def test_saved_pages_are_explained_with_what_was_rejected_and_why(tmp_path):
     pages = tmp_path / "pages.jsonl"
     pages.write_text(json.dumps({"id": "jiskrovna.cz", "url": "https://jiskrovna.cz/", "content": PAGE}) + "\n")
-    blocks = explain(pages).stdout.split("rejected")
-    assert "+420603418275" in blocks[1] and '"603 418 275" on https://jiskrovna.cz/ (regex)' in blocks[1]
-    assert "Hrabex s.r.o." in blocks[1] and "the site's maker" in blocks[1]
-    assert "+420485731906" in blocks[2] and "a fax" in blocks[2]
+    text = explain(pages).stdout
+    assert re.search(r'taken \S+ +\+420603418275\n +"603 418 275" on https://jiskrovna.cz/ \(regex\)', text)
+    assert re.search(r"rejected \S+ +Hrabex s.r.o.\n.*\n.*the site's maker", text)
+    assert re.search(r"rejected \S+ +\+420485731906\n.*\n.*a fax", text)
     assert "holds no pages of jina.cz" in explain(pages, "--site", "jina.cz").stderr
 
 

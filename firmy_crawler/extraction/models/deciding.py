@@ -19,7 +19,8 @@ FORESTS = {
     "seat": "seat",
     "opening_hours": "hours",
 }
-_BEYOND_DOUBT = 5.5  # log-odds that the trees would not turn round, so they are not asked
+_NO_RIVAL = -10.0
+_BEYOND_DOUBT = 4.5  # log-odds that the trees would not turn round, so they are not asked
 
 
 def _belonging(option: Option) -> float:
@@ -36,7 +37,7 @@ def rows_of(options: list[Option]) -> Iterator[tuple[Option, str, Row]]:
                 if not is_staff_question or option.scores["ours"] > -2:
                     key = option.field, "name" if question in NAMES else question
                     ranked.setdefault(key, []).append((score, option))
-    for (field, key), rivals in ranked.items():
+    for (_, key), rivals in ranked.items():
         if key == "seat" and len(rivals) < 2:
             continue
         rivals.sort(key=lambda rival: -rival[0])
@@ -44,19 +45,9 @@ def rows_of(options: list[Option]) -> Iterator[tuple[Option, str, Row]]:
         for rank, (score, option) in enumerate(rivals):
             if abs(score) < _BEYOND_DOUBT or (key == "seat" and rank < 3):
                 question = option.kind if key == "name" else key
-                row = dict.fromkeys(option.features | option.reasons[question], 1.0)
-                row |= {
-                    "score": score,
-                    "rank": rank,
-                    "taken": taken - (score > 0),
-                    f"is:{field}": 1,
-                    f"is:{question}": 1,
-                }
-                if len(rivals) > 1:
-                    rival = rivals[rank == 0][0]
-                    row |= {"rival": rival, "lead": score - rival}
-                else:
-                    row |= {"rival": -10, "lead": 10}
+                rival = rivals[rank == 0][0] if len(rivals) > 1 else _NO_RIVAL
+                row = {"score": score, "rank": rank, "taken": taken - (score > 0), "rival": rival}
+                row["lead"], row[f"is:{option.kind}"] = score - rival, 1
                 _add_neighbours(row, option, question, options)
                 yield option, question, row
 

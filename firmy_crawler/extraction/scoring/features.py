@@ -62,6 +62,7 @@ class Describer:
         features.add(f"mentions:{bucket(len(settings))}")
         if "any:person:above" in features or "any:person:beside" in features:
             features.add(f"staff:{bucket(self._staff)}")
+            features.add("beside_unnamed" if self._unnamed[option.kind] - {option} else "only_named")
 
     def possible_traders(self) -> list[Option]:
         """The people who might run the site: the first few, and any that resemble it or stand by an IČO or its like."""
@@ -134,11 +135,17 @@ class Describer:
     @property
     def _of_ico(self) -> list[str]:
         ico = self.parties.owner.get("company_in")
-        return [f"ico_block:{ico_holder(ico.value)}", "site_has_ico"] if ico else []
+        return [f"ico_block:{ico_holder(ico.value)}"] if ico else []
 
     @cached_property
     def _exchanges(self) -> Counter[str]:
         return Counter([option.value[:9] for option in self.options if option.kind == "phones"])
+
+    @cached_property
+    def _unnamed(self) -> dict[str, set[Option]]:
+        """The contacts that stand somewhere with no person."""
+        cards = [card.held for card in self.parties.cards if "person" not in card.held]
+        return {kind: {held[kind] for held in cards if kind in held} for kind in CONTACTS}
 
     @cached_property
     def _staff(self) -> int:

@@ -40,7 +40,7 @@ def word_features(spot: Spot) -> list[str]:
         features += map(_NAMED["after"], read_words(following).cues)
         if following.startswith((" (", "(")):
             features += map(_NAMED["label"], read_words(following.partition(")")[0]).cues)
-    if "label:fax" in features and "phone" not in label:
+    if "label:fax" in features and ("phone" not in label or not spot.lead.count and spot.top == mention.line):
         features.append("only_fax")
     rest = document.starts[spot.last + 1] - document.starts[mention.line] - (mention.end - mention.start)
     features.append("alone" if rest < 5 else "short_line" if rest < 100 else "prose")
