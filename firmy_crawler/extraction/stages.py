@@ -15,10 +15,12 @@ from .aggregation.company import build_company
 from .aggregation.public_text import public_text
 from .candidates.candidate import Candidate
 from .candidates.metadata import find_in_metadata
+from .garbling import is_garbled
 from .models.categories import categorise, evidence_of
 from .models.confidence import calibrate
 from .models.loading import load_models
 from .models.proposals import propose, propose_alone
+from .profile.filling import add_profile
 from .reading.document import Document
 from .reading.page import read_page
 from .scoring.page_types import PAGE_TYPES, set_page_types
@@ -87,6 +89,10 @@ def aggregate(site: Site) -> Company:
     if site.options is None:
         site.options = choose(score_options(site.id, read(site), site.candidates, rule_weights()))
     site.company = build_company(site, site.options)
+    add_profile(site.company, read(site))
+    if site.company.description and is_garbled(site.company.description, read(site)[0].text):
+        site.company.description = None
+        del site.company.evidence["description"]
     return site.company
 
 

@@ -53,7 +53,9 @@ def _invent(random: Random) -> tuple[Site, Labels]:
             site.pages.append(Page(f"https://{site.id}/{path}", f"<html><head>{head}</head><body>{body}</body></html>"))
     # A branch's hours would be the right ones on a site that prints no others, and nobody's contacts the only ones.
     for field in ("opening_hours", "phones", "emails"):
-        if not facts.labels[field] and (field == "opening_hours" and facts.labels["addresses"] or facts.labels.get(f"personal_{field}")):
+        if not facts.labels[field] and (
+            (field == "opening_hours" and facts.labels["addresses"]) or facts.labels.get(f"personal_{field}")
+        ):
             del facts.labels[field]
     return site, facts.labels
 

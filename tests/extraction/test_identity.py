@@ -75,7 +75,7 @@ def test_a_name_given_only_in_the_terms_is_found():
     "html",
     [
         "<h1>Radim Holenda</h1><p>Jmenuji se Radim Holenda a kovám.</p>",
-        "<p>Radim Holenda, majitel</p><p>603 418 275</p>",
+        "<p>Web provozuje Radim Holenda.</p><p>603 418 275</p>",
     ],
 )
 def test_a_sole_trader_named_far_from_the_ico_is_found(html):

@@ -35,8 +35,9 @@ def rows_of(options: list[Option]) -> Iterator[tuple[Option, str, Row]]:
             if question in FORESTS and (question != "seat" or option.scores["addresses"] > -1):
                 is_staff_question = FORESTS[question] == "general"
                 if not is_staff_question or option.scores["ours"] > -2:
-                    key = option.field, "name" if question in NAMES else question
-                    ranked.setdefault(key, []).append((score, option))
+                    ranked.setdefault((option.field, "name" if question in NAMES else question), []).append(
+                        (score, option)
+                    )
     for (_, key), rivals in ranked.items():
         if key == "seat" and len(rivals) < 2:
             continue

@@ -97,7 +97,7 @@ def _spots(document: Document, mentions: list[tuple[Candidate, Option]]) -> list
                 spot.bond = lines[index].shared_depth
         else:
             _look_above(document, spot, last, start - end)
-        if lines[index].is_heading and index > last and option.kind in NAMES and spot.bond > 0:
+        if index == last + 1 and spot.bond > 0 and (lines[index].is_heading or lines[index].is_bold):
             spot.bond -= 0.25
         spots.append(spot)
         last, end = max(last, own_last), max(end, mention.end)
@@ -109,7 +109,7 @@ def _look_above(document: Document, spot: Spot, last: int, gap: int) -> None:
     lines, starts, index = document.lines, document.starts, spot.mention.line
     zone, top = lines[index].zone, max(last + 1, index - _LINES_ABOVE)
     if last >= 0 and index - last <= _MOST_LINES_BETWEEN and lines[last].zone == zone:
-        depths = [line.shared_depth - 0.25 * line.is_heading for line in lines[last + 1 : index + 1]]
+        depths = [line.shared_depth - 0.25 * (line.is_heading or line.is_bold) for line in lines[last + 1 : index + 1]]
         bond = min(depths)
         top = max(top, last + 1 + depths.index(bond))
         if gap <= _LONGEST_GAP:
@@ -117,7 +117,7 @@ def _look_above(document: Document, spot: Spot, last: int, gap: int) -> None:
     first = index
     while first > top and lines[first - 1].zone == zone and starts[index] - starts[first] < _LONGEST_LEAD:
         first -= 1
-        if lines[first].is_heading:
+        if lines[first].is_heading or lines[first].is_bold:
             title = read_words(lines[first].text[:_LONGEST_LEAD])
             if not title.is_label:
                 spot.is_titled = not title.cues or not _GOES_ON.issuperset(title.cues)

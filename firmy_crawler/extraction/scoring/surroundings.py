@@ -40,12 +40,14 @@ def word_features(spot: Spot) -> list[str]:
         features += map(_NAMED["after"], read_words(following).cues)
         if following.startswith((" (", "(")):
             features += map(_NAMED["label"], read_words(following.partition(")")[0]).cues)
-    if "label:fax" in features and ("phone" not in label or not spot.lead.count and spot.top == mention.line):
+    if "label:fax" in features and ("phone" not in label or (not spot.lead.count and spot.top == mention.line)):
         features.append("only_fax")
     rest = document.starts[spot.last + 1] - document.starts[mention.line] - (mention.end - mention.start)
     features.append("alone" if rest < 5 else "short_line" if rest < 100 else "prose")
     if line.is_heading:
-        features.append("is_heading")
+        features.append("is_main_heading" if line.block.tag == "h1" else "is_heading")
+    elif line.is_bold:
+        features.append("is_bold")
     return features
 
 
