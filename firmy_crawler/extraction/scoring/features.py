@@ -24,10 +24,15 @@ from .surroundings import word_features
 _MOST_MENTIONS = {"addresses": 6, "company_name": 4, "phones": 3, "emails": 3}  # more cost time and change nothing
 _MOST_OTHER_MENTIONS = 2
 _FIRST_PEOPLE = 6
+# Evidence adds up over mentions, so these count for the value wherever it has them.
+_TELLING = ("person:above", "person:beside", "person:owner", "rank:boss", "rank:staff", "zone:header", "page:terms")
+_TELLING += ("page:privacy", "owner:operator", "owner:copyright", "party:own", "party:other", "place:premises")
+_TELLING += ("place:seat", "with:company_in", "with:opening_hours", "with:addresses", "label:owner", "is_main_heading")
 _WEIGHED = {name for listed in lexicon("role_weights").values() for name in listed}
 # The rules name the features that matter in any mention, not only the best, and those that matter in combination.
 _ANYWHERE = {name.removeprefix("any:"): name for name in _WEIGHED if name.startswith("any:")}
-_PAIRED = {name.partition("&")[0] for name in _WEIGHED if "&" in name}
+_ANYWHERE |= {name: f"any:{name}" for name in _TELLING}
+_PAIRED = {name.partition("&")[0] for name in _WEIGHED if "&" in name and not name.startswith("any:")}
 _PAIRS = {one: [(name, name.partition("&")[2]) for name in _WEIGHED if name.startswith(f"{one}&")] for one in _PAIRED}
 _AS_ONE_PERSON = re.compile(r" (?:jsem|o mne|nabizim|provadim|venuji|mych|moje|meho)\b")
 # IČOs were given out in blocks, so the first two digits hint at who holds one.

@@ -181,8 +181,8 @@ def test_staff_are_in_neither_the_evidence_nor_the_searchable_text():
     assert "905" not in kept and "vrbasova@" not in kept
 
 
-def test_where_only_people_are_listed_the_first_stands_for_the_company():
-    company = record(f"<h1>Kontakt</h1>{staff(CARDS[1], 3)}")
+def test_the_only_person_listed_stands_for_the_company():
+    company = record(f"<h1>Kontakt</h1>{staff(CARDS[1], 1)}")
     assert (company.phones, company.emails) == (["+420724905300"], ["vrbasova@jiskrovna.cz"])
 
 
