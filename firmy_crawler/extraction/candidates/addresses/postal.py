@@ -3,14 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from thefuzz import fuzz
 
+from ....stemming import stem
 from ....text import fold, squeeze, words
 from ...reading.document import Document
 from ..candidate import Candidate, in_text
-from .grammar import Parts, addresses_in
-from .parts import is_town
+from .gaps import BOX
+from .grammar import Parts, with_postcode
+from .no_postcode import without_postcode
+from .parts import is_foreign, is_town
+from .streets import NUMBER_LABEL, WORDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +38,20 @@ def address_from(street: str | None, postcode: str | None, city: str | None, qua
     return Address(street, f"{code[:3]} {code[3:]}" if len(code) == 5 else None, city, quarter)
 
 
+def addresses_in(text: str, folded: str) -> Iterator[Parts]:
+    covered: set[int] = set()
+    for search in (with_postcode, without_postcode):
+        for parts in search(text, folded, covered):
+            start, end = parts.span()
+            covered.update(range(start, end))
+            if not is_foreign(folded, start, end):
+                yield parts
+
+
 def address_at(text: str, parts: Parts) -> Address:
-    street, postcode, town, quarter = (re.sub(r",?\s*\n", ", ", text[slice(*span)]) if span else None for span in parts)
-    return address_from(street, postcode, town, quarter)
+    street, postcode, town, quarter = (text[slice(*span)] if span else "" for span in parts[:4])
+    town, quarter = (re.sub(r",?\s*\n", ", ", place) for place in (town, quarter))
+    return address_from(NUMBER_LABEL.sub(" ", street), postcode, parts.town_name or town, quarter)
 
 
 def traits_of(address: Address) -> list[str]:
@@ -49,7 +65,7 @@ def traits_of(address: Address) -> list[str]:
     elif not re.search(r"\d(?!\d*\.)", address.street):
         traits.append("no_number")
     traits.append("no_town" if not address.city else "known_town" if is_town(address.city) else "unknown_town")
-    return traits
+    return [*traits, "po_box"] if re.match(BOX, address.street or "") else traits
 
 
 def parse_address(text: str) -> Address | None:
@@ -64,7 +80,7 @@ def same_address(first: str, second: str) -> bool:
 
 def same_place(one: Address, other: Address) -> bool:
     """Whether two spellings mean one house: the streets are alike, and neither the numbers nor the towns disagree."""
-    (name, numbers), (other_name, other_numbers) = _street_key(one), _street_key(other)
+    (name, numbers), (other_name, other_numbers) = _street_key(one.street), _street_key(other.street)
     if numbers and other_numbers and not (numbers <= other_numbers or other_numbers <= numbers):
         return False
     if one.postcode and other.postcode and one.postcode[0] != other.postcode[0]:
@@ -74,22 +90,47 @@ def same_place(one: Address, other: Address) -> bool:
     same_postcode = one.postcode and one.postcode == other.postcode
     if one.city and other.city and not same_postcode and _town_key(one).isdisjoint(_town_key(other)):
         return False
-    return bool(
-        fuzz.token_set_ratio(name, other_name) >= 80 or name.split()[-1][:-2] == other_name.split()[-1][:-2] != ""
+    return _same_street(name, other_name) or _same_street(other_name, name)
+
+
+def _same_street(one: list[str], other: list[str]) -> bool:
+    """The last word names a street, in any case or as an adjective: Masarykovo náměstí is náměstí T. G. Masaryka."""
+    if len(one) == len(other) == 2 and one[0] != other[0] and WORDS["modifiers"].issuperset([one[0], other[0]]):
+        return False
+    first, second = (stem(name[-1]).removesuffix("ov") for name in (one, other))
+    if first == second or (one[0] == other[0] and min(len(one), len(other)) == 1):
+        return True
+    is_short_for = (
+        len(one) == 1 < len(other) and len(one[0]) <= 4 and one[0][0] + one[0][-1] == other[0][0] + other[-1][0]
     )
+    return is_short_for or (one[0][0] == other[0][0] and fuzz.ratio("".join(one), "".join(other)) >= 82)
 
 
 def _town_key(address: Address) -> set[str]:
     """The starts of the words, which stay the same in any grammatical case."""
-    return {word[:3] for word in words(f"{address.city} {address.quarter or ''}") if word.isalpha()} - {"nad", "pod"}
+    parts = words(f"{address.city} {address.quarter or ''}".replace("Pilsen", "Plzen"))
+    parts += ["praha"] * (address.postcode or "").startswith("1")
+    return {word[:3] for word in parts if word.isalpha() and word not in WORDS["modifiers"]} - {
+        "nad",
+        "pod",
+        "u",
+        "v",
+        "na",
+    }
 
 
-def _street_key(address: Address) -> tuple[str, set[str]]:
-    parts = words(address.street or "")
-    return " ".join(part for part in parts if part.isalpha() and len(part) > 2), set(filter(str.isdigit, parts))
+@lru_cache(maxsize=1024)
+def _street_key(street: str | None) -> tuple[list[str], set[str]]:
+    parts = words(re.sub(r"\b\d\d?\. ?(?=[^\W\d]{4})", "", street or ""))  # the day in 28. října is no house number
+    named = [part for part in parts if part.isalpha() and len(part) > 2 and part != "ulice"]
+    return [part for part in named if part not in WORDS["street_kinds"]] or [part[:3] for part in named], set(
+        filter(str.isdigit, parts)
+    )
 
 
 def find(document: Document) -> Iterator[Candidate]:
     for parts in addresses_in(document.text, document.folded):
         address = address_at(document.text, parts)
-        yield in_text(document, "addresses", address, *parts.span(), *traits_of(address))
+        yield in_text(
+            document, "addresses", address, *parts.span(), *traits_of(address), *["declined"] * bool(parts.town_name)
+        )

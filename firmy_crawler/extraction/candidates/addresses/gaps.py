@@ -1,0 +1,40 @@
+"""What may stand between two parts of an address: punctuation, labels, and notes such as a floor."""
+
+import re
+
+from ....vocabulary import entries
+from ...lexicon import lexicon
+
+BOX = r"(?i:P\. ?O\.? ?Box|PO ?Box|poštovní přihrádka|pošt\. ?přihrádka|p\. ?p\.)(?: č\.)? ?\w{1,4}\b"
+_SEPARATOR = (
+    r"[\s,;|•·●▪–—-]|(?<=\s)/|\([^()\n]{1,45}\)|\($"  # punctuation, or a note in brackets
+    rf"|(?:\d|I+V?)\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:[Bb]udova|[Hh]ala|[Vv]chod) \w{{1,3}}\b|{BOX}"
+    r"|(?:PSČ(?:(?: a|,|/) ?(?:[Mm]ěsto|[Oo]bec))?|Město|Obec|Ulice)(?::|(?=[\t\n\x1f]))"  # the next part's label
+    r"|(?:(?<=\d )|(?<=\d, ))(?:p\.|pošta)|Česká republika|Czech Republic|ČR\b|[A-ZÚ]\w+ký kraj"
+)
+_GAP = re.compile(rf"(?:{_SEPARATOR})*")
+# The ends of the separators. Searching backwards is slow, so it is done only after one of these.
+_MAY_GO_ON = re.compile(
+    r"(?:[\WČR]|patro|NP|ží|dí|mí|[sS]to|bec|ice|šta|li[kc]a?|raj|(?:ova|ala|hod|ox|OX|č\.|dka|p\.) ?\w{1,4})$"
+)
+_GAP_BEFORE = re.compile(rf"(?:{_SEPARATOR})*$")
+_NOTE = re.compile(rf"(?:{'|'.join(entries(lexicon('addresses')['notes']))})\b", re.I)
+
+
+def skip_back(text: str, end: int) -> int:
+    left = max(0, end - 60)
+    plain = left + len(text[left:end].rstrip(" ,\n\t\x1f"))
+    if not _MAY_GO_ON.search(text, max(0, plain - 12), plain):
+        return plain
+    gap = _GAP_BEFORE.search(text, left, end)
+    return gap.start() if gap else end
+
+
+def skip(text: str, start: int) -> int:
+    gap = _GAP.match(text, start, start + 60)
+    return gap.end() if gap else start
+
+
+def is_note(text: str, start: int) -> bool:
+    """Whether what begins there says how to find the door, and is no quarter of the town."""
+    return bool(_NOTE.match(text, start))
