@@ -5,13 +5,14 @@ from urllib.parse import urlsplit
 
 from ..crawl.browser.chromium import Browser
 from ..crawl.failures import RobotsRefusal
-from ..crawl.fetcher import resolve_link
 from ..domains import web_url
 from ..errors import FirmyError
 from ..extraction.reading.document import Document
+from ..extraction.reading.links import resolve_link
 from ..items import Lead
-from ..sources.directories.walk.lists import DirectoryWalk
+from ..sources.directories.walk.lists import walk_lists
 from ..sources.directories.walk.pages import DirectoryPages
+from ..sources.directories.walk.paging import WalkOptions
 from ..sources.directories.wrappers.wrapper import Wrapper, wrapper_text
 from .arguments import flag, number
 from .spider import RunSpider
@@ -20,10 +21,13 @@ from .spider import RunSpider
 class ListedSitesSpider(RunSpider):
     wrapper: Wrapper
 
-    def __init__(self, pages: str = "", details: str = "", permitted: str = "", **arguments: object) -> None:
+    def __init__(
+        self, pages: str = "", details: str = "", permitted: str = "", partial: str = "", **arguments: object
+    ) -> None:
         super().__init__(None, **arguments)
-        self._max_pages = number("pages", pages) if pages else None
-        self._all_details = flag("details", details)
+        self._walk_options = WalkOptions(
+            number("pages", pages) if pages else None, flag("details", details), flag("partial", partial)
+        )
         self._permitted = flag("permitted", permitted)
 
     def lists(self) -> list[str]:
@@ -43,13 +47,13 @@ class ListedSitesSpider(RunSpider):
         try:
             async with self.fetcher(starts[0], delay, self._permitted) as fetcher:
                 pages = DirectoryPages(fetcher, browser, self.wrapper, delay)
-                walk = DirectoryWalk(pages, self.divisions, self._max_pages, self._all_details)
-                async for lead in walk.leads(starts, self.resumed, self.checkpoint):
+                async for lead in walk_lists(starts, pages, self.divisions, self._walk_options, self):
                     yield lead
         except RobotsRefusal as refusal:
             raise FirmyError(
-                f"Cannot crawl {urlsplit(starts[0]).netloc}: {refusal}. There are two ways on:\n"
+                f"Cannot crawl {urlsplit(starts[0]).netloc}: {refusal}. There are three ways on:\n"
                 "  If you have its operator's permission, say so with -a permitted=yes.\n"
+                "  Or use open data, with the places spider: firmy crawl places -a what=TRADE -a where=TOWN\n"
                 "  Or crawl a list of your own: firmy crawl sites -a urls=FILE"
             ) from None
         finally:

@@ -1,16 +1,15 @@
 """Reads one page of a list: by the wrapper as far as it matches, and by recognition for the rest."""
 
-import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 from statistics import median_high
+from typing import Any
 
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from ...domains import is_social, site_host
 from ...extraction.reading.document import Document
-from ...text import digits
-from .elements import clickables, link_url, owns, text_of
+from .elements import clickables, link_url, owns
 from .entries.boilerplate import Boilerplate
 from .entries.cards import Entry, read_cards, span_text
 from .entries.outline import CONTACT
@@ -22,6 +21,7 @@ from .wrappers.induction import card_selectors, entry_selector
 from .wrappers.wrapper import Wrapper, select_elements, select_values
 
 LEAST_CARDS = 3  # that must share a contact before it is taken for the directory's
+NOT_COMPANIES = "The list at {url} does not look like one of companies. Check the entries, or give a wrapper."
 
 
 @dataclass(slots=True)
@@ -29,7 +29,7 @@ class ListPage:
     document: Document
     pagination: Pagination
     entries: list[Entry] = field(default_factory=list)
-    total: int | None = None  # as the page announces it
+    is_doubtful: bool = False  # the entries show no sign of being companies
     stale: list[str] = field(default_factory=list)  # the wrapper's keys that missed what recognition found
 
     def summary(self) -> dict[str, object]:
@@ -60,8 +60,6 @@ class ListReader:
         page = ListPage(document, find_pagination(document))
         self._read_entries(page)
         self._read_websites(page)
-        if found := self.wrapper.total and re.search(self.wrapper.total, text_of(document.root)):
-            page.total = int(digits(found[1] or "")[:12] or 0)
         if self.wrapper.next:
             following = next(
                 map(partial(link_url, document), select_values([document.root], "next", [self.wrapper.next])), None
@@ -82,6 +80,14 @@ class ListReader:
                 span_text(span) for span in _selected_spans(page.document, self._learnt) if span[0] not in heads
             }
 
+    def memory(self) -> list[Any] | None:
+        """What `learn` has kept, as JSON, for the process that continues a run."""
+        return [self._learnt.entry, self._learnt.span, sorted(self._strays)] if self._knows_list else None
+
+    def recall(self, memory: list[Any] | None) -> None:
+        if memory:
+            self._knows_list, self._learnt, self._strays = True, Wrapper(*memory[:2]), set(memory[2])
+
     def derived_wrapper(self, page: ListPage) -> Wrapper:
         """The given wrapper, with selectors for what it left to recognition or no longer matches."""
         if not page.entries:
@@ -99,12 +105,12 @@ class ListReader:
             return
         learnt = self._entries(page, _selected_spans(page.document, self._learnt))
         page.entries = [entry for entry in learnt if entry.text not in self._strays]
-        if len(page.entries) == 1 and not page.entries[0].link and not _shows_companies(page.entries):
+        if len(page.entries) == 1 and not page.entries[0].link and not shows_companies(page.entries):
             page.entries = []  # a notice that there is nothing, in the place of the list
         if not page.entries:
             found = self._recognised(page)
             # Where the list is empty, the next best thing is the news or a menu.
-            page.entries = found if not self._knows_list or _shows_companies(found) else []
+            page.entries = found if not self._knows_list or shows_companies(found) else []
         page.stale += ["entry"] if self.wrapper.entry and page.entries else []
 
     def _recognised(self, page: ListPage) -> list[Entry]:
@@ -163,7 +169,7 @@ def numbered_page(url: str, parameter: str) -> str:
     return add_or_replace_parameter(url, parameter, str(int(number) + 1 if number.isdecimal() else 2))
 
 
-def _shows_companies(entries: list[Entry]) -> bool:
+def shows_companies(entries: list[Entry]) -> bool:
     return sum(bool(CONTACT.search(entry.text)) for entry in entries) > len(entries) / 2
 
 

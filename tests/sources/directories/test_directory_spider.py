@@ -132,11 +132,11 @@ def test_a_wrong_argument_is_refused(arguments, message):
 
 
 def test_a_list_divided_by_initial_letter_is_read_whole(web):
-    index = " ".join(f'<a href="/clenove?od={letter}">{letter}</a>' for letter in "LPQSTX")
+    index = " ".join(f'<a href="/clenove?od={letter}">{letter}</a>' for letter in "LPQST")
     pages = {}
     for letter in "LPQST":
         listed = [firm for firm in firms(14) if firm.name[0] == letter]
         pages[f"/clenove?od={letter}"] = layouts.framed(index + (layouts.table(listed) if listed else "<p>Nikdo.</p>"))
     web.add(HOST, pages)
     assert sorted(lead.website for lead in walk(web, [f"{START}?od=S"])) == sorted(firm.url for firm in firms(14))
-    assert len(web.requests) == 6
+    assert len(web.requests) == 5

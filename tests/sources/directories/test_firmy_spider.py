@@ -78,7 +78,9 @@ def test_robots_txt_stops_the_crawl_at_once(web, tmp_path):
     copy = Copy(web, {"/Auto-moto": siteless(3)})
     crawl = copy.crawl(tmp_path, permitted="no")
     assert (crawl.code, crawl.records, copy.asked) == (1, [], ["/robots.txt"])
-    assert all(words in crawl.log for words in ("robots.txt", "-a permitted=yes", "crawl sites -a urls="))
+    assert all(
+        words in crawl.log for words in ("robots.txt", "-a permitted=yes", "crawl places", "crawl sites -a urls=")
+    )
 
 
 @pytest.mark.parametrize("rewrite", [str, renamed])
@@ -179,10 +181,12 @@ def test_empty_success_pages_are_asked_for_again_and_never_saved(web):
         assert "was not read" in lead.problem
 
 
-def test_a_page_that_stays_empty_costs_only_its_own_entries(web, caplog):
+def test_a_page_that_stays_empty_fails_the_run_or_costs_only_its_own_entries(web, caplog):
     copy = Copy(web, {"/Auto-moto/kraj-praha": with_sites(web, 30)})
     copy.faults["/Auto-moto/kraj-praha?page=2"] = [EMPTY] * 9
-    assert len(copy.walk(start=f"{ROOT}/Auto-moto/kraj-praha")) == 16
+    with pytest.raises(FirmyError, match="partial=yes"):
+        copy.walk(start=f"{ROOT}/Auto-moto/kraj-praha")
+    assert len(copy.walk(start=f"{ROOT}/Auto-moto/kraj-praha", partial=True)) == 16
     assert "announces 30 entries, but its pages gave 16" in caplog.text
 
 

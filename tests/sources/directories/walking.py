@@ -1,13 +1,15 @@
 """Walks a directory in the test's own process, where only its leads matter. A whole crawl takes seconds to start."""
 
 import asyncio
+import json
 from types import SimpleNamespace
 from urllib.parse import urljoin, urlsplit
 
 from scrapy.http import HtmlResponse
 
-from firmy_crawler.sources.directories.walk.lists import DirectoryWalk
+from firmy_crawler.sources.directories.walk.lists import walk_lists
 from firmy_crawler.sources.directories.walk.pages import DirectoryPages
+from firmy_crawler.sources.directories.walk.paging import WalkOptions
 from firmy_crawler.sources.directories.wrappers.wrapper import Wrapper
 from tests.support.web import Seen
 
@@ -27,12 +29,23 @@ class DirectFetcher:
         return HtmlResponse(url, status=reply.status, body=reply.body, encoding="utf-8")
 
 
-def walk(web, starts, wrapper=None, divisions=lambda document: ([], []), pages=None, details=False):
+class Discovery:
+    """Keeps what a run would store."""
+
+    def __init__(self):
+        self.resumed = self.incomplete = None
+
+    def checkpoint(self, state):
+        self.resumed = json.loads(json.dumps(state))
+
+    def mark_incomplete(self, reason):
+        self.incomplete = self.incomplete or reason
+
+
+def walk(web, starts, wrapper=None, divisions=lambda document: ([], []), run=None, **options):
     async def collect():
-        fetched = DirectoryPages(
-            DirectFetcher(web), SimpleNamespace(missing="needs a browser"), wrapper or Wrapper(), 0
-        )
-        leads = DirectoryWalk(fetched, divisions, pages, details).leads(starts, None, lambda state: None)
-        return [lead async for lead in leads]
+        browser = SimpleNamespace(missing="needs a browser")
+        pages = DirectoryPages(DirectFetcher(web), browser, wrapper or Wrapper(), 0)
+        return [lead async for lead in walk_lists(starts, pages, divisions, WalkOptions(**options), run or Discovery())]
 
     return asyncio.run(collect())

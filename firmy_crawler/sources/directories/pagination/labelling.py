@@ -23,6 +23,7 @@ class Pagination:
     next: str | None
     pages: list[str]
     button: Control | None  # what to click where the list goes on by script alone
+    shows_later_page: bool  # by its number
 
 
 @cache
@@ -48,7 +49,8 @@ def find_pagination(document: Document, model: Forest | None = None) -> Paginati
     pages = [control.url for control, label, _ in usable if label == "PAGE" and control.url]
     onward = _next_url(document, [entry for entry in usable if entry[0].url])
     button = None if onward else _button([entry for entry in usable if not entry[0].url])
-    return Pagination(labels, onward, list(dict.fromkeys(pages)), button)
+    is_before_end = any(label == "PAGE" and row.get("follows current") for _, label, row in usable)
+    return Pagination(labels, onward, list(dict.fromkeys(pages)), button, is_before_end)
 
 
 def _next_url(document: Document, links: list[tuple[Control, str, Features]]) -> str | None:

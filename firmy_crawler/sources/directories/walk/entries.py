@@ -9,7 +9,7 @@ from ....extraction.reading.document import Document
 from ....items import Lead
 from ....record import Listing
 from ....text import words
-from ..elements import owns
+from ..elements import link_url, owns
 from ..entries import linked_data
 from ..entries.boilerplate import Boilerplate, contacts_around
 from ..entries.cards import Entry
@@ -17,7 +17,10 @@ from ..entries.details import Detail, read_detail
 from ..entries.leads import Statement, from_card, from_detail, make_lead, own_site
 from ..entries.websites import listed_website
 from ..list_pages import ListPage
-from .pages import ConsentWall, DirectoryPages, LeftDirectory
+from .gaps import Gaps
+from .pages import ConsentWall, DirectoryPages, LeftDirectory, PageGone
+
+Cards = list[tuple[Entry, Statement]]
 
 ATTEMPTS = 2  # for a page that arrives empty
 LEAST_DETAILS = 2  # that must share a contact before it is taken for the directory's
@@ -25,29 +28,43 @@ BATCH = 15  # detail pages held at once, to be compared
 
 
 class DirectoryEntries:
-    def __init__(self, pages: DirectoryPages, all_details: bool) -> None:
+    def __init__(self, pages: DirectoryPages, all_details: bool, gaps: Gaps) -> None:
         self.notes: Counter[str] = Counter()  # what went wrong with detail pages, and how often
         self._pages = pages
         self._reader = pages.reader
         self._wrapper = pages.reader.wrapper
         self._all_details = all_details
         self._boilerplate = Boilerplate(LEAST_DETAILS)
+        self._gaps = gaps
+        self._cards: dict[tuple[str | None, str], Statement] = {}  # of the last page, which "load more" shows again
         self._block: str | None = None
         self._ids: Counter[str] = Counter()
 
-    async def leads(self, page: ListPage, entries: list[Entry]) -> list[Lead]:
-        """`entries` are those of the page that are new."""
-        nodes = {
-            url: node for node in linked_data.organisations(page.document) for url in linked_data.addresses_of(node)
-        }
+    def cards(self, page: ListPage) -> Cards:
+        """Each entry of a page, with what its card says."""
+        organisations = linked_data.organisations(page.document)
+        nodes = {link_url(page.document, url): node for node in organisations for url in linked_data.addresses_of(node)}
+        shared = self._reader.boilerplate.contacts()
+        cards = [
+            (
+                entry,
+                self._cards.get((entry.link, entry.text))
+                or from_card(page.document, entry, nodes.get(entry.link or "", {}), shared),
+            )
+            for entry in page.entries
+        ]
+        self._cards = {(entry.link, entry.text): card for entry, card in cards if page.pagination.button}
+        return cards
+
+    async def leads(self, page: ListPage, cards: Cards) -> list[Lead]:
+        """`cards` are those of the page that are new."""
         shared = self._reader.boilerplate.contacts()
         around = contacts_around(page.document, [entry.elements for entry in page.entries])
         links = {entry.link for entry in page.entries if entry.link}
         leads = []
-        for start in range(0, len(entries), BATCH):
+        for start in range(0, len(cards), BATCH):
             batch = []
-            for entry in entries[start : start + BATCH]:
-                card = from_card(page.document, entry, nodes.get(entry.link or "", {}), shared)
+            for entry, card in cards[start : start + BATCH]:
                 is_wanted = (
                     entry.link and owns(page.document, entry.link) and (self._all_details or not own_site([card]))
                 )
@@ -74,6 +91,7 @@ class DirectoryEntries:
         self, list_document: Document, entry: Entry, card: Statement, links: set[str]
     ) -> Detail | str | None:
         """The entry's page, or why it could not be had."""
+        is_removed = False
         try:
             for _ in range(0 if self._block else ATTEMPTS):
                 document = await self._pages.detail(entry.link or "", stay_on=list_document)
@@ -91,7 +109,9 @@ class DirectoryEntries:
         except Blocked as error:
             self._block = problem = str(error)  # asking again for each entry would be rude
         except FirmyError as error:
-            problem = str(error)
+            problem, is_removed = str(error), isinstance(error, PageGone)
+        if not is_removed and not own_site([card]):  # the site that the page may name would seem to be gone
+            self._gaps.note(f"The entry's page {entry.link} was not read: {problem}.")
         self.notes[f"were not read ({problem})"] += 1
         return problem
 

@@ -1,6 +1,5 @@
 """Fetches a directory's pages, and tells a wall, an empty success or a page that needs a browser from a real one."""
 
-import logging
 import re
 from collections.abc import AsyncGenerator
 
@@ -15,11 +14,11 @@ from ....extraction.reading.page import read_page
 from ....items import Page
 from ....text import squeeze
 from ..elements import owns
-from ..list_pages import ListPage, ListReader
+from ..list_pages import ListPage, ListReader, shows_companies
 from ..pagination.labelling import letter_index
 from ..wrappers.wrapper import Wrapper
-
-logger = logging.getLogger(__name__)
+from .endings import is_challenge
+from .gaps import Gaps
 
 GONE = (404, 410)
 
@@ -45,6 +44,7 @@ class DirectoryPages:
         self._browser = browser
         self._wrapper = wrapper
         self._delay = delay
+        self._has_captcha_anyway: bool | None = None
         self._is_static = False  # some page has shown a list without its scripts
 
     async def get(self, url: str, stay_on: Document | None = None) -> Page:
@@ -67,17 +67,18 @@ class DirectoryPages:
             page = await self._browser.render(page, self._fetcher.download)
         return read_page(page)
 
-    async def list_pages(self, page: Page) -> AsyncGenerator[ListPage, None]:
+    async def list_pages(self, page: Page, gaps: Gaps) -> AsyncGenerator[ListPage, None]:
         """The page, and where a button loads more, the page again after each click."""
         listed = self._read(page)
         self._is_static |= bool(listed.entries)
         is_drawn_by_script = not (self._is_static or letter_index(listed.document)) and has_program(read_page(page))
-        if not self._may_render or not (is_drawn_by_script or listed.pagination.button):
+        is_barred = not listed.entries and is_challenge(listed.document)  # a browser might get round it
+        if is_barred or not self._may_render or not (is_drawn_by_script or listed.pagination.button):
             yield listed
         elif self._browser.missing:
             if is_drawn_by_script:
-                raise FirmyError(f"{page.url} shows no list without its scripts, so it {self._browser.missing}.")
-            logger.warning("Only the start of the list at %s was read. The rest %s.", page.url, self._browser.missing)
+                raise FetchError(f"it shows no list without its scripts, so it {self._browser.missing}")
+            gaps.warn(f"Only the start of the list at {page.url} was read. The rest {self._browser.missing}.")
             yield listed
         else:
             async with self._browser.open(page, self._fetcher.download) as tab:
@@ -97,8 +98,17 @@ class DirectoryPages:
         # Scripts could get round a wall that is only meant to be reported.
         return not self._wrapper.wall_url
 
+    def _is_new_challenge(self, document: Document) -> bool:
+        """A captcha that the first page has too belongs to some form of the site."""
+        found = is_challenge(document)
+        if self._has_captcha_anyway is None:
+            self._has_captcha_anyway = found
+        return found and not self._has_captcha_anyway
+
     def _read(self, page: Page) -> ListPage:
         listed = self.reader.read(read_page(page))
+        if self._is_new_challenge(listed.document) and not shows_companies(listed.entries):
+            listed.entries = []  # what was taken for a list is the rest of a captcha's page
         if not listed.entries:
             self.refuse_wall_text(listed.document)
         return listed

@@ -1,0 +1,191 @@
+"""Reads a list's next page, and decides whether the list goes on, has ended or was cut short."""
+
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+
+from w3lib.url import url_query_parameter
+
+from ....crawl.failures import FetchError, RobotsRefusal
+from ....errors import FirmyError
+from ....extraction.reading.document import Document
+from ....extraction.reading.page import read_page
+from ....items import Lead
+from ..elements import link_url, owns
+from ..list_pages import NOT_COMPANIES, ListPage, numbered_page
+from ..pagination.labelling import letter_index
+from . import endings
+from .entries import Cards, DirectoryEntries
+from .gaps import Gaps
+from .novelty import entry_keys, page_fingerprint
+from .pages import DirectoryPages, PageGone
+from .progress import ListProgress
+
+logger = logging.getLogger(__name__)
+
+EMPTY_ATTEMPTS = 3
+COMPLETE = 0.95  # of the announced total; a list that gives less is worth more requests
+
+# From a list's first page: the lists below it, and the same list in smaller parts.
+Divisions = Callable[[Document], tuple[list[str], list[str]]]
+
+
+@dataclass(frozen=True, slots=True)
+class WalkOptions:
+    max_pages: int | None = None
+    all_details: bool = False
+    partial: bool = False
+
+
+class Paging:
+    def __init__(self, pages: DirectoryPages, divisions: Divisions, options: WalkOptions, has_one_start: bool) -> None:
+        self.gaps = Gaps(options.partial)
+        self.entries = DirectoryEntries(pages, options.all_details, self.gaps)
+        self.pages_read: dict[int, int] = {}  # by start URL
+        self._pages = pages
+        self._wrapper = pages.reader.wrapper
+        self._divisions = divisions
+        self._max_pages = options.max_pages
+        self._has_one_start = has_one_start
+        self._known: set[int] = set()  # keys of entries, in the whole run
+        self._seen: set[int] = set()  # keys of entries, pages and addresses, in the current list
+        self._stale: set[str] = set()
+
+    def has_room(self, progress: ListProgress) -> bool:
+        return self._max_pages is None or self.pages_read.get(progress.start, 0) < self._max_pages
+
+    def forget_list(self) -> None:
+        self._seen.clear()
+
+    async def read_next(self, progress: ListProgress) -> AsyncIterator[Lead]:
+        url, progress.next = progress.next or "", None
+        self._seen.update([hash(url), progress.first_page, progress.last_page])
+        try:
+            for _ in range(EMPTY_ATTEMPTS):
+                page, pages_before = await self._pages.get(url), progress.pages
+                if self._wrapper.entry_number(page.url):
+                    yield self.entries.lone_lead(read_page(page))
+                    return
+                async with aclosing(self._pages.list_pages(page, self.gaps)) as steps:
+                    async for listed in steps:
+                        cards = self.entries.cards(listed)
+                        if (new := self._take(progress, listed, cards)) is None:
+                            break
+                        for lead in await self.entries.leads(listed, new):
+                            yield lead
+                        self._find_next(progress, listed)
+                        if not self.has_room(progress):
+                            progress.shows_more |= listed.pagination.button is not None
+                            break
+                if listed.entries and progress.pages == pages_before:
+                    self._on_repeated_page(progress, url, page.url != url, page_fingerprint(cards))
+                if listed.entries or progress.pages > pages_before or self._may_be_empty(progress, listed.document):
+                    return
+                if endings.is_challenge(listed.document):  # asking again would be rude
+                    self._on_unread_page(progress, url, "it asks for a captcha")
+                    return
+            self._on_empty_page(progress, url)
+        except FetchError as error:
+            self._on_failure(progress, url, error)
+
+    def _take(self, progress: ListProgress, page: ListPage, cards: Cards) -> Cards | None:
+        """Counts a page in, and gives the entries that are new to the run. None if it adds nothing to its list."""
+        document = page.document
+        if not progress.pages:
+            progress.below, progress.parts = self._divisions(document)
+            progress.letters = [] if progress.is_letter or self._wrapper.page_parameter else letter_index(document)
+            progress.frame = endings.frame_of(page) if cards or progress.letters else progress.frame
+        if progress.total is None:
+            progress.total = endings.announced_total(page, self._wrapper)
+        for name in sorted(set(page.stale) - self._stale):
+            logger.warning(
+                "The wrapper's `%s` no longer matches %s, so recognition takes its place.", name, document.url
+            )
+        self._stale.update(page.stale)
+        keyed = zip(entry_keys(cards, self._wrapper), cards, strict=True)
+        fresh = {key: card for key, card in keyed if key not in self._seen}
+        if not fresh or (content := page_fingerprint(cards)) in self._seen:
+            return None
+        if page.is_doubtful and not self.pages_read:
+            logger.warning("%s", NOT_COMPANIES.format(url=document.url))
+        self._pages.reader.learn(page)
+        self._seen.update(fresh, [content])
+        self.pages_read[progress.start] = self.pages_read.get(progress.start, 0) + 1
+        progress.pages, progress.found, progress.gaps = progress.pages + 1, progress.found + len(fresh), 0
+        progress.first_page, progress.last_page = progress.first_page or content, content
+        new = [card for key, card in fresh.items() if key not in self._known]
+        self._known.update(fresh)
+        return new
+
+    def _find_next(self, progress: ListProgress, page: ListPage) -> None:
+        document, url, others = page.document, page.pagination.next, page.pagination.pages
+        progress.is_linked, progress.shows_more = bool(url), endings.shows_later_page(page)
+        if self._wrapper.page_parameter:
+            url = numbered_page(document.url, self._wrapper.page_parameter)
+            progress.is_linked |= any(link_url(document, link.get("href")) == url for link in document.root.iter("a"))
+            url = url if progress.is_linked or not progress.is_whole else None
+        elif url and not owns(document, url):
+            self.gaps.warn(f"{document.url} goes on at {url}, outside the directory, which was not followed.")
+            url = None
+        progress.next = url if url and hash(url) not in self._seen else None
+        later = others[others.index(url) + 1 :] if url in others else []
+        progress.spare = next((other for other in later if owns(document, other)), None)
+
+    def _may_be_empty(self, progress: ListProgress, document: Document) -> bool:
+        """Whether a page without entries is the list's end, an empty letter or a page of categories."""
+        if progress.is_whole:
+            return True
+        if progress.pages and not progress.is_linked:  # a guess may lead past the end
+            return not progress.promises_more and not endings.is_challenge(document)
+        if progress.pages or progress.is_letter:
+            is_promised = progress.pages and progress.promises_more
+            return not is_promised and endings.is_past_the_end(document, progress.frame)
+        return bool(progress.letters or (progress.below and progress.total is None))
+
+    def _on_repeated_page(self, progress: ListProgress, url: str, was_redirected: bool, content: int) -> None:
+        if progress.is_whole or not progress.is_linked:
+            return
+        # Many lists answer every number past their end with the last page.
+        is_clamped = progress.pages > 1 and content != progress.first_page
+        if was_redirected and (progress.promises_more or not is_clamped):
+            self._on_unread_page(progress, url, "it redirects to a page that was read before")
+        elif not is_clamped and not progress.promises_more:  # a broken promise is reported at the list's end
+            self.gaps.warn(f"{url} only repeats the list's first page, so there may be entries that were not read.")
+
+    def _on_empty_page(self, progress: ListProgress, url: str) -> None:
+        if progress.is_linked or progress.is_letter:
+            self._on_unread_page(progress, url, "it shows no entries")
+        elif progress.pages or not progress.below:
+            self.gaps.warn(f"No list of entries was found at {url}. `firmy listing` shows what a saved copy gives.")
+            self._skip_page(progress, url)
+
+    def _on_failure(self, progress: ListProgress, url: str, error: FetchError) -> None:
+        if isinstance(error, RobotsRefusal):
+            if not self.pages_read:
+                raise error
+            progress.shows_more = False
+            self.gaps.warn(f"The list stops before {url}: {error}.")
+        elif progress.is_whole and isinstance(error, PageGone):
+            return
+        elif progress.is_linked or progress.is_letter or not isinstance(error, PageGone):
+            self._on_unread_page(progress, url, error)
+        elif not progress.pages and url_query_parameter(url, "q"):
+            logger.warning("The search %s has no results.", url)
+        elif not progress.pages and not progress.is_part:
+            self.gaps.warn(f"There is no list at {url} ({error}).")
+
+    def _on_unread_page(self, progress: ListProgress, url: str, why: object) -> None:
+        why = str(why).rstrip(".")
+        if self._has_one_start and not self.pages_read and not progress.is_letter:  # there is nothing to take
+            raise FirmyError(f"Could not read the directory's page {url}: {why}.")
+        self.gaps.unread_page(url, why, self.pages_read.get(0) if self._has_one_start else None)
+        progress.shows_more = False
+        self._skip_page(progress, url)
+
+    def _skip_page(self, progress: ListProgress, url: str) -> None:
+        progress.gaps += 1
+        if progress.gaps == 1:
+            parameter = self._wrapper.page_parameter
+            progress.next = numbered_page(url, parameter) if parameter else progress.spare
+            progress.is_linked = not parameter
