@@ -6,15 +6,9 @@ from urllib.parse import urlsplit
 
 from ...domains import registered_domain
 from ...extraction.reading.document import Document, Element
-from ...extraction.reading.page import visible_text
 from ...vocabulary import vocabulary
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-UNSEEN_TAGS = frozenset({"script", "style", "noscript", "template", "svg", "select", "iframe", "head"})
-
-
-def text_of(element: Element) -> str:
-    return visible_text(Document("", "", element), element)
 
 
 def clickables(document: Document) -> list[Element]:

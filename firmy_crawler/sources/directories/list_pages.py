@@ -62,7 +62,11 @@ class ListReader:
         self._read_websites(page)
         if self.wrapper.next:
             following = next(
-                map(partial(link_url, document), select_values([document.root], "next", [self.wrapper.next])), None
+                map(
+                    partial(link_url, document),
+                    select_values(page.document, [document.root], "next", [self.wrapper.next]),
+                ),
+                None,
             )
             page.stale += ["next"] if page.pagination.next and not following else []
             page.pagination.next = following or page.pagination.next
@@ -77,7 +81,9 @@ class ListReader:
             self._learnt = Wrapper(entry_selector(page.document, spans) or "", length if length > 1 else 0)
             heads = {span[0] for span in spans}
             self._strays = {
-                span_text(span) for span in _selected_spans(page.document, self._learnt) if span[0] not in heads
+                span_text(page.document, span)
+                for span in _selected_spans(page.document, self._learnt)
+                if span[0] not in heads
             }
 
     def memory(self) -> list[Any] | None:
@@ -126,7 +132,7 @@ class ListReader:
         entries = read_cards(page.document, spans)
         for entry in entries:
             for name, selectors in self.wrapper.card.items():
-                entry.selected[name] = select_values(entry.elements, name, selectors)
+                entry.selected[name] = select_values(page.document, entry.elements, name, selectors)
         matched = {name for entry in entries for name, values in entry.selected.items() if values}
         for name in ("name", "link"):
             if name in self.wrapper.card and name not in matched and any(getattr(entry, name) for entry in entries):

@@ -8,8 +8,8 @@ from lxml import etree
 
 from ....extraction.candidates.names.legal import core_name
 from ....extraction.reading.document import Document, Element
+from ....extraction.reading.walk import UNSEEN_TAGS
 from ....text import squeeze, words
-from ..elements import UNSEEN_TAGS
 from .siblings import EntryElements
 
 CONTACT = re.compile(r"\w@\w|www\.|\d{3} ?\d{3} ?\d\d|[^\W\d]{3} \d")

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 
 from ....extraction.candidates.names.legal import legal_form
 from ....extraction.reading.document import Document, Element
+from ....extraction.reading.page import read_part, visible_text
+from ....extraction.reading.walk import UNSEEN_TAGS
 from ....text import fold, squeeze
-from ..elements import HEADINGS, UNSEEN_TAGS, link_url, owns, pattern, text_of
+from ..elements import HEADINGS, link_url, owns, pattern
 from .list_scores import mean
 from .siblings import EntryElements
 
@@ -45,13 +47,13 @@ class Piece:
 
 def read_cards(document: Document, spans: list[EntryElements]) -> list[Entry]:
     """Without adverts, and without rows that only divide the list."""
-    records = [(span, pieces) for span in spans if (pieces := _pieces(span))]
-    if len(records) > 2 and _is_header(records[0][0], [span for span, _ in records[1:6]]):
+    records = [(span, pieces) for span in spans if (pieces := _pieces(document, span))]
+    if len(records) > 2 and _is_header(document, records[0][0], [span for span, _ in records[1:6]]):
         del records[0]
     if not records:
         return []
-    ranks = _rank_slots([pieces for _, pieces in records[:SAMPLE]], column_names(records[0][0][0]))
-    hrefs = [_hrefs(span) for span, _ in records]
+    ranks = _rank_slots([pieces for _, pieces in records[:SAMPLE]], column_names(document, records[0][0][0]))
+    hrefs = [_hrefs(document, span) for span, _ in records]
     users = Counter(href for own in hrefs for href in own)
     is_detailed = mean([len(pieces) > 1 for _, pieces in records]) > 0.6
     entries = []
@@ -64,21 +66,19 @@ def read_cards(document: Document, spans: list[EntryElements]) -> list[Entry]:
         choices = [title.href] if title.href in own else []
         urls = (link_url(document, href) for href in choices + [href for href in own if users[href] == 1 and own[href]])
         link = next((url for url in urls if url and url != document.url and owns(document, url)), None)
-        entries.append(Entry(span, title.text[:LONGEST_NAME], span_text(span), link, holder=title.element))
+        entries.append(Entry(span, title.text[:LONGEST_NAME], span_text(document, span), link, holder=title.element))
     # A directory may count the clicks on all its entries, or call them all ads. A few so marked are adverts.
     ordinary = [entry for entry in entries if not _is_advert(entry)]
     return ordinary if len(ordinary) > len(entries) / 2 else entries
 
 
-def span_text(span: EntryElements) -> str:
+def span_text(document: Document, span: EntryElements) -> str:
     if len(span) == 1:
-        return text_of(span[0])
-    return squeeze(
-        " ".join(f"{text_of(part) if part.tag not in UNSEEN_TAGS else ''} {part.tail or ''}" for part in span)
-    )
+        return visible_text(document, span[0])
+    return squeeze(f"{read_part(document, *span).text} {span[-1].tail or ''}")
 
 
-def column_names(row: Element) -> list[str]:
+def column_names(document: Document, row: Element) -> list[str]:
     """The headings of the table that a record is a row of."""
     table = next(row.iterancestors("table"), None) if row.tag == "tr" else None
     first = None if table is None else next(table.iter("tr"), None)
@@ -86,11 +86,11 @@ def column_names(row: Element) -> list[str]:
         return []
     if first.find("th") is None and first.find(".//a[@href]") is not None:
         return []
-    names = [text_of(cell) for cell in first.iterchildren("td", "th")]
+    names = [visible_text(document, cell) for cell in first.iterchildren("td", "th")]
     return [] if any(re.search(r"\d|@", name) for name in names) else names
 
 
-def _pieces(span: EntryElements) -> list[Piece]:
+def _pieces(document: Document, span: EntryElements) -> list[Piece]:
     pieces: list[Piece] = []
     places: Counter[str] = Counter()
 
@@ -112,7 +112,13 @@ def _pieces(span: EntryElements) -> list[Piece]:
         if (tag in HEADINGS or tag == "a") and _is_one_phrase(element):
             link = next(element.iter("a"), element)
             is_bold = next(element.iter("b", "strong"), None) is not None
-            add(text_of(element), element, path, max(emphasis, EMPHASIS["b"] * is_bold), link.get("href", href))
+            add(
+                visible_text(document, element),
+                element,
+                path,
+                max(emphasis, EMPHASIS["b"] * is_bold),
+                link.get("href", href),
+            )
             return
         add(element.text, element, path, emphasis, href)
         for child in element:
@@ -162,14 +168,14 @@ def _looks_like_name(text: str) -> float:
     return 0.3 if len(text) > 120 or letters < 0.4 * len(text) else 1
 
 
-def _hrefs(span: EntryElements) -> dict[str, bool]:
+def _hrefs(document: Document, span: EntryElements) -> dict[str, bool]:
     """Each link of a record, and whether it may lead to the record's own page though it is not on the name."""
     found: dict[str, bool] = {}
     for element in span:
         if href := element.get("data-href"):
             found[href] = True
         for link in _links(element):
-            href, text = link.get("href", ""), fold(text_of(link)[:40])
+            href, text = link.get("href", ""), fold(visible_text(document, link)[:40])
             found[href] = found.get(href) or not text or pattern("text", "detail").search(text) is not None
     return found
 
@@ -179,14 +185,16 @@ def _links(element: Element) -> Iterator[Element]:
     return element.iter("a") if around is None else iter([around])
 
 
-def _is_header(first: EntryElements, others: list[EntryElements]) -> bool:
+def _is_header(document: Document, first: EntryElements, others: list[EntryElements]) -> bool:
     """Column headings in a row like any other: words alone, above records that all have numbers or links."""
 
     def has_values(span: EntryElements) -> bool:
-        return bool(re.search(r"\d|@|www", span_text(span))) or any(True for part in span for _ in part.iter("a"))
+        return bool(re.search(r"\d|@|www", span_text(document, span))) or any(
+            True for part in span for _ in part.iter("a")
+        )
 
     return (
-        bool(pattern("text", "name_column").search(fold(span_text(first))))
+        bool(pattern("text", "name_column").search(fold(span_text(document, first))))
         and not has_values(first)
         and all(map(has_values, others))
     )

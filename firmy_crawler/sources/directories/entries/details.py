@@ -10,8 +10,9 @@ from lxml import etree
 
 from ....extraction.candidates.names.legal import core_name, same_name
 from ....extraction.reading.document import Document, Element
+from ....extraction.reading.page import visible_text
 from ....text import fold, words
-from ..elements import HEADINGS, link_url, names_of, owns, pattern, text_of
+from ..elements import HEADINGS, link_url, names_of, owns, pattern
 from ..wrappers.wrapper import Wrapper, select_elements, select_values
 from .cards import Entry
 from .outline import FURNITURE, TAG_PROMINENCE
@@ -31,31 +32,31 @@ def read_detail(document: Document, entry: Entry, wrapper: Wrapper, other_links:
     """None for a page that is not about the entry, such as a login form or an empty page sent as a success."""
     selectors = dict(wrapper.detail)
     scopes = [scope for selector in selectors.pop("scope", ()) for scope in select_elements(document.root, selector)]
-    selected = {name: select_values([document.root], name, chosen) for name, chosen in selectors.items()}
+    selected = {name: select_values(document, [document.root], name, chosen) for name, chosen in selectors.items()}
     name = next(iter(selected.get("name", ())), entry.name)
     if scopes:
         return Detail(document, name, deepcopy(scopes[0]), selected, is_stale=False)
     root = deepcopy(document.root)
     etree.strip_elements(root, "head", "style", "template", with_tail=False)
-    if (title := _title(root, name)) is None:
+    if (title := _title(document, root, name)) is None:
         return None
     kept = {title, *title.iterancestors()}
     links = {link: url for link in root.iter("a") if (url := _other_entry(document, link, wrapper, other_links))}
-    others = {*_cards_around(links, kept), *_other_sections(root, kept)}
+    others = {*_cards_around(document, links, kept), *_other_sections(document, root, kept)}
     for element in {*others, *filter(_is_furniture, root.iter("*"))} - kept:
         element.clear(keep_tail=element not in others)
     is_stale = "scope" in wrapper.detail or (bool(selected) and not any(selected.values()))
-    return Detail(document, name or text_of(title), root, selected, is_stale)
+    return Detail(document, name or visible_text(document, title), root, selected, is_stale)
 
 
-def _title(root: Element, name: str) -> Element | None:
+def _title(document: Document, root: Element, name: str) -> Element | None:
     """The element that names the entry. With no name to go by, the page's first heading."""
     if not name:
         return next(root.iter("h1"), None)
     wanted = set(words(core_name(name)))
     plain = (element for element in root.iter("*") if not len(element) and element.tag not in ("a", "script"))
     for element in chain(root.iter("h1"), root.iter("h2", "h3", "h4"), plain):
-        text = text_of(element)
+        text = visible_text(document, element)
         if 0 < len(text) < 2 * len(name) + 80 and (wanted <= set(words(text)) or same_name(text, name)):
             return element
     return None
@@ -70,7 +71,12 @@ def _is_furniture(element: Element) -> bool:
 def _other_entry(document: Document, link: Element, wrapper: Wrapper, known: set[str]) -> str | None:
     """The address of the other entry that a link leads to. A bare "next" or "back" shows nothing of one."""
     url = link_url(document, link.get("href"))
-    if not url or url == document.url or not owns(document, url) or pattern("text", "step").search(fold(text_of(link))):
+    if (
+        not url
+        or url == document.url
+        or not owns(document, url)
+        or pattern("text", "step").search(fold(visible_text(document, link)))
+    ):
         return None
     if wrapper.entry_url:
         return url if wrapper.entry_number(url) not in (None, wrapper.entry_number(document.url)) else None
@@ -85,7 +91,7 @@ def _folder(url: str) -> str:
     return parts.path.rstrip("/").rpartition("/")[0]
 
 
-def _cards_around(links: dict[Element, str], kept: set[Element]) -> list[Element]:
+def _cards_around(document: Document, links: dict[Element, str], kept: set[Element]) -> list[Element]:
     """For each link, the largest element that leads to no other entry, with what runs on from it."""
     leads_to: dict[Element | None, str | None] = {}
     for link, url in links.items():
@@ -100,16 +106,20 @@ def _cards_around(links: dict[Element, str], kept: set[Element]) -> list[Element
         if len(cards) > 1 or cards[0].tag in HEADINGS:
             found += [element for span in spans_from(cards) for element in span]
         # A lone link in the middle of a box is more often the entry's own category than a neighbour's title.
-        elif any(text_of(cards[0]).startswith(text_of(link)) for link in cards[0].iter("a") if link in links):
+        elif any(
+            visible_text(document, cards[0]).startswith(visible_text(document, link))
+            for link in cards[0].iter("a")
+            if link in links
+        ):
             found += cards
     return found
 
 
-def _other_sections(root: Element, kept: set[Element]) -> list[Element]:
+def _other_sections(document: Document, root: Element, kept: set[Element]) -> list[Element]:
     """A heading such as "Similar companies", with what it heads."""
     found = []
     for heading in root.iter(*HEADINGS):
-        if heading not in kept and pattern("text", "others").search(fold(text_of(heading))):
+        if heading not in kept and pattern("text", "others").search(fold(visible_text(document, heading))):
             top = heading
             while top.getnext() is None and (parent := top.getparent()) is not None and parent not in kept:
                 top = parent

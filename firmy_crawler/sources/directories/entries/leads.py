@@ -55,7 +55,7 @@ class Statement:
 
 def from_card(document: Document, entry: Entry, node: Node, foreign: set[str]) -> Statement:
     """`foreign` holds the directory's own contacts."""
-    return _statement(document, [entry.website], entry.selected, node, _fragment(entry.elements), foreign)
+    return _statement(document, [entry.website], entry.selected, node, _fragment(document, entry.elements), foreign)
 
 
 def from_detail(detail: Detail, foreign: set[str]) -> Statement:
@@ -105,11 +105,11 @@ def _statement(
     return statement
 
 
-def _fragment(span: EntryElements) -> Element:
+def _fragment(document: Document, span: EntryElements) -> Element:
     """A copy of a card as a page of its own. A table's cells get their column's heading for a label."""
     if len(span) == 1 and span[0].tag == "tr":
         cells = [deepcopy(cell) for cell in span[0].iterchildren("td", "th")]
-        labels = column_names(span[0]) or [""] * len(cells)
+        labels = column_names(document, span[0]) or [""] * len(cells)
         for cell, label in zip(cells, labels, strict=False):
             cell.tag, cell.text = "p", f"{label.rstrip(':')}: {cell.text or ''}" if label else cell.text
         return E.div(*cells)

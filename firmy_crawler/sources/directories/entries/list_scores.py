@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..elements import text_of
 from .outline import Box
 
 EntryBoxes = list[Box]
@@ -91,4 +90,4 @@ def _weight(record: EntryBoxes) -> float:
 
 
 def _fingerprint(record: EntryBoxes) -> object:
-    return text_of(record[0].element) if len(record) == 1 and record[0].length < 40 else record[0].start
+    return "".join(record[0].element.itertext()) if len(record) == 1 and record[0].length < 40 else record[0].start

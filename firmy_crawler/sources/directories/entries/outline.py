@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ....extraction.reading.document import Document, Element
-from ..elements import HEADINGS, UNSEEN_TAGS, pattern
+from ....extraction.reading.walk import UNSEEN_TAGS
+from ..elements import HEADINGS, pattern
 
 FURNITURE, ASIDE = 0.1, 0.35  # how much a list counts in a menu or a footer, and in a side column or a slider
 TAG_PROMINENCE = dict.fromkeys(["nav", "footer", "header", "menu", "dialog"], FURNITURE) | {"aside": ASIDE}

@@ -6,9 +6,10 @@ from urllib.parse import parse_qsl, urlsplit
 
 from ....domains import is_marketplace, is_social, site_id, web_url
 from ....extraction.reading.document import Document, Element
+from ....extraction.reading.page import visible_text
 from ....text import fold
 from ....vocabulary import vocabulary
-from ..elements import link_url, names_of, owns, pattern, text_of
+from ..elements import link_url, names_of, owns, pattern
 from .siblings import EntryElements
 
 DOMAIN = re.compile(
@@ -44,7 +45,7 @@ def find_website(
     shown: list[str] = []
     unexplained: list[str] = []
     profiles: list[str] = []
-    for address, is_shown in _addresses(span, name, "/".join(document.url.split("/")[:3]) + "/"):
+    for address, is_shown in _addresses(document, span, name, "/".join(document.url.split("/")[:3]) + "/"):
         if address not in ignored and (url := listed_website(document, address)):
             (profiles if is_social(url) else shown if is_shown else unexplained).append(url)
     # A link deep into a site is more often an article about the company.
@@ -53,18 +54,18 @@ def find_website(
     return next(iter(shown or (unexplained if is_clear else profiles)), None)
 
 
-def _addresses(span: EntryElements, name: str, origin: str) -> Iterator[tuple[str, bool]]:
+def _addresses(document: Document, span: EntryElements, name: str, origin: str) -> Iterator[tuple[str, bool]]:
     printed = []
     for element in span:
         for link in element.iter("a"):
-            href, text = link.get("href", "").strip(), text_of(link)
+            href, text = link.get("href", "").strip(), visible_text(document, link)
             # Most links are the directory's own, and only one with a query can carry a site's address.
             if ("//" in href or "www." in href or "http" in href) and ("=" in href or not href.startswith(origin)):
                 yield href, text == name or bool(DOMAIN.fullmatch(text)) or _is_called_website(link, text)
             is_address = text.islower() and DOMAIN.fullmatch(text) and not FILE.search(text)
             if is_address and text != name and not href.startswith(("http", "mailto")):
                 printed.append(text)
-        text = f"{text_of(element)} {element.tail or '' if len(span) > 1 else ''}"
+        text = f"{visible_text(document, element)} {element.tail or '' if len(span) > 1 else ''}"
         printed += [found.rstrip(".") for found in PRINTED_ADDRESS.findall(text) if not found.endswith(("...", "…"))]
     yield from ((address, True) for address in printed)
 

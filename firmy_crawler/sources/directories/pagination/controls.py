@@ -6,8 +6,9 @@ from functools import cache, lru_cache
 from itertools import islice
 
 from ....extraction.reading.document import Document, Element
+from ....extraction.reading.page import visible_text
 from ....vocabulary import vocabulary
-from ..elements import link_url, names_of, text_of
+from ..elements import link_url, names_of
 
 LONGEST_LABEL = 40
 PAGING_CUES = frozenset({"next", "previous", "end", "older", "newer", "more"})
@@ -34,7 +35,7 @@ class Control:
 def read_controls(document: Document, elements: list[Element]) -> list[Control]:
     controls = []
     for position, element in enumerate(elements):
-        text = text_of(element).lower()
+        text = visible_text(document, element).lower()
         if len(text) > LONGEST_LABEL:
             continue
         number, words = read_label(text)

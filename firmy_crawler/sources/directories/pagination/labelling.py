@@ -6,7 +6,8 @@ from functools import cache
 from importlib.resources import files
 
 from ....extraction.reading.document import Document
-from ..elements import clickables, link_url, owns, text_of
+from ....extraction.reading.page import visible_text
+from ..elements import clickables, link_url, owns
 from .controls import Control, read_controls
 from .features import Features, declared_neighbours, describe
 from .forest import Forest
@@ -92,7 +93,7 @@ def _offers_more(button: Control) -> bool:
 
 def letter_index(document: Document) -> list[str]:
     """The pages of a list that is divided by initial letter."""
-    labels = ((text_of(link).upper(), link.get("href")) for link in document.root.iter("a"))
+    labels = ((visible_text(document, link).upper(), link.get("href")) for link in document.root.iter("a"))
     letters = {label: url for label, href in labels if INITIAL.fullmatch(label) and (url := link_url(document, href))}
     urls = list(dict.fromkeys(url for url in letters.values() if owns(document, url) and url != document.url))
     return urls if len(urls) >= LEAST_LETTERS else []

@@ -49,7 +49,9 @@ def card_selectors(document: Document, entries: list[Entry]) -> Selectors:
         if name == "name":
             holders = [entry.holder for entry in entries if entry.holder is not None]
         for selector, _ in Counter(choice for holder in holders for choice in _part_selectors(holder)).most_common(8):
-            values = (next(map(read, select_values(entry.elements, name, [selector])), None) for entry in entries)
+            values = (
+                next(map(read, select_values(document, entry.elements, name, [selector])), None) for entry in entries
+            )
             if all(value == getattr(entry, name) for value, entry in zip(values, entries, strict=True)):
                 selectors[name] = [selector]
                 break

@@ -12,8 +12,8 @@ from cssselect import SelectorError
 from parsel import Selector
 
 from ....errors import FirmyError
-from ....extraction.reading.document import Element
-from ..elements import text_of
+from ....extraction.reading.document import Document, Element
+from ....extraction.reading.page import visible_text
 from ..entries.siblings import EntryElements
 
 Selectors = dict[str, list[str]]  # by field; the first selector that matches counts
@@ -112,20 +112,20 @@ def select_elements(element: Element, selector: str) -> list[Element]:
     return [match for match in select(element, selector) if isinstance(match, Element)]
 
 
-def select_values(span: EntryElements, name: str, selectors: list[str]) -> list[str]:
+def select_values(document: Document, span: EntryElements, name: str, selectors: list[str]) -> list[str]:
     """An element stands for its text, or for its `href` where the field is an address."""
     for selector in selectors:
         matches = (match for element in span for match in select(element, selector))
-        if values := [value for match in matches if (value := _value(match, name in URL_FIELDS))]:
+        if values := [value for match in matches if (value := _value(document, match, name in URL_FIELDS))]:
             return list(dict.fromkeys(values))
     return []
 
 
-def _value(match: object, is_url: bool) -> str:
+def _value(document: Document, match: object, is_url: bool) -> str:
     if not isinstance(match, Element):
         return " ".join(str(match).split())
     link = next(match.iter("a"), match) if is_url else None
-    return (link is not None and link.get("href")) or text_of(match)
+    return (link is not None and link.get("href")) or visible_text(document, match)
 
 
 def _is_selector(selector: object) -> bool:
