@@ -97,7 +97,7 @@ def _named_at(written: WrittenTown, postcode: str, villages: tuple[str, ...]) ->
     for name in written.names[:1]:
         if name in _names_at(postcode):
             return []  # a hamlet
-        namesakes = tables().by_name.get(name) or tables().by_name.get(without_landmark(name), ())
+        namesakes = tables().by_name.get(name) or tables().by_name.get(without_landmark(name), [])
         near = [one for one in namesakes if _may_use(one, postcode)]
         shortened = [one for one in served if shortens(name, one)]
         neighbours = {locality.municipality for locality in around(postcode)}

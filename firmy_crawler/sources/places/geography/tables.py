@@ -94,7 +94,7 @@ def is_city(municipality: Municipality) -> bool:
 
 @cache
 def _by_start() -> dict[str, list[Locality]]:
-    starts = defaultdict(list)
+    starts: dict[str, list[Locality]] = defaultdict(list)
     for postcode, localities in tables().by_postcode.items():
         starts[postcode[:3]] += localities
         starts[postcode[:2]] += localities

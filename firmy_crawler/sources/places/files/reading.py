@@ -1,0 +1,77 @@
+"""Finds the file of places, and reads it in whichever form it has."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from importlib.util import find_spec
+from pathlib import Path
+
+from ....errors import FirmyError
+from ..place import Place
+from . import geojson
+
+
+@dataclass(frozen=True, slots=True)
+class Sieve:
+    """Which places to read. Only those that pass are made into objects."""
+
+    categories: frozenset[str] | None = None
+    fields: tuple[str, ...] = ()  # of Place, which `passes` takes
+    passes: Callable[..., bool] | None = None
+    needs_website: bool = False
+
+
+def cached_file() -> Path:
+    from platformdirs import user_cache_path
+
+    if chosen := os.environ.get("FIRMY_PLACES"):
+        return Path(chosen).expanduser()
+    return user_cache_path("firmy-crawler", appauthor=False) / "places.parquet"
+
+
+def places_file(source: str | Path | None) -> Path:
+    """The user's own file, which must be there, or else the download, which may not be yet."""
+    if not source:
+        return cached_file()
+    if not (path := Path(source).expanduser()).is_file():
+        raise FirmyError(f"There is no file {path}.")
+    return path
+
+
+def age_of(path: Path) -> str:
+    saved = date.fromtimestamp(path.stat().st_mtime)
+    days = (date.today() - saved).days
+    return f"{saved}, {days} day{'s' * (days != 1)} old"
+
+
+def require(module: str) -> None:
+    if not find_spec(module):
+        raise FirmyError('Searching places needs an extra: pip install "firmy-crawler[places]"')
+
+
+def is_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
+
+
+def read_places(path: Path, sieve: Sieve) -> Iterator[Place]:
+    """Without those that are closed, or whose address is abroad."""
+    if not is_parquet(path):
+        return geojson.read(path, sieve)
+    require("pyarrow")
+    from . import parquet
+
+    return parquet.read(path, sieve)
+
+
+def categories_in(path: Path) -> set[str]:
+    found: set[str] = set()
+
+    def note(categories: list[str] | None) -> bool:
+        found.update(categories or ())
+        return False
+
+    if path.is_file():
+        next(read_places(path, Sieve(fields=("categories",), passes=note)), None)
+    return found

@@ -1,0 +1,55 @@
+"""Names of areas that `where` takes, for a text that is unfinished or mistyped."""
+
+from difflib import get_close_matches
+from functools import cache
+
+from .locating import TOWN
+from .names import LONGEST_TOWN
+from .quarters import quarters_of
+from .tables import Municipality, name_key, tables
+
+CITY = 80_000  # inhabitants, from which a town's quarters are offered
+REGION_WEIGHT, DISTRICT_WEIGHT, QUARTER_WEIGHT = 30_000, 4000, 1500  # as if they were inhabitants
+
+
+def suggest_areas(typed: str, count: int = 8) -> list[tuple[str, str]]:
+    """Each with a hint of where it lies. Larger places come first."""
+    key, offers = name_key(typed[:LONGEST_TOWN]), _offers()
+    if not key:
+        return []
+    names = [name for name in offers if name.startswith(key)] + [name for name in offers if f" {key}" in name]
+    names.sort(key=lambda name: name != key)
+    names = names or get_close_matches(key, offers, count, cutoff=0.75)
+    return list(dict.fromkeys(offer for name in names for offer in offers[name]))[:count]
+
+
+def label_of(town: Municipality) -> str:
+    """A name that `where` takes for this municipality and no other."""
+    key = name_key(town.name)
+    namesakes = [one for one in tables().by_name[key] if one is not town]
+    if any(one.district == town.district for one in namesakes):
+        codes = (one.postcode for listed in tables().by_postcode.values() for one in listed if one.municipality is town)
+        if code := next(codes, None):
+            return f"{town.name} ({code[:3]} {code[3:]})"
+    is_also_a_quarter = any(one.municipality not in (None, town) for one in tables().localities.get(key, ()))
+    is_also_a_region = f"Kraj {town.name}" in tables().regions.values()
+    is_plain = not namesakes and (town.population >= TOWN or not (is_also_a_quarter or is_also_a_region))
+    return town.name if is_plain else f"{town.name} (okres {town.district})"
+
+
+@cache
+def _offers() -> dict[str, list[tuple[str, str]]]:
+    """By the key of the bare name, the weightiest first."""
+    found = [(one.population, one.name, label_of(one), f"okres {one.district}") for one in tables().municipalities]
+    for district, region in tables().regions.items():
+        found += [
+            (DISTRICT_WEIGHT, f"okres {district}", f"okres {district}", region),
+            (REGION_WEIGHT, region, region, ""),
+        ]
+    for town in (one for one in tables().municipalities if one.population >= CITY):
+        for quarter in quarters_of(town).values():
+            found.append((QUARTER_WEIGHT, quarter.label, quarter.label, town.name))
+    offers: dict[str, list[tuple[str, str]]] = {}
+    for _, name, label, hint in sorted(found, key=lambda offer: (-offer[0], offer[2])):
+        offers.setdefault(name_key(name), []).append((label, hint))
+    return offers

@@ -1,0 +1,56 @@
+"""Crawls the companies of a trade and a town, as Overture's open data lists them."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import closing
+
+from firmy_crawler.errors import FirmyError
+from firmy_crawler.items import Lead
+from firmy_crawler.runs.progress import Progress
+from firmy_crawler.runs.spider import RunSpider
+
+
+class PlacesSpider(RunSpider):
+    name = "places"
+
+    def __init__(self, what: str = "", where: str = "", source: str = "", **arguments: object) -> None:
+        from firmy_crawler.sources.places.search import search_for  # Scrapy imports every spider for any crawl
+
+        super().__init__(None, **arguments)
+        self.progress = Progress()
+        if self.options.run:
+            return
+        if not (what.strip() or where.strip()):
+            raise FirmyError("name a trade and a place: -a what=autoservis -a where=Brno")
+        self._is_own_file = bool(source)
+        self._search = search_for(what, where, source)
+
+    def input_digest(self) -> str:
+        """An update of the download leaves an unfinished run to be continued, with the places that it has."""
+        if not self._is_own_file:
+            return ""
+        stat = self._search.path.stat()
+        return f"{stat.st_size} {stat.st_mtime_ns}"
+
+    async def discover(self) -> AsyncIterator[Lead]:
+        from firmy_crawler.sources.places.credit import CREDIT
+        from firmy_crawler.sources.places.files.download import download
+        from firmy_crawler.sources.places.files.reading import age_of
+
+        search = self._search
+        if not search.path.is_file():
+            self.progress.say(f"Downloading Czechia's places from Overture, once, to {search.path}.")
+            with closing(download(search.path, renew=False)) as counts:
+                for count in counts:
+                    self.progress.update(f"Downloading places: {count:,} so far")
+                    await asyncio.sleep(0)  # lets Ctrl-C in
+        listings = search.listings()
+        renewal = "" if self._is_own_file else " `firmy places update` renews it."
+        self.progress.say(
+            f"{len(listings):,} places in {'; '.join(area.name for area in search.areas)}, "
+            f"{sum(bool(listing.website) for listing in listings):,} with a website. Open data misses some companies.",
+            f"From {search.path.name} of {age_of(search.path)}.{renewal}",
+            CREDIT,
+        )
+        for listing in listings:
+            yield Lead(listing.website, listing)

@@ -1,0 +1,110 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from firmy_crawler.errors import FirmyError
+from firmy_crawler.sources.places.lookup import candidate_websites
+from firmy_crawler.sources.places.search import count_places, search_for
+from tests.sources.places.overture import DENTIST, GARAGE, place, saved, table
+
+
+def names(path, what="autoservis", where="Brno"):
+    return [listing.name for listing in search_for(what, where, path).listings()]
+
+
+@pytest.mark.parametrize("form", ["parquet", "geojson", "geojsonseq"])
+def test_only_open_czech_places_of_the_trade(tmp_path, form):
+    near_border = {"town": None, "country": None, "point": (48.72, 16.64)}
+    path = saved(
+        tmp_path,
+        [
+            place("Alfa"),
+            place("Brzdy", [*GARAGE, "brake_service_and_repair"]),
+            place("Čtyři kola", None, basic_category="automotive_repair", addresses=[]),
+            place("Dovolená", operating_status="temporarily_closed", confidence=None),
+            place("Zubař", DENTIST),
+            place("Bez oboru", None, addresses=None),
+            place("Novinka", ["brand_new_category"]),
+            place("Zavřeno", operating_status="permanently_closed"),
+            place("Zmizelo", confidence=0),
+            place(None),
+            place("Werkstatt", town="Poysdorf", postcode="2170", country="AT", point=(48.67, 16.63)),
+            place("Garage", postcode="2165", **near_border),
+            place("Irgendwo", postcode=None, **near_border),
+        ],
+        form,
+    )
+    assert names(path) == names(path, where="Brno+80km") == ["Alfa", "Brzdy", "Čtyři kola", "Dovolená"]
+    assert names(path, "brand new category") == ["Novinka"]
+    assert len(names(path, "")) == 7
+
+
+def test_a_place_becomes_a_listing(tmp_path):
+    websites = ["https://www.firmy.cz/detail/1", "facebook.com/alfa", None, "http://alfa.test/brno?utm_source=x"]
+    row = place(" Alfa ", street="Dlouhá 1", websites=websites, phones=["604270318", "?"], emails=["Info@alfa.cz"])
+    [listing] = search_for("garage", "Brno", saved(tmp_path, [row])).listings()
+    assert (listing.id, listing.name) == (f"overturemaps.org/{row['id']}", "Alfa")
+    assert (listing.website, listing.address) == ("http://alfa.test/brno", "Dlouhá 1, 602 00 Brno")
+    assert (listing.phones, listing.emails) == (["+420604270318"], ["info@alfa.cz"])
+    assert (listing.categories, listing.latitude) == (["autoservis", "automotive_repair"], 49.195)
+
+
+def test_duplicates_are_joined_but_not_branches_or_neighbours(tmp_path):
+    site, phone = {"websites": ["alfa.test"]}, {"phones": ["+420604270318"]}
+    first = place("Autoservis Alfa", street="Dlouhá 1", confidence=0.99, **phone)
+    rows = [
+        place("AUTOSERVIS ALFA s.r.o.", street="Dlouhá 345/1", point=(49.1953, 16.608), **site),
+        first,
+        first,
+        place("Alfa", street="", **phone),
+        place("Autoservis Alfa", street="Krátká 9", point=(49.22, 16.6), **site, **phone),
+        place("Beta", street="Dlouhá 1", **phone),
+    ]
+    found = search_for("garage", "Brno", saved(tmp_path, rows)).listings()
+    assert [(listing.name, listing.address[:8], listing.website) for listing in found] == [
+        ("Autoservis Alfa", "Dlouhá 1", "https://alfa.test/"),
+        ("Autoservis Alfa", "Krátká 9", "https://alfa.test/"),
+        ("Beta", "Dlouhá 1", None),
+    ]
+    assert count_places("garage", "Brno", tmp_path / "own.parquet") == (3, 2)
+
+
+def test_a_file_with_few_columns(tmp_path):
+    pq.write_table(table([place("Alfa")]).select(["id", "names", "taxonomy", "geometry"]), tmp_path / "few.parquet")
+    assert names(tmp_path / "few.parquet") == ["Alfa"]
+
+
+def test_a_bad_file_names_the_cause(tmp_path):
+    path = tmp_path / "bad.parquet"
+    with pytest.raises(FirmyError, match="no file"):
+        names(path)
+    for content, cause in [(b"", "neither"), (b"a,b\n", "neither"), (b"\xff\x00", "neither"), (b"PAR1..", "damaged")]:
+        path.write_bytes(content)
+        with pytest.raises(FirmyError, match=cause):
+            names(path)
+    for other, cause in [(pa.table({"a": [1]}), "no columns"), (table([]).drop_columns("taxonomy"), "`taxonomy`")]:
+        pq.write_table(other, path)
+        with pytest.raises(FirmyError, match=cause):
+            names(path)
+
+
+def test_websites_are_proposed_by_name_and_town(tmp_path):
+    zlin = {"town": "Zlín", "postcode": "760 01", "point": (49.22, 17.66)}
+    rows = [
+        place("Krupka", websites=["krupka-zlin.test"], **zlin),
+        place("Pekárna Krupka", websites=["pekarna.test"]),
+        place("Krupka bar", websites=["bar.test"], **zlin),
+        place("KRUPKA", websites=["facebook.com/krupka"]),
+        place("Auto Mix", websites=["mix.test"]),
+    ]
+    wanted = [("Krupka, spol. s r.o.", "Brno"), ("Automix a.s.", None), ("Omega", "Brno")]
+    assert candidate_websites(wanted, saved(tmp_path, rows)) == {
+        wanted[0]: ["https://pekarna.test/", "https://krupka-zlin.test/"],
+        wanted[1]: ["https://mix.test/"],
+    }
+
+
+def test_nothing_is_downloaded_for_a_look_up_or_a_count(tmp_path, monkeypatch):
+    monkeypatch.setenv("FIRMY_PLACES", str(tmp_path / "places.parquet"))
+    assert (candidate_websites([("Alfa", None)]), count_places("zubař", "Brno")) == ({}, None)
+    assert list(tmp_path.iterdir()) == []
