@@ -11,7 +11,8 @@ Outputs = Annotated[
         "-o",
         "-O",
         metavar="FILE",
-        help="Ends in .xlsx, .csv, .json or .jsonl, or in .csv:excel for Czech Excel. Is replaced. May be repeated.",
+        help="Ends in .xlsx, .csv, .json, .jsonl or .parquet, or in .csv:excel for Czech Excel. Is replaced. "
+        "May be repeated.",
     ),
 ]
 Columns = Annotated[str | None, typer.Option(help="The fields to write, separated by commas.")]
@@ -19,3 +20,6 @@ StoreLocation = Annotated[
     str | None, typer.Option("--store", help="A file or a PostgreSQL URL. [default: $FIRMY_STORE or firmy.sqlite]")
 ]
 RunNumber = Annotated[int | None, typer.Option("--run", help="A number from `firmy status`. [default: the latest]")]
+Language = Annotated[
+    str | None, typer.Option(metavar="cs|en", help="Of the headers and words in a table. [default: en]")
+]

@@ -38,6 +38,11 @@ def fill_from_listings(company: Company) -> None:
     _fill_addresses(company, own)
 
 
+def _is_settled(company: Company, name: str) -> bool:
+    """A field with evidence and no value is one that the user has emptied."""
+    return bool(getattr(company, name)) or name in company.evidence
+
+
 def _legal_name(listing: Listing) -> str | None:
     """`Alfa s.r.o.` of `Alfa s.r.o. - pobočka Brno`."""
     return next((part for part in _TITLE_PARTS.split(listing.name or "") if legal_form(part)[1]), None)
@@ -57,7 +62,7 @@ def _fill_if_agreed(
     read: Callable[[Listing], Any],
     same: Callable[[Any, Any], bool] = lambda first, second: first == second,
 ) -> None:
-    if getattr(company, name):
+    if _is_settled(company, name):
         return
     stated = [(value, listing) for listing in listings if (value := read(listing))]
     if stated and all(same(value, stated[0][0]) for value, _ in stated[1:]):
@@ -66,7 +71,7 @@ def _fill_if_agreed(
 
 
 def _fill_contacts(company: Company, listings: list[Listing], name: str) -> None:
-    if getattr(company, name):
+    if _is_settled(company, name):
         return
     counts = Counter(value for listing in listings for value in getattr(listing, name))
     for value, _ in counts.most_common(MOST_CONTACTS):
@@ -75,7 +80,7 @@ def _fill_contacts(company: Company, listings: list[Listing], name: str) -> None
 
 
 def _fill_addresses(company: Company, listings: list[Listing]) -> None:
-    if company.addresses:
+    if _is_settled(company, "addresses"):
         return  # the site names its premises, so an entry's address is most likely one of them
     places = {listing.address: listing for listing in reversed(listings) if listing.address}
     if not places:
@@ -83,7 +88,7 @@ def _fill_addresses(company: Company, listings: list[Listing]) -> None:
     address, listing = next(reversed(places.items()))
     only_place = all(same_address(address, other) for other in places if other != address)
     is_chain = not only_place or len(listings) < len(company.listings) or any(map(_is_branch, listings))
-    if not company.company_address and not is_chain:
+    if not _is_settled(company, "company_address") and not is_chain:
         company.company_address = address
         if parts := parse_address(address):
             company.street, company.postcode, company.city = parts.street, parts.postcode, parts.city

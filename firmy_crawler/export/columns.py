@@ -1,22 +1,22 @@
-"""The columns of a table, which follow from the record's fields, and how each value reads in a cell."""
+"""The columns of a table, which follow from the record's fields, and their two orders."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
-from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
+from ..enrichment.doubts import to_check
 from ..errors import FirmyError
-from ..extraction.candidates.hours.weekly import DAYS
 from ..record import Company
-
-SEPARATOR = "; "  # between the values of a list; addresses hold commas
+from .cells import cell_text as cell_text
 
 FIELDS = [field.name for field in fields(Company)]
-_ABOUT_THE_CRAWL = {"id", "url", "aliases", "crawled_at", "status", "status_detail", "listings", "register", "evidence"}
-_PARTS_OF_THE_SEAT = {"street", "postcode", "city"}
+_ABOUT_THE_CRAWL = {"id", "url", "aliases", "crawled_at", "status", "status_detail", "found_by", "evidence"}
+_JOINED = {"listings", "register"}
+_SAID_AGAIN = {"street", "postcode", "city", "municipality", "district", "region", "branches"}
 # What is known of the company itself, each fact once.
-FOUND_FIELDS = [name for name in FIELDS if name not in _ABOUT_THE_CRAWL | _PARTS_OF_THE_SEAT]
+FOUND_FIELDS = [name for name in FIELDS if name not in _ABOUT_THE_CRAWL | _JOINED | _SAID_AGAIN]
 
 Getter = Callable[[Company], Any]
 Choice = Iterable[str] | Mapping[str, str]  # names, or names with the headers to give them
@@ -34,21 +34,43 @@ def _categories(company: Company) -> list[str]:
     return list(dict.fromkeys(category for listing in company.listings for category in listing.categories))
 
 
+_REGISTER_KEYS = "company_in name seat legal_form nace state flags vat_id founded_on nace_2008"
 # The fields that are too rich for one cell, with the columns that stand for them.
-_NESTED: dict[str, dict[str, Getter]] = {
+NESTED: dict[str, dict[str, Getter]] = {
     "listings": {
         "listing_urls": _listed("url"),
         "listing_categories": _categories,
         "listing_rating": _listed("rating"),
     },
-    "register": {
-        f"register_{key}": _registered(key)
-        for key in ("company_in", "name", "seat", "legal_form", "nace", "state", "flags")
-    },
-    "branches": {},
+    "register": {f"register_{key}": _registered(key) for key in _REGISTER_KEYS.split()},
     "evidence": {},
 }
-_NESTED_COLUMNS = {name: getter for group in _NESTED.values() for name, getter in group.items()}
+# All that a record alone settles. `differs` needs the user's row too.
+GETTERS: dict[str, Getter] = {
+    **{name: attrgetter(name) for name in FIELDS},
+    **{name: getter for group in NESTED.values() for name, getter in group.items()},
+    "phone": lambda company: company.phones[0] if company.phones else None,  # the lists have the best first
+    "email": lambda company: company.emails[0] if company.emails else None,
+    "to_check": to_check,
+}
+COLUMNS = [name for name in [*GETTERS, "differs"] if name not in NESTED]
+
+# Scripts may count on these, and on their places. Any other column comes after them.
+FIXED_COLUMNS = """
+    id url aliases crawled_at status status_detail company_name trade_name company_in vat_id data_box bank_accounts
+    company_address street postcode city addresses opening_hours phones emails facebook instagram twitter linkedin
+    youtube industry org_type listing_urls listing_categories listing_rating register_company_in register_name
+    register_seat register_legal_form register_nace register_state register_flags
+""".split()  # noqa: SIM905
+_USEFUL_COLUMNS = """
+    id status differs to_check company_name company_in phone email company_address municipality district region
+    description industry register_state register_flags trade_name vat_id street postcode city opening_hours phones
+    emails addresses facebook instagram linkedin youtube twitter org_type is_shop cms data_box bank_accounts
+    register_company_in register_name register_seat register_legal_form register_vat_id register_founded_on
+    register_nace register_nace_2008 listing_categories listing_rating listing_urls url aliases found_by status_detail
+""".split()  # noqa: SIM905
+FOR_SCRIPTS = list(dict.fromkeys([*FIXED_COLUMNS, *COLUMNS]))
+FOR_PEOPLE = list(dict.fromkeys([*_USEFUL_COLUMNS, *COLUMNS]))
 
 
 def parse_choice(text: str | None) -> list[str] | None:
@@ -59,7 +81,7 @@ def parse_choice(text: str | None) -> list[str] | None:
 def headers_of(choice: Choice) -> dict[str, str]:
     """Each chosen name with its header. Raises for a name that is unknown."""
     headers = dict(choice) if isinstance(choice, Mapping) else {name: name for name in choice}
-    known = [*FIELDS, *_NESTED_COLUMNS]
+    known = [*FOR_SCRIPTS, *NESTED]
     for name in headers.keys() - known:
         guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
         raise FirmyError(
@@ -69,32 +91,8 @@ def headers_of(choice: Choice) -> dict[str, str]:
     return headers
 
 
-def table_headers(choice: Choice | None) -> dict[str, str]:
+def table_headers(choice: Choice) -> dict[str, str]:
     headers: dict[str, str] = {}
-    for name, header in headers_of(choice or FIELDS).items():
-        headers |= {column: column for column in _NESTED[name]} if name in _NESTED else {name: header}
+    for name, header in headers_of(choice).items():
+        headers |= {column: column for column in NESTED[name]} if name in NESTED else {name: header}
     return headers
-
-
-def value_of(company: Company, name: str) -> Any:
-    return _NESTED_COLUMNS[name](company) if name in _NESTED_COLUMNS else getattr(company, name)
-
-
-def cell_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list):
-        return SEPARATOR.join([str(item) for item in value if item is not None])
-    if isinstance(value, dict):
-        return _hours_text(value) if value.keys() <= set(DAYS) else cell_text([f"{k}: {v}" for k, v in value.items()])
-    return "" if value is None else str(value)
-
-
-def _hours_text(hours: dict[str, str]) -> str:
-    """OpenStreetMap's syntax: `Mo-Fr 08:00-12:00,13:00-17:00; Sa 09:00-12:00`."""
-    rules = []
-    for spans, group in groupby(DAYS, hours.get):
-        if spans:
-            first, *rest = group
-            rules.append(f"{first}-{rest[-1]} {spans}" if rest else f"{first} {spans}")
-    return "24/7" if rules == ["Mo-Su 00:00-24:00"] else "; ".join(rules)

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 
+from ..enrichment.geography import fill_geography
 from ..errors import FirmyError
 from ..record import Company
 from .formats import FEED_EXPORTERS
-from .formats.exporters import Cell, Exporter, TableExporter
-from .results import Exported, ExportRow
+from .formats.exporters import Cell, Exporter
+from .results import Exported, ExportRow, item_for
 from .staging import StagedFile, explained, staged
 
 
@@ -28,7 +29,7 @@ class Destination:
         if not name or form.lower() not in FEED_EXPORTERS:
             name, form = text, "jsonl" if text in ("-", "/dev/stdout") else Path(text).suffix[1:]
         if form.lower() not in FEED_EXPORTERS:
-            endings = ".xlsx, .csv, .json or .jsonl, or with .csv:excel for Czech Excel"
+            endings = ".xlsx, .csv, .json, .jsonl or .parquet, or with .csv:excel for Czech Excel"
             raise FirmyError(f"Cannot tell the format of {text}. End its name with {endings}.")
         target = cls(None if name in ("-", "/dev/stdout") else Path(name), resolve_name(FEED_EXPORTERS[form.lower()]))
         if target.path:
@@ -39,9 +40,9 @@ class Destination:
         return str(self.path or "standard output")
 
     @contextmanager
-    def opened(self, choice: list[str] | None = None) -> Iterator[Exporter]:
+    def opened(self, choice: list[str] | None = None, language: str | None = None) -> Iterator[Exporter]:
         with staged(self.path) if self.path else nullcontext(sys.stdout.buffer) as file:
-            exporter = self.exporter(file, fields_to_export=choice)
+            exporter = self.exporter(file, fields_to_export=choice, language=language)
             exporter.start_exporting()
             yield exporter
             exporter.finish_exporting()
@@ -49,44 +50,57 @@ class Destination:
 
 def parse_targets(texts: Iterable[str], inputs: Iterable[Path | None] = ()) -> list[Destination]:
     targets = [Destination.parse(text) for text in texts]
-    for path in inputs:
-        if path and any(target.path and target.path.resolve() == path.resolve() for target in targets):
-            raise FirmyError(f"{path} is the input. Name another file for the output.")
+    inputs = list(inputs)
+    for target in targets:
+        if target.path:
+            refuse_inputs(target.path, inputs)
     return targets
 
 
+def refuse_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Also under another name: through a link, or in other letter case where the file system ignores it."""
+    output = output.expanduser()
+    for path in inputs:
+        if path and output.is_file() and path.expanduser().exists() and output.samefile(path.expanduser()):
+            raise FirmyError(f"{path} is the input. Name another file for the output.")
+
+
 def write_results(
-    results: Iterable[ExportRow], targets: Sequence[Destination], choice: list[str] | None = None
+    results: Iterable[ExportRow],
+    targets: Sequence[Destination],
+    choice: list[str] | None = None,
+    language: str | None = None,
 ) -> None:
     with ExitStack() as stack:
-        exporters = [stack.enter_context(target.opened(choice)) for target in targets]
+        opened = [(target, stack.enter_context(target.opened(choice, language))) for target in targets]
         for result in results:
-            for target, exporter in zip(targets, exporters, strict=True):
-                with explained(target) if target.path else nullcontext():  # a closed pipe is no error to explain
-                    if isinstance(exporter, TableExporter):
-                        exporter.export_item(result)
-                    elif not result.repeated:
-                        exporter.export_item(result.company)
+            for target, exporter in opened:
+                try:
+                    if item := item_for(target.exporter, result):
+                        exporter.export_item(item)
+                except OSError:
+                    with explained(target) if target.path else nullcontext():  # a closed pipe is no error to explain
+                        raise
 
 
 def write_records(
-    companies: Iterable[Company], targets: Sequence[Destination], choice: list[str] | None = None
+    companies: Iterable[Company],
+    targets: Sequence[Destination],
+    choice: list[str] | None = None,
+    language: str | None = None,
 ) -> Exported:
     exported = Exported(files=list(map(str, targets)))
 
     def counted(company: Company) -> ExportRow:
+        fill_geography(company)
         exported.count(company)
         return ExportRow(company)
 
-    write_results(map(counted, companies), targets, choice)
+    write_results(map(counted, companies), targets, choice, language)
     return exported
 
 
 def write_table(target: Destination, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-    """Writes something other than records: in JSON, one object a row."""
+    """Writes something other than records."""
     with target.opened() as exporter:
-        if isinstance(exporter, TableExporter):
-            exporter.write_table(header, rows)
-        else:
-            for row in rows:
-                exporter.export_item(dict(zip(header, row, strict=True)))
+        exporter.write_table(header, rows)

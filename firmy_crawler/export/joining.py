@@ -1,27 +1,34 @@
-"""Joins what a run keeps apart: the sites' facts, directory entries, the user's rows and the state register."""
+"""Joins what a run keeps apart: the sites' facts, directory entries, the user's rows and corrections, the register."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
+from ..enrichment.corrections.applying import Corrections, apply_corrections
+from ..enrichment.geography import fill_geography
+from ..enrichment.likeness import place_of
 from ..enrichment.listings import fill_from_listings
 from ..enrichment.register import checks
-from ..enrichment.register.lookup import ask_for, known_answers
+from ..enrichment.register.lookup import ask_for_run, run_answers
 from ..record import Company
 from ..store.database import Store
 from ..store.register_cache import is_checked, mark_checked
-from ..store.results import Stored, count_rows, stored_batches
+from ..store.results import Stored, count_rows, has_searches, stored_batches
 from ..store.runs import Run
 from ..store.search import index_values
 from .formats.exporters import Exporter
 from .results import Exported, ExportRow
 
+# For a site that prints no IČO, these follow from the row, whose own IČO or name the register was asked about.
+_FROM_THE_ROW = ("company_in", "evidence", "municipality", "district", "region")
+
 
 class RunExport:
     """One export of a run. `exported` fills as `results` is read."""
 
-    def __init__(self, store: Store, run: Run) -> None:
+    def __init__(self, store: Store, run: Run, *, corrected: bool = True) -> None:
         self.store, self.run = store, run
         self.exported = Exported()
+        self._corrections = Corrections(store) if corrected else None
 
     def check_size(self, exporters: Iterable[type[Exporter]]) -> None:
         for exporter in exporters:
@@ -29,62 +36,133 @@ class RunExport:
                 exporter.check_size(count_rows(self.store, self.run))
 
     def ask_register(self, base_url: str | None = None) -> Iterator[bool]:
-        """Fills the cache with the register's answers. Yields after each request, so that the caller can stop."""
+        """Gets the answers that the run lacks. Yields after each request, so that the caller can stop."""
         mark_checked(self.store, self.run.id)
-        batches = filled_batches(self.store, self.run, evidence=False)
+        batches = map(self._filled, stored_batches(self.store, self.run, evidence=False))
         questions = (checks.question_about(stored.company, stored.cells) for batch in batches for stored in batch)
-        if outage := (yield from ask_for(self.store, filter(None, questions), base_url)):
+        if outage := (yield from ask_for_run(self.store, self.run.id, filter(None, questions), base_url)):
             self.exported.warnings.append(
                 f"ARES did not answer ({outage}). Records that it has not confirmed say `unchecked`; "
                 f"`firmy export --ares --run {self.run.id}` asks again."
             )
 
-    def results(self, *, index: bool = False) -> Iterator[ExportRow]:
-        """With `index`, what directories added to the records also goes into the search index."""
+    def results(
+        self,
+        *,
+        index: bool = False,
+        only: Collection[str] | None = None,
+        keep: Callable[[ExportRow], bool] | None = None,
+    ) -> Iterator[ExportRow]:
+        """`only` names records, which are read without walking the run. `keep` filters the rows.
+
+        With `index`, what directories added to the records also goes into the search index.
+        """
         checked = is_checked(self.store, self.run.id)
+        parts = {part for part, has in [("register", checked), ("found_by", has_searches(self.store, self.run))] if has}
         pending = 0
-        for batch in filled_batches(self.store, self.run, evidence=True, all_cells=checked):
-            if index:
-                self._index_listed([stored.company for stored in batch if stored.company.listings])
-            for stored, result in zip(batch, self._checked(batch) if checked else map(_result, batch), strict=True):
+        kept: set[str] = set()
+        for batch in map(
+            self._filled, stored_batches(self.store, self.run, evidence=True, all_cells=checked, only=only)
+        ):
+            if listed := [stored.company for stored in batch if stored.company.listings]:
+                parts.add("listings")
+                if index:
+                    self._index(listed)
+            for stored, row in zip(batch, self._checked(batch) if checked else map(_row, batch), strict=True):
                 pending += stored.pending and not stored.repeated
-                if stored.pending and not stored.cells:
+                row.parts, row.dismissed = parts, self._dismissed(stored)
+                if (stored.pending and not stored.cells) or (keep and not keep(row)):
                     continue
+                if keep:  # the record's first row may have been left out
+                    row.repeated = row.company.id in kept
+                    kept.add(row.company.id)
                 # A row that waits for its site keeps its place in a table, but is no record yet.
-                result.repeated |= stored.pending
-                if not result.repeated:
-                    self.exported.count(result.company)
-                yield result
+                row.repeated |= stored.pending
+                if not row.repeated:
+                    self.exported.count(row.company)
+                yield row
         if pending:
             self.exported.warnings.append(f"Run {self.run.id} is unfinished: {pending:,} sites are not crawled yet.")
 
+    def _filled(self, batch: list[Stored]) -> list[Stored]:
+        if corrections := self._corrections:
+            # Rows of one site share one object, which must be corrected once.
+            for stored in {id(stored.company): stored for stored in batch}.values():
+                apply_corrections(stored.company, corrections.of(stored.company, stored.cells), self.run.id)
+        return _with_listings(batch)
+
+    def _dismissed(self, stored: Stored) -> list[str]:
+        found = self._corrections.of(stored.company, stored.cells).values() if self._corrections else ()
+        return [key for correction in found for key in correction.dismissed]
+
     def _checked(self, batch: list[Stored]) -> Iterator[ExportRow]:
         questions = [checks.question_about(stored.company, stored.cells) for stored in batch]
-        answers = known_answers(self.store, filter(None, questions))
+        answers = run_answers(self.store, self.run.id, filter(None, questions))
         for stored, question in zip(batch, questions, strict=True):
-            # Rows of one site share their record, and the register may say something else to each.
-            company = replace(stored.company, evidence=dict(stored.company.evidence))
+            is_shared = stored.repeated or len(stored.all_cells) > 1
+            from_the_row = () if stored.company.company_in else _FROM_THE_ROW
+            if is_shared:  # the register may say something else to each row
+                stored.company = replace(stored.company, evidence=dict(stored.company.evidence))
+            company = stored.company
             if question:
-                checks.add_register(company, question, answers.get(question))
-            own_row = replace(company, register=checks.against_rows(company, [stored.cells or {}]))
+                checks.add_register(company, stored.cells, question, answers.get(question))
+            row = _row(stored)
+            if is_shared:
+                row.own = (row.own or {}) | {name: getattr(company, name) for name in from_the_row if stored.repeated}
+                row.own["register"] = checks.against_rows(company, [stored.cells or {}])
             company.register = checks.against_rows(company, stored.all_cells)
-            yield ExportRow(company, stored.cells, stored.repeated, own_row)
+            yield row
 
-    def _index_listed(self, companies: list[Company]) -> None:
-        if companies:
-            with self.store.transaction() as connection:
-                index_values(connection, self.run.id, companies)
-
-
-def _result(stored: Stored) -> ExportRow:
-    return ExportRow(stored.company, stored.cells, stored.repeated)
+    def _index(self, companies: list[Company]) -> None:
+        with self.store.transaction() as connection:
+            index_values(connection, self.run.id, companies)
 
 
-def filled_batches(store: Store, run: Run, *, evidence: bool, all_cells: bool = False) -> Iterator[list[Stored]]:
-    for batch in stored_batches(store, run, evidence=evidence, all_cells=all_cells):
-        for stored in batch:
+def _row(stored: Stored) -> ExportRow:
+    company = stored.company
+    if company.company_address or not (seat := company.register.get("seat")):
+        fill_geography(company)
+    else:
+        place = place_of(seat)
+        fill_geography(seated := Company("", company_address=seat, postcode=place.postcode, city=place.city))
+        company.municipality, company.district, company.region = seated.municipality, seated.district, seated.region
+    own = {"found_by": stored.found_by} if stored.found_by != company.found_by else None
+    return ExportRow(company, stored.cells, stored.repeated, own)
+
+
+def _with_listings(batch: list[Stored]) -> list[Stored]:
+    for stored in batch:
+        if stored.company.listings:
             fill_from_listings(stored.company)
+    return batch
+
+
+def filled_batches(store: Store, run: Run, *, evidence: bool) -> Iterator[list[Stored]]:
+    """What the sites and the directories said, without the user's corrections."""
+    return map(_with_listings, stored_batches(store, run, evidence=evidence))
+
+
+def registered_batches(store: Store, run: Run) -> Iterator[list[Stored]]:
+    """Like `filled_batches` without evidence, and with what the register said to this run, but no flags.
+
+    The register is about the company that the user's corrections name.
+    """
+    checked, corrections = is_checked(store, run.id), Corrections(store)
+    for batch in filled_batches(store, run, evidence=False):
+        firsts = [stored for stored in batch if not stored.repeated] if checked else []
+        subjects = [_as_corrected(stored, corrections) for stored in firsts]
+        questions = [checks.question_about(one, stored.cells) for one, stored in zip(subjects, firsts, strict=True)]
+        answers = run_answers(store, run.id, filter(None, questions)) if firsts else {}
+        for stored, subject, question in zip(firsts, subjects, questions, strict=True):
+            if question:
+                stored.company.register = checks.registered(subject, stored.cells, question, answers.get(question))
         yield batch
+
+
+def _as_corrected(stored: Stored, corrections: Corrections) -> Company:
+    found = corrections.of(stored.company, stored.cells) if corrections else {}
+    naming = {name: found[name].value for name in ("company_in", "company_name", "company_address") if name in found}
+    return replace(stored.company, **naming) if naming else stored.company
 
 
 def joined_records(store: Store, run: Run) -> Iterator[Company]:

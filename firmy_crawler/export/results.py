@@ -1,10 +1,16 @@
 """What goes to the exporters, and the account that an export gives of itself."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from typing import Any
 
+from ..enrichment.doubts import Doubt, doubts_about
 from ..record import Company
 from .columns import FOUND_FIELDS
+
+_found_values = attrgetter(*FOUND_FIELDS)
 
 
 @dataclass(slots=True)
@@ -14,7 +20,22 @@ class ExportRow:
     company: Company
     cells: dict[str, str] | None = None  # the user's own, by column
     repeated: bool = False
-    for_row: Company | None = None  # the record with the register's flags for this row alone
+    own: dict[str, Any] | None = None  # the fields that are otherwise for this row than for the record
+    dismissed: Collection[str] = ()  # the keys of the doubts that the user has overruled
+    # Which of `listings`, `register` and `found_by` the run may have. Where that is not known, the first row shows it.
+    parts: Collection[str] | None = None
+
+    @property
+    def shown(self) -> Company:
+        return replace(self.company, **self.own) if self.own else self.company
+
+    def doubts(self) -> list[Doubt]:
+        return doubts_about(self.shown, self.cells, self.dismissed)
+
+
+def item_for(exporter: type, row: ExportRow) -> ExportRow | Company | None:
+    """What an exporter of this class is given: a table each row, and any other each record once."""
+    return row if getattr(exporter, "takes_rows", False) else None if row.repeated else row.company
 
 
 @dataclass(slots=True)
@@ -22,15 +43,22 @@ class Exported:
     records: int = 0
     files: list[str] = field(default_factory=list)
     statuses: Counter[str] = field(default_factory=Counter)
-    filled: Counter[str] = field(default_factory=Counter)  # records with a value, by field
     flags: Counter[str] = field(default_factory=Counter)  # from the state register
     warnings: list[str] = field(default_factory=list)
+    _shapes: Counter[tuple[bool, ...]] = field(default_factory=Counter)  # records, by which fields have a value
 
     def count(self, company: Company) -> None:
         self.records += 1
         self.statuses[company.status] += 1
-        self.filled.update([name for name in FOUND_FIELDS if getattr(company, name)])
-        self.flags.update(company.register.get("flags", ()))
+        self._shapes[tuple(map(bool, _found_values(company)))] += 1
+        if company.register:
+            self.flags.update(company.register.get("flags", ()))
+
+    @property
+    def filled(self) -> Counter[str]:
+        """Records with a value, by field."""
+        totals = (sum(count for shape, count in self._shapes.items() if shape[at]) for at in range(len(FOUND_FIELDS)))
+        return +Counter(dict(zip(FOUND_FIELDS, totals, strict=True)))
 
     def summary(self) -> list[str]:
         def counts(counter: Counter[str]) -> str:

@@ -9,6 +9,7 @@ from ..record import Branch, Company, Evidence, Listing
 
 _JOINED = {"aliases", "listings", "register"}  # kept in other tables, and joined at export
 _COMPANY_FIELDS = [field.name for field in fields(Company) if field.name not in {*_JOINED, "evidence"}]
+_KNOWN = frozenset(_COMPANY_FIELDS)
 _LISTING_FIELDS = [field.name for field in fields(Listing)]
 
 
@@ -25,9 +26,11 @@ def record_row(company: Company) -> dict[str, Any]:
 
 
 def company_from(data: dict[str, Any], evidence: dict[str, Any] | None = None) -> Company:
-    company = Company(**{name: data[name] for name in _COMPANY_FIELDS if name in data})
-    company.branches = [Branch(**branch) for branch in data.get("branches", ())]
-    company.evidence = {name: [Evidence(**entry) for entry in entries] for name, entries in (evidence or {}).items()}
+    company = Company(**(data if _KNOWN.issuperset(data) else {name: data[name] for name in _KNOWN & data.keys()}))
+    if company.branches:
+        company.branches = [Branch(**branch) for branch in data["branches"]]
+    if evidence:
+        company.evidence = {name: [Evidence(**entry) for entry in entries] for name, entries in evidence.items()}
     return company
 
 

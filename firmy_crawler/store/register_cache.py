@@ -1,10 +1,10 @@
-"""Keeps what the state register answered, misses too, so that it is not asked the same thing twice."""
+"""Keeps what the state register answered, misses too: the latest answers as a cache, and each run's own."""
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, ForeignKey, Integer, Table, Text, select
+from sqlalchemy import Column, ForeignKey, Integer, Table, Text, literal, select
 
 from .database import Store
 from .schema import Json, Moment, metadata, now
@@ -22,6 +22,16 @@ register_runs = Table(
     "register_runs",
     metadata,
     Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+)
+
+# What the register said when a run was checked. Later answers do not change it.
+run_answers = Table(
+    "run_answers",
+    metadata,
+    Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("question", Text, primary_key=True),
+    Column("subjects", Json, nullable=False),
+    Column("asked_at", Moment, nullable=False),
 )
 
 
@@ -42,6 +52,22 @@ def keep_answers(store: Store, answers: Mapping[str, list[dict[str, Any]]]) -> N
     rows = [{"question": question, "subjects": subjects, "asked_at": now()} for question, subjects in answers.items()]
     with store.transaction() as connection:
         connection.execute(insert.on_conflict_do_update(index_elements=["question"], set_=update), rows)
+
+
+def answers_of_run(store: Store, run_id: int, questions: Collection[str]) -> dict[str, Answer]:
+    query = select(*run_answers.c["question", "subjects", "asked_at"])
+    with store.reading() as connection:
+        rows = connection.execute(query.where(run_answers.c.run_id == run_id, run_answers.c.question.in_(questions)))
+        return {question: Answer(subjects, asked_at) for question, subjects, asked_at in rows.all()}
+
+
+def keep_with_run(store: Store, run_id: int, questions: Collection[str], since: datetime) -> None:
+    """Copies the cached answers that are not older than `since`. An answer that the run has already stays."""
+    fresh = select(literal(run_id), register_answers).where(
+        register_answers.c.question.in_(questions), register_answers.c.asked_at >= since
+    )
+    with store.transaction() as connection:
+        connection.execute(store.insert(run_answers).from_select(run_answers.c.keys(), fresh).on_conflict_do_nothing())
 
 
 def mark_checked(store: Store, run_id: int) -> None:

@@ -5,17 +5,23 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, null, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, func, null, or_, select
 
 from ..record import Company, Listing
 from .database import Store
 from .forms import company_from, listing_from
 from .runs import Run
-from .schema import leads, records, sites
+from .schema import DROPPED, IS_SEARCH, SEARCH_PREFIX, leads, records, sites
 
 BATCH = 500
+ROW_PREFIX = "row/"  # of the id of a row without a site
 
 _LEADS_WITH_SITES = leads.outerjoin(sites, (sites.c.run_id == leads.c.run_id) & (sites.c.id == leads.c.site_id))
+_LEADS = select(
+    *leads.c["position", "site_id", "listing", "cells"],
+    func.coalesce(sites.c.problem, leads.c.problem),
+    *sites.c["record_id", "url", "status", "found_by"],
+).select_from(_LEADS_WITH_SITES)
 
 
 @dataclass(slots=True)
@@ -25,30 +31,25 @@ class Stored:
     company: Company
     cells: dict[str, str] | None = None
     repeated: bool = False
-    pending: bool = False  # its site has not been crawled yet
+    pending: bool = False  # its site has not been crawled, or looked for, yet
     all_cells: list[dict[str, str]] = field(default_factory=list)  # of all its leads: on the first, if asked for
+    found_by: str | None = None  # of this lead, if its site was looked for
 
 
-def stored_batches(store: Store, run: Run, *, evidence: bool, all_cells: bool = False) -> Iterator[list[Stored]]:
-    """Holds no transaction open between batches, so the caller may write to the store."""
-    page = (
-        select(*leads.c["position", "site_id", "listing", "cells", "problem"], sites.c.record_id, sites.c.url)
-        .select_from(_LEADS_WITH_SITES)
-        .where(leads.c.run_id == run.id, _in_shard(run))
-        .order_by(leads.c.position)
-        .limit(BATCH)
-    )
+def stored_batches(
+    store: Store, run: Run, *, evidence: bool, all_cells: bool = False, only: Collection[str] | None = None
+) -> Iterator[list[Stored]]:
+    """Holds no transaction open between batches, so the caller may write to the store.
+
+    `only` names records by their ids or aliases, which are then read without walking the run.
+    """
+    query = _LEADS.where(leads.c.run_id == run.id, _in_shard(run)).order_by(leads.c.position)
     seen: set[str] = set()
-    position = -1
-    while True:
+    for batch in _all_leads(store, query) if only is None else _leads_of(store, query, run.id, list(only)):
         with store.reading() as connection:
-            batch = connection.execute(page.where(leads.c.position > position)).all()
-            if not batch:
-                return
             if run.shard.count > 1:
                 seen |= _of_other_shards(connection, run, {lead.record_id for lead in batch} - seen)
             found = _read_batch(connection, run.id, batch, seen, evidence, all_cells)
-        position = batch[-1].position
         yield found
 
 
@@ -59,6 +60,11 @@ def count_rows(store: Store, run: Run) -> int:
         return int(max(connection.execute(counts.where(leads.c.run_id == run.id, _in_shard(run))).one()))
 
 
+def has_searches(store: Store, run: Run) -> bool:
+    with store.reading() as connection:
+        return bool(connection.scalar(select(sites.c.id).where(sites.c.run_id == run.id, IS_SEARCH).limit(1)))
+
+
 def last_reached(store: Store, record_ids: Collection[str], run_ids: Collection[int]) -> dict[str, Company]:
     """What the latest of these runs that reached each site found on it."""
     query = select(records.c.id, records.c.data).where(
@@ -66,6 +72,46 @@ def last_reached(store: Store, record_ids: Collection[str], run_ids: Collection[
     )
     with store.reading() as connection:
         return {id_: company_from(data) for id_, data in connection.execute(query.order_by(records.c.run_id))}
+
+
+def _all_leads(store: Store, query: Select[Any]) -> Iterator[Sequence[Any]]:
+    position = -1
+    while True:
+        with store.reading() as connection:
+            batch = connection.execute(query.where(leads.c.position > position).limit(BATCH)).all()
+        if not batch:
+            return
+        position = batch[-1].position
+        yield batch
+
+
+def _leads_of(store: Store, query: Select[Any], run_id: int, ids: list[str]) -> Iterator[Sequence[Any]]:
+    with store.reading() as connection:
+        chunks = (set(ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))
+        positions = sorted({position for some in chunks for position in _positions(connection, run_id, some)})
+    for start in range(0, len(positions), BATCH):
+        with store.reading() as connection:
+            batch = connection.execute(query.where(leads.c.position.in_(positions[start : start + BATCH]))).all()
+        yield batch
+
+
+def _positions(connection: Connection, run_id: int, ids: set[str]) -> list[int]:
+    of_run = select(sites.c.id, sites.c.record_id).where(sites.c.run_id == run_id)
+    listed = dict(connection.execute(of_run.where(sites.c.id.in_(ids))).all())
+    sharing = dict(
+        connection.execute(of_run.where(sites.c.record_id.in_({*ids, *filter(None, listed.values())}))).all()
+    )
+    positions = select(leads.c.position).where(leads.c.run_id == run_id)
+    found = list(connection.scalars(positions.where(leads.c.site_id.in_({*listed, *sharing}))))
+    rest = ids - {*listed, *sharing.values()}
+    numbers = {id_: id_.removeprefix(ROW_PREFIX) for id_ in rest if id_.startswith(ROW_PREFIX)}
+    rows = [int(number) for number in numbers.values() if number.isdecimal() and len(number) < 10]
+    siteless = positions.select_from(_LEADS_WITH_SITES).where(sites.c.record_id.is_(None))
+    if rows:
+        found += connection.scalars(siteless.where(leads.c.position.in_(rows)))
+    if entries := rest - numbers.keys():
+        found += connection.scalars(siteless.where(leads.c.listing["id"].as_string().in_(entries)))
+    return found
 
 
 def _in_shard(run: Run) -> ColumnElement[bool]:
@@ -89,43 +135,53 @@ def _read_batch(
     connection: Connection, run_id: int, batch: Sequence[Any], seen: set[str], evidence: bool, all_cells: bool
 ) -> list[Stored]:
     # A directory's further entries for a record add nothing, but each of the user's rows comes back.
-    wanted = {lead.record_id for lead in batch if lead.record_id and (lead.cells or lead.record_id not in seen)}
-    companies = _companies(connection, run_id, wanted, evidence)
-    needs_leads = all_cells or any(lead.listing for lead in batch)
-    cells_of = _add_leads(connection, run_id, companies, wanted - seen) if needs_leads else {}
+    wanted = {id_ for _, _, _, cells, _, id_, _, _, _ in batch if id_ and (cells or id_ not in seen)}
+    query = select(records.c.id, records.c.data, records.c.evidence if evidence else null())
+    rows = connection.execute(query.where(records.c.run_id == run_id, records.c.id.in_(wanted))).all()
+    companies = {id_: company_from(data, stored_evidence) for id_, data, stored_evidence in rows}
+    owners = _add_sites(connection, run_id, companies)
+    needs_leads = all_cells or any(lead[2] for lead in batch)
+    first_met = {site: id_ for site, id_ in owners.items() if id_ not in seen} if needs_leads else {}
+    cells_of = _add_leads(connection, run_id, companies, first_met) if first_met else {}
     found = []
-    for position, site_id, listing, cells, problem, crawled_id, url in batch:
-        record_id = crawled_id or site_id or (listing["id"] if listing else f"row/{position}")
+    for position, site_id, listing, cells, problem, crawled_id, url, status, found_by in batch:
+        if status == DROPPED:
+            continue
+        record_id = crawled_id or (site_id if url else listing["id"] if listing else f"{ROW_PREFIX}{position}")
         repeated = record_id in seen
         seen.add(record_id)
         if repeated and not cells:
             continue
         if company := companies.get(crawled_id):
-            found.append(Stored(company, cells, repeated, all_cells=[] if repeated else cells_of.get(record_id, [])))
+            shared = [] if repeated else cells_of.get(record_id, [])
+            found.append(Stored(company, cells, repeated, False, shared, found_by))
             continue
-        company = Company(record_id, url, listings=[listing_from(listing)] if listing else [])
-        company.status, company.status_detail = ("unreachable", "not crawled yet") if url else ("no_website", problem)
-        found.append(Stored(company, cells, repeated, pending=bool(url)))
+        company = Company(record_id, url or None, listings=[listing_from(listing)] if listing else [])
+        pending = bool(url) or (url is not None and status is None)
+        waiting = "not crawled yet" if url else "not looked for yet"
+        company.status, company.status_detail = ("pending", waiting) if pending else ("no_website", problem)
+        found.append(Stored(company, cells, repeated, pending, [cells] if cells and all_cells else []))
     return found
 
 
-def _companies(connection: Connection, run_id: int, ids: Collection[str], evidence: bool) -> dict[str, Company]:
-    query = select(records.c.id, records.c.data, records.c.evidence if evidence else null())
-    rows = connection.execute(query.where(records.c.run_id == run_id, records.c.id.in_(ids))).all()
-    companies = {id_: company_from(data, stored_evidence) for id_, data, stored_evidence in rows}
-    aliases = select(sites.c.record_id, sites.c.id).where(
-        sites.c.run_id == run_id, sites.c.record_id.in_(companies), sites.c.id != sites.c.record_id
-    )
-    for record_id, alias in sorted(connection.execute(aliases)):
-        companies[record_id].aliases.append(alias)
-    return companies
+def _add_sites(connection: Connection, run_id: int, companies: dict[str, Company]) -> dict[str, str]:
+    """Gives the records their aliases and `found_by`, and returns the record's id for each site that led to one."""
+    query = select(sites.c.id, sites.c.record_id, sites.c.found_by)
+    rows = connection.execute(query.where(sites.c.run_id == run_id, sites.c.record_id.in_(companies))).all()
+    listed = {record_id for site, record_id, _ in rows if not site.startswith(SEARCH_PREFIX)}
+    for site, record_id, found_by in sorted(row for row in rows if row[0] != row[1]):
+        company = companies[record_id]
+        if not site.startswith(SEARCH_PREFIX):
+            company.aliases.append(site)
+        elif record_id not in listed:
+            company.found_by = company.found_by or found_by
+    return {site: record_id for site, record_id, _ in rows}
 
 
 def _add_leads(
-    connection: Connection, run_id: int, companies: dict[str, Company], ids: set[str]
+    connection: Connection, run_id: int, companies: dict[str, Company], owners: dict[str, str]
 ) -> dict[str, list[dict[str, str]]]:
-    """Gives these records their listings, and returns the user's rows that led to each."""
-    owners = {site: id_ for id_ in ids & companies.keys() for site in (id_, *companies[id_].aliases)}
+    """Gives these sites' records their listings, and returns the user's rows that led to each."""
     query = select(leads.c.position, leads.c.site_id, leads.c.listing, leads.c.cells)
     rows = connection.execute(query.where(leads.c.run_id == run_id, leads.c.site_id.in_(owners)))
     listings: defaultdict[str, dict[str, Listing]] = defaultdict(dict)

@@ -5,9 +5,10 @@ from collections.abc import Generator, Iterable, Iterator
 from datetime import timedelta
 
 from ...store.database import Store
-from ...store.register_cache import Answer, cached_answers, keep_answers
+from ...store.register_cache import Answer, answers_of_run, cached_answers, keep_answers, keep_with_run
 from ...store.schema import now
-from .checks import Question, core_words
+from ..likeness import core_words
+from .checks import Question
 from .client import BATCH, Ares, Outage
 from .subjects import Subject
 
@@ -20,6 +21,26 @@ LOOKED_UP_AT_ONCE = 1000
 def known_answers(store: Store, questions: Iterable[Question]) -> dict[Question, Answer]:
     by_key = {str(question): question for question in questions}
     return {by_key[key]: answer for key, answer in cached_answers(store, by_key).items()}
+
+
+def run_answers(store: Store, run_id: int, questions: Iterable[Question]) -> dict[Question, Answer]:
+    by_key = {str(question): question for question in questions}
+    return {by_key[key]: answer for key, answer in answers_of_run(store, run_id, by_key).items()}
+
+
+def ask_for_run(
+    store: Store, run_id: int, questions: Iterable[Question], base_url: str | None
+) -> Generator[bool, None, str | None]:
+    """Like `ask_for`, for the questions that the run has no answer to yet. The answers then stay with the run."""
+    since = now() - FRESH
+    unanswered: list[Question] = []
+    for some in _in_batches(list(dict.fromkeys(questions))):
+        answered = run_answers(store, run_id, some)
+        unanswered += [question for question in some if question not in answered]
+    outage = yield from ask_for(store, unanswered, base_url)
+    for some in _in_batches(unanswered):
+        keep_with_run(store, run_id, list(map(str, some)), since)
+    return outage
 
 
 def ask_for(store: Store, questions: Iterable[Question], base_url: str | None) -> Generator[bool, None, str | None]:
@@ -52,11 +73,14 @@ def _ask(store: Store, ares: Ares, questions: list[Question]) -> Iterator[bool]:
 
 def _due(store: Store, questions: list[Question]) -> list[Question]:
     due = []
-    for start in range(0, len(questions), LOOKED_UP_AT_ONCE):
-        some = questions[start : start + LOOKED_UP_AT_ONCE]
+    for some in _in_batches(questions):
         fresh = {question for question, known in known_answers(store, some).items() if now() - known.asked_at < FRESH}
         due += [question for question in some if question not in fresh]
     return due
+
+
+def _in_batches(questions: list[Question]) -> Iterator[list[Question]]:
+    return (questions[start : start + LOOKED_UP_AT_ONCE] for start in range(0, len(questions), LOOKED_UP_AT_ONCE))
 
 
 def _namesakes(ares: Ares, name: str) -> list[Subject]:

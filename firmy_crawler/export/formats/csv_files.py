@@ -6,9 +6,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from shutil import copyfileobj
-from typing import IO, Any
+from typing import IO, Any, ClassVar
 
 from ...errors import FirmyError
+from ..columns import FIXED_COLUMNS, FOR_PEOPLE
+from ..tables import CLASH_PREFIX
 from .exporters import Cell, TableExporter
 
 _FORMULA_START = frozenset("=+-@\t\r\n ＝＋－＠")
@@ -21,18 +23,21 @@ _CHANGED_AS_NUMBER = re.compile(r"0\d+|\+\d[\d ]*(?:; \+\d+)*|\d{12,}|\d+[eE]\d+
 class CsvExporter(TableExporter):
     """Takes the options of `csv.writer`, as Scrapy's own exporter does."""
 
+    dialect: ClassVar[dict[str, Any]] = {}
+
     def __init__(self, file: IO[bytes], *, include_headers_line: bool = True, **options: Any) -> None:
-        common = {name: options.pop(name, None) for name in ("fields_to_export", "encoding", "indent")}
+        common = {name: options.pop(name, None) for name in ("fields_to_export", "encoding", "indent", "language")}
         super().__init__(file, **common)
         self._headed = include_headers_line
-        self._writer = csv.writer(codecs.getwriter(self.encoding or "utf-8")(file, "xmlcharrefreplace"), **options)
+        text = codecs.getwriter(self.encoding or "utf-8")(file, "xmlcharrefreplace")
+        self._writer = csv.writer(text, **self.dialect | options)
 
     def write_header(self, header: Sequence[str]) -> None:
         if self._headed:
             self.write_row(header)
 
     def write_row(self, row: Sequence[Cell]) -> None:
-        self._writer.writerow(map(self.safe, row))
+        self._writer.writerow([cell if cell == "" else self.safe(cell) for cell in row])
 
     @staticmethod
     def safe(cell: Cell) -> Cell:
@@ -43,20 +48,35 @@ class CsvExporter(TableExporter):
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:
         old.seek(0)
-        if old.readline().rstrip() != new.readline().rstrip():
-            raise FirmyError(f"Cannot add to {path}: it has other columns. Replace it, or name another file.")
+        headers = old.readline().rstrip(), new.readline().rstrip()
         old.seek(-1, 2)
         if old.read(1) not in b"\n\0":
             old.write(b"\r\n")
-        copyfileobj(new, old)
+        if headers[0] == headers[1]:
+            copyfileobj(new, old)
+            return
+        # A file that was begun when there were fewer columns goes on with those.
+        theirs, ours = csv.reader((header.decode("utf-8-sig", "replace") for header in headers), **cls.dialect)
+        ours = [name.removeprefix(CLASH_PREFIX) if name not in theirs else name for name in ours]
+        if not set(FIXED_COLUMNS) <= set(theirs) <= set(ours) or not set(ours) <= {*theirs, *FOR_PEOPLE}:
+            raise FirmyError(f"Cannot add to {path}: it has other columns. Replace it, or name another file.")
+        places = list(map(ours.index, theirs))
+        # Latin-1 carries the bytes through, whatever their encoding.
+        rows = csv.reader(codecs.iterdecode(new, "latin-1"), **cls.dialect)
+        csv.writer(codecs.getwriter("latin-1")(old), **cls.dialect).writerows(
+            [row[at] for at in places] for row in rows
+        )
 
 
 class ExcelCsvExporter(CsvExporter):
     """Semicolons, decimal commas and a byte-order mark, so that a double click opens it right."""
 
+    order = FOR_PEOPLE
+    # Quoting every cell also protects those who open the file with another separator.
+    dialect: ClassVar[dict[str, Any]] = {"delimiter": ";", "quoting": csv.QUOTE_ALL}
+
     def __init__(self, file: IO[bytes], **options: Any) -> None:
-        # Quoting every cell also protects those who open the file with another separator.
-        super().__init__(file, **{"delimiter": ";", "quoting": csv.QUOTE_ALL, **options, "encoding": "utf-8-sig"})
+        super().__init__(file, **options | {"encoding": "utf-8-sig"})
 
     @staticmethod
     def safe(cell: Cell) -> Cell:

@@ -1,20 +1,23 @@
 """The base of the exporters. They keep to Scrapy's exporter protocol without importing Scrapy, which is slow."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from shutil import copyfileobj
 from typing import IO, Any, ClassVar
 
 from ...errors import FirmyError
-from ...sources.lists.headers import BARE_LIST
-from ..columns import Choice, cell_text, table_headers, value_of
+from ...languages import language_of
+from ..cells import one_line
+from ..columns import FOR_SCRIPTS, Choice, table_headers
 from ..results import ExportRow
+from ..tables import Table
 
 Cell = str | int | float
 
 
 class Exporter(ABC):
+    takes_rows: ClassVar[bool] = False  # each row of the user's list, and not each record once
     most_rows: ClassVar[int | None] = None
     appendable: ClassVar[bool] = True
     concatenable: ClassVar[bool] = False  # whether two files end to end are a valid one
@@ -26,17 +29,24 @@ class Exporter(ABC):
         fields_to_export: Choice | None = None,
         encoding: str | None = None,
         indent: int | None = None,
+        language: str | None = None,
     ) -> None:
         self.file = file
         self.choice = fields_to_export
         self.encoding = encoding
         self.indent = indent
+        self.language = language_of(language)
 
     def start_exporting(self) -> None:  # noqa: B027
         pass
 
     @abstractmethod
     def export_item(self, item: Any) -> None: ...
+
+    def write_table(self, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+        """Writes something other than records: in JSON, one object a row."""
+        for row in rows:
+            self.export_item(dict(zip(header, row, strict=True)))
 
     def finish_exporting(self) -> None:  # noqa: B027
         pass
@@ -55,42 +65,41 @@ class Exporter(ABC):
 class TableExporter(Exporter):
     """Writes a row for each result: the user's own cells, then the record's."""
 
+    takes_rows = True
+    order: ClassVar[list[str]] = FOR_SCRIPTS
+
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
-        self.headers = table_headers(self.choice)
-        self.own: list[str] | None = None  # known from the first result
+        self._chosen = table_headers(self.choice) if self.choice else None
+        self._table: Table | None = None  # known from the first result
+        self._is_headed = False
 
     def export_item(self, item: ExportRow) -> None:
-        cells, company = item.cells or {}, item.for_row or item.company
-        own = self._begin(list(cells)) if self.own is None else self.own
-        row: list[Cell] = [self.own_cell(name, cells.get(name, "")) for name in own]
-        row += [cell_text(value_of(company, name)) for name in self.headers]
-        self.write_row(row)
+        self.write_result(self._table or self._begin(item), item)
+
+    def write_result(self, table: Table, item: ExportRow) -> None:
+        doubts = item.doubts() if item.cells and table.compares else []
+        self.write_row([*table.own_cells(item.cells), *table.record_cells(item.shown, doubts)])
 
     def finish_exporting(self) -> None:
-        if self.own is None:
-            self._begin([])
+        if not self._is_headed:
+            self._begin(None)
 
-    def _begin(self, own: list[str]) -> list[str]:
-        self.own = [] if self.choice and own == [BARE_LIST] else own
-        # The record's headers never change, so that scripts can rely on them. On a clash the user's gives way.
-        header = list(self.headers.values())
-        for position, name in enumerate(self.own):
-            while name in header:
-                name = f"input_{name}"
-            header.insert(position, name)
-        self.write_header(header)
-        return self.own
+    def default_columns(self, first: ExportRow | None) -> list[str]:
+        return self.order
 
-    def write_table(self, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-        """Writes a table of something other than records."""
-        self.own = []
+    def _begin(self, first: ExportRow | None) -> Table:
+        headers = self._chosen or {name: name for name in self.default_columns(first)}
+        own = list(first.cells or ()) if first else []
+        self._table, self._is_headed = Table(own, headers, self.language, chosen=bool(self.choice)), True
+        self.write_header(self._table.header)
+        return self._table
+
+    def write_table(self, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+        self._is_headed = True
         self.write_header(header)
         for row in rows:
-            self.write_row(row)
-
-    def own_cell(self, column: str, text: str) -> Cell:
-        return text
+            self.write_row([one_line(cell) if isinstance(cell, str) else cell for cell in row])
 
     @abstractmethod
     def write_header(self, header: Sequence[str]) -> None: ...

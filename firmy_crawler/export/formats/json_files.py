@@ -1,5 +1,6 @@
 """JSON and JSON Lines, always in UTF-8."""
 
+import re
 from pathlib import Path
 from shutil import copyfileobj
 from typing import IO, Any
@@ -7,8 +8,30 @@ from typing import IO, Any
 import orjson
 
 from ...errors import FirmyError
-from ..columns import headers_of, value_of
+from ...record import Company
+from ..cells import without_controls
+from ..columns import GETTERS, headers_of
 from .exporters import Exporter
+
+# How control characters may look in orjson's output. Three patterns are searched several times faster than one.
+_CONTROL_HINTS = [
+    re.compile(hint).search for hint in (rb"\\[ubf]", rb"\xc2[\x80-\x9f]", rb"\xe2(?:\x80[\xaa-\xae]|\x81)")
+]
+
+
+def clean_json(value: Any, option: int = 0) -> bytes:
+    text = orjson.dumps(value, option=option)
+    if b"\x7f" in text or any(search(text) for search in _CONTROL_HINTS):
+        return orjson.dumps(_cleaned(orjson.loads(text)), option=option)
+    return text
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _cleaned(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return list(map(_cleaned, value))
+    return without_controls(value) if isinstance(value, str) else value
 
 
 class JsonLinesExporter(Exporter):
@@ -16,14 +39,17 @@ class JsonLinesExporter(Exporter):
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
-        self._keys = headers_of(self.choice or ())
+        self._getters = {key: GETTERS[name] for name, key in headers_of(self.choice or ()).items() if name in GETTERS}
 
     def export_item(self, item: Any) -> None:
         self.file.write(self.serialised(item, orjson.OPT_APPEND_NEWLINE))
 
     def serialised(self, item: Any, option: int) -> bytes:
-        chosen = {key: value_of(item, name) for name, key in self._keys.items()}
-        return orjson.dumps(chosen or item, option=option)
+        if self.choice and isinstance(item, Company):
+            item = {key: get(item) for key, get in self._getters.items()}
+        elif self.choice:  # a user's pipeline may hand back a plain mapping
+            item = {key: item.get(name) for name, key in headers_of(self.choice).items()}
+        return clean_json(item, option)
 
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:

@@ -1,0 +1,137 @@
+"""Finds where a row of the user's list contradicts the record. What either side leaves out is no contradiction."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from ..extraction.candidates.addresses.postal import Address
+from ..extraction.candidates.names.people import name_in
+from ..record import Company
+from ..sources.lists.companies import RowCompany, row_company
+from ..sources.lists.headers import Role
+from ..stemming import stem
+from ..text import compact
+from ..vocabulary import folded_set, vocabulary
+from .likeness import core_words, form_letters, is_among, name_words, names_agree, place_of, same_town
+
+_COMMON_WORDS = frozenset(map(stem, folded_set(vocabulary("names", __package__)["common"])))
+_PLACE_ROLES: tuple[Role, ...] = ("address", "house_number", "postcode", "town")
+
+
+class Difference(NamedTuple):
+    field: str  # the column of ours that says something else
+    theirs: str  # what the user's row says
+    columns: list[str]  # and where
+    another_company: bool = False  # the row as a whole is about someone else
+
+
+def differences(company: Company, cells: Mapping[str, str]) -> list[Difference]:
+    """With the site first. The register adds a difference only where the site shows none."""
+    row = row_company(cells)
+    if not row.columns:
+        return []
+
+    def difference(field: str, *roles: Role) -> Difference:
+        columns = [column for role in roles for column in row.columns.get(role, ())]
+        if field in ("phones", "emails"):
+            return Difference(field, "; ".join(cells[column] for column in columns), columns)
+        single = (
+            row.name if roles == ("name",) else row.company_in if field == "company_in" else row.address or row.town
+        )
+        return Difference(field, single or "", columns if len(roles) > 1 else columns[:1])
+
+    found = {field: difference(field, *roles) for field, roles in _contradicted(company, row)}
+    if row.name and _is_another_company(company, row, found):
+        named = found.pop("company_name", None) or difference("trade_name", "name")
+        found = {named.field: named._replace(another_company=True), **found}
+    if "company_name" not in found and name_contradicts_register(company, row):
+        found["register_name"] = difference("register_name", "name")
+    if found.keys().isdisjoint(("company_address", "city")) and seat_contradicts_register(company, row):
+        found["register_seat"] = difference("register_seat", *_PLACE_ROLES)
+    return list(found.values())
+
+
+def name_contradicts_register(company: Company, row: RowCompany) -> bool:
+    registered = company.register.get("name")
+    return bool(row.name and registered and not _goes_by(company, row.name, registered))
+
+
+def seat_contradicts_register(company: Company, row: RowCompany) -> bool:
+    """A row may well give one of the company's other premises."""
+    seat, place = company.register.get("seat"), row_place(row)
+    return bool(seat and place and not is_among(place, map(place_of, [seat, *company.addresses])))
+
+
+def row_place(row: RowCompany) -> Address | None:
+    return place_of(row.address) if row.address else Address(None, row.postcode, row.town) if row.town else None
+
+
+def _contradicted(company: Company, row: RowCompany) -> Iterator[tuple[str, tuple[Role, ...]]]:
+    if row.company_in and company.company_in and row.company_in != company.company_in:
+        yield "company_in", ("company_in",)
+    if row.name and company.company_name and not _goes_by(company, row.name, company.company_name):
+        yield "company_name", ("name",)
+    if row.phones and company.phones and _contacts(company, "phones").isdisjoint(row.phones):
+        yield "phones", ("phone",)
+    general = (email for email in row.emails if not _is_an_employees(email, company))
+    if company.emails and _contacts(company, "emails").isdisjoint(row.emails) and any(general):
+        yield "emails", ("email",)
+    if (place := row_place(row)) and (addresses := _addresses(company)) and row.address not in addresses:
+        if not is_among(place, map(place_of, addresses)):
+            yield "company_address" if row.address else "city", _PLACE_ROLES
+
+
+def _goes_by(company: Company, name: str, legal_name: str) -> bool:
+    """A name with no legal form may also be a short one, or the brand."""
+    if names_agree(name, legal_name):
+        return True
+    if form_letters(name):
+        return False
+    typed = name_words(name)
+    known = [name_words(other) for other in (legal_name, company.trade_name) if other]
+    brands = {core_words(company.trade_name or ""), _domain_name(company), compact(company.id)}
+    return core_words(name) in brands or any(other and (typed <= other or other <= typed) for other in known)
+
+
+def _is_another_company(company: Company, row: RowCompany, found: Mapping[str, Difference]) -> bool:
+    """The names have nothing in common, the town or the IČO is another, and nothing else ties the two."""
+    if found.keys().isdisjoint(("company_in", "company_address", "city")):
+        return False
+    names = [name for name in (company.company_name, company.trade_name, company.register.get("name")) if name]
+    if not names or (row.company_in and row.company_in == company.company_in):
+        return False
+    typed = _telling_words(row.name or "")
+    if any(names_agree(row.name or "", name) or typed & _telling_words(name) for name in names):
+        return False
+    if "company_in" in found:
+        return True
+    if not typed or any(len(word) > 3 and word in _domain_name(company) for word in typed):
+        return False
+    if not _contacts(company, "phones").isdisjoint(row.phones):
+        return False
+    place = row_place(row)
+    return place is not None and not any(same_town(place, place_of(other)) for other in _addresses(company))
+
+
+def _telling_words(name: str) -> set[str]:
+    return {stem(word) for word in name_words(name) if len(word) > 1} - _COMMON_WORDS
+
+
+def _is_an_employees(email: str, company: Company) -> bool:
+    """Records leave out the staff's addresses, so the site may well have this one."""
+    box, _, domain = email.partition("@")
+    own = domain == company.id or any(other.endswith(f"@{domain}") for other in company.emails)
+    parts = re.split(r"[._-]", box.title())
+    return own and len(parts) == 2 and bool(name_in(" ".join(parts)))
+
+
+def _contacts(company: Company, field: str) -> set[str]:
+    return {value for holder in (company, *company.branches) for value in getattr(holder, field)}
+
+
+def _addresses(company: Company) -> list[str]:
+    return [address for address in (company.company_address, *company.addresses) if address]
+
+
+def _domain_name(company: Company) -> str:
+    return compact(company.id.partition("/")[0].rpartition(".")[0])

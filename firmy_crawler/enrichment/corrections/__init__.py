@@ -1,0 +1,1 @@
+"""The user's corrections: reading typed values, and applying them to records."""

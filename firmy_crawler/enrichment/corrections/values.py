@@ -1,0 +1,133 @@
+"""Brings a value that a person typed to the record's form, with the checks that extracted values pass."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from stdnum import iban
+from stdnum.cz import bankaccount
+
+from ...errors import FirmyError
+from ...extraction.candidates.addresses.postal import parse_address
+from ...extraction.candidates.emails import normalise_email
+from ...extraction.candidates.identifiers import dic_traits, ico_traits
+from ...extraction.candidates.phones import numbers_in
+from ...extraction.candidates.social import NETWORKS, profile
+from ...languages import code_for, words_in
+from ...record import Company
+from ...sources.lists.companies import ico_in
+from ...sources.saved.hours import hours_in
+from ...text import digits, fold, squeeze
+
+LONGEST_VALUE = 5000
+LONGEST_TEXT = 500
+
+_BLANK = Company("")
+
+
+def _text(text: str) -> str | None:
+    return text if len(text) <= LONGEST_TEXT else None
+
+
+def _ico(text: str) -> str | None:
+    number = ico_in(text)
+    return number if number and len(digits(text)) >= 4 and not ico_traits(number) else None
+
+
+def _vat_id(text: str) -> str | None:
+    found = re.fullmatch(r"(?:CZ)?([0-9]{8,10})", re.sub(r"[ -]", "", text.upper()))
+    return f"CZ{found[1]}" if found and not dic_traits(found[1]) else None
+
+
+def _data_box(text: str) -> str | None:
+    return text.lower() if re.fullmatch(r"[a-km-np-z2-9]{7}", text.lower()) else None
+
+
+def _account(text: str) -> str | None:
+    account = text.replace(" ", "").upper()
+    return account if bankaccount.is_valid(account) or iban.is_valid(account, check_country=False) else None
+
+
+def _address(text: str) -> str | None:
+    address = parse_address(text) or parse_address(text.title())
+    return str(address) if address and (address.city or address.postcode) else None
+
+
+def _phone(text: str) -> str | None:
+    numbers = [number for number, *_ in numbers_in(fold(text))]
+    is_whole = len(numbers) == 1 and digits(text).removeprefix("00") in (numbers[0][1:], numbers[0][4:])
+    return numbers[0] if is_whole else None
+
+
+def _email(text: str) -> str | None:
+    """Not one that would be found only by changing or dropping some of what was typed."""
+    typed = text.lower().removeprefix("mailto:").strip("<>")
+    return typed if normalise_email(typed) == typed else None
+
+
+def _profile(network: str, text: str) -> str | None:
+    found = profile(text)
+    return found[1] if found and found[0] == network else None
+
+
+def _yes_or_no(text: str) -> bool | None:
+    spreadsheets = {"1": "true", "pravda": "true", "0": "false", "nepravda": "false"}
+    code = code_for("is_shop", text) or spreadsheets.get(text.lower())
+    return code == "true" if code else None
+
+
+def _coded(field: str) -> tuple[Callable[[str], Any], str]:
+    return partial(code_for, field), f"one of {', '.join(words_in('en')['values'][field])}"
+
+
+_ADDRESS = _address, "an address such as Kovářská 14, 460 01 Liberec"
+_TEXT = _text, f"a text of at most {LONGEST_TEXT} characters"
+# What reads one value of each field, and what such a value is.
+_READERS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "company_name": _TEXT,
+    "trade_name": _TEXT,
+    "company_in": (_ico, "an IČO: eight digits, with a right check digit"),
+    "vat_id": (_vat_id, "a Czech DIČ with a right check digit"),
+    "data_box": (_data_box, "the ID of a data box, which has seven letters and digits"),
+    "bank_accounts": (_account, "a Czech account number or an IBAN with right check digits"),
+    "company_address": _ADDRESS,
+    "addresses": _ADDRESS,
+    "opening_hours": (lambda text: hours_in(text) or None, "a week of hours such as Mo-Fr 08:00-16:00; Sa 09:00-12:00"),
+    "phones": (_phone, "a Czech phone number"),
+    "emails": (_email, "an e-mail address"),
+    **{network: (partial(_profile, network), f"the address of a profile on {network}") for network in NETWORKS},
+    "industry": _coded("industry"),
+    "org_type": _coded("org_type"),
+    "description": _TEXT,
+    "cms": (lambda text: _text(text.lower()), _TEXT[1]),
+    "is_shop": (_yes_or_no, "yes or no"),
+}
+# What parts the values of a list. An address has commas of its own.
+_SEPARATORS = {"addresses": r"[;\n]", "bank_accounts": r"[;,\n]", "phones": r"[;,\n]", "emails": r"[;,\s]"}
+
+CORRECTABLE = tuple(_READERS)
+
+
+def parse_value(field: str, text: str, current: Any = None) -> Any:
+    """No text empties the field. What the record holds already, `current`, passes unchecked."""
+    if len(text) > LONGEST_VALUE:
+        raise FirmyError(f"The value of {field} is longer than {LONGEST_VALUE:,} characters.")
+    read, expected = _READERS[field]
+    held = current if isinstance(current, list) else [current]
+
+    def one(piece: str) -> Any:
+        value = piece if piece in held else read(piece)
+        if value is None:
+            raise FirmyError(f"“{piece[:100]}” is not {expected}.")
+        return value
+
+    if field in _SEPARATORS:
+        return list(dict.fromkeys(map(one, filter(None, map(_tidy, re.split(_SEPARATORS[field], text))))))
+    tidy = _tidy(text.strip().replace("\n", "; " if field == "opening_hours" else " "))
+    return one(tidy) if tidy else {} if isinstance(getattr(_BLANK, field), dict) else None
+
+
+def _tidy(text: str) -> str:
+    return "".join(filter(str.isprintable, squeeze(unicodedata.normalize("NFC", text))))

@@ -1,0 +1,83 @@
+"""What a person should look at in a record, the most useful first."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Literal, NamedTuple, get_args
+
+from ..record import Company, Evidence
+from .comparison import differences
+from .corrections.applying import METHOD
+
+SURE = 0.9
+
+# In the order of their use to the reader. data/en.toml says what each means.
+Kind = Literal["another_company", "changed", "closed", "differs", "row_register", "site_register", "unsure"]
+_KINDS: tuple[Kind, ...] = get_args(Kind)
+_AGAINST_THE_ROW = ("another_company", "differs", "row_register")
+_WEIGHTIEST = """
+    company_in company_name phones emails company_address city vat_id bank_accounts data_box opening_hours addresses
+    facebook instagram linkedin youtube twitter trade_name
+""".split()  # noqa: SIM905
+_WEIGHT = {field: place for place, field in enumerate(_WEIGHTIEST)}
+_CLOSED = ("in_liquidation", "ended", "not_found")
+
+
+class Doubt(NamedTuple):
+    field: str  # a column of ours
+    kind: Kind
+    theirs: str = ""  # what contradicts it: the user's cell, the register, or the site since a correction
+    columns: Collection[str] = ()  # the user's, where `theirs` stands
+    evidence: Evidence | None = None  # of the value in doubt
+
+    @property
+    def rank(self) -> tuple[int, int, float]:
+        confidence = self.evidence.confidence if self.evidence and self.kind == "unsure" else 0.0
+        return _KINDS.index(self.kind), _WEIGHT.get(self.field, len(_WEIGHT)), confidence
+
+    @property
+    def key(self) -> str:
+        """By which it is dismissed. A difference comes up again when the other side says something new."""
+        return f"{self.field}={self.theirs}"
+
+
+def doubts_about(company: Company, cells: Mapping[str, str] | None, dismissed: Collection[str] = ()) -> list[Doubt]:
+    """A field may have several, such as a phone that both differs and is not certain."""
+    found = [*(_from_row(company, cells) if cells else ()), *(_from_register(company) if company.register else ())]
+    found = [doubt for doubt in found if doubt.key not in dismissed]
+    for field in to_check(company):
+        weakest = min(company.evidence[field], key=lambda entry: entry.confidence)
+        is_outdated = weakest.method == METHOD
+        found.append(Doubt(field, "changed" if is_outdated else "unsure", weakest.text * is_outdated, (), weakest))
+    return sorted(found, key=lambda doubt: doubt.rank)
+
+
+def to_check(company: Company) -> list[str]:
+    """The fields with a value of a confidence below SURE. That includes corrections that the site has overtaken."""
+    weak = {field: entry for field, entries in company.evidence.items() for entry in entries if entry.confidence < SURE}
+    # A user's pipeline may have emptied a field and left its evidence.
+    fields = [field for field, entry in weak.items() if getattr(company, field, None) or entry.method == METHOD]
+    return sorted(fields, key=lambda field: _WEIGHT.get(field, len(_WEIGHT)))
+
+
+def differs(doubts: list[Doubt]) -> list[str]:
+    """The fields that contradict the user's row, after `another_company` if the row is about someone else."""
+    fields = [doubt.field for doubt in doubts if doubt.kind in _AGAINST_THE_ROW]
+    return ["another_company", *fields] if doubts and doubts[0].kind == "another_company" else fields
+
+
+def _from_row(company: Company, cells: Mapping[str, str]) -> Iterator[Doubt]:
+    for field, theirs, columns, another_company in differences(company, cells):
+        kind: Kind = "row_register" if field.startswith("register_") else "differs"
+        yield Doubt(field, "another_company" if another_company else kind, theirs, columns, _evidence(company, field))
+
+
+def _from_register(company: Company) -> Iterator[Doubt]:
+    register = company.register
+    if register.get("state") in _CLOSED:
+        yield Doubt("register_state", "closed", register["state"])
+    for flag, field, key in [("name_differs", "company_name", "name"), ("seat_differs", "company_address", "seat")]:
+        if flag in register.get("flags", ()):
+            yield Doubt(field, "site_register", register[key], (), _evidence(company, field))
+
+
+def _evidence(company: Company, field: str) -> Evidence | None:
+    return next(iter(company.evidence.get("company_address" if field == "city" else field, ())), None)

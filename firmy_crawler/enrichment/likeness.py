@@ -1,0 +1,91 @@
+"""Whether two names or two addresses, from different sources, mean the same."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from ..extraction.candidates.addresses.postal import Address, address_from, parse_address, same_place
+from ..extraction.candidates.names.legal import core_name, legal_form, same_name
+from ..sources.places.geography.locating import locate
+from ..text import compact, digits, words
+
+LIQUIDATION = re.compile(r"""[\s,"„-]*v likvidaci["“]?""", re.IGNORECASE)
+
+_TITLE = re.compile(r"\b(?:ing|mgr|bc|mga|bca|[a-z]{2,5}dr|dr|doc|prof|arch|ph\.? ?d|csc|dis|mba|ll\.? ?m)\b\.?")
+_LONG_FORMS = {"spolsro": "sro", "spolecnostsro": "sro", "spolecnostsrucenimomezenym": "sro", "akciovaspolecnost": "as"}
+_COMPANY_FORMS = {"sro", "as", "vos", "ks"}
+_TOWN_PART = re.compile(r"(?:(?P<postcode>\d{3} ?\d\d) ?)?(?P<town>\D.*)?")
+
+
+def core_words(name: str) -> str:
+    """A name without its legal form, academic titles, case and punctuation."""
+    return compact(_core(name))
+
+
+def name_words(name: str) -> set[str]:
+    return set(words(_core(name)))
+
+
+def form_letters(name: str) -> str:
+    """`sro` for each spelling of that legal form, and nothing for a name that has none."""
+    name = LIQUIDATION.sub("", name)
+    letters = compact(name.removeprefix(core_name(name)))
+    return _LONG_FORMS.get(letters, letters)
+
+
+def names_agree(one: str, other: str) -> bool:
+    if one == other or compact(one) == compact(other):
+        return True
+    one, other = LIQUIDATION.sub("", one), LIQUIDATION.sub("", other)
+    if len({form_letters(one), form_letters(other)} & _COMPANY_FORMS) > 1:
+        return False
+    if core_words(one) == core_words(other) or (same_name(one, other) and digits(one) == digits(other)):
+        return True
+    # A sole trader or a school is often printed with more or fewer words than it is registered with. A company is not.
+    shorter, longer = sorted(map(name_words, (one, other)), key=len)
+    both_companies = legal_form(one)[1] == legal_form(other)[1] == "company"
+    return len(shorter) > 1 and shorter <= longer and not both_companies
+
+
+@lru_cache(maxsize=4096)
+def place_of(text: str) -> Address:
+    """Also of what would not pass for an address on a page, such as a street alone or one with no number."""
+    if address := parse_address(text):
+        return address
+    street, _, last = text.rpartition(", ")
+    if (town := _TOWN_PART.fullmatch(last)) and (street or town["postcode"]):
+        return address_from(street, town["postcode"], town["town"])
+    return address_from(text, None, None)
+
+
+def is_among(place: Address, others: Iterable[Address]) -> bool:
+    """Whether it may be one of them. Where either side gives no street, the towns decide."""
+    return any(
+        same_place(place, other) if _has_street(place) and _has_street(other) else same_town(place, other)
+        for other in others
+    )
+
+
+def same_town(one: Address, other: Address) -> bool:
+    """True unless they are known to differ: `Praha 4` is in `Praha`, and `Brno-Židenice` in `Brno`."""
+    if one.postcode and one.postcode == other.postcode:
+        return True
+    if not one.city or not other.city or compact(one.city) == compact(other.city):
+        return True
+    first, second = (locate(place.city, place.postcode, str(place)) for place in (one, other))
+    if first.municipality and first.municipality == second.municipality:
+        return True
+    # An address may name the village in place of a street, or the town that has its post office.
+    if any(
+        f" {' '.join(words(a.city or ''))} " in f" {' '.join(words(str(b)))} " for a, b in [(one, other), (other, one)]
+    ):
+        return True
+    return not (first.municipality and second.municipality) and words(one.city)[:1] == words(other.city)[:1]
+
+
+def _has_street(place: Address) -> bool:
+    return any(len(word) > 2 and word.isalpha() for word in words(place.street or ""))
+
+
+def _core(name: str) -> str:
+    return _TITLE.sub("", legal_form(LIQUIDATION.sub("", name))[0])

@@ -1,0 +1,63 @@
+"""How a value reads in a cell."""
+
+import re
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+from ..extraction.candidates.hours.weekly import DAYS
+from ..languages import words_in
+from ..record import Branch
+from ..sources.saved.hours import hours_text
+
+SEPARATOR = "; "  # between the values of a list; addresses hold commas
+BETWEEN_BRANCHES = " | "
+
+_DAYS = frozenset(DAYS)
+# Control characters but the tab and line ends, what turns the direction of text, and what XML cannot hold.
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
+_LINE_ENDS = re.compile("[\t\r\n]+")
+
+
+def cell_text(value: Any, language: str = "en") -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        if value and isinstance(value[0], Branch):
+            return BETWEEN_BRANCHES.join(_branch_text(branch, language) for branch in value)
+        return SEPARATOR.join([str(item) for item in value if item is not None])
+    if isinstance(value, dict):
+        is_week = _DAYS.issuperset(value)
+        return hours_text(value, language) if is_week else cell_text([f"{k}: {v}" for k, v in value.items()])
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+@cache
+def writer_of(column: str, language: str) -> Callable[[Any], str]:
+    """What writes this column's values. English tables keep the codes, which scripts may rely on."""
+    if language == "en":
+        return cell_text
+    words = words_in(language)
+    codes = words["fields"] if column in ("differs", "to_check") else words["values"].get(column)
+    if not codes:
+        return lambda value: cell_text(value, language)
+
+    def in_words(value: Any) -> str:
+        texts = map(cell_text, value if isinstance(value, list) else [value])
+        return SEPARATOR.join([codes.get(text, text) for text in texts])
+
+    return in_words
+
+
+def without_controls(text: str) -> str:
+    """Keeps tabs and line ends, which a note in the user's own cell may have."""
+    return _CONTROL.sub(lambda found: " " * any(map(str.isspace, found[0])), text)
+
+
+def one_line(text: str) -> str:
+    return text if text.isprintable() else _LINE_ENDS.sub(" ", without_controls(text))
+
+
+def _branch_text(branch: Branch, language: str) -> str:
+    return SEPARATOR.join([cell_text(value, language) for value in asdict(branch).values() if value])

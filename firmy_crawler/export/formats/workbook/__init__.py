@@ -1,0 +1,1 @@
+"""XLSX: the records, what to check in them, their branches and their sources."""

@@ -1,0 +1,53 @@
+"""The sheet of what to check: a row for each doubtful or differing cell, the most useful first."""
+
+import sqlite3
+from contextlib import closing
+
+import orjson
+
+from ....enrichment.doubts import Doubt
+from ....languages import words_in
+from ....record import Company
+from ...cells import one_line, writer_of
+from ...columns import GETTERS
+from .sheets import Book, Sheets
+
+HEADER = ["id", "company", "field", "why", "value", "against", "confirmed", "sentence", "page", "confidence"]
+DIFFERING, UNSURE = "#F8CBAD", "#FFF2CC"
+
+
+def colour_of(doubt: Doubt) -> str:
+    return UNSURE if doubt.kind == "unsure" else DIFFERING
+
+
+class Checklist:
+    def __init__(self, book: Book, language: str) -> None:
+        self._language, self._words = language, words_in(language)
+        header = [self._words["columns"][name] for name in HEADER]
+        self._sheets = Sheets(book, self._words["sheets"]["check"], header, [HEADER.index("page")])
+        self._sheets.begin()
+        # A nameless database is a temporary file, which sorts any number of rows and drops those said twice.
+        self._waiting = sqlite3.connect("", check_same_thread=False)
+        self._waiting.execute("CREATE TABLE waiting (kind, weight, confidence, colour, cells)")
+
+    def add(self, company: Company, name: str, doubt: Doubt) -> None:
+        field, evidence, language = doubt.field, doubt.evidence, self._language
+        texts = [
+            company.id,
+            name,
+            field if language == "en" else self._words["fields"][field],
+            self._words["values"]["doubt"][doubt.kind],
+            writer_of(field, language)(GETTERS[field](company)),
+            "" if doubt.kind == "closed" else doubt.theirs,
+            "",
+            evidence.sentence or evidence.text if evidence else "",
+            evidence.page if evidence else "",
+        ]
+        cells = orjson.dumps([*map(one_line, texts), round(evidence.confidence, 2) if evidence else ""])
+        self._waiting.execute("INSERT INTO waiting VALUES (?, ?, ?, ?, ?)", (*doubt.rank, colour_of(doubt), cells))
+
+    def write(self) -> None:
+        query = "SELECT colour, cells FROM waiting GROUP BY cells ORDER BY kind, weight, confidence, min(rowid)"
+        with closing(self._waiting):
+            for colour, cells in self._waiting.execute(query):
+                self._sheets.add(orjson.loads(cells), {HEADER.index("value"): colour})

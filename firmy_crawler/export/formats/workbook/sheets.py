@@ -1,0 +1,140 @@
+"""Writes sheets row by row, holding none of them in memory."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from functools import cache
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
+from typing import IO, Any, NamedTuple
+
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+
+# Excel's limits.
+MOST_ROWS = 1_048_575  # below the header
+MOST_LINKS = 65_530  # on a sheet
+LONGEST_LINK = 2079
+
+ROWS_FOR_WIDTH = 200
+WIDEST = 40
+TEXT = "@"  # such a cell stays text when it is edited, too
+OUR_HEADER, USERS_HEADER = "#DDE6F0", "#E7E6E6"
+
+_LINK = re.compile(r"https?://[^\s;]+|(?P<email>[\w.+-]+@[\w-]+\.[\w.-]+)")
+
+
+class Shaped(NamedTuple):
+    """A number or a date, with the format that shows it."""
+
+    value: float | date
+    format: str
+
+
+Value = str | int | float | Shaped
+
+
+class Book:
+    def __init__(self) -> None:
+        self._scratch = TemporaryDirectory(prefix="firmy-")  # removed even when the export fails
+        self._path = Path(self._scratch.name, "workbook.xlsx")
+        options = {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True}
+        self.workbook = Workbook(self._path, options)
+        self.sheets: list[Sheet] = []
+        self.style = cache(self._style)
+
+    def _style(self, number_format: str = TEXT, fill: str | None = None, is_link: bool = False) -> Any:
+        link = {"font_color": "#0563C1", "underline": 1} if is_link else {}
+        return self.workbook.add_format({"num_format": number_format, **link, **({"bg_color": fill} if fill else {})})
+
+    def save(self, file: IO[bytes]) -> None:
+        for sheet in self.sheets:
+            sheet.finish()
+        with self._scratch:
+            try:
+                self.workbook.close()
+            except FileCreateError as error:
+                raise error.args[0] from None  # the OSError that it wraps
+            with self._path.open("rb") as workbook:
+                copyfileobj(workbook, file)
+
+
+class Sheet:
+    def __init__(
+        self, book: Book, name: str, header: Sequence[str], *, links: Collection[int] | None = None, users: int = 0
+    ) -> None:
+        """`links` are the columns that may hold one, by default all. The first `users` columns are the user's."""
+        self.worksheet = book.workbook.add_worksheet(name)
+        self.rows = 0
+        self._style = book.style
+        self._text = book.style()
+        self._linked = frozenset(range(len(header)) if links is None else links)
+        self._links = 0
+        self._users = users
+        self._widths = [len(title) + 4 for title in header]  # with room for the filter's button
+        for column, title in enumerate(header):
+            colour = USERS_HEADER if column < users else OUR_HEADER
+            style = book.workbook.add_format({"bold": True, "bg_color": colour, "bottom": 1})
+            self.worksheet.write_string(0, column, title, style)
+        book.sheets.append(self)
+
+    def add(self, row: Sequence[Value], fills: Mapping[int, str] | None = None) -> None:
+        self.rows = number = self.rows + 1
+        write, text, linked = self.worksheet.write_string, self._text, self._linked
+        for column, cell in enumerate(row):
+            if fills and column in fills:
+                self._write(column, cell, fills[column])
+            elif type(cell) is not str or (cell and column in linked):
+                self._write(column, cell, None)
+            elif cell:
+                write(number, column, cell, text)
+        if number <= ROWS_FOR_WIDTH:
+            shown = (f"{cell.value}     " if isinstance(cell, Shaped) else str(cell) for cell in row)
+            self._widths = [max(width, len(cell) + 2) for width, cell in zip(self._widths, shown, strict=True)]
+
+    def _write(self, column: int, cell: Value, fill: str | None) -> None:
+        sheet, row = self.worksheet, self.rows
+        if isinstance(cell, Shaped):
+            write = sheet.write_datetime if isinstance(cell.value, date) else sheet.write_number
+            write(row, column, cell.value, self._style(cell.format, fill))
+        elif not isinstance(cell, str):
+            sheet.write_number(row, column, cell, self._style("General", fill))
+        elif not cell:
+            sheet.write_blank(row, column, None, self._style(TEXT, fill))
+        # Escaping can triple a link's length.
+        elif column in self._linked and len(cell) <= LONGEST_LINK // 3 and (link := _LINK.fullmatch(cell)):
+            sheet.write_url(
+                row, column, f"mailto:{cell}" if link["email"] else cell, self._style(TEXT, fill, True), cell
+            )
+            self._links += 1
+            if self._links == MOST_LINKS:
+                self._linked = frozenset()
+        else:
+            sheet.write_string(row, column, cell, self._style(TEXT, fill))
+
+    def finish(self) -> None:
+        self.worksheet.freeze_panes(1, 1)
+        self.worksheet.autofilter(0, 0, self.rows, len(self._widths) - 1)
+        self.worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+        for column, width in enumerate(self._widths):
+            # So that a phone or an IČO typed into an empty cell keeps its plus and its zeros.
+            self.worksheet.set_column(column, column, min(width, WIDEST), self._text if column >= self._users else None)
+
+
+class Sheets:
+    """A list that may be longer than one sheet. It has no sheet until it has a row."""
+
+    def __init__(self, book: Book, name: str, header: Sequence[str], links: Collection[int]) -> None:
+        self._book, self._name, self._header, self._links = book, name, header, links
+        self._count = 0
+        self._last: Sheet | None = None
+
+    def begin(self) -> Sheet:
+        self._count += 1
+        name = self._name if self._count == 1 else f"{self._name} {self._count}"
+        self._last = Sheet(self._book, name, self._header, links=self._links)
+        return self._last
+
+    def add(self, row: Sequence[Value], fills: Mapping[int, str] | None = None) -> None:
+        (self._last if self._last and self._last.rows < MOST_ROWS else self.begin()).add(row, fills)

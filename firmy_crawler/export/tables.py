@@ -1,0 +1,93 @@
+"""Lays out a table of records, and knows such a table when it is given back."""
+
+from collections.abc import Mapping, Sequence
+
+from ..enrichment.doubts import Doubt, differs
+from ..languages import words_in
+from ..record import Company
+from ..sources.lists.headers import BARE_LIST, header_key
+from .cells import one_line, without_controls, writer_of
+from .columns import COLUMNS, GETTERS
+
+CLASH_PREFIX = "input_"
+# A table with `id` and one of these, among several more of our columns, is one that we wrote.
+_TELLING = {"crawled_at", "status_detail", "to_check", "differs"}
+_FEWEST_COLUMNS = 4
+
+
+class Table:
+    """The user's own columns, then the record's."""
+
+    def __init__(self, own: list[str], headers: Mapping[str, str], language: str, *, chosen: bool) -> None:
+        self.own = [] if chosen and own == [BARE_LIST] else own
+        self.columns = list(headers)
+        self.header = _header(self.own, headers, language)
+        self._writers = [(GETTERS.get(name, _nothing), writer_of(name, language)) for name in headers]
+        self._differs_at = self.columns.index("differs") if "differs" in headers else None
+
+    @property
+    def compares(self) -> bool:
+        return self._differs_at is not None
+
+    def own_cells(self, cells: Mapping[str, str] | None) -> list[str]:
+        texts = [cells.get(name, "") for name in self.own] if cells else [""] * len(self.own)
+        return texts if "".join(texts).isprintable() else list(map(without_controls, texts))
+
+    def record_cells(self, company: Company, doubts: list[Doubt]) -> list[str]:
+        texts = [write(value) if (value := get(company)) or value is False else "" for get, write in self._writers]
+        if doubts and self._differs_at is not None:
+            texts[self._differs_at] = self._writers[self._differs_at][1](differs(doubts))
+        return texts if "".join(texts).isprintable() else list(map(one_line, texts))
+
+
+def our_columns(header: Sequence[str]) -> dict[int, str]:
+    """The names of our columns by their places, in a table of either language that has an `id`.
+
+    Ours begin with `id`. What stands before it is the user's, even if it is called as one of ours.
+    """
+    names = {header_key(text): name for name in COLUMNS for text in (name, *_czech_headers(name))}
+    found = [names.get(header_key(title)) for title in header]
+    if "id" not in found:
+        return {}
+    start = len(found) - 1 - found[::-1].index("id")
+    places = {name: place for place, name in reversed(list(enumerate(found))) if name and place >= start}
+    return {place: name for name, place in places.items()}
+
+
+def users_columns(header: Sequence[str]) -> dict[int, str]:
+    """The user's own columns by their places, under the names that they had. All, unless we filled the table."""
+    ours = our_columns(header)
+    if len(ours) < _FEWEST_COLUMNS or _TELLING.isdisjoint(ours.values()):
+        return dict(enumerate(header))
+    own = {place: title for place, title in enumerate(header) if place not in ours}
+    bare = {place: title.removeprefix(CLASH_PREFIX) for place, title in own.items()}
+    return {place: name if name in COLUMNS and name not in own.values() else own[place] for place, name in bare.items()}
+
+
+def _header(own: list[str], headers: Mapping[str, str], language: str) -> list[str]:
+    """In English our headers never change, so that scripts can rely on them, and on a clash the user's gives way.
+
+    A Czech table is for people, who would rather keep their own.
+    """
+    taken = set(map(header_key, own))
+
+    def czech(name: str) -> str:
+        plain, marked = _czech_headers(name)
+        return marked if header_key(plain) in taken else plain
+
+    header = [czech(name) if language == "cs" and title == name else title for name, title in headers.items()]
+    for position, name in enumerate(map(without_controls, own)):
+        while name in header:
+            name = f"{CLASH_PREFIX}{name}"
+        header.insert(position, name)
+    return header
+
+
+def _czech_headers(name: str) -> tuple[str, str]:
+    words = words_in("cs")
+    plain = words["fields"].get(name, name)
+    return plain, f"{plain} ({words['found']})"
+
+
+def _nothing(company: Company) -> None:
+    return None
