@@ -31,13 +31,21 @@ def extract(pages: Any, method: str = "all", models: File | None = None, jobs: i
     """
     import orjson
 
+    from .enrichment.geography import fill_geography
+    from .export.formats.json_files import clean_json
     from .runs.batch import extract_all
     from .sources.saved.pages import saved_sites
 
     with saved_sites(Path(pages) if isinstance(pages, str | PathLike) else _rows(pages, "pages")) as sites:
-        companies = extract_all(sites, method, Path(models) if models else None, jobs)
-        records = [orjson.loads(orjson.dumps(company)) for company in companies]  # many times faster than asdict
-    return _frame(records, [field.name for field in fields(Company)]) if _is_frame(pages) else records
+        records = []
+        for company in extract_all(sites, method, Path(models) if models else None, jobs):
+            fill_geography(company)
+            records.append(orjson.loads(clean_json(company)))  # many times faster than asdict
+    if not _is_frame(pages):
+        return records
+    from .export.frames import RecordFrame
+
+    return RecordFrame(records, columns=[field.name for field in fields(Company)])
 
 
 def evaluate(records: Rows | File | DataFrame, truth: Rows | File | DataFrame) -> Any:
@@ -47,28 +55,25 @@ def evaluate(records: Rows | File | DataFrame, truth: Rows | File | DataFrame) -
     Otherwise it is a dict of the totals, with the fields' scores under `fields`.
     """
     from .analysis import evaluation
-    from .sources.saved.records import read_records
+    from .sources.saved.records import as_labels, read_labels, read_records
 
-    def read(source: Any, name: str) -> Rows:
-        return read_records(Path(source)) if isinstance(source, str | PathLike) else _rows(source, name)
-
-    totals = asdict(evaluation.evaluate(read(records, "records"), read(truth, "truth")))
+    found = read_records(Path(records)) if isinstance(records, str | PathLike) else _rows(records, "records")
+    labels = read_labels(Path(truth)) if isinstance(truth, str | PathLike) else as_labels(_rows(truth, "truth"))
+    totals = asdict(evaluation.evaluate(found, labels))
     if not (_is_frame(records) or _is_frame(truth)):
         return totals
+    from pandas import DataFrame
+
     rows = [{"field": name, **scores} for name, scores in totals.pop("fields").items()]
-    frame = _frame(rows, ["field", *(field.name for field in fields(evaluation.FieldScore))]).set_index("field")
+    frame = DataFrame(rows, columns=["field", *(field.name for field in fields(evaluation.FieldScore))]).set_index(
+        "field"
+    )
     frame.attrs.update(totals)
     return frame
 
 
 def _is_frame(value: object) -> bool:
     return hasattr(value, "itertuples")  # without importing pandas, which is optional
-
-
-def _frame(rows: list[dict[str, Any]], columns: list[str]) -> DataFrame:
-    from pandas import DataFrame
-
-    return DataFrame(rows, columns=columns)
 
 
 def _rows(source: Any, name: str) -> Iterator[Mapping[str, Any]]:

@@ -76,9 +76,10 @@ def _contradicted(company: Company, row: RowCompany) -> Iterator[tuple[str, tupl
     general = (email for email in row.emails if not _is_an_employees(email, company))
     if company.emails and _contacts(company, "emails").isdisjoint(row.emails) and any(general):
         yield "emails", ("email",)
-    if (place := row_place(row)) and (addresses := _addresses(company)) and row.address not in addresses:
-        if not is_among(place, map(place_of, addresses)):
-            yield "company_address" if row.address else "city", _PLACE_ROLES
+    addresses = _addresses(company)
+    place = row_place(row) if addresses and row.address not in addresses else None
+    if place and not is_among(place, map(place_of, addresses)):
+        yield "company_address" if row.address else "city", _PLACE_ROLES
 
 
 def _goes_by(company: Company, name: str, legal_name: str) -> bool:

@@ -17,8 +17,8 @@ from scrapy.utils.misc import load_object
 from ..errors import FirmyError
 from .columns import headers_of, parse_choice
 from .foreign_items import row_with
-from .formats.exporters import Exporter, TableExporter
-from .results import Exported, ExportRow
+from .formats.exporters import Exporter
+from .results import Exported, ExportRow, item_for
 from .staging import explained
 from .storage import StagedFileStorage
 
@@ -88,7 +88,7 @@ class Feeds:
         if not row.repeated:
             self._exported.count(row.company)
         for feed in self._feeds:
-            routed = row if issubclass(feed.exporter, TableExporter) else None if row.repeated else row.company
+            routed = item_for(feed.exporter, row)
             if self._writer and routed and feed.users_filter.accepts(item):
                 feed.has_turn = True
                 with explained(self._names):
@@ -131,7 +131,7 @@ class _Feed:
         self.exporter: type = load_object(settings.getwithbase("FEED_EXPORTERS").get(form) or object)
         fields = choice or options.get("fields", settings.getdictorlist("FEED_EXPORT_FIELDS") or None)
         self.options = options | {"fields": fields, "item_filter": lambda _: self}
-        self.needs_company = bool(fields) and issubclass(self.exporter, Exporter)
+        self.needs_company = issubclass(self.exporter, Exporter) and bool(fields or not self.exporter.takes_other_items)
         if issubclass(self.exporter, Exporter):
             headers_of(fields or ())
             if language:

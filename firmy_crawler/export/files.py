@@ -31,10 +31,7 @@ class Destination:
         if form.lower() not in FEED_EXPORTERS:
             endings = ".xlsx, .csv, .json, .jsonl or .parquet, or with .csv:excel for Czech Excel"
             raise FirmyError(f"Cannot tell the format of {text}. End its name with {endings}.")
-        target = cls(None if name in ("-", "/dev/stdout") else Path(name), resolve_name(FEED_EXPORTERS[form.lower()]))
-        if target.path:
-            StagedFile(target.path).check()
-        return target
+        return cls(None if name in ("-", "/dev/stdout") else Path(name), resolve_name(FEED_EXPORTERS[form.lower()]))
 
     def __str__(self) -> str:
         return str(self.path or "standard output")
@@ -50,19 +47,11 @@ class Destination:
 
 def parse_targets(texts: Iterable[str], inputs: Iterable[Path | None] = ()) -> list[Destination]:
     targets = [Destination.parse(text) for text in texts]
-    inputs = list(inputs)
+    read = list(filter(None, inputs))
     for target in targets:
         if target.path:
-            refuse_inputs(target.path, inputs)
+            StagedFile(target.path).check(read)
     return targets
-
-
-def refuse_inputs(output: Path, inputs: Iterable[Path | None]) -> None:
-    """Also under another name: through a link, or in other letter case where the file system ignores it."""
-    output = output.expanduser()
-    for path in inputs:
-        if path and output.is_file() and path.expanduser().exists() and output.samefile(path.expanduser()):
-            raise FirmyError(f"{path} is the input. Name another file for the output.")
 
 
 def write_results(

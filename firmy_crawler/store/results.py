@@ -11,7 +11,7 @@ from ..record import Company, Listing
 from .database import Store
 from .forms import company_from, listing_from
 from .runs import Run
-from .schema import DROPPED, IS_SEARCH, SEARCH_PREFIX, leads, records, sites
+from .schema import DROPPED, IS_SEARCH, SEARCH_PREFIX, leads, records, runs, sites
 
 BATCH = 500
 ROW_PREFIX = "row/"  # of the id of a row without a site
@@ -63,6 +63,14 @@ def count_rows(store: Store, run: Run) -> int:
 def has_searches(store: Store, run: Run) -> bool:
     with store.reading() as connection:
         return bool(connection.scalar(select(sites.c.id).where(sites.c.run_id == run.id, IS_SEARCH).limit(1)))
+
+
+def crawl_times(store: Store, record_ids: Collection[str]) -> list[tuple[int, str, str | None]]:
+    """When each run crawled each of these sites."""
+    query = select(records.c.run_id, records.c.id, records.c.data["crawled_at"].as_string())
+    with store.reading() as connection:
+        rows = connection.execute(query.where(records.c.run_id.in_(select(runs.c.id)), records.c.id.in_(record_ids)))
+        return [(run_id, record_id, time) for run_id, record_id, time in rows]
 
 
 def last_reached(store: Store, record_ids: Collection[str], run_ids: Collection[int]) -> dict[str, Company]:

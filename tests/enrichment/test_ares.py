@@ -53,6 +53,8 @@ def test_the_registers_data_is_added(store, ares):
         "legal_form": "Společnost s ručením omezeným",
         "legal_form_code": "112",
         "nace": ["47", "95310"],
+        "nace_2008": [],
+        "vat_id": None,
         "founded_on": None,
         "ended_on": None,
         "state": "active",
@@ -84,7 +86,7 @@ def test_each_row_is_compared_with_the_site(store, ares):
     cells = [("alfa.cz", "123455"), ("alfa.cz", "27000001"), ("alfa.cz", ""), (None, "270 00 001")]
     leads = [Lead(site, row={"IČ": ico}) for site, ico in cells]
     results, _ = checked(store, ares.url, [Company("alfa.cz", company_in="00123455")], leads)
-    assert [result.for_row.register["flags"] for result in results] == [[], ["row_ico_differs"], [], []]
+    assert [result.shown.register["flags"] for result in results] == [[], ["row_ico_differs"], [], []]
     assert results[0].company.register["flags"] == ["row_ico_differs"]
     assert (results[3].company.register["name"], results[3].company.company_in) == ("Beta a.s.", None)
 

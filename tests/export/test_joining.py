@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.export.formats.workbook import WorkbookExporter
+from firmy_crawler.export.formats.workbook.exporter import WorkbookExporter
 from firmy_crawler.export.joining import RunExport, joined_records
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..printing import print_notes
-from ..shared_options import Columns, Outputs, RunNumber, StoreLocation
+from ..shared_options import Columns, Language, Outputs, RunNumber, StoreLocation
 
 
 def export(
@@ -13,6 +13,12 @@ def export(
     store: StoreLocation = None,
     run: RunNumber = None,
     columns: Columns = None,
+    language: Language = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Only rows with this value. May be repeated.")
+    ] = None,
+    has: Annotated[list[str] | None, typer.Option(metavar="FIELD", help="Only rows where it is filled.")] = None,
+    lacks: Annotated[list[str] | None, typer.Option(metavar="FIELD", help="Only rows where it is empty.")] = None,
     ares: Annotated[bool, typer.Option("--ares", help="Check the records against the state register first.")] = False,
 ) -> None:
     """Write a stored run again, in any format."""
@@ -20,16 +26,25 @@ def export(
 
     from ...export.columns import parse_choice
     from ...export.files import parse_targets, write_results
+    from ...export.filters import row_filter
     from ...export.joining import RunExport
+    from ...languages import language_of
+    from ...sources.lists.leads import list_file
     from ...store.database import Store
     from ...store.runs import get_run
 
+    choice, keep, language = (
+        parse_choice(columns),
+        row_filter(where or [], has or [], lacks or []),
+        language_of(language),
+    )
     with closing(Store(store)) as opened:
-        targets, choice = parse_targets(output or ["-"], inputs=[opened.path]), parse_choice(columns)
         export = RunExport(opened, get_run(opened, run))
-        export.check_size(target.exporter for target in targets)
+        targets = parse_targets(output or ["-"], inputs=[opened.path, list_file(export.run.arguments.get("urls", ""))])
+        if not keep:
+            export.check_size(target.exporter for target in targets)
         for _ in export.ask_register() if ares else ():
             pass
-        write_results(export.results(), targets, choice)
+        write_results(export.results(keep=keep), targets, choice, language)
     export.exported.files = list(map(str, targets))
     print_notes(export.exported.summary() + export.exported.warnings)

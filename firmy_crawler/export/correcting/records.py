@@ -41,27 +41,28 @@ class Correctable:
     def company(self) -> Company:
         return self.rows[0].company
 
-    def values(self, texts: Mapping[str, str]) -> dict[str, Any]:
+    def values(self, texts: Mapping[str, str], company: Company | None = None) -> dict[str, Any]:
         """The fields' values after these edits, which are by column. Parts are applied after the whole."""
+        company = company or self.company
         values = {
-            field: parse_value(field, text, getattr(self.company, field))
+            field: parse_value(field, text, getattr(company, field))
             for field, text in texts.items()
             if field in CORRECTABLE
         }
         for column in texts.keys() & {"phone", "email"}:
-            field, held = PARTS[column], getattr(self.company, PARTS[column])
+            field, held = PARTS[column], getattr(company, PARTS[column])
             best = parse_value(field, texts[column], held)
             # Another of the record's own is promoted. Anything else takes the place of the one that was shown.
             replaced = [] if best and set(best) <= set(held) else held[:1]
-            rest = values[field] if field in values else [value for value in held if value not in replaced]
-            values[field] = list(dict.fromkeys([*best, *(value for value in rest if value not in replaced)]))
+            values[field] = list(
+                dict.fromkeys([*best, *(one for one in values.get(field, held) if one not in replaced)])
+            )
         if parts := {name: text.strip() for name, text in texts.items() if PARTS.get(name) == "company_address"}:
-            seat = place_of(values.get("company_address", self.company.company_address) or "")
+            seat = place_of(values.get("company_address", company.company_address) or "")
             street, postcode, city = (
                 parts.get(name, getattr(seat, name)) or "" for name in ("street", "postcode", "city")
             )
-            whole = f"{street}, {postcode} {city}".strip(", ")
-            values["company_address"] = parse_value("company_address", whole)
+            values["company_address"] = parse_value("company_address", f"{street}, {postcode} {city}".strip(", "))
         return values
 
     def correction(self, field: str, value: Any, dismissed: Iterable[str] = ()) -> Correction:
@@ -98,12 +99,15 @@ def confirm(store: Store, run: Run | None, site: str, fields: Iterable[str]) -> 
 def undo(store: Store, run: Run | None, site: str, fields: Iterable[str] = ()) -> list[Correction]:
     """Of these fields, or of all. It works also for a site that no run has any more."""
     columns = [column_named(name, _CONFIRMABLE) for name in fields] or _CONFIRMABLE
-    keys = set(_ids_for(site))
-    if record := _in_latest_run(store, run, site):
-        keys.update(keys_of(record.company, record.rows[0].cells))
-    if undone := drop_corrections(store, keys, {PARTS.get(column, column) for column in columns}):
+    if undone := drop_corrections(store, keys_for(store, run, site), {PARTS.get(column, column) for column in columns}):
         return undone
     raise FirmyError(f"{site} has no such correction. `firmy correct --list` shows those that there are.")
+
+
+def keys_for(store: Store, run: Run | None, site: str) -> set[str]:
+    """All that the site's corrections may be kept under."""
+    record = _in_latest_run(store, run, site)
+    return {*_ids_for(site), *(keys_of(record.company, record.rows[0].cells) if record else ())}
 
 
 def find_record(store: Store, run: Run | None, site: str) -> Correctable:

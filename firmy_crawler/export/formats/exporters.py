@@ -18,6 +18,7 @@ Cell = str | int | float
 
 class Exporter(ABC):
     takes_rows: ClassVar[bool] = False  # each row of the user's list, and not each record once
+    takes_other_items: ClassVar[bool] = True  # such as a dict that a user's pipeline returns for a record
     most_rows: ClassVar[int | None] = None
     appendable: ClassVar[bool] = True
     concatenable: ClassVar[bool] = False  # whether two files end to end are a valid one

@@ -8,7 +8,6 @@ from typing import IO, Any
 import orjson
 
 from ...errors import FirmyError
-from ...record import Company
 from ..cells import without_controls
 from ..columns import GETTERS, headers_of
 from .exporters import Exporter
@@ -45,10 +44,8 @@ class JsonLinesExporter(Exporter):
         self.file.write(self.serialised(item, orjson.OPT_APPEND_NEWLINE))
 
     def serialised(self, item: Any, option: int) -> bytes:
-        if self.choice and isinstance(item, Company):
+        if self.choice:
             item = {key: get(item) for key, get in self._getters.items()}
-        elif self.choice:  # a user's pipeline may hand back a plain mapping
-            item = {key: item.get(name) for name, key in headers_of(self.choice).items()}
         return clean_json(item, option)
 
     @classmethod

@@ -79,7 +79,16 @@ CONVERSIONS: dict[str, Callable[[Any], Any]] = {
 }
 
 
+def frame_schema(frame: Any, fixed: list[str], index: bool | None) -> Any:
+    """What Arrow would make of a DataFrame, with our types for the `fixed` columns."""
+    schema = pa.Schema.from_pandas(frame.assign(**dict.fromkeys(fixed)), preserve_index=index)
+    for name in fixed:
+        schema = schema.set(schema.get_field_index(name), pa.field(name, column_types()[name]))
+    return schema
+
+
 class ParquetExporter(Exporter):
+    takes_other_items = False
     appendable = False
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:

@@ -1,4 +1,4 @@
-"""Reads a file of named values (JSON Lines, JSON, CSV or XLSX) as one mapping a row."""
+"""Reads a file of named values (JSON Lines, JSON, CSV, XLSX or Parquet) as one mapping a row."""
 
 import codecs
 import re
@@ -14,6 +14,7 @@ from ...errors import FirmyError
 from ..lists.delimited import SEPARATORS, Row, split_rows, text_lines
 from ..lists.headers import header_key
 from ..lists.workbooks import is_workbook, sheets
+from .parquet_rows import parquet_rows
 
 LINES_ABOVE_HEADER = 30
 QUOTE_SAMPLE_LINES = 2000
@@ -32,6 +33,8 @@ def read_mappings(path: Path, required: Collection[str]) -> Iterator[Located]:
     if is_workbook(path):
         rows = next((rows for _, rows in sheets(path)), iter(()))
         return _below_header(path, rows, required)
+    if path.suffix.lower() == ".parquet":
+        return ((f"{path}, row {number}", keyed(row)) for number, row in enumerate(parquet_rows(path), 1))
     start = _first_character(path)
     if start == b"{":
         return ((where, values) for _, where, values in json_lines(path))

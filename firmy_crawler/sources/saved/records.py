@@ -3,19 +3,26 @@
 import ast
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import MISSING, fields
+from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ...errors import FirmyError
-from ...extraction.candidates.hours.weekly import parse_hours
+from ...extraction.candidates.hours.weekly import DAYS
 from ...extraction.candidates.identifiers import normalise_ico
+from ...extraction.candidates.phones import normalise_phone
+from ...languages import code_for, field_names, words_in
 from ...record import Company
 from ...store.forms import company_from, listing_from
 from ...text import squeeze
+from ...vocabulary import vocabulary
 from ..lists.headers import header_key
-from .mappings import keyed, read_mappings
+from .hours import hours_in
+from .mappings import Located, keyed, read_mappings
 from .pages import record_id
 
 # Each field with the type of its value: list, dict, or str for a single value.
@@ -24,24 +31,47 @@ _KINDS: dict[str, Any] = {
     "personal_phones": list,
     "personal_emails": list,
 }
-_FIELDS = {header_key(name): name for name in _KINDS}
-_GUARD = re.compile(r"^'(?=\s*[=+@-])")  # what keeps a CSV cell from being a formula
+_LABELS = vocabulary("labels", __package__)
+_MARKED = header_key(words_in("cs")["found"])
+# Every column that we write, and every other name of a field, with the name that we know it by.
+_COLUMNS = {
+    **{f"{key}{_MARKED}": name for key, name in field_names().items()},
+    **field_names(),
+    **{header_key(name): ours for name, ours in _LABELS["thesis"].items()},
+    **{header_key(name): name for name in _KINDS},
+}
+_NOTES = set(map(header_key, _LABELS["notes"]))
+_CODED = ("status", "industry", "org_type", "is_shop")
+_GUARD = re.compile(r"^'(?=\s*[=+@-])")
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a CSV cell from being a formula."""
+    return _GUARD.sub("", cell) if cell[:1] == "'" else cell
 
 
 def read_records(path: Path) -> Iterator[dict[str, Any]]:
-    if not path.is_file():
-        raise FirmyError(f"There is no file {path}.")
-    return (_record(where, row) for where, row in read_mappings(path, ("id",)))
+    """Each has only the fields that its row has a key or a column for. Other columns are passed over."""
+    return (_record(where, row) for where, row in _rows(path))
+
+
+def read_labels(path: Path) -> Iterator[dict[str, Any]]:
+    """Like `read_records`, but raises for a field that is unknown, whose labels would count for nothing."""
+    return (_label(where, row) for where, row in _rows(path))
+
+
+def as_labels(rows: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
+    return (_label(f"label {number}", keyed(row)) for number, row in enumerate(rows, 1))
 
 
 def read_companies(path: Path) -> Iterator[Company]:
-    """Each record once, although a table repeats it for each of the user's rows."""
+    """Each record once, although a table repeats it for each of the user's rows. With no status, that is `unknown`."""
     seen = set()
     for record in read_records(path):
         if record["id"] not in seen:
             seen.add(record["id"])
             try:
-                company = company_from({**record, "status": record.get("status") or "ok"}, record.get("evidence"))
+                company = company_from({**record, "status": record.get("status") or "unknown"}, record.get("evidence"))
                 company.listings = [listing_from(listing) for listing in record.get("listings", ())]
             except TypeError as error:
                 raise FirmyError(f"{path}: the evidence or listings of {record['id']} are malformed.") from error
@@ -55,9 +85,50 @@ def as_record(row: Company | Mapping[str, Any], where: str) -> dict[str, Any]:
     return _record(where, keyed(row))
 
 
+def _rows(path: Path) -> Iterator[Located]:
+    if not path.is_file():
+        raise FirmyError(f"There is no file {path}.")
+    return read_mappings(path, ("id",))
+
+
+def _label(where: str, row: dict[str, Any]) -> dict[str, Any]:
+    if unknown := _unknown(tuple(row)):
+        guess = "".join(f" Did you mean {_COLUMNS[key]}?" for key in get_close_matches(unknown, _fields_by_key(), 1))
+        raise FirmyError(f"{where}: labels have no field “{unknown}”.{guess} Rename it, or remove it.")
+    return _record(where, row)
+
+
+@lru_cache(maxsize=64)
+def _unknown(keys: tuple[str, ...]) -> str | None:
+    """In a table that we filled, the columns before `id` are the user's own."""
+    is_filled = "id" in keys and any(_COLUMNS.get(key) == "status" for key in keys)
+    for key in keys[keys.index("id") :] if is_filled else keys:
+        name = _COLUMNS.get(key)
+        is_alone = name in ("phone", "email") and f"{name}s" not in map(_COLUMNS.get, keys)
+        if is_alone or not (name or not key or key in _NOTES or key.startswith("unnamed")):  # that is pandas' index
+            return key
+    return None
+
+
+def _fields_by_key() -> list[str]:
+    return [key for key, name in _COLUMNS.items() if name in _KINDS]
+
+
+@lru_cache(maxsize=64)
+def _keys_by_field(keys: tuple[str, ...]) -> dict[str, str]:
+    """The user's own column, which stands before `id`, is not our field for having its Czech name."""
+    start = keys.index("id") if "id" in keys else 0
+    named = ((key, _COLUMNS.get(key, ""), place >= start) for place, key in enumerate(keys))
+    is_filled = any(_COLUMNS.get(key) == "status" for key in keys[start:])
+    return {
+        name: key
+        for key, name, is_ours in named
+        if name in _KINDS and (is_ours or not is_filled or key == header_key(name))
+    }
+
+
 def _record(where: str, row: dict[str, Any]) -> dict[str, Any]:
-    """Has only the fields that the row has a key or a column for."""
-    record = {_FIELDS[key]: _value(where, _FIELDS[key], value) for key, value in row.items() if key in _FIELDS}
+    record = {name: _value(where, name, row[key]) for name, key in _keys_by_field(tuple(row)).items()}
     if not record.get("id"):
         raise FirmyError(f"{where}: a record needs its `id`.")
     record["id"] = record_id(record["id"])
@@ -69,26 +140,38 @@ def _value(where: str, name: str, value: Any) -> Any:
     if isinstance(value, float):
         value = None if value != value else int(value) if value.is_integer() else value  # NaN is pandas' empty cell
     if isinstance(value, str | int | float):
-        value = _from_text(name, kind, _GUARD.sub("", squeeze(unicodedata.normalize("NFC", str(value)))))
+        value = _from_text(name, kind, unguarded(squeeze(unicodedata.normalize("NFC", str(value)))))
     if value is None:
         return None if kind is str else kind()
+    if name == "is_shop" and value in ("true", "false"):
+        return value == "true"
     if kind is list and not isinstance(value, dict):
-        return list(value)
+        return list(map(_phone, value)) if name.endswith("phones") else list(value)
     if not isinstance(value, kind):
         raise FirmyError(f"{where}: `{name}` cannot be {str(value)[:100]}.")
-    return value
+    return _week(value) if name == "opening_hours" else value
 
 
 def _from_text(name: str, kind: type, text: str) -> Any:
     if not text:
         return None
+    if name in _CODED:
+        return code_for(name, text) or text
     if kind is str:
         return normalise_ico(text.removesuffix(".0")) or text if name == "company_in" else text
     if text[0] in "[{":  # as pandas writes a list or a dict to CSV
-        try:
+        with suppress(ValueError, SyntaxError, RecursionError):
             return ast.literal_eval(text)
-        except (ValueError, SyntaxError, RecursionError):
-            pass
-    if kind is list:
+    if kind is list and name not in ("branches", "listings"):  # whose parts one cell does not keep apart
         return [item.strip() for item in text.split(";") if item.strip()]
-    return parse_hours(text.replace("; ", "\n")) if name == "opening_hours" else None
+    return hours_in(text) if name == "opening_hours" else None
+
+
+def _phone(value: Any) -> str:
+    text = str(value)
+    return text if len(text) == 13 and text[0] == "+" else normalise_phone(text) or text
+
+
+def _week(hours: dict[str, Any]) -> dict[str, Any]:
+    """`Monday` and `MO` are `Mo`."""
+    return {day if (day := str(name)[:2].title()) in DAYS else name: spans for name, spans in hours.items() if spans}

@@ -10,7 +10,8 @@ from .sheets import Shaped, Value
 
 _AMOUNT = re.compile(
     r"(?P<sign>[-−]?)"
-    r"(?:(?P<plain>0|[1-9][0-9]{0,14})|(?P<grouped>[1-9][0-9]{0,2}(?P<gap>[ \xa0\u202f.])[0-9]{3}(?:(?P=gap)[0-9]{3}){0,3}))"
+    r"(?:(?P<plain>0|[1-9][0-9]{0,14})"
+    r"|(?P<grouped>[1-9][0-9]{0,2}(?P<gap>[ \xa0\u202f.])[0-9]{3}(?:(?P=gap)[0-9]{3}){0,3}))"
     r"(?:(?P<point>[.,])(?:(?P<decimals>[0-9]{1,15})|[-–]))?\s?(?P<unit>Kč|CZK|€|EUR|%)?"
 )
 _TIME = r"(?:[ T]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?)?"
@@ -40,10 +41,10 @@ class OwnCells:
         if not found or _is_ambiguous(found):
             return text
         whole = found["plain"] or found["grouped"].replace(found["gap"], "")
-        if len(whole) >= _DIGITS_OF_A_PHONE and not (found["point"] or found["unit"]):
-            # A phone, an account or a bar code, unless it is round or stands below amounts.
-            if len(whole) > 11 or not (whole.endswith("0000") or self._has_amounts[column]):
-                return text
+        # So long a number is a phone, an account or a bar code, unless it is round or stands below amounts.
+        is_long = len(whole) >= _DIGITS_OF_A_PHONE and not (found["point"] or found["unit"])
+        if is_long and (len(whole) > 11 or not (whole.endswith("0000") or self._has_amounts[column])):
+            return text
         self._has_amounts[column] = True
         decimals = found["decimals"] or ""
         number = float(f"{'-' * bool(found['sign'])}{whole}.{decimals}")

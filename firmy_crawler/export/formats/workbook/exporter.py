@@ -105,7 +105,7 @@ class _RecordSheets:
         row: list[Value] = [*self._own_cells.typed(self._table.own_cells(item.cells)), *texts]
         if self._founded_at is not None:
             row[self._founded_at] = moment_in(str(row[self._founded_at])) or row[self._founded_at]
-        doubts = [doubt for doubt in doubts if doubt.field in self._fields or self._table.compares and doubt.columns]
+        doubts = [doubt for doubt in doubts if doubt.field in self._fields or (self._table.compares and doubt.columns)]
         self.main.add(row, self._fills(company, doubts) if doubts else None)
         self._fingerprints.add(one_line(company.id), texts)
         if doubts:

@@ -5,8 +5,9 @@ Comparing with the store would not do: it may have changed since, and a user's p
 
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
+from io import BytesIO
 from pathlib import Path
 from zlib import crc32
 
@@ -37,20 +38,25 @@ class Fingerprints:
         if path:
             self._read(path)
 
-    def was_written(self, record_id: str, column: str, text: str) -> bool | None:
-        """Whether the cell was so when it was written, or None if that is not known."""
-        if record_id not in self._rows or (place := self._columns.get(column)) is None:
-            return None
-        wanted = fingerprint(text) if text.strip() else ""
-        return any(row.split(",")[place : place + 1] == [wanted] for row in self._rows[record_id])
+    def as_written(self, record_id: str, cells: Mapping[str, str]) -> dict[str, bool]:
+        """Whether each cell is still as it was written, for those of which that is known."""
+        rows = [row.split(",") for row in self._rows.get(record_id, ())]
+        return {
+            column: any(row[place : place + 1] == [text and fingerprint(text)] for row in rows)
+            for column, text in cells.items()
+            if rows and (place := self._columns.get(column)) is not None
+        }
 
     def _read(self, path: Path) -> None:
         from openpyxl import load_workbook
 
-        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
-            with closing(load_workbook(file, read_only=True)) as workbook:
-                rows = workbook[SHEET].iter_rows(max_col=2, values_only=True) if SHEET in workbook else iter(())
-                for _, columns in [next(rows, (None, None))]:
-                    self._columns = {name: place for place, name in enumerate(str(columns or "").split())}
+        with (
+            warnings.catch_warnings(action="ignore"),
+            closing(load_workbook(BytesIO(path.read_bytes()), read_only=True)) as book,
+        ):
+            if SHEET in book:
+                rows = book[SHEET].iter_rows(max_col=2, values_only=True)
+                _, columns = next(rows, (None, None))
+                self._columns = {name: place for place, name in enumerate(str(columns or "").split())}
                 for record_id, prints in rows:
                     self._rows[str(record_id)].append(str(prints or ""))
