@@ -5,7 +5,7 @@ from typing import Any, Self
 from pandas import DataFrame
 
 
-class RecordFrame(DataFrame):
+class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
     """A plain DataFrame but for `to_parquet`, where Arrow could not guess the types of empty lists and dicts."""
 
     @property

@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.columns import FOUND_FIELDS, cell_text, parse_choice
 from firmy_crawler.export.files import parse_targets, write_records, write_results
-from firmy_crawler.export.formats import workbook
+from firmy_crawler.export.formats.workbook import exporter, sheets
 from firmy_crawler.export.results import ExportRow
 from firmy_crawler.extraction.candidates.hours.weekly import DAYS
 from firmy_crawler.record import Company, Evidence
@@ -66,7 +66,7 @@ def test_csv_for_excel(tmp_path):
     assert (row["company_in"], row["phones"]) == ("00123455\t", "+420601000111\t")
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.csv:excel", "a.xlsx", "a.json", "a.jsonl"])
+@pytest.mark.parametrize("name", ["a.csv", "a.csv:excel", "a.xlsx", "a.json", "a.jsonl", "a.parquet"])
 def test_every_format_reads_back(tmp_path, name):
     company = Company(**{**asdict(ALFA), "trade_name": "=Kůň", "evidence": {}})
     (record,) = read_records(written(tmp_path, name, [company]))
@@ -112,13 +112,15 @@ def test_the_workbook(tmp_path):
 
 
 def test_excels_limits(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook.WorkbookExporter, "most_rows", 3)
-    monkeypatch.setattr(workbook, "MOST_LINKS", 1)
+    monkeypatch.setattr(exporter.WorkbookExporter, "most_rows", 3)
+    monkeypatch.setattr(sheets, "MOST_ROWS", 3)
+    monkeypatch.setattr(sheets, "MOST_LINKS", 1)
     wordy = Company("alfa.cz", "https://alfa.cz/", evidence={"company_in": ALFA.evidence["company_in"] * 2})
     path = written(tmp_path, "a.xlsx", [wordy] * 3)
     book = load_workbook(path)
-    assert [(sheet.title, sheet.max_row) for sheet in book] == [("Companies", 4), ("Sources", 4), ("Sources 2", 4)]
-    assert (book.active["B4"].value, book.active["B4"].hyperlink) == ("https://alfa.cz/", None)
+    assert [book[name].max_row for name in ("Companies", "Sources", "Sources 2")] == [4, 4, 4]
+    url = next(cell for cell in book.active[4] if cell.value == "https://alfa.cz/")
+    assert url.hyperlink is None
     with pytest.raises(FirmyError, match="at most 3 rows"):
         written(tmp_path, "a.xlsx", [wordy] * 4)
     assert load_workbook(path).active.max_row == 4
@@ -129,7 +131,7 @@ def test_a_choice_of_columns(tmp_path):
     assert list(csv_rows(written(tmp_path, "a.csv", results, "phones, ID"))[0]) == ["Firma", "Web", "phones", "id"]
     assert json.loads(written(tmp_path, "a.jsonl", results, "phones").read_bytes()) == {"phones": ["+420601000111"]}
     with pytest.raises(FirmyError, match="Did you mean phones"):
-        parse_choice("id,phone")
+        parse_choice("id,phonez")
 
 
 def test_a_failure_leaves_the_earlier_files_as_they_were(tmp_path):

@@ -76,7 +76,8 @@ class ExcelCsvExporter(CsvExporter):
     dialect: ClassVar[dict[str, Any]] = {"delimiter": ";", "quoting": csv.QUOTE_ALL}
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
-        super().__init__(file, **options | {"encoding": "utf-8-sig"})
+        options["encoding"] = "utf-8-sig"
+        super().__init__(file, **options)
 
     @staticmethod
     def safe(cell: Cell) -> Cell:

@@ -123,7 +123,7 @@ class _RecordSheets:
 
     def _fills(self, company: Company, doubts: list[Doubt]) -> dict[int, str]:
         """Where a cell has several doubts, the weightiest gives its colour."""
-        fills = {}
+        fills: dict[int, str] = {}
         for doubt in reversed(doubts):
             columns = [doubt.field]
             if best := _SHOWN_IN.get(doubt.field):
