@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple, get_args
 
 from ..record import Company, Evidence
 from .comparison import differences
-from .corrections.applying import METHOD
 
 SURE = 0.9
+BY_USER = "user"  # the method in a correction's evidence
 
 # In the order of their use to the reader. data/en.toml says what each means.
 Kind = Literal["another_company", "changed", "closed", "differs", "row_register", "site_register", "unsure"]
@@ -45,7 +45,7 @@ def doubts_about(company: Company, cells: Mapping[str, str] | None, dismissed: C
     found = [doubt for doubt in found if doubt.key not in dismissed]
     for field in to_check(company):
         weakest = min(company.evidence[field], key=lambda entry: entry.confidence)
-        is_outdated = weakest.method == METHOD
+        is_outdated = weakest.method == BY_USER
         found.append(Doubt(field, "changed" if is_outdated else "unsure", weakest.text * is_outdated, (), weakest))
     return sorted(found, key=lambda doubt: doubt.rank)
 
@@ -54,7 +54,7 @@ def to_check(company: Company) -> list[str]:
     """The fields with a value of a confidence below SURE. That includes corrections that the site has overtaken."""
     weak = {field: entry for field, entries in company.evidence.items() for entry in entries if entry.confidence < SURE}
     # A user's pipeline may have emptied a field and left its evidence.
-    fields = [field for field, entry in weak.items() if getattr(company, field, None) or entry.method == METHOD]
+    fields = [field for field, entry in weak.items() if getattr(company, field, None) or entry.method == BY_USER]
     return sorted(fields, key=lambda field: _WEIGHT.get(field, len(_WEIGHT)))
 
 

@@ -87,7 +87,7 @@ def test_a_failed_export_leaves_the_file_and_the_records(tmp_path, crawl):
     [
         ({"old.xlsx": {}}, "Cannot add to old.xlsx"),
         ({"old.xlsx/a.csv": {}}, "Cannot write"),
-        ({"a.csv": {"fields": ["phone"]}}, "Did you mean phones"),
+        ({"a.csv": {"fields": ["phoness"]}}, "Did you mean phones"),
         ({"a.xls": {}}, "format"),
     ],
 )

@@ -88,7 +88,8 @@ def test_no_cell_is_a_formula(tmp_path, text):
     results = [ExportRow(Company("alfa.cz", trade_name=text), {"=Sloupec": text, "Web": "alfa.cz"})]
     for name, delimiter in [("a.csv", ","), ("b.csv:excel", ";")]:
         (row,) = csv_rows(written(tmp_path, name, results), delimiter=delimiter)
-        assert row["trade_name"] == row["'=Sloupec"] == (text if text[0] in "{<" else f"'{text}")
+        assert row["'=Sloupec"] == (text if text[0] in "{<" else f"'{text}")
+        assert row["trade_name"] == row["'=Sloupec"].replace("\t", " ")
     sheet = load_workbook(written(tmp_path, "a.xlsx", results)).active
     assert {cell.data_type for row in sheet for cell in row if cell.value} == {"s"}
     assert sheet["A2"].value.strip() == text.strip()
@@ -131,7 +132,7 @@ def test_a_choice_of_columns(tmp_path):
     assert list(csv_rows(written(tmp_path, "a.csv", results, "phones, ID"))[0]) == ["Firma", "Web", "phones", "id"]
     assert json.loads(written(tmp_path, "a.jsonl", results, "phones").read_bytes()) == {"phones": ["+420601000111"]}
     with pytest.raises(FirmyError, match="Did you mean phones"):
-        parse_choice("id,phonez")
+        parse_choice("id,phoness")
 
 
 def test_a_failure_leaves_the_earlier_files_as_they_were(tmp_path):

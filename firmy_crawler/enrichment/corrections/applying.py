@@ -11,10 +11,10 @@ from ...store.corrections import Correction, list_corrections
 from ...store.database import Store
 from ...store.results import ROW_PREFIX
 from ...text import compact
+from ..doubts import BY_USER
 from ..likeness import place_of
 from .values import CORRECTABLE
 
-METHOD = "user"
 OUTDATED = 0.5  # the confidence of a correction whose field the site has changed since
 
 
@@ -59,7 +59,7 @@ def apply_corrections(company: Company, corrections: Mapping[str, Correction], r
             news = next((entry for entry in cited if facts(entry.value) - facts(correction.stated)), None)
             page, sentence = (news.page, news.sentence) if news else (company.url or "", "")
             printed = hours_text(stated) if isinstance(stated, dict) else "; ".join(map(str, _listed(stated)))
-            company.evidence[field] = [Evidence(value, page, printed, METHOD, OUTDATED, sentence) for value in values]
+            company.evidence[field] = [Evidence(value, page, printed, BY_USER, OUTDATED, sentence) for value in values]
         else:
             company.evidence[field] = [_cited(value, cited) for value in values]
         setattr(company, field, copy(correction.value))
@@ -85,7 +85,7 @@ def _has_changed(company: Company, stated: Any, correction: Correction) -> bool:
 def _cited(value: Any, cited: list[Evidence]) -> Evidence:
     """A value that the site states too keeps its page."""
     same = next((entry for entry in cited if entry.value == value), None)
-    return Evidence(value, same.page if same else "", same.text if same else "", METHOD, 1.0)
+    return Evidence(value, same.page if same else "", same.text if same else "", BY_USER, 1.0)
 
 
 def _carry_through(company: Company, field: str, stated: Any) -> None:
@@ -95,7 +95,7 @@ def _carry_through(company: Company, field: str, stated: Any) -> None:
     if field == "company_address":
         seat = place_of(value or "")
         company.street, company.postcode, company.city = seat.street, seat.postcode, seat.city
-        if "addresses" not in company.evidence or company.evidence["addresses"][0].method != METHOD:
+        if "addresses" not in company.evidence or company.evidence["addresses"][0].method != BY_USER:
             company.addresses = [address for address in company.addresses if address != value]
         for branch in company.branches if value and all(one.address != value for one in company.branches) else ():
             branch.address = value if branch.address == stated else branch.address
