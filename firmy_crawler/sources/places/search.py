@@ -24,11 +24,10 @@ class Search:
 
     def listings(self) -> list[Listing]:
         """In the order of their names."""
-        places = [
-            place
-            for place in read_places(self.path, Sieve(self.categories, _FIELDS, self._holds))
-            if place.name or place.websites
-        ]
+        vicinities = [area.vicinity() for area in self.areas]
+        near = tuple(filter(None, vicinities)) if all(vicinities) else ()
+        sieve = Sieve(self.categories, _FIELDS, self._holds, vicinities=near)
+        places = [place for place in read_places(self.path, sieve) if place.name or place.websites]
         places.sort(key=lambda place: (place.confidence or 0, place.id))
         found = distinct(listing_of(places.pop()) for _ in range(len(places)))  # the surest first, and freed on the way
         return sorted(found, key=lambda listing: (fold(listing.name or ""), listing.id))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from ....errors import FirmyError
 from ..place import CLOSED, COUNTRY, LEAST_CONFIDENCE, Place
 
 if TYPE_CHECKING:
+    from ..geography.vicinity import Vicinity
     from .reading import Sieve
 
 BATCH_ROWS = 16_384
@@ -71,10 +73,20 @@ def flattened(batch: Any) -> Any:
 def _sifted(flat: Any, sieve: Sieve) -> Iterator[Place]:
     if sieve.needs_website:
         flat = flat.filter(pc.greater(pc.list_value_length(flat["websites"]), 0))
+    if sieve.vicinities:
+        flat = flat.filter(reduce(pc.or_, (_lie_in(flat, vicinity) for vicinity in sieve.vicinities)))
     if sieve.passes:
         passed = map(sieve.passes, *(flat[name].to_pylist() for name in sieve.fields))
         flat = flat.filter(pa.array(list(passed), pa.bool_()))
     return map(Place, *(column.to_pylist() for column in flat.columns))
+
+
+def _lie_in(flat: Any, vicinity: Vicinity) -> Any:
+    bounds = zip((flat["latitude"], flat["longitude"]), vicinity.south_west, vicinity.north_east, strict=True)
+    between = (pc.and_(pc.greater_equal(column, least), pc.less_equal(column, most)) for column, least, most in bounds)
+    by_postcode = pc.is_in(flat["postcode"], pa.array(vicinity.postcodes, _TEXT))
+    by_locality = pc.is_in(flat["locality"], pa.array(vicinity.localities, _TEXT))
+    return pc.or_(pc.and_(*between).fill_null(True), pc.or_(by_postcode, by_locality))
 
 
 def _rows_with(categories: Any, sieve: Sieve) -> Any:

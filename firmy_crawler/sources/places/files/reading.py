@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ....errors import FirmyError
+from ..geography.vicinity import Vicinity
 from ..place import Place
 from . import geojson
 
@@ -20,6 +21,7 @@ class Sieve:
     fields: tuple[str, ...] = ()  # of Place, which `passes` takes
     passes: Callable[..., bool] | None = None
     needs_website: bool = False
+    vicinities: tuple[Vicinity, ...] = ()  # only a short cut: no place outside all of them passes
 
 
 def cached_file() -> Path:

@@ -15,6 +15,7 @@ from .names import LONGEST_TOWN, shortens, spelt_alike
 from .quarters import Quarter, quarters_of
 from .suggestions import label_of, suggest_areas
 from .tables import Municipality, Point, distance, name_key, served_by, tables
+from .vicinity import Vicinity, around_points, around_towns
 
 LONGEST_QUERY = 1000
 LONGEST_RADIUS_KM = 500
@@ -32,6 +33,7 @@ class Area:
     name: str  # in official spelling, to show what was understood
     holds: Holds
     centre: Point | None = None
+    vicinity: Callable[[], Vicinity | None] = lambda: None  # worked out only for a search
 
 
 def areas_of(where: str) -> list[Area]:
@@ -108,17 +110,23 @@ def _narrowed(key: str) -> Iterator[Area]:
 
 
 def _municipality(town: Municipality) -> Area:
-    return Area(label_of(town), lambda *place: home_of(*place) is town, town.point)
+    return Area(label_of(town), lambda *place: home_of(*place) is town, town.point, lambda: around_towns([town]))
 
 
 def _quarter(quarter: Quarter) -> Area:
     centre = _middle([locality.point for locality in quarter.localities])
-    return Area(quarter.label, lambda *place: home_of(*place) is quarter.town and quarter.holds(*place[1:]), centre)
+    return Area(
+        quarter.label,
+        lambda *place: home_of(*place) is quarter.town and quarter.holds(*place[1:]),
+        centre,
+        lambda: around_towns([quarter.town]),
+    )
 
 
 def _unit(kind: str, name: str) -> Area:
     label = f"okres {name}" if kind == "district" else name
-    return Area(label, lambda *place: getattr(home_of(*place), kind, None) == name)
+    towns = [town for town in tables().municipalities if getattr(town, kind) == name]
+    return Area(label, lambda *place: getattr(home_of(*place), kind, None) == name, None, lambda: around_towns(towns))
 
 
 def _postcode(code: str) -> Area:
@@ -140,7 +148,7 @@ def _around(area: Area, number: str) -> Area:
         point = point or getattr(home_of(street, town, postcode, None), "point", None)
         return point is not None and distance(point, centre) <= kilometres
 
-    return Area(f"{area.name}+{kilometres:g}km", holds, centre)
+    return Area(f"{area.name}+{kilometres:g}km", holds, centre, lambda: around_points([centre], kilometres))
 
 
 def _middle(points: list[Point]) -> Point | None:
