@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from ..reading.document import Document, Link
 
+MOST_MENTIONS = 2000  # that one finder reads of one page
+
 Method = Literal["metadata", "regex", "ml"]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import unquote
 
 from ...domains import registered_domain
@@ -9,7 +10,7 @@ from ...text import fold
 from ...vocabulary import folded_set
 from ..lexicon import lexicon
 from ..reading.document import Document
-from .candidate import Candidate, in_link, in_text
+from .candidate import MOST_MENTIONS, Candidate, in_link, in_text
 
 _LISTS = {name: folded_set(listed) for name, listed in lexicon("emails").items()}
 
@@ -93,13 +94,13 @@ def traits_of(email: str) -> list[str]:
 def find(document: Document) -> Iterator[Candidate]:
     shown = [
         in_text(document, "emails", email, start, end, *traits_of(email))
-        for email, start, end in _addresses_in(document.text, document.folded)
+        for email, start, end in islice(_addresses_in(document.text, document.folded), MOST_MENTIONS)
     ]
     yield from shown
     known = {candidate.value for candidate in shown}
-    for link in document.links:
+    for link in [link for link in document.links if link.href[:7].lower() == "mailto:"][:MOST_MENTIONS]:
         # A link that shows an address of its own is read as it is shown: its target is often stale.
-        if link.href[:7].lower() == "mailto:" and not _PLAIN.search(link.text) and not normalise_email(link.text):
+        if not _PLAIN.search(link.text) and not normalise_email(link.text):
             email = normalise_email(unquote(link.href[7:].partition("?")[0]))
             if email and email not in known:
                 known.add(email)

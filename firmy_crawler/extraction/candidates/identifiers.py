@@ -12,11 +12,16 @@ from .candidate import Candidate, in_text
 _GAP = r"[\s:.=/|,()-]{0,6}"
 _LABEL = r"i(?<![a-z]i)(?:\.? ?c(?:\.? ?o)?|dentifikacni(?:ho|m)? cisl(?:o|a|em)|d no|n(?=:)|dent\w* (?:number|no|c))"
 _ENGLISH_LABEL = r"reg(?:istration|\.)? (?:no|number)|company (?:id(?: no| number)?|no|number)"
-_LABEL_GOES_ON = "ico?|dic|a dic|osoby|firmy|spolecnosti|organizace|spolku|skoly|provozovatele|je|cz"
+_LABEL_GOES_ON = (
+    "ico?|dic|a dic|osoby|firmy|spolecnosti|organizace|spolku|skoly|obce|mesta|subjektu|prodavajiciho|podnikatele"
+    "|provozovatele|je|cz"
+)
 _ICO = re.compile(
     rf"(?:{_LABEL}|{_ENGLISH_LABEL})(?![a-z])(?:{_GAP}(?:{_LABEL_GOES_ON})(?![a-z])){{0,2}}{_GAP}"
     r"(?P<number>[0-9](?: ?[0-9]){7}|[0-9]{2,3} ?[0-9]{3,4}(?! [0-9]))(?![0-9])"
 )
+_LABEL_ALONE = re.compile(r"ic(?<![^\n\t]ic)o?:?[\n\t](?![0-9])")
+_NUMBER_ALONE = re.compile(r"[\n\t]([0-9]{3} ?[0-9]{2} ?[0-9]{3})(?=$|[\n\t])")
 _DIC = re.compile(
     r"(?:cz(?<![a-z.]cz) ?-? ?|dic(?<![a-z]dic)[\s:.]{1,4})"
     r"(?P<number>[0-9]{8,10}|[0-9]{2,3}(?: [0-9]{2,3}){2,3})(?![0-9]| [0-9]{4})"
@@ -65,6 +70,12 @@ def find(document: Document) -> Iterator[Candidate]:
         if len(number) == 8 or has_check_digit(number.zfill(8)):
             number = number.zfill(8)
             yield in_text(document, "company_in", number, *match.span("number"), *ico_traits(number))
+    for match in _LABEL_ALONE.finditer(folded):
+        # Labels and values in lists side by side, or a table's column.
+        for apart in _NUMBER_ALONE.finditer(folded, match.end(), match.end() + 250):
+            if has_check_digit(number := digits(apart[1])):
+                yield in_text(document, "company_in", number, *apart.span(1), "label_apart")
+                break
     for match in _DIC.finditer(folded):
         number = digits(match["number"])
         if 8 <= len(number) <= 10:

@@ -3,9 +3,10 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
-from ...text import digits, squeeze
+from ...text import CONTROL, digits, squeeze
 from ..reading.document import Document
 from ..reading.structured import NOT_ORGANISATION, Node, listed, nodes_in, short_name, structured_data
 from . import emails, identifiers, phones, social
@@ -19,12 +20,38 @@ from .names import trade as trade_names
 # Through these, a node of another type may lead to the operator. An author, brand or organiser is someone else.
 _LEADS_ON = ("@graph", "publisher", "provider", "mainEntity", "about", "seller", "worksFor", "copyrightHolder")
 _PARTS = ("contactPoint", "department", "location", "hasPOS")
+_OF_OTHERS = ("author", "brand", "manufacturer", "organizer", "performer", "parentOrganization", "sponsor", "creator")
+_REFERRING = frozenset([*_LEADS_ON[1:], *_PARTS, *_OF_OTHERS, "address", "openingHoursSpecification"])
+_TIME = re.compile(r"(?<![\d-])(\d\d?(?:[:.]\d\d)?)(?![\d-]{3}\d\d-)(?::\d\d)?( ?[AaPp]\.?[Mm])?")
+_CLOCK = r"\1\2"
+_MOST_NODES = 300
 _Found = tuple[str, Any, str, list[str]]  # field, value, text as given, traits
 
 
 def find_in_metadata(document: Document, seen: set[str]) -> Iterator[Candidate]:
-    for node in nodes_in(list(structured_data(document, seen)), _LEADS_ON):
+    for node in nodes_in(_linked(list(structured_data(document, seen))), _LEADS_ON):
         yield from find_in_node(document, node)
+
+
+def _linked(blocks: list[Any]) -> list[Node]:
+    """Puts each node that is only referred to by its @id, such as an address or an author, where it is referred to."""
+    nodes = list(islice(nodes_in(blocks, ["@graph"]), _MOST_NODES))
+    by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str) and len(node) > 2}
+    moved, leading = set(), set()
+    for node in nodes if by_id else ():
+        for key in node.keys() & _REFERRING:
+            given = listed(node[key])
+            names = [value.get("@id") if isinstance(value, dict) and len(value) <= 2 else value for value in given]
+            names = [name if isinstance(name, str) and name in by_id else None for name in names]
+            (leading if key in _LEADS_ON else moved).update(names)
+            if key not in _LEADS_ON and any(names):
+                node[key] = [by_id[name] if name else value for name, value in zip(names, given, strict=True)]
+    # A site's own organisation may also be the author of its articles and the brand of its goods.
+    moved -= leading | {
+        name for name in by_id if re.search(r"#/?(?:schema/)?(?:organization|localbusiness)", name, re.I)
+    }
+    gone = {id(by_id[name]) for name in moved if name}
+    return [{**node, "@graph": None} for node in nodes if id(node) not in gone]
 
 
 def find_in_node(document: Document, node: Node) -> Iterator[Candidate]:
@@ -33,7 +60,7 @@ def find_in_node(document: Document, node: Node) -> Iterator[Candidate]:
     document.schema_types += types
     if all(map(NOT_ORGANISATION.search, types)):
         return
-    for part in nodes_in(node, _PARTS):
+    for part in islice(nodes_in(node, _PARTS), _MOST_NODES):
         traits = ["of_person"] * (types == ["Person"]) + ["of_part"] * (part is not node)
         is_address = [short_name(name) for name in _texts(part, "@type")] == ["PostalAddress"]
         for field, value, text, more in _values({"address": part} if is_address else part):
@@ -42,11 +69,15 @@ def find_in_node(document: Document, node: Node) -> Iterator[Candidate]:
 
 def _texts(node: Node, *keys: str) -> list[str]:
     values = [
-        value.get("@value", value.get("value")) if isinstance(value, dict) else value
+        next(filter(None, map(value.get, ("@value", "value", "name", "@id"))), None)
+        if isinstance(value, dict)
+        else value
         for key in keys
         for value in listed(node.get(key))
     ]
-    return [html.unescape(str(value))[:500].strip() for value in values if isinstance(value, str | int)]
+    return [
+        CONTROL.sub("", html.unescape(str(value)[:500])).strip() for value in values if isinstance(value, str | int)
+    ]
 
 
 def _values(node: Node) -> Iterator[_Found]:
@@ -59,6 +90,8 @@ def _values(node: Node) -> Iterator[_Found]:
     for text in _texts(node, "name", "alternateName"):
         if name := names.legal_name(text):
             yield "company_name", name, text, ["form"]
+        elif not is_person and (name := names.body_name(text)):
+            yield "company_name", name, text, ["opening", names.legal_form(name)[1] or "formless"]
         elif is_person and (person := people.name_in(text)):
             yield "company_name", person, text, ["person"]
         if not is_person and 1 < len(text) < 80:
@@ -81,14 +114,19 @@ def _values(node: Node) -> Iterator[_Found]:
     for given in listed(node.get("address")):
         if address := _address(given):
             yield "addresses", address, str(address), addresses.traits_of(address)
-    text = "\n".join([*_texts(node, "openingHours"), *map(_rule, listed(node.get("openingHoursSpecification")))])
+    # Days with no times are open round the clock, says schema.org.
+    rules = [f"{rule} 0:00-24:00" if rule.lower() == "mo-su" else rule for rule in _texts(node, "openingHours")]
+    text = "\n".join([*rules, *map(_rule, listed(node.get("openingHoursSpecification"))[:50])])
     if week := hours.parse_hours(text):
-        yield "opening_hours", week, squeeze(text), hours.traits_of(week)
+        is_default = len(week) == 7 and set(week.values()) == {
+            "09:00-17:00"
+        }  # what plug-ins write until told otherwise
+        yield "opening_hours", week, squeeze(text), [*hours.traits_of(week), *["placeholder"] * is_default]
 
 
 def _address(given: Any) -> addresses.Address | None:
     if not isinstance(given, dict):
-        return addresses.parse_address(given[:300]) if isinstance(given, str) else None
+        return addresses.parse_address(squeeze(given[:300].replace("\n", ", "))) if isinstance(given, str) else None
     street, postcode, city, country = (
         next(iter(_texts(given, key)), "")
         for key in ("streetAddress", "postalCode", "addressLocality", "addressCountry")
@@ -106,6 +144,6 @@ def _rule(specification: Any) -> str:
     """An OpeningHoursSpecification as text, so that the one grammar reads it. Those for given dates are exceptions."""
     if not isinstance(specification, dict) or specification.get("validThrough"):
         return ""
-    opens, closes = ("".join(_texts(specification, key)[:1])[:5] for key in ("opens", "closes"))
+    opens, closes = (_TIME.search("".join(_texts(specification, key)[:1])) for key in ("opens", "closes"))
     days = ", ".join(map(short_name, _texts(specification, "dayOfWeek")))
-    return f"{days} {opens}-{closes.replace('23:59', '24:00')}" if days and opens != closes else ""
+    return f"{days} {opens.expand(_CLOCK)}-{closes.expand(_CLOCK)}" if days and opens and closes else ""

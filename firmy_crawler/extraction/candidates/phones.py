@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
 from urllib.parse import unquote
 
 from phonenumbers import PhoneNumber, is_valid_number
 
 from ...text import digits
 from ..reading.document import Document
-from .candidate import Candidate, in_link, in_text
+from .candidate import MOST_MENTIONS, Candidate, in_link, in_text
 
 # Patterns start with a character class, not a look-behind, which lets the engine skip ahead several times faster.
 _RUN = re.compile(r"[0-9][0-9 ()./-]{8,}+")
 _NUMBER = re.compile(
-    r"(?<![0-9])(?P<prefix>(?:\(?(?:\+ ?|00 ?)?\(?|\+\()420\)?[ /.-]{0,3}(?:\(0\) ?)?)?"
+    r"(?<![0-9])(?P<prefix>(?:\(?(?:\+ ?|00? ?)?\(?|\+\()420\)?[ /.-]{0,3}(?:\(0\) ?)?)?"
     r"(?P<national>[2-9](?: ?[0-9]){8}|\(?[2-9][0-9]{2}\)? ?[./-]? ?[0-9]{3} ?[.-]? ?[0-9]{3})(?![0-9])"
 )
 # Another country's code, the start of a longer number, or part of an address on the web.
@@ -26,6 +28,10 @@ _NO_PHONE_AFTER = re.compile(
 )
 _FOREIGN_CODE = re.compile(r"\+(?!420|[2-9][0-9]{2} ?[0-9]{3} ?[0-9]{3}(?! ?[0-9]))")
 _MORE_DIGITS = re.compile(r" [0-9]{3,4}(?![0-9:.,]| ?[0-9])")
+_ENDING = re.compile(
+    r"(?:, ?-?| ?[/-] ?| (?:nebo|a) | \()(?:\.\.\.)?((?:[0-9]{3} )?[0-9]{1,3})"
+    r"(?=$|[\n\t;)]|[,/.](?![0-9]{4}| ?[0-9]{1,2}[.:])| (?:[(|/]|nebo|e-?mail|fax|mob|tel))"
+)
 _PLACEHOLDER = re.compile(r"123456|(\d)\1{8}|000000$|987654|111222|^.{3}(?:111111|222333|999999)")
 
 
@@ -52,8 +58,24 @@ def numbers_in(folded: str) -> Iterator[tuple[str, int, int, bool]]:
                 or _MORE_DIGITS.match(folded, end)
             ):
                 break
-            if not _NO_PHONE_AFTER.match(folded, end) and is_valid_number(PhoneNumber(420, int(national))):
+            if not _NO_PHONE_AFTER.match(folded, end) and _is_valid(national):
                 yield f"+420{national}", start, end, bool(match["prefix"])
+
+
+@lru_cache(maxsize=4096)
+def _is_valid(national: str) -> bool:
+    return is_valid_number(PhoneNumber(420, int(national)))
+
+
+def _shortened(folded: str, number: str, end: int) -> Iterator[tuple[str, int, int]]:
+    """Further numbers of which only the last digits are printed: 548 217 361, 362 or 548 217 361-2."""
+    while match := _ENDING.match(folded, end):
+        ending, end = digits(match[1]), match.end(1)
+        step = int(ending) - int(number[-len(ending) :])
+        if len(ending) < 3 and (not 0 < step < 10 or match[0][0] not in "-/"):
+            return
+        number = number[: -len(ending)] + ending
+        yield number, *match.span(1)
 
 
 def _follows_digits(folded: str, run_start: int, start: int) -> bool:
@@ -73,10 +95,10 @@ def traits_of(number: str) -> list[str]:
 
 
 def find(document: Document) -> Iterator[Candidate]:
-    links = [link for link in document.links if link.href[:4].lower() in ("tel:", "call")]
+    links = [link for link in document.links if link.href[:4].lower() in ("tel:", "call")][:MOST_MENTIONS]
     dialled = {digits(link.href)[-9:] for link in links}
     known = set()
-    for number, start, end, has_code in numbers_in(document.folded):
+    for number, start, end, has_code in islice(numbers_in(document.folded), MOST_MENTIONS):
         known.add(number[4:])
         traits = traits_of(number)
         if number[4:] in dialled:
@@ -84,6 +106,8 @@ def find(document: Document) -> Iterator[Candidate]:
         elif not has_code:
             traits.append("unspaced" if end - start == 9 else "bare")
         yield in_text(document, "phones", number, start, end, *traits)
+        for further, *span in islice(_shortened(document.folded, number, end), 4):
+            yield in_text(document, "phones", further, span[0], span[1], *traits_of(further), "shortened")
     for link in links:
         # A link that shows a number of its own is read as it is shown: its target is often stale.
         if len(digits(link.text)) < 9 and (target := normalise_phone(unquote(link.href))) and target[4:] not in known:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..reading.document import Document
 from .candidate import Candidate, in_link, in_text
 
-_NAME = r"[^/?#&\s\"'<>]+"
+_NAME = r"[^/?#&\s\"'<>\x00-\x1f\x7f-\x9f]+"
 _END = r"/?(?:[?#&].*)?$"
 _PROFILES = {
     "facebook": re.compile(

@@ -30,7 +30,7 @@ def open_page(url: str, html: str, element_class: type[etree.ElementBase] | None
     )
     if element_class:
         parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=element_class))
-    root = etree.fromstring(html.encode("utf-8", "replace"), parser)
+    root = etree.fromstring(html.encode("utf-8", "ignore"), parser)
     root = parser.makeelement("html") if root is None else root
     # libxml2 puts what follows </html> beside the root; browsers show it as the end of the page.
     root.extend(list(root.itersiblings()))

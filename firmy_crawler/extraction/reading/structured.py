@@ -21,9 +21,9 @@ logger = logging.getLogger(__name__)
 
 # Types that never describe the site's operator, though an organisation may be nested in them.
 NOT_ORGANISATION = re.compile(
-    r"Page$|WebSite|WP[A-Z]|Navigation|Breadcrumb|List|Article|Blog|Product|Offer|Review|Rating|Event|Object$|Action$|Question|"
-    r"Answer|Comment|CreativeWork|Recipe|JobPosting|Course|Book$|Brand|Application|^Service$|Menu|HowTo|Thing|Geo|City|Country|"
-    r"Area$|Image|Document|Item|Post$|Concept|UserAccount|Value$|^Place$"
+    r"Page$|WebSite|WP[A-Z]|Navigation|Breadcrumb|List|Article|Blog|Product|Offer|Review|Rating|Event(?!Venue)|Object$|"
+    r"Action$|Question|Answer|Comment|CreativeWork|Recipe|JobPosting|^Course|Book$|Brand|Application|Menu|HowTo|Thing|"
+    r"Geo|Area$|Image|Document|Item|Post$|Concept|UserAccount|Value$|^(?:Service|Place|City|Country|State|Festival)$"
 )
 _LARGEST_BLOCK = 500_000
 _MOST_PROPERTIES = 150  # extruct's time grows with the square of their nesting

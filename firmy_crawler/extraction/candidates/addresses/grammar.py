@@ -24,6 +24,7 @@ _BEFORE_A_NOTE = re.compile(r"\d[a-zA-Z]?(?=,\s|\n| [-–|] )")
 _NO_NOTE = re.compile(r"\d{3} ?\d\d|@|:|\n.*\n.*\n")
 _BOX_BEFORE = re.compile(rf"({BOX})[,\s]*\Z")
 _DECLINED_BEFORE = re.compile(r"\bve? (?=[A-ZÁ-Ž][^\n,:]{2,30}(?:,| na adrese| v ulici|, ul\.|, ulice) \Z)")
+SPACED_OUT = re.compile(r"[A-ZÁ-Ž](?: [^\W\d]\b){3,}")  # B r n o
 _QUARTER = re.compile(r", ([A-ZÁ-Ž][^\W\d]+(?: [^\W\d]+)?)(?=$|\n|\t|, [^A-ZÁ-Ž]|, (?:IČ|Česk))")
 
 
@@ -80,8 +81,14 @@ def _behind_a_note(text: str, folded: str, start: int) -> Span | None:
 def _town_of(text: str, folded: str, code: Span, has_street: bool, places: list[Span]) -> Span | None:
     """The town after a postcode. What follows on another line may be the start of something else."""
     start = skip(text, code[1])
+    if spaced := SPACED_OUT.match(text, start):
+        return spaced.span()
     if not (town := town_after(text, folded, start)):
-        return lower_case_town(folded, start) if has_street and start - code[1] == 1 else None
+        return (
+            lower_case_town(folded, start)
+            if has_street and text[code[1] : start] == " " and text[start : start + 1].islower()
+            else None
+        )
     gap = text[code[1] : town[0]]
     if not gap.strip(" ,\x1f"):
         quarter = _QUARTER.match(text, town[1]) if text[town[1] - 1].isdigit() else None  # Praha 3, Žižkov

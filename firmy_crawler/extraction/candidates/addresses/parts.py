@@ -82,7 +82,7 @@ def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> 
         word = folded[match.start("word") : match.end()]
         if _is_trailer(word, folded, match.end(), limit) and previous not in CONNECTORS:
             break
-        if "." in gap and not 0 < len(previous) <= 3:
+        if "." in gap and not (len(previous) <= 3 and previous.isalpha()):
             break
         if token.isdigit():
             if end is None or int(token) > 22 or previous.isdigit() or not is_town(text[start:end]):

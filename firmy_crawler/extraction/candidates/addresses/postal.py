@@ -12,7 +12,7 @@ from ....text import fold, squeeze, words
 from ...reading.document import Document
 from ..candidate import Candidate, in_text
 from .gaps import BOX
-from .grammar import Parts, with_postcode
+from .grammar import SPACED_OUT, Parts, with_postcode
 from .no_postcode import without_postcode
 from .parts import is_foreign, is_town
 from .streets import NUMBER_LABEL, WORDS
@@ -51,6 +51,11 @@ def addresses_in(text: str, folded: str) -> Iterator[Parts]:
 def address_at(text: str, parts: Parts) -> Address:
     street, postcode, town, quarter = (text[slice(*span)] if span else "" for span in parts[:4])
     town, quarter = (re.sub(r",?\s*\n", ", ", place) for place in (town, quarter))
+    town = town.replace(" ", "") if SPACED_OUT.fullmatch(town) else town
+    if (
+        quarter and words(quarter)[:1] == words(town)[:1]
+    ):  # the register's "Kolín II, 280 02 Kolín" names one town twice
+        quarter = ""
     return address_from(NUMBER_LABEL.sub(" ", street), postcode, parts.town_name or town, quarter)
 
 

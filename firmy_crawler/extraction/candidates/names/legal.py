@@ -2,53 +2,58 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from thefuzz import fuzz
 
 from ....stemming import stem
 from ....text import LOWER, UPPER, fold, squeeze, words
-from ....vocabulary import entries
-from ...lexicon import lexicon
 from ...reading.document import Document
 from ..addresses.parts import is_town
 from ..candidate import Candidate, in_text
+from .bodies import bodies_in, kind_of_body
+from .declension import company_in_nominative
+from .forms import forms_in
 from .people import name_in
 from .start import name_start
 
-_NAMES = lexicon("names")
-_FORM_KINDS = list(_NAMES["forms"].values())
-_FORMS = "|".join(f"({form.replace(' ', '[. ]{0,2}')})" for form in _NAMES["forms"])
-_FORM = re.compile(
-    rf"(?:[ ,]|\n(?=[a-z]\. ?[a-z]\.|spol\.|prispevkova organizace(?! [a-z])))(?:{_FORMS})(?![a-z0-9@]|\.[a-z]\b)\.?"
-)
-# Trying every form after every space is slow, so the search first looks for what any of them must hold.
-_FORM_HINTS = list(map(re.compile, _NAMES["form_hints"]))
-_EUROPEAN = re.compile(r" SE(?=$|[,.\n\t\x1f]| [^A-ZÁ-Ž])")
-_OPENINGS = {fold(opening): kind for kind, listed in _NAMES["openings"].items() for opening in entries(listed)}
-_FOLDED_OPENING = re.compile(f"(?:{'|'.join(map(re.escape, _OPENINGS))})(?=[ ,])")
-_NAME_WORD = rf"(?!I[ČC]O?\b|DIČ|Tel\b|E-mail|Všechna|\d{{3}})[„\"]?[{UPPER}0-9][\w.&'“\"-]*+"
-_LONGEST_FIRST = sorted(entries(",".join(_NAMES["openings"].values())), key=len, reverse=True)
-_OPENING = re.compile(
-    f"(?P<opening>{'|'.join(map(re.escape, _LONGEST_FIRST))}),?(?: (?:[{LOWER}-]{{1,15}} ){{0,3}}{_NAME_WORD}){{1,5}}"
-)
 _LABELLED = re.compile(
     rf"Název(?: organizace| školy| subjektu)?(?::\s|[\n\t])([{UPPER}]\w+ [^\n\t\x1f:]{{3,140}})(?=\n)"
 )
+_PLACE = (
+    rf"(?!IČ|DIČ|Tel)[{UPPER}][\w-]++(?: (?:(?:nad|pod|u|na) )?(?!IČ|DIČ|Tel)[{UPPER}][\w-]++(?! \d+[,/]|:)){{0,2}}"
+)
+# What a name may hold after its form: a local unit, a district, a state of affairs.
 _TAIL = re.compile(
-    rf",? (?:v likvidaci|advokátní kancelář|odštěpný závod|invalidů)|(?: ve?)? (?P<town>[{UPPER}][{LOWER}]+)(?=\n)"
+    r"(?:,| [-–])? (?:v likvidaci|advokátní kancelář|invalidů|umělecké výroby"
+    r"|(?i:odštěpný závod|organizační složka|(?:místní|základní|okresní) (?:organizace|skupina)"
+    rf"|pobočný spolek|pionýrská skupina|územní (?:svaz|sdružení)|okres|MO|ZO)(?: {_PLACE})?\b|\w+ého kraje)"
+    rf"|(?: ve?)? (?P<town>[{UPPER}][{LOWER}]+)(?=\n)"
 )
 _FOREIGN = re.compile("gmbh|ltd|llc|sp\\. ?z")
+_LOCAL_UNIT = re.compile(r", (?:středisko|odbor|oddíl|okres|přístav|místní|základní|pobočka)[^\n]*\Z")
+_IS_A_KIND = re.compile(
+    r"zemedelske(?: obchodni)?|stavebni(?: bytove)?|bytove|vyrobni|spotrebni"
+)  # the name follows "družstvo"
+_ABBREVIATED = re.compile(r"(?:ZŠ|MŠ|ZUŠ|SDH|Sokol)\b")  # seldom the legal name
+_BRANCH = re.compile("odstepny|slozka")
 
 
+class _Name(NamedTuple):
+    start: int
+    end: int
+    traits: tuple[str, ...]
+    basic: str | None = None  # where it is not as printed
+
+
+@lru_cache(maxsize=4096)
 def legal_form(name: str) -> tuple[str, str | None]:
-    """The name without its legal form, folded, and the kind of organisation that the form or first words show."""
+    """The name without its legal form, folded, and the kind of organisation that the form or its words show."""
     folded = fold(name)
-    if forms := list(_FORM.finditer(folded)):
-        return folded[: forms[0].start()].rstrip(" ,"), _FORM_KINDS[(forms[-1].lastindex or 1) - 1]
-    if name.endswith(" SE"):
-        return folded[:-3].rstrip(","), "company"
-    opening = _FOLDED_OPENING.match(folded)
-    return folded, _OPENINGS[opening[0]] if opening else None
+    if forms := forms_in(name, folded):
+        return folded[: forms[0][0]].rstrip(" ,"), forms[-1][2]
+    return folded, kind_of_body(folded)
 
 
 def core_name(name: str) -> str:
@@ -66,49 +71,55 @@ def same_name(first: str, second: str) -> bool:
     return "".join(one) == "".join(other) or fuzz.token_sort_ratio(" ".join(one), " ".join(other)) >= 90
 
 
-def _forms_in(text: str, folded: str) -> Iterator[tuple[int, int, str]]:
-    searched = 0
-    for hint in sorted((hint for pattern in _FORM_HINTS for hint in pattern.finditer(folded)), key=re.Match.start):
-        if hint.end() <= searched:
+def _with_forms(text: str, folded: str) -> Iterator[_Name]:
+    done = 0
+    for form_start, end, kind in forms_in(text, folded):
+        if form_start < done:
             continue
-        form = _FORM.search(folded, max(searched, hint.start() - 16), hint.end() + 40)
-        if form and form.start() <= hint.start():
-            searched = form.end()
-            yield *form.span(), _FORM_KINDS[(form.lastindex or 1) - 1]
-    for form in _EUROPEAN.finditer(text):
-        if not text[max(0, form.start() - 20) : form.start()].rpartition("\n")[2].isupper():
-            yield *form.span(), "company"
-
-
-def _names_in(text: str, folded: str) -> Iterator[tuple[int, int, tuple[str, ...]]]:
-    taken: set[int] = set()
-    for form_start, end, kind in _forms_in(text, folded):
         name_end = form_start - (text[form_start - 1 : form_start] == ",")
-        if text[end - 1] == "." and text[end - 4 : end - 1].isalpha():
+        name_end -= 2 * (text[name_end - 2 : name_end] in (" -", " –"))
+        if text[end - 1] == "." and text[end - 4 : end - 1].isalpha() and not folded.endswith("spol.", 0, end):
             end -= 1  # the full stop of a sentence, after a form that is written out
-        found = name_start(text, name_end, end, kind == "public")
-        if found and not ((opening := _OPENING.match(text, found[0])) and opening.end("opening") == end):
-            if tail := _TAIL.match(text, end):
-                end = tail.end() if not tail["town"] or tail[0].startswith(" v") or is_town(tail["town"]) else end
-            taken.update(range(found[0], end))
-            form = "foreign_form" if _FOREIGN.search(folded, form_start, end) else "form"
-            yield found[0], end, (form, kind, f"start_{found[1]}")
-    for match in _OPENING.finditer(text):
-        start, end = match.start(), match.start() + len(match[0].rstrip(".,-"))
-        if start not in taken and end - 1 not in taken and not text[start - 1 : start].isalpha():
-            taken.update(range(start, end))
-            yield start, end, ("opening", _OPENINGS[fold(match["opening"])])
+        is_body = kind == "public" or (
+            kind == "non_profit" and bool(_LOCAL_UNIT.search(text, max(0, name_end - 60), name_end))
+        )
+        if not (found := name_start(text, name_end, end, is_body)) or _IS_A_KIND.fullmatch(folded, found[0], name_end):
+            continue
+        if tail := _TAIL.match(text, end):
+            end = tail.end() if not tail["town"] or tail[0].startswith(" v") or is_town(tail["town"]) else end
+        done = end
+        is_foreign = _FOREIGN.search(folded, form_start, end) and not _BRANCH.search(folded, form_start, end)
+        basic = company_in_nominative(squeeze(text[found[0] : end]), folded[max(0, found[0] - 20) : found[0]])
+        yield _Name(found[0], end, ("foreign_form" if is_foreign else "form", kind, f"start_{found[1]}"), basic)
+
+
+def _names_in(text: str, folded: str) -> Iterator[_Name]:
+    taken: set[int] = set()
+    for name in _with_forms(text, folded):
+        taken.update(range(name.start, name.end))
+        yield name
+    for body in bodies_in(text, folded):
+        if taken.isdisjoint(range(body.start, body.end)):
+            taken.update(range(body.start, body.end))
+            short = ["abbreviated"] * bool(_ABBREVIATED.match(text, body.start))
+            yield _Name(body.start, body.end, ("opening", body.kind, *short), body.name)
     for match in _LABELLED.finditer(text):
         if taken.isdisjoint(range(*match.span(1))) and not name_in(match[1]):
-            yield *match.span(1), ("formless", "labelled")
+            yield _Name(*match.span(1), ("formless", "labelled"))
 
 
 def legal_name(text: str) -> str | None:
     """The first name with a legal form in a short text."""
-    spans = (text[start:end] for start, end, traits in _names_in(text, fold(text)) if "form" in traits)
+    spans = (text[name.start : name.end] for name in _with_forms(text, fold(text)) if "form" in name.traits)
     return next(map(squeeze, spans), None)
 
 
+def body_name(text: str) -> str | None:
+    """The first name of a town, school, club or church in a short text."""
+    return next((squeeze(body.name or text[body.start : body.end]) for body in bodies_in(text, fold(text))), None)
+
+
 def find(document: Document) -> Iterator[Candidate]:
-    for start, end, traits in _names_in(document.text, document.folded):
-        yield in_text(document, "company_name", squeeze(document.text[start:end]), start, end, *traits)
+    for start, end, traits, basic in _names_in(document.text, document.folded):
+        name = squeeze(basic or document.text[start:end])
+        yield in_text(document, "company_name", name, start, end, *traits, *["declined"] * bool(basic))

@@ -9,6 +9,7 @@ from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
 from ...reading.document import Document
 from ..candidate import Candidate, in_text
+from .declension import declined_first_names, person_in_nominative
 
 FIRST_NAMES = folded_set(lexicon("people")["first_names"])
 TITLES = folded_set(lexicon("people")["titles"])
@@ -18,11 +19,21 @@ _NOT_SURNAMES = (
     | folded_set(lexicon("addresses")["leads"])
     | folded_set(lexicon("names")["words"]["leads"])
     | TITLES
-    | {"pan", "pani", "slecna"}
+    | {"pan", "pani", "slecna", "mlada", "stara"}  # Mladá Boleslav
 )
 _WORD = rf"[{UPPER}]['’]?+[^\W\d_]{{1,24}}+(?:-[{UPPER}][^\W\d_]{{1,24}}+)?+"
 _RUN = re.compile(rf"{_WORD}(?:[ \x1f]{_WORD}){{1,5}}")
 _TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(lexicon('people')['titles']))})\.\s?$", re.I)
+_PERSON_LABEL = re.compile(
+    r"(?:osoba|jmeno|prijmeni|majitel(?:ka)?|podnikatel(?:ka)?|zivnostnik|provozovatel(?:ka)?|vedouci)(?::\s|[\n\t ])\Z"
+)
+_OF_A_TRADER = re.compile(r"provozov|podnikatel|smlouv|\bpan[aie]|\bic|sidl")
+_FIELD_END = re.compile(r"$|[\n\t,]| IČ")
+_CZECH_WORD = re.compile(r"[áéíóúůýěščřž]|\b(?:studio|salon|hotel|restaurace|penzion|bar|shop|auto)", re.I)
+_SURNAME = re.compile(
+    rf"(?:r(?<=[UDVh]Dr)\.|g(?<=Ing)\.|r(?<=Mgr)\.|p(?<![\w.]p)(?<![\d.] p)(?:\.|an|aní|í\.?))"
+    rf" ({_WORD})(?![\w.-]|[ \x1f][{UPPER}]| \d+[,/])"
+)
 # Streets and companies are named after people.
 _NOT_A_PERSON = re.compile(r" [0-9]{1,4}(?:/|,|\n| [0-9]{3} ?[0-9]{2} )|,? (?:s\. ?r\. ?o|spol\.|a\. ?s\.)")
 
@@ -48,23 +59,47 @@ def _name_in(run: list[str], titled: bool) -> tuple[int, int] | None:
 
 
 def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str]]]:
-    """Each name, with the given name first, its span and its traits."""
+    """Each name in the nominative, with the given name first, its span and its traits."""
+    declined = declined_first_names()
     for match in _RUN.finditer(text):
         start, end = match.span()
         run = folded[start:end].split(" ")
         titled = "." in text[max(0, start - 2) : start] and bool(_TITLE_BEFORE.search(text, max(0, start - 10), start))
-        if (not titled and FIRST_NAMES.isdisjoint(run)) or not (span := _name_in(run, titled)):
+        traits = ["person", "titled"] if titled else ["person"]
+        is_declined = run[0] in declined and text[start - 1 : start] == " " and run[1] not in _NOT_SURNAMES
+        if titled or not FIRST_NAMES.isdisjoint(run):
+            span = _name_in(run, titled)
+        elif is_declined and _OF_A_TRADER.search(folded, max(0, start - 20), end + 16):
+            span = 0, 2
+        elif len(run) <= 3 and _is_labelled(text, folded, start, end):
+            span = 0, len(run)
+            traits.append("unlisted_name")
+        else:
+            continue
+        if not span:
             continue
         start += sum(len(word) + 1 for word in run[: span[0]])
         end = start + len(" ".join(run[span[0] : span[1]]))
         if text[start - 1 : start].isalpha() or _NOT_A_PERSON.match(folded, end):
             continue
         name = text[start:end].split()
-        traits = ["person", "titled"] if titled else ["person"]
-        if len(name) == 2 and run[span[0]] not in FIRST_NAMES and run[span[0] + 1] in FIRST_NAMES:
+        if is_declined and not span[0] and (basic := person_in_nominative(name, run[0] in FIRST_NAMES)):
+            name = [basic]
+            traits.append("declined")
+        elif is_declined and not titled and FIRST_NAMES.isdisjoint(run):
+            continue
+        elif len(name) == 2 and run[span[0]] not in FIRST_NAMES and run[span[0] + 1] in FIRST_NAMES:
             name.reverse()
             traits.append("surname_first")
         yield " ".join(name), start, end, traits
+
+
+def _is_labelled(text: str, folded: str, start: int, end: int) -> bool:
+    """Whether words with no known first name stand alone after a label, and are a woman's name or a foreign one."""
+    if not _FIELD_END.match(text, end) or not _PERSON_LABEL.search(folded, max(0, start - 16), start):
+        return False
+    name = text[start:end]
+    return name.endswith("ová") or (name.istitle() and not _CZECH_WORD.search(name))
 
 
 def name_in(text: str) -> str | None:
@@ -74,6 +109,9 @@ def name_in(text: str) -> str | None:
 def find(document: Document) -> Iterator[Candidate]:
     for name, start, end, traits in _people_in(document.text, document.folded):
         yield in_text(document, "company_name", name, start, end, *traits)
+    for match in _SURNAME.finditer(document.text):
+        if fold(match[1]) not in _NOT_SURNAMES:
+            yield in_text(document, "company_name", match[1], *match.span(1), "person", "surname_only")
     if titled := name_in(document.title[:300]):
         yield Candidate("company_name", titled, document.title, document, -1, -1, "regex", ("person", "title"), -1)
 

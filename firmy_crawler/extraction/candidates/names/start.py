@@ -8,7 +8,7 @@ from ...lexicon import lexicon
 from ...reading.document import SEAM
 
 _WORDS = lexicon("names")["words"]
-_LEADS, _JOINERS, _KINDS = (folded_set(_WORDS[name]) for name in ("leads", "joiners", "kinds"))
+_LEADS, _JOINERS, _KINDS, _OPENERS = (folded_set(_WORDS[name]) for name in ("leads", "joiners", "kinds", "openers"))
 _YEAR = r"(?:(?<![^\W\d] )|(?<=ight )|(?<=roku )|(?<=roce ))\b(?:19|20)\d\d\b[,.]?(?= \S)(?!.{0,2}$)"  # not Alfa 2000
 _FIELD_START = re.compile(rf"[\n\t\x1f:|•·©]|{_YEAR}")
 _FIELD_END = re.compile(r"\.?(?:$|[\n\t\x1f]| [|•·]| Všechna|,? IČ|, se sídlem)")
@@ -24,15 +24,23 @@ _VERB = re.compile(r"(?:uje|ují|ává|ají|eme|íme|áme|írá|ízí|ádí|ád�
 _PARTNERS = re.compile(r"(?:&| a) (?:partne|spol|syn)", re.I)
 _LINKS = ("a", "&", "na", "u", "mezi")  # leads that a name standing alone may hold
 _TWO_THINGS = re.compile(r"(?:\d|[A-ZÁ-Ž]\w+ [A-ZÁ-Ž]\w+),|[()„“\"]|[^\W\d]{4}\. |, [A-ZÁ-Ž]")
-_MOST_SET_OFF_WORDS = 7
+_PARTNERSHIP = re.compile(r"(?:[A-ZÁ-Ž]\w+, ){1,3}(?:[A-ZÁ-Ž]\w+ (?:&|a) [A-ZÁ-Ž]\w+|advokátní kancelář)\Z")
+_ENCLOSED_END = re.compile(r"(?: \([A-ZČ][\w ]{1,18}\)|(?<=\w)!)\Z")  # Alfa (Czech Republic) s.r.o.
+_QUOTED = re.compile(r"[„\"][^„“\"\n]{2,40}[“\"]\Z")
+_GOES_ON = re.compile(
+    r"(?:[„“\"]|(?:,|\w [šŠ]kola| a)\n)\Z"
+)  # a public body's name, over quotation marks and line ends
+_MOST_SET_OFF_WORDS = 10
 _MOST_WORDS = 9
 
 
 def _is_lead(tokens: list[str], index: int) -> bool:
     """Whether a word introduces the name that follows it."""
     word, before = fold(tokens[index]).strip(",."), tokens[index - 1] if index else ""
-    if word == "spolecnost" and before.istitle() and fold(before) in _KINDS:
+    if word == "spolecnost" and (tokens[index].endswith(",") or (before.istitle() and fold(before) in _KINDS)):
         return False  # Stavební společnost Alfa
+    if index == 0 and word in ("spolek", "firma") and tokens[0].istitle() and "".join(tokens[1:2]).islower():
+        return False  # Spolek pro obnovu hamru
     if word in _JOINERS:  # Centrum pro rodinu, but not: smlouva mezi námi a Alfou
         after = "".join(tokens[index + 1 : index + 2])
         return (
@@ -63,17 +71,26 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
     Public bodies have long names with commas and lower-case words, so theirs run to the nearest edge.
     """
     left = max(0, end - 130)
+    if whole := _PARTNERSHIP.search(text, max(0, end - 60), end) or (
+        not is_public and _QUOTED.search(text, max(0, end - 44), end)
+    ):
+        return whole.start(), "edge" if _SET_OFF.search(text[max(0, whole.start() - 3) : whole.start()]) else "lead"
+    if enclosed := _ENCLOSED_END.search(text, max(0, end - 22), end):
+        end = enclosed.start()
     if not is_public and (start := _set_off(text, left, end, form_end)) is not None:
         return start, "edge"
     edges = (match.end() for match in _BOUNDARY.finditer(text, left, end))
-    edge = max((edge for edge in edges if not (is_public and text[edge - 2 : edge] == ",\n")), default=left)
+    edge = max(
+        (edge for edge in edges if not (is_public and _GOES_ON.search(text, max(0, edge - 9), edge))), default=left
+    )
     matches = list(re.finditer(r"\S+", text[edge:end]))
     tokens, places = [match[0] for match in matches], [edge + match.start() for match in matches]
     first, lower_run = None, 0  # the leftmost capitalised word so far, and the lower-case words before it
     for index in reversed(range(len(tokens))):
         token, count = tokens[index], len(tokens) - index
         is_capital = not token.islower() and any(map(str.isalnum, token))
-        if not (count == 1 and (is_capital or token in _NAME_ENDINGS)) and not is_public and _is_lead(tokens, index):
+        may_lead = not is_public or (fold(token) not in _JOINERS and first == index + 1)
+        if not (count == 1 and (is_capital or token in _NAME_ENDINGS)) and may_lead and _is_lead(tokens, index):
             if first is None and count == 2:
                 return places[-1], "lead"
             return None if first is None else (places[first], "lead")
@@ -82,10 +99,20 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
             break
         if is_capital:
             # The first word of a sentence has a capital too, so far from the rest it is no part of the name.
-            if first is not None and lower_run > 1 and not is_public and not _is_whole_line(text, places[index], end):
+            opens = fold(token) in _OPENERS or (
+                index
+                and tokens[index - 1].islower()
+                and _is_lead(tokens, index - 1)
+                and fold(tokens[index - 1]) not in _JOINERS
+            )
+            if (
+                first is not None
+                and lower_run > 1
+                and not (is_public or opens or _is_whole_line(text, places[index], end))
+            ):
                 break
             first, lower_run = index, 0
-            if index == 0 or text[places[index] - 1] == SEAM:
+            if index == 0 or (text[places[index] - 1] == SEAM and not is_public):
                 return places[index], "edge"
         elif fold(token) not in _JOINERS:
             lower_run += 1

@@ -1,0 +1,150 @@
+"""Towns, schools, clubs and churches, whose names say what they are and need no legal form."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import ahocorasick
+
+from ....text import LOWER, UPPER, fold
+from ....vocabulary import entries, folded_set
+from ...lexicon import lexicon
+
+_NAMES = lexicon("names")
+_BODIES = {fold(words): kind for kind, listed in _NAMES["bodies"].items() for words in entries(listed)}
+_TOWNS = {fold(words): name for name, listed in _NAMES["towns"].items() for words in entries(listed)}
+_SEARCH = ahocorasick.Automaton()
+for _words in (*_BODIES, *_TOWNS):
+    _SEARCH.add_word(_words, _words)
+_SEARCH.make_automaton()
+
+_ABBREVIATIONS = {
+    fold(words): words for listed in _NAMES["bodies"].values() for words in entries(listed) if words.isupper()
+}
+_LEADS, _JOINERS = (folded_set(_NAMES["words"][name]) for name in ("leads", "joiners"))
+_STOPS = _LEADS | folded_set(lexicon("addresses")["trailers"]) - {"okres", "okr", "kraj", "cz", "czech"}
+_STOPS |= folded_set(_NAMES["words"]["generic_titles"]) | folded_set(_NAMES["words"]["not_in_names"])
+_PLACE_WORD = rf"[{UPPER}](?:[{LOWER}]++(?![{UPPER}][{LOWER}]{{3}} \d)|[{UPPER}]++)"
+_TOWN = re.compile(
+    rf"[ \x1f](?!Úřad|ÚŘAD)({_PLACE_WORD}"
+    rf"(?:(?: (?i:nad|pod|u|na|v|ve|při) | ?[-–] ?| ){_PLACE_WORD}(?! \d+[,/]|:|@)){{0,3}}"
+    rf"(?:(?<=Praha) \d\d?\b|-(?:sever|jih|střed|město))?(?:, městsk(?:á část|ý obvod) {_PLACE_WORD}(?:[- ]\w+)?)?)"
+)
+_RUNS_THE_SITE = re.compile(r"(?:\bje|stranky|web|provozuje|provozovany?|portal|spravce:?|©[ \d-]*) \Z")
+_ADJECTIVES = re.compile(rf"(?:\b(?:[{UPPER}]\w+|\d\.) (?:[{LOWER}]+ ){{0,3}}?)\Z")
+_ARE_ADJECTIVES = re.compile(r"(?:(?:\w+(?:[ýáéí]|ov[ao]|ův|ina)|a|\d\.) )+", re.I)
+_OF_A_PLACE = re.compile(r"\w{4,}(?:sk|ck)[ýáé] \w+ \w")
+_FIELD_STARTS = re.compile(r"(?:^|[\n\t\x1f:|•·©]|\d{4},?| [-–]) ?\Z")
+_FIELD = re.compile(
+    rf"[ ,\x1f][^@]{{0,160}}?(?=$|[\n\t\x1f|•·©:;!?()/]|(?<=[{LOWER}]{{3}})[{UPPER}][{LOWER}]{{3}}|\s?www\."
+    r"|(?P<sentence>(?<![ .]\w)(?<! sv)(?<! okr)(?<! Dr)(?<! nám)\.(?: |\n|$))"
+    r"|(?P<identified>,? (?:IČ|se sídlem|sídlem|zapsan|zastoupen))"
+    r"|(?:, [^\W\d][\w .]{1,30}?| [^\W\d]+) [\d/]+[a-z]?,? \d{3} ?\d\d\b|,? \d{3} ?\d\d\b)|(?=$|\n)"  # an address
+)
+_HOLDS_COMMAS = re.compile("skola|gymnazium|uciliste|akademie|konzervator|domov|vlastniku|dum deti|ustav")
+_WORD = re.compile(r"[^\s,]+")
+_VERB = re.compile(r"(?:[aiěyu]l[aoiy]?|uje|ují|ává|ývá|ají|[eíá]me|ízí|ádá|en[aoy]|[^cčkn]e)$")
+_LIKE_A_NOUN = re.compile(r"(?:ace|ce|že|še|ře|le|ie|ve|ze|škol[ay]?|kostela|řemesla|divadla|přátel|ženy)$")
+_MOST_WORDS = 16
+
+
+class Body(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    name: str | None = None  # where it is not as printed
+
+
+def kind_of_body(folded: str) -> str | None:
+    """What the words of a name show, such as "škola" or "farnost"."""
+    return next(
+        (
+            _BODIES.get(words, "public")
+            for _, words in _kind_words(folded)
+            if words in _BODIES or fold(_TOWNS[words]) == words
+        ),
+        None,
+    )
+
+
+def _kind_words(folded: str) -> Iterator[tuple[int, str]]:
+    for last, words in _SEARCH.iter_long(folded):
+        start = last + 1 - len(words)
+        if not folded[start - 1 : start].isalnum() and not folded[last + 1 : last + 2].isalnum():
+            yield start, words
+
+
+def bodies_in(text: str, folded: str) -> Iterator[Body]:
+    done = 0
+    for start, words in _kind_words(folded):
+        read = _town if words in _TOWNS else _body
+        if start >= done and (body := read(text, folded, start, words)):
+            done = body.end
+            yield body
+
+
+def _town(text: str, folded: str, start: int, words: str) -> Body | None:
+    """A town is known by its kind and one place name, whether the text speaks of it or of its office."""
+    if not (town := _TOWN.match(text, start + len(words))):
+        return None
+    end = town.end()
+    for word in _WORD.finditer(folded, town.start(1), end):
+        if word[0] in _STOPS and word[0] not in _JOINERS:
+            end = len(text[: word.start()].rstrip(" -–"))
+            break
+    if end <= town.start(1):
+        return None
+    if text[start].isupper() and fold(_TOWNS[words]) == words:
+        return Body(start, end, "public")
+    if "urad" in words or _RUNS_THE_SITE.search(folded, max(0, start - 16), start):
+        return Body(start, end, "public", f"{_TOWNS[words]} {text[town.start(1) : end]}")
+    return None
+
+
+def _body(text: str, folded: str, start: int, words: str) -> Body | None:
+    kind_end = start + len(words)
+    if _ABBREVIATIONS.get(words, text[start:kind_end]) != text[start:kind_end]:
+        return None
+    adjectives = _ADJECTIVES.search(text, max(0, start - 50), start) if text[start - 1 : start] == " " else None
+    if adjectives and _ARE_ADJECTIVES.fullmatch(adjectives[0]) and fold(adjectives[0].split()[0]) not in _STOPS:
+        start = adjectives.start()
+    elif not text[start].isupper():
+        return None
+    if not (field := _FIELD.match(text, kind_end)):
+        return None
+    starts_a_field = bool(_FIELD_STARTS.search(text, max(0, start - 7), start))
+    # Prose names many bodies; the one that it introduces or identifies may run the site.
+    if not (
+        starts_a_field
+        or field["identified"]
+        or folded[max(0, start - 20) : start - 1].rpartition(" ")[2] in _LEADS - _JOINERS
+    ):
+        return None
+    is_alone = (starts_a_field and not field["sentence"]) or bool(field["identified"])
+    named, end = _extent(text, folded, kind_end, field.end(), is_alone, bool(_HOLDS_COMMAS.search(words)))
+    if named > kind_end:
+        is_whole = is_alone and end and not re.search(r"[-–,\d]", text[named:end])
+        return Body(start, end if is_whole else named, _BODIES[words])
+    # With no proper noun, only a long title or an adjective of place tells one body from its kind.
+    is_named = is_alone and end and (end - start > 30 or _OF_A_PLACE.match(text, start, end))
+    return Body(start, end, _BODIES[words]) if is_named else None
+
+
+def _extent(text: str, folded: str, start: int, field_end: int, is_alone: bool, has_commas: bool) -> tuple[int, int]:
+    """Where the last proper noun ends, and where the words end, or 0 if they turn into a sentence."""
+    named = end = start
+    lower_run = 0
+    for count, token in enumerate(_WORD.finditer(text, start, field_end)):
+        word, first = folded[token.start() : token.end()], token[0][0]
+        if word in _JOINERS:
+            continue
+        is_verb = token[0].islower() and _VERB.search(token[0]) and not _LIKE_A_NOUN.search(token[0])
+        is_next_thing = text[end] == "," and not has_commas and not first.islower()
+        if is_verb or is_next_thing or word in _STOPS or lower_run > (5 if is_alone else 2) or count == _MOST_WORDS:
+            return named, 0
+        if first.islower():
+            lower_run = 1 if text[end] == "," else lower_run + 1
+        elif not first.isdigit() or (named == token.start() - 1 > start):
+            named, lower_run = token.end(), 0
+        end = token.end()
+    return named, end

@@ -1,0 +1,75 @@
+"""Puts a name that a sentence declines back in the nominative."""
+
+import re
+from functools import cache
+
+from ....text import fold
+from ....vocabulary import entries
+from ...lexicon import lexicon
+
+_INSTRUMENTAL_LEAD = re.compile(
+    r"(?:\b(?:mezi|se?|a)|(?:provozov|spravov|zpracovav|poskytov|vydav)an[aeyio]?(?:m|ho)?) \Z"
+)
+_ADJECTIVE = re.compile(r"(?:[sc]k|ov|[^aeiouyáéěíóúůý]n|[^aeiouy]r|l)ou$")
+_FLEETING = re.compile(r"(?:(?<=[čšžnřl])k|(?<=[mvdl])c|(?<=[vr])l)$")  # Hrabáček, Němec and Havel lose their e
+
+
+def _as_a_man(word: str) -> str:
+    """From the genitive or the instrumental."""
+    for ending, basic in (("ého", "ý"), ("ým", "ý"), ("ího", "í"), ("ím", "í"), ("ou", "a"), ("y", "a")):
+        if word.endswith(ending):
+            return word.removesuffix(ending) + basic
+    stem = re.sub(r"(?:em|a|e)$", "", word)
+    return _FLEETING.sub(lambda last: f"e{last[0]}", stem).replace("ňek", "něk") if stem != word else word
+
+
+def _as_a_woman(word: str) -> str:
+    return re.sub(r"(?:ou|é)$", "á", word)
+
+
+@cache
+def declined_first_names() -> dict[str, tuple[str, bool]]:
+    """By each folded genitive and instrumental, the name and whether it is a woman's."""
+    forms: dict[str, tuple[str, bool]] = {}
+    for name in reversed(entries(lexicon("people")["first_names"])):  # of Jan and Ján, the first listed counts
+        plain = fold(name)
+        if plain.endswith("a"):
+            forms |= dict.fromkeys([f"{plain[:-1]}y", f"{plain[:-1]}ou"], (name, True))
+        elif plain.endswith("e"):
+            forms[f"{plain[:-1]}i"] = name, True
+        else:
+            stem = re.sub(r"(?<=..)e(?=k$)|(?<=^pav|^kar)e", "", plain)
+            endings = ("ho", "m") if plain.endswith("i") else ("em", "e" if name[-1] in "šjřž" else "a")
+            forms |= dict.fromkeys([stem + ending for ending in endings], (name, False))
+    return forms
+
+
+def person_in_nominative(words: list[str], is_listed: bool) -> str | None:
+    """None if the name is not declined. `is_listed` says that the first word is a name as it stands, as Jana is."""
+    if not (found := declined_first_names().get(fold(words[0]))):
+        return None
+    first, is_woman = found
+    if is_listed and not re.search(r"(?:[^v]a|[^o]va|ého|[^i]e)$", words[-1]):
+        return None
+    surnames = list(map(_as_a_woman if is_woman else _as_a_man, words[1:]))
+    return " ".join([first, *surnames]) if surnames != words[1:] else None
+
+
+def company_in_nominative(name: str, folded_before: str) -> str | None:
+    """For a feminine name in the instrumental, after words that ask for it: provozovaný Pekárnou Alfa s.r.o."""
+    words = name.split(" ")
+    count = next((index + 1 for index, word in enumerate(words[:3]) if word.rstrip(",").endswith("ou")), 0)
+    if (
+        not count
+        or not all(word.endswith("í") for word in words[: count - 1])
+        or not _INSTRUMENTAL_LEAD.search(folded_before)
+    ):
+        return None
+    for index in range(count - 1, len(words)):
+        if not words[index].rstrip(",").endswith("ou"):
+            break
+        is_adjective = _ADJECTIVE.search(words[index]) and re.fullmatch(
+            r"[^\W\d]+(?:ou|í),?", "".join(words[index + 1 : index + 2])
+        )
+        words[index] = re.sub(r"ou(?=,?$)", "á" if is_adjective else "a", words[index])
+    return " ".join(words).replace("příspěvkovou organizací", "příspěvková organizace")

@@ -1,0 +1,34 @@
+"""Legal forms, such as s.r.o., and what they say of an organisation's kind."""
+
+import re
+from collections.abc import Iterator
+
+from ...lexicon import lexicon
+
+_NAMES = lexicon("names")
+_KINDS = list(_NAMES["forms"].values())
+_FORMS = "|".join(f"({form.replace(' ', '[. ]{0,2}').replace('_', ' ')})" for form in _NAMES["forms"])
+_ON_THE_NEXT_LINE = r"\n(?=[a-z]\. ?[a-z]\.|spol\.|prispevkova organizace(?! [a-z]))"
+_FORM = re.compile(rf"(?:[ ,]|{_ON_THE_NEXT_LINE})(?:{_FORMS})(?![a-z0-9@]|\.[a-z]\b)\.?")
+# Trying every form after every space is slow, so the search first looks for what any of them must hold.
+_HINTS = list(map(re.compile, _NAMES["form_hints"]))
+_EUROPEAN = re.compile(r" SE(?=$|[,.\n\t\x1f]| [^A-ZÁ-Ž])")
+
+
+def forms_in(text: str, folded: str) -> list[tuple[int, int, str]]:
+    """Each form's start, with the space or comma before it, its end, and the kind of organisation."""
+    return sorted(_forms_in(text, folded))
+
+
+def _forms_in(text: str, folded: str) -> Iterator[tuple[int, int, str]]:
+    searched = 0
+    for hint in sorted([hint for pattern in _HINTS for hint in pattern.finditer(folded)], key=re.Match.start):
+        if hint.end() <= searched:
+            continue
+        form = _FORM.search(folded, max(searched, hint.start() - 36), hint.end() + 40)
+        if form and form.start() <= hint.start():
+            searched = form.end()
+            yield *form.span(), _KINDS[(form.lastindex or 1) - 1]
+    for form in _EUROPEAN.finditer(text):
+        if not text[max(0, form.start() - 20) : form.start()].rpartition("\n")[2].isupper():
+            yield *form.span(), "company"
