@@ -16,24 +16,26 @@ def report(
     store: StoreLocation = None,
     run: RunNumber = None,
 ) -> None:
-    """Write one HTML file with charts, a searchable table and each value's evidence."""
+    """Write one HTML file with a table to search, filter and download, and each value's evidence."""
     from ...web.report import write_report
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise FirmyError(f"The report is a web page, so the name {output} must end with .html.")
+    warnings: list[str] = []
     if records:
         from ...sources.saved.records import read_companies
 
-        totals = write_report(read_companies(records), output, f"Companies in {records.name}")
+        count = write_report(read_companies(records), output, records.name)
     else:
         from contextlib import closing
 
-        from ...export.joining import joined_records
+        from ...export.joining import RunExport
         from ...store.database import Store
         from ...store.runs import get_run
+        from ...web.titles import run_name
 
         with closing(Store(store)) as opened:
-            chosen = get_run(opened, run)
-            title = f"Companies of run {chosen.id} ({chosen.spider}, {chosen.started_at:%Y-%m-%d})"
-            totals = write_report(joined_records(opened, chosen), output, title)
-    print_notes(totals.summary()[:1])
+            export = RunExport(opened, get_run(opened, run))
+            title = f"{run_name(export.run)} (#{export.run.id}, {export.run.started_at.astimezone():%Y-%m-%d})"
+            count = write_report(export.results(), output, title, warnings := export.exported.warnings)
+    print_notes([f"{count:,} record{'s' * (count != 1)} written to {output}", *warnings])

@@ -1,0 +1,63 @@
+"""The one page that both the report and the app are. Its scripts, styles and words are all inside it."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from secrets import token_urlsafe
+from typing import Any, Literal
+
+import orjson
+from jinja2 import Environment
+
+from ..export.columns import FOUND_FIELDS
+from ..languages import LANGUAGES, words_in
+from ..vocabulary import vocabulary
+
+
+def page(
+    part: Literal["report", "app"], settings: dict[str, Any], rows: Iterable[str] = (), records: Iterable[str] = ()
+) -> Iterator[str]:
+    """In pieces. `rows` and `records` are a report's blocks of data."""
+    folder = files(__package__)
+    sources = {path: text for name in ("shared", "view", part) for path, text in _sources(folder / "static", name)}
+    # An import map lets the modules stay small files that import each other, with no bundler and no requests.
+    modules = {path: _data_url(path, text) for path, text in sources.items() if path.endswith(".js")}
+    template = (folder / "templates" / "page.html").read_text(encoding="utf-8")
+    return (
+        Environment(autoescape=True, trim_blocks=True)
+        .from_string(template)
+        .generate(
+            part=part,
+            nonce=token_urlsafe(),
+            style="\n".join(text for path, text in sources.items() if path.endswith(".css")),
+            modules=script_json({"imports": modules}),
+            words=script_json({language: _words(language) for language in LANGUAGES}),
+            settings=script_json({"fields": FOUND_FIELDS, **settings}),
+            rows=rows,
+            records=records,
+        )
+    )
+
+
+def script_json(value: object) -> str:
+    """With no `<`, so that no text can close the script element that holds it."""
+    return orjson.dumps(value).decode().replace("<", "\\u003c")
+
+
+def _words(language: str) -> dict[str, Any]:
+    shared = words_in(language)
+    return {"page": vocabulary(language, __package__), "fields": shared["fields"], "values": shared["values"]}
+
+
+def _sources(root: Traversable, folder: str) -> Iterator[tuple[str, str]]:
+    for entry in sorted((root / folder).iterdir(), key=lambda entry: entry.name):
+        if entry.is_dir():
+            yield from _sources(root, f"{folder}/{entry.name}")
+        elif entry.name.endswith((".js", ".css")):
+            yield f"{folder}/{entry.name}", entry.read_text(encoding="utf-8")
+
+
+def _data_url(path: str, script: str) -> str:
+    named = f"{script}//# sourceURL={path}"  # for the browser's error messages
+    return f"data:text/javascript;base64,{b64encode(named.encode()).decode()}"

@@ -1,0 +1,63 @@
+// Everything that is known of one company, most useful first.
+
+import { h, outsideLink } from "shared/dom.js";
+import { notice } from "shared/notices.js";
+import { day, fieldName, hasName, t, valueName } from "shared/words.js";
+import { FIELDS } from "view/facets.js";
+import { facts, isEmpty, statusBadge, valueText, valuesWithEvidence } from "view/values.js";
+
+const FIRST = ["phones", "emails", "company_name", "trade_name", "company_in", "vat_id", "company_address"];
+const BRIEF = ["industry", "org_type", "municipality", "district", "region", "cms", "is_shop", "found_by"];
+const QUOTED = [...FIRST, ...FIELDS.filter((field) => ![...FIRST, ...BRIEF, "description"].includes(field))];
+const OF_A_LISTING = ["name", "categories", "address", "rating", "url"];
+
+/** `editable(row, record, field, section)` may give a field the means to correct it. */
+export function companySections(row, record, editable) {
+  const doubtsOf = (field) => row.doubts?.filter((doubt) => doubt.field === field) ?? [];
+  const isMarked = (field) => doubtsOf(field).length || record.corrected?.includes(field);
+  const quoted = [...QUOTED, ...[...BRIEF, "description"].filter(isMarked)].filter(
+    (field) => !isEmpty(record[field]) || isMarked(field) || (editable && FIRST.includes(field)),
+  );
+  const fieldSection = (field) => {
+    const element = section(fieldName(field), valuesWithEvidence(record, field), doubtsOf(field).map(doubtNote));
+    editable?.(row, record, field, element);
+    return element;
+  };
+  const brief = BRIEF.filter((field) => !quoted.includes(field) && !isEmpty(record[field]));
+  return [
+    introduction(row, record),
+    quoted.map(fieldSection),
+    record.branches.length && section(fieldName("branches"), record.branches.map(branch)),
+    brief.length && section(t("details.about"), facts(brief.map((field) => [fieldName(field), valueText(field, record[field])]))),
+    !isEmpty(record.register) && section(t("details.register"), registered(record.register)),
+    record.listings.map((listing) => section(t("details.listing"), listed(listing))),
+    row.cells?.map((cells) => section(t("details.row"), facts(Object.entries(cells)))),
+  ];
+}
+
+const section = (title, ...content) => h("section", h("h3", title), content);
+const doubtNote = ({ kind, theirs }) => h("p.doubt", valueName("doubt", kind), theirs && [": ", h("strong", theirs)]);
+const branch = ({ name, ...rest }) => h("p.branch", name && h("strong", name, "\n"), valueText("branches", rest));
+
+function introduction(row, record) {
+  const when = Date.parse(record.crawled_at) && t("details.crawled", { day: day(record.crawled_at) });
+  return h(
+    "div.introduction",
+    h("p", statusBadge(row.status), " ", row.site && outsideLink(record.url, row.site), " ", h("small", when)),
+    record.status_detail && h("p.quiet", record.status_detail),
+    record.aliases.length && h("p.quiet", t("details.aliases", { sites: record.aliases.join(", ") })),
+    record.description && h("p", record.description),
+    row.flags && notice(`ARES: ${valueText("register_flags", row.flags)}`),
+  );
+}
+
+function registered({ flags, ...register }) {
+  const named = Object.entries(register).map(([key, value]) => [`register_${key}`, value]).filter(([column]) => hasName(column));
+  return facts(named.map(([column, value]) => [fieldName(column).replace("ARES: ", ""), valueText(column, value)]));
+}
+
+const listed = (listing) =>
+  facts([
+    ...OF_A_LISTING.map((key) => [t(`listing.${key}`), valueText(key, listing[key])]),
+    ...["phones", "emails"].map((field) => [fieldName(field), valueText(field, listing[field])]),
+  ]);

@@ -1,0 +1,50 @@
+// What rows can be narrowed by. Choices within a facet widen the view, and each further facet narrows it.
+
+import { embedded } from "shared/dom.js";
+import { fieldName, t, valueName } from "shared/words.js";
+
+export const { fields: FIELDS } = embedded("settings");
+
+export const has = (row, field) => row.filled[FIELDS.indexOf(field)] === "1";
+const checksOf = (row) => [...new Set(row.doubts?.map((doubt) => doubt.kind))];
+
+/** Without the site's own name, so that equal causes count together. */
+const causeOf = (row) => row.cause?.replace(/(?:[\w-]+\.)+[a-z]{2,}/g, (host) => (host.endsWith(row.site) ? "…" : host));
+
+const single = (name, of = (row) => row[name]) => ({
+  name,
+  title: t(`facets.${name}`),
+  values: (row) => [of(row) ?? "-"],
+  label: (value) => (value === "-" ? t("facets.none") : valueName(name, value)),
+});
+const several = (name, of, label) => ({ name, title: t(`facets.${name}`), values: (row) => of(row) ?? [], label });
+
+export const FACETS = [
+  single("status"),
+  several("check", checksOf, (kind) => valueName("doubt", kind)),
+  several("flag", (row) => row.flags, (flag) => valueName("register_flags", flag)),
+  single("industry"),
+  single("town"),
+  single("region"),
+  single("org_type"),
+  several("cause", (row) => row.cause && [causeOf(row)], (cause) => cause),
+];
+
+/** The filters that an address names, each with its words and its test. */
+export function filtersIn(address) {
+  const facets = FACETS.filter(({ name }) => address.has(name)).map(({ name, title, values, label }) => {
+    const chosen = address.getAll(name);
+    const chips = chosen.map((value) => ({ name, value, text: `${title}: ${label(value)}` }));
+    return { name, chips, passes: (row) => values(row).some((value) => chosen.includes(value)) };
+  });
+  const fields = ["has", "lacks"].flatMap((name) =>
+    address.getAll(name).map((value) => ({
+      name: value,
+      chips: [{ name, value, text: t(`facets.${name}_field`, { field: fieldName(value) }) }],
+      passes: (row) => has(row, value) === (name === "has"),
+    })),
+  );
+  return [...facets, ...fields];
+}
+
+export const FILTER_NAMES = ["q", "has", "lacks", ...FACETS.map(({ name }) => name)];

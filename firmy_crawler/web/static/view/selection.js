@@ -1,0 +1,39 @@
+// Which rows an address shows, and in what order.
+
+import { changed, go } from "shared/address.js";
+import { valueName } from "shared/words.js";
+import { FILTER_NAMES, filtersIn } from "view/facets.js";
+import { matcher } from "view/search.js";
+
+export const COLUMNS = ["name", "ico", "town", "phone", "email", "status"];
+
+const { compare } = new Intl.Collator("cs", { numeric: true });
+
+/** `without(name)` gives the rows as they would be with that one filter lifted, which is what its counts are of. */
+export function select(rows, address) {
+  const query = address.get("q")?.trim();
+  const found = query ? rows.filter(matcher(query)) : rows;
+  const filters = filtersIn(address);
+  const passing = (chosen) => (chosen.length ? found.filter((row) => chosen.every(({ passes }) => passes(row))) : found);
+  const matching = passing(filters);
+  return {
+    rows: sorted(matching, address.get("sort") ?? ""),
+    chips: filters.flatMap(({ chips }) => chips),
+    isNarrowed: Boolean(query || filters.length),
+    without: (name) => (filters.some((each) => each.name === name) ? passing(filters.filter((each) => each.name !== name)) : matching),
+  };
+}
+
+/** Equal for addresses that show the same rows. */
+export const selectionKey = (address) => JSON.stringify([...FILTER_NAMES, "sort"].map((name) => address.getAll(name)));
+
+export const narrow = (changes, options) => go(changed({ ...changes, page: null }), options);
+export const clearFilters = () => narrow(Object.fromEntries(FILTER_NAMES.map((name) => [name, null])));
+
+function sorted(rows, sort) {
+  const column = sort.replace("-", "");
+  if (!COLUMNS.includes(column)) return rows;
+  const sign = sort.startsWith("-") ? -1 : 1;
+  const text = (row) => (column === "status" ? valueName("status", row.status) : row[column]);
+  return rows.toSorted((a, b) => !a[column] - !b[column] || sign * compare(text(a), text(b))); // empty cells last
+}

@@ -1,0 +1,55 @@
+// The search box, and the ways to take the view elsewhere.
+
+import { h } from "shared/dom.js";
+import { toast } from "shared/notices.js";
+import { t } from "shared/words.js";
+import { narrow } from "view/selection.js";
+
+export function createToolbar({ filters, toTable, download }) {
+  let typed = null; // one search is one step of Back, however many keys it took
+  const search = h("input", { type: "search", placeholder: t("toolbar.hint"), ariaLabel: t("toolbar.search"), spellcheck: false });
+  search.oninput = () => {
+    const replace = typed !== null;
+    typed = search.value;
+    narrow({ q: typed, open: null }, { replace });
+  };
+  search.onblur = () => (typed = null);
+  search.onkeydown = (event) => {
+    if (event.key !== "ArrowDown" && event.key !== "Enter") return;
+    event.preventDefault();
+    toTable();
+  };
+
+  const unfold = h("button.unfold", { ariaExpanded: "false", "aria-controls": filters.id }, t("facets.title"));
+  unfold.onclick = () => {
+    const isOpen = filters.classList.toggle("unfolded");
+    unfold.ariaExpanded = String(isOpen);
+    if (isOpen) filters.querySelector("button").focus();
+  };
+
+  const save = h("button.primary", t("toolbar.download"));
+  save.onclick = async () => {
+    if (save.ariaBusy) return;
+    save.ariaBusy = "true";
+    await download();
+    save.ariaBusy = null;
+  };
+
+  function show(address, selection) {
+    const query = address.get("q") ?? "";
+    if (search.value !== query) [search.value, typed] = [query, null];
+    save.disabled = !selection.rows.length;
+  }
+
+  const element = h("div.toolbar", { role: "search" }, search, unfold, h("button", { onclick: copyLink }, t("toolbar.link")), save);
+  return { element, search, show };
+}
+
+async function copyLink() {
+  try {
+    await navigator.clipboard.writeText(location.href);
+    toast(t(location.protocol === "file:" ? "toolbar.copied_file" : "toolbar.copied"));
+  } catch {
+    toast(t("toolbar.not_copied"));
+  }
+}

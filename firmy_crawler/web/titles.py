@@ -1,0 +1,19 @@
+"""Names a run by what it was given, in words that need no translating."""
+
+from pathlib import PurePath
+
+from ..store.runs import Run
+
+LONGEST = 80
+
+
+def run_name(run: Run) -> str:
+    given = run.arguments
+    if urls := given.get("urls"):
+        words = [urls if "://" in urls else PurePath(urls).name]
+    elif start := given.get("start"):
+        words = [start.partition("://")[2] or start]
+    else:
+        words = [given[name] for name in ("what", "where", "category", "query", "region") if given.get(name)]
+    name = ", ".join(words) or run.spider
+    return name if len(name) <= LONGEST else f"{name[:LONGEST]}…"
