@@ -12,8 +12,22 @@ if TYPE_CHECKING:
     from .extraction.reading.document import Document
     from .extraction.scoring.options import Option
 
-# Why an outcome may not be the last word: nothing answered, a site could not be read, or our code failed on it.
-Doubt = Literal["silent", "unread", "crashed"]
+# Why an outcome may not be the last word: nothing answered; a candidate could not be read; a search had nothing
+# to try; our code failed on the site.
+Doubt = Literal["silent", "unread", "unasked", "crashed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """A company whose website is looked for, as the user's row and the register describe it."""
+
+    names: tuple[str, ...] = ()
+    company_in: str | None = None
+    town: str | None = None
+    postcode: str | None = None
+    address: str | None = None
+    phones: tuple[str, ...] = ()
+    has_namesake: bool = False  # the list gives its name to several IČOs
 
 
 @dataclass(slots=True)
@@ -24,6 +38,7 @@ class Lead:
     listing: Listing | None = None
     row: dict[str, str] | None = None  # the user's own cells, by column
     problem: str | None = None  # why there is no website, for status_detail
+    wanted: Wanted | None = None  # set if the website is to be looked for
 
 
 @dataclass(slots=True)
@@ -51,7 +66,9 @@ class Site:
     status_detail: str | None = None
     queued_as: str | None = field(default=None, repr=False)  # in a run: the entry of the queue that it settles
     doubt: Doubt | None = field(default=None, repr=False)
+    wanted: Wanted | None = field(default=None, repr=False)  # set if it is only a candidate for this company's site
 
     candidates: list[Candidate] = field(default_factory=list, repr=False)
     options: list[Option] | None = field(default=None, repr=False)  # the candidates, grouped by value and scored
     company: Company | None = field(default=None, repr=False)
+    found_by: str | None = field(default=None, repr=False)  # what proves that a candidate is the wanted site

@@ -13,6 +13,7 @@ ITEM_PIPELINES = {
     "firmy_crawler.pipelines.regex.RegexPipeline": 300,
     "firmy_crawler.pipelines.ml.MlPipeline": 400,
     "firmy_crawler.pipelines.aggregate.AggregatePipeline": 500,
+    "firmy_crawler.pipelines.proof.ProofPipeline": 550,
     "firmy_crawler.pipelines.store.StorePipeline": 600,
 }
 

@@ -22,6 +22,13 @@ class StorePipeline(SitePipeline):
 
     def process_site(self, site: Site) -> None:
         fields = ItemAdapter(site)
-        if fields["queued_as"]:  # or else it is the site of somebody's own spider, and goes on with its `company`
-            writer = cast(RunSpider, self._crawler.spider).writer
-            writer.add(fields["queued_as"], fields["company"], public_text(site), fields["pages"], doubt=site.doubt)
+        # A site that is in no queue is from somebody's own spider, and a candidate without proof leaves no trace.
+        if fields["queued_as"] and (fields["found_by"] or not fields["wanted"]):
+            cast(RunSpider, self._crawler.spider).writer.add(
+                fields["queued_as"],
+                fields["company"],
+                public_text(site),
+                fields["pages"],
+                found_by=fields["found_by"],
+                doubt=fields["doubt"],
+            )

@@ -7,6 +7,7 @@ from firmy_crawler.crawl.downloader.private_addresses import can_be_named
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.items import Lead
 from firmy_crawler.runs.spider import RunSpider
+from firmy_crawler.sources.finding.wanted import with_search
 from firmy_crawler.sources.lists.leads import list_file, read_leads
 
 
@@ -23,7 +24,7 @@ class SitesSpider(RunSpider):
     def input_digest(self) -> str:
         if path := list_file(self._urls):
             with path.open("rb") as file:
-                return file_digest(file, "sha256").hexdigest()
+                return file_digest(file, "sha256").hexdigest() + ("" if self.options.find else " find=no")
         return ""
 
     def may_be_local(self, host: str) -> bool:
@@ -31,4 +32,4 @@ class SitesSpider(RunSpider):
 
     async def discover(self) -> AsyncIterator[Lead]:
         for lead in self._list:
-            yield lead
+            yield with_search(lead) if self.options.find else lead

@@ -18,6 +18,7 @@ from ..store.database import Store
 from ..store.leads import LeadWriter
 from ..store.pages import page_lines
 from ..store.queue import sites as queue
+from ..store.queue.searches import skip_searches
 from ..store.queue.shards import WHOLE, Shard, finish_shard, finished_shards, working_on
 from ..store.register_cache import mark_checked
 from ..store.runs import Run, get_run, update_run
@@ -25,8 +26,9 @@ from ..store.saving import SiteWriter
 from ..store.schema import now
 from .crawling.outages import reject_silence
 from .crawling.queue_work import SUSPECT, QueueWork
-from .delivery import deliver
+from .delivery import deliver, in_thread
 from .progress import Progress
+from .registered_names import add_registered_names
 from .resuming import open_run
 from .sharding.nodes import Cluster
 from .sharding.processes import crawl_in_processes
@@ -88,6 +90,10 @@ class Phases:
             if run.discovered_at:
                 progress.say(f"Continuing run {run.id} of {run.started_at.astimezone():%Y-%m-%d %H:%M}.")
             run = await self._discover(store, run)
+            if not options.find:
+                skip_searches(store, run, "no website given")
+            elif options.ares:
+                await in_thread(add_registered_names(store, run, self._spider.settings.get("FIRMY_ARES_URL")))
             with progress.following(store, run):
                 await self._crawl(store, run)
             if options.nodes and not options.wait:

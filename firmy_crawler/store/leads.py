@@ -7,9 +7,11 @@ import orjson
 from sqlalchemy import Connection, Table, delete, func, select, update
 
 from ..domains import host_of, site_id, web_url
+from ..extraction.candidates.names.comparing import core_words
 from ..items import Lead
 from .database import Store
 from .forgetting import forgotten
+from .queue.searches import search_id
 from .queue.shards import bucket_of
 from .schema import leads, now, runs, sites
 
@@ -23,6 +25,7 @@ class LeadWriter:
         self._run_id = run_id
         self._leads: list[tuple[Any, ...]] = []
         self._sites: list[tuple[Any, ...]] = []
+        self._searches: list[tuple[Any, ...]] = []
         with store.transaction() as connection:
             checkpoint = connection.scalar(select(runs.c.checkpoint).where(runs.c.id == run_id)) or {}
             self.count: int = checkpoint.get("leads", 0)
@@ -35,7 +38,7 @@ class LeadWriter:
 
     def add(self, lead: Lead) -> None:
         url = web_url(lead.website) if lead.website else None
-        site = site_id(url) if url else None
+        site = site_id(url) if url else search_id(lead.wanted) if lead.wanted else None
         if site in self._forgotten or (lead.listing and lead.listing.id in self._forgotten):
             # The user's row keeps its place in the table, empty. A directory's entry goes with the site.
             if lead.row is None:
@@ -47,14 +50,19 @@ class LeadWriter:
         self._leads.append((self._run_id, self.count, site, lead.website, listing, cells, problem))
         if site and url:
             self._sites.append((self._run_id, site, self.count, url, self._may_be_local(host_of(url)), bucket_of(site)))
+        elif site and lead.wanted:
+            # By name, so that namesakes, which try the same domains, take turns in one process.
+            bucket = bucket_of(core_words(lead.wanted.names[0]) if lead.wanted.names else site)
+            self._searches.append((self._run_id, site, self.count, "", False, bucket, _json(lead.wanted)))
 
     def flush(self, **run_values: Any) -> None:
         with self._store.transaction() as connection:
             # In the order of their ids, rows touch each page of an index once and not again and again.
             _insert(connection, leads, sorted(self._leads, key=lambda row: row[2] or ""))
             _insert(connection, sites, sorted(self._sites))
+            _insert(connection, sites, sorted(self._searches), last="wanted")
             connection.execute(update(runs).where(runs.c.id == self._run_id).values(active_at=now(), **run_values))
-        self._leads, self._sites = [], []
+        self._leads, self._sites, self._searches = [], [], []
 
     def checkpoint(self, state: Any) -> None:
         self.flush(checkpoint={"leads": self.count, "state": state})
@@ -76,10 +84,11 @@ def _json(value: object) -> str:
     return orjson.dumps(value).decode()
 
 
-def _insert(connection: Connection, table: Table, rows: list[tuple[Any, ...]]) -> None:
+def _insert(connection: Connection, table: Table, rows: list[tuple[Any, ...]], last: str | None = None) -> None:
     """Fills the table's first columns. Plain SQL, because SQLAlchemy would double the time of a million rows."""
     if rows:
         names = table.columns.keys()[: len(rows[0])]
+        names[-1] = last or names[-1]
         marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(names))
         statement = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks}) ON CONFLICT DO NOTHING"
         connection.exec_driver_sql(statement, rows)

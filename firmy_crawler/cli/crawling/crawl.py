@@ -12,10 +12,11 @@ def crawl(
     context: typer.Context,
     jobs: Annotated[int, typer.Option(min=1, help="How many processes crawl at once.")] = 1,
 ) -> None:
-    """Crawl with the spider firmy, sites or directory.
+    """Crawl with the spider sites, places, directory or firmy.
 
     \b
-    firmy crawl sites -a urls=FILE|alfa.cz,beta.cz [-a column=NAME]
+    firmy crawl sites -a urls=FILE|alfa.cz,beta.cz [-a column=NAME] [-a find=no]
+    firmy crawl places -a what=TRADE -a where=TOWN
     firmy crawl firmy [-a category=NAME] [-a region=NAME] [-a query=TEXT]
     firmy crawl directory -a start=URL
 
@@ -24,8 +25,9 @@ def crawl(
       -O FILE              write the records as .xlsx, .csv, .json or .jsonl
       -a store=PATH|URL    where the run is kept (firmy.sqlite)
       -a ares=yes          check the records against the state register
+      -a language=cs       give the table Czech headers
       -a save_pages=FILE   keep the pages for `firmy extract`
-      -a retry=yes         crawl the last run's failed sites again
+      -a retry=yes         crawl the last run's failed and partial sites again
       -a fresh=yes         start anew instead of continuing an unfinished run
       -s NAME=VALUE        change one of Scrapy's settings
     """

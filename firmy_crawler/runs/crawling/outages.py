@@ -54,12 +54,12 @@ class OutageWatch:
             self._down_at = now
         self._ticked_at = now
 
-    async def was_down(self, site: str, since: float, failure: NoConnection) -> bool:
+    async def was_down(self, site: str, since: float, failure: NoConnection, guess: bool = False) -> bool:
         """Returns once the network is known to work after the failure, and fails the run if it stays down."""
         if not self._patience:
             return False
         failed_at = time.monotonic()
-        self._doubts += 1
+        self._doubts += not guess  # most guessed domains do not exist
         try:
             await asyncio.sleep(PAUSE_SECONDS)  # in a busy crawl, another site answers meanwhile
             async with self._lock:
@@ -68,7 +68,7 @@ class OutageWatch:
                 if self._answered_at < failed_at:
                     await self._confirm(self._witnesses_for(site), failure)
         finally:
-            self._doubts -= 1
+            self._doubts -= not guess
         return self._down_at > since
 
     def _witnesses_for(self, site: str) -> list[QueuedSite]:

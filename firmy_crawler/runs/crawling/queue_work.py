@@ -1,6 +1,7 @@
 """Works through a shard's queue: a bounded number of sites at a time, from the store and back to it."""
 
 import asyncio
+import time
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
@@ -9,12 +10,14 @@ from ...errors import FirmyError
 from ...record import Company
 from ...store.database import Store
 from ...store.queue import sites as queue
+from ...store.queue.shards import WHOLE, shard_states
 from ...store.queue.sites import QueuedSite
 from ...store.runs import Run
 from ...store.saving import Mark, SiteWriter
 from ...store.schema import DROPPED
 from ..engine.conveyor import Conveyor
 from ..engine.limits import site_done
+from .searches import Searches
 from .visits import Broken, Visits, timestamp
 
 TICK_SECONDS = 0.2  # the sites that finish within one tick share a transaction
@@ -22,6 +25,7 @@ TICK_SECONDS = 0.2  # the sites that finish within one tick share a transaction
 SUSPECT = 2
 ISOLATION = {SUSPECT + 1: 1, SUSPECT: 10}  # attempts: sites at a time
 MAX_ATTEMPTS = 6
+START_SECONDS = 30  # for the other workers of the same parent
 MAX_BROKEN = 10  # while no site has come through the pipelines, in which case the fault is theirs
 
 
@@ -38,8 +42,14 @@ class QueueWork:
     async def crawl(self, suspects_only: bool = False) -> None:
         rest = {} if suspects_only else {0: self._crawler.settings.getint("FIRMY_SITES_IN_PROGRESS")}
         try:
-            for attempts, width in (ISOLATION | rest).items():
+            groups = ISOLATION | rest
+            for attempts, width in groups.items():
                 await self._crawl_group(attempts, max(width, 1))
+            if queue.has_waiting(self._store, self._run.id, self._run.shard, searches=True, min_attempts=min(groups)):
+                await self._let_other_shards_finish()
+                searches = Searches(self._store, self._run, self._visits, self._writer)
+                for attempts, width in groups.items():
+                    await self._crawl_group(attempts, max(width, 1), searches)
             self._settle_broken(at_end=True)
         finally:
             stopped = [target for task, target in self._tasks.items() if task.cancel() or task.exception()]
@@ -48,12 +58,25 @@ class QueueWork:
             self._writer.flush()
             queue.release(self._store, self._run.id, [*stopped, *self._broken])
 
-    async def _crawl_group(self, attempts: int, width: int) -> None:
+    async def _let_other_shards_finish(self) -> None:
+        """Their sites are candidates too. A shard that is not running, or not starting now, is not waited for."""
+        store, run, patience = self._store, self._run, time.monotonic() + START_SECONDS
+        while queue.has_waiting(store, run.id, WHOLE, searches=False):
+            states = [state for state in shard_states(store, run.id) if state.alive and state.shard.number]
+            others = [state.shard for state in states if not state.shard.overlaps(run.shard)]
+            has_parent = any(state.shard != run.shard and state.shard.overlaps(run.shard) for state in states)
+            busy = any(queue.has_waiting(store, run.id, shard, searches=False) for shard in others)
+            if not busy and not (has_parent and time.monotonic() < patience):
+                return
+            await asyncio.sleep(5 * TICK_SECONDS)
+            self._visits.outages.tick()
+
+    async def _crawl_group(self, attempts: int, width: int, searches: Searches | None = None) -> None:
         position, exhausted = 0, False
         while self._tasks or not exhausted:
             if not exhausted and (free := width - len(self._tasks)) and not self._crawler.engine.needs_backout():
-                targets = queue.claim(self._store, self._run, position, free, attempts)
-                self._tasks.update({asyncio.create_task(self._work_on(target)): target for target in targets})
+                targets = queue.claim(self._store, self._run, position, free, attempts, bool(searches))
+                self._tasks.update({asyncio.create_task(self._work_on(target, searches)): target for target in targets})
                 position, exhausted = (targets[-1].position if targets else position), len(targets) < free
             await asyncio.sleep(TICK_SECONDS if self._tasks or not exhausted else 0)
             self._visits.outages.tick()
@@ -63,12 +86,14 @@ class QueueWork:
             self._settle_broken()
             self._writer.flush()
 
-    async def _work_on(self, target: QueuedSite) -> None:
+    async def _work_on(self, target: QueuedSite, searches: Searches | None) -> None:
         try:
             if target.attempts >= MAX_ATTEMPTS:
                 self._give_up(target, "given up on after several crashes of the crawler")
+            elif searches:
+                await searches.search(target)
             else:
-                await self._visits.crawl(target)
+                await self._visits.visit(target, target.id)
         except DropItem as reason:
             self._writer.close(target.id, Mark(DROPPED, problem=str(reason)))
         except Broken as error:
@@ -90,5 +115,8 @@ class QueueWork:
             )
 
     def _give_up(self, target: QueuedSite, detail: str) -> None:
+        if target.wanted:
+            self._writer.close(target.id, Mark("no_website", problem=f"the search was {detail}", doubt="crashed"))
+            return
         bare = Company(target.id, target.url, crawled_at=timestamp(), status="refused", status_detail=detail)
         self._writer.add(target.id, bare, [], [], doubt="crashed")

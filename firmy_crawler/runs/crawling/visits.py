@@ -17,7 +17,8 @@ from ...crawl.site.home import find_home
 from ...crawl.site.visit import Visit
 from ...domains import site_id
 from ...errors import FirmyError
-from ...items import Site
+from ...items import Site, Wanted
+from ...record import Company
 from ...store.database import Store
 from ...store.forgetting import forgotten
 from ...store.queue.sites import QueuedSite, answering_sites
@@ -49,19 +50,26 @@ class Visits:
     async def close(self) -> None:
         await self._browser.close()
 
-    async def crawl(self, target: QueuedSite) -> None:
+    async def visit(
+        self, target: QueuedSite, queued_as: str, wanted: Wanted | None = None
+    ) -> tuple[Site, NoConnection | None]:
+        """The site as the pipelines left it. For a candidate that gave no page, the caller looks into the failure."""
         for attempt in range(MAX_OUTAGES + 1):
             started = time.monotonic()
-            site, doubt = await self.fetch(target)
+            site, doubt = await self._fetch(target)
+            if wanted and not site.pages:
+                site.company = Company(site.id, status=site.status, status_detail=site.status_detail)
+                return site, doubt
             if not doubt:
                 break
             maybe_a_blip = not attempt and not site.pages and time.monotonic() - started < QUICK_SECONDS
             if not await self.outages.was_down(target.id, started, doubt) and not maybe_a_blip:
                 break
-        site.queued_as = target.id
-        await self.process(site)
+        site.queued_as, site.wanted = queued_as, wanted
+        await self._process(site)
+        return site, None
 
-    async def process(self, site: Site) -> None:
+    async def _process(self, site: Site) -> None:
         """Returns when the site has left the pipelines."""
         site.crawled_at = timestamp()
         try:
@@ -72,7 +80,7 @@ class Visits:
             raise Broken(repr(error)) from None
         self.pipelines_work |= bool(site.pages)
 
-    async def fetch(self, target: QueuedSite) -> tuple[Site, NoConnection | None]:
+    async def _fetch(self, target: QueuedSite) -> tuple[Site, NoConnection | None]:
         """The site, and a failure on the way that may have been our network's."""
         crawler, settings = self._crawler, self._crawler.settings
         seconds, size = settings.getfloat("FIRMY_SITE_SECONDS"), settings.getint("FIRMY_SITE_BYTES")

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, and_, case, delete, func, or_, select, upd
 
 from ..database import Store
 from ..runs import Run
-from ..schema import IS_SEARCH, records, runs, shards, sites
+from ..schema import records, runs, shards, sites
 
 RETRIED = ("partial", "unreachable", "blocked")
 
@@ -20,7 +20,7 @@ class Silence(NamedTuple):
 
 
 def requeue_failed(store: Store, run: Run) -> None:
-    _requeue(store, run, or_(sites.c.status.in_(RETRIED), sites.c.doubt.is_not(None)))
+    _requeue(store, run, or_(sites.c.status.in_(RETRIED), sites.c.doubt != "silent"))
 
 
 def requeue_silent(store: Store, run: Run) -> None:
@@ -31,11 +31,10 @@ def silence(store: Store, run: Run) -> Silence | None:
     """None unless the shard has finished sites, and nothing in the whole run has answered."""
     done = sites.c.run_id == run.id, sites.c.status.is_not(None)
     mine = *done, run.shard.holds(sites.c.bucket)
-    is_silent = func.coalesce(sites.c.doubt, "") == "silent"
-    # A search with nothing to try has asked nobody.
-    asked = or_(~IS_SEARCH, sites.c.record_id.is_not(None), sites.c.doubt.is_not(None))
+    is_silent = sites.c.doubt == "silent"
+    answered = func.coalesce(sites.c.doubt, "").not_in(["silent", "unasked"])
     with store.reading() as connection:
-        if connection.scalar(select(sites.c.id).where(*done, asked, ~is_silent).limit(1)):
+        if connection.scalar(select(sites.c.id).where(*done, answered).limit(1)):
             return None
         count, searches = connection.execute(
             select(func.count(), func.count(sites.c.wanted)).where(*mine, is_silent)

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, func, select, update
 
+from ...items import Wanted
 from ..database import Store
 from ..runs import Run
 from ..schema import IS_SEARCH, sites
+from .searches import wanted_from
 from .shards import Shard
 
 
@@ -17,16 +19,19 @@ class QueuedSite(NamedTuple):
     is_local: bool  # the user named this private address on purpose
     position: int = 0
     attempts: int = 0  # how many processes died with this site in progress
+    wanted: Wanted | None = None  # for a search, whose url is empty
 
 
 _TARGETS = select(*(sites.c[name] for name in QueuedSite._fields))
 
 
-def claim(store: Store, run: Run, after: int, limit: int, min_attempts: int) -> list[QueuedSite]:
+def claim(store: Store, run: Run, after: int, limit: int, min_attempts: int, searches: bool) -> list[QueuedSite]:
     """The next waiting sites. Each counts as an attempt at once, so that a crash leaves a trace."""
     query = _TARGETS.where(_waiting(run.id, run.shard), sites.c.position > after, sites.c.attempts >= min_attempts)
+    query = query.where(IS_SEARCH if searches else ~IS_SEARCH).order_by(sites.c.position).limit(limit)
     with store.reading() as connection:
-        targets = [QueuedSite(*row) for row in connection.execute(query.order_by(sites.c.position).limit(limit))]
+        rows = connection.execute(query).all()
+    targets = [QueuedSite(*row)._replace(wanted=row.wanted and wanted_from(row.wanted)) for row in rows]
     _add_attempts(store, run.id, targets, 1)
     return targets
 
@@ -39,6 +44,13 @@ def release(store: Store, run_id: int, targets: Iterable[QueuedSite]) -> None:
 def count_waiting(store: Store, run_id: int, shard: Shard) -> int:
     with store.reading() as connection:
         return connection.scalar(select(func.count()).where(_waiting(run_id, shard))) or 0
+
+
+def has_waiting(store: Store, run_id: int, shard: Shard, *, searches: bool, min_attempts: int = 0) -> bool:
+    kind = IS_SEARCH if searches else ~IS_SEARCH
+    query = select(sites.c.id).where(_waiting(run_id, shard), kind, sites.c.attempts >= min_attempts)
+    with store.reading() as connection:
+        return connection.scalar(query.limit(1)) is not None
 
 
 def answering_sites(store: Store, run_id: int, limit: int) -> list[QueuedSite]:

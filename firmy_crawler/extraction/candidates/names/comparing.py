@@ -1,0 +1,33 @@
+"""The parts of a legal name by which two printings of it are compared exactly."""
+
+import re
+
+from ....text import compact
+from .legal import core_name, legal_form
+
+LIQUIDATION = re.compile(r"""[\s,"„-]*v likvidaci["“]?""", re.IGNORECASE)
+_TITLE = re.compile(r"\b(?:ing|mgr|bc|mga|bca|[a-z]{2,5}dr|dr|doc|prof|arch|ph\.? ?d|csc|dis|mba|ll\.? ?m)\b\.?")
+_LONG_FORMS = {
+    **dict.fromkeys(["spolsro", "spolecnostsro", "spolecnostsrucenimomezenym"], "sro"),
+    "akciovaspolecnost": "as",
+    "prispevkovaorganizace": "po",
+    "zapsanyspolek": "zs",
+    "obecneprospesnaspolecnost": "ops",
+}
+
+
+def bare_name(name: str) -> str:
+    """Folded, without its legal form and academic titles."""
+    return _TITLE.sub("", legal_form(LIQUIDATION.sub("", name))[0])
+
+
+def core_words(name: str) -> str:
+    """A name without its legal form, academic titles, case and punctuation."""
+    return compact(bare_name(name))
+
+
+def form_letters(name: str) -> str:
+    """`sro` however it is spelt, and nothing for a name with no legal form after it."""
+    name = LIQUIDATION.sub("", name)
+    letters = compact(name.removeprefix(core_name(name)))
+    return _LONG_FORMS.get(letters, letters)

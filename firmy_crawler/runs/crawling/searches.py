@@ -1,0 +1,105 @@
+"""Looks for one row's website: tries its candidates in turn, until one proves itself."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+from scrapy.exceptions import DropItem
+
+from ...crawl.failures import NoConnection
+from ...items import Doubt, Wanted
+from ...record import Company
+from ...sources.finding.candidates import Candidates
+from ...sources.finding.proof import proof
+from ...store.database import Store
+from ...store.queue.searches import record_in_run
+from ...store.queue.sites import QueuedSite
+from ...store.runs import Run
+from ...store.saving import Mark, SiteWriter
+from .visits import MAX_OUTAGES, Broken, Visits
+
+REMEMBERED = 2000  # rejected sites, so that a list's namesakes do not each fetch the same ones
+NO_NAME = "no website given, and no stored record has this IČO. With ares=yes its registered name is tried too."
+
+
+@dataclass(slots=True)
+class _Tried:
+    answered: int = 0
+    unread: int = 0
+    failure: NoConnection | None = None  # one that may have been our network's
+
+
+class Searches:
+    def __init__(self, store: Store, run: Run, visits: Visits, writer: SiteWriter) -> None:
+        self._store = store
+        self._run = run
+        self._visits = visits
+        self._writer = writer
+        self._candidates = Candidates(store, run, visits.forgotten)
+        self._rejected: OrderedDict[str, Company] = OrderedDict()
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def search(self, entry: QueuedSite) -> None:
+        assert entry.wanted
+        wanted = self._candidates.with_namesakes(entry.wanted)
+        candidates = self._candidates.of(wanted)
+        for _ in range(MAX_OUTAGES + 1):
+            started, tried = time.monotonic(), _Tried()
+            for candidate in candidates:
+                async with self._turns.setdefault(candidate.id, asyncio.Lock()):
+                    if await self._proves(entry.id, wanted, candidate, tried):
+                        return
+            if not tried.failure or not await self._visits.outages.was_down(
+                entry.id, started, tried.failure, guess=True
+            ):
+                break
+        self._writer.close(entry.id, _not_found(wanted, len(candidates), tried))
+
+    async def _proves(self, search: str, wanted: Wanted, candidate: QueuedSite, tried: _Tried) -> bool:
+        stored = record_in_run(self._store, self._run, candidate.id)
+        if known := stored or self._rejected.get(candidate.id):
+            found_by = proof(wanted, known)
+            # A record does not tell which other IČOs its pages print, and only a stored one can be pointed at.
+            if stored and found_by and (stored.company_in or not wanted.company_in):
+                self._writer.close(search, Mark(stored.status, stored.id, found_by))
+                return True
+            if not found_by:
+                tried.answered += not stored or stored.status != "unreachable"
+                tried.unread += _is_unread(known)
+                return False
+        try:
+            site, failure = await self._visits.visit(candidate, queued_as=search, wanted=wanted)
+        except (Broken, DropItem) as error:
+            tried.answered += 1
+            tried.unread += isinstance(error, Broken)
+            return False
+        tried.failure = tried.failure or failure
+        if site.doubt != "silent" and site.company:
+            tried.answered += 1
+            tried.unread += _is_unread(site.company)
+            if not failure and not site.found_by:
+                site.company.evidence = {}
+                self._rejected[candidate.id] = site.company
+                if len(self._rejected) > REMEMBERED:
+                    self._rejected.popitem(last=False)
+        return bool(site.found_by)
+
+
+def _is_unread(company: Company) -> bool:
+    """Whether there is a site that may be the company's after all."""
+    if company.status == "unreachable":
+        return not (company.status_detail or "").startswith(("HTTP 404", "HTTP 410"))
+    return company.status in ("blocked", "robots") or (company.status == "partial" and not company.company_in)
+
+
+def _not_found(wanted: Wanted, candidates: int, tried: _Tried) -> Mark:
+    if not candidates:
+        problem = "no website given, and its name gives no domain to try" if wanted.names else NO_NAME
+        return Mark("no_website", problem=problem, doubt="unasked")
+    problem = f"no website given, and none of {candidates} likely domains proved to be this company's"
+    doubt: Doubt | None = "unread" if tried.unread else None if tried.answered else "silent"
+    return Mark(
+        "no_website", problem=problem + f" ({tried.unread} could not be read)" * bool(tried.unread), doubt=doubt
+    )

@@ -1,0 +1,76 @@
+"""Where a wanted company's site may be: among the store's records, among the open places, or at a guessed domain."""
+
+from collections import defaultdict
+from collections.abc import Container
+from dataclasses import replace
+
+from ...domains import is_marketplace, is_social, site_id, web_url
+from ...extraction.candidates.names.comparing import core_words
+from ...items import Wanted
+from ...store.database import Store
+from ...store.queue.searches import last_address, operators, searches
+from ...store.queue.sites import QueuedSite
+from ...store.runs import Run
+from .guesses import guess_domains
+
+MAX_DOMAINS = 10
+MAX_BY_NAME = 3  # from the store, and again from the places: a common name must leave room for the guesses
+
+
+class Candidates:
+    """Reads the store once, and keeps only what concerns this run's searches."""
+
+    def __init__(self, store: Store, run: Run, forgotten: Container[str]) -> None:
+        self._store = store
+        self._forgotten = forgotten
+        icos: set[str | None] = set()
+        holders: dict[str, str | None] = {}  # of each name, the first IČO that the list gives it
+        self._shared_names: set[str] = set()
+        for _, wanted in searches(store, run, waiting=False):
+            icos.add(wanted.company_in)
+            for name in _keys(wanted):
+                holders[name] = holders.get(name) or wanted.company_in
+                if wanted.company_in not in (None, holders[name]):
+                    self._shared_names.add(name)
+        self._by_ico: defaultdict[str, set[str]] = defaultdict(set)
+        self._by_name: defaultdict[str, set[tuple[str, str | None]]] = defaultdict(set)
+        for record_id, ico, printed in operators(store):
+            if ico and ico in icos:
+                self._by_ico[ico].add(record_id)
+            if printed and (name := core_words(printed)) in holders:
+                self._by_name[name].add((record_id, ico))
+
+    def with_namesakes(self, wanted: Wanted) -> Wanted:
+        return replace(wanted, has_namesake=not self._shared_names.isdisjoint(_keys(wanted)))
+
+    def of(self, wanted: Wanted) -> list[QueuedSite]:
+        """The likeliest first."""
+        guesses = guess_domains(wanted.names, wanted.town)
+        rank = {domain: place for place, domain in enumerate(guesses)}
+
+        def stored(ids: set[str], most: int) -> list[tuple[str, bool]]:
+            # Of a company's several sites, the one named after it is its main one.
+            best = sorted(ids, key=lambda id_: (rank.get(id_, len(rank)), len(id_), id_))[:most]
+            return list(filter(None, (last_address(self._store, id_) for id_ in best)))
+
+        named = (entry for name in _keys(wanted) for entry in self._by_name.get(name, ()))
+        addresses = [
+            *stored(self._by_ico.get(wanted.company_in or "", set()), MAX_BY_NAME),
+            *stored({id_ for id_, ico in named if not (ico and wanted.company_in)}, MAX_BY_NAME),
+            *((url, False) for url in _in_places(wanted)[:MAX_BY_NAME]),
+            *((domain, False) for domain in guesses[: 2 * MAX_DOMAINS]),
+        ]
+        found: dict[str, QueuedSite] = {}
+        for address, is_local in addresses:
+            url, site = web_url(address), site_id(address)
+            if url and site and site not in self._forgotten and not is_social(url) and not is_marketplace(url):
+                found.setdefault(site, QueuedSite(site, url, is_local))
+        return list(found.values())[:MAX_DOMAINS]
+
+
+def _keys(wanted: Wanted) -> set[str]:
+    return set(filter(None, map(core_words, wanted.names)))
+
+
+def _in_places(wanted: Wanted) -> list[str]:
+    return []

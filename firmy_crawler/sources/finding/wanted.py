@@ -1,0 +1,21 @@
+"""Decides which rows of a list are looked for."""
+
+from dataclasses import replace
+
+from ...items import Lead, Wanted
+from ..lists.companies import row_company
+
+LONGEST_NAME = 200
+UNPROVABLE = "not looked for, because a name without an IČO, town, address or phone cannot prove a site"
+
+
+def with_search(lead: Lead) -> Lead:
+    if lead.website or not lead.row:
+        return lead
+    row = row_company(lead.row)
+    if not row.company_in and not row.name:
+        return lead
+    if not (row.company_in or row.town or row.postcode or row.address or row.phones):
+        return replace(lead, problem=f"{lead.problem or 'no website given'}; {UNPROVABLE}")
+    names = tuple(lead.row[header].strip()[:LONGEST_NAME] for header in row.columns.get("name", ())[:3])
+    return replace(lead, wanted=Wanted(names, row.company_in, row.town, row.postcode, row.address, tuple(row.phones)))

@@ -1,0 +1,15 @@
+"""Stage 6, for a site that is only a candidate for a row with no website: whether it proves to be that company's."""
+
+from itemadapter import ItemAdapter
+
+from firmy_crawler.items import Site
+from firmy_crawler.sources.finding.proof import proof
+
+from .base import SitePipeline
+
+
+class ProofPipeline(SitePipeline):
+    def process_site(self, site: Site) -> None:
+        if site.wanted and site.company:
+            printed = [option.value for option in site.options or () if option.field == "company_in"]
+            ItemAdapter(site)["found_by"] = proof(site.wanted, site.company, printed)

@@ -1,0 +1,165 @@
+"""A row with no website is looked for, and gets only a site that proves to be its company's."""
+
+import csv
+import signal
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.support.crawls import finish_crawl, run_crawl, run_firmy, start_crawl, wait_until
+from tests.support.firms import add_firms, ico, page
+from tests.support.web import Reply, Web, redirect
+
+HEADER = "Název;IČO;Město;Telefon;Web"
+
+
+def site(name, number=None, town="602 00 Brno", more=""):
+    identifier = f"<br>IČO: {ico(number)}" if number is not None else ""
+    return {"/": page(f"<h1>Kontakt</h1><p>{name}<br>Pilinová 4, {town}{identifier}<br>Tel.: 603 418 100</p>{more}")}
+
+
+def write_list(folder, *rows):
+    (folder / "list.csv").write_text("\n".join([HEADER, *rows]), encoding="utf-8")
+
+
+def find(folder, web, **options):
+    crawl = run_crawl(folder, "sites", web=web, urls="list.csv", output="out.csv", **options)
+    assert crawl.code == 0, crawl.log
+    return table(folder)
+
+
+def table(folder):
+    return list(csv.DictReader((folder / "out.csv").read_text("utf-8-sig").splitlines()))
+
+
+def found(rows):
+    return [(row["id"], row["found_by"]) if row["status"] == "ok" else None for row in rows]
+
+
+def dump(folder):
+    with closing(sqlite3.connect(folder / "firmy.sqlite")) as store:
+        return "\n".join(store.iterdump())
+
+
+CASES = {
+    "by its IČO": (f"Žlutý hoblík s.r.o.;{ico(1)};Brno;;", ("zluty-hoblik.cz", f"IČO {ico(1)}")),
+    "a namesake with another IČO": (f"Žlutý hoblík s.r.o.;{ico(2)};Brno;;", None),
+    "after another company's site": (f"Dlátko, spol. s r.o.;{ico(3)};Zlín;;", ("dlatko.com", f"IČO {ico(3)}")),
+    "through a redirect": (f"Rašple a.s.;{ico(5)};;;", ("pilniky.example", f"IČO {ico(5)}")),
+    "by name and town": ("Svěrák, spol. s r. o.;;Brno - Židenice;;", ("sverak.cz", "name and town")),
+    "by name and phone": ("Svěrák s.r.o.;;;+420 603 418 100;", ("sverak.cz", "name and phone")),
+    "in another town": ("Svěrák s.r.o.;;Plzeň;;", None),
+    "with another legal form": ("Svěrák a.s.;;Brno;;", None),
+    "one of two namesakes, and no IČO on the site": (f"Nebozez s.r.o.;{ico(6)};Brno;;", None),
+    "the other of them": (f"Nebozez s.r.o.;{ico(7)};Brno;;", None),
+    "by its IČO alone, among this run's sites": (f";{ico(8)};;;", ("dilna.example", f"IČO {ico(8)}")),
+    "the listed site itself": ("Poříz s.r.o.;;;;dilna.example", ("dilna.example", "")),
+    "a name alone": ("Kladívko s.r.o.;;;;", None),
+    "forbidden by robots.txt": (f"Úhelník s.r.o.;{ico(9)};Brno;;", None),
+}
+
+
+def add_cases(web):
+    web.add("zluty-hoblik.cz", site("Žlutý hoblík s.r.o.", 1))
+    web.add("dlatko.cz", site("Cizí nářadí s.r.o.", 4, more="<p>Vyrábíme soustruhy.</p>"))
+    web.add("dlatko.com", site("Dlátko s.r.o.", 3))
+    web.add("rasple.cz", {"/": redirect("https://pilniky.example/")})
+    web.add("pilniky.example", site("Rašple a.s.", 5))
+    web.add("sverak.cz", site("Svěrák s.r.o."))
+    web.add("nebozez.cz", site("Nebozez s.r.o."))
+    web.add("dilna.example", site("Poříz s.r.o.", 8))
+    web.add("kladivko.cz", site("Kladívko s.r.o."))
+    web.add("uhelnik.cz", site("Úhelník s.r.o.", 9) | {"/robots.txt": "User-agent: *\nDisallow: /"})
+
+
+@pytest.fixture(scope="module")
+def searched(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finding")
+    write_list(folder, *(row for row, _ in CASES.values()))
+    with Web() as web:
+        add_cases(web)
+        rows = find(folder, web, save_pages="pages.jsonl")
+    return folder, web, dict(zip(CASES, rows, strict=True))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_what_counts_as_proof(searched, case):
+    assert found([searched[2][case]]) == [CASES[case][1]]
+
+
+def test_a_row_that_stays_without_a_site_says_why(searched):
+    _, web, rows = searched
+    assert {row["status"] for row in rows.values()} == {"ok", "no_website"}
+    assert "1 could not be read" in rows["forbidden by robots.txt"]["status_detail"]
+    assert "not looked for" in rows["a name alone"]["status_detail"]
+    assert (web.paths("kladivko.cz"), set(web.paths("uhelnik.cz"))) == ([], {"/robots.txt"})
+    assert web.paths("dilna.example").count("/") == 1
+
+
+def test_rejected_candidates_leave_nothing(searched):
+    folder = searched[0]
+    kept = dump(folder) + (folder / "pages.jsonl").read_text() + (folder / "out.csv").read_text()
+    assert "dlatko.com" in kept
+    assert [word for word in ("dlatko.cz", "Cizí", "soustruh", ico(4), "nebozez.cz") if word in kept] == []
+    assert "find/" not in (folder / "out.csv").read_text()
+
+
+def test_shards_and_jobs_find_the_same(tmp_path, web, store_location):
+    write_list(tmp_path, *(row for row, _ in CASES.values()))
+    add_cases(web)
+    assert found(find(tmp_path, web, jobs=2, store=store_location)) == [expected for _, expected in CASES.values()]
+    parts = [find(tmp_path, web, shard=shard, store=store_location) for shard in ("1/2", "2/2")]
+    assert all(parts)
+    assert len(parts[0] + parts[1]) == len(CASES)
+
+
+def test_at_most_ten_domains_and_none_with_find_no(tmp_path, web):
+    write_list(tmp_path, f"Moravské pily a hoblíky Group s.r.o.;{ico(1)};Brno;;")
+    asked = []
+    web.before_reply = lambda seen: asked.append(seen.host.removeprefix("www."))
+    assert found(find(tmp_path, web, find="no")) == [None]
+    assert asked == []
+    assert found(find(tmp_path, web)) == [None]
+    assert len(set(asked)) == 10
+
+
+def test_an_earlier_run_is_a_source_and_a_forgotten_site_is_not(tmp_path, web):
+    hosts = add_firms(web, 2)
+    web.add("hoblik2.cz", site("Hoblík 2 s.r.o.", 2))
+    run_crawl(tmp_path, "sites", web=web, urls=",".join([*hosts, "hoblik2.cz"]))
+    assert run_firmy(tmp_path, "forget", "hoblik2.cz", "--yes").returncode == 0
+    web.requests.clear()
+    write_list(tmp_path, f";{ico(0)};;;", "Hoblík 1 s.r.o.;;Brno;;", f"Hoblík 2 s.r.o.;{ico(2)};Brno;;")
+    assert found(find(tmp_path, web)) == [(hosts[0], f"IČO {ico(0)}"), (hosts[1], "name and town"), None]
+    assert web.paths("hoblik2.cz") == []
+
+
+def test_a_killed_search_goes_on_where_it_was(tmp_path, web):
+    for number in range(12):
+        web.add(f"hoblik{number}.cz", site(f"Hoblík {number} s.r.o.", number))
+    write_list(tmp_path, *(f"Hoblík {number} s.r.o.;{ico(number)};Brno;;" for number in range(12)))
+    settings = {"FIRMY_SITES_IN_PROGRESS": 2}
+    process = start_crawl(tmp_path, "sites", web=web, urls="list.csv", output="out.csv", settings=settings)
+    wait_until(lambda: web.paths("hoblik6.cz"))
+    process.send_signal(signal.SIGKILL)
+    finish_crawl(tmp_path, process)
+    assert [row["id"] for row in find(tmp_path, web)] == [f"hoblik{number}.cz" for number in range(12)]
+    assert web.paths("hoblik0.cz").count("/") == 1
+
+
+def test_a_candidate_that_could_not_be_read_is_retried(tmp_path, web):
+    write_list(tmp_path, f"Dlátko s.r.o.;{ico(3)};Brno;;")
+    web.add("dlatko.cz", {"/": Reply(status=403)})
+    assert found(find(tmp_path, web)) == [None]
+    web.add("dlatko.cz", site("Dlátko s.r.o.", 3))
+    assert found(find(tmp_path, web, retry="yes")) == [("dlatko.cz", f"IČO {ico(3)}")]
+
+
+def test_a_dead_network_is_not_taken_for_a_lost_website(tmp_path, web):
+    write_list(tmp_path, f"Dlátko s.r.o.;{ico(3)};Brno;;")
+    web.add("dlatko.cz", site("Dlátko s.r.o.", 3))
+    before = find(tmp_path, web)
+    with Web() as broken:
+        assert run_crawl(tmp_path, "sites", web=broken, urls="list.csv", output="out.csv").code == 1
+    assert table(tmp_path) == before
