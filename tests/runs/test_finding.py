@@ -163,3 +163,14 @@ def test_a_dead_network_is_not_taken_for_a_lost_website(tmp_path, web):
     with Web() as broken:
         assert run_crawl(tmp_path, "sites", web=broken, urls="list.csv", output="out.csv").code == 1
     assert table(tmp_path) == before
+
+
+def test_the_register_gives_the_name_to_guess_from_and_its_data_to_a_row_with_no_site(tmp_path, web):
+    write_list(tmp_path, f";{ico(3)};;;", f";{ico(4)};;;")
+    web.add("dlatko.cz", site("Dlátko s.r.o.", 3))
+    with AresServer() as ares:
+        ares.subjects += [subject(ico(3), "Dlátko s.r.o."), subject(ico(4), "Bez webu s.r.o.")]
+        rows = find(tmp_path, web, ares="yes", settings={"FIRMY_ARES_URL": ares.url})
+    assert found(rows) == [("dlatko.cz", f"IČO {ico(3)}"), None]
+    assert "Bez webu s.r.o." in rows[1].values()
+    assert len(ares.queries) == 1

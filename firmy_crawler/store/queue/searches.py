@@ -1,6 +1,7 @@
 """The searches for websites that wait in the queue, and what the store already knows for them."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
@@ -23,7 +24,7 @@ def search_id(wanted: Wanted) -> str:
 
 
 def wanted_from(data: dict[str, Any]) -> Wanted:
-    return Wanted(**data | {"names": tuple(data["names"]), "phones": tuple(data["phones"])})
+    return replace(Wanted(**data), names=tuple(data["names"]), phones=tuple(data["phones"]))
 
 
 def searches(store: Store, run: Run, *, waiting: bool) -> Iterator[tuple[str, Wanted]]:

@@ -1,0 +1,85 @@
+"""Scrapy components as users write them."""
+
+import asyncio
+import json
+from pathlib import Path
+
+from itemadapter import ItemAdapter
+from scrapy import signals
+from scrapy.exceptions import DropItem
+from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
+
+
+class Edit:
+    """Drops the second firm, changes the others, and notes all that it is given."""
+
+    def open_spider(self):
+        self.file = Path("seen.txt").open("w")  # noqa: SIM115
+
+    def process_item(self, item):
+        record = ItemAdapter(item)
+        print(record["id"], file=self.file)
+        if record["id"] == "hoblik-1.example":
+            raise DropItem("not wanted")
+        record["company_name"] = (record["company_name"] or "").upper()
+        return item
+
+    def close_spider(self):
+        self.file.close()
+
+
+class Reshape:
+    """Answers out of order, and with items of its own."""
+
+    async def process_item(self, item):
+        record = ItemAdapter(item).asdict()
+        await asyncio.sleep(0.2 if record["id"] == "hoblik-0.example" else 0)
+        return {"id": record["id"], "company_in": record["company_in"], "phone_count": len(record["phones"])}
+
+
+class DropFirstSite:
+    def process_item(self, site):
+        if site.id == "hoblik-0.example":
+            raise DropItem("not wanted")
+        return site
+
+
+class FilterThirdRecord(BaseSpiderMiddleware):
+    def get_processed_item(self, item, response):
+        return None if ItemAdapter(item).get("company_name") == "Hoblík 2 s.r.o." else item
+
+
+class Forgetful:
+    def process_item(self, item):
+        pass
+
+
+class Stuck:
+    async def process_item(self, item):
+        Path("stuck").touch()
+        await asyncio.sleep(1)
+        return item
+
+
+class Witness:
+    """Writes the item signals and the final stats to `witness.json`."""
+
+    def __init__(self, crawler):
+        self.crawler, self.scraped, self.dropped = crawler, [], []
+        crawler.signals.connect(self.item_scraped, signals.item_scraped)
+        crawler.signals.connect(self.item_dropped, signals.item_dropped)
+        crawler.signals.connect(self.engine_stopped, signals.engine_stopped)
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        return cls(crawler)
+
+    def item_scraped(self, item):
+        self.scraped.append(ItemAdapter(item)["id"])
+
+    def item_dropped(self, item):
+        self.dropped.append(ItemAdapter(item)["id"])
+
+    def engine_stopped(self):
+        seen = {"scraped": self.scraped, "dropped": self.dropped, "stats": self.crawler.stats.get_stats()}
+        Path("witness.json").write_text(json.dumps(seen, default=str))
