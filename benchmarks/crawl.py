@@ -1,15 +1,15 @@
 """Measures whole crawls, with default settings, against a loopback server. Linux only.
 
-    python benchmarks/crawl.py pace [PAGES]      pages per CPU-second, against a Scrapy spider that only fetches
+    python benchmarks/crawl.py pace [PAGES]      CPU time, against a stock Scrapy spider that makes the same requests
     python benchmarks/crawl.py latency [PAGES]   sites a minute when every answer takes 200 ms
     python benchmarks/crawl.py memory [PAGES]    peak memory and pace at 2,000 and 20,000 sites, under ulimit -n 1024
+    python benchmarks/crawl.py heavy             peak memory when every home page has 1 MB, and 5 MB
     python benchmarks/crawl.py start             how soon a list of a million domains is being fetched
 
 PAGES is any file that `firmy extract` reads; its sites are served again and again under new names.
 """
 
 import argparse
-import json
 import os
 import resource
 import socket
@@ -17,8 +17,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -48,12 +49,12 @@ class Cost:
     clock: float
     megabytes: float
     store_bytes: int
-    pages: list[str]  # their URLs, if they were saved
 
 
 @contextmanager
-def proxy(pages: Path | None, delay: float = 0) -> Iterator[str]:
-    command = [sys.executable, HERE / "crawl_server.py", *([pages] if pages else []), "--delay", str(delay)]
+def proxy(pages: Path | None, delay: float = 0, megabytes: int = 0) -> Iterator[str]:
+    command = [sys.executable, HERE / "crawl_server.py", *([pages] if pages else []), f"--delay={delay}"]
+    command.append(f"--megabytes={megabytes}")
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().strip()
@@ -82,11 +83,8 @@ def measure(command: list[str], urls: list[str], proxy_url: str) -> Cost:
         if status:
             sys.exit(f"{command} failed")
         clock = time.monotonic() - began
-        saved = [
-            json.loads(line)["url"] for file in folder.glob("pages.jsonl") for line in file.read_bytes().splitlines()
-        ]
         stored = sum(file.stat().st_size for file in folder.glob("firmy.sqlite"))
-        return Cost(usage.ru_utime + usage.ru_stime, clock, peak, stored, saved)
+        return Cost(usage.ru_utime + usage.ru_stime, clock, peak, stored)
 
 
 def start_urls(pages: Path | None, sites: int) -> list[str]:
@@ -94,18 +92,34 @@ def start_urls(pages: Path | None, sites: int) -> list[str]:
     return list(islice((f"http://c{copy}-{site}{path}" for copy in count() for site, path in homes.items()), sites))
 
 
+def requested(proxy_url: str) -> list[str]:
+    with closing(HTTPConnection(urlsplit(proxy_url).netloc)) as connection:
+        connection.request("GET", "http://requests/")
+        return connection.getresponse().read().decode().split()
+
+
 def pace(pages: Path | None, sites: int = 1500) -> None:
     """Start-up apart: the cost of a tenth of the list is taken off each side."""
     urls = start_urls(pages, sites)
+    ours = theirs = requests = 0.0
     with proxy(pages) as url:
-        few = urls[: sites // 10]
-        fetched = [measure([*CRAWL, "-a", "save_pages=pages.jsonl"], part, url).pages for part in (few, urls)]
-        ours = measure(CRAWL, urls, url).cpu - measure(CRAWL, few, url).cpu
-        theirs = measure(FETCH_ONLY, fetched[1], url).cpu - measure(FETCH_ONLY, fetched[0], url).cpu
-    total = len(fetched[1]) - len(fetched[0])
-    print(f"whole crawl: {total / ours:.0f} pages per CPU-second")
-    print(f"fetch only:  {total / theirs:.0f} pages per CPU-second")
+        for sign, part in [(-1, urls[: sites // 10]), (1, urls)]:
+            ours += sign * measure(CRAWL, part, url).cpu
+            same = requested(url)
+            theirs += sign * measure(FETCH_ONLY, same, url).cpu
+            if sorted(requested(url)) != sorted(same):
+                sys.exit("the two spiders did not make the same requests")
+            requests += sign * len(same)
+    print(f"whole crawl: {requests / ours:.0f} requests per CPU-second, {len(same) / sites:.1f} requests a site")
+    print(f"fetch only:  {requests / theirs:.0f} requests per CPU-second")
     print(f"ratio:       {theirs / ours:.0%}")
+
+
+def heavy(_: Path | None, sites: int = 120) -> None:
+    for megabytes in (1, 5):
+        with proxy(None, megabytes=megabytes) as url:
+            cost = measure(CRAWL, start_urls(None, sites), url)
+        print(f"{sites} sites with a home page of {megabytes} MB: peak {cost.megabytes:.0f} MB")
 
 
 def latency(pages: Path | None, sites: int = 2000) -> None:
@@ -140,7 +154,7 @@ def start(_: Path | None) -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {function.__name__: function for function in (pace, latency, memory, start)}
+    benchmarks = {function.__name__: function for function in (pace, latency, memory, heavy, start)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("pages", type=Path, nargs="?")

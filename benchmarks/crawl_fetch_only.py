@@ -1,4 +1,4 @@
-"""The yardstick of crawl.py: a stock Scrapy spider that fetches the URLs in a file and does nothing with them."""
+"""The yardstick of crawl.py: a stock Scrapy spider that requests the URLs in a file and does nothing with them."""
 
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -13,6 +13,7 @@ class FetchOnly(Spider):
     custom_settings = {  # noqa: RUF012
         "CONCURRENT_REQUESTS": 100,
         "COOKIES_ENABLED": False,
+        "HTTPERROR_ALLOW_ALL": True,
         "REMOTE_CONTROL_ENABLED": False,
         "TELNETCONSOLE_ENABLED": False,
     }

@@ -1,6 +1,9 @@
 """Two real scrapyd nodes with the deployed egg, and one real PostgreSQL store."""
 
+import json
 import os
+import re
+import shlex
 import shutil
 import signal
 import socket
@@ -11,8 +14,11 @@ import threading
 import zipfile
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from openpyxl import load_workbook
 
 from tests.support.crawls import (
     FIRMY,
@@ -25,7 +31,7 @@ from tests.support.crawls import (
     run_firmy,
     wait_until,
 )
-from tests.support.firms import add_firms, timeless
+from tests.support.firms import add_firms, firm, ico, timeless
 from tests.support.postgres import PASSWORD, free_port
 
 pytest.importorskip("scrapyd", reason="the scrapyd extra is not installed")
@@ -132,3 +138,18 @@ def test_two_nodes_finish_a_run_with_one_killed_midway(tmp_path, web, postgres_u
     with zipfile.ZipFile(next(tmp_path.glob("kept/eggs/*/*.egg"))) as egg:
         models = {f"firmy_crawler/models/{path.name}" for path in (ROOT / "models").iterdir() if path.is_file()}
         assert models <= set(egg.namelist())
+
+
+def test_the_manuals_plain_request_runs_a_whole_crawl_on_one_node(tmp_path, web, checkout, bare_python):
+    manual = (ROOT / "docs" / "scrapy.md").read_text(encoding="utf-8")
+    _, address, *options = shlex.split(re.search(r"^curl .*?(?=```)", manual, re.M | re.S)[0].replace("\\\n", ""))
+    form = [tuple(field.split("=", 1)) for field in options[1::2]]
+    web.add("alfa.cz", firm(0))
+    web.add("beta.cz", firm(1))
+    with node(tmp_path / "node", bare_python, checkout, web) as (url, _):
+        direct = build_opener(ProxyHandler({}))
+        with direct.open(url + address.rpartition("/")[2], urlencode(form).encode(), timeout=120) as answer:
+            assert json.load(answer)["status"] == "ok"
+        wait_until(lambda: "Run 1: finished" in run_firmy(tmp_path / "node", "status").stdout)
+    header, *rows = load_workbook(tmp_path / "node" / "companies.xlsx").worksheets[0].values
+    assert [row[header.index("company_in")] for row in rows] == [ico(0), ico(1)]

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.enrichment.ares import AresServer, subject
 from tests.support.crawls import finish_crawl, run_crawl, run_firmy, start_crawl, wait_until
 from tests.support.firms import add_firms, ico, page
 from tests.support.web import Reply, Web, redirect
@@ -128,7 +129,7 @@ def test_an_earlier_run_is_a_source_and_a_forgotten_site_is_not(tmp_path, web):
     hosts = add_firms(web, 2)
     web.add("hoblik2.cz", site("Hoblík 2 s.r.o.", 2))
     run_crawl(tmp_path, "sites", web=web, urls=",".join([*hosts, "hoblik2.cz"]))
-    assert run_firmy(tmp_path, "forget", "hoblik2.cz", "--yes").returncode == 0
+    assert run_firmy(tmp_path, "forget", "hoblik2.cz").returncode == 0
     web.requests.clear()
     write_list(tmp_path, f";{ico(0)};;;", "Hoblík 1 s.r.o.;;Brno;;", f"Hoblík 2 s.r.o.;{ico(2)};Brno;;")
     assert found(find(tmp_path, web)) == [(hosts[0], f"IČO {ico(0)}"), (hosts[1], "name and town"), None]

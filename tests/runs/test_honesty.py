@@ -137,7 +137,7 @@ def test_a_later_crawl_stores_nothing_of_a_forgotten_site(tmp_path, web):
     kept, gone = add_firms(web, 2)
     (tmp_path / "list.csv").write_text(f"poznámka,web\ntajná poznámka,{gone}\njiná,{kept}\n", encoding="utf-8")
     run_crawl(tmp_path, "sites", web=web, urls=kept)
-    assert run_firmy(tmp_path, "forget", gone, "--yes").returncode == 0
+    assert run_firmy(tmp_path, "forget", gone).returncode == 0
     run_crawl(tmp_path, "sites", web=web, urls=f"{kept},https://www.{gone}/tajny-odkaz")
     run_crawl(tmp_path, "sites", web=web, urls="list.csv", output="out.csv", columns="status")
     assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1:] == [",,no_website", f"jiná,{kept},ok"]

@@ -27,7 +27,7 @@ class Conveyor:
         """What `work` sends, until it ends or the engine starts to close."""
         self._work = asyncio.create_task(work)
         self._work.add_done_callback(lambda _: self._waiting.put_nowait(None))
-        while (entry := await self._waiting.get()) and not self._is_closing():
+        while (entry := await self._waiting.get()) and not self.is_closing():
             if entry[1].cancelled():
                 continue
             self._offered = entry[1]
@@ -48,6 +48,6 @@ class Conveyor:
         if self._work and self._work.cancel():
             await asyncio.wait([self._work])
 
-    def _is_closing(self) -> bool:
+    def is_closing(self) -> bool:
         engine = self._crawler.engine
         return engine.needs_backout() and not engine.downloader.needs_backout()

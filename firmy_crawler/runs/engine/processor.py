@@ -44,7 +44,7 @@ class RunItemProcessor(ItemPipelineManager):
         return result
 
     def _report(self, outcome: Outcome | None, result: Any, error: Exception | None, _: object) -> None:
-        if outcome and not outcome.done():
+        if outcome and not outcome.done() and not self._spider_of_run.conveyor.is_closing():
             outcome.set_exception(error) if error else outcome.set_result(result)
         # Scrapy 2.19 waits for ever if it closes while an item from start() is in the pipelines.
         slot = self._crawler.engine.scraper.slot
