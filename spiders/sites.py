@@ -5,6 +5,7 @@ from hashlib import file_digest
 
 from firmy_crawler.crawl.downloader.private_addresses import can_be_named
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.export.tables import users_columns
 from firmy_crawler.items import Lead
 from firmy_crawler.runs.spider import RunSpider
 from firmy_crawler.sources.finding.wanted import with_search
@@ -19,7 +20,8 @@ class SitesSpider(RunSpider):
         if not urls and not self.options.run:
             raise FirmyError("name the sites: -a urls=FILE or -a urls=alfa.cz,beta.cz")
         self._urls = urls
-        self._list = read_leads(urls, column) if urls else iter(())  # refuses a bad file before a run is started
+        # Refuses a bad file before a run is started.
+        self._list = read_leads(urls, column, users_columns) if urls else iter(())
 
     def input_digest(self) -> str:
         if path := list_file(self._urls):

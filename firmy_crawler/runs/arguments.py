@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from ..errors import FirmyError
+from ..languages import language_of
 from ..store.queue.shards import MAX_SHARDS, WHOLE, Shard
 
 SCRAPYD_ARGUMENTS = {"_job", "_version"}
@@ -63,7 +64,7 @@ class Options:
             shard=Shard.parse(text.get("shard", "1/1")),
             save_pages=Path(text["save_pages"]).expanduser() if "save_pages" in text else None,
             columns=text.get("columns"),
-            language=text.get("language"),
+            language=language_of(text["language"]) if "language" in text else None,
             jobs=number("jobs", text.get("jobs", 1), MAX_JOBS),
             run=number("run", text["run"]) if "run" in text else None,
             nodes=tuple(text.get("nodes", "").split()),

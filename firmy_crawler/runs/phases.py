@@ -27,7 +27,6 @@ from ..store.schema import now
 from .crawling.outages import reject_silence
 from .crawling.queue_work import SUSPECT, QueueWork
 from .delivery import deliver, in_thread
-from .progress import Progress
 from .registered_names import add_registered_names
 from .resuming import open_run
 from .sharding.nodes import Cluster
@@ -45,7 +44,7 @@ class Phases:
         """Whatever can be refused is refused here, before the first request."""
         self._spider = spider
         self._options = options = spider.options
-        self._progress = Progress()
+        self._progress = spider.progress
         self._feeds = None if options.worker else Feeds(spider, options.columns, options.language)
         if options.nodes and not options.wait and (spider.settings["FEEDS"] or options.save_pages):
             raise FirmyError("with --no-wait nothing stays to write a file; `firmy export` writes the run later")

@@ -19,6 +19,7 @@ from .arguments import COMMON_ARGUMENTS, Options
 from .engine.configuration import configure
 from .engine.conveyor import Conveyor
 from .phases import Phases
+from .progress import Progress
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ class RunSpider(Spider):
         self.resumed: Any = None  # the state of discovery's last checkpoint
         self.failure: Exception | None = None
         self.completed = False
+        self.progress = Progress()
         self._has_local_directory = False
 
     @classmethod

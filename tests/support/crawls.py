@@ -34,7 +34,8 @@ def environment(web=None):
         if not name.lower().endswith("_proxy") and name != "FIRMY_STORE"
     }
     proxies = {"http_proxy": web.url, "https_proxy": web.url} if web else {}
-    return kept | proxies | {"PYTHONPATH": f"{ROOT}{os.pathsep}{OFFLINE}", "PYTHONUTF8": "1"}
+    places = {"FIRMY_PLACES": str(OFFLINE / "no-places.parquet")}  # never a developer's own download
+    return kept | proxies | places | {"PYTHONPATH": f"{ROOT}{os.pathsep}{OFFLINE}", "PYTHONUTF8": "1"}
 
 
 def crawl_options(settings=None, output=OUTPUT, **arguments):

@@ -11,6 +11,7 @@ from ...store.database import Store
 from ...store.queue.searches import last_address, operators, searches
 from ...store.queue.sites import QueuedSite
 from ...store.runs import Run
+from ..places.lookup import candidate_websites
 from .guesses import guess_domains
 
 MAX_DOMAINS = 10
@@ -18,7 +19,7 @@ MAX_BY_NAME = 3  # from the store, and again from the places: a common name must
 
 
 class Candidates:
-    """Reads the store once, and keeps only what concerns this run's searches."""
+    """Reads the store and the places once, and keeps only what concerns this run's searches."""
 
     def __init__(self, store: Store, run: Run, forgotten: Container[str]) -> None:
         self._store = store
@@ -39,6 +40,8 @@ class Candidates:
                 self._by_ico[ico].add(record_id)
             if printed and (name := core_words(printed)) in holders:
                 self._by_name[name].add((record_id, ico))
+        waiting = searches(store, run, waiting=True)
+        self._in_places = candidate_websites([sign for _, wanted in waiting for sign in _signs(wanted)])
 
     def with_namesakes(self, wanted: Wanted) -> Wanted:
         return replace(wanted, has_namesake=not self._shared_names.isdisjoint(_keys(wanted)))
@@ -54,10 +57,11 @@ class Candidates:
             return list(filter(None, (last_address(self._store, id_) for id_ in best)))
 
         named = (entry for name in _keys(wanted) for entry in self._by_name.get(name, ()))
+        in_places = [url for sign in _signs(wanted) for url in self._in_places.get(sign, ())]
         addresses = [
             *stored(self._by_ico.get(wanted.company_in or "", set()), MAX_BY_NAME),
             *stored({id_ for id_, ico in named if not (ico and wanted.company_in)}, MAX_BY_NAME),
-            *((url, False) for url in _in_places(wanted)[:MAX_BY_NAME]),
+            *((url, False) for url in in_places[:MAX_BY_NAME]),
             *((domain, False) for domain in guesses[: 2 * MAX_DOMAINS]),
         ]
         found: dict[str, QueuedSite] = {}
@@ -72,5 +76,5 @@ def _keys(wanted: Wanted) -> set[str]:
     return set(filter(None, map(core_words, wanted.names)))
 
 
-def _in_places(wanted: Wanted) -> list[str]:
-    return []
+def _signs(wanted: Wanted) -> list[tuple[str, str | None]]:
+    return [(name, wanted.town) for name in wanted.names]
