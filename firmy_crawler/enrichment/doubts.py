@@ -10,7 +10,9 @@ SURE = 0.9
 BY_USER = "user"  # the method in a correction's evidence
 
 # In the order of their use to the reader. data/en.toml says what each means.
-Kind = Literal["another_company", "changed", "closed", "differs", "row_register", "site_register", "unsure"]
+Kind = Literal[
+    "another_company", "another_place", "changed", "closed", "differs", "row_register", "site_register", "unsure"
+]
 _KINDS: tuple[Kind, ...] = get_args(Kind)
 _AGAINST_THE_ROW = ("another_company", "differs", "row_register")
 _WEIGHTIEST = """
@@ -45,8 +47,12 @@ def doubts_about(company: Company, cells: Mapping[str, str] | None, dismissed: C
     found = [doubt for doubt in found if doubt.key not in dismissed]
     for field in to_check(company):
         weakest = min(company.evidence[field], key=lambda entry: entry.confidence)
-        is_outdated = weakest.method == BY_USER
-        found.append(Doubt(field, "changed" if is_outdated else "unsure", weakest.text * is_outdated, (), weakest))
+        if field == "listings":
+            found.append(Doubt("listing_urls", "another_place", weakest.text, (), weakest))
+        elif weakest.method == BY_USER:
+            found.append(Doubt(field, "changed", weakest.text, (), weakest))
+        else:
+            found.append(Doubt(field, "unsure", "", (), weakest))
     return sorted(found, key=lambda doubt: doubt.rank)
 
 

@@ -10,10 +10,12 @@ from ..domains import site_id, web_url
 from ..extraction.candidates.addresses.postal import parse_address, same_address
 from ..extraction.candidates.names.legal import legal_form, same_name
 from ..record import Company, Evidence, Listing
+from ..sources.places.ownership import is_someone_elses
 from ..text import words
 from ..vocabulary import vocabulary
 
 CONFIDENCE = 0.7
+STRANGER = 0.3  # the confidence that a site which shows nothing of a listed place is still that place's
 MOST_CONTACTS = 5  # a chain's entries may give hundreds
 
 _TITLE_PARTS = re.compile(r"\s[-–—|]\s|\s*[()]\s*|(?<=\.),\s")
@@ -25,6 +27,13 @@ def fill_from_listings(company: Company) -> None:
         return
     # An entry of another firm, such as a franchisee, says nothing about who runs the site.
     own = [listing for listing in company.listings if not _is_another_firm(company, listing)]
+    if "listings" not in company.evidence:  # else the user has said that the site is theirs
+        strangers = [listing for listing in company.listings if is_someone_elses(company, listing)]
+        own = [listing for listing in own if listing not in strangers]
+        if len(strangers) == len(company.listings):
+            _warn_of_new_owner(company, strangers[0])
+    elif company.evidence["listings"]:
+        return  # warned of already, for an earlier row
     if len({listing.company_in for listing in own} - {None}) <= 1:
         _fill_if_agreed(company, own, "company_name", _legal_name, same_name)
         if company.company_name or not any(map(_legal_name, own)):
@@ -36,6 +45,14 @@ def fill_from_listings(company: Company) -> None:
     _fill_contacts(company, own, "phones")
     _fill_contacts(company, own, "emails")
     _fill_addresses(company, own)
+
+
+def _warn_of_new_owner(company: Company, listing: Listing) -> None:
+    """With the place's own details, which would otherwise be lost with its website."""
+    place = ", ".join(filter(None, [listing.name, listing.address, *listing.phones[:1]]))
+    warning = f"the site may no longer belong to the listed place: {place}"
+    company.status_detail = "; ".join(filter(None, [company.status_detail, warning]))
+    company.evidence["listings"] = [Evidence(listing.name, listing.url, place, "directory", STRANGER)]
 
 
 def _is_settled(company: Company, name: str) -> bool:

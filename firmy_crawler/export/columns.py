@@ -9,6 +9,7 @@ from typing import Any
 from ..enrichment.doubts import to_check
 from ..errors import FirmyError
 from ..record import Company
+from ..sources.places.credit import credit_for
 from .cells import cell_text as cell_text
 
 FIELDS = [field.name for field in fields(Company)]
@@ -34,6 +35,11 @@ def _categories(company: Company) -> list[str]:
     return list(dict.fromkeys(category for listing in company.listings for category in listing.categories))
 
 
+def credits_of(company: Company) -> list[str]:
+    """What the licences of its listings ask an output to say."""
+    return list(dict.fromkeys(filter(None, map(credit_for, company.listings)))) if company.listings else []
+
+
 _REGISTER_KEYS = "company_in name seat legal_form nace state flags vat_id founded_on nace_2008"
 # The fields that are too rich for one cell, with the columns that stand for them.
 NESTED: dict[str, dict[str, Getter]] = {
@@ -41,6 +47,7 @@ NESTED: dict[str, dict[str, Getter]] = {
         "listing_urls": _listed("url"),
         "listing_categories": _categories,
         "listing_rating": _listed("rating"),
+        "listing_credit": credits_of,
     },
     "register": {f"register_{key}": _registered(key) for key in _REGISTER_KEYS.split()},
     "evidence": {},

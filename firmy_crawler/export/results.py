@@ -8,7 +8,7 @@ from typing import Any
 
 from ..enrichment.doubts import Doubt, doubts_about
 from ..record import Company
-from .columns import FOUND_FIELDS
+from .columns import FOUND_FIELDS, credits_of
 
 _found_values = attrgetter(*FOUND_FIELDS)
 
@@ -45,12 +45,14 @@ class Exported:
     statuses: Counter[str] = field(default_factory=Counter)
     flags: Counter[str] = field(default_factory=Counter)  # from the state register
     warnings: list[str] = field(default_factory=list)
+    credits: set[str] = field(default_factory=set)
     _shapes: Counter[tuple[bool, ...]] = field(default_factory=Counter)  # records, by which fields have a value
 
     def count(self, company: Company) -> None:
         self.records += 1
         self.statuses[company.status] += 1
         self._shapes[tuple(map(bool, _found_values(company)))] += 1
+        self.credits.update(credits_of(company))
         if company.register:
             self.flags.update(company.register.get("flags", ()))
 
@@ -67,4 +69,4 @@ class Exported:
         written = f" written to {', '.join(self.files)}" if self.files else ""
         parts = {"Status": self.statuses, "Found": self.filled, "ARES flags": self.flags}
         lines = [f"{title}: {counts(counter)}" for title, counter in parts.items() if counter]
-        return [f"{self.records:,} record{'s' * (self.records != 1)}{written}", *lines]
+        return [f"{self.records:,} record{'s' * (self.records != 1)}{written}", *lines, *sorted(self.credits)]

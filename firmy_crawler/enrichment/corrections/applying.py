@@ -51,8 +51,10 @@ def keys_of(company: Company, cells: Mapping[str, str] | None) -> list[str]:
 def apply_corrections(company: Company, corrections: Mapping[str, Correction], run_id: int) -> None:
     """To the record as the site alone gave it. An emptied field keeps its evidence, so nothing else fills it."""
     for field, correction in corrections.items():
+        if field == "listing_urls":  # the user has confirmed that the site is the listed place's
+            company.evidence["listings"] = []
         if field not in CORRECTABLE:
-            continue  # it only overrules a difference from the register
+            continue  # it only overrules a difference from the register or a directory
         stated, cited = getattr(company, field), company.evidence.get(field, [])
         values = _listed(correction.value) or [None]
         if run_id >= correction.since_run and _has_changed(company, stated, correction):

@@ -24,8 +24,8 @@ from ..results import ExportRow
 # Columns that show a part of a field.
 PARTS = {"phone": "phones", "email": "emails", **dict.fromkeys(["street", "postcode", "city"], "company_address")}
 EDITABLE = (*CORRECTABLE, *PARTS)
-# What the register says cannot be corrected, but a doubt about it can be overruled.
-_CONFIRMABLE = (*EDITABLE, "register_name", "register_seat", "register_state")
+# What the register or a directory says cannot be corrected, but a doubt about it can be overruled.
+_CONFIRMABLE = (*EDITABLE, "register_name", "register_seat", "register_state", "listing_urls")
 
 
 @dataclass(slots=True)

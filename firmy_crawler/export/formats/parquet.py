@@ -11,8 +11,9 @@ import orjson
 from ...errors import FirmyError
 from ...extraction.candidates.hours.weekly import DAYS
 from ...record import Company, Evidence
+from ...sources.places.credit import GEOGRAPHY
 from ..cells import cell_text
-from ..columns import FIELDS, GETTERS, headers_of
+from ..columns import FIELDS, GETTERS, credits_of, headers_of
 from .exporters import Cell, Exporter
 from .json_files import clean_json
 
@@ -57,7 +58,7 @@ def column_types() -> dict[str, Any]:
         "register": _REGISTER,
         "evidence": pa.list_(pa.struct([("field", pa.string()), *_arrow_type(Evidence)])),
         **{f"register_{field.name}": field.type for field in _REGISTER},
-        **dict.fromkeys(["listing_urls", "listing_categories", "to_check"], _TEXTS),
+        **dict.fromkeys(["listing_urls", "listing_categories", "listing_credit", "to_check"], _TEXTS),
         "listing_rating": pa.list_(pa.float64()),
     }
 
@@ -98,10 +99,12 @@ class ParquetExporter(Exporter):
         self._conversions = {title: CONVERSIONS[name] for name, title in self._headers.items() if name in CONVERSIONS}
         self._rows: list[dict[str, Any]] = []
         self._writer: Any = None
+        self._credits = {GEOGRAPHY}
 
     def export_item(self, item: Company) -> None:
         row = orjson.loads(clean_json({title: GETTERS[name](item) for name, title in self._headers.items()}))
         self._rows.append(row | {title: convert(row[title]) for title, convert in self._conversions.items()})
+        self._credits.update(credits_of(item))
         if len(self._rows) == ROWS_A_GROUP:
             self._flush()
 
@@ -111,6 +114,7 @@ class ParquetExporter(Exporter):
 
     def finish_exporting(self) -> None:
         self._flush()
+        self._writer.add_key_value_metadata({"credit": " ".join(sorted(self._credits))})
         self._writer.close()
 
     def _flush(self) -> None:

@@ -1,30 +1,16 @@
-"""Shares a run's rows out among the sheets of a workbook."""
+"""The exporter of XLSX."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, fields
 from typing import IO, Any
 
-from ....enrichment.doubts import SURE, Doubt
 from ....languages import words_in
-from ....record import Branch, Company
-from ....sources.lists.companies import row_company
 from ....sources.lists.headers import header_roles, is_unnamed
-from ...cells import cell_text, one_line, writer_of
 from ...columns import FOR_PEOPLE, NESTED
 from ...results import ExportRow
 from ...tables import Table
 from ..exporters import Cell, TableExporter
-from .amounts import OwnCells, moment_in
-from .checklist import Checklist, colour_of
-from .fingerprints import FingerprintSheet
-from .sheets import MOST_ROWS, Book, Sheet, Sheets, Value
-
-SOURCES_HEADER = ["id", "field", "value", "page", "text", "method", "confidence"]
-BRANCHES_HEADER = ["id", "company", *(field.name for field in fields(Branch))]
-
-_LINKED = {"url", "email", "emails", "facebook", "instagram", "twitter", "linkedin", "youtube", "listing_urls"}
-# The other columns that show a field's value, or a part of it.
-_SHOWN_IN = {"phones": "phone", "emails": "email"}
+from .record_sheets import RecordSheets
+from .sheets import MOST_ROWS, Book, Sheet
 
 
 class WorkbookExporter(TableExporter):
@@ -35,14 +21,14 @@ class WorkbookExporter(TableExporter):
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
         self._book = Book()
-        self._records: _RecordSheets | None = None
+        self._records: RecordSheets | None = None
         self._plain: Sheet | None = None
 
     def default_columns(self, first: ExportRow | None) -> list[str]:
-        """Without those that the run cannot have. The branches have a sheet of their own."""
+        """Without those that the run cannot have. The branches and the credit have sheets of their own."""
         optional = {"listings": [*NESTED["listings"]], "register": [*NESTED["register"]], "found_by": ["found_by"]}
         parts = first.parts if first and first.parts is not None else ()
-        absent = {"branches"}
+        absent = {"branches", "listing_credit"}
         for part, columns in optional.items():
             if part not in parts and not (first and getattr(first.company, part)):
                 absent.update(columns)
@@ -53,7 +39,7 @@ class WorkbookExporter(TableExporter):
 
     def write_header(self, header: Sequence[str]) -> None:
         if self._table:
-            self._records = _RecordSheets(self._book, self._table, self.language, self.choice)
+            self._records = RecordSheets(self._book, self._table, self.language, chosen=bool(self.choice))
         else:
             self._plain = Sheet(self._book, words_in(self.language)["sheets"]["companies"], header)
 
@@ -72,81 +58,3 @@ class WorkbookExporter(TableExporter):
         if self._records:
             self._records.finish()
         self._book.save(self.file)
-
-
-class _RecordSheets:
-    def __init__(self, book: Book, table: Table, language: str, choice: Any) -> None:
-        self._table, self._language, self._words = table, language, words_in(language)
-        own = len(table.own)
-        self._own_places = {name: place for place, name in enumerate(table.own)}
-        self._places = {name: place for place, name in enumerate(table.columns, own)}
-        self._fields = {*table.columns, *(field for field, column in _SHOWN_IN.items() if column in self._places)}
-        self._founded_at = self._places.get("register_founded_on")
-        self._own_cells = OwnCells(table.own)
-
-        def sheets(name: str, header: list[str], linked: str) -> Sheets:
-            titles = [self._words["columns"][column] for column in header]
-            return Sheets(book, self._words["sheets"][name], titles, [header.index(linked)])
-
-        links = [*range(own), *(self._places[name] for name in _LINKED & self._places.keys())]
-        self.main = Sheet(book, self._words["sheets"]["companies"], table.header, links=links, users=own)
-        self._checklist = Checklist(book, language)
-        self._branches = sheets("branches", BRANCHES_HEADER, "emails")
-        self._has_branches = not choice or "branches" in self._places
-        if self._has_branches:
-            self._branches.begin()
-        self._sources = sheets("sources", SOURCES_HEADER, "page")
-        self._sources.begin()
-        self._fingerprints = FingerprintSheet(book, table.columns)
-
-    def add(self, item: ExportRow) -> None:
-        company, doubts = item.shown, item.doubts()
-        texts = self._table.record_cells(company, doubts)
-        row: list[Value] = [*self._own_cells.typed(self._table.own_cells(item.cells)), *texts]
-        if self._founded_at is not None:
-            row[self._founded_at] = moment_in(str(row[self._founded_at])) or row[self._founded_at]
-        doubts = [doubt for doubt in doubts if doubt.field in self._fields or (self._table.compares and doubt.columns)]
-        self.main.add(row, self._fills(company, doubts) if doubts else None)
-        self._fingerprints.add(one_line(company.id), texts)
-        if doubts:
-            name = company.company_name or company.trade_name or row_company(item.cells or {}).name or ""
-            for doubt in _one_a_cell(doubts):
-                self._checklist.add(company, name, doubt)
-        if not item.repeated:
-            self._add_sources(company)
-            for branch in company.branches if self._has_branches else ():
-                values = company.id, company.company_name or company.trade_name, *astuple(branch)
-                self._branches.add([one_line(cell_text(value, self._language)) for value in values])
-
-    def finish(self) -> None:
-        self._checklist.write()
-
-    def _fills(self, company: Company, doubts: list[Doubt]) -> dict[int, str]:
-        """Where a cell has several doubts, the weightiest gives its colour."""
-        fills: dict[int, str] = {}
-        for doubt in reversed(doubts):
-            columns = [doubt.field]
-            if best := _SHOWN_IN.get(doubt.field):
-                firsts = getattr(company, doubt.field)[:1]
-                doubtful = [entry.value for entry in company.evidence.get(doubt.field, ()) if entry.confidence < SURE]
-                columns += [best] * (doubt.kind != "unsure" or any(first in doubtful for first in firsts))
-            places = [self._places.get(column) for column in columns] + list(map(self._own_places.get, doubt.columns))
-            fills |= {place: colour_of(doubt) for place in places if place is not None}
-        return fills
-
-    def _add_sources(self, company: Company) -> None:
-        language = self._language
-        for field, entries in company.evidence.items():
-            for entry in entries if field in self._fields else ():
-                title = field if language == "en" else self._words["fields"][field]
-                value, method = writer_of(field, language)(entry.value), writer_of("method", language)(entry.method)
-                texts = [company.id, title, value, entry.page, entry.text, method]
-                if not "".join(texts).isprintable():
-                    texts = list(map(one_line, texts))
-                self._sources.add([*texts, round(entry.confidence, 2)])
-
-
-def _one_a_cell(doubts: list[Doubt]) -> list[Doubt]:
-    """That a value is not certain goes without saying, once it differs from something."""
-    contradicted = {doubt.field for doubt in doubts if doubt.kind != "unsure"}
-    return [doubt for doubt in doubts if doubt.kind != "unsure" or doubt.field not in contradicted]

@@ -1,0 +1,41 @@
+"""Writes, reads and edits exported files as a user would."""
+
+import csv
+
+from openpyxl import load_workbook
+
+from firmy_crawler.export.columns import parse_choice
+from firmy_crawler.export.files import parse_targets, write_results
+from firmy_crawler.export.results import ExportRow
+
+
+def written(folder, name, results, columns=None, language=None):
+    results = [result if isinstance(result, ExportRow) else ExportRow(result) for result in results]
+    write_results(results, parse_targets([str(folder / name)]), parse_choice(columns), language)
+    return folder / name.partition(":")[0]
+
+
+def csv_rows(path, **options):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file, **options))
+
+
+def rows_in(sheet):
+    """Each row's cells by their headers."""
+    header, *rows = sheet.rows
+    return [{title.value: cell for title, cell in zip(header, row, strict=True)} for row in rows]
+
+
+def records_in(sheet):
+    """The last row of each id."""
+    return {(row.get("id") or row["ID"]).value: row for row in rows_in(sheet)}
+
+
+def edit(path, site, column, value, sheet=0):
+    book = load_workbook(path)
+    records_in(book.worksheets[sheet])[site][column].value = value
+    book.save(path)
+
+
+def fill_of(cell):
+    return cell.fill.fgColor.rgb[2:] if cell.fill.fill_type else None
