@@ -9,6 +9,7 @@ from firmy_crawler.enrichment.register.subjects import subject_from
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company
+from firmy_crawler.store.runs import list_runs
 from tests.enrichment.ares import AresServer, error, subject
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.stores import stored_run
@@ -185,3 +186,38 @@ def test_a_crawl_asks_the_register_and_a_later_export_does_not(tmp_path, web, ar
     (row,) = csv.DictReader(run_firmy(tmp_path, "export", "-o", "-:csv", web=web).stdout.splitlines())
     assert (row["register_name"], row["register_flags"]) == ("Jiná firma a.s.", "name_differs")
     assert len(ares.queries) == 1
+
+
+def test_a_run_keeps_its_own_answers(store, ares, monkeypatch):
+    monkeypatch.setattr(lookup, "FRESH", timedelta(0))
+    for name in ("Alfa s.r.o.", "Alfa s.r.o. v likvidaci"):
+        ares.subjects = [subject("00123455", name)]
+        one(store, ares, company_in="00123455")
+    exports = [RunExport(store, run) for run in list_runs(store)]
+    list(exports[0].ask_register(ares.url))
+    assert [next(export.results()).company.register["state"] for export in exports] == ["active", "in_liquidation"]
+    ares.failures = [(403, "")]
+    assert one(store, ares, company_in="00123455").register["state"] == "unchecked"  # and not last week's answer
+
+
+def test_a_site_and_a_row_that_contradict_the_register(store, ares):
+    ares.subjects = [subject("00123455", "Alfa s.r.o.")]
+    old = "Krátká 1, 760 01 Zlín"
+    rows = [{"Firma": "Alfa, spol. s r.o.", "Adresa": SEAT}, {"Firma": "Omega a.s.", "Adresa": old}]
+    company = Company("alfa.cz", company_in="00123455", company_address=old)
+    (right, wrong), _ = checked(store, ares.url, [company], [Lead("alfa.cz", row=row) for row in rows])
+    assert right.shown.register["flags"] == ["seat_differs"]
+    assert wrong.shown.register["flags"] == ["seat_differs", "row_name_differs", "row_seat_differs"]
+    assert [(doubt.field, doubt.kind) for doubt in wrong.doubts()] == [
+        ("register_name", "row_register"),
+        ("register_seat", "row_register"),
+        ("company_address", "site_register"),
+    ]
+
+
+def test_a_row_without_a_site_gets_the_registers_data_by_its_name_and_town(store, ares):
+    ares.subjects = [subject("00123455", "Dílna Vzor, spol. s r.o."), subject("27000001", "Jana Vzorná")]
+    rows = [("Dílna Vzor s.r.o.", "Brno"), ("Dílna Vzor s.r.o.", "Zlín"), ("Jana Vzorná", "Brno")]
+    results, _ = checked(store, ares.url, [], [Lead(None, row={"Firma": name, "Obec": town}) for name, town in rows])
+    found = [(result.company.register.get("company_in"), result.company.district) for result in results]
+    assert found == [("00123455", "Brno-město"), (None, None), (None, None)]

@@ -1,5 +1,6 @@
 import pytest
 
+from firmy_crawler.enrichment.doubts import doubts_about, to_check
 from firmy_crawler.enrichment.listings import fill_from_listings
 from firmy_crawler.record import Company, Listing
 
@@ -69,3 +70,17 @@ def test_another_firms_entry_says_nothing_of_the_operator():
     entry = {"name": "Franšíza Zlín s.r.o.", "company_in": "27000001", "address": ZLIN, "phones": ["+420601000222"]}
     company = filled(entry, company_name="Alfa a.s.")
     assert (company.company_in, company.company_address, company.phones) == (None, None, [])
+
+
+def test_a_place_fills_nothing_of_a_site_that_has_changed_hands():
+    place = Listing(
+        "overturemaps.org/1", "", "Autoservis Píst", address="Dlouhá 1, 602 00 Brno", phones=["+420604270318"]
+    )
+    company = Company("pist.cz", company_name="Ruleta a.s.", listings=[place])
+    for _ in range(2):
+        fill_from_listings(company)
+    assert (company.phones, company.trade_name, to_check(company)) == ([], None, ["listings"])
+    assert company.status_detail == (
+        "the site may no longer belong to the listed place: Autoservis Píst, Dlouhá 1, 602 00 Brno, +420604270318"
+    )
+    assert [doubt.kind for doubt in doubts_about(company, None)] == ["another_place"]

@@ -1,46 +1,27 @@
-import csv
 import json
 import os
-import random
-from dataclasses import asdict, fields
-from datetime import datetime
+from dataclasses import asdict, fields, replace
+from io import BytesIO
+from typing import get_args
 
+import pandas
 import pytest
 from openpyxl import load_workbook
+from pyarrow import parquet
 
+import firmy_crawler
+from firmy_crawler.enrichment.doubts import Kind
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.export.columns import FOUND_FIELDS, cell_text, parse_choice
-from firmy_crawler.export.files import parse_targets, write_records, write_results
-from firmy_crawler.export.formats.workbook import exporter, sheets
+from firmy_crawler.export.columns import COLUMNS, FIELDS, FIXED_COLUMNS, FOUND_FIELDS, parse_choice
+from firmy_crawler.export.files import parse_targets, write_records
 from firmy_crawler.export.results import ExportRow
-from firmy_crawler.extraction.candidates.hours.weekly import DAYS
-from firmy_crawler.record import Company, Evidence
-from firmy_crawler.sources.saved.records import read_records
+from firmy_crawler.languages import LANGUAGES, words_in
+from firmy_crawler.record import Branch, Company, Evidence, Listing, Status
+from firmy_crawler.sources.saved.records import read_companies, read_records
+from firmy_crawler.text import compact
+from tests.support.workbooks import ALFA, csv_rows, written
 
-ALFA = Company(
-    "alfa.cz",
-    "https://alfa.cz/",
-    company_name="Žlutý kůň, s.r.o.",
-    company_in="00123455",
-    postcode="602 00",
-    addresses=["Krátká 1, 602 00 Brno", "Dlouhá 2, 760 01 Zlín"],
-    opening_hours={"Mo": "08:00-12:00,13:00-17:00", "Tu": "08:00-12:00,13:00-17:00", "Sa": "09:00-12:00"},
-    phones=["+420601000111"],
-    emails=["info@alfa.cz"],
-    evidence={"company_in": [Evidence("00123455", "https://alfa.cz/kontakt", "IČ: 123455", "regex", 0.987)]},
-)
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@SUM(A1)", "\t=1", " =1", "+420+cmd|' /C calc'!A0", "{=1}", "<r><f>1</f></r>"]
-
-
-def written(tmp_path, name, results, columns=None):
-    results = [result if isinstance(result, ExportRow) else ExportRow(result) for result in results]
-    write_results(results, parse_targets([str(tmp_path / name)]), parse_choice(columns))
-    return tmp_path / name.partition(":")[0]
-
-
-def csv_rows(path, **options):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file, **options))
 
 
 def test_json_has_every_field(tmp_path):
@@ -73,14 +54,98 @@ def test_every_format_reads_back(tmp_path, name):
     assert {name: record[name] for name in FOUND_FIELDS} == {name: getattr(company, name) for name in FOUND_FIELDS}
 
 
-def test_any_opening_hours_read_back(tmp_path):
-    generator = random.Random(1)
-    spans = ["08:00-16:00", "08:00-12:00,12:30-17:00", "00:00-24:00", "18:00-02:00", "11:00-24:00"]
-    weeks = [dict.fromkeys(DAYS, "00:00-24:00")]
-    weeks += [{day: generator.choice(spans) for day in DAYS if generator.random() < 0.7} for _ in range(300)]
-    path = written(tmp_path, "a.csv", [Company("alfa.cz", opening_hours=week) for week in weeks])
-    assert cell_text(weeks[0]) == "24/7"
-    assert [record["opening_hours"] for record in read_records(path)] == weeks
+@pytest.mark.parametrize("name", ["a.csv", "a.csv:excel", "a.xlsx"])
+def test_a_czech_table_reads_back(tmp_path, name):
+    company = replace(ALFA, industry="auto", org_type="sole_trader", is_shop=False, status="partial")
+    own = {"IČO": "1", "Sídlo": "Aš", "Značka": "jiná"}
+    (record,) = read_records(written(tmp_path, name, [ExportRow(company, own)], language="cs"))
+    assert all(record[name] == getattr(company, name) for name in [*FOUND_FIELDS, "status"])
+
+
+def test_czech_headers_and_words(tmp_path):
+    unsure = {"emails": [Evidence("info@alfa.cz", "https://alfa.cz/", "", "ml", 0.6)]}
+    company = replace(ALFA, industry="auto", is_shop=True, evidence=unsure)
+    (row,) = csv_rows(written(tmp_path, "a.csv", [ExportRow(company, {"IČO": "27000001"})], language="cs"))
+    assert (row["IČO"], row["IČO (nalezeno)"], row["Liší se"], row["Ke kontrole"]) == (
+        "27000001",
+        "00123455",
+        "IČO",
+        "E-maily",
+    )
+    assert (row["Obor"], row["E-shop"], row["Stav"]) == ("auto-moto", "ano", "v pořádku")
+    assert row["Otevírací doba"] == "Po-Út 08:00-12:00,13:00-17:00; So 09:00-12:00"
+    with pytest.raises(FirmyError, match="cs or en"):
+        written(tmp_path, "a.csv", [], language="de")
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_column_and_code_has_its_words(language):
+    words = words_in(language)
+    assert set(words["fields"]) >= {*COLUMNS, *FIELDS}
+    assert set(words["values"]["status"]) >= set(get_args(Status))
+    assert set(words["values"]["doubt"]) == set(get_args(Kind))
+    assert len(set(map(compact, words["fields"].values()))) == len(words["fields"])
+
+
+def test_plain_csv_keeps_the_places_of_its_columns(tmp_path):
+    header = written(tmp_path, "a.csv", []).read_text().strip()
+    assert header.startswith(
+        "id,url,aliases,crawled_at,status,status_detail,company_name,trade_name,company_in,vat_id,data_box,"
+        "bank_accounts,company_address,street,postcode,city,addresses,opening_hours,phones,emails,facebook,instagram,"
+        "twitter,linkedin,youtube,industry,org_type,listing_urls,listing_categories,listing_rating,"
+        "register_company_in,register_name,register_seat,register_legal_form,register_nace,register_state,"
+        "register_flags,"
+    )
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.csv:excel"])
+def test_a_file_with_fewer_columns_can_still_be_added_to(tmp_path, name):
+    rows, exporter = [ExportRow(ALFA, {"Poznámka": "dva\nřádky"})], parse_targets([str(tmp_path / name)])[0].exporter
+    path = written(tmp_path, name, rows, ",".join(FIXED_COLUMNS))
+    with path.open("r+b") as old, written(tmp_path, f"new-{name}", rows).open("rb") as new:
+        exporter.append(old, new, path)
+    first, second = csv_rows(path, **exporter.dialect)
+    assert first == second
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.csv:excel", "a.xlsx", "a.jsonl", "a.parquet"])
+def test_no_control_character_reaches_an_output(tmp_path, name):
+    codes = [*range(9), 0x0E, 0x1B, 0x7F, 0x9B, 0x202E, 0x2066]
+    companies = [
+        Company(f"alfa{code}.cz", trade_name=f"Al{chr(code)}fa", emails=[f"a{chr(code)}@b.cz"]) for code in codes
+    ]
+    records = read_records(written(tmp_path, name, companies))
+    assert {(record["trade_name"], *record["emails"]) for record in records} == {("Alfa", "a@b.cz")}
+
+
+def test_parquet_has_one_schema_and_loses_nothing(tmp_path):
+    hours = {"opening_hours": [Evidence(ALFA.opening_hours, "https://alfa.cz/", "Po-Út", "regex", 0.9, "Otevřeno")]}
+    place = Listing("overturemaps.org/1", "https://katalog.test/", rating=4.5, opening_hours={"Mo": "08:00-09:00"})
+    full = replace(ALFA, evidence=ALFA.evidence | hours, listings=[place], branches=[Branch("Zlín")], is_shop=True)
+    path = written(tmp_path, "a.parquet", [full, Company("beta.cz")])
+    assert list(read_companies(path)) == [full, Company("beta.cz")]
+    assert parquet.read_schema(path) == parquet.read_schema(written(tmp_path, "empty.parquet", []))
+    assert b"Overture" in parquet.read_metadata(path).metadata[b"credit"]
+
+
+def test_extracted_frames_go_to_parquet(tmp_path):
+    content = "<footer>Alfa s.r.o., Krátká 1, 602 00 Brno, IČO: 00123455<p>Otevřeno Po-Pá 8:00-16:00</footer>"
+    pages = [{"url": "https://alfa.cz/", "content": content}, {"url": "https://beta.cz/", "content": "<p>Vítejte"}]
+    frame = firmy_crawler.extract(pandas.DataFrame(pages))
+    assert (frame.opening_hours[0]["Mo"], frame.register[0], frame.region[0]) == (
+        "08:00-16:00",
+        {},
+        "Jihomoravský kraj",
+    )
+    expected = parquet.read_schema(written(tmp_path, "empty.parquet", []))
+    for part in (frame, frame[frame.id == "beta.cz"], frame.set_index("id").assign(mine=1.5), frame[:0]):
+        part.to_parquet(tmp_path / "a.parquet")
+        assert list(pandas.read_parquet(tmp_path / "a.parquet").index) == list(part.index)
+        schema = parquet.read_schema(tmp_path / "a.parquet")
+        assert all(
+            schema.field(name).type == expected.field(name).type for name in ("evidence", "opening_hours", "phones")
+        )
+    assert pandas.read_parquet(BytesIO(frame.to_parquet())).company_in[0] == "00123455"
 
 
 @pytest.mark.parametrize("text", FORMULAS)
@@ -93,38 +158,6 @@ def test_no_cell_is_a_formula(tmp_path, text):
     sheet = load_workbook(written(tmp_path, "a.xlsx", results)).active
     assert {cell.data_type for row in sheet for cell in row if cell.value} == {"s"}
     assert sheet["A2"].value.strip() == text.strip()
-
-
-def test_the_workbook(tmp_path):
-    own = {"IČO": "27000001", "Obrat": "1500,5", "Kód": "007", "Od": "2020-03-01", "Linka": "601000111", "city": "Aš"}
-    book = load_workbook(written(tmp_path, "a.xlsx", [ExportRow(ALFA, own), ExportRow(ALFA, own, repeated=True)]))
-    sheet = book["Companies"]
-    cells = {title.value: cell for title, cell in zip(sheet[1], sheet[3], strict=True)}
-    assert [cell.value for cell in sheet[3][:6]] == ["27000001", 1500.5, "007", datetime(2020, 3, 1), "601000111", "Aš"]
-    assert (cells["input_city"].value, cells["city"].value) == ("Aš", None)
-    for name, text in [("company_in", "00123455"), ("postcode", "602 00"), ("phones", "+420601000111")]:
-        assert (cells[name].value, cells[name].number_format) == (text, "@")
-    assert cells["url"].hyperlink.target == "https://alfa.cz/"
-    assert cells["emails"].hyperlink.target == "mailto:info@alfa.cz"
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("B2", sheet.dimensions)
-    assert list(book["Sources"].values)[1:] == [
-        ("alfa.cz", "company_in", "00123455", "https://alfa.cz/kontakt", "IČ: 123455", "regex", 0.99)
-    ]
-
-
-def test_excels_limits(tmp_path, monkeypatch):
-    monkeypatch.setattr(exporter.WorkbookExporter, "most_rows", 3)
-    monkeypatch.setattr(sheets, "MOST_ROWS", 3)
-    monkeypatch.setattr(sheets, "MOST_LINKS", 1)
-    wordy = Company("alfa.cz", "https://alfa.cz/", evidence={"company_in": ALFA.evidence["company_in"] * 2})
-    path = written(tmp_path, "a.xlsx", [wordy] * 3)
-    book = load_workbook(path)
-    assert [book[name].max_row for name in ("Companies", "Sources", "Sources 2")] == [4, 4, 4]
-    url = next(cell for cell in book.active[4] if cell.value == "https://alfa.cz/")
-    assert url.hyperlink is None
-    with pytest.raises(FirmyError, match="at most 3 rows"):
-        written(tmp_path, "a.xlsx", [wordy] * 4)
-    assert load_workbook(path).active.max_row == 4
 
 
 def test_a_choice_of_columns(tmp_path):

@@ -7,6 +7,20 @@ from openpyxl import load_workbook
 from firmy_crawler.export.columns import parse_choice
 from firmy_crawler.export.files import parse_targets, write_results
 from firmy_crawler.export.results import ExportRow
+from firmy_crawler.record import Company, Evidence
+
+ALFA = Company(
+    "alfa.cz",
+    "https://alfa.cz/",
+    company_name="Žlutý kůň, s.r.o.",
+    company_in="00123455",
+    postcode="602 00",
+    addresses=["Krátká 1, 602 00 Brno", "Dlouhá 2, 760 01 Zlín"],
+    opening_hours={"Mo": "08:00-12:00,13:00-17:00", "Tu": "08:00-12:00,13:00-17:00", "Sa": "09:00-12:00"},
+    phones=["+420601000111"],
+    emails=["info@alfa.cz"],
+    evidence={"company_in": [Evidence("00123455", "https://alfa.cz/kontakt", "IČ: 123455", "regex", 0.987)]},
+)
 
 
 def written(folder, name, results, columns=None, language=None):

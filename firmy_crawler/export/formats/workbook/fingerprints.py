@@ -13,7 +13,7 @@ from zlib import crc32
 
 from .sheets import Book, Sheet
 
-SHEET = "firmy"
+SHEET = "Fingerprints"
 
 
 def fingerprint(text: str) -> str:
