@@ -1,8 +1,9 @@
 """The DataFrame that `extract` returns. Importing this module needs pandas."""
 
+from functools import partial
 from typing import Any, Self
 
-from pandas import DataFrame
+from pandas import DataFrame, RangeIndex
 
 
 class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
@@ -12,19 +13,18 @@ class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
     def _constructor(self) -> type[Self]:
         return type(self)
 
-    def to_parquet(self, path: Any = None, **options: Any) -> Any:
+    def to_parquet(self, path: Any = None, *, index: bool | None = None, **options: Any) -> Any:
         """The record's columns get the types that `firmy export` gives them. Others are as pandas would write them."""
-        from .formats.parquet import CONVERSIONS, column_types, frame_schema
+        from .formats.parquet import column_types, frame_schema, in_arrow_form
 
         plain = DataFrame(self).copy()
-        nested = [name for name in plain.columns if name in column_types() and _is_nested_or_empty(plain[name])]
-        for name in nested:
-            convert = CONVERSIONS.get(name, lambda value: value)
-            plain[name] = (
-                plain[name].astype(object).map(lambda v, f=convert: f(v) if isinstance(v, list | dict) else None)
-            )
-        options.setdefault("schema", frame_schema(plain, nested, options.get("index")))
-        return plain.to_parquet(path, **options)
+        fixed = [name for name in plain.columns if name in column_types() and _is_nested_or_empty(plain[name])]
+        for name in fixed:
+            cells = plain[name].astype(object)
+            plain[name] = cells.where(cells.notna(), None).map(partial(in_arrow_form, name)).astype(object)
+        if index is None and not plain.index.equals(RangeIndex(len(plain))):
+            index = True  # beside a schema, Arrow keeps an index only as a column
+        return plain.to_parquet(path, index=index, **{"schema": frame_schema(plain, fixed, index), **options})
 
 
 def _is_nested_or_empty(column: Any) -> bool:

@@ -99,7 +99,9 @@ def _carry_through(company: Company, field: str, stated: Any) -> None:
         company.street, company.postcode, company.city = seat.street, seat.postcode, seat.city
         if "addresses" not in company.evidence or company.evidence["addresses"][0].method != BY_USER:
             company.addresses = [address for address in company.addresses if address != value]
-        for branch in company.branches if value and all(one.address != value for one in company.branches) else ():
+        for branch in (
+            company.branches if value and stated and all(one.address != value for one in company.branches) else ()
+        ):
             branch.address = value if branch.address == stated else branch.address
     if field in ("company_address", "addresses"):
         company.branches = [branch for branch in company.branches if branch.address not in struck]

@@ -1,6 +1,6 @@
 """Parquet: each record once, in a schema that does not depend on what the records hold."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
@@ -63,21 +63,17 @@ def column_types() -> dict[str, Any]:
     }
 
 
-def _evidence_rows(evidence: dict[str, list[dict[str, Any]]]) -> list[dict[str, Any]]:
-    """One list for all fields, with each value as text, since a column has one type."""
+def in_arrow_form(column: str, value: Any) -> Any:
+    """From the form of JSON. The evidence is one list with each value as text, since a column has one type."""
+    if not isinstance(value, dict):
+        return value
+    if column != "evidence":
+        return value or None
     return [
         {**entry, "field": field, "value": None if entry["value"] is None else cell_text(entry["value"])}
-        for field, entries in evidence.items()
+        for field, entries in value.items()
         for entry in entries
     ]
-
-
-# What turns a field's JSON form into its form here, where the two differ.
-CONVERSIONS: dict[str, Callable[[Any], Any]] = {
-    "evidence": _evidence_rows,
-    "register": lambda register: register or None,
-    "opening_hours": lambda hours: hours or None,
-}
 
 
 def frame_schema(frame: Any, fixed: list[str], index: bool | None) -> Any:
@@ -96,14 +92,13 @@ class ParquetExporter(Exporter):
         super().__init__(file, **options)
         self._headers = {name: title for name, title in headers_of(self.choice or FIELDS).items() if name in GETTERS}
         self._schema = pa.schema({title: column_types()[name] for name, title in self._headers.items()})
-        self._conversions = {title: CONVERSIONS[name] for name, title in self._headers.items() if name in CONVERSIONS}
         self._rows: list[dict[str, Any]] = []
         self._writer: Any = None
         self._credits = {GEOGRAPHY}
 
     def export_item(self, item: Company) -> None:
         row = orjson.loads(clean_json({title: GETTERS[name](item) for name, title in self._headers.items()}))
-        self._rows.append(row | {title: convert(row[title]) for title, convert in self._conversions.items()})
+        self._rows.append({title: in_arrow_form(name, row[title]) for name, title in self._headers.items()})
         self._credits.update(credits_of(item))
         if len(self._rows) == ROWS_A_GROUP:
             self._flush()
