@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Status = Literal["ok", "partial", "no_data", "no_website", "unreachable", "blocked", "robots", "refused"]
+Status = Literal["ok", "partial", "no_data", "no_website", "unreachable", "blocked", "robots", "refused", "pending"]
 
 
 @dataclass(slots=True)
