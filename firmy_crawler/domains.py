@@ -85,6 +85,16 @@ def registered_domain(host: str) -> str:
     return _suffixes()(host).top_domain_under_public_suffix or host
 
 
+def same_domain(host: str, other: str) -> bool:
+    """Whether two hosts have one owner, as `alfa.cz` and `shop.alfa.cz` have and two tenants of a platform have not."""
+    host, other = host.removeprefix("www."), other.removeprefix("www.")
+    return host == other or (host.split(".")[-2:] == other.split(".")[-2:] and _owner(host) == _owner(other))
+
+
+def _owner(host: str) -> str:
+    return _suffixes()(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:])
+
+
 def site_host(url: str) -> str:
     """The host in the site's id, or nothing if the text is no web address."""
     return (site_id(url) or "").partition("/")[0]

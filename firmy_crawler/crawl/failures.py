@@ -1,4 +1,14 @@
-"""Why a page could not be had. Each kind is a record's `status`, and its message the `status_detail`."""
+"""Why a page could not be had. Each kind is a record's `status`, and its message the `status_detail`.
+
+Those of the download handler are Scrapy's exceptions too, so that middlewares know them.
+"""
+
+from scrapy.exceptions import (
+    CannotResolveHostError,
+    DownloadCancelledError,
+    DownloadFailedError,
+    DownloadTimeoutError,
+)
 
 from ..errors import FirmyError
 from ..record import Status
@@ -12,7 +22,19 @@ class Unreachable(FetchError):
     """An error page, a redirect loop or an answer that never ends."""
 
 
-class NoConnection(Unreachable):
+class TooManyRedirects(Unreachable):
+    pass
+
+
+class ForeignCertificate(Unreachable):
+    """Shared hosting answers a name that has no certificate with another customer's site."""
+
+    def __init__(self, host: str) -> None:
+        super().__init__(f"the certificate of {host} is another site's")
+        self.host = host
+
+
+class NoConnection(Unreachable, DownloadFailedError):
     """Nothing answered. That may be the site's fault or our network's."""
 
     def __init__(self, detail: str, ours: bool = False) -> None:
@@ -20,8 +42,19 @@ class NoConnection(Unreachable):
         self.ours = ours  # the error points at this machine's network, its name server or its proxy
 
 
-class TooSlow(NoConnection):
+class NoSuchHost(NoConnection, CannotResolveHostError):
+    pass
+
+
+class TooSlow(NoConnection, DownloadTimeoutError):
     """The server took the connection, and then too long."""
+
+
+class OwnTrouble(NoConnection):
+    """Certainly not the site's fault, and so never its status: this machine has run out of something, or its proxy."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(detail, ours=True)
 
 
 class NoWebsite(FetchError):
@@ -40,3 +73,13 @@ class Refused(FetchError):
     """Refused by this crawler: a private address, a file that is no page, or something past a limit."""
 
     status: Status = "refused"
+
+
+class TooLarge(Refused, DownloadCancelledError):
+    @classmethod
+    def page(cls, limit: int) -> "TooLarge":
+        return cls(f"the page is larger than {limit / 1e6:g} MB")
+
+
+class Ignored(Refused):
+    """One of the user's middlewares dropped the request."""

@@ -1,11 +1,10 @@
 """Pages that need their scripts, in a real Chromium."""
 
-import shutil
 from importlib.util import find_spec
 
 import pytest
 
-from firmy_crawler.crawl.browser.chromium import PROGRAMS
+from firmy_crawler.crawl.browser.programs import find_browser
 from firmy_crawler.crawl.browser.script_pages import needs_scripts
 from firmy_crawler.extraction.reading.page import read_page
 from firmy_crawler.items import Page
@@ -16,7 +15,7 @@ from tests.support.crawls import run_crawl
 from tests.support.web import Reply, Web, redirect
 
 needs_browser = pytest.mark.skipif(
-    not find_spec("scrapy_playwright") or not any(map(shutil.which, PROGRAMS)),
+    not find_spec("scrapy_playwright") or not find_browser(),
     reason="needs the browser extra and Chromium",
 )
 NO_BROWSER = {"FIRMY_CHROMIUM": "no-such-browser"}

@@ -27,6 +27,14 @@ class Reply:
     headers: dict[str, str] = field(default_factory=dict)
 
 
+@dataclass
+class Raw:
+    """An answer that is sent as it is, head and all. The server then closes, unless it `lingers`."""
+
+    data: bytes
+    lingers: bool = False
+
+
 def redirect(location, status=301):
     return Reply(status=status, headers={"Location": location})
 
@@ -47,6 +55,7 @@ class Seen:
 class Web:
     def __init__(self):
         self.requests = []
+        self.tunnels = []  # the host and the headers of each CONNECT
         self.down = False  # while set, every connection is dropped
         self.before_reply = lambda seen: None
         self._sites = {}
@@ -65,10 +74,10 @@ class Web:
         self._server.shutdown()
         self._server.server_close()
 
-    def add(self, host, pages, schemes=("http", "https"), certificate_for=None):
+    def add(self, host, pages, schemes=("http", "https"), certificate_for=None, common_name="test"):
         """`pages` maps a path to HTML, a Reply, or a function from Seen to either. It may be such a function itself."""
         self._sites.update({(scheme, host): pages for scheme in schemes})
-        self._certificates[host] = certificate_for
+        self._certificates[host] = certificate_for, common_name
 
     def paths(self, host):
         return [seen.path for seen in self.requests if seen.host == host]
@@ -102,11 +111,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_CONNECT(self):
         web, host = self.server.web, self.path.rpartition(":")[0]
+        web.tunnels.append((host, dict(self.headers)))
         self.close_connection = web.down or ("https", host) not in web._sites
         self.send_response(502 if self.close_connection else 200)
         self.end_headers()
         if not self.close_connection:
-            self.request = _tls(web._certificates[host]).wrap_socket(self.connection, server_side=True)
+            self.request = _tls(*web._certificates[host]).wrap_socket(self.connection, server_side=True)
             self.scheme = "https"
             self.setup()
 
@@ -119,6 +129,10 @@ class _Handler(BaseHTTPRequestHandler):
         reply = None if web.down else web.reply(seen)
         if web.down:
             self.close_connection = True
+            return
+        if isinstance(reply, Raw):
+            self.wfile.write(reply.data)
+            self.close_connection = not reply.lingers
             return
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         framing = {"Content-Length": str(len(body))} if isinstance(body, bytes) else {"Connection": "close"}
@@ -140,9 +154,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @cache
-def _tls(host):
+def _tls(host, common_name):
     key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "test")])
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, common_name)])
     now = datetime.now(UTC)
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + timedelta(days=1))
     if host:

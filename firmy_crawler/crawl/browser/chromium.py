@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cached_property
@@ -13,12 +12,14 @@ from scrapy.crawler import Crawler
 
 from ...errors import FirmyError
 from ...items import Page
+from ..descriptors import shortage
+from .own_loop import run_on, start_loop
+from .programs import find_browser
 
 if TYPE_CHECKING:
     from .tabs import Download, Tab
 
 NEEDED = "needs a browser"
-PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 TABS_AT_ONCE = 3
 FLAGS = [
     # The crawler answers every request of a page. Whatever could pass it by, such as a web socket, leads nowhere.
@@ -35,8 +36,12 @@ FLAGS = [
 
 
 class Browser:
+    """Playwright runs on a loop of its own; the methods without an underscore are for Scrapy's."""
+
     def __init__(self, crawler: Crawler) -> None:
+        self.queue = asyncio.Semaphore(TABS_AT_ONCE)  # for those who would rather not hold a page while they wait
         self._settings = crawler.settings
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._provider: Any = None
         self._chromium: Any = None
         self._starting = asyncio.Lock()
@@ -46,9 +51,9 @@ class Browser:
     def missing(self) -> str | None:
         """Why no page can be rendered."""
         if not find_spec("scrapy_playwright"):
-            return f"{NEEDED}: install firmy-crawler with its `browser` extra, and Chromium"
-        if not self._program():
-            return f"{NEEDED}: put Chromium on PATH, or its path in the setting FIRMY_CHROMIUM"
+            return f"{NEEDED}: install firmy-crawler with its `browser` extra, and Chrome, Edge or Chromium"
+        if not find_browser(self._settings.get("FIRMY_CHROMIUM")):
+            return f"{NEEDED}: install Chrome, Edge or Chromium, or put its path in the setting FIRMY_CHROMIUM"
         return None
 
     async def render(self, page: Page, download: "Download") -> Page:
@@ -63,19 +68,34 @@ class Browser:
 
         from .tabs import Tab
 
+        loop = self._loop = self._loop or start_loop()
         async with self._tabs:
             try:
-                context = await (await self._started()).new_context(
-                    user_agent=self._settings["USER_AGENT"], service_workers="block", accept_downloads=False
-                )
+                window = await run_on(loop, self._new_window())
                 try:
-                    yield Tab(await context.new_page(), page, download, self._settings.getint("DOWNLOAD_MAXSIZE"))
+                    yield Tab(loop, window, page, download, self._settings.getint("DOWNLOAD_MAXSIZE"))
                 finally:
-                    await context.close()
+                    await run_on(loop, window.context.close())
             except Error as error:
                 raise FirmyError(f"{NEEDED}, which failed: {error.message.splitlines()[0][:200]}") from None
+            except OSError as error:
+                raise shortage(error) or error from None
 
     async def close(self) -> None:
+        if loop := self._loop:
+            self._loop = None
+            try:
+                await run_on(loop, self._stop())
+            finally:
+                loop.call_soon_threadsafe(loop.stop)
+
+    async def _new_window(self) -> Any:
+        context = await (await self._started()).new_context(
+            user_agent=self._settings["USER_AGENT"], service_workers="block", accept_downloads=False
+        )
+        return await context.new_page()
+
+    async def _stop(self) -> None:
         if self._provider:
             with suppress(Exception):  # Ctrl-C reaches the browser and its driver first
                 if self._chromium:
@@ -90,14 +110,12 @@ class Browser:
             if not self._provider:
                 config = Config.from_settings(self._settings)
                 is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium has no sandbox
-                options = {"executable_path": self._program(), "chromium_sandbox": not is_root} | config.launch_options
+                program = find_browser(self._settings.get("FIRMY_CHROMIUM"))
+                options = {"executable_path": program, "chromium_sandbox": not is_root} | config.launch_options
                 config.launch_options = options | {"args": [*options.get("args", ()), *FLAGS]}
-                self._provider = PlaywrightBrowserProvider(config)
-                await self._provider.start()
+                provider = PlaywrightBrowserProvider(config)
+                await provider.start()
+                self._provider = provider
             if not self._chromium or not self._chromium.is_connected():
                 self._chromium = await self._provider.launch_browser()
         return self._chromium
-
-    def _program(self) -> str | None:
-        named = self._settings.get("FIRMY_CHROMIUM")
-        return next(filter(None, map(shutil.which, [named] if named else PROGRAMS)), None)

@@ -1,12 +1,11 @@
 """One page in the browser. Its requests go through the crawler, under the same robots, address and size rules."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
 from typing import Any
 
-from lxml.html import HtmlElement
 from playwright.async_api import Error, Route
 from playwright.async_api import Page as BrowserPage
 from scrapy import Request
@@ -14,13 +13,15 @@ from scrapy.http import Response
 
 from ...domains import site_id
 from ...errors import FirmyError
+from ...extraction.reading.document import Element
+from ...extraction.reading.links import resolve_link
 from ...extraction.reading.page import read_page
 from ...items import Page
-from ..failures import FetchError, Refused, Unreachable
-from ..fetcher import MAX_REDIRECTS, redirect_target, resolve_link
+from ..failures import FetchError, OwnTrouble, Refused, Unreachable
+from .own_loop import run_on
 from .script_pages import COUNTER, needs_scripts
 
-Download = Callable[[Request], Awaitable[Response]]
+Download = Callable[[Request], Coroutine[Any, Any, Response]]
 
 CONTROL_ATTRIBUTE = "data-firmy-control"
 STEP_SECONDS = 60  # to load a page, or what one click adds
@@ -32,7 +33,13 @@ NUMBER_CONTROLS = """name => document.querySelectorAll("a, button").forEach((e, 
 
 
 class Tab:
-    def __init__(self, window: BrowserPage, page: Page, download: Download, max_size: int) -> None:
+    """Made and called on Scrapy's loop. The methods with an underscore run on the browser's."""
+
+    def __init__(
+        self, loop: asyncio.AbstractEventLoop, window: BrowserPage, page: Page, download: Download, max_size: int
+    ) -> None:
+        self._browser_loop = loop
+        self._crawler_loop = asyncio.get_running_loop()
         self._window = window
         self._page = page
         self._download = download
@@ -44,20 +51,27 @@ class Tab:
 
     async def load(self) -> Page:
         """The page once its scripts are done."""
+        return await run_on(self._browser_loop, self._load())
+
+    async def click(self, control: Element) -> Page:
+        """`control` is a link or a button in the last page that this tab gave."""
+        return await run_on(self._browser_loop, self._click(int(control.get(CONTROL_ATTRIBUTE, 0))))
+
+    async def _load(self) -> Page:
         async with self._step():
             await self._window.route("**/*", self._answer)
             await self._window.goto(self._page.url, wait_until="commit")
             page = await self._settled(lambda page: not needs_scripts(read_page(page)))
+        if isinstance(self._failure, OwnTrouble):
+            raise self._failure
         if self._failure and needs_scripts(read_page(page)):
             raise FirmyError(f"its scripts could not draw it: {self._failure}")
-        return page
+        return Page(page.url, page.content)  # without the tree, which belongs to this thread
 
-    async def click(self, control: HtmlElement) -> Page:
-        """`control` is a link or a button in the last page that this tab gave."""
+    async def _click(self, number: int) -> Page:
         async with self._step():
             before = await self._snapshot()
             # An event rather than the mouse, which a cookie notice may cover.
-            number = int(control.get(CONTROL_ATTRIBUTE, 0))
             await self._window.locator(f'[{CONTROL_ATTRIBUTE}="{number}"]').first.dispatch_event("click")
             page = await self._settled(lambda page: page.content != before.content)
         if self._failure and page.content == before.content:
@@ -120,15 +134,17 @@ class Tab:
             return None
         self._requests += 1
         headers = {name: value for name, value in request.headers.items() if not name.startswith(OWN_HEADERS)}
-        url, method, body = resolve_link(request.url, ""), request.method, request.post_data_buffer
-        for _ in range(MAX_REDIRECTS):  # the browser would follow a redirect without asking
-            if not url or (kind == "document" and site_id(url) != site_id(self._page.url)):
-                break
-            response = await self._download(Request(url, method=method, headers=headers, body=body))
-            if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-                raise Unreachable(f"HTTP {response.status}")
-            if not (url := redirect_target(response)):
-                content_type = response.headers.to_unicode_dict().get("Content-Type", "")
-                return {"status": response.status, "body": response.body, "content_type": content_type}
-            method, body = "GET", None
-        return None
+        if not (url := resolve_link(request.url, "")):
+            return None
+        # The crawler follows the redirects, which the browser would do without asking.
+        meta = {"check_redirect": self._stay_on_site if kind == "document" else None}
+        asked = Request(url, method=request.method, headers=headers, body=request.post_data_buffer, meta=meta)
+        response = await run_on(self._crawler_loop, self._download(asked))
+        if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            raise Unreachable(f"HTTP {response.status}")
+        content_type = response.headers.to_unicode_dict().get("Content-Type", "")
+        return {"status": response.status, "body": response.body, "content_type": content_type}
+
+    def _stay_on_site(self, url: str) -> None:
+        if site_id(url) != site_id(self._page.url):
+            raise Refused("redirects to another site")

@@ -1,177 +1,175 @@
 """Scrapy's download handler for http and https, on aiohttp.
 
-Scrapy's own keeps every host's idle connections open and knows no limit per IP address.
-This one downloads through the `SiteSession` of the site in the request's meta, which close with the site.
+It is here for what Scrapy's own cannot do: connect to the very address that was checked, and close a site's
+connections when the site is done. Theirs stay open for minutes, and a broad crawl runs out of files.
 """
 
+import asyncio
 import errno
-import re
+import ipaddress
+import logging
+import math
 import ssl
 import time
-from typing import Self
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[attr-defined]
+from urllib.request import getproxies
 
 import aiohttp
 from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import HtmlResponse, Response
-from scrapy.settings import BaseSettings
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 from yarl import URL
 
-from ..failures import FetchError, NoConnection, Refused, TooSlow, Unreachable
-from .private_addresses import Resolver
-from .rate_limits import RateLimiter
+from ..descriptors import shortage
+from ..failures import FetchError, NoConnection, OwnTrouble, Refused, TooSlow, Unreachable
+from .bodies import BodyReader
+from .connections import Answer, tls_context
+from .look_ups import look_up
+from .session import SiteSession, session_of
+
+logger = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 10
-MAX_HEADER_BYTES = 64 * 1024  # security policies and cookies outgrow aiohttp's 8 kB
-TEXT_TYPE = re.compile(r"^text/|html|[/+]xml\b|json|^$")
 
 
-class _Answer(aiohttp.ClientResponse):
-    certificate: bytes | None = None
-
-    async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
-        # A short answer gives its connection back before the caller sees it.
-        if tls := connection.transport and connection.transport.get_extra_info("ssl_object"):
-            self.certificate = tls.getpeercert(binary_form=True)
-        return await super().start(connection)
-
-
-class SiteSession:
-    """One site's sockets, cookies and looked-up names."""
-
-    def __init__(self, trusted_hosts: set[str]) -> None:
-        self.resolver = Resolver(trusted_hosts)
-        self.session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=self.resolver, use_dns_cache=False),
-            cookie_jar=aiohttp.CookieJar(unsafe=True),
-            response_class=_Answer,
-            max_field_size=MAX_HEADER_BYTES,
-            max_line_size=MAX_HEADER_BYTES,
-        )
-
-
-class DownloadHandler:
+class DownloadHandler(BaseDownloadHandler):
     lazy = True
 
-    def __init__(self, settings: BaseSettings) -> None:
-        self._hosts = RateLimiter(
-            settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"), settings.getfloat("DOWNLOAD_DELAY")
-        )
-        # Each shard takes an equal share of an address's limits, so they hold with no talk between processes.
-        shards, rate = settings.getint("FIRMY_SHARDS", 1), settings.getfloat("FIRMY_IP_RATE")
-        self._addresses = RateLimiter(settings.getint("FIRMY_IP_CONCURRENCY") // shards, shards / rate if rate else 0)
-        self._headers = {**settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": settings["USER_AGENT"]}
-        self._proxies = getproxies()
-        self._max_bytes = settings.getint("DOWNLOAD_MAXSIZE")
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        settings = crawler.settings
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
-        self._tls = _tls_context(settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"))
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler.settings)
+        self._tls = tls_context(settings)
+        self._logs_tls = settings.getbool("DOWNLOADER_CLIENT_TLS_VERBOSE_LOGGING")
+        self._bodies = BodyReader(crawler)
+        bound = settings["DOWNLOAD_BIND_ADDRESS"]
+        self._local_address = (bound, 0) if isinstance(bound, str) else bound and tuple(bound)
+        # https_proxy=host:port means a plain proxy to every other program, and one behind TLS to Scrapy.
+        self._plain_proxies = {url.rpartition("@")[2] for url in getproxies().values() if "://" not in url}
 
     async def download_request(self, request: Request) -> Response:
-        url = _parse(request.url)
-        async with self._hosts.take(host_key(request.url)):
-            if connections := request.meta.get("connections"):
-                return await self._route(request, url, connections)
-            connections = SiteSession({url.raw_host or ""})  # for `scrapy shell`, whose URL the user typed
-            async with connections.session:
-                return await self._route(request, url, connections)
-
-    async def close(self) -> None:
-        """Each site has closed its own connections."""
-
-    async def _route(self, request: Request, url: URL, connections: SiteSession) -> Response:
-        host = url.raw_host or ""
-        if "proxy" not in request.meta and not proxy_bypass_environment(host, self._proxies):
-            request.meta["proxy"] = self._proxies.get(url.scheme)
-        if proxy := request.meta.get("proxy"):  # which looks the site's name up itself
-            proxy_url = _parse(proxy if "://" in proxy else f"http://{proxy}")
-            connections.resolver.trusted.add(proxy_url.raw_host or "")
-            return await self._timed(request, url, connections.session, proxy_url)
-        async with self._addresses.take((await connections.resolver.addresses(host))[0]):
-            return await self._timed(request, url, connections.session, None)
-
-    async def _timed(self, request: Request, url: URL, session: aiohttp.ClientSession, proxy: URL | None) -> Response:
-        started = time.monotonic()
+        if session := session_of(request):
+            return await self._download(request, session)
+        session = SiteSession(self.crawler, request.url, True, True, math.inf, math.inf)  # the user's own request
         try:
-            return await self._download(request, url, session, proxy)
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise _failure(error, url.raw_host or "") from None
+            return await self._download(request, session)
         finally:
-            request.meta["download_latency"] = time.monotonic() - started
+            await session.close()
 
-    async def _download(
-        self, request: Request, url: URL, session: aiohttp.ClientSession, proxy: URL | None
+    async def _download(self, request: Request, session: SiteSession) -> Response:
+        try:
+            url, proxy = URL(request.url, encoded=True), self._proxy_url(request)
+        except ValueError:
+            raise Refused("not a web address") from None
+        connections, peer = session.connections, (proxy or url).raw_host or ""
+        try:
+            addresses = request.meta.get("checked_addresses") or await look_up(session, peer)
+        except NoConnection:
+            if proxy:
+                raise OwnTrouble("the proxy's name cannot be looked up") from None
+            raise
+        connections.pin(peer, addresses)
+        while True:
+            try:
+                return await self._exchange(request, session, url, proxy)
+            except (aiohttp.ClientError, OSError, ValueError) as error:
+                if connections.is_old_server or request.method != "GET" or not _is_malformed(error):
+                    raise _failure(error, url.raw_host or "") from None
+                connections.is_old_server = True
+
+    async def _exchange(self, request: Request, session: SiteSession, url: URL, proxy: URL | None) -> Response:
+        headers, for_proxy = _headers(request)
+        if session.connections.is_old_server:
+            headers.append(("Connection", "close"))
+        is_tunnel = url.scheme == "https"
+        loop, allowed = asyncio.get_running_loop(), request.meta.get("download_timeout", self._timeout) or 1e6
+        seconds, started = min(allowed, session.seconds_left), time.monotonic()
+        clock = asyncio.timeout(seconds)
+        try:
+            async with (
+                clock,
+                session.connections.client(self._local_address).request(
+                    request.method,
+                    url,
+                    headers=headers + for_proxy if proxy and not is_tunnel else headers,
+                    data=request.body or None,
+                    proxy=proxy,
+                    proxy_headers=dict(for_proxy) if proxy and is_tunnel else None,
+                    ssl=self._tls,
+                    allow_redirects=False,
+                    timeout=aiohttp.ClientTimeout(total=None, sock_connect=min(CONNECT_SECONDS, seconds / 2)),
+                ) as answer,
+            ):
+                request.meta["download_latency"] = time.monotonic() - started
+                assert isinstance(answer, Answer)
+                return await self._response(request, session, answer, clock)
+        finally:
+            # By the deadline, which stands still while the answer waits for memory.
+            if (deadline := clock.when()) is not None:
+                session.seconds_left -= seconds - (deadline - loop.time())
+
+    async def _response(
+        self, request: Request, session: SiteSession, answer: Answer, clock: asyncio.Timeout
     ) -> Response:
-        meta = request.meta
-        given = {name.decode(): values[-1].decode("latin-1") for name, values in request.headers.items() if values}
-        seconds = meta.get("download_timeout", self._timeout)
-        async with session.request(
-            request.method,
-            url,
-            headers=self._headers | given,
-            data=request.body or None,
-            proxy=proxy,
-            ssl=self._tls,
-            allow_redirects=False,
-            timeout=aiohttp.ClientTimeout(total=seconds, sock_connect=min(CONNECT_SECONDS, seconds / 2)),
-        ) as answer:
-            kind = answer.headers.get("Content-Type", "html").partition(";")[0].lower()
-            if meta.get("pages_only") and answer.status == 200 and not TEXT_TYPE.search(kind):
-                raise Refused(f"not a web page but {kind[:80]!a}")
-            return HtmlResponse(
-                request.url,
-                status=answer.status,
-                headers=[field for field in answer.raw_headers if field[0].lower() != b"content-encoding"],
-                body=await self._read(answer),
-                certificate=getattr(answer, "certificate", None),
-            )
+        if self._logs_tls and answer.cipher:
+            logger.debug("SSL connection to %s using %s", answer.url.host, answer.cipher)
+        headers = Headers(answer.raw_headers)
+        body = await self._bodies.read(request, session, answer, headers, clock)
+        version = answer.version or aiohttp.HttpVersion11
+        response = responsetypes.from_args(headers=headers, url=request.url, body=body.content)(
+            request.url,
+            status=answer.status,
+            headers=headers,
+            body=body.content,
+            flags=body.flags,
+            certificate=answer.certificate,
+            ip_address=ipaddress.ip_address(answer.peer) if answer.peer else None,
+            protocol=f"HTTP/{version.major}.{version.minor}",
+        )
+        if body.stop and body.stop.fail:
+            body.stop.response = response
+            raise body.stop
+        return response
 
-    async def _read(self, answer: aiohttp.ClientResponse) -> bytes:
-        chunks, size = [], 0
-        async for chunk in answer.content.iter_any():  # decompressed piece by piece, so a bomb stops here too
-            chunks.append(chunk)
-            size += len(chunk)
-            if size > self._max_bytes > 0:
-                raise Refused(f"the page is larger than {self._max_bytes / 1e6:g} MB")
-        return b"".join(chunks)
+    def _proxy_url(self, request: Request) -> URL | None:
+        if not (proxy := proxy_of(request)):
+            return None
+        scheme, _, address = proxy.rpartition("://")
+        address = address.removeprefix("//")
+        return URL(f"{'http' if not scheme or address in self._plain_proxies else scheme}://{address}")
 
 
-def host_key(url: str) -> str:
-    """What the limits per host count by."""
-    return urlsplit(url).netloc.removeprefix("www.")
+def proxy_of(request: Request) -> str | None:
+    return None if request.meta.get("checked_addresses") else request.meta.get("proxy")
 
 
-def _parse(url: str) -> URL:
-    try:
-        return URL(url, encoded=True)
-    except ValueError:
-        raise Refused("not a web address") from None
+def _headers(request: Request) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    """Those for the site, and those that only the proxy may see."""
+    for_site: list[tuple[str, str]] = []
+    for_proxy: list[tuple[str, str]] = []
+    for name, values in request.headers.items():
+        chosen = for_proxy if name == b"Proxy-Authorization" else for_site
+        chosen.extend((name.decode(), value.decode(errors="replace")) for value in values)
+    return for_site, for_proxy
 
 
-def _tls_context(verify: bool) -> ssl.SSLContext:
-    if verify:
-        return ssl.create_default_context()
-    # As in Scrapy, public pages are read whatever the state of their certificate or the age of their server.
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname = False
-    context.verify_mode = ssl.CERT_NONE
-    context.set_ciphers("DEFAULT:@SECLEVEL=0")
-    context.minimum_version = ssl.TLSVersion.MINIMUM_SUPPORTED
-    return context
+def _is_malformed(error: Exception) -> bool:
+    is_unparsed = isinstance(error, aiohttp.ClientResponseError | aiohttp.ClientPayloadError)
+    return is_unparsed and not isinstance(error, aiohttp.ClientHttpProxyError)
 
 
 def _failure(error: Exception, host: str) -> FetchError:
     """In our own words: the library's messages may hold the proxy's password."""
+    if trouble := shortage(error):
+        return trouble
     match error:
+        case aiohttp.ClientHttpProxyError(status=407):
+            return OwnTrouble("the proxy asks for a password")
         case aiohttp.ClientHttpProxyError():
-            return NoConnection(f"the proxy answered {error.status} for {host}", ours=error.status == 407)
+            return NoConnection(f"the proxy answered {error.status} for {host}")
         case aiohttp.ClientProxyConnectionError():
-            return NoConnection("the proxy cannot be reached", ours=True)
+            return OwnTrouble("the proxy cannot be reached")
         case aiohttp.ClientSSLError() | ssl.SSLError():
             return NoConnection(f"no TLS connection to {host}")
         case aiohttp.ConnectionTimeoutError():
@@ -179,7 +177,7 @@ def _failure(error: Exception, host: str) -> FetchError:
         case TimeoutError():
             return TooSlow(f"{host} took too long to answer")
         case aiohttp.ClientConnectorError():
-            ours = error.errno in (errno.ENETUNREACH, errno.ENETDOWN, errno.EMFILE, errno.EADDRNOTAVAIL)
+            ours = error.errno in (errno.ENETUNREACH, errno.ENETDOWN, errno.EADDRNOTAVAIL)
             return NoConnection(f"no connection to {host}", ours)
         case aiohttp.ClientResponseError() | ValueError():
             return Unreachable(f"{host} gave an answer that is not HTTP")

@@ -1,21 +1,18 @@
 """Keeps links and redirects from the web away from private addresses."""
 
-import asyncio
-import ipaddress
 import socket
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, IPv6Network
 
-from aiohttp.abc import AbstractResolver, ResolveResult
+from scrapy import Request
+from scrapy.utils.httpobj import urlparse_cached
 
-from ..failures import FetchError, NoConnection, Refused
+from ..failures import Refused
+from .look_ups import look_up
+from .session import host_key, session_of
 
 LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 NAT64 = IPv6Network("64:ff9b::/96")
-
-# As many threads as there may be sites in progress, or look-ups of dead domains would hold up live ones.
-_threads = ThreadPoolExecutor(max_workers=512, thread_name_prefix="dns")
 
 
 def literal_address(host: str) -> IPv4Address | IPv6Address | None:
@@ -49,58 +46,18 @@ def can_be_named(host: str) -> bool:
     return is_private(host) and not (address and (address.is_link_local or address.is_multicast))
 
 
-class Resolver(AbstractResolver):
-    """Looks each host up once, so that the address that was checked is the one that is connected to."""
+class AddressGuardMiddleware:
+    """Gives the handler the addresses that a request may go to. Behind a proxy, the proxy looks names up."""
 
-    def __init__(self, trusted: set[str]) -> None:
-        self.trusted = trusted
-        self._known: dict[str, list[str] | FetchError] = {}
-
-    async def addresses(self, host: str) -> list[str]:
-        if host not in self._known:
-            try:
-                self._known[host] = self._checked(host, await _look_up(host))
-            except FetchError as error:
-                self._known[host] = error
-        known = self._known[host]
-        if isinstance(known, FetchError):
-            raise known
-        return known
-
-    async def resolve(self, host: str, port: int = 0, family: int = socket.AF_UNSPEC) -> list[ResolveResult]:
-        return [
-            ResolveResult(
-                hostname=host,
-                host=address,
-                port=port,
-                family=socket.AF_INET6 if ":" in address else socket.AF_INET,
-                proto=0,
-                flags=socket.AI_NUMERICHOST,
-            )
-            for address in await self.addresses(host)
-        ]
-
-    async def close(self) -> None:
-        self._known.clear()
-
-    def _checked(self, host: str, addresses: list[str]) -> list[str]:
-        allowed = [address for address in addresses if host in self.trusted or not is_private(address)]
+    async def process_request(self, request: Request) -> None:
+        request.meta.pop("checked_addresses", None)  # of the request that redirected here
+        if not (session := session_of(request)):
+            return
+        name = urlparse_cached(request).hostname or ""
+        is_named = session.is_local and host_key(request.url) == session.own_host
+        if request.meta.get("proxy") and not (is_named and is_loopback(name)):
+            return
+        allowed = [address for address in await look_up(session, name) if is_named or not is_private(address)]
         if not allowed:
-            raise Refused(f"{host} has a private address")
-        return allowed
-
-
-async def _look_up(host: str) -> list[str]:
-    with suppress(ValueError):
-        return [str(ipaddress.ip_address(host))]
-    if host.endswith(".localhost"):  # RFC 6761, which not every system follows
-        return ["127.0.0.1"]
-    try:
-        found = await asyncio.get_running_loop().run_in_executor(
-            _threads, socket.getaddrinfo, host, None, socket.AF_UNSPEC, socket.SOCK_STREAM
-        )
-    except (OSError, UnicodeError) as error:
-        if getattr(error, "errno", None) == socket.EAI_AGAIN:
-            raise NoConnection(f"the name server gave no answer for {host}", ours=True) from None
-        raise NoConnection(f"the name {host} does not exist") from None
-    return sorted({str(entry[4][0]) for entry in found}, key=lambda address: (":" in address, address))
+            raise Refused(f"{name} has a private address")
+        request.meta["checked_addresses"] = allowed

@@ -1,1 +1,1 @@
-"""Which of a site's pages to fetch, and whether they are the site's own."""
+"""Which of a site's pages to fetch."""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from ...extraction.reading.document import Document
-from ..fetcher import resolve_link
 
 EMPTY_PAGE = 400  # characters
 SHORT_SCRIPT = 300
@@ -12,11 +11,11 @@ REFRESH = re.compile(r"""\s*+\d[\d.]*+\s*+[;,]\s*+(?:url\s*+=\s*+)?["']?([^"']+)
 SCRIPT = re.compile(r"""\blocation(?:(?:\.href)? ?=|\.replace\(|\.assign\() ?["']([^"'\s]+)["'](?! ?\+)""")
 
 
-def forwarding_url(document: Document) -> str | None:
+def forwarding_url(document: Document, follows_refresh: bool) -> str | None:
     """Where an all but empty page sends its visitors: by a refresh tag, a single frame or a script."""
     if len(document.text) > EMPTY_PAGE:
         return None
-    urls = (resolve_link(document.base_url, href) for href in _targets(document))
+    urls = (document.resolve(href) for href in _targets(document, follows_refresh))
     return next((url for url in urls if url and url != document.url), None)
 
 
@@ -25,8 +24,8 @@ def frame_sources(document: Document) -> list[str]:
     return [source for source in sources if source and not source.startswith("about:")]
 
 
-def _targets(document: Document) -> Iterator[str]:
-    for meta in document.root.iter("meta"):
+def _targets(document: Document, follows_refresh: bool) -> Iterator[str]:
+    for meta in document.root.iter("meta") if follows_refresh else ():
         match = meta.get("http-equiv", "").lower() == "refresh" and REFRESH.match(meta.get("content", ""))
         if match and next(meta.iterancestors("noscript"), None) is None:
             yield match[1]

@@ -2,70 +2,147 @@
 
 from collections.abc import Container
 from contextlib import suppress
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
-from cryptography import x509
-from scrapy.http import TextResponse
+from scrapy.http import Response
 
+from ...decoding import decode_page
 from ...domains import host_of, is_marketplace, is_social, registered_domain, site_id
-from ...extraction.reading.page import read_page
 from ...items import Page
 from ..downloader.private_addresses import is_private, literal_address
-from ..failures import Blocked, FetchError, NoConnection, NoWebsite, Refused, TooSlow, Unreachable
+from ..failures import (
+    Blocked,
+    FetchError,
+    ForeignCertificate,
+    Ignored,
+    NoConnection,
+    NoWebsite,
+    OwnTrouble,
+    Refused,
+    RobotsRefusal,
+    TooSlow,
+    Unreachable,
+)
 from ..fetcher import Fetcher
+from ..identity.moves import is_front_door, needs_proof, offers_domain, reject_stranger
+from ..identity.names import is_about
+from ..identity.placeholders import reject_placeholder
+from ..memory import PageMemory, Share
 from .forwarding import forwarding_url
-from .placeholders import reject_placeholder
 
 MAX_FORWARDS = 3
-DOMAIN_PARAMETERS = {"domain", "domena", "dom", "dn", "d", "name"}
 BLOCKING = {401, 403, 429, 451}
-MOST_TELLING = [NoWebsite, Unreachable, TooSlow, NoConnection]  # what a server said, before that another was silent
+# What a server said, before that another was silent.
+MOST_TELLING = [NoWebsite, Unreachable, ForeignCertificate, TooSlow, NoConnection, Ignored]
 
 
-async def find_home(fetcher: Fetcher, site: str, url: str, forgotten: Container[str]) -> Page:
-    def check(target: str) -> None:
-        other = site_id(target)
-        if other in forgotten:
-            raise Refused("redirects to a site that was forgotten at the user's request")
-        if other != site and (is_social(target) or is_marketplace(target) or _offers(target, site)):
-            raise NoWebsite(f"redirects to {other}")
+class HomeSearch:
+    def __init__(self, fetcher: Fetcher, share: Share, site: str, forgotten: Container[str]) -> None:
+        self._fetcher = fetcher
+        self._share = share
+        self._site = site
+        self._forgotten = forgotten
+        self._route: list[str] = []  # the targets of the redirects so far
 
-    async def fetch(url: str, guessed: bool) -> Page:
+    async def find(self, url: str) -> str:
+        """Leaves the home page in the share, and gives its URL."""
+        site = self._site
+        if is_social(url) or (is_marketplace(url) and site != registered_domain(host_of(url))):
+            raise NoWebsite(f"only a profile on {site.partition('/')[0]}")
+        self._fetcher.session.checks_certificates = True
+        failures: list[tuple[int, type[FetchError], str]] = []
+        for address in _addresses(site, url):
+            try:
+                return await self._try(address)
+            except OwnTrouble:
+                raise
+            except (Unreachable, NoWebsite, Ignored) as error:
+                kind = next(kind for kind in type(error).__mro__ if kind in MOST_TELLING)
+                # Not the error itself, whose traceback holds the page.
+                failures.append((MOST_TELLING.index(kind), kind, str(error)))
+                self._share.close()
+                if kind is TooSlow:
+                    break
+        _, kind, detail = min(failures, key=lambda failure: failure[0])
+        raise (Unreachable if kind is ForeignCertificate else kind)(detail)
+
+    async def _try(self, address: str) -> str:
+        try:
+            url = await self._follow(address)
+        except ForeignCertificate as error:
+            if address.startswith("https:"):
+                raise
+            url = await self._despite_certificate(address, error)
+        if site_id(url) != self._site:
+            reject_stranger(await self._share.document(0), self._site)
+            if needs_proof(self._site, [*self._route, url]):
+                await self._prove_move(url)
+        return url
+
+    async def _follow(self, url: str) -> str:
+        self._route = []
+        follows_refresh = self._fetcher.settings.getbool("METAREFRESH_ENABLED")
         for _ in range(MAX_FORWARDS + 1):
-            response = await fetcher.get(url, check=check)
-            if guessed and response.url == url and _certifies_others(response):
-                # Shared hosting answers a name that has no certificate with another customer's site.
-                raise NoConnection(f"the certificate of {host_of(url)} is another site's")
-            page = as_page(response)
-            reject_placeholder(read_page(page))
-            if not (url := forwarding_url(read_page(page)) or ""):
-                return page
-            check(url)
-            guessed = False
+            self._share.close()
+            page = as_page(await self._fetcher.get(url, check=self._check))
+            document = await self._share.add(page)
+            onward = forwarding_url(document, follows_refresh)
+            reject_placeholder(document, self._site, is_forwarding=bool(onward))
+            del document
+            if not onward:
+                return page.url
+            self._check(url := onward)
         raise Unreachable("its pages forward to each other")
 
-    if is_social(url) or (is_marketplace(url) and site != registered_domain(host_of(url))):
-        raise NoWebsite(f"only a profile on {site.partition('/')[0]}")
-    failures: list[FetchError] = []
-    for address in _addresses(site, url):
-        try:
-            return await fetch(address, guessed=address.startswith("https:") and not is_private(host_of(address)))
-        except TooSlow as error:
-            failures.append(error)
-            break
-        except (Unreachable, NoWebsite) as error:
-            failures.append(error)
-    raise min(failures, key=lambda error: MOST_TELLING.index(type(error)))
+    async def _despite_certificate(self, address: str, error: ForeignCertificate) -> str:
+        """The site itself sends its visitors there. It may live there too, if the page says that it is this site."""
+        self._fetcher.session.checks_certificates = False
+        with suppress(RobotsRefusal, Blocked, NoWebsite):  # all of which may be the other site's
+            url = await self._follow(address)
+            if is_about(await self._share.document(0), site_id(f"https://{error.host}/") or ""):
+                return url
+        self._fetcher.session.checks_certificates = True
+        self._fetcher.session.robots.clear()
+        raise error
+
+    async def _prove_move(self, url: str) -> None:
+        """A firm that has moved owns the other domain's front page too. A portal's tenant does not."""
+        other = site_id(url) or ""
+        if not is_front_door(url):
+            with suppress(RobotsRefusal, Refused):
+                front = await self._fetcher.get("/".join([*url.split("/", 3)[:3], ""]), check=self._check)
+                if front.url == url:
+                    return
+                if front.status == 200 or front.status >= 500:
+                    page = as_page(front)
+                    del front
+                    is_same = is_about(await self._share.add(page), self._site)
+                    self._share.drop_last()
+                    if is_same:
+                        return
+        elif is_about(await self._share.document(0), self._site):
+            return
+        raise NoWebsite(f"redirects to a page on {other}, which is not shown to be the same company's site")
+
+    def _check(self, target: str) -> None:
+        other = site_id(target)
+        if other in self._forgotten:
+            raise Refused("redirects to a site that was forgotten at the user's request")
+        if other != self._site and (is_social(target) or is_marketplace(target) or offers_domain(target, self._site)):
+            raise NoWebsite(f"redirects to {other}")
+        if not target.endswith("/robots.txt"):
+            self._route.append(target)
 
 
-def as_page(response: TextResponse) -> Page:
+def as_page(response: Response) -> Page:
     if response.status in BLOCKING or "cf-mitigated" in response.headers:
         raise Blocked(f"HTTP {response.status}")
     if not 200 <= response.status < 300:
         raise Unreachable(f"HTTP {response.status}")
-    if response.body.startswith(b"%PDF") or response.text.count("\0", 0, 1024) > 2:
+    text = decode_page(response.body, (response.headers.get("Content-Type") or b"").decode("latin-1"))
+    if text.startswith("%PDF") or text.count("\0", 0, 1024) > 2:
         raise Refused("not a web page but a binary file")
-    return Page(response.url, response.text)
+    return Page(response.url, text)
 
 
 def _addresses(site: str, url: str) -> list[str]:
@@ -83,18 +160,8 @@ def _addresses(site: str, url: str) -> list[str]:
     return [f"{scheme}://{name}/{path}" for scheme in schemes for name in hosts for path in paths]
 
 
-def _offers(url: str, site: str) -> bool:
-    """Whether another site's URL is a page about this domain, as at a registrar or a domain market."""
-    parts = urlsplit(url.lower())
-    named = [value for name, value in parse_qsl(parts.query) if name in DOMAIN_PARAMETERS]
-    return any(value.removeprefix("www.") == site for value in [*parts.path.split("/"), *named])
-
-
-def _certifies_others(response: TextResponse) -> bool:
-    """Whether the certificate names some hosts, and none of the domain that was asked for."""
-    with suppress(ValueError, TypeError, x509.ExtensionNotFound, x509.DuplicateExtension, x509.InvalidVersion):
-        extensions = x509.load_der_x509_certificate(response.certificate).extensions
-        names = extensions.get_extension_for_class(x509.SubjectAlternativeName).value.get_values_for_type(x509.DNSName)
-        domain = "." + ".".join(host_of(response.url).split(".")[-2:])
-        return bool(names) and not any(f".{name.lower()}".endswith(domain) for name in names)
-    return False
+async def find_home(fetcher: Fetcher, site: str, url: str, forgotten: Container[str]) -> Page:
+    """For callers that have not moved to `fetch_site`."""
+    with PageMemory().share() as share:
+        await HomeSearch(fetcher, share, site, forgotten).find(url)
+        return (await share.whole())[0]

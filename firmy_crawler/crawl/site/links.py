@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from ...domains import site_id
 from ...extraction.reading.document import Document
+from ...extraction.reading.links import resolve_link
 from ...text import fold
 from ...vocabulary import phrase_finder, vocabulary
-from ..fetcher import resolve_link
 
 WEIGHTS = {"strong": 1, "weak": 0.65}
 MIN_SCORE = 0.45  # one strong word among four
 MENU_BONUS = 0.15
 MAX_LINKS = 4000  # of a page: its first and its last, where the menus are
+MAX_WAYS_IN = 20
 MAX_LENGTH = 300  # of a link's text or URL
 
 _PAGES = vocabulary("pages", __package__)
@@ -40,7 +42,7 @@ class Links:
         self._home = urlsplit(home_url)
         self._choices: dict[str, Choice] = {}
         self._taken = {_page_key(home_url)}
-        self._seen: set[tuple[str, str]] = set()
+        self._seen: set[int] = set()  # hashes, which are small
 
     def add_page(self, document: Document) -> None:
         links = document.links
@@ -48,13 +50,24 @@ class Links:
             links = links[: MAX_LINKS // 2] + links[-MAX_LINKS // 2 :]
         for link in links:
             text = link.text or link.element.get("title") or link.element.get("aria-label") or ""
-            if (link.href, text) not in self._seen:
-                self._seen.add((link.href, text))
+            if (key := hash((link.href, text))) not in self._seen:
+                self._seen.add(key)
                 self._add(document.base_url, link.href, text[:MAX_LENGTH], MENU_BONUS * (link.zone != "main"))
 
-    def add_urls(self, urls: Iterable[str]) -> None:
+    def add_urls(self, urls: list[str]) -> bool:
+        """Whether there were any."""
         for url in urls:
             self._add(url, url, "", 0)
+        return bool(urls)
+
+    def demote_all(self) -> None:
+        """The links so far were a translation's, and give way to those of the Czech version."""
+        self._choices = {key: choice._replace(score=choice.score / 4) for key, choice in self._choices.items()}
+
+    def new_pages(self, base: str, hrefs: Iterable[str]) -> list[str]:
+        """The URLs of those that are pages of the site and have not been asked for."""
+        urls = dict.fromkeys(self.own_url(base, href) for href in islice(hrefs, MAX_WAYS_IN))
+        return [url for url in urls if url and _page_key(url) not in self._taken and not _is_file(urlsplit(url).path)]
 
     def best(self, kind: str) -> str | None:
         choices = [choice for key, choice in self._choices.items() if choice.kind == kind and key not in self._taken]
@@ -96,8 +109,7 @@ class Links:
             low, high = sorted([by_text.get(kind, 0), max(matches.get(kind, 0) for matches in by_url)])
             if high >= MIN_SCORE:
                 strengths[kind] = high + low / 2
-        is_file = "." in name and name.rpartition(".")[2].lower() in _PAGES["files"]
-        if strengths and not is_file and (url := self.own_url(base, href)):
+        if strengths and not _is_file(name) and (url := self.own_url(base, href)):
             kind = max(strengths, key=strengths.__getitem__)
             score = strengths[kind] + bonus - self._penalty(url, f"{text} {name}")
             known = self._choices.get(key := _page_key(url))
@@ -116,6 +128,10 @@ class Links:
             + 0.7 * any(folder in _PAGES["articles"] for folder in folders)
             + 0.2 * any(word in _PAGES["misleading"] for word in _letters(label))
         )
+
+
+def _is_file(name: str) -> bool:
+    return "." in name and name.rpartition(".")[2].lower() in _PAGES["files"]
 
 
 def _letters(text: str) -> list[str]:

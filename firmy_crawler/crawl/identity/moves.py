@@ -1,0 +1,66 @@
+"""Whether a redirect to another domain is the firm's own move, or leads to a portal, a wall or a host."""
+
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+from ...domains import same_domain, site_id
+from ...extraction.reading.document import Document
+from ...text import compact
+from ...vocabulary import entries, phrase_finder, vocabulary
+from ..failures import Blocked, NoWebsite
+from .names import SHORTEST_NAME, headline, host_part, is_about, name_of, reach_of
+from .placeholders import FEW_LINKS, SHORT_PAGE
+
+_MOVES = vocabulary("moves", __package__)
+_FRONT_PATH = re.compile(rf"(?:/(?:{'|'.join(entries(_MOVES['front_paths']))}))*(?:\.[a-z]{{3,4}})?/?", re.IGNORECASE)
+_find = phrase_finder(_MOVES["phrases"])
+
+
+def offers_domain(url: str, site: str) -> bool:
+    """Whether another site's URL is a page about this domain, as at a registrar or a domain market."""
+    parts = urlsplit(url.lower())
+    named = [value for name, value in parse_qsl(parts.query) if name in _MOVES["domain_parameters"]]
+    return any(value.removeprefix("www.") == site for value in [*parts.path.split("/"), *named])
+
+
+def is_front_door(url: str) -> bool:
+    """Whether it is a site's home page, in any language and with any tracking parameters."""
+    parts = urlsplit(url)
+    names = [name.lower() for name, _ in parse_qsl(parts.query, keep_blank_values=True)]
+    is_tracked = all(name.startswith("utm_") or name in _MOVES["idle_parameters"] for name in names)
+    return is_tracked and bool(_FRONT_PATH.fullmatch(parts.path))
+
+
+def needs_proof(site: str, route: list[str]) -> bool:
+    """`route` is where the redirects led, in order. A redirect into another domain's inner page proves nothing."""
+    other = site_id(route[-1]) or ""
+    host, other_host = host_part(site), host_part(other)
+    if "/" in other or other_host == host or other_host.endswith(f".{host}"):  # a platform's tenant, or a subdomain
+        return False
+    if same_domain(host, other_host):  # where a platform sends the visitors of a tenant that has left
+        return name_of(site) not in _MOVES["own_subdomains"]
+    name = compact(name_of(site))
+    has_name = any(
+        compact(label) == name or (len(name) >= SHORTEST_NAME and compact(label).startswith(name))
+        for label in other_host.split(".")[:-1]
+    )
+    return not has_name and not any(site_id(url) == other and is_front_door(url) for url in route)
+
+
+def reject_stranger(document: Document, site: str) -> None:
+    """For the page on another domain that a site's redirects have ended at."""
+    other, address = site_id(document.url) or "", document.url.partition("//")[2].partition("?")[0]
+    heads = {group for group, _ in _find(" . ".join(headline(document)))}
+    is_named = "consent" in heads or any(group == "consent" for group, _ in _find(address))
+    is_short = len(document.text) < SHORT_PAGE
+    if not is_short or is_about(document, site):
+        is_wall = False
+    elif is_named:
+        is_wall = len(reach_of(document).own_pages) <= 2 * FEW_LINKS
+    else:  # most of what it says is about consent
+        asking = sum(len(line.text) for line in document.lines if "consent" in dict(_find(line.text)))
+        is_wall = asking > len(document.text) / 2 and len(reach_of(document).own_pages) <= FEW_LINKS
+    if is_wall:
+        raise Blocked(f"a consent wall on {other} stands in front of the site")
+    if "hosting" in heads and not is_about(document, site) and compact(name_of(site)) not in compact(other):
+        raise NoWebsite(f"redirects to {other}, which offers hosting or domains")

@@ -1,0 +1,69 @@
+"""Whether a page is about a domain's name, and where its links lead."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import islice
+
+from ...domains import host_of, is_social, same_domain
+from ...extraction.reading.document import Document
+from ...text import compact, words
+
+SHORTEST_NAME = 4  # letters; a shorter one must stand as a word
+MAX_LINKS = 300
+_MAIL_HOST = re.compile(r"@([a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){1,5})")
+
+
+def host_part(site: str) -> str:
+    return site.partition("/")[0].partition(":")[0]
+
+
+def name_of(site: str) -> str:
+    """`penzion-lipa` for `penzion-lipa.cz`, and for `penzion-lipa.portal.cz` too."""
+    return host_part(site).partition(".")[0]
+
+
+def headline(document: Document) -> list[str]:
+    """The title and the first heading of the content."""
+    heading = next((line.text for line in document.lines if line.is_heading and line.zone in ("main", "header")), "")
+    return [document.title[:300], heading[:300]]
+
+
+def is_about(document: Document, site: str) -> bool:
+    """Whether the page goes by the site's name or has its mail there. A server can echo the bare domain by itself."""
+    host = host_part(site)
+    if any(same_domain(found, host) and len(found) >= len(host) for found in _own_mail_hosts(document)):
+        return True
+    heads = " ".join([*headline(document), document.meta.get("og:site_name", "")[:300]]).lower().replace(host, " ")
+    name, parts = compact(name_of(site)), words(name_of(site))
+    return (len(name) >= SHORTEST_NAME and name in compact(heads)) or set(parts) <= set(words(heads))
+
+
+def _own_mail_hosts(document: Document) -> list[str]:
+    """A long page may list other firms' addresses in its content."""
+    is_short = len(document.text) < 1500
+    lines = [line.text.lower() for line in document.lines if "@" in line.text and (is_short or line.zone != "main")]
+    hosts = set(_MAIL_HOST.findall("\n".join(lines)))
+    return list(hosts) if len(hosts) <= 2 else []
+
+
+@dataclass(slots=True)
+class Reach:
+    """Where a page leads."""
+
+    own_pages: set[str] = field(default_factory=set)  # other than itself and the home page
+    other_hosts: list[str] = field(default_factory=list)  # once for each link
+    mail_hosts: list[str] = field(default_factory=list)
+
+
+def reach_of(document: Document) -> Reach:
+    """From the tree, since a page's own list of links leaves out the menus that it shares with the home page."""
+    reach, host = Reach(mail_hosts=_MAIL_HOST.findall(document.folded)), host_of(document.url)
+    for link in islice(document.root.iter("a", "area"), MAX_LINKS):
+        url = document.resolve(link.get("href", ""))
+        if not url or is_social(url):
+            continue
+        if not same_domain(host_of(url), host):
+            reach.other_hosts.append(host_of(url).removeprefix("www."))
+        elif url != document.url and url.split("/", 3)[3]:
+            reach.own_pages.add(url)
+    return reach

@@ -1,0 +1,156 @@
+"""Fetches a site's pages after the home page, within its limits, and notes those that could not be read."""
+
+import re
+from enum import Enum, auto
+from urllib.parse import unquote, urlsplit
+
+from ...domains import host_of, site_id
+from ...errors import FirmyError
+from ...extraction.reading.document import Document
+from ...items import Page
+from ..browser.chromium import Browser
+from ..browser.script_pages import needs_scripts
+from ..failures import (
+    Blocked,
+    FetchError,
+    ForeignCertificate,
+    Ignored,
+    NoSuchHost,
+    NoWebsite,
+    OwnTrouble,
+    Refused,
+    RobotsRefusal,
+    TooLarge,
+)
+from ..fetcher import Fetcher
+from ..identity.placeholders import NotFound, is_strangers_page, reject_failed_page
+from ..memory import Share
+from .home import as_page
+from .identifiers import states_own_identifier
+from .links import Links
+
+MAX_NAMED = 3
+SPARE_TRIES = 3  # a few links may be dead
+_FAILED_STATUS = re.compile(r"40[138]|429|451|5..")  # any other error says that the link is stale
+
+
+class Lead(Enum):
+    """How a page is known, which decides what its failure means."""
+
+    CONTACT = auto()
+    LINK = auto()
+    GUESS = auto()
+
+
+class Subpages:
+    def __init__(self, fetcher: Fetcher, browser: Browser, share: Share, site: str, home_url: str) -> None:
+        """`share` holds the home page."""
+        self.fetcher = fetcher
+        self.share = share
+        self.home_url = home_url
+        self.links = Links(site, home_url)
+        self.has_identifier = False  # an IČO is the sign that the legal details have been found
+        self.missing_browser: str | None = None
+        self._site = site
+        self._browser = browser
+        self._max_pages = fetcher.settings.getint("FIRMY_SITE_PAGES")
+        self._tries_left = self._max_pages + SPARE_TRIES
+        self._known: set[str | int] = set()  # the URLs and the hashes of the pages that are kept
+        self._title = ""
+        self._needs_browser = True
+        self._failed: list[str] = []
+        self._withheld: list[str] = []
+
+    async def start(self) -> None:
+        self._needs_browser = needs_scripts(await self.share.document(0))
+        if self._needs_browser:
+            await self._render_last()
+        home = await self.share.document(0)
+        self._title = home.title[:300]
+        self._keep(home)
+
+    def has_room(self) -> bool:
+        return self._tries_left > 0 and len(self.share) < self._max_pages
+
+    def unread(self) -> list[str]:
+        """A contact page that robots.txt or the user withholds counts only if the other pages gave no IČO."""
+        named = self._failed + ([] if self.has_identifier else self._withheld)
+        more = [f"and {len(named) - MAX_NAMED} more"] if len(named) > MAX_NAMED else []
+        return named[:MAX_NAMED] + more
+
+    async def fetch(self, url: str | None, lead: Lead = Lead.LINK) -> bool:
+        """Whether it gave a new page."""
+        if not url or not self.has_room() or not self.links.take(url):
+            return False
+        self._tries_left -= 1
+        count = len(self.share)
+        try:
+            if await self._add(url, lead):
+                return True
+        except OwnTrouble:
+            raise
+        except FetchError as error:
+            self._note(url, lead, error)
+        if len(self.share) > count:
+            self.share.drop_last()
+        return False
+
+    def stay_on_site(self, url: str) -> None:
+        if not self.links.owns(site_id(url) or ""):
+            if f"//{host_of(self.home_url)}" in unquote(urlsplit(url).query):  # where to go back to
+                raise Blocked(f"a wall on {host_of(url)} stands in front of it")
+            raise Refused("redirects to another site")
+
+    async def _add(self, url: str, lead: Lead) -> bool:
+        page = await self._page(url)
+        # Many sites answer an unknown path with their home page.
+        if not page or page.url in self._known or hash(page.content) in self._known:
+            return False
+        self.links.take(page.url)
+        document = await self.share.add(page)
+        if self._needs_browser and needs_scripts(document):
+            del document
+            await self._render_last()
+            if hash(self.share.page(-1).content) in self._known:
+                return False
+            document = await self.share.document(-1)
+        reject_failed_page(document, self._site)
+        if lead is Lead.GUESS and is_strangers_page(document, self._title):
+            return False
+        self._keep(document)
+        return True
+
+    async def _page(self, url: str) -> Page | None:
+        response = await self.fetcher.get(url, check=self.stay_on_site)
+        return as_page(response) if response.status == 200 or _FAILED_STATUS.fullmatch(str(response.status)) else None
+
+    def _keep(self, document: Document) -> None:
+        self._known |= {document.url, hash(self.share.page(-1).content)}
+        self.has_identifier = self.has_identifier or states_own_identifier(document)
+
+    def _note(self, url: str, lead: Lead, error: FetchError) -> None:
+        is_told_to_stop = isinstance(error, Blocked) and str(error).startswith(("HTTP 429", "HTTP 503"))
+        is_stale = isinstance(error, NotFound | NoWebsite | ForeignCertificate | NoSuchHost) or type(error) is Refused
+        problem = f"could not read {url}: {error}"
+        if isinstance(error, RobotsRefusal | Ignored):
+            self._withheld += [problem] * (lead is Lead.CONTACT)
+        elif is_told_to_stop or (lead is not Lead.GUESS and not is_stale):
+            self._failed.append(problem)
+        if is_told_to_stop or (isinstance(error, TooLarge) and self.fetcher.session.bytes_left <= 0):
+            self._tries_left = 0
+
+    async def _render_last(self) -> None:
+        if self._browser.missing:
+            self.missing_browser, self._needs_browser = self._browser.missing, False
+            return
+        try:
+            async with self._browser.queue:  # so that only the pages that are being rendered are in memory
+                page = await self._browser.render(self.share.page(-1), self.fetcher.download)
+        except OwnTrouble:
+            raise
+        except FirmyError as error:
+            self._failed.append(f"could not read {self.share.page(-1).url}: {error}")
+            self._needs_browser = False
+        else:
+            self.share.drop_last()
+            await self.share.add(page)
