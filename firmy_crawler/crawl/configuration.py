@@ -32,7 +32,7 @@ MIDDLEWARES = {
 
 
 def configure_downloads(settings: BaseSettings) -> None:
-    """For `Spider.update_settings`. The defaults give way to the project's settings and to the command line."""
+    """For `Spider.from_crawler`. The defaults give way to the project's settings and to the command line."""
     settings.setmodule(defaults, "addon")
     handlers = {"http": HANDLER, "https": HANDLER} | dict.fromkeys(["file", "data", "ftp", "s3"])
     settings["DOWNLOAD_HANDLERS"].update(handlers, "spider")

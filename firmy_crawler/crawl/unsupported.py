@@ -32,7 +32,7 @@ def refuse_unsupported(settings: BaseSettings) -> None:
         name: reason
         for reason, names in REASONS.items()
         for name in names.split()
-        if _is_changed(settings[name], getattr(default_settings, name, None))
+        if _is_changed(settings[name], vars(default_settings).get(name))
     }
     if not settings.getbool("ROBOTSTXT_OBEY"):
         problems["ROBOTSTXT_OBEY"] = "it always obeys robots.txt. With a directory's leave, use -a permitted=yes"

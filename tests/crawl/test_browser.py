@@ -101,7 +101,31 @@ def test_a_company_site_is_rendered_under_the_crawlers_rules(web, tmp_path):
 def test_the_size_limit_holds_in_the_browser(web, tmp_path):
     add_application(web, pages={"/api": f"<p>IČO: {FIRM.ico}</p>" * 5000})
     [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host, settings={"DOWNLOAD_MAXSIZE": 20_000}).records
-    assert record["company_in"] is None and "larger than" in record["status_detail"]
+    assert (record["status"], record["company_in"]) == ("partial", None) and "larger than" in record["status_detail"]
+
+
+@needs_browser
+def test_the_browser_starts_where_scrapys_loop_cannot_start_a_process(web, tmp_path):
+    add_application(web)
+    settings = {"EXTENSIONS": '{"tests.crawl.downloader.components.NoSubprocesses": 0}'}
+    [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host, settings=settings).records
+    assert record["company_in"] == FIRM.ico
+
+
+@pytest.mark.parametrize(
+    ("platform", "folder", "program"),
+    [
+        ("win32", "PROGRAMFILES", "Google/Chrome/Application/chrome.exe"),
+        ("win32", "PROGRAMFILES(X86)", "Microsoft/Edge/Application/msedge.exe"),
+        ("darwin", "HOME", "Applications/Google Chrome.app/Contents/MacOS/Google Chrome"),
+    ],
+)
+def test_a_browser_is_found_where_it_is_installed(tmp_path, monkeypatch, platform, folder, program):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv(folder, str(tmp_path))
+    (tmp_path / program).parent.mkdir(parents=True)
+    (tmp_path / program).touch(0o755)
+    assert find_browser(platform=platform) == str(tmp_path / program)
 
 
 def test_without_a_browser_a_sites_status_says_that_it_needs_one(web, tmp_path):

@@ -40,6 +40,7 @@ def typed(body, content_type):
 
 
 LEGACY = page("<meta charset='windows-1250'>" + details(0))
+UNDECLARED = page(details(0).replace("Hoblík 0", "Šťastný a Žižka") + "<p>Naše služby vám ušetří čas.</p>")
 MISLABELLED = page(f"<h1>Kontakt</h1><footer>{details(0)}<p>E-mail: info@wrong-charset.example</p></footer>")
 SITES = {
     "sound": ("ok", firm()),
@@ -65,7 +66,7 @@ SITES = {
     "too-slowly": ("robots", firm() | {"/robots.txt": robots("User-agent: *\nCrawl-delay: 3600")}),
     "drip": ("unreachable", {"/": drip}),
     "silent": ("unreachable", {"/": lambda _: time.sleep(30)}),
-    "slow-contact": ("ok", {"/": page(menu(Kontakt="/kontakt") + details(0)), "/kontakt": drip}),
+    "slow-contact": ("partial", {"/": page(menu(Kontakt="/kontakt") + details(0)), "/kontakt": drip}),
     "endless": ("refused", {"/": lambda _: Reply(repeat(b"<p>" * 20_000))}),
     "bomb": ("refused", {"/": Reply(gzip.compress(b" " * 100_000_000), headers={"Content-Encoding": "gzip"})}),
     "packed": ("ok", {"/": Reply(gzip.compress(page(details(0)).encode()), headers={"Content-Encoding": "gzip"})}),
@@ -82,6 +83,9 @@ SITES = {
     "legacy-charset": ("ok", {"/": typed(LEGACY.encode("cp1250"), "text/html")}),
     "unknown-charset": ("ok", {"/": typed(LEGACY.encode("cp1250"), "text/html; charset=klingon")}),
     "wrong-charset": ("ok", {"/": Reply(MISLABELLED.encode("cp1250"))}),
+    "undeclared-iso": ("ok", {"/": typed(UNDECLARED.encode("iso-8859-2"), "text/html")}),
+    "undeclared-windows": ("ok", {"/": typed(UNDECLARED.encode("cp1250"), "text/html")}),
+    "maintenance": ("unreachable", {"/": page("<h1>Web je dočasně mimo provoz</h1>" + details(7))}),
     "utf-16": ("ok", {"/": typed(page(details(0)).encode("utf-16"), "text/html")}),
     "nested": ("ok", {"/": page(details(0) + "<div>" * 100_000)}),
     "for-sale": ("no_website", {"/": page("<h1>Tato doména je na prodej!</h1>" + details(7))}),
@@ -111,7 +115,7 @@ def crawled(tmp_path_factory):
 def test_status(crawled, name):
     record = crawled[1].by_id[f"{name}.example"]
     assert record["status"] == SITES[name][0], record["status_detail"]
-    if record["status"] == "ok":
+    if record["status"] in ("ok", "partial"):
         assert record["company_in"] == ico(0) or record["emails"]
         assert "\ufffd" not in str(record | {"evidence": None})
     elif record["status"] != "no_data":
@@ -135,6 +139,11 @@ def test_broken_tls_falls_back_to_http(crawled):
 @pytest.mark.parametrize("name", ["legacy-charset", "unknown-charset", "utf-16"])
 def test_accents_survive(crawled, name):
     assert crawled[1].by_id[f"{name}.example"]["company_name"] == "Hoblík 0 s.r.o."
+
+
+@pytest.mark.parametrize("name", ["undeclared-iso", "undeclared-windows"])
+def test_an_undeclared_charset_is_recognised(crawled, name):
+    assert crawled[1].by_id[f"{name}.example"]["company_name"] == "Šťastný a Žižka s.r.o."
 
 
 @pytest.mark.parametrize("name", ["no-robots", "not-us", "robots-down", "too-slowly"])

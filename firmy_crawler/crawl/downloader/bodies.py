@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -85,11 +86,14 @@ class BodyReader:
 
 
 async def _next_chunk(answer: Answer, last: bytes, body: Body) -> bytes:
-    if answer.content.is_eof() or not ends_like_a_page(last):
-        return await answer.content.readany()
     try:
-        async with asyncio.timeout(SILENCE_SECONDS):
+        if answer.content.is_eof() or not ends_like_a_page(last):
             return await answer.content.readany()
-    except TimeoutError:
-        body.flags = ["dataloss"]
-        return b""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SILENCE_SECONDS):
+                return await answer.content.readany()
+    except aiohttp.ClientPayloadError:
+        if not answer.repair:
+            raise
+    body.flags = ["dataloss"]
+    return b""

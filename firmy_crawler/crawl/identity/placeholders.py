@@ -1,5 +1,7 @@
 """Recognises pages that stand in the place of a site or of one of its pages. Their details are someone else's."""
 
+import re
+
 from ...domains import host_of, same_domain
 from ...extraction.reading.document import Document
 from ...text import words
@@ -11,6 +13,7 @@ from .shapes import is_hosts_page, is_offer
 SHORT_PAGE = 2500  # characters; a longer page may well talk about domains for sale
 SHORT_CONTENT = 600  # and one with more content than this, about an outage
 FEW_LINKS = 3
+_WEB = re.compile(r"\b(?:webu?|stránk\w+|e-?shopu?|serveru?|(?:web)?site)\b", re.IGNORECASE)
 
 
 class NotFound(Unreachable):
@@ -83,12 +86,13 @@ def _notice(document: Document) -> str | None:
         return found[0][0]
     # Below a heading of its own, or beside a menu, a notice may be just one of the things that a page says.
     text = " . ".join([heads[0], *content])
-    found = _find(text) or (_find_hint(text) if _find_hint(" . ".join(heads)) or len(content) <= 3 else [])
-    if found and len(reach_of(document).own_pages) <= FEW_LINKS and not _states_details_first(content, found[0][1]):
+    is_all = len(content) <= 3 or _find_hint(" . ".join(heads))
+    found = _find(text) or _find_hint(text if is_all else " . ".join(filter(_WEB.search, content)))
+    if found and len(reach_of(document).own_pages) <= FEW_LINKS and not _is_far_down(content, found[0][1]):
         return found[0][0]
     return None
 
 
-def _states_details_first(content: list[str], phrase: str) -> bool:
+def _is_far_down(content: list[str], phrase: str) -> bool:
     """A notice stands at the top. Further down, it is a broken widget or news."""
     return not any(phrase in (found for _, found in _find(line) + _find_hint(line)) for line in content[:3])

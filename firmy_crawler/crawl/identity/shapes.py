@@ -4,9 +4,9 @@ import re
 
 from ...domains import host_of, same_domain
 from ...extraction.reading.document import Document
-from ...text import fold
+from ...text import compact, fold
 from ...vocabulary import folded_set, phrase_finder, vocabulary
-from .names import Reach, headline, host_part, is_about, reach_of
+from .names import Reach, headline, host_part, is_about, name_of, reach_of
 
 MAX_OWN_PAGES = 5  # a seller's template may have its own terms and contact pages
 OFFER = 5  # points
@@ -21,7 +21,8 @@ def is_offer(document: Document, site: str) -> bool:
     name = re.compile(rf"(?<![@\w-])(?<!@www\.){re.escape(host)}\b")
     heads = [fold(head) for head in headline(document)]
     cues = _cues(" . ".join([heads[0], document.text]))
-    if heads[1].strip(" .!").removeprefix("www.") == host:
+    is_all_it_says = heads[1].strip(" .!").removeprefix("www.") == host
+    if is_all_it_says:
         points = 3
     elif any(map(name.search, heads)) or "this" in cues:
         points = 2
@@ -32,11 +33,11 @@ def is_offer(document: Document, site: str) -> bool:
     naming = " . ".join([*heads, *filter(name.search, document.folded.split("\n"))])
     points += 2 if "this" in cues or "domain" in _cues(naming) else "domain" in cues
     points += ("trade" in cues) + 2 * ("sale" in cues)
-    if points < OFFER - 1:
+    if points < OFFER - 2:
         return False
     reach = reach_of(document)
     has_own_mail = any(same_domain(mail, host) for mail in reach.mail_hosts)
-    points += -1 if has_own_mail else _has_outside_owner(reach)
+    points += -1 if has_own_mail else _has_outside_owner(reach) * (1 + (is_all_it_says and bool(reach.mail_hosts)))
     return points >= OFFER and len(reach.own_pages) <= MAX_OWN_PAGES
 
 
@@ -52,7 +53,9 @@ def is_hosts_page(document: Document, site: str) -> bool:
     lines = [*headline(document), *(line.text for line in document.lines if line.zone == "main")]
     says_absent = any({"absent", "web"} <= _cues(line) for line in lines[:6])
     if says_absent:
-        return "provider" in cues or _has_outside_owner(reach)
+        title = compact(document.title[:300])
+        is_signed = any(compact(name_of(host)) in title for host in reach.other_hosts + reach.mail_hosts)
+        return "provider" in cues or (is_signed and _has_outside_owner(reach))
     leads_to_one = len(set(reach.other_hosts)) == 1 and len(reach.other_hosts) >= 3
     return "provider" in cues and (
         leads_to_one or ("provider" in _cues(" . ".join(lines[:2])) and _has_outside_owner(reach))

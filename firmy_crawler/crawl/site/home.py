@@ -33,7 +33,7 @@ from .forwarding import forwarding_url
 MAX_FORWARDS = 3
 BLOCKING = {401, 403, 429, 451}
 # What a server said, before that another was silent.
-MOST_TELLING = [NoWebsite, Unreachable, ForeignCertificate, TooSlow, NoConnection, Ignored]
+MOST_TELLING = [NoWebsite, ForeignCertificate, Unreachable, TooSlow, NoConnection, Ignored]
 
 
 class HomeSearch:
@@ -59,7 +59,8 @@ class HomeSearch:
             except (Unreachable, NoWebsite, Ignored) as error:
                 kind = next(kind for kind in type(error).__mro__ if kind in MOST_TELLING)
                 # Not the error itself, whose traceback holds the page.
-                failures.append((MOST_TELLING.index(kind), kind, str(error)))
+                is_guess = kind is ForeignCertificate and address.startswith("https:")
+                failures.append((MOST_TELLING.index(TooSlow if is_guess else kind), kind, str(error)))
                 self._share.close()
                 if kind is TooSlow:
                     break

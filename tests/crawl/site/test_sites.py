@@ -16,6 +16,16 @@ def moved_to(origin):
     return lambda seen: redirect(origin + seen.path)
 
 
+def translated(switch):
+    english = page(switch + menu(Contact="/contact") + "<p>We make furniture to measure.</p>" * 10)
+    return {"/": english, "/contact": page("Write to us."), "/c/": page(menu(Kontakt="k")), "/c/k": FOUND}
+
+
+def credited(credit):
+    footer = f"<footer>{credit}</footer>"
+    return {"/": page(menu(Kontakt="/k") + footer), "/k": page(menu(Fakturační_údaje="/f") + footer), "/f": FOUND}
+
+
 TEXT = "<p>Vyrábíme nábytek.</p>"
 FOUND = page(details(0))
 SHOP_MENU = menu(
@@ -35,6 +45,14 @@ WAYS_TO_THE_DETAILS = {
     "accents": {"/": page(menu(Více="/o-nás")), "/o-nás": FOUND},
     "second-level": {"/": page(menu(Kontakt="/k")), "/k": page(menu(Fakturační_údaje="/f")), "/f": FOUND},
     "splash": {"/": page(menu(Česky="/cz/", English="/en/")), "/cz/": page(menu(Kontakt="k")), "/cz/k": FOUND},
+    "logo": {"/": "<a href='/web.html'><img src=logo.png></a>", "/web.html": page(menu(Kontakt="k")), "/k": FOUND},
+    "logo-map": {"/": "<img usemap=#m><map name=m><area href='/firma/'></map>", "/firma/": FOUND},
+    "logo-button": {"/": """<img src=logo.png onclick="location.href='/firma/'">""", "/firma/": FOUND},
+    "czech-text": translated(menu(CZ="/c/")),
+    "czech-flag": translated("<a href='/c/'><img src='/img/flag-cz.png'></a>"),
+    "czech-alternate": translated("<link rel=alternate hreflang=cs-CZ href='/c/'>"),
+    "agency-credit": credited(f"Web vytvořila Pixelka s.r.o., IČO {ico(9)}"),
+    "agency-link": credited(f"<a href='https://agency.example/'>Pixelka s.r.o.</a>, IČO {ico(9)}"),
     "frames": {
         "/": "<frameset><frame src=m><frame src=t></frameset>",
         "/m": page(menu(Kontakt="k")),
@@ -162,7 +180,10 @@ def test_saved_pages_give_the_same_records(crawled):
     _, crawl, folder = crawled
     assert run_firmy(folder, "extract", "pages.jsonl", "-o", "again.jsonl").returncode == 0
     again = {record["id"]: record | {"aliases": []} for record in timeless(read_output(folder / "again.jsonl"))}
-    assert again == {record["id"]: record | {"aliases": []} for record in timeless(crawl.records)}
+    whole = {
+        record["id"]: record | {"aliases": []} for record in timeless(crawl.records) if record["status"] != "partial"
+    }
+    assert whole == {site: again[site] for site in again.keys() - {"closed-page.example"}}
 
 
 def test_a_page_that_only_repeats_the_home_page_is_not_kept(crawled):

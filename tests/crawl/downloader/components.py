@@ -1,0 +1,96 @@
+"""Scrapy components of the kind that users write."""
+
+import asyncio
+import errno
+import json
+import re
+import socket
+from pathlib import Path
+
+from scrapy import Request, signals
+from scrapy.exceptions import IgnoreRequest, StopDownload
+
+PASSWORD = "Basic dXNlcjpzZWNyZXQ="
+
+
+class ProxyPassword:
+    def process_request(self, request):
+        request.headers["Proxy-Authorization"] = PASSWORD
+
+
+class Picky:
+    """Drops one page, and asks a service of its own about one site."""
+
+    def __init__(self, crawler):
+        self.crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        return cls(crawler)
+
+    async def process_request(self, request):
+        if request.url.endswith("/o-nas"):
+            raise IgnoreRequest
+        if request.url == "https://picky.example/":
+            await self.crawler.engine.download_async(Request("http://service.example/notice"))
+
+
+class Witness:
+    """Writes the signals that it has seen, and the stats, to witness.json."""
+
+    def __init__(self, crawler):
+        self.stats, self.headers, self.bytes = crawler.stats, [], 0
+        crawler.signals.connect(self.headers_received, signals.headers_received)
+        crawler.signals.connect(self.bytes_received, signals.bytes_received)
+        crawler.signals.connect(self.closed, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        return cls(crawler)
+
+    def headers_received(self, headers, body_length, request):
+        self.headers.append([request.url, body_length])
+        if b"X-Unwanted" in headers:
+            raise StopDownload
+
+    def bytes_received(self, data):
+        self.bytes += len(data)
+
+    def closed(self):
+        seen = {"headers": self.headers, "bytes": self.bytes, "stats": self.stats.get_stats()}
+        Path("witness.json").write_text(json.dumps(seen, default=str))
+
+
+class NoFilesLeft:
+    """No socket can be opened once the home page has been read."""
+
+    def process_response(self, request, response):
+        def refuse(*_, **__):
+            raise OSError(errno.EMFILE, "Too many open files")
+
+        if request.url.endswith(".example/"):
+            socket.socket.__init__ = refuse
+        return response
+
+
+class NoSubprocesses:
+    """Scrapy's loop as it is on Windows."""
+
+    def __init__(self):
+        async def refuse(*_, **__):
+            raise NotImplementedError
+
+        asyncio.get_event_loop().subprocess_exec = refuse
+
+
+class PeakMemory:
+    """Writes it to peak.txt, in kB. Not from rusage, whose peak starts at the size of the process that forked."""
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        extension = cls()
+        crawler.signals.connect(extension.closed, signals.spider_closed)
+        return extension
+
+    def closed(self):
+        Path("peak.txt").write_text(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])

@@ -1,0 +1,91 @@
+"""Pages that stand in a site's place, and real ones that only look a little like them."""
+
+import pytest
+
+from firmy_crawler.crawl.failures import FetchError
+from firmy_crawler.crawl.identity.placeholders import reject_placeholder
+from firmy_crawler.extraction.reading.page import read_page
+from firmy_crawler.items import Page
+from tests.support.firms import details, menu
+
+SELLER = f"<footer>{details(9)}<a href='mailto:obchod@jmena.example'>obchod@jmena.example</a></footer>"
+HOST = f"<footer>{details(9)}<a href='https://oblak.example/'>Oblak</a></footer>"
+OWN = f"<footer>{details(0)}info@lipa.example</footer>"
+MENU = menu(Služby="/sluzby", Ceník="/cenik", Reference="/reference", Galerie="/galerie", Kontakt="/kontakt")
+
+
+def status(title, body):
+    try:
+        reject_placeholder(read_page(Page("https://lipa.example/", f"<title>{title}</title>{body}")), "lipa.example")
+    except FetchError as error:
+        return error.status
+    return "ok"
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("lipa.example", f"<h1>lipa.example hledá nového majitele</h1><p>Ozvěte se nám.</p>{SELLER}"),
+        ("Skvělá adresa", f"<h1>Líbí se vám lipa.example?</h1><p>Může být vaše už zítra. Cena dohodou.</p>{SELLER}"),
+        ("lipa.example", f"<h1>lipa.example</h1><p>25 000 Kč bez DPH</p>{SELLER}"),
+        ("Jména", f"<h1>Máte štěstí</h1><p>Tuto doménu vám rádi přenecháme či pronajmeme.</p>{SELLER}"),
+        ("Jména", f"<h2>Příležitost</h2><p>Nabízíme k odkoupení doménu lipa.example.</p>{SELLER}"),
+        ("lipa.example", f"<h1>LIPA.EXAMPLE</h1><p>Krátké doménové jméno pro váš projekt.</p>{MENU}{SELLER}"),
+        ("lipa.example", f"<p>Get this domain today. Inquire for a price.</p>{SELLER}"),
+        ("www.lipa.example", f"<h1>www.lipa.example</h1><p>Tuhle adresu už nepotřebujeme a přenecháme ji.</p>{SELLER}"),
+        ("Oblak", f"<h1>Hledaný web tu nebydlí</h1><p>Na této adrese nic není.</p>{HOST}"),
+        ("Oblak hosting", f"<h1>Vítejte</h1><p>Prostor čeká na své soubory.</p>{HOST}"),
+        ("Oblak", f"<p>Zákazník pro lipa.example zatím žádný obsah nenahrál.</p>{HOST}"),
+        ("Jejda", "<h1>Jejda</h1>" + menu(VPS="//oblak.example/a", Mail="//oblak.example/b") + HOST),
+    ],
+)
+def test_a_sellers_or_a_hosts_page(title, body):
+    assert status(title, body) == "no_website"
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Údržba", f"<p>Vrátíme se.</p>{OWN}"),
+        ("Lípa", f"<h1>Stránky jsou dočasně nedostupné</h1>{OWN}"),
+        ("Lípa", "<h1>Omlouváme se</h1><p>Právě probíhá plánovaná údržba. Zkuste to prosím později.</p>"),
+        ("Lípa", "<h1>Lípa</h1><p>Na webu pracujeme, je chvíli mimo provoz.</p><p>Díky.</p><p>Tým Lípa</p>"),
+        ("", "Briefly unavailable for scheduled maintenance. Check back in a minute."),
+        ("WordPress › Chyba", "<p>Na webu došlo k závažné chybě.</p>"),
+        ("", "<b>Fatal error</b>: Call to undefined function mysql_connect() in /www/index.php on line 3"),
+        ("503 Service Unavailable", "<p>The server cannot take your request. </p>" * 20),
+        ("Lípa", f"{MENU}<h1>Stránka nenalezena</h1>{OWN}"),
+        ("404 Not Found", "<h1>Not Found</h1><hr>nginx"),
+    ],
+)
+def test_a_notice_of_maintenance_or_of_an_error(title, body):
+    assert status(title, body) == "unreachable"
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("lipa.example", f"<h1>lipa.example</h1><p>Prodej palivového dřeva, cena 1 500 Kč.</p>{OWN}"),
+        ("lipa.example", f"<h1>lipa.example</h1><p>Prodej medu.</p>{details(0)}lipa@seznam.cz"),
+        ("Lipa.example – byty na prodej", f"<h1>Reality Lípa</h1><p>Dům hledá nového majitele.</p>{MENU}{OWN}"),
+        (
+            "Lipa.example | tvorba webů",
+            f"<h1>Weby na míru</h1><p>Doména a hosting jsou v ceně. Cena od 9 000 Kč.</p>{OWN}",
+        ),
+        ("Střechy Lípa", f"<h1>Naší doménou jsou střechy</h1><p>Ceny najdete na lipa.example.</p>{details(0)}"),
+        ("Údržba zeleně", f"<h1>Provádíme údržbu zahrad</h1>{details(0)}"),
+        ("Údržba webových stránek", f"<h1>Správa a údržba webu</h1>{OWN}"),
+        ("Bazén Lípa", f"{MENU}<h1>Plavecký bazén</h1><p>Sauna je mimo provoz, probíhá údržba.</p>{OWN}"),
+        ("Bazén Lípa", f"<h1>Plavecký bazén</h1><p>Sauna je mimo provoz.</p>{details(0)}"),
+        ("Truhlářství", f"<h1>Nový web připravujeme</h1><p>Zatím nás najdete zde:</p>{details(0)}"),
+        ("Truhlářství", f"<h1>Nábytek</h1>{details(0)}<footer>Hosting: <a href='//oblak.example'>Oblak</a></footer>"),
+        (
+            "Truhlářství",
+            f"<h1>Nábytek</h1><p>E-shop zatím nemáme, web je nový.</p>{details(0)}<a href='//mapa.example'>Mapa</a>",
+        ),
+        ("Truhlářství", f"<h1>Nábytek</h1>{details(0)}<p>Počasí: Fatal error in widget.php</p>"),
+        ("Klub 404", f"<h1>Klub 404</h1>{OWN}"),
+    ],
+)
+def test_a_real_site(title, body):
+    assert status(title, body) == "ok"

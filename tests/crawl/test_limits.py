@@ -1,0 +1,93 @@
+"""A process's memory and files: pages make way for each other, and a shortage is never a site's status."""
+
+import asyncio
+import json
+import resource
+import subprocess
+import sys
+
+import pytest
+
+from firmy_crawler.crawl import memory
+from firmy_crawler.crawl.failures import TooLarge
+from firmy_crawler.crawl.memory import PageMemory, weight_of
+from firmy_crawler.items import Page
+from tests.support.crawls import FIRMY, OUTPUT, crawl_options, environment, read_output, run_crawl
+from tests.support.firms import add_firms, firm, ico
+from tests.support.web import Reply
+
+HTML = "<p>Truhlářství \ud83d</p>" * 100
+WEIGHT = weight_of(HTML)
+
+
+@pytest.fixture
+def small_memory(monkeypatch):
+    monkeypatch.setattr(memory, "MOST_KEPT", 2 * WEIGHT)
+    monkeypatch.setattr(memory, "MOST_PARSED", 3 * WEIGHT)
+    return PageMemory()
+
+
+def test_sites_take_turns_and_lose_nothing(small_memory):
+    peaks = []
+
+    async def visit(number):
+        with small_memory.share() as share:
+            urls = [f"https://{number}.example/{page}" for page in range(number % 3 + 1)]
+            for url in urls:
+                assert (await share.add(Page(url, HTML))).text.startswith("Truhlářství")
+                await asyncio.sleep(0)
+            assert [(page.url, page.content) for page in await share.whole()] == [(url, HTML) for url in urls]
+            peaks.append(small_memory.used)
+            await asyncio.sleep(0.001)
+
+    async def crawl():
+        await asyncio.wait_for(asyncio.gather(*map(visit, range(30))), 60)
+
+    asyncio.run(crawl())
+    assert (len(peaks), max(peaks), small_memory.used) == (30, 3 * WEIGHT, 0)
+
+
+def test_a_page_that_could_never_fit_is_refused(small_memory):
+    with pytest.raises(TooLarge):
+        asyncio.run(small_memory.share().add(Page("https://hoblik.example/", HTML * 4)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_heavy_pages_stay_under_500_mb(tmp_path, web):
+    hosts = add_firms(web, 40)
+    cards = "<div class=c><h3>Židle</h3><p>Dubová, na míru.</p></div>" * 18_000
+    for number, host in enumerate(hosts):
+        web.add(host, firm(number) | {"/": firm()["/"].replace("</body>", f"{cards}</body>")})
+    settings = {"EXTENSIONS": json.dumps({"tests.crawl.downloader.components.PeakMemory": 0}), "DOWNLOAD_TIMEOUT": 90}
+    crawl = run_crawl(tmp_path, "sites", web=web, urls=",".join(hosts), settings=settings)
+    assert [record["company_in"] for record in crawl.records] == [ico(number) for number in range(40)]
+    assert int((tmp_path / "peak.txt").read_text()) < 500_000
+
+
+def test_few_files_mean_fewer_sites_at_a_time(tmp_path, web):
+    hosts = add_firms(web, 150)
+    subprocess.run(
+        [*FIRMY, "crawl", "sites", *crawl_options(urls=",".join(hosts))],
+        cwd=tmp_path,
+        env=environment(web),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100)),
+        check=True,
+    )
+    assert [record["status"] for record in read_output(tmp_path / OUTPUT)] == ["ok"] * 150
+
+
+def test_running_out_of_files_fails_the_run(tmp_path, web):
+    web.add("hoblik.example", firm() | {"/": Reply(firm()["/"], headers={"Connection": "close"})})
+    middleware = json.dumps({"tests.crawl.downloader.components.NoFilesLeft": 543})
+    settings = {"DOWNLOADER_MIDDLEWARES": middleware, "FIRMY_OUTAGE_SECONDS": 1}
+    crawl = run_crawl(tmp_path, "sites", web=web, urls="hoblik.example", settings=settings)
+    assert (crawl.code, crawl.records) == (1, [])
+    assert "run out of files" in crawl.log.splitlines()[-1]
+
+
+def test_a_proxy_that_wants_a_password_fails_the_run(tmp_path, web):
+    hosts = [*add_firms(web, 2), "http://locked.example"]
+    web.add("locked.example", firm() | {"/kontakt": Reply(status=407)})
+    crawl = run_crawl(tmp_path, "sites", web=web, urls=",".join(hosts), settings={"FIRMY_OUTAGE_SECONDS": 1})
+    assert (crawl.code, crawl.records) == (1, [])
+    assert "password" in crawl.log.splitlines()[-1]
