@@ -1,1 +1,1 @@
-"""An invented directory and invented company sites, served on loopback."""
+"""Invented company sites, with a directory, places and a register, served on loopback."""

@@ -1,35 +1,70 @@
 """`firmy demo`"""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..printing import print_notes, print_table
 
+if TYPE_CHECKING:
+    from ...record import Company
+
+STORE = "demo.sqlite"
+
 
 def demo(out: Annotated[Path, typer.Option(help="The folder for the results.")] = Path("firmy-demo")) -> None:
-    """Crawl an invented directory and a dozen invented sites on this machine, and show the records."""
+    """Show the three ways in on invented companies, on this machine: trade and town, your list, a directory."""
     from ...demo.crawling import crawl_demo
+    from ...demo.server import CATEGORY
+    from ...demo.world import demo_world
     from ...sources.saved.records import read_companies
     from ...web.report import write_report
 
-    out.mkdir(parents=True, exist_ok=True)
-    store, workbook, records, report = (out / f"demo.{suffix}" for suffix in ("sqlite", "xlsx", "jsonl", "html"))
-    print_notes(["Crawling an invented directory and its companies' sites. No request leaves this machine."])
-    crawl_demo(out, store.name, [workbook.name, records.name])
-    companies = list(read_companies(records))
+    def show(title: str, spider: str, arguments: dict[str, str], name: str) -> list[Company]:
+        typed = " ".join(f"-a {argument}={value}" for argument, value in arguments.items())
+        print_notes(["", f"{title}: firmy crawl {spider} {typed} -O {name}.xlsx"], to_output=True)
+        crawl_demo(world, out, spider, arguments | {"store": STORE}, [f"{name}.xlsx", f"{name}.jsonl"])
+        companies = list(read_companies(out / f"{name}.jsonl"))
+        _print_companies(companies)
+        return companies
+
+    print_notes(["Every company here is invented, and no request leaves this machine."])
+    with demo_world(out) as world:
+        show("1. By trade and town", "places", {"what": world.what, "where": world.where}, "garages")
+        show("2. Your list, with few websites", "sites", {"urls": world.sample_list.name, "ares": "yes"}, "customers")
+        companies = show("3. A directory", "firmy", {"category": CATEGORY}, "demo")
+    write_report(companies, report := out / "demo.html", "Invented companies")
+    print_notes(
+        [
+            "",
+            f"Every field is in garages.xlsx, customers.xlsx and demo.xlsx in {out}.",
+            f"Open the report: {report.resolve().as_uri()}",
+        ]
+    )
+
+
+def _print_companies(companies: list[Company]) -> None:
+    notes = [_note(company) for company in companies]
     rows = [
         [
-            company.id,
+            company.id if len(company.id) <= 40 else f"{company.id[:20]}…",
             company.status,
-            company.company_name or company.trade_name or "",
-            company.company_in or "",
+            company.company_name or company.trade_name or company.register.get("name") or "",
+            company.company_in or company.register.get("company_in") or "",
             company.city or "",
             "".join(company.phones[:1]),
         ]
         for company in companies
     ]
     print_table(["id", "status", "name", "IČO", "city", "phone"], rows)
-    write_report(companies, report, "Invented companies")
-    print_notes(["", f"Every field is in {workbook} and {records}.", f"Open the report: {report.resolve().as_uri()}"])
+    if any(notes):
+        print_notes([f"  {one.id}: {note}" for one, note in zip(companies, notes, strict=True) if note], to_output=True)
+
+
+def _note(company: Company) -> str | None:
+    if company.found_by:
+        return f"found by {company.found_by}"
+    return company.status_detail if company.status == "ok" else None
