@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 from thefuzz import fuzz
 
@@ -23,21 +24,20 @@ def distinct(listings: Iterable[Listing]) -> list[Listing]:
     met: dict[tuple[object, ...], list[Listing]] = defaultdict(list)
     for listing in listings:
         marks = [mark for mark in (_name(listing), *listing.phones[:2], site_id(listing.website or "")) if mark]
-        own, *neighbours = _cells(listing)
-        others = (
-            one for cell in (own, *neighbours) for mark in marks for one in met.get((mark, cell), ())[-MOST_COMPARED:]
-        )
+        spots = list(_spots(listing))
+        others = (one for spot in spots for mark in marks for one in met.get((mark, spot), ())[-MOST_COMPARED:])
         if twin := kept.get(listing.id) or next((other for other in others if _is_same(listing, other)), None):
             _complete(twin, listing)
         else:
             kept[listing.id] = listing
-        for mark in marks:
-            met[mark, own].append(twin or listing)
+        for key in product(marks, spots[:2]):
+            met[key].append(twin or listing)
     return list(kept.values())
 
 
-def _cells(listing: Listing) -> Iterator[tuple[int, int] | None]:
-    """The entry's square of the map, and the three that lie nearest to it."""
+def _spots(listing: Listing) -> Iterator[object]:
+    """The entry's address, its square of the map, and the three squares that lie nearest to it."""
+    yield _postal(listing) or listing.id
     if listing.latitude is None or listing.longitude is None:
         yield None
         return
@@ -51,7 +51,7 @@ def _is_same(one: Listing, other: Listing) -> bool:
     """Branches share a name and a site, and the doctors of one house a phone. Neither are duplicates."""
     apart, (house, other_house) = _apart(one, other), map(_house, (one, other))
     if house and other_house:
-        if not _is_one_house(house, other_house) or (apart or 0) > SAME_ADDRESS_KM:
+        if not _is_one_house(house, other_house) or ((apart or 0) > SAME_ADDRESS_KM and _postal(one) != _postal(other)):
             return False
     elif apart is None or apart > SAME_SPOT_KM:
         return False
@@ -77,6 +77,12 @@ def _holds_the_others_name(one: Listing, other: Listing) -> bool:
 def _house(listing: Listing) -> list[str]:
     street, comma, _ = (listing.address or "").partition(",")
     return words(street) if comma and digits(street) else []
+
+
+def _postal(listing: Listing) -> str:
+    """The house and its postcode or else its town. Towns are spelt in too many ways to go with a postcode."""
+    town = (listing.address or "").rpartition(", ")[2]
+    return f"{''.join(house)} {digits(town[:6]) or compact(town)}" if (house := _house(listing)) else ""
 
 
 def _apart(one: Listing, other: Listing) -> float | None:

@@ -56,6 +56,7 @@ def test_duplicates_are_joined_but_not_branches_or_neighbours(tmp_path):
         place("AUTOSERVIS ALFA s.r.o.", street="Dlouhá 345/1", point=(49.1953, 16.608), **site),
         first,
         first,
+        place("Autoservis Alfa", street="Dlouhá 1", town="Brno-střed", postcode="60200", point=(49.25, 16.5)),
         place("Alfa", street="", **phone),
         place("Autoservis Alfa", street="Krátká 9", point=(49.22, 16.6), **site, **phone),
         place("Beta", street="Dlouhá 1", **phone),
