@@ -6,7 +6,6 @@ if TYPE_CHECKING:
     from .api import evaluate, extract
 
 __all__ = ["evaluate", "extract"]
-__version__ = "0.2.0"  # here, because an egg on scrapyd has no metadata to ask
 
 
 def __getattr__(name: str) -> Any:

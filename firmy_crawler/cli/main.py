@@ -5,22 +5,24 @@ from typing import Annotated
 
 import typer
 
-from .. import __version__
 from ..errors import FirmyError
-from .crawling import crawl, demo, listing, schedule, status
+from ..version import VERSION
+from .crawling import crawl, demo, listing, places, schedule, status
 from .extracting import evaluate, explain, extract, train
 from .printing import print_notes, survive_narrow_encodings
-from .results import changes, export, forget, prune, related, report
+from .results import changes, correct, export, forget, prune, related, report
 
 # In the order that --help lists them. Each module's command is the function of the same name.
 COMMANDS = (
     demo,
     crawl,
+    places,
     extract,
     explain,
     evaluate,
     export,
     report,
+    correct,
     status,
     changes,
     related,
@@ -57,7 +59,7 @@ def main() -> None:
 
 def _print_version(asked: bool) -> None:
     if asked:
-        typer.echo(f"firmy-crawler {__version__}")
+        typer.echo(f"firmy-crawler {VERSION}")
         raise typer.Exit
 
 

@@ -1,13 +1,13 @@
 import json
 import subprocess
 
-from firmy_crawler import __version__
+from firmy_crawler.version import VERSION
 from tests.support.crawls import FIRMY, environment, run_firmy
 
 
 def test_version(tmp_path):
     done = run_firmy(tmp_path, "--version")
-    assert (done.returncode, done.stdout) == (0, f"firmy-crawler {__version__}\n")
+    assert (done.returncode, done.stdout) == (0, f"firmy-crawler {VERSION}\n")
 
 
 def test_czech_text_reaches_a_western_code_page(tmp_path):

@@ -12,7 +12,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import orjson
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
-from ... import __version__
+from ...version import VERSION
 from .subjects import Subject, subject_from
 
 BASE_URL = "https://ares.gov.cz/ekonomicke-subjekty-v-be/rest"
@@ -39,7 +39,7 @@ class Ares:
         self._headers = {
             "Content-Type": "application/json",
             "Accept": "application/json",
-            "User-Agent": f"firmy-crawler/{__version__}",
+            "User-Agent": f"firmy-crawler/{VERSION}",
         }
         on_this_machine = urlsplit(base_url).hostname in ("localhost", "127.0.0.1", "::1")  # where no proxy can reach
         self._opener = build_opener(ProxyHandler({} if on_this_machine else None))
