@@ -3,12 +3,22 @@
 import csv
 import signal
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
 
 from tests.enrichment.ares import AresServer, subject
-from tests.support.crawls import finish_crawl, run_crawl, run_firmy, start_crawl, wait_until
+from tests.support.crawls import (
+    FIRMY,
+    crawl_options,
+    environment,
+    finish_crawl,
+    run_crawl,
+    run_firmy,
+    start_crawl,
+    wait_until,
+)
 from tests.support.firms import add_firms, ico, page
 from tests.support.web import Reply, Web, redirect
 
@@ -175,3 +185,15 @@ def test_the_register_gives_the_name_to_guess_from_and_its_data_to_a_row_with_no
     assert found(rows) == [("dlatko.cz", f"IČO {ico(3)}"), None]
     assert "Bez webu s.r.o." in rows[1].values()
     assert len(ares.queries) == 1
+
+
+def test_the_places_file_is_a_source(tmp_path, web):
+    pytest.importorskip("pyarrow", reason="the places extra is not installed")
+    from tests.sources.places.overture import place, saved
+
+    file = saved(tmp_path, [place("Dlátko", websites=["https://rezbari.example/"])])
+    web.add("rezbari.example", site("Dlátko s.r.o.", 3))
+    write_list(tmp_path, f"Dlátko s.r.o.;{ico(3)};Brno;;")
+    command = [*FIRMY, "crawl", "sites", *crawl_options(urls="list.csv", output="out.csv")]
+    subprocess.run(command, cwd=tmp_path, env=environment(web) | {"FIRMY_PLACES": str(file)}, check=True)
+    assert found(table(tmp_path)) == [("rezbari.example", f"IČO {ico(3)}")]

@@ -13,7 +13,7 @@ from ...vocabulary import folded_set, vocabulary
 
 MOST_WORDS = 12
 # The weights here only put the guesses in order. Each is roughly how often such a domain is the right one.
-ENDINGS = {"cz": 1.0, "com": 0.12, "eu": 0.1}
+ENDINGS = {"cz": 1.0, "com": 0.12, "eu": 0.1, "org": 0.04, "net": 0.04}
 HYPHENATED = 0.4
 
 _WORDS = vocabulary("guesses", __package__)
@@ -51,15 +51,17 @@ def _guesses(name: str, town: list[str]) -> Iterator[Guess]:
     if person and not legal_form(name)[1]:
         given, *_, surname = _words(fold(person))
         yield from [([given, surname], 1), ([surname], 0.4), ([surname, given], 0.25), ([surname, *town], 0.11)]
+        yield [given[0] + surname], 0.11
         if brand := [word for word in words if word not in _words(fold(person))]:  # Jan Hoblík - Truhlářství
             yield from [(brand, 0.8), ([*brand, surname], 0.8), ([*brand, *town], 0.2), ([*brand[:1], surname], 0.5)]
         return
     yield from _of_a_company(words, town, 1)
     # A word in capitals among others is the brand, and so is often one side of a dash.
     shouted = [word for word in name[: len(legal_form(name)[0])].split() if word.isupper() and len(word) > 2]
-    for part in [fold(" ".join(shouted)), *islice(_PARTS.split(bare), 3)]:
+    brand_in_capitals = fold(" ".join(shouted))
+    for part in [brand_in_capitals, *islice(_PARTS.split(bare), 3)]:
         if _words(part) != words:
-            yield from _of_a_company(_words(part), town, 0.5)
+            yield from _of_a_company(_words(part), town, 0.9 if part == brand_in_capitals else 0.5)
 
 
 def _of_a_company(words: list[str], town: list[str], weight: float) -> Iterator[Guess]:
@@ -70,13 +72,16 @@ def _of_a_company(words: list[str], town: list[str], weight: float) -> Iterator[
     yield words, weight * (1 if len(words) < 4 else 0.3)
     yield plain, weight * (0.6 if len(plain) < 4 else 0.2)
     yield telling, weight * (0.7 if len(telling) < 4 else 0.2)
+    yield words[: words.index(telling[-1]) + 1] if telling else [], weight * 0.3
     yield plain[:2], weight * 0.35
     yield telling[:1], weight * 0.35
     yield telling[-1:], weight * 0.15
     yield telling[:2][::-1], weight * 0.11
     if len(plain) > 2:
-        yield ["".join(word[0] for word in plain)], weight * 0.15
-    if telling and len(telling) < 3:
+        initials = "".join(word[0] for word in plain)
+        yield [initials], weight * 0.15
+        yield [initials[:-1], plain[-1]], weight * 0.3  # Okresní autodoprava Hoblík: oa-hoblik
+    if 0 < len(telling) < 3:
         yield [*telling, *town], weight * 0.2
         yield [*telling[:1], *town], weight * 0.1
         yield [*telling, "sro"], weight * 0.09
