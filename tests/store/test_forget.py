@@ -1,10 +1,17 @@
+import pytest
+
 from firmy_crawler.analysis.connections import connections
 from firmy_crawler.analysis.neighbourhood import neighbourhood
 from firmy_crawler.export.joining import joined_records
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
-from firmy_crawler.store.forgetting import forget
+from firmy_crawler.store.corrections import Correction, keep_corrections, list_corrections
+from firmy_crawler.store.erasure.erasing import Erased, erase
+from firmy_crawler.store.erasure.scope import scope_of
+from firmy_crawler.store.forgetting import FORGOTTEN, forgotten
 from firmy_crawler.store.register_cache import cached_answers, keep_answers
+from firmy_crawler.store.results import stored_batches
+from firmy_crawler.store.schema import now
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.stores import stored_run
 
@@ -15,8 +22,10 @@ def test_a_site_is_erased_from_every_run_with_its_aliases(store):
     leads = [Lead("stara.cz", row={"Jméno": "Vzor"}), Lead("alfa.cz"), Lead("beta.cz")]
     runs = [stored_run(store, companies, leads, redirects={"stara.cz": "alfa.cz"}) for _ in range(2)]
     keep_answers(store, {"ico:00123455": [], "name:Alfa": [{"company_in": "00123455"}], "ico:27000001": []})
-    erased = forget(store, ["stara.cz"])
-    assert (erased.ids, erased.records, erased.leads) == (["alfa.cz", "stara.cz"], 2, 4)
+    keep_corrections(store, [Correction("alfa.cz", "emails", ["a@alfa.cz"], [], [], 1, now())])
+    scope = scope_of(store, ["stara.cz"])
+    assert (scope.redirects, erase(store, scope)) == ({"alfa.cz"}, Erased(records=2, leads=4))
+    assert list_corrections(store) == []
     assert [[company.id for company in joined_records(store, run)] for run in runs] == [["beta.cz"]] * 2
     assert connections(store, "beta.cz").companies == []
     assert [site.id for site in neighbourhood(store, "vítejte").sites] == ["beta.cz"]
@@ -43,6 +52,54 @@ def test_no_trace_stays_in_the_file_and_later_crawls_keep_away(tmp_path, web):
     stored = b"".join(path.read_bytes() for path in tmp_path.glob("firmy.sqlite*") if path.is_file())
     assert b"lastnislovo" not in stored
     assert b"601000111" not in stored
+    assert b"alfa.cz,beta.cz" not in stored
     assert (list(crawl().by_id), web.paths("alfa.cz")) == (["beta.cz"], [])
     run_firmy(tmp_path, "forget", "alfa.cz", "--undo")
     assert len(crawl().records) == 2
+
+
+def rows_of(store, run):
+    return [(row.company.id, row.cells) for batch in stored_batches(store, run, evidence=False) for row in batch]
+
+
+def banned(store):
+    with store.reading() as connection:
+        return forgotten(connection)
+
+
+@pytest.mark.parametrize("tenant", ["u-lesa.example", "u-reky.example"])
+def test_a_tenant_that_redirects_to_a_portal_goes_alone(store, tenant):
+    tenants = ["u-lesa.example", "u-reky.example"]
+    portal = Company("portal.example", "https://portal.example/u-lesa")
+    leads = [Lead(site, row={"Web": site}) for site in tenants]
+    run = stored_run(store, [portal], leads, redirects=dict.fromkeys(tenants, portal.id))
+    scope = scope_of(store, [tenant])
+    erase(store, scope)
+    assert (scope.spared, banned(store)) == ({"portal.example"}, {tenant})
+    assert [cells for _, cells in rows_of(store, run)] == [{"Web": site} for site in tenants if site != tenant]
+    # The record was read from the first tenant's page.
+    assert len(list(joined_records(store, run))) == (tenant != "u-lesa.example")
+
+
+def test_a_tenant_can_be_named_by_its_page(store):
+    pages = ["https://portal.example/u-lesa", "portal.example/u-reky"]
+    leads = [Lead(page, row={"Web": page}) for page in pages]
+    before = stored_run(store, [Company("portal.example")], leads)
+    erase(store, scope_of(store, ["www.portal.example/U-lesa/"]))
+    assert banned(store) == {"portal.example/u-lesa"}
+    assert rows_of(store, before) == [("portal.example", {"Web": pages[1]})]
+    later = stored_run(store, [Company("portal.example")], leads)
+    assert rows_of(store, later) == [("row/1", {"Web": ""}), ("portal.example", {"Web": pages[1]})]
+
+
+def test_cells_that_an_earlier_release_kept_of_a_forgotten_row_go_too(store):
+    run = stored_run(store, [], [Lead(None, row={"Jméno": "Vzor"}, problem=FORGOTTEN)])
+    erase(store, scope_of(store, ["alfa.example"]))
+    assert rows_of(store, run) == [("row/1", {"Jméno": ""})]
+
+
+def test_the_command_says_first_what_else_would_go(tmp_path, store, store_location):
+    stored_run(store, [Company("alfa.example")], [Lead("stara.example")], redirects={"stara.example": "alfa.example"})
+    done = run_firmy(tmp_path, "forget", "alfa.example", "--dry-run", "--store", store_location)
+    assert "erased too: stara.example." in done.stdout
+    assert banned(store) == set()

@@ -1,0 +1,1 @@
+"""Erases one company from every run."""
