@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..extraction.candidates.addresses.postal import Address
+from ..extraction.candidates.names.comparing import core_words, form_letters
 from ..extraction.candidates.names.people import name_in
 from ..record import Company
 from ..sources.lists.companies import RowCompany, row_company
-from ..sources.lists.headers import Role
+from ..sources.lists.headers import Role, header_roles, is_unnamed
 from ..stemming import stem
 from ..text import compact
 from ..vocabulary import folded_set, vocabulary
-from .likeness import core_words, form_letters, is_among, name_words, names_agree, place_of, same_town
+from .likeness import is_among, name_words, names_agree, place_of, same_town
 
 _COMMON_WORDS = frozenset(map(stem, folded_set(vocabulary("names", __package__)["common"])))
 _PLACE_ROLES: tuple[Role, ...] = ("address", "house_number", "postcode", "town")
@@ -25,11 +27,17 @@ class Difference(NamedTuple):
     another_company: bool = False  # the row as a whole is about someone else
 
 
+@lru_cache(maxsize=16)
+def are_comparable(headers: tuple[str, ...]) -> bool:
+    """Whether a list with these columns may say anything of its companies but their websites."""
+    return bool(header_roles(headers).keys() - {"website"}) or any(map(is_unnamed, headers))
+
+
 def differences(company: Company, cells: Mapping[str, str]) -> list[Difference]:
     """With the site first. The register adds a difference only where the site shows none."""
-    row = row_company(cells)
-    if not row.columns:
+    if not are_comparable(tuple(cells)):
         return []
+    row = row_company(cells)
 
     def difference(field: str, *roles: Role) -> Difference:
         columns = [column for role in roles for column in row.columns.get(role, ())]

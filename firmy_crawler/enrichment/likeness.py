@@ -5,32 +5,17 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from ..extraction.candidates.addresses.postal import Address, address_from, parse_address, same_place
-from ..extraction.candidates.names.legal import core_name, legal_form, same_name
+from ..extraction.candidates.names.comparing import LIQUIDATION, bare_name, core_words, form_letters
+from ..extraction.candidates.names.legal import legal_form, same_name
 from ..sources.places.geography.locating import locate
 from ..text import compact, digits, words
 
-LIQUIDATION = re.compile(r"""[\s,"„-]*v likvidaci["“]?""", re.IGNORECASE)
-
-_TITLE = re.compile(r"\b(?:ing|mgr|bc|mga|bca|[a-z]{2,5}dr|dr|doc|prof|arch|ph\.? ?d|csc|dis|mba|ll\.? ?m)\b\.?")
-_LONG_FORMS = {"spolsro": "sro", "spolecnostsro": "sro", "spolecnostsrucenimomezenym": "sro", "akciovaspolecnost": "as"}
 _COMPANY_FORMS = {"sro", "as", "vos", "ks"}
 _TOWN_PART = re.compile(r"(?:(?P<postcode>\d{3} ?\d\d) ?)?(?P<town>\D.*)?")
 
 
-def core_words(name: str) -> str:
-    """A name without its legal form, academic titles, case and punctuation."""
-    return compact(_core(name))
-
-
 def name_words(name: str) -> set[str]:
-    return set(words(_core(name)))
-
-
-def form_letters(name: str) -> str:
-    """`sro` for each spelling of that legal form, and nothing for a name that has none."""
-    name = LIQUIDATION.sub("", name)
-    letters = compact(name.removeprefix(core_name(name)))
-    return _LONG_FORMS.get(letters, letters)
+    return set(words(bare_name(name)))
 
 
 def names_agree(one: str, other: str) -> bool:
@@ -85,7 +70,3 @@ def same_town(one: Address, other: Address) -> bool:
 
 def _has_street(place: Address) -> bool:
     return any(len(word) > 2 and word.isalpha() for word in words(place.street or ""))
-
-
-def _core(name: str) -> str:
-    return _TITLE.sub("", legal_form(LIQUIDATION.sub("", name))[0])

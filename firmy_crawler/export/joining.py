@@ -137,18 +137,13 @@ def _with_listings(batch: list[Stored]) -> list[Stored]:
     return batch
 
 
-def filled_batches(store: Store, run: Run, *, evidence: bool) -> Iterator[list[Stored]]:
-    """What the sites and the directories said, without the user's corrections."""
-    return map(_with_listings, stored_batches(store, run, evidence=evidence))
-
-
-def registered_batches(store: Store, run: Run) -> Iterator[list[Stored]]:
-    """Like `filled_batches` without evidence, and with what the register said to this run, but no flags.
+def registered_batches(store: Store, run: Run, only: Collection[str] | None = None) -> Iterator[list[Stored]]:
+    """What the sites, the directories and the register said to this run: no evidence, corrections or flags.
 
     The register is about the company that the user's corrections name.
     """
     checked, corrections = is_checked(store, run.id), Corrections(store)
-    for batch in filled_batches(store, run, evidence=False):
+    for batch in map(_with_listings, stored_batches(store, run, evidence=False, only=only)):
         firsts = [stored for stored in batch if not stored.repeated] if checked else []
         subjects = [_as_corrected(stored, corrections) for stored in firsts]
         questions = [checks.question_about(one, stored.cells) for one, stored in zip(subjects, firsts, strict=True)]
@@ -157,6 +152,10 @@ def registered_batches(store: Store, run: Run) -> Iterator[list[Stored]]:
             if question:
                 stored.company.register = checks.registered(subject, stored.cells, question, answers.get(question))
         yield batch
+
+
+def filled_batches(store: Store, run: Run, *, evidence: bool) -> Iterator[list[Stored]]:
+    return map(_with_listings, stored_batches(store, run, evidence=evidence))
 
 
 def _as_corrected(stored: Stored, corrections: Corrections) -> Company:

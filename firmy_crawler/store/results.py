@@ -10,18 +10,18 @@ from sqlalchemy import ColumnElement, Connection, Select, func, null, or_, selec
 from ..record import Company, Listing
 from .database import Store
 from .forms import company_from, listing_from
+from .positions import LEADS_WITH_SITES, positions_of
+from .positions import ROW_PREFIX as ROW_PREFIX
 from .runs import Run
 from .schema import DROPPED, IS_SEARCH, SEARCH_PREFIX, leads, records, runs, sites
 
 BATCH = 500
-ROW_PREFIX = "row/"  # of the id of a row without a site
 
-_LEADS_WITH_SITES = leads.outerjoin(sites, (sites.c.run_id == leads.c.run_id) & (sites.c.id == leads.c.site_id))
 _LEADS = select(
     *leads.c["position", "site_id", "listing", "cells"],
     func.coalesce(sites.c.problem, leads.c.problem),
     *sites.c["record_id", "url", "status", "found_by"],
-).select_from(_LEADS_WITH_SITES)
+).select_from(LEADS_WITH_SITES)
 
 
 @dataclass(slots=True)
@@ -45,7 +45,7 @@ def stored_batches(
     """
     query = _LEADS.where(leads.c.run_id == run.id, _in_shard(run)).order_by(leads.c.position)
     seen: set[str] = set()
-    for batch in _all_leads(store, query) if only is None else _leads_of(store, query, run.id, list(only)):
+    for batch in _all_leads(store, query) if only is None else _leads_of(store, query, run.id, only):
         with store.reading() as connection:
             if run.shard.count > 1:
                 seen |= _of_other_shards(connection, run, {lead.record_id for lead in batch} - seen)
@@ -55,7 +55,7 @@ def stored_batches(
 
 def count_rows(store: Store, run: Run) -> int:
     """The number of rows that a table of this run has at least."""
-    counts = select(func.count(leads.c.cells), func.count(sites.c.record_id.distinct())).select_from(_LEADS_WITH_SITES)
+    counts = select(func.count(leads.c.cells), func.count(sites.c.record_id.distinct())).select_from(LEADS_WITH_SITES)
     with store.reading() as connection:
         return int(max(connection.execute(counts.where(leads.c.run_id == run.id, _in_shard(run))).one()))
 
@@ -93,33 +93,13 @@ def _all_leads(store: Store, query: Select[Any]) -> Iterator[Sequence[Any]]:
         yield batch
 
 
-def _leads_of(store: Store, query: Select[Any], run_id: int, ids: list[str]) -> Iterator[Sequence[Any]]:
+def _leads_of(store: Store, query: Select[Any], run_id: int, ids: Collection[str]) -> Iterator[Sequence[Any]]:
     with store.reading() as connection:
-        chunks = (set(ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))
-        positions = sorted({position for some in chunks for position in _positions(connection, run_id, some)})
+        positions = sorted(positions_of(connection, run_id, ids))
     for start in range(0, len(positions), BATCH):
         with store.reading() as connection:
             batch = connection.execute(query.where(leads.c.position.in_(positions[start : start + BATCH]))).all()
         yield batch
-
-
-def _positions(connection: Connection, run_id: int, ids: set[str]) -> list[int]:
-    of_run = select(sites.c.id, sites.c.record_id).where(sites.c.run_id == run_id)
-    listed = dict(connection.execute(of_run.where(sites.c.id.in_(ids))).all())
-    sharing = dict(
-        connection.execute(of_run.where(sites.c.record_id.in_({*ids, *filter(None, listed.values())}))).all()
-    )
-    positions = select(leads.c.position).where(leads.c.run_id == run_id)
-    found = list(connection.scalars(positions.where(leads.c.site_id.in_({*listed, *sharing}))))
-    rest = ids - {*listed, *sharing.values()}
-    numbers = {id_: id_.removeprefix(ROW_PREFIX) for id_ in rest if id_.startswith(ROW_PREFIX)}
-    rows = [int(number) for number in numbers.values() if number.isdecimal() and len(number) < 10]
-    siteless = positions.select_from(_LEADS_WITH_SITES).where(sites.c.record_id.is_(None))
-    if rows:
-        found += connection.scalars(siteless.where(leads.c.position.in_(rows)))
-    if entries := rest - numbers.keys():
-        found += connection.scalars(siteless.where(leads.c.listing["id"].as_string().in_(entries)))
-    return found
 
 
 def _in_shard(run: Run) -> ColumnElement[bool]:

@@ -5,13 +5,14 @@ from datetime import date
 from typing import Any, Literal, NamedTuple
 
 from ...extraction.candidates.addresses.postal import Address, same_place
+from ...extraction.candidates.names.comparing import LIQUIDATION, core_words, form_letters
 from ...extraction.candidates.names.legal import core_name
 from ...record import Company, Evidence
 from ...sources.lists.companies import RowCompany, row_company
 from ...store.register_cache import Answer
 from ...text import words
 from ..comparison import name_contradicts_register, row_place, seat_contradicts_register
-from ..likeness import LIQUIDATION, core_words, form_letters, is_among, names_agree, place_of
+from ..likeness import is_among, names_agree, place_of
 from .client import BASE_URL
 from .subjects import Subject
 

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Generator, Iterable, Iterator
 from datetime import timedelta
 
+from ...extraction.candidates.names.comparing import core_words
 from ...store.database import Store
 from ...store.register_cache import Answer, answers_of_run, cached_answers, keep_answers, keep_with_run
 from ...store.schema import now
-from ..likeness import core_words
 from .checks import Question
 from .client import BATCH, Ares, Outage
 from .subjects import Subject

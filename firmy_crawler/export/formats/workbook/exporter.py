@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import IO, Any
 
+from ....enrichment.comparison import are_comparable
 from ....languages import words_in
-from ....sources.lists.headers import header_roles, is_unnamed
 from ...columns import FOR_PEOPLE, NESTED
 from ...results import ExportRow
 from ...tables import Table
@@ -32,8 +32,7 @@ class WorkbookExporter(TableExporter):
         for part, columns in optional.items():
             if part not in parts and not (first and getattr(first.company, part)):
                 absent.update(columns)
-        own = tuple(first.cells or ()) if first else ()
-        if not (header_roles(own).keys() - {"website"} or any(map(is_unnamed, own))):
+        if not (first and are_comparable(tuple(first.cells or ()))):
             absent.add("differs")
         return [name for name in self.order if name not in absent]
 

@@ -85,10 +85,12 @@ class Sheet:
         for column, cell in enumerate(row):
             if fills and column in fills:
                 self._write(column, cell, fills[column])
-            elif type(cell) is not str or (cell and column in linked):
-                self._write(column, cell, None)
-            elif cell:
+            elif cell == "":
+                continue
+            elif type(cell) is str and column not in linked:
                 write(number, column, cell, text)
+            else:
+                self._write(column, cell, None)
         if number <= ROWS_FOR_WIDTH:
             shown = (f"{cell.value}     " if isinstance(cell, Shaped) else str(cell) for cell in row)
             self._widths = [max(width, len(cell) + 2) for width, cell in zip(self._widths, shown, strict=True)]
@@ -99,7 +101,7 @@ class Sheet:
             write = sheet.write_datetime if isinstance(cell.value, date) else sheet.write_number
             write(row, column, cell.value, self._style(cell.format, fill))
         elif not isinstance(cell, str):
-            sheet.write_number(row, column, cell, self._style("General", fill))
+            sheet.write_number(row, column, cell, fill and self._style("General", fill))
         elif not cell:
             sheet.write_blank(row, column, None, self._style(TEXT, fill))
         # Escaping can triple a link's length.
