@@ -2,7 +2,7 @@
 
 import re
 
-from ...domains import is_social, site_id
+from ...domains import is_marketplace, is_social, site_id
 from ...extraction.reading.document import Document
 from ...vocabulary import phrase_finder, vocabulary
 
@@ -11,12 +11,8 @@ IDENTIFIER = re.compile(r"i(?<![a-z]i)(?:co?|dentifikacni cislo)(?![a-z])[^0-9]{
 REACH = 160  # characters before an IČO, in which its owner is named
 MAX_MATCHES = 50
 
-_find_credit = phrase_finder(
-    {
-        "credit": vocabulary("cues", "firmy_crawler.extraction")["credit"],
-        "other": vocabulary("pages", __package__)["others"],
-    }
-)
+_find_credit = phrase_finder({"credit": vocabulary("cues", "firmy_crawler.extraction")["credit"]})
+_find_other = phrase_finder({"other": vocabulary("pages", __package__)["others"]})
 
 
 def states_own_identifier(document: Document) -> bool:
@@ -24,7 +20,10 @@ def states_own_identifier(document: Document) -> bool:
     start = 0
     for _, match in zip(range(MAX_MATCHES), IDENTIFIER.finditer(document.folded), strict=False):
         start = max(start, match.start() - REACH)
-        if not _find_credit(document.folded[start : match.start()]) and not _follows_link(document, start, match):
+        before = document.folded[start : match.start()]
+        if not (
+            _find_credit(before) or _find_other(before.rpartition("\n")[2]) or _follows_link(document, start, match)
+        ):
             return True
         start = match.end()
     return False
@@ -36,6 +35,6 @@ def _follows_link(document: Document, start: int, match: re.Match[str]) -> bool:
     for link in document.links:
         if link.line == line and link.text and link.text in document.text[start : match.start()]:
             url = document.resolve(link.href)
-            if url and site_id(url) != site and not is_social(url):
+            if url and site_id(url) != site and not (is_social(url) or is_marketplace(url)):
                 return True
     return False
