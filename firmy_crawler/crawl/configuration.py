@@ -29,6 +29,13 @@ MIDDLEWARES = {
     f"{_OURS}.private_addresses.AddressGuardMiddleware": 950,
     f"{_OURS}.rate_limits.AddressLimitMiddleware": 960,
 }
+# Turning off a middleware that we replace turns off ours.
+SWITCHES = {
+    f"{_STOCK}.robotstxt.RobotsTxtMiddleware": "ROBOTSTXT_OBEY",
+    f"{_STOCK}.cookies.CookiesMiddleware": "COOKIES_ENABLED",
+    f"{_STOCK}.redirect.MetaRefreshMiddleware": "METAREFRESH_ENABLED",
+    f"{_STOCK}.httpcompression.HttpCompressionMiddleware": "COMPRESSION_ENABLED",
+}
 
 
 def configure_downloads(settings: BaseSettings) -> None:
@@ -38,6 +45,11 @@ def configure_downloads(settings: BaseSettings) -> None:
     settings["DOWNLOAD_HANDLERS"].update(handlers, "spider")
     # In the base, where -s DOWNLOADER_MIDDLEWARES adds to them and does not replace them.
     settings["DOWNLOADER_MIDDLEWARES_BASE"].update(MIDDLEWARES, "spider")
+    for stock, switch in SWITCHES.items():
+        if settings.getdict("DOWNLOADER_MIDDLEWARES").get(stock, 0) is None:
+            settings.set(switch, False, settings.getpriority("DOWNLOADER_MIDDLEWARES") or "project")
+    # Scrapy's list names Twisted's errors too, which the handler never raises and which are slow to import.
+    settings.set("RETRY_EXCEPTIONS", ["scrapy.exceptions.DownloadFailedError"], "addon")
     if settings.getbool("HTTPCACHE_ENABLED") and not closest_scrapy_cfg():
         # With a settings module but no scrapy.cfg, Scrapy finds no data folder and drops the cache.
         settings.set("HTTPCACHE_DIR", str(Path(".scrapy", settings["HTTPCACHE_DIR"]).absolute()), "cmdline")

@@ -16,7 +16,7 @@ WEIGHTS = {"strong": 1, "weak": 0.65}
 MIN_SCORE = 0.45  # one strong word among four
 MENU_BONUS = 0.15
 MAX_LINKS = 4000  # of a page: its first and its last, where the menus are
-MAX_WAYS_IN = 20
+MAX_TRIED = 30  # links, in search of a few that stay on the site
 MAX_LENGTH = 300  # of a link's text or URL
 
 _PAGES = vocabulary("pages", __package__)
@@ -64,10 +64,15 @@ class Links:
         """The links so far were a translation's, and give way to those of the Czech version."""
         self._choices = {key: choice._replace(score=choice.score / 4) for key, choice in self._choices.items()}
 
-    def new_pages(self, base: str, hrefs: Iterable[str]) -> list[str]:
-        """The URLs of those that are pages of the site and have not been asked for."""
-        urls = dict.fromkeys(self.own_url(base, href) for href in islice(hrefs, MAX_WAYS_IN))
-        return [url for url in urls if url and _page_key(url) not in self._taken and not _is_file(urlsplit(url).path)]
+    def new_pages(self, base: str, hrefs: Iterable[str], most: int) -> list[str]:
+        """The URLs of the first of them that are pages of the site and have not been asked for."""
+        found: dict[str, str] = {}
+        for url in filter(None, (self.own_url(base, href) for href in islice(hrefs, MAX_TRIED))):
+            if _page_key(url) not in self._taken and not _is_file(urlsplit(url).path):
+                found.setdefault(_page_key(url), url)
+            if len(found) == most:
+                break
+        return list(found.values())
 
     def best(self, kind: str) -> str | None:
         choices = [choice for key, choice in self._choices.items() if choice.kind == kind and key not in self._taken]

@@ -16,6 +16,8 @@ from .subpages import Lead, Subpages
 FIRST_CHOICES = ("contact", "legal", "terms", "privacy", "about", "branches")
 SECOND_CHOICES = ("legal", "contact", "terms", "privacy", "about")
 MAX_FRAMES = 3
+MORE_BRANCHES = 2
+MENU_LINKS = 4
 MAX_DOORS = 2  # of a splash page
 
 
@@ -37,6 +39,8 @@ class PageChoice:
         for search in (self._second_level, self._last_resort):
             if not self._pages.has_identifier:
                 await search()
+        for _ in range(MORE_BRANCHES):  # a menu may name each of them
+            await self._fetch_best("branches")
 
     async def _enter(self) -> None:
         """Gets from the home page to the one with the menu, if that is another."""
@@ -49,7 +53,7 @@ class PageChoice:
             await self._read_links()
         elif not self._links.best("contact") and await self._fetch_best("entrance"):
             await self._read_links()
-        for url in doors[:MAX_DOORS]:
+        for url in doors:
             if not self._links.best("contact") and await self._pages.fetch(url, Lead.CONTACT):
                 await self._read_links()
 
@@ -57,8 +61,8 @@ class PageChoice:
         """Its frames, its Czech version and the doors of a splash page."""
         self._links.add_page(home)
         self._pages_read = 1
-        groups = frame_sources(home)[:MAX_FRAMES], czech_version(home), splash_links(home)
-        return [self._links.new_pages(home.base_url, hrefs) for hrefs in groups]
+        groups = (frame_sources(home), MAX_FRAMES), (czech_version(home), 1), (splash_links(home), MAX_DOORS)
+        return [self._links.new_pages(home.base_url, hrefs, most) for hrefs, most in groups]
 
     async def _second_level(self) -> None:
         """Follows the links of the pages that were fetched."""
@@ -72,14 +76,20 @@ class PageChoice:
         missing = [kind for kind in SECOND_CHOICES if kind not in self._found]
         if not self._pages.has_room() or not USUAL_PATHS.keys() & missing:
             return
-        # A site whose robots.txt names no sitemap seldom has one, so only a missing contact page is worth a guess.
-        has_sitemap = self._links.add_urls(await sitemap_urls(self._pages, may_guess="contact" not in self._found))
+        # A site whose robots.txt names no sitemap seldom has one, and one with a menu has shown what it would list.
+        may_guess = "contact" not in self._found and not await self._has_menu()
+        has_sitemap = self._links.add_urls(await sitemap_urls(self._pages, may_guess))
         for kind in missing:
             if self._pages.has_identifier or await self._fetch_best(kind) or has_sitemap:
                 continue
             for path in USUAL_PATHS.get(kind, []):
                 if await self._pages.fetch(self._links.own_url(self._pages.home_url, path), Lead.GUESS):
                     break
+
+    async def _has_menu(self) -> bool:
+        home = await self._pages.share.document(0)
+        hrefs = (link.href for link in home.links if not link.href.startswith(("#", "mailto:", "tel:")))
+        return len(self._links.new_pages(home.base_url, hrefs, MENU_LINKS)) == MENU_LINKS
 
     async def _fetch_best(self, kind: str) -> bool:
         lead = Lead.CONTACT if kind in ("contact", "entrance") else Lead.LINK

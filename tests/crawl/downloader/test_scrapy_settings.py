@@ -178,6 +178,11 @@ def test_refusals(name, value):
         refuse_unsupported(configured(name, value, "cmdline"))
 
 
+def test_turning_off_a_stock_middleware_turns_off_ours():
+    middlewares = {"scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None}
+    assert not configured("DOWNLOADER_MIDDLEWARES", json.dumps(middlewares), "cmdline").getbool("COOKIES_ENABLED")
+
+
 def test_a_setting_of_the_whole_project_gets_a_warning(caplog):
     refuse_unsupported(configured("CONCURRENT_REQUESTS_PER_IP", "0", "cmdline"))
     assert not caplog.text

@@ -80,7 +80,7 @@ LISTED = [
     "old.example", "http://older.example", "new.example", "NEW.example/kontakt", "lone-alias.example",
     "only-www.example", "www.only-bare.example", "only-http.example", "shared-host.example", "to-www.example",
     "https://deep.example/produkt/zidle", "https://no-root.example/web/", "leaves.example", "maze.example",
-    "catch-all.example",
+    "catch-all.example", "branches.example",
 ]  # fmt: skip
 
 
@@ -114,6 +114,9 @@ def crawled(tmp_path_factory):
                 seen.path + "".join(menu(Kontakt=f"{seen.path}{n}", GDPR=f"{seen.path}g{n}") for n in range(9))
             ),
         )
+        towns = {f"/{town}": page(f"Pobočka {town}") for town in ("a", "b", "c", "d")}
+        branches = menu(Kontakt="/kontakt", **{f"Pobočka_{path[1:]}": path for path in towns})
+        web.add("branches.example", firm() | towns | {"/": page(branches)})
         web.add("catch-all.example", lambda _: page(TEXT))
         folder = tmp_path_factory.mktemp("sites")
         crawl = run_crawl(folder, "sites", web=web, urls=",".join(LISTED), save_pages="pages.jsonl")
@@ -165,6 +168,10 @@ def test_inputs_that_redirect_to_one_site_give_one_record(crawled):
     assert sorted(crawl.by_id["new.example"]["aliases"]) == ["old.example", "older.example"]
     assert crawl.by_id["unlisted.example"]["aliases"] == ["lone-alias.example"]
     assert not {"old.example", "older.example", "lone-alias.example"} & set(crawl.by_id)
+
+
+def test_a_few_branches_are_read(crawled):
+    assert crawled[0].paths("branches.example") == ["/robots.txt", "/", "/kontakt", "/a", "/b", "/c"]
 
 
 def test_stays_on_the_site(crawled):
