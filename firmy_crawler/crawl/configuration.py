@@ -1,11 +1,14 @@
 """Sets Scrapy's downloader up for one of our spiders. The project's other spiders keep theirs."""
 
+import logging
 from pathlib import Path
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.conf import closest_scrapy_cfg
 
 from . import defaults
+
+logger = logging.getLogger(__name__)
 
 _OURS = f"{__package__}.downloader"
 _STOCK = "scrapy.downloadermiddlewares"
@@ -41,6 +44,8 @@ SWITCHES = {
 def configure_downloads(settings: BaseSettings) -> None:
     """For `Spider.from_crawler`. The defaults give way to the project's settings and to the command line."""
     settings.setmodule(defaults, "addon")
+    if settings["DOWNLOAD_HANDLERS"].getpriority("https") == SETTINGS_PRIORITIES["project"]:
+        logger.warning("The project's DOWNLOAD_HANDLERS do not apply to this spider, which has its own.")
     handlers = {"http": HANDLER, "https": HANDLER} | dict.fromkeys(["file", "data", "ftp", "s3"])
     settings["DOWNLOAD_HANDLERS"].update(handlers, "spider")
     # In the base, where -s DOWNLOADER_MIDDLEWARES adds to them and does not replace them.

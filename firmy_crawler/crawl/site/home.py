@@ -42,7 +42,7 @@ class HomeSearch:
         self._share = share
         self._site = site
         self._forgotten = forgotten
-        self._route: list[str] = []  # the targets of the redirects so far
+        self._route: list[str] = []  # each URL on the way to the home page
 
     async def find(self, url: str) -> str:
         """Leaves the home page in the share, and gives its URL."""
@@ -76,7 +76,7 @@ class HomeSearch:
             url = await self._despite_certificate(address, error)
         if site_id(url) != self._site:
             reject_stranger(await self._share.document(0), self._site)
-            if needs_proof(self._site, [*self._route, url]):
+            if needs_proof(self._site, self._route):
                 await self._prove_move(url)
         return url
 
@@ -85,7 +85,7 @@ class HomeSearch:
         follows_refresh = self._fetcher.settings.getbool("METAREFRESH_ENABLED")
         for _ in range(MAX_FORWARDS + 1):
             self._share.close()
-            page = as_page(await self._fetcher.get(url, check=self._check))
+            page = await self._page(url)
             document = await self._share.add(page)
             onward = forwarding_url(document, follows_refresh)
             reject_placeholder(document, self._site, is_forwarding=bool(onward))
@@ -94,6 +94,11 @@ class HomeSearch:
                 return page.url
             self._check(url := onward)
         raise Unreachable("its pages forward to each other")
+
+    async def _page(self, url: str) -> Page:
+        response = await self._fetcher.get(url, check=self._check)
+        self._route += [*response.meta.get("redirect_urls", ()), response.url]
+        return as_page(response)
 
     async def _despite_certificate(self, address: str, error: ForeignCertificate) -> str:
         """The site itself sends its visitors there. It may live there too, if the page says that it is this site."""
@@ -131,8 +136,6 @@ class HomeSearch:
             raise Refused("redirects to a site that was forgotten at the user's request")
         if other != self._site and (is_social(target) or is_marketplace(target) or offers_domain(target, self._site)):
             raise NoWebsite(f"redirects to {other}")
-        if not target.endswith("/robots.txt"):
-            self._route.append(target)
 
 
 def as_page(response: Response) -> Page:
