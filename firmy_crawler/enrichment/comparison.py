@@ -114,7 +114,7 @@ def _is_another_company(company: Company, row: RowCompany, found: Mapping[str, D
         return False
     if "company_in" in found:
         return True
-    if not typed or any(len(word) > 3 and word in _domain_name(company) for word in typed):
+    if any(len(word) > 3 and word in _domain_name(company) for word in typed):
         return False
     if not _contacts(company, "phones").isdisjoint(row.phones):
         return False
@@ -123,7 +123,7 @@ def _is_another_company(company: Company, row: RowCompany, found: Mapping[str, D
 
 
 def _telling_words(name: str) -> set[str]:
-    return {stem(word) for word in name_words(name) if len(word) > 1} - _COMMON_WORDS
+    return {stem(word) for word in name_words(name) if len(word) > 1} - _COMMON_WORDS or {core_words(name)}
 
 
 def _is_an_employees(email: str, company: Company) -> bool:

@@ -45,16 +45,15 @@ def place_of(text: str) -> Address:
 
 def is_among(place: Address, others: Iterable[Address]) -> bool:
     """Whether it may be one of them. Where either side gives no street, the towns decide."""
-    return any(
-        same_place(place, other) if _has_street(place) and _has_street(other) else same_town(place, other)
-        for other in others
-    )
+    return any(_same_street(place, other) and same_town(place, other) for other in others)
 
 
 def same_town(one: Address, other: Address) -> bool:
     """True unless they are known to differ: `Praha 4` is in `Praha`, and `Brno-Židenice` in `Brno`."""
     if one.postcode and one.postcode == other.postcode:
         return True
+    if one.postcode and other.postcode and one.postcode[0] != other.postcode[0]:
+        return False
     if not one.city or not other.city or compact(one.city) == compact(other.city):
         return True
     first, second = (locate(place.city, place.postcode, str(place)) for place in (one, other))
@@ -66,6 +65,12 @@ def same_town(one: Address, other: Address) -> bool:
     ):
         return True
     return not (first.municipality and second.municipality) and words(one.city)[:1] == words(other.city)[:1]
+
+
+def _same_street(one: Address, other: Address) -> bool:
+    if one.street == other.street or not (_has_street(one) and _has_street(other)):
+        return True
+    return same_place(Address(one.street, None, None), Address(other.street, None, None))
 
 
 def _has_street(place: Address) -> bool:

@@ -76,6 +76,7 @@ def test_what_the_site_does_not_state_is_no_contradiction():
         ("Ústí nad Labem", "Polní 6, 562 01 Ústí nad Orlicí", "city"),
         ("Ústí n. L.", "Polní 6, 400 01 Ústí nad Labem", ""),
         ("Č. Budějovice", "Polní 6, 370 01 České Budějovice", ""),
+        ("Poděbrady", "Polní 6, 290 01 Poděbrady", ""),
         ("Tečovice", "Tečovice 45, 763 02 Zlín", ""),
         ("Ostrava", "Brněnská 6, 708 00 Ostrava-Poruba", ""),
         ("Brno", "Brněnská 6, 708 00 Ostrava-Poruba", "city"),

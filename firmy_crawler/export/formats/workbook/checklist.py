@@ -5,10 +5,10 @@ from contextlib import closing
 
 import orjson
 
-from ....enrichment.doubts import Doubt
+from ....enrichment.doubts import SURE, Doubt
 from ....languages import words_in
 from ....record import Company
-from ...cells import one_line, writer_of
+from ...cells import cell_text, one_line, writer_of
 from ...columns import GETTERS
 from .sheets import Book, Sheets
 
@@ -24,20 +24,23 @@ class Checklist:
     def __init__(self, book: Book, language: str) -> None:
         self._language, self._words = language, words_in(language)
         header = [self._words["columns"][name] for name in HEADER]
-        self._sheets = Sheets(book, self._words["sheets"]["check"], header, [HEADER.index("page")])
+        self._sheets = Sheets(book, self._words["sheets"]["check"], header, [HEADER.index("page")], wraps=True)
         self._sheets.begin()
-        # A nameless database is a temporary file, which sorts any number of rows and drops those said twice.
+        # A nameless database is a temporary file. It sorts any number of rows, and drops those said twice.
         self._waiting = sqlite3.connect("", check_same_thread=False)
         self._waiting.execute("CREATE TABLE waiting (kind, weight, confidence, colour, cells)")
 
     def add(self, company: Company, name: str, doubt: Doubt) -> None:
         field, evidence, language = doubt.field, doubt.evidence, self._language
+        value, why = GETTERS[field](company), self._words["values"]["doubt"][doubt.kind]
+        if doubt.kind == "unsure" and isinstance(value, list) and len(value) > 1:
+            why += f": {cell_text([entry.value for entry in company.evidence[field] if entry.confidence < SURE])}"
         texts = [
             company.id,
             name,
             field if language == "en" else self._words["fields"][field],
-            self._words["values"]["doubt"][doubt.kind],
-            writer_of(field, language)(GETTERS[field](company)),
+            why,
+            writer_of(field, language)(value),
             "" if doubt.kind == "closed" else doubt.theirs,
             "",
             evidence.sentence or evidence.text if evidence else "",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
@@ -18,7 +18,7 @@ MOST_LINKS = 65_530  # on a sheet
 LONGEST_LINK = 2079
 
 ROWS_FOR_WIDTH = 200
-WIDEST = 40
+WIDEST = 34
 TEXT = "@"  # such a cell stays text when it is edited, too
 OUR_HEADER, USERS_HEADER = "#DDE6F0", "#E7E6E6"
 
@@ -44,9 +44,13 @@ class Book:
         self.sheets: list[Sheet] = []
         self.style = cache(self._style)
 
-    def _style(self, number_format: str = TEXT, fill: str | None = None, is_link: bool = False) -> Any:
+    def _style(
+        self, number_format: str = TEXT, fill: str | None = None, is_link: bool = False, *, wraps: bool = False
+    ) -> Any:
         link = {"font_color": "#0563C1", "underline": 1} if is_link else {}
-        return self.workbook.add_format({"num_format": number_format, **link, **({"bg_color": fill} if fill else {})})
+        wrapping = {"text_wrap": True, "valign": "top"} if wraps else {}
+        filled = {"bg_color": fill} if fill else {}
+        return self.workbook.add_format({"num_format": number_format, **link, **wrapping, **filled})
 
     def save(self, file: IO[bytes]) -> None:
         for sheet in self.sheets:
@@ -62,13 +66,20 @@ class Book:
 
 class Sheet:
     def __init__(
-        self, book: Book, name: str, header: Sequence[str], *, links: Collection[int] | None = None, users: int = 0
+        self,
+        book: Book,
+        name: str,
+        header: Sequence[str],
+        *,
+        links: Collection[int] | None = None,
+        users: int = 0,
+        wraps: bool = False,
     ) -> None:
         """`links` are the columns that may hold one, by default all. The first `users` columns are the user's."""
         self.worksheet = book.workbook.add_worksheet(name)
         self.rows = 0
-        self._style = book.style
-        self._text = book.style()
+        self._style = partial(book.style, wraps=True) if wraps else book.style
+        self._text = self._style()
         self._linked = frozenset(range(len(header)) if links is None else links)
         self._links = 0
         self._users = users
@@ -101,7 +112,7 @@ class Sheet:
             write = sheet.write_datetime if isinstance(cell.value, date) else sheet.write_number
             write(row, column, cell.value, self._style(cell.format, fill))
         elif not isinstance(cell, str):
-            sheet.write_number(row, column, cell, fill and self._style("General", fill))
+            sheet.write_number(row, column, cell, self._style("General", fill))
         elif not cell:
             sheet.write_blank(row, column, None, self._style(TEXT, fill))
         # Escaping can triple a link's length.
@@ -127,15 +138,18 @@ class Sheet:
 class Sheets:
     """A list that may be longer than one sheet. It has no sheet until it has a row."""
 
-    def __init__(self, book: Book, name: str, header: Sequence[str], links: Collection[int]) -> None:
+    def __init__(
+        self, book: Book, name: str, header: Sequence[str], links: Collection[int], *, wraps: bool = False
+    ) -> None:
         self._book, self._name, self._header, self._links = book, name, header, links
+        self._wraps = wraps
         self._count = 0
         self._last: Sheet | None = None
 
     def begin(self) -> Sheet:
         self._count += 1
         name = self._name if self._count == 1 else f"{self._name} {self._count}"
-        self._last = Sheet(self._book, name, self._header, links=self._links)
+        self._last = Sheet(self._book, name, self._header, links=self._links, wraps=self._wraps)
         return self._last
 
     def add(self, row: Sequence[Value], fills: Mapping[int, str] | None = None) -> None:
