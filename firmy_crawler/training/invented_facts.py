@@ -63,8 +63,10 @@ class Facts:
         party = self._party()
         if self._kind == "sole_trader":
             party.name = self._owner_name = self._new_person()
-            if self._random.random() < 0.4:
+            if (chance := self._random.random()) < 0.3:
                 party.brand = f"{self._expand('{trade}')} {party.name.split()[-1]}"
+            elif chance < 0.55:
+                party.brand = f"{self._expand('{profession}')} {party.name}"
         elif self._kind == "public" or (self._kind == "non_profit" and self._random.random() < 0.6):
             party.name = self._expand("{public_name}" if self._kind == "public" else "{body_name}")
             party.brand = party.name.partition(",")[0]
@@ -102,9 +104,15 @@ class Facts:
         prefix = self._random.choice(["602", "603", "724", "731", "777", "608", "585", "377", "241", "495"])
         return self._note(field, f"+420{prefix}{self._random.randrange(100_000, 999_999)}")
 
-    def _new_ico(self) -> str:
+    def _new_ico(self, holder: str = "company") -> str:
         number = f"{self._random.randrange(100_000, 8_999_999):07}"
+        if self._random.random() < 0.6:
+            number = self._random.choice(lexicon("ico_blocks")[holder].split()) + number[2:]
         return number + str(dic.calc_check_digit_legal(number))
+
+    @cached_property
+    def _own_ico(self) -> str:
+        return self._new_ico({"sole_trader": "person", "public": "body", "non_profit": "body"}.get(self._kind, "company"))
 
     def _new_address(self) -> Address:
         chance = self._random.random()
@@ -165,6 +173,8 @@ class Facts:
         return self._parts["city"]
 
     def brand(self) -> str:
+        if self.operator.name in self.operator.brand:  # a town, a club, or a practice under its owner's name
+            self._label("company_name", self.operator.name)
         return self._label("trade_name", self.operator.brand)
 
     def name(self) -> str:
@@ -172,10 +182,10 @@ class Facts:
         return self._once("title", lambda: self._expand("{title}")) + name if self._owner_name else name
 
     def ico(self) -> str:
-        return self._label("company_in", self._once("ico", self._new_ico))
+        return self._label("company_in", self._own_ico)
 
     def dic(self) -> str:
-        number = self._once("ico", self._new_ico)
+        number = self._own_ico
         if self._owner_name:
             number = f"{int(f'7{number[1]}0{int(number[2]) % 8 + 1}1{number[3:]}') // 11 * 11}"
         return self._label("vat_id", f"CZ{number}")

@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import fields
 
 from ...record import Company
+from ..scoring.cards import Spot
 from ..scoring.options import ACCEPTED, Option
 from ..scoring.parties import person_of, rank_of
 from .spellings import cite_best_address, cite_best_name
 
 LISTS = {field.name for field in fields(Company) if field.default_factory is list}
 _MOST_VALUES = 50  # of a list; a page with more is a directory, or an attack
+_NOT_AN_EMPLOYEES = {"person:owner", "general_box", "department_box", "role_box", "box_like_role", "box_like_domain"}
+_NOT_AN_EMPLOYEES |= {"with:general_box", "with:box_like_domain", "any:metadata", "label:general"}
 _STAND_IN = 0.7  # the most confidence in a person's contact as the organisation's
 _NEARLY = 0.3  # too little by itself, but enough where something else speaks for a value
 
@@ -41,21 +44,34 @@ def _accepted(options: list[Option]) -> list[Option]:
 
 def _contacts(options: list[Option]) -> list[Option]:
     """The general contacts. Where a site gives only people's, the owner's, the manager's or the only one stands in."""
-    if general := _accepted(options):
+    general = _accepted(options)
+    if any(not _person(option) for option in general):
         return general
-    ours = [option for option in options if option.answer("ours") >= ACCEPTED]
-    ranked = [(option, _rank(option)) for option in ours]
-    stand_in = [option for option, rank in ranked if rank == "nobody"]
-    stand_in += [option for option, rank in ranked if rank == "boss"]
-    stand_in += [option for option, rank in ranked if rank == "none" and "staff:1" in option.features]
-    for option in stand_in[:1]:
-        option.confidence = min(option.answer("ours"), _STAND_IN)
-    return stand_in[:1]
+    people = {option: _person(option) for option in options if option.answer("ours") >= ACCEPTED}
+    ranks = {option: rank_of(person) if person else "nobody" for option, person in people.items()}
+    stand_ins = [option for option, rank in ranks.items() if rank == "boss"]
+    stand_ins += [option for option, rank in ranks.items() if rank == "nobody"]
+    if not stand_ins:  # in a business of one or two, nobody is called the manager
+        stand_ins = [option for option in general if ranks.get(option) == "none" and not _is_one_of_many(option)]
+        stand_ins += [option for option, rank in ranks.items() if rank == "none" and "staff:1" in option.features]
+    if not stand_ins:
+        return []
+    first = people[stand_ins[0]]
+    same = [option for option, person in people.items() if first and person and person.option is first.option]
+    for option in same or stand_ins[:1]:
+        option.confidence = max(option.confidence, min(option.answer("ours"), _STAND_IN))
+    return same or stand_ins[:1]
 
 
-def _rank(contact: Option) -> str:
-    person = next(filter(None, map(person_of, contact.spots)), None)
-    return rank_of(person) if person else "nobody"
+def _person(contact: Option) -> Spot | None:
+    """The employee whose contact this is, where it is best placed. A role's mailbox is nobody's."""
+    if not contact.spots or not _NOT_AN_EMPLOYEES.isdisjoint(contact.features | contact.reasons[contact.kind]):
+        return None
+    return person_of(contact.spots[0]) if "zone:main" in contact.reasons[contact.kind] else None
+
+
+def _is_one_of_many(contact: Option) -> bool:
+    return contact.features.isdisjoint(("staff:1", "staff:2"))
 
 
 def _main_hours(options: list[Option]) -> list[Option]:

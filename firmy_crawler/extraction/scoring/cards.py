@@ -20,7 +20,7 @@ _APART, _SAME_LINE = -1.0, 999.0
 _LINES_ABOVE = 5
 _MOST_LINES_BETWEEN = 6
 _LONGEST_GAP = 260  # characters
-_LONGEST_LEAD = 150
+_LONGEST_LEAD, _LONGEST_TITLE = 150, 70
 # A heading with only these goes on with the same party.
 _GOES_ON = LABELS | {"contact", "seat", "visit", "registry", "follow"}
 
@@ -116,6 +116,8 @@ def _look_above(document: Document, spot: Spot, last: int, gap: int) -> None:
             spot.bond = bond
     first = index
     while first > top and lines[first - 1].zone == zone and starts[index] - starts[first] < _LONGEST_LEAD:
+        if lines[first - 1].text.endswith((".", "!", "?")) and len(lines[first - 1].text) > _LONGEST_TITLE:
+            break  # a finished sentence introduces nothing
         first -= 1
         if lines[first].is_heading or lines[first].is_bold:
             title = read_words(lines[first].text[:_LONGEST_LEAD])

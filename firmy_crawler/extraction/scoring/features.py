@@ -28,6 +28,7 @@ _FIRST_PEOPLE = 6
 _TELLING = ("person:above", "person:beside", "person:owner", "rank:boss", "rank:staff", "zone:header", "page:terms")
 _TELLING += ("page:privacy", "owner:operator", "owner:copyright", "party:own", "party:other", "place:premises")
 _TELLING += ("place:seat", "with:company_in", "with:opening_hours", "with:addresses", "label:owner", "is_main_heading")
+_OF_METADATA = ("metadata", "legal_name", "of_part", "of_person")
 _WEIGHED = {name for listed in lexicon("role_weights").values() for name in listed}
 # The rules name the features that matter in any mention, not only the best, and those that matter in combination.
 _ANYWHERE = {name.removeprefix("any:"): name for name in _WEIGHED if name.startswith("any:")}
@@ -48,6 +49,7 @@ class Describer:
         self.parties = Parties(self.likeness, options)
         self.firsts = {option.kind: option for option in reversed(options)}
         self.rivals = Counter([option.kind for option in options if option.is_shown])
+        self.rivals["company"] -= sum("opening" in one.mentions[0].traits for one in options if one.kind == "company")
         self.networks = Counter([option.field for option in options if option.kind == "profile" and option.is_shown])
         self.prominent = {option: _is_prominent(option) for option in options if option.spots and not option.is_person}
         self.prominent_kinds = {option.kind for option, is_so in self.prominent.items() if is_so}
@@ -59,7 +61,12 @@ class Describer:
         for spot in _distinct(option):
             settings[spot.mention] = {*spot.mention.traits, *word_features(spot), *self.parties.features(spot)}
         for mention in option.mentions[len(option.spots) :][:3]:
-            settings[mention] = set(mention.traits)
+            if not option.spots:
+                settings[mention] = {*mention.traits, f"unseen_on:{mention.document.kind}"}
+            elif mention.method == "metadata":  # it backs what a visitor sees, but cannot stand in for it
+                features.update([f"any:{trait}" for trait in mention.traits if trait in _OF_METADATA])
+            elif "title" in mention.traits:
+                features.add("names_the_site")
         for own in settings.values():
             for one in own & _PAIRED:
                 own.update([name for name, other in _PAIRS[one] if other in own or other in features])
@@ -95,7 +102,8 @@ class Describer:
         if kind == "person":
             yield from self._of_person(option)
             return
-        yield f"rivals:{bucket(self.networks[option.field] if kind == 'profile' else self.rivals[kind])}"
+        if "opening" not in option.mentions[0].traits:
+            yield f"rivals:{bucket(self.networks[option.field] if kind == 'profile' else self.rivals[kind])}"
         if self.prominent.get(option):
             yield "prominent"
         elif kind in self.prominent_kinds:

@@ -1,5 +1,6 @@
 """How a value relates to the site itself: whether it resembles the domain, or is a well-known third party's."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -13,11 +14,14 @@ from ..candidates.names.legal import legal_form
 from ..candidates.names.people import FIRST_NAMES, surname
 from ..candidates.social import NETWORKS, handle
 from ..lexicon import lexicon
+from .cues import read_words
 from .options import Option
 
 _PARTIES = lexicon("third_parties")
 _DOMAINS, _PROFILES = frozenset(entries(_PARTIES["domains"])), frozenset(entries(_PARTIES["profiles"]))
 _NUMBERS = frozenset(entries(_PARTIES["company_ins"]) + entries(_PARTIES["phones"]))
+_OPAQUE = re.compile(r"uc[\w-]{22}|(?:profile\.php\?id=)?[0-9]+|share/\w+")  # a profile known by its number
+_ROLES = {"department", "general", "boss", "staff", "premises"}
 _find_name = phrase_finder({"party": _PARTIES["names"]})
 _find_street = phrase_finder({"party": _PARTIES["streets"]})
 
@@ -65,6 +69,8 @@ class Likeness:
             name = surname(value)
             yield f"person_domain:{'within' if len(name) > 3 and name[:6] in self.stem else 'unlike'}"
             yield from self._where_named(name, "person_")
+            if len(first := compact(value.partition(" ")[0])) > 3 and first in self.stem:
+                yield "first_name_in_domain"
             return
         if not self.is_third_party and self._is_known_party(option):
             yield "known_party"
@@ -75,7 +81,8 @@ class Likeness:
             if option.kind == "company" and is_in_copyright(option):
                 yield "in_copyright"
         elif option.field in NETWORKS:
-            yield f"domain:{self._grade(words(handle(value)))}"
+            name = handle(value)
+            yield "opaque" if _OPAQUE.fullmatch(name) else f"domain:{self._grade(words(name))}"
         elif option.field == "emails":
             yield from self._email_features(*value.split("@"))
 
@@ -102,6 +109,8 @@ class Likeness:
             yield "box_of_person"
         elif any(part in FIRST_NAMES or (part.endswith("ova") and len(part) > 5) for part in parts):
             yield "box_like_person"
+        elif not _ROLES.isdisjoint(read_words(" ".join(parts)).cues):
+            yield "box_like_role"
 
     def _is_own(self, domain: str) -> bool:
         if domain not in self._own_domains:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from operator import attrgetter
 
-from ...text import words
+from ...text import LOWER, UPPER, words
 from ..candidates.addresses.parts import TOWNS
 from ..candidates.candidate import Candidate
 from ..reading.document import Document
@@ -21,6 +21,7 @@ _MOST_NEIGHBOURS = 7
 _DATE = re.compile(r"[0-9]\. ?(?:[0-9]{1,2}\.|(?:led|úno|bře|dub|kvě|čer|srp|zář|říj|lis|pro)\w+ 20)")
 _NO_PARTY = re.compile(r"google|goo\.gl|mapy\.|waze|facebook|instagram|youtu|linkedin|twitter|wa\.me|justice|firmy\.cz")
 _INFORMING = (*CONTACTS, "addresses")
+_BEFORE_SURNAME = re.compile(rf"(?:[{UPPER}][{LOWER}]*\.?|\bp[aní.]+) $")
 _LINE = attrgetter("line")
 
 
@@ -90,6 +91,10 @@ class Parties:
             features += self._name_beside_ico(spot) if kind == "company_in" else self._party(spot)
         if kind in CONTACTS:
             features += self._whose_contact(spot)
+        if kind == "emails":
+            features += _box_in_words(spot)
+        elif kind == "profile":
+            features += _of_profile(spot)
         if kind != "emails" and (email := card.held.get("emails")):
             features += [f"with:{name}" for name in (*email.mentions[0].traits, *self.likeness.of(email))]
         for mate in card.held.values():
@@ -119,7 +124,7 @@ class Parties:
             yield "first_sibling"
         if len(card.held) == 1:
             yield "lone"
-        if first.is_titled or (first.above.count and not first.above.cues):
+        if first.is_titled or (0 < first.above.count < 7 and not first.above.cues and first.lead.is_label):
             yield f"title:{self._title(document.lines[first.top].text)}"
         if names := [name for spot in card.spots[:3] for name in spot.lead.names if name not in TOWNS]:
             yield "names_site" if any(map(self.likeness.is_site_word, names)) else "names_other"
@@ -200,7 +205,7 @@ class Parties:
 
     def _party(self, spot: Spot) -> Iterator[str]:
         """Whether the nearest company or IČO on each side is the operator's."""
-        for side, others in (("party", before(spot)), ("party_after", after(spot)[:3])):
+        for side, others in (("party", before(spot)), ("party_after", after(spot))):
             for other in others:
                 option = other.option
                 if option is self.owner.get(option.field):
@@ -240,6 +245,20 @@ def rank_of(person: Spot) -> str:
         cues += read_words(document.text[person.mention.end : spot.mention.start][:100]).cues
     cues += read_words(document.text[person.mention.end : person.right][:60]).cues + person.above.cues[:2]
     return next((cue for cue in cues if cue in ("boss", "staff")), "none")
+
+
+def _box_in_words(email: Spot) -> list[str]:
+    """Whether the words before an address hold its mailbox, as a surname that no list has or as the name of a role."""
+    document, box = email.mention.document, max(words(email.option.value.partition("@")[0]) or [""], key=len)
+    start = max(document.starts[email.card.spots[0].top], email.mention.start - 200)
+    if len(box) < 4 or (place := document.folded.rfind(box[:6], start, email.mention.start)) < 0:
+        return []
+    return ["box_after_name" if _BEFORE_SURNAME.search(document.text, max(0, place - 20), place) else "box_in_label"]
+
+
+def _of_profile(link: Spot) -> list[str]:
+    networks = {spot.mention.field for spot in link.card.spots if spot.option.kind == "profile"}
+    return ["profile_row"] if len(networks) > 1 else []
 
 
 def _is_named_after(email: str, person: str) -> bool:

@@ -14,7 +14,7 @@ _DECIDING = {
     **dict.fromkeys(["seat", "premises", "visit", "former"], "place"),
     **dict.fromkeys(["general", "department", "boss", "staff", "team"], "desk"),
 }
-_PLACES = ("label", "near", "after", "heading", "section", "topic", "owner", "place", "desk")
+_PLACES = ("label", "near", "far", "after", "heading", "section", "topic", "owner", "place", "desk")
 _NAMED = {place: {cue: f"{place}:{cue}" for cue in CUES}.__getitem__ for place in _PLACES}
 _LEVELS: dict[object, int] = {f"h{level}": level for level in range(1, 7)}
 _LONGEST_LABEL, _LONGEST_HEADING = 60, 120
@@ -33,6 +33,9 @@ def word_features(spot: Spot) -> list[str]:
     features += map(_NAMED["label"], label)
     features += map(_NAMED["near"], near)
     features += _deciding([*label, *near], spot.lead.cues)
+    if line.zone == "main" and (top := spots[0].top) and len(sentence := document.lines[top - 1].text) > _LONGEST_LABEL:
+        features.append("below_prose")
+        features += [_NAMED["far"](cue) for cue in read_words(sentence[-_LONGEST_HEADING:]).cues if cue in STRANGERS]
     if position and not spot.lead.stems:
         features += spots[0].lead.stems or spots[0].above.stems
     if spot.right - mention.end > 3:

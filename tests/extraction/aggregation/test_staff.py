@@ -1,0 +1,46 @@
+"""Which of the people's contacts a record may hold."""
+
+import pytest
+
+from tests.extraction.sites import ICO, record
+
+FIRM = f"<h1>Kontakt</h1><p>Jiskrovna s.r.o., Kovářská 14, 460 01 Liberec, IČO {ICO}</p>"
+LAYOUTS = [
+    "<div><h3>{name}</h3><p>{role}</p><p>{phone}</p><p>{email}</p></div>",
+    "<p>{role}: {name}, tel. {phone}, {email}</p>",
+    "<p><b>{name}</b> – {role}<br>mobil: {phone}<br>e-mail: {email}</p>",
+    "<div><h4>{role}</h4><p>{name}</p><p>{phone}</p><p>{email}</p></div>",
+]
+ACCOUNTANT = {"name": "Alena Vrbasová", "role": "účetní", "phone": "724 905 361", "email": "vrbasova@jiskrovna.cz"}
+TECHNICIAN = {"name": "Petr Křížala", "role": "technik", "phone": "731 905 362", "email": "krizala@jiskrovna.cz"}
+MANAGER = {"name": "Radim Holenda", "role": "jednatel", "phone": "603 418 275", "email": "holenda@jiskrovna.cz"}
+
+
+def contacts(layout, *people, more=""):
+    company = record("<h1>Jiskrovna</h1>", kontakt=FIRM + more + "".join(layout.format(**person) for person in people))
+    return company.phones, company.emails
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_where_only_people_are_listed_the_manager_stands_in(layout):
+    assert contacts(layout, ACCOUNTANT, MANAGER, TECHNICIAN) == (["+420603418275"], [MANAGER["email"]])
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_an_employee_does_not_stand_in(layout):
+    assert contacts(layout, ACCOUNTANT, TECHNICIAN) == ([], [])
+    assert contacts(layout, ACCOUNTANT, more="<p>Jednatel: Radim Holenda</p><hr>") == ([], [])
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("box", ["uctarna", "fakturace", "ucetni"])
+def test_a_roles_mailbox_is_general_even_beside_a_name(layout, box):
+    people = ACCOUNTANT | {"email": f"{box}@jiskrovna.cz"}, TECHNICIAN
+    phones, emails = contacts(layout, *people, more="<p>Ústředna: 485 731 906, info@jiskrovna.cz</p>")
+    assert (phones, sorted(emails)) == (["+420485731906"], sorted(["info@jiskrovna.cz", f"{box}@jiskrovna.cz"]))
+
+
+def test_thousands_of_phone_links_do_not_become_contacts():
+    links = "".join(f'<a href="tel:+420603{418000 + number}">volat</a> ' for number in range(20_000))
+    company = record(f"<h1>Jiskrovna</h1><div>{links}</div><footer>Tel.: 485 731 906</footer>")
+    assert company.phones == ["+420485731906"]
