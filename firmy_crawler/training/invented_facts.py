@@ -274,6 +274,9 @@ class Facts:
     def other_name(self) -> str:
         return self._note("companies_named", self._fixed["other"].name)
 
+    def sister_name(self) -> str:
+        return self._note("companies_named", f"{self.operator.brand} {self._expand('{suffix}{form}')}")
+
     def other_brand(self) -> str:
         return str(self._fixed["other"].brand)
 

@@ -15,9 +15,10 @@ from .answers import lessons
 from .examples import Example
 
 _ROUNDS = 3
-_INVERSE_PENALTY = 0.15  # for leaving the given weights
+_INVERSE_PENALTY = 0.2  # for leaving the given weights
 _WORDS = ("w:", "hw:", "b:")  # the features that are words of a page
 _WORD_SCALE = 0.7
+_QUIRKS = {"real": 0.0, "written": 0.5, "invented": 1.0}
 _LEAST_WEIGHT = 0.03
 
 Floats = NDArray[np.float64]
@@ -47,26 +48,30 @@ class RoleFitter:
     def __init__(self, samples: list[Sample], start: Weights, stems: frozenset[str]) -> None:
         """Of a page's words, only `stems` may get a weight."""
         self.samples, self.start = samples, start
-        columns: dict[tuple[str, str], int] = {}
+        columns: dict[tuple[str, str, str], int] = {}
         indexes: list[int] = []
         ends, firsts = [0], []
         for sample in samples:
             firsts.append(len(ends) - 1)
+            source, question = sample.example.source, sample.question
             for own in sample.option.settings.values():
                 features = [*sample.option.features, *own]
-                indexes += [columns.setdefault((sample.question, name), len(columns)) for name in sorted(features)]
+                indexes += [columns.setdefault((source, question, name), len(columns)) for name in sorted(features)]
                 ends.append(len(indexes))
         self.matrix = csr_array((np.ones(len(indexes)), indexes, ends), (len(ends) - 1, len(columns)))
         self.groups = np.repeat(np.arange(len(samples)), np.diff([*firsts, len(ends) - 1]))
         self.firsts = np.array(firsts, int)
-        self.given = np.array([start.of(question).get(name, 0.0) for question, name in columns])
+        self.given = np.array([start.of(question).get(name, 0.0) for _, question, name in columns])
         # Questions share sections, so that what is learnt of a phone's owner also holds for an address's.
-        self.names: dict[tuple[str, str], int] = {}
+        # Sites that are not real also get weights of their own, which take up their quirks and are then thrown away.
+        self.names: dict[tuple[str, str, str], int] = {}
         shares = [
-            (_scale(name), column, self.names.setdefault((section, name), len(self.names)))
-            for (question, name), column in columns.items()
+            (_scale(name) * share, column, self.names.setdefault((owner, section, name), len(self.names)))
+            for (source, question, name), column in columns.items()
             if not is_word(name) or name.partition(":")[2] in stems
             for section in sections_of(question)
+            for owner, share in (("", 1.0), (source, _QUIRKS[source] * (section == "any")))
+            if share
         ]
         scales, *places = zip(*shares, strict=True) if shares else ((), (), ())
         self.shares = csr_array((scales, places), (len(columns), len(self.names)))
@@ -81,9 +86,10 @@ class RoleFitter:
             best = self.matrix[np.lexsort((-scores, self.groups))[self.firsts][used]]
             corrections = self._corrections(best, answers, weights, corrections)
         sections = {section: dict(listed) for section, listed in self.start.sections.items()}
-        for (section, name), correction in zip(self.names, corrections.tolist(), strict=True):
-            listed = sections.setdefault(section, {})
-            listed[name] = listed.get(name, 0.0) + correction * _scale(name)
+        for (owner, section, name), correction in zip(self.names, corrections.tolist(), strict=True):
+            if not owner:
+                listed = sections.setdefault(section, {})
+                listed[name] = listed.get(name, 0.0) + correction * _scale(name)
         return {
             section: {name: round(weight, 2) for name, weight in listed.items() if abs(weight) >= _LEAST_WEIGHT}
             for section, listed in sections.items()

@@ -9,7 +9,7 @@ from tests.extraction.sites import ICO, record
 
 PAGE = (
     "<title>Kovářství Šťastný</title><meta name='description' content='Vyrábíme kované mříže a vrata, šrouby i řetězy pro každý dům.'>"
-    f"<h1>Kovářství Šťastný</h1><p>Železářství Šťastný s.r.o.<br>Žižkova třída 14, 591 01 Žďár nad Sázavou<br>IČO: {ICO}</p>"
+    f"<h1>Kovářství Šťastný</h1><p>Železářství Šťastný s.r.o.<br>Žižkova třída 14, 591 01 Žďár nad Sázavou<br>ICO: {ICO}</p>"
     "<p>Těšíme se, že zavoláte na číslo 603 418 275</p>"
 )
 

@@ -24,14 +24,14 @@ def train(
 ) -> None:
     """Improve the models with labelled sites. Use them with --models, or in a crawl with -s FIRMY_MODELS."""
     from ...sources.saved.pages import read_sites
-    from ...sources.saved.records import read_records
+    from ...sources.saved.records import read_labels
     from ...training.adapting import adapt_models
     from ...training.comparison import compare_classifiers
     from ...training.train import invented_examples, real_examples, train_models, written_examples
 
     if not output and not compare:
         raise FirmyError("Name a folder for the models with -o, or ask for --compare.")
-    examples = real_examples(read_sites(pages), read_records(truth))
+    examples = real_examples(read_sites(pages), read_labels(truth))
     if output and anew:
         train_models(examples + written_examples() + invented_examples(invented, seed), output, seed)
         print_notes(

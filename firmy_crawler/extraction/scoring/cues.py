@@ -19,6 +19,7 @@ STEM = 5  # letters; cutting words short did as well here as a stemmer, at a fra
 
 _find_cues = phrase_finder(lexicon("cues"))
 _MOST_STEMS = 8
+_FILLERS = frozenset(["tel", "e", "mail", "a", "nebo"])  # the cues already count these
 _PROPER_NAME = re.compile(rf"(?<=[{LOWER}:,] )[{UPPER}][{LOWER}{UPPER}]{{3,}}")
 
 
@@ -40,10 +41,11 @@ def read_words(text: str) -> Words:
         return NO_WORDS
     cues = tuple([group for group, _ in reversed(_find_cues(text))])
     is_label = not LABELS.isdisjoint(cues) and len(words) <= len(cues) + ("hours" in cues or "data_box" in cues)
+    is_label = is_label and STRANGERS.isdisjoint(cues) and "department" not in cues
     return Words(
         cues,
-        tuple([f"w:{word[:STEM]}" for word in words[-_MOST_STEMS:]]),
+        () if is_label else tuple([f"w:{word[:STEM]}" for word in words[-_MOST_STEMS:] if word not in _FILLERS]),
         len(words),
-        is_label and STRANGERS.isdisjoint(cues) and "department" not in cues,
+        is_label,
         tuple(map(fold_words, _PROPER_NAME.findall(text))) if len(words) > 1 else (),
     )

@@ -28,6 +28,10 @@ _FIRST_PEOPLE = 6
 _TELLING = ("person:above", "person:beside", "person:owner", "rank:boss", "rank:staff", "zone:header", "page:terms")
 _TELLING += ("page:privacy", "owner:operator", "owner:copyright", "party:own", "party:other", "place:premises")
 _TELLING += ("place:seat", "with:company_in", "with:opening_hours", "with:addresses", "label:owner", "is_main_heading")
+# What ties a value in a page's body to the operator.
+_TIES = {f"{place}:{cue}" for place in ("near", "heading") for cue in ("seat", "premises", "visit", "we", "operator")}
+_TIES |= {"near:general", "near:department", "near:contact", "near:hours", "section:premises", "topic:premises"}
+_TIES |= {"party:own", "party_after:own", "with:own_domain", "title:site", "title:town", "names_site", "plain_card"}
 _OF_METADATA = ("metadata", "legal_name", "of_part", "of_person")
 _WEIGHED = {name for listed in lexicon("role_weights").values() for name in listed}
 # The rules name the features that matter in any mention, not only the best, and those that matter in combination.
@@ -68,6 +72,8 @@ class Describer:
             elif "title" in mention.traits:
                 features.add("names_the_site")
         for own in settings.values():
+            if "zone:main" in own and own.isdisjoint(_TIES):
+                own.add("untied")
             for one in own & _PAIRED:
                 own.update([name for name, other in _PAIRS[one] if other in own or other in features])
             features.update([_ANYWHERE[feature] for feature in own & _ANYWHERE.keys()])
@@ -108,6 +114,8 @@ class Describer:
             yield "prominent"
         elif kind in self.prominent_kinds:
             yield "aside"  # while the contact page, the header or the footer gives another
+        else:
+            yield "none_prominent"
         owner = self.parties.owner
         if kind == "vat_id" and (ico := owner.get("company_in")):
             if option.value[2:] == ico.value:

@@ -18,6 +18,7 @@ from .surroundings import heading_features
 
 _NEAR = 30  # lines within which other companies make a list of strangers
 _MOST_NEIGHBOURS = 7
+_CROWD = 40  # values in one card
 _DATE = re.compile(r"[0-9]\. ?(?:[0-9]{1,2}\.|(?:led|úno|bře|dub|kvě|čer|srp|zář|říj|lis|pro)\w+ 20)")
 _NO_PARTY = re.compile(r"google|goo\.gl|mapy\.|waze|facebook|instagram|youtu|linkedin|twitter|wa\.me|justice|firmy\.cz")
 _INFORMING = (*CONTACTS, "addresses")
@@ -122,6 +123,10 @@ class Parties:
         yield f"siblings:{bucket(len(card.siblings))}"
         if card.siblings and card.siblings[0] is card:
             yield "first_sibling"
+        if not first.is_titled and all(spot.lead.is_label and spot.above.is_label for spot in card.spots[:6]):
+            yield "plain_card"
+        if len(card.spots) > _CROWD:
+            yield "crowded"
         if len(card.held) == 1:
             yield "lone"
         if first.is_titled or (0 < first.above.count < 7 and not first.above.cues and first.lead.is_label):

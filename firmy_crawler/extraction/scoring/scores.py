@@ -15,7 +15,7 @@ Decider = Callable[[list[Option]], None]
 
 _SURE = 4.0  # log-odds
 _MOST_OPTIONS = 300  # of one field; a page with more is a directory, and its first entries show that well enough
-_STREET = 25  # characters
+_REACH = 20  # characters
 _IDENTITY = ("company_name", "company_in")
 # A value informs the later ones of its card: an e-mail's domain says most about whose a card is, and hours say nothing.
 _TURN = {"emails": 0, "addresses": 1, "phones": 2}
@@ -74,9 +74,8 @@ def _is_damaged(mention: Candidate) -> bool:
     text = mention.document.text
     if mention.line < 0:
         return is_garbled(mention.text, text)
-    # A garbled street leaves its postcode and town behind, which are only a part of the address.
-    reach = _STREET if "no_street" in mention.traits else 4
-    return is_garbled(text[max(0, mention.start - reach) : mention.end + 2], text)
+    # A garbled word may have been the start of the value, which would then be only a part.
+    return is_garbled(text[max(0, mention.start - _REACH) : mention.end + 2], text)
 
 
 def _not_too_many(options: list[Option]) -> list[Option]:

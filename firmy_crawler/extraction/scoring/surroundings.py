@@ -47,6 +47,8 @@ def word_features(spot: Spot) -> list[str]:
         features.append("only_fax")
     rest = document.starts[spot.last + 1] - document.starts[mention.line] - (mention.end - mention.start)
     features.append("alone" if rest < 5 else "short_line" if rest < 100 else "prose")
+    if spot.lead.count > 3:
+        features.append("in_sentence")
     if line.is_heading:
         features.append("is_main_heading" if line.block.tag == "h1" else "is_heading")
     elif line.is_bold:
@@ -65,7 +67,7 @@ def _deciding(cues: list[str], in_line: tuple[str, ...]) -> Iterator[str]:
 def _label(spot: Spot, position: int) -> tuple[str, ...]:
     """The cues in the words that introduce a value. Values in a row share the label of the first."""
     spots, field = spot.card.spots, spot.mention.field
-    while position and spots[position - 1].mention.field == field and spot.lead.stems in ((), ("w:nebo",)):
+    while position and spots[position - 1].mention.field == field and not (spot.lead.stems or spot.lead.cues):
         if spot.above.count:
             break
         if spots[position - 1].last < spot.mention.line:
