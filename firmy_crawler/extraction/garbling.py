@@ -7,10 +7,10 @@ _BROKEN = re.compile(r"[\ufffd\x80-\x9fÃĂ]|[ÅĹÄ][^\x00-\x7f]|[a-z][ÅĹÄ]|
 # What one one-byte encoding makes of another's letters, and the letters that such a page then lacks.
 _SWAPS = [
     (re.compile(r"[øìùèòïØÌÈ]"), re.compile(r"[řěůčŘĚČ]")),
-    (re.compile(r"[ąľ¹¾µ]|[©®»][a-zá-ž]|[a-zá-ž]»"), re.compile(r"[šžŠŽ]")),
+    (re.compile(r"[ąľ¹¾µ]|[©®«»][a-zá-ž]|[a-zá-ž]»"), re.compile(r"[šžŠŽ]")),
 ]
 _STILL_CZECH = re.compile(r"[áíý]")
-_SUSPECT = re.compile(r"[\ufffd\x80-\x9fÃĂÅĹÄâ?øìùèòïØÌÈąľ¹¾µ©®»]")
+_SUSPECT = re.compile(r"[\ufffd\x80-\x9fÃĂÅĹÄâ?øìùèòïØÌÈąľ¹¾µ©®«»]")
 
 
 def is_garbled(text: str, page: str) -> bool:

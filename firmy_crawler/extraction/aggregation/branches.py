@@ -59,11 +59,12 @@ def _entry(address: Spot, printed: str) -> Branch:
 def _cards(card: Card) -> Iterator[Card]:
     """A card, and those after it that go on with the same place."""
     yield card
+    box = card.siblings[1].bond if card.siblings else 0  # what follows a list is no part of its last entry
     for _ in range(_MOST_CARDS):
         following = card.following
         if not following or "addresses" in following.held or "company" in following.held:
             return
-        if card.siblings and following.spots[0].bond < max(card.bond, card.siblings[-1].bond) - 0.5:
+        if following.spots[0].bond < box:
             return
         yield (card := following)
 

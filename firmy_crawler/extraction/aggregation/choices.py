@@ -95,7 +95,7 @@ def _seat_first(options: list[Option]) -> list[Option]:
         cite_best_address(option)
     # A town and postcode alone are no address of their own beside a whole one.
     own = [option for option in own if option.value.street] or own[:1]
-    seat = max(own, key=lambda option: option.answer("seat") * option.confidence, default=None)
+    seat = max(own, key=lambda option: option.answer("seat") * option.confidence**2, default=None)
     return sorted(own, key=lambda option: option is not seat)
 
 

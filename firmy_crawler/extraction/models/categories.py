@@ -8,6 +8,7 @@ from ...vocabulary import entries, phrase_finder
 from ..candidates.candidate import Candidate
 from ..candidates.identifiers import is_birth_number
 from ..candidates.names.legal import legal_form
+from ..garbling import is_garbled
 from ..lexicon import lexicon
 from ..reading.document import Document
 from ..scoring.options import ACCEPTED, Option
@@ -67,6 +68,7 @@ def evidence_of(
 def categorise(
     home: Document, evidence: dict[str, LabelFeatures], weights: dict[str, dict[str, float]]
 ) -> Iterator[Option]:
+    title = "" if is_garbled(home.title, home.text) else home.title
     for field, by_label in evidence.items():
         odds = {
             label: math.exp(sum(weights[field].get(feature, 0.0) * value for feature, value in features.items()))
@@ -76,7 +78,7 @@ def categorise(
         if (confidence := odds[label] / sum(odds.values())) >= _LEAST_CONFIDENCE:
             yield Option(
                 field,
-                [Candidate(field, label, home.title, home, -1, -1, "ml", (), -1)],
+                [Candidate(field, label, title, home, -1, -1, "ml", (), -1)],
                 label,
                 field,
                 confidence=confidence,

@@ -84,7 +84,7 @@ class Describer:
 
     def possible_traders(self) -> list[Option]:
         """The people who might run the site: the first few, and any that resemble it or stand by an IČO or its like."""
-        people = self.likeness.people
+        people = [person for person in self.likeness.people if "surname_only" not in person.mentions[0].traits]
         return people[:_FIRST_PEOPLE] + [
             person
             for person in people[_FIRST_PEOPLE:]
@@ -131,6 +131,8 @@ class Describer:
             yield "same_exchange"
         elif kind == "addresses" and (town := compact(option.value.city or "")[:5]):
             yield "town_of_site" if town in self.likeness.titles or town in self.likeness.stem else "other_town"
+        elif kind == "opening_hours" and "opening_hours" not in self.shown:
+            yield "first_fit"
         elif kind == "profile":
             yield from self._of_profile(compact(handle(option.value)))
         if kind in (*CONTACTS, "profile") and (name := owner.get("company_name")):

@@ -2,11 +2,12 @@
 
 from itertools import product
 
+from .cards import NAMES
 from .options import Option
 from .parties import before
 
 _FINALISTS = 3
-_TOGETHER, _CLASH = 1.0, -4.0  # log-odds
+_TOGETHER, _CLASH = 0.5, -4.0  # log-odds
 _OUTVOTED = 0.45  # the most confidence that is left to a name or an IČO that lost
 
 
@@ -15,8 +16,8 @@ def holders(ico: Option) -> set[Option]:
     found = set()
     for spot in ico.spots[:8]:
         names = [other.option for other in before(spot)[:4] if other.option.kind == "company"]
-        if holder := spot.card.held.get("company") or next(iter(names), None) or spot.card.held.get("person"):
-            found.add(holder)
+        held = spot.card.held
+        found.update([held[kind] for kind in NAMES if kind in held] + names[: "company" not in held])
     return found
 
 
@@ -33,7 +34,7 @@ def choose_identity(names: list[Option], icos: list[Option]) -> list[Option]:
         if not name or not ico:
             return total
         if name in held[ico]:
-            return total + _TOGETHER * (total > 0)
+            return total + _TOGETHER
         # A name may have two spellings, so only a name with a number of its own clashes with another party's.
         has_own = any(name in others for others in held.values())
         return total + _CLASH * (has_own and bool(held[ico]))

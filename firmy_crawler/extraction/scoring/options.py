@@ -70,22 +70,23 @@ def _same_company(one: str, other: str) -> bool:
     return longer[-len(shorter) :] == shorter or same_name(one, other)
 
 
-def _street_key(street: str | None) -> str:
-    return max(words(street or "") or [""], key=lambda word: len(word) * word.isalpha())[:3]
+def _street_keys(street: str | None) -> list[str]:
+    parts = words(street or "") or [""]
+    return [max(parts, key=lambda word: len(word) * word.isalpha())[:3], *filter(str.isdigit, parts)]
 
 
-def _sorting(candidate: Candidate) -> tuple[str, Callable[[Any, Any], bool] | None]:
-    """A key that a candidate shares with its twins, and how to tell them if other values share it too."""
+def _sorting(candidate: Candidate) -> tuple[list[str], Callable[[Any, Any], bool] | None]:
+    """Keys of which a candidate shares one with its twins, and how to tell them if other values share it too."""
     value = candidate.value
     if candidate.field == "addresses":
-        return _street_key(value.street), same_place
+        return _street_keys(value.street), same_place
     if "person" in candidate.traits or "formless" in candidate.traits:
-        return " ".join(sorted([word.rstrip("aeouy") for word in fold(value).split()])), None
+        return [" ".join(sorted([word.rstrip("aeouy") for word in fold(value).split()]))], None
     if candidate.field == "company_name":
-        return _name_key(value), _same_company
+        return [_name_key(value)], _same_company
     if candidate.field == "trade_name":
-        return compact(value), None
-    return handle(value) if candidate.field in NETWORKS else str(value), None
+        return [compact(value)], None
+    return [handle(value) if candidate.field in NETWORKS else str(value)], None
 
 
 def _kind(candidate: Candidate) -> str:
@@ -101,13 +102,15 @@ def options_of(candidates: Iterable[Candidate]) -> list[Option]:
     for candidate in candidates:
         key = candidate.field, str(candidate.value)
         if key not in by_value:
-            shelf, same = _sorting(candidate)
-            others = shelves.setdefault((candidate.field, shelf), [])
-            twins = (other for other in others[:_MOST_COMPARISONS] if not same or same(other.value, candidate.value))
+            keys, same = _sorting(candidate)
+            own = [shelves.setdefault((candidate.field, shelf), []) for shelf in keys]
+            others = (other for shelf in own for other in shelf[:_MOST_COMPARISONS])
+            twins = (other for other in others if not same or same(other.value, candidate.value))
             if (option := next(twins, None)) is None:
                 kind = _kind(candidate)
                 option = Option(candidate.field, [], candidate.value, kind, kind == "person")
-                others.append(option)
+                for shelf in own:
+                    shelf.append(option)
                 options.append(option)
             by_value[key] = option
         option = by_value[key]

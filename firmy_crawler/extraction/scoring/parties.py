@@ -18,6 +18,7 @@ from .surroundings import heading_features
 
 _NEAR = 30  # lines within which other companies make a list of strangers
 _MOST_NEIGHBOURS = 7
+_ALIKE = 2.5  # log-odds
 _CROWD = 40  # values in one card
 _DATE = re.compile(r"[0-9]\. ?(?:[0-9]{1,2}\.|(?:led|úno|bře|dub|kvě|čer|srp|zář|říj|lis|pro)\w+ 20)")
 _NO_PARTY = re.compile(r"google|goo\.gl|mapy\.|waze|facebook|instagram|youtu|linkedin|twitter|wa\.me|justice|firmy\.cz")
@@ -90,6 +91,8 @@ class Parties:
                 features.append("links_out")
         else:
             features += self._name_beside_ico(spot) if kind == "company_in" else self._party(spot)
+        if kind not in (*NAMES, "company_in") and (ico := card.held.get("company_in")) and self.owner.get("company_in", ico) is not ico:
+            features.append("with_other_ico")
         if kind in CONTACTS:
             features += self._whose_contact(spot)
         if kind == "emails":
@@ -201,12 +204,17 @@ class Parties:
                     break
                 if option.kind == "company_in":
                     in_passing = other.mention.line != mention.line and not _stands_alone(mention)
-                    whose = "other" if option is not self.owner.get("company_in") else "later" if in_passing else "own"
+                    whose = "other" if not self._may_be_own(option) else "later" if in_passing else "own"
                     yield f"{prefix}{side}ico:{whose}"
                     if not prefix:
                         break
                 elif option.kind == "addresses" or option.kind in CONTACTS:
                     yield f"{prefix}{side}{'address' if option.kind == 'addresses' else 'contact'}"
+
+    def _may_be_own(self, ico: Option) -> bool:
+        """Between IČOs that score alike, it is the names beside them that decide."""
+        best = self.owner.get("company_in")
+        return best is not None and ico.scores["company_in"] >= max(0, best.scores["company_in"] - _ALIKE)
 
     def _party(self, spot: Spot) -> Iterator[str]:
         """Whether the nearest company or IČO on each side is the operator's."""

@@ -32,7 +32,7 @@ def word_features(spot: Spot) -> list[str]:
     features = [f"zone:{line.zone}", f"page:{document.kind}", *(spot.lead.stems or spot.above.stems)]
     features += map(_NAMED["label"], label)
     features += map(_NAMED["near"], near)
-    features += _deciding([*label, *near], spot.lead.cues)
+    features += _deciding([*label, *near], spot.lead.cues + spots[0].lead.cues)
     if line.zone == "main" and (top := spots[0].top) and len(sentence := document.lines[top - 1].text) > _LONGEST_LABEL:
         features.append("below_prose")
         features += [_NAMED["far"](cue) for cue in read_words(sentence[-_LONGEST_HEADING:]).cues if cue in STRANGERS]
@@ -67,7 +67,7 @@ def _deciding(cues: list[str], in_line: tuple[str, ...]) -> Iterator[str]:
 def _label(spot: Spot, position: int) -> tuple[str, ...]:
     """The cues in the words that introduce a value. Values in a row share the label of the first."""
     spots, field = spot.card.spots, spot.mention.field
-    while position and spots[position - 1].mention.field == field and not (spot.lead.stems or spot.lead.cues):
+    while position and spots[position - 1].mention.field == field and not spot.lead.count:
         if spot.above.count:
             break
         if spots[position - 1].last < spot.mention.line:
