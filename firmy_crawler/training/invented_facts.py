@@ -112,7 +112,9 @@ class Facts:
 
     @cached_property
     def _own_ico(self) -> str:
-        return self._new_ico({"sole_trader": "person", "public": "body", "non_profit": "body"}.get(self._kind, "company"))
+        return self._new_ico(
+            {"sole_trader": "person", "public": "body", "non_profit": "body"}.get(self._kind, "company")
+        )
 
     def _new_address(self) -> Address:
         chance = self._random.random()

@@ -16,10 +16,21 @@ PAGE = (
 
 @pytest.mark.parametrize(
     ("written", "read"),
-    [("utf-8", "cp1250"), ("utf-8", "latin-1"), ("utf-8", "cp1252"), ("cp1250", "cp1252"), ("iso-8859-2", "cp1250"), ("iso-8859-2", "latin-1"), ("cp1250", "iso-8859-2"), ("cp1250", "utf-8")],
+    [
+        ("utf-8", "cp1250"),
+        ("utf-8", "latin-1"),
+        ("utf-8", "cp1252"),
+        ("cp1250", "cp1252"),
+        ("iso-8859-2", "cp1250"),
+        ("iso-8859-2", "latin-1"),
+        ("cp1250", "iso-8859-2"),
+        ("cp1250", "utf-8"),
+    ],
 )
 def test_no_garbled_text_reaches_a_record(written, read):
-    company = extract_site(Site("stastny.cz", [Page("https://stastny.cz/", PAGE.encode(written).decode(read, "replace"))]))
+    company = extract_site(
+        Site("stastny.cz", [Page("https://stastny.cz/", PAGE.encode(written).decode(read, "replace"))])
+    )
     assert (company.company_in, company.phones) == (ICO, ["+420603418275"])
     assert (company.company_name, company.trade_name, company.company_address) == (None, None, None)
     assert set(json.dumps(asdict(company), ensure_ascii=False)) <= {*PAGE, *map(chr, range(32, 127)), "·", "…"}

@@ -12,7 +12,8 @@ from .spellings import cite_best_address, cite_best_name
 LISTS = {field.name for field in fields(Company) if field.default_factory is list}
 _MOST_VALUES = 50  # of a list; a page with more is a directory, or an attack
 _NOT_AN_EMPLOYEES = {"person:owner", "general_box", "department_box", "role_box", "box_like_role", "box_like_domain"}
-_NOT_AN_EMPLOYEES |= {"with:general_box", "with:box_like_domain", "any:metadata", "label:general"}
+_NOT_AN_EMPLOYEES |= {"with:general_box", "with:box_like_domain", "any:metadata", "label:general", "label:premises"}
+_NOT_AN_EMPLOYEES |= {"box_like_town"}
 _STAND_IN = 0.7  # the most confidence in a person's contact as the organisation's
 _NEARLY = 0.3  # too little by itself, but enough where something else speaks for a value
 

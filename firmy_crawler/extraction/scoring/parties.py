@@ -91,7 +91,11 @@ class Parties:
                 features.append("links_out")
         else:
             features += self._name_beside_ico(spot) if kind == "company_in" else self._party(spot)
-        if kind not in (*NAMES, "company_in") and (ico := card.held.get("company_in")) and self.owner.get("company_in", ico) is not ico:
+        if (
+            kind not in (*NAMES, "company_in")
+            and (ico := card.held.get("company_in"))
+            and self.owner.get("company_in", ico) is not ico
+        ):
             features.append("with_other_ico")
         if kind in CONTACTS:
             features += self._whose_contact(spot)

@@ -7,7 +7,13 @@ SEAT = f"<h2>Fakturační údaje</h2><p>Jiskrovna s.r.o.<br>Kovářská 14, 460 
 SHOPS = [
     {"name": "Prodejna Brno", "address": "Tržní 5, 602 00 Brno", "phone": "545 312 948", "box": "brno", "closes": 18},
     {"name": "Jihlava", "address": "Polní 8, 586 01 Jihlava", "phone": "567 312 949", "box": "jihlava", "closes": 17},
-    {"name": "Výdejna Tábor", "address": "Lesní 61, 390 01 Tábor", "phone": "381 312 950", "box": "tabor", "closes": 16},
+    {
+        "name": "Výdejna Tábor",
+        "address": "Lesní 61, 390 01 Tábor",
+        "phone": "381 312 950",
+        "box": "tabor",
+        "closes": 16,
+    },
 ]
 LAYOUTS = [
     "<div><h3>{name}</h3><p>{address}</p><p>Tel.: {phone}<br>{box}@jiskrovna.cz</p><p>Po–Pá 9:00–{closes}:00</p></div>",

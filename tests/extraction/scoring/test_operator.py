@@ -55,7 +55,10 @@ def test_a_person_called_the_operator_is_the_business(sentence):
 
 @pytest.mark.parametrize(
     ("title", "domain"),
-    [("MUDr. Alena Vrbasová – praktická lékařka", "ordinace-jiskrov.cz"), ("Alena Vrbasová | fotografka", "alenavrbasova.cz")],
+    [
+        ("MUDr. Alena Vrbasová – praktická lékařka", "ordinace-jiskrov.cz"),
+        ("Alena Vrbasová | fotografka", "alenavrbasova.cz"),
+    ],
 )
 def test_a_practice_under_its_owners_name_is_that_person(title, domain):
     page = f"<h1>{title}</h1><p>Ráda vás uvidím.</p><footer>© 2025 Alena Vrbasová, {ADDRESS}, 603 418 275</footer>"
