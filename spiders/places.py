@@ -6,7 +6,6 @@ from contextlib import closing
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.items import Lead
-from firmy_crawler.runs.progress import Progress
 from firmy_crawler.runs.spider import RunSpider
 
 
@@ -17,7 +16,6 @@ class PlacesSpider(RunSpider):
         from firmy_crawler.sources.places.search import search_for  # Scrapy imports every spider for any crawl
 
         super().__init__(None, **arguments)
-        self.progress = Progress()
         if self.options.run:
             return
         if not (what.strip() or where.strip()):

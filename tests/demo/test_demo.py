@@ -1,10 +1,18 @@
+import os
 import subprocess
+from urllib.request import ProxyHandler, Request, build_opener
 
+from firmy_crawler.demo.world import demo_world
 from tests.support.crawls import FIRMY, environment, read_output
 
 
 def test_the_demo_crawls_its_invented_web_whatever_the_users_proxies(web, tmp_path):
     proxies = {"HTTP_PROXY": web.url, "ALL_PROXY": web.url, "no_proxy": "localhost", "FIRMY_STORE": "mine.sqlite"}
+    bare = tmp_path / "bare"  # as if the extra `places` were not installed
+    bare.mkdir()
+    for module in ("pyarrow", "overturemaps"):
+        (bare / f"{module}.py").write_text("raise ImportError")
+    proxies["PYTHONPATH"] = f"{bare}{os.pathsep}{environment()['PYTHONPATH']}"
     out = tmp_path / "100% ukázka"
     demo = subprocess.run(
         [*FIRMY, "demo", "--out", out],
@@ -21,4 +29,24 @@ def test_the_demo_crawls_its_invented_web_whatever_the_users_proxies(web, tmp_pa
     assert len(records["pekarna-krupka.example"]["listings"]) == 2
     assert records["penzion-veverky.example"]["aliases"] == ["u-veverek.example"]
     assert "Lístek Trade" in (out / "demo.html").read_text(encoding="utf-8") and (out / "demo.xlsx").is_file()
-    assert web.requests == [] and list(tmp_path.iterdir()) == [out]
+    garages = {record["company_name"] or record["trade_name"]: record for record in read_output(out / "garages.jsonl")}
+    assert len(garages) == 5 and garages["Autoopravna U Heveru"]["status"] == "no_website"
+    assert "Servis Karter" in garages["Bleskem finance a.s."]["status_detail"]
+    customers = read_output(out / "customers.jsonl")
+    found = {record["id"] for record in customers if record["found_by"]}
+    assert found == {"kovo-spona.example", "autodilna-pist.example", "saldo-rozvaha.example"}
+    assert [record["register"]["state"] for record in customers[-2:]] == ["in_liquidation", "active"]
+    assert web.requests == [] and set(tmp_path.iterdir()) == {out, bare}
+
+
+def test_the_second_week_differs(tmp_path):
+    def contacts():
+        request = Request("http://autodilna-pist.example/kontakt")
+        request.set_proxy(world.environment["http_proxy"].removeprefix("http://"), "http")
+        with build_opener(ProxyHandler({})).open(request) as response:
+            return response.read().decode()
+
+    with demo_world(tmp_path) as world:
+        assert "548 555 241" in contacts()
+        world.week = 2
+        assert "548 555 249" in contacts()

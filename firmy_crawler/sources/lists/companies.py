@@ -12,7 +12,7 @@ from ...extraction.candidates.identifiers import has_check_digit, normalise_ico
 from ...extraction.candidates.names.legal import legal_form
 from ...extraction.candidates.phones import numbers_in
 from ...text import compact, digits, fold, squeeze
-from .headers import Role, header_roles, is_unnamed, may_be_another_number
+from .headers import Role, header_roles, is_unnamed, listed, may_be_another_number
 from .websites import is_email, is_website
 
 LONGEST_CELL = 500
@@ -21,7 +21,7 @@ _DECIMALS = re.compile(r"[.,]0{1,2}$")  # what a number keeps from having been a
 _ICO = re.compile(r"'?(?:i[cč]o?:? ?|cz ?)?[0-9][0-9\s]{0,12}", re.IGNORECASE)
 _POSTCODE = re.compile(r"(?<![0-9/])[1-7][0-9]{2} ?[0-9]{2}(?![0-9/])")
 _BETWEEN_VALUES = re.compile(r"[\s,;|/<>]+")
-_NOTHING = {"", "na", "null", "none", "nan", "x", "neuvedeno", "nezname", "nevim"}
+_NOTHING = frozenset(["", *listed("nothing")])
 
 
 @dataclass(slots=True)
@@ -110,7 +110,7 @@ def _content_role(cell: str) -> Role | None:
         return "company_in"
     if len(digits(text)) >= 9 and not any(map(str.isalpha, text)) and any(numbers_in(fold(text))):
         return "phone"
-    if legal_form(text)[1]:
+    if " " in text and legal_form(text)[1] and not header_roles((text,)):
         return "name"
     if _POSTCODE.search(text) and parse_address(text):
         return "address"

@@ -38,12 +38,12 @@ def is_unnamed(header: str) -> bool:
 @lru_cache(maxsize=256)
 def header_roles(headers: tuple[str, ...]) -> dict[Role, list[str]]:
     """The headers that tell of the row's company, by what they tell, best first. Websites are found by content too."""
-    has_surnames = any(_phrase(header) in _listed("surnames") for header in headers)
+    has_surnames = any(_phrase(header) in listed("surnames") for header in headers)
     ranked = sorted((found[:2], place, found[2]) for place, header in enumerate(headers) if (found := _role(header)))
     roles: dict[Role, list[str]] = {}
     for (_, role), place, phrase in ranked:
-        is_person = has_surnames or not set(words(headers[place])).isdisjoint(_listed("personal"))
-        if not (is_person and phrase in _listed("personal_names")):
+        is_person = has_surnames or not set(words(headers[place])).isdisjoint(listed("personal"))
+        if not (is_person and phrase in listed("personal_names")):
             roles.setdefault(role, []).append(headers[place])
     return roles
 
@@ -52,7 +52,7 @@ def header_roles(headers: tuple[str, ...]) -> dict[Role, list[str]]:
 def may_be_another_number(header: str) -> bool:
     """Whether the header, such as `Company ID`, names the IČO in some tables and another number in others."""
     found = _role(header)
-    return found is not None and found[2] in _listed("uncertain")
+    return found is not None and found[2] in listed("uncertain")
 
 
 def _role(header: str) -> tuple[int, Role, str] | None:
@@ -62,7 +62,7 @@ def _role(header: str) -> tuple[int, Role, str] | None:
         for rank, phrase in enumerate(phrases):
             if f" {phrase} " in text:
                 rest = text.replace(f" {phrase} ", " ", 1).split()
-                if all(word in _listed("fillers") for word in rest) and not (role == "name" and _is_number(rest)):
+                if all(word in listed("fillers") for word in rest) and not (role == "name" and _is_number(rest)):
                     found.append((rank, role, phrase))
                     break
     # "Název obce", "Adresa firmy" and "Adresa: PSČ" have a filler that would be a role by itself.
@@ -74,7 +74,7 @@ def _role(header: str) -> tuple[int, Role, str] | None:
 
 def _is_number(rest: list[str]) -> bool:
     """`Číslo zákazníka` and `Account number` are no names."""
-    return not set(rest).isdisjoint(_listed("numbers"))
+    return not set(rest).isdisjoint(listed("numbers"))
 
 
 def _phrase(header: str) -> str:
@@ -83,9 +83,9 @@ def _phrase(header: str) -> str:
 
 @cache
 def _phrases() -> dict[Role, list[str]]:
-    return {role: entries(listed) for role, listed in vocabulary("headers", __package__)["roles"].items()}
+    return {role: entries(phrases) for role, phrases in vocabulary("headers", __package__)["roles"].items()}
 
 
 @cache
-def _listed(name: str) -> list[str]:
+def listed(name: str) -> list[str]:
     return entries(vocabulary("headers", __package__)["other"][name])

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ...domains import is_marketplace, is_social, site_id
+from ...domains import site_id
 from ...errors import FirmyError
 from ...text import digits, squeeze
-from .companies import ico_in, identifies
+from .companies import ico_in
+from .header_rows import Cells, header_position
 from .headers import BARE_LIST, header_key, header_roles, may_be_another_number, names, names_only
-from .websites import is_email, is_website, website_in
+from .websites import is_email, is_platform, is_website, website_in
 
-Cells = list[str]
 # From a table's header, the positions of the user's own columns and their names: all but those that an export added.
 UsersColumns = Callable[[list[str]], dict[int, str]]
 
-MOST_TITLE_ROWS = 20
 _IDENTITY = ("name", "company_in", "address")
 
 
@@ -42,7 +41,7 @@ class _Column(NamedTuple):
 def layout_of(path: Path, sample: list[Cells], column: str | None, users_columns: UsersColumns | None) -> Layout:
     width = max(map(len, sample))
     sample = [padded(cells, width) for cells in sample]
-    position = _header_position(sample, column)
+    position = header_position(sample, column)
     titles, body = (sample[position], sample[position + 1 :]) if position is not None else ([""] * width, sample)
     while width > 1 and not any(cells[width - 1].strip() for cells in [titles, *body]):
         width -= 1
@@ -56,13 +55,23 @@ def layout_of(path: Path, sample: list[Cells], column: str | None, users_columns
     own = _without_false_icos(users_columns(header) if users_columns else kept, body)
     sources = _named_column(header, column) if column else sources_among(own)
     if not own:  # a table that we wrote, of sites that came from no list
-        sources = (
-            sources or [index for index, name in kept.items() if names(name, "link") or names(name, "website")][:1]
-        )
-        if not sources or not all(cells[sources[0]].strip() for cells in body):
-            told = {titles[0] for role, titles in header_roles(tuple(header)).items() if role in _IDENTITY}
-            own = {index: name for index, name in kept.items() if name in told or index in sources}
+        sources = sources or [max(kept, key=lambda index: _home_pages(body, index))]
+        if not all(cells[sources[0]].strip() for cells in body):
+            # Rows with no site would come back blank. Of names, a company may have a legal one or only a sign.
+            told = [
+                titles[: 1 + (role == "name")]
+                for role, titles in header_roles(tuple(header)).items()
+                if role in _IDENTITY
+            ]
+            told.append([name for name in header if names(name, "sign")])
+            own = {index: name for index, name in kept.items() if index in sources or any(name in one for one in told)}
     return Layout(header, position or 0, body, sources, own)
+
+
+def _home_pages(body: list[Cells], index: int) -> tuple[int, bool]:
+    """Ranks the column of home pages above those of ids, profiles and listings, and an empty one above any text."""
+    urls = [cells for cells in body if cells[index].startswith("http")]
+    return own_sites(urls, index), not any(cells[index].strip() for cells in body)
 
 
 def _without_false_icos(columns: dict[int, str], body: list[Cells]) -> dict[int, str]:
@@ -82,40 +91,7 @@ def padded(cells: Cells, width: int) -> Cells:
 
 def own_sites(body: list[Cells], index: int) -> int:
     """Counts different hosts, since a column of links to a map or a CRM has but one."""
-    return len({site.partition("/")[0] for site in _site_ids(body, index) if site and not _is_platform(site)})
-
-
-def _header_position(sample: list[Cells], column: str | None) -> int | None:
-    """The header is the fullest row above the data. Titles and notes stand above it, and have fewer cells."""
-
-    def has_address(cells: Cells) -> bool:
-        # A bare "Firmy.cz" is the header of a column of links.
-        return any(is_email(c) or (is_website(c) and ("/" in c or not _is_platform(c))) for c in cells)
-
-    def names_source(cells: Cells) -> bool:
-        if column and header_key(column) in map(header_key, cells):
-            return True
-        kinds = ("website", "link", "email")
-        return any(len(cell.split()) <= 3 and names(cell, kind) for cell in cells for kind in kinds)
-
-    def is_data(cells: Cells) -> bool:
-        return has_address(cells) or (any(map(identifies, cells)) and not header_roles(tuple(cells)))
-
-    def roles(index: int) -> int:
-        return len(header_roles(tuple(sample[index]))) if index < MOST_TITLE_ROWS else 0
-
-    filled = [sum(bool(cell.strip()) for cell in cells) for cells in sample]
-    addressed = [index for index, cells in enumerate(sample) if is_data(cells)]
-    # A note above the header may hold an address too, such as its author's.
-    usual = sorted(filled[index] for index in addressed)[len(addressed) // 2] if addressed else 0
-    first_data = next((index for index in addressed if filled[index] >= usual), len(sample))
-    above = [index for index in range(first_data) if index not in addressed]
-    if named := [index for index in above if names_source(sample[index]) or roles(index)]:
-        # In a single column, a title is as full as the header below it.
-        is_single = max(filled) == 1 or usual == 1
-        return max(named, key=lambda index: (roles(index) > 1, filled[index], index if is_single else -index))
-    full = [index for index in above if filled[index] >= usual and index < min(addressed, default=1)]
-    return max(full, key=filled.__getitem__, default=None)
+    return len({site.partition("/")[0] for site in _site_ids(body, index) if site and not is_platform(site)})
 
 
 def _unique_names(titles: Cells) -> list[str]:
@@ -165,7 +141,3 @@ def _found_columns(path: Path, header: list[str], body: list[Cells]) -> list[int
 
 def _site_ids(body: list[Cells], index: int) -> list[str | None]:
     return [site_id(website_in(cells[index])[0] or "") if is_website(cells[index]) else None for cells in body]
-
-
-def _is_platform(address: str) -> bool:
-    return is_marketplace(address) or is_social(address)

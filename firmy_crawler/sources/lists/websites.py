@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from ...domains import is_marketplace, is_social
 from ...extraction.candidates.emails import is_freemail
 from ...text import squeeze
 from .workbooks import Linked
@@ -34,6 +35,10 @@ def is_website(cell: str) -> bool:
 
 def is_email(cell: str) -> bool:
     return "@" in cell and any(map(_EMAIL.fullmatch, _words(cell)))
+
+
+def is_platform(address: str) -> bool:
+    return is_marketplace(address) or is_social(address)
 
 
 def website_in(cell: str) -> tuple[str | None, str | None]:

@@ -31,9 +31,9 @@ def is_workbook(path: Path) -> bool:
     return magic == b"PK\x03\x04"
 
 
-def sheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
-    """The name and the filled rows of each visible sheet."""
-    streamed = path.stat().st_size > LARGEST_WITH_LINKS
+def sheets(path: Path, *, links: bool = True) -> Iterator[tuple[str, Iterator[Row]]]:
+    """The name and the filled rows of each visible sheet. With `links`, an emptied cell shows its old link."""
+    streamed = not links or path.stat().st_size > LARGEST_WITH_LINKS
     workbook = _load(path, streamed)
     if not streamed and any(sheet.max_row * sheet.max_column > MOST_CELLS_HELD for sheet in workbook.worksheets):
         streamed, workbook = True, _load(path, True)

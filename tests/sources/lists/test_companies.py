@@ -94,6 +94,18 @@ def test_a_list_of_icos(tmp_path, text):
     assert [company.company_in for company in companies(saved(tmp_path, text))] == ["00123455"]
 
 
+@pytest.mark.parametrize("header", ["Firma", "Zákazníci firmy Omega s.r.o.\nFirma", "Firma;Obrat"])
+def test_a_name_is_not_taken_for_the_header(tmp_path, header):
+    names = ["Partner", "Alfa", "Internet servis", "Mail"]
+    rows = [name + ";1" * header.count(";") for name in [*names, "Celkem"]]
+    assert [company.name for company in companies(saved(tmp_path, "\n".join([header, *rows])))] == [*names, None]
+
+
+@pytest.mark.parametrize("text", ["Zákazníci firmy Omega s.r.o.\nWeb\nalfa.cz", "Firmy\nWeb\nalfa.cz"])
+def test_a_title_that_names_a_company_is_no_row(tmp_path, text):
+    assert [lead.row for lead in read_leads(str(saved(tmp_path, text)))] == [{"Web": "alfa.cz"}]
+
+
 def test_one_column_of_names_with_commas(tmp_path):
     names = ["Alfa, s.r.o.", "Beta, spol. s r.o.", "Gama"]
     assert [company.name for company in companies(saved(tmp_path, "\n".join(["Firma", *names])))] == names
@@ -125,3 +137,11 @@ def test_columns_that_an_export_added_are_left_out(tmp_path):
 
     assert read({0: "Firma"}) == [(None, {"Firma": "Alfa"})]
     assert read({}) == [("https://alfa.cz/", None)]
+
+
+def test_a_table_of_ours_that_came_from_no_list(tmp_path):
+    header = "Značka;ID;Facebook;Katalog: odkazy;Úvodní stránka\n"
+    rows = "Alfa;alfa.cz;https://facebook.com/alfa;https://firmy.cz/1;https://alfa.cz/\n"
+    rows += "Beta;firmy.cz/2;;https://firmy.cz/2;\n"
+    leads = read_leads(str(saved(tmp_path, header + rows)), users_columns=lambda header: {})
+    assert [(lead.website, lead.row["Značka"]) for lead in leads] == [("https://alfa.cz/", "Alfa"), (None, "Beta")]

@@ -97,11 +97,15 @@ def test_websites_are_proposed_by_name_and_town(tmp_path):
         place("Krupka bar", websites=["bar.test"], **zlin),
         place("KRUPKA", websites=["facebook.com/krupka"]),
         place("Auto Mix", websites=["mix.test"]),
+        place("Autoservis Ojnice", websites=["ojnice.test"]),
+        place("Autoservis Beta Brno", websites=["beta.test"]),
     ]
-    wanted = [("Krupka, spol. s r.o.", "Brno"), ("Automix a.s.", None), ("Omega", "Brno")]
+    wanted = [("Krupka, spol. s r.o.", "Brno"), ("Automix a.s.", None), ("Ojnice motory Brno", "Brno")]
+    wanted += [("Ojnice motory", "Zlín"), ("Autoservis Omega", "Brno")]
     assert candidate_websites(wanted, saved(tmp_path, rows)) == {
         wanted[0]: ["https://pekarna.test/", "https://krupka-zlin.test/"],
         wanted[1]: ["https://mix.test/"],
+        wanted[2]: ["https://ojnice.test/"],
     }
 
 

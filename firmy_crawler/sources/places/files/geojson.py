@@ -18,11 +18,16 @@ LARGEST_WHOLE = 100_000_000  # bytes; it takes ten times as much memory
 
 
 def read(path: Path, sieve: Sieve) -> Iterator[Place]:
+    return (place for place in _places(path) if _passes(place, sieve))
+
+
+def categories_in(path: Path) -> set[str]:
+    return {category for place in _places(path) for category in place.categories or ()}
+
+
+def _places(path: Path) -> Iterator[Place]:
     try:
-        for feature in _features(path):
-            place = _place(feature)
-            if place and _passes(place, sieve):
-                yield place
+        yield from filter(None, map(_place, _features(path)))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise FirmyError(f"{path} is neither GeoParquet nor GeoJSON with Overture's places ({error}).") from error
 

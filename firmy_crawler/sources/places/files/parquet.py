@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,28 +30,45 @@ FLAT = pa.schema(
     | dict.fromkeys(("street", "locality", "postcode", "country"), _TEXT)
     | dict.fromkeys(("latitude", "longitude", "confidence"), pa.float64())
 )
+_TRADES = ["taxonomy.primary", "taxonomy.hierarchy", "basic_category", "categories.primary"]
 _NESTED = [
-    *("id", "names.primary", "taxonomy.primary", "taxonomy.hierarchy", "basic_category", "categories.primary"),
-    *("websites", "phones", "emails", "addresses", "bbox.xmin", "bbox.ymin", "operating_status", "confidence"),
+    *("id", "names.primary", *_TRADES, "websites", "phones", "emails", "addresses"),
+    *("bbox.xmin", "bbox.ymin", "operating_status", "confidence"),
 ]
 
 
 def read(path: Path, sieve: Sieve) -> Iterator[Place]:
+    with _opened(path) as file:
+        names = file.schema_arrow.names
+        is_flat = names == FLAT.names
+        if sieve.categories and not is_flat and "taxonomy" not in names:
+            raise FirmyError(f"{path} has no column `taxonomy`, so trades cannot be told. Download it again.")
+        columns = None if is_flat else _NESTED if "bbox" in names else [*_NESTED, "geometry"]
+        for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
+            if sieve.categories is not None:
+                batch = batch.take(_rows_with(batch["categories"] if is_flat else _categories(batch), sieve))
+            yield from _sifted(batch if is_flat else flattened(batch), sieve)
+
+
+def categories_in(path: Path) -> set[str]:
+    with _opened(path) as file:
+        is_flat = file.schema_arrow.names == FLAT.names
+        batches = file.iter_batches(BATCH_ROWS, columns=["categories"] if is_flat else _TRADES, use_threads=False)
+        columns = (batch["categories"] if is_flat else _categories(batch) for batch in batches)
+        return {category for column in columns for category in pc.list_flatten(column).unique().to_pylist()}
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     try:
         with pq.ParquetFile(path, buffer_size=BUFFER_BYTES, pre_buffer=False) as file:
-            names = file.schema_arrow.names
-            is_flat = names == FLAT.names
-            if not is_flat and not {"id", "names"}.issubset(names):
+            if file.schema_arrow.names != FLAT.names and not {"id", "names"}.issubset(file.schema_arrow.names):
                 raise FirmyError(f"{path} does not hold Overture's places: it has no columns `id` and `names`.")
-            if sieve.categories and not is_flat and "taxonomy" not in names:
-                raise FirmyError(f"{path} has no column `taxonomy`, so trades cannot be told. Download it again.")
-            columns = None if is_flat else _NESTED if "bbox" in names else [*_NESTED, "geometry"]
-            for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
-                if sieve.categories is not None:
-                    batch = batch.take(_rows_with(batch["categories"] if is_flat else _categories(batch), sieve))
-                yield from _sifted(batch if is_flat else flattened(batch), sieve)
+            yield file
     except (pa.ArrowException, OSError) as error:
         raise FirmyError(f"{path} is damaged, or does not hold Overture's places ({error}).") from error
+    finally:
+        pa.default_memory_pool().release_unused()  # the crawl that follows needs it
 
 
 def flattened(batch: Any) -> Any:

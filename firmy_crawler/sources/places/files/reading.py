@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 
 from ....errors import FirmyError
 from ..geography.vicinity import Vicinity
@@ -59,21 +60,18 @@ def is_parquet(path: Path) -> bool:
 
 def read_places(path: Path, sieve: Sieve) -> Iterator[Place]:
     """Without those that are closed, or whose address is abroad."""
-    if not is_parquet(path):
-        return geojson.read(path, sieve)
-    require("pyarrow")
-    from . import parquet
-
-    return parquet.read(path, sieve)
+    places: Iterator[Place] = _reader(path).read(path, sieve)
+    return places
 
 
 def categories_in(path: Path) -> set[str]:
-    found: set[str] = set()
+    return set(_reader(path).categories_in(path)) if path.is_file() else set()
 
-    def note(categories: list[str] | None) -> bool:
-        found.update(categories or ())
-        return False
 
-    if path.is_file():
-        next(read_places(path, Sieve(fields=("categories",), passes=note)), None)
-    return found
+def _reader(path: Path) -> ModuleType:
+    if not is_parquet(path):
+        return geojson
+    require("pyarrow")
+    from . import parquet
+
+    return parquet
