@@ -4,7 +4,7 @@ import re
 
 from lxml import etree
 
-from ...text import fold_words
+from ...text import fold, fold_words
 from ...vocabulary import entries, vocabulary
 from ..reading.document import Document
 
@@ -17,13 +17,15 @@ _CART_PATH = re.compile(
 )
 _PRICE = re.compile(r"\d(?:,-)?\s?(?:kc|czk)\b")
 _BUTTON_TEXTS = etree.XPath("//button//text() | //input[@type='submit']/@value", smart_strings=False)
+_HINTS = ("shop", "ovy obchod", "online obchod", "kosik", "cart", "basket")  # most sites have none, and are done with
 _LONGEST_LABEL = 25
 
 
 def sign_of_a_shop(home: Document) -> str | None:
     """The words that show it. Builders put a cart into sites that sell nothing, so a cart needs prices or terms."""
     cart = None
-    for link in home.links:
+    links = fold(" ".join([f"{link.text} {link.href}" for link in home.links]))
+    for link in home.links if any(hint in links for hint in _HINTS) else ():
         label = " ".join(fold_words(link.text).split()) if len(link.text) <= _LONGEST_LABEL else ""
         if label in _WORDS["section"] and link.zone != "footer":
             return link.text
@@ -33,5 +35,5 @@ def sign_of_a_shop(home: Document) -> str | None:
         return cart
     if "kc" not in home.folded and "czk" not in home.folded:
         return None
-    labels = fold_words(" ".join([*_BUTTON_TEXTS(home.root), *(link.text for link in home.links)]))
+    labels = f"{fold(' '.join(_BUTTON_TEXTS(home.root)))} {links}"
     return next((phrase for phrase in sorted(_WORDS["ordering"]) if phrase in labels), None)
