@@ -1,24 +1,26 @@
 """What is new, gone and changed from one run to another."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import orjson
 
-from ..enrichment.listings import fill_from_listings
 from ..errors import FirmyError
-from ..export.columns import FOUND_FIELDS, cell_text
-from ..export.joining import filled_batches
+from ..export.cells import cell_text
+from ..export.columns import FOUND_FIELDS
+from ..export.joining import registered_batches
 from ..record import Company
 from ..store.database import Store
-from ..store.results import last_reached
+from ..store.history import last_read, sites_that_may_differ
+from ..store.results import ROW_PREFIX
 from ..store.runs import Run, get_run, list_runs
 from .agreement import items
+from .known_values import NOT_READ, known_values
 
-# These say nothing about the company, only that its site could not be read this time.
-NOT_READ = {"unreachable", "blocked", "robots", "refused"}
+REGISTER_FIELDS = ("state", "name", "seat", "legal_form")
 
+_PROFILE = {"description", "cms", "is_shop"}
 _values_of = attrgetter(*FOUND_FIELDS)
 
 
@@ -32,12 +34,13 @@ class Change(NamedTuple):
 
 
 class _Known(NamedTuple):
-    """What is compared of a record. A whole run of these is held in memory."""
+    """What is compared of a record. A whole run of these may be held in memory."""
 
     id: str
     status: str
     name: str
-    values: str  # of FOUND_FIELDS as JSON, which is small and quick to compare; empty where the site was not read
+    values: bytes  # of FOUND_FIELDS as JSON, which is small and quick to compare; empty where they are not known
+    registered: tuple[str, ...]  # the IČO and REGISTER_FIELDS; empty where the register did not answer
 
 
 def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run, Run]:
@@ -54,51 +57,97 @@ def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run
 
 def changes_between(store: Store, old: Run, new: Run) -> Iterator[Change]:
     """Records are matched by id or alias, so a site that moved to another domain is neither gone nor new."""
+    only = sites_that_may_differ(store, old.id, new.id)
     before: dict[str, _Known] = {}
-    for company, known in _records(store, old, look_back=True):
-        before |= dict.fromkeys([company.id, *company.aliases], known)
+    for company, known in _records(store, old, only):
+        before |= dict.fromkeys([known.id, *company.aliases], known)
+    # What a list cut short did not reach may be known from a run of the same command before it.
+    past = [run.id for run in list_runs(store) if run.id < old.id and run.arguments == old.arguments and _gap(old)]
     matched: set[str] = set()
-    for company, now in _records(store, new, look_back=False):
-        earlier = [before[site] for site in (company.id, *company.aliases) if site in before]
+    for company, now in _records(store, new, only):
+        earlier = [before[site] for site in (now.id, *company.aliases) if site in before]
+        earlier = earlier or [_known(last, last) for last in last_read(store, [now.id], past).values()]
         matched.update(known.id for known in earlier)
         if earlier:
-            yield from _differences(next((known for known in earlier if known.values), earlier[0]), now)
-        else:
+            was = next((known for known in earlier if known.values), earlier[0])
+            yield from _site_changes(was, now)
+            yield from _register_changes(was, now)
+        elif not now.id.isdecimal():
             yield Change("new", now.id, now.name, "status", "", now.status)
-    gone = {known.id: known for known in before.values() if known.id not in matched}
-    yield from (Change("gone", known.id, known.name) for known in gone.values())
+    if not _gap(new):
+        gone = {known.id: known for known in before.values() if known.id not in matched and not known.id.isdecimal()}
+        yield from (Change("gone", known.id, known.name) for known in gone.values())
 
 
-def _records(store: Store, run: Run, look_back: bool) -> Iterator[tuple[Company, _Known]]:
-    """With `look_back`, a site that the run could not read has the values of the last run that could."""
-    earlier_runs = [earlier.id for earlier in list_runs(store) if earlier.id < run.id and look_back]
-    for batch in filled_batches(store, run, evidence=False):
-        # A row of the user's list that names no site is no company.
-        companies = [s.company for s in batch if not s.repeated and not s.company.id.startswith("row/")]
-        unread = [company.id for company in companies if company.status in NOT_READ]
-        reached = last_reached(store, unread, earlier_runs) if unread and earlier_runs else {}
+def cautions(old: Run, new: Run) -> list[str]:
+    """Why the changes between these runs are not the whole answer."""
+    effects = [(old, "some of the new may have been there before"), (new, "nothing is called gone")]
+    notes = [f"Run {run.id} is incomplete ({gap}), so {effect}." for run, effect in effects if (gap := _gap(run))]
+    return notes + [
+        f"Run {run.id} is unfinished: sites not yet crawled are left out." for run in (old, new) if not run.finished_at
+    ]
+
+
+def _gap(run: Run) -> str | None:
+    return run.incomplete if run.discovered_at else "its list was not read to the end"
+
+
+def _records(store: Store, run: Run, only: Collection[str] | None) -> Iterator[tuple[Company, _Known]]:
+    earlier = [other.id for other in list_runs(store) if other.id < run.id]
+    for batch in registered_batches(store, run, only=only):
+        companies = [stored.company for stored in batch if not stored.repeated]
+        unread = [company for company in companies if company.status in NOT_READ or company.status == "partial"]
+        sources: dict[str, Company | None] = {company.id: None for company in unread}
+        sources |= known_values(store, unread, run.id, earlier)
         for company in companies:
-            source = reached.get(company.id, company)
-            if source is not company:
-                source.listings = company.listings
-                fill_from_listings(source)
-            values = "" if source.status in NOT_READ else orjson.dumps(_values_of(source)).decode()
-            yield company, _Known(company.id, company.status, source.company_name or source.trade_name or "", values)
+            known = _known(company, sources.get(company.id, company))
+            if not company.id.startswith(ROW_PREFIX):
+                yield company, known
+            elif known.registered:  # a row with no site is followed in the register alone, by its IČO
+                yield (
+                    company,
+                    known._replace(id=known.registered[0], name=company.register.get("name") or "", values=b""),
+                )
 
 
-def _differences(old: _Known, new: _Known) -> Iterator[Change]:
+def _known(company: Company, source: Company | None) -> _Known:
+    named, register = source or company, company.register
+    is_answered = register.get("company_in") and register["state"] != "unchecked"
+    return _Known(
+        company.id,
+        company.status,
+        named.company_name or named.trade_name or "",
+        bytes(memoryview(orjson.dumps(_values_of(source)))) if source else b"",  # a copy, without orjson's spare room
+        tuple(register.get(key) or "" for key in ("company_in", *REGISTER_FIELDS)) if is_answered else (),
+    )
+
+
+def _site_changes(old: _Known, new: _Known) -> Iterator[Change]:
     name = new.name or old.name
     if new.status in NOT_READ:
-        if old.status not in NOT_READ:
+        if old.status not in NOT_READ and new.status != "pending":
             yield Change("unreachable", new.id, name, "status", old.status, new.status)
         return
     if old.id != new.id:
         yield Change("changed", new.id, name, "id", old.id, new.id)
-    if old.status != new.status:
-        yield Change("changed", new.id, name, "status", old.status, new.status)
-        if new.status != "ok":
-            return  # a parked or empty site is one piece of news, not the loss of each value
-    if old.values and old.values != new.values:
-        for field, was, now in zip(FOUND_FIELDS, orjson.loads(old.values), orjson.loads(new.values), strict=True):
-            if was != now and items(field, was) != items(field, now):  # not for another order or spelling
-                yield Change("changed", new.id, name, field, cell_text(was), cell_text(now))
+    if old.status not in (new.status, "pending"):
+        yield Change(
+            "unreachable" if new.status == "partial" else "changed", new.id, name, "status", old.status, new.status
+        )
+    if old.status != new.status and new.status not in ("ok", "partial"):
+        return  # a parked or empty site is one piece of news, not the loss of each value
+    if old.values and new.values and old.values != new.values:
+        was, now = (dict(zip(FOUND_FIELDS, orjson.loads(known.values), strict=True)) for known in (old, new))
+        has_profiles = None not in (was["is_shop"], now["is_shop"])  # runs of release 0.1 have none
+        for field in FOUND_FIELDS:
+            is_compared = was[field] != now[field] and (has_profiles or field not in _PROFILE)
+            if is_compared and items(field, was[field]) != items(field, now[field]):  # not for order or spelling
+                yield Change("changed", new.id, name, field, cell_text(was[field]), cell_text(now[field]))
+
+
+def _register_changes(old: _Known, new: _Known) -> Iterator[Change]:
+    """Of one IČO. A subject that the register has dropped is one piece of news."""
+    if old.registered and old.registered[:1] == new.registered[:1]:
+        for field, was, now in zip(REGISTER_FIELDS, old.registered[1:], new.registered[1:], strict=True):
+            if was and now and was != now:
+                yield Change("changed", new.id, new.name or old.name, f"register_{field}", was, now)

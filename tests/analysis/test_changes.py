@@ -1,12 +1,16 @@
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
-from firmy_crawler.analysis.changes import changes_between, runs_to_compare
+from firmy_crawler.analysis.changes import cautions, changes_between, runs_to_compare
+from firmy_crawler.enrichment.register import lookup
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
-from firmy_crawler.record import Company
-from firmy_crawler.store.runs import start_run
+from firmy_crawler.record import Company, Evidence
+from firmy_crawler.store.runs import get_run, start_run, update_run
+from tests.enrichment.ares import AresServer, subject
 from tests.support.crawls import run_firmy
 from tests.support.stores import stored_run
 
@@ -74,3 +78,79 @@ def test_the_command(tmp_path, store, store_location):
     assert "0 new, 0 gone, 1 changed" in done.stderr
     run_firmy(tmp_path, "changes", 1, 2, "--store", store_location, "-o", "changes.csv")
     assert (tmp_path / "changes.csv").read_text().endswith(",phones,+420601000111; +420601000222,+420601000333\n")
+
+
+def on_pages(status, **pages):
+    """A record with each field's value and the page that holds it."""
+    company = Company("alfa.cz", "/", status=status)
+    for field, found in pages.items():
+        values = [value for value, _ in found]
+        setattr(company, field, values if field == "phones" else values[0])
+        company.evidence[field] = [Evidence(value, page, value, "regex", 1) for value, page in found]
+    return company
+
+
+def test_a_value_is_gone_only_if_its_page_was_read(store):
+    identity = {"company_in": [("00123455", "/kontakt")]}
+    stored_run(store, [on_pages("ok", phones=[("+420601000111", "/"), ("+420601000222", "/kontakt")], **identity)])
+    stored_run(store, [on_pages("partial", phones=[("+420601000333", "/")])])
+    assert latest_changes(store) == [
+        ("unreachable", "alfa.cz", "status", "ok", "partial"),
+        ("changed", "alfa.cz", "phones", "+420601000111; +420601000222", "+420601000333; +420601000222"),
+    ]
+    stored_run(store, [on_pages("ok", phones=[("+420601000333", "/"), ("+420601000222", "/kontakt")], **identity)])
+    assert latest_changes(store) == [("changed", "alfa.cz", "status", "partial", "ok")]
+
+
+def test_what_a_first_partial_run_missed_is_not_new(store):
+    stored_run(store, [Company("alfa.cz", status="partial")])
+    stored_run(store, [ALFA])
+    assert latest_changes(store) == [("changed", "alfa.cz", "status", "partial", "ok")]
+
+
+def test_a_site_not_yet_crawled_is_no_news(store):
+    stored_run(store, [ALFA])
+    stored_run(store, [], [Lead("alfa.cz")])
+    assert latest_changes(store) == []
+    stored_run(store, [ALFA])
+    assert latest_changes(store) == []
+
+
+def test_a_list_cut_short_loses_and_gains_nothing(store):
+    both = [ALFA, Company("beta.cz")]
+    first = stored_run(store, both)
+    update_run(store, stored_run(store, [ALFA]).id, incomplete="its pager needs scripts")
+    assert latest_changes(store) == []
+    assert "its pager needs scripts" in cautions(first, get_run(store))[0]
+    stored_run(store, both)
+    assert latest_changes(store) == []
+
+
+def test_fields_that_an_earlier_release_lacked_are_no_change(store):
+    stored_run(store, [ALFA])
+    stored_run(store, [replace(ALFA, cms="wordpress", is_shop=False)])
+    assert latest_changes(store) == []
+
+
+def test_a_dropped_alias_does_not_take_its_site_along(store):
+    stored_run(store, [ALFA], [Lead("alfa.cz"), Lead("stara.cz")], redirects={"stara.cz": "alfa.cz"})
+    stored_run(store, [ALFA])
+    assert latest_changes(store) == []
+
+
+def test_the_register_has_news_too(store, monkeypatch):
+    def checked_run(*subjects):
+        ares.subjects = subjects
+        run = stored_run(store, [replace(ALFA, company_in="00123455")], [Lead("alfa.cz"), row])
+        list(RunExport(store, run).ask_register(ares.url))
+
+    monkeypatch.setattr(lookup, "FRESH", timedelta())
+    row = Lead(None, row={"IČO": "27000001"})
+    with AresServer() as ares:
+        checked_run(subject("00123455", "Alfa s.r.o."), subject("27000001", "Beta s.r.o."))
+        checked_run(subject("00123455", "Alfa s.r.o. v likvidaci"), subject("27000001", "Beta s.r.o.", "Polní"))
+    assert [change[1:] for change in latest_changes(store)] == [
+        ("alfa.cz", "register_state", "active", "in_liquidation"),
+        ("alfa.cz", "register_name", "Alfa s.r.o.", "Alfa s.r.o. v likvidaci"),
+        ("27000001", "register_seat", "Vzorová 12/3, 628 00 Brno", "Polní 12/3, 628 00 Brno"),
+    ]

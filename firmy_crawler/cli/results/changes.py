@@ -18,7 +18,7 @@ def changes(
     from collections import Counter
     from contextlib import closing
 
-    from ...analysis.changes import Change, changes_between, runs_to_compare
+    from ...analysis.changes import Change, cautions, changes_between, runs_to_compare
     from ...export.files import parse_targets, write_table
     from ...store.database import Store
 
@@ -33,4 +33,4 @@ def changes(
         print_table(Change._fields, found)
     sites: Counter[str] = Counter(kind for kind, _ in {(change.change, change.id) for change in found})
     span = " to ".join(f"run {run.id} ({run.started_at:%Y-%m-%d})" for run in runs)
-    print_notes([f"From {span}: " + ", ".join(f"{sites[kind]:,} {kind}" for kind in kinds)])
+    print_notes([f"From {span}: " + ", ".join(f"{sites[kind]:,} {kind}" for kind in kinds), *cautions(*runs)])
