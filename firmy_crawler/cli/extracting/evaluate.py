@@ -33,10 +33,10 @@ def evaluate(
 
     from ...analysis import evaluation
     from ...export.files import parse_targets, write_table
-    from ...sources.saved.records import read_records
+    from ...sources.saved.records import read_labels, read_records
 
     targets = parse_targets(output or [], inputs=[records, truth])
-    result = evaluation.evaluate(read_records(records), read_records(truth))
+    result = evaluation.evaluate(read_records(records), read_labels(truth))
     header = ["field", *(field.name for field in fields(evaluation.FieldScore))]
     for target in targets:
         write_table(target, header, [(name, *astuple(score)) for name, score in result.fields.items()])
