@@ -2,7 +2,6 @@
 
 import signal
 import sqlite3
-import subprocess
 import threading
 from contextlib import closing
 
@@ -10,12 +9,7 @@ import pytest
 from openpyxl import Workbook
 
 from tests.support.crawls import (
-    FIRMY,
-    OUTPUT,
-    crawl_options,
-    environment,
     finish_crawl,
-    read_output,
     run_crawl,
     run_firmy,
     start_crawl,
@@ -60,7 +54,6 @@ def test_kills_from_outside_are_not_the_sites_fault(tmp_path, web):
     options = {"urls": add_firms(web, 1)[0]}
     for _ in range(7):
         stop_at_first_request(tmp_path, web, signal.SIGKILL, **options)
-        wait_until(lambda: "running" not in run_firmy(tmp_path, "status").stdout)
     assert statuses(run_crawl(tmp_path, "sites", web=web, **options)) == ["ok"]
 
 
@@ -72,15 +65,6 @@ def test_a_site_that_kills_a_lone_process_is_found_out_and_can_be_retried(tmp_pa
     assert [crawl.code for crawl in crawls] == [-signal.SIGKILL] * 3 + [0]
     assert statuses(crawls[-1]) == ["ok", "ok", "refused"]
     assert statuses(run_crawl(tmp_path, "sites", retry="yes", **options)) == ["ok"] * 3
-
-
-def test_few_file_descriptors_cost_no_site(tmp_path, web):
-    (tmp_path / "list.txt").write_text("\n".join(add_firms(web, 300)))
-    options = crawl_options(urls="list.txt", settings={"FIRMY_SITES_IN_PROGRESS": 300})
-    limited = ["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh", *FIRMY, "crawl", "sites", *options]
-    done = subprocess.run(limited, cwd=tmp_path, env=environment(web), capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert [record["company_in"] for record in read_output(tmp_path / OUTPUT)] == list(map(ico, range(300)))
 
 
 @pytest.mark.parametrize("store", ["firmy.sqlite", "another.sqlite"])

@@ -35,7 +35,7 @@ class OutageWatch:
         self._patience = crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS")
         self._stored_witnesses = stored_witnesses
         self._witnesses: deque[QueuedSite] = deque(maxlen=WITNESSES)
-        self._answered_at = self._down_at = 0.0
+        self._answered_at = self._down_at = self._quiet_until = 0.0
         self._ticked_at = time.monotonic()
         self._doubts = 0
         self._lock = asyncio.Lock()
@@ -54,6 +54,12 @@ class OutageWatch:
             self._down_at = now
         self._ticked_at = now
 
+    def warn(self, failure: NoConnection) -> None:
+        """Once, however many sites meet the same trouble."""
+        if time.monotonic() > self._quiet_until:
+            self._quiet_until = time.monotonic() + self._patience
+            logger.warning("The network seems to be down (%s). Waiting up to %g s.", failure, self._patience)
+
     async def was_down(self, site: str, since: float, failure: NoConnection, guess: bool = False) -> bool:
         """Returns once the network is known to work after the failure, and fails the run if it stays down."""
         if not self._patience:
@@ -63,7 +69,10 @@ class OutageWatch:
         try:
             await asyncio.sleep(PAUSE_SECONDS)  # in a busy crawl, another site answers meanwhile
             async with self._lock:
+                # Not for ever: the others may be waiting for the memory that this site holds.
                 while self._answered_at < failed_at and self.fetching and not self._witnesses_for(site):
+                    if time.monotonic() > failed_at + self._patience:
+                        break
                     await asyncio.sleep(PAUSE_SECONDS)
                 if self._answered_at < failed_at:
                     await self._confirm(self._witnesses_for(site), failure)
@@ -83,13 +92,14 @@ class OutageWatch:
         raise _outage(failure)
 
     async def _outlast(self, witnesses: list[QueuedSite], failure: NoConnection) -> bool:
-        logger.warning("The network seems to be down (%s). Waiting up to %g s.", failure, self._patience)
+        self.warn(failure)
         deadline, pause = time.monotonic() + self._patience, PAUSE_SECONDS
         while time.monotonic() < deadline:
             await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
             self._down_at = time.monotonic()
             if await self._probe(witnesses):
                 logger.warning("The network is back.")
+                self._quiet_until = 0
                 return True
         return False
 

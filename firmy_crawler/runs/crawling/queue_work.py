@@ -6,6 +6,7 @@ import time
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
+from ...crawl.descriptors import sites_that_fit
 from ...errors import FirmyError
 from ...record import Company
 from ...store.database import Store
@@ -40,16 +41,16 @@ class QueueWork:
         self._broken: dict[QueuedSite, str] = {}
 
     async def crawl(self, suspects_only: bool = False) -> None:
-        rest = {} if suspects_only else {0: self._crawler.settings.getint("FIRMY_SITES_IN_PROGRESS")}
+        most = sites_that_fit(self._crawler.settings.getint("FIRMY_SITES_IN_PROGRESS"))
+        groups = ISOLATION if suspects_only else ISOLATION | {0: most}
         try:
-            groups = ISOLATION | rest
             for attempts, width in groups.items():
-                await self._crawl_group(attempts, max(width, 1))
+                await self._crawl_group(attempts, min(width, most))
             if queue.has_waiting(self._store, self._run.id, self._run.shard, searches=True, min_attempts=min(groups)):
                 await self._let_other_shards_finish()
                 searches = Searches(self._store, self._run, self._visits, self._writer)
                 for attempts, width in groups.items():
-                    await self._crawl_group(attempts, max(width, 1), searches)
+                    await self._crawl_group(attempts, min(width, most), searches)
             self._settle_broken(at_end=True)
         finally:
             stopped = [target for task, target in self._tasks.items() if task.cancel() or task.exception()]
@@ -110,8 +111,8 @@ class QueueWork:
                 self._give_up(self._broken.popitem()[0], "its pages could not be processed; the log says why")
         elif at_end or len(self._broken) >= MAX_BROKEN:
             raise FirmyError(
-                f"the item pipelines failed on every site: {next(iter(self._broken.values()))}. "
-                "A pipeline that expects finished records needs a priority above 600."
+                f"every site has ended in an error such as {next(iter(self._broken.values()))}. "
+                "If it is your pipeline's, mind that one for finished records needs a priority above 600."
             )
 
     def _give_up(self, target: QueuedSite, detail: str) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
 from scrapy.exceptions import DropItem
@@ -70,21 +70,20 @@ class Searches:
                 tried.unread += _is_unread(known)
                 return False
         try:
-            site, failure = await self._visits.visit(candidate, queued_as=search, wanted=wanted)
+            company, found_by, failure = await self._visits.visit(candidate, queued_as=search, wanted=wanted)
         except (Broken, DropItem) as error:
             tried.answered += 1
             tried.unread += isinstance(error, Broken)
             return False
         tried.failure = tried.failure or failure
-        if site.doubt != "silent" and site.company:
+        if company and not found_by:
             tried.answered += 1
-            tried.unread += _is_unread(site.company)
-            if not failure and not site.found_by:
-                site.company.evidence = {}
-                self._rejected[candidate.id] = site.company
+            tried.unread += _is_unread(company)
+            if not failure:
+                self._rejected[candidate.id] = replace(company, evidence={})
                 if len(self._rejected) > REMEMBERED:
                     self._rejected.popitem(last=False)
-        return bool(site.found_by)
+        return bool(found_by)
 
 
 def _is_unread(company: Company) -> bool:

@@ -1,9 +1,11 @@
 """One site from the queue to the pipelines. Trouble of our own is waited out or fails the run, and is never stored."""
 
+import asyncio
 import logging
 import time
 from datetime import UTC, datetime
 from functools import partial
+from typing import NamedTuple
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -11,11 +13,10 @@ from scrapy.exceptions import DropItem
 from twisted.python.failure import Failure
 
 from ...crawl.browser.chromium import Browser
-from ...crawl.failures import FetchError, NoConnection
+from ...crawl.failures import FetchError, NoConnection, OwnTrouble
 from ...crawl.fetcher import Fetcher
-from ...crawl.site.home import find_home
-from ...crawl.site.visit import Visit
-from ...domains import site_id
+from ...crawl.memory import PageMemory, Share
+from ...crawl.site.fetching import fetch_site
 from ...errors import FirmyError
 from ...items import Site, Wanted
 from ...record import Company
@@ -24,7 +25,7 @@ from ...store.forgetting import forgotten
 from ...store.queue.sites import QueuedSite, answering_sites
 from ...store.runs import Run
 from ..engine.conveyor import Conveyor
-from .outages import OutageWatch
+from .outages import MAX_PAUSE_SECONDS, PAUSE_SECONDS, OutageWatch
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +35,13 @@ FATAL = (FirmyError, OSError, MemoryError)  # such as a missing model or a full 
 
 
 class Broken(Exception):
-    """A site on which our code, or a user's pipeline, failed."""
+    """A site on which our code, or a user's component, failed."""
+
+
+class Visited(NamedTuple):
+    company: Company | None  # None if nothing answered
+    found_by: str | None = None
+    failure: NoConnection | None = None  # one that may have been our network's
 
 
 class Visits:
@@ -42,6 +49,7 @@ class Visits:
         self._crawler = crawler
         self._conveyor = conveyor
         self._browser = Browser(crawler)
+        self._memory = PageMemory()
         self.outages = OutageWatch(crawler, partial(answering_sites, store, run.id))
         self.pipelines_work = False
         with store.reading() as connection:
@@ -50,24 +58,23 @@ class Visits:
     async def close(self) -> None:
         await self._browser.close()
 
-    async def visit(
-        self, target: QueuedSite, queued_as: str, wanted: Wanted | None = None
-    ) -> tuple[Site, NoConnection | None]:
-        """The site as the pipelines left it. For a candidate that gave no page, the caller looks into the failure."""
-        for attempt in range(MAX_OUTAGES + 1):
-            started = time.monotonic()
-            site, doubt = await self._fetch(target)
-            if wanted and not site.pages:
-                site.company = Company(site.id, status=site.status, status_detail=site.status_detail)
-                return site, doubt
-            if not doubt:
-                break
-            maybe_a_blip = not attempt and not site.pages and time.monotonic() - started < QUICK_SECONDS
-            if not await self.outages.was_down(target.id, started, doubt) and not maybe_a_blip:
-                break
-        site.queued_as, site.wanted = queued_as, wanted
-        await self._process(site)
-        return site, None
+    async def visit(self, target: QueuedSite, queued_as: str, wanted: Wanted | None = None) -> Visited:
+        """For a candidate that gave no page, it is the caller who looks into the failure."""
+        with self._memory.share() as share:
+            for attempt in range(MAX_OUTAGES + 1):
+                started = time.monotonic()
+                site, doubt = await self._fetch_patiently(target, share)
+                if wanted and not site.pages:
+                    company = Company(site.id, status=site.status, status_detail=site.status_detail)
+                    return Visited(None if site.doubt else company, failure=doubt)
+                maybe_a_blip = not attempt and not site.pages and time.monotonic() - started < QUICK_SECONDS
+                is_final = not doubt or not (await self.outages.was_down(target.id, started, doubt) or maybe_a_blip)
+                if is_final or attempt == MAX_OUTAGES:
+                    break
+                site.pages.clear()  # they must not outlive the site's share of the memory
+            site.queued_as, site.wanted = queued_as, wanted
+            await self._process(site)
+            return Visited(site.company, site.found_by)
 
     async def _process(self, site: Site) -> None:
         """Returns when the site has left the pipelines."""
@@ -80,7 +87,20 @@ class Visits:
             raise Broken(repr(error)) from None
         self.pipelines_work |= bool(site.pages)
 
-    async def _fetch(self, target: QueuedSite) -> tuple[Site, NoConnection | None]:
+    async def _fetch_patiently(self, target: QueuedSite, share: Share) -> tuple[Site, NoConnection | None]:
+        """A shortage may pass as other sites finish."""
+        deadline, pause = time.monotonic() + self._crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS"), PAUSE_SECONDS
+        while True:
+            try:
+                return await self._fetch(target, share)
+            except OwnTrouble as trouble:
+                share.close()
+                if time.monotonic() >= deadline:
+                    raise FirmyError(f"{trouble}. The same command continues the run.") from None
+                self.outages.warn(trouble)
+            await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
+
+    async def _fetch(self, target: QueuedSite, share: Share) -> tuple[Site, NoConnection | None]:
         """The site, and a failure on the way that may have been our network's."""
         crawler, settings = self._crawler, self._crawler.settings
         seconds, size = settings.getfloat("FIRMY_SITE_SECONDS"), settings.getint("FIRMY_SITE_BYTES")
@@ -88,12 +108,11 @@ class Visits:
         self.outages.fetching += 1
         try:
             async with fetcher:
-                home = await find_home(fetcher, target.id, target.url, self.forgotten)
-                found = site_id(home.url) or target.id
-                site = Site(found, [home], home.url, aliases=[target.id] if found != target.id else [])
-                visit = Visit(site, fetcher, self._browser, settings.getint("FIRMY_SITE_PAGES"))
-                await visit.fetch_pages(target.url)
+                site = await fetch_site(fetcher, self._browser, share, target.id, target.url, self.forgotten)
+        except OwnTrouble:
+            raise
         except FetchError as error:
+            share.close()
             site = Site(target.id, url=target.url, status=error.status, status_detail=str(error))
             site.doubt = "silent" if fetcher.no_connection and not fetcher.answered else None
         except FATAL:
