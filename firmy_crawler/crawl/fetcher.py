@@ -12,12 +12,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from ..extraction.reading.links import resolve_link
 from .downloader.robots import Robots, robots_of, robots_url
 from .downloader.session import SiteSession
 from .failures import FetchError, NoConnection, Refused, Unreachable
 
-__all__ = ["Fetcher", "resolve_link", "robots_url"]
+__all__ = ["Fetcher", "robots_url"]
 
 REDIRECTS = {301, 302, 303, 307, 308}
 BACKOUT_SECONDS = 0.02

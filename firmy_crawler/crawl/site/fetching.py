@@ -9,7 +9,7 @@ from ..fetcher import Fetcher
 from ..memory import Share
 from .home import HomeSearch
 from .subpages import Subpages
-from .visit import PageChoice
+from .visit import Visit
 
 
 async def fetch_site(
@@ -20,7 +20,7 @@ async def fetch_site(
     home_url = await HomeSearch(fetcher, share, listed_id, forgotten).find(url)
     found = site_id(home_url) or listed_id
     subpages = Subpages(fetcher, browser, share, found, home_url)
-    await PageChoice(subpages).fetch_pages(url)
+    await Visit(subpages).fetch_pages(url)
     home, *others = await share.whole()
     unread = subpages.unread()
     return Site(

@@ -27,7 +27,7 @@ from ..fetcher import Fetcher
 from ..identity.moves import is_front_door, needs_proof, offers_domain, reject_stranger
 from ..identity.names import is_about
 from ..identity.placeholders import reject_placeholder
-from ..memory import PageMemory, Share
+from ..memory import Share
 from .forwarding import forwarding_url
 
 MAX_FORWARDS = 3
@@ -162,10 +162,3 @@ def _addresses(site: str, url: str) -> list[str]:
     listed = url.split("/", 3)[3]
     paths = [listed] if "/" in site or not listed else ["", listed]
     return [f"{scheme}://{name}/{path}" for scheme in schemes for name in hosts for path in paths]
-
-
-async def find_home(fetcher: Fetcher, site: str, url: str, forgotten: Container[str]) -> Page:
-    """For callers that have not moved to `fetch_site`."""
-    with PageMemory().share() as share:
-        await HomeSearch(fetcher, share, site, forgotten).find(url)
-        return (await share.whole())[0]

@@ -3,10 +3,6 @@
 from urllib.parse import urlsplit
 
 from ...extraction.reading.document import Document
-from ...items import Site, address_order
-from ..browser.chromium import Browser
-from ..fetcher import Fetcher
-from ..memory import PageMemory
 from .entrances import czech_version, splash_links
 from .forwarding import frame_sources
 from .links import USUAL_PATHS
@@ -21,7 +17,7 @@ MENU_LINKS = 4
 MAX_DOORS = 2  # of a splash page
 
 
-class PageChoice:
+class Visit:
     def __init__(self, subpages: Subpages) -> None:
         self._pages = subpages
         self._links = subpages.links
@@ -103,19 +99,3 @@ class PageChoice:
         for index in range(self._pages_read, len(share)):
             self._links.add_page(await share.document(index))
         self._pages_read = len(share)
-
-
-class Visit:
-    """For callers that have not moved to `fetch_site`."""
-
-    def __init__(self, site: Site, fetcher: Fetcher, browser: Browser, _: int) -> None:
-        self._site, self._fetcher, self._browser = site, fetcher, browser
-
-    async def fetch_pages(self, listed_url: str) -> None:
-        site = self._site
-        with PageMemory().share() as share:
-            await share.add(site.pages[0])
-            subpages = Subpages(self._fetcher, self._browser, share, site.id, site.pages[0].url)
-            await PageChoice(subpages).fetch_pages(listed_url)
-            home, *others = await share.whole()
-        site.pages, site.status_detail = [home, *sorted(others, key=address_order)], subpages.missing_browser
