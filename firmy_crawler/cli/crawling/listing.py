@@ -25,7 +25,7 @@ def listing(
 
     from ...export.staging import staged
     from ...extraction.reading.page import open_page
-    from ...sources.directories.list_pages import ListReader
+    from ...sources.directories.list_pages import NO_LIST, NOT_COMPANIES, ListReader
     from ...sources.directories.wrappers.wrapper import load_wrapper, wrapper_text
     from ...sources.saved.pages import read_pages
 
@@ -41,6 +41,8 @@ def listing(
                 print_notes(
                     [f"The wrapper's `{key}` no longer matches {listed.document.url}, so recognition takes its place."]
                 )
+            if listed.is_doubtful or not listed.entries:
+                print_notes([(NOT_COMPANIES if listed.entries else NO_LIST).format(url=listed.document.url)])
             if save_wrapper and listed.entries and not derived:
                 derived = reader.derived_wrapper(listed)
             if file:

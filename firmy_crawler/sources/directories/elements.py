@@ -2,12 +2,12 @@
 
 import re
 from functools import cache
-from urllib.parse import urlsplit
 
 from ...domains import registered_domain
 from ...extraction.reading.document import Document, Element
 from ...vocabulary import vocabulary
 
+HOST = re.compile(r"//(?:https?://)?(?:www\.)?([^/?#]*)", re.IGNORECASE)
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 
@@ -15,9 +15,14 @@ def clickables(document: Document) -> list[Element]:
     return list(document.root.iter("a", "button"))
 
 
+def bare_host(url: str) -> str:
+    """Without `www.`. The address need not be a valid one."""
+    return found[1].lower() if (found := HOST.search(url)) else ""
+
+
 def owns(document: Document, url: str) -> bool:
     """Whether an address is the directory's, on any of its subdomains."""
-    one, other = (urlsplit(address).netloc.lower().removeprefix("www.") for address in (document.url, url))
+    one, other = bare_host(document.url), bare_host(url)
     if one == other or one.split(".")[-2:] != other.split(".")[-2:]:
         return one == other
     return registered_domain(one) == registered_domain(other)
@@ -36,3 +41,12 @@ def names_of(element: Element) -> str:
 @cache
 def pattern(table: str, name: str) -> re.Pattern[str]:
     return re.compile(vocabulary("entries", __package__)[table][name])
+
+
+def url_folder(url: str) -> str:
+    """What the pages of a directory's entries share: all but the query's values, or all but the last segment."""
+    path, _, query = url.partition("#")[0].partition("?")
+    path = "/" + "".join(path.split("/", 3)[3:]) if "//" in path else path
+    if query:
+        return f"{path}?{sorted(pair.partition('=')[0] for pair in query.split('&'))}"
+    return path.rstrip("/").rpartition("/")[0].lstrip(".")

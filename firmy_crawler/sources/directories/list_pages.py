@@ -8,19 +8,23 @@ from typing import Any
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from ...domains import is_social, site_host
-from ...extraction.reading.document import Document
-from .elements import clickables, link_url, owns
+from ...extraction.reading.document import Document, Element
+from .elements import link_url, owns
 from .entries.boilerplate import Boilerplate
-from .entries.cards import Entry, read_cards, span_text
-from .entries.outline import CONTACT
-from .entries.repeats import main_list
-from .entries.siblings import EntryElements, spans_from
-from .entries.websites import find_website, listed_website
+from .entries.cards import card_text, read_cards
+from .entries.company_list import recognise
+from .entries.entry import Entry
+from .entries.names import complete_names
+from .entries.signs import shows_companies
+from .entries.strays import without_strays
+from .entries.websites import find_websites, listed_website
 from .pagination.labelling import Pagination, find_pagination
+from .recognition.siblings import EntryElements, spans_from
 from .wrappers.induction import card_selectors, entry_selector
 from .wrappers.wrapper import Wrapper, select_elements, select_values
 
 LEAST_CARDS = 3  # that must share a contact before it is taken for the directory's
+NO_LIST = "No list of entries was found at {url}."
 NOT_COMPANIES = "The list at {url} does not look like one of companies. Check the entries, or give a wrapper."
 
 
@@ -60,6 +64,7 @@ class ListReader:
         page = ListPage(document, find_pagination(document))
         self._read_entries(page)
         self._read_websites(page)
+        complete_names(page.entries)
         if self.wrapper.next:
             following = next(
                 map(
@@ -76,14 +81,14 @@ class ListReader:
         """Keeps the list's selector, so that a last page with one entry is still read as the same list."""
         self._knows_list = True
         if not self._learnt.entry and (not self.wrapper.entry or "entry" in page.stale):
-            spans = [entry.elements for entry in page.entries]
-            length = median_high(map(len, spans))
-            self._learnt = Wrapper(entry_selector(page.document, spans) or "", length if length > 1 else 0)
-            heads = {span[0] for span in spans}
+            cards = [entry.elements for entry in page.entries]
+            length = median_high(map(len, cards))
+            self._learnt = Wrapper(entry_selector(page.document, cards) or "", length if length > 1 else 0)
+            heads = {card[0] for card in cards}
             self._strays = {
-                span_text(page.document, span)
-                for span in _selected_spans(page.document, self._learnt)
-                if span[0] not in heads
+                card_text(page.document, card)
+                for card in _selected_cards(page.document, self._learnt)
+                if card[0] not in heads
             }
 
     def memory(self) -> list[Any] | None:
@@ -106,41 +111,44 @@ class ListReader:
         )
 
     def _read_entries(self, page: ListPage) -> None:
-        page.entries = self._entries(page, _selected_spans(page.document, self.wrapper))
+        page.entries = self._entries(page, _selected_cards(page.document, self.wrapper))
         if page.entries:
             return
-        learnt = self._entries(page, _selected_spans(page.document, self._learnt))
+        learnt = self._entries(page, _selected_cards(page.document, self._learnt))
         page.entries = [entry for entry in learnt if entry.text not in self._strays]
         if len(page.entries) == 1 and not page.entries[0].link and not shows_companies(page.entries):
             page.entries = []  # a notice that there is nothing, in the place of the list
         if not page.entries:
-            found = self._recognised(page)
+            found, are_companies = recognise(
+                page.document, page.pagination.controls, self._entry_holders(page), partial(self._entries, page)
+            )
             # Where the list is empty, the next best thing is the news or a menu.
-            page.entries = found if not self._knows_list or shows_companies(found) else []
+            is_alike = shows_companies(found) or (are_companies and not self._learnt.entry)
+            page.entries = found if not self._knows_list or is_alike else []
+            page.is_doubtful = bool(page.entries) and not are_companies and not self.wrapper.entry_url
         page.stale += ["entry"] if self.wrapper.entry and page.entries else []
 
-    def _recognised(self, page: ListPage) -> list[Entry]:
-        document, controls = page.document, clickables(page.document)
-        pager = [control for control, label in zip(controls, page.pagination.labels, strict=True) if label != "OTHER"]
-        holders = None
-        if self.wrapper.entry_url:
-            links = [link for link in controls if self._entry_url(document, link.get("href"))]
-            holders = {element for link in links for element in [link, *link.iterancestors()]}
-        return self._entries(page, main_list(document, pager, holders))
+    def _entry_holders(self, page: ListPage) -> set[Element] | None:
+        """The elements that lead to an entry's page, where the wrapper says what such an address looks like."""
+        if not self.wrapper.entry_url:
+            return None
+        links = [link for link in page.document.root.iter("a") if self._entry_url(page.document, link.get("href"))]
+        return {element for link in links for element in [link, *link.iterancestors()]}
 
-    def _entries(self, page: ListPage, spans: list[EntryElements]) -> list[Entry]:
-        entries = read_cards(page.document, spans)
+    def _entries(self, page: ListPage, cards: list[EntryElements]) -> list[Entry]:
+        entries = read_cards(page.document, cards)
         for entry in entries:
             for name, selectors in self.wrapper.card.items():
                 entry.selected[name] = select_values(page.document, entry.elements, name, selectors)
         matched = {name for entry in entries for name, values in entry.selected.items() if values}
         for name in ("name", "link"):
-            if name in self.wrapper.card and name not in matched and any(getattr(entry, name) for entry in entries):
-                page.stale.append(name)
+            is_missed = name in self.wrapper.card and name not in matched and name not in page.stale
+            page.stale += [name] if is_missed and any(getattr(entry, name) for entry in entries) else []
         for entry in entries:
             entry.name = next(iter(entry.selected.get("name", ())), entry.name)
             if "link" in matched:
                 entry.link = link_url(page.document, next(iter(entry.selected["link"]), None))
+        entries = without_strays(entries, page.pagination.controls)
         return [entry for entry in entries if not self.wrapper.entry_url or self._entry_url(page.document, entry.link)]
 
     def _entry_url(self, document: Document, href: str | None) -> str | None:
@@ -155,15 +163,13 @@ class ListReader:
             self.boilerplate.learn(entry.name, entry.elements)
         shared = self.boilerplate.contacts()
         is_selected = any(entry.selected.get("website") for entry in page.entries)
-        for entry in page.entries:
-            if is_selected:
+        if is_selected:
+            for entry in page.entries:
                 urls = (listed_website(page.document, value) for value in entry.selected["website"])
                 entry.website = next(filter(None, urls), None)
-            else:
-                # Where a selector is there to say which link is the site, an unexplained link is some other one.
-                entry.website = find_website(
-                    page.document, entry.elements, entry.name, shared, "website" in self.wrapper.card
-                )
+        else:
+            # Where a selector is there to say which link is the site, an unexplained link is some other one.
+            find_websites(page.document, page.entries, shared, only_shown="website" in self.wrapper.card)
         has_sites = any(entry.website and not is_social(entry.website) for entry in page.entries)
         if "website" in self.wrapper.card and not is_selected and has_sites:
             page.stale.append("website")
@@ -175,10 +181,6 @@ def numbered_page(url: str, parameter: str) -> str:
     return add_or_replace_parameter(url, parameter, str(int(number) + 1 if number.isdecimal() else 2))
 
 
-def shows_companies(entries: list[Entry]) -> bool:
-    return sum(bool(CONTACT.search(entry.text)) for entry in entries) > len(entries) / 2
-
-
-def _selected_spans(document: Document, wrapper: Wrapper) -> list[EntryElements]:
+def _selected_cards(document: Document, wrapper: Wrapper) -> list[EntryElements]:
     heads = select_elements(document.root, wrapper.entry) if wrapper.entry else []
     return spans_from(heads, wrapper.span) if wrapper.span > 1 else [[head] for head in heads]

@@ -1,1 +1,1 @@
-"""Finds a list's entries, and reads each."""
+"""Reads each entry of a list."""

@@ -10,7 +10,7 @@ from ....extraction.candidates.names.legal import core_name
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.walk import UNSEEN_TAGS
 from ....text import squeeze, words
-from .siblings import EntryElements
+from ..recognition.siblings import EntryElements
 
 CONTACT = re.compile(r"\w@\w|www\.|\d{3} ?\d{3} ?\d\d|[^\W\d]{3} \d")
 TIME = re.compile(r"\d[:.]\d\d ?[-–]")

@@ -1,85 +1,51 @@
-"""Finds the name and the detail link in each record of a list, by comparing the records with each other."""
+"""Finds the name and the detail link in each card of a list."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
-from ....extraction.candidates.names.legal import legal_form
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import read_part, visible_text
-from ....extraction.reading.walk import UNSEEN_TAGS
 from ....text import fold, squeeze
-from ..elements import HEADINGS, link_url, owns, pattern
-from .list_scores import mean
-from .siblings import EntryElements
-
-Slot = tuple[str, int]  # where a text stands in its record: the path of its block, and its place there
-INLINE_TAGS = frozenset({"a", "b", "strong", "span", "em", "i", "font", "small", "u"})
-EMPHASIS = dict.fromkeys(HEADINGS, 4.0) | {"dt": 3, "b": 1.5, "strong": 1.5, "th": 1.5}
-NOT_A_NAME = re.compile(r"\w@\w|^https?:|^www\.|:$|\d{3} \d{3}|\b\d{3} \d\d\b|\d[./-] ?\d\d?[./-] ?\d")
-LONGEST_NAME = 200
-MOST_PIECES = 16
-SAMPLE = 60
+from ..elements import bare_host, link_url, owns, pattern
+from ..recognition.siblings import EntryElements
+from ..wording import PRINTED_ADDRESS
+from .entry import Entry
+from .names import name_in
+from .pieces import MOST_PIECES, Piece, read_pieces
+from .titles import may_be_name, titles_of
 
 
-@dataclass(slots=True)
-class Entry:
-    """One record of a list."""
-
-    elements: EntryElements = field(repr=False)
-    name: str
-    text: str
-    link: str | None = None  # to its page in the directory
-    website: str | None = None
-    holder: Element | None = field(default=None, repr=False)  # of the name
-    selected: dict[str, list[str]] = field(default_factory=dict)  # by the wrapper
-
-
-@dataclass(slots=True)
-class Piece:
-    slot: Slot
-    text: str
-    element: Element
-    emphasis: float
-    href: str | None
-
-
-def read_cards(document: Document, spans: list[EntryElements]) -> list[Entry]:
-    """Without adverts, and without rows that only divide the list."""
-    records = [(span, pieces) for span in spans if (pieces := _pieces(document, span))]
-    if len(records) > 2 and _is_header(document, records[0][0], [span for span, _ in records[1:6]]):
-        del records[0]
-    if not records:
+def read_cards(document: Document, found: list[EntryElements]) -> list[Entry]:
+    cards = [(card, pieces) for card in found if (pieces := read_pieces(document, card))]
+    if len(cards) > 2 and _is_header(document, cards[0][0], [card for card, _ in cards[1:6]]):
+        del cards[0]
+    if not cards:
         return []
-    ranks = _rank_slots([pieces for _, pieces in records[:SAMPLE]], column_names(document, records[0][0][0]))
-    hrefs = [_hrefs(document, span) for span, _ in records]
+    titles = titles_of([pieces for _, pieces in cards], column_names(document, cards[len(cards) // 2][0][0]))
+    hrefs = [_hrefs(card, pieces) for card, pieces in cards]
     users = Counter(href for own in hrefs for href in own)
-    is_detailed = mean([len(pieces) > 1 for _, pieces in records]) > 0.6
+    is_numbered = sum(title.text[:1].isdigit() for title in titles) > len(titles) / 2
     entries = []
-    for (span, pieces), own in zip(records, hrefs, strict=True):
-        likeliest = sorted(pieces, key=lambda piece: -ranks.get(piece.slot, 0))[:3]
-        title = max(likeliest, key=lambda piece: ranks.get(piece.slot, 0) * _looks_like_name(piece.text))
-        if is_detailed and len(pieces) == 1 and not own and title.element.tag not in HEADINGS:
-            continue
-        # A link that other records have too is a category's or a town's.
-        choices = [title.href] if title.href in own else []
-        urls = (link_url(document, href) for href in choices + [href for href in own if users[href] == 1 and own[href]])
+    for (card, pieces), title, own in zip(cards, titles, hrefs, strict=True):
+        # A link that other cards have too is a category's or a town's.
+        choices = ([title.href] if title.href in own else []) + [href for href in own if users[href] == 1 and own[href]]
+        urls = (link_url(document, href) for href in choices)
         link = next((url for url in urls if url and url != document.url and owns(document, url)), None)
-        entries.append(Entry(span, title.text[:LONGEST_NAME], span_text(document, span), link, holder=title.element))
-    # A directory may count the clicks on all its entries, or call them all ads. A few so marked are adverts.
-    ordinary = [entry for entry in entries if not _is_advert(entry)]
-    return ordinary if len(ordinary) > len(entries) / 2 else entries
+        text = card_text(document, card)
+        name = name_in(title, is_numbered) if may_be_name(title) else ""
+        entries.append(Entry(card, name, text, link, None, _other_hosts(document, own, text), pieces, title))
+    return entries
 
 
-def span_text(document: Document, span: EntryElements) -> str:
-    if len(span) == 1:
-        return visible_text(document, span[0])
-    return squeeze(f"{read_part(document, *span).text} {span[-1].tail or ''}")
+def card_text(document: Document, card: EntryElements) -> str:
+    if len(card) == 1:
+        return visible_text(document, card[0])
+    return squeeze(f"{read_part(document, *card).text} {card[-1].tail or ''}")
 
 
 def column_names(document: Document, row: Element) -> list[str]:
-    """The headings of the table that a record is a row of."""
+    """The headings of the table that a card is a row of."""
     table = next(row.iterancestors("table"), None) if row.tag == "tr" else None
     first = None if table is None else next(table.iter("tr"), None)
     if first is None or first is row or len(first) != len(row):
@@ -90,94 +56,23 @@ def column_names(document: Document, row: Element) -> list[str]:
     return [] if any(re.search(r"\d|@", name) for name in names) else names
 
 
-def _pieces(document: Document, span: EntryElements) -> list[Piece]:
-    pieces: list[Piece] = []
-    places: Counter[str] = Counter()
-
-    def add(text: str | None, element: Element, path: str, emphasis: float, href: str | None) -> None:
-        if text and not text.isspace() and len(text := squeeze(text)) > 1:
-            places[path] += 1
-            pieces.append(Piece((path, places[path]), text, element, emphasis, href))
-
-    def visit(element: Element, path: str, emphasis: float, href: str | None, depth: int) -> None:
-        tag, classes = str(element.tag), element.get("class", "")
-        if tag in UNSEEN_TAGS or len(pieces) >= MOST_PIECES or depth > 50:
-            return
-        if tag not in INLINE_TAGS:
-            column = sum(1 for _ in element.itersiblings("td", "th", preceding=True)) if tag in ("td", "th") else ""
-            path = f"{path}/{'td' if tag == 'th' else tag}{column}"
-        is_title = element.get("itemprop") == "name" or (classes and pattern("markup", "title").search(classes.lower()))
-        emphasis = max(emphasis, EMPHASIS.get(tag, 1), EMPHASIS["dt"] if is_title and depth and len(element) < 3 else 1)
-        href = element.get("href", href) if tag == "a" else href
-        if (tag in HEADINGS or tag == "a") and _is_one_phrase(element):
-            link = next(element.iter("a"), element)
-            is_bold = next(element.iter("b", "strong"), None) is not None
-            add(
-                visible_text(document, element),
-                element,
-                path,
-                max(emphasis, EMPHASIS["b"] * is_bold),
-                link.get("href", href),
-            )
-            return
-        add(element.text, element, path, emphasis, href)
-        for child in element:
-            if isinstance(child.tag, str):
-                visit(child, path, emphasis, href, depth + 1)
-            add(child.tail, element, path, emphasis, href)
-
-    for element in span:
-        visit(element, "", 1, None, 0)
-        add(element.tail if len(span) > 1 else None, element, "", 1, None)
-    return pieces
+def _hrefs(card: EntryElements, pieces: list[Piece]) -> dict[str, bool]:
+    """Each link of a card, and whether it may lead to the entry's own page though it is not on the name."""
+    found = {link.get("href", ""): False for element in card for link in _links(element)}
+    worded = set()
+    for piece in pieces:
+        if piece.href in found and not found[piece.href]:
+            worded.add(piece.href)
+            found[piece.href] = piece.is_logo or pattern("text", "detail").search(fold(piece.text[:40])) is not None
+    found |= {href: True for href in found if href not in worded and len(pieces) < MOST_PIECES}  # an icon
+    return {href: True for element in card if (href := element.get("data-href"))} | found
 
 
-def _is_one_phrase(element: Element) -> bool:
-    """As opposed to a link around a whole card, or a heading with a badge."""
-    return all(node.tag in ("a", "b", "strong", "em", "mark", "img") for node in element.iterdescendants("*"))
-
-
-def _rank_slots(records: list[list[Piece]], columns: list[str]) -> dict[Slot, float]:
-    """A name is there in every record, differs between them, comes early and stands out."""
-    slots: defaultdict[Slot, list[tuple[int, Piece]]] = defaultdict(list)
-    for pieces in records:
-        for place, piece in enumerate(pieces):
-            slots[piece.slot].append((place, piece))
-    named = [
-        f"/tr/td{index}" for index, name in enumerate(columns) if pattern("text", "name_column").search(fold(name))
-    ]
-    ranks = {}
-    for slot, found in slots.items():
-        variety = len({piece.text for _, piece in found}) / len(records)
-        merit = mean([_merit(piece, place) for place, piece in found[:6]])
-        ranks[slot] = (0.05 + variety) * merit * (5 if named and slot[0].startswith(named[0]) else 1)
-    return ranks
-
-
-def _merit(piece: Piece, place: int) -> float:
-    has_form = len(piece.text) < 80 and legal_form(piece.text)[1] is not None
-    return (
-        piece.emphasis * (1.8 if piece.href else 1) * (1 + has_form) * _looks_like_name(piece.text) / (1 + 0.2 * place)
-    )
-
-
-def _looks_like_name(text: str) -> float:
-    letters = sum(map(str.isalpha, text[:LONGEST_NAME]))
-    if letters < 2 or NOT_A_NAME.search(text[:LONGEST_NAME]):
-        return 0.05
-    return 0.3 if len(text) > 120 or letters < 0.4 * len(text) else 1
-
-
-def _hrefs(document: Document, span: EntryElements) -> dict[str, bool]:
-    """Each link of a record, and whether it may lead to the record's own page though it is not on the name."""
-    found: dict[str, bool] = {}
-    for element in span:
-        if href := element.get("data-href"):
-            found[href] = True
-        for link in _links(element):
-            href, text = link.get("href", ""), fold(visible_text(document, link)[:40])
-            found[href] = found.get(href) or not text or pattern("text", "detail").search(text) is not None
-    return found
+def _other_hosts(document: Document, hrefs: Iterable[str], text: str) -> list[str]:
+    printed = [f"//{address}" for address in PRINTED_ADDRESS.findall(text)] if "www." in text else []
+    addresses = (href for href in [*hrefs, *printed] if href.startswith(("http", "//")))
+    foreign = (href for href in addresses if not owns(document, href) and not pattern("hosts", "not_own").search(href))
+    return list(map(bare_host, foreign))
 
 
 def _links(element: Element) -> Iterator[Element]:
@@ -186,20 +81,15 @@ def _links(element: Element) -> Iterator[Element]:
 
 
 def _is_header(document: Document, first: EntryElements, others: list[EntryElements]) -> bool:
-    """Column headings in a row like any other: words alone, above records that all have numbers or links."""
+    """Column headings in a row like any other: words alone, above cards that have numbers or links."""
 
-    def has_values(span: EntryElements) -> bool:
-        return bool(re.search(r"\d|@|www", span_text(document, span))) or any(
-            True for part in span for _ in part.iter("a")
-        )
+    def has_values(card: EntryElements) -> bool:
+        has_link = any(True for part in card for _ in part.iter("a"))
+        return has_link or bool(re.search(r"\d|@|www", card_text(document, card)))
 
     return (
-        bool(pattern("text", "name_column").search(fold(span_text(document, first))))
+        first[0].tag != "p"
+        and bool(pattern("text", "name_column").search(fold(card_text(document, first))))
         and not has_values(first)
-        and all(map(has_values, others))
+        and sum(map(has_values, others)) > len(others) / 2
     )
-
-
-def _is_advert(entry: Entry) -> bool:
-    classes = entry.elements[0].get("class", "").lower()
-    return bool(pattern("markup", "advert").search(classes) or pattern("markup", "counter").search(entry.link or ""))

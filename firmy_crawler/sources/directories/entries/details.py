@@ -4,7 +4,6 @@ from collections import defaultdict
 from copy import deepcopy
 from dataclasses import dataclass
 from itertools import chain, takewhile
-from urllib.parse import parse_qs, urlsplit
 
 from lxml import etree
 
@@ -12,11 +11,11 @@ from ....extraction.candidates.names.legal import core_name, same_name
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
 from ....text import fold, words
-from ..elements import HEADINGS, link_url, names_of, owns, pattern
+from ..elements import HEADINGS, link_url, names_of, owns, pattern, url_folder
+from ..recognition.outline import FURNITURE, TAG_PROMINENCE
+from ..recognition.siblings import spans_from
 from ..wrappers.wrapper import Wrapper, select_elements, select_values
-from .cards import Entry
-from .outline import FURNITURE, TAG_PROMINENCE
-from .siblings import spans_from
+from .entry import Entry
 
 
 @dataclass(slots=True)
@@ -80,15 +79,7 @@ def _other_entry(document: Document, link: Element, wrapper: Wrapper, known: set
         return None
     if wrapper.entry_url:
         return url if wrapper.entry_number(url) not in (None, wrapper.entry_number(document.url)) else None
-    return url if url in known or _folder(url) == _folder(document.url) != "" else None
-
-
-def _folder(url: str) -> str:
-    """What the pages of a directory's entries share: all but the query's values, or all but the last segment."""
-    parts = urlsplit(url)
-    if parts.query:
-        return f"{parts.path}?{sorted(parse_qs(parts.query))}"
-    return parts.path.rstrip("/").rpartition("/")[0]
+    return url if url in known or url_folder(url) == url_folder(document.url) != "" else None
 
 
 def _cards_around(document: Document, links: dict[Element, str], kept: set[Element]) -> list[Element]:

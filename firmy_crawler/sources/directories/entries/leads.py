@@ -16,19 +16,20 @@ from ....extraction.candidates.identifiers import normalise_ico
 from ....extraction.candidates.metadata import find_in_node
 from ....extraction.candidates.phones import normalise_phone
 from ....extraction.reading.document import Document, Element
-from ....extraction.reading.page import read_part
+from ....extraction.reading.page import read_part, visible_text
 from ....extraction.reading.structured import Node
 from ....extraction.stages import extract_site
 from ....items import Lead, Page, Site
 from ....record import Listing
 from ....text import digits
 from ..elements import owns
+from ..recognition.siblings import EntryElements
 from . import linked_data
 from .boilerplate import erase
-from .cards import Entry, column_names
+from .cards import column_names
 from .details import Detail
-from .siblings import EntryElements
-from .websites import find_website, listed_website
+from .entry import Entry
+from .websites import find_websites, listed_website
 
 NORMALISERS: dict[str, Callable[[str], Any]] = {
     "address": lambda text: str(parse_address(text) or text),
@@ -62,7 +63,9 @@ def from_detail(detail: Detail, foreign: set[str]) -> Statement:
     document = detail.document
     websites = [listed_website(document, value) for value in detail.selected.get("website", ())]
     if detail.is_stale or "website" not in detail.selected:
-        websites.append(find_website(document, [detail.scope], detail.name, foreign, only_shown=True))
+        whole = Entry([detail.scope], detail.name, visible_text(document, detail.scope))
+        find_websites(document, [whole], foreign, only_shown=True)
+        websites.append(whole.website)
     node = linked_data.named(linked_data.organisations(document), detail.name)
     statement = _statement(document, websites, detail.selected, node, detail.scope, foreign)
     statement.values["emails"] = [
@@ -115,6 +118,9 @@ def _fragment(document: Document, span: EntryElements) -> Element:
         return E.div(*cells)
     copies = [deepcopy(element) for element in span]
     copies[-1].tail = copies[-1].tail if len(span) > 1 else None
+    for copy in copies:  # a list that a script pages hides all but its first entries
+        for name in ("style", "hidden"):
+            copy.attrib.pop(name, None)
     return E.div(*copies)
 
 

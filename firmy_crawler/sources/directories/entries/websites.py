@@ -1,77 +1,109 @@
 """Picks an entry's own website from the links and text of its card or detail page."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator
 from urllib.parse import parse_qsl, urlsplit
 
-from ....domains import is_marketplace, is_social, site_id, web_url
+from ....domains import host_of, is_marketplace, is_social, site_id, web_url
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
-from ....text import fold
+from ....text import compact, fold
 from ....vocabulary import vocabulary
 from ..elements import link_url, names_of, owns, pattern
-from .siblings import EntryElements
+from ..wording import DOMAIN, FILE, PRINTED_ADDRESS
+from .entry import Entry
 
-DOMAIN = re.compile(
-    r"(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,5}(?!php|htm|asp|jsp)[a-z]{2,24}(?::\d+)?(?:/\S*)?", re.IGNORECASE
-)
-PRINTED_ADDRESS = re.compile(r"(?<![\w@./-])(?:https?://|www\.)[\w.:-]{3,200}(?:/[^\s,;)]{0,200})?")
 LONGEST_HOME_PATH = 16
-FILE = re.compile(r"\.(?:pdf|jpe?g|png|gif|webp|docx?|xlsx?|zip)$", re.IGNORECASE)
+LEAST_SHARING = 3  # entries that link deep into one host before it is taken for a newspaper or a register
 
 
-def listed_website(document: Document, text: str) -> str | None:
+def listed_website(document: Document, text: str, name: str = "") -> str | None:
     """The site that a link or a printed address names, without the directory's tracking. A profile counts as one."""
     url = web_url(text) if DOMAIN.fullmatch(text) else link_url(document, text)
     if url and owns(document, url):  # a counter may carry its target along
         targets = (value for _, value in parse_qsl(urlsplit(url).query) if value.startswith(("http", "www.")))
         url = next(targets, None)
-    if not url or not (url := web_url(url)) or owns(document, url) or is_marketplace(url):
+    if not url or not (url := web_url(url)) or owns(document, url):
         return None
-    parts = urlsplit(url)
+    address, _, query = url.partition("?")
     services = vocabulary("entries", "firmy_crawler.sources.directories")["hosts"]["services"]
-    if FILE.search(parts.path) or any(f".{parts.hostname}".endswith(f".{host}") for host in services):
+    is_service = is_marketplace(url) or f".{host_of(url)}".endswith(tuple(f".{host}" for host in services))
+    # The maker of a map or a register may be an entry too.
+    if FILE.search(address) or (is_service and (_is_deep(url) or not _is_named_after(url, name))):
         return None
-    if is_social(url) and re.search("share|intent", parts.path):
+    if re.search("share|intent", address.split("/", 3)[3]) and is_social(url):
         return None
-    kept = [pair for pair in parts.query.split("&") if not pair.startswith("utm_")]
-    return parts._replace(query="&".join(kept)).geturl()
+    kept = "&".join(pair for pair in query.split("&") if not pair.startswith("utm_"))
+    return f"{address}?{kept}" if kept else address
 
 
-def find_website(
-    document: Document, span: EntryElements, name: str, ignored: Container[str], only_shown: bool
-) -> str | None:
-    """A link that is shown as the website, or else the only one that leaves the directory."""
-    shown: list[str] = []
-    unexplained: list[str] = []
-    profiles: list[str] = []
-    for address, is_shown in _addresses(document, span, name, "/".join(document.url.split("/")[:3]) + "/"):
-        if address not in ignored and (url := listed_website(document, address)):
-            (profiles if is_social(url) else shown if is_shown else unexplained).append(url)
-    # A link deep into a site is more often an article about the company.
-    unexplained = [url for url in unexplained if len(urlsplit(url).path) < LONGEST_HOME_PATH]
-    is_clear = not only_shown and len(set(map(site_id, unexplained))) == 1
-    return next(iter(shown or (unexplained if is_clear else profiles)), None)
+def find_websites(document: Document, entries: list[Entry], ignored: Container[str], only_shown: bool) -> None:
+    """Gives each entry the link that is shown as its website, or else its only one that leaves the directory."""
+    found = [list(_websites(document, entry, ignored)) for entry in entries]
+    users = Counter(site for urls in found for site in {site_id(url) for url, _ in urls})
+    for entry, urls in zip(entries, found, strict=True):
+        own = [(url, is_shown) for url, is_shown in urls if not is_social(url)]
+        shown = [url for url, is_shown in own if is_shown]
+        others = [] if shown or only_shown else [url for url, _ in own]
+        others = [url for url in others if not _is_deep(url) or users[site_id(url)] < LEAST_SHARING]
+        if len(set(map(site_id, others))) > 1:
+            others = [url for url in others if _is_named_after(url, entry.name)] or _home_pages(others)
+        entry.website = next(iter(shown or others or [url for url, _ in urls if is_social(url)]), None)
 
 
-def _addresses(document: Document, span: EntryElements, name: str, origin: str) -> Iterator[tuple[str, bool]]:
+def _home_pages(urls: list[str]) -> list[str]:
+    homes = [url for url in urls if not _is_deep(url)]
+    return homes if len(set(map(site_id, homes))) == 1 else []
+
+
+def _is_deep(url: str) -> bool:
+    return len(url.split("/", 3)[3]) >= LONGEST_HOME_PATH
+
+
+def _is_named_after(url: str, name: str) -> bool:
+    label = compact((site_id(url) or "").partition(".")[0])
+    return len(label) > 2 and label in compact(name)
+
+
+def _websites(document: Document, entry: Entry, ignored: Container[str]) -> Iterator[tuple[str, bool]]:
+    for address, is_shown in _addresses(document, entry):
+        if address not in ignored and (url := listed_website(document, address, entry.name)):
+            yield url, is_shown
+
+
+def _addresses(document: Document, entry: Entry) -> Iterator[tuple[str, bool]]:
+    """Each with whether it is shown as the website."""
+    origin = "/".join(document.url.split("/")[:3]) + "/"
+    around = list(entry.elements[0].iterancestors("a"))
     printed = []
-    for element in span:
-        for link in element.iter("a"):
-            href, text = link.get("href", "").strip(), visible_text(document, link)
-            # Most links are the directory's own, and only one with a query can carry a site's address.
-            if ("//" in href or "www." in href or "http" in href) and ("=" in href or not href.startswith(origin)):
-                yield href, text == name or bool(DOMAIN.fullmatch(text)) or _is_called_website(link, text)
-            is_address = text.islower() and DOMAIN.fullmatch(text) and not FILE.search(text)
-            if is_address and text != name and not href.startswith(("http", "mailto")):
-                printed.append(text)
-        text = f"{visible_text(document, element)} {element.tail or '' if len(span) > 1 else ''}"
-        printed += [found.rstrip(".") for found in PRINTED_ADDRESS.findall(text) if not found.endswith(("...", "…"))]
+    for link in around + [link for element in entry.elements for link in element.iter("a")]:
+        href = link.get("href", "").strip()
+        # Most links are the directory's own, and only one with a query can carry a site's address.
+        may_leave = ("//" in href or "www." in href or "http" in href) and ("=" in href or not href.startswith(origin))
+        if not may_leave and (href.startswith("http") or "." not in "".join(link.itertext())):
+            continue
+        text = visible_text(document, link)
+        is_on_name = text == entry.name != "" or (entry.title is not None and entry.title.href == link.get("href"))
+        is_shown = may_leave and (is_on_name or bool(DOMAIN.fullmatch(text)) or _is_called_website(link, text))
+        if may_leave and (is_shown or not pattern("text", "article").search(fold(text))):
+            yield href, is_shown
+        if text != entry.name and _is_bare_domain(text) and not href.startswith(("http", "mailto")):
+            printed.append(text)
+    found = PRINTED_ADDRESS.findall(entry.text) if "www." in entry.text or "//" in entry.text else []
+    printed += [address.rstrip(".") for address in found if not address.endswith(("...", "…"))]
+    plain = (piece for piece in entry.pieces if piece is not entry.title and not piece.href and not piece.is_logo)
+    printed += [piece.text for piece in plain if _is_bare_domain(piece.text) and f"@{piece.text}" not in entry.text]
     yield from ((address, True) for address in printed)
+
+
+def _is_bare_domain(text: str) -> bool:
+    return "." in text and text.islower() and DOMAIN.fullmatch(text) is not None and not FILE.search(text)
 
 
 def _is_called_website(link: Element, text: str) -> bool:
     previous, parent = link.getprevious(), link.getparent()
     before = previous.tail if previous is not None else parent.text if parent is not None else ""
-    cues = f"{(before or '')[-20:]} {text[:30]} {link.get('title')} {names_of(link)}"
+    icon = names_of(link[0]) if len(link) else ""
+    cues = f"{(before or '')[-20:]} {text[:30]} {link.get('title')} {names_of(link)} {icon}"
     return pattern("text", "website").search(fold(cues)) is not None

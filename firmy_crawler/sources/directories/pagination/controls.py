@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import islice
 
 from ....extraction.reading.document import Document, Element
-from ....extraction.reading.page import visible_text
+from ....text import squeeze
 from ....vocabulary import vocabulary
 from ..elements import link_url, names_of
 
@@ -35,7 +35,8 @@ class Control:
 def read_controls(document: Document, elements: list[Element]) -> list[Control]:
     controls = []
     for position, element in enumerate(elements):
-        text = visible_text(document, element).lower()
+        # With what only a screen reader gets, which is often all that an arrow says.
+        text = squeeze(" ".join(element.itertext()) if len(element) else element.text or "").lower()
         if len(text) > LONGEST_LABEL:
             continue
         number, words = read_label(text)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from ....extraction.reading.document import Document
+from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
 from ..elements import clickables, link_url, owns
 from .controls import Control, read_controls
@@ -21,6 +21,7 @@ LEAST_LETTERS = 4
 @dataclass(slots=True)
 class Pagination:
     labels: list[str]  # of every `a` and `button`, in document order
+    controls: list[Element]  # those that are not OTHER
     next: str | None
     pages: list[str]
     button: Control | None  # what to click where the list goes on by script alone
@@ -51,7 +52,8 @@ def find_pagination(document: Document, model: Forest | None = None) -> Paginati
     onward = _next_url(document, [entry for entry in usable if entry[0].url])
     button = None if onward else _button([entry for entry in usable if not entry[0].url])
     is_before_end = any(label == "PAGE" and row.get("follows current") for _, label, row in usable)
-    return Pagination(labels, onward, list(dict.fromkeys(pages)), button, is_before_end)
+    paging = [element for element, label in zip(elements, labels, strict=True) if label != "OTHER"]
+    return Pagination(labels, paging, onward, list(dict.fromkeys(pages)), button, is_before_end)
 
 
 def _next_url(document: Document, links: list[tuple[Control, str, Features]]) -> str | None:

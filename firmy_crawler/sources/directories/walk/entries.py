@@ -12,8 +12,8 @@ from ....text import words
 from ..elements import link_url, owns
 from ..entries import linked_data
 from ..entries.boilerplate import Boilerplate, contacts_around
-from ..entries.cards import Entry
 from ..entries.details import Detail, read_detail
+from ..entries.entry import Entry
 from ..entries.leads import Statement, from_card, from_detail, make_lead, own_site
 from ..entries.websites import listed_website
 from ..list_pages import ListPage

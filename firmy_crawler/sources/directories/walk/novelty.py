@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from zlib import crc32
 
-from ..entries.cards import Entry
+from ..entries.entry import Entry
 from ..entries.leads import Statement
 from ..wrappers.wrapper import Wrapper
 

@@ -14,7 +14,8 @@ from ....extraction.reading.page import read_page
 from ....items import Page
 from ....text import squeeze
 from ..elements import owns
-from ..list_pages import ListPage, ListReader, shows_companies
+from ..entries.signs import shows_companies
+from ..list_pages import ListPage, ListReader
 from ..pagination.labelling import letter_index
 from ..wrappers.wrapper import Wrapper
 from .endings import is_challenge

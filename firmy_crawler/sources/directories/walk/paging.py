@@ -13,7 +13,7 @@ from ....extraction.reading.document import Document
 from ....extraction.reading.page import read_page
 from ....items import Lead
 from ..elements import link_url, owns
-from ..list_pages import NOT_COMPANIES, ListPage, numbered_page
+from ..list_pages import NO_LIST, NOT_COMPANIES, ListPage, numbered_page
 from ..pagination.labelling import letter_index
 from . import endings
 from .entries import Cards, DirectoryEntries
@@ -157,7 +157,7 @@ class Paging:
         if progress.is_linked or progress.is_letter:
             self._on_unread_page(progress, url, "it shows no entries")
         elif progress.pages or not progress.below:
-            self.gaps.warn(f"No list of entries was found at {url}. `firmy listing` shows what a saved copy gives.")
+            self.gaps.warn(f"{NO_LIST.format(url=url)} `firmy listing` shows what a saved copy gives.")
             self._skip_page(progress, url)
 
     def _on_failure(self, progress: ListProgress, url: str, error: FetchError) -> None:

@@ -8,9 +8,9 @@ from itertools import islice
 
 from ....extraction.reading.document import Document, Element
 from ..elements import link_url, pattern
-from ..entries.cards import Entry
-from ..entries.siblings import EntryElements, spans_from
+from ..entries.entry import Entry
 from ..entries.websites import listed_website
+from ..recognition.siblings import EntryElements, spans_from
 from .wrapper import Selectors, select_elements, select_values
 
 STABLE_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")  # a digit makes it one entry's, or one release's
@@ -20,6 +20,8 @@ SAMPLE = 30
 def entry_selector(document: Document, spans: list[EntryElements]) -> str | None:
     """The shortest selector that gives these records and little else: an advert or a header may match as well."""
     heads = [span[0] for span in spans]
+    if heads[0].getroottree().getroot() is not document.root:  # they were made of plain lines
+        return None
     wanted = set(heads)
     best, fewest = None, len(heads) // 4 + 2
     for selector in _head_selectors(heads):
@@ -47,7 +49,7 @@ def card_selectors(document: Document, entries: list[Entry]) -> Selectors:
             link for entry, link in links if getattr(entry, name) and read(link.get("href", "")) == getattr(entry, name)
         ]
         if name == "name":
-            holders = [entry.holder for entry in entries if entry.holder is not None]
+            holders = [entry.title.element for entry in entries if entry.title]
         for selector, _ in Counter(choice for holder in holders for choice in _part_selectors(holder)).most_common(8):
             values = (
                 next(map(read, select_values(document, entry.elements, name, [selector])), None) for entry in entries

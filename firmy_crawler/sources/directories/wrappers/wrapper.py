@@ -14,7 +14,7 @@ from parsel import Selector
 from ....errors import FirmyError
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
-from ..entries.siblings import EntryElements
+from ..recognition.siblings import EntryElements
 
 Selectors = dict[str, list[str]]  # by field; the first selector that matches counts
 

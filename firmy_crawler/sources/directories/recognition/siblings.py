@@ -1,4 +1,4 @@
-"""Cuts a flat run of elements, such as a definition list or headings with paragraphs, into records."""
+"""Cuts a flat run of elements, such as a definition list or headings with paragraphs, into entries."""
 
 from collections import Counter
 from itertools import islice, takewhile
@@ -7,7 +7,7 @@ from statistics import median_low
 from ....extraction.reading.document import Element
 from ..elements import HEADINGS
 
-EntryElements = list[Element]  # one record: an element, or neighbours
+EntryElements = list[Element]  # one entry: an element, or neighbours
 Kind = tuple[object, str | None]
 LONGEST_SPAN = 30
 
@@ -20,7 +20,7 @@ def spans_from(heads: list[Element], usual_length: int = LONGEST_SPAN) -> list[E
         spans, closed = _cut([_start(head, opening) for head in heads])
     if not closed:
         return [span[:usual_length] for span in spans]
-    # What follows a section's last record is often the directory's own note, with the directory's own contacts.
+    # What follows a section's last entry is often the directory's own note, with the directory's own contacts.
     tallies = [Counter(map(_kind, span[1:])) for span in closed[:50]]
     usual = {kind: median_low(tally[kind] for tally in tallies if kind in tally) for tally in tallies for kind in tally}
     whole = {span[0] for span in closed}
@@ -44,11 +44,11 @@ def _cut(heads: list[Element]) -> tuple[list[EntryElements], list[EntryElements]
 
 
 def _lead(first: EntryElements, last: EntryElements) -> int:
-    """How many elements, such as a logo, stand before each record's head rather than after it."""
+    """How many elements, such as a logo, stand before each entry's head rather than after it."""
     before = _before(first[0], len(first) - 1)
     pairs = takewhile(lambda pair: _kind(pair[0]) == _kind(pair[1]), zip(before, reversed(first), strict=False))
     leading = [_kind(element) for element, _ in pairs]
-    # An introduction may be a paragraph like the records' own, but then the last record has its paragraph too.
+    # An introduction may be a paragraph like the entries' own, but then the last entry has its paragraph too.
     in_first, in_last = Counter(map(_kind, first)), Counter(map(_kind, last))
     has_content = any(kind[0] not in ("br", "hr") for kind in leading)
     return (

@@ -1,0 +1,110 @@
+"""Where on its page a list stands: by a pager, under the page's title, or under a heading that says what it holds."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import Literal
+
+from ....extraction.reading.document import Document, Element
+from ....text import fold, squeeze
+from ..elements import HEADINGS, names_of, pattern
+from .outline import SIDE_COLUMN, Box
+
+Topic = Literal["sponsors", "companies", "other", ""]
+TOPICS: tuple[Topic, ...] = ("other", "sponsors", "companies")
+ABOVE_PAGER, BELOW_PAGER, UNDER_TITLE, ANNOUNCED, OFF_TOPIC = 2.5, 1.5, 1.6, 1.4, 0.2
+REACH = 1500  # characters of the page's text, over which a heading still speaks of what follows
+
+
+@dataclass(slots=True)
+class Place:
+    by_pager: float
+    is_under_title: bool
+    is_announced: bool  # a heading says that these are companies
+    is_off_topic: bool  # news, links, or the sponsors of a page that is about something else
+
+    @property
+    def weight(self) -> float:
+        by_heading = OFF_TOPIC if self.is_off_topic else ANNOUNCED if self.is_announced else 1
+        return self.by_pager * (UNDER_TITLE if self.is_under_title else 1) * by_heading
+
+
+class Landmarks:
+    """Positions are in characters of the page's text."""
+
+    def __init__(self, document: Document, boxes: dict[Element, Box], pager: list[Element]) -> None:
+        self._boxes = boxes
+        self._controls = [boxes[element].start for element in pager[:2] + pager[-2:] if element in boxes]
+        self._headings = [box for tag in document.root.iter(*HEADINGS) if (box := boxes.get(tag)) and box.length]
+        self._starts = [box.start for box in self._headings]
+        self._topics: dict[Box, Topic] = {}
+        self.title = self._find_title(fold(document.title))
+        for landmark in [*document.root.iter("main"), *pager[-1:], *([self.title.element] if self.title else [])]:
+            for element in landmark.iterancestors():  # a class such as `sidebar-right` on the main column
+                if (box := boxes.get(element)) and box.prominence == SIDE_COLUMN:
+                    box.prominence = 1
+        self._section = self._section_of(self.title) if self.title else None
+        self.topic = self._topic(self.title) if self.title else topic_of(document.title)
+
+    def place(self, start: int, end: int) -> Place:
+        is_above = any(-100 < control - end < 200 for control in self._controls)
+        is_below = any(0 <= start - control < 120 for control in self._controls)
+        is_under_title = self.is_under_title(start)
+        topic = self.topic_at(start)
+        is_announced = topic in ("sponsors", "companies") or (
+            self.topic in ("sponsors", "companies") and (is_under_title or not self.title)
+        )
+        is_off_topic = topic == "other" or (topic == "sponsors" and self.topic == "companies" and not is_under_title)
+        by_pager = ABOVE_PAGER if is_above else BELOW_PAGER if is_below else 1
+        return Place(by_pager, is_under_title, is_announced and not is_off_topic, is_off_topic and not is_above)
+
+    def is_under_title(self, position: int) -> bool:
+        if self.title is None or self._section is None:
+            return False
+        return self.title.start <= position < self._section.start + self._section.length
+
+    def heading_at(self, position: int) -> Box | None:
+        index = bisect_right(self._starts, position - 1) - 1
+        return self._headings[index] if index >= 0 and position - self._starts[index] < REACH else None
+
+    def topic_at(self, position: int) -> Topic:
+        heading = self.heading_at(position)
+        if heading is None:
+            return ""
+        section = self._section_of(heading)
+        return self._topic(heading) if position < section.start + section.length + 20 else ""
+
+    def _topic(self, heading: Box) -> Topic:
+        if heading not in self._topics:
+            self._topics[heading] = topic_of(_text(heading)) if heading.length < 80 else ""
+        return self._topics[heading]
+
+    def _find_title(self, page_title: str) -> Box | None:
+        """Many sites give `h1` to their logo, and their pages' titles to `h2`."""
+        headings = [box for box in self._headings[:40] if box.tag <= "h2" and not _is_logo(box)]
+        first = [box for box in headings if box.tag == "h1"]
+        repeated = (box for box in first + headings if box.length > 3 and fold(_text(box)) in page_title)
+        return next(repeated, first[0] if first else None)
+
+    def _section_of(self, heading: Box) -> Box:
+        """The nearest element that holds more than the heading and its decoration."""
+        box = heading
+        while box.parent is not None and (
+            box.length < heading.length + 3
+            or (box.length < 400 and pattern("markup", "title_box").search(f"{box.tag} {names_of(box.element)}"))
+        ):
+            box = self._boxes[box.parent]
+        return box
+
+
+def topic_of(text: str) -> Topic:
+    folded = fold(text)
+    return next((topic for topic in TOPICS if pattern("headings", topic).search(folded)), "")
+
+
+def _text(heading: Box) -> str:
+    return squeeze(" ".join(heading.element.itertext()))
+
+
+def _is_logo(heading: Box) -> bool:
+    is_home_link = heading.href is not None and pattern("markup", "home").search(heading.href) is not None
+    return is_home_link or "logo" in names_of(heading.element)
