@@ -71,6 +71,12 @@ def test_only_what_the_address_settles(town, postcode, municipality, district):
 def test_a_village_is_not_the_town_of_its_post_office():
     assert locate("Zlín 4", "763 02", "Tečovice 999, 763 02 Zlín 4").municipality == "Tečovice"
     assert locate("Zlín 4", "763 02", "Tečovská 999, 763 02 Zlín 4").municipality == "Zlín"
+    assert locate("Olomouc", "779 00", "Bukovany 999, 779 00 Olomouc").municipality == "Bukovany"
+
+
+def test_a_name_that_may_be_a_village_or_a_street_settles_only_the_district():
+    assert locate("Cheb", "350 02", "Lipová 999, 350 02 Cheb")[:2] == (None, "Cheb")
+    assert locate("Cheb", "350 02", "Lipová 999/1, 350 02 Cheb").municipality == "Cheb"
 
 
 def test_the_tables_are_whole():

@@ -50,7 +50,7 @@ def age_of(path: Path) -> str:
 
 def require(module: str) -> None:
     if not find_spec(module):
-        raise FirmyError('Searching places needs an extra: pip install "firmy-crawler[places]"')
+        raise FirmyError('Searching places needs the places extra: pip install ".[places]"')
 
 
 def is_parquet(path: Path) -> bool:

@@ -13,6 +13,7 @@ NEAR_KM = 12  # how far from a postcode's localities a municipality may lie and 
 NEAR_UNKNOWN_KM = 25  # the same for a postcode that the table lacks
 TOWN = 3000  # inhabitants, from which a bare name means the municipality and not some hamlet of that name
 
+_STREET_LIKE = re.compile(r"\w+(?:á|ní)")  # Lipová is a village near Cheb, and a street in many towns
 _HOUSE_NUMBER = re.compile(r"\b(?:c ?p|c ?ev|ev c|c)? ?\d.*")
 
 
@@ -32,8 +33,9 @@ def locate(town: str | None, postcode: str | None = None, address: str | None = 
 def villages_in(address: str, postcode: str) -> tuple[str, ...]:
     """The localities of the postcode that stand in the address in place of a street, or after it."""
     known = _names_at(postcode)
-    pieces = (_HOUSE_NUMBER.sub("", name_key(piece)).strip() for piece in address.split(","))
-    return tuple(piece for piece in pieces if piece in known)
+    pieces = (name_key(piece) for piece in address.split(",") if "/" not in piece)  # 12/3 is a number in a street
+    names = (_HOUSE_NUMBER.sub("", piece).strip() for piece in pieces)
+    return tuple(name for name in names if name in known or (name in tables().by_name and _close_by(name, postcode)))
 
 
 @lru_cache(maxsize=50_000)
@@ -91,9 +93,12 @@ def _named_at(written: WrittenTown, postcode: str, villages: tuple[str, ...]) ->
         for locality in tables().localities.get(name, ())
         if locality.postcode == postcode and locality.municipality and not (here and name in villages)
     }
+    here.update(one for name in villages if name not in _names_at(postcode) for one in _close_by(name, postcode))
     if here:
-        least = min(one.population for one in here)
-        return [one for one in here if one.population == least]
+        least, town = min(one.population for one in here), max(here, key=lambda one: one.population)
+        smallest = [one for one in here if one.population == least]
+        is_like_a_street = _key_of(smallest[0]) not in written.names and _STREET_LIKE.fullmatch(smallest[0].name)
+        return list(here) if is_like_a_street and town.population >= TOWN else smallest
     for name in written.names[:1]:
         if name in _names_at(postcode):
             return []  # a hamlet
@@ -117,6 +122,14 @@ def _may_be_the_post_office(town: Municipality, postcode: str, names: Collection
             reach = distance(locality.point, town.point) if town.point else 0
             return any(one.point and distance(locality.point, one.point) < reach for one in rivals)
     return False
+
+
+@lru_cache(maxsize=10_000)
+def _close_by(name: str, postcode: str) -> list[Municipality]:
+    """Villages that may have moved to this postcode since the table was made."""
+    if postcode not in tables().by_postcode or any(map(is_city, served_by(postcode))):
+        return []
+    return [one for one in tables().by_name[name] if one.population < TOWN and _may_use(one, postcode)]
 
 
 def _may_use(municipality: Municipality, postcode: str) -> bool:
