@@ -52,14 +52,16 @@ def search_for(what: str, where: str, source: str | Path | None = None) -> Searc
     """Refuses an unknown trade or place before anything is downloaded. Either may be empty, for all of them."""
     path = places_file(source)
     categories = categories_of(what, cache(lambda: categories_in(path))) if what.strip() else None
-    return Search(path, categories, areas_of(where.strip() or "Česko"))
+    areas = areas_of(where.strip() or "Česko")
+    if not path.is_file():
+        require("overturemaps")
+    return Search(path, categories, areas)
 
 
 def count_places(what: str, where: str, source: str | Path | None = None) -> tuple[int, int] | None:
     """How many places a crawl would take, and how many of them list a website. None before the first download."""
     search = search_for(what, where, source)
     if not search.path.is_file():
-        require("overturemaps")
         return None
     found = search.listings()
     return len(found), sum(bool(listing.website) for listing in found)

@@ -1,3 +1,5 @@
+import sys
+
 import pyarrow as pa
 import pytest
 from overturemaps import core
@@ -62,7 +64,8 @@ def test_an_interrupted_update_keeps_the_old_file(cached):
 
 
 def test_without_the_extra_one_line_says_what_to_do(cached, monkeypatch):
-    monkeypatch.setattr(reading, "find_spec", lambda module: None)
+    for module in ("pyarrow", "overturemaps"):
+        monkeypatch.setitem(sys.modules, module, None)
     for use in (lambda: count_places("zubař", "Brno"), lambda: list(download(cached, renew=True))):
         with pytest.raises(FirmyError, match=r'pip install "\.\[places\]"$'):
             use()

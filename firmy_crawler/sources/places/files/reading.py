@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -49,8 +49,10 @@ def age_of(path: Path) -> str:
 
 
 def require(module: str) -> None:
-    if not find_spec(module):
-        raise FirmyError('Searching places needs the places extra: pip install ".[places]"')
+    try:
+        import_module(module)
+    except ImportError:
+        raise FirmyError('Searching places needs the places extra: pip install ".[places]"') from None
 
 
 def is_parquet(path: Path) -> bool:
