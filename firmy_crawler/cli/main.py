@@ -10,11 +10,12 @@ from ..version import VERSION
 from .crawling import crawl, demo, listing, places, schedule, status
 from .extracting import evaluate, explain, extract, train
 from .printing import print_notes, survive_narrow_encodings
-from .results import changes, correct, export, forget, prune, related, report
+from .results import changes, correct, export, forget, prune, related, report, ui
 
 # In the order that --help lists them. Each module's command is the function of the same name.
 COMMANDS = (
     demo,
+    ui,
     crawl,
     places,
     extract,

@@ -17,3 +17,7 @@ def run_name(run: Run) -> str:
         words = [given[name] for name in ("what", "where", "category", "query", "region") if given.get(name)]
     name = ", ".join(words) or run.spider
     return name if len(name) <= LONGEST else f"{name[:LONGEST]}…"
+
+
+def report_title(run: Run) -> str:
+    return f"{run_name(run)} (#{run.id}, {run.started_at.astimezone():%Y-%m-%d})"

@@ -24,13 +24,34 @@ def search(page, typed):
     return names(page)
 
 
-def downloaded(page, folder, label="Download for Excel"):
-    """The rows of the workbook's first sheet."""
+def link(page, name):
+    return page.get_by_role("link", name=name)
+
+
+def drop(page, name, text):
+    page.wait_for_selector(".drop")
+    transfer = page.evaluate_handle(
+        "([name, text]) => { const data = new DataTransfer(); data.items.add(new File([text], name)); return data; }",
+        [name, text],
+    )
+    page.dispatch_event(".drop", "drop", {"dataTransfer": transfer})
+
+
+def wait_until_finished(page, companies):
+    expect(page.locator(".heading")).to_contain_text("Finished")
+    expect(page.locator("td.name")).to_have_count(companies)
+
+
+def saved(page, folder, label="Download for Excel"):
     with page.expect_download() as download:
         button(page, label).click()
-    path = folder / download.value.suggested_filename
-    download.value.save_as(path)
-    header, *rows = load_workbook(path).worksheets[0].values
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def downloaded(page, folder):
+    """The rows of the workbook's first sheet."""
+    header, *rows = load_workbook(saved(page, folder)).worksheets[0].values
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 

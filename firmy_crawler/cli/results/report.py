@@ -32,10 +32,10 @@ def report(
         from ...export.joining import RunExport
         from ...store.database import Store
         from ...store.runs import get_run
-        from ...web.titles import run_name
+        from ...web.titles import report_title
 
         with closing(Store(store)) as opened:
             export = RunExport(opened, get_run(opened, run))
-            title = f"{run_name(export.run)} (#{export.run.id}, {export.run.started_at.astimezone():%Y-%m-%d})"
-            count = write_report(export.results(), output, title, warnings := export.exported.warnings)
+            warnings = export.exported.warnings
+            count = write_report(export.results(), output, report_title(export.run), warnings)
     print_notes([f"{count:,} record{'s' * (count != 1)} written to {output}", *warnings])

@@ -14,7 +14,7 @@ const LEADING = ["company_name", "trade_name", "company_in", "phones", "emails",
 const COLUMNS = [...LEADING, "url", ...FIELDS.filter((field) => !LEADING.includes(field)), "municipality", "region", "status", "status_detail"];
 
 /** A line for each of the user's rows, with their own cells first. */
-async function download(chosen) {
+async function download({ rows: chosen }) {
   const own = [...new Set(chosen.flatMap((row) => Object.keys(row.cells?.[0] ?? {})))];
   const lines = new Map();
   for await (const [row, record] of recordsOf(chosen)) {
@@ -36,4 +36,4 @@ document.querySelector("main").replaceChildren(
   content,
   h("footer", credits.map((credit) => h("p", credit))),
 );
-showView(content, { rows, record: recordOf, download });
+showView(content, { rows, record: recordOf, downloads: { download } });

@@ -36,6 +36,17 @@ export function isTyping(event) {
   return field || event.ctrlKey || event.metaKey || event.altKey;
 }
 
+/** A button that shows, and ignores further clicks, while `work` is under way. */
+export function busyButton(selector, label, work, properties = {}) {
+  const button = h(selector, properties, label);
+  button.onclick = async () => {
+    if (button.ariaBusy) return;
+    button.ariaBusy = "true";
+    await work().finally(() => (button.ariaBusy = null));
+  };
+  return button;
+}
+
 export function saveFile(blob, name) {
   const href = URL.createObjectURL(blob);
   h("a", { href, download: name }).click();

@@ -25,7 +25,7 @@ function coverage(field, selection, address) {
     "div.coverage",
     { role: "group", ariaLabel: fieldName(field) },
     h("span", fieldName(field)),
-    h("strong", share(having, rows.length)),
+    h("strong", rows.length ? share(having, rows.length) : "–"),
     h("progress", { value: having, max: rows.length || 1, ariaHidden: "true" }),
     h("div", button("has", having), button("lacks", rows.length - having)),
   );

@@ -53,11 +53,11 @@ function header(column, sort) {
 }
 
 function line(row) {
-  const under = [row.brand, row.site !== row.name && row.site].filter(Boolean).join(" · ");
+  const under = [row.brand, row.site !== row.name && row.site].map((text) => text && h("small", text));
   const [user, domain] = row.email?.split(/(?=@)/) ?? [];
   return h(
     "tr",
-    h("td.name", h("button", { "data-key": row.id, ariaHasPopup: "dialog" }, nameOf(row)), h("small", under)),
+    h("td.name", h("button", { "data-key": row.id, ariaHasPopup: "dialog" }, nameOf(row)), under),
     h("td.ico", { "data-label": t("table.ico") }, row.ico),
     h("td.town", row.town),
     h("td.phone", phoneText(row.phone)),

@@ -1,11 +1,12 @@
 // The search box, and the ways to take the view elsewhere.
 
-import { h } from "shared/dom.js";
+import { busyButton, h } from "shared/dom.js";
 import { toast } from "shared/notices.js";
 import { t } from "shared/words.js";
 import { narrow } from "view/selection.js";
 
-export function createToolbar({ filters, toTable, download }) {
+/** `downloads` has a function under the name of each kind of file. */
+export function createToolbar({ filters, toTable, downloads }) {
   let typed = null; // one search is one step of Back, however many keys it took
   const search = h("input", { type: "search", placeholder: t("toolbar.hint"), ariaLabel: t("toolbar.search"), spellcheck: false });
   search.oninput = () => {
@@ -27,28 +28,24 @@ export function createToolbar({ filters, toTable, download }) {
     if (isOpen) filters.querySelector("button").focus();
   };
 
-  const save = h("button.primary", t("toolbar.download"));
-  save.onclick = async () => {
-    if (save.ariaBusy) return;
-    save.ariaBusy = "true";
-    await download();
-    save.ariaBusy = null;
-  };
+  const saves = Object.entries(downloads).map(([kind, download]) =>
+    busyButton(kind === "download" ? "button.primary" : "button", t(`toolbar.${kind}`), () => download().catch((error) => toast(error.message))),
+  );
 
   function show(address, selection) {
     const query = address.get("q") ?? "";
     if (search.value !== query) [search.value, typed] = [query, null];
-    save.disabled = !selection.rows.length;
+    for (const save of saves) save.disabled = !selection.rows.length;
   }
 
-  const element = h("div.toolbar", { role: "search" }, search, unfold, h("button", { onclick: copyLink }, t("toolbar.link")), save);
+  const element = h("div.toolbar", { role: "search" }, search, unfold, h("button", { onclick: copyLink }, t("toolbar.link")), saves);
   return { element, search, show };
 }
 
 async function copyLink() {
   try {
     await navigator.clipboard.writeText(location.href);
-    toast(t(location.protocol === "file:" ? "toolbar.copied_file" : "toolbar.copied"));
+    toast(t(location.search.includes("key=") ? "toolbar.copied_app" : "toolbar.copied"));
   } catch {
     toast(t("toolbar.not_copied"));
   }

@@ -2,7 +2,6 @@
 
 import { changed, current, follow, go } from "shared/address.js";
 import { h, isTyping, redraw } from "shared/dom.js";
-import { toast } from "shared/notices.js";
 import { t } from "shared/words.js";
 import { coverageTiles } from "view/coverage.js";
 import { createDetails } from "view/details.js";
@@ -14,17 +13,19 @@ import { createToolbar } from "view/toolbar.js";
 
 /**
  * Shows `source.rows` in `parent` until `signal` ends, and returns a function to call when they have been replaced.
- * The source also has `record(row)`, `download(rows)` and, in the app, `editable`.
+ * The source also has `record(row)`, `downloads` that each take the selection and, in the app, `editable`.
  */
 export function showView(parent, source, signal) {
   const table = createTable();
   const filters = createFilters();
   const details = createDetails({ source, step, onClose: table.focus, signal });
-  const toolbar = createToolbar({ filters: filters.element, toTable: table.focus, download });
+  const downloads = Object.entries(source.downloads).map(([kind, download]) => [kind, () => download(selection)]);
+  const toolbar = createToolbar({ filters: filters.element, toTable: table.focus, downloads: Object.fromEntries(downloads) });
   const [tiles, chosen, empty] = [h("div.tiles"), h("div.chips"), h("p.empty")];
   const [count, top, foot] = [h("strong", { role: "status" }), h("div.pager"), h("div.pager")];
   const results = h("div.results.card", h("div.bar", count, chosen, top), table.element, empty, foot);
-  redraw(parent, h("div.view", toolbar.element, tiles, results, filters.element), details.element);
+  const view = h("div.view", toolbar.element, tiles, results, filters.element);
+  redraw(parent, view, details.element);
   let rows, selection, key;
 
   function show(address) {
@@ -44,6 +45,7 @@ export function showView(parent, source, signal) {
   function showSelection(address) {
     const hadFocus = chosen.contains(document.activeElement);
     const shown = selection.rows.length;
+    view.classList.toggle("bare", !rows.length);
     redraw(tiles, coverageTiles(selection, address));
     redraw(count, selection.isNarrowed ? t("table.some", { shown, count: rows.length }) : t("table.all", { count: shown }));
     redraw(chosen, chips(selection));
@@ -56,10 +58,6 @@ export function showView(parent, source, signal) {
     const place = selection.rows.findIndex((row) => row.id === current().get("open")) + by;
     const page = Math.floor(place / PAGE_SIZE) + 1;
     if (selection.rows[place]) go(changed({ open: selection.rows[place].id, page: page > 1 && page }), { replace: true });
-  }
-
-  function download() {
-    return source.download(selection.rows).catch((error) => toast(error.message));
   }
 
   addEventListener("keydown", (event) => {

@@ -1,0 +1,1 @@
+"""`firmy ui`: a thin layer over the commands and the store."""

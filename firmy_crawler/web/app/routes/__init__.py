@@ -1,0 +1,1 @@
+"""What the page asks of the app, a module for each screen."""

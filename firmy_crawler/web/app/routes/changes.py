@@ -1,0 +1,35 @@
+"""What changed between two runs."""
+
+from flask import Blueprint, Response, request
+
+from ....analysis.changes import Change, changes_between
+from ....export.files import Destination, write_table
+from ....store.runs import list_runs
+from ...titles import run_name
+from ..answers import as_file, as_json
+from ..workspace import RUN, sent, workspace
+
+routes = Blueprint("changes", __name__)
+
+
+@routes.get(f"{RUN}/changes")
+def changes(number: int) -> Response:
+    """By default since the last run of the same name: a list that is dropped anew is another file each time."""
+    store, run = workspace().store, workspace().run(number)
+    earlier = [each for each in reversed(list_runs(store)) if each.id < run.id and each.finished_at]
+    namesake = next((each.id for each in earlier if run_name(each) == run_name(run)), None)
+    old = request.args.get("old", namesake, type=int)
+    found = changes_between(store, workspace().run(old), run) if old else ()
+    return as_json(
+        {
+            "old": old,
+            "earlier": [{"id": each.id, "name": run_name(each), "started_at": each.started_at} for each in earlier],
+            "changes": [change._asdict() for change in found],
+        }
+    )
+
+
+@routes.post(f"{RUN}/changes")
+def workbook(number: int) -> Response:
+    found = changes_between(workspace().store, workspace().run(sent("old", int)), workspace().run(number))
+    return as_file(".xlsx", lambda path: write_table(Destination.parse(str(path)), Change._fields, list(found)))

@@ -1,0 +1,57 @@
+"""A run's companies, and the downloads of those that the view shows."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+from itertools import islice
+
+from flask import Blueprint, Response, request
+
+from ....enrichment.corrections.values import CORRECTABLE
+from ....export.cells import cell_text
+from ....export.correcting.records import find_record
+from ....export.files import Destination, write_results
+from ....export.joining import RunExport
+from ....export.results import ExportRow
+from ...report import write_report
+from ...rows import Table
+from ...titles import report_title
+from ..answers import as_file, as_json
+from ..workspace import RUN, sent, workspace
+
+routes = Blueprint("results", __name__)
+
+
+@routes.get(f"{RUN}/rows")
+def rows(number: int) -> Response:
+    export, table = RunExport(workspace().store, workspace().run(number)), Table()
+    # A limit on the user's rows, and not on records, so that it also ends the walk through those that still wait.
+    table.fill(islice(export.results(), request.args.get("first", type=int)))
+    return as_json({"rows": [*table.rows.values()], "warnings": export.exported.warnings, "credits": [*table.credits]})
+
+
+@routes.get(f"{RUN}/record")
+def record(number: int) -> Response:
+    found = find_record(workspace().store, workspace().run(number), request.args["id"])
+    values = {field.name: getattr(found.company, field.name) for field in fields(found.company)}
+    texts = {field: cell_text(values[field]) for field in CORRECTABLE}
+    return as_json(values | {"texts": texts, "corrected": list(found.earlier)})
+
+
+@routes.post(f"{RUN}/workbook")
+def workbook(number: int) -> Response:
+    chosen, language = _chosen(RunExport(workspace().store, workspace().run(number))), sent("language", str)
+    return as_file(".xlsx", lambda path: write_results(chosen, [Destination.parse(str(path))], language=language))
+
+
+@routes.post(f"{RUN}/report")
+def report(number: int) -> Response:
+    export = RunExport(workspace().store, workspace().run(number))
+    title, warnings = report_title(export.run), export.exported.warnings
+    return as_file(".html", lambda path: write_report(_chosen(export), path, title, warnings))
+
+
+def _chosen(export: RunExport) -> Iterable[ExportRow]:
+    """With no `ids`, the whole run, with the user's rows that still wait. Rows keep their order unless `sorted`."""
+    places = {str(site): place for place, site in enumerate(sent("ids", list))}
+    chosen = export.results(only=places.keys() or None)
+    return sorted(chosen, key=lambda row: places.get(row.company.id, 0)) if sent("sorted", bool) else chosen

@@ -1,0 +1,103 @@
+"""Choosing the companies, and starting their crawl."""
+
+from typing import Any
+
+from flask import Blueprint, abort, request
+
+from ....export.tables import users_columns
+from ....sources.lists.leads import describe_list
+from ....sources.places.geography.suggestions import suggest_areas
+from ....sources.places.search import count_places
+from ....sources.places.trades import suggest_trades
+from ..uploads import by_name
+from ..workspace import sent, workspace
+
+LONGEST_SAMPLE = 40
+
+routes = Blueprint("starting", __name__)
+
+
+@routes.post("/lists")
+def upload() -> dict[str, Any]:
+    return described(workspace().uploads.add(request.args["name"], request.get_data()))
+
+
+@routes.post("/lists/example")
+def example() -> dict[str, Any]:
+    path = (workspace().demo or abort(404)).sample_list
+    return described(workspace().uploads.add(path.name, path.read_bytes()))
+
+
+@routes.get("/lists/<upload>")
+def described(upload: str) -> dict[str, Any]:
+    with by_name(workspace().uploads.path(upload)) as path:
+        found = describe_list(path, request.args.get("column") or None, users_columns)
+    columns = [
+        {"header": header, "role": role, "samples": _samples(found.first_rows, header)}
+        for header, role in found.columns.items()
+    ]
+    return {
+        "upload": upload,
+        "name": path.name,
+        "rows": found.rows,
+        "with_website": found.with_website,
+        "columns": columns,
+    }
+
+
+@routes.get("/trades")
+def trades() -> list[dict[str, str]]:
+    return [{"text": word} for word in suggest_trades(request.args["typed"], request.args.get("language"))]
+
+
+@routes.get("/areas")
+def areas() -> list[dict[str, str]]:
+    return [{"text": text, "hint": hint} for text, hint in suggest_areas(request.args["typed"])]
+
+
+@routes.get("/places")
+def places() -> dict[str, int | None]:
+    source = demo.places if (demo := workspace().demo) else None
+    count, sites = count_places(request.args["what"], request.args["where"], source) or (None, None)
+    return {"count": count, "sites": sites}
+
+
+@routes.post("/crawls/list")
+def crawl_list() -> dict[str, str]:
+    arguments = {"urls": str(workspace().uploads.path(sent("upload", str))), "column": sent("column", str)}
+    return _started("sites", arguments | {"find": str(sent("find", bool))})
+
+
+@routes.post("/crawls/places")
+def crawl_places() -> dict[str, str]:
+    return _started("places", {"what": sent("what", str), "where": sent("where", str)})
+
+
+@routes.post("/crawls/directory")
+def crawl_directory() -> dict[str, str]:
+    return _started("directory", {"start": sent("start", str)})
+
+
+@routes.get("/crawls/<name>")
+def crawl(name: str) -> dict[str, Any]:
+    job = workspace().crawls.job(name)
+    is_alive = job.is_alive  # first, or a short crawl could end between the two questions
+    run = workspace().crawls.run_of(job)
+    return {"run": run and run.id, "is_alive": is_alive, "said": job.said()}
+
+
+@routes.post("/crawls/<name>/stop")
+def cancel(name: str) -> dict[str, Any]:
+    workspace().crawls.job(name).process.terminate()
+    return {}
+
+
+def _started(spider: str, given: dict[str, str]) -> dict[str, str]:
+    arguments = {name: value.strip() for name, value in given.items() if value.strip()}
+    workspace().turn_demo_to(week=1)
+    return {"job": workspace().crawls.start(spider, arguments | {"fresh": "yes", "ares": str(sent("ares", bool))}).id}
+
+
+def _samples(rows: list[dict[str, str]], header: str) -> list[str]:
+    cells = [cell for row in rows if (cell := row.get(header))][:3]
+    return [cell if len(cell) <= LONGEST_SAMPLE else f"{cell[:LONGEST_SAMPLE]}…" for cell in cells]

@@ -1,0 +1,49 @@
+"""What the app works on: the user's store and the real web, or the demo's own."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from flask import abort, current_app, request
+
+from ...demo.world import World
+from ...store.corrections import Correction
+from ...store.database import Store
+from ...store.runs import Run, get_run
+from .crawls import Crawls
+from .uploads import Uploads
+
+RUN = "/runs/<int(max=2147483647):number>"
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Workspace:
+    store: Store
+    crawls: Crawls
+    uploads: Uploads
+    demo: World | None
+    # By record and field, the corrections that the user's decisions replaced, so that each can be taken back.
+    replaced: defaultdict[tuple[str, str], list[Correction | None]] = field(default_factory=lambda: defaultdict(list))
+
+    def run(self, number: int) -> Run:
+        return get_run(self.store, number)
+
+    def turn_demo_to(self, week: int) -> None:
+        """In its second week the invented web has changed, so that a repeated crawl has something to show."""
+        if self.demo:
+            self.demo.week = week
+
+
+def workspace() -> Workspace:
+    return current_app.extensions["workspace"]  # type: ignore[no-any-return]
+
+
+def sent(name: str, kind: type[T]) -> T:
+    """A value of the request's JSON."""
+    body = request.get_json()
+    value = body.get(name) if isinstance(body, dict) else None
+    if not isinstance(value, kind):
+        abort(400, f"The request needs `{name}`.")
+    return value

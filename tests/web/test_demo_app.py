@@ -1,0 +1,91 @@
+"""The app's steps on the invented world of `--demo`. The tests share one app, and each makes the run that it needs."""
+
+import pytest
+from openpyxl import load_workbook
+
+from tests.web.apps import running_app
+from tests.web.pages import button, cut_off, downloaded, expect, link, names, saved, search, wait_until_finished
+
+SUK = "Suk a Hoblík s.r.o."
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    with running_app(folder, "--demo") as app:
+        yield app
+    assert [path.name for path in folder.iterdir()] == ["firmy-demo"]
+
+
+def test_a_week_with_the_example_list(app, visit, tmp_path):
+    page = visit(app.link)
+    button(page, "Try the example list").click()
+    expect(page.get_by_role("row", name="Telefon Phone")).to_be_visible()
+    button(page, "Start").click()
+    wait_until_finished(page, 9)
+    expect(page.get_by_role("row", name="Špona, a.s.")).to_contain_text("In liquidation")
+
+    search(page, "suk hoblik")
+    link(page, "To check").click()
+    card = page.locator(".decision")
+    expect(card.locator("h2")).to_have_text(f"{SUK}: Phones")
+    expect(card.locator("mark")).to_have_text("567 555 101")
+    expect(card.locator(".against")).to_contain_text("567 555 100")
+    page.keyboard.press("2")
+    expect(page.locator(".queue li").first).to_contain_text("Corrected")
+
+    link(page, "Companies").click()
+    (row,) = downloaded(page, tmp_path)
+    assert (row["Obrat"], row["phone"]) == (182000, "+420567555100")
+    assert names(visit(saved(page, tmp_path, "Save as a report").as_uri())) == [SUK]
+
+    button(page, "Crawl again").click()
+    expect(page.locator(".heading")).to_contain_text("Crawl 2")
+    wait_until_finished(page, 9)
+    expect(page.get_by_role("row", name=SUK)).to_contain_text("567 555 100")
+    link(page, "What changed").click()
+    expect(page.get_by_role("row", name="Pekárny Křupka")).to_contain_text("Phones+420 516 555 110+420 516 555 119")
+    assert ("pekarna-krupka.example", "phones") in [(row["id"], row["field"]) for row in downloaded(page, tmp_path)]
+
+    link(page, "Earlier crawls").click()
+    link(page, "invented-customers.csv").last.click()
+    expect(page.get_by_role("row", name="Pekárny Křupka")).to_contain_text("516 555 110")
+
+
+def test_a_trade_and_a_place_in_czech_on_a_narrow_screen(app, visit, tmp_path):
+    page = visit(app.link, width=390, language="cs")
+    link(page, "Obor a místo").click()
+    page.get_by_label("Obor", exact=True).press_sequentially("autoser")
+    page.get_by_role("option", name="autoservis", exact=True).click()
+    place = page.get_by_role("combobox", name="Místo")
+    place.fill("Xyzabc")
+    place.blur()
+    expect(page.get_by_role("alert")).to_contain_text("Xyzabc")
+    place.fill("brn")
+    expect(page.get_by_role("option").first).to_have_text("Brno okres Brno-město")
+    place.press("Enter")
+    count = int(page.locator(".count strong").inner_text().split()[0])
+    assert cut_off(page) == []
+    button(page, "Spustit").click()
+    expect(page.locator(".heading")).to_contain_text("Dokončen")
+    expect(page.locator("footer")).to_contain_text("Overture")
+    assert 1 < len(names(page)) <= count  # branches share a record
+    assert cut_off(page) == []
+    assert load_workbook(saved(page, tmp_path, "Stáhnout do Excelu")).sheetnames[0] == "Firmy"
+
+
+def test_a_directory_and_a_refusal_in_the_words_of_the_command(app, visit):
+    page = visit(app.link)
+    link(page, "A directory").click()
+    page.get_by_label("Address of the list").fill("ftp://katalog.example")
+    button(page, "Start").click()
+    expect(page.get_by_role("alert")).to_have_text("ftp://katalog.example is not an http or https address")
+    button(page, "Back").click()
+    expect(page.get_by_label("Address of the list")).to_have_value("ftp://katalog.example")
+    button(page, "Try the example directory").click()
+    button(page, "Start").dblclick()
+    expect(page.locator(".heading")).to_contain_text("Finished")
+    button(page, SUK).click()
+    expect(page.get_by_role("dialog")).to_contain_text("Directory entry")
+    link(page, "Earlier crawls").click()
+    expect(link(page, "katalog.example")).to_have_count(1)

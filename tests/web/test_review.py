@@ -1,0 +1,122 @@
+"""Confirming and correcting values, in a stored run."""
+
+from contextlib import closing
+
+import pytest
+from openpyxl import load_workbook
+
+from firmy_crawler.export.correcting.records import correct
+from firmy_crawler.items import Lead
+from firmy_crawler.record import Company, Evidence
+from firmy_crawler.store.corrections import list_corrections
+from firmy_crawler.store.database import Store
+from tests.support.stores import stored_run
+from tests.web.apps import running_app
+from tests.web.pages import button, downloaded, expect, link, saved
+
+
+def company(site, **values):
+    """Each value is given with its confidence."""
+    evidence = {
+        field: [
+            Evidence(value, f"https://{site}/", value, "regex", sure, f"Text {value} text.") for value, sure in found
+        ]
+        for field, found in values.items()
+    }
+    record = {
+        field: [one.value for one in found] if field.endswith("s") else found[0].value
+        for field, found in evidence.items()
+    }
+    return Company(site, f"https://{site}/", crawled_at="2026-01-05T08:00:00+00:00", evidence=evidence, **record)
+
+
+ALFA = company("alfa.example", company_name=[("Alfa s.r.o.", 0.99)], phones=[("+420603555101", 0.99)])
+BETA = company(
+    "beta.example",
+    company_name=[("Beta a.s.", 0.6)],
+    emails=[("info@beta.example", 0.99), ("web@studio.example", 0.7)],
+    trade_name=[("Úvod", 0.5)],
+)
+LEADS = [
+    Lead("alfa.example", row={"Web": "alfa.example", "Tel": "603 555 102"}),
+    Lead("beta.example", row={"Web": "beta.example", "Tel": ""}),
+]
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(Store(str(tmp_path / "firmy.sqlite"), create=True)) as store:
+        stored_run(store, [ALFA, BETA], LEADS)
+        yield store
+
+
+@pytest.fixture
+def page(store, web, visit, tmp_path):
+    with running_app(tmp_path, web=web) as app:
+        yield visit(f"{app.link}#run=1")
+
+
+def corrections(store):
+    return {(one.record_id, one.field): one.value for one in list_corrections(store)}
+
+
+def press(page, key, at):
+    expect(page.locator(".decision:not([inert]) h2")).to_have_text(at)
+    page.keyboard.press(key)
+
+
+def test_each_value_takes_one_key(page, store):
+    link(page, "To check 4").click()
+    press(page, "1", at="Alfa s.r.o.: Phones")
+    press(page, "u", at="Beta a.s.: Legal name")
+    press(page, "2", at="Alfa s.r.o.: Phones")
+    press(page, "ArrowRight", at="Beta a.s.: Legal name")
+    press(page, "4", at="Beta a.s.: E-mails")
+    press(page, "3", at="Beta a.s.: Brand")
+    page.keyboard.type("Beta 1")
+    page.keyboard.press("Enter")
+    press(page, "Numpad1", at="Beta a.s.: Legal name")
+    expect(page.locator(".decision")).to_contain_text("All decided")
+    assert corrections(store) == {
+        ("alfa.example", "phones"): ["+420603555102"],
+        ("beta.example", "emails"): ["info@beta.example"],
+        ("beta.example", "trade_name"): "Beta 1",
+        ("beta.example", "company_name"): "Beta a.s.",
+    }
+    page.reload()
+    expect(page.locator(".decision")).to_have_text("There is nothing to check.")
+
+
+def test_undo_brings_back_an_earlier_correction(page, store):
+    correct(store, None, "alfa.example", {"phones": "603 555 103"})
+    page.reload()
+    link(page, "To check").click()
+    press(page, "4", at="Alfa s.r.o.: Phones")
+    press(page, "u", at="Beta a.s.: Legal name")
+    expect(page.locator(".toasts")).to_have_text("Undone.")
+    assert corrections(store) == {("alfa.example", "phones"): ["+420603555103"]}
+
+
+def test_any_value_can_be_corrected_in_the_details_or_in_excel(page, store, tmp_path):
+    button(page, "Alfa s.r.o.").click()
+    button(page, "Edit: E-mails").click()
+    page.keyboard.type("alfa.example")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_have_text("“alfa.example” is not an e-mail address.")
+    page.get_by_role("textbox").fill("info@alfa.example")
+    page.keyboard.press("Enter")
+    expect(page.locator("td.email").first).to_have_text("info@alfa.example")
+    button(page, "Undo my correction").click()
+    expect(page.locator("td.email").first).to_be_empty()
+    page.keyboard.press("Escape")
+
+    page.click("th.name button")
+    page.click("th.name button")
+    assert [row["Web"] for row in downloaded(page, tmp_path)] == ["beta.example", "alfa.example"]
+    workbook = load_workbook(path := saved(page, tmp_path))
+    next(cell for cell in workbook.active[2] if cell.value == "Úvod").value = "Betka"
+    workbook.save(path)
+    link(page, "To check 4").click()
+    page.set_input_files("input[type=file]", path)
+    expect(link(page, "To check 3")).to_be_visible()
+    assert corrections(store) == {("beta.example", "trade_name"): "Betka"}
