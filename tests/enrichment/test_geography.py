@@ -43,6 +43,7 @@ def test_praha_however_it_is_spelt(town, postcode):
         ("Chodov", "149 00", "Praha", "Hlavní město Praha"),
         ("Zábřeh", "700 30", "Ostrava", "Ostrava-město"),
         ("Ostrava-Zábřeh", None, "Ostrava", "Ostrava-město"),
+        ("Malenovice", "763 02", "Zlín", "Zlín"),
         ("Brněnec", None, "Brněnec", "Svitavy"),
         ("Ústí n. L.", "400 01", "Ústí nad Labem", "Ústí nad Labem"),
         ("Ústí n/O", None, "Ústí nad Orlicí", "Ústí nad Orlicí"),

@@ -59,7 +59,8 @@ def _area(text: str) -> Area:
     if len(meanings) > 1:
         raise FirmyError(f"“{text}” may mean several places. Choose one: {'; '.join(area.name for area in meanings)}.")
     if not meanings:
-        nearest = "; ".join(name for name, _ in suggest_areas(text, count=5))
+        town = re.split(r"-|\s\d", text)[0]  # a part that is not known is better served by its town than by a namesake
+        nearest = "; ".join(name for name, _ in suggest_areas(town if name_key(town) in tables().by_name else text, 5))
         guess = f" The nearest are: {nearest}." if nearest else ""
         raise FirmyError(f"“{text}” is no Czech municipality, part of a town, district, region or postcode.{guess}")
     return meanings[0]
@@ -103,7 +104,7 @@ def _narrowed(key: str) -> Iterator[Area]:
         district = _districts().get(rest.removeprefix("okres ").removeprefix("okr "))
         is_qualifier = len(towns) > 1 or rest not in tables().by_name  # "Boskovice, Blansko" are two towns
         for town in towns:
-            if quarter := quarters_of(town).get(rest) or quarters_of(town).get(re.sub(r"^\d+ ", "", rest)):
+            if quarter := quarters_of(town).get(rest) or quarters_of(town).get(re.sub(r"^\d+ (?=[a-z])", "", rest)):
                 yield _quarter(quarter)
             elif (town.district == district and is_qualifier) or town in served_by(czech_postcode(rest)):
                 yield _municipality(town)
