@@ -1,3 +1,6 @@
+import random
+import re
+
 import pytest
 from openpyxl import Workbook
 
@@ -145,3 +148,30 @@ def test_a_table_of_ours_that_came_from_no_list(tmp_path):
     rows += "Beta;firmy.cz/2;;https://firmy.cz/2;\n"
     leads = read_leads(str(saved(tmp_path, header + rows)), users_columns=lambda header: {})
     assert [(lead.website, lead.row["Značka"]) for lead in leads] == [("https://alfa.cz/", "Alfa"), (None, "Beta")]
+
+
+def test_any_cells_give_well_formed_values():
+    choose = random.Random(1).choices
+    headers = ["Firma", "IČO", "Company ID", "Adresa", "Č.p.", "Město", "PSČ", "Tel", "Mail", "column 3"]
+    pieces = [
+        "Brno",
+        "602 00",
+        "604270318",
+        "123455",
+        ".0",
+        ",",
+        "\n",
+        " ",
+        "@",
+        "a.cz",
+        "s.r.o.",
+        "Ж",
+        "²",
+        "-",
+        "12/",
+    ]
+    for _ in range(500):
+        company = row_company({header: "".join(choose(pieces, k=3)) for header in choose(headers, k=5)})
+        assert re.fullmatch(r"[0-9]{8}", company.company_in or "0" * 8)
+        assert re.fullmatch(r"[0-9]{3} [0-9]{2}", company.postcode or "000 00")
+        assert all(re.fullmatch(r"\+420[0-9]{9}", phone) for phone in company.phones)
