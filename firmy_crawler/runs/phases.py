@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrapy.exceptions import CloseSpider
+from scrapy.settings import SETTINGS_PRIORITIES
 
 from ..errors import FirmyError
 from ..export.feeds import Feeds
@@ -59,6 +60,12 @@ class Phases:
                 return
             self._check_outputs(get_run(store, options.run).arguments if options.run else {}, store.path)
             run = open_run(store, spider.name, spider.arguments, digest, options)
+            is_only_written = run.finished_at and not (options.retry or options.worker)
+            if is_only_written and spider.settings.getpriority("FIRMY_MODELS") == SETTINGS_PRIORITIES["cmdline"]:
+                raise FirmyError(
+                    f"run {run.id} has nothing left to fetch, so FIRMY_MODELS would change nothing. "
+                    f"`firmy extract --run {run.id} --models FOLDER` reads its pages again."
+                )
             if options.ares:
                 mark_checked(store, run.id)  # so that an export of the unfinished run says what is unchecked
             role = Shard(0, options.shards) if options.nodes else options.shard

@@ -10,7 +10,7 @@ from ..domains import host_of, site_id, web_url
 from ..extraction.candidates.names.comparing import core_words
 from ..items import Lead
 from .database import Store
-from .forgetting import forgotten
+from .forgetting import FORGOTTEN, forgotten, page_id
 from .queue.searches import search_id
 from .queue.shards import bucket_of
 from .schema import leads, now, runs, sites
@@ -39,11 +39,11 @@ class LeadWriter:
     def add(self, lead: Lead) -> None:
         url = web_url(lead.website) if lead.website else None
         site = site_id(url) if url else search_id(lead.wanted) if lead.wanted else None
-        if site in self._forgotten or (lead.listing and lead.listing.id in self._forgotten):
+        if self._forgotten and self._forgotten & {site, url and page_id(url), lead.listing and lead.listing.id}:
             # The user's row keeps its place in the table, empty. A directory's entry goes with the site.
             if lead.row is None:
                 return
-            site, lead = None, Lead(None, row=dict.fromkeys(lead.row, ""), problem="forgotten at the user's request")
+            site, lead = None, Lead(None, row=dict.fromkeys(lead.row, ""), problem=FORGOTTEN)
         self.count += 1
         problem = lead.problem or ("not a web address" if lead.website and not site else None)
         listing, cells = (lead.listing and _json(lead.listing)), (None if lead.row is None else _json(lead.row))

@@ -14,6 +14,7 @@ from sqlalchemy import delete, insert, select, update
 from ..domains import site_id
 from ..errors import FirmyError
 from .database import Store
+from .forgetting import page_id
 from .locks import lock_folder
 from .queue.shards import WHOLE, Shard, shard_states
 from .schema import now, runs
@@ -66,9 +67,12 @@ def run_key(spider: str, arguments: dict[str, str], input_digest: str) -> str:
 def without_sites(arguments: dict[str, str], site_ids: Container[str]) -> dict[str, str]:
     """The arguments without any address, web or e-mail, of these sites."""
 
+    def is_named(address: str) -> bool:
+        return site_id(address) in site_ids or page_id(address) in site_ids
+
     def cleaned(value: str) -> str:
         entries = re.split(r"[,;\s]+", value)
-        kept = [entry for entry in entries if not any(site_id(part) in site_ids for part in entry.split("@"))]
+        kept = [entry for entry in entries if not any(map(is_named, entry.split("@")))]
         return value if kept == entries else ",".join(kept)
 
     return {name: cleaned(value) for name, value in arguments.items()}

@@ -20,6 +20,7 @@ from tests.support.firms import add_firms, timeless
         ({"urls": "missing.xlsx"}, "missing.xlsx"),
         ({"urls": "hoblik.example", "shard": "3/2"}, "shard=3/2"),
         ({"urls": "hoblik.example", "ulrs": "x"}, "no argument named ulrs"),
+        ({"urls": "hoblik.example", "language": "klingon"}, "klingon"),
         ({"urls": "hoblik.example", "fresh": "perhaps"}, "neither yes nor no"),
         ({"urls": "hoblik.example", "store": OUTPUT}, "cannot be used"),
         ({"urls": "hoblik.example", "store": "mysql://jana:tajne-heslo@db.example/firmy"}, "the store must be"),
@@ -96,3 +97,13 @@ def test_a_terminal_shows_progress_and_a_summary_instead_of_the_log(tmp_path, we
     assert f"Run 1: 4 records written to {OUTPUT}" in text
     assert "company_in 4" in text
     assert "INFO" not in text
+
+
+def test_a_stored_run_is_written_again_but_not_with_other_models(tmp_path, web):
+    run_crawl(tmp_path, "sites", web=web, urls=add_firms(web, 1)[0], output=None)
+    web.requests.clear()
+    assert run_crawl(tmp_path, "sites", web=web, run=1, language="cs", output="out.csv").code == 0
+    assert "IČO" in (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[0]
+    refused = run_crawl(tmp_path, "sites", web=web, run=1, settings={"FIRMY_MODELS": ROOT / "models"})
+    assert (refused.code, web.requests) == (1, [])
+    assert "firmy extract --run 1" in refused.log.splitlines()[-1]

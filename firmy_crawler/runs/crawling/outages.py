@@ -39,7 +39,7 @@ class OutageWatch:
         self._ticked_at = time.monotonic()
         self._doubts = 0
         self._lock = asyncio.Lock()
-        self.fetching = 0  # sites that may yet show the network to be up
+        self.fetching: dict[Fetcher, QueuedSite] = {}  # sites that may yet show the network to be up
 
     def saw(self, target: QueuedSite, fetcher: Fetcher) -> None:
         if fetcher.answered:
@@ -69,10 +69,7 @@ class OutageWatch:
         try:
             await asyncio.sleep(PAUSE_SECONDS)  # in a busy crawl, another site answers meanwhile
             async with self._lock:
-                # Not for ever: the others may be waiting for the memory that this site holds.
                 while self._answered_at < failed_at and self.fetching and not self._witnesses_for(site):
-                    if time.monotonic() > failed_at + self._patience:
-                        break
                     await asyncio.sleep(PAUSE_SECONDS)
                 if self._answered_at < failed_at:
                     await self._confirm(self._witnesses_for(site), failure)
@@ -81,6 +78,8 @@ class OutageWatch:
         return self._down_at > since
 
     def _witnesses_for(self, site: str) -> list[QueuedSite]:
+        for fetcher, target in self.fetching.items():
+            self.saw(target, fetcher)  # it may not finish first, if it waits for the memory that this site holds
         self._witnesses.extend([] if self._witnesses else self._stored_witnesses(WITNESSES))
         return [witness for witness in self._witnesses if witness.id != site]
 

@@ -105,7 +105,7 @@ class Visits:
         crawler, settings = self._crawler, self._crawler.settings
         seconds, size = settings.getfloat("FIRMY_SITE_SECONDS"), settings.getint("FIRMY_SITE_BYTES")
         fetcher = Fetcher(crawler, target.url, is_local=target.is_local, seconds=seconds, size=size)
-        self.outages.fetching += 1
+        self.outages.fetching[fetcher] = target
         try:
             async with fetcher:
                 site = await fetch_site(fetcher, self._browser, share, target.id, target.url, self.forgotten)
@@ -123,7 +123,7 @@ class Visits:
             crawler.signals.send_catch_log(signals.spider_error, failure=failure, response=None, spider=crawler.spider)
             raise Broken(repr(error)) from None
         finally:
-            self.outages.fetching -= 1
+            del self.outages.fetching[fetcher]
         self.outages.saw(target, fetcher)
         return site, fetcher.no_connection
 

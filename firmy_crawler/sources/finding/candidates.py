@@ -8,6 +8,7 @@ from ...domains import is_marketplace, is_social, site_id, web_url
 from ...extraction.candidates.names.comparing import core_words
 from ...items import Wanted
 from ...store.database import Store
+from ...store.forgetting import page_id
 from ...store.queue.searches import last_address, operators, searches
 from ...store.queue.sites import QueuedSite
 from ...store.runs import Run
@@ -67,7 +68,8 @@ class Candidates:
         found: dict[str, QueuedSite] = {}
         for address, is_local in addresses:
             url, site = web_url(address), site_id(address)
-            if url and site and site not in self._forgotten and not is_social(url) and not is_marketplace(url):
+            is_forgotten = site in self._forgotten or page_id(address) in self._forgotten
+            if url and site and not (is_forgotten or is_social(url) or is_marketplace(url)):
                 found.setdefault(site, QueuedSite(site, url, is_local))
         return list(found.values())[:MAX_DOMAINS]
 
