@@ -33,11 +33,21 @@ def are_comparable(headers: tuple[str, ...]) -> bool:
     return bool(header_roles(headers).keys() - {"website"}) or any(map(is_unnamed, headers))
 
 
+def read_row(cells: Mapping[str, str]) -> RowCompany:
+    """Remembers a batch of rows, each of which the register's question, its flags and the differences all need."""
+    return _read_row(tuple(cells.items()))
+
+
+@lru_cache(maxsize=1024)
+def _read_row(cells: tuple[tuple[str, str], ...]) -> RowCompany:
+    return row_company(dict(cells))
+
+
 def differences(company: Company, cells: Mapping[str, str]) -> list[Difference]:
     """With the site first. The register adds a difference only where the site shows none."""
     if not are_comparable(tuple(cells)):
         return []
-    row = row_company(cells)
+    row = read_row(cells)
 
     def difference(field: str, *roles: Role) -> Difference:
         columns = [column for role in roles for column in row.columns.get(role, ())]

@@ -11,6 +11,7 @@ from ..sources.places.geography.locating import locate
 from ..text import compact, digits, words
 
 _COMPANY_FORMS = {"sro", "as", "vos", "ks"}
+_USUAL = re.compile(r"([^,]+ [0-9][0-9/]*[a-z]?), (?:([0-9]{3} [0-9]{2}) ([^,]+)|([^,0-9]+))")
 _TOWN_PART = re.compile(r"(?:(?P<postcode>\d{3} ?\d\d) ?)?(?P<town>\D.*)?")
 
 
@@ -35,6 +36,8 @@ def names_agree(one: str, other: str) -> bool:
 @lru_cache(maxsize=4096)
 def place_of(text: str) -> Address:
     """Also of what would not pass for an address on a page, such as a street alone or one with no number."""
+    if usual := _USUAL.fullmatch(text):  # as a record has it, which spares the grammar
+        return Address(usual[1], usual[2], usual[3] or usual[4])
     if address := parse_address(text):
         return address
     street, _, last = text.rpartition(", ")

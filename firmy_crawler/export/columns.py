@@ -70,7 +70,7 @@ FIXED_COLUMNS = """
     register_seat register_legal_form register_nace register_state register_flags
 """.split()  # noqa: SIM905
 _USEFUL_COLUMNS = """
-    id status differs to_check company_name company_in phone email company_address municipality district region
+    id company_name company_in phone email company_address differs to_check status municipality district region
     description industry register_state register_flags trade_name vat_id street postcode city opening_hours phones
     emails addresses facebook instagram linkedin youtube twitter org_type is_shop cms data_box bank_accounts
     register_company_in register_name register_seat register_legal_form register_vat_id register_founded_on

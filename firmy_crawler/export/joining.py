@@ -154,10 +154,6 @@ def registered_batches(store: Store, run: Run, only: Collection[str] | None = No
         yield batch
 
 
-def filled_batches(store: Store, run: Run, *, evidence: bool) -> Iterator[list[Stored]]:
-    return map(_with_listings, stored_batches(store, run, evidence=evidence))
-
-
 def _as_corrected(stored: Stored, corrections: Corrections) -> Company:
     found = corrections.of(stored.company, stored.cells) if corrections else {}
     naming = {name: found[name].value for name in ("company_in", "company_name", "company_address") if name in found}

@@ -73,15 +73,6 @@ def crawl_times(store: Store, record_ids: Collection[str]) -> list[tuple[int, st
         return [(run_id, record_id, time) for run_id, record_id, time in rows]
 
 
-def last_reached(store: Store, record_ids: Collection[str], run_ids: Collection[int]) -> dict[str, Company]:
-    """What the latest of these runs that reached each site found on it."""
-    query = select(records.c.id, records.c.data).where(
-        records.c.run_id.in_(run_ids), records.c.id.in_(record_ids), records.c.status == "ok"
-    )
-    with store.reading() as connection:
-        return {id_: company_from(data) for id_, data in connection.execute(query.order_by(records.c.run_id))}
-
-
 def _all_leads(store: Store, query: Select[Any]) -> Iterator[Sequence[Any]]:
     position = -1
     while True:

@@ -47,7 +47,7 @@ def test_excels_limits(tmp_path, monkeypatch):
 
 def test_the_useful_columns_come_first_and_impossible_ones_stay_out(tmp_path):
     header = next(load_workbook(written(tmp_path, "a.xlsx", [ALFA])).active.values)
-    assert header[:7] == ("id", "status", "to_check", "company_name", "company_in", "phone", "email")
+    assert header[:7] == ("id", "company_name", "company_in", "phone", "email", "company_address", "to_check")
     assert not [name for name in header if name.startswith(("register", "listing", "found_by", "differs"))]
     rows = [ExportRow(ALFA, {"Tel": ""}, parts={"register"})]
     assert {"differs", "register_vat_id"} <= set(next(load_workbook(written(tmp_path, "a.xlsx", rows)).active.values))

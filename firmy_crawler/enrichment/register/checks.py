@@ -8,10 +8,10 @@ from ...extraction.candidates.addresses.postal import Address, same_place
 from ...extraction.candidates.names.comparing import LIQUIDATION, core_words, form_letters
 from ...extraction.candidates.names.legal import core_name
 from ...record import Company, Evidence
-from ...sources.lists.companies import RowCompany, row_company
+from ...sources.lists.companies import RowCompany
 from ...store.register_cache import Answer
 from ...text import words
-from ..comparison import name_contradicts_register, row_place, seat_contradicts_register
+from ..comparison import name_contradicts_register, read_row, row_place, seat_contradicts_register
 from ..likeness import is_among, names_agree, place_of
 from .client import BASE_URL
 from .subjects import Subject
@@ -31,7 +31,7 @@ def question_about(company: Company, cells: Mapping[str, str] | None) -> Questio
     """The site's IČO; else the one in the user's row; else the legal name, if a place can confirm a match."""
     if company.company_in:
         return Question("ico", company.company_in)
-    row = row_company(cells or {})
+    row = read_row(cells or {})
     if row.company_in:
         return Question("ico", row.company_in)
     name, places = _identity(company, row)
@@ -48,7 +48,7 @@ def registered(
         return {"state": "unchecked"}
     subjects = answer.subjects
     if question.kind == "name":
-        subjects = _only_match(*_identity(company, row_company(cells or {})), answer)
+        subjects = _only_match(*_identity(company, read_row(cells or {})), answer)
     checked_at = answer.asked_at.isoformat(timespec="seconds")
     if subjects:
         return {**subjects[0], "state": _state(subjects[0], answer.asked_at.date()), "checked_at": checked_at}
@@ -81,7 +81,7 @@ def against_rows(company: Company, all_cells: Iterable[Mapping[str, str]]) -> di
     """The record's `register`, with a flag for each thing that one of the user's rows contradicts."""
     if not company.register:
         return company.register
-    rows = list(map(row_company, all_cells))
+    rows = list(map(read_row, all_cells))
     raised = {
         "row_ico_differs": company.company_in and {row.company_in for row in rows} - {None, company.company_in},
         "row_name_differs": any(name_contradicts_register(company, row) for row in rows),

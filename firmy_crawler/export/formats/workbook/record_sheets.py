@@ -2,10 +2,10 @@
 
 from dataclasses import astuple, fields
 
+from ....enrichment.comparison import read_row
 from ....enrichment.doubts import SURE, Doubt
 from ....languages import words_in
 from ....record import Branch, Company
-from ....sources.lists.companies import row_company
 from ....sources.places.credit import GEOGRAPHY
 from ...cells import cell_text, one_line, writer_of
 from ...columns import credits_of
@@ -60,7 +60,7 @@ class RecordSheets:
         self.main.add(row, self._fills(company, doubts) if doubts else None)
         self._fingerprints.add(one_line(company.id), texts)
         if doubts:
-            name = company.company_name or company.trade_name or row_company(item.cells or {}).name or ""
+            name = company.company_name or company.trade_name or read_row(item.cells or {}).name or ""
             for doubt in _one_a_cell(doubts):
                 self._checklist.add(company, name, doubt)
         if not item.repeated:

@@ -19,6 +19,7 @@ LONGEST_LINK = 2079
 
 ROWS_FOR_WIDTH = 200
 WIDEST = 34
+LINE_HEIGHT, MOST_LINES = 15, 8
 TEXT = "@"  # such a cell stays text when it is edited, too
 OUR_HEADER, USERS_HEADER = "#DDE6F0", "#E7E6E6"
 
@@ -82,7 +83,7 @@ class Sheet:
         self._text = self._style()
         self._linked = frozenset(range(len(header)) if links is None else links)
         self._links = 0
-        self._users = users
+        self._users, self._wraps = users, wraps
         self._widths = [len(title) + 4 for title in header]  # with room for the filter's button
         for column, title in enumerate(header):
             colour = USERS_HEADER if column < users else OUR_HEADER
@@ -92,6 +93,12 @@ class Sheet:
 
     def add(self, row: Sequence[Value], fills: Mapping[int, str] | None = None) -> None:
         self.rows = number = self.rows + 1
+        if self._wraps:  # LibreOffice does not fit the row by itself
+            lines = (
+                max(len(str(cell)) for column, cell in enumerate(row) if column not in self._linked) // (WIDEST - 3) + 1
+            )
+            if lines > 1:
+                self.worksheet.set_row(number, LINE_HEIGHT * min(lines, MOST_LINES))
         write, text, linked = self.worksheet.write_string, self._text, self._linked
         for column, cell in enumerate(row):
             if fills and column in fills:
