@@ -1,6 +1,7 @@
 """Lays out a table of records, and knows such a table when it is given back."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from ..enrichment.doubts import Doubt, differs
 from ..languages import words_in
@@ -43,15 +44,20 @@ class Table:
 def our_columns(header: Sequence[str]) -> dict[int, str]:
     """The names of our columns by their places, in a table of either language that has an `id`.
 
-    Ours begin with `id`. What stands before it is the user's, even if it is called as one of ours.
+    Ours begin with `id`. What stands before it is the user's, even if it is called as one of ours, unless the
+    columns have plainly been rearranged.
     """
-    names = {header_key(text): name for name in COLUMNS for text in (name, *_czech_headers(name))}
-    found = [names.get(header_key(title)) for title in header]
+    keys = list(map(header_key, header))
+    found = [_columns_by_key().get(key) for key in keys]
     if "id" not in found:
         return {}
     start = len(found) - 1 - found[::-1].index("id")
-    places = {name: place for place, name in reversed(list(enumerate(found))) if name and place >= start}
-    return {place: name for name, place in places.items()}
+    if _TELLING.intersection(found[:start]) - set(found[start:]):
+        start = 0
+    # Of two with one name, the one that is spelt just as we would on a clash, and else the first.
+    ranked = sorted(range(start, len(keys)), key=lambda at: header[at] not in _clash_proof(found[at] or ""))
+    places = {found[place]: place for place in reversed(ranked)}
+    return {place: name for name, place in places.items() if name}
 
 
 def users_columns(header: Sequence[str]) -> dict[int, str]:
@@ -81,6 +87,15 @@ def _header(own: list[str], headers: Mapping[str, str], language: str) -> list[s
             name = f"{CLASH_PREFIX}{name}"
         header.insert(position, name)
     return header
+
+
+@cache
+def _columns_by_key() -> dict[str, str]:
+    return {header_key(title): name for name in COLUMNS for title in (name, *_czech_headers(name))}
+
+
+def _clash_proof(name: str) -> tuple[str, str]:
+    return name, _czech_headers(name)[1]
 
 
 def _czech_headers(name: str) -> tuple[str, str]:

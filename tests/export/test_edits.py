@@ -127,3 +127,18 @@ def test_a_typed_table(store, table, tmp_path):
     path.write_text("Firma;Web\nAlfa;alfa.cz\n")
     with pytest.raises(FirmyError, match="no table with the column `id`"):
         taken(store, path)
+
+
+@pytest.mark.parametrize("language", ["en", "cs"])
+def test_columns_may_be_moved_and_added(store, table, language):
+    book = load_workbook(path := table("a.xlsx", language=language))
+    rows = [list(row)[::-1] for row in book.active.values]
+    rows[2][rows[0].index("phone" if language == "en" else "Telefon")] = NEW
+    rows[1].append(SECOND)
+    rows[0].append("PHONE")
+    book.remove(book.active)
+    moved = book.create_sheet("Moje")
+    for row in rows:
+        moved.append([f" {cell}" if str(cell).startswith("=") else cell for cell in row])
+    book.save(path)
+    assert taken(store, path) == {("beta.cz", "phones"): [NEW, SECOND]}

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain
+from datetime import datetime
 from pathlib import Path
 
 from ...errors import FirmyError
 from ...languages import LANGUAGES
 from ...record import Company
-from ...sources.lists.workbooks import is_workbook
 from ...store.corrections import Correction, keep_corrections
 from ...store.database import Store
 from ...store.results import BATCH, ROW_PREFIX, crawl_times
@@ -17,9 +17,8 @@ from ...store.runs import Run, get_run, list_runs
 from ...text import digits, squeeze
 from ..cells import SEPARATOR, one_line, writer_of
 from ..columns import GETTERS
-from ..formats.workbook.fingerprints import Fingerprints
 from ..joining import RunExport
-from .reading import EditedRow, edited_rows
+from .reading import EditedFile, EditedRow
 from .records import EDITABLE, PARTS, Correctable, records_of
 
 MOST_PROBLEMS_SHOWN = 20
@@ -64,11 +63,10 @@ class _Edits:
         self.rows: defaultdict[str, list[EditedRow]] = defaultdict(list)  # those that may hold an edit
         self.times: dict[str, str] = {}
         self.is_certain = True
-        rows = edited_rows(path)
-        first = next(rows, None)
-        self._prints = Fingerprints(path if is_workbook(path) else None)
+        file = EditedFile(path)
+        self._prints = file.prints
         ignored: Counter[str] = Counter()
-        for row in chain([first] if first else [], rows):
+        for row in file.rows:
             if row.cells.get("crawled_at") and len(self.times) < ROWS_FOR_RUN:
                 self.times[row.id] = row.cells["crawled_at"]
             written = self._prints.as_written(row.id, row.cells)
@@ -154,6 +152,10 @@ def _is_a_spelling_of(text: str, column: str, record: Correctable, uncorrected: 
 
 
 def _same_time(text: str, crawled_at: str | None) -> bool:
+    """Also where a spreadsheet has dropped the zone, or a script has changed it."""
+    with suppress(ValueError):
+        if datetime.fromisoformat(text) == datetime.fromisoformat(crawled_at or ""):
+            return True
     return digits(text)[:14] == digits(crawled_at or "")[:14]
 
 

@@ -13,6 +13,7 @@ from ...sources.lists.workbooks import is_workbook, sheets
 from ...sources.saved.mappings import LINES_ABOVE_HEADER
 from ...sources.saved.pages import record_id
 from ...sources.saved.records import unguarded
+from ..formats.workbook.fingerprints import Fingerprints
 from ..tables import our_columns
 from .records import EDITABLE
 
@@ -27,23 +28,40 @@ class EditedRow:
     confirmed: list[str] = field(default_factory=list)  # the columns that are marked as right
 
 
-def edited_rows(path: Path) -> Iterator[EditedRow]:
-    if not path.is_file():
-        raise FirmyError(f"There is no file {path}.")
+class EditedFile:
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise FirmyError(f"There is no file {path}.")
+        # Without links, from which a cell that the user has emptied would be filled again.
+        tables = list(sheets(path, links=False)) if is_workbook(path) else [("", delimited_rows(path))]
+        self.prints = Fingerprints(path if is_workbook(path) else None)
+        self.rows = _edited_rows(path, tables, self.prints.titles)
+
+
+def _edited_rows(path: Path, tables: list[tuple[str, Iterator[Row]]], titles: dict[str, str]) -> Iterator[EditedRow]:
     is_ours = False
-    for name, rows in sheets(path) if is_workbook(path) else [("", delimited_rows(path))]:
+    for name, rows in tables:
         for _, header in islice(rows, LINES_ABOVE_HEADER):
-            side, main = _side_columns(header), our_columns(header)
+            side, main = _side_columns(header), _main_columns(header, titles)
             if {"id", "company", "address"} <= set(side.values()) or {"field", "method"} <= set(side.values()):
                 break  # the branches or the sources, which only repeat the records
             is_checklist = {"id", "field", "value"} <= set(side.values())
-            if is_checklist or not set(EDITABLE).isdisjoint(main.values()):
+            if is_checklist or ("id" in main.values() and not set(EDITABLE).isdisjoint(main.values())):
                 is_ours = True
                 found = _rows(rows, side if is_checklist else main, f"{name or path.name}, row")
                 yield from filter(None, map(_checked_cell, found)) if is_checklist else found
                 break
     if not is_ours:
         raise FirmyError(f"{path} has no table with the column `id` and a field to correct. Edit one that firmy wrote.")
+
+
+def _main_columns(header: list[str], titles: dict[str, str]) -> dict[int, str]:
+    """A workbook remembers the headers that we wrote, which finds them wherever they were moved."""
+    places = {name: place for place, name in our_columns(header).items()}
+    if titles:
+        places = {name: at for name, at in places.items() if header_key(titles.get(name, "")) == header_key(header[at])}
+        places |= {name: header.index(title) for name, title in titles.items() if title in header}
+    return {place: name for name, place in places.items()}
 
 
 def _side_columns(header: list[str]) -> dict[int, str]:

@@ -6,10 +6,12 @@ Comparing with the store would not do: it may have changed since, and a user's p
 import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from io import BytesIO
 from pathlib import Path
 from zlib import crc32
+
+import orjson
 
 from .sheets import Book, Sheet
 
@@ -21,8 +23,9 @@ def fingerprint(text: str) -> str:
 
 
 class FingerprintSheet:
-    def __init__(self, book: Book, columns: Sequence[str]) -> None:
-        self._sheet = Sheet(book, SHEET, ["id", " ".join(columns)], links=())
+    def __init__(self, book: Book, titles: Mapping[str, str]) -> None:
+        """`titles` has the header of each of our columns."""
+        self._sheet = Sheet(book, SHEET, ["id", orjson.dumps(titles).decode()], links=())
         self._sheet.worksheet.hide()
 
     def add(self, record_id: str, texts: Sequence[str]) -> None:
@@ -33,6 +36,7 @@ class Fingerprints:
     """Those of a workbook that we wrote. Any other file has none."""
 
     def __init__(self, path: Path | None) -> None:
+        self.titles: dict[str, str] = {}
         self._columns: dict[str, int] = {}
         self._rows: defaultdict[str, list[str]] = defaultdict(list)  # several, where rows of the list share a record
         if path:
@@ -56,7 +60,8 @@ class Fingerprints:
         ):
             if SHEET in book:
                 rows = book[SHEET].iter_rows(max_col=2, values_only=True)
-                _, columns = next(rows, (None, None))
-                self._columns = {name: place for place, name in enumerate(str(columns or "").split())}
+                with suppress(ValueError, TypeError):  # a sheet of that name that is not ours
+                    self.titles = dict(orjson.loads(str(next(rows, (None, None))[1])))
+                self._columns = {name: place for place, name in enumerate(self.titles)}
                 for record_id, prints in rows:
                     self._rows[str(record_id)].append(str(prints or ""))

@@ -48,7 +48,7 @@ class RecordSheets:
             self._branches.begin()
         self._sources = sheets("sources", SOURCES_HEADER, "page")
         self._sources.begin()
-        self._fingerprints = FingerprintSheet(book, table.columns)
+        self._fingerprints = FingerprintSheet(book, dict(zip(table.columns, table.header[own:], strict=True)))
 
     def add(self, item: ExportRow) -> None:
         company, doubts = item.shown, item.doubts()
