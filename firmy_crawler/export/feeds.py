@@ -134,6 +134,7 @@ class _Feed:
         self.needs_company = issubclass(self.exporter, Exporter) and bool(fields or not self.exporter.takes_other_items)
         if issubclass(self.exporter, Exporter):
             headers_of(fields or ())
+            self.exporter.check_installed()
             if language:
                 self.options["item_export_kwargs"] = {"language": language} | options.get("item_export_kwargs", {})
 

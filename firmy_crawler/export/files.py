@@ -49,6 +49,7 @@ def parse_targets(texts: Iterable[str], inputs: Iterable[Path | None] = ()) -> l
     targets = [Destination.parse(text) for text in texts]
     read = list(filter(None, inputs))
     for target in targets:
+        target.exporter.check_installed()
         if target.path:
             StagedFile(target.path).check(read)
     return targets

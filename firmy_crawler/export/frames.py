@@ -15,7 +15,7 @@ class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
 
     def to_parquet(self, path: Any = None, *, index: bool | None = None, **options: Any) -> Any:
         """The record's columns get the types that `firmy export` gives them. Others are as pandas would write them."""
-        from .formats.parquet import column_types, frame_schema, in_arrow_form
+        from .formats.arrow_types import column_types, frame_schema, in_arrow_form
 
         plain = DataFrame(self).copy()
         fixed = [name for name in plain.columns if name in column_types() and _is_nested_or_empty(plain[name])]

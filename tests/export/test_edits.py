@@ -62,11 +62,11 @@ def test_edited_cells_are_taken_once(store, table):
     path = table("a.xlsx")
     for site, column, value in [
         ("alfa.cz", "company_in", 27100014),
-        ("alfa.cz", "emails", None),
         ("alfa.cz", "status", "no_data"),
         ("beta.cz", "phone", None),
         ("beta.cz", "city", "Zlín"),
         ("beta.cz", "postcode", 76001),
+        ("alfa.cz", "emails", None),
     ]:
         edit(path, site, column, value)
     assert taken(store, path) == {

@@ -125,6 +125,7 @@ def test_parquet_has_one_schema_and_loses_nothing(tmp_path):
     path = written(tmp_path, "a.parquet", [full, Company("beta.cz")])
     assert list(read_companies(path)) == [full, Company("beta.cz")]
     assert parquet.read_schema(path) == parquet.read_schema(written(tmp_path, "empty.parquet", []))
+    assert "Overture" in json.loads(written(tmp_path, "a.jsonl", [full]).read_bytes())["listing_credit"][0]
     assert b"Overture" in parquet.read_metadata(path).metadata[b"credit"]
 
 

@@ -52,6 +52,10 @@ class Exporter(ABC):
     def finish_exporting(self) -> None:  # noqa: B027
         pass
 
+    @classmethod  # noqa: B027
+    def check_installed(cls) -> None:
+        """Raises if the format needs an extra that is missing."""
+
     @classmethod
     def check_size(cls, rows: int) -> None:
         if cls.most_rows and rows > cls.most_rows:

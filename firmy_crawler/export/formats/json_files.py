@@ -8,8 +8,9 @@ from typing import IO, Any
 import orjson
 
 from ...errors import FirmyError
+from ...record import Company
 from ..cells import without_controls
-from ..columns import GETTERS, headers_of
+from ..columns import FIELDS, GETTERS, credits_of, headers_of
 from .exporters import Exporter
 
 # How control characters may look in orjson's output. Three patterns are searched several times faster than one.
@@ -46,6 +47,8 @@ class JsonLinesExporter(Exporter):
     def serialised(self, item: Any, option: int) -> bytes:
         if self.choice:
             item = {key: get(item) for key, get in self._getters.items()}
+        elif isinstance(item, Company) and (credits := credits_of(item)):
+            item = {name: getattr(item, name) for name in FIELDS} | {"listing_credit": credits}
         return clean_json(item, option)
 
     @classmethod

@@ -1,0 +1,71 @@
+"""The types that the record's fields have in Parquet. Importing this module needs pyarrow."""
+
+from dataclasses import fields, is_dataclass
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin
+
+import pyarrow as pa
+
+from ...extraction.candidates.hours.weekly import DAYS
+from ...record import Company, Evidence
+from ..cells import cell_text
+from ..columns import GETTERS
+
+_TEXTS = pa.list_(pa.string())
+_REGISTER = pa.struct(
+    {
+        **dict.fromkeys(["company_in", "name", "seat", "legal_form", "legal_form_code"], pa.string()),
+        **dict.fromkeys(["nace", "nace_2008"], _TEXTS),
+        **dict.fromkeys(["vat_id", "founded_on", "ended_on", "state", "checked_at"], pa.string()),
+        "matches": pa.bool_(),
+        "flags": _TEXTS,
+    }
+)
+
+
+def _arrow_type(annotation: Any) -> Any:
+    if isinstance(annotation, UnionType):
+        return _arrow_type(next(part for part in get_args(annotation) if part is not NoneType))
+    if is_dataclass(annotation):
+        return pa.struct({field.name: _arrow_type(field.type) for field in fields(annotation)})
+    if get_origin(annotation) is list:
+        return pa.list_(_arrow_type(get_args(annotation)[0]))
+    if get_origin(annotation) is dict:
+        return pa.struct(dict.fromkeys(DAYS, pa.string()))
+    return {bool: pa.bool_(), int: pa.int64(), float: pa.float64()}.get(annotation, pa.string())
+
+
+@cache
+def column_types() -> dict[str, Any]:
+    """Of the record's fields, and of the other columns that may be chosen."""
+    return {
+        **dict.fromkeys(GETTERS, pa.string()),
+        **{field.name: _arrow_type(field.type) for field in fields(Company)},
+        "register": _REGISTER,
+        "evidence": pa.list_(pa.struct([("field", pa.string()), *_arrow_type(Evidence)])),
+        **{f"register_{field.name}": field.type for field in _REGISTER},
+        **dict.fromkeys(["listing_urls", "listing_categories", "listing_credit", "to_check"], _TEXTS),
+        "listing_rating": pa.list_(pa.float64()),
+    }
+
+
+def in_arrow_form(column: str, value: Any) -> Any:
+    """From the form of JSON. The evidence is one list with each value as text, since a column has one type."""
+    if not isinstance(value, dict):
+        return value
+    if column != "evidence":
+        return value or None
+    return [
+        {**entry, "field": field, "value": None if entry["value"] is None else cell_text(entry["value"])}
+        for field, entries in value.items()
+        for entry in entries
+    ]
+
+
+def frame_schema(frame: Any, fixed: list[str], index: bool | None) -> Any:
+    """What Arrow would make of a DataFrame, with our types for the `fixed` columns."""
+    schema = pa.Schema.from_pandas(frame.assign(**dict.fromkeys(fixed)), preserve_index=index)
+    for name in fixed:
+        schema = schema.set(schema.get_field_index(name), pa.field(name, column_types()[name]))
+    return schema
