@@ -12,7 +12,7 @@ from ..export.columns import FOUND_FIELDS
 from ..export.joining import registered_batches
 from ..record import Company
 from ..store.database import Store
-from ..store.history import last_read, sites_that_may_differ
+from ..store.history import last_read, not_found_again, sites_that_may_differ
 from ..store.results import ROW_PREFIX
 from ..store.runs import Run, get_run, list_runs
 from .agreement import items
@@ -61,12 +61,12 @@ def changes_between(store: Store, old: Run, new: Run) -> Iterator[Change]:
     before: dict[str, _Known] = {}
     for company, known in _records(store, old, only):
         before |= dict.fromkeys([known.id, *company.aliases], known)
-    # What a list cut short did not reach may be known from a run of the same command before it.
-    past = [run.id for run in list_runs(store) if run.id < old.id and run.arguments == old.arguments and _gap(old)]
+    past = [run.id for run in list_runs(store) if run.id < old.id and run.arguments == old.arguments]
     matched: set[str] = set()
     for company, now in _records(store, new, only):
         earlier = [before[site] for site in (now.id, *company.aliases) if site in before]
-        earlier = earlier or [_known(last, last) for last in last_read(store, [now.id], past).values()]
+        if not earlier and (_gap(old) or company.found_by):  # the old run may only have missed it
+            earlier = [_known(last, last) for last in last_read(store, [now.id], past).values()]
         matched.update(known.id for known in earlier)
         if earlier:
             was = next((known for known in earlier if known.values), earlier[0])
@@ -74,9 +74,12 @@ def changes_between(store: Store, old: Run, new: Run) -> Iterator[Change]:
             yield from _register_changes(was, now)
         elif not now.id.isdecimal():
             yield Change("new", now.id, now.name, "status", "", now.status)
-    if not _gap(new):
-        gone = {known.id: known for known in before.values() if known.id not in matched and not known.id.isdecimal()}
-        yield from (Change("gone", known.id, known.name) for known in gone.values())
+    missed = not_found_again(store, old.id, new.id)
+    for known in dict.fromkeys(known for known in before.values() if known.id not in matched):
+        if known.id in missed and new.finished_at:
+            yield Change("unreachable", known.id, known.name, "status", known.status, "no_website")
+        elif known.id not in missed and not known.id.isdecimal() and not _gap(new):
+            yield Change("gone", known.id, known.name)
 
 
 def cautions(old: Run, new: Run) -> list[str]:

@@ -8,7 +8,7 @@ from ..record import Company
 from .database import Store
 from .forms import company_from
 from .register_cache import is_checked
-from .schema import leads, records, sites
+from .schema import IS_SEARCH, leads, records, sites
 
 
 def last_read(store: Store, ids: Collection[str], run_ids: Collection[int], status: str = "ok") -> dict[str, Company]:
@@ -21,6 +21,14 @@ def last_read(store: Store, ids: Collection[str], run_ids: Collection[int], stat
     with store.reading() as connection:
         latest = {id_: stored for id_, *stored in connection.execute(query.order_by(records.c.run_id))}
     return {id_: company_from(*stored) for id_, stored in latest.items()}
+
+
+def not_found_again(store: Store, old_id: int, new_id: int) -> set[str]:
+    """The sites that the old run found for a row, and that the new one looked for in vain or not yet."""
+    in_vain = select(sites.c.id).where(sites.c.run_id == new_id, IS_SEARCH, sites.c.record_id.is_(None))
+    found = select(sites.c.record_id).where(sites.c.run_id == old_id, sites.c.id.in_(in_vain.correlate(None)))
+    with store.reading() as connection:
+        return set(filter(None, connection.scalars(found)))
 
 
 def sites_that_may_differ(store: Store, old_id: int, new_id: int) -> set[str] | None:

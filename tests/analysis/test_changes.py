@@ -11,8 +11,9 @@ from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Evidence
 from firmy_crawler.store.runs import get_run, start_run, update_run
 from tests.enrichment.ares import AresServer, subject
-from tests.support.crawls import run_firmy
+from tests.support.crawls import run_crawl, run_firmy
 from tests.support.stores import stored_run
+from tests.support.web import Reply
 
 ALFA = Company("alfa.cz", company_name="Alfa s.r.o.", phones=["+420601000111", "+420601000222"], emails=["a@alfa.cz"])
 MOVED = replace(ALFA, phones=["+420601000333"])
@@ -154,3 +155,16 @@ def test_the_register_has_news_too(store, monkeypatch):
         ("alfa.cz", "register_name", "Alfa s.r.o.", "Alfa s.r.o. v likvidaci"),
         ("27000001", "register_seat", "Vzorová 12/3, 628 00 Brno", "Polní 12/3, 628 00 Brno"),
     ]
+
+
+def test_a_found_site_that_is_down_is_neither_gone_nor_new_again(tmp_path, web):
+    def week(pages):
+        web.add("hoblik.cz", pages)
+        assert run_crawl(tmp_path, "sites", web=web, urls="list.csv").code == 0
+        return run_firmy(tmp_path, "changes").stderr
+
+    (tmp_path / "list.csv").write_text("Název,IČO\nHoblík s.r.o.,00123455\n", encoding="utf-8")
+    site = {"/": "<footer>Hoblík s.r.o., IČO: 00123455</footer>"}
+    week(site)
+    assert "0 new, 0 gone, 0 changed, 1 unreachable" in week({"/": Reply(status=404)})
+    assert "0 new, 0 gone, 0 changed, 0 unreachable" in week(site)
