@@ -11,10 +11,11 @@ from ...vocabulary import folded_set
 from ..lexicon import lexicon
 from ..reading.document import Document
 from .candidate import MOST_MENTIONS, Candidate, in_link, in_text
+from .keywords import keywords_in
 
 _LISTS = {name: folded_set(listed) for name, listed in lexicon("emails").items()}
 
-# Kept apart, each starts with a fixed character, which the engine finds many times faster than any of several.
+# The sign itself, and the ways to spell it.
 _ATS = [
     re.compile(pattern)
     for pattern in (
@@ -45,7 +46,14 @@ def normalise_email(text: str) -> str | None:
 
 
 def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
-    for at in sorted([at for pattern in _ATS for at in pattern.finditer(folded)], key=re.Match.start):
+    for at in sorted(
+        [
+            at
+            for pattern in _ATS[: None if "spelled_at" in keywords_in(folded) else 1]
+            for at in pattern.finditer(folded)
+        ],
+        key=re.Match.start,
+    ):
         left = max(0, at.start() - 80)
         if at[0] == "@":  # only a spelled-out address has spaces in it
             left = max(left, folded.rfind(" ", left, at.start() - 1), folded.rfind("\n", left, at.start()))

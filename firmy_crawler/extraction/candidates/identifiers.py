@@ -5,21 +5,20 @@ from collections.abc import Iterator
 
 from stdnum.cz import dic
 
-from ...text import digits
+from ...text import digits, shape
 from ..reading.document import Document
 from .candidate import Candidate, in_text
+from .keywords import keywords_in
 
 _GAP = r"[\s:.=/|,()-]{0,6}"
 _LABEL = r"i(?<![a-z]i)(?:\.? ?c(?:\.? ?o)?|dentifikacni(?:ho|m)? cisl(?:o|a|em)|d no|n(?=:)|dent\w* (?:number|no|c))"
 _ENGLISH_LABEL = r"reg(?:istration|\.)? (?:no|number)|company (?:id(?: no| number)?|no|number)"
-_LABEL_GOES_ON = (
-    "ico?|dic|a dic|osoby|firmy|spolecnosti|organizace|spolku|skoly|obce|mesta|subjektu|prodavajiciho|podnikatele"
-    "|provozovatele|je|cz"
-)
+_LABEL_GOES_ON = "ico?|a dic|dic|je|cz|(?!tel|mob|cisl|uc[et]|izo|ico)[a-z]{3,14}[aeiouy]"  # or a genitive: IČ farnosti
 _ICO = re.compile(
     rf"(?:{_LABEL}|{_ENGLISH_LABEL})(?![a-z])(?:{_GAP}(?:{_LABEL_GOES_ON})(?![a-z])){{0,2}}{_GAP}"
     r"(?P<number>[0-9](?: ?[0-9]){7}|[0-9]{2,3} ?[0-9]{3,4}(?! [0-9]))(?![0-9])"
 )
+_LONG_NUMBER = re.compile(r"0(?: ?0){4,}+")  # in the text's shape
 _LABEL_ALONE = re.compile(r"ic(?<![^\n\t]ic)o?:?[\n\t](?![0-9])")
 _NUMBER_ALONE = re.compile(r"[\n\t]([0-9]{3} ?[0-9]{2} ?[0-9]{3})(?=$|[\n\t])")
 _DIC = re.compile(
@@ -63,24 +62,34 @@ def is_birth_number(vat_id: str) -> bool:
     return len(vat_id) > 10 and not vat_id.startswith("CZ699")
 
 
+def _before(pattern: re.Pattern[str], folded: str, numbers: list[tuple[int, int]]) -> Iterator[re.Match[str]]:
+    """The matches that end in one of the numbers. To search only there is many times faster."""
+    done = 0
+    for start, end in numbers:
+        if start >= done and (match := pattern.search(folded, max(done, start - 60), end + 6)) and match.end() <= end:
+            done = match.end()
+            yield match
+
+
 def find(document: Document) -> Iterator[Candidate]:
     folded = document.folded
-    for match in _ICO.finditer(folded):
+    numbers = [number.span() for number in _LONG_NUMBER.finditer(shape(document.text))]
+    for match in _before(_ICO, folded, numbers):
         number = digits(match["number"])
         if len(number) == 8 or has_check_digit(number.zfill(8)):
             number = number.zfill(8)
             yield in_text(document, "company_in", number, *match.span("number"), *ico_traits(number))
-    for match in _LABEL_ALONE.finditer(folded):
+    for match in _LABEL_ALONE.finditer(folded) if numbers else ():
         # Labels and values in lists side by side, or a table's column.
         for apart in _NUMBER_ALONE.finditer(folded, match.end(), match.end() + 250):
             if has_check_digit(number := digits(apart[1])):
                 yield in_text(document, "company_in", number, *apart.span(1), "label_apart")
                 break
-    for match in _DIC.finditer(folded):
+    for match in _before(_DIC, folded, numbers):
         number = digits(match["number"])
         if 8 <= len(number) <= 10:
             yield in_text(document, "vat_id", f"CZ{number}", *match.span(), *dic_traits(number))
-    for label in _DATA_BOX_LABEL.finditer(folded):
+    for label in _DATA_BOX_LABEL.finditer(folded) if "data_box" in keywords_in(folded) else ():
         if box := _DATA_BOX.match(folded, label.end()):
             printed = document.text[box.start(1) : box.end(1)]
             # Without a digit it may be an ordinary word, unless it is set off as a value.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from ...text import CONTROL, digits, squeeze
+from ...text import digits, fold, squeeze, without_controls
 from ..reading.document import Document
 from ..reading.structured import NOT_ORGANISATION, Node, listed, nodes_in, short_name, structured_data
 from . import emails, identifiers, phones, social
@@ -76,7 +76,7 @@ def _texts(node: Node, *keys: str) -> list[str]:
         for value in listed(node.get(key))
     ]
     return [
-        CONTROL.sub("", html.unescape(str(value)[:500])).strip() for value in values if isinstance(value, str | int)
+        without_controls(html.unescape(str(value)[:500])).strip() for value in values if isinstance(value, str | int)
     ]
 
 
@@ -103,7 +103,7 @@ def _values(node: Node) -> Iterator[_Found]:
         elif identifiers.has_check_digit(number) and len(text) < 16:
             yield "company_in", number, text, identifiers.ico_traits(number)
     for text in _texts(node, "telephone"):
-        for number, *_ in phones.numbers_in(text):
+        for number, *_ in phones.numbers_in(fold(text)):
             yield "phones", number, text, phones.traits_of(number)
     for text in _texts(node, "email"):
         if email := emails.normalise_email(text):

@@ -8,15 +8,16 @@ from urllib.parse import unquote
 
 from phonenumbers import PhoneNumber, is_valid_number
 
-from ...text import digits
+from ...text import digits, fold, shape
 from ..reading.document import Document
 from .candidate import MOST_MENTIONS, Candidate, in_link, in_text
 
-# Patterns start with a character class, not a look-behind, which lets the engine skip ahead several times faster.
-_RUN = re.compile(r"[0-9][0-9 ()./-]{8,}+")
+_RUN = re.compile(r"0[0 ()./-]{8,}+")  # in the text's shape
 _NUMBER = re.compile(
     r"(?<![0-9])(?P<prefix>(?:\(?(?:\+ ?|00? ?)?\(?|\+\()420\)?[ /.-]{0,3}(?:\(0\) ?)?)?"
-    r"(?P<national>[2-9](?: ?[0-9]){8}|\(?[2-9][0-9]{2}\)? ?[./-]? ?[0-9]{3} ?[.-]? ?[0-9]{3})(?![0-9])"
+    r"(?:(?<![0-9] )0(?=[2-9][0-9]{2}[ /]))?"  # the trunk prefix, dropped in 2002 but still printed
+    r"(?P<national>[2-9](?: ?[0-9]){8}|[2-9][0-9]{2} ?[/-] ?[0-9]{2}[ -][0-9]{2}[ -][0-9]{2}|"
+    r"\(?[2-9][0-9]{2}\)? ?[./-]? ?[0-9]{3} ?[.-]? ?[0-9]{3})(?![0-9])"
 )
 # Another country's code, the start of a longer number, or part of an address on the web.
 _CONTINUES = re.compile(
@@ -37,13 +38,13 @@ _PLACEHOLDER = re.compile(r"123456|(\d)\1{8}|000000$|987654|111222|^.{3}(?:11111
 
 def normalise_phone(text: str) -> str | None:
     """The first Czech number in the text, in E.164."""
-    return next((number for number, *_ in numbers_in(text.lower().replace("\xa0", " "))), None)
+    return next((number for number, *_ in numbers_in(fold(text))), None)
 
 
-def numbers_in(folded: str) -> Iterator[tuple[str, int, int, bool]]:
+def numbers_in(folded: str, shaped: str = "") -> Iterator[tuple[str, int, int, bool]]:
     """Each number with its span, and whether it has the country code."""
-    for run in _RUN.finditer(folded):
-        if len(run[0]) - sum(map(run[0].count, " ./-")) < 9:
+    for run in _RUN.finditer(shaped or shape(folded)):
+        if run[0].count("0") < 9:
             continue
         if _FOREIGN_CODE.match(folded, max(0, run.start() - 1)):
             continue
@@ -51,7 +52,7 @@ def numbers_in(folded: str) -> Iterator[tuple[str, int, int, bool]]:
         while match := _NUMBER.search(folded, end, run.end()):
             start, first, end = match.start(), end <= run.start(), match.end()
             before = folded[max(0, start - 12) : start]
-            national = re.sub(r"\D", "", match["national"])
+            national = digits(match["national"])
             if not match["prefix"] and (
                 _CONTINUES.search(before)
                 or (first and _follows_digits(folded, run.start(), start))
@@ -98,7 +99,7 @@ def find(document: Document) -> Iterator[Candidate]:
     links = [link for link in document.links if link.href[:4].lower() in ("tel:", "call")][:MOST_MENTIONS]
     dialled = {digits(link.href)[-9:] for link in links}
     known = set()
-    for number, start, end, has_code in islice(numbers_in(document.folded), MOST_MENTIONS):
+    for number, start, end, has_code in islice(numbers_in(document.folded, shape(document.text)), MOST_MENTIONS):
         known.add(number[4:])
         traits = traits_of(number)
         if number[4:] in dialled:

@@ -28,7 +28,7 @@ _LONGEST_SCRIPT = 2500  # cloaking scripts are short; a longer one is a program,
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _TOKEN = re.compile(rf"{_STRING}|[\w$]+|\+=|\S")
 _SHOWS = re.compile(r"document\.write|inner(?:HTML|Text)|textContent|mailto:|eval\(|\.(?:html|text)\(|[mM]ail\w*\(")
-_MAY_HOLD = re.compile(r"@|&#(?:0*64|x0*40);|%40|\\x40|\\u0040|fromCharCode|atob|charCodeAt|[mM]ail\w*\(")
+_SIGNS = ("@", "&#", "%40", "\\x40", "u0040", "harCode", "atob", "ail(", "ailto(", "ailTo(")
 _CODES = re.compile(r"(?:String\.)?fromCharCode\(([\d,\s]+)\)")
 _JOINED = re.compile(rf"\[((?:\s*(?:{_STRING})\s*,?)++)\s*\](\.reverse\(\))?\.join\(({_STRING})\)")
 _CALL = re.compile(r"""[mM]ail\w*\(\s*['"]([\w.+-]+)['"]\s*,\s*['"]([\w.-]+)['"](?:\s*,\s*['"]([a-z]{2,7})['"])?""")
@@ -40,6 +40,8 @@ _TYPO3_RANGES = ((0x2B, 0x3A), (0x40, 0x5A), (0x61, 0x7A))
 
 
 def from_attributes(element: Element) -> str:
+    if CLOAKING_ATTRIBUTES.isdisjoint(element.keys()):
+        return ""
     get = element.get
     if code := get("data-cfemail"):
         return _from_cloudflare(code)
@@ -58,6 +60,8 @@ def from_attributes(element: Element) -> str:
 
 def from_href(href: str) -> str:
     """The address behind a link to Cloudflare's decoder or to a script."""
+    if len(href) < 20:
+        return ""
     if "email-protection#" in href:
         return _from_cloudflare(href.partition("#")[2])
     script = unquote(href[:_LONGEST_SCRIPT])
@@ -81,7 +85,7 @@ def from_pieces(element: Element) -> str:
 
 def from_script(script: str) -> str:
     """The address that a script writes into the page, as Joomla's, WordPress's and hand-made ones do."""
-    if len(script) > _LONGEST_SCRIPT or not _SHOWS.search(script) or not _MAY_HOLD.search(script):
+    if len(script) > _LONGEST_SCRIPT or not any(map(script.__contains__, _SIGNS)) or not _SHOWS.search(script):
         return ""
     if shuffled := _SHUFFLED.search(script):  # WordPress's Email Encoder
         letters, order = shuffled[1], _unescaped(shuffled[2])

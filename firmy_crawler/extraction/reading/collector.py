@@ -31,17 +31,21 @@ class Collector:
 
     def end_line(self, block: Element, zone: Zone, depth: int, is_heading: bool) -> None:
         if text := join_pieces(self.pieces):
-            is_bold = self.bold == len(self.pieces)
-            self.lines.append(Line(text, zone, block, is_heading, self.heading, self.shared_depth, is_bold))
-            self.shared_depth = depth
-            if is_heading:
-                self.heading = len(self.lines) - 1
+            self.add_line(text, block, zone, depth, is_heading, self.bold == len(self.pieces))
         self.pieces.clear()
         self.bold = 0
 
+    def add_line(self, text: str, block: Element, zone: Zone, depth: int, is_heading: bool, is_bold: bool) -> None:
+        self.lines.append(Line(text, zone, block, is_heading, self.heading, self.shared_depth, is_bold))
+        self.shared_depth = depth
+        if is_heading:
+            self.heading = len(self.lines) - 1
+
     def add_link(self, element: Element, zone: Zone, line: int, first_piece: int) -> None:
         own_line = line + (first_piece > 0)
-        if own_line < len(self.lines):  # a link around blocks is known by the first of them
+        if line == len(self.lines) and len(self.pieces) == first_piece + 1:  # as most are
+            text = self.pieces[-1].lstrip("\x01\x02\x03 ")
+        elif own_line < len(self.lines):  # a link around blocks is known by the first of them
             text = self.lines[own_line].text
         else:
             own = self.pieces[first_piece if line == len(self.lines) else 0 :]

@@ -7,7 +7,8 @@ from w3lib.url import safe_url_string
 
 from ...domains import web_url
 
-_SAFE = re.compile(r"[A-Za-z0-9:/._-]+")  # a URL that needs no escaping, which costs a tenth of a request
+# A URL that needs no escaping, which costs a tenth of a request.
+_SAFE = re.compile(r"(?:[A-Za-z0-9:/._~=&+,;-]++|%[0-9A-F]{2}|\?(?!$))++")
 
 
 def resolve_link(base: str, href: str) -> str | None:

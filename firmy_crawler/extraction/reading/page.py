@@ -5,9 +5,9 @@ from itertools import accumulate
 from lxml import etree
 
 from ...items import Page
-from ...text import CONTROL, fold, squeeze
+from ...text import fold, squeeze
+from .cleaning import clean, needs_cleaning
 from .document import Document, Element, Line
-from .inline import join_pieces
 from .links import resolve_link
 from .styles.looks import Styles
 from .walk import UNSEEN_TAGS, walk
@@ -50,10 +50,10 @@ def read_part(page: Document, *elements: Element) -> Document:
 def visible_text(page: Document, element: Element) -> str:
     """What a visitor sees of one element, on one line."""
     if not len(element) and element.tag not in UNSEEN_TAGS and element.get("style") is None:
-        return join_pieces([squeeze(element.text or "")])
+        return squeeze(clean(element.text or ""))
     part = Document(page.url, page.base_url, element, page.styles)
     walk(part, [element], None)
-    return squeeze(" ".join([line.text for line in part.lines]))
+    return squeeze(clean(" ".join([line.text for line in part.lines])))
 
 
 def _read(url: str, html: str, home: Document | None) -> Document:
@@ -67,10 +67,11 @@ def _with_text(document: Document) -> Document:
     if sum(map(len, texts)) > _MOST_TEXT:
         texts = _drop_middle(document.lines)
     document.text = "\n".join(texts)
-    if CONTROL.search(document.text):
+    if needs_cleaning(document.text):
         for line in document.lines:
-            line.text = CONTROL.sub("", line.text)
-        return _with_text(document)
+            line.text = clean(line.text)
+        texts = [line.text for line in document.lines]
+        document.text = "\n".join(texts)
     document.folded = fold(document.text)
     document.starts = list(accumulate([len(text) + 1 for text in texts], initial=0))
     return document

@@ -7,12 +7,13 @@ from lxml.etree import XPath, tostring
 from .cloaking import CLOAKING_ATTRIBUTES, from_attributes, from_pieces
 from .collector import Collector
 from .document import Document, Element, Zone
-from .inline import CELL_EDGE, EDGE, LINK_EDGE, shown_instead
+from .inline import CELL_EDGE, EDGE, LINK_EDGE, UNSEEN_EDGES, shown_instead
+from .lists import SHORTEST_MENU, entries_to_read
 from .styles.looks import Look
 from .tables import Cell, arrange
-from .zones import zone_of
+from .zones import DEEPEST_FRAME, zone_of
 
-_INLINE, _BOLD, _LINK, _BLOCK, _BOX, _TITLE, _HEADING, _CELL, _BREAK, _DRAWN, _UNSEEN = range(11)
+_INLINE, _BOLD, _LINK, _BLOCK, _BOX, _FRAME, _TITLE, _HEADING, _CELL, _BREAK, _DRAWN, _UNSEEN = range(12)
 _KINDS: dict[object, int] = {
     tag: kind
     for kind, tags in {
@@ -20,7 +21,8 @@ _KINDS: dict[object, int] = {
         _LINK: "a area",
         _BLOCK: "html body p li dl dd table tbody thead tfoot tr address article main form fieldset "
         "figure figcaption blockquote pre center details dialog ol button label",
-        _BOX: "div section ul aside header footer nav",
+        _BOX: "div section ul aside",
+        _FRAME: "header footer nav",
         _TITLE: "dt caption summary legend",
         _HEADING: "h1 h2 h3 h4 h5 h6",
         _CELL: "td th",
@@ -48,11 +50,19 @@ def walk(document: Document, elements: Sequence[Element], home: Document | None)
 
 
 class _Walker(Collector):
-    __slots__ = ("home", "last")
+    __slots__ = ("at_hand", "home", "last")
 
     def __init__(self, document: Document, home: Document | None, last: Element) -> None:
         super().__init__(document)
         self.home, self.last = home, last  # the text after the last element is not read
+        styles = document.styles
+        self.at_hand = (
+            self.pieces,
+            self.lines,
+            styles.names,
+            styles.inner,
+            _TELLING_OR_ID if styles.has_ids else _TELLING,
+        )
 
     def visit(
         self,
@@ -65,8 +75,7 @@ class _Walker(Collector):
         room: int,
     ) -> None:
         """The hottest loop of the project, which is why the common cases are not methods of their own."""
-        pieces, styles = self.pieces, self.document.styles
-        known, styled, telling = styles.names, styles.inner, _TELLING_OR_ID if styles.has_ids else _TELLING
+        pieces, lines, known, styled, telling = self.at_hand
         if room <= 0:  # nested deeper than Python can follow, so read as plain text
             self.add(" ".join([text or "", *(f"{' '.join(inner.itertext())} {inner.tail or ''}" for inner in parent)]))
             return
@@ -76,8 +85,7 @@ class _Walker(Collector):
             tag = element.tag
             kind = _KINDS.get(tag, _INLINE)
             names = None
-            if kind <= _CELL:
-                attributes = element.keys()
+            if kind <= _CELL and (attributes := element.keys()):
                 names = element.get("class") if "class" in attributes else None
                 if (
                     (names and not known.isdisjoint(names.split()))
@@ -85,32 +93,42 @@ class _Walker(Collector):
                     or (styled and element in styled)
                 ) and self.visit_special(element, kind, names, block, zone, depth, room - 1):
                     kind = _UNSEEN
+            elif styled and element in styled and self.visit_special(element, kind, None, block, zone, depth, room - 1):
+                kind = _UNSEEN
             if kind <= _LINK:
                 edge = LINK_EDGE if kind == _LINK else EDGE
                 self.edges += edge
-                line, first, text = len(self.lines), len(pieces), element.text
+                line, first, text = len(lines), len(pieces), element.text
                 if len(element):
                     self.visit(element, text, block, zone, depth, is_heading, room - 1)
-                elif text := shown_instead(element, tag, names, text):
+                elif text := text if kind and text else shown_instead(element, tag, names, text):
                     self.add(text)
                 if kind == _LINK:
                     self.add_link(element, zone, line, first)
-                elif kind and (first == self.bold or line < len(self.lines)):
+                elif kind and (first == self.bold or line < len(lines)):
                     self.bold = len(pieces)
                 self.edges += edge
             elif kind <= _HEADING:
                 if pieces:
                     self.end_line(block, zone, depth, is_heading)
-                inner = zone_of(element, tag, names, zone, depth) if kind == _BOX and zone != "footer" else zone
+                inner = zone
+                if (
+                    kind >= _BOX
+                    and zone != "footer"
+                    and (kind == _FRAME or (kind == _BOX and attributes and depth <= DEEPEST_FRAME))
+                ):
+                    inner = zone_of(element, tag, names, zone)
+                count = len(element)
                 if inner != "main" == zone:
                     self.visit_frame(element, inner, depth + 1, room - 1)
-                elif len(element):
-                    if tag != "table" or not self.visit_table(element, zone, depth + 1, room - 1):
-                        self.visit(
-                            element, element.text, element, inner, depth + 1, is_heading or kind == _HEADING, room - 1
-                        )
-                elif (text := element.text) and not text.isspace():
-                    pieces.append(text)
+                elif not count:
+                    if (text := element.text) and (text := " ".join(text.split()).strip(UNSEEN_EDGES)):
+                        self.add_line(text, element, inner, depth + 1, is_heading or kind == _HEADING, kind == _TITLE)
+                elif tag != "table" or not self.visit_table(element, zone, depth + 1, room - 1):
+                    children = element if count < SHORTEST_MENU else entries_to_read(element, inner, self.document)
+                    self.visit(
+                        children, element.text, element, inner, depth + 1, is_heading or kind == _HEADING, room - 1
+                    )
                 if pieces:
                     if kind == _TITLE:
                         self.bold = len(pieces)
@@ -183,7 +201,7 @@ class _Walker(Collector):
                 self.home.lines[index].repeats += 1
             return
         first = len(self.lines)
-        self.visit(frame, frame.text, frame, zone, depth, False, room)
+        self.visit(entries_to_read(frame, zone, self.document), frame.text, frame, zone, depth, False, room)
         self.end_line(frame, zone, depth, False)
         self.document.frames[key] = range(first, len(self.lines))
 
@@ -194,7 +212,7 @@ class _Walker(Collector):
             return False
         self.visit(table.findall("caption"), None, table, zone, depth, False, room)
         heading, shared_depth, first_link = self.heading, self.shared_depth, len(self.document.links)
-        looks = [self.document.styles.look(row, row.get("class", "").split()) for row in rows]
+        looks = [self.document.styles.look(row, row.get("class", "").split()) if row.keys() else None for row in rows]
         cells = [
             [self.read_cell(cell, zone, depth + 2, room) for cell in row]
             for row, look in zip(rows, looks, strict=True)

@@ -120,6 +120,7 @@ def test_an_address_is_proposed_as_printed(printed, expected):
         ),
         ("<div><h3>Prodejna Brno</h3>Polní 8<br>Po–Pá 8–16</div>", ["Polní 8, Brno"]),
         ("Brno – Polní 8, Liberec – Kovářská 14", ["Polní 8, Brno", "Kovářská 14, Liberec"]),
+        ("Brno, Polní 8, 602 00<br>Liberec, Kovářská 14, 460 01", ["Polní 8, 602 00 Brno", HOME]),
         ("Brno: Polní 8<br>Liberec: Kovářská 14", ["Polní 8, Brno", "Kovářská 14, Liberec"]),
         ("Polní 8, Brno | Kovářská 14, Liberec", ["Polní 8, Brno", "Kovářská 14, Liberec"]),
         ("602 00 Brno, Polní 8<br>460 01 Liberec, Kovářská 14", ["Polní 8, 602 00 Brno", HOME]),
@@ -167,6 +168,7 @@ def test_a_foreign_address_or_a_lookalike_is_not_proposed(printed):
         ("28. října 28, Ostrava", "28. října 14, 702 00 Ostrava", False),
         ("Kovářská 14, Nový Jičín", "Kovářská 14, Nový Bor", False),
         ("Horní náměstí 14, Zlín", "Dolní náměstí 14, Zlín", False),
+        ("Krátká 1, Poděbrady", "Krátká 1, 290 01 Poděbrady III", True),
         ("Polní 14, Zlín", "Dolní 14, Zlín", False),
     ],
 )

@@ -65,7 +65,7 @@ def test_a_whole_week(given, span):
 def test_a_lone_surrogate_or_a_control_character_reaches_no_value():
     node = {"@type": "Store", "legalName": "Jis\ud83dkra\x1b s.r.o.", "name": "Jiskra\ud83d", "address": "Kovářská\x07 14, 460 01 Liberec\udc00",
             "sameAs": "https://facebook.com/jis\ud83dkra"}  # fmt: skip
-    company = record(data(node), title="Jiskra\ud83d\x9b")
+    company = record(data(node), title="Jiskra\ud83d\x1b")
     assert (company.company_name, company.company_address) == ("Jiskra s.r.o.", PRINTED)
     assert set(proposed("trade_name", data(node))) == {"Jiskra", "Jiskrovna"}
     assert company.facebook == "https://facebook.com/jiskra"

@@ -15,6 +15,8 @@ from tests.extraction.sites import ICO, proposed, rows
         ("548 217 361 (362)", ["217361", "217362"]),
         ("548 217 361, 218 400", ["217361", "218400"]),
         ("548 217 361 nebo 362.", ["217361", "217362"]),
+        ("0548 217 361", ["217361"]),
+        ("548 / 21 73 61", ["217361"]),
         ("0420 548 217 361", ["217361"]),
         ("548 217 361, 362 01 Vrbice", ["217361"]),
         ("548 217 361, 8-16 h", ["217361"]),
@@ -52,7 +54,7 @@ def test_an_account_may_be_given_in_parts(html, account):
     [
         f"<div><p>IČO:<br>Telefon:</p><p>{ICO}<br>603 418 275</p></div>",
         rows(["Firma", "IČO", "Obor"], ["Jiskrovna", ICO, "kovářství"]),
-        f"<p>IČO obce: {ICO}</p>",
+        f"<p>IČ farnosti: {ICO}</p>",
     ],
 )
 def test_an_ico_may_stand_apart_from_its_label(html):

@@ -14,9 +14,9 @@ _SEPARATOR = (
 )
 _GAP = re.compile(rf"(?:{_SEPARATOR})*")
 # The ends of the separators. Searching backwards is slow, so it is done only after one of these.
-_MAY_GO_ON = re.compile(
-    r"(?:[\WČR]|patro|NP|ží|dí|mí|[sS]to|bec|ice|šta|li[kc]a?|raj|(?:ova|ala|hod|ox|OX|č\.|dka|p\.) ?\w{1,4})$"
-)
+_ENDS = "Č|R|patro|NP|ží|dí|mí|sto|Sto|bec|ice|šta|lika|lic|raj"
+_BEFORE_A_NUMBER = "ova|ala|hod|ox|OX|dka"
+_MAY_GO_ON = re.compile(rf"\W|{_ENDS[::-1]}|\w{{1,4}} ?(?:{_BEFORE_A_NUMBER[::-1]}|\.[čp])")  # on the text reversed
 _GAP_BEFORE = re.compile(rf"(?:{_SEPARATOR})*$")
 _NOTE = re.compile(rf"(?:{'|'.join(entries(lexicon('addresses')['notes']))})\b", re.I)
 
@@ -24,7 +24,7 @@ _NOTE = re.compile(rf"(?:{'|'.join(entries(lexicon('addresses')['notes']))})\b",
 def skip_back(text: str, end: int) -> int:
     left = max(0, end - 60)
     plain = left + len(text[left:end].rstrip(" ,\n\t\x1f"))
-    if not _MAY_GO_ON.search(text, max(0, plain - 12), plain):
+    if not _MAY_GO_ON.match(text[max(0, plain - 12) : plain][::-1]):
         return plain
     gap = _GAP_BEFORE.search(text, left, end)
     return gap.start() if gap else end

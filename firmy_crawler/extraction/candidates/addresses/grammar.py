@@ -7,10 +7,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ....text import shape
 from .gaps import BOX, is_note, skip, skip_back
 from .parts import declined_town, is_town, lower_case_town, place_before, town_after
 from .streets import HOUSE, Span, street_after, street_before
 
+_FIVE_DIGITS = re.compile("00(?<!000)(?=0 ?00(?!0)| 000 [Aa])")
 # No part of a longer number, and no amount.
 _POSTCODE = re.compile(
     r"[1-7](?<![0-9+/#=_][0-9])(?<![0-9][.:-][0-9])"
@@ -41,8 +43,9 @@ class Parts(NamedTuple):
 
 
 def with_postcode(text: str, folded: str, covered: set[int]) -> Iterator[Parts]:
-    for code in _POSTCODE.finditer(folded):
-        if code.start() not in covered and (parts := _around_postcode(text, folded, code.span(), covered)):
+    for digits in _FIVE_DIGITS.finditer(shape(text)):
+        code = None if digits.start() in covered else _POSTCODE.match(folded, digits.start())
+        if code and (parts := _around_postcode(text, folded, code.span(), covered)):
             yield parts
 
 
@@ -112,6 +115,10 @@ def _around_postcode(text: str, folded: str, code: Span, covered: set[int]) -> P
             return Parts(later, code, town or _joined(places[-1:]))
         if town and not street and (number := _VILLAGE_NUMBER.match(text, end)):
             return Parts((town[0], number.end()), code, town)
+    if street and town and "\n" in text[code[1] : town[0]] and not places:  # Beroun, Kovářská 14, 266 01, and the next
+        own = _with_town_before(text, folded, street, code, places)
+        if own and own.town and "\n" not in text[own.town[1] : code[0]]:
+            return own
     if street and town:
         return Parts(street, code, town, _joined(places))
     if street:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ....text import fold
+from ....text import fold, fold_words, shape
 from .gaps import skip, skip_back
 from .grammar import Parts, declined_before
 from .parts import TOWN_STARTS, declined_town, is_town, place_before, town_after
-from .streets import Span, looks_like_a_street, street_after, street_before
+from .streets import WORDS, Span, looks_like_a_street, street_after, street_before
 
 # The last digit of a number that follows a word, and what comes after it.
 _NUMBER = re.compile(
@@ -15,6 +15,19 @@ _NUMBER = re.compile(
     r"(?=(?: \([^()\n]{1,45}\))?"
     r"(?:(?P<gap>,\s?|[\n\t\x1f]|\s[-–|·•]\s| ve? | )(?P<word>[A-ZÁ-Ž][^\W\d]+|okr(?:es|\.))|[\n\t,.]|$))"
 )
+_DIGIT_AFTER_A_WORD = re.compile(r"0(?<=[Aa.] 0)")
+_SIGNS = TOWN_STARTS - WORDS["prepositions"] | {
+    "okr.",
+    "okres",
+    "adresa",
+    "adrese",
+    "sidlo",
+    "sidlem",
+    "provozovna",
+    "ulici",
+    "praze",
+    "brne",
+}
 _LABEL = re.compile(r"(?:adresa|sidlo|sidlem|provozovna)(?: [a-z]+)?(?::\s|[\n\t])\Z|(?:na adrese|se sidlem) \Z")
 _TOWN_LEADS = re.compile(r"(?:, | [-–|·•] |: |\t)(?=[A-ZÁ-Ž0-9n])")
 _LIKE_A_VILLAGE = re.compile(r"(?:ice|ov|ín|any|ky|ec|ná|ní|vá|ká|Lhota|Újezd|ves)$")
@@ -23,10 +36,21 @@ _FIELD_ENDS = re.compile(r"$|[\n\t,.]| [|•(]")
 
 
 def without_postcode(text: str, folded: str, covered: set[int]) -> Iterator[Parts]:
-    for number in _NUMBER.finditer(text):
-        end = number.end()
-        if end - 1 not in covered and (parts := _around_number(text, folded, number, covered)):
+    for digit in _DIGIT_AFTER_A_WORD.finditer(shape(text)):
+        number = None if digit.start() in covered else _NUMBER.match(text, digit.start() - 1)
+        if number and _has_a_sign(text, folded, number) and (parts := _around_number(text, folded, number, covered)):
             yield parts
+
+
+def _has_a_sign(text: str, folded: str, number: re.Match[str]) -> bool:
+    """Most numbers are no house's, and reading a street is slow: is there a town, a district or a label near?"""
+    start = number.start()
+    before = shape(text)[max(0, start - 30) : start].rpartition("\n")[2]
+    if "A" not in before and "0." not in before:
+        return False
+    if number["word"] and (" v" in number["gap"] or folded[slice(*number.span("word"))] in _SIGNS):
+        return True
+    return not _SIGNS.isdisjoint(fold_words(text[max(0, start - 60) : start]).split()[:-1])
 
 
 def _around_number(text: str, folded: str, number: re.Match[str], covered: set[int]) -> Parts | None:

@@ -15,7 +15,7 @@ from .gaps import BOX
 from .grammar import SPACED_OUT, Parts, with_postcode
 from .no_postcode import without_postcode
 from .parts import is_foreign, is_town
-from .streets import NUMBER_LABEL, WORDS
+from .streets import CONNECTORS, NUMBER_LABEL, WORDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +93,13 @@ def same_place(one: Address, other: Address) -> bool:
     if not name or not other_name:
         return one.postcode == other.postcode
     same_postcode = one.postcode and one.postcode == other.postcode
-    if one.city and other.city and not same_postcode and _town_key(one).isdisjoint(_town_key(other)):
+    if (
+        one.city
+        and other.city
+        and not same_postcode
+        and one.city != other.city
+        and _town_key(one).isdisjoint(_town_key(other))
+    ):
         return False
     return _same_street(name, other_name) or _same_street(other_name, name)
 
@@ -115,13 +121,7 @@ def _town_key(address: Address) -> set[str]:
     """The starts of the words, which stay the same in any grammatical case."""
     parts = words(f"{address.city} {address.quarter or ''}".replace("Pilsen", "Plzen"))
     parts += ["praha"] * (address.postcode or "").startswith("1")
-    return {word[:3] for word in parts if word.isalpha() and word not in WORDS["modifiers"]} - {
-        "nad",
-        "pod",
-        "u",
-        "v",
-        "na",
-    }
+    return {word[:3] for word in parts if word.isalpha() and word not in WORDS["modifiers"] and word not in CONNECTORS}
 
 
 @lru_cache(maxsize=1024)

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ....text import fold
+from ....text import fold, fold_words, shape
+from ....vocabulary import folded_set
+from ...lexicon import lexicon
 from ...reading.document import Document
 from ..candidate import Candidate, in_text
+from ..keywords import keywords_in
 from .grammar import Interval, Schedule, schedules_in
 from .tokens import Token, tokens_of
 
@@ -17,8 +20,10 @@ _TIMES = (
     r"[ \t]*(?:[-~?]|az?|do|to)[ \t>-]*(?:do )?(?:[0-9]{1,2}(?:[03]0)?(?![0-9])|p[ou]l|mid)"
     r"|(?:\t|(?<=:[0-9]{2})\n(?:-\n)?)[0-9]{1,2}[:.]| ?/ ?7| h(?:od(?:in)?)?\.?(?: denne|(?<=no 24 hodin)))"
 )
-_HINTS = [re.compile(pattern) for pattern in (_TIMES, "non[ -]?stop", "nepretrzit", "poledne do ")]
+_TIMES_AT = re.compile(_TIMES)
+_LAST_DIGIT = re.compile(r"0(?=\.?(?: ?[Aa]| ?[-~?/]|\t|\n[-0]))")  # in the text's shape
 _CLOCK_OR_DAY = re.compile(r"[0-9](?:[:.][0-5][05]\b| ?h\b| ?hod| ?/ ?7)|non[ -]?stop|po ?- ?[pncs]")
+_SIGNS = folded_set(lexicon("hours")["signs"])
 _MOST_LINES_BETWEEN = 2
 
 
@@ -56,7 +61,11 @@ def traits_of(hours: dict[str, str]) -> list[str]:
 def _regions(document: Document) -> Iterator[list[list[Token]]]:
     """The tokens of each run of lines that may be one table of hours."""
     folded, starts, lines = document.folded, document.starts, document.lines
-    hints = {document.line_at(match.start()) for pattern in _HINTS for match in pattern.finditer(folded)}
+    places = [
+        digit.start() for digit in _LAST_DIGIT.finditer(shape(document.text)) if _TIMES_AT.match(folded, digit.start())
+    ]
+    places += [start for start, _ in keywords_in(folded).get("hours", ())]
+    hints = set(map(document.line_at, places))
     known: dict[int, list[Token]] = {}
 
     def tokens(index: int) -> list[Token]:
@@ -73,7 +82,12 @@ def _regions(document: Document) -> Iterator[list[list[Token]]]:
     def may_hold_times(index: int) -> bool:
         """Terms are full of ranges such as "articles 15 to 22", but hours in a long line come with a day or a clock."""
         start, end = starts[index], starts[index + 1]
-        return end - start < 120 or bool(_CLOCK_OR_DAY.search(folded, start, end))
+        if end - start >= 120 and not _CLOCK_OR_DAY.search(folded, start, end):
+            return False
+        near = document.text[
+            max(starts[max(0, index - 2)], start - 80) : min(starts[min(index + 2, len(lines))], end + 40, start + 1000)
+        ]
+        return not _SIGNS.isdisjoint([word[:4] for word in fold_words(near).split()])
 
     done = -1
     for hint in sorted(hints):

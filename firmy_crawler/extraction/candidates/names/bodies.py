@@ -4,25 +4,25 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import ahocorasick
-
-from ....text import LOWER, UPPER, fold
+from ....text import LOWER, UPPER, fold, shape
 from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
+from ..keywords import keywords_in
 
 _NAMES = lexicon("names")
 _BODIES = {fold(words): kind for kind, listed in _NAMES["bodies"].items() for words in entries(listed)}
 _TOWNS = {fold(words): name for name, listed in _NAMES["towns"].items() for words in entries(listed)}
-_SEARCH = ahocorasick.Automaton()
-for _words in (*_BODIES, *_TOWNS):
-    _SEARCH.add_word(_words, _words)
-_SEARCH.make_automaton()
-
 _ABBREVIATIONS = {
     fold(words): words for listed in _NAMES["bodies"].values() for words in entries(listed) if words.isupper()
 }
 _LEADS, _JOINERS = (folded_set(_NAMES["words"][name]) for name in ("leads", "joiners"))
-_STOPS = _LEADS | folded_set(lexicon("addresses")["trailers"]) - {"okres", "okr", "kraj", "cz", "czech"}
+_STOPS = _LEADS - {"organizace", "spolek"} | folded_set(lexicon("addresses")["trailers"]) - {
+    "okres",
+    "okr",
+    "kraj",
+    "cz",
+    "czech",
+}
 _STOPS |= folded_set(_NAMES["words"]["generic_titles"]) | folded_set(_NAMES["words"]["not_in_names"])
 _PLACE_WORD = rf"[{UPPER}](?:[{LOWER}]++(?![{UPPER}][{LOWER}]{{3}} \d)|[{UPPER}]++)"
 _TOWN = re.compile(
@@ -67,11 +67,14 @@ def kind_of_body(folded: str) -> str | None:
     )
 
 
-def _kind_words(folded: str) -> Iterator[tuple[int, str]]:
-    for last, words in _SEARCH.iter_long(folded):
-        start = last + 1 - len(words)
-        if not folded[start - 1 : start].isalnum() and not folded[last + 1 : last + 2].isalnum():
-            yield start, words
+def _kind_words(folded: str) -> list[tuple[int, str]]:
+    """In the order of the text, and the longest first."""
+    whole = [
+        (start, words)
+        for start, words in keywords_in(folded).get("body", ())
+        if not folded[start - 1 : start].isalnum() and not folded[start + len(words) : start + len(words) + 1].isalnum()
+    ]
+    return sorted(whole, key=lambda found: (found[0], -len(found[1])))
 
 
 def bodies_in(text: str, folded: str) -> Iterator[Body]:
@@ -105,7 +108,11 @@ def _body(text: str, folded: str, start: int, words: str) -> Body | None:
     kind_end = start + len(words)
     if _ABBREVIATIONS.get(words, text[start:kind_end]) != text[start:kind_end]:
         return None
-    adjectives = _ADJECTIVES.search(text, max(0, start - 50), start) if text[start - 1 : start] == " " else None
+    adjectives = (
+        _ADJECTIVES.search(text, max(0, start - 50), start)
+        if "A" in shape(text)[max(0, start - 50) : start].rpartition("\n")[2]
+        else None
+    )
     if adjectives and _ARE_ADJECTIVES.fullmatch(adjectives[0]) and fold(adjectives[0].split()[0]) not in _STOPS:
         start = adjectives.start()
     elif not text[start].isupper():

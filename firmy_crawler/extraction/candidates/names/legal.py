@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from thefuzz import fuzz
@@ -123,3 +124,17 @@ def find(document: Document) -> Iterator[Candidate]:
     for start, end, traits, basic in _names_in(document.text, document.folded):
         name = squeeze(basic or document.text[start:end])
         yield in_text(document, "company_name", name, start, end, *traits, *["declined"] * bool(basic))
+    if document.kind == "home":
+        title = re.sub(r" [-–—] ", " | ", document.title[:200])
+        for start, end, traits, basic in islice(_names_in(title, fold(title)), 1):
+            yield Candidate(
+                "company_name",
+                basic or title[start:end],
+                document.title,
+                document,
+                -1,
+                -1,
+                "regex",
+                (*traits, "title"),
+                -1,
+            )

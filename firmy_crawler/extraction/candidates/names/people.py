@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 
-from ....text import UPPER, fold
+from ....text import UPPER, fold, shape
 from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
 from ...reading.document import Document
@@ -22,7 +23,9 @@ _NOT_SURNAMES = (
     | {"pan", "pani", "slecna", "mlada", "stara"}  # Mladá Boleslav
 )
 _WORD = rf"[{UPPER}]['’]?+[^\W\d_]{{1,24}}+(?:-[{UPPER}][^\W\d_]{{1,24}}+)?+"
-_RUN = re.compile(rf"{_WORD}(?:[ \x1f]{_WORD}){{1,5}}")
+_RUN = re.compile(
+    r"A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+(?: A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+){1,5}"
+)  # in the text's shape
 _TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(lexicon('people')['titles']))})\.\s?$", re.I)
 _PERSON_LABEL = re.compile(
     r"(?:osoba|jmeno|prijmeni|majitel(?:ka)?|podnikatel(?:ka)?|zivnostnik|provozovatel(?:ka)?|vedouci)(?::\s|[\n\t ])\Z"
@@ -30,10 +33,13 @@ _PERSON_LABEL = re.compile(
 _OF_A_TRADER = re.compile(r"provozov|podnikatel|smlouv|\bpan[aie]|\bic|sidl")
 _FIELD_END = re.compile(r"$|[\n\t,]| IČ")
 _CZECH_WORD = re.compile(r"[áéíóúůýěščřž]|\b(?:studio|salon|hotel|restaurace|penzion|bar|shop|auto)", re.I)
-_SURNAME = re.compile(
-    rf"(?:r(?<=[UDVh]Dr)\.|g(?<=Ing)\.|r(?<=Mgr)\.|p(?<![\w.]p)(?<![\d.] p)(?:\.|an|aní|í\.?))"
-    rf" ({_WORD})(?![\w.-]|[ \x1f][{UPPER}]| \d+[,/])"
-)
+_SURNAMES = [
+    re.compile(rf"{lead} ({_WORD})(?![\w.-]|[ \x1f][{UPPER}]| \d+[,/])")
+    for lead in (
+        r"\.(?:(?<=[UDVh]Dr\.)|(?<=Ing\.|Mgr\.|\Wpí\.)|(?<=p\.)(?<![\w.]p\.)(?<![\d.] p\.))",
+        r"pan(?<!\wpan)í?",
+    )
+]
 # Streets and companies are named after people.
 _NOT_A_PERSON = re.compile(r" [0-9]{1,4}(?:/|,|\n| [0-9]{3} ?[0-9]{2} )|,? (?:s\. ?r\. ?o|spol\.|a\. ?s\.)")
 
@@ -61,7 +67,7 @@ def _name_in(run: list[str], titled: bool) -> tuple[int, int] | None:
 def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str]]]:
     """Each name in the nominative, with the given name first, its span and its traits."""
     declined = declined_first_names()
-    for match in _RUN.finditer(text):
+    for match in _RUN.finditer(shape(text)):
         start, end = match.span()
         run = folded[start:end].split(" ")
         titled = "." in text[max(0, start - 2) : start] and bool(_TITLE_BEFORE.search(text, max(0, start - 10), start))
@@ -102,6 +108,7 @@ def _is_labelled(text: str, folded: str, start: int, end: int) -> bool:
     return name.endswith("ová") or (name.istitle() and not _CZECH_WORD.search(name))
 
 
+@lru_cache(maxsize=256)
 def name_in(text: str) -> str | None:
     return next((name for name, *_ in _people_in(text, fold(text))), None)
 
@@ -109,7 +116,7 @@ def name_in(text: str) -> str | None:
 def find(document: Document) -> Iterator[Candidate]:
     for name, start, end, traits in _people_in(document.text, document.folded):
         yield in_text(document, "company_name", name, start, end, *traits)
-    for match in _SURNAME.finditer(document.text):
+    for match in chain.from_iterable(pattern.finditer(document.text) for pattern in _SURNAMES):
         if fold(match[1]) not in _NOT_SURNAMES:
             yield in_text(document, "company_name", match[1], *match.span(1), "person", "surname_only")
     if titled := name_in(document.title[:300]):

@@ -24,7 +24,9 @@ _VERB = re.compile(r"(?:uje|ují|ává|ají|eme|íme|áme|írá|ízí|ádí|ád�
 _PARTNERS = re.compile(r"(?:&| a) (?:partne|spol|syn)", re.I)
 _LINKS = ("a", "&", "na", "u", "mezi")  # leads that a name standing alone may hold
 _TWO_THINGS = re.compile(r"(?:\d|[A-ZÁ-Ž]\w+ [A-ZÁ-Ž]\w+),|[()„“\"]|[^\W\d]{4}\. |, [A-ZÁ-Ž]")
-_PARTNERSHIP = re.compile(r"(?:[A-ZÁ-Ž]\w+, ){1,3}(?:[A-ZÁ-Ž]\w+ (?:&|a) [A-ZÁ-Ž]\w+|advokátní kancelář)\Z")
+_PARTNERSHIP = re.compile(
+    r"(?:[A-ZÁ-Ž]\w+(?: (?:&|a) [A-ZÁ-Ž]\w+)?, ){1,3}(?:[A-ZÁ-Ž]\w+ (?:&|a) [A-ZÁ-Ž]\w+|advokátní kancelář)\Z"
+)
 _ENCLOSED_END = re.compile(r"(?: \([A-ZČ][\w ]{1,18}\)|(?<=\w)!)\Z")  # Alfa (Czech Republic) s.r.o.
 _QUOTED = re.compile(r"[„\"][^„“\"\n]{2,40}[“\"]\Z")
 _GOES_ON = re.compile(
@@ -71,11 +73,12 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
     Public bodies have long names with commas and lower-case words, so theirs run to the nearest edge.
     """
     left = max(0, end - 130)
-    if whole := _PARTNERSHIP.search(text, max(0, end - 60), end) or (
-        not is_public and _QUOTED.search(text, max(0, end - 44), end)
-    ):
+    left = left if is_public else max(left, text.rfind("\n", left, end))
+    last, near = text[end - 1 : end], max(0, end - 60)
+    whole = _QUOTED.search(text, near, end) if last in '“"' and not is_public else None
+    if whole := whole or ("," in text[near:end] and _PARTNERSHIP.search(text, near, end)):
         return whole.start(), "edge" if _SET_OFF.search(text[max(0, whole.start() - 3) : whole.start()]) else "lead"
-    if enclosed := _ENCLOSED_END.search(text, max(0, end - 22), end):
+    if last in ")!" and (enclosed := _ENCLOSED_END.search(text, max(0, end - 22), end)):
         end = enclosed.start()
     if not is_public and (start := _set_off(text, left, end, form_end)) is not None:
         return start, "edge"

@@ -23,6 +23,7 @@ _KNOWN_NAMES = frozenset([*_KNOWN, "cloaked_email", "vcard", "h-card"])  # the l
 _LARGEST_SHEET = 500_000
 _MOST_RULES = 12  # for one class
 _MOST_INNER = 60  # elements that a rule such as `.mail span` is tried on
+_STYLE_SIGNS = ("none", "through", "bidi", "hidden", ":0", ": 0")
 _INLINE_STYLE = re.compile(
     r"(?P<hidden>display ?: *none)|(?P<unseen>line-through)|(?P<reversed>bidi-override)"
     r"|(?P<decoy>visibility: *hidden|font-size: *0(?:px)? *(?:;|$))"
@@ -51,10 +52,16 @@ class Styles:
 
     def look(self, element: Element, names: list[str]) -> Look | None:
         """None for nearly every element. `names` are its classes and #id."""
-        rules = self._rules(element, names)
+        rules, style = self._rules(element, names), element.get("style", "").lower()
+        if (
+            not rules
+            and element.tag != "bdo"
+            and element.get("hidden") is None
+            and not any(map(style.__contains__, _STYLE_SIGNS))
+        ):
+            return None
         effects: set[str] = {rule.effect for rule in rules if rule.widths == EVERY_WIDTH}
-        if style := element.get("style"):
-            style = style.lower()
+        if style:
             effects.update(match.lastgroup or "" for match in _INLINE_STYLE.finditer(style))
             if "display" in style and not re.search(r"display ?: *none", style):
                 effects.discard("hidden")
@@ -78,7 +85,7 @@ class Styles:
             "".join([rule.text_for(element) for rule in rules if rule.effect == side][-1:])
             for side in ("before", "after")
         )
-        is_reversed = "reversed" in effects and element.get("dir") != "ltr" and "ltr" not in (style or "")
+        is_reversed = "reversed" in effects and element.get("dir") != "ltr" and "ltr" not in style
         return Look(False, is_reversed, before, after) if is_reversed or before or after else None
 
     def _rules(self, element: Element, names: list[str]) -> list[Rule]:

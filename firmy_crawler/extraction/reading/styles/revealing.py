@@ -9,16 +9,13 @@ from lxml import etree
 from ....vocabulary import entries
 from ...lexicon import lexicon
 from ..document import Element
+from ..lists import may_hold_a_value
 
 _WIDGET = re.compile("|".join(entries(lexicon("styles")["widgets"]["names"])))
 _SCRIPTED = re.compile(r"aria-(?!hidden|label$)|role|x-|v-|ng-|:|@|on[a-z]|data-(?!id|element|widget|settings|mce)")
 _SHOWN_AT_A_WIDTH = re.compile(r":!?(?:block|flex|grid|inline|table|contents)|d-\w+-(?!none)|visible")
 _SHOWS = re.compile(r"(?![\w-])[^{}]{0,300}\{[^}]{0,600}?display ?:\s*+(?!none)")
-_OPENERS = etree.XPath(
-    "//script[not(@src)]/text() | //@onclick | //@onmouseover | //@onchange | //@href[starts-with(., 'javascript')]"
-    " | //@href[starts-with(., '#')] | //@aria-controls | //@data-target | //@data-bs-target",
-    smart_strings=False,
-)
+_HANDLERS = etree.XPath("//a/@href | //@onclick | //@aria-controls | //button/@*", smart_strings=False)
 _MOST_DOUBTS = 100  # on one page; the blocks after them are read
 
 
@@ -32,6 +29,8 @@ class Revealer:
         if _is_inside_a_word(element):
             return False
         if element.tag in ("html", "body", "main", "nav", "dialog", "dd", "form") or _is_widget(element):
+            return True
+        if not may_hold_a_value(element) and element.find(".//a") is None:  # not worth the doubt
             return True
         previous, parent = element.getprevious(), element.getparent()
         if _SHOWN_AT_A_WIDTH.search(" ".join(names)) or (parent is not None and _WIDGET.search(_names(parent))):
@@ -48,7 +47,7 @@ class Revealer:
         if name[0] == "#":
             if name[1:] in self._openers or self._root.find(".//script[@src]") is not None:
                 return True
-        elif any(f"{quote}{name}{end}" in self._openers for quote in ".'\"" for end in "'\""):
+        elif name in self._openers and any(f"{start}{name}{end}" in self._openers for start in ".'\"" for end in "'\""):
             return True
         selector = name if name[0] == "#" else f".{name}"
         for css in self._sheets:
@@ -60,7 +59,7 @@ class Revealer:
 
     @cached_property
     def _openers(self) -> str:
-        return "\n".join(_OPENERS(self._root))
+        return "\n".join([*(script.text or "" for script in self._root.iter("script")), *_HANDLERS(self._root)])
 
 
 def _names(element: Element) -> str:
