@@ -78,7 +78,8 @@ def fill_store(location: str, count: int) -> None:
 
 
 def commands(store: str) -> dict[str, list[str]]:
-    exports = {name: f"out.{name}" for name in ("jsonl", "json", "csv", "xlsx")} | {"excel": "excel.csv:excel"}
+    exports = {name: f"out.{name}" for name in ("jsonl", "json", "csv", "xlsx", "parquet")}
+    exports |= {"excel": "excel.csv:excel", "lean": "lean.xlsx:lean"}
     on_store = {
         **{name: ["export", "-o", target] for name, target in exports.items()},
         "report": ["report", "-o", "report.html"],

@@ -6,7 +6,7 @@ from typing import Any
 from itemadapter import ItemAdapter
 
 from ..record import Company
-from .columns import cell_text
+from .cells import cell_text
 from .results import ExportRow
 
 

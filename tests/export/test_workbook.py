@@ -53,6 +53,12 @@ def test_the_useful_columns_come_first_and_impossible_ones_stay_out(tmp_path):
     assert {"differs", "register_vat_id"} <= set(next(load_workbook(written(tmp_path, "a.xlsx", rows)).active.values))
 
 
+def test_a_lean_workbook_lacks_only_the_sources(tmp_path):
+    whole, lean = (load_workbook(written(tmp_path, name, [ALFA])) for name in ("a.xlsx", "b.xlsx:lean"))
+    assert lean.sheetnames == [name for name in whole.sheetnames if name != "Sources"]
+    assert list(lean.active.values) == list(whole.active.values)
+
+
 def test_doubts_are_coloured_and_listed_with_the_most_useful_first(tmp_path):
     def unsure(value, confidence):
         return Evidence(value, "https://beta.cz/", value, "regex", confidence, f"Volejte {value}")

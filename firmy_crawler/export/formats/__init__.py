@@ -4,6 +4,7 @@ FEED_EXPORTERS = {
     "csv": f"{__package__}.csv_files.CsvExporter",
     "excel": f"{__package__}.csv_files.ExcelCsvExporter",
     "xlsx": f"{__package__}.workbook.exporter.WorkbookExporter",
+    "lean": f"{__package__}.workbook.exporter.LeanWorkbookExporter",
     "parquet": f"{__package__}.parquet.ParquetExporter",
     "json": f"{__package__}.json_files.JsonExporter",
     **dict.fromkeys(["jsonl", "jsonlines", "jl", "ndjson"], f"{__package__}.json_files.JsonLinesExporter"),

@@ -17,6 +17,7 @@ class WorkbookExporter(TableExporter):
     most_rows = MOST_ROWS
     appendable = False
     order = FOR_PEOPLE
+    has_sources = True
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
@@ -38,7 +39,9 @@ class WorkbookExporter(TableExporter):
 
     def write_header(self, header: Sequence[str]) -> None:
         if self._table:
-            self._records = RecordSheets(self._book, self._table, self.language, chosen=bool(self.choice))
+            self._records = RecordSheets(
+                self._book, self._table, self.language, branches=not self.choice, sources=self.has_sources
+            )
         else:
             self._plain = Sheet(self._book, words_in(self.language)["sheets"]["companies"], header)
 
@@ -57,3 +60,9 @@ class WorkbookExporter(TableExporter):
         if self._records:
             self._records.finish()
         self._book.save(self.file)
+
+
+class LeanWorkbookExporter(WorkbookExporter):
+    """Without the sheet of sources, which has most of a workbook's cells."""
+
+    has_sources = False

@@ -25,7 +25,7 @@ _SHOWN_IN = {"phones": "phone", "emails": "email"}
 
 
 class RecordSheets:
-    def __init__(self, book: Book, table: Table, language: str, *, chosen: bool) -> None:
+    def __init__(self, book: Book, table: Table, language: str, *, branches: bool, sources: bool) -> None:
         self._book, self._credits = book, set[str]()
         self._table, self._language, self._words = table, language, words_in(language)
         own = len(table.own)
@@ -43,11 +43,13 @@ class RecordSheets:
         self.main = Sheet(book, self._words["sheets"]["companies"], table.header, links=links, users=own)
         self._checklist = Checklist(book, language)
         self._branches = sheets("branches", BRANCHES_HEADER, "emails")
-        self._has_branches = not chosen or "branches" in self._places
+        self._has_branches = branches or "branches" in self._places
         if self._has_branches:
             self._branches.begin()
         self._sources = sheets("sources", SOURCES_HEADER, "page")
-        self._sources.begin()
+        self._has_sources = sources
+        if sources:
+            self._sources.begin()
         self._fingerprints = FingerprintSheet(book, dict(zip(table.columns, table.header[own:], strict=True)))
 
     def add(self, item: ExportRow) -> None:
@@ -65,7 +67,8 @@ class RecordSheets:
                 self._checklist.add(company, name, doubt)
         if not item.repeated:
             self._credits.update(credits_of(company))
-            self._add_sources(company)
+            if self._has_sources:
+                self._add_sources(company)
             for branch in company.branches if self._has_branches else ():
                 values = company.id, company.company_name or company.trade_name, *astuple(branch)
                 self._branches.add([one_line(cell_text(value, self._language)) for value in values])
