@@ -15,11 +15,16 @@ async function request(path, query, options) {
   return response;
 }
 
-const asJson = (body) => ({ method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+const asJson = (body) => ({
+  method: "POST",
+  headers: { "Content-Type": "application/json" },
+  body: JSON.stringify(body),
+});
 
 export const get = async (path, query) => (await request(path, query)).json();
 export const post = async (path, body = {}) => (await request(path, {}, asJson(body))).json();
-export const download = async (path, body, name) => saveFile(await (await request(path, {}, asJson(body))).blob(), name);
+export const download = async (path, body, name) =>
+  saveFile(await (await request(path, {}, asJson(body))).blob(), name);
 
 export async function upload(path, file) {
   const { megabytes } = embedded("settings");

@@ -11,9 +11,14 @@ import { showStart } from "app/start/start.js";
 
 const SCREENS = { run: showRun, job: showLaunch, runs: showRuns, start: showStart };
 const screenOf = (address) => Object.keys(SCREENS).find((name) => address.has(name)) ?? "start";
-const links = { start: h("a", { href: only({ start: "list" }) }, t("app.new")), runs: h("a", { href: only({ runs: "all" }) }, t("app.runs")) };
+const links = {
+  start: h("a", { href: only({ start: "list" }) }, t("app.new")),
+  runs: h("a", { href: only({ runs: "all" }) }, t("app.runs")),
+};
 const demo = embedded("settings").demo && h("span.demo", t("app.demo"));
-document.body.prepend(h("header.top", h("div", h("strong", t("app.name")), h("nav.tabs", Object.values(links)), demo, languageSwitch())));
+document.body.prepend(
+  h("header.top", h("div", h("strong", t("app.name")), h("nav.tabs", Object.values(links)), demo, languageSwitch())),
+);
 
 switchScreens(
   (address) => [screenOf(address), address.get("run"), address.get("job")].join(),

@@ -12,18 +12,27 @@ export function showRuns(parent, _, signal) {
   redraw(parent, h("div.narrow", h("div.heading", heading), trouble, list));
   announceScreen(heading);
   let shown;
-  poll(() => reporting(trouble, async () => {
-    const runs = await get("runs");
-    if (shown !== JSON.stringify(runs)) redraw(list, runs.length ? table(runs) : h("p.empty", t("runs.none")));
-    shown = JSON.stringify(runs);
-  }), signal, 2000);
+  poll(
+    () =>
+      reporting(trouble, async () => {
+        const runs = await get("runs");
+        if (shown !== JSON.stringify(runs)) redraw(list, runs.length ? table(runs) : h("p.empty", t("runs.none")));
+        shown = JSON.stringify(runs);
+      }),
+    signal,
+    2000,
+  );
 }
 
 function table(runs) {
   const line = (run) =>
     h(
       "tr",
-      h("td", h("a", { href: only({ run: run.id }), "data-key": run.id }, run.name), h("small", t("run.started", { id: run.id, moment: moment(run.started_at) }))),
+      h(
+        "td",
+        h("a", { href: only({ run: run.id }), "data-key": run.id }, run.name),
+        h("small", t("run.started", { id: run.id, moment: moment(run.started_at) })),
+      ),
       h("td.whole", stateBadge(run.state)),
       h("td.whole", run.done === run.total ? number(run.total) : `${number(run.done)} / ${number(run.total)}`),
     );

@@ -11,7 +11,15 @@ import { showView } from "view/view.js";
 
 const { title, today, warnings, credits } = embedded("settings");
 const LEADING = ["company_name", "trade_name", "company_in", "phones", "emails", "company_address"];
-const COLUMNS = [...LEADING, "url", ...FIELDS.filter((field) => !LEADING.includes(field)), "municipality", "region", "status", "status_detail"];
+const COLUMNS = [
+  ...LEADING,
+  "url",
+  ...FIELDS.filter((field) => !LEADING.includes(field)),
+  "municipality",
+  "region",
+  "status",
+  "status_detail",
+];
 
 /** A line for each of the user's rows, with their own cells first. */
 async function download({ rows: chosen }) {
@@ -19,7 +27,10 @@ async function download({ rows: chosen }) {
   const lines = new Map();
   for await (const [row, record] of recordsOf(chosen)) {
     const values = COLUMNS.map((field) => valueText(field, record[field], "; "));
-    lines.set(row, (row.cells ?? [{}]).map((cells) => [...own.map((name) => cells[name] ?? ""), ...values]));
+    lines.set(
+      row,
+      (row.cells ?? [{}]).map((cells) => [...own.map((name) => cells[name] ?? ""), ...values]),
+    );
   }
   const table = [[...own, ...COLUMNS.map(fieldName)], ...chosen.flatMap((row) => lines.get(row))];
   const sheets = { [t("table.title")]: table };
@@ -31,9 +42,16 @@ async function download({ rows: chosen }) {
 const content = h("div");
 document.title = title;
 document.querySelector("main").replaceChildren(
-  h("header.heading", h("div", h("h1", title), h("p.quiet", t("report.made", { day: day(`${today}T12:00`) }))), languageSwitch()),
+  h(
+    "header.heading",
+    h("div", h("h1", title), h("p.quiet", t("report.made", { day: day(`${today}T12:00`) }))),
+    languageSwitch(),
+  ),
   ...warnings.map((warning) => notice(warning)),
   content,
-  h("footer", credits.map((credit) => h("p", credit))),
+  h(
+    "footer",
+    credits.map((credit) => h("p", credit)),
+  ),
 );
 showView(content, { rows, record: recordOf, downloads: { download } });

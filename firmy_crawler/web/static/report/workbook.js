@@ -14,8 +14,12 @@ const STYLES = `<styleSheet ${MAIN}><fonts><font><sz val="11"/><name val="Calibr
 <cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`;
 
 const escaped = (text) =>
-  text.slice(0, LONGEST_CELL).replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g, " ").replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-const letters = (column) => (column < 26 ? "" : letters(Math.floor(column / 26) - 1)) + String.fromCharCode(65 + (column % 26));
+  text
+    .slice(0, LONGEST_CELL)
+    .replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g, " ")
+    .replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+const letters = (column) =>
+  (column < 26 ? "" : letters(Math.floor(column / 26) - 1)) + String.fromCharCode(65 + (column % 26));
 
 /** `sheets` has a table under each name: rows of text, the header first. */
 export function workbook(sheets) {
@@ -41,22 +45,30 @@ export function workbook(sheets) {
 
 const relationships = (targets) => [
   `<Relationships xmlns="${SCHEMAS}/package/2006/relationships">`,
-  ...targets.map(([type, target], place) => `<Relationship Id="r${place}" Type="${RELATIONS}/${type}" Target="${target}"/>`),
+  ...targets.map(
+    ([type, target], place) => `<Relationship Id="r${place}" Type="${RELATIONS}/${type}" Target="${target}"/>`,
+  ),
   "</Relationships>",
 ];
 
 function sheet(table) {
   const columns = table[0].map((_, column) => letters(column));
-  const width = (column) => Math.min(45, 4 + Math.max(...table.slice(0, ROWS_FOR_WIDTH).map((row) => row[column].length)));
+  const width = (column) =>
+    Math.min(45, 4 + Math.max(...table.slice(0, ROWS_FOR_WIDTH).map((row) => row[column].length)));
   const cell = (text, column, row) =>
-    text && `<c r="${columns[column]}${row + 1}" s="${row ? TEXT : HEADER}" t="inlineStr"><is><t>${escaped(text)}</t></is></c>`;
+    text &&
+    `<c r="${columns[column]}${row + 1}" s="${row ? TEXT : HEADER}" t="inlineStr"><is><t>${escaped(text)}</t></is></c>`;
   const range = `A1:${columns.at(-1)}${table.length}`;
   return [
     `<worksheet ${MAIN}><sheetViews><sheetView workbookViewId="0">`,
     '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><cols>',
-    ...columns.map((_, column) => `<col min="${column + 1}" max="${column + 1}" width="${width(column)}" customWidth="1"/>`),
+    ...columns.map(
+      (_, column) => `<col min="${column + 1}" max="${column + 1}" width="${width(column)}" customWidth="1"/>`,
+    ),
     "</cols><sheetData>",
-    table.map((cells, row) => `<row r="${row + 1}">${cells.map((text, column) => cell(text, column, row)).join("")}</row>`).join(""),
+    table
+      .map((cells, row) => `<row r="${row + 1}">${cells.map((text, column) => cell(text, column, row)).join("")}</row>`)
+      .join(""),
     `</sheetData><autoFilter ref="${range}"/><ignoredErrors><ignoredError sqref="${range}" numberStoredAsText="1"/></ignoredErrors></worksheet>`,
   ];
 }

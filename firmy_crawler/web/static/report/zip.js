@@ -14,7 +14,11 @@ export async function zip(files) {
     const gzip = await new Response(new Blob(pieces).stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer();
     const [checksum, size] = new Uint32Array(gzip.slice(-GZIP_TRAILER));
     const data = gzip.slice(GZIP_HEADER, -GZIP_TRAILER);
-    const about = [shorts(VERSION, 0, DEFLATED, 0, FIRST_DAY), longs(checksum, data.byteLength, size), shorts(path.length, 0)];
+    const about = [
+      shorts(VERSION, 0, DEFLATED, 0, FIRST_DAY),
+      longs(checksum, data.byteLength, size),
+      shorts(path.length, 0),
+    ];
     entries.push(new Blob(["PK\x03\x04", ...about, path, data]));
     directory.push("PK\x01\x02", shorts(VERSION), ...about, shorts(0, 0, 0), longs(0, offset), path);
     offset += entries.at(-1).size;

@@ -27,7 +27,9 @@ export function redraw(parent, ...children) {
 export const byKey = (parent, key) => parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
 
 export function outsideLink(url, text = url) {
-  return /^https?:\/\//i.test(url ?? "") ? h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, text) : text;
+  return /^https?:\/\//i.test(url ?? "")
+    ? h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, text)
+    : text;
 }
 
 /** Whether a key press is meant for a field or for the browser, and so is no shortcut. */

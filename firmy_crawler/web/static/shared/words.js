@@ -25,7 +25,8 @@ export function t(key, given = {}) {
 
 const lookUp = (table, code) => (table && Object.hasOwn(table, code) ? table[code] : undefined);
 export const fieldName = (name) => lookUp(fields, name) ?? name.replaceAll("_", " ");
-export const valueName = (field, code) => lookUp(lookUp(values, field), code)?.replace(/^./, (first) => first.toUpperCase()) ?? code;
+export const valueName = (field, code) =>
+  lookUp(lookUp(values, field), code)?.replace(/^./, (first) => first.toUpperCase()) ?? code;
 export const hasName = (field) => Object.hasOwn(fields, field);
 export const number = (count) => numbers.format(count);
 export const moment = (iso) => new Date(iso).toLocaleString(locale, { dateStyle: "medium", timeStyle: "short" });

@@ -28,7 +28,8 @@ export function companySections(row, record, editable) {
     introduction(row, record),
     quoted.map(fieldSection),
     record.branches.length && section(fieldName("branches"), record.branches.map(branch)),
-    brief.length && section(t("details.about"), facts(brief.map((field) => [fieldName(field), valueText(field, record[field])]))),
+    brief.length &&
+      section(t("details.about"), facts(brief.map((field) => [fieldName(field), valueText(field, record[field])]))),
     !isEmpty(record.register) && section(t("details.register"), registered(record.register)),
     record.listings.map((listing) => section(t("details.listing"), listed(listing))),
     row.cells?.map((cells) => section(t("details.row"), facts(Object.entries(cells)))),
@@ -52,7 +53,9 @@ function introduction(row, record) {
 }
 
 function registered({ flags, ...register }) {
-  const named = Object.entries(register).map(([key, value]) => [`register_${key}`, value]).filter(([column]) => hasName(column));
+  const named = Object.entries(register)
+    .map(([key, value]) => [`register_${key}`, value])
+    .filter(([column]) => hasName(column));
   return facts(named.map(([column, value]) => [fieldName(column).replace("ARES: ", ""), valueText(column, value)]));
 }
 

@@ -18,8 +18,13 @@ function coverage(field, selection, address) {
   const others = (name) => address.getAll(name).filter((each) => each !== field);
   const button = (name, count) => {
     const pressed = address.getAll(name).includes(field);
-    const onclick = () => narrow({ has: others("has"), lacks: others("lacks"), ...(!pressed && { [name]: [...others(name), field] }) });
-    return h("button.toggle", { onclick, ariaPressed: String(pressed), "data-key": `${name}=${field}` }, t(`facets.${name}`, { count }));
+    const onclick = () =>
+      narrow({ has: others("has"), lacks: others("lacks"), ...(!pressed && { [name]: [...others(name), field] }) });
+    return h(
+      "button.toggle",
+      { onclick, ariaPressed: String(pressed), "data-key": `${name}=${field}` },
+      t(`facets.${name}`, { count }),
+    );
   };
   return h(
     "div.coverage",

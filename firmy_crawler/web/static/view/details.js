@@ -14,25 +14,36 @@ const close = () => go(changed({ open: null }));
 export function createDetails({ source, step, onClose, signal }) {
   const title = h("h2", { id: "company", tabIndex: -1 });
   const body = h("div.body");
-  const button = (name, symbol, onclick) => h("button.icon", { onclick, ariaLabel: t(`details.${name}`), title: t(`details.${name}`) }, symbol);
-  const buttons = [button("previous", "‹", () => step(-1)), button("next", "›", () => step(1)), button("close", "×", close)];
+  const button = (name, symbol, onclick) =>
+    h("button.icon", { onclick, ariaLabel: t(`details.${name}`), title: t(`details.${name}`) }, symbol);
+  const buttons = [
+    button("previous", "‹", () => step(-1)),
+    button("next", "›", () => step(1)),
+    button("close", "×", close),
+  ];
   const element = h("dialog.details", { "aria-labelledby": "company" }, h("header", title, buttons), body);
   let shown = null;
   let isClickedInside = false;
 
   // The second half of a double click on a row may land here.
   element.addEventListener("mousedown", (event) => (isClickedInside ||= event.detail === 1));
-  element.addEventListener("click", (event) => {
-    if (event.detail < 2 || isClickedInside) return;
-    event.preventDefault();
-    event.stopPropagation();
-  }, { capture: true });
+  element.addEventListener(
+    "click",
+    (event) => {
+      if (event.detail < 2 || isClickedInside) return;
+      event.preventDefault();
+      event.stopPropagation();
+    },
+    { capture: true },
+  );
   element.oncancel = close;
   element.onkeydown = (event) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (by && !isTyping(event)) step(by);
   };
-  addEventListener("keydown", (event) => event.key === "Escape" && shown && !event.defaultPrevented && close(), { signal });
+  addEventListener("keydown", (event) => event.key === "Escape" && shown && !event.defaultPrevented && close(), {
+    signal,
+  });
   narrowScreen.addEventListener("change", () => shown && open(), { signal });
 
   function open() {

@@ -9,7 +9,8 @@ export const has = (row, field) => row.filled[FIELDS.indexOf(field)] === "1";
 const checksOf = (row) => [...new Set(row.doubts?.map((doubt) => doubt.kind))];
 
 /** Without the site's own name, so that equal causes count together. */
-const causeOf = (row) => row.cause?.replace(/(?:[\w-]+\.)+[a-z]{2,}/g, (host) => (host.endsWith(row.site) ? "…" : host));
+const causeOf = (row) =>
+  row.cause?.replace(/(?:[\w-]+\.)+[a-z]{2,}/g, (host) => (host.endsWith(row.site) ? "…" : host));
 
 const single = (name, of = (row) => row[name]) => ({
   name,
@@ -22,12 +23,20 @@ const several = (name, of, label) => ({ name, title: t(`facets.${name}`), values
 export const FACETS = [
   single("status"),
   several("check", checksOf, (kind) => valueName("doubt", kind)),
-  several("flag", (row) => row.flags, (flag) => valueName("register_flags", flag)),
+  several(
+    "flag",
+    (row) => row.flags,
+    (flag) => valueName("register_flags", flag),
+  ),
   single("industry"),
   single("town"),
   single("region"),
   single("org_type"),
-  several("cause", (row) => row.cause && [causeOf(row)], (cause) => cause),
+  several(
+    "cause",
+    (row) => row.cause && [causeOf(row)],
+    (cause) => cause,
+  ),
 ];
 
 /** The filters that an address names, each with its words and its test. */

@@ -31,9 +31,16 @@ export function createFilters() {
     const groups = FACETS.map((facet) => {
       const chosen = address.getAll(facet.name);
       const offered = rows.some((row) => facet.values(row).some((value) => value !== "-"));
-      return (offered || chosen.length) && group(facet.name, facet.title, () => choices(facet, selection, chosen, again), again);
+      return (
+        (offered || chosen.length) &&
+        group(facet.name, facet.title, () => choices(facet, selection, chosen, again), again)
+      );
     });
-    redraw(element, groups, group("fields", t("facets.fields"), () => coverageList(selection, address), again));
+    redraw(
+      element,
+      groups,
+      group("fields", t("facets.fields"), () => coverageList(selection, address), again),
+    );
   }
 
   /** A folded group is not counted. */
@@ -49,21 +56,38 @@ export function createFilters() {
 
   function choices({ name, values, label }, selection, chosen, again) {
     const counts = new Map(chosen.map((value) => [value, 0]));
-    for (const row of selection.without(name)) for (const value of values(row)) counts.set(value, (counts.get(value) ?? 0) + 1);
+    for (const row of selection.without(name))
+      for (const value of values(row)) counts.set(value, (counts.get(value) ?? 0) + 1);
     const ranked = [...counts].sort(([a, m], [b, n]) => (a === "-") - (b === "-") || n - m || (a < b ? -1 : 1));
     const limit = limits.get(name) ?? FIRST_CHOICES;
-    const shown = ranked.filter(([value], place) => place < limit || ranked.length === limit + 1 || chosen.includes(value));
+    const shown = ranked.filter(
+      ([value], place) => place < limit || ranked.length === limit + 1 || chosen.includes(value),
+    );
     const choice = ([value, count]) => {
       const box = { type: "checkbox", checked: chosen.includes(value), onchange: () => toggle(name, value) };
-      return h("label.choice", h("input", { ...box, "data-key": `${name}=${value}` }), h("span", label(value)), " ", h("small", number(count)));
+      return h(
+        "label.choice",
+        h("input", { ...box, "data-key": `${name}=${value}` }),
+        h("span", label(value)),
+        " ",
+        h("small", number(count)),
+      );
     };
     const hidden = ranked.length - shown.length;
     const onclick = () => {
       limits.set(name, hidden ? limit + MORE_CHOICES : FIRST_CHOICES);
       again();
     };
-    const more = h("button.plain", { onclick, "data-key": `${name} more` }, t(hidden ? "facets.more" : "facets.fewer", { count: hidden }));
-    return [shown.map(choice), (hidden || limit > FIRST_CHOICES) && more, !shown.length && h("p.quiet", t("facets.empty"))];
+    const more = h(
+      "button.plain",
+      { onclick, "data-key": `${name} more` },
+      t(hidden ? "facets.more" : "facets.fewer", { count: hidden }),
+    );
+    return [
+      shown.map(choice),
+      (hidden || limit > FIRST_CHOICES) && more,
+      !shown.length && h("p.quiet", t("facets.empty")),
+    ];
   }
 
   return { element, show };

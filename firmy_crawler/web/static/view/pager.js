@@ -22,7 +22,11 @@ export function pageOf(items, address) {
         onTurn?.();
       };
       // Not `disabled`, which would drop the focus on the last page.
-      return h("button.icon", { onclick, ariaDisabled: String(!possible), ariaLabel: t(`table.${name}`), "data-key": name }, symbol);
+      return h(
+        "button.icon",
+        { onclick, ariaDisabled: String(!possible), ariaLabel: t(`table.${name}`), "data-key": name },
+        symbol,
+      );
     };
     const range = t("table.range", { first: start + 1, last: start + shown.length, total: items.length });
     return pages > 1 && [h("span.quiet", range), button("previous", "‹", page - 1), button("next", "›", page + 1)];

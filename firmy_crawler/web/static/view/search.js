@@ -5,12 +5,19 @@ const SHORTEST_INFIX = 4; // "servis" finds "Autoservis", but "ova" only starts 
 const NUMBER = /^(?:cz|ico?|dic|tel)?[:. ]*(?:cz)? ?([+(]*\d[\d ().\/–-]*)$/;
 const LINK = /^(?:[a-z]+:\/*)?(?:www\.)?([^\s\/?#]*(?:@[^\s\/?#]*|\.[a-z]{2,}))(?::\d+)?([\/?#]\S*)?$/;
 
-const fold = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const fold = (text) =>
+  text
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
 const withoutCountry = (digits) => digits.replace(/^(?:00)?420(?=\d{9}$)/, "");
 
 /** Words between single spaces, with phones and postcodes as one word each, and "|" between values. */
 function plain(folded) {
-  const joined = folded.replace(/(?:(?:\+|\b00)420[ -]?|\b)(\d{3})[ .-]?(\d{3})[ .-]?(\d{3})\b|\b(\d{3}) (\d\d)\b/g, "$1$2$3$4$5");
+  const joined = folded.replace(
+    /(?:(?:\+|\b00)420[ -]?|\b)(\d{3})[ .-]?(\d{3})[ .-]?(\d{3})\b|\b(\d{3}) (\d\d)\b/g,
+    "$1$2$3$4$5",
+  );
   return ` ${joined.replace(/[^\p{L}\d|]+/gu, " ")} `;
 }
 

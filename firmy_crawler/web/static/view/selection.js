@@ -14,13 +14,15 @@ export function select(rows, address) {
   const query = address.get("q")?.trim();
   const found = query ? rows.filter(matcher(query)) : rows;
   const filters = filtersIn(address);
-  const passing = (chosen) => (chosen.length ? found.filter((row) => chosen.every(({ passes }) => passes(row))) : found);
+  const passing = (chosen) =>
+    chosen.length ? found.filter((row) => chosen.every(({ passes }) => passes(row))) : found;
   const matching = passing(filters);
   return {
     rows: sorted(matching, address.get("sort") ?? ""),
     chips: filters.flatMap(({ chips }) => chips),
     isNarrowed: Boolean(query || filters.length),
-    without: (name) => (filters.some((each) => each.name === name) ? passing(filters.filter((each) => each.name !== name)) : matching),
+    without: (name) =>
+      filters.some((each) => each.name === name) ? passing(filters.filter((each) => each.name !== name)) : matching,
   };
 }
 

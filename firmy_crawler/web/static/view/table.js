@@ -15,7 +15,10 @@ export function createTable() {
   let shown = [];
 
   function show(rows, address) {
-    redraw(head, COLUMNS.map((column) => header(column, address.get("sort"))));
+    redraw(
+      head,
+      COLUMNS.map((column) => header(column, address.get("sort"))),
+    );
     if (rows.length !== shown.length || rows.some((row, place) => row !== shown[place])) redraw(body, rows.map(line));
     shown = rows;
     const chosen = byKey(body, address.get("open") ?? "")?.closest("tr");
@@ -32,14 +35,17 @@ export function createTable() {
 }
 
 function onclick(event) {
-  const isSelecting = event.detail === 1 && !getSelection().isCollapsed && event.target.contains(getSelection().focusNode);
+  const isSelecting =
+    event.detail === 1 && !getSelection().isCollapsed && event.target.contains(getSelection().focusNode);
   if (event.detail < 2 && !isSelecting) openCompany(event.target.closest("tr").querySelector("button").dataset.key);
 }
 
 function onkeydown(event) {
   const here = event.target.closest("tr");
   const { firstChild, lastChild } = here.parentNode;
-  const target = { ArrowDown: here.nextSibling, ArrowUp: here.previousSibling, Home: firstChild, End: lastChild }[event.key];
+  const target = { ArrowDown: here.nextSibling, ArrowUp: here.previousSibling, Home: firstChild, End: lastChild }[
+    event.key
+  ];
   if (!target) return;
   event.preventDefault();
   target.querySelector("button").focus();
@@ -66,7 +72,8 @@ function line(row) {
       "td.status",
       statusBadge(row.status),
       row.cause && h("small", row.cause),
-      row.doubts && h("small.warning", t("table.doubts", { count: new Set(row.doubts.map((doubt) => doubt.field)).size })),
+      row.doubts &&
+        h("small.warning", t("table.doubts", { count: new Set(row.doubts.map((doubt) => doubt.field)).size })),
       row.closed && h("small.bad", valueName("register_state", row.closed)),
     ),
   );

@@ -8,7 +8,12 @@ import { narrow } from "view/selection.js";
 /** `downloads` has a function under the name of each kind of file. */
 export function createToolbar({ filters, toTable, downloads }) {
   let typed = null; // one search is one step of Back, however many keys it took
-  const search = h("input", { type: "search", placeholder: t("toolbar.hint"), ariaLabel: t("toolbar.search"), spellcheck: false });
+  const search = h("input", {
+    type: "search",
+    placeholder: t("toolbar.hint"),
+    ariaLabel: t("toolbar.search"),
+    spellcheck: false,
+  });
   search.oninput = () => {
     const replace = typed !== null;
     typed = search.value;
@@ -29,7 +34,9 @@ export function createToolbar({ filters, toTable, downloads }) {
   };
 
   const saves = Object.entries(downloads).map(([kind, download]) =>
-    busyButton(kind === "download" ? "button.primary" : "button", t(`toolbar.${kind}`), () => download().catch((error) => toast(error.message))),
+    busyButton(kind === "download" ? "button.primary" : "button", t(`toolbar.${kind}`), () =>
+      download().catch((error) => toast(error.message)),
+    ),
   );
 
   function show(address, selection) {
@@ -38,7 +45,14 @@ export function createToolbar({ filters, toTable, downloads }) {
     for (const save of saves) save.disabled = !selection.rows.length;
   }
 
-  const element = h("div.toolbar", { role: "search" }, search, unfold, h("button", { onclick: copyLink }, t("toolbar.link")), saves);
+  const element = h(
+    "div.toolbar",
+    { role: "search" },
+    search,
+    unfold,
+    h("button", { onclick: copyLink }, t("toolbar.link")),
+    saves,
+  );
   return { element, search, show };
 }
 

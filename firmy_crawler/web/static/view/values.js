@@ -9,14 +9,18 @@ const TONES = { ok: "good", partial: "warning", unreachable: "bad", blocked: "ba
 export const nameOf = (row) => row.name ?? t("table.nameless");
 export const statusBadge = (status) => h(`span.badge.${TONES[status] ?? "neutral"}`, valueName("status", status));
 export const phoneText = (phone) => phone?.replace(/^\+420(\d{3})(\d{3})(\d{3})$/, "+420 $1 $2 $3");
-export const isEmpty = (value) => value === null || value === undefined || value === "" || (typeof value === "object" && !Object.keys(value).length);
+export const isEmpty = (value) =>
+  value === null || value === undefined || value === "" || (typeof value === "object" && !Object.keys(value).length);
 
 export function valueText(field, value, separator = "\n") {
   if (isEmpty(value)) return "";
   if (Array.isArray(value)) return value.map((each) => valueText(field, each, ", ")).join("; ");
   if (field === "opening_hours" && typeof value === "object") return hoursLines(value).join(separator);
   if (typeof value === "object") {
-    return Object.entries(value).map(([name, each]) => valueText(name, each, separator)).filter(Boolean).join(separator);
+    return Object.entries(value)
+      .map(([name, each]) => valueText(name, each, separator))
+      .filter(Boolean)
+      .join(separator);
   }
   return field === "phones" ? phoneText(String(value)) : valueName(field, String(value));
 }
@@ -50,13 +54,22 @@ function quotation({ page, text, sentence, method, confidence }) {
     valueName("method", method),
     method !== "user" && t("details.sure", { share: share(Math.min(confidence, 0.99), 1) }),
   ];
-  return h("blockquote", text ? marked(sentence || text, text) : sentence, h("small", source.filter(Boolean).map((part, place) => [place && " · ", part])));
+  return h(
+    "blockquote",
+    text ? marked(sentence || text, text) : sentence,
+    h(
+      "small",
+      source.filter(Boolean).map((part, place) => [place && " · ", part]),
+    ),
+  );
 }
 
 /** The sentence may part the value's words otherwise, as where an address stands on several lines. */
 function marked(sentence, text) {
   const words = text.match(/[\p{L}\d]+/gu) ?? [];
-  const [found] = sentence.includes(text) ? [text] : (sentence.match(new RegExp(words.join("[^\\p{L}\\d]*"), "iu")) ?? []);
+  const [found] = sentence.includes(text)
+    ? [text]
+    : (sentence.match(new RegExp(words.join("[^\\p{L}\\d]*"), "iu")) ?? []);
   if (!found) return sentence;
   const start = sentence.indexOf(found);
   return [sentence.slice(0, start), h("mark", found), sentence.slice(start + found.length)];
@@ -65,5 +78,8 @@ function marked(sentence, text) {
 /** Names and values, without the empty ones. */
 export function facts(pairs) {
   const stated = pairs.filter(([, value]) => value);
-  return h("dl.facts", stated.map(([name, value]) => [h("dt", name), h("dd", outsideLink(value))]));
+  return h(
+    "dl.facts",
+    stated.map(([name, value]) => [h("dt", name), h("dd", outsideLink(value))]),
+  );
 }

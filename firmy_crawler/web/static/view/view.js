@@ -20,7 +20,11 @@ export function showView(parent, source, signal) {
   const filters = createFilters();
   const details = createDetails({ source, step, onClose: table.focus, signal });
   const downloads = Object.entries(source.downloads).map(([kind, download]) => [kind, () => download(selection)]);
-  const toolbar = createToolbar({ filters: filters.element, toTable: table.focus, downloads: Object.fromEntries(downloads) });
+  const toolbar = createToolbar({
+    filters: filters.element,
+    toTable: table.focus,
+    downloads: Object.fromEntries(downloads),
+  });
   const [tiles, chosen, empty] = [h("div.tiles"), h("div.chips"), h("p.empty")];
   const [count, top, foot] = [h("strong", { role: "status" }), h("div.pager"), h("div.pager")];
   const results = h("div.results.card", h("div.bar", count, chosen, top), table.element, empty, foot);
@@ -38,7 +42,10 @@ export function showView(parent, source, signal) {
     toolbar.show(address, selection);
     table.show(shown, address);
     redraw(top, pager());
-    redraw(foot, pager(() => (table.focus(), results.scrollIntoView())));
+    redraw(
+      foot,
+      pager(() => (table.focus(), results.scrollIntoView())),
+    );
     details.show(address.has("open") ? rows.find((row) => row.id === address.get("open")) : null);
   }
 
@@ -47,7 +54,10 @@ export function showView(parent, source, signal) {
     const shown = selection.rows.length;
     view.classList.toggle("bare", !rows.length);
     redraw(tiles, coverageTiles(selection, address));
-    redraw(count, selection.isNarrowed ? t("table.some", { shown, count: rows.length }) : t("table.all", { count: shown }));
+    redraw(
+      count,
+      selection.isNarrowed ? t("table.some", { shown, count: rows.length }) : t("table.all", { count: shown }),
+    );
     redraw(chosen, chips(selection));
     redraw(empty, !shown && t(rows.length ? "table.no_match" : "table.no_rows"));
     filters.show(rows, selection, address);
@@ -57,14 +67,19 @@ export function showView(parent, source, signal) {
   function step(by) {
     const place = selection.rows.findIndex((row) => row.id === current().get("open")) + by;
     const page = Math.floor(place / PAGE_SIZE) + 1;
-    if (selection.rows[place]) go(changed({ open: selection.rows[place].id, page: page > 1 && page }), { replace: true });
+    if (selection.rows[place])
+      go(changed({ open: selection.rows[place].id, page: page > 1 && page }), { replace: true });
   }
 
-  addEventListener("keydown", (event) => {
-    if (event.key !== "/" || isTyping(event)) return;
-    event.preventDefault();
-    toolbar.search.select();
-  }, { signal });
+  addEventListener(
+    "keydown",
+    (event) => {
+      if (event.key !== "/" || isTyping(event)) return;
+      event.preventDefault();
+      toolbar.search.select();
+    },
+    { signal },
+  );
   follow(show, signal);
   return () => show(current());
 }

@@ -24,15 +24,34 @@ export function showChanges(parent, results, signal) {
       if (!content.querySelector("select")) redraw(content, loading());
       answer = await reporting(trouble, () => ask(asked));
     }
-    if (answer) redraw(content, answer.earlier.length && toolbar(), answer.old ? list(answer.changes, current()) : message("first"));
+    if (answer)
+      redraw(
+        content,
+        answer.earlier.length && toolbar(),
+        answer.old ? list(answer.changes, current()) : message("first"),
+      );
   }
 
   function toolbar() {
-    const option = (run) => h("option", { value: run.id, selected: run.id === answer.old }, t("changes.option", { name: run.name, moment: moment(run.started_at) }));
-    const select = h("select", { onchange: () => go(changed({ old: select.value, page: null })), "data-key": "old" }, !answer.old && h("option"), answer.earlier.map(option));
+    const option = (run) =>
+      h(
+        "option",
+        { value: run.id, selected: run.id === answer.old },
+        t("changes.option", { name: run.name, moment: moment(run.started_at) }),
+      );
+    const select = h(
+      "select",
+      { onchange: () => go(changed({ old: select.value, page: null })), "data-key": "old" },
+      !answer.old && h("option"),
+      answer.earlier.map(option),
+    );
     const name = `${t("changes.file")}-${answer.old}-${results.run.id}.xlsx`;
     const save = () => reporting(trouble, () => download(`${results.path}/changes`, { old: answer.old }, name));
-    return h("div.row.spread", h("label.row", t("changes.against"), select), busyButton("button.primary", t("toolbar.download"), save, { disabled: !answer.changes.length }));
+    return h(
+      "div.row.spread",
+      h("label.row", t("changes.against"), select),
+      busyButton("button.primary", t("toolbar.download"), save, { disabled: !answer.changes.length }),
+    );
   }
 
   follow(show, signal);
@@ -42,23 +61,38 @@ export function showChanges(parent, results, signal) {
 function list(changes, address) {
   if (!changes.length) return message("none");
   const kind = address.get("change");
-  const { shown, pager } = pageOf(changes.filter(({ change }) => !kind || change === kind), address);
+  const { shown, pager } = pageOf(
+    changes.filter(({ change }) => !kind || change === kind),
+    address,
+  );
   const toggle = ([name, members]) => {
     const onclick = () => go(changed({ change: name !== kind && name, page: null }));
     const companies = new Set(members.map((each) => each.id)).size;
-    return h("button.toggle", { onclick, ariaPressed: String(name === kind), "data-key": name }, `${t(`changes.${name}`)}: ${number(companies)}`);
+    return h(
+      "button.toggle",
+      { onclick, ariaPressed: String(name === kind), "data-key": name },
+      `${t(`changes.${name}`)}: ${number(companies)}`,
+    );
   };
-  const header = ["table.name", "changes.change", "changes.old", "changes.now"].map((name) => h("th", { scope: "col" }, t(name)));
+  const header = ["table.name", "changes.change", "changes.old", "changes.now"].map((name) =>
+    h("th", { scope: "col" }, t(name)),
+  );
   return h(
     "div.card",
     h("div.bar", [...Map.groupBy(changes, ({ change }) => change)].map(toggle)),
     h("table.changes", h("thead", h("tr", header)), h("tbody", shown.map(line))),
-    h("div.pager", pager(() => scrollTo(0, 0))),
+    h(
+      "div.pager",
+      pager(() => scrollTo(0, 0)),
+    ),
   );
 }
 
 function line({ change, id, name, field, old, new: now }) {
-  const title = change === "gone" ? h("strong", name || id) : h("a", { href: changed({ tab: null, page: null, open: id }) }, name || id);
+  const title =
+    change === "gone"
+      ? h("strong", name || id)
+      : h("a", { href: changed({ tab: null, page: null, open: id }) }, name || id);
   const text = (value) => valueText(field, value.split("; "));
   return h(
     "tr",

@@ -10,7 +10,12 @@ const KEY_CAPS = { ArrowLeft: "←", ArrowRight: "→" };
 
 /** A button that the key with this `code` presses. With no `onclick` it is shown as unavailable. */
 export function keyButton(code, label, onclick) {
-  const properties = { onclick: onclick || null, ariaDisabled: onclick ? null : "true", "data-key": code, "aria-keyshortcuts": code.replace(/^(Digit|Key)/, "") };
+  const properties = {
+    onclick: onclick || null,
+    ariaDisabled: onclick ? null : "true",
+    "data-key": code,
+    "aria-keyshortcuts": code.replace(/^(Digit|Key)/, ""),
+  };
   return h("button", properties, h("kbd", { ariaHidden: "true" }, KEY_CAPS[code] ?? code.at(-1)), h("span", label));
 }
 
@@ -18,28 +23,56 @@ export function keyButton(code, label, onclick) {
 export function decisionCard(entry, record, decide) {
   const { row, field, doubts, outcome } = entry;
   const [trouble, editing] = [h("div"), h("div")];
-  const choose = (...choice) => () => reporting(trouble, () => decide(entry, ...choice));
-  const edit = () => openEditor(editing, { field, record, save: (text) => decide(entry, "corrected", text), onClose: () => editing.parentNode?.focus() });
+  const choose =
+    (...choice) =>
+    () =>
+      reporting(trouble, () => decide(entry, ...choice));
+  const edit = () =>
+    openEditor(editing, {
+      field,
+      record,
+      save: (text) => decide(entry, "corrected", text),
+      onClose: () => editing.parentNode?.focus(),
+    });
   const theirs = doubts.find((doubt) => doubt.usable)?.theirs;
   // Of a list, only the doubted values go.
-  const doubted = Array.isArray(record[field]) ? record[field].filter((value) => doubts.some((doubt) => doubt.values?.includes(value))) : [];
+  const doubted = Array.isArray(record[field])
+    ? record[field].filter((value) => doubts.some((doubt) => doubt.values?.includes(value)))
+    : [];
   const rest = doubted.length ? record[field].filter((value) => !doubted.includes(value)).join("; ") : "";
   const canCorrect = isCorrectable(field);
   const registered = record.register[field.replace("register_", "")];
   const found = field in record ? valuesWithEvidence(record, field) : h("p.value", valueText(field, registered));
   return [
-    h("header", h("h2", nameOf(row), ": ", fieldName(field)), h("p", row.site && outsideLink(record.url, row.site), outcome && h("span.good", ` ✓ ${t(`review.${outcome}`)}`))),
+    h(
+      "header",
+      h("h2", nameOf(row), ": ", fieldName(field)),
+      h("p", row.site && outsideLink(record.url, row.site), outcome && h("span.good", ` ✓ ${t(`review.${outcome}`)}`)),
+    ),
     h(
       "div.sides",
       h("section", h("h3", t("review.found")), found),
-      h("div", doubts.filter((doubt, place) => !place || doubt.theirs || doubt.values).map((doubt) => objection(doubt, field))),
+      h(
+        "div",
+        doubts.filter((doubt, place) => !place || doubt.theirs || doubt.values).map((doubt) => objection(doubt, field)),
+      ),
     ),
     h(
       "div.choices",
       keyButton("Digit1", t(canCorrect ? "review.confirm" : "review.dismiss"), choose("confirmed")),
-      canCorrect && keyButton("Digit2", theirs ? t("review.take", { value: theirs }) : t("review.nothing_to_take"), theirs && choose("corrected", theirs)),
+      canCorrect &&
+        keyButton(
+          "Digit2",
+          theirs ? t("review.take", { value: theirs }) : t("review.nothing_to_take"),
+          theirs && choose("corrected", theirs),
+        ),
       canCorrect && keyButton("Digit3", t("review.edit"), edit),
-      canCorrect && keyButton("Digit4", rest ? t("review.remove_some", { value: valueText(field, doubted) }) : t("review.remove"), choose("removed", rest)),
+      canCorrect &&
+        keyButton(
+          "Digit4",
+          rest ? t("review.remove_some", { value: valueText(field, doubted) }) : t("review.remove"),
+          choose("removed", rest),
+        ),
     ),
     editing,
     trouble,
@@ -48,5 +81,10 @@ export function decisionCard(entry, record, decide) {
 
 function objection({ kind, theirs, columns, values }, field) {
   const value = theirs ?? valueText(field, values);
-  return h("section.against", h("h3", valueName("doubt", kind)), value && h("p.value", value), columns && h("small", t("review.columns", { count: columns.length, names: columns.join(", ") })));
+  return h(
+    "section.against",
+    h("h3", valueName("doubt", kind)),
+    value && h("p.value", value),
+    columns && h("small", t("review.columns", { count: columns.length, names: columns.join(", ") })),
+  );
 }

@@ -19,7 +19,8 @@ export function editsButton(results, trouble) {
     input.value = "";
     if (!taken) return;
     toast(t("review.taken", taken));
-    if (taken.notes.length) trouble.append(notice([...taken.notes.slice(0, MOST_NOTES), "…"].slice(0, taken.notes.length).join("\n")));
+    if (taken.notes.length)
+      trouble.append(notice([...taken.notes.slice(0, MOST_NOTES), "…"].slice(0, taken.notes.length).join("\n")));
   };
   return h("div", input, h("button.plain", { onclick: () => input.click() }, t("review.edits")));
 }

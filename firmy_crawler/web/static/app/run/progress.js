@@ -15,12 +15,13 @@ export function createProgress(path) {
   let shown, isStopping;
 
   function button(name, style = "") {
-    const work = () => reporting(trouble, async () => {
-      const answer = await post(`${path}/${name}`);
-      isStopping = name === "stop";
-      if (answer.job) go(only(answer));
-      else if (answer.run) go(changed(answer));
-    });
+    const work = () =>
+      reporting(trouble, async () => {
+        const answer = await post(`${path}/${name}`);
+        isStopping = name === "stop";
+        if (answer.job) go(only(answer));
+        else if (answer.run) go(changed(answer));
+      });
     const properties = { ariaBusy: isStopping ? "true" : null, "data-key": name === "retry" ? name : "main" };
     return busyButton(`button${style}`, t(isStopping ? "run.stopping" : `run.${name}`), work, properties);
   }
@@ -28,10 +29,11 @@ export function createProgress(path) {
   function show(run) {
     isStopping &&= run.state === "running";
     if (shown === JSON.stringify([run, isStopping])) return;
-    const buttons = {
-      running: () => button("stop"),
-      finished: () => [run.can_retry && button("retry"), button("again")],
-    }[run.state]?.() ?? button("continue", ".primary");
+    const buttons =
+      {
+        running: () => button("stop"),
+        finished: () => [run.can_retry && button("retry"), button("again")],
+      }[run.state]?.() ?? button("continue", ".primary");
     // Buttons that are replaced while the counts move would lose a click.
     if (actions.textContent !== h("div", buttons).textContent) redraw(actions, buttons);
     redraw(card, run.error && problem(run.error), run.state !== "finished" && meter(run));
@@ -49,16 +51,23 @@ function meter(run) {
     isCounted && t("run.done", run),
     isRunning && run.seconds_left !== null && timeLeft(run.seconds_left),
   ];
-  const statuses = Object.entries(run.statuses).map(([status, count]) => `${valueName("status", status)} ${number(count)}`);
+  const statuses = Object.entries(run.statuses).map(
+    ([status, count]) => `${valueName("status", status)} ${number(count)}`,
+  );
   return h(
     "div.card.meter",
     h("strong", parts.filter(Boolean).join(" · ")),
-    h("progress", { ariaLabel: t("run.done", run), ...((isCounted || !isRunning) && { value: run.done, max: run.total || 1 }) }),
+    h("progress", {
+      ariaLabel: t("run.done", run),
+      ...((isCounted || !isRunning) && { value: run.done, max: run.total || 1 }),
+    }),
     h("div.row", h("small", statuses.join(" · ")), h("small", t(isRunning ? "run.may_close" : "run.may_continue"))),
   );
 }
 
 function timeLeft(seconds) {
   if (seconds < 60) return t("run.seconds");
-  return seconds < 2 * 3600 ? t("run.minutes", { count: Math.round(seconds / 60) }) : t("run.hours", { count: Math.round(seconds / 3600) });
+  return seconds < 2 * 3600
+    ? t("run.minutes", { count: Math.round(seconds / 60) })
+    : t("run.hours", { count: Math.round(seconds / 3600) });
 }

@@ -10,7 +10,14 @@ const [BEFORE, SHOWN] = [3, 10];
 /** Most useful first. */
 export function doubtsIn(rows) {
   const entries = rows.flatMap((row) =>
-    row.doubts ? [...Map.groupBy(row.doubts, (doubt) => doubt.field)].map(([field, doubts]) => ({ key: `${field} ${row.id}`, row, field, doubts })) : [],
+    row.doubts
+      ? [...Map.groupBy(row.doubts, (doubt) => doubt.field)].map(([field, doubts]) => ({
+          key: `${field} ${row.id}`,
+          row,
+          field,
+          doubts,
+        }))
+      : [],
   );
   const compare = (a, b) => a.map((part, place) => part - b[place]).find(Boolean) ?? 0;
   return entries.sort((a, b) => compare(a.doubts[0].rank, b.doubts[0].rank));
@@ -27,8 +34,14 @@ export function updated(entries, present) {
 export function queueList(entries, place) {
   const first = Math.max(0, Math.min(place - BEFORE, entries.length - SHOWN));
   const item = (entry) => {
-    const state = entry.outcome ? h("span.good", `✓ ${t(`review.${entry.outcome}`)}`) : valueName("doubt", entry.doubts[0].kind);
-    const link = { href: changed({ at: entry.key }), ariaCurrent: entry === entries[place] ? "true" : null, "data-key": entry.key };
+    const state = entry.outcome
+      ? h("span.good", `✓ ${t(`review.${entry.outcome}`)}`)
+      : valueName("doubt", entry.doubts[0].kind);
+    const link = {
+      href: changed({ at: entry.key }),
+      ariaCurrent: entry === entries[place] ? "true" : null,
+      "data-key": entry.key,
+    };
     return h("li", h("a", link, h("strong", nameOf(entry.row)), h("small", fieldName(entry.field), " · ", state)));
   };
   return h("ol", entries.slice(first, first + SHOWN).map(item));

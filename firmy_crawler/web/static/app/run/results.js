@@ -33,7 +33,10 @@ export function createResults(path, onChange) {
       onChange();
     },
 
-    downloads: { report: (selection) => save("report", "html", selection), download: (selection) => save("workbook", "xlsx", selection) },
+    downloads: {
+      report: (selection) => save("report", "html", selection),
+      download: (selection) => save("workbook", "xlsx", selection),
+    },
 
     editable: (...about) => addCorrecting(results, ...about),
   };

@@ -13,9 +13,17 @@ import { clearFilters, select, selectionKey } from "view/selection.js";
 const END = "end";
 
 export function showReview(parent, results, signal) {
-  const [summary, trouble, card, moves] = [h("div.row"), h("div"), h("div.card.decision", { tabIndex: -1 }), h("div.row.moves")];
+  const [summary, trouble, card, moves] = [
+    h("div.row"),
+    h("div"),
+    h("div.card.decision", { tabIndex: -1 }),
+    h("div.row.moves"),
+  ];
   const queue = h("nav.queue", { ariaLabel: t("review.queue") });
-  redraw(parent, h("div.review", h("div.row.spread", summary, editsButton(results, trouble)), h("div", card, trouble, moves), queue));
+  redraw(
+    parent,
+    h("div.review", h("div.row.spread", summary, editsButton(results, trouble)), h("div", card, trouble, moves), queue),
+  );
   let entries, listedFor, place, decided, drawn;
   let isBusy = false;
 
@@ -29,14 +37,24 @@ export function showReview(parent, results, signal) {
     const asked = entries.findIndex((entry) => entry.key === address.get("at"));
     place = asked >= 0 ? asked : open >= 0 ? open : entries.length;
     const done = entries.filter((entry) => entry.outcome).length;
-    const narrowed = selection.isNarrowed && [h("span.quiet", t("review.narrowed")), h("button.plain", { onclick: clearFilters }, t("facets.clear"))];
-    redraw(summary, entries.length && h("strong", { role: "status" }, t("review.progress", { done, total: entries.length })), narrowed);
+    const narrowed = selection.isNarrowed && [
+      h("span.quiet", t("review.narrowed")),
+      h("button.plain", { onclick: clearFilters }, t("facets.clear")),
+    ];
+    redraw(
+      summary,
+      entries.length && h("strong", { role: "status" }, t("review.progress", { done, total: entries.length })),
+      narrowed,
+    );
     redraw(queue, queueList(entries, place));
-    redraw(moves, entries.length && [
-      keyButton("ArrowLeft", t("review.previous"), place > 0 && (() => moveTo(place - 1))),
-      keyButton("ArrowRight", t("review.next"), place < entries.length - 1 && (() => moveTo(place + 1))),
-      keyButton("KeyU", t("review.undo"), decided.length && undo),
-    ]);
+    redraw(
+      moves,
+      entries.length && [
+        keyButton("ArrowLeft", t("review.previous"), place > 0 && (() => moveTo(place - 1))),
+        keyButton("ArrowRight", t("review.next"), place < entries.length - 1 && (() => moveTo(place + 1))),
+        keyButton("KeyU", t("review.undo"), decided.length && undo),
+      ],
+    );
     showCard(entries[place]);
   }
 
@@ -47,7 +65,12 @@ export function showReview(parent, results, signal) {
     card.inert = true; // a key must never decide a value that is not on the screen yet
     const record = entry && (await reporting(trouble, () => results.record(entry.row)));
     if (drawn !== wanted) return;
-    redraw(card, entry ? record && decisionCard(entry, record, decide) : h("p.empty", t(entries.length ? "review.done" : "review.none")));
+    redraw(
+      card,
+      entry
+        ? record && decisionCard(entry, record, decide)
+        : h("p.empty", t(entries.length ? "review.done" : "review.none")),
+    );
     card.inert = false;
     card.focus({ preventScroll: true });
   }
@@ -59,29 +82,38 @@ export function showReview(parent, results, signal) {
     show(current());
   }
 
-  const decide = (entry, outcome, text) => once(async () => {
-    await results.decide(outcome === "confirmed" ? "confirm" : "correct", entry.row.id, entry.field, text);
-    decided.push({ entry, before: entry.outcome });
-    entry.outcome = outcome;
-    moveTo(entries.findIndex((each, index) => index > entries.indexOf(entry) && !each.outcome));
-  });
+  const decide = (entry, outcome, text) =>
+    once(async () => {
+      await results.decide(outcome === "confirmed" ? "confirm" : "correct", entry.row.id, entry.field, text);
+      decided.push({ entry, before: entry.outcome });
+      entry.outcome = outcome;
+      moveTo(entries.findIndex((each, index) => index > entries.indexOf(entry) && !each.outcome));
+    });
 
-  const undo = () => reporting(trouble, () => once(async () => {
-    const { entry } = decided.at(-1);
-    await results.decide("revert", entry.row.id, entry.field);
-    entry.outcome = decided.pop().before;
-    moveTo(entries.indexOf(entry));
-    toast(t("review.undone"));
-  }));
+  const undo = () =>
+    reporting(trouble, () =>
+      once(async () => {
+        const { entry } = decided.at(-1);
+        await results.decide("revert", entry.row.id, entry.field);
+        entry.outcome = decided.pop().before;
+        moveTo(entries.indexOf(entry));
+        toast(t("review.undone"));
+      }),
+    );
 
   // By the key's place: a Czech keyboard has ě, š and č where the digits are.
-  addEventListener("keydown", (event) => {
-    const code = event.code.replace("Numpad", "Digit");
-    const button = !isTyping(event) && !isBusy && !card.inert && parent.querySelector(`[data-key="${CSS.escape(code)}"]`);
-    if (!button || (event.repeat && !code.startsWith("Arrow"))) return;
-    event.preventDefault();
-    button.click();
-  }, { signal });
+  addEventListener(
+    "keydown",
+    (event) => {
+      const code = event.code.replace("Numpad", "Digit");
+      const button =
+        !isTyping(event) && !isBusy && !card.inert && parent.querySelector(`[data-key="${CSS.escape(code)}"]`);
+      if (!button || (event.repeat && !code.startsWith("Arrow"))) return;
+      event.preventDefault();
+      button.click();
+    },
+    { signal },
+  );
   follow(show, signal);
   return () => isBusy || show(current());
 }

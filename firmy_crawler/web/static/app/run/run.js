@@ -23,7 +23,16 @@ export function showRun(parent, address, signal) {
   const [tabs, body] = [h("nav.tabs", { ariaLabel: t("runs.name") }), h("div", loading())];
   const progress = createProgress(path);
   const results = createResults(path, showResults);
-  redraw(parent, h("div.heading", h("div", heading, about), progress.actions), trouble, progress.element, notes, tabs, body, credits);
+  redraw(
+    parent,
+    h("div.heading", h("div", heading, about), progress.actions),
+    trouble,
+    progress.element,
+    notes,
+    tabs,
+    body,
+    credits,
+  );
   let refreshTab, loadedAt, tabsFor;
 
   function showStatus(run) {
@@ -49,27 +58,41 @@ export function showRun(parent, address, signal) {
 
   function showResults() {
     if (signal.aborted) return;
-    redraw(notes, results.warnings.map((warning) => notice(warning)));
-    redraw(credits, results.credits.map((credit) => h("p", credit)));
+    redraw(
+      notes,
+      results.warnings.map((warning) => notice(warning)),
+    );
+    redraw(
+      credits,
+      results.credits.map((credit) => h("p", credit)),
+    );
     if (refreshTab) {
       showTabs(tabsFor);
       return refreshTab();
     }
     follow(showTabs, signal);
-    switchScreens(tabOf, (shown, tabSignal) => {
-      const content = h("div");
-      redraw(body, content);
-      refreshTab = TABS[tabOf(shown)](content, results, tabSignal);
-    }, signal);
+    switchScreens(
+      tabOf,
+      (shown, tabSignal) => {
+        const content = h("div");
+        redraw(body, content);
+        refreshTab = TABS[tabOf(shown)](content, results, tabSignal);
+      },
+      signal,
+    );
   }
 
-  poll(() => reporting(trouble, async () => {
-    const run = await get(path);
-    if (signal.aborted) return;
-    showStatus(run);
-    const stage = `${run.state} ${run.done}`;
-    if (stage === loadedAt || parent.querySelector(".editor")) return; // not under the user's hands
-    await results.load();
-    loadedAt = stage;
-  }), signal);
+  poll(
+    () =>
+      reporting(trouble, async () => {
+        const run = await get(path);
+        if (signal.aborted) return;
+        showStatus(run);
+        const stage = `${run.state} ${run.done}`;
+        if (stage === loadedAt || parent.querySelector(".editor")) return; // not under the user's hands
+        await results.load();
+        loadedAt = stage;
+      }),
+    signal,
+  );
 }

@@ -8,8 +8,22 @@ export function checkbox(label, checked) {
 }
 
 export function textField(id, label, hint) {
-  const input = h("input", { id, required: true, autocomplete: "off", spellcheck: false, "aria-describedby": `${id}-hint` });
-  return { input, element: h("div.field", h("label", { htmlFor: id }, label), h("div", input), h("small", { id: `${id}-hint` }, hint)) };
+  const input = h("input", {
+    id,
+    required: true,
+    autocomplete: "off",
+    spellcheck: false,
+    "aria-describedby": `${id}-hint`,
+  });
+  return {
+    input,
+    element: h(
+      "div.field",
+      h("label", { htmlFor: id }, label),
+      h("div", input),
+      h("small", { id: `${id}-hint` }, hint),
+    ),
+  };
 }
 
 export const exampleButton = (label, onclick) => h("div", h("button.plain", { type: "button", onclick }, label));

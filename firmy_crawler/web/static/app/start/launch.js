@@ -16,15 +16,20 @@ export function showLaunch(parent, address, signal) {
   announceScreen(heading);
   const waiting = new AbortController();
 
-  poll(() => reporting(trouble, async () => {
-    const job = await get(path);
-    if (signal.aborted) return;
-    said.textContent = job.said;
-    if (job.run) go(only({ run: job.run }), { replace: true });
-    else if (!job.is_alive) {
-      waiting.abort();
-      heading.textContent = t("start.refused");
-      card.replaceWith(problem(job.said), h("button", { onclick: () => history.back() }, t("start.back")));
-    }
-  }), AbortSignal.any([signal, waiting.signal]), 300);
+  poll(
+    () =>
+      reporting(trouble, async () => {
+        const job = await get(path);
+        if (signal.aborted) return;
+        said.textContent = job.said;
+        if (job.run) go(only({ run: job.run }), { replace: true });
+        else if (!job.is_alive) {
+          waiting.abort();
+          heading.textContent = t("start.refused");
+          card.replaceWith(problem(job.said), h("button", { onclick: () => history.back() }, t("start.back")));
+        }
+      }),
+    AbortSignal.any([signal, waiting.signal]),
+    300,
+  );
 }

@@ -8,7 +8,11 @@ import { checkbox, exampleButton } from "app/start/fields.js";
 const { megabytes } = embedded("settings");
 
 export function listForm(demo) {
-  const input = h("input", { type: "file", accept: ".xlsx,.xlsm,.csv,.tsv,.txt", onchange: () => take(input.files[0]) });
+  const input = h("input", {
+    type: "file",
+    accept: ".xlsx,.xlsm,.csv,.tsv,.txt",
+    onchange: () => take(input.files[0]),
+  });
   const invitation = h("strong", t("list.drop"));
   const zone = h("label.drop", input, invitation, h("small", t("list.formats", { megabytes })));
   const [trouble, preview] = [h("div"), h("div.fields")];
@@ -24,7 +28,10 @@ export function listForm(demo) {
     chosen = list && { upload: list.upload, column };
     invitation.textContent = t(list ? "list.another" : "list.drop");
     zone.classList.toggle("small", Boolean(list));
-    redraw(preview, list && [description(list), columnChoice(list, column, choose), list.with_website < list.rows && find.element]);
+    redraw(
+      preview,
+      list && [description(list), columnChoice(list, column, choose), list.with_website < list.rows && find.element],
+    );
     if (column) preview.querySelector("select")?.focus();
   }
 
@@ -57,7 +64,12 @@ export function listForm(demo) {
 
 function description({ name, rows, with_website, columns }) {
   const line = ({ header, role, samples }) =>
-    h("tr", h("td", h("strong", header)), h("td", h(`span.badge.${role ? "good" : "neutral"}`, t(`roles.${role ?? "none"}`))), h("td.quiet", samples.join(" · ")));
+    h(
+      "tr",
+      h("td", h("strong", header)),
+      h("td", h(`span.badge.${role ? "good" : "neutral"}`, t(`roles.${role ?? "none"}`))),
+      h("td.quiet", samples.join(" · ")),
+    );
   const header = ["column", "role", "sample"].map((each) => h("th", { scope: "col" }, t(`list.${each}`)));
   return [
     h("strong", { role: "status" }, t("list.rows", { name, count: rows, sites: with_website })),
@@ -67,6 +79,11 @@ function description({ name, rows, with_website, columns }) {
 
 function columnChoice({ columns }, column, choose) {
   const options = columns.map(({ header }) => h("option", { value: header, selected: header === column }, header));
-  const select = h("select", { onchange: () => choose(select.value) }, h("option", { value: "" }, t("list.automatic")), options);
+  const select = h(
+    "select",
+    { onchange: () => choose(select.value) },
+    h("option", { value: "" }, t("list.automatic")),
+    options,
+  );
   return columns.length > 1 && h("label.row", t("list.websites"), select);
 }

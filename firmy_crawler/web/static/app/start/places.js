@@ -20,7 +20,10 @@ export function placesForm(demo) {
     clearTimeout(timer);
     try {
       const found = await ask(values());
-      redraw(answer, found && (found.count === null ? h("p.quiet", t("places.absent")) : h("strong", t("places.count", found))));
+      redraw(
+        answer,
+        found && (found.count === null ? h("p.quiet", t("places.absent")) : h("strong", t("places.count", found))),
+      );
     } catch (error) {
       redraw(answer, !quietly && problem(error.message)); // half a word is no mistake yet
     }
@@ -35,9 +38,11 @@ export function placesForm(demo) {
       timer = setTimeout(() => count({ quietly: true }), PAUSE);
     });
   }
-  const example = demo && exampleButton(t("places.example"), () => {
-    [what.input.value, where.input.value] = [demo.what, demo.where];
-    count();
-  });
+  const example =
+    demo &&
+    exampleButton(t("places.example"), () => {
+      [what.input.value, where.input.value] = [demo.what, demo.where];
+      count();
+    });
   return { element: h("div.fields", h("div.pair", what.element, where.element), example, answer), values };
 }

@@ -5,7 +5,12 @@ import { latestOnly } from "app/api.js";
 
 /** `ask(typed)` gives `{ text, hint }` for each. With `several`, they complete what follows the last comma. */
 export function suggest(input, ask, { several = false } = {}) {
-  const list = h("ul.suggestions", { id: `${input.id}-suggestions`, role: "listbox", ariaLabel: input.id, hidden: true });
+  const list = h("ul.suggestions", {
+    id: `${input.id}-suggestions`,
+    role: "listbox",
+    ariaLabel: input.id,
+    hidden: true,
+  });
   const askLatest = latestOnly(async (typed) => (typed ? ask(typed) : []));
   const kept = () => (several ? input.value.replace(/[^,]*$/, "") : "");
   let [options, active] = [[], -1];
@@ -16,7 +21,12 @@ export function suggest(input, ask, { several = false } = {}) {
   function show(found, place = -1) {
     [options, active] = [found, place];
     const option = ({ text, hint }, each) => {
-      const properties = { id: `${list.id}-${each}`, role: "option", ariaSelected: String(each === active), onclick: () => choose(text) };
+      const properties = {
+        id: `${list.id}-${each}`,
+        role: "option",
+        ariaSelected: String(each === active),
+        onclick: () => choose(text),
+      };
       return h("li", properties, text, " ", h("small", hint));
     };
     redraw(list, options.map(option));
