@@ -6,28 +6,57 @@ from typing import Annotated, Literal
 
 import typer
 
+from ...errors import FirmyError
 from ..printing import print_notes
-from ..shared_options import Columns, Outputs
+from ..shared_options import Columns, Language, Outputs, StoreLocation
 
 
 def extract(
-    pages: Annotated[Path, typer.Argument(help="JSON Lines, CSV, WARC, or a folder of HTML or WARC files.")],
+    pages: Annotated[
+        Path | None, typer.Argument(help="JSON Lines, CSV, WARC, or a folder of HTML or WARC files.")
+    ] = None,
     output: Outputs = None,
+    run: Annotated[int | None, typer.Option(help="Read this stored run's kept pages instead, into a new run.")] = None,
+    store: StoreLocation = None,
     method: Annotated[Literal["metadata", "regex", "ml", "all"], typer.Option(help="Which stages to use.")] = "all",
     models: Annotated[Path | None, typer.Option(help="A folder made by `firmy train`.")] = None,
     jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, max=256, help="How many processes to use.")] = 1,
     columns: Columns = None,
+    language: Language = None,
 ) -> None:
     """Make one record per site from saved pages, with no network."""
     from ...export.columns import parse_choice
-    from ...export.files import parse_targets, write_records
+    from ...export.files import parse_targets, write_records, write_results
+    from ...languages import language_of
     from ...runs.batch import extract_all
     from ...sources.saved.pages import saved_sites
 
-    targets, choice = parse_targets(output or ["-"], inputs=[pages]), parse_choice(columns)
+    if (pages is None) == (run is None):
+        raise FirmyError("Name either the saved pages, or a stored run with --run.")
+    choice, language = parse_choice(columns), language_of(language)
     # Extraction makes many short-lived objects, and the collector need not walk the modules because of them.
     gc.freeze()
     gc.set_threshold(20_000)
-    with saved_sites(pages) as sites:
-        exported = write_records(extract_all(sites, method, models, jobs), targets, choice)
-    print_notes(exported.summary())
+    if pages:
+        targets = parse_targets(output or ["-"], inputs=[pages])
+        with saved_sites(pages) as sites:
+            print_notes(write_records(extract_all(sites, method, models, jobs), targets, choice, language).summary())
+        return
+
+    from contextlib import closing
+
+    from ...export.joining import RunExport
+    from ...runs.rereading import reread_run
+    from ...sources.lists.leads import list_file
+    from ...store.database import Store
+    from ...store.runs import get_run
+
+    with closing(Store(store)) as opened:
+        source = get_run(opened, run)
+        targets = parse_targets(output or [], inputs=[opened.path, list_file(source.arguments.get("urls", ""))])
+        export = RunExport(opened, reread_run(opened, source, method, models, jobs))
+        write_results(export.results(), targets, choice, language)
+    export.exported.files = list(map(str, targets))
+    old, new = source.id, export.run.id
+    done = f"Run {old} was read again into run {new}; `firmy changes {old} {new}` compares them."
+    print_notes([*export.exported.summary(), *export.exported.warnings, done])
