@@ -12,7 +12,7 @@ from ..record import Company
 from ..sources.lists.companies import RowCompany, row_company
 from ..sources.lists.headers import Role, header_roles, is_unnamed
 from ..stemming import stem
-from ..text import compact
+from ..text import compact, digits
 from ..vocabulary import folded_set, vocabulary
 from .likeness import is_among, name_words, names_agree, place_of, same_town
 
@@ -89,7 +89,9 @@ def _contradicted(company: Company, row: RowCompany) -> Iterator[tuple[str, tupl
         yield "company_in", ("company_in",)
     if row.name and company.company_name and not _goes_by(company, row.name, company.company_name):
         yield "company_name", ("name",)
-    if row.phones and company.phones and _contacts(company, "phones").isdisjoint(row.phones):
+    if company.status == "partial":
+        return  # the row's contacts and address may stand on the page that could not be read
+    if row.phones and company.phones and not _shares_a_phone(company, row):
         yield "phones", ("phone",)
     general = (email for email in row.emails if not _is_an_employees(email, company))
     if company.emails and _contacts(company, "emails").isdisjoint(row.emails) and any(general):
@@ -126,7 +128,7 @@ def _is_another_company(company: Company, row: RowCompany, found: Mapping[str, D
         return True
     if any(len(word) > 3 and word in _domain_name(company) for word in typed):
         return False
-    if not _contacts(company, "phones").isdisjoint(row.phones):
+    if _shares_a_phone(company, row):
         return False
     place = row_place(row)
     return place is not None and not any(same_town(place, place_of(other)) for other in _addresses(company))
@@ -144,8 +146,19 @@ def _is_an_employees(email: str, company: Company) -> bool:
     return own and len(parts) == 2 and bool(name_in(" ".join(parts)))
 
 
+def _shares_a_phone(company: Company, row: RowCompany) -> bool:
+    """By the digits, since a user's pipeline may have given the record's phones another form."""
+    stated = [digits(phone) for phone in _contacts(company, "phones")]
+    return any(phone[-9:] in numbers for phone in row.phones for numbers in stated)
+
+
 def _contacts(company: Company, field: str) -> set[str]:
-    return {value for holder in (company, *company.branches) for value in getattr(holder, field)}
+    lists = (getattr(holder, field) for holder in (company, *company.branches))
+    return {
+        value.lower()
+        for values in lists
+        for value in (re.split(r"[;,] ?", values) if isinstance(values, str) else values)
+    }
 
 
 def _addresses(company: Company) -> list[str]:

@@ -10,7 +10,6 @@ from ..enrichment.doubts import to_check
 from ..errors import FirmyError
 from ..record import Company
 from ..sources.places.credit import credit_for
-from .cells import cell_text as cell_text
 
 FIELDS = [field.name for field in fields(Company)]
 _ABOUT_THE_CRAWL = {"id", "url", "aliases", "crawled_at", "status", "status_detail", "found_by", "evidence"}
@@ -29,6 +28,11 @@ def _listed(attribute: str) -> Getter:
 
 def _registered(key: str) -> Getter:
     return lambda company: company.register.get(key)
+
+
+def _best(contacts: Any) -> Any:
+    """The lists have it first. A user's pipeline may have put one value in a list's place."""
+    return next(iter(contacts), None) if isinstance(contacts, list) else contacts
 
 
 def _categories(company: Company) -> list[str]:
@@ -56,8 +60,8 @@ NESTED: dict[str, dict[str, Getter]] = {
 GETTERS: dict[str, Getter] = {
     **{name: attrgetter(name) for name in FIELDS},
     **{name: getter for group in NESTED.values() for name, getter in group.items()},
-    "phone": lambda company: company.phones[0] if company.phones else None,  # the lists have the best first
-    "email": lambda company: company.emails[0] if company.emails else None,
+    "phone": lambda company: _best(company.phones),
+    "email": lambda company: _best(company.emails),
     "to_check": to_check,
 }
 COLUMNS = [name for name in [*GETTERS, "differs"] if name not in NESTED]
@@ -70,11 +74,11 @@ FIXED_COLUMNS = """
     register_seat register_legal_form register_nace register_state register_flags
 """.split()  # noqa: SIM905
 _USEFUL_COLUMNS = """
-    id company_name company_in phone email company_address differs to_check status municipality district region
-    description industry register_state register_flags trade_name vat_id street postcode city opening_hours phones
-    emails addresses facebook instagram linkedin youtube twitter org_type is_shop cms data_box bank_accounts
-    register_company_in register_name register_seat register_legal_form register_vat_id register_founded_on
-    register_nace register_nace_2008 listing_categories listing_rating listing_urls url aliases found_by status_detail
+    id company_name company_in phone email company_address differs to_check status status_detail municipality
+    district region description industry register_state register_flags trade_name vat_id street postcode city
+    opening_hours phones emails addresses facebook instagram linkedin youtube twitter org_type is_shop cms data_box
+    bank_accounts register_company_in register_name register_seat register_legal_form register_vat_id register_founded_on
+    register_nace register_nace_2008 listing_categories listing_rating listing_urls url aliases found_by
 """.split()  # noqa: SIM905
 FOR_SCRIPTS = list(dict.fromkeys([*FIXED_COLUMNS, *COLUMNS]))
 FOR_PEOPLE = list(dict.fromkeys([*_USEFUL_COLUMNS, *COLUMNS]))

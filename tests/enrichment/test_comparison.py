@@ -84,3 +84,12 @@ def test_what_the_site_does_not_state_is_no_contradiction():
 )
 def test_towns(town, address, fields):
     assert found({"Obec": town}, replace(ALFA, company_address=address, addresses=[])) == fields
+
+
+def test_a_site_that_was_read_in_part_contradicts_no_contact():
+    assert found({"IČO": "27000001", "Tel": "603418275", "Obec": "Aš"}, replace(ALFA, status="partial")) == "company_in"
+
+
+@pytest.mark.parametrize("phones", [["604 270 318"], "603418275, 604270318"])
+def test_phones_that_a_pipeline_has_rewritten(phones):
+    assert found({"Tel": "+420604270318"}, replace(ALFA, phones=phones)) == ""

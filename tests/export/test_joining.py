@@ -3,16 +3,18 @@ from dataclasses import replace
 import pytest
 
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.export.filters import row_filter
 from firmy_crawler.export.formats.workbook.exporter import WorkbookExporter
-from firmy_crawler.export.joining import RunExport, joined_records
+from firmy_crawler.export.joining import RunExport, registered_batches
 from firmy_crawler.export.results import ExportRow
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
 from firmy_crawler.store import results
 from firmy_crawler.store.queue.shards import Shard
 from firmy_crawler.store.schema import DROPPED, leads, sites
-from tests.support.stores import stored_run
+from tests.enrichment.ares import AresServer, subject
+from tests.support.stores import joined_records, stored_run
 
 
 @pytest.fixture(autouse=True)
@@ -149,3 +151,14 @@ def test_filters(store, conditions, ids):
 def test_a_wrong_filter_is_refused(where, message):
     with pytest.raises(FirmyError, match=message):
         row_filter([where], [], [])(ExportRow(Company("alfa.cz")))
+
+
+def test_the_register_is_asked_about_a_corrected_ico(store):
+    run = stored_run(store, [Company("alfa.cz", company_in="27000001")])
+    correct(store, run, "alfa.cz", {"company_in": "00123455"})
+    with AresServer() as ares:
+        ares.subjects = [subject("00123455", "Alfa s.r.o.")]
+        list(RunExport(store, run).ask_register(ares.url))
+    (corrected,), ((stated,),) = joined_records(store, run), registered_batches(store, run)
+    assert (corrected.company_in, stated.company.company_in) == ("00123455", "27000001")
+    assert corrected.register["name"] == stated.company.register["name"] == "Alfa s.r.o."

@@ -140,3 +140,8 @@ def test_columns_that_only_look_like_ours_or_were_added_are_the_users():
         3: "Volat",
         6: "Pozn.",
     }
+
+
+def test_a_partial_record_is_marked(tmp_path):
+    rows = rows_in(load_workbook(written(tmp_path, "a.xlsx", [ALFA, replace(ALFA, status="partial")])).active)
+    assert [fill_of(row["status"]) for row in rows] == [None, "FFF2CC"]

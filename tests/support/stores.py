@@ -1,6 +1,7 @@
 """Fills a store as a crawl does."""
 
 from firmy_crawler.domains import site_id
+from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.store.leads import LeadWriter
 from firmy_crawler.store.runs import get_run, start_run, update_run
@@ -24,3 +25,7 @@ def stored_run(store, companies, leads=None, texts=None, redirects=None):
     site_writer.flush()
     update_run(store, run.id, finished_at=now())
     return get_run(store, run.id)
+
+
+def joined_records(store, run):
+    return [row.company for row in RunExport(store, run).results() if not row.repeated]

@@ -12,7 +12,7 @@ from ...columns import credits_of
 from ...results import ExportRow
 from ...tables import Table
 from .amounts import OwnCells, moment_in
-from .checklist import Checklist, colour_of
+from .checklist import UNSURE, Checklist, colour_of
 from .fingerprints import FingerprintSheet
 from .sheets import Book, Sheet, Sheets, Value
 
@@ -59,7 +59,7 @@ class RecordSheets:
         if self._founded_at is not None:
             row[self._founded_at] = moment_in(str(row[self._founded_at])) or row[self._founded_at]
         doubts = [doubt for doubt in doubts if doubt.field in self._fields or (self._table.compares and doubt.columns)]
-        self.main.add(row, self._fills(company, doubts) if doubts else None)
+        self.main.add(row, self._fills(company, doubts))
         self._fingerprints.add(one_line(company.id), texts)
         if doubts:
             name = company.company_name or company.trade_name or read_row(item.cells or {}).name or ""
@@ -85,7 +85,8 @@ class RecordSheets:
 
     def _fills(self, company: Company, doubts: list[Doubt]) -> dict[int, str]:
         """Where a cell has several doubts, the weightiest gives its colour."""
-        fills: dict[int, str] = {}
+        is_partial = company.status in ("partial", "pending") and "status" in self._places
+        fills = {self._places["status"]: UNSURE} if is_partial else {}
         for doubt in reversed(doubts):
             columns = [doubt.field]
             if best := _SHOWN_IN.get(doubt.field):
