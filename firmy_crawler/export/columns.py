@@ -77,8 +77,9 @@ _USEFUL_COLUMNS = """
     id company_name company_in phone email company_address differs to_check status status_detail municipality
     district region description industry register_state register_flags trade_name vat_id street postcode city
     opening_hours phones emails addresses facebook instagram linkedin youtube twitter org_type is_shop cms data_box
-    bank_accounts register_company_in register_name register_seat register_legal_form register_vat_id register_founded_on
-    register_nace register_nace_2008 listing_categories listing_rating listing_urls url aliases found_by
+    bank_accounts register_company_in register_name register_seat register_legal_form register_vat_id
+    register_founded_on register_nace register_nace_2008 listing_categories listing_rating listing_urls url aliases
+    found_by
 """.split()  # noqa: SIM905
 FOR_SCRIPTS = list(dict.fromkeys([*FIXED_COLUMNS, *COLUMNS]))
 FOR_PEOPLE = list(dict.fromkeys([*_USEFUL_COLUMNS, *COLUMNS]))
