@@ -81,6 +81,8 @@ class RunExport:
                 if not row.repeated:
                     self.exported.count(row.company)
                 yield row
+        if self.run.incomplete:
+            self.exported.warnings.append(f"The list of companies is incomplete: {self.run.incomplete}")
         if pending:
             self.exported.warnings.append(f"Run {self.run.id} is unfinished: {pending:,} sites are not crawled yet.")
 

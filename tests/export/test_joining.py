@@ -162,3 +162,9 @@ def test_the_register_is_asked_about_a_corrected_ico(store):
     (corrected,), ((stated,),) = joined_records(store, run), registered_batches(store, run)
     assert (corrected.company_in, stated.company.company_in) == ("00123455", "27000001")
     assert corrected.register["name"] == stated.company.register["name"] == "Alfa s.r.o."
+
+
+def test_a_list_that_was_cut_short_says_so(store):
+    export = RunExport(store, replace(stored_run(store, [Company("alfa.cz")]), incomplete="the pager did not work"))
+    list(export.results())
+    assert export.exported.warnings == ["The list of companies is incomplete: the pager did not work"]
