@@ -8,7 +8,7 @@ from ..enrichment.doubts import SURE, Doubt
 from ..export.columns import FOUND_FIELDS
 from ..export.correcting.records import PARTS
 from ..export.results import ExportRow
-from ..record import Company
+from ..record import Branch, Company, Listing
 from ..sources.lists.companies import row_company
 from ..sources.places.credit import credit_for
 from ..store.results import ROW_PREFIX
@@ -82,7 +82,8 @@ def _searched(company: Company) -> Iterator[str | None]:
     """Besides the values that the table shows."""
     yield from (company.company_address or company.city, company.vat_id, company.data_box, company.register.get("name"))
     yield from (*company.addresses, *company.phones[1:], *company.emails[1:], *company.aliases, *company.bank_accounts)
-    for place in (*company.branches, *company.listings):
+    places: list[Branch | Listing] = [*company.branches, *company.listings]
+    for place in places:
         yield from (place.name, place.address, *place.phones, *place.emails)
 
 

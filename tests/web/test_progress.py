@@ -82,4 +82,4 @@ def test_failed_sites_can_be_tried_again(web, visit, tmp_path):
         button(page, "Crawl again").click()
         expect(page.locator(".heading")).to_contain_text("Crawl 2")
         wait_until_finished(page, 3)
-        expect(page.locator("td.status small").last).to_have_text("no website given")  # and none was looked for
+        expect(page.locator("td.cause").last).to_have_text("no website given")  # and none was looked for

@@ -115,7 +115,7 @@ class Crawls:
 
     def _state(self, job: Job) -> str | None:
         run = self.run_of(job)
-        return run and run_status(self._store, run).state
+        return run_status(self._store, run).state if run else None
 
     def _has_ended(self, job: Job) -> bool:
         """Its process takes a moment longer to exit than its run to finish."""

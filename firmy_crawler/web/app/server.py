@@ -33,7 +33,7 @@ def opened_app(location: str | None, port: int, demo: World | None) -> Iterator[
     with ExitStack() as stack:
         app, key = Flask(__name__, static_folder=None), token_urlsafe(24)
         server = _listening(app, port)
-        host = f"{ADDRESS}:{server.effective_port}"
+        host = f"{ADDRESS}:{server.getsockname()[1]}"
         guard(app, host, key)
         store = stack.enter_context(closing(Store(location, create=True)))
         logs = stack.enter_context(TemporaryDirectory(prefix="firmy-", ignore_cleanup_errors=True))

@@ -12,13 +12,14 @@ const { compare } = new Intl.Collator("cs", { numeric: true });
 /** `without(name)` gives the rows as they would be with that one filter lifted, which is what its counts are of. */
 export function select(rows, address) {
   const query = address.get("q")?.trim();
-  const found = query ? rows.filter(matcher(query)) : rows;
+  const ordered = sortedOnce(rows, address.get("sort") ?? "");
+  const found = query ? ordered.filter(matcher(query)) : ordered;
   const filters = filtersIn(address);
   const passing = (chosen) =>
     chosen.length ? found.filter((row) => chosen.every(({ passes }) => passes(row))) : found;
   const matching = passing(filters);
   return {
-    rows: sorted(matching, address.get("sort") ?? ""),
+    rows: matching,
     chips: filters.flatMap(({ chips }) => chips),
     isNarrowed: Boolean(query || filters.length),
     without: (name) =>
@@ -31,6 +32,14 @@ export const selectionKey = (address) => JSON.stringify([...FILTER_NAMES, "sort"
 
 export const narrow = (changes, options) => go(changed({ ...changes, page: null }), options);
 export const clearFilters = () => narrow(Object.fromEntries(FILTER_NAMES.map((name) => [name, null])));
+
+let latest = {};
+
+/** Sorting costs more than any filter, so typing in a sorted table must not repeat it. */
+function sortedOnce(rows, sort) {
+  if (latest.rows !== rows || latest.sort !== sort) latest = { rows, sort, ordered: sorted(rows, sort) };
+  return latest.ordered;
+}
 
 function sorted(rows, sort) {
   const column = sort.replace("-", "");

@@ -61,17 +61,19 @@ function header(column, sort) {
 function line(row) {
   const under = [row.brand, row.site !== row.name && row.site].map((text) => text && h("small", text));
   const [user, domain] = row.email?.split(/(?=@)/) ?? [];
+  const hasContacts = row.phone || row.email; // without them, their columns have room for the cause
   return h(
     "tr",
     h("td.name", h("button", { "data-key": row.id, ariaHasPopup: "dialog" }, nameOf(row)), under),
     h("td.ico", { "data-label": t("table.ico") }, row.ico),
     h("td.town", row.town),
-    h("td.phone", phoneText(row.phone)),
-    h("td.email", user && [user, h("wbr"), domain]),
+    hasContacts
+      ? [h("td.phone", phoneText(row.phone)), h("td.email", user && [user, h("wbr"), domain])]
+      : h("td.cause", { colSpan: 2 }, row.cause && h("small", row.cause)),
     h(
       "td.status",
       statusBadge(row.status),
-      row.cause && h("small", row.cause),
+      hasContacts && row.cause && h("small", row.cause),
       row.doubts &&
         h("small.warning", t("table.doubts", { count: new Set(row.doubts.map((doubt) => doubt.field)).size })),
       row.closed && h("small.bad", valueName("register_state", row.closed)),

@@ -59,7 +59,7 @@ function quotation({ page, text, sentence, method, confidence }) {
     text ? marked(sentence || text, text) : sentence,
     h(
       "small",
-      source.filter(Boolean).map((part, place) => [place && " · ", part]),
+      source.filter(Boolean).map((part, place) => [place && " · ", h("span", part)]),
     ),
   );
 }
