@@ -1,6 +1,8 @@
 """Passes over menus and grids of products or articles, which are most of a CMS's page and hold no value."""
 
+import re
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from lxml.etree import tostring
 
@@ -12,55 +14,61 @@ _SAMPLE = 4  # entries of a grid that are read anyway, to tell what the site is 
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _SPACES = b" \t\r\n\xc2\xa0"
 _PRICE = "0Kč".encode()
+_POSTCODE = re.compile(rb"00000(?<!000000)(?!K\xc4)[A-Z\xc3-\xc5]")
+_DATE_OR_COUNT = re.compile(rb"00?\.00?\.(?:0000)?(?![-0])|\(0{1,4}\)")
 _CONTACT_LINKS = ("tel:", "mailto:", "callto:", "javascript:l", "javascript:De", "/cdn-cgi/")
 
 
 def may_hold_a_value(element: Element) -> bool:
+    return _sort_of(element) == "value"
+
+
+def _sort_of(element: Element) -> Literal["value", "product", "words"]:
     """A quick test of the text, in lxml's C code. Of a product, only a contact counts, as its numbers are its own."""
     text = tostring(element, method="text", encoding="utf-8", with_tail=False).translate(_DIGITS_AS_ZERO, _SPACES)
-    if b"@" in text or b"mail" in text:
-        return True
-    if b"0" not in text:
-        return b"." in text and (b"r.o" in text or b".s." in text or b".cz" in text)
-    return b"00000000" in text or not (_PRICE in text or b"0,-" in text)
+    if b"@" in text or b"mail" in text or b"00000000" in text:
+        return "value"
+    if b"0" in text:
+        if _PRICE in text or b"0,-" in text:
+            return "value" if _POSTCODE.search(text) else "product"
+        if b"0" in _DATE_OR_COUNT.sub(b"", text):
+            return "value"
+    return "value" if b"." in text and (b"r.o" in text or b".s." in text or b".cz" in text) else "words"
 
 
 def entries_to_read(parent: Element, zone: Zone, document: Document) -> Iterable[Element]:
-    """The children that need reading. Of the others, only the links are noted."""
+    """The children that need reading. Of the others, only the links are noted, unless they lead to products."""
     count = len(parent)
     if zone == "footer" or count < (_SHORTEST_GRID if zone == "main" else SHORTEST_MENU):
         return parent
     usual = parent[count // 2]
-    if usual.tag in ("li", "a") or (zone == "main" and usual.tag in ("div", "article") and usual.get("class")):
+    if usual.tag in ("li", "a", "label") or (zone == "main" and usual.tag in ("div", "article") and usual.get("class")):
         return _entries(parent, usual, zone, document)
     return parent
 
 
 def _entries(parent: Element, usual: Element, zone: Zone, document: Document) -> Iterator[Element]:
     tag, sample = usual.tag, _SAMPLE if zone == "main" else 0
-    name = None if tag in ("li", "a") else usual.get("class", "").split()[:1]
+    name = None if tag in ("li", "a", "label") else usual.get("class", "").split()[:1]
     for entry in parent:
         if entry.tag == tag and (name is None or entry.get("class", "").split()[:1] == name):
             sample -= 1
-            if (
-                sample < 0
-                and not (entry.tail or "").strip()
-                and (links := _only_links(entry, zone, len(document.lines)))
-            ):
-                document.links += links
+            if sample < 0 and not (entry.tail or "").strip() and _pass_over(entry, zone, document):
                 continue
         yield entry
 
 
-def _only_links(entry: Element, zone: Zone, line: int) -> list[Link]:
-    """Empty if the entry has none, or more than links."""
-    if may_hold_a_value(entry):
-        return []
-    links = []
+def _pass_over(entry: Element, zone: Zone, document: Document) -> bool:
+    """False if the entry must be read: it may hold a value, or it is text rather than a link or a form's control."""
+    sort = _sort_of(entry)
+    if sort != "words":
+        return sort == "product" and zone == "main" and next(entry.iter("a"), None) is not None
+    links, line = [], len(document.lines)
     for link in entry.iter("a"):
         href = link.get("href", "").strip()
-        if href.startswith(_CONTACT_LINKS) or not CLOAKING_ATTRIBUTES.isdisjoint(link.keys()):
-            return []
+        if href.startswith(_CONTACT_LINKS) or (len(href) < 20 and not CLOAKING_ATTRIBUTES.isdisjoint(link.keys())):
+            return False
         text = tostring(link, method="text", encoding="unicode", with_tail=False) if len(link) else link.text or ""
-        links.append(Link(href, " ".join(text[:400].split()), zone, line, link))
-    return links
+        links.append(Link(href, " ".join(text.split())[:200], zone, line, link))
+    document.links += links
+    return bool(links) or next(entry.iter("input"), None) is not None

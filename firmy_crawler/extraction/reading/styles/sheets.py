@@ -4,7 +4,6 @@ A CMS puts tens of kilobytes of CSS in a page, so this searches for those declar
 """
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -17,18 +16,19 @@ EVERY_WIDTH = frozenset(WIDTHS)
 
 Effect = Literal["hidden", "unseen", "reversed", "before", "after"]
 
-# Kept apart, each starts with fixed characters, which the engine finds many times faster than any of several.
-_DECLARATIONS: list[tuple[re.Pattern[str], Effect]] = [
-    (re.compile(r"y(?<=display) ?:\s*none"), "hidden"),
-    (re.compile(r"gh(?<=line-through)"), "unseen"),
-    (re.compile(r"v(?<=bidi-ov)erride"), "reversed"),
-    (re.compile(r"""nt(?<=[\s;{]content) ?:\s*((?:(?:"[^"]++"|'[^']++'|attr\([\w-]+\))\s*)++)"""), "before"),
-]
+# Plain strings are found many times faster than patterns.
+_DECLARATIONS: dict[str, Effect] = {
+    "display:none": "hidden",
+    "display: none": "hidden",
+    "line-through": "unseen",
+    "bidi-override": "reversed",
+    **dict.fromkeys([f"content:{space}{start}" for space in ("", " ") for start in ('"', "'", "attr")], "before"),
+}
+_VALUE = re.compile(r"""content: ?((?:(?:"[^"]++"|'[^']++'|attr\([\w-]+\))\s*)++)""")
 _MOST_RULES = 400  # of each kind in one sheet
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
-_MEDIA = re.compile(r"@media([^{]{0,300})\{.*?(?:\}\s*\}|\Z)", re.S)
 _BOUND = re.compile(r"(min-width|max-width|width ?[<>])[ :=]*(\d+(?:\.\d+)?)(r?em)?")
-_SELECTOR = re.compile(r"([\w.#>\s-]+?)(?:::?(before|after))?")
+_SELECTOR = re.compile(r"([\w.#>\s-]++)(?:::?(before|after))?")
 _LAST_NAME = re.compile(r".*([.#][\w-]+)", re.S)
 _SIMPLE = re.compile(r"[.#]?[\w-]+")
 _CONTENT = re.compile(r""""([^"]*)"|'([^']*)'|attr\(([\w-]+)\)""")
@@ -62,36 +62,52 @@ def _is(element: Element, compound: str) -> bool:
     return names.issuperset(_SIMPLE.findall(compound))
 
 
+@lru_cache(maxsize=256)
 def _widths(query: str) -> frozenset[str]:
     def holds(alternative: str, width: int) -> bool:
         bounds = [(kind, float(size) * (16 if em else 1)) for kind, size, em in _BOUND.findall(alternative)]
-        if re.search(r"print|not |prefers|orientation|hover|pointer|height|ratio|resolution", alternative):
+        if re.search(
+            r"print|not |prefers|orientation|hover|pointer|height|ratio|resolution|@supports|@cont", alternative
+        ):
             return False
         return all(width >= size if "min" in kind or ">" in kind else width <= size for kind, size in bounds)
 
     return frozenset(name for name, width in WIDTHS.items() if any(holds(one, width) for one in query.split(",")))
 
 
+def _declarations(css: str) -> Iterator[tuple[int, Effect]]:
+    for declaration, effect in _DECLARATIONS.items():
+        position = -1
+        for _ in range(_MOST_RULES):
+            if (position := css.find(declaration, position + 1)) < 0:
+                break
+            yield position, effect
+
+
 def _rules(css: str) -> Iterator[Rule]:
-    found = [
-        (match, effect) for pattern, effect in _DECLARATIONS for match in islice(pattern.finditer(css), _MOST_RULES)
-    ]
-    queries = list(_MEDIA.finditer(css)) if found else []
-    starts = [query.start() for query in queries]
-    for match, effect in found:
-        brace = css.rfind("{", max(0, match.start() - 2000), match.start() + 1)
-        content = match[1] if effect == "before" else ""
-        if brace < 0 or (
-            content and "attr(" not in content and not _SAYS_SOMETHING.search(_unescaped(content.strip()[1:-1]))
+    depth = counted = 0
+    query = ""
+    for position, effect in sorted(_declarations(css)):
+        value = _VALUE.match(css, position) if effect == "before" else None
+        content = value[1] if value else ""
+        if (
+            effect == "before"
+            and "attr(" not in content
+            and not _SAYS_SOMETHING.search(_unescaped(content.strip()[1:-1]))
         ):
             continue
-        index = bisect_right(starts, brace) - 1
-        widths = _widths(queries[index][1]) if index >= 0 and brace < queries[index].end() else EVERY_WIDTH
-        if effect != "hidden" and widths != EVERY_WIDTH:
+        depth += css.count("{", counted, position) - css.count("}", counted, position)
+        if (at := css.rfind("@", counted, position)) >= 0 and css.startswith(
+            ("@media", "@supports", "@layer", "@cont"), at
+        ):
+            query = css[at : at + 300].partition("{")[0]
+        counted, widths = position, _widths(query) if depth > 1 else EVERY_WIDTH
+        brace = css.rfind("{", max(0, position - 2000), position)
+        if brace < 0 or (effect != "hidden" and widths != EVERY_WIDTH):
             continue
         left = max(0, brace - 2000)
-        left = max(left - 1, css.rfind("}", left, brace), css.rfind("{", left, brace), css.rfind(";", left, brace))
-        for selector in css[left + 1 : brace].split(","):
+        selectors = css[max(left, css.rfind("}", left, brace) + 1) : brace].rpartition("{")[2].rpartition(";")[2]
+        for selector in selectors.split(","):
             if (plain := _SELECTOR.fullmatch(selector.strip())) and bool(plain[2]) == bool(content):
                 yield Rule(plain[1], "after" if plain[2] == "after" else effect, widths, content)
 
@@ -100,7 +116,7 @@ def _rules(css: str) -> Iterator[Rule]:
 def rules_in(css: str) -> dict[str, list[Rule]]:
     """By the last class or #id in the selector. Selectors with states, attributes or siblings are left out."""
     rules: dict[str, list[Rule]] = {}
-    for rule in _rules(_COMMENT.sub("", css)):
+    for rule in _rules((_COMMENT.sub("", css) if "/*" in css else css).replace(" : ", ":")):
         if name := _LAST_NAME.match(rule.selector):
             rules.setdefault(name[1].removeprefix("."), []).append(rule)
     return rules
