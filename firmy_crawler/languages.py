@@ -31,9 +31,16 @@ def code_for(field: str, text: str) -> str | None:
 
 @cache
 def field_names() -> dict[str, str]:
-    """Each column's name, by the compact form of that name and of its Czech header."""
-    czech = words_in("cs")["fields"]
-    return {compact(text): name for name, header in czech.items() for text in (header, name)}
+    """Each column's name, by the compact form of each header that it may have."""
+    names = words_in("cs")["fields"]
+    return {compact(title): name for name in names for language in LANGUAGES for title in titles_of(name, language)}
+
+
+def titles_of(column: str, language: str) -> tuple[str, str]:
+    """Its header in a table, and the one that it takes where the user's list has the first."""
+    words = words_in(language)
+    plain = column if language == "en" else words["fields"].get(column, column)
+    return plain, words["beside_yours"].format(plain)
 
 
 @cache

@@ -1,14 +1,13 @@
 """Lays out a table of records, and knows such a table when it is given back."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 
 from ..enrichment.doubts import Doubt, differs
-from ..languages import words_in
+from ..languages import LANGUAGES, field_names, titles_of
 from ..record import Company
 from ..sources.lists.headers import BARE_LIST, header_key
 from .cells import one_line, without_controls, writer_of
-from .columns import COLUMNS, GETTERS
+from .columns import COLUMNS, FIXED_COLUMNS, GETTERS
 
 CLASH_PREFIX = "input_"
 # A table with `id` and one of these, among several more of our columns, is one that we wrote.
@@ -22,7 +21,7 @@ class Table:
     def __init__(self, own: list[str], headers: Mapping[str, str], language: str, *, chosen: bool) -> None:
         self.own = [] if chosen and own == [BARE_LIST] else own
         self.columns = list(headers)
-        self.header = _header(self.own, headers, language)
+        self.header = _header(self.own, headers, language, chosen)
         self._writers = [(GETTERS.get(name, _nothing), writer_of(name, language)) for name in headers]
         self._differs_at = self.columns.index("differs") if "differs" in headers else None
 
@@ -48,14 +47,13 @@ def our_columns(header: Sequence[str]) -> dict[int, str]:
     columns have plainly been rearranged.
     """
     keys = list(map(header_key, header))
-    found = [_columns_by_key().get(key) for key in keys]
+    found = [name if name in COLUMNS else None for name in map(field_names().get, keys)]
     if "id" not in found:
         return {}
     start = len(found) - 1 - found[::-1].index("id")
     if _TELLING.intersection(found[:start]) - set(found[start:]):
         start = 0
-    # Of two with one name, the one that is spelt just as we would on a clash, and else the first.
-    ranked = sorted(range(start, len(keys)), key=lambda at: header[at] not in _clash_proof(found[at] or ""))
+    ranked = sorted(range(start, len(keys)), key=lambda at: _likeness(header[at], found[at] or ""))
     places = {found[place]: place for place in reversed(ranked)}
     return {place: name for name, place in places.items() if name}
 
@@ -70,18 +68,20 @@ def users_columns(header: Sequence[str]) -> dict[int, str]:
     return {place: name if name in COLUMNS and name not in own.values() else own[place] for place, name in bare.items()}
 
 
-def _header(own: list[str], headers: Mapping[str, str], language: str) -> list[str]:
-    """In English our headers never change, so that scripts can rely on them, and on a clash the user's gives way.
+def _header(own: list[str], headers: Mapping[str, str], language: str, chosen: bool) -> list[str]:
+    """On a clash the user's header stays and ours gives way, except where scripts rely on ours.
 
-    A Czech table is for people, who would rather keep their own.
+    They do on those that they chose, and on the fixed ones in English.
     """
     taken = set(map(header_key, own))
 
-    def czech(name: str) -> str:
-        plain, marked = _czech_headers(name)
+    def title_of(name: str) -> str:
+        plain, marked = titles_of(name, language)
+        if language == "en":
+            return marked if name in own and not (chosen or name in FIXED_COLUMNS) else plain
         return marked if header_key(plain) in taken else plain
 
-    header = [czech(name) if language == "cs" and title == name else title for name, title in headers.items()]
+    header = [title_of(name) if title == name else title for name, title in headers.items()]
     for position, name in enumerate(map(without_controls, own)):
         while name in header:
             name = f"{CLASH_PREFIX}{name}"
@@ -89,19 +89,11 @@ def _header(own: list[str], headers: Mapping[str, str], language: str) -> list[s
     return header
 
 
-@cache
-def _columns_by_key() -> dict[str, str]:
-    return {header_key(title): name for name in COLUMNS for title in (name, *_czech_headers(name))}
-
-
-def _clash_proof(name: str) -> tuple[str, str]:
-    return name, _czech_headers(name)[1]
-
-
-def _czech_headers(name: str) -> tuple[str, str]:
-    words = words_in("cs")
-    plain = words["fields"].get(name, name)
-    return plain, f"{plain} ({words['found']})"
+def _likeness(title: str, name: str) -> int:
+    """Of two columns that go by one name, the one with the lower number is ours."""
+    if any(title == titles_of(name, language)[1] for language in LANGUAGES):
+        return 0
+    return 1 if title == name else 2
 
 
 def _nothing(company: Company) -> None:

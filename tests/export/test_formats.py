@@ -62,6 +62,21 @@ def test_a_czech_table_reads_back(tmp_path, name):
     assert all(record[name] == getattr(company, name) for name in [*FOUND_FIELDS, "status"])
 
 
+def test_a_newer_column_gives_way_to_the_users(tmp_path):
+    rows = [
+        ExportRow(replace(ALFA, description="Dílna"), {"email": "muj@alfa.cz", "description": "moje", "city": "Aš"})
+    ]
+    (row,) = csv_rows(path := written(tmp_path, "a.csv", rows))
+    assert [row[name] for name in ("email", "found_email", "input_city")] == ["muj@alfa.cz", "info@alfa.cz", "Aš"]
+    assert next(read_records(path))["description"] == "Dílna"
+    assert list(csv_rows(written(tmp_path, "a.csv", rows, "email"))[0]) == [
+        "input_email",
+        "description",
+        "city",
+        "email",
+    ]
+
+
 def test_czech_headers_and_words(tmp_path):
     unsure = {"emails": [Evidence("info@alfa.cz", "https://alfa.cz/", "", "ml", 0.6)]}
     company = replace(ALFA, industry="auto", is_shop=True, evidence=unsure)

@@ -9,8 +9,9 @@ from shutil import copyfileobj
 from typing import IO, Any, ClassVar
 
 from ...errors import FirmyError
+from ...languages import field_names
+from ...sources.lists.headers import header_key
 from ..columns import FIXED_COLUMNS, FOR_PEOPLE
-from ..tables import CLASH_PREFIX
 from .exporters import Cell, TableExporter
 
 _FORMULA_START = frozenset("=+-@\t\r\n ＝＋－＠")
@@ -57,8 +58,8 @@ class CsvExporter(TableExporter):
             return
         # A file that was begun when there were fewer columns goes on with those.
         theirs, ours = csv.reader((header.decode("utf-8-sig", "replace") for header in headers), **cls.dialect)
-        ours = [name.removeprefix(CLASH_PREFIX) if name not in theirs else name for name in ours]
-        if not set(FIXED_COLUMNS) <= set(theirs) <= set(ours) or not set(ours) <= {*theirs, *FOR_PEOPLE}:
+        added = {header_key(title) for title in ours if title not in theirs}
+        if not set(FIXED_COLUMNS) <= set(theirs) <= set(ours) or not added <= field_names().keys():
             raise FirmyError(f"Cannot add to {path}: it has other columns. Replace it, or name another file.")
         places = list(map(ours.index, theirs))
         # Latin-1 carries the bytes through, whatever their encoding.

@@ -15,7 +15,7 @@ from ...errors import FirmyError
 from ...extraction.candidates.hours.weekly import DAYS
 from ...extraction.candidates.identifiers import normalise_ico
 from ...extraction.candidates.phones import normalise_phone
-from ...languages import code_for, field_names, words_in
+from ...languages import code_for, field_names
 from ...record import Company
 from ...store.forms import company_from, listing_from
 from ...text import squeeze
@@ -32,10 +32,8 @@ _KINDS: dict[str, Any] = {
     "personal_emails": list,
 }
 _LABELS = vocabulary("labels", __package__)
-_MARKED = header_key(words_in("cs")["found"])
 # Every column that we write, and every other name of a field, with the name that we know it by.
 _COLUMNS = {
-    **{f"{key}{_MARKED}": name for key, name in field_names().items()},
     **field_names(),
     **{header_key(name): ours for name, ours in _LABELS["thesis"].items()},
     **{header_key(name): name for name in _KINDS},
