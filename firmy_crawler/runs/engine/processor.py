@@ -27,21 +27,22 @@ class RunItemProcessor(ItemPipelineManager):
         self._for_records = ItemPipelineManager(*pipelines[split:], crawler=crawler)
 
     async def process_item_async(self, item: Any) -> Any:
-        outcome, task = self._spider_of_run.conveyor.claim(), asyncio.current_task()
-        assert task
-        is_site, result, error = isinstance(item, Site), None, None
+        outcome, is_site = self._spider_of_run.conveyor.claim(), isinstance(item, Site)
         try:
             result = await (self._for_sites if is_site else self._for_records).process_item_async(item)
-        except Exception as raised:
-            error = raised
+        except Exception as error:
+            self._report_at_end(outcome, None, error)
             raise
-        finally:
-            # Only when the task ends have the item's signals been handled.
-            task.add_done_callback(partial(self._report, outcome, result, error))
+        self._report_at_end(outcome, result, None)
         if is_site:
             # A stored site is neither scraped nor dropped. Scrapy's signals and stats are to count its record, once.
             raise asyncio.CancelledError
         return result
+
+    def _report_at_end(self, outcome: Outcome | None, result: Any, error: Exception | None) -> None:
+        """Only when the item's task ends have its signals been handled."""
+        if task := asyncio.current_task():
+            task.add_done_callback(partial(self._report, outcome, result, error))
 
     def _report(self, outcome: Outcome | None, result: Any, error: Exception | None, _: object) -> None:
         if outcome and not outcome.done() and not self._spider_of_run.conveyor.is_closing():
