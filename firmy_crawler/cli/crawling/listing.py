@@ -19,6 +19,7 @@ def listing(
     save_wrapper: Annotated[Path | None, typer.Option(help="Save the first list's selectors in this file.")] = None,
 ) -> None:
     """Show the entries and the pagination that are recognised on a directory's pages."""
+    import gc
     from contextlib import nullcontext
 
     import orjson
@@ -32,6 +33,9 @@ def listing(
     if pages.resolve() in (path.resolve() for path in (output, save_wrapper) if path):
         raise FirmyError(f"Writing to {pages} would destroy the pages. Name another file.")
     given, derived = load_wrapper(wrapper) if wrapper else None, None
+    # A page makes an object for each of its elements, and the collector would keep visiting them all.
+    gc.freeze()
+    gc.set_threshold(20_000)
     with staged(output) if output else nullcontext() as file:
         for _, page in read_pages(pages):
             reader = ListReader(given)

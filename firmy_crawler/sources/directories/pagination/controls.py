@@ -11,7 +11,8 @@ from ....vocabulary import vocabulary
 from ..elements import link_url, names_of
 
 LONGEST_LABEL = 40
-PAGING_CUES = frozenset({"next", "previous", "end", "older", "newer", "more"})
+PAGING_CUES = frozenset({"next", "previous", "end", "older", "newer", "more", "pause"})
+SWITCHING_ATTRIBUTES = ("data-slide", "data-toggle", "data-bs-", "data-glide", "data-orbit", "onmouseover")
 NUMBER = re.compile(r"\d{1,3}(?:[,.]\d{3})+|\d{1,6}")
 RANGE = re.compile(r"\W*(\d{1,6}) ?[-–~] ?\d{1,6}\W*")
 DECORATION = re.compile(r"[\s\[\]().…|,第]+|current")
@@ -103,12 +104,14 @@ def _hidden_labels(element: Element) -> tuple[str, str]:
         for name, value in node.items():
             if name in ("title", "alt", "aria-label"):
                 hints.append(value if len(value) <= LONGEST_LABEL else "")
-            elif name in ("class", "id", "rel", "name", "onclick", "data-dot", "data-action", "data-testid"):
+            elif name in ("class", "id", "rel", "name", "onclick", "role", "data-dot", "data-action", "data-testid"):
                 markup.append(value[:100])
             elif name in ("src", "xlink:href"):
                 markup.append(value.rpartition("/")[2][:40])
             elif name == "href" and value.startswith(("#", "javascript")):
                 markup.append(value[:60])
+            elif name.startswith(SWITCHING_ATTRIBUTES):
+                markup.append("switch")
             elif name in ("disabled", "aria-disabled", "aria-current") and value != "false":
                 markup.append(name)
     parent = element.getparent()

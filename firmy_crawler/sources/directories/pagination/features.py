@@ -9,11 +9,13 @@ from ....extraction.reading.document import Document, Element
 from ..elements import link_url, names_of
 from .controls import Control, marks_in, read_label
 from .page_numbers import stated_page, step, url_shape, url_tokens
+from .surroundings import surroundings
 
 Features = dict[str, float]
 LONGEST_URL = 1000
 ANCESTORS = 5
 AVERAGED = ("near url", "page in url", "shows its number", "no url", "pager named", "year or zero", "new year in url")
+SIZE = re.compile(r"limit|(page)?size|per(page)?|count|rows")
 YEAR = re.compile(r"20[0-3]\d(?:[01]\d)?(?:[0-3]\d)?")
 
 
@@ -33,6 +35,11 @@ def describe(document: Document, controls: list[Control]) -> list[Features]:
     targets: defaultdict[tuple[object, ...], set[str | None]] = defaultdict(set)
     for group, group_rows in zip(groups, rows, strict=True):
         _add_neighbours(group, group_rows)
+        if len(group_rows) > 1 or group_rows[0]["says next"] or group_rows[0]["says previous"]:
+            box = group.controls[0].element if group.box is None else group.box
+            around = surroundings(group.controls[0].element, box, group_rows)
+            for row in group_rows:
+                row |= around
         targets[_kind(group)].add(group.controls[0].element.get("href"))
     own_pagers = [bool(first["group is a pager"] and first["group near url"] > 0.6) for first, *_ in rows]
     has_own_pager = any(own_pagers)
@@ -96,7 +103,7 @@ def _own(control: Control) -> Features:
     row: Features = {f"word {word}": 1 for word in control.words}
     row |= {f"hint {word}": 1 for word in control.hints}
     row |= {f"mark {mark}": 1 for mark in control.marks}
-    for cue in ("next", "previous", "end"):
+    for cue in ("next", "previous", "end", "pause"):
         row[f"says {cue}"] = (cue in control.words or cue in control.hints) + (cue in control.marks)
     # In characters of an alphabet: one ideograph or Hangul syllable says as much as three letters.
     row["length"] = sum(3 if letter > "\u2e80" else 1 for letter in control.text if letter.isalpha()) // 6
@@ -106,7 +113,13 @@ def _own(control: Control) -> Features:
         row["number"] = 1
         row["year or zero"] = 1990 < control.number < 2040 or control.text.startswith("0")
     for height, node in enumerate(_lineage(control.element, ANCESTORS)):
-        for mark in marks_in(f"{names_of(node)} {node.get('aria-label', '')}") & {"pager", "page", "widget", "size"}:
+        for mark in marks_in(f"{names_of(node)} {node.get('aria-label', '')}") & {
+            "pager",
+            "page",
+            "widget",
+            "size",
+            "menu",
+        }:
             row.setdefault(f"in {mark}", 2 if height < 3 else 1)
     row["pager named"] = "pager" in control.marks or "in pager" in row
     return row
@@ -119,6 +132,7 @@ def _target(control: Control, here: list[str], declared: dict[str | None, str]) 
         return {
             "no href": href is None,
             "no url": 1,
+            "anchor": href is not None and len(href) > 1 and href[0] == "#",
             "shows its number": control.number is not None and str(control.number) in script,
             "number in script": any(token.isdecimal() and token != "0" for token in script),
         }
@@ -133,6 +147,7 @@ def _target(control: Control, here: list[str], declared: dict[str | None, str]) 
         "step": 0 if distance is None else max(-2, min(2, distance)),
         "one step on": distance == 1,
         "keeps url": round(len(set(here) & set(there)) / max(1, len(set(here))), 1),
+        "size in url": stated is None and any(SIZE.fullmatch(token) for token in set(there) - set(here)),
         "page in url": stated is not None,
         "states its number": stated is not None and control.number in (stated, stated + 1),
         "shows its number": control.number is not None and str(control.number) in there,

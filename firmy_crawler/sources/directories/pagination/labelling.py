@@ -60,17 +60,26 @@ def _next_url(document: Document, links: list[tuple[Control, str, Features]]) ->
     following = next((link.url for link, label, row in links if label == "PAGE" and row.get("follows current")), None)
     for link, label, row in links:
         # On a blog "newer" is labelled NEXT but leads back, and some pagers' "next" jumps ten pages.
-        if label == "NEXT" and "newer" not in link.words and max(row.get("twin", 1), row["step"]) >= 0:
+        is_next = label == "NEXT" and not _names_other_page(link, row)
+        if is_next and "newer" not in link.words and max(row.get("twin", 1), row["step"]) >= 0:
             here, there = stated_page(following or ""), stated_page(link.url or "")
             return following if here is not None and there is not None and here < there else link.url
     unlabelled = (
         link.url
         for link, _, row in links
         if (link.words & {"more", "older", "next"} or "more" in link.marks) and row["page in url"] and row["step"] > 0
-        if row["groups alike"] == 1
+        if row["groups alike"] == 1 and not row.get("in menu")
     )
     declared = (url for url, rel in declared_neighbours(document).items() if rel == "next" and stated_page(url or ""))
     return following or next(unlabelled, None) or next(declared, None)
+
+
+def _names_other_page(link: Control, row: Features) -> bool:
+    """As "Další služby" does. A wrong next page would fail the run, since it holds no more of the list."""
+    is_phrase = sum(word.isalpha() for word in link.text.split()) > 1 and "page" not in link.words
+    is_in_pager = row["pager named"] or row["group numbers"] or row["declared next"]
+    is_counting = (row["page in url"] or row["one step on"]) and row["keeps url"] > 0.7 and not row.get("in menu")
+    return is_phrase and not is_in_pager and not is_counting
 
 
 def _button(buttons: list[tuple[Control, str, Features]]) -> Control | None:
@@ -80,7 +89,7 @@ def _button(buttons: list[tuple[Control, str, Features]]) -> Control | None:
     offers = [
         button
         for button, _, row in buttons
-        if not row.get("in widget") and "other" not in button.words
+        if not row.get("in widget") and not row.get("in menu") and "other" not in button.words
         if _offers_more(button)
     ]
     # A "show more" on each card unfolds that card.
