@@ -32,6 +32,8 @@ _TELLING += ("place:seat", "with:company_in", "with:opening_hours", "with:addres
 _TIES = {f"{place}:{cue}" for place in ("near", "heading") for cue in ("seat", "premises", "visit", "we", "operator")}
 _TIES |= {"near:general", "near:department", "near:contact", "near:hours", "section:premises", "topic:premises"}
 _TIES |= {"party:own", "party_after:own", "with:own_domain", "title:site", "title:town", "names_site", "plain_card"}
+_TIED_KINDS = (*CONTACTS, "addresses", "opening_hours")
+_LIKE_DOMAIN = ("domain:same", "domain:within")
 _OF_METADATA = ("metadata", "legal_name", "of_part", "of_person")
 _WEIGHED = {name for listed in lexicon("role_weights").values() for name in listed}
 # The rules name the features that matter in any mention, not only the best, and those that matter in combination.
@@ -62,7 +64,9 @@ class Describer:
     def describe(self, option: Option) -> None:
         features = option.features = {"bias", *self.likeness.of(option), *self._of_value(option)}
         settings = option.settings
-        for spot in _distinct(option):
+        if option.kind == "profile" and option.spots and not features.isdisjoint(_LIKE_DOMAIN):
+            settings[option.spots[0].mention] = set(option.spots[0].mention.traits)  # wherever it stands
+        for spot in _distinct(option) if not settings else ():
             settings[spot.mention] = {*spot.mention.traits, *word_features(spot), *self.parties.features(spot)}
         for mention in option.mentions[len(option.spots) :][:3]:
             if not option.spots:
@@ -71,8 +75,9 @@ class Describer:
                 features.update([f"any:{trait}" for trait in mention.traits if trait in _OF_METADATA])
             elif "title" in mention.traits:
                 features.add("names_the_site")
+        may_be_loose = option.kind in _TIED_KINDS and "on_most_pages" not in features
         for own in settings.values():
-            if "zone:main" in own and own.isdisjoint(_TIES):
+            if may_be_loose and "zone:main" in own and own.isdisjoint(_TIES):
                 own.add("untied")
             for one in own & _PAIRED:
                 own.update([name for name, other in _PAIRS[one] if other in own or other in features])
@@ -131,8 +136,11 @@ class Describer:
             yield "same_exchange"
         elif kind == "addresses" and (town := compact(option.value.city or "")[:5]):
             yield "town_of_site" if town in self.likeness.titles or town in self.likeness.stem else "other_town"
-        elif kind == "opening_hours" and "opening_hours" not in self.shown:
-            yield "first_fit"
+        elif kind == "opening_hours":
+            if "opening_hours" not in self.shown:
+                yield "first_fit"
+            if self._premises_hours and option not in self._premises_hours:
+                yield "beside_premises_hours"
         elif kind == "profile":
             yield from self._of_profile(compact(handle(option.value)))
         if kind in (*CONTACTS, "profile") and (name := owner.get("company_name")):
@@ -150,6 +158,9 @@ class Describer:
         yield f"person_mentions:{bucket(len(person.mentions))}"
         yield from self._signs_of_operator
         yield from self._of_ico
+        likeness = self.likeness.of(person)
+        if "person_in_title" in likeness and ("person_domain:within" in likeness or "first_name_in_domain" in likeness):
+            yield "under_own_name"
         if is_in_copyright(person):
             yield "person_in_copyright"
         if "company_in" in self.parties.owner and "company_name" not in self.shown:
@@ -159,6 +170,17 @@ class Describer:
     def _of_ico(self) -> list[str]:
         ico = self.parties.owner.get("company_in")
         return [f"ico_block:{ico_holder(ico.value)}"] if ico else []
+
+    @cached_property
+    def _premises_hours(self) -> set[Option]:
+        """The schedules that stand with an own address, or are called opening hours. A phone line's are neither."""
+        return {
+            option
+            for option in self.options
+            if option.kind == "opening_hours"
+            for spot in option.spots[:4]
+            if "hours" in spot.lead.cues + spot.above.cues or self.parties.place_of(spot) not in ("stranger", "nowhere")
+        }
 
     @cached_property
     def _exchanges(self) -> Counter[str]:

@@ -109,7 +109,9 @@ class Parties:
             if mate.scores and mate.kind != kind and mate.kind in _INFORMING:
                 features.append(f"mate:{mate.kind}:{_verdict(mate)}")
         if kind == "opening_hours":
-            features.append(f"hours_at:{self._place_of(spot)}")
+            if any(other.option.kind == "phones" and other.last == spot.mention.line for other in before(spot)[:1]):
+                features.append("phone_line")
+            features.append(f"hours_at:{self.place_of(spot)}")
         return features
 
     @cached_property
@@ -117,7 +119,7 @@ class Parties:
         places = [option for option in self.options if option.scores.get("addresses", -1) >= 0]
         return sorted(places, key=lambda place: -place.scores["seat"])
 
-    def _place_of(self, hours: Spot) -> str:
+    def place_of(self, hours: Spot) -> str:
         others = [other.option for other in before(hours) if other.option.kind == "addresses"]
         place = hours.card.held.get("addresses") or next(iter(others), None)
         if not place or place not in self._own_places:
