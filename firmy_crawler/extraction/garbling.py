@@ -10,12 +10,12 @@ _SWAPS = [
     (re.compile(r"[ąľ¹¾µ]|[©®«»][a-zá-ž]|[a-zá-ž]»"), re.compile(r"[šžŠŽ]")),
 ]
 _STILL_CZECH = re.compile(r"[áíý]")
-_SUSPECT = re.compile(r"[\ufffd\x80-\x9fÃĂÅĹÄâ?øìùèòïØÌÈąľ¹¾µ©®«»]")
+may_be_garbled = re.compile(r"[\ufffd\x80-\x9fÃĂÅĹÄâ?øìùèòïØÌÈąľ¹¾µ©®«»]").search  # a quick test
 
 
 def is_garbled(text: str, page: str) -> bool:
     """The page's whole text tells a garbled letter from a foreign one, as in Caffè."""
-    if not _SUSPECT.search(text):
+    if not may_be_garbled(text):
         return False
     return bool(_BROKEN.search(text)) or any(
         wrong.search(text) and not right.search(page) and _STILL_CZECH.search(page) for wrong, right in _SWAPS

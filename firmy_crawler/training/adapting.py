@@ -37,7 +37,7 @@ def adapt_models(own: list[Example], known: list[Example], folder: Path) -> None
     for name in _KEPT:
         folder.joinpath(name).write_bytes(files("firmy_crawler.models").joinpath(name).read_bytes())
     write_model(folder, "roles", roles)
-    write_model(folder, "topics", adapt_topics(shipped.topics, own))
+    write_model(folder, "topics", adapt_topics(shipped.topics.topics, own))
 
 
 def _stems(samples: list[Sample], shipped: Weights) -> frozenset[str]:

@@ -32,6 +32,7 @@ def cases_of(example: Example, options: list[Option]) -> Iterator[Case]:
     known = lessons(example, options)
     for option, question, row in rows_of(options):
         if lesson := known.get((option, question)):
+            row["invented"] = example.source == "invented"  # lets the trees set those sites' quirks apart
             yield Case(example, FORESTS[question], row, *lesson)
 
 

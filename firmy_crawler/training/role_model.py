@@ -10,15 +10,16 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from ..extraction.scoring.options import Option
-from ..extraction.scoring.weights import Sections, Weights, sections_of
+from ..extraction.scoring.weights import Sections, Weights, rule_weights, sections_of
 from .answers import lessons
 from .examples import Example
 
 _ROUNDS = 3
-_INVERSE_PENALTY = 0.2  # for leaving the given weights
+_INVERSE_PENALTY = 0.4  # for leaving the given weights
 _WORDS = ("w:", "hw:", "b:")  # the features that are words of a page
-_WORD_SCALE = 0.7
+_UNFORESEEN = 0.5
 _QUIRKS = {"real": 0.0, "written": 0.5, "invented": 1.0}
+_FORESEEN = {feature for listed in rule_weights().sections.values() for feature in listed}
 _LEAST_WEIGHT = 0.03
 
 Floats = NDArray[np.float64]
@@ -108,5 +109,5 @@ class RoleFitter:
 
 
 def _scale(feature: str) -> float:
-    """There are thousands of words, and some fit a small corpus by chance, so they are held back more."""
-    return _WORD_SCALE if is_word(feature) else 1.0
+    """Of thousands of features some fit a small corpus by chance, so those that the rules ignore are held back more."""
+    return 1.0 if feature in _FORESEEN else _UNFORESEEN

@@ -7,24 +7,34 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.svm import LinearSVC
 
-from ..extraction.models.topics import Topics, places_of, term_counts, topic_scores
+from ..extraction.models.topics import STRESS, TopicModel, Topics, places_of, terms_of
+from ..stemming import stem
 from ..vocabulary import vocabulary
 from .examples import Example
 
-_LEAST_WEIGHT = 0.08  # smaller ones only make the file larger and its use slower
+_LEAST_WEIGHT = 0.05  # smaller ones only make the file larger
 _PASSES, _MARGIN, _LONGEST_STEP = 3, 0.7, 0.5
+
+
+def _counts(places: dict[str, str]) -> dict[str, int]:
+    plain, stressed = terms_of(places)
+    return Counter(stem(word) for word in sorted([*plain] + [*stressed] * STRESS) if _is_word(word))
+
+
+def _is_word(word: str) -> bool:
+    return len(word) > 2 and word.isalpha()
 
 
 def fit_topics(examples: list[Example], common: frozenset[str]) -> Topics:
     texts = vocabulary("industry_texts", "firmy_crawler.training")
-    rows = [(term_counts({"body": line}), label) for label, lines in texts.items() for line in lines.splitlines()]
+    rows = [(_counts({"body": line}), label) for label, lines in texts.items() for line in lines.splitlines()]
     # Of real pages only common words are kept, so that the model holds no names.
-    allowed = {word[:6] for word in common}.union(*(counts for counts, _ in rows))
+    allowed = set(map(stem, common)).union(*(counts for counts, _ in rows))
     for example in examples:
         if (label := example.labels.get("industry")) in texts:
-            counts = term_counts(places_of(example.documents))
-            rows.append((Counter({term: counts[term] for term in counts.keys() & allowed}), label))
-    vectoriser, tfidf = DictVectorizer(), TfidfTransformer(sublinear_tf=True)
+            counts = _counts(places_of(example.documents))
+            rows.append(({term: count for term, count in counts.items() if term in allowed}, label))
+    vectoriser, tfidf = DictVectorizer(), TfidfTransformer()
     matrix = tfidf.fit_transform(vectoriser.fit_transform(counts for counts, _ in rows)).toarray()
     model = LinearSVC(C=0.5, random_state=0).fit(matrix, [label for _, label in rows])
     labels = list(map(str, model.classes_))
@@ -46,16 +56,16 @@ def fit_topics(examples: list[Example], common: frozenset[str]) -> Topics:
 def adapt_topics(topics: Topics, examples: list[Example]) -> Topics:
     """Moves the weights of a site's words towards its label until that leads, as a passive-aggressive learner does."""
     words = {term: (idf, dict(weights)) for term, (idf, weights) in topics["words"].items()}
-    adapted: Topics = {"intercepts": topics["intercepts"], "words": words}
     labelled = [example for example in examples if example.labels.get("industry") in topics["intercepts"]]
     for example in labelled * _PASSES:
-        label, counts = example.labels["industry"], term_counts(places_of(example.documents))
-        scores = topic_scores(adapted, counts)
+        label, places = example.labels["industry"], places_of(example.documents)
+        values = {term: words[term][0] * count for term, count in _counts(places).items() if term in words}
+        model = TopicModel({"intercepts": topics["intercepts"], "words": {term: words[term] for term in values}})
+        scores = model.scores(*terms_of(places))
         rival = max(scores.keys() - {label}, key=lambda other: (scores[other], other))
         if (loss := _MARGIN - scores[label] + scores[rival]) > 0:
-            values = {term: words[term][0] * (1 + math.log(count)) for term, count in counts.items() if term in words}
             step = min(loss / 2, _LONGEST_STEP) / (math.hypot(*values.values()) or 1)
             for term, value in values.items():
                 for name, sign in ((label, 1), (rival, -1)):
                     words[term][1][name] = round(words[term][1].get(name, 0.0) + sign * step * value, 3)
-    return adapted
+    return {"intercepts": topics["intercepts"], "words": words}

@@ -13,6 +13,7 @@ from ..extraction.models.categories import evidence_of
 from ..extraction.models.deciding import Forests
 from ..extraction.models.proposals import propose
 from ..extraction.models.tagger import Tagger
+from ..extraction.models.topics import TopicModel
 from ..extraction.scoring.cues import STEM
 from ..extraction.scoring.options import Option
 from ..extraction.scoring.weights import Weights, rule_weights
@@ -80,8 +81,9 @@ def _fit_categories(decided: dict[Example, list[Option]], common: frozenset[str]
     examples, evidence = list(decided), {}
     for fold in range(_FOLDS):
         topics = fit_topics([example for index, example in enumerate(examples) if index % _FOLDS != fold], common)
+        model = TopicModel(topics)
         for example in examples[fold::_FOLDS]:
-            evidence[example] = evidence_of(example.id, example.documents, decided[example], topics)
+            evidence[example] = evidence_of(example.id, example.documents, decided[example], model)
     return {
         field: fit_category(
             [

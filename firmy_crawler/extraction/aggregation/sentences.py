@@ -1,5 +1,7 @@
 """The words around a value, for a person who checks it. They hold no contact that the record leaves out."""
 
+import re
+
 from ...text import squeeze
 from ..garbling import is_garbled
 from ..scoring.cards import CONTACTS, Spot
@@ -9,15 +11,14 @@ from .contact_shapes import without_contacts
 
 _BEFORE, _AFTER = 70, 50  # characters
 _ENOUGH = 12  # characters beside the value; with fewer, a line above that holds no value is shown too
-_SHORTEST_CONTACT = 3  # the last digits that stand for a second phone
+_MAY_HOLD_CONTACT = re.compile(r"[0-9@＠(\[{<_]|zavin|\bat\b", re.I).search
 _MARGIN = 60  # so that a contact that the edge of the quote would cut is still seen whole
 
 
 def sentence(option: Option, public: set[str]) -> str:
     """`public` has the record's own contacts and numbers. A value that no page shows is quoted as its source has it."""
     best = option.mentions[0]
-    shown = (spot for spot in option.spots if spot.mention.value == best.value)
-    spot = next((spot for spot in option.spots if spot.mention is best), None) or next(shown, None)
+    spot = next((spot for spot in option.spots if spot.mention.value == best.value), None)
     text = _around(spot, public) if spot else without_contacts(best.text[:200], public)
     return "" if is_garbled(text, best.document.text) else text
 
@@ -39,7 +40,7 @@ def _around(spot: Spot, public: set[str]) -> str:
 
 def _masked(spot: Spot, start: int, end: int, public: set[str]) -> str:
     text = spot.mention.document.text[start:end]
-    if len(text) < _SHORTEST_CONTACT:
+    if not _MAY_HOLD_CONTACT(text):
         return text
     others = before(spot) if end == spot.mention.start else after(spot)
     left_out = [other.mention for other in others if other.option.kind in CONTACTS and not other.option.chosen]

@@ -11,8 +11,9 @@ from ..candidates.names.legal import legal_form
 from ..garbling import is_garbled
 from ..lexicon import lexicon
 from ..reading.document import Document
+from ..scoring.features import ico_holder
 from ..scoring.options import ACCEPTED, Option
-from .topics import Topics, places_of, term_counts, topic_scores
+from .topics import TopicModel, places_of, terms_of
 
 LabelFeatures = dict[str, dict[str, float]]  # by label, then by feature
 
@@ -28,18 +29,20 @@ _find_in_domain = phrase_finder(
     }
 )
 _TOPIC_SCALE = 8  # brings the words' score to the size of the other evidence
-_LEAST_CONFIDENCE = 0.25
+_ICO_SCALE = 0.5
+_OF_A_TRADER = {"under_own_name", "person_in_title", "first_name_in_domain", "person_in_email", "speaks_as_one"}
+_LEAST_CONFIDENCE = 0.2
 
 
 def evidence_of(
-    site_id: str, documents: list[Document], options: list[Option], topics: Topics
+    site_id: str, documents: list[Document], options: list[Option], topics: TopicModel
 ) -> dict[str, LabelFeatures]:
     """The evidence for each label of `industry` and of `org_type`."""
     places = places_of(documents)
-    names = [option for option in options if option.field == "company_name"]
+    names = [option for option in options if option.field == "company_name" and option.scores]
     name = max(names, key=lambda option: option.confidence, default=None)
 
-    scores = topic_scores(topics, term_counts(places))
+    scores = topics.scores(*terms_of(places))
     industry: LabelFeatures = {label: {"words": scores.get(label, -1) * _TOPIC_SCALE} for label in _LISTS["trades"]}
     found = {place: _find_trades(text) for place, text in places.items() if place != "body"}
     found["name"] = _find_trades(name.value) if name and name.confidence >= ACCEPTED else []
@@ -62,6 +65,12 @@ def evidence_of(
     vat_ids = (option.value for option in options if option.field == "vat_id" and option.confidence >= ACCEPTED)
     if any(map(is_birth_number, vat_ids)):
         org_type["sole_trader"]["name"] = 1.0  # as telling as a person's name beside the IČO
+    for person in (option for option in names if option.is_person):
+        for sign in _OF_A_TRADER & person.features:
+            org_type["sole_trader"][sign] = 1.0
+    for ico in (option.value for option in options if option.chosen == "company_in"):
+        for label, features in org_type.items():
+            features[f"{label}:ico:{ico_holder(ico)}"] = _ICO_SCALE
     return {"industry": industry, "org_type": org_type}
 
 

@@ -56,6 +56,7 @@ def rows_of(options: list[Option]) -> Iterator[tuple[Option, str, Row]]:
 def _add_neighbours(row: Row, option: Option, question: str, options: list[Option]) -> None:
     """How the other values of its card fared, and those of the same kind in the rest of its list."""
     row["belonging"] = _belonging(option)
+    row["aside"], row["untied"] = "aside" in option.features, "untied" in option.reasons[question]
     if not option.spots:
         return
     card = option.spots[0].card

@@ -12,7 +12,7 @@ from ..scoring.weights import Weights
 from .blocks import BlockClassifier
 from .deciding import Forests
 from .tagger import Tagger
-from .topics import Topics
+from .topics import TopicModel
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Models:
     roles: Weights
     forests: Forests
     confidence: dict[str, float]
-    topics: Topics
+    topics: TopicModel
     categories: dict[str, dict[str, float]]  # weights, by field
 
 
@@ -40,6 +40,6 @@ def load_models(folder: Path | None = None) -> Models:
         deciding = orjson.loads(path.read_bytes()) if path.is_file() else {"trees": {}, "confidence": {}}
         tagger = Tagger(source.joinpath("tagger.crfsuite").read_bytes(), frozenset(blocks["words"]))
         classifier, forests = BlockClassifier(blocks["weights"]), Forests(deciding["trees"])
-        return Models(classifier, tagger, Weights(roles), forests, deciding["confidence"], topics, categories)
+        return Models(classifier, tagger, Weights(roles), forests, deciding["confidence"], TopicModel(topics), categories)
     except (OSError, ValueError, KeyError) as error:
         raise FirmyError(f"{source} does not hold the models that `firmy train` writes: {error}") from error

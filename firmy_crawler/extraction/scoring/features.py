@@ -21,7 +21,7 @@ from .options import Option, bucket
 from .parties import Parties
 from .surroundings import word_features
 
-_MOST_MENTIONS = {"addresses": 6, "company_name": 4, "phones": 3, "emails": 3}  # more cost time and change nothing
+_MOST_MENTIONS = {"addresses": 5, "company_name": 3, "phones": 2, "emails": 2}  # more cost time and change nothing
 _MOST_OTHER_MENTIONS = 2
 _FIRST_PEOPLE = 6
 # Evidence adds up over mentions, so these count for the value wherever it has them.
@@ -233,12 +233,12 @@ def _distinct(option: Option) -> list[Spot]:
     for spot in option.spots[:60]:
         mention: Candidate = spot.mention
         line = mention.document.lines[mention.line]
-        setting = (mention.traits, line.text, spot.above.stems, len(spot.card.spots))
+        setting = (line.text, spot.above.stems, len(spot.card.spots))
         if setting not in seen:
             earlier = on_page[mention.document] = on_page.get(mention.document, -1) + 1
             is_telling = line.zone != "main" or (
                 "company_in" in spot.card.held and option.kind in (*NAMES, "addresses")
             )
-            seen[setting] = 0 if is_telling else earlier, spot
+            seen[setting] = -1 if is_telling else earlier, spot
     ranked = [spot for _, spot in sorted(seen.values(), key=itemgetter(0))]
     return ranked[: _MOST_MENTIONS.get(option.field, _MOST_OTHER_MENTIONS)]

@@ -3,23 +3,20 @@
 from collections.abc import Callable
 
 from ..candidates.candidate import Candidate
-from ..garbling import is_garbled
 from ..reading.document import Document
 from .features import Describer
 from .identity import choose_identity
 from .options import ACCEPTED, Option, options_of
-from .weights import Weights, questions_about
+from .sifting import not_too_many, without_bystanders, without_garbled
+from .weights import Weights
 
 # Takes options that the weights have scored one by one, and corrects their scores in the light of each other.
 Decider = Callable[[list[Option]], None]
 
 _SURE = 4.0  # log-odds
-_MOST_OPTIONS = 300  # of one field; a page with more is a directory, and its first entries show that well enough
-_REACH = 20  # characters
 _IDENTITY = ("company_name", "company_in")
 # A value informs the later ones of its card: an e-mail's domain says most about whose a card is, and hours say nothing.
 _TURN = {"emails": 0, "addresses": 1, "phones": 2}
-_PRINTED_TEXT = ("company_name", "trade_name", "addresses")
 
 
 def score_options(
@@ -30,8 +27,8 @@ def score_options(
     decide: Decider | None = None,
 ) -> list[Option]:
     order = {document: index for index, document in enumerate(documents)}
-    legible = [found for found in candidates if found.field not in _PRINTED_TEXT or not _is_damaged(found)]
-    options = _not_too_many(options_of(sorted(legible, key=lambda one: (one.line < 0, order[one.document], one.start))))
+    legible = without_garbled(without_bystanders(candidates))
+    options = not_too_many(options_of(sorted(legible, key=lambda one: (one.line < 0, order[one.document], one.start))))
     describer = Describer(site_id, documents, options)
     owner = describer.parties.owner
 
@@ -65,26 +62,5 @@ def _settle(options: list[Option], decide: Decider | None) -> None:
         decide(options)
     for option in options:
         option.confidence = option.answer(option.kind)
-        if "ours" in questions_about(option):
+        if "ours" in option.scores:
             option.confidence *= option.answer("ours")
-
-
-def _is_damaged(mention: Candidate) -> bool:
-    """Whether letters in or beside the value were lost to a wrongly declared charset."""
-    text = mention.document.text
-    if mention.line < 0:
-        return is_garbled(mention.text, text)
-    # A garbled word may have been the start of the value, which would then be only a part.
-    return is_garbled(text[max(0, mention.start - _REACH) : mention.end + 2], text)
-
-
-def _not_too_many(options: list[Option]) -> list[Option]:
-    """Keeps the first and the last of a field, where the header's and the footer's are."""
-    if len(options) <= _MOST_OPTIONS:
-        return options
-    by_kind: dict[str, list[Option]] = {}
-    for option in options:
-        by_kind.setdefault(option.kind, []).append(option)
-    half = _MOST_OPTIONS // 2
-    middle = {option for listed in by_kind.values() for option in listed[half:-half] if len(option.mentions) < 2}
-    return [option for option in options if option not in middle]

@@ -3,19 +3,17 @@
 The rules' weights (data/role_weights.toml) and the learned ones (models/roles.json) have the same form.
 """
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
-from itertools import repeat
 
 from ..lexicon import lexicon
 from .options import Option
 
 Sections = Mapping[str, Mapping[str, float]]
 
-# A contact is "ours" even if it is an employee's; the question named after its field then asks whether it is a general
-# one. The last question of each kind is the one that picks the mention to cite.
-_QUESTIONS = {"addresses": ("seat", "addresses"), "phones": ("ours", "phones"), "emails": ("ours", "emails")}
+# Each kind of value has the question named after it, and some a further one. A contact is "ours" even if it is an
+# employee's; the question named after its kind then asks whether it is a general one.
+_FURTHER = {"addresses": "seat", "phones": "ours", "emails": "ours"}
 _SECTIONS = {
     "seat": ["seat"],
     "trade_name": ["trade_name"],
@@ -27,10 +25,6 @@ _SECTIONS = {
 }
 
 
-def questions_about(option: Option) -> tuple[str, ...]:
-    return _QUESTIONS.get(option.kind) or (option.kind,)
-
-
 def sections_of(question: str) -> list[str]:
     """The sections of the weights that add up for a question."""
     return _SECTIONS.get(question) or ["any", question]
@@ -40,6 +34,7 @@ class Weights:
     def __init__(self, sections: Sections) -> None:
         self.sections = sections
         self.of = cache(self._of)
+        self._paired = cache(self._pair)
 
     def _of(self, question: str) -> dict[str, float]:
         merged: dict[str, float] = {}
@@ -48,20 +43,28 @@ class Weights:
                 merged[feature] = merged.get(feature, 0.0) + weight
         return merged
 
-    def total(self, question: str, features: Iterable[str]) -> float:
-        # fsum gives the same result in any order, which a set's features come in.
-        return math.fsum(map(self.of(question).get, features, repeat(0.0)))
+    def _pair(self, kind: str) -> dict[str, complex]:
+        """The weights of a kind's own question and, as the imaginary part, of its further one, to add up in one pass.
+
+        They are whole hundredths, which give the same sum in any order, as a set's features come in.
+        """
+        own, further = self.of(kind), self.of(_FURTHER[kind]) if kind in _FURTHER else {}
+        return {name: complex(round(100 * own.get(name, 0)), round(100 * further.get(name, 0))) for name in own | further}
 
     def score(self, option: Option) -> None:
         """Answers each question about an option that has been described, and puts its best mention first."""
-        for question in questions_about(option):
-            totals = {mention: self.total(question, own) for mention, own in option.settings.items()}
-            best = max(totals, key=totals.__getitem__)
-            option.scores[question] = self.total(question, option.features) + totals[best]
-            option.reasons[question] = option.settings[best]
-        if len(option.mentions) > 1:
-            option.mentions.sort(key=lambda mention: -totals.get(mention, -math.inf))
-            option.spots.sort(key=lambda spot: -totals.get(spot.mention, -math.inf))
+        get, settings, kind = self._paired(option.kind).get, option.settings, option.kind
+        base = sum(filter(None, map(get, option.features)), 0j)
+        totals = {mention: sum(filter(None, map(get, own)), base) for mention, own in settings.items()}
+        if further := _FURTHER.get(kind):
+            best = max(totals, key=lambda mention: totals[mention].imag)
+            option.scores[further], option.reasons[further] = totals[best].imag / 100, settings[best]
+        best = max(totals, key=lambda mention: totals[mention].real)
+        option.scores[kind], option.reasons[kind] = totals[best].real / 100, settings[best]
+        if option.mentions[0] is not best:
+            option.mentions.sort(key=lambda mention: mention is not best)
+        if option.spots and option.spots[0].mention is not best:
+            option.spots.sort(key=lambda spot: spot.mention is not best)
 
 
 @cache
