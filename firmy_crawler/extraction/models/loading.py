@@ -40,6 +40,8 @@ def load_models(folder: Path | None = None) -> Models:
         deciding = orjson.loads(path.read_bytes()) if path.is_file() else {"trees": {}, "confidence": {}}
         tagger = Tagger(source.joinpath("tagger.crfsuite").read_bytes(), frozenset(blocks["words"]))
         classifier, forests = BlockClassifier(blocks["weights"]), Forests(deciding["trees"])
-        return Models(classifier, tagger, Weights(roles), forests, deciding["confidence"], TopicModel(topics), categories)
+        return Models(
+            classifier, tagger, Weights(roles), forests, deciding["confidence"], TopicModel(topics), categories
+        )
     except (OSError, ValueError, KeyError) as error:
         raise FirmyError(f"{source} does not hold the models that `firmy train` writes: {error}") from error

@@ -49,7 +49,9 @@ class Weights:
         They are whole hundredths, which give the same sum in any order, as a set's features come in.
         """
         own, further = self.of(kind), self.of(_FURTHER[kind]) if kind in _FURTHER else {}
-        return {name: complex(round(100 * own.get(name, 0)), round(100 * further.get(name, 0))) for name in own | further}
+        return {
+            name: complex(round(100 * own.get(name, 0)), round(100 * further.get(name, 0))) for name in own | further
+        }
 
     def score(self, option: Option) -> None:
         """Answers each question about an option that has been described, and puts its best mention first."""
