@@ -120,3 +120,16 @@ def test_any_value_can_be_corrected_in_the_details_or_in_excel(page, store, tmp_
     page.set_input_files("input[type=file]", path)
     expect(link(page, "To check 3")).to_be_visible()
     assert corrections(store) == {("beta.example", "trade_name"): "Betka"}
+
+
+def test_a_large_run_says_that_more_is_coming_and_downloads_it(page, store, tmp_path):
+    stored_run(store, [Company(f"firma{n}.example", city="Cheb" if n % 1000 == 1 else "Aš") for n in range(1002)])
+    held = []
+    page.route(lambda url: "/rows?key" in url, lambda route: route.continue_() if held else held.append(route))
+    page.evaluate("location.hash = 'run=2&q=cheb'")
+    expect(page.locator(".notice")).to_contain_text("only the first companies")
+    expect(page.locator("td.name")).to_have_count(1)
+    assert [row["id"] for row in downloaded(page, tmp_path)] == ["firma1.example", "firma1001.example"]
+    held[0].continue_()
+    expect(page.locator("td.name")).to_have_count(2)
+    expect(page.locator(".notice")).to_have_count(0)

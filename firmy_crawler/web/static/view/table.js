@@ -4,7 +4,7 @@ import { changed, current, go } from "shared/address.js";
 import { byKey, h, redraw } from "shared/dom.js";
 import { t, valueName } from "shared/words.js";
 import { COLUMNS, narrow } from "view/selection.js";
-import { nameOf, phoneText, statusBadge } from "view/values.js";
+import { doubtedFields, nameOf, phoneText, statusBadge } from "view/values.js";
 
 export const openCompany = (id) => go(changed({ open: id }), { replace: current().has("open") });
 
@@ -74,8 +74,7 @@ function line(row) {
       "td.status",
       statusBadge(row.status),
       hasContacts && row.cause && h("small", row.cause),
-      row.doubts &&
-        h("small.warning", t("table.doubts", { count: new Set(row.doubts.map((doubt) => doubt.field)).size })),
+      row.doubts && h("small.warning", t("table.doubts", { count: doubtedFields(row) })),
       row.closed && h("small.bad", valueName("register_state", row.closed)),
     ),
   );

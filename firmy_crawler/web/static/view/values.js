@@ -7,6 +7,7 @@ const DAYS = ["Mo", "Tu", "We", "Th", "Fr", "Sa", "Su"];
 const TONES = { ok: "good", partial: "warning", unreachable: "bad", blocked: "bad" };
 
 export const nameOf = (row) => row.name ?? t("table.nameless");
+export const doubtedFields = (row) => new Set(row.doubts?.map((doubt) => doubt.field)).size;
 export const statusBadge = (status) => h(`span.badge.${TONES[status] ?? "neutral"}`, valueName("status", status));
 export const phoneText = (phone) => phone?.replace(/^\+420(\d{3})(\d{3})(\d{3})$/, "+420 $1 $2 $3");
 export const isEmpty = (value) =>

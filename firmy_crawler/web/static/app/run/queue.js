@@ -7,27 +7,31 @@ import { nameOf } from "view/values.js";
 
 const [BEFORE, SHOWN] = [3, 10];
 
-/** Most useful first. */
-export function doubtsIn(rows) {
-  const entries = rows.flatMap((row) =>
-    row.doubts
-      ? [...Map.groupBy(row.doubts, (doubt) => doubt.field)].map(([field, doubts]) => ({
-          key: `${field} ${row.id}`,
-          row,
-          field,
-          doubts,
-        }))
-      : [],
-  );
-  const compare = (a, b) => a.map((part, place) => part - b[place]).find(Boolean) ?? 0;
-  return entries.sort((a, b) => compare(a.doubts[0].rank, b.doubts[0].rank));
+function entriesOf(row) {
+  const byField = Map.groupBy(row.doubts, (doubt) => doubt.field);
+  return [...byField].map(([field, doubts]) => ({ key: `${field} ${row.id}`, row, field, doubts }));
 }
 
-/** Entries keep their places, also the decided ones, whose rows no longer have the doubt. New ones go last. */
-export function updated(entries, present) {
-  const waiting = new Set(present.map((entry) => entry.key));
-  const kept = entries.filter((entry) => waiting.delete(entry.key) || entry.outcome);
-  return kept.concat(present.filter((entry) => waiting.has(entry.key)));
+function byUse({ doubts: [a] }, { doubts: [b] }) {
+  const place = a.rank.findIndex((part, each) => part !== b.rank[each]);
+  return place < 0 ? 0 : a.rank[place] - b.rank[place];
+}
+
+/**
+ * The queue after the rows have changed from `before` to `rows`. Entries keep their places, also the decided ones,
+ * whose rows no longer have the doubt. New ones go last, the most useful first.
+ */
+export function updated(entries, before, rows) {
+  const same = new Set(before);
+  const fresh = new Map();
+  for (const row of rows.filter((each) => !same.has(each))) fresh.set(row.id, row.doubts ? entriesOf(row) : []);
+  const kept = entries.filter((entry) => {
+    const waiting = fresh.get(entry.row.id);
+    const place = waiting?.findIndex(({ field }) => field === entry.field);
+    if (place >= 0) Object.assign(entry, ...waiting.splice(place, 1));
+    return !waiting || place >= 0 || entry.outcome;
+  });
+  return kept.concat([...fresh.values()].flat().sort(byUse));
 }
 
 /** The entries around the present one, as links. */

@@ -7,10 +7,10 @@ import { t } from "shared/words.js";
 import { reporting } from "app/api.js";
 import { decisionCard, keyButton } from "app/run/decision.js";
 import { editsButton } from "app/run/edits.js";
-import { doubtsIn, queueList, updated } from "app/run/queue.js";
+import { queueList, updated } from "app/run/queue.js";
 import { clearFilters, select, selectionKey } from "view/selection.js";
 
-const END = "end";
+const END = "end"; // is no entry, so the first undecided one is shown
 
 export function showReview(parent, results, signal) {
   const [summary, trouble, card, moves] = [
@@ -24,15 +24,16 @@ export function showReview(parent, results, signal) {
     parent,
     h("div.review", h("div.row.spread", summary, editsButton(results, trouble)), h("div", card, trouble, moves), queue),
   );
-  let entries, listedFor, place, decided, drawn;
+  let entries, listed, listedFor, place, decided, drawn;
   let isBusy = false;
 
   const moveTo = (target) => go(changed({ at: entries[target]?.key ?? END }), { replace: true });
 
   function show(address) {
     const selection = select(results.rows, address);
-    if (listedFor !== selectionKey(address)) [entries, decided, listedFor] = [[], [], selectionKey(address)];
-    entries = updated(entries, doubtsIn(selection.rows));
+    if (listedFor !== selectionKey(address))
+      [entries, decided, listed, listedFor] = [[], [], [], selectionKey(address)];
+    if (listed !== selection.rows) [entries, listed] = [updated(entries, listed, selection.rows), selection.rows];
     const open = entries.findIndex((entry) => !entry.outcome);
     const asked = entries.findIndex((entry) => entry.key === address.get("at"));
     place = asked >= 0 ? asked : open >= 0 ? open : entries.length;
@@ -87,7 +88,8 @@ export function showReview(parent, results, signal) {
       await results.decide(outcome === "confirmed" ? "confirm" : "correct", entry.row.id, entry.field, text);
       decided.push({ entry, before: entry.outcome });
       entry.outcome = outcome;
-      moveTo(entries.findIndex((each, index) => index > entries.indexOf(entry) && !each.outcome));
+      const here = entries.indexOf(entry);
+      moveTo(entries.findIndex((each, index) => index > here && !each.outcome));
     });
 
   const undo = () =>

@@ -7,10 +7,10 @@ import { moment, number, t } from "shared/words.js";
 import { get, loading, poll, reporting } from "app/api.js";
 import { showChanges } from "app/run/changes.js";
 import { createProgress, stateBadge } from "app/run/progress.js";
-import { doubtsIn } from "app/run/queue.js";
 import { createResults } from "app/run/results.js";
 import { showReview } from "app/run/review.js";
 import { announceScreen, switchScreens, tabLinks } from "app/screens.js";
+import { doubtedFields } from "view/values.js";
 import { showView } from "view/view.js";
 
 // Each takes a parent, the results and a signal, and returns a function to call when the results have changed.
@@ -47,7 +47,7 @@ export function showRun(parent, address, signal) {
 
   function showTabs(shown) {
     tabsFor = shown;
-    const doubts = doubtsIn(results.rows).length;
+    const doubts = results.rows.reduce((count, row) => count + doubtedFields(row), 0);
     const tab = (name) => ({
       changes: { tab: name !== "companies" && name, open: null, page: null, at: null },
       label: [t(`run.${name}`), name === "check" && doubts && [" ", h("span.number", number(doubts))]],
