@@ -13,8 +13,9 @@ from ..items import Page
 from .failures import OwnTrouble, TooLarge
 
 # In bytes, as `weight_of` estimates them.
-MOST_KEPT = 150_000_000  # for sites that are waiting for their next page
-MOST_PARSED = 200_000_000  # for those, and the ones that are being read; so also for a single site
+MOST_KEPT = 70_000_000  # for sites that are waiting for their next page
+MOST_PARSED = 100_000_000  # for those, and the ones that are being read
+MOST_FOR_A_SITE = 160_000_000  # which is then read alone
 
 
 def weight_of(html: str) -> int:
@@ -29,15 +30,26 @@ class PageMemory:
         self.used = 0
         self.fetching: set[Share] = set()  # those whose pages may be moved to a file
         self.freed = asyncio.Event()
+        self._borrower: Page | None = None
 
     def share(self) -> "Share":
         return Share(self)
 
+    def lend(self, emptied: Page, copy: Page) -> None:
+        """Parses a page that waits in a file. It stays parsed until anything else wants room."""
+        emptied.document, self._borrower = read_page(copy), emptied
+
+    def take_back(self) -> None:
+        if self._borrower:
+            self._borrower.document = self._borrower = None
+
     def make_room(self, weight: int) -> bool:
         """False if the room is taken by sites that are in the pipelines."""
-        if self.used + weight > MOST_PARSED + sum(share.used for share in self.fetching):
+        self.take_back()
+        may_stay = max(0, MOST_PARSED - weight)
+        if self.used - sum(share.used for share in self.fetching) > may_stay:
             return False
-        while self.used + weight > MOST_PARSED:
+        while self.used > may_stay:
             max(self.fetching, key=lambda share: share.used).move_to_file()
         return True
 
@@ -75,16 +87,16 @@ class Share:
     async def add(self, page: Page) -> Document:
         """The parsed page, which the caller must let go of before its next `await`."""
         held, memory = _Held(page, weight_of(page.content)), self._memory
-        if held.weight + self._weight() > MOST_PARSED:
+        if held.weight + self._weight() > MOST_FOR_A_SITE:
             raise TooLarge("the page has too many tags to be read")
         self._held.append(held)
+        memory.take_back()
         if not self._file and memory.used + held.weight <= MOST_KEPT:
             self._use(self.used + held.weight)
             memory.fetching.add(self)
         else:
             self.move_to_file()
-            await memory.wait_for_room(held.weight)
-        return self._document(held)
+        return await self.document(-1)
 
     def drop_last(self) -> None:
         held = self._held.pop()
@@ -99,9 +111,10 @@ class Share:
         return Page(held.page.url, self._file.read(held.place[1]).decode(errors="surrogatepass"))
 
     async def document(self, index: int) -> Document:
-        if self._file:
-            await self._memory.wait_for_room(self._held[index].weight)
-        return self._document(self._held[index])
+        held = self._held[index]
+        if held.place and not held.page.document:
+            await self._memory.wait_for_room(held.weight)
+        return self._document(held)
 
     async def whole(self) -> list[Page]:
         """Waits until there is room to read the site, and keeps that room until the share is closed."""
@@ -133,8 +146,10 @@ class Share:
         self._memory.freed.set()
 
     def _document(self, held: _Held) -> Document:
+        if held.place and not held.page.document:
+            self._memory.lend(held.page, self.page(self._held.index(held)))
         if held.place:
-            return read_page(self.page(self._held.index(held)))
+            return read_page(held.page)
         return read_page(held.page, None if held is self._held[0] else read_page(self._held[0].page))
 
     def _in_memory(self) -> Iterator[_Held]:

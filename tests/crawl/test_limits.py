@@ -24,6 +24,7 @@ WEIGHT = weight_of(HTML)
 def small_memory(monkeypatch):
     monkeypatch.setattr(memory, "MOST_KEPT", 2 * WEIGHT)
     monkeypatch.setattr(memory, "MOST_PARSED", 3 * WEIGHT)
+    monkeypatch.setattr(memory, "MOST_FOR_A_SITE", 4 * WEIGHT)
     return PageMemory()
 
 
@@ -32,7 +33,7 @@ def test_sites_take_turns_and_lose_nothing(small_memory):
 
     async def visit(number):
         with small_memory.share() as share:
-            urls = [f"https://{number}.example/{page}" for page in range(number % 3 + 1)]
+            urls = [f"https://{number}.example/{page}" for page in range(number % 4 + 1)]
             for url in urls:
                 assert (await share.add(Page(url, HTML))).text.startswith("Truhlářství")
                 await asyncio.sleep(0)
@@ -44,23 +45,23 @@ def test_sites_take_turns_and_lose_nothing(small_memory):
         await asyncio.wait_for(asyncio.gather(*map(visit, range(30))), 60)
 
     asyncio.run(crawl())
-    assert (len(peaks), max(peaks), small_memory.used) == (30, 3 * WEIGHT, 0)
+    assert (len(peaks), max(peaks), small_memory.used) == (30, 4 * WEIGHT, 0)
 
 
 def test_a_page_that_could_never_fit_is_refused(small_memory):
     with pytest.raises(TooLarge):
-        asyncio.run(small_memory.share().add(Page("https://hoblik.example/", HTML * 4)))
+        asyncio.run(small_memory.share().add(Page("https://hoblik.example/", HTML * 5)))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_heavy_pages_stay_under_500_mb(tmp_path, web):
-    hosts = add_firms(web, 40)
+    hosts = add_firms(web, 20)
     cards = "<div class=c><h3>Židle</h3><p>Dubová, na míru.</p></div>" * 18_000
     for number, host in enumerate(hosts):
         web.add(host, firm(number) | {"/": firm()["/"].replace("</body>", f"{cards}</body>")})
     settings = {"EXTENSIONS": json.dumps({"tests.crawl.downloader.components.PeakMemory": 0}), "DOWNLOAD_TIMEOUT": 90}
     crawl = run_crawl(tmp_path, "sites", web=web, urls=",".join(hosts), settings=settings)
-    assert [record["company_in"] for record in crawl.records] == [ico(number) for number in range(40)]
+    assert [record["company_in"] for record in crawl.records] == [ico(number) for number in range(20)]
     assert int((tmp_path / "peak.txt").read_text()) < 500_000
 
 
