@@ -1,6 +1,7 @@
 """Bounds the memory that the pages of all sites in progress take. What does not fit waits in temporary files."""
 
 import asyncio
+import gc
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from .failures import OwnTrouble, TooLarge
 MOST_KEPT = 70_000_000  # for sites that are waiting for their next page
 MOST_PARSED = 100_000_000  # for those, and the ones that are being read
 MOST_FOR_A_SITE = 160_000_000  # which is then read alone
+# Python collects garbage by the number of objects, and a heavy page may be only a few.
+HEAVY_SITE = 3_000_000
+MOST_UNCOLLECTED = 40_000_000
 
 
 def weight_of(html: str) -> int:
@@ -30,6 +34,7 @@ class PageMemory:
         self.used = 0
         self.fetching: set[Share] = set()  # those whose pages may be moved to a file
         self.freed = asyncio.Event()
+        self.uncollected = 0  # the weight of the heavy sites that have left
         self._borrower: Page | None = None
 
     def share(self) -> "Share":
@@ -39,13 +44,17 @@ class PageMemory:
         """Parses a page that waits in a file. It stays parsed until anything else wants room."""
         emptied.document, self._borrower = read_page(copy), emptied
 
-    def take_back(self) -> None:
+    def tidy(self) -> None:
+        """Before another page is parsed."""
+        if self.uncollected > MOST_UNCOLLECTED:
+            self.uncollected = 0
+            gc.collect()
         if self._borrower:
             self._borrower.document = self._borrower = None
 
     def make_room(self, weight: int) -> bool:
         """False if the room is taken by sites that are in the pipelines."""
-        self.take_back()
+        self.tidy()
         may_stay = max(0, MOST_PARSED - weight)
         if self.used - sum(share.used for share in self.fetching) > may_stay:
             return False
@@ -90,7 +99,7 @@ class Share:
         if held.weight + self._weight() > MOST_FOR_A_SITE:
             raise TooLarge("the page has too many tags to be read")
         self._held.append(held)
-        memory.take_back()
+        memory.tidy()
         if not self._file and memory.used + held.weight <= MOST_KEPT:
             self._use(self.used + held.weight)
             memory.fetching.add(self)
@@ -141,6 +150,7 @@ class Share:
     def close(self) -> None:
         """Gives the room back. The share may then be used afresh."""
         self._memory.fetching.discard(self)
+        self._memory.uncollected += self.used if self.used > HEAVY_SITE else 0
         self._forget_pages()
         self._use(0)
         self._memory.freed.set()
