@@ -18,8 +18,9 @@ MOST_KEPT = 70_000_000  # for sites that are waiting for their next page
 MOST_PARSED = 100_000_000  # for those, and the ones that are being read
 MOST_FOR_A_SITE = 160_000_000  # which is then read alone
 # Python collects garbage by the number of objects, and a heavy page may be only a few.
-HEAVY_SITE = 3_000_000
+HEAVY_SITE = 10_000_000
 MOST_UNCOLLECTED = 40_000_000
+LETTING_GO_SECONDS = 0.02  # Scrapy holds an item for a few more turns of the loop
 
 
 def weight_of(html: str) -> int:
@@ -33,8 +34,8 @@ class PageMemory:
     def __init__(self) -> None:
         self.used = 0
         self.fetching: set[Share] = set()  # those whose pages may be moved to a file
-        self.freed = asyncio.Event()
-        self.uncollected = 0  # the weight of the heavy sites that have left
+        self._freed = asyncio.Event()
+        self._uncollected: list[int] = []  # the weights of the sites that have left
         self._borrower: Page | None = None
 
     def share(self) -> "Share":
@@ -46,11 +47,16 @@ class PageMemory:
 
     def tidy(self) -> None:
         """Before another page is parsed."""
-        if self.uncollected > MOST_UNCOLLECTED:
-            self.uncollected = 0
-            gc.collect()
         if self._borrower:
             self._borrower.document = self._borrower = None
+        if sum(self._uncollected) > MOST_UNCOLLECTED:
+            gc.collect(2 if max(self._uncollected) > HEAVY_SITE else 1)
+            self._uncollected.clear()
+
+    def give_back(self, weight: int) -> None:
+        self.used -= weight
+        self._uncollected += [weight] * bool(weight)
+        self._freed.set()
 
     def make_room(self, weight: int) -> bool:
         """False if the room is taken by sites that are in the pipelines."""
@@ -64,8 +70,8 @@ class PageMemory:
 
     async def wait_for_room(self, weight: int) -> None:
         while not self.make_room(weight):
-            self.freed.clear()
-            await self.freed.wait()
+            self._freed.clear()
+            await self._freed.wait()
 
 
 @dataclass(slots=True, eq=False)
@@ -150,10 +156,12 @@ class Share:
     def close(self) -> None:
         """Gives the room back. The share may then be used afresh."""
         self._memory.fetching.discard(self)
-        self._memory.uncollected += self.used if self.used > HEAVY_SITE else 0
         self._forget_pages()
-        self._use(0)
-        self._memory.freed.set()
+        weight, self.used = self.used, 0
+        if weight > HEAVY_SITE:
+            asyncio.get_running_loop().call_later(LETTING_GO_SECONDS, self._memory.give_back, weight)
+        else:
+            self._memory.give_back(weight)
 
     def _document(self, held: _Held) -> Document:
         if held.place and not held.page.document:
