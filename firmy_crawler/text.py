@@ -12,6 +12,7 @@ DASHES = "-‐‑‒–—−"
 _NOT_DIGIT = re.compile(r"[^0-9]+")
 # Control characters that are no white space, and halves of surrogate pairs, which cannot be written in UTF-8.
 CONTROL = re.compile("[\\x00-\\x08\\x0e-\\x1b\\x7f-\\x84\\x86-\\x9f\\ud800-\\udfff]")
+_SHORT = 500
 _MARK = re.compile(b"[?]")
 WORD = re.compile(r"[a-z]+|[0-9]+")
 
@@ -41,16 +42,21 @@ _ALPHANUMERIC = bytes(byte if chr(byte).isalnum() or chr(byte) in "\n©" else or
 
 def fold(text: str) -> str:
     """Lower case without diacritics, character for character, so that positions stay valid."""
-    return charmap_encode(text, "replace", encoding_table)[0].translate(_FOLDED).decode("latin-1")
+    return _encoded(text).translate(_FOLDED).decode("latin-1")
 
 
 def fold_words(text: str) -> str:
     """Like `fold`, with a space for everything but letters, digits, © and line ends."""
-    return charmap_encode(text, "replace", encoding_table)[0].translate(_ALPHANUMERIC).decode("latin-1")
+    return _encoded(text).translate(_ALPHANUMERIC).decode("latin-1")
+
+
+def _encoded(text: str) -> bytes:
+    return _encoded_page(text) if len(text) > _SHORT else charmap_encode(text, "replace", encoding_table)[0]
 
 
 @lru_cache(maxsize=8)
-def _encoded(text: str) -> bytes:
+def _encoded_page(text: str) -> bytes:
+    """A page's text is folded, shaped and searched, each time from these bytes."""
     return charmap_encode(text, "replace", encoding_table)[0]
 
 

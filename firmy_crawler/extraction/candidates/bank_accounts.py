@@ -8,7 +8,6 @@ from stdnum.cz import bankaccount
 
 from ..reading.document import Document
 from .candidate import Candidate, in_text
-from .keywords import keywords_in
 
 _BANK_CODE = re.compile(r"/ ?[0-9]{4}(?![0-9/])")
 _NUMBER = re.compile(r"(?<![0-9/.])(?:[0-9]{1,6} ?- ?)?[0-9](?: ?[0-9]){4,9} ?\Z")
@@ -24,7 +23,7 @@ _IBAN = re.compile(r"cz ?[0-9]{2}(?: ?[0-9]){20}(?![0-9])")
 def _in_parts(document: Document) -> Iterator[Candidate]:
     """An account whose number, bank code and prefix each have a label of their own."""
     folded = document.folded
-    for code in _CODE_APART.finditer(folded) if "bank_code" in keywords_in(folded) else ():
+    for code in _CODE_APART.finditer(folded):
         left, right = max(0, code.start() - 120), code.end() + 80
         numbers = _NUMBER_APART.finditer(folded, left, right)
         if number := min(numbers, key=lambda found: abs(found.end() - code.start()), default=None):

@@ -11,7 +11,7 @@ from ...vocabulary import folded_set
 from ..lexicon import lexicon
 from ..reading.document import Document
 from .candidate import MOST_MENTIONS, Candidate, in_link, in_text
-from .keywords import keywords_in
+from .keywords import has_keyword
 
 _LISTS = {name: folded_set(listed) for name, listed in lexicon("emails").items()}
 
@@ -26,6 +26,7 @@ _ATS = [
         r"at(?<= at)(?= [a-z0-9-]{2,40}(?: dot |\.cz\b))",
     )
 ]
+_SPELLED = ("zavinac", "(a)", "[a]", "@)", "@]", "@}", "@ )", "@ ]")
 _DOT = r"(?: ?[(\[{<] ?(?:dot|tecka|\.) ?[)\]}>] ?| (?:dot|tecka|\.) |\.)"
 _DOTS = re.compile(_DOT)
 _USER = re.compile(rf"(?<![a-z0-9_+-])[a-z0-9][a-z0-9_+-]*+(?:{_DOT}[a-z0-9_+-]++)*+(?= ?\Z)")
@@ -46,14 +47,9 @@ def normalise_email(text: str) -> str | None:
 
 
 def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
-    for at in sorted(
-        [
-            at
-            for pattern in _ATS[: None if "spelled_at" in keywords_in(folded) else 1]
-            for at in pattern.finditer(folded)
-        ],
-        key=re.Match.start,
-    ):
+    is_spelled = any(map(folded.__contains__, _SPELLED)) or has_keyword(text, "spelled_at")
+    ats = [at for pattern in _ATS[: None if is_spelled else 1] for at in pattern.finditer(folded)]
+    for at in sorted(ats, key=re.Match.start):
         left = max(0, at.start() - 80)
         if at[0] == "@":  # only a spelled-out address has spaces in it
             left = max(left, folded.rfind(" ", left, at.start() - 1), folded.rfind("\n", left, at.start()))

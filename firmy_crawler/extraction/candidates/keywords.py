@@ -1,34 +1,39 @@
 """One pass over a text for all the words without which a finder has nothing to do."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
-import ahocorasick
-
-from ...text import fold
+from ...text import fold_words
 from ...vocabulary import entries
 from ..lexicon import lexicon
 
-_GROUPS: dict[str, list[str]] = lexicon("keywords") | {
-    "body": [
-        fold(words)
-        for table in ("bodies", "towns")
-        for listed in lexicon("names")[table].values()
-        for words in entries(listed)
-    ]
+_LISTS: dict[str, str] = lexicon("keywords") | {
+    "body": ",".join([*lexicon("names")["bodies"].values(), *lexicon("names")["towns"].values()])
 }
-_SEARCH = ahocorasick.Automaton()
-for _group, _keywords in _GROUPS.items():
-    for _keyword in _keywords:
-        _SEARCH.add_word(_keyword, (*_SEARCH.get(_keyword, ()), (_group, _keyword)))
-_SEARCH.make_automaton()
+# Each phrase is known by its longest word.
+_PHRASES: dict[str, dict[str, list[str]]] = {group: {} for group in _LISTS}
+for _group, _listed in _LISTS.items():
+    for _phrase in entries(_listed):
+        _PHRASES[_group].setdefault(max(fold_words(_phrase).split(), key=len), []).append(fold_words(_phrase))
+_GROUP_WORDS = {group: frozenset(phrases) for group, phrases in _PHRASES.items()}
+_WORDS = frozenset[str]().union(*_PHRASES.values())
 
 
 @lru_cache(maxsize=4)
-def keywords_in(folded: str) -> dict[str, list[tuple[int, str]]]:
-    """By group, the start of each keyword and the keyword."""
-    found = defaultdict(list)
-    for last, matches in _SEARCH.iter(folded):
-        for group, keyword in matches:
-            found[group].append((last + 1 - len(keyword), keyword))
-    return dict(found)
+def _present(text: str) -> tuple[frozenset[str], str]:
+    spaced = f" {fold_words(text)} ".replace("\n", " ")
+    return _WORDS.intersection(spaced.split()), spaced
+
+
+def has_keyword(text: str, group: str) -> bool:
+    return not _present(text)[0].isdisjoint(_GROUP_WORDS[group])
+
+
+def keywords_in(text: str, group: str) -> Iterator[tuple[int, int]]:
+    """The span of each of the group's phrases, in no order."""
+    present, spaced = _present(text)
+    for word in present & _GROUP_WORDS[group]:
+        for phrase in _PHRASES[group][word]:
+            start = -1
+            while (start := spaced.find(f" {phrase} ", start + 1)) >= 0:
+                yield start, start + len(phrase)

@@ -34,10 +34,7 @@ def open_page(url: str, html: str, element_class: type[etree.ElementBase] | None
     root = parser.makeelement("html") if root is None else root
     # libxml2 puts what follows </html> beside the root; browsers show it as the end of the page.
     root.extend(list(root.itersiblings()))
-    sheets = [style.text for style in root.iter("style") if _is_for_the_screen(style) and style.text]
-    document = Document(url, url, root, Styles(root, sheets))
-    _read_head(document)
-    return document
+    return _with_head(url, root)
 
 
 def read_part(page: Document, *elements: Element) -> Document:
@@ -97,16 +94,22 @@ def _is_for_the_screen(style: Element) -> bool:
     )
 
 
-def _read_head(document: Document) -> None:
-    for element in document.root.iter("title", "meta", "base", "script"):
+def _with_head(url: str, root: Element) -> Document:
+    title, base_url, sheets, json_ld = "", None, [], []
+    meta: dict[str, str] = {}
+    for element in root.iter("title", "meta", "base", "script", "style"):
         tag = element.tag
         if tag == "meta":
             if name := element.get("name") or element.get("property"):
-                document.meta.setdefault(name.lower(), squeeze(element.get("content", "")))
+                meta.setdefault(name.lower(), squeeze(element.get("content", "")))
         elif tag == "script":
             if "ld+json" in element.get("type", ""):
-                document.json_ld.append(element)
+                json_ld.append(element)
+        elif tag == "style":
+            if _is_for_the_screen(element) and (css := element.text):
+                sheets.append(css)
         elif tag == "title":
-            document.title = document.title or squeeze(element.text or "")
-        elif document.base_url is document.url and (href := element.get("href")):  # only the first base counts
-            document.base_url = resolve_link(document.url, href) or document.url
+            title = title or squeeze(element.text or "")
+        elif not base_url and (href := element.get("href")):  # only the first base counts
+            base_url = resolve_link(url, href) or url
+    return Document(url, base_url or url, root, Styles(root, sheets), title, meta=meta, json_ld=json_ld)

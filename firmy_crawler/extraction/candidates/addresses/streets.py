@@ -2,6 +2,7 @@
 
 import re
 
+from ....text import shape
 from ....vocabulary import folded_set
 from ...lexicon import lexicon
 from ..names.people import FIRST_NAMES
@@ -20,8 +21,9 @@ _HOUSE_BEFORE = re.compile(rf"(?<![\d/:+-])(?<!\d[., ])(?:{HOUSE})\Z")
 _HOUSE_AFTER = re.compile(rf"(?<=[^\W\d]{{2}})\.? (?:{HOUSE})(?![\d:]|\.\d| \d\d\b|[^\W\d])")
 NUMBER_LABEL = re.compile(r"\n(?:(?:[Čč]íslo(?: popisné| domu)?|[Čč]\. ?p\.):\s?|[Čč]íslo popisné\t)?(?=\d|č)")
 _LABEL_BEFORE = re.compile(r"\n(?:(?:[Čč]íslo(?: popisné| domu)?|[Čč]\. ?p\.):\s?|[Čč]íslo popisné\t)?\Z")
+_NUMBER_ALONE = re.compile(r"[.č] ?p|ev")  # č. p. 17 needs no street
 _STREET_EDGE = re.compile(
-    r"(?<=[a-zá-ž]{4})(?=[A-ZČŘŠŽ][a-zá-ž]{3})|"  # words glued by a missing space
+    r"(?=[A-ZČŘŠŽ][a-zá-ž]{3})(?<=[a-zá-ž]{4})|"  # words glued by a missing space
     r"[^\w .'’&-]|\s-\s|\b(?:s\. ?r\. ?o|a\. ?s|z\. ?[sú]|o\.p\.s|r\. ?o)\b\.?"  # punctuation, or a legal form
     r"|\.(?:cz|com|eu)\b|\d{4,}|(?<=[^\W\d]{6})\. "  # a domain, a long number, or the end of a sentence
 )
@@ -40,12 +42,19 @@ def looks_like_a_street(street: str) -> bool:
 
 def street_before(text: str, folded: str, end: int, loosely: bool = False) -> Span | None:
     """The street and house number that end at `end`. Next to a postcode, the street is read `loosely`."""
-    if not (number := _HOUSE_BEFORE.search(text, max(0, end - 22), end)):
+    near = shape(text)[max(0, end - 22) : end]
+    if "0" not in near[-6:] or not (
+        number := _HOUSE_BEFORE.search(text, max(0, end - 22, end - len(near) + near.index("0") - 8), end)
+    ):
         return None
     name_end = number.start()
     if text[name_end - 1 : name_end].isalpha() and text[end : end + 1] != ",":
         return None
-    if loosely and (label := _LABEL_BEFORE.search(text, max(0, name_end - 18), name_end)):
+    if (
+        loosely
+        and "\n" in text[max(0, end - 30) : end]
+        and (label := _LABEL_BEFORE.search(text, max(0, name_end - 18), name_end))
+    ):
         name_end = label.start()
     while name_end and text[name_end - 1] in " \x1f":
         name_end -= 1
@@ -53,11 +62,7 @@ def street_before(text: str, folded: str, end: int, loosely: bool = False) -> Sp
         name_end -= 1
     start = _street_start(text, folded, name_end, loosely)
     if start is None:
-        return (
-            (number.start(), end)
-            if ".p" in number[0].replace(" ", "") or "čp" in number[0] or "ev" in number[0]
-            else None
-        )  # č. p. 17
+        return (number.start(), end) if _NUMBER_ALONE.search(number[0]) else None
     return None if folded[start:name_end] in ("praha", "praze", "prague") else (start, end)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from ....vocabulary import folded_set
@@ -31,18 +32,23 @@ _ONE_END = (
 )
 _MONTH = rf"(?:1[0-2]|0?[1-9])\.(?: ?20[0-9]{{2}})?(?![0-9])|{_MONTH_NAME}"
 _TOKEN = re.compile(
-    "|".join(
-        [
-            rf"(?P<date>(?:3[01]|[012]?[0-9])\. ?(?:{_MONTH}))",
-            rf"\b(?P<nonstop>{_HOURS['nonstop']})",
-            rf"(?<![0-9])(?P<span>{_SPAN})",
-            rf"(?P<one_end>(?!od {_CLOCK}\.?{_UNIT}?(?:{_HALF})?[ \t]*{_TO}|od poledne do){_ONE_END})",
-            r"(?<![0-9])(?P<time>(?:2[0-4]|[01]?[0-9])[:.][0-5][0-9])(?![0-9])",
-            rf"(?P<closed>(?:{_HOURS['closed']}|(?P<agreed>{_HOURS['by_appointment']}))\b)",
-            *(rf"(?P<{name}>(?:{_HOURS[name]})\b)" for name in ("every_day", "workdays", "weekend", "pause", "except")),
-            rf"(?P<days>(?P<first>{_DAY})(?![a-z])\.?(?:[ \t]*{_TO}[ \t]*(?P<last>{_DAY})(?![a-z]))?)",
-            r"(?P<word>[a-z]{2,}|[0-9]+)",
-        ]
+    "(?=[a-z0-9])(?:{})".format(
+        "|".join(
+            [
+                rf"(?P<date>(?:3[01]|[012]?[0-9])\. ?(?:{_MONTH}))",
+                rf"\b(?P<nonstop>{_HOURS['nonstop']})",
+                rf"(?<![0-9])(?P<span>{_SPAN})",
+                rf"(?P<one_end>(?!od {_CLOCK}\.?{_UNIT}?(?:{_HALF})?[ \t]*{_TO}|od poledne do){_ONE_END})",
+                r"(?<![0-9])(?P<time>(?:2[0-4]|[01]?[0-9])[:.][0-5][0-9])(?![0-9])",
+                rf"(?P<closed>(?:{_HOURS['closed']}|(?P<agreed>{_HOURS['by_appointment']}))\b)",
+                *(
+                    rf"(?P<{name}>(?:{_HOURS[name]})\b)"
+                    for name in ("every_day", "workdays", "weekend", "pause", "except")
+                ),
+                rf"(?P<days>(?P<first>{_DAY})(?![a-z])\.?(?:[ \t]*{_TO}[ \t]*(?P<last>{_DAY})(?![a-z]))?)",
+                r"(?P<word>[a-z]{2,}|[0-9]+)",
+            ]
+        )
     )
 )
 _GROUPS = {"every_day": range(7), "workdays": range(5), "weekend": range(5, 7)}
@@ -97,8 +103,16 @@ def _add_days(tokens: list[Token], days: Token) -> None:
 
 
 def tokens_of(folded: str, start: int, end: int) -> list[Token]:
+    return [
+        Token(one.kind, one.numbers, start + one.start, start + one.end, one.plain)
+        for one in _tokens(folded[start:end])
+    ]
+
+
+@lru_cache(maxsize=2048)  # lines such as "Pondělí" and "8:00 - 16:00" are the same everywhere
+def _tokens(folded: str) -> list[Token]:
     tokens: list[Token] = []
-    for match in _TOKEN.finditer(folded, start, end):
+    for match in _TOKEN.finditer(folded):
         span = match.span()
         match match.lastgroup:
             case "days":

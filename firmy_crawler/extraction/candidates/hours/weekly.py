@@ -21,7 +21,7 @@ _TIMES = (
     r"|(?:\t|(?<=:[0-9]{2})\n(?:-\n)?)[0-9]{1,2}[:.]| ?/ ?7| h(?:od(?:in)?)?\.?(?: denne|(?<=no 24 hodin)))"
 )
 _TIMES_AT = re.compile(_TIMES)
-_LAST_DIGIT = re.compile(r"0(?=\.?(?: ?[Aa]| ?[-~?/]|\t|\n[-0]))")  # in the text's shape
+_LAST_DIGIT = re.compile(r"0(?<!0000)(?=\.?(?: ?[-~?/Aa]|\t|\n[-0]))")  # in the text's shape
 _CLOCK_OR_DAY = re.compile(r"[0-9](?:[:.][0-5][05]\b| ?h\b| ?hod| ?/ ?7)|non[ -]?stop|po ?- ?[pncs]")
 _SIGNS = folded_set(lexicon("hours")["signs"])
 _MOST_LINES_BETWEEN = 2
@@ -64,8 +64,9 @@ def _regions(document: Document) -> Iterator[list[list[Token]]]:
     places = [
         digit.start() for digit in _LAST_DIGIT.finditer(shape(document.text)) if _TIMES_AT.match(folded, digit.start())
     ]
-    places += [start for start, _ in keywords_in(folded).get("hours", ())]
-    hints = set(map(document.line_at, places))
+    places += [start for start, _ in keywords_in(document.text, "hours")]
+    if not (hints := set(map(document.line_at, places))):
+        return
     known: dict[int, list[Token]] = {}
 
     def tokens(index: int) -> list[Token]:

@@ -60,26 +60,22 @@ def kind_of_body(folded: str) -> str | None:
     return next(
         (
             _BODIES.get(words, "public")
-            for _, words in _kind_words(folded)
+            for _, words in _kind_words(folded, folded)
             if words in _BODIES or fold(_TOWNS[words]) == words
         ),
         None,
     )
 
 
-def _kind_words(folded: str) -> list[tuple[int, str]]:
+def _kind_words(text: str, folded: str) -> list[tuple[int, str]]:
     """In the order of the text, and the longest first."""
-    whole = [
-        (start, words)
-        for start, words in keywords_in(folded).get("body", ())
-        if not folded[start - 1 : start].isalnum() and not folded[start + len(words) : start + len(words) + 1].isalnum()
-    ]
-    return sorted(whole, key=lambda found: (found[0], -len(found[1])))
+    spans = sorted(keywords_in(text, "body"), key=lambda span: (span[0], -span[1]))
+    return [(start, words) for start, end in spans if (words := folded[start:end]) in _BODIES or words in _TOWNS]
 
 
 def bodies_in(text: str, folded: str) -> Iterator[Body]:
     done = 0
-    for start, words in _kind_words(folded):
+    for start, words in _kind_words(text, folded):
         read = _town if words in _TOWNS else _body
         if start >= done and (body := read(text, folded, start, words)):
             done = body.end

@@ -24,7 +24,7 @@ def forms_in(text: str, folded: str) -> list[tuple[int, int, str]]:
 def _forms_in(text: str, folded: str) -> Iterator[tuple[int, int, str]]:
     searched = 0
     hints = [match.start() for match in _DOT_AND_LETTER.finditer(folded)]
-    for hint in sorted(hints + [start for start, _ in keywords_in(folded).get("form", ())]):
+    for hint in sorted(hints + [start for start, _ in keywords_in(text, "form")]):
         if hint < searched:
             continue
         form = _FORM.search(folded, max(searched, hint - (22 if folded[hint] != "." else 14)), hint + 50)

@@ -27,9 +27,7 @@ _RUN = re.compile(
     r"A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+(?: A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+){1,5}"
 )  # in the text's shape
 _TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(lexicon('people')['titles']))})\.\s?$", re.I)
-_PERSON_LABEL = re.compile(
-    r"(?:osoba|jmeno|prijmeni|majitel(?:ka)?|podnikatel(?:ka)?|zivnostnik|provozovatel(?:ka)?|vedouci)(?::\s|[\n\t ])\Z"
-)
+_PERSON_LABELS = tuple(folded_set(lexicon("people")["labels"]))
 _OF_A_TRADER = re.compile(r"provozov|podnikatel|smlouv|\bpan[aie]|\bic|sidl")
 _FIELD_END = re.compile(r"$|[\n\t,]| IČ")
 _CZECH_WORD = re.compile(r"[áéíóúůýěščřž]|\b(?:studio|salon|hotel|restaurace|penzion|bar|shop|auto)", re.I)
@@ -102,7 +100,11 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
 
 def _is_labelled(text: str, folded: str, start: int, end: int) -> bool:
     """Whether words with no known first name stand alone after a label, and are a woman's name or a foreign one."""
-    if not _FIELD_END.match(text, end) or not _PERSON_LABEL.search(folded, max(0, start - 16), start):
+    if (
+        not folded.endswith(_PERSON_LABELS, 0, start - 1 - (text[start - 2 : start - 1] == ":"))
+        or not _FIELD_END.match(text, end)
+        or not start
+    ):
         return False
     name = text[start:end]
     return name.endswith("ová") or (name.istitle() and not _CZECH_WORD.search(name))
