@@ -11,6 +11,10 @@ logger = logging.getLogger(__name__)
 
 REASONS = {
     "the store keeps the queue, and the same command continues a run": "JOBDIR",
+    "sites wait in the store, and `firmy schedule` spreads them over machines": (
+        "SCHEDULER DUPEFILTER_CLASS DEPTH_PRIORITY"
+    ),
+    "use FIRMY_SITE_PAGES": "DEPTH_LIMIT",
     "use FIRMY_IP_CONCURRENCY": "CONCURRENT_REQUESTS_PER_IP",
     "requests pass no spider middleware": "URLLENGTH_LIMIT REFERRER_POLICY HTTPERROR_ALLOWED_CODES HTTPERROR_ALLOW_ALL",
     "a refresh tag is followed only from an all but empty page": "METAREFRESH_MAXDELAY METAREFRESH_IGNORE_TAGS",
