@@ -197,3 +197,10 @@ def test_the_places_file_is_a_source(tmp_path, web):
     command = [*FIRMY, "crawl", "sites", *crawl_options(urls="list.csv", output="out.csv")]
     subprocess.run(command, cwd=tmp_path, env=environment(web) | {"FIRMY_PLACES": str(file)}, check=True)
     assert found(table(tmp_path)) == [("rezbari.example", f"IČO {ico(3)}")]
+
+
+def test_the_companys_own_domain_goes_before_a_site_that_has_its_ico_under_another_name(tmp_path, web):
+    web.add("klient.example", site("Pekárna Kvásek s.r.o.", 3))
+    web.add("dlatko.cz", site("Dlátko s.r.o.", 3))
+    write_list(tmp_path, ";;;;klient.example", f"Dlátko s.r.o.;{ico(3)};Brno;;")
+    assert [row["id"] for row in find(tmp_path, web)] == ["klient.example", "dlatko.cz"]

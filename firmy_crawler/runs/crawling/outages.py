@@ -54,6 +54,10 @@ class OutageWatch:
             self._down_at = now
         self._ticked_at = now
 
+    def has_ever_worked(self) -> bool:
+        """If not, the trouble is in how the machine is set up, and waiting will not mend it."""
+        return bool(self._witnesses_for(""))
+
     def warn(self, failure: NoConnection) -> None:
         """Once, however many sites meet the same trouble."""
         if time.monotonic() > self._quiet_until:

@@ -95,7 +95,7 @@ class Visits:
                 return await self._fetch(target, share)
             except OwnTrouble as trouble:
                 share.close()
-                if time.monotonic() >= deadline:
+                if time.monotonic() >= deadline or not self.outages.has_ever_worked():
                     raise FirmyError(f"{trouble}. The same command continues the run.") from None
                 self.outages.warn(trouble)
             await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))

@@ -16,7 +16,8 @@ from ..places.lookup import candidate_websites
 from .guesses import guess_domains
 
 MAX_DOMAINS = 10
-MAX_BY_NAME = 3  # from the store, and again from the places: a common name must leave room for the guesses
+MOST_OF_A_KIND = 3  # from each source: a common name must leave room for the guesses
+BEST_GUESSES = 6
 
 
 class Candidates:
@@ -34,11 +35,11 @@ class Candidates:
                 holders[name] = holders.get(name) or wanted.company_in
                 if wanted.company_in not in (None, holders[name]):
                     self._shared_names.add(name)
-        self._by_ico: defaultdict[str, set[str]] = defaultdict(set)
+        self._by_ico: defaultdict[str, dict[str, str]] = defaultdict(dict)  # each site with its operator's name
         self._by_name: defaultdict[str, set[tuple[str, str | None]]] = defaultdict(set)
         for record_id, ico, printed in operators(store):
             if ico and ico in icos:
-                self._by_ico[ico].add(record_id)
+                self._by_ico[ico][record_id] = core_words(printed or "")
             if printed and (name := core_words(printed)) in holders:
                 self._by_name[name].add((record_id, ico))
         waiting = searches(store, run, waiting=True)
@@ -52,18 +53,23 @@ class Candidates:
         guesses = guess_domains(wanted.names, wanted.town)
         rank = {domain: place for place, domain in enumerate(guesses)}
 
-        def stored(ids: set[str], most: int) -> list[tuple[str, bool]]:
+        def stored(ids: set[str]) -> list[tuple[str, bool]]:
             # Of a company's several sites, the one named after it is its main one.
-            best = sorted(ids, key=lambda id_: (rank.get(id_, len(rank)), len(id_), id_))[:most]
+            best = sorted(ids, key=lambda id_: (rank.get(id_, len(rank)), len(id_), id_))[:MOST_OF_A_KIND]
             return list(filter(None, (last_address(self._store, id_) for id_ in best)))
 
         named = (entry for name in _keys(wanted) for entry in self._by_name.get(name, ()))
         in_places = [url for sign in _signs(wanted) for url in self._in_places.get(sign, ())]
+        same_ico = self._by_ico.get(wanted.company_in or "", {})
+        # Under another name, it is the company renamed, or a client's site that credits it. Its own domain goes first.
+        renamed = {id_ for id_, name in same_ico.items() if name and wanted.names and name not in _keys(wanted)}
         addresses = [
-            *stored(self._by_ico.get(wanted.company_in or "", set()), MAX_BY_NAME),
-            *stored({id_ for id_, ico in named if not (ico and wanted.company_in)}, MAX_BY_NAME),
-            *((url, False) for url in in_places[:MAX_BY_NAME]),
-            *((domain, False) for domain in guesses[: 2 * MAX_DOMAINS]),
+            *stored(same_ico.keys() - renamed),
+            *stored({id_ for id_, ico in named if not (ico and wanted.company_in)}),
+            *((url, False) for url in in_places[:MOST_OF_A_KIND]),
+            *((domain, False) for domain in guesses[:BEST_GUESSES]),
+            *stored(renamed),
+            *((domain, False) for domain in guesses[BEST_GUESSES : 2 * MAX_DOMAINS]),
         ]
         found: dict[str, QueuedSite] = {}
         for address, is_local in addresses:
