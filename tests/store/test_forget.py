@@ -2,7 +2,6 @@ import pytest
 
 from firmy_crawler.analysis.connections import connections
 from firmy_crawler.analysis.neighbourhood import neighbourhood
-from firmy_crawler.export.joining import joined_records
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
 from firmy_crawler.store.corrections import Correction, keep_corrections, list_corrections
@@ -13,7 +12,7 @@ from firmy_crawler.store.register_cache import cached_answers, keep_answers
 from firmy_crawler.store.results import stored_batches
 from firmy_crawler.store.schema import now
 from tests.support.crawls import run_crawl, run_firmy
-from tests.support.stores import stored_run
+from tests.support.stores import joined_records, stored_run
 
 
 def test_a_site_is_erased_from_every_run_with_its_aliases(store):
