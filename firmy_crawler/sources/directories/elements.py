@@ -1,7 +1,7 @@
 """What every part of this package asks about a directory's page and its elements."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from ...domains import registered_domain
 from ...extraction.reading.document import Document, Element
@@ -15,6 +15,7 @@ def clickables(document: Document) -> list[Element]:
     return list(document.root.iter("a", "button"))
 
 
+@lru_cache(maxsize=64)  # each link is asked about several times in a row
 def bare_host(url: str) -> str:
     """Without `www.`. The address need not be a valid one."""
     return found[1].lower() if (found := HOST.search(url)) else ""

@@ -10,7 +10,6 @@ from w3lib.url import add_or_replace_parameter, url_query_parameter
 from ...domains import is_social, site_host
 from ...extraction.reading.document import Document, Element
 from .elements import link_url, owns
-from .entries.boilerplate import Boilerplate
 from .entries.cards import card_text, read_cards
 from .entries.company_list import recognise
 from .entries.entry import Entry
@@ -20,6 +19,7 @@ from .entries.strays import without_strays
 from .entries.websites import find_websites, listed_website
 from .pagination.labelling import Pagination, find_pagination
 from .recognition.siblings import EntryElements, spans_from
+from .values.boilerplate import Boilerplate
 from .wrappers.induction import card_selectors, entry_selector
 from .wrappers.wrapper import Wrapper, select_elements, select_values
 
@@ -75,6 +75,7 @@ class ListReader:
             )
             page.stale += ["next"] if page.pagination.next and not following else []
             page.pagination.next = following or page.pagination.next
+            page.pagination.is_next_sure |= bool(following)
         return page
 
     def learn(self, page: ListPage) -> None:
@@ -118,10 +119,14 @@ class ListReader:
         page.entries = [entry for entry in learnt if entry.text not in self._strays]
         if len(page.entries) == 1 and not page.entries[0].link and not shows_companies(page.entries):
             page.entries = []  # a notice that there is nothing, in the place of the list
-        if not page.entries:
-            found, are_companies = recognise(
-                page.document, page.pagination.controls, self._entry_holders(page), partial(self._entries, page)
-            )
+        found, are_companies = recognise(
+            page.document, page.pagination.controls, self._entry_holders(page), partial(self._entries, page)
+        )
+        if page.entries:
+            # This page may have cards with another class, which the first page's selector misses.
+            is_fuller = {entry.elements[0] for entry in page.entries} < {entry.elements[0] for entry in found}
+            page.entries = [entry for entry in found if entry.text not in self._strays] if is_fuller else page.entries
+        else:
             # Where the list is empty, the next best thing is the news or a menu.
             is_alike = shows_companies(found) or (are_companies and not self._learnt.entry)
             page.entries = found if not self._knows_list or is_alike else []

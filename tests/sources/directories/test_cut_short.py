@@ -182,3 +182,27 @@ def test_detail_pages_that_are_refused_make_the_run_incomplete(web):
     )
     run = Discovery()
     assert len(walk(web, [START], run=run)) == 20 and "HTTP 403" in run.incomplete
+
+
+def test_a_card_with_another_class_on_a_later_page_is_kept(web):
+    def layout(listed):
+        card = '<div class="firma"><h3>{f.name}</h3><p>{f.address}</p><a href="{f.url}">web</a></div>'
+        return "".join((card.replace("firma", "vip") if f.index == 11 else card).format(f=f) for f in listed)
+
+    web.add(HOST, paged(layout, firms(16)))
+    assert [lead.website for lead in walk(web, [START])] == [firm.url for firm in firms(16)]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        '<ul class="menu"><li><a href="/index.php?p=2065">Další služby</a></li></ul>',
+        '<link rel="next" href="/?page_id=13">',
+        '<div class="nav-links"><a class="next" rel="next" href="/jarni-jarmark/">Další »</a></div>',
+    ],
+)
+def test_a_link_to_the_next_article_does_not_fail_the_run(web, link):
+    listed, article = layouts.framed(layouts.table(firms(8)) + link), "<title>Jarmark</title><p>Přijďte.</p>"
+    web.add(HOST, lambda seen: listed if seen.path == "/clenove" else article)
+    run = Discovery()
+    assert (len(walk(web, [START], run=run)), run.incomplete) == (8, None)

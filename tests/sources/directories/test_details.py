@@ -4,9 +4,9 @@ import pytest
 
 from firmy_crawler.extraction.reading.page import open_page
 from firmy_crawler.record import Listing
-from firmy_crawler.sources.directories.entries.details import read_detail
 from firmy_crawler.sources.directories.entries.entry import Entry
-from firmy_crawler.sources.directories.entries.leads import from_detail, make_lead
+from firmy_crawler.sources.directories.values.details import read_detail
+from firmy_crawler.sources.directories.values.leads import from_detail, make_lead
 from firmy_crawler.sources.directories.wrappers.wrapper import Wrapper
 from tests.sources.directories.companies import OWN_EMAIL, OWN_PHONE, firms
 from tests.sources.directories.layouts import each

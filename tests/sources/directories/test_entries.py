@@ -4,9 +4,9 @@ import pytest
 
 from firmy_crawler.extraction.reading.page import open_page
 from firmy_crawler.record import Listing
-from firmy_crawler.sources.directories.entries.leads import from_card, make_lead
 from firmy_crawler.sources.directories.entries.websites import listed_website
 from firmy_crawler.sources.directories.list_pages import ListReader
+from firmy_crawler.sources.directories.values.leads import from_card, make_lead
 from tests.sources.directories import layouts
 from tests.sources.directories.companies import firms
 

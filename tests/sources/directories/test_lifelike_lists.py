@@ -10,6 +10,7 @@ from firmy_crawler.extraction.reading.page import open_page
 from firmy_crawler.sources.directories.list_pages import ListReader
 from firmy_crawler.text import compact
 from tests.sources.directories.companies import firms
+from tests.support.crawls import run_firmy
 
 FRAMES, LISTS, NO_LISTS = (
     tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text(encoding="utf-8"))
@@ -62,3 +63,20 @@ def test_every_company_is_found_with_its_name_and_site(name, frame):
 @pytest.mark.parametrize("name", NO_LISTS)
 def test_a_page_with_no_list_gives_nothing_in_its_place(name, frame):
     assert [entry.name for entry in read(frame, "Členové", NO_LISTS[name]).entries] == []
+
+
+def test_a_list_of_one_is_not_taken_for_its_contact_persons():
+    people = "".join(f"<p>{name}, tel. 737 555 10{n}, u{n}@volavka.example</p>" for n, name in enumerate(PEOPLE[:3]))
+    card = f'<div><div class="title">Volavka Group</div><p>{ABOUT[0]}</p><div>{people}</div>www.volavka.example</div>'
+    [entry] = read("town", "Dodavatelé", card).entries
+    assert (entry.name, entry.website) == ("Volavka Group", "https://www.volavka.example/")
+
+
+def test_firmy_listing_says_when_there_is_no_list_or_one_of_something_else(tmp_path):
+    news = "".join(
+        f'<article><h2><a href="/z/{n}">Zpráva číslo {n}</a></h2><p>{ABOUT[n % 3]}</p></article>' for n in range(8)
+    )
+    for name, content in (("empty", NO_LISTS["notice"]), ("news", news)):
+        (tmp_path / f"{name}.html").write_text(FRAMES["wordpress"].format(title="Dění", content=content), "utf-8")
+    assert "No list of entries was found" in run_firmy(tmp_path, "listing", "empty.html").stderr
+    assert "does not look like one of companies" in run_firmy(tmp_path, "listing", "news.html").stderr

@@ -28,6 +28,7 @@ class Piece:
     emphasis: float
     href: str | None
     is_logo: bool = False  # the text is what a picture says instead of being seen, and may be empty
+    likeness: float = 0  # to a name, once that has been judged
 
 
 def read_pieces(document: Document, card: EntryElements) -> list[Piece]:

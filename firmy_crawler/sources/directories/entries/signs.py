@@ -39,6 +39,8 @@ def verdict_on(document: Document, entries: list[Entry], found: FoundList) -> Ve
         return "companies"
     if is_long and not is_staff and mean([POSTCODE.search(entry.text) is not None for entry in some]) > 0.6:
         return "companies"
+    if is_staff and not is_long:  # the directory's own contacts
+        return "no list"
     is_list = found.is_paged or with_contacts > 0.6 or (linked > 0.6 and len(entries) > 3)
     return "doubtful" if is_list or (len(entries) >= 3 * SEVERAL and are_cards) else "no list"
 

@@ -36,14 +36,14 @@ def _like_the_rest(entries: list[Entry]) -> list[Entry]:
     says_usually = mean([says_something(entry) for entry in entries]) >= USUAL
     has_details = mean([len(entry.pieces) > 1 for entry in entries]) > 0.6
     slots = Counter(entry.title.slot[0] for entry in entries if entry.title)
-    folder, in_folder = Counter(url_folder(entry.link or "") for entry in entries).most_common(1)[0]
+    folders = [url_folder(entry.link) if entry.link else "" for entry in entries]
+    folder, in_folder = Counter(folders).most_common(1)[0]
     folder = folder if in_folder >= USUAL * len(entries) else ""
     leads_out = mean([bool(entry.other_hosts) for entry in entries]) > 0.5 > 3 * mean([bool(e.link) for e in entries])
     widths = Counter(_cell_count(entry) for entry in entries)
 
-    def is_stray(entry: Entry) -> bool:
-        has_contacts = CONTACT.search(entry.text) is not None
-        if has_contacts or (folder and url_folder(entry.link or "") == folder):
+    def is_stray(entry: Entry, own_folder: str) -> bool:
+        if (folder and own_folder == folder) or CONTACT.search(entry.text):
             return not entry.name and not entry.other_hosts and not entry.link and says_usually
         if _cell_count(entry) == 1 and widths[1] < (1 - USUAL) * len(entries):
             return True  # a row across the table
@@ -57,7 +57,7 @@ def _like_the_rest(entries: list[Entry]) -> list[Entry]:
         is_bare = has_details and len(entry.pieces) == 1
         return not entry.name or (is_odd and (is_bare or says_usually)) or (says_usually and is_sentence(entry.name))
 
-    return [entry for entry in entries if not is_stray(entry)]
+    return [entry for entry, own_folder in zip(entries, folders, strict=True) if not is_stray(entry, own_folder)]
 
 
 def _cell_count(entry: Entry) -> int:
@@ -73,19 +73,17 @@ def _is_pager(entry: Entry, holders: set[Element]) -> bool:
 
 def _is_notice(entry: Entry) -> bool:
     """A tip or an invitation to join. One that only ends a company's card, such as "Is this yours?", is part of it."""
-    first = fold(entry.title.text if entry.title else entry.name)
-    if pattern("text", "invitation").search(first) or pattern("text", "tip").search(first):
-        return True
-    opening = fold(entry.text[:80])
-    is_said = pattern("text", "invitation").search(opening) or pattern("text", "tip").search(opening)
-    return bool(is_said) and not entry.other_hosts and not CONTACT.search(entry.text) and not entry.link
+    texts = [entry.title.text if entry.title else entry.name] + ([] if says_something(entry) else [entry.text[:80]])
+    return any(
+        pattern("text", "invitation").search(text) or pattern("text", "tip").match(text) for text in map(fold, texts)
+    )
 
 
 def _is_advert(entry: Entry) -> bool:
     if pattern("markup", "advert").search(entry.elements[0].get("class", "").lower()):
         return True
     is_labelled = any(pattern("text", "advert").fullmatch(fold(piece.text)) for piece in entry.pieces[:2])
-    is_slot = any(element.find(".//ins") is not None for element in entry.elements) and not entry.link
+    is_slot = not entry.link and any(True for element in entry.elements for _ in element.iter("ins"))
     # "Reklama" is also a trade, and a promoted company is still a company.
     is_foreign = (is_labelled or is_slot) and not CONTACT.search(entry.text)
     return is_foreign or bool(pattern("markup", "counter").search(entry.link or ""))

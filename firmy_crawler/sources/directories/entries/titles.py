@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from functools import lru_cache
 
 from ....extraction.candidates.names.legal import legal_form
 from ....text import fold
@@ -79,12 +78,14 @@ def _by_label(label: str) -> float:
 
 def _likeness(piece: Piece) -> float:
     """To a name."""
-    if piece.is_logo:
-        return 1 if logo_name(piece.text) else NEVER
-    return _text_likeness(piece.text[:200], piece.emphasis > 1 or bool(piece.href))
+    if not piece.likeness:
+        if piece.is_logo:
+            piece.likeness = 1 if logo_name(piece.text) else NEVER
+        else:
+            piece.likeness = _text_likeness(piece.text[:200], piece.emphasis > 1 or bool(piece.href))
+    return piece.likeness
 
 
-@lru_cache(maxsize=1024)
 def _text_likeness(text: str, stands_out: bool) -> float:
     first = opening(text)
     letters = sum(map(str.isalpha, first))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterator
+from functools import cache
 from urllib.parse import parse_qsl, urlsplit
 
 from ....domains import host_of, is_marketplace, is_social, site_id, web_url
@@ -10,7 +11,7 @@ from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
 from ....text import compact, fold
 from ....vocabulary import vocabulary
-from ..elements import link_url, names_of, owns, pattern
+from ..elements import bare_host, link_url, names_of, owns, pattern
 from ..wording import DOMAIN, FILE, PRINTED_ADDRESS
 from .entry import Entry
 
@@ -23,12 +24,11 @@ def listed_website(document: Document, text: str, name: str = "") -> str | None:
     url = web_url(text) if DOMAIN.fullmatch(text) else link_url(document, text)
     if url and owns(document, url):  # a counter may carry its target along
         targets = (value for _, value in parse_qsl(urlsplit(url).query) if value.startswith(("http", "www.")))
-        url = next(targets, None)
-    if not url or not (url := web_url(url)) or owns(document, url):
+        url = web_url(next(targets, ""))
+    if not url or owns(document, url):
         return None
     address, _, query = url.partition("?")
-    services = vocabulary("entries", "firmy_crawler.sources.directories")["hosts"]["services"]
-    is_service = is_marketplace(url) or f".{host_of(url)}".endswith(tuple(f".{host}" for host in services))
+    is_service = is_marketplace(url) or f".{host_of(url)}".endswith(_services())
     # The maker of a map or a register may be an entry too.
     if FILE.search(address) or (is_service and (_is_deep(url) or not _is_named_after(url, name))):
         return None
@@ -41,15 +41,21 @@ def listed_website(document: Document, text: str, name: str = "") -> str | None:
 def find_websites(document: Document, entries: list[Entry], ignored: Container[str], only_shown: bool) -> None:
     """Gives each entry the link that is shown as its website, or else its only one that leaves the directory."""
     found = [list(_websites(document, entry, ignored)) for entry in entries]
-    users = Counter(site for urls in found for site in {site_id(url) for url, _ in urls})
+    users = Counter(site for urls in found for site in {bare_host(url) for url, _ in urls})
     for entry, urls in zip(entries, found, strict=True):
-        own = [(url, is_shown) for url, is_shown in urls if not is_social(url)]
+        profiles = [url for url, _ in urls if is_social(url)]
+        own = [(url, is_shown) for url, is_shown in urls if url not in profiles]
         shown = [url for url, is_shown in own if is_shown]
         others = [] if shown or only_shown else [url for url, _ in own]
-        others = [url for url in others if not _is_deep(url) or users[site_id(url)] < LEAST_SHARING]
-        if len(set(map(site_id, others))) > 1:
+        others = [url for url in others if not _is_deep(url) or users[bare_host(url)] < LEAST_SHARING]
+        if len(others) > 1 and len(set(map(site_id, others))) > 1:
             others = [url for url in others if _is_named_after(url, entry.name)] or _home_pages(others)
-        entry.website = next(iter(shown or others or [url for url, _ in urls if is_social(url)]), None)
+        entry.website = next(iter(shown or others or profiles), None)
+
+
+@cache
+def _services() -> tuple[str, ...]:
+    return tuple(f".{host}" for host in vocabulary("entries", "firmy_crawler.sources.directories")["hosts"]["services"])
 
 
 def _home_pages(urls: list[str]) -> list[str]:

@@ -59,6 +59,7 @@ def read_controls(document: Document, elements: list[Element]) -> list[Control]:
     return controls
 
 
+@lru_cache(maxsize=4096)  # the cards of a list repeat their links' texts
 def read_label(text: str) -> tuple[int | None, frozenset[str]]:
     """The page number in a label such as "3", "[3]", "Seite 3" or "21-30", and the cues in it."""
     if text.isdecimal():
@@ -92,9 +93,9 @@ def words_in(text: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=4096)  # a page repeats its class names
-def marks_in(markup: str) -> frozenset[str]:
+def marks_in(markup: str, among: tuple[str, ...] = ()) -> frozenset[str]:
     words = WORD_BREAK.sub(" ", markup).lower()
-    return frozenset(name for name, pattern in _markup_patterns() if pattern.search(words))
+    return frozenset(name for name in among or _markup_patterns() if _markup_patterns()[name].search(words))
 
 
 def _hidden_labels(element: Element) -> tuple[str, str]:
@@ -124,11 +125,11 @@ def _is_named_as_control(element: Element) -> bool:
     """A quick look that spares most of a page's links the full one, and still keeps "next" in an unknown language."""
     parent = element.getparent()
     names = f"{element.get('class')} {element.get('rel')} {None if parent is None else parent.get('class')}"
-    return not marks_in(names).isdisjoint(("next", "previous", "pager"))
+    return bool(marks_in(names, ("next", "previous", "pager")))
 
 
 def _is_in_pager(element: Element, marks: frozenset[str]) -> bool:
-    return "pager" in marks or any("pager" in marks_in(names_of(node)) for node in islice(element.iterancestors(), 3))
+    return "pager" in marks or any(marks_in(names_of(node), ("pager",)) for node in islice(element.iterancestors(), 3))
 
 
 @cache
@@ -143,5 +144,5 @@ def _lexicon() -> tuple[dict[str, str], dict[str, str], re.Pattern[str], dict[st
 
 
 @cache
-def _markup_patterns() -> list[tuple[str, re.Pattern[str]]]:
-    return [(name, re.compile(pattern)) for name, pattern in vocabulary("pagination", __package__)["markup"].items()]
+def _markup_patterns() -> dict[str, re.Pattern[str]]:
+    return {name: re.compile(pattern) for name, pattern in vocabulary("pagination", __package__)["markup"].items()}

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
 from ....extraction.reading.document import Document, Element
 from ..elements import link_url, names_of
 from .controls import Control, marks_in, read_label
+from .groups import ControlGroup, group_controls
 from .page_numbers import stated_page, step, url_shape, url_tokens
 from .surroundings import surroundings
 
@@ -15,22 +15,15 @@ Features = dict[str, float]
 LONGEST_URL = 1000
 ANCESTORS = 5
 AVERAGED = ("near url", "page in url", "shows its number", "no url", "pager named", "year or zero", "new year in url")
+BOX_MARKS = ("pager", "page", "widget", "size", "menu")
 SIZE = re.compile(r"limit|(page)?size|per(page)?|count|rows")
 YEAR = re.compile(r"20[0-3]\d(?:[01]\d)?(?:[0-3]\d)?")
-
-
-@dataclass(slots=True)
-class ControlGroup:
-    """Controls that stand side by side in one small part of the tree: a pager, or something that looks like one."""
-
-    controls: list[Control] = field(default_factory=list)
-    box: Element | None = None  # the smallest element that holds them all
 
 
 def describe(document: Document, controls: list[Control]) -> list[Features]:
     here = url_tokens(document.url[:LONGEST_URL])
     declared = declared_neighbours(document)
-    groups = _groups(controls)
+    groups = group_controls(controls)
     rows = [[_own(control) | _target(control, here, declared) for control in group.controls] for group in groups]
     targets: defaultdict[tuple[object, ...], set[str | None]] = defaultdict(set)
     for group, group_rows in zip(groups, rows, strict=True):
@@ -60,35 +53,6 @@ def declared_neighbours(document: Document) -> dict[str | None, str]:
     return {link_url(document, href): rel for href, rel in links if rel in ("next", "prev")}
 
 
-def _groups(controls: list[Control]) -> list[ControlGroup]:
-    groups: list[ControlGroup] = []
-    for control in controls:
-        if groups and (box := _shared_box(groups[-1].controls[-1], control)) is not None:
-            group = groups[-1]
-            if group.box is None or box in group.box.iterancestors():
-                group.box = box
-        else:
-            groups.append(ControlGroup())
-        groups[-1].controls.append(control)
-    return groups
-
-
-def _shared_box(before: Control, after: Control) -> Element | None:
-    if after.position - before.position > 2:
-        return None
-    above = list(islice(before.element.iterancestors(), 4))
-    for box in islice(after.element.iterancestors(), 4):
-        if box in above:
-            is_small = box is above[0] is after.element.getparent() or _is_terse(box)
-            return box if is_small else None
-    return None
-
-
-def _is_terse(box: Element) -> bool:
-    """A pager has no sentences in it."""
-    return all(len(text.strip()) < 40 for text in islice(box.itertext(), 60))
-
-
 def _kind(group: ControlGroup) -> tuple[object, ...]:
     """The same for the little pagers that a forum has on each thread, and for each card's "more" link."""
     first = group.controls[0]
@@ -113,13 +77,7 @@ def _own(control: Control) -> Features:
         row["number"] = 1
         row["year or zero"] = 1990 < control.number < 2040 or control.text.startswith("0")
     for height, node in enumerate(_lineage(control.element, ANCESTORS)):
-        for mark in marks_in(f"{names_of(node)} {node.get('aria-label', '')}") & {
-            "pager",
-            "page",
-            "widget",
-            "size",
-            "menu",
-        }:
+        for mark in marks_in(f"{names_of(node)} {node.get('aria-label', '')}", BOX_MARKS):
             row.setdefault(f"in {mark}", 2 if height < 3 else 1)
     row["pager named"] = "pager" in control.marks or "in pager" in row
     return row

@@ -11,7 +11,7 @@ from ..elements import clickables, link_url, owns
 from .controls import Control, read_controls
 from .features import Features, declared_neighbours, describe
 from .forest import Forest
-from .page_numbers import stated_page
+from .page_numbers import stated_page, step, url_tokens
 
 MODEL_FILE = "pagination.npz"
 INITIAL = re.compile(r"(?:CH|[^\W\d_])(?: ?[-–] ?(?:CH|[^\W\d_]))?|0 ?[-–] ?9|#")
@@ -23,6 +23,7 @@ class Pagination:
     labels: list[str]  # of every `a` and `button`, in document order
     controls: list[Element]  # those that are not OTHER
     next: str | None
+    is_next_sure: bool  # a lone "next" to an unrelated address may lead to the next article
     pages: list[str]
     button: Control | None  # what to click where the list goes on by script alone
     shows_later_page: bool  # by its number
@@ -53,7 +54,15 @@ def find_pagination(document: Document, model: Forest | None = None) -> Paginati
     button = None if onward else _button([entry for entry in usable if not entry[0].url])
     is_before_end = any(label == "PAGE" and row.get("follows current") for _, label, row in usable)
     paging = [element for element, label in zip(elements, labels, strict=True) if label != "OTHER"]
-    return Pagination(labels, paging, onward, list(dict.fromkeys(pages)), button, is_before_end)
+    is_unrelated = any(
+        link.url == onward
+        and not (row["near url"] or row["page in url"] or row["group numbers"] or row["keeps url"] == 1)
+        for link, _, row in usable
+        if link.url
+    )
+    return Pagination(
+        labels, paging, onward, bool(onward) and not is_unrelated, list(dict.fromkeys(pages)), button, is_before_end
+    )
 
 
 def _next_url(document: Document, links: list[tuple[Control, str, Features]]) -> str | None:
@@ -70,7 +79,13 @@ def _next_url(document: Document, links: list[tuple[Control, str, Features]]) ->
         if (link.words & {"more", "older", "next"} or "more" in link.marks) and row["page in url"] and row["step"] > 0
         if row["groups alike"] == 1 and not row.get("in menu")
     )
-    declared = (url for url, rel in declared_neighbours(document).items() if rel == "next" and stated_page(url or ""))
+    # WordPress declares the next post, by its number.
+    declared = (
+        url
+        for url, rel in declared_neighbours(document).items()
+        if rel == "next" and url and stated_page(url) and "page_id" not in url
+        if step(url_tokens(document.url), url_tokens(url)) is not None
+    )
     return following or next(unlabelled, None) or next(declared, None)
 
 

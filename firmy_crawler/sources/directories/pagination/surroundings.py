@@ -42,7 +42,7 @@ def _beside(box: Element) -> dict[str, float]:
             return {
                 "text beside": min(3, int(math.log(1 + length / 20, 3))),
                 "slides beside": pictures > 1 and length < CAPTION * pictures,
-                "widget beside": any("widget" in marks_in(names_of(element)) for element in beside),
+                "widget beside": any(marks_in(names_of(element), ("widget",)) for element in beside),
             }
     return {}
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.walk import UNSEEN_TAGS
+from ....text import squeeze
 from ..elements import HEADINGS, bare_host, pattern
 from ..wording import CONTACT, FILE
 
@@ -69,7 +70,10 @@ def _measure(
     pieces, contacts = int(length > 1), length > 8 and _has_contact(text)
     headings, href, is_logo = int(tag in HEADINGS), None, False
     children: list[Box] = []
-    for node in element if len(element) else ():
+    is_menu = (tag == "nav" or (tag == "ul" and prominence == FURNITURE)) and _is_bare(element)
+    if is_menu:  # often half of a page's elements, and never its list
+        length = len(squeeze("".join(element.itertext())))
+    for node in element if len(element) and not is_menu else ():
         text, name = node.tail, node.tag
         tail = len(text := text.strip()) if text else 0
         if type(name) is str and name not in UNMEASURED and depth < MAX_DEPTH:
@@ -118,6 +122,10 @@ def _measure(
         is_logo,
     )
     return box
+
+
+def _is_bare(menu: Element) -> bool:
+    return next(menu.iter("main", "table", "address", "p", *HEADINGS), None) is None
 
 
 def _shows_logo(link: Element, leaves_site: bool) -> bool:

@@ -33,7 +33,10 @@ class Landmarks:
 
     def __init__(self, document: Document, boxes: dict[Element, Box], pager: list[Element]) -> None:
         self._boxes = boxes
-        self._controls = [boxes[element].start for element in pager[:2] + pager[-2:] if element in boxes]
+        self._controls = [
+            next(boxes[element] for element in [control, *control.iterancestors()] if element in boxes).start
+            for control in pager[:2] + pager[-2:]
+        ]
         self._headings = [box for tag in document.root.iter(*HEADINGS) if (box := boxes.get(tag)) and box.length]
         self._starts = [box.start for box in self._headings]
         self._topics: dict[Box, Topic] = {}

@@ -10,13 +10,13 @@ from ....items import Lead
 from ....record import Listing
 from ....text import words
 from ..elements import link_url, owns
-from ..entries import linked_data
-from ..entries.boilerplate import Boilerplate, contacts_around
-from ..entries.details import Detail, read_detail
 from ..entries.entry import Entry
-from ..entries.leads import Statement, from_card, from_detail, make_lead, own_site
 from ..entries.websites import listed_website
 from ..list_pages import ListPage
+from ..values import linked_data
+from ..values.boilerplate import Boilerplate, contacts_around
+from ..values.details import Detail, read_detail
+from ..values.leads import Statement, from_card, from_detail, make_lead, own_site
 from .gaps import Gaps
 from .pages import ConsentWall, DirectoryPages, LeftDirectory, PageGone
 

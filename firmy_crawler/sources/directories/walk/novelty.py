@@ -5,7 +5,7 @@ from collections import Counter
 from zlib import crc32
 
 from ..entries.entry import Entry
-from ..entries.leads import Statement
+from ..values.leads import Statement
 from ..wrappers.wrapper import Wrapper
 
 LASTING_VALUES = ("address", "phones", "emails", "company_in")

@@ -120,7 +120,7 @@ class Paging:
 
     def _find_next(self, progress: ListProgress, page: ListPage) -> None:
         document, url, others = page.document, page.pagination.next, page.pagination.pages
-        progress.is_linked, progress.shows_more = bool(url), endings.shows_later_page(page)
+        progress.is_linked, progress.shows_more = page.pagination.is_next_sure, endings.shows_later_page(page)
         if self._wrapper.page_parameter:
             url = numbered_page(document.url, self._wrapper.page_parameter)
             progress.is_linked |= any(link_url(document, link.get("href")) == url for link in document.root.iter("a"))

@@ -8,8 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import tomli_w
-from cssselect import SelectorError
-from parsel import Selector
+from lxml.builder import E
 
 from ....errors import FirmyError
 from ....extraction.reading.document import Document, Element
@@ -103,6 +102,8 @@ def wrapper_text(wrapper: Wrapper) -> str:
 
 def select(element: Element, selector: str) -> list[Any]:
     """Elements, or strings where the selector asks for text or an attribute."""
+    from parsel import Selector  # slow to import, and most lists are read with no wrapper
+
     scope = Selector(root=element, type="html")
     is_xpath = selector.startswith(("/", "./", "(", "@")) or selector == "."
     return [match.root for match in (scope.xpath(selector) if is_xpath else scope.css(selector))]
@@ -129,8 +130,10 @@ def _value(document: Document, match: object, is_url: bool) -> str:
 
 
 def _is_selector(selector: object) -> bool:
+    from cssselect import SelectorError
+
     try:
-        return isinstance(selector, str) and select(Selector(text="<p>").root, selector) is not None
+        return isinstance(selector, str) and select(E.p(), selector) is not None
     except (SelectorError, ValueError):
         return False
 

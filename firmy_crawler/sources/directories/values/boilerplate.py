@@ -12,7 +12,7 @@ from ....extraction.reading.walk import UNSEEN_TAGS
 from ....text import squeeze, words
 from ..recognition.siblings import EntryElements
 
-CONTACT = re.compile(r"\w@\w|www\.|\d{3} ?\d{3} ?\d\d|[^\W\d]{3} \d")
+CONTACT = re.compile(r"[@.0-9](?:(?<=\w@)\w|(?<=www\.)|(?<=\d)\d\d ?\d{3} ?\d\d|(?<=[^\W\d]{3} \d))")
 TIME = re.compile(r"\d[:.]\d\d ?[-–]")
 SAMPLE = 50
 NEARLY_ALL = 0.75

@@ -12,10 +12,10 @@ from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
 from ....text import fold, words
 from ..elements import HEADINGS, link_url, names_of, owns, pattern, url_folder
+from ..entries.entry import Entry
 from ..recognition.outline import FURNITURE, TAG_PROMINENCE
 from ..recognition.siblings import spans_from
 from ..wrappers.wrapper import Wrapper, select_elements, select_values
-from .entry import Entry
 
 
 @dataclass(slots=True)

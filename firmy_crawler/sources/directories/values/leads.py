@@ -23,13 +23,13 @@ from ....items import Lead, Page, Site
 from ....record import Listing
 from ....text import digits
 from ..elements import owns
+from ..entries.cards import column_names
+from ..entries.entry import Entry
+from ..entries.websites import find_websites, listed_website
 from ..recognition.siblings import EntryElements
 from . import linked_data
 from .boilerplate import erase
-from .cards import column_names
 from .details import Detail
-from .entry import Entry
-from .websites import find_websites, listed_website
 
 NORMALISERS: dict[str, Callable[[str], Any]] = {
     "address": lambda text: str(parse_address(text) or text),

@@ -1,0 +1,1 @@
+"""Takes an entry's contacts and other values from its card and its detail page."""
