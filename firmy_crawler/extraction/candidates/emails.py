@@ -21,19 +21,20 @@ _ATS = [
     for pattern in (
         r"@(?! ?[)\]}>])",
         r"[(\[{<] ?(?:at|a|@|zav\.?|zavinac) ?[)\]}>]",
-        r"zavinac(?! ?[)\]}>])",
-        r"_(?:at|zavinac)_",
+        r"(?<![_-])zavinac(?! ?[)\]}>])",
+        r"[_-](?:at|zavinac)[_-](?![a-z0-9_.-]*[@/])",
         r"at(?<= at)(?= [a-z0-9-]{2,40}(?: dot |\.cz\b))",
     )
 ]
 _SPELLED = ("zavinac", "(a)", "[a]", "@)", "@]", "@}", "@ )", "@ ]")
-_DOT = r"(?: ?[(\[{<] ?(?:dot|tecka|\.) ?[)\]}>] ?| (?:dot|tecka|\.) |\.)"
+_DOT = r"(?: ?[(\[{<] ?(?:dot|tecka|\.) ?[)\]}>] ?| (?:dot|tecka|\.) |\. (?=cz\b)|\.)"
 _DOTS = re.compile(_DOT)
 _USER = re.compile(rf"(?<![a-z0-9_+-])[a-z0-9][a-z0-9_+-]*+(?:{_DOT}[a-z0-9_+-]++)*+(?= ?\Z)")
 _DOMAIN = re.compile(rf" ?([a-z0-9-]{{1,63}}+(?:{_DOT}[a-z0-9-]{{1,63}}+){{1,5}})")
 _PLAIN = re.compile(r"\w@\w")
-_GLUED_WORD = re.compile(r"(?<=\.[a-z]{2})\.?[A-Z0-9]|(?<=\.[a-z]{3})\.?[A-Z0-9]")
-_LABEL = re.compile(r"^(?:E-?mail(?=[a-z]{3})|[0-9]{9}(?=[a-z]{3}))")
+_REMOVE_ME = re.compile(r"NO[_-]?SPAM[._-]?|[._-]NO[_-]?SPAM|\.?(?:ODSTRAN|SMAZ|REMOVE)[A-Z]*")
+_GLUED_WORD = re.compile(r"(?<=\.cz)(?:www\.|tel\b|mob)|(?<=\.[a-z]{2})\.?[A-Z0-9]|(?<=\.[a-z]{3})\.?[A-Z0-9]")
+_LABEL = re.compile(r"^(?:[Ee]-mail-|E-?mail(?=[a-z]{3})|[0-9]{9}(?=[a-z]{3}))")
 _FILE_TYPES = (".zip", ".mov", ".py", ".sh", ".md")  # also top-level domains
 
 
@@ -73,7 +74,9 @@ def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
             start += label.end()
         host = _DOTS.sub(".", folded[domain.start(1) : end]).rstrip("-")
         if has_real_ending(host):
-            yield f"{_DOTS.sub('.', folded[start : left + user.end()])}@{host}", start, end
+            email = f"{_DOTS.sub('.', folded[start : left + user.end()])}@{host}"
+            decoy = _REMOVE_ME.search(text, start, end) if not text[start:end].isupper() else None
+            yield email.replace(decoy[0].lower(), "") if decoy else email, start, end
 
 
 def has_real_ending(host: str) -> bool:
@@ -105,7 +108,8 @@ def find(document: Document) -> Iterator[Candidate]:
     for link in [link for link in document.links if link.href[:7].lower() == "mailto:"][:MOST_MENTIONS]:
         # A link that shows an address of its own is read as it is shown: its target is often stale.
         if not _PLAIN.search(link.text) and not normalise_email(link.text):
-            email = normalise_email(unquote(link.href[7:].partition("?")[0]))
-            if email and email not in known:
-                known.add(email)
-                yield in_link(document, "emails", email, link, *traits_of(email))
+            target = unquote(link.href[7:500].partition("?")[0])
+            for email, *_ in _addresses_in(target, fold(target)):
+                if email not in known:
+                    known.add(email)
+                    yield in_link(document, "emails", email, link, *traits_of(email))

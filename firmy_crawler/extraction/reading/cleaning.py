@@ -7,11 +7,11 @@ from ...text import CONTROL, beyond_czech, without_controls
 
 _RAISED_MINUTES = re.compile(r"(?<=[0-9])[.:]?(?:(³⁰)|⁰⁰|°°|ºº)")
 _ODD = re.compile(
-    "[º\u2070\u00ad\u0300-\u036f\u200b-\u2012\u2015\u202a-\u202e\u2060\u2212\ufeff]|°°|" + CONTROL.pattern
+    "[º\u2070\u00ad\u0300-\u036f\u200b-\u2012\u2015\u202a-\u202e\u2060\u2212\ufeff\uff20]|°°|" + CONTROL.pattern
 )
 _PLAIN = str.maketrans(
-    "\u2010\u2011\u2012\u2015\u2212",
-    "--–—-",
+    "\u2010\u2011\u2012\u2015\u2212\uff20",
+    "--–—-@",
     "\u00ad\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff",
 )
 

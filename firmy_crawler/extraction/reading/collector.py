@@ -1,12 +1,15 @@
 """Collects the pieces of text that the walk meets into lines, and the links that stand in them."""
 
 from collections.abc import Iterable
-from copy import copy
 
 from .cloaking import from_attributes, from_href
 from .document import Document, Element, Line, Link, Zone
 from .inline import join_pieces
 from .tables import Box, Cell, Printed
+
+
+def _span(given: str | None) -> int:
+    return int(given) or 1 if given and given.isdecimal() and len(given) < 4 else 1
 
 
 class Collector:
@@ -61,20 +64,14 @@ class Collector:
         del self.lines[first_line:]
         for link in self.document.links[first_link:] if lines else ():
             lines[min(link.line - first_line, len(lines) - 1)].links.append(link)
-        rows, columns = (
-            int(span) if (span := cell.get(name, "")).isdecimal() and len(span) < 4 else 1
-            for name in ("rowspan", "colspan")
-        )
-        return Cell(lines, "\n".join([printed.line.text for printed in lines]), rows, columns or 1)
+        rows, columns = _span(cell.get("rowspan")), _span(cell.get("colspan"))
+        return Cell(lines, "\n".join([printed.line.text for printed in lines]), rows, columns)
 
     def add_boxes(self, boxes: Iterable[Box], depth: int) -> None:
         for box in boxes:
             for index, printed in enumerate(box):
-                line = copy(printed.line)
-                line.heading = self.heading
-                line.shared_depth = max(line.shared_depth, depth + 1) if index else self.shared_depth
+                line = printed.line
+                self.shared_depth = max(line.shared_depth, depth + 1) if index else self.shared_depth
                 while printed.links:
                     printed.links.pop().line = len(self.lines)
-                self.heading = len(self.lines) if line.is_heading else self.heading
-                self.lines.append(line)
-                self.shared_depth = depth
+                self.add_line(line.text, line.block, line.zone, depth, line.is_heading, line.is_bold)

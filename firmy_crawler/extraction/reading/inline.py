@@ -19,6 +19,7 @@ _AT_PICTURE = re.compile(
 _DOT_PICTURE = re.compile(r"te[cč]ka|(?:^|[/_ -])(?:dot|circle|point)\b|^\.$", re.I)
 _BEFORE_A_DOMAIN = re.compile(r" ?(?!www\.)[\w-]++(?:(?:\.[\w-]++)++(?!@)| ?$)")
 _BEFORE_AN_ENDING = re.compile(r"(?:cz|com|eu|sk|net|org|info|example)\b|[\w-]+(?:@|$)")
+_REST_OF_A_MAILBOX = re.compile(r"[0-9]{1,4}@")
 _TWO_WORDS = re.compile(r"(?<=[^\W\d]{4})[\x01\x02]+[^\W\d]\w{4,}+(?!\S*@|\.\w)")
 
 
@@ -86,6 +87,8 @@ def _seam(marks: re.Match[str]) -> str:
         is_in_a_domain = "@" in text[max(0, start - 20) : start].rpartition(" ")[2].rpartition(".")[2]
         is_apart = _WHOLE_WORD.search(text[max(0, start - 8) : start]) or _TWO_WORDS.match(text, start)
         return SEAM if is_apart and not is_in_a_domain else ""
+    if _REST_OF_A_MAILBOX.match(text, marks.end()) and left.isdigit():
+        return ""
     if (left == ":" and right.isdigit() and text[start - 2].isdigit()) or right in "-/" or left in "-/+":
         return ""
     return SEAM

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
 from ...text import fold
@@ -197,5 +197,5 @@ def _along(row: Row, is_list: bool = False) -> Iterator[Box]:
 def _joined(parts: list[Printed], texts: Iterable[str]) -> Printed:
     first = parts[0].line
     is_heading, is_bold = all(part.line.is_heading for part in parts), all(part.line.is_bold for part in parts)
-    line = replace(first, text=CELL.join(texts), is_heading=is_heading, is_bold=is_bold)
+    line = Line(CELL.join(texts), first.zone, first.block, is_heading, first.heading, first.shared_depth, is_bold)
     return Printed(line, [link for part in parts for link in part.links])

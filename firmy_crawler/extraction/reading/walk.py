@@ -38,7 +38,7 @@ _TELLING_OR_ID = _TELLING | {"id"}
 BLOCK_TAGS = frozenset(str(tag) for tag, kind in _KINDS.items() if _BLOCK <= kind <= _HEADING)  # those that end a line
 UNSEEN_TAGS = frozenset(str(tag) for tag, kind in _KINDS.items() if kind == _UNSEEN) | {"head", "script", "svg"}
 _ROWS = XPath("tr | */tr")
-_IS_LAYOUT = XPath("boolean(.//table | td | p | div | */td[not(parent::tr)] | form | */form)")
+_HAS_STRAYS = XPath("boolean(td | p | div | tbody/td | tbody/p | tbody/div)")  # outside any row
 _DEEPEST = 250
 _MOST_ROWS = 300  # of a table that is laid out as a grid
 
@@ -207,8 +207,9 @@ class _Walker(Collector):
 
     def visit_table(self, table: Element, zone: Zone, depth: int, room: int) -> bool:
         """Reads a table of data as a grid. False for one that lays the page out, and is read like any other block."""
-        rows = _ROWS(table)
-        if not 0 < len(rows) <= _MOST_ROWS or _IS_LAYOUT(table):
+        if next(table.iterdescendants("table", "form"), None) is not None:
+            return False
+        if not 0 < len(rows := _ROWS(table)) <= _MOST_ROWS or _HAS_STRAYS(table):
             return False
         self.visit(table.findall("caption"), None, table, zone, depth, False, room)
         heading, shared_depth, first_link = self.heading, self.shared_depth, len(self.document.links)

@@ -145,6 +145,10 @@ def test_a_name_on_its_own_line_is_proposed_whole_and_alone(printed, kind):
         ("Obchodní podmínky podnikatele Radima Hrabala, IČO 1", "Radim Hrabal"),
         ("Obchodní podmínky paní Aleny Vrbasové", "Alena Vrbasová"),
         ("Advokátní kancelář JUDr. Jana Hrabáčka", "Jan Hrabáček"),
+        ("Oleksii Hrabenko<br>IČO: 1", "Oleksii Hrabenko"),
+        ("Le Van Nam, IČ 1", "Le Van Nam"),
+        ("Provozovatelem webu je Sulamit Vrbasová, IČ 1", "Sulamit Vrbasová"),
+        ("Reklamační řád Jiskrovna s.r.o.", "Jiskrovna s.r.o."),
         ("Provozovatel: Ravi Thapar", "Ravi Thapar"),
         ("odpovědná osoba<br>Hoang Minh Duc", "Hoang Minh Duc"),
         ("Provozovatel: Sulamit Vrbasová", "Sulamit Vrbasová"),
@@ -178,7 +182,8 @@ def test_a_name_is_cut_out_of_its_line_in_the_nominative(printed, name):
     "printed",
     [
         "Základní škola", "Naše škola", "Obec", "Město a okolí", "Klub pro děti", "Historie školy", "Obec: Jiskrov",
-        "Jsme spolek", "Založíme vám spolek", "Škola hrou", "Provozovatel: Modrá Kovárna", "Přihláška do spolku", "Obecní úřad",
+        "Jsme spolek", "Založíme vám spolek", "Škola hrou", "Provozovatel: Modrá Kovárna", "Přihláška do spolku",
+        "Kadeřnictví Vrbasová, IČO 1", "Obecní úřad",
     ],
 )  # fmt: skip
 def test_a_mere_kind_of_body_is_no_name(printed):

@@ -55,6 +55,8 @@ class _Parser:
             return
         if "word" in kinds and {"days", "span", "closed", "pause"}.isdisjoint(kinds):
             self.after_title = True
+        elif kinds[0] in ("word", "date") and "days" in kinds and "span" in kinds and "pause" not in kinds:
+            self.after_title = True  # v zimě: So–Ne 10–16
         may_pause = self.after_pause or not {"pause", "closed", "except"}.isdisjoint(kinds)
         self.after_pause = "pause" in kinds and "span" not in kinds
         ruled: tuple[int, ...] = ()  # the days that this line has given times
@@ -84,8 +86,9 @@ class _Parser:
                     self._rule(token, [(0, DAY_END)])
                     self.schedules[-1].traits.add("nonstop")
             elif token.kind == "span" and not closed and not (may_pause and self._pause(token, ruled, kinds)):
-                self._span(token, len(ruled) == 1)
-                ruled = self.current
+                self._span(token, bool(ruled) and len(self.current) == 1)
+                # A line's only pause is meant for all its days.
+                ruled = self.current + (ruled if kinds.count("pause") == 1 else ())
             elif token.kind in ("word", "date"):
                 self.words += 1
 

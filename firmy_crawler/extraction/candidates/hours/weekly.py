@@ -16,7 +16,7 @@ DAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
 # Only lines with one of these, and their neighbours, are split into tokens.
 _TIMES = (
     r"[0-9](?<![0-9]{4})(?<![0-9]{4}-[0-9]{2})"  # not in a date
-    r"(?:\.?(?: ?h\w{0,5}\.?)?(?: ?[ap]\.?m\.?| (?:dop|odp|rano)\w*\.?)?"
+    r"(?:\.?(?:oo)?(?: ?h\w{0,5}\.?)?(?: ?[ap]\.?m\.?| (?:dop|odp|rano)\w*\.?)?"
     r"[ \t]*(?:[-~?]|az?|do|to)[ \t>-]*(?:do )?(?:[0-9]{1,2}(?:[03]0)?(?![0-9])|p[ou]l|mid)"
     r"|(?:\t|(?<=:[0-9]{2})\n(?:-\n)?)[0-9]{1,2}[:.]| ?/ ?7| h(?:od(?:in)?)?\.?(?: denne|(?<=no 24 hodin)))"
 )

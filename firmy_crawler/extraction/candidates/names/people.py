@@ -29,6 +29,9 @@ _RUN = re.compile(
 _TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(lexicon('people')['titles']))})\.\s?$", re.I)
 _PERSON_LABELS = tuple(folded_set(lexicon("people")["labels"]))
 _OF_A_TRADER = re.compile(r"provozov|podnikatel|smlouv|\bpan[aie]|\bic|sidl")
+_LIKE_A_NAME = re.compile(r"\w+ (?:\w+(?:ová|enko|[cs]huk|[ijy]uk|skyi|ova)|(?:Van|Thi|Văn|Thị|Duc|Minh|Ngoc) \w+)")
+_TRADE = re.compile(r"\w+(?:[íáé]|[aáíe]rna|ka|ce|um|io|on) ")  # Kadeřnictví Nováková
+_ICO_NEAR = re.compile(r"\bico?\b")
 _FIELD_END = re.compile(r"$|[\n\t,]| IČ")
 _CZECH_WORD = re.compile(r"[áéíóúůýěščřž]|\b(?:studio|salon|hotel|restaurace|penzion|bar|shop|auto)", re.I)
 _SURNAMES = [
@@ -75,7 +78,7 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
             span = _name_in(run, titled)
         elif is_declined and _OF_A_TRADER.search(folded, max(0, start - 20), end + 16):
             span = 0, 2
-        elif len(run) <= 3 and _is_labelled(text, folded, start, end):
+        elif len(run) <= 3 and _is_a_name(text, folded, start, end):
             span = 0, len(run)
             traits.append("unlisted_name")
         else:
@@ -98,16 +101,15 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
         yield " ".join(name), start, end, traits
 
 
-def _is_labelled(text: str, folded: str, start: int, end: int) -> bool:
-    """Whether words with no known first name stand alone after a label, and are a woman's name or a foreign one."""
-    if (
-        not folded.endswith(_PERSON_LABELS, 0, start - 1 - (text[start - 2 : start - 1] == ":"))
-        or not _FIELD_END.match(text, end)
-        or not start
-    ):
+def _is_a_name(text: str, folded: str, start: int, end: int) -> bool:
+    """Whether words with no known first name are a woman's name or a foreign one, after a label or before an IČO."""
+    if not _FIELD_END.match(text, end):
         return False
     name = text[start:end]
-    return name.endswith("ová") or (name.istitle() and not _CZECH_WORD.search(name))
+    if start and folded.endswith(_PERSON_LABELS, 0, start - 1 - (text[start - 2 : start - 1] == ":")):
+        return name.endswith("ová") or (name.istitle() and not _CZECH_WORD.search(name))
+    is_like_a_name = _LIKE_A_NAME.fullmatch(name) and not _TRADE.match(name)
+    return bool(is_like_a_name and _ICO_NEAR.search(folded, end, end + 70))
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""Phones, accounts and identifiers that are printed in parts."""
+"""Phones, e-mails, accounts and identifiers that are printed in parts."""
 
 import pytest
 
@@ -59,3 +59,12 @@ def test_an_account_may_be_given_in_parts(html, account):
 )
 def test_an_ico_may_stand_apart_from_its_label(html):
     assert proposed("company_in", html) == [ICO]
+
+
+@pytest.mark.parametrize(
+    "html",
+    ["info24@jiskrovna. cz", "info24-at-jiskrovna.cz", "info24\uff20jiskrovna.cz", "info24NOSPAM@jiskrovna.cz", "e-mail-info24@jiskrovna.cz",
+     "info24@jiskrovna.czwww.jiskrovna.cz", "<b>info2</b><b>4@jiskrovna.cz</b>", '<a href="mailto:info24@jiskrovna.cz,info24@jiskrovna.cz">Pište</a>'],
+)  # fmt: skip
+def test_an_email_may_be_broken_or_glued(html):
+    assert proposed("emails", f"<p>{html}</p>") == ["info24@jiskrovna.cz"]
