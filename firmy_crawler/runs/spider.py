@@ -18,7 +18,7 @@ from ..store.saving import SiteWriter
 from .arguments import COMMON_ARGUMENTS, Options
 from .engine.configuration import configure
 from .engine.conveyor import Conveyor
-from .phases import Phases
+from .phases.sequence import Phases
 from .progress import Progress
 
 logger = logging.getLogger(__name__)

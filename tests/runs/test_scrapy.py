@@ -141,7 +141,7 @@ def test_the_limit_on_items_counts_sites_and_the_same_command_goes_on(tmp_path, 
 def test_a_setting_that_cannot_work_is_refused(tmp_path, web, settings):
     crawl = run_crawl(tmp_path, "sites", web=web, urls="hoblik.example", settings=settings)
     assert (crawl.code, web.requests) == (1, [])
-    assert f"the setting {next(iter(settings))}" in crawl.log.splitlines()[-1]
+    assert next(iter(settings)) in crawl.log.splitlines()[-1]
 
 
 THEIR_SPIDER = """

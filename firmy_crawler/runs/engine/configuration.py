@@ -1,17 +1,14 @@
 """Sets Scrapy up for one of our spiders, in whatever project, and refuses the settings that cannot work with it."""
 
-import logging
-
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
+from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.misc import load_object
 
 from ... import settings as ours
 from ...crawl.configuration import configure_downloads
+from ...crawl.unsupported import refuse_unsupported
 from ...errors import FirmyError
 from ...export import formats
 from ..arguments import Options
-
-logger = logging.getLogger(__name__)
 
 AGGREGATE_PIPELINE = "firmy_crawler.pipelines.aggregate.AggregatePipeline"
 STORE_PIPELINE = "firmy_crawler.pipelines.store.StorePipeline"
@@ -21,12 +18,6 @@ EXTENSIONS = {
     "scrapy.extensions.feedexport.FeedExporter": None,  # the last phase drives it, and only for a whole run
     "scrapy.extensions.closespider.CloseSpider": None,
     f"{__package__}.limits.SiteLimits": 0,
-}
-NO_EFFECT = {
-    "SCHEDULER": "sites wait in the store, and `firmy schedule` spreads them over machines",
-    "DUPEFILTER_CLASS": "each site is fetched once a run, and each of its pages once",
-    "DEPTH_LIMIT": "FIRMY_SITE_PAGES limits the pages of a site",
-    "DEPTH_PRIORITY": "sites are fetched in the order of the list",
 }
 
 
@@ -41,6 +32,7 @@ def configure(settings: BaseSettings, options: Options) -> None:
     settings["FEED_STORAGES_BASE"].update(formats.FEED_STORAGES, "addon")
     settings.set("ITEM_PROCESSOR", PROCESSOR, "addon")
     configure_downloads(settings)
+    refuse_unsupported(settings)
     _refuse_unworkable(settings, options)
     settings.set("FIRMY_SHARDS", options.shard.count, "spider")
     if options.worker:  # it sees no finished record, and such a pipeline may open the file that the parent's writes
@@ -58,12 +50,6 @@ def _pipelines(settings: BaseSettings) -> BaseSettings:
 
 
 def _refuse_unworkable(settings: BaseSettings, options: Options) -> None:
-    for name, reason in NO_EFFECT.items():
-        if str(settings[name]) != str(getattr(default_settings, name)):
-            # A project's settings are also its other spiders', which may need this one.
-            if (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["project"]:
-                raise FirmyError(f"the setting {name} cannot work here: {reason}")
-            logger.warning("The setting %s does not apply to this spider: %s.", name, reason)
     if not issubclass(load_object(settings["ITEM_PROCESSOR"]), load_object(PROCESSOR)):
         raise FirmyError(f"the setting ITEM_PROCESSOR must name {PROCESSOR} or a subclass")
     if settings.getbool("TWISTED_REACTOR_ENABLED") and settings["TWISTED_REACTOR"] != default_settings.TWISTED_REACTOR:

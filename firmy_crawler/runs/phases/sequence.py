@@ -11,31 +11,31 @@ from typing import TYPE_CHECKING
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from ..errors import FirmyError
-from ..export.feeds import Feeds
-from ..export.staging import StagedFile, staged
-from ..sources.lists.leads import list_file
-from ..store.database import Store
-from ..store.leads import LeadWriter
-from ..store.pages import page_lines
-from ..store.queue import sites as queue
-from ..store.queue.searches import skip_searches
-from ..store.queue.shards import WHOLE, Shard, finish_shard, finished_shards, working_on
-from ..store.register_cache import mark_checked
-from ..store.runs import Run, get_run, update_run
-from ..store.saving import SiteWriter
-from ..store.schema import now
-from .crawling.outages import reject_silence
-from .crawling.queue_work import SUSPECT, QueueWork
+from ...errors import FirmyError
+from ...export.feeds import Feeds
+from ...export.staging import StagedFile, staged
+from ...sources.lists.leads import list_file
+from ...store.database import Store
+from ...store.leads import LeadWriter
+from ...store.pages import page_lines
+from ...store.queue import sites as queue
+from ...store.queue.searches import skip_searches
+from ...store.queue.shards import WHOLE, Shard, finish_shard, finished_shards, working_on
+from ...store.register_cache import mark_checked
+from ...store.runs import Run, get_run, update_run
+from ...store.saving import SiteWriter
+from ...store.schema import now
+from ..crawling.outages import reject_silence
+from ..crawling.queue_work import SUSPECT, QueueWork
+from ..sharding.nodes import Cluster
+from ..sharding.processes import crawl_in_processes
 from .delivery import deliver, in_thread
 from .registered_names import add_registered_names
 from .resuming import open_run
-from .sharding.nodes import Cluster
-from .sharding.processes import crawl_in_processes
 from .summary import summary
 
 if TYPE_CHECKING:
-    from .spider import RunSpider
+    from ..spider import RunSpider
 
 LEADS_PER_TRANSACTION = 50_000
 

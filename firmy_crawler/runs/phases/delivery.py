@@ -15,17 +15,17 @@ from typing import IO, TYPE_CHECKING, Any
 from itemadapter import is_item
 from scrapy.exceptions import DropItem
 
-from ..errors import FirmyError
-from ..export.feeds import Feeds
-from ..export.joining import RunExport
-from ..export.results import Exported, ExportRow
-from ..store.database import Store
-from ..store.runs import Run
-from .engine.configuration import has_users_components
-from .engine.conveyor import Conveyor, Outcome
+from ...errors import FirmyError
+from ...export.feeds import Feeds
+from ...export.joining import RunExport
+from ...export.results import Exported, ExportRow
+from ...store.database import Store
+from ...store.runs import Run
+from ..engine.configuration import has_users_components
+from ..engine.conveyor import Conveyor, Outcome
 
 if TYPE_CHECKING:
-    from .spider import RunSpider
+    from ..spider import RunSpider
 
 
 async def deliver(spider: RunSpider, store: Store, run: Run, feeds: Feeds) -> Exported:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from ..enrichment.register.checks import Question
-from ..enrichment.register.lookup import LOOKED_UP_AT_ONCE, ask_for, known_answers
-from ..extraction.candidates.addresses.postal import parse_address
-from ..items import Wanted
-from ..store.database import Store
-from ..store.queue.searches import rewrite_searches, searches
-from ..store.runs import Run
+from ...enrichment.register.checks import Question
+from ...enrichment.register.lookup import LOOKED_UP_AT_ONCE, ask_for, known_answers
+from ...extraction.candidates.addresses.postal import parse_address
+from ...items import Wanted
+from ...store.database import Store
+from ...store.queue.searches import rewrite_searches, searches
+from ...store.runs import Run
 
 
 def add_registered_names(store: Store, run: Run, base_url: str | None) -> Iterator[bool]:

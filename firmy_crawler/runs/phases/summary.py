@@ -1,8 +1,8 @@
 """The closing lines of a crawl: what was found, and where it is."""
 
-from ..export.results import Exported
-from ..store.queue.retrying import RETRIED
-from ..store.runs import Run
+from ...export.results import Exported
+from ...store.queue.retrying import RETRIED
+from ...store.runs import Run
 
 
 def summary(exported: Exported, run: Run, store_name: str) -> list[str]:

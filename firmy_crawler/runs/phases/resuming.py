@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from ..errors import FirmyError
-from ..store.database import Store
-from ..store.forgetting import forgotten
-from ..store.queue.retrying import requeue_failed
-from ..store.queue.shards import ShardState, shard_states
-from ..store.runs import Run, can_continue, get_run, latest_run, run_key, start_run, update_run, without_sites
-from ..store.schema import now
-from .arguments import Options
+from ...errors import FirmyError
+from ...store.database import Store
+from ...store.forgetting import forgotten
+from ...store.queue.retrying import requeue_failed
+from ...store.queue.shards import ShardState, shard_states
+from ...store.runs import Run, can_continue, get_run, latest_run, run_key, start_run, update_run, without_sites
+from ...store.schema import now
+from ..arguments import Options
 
 
 def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest: str, options: Options) -> Run:
