@@ -37,7 +37,8 @@ def _linked(blocks: list[Any]) -> list[Node]:
     """Puts each node that is only referred to by its @id, such as an address or an author, where it is referred to."""
     nodes = list(islice(nodes_in(blocks, ["@graph"]), _MOST_NODES))
     by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str) and len(node) > 2}
-    moved, leading = set(), set()
+    moved: set[str | None] = set()
+    leading: set[str | None] = set()
     for node in nodes if by_id else ():
         for key in node.keys() & _REFERRING:
             given = listed(node[key])

@@ -39,6 +39,8 @@ def _sort_of(element: Element) -> Literal["value", "product", "words"]:
 def entries_to_read(parent: Element, zone: Zone, document: Document) -> Iterable[Element]:
     """The children that need reading. Of the others, only the links are noted, unless they lead to products."""
     count = len(parent)
+    if document.root.tag != "html":  # a part was asked for, and is read whole
+        return parent
     if zone == "footer" or count < (_SHORTEST_GRID if zone == "main" else SHORTEST_MENU):
         return parent
     usual = parent[count // 2]

@@ -8,38 +8,20 @@ from .cloaking import CLOAKING_ATTRIBUTES, from_attributes, from_pieces
 from .collector import Collector
 from .document import Document, Element, Zone
 from .inline import CELL_EDGE, EDGE, LINK_EDGE, UNSEEN_EDGES, shown_instead
+from .layout import BLOCK, BOX, BREAK, DRAWN, FRAME, HEADING, INLINE, KINDS, LINK, TABLE_CELL, TITLE, UNSEEN, zone_of
 from .lists import SHORTEST_MENU, entries_to_read
 from .styles.looks import Look
 from .tables import Cell, arrange
-from .zones import DEEPEST_FRAME, zone_of
 
-_INLINE, _BOLD, _LINK, _BLOCK, _BOX, _FRAME, _TITLE, _HEADING, _CELL, _BREAK, _DRAWN, _UNSEEN = range(12)
-_KINDS: dict[object, int] = {
-    tag: kind
-    for kind, tags in {
-        _BOLD: "b strong",
-        _LINK: "a area",
-        _BLOCK: "html body p li dl dd table tbody thead tfoot tr address article main form fieldset "
-        "figure figcaption blockquote pre center details dialog ol button label",
-        _BOX: "div section ul aside",
-        _FRAME: "header footer nav",
-        _TITLE: "dt caption summary legend",
-        _HEADING: "h1 h2 h3 h4 h5 h6",
-        _CELL: "td th",
-        _BREAK: "br hr",
-        _DRAWN: "img svg script",
-        _UNSEEN: "title meta link style select textarea input template iframe object video audio canvas del s strike",
-    }.items()
-    for tag in tags.split()
-}
 # The attributes that make an element worth a closer look.
 _TELLING = CLOAKING_ATTRIBUTES | {"style", "hidden", "dir", "itemtype", "typeof"}
 _TELLING_OR_ID = _TELLING | {"id"}
-BLOCK_TAGS = frozenset(str(tag) for tag, kind in _KINDS.items() if _BLOCK <= kind <= _HEADING)  # those that end a line
-UNSEEN_TAGS = frozenset(str(tag) for tag, kind in _KINDS.items() if kind == _UNSEEN) | {"head", "script", "svg"}
+BLOCK_TAGS = frozenset(str(tag) for tag, kind in KINDS.items() if BLOCK <= kind <= HEADING)  # those that end a line
+UNSEEN_TAGS = frozenset(str(tag) for tag, kind in KINDS.items() if kind == UNSEEN) | {"head", "script", "svg"}
 _ROWS = XPath("tr | */tr")
 _HAS_STRAYS = XPath("boolean(td | p | div | tbody/td | tbody/p | tbody/div)")  # outside any row
 _DEEPEST = 250
+_DEEPEST_FRAME = 7  # deeper down, a class such as "header" is a widget's
 _MOST_ROWS = 300  # of a table that is laid out as a grid
 
 
@@ -83,39 +65,39 @@ class _Walker(Collector):
             self.add(text)
         for element in parent:
             tag = element.tag
-            kind = _KINDS.get(tag, _INLINE)
+            kind = KINDS.get(tag, INLINE)
             names = None
-            if kind <= _CELL and (attributes := element.keys()):
+            if kind <= TABLE_CELL and (attributes := element.keys()):
                 names = element.get("class") if "class" in attributes else None
                 if (
                     (names and not known.isdisjoint(names.split()))
                     or not telling.isdisjoint(attributes)
                     or (styled and element in styled)
                 ) and self.visit_special(element, kind, names, block, zone, depth, room - 1):
-                    kind = _UNSEEN
+                    kind = UNSEEN
             elif styled and element in styled and self.visit_special(element, kind, None, block, zone, depth, room - 1):
-                kind = _UNSEEN
-            if kind <= _LINK:
-                edge = LINK_EDGE if kind == _LINK else EDGE
+                kind = UNSEEN
+            if kind <= LINK:
+                edge = LINK_EDGE if kind == LINK else EDGE
                 self.edges += edge
                 line, first, text = len(lines), len(pieces), element.text
                 if len(element):
                     self.visit(element, text, block, zone, depth, is_heading, room - 1)
                 elif text := text if kind and text else shown_instead(element, tag, names, text):
                     self.add(text)
-                if kind == _LINK:
+                if kind == LINK:
                     self.add_link(element, zone, line, first)
                 elif kind and (first == self.bold or line < len(lines)):
                     self.bold = len(pieces)
                 self.edges += edge
-            elif kind <= _HEADING:
+            elif kind <= HEADING:
                 if pieces:
                     self.end_line(block, zone, depth, is_heading)
                 inner = zone
                 if (
-                    kind >= _BOX
+                    kind >= BOX
                     and zone != "footer"
-                    and (kind == _FRAME or (kind == _BOX and attributes and depth <= DEEPEST_FRAME))
+                    and (kind == FRAME or (kind == BOX and attributes and depth <= _DEEPEST_FRAME))
                 ):
                     inner = zone_of(element, tag, names, zone)
                 count = len(element)
@@ -123,28 +105,28 @@ class _Walker(Collector):
                     self.visit_frame(element, inner, depth + 1, room - 1)
                 elif not count:
                     if (text := element.text) and (text := " ".join(text.split()).strip(UNSEEN_EDGES)):
-                        self.add_line(text, element, inner, depth + 1, is_heading or kind == _HEADING, kind == _TITLE)
+                        self.add_line(text, element, inner, depth + 1, is_heading or kind == HEADING, kind == TITLE)
                 elif tag != "table" or not self.visit_table(element, zone, depth + 1, room - 1):
                     children = element if count < SHORTEST_MENU else entries_to_read(element, inner, self.document)
                     self.visit(
-                        children, element.text, element, inner, depth + 1, is_heading or kind == _HEADING, room - 1
+                        children, element.text, element, inner, depth + 1, is_heading or kind == HEADING, room - 1
                     )
                 if pieces:
-                    if kind == _TITLE:
+                    if kind == TITLE:
                         self.bold = len(pieces)
-                    self.end_line(element, inner, depth + 1, is_heading or kind == _HEADING)
+                    self.end_line(element, inner, depth + 1, is_heading or kind == HEADING)
                 if self.shared_depth > depth:
                     self.shared_depth = depth
                 self.edges = ""
-            elif kind == _CELL:
+            elif kind == TABLE_CELL:
                 self.edges += CELL_EDGE
                 self.visit(element, element.text, block, zone, depth, is_heading, room - 1)
-            elif kind == _BREAK:
+            elif kind == BREAK:
                 if pieces:
                     self.end_line(block, zone, depth, is_heading)
                 else:  # an empty line parts a paragraph in two
                     self.shared_depth = min(self.shared_depth, depth - 0.5)
-            elif kind == _DRAWN:
+            elif kind == DRAWN:
                 self.edges += EDGE
                 if (pieces or tag == "script") and (text := shown_instead(element, tag, None, None)):
                     self.add(text)
@@ -162,24 +144,24 @@ class _Walker(Collector):
             names.append(f"#{name}")
         look = self.document.styles.look(element, names)
         if look and look.is_unseen:
-            self.edges += CELL_EDGE * (kind == _CELL)
+            self.edges += CELL_EDGE * (kind == TABLE_CELL)
             return True
         if "cloaked_email" in names:
             text = f" {from_pieces(element)} "
         elif look:
             text = self.styled_text(element, look, room)
-        elif kind == _LINK or len(element) or "@" in (element.text or "") or not (text := from_attributes(element)):
+        elif kind == LINK or len(element) or "@" in (element.text or "") or not (text := from_attributes(element)):
             return False
         else:
             text = f" {text} "
-        if kind > _LINK:
+        if kind > LINK:
             self.end_line(block, zone, depth, False)
         line, first = len(self.lines), len(self.pieces)
         self.add(text or " ")
-        if kind == _LINK:
+        if kind == LINK:
             self.add_link(element, zone, line, first)
-        elif kind > _LINK:
-            self.end_line(element, zone, depth + 1, kind == _HEADING)
+        elif kind > LINK:
+            self.end_line(element, zone, depth + 1, kind == HEADING)
             self.shared_depth = min(self.shared_depth, depth)
         return True
 

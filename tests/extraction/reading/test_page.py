@@ -79,6 +79,7 @@ def test_of_menus_and_grids_only_what_may_hold_a_value_is_read():
         f'<nav><ul>{menu}<li><a href="tel:603418275">Volat</a></li></ul></nav><div>{"".join(cards)}</div>'
     )
     assert [link.text for link in document.links[:4]] == ["Úvod", "Služby", "Kontakt", "Volat"]
+    assert read_part(document, document.root.find(".//div")).text.count("Kleště") == 19
     assert len(document.links) == 9 and document.text.startswith("Volat\nKleště 0\n")
     assert document.text.endswith("Kleště 3\n1 290 Kč\nPoradíme\n603 418 275")
 

@@ -76,7 +76,7 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
     left = left if is_public else max(left, text.rfind("\n", left, end))
     last, near = text[end - 1 : end], max(0, end - 60)
     whole = _QUOTED.search(text, near, end) if last in '“"' and not is_public else None
-    if whole := whole or ("," in text[near:end] and _PARTNERSHIP.search(text, near, end)):
+    if whole := whole or (_PARTNERSHIP.search(text, near, end) if "," in text[near:end] else None):
         return whole.start(), "edge" if _SET_OFF.search(text[max(0, whole.start() - 3) : whole.start()]) else "lead"
     if last in ")!" and (enclosed := _ENCLOSED_END.search(text, max(0, end - 22), end)):
         end = enclosed.start()
