@@ -79,6 +79,28 @@ def test_a_slow_pipeline_may_return_items_of_its_own_and_the_order_stays(tmp_pat
     ]
 
 
+def test_a_change_also_wins_over_what_is_a_rows_own(tmp_path, web):
+    web.add("hoblik0.cz", firm(0))
+    (tmp_path / "list.csv").write_text(f"name,IČO,town\nHoblík 0 s.r.o.,{ico(0)},\nHoblík 0 s.r.o.,,Brno\n", "utf-8")
+    crawl = run_crawl(tmp_path, "sites", web=web, urls="list.csv", settings=pipelines(HideProof=700), output="out.csv")
+    assert [(row["id"], row["found_by"]) for row in table(tmp_path / "out.csv")] == [("hoblik0.cz", "")] * 2, crawl.log
+
+
+def test_a_remote_feed_is_stored_only_for_a_whole_run_and_its_failure_is_the_runs(tmp_path, web):
+    def upload(host, **settings):
+        settings["FEEDS"] = json.dumps({f"upload://jana:tajne-heslo@{host}": {"format": "jsonl"}})
+        settings["FEED_STORAGES"] = '{"upload": "tests.runs.users.Upload"}'
+        crawl = run_crawl(tmp_path, "sites", web=web, urls="hoblik.example", settings=settings, output=None)
+        assert "tajne-heslo" not in crawl.log
+        return crawl.code, len(read_output(tmp_path / "uploaded.jsonl")), "quota exceeded" in crawl.log
+
+    web.add("hoblik.example", firm())
+    assert upload("store", **pipelines(Forgetful=700)) == (1, 0, False)
+    assert not (tmp_path / "uploaded.jsonl").exists()
+    assert upload("full") == (1, 0, True)
+    assert upload("store") == (0, 1, False)
+
+
 def test_a_dropped_site_and_a_filtered_record_are_left_out(tmp_path, web):
     hosts = add_firms(web, 3)
     middleware = {"SPIDER_MIDDLEWARES": '{"tests.runs.users.FilterThirdRecord": 500}'}

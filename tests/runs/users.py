@@ -7,6 +7,7 @@ from pathlib import Path
 from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.exceptions import DropItem
+from scrapy.extensions.feedexport import BlockingFeedStorage
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 
@@ -83,3 +84,22 @@ class Witness:
     def engine_stopped(self):
         seen = {"scraped": self.scraped, "dropped": self.dropped, "stats": self.crawler.stats.get_stats()}
         Path("witness.json").write_text(json.dumps(seen, default=str))
+
+
+class HideProof:
+    def process_item(self, item, spider):  # as pipelines were written before Scrapy 2.14
+        ItemAdapter(item)["found_by"] = None
+        return item
+
+
+class Upload(BlockingFeedStorage):
+    """A remote storage, which fails for the address `upload://full`."""
+
+    def __init__(self, uri, *, feed_options=None):
+        self.uri = uri
+
+    def _store_in_thread(self, file):
+        if self.uri.endswith("full"):
+            raise RuntimeError("quota exceeded")
+        file.seek(0)
+        Path("uploaded.jsonl").write_bytes(file.read())

@@ -9,16 +9,18 @@ from collections import deque
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
+from copy import deepcopy
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 
-from itemadapter import is_item
+from itemadapter import ItemAdapter, is_item
 from scrapy.exceptions import DropItem
 
 from ...errors import FirmyError
 from ...export.feeds import Feeds
 from ...export.joining import RunExport
 from ...export.results import Exported, ExportRow
+from ...record import Company
 from ...store.database import Store
 from ...store.runs import Run
 from ..engine.configuration import has_users_components
@@ -33,14 +35,14 @@ async def deliver(spider: RunSpider, store: Store, run: Run, feeds: Feeds) -> Ex
     if spider.options.ares:
         await in_thread(export.ask_register(settings.get("FIRMY_ARES_URL")))
     export.check_size(feeds.single_file_exporters())
+    width = settings.getint("CONCURRENT_ITEMS")
     with feeds.opened(), TemporaryFile() as file:
-        earlier = _Earlier(file) if has_users_components(settings) else None
-        results = _through_pipelines(export.results(index=True), spider.conveyor, settings.getint("CONCURRENT_ITEMS"))
+        edits = _Edits(file) if has_users_components(settings) else None
+        rows = export.results(index=True)
+        results = _through_pipelines(map(edits.note, rows) if edits else rows, spider.conveyor, width)
         async with aclosing(results):
-            async for record_id, row, item in results:
-                if earlier and row.cells:
-                    item = earlier.settle(record_id, row.repeated, item)
-                if item is not None:
+            async for row, item in results:
+                if (item := edits.settle(row, item) if edits else item) is not None:
                     feeds.write(row, item)
         exported = await feeds.finish()
     exported.warnings += export.exported.warnings
@@ -56,49 +58,62 @@ async def in_thread(steps: Iterator[bool]) -> None:
 
 async def _through_pipelines(
     rows: Iterable[ExportRow], conveyor: Conveyor, width: int
-) -> AsyncGenerator[tuple[str, ExportRow, Any], None]:
-    """The rows in their order, each after its record's id and before what became of the record: None if dropped."""
-    on_the_way: deque[tuple[str, ExportRow, Outcome | None]] = deque()
+) -> AsyncGenerator[tuple[ExportRow, Any], None]:
+    """The rows in their order, each with what became of its record: None if it was dropped."""
+    on_the_way: deque[tuple[ExportRow, Outcome | None]] = deque()
     try:
         for row in rows:
-            on_the_way.append((row.company.id, row, None if row.repeated else conveyor.send(row.company)))
+            on_the_way.append((row, None if row.repeated else conveyor.send(row.company)))
             if len(on_the_way) >= width:
                 yield await _arrival(*on_the_way.popleft())
         while on_the_way:
             yield await _arrival(*on_the_way.popleft())
     finally:
-        for *_, outcome in on_the_way:
+        for _, outcome in on_the_way:
             if outcome and not outcome.cancel():
                 outcome.exception()  # or asyncio would log it once more
 
 
-async def _arrival(record_id: str, row: ExportRow, outcome: Outcome | None) -> tuple[str, ExportRow, Any]:
+async def _arrival(row: ExportRow, outcome: Outcome | None) -> tuple[ExportRow, Any]:
     if outcome is None:
         await asyncio.sleep(0)  # lets Ctrl-C into a long stretch of repeated rows
-        return record_id, row, row.company
+        return row, row.company
     try:
         item = await outcome
     except DropItem:
-        return record_id, row, None
+        return row, None
     except Exception as error:  # Scrapy would log it and write the feeds without this record
-        raise FirmyError(f"an item pipeline failed on {record_id}: {error!r}. No output was written.") from None
+        raise FirmyError(f"an item pipeline failed on {row.company.id}: {error!r}. No output was written.") from None
     if not is_item(item):
-        raise FirmyError(f"an item pipeline returned {item!r:.50} for {record_id}. It must return the item.")
-    return record_id, row, item
+        raise FirmyError(f"an item pipeline returned {item!r:.50} for {row.company.id}. It must return the item.")
+    return row, item
 
 
-class _Earlier:
-    """What the pipelines made of each record, for the user's later rows that share it. On disk, as a run is large."""
+class _Edits:
+    """Carries what the pipelines did to a record over to all the user's rows that share it."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
+        self._file = file  # on disk, as a run is large
         self._offsets: dict[str, int] = {}
+        self._originals: deque[tuple[str, Company]] = deque()
 
-    def settle(self, record_id: str, repeated: bool, item: Any) -> Any:
-        if not repeated:
+    def note(self, row: ExportRow) -> ExportRow:
+        self._originals.append(
+            (row.company.id, deepcopy(row.company) if row.cells and not row.repeated else row.company)
+        )
+        return row
+
+    def settle(self, row: ExportRow, item: Any) -> Any:
+        """The item for this row. The rows come in the order in which they were noted."""
+        record_id, original = self._originals.popleft()
+        changed: set[str] = set()
+        if row.cells and not row.repeated:
+            after = {} if item is None else ItemAdapter(item)
+            changed = {name for name, value in ItemAdapter(original).items() if after.get(name) != value}
             self._offsets[record_id] = self._file.seek(0, os.SEEK_END)
-            pickle.dump(item, self._file)
+            pickle.dump((item, changed), self._file)
         elif record_id in self._offsets:
             self._file.seek(self._offsets[record_id])
-            return pickle.load(self._file)
+            item, changed = pickle.load(self._file)
+        row.own = {name: value for name, value in (row.own or {}).items() if name not in changed}
         return item
