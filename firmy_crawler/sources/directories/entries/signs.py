@@ -33,14 +33,15 @@ def verdict_on(document: Document, entries: list[Entry], found: FoundList) -> Ve
     is_long = len(entries) >= SEVERAL
     if sites * len(some) > 1 and sites >= (0.3 if is_long else 0.6) and (are_cards or sites > 0.6):
         return "companies"
+    if is_staff and not is_long:  # the directory's own contacts
+        return "no list"
     if forms * len(some) > 1 and forms >= (0.25 if is_long else 0.6):
         return "companies"
-    if found.is_announced and not is_staff and (max(linked, with_contacts) > 0.6 or (is_long and are_cards)):
+    are_entries = with_contacts > 0.6 or (linked > 0.6 and len(entries) > 2) or (is_long and are_cards)
+    if found.is_announced and are_entries and not is_staff:
         return "companies"
     if is_long and not is_staff and mean([POSTCODE.search(entry.text) is not None for entry in some]) > 0.6:
         return "companies"
-    if is_staff and not is_long:  # the directory's own contacts
-        return "no list"
     is_list = found.is_paged or with_contacts > 0.6 or (linked > 0.6 and len(entries) > 3)
     return "doubtful" if is_list or (len(entries) >= 3 * SEVERAL and are_cards) else "no list"
 

@@ -6,10 +6,11 @@ from ....extraction.reading.document import Element
 from ....text import fold
 from ..elements import pattern, url_folder
 from ..recognition.list_scores import mean
-from ..wording import CONTACT, is_sentence
+from ..wording import CONTACT, FILE, is_sentence
 from .entry import Entry
 
 LONGEST_PAGER = 120  # characters
+SAMPLE = 60
 USUAL = 0.75  # the share of entries that makes a trait the list's own
 
 
@@ -22,7 +23,9 @@ def without_strays(entries: list[Entry], pager: list[Element]) -> list[Entry]:
     # A slider repeats its logos, and some pages hold one list for phones and one for wide screens.
     distinct: dict[object, Entry] = {}
     for entry in entries:
-        distinct.setdefault((entry.name, entry.text, entry.link, entry.title.href if entry.title else None), entry)
+        distinct.setdefault(
+            (entry.name, entry.text, entry.link, entry.title and entry.title.href, *entry.other_hosts), entry
+        )
     return _like_the_rest(list(distinct.values()))
 
 
@@ -34,6 +37,7 @@ def _like_the_rest(entries: list[Entry]) -> list[Entry]:
     if len(entries) < 3:
         return entries
     says_usually = mean([says_something(entry) for entry in entries]) >= USUAL
+    usually_has_contacts = mean([bool(CONTACT.search(entry.text)) for entry in entries[:SAMPLE]]) >= USUAL
     has_details = mean([len(entry.pieces) > 1 for entry in entries]) > 0.6
     slots = Counter(entry.title.slot[0] for entry in entries if entry.title)
     folders = [url_folder(entry.link) if entry.link else "" for entry in entries]
@@ -45,6 +49,8 @@ def _like_the_rest(entries: list[Entry]) -> list[Entry]:
     def is_stray(entry: Entry, own_folder: str) -> bool:
         if (folder and own_folder == folder) or CONTACT.search(entry.text):
             return not entry.name and not entry.other_hosts and not entry.link and says_usually
+        if (folder and usually_has_contacts and len(entry.pieces) > 1) or (leads_out and FILE.search(entry.link or "")):
+            return True
         if _cell_count(entry) == 1 and widths[1] < (1 - USUAL) * len(entries):
             return True  # a row across the table
         is_odd = entry.title is not None and slots[entry.title.slot[0]] < (1 - USUAL) * len(entries) / 2
@@ -82,7 +88,11 @@ def _is_notice(entry: Entry) -> bool:
 def _is_advert(entry: Entry) -> bool:
     if pattern("markup", "advert").search(entry.elements[0].get("class", "").lower()):
         return True
-    is_labelled = any(pattern("text", "advert").fullmatch(fold(piece.text)) for piece in entry.pieces[:2])
+    is_labelled = any(
+        pattern("text", "advert").fullmatch(fold(piece.text))
+        for piece in entry.pieces[:2] + entry.pieces[-1:]
+        if len(piece.text) < 25
+    )
     is_slot = not entry.link and any(True for element in entry.elements for _ in element.iter("ins"))
     # "Reklama" is also a trade, and a promoted company is still a company.
     is_foreign = (is_labelled or is_slot) and not CONTACT.search(entry.text)

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 
 from ....extraction.candidates.names.legal import legal_form
-from ....text import fold
-from ..elements import pattern
+from ....text import compact, fold
+from ..elements import bare_host, pattern
 from ..recognition.list_scores import mean
 from ..wording import CONTACT_FIRST, DOMAIN, is_sentence, opening
 from .names import logo_name
@@ -13,7 +13,7 @@ from .pieces import Piece, Slot
 
 NOT_A_NAME = re.compile(r"\w@\w|\d{3} \d{3}|\b\d{3} \d\d\b|\d[./-] ?\d\d?[./-] ?\d")
 NEVER, WEB_ADDRESS, SENTENCE = 0.02, 0.1, 0.15
-LABELLED, LOGO = 5, 0.7
+LABELLED, SPELLS_DOMAIN, LOGO = 5, 4, 0.7
 SAMPLE = 60
 
 
@@ -58,13 +58,29 @@ def _rank_slots(cards: list[list[Piece]], columns: list[str]) -> dict[Slot, floa
 def _merit(pieces: list[Piece], place: int) -> float:
     piece = pieces[place]
     if piece.is_logo:
-        return LOGO * _likeness(piece) / piece.slot[1]
+        return LOGO * _likeness(piece) * _by_domain(piece, pieces) / piece.slot[1]
     has_form = len(piece.text) < 80 and legal_form(piece.text)[1] is not None
     label = pieces[place - 1].text if place else ""
     by_label = _by_label(label) if len(label) < 25 and pattern("text", "name_label").search(fold(label)) else 1
     is_profile = piece.href and pattern("markup", "profile").search(piece.href)
     by_link = 0.3 if is_profile else 1.8 if piece.href else 1
-    return piece.emphasis * by_link * (1 + has_form) * by_label * _likeness(piece) / (1 + 0.2 * place)
+    return (
+        piece.emphasis
+        * by_link
+        * (1 + has_form)
+        * by_label
+        * _by_domain(piece, pieces)
+        * _likeness(piece)
+        / (1 + 0.2 * place)
+    )
+
+
+def _by_domain(piece: Piece, pieces: list[Piece]) -> float:
+    """A text that spells the domain which its card links to is likelier the name than a heading beside it."""
+    if _likeness(piece) < 1 or len(spelled := compact(piece.text[:80])) < 4:
+        return 1
+    labels = (compact(bare_host(other.href).partition(".")[0]) for other in pieces if other.href)
+    return SPELLS_DOMAIN if any(len(label) > 3 and (label in spelled or spelled in label) for label in labels) else 1
 
 
 def _by_label(label: str) -> float:

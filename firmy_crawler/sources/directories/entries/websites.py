@@ -15,6 +15,9 @@ from ..elements import bare_host, link_url, names_of, owns, pattern
 from ..wording import DOMAIN, FILE, PRINTED_ADDRESS
 from .entry import Entry
 
+LABELLED_DOMAIN = re.compile(
+    r"(?:[Ww]eb|WEB|www|WWW|tránky): ((?:[a-z0-9-]{1,63}\.){1,4}[a-z]{2,24})(?![\w@:]|\.[\w.]|…)"
+)
 LONGEST_HOME_PATH = 16
 LEAST_SHARING = 3  # entries that link deep into one host before it is taken for a newspaper or a register
 
@@ -98,6 +101,7 @@ def _addresses(document: Document, entry: Entry) -> Iterator[tuple[str, bool]]:
             printed.append(text)
     found = PRINTED_ADDRESS.findall(entry.text) if "www." in entry.text or "//" in entry.text else []
     printed += [address.rstrip(".") for address in found if not address.endswith(("...", "…"))]
+    printed += LABELLED_DOMAIN.findall(entry.text) if ":" in entry.text else []
     plain = (piece for piece in entry.pieces if piece is not entry.title and not piece.href and not piece.is_logo)
     printed += [piece.text for piece in plain if _is_bare_domain(piece.text) and f"@{piece.text}" not in entry.text]
     yield from ((address, True) for address in printed)

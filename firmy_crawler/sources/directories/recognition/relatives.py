@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ....extraction.reading.document import Element
-from ..elements import HEADINGS, url_folder
+from ..elements import HEADINGS, bare_host, url_folder
 from .list_scores import mean, sample
 from .outline import WHOLE_PAGE, Box
 from .places import Landmarks
@@ -30,7 +30,7 @@ def with_relatives(found: list[Box], boxes: dict[Element, Box], landmarks: Landm
             family.adopt(box)
     family.adopt_siblings()
     if "sponsors" in (topic, landmarks.topic) or mean([box.is_logo for box in found]) > 0.5:
-        for logo in [box for box in family.outsiders("a") if box.is_logo and box.has_contacts]:
+        for logo in [box for box in family.outsiders("a") if _stands_for_a_site(box, boxes)]:
             if _is_among_sponsors(logo, found[0], landmarks) and family.is_free(logo):
                 family.adopt(_card_around(logo, family, landmarks))
     return sorted(family.members, key=lambda box: box.order)
@@ -130,6 +130,12 @@ class _Family:
         return min((box.prominence for box in lineage if box.length < WHOLE_PAGE * lineage[-1].length), default=1)
 
 
+def _stands_for_a_site(link: Box, boxes: dict[Element, Box]) -> bool:
+    """A logo or, as the lowest tier often has it, a name that is alone in its block."""
+    is_alone = link.parent is not None and boxes[link.parent].length <= link.length + 2
+    return link.has_contacts and "//" in (link.href or "") and (link.is_logo or is_alone)
+
+
 def _is_among_sponsors(logo: Box, first: Box, landmarks: Landmarks) -> bool:
     heading = landmarks.heading_at(logo.start)
     return (
@@ -143,7 +149,11 @@ def _card_around(logo: Box, family: _Family, landmarks: Landmarks) -> Box:
     """The largest element that is about this logo alone. A tier's heading is not."""
     card = logo
     while card.parent is not None and family.is_free(parent := family.boxes[card.parent]):
-        hosts = {link.get("href", "").partition("//")[2][:12] for link in parent.element.iter("a") if len(link)}
+        hosts = {
+            bare_host(box.href or "")
+            for link in parent.element.iter("a")
+            if (box := family.boxes.get(link)) and box.has_contacts
+        } - {""}
         has_tier = (
             parent.headings > card.headings and landmarks.topic_at(parent.start + parent.length - 1) == "sponsors"
         )
