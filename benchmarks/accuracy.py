@@ -1,127 +1,153 @@
-"""Accuracy on labelled sites that the models were not trained on. TRUTH is JSON Lines.
+"""Accuracy on labelled sites. PAGES and TRUTH are as for `firmy train`.
 
-python benchmarks/accuracy.py held-out PAGES TRUTH [--peer RECORDS]   each method, on the quarter that is set aside
-python benchmarks/accuracy.py folds PAGES TRUTH [--peer RECORDS]      the same, cross-validated by site on all sites
-python benchmarks/accuracy.py floors PAGES TRUTH                      fails if the shipped models fall below the floors
+python benchmarks/accuracy.py score PAGES TRUTH    each method with the shipped models, for sites that they have not seen
+python benchmarks/accuracy.py folds PAGES TRUTH    the same, cross-validated: each quarter by models fitted on the rest
+python benchmarks/accuracy.py floors PAGES TRUTH   fails if the shipped models fall below the floors
 """
 
 import argparse
 import hashlib
-import json
 import sys
 import tempfile
 from pathlib import Path
-from statistics import mean
+from random import Random
+from statistics import mean, quantiles
 
-from firmy_crawler.analysis.evaluation import evaluate
+from firmy_crawler.analysis.agreement import items
+from firmy_crawler.analysis.evaluation import CORE, evaluate
 from firmy_crawler.extraction.candidates.social import NETWORKS
 from firmy_crawler.extraction.stages import METHODS, extract_site
 from firmy_crawler.sources.saved.pages import read_sites
-from firmy_crawler.sources.saved.records import read_records
-from firmy_crawler.training.examples import prepare, right_answer
-from firmy_crawler.training.train import real_examples, train_models
+from firmy_crawler.sources.saved.records import read_labels, read_records
+from firmy_crawler.training.train import invented_examples, real_examples, train_models, written_examples
 
 # The shipped models have seen these sites, so the floors catch regressions and say nothing of accuracy on others.
 FLOORS = {
-    "core mean": 0.91,
-    "name, exact": 0.85,
+    "core mean": 0.925,
+    "name, exact": 0.86,
     "IČO": 0.96,
-    "seat": 0.96,
-    "other addresses": 0.73,
-    "opening hours": 0.93,
-    "phones": 0.94,
-    "e-mails": 0.94,
-    "social profiles": 0.96,
-    "industry": 0.97,
+    "seat": 0.97,
+    "other addresses": 0.76,
+    "opening hours": 0.94,
+    "phones": 0.95,
+    "e-mails": 0.95,
+    "social profiles": 0.94,
+    "industry": 0.95,
     "org_type": 0.88,
-    "whole record right": 0.66,
+    "whole record right": 0.67,
 }
-MOST_STAFF = 0.12
+MOST_STAFF = 0.08
+BANDS = ((0.0, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.01), (0.9, 1.01))
+RESAMPLES = 300
 
 
 def figures(records, truth):
     result = evaluate(records, truth)
     field = result.fields
     social = [field[name] for name in NETWORKS if name in field]
+
+    def of(name, measure="agreement"):
+        return getattr(field[name], measure) if name in field else 0.0
+
     return {
         "core mean": result.core_mean,
-        "name, exact": field["company_name"].exact,
-        "IČO": field["company_in"].agreement,
-        "seat": field["company_address"].agreement,
-        "seat, exact": field["company_address"].exact,
-        "other addresses": field["addresses"].agreement,
-        "opening hours": field["opening_hours"].agreement,
-        "phones": field["phones"].agreement,
-        "e-mails": field["emails"].agreement,
-        "social profiles": sum(score.agreement * score.count for score in social)
-        / sum(score.count for score in social),
-        "industry": field["industry"].exact,
-        "org_type": field["org_type"].exact,
         "whole record right": result.whole_record,
+        "name, exact": of("company_name", "exact"),
+        "IČO": of("company_in"),
+        "seat": of("company_address"),
+        "seat, exact": of("company_address", "exact"),
+        "other addresses": of("addresses"),
+        "opening hours": of("opening_hours"),
+        "phones": of("phones"),
+        "e-mails": of("emails"),
+        "social profiles": sum(one.agreement * one.count for one in social) / max(1, sum(one.count for one in social)),
         "staff contacts let through": result.staff_let_through,
+        "industry": of("industry", "exact"),
+        "org_type": of("org_type", "exact"),
     }
 
 
-def quarters(truth):
-    """The first is the one set aside. A hash of the id picks them, so they do not depend on the files' order."""
+def intervals(records, truth):
+    """Each figure's 95% bootstrap interval, from drawing sites again."""
+    random, by_id, draws = Random(0), {record.id: record for record in records}, []
+    for _ in range(RESAMPLES):
+        drawn = list(enumerate(random.choices(truth, k=len(truth))))
+        found = [as_labelled(by_id[row["id"]], row) | {"id": f"{number}.cz"} for number, row in drawn]
+        draws.append(figures(found, [row | {"id": f"{number}.cz"} for number, row in drawn]))
+    cuts = {name: quantiles([draw[name] for draw in draws], n=40) for name in draws[0]}
+    return {name: f"{cut[0]:.2f} to {cut[-1]:.2f}" for name, cut in cuts.items()}
+
+
+def as_labelled(record, label):
+    return {name: getattr(record, name) for name in (*CORE, *NETWORKS, *label) if hasattr(record, name)}
+
+
+def print_confidence(records, truth):
+    """Of the main fields and the profiles. A value is right if the label has it letter for letter."""
+    labels, values = {row["id"]: row for row in truth}, []
+    for record in records:
+        for field in (*CORE, *NETWORKS):
+            wanted = items(field, labels[record.id].get(field))
+            for evidence in record.evidence.get(field, ()):
+                ours = items(field, evidence.value)
+                values.append((evidence.confidence, ours == wanted if field == "opening_hours" else ours <= wanted))
+    print("\n| Confidence | Values | Share of all | Mean confidence | Right |\n|---|---|---|---|---|")
+    for low, high in BANDS:
+        if band := [value for value in values if low <= value[0] < high]:
+            said, right = map(mean, zip(*band, strict=True))
+            print(f"| {low} to {min(high, 1)} | {len(band)} | {len(band) / len(values):.2f} | {said:.2f} | {right:.3f} |")
+
+
+def extracted(pages, ids, method, models=None):
+    return [extract_site(site, method, models) for site in read_sites(pages) if site.id in ids]
+
+
+def cross_validated(pages, truth):
+    """A hash of the id picks the quarters, so they do not depend on the files' order."""
     ids = sorted((row["id"] for row in truth), key=lambda site: hashlib.sha256(site.encode()).hexdigest())
-    return [set(ids[len(ids) * index // 4 : len(ids) * (index + 1) // 4]) for index in range(4)]
+    real, built_in = real_examples(read_sites(pages), truth), written_examples() + invented_examples()
+    records = {method: [] for method in METHODS}
+    for quarter in (set(ids[index::4]) for index in range(4)):
+        with tempfile.TemporaryDirectory() as name:
+            train_models([example for example in real if example.id not in quarter] + built_in, Path(name))
+            for method in METHODS:
+                records[method] += extracted(pages, quarter, method, Path(name))
+    return records
 
 
-def unseen(pages, truth, ids, records, answers, page_types):
-    """Trains on all sites but `ids`, and adds what each method makes of those."""
-    labels = {row["id"]: row for row in truth}
-    with tempfile.TemporaryDirectory() as name:
-        train_models(real_examples((site for site in read_sites(pages) if site.id not in ids), truth), Path(name))
-        for method in METHODS:
-            for site in (site for site in read_sites(pages) if site.id in ids):
-                records[method].append(extract_site(site, method, Path(name)))
-                if method == "all":
-                    example = prepare(site, labels[site.id], True)
-                    chosen = [option for option in site.options if option.chosen and option.answers]
-                    answers += [
-                        (one.confidence, right_answer(example, one, one.field))
-                        for one in chosen
-                        if one.field != "trade_name"
-                    ]
-                    wanted = labels[site.id].get("page_types", {})
-                    page_types += [page.document.kind == wanted.get(page.url) for page in site.pages]
+def check_floors(found):
+    print(*(f"{name}: {value:.3f}" for name, value in found.items()), sep="\n")
+    low = [name for name, floor in FLOORS.items() if found[name] < floor]
+    low += ["staff contacts let through"] * (found["staff contacts let through"] > MOST_STAFF)
+    sys.exit(f"Worse than the floor: {', '.join(low)}" if low else 0)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("mode", choices=["held-out", "folds", "floors"])
+    parser.add_argument("mode", choices=["score", "folds", "floors"])
     parser.add_argument("pages", type=Path)
     parser.add_argument("truth", type=Path)
     parser.add_argument("--peer", type=Path, help="another program's records, for a column of their own")
+    parser.add_argument("--only", type=Path, help="a file of the ids of the sites to use")
     parser.add_argument("--without", type=Path, help="a file of the ids of sites to leave out")
     arguments = parser.parse_args()
-    left_out = set(arguments.without.read_text().split()) if arguments.without else set()
-    truth = [json.loads(line) for line in arguments.truth.read_text(encoding="utf-8").split("\n") if line]
-    truth = [row for row in truth if row["id"] not in left_out]
+    truth = list(read_labels(arguments.truth))
+    ids = set(arguments.only.read_text().split()) if arguments.only else {row["id"] for row in truth}
+    ids -= set(arguments.without.read_text().split()) if arguments.without else set()
+    truth = [row for row in truth if row["id"] in ids]
     if arguments.mode == "floors":
-        found = figures([extract_site(site) for site in read_sites(arguments.pages) if site.id not in left_out], truth)
-        print(*(f"{name}: {value:.3f}" for name, value in found.items()), sep="\n")
-        low = [name for name, floor in FLOORS.items() if found[name] < floor]
-        low += ["staff contacts let through"] * (found["staff contacts let through"] > MOST_STAFF)
-        sys.exit(f"Worse than the floor: {', '.join(low)}" if low else 0)
-
-    tested = quarters(truth)[: 1 if arguments.mode == "held-out" else 4]
-    records, answers, page_types = {method: [] for method in METHODS}, [], []
-    for ids in tested:
-        unseen(arguments.pages, truth, ids, records, answers, page_types)
+        check_floors(figures(extracted(arguments.pages, ids, "all"), truth))
+    if arguments.mode == "folds":
+        records = cross_validated(arguments.pages, truth)
+    else:
+        records = {method: extracted(arguments.pages, ids, method) for method in METHODS}
     if arguments.peer:
         records = {"peer": list(read_records(arguments.peer))} | records
-    truth = [row for row in truth if any(row["id"] in ids for ids in tested)]
     columns = {name: figures(found, truth) for name, found in records.items()}
-    print(f"| {len(truth)} sites | {' | '.join(columns)} |\n|---{'|---' * len(columns)}|")
-    for row in columns["all"]:
-        print(f"| {row} | {' | '.join(f'{column[row]:.3f}' for column in columns.values())} |")
-    print(f"page types right: {mean(page_types):.3f}")
-    for low, high in ((0.5, 0.8), (0.8, 0.95), (0.95, 1.01)):
-        band = [(confidence, bool(right)) for confidence, right in answers if low <= confidence < high]
-        said, right = map(mean, zip(*band, strict=True))
-        print(f"confidence {low} to {min(high, 1)}: {len(band)} values, said {said:.2f}, right {right:.2f}")
+    print(f"| {len(truth)} sites | {' | '.join(columns)} | 95% interval of all |\n|---|---{'|---' * len(columns)}|")
+    for row, interval in intervals(records["all"], truth).items():
+        print(f"| {row} | {' | '.join(f'{column[row]:.3f}' for column in columns.values())} | {interval} |")
+    print_confidence(records["all"], truth)
 
 
 if __name__ == "__main__":

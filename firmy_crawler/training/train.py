@@ -43,7 +43,7 @@ def written_examples() -> list[Example]:
     return [prepare(site, labels, "written") for site, labels in written_sites()]
 
 
-def invented_examples(count: int, seed: int) -> list[Example]:
+def invented_examples(count: int = 600, seed: int = 0) -> list[Example]:
     return [prepare(site, labels, "invented") for site, labels in invented_sites(count, seed)]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from operator import itemgetter
 
-from ...text import compact, words
+from ...text import compact, fold, words
 from ..candidates.candidate import Candidate
 from ..candidates.identifiers import is_birth_number
 from ..candidates.names.legal import core_name
@@ -18,7 +18,7 @@ from .cards import CONTACTS, NAMES, Spot
 from .cues import STEM
 from .likeness import Likeness, is_in_copyright
 from .options import Option, bucket
-from .parties import Parties
+from .parties import Parties, is_phone_line
 from .surroundings import word_features
 
 _MOST_MENTIONS = {"addresses": 5, "company_name": 3, "phones": 2, "emails": 2}  # more cost time and change nothing
@@ -41,6 +41,8 @@ _ANYWHERE = {name.removeprefix("any:"): name for name in _WEIGHED if name.starts
 _ANYWHERE |= {name: f"any:{name}" for name in _TELLING}
 _PAIRED = {name.partition("&")[0] for name in _WEIGHED if "&" in name and not name.startswith("any:")}
 _PAIRS = {one: [(name, name.partition("&")[2]) for name in _WEIGHED if name.startswith(f"{one}&")] for one in _PAIRED}
+# A site that is about others.
+_PORTAL = re.compile(r"katalog (?!pro|zbo)|portal|inzer[ac]|zpravodaj|zpravy|magazin|rozcestnik|srovnavac|nabidk[ay] prace")
 _AS_ONE_PERSON = re.compile(r" (?:jsem|o mne|nabizim|provadim|venuji|mych|moje|meho)\b")
 # IČOs were given out in blocks, so the first two digits hint at who holds one.
 _ICO_HOLDERS = {start: holder for holder, listed in lexicon("ico_blocks").items() for start in listed.split()}
@@ -59,6 +61,8 @@ class Describer:
         self.networks = Counter([option.field for option in options if option.kind == "profile" and option.is_shown])
         self.prominent = {option: _is_prominent(option) for option in options if option.spots and not option.is_person}
         self.prominent_kinds = {option.kind for option, is_so in self.prominent.items() if is_so}
+        about = f"{documents[0].title[:150]} {documents[0].meta.get('description', '')[:200]}" if documents else ""
+        self.is_portal = bool(_PORTAL.search(fold(about)))
         self.shown: set[str] = set()  # the fields for which a visible value is accepted
 
     def describe(self, option: Option) -> None:
@@ -108,6 +112,8 @@ class Describer:
             yield "on_most_pages"
         if not pages and option.field in self.shown:
             yield "contradicted"  # only in metadata, while the pages show something else
+        if self.is_portal:
+            yield "portal"
         if self.firsts[kind] is option:
             yield "first"
         if kind == "person":
@@ -179,7 +185,8 @@ class Describer:
             for option in self.options
             if option.kind == "opening_hours"
             for spot in option.spots[:4]
-            if "hours" in spot.lead.cues + spot.above.cues or self.parties.place_of(spot) not in ("stranger", "nowhere")
+            if "hours" in spot.lead.cues + spot.above.cues
+            or not (is_phone_line(spot) or self.parties.place_of(spot) in ("stranger", "nowhere"))
         }
 
     @cached_property

@@ -18,7 +18,7 @@ from .surroundings import heading_features
 
 _NEAR = 30  # lines within which other companies make a list of strangers
 _MOST_NEIGHBOURS = 7
-_ALIKE = 2.5  # log-odds
+_DOUBTFUL, _ALIKE = 1.5, 2.5  # log-odds
 _CROWD = 40  # values in one card
 _DATE = re.compile(r"[0-9]\. ?(?:[0-9]{1,2}\.|(?:led|úno|bře|dub|kvě|čer|srp|zář|říj|lis|pro)\w+ 20)")
 _NO_PARTY = re.compile(r"google|goo\.gl|mapy\.|waze|facebook|instagram|youtu|linkedin|twitter|wa\.me|justice|firmy\.cz")
@@ -33,8 +33,8 @@ def _stands_alone(name: Candidate) -> bool:
 
 
 def _verdict(option: Option) -> str:
-    if option.scores.get("ours", option.scores[option.kind]) < 0:
-        return "foreign"
+    if (belonging := option.scores.get("ours", option.scores[option.kind])) < _DOUBTFUL:
+        return "foreign" if belonging < 0 else "doubtful"
     return "own" if option.scores[option.kind] >= 0 else "personal"
 
 
@@ -109,7 +109,7 @@ class Parties:
             if mate.scores and mate.kind != kind and mate.kind in _INFORMING:
                 features.append(f"mate:{mate.kind}:{_verdict(mate)}")
         if kind == "opening_hours":
-            if any(other.option.kind == "phones" and other.last == spot.mention.line for other in before(spot)[:1]):
+            if is_phone_line(spot):
                 features.append("phone_line")
             features.append(f"hours_at:{self.place_of(spot)}")
         return features
@@ -220,7 +220,7 @@ class Parties:
     def _may_be_own(self, ico: Option) -> bool:
         """Between IČOs that score alike, it is the names beside them that decide."""
         best = self.owner.get("company_in")
-        return best is not None and ico.scores["company_in"] >= max(0, best.scores["company_in"] - _ALIKE)
+        return ico.scores["company_in"] >= (max(0, best.scores["company_in"] - _ALIKE) if best else -_DOUBTFUL)
 
     def _party(self, spot: Spot) -> Iterator[str]:
         """Whether the nearest company or IČO on each side is the operator's."""
@@ -240,6 +240,10 @@ class Parties:
                 if other.card is not spot.card:
                     yield f"{side}:{kind}:apart"
                 break
+
+
+def is_phone_line(hours: Spot) -> bool:
+    return any(other.option.kind == "phones" and other.last == hours.mention.line for other in before(hours)[:1])
 
 
 def person_of(contact: Spot) -> Spot | None:
