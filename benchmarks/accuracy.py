@@ -1,6 +1,6 @@
 """Accuracy on labelled sites. PAGES and TRUTH are as for `firmy train`.
 
-python benchmarks/accuracy.py score PAGES TRUTH    each method with the shipped models, for sites that they have not seen
+python benchmarks/accuracy.py score PAGES TRUTH    each method with the shipped models, on sites new to them
 python benchmarks/accuracy.py folds PAGES TRUTH    the same, cross-validated: each quarter by models fitted on the rest
 python benchmarks/accuracy.py floors PAGES TRUTH   fails if the shipped models fall below the floors
 """
@@ -95,7 +95,9 @@ def print_confidence(records, truth):
     for low, high in BANDS:
         if band := [value for value in values if low <= value[0] < high]:
             said, right = map(mean, zip(*band, strict=True))
-            print(f"| {low} to {min(high, 1)} | {len(band)} | {len(band) / len(values):.2f} | {said:.2f} | {right:.3f} |")
+            print(
+                f"| {low} to {min(high, 1)} | {len(band)} | {len(band) / len(values):.2f} | {said:.2f} | {right:.3f} |"
+            )
 
 
 def extracted(pages, ids, method, models=None):

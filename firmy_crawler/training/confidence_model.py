@@ -13,6 +13,8 @@ from .examples import Example
 Outcome = tuple[dict[str, float], bool, float]  # the signs, whether the value was right, and how much it counts
 
 _LEAST_MISTAKES = 20
+# In log-odds. The folds hide a site from the models, but not from whoever wrote the rules, so new sites are harder.
+_CAUTION = 0.25
 
 
 def outcomes_of(example: Example, options: list[Option]) -> Iterator[Outcome]:
@@ -20,6 +22,8 @@ def outcomes_of(example: Example, options: list[Option]) -> Iterator[Outcome]:
         if option.chosen in example.labels:
             value = str(option.value) if option.field == "addresses" else option.value
             ours, wanted = items(option.chosen, value), items(option.chosen, example.labels[option.chosen])
+            if example.source != "real":  # such sites are easier, which must not raise the confidence on real ones
+                found |= {"not_real": 1.0, f"not_real:{option.chosen}": 1.0}
             yield found, ours == wanted if option.field == "opening_hours" else ours <= wanted, example.weight
 
 
@@ -32,4 +36,6 @@ def fit_confidence(outcomes: Iterable[Outcome]) -> dict[str, float]:
     vectoriser = DictVectorizer()
     model = LogisticRegression(C=0.7, fit_intercept=False, max_iter=1000)
     model.fit(vectoriser.fit_transform(rows), answers, weights)
-    return dict(zip(vectoriser.feature_names_, model.coef_[0].round(3).tolist(), strict=True))
+    fitted = dict(zip(vectoriser.feature_names_, model.coef_[0].tolist(), strict=True))
+    fitted["bias"] -= _CAUTION
+    return {name: round(weight, 3) for name, weight in fitted.items() if not name.startswith("not_real")}

@@ -14,6 +14,7 @@ _MOST_VALUES = 50  # of a list; a page with more is a directory, or an attack
 _NOT_AN_EMPLOYEES = {"person:owner", "general_box", "department_box", "role_box", "box_like_role", "box_like_domain"}
 _NOT_AN_EMPLOYEES |= {"with:general_box", "with:box_like_domain", "any:metadata", "label:general", "label:premises"}
 _NOT_AN_EMPLOYEES |= {"box_like_town"}
+_ROLE_BOXES = {"general_box", "department_box", "role_box"}
 _STAND_IN = 0.7  # the most confidence in a person's contact as the organisation's
 _NEARLY = 0.3  # too little by itself, but enough where something else speaks for a value
 
@@ -45,6 +46,8 @@ def _accepted(options: list[Option]) -> list[Option]:
 
 def _contacts(options: list[Option]) -> list[Option]:
     """The general contacts. Where a site gives only people's, the owner's, the manager's or the only one stands in."""
+    for option in filter(_is_roles_mailbox, options):
+        option.confidence = max(option.confidence, min(option.answer("ours"), _STAND_IN))
     general = _accepted(options)
     if any(not _person(option) for option in general):
         return general
@@ -62,6 +65,11 @@ def _contacts(options: list[Option]) -> list[Option]:
     for option in same or stand_ins[:1]:
         option.confidence = max(option.confidence, min(option.answer("ours"), _STAND_IN))
     return same or stand_ins[:1]
+
+
+def _is_roles_mailbox(contact: Option) -> bool:
+    """Such as uctarna@, which stays when the accountant leaves, and so is general even beside her name."""
+    return "own_domain" in contact.features and not _ROLE_BOXES.isdisjoint(contact.mentions[0].traits)
 
 
 def _person(contact: Option) -> Spot | None:

@@ -12,13 +12,15 @@ _MOST_COMPARED = 40
 
 
 def cite_best_address(option: Option) -> None:
-    """The most complete spelling, and of those the most common."""
-    votes = Counter(str(mention.value) for mention in option.mentions)
+    """The most complete spelling, and of those the contact page's or the most common."""
+    votes = Counter(mention.value for mention in option.mentions)
 
     def rank(mention: Candidate) -> tuple[int, ...]:
         address: Address = mention.value
         parts = bool(address.postcode) + bool(address.city) + ("no_number" not in mention.traits)
-        return parts, mention.method == "regex", "/" in (address.street or ""), not address.quarter, votes[str(address)]
+        is_plain = mention.method == "regex" and "declined" not in mention.traits
+        form = "/" in (address.street or ""), not address.quarter
+        return parts, is_plain, *form, mention.document.kind == "contact", votes[address]
 
     _cite(option, rank)
 

@@ -9,6 +9,7 @@ from ..scoring.options import Option, probability
 _GROUPS = dict.fromkeys(("vat_id", "data_box", "bank_accounts"), "company_in")
 _DOUBTFUL_TRAITS = {"no_postcode", "unknown_town", "no_town", "no_number", "tagged", "opening", "formless", "metadata"}
 _DOUBTFUL_TRAITS |= {"start_guess", "start_lead", "declined", "person", "few_days", "one_day"}
+_DOUBTFUL_SETTINGS = {"aside", "untied", "prose", "with:person", "page:other", "rivals:1", "portal", "pages:1"}
 _MOST_SCORE = 7.0
 _LEAST, _MOST = 0.3, 0.99
 
@@ -40,6 +41,9 @@ def signs(options: list[Option]) -> Iterator[tuple[Option, dict[str, float]]]:
                 spellings = {mention.value for mention in option.mentions[:20]}
                 found[f"{option.kind}:spellings"] = min(len(spellings) - 1, 3) / 2
             found.update(dict.fromkeys(_DOUBTFUL_TRAITS.intersection(option.mentions[0].traits), 1.0))
+            found.update(dict.fromkeys(_DOUBTFUL_SETTINGS & (option.features | option.reasons[option.kind]), 0.7))
+            if option.kind == "addresses" and option.value.quarter:
+                found["quarter"] = 1.0
             yield option, found
 
 

@@ -42,7 +42,9 @@ _ANYWHERE |= {name: f"any:{name}" for name in _TELLING}
 _PAIRED = {name.partition("&")[0] for name in _WEIGHED if "&" in name and not name.startswith("any:")}
 _PAIRS = {one: [(name, name.partition("&")[2]) for name in _WEIGHED if name.startswith(f"{one}&")] for one in _PAIRED}
 # A site that is about others.
-_PORTAL = re.compile(r"katalog (?!pro|zbo)|portal|inzer[ac]|zpravodaj|zpravy|magazin|rozcestnik|srovnavac|nabidk[ay] prace")
+_PORTAL = re.compile(
+    r"katalog (?!pro|zbo)|portal|inzer[ac]|zpravodaj|zpravy|magazin|rozcestnik|srovnavac|nabidk[ay] prace"
+)
 _AS_ONE_PERSON = re.compile(r" (?:jsem|o mne|nabizim|provadim|venuji|mych|moje|meho)\b")
 # IČOs were given out in blocks, so the first two digits hint at who holds one.
 _ICO_HOLDERS = {start: holder for holder, listed in lexicon("ico_blocks").items() for start in listed.split()}

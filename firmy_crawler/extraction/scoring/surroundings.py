@@ -120,9 +120,9 @@ def heading_features(card: Card) -> Iterator[str]:
             words = read_words(document.lines[outer].text[:_LONGEST_HEADING])
             yield from map(_NAMED["section"], words.cues)
             yield from (f"h{stem}" for stem in words.stems[:4])
-    if card.siblings and card.siblings[0] is not card:  # the words before a list speak of all its entries
-        opener = card.siblings[0].spots[0]
-        if ":" in document.text[max(0, document.starts[opener.mention.line] - 2) : opener.mention.start][:1]:
+    if card.siblings and not first.is_titled and (opener := card.siblings[0].spots[0]) is not first:
+        intro = document.lines[opener.mention.line - 1]  # the words before a list speak of all its entries
+        if opener.top < opener.mention.line and (intro.is_bold or intro.text.endswith(":")):
             yield from map(_NAMED["section"], opener.above.cues)
     if document.kind == "other" and line.zone == "main":
         yield from map(
