@@ -46,8 +46,13 @@ def test_a_week_with_the_example_list(app, visit, tmp_path):
     link(page, "What changed").click()
     expect(page.get_by_role("row", name="Pekárny Křupka")).to_contain_text("Phones+420 516 555 110+420 516 555 119")
     assert ("pekarna-krupka.example", "phones") in [(row["id"], row["field"]) for row in downloaded(page, tmp_path)]
+    button(page, "Česky").click()
+    changes = load_workbook(saved(page, tmp_path, "Stáhnout do Excelu")).active.values
+    assert ("Změněné", "Pekárny Křupka a.s.", "Telefony") in [
+        (kind, name, field) for kind, _, name, field, *_ in changes
+    ]
 
-    link(page, "Earlier crawls").click()
+    link(page, "Dřívější sběry").click()
     link(page, "invented-customers.csv").last.click()
     expect(page.get_by_role("row", name="Pekárny Křupka")).to_contain_text("516 555 110")
 
@@ -72,6 +77,11 @@ def test_a_trade_and_a_place_in_czech_on_a_narrow_screen(app, visit, tmp_path):
     assert 1 < len(names(page)) <= count  # branches share a record
     assert cut_off(page) == []
     assert load_workbook(saved(page, tmp_path, "Stáhnout do Excelu")).sheetnames[0] == "Firmy"
+    expect(page.locator("td.name .bad")).to_have_count(1)  # a listed site that has changed hands
+    link(page, "Ke kontrole").click()
+    expect(page.locator(".decision .value").first).to_have_text("Bleskem finance a.s.")
+    button(page, "Beru na vědomí").dblclick()
+    expect(page.locator(".review [role=status]")).to_contain_text("Rozhodnuto 1 z")
 
 
 def test_a_directory_and_a_refusal_in_the_words_of_the_command(app, visit):

@@ -1,4 +1,5 @@
 import json
+import random
 from dataclasses import asdict
 
 import pytest
@@ -93,6 +94,18 @@ def test_the_search_finds_what_people_type(show):
     }
     for found, queries in wanted.items():
         assert {typed: tuple(search(page, typed)) for typed in queries} == dict.fromkeys(queries, found)
+
+
+def test_any_grouping_of_a_number_finds_its_company_alone(show):
+    generator = random.Random(1)
+    numbers = [str(number) for number in generator.sample(range(601_000_000, 609_000_000), 40)]
+    page = show(
+        [Company(f"f{number}.example", trade_name=number[::-1] + "x", phones=[f"+420{number}"]) for number in numbers]
+    )
+    for number in numbers[:15]:
+        typed = "".join(digit + generator.choice(["", "", " ", "-", "\xa0", "."]) for digit in number[:-1]) + number[-1]
+        typed = generator.choice(["", "+420", "+420 ", "00420 ", "(+420) ", "tel.: "]) + typed
+        assert search(page, typed) == [number[::-1] + "x"], typed
 
 
 def test_filters_add_up_and_can_be_cleared(show):

@@ -86,6 +86,11 @@ class Crawls:
         new = next((run for run in later if run.arguments.items() <= job.arguments.items()), None)
         return new or (get_run(self._store, job.continues) if job.continues else None)
 
+    def said_about(self, run: Run) -> str | None:
+        """What the store cannot tell, such as how far the first download of places has got."""
+        alive = (job for job in list(self._jobs.values()) if job.is_alive)
+        return next((job.said() for job in alive if (own := self.run_of(job)) and own.id == run.id), None)
+
     def running(self, job: Job) -> Run:
         """Waits until the command is at work on its run, or has ended."""
         while job.is_alive and self._state(job) != "running":

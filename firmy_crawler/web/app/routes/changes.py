@@ -1,10 +1,16 @@
 """What changed between two runs."""
 
+from collections.abc import Iterable, Sequence
+from typing import Any
+
 from flask import Blueprint, Response, request
 
-from ....analysis.changes import Change, changes_between
+from ....analysis.changes import Change, cautions, changes_between
+from ....export.cells import writer_of
 from ....export.files import Destination, write_table
+from ....languages import words_in
 from ....store.runs import list_runs
+from ....vocabulary import vocabulary
 from ...titles import run_name
 from ..answers import as_file, as_json
 from ..workspace import RUN, sent, workspace
@@ -24,6 +30,7 @@ def changes(number: int) -> Response:
         {
             "old": old,
             "earlier": [{"id": each.id, "name": run_name(each), "started_at": each.started_at} for each in earlier],
+            "cautions": cautions(workspace().run(old), run) if old else [],
             "changes": [change._asdict() for change in found],
         }
     )
@@ -32,4 +39,18 @@ def changes(number: int) -> Response:
 @routes.post(f"{RUN}/changes")
 def workbook(number: int) -> Response:
     found = changes_between(workspace().store, workspace().run(sent("old", int)), workspace().run(number))
-    return as_file(".xlsx", lambda path: write_table(Destination.parse(str(path)), Change._fields, list(found)))
+    table = (Change._fields, list(found)) if sent("language", str) == "en" else _in_czech(found)
+    return as_file(".xlsx", lambda path: write_table(Destination.parse(str(path)), *table))
+
+
+def _in_czech(changes: Iterable[Change]) -> tuple[Sequence[str], list[Any]]:
+    """English tables keep the codes, as those of the command line do."""
+    words, shared = vocabulary("cs", "firmy_crawler.web")["changes"], words_in("cs")
+    columns, fields = shared["columns"], shared["fields"]
+
+    def row(change: Change) -> list[str]:
+        values = map(writer_of(change.field, "cs"), (change.old, change.new))
+        return [words[change.change], change.id, change.name, fields.get(change.field, change.field), *values]
+
+    header = [words["change"], columns["id"], columns["company"], columns["field"], words["old"], words["now"]]
+    return header, list(map(row, changes))

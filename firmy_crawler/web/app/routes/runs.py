@@ -22,7 +22,8 @@ def all_runs() -> list[dict[str, Any]]:
 
 @routes.get(RUN)
 def one_run(number: int) -> dict[str, Any]:
-    return _summary(workspace().run(number))
+    run = workspace().run(number)
+    return _summary(run) | {"said": None if run.discovered_at else workspace().crawls.said_about(run)}
 
 
 @routes.post(f"{RUN}/stop")

@@ -4,7 +4,7 @@ import { h, outsideLink } from "shared/dom.js";
 import { notice } from "shared/notices.js";
 import { day, fieldName, hasName, t, valueName } from "shared/words.js";
 import { FIELDS } from "view/facets.js";
-import { facts, isEmpty, statusBadge, valueText, valuesWithEvidence } from "view/values.js";
+import { doubtOfIdentity, facts, isEmpty, statusBadge, valueText, valuesWithEvidence } from "view/values.js";
 
 const FIRST = ["phones", "emails", "company_name", "trade_name", "company_in", "vat_id", "company_address"];
 const BRIEF = ["industry", "org_type", "municipality", "district", "region", "cms", "is_shop", "found_by"];
@@ -41,6 +41,7 @@ const doubtNote = ({ kind, theirs }) => h("p.doubt", valueName("doubt", kind), t
 const branch = ({ name, ...rest }) => h("p.branch", name && h("strong", name, "\n"), valueText("branches", rest));
 
 function introduction(row, record) {
+  const mistaken = doubtOfIdentity(row);
   const when = Date.parse(record.crawled_at) && t("details.crawled", { day: day(record.crawled_at) });
   return h(
     "div.introduction",
@@ -48,6 +49,7 @@ function introduction(row, record) {
     record.status_detail && h("p.quiet", record.status_detail),
     record.aliases.length && h("p.quiet", t("details.aliases", { sites: record.aliases.join(", ") })),
     record.description && h("p", record.description),
+    mistaken && notice(valueName("doubt", mistaken.kind), mistaken.theirs && `: ${mistaken.theirs}`),
     row.flags && notice(`ARES: ${valueText("register_flags", row.flags)}`),
   );
 }

@@ -49,7 +49,7 @@ export function matcher(typed) {
   return (row) => (terms ? terms.every((term) => term.test(textsOf(row).plain)) : !query);
 }
 
-/** `alfa.cz` is not `betalfa.cz`. A link to an inner page finds its site, and a profile only its owner. */
+/** `alfa.cz` is not `betalfa.cz`. A link to an inner page finds its site, also on a shared platform. */
 function linkMatcher(host, path = "") {
   const whole = (text) => new RegExp(`${text.startsWith("@") ? "" : "(?<![a-z\\d-])"}${text.replace(/\W/g, "\\$&")}`);
   const page = path.replace(/[?#].*|\/$/g, "");

@@ -4,7 +4,7 @@ import { changed, current, go } from "shared/address.js";
 import { byKey, h, redraw } from "shared/dom.js";
 import { t, valueName } from "shared/words.js";
 import { COLUMNS, narrow } from "view/selection.js";
-import { doubtedFields, nameOf, phoneText, statusBadge } from "view/values.js";
+import { doubtOfIdentity, doubtedFields, nameOf, phoneText, statusBadge } from "view/values.js";
 
 export const openCompany = (id) => go(changed({ open: id }), { replace: current().has("open") });
 
@@ -61,10 +61,16 @@ function header(column, sort) {
 function line(row) {
   const under = [row.brand, row.site !== row.name && row.site].map((text) => text && h("small", text));
   const [user, domain] = row.email?.split(/(?=@)/) ?? [];
+  const mistaken = doubtOfIdentity(row);
   const hasContacts = row.phone || row.email; // without them, their columns have room for the cause
   return h(
     "tr",
-    h("td.name", h("button", { "data-key": row.id, ariaHasPopup: "dialog" }, nameOf(row)), under),
+    h(
+      "td.name",
+      h("button", { "data-key": row.id, ariaHasPopup: "dialog" }, nameOf(row)),
+      under,
+      mistaken && h("small.bad", valueName("doubt", mistaken.kind)),
+    ),
     h("td.ico", { "data-label": t("table.ico") }, row.ico),
     h("td.town", row.town),
     hasContacts

@@ -8,6 +8,7 @@ const TONES = { ok: "good", partial: "warning", unreachable: "bad", blocked: "ba
 
 export const nameOf = (row) => row.name ?? t("table.nameless");
 export const doubtedFields = (row) => new Set(row.doubts?.map((doubt) => doubt.field)).size;
+export const doubtOfIdentity = (row) => row.doubts?.find(({ kind }) => kind.startsWith("another_"));
 export const statusBadge = (status) => h(`span.badge.${TONES[status] ?? "neutral"}`, valueName("status", status));
 export const phoneText = (phone) => phone?.replace(/^\+420(\d{3})(\d{3})(\d{3})$/, "+420 $1 $2 $3");
 export const isEmpty = (value) =>

@@ -2,7 +2,8 @@
 
 import { changed, current, follow, go } from "shared/address.js";
 import { busyButton, h, redraw } from "shared/dom.js";
-import { fieldName, moment, number, t } from "shared/words.js";
+import { notice } from "shared/notices.js";
+import { fieldName, language, moment, number, t } from "shared/words.js";
 import { download, get, latestOnly, loading, reporting } from "app/api.js";
 import { pageOf } from "view/pager.js";
 import { valueText } from "view/values.js";
@@ -28,6 +29,7 @@ export function showChanges(parent, results, signal) {
       redraw(
         content,
         answer.earlier.length && toolbar(),
+        answer.cautions.map((caution) => notice(caution)),
         answer.old ? list(answer.changes, current()) : message("first"),
       );
   }
@@ -46,7 +48,8 @@ export function showChanges(parent, results, signal) {
       answer.earlier.map(option),
     );
     const name = `${t("changes.file")}-${answer.old}-${results.run.id}.xlsx`;
-    const save = () => reporting(trouble, () => download(`${results.path}/changes`, { old: answer.old }, name));
+    const save = () =>
+      reporting(trouble, () => download(`${results.path}/changes`, { old: answer.old, language }, name));
     return h(
       "div.row.spread",
       h("label.row", t("changes.against"), select),

@@ -24,9 +24,10 @@ export function decisionCard(entry, record, decide) {
   const { row, field, doubts, outcome } = entry;
   const [trouble, editing] = [h("div"), h("div")];
   const choose =
-    (...choice) =>
-    () =>
-      reporting(trouble, () => decide(entry, ...choice));
+    (outcome, text) =>
+    // The second half of a double click would decide the next value, unseen.
+    (event) =>
+      event.detail < 2 && reporting(trouble, () => decide(entry, outcome, text));
   const edit = () =>
     openEditor(editing, {
       field,
@@ -41,8 +42,6 @@ export function decisionCard(entry, record, decide) {
     : [];
   const rest = doubted.length ? record[field].filter((value) => !doubted.includes(value)).join("; ") : "";
   const canCorrect = isCorrectable(field);
-  const registered = record.register[field.replace("register_", "")];
-  const found = field in record ? valuesWithEvidence(record, field) : h("p.value", valueText(field, registered));
   return [
     h(
       "header",
@@ -51,7 +50,7 @@ export function decisionCard(entry, record, decide) {
     ),
     h(
       "div.sides",
-      h("section", h("h3", t("review.found")), found),
+      h("section", h("h3", t("review.found")), found(record, field)),
       h(
         "div",
         doubts.filter((doubt, place) => !place || doubt.theirs || doubt.values).map((doubt) => objection(doubt, field)),
@@ -77,6 +76,16 @@ export function decisionCard(entry, record, decide) {
     editing,
     trouble,
   ];
+}
+
+/** A doubt may also be about the register's answer, or about whose site it is. */
+function found(record, field) {
+  if (field in record) return valuesWithEvidence(record, field);
+  if (field.startsWith("register_"))
+    return h("p.value", valueText(field, record.register[field.replace("register_", "")]));
+  return ["company_name", "trade_name", "company_address"].map(
+    (each) => record[each] && valuesWithEvidence(record, each),
+  );
 }
 
 function objection({ kind, theirs, columns, values }, field) {

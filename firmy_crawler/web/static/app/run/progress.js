@@ -61,7 +61,11 @@ function meter(run) {
       ariaLabel: t("run.done", run),
       ...((isCounted || !isRunning) && { value: run.done, max: run.total || 1 }),
     }),
-    h("div.row", h("small", statuses.join(" · ")), h("small", t(isRunning ? "run.may_close" : "run.may_continue"))),
+    h(
+      "div.row",
+      h("small", statuses.join(" · ") || run.said),
+      h("small", t(isRunning ? "run.may_close" : "run.may_continue")),
+    ),
   );
 }
 
