@@ -19,7 +19,7 @@ _PHONE = re.compile(r"\d{3} ?\d{3} ?\d{3}")
 _MOST_TURNED_ROWS = 16
 _MOST_LABELLED_ROWS = 5  # a longer table with labels on top is a list, with one entry a row
 _MOST_JOINED_LINES = 4
-_WIDEST = 12
+_WIDEST = 16  # columns in which cells may be merged
 
 
 @dataclass(slots=True)
@@ -65,14 +65,23 @@ def _grid(rows: list[Row]) -> Iterator[Row]:
     above: dict[int, tuple[Cell, int]] = {}
     for number, cells in enumerate(rows):
         row: Row = []
-        for cell in [*cells, None]:
-            while above and (merged := above.get(len(row))) and number < merged[1]:
-                row.append(merged[0] if len(merged[0].text) <= 60 else _EMPTY)
-            for _ in range(min(cell.columns, _WIDEST) if cell else 0):
-                if cell and cell.rows > 1:
-                    above[len(row)] = cell, number + cell.rows
-                row.append(cell or _EMPTY)
+        for cell in cells:
+            _from_above(row, above, number)
+            if len(row) >= _WIDEST:
+                row.append(cell)
+                continue
+            if cell.rows > 1:
+                above |= dict.fromkeys(
+                    range(len(row), min(len(row) + cell.columns, _WIDEST)), (cell, number + cell.rows)
+                )
+            row += [cell] * min(cell.columns, _WIDEST - len(row))
+        _from_above(row, above, number)
         yield row
+
+
+def _from_above(row: Row, above: dict[int, tuple[Cell, int]], number: int) -> None:
+    while (merged := above.get(len(row))) and number < merged[1]:
+        row.append(merged[0] if len(merged[0].text) <= 60 else _EMPTY)
 
 
 def _split_at_breaks(row: Row) -> list[Row]:

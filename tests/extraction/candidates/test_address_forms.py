@@ -98,6 +98,11 @@ FORMS = [
     ("Jan Veselý Vrbice 14, 390 02 Tábor", "Vrbice 14, 390 02 Tábor"),
     ("Prodejna Liberec - Kovářská 14, 460 01 Liberec", HOME),
     ("Kovářská 14<br>Liberec 1<br>460 01<br>Česká republika", "Kovářská 14, 460 01 Liberec 1"),
+    ("Brno, Kovářská 14, okres Brno-město, PSČ 602 00", "Kovářská 14, 602 00 Brno"),
+    ("Praha 4, Michle, Kovářská 14, PSČ 140 00", "Kovářská 14, 140 00 Praha 4, Michle"),
+    ("gen. Vrby 14, 250 01 Brandýs n/L", "gen. Vrby 14, 250 01 Brandýs n/L"),
+    ("Areál Tkalcovna, 460 01 Liberec", "Areál Tkalcovna, 460 01 Liberec"),
+    ("Kovářská č.p. 1184, č.o. 3, 460 01 Liberec", "Kovářská č.p. 1184, č.o. 3, 460 01 Liberec"),
     ("Americká 14, 120 00 Praha 2", "Americká 14, 120 00 Praha 2"),
     ("Slovenská 14, 120 00 Praha 2", "Slovenská 14, 120 00 Praha 2"),
 ]

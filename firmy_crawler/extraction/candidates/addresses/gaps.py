@@ -11,6 +11,7 @@ _SEPARATOR = (
     rf"|(?:\d|I+V?)\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:[Bb]udova|[Hh]ala|[Vv]chod) \w{{1,3}}\b|{BOX}"
     r"|(?:PSČ(?:(?: a|,|/) ?(?:[Mm]ěsto|[Oo]bec))?|Město|Obec|Ulice)(?::|(?=[\t\n\x1f]))"  # the next part's label
     r"|(?:(?<=\d )|(?<=\d, ))(?:p\.|pošta)|Česká republika|Czech Republic|ČR\b|[A-ZÚ]\w+ký kraj"
+    r"|okr(?:es|\.) [\w -]{3,25}?(?=, (?:PSČ|\d{3} ?\d\d)|,? $|,?$)"
 )
 _GAP = re.compile(rf"(?:{_SEPARATOR})*")
 # The ends of the separators. Searching backwards is slow, so it is done only after one of these.
@@ -24,7 +25,7 @@ _NOTE = re.compile(rf"(?:{'|'.join(entries(lexicon('addresses')['notes']))})\b",
 def skip_back(text: str, end: int) -> int:
     left = max(0, end - 60)
     plain = left + len(text[left:end].rstrip(" ,\n\t\x1f"))
-    if not _MAY_GO_ON.match(text[max(0, plain - 12) : plain][::-1]):
+    if not _MAY_GO_ON.match(text[max(0, plain - 12) : plain][::-1]) and "okr" not in text[left:plain]:
         return plain
     gap = _GAP_BEFORE.search(text, left, end)
     return gap.start() if gap else end

@@ -26,6 +26,7 @@ _BEFORE_A_NOTE = re.compile(r"\d[a-zA-Z]?(?=,\s|\n| [-–|] )")
 _NO_NOTE = re.compile(r"\d{3} ?\d\d|@|:|\n.*\n.*\n")
 _BOX_BEFORE = re.compile(rf"({BOX})[,\s]*\Z")
 _DECLINED_BEFORE = re.compile(r"\bve? (?=[A-ZÁ-Ž][^\n,:]{2,30}(?:,| na adrese| v ulici|, ul\.|, ulice) \Z)")
+_CITY = re.compile(r"(?:Praha|Brno|Ostrava|Plzeň)(?: \d\d?)?")
 SPACED_OUT = re.compile(r"[A-ZÁ-Ž](?: [^\W\d]\b){3,}")  # B r n o
 _QUARTER = re.compile(r", ([A-ZÁ-Ž][^\W\d]+(?: [^\W\d]+)?)(?=$|\n|\t|, [^A-ZÁ-Ž]|, (?:IČ|Česk))")
 
@@ -63,8 +64,9 @@ def _before_postcode(text: str, folded: str, start: int) -> tuple[Span | None, l
     while not (street := street_before(text, folded, left, loosely=not places)) and len(places) < 2:
         if not (place := place_before(text, folded, left)):
             break
-        places[:0] = [] if is_note(text, place[0]) else [place]
+        places.insert(0, place)
         left = skip_back(text, place[0])
+    places = [place for place in places if not (street and is_note(text, place[0]))]
     is_district = street and not places and _is_district(text[slice(*street)])  # Kovářská 14, Kolín 2, 280 02
     if street and is_district and (earlier := street_before(text, folded, skip_back(text, street[0]))):
         return earlier, [street]
@@ -141,7 +143,9 @@ def _with_town_before(text: str, folded: str, street: Span, code: Span, places: 
         return Parts(street, code, _joined(places))
     before = place_before(text, folded, skip_back(text, street[0]))
     if before and is_town(text[slice(*before)]):  # Beroun, Kovářská 14, 266 01
-        return Parts(street, code, before)
+        city = place_before(text, folded, before[0] - 2) if text[before[0] - 2 : before[0]] == ", " else None
+        is_of_a_city = city and _CITY.fullmatch(text, *city)  # Praha 4, Michle, Kovářská 14
+        return Parts(street, code, (city[0], before[1]) if city and is_of_a_city else before)
     if declined := declined_before(text, folded, street[0]):
         return Parts(street, code, declined[0], town_name=declined[1])
     return None if text[slice(*street)].islower() else Parts(street, code, None)

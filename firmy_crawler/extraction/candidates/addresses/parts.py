@@ -22,6 +22,7 @@ _TOWN_WORD = re.compile(
 )
 _PLACE_EDGE = re.compile(r"[^\w .–—-]|\d{3,}\w?|\d+/\d+\w?|(?<=[^\W\d]{4})\. ")
 _TOWN_ENDS = re.compile(rf"$|[^\w ]| [^{LOWER}]| (?:{'|'.join(CONNECTORS)})\b")
+_SUFFIX = re.compile(r" [np]/[A-ZČŠŽ]\w*\.?| a Přívoz")  # Brandýs n/L
 _LETTERS = re.compile(r"[a-z]+")
 _SOME_WORDS = re.compile(r"[a-z]+(?:[ -][a-z]+){0,3}")
 _DISTRICT = re.compile(r" \d\d?(?![\d/:]|\.\d)")
@@ -80,6 +81,8 @@ def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> 
             break
         token, gap = match["word"], match["gap"]
         word = folded[match.start("word") : match.end()]
+        if end and (suffix := _SUFFIX.match(text, end)):
+            return start, suffix.end()
         if _is_trailer(word, folded, match.end(), limit) and previous not in CONNECTORS:
             break
         if "." in gap and not (len(previous) <= 3 and previous.isalpha()):

@@ -14,9 +14,8 @@ CONNECTORS = frozenset(["nad", "pod", "u", "v", "ve", "na", "pri", "n", "p"])
 
 _NUMBER = r"\d{1,4}(?:(?: ?[A-Ha-h]|[i-z])\b(?![-.:]\w|:| \d))?"
 _NUMBER_KIND = r"[čČ]\. ?(?:p|ev|e|or?)?\.? ?|čp\.? ?|ev\. ?č\. ?|No\. ?"
-HOUSE = (
-    rf"(?:{_NUMBER_KIND})?{_NUMBER}(?:(?: ?/ ?|-(?=\d)| a (?=\d\d?\b))(?:{_NUMBER}|[IVX]{{1,4}}\b|[A-Ha-h]\b)){{0,2}}"
-)
+_SECOND_NUMBER = rf"(?: ?/ ?|-(?=\d)| a (?=\d\d?\b)|,? č\. ?or?\. ?)(?:{_NUMBER}|[IVX]{{1,4}}\b|[A-Ha-h]\b)"
+HOUSE = rf"(?:{_NUMBER_KIND})?{_NUMBER}(?:{_SECOND_NUMBER}){{0,2}}"
 _HOUSE_BEFORE = re.compile(rf"(?<![\d/:+-])(?<!\d[., ])(?:{HOUSE})\Z")
 _HOUSE_AFTER = re.compile(rf"(?<=[^\W\d]{{2}})\.? (?:{HOUSE})(?![\d:]|\.\d| \d\d\b|[^\W\d])")
 NUMBER_LABEL = re.compile(r"\n(?:(?:[Čč]íslo(?: popisné| domu)?|[Čč]\. ?p\.):\s?|[Čč]íslo popisné\t)?(?=\d|č)")
@@ -77,7 +76,10 @@ def _street_start(text: str, folded: str, end: int, loosely: bool) -> int | None
     for count, ((position, token), word) in enumerate(zip(reversed(tokens), reversed(names), strict=True)):
         if word in WORDS["leads"] and not (count == 0 and word in ("ulice", "ul")):
             break
-        if word in WORDS["street_kinds"] or _DAY.fullmatch(token):
+        is_a_title = (
+            start is not None and token[-1] == "." and token.islower() and word in WORDS["within_streets"]
+        )  # gen. Vrby
+        if word in WORDS["street_kinds"] or is_a_title or _DAY.fullmatch(token):
             start = position
         elif token[0].isupper():
             if start is not None and _is_no_part(tokens, names, count):

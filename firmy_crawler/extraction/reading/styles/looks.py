@@ -23,6 +23,7 @@ _KNOWN_NAMES = frozenset([*_KNOWN, "cloaked_email", "vcard", "h-card"])  # the l
 _LARGEST_SHEET = 500_000
 _MOST_RULES = 12  # for one class
 _MOST_INNER = 60  # elements that a rule such as `.mail span` is tried on
+_MOST_SEARCHES = 200  # for such elements, on one page
 _STYLE_SIGNS = ("none", "through", "bidi", "hidden", ":0", ": 0")
 _INLINE_STYLE = re.compile(
     r"(?P<hidden>display ?: *none)|(?P<unseen>line-through)|(?P<reversed>bidi-override)"
@@ -47,6 +48,7 @@ class Styles:
         self._sheets = [rules for css in sheets if len(css) <= _LARGEST_SHEET and (rules := rules_in(css))]
         self._revealer = Revealer(root, sheets)
         self.names = _KNOWN_NAMES.union(*self._sheets) if self._sheets else _KNOWN_NAMES  # classes and #ids with a rule
+        self._searches_left = _MOST_SEARCHES
         self.has_ids = any(name[0] == "#" for sheet in self._sheets for name in sheet)
         self.inner: dict[Element, list[Rule]] = {}  # rules that reach an element through a class further out
 
@@ -97,7 +99,8 @@ class Styles:
                     last = rule.selector.replace(">", " ").split()[-1]
                     if "." in last or "#" in last:
                         own += [rule] * rule.selects(element)
-                    else:
+                    elif self._searches_left:
+                        self._searches_left -= 1
                         for inner in filter(rule.selects, islice(element.iterdescendants(last), _MOST_INNER)):
                             self.inner.setdefault(inner, []).append(rule)
         return own
