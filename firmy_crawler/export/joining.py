@@ -160,7 +160,3 @@ def _as_corrected(stored: Stored, corrections: Corrections) -> Company:
     found = corrections.of(stored.company, stored.cells) if corrections else {}
     naming = {name: found[name].value for name in ("company_in", "company_name", "company_address") if name in found}
     return replace(stored.company, **naming) if naming else stored.company
-
-
-def joined_records(store: Store, run: Run) -> Iterator[Company]:
-    return (result.company for result in RunExport(store, run).results() if not result.repeated)
