@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 _OURS = f"{__package__}.downloader"
 _STOCK = "scrapy.downloadermiddlewares"
-HANDLER = f"{_OURS}.handler.DownloadHandler"
+HANDLER = f"{_OURS}.transport.handler.DownloadHandler"
 # Scrapy's other middlewares stay as they are.
 MIDDLEWARES = {
     f"{_OURS}.site_limits.SiteLimitsMiddleware": 90,

@@ -48,7 +48,8 @@ class PageMemory:
     def tidy(self) -> None:
         """Before another page is parsed."""
         if self._borrower:
-            self._borrower.document = self._borrower = None
+            self._borrower.document = None
+            self._borrower = None
         if sum(self._uncollected) > MOST_UNCOLLECTED:
             gc.collect(2 if max(self._uncollected) > HEAVY_SITE else 1)
             self._uncollected.clear()

@@ -82,6 +82,19 @@ class Web:
     def paths(self, host):
         return [seen.path for seen in self.requests if seen.host == host]
 
+    def answer_slowly(self, seconds):
+        """Returns a list that gets, for each request, how many were then being answered."""
+        busy, counts = [], []
+
+        def wait(seen):
+            busy.append(seen)
+            counts.append(len(busy))
+            time.sleep(seconds)
+            busy.remove(seen)
+
+        self.before_reply = wait
+        return counts
+
     def reply(self, seen):
         self.requests.append(seen)
         self.before_reply(seen)

@@ -14,8 +14,8 @@ from scrapy.http import Response
 from w3lib.url import safe_url_string
 
 from ..failures import Blocked, NoConnection, OwnTrouble, Refused, TooSlow
-from .handler import proxy_of
 from .session import SiteSession, host_key, session_of
+from .transport.handler import proxy_of
 
 MAX_RETRY_AFTER = 120
 GATEWAY_ERRORS = {502, 503, 504}

@@ -12,8 +12,8 @@ from scrapy.http.cookies import CookieJar
 
 from ..descriptors import shortage
 from ..failures import Ignored, NoConnection, TooManyRedirects, TooSlow
-from .connections import Connections
-from .old_servers import ends_like_a_page
+from .transport.connections import Connections
+from .transport.old_servers import ends_like_a_page
 
 if TYPE_CHECKING:
     from .robots import Robots

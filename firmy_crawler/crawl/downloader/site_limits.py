@@ -8,14 +8,12 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from ...extraction.reading.links import resolve_link
 from ..failures import Refused, TooLarge, TooSlow
-from ..unsupported import refuse_unsupported
 from .private_addresses import is_private
 from .session import host_key, session_of
 
 
 class SiteLimitsMiddleware:
     def __init__(self, crawler: Crawler) -> None:
-        refuse_unsupported(crawler.settings)
         self._named_slots = crawler.settings.getdict("DOWNLOAD_SLOTS")
 
     @classmethod

@@ -53,11 +53,13 @@ class Reach:
     own_pages: set[str] = field(default_factory=set)  # other than itself and the home page
     other_hosts: list[str] = field(default_factory=list)  # once for each link
     mail_hosts: list[str] = field(default_factory=list)
+    has_own_mail: bool = False
 
 
 def reach_of(document: Document) -> Reach:
     """From the tree, since a page's own list of links leaves out the menus that it shares with the home page."""
     reach, host = Reach(mail_hosts=_MAIL_HOST.findall(document.folded)), host_of(document.url)
+    reach.has_own_mail = any(same_domain(mail, host) for mail in reach.mail_hosts)
     for link in islice(document.root.iter("a", "area"), MAX_LINKS):
         url = document.resolve(link.get("href", ""))
         if not url or is_social(url):

@@ -2,7 +2,6 @@
 
 import re
 
-from ...domains import host_of, same_domain
 from ...extraction.reading.document import Document
 from ...text import words
 from ...vocabulary import phrase_finder, vocabulary
@@ -63,10 +62,9 @@ def is_strangers_page(document: Document, home_title: str) -> bool:
     """Whether a page at a guessed path has nothing in common with the site, and leads only elsewhere."""
     if any(len(word) > 3 for word in set(words(home_title)) & set(words(document.title))):
         return False
-    reach, host = reach_of(document), host_of(document.url)
-    has_own_mail = any(same_domain(mail, host) for mail in reach.mail_hosts)
+    reach = reach_of(document)
     is_contact = any(word.startswith(("kontakt", "contact", "podmink")) for word in words(" ".join(headline(document))))
-    return not (reach.own_pages or has_own_mail or is_contact) and bool(reach.other_hosts or reach.mail_hosts)
+    return not (reach.own_pages or reach.has_own_mail or is_contact) and bool(reach.other_hosts or reach.mail_hosts)
 
 
 def _notice(document: Document) -> str | None:

@@ -2,14 +2,17 @@
 
 import re
 
-from ...domains import host_of, same_domain
 from ...extraction.reading.document import Document
-from ...text import compact, fold
+from ...text import compact, fold, words
 from ...vocabulary import folded_set, phrase_finder, vocabulary
 from .names import Reach, headline, host_part, is_about, name_of, reach_of
 
 MAX_OWN_PAGES = 5  # a seller's template may have its own terms and contact pages
 OFFER = 5  # points
+TINY_CONTENT = 300  # characters
+OWN_NAME = "ownname"  # stands for the domain in the text, and in the cues
+_BRAND_LINE = re.compile(r"\s[-|:~]\s|:|vit[ae]|welcome")  # a motto or a greeting beside the name
+_SENDING_TO = re.compile(r"\bna (?:tuto )?adresu")
 
 _find = phrase_finder(vocabulary("shapes", __package__)["cues"])
 _FREEMAIL = folded_set(vocabulary("emails", "firmy_crawler.extraction")["freemail"])
@@ -17,49 +20,63 @@ _FREEMAIL = folded_set(vocabulary("emails", "firmy_crawler.extraction")["freemai
 
 def is_offer(document: Document, site: str) -> bool:
     """A firm's page is about its work. A seller's is about the domain's name itself."""
-    host = host_part(site)
-    name = re.compile(rf"(?<![@\w-])(?<!@www\.){re.escape(host)}\b")
-    heads = [fold(head) for head in headline(document)]
-    cues = _cues(" . ".join([heads[0], document.text]))
-    is_all_it_says = heads[1].strip(" .!").removeprefix("www.") == host
-    if is_all_it_says:
+    name = re.compile(rf"(?<![@\w-])(?:www\.)?{re.escape(host_part(site))}\b")
+    title, heading = map(fold, headline(document))
+    text = _SENDING_TO.sub("", name.sub(OWN_NAME, f"{title}\n{document.folded}"))
+    cues = _cues(text)
+    is_subject = bool(name.search(heading)) and not _BRAND_LINE.search(heading)
+    if is_subject:
         points = 3
-    elif any(map(name.search, heads)) or "this" in cues:
+    elif name.search(f"{title} {heading}") or "this" in cues:
         points = 2
-    elif name.search(document.folded):
+    elif OWN_NAME in text:
         points = 1
     else:
         return False
-    naming = " . ".join([*heads, *filter(name.search, document.folded.split("\n"))])
-    points += 2 if "this" in cues or "domain" in _cues(naming) else "domain" in cues
+    naming = " . ".join([title, heading, *(line for line in text.split("\n") if OWN_NAME in line)])
+    points += 2 if "this" in cues or "domain" in (cues if is_subject else _cues(naming)) else "domain" in cues
     points += ("trade" in cues) + 2 * ("sale" in cues)
-    if points < OFFER - 2:
+    points += _is_tiny(document) and not _uses_name(text, site)
+    if points < OFFER - 1:
         return False
     reach = reach_of(document)
-    has_own_mail = any(same_domain(mail, host) for mail in reach.mail_hosts)
-    points += -1 if has_own_mail else _has_outside_owner(reach) * (1 + (is_all_it_says and bool(reach.mail_hosts)))
+    points += -1 if reach.has_own_mail else _has_outside_owner(reach) and bool(reach.mail_hosts)
     return points >= OFFER and len(reach.own_pages) <= MAX_OWN_PAGES
 
 
 def is_hosts_page(document: Document, site: str) -> bool:
-    """A page that leads nowhere in the site, is not about its name, and is signed by a provider."""
+    """A page that is not about the site's name, leads hardly anywhere in it, and is signed by a provider."""
     cues = _cues(" . ".join([document.title[:300], document.text]))
-    if "provider" not in cues and "absent" not in cues:
+    if not cues & {"provider", "absent"} or is_about(document, site):
         return False
     reach = reach_of(document)
-    own = host_of(document.url)
-    if reach.own_pages or is_about(document, site) or any(same_domain(mail, own) for mail in reach.mail_hosts):
+    if len(reach.own_pages) > MAX_OWN_PAGES or reach.has_own_mail:
         return False
-    lines = [*headline(document), *(line.text for line in document.lines if line.zone == "main")]
-    says_absent = any({"absent", "web"} <= _cues(line) for line in lines[:6])
-    if says_absent:
-        title = compact(document.title[:300])
+    heads = headline(document)
+    opening = [*heads, *[line.text for line in document.lines if line.zone == "main"][:3]]
+    says_absent = any({"absent", "web"} <= _cues(line) for line in opening)
+    if "provider" not in cues:
+        title = compact(heads[0])
         is_signed = any(compact(name_of(host)) in title for host in reach.other_hosts + reach.mail_hosts)
-        return "provider" in cues or (is_signed and _has_outside_owner(reach))
-    leads_to_one = len(set(reach.other_hosts)) == 1 and len(reach.other_hosts) >= 3
-    return "provider" in cues and (
-        leads_to_one or ("provider" in _cues(" . ".join(lines[:2])) and _has_outside_owner(reach))
+        return says_absent and is_signed and not reach.own_pages and _has_outside_owner(reach)
+    is_headed = "provider" in _cues(" . ".join(heads))
+    if says_absent and (is_headed or _is_tiny(document)):
+        return True
+    return not reach.own_pages and (
+        (len(set(reach.other_hosts)) == 1 and len(reach.other_hosts) >= 3)
+        or (is_headed and _has_outside_owner(reach))
+        or (_is_tiny(document) and "provider" in _cues(" . ".join(opening)))
     )
+
+
+def _is_tiny(document: Document) -> bool:
+    return sum(len(line.text) for line in document.lines if line.zone == "main") < TINY_CONTENT
+
+
+def _uses_name(text: str, site: str) -> bool:
+    """Whether any word of the text is a part of the domain's name, as a firm's name or its trade would be."""
+    name = compact(name_of(site))
+    return any(len(word) > 3 and word[:5] in name for word in words(text.replace(OWN_NAME, "")))
 
 
 def _cues(text: str) -> set[str]:

@@ -1,6 +1,5 @@
 """The limits per host and per IP address, as the server sees them."""
 
-import time
 from itertools import pairwise
 
 import pytest
@@ -22,15 +21,7 @@ def test_a_host_gets_its_delay(tmp_path, web):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_sites_on_one_address_share_its_concurrency(tmp_path, web, jobs):
-    busy, peaks = [], []
-
-    def answer_slowly(seen):
-        busy.append(seen)
-        peaks.append(len(busy))
-        time.sleep(0.1)
-        busy.remove(seen)
-
-    web.before_reply = answer_slowly
+    peaks = web.answer_slowly(0.1)
     crawl = run_crawl(tmp_path, "sites", urls=local_firms(web, 16), jobs=jobs, settings={"FIRMY_IP_CONCURRENCY": 4})
     assert [record["status"] for record in crawl.records] == ["ok"] * 16
     assert 2 <= max(peaks) <= 4

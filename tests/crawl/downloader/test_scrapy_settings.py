@@ -1,7 +1,6 @@
 """What Scrapy's users rely on works in a real crawl, and what cannot work is refused."""
 
 import json
-import time
 from base64 import b64encode
 from itertools import pairwise
 
@@ -117,15 +116,7 @@ def test_concurrent_requests_and_a_proxy_with_no_scheme(tmp_path, web, monkeypat
     proxies = dict.fromkeys(["http_proxy", "https_proxy"], f"user:se%40cret@127.0.0.1:{web.port}")
     environment = crawls.environment(web) | proxies
     monkeypatch.setattr(crawls, "environment", lambda _: environment)
-    busy, peaks = [], []
-
-    def answer_slowly(seen):
-        busy.append(seen)
-        peaks.append(len(busy))
-        time.sleep(0.05)
-        busy.remove(seen)
-
-    web.before_reply = answer_slowly
+    peaks = web.answer_slowly(0.05)
     crawl = run_crawl(tmp_path, "sites", urls=",".join(add_firms(web, 8)), settings={"CONCURRENT_REQUESTS": 2})
     assert [record["status"] for record in crawl.records] == ["ok"] * 8
     assert max(peaks) <= 2
@@ -148,7 +139,7 @@ def test_the_cache_works_outside_a_project_and_on_shared_hosting(tmp_path, web):
 
     assert crawl() == [("ok", ico(0)), ("partial", None)]
     assert crawl() == [("ok", ico(0)), ("ok", ico(1))]
-    assert [seen.url for seen in web.requests] == ["https://recovers.example/kontakt"]
+    assert [seen.url for seen in web.requests if seen.path != "/robots.txt"] == ["https://recovers.example/kontakt"]
 
     # A cache that something else has written says nothing of certificates.
     for file in (tmp_path / ".scrapy").rglob("response_headers"):

@@ -51,8 +51,6 @@ WAYS_TO_THE_DETAILS = {
     "czech-text": translated(menu(CZ="/c/")),
     "czech-flag": translated("<a href='/c/'><img src='/img/flag-cz.png'></a>"),
     "czech-alternate": translated("<link rel=alternate hreflang=cs-CZ href='/c/'>"),
-    "agency-credit": credited(f"Web vytvořila Pixelka s.r.o., IČO {ico(9)}"),
-    "agency-link": credited(f"<a href='https://agency.example/'>Pixelka s.r.o.</a>, IČO {ico(9)}"),
     "frames": {
         "/": "<frameset><frame src=m><frame src=t></frameset>",
         "/m": page(menu(Kontakt="k")),
@@ -75,8 +73,12 @@ WAYS_TO_THE_DETAILS = {
         "/firma/kontakt": FOUND,
     },
 }
+AGENCIES = {
+    "agency-credit": credited(f"Web vytvořila Pixelka s.r.o., IČO {ico(9)}"),
+    "agency-link": credited(f"<a href='https://agency.example/'>Pixelka s.r.o.</a>, IČO {ico(9)}"),
+}
 LISTED = [
-    *(f"{name}.example" for name in WAYS_TO_THE_DETAILS),
+    *(f"{name}.example" for name in WAYS_TO_THE_DETAILS | AGENCIES),
     "old.example", "http://older.example", "new.example", "NEW.example/kontakt", "lone-alias.example",
     "only-www.example", "www.only-bare.example", "only-http.example", "shared-host.example", "to-www.example",
     "https://deep.example/produkt/zidle", "https://no-root.example/web/", "leaves.example", "maze.example",
@@ -87,7 +89,7 @@ LISTED = [
 @pytest.fixture(scope="module")
 def crawled(tmp_path_factory):
     with Web() as web:
-        for name, pages in WAYS_TO_THE_DETAILS.items():
+        for name, pages in (WAYS_TO_THE_DETAILS | AGENCIES).items():
             web.add(f"{name}.example", pages)
         for host in [
             "new.example",
@@ -127,6 +129,11 @@ def crawled(tmp_path_factory):
 @pytest.mark.parametrize("name", WAYS_TO_THE_DETAILS)
 def test_finds_the_page_with_the_details(crawled, name):
     assert crawled[1].by_id[f"{name}.example"]["company_in"] == ico(0)
+
+
+@pytest.mark.parametrize("name", AGENCIES)
+def test_an_agencys_identifier_does_not_end_the_search(crawled, name):
+    assert "/f" in crawled[0].paths(f"{name}.example")
 
 
 def test_fetches_the_best_page_of_each_kind_and_no_more(crawled):

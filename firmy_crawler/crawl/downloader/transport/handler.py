@@ -21,12 +21,12 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
 
-from ..descriptors import shortage
-from ..failures import FetchError, NoConnection, OwnTrouble, Refused, TooSlow, Unreachable
+from ...descriptors import shortage
+from ...failures import FetchError, NoConnection, OwnTrouble, Refused, TooSlow, Unreachable
+from ..look_ups import look_up
+from ..session import SiteSession, session_of
 from .bodies import BodyReader
 from .connections import Answer, tls_context
-from .look_ups import look_up
-from .session import SiteSession, session_of
 
 logger = logging.getLogger(__name__)
 

@@ -14,10 +14,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
-from ..failures import Refused, TooLarge
+from ...failures import Refused, TooLarge
+from ..session import SiteSession
 from .connections import Answer
 from .old_servers import ends_like_a_page
-from .session import SiteSession
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""The download handler: sockets, bodies and the quirks of old servers."""
