@@ -26,7 +26,7 @@ _ATS = [
         r"at(?<= at)(?= [a-z0-9-]{2,40}(?: dot |\.cz\b))",
     )
 ]
-_SPELLED = ("zavinac", "(a)", "[a]", "@)", "@]", "@}", "@ )", "@ ]")
+_IN_BRACKETS = [re.compile(pattern) for pattern in (r"@ ?[)\]}>]", r"\(a\)", r"\[a\]")]
 _DOT = r"(?: ?[(\[{<] ?(?:dot|tecka|\.) ?[)\]}>] ?| (?:dot|tecka|\.) |\. (?=cz\b)|\.)"
 _DOTS = re.compile(_DOT)
 _USER = re.compile(rf"(?<![a-z0-9_+-])[a-z0-9][a-z0-9_+-]*+(?:{_DOT}[a-z0-9_+-]++)*+(?= ?\Z)")
@@ -48,7 +48,7 @@ def normalise_email(text: str) -> str | None:
 
 
 def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
-    is_spelled = any(map(folded.__contains__, _SPELLED)) or has_keyword(text, "spelled_at")
+    is_spelled = has_keyword(text, "spelled_at") or "zavinac" in folded or any(at.search(folded) for at in _IN_BRACKETS)
     ats = [at for pattern in _ATS[: None if is_spelled else 1] for at in pattern.finditer(folded)]
     for at in sorted(ats, key=re.Match.start):
         left = max(0, at.start() - 80)

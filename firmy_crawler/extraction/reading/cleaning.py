@@ -18,7 +18,7 @@ _PLAIN = str.maketrans(
 
 def needs_cleaning(text: str) -> bool:
     """Quick on a whole page."""
-    return "°°" in text or bool(_ODD.search(beyond_czech(text)))
+    return ("°" in text and "°°" in text) or bool(_ODD.search(beyond_czech(text)))
 
 
 def clean(line: str) -> str:

@@ -28,7 +28,8 @@ _LONGEST_SCRIPT = 2500  # cloaking scripts are short; a longer one is a program,
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _TOKEN = re.compile(rf"{_STRING}|[\w$]+|\+=|\S")
 _SHOWS = re.compile(r"document\.write|inner(?:HTML|Text)|textContent|mailto:|eval\(|\.(?:html|text)\(|[mM]ail\w*\(")
-_SIGNS = ("@", "&#", "%40", "\\x40", "u0040", "harCode", "atob", "ail(", "ailto(", "ailTo(")
+# Kept apart, each starts with a fixed character, which the engine finds many times faster than any of several.
+_SIGNS = list(map(re.compile, ("@", "&#", "%40", r"\\(?:x|u00)40", "Code", "atob", r"ail(?:[tT]o)?\(")))
 _CODES = re.compile(r"(?:String\.)?fromCharCode\(([\d,\s]+)\)")
 _JOINED = re.compile(rf"\[((?:\s*(?:{_STRING})\s*,?)++)\s*\](\.reverse\(\))?\.join\(({_STRING})\)")
 _CALL = re.compile(r"""[mM]ail\w*\(\s*['"]([\w.+-]+)['"]\s*,\s*['"]([\w.-]+)['"](?:\s*,\s*['"]([a-z]{2,7})['"])?""")
@@ -85,7 +86,7 @@ def from_pieces(element: Element) -> str:
 
 def from_script(script: str) -> str:
     """The address that a script writes into the page, as Joomla's, WordPress's and hand-made ones do."""
-    if len(script) > _LONGEST_SCRIPT or not any(map(script.__contains__, _SIGNS)) or not _SHOWS.search(script):
+    if len(script) > _LONGEST_SCRIPT or not any(sign.search(script) for sign in _SIGNS) or not _SHOWS.search(script):
         return ""
     if shuffled := _SHUFFLED.search(script):  # WordPress's Email Encoder
         letters, order = shuffled[1], _unescaped(shuffled[2])

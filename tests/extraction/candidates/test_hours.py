@@ -111,6 +111,7 @@ PRINTED += [
     ("Po–Pá 8.oo–16.oo", USUAL),
     ("Po–Čt 8–16, Pá 8–16 (pauza 12:00–12:30)", SPLIT),
     ("květen–září: Po–Pá 8–16<br>říjen–duben: Čt–Pá 10–15", USUAL),
+    ("Po–Pá 8–16<br>Pohotovost v nemocnici: So–Ne 8–20", USUAL),
     ("Po–Pá 8⁰⁰–16⁰⁰", USUAL),
     ("Po–Pá 8–10 h, 10–16 h", USUAL),
     ("Pondělí 7–8 odběry krve, 8–12 nemocní<br>Úterý 8–12", {"Mo": "07:00-12:00", "Tu": "08:00-12:00"}),

@@ -26,6 +26,7 @@ WHOLE = {
         "Jiskrovna, obchodní družstvo",
         "Jiskra, družstvo umělecké výroby",
         "Jiskra, výrobní družstvo invalidů",
+        "Zemědělské družstvo Jiskra se sídlem v Jiskrově",
         "Družstvo vlastníků Jiskrov",
         "Jiskrovna, investiční společnost, a.s.",
         "Voda + topení + plyn Holenda a synové, s.r.o.",

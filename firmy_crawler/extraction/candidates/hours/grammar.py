@@ -9,7 +9,7 @@ break or for being closed. A day that comes round again starts the next schedule
 """
 
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from .order import in_order
 from .tokens import DAY_END, Kind, Token
@@ -57,6 +57,10 @@ class _Parser:
             self.after_title = True
         elif kinds[0] in ("word", "date") and "days" in kinds and "span" in kinds and "pause" not in kinds:
             self.after_title = True  # v zimě: So–Ne 10–16
+        leading = takewhile(lambda token: token.kind not in ("days", "span"), tokens)
+        if self.schedules[-1].week and "pause" not in kinds and any(token.note == "title" for token in leading):
+            self.schedules.append(Schedule(traits={"later_schedule"}))  # Pohotovost: So–Ne 8–20
+            self.current = ()
         may_pause = self.after_pause or not {"pause", "closed", "except"}.isdisjoint(kinds)
         self.after_pause = "pause" in kinds and "span" not in kinds
         ruled: tuple[int, ...] = ()  # the days that this line has given times
@@ -74,7 +78,7 @@ class _Parser:
                 self._rule(token, [])
                 closed = True
             elif token.kind == "closed" and previous == "span" and index + 1 == len(tokens) and ruled:
-                if min(ruled) >= 5 or not token.plain:  # So 9–12 po domluvě
+                if min(ruled) >= 5 or token.note != "by_appointment":  # So 9–12 po domluvě
                     self.schedules[-1].week.update((day, []) for day in ruled if len(ruled) <= 2)
             elif token.kind in ("until", "since"):
                 self._move_end(token)
@@ -144,7 +148,7 @@ class _Parser:
             schedule.week[day] = schedule.week.get(day, []) + spans if later else list(spans)
         if len(days) > 2:
             schedule.from_range.update(days)
-        if token.kind == "span" and not token.plain:
+        if token.kind == "span" and token.note != "plain":
             schedule.traits.add("clock")
         schedule.end = max(token.end, self.waiting[-1].end)
         self.waiting, self.current, self.words, self.after_title = [], days, 0, False

@@ -52,6 +52,7 @@ _TOKEN = re.compile(
     )
 )
 _GROUPS = {"every_day": range(7), "workdays": range(5), "weekend": range(5, 7)}
+_TITLE = re.compile(_HOURS["titles"])
 _FILLERS = folded_set(_HOURS["fillers"])
 
 
@@ -61,7 +62,8 @@ class Token:
     numbers: tuple[int, ...]  # days from 0 for Monday, or minutes from midnight
     start: int
     end: int
-    plain: bool = False  # a span with neither minutes nor a unit, or a day that is not closed but by appointment
+    # `plain` is a span with neither minutes nor a unit, which may be any range of numbers.
+    note: Literal["plain", "by_appointment", "title"] | None = None
 
 
 def _day(word: str) -> int:
@@ -104,8 +106,7 @@ def _add_days(tokens: list[Token], days: Token) -> None:
 
 def tokens_of(folded: str, start: int, end: int) -> list[Token]:
     return [
-        Token(one.kind, one.numbers, start + one.start, start + one.end, one.plain)
-        for one in _tokens(folded[start:end])
+        Token(one.kind, one.numbers, start + one.start, start + one.end, one.note) for one in _tokens(folded[start:end])
     ]
 
 
@@ -128,7 +129,7 @@ def _tokens(folded: str) -> list[Token]:
                 if opens == closes == 0:  # what forms write for a closed day
                     tokens.append(Token("closed", (), *span))
                 elif opens < DAY_END >= closes and (opens < closes or is_overnight):
-                    tokens.append(Token("span", (opens, closes or DAY_END), *span, is_plain))
+                    tokens.append(Token("span", (opens, closes or DAY_END), *span, "plain" if is_plain else None))
             case "one_end":
                 tokens.append(
                     Token(
@@ -140,7 +141,7 @@ def _tokens(folded: str) -> list[Token]:
             case "time":
                 tokens.append(Token("time", (_minutes(match[0]),), *span))
             case "closed" | "pause" | "except" | "nonstop" | "date" as kind:
-                tokens.append(Token(kind, (), *span, bool(match["agreed"])))
+                tokens.append(Token(kind, (), *span, "by_appointment" if match["agreed"] else None))
             case _ if match[0] not in _FILLERS:
                 # "po", "ne" and "tu" are also ordinary words, which another word follows.
                 if (
@@ -149,5 +150,5 @@ def _tokens(folded: str) -> list[Token]:
                     and folded[tokens[-1].start : span[0]] in ("po ", "ne ", "tu ", "we ", "so ")
                 ):
                     tokens.pop()
-                tokens.append(Token("word", (), *span))
+                tokens.append(Token("word", (), *span, "title" if _TITLE.match(match[0]) else None))
     return tokens

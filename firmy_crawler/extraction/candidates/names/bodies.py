@@ -41,6 +41,7 @@ _FIELD = re.compile(
     r"|(?P<identified>,? (?:IČ|se sídlem|sídlem|zapsan|zastoupen))"
     r"|(?:, [^\W\d][\w .]{1,30}?| [^\W\d]+) [\d/]+[a-z]?,? \d{3} ?\d\d\b|,? \d{3} ?\d\d\b)|(?=$|\n)"  # an address
 )
+_SEAT_IN_THE_NAME = re.compile(rf" se sídlem ve? {_PLACE_WORD}(?: {_PLACE_WORD})?(?=$|[\n\t]| \|)")
 _HOLDS_COMMAS = re.compile("skola|gymnazium|uciliste|akademie|konzervator|domov|vlastniku|dum deti|ustav")
 _WORD = re.compile(r"[^\s,]+")
 _VERB = re.compile(r"(?:[aiěyu]l[aoiy]?|uje|ují|ává|ývá|ají|[eíá]me|ízí|ádá|en[aoy]|[^cčkn]e)$")
@@ -125,6 +126,8 @@ def _body(text: str, folded: str, start: int, words: str) -> Body | None:
         return None
     is_alone = (starts_a_field and not field["sentence"]) or bool(field["identified"])
     named, end = _extent(text, folded, kind_end, field.end(), is_alone, bool(_HOLDS_COMMAS.search(words)))
+    if words == "druzstvo" and (seat := _SEAT_IN_THE_NAME.match(text, named)):
+        return Body(start, seat.end(), "company")
     if named > kind_end:
         is_whole = is_alone and end and not re.search(r"[-–,\d]", text[named:end])
         return Body(start, end if is_whole else named, _BODIES[words])

@@ -16,13 +16,12 @@ EVERY_WIDTH = frozenset(WIDTHS)
 
 Effect = Literal["hidden", "unseen", "reversed", "before", "after"]
 
-# Plain strings are found many times faster than patterns.
-_DECLARATIONS: dict[str, Effect] = {
-    "display:none": "hidden",
-    "display: none": "hidden",
-    "line-through": "unseen",
-    "bidi-override": "reversed",
-    **dict.fromkeys([f"content:{space}{start}" for space in ("", " ") for start in ('"', "'", "attr")], "before"),
+# Kept apart, each starts with fixed characters, which the engine finds many times faster than any of several.
+_DECLARATIONS: dict[re.Pattern[str], Effect] = {
+    re.compile(r"y(?<=display) ?: ?none"): "hidden",
+    re.compile(r"gh(?<=line-through)"): "unseen",
+    re.compile(r"bidi-override"): "reversed",
+    re.compile(r"""content: ?["'a]"""): "before",
 }
 _VALUE = re.compile(r"""content: ?((?:(?:"[^"]++"|'[^']++'|attr\([\w-]+\))\s*)++)""")
 _MOST_RULES = 400  # of each kind in one sheet
@@ -76,12 +75,9 @@ def _widths(query: str) -> frozenset[str]:
 
 
 def _declarations(css: str) -> Iterator[tuple[int, Effect]]:
-    for declaration, effect in _DECLARATIONS.items():
-        position = -1
-        for _ in range(_MOST_RULES):
-            if (position := css.find(declaration, position + 1)) < 0:
-                break
-            yield position, effect
+    for pattern, effect in _DECLARATIONS.items():
+        for match in islice(pattern.finditer(css), _MOST_RULES):
+            yield match.start(), effect
 
 
 def _rules(css: str) -> Iterator[Rule]:
@@ -116,7 +112,7 @@ def _rules(css: str) -> Iterator[Rule]:
 def rules_in(css: str) -> dict[str, list[Rule]]:
     """By the last class or #id in the selector. Selectors with states, attributes or siblings are left out."""
     rules: dict[str, list[Rule]] = {}
-    for rule in _rules((_COMMENT.sub("", css) if "/*" in css else css).replace(" : ", ":")):
+    for rule in _rules(_COMMENT.sub("", css)):
         if name := _LAST_NAME.match(rule.selector):
             rules.setdefault(name[1].removeprefix("."), []).append(rule)
     return rules
