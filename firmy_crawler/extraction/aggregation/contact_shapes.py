@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ...record import Company
+from ...record import Branch, Company
 from ...text import DASHES, digits
 
 GAP = "…"
@@ -26,7 +26,7 @@ _DOMAIN = re.compile(rf"{_AROUND_THE_SIGN}{_PART}", re.IGNORECASE)
 
 def public_values(company: Company) -> set[str]:
     """The record's own contacts and numbers, in the form that `without_contacts` keeps."""
-    places = [company, *company.branches]
+    places: list[Company | Branch] = [company, *company.branches]
     numbers = [company.company_in, company.vat_id, *company.bank_accounts]
     return {
         *(phone[-_NATIONAL_DIGITS:] for place in places for phone in place.phones),
