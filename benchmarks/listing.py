@@ -16,7 +16,7 @@ from firmy_crawler.sources.directories.list_pages import ListReader
 from firmy_crawler.sources.directories.pagination.labelling import find_pagination
 from firmy_crawler.sources.saved.pages import read_pages
 
-SIZES = (20, 200, 2000, 20_000)
+SIZES = (20, 2000, 20_000)
 LAYOUTS = {
     "table": "<tr><td><a href='/clen/{0}'>Firma {0} s.r.o.</a></td><td>Dlouhá {0}, 586 01 Jihlava</td>"
     "<td><a href='http://f{0}.example/'>web</a></td></tr>",

@@ -29,6 +29,9 @@ def recognise(
             break
         if not taken.isdisjoint(found.entries[0][0].iterancestors()):  # parts of the entries
             continue
+        is_unlikely = not (found.has_contacts or found.is_announced or found.is_paged or found.may_be_lines)
+        if is_unlikely and len(found.entries) < 4 and among is None:  # no verdict would let so few pass
+            continue
         entries = read(found.entries)
         if found.may_be_lines and among is None:
             by_lines = read([[element] for element in entries_in_lines(document, found.holder)])

@@ -70,7 +70,7 @@ def _measure(
     pieces, contacts = int(length > 1), length > 8 and _has_contact(text)
     headings, href, is_logo = int(tag in HEADINGS), None, False
     children: list[Box] = []
-    is_menu = (tag == "nav" or (tag == "ul" and prominence == FURNITURE)) and _is_bare(element)
+    is_menu = (tag == "nav" or (prominence == FURNITURE and tag == "ul")) and _is_bare(element)
     if is_menu:  # often half of a page's elements, and never its list
         length = len(squeeze("".join(element.itertext())))
     for node in element if len(element) and not is_menu else ():

@@ -70,11 +70,17 @@ class Landmarks:
         return self._headings[index] if index >= 0 and position - self._starts[index] < REACH else None
 
     def topic_at(self, position: int) -> Topic:
-        heading = self.heading_at(position)
-        if heading is None:
-            return ""
-        section = self._section_of(heading)
-        return self._topic(heading) if position < section.start + section.length + 20 else ""
+        """By the nearest heading or, where that is an entry's own, by the one above it."""
+        index = bisect_right(self._starts, position - 1)
+        level = "h7"
+        for heading in reversed(self._headings[max(0, index - 4) : index]):
+            is_next_up = heading.tag < level and (level == "h7" or heading.tag != "h1")
+            if is_next_up and position - heading.start < REACH:
+                level = heading.tag
+                if topic := self._topic(heading):
+                    section = self._section_of(heading)
+                    return topic if position < section.start + section.length + 20 else ""
+        return ""
 
     def _topic(self, heading: Box) -> Topic:
         if heading not in self._topics:

@@ -7,10 +7,11 @@ from itertools import pairwise
 from ....extraction.reading.document import Element
 from ..elements import HEADINGS
 from .list_scores import EntryBoxes, likeness, mean, sample, shape
-from .outline import WHOLE_PAGE, Box
+from .outline import FURNITURE, WHOLE_PAGE, Box
 from .siblings import spans_from
 
 NEVER_ENTRIES = frozenset({"br", "hr", "input", "option", "label", "button", "th", "thead", "form"})
+LEAST_PIECES_IN_FURNITURE = 18
 TITLE_TAGS = HEADINGS | {"dt", "b", "strong"}
 
 
@@ -37,7 +38,9 @@ def repeated_groups(root: Box) -> Iterator[tuple[list[Box], float, int]]:
                 own = min(prominence, named) if named < 1 and sum(box.length for box in part) < most else prominence
                 if len(part) > len(parents) and part[0].tag not in NEVER_ENTRIES:
                     yield part, own, room
-                if len(part) > 1 or part[0].children:
+                # A list in a menu or a footer counts only if it is long and rich.
+                is_small = own == FURNITURE and sum(box.pieces for box in part) < LEAST_PIECES_IN_FURNITURE
+                if (len(part) > 1 or part[0].children) and not is_small:
                     stack.append((part, own))
 
 
