@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from stdnum import iban
 from stdnum.cz import bankaccount
@@ -13,6 +14,7 @@ _BANK_CODE = re.compile(r"/ ?[0-9]{4}(?![0-9/])")
 _NUMBER = re.compile(r"(?<![0-9/.])(?:[0-9]{1,6} ?- ?)?[0-9](?: ?[0-9]){4,9} ?\Z")
 _LABEL = re.compile(r"(?:uctu|ucet|c\. ?u|bankovni spojeni)\W*\Z")
 _CODE_APART = re.compile(r"kod banky[^0-9\n]{0,15}\n?([0-9]{4})(?![0-9/])")
+_CODE_IN_BRACKETS = re.compile(r"\((?!19|202)([0-9]{3}0)\)")
 _NUMBER_APART = re.compile(
     r"(?<!pred)(?:cislo uctu|ucet|c\. ?u\.?|c\. uctu)[^0-9\n]{0,15}\n?((?:[0-9]{1,6}-)?[0-9]{5,10})(?![0-9]| ?/)"
 )
@@ -23,7 +25,7 @@ _IBAN = re.compile(r"cz ?[0-9]{2}(?: ?[0-9]){20}(?![0-9])")
 def _in_parts(document: Document) -> Iterator[Candidate]:
     """An account whose number, bank code and prefix each have a label of their own."""
     folded = document.folded
-    for code in _CODE_APART.finditer(folded):
+    for code in chain(_CODE_APART.finditer(folded), _CODE_IN_BRACKETS.finditer(folded)):
         left, right = max(0, code.start() - 120), code.end() + 80
         numbers = _NUMBER_APART.finditer(folded, left, right)
         if number := min(numbers, key=lambda found: abs(found.end() - code.start()), default=None):

@@ -15,7 +15,7 @@ from .candidate import MOST_MENTIONS, Candidate, in_link, in_text
 _RUN = re.compile(r"0[0 ()./-]{8,}+")  # in the text's shape
 _NUMBER = re.compile(
     r"(?<![0-9])(?P<prefix>(?:\(?(?:\+ ?|00? ?)?\(?|\+\()420\)?[ /.-]{0,3}(?:\(0\) ?)?)?"
-    r"(?:(?<![0-9] )0(?=[2-9][0-9]{2}[ /]))?"  # the trunk prefix, dropped in 2002 but still printed
+    r"(?:(?<![0-9] )0(?=[67][0-9]{2}[ /]))?"  # a mobile as dialled before 2002; other such numbers are Slovak
     r"(?P<national>[2-9](?: ?[0-9]){8}|[2-9][0-9]{2} ?[/-] ?[0-9]{2}[ -][0-9]{2}[ -][0-9]{2}|"
     r"\(?[2-9][0-9]{2}\)? ?[./-]? ?[0-9]{3} ?[.-]? ?[0-9]{3})(?![0-9])"
 )
@@ -30,7 +30,7 @@ _NO_PHONE_AFTER = re.compile(
 _FOREIGN_CODE = re.compile(r"\+(?!420|[2-9][0-9]{2} ?[0-9]{3} ?[0-9]{3}(?! ?[0-9]))")
 _MORE_DIGITS = re.compile(r" [0-9]{3,4}(?![0-9:.,]| ?[0-9])")
 _ENDING = re.compile(
-    r"(?:, ?-?| ?[/-] ?| (?:nebo|a) | \()(?:\.\.\.)?((?:[0-9]{3} )?[0-9]{1,3})"
+    r"(?:, ?-?| ?[/-] ?| (?:nebo|a) | \(-?)(?:\.\.\.)?((?:[0-9]{3} )?[0-9]{1,3})"
     r"(?=$|[\n\t;)]|[,/.](?![0-9]{4}| ?[0-9]{1,2}[.:])| (?:[(|/]|nebo|e-?mail|fax|mob|tel))"
 )
 _PLACEHOLDER = re.compile(r"123456|(\d)\1{8}|000000$|987654|111222|^.{3}(?:111111|222333|999999)")
@@ -73,7 +73,7 @@ def _shortened(folded: str, number: str, end: int) -> Iterator[tuple[str, int, i
     while match := _ENDING.match(folded, end):
         ending, end = digits(match[1]), match.end(1)
         step = int(ending) - int(number[-len(ending) :])
-        if len(ending) < 3 and (not 0 < step < 10 or match[0][0] not in "-/"):
+        if len(ending) < 3 and (not 0 < step < 10 or not re.match(r"/|[ ,(]*-", match[0])):
             return
         number = number[: -len(ending)] + ending
         yield number, *match.span(1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .cloaking import from_attributes, from_href
+from .cloaking.addresses import from_attributes, from_href
 from .document import Document, Element, Line, Link, Zone
 from .inline import join_pieces
 from .tables import Box, Cell, Printed

@@ -2,7 +2,7 @@
 
 import re
 
-from .cloaking import from_script
+from .cloaking.addresses import from_script
 from .document import CELL, SEAM, Element
 
 # Marks that the walk leaves between pieces of text.
@@ -20,6 +20,7 @@ _DOT_PICTURE = re.compile(r"te[cč]ka|(?:^|[/_ -])(?:dot|circle|point)\b|^\.$", 
 _BEFORE_A_DOMAIN = re.compile(r" ?(?!www\.)[\w-]++(?:(?:\.[\w-]++)++(?!@)| ?$)")
 _BEFORE_AN_ENDING = re.compile(r"(?:cz|com|eu|sk|net|org|info|example)\b|[\w-]+(?:@|$)")
 _REST_OF_A_MAILBOX = re.compile(r"[0-9]{1,4}@")
+_WHOLE_ADDRESS = re.compile(r"(?:e-?mail:? )?[\w.-]+@[\w.-]+\.(?!png|jpe?g|gif|svg|webp)[a-z]+", re.I)
 _TWO_WORDS = re.compile(r"(?<=[^\W\d]{4})[\x01\x02]+[^\W\d]\w{4,}+(?!\S*@|\.\w)")
 
 
@@ -38,7 +39,11 @@ def shown_instead(element: Element, tag: object, classes: str | None, text: str 
         email = from_script(script) if (script := element.text) else ""
         return f" {email} " if email and not element.get("type", "").endswith("json") else None
     if tag == "img":
-        return _sign(element, element.get("alt", "")) or _sign(element, element.get("src", "")[-24:])
+        if "@" in (alt := element.get("alt", "")) and _WHOLE_ADDRESS.fullmatch(alt):
+            return f" {alt} "
+        return _sign(element, alt) or _sign(element, element.get("src", "")[-24:])
+    if tag == "svg" and len(element):
+        return _sign(element, f"{element.get('class', '')} {' '.join(element[0].values())[:40]}")
     if classes and "fax" in classes:
         return "fax"
     return _sign(element, classes or element.get("class", ""))
@@ -54,6 +59,12 @@ def _sign(element: Element, name: str) -> str | None:
     if _BEFORE_A_DOMAIN.match(after) and _AT_PICTURE.search(name):
         return "@"
     return "." if after[0].islower() and _BEFORE_AN_ENDING.match(after) and _DOT_PICTURE.search(name) else None
+
+
+def turned_round(text: str) -> str:
+    """Text that styles write from right to left. Its author may or may not have mirrored the brackets."""
+    text = text.replace(SEAM, "" if "@" in text else " ")[::-1]
+    return text.translate(str.maketrans("()[]", ")(][")) if re.match(r"[^(\[]*[)\]]", text) else text
 
 
 def join_pieces(pieces: list[str]) -> str:

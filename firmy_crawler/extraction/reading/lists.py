@@ -6,7 +6,7 @@ from typing import Literal
 
 from lxml.etree import tostring
 
-from .cloaking import CLOAKING_ATTRIBUTES
+from .cloaking.addresses import CLOAKING_ATTRIBUTES
 from .document import Document, Element, Link, Zone
 
 SHORTEST_MENU, _SHORTEST_GRID = 3, 8

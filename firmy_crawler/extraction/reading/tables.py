@@ -13,6 +13,7 @@ from .document import CELL, Line, Link
 _LABELS = ("seat", "premises", "address", "identity", "data_box", "bank", "phone", "fax", "email", "hours", "contact")
 _find_label = phrase_finder({name: lexicon("cues")[name] for name in _LABELS})
 _DAY = re.compile(rf"(?:{'|'.join(lexicon('hours')['days'])})\b(?!\W*[0-9]| [a-z]{{3}})")
+_PAUSE = re.compile(lexicon("hours")["pause"])
 _HOURS = re.compile(r"(\d\d?)(?:[:.,](\d\d))? ?(?:h\w*\.? ?)?(?:-|az|do) ?(\d\d?)(?:[:.,](\d\d))?(?!\d)")
 _POSTCODE = re.compile(r"(?<![\d+] )(?<!\d)[1-7]\d\d ?\d\d,?\s+[A-ZÁ-Ž][^\W\d]{2}")
 _PHONE = re.compile(r"\d{3} ?\d{3} ?\d{3}")
@@ -140,7 +141,7 @@ def _by_columns(grid: list[Row]) -> list[Box]:
     has_names = not any(map(str.isdigit, "".join(rows[0]))) and all(cell.lines for cell in top[1:])
     has_days = sum(bool(_DAY.match(fold(row[0][:20]))) for row in rows) > (len(rows) > 3)
     if has_days:
-        is_turned = len(top) > 2 and any(map(_overlap, rows))
+        is_turned = len(top) > 2 and any(map(_overlap, rows)) and not _PAUSE.search(fold(rows[0][-1]))
     else:
         side_by_side = any(sum("@" in text for text in row) > 1 for row in rows) and any(
             sum(bool(_PHONE.search(text)) and "@" not in text for text in row) > 1 for row in rows

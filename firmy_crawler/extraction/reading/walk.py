@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from lxml.etree import XPath, tostring
 
-from .cloaking import CLOAKING_ATTRIBUTES, from_attributes, from_pieces
+from .cloaking.addresses import CLOAKING_ATTRIBUTES, from_attributes, from_pieces
 from .collector import Collector
 from .document import Document, Element, Zone
-from .inline import CELL_EDGE, EDGE, LINK_EDGE, UNSEEN_EDGES, shown_instead
+from .inline import CELL_EDGE, EDGE, LINK_EDGE, UNSEEN_EDGES, shown_instead, turned_round
 from .layout import BLOCK, BOX, BREAK, DRAWN, FRAME, HEADING, INLINE, KINDS, LINK, TABLE_CELL, TITLE, UNSEEN, zone_of
 from .lists import SHORTEST_MENU, entries_to_read
 from .styles.looks import Look
@@ -106,6 +106,8 @@ class _Walker(Collector):
                 elif not count:
                     if (text := element.text) and (text := " ".join(text.split()).strip(UNSEEN_EDGES)):
                         self.add_line(text, element, inner, depth + 1, is_heading or kind == HEADING, kind == TITLE)
+                    elif tag == "p" and block.tag == "td":  # an empty line in a column
+                        self.shared_depth = min(self.shared_depth, depth - 0.5)
                 elif tag != "table" or not self.visit_table(element, zone, depth + 1, room - 1):
                     children = element if count < SHORTEST_MENU else entries_to_read(element, inner, self.document)
                     self.visit(
@@ -128,7 +130,7 @@ class _Walker(Collector):
                     self.shared_depth = min(self.shared_depth, depth - 0.5)
             elif kind == DRAWN:
                 self.edges += EDGE
-                if (pieces or tag == "script") and (text := shown_instead(element, tag, None, None)):
+                if (pieces or tag != "svg") and (text := shown_instead(element, tag, None, None)):
                     self.add(text)
             if (text := element.tail) and (pieces or not text.isspace()) and element is not self.last:
                 self.add(text)
@@ -171,9 +173,8 @@ class _Walker(Collector):
         walker.visit(element, element.text, element, "main", 0, False, room - 3)
         walker.end_line(element, "main", 0, False)
         text = " ".join([line.text for line in part.lines])
-        if look.is_reversed:
-            text = text.replace("\x1f", "" if "@" in text else " ")[::-1].translate(str.maketrans("()[]", ")(]["))
-        return look.before + text + look.after
+        text = look.before + text + look.after
+        return turned_round(text) if look.is_reversed else text
 
     def visit_frame(self, frame: Element, zone: Zone, depth: int, room: int) -> None:
         """A header, menu or footer that the home page has too is only counted. That is often half of a page."""

@@ -103,6 +103,9 @@ FORMS = [
     ("gen. Vrby 14, 250 01 Brandýs n/L", "gen. Vrby 14, 250 01 Brandýs n/L"),
     ("Areál Tkalcovna, 460 01 Liberec", "Areál Tkalcovna, 460 01 Liberec"),
     ("Kovářská č.p. 1184, č.o. 3, 460 01 Liberec", "Kovářská č.p. 1184, č.o. 3, 460 01 Liberec"),
+    ("Kovářská 14, byt č. 3<br>460 01 Liberec", HOME),
+    ("Kovářská 14/II. patro<br>460 01 Liberec", HOME),
+    ("Kovářská 14 bis, 460 01 Liberec", "Kovářská 14 bis, 460 01 Liberec"),
     ("Americká 14, 120 00 Praha 2", "Americká 14, 120 00 Praha 2"),
     ("Slovenská 14, 120 00 Praha 2", "Slovenská 14, 120 00 Praha 2"),
 ]

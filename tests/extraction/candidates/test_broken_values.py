@@ -15,7 +15,9 @@ from tests.extraction.sites import ICO, proposed, rows
         ("548 217 361 (362)", ["217361", "217362"]),
         ("548 217 361, 218 400", ["217361", "218400"]),
         ("548 217 361 nebo 362.", ["217361", "217362"]),
-        ("0548 217 361", ["217361"]),
+        ("548 217 361 - 3", ["217361", "217363"]),
+        ("548 217 361 (-362)", ["217361", "217362"]),
+        ("548 217 361, SK: 0905 627 418, 0220 418 275", ["217361"]),
         ("548 / 21 73 61", ["217361"]),
         ("0420 548 217 361", ["217361"]),
         ("548 217 361, 362 01 Vrbice", ["217361"]),
@@ -30,6 +32,10 @@ def test_a_second_phone_may_be_shortened(printed, endings):
     assert proposed("phones", f"<p>Tel.: {printed}</p>") == [f"+420548{ending}" for ending in endings]
 
 
+def test_a_mobile_may_keep_its_old_trunk_prefix():
+    assert proposed("phones", "<p>0603 418 275</p>") == ["+420603418275"]
+
+
 def test_thousands_of_phone_links_are_cut_short():
     links = "".join(f'<a href="tel:603{418000 + number}">Volat</a>' for number in range(5000))
     assert len(proposed("phones", links)) == 2000
@@ -39,6 +45,7 @@ def test_thousands_of_phone_links_are_cut_short():
     ("html", "account"),
     [
         ("<p>Číslo účtu: 2000145399<br>Kód banky: 0800</p>", "2000145399/0800"),
+        ("<p>Banka: Spořitelna (0800)<br>Číslo účtu: 2000145399</p>", "2000145399/0800"),
         ("<p>Kód banky: 0800, č. ú. 2000145399</p>", "2000145399/0800"),
         ("<dl><dt>Předčíslí účtu<dd>19<dt>Číslo účtu<dd>2000145399<dt>Kód banky<dd>0800</dl>", "19-2000145399/0800"),
         (rows(["Číslo účtu", "Kód banky"], ["2000145399", "0800"]), "2000145399/0800"),

@@ -80,6 +80,11 @@ def test_what_is_hidden_for_good_or_struck_out_is_not_read(css, html):
             '<span id="m" data-a="info" data-b="jiskrovna.cz"></span>',
         ),
         ('.i:before{content:"\\f0e0"}.j:before{content:"w"}', '<i class="i"></i><i class="j"></i>info@jiskrovna.cz'),
+        (
+            '.m:after{content:attr(data-a) "@" attr(data-b);unicode-bidi:bidi-override}',
+            '<i class="m" data-a="zc.anvorksij" data-b="ofni"></i>',
+        ),
+        ("", 'info<svg><use href="#icon-at"></use></svg>jiskrovna.cz'),
         ("", 'info<i class="bi bi-at"></i>jiskrovna<i class="fa fa-circle"></i>cz'),
         ("", 'info<svg class="svg-inline--fa fa-at"><path/></svg>jiskrovna.cz'),
         ("", 'info<span class="material-icons">alternate_email</span>jiskrovna.cz'),

@@ -7,7 +7,7 @@ from ...lexicon import lexicon
 
 BOX = r"(?i:P\. ?O\.? ?Box|PO ?Box|poštovní přihrádka|pošt\. ?přihrádka|p\. ?p\.)(?: č\.)? ?\w{1,4}\b"
 _SEPARATOR = (
-    r"[\s,;|•·●▪–—-]|(?<=\s)/|\([^()\n]{1,45}\)|\($"  # punctuation, or a note in brackets
+    r"[\s,;|•·●▪–—-]|(?<=\s)/|/(?=I+\. ?patro)|\([^()\n]{1,45}\)|\($"  # punctuation, or a note in brackets
     rf"|(?:\d|I+V?)\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:[Bb]udova|[Hh]ala|[Vv]chod) \w{{1,3}}\b|{BOX}"
     r"|(?:PSČ(?:(?: a|,|/) ?(?:[Mm]ěsto|[Oo]bec))?|Město|Obec|Ulice)(?::|(?=[\t\n\x1f]))"  # the next part's label
     r"|(?:(?<=\d )|(?<=\d, ))(?:p\.|pošta)|Česká republika|Czech Republic|ČR\b|[A-ZÚ]\w+ký kraj"

@@ -28,7 +28,8 @@ _SOME_WORDS = re.compile(r"[a-z]+(?:[ -][a-z]+){0,3}")
 _DISTRICT = re.compile(r" \d\d?(?![\d/:]|\.\d)")
 _FOREIGN = "|".join(sorted(WORDS["foreign"]))
 _FOREIGN_WITHIN = re.compile(
-    rf"\b(?:{_FOREIGN})\b(?! \d{{1,4}}[,/\n])|(?:stra(?:~|ss)e|weg|platz|gasse|allee)\b|\b(?:via|rue|avenue|calle) "
+    rf"\b(?:{_FOREIGN})\b(?! \d{{1,4}}[,/\n])|(?:stra(?:~|ss)e|weg|platz|gasse|allee|gatan|vagen)\b"
+    r"|\b(?:via|rue|avenue|calle) "
     r"|\b[089]\d\d ?\d\d\b"  # a Slovak postcode
 )
 _FOREIGN_AFTER = re.compile(rf"(?: [a-z]+){{0,2}}[ ,\n(|-]+(?:{_FOREIGN})\b(?! \d|, [a-z ]+ \d)")

@@ -12,9 +12,11 @@ Span = tuple[int, int]
 WORDS = {name: folded_set(listed) for name, listed in lexicon("addresses").items()}
 CONNECTORS = frozenset(["nad", "pod", "u", "v", "ve", "na", "pri", "n", "p"])
 
-_NUMBER = r"\d{1,4}(?:(?: ?[A-Ha-h]|[i-z])\b(?![-.:]\w|:| \d))?"
+_NUMBER = r"\d{1,4}(?:(?: bis| ?[A-Ha-h]|[i-z])\b(?![-.:]\w|:| \d))?"
 _NUMBER_KIND = r"[čČ]\. ?(?:p|ev|e|or?)?\.? ?|čp\.? ?|ev\. ?č\. ?|No\. ?"
-_SECOND_NUMBER = rf"(?: ?/ ?|-(?=\d)| a (?=\d\d?\b)|,? č\. ?or?\. ?)(?:{_NUMBER}|[IVX]{{1,4}}\b|[A-Ha-h]\b)"
+_SECOND_NUMBER = (
+    rf"(?: ?/ ?|-(?=\d)| a (?=\d\d?\b)|,? č\. ?or?\. ?)(?:{_NUMBER}|[IVX]{{1,4}}\b(?!\. ?patro)|[A-Ha-h]\b)"
+)
 HOUSE = rf"(?:{_NUMBER_KIND})?{_NUMBER}(?:{_SECOND_NUMBER}){{0,2}}"
 _HOUSE_BEFORE = re.compile(rf"(?<![\d/:+-])(?<!\d[., ])(?:{HOUSE})\Z")
 _HOUSE_AFTER = re.compile(rf"(?<=[^\W\d]{{2}})\.? (?:{HOUSE})(?![\d:]|\.\d| \d\d\b|[^\W\d])")

@@ -62,7 +62,8 @@ class _Parser:
             self.schedules.append(Schedule(traits={"later_schedule"}))  # Pohotovost: So–Ne 8–20
             self.current = ()
         may_pause = self.after_pause or not {"pause", "closed", "except"}.isdisjoint(kinds)
-        self.after_pause = "pause" in kinds and "span" not in kinds
+        # A column of pauses goes on as long as the rows have a second span.
+        self.after_pause = ("pause" in kinds and "span" not in kinds) or (self.after_pause and kinds.count("span") == 2)
         ruled: tuple[int, ...] = ()  # the days that this line has given times
         closed = False
         for index, token in enumerate(tokens):
@@ -74,7 +75,7 @@ class _Parser:
                 is_listed = self.words <= 1 and token is not tokens[0]
                 self.waiting = [*self.waiting, token] if is_listed else [token]
                 self.words, closed = 0, False
-            elif token.kind == "closed" and self.waiting and "pause" not in kinds[:1]:
+            elif token.kind == "closed" and self.waiting and "pause" not in kinds[:1] and "nonstop" not in kinds:
                 self._rule(token, [])
                 closed = True
             elif token.kind == "closed" and previous == "span" and index + 1 == len(tokens) and ruled:
@@ -89,7 +90,11 @@ class _Parser:
                 if self.waiting:
                     self._rule(token, [(0, DAY_END)])
                     self.schedules[-1].traits.add("nonstop")
-            elif token.kind == "span" and not closed and not (may_pause and self._pause(token, ruled, kinds)):
+            elif (
+                token.kind == "span"
+                and not closed
+                and not (may_pause and (self._pause(token, ruled, kinds) or previous == "pause"))
+            ):
                 self._span(token, bool(ruled) and len(self.current) == 1)
                 # A line's only pause is meant for all its days.
                 ruled = self.current + (ruled if kinds.count("pause") == 1 else ())

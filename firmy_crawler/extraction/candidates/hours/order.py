@@ -4,13 +4,17 @@ from .tokens import Token
 
 
 def in_order(lines: list[list[Token]]) -> list[list[Token]]:
-    return [_days_first(tokens) for tokens in _by_rows([_paired_times(tokens) for tokens in _times_together(lines)])]
+    rows = _by_rows([_paired_times(tokens) for tokens in _times_together(lines)])
+    # A dash on a line of its own only keeps a closed day's place in a list.
+    return [_days_first(kept) for tokens in rows if (kept := [token for token in tokens if token.note != "dash"])]
 
 
 def _times_together(lines: list[list[Token]]) -> list[list[Token]]:
     """Joins an opening and a closing time that each have a line of their own."""
     joined: list[list[Token]] = []
     for tokens in filter(None, lines):
+        if tokens[0].note == "dash" and joined and joined[-1][-1].kind == "time":
+            continue
         if (
             joined
             and len(tokens) == 1
@@ -80,7 +84,8 @@ def _by_rows(lines: list[list[Token]]) -> list[list[Token]]:
     times = [token for line in time_lines for token in line if token.kind in ("span", "closed")]
     if is_days_first and len(times) == len(each_day) > 2:
         return [[day, time] for day, time in zip(each_day, times, strict=True)]
-    return lines
+    # Lists of different lengths cannot be paired, and the last day must not get the first time.
+    return [] if is_days_first and len(days) > 2 and len(time_lines) > 1 else lines
 
 
 def _holds(line: list[Token], *kinds: str) -> bool:

@@ -63,7 +63,7 @@ class Token:
     start: int
     end: int
     # `plain` is a span with neither minutes nor a unit, which may be any range of numbers.
-    note: Literal["plain", "by_appointment", "title"] | None = None
+    note: Literal["plain", "by_appointment", "dash", "title"] | None = None
 
 
 def _day(word: str) -> int:
@@ -112,6 +112,8 @@ def tokens_of(folded: str, start: int, end: int) -> list[Token]:
 
 @lru_cache(maxsize=2048)  # lines such as "Pondělí" and "8:00 - 16:00" are the same everywhere
 def _tokens(folded: str) -> list[Token]:
+    if folded and not folded.strip("-x "):
+        return [Token("closed", (), 0, len(folded), "dash")]
     tokens: list[Token] = []
     for match in _TOKEN.finditer(folded):
         span = match.span()

@@ -95,7 +95,7 @@ def _regions(document: Document) -> Iterator[list[list[Token]]]:
         if hint <= done or not may_hold_times(hint) or not holds(hint, "span", "time", "nonstop"):
             continue
         first = last = hint
-        while first - 1 > done and holds(first - 1, "days", "closed"):
+        while first - 1 > done and holds(first - 1, "days", "closed", "pause"):
             first -= 1
         index = hint + 1
         while index < len(lines) and index - last <= _MOST_LINES_BETWEEN and lines[index].zone == lines[hint].zone:

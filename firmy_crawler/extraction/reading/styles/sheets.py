@@ -104,8 +104,10 @@ def _rules(css: str) -> Iterator[Rule]:
         left = max(0, brace - 2000)
         selectors = css[max(left, css.rfind("}", left, brace) + 1) : brace].rpartition("{")[2].rpartition(";")[2]
         for selector in selectors.split(","):
-            if (plain := _SELECTOR.fullmatch(selector.strip())) and bool(plain[2]) == bool(content):
-                yield Rule(plain[1], "after" if plain[2] == "after" else effect, widths, content)
+            if (plain := _SELECTOR.fullmatch(selector.strip())) and (
+                bool(plain[2]) == bool(content) or effect == "reversed"
+            ):
+                yield Rule(plain[1], "after" if plain[2] == "after" and content else effect, widths, content)
 
 
 @lru_cache(maxsize=32)  # the pages of a site repeat their sheets

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
-from .document import Element
+from ..document import Element
+from .scripts import LONGEST_SCRIPT, STRING, strings_of, unescaped
 
 _WHOLE = (
     "data-enc-email",
@@ -24,16 +25,10 @@ _USERS = ("data-user", "data-name", "data-local", "data-username", "data-account
 _DOMAINS = ("data-domain", "data-host", "data-website", "data-server", "data-d")
 CLOAKING_ATTRIBUTES = frozenset([*_WHOLE, *_DOMAINS, "data-cfemail", "data-mailto-token", "first", "onclick"])
 
-_LONGEST_SCRIPT = 2500  # cloaking scripts are short; a longer one is a program, and what it holds is not shown
-_STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
-_TOKEN = re.compile(rf"{_STRING}|[\w$]+|\+=|\S")
 _SHOWS = re.compile(r"document\.write|inner(?:HTML|Text)|textContent|mailto:|eval\(|\.(?:html|text)\(|[mM]ail\w*\(")
 # Kept apart, each starts with a fixed character, which the engine finds many times faster than any of several.
 _SIGNS = list(map(re.compile, ("@", "&#", "%40", r"\\(?:x|u00)40", "Code", "atob", r"ail(?:[tT]o)?\(")))
-_CODES = re.compile(r"(?:String\.)?fromCharCode\(([\d,\s]+)\)")
-_JOINED = re.compile(rf"\[((?:\s*(?:{_STRING})\s*,?)++)\s*\](\.reverse\(\))?\.join\(({_STRING})\)")
 _CALL = re.compile(r"""[mM]ail\w*\(\s*['"]([\w.+-]+)['"]\s*,\s*['"]([\w.-]+)['"](?:\s*,\s*['"]([a-z]{2,7})['"])?""")
-_ESCAPE = re.compile(r"\\x([0-9a-fA-F]{2})|\\u([0-9a-fA-F]{4})|\\(.)")
 _SHUFFLED = re.compile(r'ml ?= ?"([^"]+)", ?mi ?= ?"((?:[^"\\]|\\.)+)"')
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _USUAL_ENDING = re.compile(r"\.(?:cz|com|eu|sk|net|org|info|biz|example|test)$", re.I)
@@ -65,9 +60,9 @@ def from_href(href: str) -> str:
         return ""
     if "email-protection#" in href:
         return _from_cloudflare(href.partition("#")[2])
-    script = unquote(href[:_LONGEST_SCRIPT])
-    if "crypt" in script.lower() and (argument := re.search(_STRING, script)):
-        code = _unescaped(argument[0][1:-1])
+    script = unquote(href[:LONGEST_SCRIPT])
+    if "crypt" in script.lower() and (argument := re.search(STRING, script)):
+        code = unescaped(argument[0][1:-1])
         return _from_typo3(code) or _from_cryptx(code)
     return from_script(script)
 
@@ -86,42 +81,20 @@ def from_pieces(element: Element) -> str:
 
 def from_script(script: str) -> str:
     """The address that a script writes into the page, as Joomla's, WordPress's and hand-made ones do."""
-    if len(script) > _LONGEST_SCRIPT or not any(sign.search(script) for sign in _SIGNS) or not _SHOWS.search(script):
+    if len(script) > LONGEST_SCRIPT or not any(sign.search(script) for sign in _SIGNS) or not _SHOWS.search(script):
         return ""
     if shuffled := _SHUFFLED.search(script):  # WordPress's Email Encoder
-        letters, order = shuffled[1], _unescaped(shuffled[2])
+        letters, order = shuffled[1], unescaped(shuffled[2])
         return _decoded("".join(letters[ord(place) - 48 : ord(place) - 47] for place in order))
-    script = _JOINED.sub(_joined, _CODES.sub(_from_codes, script))
-    if found := max(map(_decoded, _sums(script)), key=len, default=""):
+    if found := max(map(_decoded, strings_of(script)), key=len, default=""):
         return found
     call = _CALL.search(script)
     return _address_in(".".join(filter(None, [f"{call[1]}@{call[2]}", call[3]]))) if call else ""
 
 
-def _sums(script: str) -> list[str]:
-    """The strings of a script, with those that it adds together as one."""
-    variables: dict[str, str] = {}
-    sums: list[str] = []
-    target = previous = ""
-    for token in _TOKEN.findall(script.replace("\n", " ; ") if ";" not in script else script):
-        is_string = token[0] in "'\""
-        if is_string or token in variables:
-            value = _unescaped(token[1:-1]) if is_string else variables[token]
-            if previous in ("+", "+=") and sums:
-                sums[-1] = (sums[-1] + value)[:_LONGEST_SCRIPT]
-            else:
-                sums.append(value)
-        elif token in ("=", "+="):
-            target = previous
-        elif token in (";", ",", "var", "let", "const") and target and sums:
-            variables[target], target = sums[-1], ""
-        previous = token
-    return sums
-
-
 def _decoded(text: str) -> str:
     """The address in a string, as it stands or in any of the usual disguises."""
-    plain = unquote(html.unescape(text[:_LONGEST_SCRIPT])).replace("[at]", "@").replace("(at)", "@")
+    plain = unquote(html.unescape(text[:LONGEST_SCRIPT])).replace("[at]", "@").replace("(at)", "@")
     return next(filter(_USUAL_ENDING.search, map(_address_in, _readings(plain))), "") or _address_in(plain)
 
 
@@ -130,19 +103,6 @@ def _readings(text: str) -> Iterator[str]:
         yield from (html.unescape(text), text[::-1], codecs.decode(text, "rot13"))
     elif len(text) > 11:
         yield html.unescape(_from_base64(text))
-
-
-def _joined(array: re.Match[str]) -> str:
-    strings = [string[1:-1] for string in re.findall(_STRING, array[1])]
-    return repr(array[3][1:-1].join(strings[::-1] if array[2] else strings))
-
-
-def _from_codes(call: re.Match[str]) -> str:
-    return repr("".join(chr(int(code)) for code in re.findall(r"\d{1,3}", call[1])))
-
-
-def _unescaped(string: str) -> str:
-    return _ESCAPE.sub(lambda code: code[3] or chr(int(code[1] or code[2], 16)), string)
 
 
 def _from_base64(code: str) -> str:

@@ -1,0 +1,1 @@
+"""E-mail addresses that pages show to visitors but hide from robots."""
