@@ -9,6 +9,7 @@ import pytest
 
 from firmy_crawler.store.database import Store
 from firmy_crawler.store.queue.shards import shard_states
+from tests.support.crawls import run_firmy
 from tests.support.firms import add_firms
 from tests.web.apps import running_app
 from tests.web.pages import button, drop, expect, link, wait_until_finished
@@ -83,3 +84,10 @@ def test_failed_sites_can_be_tried_again(web, visit, tmp_path):
         expect(page.locator(".heading")).to_contain_text("Crawl 2")
         wait_until_finished(page, 3)
         expect(page.locator("td.cause").last).to_have_text("no website given")  # and none was looked for
+
+
+def test_ending_the_app_stops_its_crawl_also_in_postgresql(web, gate, visit, tmp_path, postgres_url):
+    with running_app(tmp_path, "--store", postgres_url, web=web) as app:
+        start_four(visit(app.link))
+    assert app.process.returncode == 0
+    assert "Run 1: stopped" in run_firmy(tmp_path, "status", "--store", postgres_url).stdout
