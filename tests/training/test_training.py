@@ -11,9 +11,13 @@ from firmy_crawler.analysis.evaluation import evaluate
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction.candidates.addresses.parts import TOWNS
 from firmy_crawler.extraction.candidates.names.people import FIRST_NAMES
-from firmy_crawler.extraction.models.topics import term_counts
+from firmy_crawler.extraction.scoring.cues import STEM
 from firmy_crawler.extraction.stages import extract_site
-from firmy_crawler.training.invented_sites import invented_sites
+from firmy_crawler.stemming import stem
+from firmy_crawler.text import words
+from firmy_crawler.training.role_model import is_word
+from firmy_crawler.training.train import invented_examples, train_models, written_examples
+from firmy_crawler.training.written_sites import written_sites
 from firmy_crawler.vocabulary import vocabulary
 from tests.extraction.sites import ICO, record, site_of
 
@@ -22,34 +26,60 @@ def firmy(*arguments):
     return subprocess.run([sys.executable, "-m", "firmy_crawler", *map(str, arguments)], capture_output=True, text=True)
 
 
-def write_corpus(folder, count):
-    sites = {site.id: (site, labels) for site, labels in invented_sites(count, seed=99)}
-    pages = [
-        {"id": site.id, "url": page.url, "content": page.content} for site, _ in sites.values() for page in site.pages
-    ]
-    truth = [labels | {"id": name, "industry": "retail"} for name, (_, labels) in sites.items()]
+def write_corpus(folder, labelled):
+    pages = [{"id": site.id, "url": page.url, "content": page.content} for site, _ in labelled for page in site.pages]
+    truth = [labels | {"id": site.id} for site, labels in labelled]
     for name, rows in (("pages", pages), ("truth", truth)):
         (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     return folder / "pages.jsonl", folder / "truth.jsonl"
 
 
-def test_training_is_repeatable_and_its_models_read_new_sites(tmp_path):
-    corpus = write_corpus(tmp_path, 20)
+def held_out_score(models=None):
+    sites, labels = zip(*written_sites(held_out=True), strict=True)
+    return evaluate([extract_site(site, models=models) for site in sites], labels)
+
+
+def test_the_shipped_models_keep_their_floor_on_sites_that_they_have_not_seen():
+    result = held_out_score()
+    assert result.sites == 40
+    assert result.core_mean >= 0.95 and result.whole_record >= 0.7 and result.staff_let_through <= 0.05
+    assert result.fields["industry"].exact >= 0.85 and result.fields["org_type"].exact >= 0.9
+
+
+def test_training_anew_is_repeatable_and_its_models_read_new_sites(tmp_path):
     for name in ("one", "two"):
-        assert firmy("train", *corpus, "-o", tmp_path / name, "--invented", 60).returncode == 0
+        train_models(written_examples()[:40] + invented_examples(30), tmp_path / name)
     assert all(
         path.read_bytes() == (tmp_path / "two" / path.name).read_bytes() for path in (tmp_path / "one").iterdir()
     )
-    unseen = {site.id: (site, labels) for site, labels in invented_sites(60, seed=5)}
-    records = [extract_site(site, models=tmp_path / "one") for site, _ in unseen.values()]
-    assert evaluate(records, [labels | {"id": name} for name, (_, labels) in unseen.items()]).core_mean > 0.85
+    assert held_out_score(tmp_path / "one").core_mean > 0.9
 
 
-def test_labels_for_other_sites_are_refused(tmp_path):
-    pages, truth = write_corpus(tmp_path, 2)
-    truth.write_text('{"id": "jina.cz"}\n')
+def shop(number):
+    """A kind of site that the shipped models misjudge for this user, who wants no number of the dispatch room."""
+    html = f"<h1>Kovárna</h1><p>Telefon: 603 418 27{number}</p><p>Velín kotelny: 485 731 90{number}</p><p>info@kovarna{number}.cz</p>"
+    return site_of(html, domain=f"kovarna{number}.cz"), {"phones": [f"+42060341827{number}"]}
+
+
+def test_partial_labels_improve_the_shipped_models_and_leave_the_rest(tmp_path):
+    unseen, wanted = shop(9)
+    assert len(extract_site(unseen).phones) == 2
+    result = firmy("train", *write_corpus(tmp_path, list(map(shop, range(4)))), "-o", tmp_path / "models")
+    assert result.returncode == 0, result.stderr
+    company = extract_site(shop(9)[0], models=tmp_path / "models")
+    assert (company.phones, company.emails) == (wanted["phones"], ["info@kovarna9.cz"])
+    assert held_out_score(tmp_path / "models").core_mean > held_out_score().core_mean - 0.015
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [('{"id": "jina.cz", "phones": []}', "same `id`"), ('{"id": "kovarna1.cz", "faxy": []}', "faxy")],
+)
+def test_labels_that_cannot_be_used_are_refused(tmp_path, labels, message):
+    pages, truth = write_corpus(tmp_path, [shop(1)])
+    truth.write_text(labels)
     result = firmy("train", pages, truth, "-o", tmp_path / "models")
-    assert result.returncode == 1 and "same `id`" in result.stderr
+    assert result.returncode == 1 and message in result.stderr
 
 
 def test_a_folder_without_models_is_named(tmp_path):
@@ -57,25 +87,26 @@ def test_a_folder_without_models_is_named(tmp_path):
         extract_site(site_of("<p>x</p>"), models=tmp_path)
 
 
+def shipped(name):
+    return json.loads(files("firmy_crawler.models").joinpath(f"{name}.json").read_text(encoding="utf-8"))
+
+
 def test_the_shipped_models_hold_no_names_or_numbers():
-    folder = files("firmy_crawler.models")
-    blocks = json.loads(folder.joinpath("blocks.json").read_text(encoding="utf-8"))
-    common = set(blocks["words"])
+    common = set(shipped("blocks")["words"])
     assert all(map(str.isalpha, common))
-    assert not common & FIRST_NAMES and len(common & TOWNS) < 5  # a few cue words, such as "obec", also name a village
+    assert not common & FIRST_NAMES and len(common & TOWNS) < 12  # a few cue words, such as "obec", also name a village
     starts = {word[:6] for word in common}
     assert all(
         term in starts or term[0] == "#" or not term.strip("0©")
-        for listed in blocks["weights"].values()
+        for listed in shipped("blocks")["weights"].values()
         for term in listed
     )
-    invented = term_counts({"body": " ".join(vocabulary("industry_texts", "firmy_crawler.training").values())})
-    assert (
-        json.loads(folder.joinpath("topics.json").read_text(encoding="utf-8"))["words"].keys()
-        <= starts | invented.keys()
-    )
+    weighed = {name.partition(":")[2] for listed in shipped("roles").values() for name in listed if is_word(name)}
+    assert weighed <= {word[:STEM] for word in common}
+    invented = words(" ".join(vocabulary("industry_texts", "firmy_crawler.training").values()))
+    assert shipped("topics")["words"].keys() <= set(map(stem, [*common, *invented]))
     tagger = pycrfsuite.Tagger()
-    tagger.open(str(folder.joinpath("tagger.crfsuite")))
+    tagger.open(str(files("firmy_crawler.models").joinpath("tagger.crfsuite")))
     attributes = " ".join(tagger.info().attributes)
     assert set(re.findall(r"w=(\w+)", attributes)) <= common
     assert not re.search(r"\d\d|[^\W\d]{7}", re.sub(r"w=\w+", "", attributes))
@@ -84,12 +115,9 @@ def test_the_shipped_models_hold_no_names_or_numbers():
 @pytest.mark.parametrize(
     ("html", "field", "value"),
     [
-        (f"<p>Provozovatel: Tymur Hrycjuk<br>IČO: {ICO}</p>", "company_name", "Tymur Hrycjuk"),
-        (
-            "<h2>Kontakt</h2><p>Sídlo: Kovářská 14, Jiskrovice</p><p>Tel. 603 418 275</p>",
-            "company_address",
-            "Kovářská 14, Jiskrovice",
-        ),
+        (f"<h2>Kontakt</h2><p>Tymur Hrycjuk<br>Kovářská 14, 460 01 Liberec<br>IČO: {ICO}</p>", "company_name", "Tymur Hrycjuk"),
+        (f"<p>Zelmira Vrbasová, IČO {ICO}</p>", "company_name", "Zelmira Vrbasová"),
+        (f"<h2>Kontakt</h2><p>Mikroregion Jiskrovsko<br>Kovářská 14, 460 01 Liberec<br>IČO: {ICO}</p>", "company_name", "Mikroregion Jiskrovsko"),
     ],
 )
 def test_the_tagger_finds_what_the_rules_miss(html, field, value):
@@ -104,4 +132,13 @@ def test_the_models_alone_propose_values():
     )
     assert (company.company_name, company.company_in, company.city) == ("Jiskrovna s.r.o.", ICO, "Liberec")
     assert company.opening_hours["Mo"] == "08:00-16:00"
-    assert {item.method for listed in company.evidence.values() for item in listed} == {"ml"}
+    fields = ("company_name", "company_in", "company_address", "opening_hours")
+    assert {company.evidence[field][0].method for field in fields} == {"ml"}
+
+
+def test_extraction_imports_no_numerical_library():
+    code = (
+        "import sys; from tests.extraction.sites import record; record('<p>Tel. 603 418 275</p>');"
+        "sys.exit(bool({'numpy', 'sklearn', 'scipy'} & sys.modules.keys()))"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -16,6 +16,7 @@ from ..lexicon import lexicon
 from ..reading.document import Document
 from .cards import CONTACTS, NAMES, Spot
 from .cues import STEM
+from .identity import holders
 from .likeness import Likeness, is_in_copyright
 from .options import Option, bucket
 from .parties import Parties, is_phone_line
@@ -24,6 +25,7 @@ from .surroundings import word_features
 _MOST_MENTIONS = {"addresses": 5, "company_name": 3, "phones": 2, "emails": 2}  # more cost time and change nothing
 _MOST_OTHER_MENTIONS = 2
 _FIRST_PEOPLE = 6
+_TURN = {"emails": 0, "addresses": 1, "phones": 2}  # an e-mail's domain says most about whose a card is
 # Evidence adds up over mentions, so these count for the value wherever it has them.
 _TELLING = ("person:above", "person:beside", "person:owner", "rank:boss", "rank:staff", "zone:header", "page:terms")
 _TELLING += ("page:privacy", "owner:operator", "owner:copyright", "party:own", "party:other", "place:premises")
@@ -57,15 +59,19 @@ class Describer:
         self.options, self.documents = options, documents
         self.likeness = Likeness(site_id, [document.title for document in documents], options)
         self.parties = Parties(self.likeness, options)
-        self.firsts = {option.kind: option for option in reversed(options)}
         self.rivals = Counter([option.kind for option in options if option.is_shown])
         self.rivals["company"] -= sum("opening" in one.mentions[0].traits for one in options if one.kind == "company")
         self.networks = Counter([option.field for option in options if option.kind == "profile" and option.is_shown])
         self.prominent = {option: _is_prominent(option) for option in options if option.spots and not option.is_person}
+        self.firsts = {option.kind: option for option in reversed(sorted(options, key=self.turn))}
         self.prominent_kinds = {option.kind for option, is_so in self.prominent.items() if is_so}
         about = f"{documents[0].title[:150]} {documents[0].meta.get('description', '')[:200]}" if documents else ""
         self.is_portal = bool(_PORTAL.search(fold(about)))
         self.shown: set[str] = set()  # the fields for which a visible value is accepted
+
+    def turn(self, option: Option) -> int:
+        """When to score it. A value informs the later ones of its card, and hours in the news wait for the others."""
+        return _TURN.get(option.kind, len(_TURN)) + (option.kind == "opening_hours" and not self.prominent.get(option))
 
     def describe(self, option: Option) -> None:
         features = option.features = {"bias", *self.likeness.of(option), *self._of_value(option)}
@@ -137,6 +143,8 @@ class Describer:
                 yield "other_number"
         elif kind == "company":
             yield from self._of_ico
+            if (ico := owner.get("company_in")) and "in_title" in self.likeness.of(option) and not holders(ico):
+                yield "heads_nameless_ico"
             yield f"name_words:{bucket(len(option.value.split()))}"
         elif kind == "emails":
             yield from (f"b:{word[:STEM]}" for word in words(option.value.partition("@")[0])[:3])

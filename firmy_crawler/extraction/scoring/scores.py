@@ -15,8 +15,6 @@ Decider = Callable[[list[Option]], None]
 
 _SURE = 4.0  # log-odds
 _IDENTITY = ("company_name", "company_in")
-# A value informs the later ones of its card: an e-mail's domain says most about whose a card is, and hours say nothing.
-_TURN = {"emails": 0, "addresses": 1, "phones": 2}
 
 
 def score_options(
@@ -50,9 +48,7 @@ def score_options(
     _settle(icos + names, decide)
     owner.clear()
     owner.update({option.field: option for option in choose_identity(names, icos) if option.confidence >= ACCEPTED})
-    rest = sorted(
-        (option for option in options if option.field not in _IDENTITY), key=lambda one: _TURN.get(one.kind, 3)
-    )
+    rest = sorted([option for option in options if option.field not in _IDENTITY], key=describer.turn)
     _settle(score(rest), decide)
     return options
 

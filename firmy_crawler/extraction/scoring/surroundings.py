@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from ...text import LOWER, UPPER
 from ..reading.document import CELL, Document
 from .cards import Card, Spot
 from .cues import CUES, STRANGERS, read_words
 
-_OTHER_NUMBER = re.compile(r"[0-9]{3} ?[0-9]{3}")
+_NO_PART_OF_LABEL = re.compile(rf"[0-9]{{3}} ?[0-9]{{3}}|[{LOWER}]{{2}}\. (?=[{UPPER}][{LOWER}]+ [{LOWER}])")
 # Of each of these sets, the cue that stands nearest before a value decides.
 _DECIDING = {
     **dict.fromkeys([*STRANGERS, "weak_credit", "bank", "job", "operator", "copyright", "contact"], "owner"),
@@ -58,9 +59,9 @@ def word_features(spot: Spot) -> list[str]:
 
 def _deciding(cues: list[str], in_line: tuple[str, ...]) -> Iterator[str]:
     nearest = {_DECIDING[cue]: cue for cue in reversed(cues) if cue in _DECIDING}
-    # Whoever operates the payment gateway does not operate the site.
-    if nearest.get("owner") == "operator":
-        nearest["owner"] = next((cue for cue in in_line if cue in STRANGERS), "operator")
+    # Whoever operates the payment gateway does not operate the site, and "call" in an advert is not its call.
+    if (owner := nearest.get("owner")) in ("operator", "contact"):
+        nearest["owner"] = next((cue for cue in in_line if cue in STRANGERS), owner or "")
     return (_NAMED[kind](cue) for kind, cue in nearest.items())
 
 
@@ -77,7 +78,7 @@ def _label(spot: Spot, position: int) -> tuple[str, ...]:
     mention, document = spot.mention, spot.mention.document
     if spot.lead.count:
         text = document.text[max(spot.left, mention.start - _LONGEST_LABEL) : mention.start]
-        text = _OTHER_NUMBER.split(text)[-1] if len(text) > 8 else text
+        text = _NO_PART_OF_LABEL.split(text)[-1] if len(text) > 8 else text
         if CELL not in text:
             return read_words(text).cues
         return read_words(text.rpartition(CELL)[2]).cues or _column_label(spot) or read_words(text).cues
