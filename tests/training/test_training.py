@@ -115,9 +115,10 @@ def test_the_shipped_models_hold_no_names_or_numbers():
 @pytest.mark.parametrize(
     ("html", "field", "value"),
     [
-        (f"<h2>Kontakt</h2><p>Tymur Hrycjuk<br>Kovářská 14, 460 01 Liberec<br>IČO: {ICO}</p>", "company_name", "Tymur Hrycjuk"),
-        (f"<p>Zelmira Vrbasová, IČO {ICO}</p>", "company_name", "Zelmira Vrbasová"),
-        (f"<h2>Kontakt</h2><p>Mikroregion Jiskrovsko<br>Kovářská 14, 460 01 Liberec<br>IČO: {ICO}</p>", "company_name", "Mikroregion Jiskrovsko"),
+        (f"<p>Provozuje Hrycjuk Tymur, IČO {ICO}</p>", "company_name", "Hrycjuk Tymur"),
+        (f"<p>Lesy města Jiskrova<br>Kovářská 14, Liberec<br>IČO: {ICO}</p>", "company_name", "Lesy města Jiskrova"),
+        (f"<p>Hospic svaté Zdislavy<br>Kovářská 14, Liberec<br>IČO: {ICO}</p>", "company_name", "Hospic svaté Zdislavy"),
+        ("<h2>Kontakt</h2><p>Kovářská 14, Jiskrovice</p><p>Tel. 603 418 275</p>", "company_address", "Kovářská 14, Jiskrovice"),
     ],
 )
 def test_the_tagger_finds_what_the_rules_miss(html, field, value):

@@ -25,6 +25,7 @@ from .surroundings import word_features
 _MOST_MENTIONS = {"addresses": 5, "company_name": 3, "phones": 2, "emails": 2}  # more cost time and change nothing
 _MOST_OTHER_MENTIONS = 2
 _FIRST_PEOPLE = 6
+_BY_TURN = ("company_in", "opening_hours")  # of these, one is first if all before it were turned down
 _TURN = {"emails": 0, "addresses": 1, "phones": 2}  # an e-mail's domain says most about whose a card is
 # Evidence adds up over mentions, so these count for the value wherever it has them.
 _TELLING = ("person:above", "person:beside", "person:owner", "rank:boss", "rank:staff", "zone:header", "page:terms")
@@ -63,15 +64,22 @@ class Describer:
         self.rivals["company"] -= sum("opening" in one.mentions[0].traits for one in options if one.kind == "company")
         self.networks = Counter([option.field for option in options if option.kind == "profile" and option.is_shown])
         self.prominent = {option: _is_prominent(option) for option in options if option.spots and not option.is_person}
-        self.firsts = {option.kind: option for option in reversed(sorted(options, key=self.turn))}
-        self.prominent_kinds = {option.kind for option, is_so in self.prominent.items() if is_so}
+        self.firsts = {option.kind: option for option in reversed(options)}
+        self.prominent_kinds: set[str] = set()  # of which a prominent value is accepted
         about = f"{documents[0].title[:150]} {documents[0].meta.get('description', '')[:200]}" if documents else ""
         self.is_portal = bool(_PORTAL.search(fold(about)))
         self.shown: set[str] = set()  # the fields for which a visible value is accepted
 
     def turn(self, option: Option) -> int:
-        """When to score it. A value informs the later ones of its card, and hours in the news wait for the others."""
-        return _TURN.get(option.kind, len(_TURN)) + (option.kind == "opening_hours" and not self.prominent.get(option))
+        """When to score it. A value informs the later ones of its card, and a prominent one its rivals."""
+        return 2 * _TURN.get(option.kind, len(_TURN)) + (not self.prominent.get(option))
+
+    def note(self, option: Option) -> None:
+        """Takes an option that has just been scored."""
+        if option.is_shown and not option.is_person and option.scores.get("ours", option.scores[option.kind]) >= 0:
+            self.shown.add(option.field)
+            if self.prominent[option]:
+                self.prominent_kinds.add(option.kind)
 
     def describe(self, option: Option) -> None:
         features = option.features = {"bias", *self.likeness.of(option), *self._of_value(option)}
@@ -122,7 +130,7 @@ class Describer:
             yield "contradicted"  # only in metadata, while the pages show something else
         if self.is_portal:
             yield "portal"
-        if self.firsts[kind] is option:
+        if option.field not in self.shown if kind in _BY_TURN else self.firsts[kind] is option:
             yield "first"
         if kind == "person":
             yield from self._of_person(option)
@@ -152,11 +160,8 @@ class Describer:
             yield "same_exchange"
         elif kind == "addresses" and (town := compact(option.value.city or "")[:5]):
             yield "town_of_site" if town in self.likeness.titles or town in self.likeness.stem else "other_town"
-        elif kind == "opening_hours":
-            if "opening_hours" not in self.shown:
-                yield "first_fit"
-            if self._premises_hours and option not in self._premises_hours:
-                yield "beside_premises_hours"
+        elif kind == "opening_hours" and self._premises_hours and option not in self._premises_hours:
+            yield "beside_premises_hours"
         elif kind == "profile":
             yield from self._of_profile(compact(handle(option.value)))
         if kind in (*CONTACTS, "profile") and (name := owner.get("company_name")):

@@ -97,6 +97,8 @@ class Parties:
             and self.owner.get("company_in", ico) is not ico
         ):
             features.append("with_other_ico")
+        if kind not in NAMES and any(self._is_linked_stranger(other) for other in card.spots[:4]):
+            features.append("name_links_out")
         if kind in CONTACTS:
             features += self._whose_contact(spot)
         if kind == "emails":
@@ -172,6 +174,10 @@ class Parties:
     def _links_out(self, name: Candidate) -> bool:
         """Whether a name is the text of a link to another site, as an agency's or a partner's is."""
         return any(name.text[:5] in text for text in self._outward_links(name.document, name.line, name.line))
+
+    def _is_linked_stranger(self, name: Spot) -> bool:
+        is_other = name.option.kind == "company" and name.option is not self.owner.get("company_name")
+        return is_other and "domain:unlike" in self.likeness.of(name.option) and self._links_out(name.mention)
 
     def _whose_contact(self, spot: Spot) -> Iterator[str]:
         if not (person := person_of(spot)):

@@ -31,11 +31,10 @@ def score_options(
     owner = describer.parties.owner
 
     def score(listed: list[Option]) -> list[Option]:
-        for option in listed:
+        for option in sorted(listed, key=describer.turn):
             describer.describe(option)
             weights.score(option)
-            if option.is_shown and not option.is_person and option.scores.get("ours", option.scores[option.kind]) >= 0:
-                describer.shown.add(option.field)
+            describer.note(option)
         return listed
 
     icos = score([option for option in options if option.kind == "company_in"])
@@ -48,7 +47,7 @@ def score_options(
     _settle(icos + names, decide)
     owner.clear()
     owner.update({option.field: option for option in choose_identity(names, icos) if option.confidence >= ACCEPTED})
-    rest = sorted([option for option in options if option.field not in _IDENTITY], key=describer.turn)
+    rest = [option for option in options if option.field not in _IDENTITY]
     _settle(score(rest), decide)
     return options
 

@@ -52,6 +52,14 @@ def test_a_portal_that_states_no_ico_does_not_get_an_advertisers(kind):
     assert (company.company_name, company.company_in, company.company_address) == (None, None, None)
 
 
+@pytest.mark.parametrize("credit", ["<a href='https://hrabex.cz/'>Hrabex s.r.o.</a>", "Web vytvořila Hrabex s.r.o."])
+def test_an_agencys_ico_on_every_page_gives_way_to_the_operators_on_one(credit):
+    footer = f"<footer>{credit}, IČO {OTHER_ICO}</footer>"
+    billing = f"<p>Hoblík s.r.o.<br>{SEAT}<br>IČO: {ICO}<br>Tel.: 485 731 906</p>"
+    company = record(f"<h1>Truhlářství</h1>{footer}", title="Truhlářství", k=footer, f=billing + footer)
+    assert (company.company_name, company.company_in) == ("Hoblík s.r.o.", ICO)
+
+
 def test_markup_about_a_listed_firm_does_not_make_it_the_portal():
     listed = json_ld('{"@type": "LocalBusiness", "name": "Hrabex s.r.o.", "telephone": "724905361"}')
     entry = f"{listed}<h1>Hrabex s.r.o.</h1><p>{ELSEWHERE}</p><p>IČO {OTHER_ICO}, {MOBILE}</p><p>Po–Pá 8–16</p>"
