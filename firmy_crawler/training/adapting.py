@@ -5,11 +5,11 @@ from pathlib import Path
 
 from ..extraction.models.loading import load_models
 from ..extraction.models.proposals import propose
-from ..extraction.scoring.cues import STEM
+from ..extraction.scoring.cards.cues import STEM
 from ..extraction.scoring.options import Option
 from ..extraction.scoring.weights import Weights
-from .examples import Example
 from .role_model import RoleFitter, Sample, is_word, samples_of
+from .sites.examples import Example
 from .topic_model import adapt_topics
 from .train import write_model
 

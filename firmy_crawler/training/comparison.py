@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 
 from ..errors import FirmyError
 from ..extraction.models.blocks import BlockClassifier
-from .examples import Example
+from .sites.examples import Example
 from .text_models import common_words, fit_blocks, labelled_blocks
 
 _BLOCKS_A_PAGE = 20  # speed is measured in batches of about one page, as a crawl would call it

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from ..analysis.agreement import items
 from ..extraction.models.confidence import signs
 from ..extraction.scoring.options import Option
-from .examples import Example
+from .sites.examples import Example
 
 Outcome = tuple[dict[str, float], bool, float]  # the signs, whether the value was right, and how much it counts
 

@@ -11,8 +11,8 @@ from sklearn.ensemble import GradientBoostingClassifier
 
 from ..extraction.models.deciding import FORESTS, Row, Tree, rows_of
 from ..extraction.scoring.options import Option
-from .answers import lessons
-from .examples import Example
+from .sites.answers import lessons
+from .sites.examples import Example
 
 # Deeper trees, or trees that also saw the weights' features, did worse on real sites.
 _SETTINGS = {"n_estimators": 30, "learning_rate": 0.07, "max_depth": 2, "max_features": 0.5, "subsample": 0.7}

@@ -11,8 +11,8 @@ from scipy.special import expit
 
 from ..extraction.scoring.options import Option
 from ..extraction.scoring.weights import Sections, Weights, rule_weights, sections_of
-from .answers import lessons
-from .examples import Example
+from .sites.answers import lessons
+from .sites.examples import Example
 
 _ROUNDS = 3
 _INVERSE_PENALTY = 0.4  # for leaving the given weights

@@ -21,7 +21,7 @@ from ..extraction.models.proposals import windows
 from ..extraction.models.tagger import BETWEEN, OUTSIDE, PARTS, features_of, token_spans
 from ..extraction.reading.document import Document
 from ..text import LOWER, fold, words
-from .examples import Example
+from .sites.examples import Example
 
 _LOWER_CASE_WORD = re.compile(rf"(?<!\S)[{LOWER}]+(?=[,.:;]?(?:\s|$))")
 _LEAST_SITES = 4

@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 from ..extraction.models.topics import STRESS, TopicModel, Topics, places_of, terms_of
 from ..stemming import stem
 from ..vocabulary import vocabulary
-from .examples import Example
+from .sites.examples import Example
 
 _LEAST_WEIGHT = 0.05  # smaller ones only make the file larger
 _PASSES, _MARGIN, _LONGEST_STEP = 3, 0.7, 0.5

@@ -14,19 +14,19 @@ from ..extraction.models.deciding import Forests
 from ..extraction.models.proposals import propose
 from ..extraction.models.tagger import Tagger
 from ..extraction.models.topics import TopicModel
-from ..extraction.scoring.cues import STEM
+from ..extraction.scoring.cards.cues import STEM
 from ..extraction.scoring.options import Option
 from ..extraction.scoring.weights import Weights, rule_weights
 from ..items import Site
 from .category_model import fit_category
 from .confidence_model import fit_confidence, outcomes_of
 from .deciding_model import cases_of, fit_forests
-from .examples import Example, prepare
-from .invented_sites import invented_sites
 from .role_model import RoleFitter, samples_of
+from .sites.examples import Example, prepare
+from .sites.invented import invented_sites
+from .sites.written import written_sites
 from .text_models import common_words, fit_blocks, fit_tagger
 from .topic_model import fit_topics
-from .written_sites import written_sites
 
 _FOLDS = 4
 

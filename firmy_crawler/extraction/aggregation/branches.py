@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ...record import Branch
 from ...text import squeeze
 from ..garbling import is_garbled
-from ..scoring.cards import CONTACTS, Card, Spot
-from ..scoring.cues import read_words
+from ..scoring.cards.cues import read_words
+from ..scoring.cards.splitting import CONTACTS, Card, Spot
 from ..scoring.options import Option
 from .contact_shapes import without_contacts
 

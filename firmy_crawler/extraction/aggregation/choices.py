@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import fields
 
 from ...record import Company
-from ..scoring.cards import Spot
+from ..scoring.cards.people import person_of, rank_of
+from ..scoring.cards.splitting import Spot
 from ..scoring.options import ACCEPTED, Option
-from ..scoring.parties import person_of, rank_of
 from .spellings import cite_best_address, cite_best_name
 
 LISTS = {field.name for field in fields(Company) if field.default_factory is list}

@@ -4,9 +4,9 @@ import re
 
 from ...text import squeeze
 from ..garbling import is_garbled
-from ..scoring.cards import CONTACTS, Spot
+from ..scoring.cards.neighbours import after, before
+from ..scoring.cards.splitting import CONTACTS, Spot
 from ..scoring.options import Option
-from ..scoring.parties import after, before
 from .contact_shapes import without_contacts
 
 _BEFORE, _AFTER = 70, 50  # characters

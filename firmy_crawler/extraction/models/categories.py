@@ -11,8 +11,8 @@ from ..candidates.names.legal import legal_form
 from ..garbling import is_garbled
 from ..lexicon import lexicon
 from ..reading.document import Document
-from ..scoring.features import ico_holder
 from ..scoring.options import ACCEPTED, Option
+from ..scoring.standing import ico_holder
 from .topics import TopicModel, places_of, terms_of
 
 LabelFeatures = dict[str, dict[str, float]]  # by label, then by feature

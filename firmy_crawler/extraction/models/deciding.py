@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..scoring.cards import NAMES
+from ..scoring.cards.splitting import NAMES
 from ..scoring.identity import holders
 from ..scoring.options import Option
 

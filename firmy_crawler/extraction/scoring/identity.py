@@ -2,12 +2,12 @@
 
 from itertools import product
 
-from .cards import NAMES
+from .cards.neighbours import before
+from .cards.splitting import NAMES
 from .options import Option
-from .parties import before
 
 _FINALISTS = 3
-_TOGETHER, _CLASH = 0.5, -4.0  # log-odds
+_TOGETHER, _VOUCHED, _CLASH = 0.5, 1.5, -4.0  # log-odds
 _OUTVOTED = 0.45  # the most confidence that is left to a name or an IČO that lost
 
 
@@ -23,7 +23,7 @@ def holders(ico: Option) -> set[Option]:
 
 def choose_identity(names: list[Option], icos: list[Option]) -> list[Option]:
     """The likeliest name and IČO that fit each other. Either may be missing. Their rivals lose their confidence."""
-    finalists = [_finalists(names), _finalists(icos)]
+    finalists = [_finalists(names, _TOGETHER), _finalists(icos, _VOUCHED)]
     if len(finalists[0]) + len(finalists[1]) == 2:
         return []
     held = {ico: holders(ico) for ico in icos if ico in finalists[1] or len(icos) < 12}
@@ -34,7 +34,8 @@ def choose_identity(names: list[Option], icos: list[Option]) -> list[Option]:
         if not name or not ico:
             return total
         if name in held[ico]:
-            return total + _TOGETHER
+            # A sure name vouches for its number, which may have lost its score to a rival that is as likely.
+            return total + max(_TOGETHER, min(name.scores[name.kind], _VOUCHED))
         # A name may have two spellings, so only a name with a number of its own clashes with another party's.
         has_own = any(name in others for others in held.values())
         return total + _CLASH * (has_own and bool(held[ico]))
@@ -45,6 +46,6 @@ def choose_identity(names: list[Option], icos: list[Option]) -> list[Option]:
     return chosen
 
 
-def _finalists(options: list[Option]) -> list[Option | None]:
-    likely = [option for option in options if option.scores[option.kind] > -_TOGETHER]
+def _finalists(options: list[Option], most_help: float) -> list[Option | None]:
+    likely = [option for option in options if option.scores[option.kind] > -most_help]
     return [*sorted(likely, key=lambda option: -option.scores[option.kind])[:_FINALISTS], None]

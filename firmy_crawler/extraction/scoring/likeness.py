@@ -14,7 +14,7 @@ from ..candidates.names.legal import legal_form
 from ..candidates.names.people import FIRST_NAMES, surname
 from ..candidates.social import NETWORKS, handle
 from ..lexicon import lexicon
-from .cues import read_words
+from .cards.cues import read_words
 from .options import Option
 
 _PARTIES = lexicon("third_parties")

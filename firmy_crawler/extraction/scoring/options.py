@@ -14,7 +14,7 @@ from ..candidates.names.legal import legal_form, same_name, stems
 from ..candidates.social import NETWORKS, handle
 
 if TYPE_CHECKING:
-    from .cards import Spot
+    from .cards.splitting import Spot
 
 ACCEPTED = 0.5  # the confidence from which a value enters the record
 _MOST_COMPARISONS = 12  # for each value, so that a list of thousands stays linear

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from ..candidates.candidate import Candidate
 from ..reading.document import Document
-from .features import Describer
+from .features import describe, possible_traders
 from .identity import choose_identity
 from .options import ACCEPTED, Option, options_of
 from .sifting import not_too_many, without_bystanders, without_garbled
+from .standing import Standing
 from .weights import Weights
 
 # Takes options that the weights have scored one by one, and corrects their scores in the light of each other.
@@ -27,14 +28,14 @@ def score_options(
     order = {document: index for index, document in enumerate(documents)}
     legible = without_garbled(without_bystanders(candidates))
     options = not_too_many(options_of(sorted(legible, key=lambda one: (one.line < 0, order[one.document], one.start))))
-    describer = Describer(site_id, documents, options)
-    owner = describer.parties.owner
+    site = Standing(site_id, documents, options)
+    owner = site.parties.owner
 
     def score(listed: list[Option]) -> list[Option]:
-        for option in sorted(listed, key=describer.turn):
-            describer.describe(option)
+        for option in sorted(listed, key=site.turn):
+            describe(option, site)
             weights.score(option)
-            describer.note(option)
+            site.note(option)
         return listed
 
     icos = score([option for option in options if option.kind == "company_in"])
@@ -43,7 +44,7 @@ def score_options(
     names = score([option for option in options if option.kind == "company"])
     # Beside a sure company, people are its staff, and a site may list hundreds.
     if all(name.scores["company"] < _SURE for name in names):
-        names += score(describer.possible_traders())
+        names += score(possible_traders(site.likeness))
     _settle(icos + names, decide)
     owner.clear()
     owner.update({option.field: option for option in choose_identity(names, icos) if option.confidence >= ACCEPTED})

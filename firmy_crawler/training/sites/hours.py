@@ -2,7 +2,7 @@
 
 from random import Random
 
-from ..extraction.candidates.hours.weekly import DAYS
+from ...extraction.candidates.hours.weekly import DAYS
 
 Week = dict[int, tuple[int, int]]  # the hours of opening and closing, by day
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ..extraction.candidates.addresses.postal import Address, parse_address
-from ..extraction.candidates.candidate import Candidate
-from ..extraction.reading.document import Document
-from ..extraction.scoring.options import Option
-from ..extraction.scoring.scores import Decider, score_options
-from ..extraction.scoring.weights import Weights
-from ..extraction.stages import add_metadata, add_rules, read
-from ..items import Site
-from ..text import words
+from ...extraction.candidates.addresses.postal import Address, parse_address
+from ...extraction.candidates.candidate import Candidate
+from ...extraction.reading.document import Document
+from ...extraction.scoring.options import Option
+from ...extraction.scoring.scores import Decider, score_options
+from ...extraction.scoring.weights import Weights
+from ...extraction.stages import add_metadata, add_rules, read
+from ...items import Site
+from ...text import words
 
 Tagged = tuple[int, int, str]  # start, end, tag
 Source = Literal["real", "written", "invented"]  # model-written, or generated from a grammar

@@ -7,13 +7,13 @@ from typing import Any
 
 import orjson
 
-from ..items import Page, Site
+from ...items import Page, Site
 
 
 def written_sites(held_out: bool = False) -> Iterator[tuple[Site, dict[str, Any]]]:
     """The sites for training, or else those that no training sees, so that the tests can score the shipped models."""
     for line in gzip.decompress(
-        files(__package__).joinpath("data", "written_sites.jsonl.gz").read_bytes()
+        files("firmy_crawler.training").joinpath("data", "written_sites.jsonl.gz").read_bytes()
     ).splitlines():
         row = orjson.loads(line)
         if row["held_out"] == held_out:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from ..extraction.candidates.addresses.postal import same_place
-from ..extraction.candidates.names.legal import same_name
-from ..extraction.candidates.social import handle
-from ..extraction.scoring.options import Option
-from ..text import fold, words
+from ...extraction.candidates.addresses.postal import same_place
+from ...extraction.candidates.names.legal import same_name
+from ...extraction.candidates.social import handle
+from ...extraction.scoring.options import Option
+from ...text import fold, words
 from .examples import Example
 
 _MOST_LESSONS = 5  # of one question and answer on one site: a list of a hundred dealers is one lesson, not a hundred

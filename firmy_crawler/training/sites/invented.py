@@ -6,9 +6,9 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from ..items import Page, Site
-from ..vocabulary import vocabulary
-from .invented_facts import Facts
+from ...items import Page, Site
+from ...vocabulary import vocabulary
+from .slots import Slots
 
 Labels = dict[str, Any]
 
@@ -43,7 +43,7 @@ def _invent(random: Random) -> tuple[Site, Labels]:
     def expand(text: str) -> str:
         return _SLOT.sub(fill, text)
 
-    facts = Facts(random, kind, expand)
+    facts = Slots(random, kind, expand)
     site = Site(facts.operator.domain)
     header, footer = expand("{header}"), expand("{footer}")
     for rule, (path, title, share) in _PAGES.items():

@@ -8,10 +8,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ..candidates.candidate import Candidate
-from ..reading.document import Document
+from ...candidates.candidate import Candidate
+from ...reading.document import Document
+from ..options import Option
 from .cues import LABELS, NO_WORDS, STRANGERS, Words, read_words
-from .options import Option
 
 CONTACTS = ("phones", "emails")
 NAMES = ("company", "person")

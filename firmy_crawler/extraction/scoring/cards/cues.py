@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...text import LOWER, UPPER, fold_words
-from ...vocabulary import phrase_finder
-from ..lexicon import lexicon
+from ....text import LOWER, UPPER, fold_words
+from ....vocabulary import phrase_finder
+from ...lexicon import lexicon
 
 CUES = tuple(lexicon("cues"))
 # These begin another party's details, wherever they stand.

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ...text import LOWER, UPPER
-from ..reading.document import CELL, Document
-from .cards import Card, Spot
+from ....text import LOWER, UPPER
+from ...reading.document import CELL, Document
 from .cues import CUES, STRANGERS, read_words
+from .splitting import Card, Spot
 
 _NO_PART_OF_LABEL = re.compile(rf"[0-9]{{3}} ?[0-9]{{3}}|[{LOWER}]{{2}}\. (?=[{UPPER}][{LOWER}]+ [{LOWER}])")
 # Of each of these sets, the cue that stands nearest before a value decides.

@@ -1,0 +1,28 @@
+"""The values that stand before and after one, in its card and in those that go on from it."""
+
+from .splitting import Spot
+
+_MOST_NEIGHBOURS = 7
+
+
+def before(spot: Spot) -> list[Spot]:
+    """The values before one, nearest first, in its card and in those that it goes on from."""
+    spots, card = spot.card.spots, spot.card.previous
+    found = spots[: spots.index(spot)][::-1]
+    while card and len(found) < _MOST_NEIGHBOURS:
+        found += card.spots[: -_MOST_NEIGHBOURS - 1 : -1]
+        card = card.previous
+    return found[:_MOST_NEIGHBOURS]
+
+
+def after(spot: Spot) -> list[Spot]:
+    spots, card = spot.card.spots, spot.card.following
+    found = spots[spots.index(spot) + 1 :]
+    while card and len(found) < _MOST_NEIGHBOURS:
+        found += card.spots[:_MOST_NEIGHBOURS]
+        card = card.following
+    return found[:_MOST_NEIGHBOURS]
+
+
+def is_phone_line(hours: Spot) -> bool:
+    return any(other.option.kind == "phones" and other.last == hours.mention.line for other in before(hours)[:1])

@@ -1,0 +1,1 @@
+"""The sites that the models learn from, and what their labels say."""

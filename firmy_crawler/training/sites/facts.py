@@ -1,0 +1,151 @@
+"""The facts of one invented site. Each is made up when the grammar first asks for it, and then enters the labels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from random import Random
+from typing import Any
+
+from stdnum.cz import dic
+
+from ...extraction.candidates.addresses.postal import Address
+from ...extraction.lexicon import lexicon
+from ...text import compact, words
+from ...vocabulary import entries
+
+_SINGLE = ("company_name", "company_in", "vat_id", "company_address", "opening_hours", "facebook", "instagram")
+_LISTS = ("addresses", "phones", "emails", "personal_phones", "personal_emails", "bank_accounts")
+_BIG_TOWNS = [
+    "Praha 4",
+    "Praha 10",
+    "Praha 5 - Smíchov",
+    "Brno",
+    "Brno-Židenice",
+    "Ostrava",
+    "Plzeň",
+    "Olomouc",
+    "Zlín",
+]
+
+
+@cache
+def listed(name: str, key: str) -> list[str]:
+    return entries(lexicon(name)[key])
+
+
+@dataclass
+class _Party:
+    brand: str
+    name: str
+    domain: str
+
+
+class Facts:
+    def __init__(self, random: Random, kind: str, expand: Callable[[str], str]) -> None:
+        self._random, self._kind, self._expand = random, kind, expand
+        self.labels: dict[str, Any] = {
+            **dict.fromkeys([*_SINGLE, "linkedin"]),
+            **{name: [] for name in _LISTS},
+            "org_type": kind,
+            "companies_named": [],
+            "people_named": [],
+            "addresses_named": [],
+        }
+        self._fixed: dict[str, Any] = {}
+        self._parts: dict[str, str] = {}  # of the address being printed
+        self._person = self._owner_name = ""
+
+    @cached_property
+    def operator(self) -> _Party:
+        party = self._party()
+        if self._kind == "sole_trader":
+            party.name = self._owner_name = self._new_person()
+            if (chance := self._random.random()) < 0.3:
+                party.brand = f"{self._expand('{trade}')} {party.name.split()[-1]}"
+            elif chance < 0.55:
+                party.brand = f"{self._expand('{profession}')} {party.name}"
+        elif self._kind == "public" or (self._kind == "non_profit" and self._random.random() < 0.6):
+            party.name = self._expand("{public_name}" if self._kind == "public" else "{body_name}")
+            party.brand = party.name.partition(",")[0]
+        elif self._random.random() < 0.25:
+            party.name = self._party().name  # a brand run by a company of another name
+        party.domain = self._random.choice(["", "-"]).join(words(party.brand)[-2:]) + ".cz"
+        return party
+
+    def _party(self) -> _Party:
+        brand = self._expand("{brand_name}")
+        name = (brand.upper() if self._random.random() < 0.25 else brand) + self._expand("{form}")
+        return _Party(brand, name, compact(brand) + ".cz")
+
+    def _once(self, key: str, make: Callable[[], Any]) -> Any:
+        if key not in self._fixed:
+            self._fixed[key] = make()
+        return self._fixed[key]
+
+    def _label(self, field: str, value: str) -> str:
+        self.labels[field] = self.labels.get(field) or value
+        return str(self.labels[field])
+
+    def _note(self, field: str, value: str) -> str:
+        if value not in self.labels.setdefault(field, []):
+            self.labels[field].append(value)
+        return value
+
+    def _new_person(self) -> str:
+        common = self._random.random() < 0.65
+        first = self._random.choice(listed("people", "first_names")) if common else self._expand("{rare_first_name}")
+        name = f"{first} {self._expand('{female_surname}' if first[-1] in 'ae' else '{male_surname}')}"
+        return self._note("people_named", name)
+
+    def _new_phone(self, field: str) -> str:
+        prefix = self._random.choice(["602", "603", "724", "731", "777", "608", "585", "377", "241", "495"])
+        return self._note(field, f"+420{prefix}{self._random.randrange(100_000, 999_999)}")
+
+    def _new_ico(self, holder: str = "company") -> str:
+        number = f"{self._random.randrange(100_000, 8_999_999):07}"
+        if self._random.random() < 0.6:
+            number = self._random.choice(lexicon("ico_blocks")[holder].split()) + number[2:]
+        return number + str(dic.calc_check_digit_legal(number))
+
+    @cached_property
+    def _own_ico(self) -> str:
+        return self._new_ico(
+            {"sole_trader": "person", "public": "body", "non_profit": "body"}.get(self._kind, "company")
+        )
+
+    def _new_address(self) -> Address:
+        chance = self._random.random()
+        city = (
+            self._random.choice(_BIG_TOWNS)
+            if chance < 0.3
+            else self.town()
+            if chance < 0.65
+            else self._expand("{village}")
+        )
+        street = city if chance > 0.9 else self._expand("{village}" if 0.55 < chance < 0.65 else "{street_name}")
+        postcode = f"{self._random.randint(100, 798)} {self._random.randint(0, 60):02}"
+        address = Address(f"{street} {self._expand('{house}')}", postcode, city)
+        self._note("addresses_named", str(address))
+        return address
+
+    def _show_phone(self, number: str) -> str:
+        spaced = f"{number[4:7]} {number[7:10]} {number[10:]}"
+        return self._random.choice(
+            [f"+420 {spaced}", spaced, spaced, f'<a href="tel:{number}">+420 {spaced}</a>', number[4:]]
+        )
+
+    def _show_address(self, address: Address) -> str:
+        postcode = address.postcode or ""
+        postcode = postcode if self._random.random() < 0.75 else postcode.replace(" ", "")
+        self._parts = {"street": address.street or "", "postcode": postcode, "city": address.city or ""}
+        return ""
+
+    def _own_address(self, address: Address, is_seat: bool) -> str:
+        others = self.labels.setdefault("addresses", [])
+        seat = self._label("company_address", str(address))
+        if is_seat and seat != str(address):
+            others[:] = [seat, *(other for other in others if other != str(address))]
+            self.labels["company_address"] = str(address)
+        elif seat != str(address):
+            self._note("addresses", str(address))
+        return self._show_address(address)
