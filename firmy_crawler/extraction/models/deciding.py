@@ -19,6 +19,7 @@ FORESTS = {
     "seat": "seat",
     "opening_hours": "hours",
 }
+_PLAIN = {"plain_card", "title:site"}
 _NO_RIVAL = -10.0
 _BEYOND_DOUBT = 4.5  # log-odds that the trees would not turn round, so they are not asked
 
@@ -27,25 +28,35 @@ def _belonging(option: Option) -> float:
     return option.scores.get("ours", option.scores[option.kind])
 
 
+def _is_open(option: Option, question: str) -> bool:
+    """Whether the answer could change the record."""
+    if question == "seat":
+        return option.scores["addresses"] > -1
+    return question in FORESTS and (FORESTS[question] != "general" or option.scores["ours"] > -2)
+
+
+def _is_in_doubt(option: Option, question: str) -> bool:
+    score = option.scores[question]
+    # The trees would hold its lack of mates against a contact that has nothing but its label.
+    is_plain = question == "ours" and score > 0 and not _PLAIN.isdisjoint(option.reasons[question])
+    return abs(score) < _BEYOND_DOUBT and not is_plain
+
+
 def rows_of(options: list[Option]) -> Iterator[tuple[Option, str, Row]]:
     """What the trees see of each question that the weights left in doubt."""
     ranked: dict[tuple[str, str], list[tuple[float, Option]]] = {}
     for option in options:
         for question, score in option.scores.items():
-            if question in FORESTS and (question != "seat" or option.scores["addresses"] > -1):
-                is_staff_question = FORESTS[question] == "general"
-                if not is_staff_question or option.scores["ours"] > -2:
-                    ranked.setdefault((option.field, "name" if question in NAMES else question), []).append(
-                        (score, option)
-                    )
+            if _is_open(option, question):
+                ranked.setdefault((option.field, "name" if question in NAMES else question), []).append((score, option))
     for (_, key), rivals in ranked.items():
         if key == "seat" and len(rivals) < 2:
             continue
         rivals.sort(key=lambda rival: -rival[0])
         taken = sum(score > 0 for score, _ in rivals)
         for rank, (score, option) in enumerate(rivals):
-            if abs(score) < _BEYOND_DOUBT or (key == "seat" and rank < 3):
-                question = option.kind if key == "name" else key
+            question = option.kind if key == "name" else key
+            if _is_in_doubt(option, question) or (key == "seat" and rank < 3):
                 rival = rivals[rank == 0][0] if len(rivals) > 1 else _NO_RIVAL
                 row = {"score": score, "rank": rank, "taken": taken - (score > 0), "rival": rival}
                 row["lead"], row[f"is:{option.kind}"] = score - rival, 1

@@ -15,7 +15,15 @@ _MOST_MENTIONS = {"addresses": 5, "company_name": 3, "phones": 2, "emails": 2}  
 _MOST_OTHER_MENTIONS = 2
 _FIRST_PEOPLE = 6
 # Evidence adds up over mentions, so these count for the value wherever it has them.
-_TELLING = ("person:above", "person:beside", "person:owner", "rank:boss", "rank:staff", "zone:header", "page:terms")
+_TELLING: tuple[str, ...] = (
+    "person:above",
+    "person:beside",
+    "person:owner",
+    "rank:boss",
+    "rank:staff",
+    "zone:header",
+    "page:terms",
+)
 _TELLING += ("page:privacy", "owner:operator", "owner:copyright", "party:own", "party:other", "place:premises")
 _TELLING += ("place:seat", "with:company_in", "with:opening_hours", "with:addresses", "label:owner", "is_main_heading")
 # What ties a value in a page's body to the operator.

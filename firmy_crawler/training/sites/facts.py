@@ -72,6 +72,9 @@ class Facts:
         party.domain = self._random.choice(["", "-"]).join(words(party.brand)[-2:]) + ".cz"
         return party
 
+    def town(self) -> str:
+        return self._random.choice(listed("towns", "towns"))
+
     def _party(self) -> _Party:
         brand = self._expand("{brand_name}")
         name = (brand.upper() if self._random.random() < 0.25 else brand) + self._expand("{form}")

@@ -19,9 +19,6 @@ class Slots(Facts):
     def digits(self) -> str:
         return str(self._random.randrange(10**4, 10 ** self._random.choice([5, 9])))
 
-    def town(self) -> str:
-        return self._random.choice(listed("towns", "towns"))
-
     def street(self) -> str:
         return self._parts["street"]
 
