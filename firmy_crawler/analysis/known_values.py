@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 from ..enrichment.listings import fill_from_listings
 from ..export.columns import FOUND_FIELDS
@@ -28,7 +29,7 @@ def known_values(store: Store, companies: list[Company], run_id: int, earlier: C
 def _updated(whole: Company, partial: Company) -> Company:
     """A value is gone, or replaced, only if the page that held it was read."""
     read = {partial.url, *(evidence.page for found in partial.evidence.values() for evidence in found)}
-    values = {}
+    values: dict[str, Any] = {}
     for field in FOUND_FIELDS:
         was, now, evidence = getattr(whole, field), getattr(partial, field), whole.evidence.get(field, [])
         unseen = [found.value for found in evidence if found.page not in read] if evidence else was
