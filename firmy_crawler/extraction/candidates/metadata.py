@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from ...text import digits, fold, squeeze, without_controls
+from ...text import digits, fold, squeeze
+from ..reading.cleaning import clean
 from ..reading.document import Document
 from ..reading.structured import NOT_ORGANISATION, Node, listed, nodes_in, short_name, structured_data
 from . import emails, identifiers, phones, social
@@ -76,9 +77,7 @@ def _texts(node: Node, *keys: str) -> list[str]:
         for key in keys
         for value in listed(node.get(key))
     ]
-    return [
-        without_controls(html.unescape(str(value)[:500])).strip() for value in values if isinstance(value, str | int)
-    ]
+    return [clean(html.unescape(str(value)[:500])).strip() for value in values if isinstance(value, str | int)]
 
 
 def _values(node: Node) -> Iterator[_Found]:

@@ -101,7 +101,8 @@ def _with_head(url: str, root: Element) -> Document:
         tag = element.tag
         if tag == "meta":
             if name := element.get("name") or element.get("property"):
-                meta.setdefault(name.lower(), squeeze(element.get("content", "")))
+                content = element.get("content", "")
+                meta.setdefault(name.lower(), squeeze(content if content.isascii() else clean(content)))
         elif tag == "script":
             if "ld+json" in element.get("type", ""):
                 json_ld.append(element)
@@ -109,7 +110,7 @@ def _with_head(url: str, root: Element) -> Document:
             if _is_for_the_screen(element) and (css := element.text):
                 sheets.append(css)
         elif tag == "title":
-            title = title or squeeze(element.text or "")
+            title = title or squeeze(clean(element.text or ""))
         elif not base_url and (href := element.get("href")):  # only the first base counts
             base_url = resolve_link(url, href) or url
     return Document(url, base_url or url, root, Styles(root, sheets), title, meta=meta, json_ld=json_ld)

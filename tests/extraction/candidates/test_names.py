@@ -183,7 +183,9 @@ def test_a_name_is_cut_out_of_its_line_in_the_nominative(printed, name):
     "printed",
     [
         "Základní škola", "Naše škola", "Obec", "Město a okolí", "Klub pro děti", "Historie školy", "Obec: Jiskrov",
-        "Jsme spolek", "Založíme vám spolek", "Škola hrou", "Provozovatel: Modrá Kovárna", "Přihláška do spolku", "Liberec, P.O.Box 5",
+        "Jsme spolek", "Založíme vám spolek", "Škola hrou", "Provozovatel: Modrá Kovárna", "Přihláška do spolku",
+        "Jazyková škola Jiskra", "Tenisová akademie Jiskra", "Hudební klub Jiskra", "Pohřební ústav Jiskra", "Solná komora Jiskra",
+        "Liberec, P.O.Box 5",
         "Kadeřnictví Vrbasová, IČO 1", "Obecní úřad",
     ],
 )  # fmt: skip

@@ -9,7 +9,7 @@ from .grammar import Parts, declined_before
 from .parts import TOWN_STARTS, declined_town, is_town, place_before, town_after
 from .streets import WORDS, Span, looks_like_a_street, street_after, street_before
 
-# The last digit of a number that follows a word, and what comes after it.
+# A number that follows a word, and what comes after it.
 _NUMBER = re.compile(
     r" (?<=[^\W\d]{2} |.\. )[0-9]{1,4}+(?:[/-][0-9]{1,4}+)?+(?<!24/7)(?<! 20[0-9]{2}/[12][0-9])[a-zA-Z]?+"
     r"(?=(?: \([^()\n]{1,45}\))?"
@@ -48,7 +48,8 @@ def _has_a_sign(text: str, folded: str, number: re.Match[str]) -> bool:
     before = shape(text)[max(0, start - 30) : start].rpartition("\n")[2]
     if "A" not in before and "0." not in before:
         return False
-    if number["word"] and (" v" in number["gap"] or folded[slice(*number.span("word"))] in _SIGNS):
+    word, gap = number["word"], number["gap"]
+    if word and (" v" in gap or folded[slice(*number.span("word"))] in _SIGNS or _names_a_village(word, gap)):
         return True
     return not _SIGNS.isdisjoint(fold_words(text[max(0, start - 60) : start]).split()[:-1])
 
@@ -76,16 +77,19 @@ def _around_number(text: str, folded: str, number: re.Match[str], covered: set[i
         return None
     if declined := declined_before(text, folded, street[0]):
         return Parts(street, None, declined[0], town_name=declined[1])
-    if not _LABEL.search(folded, max(0, street[0] - 24), street[0]):
-        return None
-    if _MAY_BE_A_POSTCODE.match(text, number.end()):
+    is_labelled = _LABEL.search(folded, max(0, street[0] - 24), street[0])
+    is_in_a_village = word and _names_a_village(word, gap) and looks_like_a_street(text[slice(*street)])
+    if not (is_labelled or is_in_a_village) or _MAY_BE_A_POSTCODE.match(text, number.end()):
         return None
     town = town_after(text, folded, after) if word and (gap != "\n" or _LIKE_A_VILLAGE.search(word)) else None
-    return Parts(
-        street,
-        None,
-        town if town and _FIELD_ENDS.match(text, town[1]) and not street_after(text, folded, after) else None,
-    )
+    if town and _FIELD_ENDS.match(text, town[1]) and not street_after(text, folded, after):
+        return Parts(street, None, town)
+    return Parts(street, None, None) if is_labelled else None
+
+
+def _names_a_village(word: str, gap: str) -> bool:
+    """Most villages are in no list of towns, but end as few other words do."""
+    return gap == ", " and word.endswith(("ice", "ov", "ín", "any", "Lhota", "Újezd"))
 
 
 def _town_before(text: str, folded: str, street: Span, covered: set[int]) -> Span | None:

@@ -78,7 +78,8 @@ def bodies_in(text: str, folded: str) -> Iterator[Body]:
     done = 0
     for start, words in _kind_words(text, folded):
         read = _town if words in _TOWNS else _body
-        if start >= done and (body := read(text, folded, start, words)):
+        body = read(text, folded, start, words) if start >= done else None
+        if body and re.search(_NAMES["only_with"].get(words, ""), folded[body.start : body.end]):
             done = body.end
             yield body
 
