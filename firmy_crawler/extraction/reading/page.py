@@ -22,14 +22,12 @@ def read_page(page: Page, home: Document | None = None) -> Document:
     return page.document
 
 
-def open_page(url: str, html: str, element_class: type[etree.ElementBase] | None = None) -> Document:
+def open_page(url: str, html: str) -> Document:
     """The tree and what its head says, with no text read yet: for those who will read only parts of it."""
     # Without huge_tree, libxml2 drops whatever follows 256 unclosed tags, which old hand-written pages reach.
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
-    if element_class:
-        parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=element_class))
     root = etree.fromstring(html.encode("utf-8", "ignore"), parser)
     root = parser.makeelement("html") if root is None else root
     # libxml2 puts what follows </html> beside the root; browsers show it as the end of the page.

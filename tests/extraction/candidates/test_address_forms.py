@@ -107,6 +107,7 @@ FORMS = [
     ("Kovářská 14/II. patro<br>460 01 Liberec", HOME),
     ("Kovářská 14 bis, 460 01 Liberec", "Kovářská 14 bis, 460 01 Liberec"),
     ("Dílna je v ulici Polní 8, Kovářovice.", "Polní 8, Kovářovice"),
+    ("Kovářská 14, 460 01 Liberec: 603 418 275", HOME),
     ("Americká 14, 120 00 Praha 2", "Americká 14, 120 00 Praha 2"),
     ("Slovenská 14, 120 00 Praha 2", "Slovenská 14, 120 00 Praha 2"),
 ]

@@ -147,6 +147,7 @@ def test_a_name_on_its_own_line_is_proposed_whole_and_alone(printed, kind):
         ("Obchodní podmínky paní Aleny Vrbasové", "Alena Vrbasová"),
         ("Advokátní kancelář JUDr. Jana Hrabáčka", "Jan Hrabáček"),
         ("Oleksii Hrabenko<br>IČO: 1", "Oleksii Hrabenko"),
+        ("Pizza Jiskra - Arben Hoxhaj, IČO 1", "Arben Hoxhaj"),
         ("Le Van Nam, IČ 1", "Le Van Nam"),
         ("Provozovatelem webu je Sulamit Vrbasová, IČ 1", "Sulamit Vrbasová"),
         ("Reklamační řád Jiskrovna s.r.o.", "Jiskrovna s.r.o."),

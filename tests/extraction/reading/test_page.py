@@ -2,7 +2,6 @@ from random import Random
 
 import pytest
 from lxml import etree
-from lxml.html import HtmlElement
 
 from firmy_crawler.extraction.reading.page import open_page, read_part, visible_text
 from firmy_crawler.extraction.stages import extract_site, read
@@ -110,7 +109,6 @@ def test_one_card_is_read_from_a_parsed_page_which_stays_as_it_was():
         "https://katalog.test/a/",
         '<base href="/b/"><base href="/c/"><style>.x{display:none}</style>'
         '<dl><dt><a href="alfa#k">Alfa</a></dt>mezi<dd>Brno <i class="x">12</i></dd>po\x02tom<dt>Beta</dt></dl>',
-        HtmlElement,
     )
     before, (name, town, _) = etree.tostring(page.root, method="html"), page.root.find(".//dl")
     card = read_part(page, name, town)

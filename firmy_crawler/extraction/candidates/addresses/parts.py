@@ -23,6 +23,7 @@ _TOWN_WORD = re.compile(
 _PLACE_EDGE = re.compile(r"[^\w .–—-]|\d{3,}\w?|\d+/\d+\w?|(?<=[^\W\d]{4})\. ")
 _TOWN_ENDS = re.compile(rf"$|[^\w ]| [^{LOWER}]| (?:{'|'.join(CONNECTORS)})\b")
 _SUFFIX = re.compile(r" [np]/[A-ZČŠŽ]\w*\.?| a Přívoz")  # Brandýs n/L
+_BETWEEN_POSTCODE_AND_COLON = re.compile(r"(?<=\d\d )\w+:")
 _LETTERS = re.compile(r"[a-z]+")
 _SOME_WORDS = re.compile(r"[a-z]+(?:[ -][a-z]+){0,3}")
 _DISTRICT = re.compile(r" \d\d?(?![\d/:]|\.\d)")
@@ -84,7 +85,12 @@ def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> 
         word = folded[match.start("word") : match.end()]
         if end and (suffix := _SUFFIX.match(text, end)):
             return start, suffix.end()
-        if _is_trailer(word, folded, match.end(), limit) and previous not in CONNECTORS:
+        # A colon makes a label of a word, but not of the one that a postcode introduces.
+        is_introduced = end is None and bool(_BETWEEN_POSTCODE_AND_COLON.match(text, start))
+        if (
+            _is_trailer(word, folded, match.end(), match.end() if is_introduced else limit)
+            and previous not in CONNECTORS
+        ):
             break
         if "." in gap and not (len(previous) <= 3 and previous.isalpha()):
             break

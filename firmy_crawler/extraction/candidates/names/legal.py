@@ -37,7 +37,7 @@ _LOCAL_UNIT = re.compile(r", (?:středisko|odbor|oddíl|okres|přístav|místní
 _IS_A_KIND = re.compile(
     r"zemedelske(?: obchodni)?|stavebni(?: bytove)?|bytove|vyrobni|spotrebni"
 )  # the name follows "družstvo"
-_ABBREVIATED = re.compile(r"(?:ZŠ|MŠ|ZUŠ|SDH|Sokol)\b")  # seldom the legal name
+_ABBREVIATED = re.compile(r"(?:ZŠ|MŠ|ZUŠ|SDH|Sokol|Farnost)\b")  # seldom the legal name
 _BRANCH = re.compile("odstepny|slozka")
 
 

@@ -33,7 +33,9 @@ _LIKE_A_NAME = re.compile(r"\w+ (?:\w+(?:ová|enko|[cs]huk|[ijy]uk|skyi|ova)|(?:
 _TRADE = re.compile(r"\w+(?:[íáé]|[aáíe]rna|ka|ce|um|io|on) ")  # Kadeřnictví Nováková
 _ICO_NEAR = re.compile(r"\bico?\b")
 _FIELD_END = re.compile(r"$|[\n\t,]| IČ")
-_CZECH_WORD = re.compile(r"[áéíóúůýěščřž]|\b(?:studio|salon|hotel|restaurace|penzion|bar|shop|auto)", re.I)
+_CZECH_WORD = re.compile(
+    r"[áéíóúůýěščřž]|\b(?:studio|salon|hotel|restaurace|penzion|bar|shop|auto|pizz|caf|servi|design|group|team)", re.I
+)
 _SURNAMES = [
     re.compile(rf"{lead} ({_WORD})(?![\w.-]|[ \x1f][{UPPER}]| \d+[,/])")
     for lead in (
@@ -98,6 +100,8 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
         elif len(name) == 2 and run[span[0]] not in FIRST_NAMES and run[span[0] + 1] in FIRST_NAMES:
             name.reverse()
             traits.append("surname_first")
+        if name[-1].endswith("ovi"):  # a whole family
+            traits.append("surname_only")
         yield " ".join(name), start, end, traits
 
 
@@ -106,7 +110,10 @@ def _is_a_name(text: str, folded: str, start: int, end: int) -> bool:
     if not _FIELD_END.match(text, end):
         return False
     name = text[start:end]
-    if start and folded.endswith(_PERSON_LABELS, 0, start - 1 - (text[start - 2 : start - 1] == ":")):
+    is_after_a_brand = folded[start - 3 : start] == " - " and folded.startswith((", ic", " ic"), end)
+    if is_after_a_brand or (
+        start and folded.endswith(_PERSON_LABELS, 0, start - 1 - (text[start - 2 : start - 1] == ":"))
+    ):
         return name.endswith("ová") or (name.istitle() and not _CZECH_WORD.search(name))
     is_like_a_name = _LIKE_A_NAME.fullmatch(name) and not _TRADE.match(name)
     return bool(is_like_a_name and _ICO_NEAR.search(folded, end, end + 70))
