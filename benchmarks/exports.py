@@ -70,6 +70,7 @@ def fill_store(location: str, count: int) -> None:
         leads.finish()
         for number, (company, texts) in enumerate(invented_sites(count)):
             changed = week == 0 and number % 10 == 0
+            company.crawled_at = now().isoformat(timespec="seconds")
             writer.add(company.id, replace(company, emails=[]) if changed else company, texts, [])
             if number % 50 == 0:
                 writer.flush()

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, FromClause, Text, cast, func, select
+from sqlalchemy import ColumnElement, Executable, FromClause, Text, cast, exists, func, literal, or_, select
 
 from ..record import Company
+from .corrections import corrections
 from .database import Store
 from .forms import company_from
-from .register_cache import is_checked
+from .positions import ROW_PREFIX
+from .register_cache import is_checked, questions_with_news
 from .schema import IS_SEARCH, leads, records, sites
 
 
@@ -32,23 +34,29 @@ def not_found_again(store: Store, old_id: int, new_id: int) -> set[str]:
 
 
 def sites_that_may_differ(store: Store, old_id: int, new_id: int) -> set[str] | None:
-    """All but those that both runs stored alike. None where a directory or the register may tell any two apart."""
-    listed = select(leads.c.position).where(leads.c.run_id.in_([old_id, new_id]), leads.c.listing.is_not(None))
-    old, new = records.alias(), records.alias()
-    alike = select(new.c.id).where(
-        old.c.run_id == old_id, new.c.run_id == new_id, old.c.id == new.c.id, _timeless(old) == _timeless(new)
-    )
-    is_registered = is_checked(store, old_id) and is_checked(store, new_id)
+    """All but those that both runs stored alike. None where a directory may tell any two apart."""
+    of_both = leads.c.run_id.in_([old_id, new_id])
+    before, after = (select(sites.c.id, sites.c.record_id).where(sites.c.run_id == run) for run in (old_id, new_id))
+    old, of_new = records.alias(), select(records.c.id).where(records.c.run_id == new_id)
+    alike = exists().where(old.c.run_id == old_id, old.c.id == records.c.id, _timeless(old) == _timeless(records))
+    unsettled = [records.c.status == "partial", ~alike]
+    queries: list[Executable] = [before.except_(after), after.except_(before), after.where(sites.c.record_id.is_(None))]
+    if is_checked(store, old_id) and is_checked(store, new_id):
+        # Without an IČO on the site, or with a corrected one, the register was asked something else.
+        unsettled.append(records.c.company_in.is_(None))
+        queries += [
+            of_new.where((literal("ico:") + records.c.company_in).in_(questions_with_news(old_id, new_id))),
+            select(corrections.c.record_id).where(corrections.c.field == "company_in"),
+            select(literal(ROW_PREFIX) + cast(leads.c.position, Text)).where(of_both, leads.c.site_id.is_(None)),
+        ]
+    queries.append(of_new.where(or_(*unsettled)))
     with store.reading() as connection:
-        if is_registered or connection.scalar(listed.limit(1)):
+        if (
+            connection.scalar(select(leads.c.position).where(of_both, leads.c.listing.is_not(None)).limit(1))
+            is not None
+        ):
             return None
-        same = set(connection.scalars(alike.where(new.c.status != "partial")))
-        before, after = (
-            set(map(tuple, connection.execute(select(sites.c.id, sites.c.record_id).where(sites.c.run_id == run_id))))
-            for run_id in (old_id, new_id)
-        )
-    unsettled = (before ^ after) | {(site, record) for site, record in after if record not in same}
-    return {name for pair in unsettled for name in pair if name}
+        return {name for query in queries for row in connection.execute(query).all() for name in row if name}
 
 
 def _timeless(table: FromClause) -> ColumnElement[str]:

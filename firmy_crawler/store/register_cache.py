@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, ForeignKey, Integer, Table, Text, literal, select
+from sqlalchemy import Column, ForeignKey, Integer, Select, Table, Text, cast, literal, select
 
 from .database import Store
 from .schema import Json, Moment, metadata, now
@@ -59,6 +59,16 @@ def answers_of_run(store: Store, run_id: int, questions: Collection[str]) -> dic
     with store.reading() as connection:
         rows = connection.execute(query.where(run_answers.c.run_id == run_id, run_answers.c.question.in_(questions)))
         return {question: Answer(subjects, asked_at) for question, subjects, asked_at in rows.all()}
+
+
+def questions_with_news(old_id: int, new_id: int) -> Select[Any]:
+    """Those that the runs got different answers to, or one with a day of ending, which may have come in between."""
+    old, new = run_answers.alias(), run_answers.alias()
+    before, after = cast(old.c.subjects, Text), cast(new.c.subjects, Text)
+    has_news = (before != after) | after.contains('"ended_on":"', autoescape=True)
+    return select(new.c.question).where(
+        old.c.run_id == old_id, new.c.run_id == new_id, old.c.question == new.c.question, has_news
+    )
 
 
 def keep_with_run(store: Store, run_id: int, questions: Collection[str], since: datetime) -> None:

@@ -8,8 +8,12 @@ from firmy_crawler.enrichment.register import lookup
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
-from firmy_crawler.record import Company, Evidence
+from firmy_crawler.record import Company, Evidence, Listing
+from firmy_crawler.store.corrections import Correction, keep_corrections
+from firmy_crawler.store.history import sites_that_may_differ
+from firmy_crawler.store.register_cache import run_answers
 from firmy_crawler.store.runs import get_run, start_run, update_run
+from firmy_crawler.store.schema import now
 from tests.enrichment.ares import AresServer, subject
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.stores import stored_run
@@ -155,6 +159,39 @@ def test_the_register_has_news_too(store, monkeypatch):
         ("alfa.cz", "register_name", "Alfa s.r.o.", "Alfa s.r.o. v likvidaci"),
         ("27000001", "register_seat", "Vzorová 12/3, 628 00 Brno", "Polní 12/3, 628 00 Brno"),
     ]
+
+
+def test_the_register_has_news_of_a_site_that_stayed_the_same(store, monkeypatch):
+    def checked_run(seat):
+        ares.subjects = [subject(ico, "Alfa s.r.o.", seat) for ico in ("27000001", "27000002")]
+        ares.subjects += [subject("00123455", "Alfa s.r.o."), {**subject("27000003", "Konec"), "datumZaniku": ending}]
+        companies = [Company(f"{name}.cz", company_in=ico) for name, ico in icos.items()]
+        rows = [Lead(one.id, row={"IČO": "" if one.company_in else "27000001"}) for one in companies]
+        list(RunExport(store, stored_run(store, companies, rows)).ask_register(ares.url))
+
+    monkeypatch.setattr(lookup, "FRESH", timedelta())
+    icos = {"klid": "00123455", "radek": None, "oprava": "00123455", "konec": "27000003"}
+    ending = now().date().isoformat()
+    with AresServer() as ares:
+        stored_run(store, [Company("oprava.cz")])
+        keep_corrections(store, [Correction("oprava.cz", "company_in", "27000002", "00123455", [], 1, now())])
+        checked_run("Polní")
+        with store.transaction() as connection:
+            connection.execute(run_answers.update().values(asked_at=now() - timedelta(days=7)))
+        checked_run("Lesní")
+    assert sites_that_may_differ(store, 2, 3) == {"radek.cz", "oprava.cz", "konec.cz"}
+    assert [change[1:3] for change in latest_changes(store)] == [
+        ("radek.cz", "register_seat"),
+        ("oprava.cz", "register_seat"),
+        ("konec.cz", "register_state"),
+    ]
+
+
+def test_a_directory_has_news_of_a_site_that_stayed_the_same(store):
+    for phone in ("+420601000111", "+420601000222"):
+        listing = Listing("https://katalog.example/alfa", "https://katalog.example/alfa", phones=[phone])
+        stored_run(store, [Company("alfa.cz")], [Lead("alfa.cz", listing=listing)])
+    assert latest_changes(store) == [("changed", "alfa.cz", "phones", "+420601000111", "+420601000222")]
 
 
 def test_a_found_site_that_is_down_is_neither_gone_nor_new_again(tmp_path, web):
