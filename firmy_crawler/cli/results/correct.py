@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...errors import FirmyError
+from ..collector import collect_seldom
 from ..printing import print_notes, print_table
 from ..shared_options import Outputs, StoreLocation
 
@@ -78,6 +79,7 @@ def _change(store: "Store", run: "Run | None", site: str, values: list[str], *, 
 def _take_table(store: "Store", run: "Run | None", path: Path) -> None:
     from ...export.correcting.edits import take_edits
 
+    collect_seldom()
     taken = take_edits(store, run, path)
     _show({"corrected": taken.corrected, "confirmed": taken.confirmed})
     more = [f"... and {len(taken.notes) - 10:,} more"] * (len(taken.notes) > 10)

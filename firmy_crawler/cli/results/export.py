@@ -1,10 +1,10 @@
 """`firmy export`"""
 
-import gc
 from typing import Annotated
 
 import typer
 
+from ..collector import collect_seldom
 from ..printing import print_notes
 from ..shared_options import Columns, Language, Outputs, RunNumber, StoreLocation
 
@@ -39,8 +39,7 @@ def export(
         row_filter(where or [], has or [], lacks or []),
         language_of(language),
     )
-    gc.freeze()  # a batch of records is many young objects, and the collector need not walk the modules for them
-    gc.set_threshold(100_000)
+    collect_seldom()
     with closing(Store(store)) as opened:
         export = RunExport(opened, get_run(opened, run))
         targets = parse_targets(output or ["-"], inputs=[opened.path, list_file(export.run.arguments.get("urls", ""))])

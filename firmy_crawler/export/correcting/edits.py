@@ -15,7 +15,7 @@ from ...store.database import Store
 from ...store.results import BATCH, ROW_PREFIX, crawl_times
 from ...store.runs import Run, get_run, list_runs
 from ...text import digits, squeeze
-from ..cells import SEPARATOR, one_line, writer_of
+from ..cells import SEPARATOR, cell_text, one_line, writer_of
 from ..columns import GETTERS
 from ..joining import RunExport
 from .reading import EditedFile, EditedRow
@@ -40,11 +40,12 @@ def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
     for start in range(0, len(ids), BATCH):
         some = ids[start : start + BATCH]
         records = records_of(store, shown, some)
-        rows = RunExport(store, shown, corrected=False).results(only=some)
+        corrected = [site for site, record in records.items() if record.earlier]
+        rows = RunExport(store, shown, corrected=False).results(only=corrected)
         uncorrected = {row.company.id: row.company for row in rows if not row.repeated}
         for site in some:
             if record := records.get(site):
-                edits.take(site, record, uncorrected.get(record.company.id, record.stated), trusted=bool(run))
+                edits.take(site, record, uncorrected.get(record.company.id, record.company), trusted=bool(run))
             else:
                 edits.taken.notes.append(f"{edits.rows[site][0].where}: run {shown.id} has no record of {site}.")
     if problems := edits.problems:
@@ -135,6 +136,8 @@ class _Edits:
 
 def _shows(text: str, column: str, company: Company) -> bool:
     value = GETTERS[column](company) if column in GETTERS else None
+    if text == cell_text(value):
+        return True
     if column in ("postcode", "company_in"):  # which a spreadsheet may have made numbers of
         return bool(value) == bool(text) and digits(text).lstrip("0") == digits(value or "").lstrip("0")
     return any(squeeze(text) == squeeze(one_line(writer_of(column, language)(value))) for language in LANGUAGES)

@@ -1,5 +1,6 @@
 """Shares a run's rows out among the sheets of a workbook."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, fields
 
 from ....enrichment.comparison import read_row
@@ -35,9 +36,11 @@ class RecordSheets:
         self._founded_at = self._places.get("register_founded_on")
         self._own_cells = OwnCells(table.own)
 
-        def sheets(name: str, header: list[str], linked: str) -> Sheets:
+        def sheets(name: str, header: list[str], linked: str, plain: Sequence[str] = ()) -> Sheets:
             titles = [self._words["columns"][column] for column in header]
-            return Sheets(book, self._words["sheets"][name], titles, [header.index(linked)])
+            return Sheets(
+                book, self._words["sheets"][name], titles, [header.index(linked)], plain=[*map(header.index, plain)]
+            )
 
         links = [*range(own), *(self._places[name] for name in _LINKED & self._places.keys())]
         self.main = Sheet(book, self._words["sheets"]["companies"], table.header, links=links, users=own)
@@ -46,7 +49,7 @@ class RecordSheets:
         self._has_branches = branches or "branches" in self._places
         if self._has_branches:
             self._branches.begin()
-        self._sources = sheets("sources", SOURCES_HEADER, "page")
+        self._sources = sheets("sources", SOURCES_HEADER, "page", ["id", "field", "page", "method", "confidence"])
         self._has_sources = sources
         if sources:
             self._sources.begin()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
@@ -11,6 +11,7 @@ from typing import IO, Any, NamedTuple
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.url import Url
 
 # Excel's limits.
 MOST_ROWS = 1_048_575  # below the header
@@ -34,6 +35,15 @@ class Shaped(NamedTuple):
 
 
 Value = str | int | float | Shaped
+
+
+@lru_cache(maxsize=64)  # a record's values come from a few pages
+def _link(text: str) -> Url | None:
+    if not (found := _LINK.fullmatch(text)):
+        return None
+    link = Url(f"mailto:{text}" if found["email"] else text)
+    link.text = text
+    return link
 
 
 class Book:
@@ -75,12 +85,18 @@ class Sheet:
         links: Collection[int] | None = None,
         users: int = 0,
         wraps: bool = False,
+        plain: Collection[int] = (),
     ) -> None:
-        """`links` are the columns that may hold one, by default all. The first `users` columns are the user's."""
+        """`links` are the columns that may hold one, by default all. The first `users` columns are the user's.
+
+        The `plain` columns hold nothing that an edit could turn into a number or a formula. With no format, they are
+        written faster.
+        """
         self.worksheet = book.workbook.add_worksheet(name)
         self.rows = 0
         self._style = partial(book.style, wraps=True) if wraps else book.style
         self._text = self._style()
+        self._formats = [None if column in plain else self._text for column in range(len(header))]
         self._linked = frozenset(range(len(header)) if links is None else links)
         self._links = 0
         self._users, self._wraps = users, wraps
@@ -99,14 +115,16 @@ class Sheet:
             )
             if lines > 1:
                 self.worksheet.set_row(number, LINE_HEIGHT * min(lines, MOST_LINES))
-        write, text, linked = self.worksheet.write_string, self._text, self._linked
+        write, formats, linked = self.worksheet.write_string, self._formats, self._linked
         for column, cell in enumerate(row):
             if fills and column in fills:
                 self._write(column, cell, fills[column])
             elif cell == "":
                 continue
             elif type(cell) is str and column not in linked:
-                write(number, column, cell, text)
+                write(number, column, cell, formats[column])
+            elif type(cell) is float and formats[column] is None:
+                self.worksheet.write_number(number, column, cell)
             else:
                 self._write(column, cell, None)
         if number <= ROWS_FOR_WIDTH:
@@ -123,10 +141,8 @@ class Sheet:
         elif not cell:
             sheet.write_blank(row, column, None, self._style(TEXT, fill))
         # Escaping can triple a link's length.
-        elif column in self._linked and len(cell) <= LONGEST_LINK // 3 and (link := _LINK.fullmatch(cell)):
-            sheet.write_url(
-                row, column, f"mailto:{cell}" if link["email"] else cell, self._style(TEXT, fill, True), cell
-            )
+        elif column in self._linked and len(cell) <= LONGEST_LINK // 3 and (link := _link(cell)):
+            sheet.write_url(row, column, link, self._style(TEXT, fill, True))
             self._links += 1
             if self._links == MOST_LINKS:
                 self._linked = frozenset()
@@ -139,24 +155,33 @@ class Sheet:
         self.worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         for column, width in enumerate(self._widths):
             # So that a phone or an IČO typed into an empty cell keeps its plus and its zeros.
-            self.worksheet.set_column(column, column, min(width, WIDEST), self._text if column >= self._users else None)
+            self.worksheet.set_column(
+                column, column, min(width, WIDEST), self._formats[column] if column >= self._users else None
+            )
 
 
 class Sheets:
     """A list that may be longer than one sheet. It has no sheet until it has a row."""
 
     def __init__(
-        self, book: Book, name: str, header: Sequence[str], links: Collection[int], *, wraps: bool = False
+        self,
+        book: Book,
+        name: str,
+        header: Sequence[str],
+        links: Collection[int],
+        *,
+        wraps: bool = False,
+        plain: Collection[int] = (),
     ) -> None:
-        self._book, self._name, self._header, self._links = book, name, header, links
-        self._wraps = wraps
+        self._name = name
+        self._new_sheet = partial(Sheet, book, header=header, links=links, wraps=wraps, plain=plain)
         self._count = 0
         self._last: Sheet | None = None
 
     def begin(self) -> Sheet:
         self._count += 1
         name = self._name if self._count == 1 else f"{self._name} {self._count}"
-        self._last = Sheet(self._book, name, self._header, links=self._links, wraps=self._wraps)
+        self._last = self._new_sheet(name)
         return self._last
 
     def add(self, row: Sequence[Value], fills: Mapping[int, str] | None = None) -> None:
