@@ -13,7 +13,7 @@ from ...sources.lists.workbooks import is_workbook, sheets
 from ...sources.saved.mappings import LINES_ABOVE_HEADER
 from ...sources.saved.pages import record_id
 from ...sources.saved.records import unguarded
-from ..formats.workbook.fingerprints import Fingerprints
+from ..formats.workbook.fingerprints import SHEET, Fingerprints
 from ..tables import our_columns
 from .records import EDITABLE
 
@@ -33,14 +33,14 @@ class EditedFile:
         if not path.is_file():
             raise FirmyError(f"There is no file {path}.")
         # Without links, from which a cell that the user has emptied would be filled again.
-        tables = list(sheets(path, links=False)) if is_workbook(path) else [("", delimited_rows(path))]
-        self.prints = Fingerprints(path if is_workbook(path) else None)
+        tables = dict(sheets(path, links=False, hidden=SHEET)) if is_workbook(path) else {"": delimited_rows(path)}
+        self.prints = Fingerprints(tables.pop(SHEET, iter(())))
         self.rows = _edited_rows(path, tables, self.prints.titles)
 
 
-def _edited_rows(path: Path, tables: list[tuple[str, Iterator[Row]]], titles: dict[str, str]) -> Iterator[EditedRow]:
+def _edited_rows(path: Path, tables: dict[str, Iterator[Row]], titles: dict[str, str]) -> Iterator[EditedRow]:
     is_ours = False
-    for name, rows in tables:
+    for name, rows in tables.items():
         for _, header in islice(rows, LINES_ABOVE_HEADER):
             side, main = _side_columns(header), _main_columns(header, titles)
             if {"id", "company", "address"} <= set(side.values()) or {"field", "method"} <= set(side.values()):

@@ -31,14 +31,14 @@ def is_workbook(path: Path) -> bool:
     return magic == b"PK\x03\x04"
 
 
-def sheets(path: Path, *, links: bool = True) -> Iterator[tuple[str, Iterator[Row]]]:
-    """The name and the filled rows of each visible sheet. With `links`, an emptied cell shows its old link."""
+def sheets(path: Path, *, links: bool = True, hidden: str | None = None) -> Iterator[tuple[str, Iterator[Row]]]:
+    """The name and filled rows of each visible sheet, and of `hidden`. With `links`, an emptied cell shows its link."""
     streamed = not links or path.stat().st_size > LARGEST_WITH_LINKS
     workbook = _load(path, streamed)
     if not streamed and any(sheet.max_row * sheet.max_column > MOST_CELLS_HELD for sheet in workbook.worksheets):
         streamed, workbook = True, _load(path, True)
     for sheet in workbook.worksheets:
-        if sheet.sheet_state == "visible":
+        if sheet.sheet_state == "visible" or sheet.title == hidden:
             if streamed:
                 sheet.reset_dimensions()  # some programs state a wrong size
             yield sheet.title, _rows(sheet)
