@@ -1,8 +1,9 @@
-"""Times the exports, the report, `changes`, `related` and `evaluate` on a store of invented sites.
+"""Times the exports, the report, `correct`, `changes`, `related` and `evaluate` on a store of invented sites.
 
     python benchmarks/exports.py FOLDER [--sites 100000] [--store URL] [--only xlsx,report]
 
 The store has two runs. It is made in FOLDER on first use, which takes some minutes, and then kept.
+`correct` and `evaluate` read what the exports wrote there.
 """
 
 import argparse
@@ -83,6 +84,9 @@ def commands(store: str) -> dict[str, list[str]]:
     exports |= {"excel": "excel.csv:excel", "lean": "lean.xlsx:lean"}
     on_store = {
         **{name: ["export", "-o", target] for name, target in exports.items()},
+        "filtered": ["export", "-o", "some.csv", "--where", "city=Praha", "--has", "email", "--lacks", "differs"],
+        "correct xlsx": ["correct", "out.xlsx"],
+        "correct csv": ["correct", "out.csv"],
         "report": ["report", "-o", "report.html"],
         "changes": ["changes", "-o", "changes.csv"],
         "related company": ["related", "firma0.cz"],

@@ -30,6 +30,18 @@ def test_the_workbook(tmp_path):
     ]
 
 
+def test_each_source_is_text_with_its_own_link(tmp_path):
+    pages = ["https://alfa.cz/o-nas#tým", "https://alfa.cz/", "https://alfa.cz/o-nas#tým"]
+    company = Company("alfa.cz", evidence={"phones": [Evidence("+420", page, "=1+1", "regex", 1.0) for page in pages]})
+    rows = rows_in(load_workbook(written(tmp_path, "a.xlsx", [company]))["Sources"])
+    assert [row["page"].value for row in rows] == pages
+    links = [(row["page"].hyperlink.target, row["page"].hyperlink.location) for row in rows]
+    assert links == [("https://alfa.cz/o-nas", "tým"), ("https://alfa.cz/", None), ("https://alfa.cz/o-nas", "tým")]
+    assert {(row[name].data_type, row[name].number_format) for row in rows for name in ("value", "text")} == {
+        ("s", "@")
+    }
+
+
 def test_excels_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(exporter.WorkbookExporter, "most_rows", 3)
     monkeypatch.setattr(sheets, "MOST_ROWS", 3)
