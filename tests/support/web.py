@@ -74,10 +74,10 @@ class Web:
         self._server.shutdown()
         self._server.server_close()
 
-    def add(self, host, pages, schemes=("http", "https"), certificate_for=None, common_name="test"):
+    def add(self, host, pages, schemes=("http", "https"), certificate_for=None, common_name=None):
         """`pages` maps a path to HTML, a Reply, or a function from Seen to either. It may be such a function itself."""
         self._sites.update({(scheme, host): pages for scheme in schemes})
-        self._certificates[host] = certificate_for, common_name
+        self._certificates[host] = (None, common_name) if common_name else (certificate_for or host, "test")
 
     def paths(self, host):
         return [seen.path for seen in self.requests if seen.host == host]

@@ -41,6 +41,10 @@ class CertificateCheckMiddleware:
         return response
 
 
+def is_nameless(response: Response) -> bool:
+    return response.url.startswith("https:") and response.headers.get(NAMES_HEADER) == NO_NAMES.encode()
+
+
 def certified_names(certificate: object) -> list[str]:
     """The hosts that a certificate is for. A common name such as `server` says nothing about whose site it is."""
     with suppress(ValueError, TypeError, x509.DuplicateExtension, x509.InvalidVersion, x509.UnsupportedGeneralNameType):

@@ -29,10 +29,11 @@ class SiteLimitsMiddleware:
             url = resolve_link(request.url, "")
             if not url:
                 raise Refused("redirects to something that is not a web address")
+            fragment = urlparse_cached(request).fragment
+            if (check := meta.get("check_redirect")) and (fragment or url == request.url):
+                check(f"{url}#{fragment}" if fragment else url)
             if url != request.url:  # it had a password, a fragment, a default port or capitals in its host
                 return request.replace(url=url)
-            if check := meta.get("check_redirect"):
-                check(url)
             if url in earlier:  # to see whether a cookie comes back; the cache would only redirect again
                 meta["dont_cache"] = True
         host, name = host_key(request.url), urlparse_cached(request).hostname or "localhost"

@@ -13,6 +13,7 @@ from .placeholders import FEW_LINKS, SHORT_PAGE
 
 _MOVES = vocabulary("moves", __package__)
 _FRONT_PATH = re.compile(rf"(?:/(?:{'|'.join(entries(_MOVES['front_paths']))}))*(?:\.[a-z]{{3,4}})?/?", re.IGNORECASE)
+SCRIPT_ROUTE = re.compile(r"#!?/?[^/]+/.+|#!?/.{3,}")  # a fragment by which a script chooses the page
 _find = phrase_finder(_MOVES["phrases"])
 
 
@@ -26,9 +27,11 @@ def offers_domain(url: str, site: str) -> bool:
 def is_front_door(url: str) -> bool:
     """Whether it is a site's home page, in any language and with any tracking parameters."""
     parts = urlsplit(url)
-    names = [name.lower() for name, _ in parse_qsl(parts.query, keep_blank_values=True)]
-    is_tracked = all(name.startswith("utm_") or name in _MOVES["idle_parameters"] for name in names)
-    return is_tracked and bool(_FRONT_PATH.fullmatch(parts.path))
+    is_idle = all(
+        name.startswith("utm_") or name in _MOVES["idle_parameters"] or (value and _FRONT_PATH.fullmatch(f"/{value}"))
+        for name, value in parse_qsl(parts.query.lower(), keep_blank_values=True)
+    )
+    return is_idle and not SCRIPT_ROUTE.search(url) and bool(_FRONT_PATH.fullmatch(parts.path))
 
 
 def needs_proof(site: str, route: list[str]) -> bool:
@@ -44,7 +47,8 @@ def needs_proof(site: str, route: list[str]) -> bool:
         compact(label) == name or (len(name) >= SHORTEST_NAME and compact(label).startswith(name))
         for label in other_host.split(".")[:-1]
     )
-    return not has_name and not any(site_id(url) == other and is_front_door(url) for url in route)
+    # Only the way in counts: a portal sends the visitors of a page that it has dropped to its own home page.
+    return not has_name and not is_front_door(next(url for url in route if site_id(url) == other))
 
 
 def reject_stranger(document: Document, site: str) -> None:
@@ -58,8 +62,9 @@ def reject_stranger(document: Document, site: str) -> None:
     elif is_named:
         is_wall = len(reach_of(document).own_pages) <= 2 * FEW_LINKS
     else:  # most of what it says is about consent
-        asking = sum(len(line.text) for line in document.lines if "consent" in dict(_find(line.text)))
-        is_wall = asking > len(document.text) / 2 and len(reach_of(document).own_pages) <= FEW_LINKS
+        said = [line.text for line in document.lines if line.zone != "footer"]
+        asking = sum(len(line) for line in said if "consent" in dict(_find(line)))
+        is_wall = asking > sum(map(len, said)) / 2 and len(reach_of(document).own_pages) <= FEW_LINKS
     if is_wall:
         raise Blocked(f"a consent wall on {other} stands in front of the site")
     if "hosting" in heads and not is_about(document, site) and compact(name_of(site)) not in compact(other):

@@ -3,16 +3,19 @@
 import re
 
 from ...extraction.reading.document import Document
-from ...text import words
+from ...text import fold, words
 from ...vocabulary import phrase_finder, vocabulary
+from ..browser.script_pages import needs_scripts
 from ..failures import Blocked, FetchError, NoWebsite, Unreachable
-from .names import headline, reach_of
-from .shapes import is_hosts_page, is_offer
+from .names import IDENTIFIER, headline, is_signed_by, reach_of
+from .shapes import is_headed_as_offer, is_hosts_page, is_offer, is_signed_by_outsider
 
 SHORT_PAGE = 2500  # characters; a longer page may well talk about domains for sale
 SHORT_CONTENT = 600  # and one with more content than this, about an outage
 FEW_LINKS = 3
 _WEB = re.compile(r"\b(?:webu?|stránk\w+|e-?shopu?|serveru?|(?:web)?site)\b", re.IGNORECASE)
+_CONTACT = re.compile(r"@|\d{3} ?\d{2} ?\d ?\d{3}")
+_OWN_HEADING = re.compile(r"\b(?:kontakt|contact|podmink|udaj|gdpr|o nas\b)")
 
 
 class NotFound(Unreachable):
@@ -25,12 +28,14 @@ _FAILURES: dict[str, type[FetchError]] = {
     "challenge": Blocked,
     "maintenance": Unreachable,
     "error": Unreachable,
+    "blank": Unreachable,
     "missing": NotFound,
 }
 _KINDS = vocabulary("placeholders", __package__)
 _TITLES = {title: kind for kind, entry in _KINDS.items() for title in entry.get("titles", ())}
-_find = phrase_finder({kind: entry["phrases"] for kind, entry in _KINDS.items()})
+_find = phrase_finder({kind: entry["phrases"] for kind, entry in _KINDS.items() if "phrases" in entry})
 _find_hint = phrase_finder({kind: entry["hints"] for kind, entry in _KINDS.items() if "hints" in entry})
+_find_excuse = phrase_finder({kind: entry["excuses"] for kind, entry in _KINDS.items() if "excuses" in entry})
 
 
 def reject_placeholder(document: Document, site: str, is_forwarding: bool = False) -> None:
@@ -40,7 +45,7 @@ def reject_placeholder(document: Document, site: str, is_forwarding: bool = Fals
     kind = next((kind for kind, _ in found if kind in ("parked", "empty", "challenge")), None)
     if not kind and not is_forwarding:
         is_short = len(document.text) < SHORT_PAGE
-        if is_short and is_offer(document, site):
+        if is_headed_as_offer(document, site) or (is_short and is_offer(document, site)):
             kind = "parked"
         elif is_short and is_hosts_page(document, site):
             kind = "empty"
@@ -58,13 +63,23 @@ def reject_failed_page(document: Document, site: str) -> None:
         raise NotFound(_KINDS["empty"]["detail"])
 
 
-def is_strangers_page(document: Document, home_title: str) -> bool:
-    """Whether a page at a guessed path has nothing in common with the site, and leads only elsewhere."""
+def is_strangers_page(document: Document, site: str, home_title: str, is_guess: bool) -> bool:
+    """Whether a page has nothing in common with the site. One that the site links to must also be signed by another."""
+    if not is_guess and len(document.text) > SHORT_CONTENT:
+        return False
     if any(len(word) > 3 for word in set(words(home_title)) & set(words(document.title))):
         return False
-    reach = reach_of(document)
-    is_contact = any(word.startswith(("kontakt", "contact", "podmink")) for word in words(" ".join(headline(document))))
-    return not (reach.own_pages or reach.has_own_mail or is_contact) and bool(reach.other_hosts or reach.mail_hosts)
+    reach, heads = reach_of(document), headline(document)
+    if (
+        reach.own_pages
+        or reach.has_own_mail
+        or _OWN_HEADING.search(fold(" ".join(heads)))
+        or is_signed_by(document, site)
+    ):
+        return False
+    if is_guess:
+        return bool(reach.other_hosts or reach.mail_hosts or all(heads))
+    return all(heads) and is_signed_by_outsider(document, reach)
 
 
 def _notice(document: Document) -> str | None:
@@ -78,17 +93,30 @@ def _notice(document: Document) -> str | None:
         in_title = named or next((kind for kind, _ in _find(heads[0]) if kind != "parked"), None)
         is_bare = in_title and len(document.text) < SHORT_PAGE and len(reach_of(document).own_pages) <= FEW_LINKS
         return in_title if is_bare else None
-    if named:
+    if not document.text and all(element.tag in ("html", "head", "body") for element in document.root.iter()):
+        return "blank"
+    # A page that gives a firm's details as its content has more on it than a notice.
+    has_details = bool(IDENTIFIER.search(fold("\n".join(content))))
+    if named and not (has_details and named == "maintenance"):
         return named
     if found := _find(" . ".join(heads)):
         return found[0][0]
     # Below a heading of its own, or beside a menu, a notice may be just one of the things that a page says.
     text = " . ".join([heads[0], *content])
-    is_all = len(content) <= 3 or _find_hint(" . ".join(heads))
+    is_all = (len(content) <= 3 and not has_details) or _find_hint(" . ".join(heads))
     found = _find(text) or _find_hint(text if is_all else " . ".join(filter(_WEB.search, content)))
     if found and len(reach_of(document).own_pages) <= FEW_LINKS and not _is_far_down(content, found[0][1]):
         return found[0][0]
-    return None
+    return None if has_details else _excuse(document, heads, content)
+
+
+def _excuse(document: Document, heads: list[str], content: list[str]) -> str | None:
+    """The kind of a page that apologises or asks for patience, and offers no contact and no way on."""
+    text = " . ".join([*heads, *content])
+    found = _find_excuse(text)
+    if not found or _CONTACT.search(text) or needs_scripts(document) or document.root.find(".//frame") is not None:
+        return None
+    return found[0][0] if _find_excuse(heads[1]) or not reach_of(document).own_pages else None
 
 
 def _is_far_down(content: list[str], phrase: str) -> bool:

@@ -2,40 +2,52 @@
 
 import re
 
+from ...domains import registered_domain
 from ...extraction.reading.document import Document
 from ...text import compact, fold, words
 from ...vocabulary import folded_set, phrase_finder, vocabulary
-from .names import Reach, headline, host_part, is_about, name_of, reach_of
+from .names import IDENTIFIER, Reach, headline, host_part, is_about, is_signed_by, name_of, reach_of, readable, signs_as
 
 MAX_OWN_PAGES = 5  # a seller's template may have its own terms and contact pages
 OFFER = 5  # points
 TINY_CONTENT = 300  # characters
+NO_SUBJECT = 8  # characters before a verb, which leave room for no more than "právě"
 OWN_NAME = "ownname"  # stands for the domain in the text, and in the cues
 _BRAND_LINE = re.compile(r"\s[-|:~]\s|:|vit[ae]|welcome")  # a motto or a greeting beside the name
+_NAMED_DOMAIN = re.compile(rf"\b(?:domen[auy]|domain):? {OWN_NAME}")
+_SENTENCE_END = re.compile(r"[.!?] |\n")
 _SENDING_TO = re.compile(r"\bna (?:tuto )?adresu")
 
 _find = phrase_finder(vocabulary("shapes", __package__)["cues"])
 _FREEMAIL = folded_set(vocabulary("emails", "firmy_crawler.extraction")["freemail"])
 
 
+def is_headed_as_offer(document: Document, site: str) -> bool:
+    """However long it is and whatever its menu: its heading is "the domain so-and-so", and it talks of trade."""
+    heading = _with_name_marked(fold(headline(document)[1]), site)
+    return bool(_NAMED_DOMAIN.search(heading)) and "trade" in _cues(document.text) and not is_about(document, site)
+
+
 def is_offer(document: Document, site: str) -> bool:
     """A firm's page is about its work. A seller's is about the domain's name itself."""
-    name = re.compile(rf"(?<![@\w-])(?:www\.)?{re.escape(host_part(site))}\b")
-    title, heading = map(fold, headline(document))
-    text = _SENDING_TO.sub("", name.sub(OWN_NAME, f"{title}\n{document.folded}"))
+    title, heading = (_with_name_marked(fold(head), site) for head in headline(document))
+    text = _SENDING_TO.sub("", f"{title}\n{_with_name_marked(document.folded, site)}")
     cues = _cues(text)
-    is_subject = bool(name.search(heading)) and not _BRAND_LINE.search(heading)
+    is_subject = OWN_NAME in heading and not _BRAND_LINE.search(heading)
     if is_subject:
         points = 3
-    elif name.search(f"{title} {heading}") or "this" in cues:
+    elif OWN_NAME in title + heading or "this" in cues:
         points = 2
     elif OWN_NAME in text:
         points = 1
     else:
         return False
+    is_sale = "sale" in cues and any(map(_sells_the_name, _SENTENCE_END.split(text)))
+    if not (is_sale or cues & {"this", "domain"}) and (is_signed_by(document, site) or _uses_name(text, site)):
+        return False  # a firm that goes by its address, and sells something else
     naming = " . ".join([title, heading, *(line for line in text.split("\n") if OWN_NAME in line)])
     points += 2 if "this" in cues or "domain" in (cues if is_subject else _cues(naming)) else "domain" in cues
-    points += ("trade" in cues) + 2 * ("sale" in cues)
+    points += ("trade" in cues) + 2 * is_sale
     points += _is_tiny(document) and not _uses_name(text, site)
     if points < OFFER - 1:
         return False
@@ -47,7 +59,7 @@ def is_offer(document: Document, site: str) -> bool:
 def is_hosts_page(document: Document, site: str) -> bool:
     """A page that is not about the site's name, leads hardly anywhere in it, and is signed by a provider."""
     cues = _cues(" . ".join([document.title[:300], document.text]))
-    if not cues & {"provider", "absent"} or is_about(document, site):
+    if not cues & {"provider", "absent", "technical"} or is_about(document, site) or is_signed_by(document, site):
         return False
     reach = reach_of(document)
     if len(reach.own_pages) > MAX_OWN_PAGES or reach.has_own_mail:
@@ -55,10 +67,11 @@ def is_hosts_page(document: Document, site: str) -> bool:
     heads = headline(document)
     opening = [*heads, *[line.text for line in document.lines if line.zone == "main"][:3]]
     says_absent = any({"absent", "web"} <= _cues(line) for line in opening)
+    is_outsiders = not reach.own_pages and is_signed_by_outsider(document, reach)
+    if is_outsiders and (says_absent or (_is_tiny(document) and "technical" in _cues(" . ".join(opening)))):
+        return True
     if "provider" not in cues:
-        title = compact(heads[0])
-        is_signed = any(compact(name_of(host)) in title for host in reach.other_hosts + reach.mail_hosts)
-        return says_absent and is_signed and not reach.own_pages and _has_outside_owner(reach)
+        return False
     is_headed = "provider" in _cues(" . ".join(heads))
     if says_absent and (is_headed or _is_tiny(document)):
         return True
@@ -67,6 +80,29 @@ def is_hosts_page(document: Document, site: str) -> bool:
         or (is_headed and _has_outside_owner(reach))
         or (_is_tiny(document) and "provider" in _cues(" . ".join(opening)))
     )
+
+
+def is_signed_by_outsider(document: Document, reach: Reach) -> bool:
+    """Whether it leads to one other firm, whose name is in its title or before its IČO."""
+    domains = {registered_domain(host) for host in reach.other_hosts + reach.mail_hosts} - _FREEMAIL
+    if len(domains) != 1:
+        return False
+    domain, identifier = domains.pop(), IDENTIFIER.search(document.folded)
+    return compact(name_of(domain)) in compact(document.title[:300]) or bool(
+        identifier and signs_as(document, identifier.start(), domain)
+    )
+
+
+def _with_name_marked(folded: str, site: str) -> str:
+    return re.sub(rf"(?<![@\w-])(?:www\.)?{re.escape(readable(host_part(site)))}\b", OWN_NAME, folded)
+
+
+def _sells_the_name(sentence: str) -> bool:
+    """It says that something is for sale, and that is the domain or nothing else."""
+    found, said = dict(_find(sentence)), " ".join(words(sentence))
+    if "sale" not in found:
+        return False
+    return OWN_NAME in sentence or bool(found.keys() & {"this", "domain"}) or said.find(found["sale"]) < NO_SUBJECT
 
 
 def _is_tiny(document: Document) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...extraction.reading.document import Document
+from ..identity.moves import SCRIPT_ROUTE
 
 EMPTY_PAGE = 400  # characters
 SHORT_SCRIPT = 300
@@ -15,8 +16,11 @@ def forwarding_url(document: Document, follows_refresh: bool) -> str | None:
     """Where an all but empty page sends its visitors: by a refresh tag, a single frame or a script."""
     if len(document.text) > EMPTY_PAGE:
         return None
-    urls = (document.resolve(href) for href in _targets(document, follows_refresh))
-    return next((url for url in urls if url and url != document.url), None)
+    for href in _targets(document, follows_refresh):
+        if (url := document.resolve(href)) and url != document.url:
+            route = SCRIPT_ROUTE.search(href)
+            return url + route[0] if route else url
+    return None
 
 
 def frame_sources(document: Document) -> list[str]:

@@ -8,7 +8,9 @@ from scrapy.http import Response
 
 from ...decoding import decode_page
 from ...domains import host_of, is_marketplace, is_social, registered_domain, site_id
+from ...extraction.reading.document import Document
 from ...items import Page
+from ..downloader.certificates import is_nameless
 from ..downloader.private_addresses import is_private, literal_address
 from ..failures import (
     Blocked,
@@ -25,7 +27,7 @@ from ..failures import (
 )
 from ..fetcher import Fetcher
 from ..identity.moves import is_front_door, needs_proof, offers_domain, reject_stranger
-from ..identity.names import is_about
+from ..identity.names import has_imprint_of, is_about
 from ..identity.placeholders import reject_placeholder
 from ..memory import Share
 from .forwarding import forwarding_url
@@ -43,6 +45,7 @@ class HomeSearch:
         self._site = site
         self._forgotten = forgotten
         self._route: list[str] = []  # each URL on the way to the home page
+        self._is_nameless = False  # whether the last page came under a certificate that names nobody
 
     async def find(self, url: str) -> str:
         """Leaves the home page in the share, and gives its URL."""
@@ -74,6 +77,8 @@ class HomeSearch:
             if address.startswith("https:"):
                 raise
             url = await self._despite_certificate(address, error)
+        if self._is_nameless and await self._is_default_site(address):
+            raise ForeignCertificate(host_of(address))
         if site_id(url) != self._site:
             reject_stranger(await self._share.document(0), self._site)
             if needs_proof(self._site, self._route):
@@ -81,7 +86,7 @@ class HomeSearch:
         return url
 
     async def _follow(self, url: str) -> str:
-        self._route = []
+        self._route = [url]
         follows_refresh = self._fetcher.settings.getbool("METAREFRESH_ENABLED")
         for _ in range(MAX_FORWARDS + 1):
             self._share.close()
@@ -97,8 +102,27 @@ class HomeSearch:
 
     async def _page(self, url: str) -> Page:
         response = await self._fetcher.get(url, check=self._check)
-        self._route += [*response.meta.get("redirect_urls", ()), response.url]
+        self._route.append(response.url)
+        self._is_nameless = is_nameless(response)
         return as_page(response)
+
+    async def _is_default_site(self, address: str) -> bool:
+        """A server's default certificate comes with its default site. Over http it then shows the right one."""
+        home = await self._share.document(0)
+        title = home.title
+        if not address.startswith("https:") or is_private(host_of(address)) or is_about(home, self._site):
+            return False
+        del home
+        try:
+            page = as_page(await self._fetcher.get(address.replace("https:", "http:", 1), check=self._check))
+        except OwnTrouble:
+            raise
+        except FetchError:
+            return False
+        differs = page.url.startswith("http:") and (await self._share.add(page)).title != title
+        if len(self._share) > 1:
+            self._share.drop_last()
+        return differs
 
     async def _despite_certificate(self, address: str, error: ForeignCertificate) -> str:
         """The site itself sends its visitors there. It may live there too, if the page says that it is this site."""
@@ -122,15 +146,19 @@ class HomeSearch:
                 if front.status == 200 or front.status >= 500:
                     page = as_page(front)
                     del front
-                    is_same = is_about(await self._share.add(page), self._site)
+                    is_same = self._is_same_firm(await self._share.add(page), url)
                     self._share.drop_last()
                     if is_same:
                         return
-        elif is_about(await self._share.document(0), self._site):
+        elif self._is_same_firm(await self._share.document(0), url):
             return
         raise NoWebsite(f"redirects to a page on {other}, which is not shown to be the same company's site")
 
+    def _is_same_firm(self, front: Document, url: str) -> bool:
+        return is_about(front, self._site) or has_imprint_of(front, self._site) or forwarding_url(front, True) == url
+
     def _check(self, target: str) -> None:
+        self._route.append(target)  # with its fragment, which the answer's URL lacks
         other = site_id(target)
         if other in self._forgotten:
             raise Refused("redirects to a site that was forgotten at the user's request")

@@ -1,13 +1,13 @@
 """Whether a page states the company's IČO, and not only that of whoever made the site."""
 
 import re
+from enum import IntEnum
 
 from ...domains import is_marketplace, is_social, site_id
 from ...extraction.reading.document import Document
 from ...vocabulary import phrase_finder, vocabulary
+from ..identity.names import IDENTIFIER, signs_as
 
-# Starts with a letter and not with \b, which lets the search skip ahead.
-IDENTIFIER = re.compile(r"i(?<![a-z]i)(?:co?|dentifikacni cislo)(?![a-z])[^0-9]{0,30}[0-9][0-9\s]{5}")
 REACH = 160  # characters before an IČO, in which its owner is named
 MAX_MATCHES = 50
 
@@ -15,18 +15,28 @@ _find_credit = phrase_finder({"credit": vocabulary("cues", "firmy_crawler.extrac
 _find_other = phrase_finder({"other": vocabulary("pages", __package__)["others"]})
 
 
-def states_own_identifier(document: Document) -> bool:
-    """In doubt it says no, which costs only a few more requests."""
-    start = 0
+class Identifier(IntEnum):
+    NONE = 0
+    DOUBTFUL = 1  # in a footer and under another name, as an agency's is in whatever words it takes credit
+    OWN = 2
+
+
+def stated_identifier(document: Document, site: str) -> Identifier:
+    """In doubt it says less, which costs only a few more requests."""
+    start, found = 0, Identifier.NONE
     for _, match in zip(range(MAX_MATCHES), IDENTIFIER.finditer(document.folded), strict=False):
         start = max(start, match.start() - REACH)
         before = document.folded[start : match.start()]
         if not (
             _find_credit(before) or _find_other(before.rpartition("\n")[2]) or _follows_link(document, start, match)
         ):
-            return True
+            if document.lines[document.line_at(match.start())].zone == "main" or signs_as(
+                document, match.start(), site
+            ):
+                return Identifier.OWN
+            found = Identifier.DOUBTFUL
         start = match.end()
-    return False
+    return found
 
 
 def _follows_link(document: Document, start: int, match: re.Match[str]) -> bool:

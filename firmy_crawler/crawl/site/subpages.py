@@ -26,7 +26,7 @@ from ..fetcher import Fetcher
 from ..identity.placeholders import NotFound, is_strangers_page, reject_failed_page
 from ..memory import Share
 from .home import as_page
-from .identifiers import states_own_identifier
+from .identifiers import Identifier, stated_identifier
 from .links import Links
 
 MAX_NAMED = 3
@@ -49,7 +49,7 @@ class Subpages:
         self.share = share
         self.home_url = home_url
         self.links = Links(site, home_url)
-        self.has_identifier = False  # an IČO is the sign that the legal details have been found
+        self.identifier = Identifier.NONE  # an IČO is the sign that the legal details have been found
         self.missing_browser: str | None = None
         self._site = site
         self._browser = browser
@@ -74,7 +74,7 @@ class Subpages:
 
     def unread(self) -> list[str]:
         """A contact page that robots.txt or the user withholds counts only if the other pages gave no IČO."""
-        named = self._failed + ([] if self.has_identifier else self._withheld)
+        named = self._failed + ([] if self.identifier else self._withheld)
         more = [f"and {len(named) - MAX_NAMED} more"] if len(named) > MAX_NAMED else []
         return named[:MAX_NAMED] + more
 
@@ -115,7 +115,7 @@ class Subpages:
                 return False
             document = await self.share.document(-1)
         reject_failed_page(document, self._site)
-        if lead is Lead.GUESS and is_strangers_page(document, self._title):
+        if is_strangers_page(document, self._site, self._title, is_guess=lead is Lead.GUESS):
             return False
         self._keep(document)
         return True
@@ -126,7 +126,8 @@ class Subpages:
 
     def _keep(self, document: Document) -> None:
         self._known |= {document.url, hash(self.share.page(-1).content)}
-        self.has_identifier = self.has_identifier or states_own_identifier(document)
+        if self.identifier < Identifier.OWN:
+            self.identifier = max(self.identifier, stated_identifier(document, self._site))
 
     def _note(self, url: str, lead: Lead, error: FetchError) -> None:
         is_told_to_stop = isinstance(error, Blocked) and str(error).startswith(("HTTP 429", "HTTP 503"))

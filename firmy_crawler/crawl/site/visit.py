@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from ...extraction.reading.document import Document
 from .entrances import czech_version, splash_links
 from .forwarding import frame_sources
+from .identifiers import Identifier
 from .links import USUAL_PATHS
 from .sitemaps import sitemap_urls
 from .subpages import Lead, Subpages
@@ -32,9 +33,10 @@ class Visit:
                 await self._fetch_best(kind)  # the one page that is worth a second link
         if urlsplit(listed_url).path != "/":  # the user or the directory chose that page
             await self._pages.fetch(self._links.own_url(listed_url, listed_url))
-        for search in (self._second_level, self._last_resort):
-            if not self._pages.has_identifier:
-                await search()
+        if self._pages.identifier < Identifier.OWN:
+            await self._second_level()
+        if not self._pages.identifier:
+            await self._last_resort()
         for _ in range(MORE_BRANCHES):  # a menu may name each of them
             await self._fetch_best("branches")
 
@@ -64,7 +66,7 @@ class Visit:
         """Follows the links of the pages that were fetched."""
         await self._read_links()
         for kind in SECOND_CHOICES:
-            if (kind not in self._found or kind in ("legal", "contact")) and not self._pages.has_identifier:
+            if (kind not in self._found or kind in ("legal", "contact")) and self._pages.identifier < Identifier.OWN:
                 await self._fetch_best(kind)
 
     async def _last_resort(self) -> None:
@@ -76,7 +78,7 @@ class Visit:
         may_guess = "contact" not in self._found and not await self._has_menu()
         has_sitemap = self._links.add_urls(await sitemap_urls(self._pages, may_guess))
         for kind in missing:
-            if self._pages.has_identifier or await self._fetch_best(kind) or has_sitemap:
+            if self._pages.identifier or await self._fetch_best(kind) or has_sitemap:
                 continue
             for path in USUAL_PATHS.get(kind, []):
                 if await self._pages.fetch(self._links.own_url(self._pages.home_url, path), Lead.GUESS):

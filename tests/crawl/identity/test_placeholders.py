@@ -43,6 +43,12 @@ def status(title, body):
         ("Oblak hosting", f"<h1>Vítejte</h1><p>Prostor čeká na své soubory.</p>{HOST}"),
         ("Oblak", f"<p>Zákazník pro lipa.example zatím žádný obsah nenahrál.</p>{HOST}"),
         ("Jejda", "<h1>Jejda</h1>" + menu(VPS="//oblak.example/a", Mail="//oblak.example/b") + HOST),
+        ("Jména", f"{MENU}{menu(A='/a', B='/b')}<h1>Doména lipa.example</h1><p>Cena 90 000 Kč.</p>{SELLER}"),
+        ("Jména", f"<h1>Získejte doménu lipa.example</h1>{'<p>Převod trvá jeden pracovní den.</p>' * 90}{SELLER}"),
+        ("Jména", f"<p>Doménu lipa.example držíme pro svého klienta.</p>{SELLER}"),
+        ("Oblak", f"<h1>Hledali jsme marně</h1><p>Jste-li správcem, použijte FTP.</p>{HOST}"),
+        ("web12.oblak.example", f"<h1>Neznámý virtuál</h1>{HOST}"),
+        ("Faktura", "<h1>Provoz byl přerušen</h1><p>Oblak s.r.o., IČO 27100014, podpora@oblak.example</p>"),
     ],
 )
 def test_a_sellers_or_a_hosts_page(title, body):
@@ -65,6 +71,9 @@ def test_a_sellers_or_a_hosts_page(title, body):
         ("503 Service Unavailable", "<p>The server cannot take your request. </p>" * 20),
         ("Lípa", f"{MENU}<h1>Stránka nenalezena</h1>{OWN}"),
         ("404 Not Found", "<h1>Not Found</h1><hr>nginx"),
+        ("Lípa", "<h1>Vylepšujeme pro vás obchod</h1><p>Nakupovat budete moci zítra.</p>"),
+        ("Lípa", f"{MENU}<h1>Z technických důvodů teď nic neuvidíte</h1>{OWN}"),
+        ("", "<b>Warning</b>: require(a.php): No such file in <b>/www/index.php</b> on line <b>3</b>"),
     ],
 )
 def test_a_notice_of_maintenance_or_of_an_error(title, body):
@@ -97,7 +106,25 @@ def test_a_notice_of_maintenance_or_of_an_error(title, body):
         ("lipa.example", f"<h1>lipa.example</h1><p>Stavíme.</p>{details(0)}<a href='//pixelka.example'>Pixelka</a>"),
         ("lipa.example", f"<h1>Truhlářství</h1><p>Poptávky na tuto adresu, cena dohodou:</p>{details(0)}"),
         ("Klub 404", f"<h1>Klub 404</h1>{OWN}"),
+        ("lipa.example", "<h1>www.lipa.example</h1><p>Prodej kotlů, cena dohodou</p><p>Jan Lípa, IČO 27100014</p>"),
+        ("lipa.example", f"<h1>lipa.example</h1><p>Chalupa U Lipa v Brdech je na prodej.</p>{details(0)}"),
+        ("Údržba zeleně", f"<h1>Údržba</h1><p>Sekání a kácení.</p>{details(0)}"),
+        ("Hospoda", "<h1>Hospoda</h1><p>Kuchyně je mimo provoz.</p><p>Gastro s.r.o., IČO 27100014</p>"),
+        ("Sítě", "<h1>Správa sítí a webhosting</h1><p>Petr Lípa, IČO 27100014</p>"),
+        ("Lípa", "<h1>Omlouváme se, máme dovolenou</h1><p>Volejte 603 418 100.</p>"),
+        ("Lípa", "<p>Sorry, this needs JavaScript.</p><script src='/app.js'></script>"),
     ],
 )
 def test_a_real_site(title, body):
     assert status(title, body) == "ok"
+
+
+def test_an_offer_of_a_name_with_diacritics():
+    offer = read_page(Page("https://xn--lpa-rma.example/", f"<h1>lípa.example</h1><p>25 000 Kč</p>{SELLER}"))
+    with pytest.raises(FetchError, match="for sale"):
+        reject_placeholder(offer, "xn--lpa-rma.example")
+
+
+def test_a_blank_page_is_a_failure():
+    with pytest.raises(FetchError, match="blank"):
+        reject_placeholder(read_page(Page("https://lipa.example/", " ")), "lipa.example")

@@ -75,6 +75,7 @@ WAYS_TO_THE_DETAILS = {
 }
 AGENCIES = {
     "agency-credit": credited(f"Web vytvořila Pixelka s.r.o., IČO {ico(9)}"),
+    "agency-unlisted": credited(f"S láskou upekla Pixelka s.r.o., IČO {ico(9)}"),
     "agency-link": credited(f"<a href='https://agency.example/'>Pixelka s.r.o.</a>, IČO {ico(9)}"),
 }
 LISTED = [
