@@ -37,9 +37,8 @@ def test_each_source_is_text_with_its_own_link(tmp_path):
     assert [row["page"].value for row in rows] == pages
     links = [(row["page"].hyperlink.target, row["page"].hyperlink.location) for row in rows]
     assert links == [("https://alfa.cz/o-nas", "tým"), ("https://alfa.cz/", None), ("https://alfa.cz/o-nas", "tým")]
-    assert {(row[name].data_type, row[name].number_format) for row in rows for name in ("value", "text")} == {
-        ("s", "@")
-    }
+    from_sites = [cell for row in rows for cell in row.values() if cell.value in ("+420", "=1+1")]
+    assert [(cell.data_type, cell.number_format) for cell in from_sites] == [("s", "@")] * 6
 
 
 def test_excels_limits(tmp_path, monkeypatch):
