@@ -18,7 +18,9 @@ from .websites import is_email, is_website
 LONGEST_CELL = 500
 
 _DECIMALS = re.compile(r"[.,]0{1,2}$")  # what a number keeps from having been a float
-_ICO = re.compile(r"'?(?:i[cč]o?:? ?|cz ?)?[0-9][0-9\s]{0,12}", re.IGNORECASE)
+_ICO = re.compile(r"'?(?:i[cč]o?[:.]?\s*|cz ?)?[0-9][0-9\s]{0,12}", re.IGNORECASE)
+_ICO_AMONG_WORDS = re.compile(r"\b(?:cz|i[cč]o?)?([0-9]{8})\b", re.IGNORECASE)
+_EXPONENT = re.compile(r"([0-9])(?:[.,]([0-9]+))?e\+?([0-9]{1,2})", re.IGNORECASE)
 _POSTCODE = re.compile(r"(?<![0-9/])[1-7][0-9]{2} ?[0-9]{2}(?![0-9/])")
 _BETWEEN_VALUES = re.compile(r"[\s,;|/<>]+")
 _NOTHING = frozenset(["", *listed("nothing")])
@@ -77,10 +79,20 @@ def column_roles(headers: list[str], rows: list[dict[str, str]]) -> dict[str, Ro
 def ico_in(cell: str, *, checked: bool = False) -> str | None:
     """The IČO with the zeros that Excel has stripped. With `checked`, only one with a right check digit."""
     text = _DECIMALS.sub("", cell.strip())
-    number = normalise_ico(text)
-    if checked and number and not (_ICO.fullmatch(text) and len(digits(text)) >= 4 and has_check_digit(number)):
+    if exponent := _EXPONENT.fullmatch(text):
+        text = exponent[1] + (exponent[2] or "")
+        if len(text) != int(exponent[3]) + 1:
+            return None  # Excel has rounded it
+    if _ICO.fullmatch(text):
+        number = normalise_ico(text)
+        return number if not checked or (number and len(digits(text)) >= 4 and has_check_digit(number)) else None
+    if checked:
         return None
-    return number
+    if whole := set(_ICO_AMONG_WORDS.findall(text)):  # beside a note, or its own DIČ
+        return normalise_ico(whole.pop()) if len(whole) == 1 else None
+    # Other punctuation may group an IČO's digits, but also those of a date or a note.
+    number = normalise_ico(text)
+    return number if number and len(digits(text)) >= 6 and has_check_digit(number) else None
 
 
 def identifies(cell: str) -> bool:

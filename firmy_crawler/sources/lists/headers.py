@@ -61,7 +61,8 @@ def _role(header: str) -> tuple[int, Role, str] | None:
     for role, phrases in _phrases().items():
         for rank, phrase in enumerate(phrases):
             if f" {phrase} " in text:
-                rest = text.replace(f" {phrase} ", " ", 1).split()
+                rest = _without(text, phrases).split()  # "Tel./mobil" says one thing twice
+                rest = [word for word in rest if role != "address" or word not in listed("house_numbers")]
                 if all(word in listed("fillers") for word in rest) and not (role == "name" and _is_number(rest)):
                     found.append((rank, role, phrase))
                     break
@@ -70,6 +71,12 @@ def _role(header: str) -> tuple[int, Role, str] | None:
     if best is None and names(header, "company_in") and len(header.split()) <= 3:
         return len(_phrases()["company_in"]), "company_in", "ico"  # such as "IČO/RČ"
     return best
+
+
+def _without(text: str, phrases: list[str]) -> str:
+    for phrase in sorted(phrases, key=len, reverse=True):
+        text = text.replace(f" {phrase} ", " ")
+    return text
 
 
 def _is_number(rest: list[str]) -> bool:

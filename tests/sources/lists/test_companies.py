@@ -32,6 +32,14 @@ def companies(path, **options):
             None,
             "Telefon obchodníka; IČO účetní; Fax; DIČ; Číslo zákazníka; Kontaktní osoba; Contact name; Account number",
         ),
+        ("name", "Název účtu; Název obchodního partnera; Obchodní partner; Název firmy (dle OR); Oficiální název"),
+        ("address", "Ulice a číslo popisné; Ulice, č.p.; Ulice a č. domu; Fakt. ulice; Místo podnikání"),
+        ("town", "Město/obec; City/Town; Fakt. město; Obec nebo město"),
+        ("postcode", "Billing Zip/Postal Code"),
+        ("house_number", "Č.p.; Číslo popisné; Č. domu"),
+        ("phone", "Tel./mobil; Mobilní telefon; Telefon (práce); Telefon do firmy"),
+        ("email", "E-mail (fakturace); Elektronická pošta"),
+        (None, "Část obce; Místo narození; Číslo účtu; Telefon (obchodník); Číslo obchodního partnera"),
         (None, "Webová adresa; Dodací adresa; Název produktu; ID; Poznámka; Company size; IP address"),
     ],
 )
@@ -51,6 +59,18 @@ def test_a_person_is_not_the_company():
 @pytest.mark.parametrize("header", ["IČO", "Company ID"])
 def test_an_ico_however_it_is_written(header, cell):
     assert row_company({header: cell}).company_in == "00123455"
+
+
+@pytest.mark.parametrize(
+    ("cells", "number"),
+    [
+        ("99179199 / CZ99179199; 99179199 (od roku 2019); 99,179,199; 991-79-199; 9,9179199E+07", "99179199"),
+        ("9,92E+07; 1E+07; 99179199, 99258382; nemá od 2019; 1.3.2020; DE12345678", None),
+    ],
+)
+def test_other_digits_in_the_cell_make_no_ico(cells, number):
+    for cell in cells.split("; "):
+        assert row_company({"IČO": cell}).company_in == number, cell
 
 
 @pytest.mark.parametrize(
