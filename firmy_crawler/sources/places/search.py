@@ -8,8 +8,9 @@ from ...record import Listing
 from ...text import fold
 from .duplicates import distinct
 from .files.reading import Sieve, categories_in, places_file, read_places, require
-from .geography.areas import Area, areas_of
+from .geography.areas import COUNTRY, Area
 from .geography.homes import is_czech
+from .geography.where import areas_of
 from .place import listing_of, point_of
 from .trades import categories_of
 
@@ -52,7 +53,7 @@ def search_for(what: str, where: str, source: str | Path | None = None) -> Searc
     """Refuses an unknown trade or place before anything is downloaded. Either may be empty, for all of them."""
     path = places_file(source)
     categories = categories_of(what, cache(lambda: categories_in(path))) if what.strip() else None
-    areas = areas_of(where.strip() or "Česko")
+    areas = areas_of(where.strip() or COUNTRY)
     if not path.is_file():
         require("overturemaps")
     return Search(path, categories, areas)

@@ -3,9 +3,9 @@ import random
 import pytest
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.sources.places.geography.areas import areas_of
 from firmy_crawler.sources.places.geography.suggestions import label_of, suggest_areas
 from firmy_crawler.sources.places.geography.tables import tables
+from firmy_crawler.sources.places.geography.where import areas_of
 
 # The locality, the postcode and the point of a place.
 PLACES = {
@@ -29,6 +29,11 @@ BRNO = {"centre", "židenice", "židenice, unnamed", "líšeň", "no address"}
     ("where", "held"),
     [
         ("Brno; BRNO; Brno-město; okres Brno město", BRNO),
+        ("Brno, Česko; Brno, Czech Republic; Brno, Jihomoravský kraj, ČR; město Brno; 602 00 Brno", BRNO),
+        ("Brno a Modřice; Brno, JMK, obec Modřice; Brno+8,5km, Česko", BRNO | {"modřice"}),
+        ("Brněnec, Brno-venkov; Brno-venkov, Pardubický kraj", {"brněnec", "modřice"}),
+        ("Adamov, Jihomoravský kraj; 679 04 Adamov", {"adamov"}),
+        ("PSČ 602 00; 602 00, Jihomoravský kraj", {"centre"}),
         ("Brněnec; brnenec; okres Svitavy; Pardubický kraj", {"brněnec"}),
         ("Brno-Židenice; brno zidenice; Židenice; Brno, Židenice; 615 00; 61500", {"židenice", "židenice, unnamed"}),
         ("Brno-venkov; okres Brno-venkov", {"modřice"}),
@@ -39,9 +44,9 @@ BRNO = {"centre", "židenice", "židenice, unnamed", "líšeň", "no address"}
         ("Praha 5; praha5", {"smíchov", "stodůlky"}),
         ("Praha 13; Stodůlky", {"stodůlky"}),
         ("Praha 6; Dejvice", {"dejvice"}),
-        ("Smíchov; Praha 5 - Smíchov", {"smíchov"}),
+        ("Smíchov; Praha 5 - Smíchov; Smíchov, Praha; Smíchov, Praha, Česko", {"smíchov"}),
         ("Česko", set(PLACES)),
-        ("Vysočina; Ústí n. L.; Praha-východ; Plzeň 3; Ostrava-Jih", set()),
+        ("Vysočina; Ústí n. L.; Praha-východ; Plzeň 3; Ostrava-Jih; 763 02 Tečovice", set()),
     ],
 )
 def test_what_an_area_holds(where, held):
@@ -55,6 +60,13 @@ def test_what_an_area_holds(where, held):
     [
         ("Adamov", r"Choose one: Adamov \(okres Blansko\); Adamov \(okres České Budějovice\)"),
         ("Adamov+5km", "Choose one"),
+        ("Rožnov", r"Choose one: Rožnov pod Radhoštěm; Rožnov \(okres Náchod\)"),
+        ("Hradec", "Choose one: Hradec Králové; Jindřichův Hradec"),
+        ("Čechy", "several regions"),
+        ("Brno a okolí", r"Brno\+20km"),
+        ("Říčany u Prahy", r"nearest are: Říčany \(okres Praha-východ\)"),
+        ("Zlínsko", "nearest are: okres Zlín"),
+        ("110 00 Brno", "is no Czech"),
         ("Zbraslav", "Praha-Zbraslav"),
         ("Olomuoc", "nearest are: Olomouc"),
         ("Brno-Nikde", "is no Czech.*nearest are: Brno;"),

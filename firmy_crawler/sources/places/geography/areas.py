@@ -1,4 +1,4 @@
-"""Reads `where`: a municipality, a part of a town, a district, a region, a postcode or a radius."""
+"""The areas that a name may mean: a municipality, a part of a town, a district, a region, a postcode or a radius."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,25 +7,24 @@ from functools import cache
 from statistics import fmean
 
 from ....errors import FirmyError
-from ....text import squeeze
 from ....vocabulary import entries, vocabulary
 from .homes import czech_postcode, home_of
 from .locating import TOWN
 from .names import LONGEST_TOWN, shortens, spelt_alike
 from .quarters import Quarter, quarters_of
-from .suggestions import label_of, suggest_areas
+from .suggestions import label_of, larger_namesakes
 from .tables import Municipality, Point, distance, name_key, served_by, tables
 from .vicinity import Vicinity, around_points, around_towns
 
-LONGEST_QUERY = 1000
 LONGEST_RADIUS_KM = 500
+COUNTRY = "Česko"
 
 Holds = Callable[[str | None, str | None, str | None, Point | None], bool]  # street, locality, postcode and point
 
-_RADIUS = re.compile(r"(.+?)\s*(?:\+\s*(\d[\d.,]*)\s*(?:km)?|\s(\d[\d.,]*)\s*km)", re.IGNORECASE)
+_LABEL = re.compile(r"^(?:(?:statutarni )?mesto|obec|mestys|psc) ")
+_POSTCODE_FIRST = re.compile(r"(\d{3} ?\d\d) (\D.*)")
 _DISTRICT = re.compile(r"(?:okres|okr|district) (.+)|(.+) (?:okres|district)")
 _REGION = re.compile(r"(?:kraj|region) (.+)|(.+) (?:kraj|region)")
-_BETWEEN_AREAS = re.compile(r",(?!\s*okr|\d{1,2}\s*km)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,44 +33,15 @@ class Area:
     holds: Holds
     centre: Point | None = None
     vicinity: Callable[[], Vicinity | None] = lambda: None  # worked out only for a search
+    lies_in: tuple[str, ...] = ()  # the names of larger areas, which may be written after its own
 
 
-def areas_of(where: str) -> list[Area]:
-    """One area or several, with commas or semicolons between them."""
-    if len(where) > LONGEST_QUERY:
-        raise FirmyError(f"where= takes at most {LONGEST_QUERY} characters.")
-    found = []
-    for piece in filter(name_key, where.split(";")):
-        # A comma may also stand between a town and its quarter or its district.
-        is_one = "," not in piece or len(_meanings(piece)) == 1
-        found += [
-            _area(squeeze(text)) for text in ([piece] if is_one else _BETWEEN_AREAS.split(piece)) if name_key(text)
-        ]
-    if not found:
-        raise FirmyError(f"“{where}” names no place.")
-    return found
-
-
-def _area(text: str) -> Area:
-    if radius := _RADIUS.fullmatch(text):
-        return _around(_area(radius[1]), radius[2] or radius[3])
-    meanings = _meanings(text)
-    if len(meanings) > 1:
-        raise FirmyError(f"“{text}” may mean several places. Choose one: {'; '.join(area.name for area in meanings)}.")
-    if not meanings:
-        town = re.split(r"-|\s\d", text)[0]  # a part that is not known is better served by its town than by a namesake
-        nearest = "; ".join(name for name, _ in suggest_areas(town if name_key(town) in tables().by_name else text, 5))
-        guess = f" The nearest are: {nearest}." if nearest else ""
-        raise FirmyError(f"“{text}” is no Czech municipality, part of a town, district, region or postcode.{guess}")
-    return meanings[0]
-
-
-def _meanings(text: str) -> list[Area]:
+def meanings_of(text: str) -> list[Area]:
     key, areas = name_key(text[:LONGEST_TOWN]), vocabulary("areas", __package__)
     if code := czech_postcode(text.strip()):
         return [_postcode(code)]
     if key in map(name_key, entries(areas["whole_country"])):
-        return [Area("Česko", lambda *place: True)]
+        return [Area(COUNTRY, lambda *place: True)]
     if (named := _DISTRICT.fullmatch(key)) and (district := _districts().get(named[1] or named[2])):
         return [_unit("district", district)]
     if (named := _REGION.fullmatch(key)) and (region := _regions().get(named[1] or named[2])):
@@ -80,7 +50,15 @@ def _meanings(text: str) -> list[Area]:
         return [_unit("region", _regions()[key])]
     if key in _districts() and key not in tables().by_name:
         return [_unit("district", _districts()[key])]
-    return _towns_and_quarters(key, text)
+    if found := _towns_and_quarters(key, text):
+        return found
+    if address := _POSTCODE_FIRST.fullmatch(key):
+        code, name = address.groups()
+        served = set(map(label_of, served_by(czech_postcode(code))))
+        return [
+            one for one in meanings_of(name) if one.name in served or (one.centre and one.holds(None, None, code, None))
+        ]
+    return meanings_of(_LABEL.sub("", key)) if _LABEL.match(key) else []
 
 
 def _towns_and_quarters(key: str, text: str) -> list[Area]:
@@ -93,7 +71,7 @@ def _towns_and_quarters(key: str, text: str) -> list[Area]:
     quarters = [quarters_of(town)[key] for town in parents if town not in towns and key in quarters_of(town)]
     if len(towns) == 1 and towns[0].population >= TOWN:
         quarters = []
-    return [*map(_municipality, towns), *map(_quarter, quarters)]
+    return [*map(_municipality, [*larger_namesakes(key), *towns] if towns else []), *map(_quarter, quarters)]
 
 
 def _narrowed(key: str) -> Iterator[Area]:
@@ -111,7 +89,13 @@ def _narrowed(key: str) -> Iterator[Area]:
 
 
 def _municipality(town: Municipality) -> Area:
-    return Area(label_of(town), lambda *place: home_of(*place) is town, town.point, lambda: around_towns([town]))
+    return Area(
+        label_of(town), lambda *place: home_of(*place) is town, town.point, lambda: around_towns([town]), _above(town)
+    )
+
+
+def _above(town: Municipality) -> tuple[str, ...]:
+    return f"okres {town.district}", town.region
 
 
 def _quarter(quarter: Quarter) -> Area:
@@ -121,23 +105,33 @@ def _quarter(quarter: Quarter) -> Area:
         lambda *place: home_of(*place) is quarter.town and quarter.holds(*place[1:]),
         centre,
         lambda: around_towns([quarter.town]),
+        (label_of(quarter.town), *_above(quarter.town)),
     )
 
 
 def _unit(kind: str, name: str) -> Area:
     label = f"okres {name}" if kind == "district" else name
     towns = [town for town in tables().municipalities if getattr(town, kind) == name]
-    return Area(label, lambda *place: getattr(home_of(*place), kind, None) == name, None, lambda: around_towns(towns))
+    return Area(
+        label,
+        lambda *place: getattr(home_of(*place), kind, None) == name,
+        None,
+        lambda: around_towns(towns),
+        (towns[0].region,),
+    )
 
 
 def _postcode(code: str) -> Area:
     centre = _middle([locality.point for locality in tables().by_postcode.get(code, ())])
     return Area(
-        f"{code[:3]} {code[3:]}", lambda street, town, postcode, point: czech_postcode(postcode) == code, centre
+        f"{code[:3]} {code[3:]}",
+        lambda street, town, postcode, point: czech_postcode(postcode) == code,
+        centre,
+        lies_in=tuple(town.region for town in served_by(code)),
     )
 
 
-def _around(area: Area, number: str) -> Area:
+def around(area: Area, number: str) -> Area:
     """As the crow flies, from the centre."""
     kilometres = float(number.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", number) else 0
     if not 0 < kilometres <= LONGEST_RADIUS_KM:
@@ -149,7 +143,9 @@ def _around(area: Area, number: str) -> Area:
         point = point or getattr(home_of(street, town, postcode, None), "point", None)
         return point is not None and distance(point, centre) <= kilometres
 
-    return Area(f"{area.name}+{kilometres:g}km", holds, centre, lambda: around_points([centre], kilometres))
+    return Area(
+        f"{area.name}+{kilometres:g}km", holds, centre, lambda: around_points([centre], kilometres), area.lies_in
+    )
 
 
 def _middle(points: list[Point]) -> Point | None:

@@ -4,11 +4,12 @@ from difflib import get_close_matches
 from functools import cache
 
 from .locating import TOWN
-from .names import LONGEST_TOWN
+from .names import LONGEST_TOWN, without_landmark
 from .quarters import quarters_of
 from .tables import Municipality, name_key, tables
 
 CITY = 80_000  # inhabitants, from which a town's quarters are offered
+WELL_KNOWN = 10_000  # inhabitants, from which a town goes by a part of its name
 REGION_WEIGHT, DISTRICT_WEIGHT, QUARTER_WEIGHT = 30_000, 4000, 1500  # as if they were inhabitants
 
 
@@ -33,8 +34,28 @@ def label_of(town: Municipality) -> str:
             return f"{town.name} ({code[:3]} {code[3:]})"
     is_also_a_quarter = any(one.municipality not in (None, town) for one in tables().localities.get(key, ()))
     is_also_a_region = f"Kraj {town.name}" in tables().regions.values()
-    is_plain = not namesakes and (town.population >= TOWN or not (is_also_a_quarter or is_also_a_region))
+    is_plain = not (namesakes or larger_namesakes(key)) and (
+        town.population >= TOWN or not (is_also_a_quarter or is_also_a_region)
+    )
     return town.name if is_plain else f"{town.name} (okres {town.district})"
+
+
+def larger_namesakes(key: str) -> list[Municipality]:
+    """The towns that people shorten to a village's whole name, as Rožnov pod Radhoštěm is to `Rožnov`."""
+    is_a_village = all(one.population < TOWN for one in tables().by_name.get(key, ()))
+    return _towns_by_short_name().get(key, []) if is_a_village else []
+
+
+@cache
+def _towns_by_short_name() -> dict[str, list[Municipality]]:
+    found: dict[str, list[Municipality]] = {}
+    for town in sorted(
+        (one for one in tables().municipalities if one.population >= WELL_KNOWN), key=lambda one: -one.population
+    ):
+        key = name_key(town.name)
+        for short in {without_landmark(key), key.split()[0], key.split()[-1]} - {key}:
+            found.setdefault(short, []).append(town)
+    return found
 
 
 @cache
