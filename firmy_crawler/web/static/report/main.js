@@ -5,7 +5,7 @@ import { notice } from "shared/notices.js";
 import { day, fieldName, languageSwitch, t } from "shared/words.js";
 import { recordOf, recordsOf, rows } from "report/packed.js";
 import { workbook } from "report/workbook.js";
-import { FIELDS } from "view/facets.js";
+import { FIELDS } from "view/filters/facets.js";
 import { valueText } from "view/values.js";
 import { showView } from "view/view.js";
 

@@ -2,7 +2,7 @@
 
 import { changed, go } from "shared/address.js";
 import { valueName } from "shared/words.js";
-import { FILTER_NAMES, filtersIn } from "view/facets.js";
+import { FILTER_NAMES, filtersIn } from "view/filters/facets.js";
 import { matcher } from "view/search.js";
 
 export const COLUMNS = ["name", "ico", "town", "phone", "email", "status"];

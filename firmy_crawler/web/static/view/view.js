@@ -3,9 +3,9 @@
 import { changed, current, follow, go } from "shared/address.js";
 import { h, isTyping, redraw } from "shared/dom.js";
 import { t } from "shared/words.js";
-import { coverageTiles } from "view/coverage.js";
-import { createDetails } from "view/details.js";
-import { chips, createFilters } from "view/filters.js";
+import { coverageTiles } from "view/filters/coverage.js";
+import { createDetails } from "view/details/details.js";
+import { chips, createFilters } from "view/filters/filters.js";
 import { PAGE_SIZE, pageOf } from "view/pager.js";
 import { select, selectionKey } from "view/selection.js";
 import { createTable } from "view/table.js";

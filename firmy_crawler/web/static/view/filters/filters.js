@@ -3,8 +3,8 @@
 import { current } from "shared/address.js";
 import { h, redraw } from "shared/dom.js";
 import { number, t } from "shared/words.js";
-import { coverageList } from "view/coverage.js";
-import { FACETS } from "view/facets.js";
+import { coverageList } from "view/filters/coverage.js";
+import { FACETS } from "view/filters/facets.js";
 import { clearFilters, narrow } from "view/selection.js";
 
 const FIRST_CHOICES = 6;

@@ -3,7 +3,7 @@
 import { h, outsideLink } from "shared/dom.js";
 import { notice } from "shared/notices.js";
 import { day, fieldName, hasName, t, valueName } from "shared/words.js";
-import { FIELDS } from "view/facets.js";
+import { FIELDS } from "view/filters/facets.js";
 import { doubtOfIdentity, facts, isEmpty, statusBadge, valueText, valuesWithEvidence } from "view/values.js";
 
 const FIRST = ["phones", "emails", "company_name", "trade_name", "company_in", "vat_id", "company_address"];

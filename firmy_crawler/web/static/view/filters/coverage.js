@@ -2,7 +2,7 @@
 
 import { h } from "shared/dom.js";
 import { fieldName, share, t } from "shared/words.js";
-import { FIELDS, has } from "view/facets.js";
+import { FIELDS, has } from "view/filters/facets.js";
 import { narrow } from "view/selection.js";
 
 const HEADLINE = ["phones", "emails", "company_in", "company_address"];

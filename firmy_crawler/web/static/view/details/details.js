@@ -4,7 +4,7 @@ import { changed, go } from "shared/address.js";
 import { h, isTyping, redraw } from "shared/dom.js";
 import { problem } from "shared/notices.js";
 import { t } from "shared/words.js";
-import { companySections } from "view/company.js";
+import { companySections } from "view/details/company.js";
 import { nameOf } from "view/values.js";
 
 const narrowScreen = matchMedia("(max-width: 760px)");
