@@ -13,7 +13,7 @@ from .placeholders import FEW_LINKS, SHORT_PAGE
 
 _MOVES = vocabulary("moves", __package__)
 _FRONT_PATH = re.compile(rf"(?:/(?:{'|'.join(entries(_MOVES['front_paths']))}))*(?:\.[a-z]{{3,4}})?/?", re.IGNORECASE)
-SCRIPT_ROUTE = re.compile(r"#!?/?[^/]+/.+|#!?/.{3,}")  # a fragment by which a script chooses the page
+SCRIPT_ROUTE = re.compile(r"#[!/].+")  # a fragment by which a script chooses the page
 _find = phrase_finder(_MOVES["phrases"])
 
 
@@ -31,7 +31,8 @@ def is_front_door(url: str) -> bool:
         name.startswith("utm_") or name in _MOVES["idle_parameters"] or (value and _FRONT_PATH.fullmatch(f"/{value}"))
         for name, value in parse_qsl(parts.query.lower(), keep_blank_values=True)
     )
-    return is_idle and not SCRIPT_ROUTE.search(url) and bool(_FRONT_PATH.fullmatch(parts.path))
+    paths = [parts.path, f"/{parts.fragment.lstrip('!/')}" if SCRIPT_ROUTE.search(url) else ""]
+    return is_idle and all(map(_FRONT_PATH.fullmatch, paths))
 
 
 def needs_proof(site: str, route: list[str]) -> bool:

@@ -7,8 +7,16 @@ from ...text import fold, words
 from ...vocabulary import phrase_finder, vocabulary
 from ..browser.script_pages import needs_scripts
 from ..failures import Blocked, FetchError, NoWebsite, Unreachable
-from .names import IDENTIFIER, headline, is_signed_by, reach_of
-from .shapes import is_headed_as_offer, is_hosts_page, is_offer, is_signed_by_outsider
+from .names import headline, is_signed_by, reach_of
+from .shapes import (
+    content_of,
+    has_details,
+    is_bare_stand_in,
+    is_headed_as_offer,
+    is_hosts_page,
+    is_offer,
+    is_signed_by_outsider,
+)
 
 SHORT_PAGE = 2500  # characters; a longer page may well talk about domains for sale
 SHORT_CONTENT = 600  # and one with more content than this, about an outage
@@ -25,6 +33,7 @@ class NotFound(Unreachable):
 _FAILURES: dict[str, type[FetchError]] = {
     "parked": NoWebsite,
     "empty": NoWebsite,
+    "stranger": NoWebsite,
     "challenge": Blocked,
     "maintenance": Unreachable,
     "error": Unreachable,
@@ -50,7 +59,7 @@ def reject_placeholder(document: Document, site: str, is_forwarding: bool = Fals
         elif is_short and is_hosts_page(document, site):
             kind = "empty"
         else:
-            kind = _notice(document)
+            kind = _notice(document) or ("stranger" if is_bare_stand_in(document, site) else None)
     if kind:
         raise _FAILURES[kind](_KINDS[kind]["detail"])
 
@@ -85,7 +94,7 @@ def is_strangers_page(document: Document, site: str, home_title: str, is_guess: 
 def _notice(document: Document) -> str | None:
     """The kind of a page whose whole content is a notice."""
     heads = headline(document)
-    content = [line.text for line in document.lines if line.zone == "main"]
+    content = content_of(document)
     is_short = sum(map(len, content)) < SHORT_CONTENT
     named = next(filter(None, (_TITLES.get(" ".join(words(head))) for head in heads)), None)
     if not is_short:
@@ -96,18 +105,18 @@ def _notice(document: Document) -> str | None:
     if not document.text and all(element.tag in ("html", "head", "body") for element in document.root.iter()):
         return "blank"
     # A page that gives a firm's details as its content has more on it than a notice.
-    has_details = bool(IDENTIFIER.search(fold("\n".join(content))))
-    if named and not (has_details and named == "maintenance"):
+    is_firms = has_details(document)
+    if named and not (is_firms and named == "maintenance"):
         return named
     if found := _find(" . ".join(heads)):
         return found[0][0]
     # Below a heading of its own, or beside a menu, a notice may be just one of the things that a page says.
     text = " . ".join([heads[0], *content])
-    is_all = (len(content) <= 3 and not has_details) or _find_hint(" . ".join(heads))
+    is_all = (len(content) <= 3 and not is_firms) or _find_hint(" . ".join(heads))
     found = _find(text) or _find_hint(text if is_all else " . ".join(filter(_WEB.search, content)))
     if found and len(reach_of(document).own_pages) <= FEW_LINKS and not _is_far_down(content, found[0][1]):
         return found[0][0]
-    return None if has_details else _excuse(document, heads, content)
+    return None if is_firms else _excuse(document, heads, content)
 
 
 def _excuse(document: Document, heads: list[str], content: list[str]) -> str | None:

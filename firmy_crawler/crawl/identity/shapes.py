@@ -1,6 +1,7 @@
 """Knows a domain's seller and its host by what a page is about and where it leads, whatever its wording."""
 
 import re
+from urllib.parse import urlsplit
 
 from ...domains import registered_domain
 from ...extraction.reading.document import Document
@@ -11,6 +12,7 @@ from .names import IDENTIFIER, Reach, headline, host_part, is_about, is_signed_b
 MAX_OWN_PAGES = 5  # a seller's template may have its own terms and contact pages
 OFFER = 5  # points
 TINY_CONTENT = 300  # characters
+MOTTO = 60  # characters
 NO_SUBJECT = 8  # characters before a verb, which leave room for no more than "právě"
 OWN_NAME = "ownname"  # stands for the domain in the text, and in the cues
 _BRAND_LINE = re.compile(r"\s[-|:~]\s|:|vit[ae]|welcome")  # a motto or a greeting beside the name
@@ -43,8 +45,8 @@ def is_offer(document: Document, site: str) -> bool:
     else:
         return False
     is_sale = "sale" in cues and any(map(_sells_the_name, _SENTENCE_END.split(text)))
-    if not (is_sale or cues & {"this", "domain"}) and (is_signed_by(document, site) or _uses_name(text, site)):
-        return False  # a firm that goes by its address, and sells something else
+    if not (is_sale or cues & {"this", "domain"}) and _is_firm_at_its_address(document, site, text, heading):
+        return False
     naming = " . ".join([title, heading, *(line for line in text.split("\n") if OWN_NAME in line)])
     points += 2 if "this" in cues or "domain" in (cues if is_subject else _cues(naming)) else "domain" in cues
     points += ("trade" in cues) + 2 * is_sale
@@ -65,7 +67,7 @@ def is_hosts_page(document: Document, site: str) -> bool:
     if len(reach.own_pages) > MAX_OWN_PAGES or reach.has_own_mail:
         return False
     heads = headline(document)
-    opening = [*heads, *[line.text for line in document.lines if line.zone == "main"][:3]]
+    opening = [*heads, *content_of(document)[:3]]
     says_absent = any({"absent", "web"} <= _cues(line) for line in opening)
     is_outsiders = not reach.own_pages and is_signed_by_outsider(document, reach)
     if is_outsiders and (says_absent or (_is_tiny(document) and "technical" in _cues(" . ".join(opening)))):
@@ -82,6 +84,31 @@ def is_hosts_page(document: Document, site: str) -> bool:
     )
 
 
+def is_bare_stand_in(document: Document, site: str) -> bool:
+    """In any words: next to nothing but another firm's imprint, on a page about the address or leading to that firm."""
+    if not _is_tiny(document) or not IDENTIFIER.search(document.folded) or has_details(document):
+        return False
+    reach, content = reach_of(document), content_of(document)
+    if reach.has_own_mail or is_about(document, site) or is_signed_by(document, site):
+        return False
+    pages = {url for url in reach.own_pages if urlsplit(url).path != "/"}  # a parked page's links are searches
+    talks_of_name = any(
+        OWN_NAME in (marked := _with_name_marked(fold(line), site)) and not _is_motto(marked) for line in content
+    )
+    if talks_of_name and not pages:
+        return True
+    return len(pages) <= 2 * talks_of_name and is_signed_by_outsider(document, reach)
+
+
+def content_of(document: Document) -> list[str]:
+    return [line.text for line in document.lines if line.zone == "main"]
+
+
+def has_details(document: Document) -> bool:
+    """Whether a firm's IČO is part of its content, and not only of the footer."""
+    return bool(IDENTIFIER.search(fold("\n".join(content_of(document)))))
+
+
 def is_signed_by_outsider(document: Document, reach: Reach) -> bool:
     """Whether it leads to one other firm, whose name is in its title or before its IČO."""
     domains = {registered_domain(host) for host in reach.other_hosts + reach.mail_hosts} - _FREEMAIL
@@ -91,6 +118,19 @@ def is_signed_by_outsider(document: Document, reach: Reach) -> bool:
     return compact(name_of(domain)) in compact(document.title[:300]) or bool(
         identifier and signs_as(document, identifier.start(), domain)
     )
+
+
+def _is_firm_at_its_address(document: Document, site: str, text: str, heading: str) -> bool:
+    """A firm that goes by its domain's name, and sells something else."""
+    if is_signed_by(document, site):
+        return True
+    return has_details(document) and (
+        _uses_name(text, site) or (heading == OWN_NAME and not _has_outside_owner(reach_of(document)))
+    )
+
+
+def _is_motto(line: str) -> bool:
+    return len(line) < MOTTO and bool(_BRAND_LINE.search(line))
 
 
 def _with_name_marked(folded: str, site: str) -> str:
@@ -106,7 +146,7 @@ def _sells_the_name(sentence: str) -> bool:
 
 
 def _is_tiny(document: Document) -> bool:
-    return sum(len(line.text) for line in document.lines if line.zone == "main") < TINY_CONTENT
+    return sum(map(len, content_of(document))) < TINY_CONTENT
 
 
 def _uses_name(text: str, site: str) -> bool:
