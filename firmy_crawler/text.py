@@ -66,7 +66,7 @@ def beyond_czech(text: str) -> str:
     return "".join([text[match.start()] for match in _MARK.finditer(marked)])
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def shape(text: str) -> str:
     """With 0 for each digit, A for each capital and a for any other letter, position for position.
 

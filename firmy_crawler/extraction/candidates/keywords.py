@@ -19,7 +19,7 @@ _GROUP_WORDS = {group: frozenset(phrases) for group, phrases in _PHRASES.items()
 _WORDS = frozenset[str]().union(*_PHRASES.values())
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def _present(text: str) -> tuple[frozenset[str], str]:
     spaced = f" {fold_words(text)} ".replace("\n", " ")
     return _WORDS.intersection(spaced.split()), spaced
