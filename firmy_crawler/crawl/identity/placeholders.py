@@ -9,6 +9,7 @@ from ..browser.script_pages import needs_scripts
 from ..failures import Blocked, FetchError, NoWebsite, Unreachable
 from .names import headline, is_signed_by, reach_of
 from .shapes import (
+    PHONE,
     content_of,
     has_details,
     is_bare_stand_in,
@@ -22,7 +23,6 @@ SHORT_PAGE = 2500  # characters; a longer page may well talk about domains for s
 SHORT_CONTENT = 600  # and one with more content than this, about an outage
 FEW_LINKS = 3
 _WEB = re.compile(r"\b(?:webu?|stránk\w+|e-?shopu?|serveru?|(?:web)?site)\b", re.IGNORECASE)
-_CONTACT = re.compile(r"@|\d{3} ?\d{2} ?\d ?\d{3}")
 _OWN_HEADING = re.compile(r"\b(?:kontakt|contact|podmink|udaj|gdpr|o nas\b)")
 
 
@@ -123,7 +123,9 @@ def _excuse(document: Document, heads: list[str], content: list[str]) -> str | N
     """The kind of a page that apologises or asks for patience, and offers no contact and no way on."""
     text = " . ".join([*heads, *content])
     found = _find_excuse(text)
-    if not found or _CONTACT.search(text) or needs_scripts(document) or document.root.find(".//frame") is not None:
+    if not found or "@" in text or PHONE.search(text):
+        return None
+    if needs_scripts(document) or document.root.find(".//frame") is not None:
         return None
     return found[0][0] if _find_excuse(heads[1]) or not reach_of(document).own_pages else None
 

@@ -18,6 +18,7 @@ OWN_NAME = "ownname"  # stands for the domain in the text, and in the cues
 _BRAND_LINE = re.compile(r"\s[-|:~]\s|:|vit[ae]|welcome")  # a motto or a greeting beside the name
 _NAMED_DOMAIN = re.compile(rf"\b(?:domen[auy]|domain):? {OWN_NAME}")
 _SENTENCE_END = re.compile(r"[.!?] |\n")
+PHONE = re.compile(r"\d{3} ?\d{2} ?\d ?\d{3}")
 _SENDING_TO = re.compile(r"\bna (?:tuto )?adresu")
 
 _find = phrase_finder(vocabulary("shapes", __package__)["cues"])
@@ -97,6 +98,8 @@ def is_bare_stand_in(document: Document, site: str) -> bool:
     )
     if talks_of_name and not pages:
         return True
+    if not talks_of_name and any(map(PHONE.search, content)):  # a firm's second domain, which asks for a call
+        return False
     return len(pages) <= 2 * talks_of_name and is_signed_by_outsider(document, reach)
 
 

@@ -117,6 +117,7 @@ def test_a_notice_of_maintenance_or_of_an_error(title, body):
         ("lipa.example", f"<h1>lipa.example</h1><p>Prodej uhlí, cena 600 Kč.</p>{details(0)}"),
         ("Hotel Slunce", "<h1>Hotel Slunce</h1><p>Slunce s.r.o., IČO 27100014, info@slunce.example</p>"),
         ("Kavárna", f"<h1>Káva a dorty</h1><p>Těšíme se na vás.</p><footer>{details(0)}</footer>"),
+        ("Oblak", f"<h1>Vrtáme studny</h1><p>Volejte 603 418 100</p>{HOST}"),
         ("Sítě", "<h1>Správa sítí a webhosting</h1><p>Petr Lípa, IČO 27100014</p>"),
         ("Lípa", "<h1>Omlouváme se, máme dovolenou</h1><p>Volejte 603 418 100.</p>"),
         ("Lípa", "<p>Sorry, this needs JavaScript.</p><script src='/app.js'></script>"),
