@@ -89,7 +89,7 @@ def _searched(company: Company) -> Iterator[str | None]:
 
 def _add_user_row(row: Row, result: ExportRow) -> None:
     if result.cells:
-        row.setdefault("cells", []).append(result.cells)
+        row.setdefault("cells", []).append(list(result.cells.items()))  # an object would put `2026` first
     for doubt in result.doubts():
         shown = _doubt(doubt, result.shown)
         if shown not in (doubts := row.setdefault("doubts", [])):

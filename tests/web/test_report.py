@@ -87,7 +87,15 @@ def test_the_search_finds_what_people_type(show):
             *("CZ00991244", "CZ 00991244", "IČO: 009 91 244", "991244"),
             *("www.chata.example", "https://www.chata.example/kontakt?x=1", "u-ricky.example", "@chata.example"),
         ],
-        (CIHLY,): ["Praha 10", "CZ27100014", "Hliněná 7, Brno", "sklad jih", "541 555 101"],
+        (CIHLY,): [
+            "Praha 10",
+            "CZ27100014",
+            "Hliněná 7, Brno",
+            "sklad jih",
+            "541 555 101",
+            "cihly sro",
+            "Čihly, spol. s r. o.",
+        ],
         (HORY,): ["servis"],
         (CHATA, CIHLY): ["praha"],
         (): ["Praha 2", "Kovářská 1", "603 555 185", "(", "x|y*", "hata.example"],
@@ -303,6 +311,8 @@ def test_a_run_shows_the_users_rows_and_what_differs(show, store, tmp_path):
         Lead("chata.example", row={"Číslo": "Z-19", "Firma": CHATA, "Telefon": "777 555 187"}),
         Lead("pozdeji.example", row={"Číslo": "Z-20", "Firma": "Později a.s.", "Telefon": ""}),
     ]
+    for lead in leads:
+        lead.row["2026"] = "5"
     stored_run(store, COMPANIES[:1], leads)
     assert run_firmy(tmp_path, "report").returncode == 0
     page = show(None)
@@ -310,6 +320,8 @@ def test_a_run_shows_the_users_rows_and_what_differs(show, store, tmp_path):
     assert "row/" not in page.inner_text("body")
     expect(page.locator(".notice")).to_contain_text("unfinished")
     assert search(page, "z-19") == [CHATA]
-    assert [row["Číslo"] for row in downloaded(page, tmp_path)] == ["Z-17", "Z-19"]
+    rows = downloaded(page, tmp_path)
+    assert [row["Číslo"] for row in rows] == ["Z-17", "Z-19"]
+    assert list(rows[0])[:4] == ["Číslo", "Firma", "Telefon", "2026"]
     button(page, CHATA).click()
     expect(page.locator(".doubt")).to_have_text("Differs from your list: 777 555 187")

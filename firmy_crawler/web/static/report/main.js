@@ -23,13 +23,14 @@ const COLUMNS = [
 
 /** A line for each of the user's rows, with their own cells first. */
 async function download({ rows: chosen }) {
-  const own = [...new Set(chosen.flatMap((row) => Object.keys(row.cells?.[0] ?? {})))];
+  const own = [...new Set(chosen.flatMap((row) => row.cells?.[0].map(([header]) => header) ?? []))];
   const lines = new Map();
   for await (const [row, record] of recordsOf(chosen)) {
     const values = COLUMNS.map((field) => valueText(field, record[field], "; "));
+    const given = (row.cells ?? [[]]).map((cells) => new Map(cells));
     lines.set(
       row,
-      (row.cells ?? [{}]).map((cells) => [...own.map((name) => cells[name] ?? ""), ...values]),
+      given.map((cells) => [...own.map((header) => cells.get(header) ?? ""), ...values]),
     );
   }
   const table = [[...own, ...COLUMNS.map(fieldName)], ...chosen.flatMap((row) => lines.get(row))];

@@ -3,6 +3,7 @@
 const SHORTEST_CODE = 5; // fewer digits are a house or district number, which must match whole
 const SHORTEST_INFIX = 4; // "servis" finds "Autoservis", but "ova" only starts words
 const NUMBER = /^(?:cz|ico?|dic|tel)?[:. ]*(?:cz)? ?([+(]*\d[\d ().\/–-]*)$/;
+const LIMITED = /(\S) (?:sro|spol (?:s r ?o|sro)) /; // other ways to write "s.r.o." after a name
 const LINK = /^(?:[a-z]+:\/*)?(?:www\.)?([^\s\/?#]*(?:@[^\s\/?#]*|\.[a-z]{2,}))(?::\d+)?([\/?#]\S*)?$/;
 
 const fold = (text) =>
@@ -24,7 +25,7 @@ function plain(folded) {
 /** Made on first use, since most reports are opened for a look and never searched. */
 function textsOf(row) {
   if (!row.texts) {
-    const cells = (row.cells ?? []).flatMap(Object.values);
+    const cells = (row.cells ?? []).flat().map(([, cell]) => cell);
     const values = [row.name, row.brand, row.site, row.ico, row.town, row.phone, row.email, row.more, ...cells];
     const folded = fold(values.filter(Boolean).join(" | "));
     row.texts = { folded, plain: plain(folded) };
@@ -44,6 +45,7 @@ export function matcher(typed) {
   const [, host, path] = query.match(LINK) ?? [];
   if (host) return linkMatcher(host, path);
   const terms = plain(query.replaceAll("|", " ").replace(/\b(?:https?:\/\/|www\.|cz ?(?=\d{8}))/g, ""))
+    .replace(LIMITED, "$1 s r o ")
     .match(/\S+(?: \d{1,4}(?= ))*/g)
     ?.map(pattern);
   return (row) => (terms ? terms.every((term) => term.test(textsOf(row).plain)) : !query);

@@ -32,7 +32,7 @@ export function companySections(row, record, editable) {
       section(t("details.about"), facts(brief.map((field) => [fieldName(field), valueText(field, record[field])]))),
     !isEmpty(record.register) && section(t("details.register"), registered(record.register)),
     record.listings.map((listing) => section(t("details.listing"), listed(listing))),
-    row.cells?.map((cells) => section(t("details.row"), facts(Object.entries(cells)))),
+    row.cells?.map((cells) => section(t("details.row"), facts(cells))),
   ];
 }
 
