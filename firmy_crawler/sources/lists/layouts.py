@@ -1,17 +1,14 @@
-"""Works out from a table's first rows where its header is and which column has the websites."""
+"""Works out from a table's first rows where its header is and what its columns are for."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from ...domains import site_id
-from ...errors import FirmyError
 from ...text import digits, squeeze
 from .companies import ico_in
 from .header_rows import Cells, header_position
-from .headers import BARE_LIST, header_key, header_roles, may_be_another_number, names, names_only
-from .websites import is_email, is_platform, is_website, website_in
+from .headers import BARE_LIST, header_key, header_roles, may_be_another_number, names
+from .source_columns import own_sites, source_columns
 
 # From a table's header, the positions of the user's own columns and their names: all but those that an export added.
 UsersColumns = Callable[[list[str]], dict[int, str]]
@@ -28,16 +25,6 @@ class Layout:
     own: dict[int, str]  # the columns that come back, by position
 
 
-class _Column(NamedTuple):
-    """The fields are in the order of their weight."""
-
-    has_addresses: bool
-    is_named_exactly: bool  # Web
-    is_named: bool  # Starý web
-    own_sites: int
-    is_link: bool
-
-
 def layout_of(path: Path, sample: list[Cells], column: str | None, users_columns: UsersColumns | None) -> Layout:
     width = max(map(len, sample))
     sample = [padded(cells, width) for cells in sample]
@@ -49,7 +36,7 @@ def layout_of(path: Path, sample: list[Cells], column: str | None, users_columns
 
     def sources_among(columns: dict[int, str]) -> list[int]:
         positions, cells = list(columns), [[row[index] for index in columns] for row in body]
-        return [positions[index] for index in _found_columns(path, list(columns.values()), cells)] if columns else []
+        return [positions[index] for index in source_columns(path, list(columns.values()), cells)] if columns else []
 
     kept = dict(enumerate(header))
     own = _without_false_icos(users_columns(header) if users_columns else kept, body)
@@ -89,11 +76,6 @@ def padded(cells: Cells, width: int) -> Cells:
     return cells + [""] * (width - len(cells))
 
 
-def own_sites(body: list[Cells], index: int) -> int:
-    """Counts different hosts, since a column of links to a map or a CRM has but one."""
-    return len({site.partition("/")[0] for site in _site_ids(body, index) if site and not is_platform(site)})
-
-
 def _unique_names(titles: Cells) -> list[str]:
     header: list[str] = []
     for number, title in enumerate(titles, 1):
@@ -108,36 +90,3 @@ def _named_column(header: list[str], column: str) -> list[int]:
     by_header = [index for index, name in enumerate(header) if name == column or (key and header_key(name) == key)]
     by_place = [index for index in range(len(header)) if key in (str(index + 1), chr(ord("a") + index))]
     return (by_header or by_place)[:1]
-
-
-def _found_columns(path: Path, header: list[str], body: list[Cells]) -> list[int]:
-    """The column of websites, then the one of e-mail addresses, which serves rows that give no website."""
-    columns = [
-        _Column(
-            has_addresses=any(_site_ids(body, index)),
-            is_named_exactly=names_only(name, "website"),
-            is_named=names(name, "website"),
-            own_sites=own_sites(body, index),
-            is_link=names(name, "link"),
-        )
-        for index, name in enumerate(header)
-    ]
-    first, *others = sorted(range(len(header)), key=columns.__getitem__, reverse=True)
-    best = columns[first]
-    emails = [sum(is_email(cells[index]) for cells in body) for index in range(len(header))]
-    email_column = [emails.index(max(emails))] if any(emails) else []
-    # A few company names look like domains, which makes no column of websites.
-    is_of_names = header[first] in header_roles(tuple(header)).get("name", ()) and best.own_sites * 2 < len(body)
-    if not best.is_named and (not best.has_addresses or is_of_names or best.own_sites * 5 < max(emails)):
-        return email_column
-    for second in others[:1]:
-        rival = columns[second]
-        alike = rival._replace(own_sites=0) == best._replace(own_sites=0) and rival.own_sites * 2 > best.own_sites
-        if alike and _site_ids(body, first) != _site_ids(body, second):
-            one, other = (header[index] for index in sorted([first, second]))
-            raise FirmyError(f"{path} has websites in both “{one}” and “{other}”. Choose one with -a column=.")
-    return list(dict.fromkeys([first, *email_column]))
-
-
-def _site_ids(body: list[Cells], index: int) -> list[str | None]:
-    return [site_id(website_in(cells[index])[0] or "") if is_website(cells[index]) else None for cells in body]

@@ -13,7 +13,8 @@ from ...items import Lead
 from .companies import column_roles, row_company
 from .delimited import Row, delimited_rows
 from .headers import Role
-from .layouts import Layout, UsersColumns, layout_of, own_sites, padded
+from .layouts import Layout, UsersColumns, layout_of, padded
+from .source_columns import own_sites
 from .websites import is_website, website_in
 from .workbooks import is_workbook, sheets
 

@@ -92,6 +92,28 @@ def test_a_town_is_no_address():
     assert (company.address, company.town, company.name) == (None, "Brno", None)
 
 
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Vlastník záznamu", ["petr@omega.cz", "eva@omega.cz", "jan@omega.cz"]),
+        ("E-mail obchodníka", ["petr@omega.cz"] * 3),
+        ("Odkaz do CRM", [f"https://crm.omega.cz/firma/{number}" for number in range(3)]),
+        ("Rejstřík", [f"https://or.justice.cz/ias/ui/rejstrik?ico={number}" for number in range(3)]),
+        ("Poznámka", ["volat", "konkurence.cz", "neplatí"]),
+    ],
+)
+@pytest.mark.parametrize(("own", "cell"), [("E-mail", "info@alfa.cz"), ("Web", "alfa.cz")])
+def test_someone_elses_addresses_are_no_websites(tmp_path, header, cells, own, cell):
+    rows = zip(["Alfa", "Beta", "Gama"], cells, [cell, "", ""], strict=True)
+    path = saved(tmp_path, "\n".join(map(";".join, [("Firma", header, own), *rows])))
+    assert [lead.website for lead in read_leads(str(path))] == ["alfa.cz", None, None]
+
+
+def test_an_unnamed_column_of_each_companys_own_address_counts(tmp_path):
+    path = saved(tmp_path, "Firma;Jednatel\nAlfa;jan@alfa.cz\nAlfa;eva@alfa.cz\nBeta;petr@beta.cz")
+    assert [lead.website for lead in read_leads(str(path))] == ["alfa.cz", "alfa.cz", "beta.cz"]
+
+
 def test_every_phone_and_email():
     company = row_company({"Tel": "604 270 318, 541211987", "Mobil": "420604270319.0", "Mail": "A@alfa.cz; b@alfa.cz"})
     assert sorted(company.phones) == ["+420541211987", "+420604270318", "+420604270319"]
