@@ -35,12 +35,17 @@ def cite_best_name(option: Option) -> None:
         is_basic_form = "start_edge" in mention.traits and own != likeliest and len(own) == len(likeliest)
         return (
             is_clear,
+            len(own) * ("opening" in mention.traits and _is_whole_line(mention)),  # a body's fullest name is the official
             is_basic_form and "start_edge" not in option.mentions[0].traits,
             own == likeliest,
             not mention.value.isupper(),
         )
 
     _cite(option, rank)
+
+
+def _is_whole_line(mention: Candidate) -> bool:
+    return mention.line >= 0 and len(mention.document.lines[mention.line].text) - len(mention.text) < 3
 
 
 def _cite(option: Option, rank: Callable[[Candidate], tuple[int, ...]]) -> None:

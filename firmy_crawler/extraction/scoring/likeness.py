@@ -31,7 +31,7 @@ def _is_listed(host: str) -> bool:
 
 
 def is_in_copyright(name: Option) -> bool:
-    return any("©" in found.document.text[max(0, found.start - 30) : found.start + 1] for found in name.mentions[:6])
+    return any("©" in found.document.text[max(0, found.start - 30) : found.end + 3] for found in name.mentions[:6])
 
 
 class Likeness:

@@ -73,6 +73,8 @@ class Standing:
             yield "portal"
         if option.field not in self.shown if kind in _BY_TURN else self.firsts[kind] is option:
             yield "first"
+        if kind == "addresses" and kind not in self.shown:
+            yield "first_own"
         if kind == "person":
             yield from self._of_person(option)
             return
