@@ -15,7 +15,7 @@ _NOT_AN_EMPLOYEES = {"person:owner", "general_box", "department_box", "role_box"
 _NOT_AN_EMPLOYEES |= {"with:general_box", "with:box_like_domain", "any:metadata", "label:general", "label:premises"}
 _NOT_AN_EMPLOYEES |= {"box_like_town"}
 _ROLE_BOXES = {"general_box", "department_box", "role_box"}
-_STAND_IN = 0.7  # the most confidence in a person's contact as the organisation's
+_STAND_IN, _SOLE = 0.7, 0.9  # the most confidence in a person's contact as the organisation's
 _NEARLY = 0.3  # too little by itself, but enough where something else speaks for a value
 
 
@@ -51,6 +51,15 @@ def _contacts(options: list[Option]) -> list[Option]:
     general = _accepted(options)
     if any(not _person(option) for option in general):
         return general
+    stand_ins = _stand_ins(options, general)
+    for option in general:
+        option.confidence, option.scores[option.kind] = _NEARLY, -1.0  # only people's contacts, as it turned out
+    for option in stand_ins:
+        option.confidence = min(option.answer("ours"), _SOLE if option in general else _STAND_IN)
+    return stand_ins
+
+
+def _stand_ins(options: list[Option], general: list[Option]) -> list[Option]:
     people = {option: _person(option) for option in options if option.answer("ours") >= ACCEPTED}
     ranks = {option: rank_of(person) if person else "nobody" for option, person in people.items()}
     stand_ins = [option for option, rank in ranks.items() if rank == "boss"]
@@ -62,8 +71,6 @@ def _contacts(options: list[Option]) -> list[Option]:
         return []
     first = people[stand_ins[0]]
     same = [option for option, person in people.items() if first and person and person.option is first.option]
-    for option in same or stand_ins[:1]:
-        option.confidence = max(option.confidence, min(option.answer("ours"), _STAND_IN))
     return same or stand_ins[:1]
 
 

@@ -35,7 +35,8 @@ def cite_best_name(option: Option) -> None:
         is_basic_form = "start_edge" in mention.traits and own != likeliest and len(own) == len(likeliest)
         return (
             is_clear,
-            len(own) * ("opening" in mention.traits and _is_whole_line(mention)),  # a body's fullest name is the official
+            len(own)
+            * ("opening" in mention.traits and _is_whole_line(mention)),  # a body's fullest name is the official
             is_basic_form and "start_edge" not in option.mentions[0].traits,
             own == likeliest,
             not mention.value.isupper(),

@@ -19,7 +19,8 @@ FORESTS = {
     "seat": "seat",
     "opening_hours": "hours",
 }
-_PLAIN = {"plain_card", "title:site"}
+_SIGNS_OF_OTHERS = {"in_sentence", "names_other", "dated", "title:other", "title:sentence", "prose", "portal", "aside"}
+_SIGNS_OF_OTHERS |= {"with:addresses", "with:company", "card_links_out", "party:other", "siblings:3-5", "siblings:6-12"}
 _NO_RIVAL = -10.0
 _BEYOND_DOUBT = 4.5  # log-odds that the trees would not turn round, so they are not asked
 
@@ -37,9 +38,9 @@ def _is_open(option: Option, question: str) -> bool:
 
 def _is_in_doubt(option: Option, question: str) -> bool:
     score = option.scores[question]
-    # The trees would hold its lack of mates against a contact that has nothing but its label.
-    is_plain = question == "ours" and score > 0 and not _PLAIN.isdisjoint(option.reasons[question])
-    return abs(score) < _BEYOND_DOUBT and not is_plain
+    if question == "ours" and 0 < score < _BEYOND_DOUBT:  # else the trees would hold its lack of mates against it
+        return not _SIGNS_OF_OTHERS.isdisjoint(option.features | option.reasons[question])
+    return abs(score) < _BEYOND_DOUBT
 
 
 def rows_of(options: list[Option]) -> Iterator[tuple[Option, str, Row]]:

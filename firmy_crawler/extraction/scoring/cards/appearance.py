@@ -29,7 +29,7 @@ def appearance(card: Card, likeness: Likeness, strangers: list[int]) -> Iterator
         yield "first_sibling"
     if not first.is_titled and all(spot.lead.is_label and spot.above.is_label for spot in card.spots[:6]):
         yield "plain_card"
-    if len(card.spots) > _CROWD:
+    if len(card.spots) > _CROWD and len({spot.option for spot in card.spots}) > _CROWD:
         yield "crowded"
     if len(card.held) == 1:
         yield "lone"

@@ -19,7 +19,7 @@ STEM = 5  # letters; cutting words short did as well here as a stemmer, at a fra
 
 _find_cues = phrase_finder(lexicon("cues"))
 _MOST_STEMS = 8
-_JOINERS = frozenset(["a", "nebo", "ci", "pripadne", "popr"])
+_EMPTY = frozenset(["a", "nebo", "ci", "pripadne", "popr", "cislo"])
 _FILLERS = frozenset(["tel", "e", "mail"])  # the cues already count these
 _PROPER_NAME = re.compile(rf"(?<=[{LOWER}:,] )[{UPPER}][{LOWER}{UPPER}]{{3,}}")
 
@@ -37,7 +37,7 @@ NO_WORDS = Words((), (), 0, True, ())
 
 @lru_cache(maxsize=1024)  # labels are the same on every site
 def read_words(text: str) -> Words:
-    words = [word for word in fold_words(text).split() if word > "9" and word not in _JOINERS]
+    words = [word for word in fold_words(text).split() if word > "9" and word not in _EMPTY]
     if not words:
         return NO_WORDS
     cues = tuple([group for group, _ in reversed(_find_cues(text))])

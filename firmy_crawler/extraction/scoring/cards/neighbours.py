@@ -27,4 +27,6 @@ def after(spot: Spot) -> list[Spot]:
 def is_phone_line(hours: Spot) -> bool:
     beside = before(hours)[:1] + after(hours)[:1]
     is_by_phone = any(other.option.kind == "phones" and other.mention.line == hours.mention.line for other in beside)
-    return is_by_phone and not any(other.option.kind == "addresses" and other.last == hours.last for other in hours.card.spots[:8])
+    return is_by_phone and not any(
+        other.option.kind == "addresses" and other.last == hours.last for other in hours.card.spots[:8]
+    )
