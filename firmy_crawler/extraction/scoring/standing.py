@@ -86,6 +86,10 @@ class Standing:
             yield "aside"  # while the contact page, the header or the footer gives another
         else:
             yield "none_prominent"
+        if kind in ("company", "company_in") and self._namesakes and option not in self._namesakes:
+            names = holders(option) if kind == "company_in" else [option]
+            is_kin = any(not name.is_person and "domain:unlike" not in self.likeness.of(name) for name in names)
+            yield "beside_closer_namesake" if is_kin or self.is_portal else "beside_namesake"
         owner = self.parties.owner
         if kind == "vat_id" and (ico := owner.get("company_in")):
             if option.value[2:] == ico.value:
@@ -150,6 +154,16 @@ class Standing:
             if "hours" in spot.lead.cues + spot.above.cues
             or not (is_phone_line(spot) or self.parties.place_of(spot) in ("stranger", "nowhere"))
         }
+
+    @cached_property
+    def _namesakes(self) -> set[Option]:
+        """The companies with an IČO that are named as the domain is, or else nearly so, and those IČOs."""
+        icos = [option for option in self.options if option.kind == "company_in"]
+        pairs = [(name, ico) for ico in icos[:12] for name in holders(ico) if len(icos) > 1 and name.kind == "company"]
+        for grade in ("domain:same", "domain:within"):
+            if found := {option for pair in pairs if grade in self.likeness.of(pair[0]) for option in pair}:
+                return found
+        return set()
 
     @cached_property
     def _exchanges(self) -> Counter[str]:

@@ -60,6 +60,32 @@ def test_an_agencys_ico_on_every_page_gives_way_to_the_operators_on_one(credit):
     assert (company.company_name, company.company_in) == ("Hoblík s.r.o.", ICO)
 
 
+@pytest.mark.parametrize(
+    "credit",
+    [
+        "<div>S láskou upekla</div><div>Hrabex s.r.o.</div>",
+        "O stránky pečuje Hrabex s.r.o.",
+        "<a href='//hrabex.cz'></a>",
+    ],
+)
+def test_the_company_named_as_the_domain_beats_one_in_the_footer(credit):
+    footer = f"<footer>{credit} IČO {OTHER_ICO}</footer>"
+    company = record(f"<h1>Vítejte</h1>{footer}", kontakt=f"<p>485 731 906</p>{footer}", udaje=CONTACT + footer)
+    assert (company.company_name, company.company_in) == ("Jiskrovna s.r.o.", ICO)
+
+
+def test_a_tenant_does_not_get_its_portals_identity():
+    footer = f"<footer>Portál Nocleh.cz provozuje Hrabex s.r.o., {ELSEWHERE}, IČO: {OTHER_ICO}</footer>"
+    company = record(f"<h1>Chata Mír</h1><p>Tel. 485 731 906</p>{footer}", title="Chata Mír", domain="mir.nocleh.cz")
+    assert (company.company_name, company.company_in, company.company_address) == (None, None, None)
+    assert record(f"<h1>Nocleh</h1>{footer}", title="Nocleh", domain="nocleh.cz").company_in == OTHER_ICO
+
+
+def test_a_departments_phones_under_its_title_are_all_taken():
+    page = f"<h1>Jiskrovna</h1><h2>Objednávky</h2><p>Tel.: 485 731 906, 907</p><footer>{SEAT}, IČO {ICO}</footer>"
+    assert sorted(record(page).phones) == [PHONE, "+420485731907"]
+
+
 def test_markup_about_a_listed_firm_does_not_make_it_the_portal():
     listed = json_ld('{"@type": "LocalBusiness", "name": "Hrabex s.r.o.", "telephone": "724905361"}')
     entry = f"{listed}<h1>Hrabex s.r.o.</h1><p>{ELSEWHERE}</p><p>IČO {OTHER_ICO}, {MOBILE}</p><p>Po–Pá 8–16</p>"

@@ -17,6 +17,8 @@ _NEAR = 30  # lines within which other companies make a list of strangers
 _CROWD = 40  # values in one card
 _DATE = re.compile(r"[0-9]\. ?(?:[0-9]{1,2}\.|(?:led|úno|bře|dub|kvě|čer|srp|zář|říj|lis|pro)\w+ 20)")
 _NO_PARTY = re.compile(r"google|goo\.gl|mapy\.|waze|facebook|instagram|youtu|linkedin|twitter|wa\.me|justice|firmy\.cz")
+_OWN_TITLES = {"general", "department", "premises", "contact", "seat", "visit"}
+_PLATFORM = re.compile(r"portal|katalog|server|platform|sluzb")
 _LINE = attrgetter("line")
 
 
@@ -33,10 +35,16 @@ def appearance(card: Card, likeness: Likeness, strangers: list[int]) -> Iterator
         yield "crowded"
     if len(card.held) == 1:
         yield "lone"
-    if first.is_titled or (0 < first.above.count < 7 and not first.above.cues and first.lead.is_label):
+    if first.is_titled and not _OWN_TITLES.isdisjoint(first.above.cues):
+        yield "title:own"
+    elif first.is_titled or (0 < first.above.count < 7 and not first.above.cues and first.lead.is_label):
         yield f"title:{_title(document.lines[first.top].text, likeness)}"
     if names := [name for spot in card.spots[:3] for name in spot.lead.names if name not in TOWNS]:
         yield "names_site" if any(map(likeness.is_site_word, names)) else "names_other"
+    if "operator" in first.lead.cues and _is_of_platform(
+        document.folded[first.left : first.mention.start], likeness.host
+    ):
+        yield "of_platform"
     if document.lines[index].zone != "main":
         return
     if _DATE.search(document.text, max(document.starts[first.top], first.left - 400), first.mention.start):
@@ -47,6 +55,12 @@ def appearance(card: Card, likeness: Likeness, strangers: list[int]) -> Iterator
         count = bisect(strangers, index + _NEAR) - bisect(strangers, index - _NEAR)
         if count > 2:
             yield f"strangers:{bucket(count)}"
+
+
+def _is_of_platform(lead: str, host: str) -> bool:
+    """Whether the words say who runs the portal that the site is a subdomain of."""
+    *tenant, parent, _ = ["", "", *host.split(".")]
+    return any(tenant) and parent in lead and bool(_PLATFORM.search(lead))
 
 
 def _title(text: str, likeness: Likeness) -> str:
