@@ -23,20 +23,20 @@ from firmy_crawler.training.train import invented_examples, real_examples, train
 
 # The shipped models have seen these sites, so the floors catch regressions and say nothing of accuracy on others.
 FLOORS = {
-    "core mean": 0.925,
-    "name, exact": 0.86,
-    "IČO": 0.96,
-    "seat": 0.97,
-    "other addresses": 0.76,
-    "opening hours": 0.94,
-    "phones": 0.95,
-    "e-mails": 0.95,
-    "social profiles": 0.94,
-    "industry": 0.95,
-    "org_type": 0.88,
-    "whole record right": 0.67,
+    "core mean": 0.95,
+    "name, exact": 0.93,
+    "IČO": 0.97,
+    "seat": 0.98,
+    "other addresses": 0.82,
+    "opening hours": 0.95,
+    "phones": 0.965,
+    "e-mails": 0.965,
+    "social profiles": 0.96,
+    "industry": 0.97,
+    "org_type": 0.91,
+    "whole record right": 0.76,
 }
-MOST_STAFF = 0.08
+MOST_STAFF = 0.06
 BANDS = ((0.0, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.01), (0.9, 1.01))
 RESAMPLES = 300
 

@@ -23,6 +23,7 @@ from .models.proposals import propose, propose_alone
 from .profile.filling import add_profile
 from .reading.document import Document
 from .reading.page import read_page
+from .scoring.cards.splitting import untie
 from .scoring.page_types import PAGE_TYPES, set_page_types
 from .scoring.scores import score_options
 from .scoring.weights import rule_weights
@@ -93,6 +94,7 @@ def aggregate(site: Site) -> Company:
     if site.company.description and is_garbled(site.company.description, read(site)[0].text):
         site.company.description = None
         del site.company.evidence["description"]
+    untie(site.options)
     return site.company
 
 

@@ -11,13 +11,13 @@ from firmy_crawler.analysis.evaluation import evaluate
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction.candidates.addresses.parts import TOWNS
 from firmy_crawler.extraction.candidates.names.people import FIRST_NAMES
-from firmy_crawler.extraction.scoring.cues import STEM
+from firmy_crawler.extraction.scoring.cards.cues import STEM
 from firmy_crawler.extraction.stages import extract_site
 from firmy_crawler.stemming import stem
 from firmy_crawler.text import words
 from firmy_crawler.training.role_model import is_word
+from firmy_crawler.training.sites.written import written_sites
 from firmy_crawler.training.train import invented_examples, train_models, written_examples
-from firmy_crawler.training.written_sites import written_sites
 from firmy_crawler.vocabulary import vocabulary
 from tests.extraction.sites import ICO, record, site_of
 
@@ -42,7 +42,7 @@ def held_out_score(models=None):
 def test_the_shipped_models_keep_their_floor_on_sites_that_they_have_not_seen():
     result = held_out_score()
     assert result.sites == 40
-    assert result.core_mean >= 0.95 and result.whole_record >= 0.7 and result.staff_let_through <= 0.05
+    assert result.core_mean >= 0.955 and result.whole_record >= 0.72 and result.staff_let_through <= 0.05
     assert result.fields["industry"].exact >= 0.85 and result.fields["org_type"].exact >= 0.9
 
 
@@ -57,7 +57,7 @@ def test_training_anew_is_repeatable_and_its_models_read_new_sites(tmp_path):
 
 def shop(number):
     """A kind of site that the shipped models misjudge for this user, who wants no number of the dispatch room."""
-    html = f"<h1>Kovárna</h1><p>Telefon: 603 418 27{number}</p><p>Velín kotelny: 485 731 90{number}</p><p>info@kovarna{number}.cz</p>"
+    html = f"<p>Telefon: 603 418 27{number}</p><p>Velín kotelny: 485 731 90{number}</p><p>info@kovarna{number}.cz</p>"
     return site_of(html, domain=f"kovarna{number}.cz"), {"phones": [f"+42060341827{number}"]}
 
 
@@ -84,6 +84,12 @@ def test_labels_that_cannot_be_used_are_refused(tmp_path, labels, message):
 
 def test_a_folder_without_models_is_named(tmp_path):
     with pytest.raises(FirmyError, match="does not hold the models"):
+        extract_site(site_of("<p>x</p>"), models=tmp_path)
+
+
+def test_a_folder_of_an_older_release_asks_to_be_trained_again(tmp_path):
+    (tmp_path / "roles.json").write_text("{}")
+    with pytest.raises(FirmyError, match="Train them again"):
         extract_site(site_of("<p>x</p>"), models=tmp_path)
 
 
@@ -117,8 +123,11 @@ def test_the_shipped_models_hold_no_names_or_numbers():
     [
         (f"<p>Provozuje Hrycjuk Tymur, IČO {ICO}</p>", "company_name", "Hrycjuk Tymur"),
         (f"<p>Lesy města Jiskrova<br>Kovářská 14, Liberec<br>IČO: {ICO}</p>", "company_name", "Lesy města Jiskrova"),
-        (f"<p>Hospic svaté Zdislavy<br>Kovářská 14, Liberec<br>IČO: {ICO}</p>", "company_name", "Hospic svaté Zdislavy"),
-        ("<h2>Kontakt</h2><p>Kovářská 14, Jiskrovice</p><p>Tel. 603 418 275</p>", "company_address", "Kovářská 14, Jiskrovice"),
+        (
+            f"<p>Vodovody Jiskrovsko<br>Kovářská 14, Liberec<br>IČO: {ICO}</p>",
+            "company_name",
+            "Vodovody Jiskrovsko",
+        ),
     ],
 )
 def test_the_tagger_finds_what_the_rules_miss(html, field, value):

@@ -30,14 +30,13 @@ class Models:
 def load_models(folder: Path | None = None) -> Models:
     """The models in a folder that `firmy train` wrote, or else those that come with the package."""
     source = folder or files("firmy_crawler.models")
+    if source.joinpath("roles.json").is_file() and not source.joinpath("deciding.json").is_file():
+        raise FirmyError(f"An older release trained the models in {source}. Train them again with `firmy train`.")
     try:
-        blocks, roles, topics, categories = (
+        blocks, roles, deciding, topics, categories = (
             orjson.loads(source.joinpath(f"{name}.json").read_bytes())
-            for name in ("blocks", "roles", "topics", "categories")
+            for name in ("blocks", "roles", "deciding", "topics", "categories")
         )
-        # A folder that an older release wrote has no deciding model, and works with its weights alone.
-        path = source.joinpath("deciding.json")
-        deciding = orjson.loads(path.read_bytes()) if path.is_file() else {"trees": {}, "confidence": {}}
         tagger = Tagger(source.joinpath("tagger.crfsuite").read_bytes(), frozenset(blocks["words"]))
         classifier, forests = BlockClassifier(blocks["weights"]), Forests(deciding["trees"])
         return Models(

@@ -29,7 +29,7 @@ OTHERS = {
     "parking": f"<p>Zaparkovat můžete v parkovacím domě Centrum, {ELSEWHERE}.</p>",
     "officer": f"<h3>Pověřenec pro ochranu osobních údajů</h3><p>Mgr. Radim Holenda<br>{ELSEWHERE}<br>tel. {MOBILE}<br>gdpr@hrabex.cz</p>",
     "news contact": f"<h2>Novinky</h2><article><h3>Kurz kování</h3><time>3. 3. 2025</time><p>Hlaste se u paní Vrbasové na čísle {MOBILE} nebo na vrbasova@jiskrovna.cz.</p></article>",
-    "closed": f"<h2>Prodejny</h2><div><h3>Brno – prodejna trvale uzavřena</h3><p>{ELSEWHERE}</p></div>",
+    "closed": f"<h2>Prodejny</h2><div><h3>Brno (provoz ukončen)</h3><p>{ELSEWHERE}</p></div>",
     "closed in prose": f"<p>Naše prodejna na adrese {ELSEWHERE} byla k 31. 12. 2024 uzavřena.</p>",
     "moved": f"<p>Pozor, stěhovali jsme se! Na původní adrese {ELSEWHERE} nás už nehledejte.</p>",
     "carrier's depot": f"<p>Zásilku si můžete vyzvednout i na depu dopravce, {ELSEWHERE}, tel. {MOBILE}.</p>",

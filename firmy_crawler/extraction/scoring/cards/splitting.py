@@ -174,3 +174,12 @@ def _relate(left: Card, right: Card) -> None:
     leaves_list = left.siblings and left.siblings is not right.siblings and left.bond > first.bond + 0.5
     if first.bond != _APART and not (first.is_titled or leaves_list or _begins_stranger(first)):
         right.previous, left.following = left, right
+
+
+def untie(options: list[Option]) -> None:
+    """Options, spots and cards refer to one another, and would keep a site's pages in memory until a collection."""
+    for option in options:
+        for spot in option.spots:
+            card = spot.card
+            card.spots, card.held, card.siblings, card.previous, card.following = [], {}, [], None, None
+        option.spots = []
