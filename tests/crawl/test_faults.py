@@ -44,7 +44,7 @@ UNDECLARED = page(details(0).replace("Hoblík 0", "Šťastný a Žižka") + "<p>
 MISLABELLED = page(f"<h1>Kontakt</h1><footer>{details(0)}<p>E-mail: info@wrong-charset.example</p></footer>")
 SITES = {
     "sound": ("ok", firm()),
-    "blank": ("no_data", {"/": ""}),
+    "blank": ("unreachable", {"/": ""}),
     "missing": ("unreachable", {}),
     "broken": ("unreachable", {"/": Reply(status=500)}),
     "hiccup": ("ok", {"/": after([Reply(status=500)], page(details(0)))}),
