@@ -1,12 +1,16 @@
 """Decides which rows of a list are looked for."""
 
+import re
 from dataclasses import replace
 
+from ...extraction.candidates.names.comparing import form_letters
 from ...items import Lead, Wanted
 from ..lists.companies import row_company
 
 LONGEST_NAME = 200
 UNPROVABLE = "not looked for, because a name without an IČO, town, address or phone cannot prove a site"
+
+_NOTE = re.compile(r" [(\[]| [-–/] ")
 
 
 def with_search(lead: Lead) -> Lead:
@@ -17,5 +21,11 @@ def with_search(lead: Lead) -> Lead:
         return lead
     if not (row.company_in or row.town or row.postcode or row.address or row.phones):
         return replace(lead, problem=f"{lead.problem or 'no website given'}; {UNPROVABLE}")
-    names = tuple(lead.row[header].strip()[:LONGEST_NAME] for header in row.columns.get("name", ())[:3])
+    names = tuple(_without_note(lead.row[header].strip()[:LONGEST_NAME]) for header in row.columns.get("name", ())[:3])
     return replace(lead, wanted=Wanted(names, row.company_in, row.town, row.postcode, row.address, tuple(row.phones)))
+
+
+def _without_note(name: str) -> str:
+    """`Alfa s.r.o. (neplatič)` is `Alfa s.r.o.` Before a legal form, a bracket or a dash is part of the name."""
+    heads = (name[: note.start()] for note in _NOTE.finditer(name))
+    return next(filter(form_letters, heads), name)
