@@ -29,7 +29,7 @@ def cite_best_name(option: Option) -> None:
     """A name that stands by itself is in its basic form and shows where it begins; one in a sentence may do neither."""
     likeliest = words(option.mentions[0].value)
 
-    def rank(mention: Candidate) -> tuple[bool, ...]:
+    def rank(mention: Candidate) -> tuple[int, ...]:
         is_clear = {"start_guess", "tagged"}.isdisjoint(mention.traits) and not mention.value.endswith(("ové", "ovou"))
         own = words(mention.value)
         is_basic_form = "start_edge" in mention.traits and own != likeliest and len(own) == len(likeliest)
