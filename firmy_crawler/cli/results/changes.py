@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ..collector import collect_seldom
 from ..printing import print_notes, print_table
 from ..shared_options import Outputs, StoreLocation
 
@@ -22,6 +23,7 @@ def changes(
     from ...export.files import parse_targets, write_table
     from ...store.database import Store
 
+    collect_seldom()
     with closing(Store(store)) as opened:
         targets = parse_targets(output or [], inputs=[opened.path])
         runs = runs_to_compare(opened, old, new)
