@@ -12,8 +12,8 @@ from ..export.columns import FOUND_FIELDS
 from ..export.joining import registered_batches
 from ..record import Company
 from ..store.database import Store
-from ..store.history import last_read, not_found_again, sites_that_may_differ
-from ..store.results import ROW_PREFIX
+from ..store.reading.history import last_read, not_found_again, sites_that_may_differ
+from ..store.reading.results import ROW_PREFIX
 from ..store.runs import Run, get_run, list_runs
 from .agreement import items
 from .known_values import NOT_READ, known_values

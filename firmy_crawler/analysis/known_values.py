@@ -8,7 +8,7 @@ from ..enrichment.listings import fill_from_listings
 from ..export.columns import FOUND_FIELDS
 from ..record import Company
 from ..store.database import Store
-from ..store.history import last_read
+from ..store.reading.history import last_read
 
 # These say nothing about the company, only that its site could not be read this time.
 NOT_READ = {"unreachable", "blocked", "robots", "refused", "pending"}

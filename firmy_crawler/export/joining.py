@@ -11,8 +11,8 @@ from ..enrichment.register import checks
 from ..enrichment.register.lookup import ask_for_run, run_answers
 from ..record import Company
 from ..store.database import Store
+from ..store.reading.results import Stored, count_rows, has_searches, stored_batches
 from ..store.register_cache import is_checked, mark_checked
-from ..store.results import Stored, count_rows, has_searches, stored_batches
 from ..store.runs import Run
 from ..store.search import index_values
 from .formats.exporters import Exporter

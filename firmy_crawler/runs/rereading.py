@@ -4,10 +4,10 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import FirmyError
-from ..store.copying import copy_rows, kept_sites, replace_records
 from ..store.database import Store
 from ..store.runs import Run, delete_runs, get_run, list_runs, start_run, update_run
 from ..store.schema import now
+from ..store.writing.copying import copy_rows, kept_sites, replace_records
 from .batch import extract_with_texts
 
 SITES_A_TRANSACTION = 200

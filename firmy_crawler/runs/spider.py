@@ -13,8 +13,8 @@ from ..crawl.fetcher import Fetcher
 from ..domains import host_of, web_url
 from ..errors import FirmyError
 from ..items import Lead
-from ..store.leads import LeadWriter
-from ..store.saving import SiteWriter
+from ..store.writing.leads import LeadWriter
+from ..store.writing.saving import SiteWriter
 from .arguments import COMMON_ARGUMENTS, Options
 from .engine.configuration import configure
 from .engine.conveyor import Conveyor

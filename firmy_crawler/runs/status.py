@@ -5,10 +5,10 @@ from textwrap import shorten
 from typing import Literal
 
 from ..store.database import Store
-from ..store.leads import count_leads
 from ..store.queue.shards import WHOLE, ShardState, shard_states
 from ..store.queue.tally import Tally, tally
 from ..store.runs import Run, can_continue
+from ..store.writing.leads import count_leads
 
 State = Literal["running", "finished", "failed", "stopped"]
 Phase = Literal["discovering", "crawling", "finding", "exporting"]

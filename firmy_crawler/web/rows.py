@@ -11,7 +11,7 @@ from ..export.results import ExportRow
 from ..record import Branch, Company, Listing
 from ..sources.lists.companies import row_company
 from ..sources.places.credit import credit_for
-from ..store.results import ROW_PREFIX
+from ..store.reading.results import ROW_PREFIX
 
 Row = dict[str, Any]
 

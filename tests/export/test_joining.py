@@ -10,8 +10,8 @@ from firmy_crawler.export.joining import RunExport, registered_batches
 from firmy_crawler.export.results import ExportRow
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
-from firmy_crawler.store import results
 from firmy_crawler.store.queue.shards import Shard
+from firmy_crawler.store.reading import results
 from firmy_crawler.store.schema import DROPPED, leads, sites
 from tests.enrichment.ares import AresServer, subject
 from tests.support.stores import joined_records, stored_run

@@ -8,13 +8,7 @@ from contextlib import closing
 import pytest
 from openpyxl import Workbook
 
-from tests.support.crawls import (
-    finish_crawl,
-    run_crawl,
-    run_firmy,
-    start_crawl,
-    wait_until,
-)
+from tests.support.crawls import finish_crawl, run_crawl, run_firmy, start_crawl, wait_until
 from tests.support.firms import add_firms, firm, ico
 from tests.support.web import Reply, Web
 

@@ -8,8 +8,8 @@ from firmy_crawler.store.corrections import Correction, keep_corrections, list_c
 from firmy_crawler.store.erasure.erasing import Erased, erase
 from firmy_crawler.store.erasure.scope import scope_of
 from firmy_crawler.store.forgetting import FORGOTTEN, forgotten
+from firmy_crawler.store.reading.results import stored_batches
 from firmy_crawler.store.register_cache import cached_answers, keep_answers
-from firmy_crawler.store.results import stored_batches
 from firmy_crawler.store.schema import now
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.stores import joined_records, stored_run

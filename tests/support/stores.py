@@ -3,10 +3,10 @@
 from firmy_crawler.domains import site_id
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
-from firmy_crawler.store.leads import LeadWriter
 from firmy_crawler.store.runs import get_run, start_run, update_run
-from firmy_crawler.store.saving import SiteWriter
 from firmy_crawler.store.schema import now
+from firmy_crawler.store.writing.leads import LeadWriter
+from firmy_crawler.store.writing.saving import SiteWriter
 
 
 def stored_run(store, companies, leads=None, texts=None, redirects=None):

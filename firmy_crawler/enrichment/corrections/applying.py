@@ -9,7 +9,7 @@ from ...sources.lists.companies import row_company
 from ...sources.saved.hours import hours_text
 from ...store.corrections import Correction, list_corrections
 from ...store.database import Store
-from ...store.results import ROW_PREFIX
+from ...store.reading.results import ROW_PREFIX
 from ...text import compact
 from ..doubts import BY_USER
 from ..likeness import place_of

@@ -12,7 +12,7 @@ from ...languages import LANGUAGES
 from ...record import Company
 from ...store.corrections import Correction, keep_corrections
 from ...store.database import Store
-from ...store.results import BATCH, ROW_PREFIX, crawl_times
+from ...store.reading.results import BATCH, ROW_PREFIX, crawl_times
 from ...store.runs import Run, get_run, list_runs
 from ...text import digits, squeeze
 from ..cells import SEPARATOR, cell_text, one_line, writer_of

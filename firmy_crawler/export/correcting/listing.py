@@ -9,7 +9,7 @@ from ...enrichment.corrections.values import CORRECTABLE
 from ...errors import FirmyError
 from ...store.corrections import Correction, list_corrections
 from ...store.database import Store
-from ...store.results import ROW_PREFIX
+from ...store.reading.results import ROW_PREFIX
 from ..cells import cell_text
 from ..staging import StagedFile, staged
 from .records import keys_for

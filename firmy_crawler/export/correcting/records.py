@@ -14,7 +14,7 @@ from ...languages import field_names
 from ...record import Company
 from ...store.corrections import Correction, drop_corrections, keep_corrections
 from ...store.database import Store
-from ...store.results import stored_batches
+from ...store.reading.results import stored_batches
 from ...store.runs import Run, list_runs
 from ...store.schema import now
 from ...text import compact

@@ -14,8 +14,8 @@ from ...store.queue import sites as queue
 from ...store.queue.shards import WHOLE, shard_states
 from ...store.queue.sites import QueuedSite
 from ...store.runs import Run
-from ...store.saving import Mark, SiteWriter
 from ...store.schema import DROPPED
+from ...store.writing.saving import Mark, SiteWriter
 from ..engine.conveyor import Conveyor
 from ..engine.limits import site_done
 from .searches import Searches

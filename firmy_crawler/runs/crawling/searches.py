@@ -17,7 +17,7 @@ from ...store.database import Store
 from ...store.queue.searches import record_in_run
 from ...store.queue.sites import QueuedSite
 from ...store.runs import Run
-from ...store.saving import Mark, SiteWriter
+from ...store.writing.saving import Mark, SiteWriter
 from .visits import MAX_OUTAGES, Broken, Visits
 
 REMEMBERED = 2000  # rejected sites, so that a list's namesakes do not each fetch the same ones

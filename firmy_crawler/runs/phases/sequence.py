@@ -16,15 +16,15 @@ from ...export.feeds import Feeds
 from ...export.staging import StagedFile, staged
 from ...sources.lists.leads import list_file
 from ...store.database import Store
-from ...store.leads import LeadWriter
 from ...store.pages import page_lines
 from ...store.queue import sites as queue
 from ...store.queue.searches import skip_searches
 from ...store.queue.shards import WHOLE, Shard, finish_shard, finished_shards, working_on
 from ...store.register_cache import mark_checked
 from ...store.runs import Run, get_run, update_run
-from ...store.saving import SiteWriter
 from ...store.schema import now
+from ...store.writing.leads import LeadWriter
+from ...store.writing.saving import SiteWriter
 from ..crawling.outages import reject_silence
 from ..crawling.queue_work import SUSPECT, QueueWork
 from ..sharding.nodes import Cluster

@@ -6,8 +6,8 @@ from flask import Blueprint
 
 from ....runs.status import run_status
 from ....store.queue.retrying import RETRIED
+from ....store.reading.results import has_searches
 from ....store.register_cache import is_checked
-from ....store.results import has_searches
 from ....store.runs import Run, can_continue, list_runs
 from ...titles import run_name
 from ..workspace import RUN, workspace

@@ -5,14 +5,14 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, exists, select, update
 
-from ..items import Doubt, Page
-from ..record import Company
-from .database import Store
-from .forms import record_row
-from .pages import save_pages
-from .runs import Run
-from .schema import SEARCH_PREFIX, now, records, runs, sites
-from .search import index_sites
+from ...items import Doubt, Page
+from ...record import Company
+from ..database import Store
+from ..forms import record_row
+from ..pages import save_pages
+from ..runs import Run
+from ..schema import SEARCH_PREFIX, now, records, runs, sites
+from ..search import index_sites
 
 RANKS = {"ok": 0, "partial": 1}
 NO_ANSWER = ("unreachable", "blocked")

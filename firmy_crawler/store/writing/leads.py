@@ -6,14 +6,14 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection, Table, delete, func, select, update
 
-from ..domains import host_of, site_id, web_url
-from ..extraction.candidates.names.comparing import core_words
-from ..items import Lead
-from .database import Store
-from .forgetting import FORGOTTEN, forgotten, page_id
-from .queue.searches import search_id
-from .queue.shards import bucket_of
-from .schema import leads, now, runs, sites
+from ...domains import host_of, site_id, web_url
+from ...extraction.candidates.names.comparing import core_words
+from ...items import Lead
+from ..database import Store
+from ..forgetting import FORGOTTEN, forgotten, page_id
+from ..queue.searches import search_id
+from ..queue.shards import bucket_of
+from ..schema import leads, now, runs, sites
 
 
 class LeadWriter:

@@ -4,13 +4,13 @@ from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, Executable, FromClause, Text, cast, exists, func, literal, or_, select
 
-from ..record import Company
-from .corrections import corrections
-from .database import Store
-from .forms import company_from
+from ...record import Company
+from ..corrections import corrections
+from ..database import Store
+from ..forms import company_from
+from ..register_cache import is_checked, questions_with_news
+from ..schema import IS_SEARCH, leads, records, sites
 from .positions import ROW_PREFIX
-from .register_cache import is_checked, questions_with_news
-from .schema import IS_SEARCH, leads, records, sites
 
 
 def last_read(store: Store, ids: Collection[str], run_ids: Collection[int], status: str = "ok") -> dict[str, Company]:

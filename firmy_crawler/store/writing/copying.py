@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from sqlalchemy import insert, literal, select, update
 
-from ..items import Page, Site
-from ..record import Company
-from .database import Store
-from .forms import company_from, record_row
-from .register_cache import register_runs, run_answers
-from .runs import Run
-from .schema import leads, pages, records, sites
-from .search import index_sites
+from ...items import Page, Site
+from ...record import Company
+from ..database import Store
+from ..forms import company_from, record_row
+from ..register_cache import register_runs, run_answers
+from ..runs import Run
+from ..schema import leads, pages, records, sites
+from ..search import index_sites
 
 SITES_A_QUERY = 20
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select
 
-from .schema import leads, sites
+from ..schema import leads, sites
 
 ROW_PREFIX = "row/"  # of the id of a row without a site
 IDS_AT_ONCE = 500

@@ -7,13 +7,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, func, null, or_, select
 
-from ..record import Company, Listing
-from .database import Store
-from .forms import company_from, listing_from
+from ...record import Company, Listing
+from ..database import Store
+from ..forms import company_from, listing_from
+from ..runs import Run
+from ..schema import DROPPED, IS_SEARCH, SEARCH_PREFIX, leads, records, runs, sites
 from .positions import LEADS_WITH_SITES, positions_of
 from .positions import ROW_PREFIX as ROW_PREFIX
-from .runs import Run
-from .schema import DROPPED, IS_SEARCH, SEARCH_PREFIX, leads, records, runs, sites
 
 BATCH = 500
 
