@@ -3,7 +3,7 @@
 import gc
 
 
-def collect_seldom() -> None:
+def collect_seldom(objects: int = 100_000) -> None:
     """Call it after the imports. A batch is many young objects, and the modules need not be walked for them."""
     gc.freeze()
-    gc.set_threshold(100_000)
+    gc.set_threshold(objects)

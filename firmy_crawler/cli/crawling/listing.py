@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ...errors import FirmyError
+from ..collector import collect_seldom
 from ..printing import print_notes, print_table
 
 SHOWN_ENTRIES = 30
@@ -19,7 +20,6 @@ def listing(
     save_wrapper: Annotated[Path | None, typer.Option(help="Save the first list's selectors in this file.")] = None,
 ) -> None:
     """Show the entries and the pagination that are recognised on a directory's pages."""
-    import gc
     from contextlib import nullcontext
 
     import orjson
@@ -33,9 +33,7 @@ def listing(
     if pages.resolve() in (path.resolve() for path in (output, save_wrapper) if path):
         raise FirmyError(f"Writing to {pages} would destroy the pages. Name another file.")
     given, derived = load_wrapper(wrapper) if wrapper else None, None
-    # A page makes an object for each of its elements, and the collector would keep visiting them all.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    collect_seldom(20_000)
     with staged(output) if output else nullcontext() as file:
         for _, page in read_pages(pages):
             reader = ListReader(given)

@@ -1,12 +1,12 @@
 """`firmy extract`"""
 
-import gc
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from ...errors import FirmyError
+from ..collector import collect_seldom
 from ..printing import print_notes
 from ..shared_options import Columns, Language, Outputs, StoreLocation
 
@@ -34,9 +34,7 @@ def extract(
     if (pages is None) == (run is None):
         raise FirmyError("Name either the saved pages, or a stored run with --run.")
     choice, language = parse_choice(columns), language_of(language)
-    # Extraction makes many short-lived objects, and the collector need not walk the modules because of them.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    collect_seldom(20_000)
     if pages:
         targets = parse_targets(output or ["-"], inputs=[pages])
         with saved_sites(pages) as sites:
