@@ -13,7 +13,7 @@ class PlacesSpider(RunSpider):
     name = "places"
 
     def __init__(self, what: str = "", where: str = "", source: str = "", **arguments: object) -> None:
-        from firmy_crawler.sources.places.search import search_for
+        from firmy_crawler.sources.places.search import search_for  # Scrapy imports every spider for any crawl
 
         super().__init__(None, **arguments)
         if self.options.run:
