@@ -350,3 +350,9 @@ def test_words_that_markup_glues_or_adds_are_undone():
 def test_industry_and_kind_of_organisation(title, body, industry, org_type):
     company = record(body, title=title)
     assert (company.industry, company.org_type) == (industry, org_type)
+
+
+@pytest.mark.parametrize("person", ["Provozní: Radim Holenda", "Radim Holenda, šéfkuchař", "Recepce: Radim Holenda"])
+def test_one_who_runs_a_part_of_the_house_is_not_its_operator(person):
+    company = record(f"<h1>Kontakt</h1><p>{person}<br>IČO: {ICO}</p>")
+    assert (company.company_name, company.company_in) == (None, ICO)
