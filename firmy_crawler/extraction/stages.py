@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -37,6 +37,7 @@ __all__ = [
     "extract_site",
     "public_text",
     "read",
+    "stages_of",
 ]
 
 METHODS = ("metadata", "regex", "ml", "all")
@@ -98,13 +99,21 @@ def aggregate(site: Site) -> Company:
     return site.company
 
 
-def extract_site(site: Site, method: str = "all", models: Path | None = None) -> Company:
+def stages_of(method: str, models: Path | None) -> list[Callable[[Site], object]]:
+    """The stages that come before `aggregate`, in their order."""
     if method not in METHODS:
         raise FirmyError(f"Unknown method {method!r}. Use one of: {', '.join(METHODS)}.")
+    stages: list[Callable[[Site], object]] = [read]
     if method in ("metadata", "all"):
-        add_metadata(site)
+        stages.append(add_metadata)
     if method != "metadata":
-        add_rules(site)
+        stages.append(add_rules)
     if method in ("ml", "all"):
-        apply_models(site, models, alone=method == "ml")
+        stages.append(partial(apply_models, models=models, alone=method == "ml"))
+    return stages
+
+
+def extract_site(site: Site, method: str = "all", models: Path | None = None) -> Company:
+    for stage in stages_of(method, models):
+        stage(site)
     return aggregate(site)

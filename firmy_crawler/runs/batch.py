@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ..errors import FirmyError
-from ..extraction.stages import extract_site, public_text
+from ..extraction.stages import aggregate, public_text, stages_of
 from ..items import Site
 from ..record import Company
 from .parents import follow_parent
@@ -20,6 +20,7 @@ from .parents import follow_parent
 logger = logging.getLogger(__name__)
 
 SITES_A_TASK = 16
+MOST_HTML = 1_500_000  # characters; a group of sites ends with the one that reaches this, which bounds memory
 TASKS_A_WORKER = 8  # enough that one slow site leaves no worker idle
 
 Extracted = tuple[Company, list[str]]
@@ -42,19 +43,22 @@ def extract_with_texts(
     return _in_order(partial(_extract, method, models, True), sites, jobs)
 
 
-def _in_order(extract: Callable[[SavedSite], Extracted], sites: Iterable[SavedSite], jobs: int) -> Iterator[Extracted]:
+def _in_order(
+    extract: Callable[[list[SavedSite]], list[Extracted]], sites: Iterable[SavedSite], jobs: int
+) -> Iterator[Extracted]:
     if jobs < 1:
         raise FirmyError("`jobs` must be at least 1.")
-    if jobs == 1:
-        yield from map(extract, sites)
-        return
     remaining = iter(sites)
+    if jobs == 1:
+        while some := list(islice(remaining, SITES_A_TASK)):
+            yield from extract(some)
+        return
     tasks: deque[Future[list[Extracted]]] = deque()
     pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
     try:
         while True:
             while len(tasks) < jobs * TASKS_A_WORKER and (some := list(islice(remaining, SITES_A_TASK))):
-                tasks.append(pool.submit(_extract_some, extract, some))
+                tasks.append(pool.submit(extract, some))
             if not tasks:
                 return
             yield from tasks.popleft().result()
@@ -64,19 +68,42 @@ def _in_order(extract: Callable[[SavedSite], Extracted], sites: Iterable[SavedSi
         pool.shutdown(cancel_futures=True)
 
 
-def _extract_some(extract: Callable[[SavedSite], Extracted], sites: list[SavedSite]) -> list[Extracted]:
-    return list(map(extract, sites))
+def _extract(method: str, models: Path | None, with_text: bool, sites: list[SavedSite]) -> list[Extracted]:
+    stages, remaining = stages_of(method, models), iter(sites)
+    extracted: list[Extracted] = []
+    while len(extracted) < len(sites):
+        extracted += _side_by_side(_load_some(remaining), stages, with_text)
+    return extracted
 
 
-def _extract(method: str, models: Path | None, with_text: bool, saved: SavedSite) -> Extracted:
-    site = saved.load()
-    try:
-        return extract_site(site, method, models), public_text(site) if with_text else []
-    except FirmyError:
-        raise
-    except Exception as error:  # one strange site must not cost the other million their records
-        logger.exception("Extraction failed for %s", site.id)
-        return Company(site.id, site.url, status="no_data", status_detail=f"extraction failed: {error!r}"[:200]), []
+def _load_some(sites: Iterator[SavedSite]) -> list[Site]:
+    loaded, size = [], 0
+    for saved in sites:
+        loaded.append(site := saved.load())
+        size += sum(len(page.content) for page in site.pages)
+        if size >= MOST_HTML:
+            break
+    return loaded
+
+
+def _side_by_side(sites: list[Site], stages: list[Callable[[Site], object]], with_text: bool) -> list[Extracted]:
+    """Each stage takes all the sites in turn. Its code and tables then stay in the CPU's caches, which is faster."""
+    results: dict[int, Extracted] = {}
+
+    def finish(site: Site) -> None:
+        results[id(site)] = aggregate(site), public_text(site) if with_text else []
+
+    for stage in (*stages, finish):
+        for site in [site for site in sites if id(site) not in results]:
+            try:
+                stage(site)
+            except FirmyError:
+                raise
+            except Exception as error:  # one strange site must not cost the other million their records
+                logger.exception("Extraction failed for %s", site.id)
+                detail = f"extraction failed: {error!r}"[:200]
+                results[id(site)] = Company(site.id, site.url, status="no_data", status_detail=detail), []
+    return [results[id(site)] for site in sites]
 
 
 def _start_worker() -> None:

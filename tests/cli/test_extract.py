@@ -6,6 +6,7 @@ import pytest
 
 from firmy_crawler import api
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.extraction import stages
 from firmy_crawler.runs import batch
 from tests.support.crawls import run_firmy
 
@@ -52,9 +53,15 @@ def test_a_failure_names_its_cause_and_leaves_the_output(folder, arguments, caus
 
 
 def test_a_site_that_breaks_extraction_costs_only_itself(monkeypatch):
-    extract_site = batch.extract_site
-    monkeypatch.setattr(batch, "extract_site", lambda site, *rest: 1 / 0 if "101" in site.id else extract_site(site))
+    add_rules = stages.add_rules
+    monkeypatch.setattr(stages, "add_rules", lambda site: 1 / 0 if "101" in site.id else add_rules(site))
     assert [record["status"] for record in api.extract(PAGES[:3])] == ["ok", "no_data", "ok"]
+
+
+def test_a_record_is_the_same_whichever_sites_are_extracted_with_it(monkeypatch):
+    together = api.extract(PAGES)
+    monkeypatch.setattr(batch, "MOST_HTML", 1)
+    assert api.extract(PAGES) == together
 
 
 def test_nothing_heavy_is_imported(folder):
