@@ -9,6 +9,7 @@ SHORTEST_STEM = 3
 
 _ENDINGS = vocabulary("endings")["of_nouns_and_adjectives"].split()
 _ENDING = re.compile(rf"(?<=[a-z]{{{SHORTEST_STEM}}})(?:{'|'.join(_ENDINGS)})$")
+_LONGEST_ENDING = max(map(len, _ENDINGS))
 _LIKE_AN_ENDING = re.compile(rf"(?<=[a-z]{{{SHORTEST_STEM}}})[ei]m$")  # systém loses it, so systémy must too
 _FLEETING_E = re.compile(r"(?<=[a-z]{2}[^aeiouy])e(?=[kcn]$)")  # zámek, zámku
 
@@ -16,7 +17,11 @@ _FLEETING_E = re.compile(r"(?<=[a-z]{2}[^aeiouy])e(?=[kcn]$)")  # zámek, zámku
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """Takes a folded word."""
-    return _FLEETING_E.sub("", _LIKE_AN_ENDING.sub("", _ENDING.sub("", word)))
+    if ending := _ENDING.search(word, len(word) - _LONGEST_ENDING):
+        word = word[: ending.start()]
+    if _LIKE_AN_ENDING.search(word, len(word) - 2):
+        word = word[:-2]
+    return word[:-2] + word[-1] if _FLEETING_E.search(word, len(word) - 2) else word
 
 
 def forms(word: str) -> list[str]:

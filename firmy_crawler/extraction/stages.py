@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -30,6 +30,7 @@ from .scoring.weights import rule_weights
 
 __all__ = [
     "METHODS",
+    "Stage",
     "add_metadata",
     "add_rules",
     "aggregate",
@@ -41,6 +42,7 @@ __all__ = [
 ]
 
 METHODS = ("metadata", "regex", "ml", "all")
+Stage = Callable[[Site], object]
 _READABLE = ("ok", "partial")
 
 
@@ -76,15 +78,30 @@ def add_rules(site: Site) -> None:
 
 def apply_models(site: Site, models: Path | None = None, alone: bool = False) -> None:
     """Adds the tagger's candidates, scores them all and names the industry. `alone` drops what only rules propose."""
+    for stage in _model_stages(models, alone):
+        stage(site)
+
+
+def _model_stages(models: Path | None, alone: bool) -> list[Stage]:
     trained = load_models(models)
-    if documents := read(site):
-        site.candidates = (propose_alone if alone else propose)(
-            documents, site.candidates, trained.blocks, trained.tagger
-        )
-        options = choose(score_options(site.id, documents, site.candidates, trained.roles, trained.forests.decide))
-        evidence = evidence_of(site.id, documents, options, trained.topics)
-        calibrate(options, trained.confidence)
-        site.options = options + list(categorise(documents[0], evidence, trained.categories))
+
+    def tag(site: Site) -> None:
+        if documents := read(site):
+            proposing = propose_alone if alone else propose
+            site.candidates = proposing(documents, site.candidates, trained.blocks, trained.tagger)
+
+    def score(site: Site) -> None:
+        if documents := read(site):
+            scored = score_options(site.id, documents, site.candidates, trained.roles, trained.forests.decide)
+            site.options = choose(scored)
+
+    def classify(site: Site) -> None:
+        if (documents := read(site)) and site.options is not None:
+            evidence = evidence_of(site.id, documents, site.options, trained.topics)
+            calibrate(site.options, trained.confidence)
+            site.options += categorise(documents[0], evidence, trained.categories)
+
+    return [tag, score, classify]
 
 
 def aggregate(site: Site) -> Company:
@@ -99,17 +116,17 @@ def aggregate(site: Site) -> Company:
     return site.company
 
 
-def stages_of(method: str, models: Path | None) -> list[Callable[[Site], object]]:
+def stages_of(method: str, models: Path | None) -> list[Stage]:
     """The stages that come before `aggregate`, in their order."""
     if method not in METHODS:
         raise FirmyError(f"Unknown method {method!r}. Use one of: {', '.join(METHODS)}.")
-    stages: list[Callable[[Site], object]] = [read]
+    stages: list[Stage] = [read]
     if method in ("metadata", "all"):
         stages.append(add_metadata)
     if method != "metadata":
         stages.append(add_rules)
     if method in ("ml", "all"):
-        stages.append(partial(apply_models, models=models, alone=method == "ml"))
+        stages += _model_stages(models, alone=method == "ml")
     return stages
 
 

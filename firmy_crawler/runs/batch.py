@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ..errors import FirmyError
-from ..extraction.stages import aggregate, public_text, stages_of
+from ..extraction.stages import Stage, aggregate, public_text, stages_of
 from ..items import Site
 from ..record import Company
 from .parents import follow_parent
@@ -86,7 +86,7 @@ def _load_some(sites: Iterator[SavedSite]) -> list[Site]:
     return loaded
 
 
-def _side_by_side(sites: list[Site], stages: list[Callable[[Site], object]], with_text: bool) -> list[Extracted]:
+def _side_by_side(sites: list[Site], stages: list[Stage], with_text: bool) -> list[Extracted]:
     """Each stage takes all the sites in turn. Its code and tables then stay in the CPU's caches, which is faster."""
     results: dict[int, Extracted] = {}
 

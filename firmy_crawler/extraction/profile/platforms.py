@@ -32,14 +32,13 @@ def only_sells(platform: str) -> bool:
 
 
 def _traces(home: Document) -> dict[str, str]:
-    root = home.root
-    signs, assets = [root.get("class", "")], []
-    for element in root.iter("meta", "link", "script", "body"):
-        if element.tag == "body":
+    signs, assets = [home.root.get("class", "")], []
+    for element in home.declarations:
+        if (tag := element.tag) == "body":
             signs.append(element.get("class", ""))
-        elif element.tag != "meta":
+        elif tag in ("link", "script"):
             assets.append(element.get("href") or element.get("src", ""))
-        else:
+        elif tag == "meta":
             name, content = element.get("name", "").lower(), element.get("content", "")
             if name in _SIGNED or (name == "author" and _VENDOR.search(content)):
                 signs.append(content)

@@ -16,7 +16,9 @@ _CART_PATH = re.compile(
     r"[/=](?:nakupni-|shopping-?)?(?:kosik|cart|basket)(?:$|[/?.#&])|^(?:kosik|cart)\b", re.IGNORECASE
 )
 _PRICE = re.compile(r"\d(?:,-)?\s?(?:kc|czk)\b")
-_BUTTON_TEXTS = etree.XPath("//button//text() | //input[@type='submit']/@value", smart_strings=False)
+_BUTTON_TEXTS = etree.XPath(
+    "/descendant::button/descendant::text() | /descendant::input[@type='submit']/@value", smart_strings=False
+)
 _HINTS = ("shop", "ovy obchod", "online obchod", "kosik", "cart", "basket")  # most sites have none, and are done with
 _LONGEST_LABEL = 25
 

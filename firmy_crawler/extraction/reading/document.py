@@ -2,10 +2,13 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from lxml import etree
 
+from ...text import squeeze
+from .cleaning import clean
 from .links import resolve_link
 
 if TYPE_CHECKING:
@@ -41,7 +44,7 @@ class Link:
     element: Element
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Document:
     url: str
     base_url: str
@@ -51,7 +54,7 @@ class Document:
     kind: str = "other"  # home, contact, about, terms, privacy or other; set before values are scored
     markup: list[Element] = field(default_factory=list)  # elements that start microdata, RDFa or an h-card
     schema_types: list[str] = field(default_factory=list)  # set by the metadata stage
-    meta: dict[str, str] = field(default_factory=dict)  # by name or property
+    declarations: list[Element] = field(default_factory=list)  # meta, link, script and the like, and the body
     lines: list[Line] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     frames: dict[bytes, range] = field(default_factory=dict)  # the lines of each header, menu and footer, by its text
@@ -59,6 +62,15 @@ class Document:
     text: str = ""  # the lines, joined by line ends
     folded: str = ""  # the text in lower case without diacritics, position for position
     starts: list[int] = field(default_factory=list)  # where each line starts in the text, and where one more would
+
+    @cached_property
+    def meta(self) -> dict[str, str]:
+        """By name or property. Few pages but the home page are asked for it."""
+        meta: dict[str, str] = {}
+        for element in self.declarations:
+            if element.tag == "meta" and (name := element.get("name") or element.get("property")):
+                meta.setdefault(name.lower(), element.get("content", ""))
+        return {name: squeeze(text if text.isascii() else clean(text)) for name, text in meta.items()}
 
     def resolve(self, href: str) -> str | None:
         return resolve_link(self.base_url, href)

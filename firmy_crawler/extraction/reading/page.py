@@ -94,14 +94,10 @@ def _is_for_the_screen(style: Element) -> bool:
 
 def _with_head(url: str, root: Element) -> Document:
     title, base_url, sheets, json_ld = "", None, [], []
-    meta: dict[str, str] = {}
-    for element in root.iter("title", "meta", "base", "script", "style"):
+    declarations = list(root.iter("title", "meta", "base", "script", "style", "link", "body"))
+    for element in declarations:
         tag = element.tag
-        if tag == "meta":
-            if name := element.get("name") or element.get("property"):
-                content = element.get("content", "")
-                meta.setdefault(name.lower(), squeeze(content if content.isascii() else clean(content)))
-        elif tag == "script":
+        if tag == "script":
             if "ld+json" in element.get("type", ""):
                 json_ld.append(element)
         elif tag == "style":
@@ -109,6 +105,6 @@ def _with_head(url: str, root: Element) -> Document:
                 sheets.append(css)
         elif tag == "title":
             title = title or squeeze(clean(element.text or ""))
-        elif not base_url and (href := element.get("href")):  # only the first base counts
+        elif tag == "base" and not base_url and (href := element.get("href")):  # only the first base counts
             base_url = resolve_link(url, href) or url
-    return Document(url, base_url or url, root, Styles(root, sheets), title, meta=meta, json_ld=json_ld)
+    return Document(url, base_url or url, root, Styles(root, sheets), title, declarations=declarations, json_ld=json_ld)

@@ -26,8 +26,7 @@ _DOMAINS = ("data-domain", "data-host", "data-website", "data-server", "data-d")
 CLOAKING_ATTRIBUTES = frozenset([*_WHOLE, *_DOMAINS, "data-cfemail", "data-mailto-token", "first", "onclick"])
 
 _SHOWS = re.compile(r"document\.write|inner(?:HTML|Text)|textContent|mailto:|eval\(|\.(?:html|text)\(|[mM]ail\w*\(")
-# Kept apart, each starts with a fixed character, which the engine finds many times faster than any of several.
-_SIGNS = list(map(re.compile, ("@", "&#", "%40", r"\\(?:x|u00)40", "Code", "atob", r"ail(?:[tT]o)?\(")))
+_SIGNS = ("@", "&#", "%40", r"\x40", r"\u0040", "Code", "atob", "ail(", "ailto(", "ailTo(")
 _CALL = re.compile(r"""[mM]ail\w*\(\s*['"]([\w.+-]+)['"]\s*,\s*['"]([\w.-]+)['"](?:\s*,\s*['"]([a-z]{2,7})['"])?""")
 _SHUFFLED = re.compile(r'ml ?= ?"([^"]+)", ?mi ?= ?"((?:[^"\\]|\\.)+)"')
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
@@ -81,7 +80,7 @@ def from_pieces(element: Element) -> str:
 
 def from_script(script: str) -> str:
     """The address that a script writes into the page, as Joomla's, WordPress's and hand-made ones do."""
-    if len(script) > LONGEST_SCRIPT or not any(sign.search(script) for sign in _SIGNS) or not _SHOWS.search(script):
+    if len(script) > LONGEST_SCRIPT or not any(map(script.__contains__, _SIGNS)) or not _SHOWS.search(script):
         return ""
     if shuffled := _SHUFFLED.search(script):  # WordPress's Email Encoder
         letters, order = shuffled[1], unescaped(shuffled[2])
