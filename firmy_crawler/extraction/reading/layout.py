@@ -32,15 +32,15 @@ _ZONE_NAME = re.compile(
 )
 
 
-def zone_of(element: Element, tag: object, classes: str | None, around: Zone) -> Zone:
-    if zone := _ZONE_TAGS.get(tag):
-        # A card, quote or article has a header and a footer of its own, which are not the page's.
-        parent = element.getparent()
-        return around if parent is not None and parent.tag in ("article", "blockquote", "li", "figure") else zone
-    return ((name := element.get("id")) and _named(name)) or (classes and _named(classes)) or around
+def zone_of_frame(frame: Element, around: Zone) -> Zone:
+    # A card, quote or article has a header and a footer of its own, which are not the page's.
+    parent = frame.getparent()
+    is_inner = parent is not None and parent.tag in ("article", "blockquote", "li", "figure")
+    return around if is_inner else _ZONE_TAGS[frame.tag]
 
 
 @lru_cache(maxsize=4096)
-def _named(names: str) -> Zone | None:
+def zone_named(names: str) -> Zone | None:
+    """The zone that an id or a list of classes names."""
     named = _ZONE_NAME.search(f" {names[:300].lower()}")
     return named and _ZONE_TAGS[named.lastgroup]

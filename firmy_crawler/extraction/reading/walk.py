@@ -8,7 +8,22 @@ from .cloaking.addresses import CLOAKING_ATTRIBUTES, from_attributes, from_piece
 from .collector import Collector
 from .document import Document, Element, Zone
 from .inline import CELL_EDGE, EDGE, LINK_EDGE, UNSEEN_EDGES, shown_instead, turned_round
-from .layout import BLOCK, BOX, BREAK, DRAWN, FRAME, HEADING, INLINE, KINDS, LINK, TABLE_CELL, TITLE, UNSEEN, zone_of
+from .layout import (
+    BLOCK,
+    BOX,
+    BREAK,
+    DRAWN,
+    FRAME,
+    HEADING,
+    INLINE,
+    KINDS,
+    LINK,
+    TABLE_CELL,
+    TITLE,
+    UNSEEN,
+    zone_named,
+    zone_of_frame,
+)
 from .lists import SHORTEST_MENU, entries_to_read
 from .styles.looks import Look
 from .tables import Cell, arrange
@@ -56,7 +71,10 @@ class _Walker(Collector):
         is_heading: bool,
         room: int,
     ) -> None:
-        """The hottest loop of the project, which is why the common cases are not methods of their own."""
+        """The hottest loop of the project, which is why the common cases are not methods of their own.
+
+        It is given children as slices, which lxml makes faster than iterators.
+        """
         pieces, lines, known, styled, telling = self.at_hand
         if room <= 0:  # nested deeper than Python can follow, so read as plain text
             self.add(" ".join([text or "", *(f"{' '.join(inner.itertext())} {inner.tail or ''}" for inner in parent)]))
@@ -68,7 +86,7 @@ class _Walker(Collector):
             kind = KINDS.get(tag, INLINE)
             names = None
             if kind <= TABLE_CELL and (attributes := element.keys()):
-                names = element.get("class") if "class" in attributes else None
+                names = element.get(b"class") if "class" in attributes else None
                 if (
                     (names and not known.isdisjoint(names.split()))
                     or not telling.isdisjoint(attributes)
@@ -82,7 +100,7 @@ class _Walker(Collector):
                 self.edges += edge
                 line, first, text = len(lines), len(pieces), element.text
                 if len(element):
-                    self.visit(element, text, block, zone, depth, is_heading, room - 1)
+                    self.visit(element[:], text, block, zone, depth, is_heading, room - 1)
                 elif text := text if kind and text else shown_instead(element, tag, names, text):
                     self.add(text)
                 if kind == LINK:
@@ -94,12 +112,12 @@ class _Walker(Collector):
                 if pieces:
                     self.end_line(block, zone, depth, is_heading)
                 inner = zone
-                if (
-                    kind >= BOX
-                    and zone != "footer"
-                    and (kind == FRAME or (kind == BOX and attributes and depth <= _DEEPEST_FRAME))
-                ):
-                    inner = zone_of(element, tag, names, zone)
+                if kind == BOX:
+                    if attributes and depth <= _DEEPEST_FRAME and zone != "footer":
+                        by_id = "id" in attributes and zone_named(element.get("id", ""))
+                        inner = by_id or (names and zone_named(names)) or zone
+                elif kind == FRAME and zone != "footer":
+                    inner = zone_of_frame(element, zone)
                 count = len(element)
                 if inner != "main" == zone:
                     self.visit_frame(element, inner, depth + 1, room - 1)
@@ -109,7 +127,7 @@ class _Walker(Collector):
                     elif tag == "p" and block.tag == "td":  # an empty line in a column
                         self.shared_depth = min(self.shared_depth, depth - 0.5)
                 elif tag != "table" or not self.visit_table(element, zone, depth + 1, room - 1):
-                    children = element if count < SHORTEST_MENU else entries_to_read(element, inner, self.document)
+                    children = element[:] if count < SHORTEST_MENU else entries_to_read(element, inner, self.document)
                     self.visit(
                         children, element.text, element, inner, depth + 1, is_heading or kind == HEADING, room - 1
                     )
