@@ -356,3 +356,13 @@ def test_industry_and_kind_of_organisation(title, body, industry, org_type):
 def test_one_who_runs_a_part_of_the_house_is_not_its_operator(person):
     company = record(f"<h1>Kontakt</h1><p>{person}<br>IČO: {ICO}</p>")
     assert (company.company_name, company.company_in) == (None, ICO)
+
+
+def test_a_developer_who_signs_above_the_ico_is_not_the_operator():
+    company = record(f"<footer><p>© Radim Holenda - web developer<p>Florbal Jiskra<br>IČO: {ICO}</footer>")
+    assert company.company_name != "Radim Holenda"
+
+
+@pytest.mark.parametrize(("printed", "name"), [("SPOLEK JISKRA", "SPOLEK JISKRA"), ("Provozuje spolek JISKRA", "JISKRA")])
+def test_a_kind_in_the_names_own_capitals_is_part_of_it(printed, name):
+    assert record(f"<p>{printed} z.s.<br>IČO: {ICO}</p>").company_name == f"{name} z.s."

@@ -43,6 +43,8 @@ def _is_lead(tokens: list[str], index: int) -> bool:
         return False  # Stavební společnost Alfa
     if index == 0 and word in ("spolek", "firma") and tokens[0].istitle() and "".join(tokens[1:2]).islower():
         return False  # Spolek pro obnovu hamru
+    if index == 0 and tokens[0] == "SPOLEK" and "".join(tokens[1:2]).isupper():
+        return False  # in the same capitals as the rest of the name
     if word in _JOINERS:  # Centrum pro rodinu, but not: smlouva mezi námi a Alfou
         after = "".join(tokens[index + 1 : index + 2])
         return (
