@@ -363,6 +363,8 @@ def test_a_developer_who_signs_above_the_ico_is_not_the_operator():
     assert company.company_name != "Radim Holenda"
 
 
-@pytest.mark.parametrize(("printed", "name"), [("SPOLEK JISKRA", "SPOLEK JISKRA"), ("Provozuje spolek JISKRA", "JISKRA")])
+@pytest.mark.parametrize(
+    ("printed", "name"), [("SPOLEK JISKRA", "SPOLEK JISKRA"), ("Provozuje spolek JISKRA", "JISKRA")]
+)
 def test_a_kind_in_the_names_own_capitals_is_part_of_it(printed, name):
     assert record(f"<p>{printed} z.s.<br>IČO: {ICO}</p>").company_name == f"{name} z.s."
