@@ -12,6 +12,7 @@ from .names import IDENTIFIER, Reach, headline, host_part, is_about, is_signed_b
 MAX_OWN_PAGES = 5  # a seller's template may have its own terms and contact pages
 OFFER = 5  # points
 TINY_CONTENT = 300  # characters
+BRAND_WORDS = 3
 MOTTO = 60  # characters
 NO_SUBJECT = 8  # characters before a verb, which leave room for no more than "právě"
 OWN_NAME = "ownname"  # stands for the domain in the text, and in the cues
@@ -100,6 +101,9 @@ def is_bare_stand_in(document: Document, site: str) -> bool:
         return True
     if not talks_of_name and any(map(PHONE.search, content)):  # a firm's second domain, which asks for a call
         return False
+    said = " ".join(content)
+    if not (talks_of_name or reach.other_hosts or _cues(said)) and 0 < len(words(said)) <= BRAND_WORDS:
+        return False  # or which only names its brand, while a stand-in explains itself or leads to its maker
     return len(pages) <= 2 * talks_of_name and is_signed_by_outsider(document, reach)
 
 
