@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Rows = Iterable[Mapping[str, Any]]
 File = str | PathLike[str]
 
+_ROWS_A_SLICE = 500
+
 
 @overload
 def extract(
@@ -79,9 +81,16 @@ def _is_frame(value: object) -> bool:
 def _rows(source: Any, name: str) -> Iterator[Mapping[str, Any]]:
     if _is_frame(source):
         frame = source.reset_index() if source.index.name and source.index.name not in source.columns else source
-        cells = frame.astype(object).where(frame.notna(), None)
-        source = (dict(zip(frame.columns, row, strict=True)) for row in cells.itertuples(index=False, name=None))
+        source = _frame_rows(frame)
     for row in [source] if isinstance(source, Mapping) else source:
         if not isinstance(row, Mapping):
             raise FirmyError(f"`{name}` must hold mappings, not {type(row).__name__}.")
         yield row
+
+
+def _frame_rows(frame: DataFrame) -> Iterator[dict[str, Any]]:
+    """A slice at a time, since text that pandas holds in Arrow would be copied whole."""
+    for start in range(0, len(frame), _ROWS_A_SLICE):
+        part = frame.iloc[start : start + _ROWS_A_SLICE]
+        for row in part.astype(object).where(part.notna(), None).itertuples(index=False, name=None):
+            yield dict(zip(frame.columns, row, strict=True))
