@@ -41,6 +41,7 @@ class _Known(NamedTuple):
     name: str
     values: bytes  # of FOUND_FIELDS as JSON, which is small and quick to compare; empty where they are not known
     registered: tuple[str, ...]  # the IČO and REGISTER_FIELDS; empty where the register did not answer
+    is_site: bool = True  # a row with no site is followed in the register alone, with its IČO for an id
 
 
 def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run, Run]:
@@ -72,13 +73,13 @@ def changes_between(store: Store, old: Run, new: Run) -> Iterator[Change]:
             was = next((known for known in earlier if known.values), earlier[0])
             yield from _site_changes(was, now)
             yield from _register_changes(was, now)
-        elif not now.id.isdecimal():
+        elif now.is_site:
             yield Change("new", now.id, now.name, "status", "", now.status)
     missed = not_found_again(store, old.id, new.id)
     for known in dict.fromkeys(known for known in before.values() if known.id not in matched):
         if known.id in missed and new.finished_at:
             yield Change("unreachable", known.id, known.name, "status", known.status, "no_website")
-        elif known.id not in missed and not known.id.isdecimal() and not _gap(new):
+        elif known.id not in missed and known.is_site and not _gap(new):
             yield Change("gone", known.id, known.name)
 
 
@@ -106,11 +107,9 @@ def _records(store: Store, run: Run, only: Collection[str] | None) -> Iterator[t
             known = _known(company, sources.get(company.id, company))
             if not company.id.startswith(ROW_PREFIX):
                 yield company, known
-            elif known.registered:  # a row with no site is followed in the register alone, by its IČO
-                yield (
-                    company,
-                    known._replace(id=known.registered[0], name=company.register.get("name") or "", values=b""),
-                )
+            elif known.registered:
+                name = company.register.get("name") or ""
+                yield company, known._replace(id=known.registered[0], name=name, values=b"", is_site=False)
 
 
 def _known(company: Company, source: Company | None) -> _Known:
