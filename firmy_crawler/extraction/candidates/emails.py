@@ -34,7 +34,7 @@ _DOMAIN = re.compile(rf" ?([a-z0-9-]{{1,63}}+(?:{_DOT}[a-z0-9-]{{1,63}}+){{1,5}}
 _PLAIN = re.compile(r"\w@\w")
 _REMOVE_ME = re.compile(r"NO[_-]?SPAM[._-]?|[._-]NO[_-]?SPAM|\.?(?:ODSTRAN|SMAZ|REMOVE)[A-Z]*")
 _GLUED_WORD = re.compile(r"(?<=\.cz)(?:www\.|tel\b|mob)|(?<=\.[a-z]{2})\.?[A-Z0-9]|(?<=\.[a-z]{3})\.?[A-Z0-9]")
-_LABEL = re.compile(r"^(?:[Ee]-mail-|E-?mail(?=[a-z]{3})|[0-9]{9}(?=[a-z]{3}))")
+_LABEL = re.compile(r"^(?:[Ee]-mail[.-]|E-?mail(?=[a-z]{3})|[0-9]{9}(?=[a-z]{3}))")
 _FILE_TYPES = (".zip", ".mov", ".py", ".sh", ".md")  # also top-level domains
 
 
@@ -58,14 +58,11 @@ def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
         if not user or not domain:
             continue
         start, end = left + user.start(), domain.end()
-        # "Follow @name.cz" is a handle; a spaced-out address has a space on both sides.
-        if (
-            at[0] == "@"
-            and folded[at.start() - 1] == " "
-            and folded[at.end()] != " "
-            and user[0] not in _LISTS["general"]
-        ):
-            continue
+        # "Follow @name.cz" is a handle, unless a label, a usual mailbox or a mail provider shows a stray space.
+        if at[0] == "@" and folded[at.start() - 1] == " " and folded[at.end()] != " ":
+            is_labelled = folded.endswith(("mail: ", "mail:\n", "mail:\t"), 0, start)
+            if not (is_labelled or user[0] in _LISTS["general"] or is_freemail(domain[1])):
+                continue
         if folded[max(0, start - 1) : start] == "/" and "//" in folded[left:start].rpartition(" ")[2]:
             continue
         if glued := _GLUED_WORD.search(text, domain.start(1), end):

@@ -8,7 +8,8 @@ from ...vocabulary import entries
 from ..lexicon import lexicon
 
 _LISTS: dict[str, str] = lexicon("keywords") | {
-    "body": ",".join([*lexicon("names")["bodies"].values(), *lexicon("names")["towns"].values()])
+    "body": ",".join([*lexicon("names")["bodies"].values(), *lexicon("names")["towns"].values()]),
+    "body_genitive": ",".join(lexicon("names")["genitives"]),
 }
 # Each phrase is known by its longest word.
 _PHRASES: dict[str, dict[str, list[str]]] = {group: {} for group in _LISTS}

@@ -65,8 +65,15 @@ def find_in_node(document: Document, node: Node) -> Iterator[Candidate]:
     for part in islice(nodes_in(node, _PARTS), _MOST_NODES):
         traits = ["of_person"] * (types == ["Person"]) + ["of_part"] * (part is not node)
         is_address = [short_name(name) for name in _texts(part, "@type")] == ["PostalAddress"]
-        for field, value, text, more in _values({"address": part} if is_address else part):
-            yield in_metadata(document, field, value, text, *traits, *more)
+        # A PostalAddress is a contact point too, and may hold the phone and the e-mail address.
+        contacts = [
+            {key: address.get(key) for key in ("telephone", "email")}
+            for address in ([part] if is_address else listed(part.get("address")))
+            if isinstance(address, dict) and ("telephone" in address or "email" in address)
+        ]
+        for described in [{"address": part} if is_address else part, *contacts]:
+            for field, value, text, more in _values(described):
+                yield in_metadata(document, field, value, text, *traits, *more)
 
 
 def _texts(node: Node, *keys: str) -> list[str]:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from phonenumbers import PhoneNumber, is_valid_number
 
 from ...text import digits, fold, shape
-from ..reading.document import Document
+from ..reading.document import CELL, Document, Element, Line
 from .candidate import MOST_MENTIONS, Candidate, in_link, in_text
 
 _RUN = re.compile(r"0[0 ()./-]{8,}+")  # in the text's shape
@@ -33,6 +33,11 @@ _ENDING = re.compile(
     r"(?:, ?-?| ?[/-] ?| (?:nebo|a) | \(-?)(?:\.\.\.)?((?:[0-9]{3} )?[0-9]{1,3})"
     r"(?=$|[\n\t;)]|[,/.](?![0-9]{4}| ?[0-9]{1,2}[.:])| (?:[(|/]|nebo|e-?mail|fax|mob|tel))"
 )
+_NO_PHONES_BELOW = re.compile(
+    r"fax|\b(?:katalog|kat\. ?c|kod|ean|sku|isbn|artikl|obj(?:\.|ednaci)|vyrobni c|seriov|"
+    r"cislo (?:dil|zboz|prod|pol|uct)|ucet|ico?\b|izo\b|cena\b)"
+)
+_PHONES_BELOW = re.compile(r"\btel(?!efax)|mobil|phone")
 _PLACEHOLDER = re.compile(r"123456|(\d)\1{8}|000000$|987654|111222|^.{3}(?:111111|222333|999999)")
 
 
@@ -70,7 +75,7 @@ def _is_valid(national: str) -> bool:
 
 def _shortened(folded: str, number: str, end: int) -> Iterator[tuple[str, int, int]]:
     """Further numbers of which only the last digits are printed: 548 217 361, 362 or 548 217 361-2."""
-    while match := _ENDING.match(folded, end):
+    while (match := _ENDING.match(folded, end)) and not _NUMBER.match(folded, match.start(1)):
         ending, end = digits(match[1]), match.end(1)
         step = int(ending) - int(number[-len(ending) :])
         if len(ending) < 3 and (not 0 < step < 10 or not re.match(r"/|[ ,(]*-", match[0])):
@@ -95,12 +100,35 @@ def traits_of(number: str) -> list[str]:
     return [kind, "placeholder"] if _PLACEHOLDER.search(number[4:]) else [kind]
 
 
+def _column_heading(document: Document, position: int, headings: dict[Element | None, list[str]]) -> str:
+    """The folded heading of the table column that holds a position. `headings` keeps each table's first row."""
+    index = document.line_at(position)
+    line = document.lines[index]
+    if CELL not in line.text:
+        return ""
+    if not headings:
+        for row in document.lines:
+            if CELL in row.text and (table := _table_of(row)) not in headings:
+                headings[table] = [] if re.search(r"\d{3}", row.text) else fold(row.text).split(CELL)
+    first_row = headings[_table_of(line)]
+    column = document.text.count(CELL, document.starts[index], position)
+    return first_row[column] if column < len(first_row) and len(first_row[column]) < 30 else ""
+
+
+def _table_of(line: Line) -> Element | None:
+    return next(line.block.iterancestors("table"), None)
+
+
 def find(document: Document) -> Iterator[Candidate]:
     links = [link for link in document.links if link.href[:4].lower() in ("tel:", "call")][:MOST_MENTIONS]
     dialled = {digits(link.href)[-9:] for link in links}
     known = set()
+    headings: dict[Element | None, list[str]] = {}
     for number, start, end, has_code in islice(numbers_in(document.folded, shape(document.text)), MOST_MENTIONS):
         known.add(number[4:])
+        heading = _column_heading(document, start, headings)
+        if _NO_PHONES_BELOW.search(heading) and not _PHONES_BELOW.search(heading):
+            continue
         traits = traits_of(number)
         if number[4:] in dialled:
             traits.append("linked")

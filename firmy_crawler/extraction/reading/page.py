@@ -1,5 +1,6 @@
 """Parses a page, once."""
 
+import json
 from itertools import accumulate
 
 from lxml import etree
@@ -8,11 +9,13 @@ from ...items import Page
 from ...text import fold, squeeze
 from .cleaning import clean, needs_cleaning
 from .document import Document, Element, Line
+from .grids import put_labels_above_their_columns
 from .links import resolve_link
 from .styles.looks import Styles
 from .walk import UNSEEN_TAGS, walk
 
 _MOST_TEXT = 400_000  # characters of visible text that are read of one page
+_NEXT_SCRIPT = "(self.__next_s="
 
 
 def read_page(page: Page, home: Document | None = None) -> Document:
@@ -54,6 +57,7 @@ def visible_text(page: Document, element: Element) -> str:
 def _read(url: str, html: str, home: Document | None) -> Document:
     document = open_page(url, html)
     walk(document, [document.root], home)
+    put_labels_above_their_columns(document)
     return _with_text(document)
 
 
@@ -92,6 +96,17 @@ def _is_for_the_screen(style: Element) -> bool:
     )
 
 
+def _deferred_json_ld(script: str) -> list[Element]:
+    """Next.js sends a script element as a JSON description, from which the browser builds it."""
+    try:
+        _, description = json.loads(script[script.index(".push(") + 6 : script.rindex(")")])
+        element = etree.Element("script")
+        element.text = description["children"]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return []
+    return [element]
+
+
 def _with_head(url: str, root: Element) -> Document:
     title, base_url, sheets, json_ld = "", None, [], []
     declarations = list(root.iter("title", "meta", "base", "script", "style", "link", "body"))
@@ -100,6 +115,8 @@ def _with_head(url: str, root: Element) -> Document:
         if tag == "script":
             if "ld+json" in element.get("type", ""):
                 json_ld.append(element)
+            elif (script := element.text) and script.startswith(_NEXT_SCRIPT) and "ld+json" in script:
+                json_ld += _deferred_json_ld(script)
         elif tag == "style":
             if _is_for_the_screen(element) and (css := element.text):
                 sheets.append(css)

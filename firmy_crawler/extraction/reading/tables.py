@@ -15,7 +15,7 @@ _find_label = phrase_finder({name: lexicon("cues")[name] for name in _LABELS})
 _DAY = re.compile(rf"(?:{'|'.join(lexicon('hours')['days'])})\b(?!\W*[0-9]| [a-z]{{3}})")
 _PAUSE = re.compile(lexicon("hours")["pause"])
 _HOURS = re.compile(r"(\d\d?)(?:[:.,](\d\d))? ?(?:h\w*\.? ?)?(?:-|az|do) ?(\d\d?)(?:[:.,](\d\d))?(?!\d)")
-_POSTCODE = re.compile(r"(?<![\d+] )(?<!\d)[1-7]\d\d ?\d\d,?\s+[A-ZÁ-Ž][^\W\d]{2}")
+_POSTCODE = re.compile(r"(?<![\d+] )(?<!\d)\d{3} ?\d\d,?\s+[A-ZÁ-Ž][^\W\d]{2}")
 _PHONE = re.compile(r"\d{3} ?\d{3} ?\d{3}")
 _MOST_TURNED_ROWS = 16
 _MOST_LABELLED_ROWS = 5  # a longer table with labels on top is a list, with one entry a row
@@ -138,6 +138,8 @@ def _by_columns(grid: list[Row]) -> list[Box]:
     postcodes = [sum(bool(_POSTCODE.search(text)) for text in row) for row in rows]
     is_list = sum(map(bool, postcodes)) > 2 or (sum(map(bool, postcodes)) == 2 and max(postcodes) == 1)
     has_labels = len(grid) <= _MOST_LABELLED_ROWS and len(rows[0]) > 1 and all(map(_is_label, rows[0]))
+    if has_labels and len(grid) > 2 and any("fax" in text.lower() for text in rows[0]):
+        return []  # a list of numbers, such as "Telefon | Fax", in which each must stay under its heading
     has_names = not any(map(str.isdigit, "".join(rows[0]))) and all(cell.lines for cell in top[1:])
     has_days = sum(bool(_DAY.match(fold(row[0][:20]))) for row in rows) > (len(rows) > 3)
     if has_days:

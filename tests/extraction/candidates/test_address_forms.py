@@ -6,6 +6,10 @@ from firmy_crawler.extraction.candidates.addresses.postal import same_address
 from tests.extraction.sites import proposed
 
 HOME = "Kovářská 14, 460 01 Liberec"
+STRAY_WORDS = [
+    "The Czech Republic", "v České republice", "CZE", "Kraj Vysočina", "- Vysočina", "Severní Čechy", "Liberecký kraj", "Rezervace",
+    "Cookies | GDPR", "Neplátce DPH", "- Truhlářství Holenda", "u Kauflandu", "v OC Vrbice",
+]  # fmt: skip
 FORMS = [
     ("kovářská 14, 460 01 liberec", "kovářská 14, 460 01 liberec"),
     ("Adresa: kovářská 14, 460 01 Liberec", "kovářská 14, 460 01 Liberec"),
@@ -108,6 +112,20 @@ FORMS = [
     ("Kovářská 14 bis, 460 01 Liberec", "Kovářská 14 bis, 460 01 Liberec"),
     ("Dílna je v ulici Polní 8, Kovářovice.", "Polní 8, Kovářovice"),
     ("Kovářská 14, 460 01 Liberec: 603 418 275", HOME),
+    *((f"{HOME} {after}", HOME) for after in STRAY_WORDS),
+    *((f"Kovářská 14, Liberec, {region}, 460 01", HOME) for region in ("Česko", "Kraj Vysočina", "Česká Republika")),
+    ("Kovářská 14, Liberec, 460 01 Zavolejte nám", HOME),
+    ("Kovářská 14 areál pily, 460 01 Liberec", HOME),
+    ("Kovářská 14.<br>460 01 Liberec", HOME),
+    ("Kovářská 14,46001,Liberec", HOME),
+    ("Kovářská 14<br>Adresa: 460 01 Liberec", HOME),
+    ("Kovářská 14, 460 01 Liberec 33", f"{HOME} 33"),
+    ("Kovářská 14, 747 07 Opava 7, Jaktař", "Kovářská 14, 747 07 Opava 7, Jaktař"),
+    ("Kovářská 14, 326 00 Plzeň - Slovany", "Kovářská 14, 326 00 Plzeň - Slovany"),
+    ("Kovářská 14, 253 01 Hostivice u Prahy", "Kovářská 14, 253 01 Hostivice u Prahy"),
+    ("Alena Vrbasová Palackého 14, 460 01 Liberec", "Palackého 14, 460 01 Liberec"),
+    ("Františka Palackého 14, 460 01 Liberec", "Františka Palackého 14, 460 01 Liberec"),
+    ("Trnava 14, 674 01 Trnava", "Trnava 14, 674 01 Trnava"),
     ("Americká 14, 120 00 Praha 2", "Americká 14, 120 00 Praha 2"),
     ("Slovenská 14, 120 00 Praha 2", "Slovenská 14, 120 00 Praha 2"),
 ]
@@ -147,6 +165,7 @@ def test_each_street_keeps_its_own_town(printed, expected):
     [
         "Studničná 14, 909 01 Skalica",
         "Hlavná 14, 010 01 Žilina",
+        "Hlavná 14, Trnava",
         "Dlhá 14, 851 01 Petržalka",
         "Ringweg 14, 63450 Hanau",
         "Am Markt 14, D-50667 Köln",

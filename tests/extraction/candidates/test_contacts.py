@@ -7,7 +7,7 @@ import pytest
 
 from firmy_crawler.extraction.candidates.phones import normalise_phone
 from firmy_crawler.extraction.stages import extract_site, public_text
-from tests.extraction.sites import ICO, json_ld, record, site_of
+from tests.extraction.sites import ICO, json_ld, proposed, record, rows, site_of
 
 PHONE, SECOND, EMAIL = "+420603418275", "+420485731906", "info@jiskrovna.cz"
 
@@ -205,3 +205,34 @@ def test_stale_contacts_in_metadata_give_way_to_the_page():
     data = json_ld('{"@type": "Organization", "telephone": "+420485731906", "email": "stary@jiskrovna.cz"}')
     company = record(f"{data}<p>Tel. 603 418 275, info@jiskrovna.cz</p>")
     assert (company.phones, company.emails) == ([PHONE], [EMAIL])
+
+
+@pytest.mark.parametrize(
+    ("html", "numbers"),
+    [
+        (rows(["Telefon", "Fax"], ["485 318 271", "485 318 272"], ["485 318 273", "485 318 274"]), ["485318271", "485318273"]),
+        (
+            rows(["Pobočka", "Tel.", "Fax"], ["Brno", "", "485 318 272"], ["Zlín", "485 318 273", "485 318 274"]),
+            ["485318273"],
+        ),
+        (rows(["Pobočka", "Tel./fax"], ["Brno", "485 318 271"], ["Zlín", "485 318 273"]), ["485318271", "485318273"]),
+        (rows(["Díl", "Katalogové číslo"], ["Hřídel", "603 418 275"], ["Ložisko", "603 418 276"]), []),
+        (rows(["Díl", "Obj. č."], *[["Hřídel", "603 418 275"]] * 400), []),
+        ("Tel.: 485/318 271, 485/318 280", ["485318271", "485318280"]),
+    ],
+)  # fmt: skip
+def test_only_what_is_printed_as_a_phone_is_proposed(html, numbers):
+    assert proposed("phones", html) == [f"+420{number}" for number in numbers]
+
+
+@pytest.mark.parametrize(
+    ("printed", "emails"),
+    [
+        ("e-mail: kovarna @jiskrovna.cz", ["kovarna@jiskrovna.cz"]),
+        ("pište na kovarna.jiskra @seznam.cz", ["kovarna.jiskra@seznam.cz"]),
+        ("sledujte @jiskrovna.cz", []),
+        ("tel.603418275,e-mail.sklad@jiskrovna.cz,www.jiskrovna.cz", ["sklad@jiskrovna.cz"]),
+    ],
+)
+def test_careless_spacing_around_an_email_address(printed, emails):
+    assert proposed("emails", f"<p>{printed}</p>") == emails

@@ -198,3 +198,10 @@ def test_any_printed_week_is_read_back():
                 week[DAYS[day]] = ",".join("-".join("{:02}:{:02}".format(*time) for time in span) for span in spans)
         text = random.choice(["\n", "; "]).join(lines)
         assert parse_hours(text) == week, text
+
+
+@pytest.mark.parametrize(
+    "extra", ["<br>Každou první sobotu v měsíci 8:00–11:00", ", 1. a 3. sobota v měsíci od 8 do 11 hod."]
+)
+def test_a_day_that_comes_once_a_month_is_not_in_the_week(extra):
+    assert record(f"<h2>Provozní doba</h2><p>Po–Pá 7:00–15:30{extra}</p>").opening_hours == weekdays("07:00-15:30")

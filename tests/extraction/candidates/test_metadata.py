@@ -69,3 +69,16 @@ def test_a_lone_surrogate_or_a_control_character_reaches_no_value():
     assert (company.company_name, company.company_address) == ("Jiskra s.r.o.", PRINTED)
     assert set(proposed("trade_name", data(node))) == {"Jiskra", "Jiskrovna"}
     assert company.facebook == "https://facebook.com/jiskra"
+
+
+def test_contacts_inside_the_postal_address_are_read():
+    address = {"streetAddress": "Kovářská 14", "addressLocality": "Liberec", "telephone": "+420 603 418 275"}
+    assert proposed("phones", json_ld(json.dumps({"@type": "Store", "address": address}))) == ["+420603418275"]
+
+
+@pytest.mark.parametrize(
+    ("children", "emails"), [('{"@type": "Store", "email": "a@jiskrovna.cz"}', ["a@jiskrovna.cz"]), (7, [])]
+)
+def test_json_ld_that_next_js_adds_in_the_browser_is_read(children, emails):
+    pushed = json.dumps([0, {"type": "application/ld+json", "children": children}])
+    assert proposed("emails", f"<script>(self.__next_s=self.__next_s||[]).push({pushed})</script>") == emails

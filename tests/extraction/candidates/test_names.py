@@ -3,7 +3,7 @@
 import pytest
 
 from firmy_crawler.extraction.candidates.names.legal import legal_form
-from tests.extraction.sites import ICO, proposed
+from tests.extraction.sites import ICO, proposed, record
 
 WHOLE = {
     "company": [
@@ -52,6 +52,10 @@ WHOLE = {
         "Firma na kování s.r.o.",
         "Kovárna U Jiskry s.r.o.",
         "Jiskrovna,s.r.o.",
+        "PRO JISKRA s.r.o.",
+        "Od pramene s.r.o.",
+        "1. Jiskrovská stavební s.r.o.",
+        "Jiskra 2000 Plus s.r.o.",
     ],
     "non_profit": [
         "Jiskra, spolek",
@@ -83,6 +87,14 @@ WHOLE = {
         "Náboženská obec Církve československé husitské v Jiskrově",
         "Sbor Církve bratrské v Praze 6",
         "Diakonie ČCE - středisko v Jiskrově",
+        "Společnost pro obnovu hamru, z.s.",
+        "Společnost přátel Jiskrova, z.s.",
+        "Spolek rodičů při ZŠ Jiskrov, z.s.",
+        "FBC Jiskrov",
+        "1. FC Jiskrov",
+        "SK Jiskrov 1921",
+        "Divadelní soubor Tyl Jiskrov",
+        "Pravoslavná církevní obec v Jiskrově",
         "Společenství vlastníků jednotek Kovářská 14, Liberec",
     ],
     "public": [
@@ -106,6 +118,10 @@ WHOLE = {
         "Dětský diagnostický ústav, středisko výchovné péče a školní jídelna",
         "Dobrovolný svazek obcí Jiskrovsko",
         "Krajská knihovna v Jiskrově",
+        "Divadlo Na Půdě",
+        "SOŠ a SOU Jiskrov",
+        "2. základní škola Jiskrov",
+        "Mateřská škola, Praha 10, Kovářská 14/345",
     ],
 }
 
@@ -173,6 +189,29 @@ def test_a_name_on_its_own_line_is_proposed_whole_and_alone(printed, kind):
         ("Obec Jiskrov leží v údolí Vrby.", "Obec Jiskrov"),
         ("Obec<span> Jiskrov</span>", "Obec Jiskrov"),
         ("Základní škola Jiskrov, Kovářská 14, 460 01 Liberec", "Základní škola Jiskrov"),
+        ("Všechna práva vyhrazena 2024 Jiskrovna s.r.o.", "Jiskrovna s.r.o."),
+        ("© 2010-24 Jiskrovna s.r.o.", "Jiskrovna s.r.o."),
+        ("©2024Jiskrovna s.r.o.", "Jiskrovna s.r.o."),
+        ("Založeno 1995 Jiskrovna s.r.o.", "Jiskrovna s.r.o."),
+        ("1.1 Jiskrovna s.r.o., IČO 1", "Jiskrovna s.r.o."),
+        ("© Mateřská škola Jiskra 2024", "Mateřská škola Jiskra"),
+        ("© TJ Sokol Jiskrov 2010 - 2024", "TJ Sokol Jiskrov"),
+        ("FBC Jiskrov - Florbalový klub", "FBC Jiskrov"),
+        ("Vítejte na stránkách Římskokatolické farnosti Jiskrov", "Římskokatolická farnost Jiskrov"),
+        ("Web Základní školy a Mateřské školy Jiskrov", "Základní škola a Mateřská škola Jiskrov"),
+        ("Oficiální stránky Loutkového divadla Jiskra", "Loutkové divadlo Jiskra"),
+        ("Prodávajícím je společnost Pro Jiskra s.r.o., IČO 1", "Pro Jiskra s.r.o."),
+        ("Prodávajícím je společnost moje malá kovárna s.r.o., IČO 1", "moje malá kovárna s.r.o."),
+        ("Společnost jiskrovna s.r.o. vznikla loni.", "jiskrovna s.r.o."),
+        ("<b>HOLENDA</b> stavby s.r.o.", "HOLENDA stavby s.r.o."),
+        ("<b>Jednatel</b> jiskrovna s.r.o.", "jiskrovna s.r.o."),
+        ("Holenda Radim Truhlářství", "Radim Holenda"),
+        ("Alena Vrbasová Husova 14, 460 01 Liberec", "Alena Vrbasová"),
+        ("© Radim Holenda 2024, všechna práva vyhrazena", "Radim Holenda"),
+        ("Jmenuji se Sulamit Vrbasová a jsem kosmetička.", "Sulamit Vrbasová"),
+        ("MUDr. Vrbasová Sulamita", "Sulamita Vrbasová"),
+        ("Alena Mladá, IČO 1", "Alena Mladá"),
+        ("</p><h1>Alena<br>Vrbasová</h1><p>", "Alena Vrbasová"),
         ("Městská knihovna Jiskrov zve na besedu s Hrabalem", "Městská knihovna Jiskrov"),
     ],
 )  # fmt: skip
@@ -187,7 +226,7 @@ def test_a_name_is_cut_out_of_its_line_in_the_nominative(printed, name):
         "Jsme spolek", "Založíme vám spolek", "Škola hrou", "Provozovatel: Modrá Kovárna", "Přihláška do spolku",
         "Jazyková škola Jiskra", "Tenisová akademie Jiskra", "Hudební klub Jiskra", "Pohřební ústav Jiskra", "Solná komora Jiskra",
         "Liberec, P.O.Box 5",
-        "Kadeřnictví Vrbasová, IČO 1", "Obecní úřad",
+        "Kadeřnictví Vrbasová, IČO 1", "Obecní úřad", "Mladá Boleslav", "Soubor Ceník", "Galerie Fotek",
     ],
 )  # fmt: skip
 def test_a_mere_kind_of_body_is_no_name(printed):
@@ -200,3 +239,8 @@ def test_a_mere_kind_of_body_is_no_name(printed):
 )
 def test_a_person_may_go_by_a_surname(printed, name):
     assert proposed("company_name", f"<p>{printed}</p>") == [name]
+
+
+def test_the_domain_shows_that_a_name_begins_in_the_element_before():
+    page = f"<p><b>Jiskra</b> <b>Stavby s.r.o.</b><br>IČO: {ICO}</p>"
+    assert record(page, domain="jiskrastavby.cz").company_name == "Jiskra Stavby s.r.o."

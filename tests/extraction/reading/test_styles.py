@@ -95,3 +95,8 @@ def test_what_is_hidden_for_good_or_struck_out_is_not_read(css, html):
 )
 def test_text_that_styles_turn_round_or_add_is_read_as_shown(css, html):
     assert document_of(f"<style>{css}</style>{html}").text == "info@jiskrovna.cz"
+
+
+def test_a_cookie_dialog_is_not_read():
+    dialog = '<div class="cky-consent-container" role="dialog">Měřič s.r.o., Datová 9, 602 00 Brno</div>'
+    assert document_of(f"{dialog}<p>Kovárna</p>").text == "Kovárna"

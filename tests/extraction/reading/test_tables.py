@@ -1,6 +1,6 @@
 import pytest
 
-from tests.extraction.sites import document_of, rows
+from tests.extraction.sites import document_of, record, rows
 
 TABLES = {
     "paragraphs in cells": (rows(["<p>Po</p>", "<p>8–16</p>"], ["<div>Út</div>", ""]), "Po\t8–16\nÚt"),
@@ -48,3 +48,31 @@ def test_links_and_boxes_follow_their_cells():
     ]
     depths = [line.shared_depth for line in document.lines]
     assert depths[3] < min(depths[1], depths[2], depths[4], depths[5])
+
+
+SEAT, SHOP = "Kovářská 14<br>466 01 Jablonec nad Nisou", "Tržní 5<br>460 01 Liberec"
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        "<div><div>Provozovna</div><div>Sídlo</div></div><div><div>{shop}</div><div>{seat}</div></div>",
+        "<div><div><h3>Provozovna:</h3></div><div><h3>Sídlo firmy:</h3></div></div>"
+        "<section><div><div><p>{shop}</p></div><div><p>{seat}</p></div></div></section>",
+        "<div><div>Sídlo</div><div>Provozovna</div><div>{seat}</div><div>{shop}</div></div>",
+    ],
+)
+def test_a_row_of_labels_is_read_with_the_row_of_boxes_below_it(grid):
+    company = record(grid.format(seat=SEAT, shop=SHOP))
+    assert (company.company_address, company.addresses) == (SEAT.replace("<br>", ", "), [SHOP.replace("<br>", ", ")])
+
+
+def test_links_follow_their_boxes_in_a_grid():
+    document = document_of("<div><p>Sídlo</p><p>Sklad</p></div><div><p><a href=a>1</a></p><p><a href=b>2</a></p></div>")
+    assert document.text == "Sídlo\n1\nSklad\n2"
+    assert [link.line for link in document.links] == [1, 3]
+
+
+def test_two_labels_of_one_address_stay_above_it():
+    html = f"<div><h2>Sídlo</h2><h3>Provozovna</h3></div><div><p>{SHOP}</p><p>Těšíme se</p></div>"
+    assert document_of(html).text.startswith("Sídlo\nProvozovna\nTržní")

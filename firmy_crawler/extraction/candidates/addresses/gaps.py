@@ -6,19 +6,21 @@ from ....vocabulary import entries
 from ...lexicon import lexicon
 
 BOX = r"(?i:P\. ?O\.? ?Box|PO ?Box|poštovní přihrádka|pošt\. ?přihrádka|p\. ?p\.)(?: č\.)? ?\w{1,4}\b"
+REGION = rf"(?i:\b(?:{lexicon('addresses')['regions']})(?!\w))"
 _SEPARATOR = (
     r"[\s,;|•·●▪–—-]|(?<=\s)/|/(?=I+\. ?patro)|\([^()\n]{1,45}\)|\($"  # punctuation, or a note in brackets
     rf"|(?:\d|I+V?)\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:[Bb]udova|[Hh]ala|[Vv]chod) \w{{1,3}}\b|{BOX}"
-    r"|(?:PSČ(?:(?: a|,|/) ?(?:[Mm]ěsto|[Oo]bec))?|Město|Obec|Ulice)(?::|(?=[\t\n\x1f]))"  # the next part's label
-    r"|(?:(?<=\d )|(?<=\d, ))(?:p\.|pošta)|Česká republika|Czech Republic|ČR\b|[A-ZÚ]\w+ký kraj"
+    r"|(?:PSČ(?:(?: a|,|/) ?(?:[Mm]ěsto|[Oo]bec))?|(?:Město|Obec)(?:(?: a|,|/) ?PSČ)?|Ulice|Adresa)"
+    r"(?::|(?=[\t\n\x1f]))"  # the next part's label
+    rf"|(?:(?<=\d )|(?<=\d, ))(?:p\.|pošta)|(?=[A-ZČÚk]){REGION}(?! \d{{1,4}}[,/\n])"
     r"|okr(?:es|\.) [\w -]{3,25}?(?=, (?:PSČ|\d{3} ?\d\d)|,? $|,?$)"
 )
 _GAP = re.compile(rf"(?:{_SEPARATOR})*")
 # The ends of the separators. Searching backwards is slow, so it is done only after one of these.
-_ENDS = "Č|R|patro|NP|ží|dí|mí|sto|Sto|bec|ice|šta|lika|lic|raj"
+_ENDS = "Č|R|patro|NP|ží|dí|mí|sto|Sto|bec|ice|šta|resa|lika|lic|raj|sko|hia|čina|Praha|rava|chy|ký"
 _BEFORE_A_NUMBER = "ova|ala|hod|ox|OX|dka"
 _MAY_GO_ON = re.compile(rf"\W|{_ENDS[::-1]}|\w{{1,4}} ?(?:{_BEFORE_A_NUMBER[::-1]}|\.[čp])")  # on the text reversed
-_GAP_BEFORE = re.compile(rf"(?:{_SEPARATOR})*$")
+_GAP_BEFORE = re.compile(rf"(?:(?<=\d)\.(?=\s))?(?:{_SEPARATOR})*$")
 _NOTE = re.compile(rf"(?:{'|'.join(entries(lexicon('addresses')['notes']))})\b", re.I)
 
 

@@ -7,22 +7,23 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ....text import shape
-from .gaps import BOX, is_note, skip, skip_back
-from .parts import declined_town, is_town, lower_case_town, place_before, town_after
-from .streets import HOUSE, Span, street_after, street_before
+from ....text import fold, shape
+from ..names.people import name_in
+from .gaps import BOX, REGION, is_note, skip, skip_back
+from .parts import declined_town, is_place, is_town, lower_case_town, place_before, town_after
+from .streets import HOUSE, WORDS, Span, street_after, street_before
 
 _FIVE_DIGITS = re.compile("00(?<!000)(?=0 ?00(?!0)| 000 [Aa])")
 # No part of a longer number, and no amount.
 _POSTCODE = re.compile(
     r"[1-7](?<![0-9+/#=_][0-9])(?<![0-9][.:-][0-9])"
-    r"(?:(?<![0-9],[0-9])[0-9]{2} ?[0-9]{2}|(?:[0-9]{2} ?[0-9]{2}|(?<=, [0-9])[0-9] [0-9]{3})(?= [a-z]{3}))"
+    r"(?:(?<![0-9],[0-9])[0-9]{2} ?[0-9]{2}|(?:[0-9]{2} ?[0-9]{2}|(?<=, [0-9])[0-9] [0-9]{3})(?=[ ,][a-z]{3}))"
     r"(?![0-9/%_]|[.,:-][0-9]| [0-9]{3}\b| [0-9]{2} [0-9]{2}| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b)"
 )
 _POSTCODE_LABEL = re.compile(r"(?:\bpsc:? ?|(?<![.a-z])cz ?-? ?)\Z")
 _STREET_LABEL = re.compile(r"(?:ul(?:ice|\.)|adresa|sidlo):?\s$")
 _VILLAGE_NUMBER = re.compile(rf",? (?:{HOUSE})(?![\w:.]*\d| \d)")
-_BEFORE_A_NOTE = re.compile(r"\d[a-zA-Z]?(?=,\s|\n| [-–|] )")
+_BEFORE_A_NOTE = re.compile(r"\d[a-zA-Z]?(?=,\s|\n| [-–|] | (?:areál|budova|vchod|naproti|vedle|u|ve?) )")
 _NO_NOTE = re.compile(r"\d{3} ?\d\d|@|:|\n.*\n.*\n")
 _BOX_BEFORE = re.compile(rf"({BOX})[,\s]*\Z")
 _DECLINED_BEFORE = re.compile(r"\bve? (?=[A-ZÁ-Ž][^\n,:]{2,30}(?:,| na adrese| v ulici|, ul\.|, ulice) \Z)")
@@ -95,9 +96,11 @@ def _town_of(text: str, folded: str, code: Span, has_street: bool, places: list[
             else None
         )
     gap = text[code[1] : town[0]]
+    if has_street and places and is_town(text[slice(*places[0])]) and not is_place(text[slice(*town)]):
+        return None  # Kovářská 14, Beroun, 266 01 Zavolejte nám
     if not gap.strip(" ,\x1f"):
         quarter = _QUARTER.match(text, town[1]) if text[town[1] - 1].isdigit() else None  # Praha 3, Žižkov
-        return (town[0], quarter.end()) if quarter and is_town(quarter[1]) else town
+        return (town[0], quarter.end()) if quarter and _is_a_quarter(quarter[1]) else town
     if is_town(text[slice(*town)]):
         return None if "\n" in gap and has_street and places and is_town(text[slice(*places[0])]) else town
     on_its_own_line = text[code[0] - 1 : code[0]] == "\n" or "\n" not in gap
@@ -125,10 +128,12 @@ def _around_postcode(text: str, folded: str, code: Span, covered: set[int]) -> P
         return Parts(street, code, town, _joined(places))
     if street:
         return _with_town_before(text, folded, street, code, places)
-    if not town or not is_town(text[slice(*town)]):
+    if not town or not (is_town(text[slice(*town)]) or is_place(text[slice(*town)])):
         return None
     if (street := _behind_a_note(text, folded, code[0])) and street[0] not in covered:
         return Parts(street, code, town)
+    if not is_town(text[slice(*town)]):
+        return None
     if box := _BOX_BEFORE.search(text, max(0, code[0] - 30), code[0]):
         return Parts(box.span(1), code, town)
     named = places[-1] if places else None  # a street or village without a number
@@ -149,6 +154,11 @@ def _with_town_before(text: str, folded: str, street: Span, code: Span, places: 
     if declined := declined_before(text, folded, street[0]):
         return Parts(street, code, declined[0], town_name=declined[1])
     return None if text[slice(*street)].islower() else Parts(street, code, None)
+
+
+def _is_a_quarter(text: str) -> bool:
+    is_something_else = name_in(text) or re.match(REGION, text) or fold(text) in WORDS["trailers"]
+    return is_town(text) or (is_place(text) and not is_something_else)
 
 
 def _is_district(text: str) -> bool:

@@ -10,11 +10,16 @@ from ....text import LOWER, UPPER, fold, words
 from ....vocabulary import entries
 from ...lexicon import lexicon
 from ..names.people import FIRST_NAMES, TITLES
+from .gaps import REGION
 from .streets import CONNECTORS, WORDS, Span, street_before
 
 _LISTED = entries(lexicon("towns")["towns"])
 TOWNS = frozenset(" ".join(words(town)) for town in _LISTED) | {"prague", "pilsen"}
 TOWN_STARTS = frozenset(town.partition(" ")[0] for town in TOWNS)
+_PLACE_STEMS = frozenset(lexicon("place_words")["stems"].split())
+_LARGE_CITIES = ("praha", "prague", "brno", "ostrava", "plzen")  # their quarters also have names that no list holds
+_REGION = re.compile(REGION)
+_ROMAN_NUMERAL = re.compile(r"[IVX]+")
 
 _NAME_WORD = re.compile(rf"(?<![\w.])[{UPPER}][{LOWER}{UPPER}]*+")
 _TOWN_WORD = re.compile(
@@ -24,6 +29,7 @@ _PLACE_EDGE = re.compile(r"[^\w .–—-]|\d{3,}\w?|\d+/\d+\w?|(?<=[^\W\d]{4})\.
 _TOWN_ENDS = re.compile(rf"$|[^\w ]| [^{LOWER}]| (?:{'|'.join(CONNECTORS)})\b")
 _SUFFIX = re.compile(r" [np]/[A-ZČŠŽ]\w*\.?| a Přívoz")  # Brandýs n/L
 _BETWEEN_POSTCODE_AND_COLON = re.compile(r"(?<=\d\d )\w+:")
+_LINE_ENDS = re.compile(r"$|[\n\t,]")
 _LETTERS = re.compile(r"[a-z]+")
 _SOME_WORDS = re.compile(r"[a-z]+(?:[ -][a-z]+){0,3}")
 _DISTRICT = re.compile(r" \d\d?(?![\d/:]|\.\d)")
@@ -33,11 +39,15 @@ _FOREIGN_WITHIN = re.compile(
     r"|\b(?:via|rue|avenue|calle) "
     r"|\b[089]\d\d ?\d\d\b"  # a Slovak postcode
 )
+_NAMESAKE = re.compile(rf"\b(?:{'|'.join(WORDS['foreign_namesakes'])})\b")
+_CZECH_POSTCODE = re.compile(r"\b[1-7]\d\d ?\d\d\b")
 _FOREIGN_AFTER = re.compile(rf"(?: [a-z]+){{0,2}}[ ,\n(|-]+(?:{_FOREIGN})\b(?! \d|, [a-z ]+ \d)")
 
 
 def is_foreign(folded: str, start: int, end: int) -> bool:
     """Whether a foreign street, town or country is named in the address, or just after it."""
+    if _NAMESAKE.search(folded, start, end + 12) and not _CZECH_POSTCODE.search(folded, start, end):
+        return True
     return bool(_FOREIGN_WITHIN.search(folded, start, end) or _FOREIGN_AFTER.match(folded, end, end + 50))
 
 
@@ -45,6 +55,11 @@ def is_town(text: str) -> bool:
     """Whether the text is a known town, perhaps with its district or quarter after it."""
     parts = _LETTERS.findall(fold(text))
     return not TOWNS.isdisjoint(accumulate(parts[:5], "{} {}".format))
+
+
+def is_place(text: str) -> bool:
+    """Whether every word of the text occurs in the name of some Czech town, village or quarter."""
+    return all(len(word) < 3 or stem(word) in _PLACE_STEMS for word in _LETTERS.findall(fold(text)))
 
 
 @cache
@@ -92,10 +107,13 @@ def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> 
             and previous not in CONNECTORS
         ):
             break
+        if end and _follows_the_town(text, start, end, match):
+            break
         if "." in gap and not (len(previous) <= 3 and previous.isalpha()):
             break
         if token.isdigit():
-            if end is None or int(token) > 22 or previous.isdigit() or not is_town(text[start:end]):
+            is_district = int(token) <= 22 or (int(token) <= 50 and _LINE_ENDS.match(text, match.end()))
+            if end is None or not is_district or previous.isdigit() or not is_town(text[start:end]):
                 break
         elif token[0].islower():
             if end is None or not (word in CONNECTORS or word in WORDS["town_words"]):
@@ -116,9 +134,25 @@ def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> 
 
 
 def _is_trailer(word: str, folded: str, end: int, limit: int) -> bool:
-    return (
-        word in WORDS["trailers"] or word in TITLES or folded.startswith((" rep", " kraj", ":", "@", ".cz"), end, limit)
-    )
+    return word in WORDS["trailers"] or word in TITLES or folded.startswith((" rep", ":", "@", ".cz"), end, limit)
+
+
+def _follows_the_town(text: str, start: int, end: int, match: re.Match[str]) -> bool:
+    """Whether the matched word is a region, or names no place though the town before it is already complete."""
+    token, word_start = match["word"], match.start("word")
+    if not token[0].isupper() or _ROMAN_NUMERAL.fullmatch(token):
+        return False
+    town = words(text[start:end])
+    if town[0] not in TOWN_STARTS:
+        return bool(_REGION.match(text, word_start)) and town[-1] not in WORDS["modifiers"]
+    if " ".join([*town, *words(text[end : match.end()])]) in TOWNS or not is_town(text[start:end]):
+        return False
+    if _REGION.match(text, word_start):
+        return True
+    is_after_preposition = match.start() > end
+    if is_after_preposition:  # Lhota u Vsetína and Benešov n. Pl., but not: Vsetín v OC Jiskra
+        return not is_place(token) or (len(token) == 2 and token.isupper())
+    return not is_place(token) and not (town[0] in _LARGE_CITIES and match["gap"].strip(" ."))
 
 
 def _continues(text: str, start: int, word_start: int, word_end: int) -> bool:

@@ -17,6 +17,11 @@ from .no_postcode import without_postcode
 from .parts import is_foreign, is_town
 from .streets import CONNECTORS, NUMBER_LABEL, WORDS
 
+# What templates print until their owner fills in an address.
+_PLACEHOLDER = re.compile(
+    r"(?:(?:nazev|jmeno|vase|nejaka|vzorova|ukazkova) (?:ulice|adresa)|ulice|prikladova|vzorova) \d"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Address:
@@ -60,7 +65,7 @@ def address_at(text: str, parts: Parts) -> Address:
 
 
 def traits_of(address: Address) -> list[str]:
-    traits = []
+    traits = ["placeholder"] if _PLACEHOLDER.match(fold(address.street or "")) else []
     if not address.postcode:
         traits.append("no_postcode")
         if re.search(r" (?:199|20[0-3])\d$", address.street or ""):

@@ -9,10 +9,10 @@ from ..names.people import FIRST_NAMES
 
 Span = tuple[int, int]
 
-WORDS = {name: folded_set(listed) for name, listed in lexicon("addresses").items()}
+WORDS = {name: folded_set(listed) for name, listed in lexicon("addresses").items() if name != "regions"}
 CONNECTORS = frozenset(["nad", "pod", "u", "v", "ve", "na", "pri", "n", "p"])
 
-_NUMBER = r"\d{1,4}(?:(?: bis| ?[A-Ha-h]|[i-z])\b(?![-.:]\w|:| \d))?"
+_NUMBER = r"(?:(?<= )E)?\d{1,4}(?:(?: bis| ?[A-Ha-h]|[i-z])\b(?![-.:]\w|:| \d))?"
 _NUMBER_KIND = r"[čČ]\. ?(?:p|ev|e|or?)?\.? ?|čp\.? ?|ev\. ?č\. ?|No\. ?"
 _SECOND_NUMBER = (
     rf"(?: ?/ ?|-(?=\d)| a (?=\d\d?\b)|,? č\. ?or?\. ?)(?:{_NUMBER}|[IVX]{{1,4}}\b(?!\. ?patro)|[A-Ha-h]\b)"
@@ -59,7 +59,8 @@ def street_before(text: str, folded: str, end: int, loosely: bool = False) -> Sp
         name_end = label.start()
     while name_end and text[name_end - 1] in " \x1f":
         name_end -= 1
-    if text[name_end - 1 : name_end] == "," and not number[0][0].isdigit():
+    # Beside a postcode, "Kovářská, 14" is a street too, but "Kovářská 14, 16" has no street before its 16.
+    if text[name_end - 1 : name_end] == "," and (loosely or not number[0][0].isdigit()):
         name_end -= 1
     start = _street_start(text, folded, name_end, loosely)
     if start is None:
@@ -109,10 +110,11 @@ def _is_no_part(tokens: list[tuple[int, str]], names: list[str], count: int) -> 
         token.isupper() or (count == 2 and _ADJECTIVE.search(tokens[-1][1][:-1] + "á"))
     ):
         return True
-    is_genitive = word.endswith(("y", "e")) or token.endswith(".") or (word[-1] == "a" and _is_a_man(word[:-1]))
-    # One adjective is a whole street name.
-    is_whole = count == 1 and bool(_ADJECTIVE.search(tokens[-1][1]))
-    return is_whole and not is_genitive and word not in WORDS["modifiers"] and word not in WORDS["prepositions"]
+    is_genitive = word.endswith(("y", "e", "ho")) or token[-1] == "." or (word[-1] == "a" and _is_a_man(word[:-1]))
+    # One adjective, or a surname such as Palackého, is a whole street name.
+    is_whole = count == 1 and bool(_ADJECTIVE.search(tokens[-1][1]) or tokens[-1][1].endswith("kého"))
+    is_linked = any(word in WORDS[kind] for kind in ("modifiers", "prepositions", "within_streets"))
+    return is_whole and not is_genitive and not is_linked
 
 
 def _is_a_man(stem: str) -> bool:

@@ -53,6 +53,7 @@ _TOKEN = re.compile(
 )
 _GROUPS = {"every_day": range(7), "workdays": range(5), "weekend": range(5, 7)}
 _TITLE = re.compile(_HOURS["titles"])
+_NOT_WEEKLY = re.compile(_HOURS["not_weekly"])
 _FILLERS = folded_set(_HOURS["fillers"])
 
 
@@ -114,6 +115,8 @@ def tokens_of(folded: str, start: int, end: int) -> list[Token]:
 def _tokens(folded: str) -> list[Token]:
     if folded and not folded.strip("-x "):
         return [Token("closed", (), 0, len(folded), "dash")]
+    if "v mesici" in folded:
+        folded = _NOT_WEEKLY.sub(lambda match: "x" * (len(match[0]) - 1) + " ", folded)  # a word like any other
     tokens: list[Token] = []
     for match in _TOKEN.finditer(folded):
         span = match.span()

@@ -8,6 +8,7 @@ from ....text import LOWER, UPPER, fold, shape
 from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
 from ..keywords import keywords_in
+from .declension import body_in_nominative
 
 _NAMES = lexicon("names")
 _BODIES = {fold(words): kind for kind, listed in _NAMES["bodies"].items() for words in entries(listed)}
@@ -31,12 +32,12 @@ _TOWN = re.compile(
     rf"(?:(?<=Praha) \d\d?\b|-(?:sever|jih|střed|město))?(?:, městsk(?:á část|ý obvod) {_PLACE_WORD}(?:[- ]\w+)?)?)"
 )
 _RUNS_THE_SITE = re.compile(r"(?:\bje|stranky|web|provozuje|provozovany?|portal|spravce:?|©[ \d-]*) \Z")
-_ADJECTIVES = re.compile(rf"(?:\b(?:[{UPPER}]\w+|\d\.) (?:[{LOWER}]+ ){{0,3}}?)\Z")
-_ARE_ADJECTIVES = re.compile(r"(?:(?:\w+(?:[ýáéí]|ov[ao]|ův|ina)|a|\d\.) )+", re.I)
-_OF_A_PLACE = re.compile(r"\w{4,}(?:sk|ck)[ýáé] \w+ \w")
+_ADJECTIVES = re.compile(rf"(?:\b(?:[{UPPER}]\w+|(?<![\d.] )(?<!\.)\d\d?\.) (?:[{LOWER}]+ ){{0,3}}?)\Z")
+_ARE_ADJECTIVES = re.compile(r"(?:(?:\w+(?:[ýáéí]|ov[ao]|ův|ina)|a|\d+\.) )+", re.I)
+_OF_A_PLACE = re.compile(r"\w{4,}(?:sk|ck)[ýáé] \w+ \w|\w+ství \w+[sc]ké")
 _FIELD_STARTS = re.compile(r"(?:^|[\n\t\x1f:|•·©]|\d{4},?| [-–]) ?\Z")
 _FIELD = re.compile(
-    rf"[ ,\x1f][^@]{{0,160}}?(?=$|[\n\t\x1f|•·©:;!?()/]|(?<=[{LOWER}]{{3}})[{UPPER}][{LOWER}]{{3}}|\s?www\."
+    rf"[ ,\x1f][^@]{{0,160}}?(?=$|[\n\t\x1f|•·©:;!?()]|/(?<!\d/)|(?<=[{LOWER}]{{3}})[{UPPER}][{LOWER}]{{3}}|\s?www\."
     r"|(?P<sentence>(?<![ .]\w)(?<! sv)(?<! okr)(?<! Dr)(?<! nám)\.(?: |\n|$))"
     r"|(?P<identified>,? (?:IČ|se sídlem|sídlem|zapsan|zastoupen))"
     r"|(?:, [^\W\d][\w .]{1,30}?| [^\W\d]+) [\d/]+[a-z]?,? \d{3} ?\d\d\b|,? \d{3} ?\d\d\b)|(?=$|\n)"  # an address
@@ -46,6 +47,13 @@ _HOLDS_COMMAS = re.compile("skola|gymnazium|uciliste|akademie|konzervator|domov|
 _WORD = re.compile(r"[^\s,]+")
 _VERB = re.compile(r"(?:[aiěyu]l[aoiy]?|uje|ují|ává|ývá|ají|[eíá]me|ízí|ádá|en[aoy]|[^cčkn]e)$")
 _LIKE_A_NOUN = re.compile(r"(?:ace|ce|že|še|ře|le|ie|ve|ze|škol[ay]?|kostela|řemesla|divadla|přátel|ženy)$")
+_PAGES_OF = re.compile(
+    r"(?i:stránk(?:y|ách)|webu?|prezentac[ei]) (?P<adjectives>(?:(?!naš)\w+(?:é|í|ho|ovy|a) |a ){0,3})\Z"
+)
+_REST = re.compile(r"[^\n\t!|]{3,100}")
+# A year after a name belongs to a copyright notice or a season, unlike the one in "SK Lhota 1921".
+_YEAR_AFTER = re.compile(r",? (?:19|20)\d\d(?= ?[-–/] ?\d)|,? 20[2-4]\d\b(?!/)")
+_DASH_AFTER_A_NAME = re.compile(rf" [{UPPER}]\w+( [-–] )[{UPPER}]")
 _MOST_WORDS = 16
 
 
@@ -82,6 +90,22 @@ def bodies_in(text: str, folded: str) -> Iterator[Body]:
         if body and re.search(_NAMES["only_with"].get(words, ""), folded[body.start : body.end]):
             done = body.end
             yield body
+    for start, end in sorted(keywords_in(text, "body_genitive")):
+        if body := _owner_of_the_pages(text, start, end):
+            yield body
+
+
+def _owner_of_the_pages(text: str, start: int, end: int) -> Body | None:
+    """Reads "stránky Základní školy Lhota" as the name "Základní škola Lhota"."""
+    if not (lead := _PAGES_OF.search(text, max(0, start - 50), start)) or not (rest := _REST.match(text, end)):
+        return None
+    declined = text[lead.start("adjectives") : rest.end()]
+    basic = body_in_nominative(declined)
+    basic = basic[0].upper() + basic[1:]
+    for body in bodies_in(basic, fold(basic)) if basic[1:] != declined[1:] else ():
+        cut = len(basic) - body.end  # the two spellings end alike
+        return Body(lead.start("adjectives"), rest.end() - cut, body.kind, basic[body.start : body.end])
+    return None
 
 
 def _town(text: str, folded: str, start: int, words: str) -> Body | None:
@@ -108,7 +132,7 @@ def _body(text: str, folded: str, start: int, words: str) -> Body | None:
         return None
     adjectives = (
         _ADJECTIVES.search(text, max(0, start - 50), start)
-        if "A" in shape(text)[max(0, start - 50) : start].rpartition("\n")[2]
+        if re.search(r"A|0\.", shape(text)[max(0, start - 50) : start].rpartition("\n")[2])
         else None
     )
     if adjectives and _ARE_ADJECTIVES.fullmatch(adjectives[0]) and fold(adjectives[0].split()[0]) not in _STOPS:
@@ -126,9 +150,14 @@ def _body(text: str, folded: str, start: int, words: str) -> Body | None:
     ):
         return None
     is_alone = (starts_a_field and not field["sentence"]) or bool(field["identified"])
-    named, end = _extent(text, folded, kind_end, field.end(), is_alone, bool(_HOLDS_COMMAS.search(words)))
+    field_end = year.start() if (year := _YEAR_AFTER.search(text, kind_end, field.end() + 6)) else field.end()
+    named, end = _extent(
+        text, folded, kind_end, min(field_end, field.end()), is_alone, bool(_HOLDS_COMMAS.search(words))
+    )
     if words == "druzstvo" and (seat := _SEAT_IN_THE_NAME.match(text, named)):
         return Body(start, seat.end(), "company")
+    if end > named > kind_end and (dash := _DASH_AFTER_A_NAME.search(text, kind_end, named)):
+        return Body(start, dash.start(1), _BODIES[words])  # FBC Lhota - Florbalový klub pro všechny
     if named > kind_end:
         is_whole = is_alone and end and not re.search(r"[-–,\d]", text[named:end])
         return Body(start, end if is_whole else named, _BODIES[words])

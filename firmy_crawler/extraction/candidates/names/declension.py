@@ -55,6 +55,22 @@ def person_in_nominative(words: list[str], is_listed: bool) -> str | None:
     return " ".join([first, *surnames]) if surnames != words[1:] else None
 
 
+def body_in_nominative(name: str) -> str:
+    """From the genitive: "Římskokatolické farnosti Lhota" gives "Římskokatolická farnost Lhota"."""
+    genitives, words = lexicon("names")["genitives"], name.split(" ")
+    first = 0  # of the adjectives that belong to the next noun
+    for index, word in enumerate(words):
+        if word.lower() in genitives:
+            noun, ending = genitives[word.lower()]
+            words[index] = word[0] + noun[1:]
+            for place in range(first, index):
+                words[place] = re.sub(r"é(?:ho)?$", ending, re.sub(r"ovy$", "ova", re.sub(r"ího$", "í", words[place])))
+            if words[index + 1 : index + 2] != ["a"]:  # Základní školy a Mateřské školy
+                break
+            first = index + 2
+    return " ".join(words)
+
+
 def company_in_nominative(name: str, folded_before: str) -> str | None:
     """For a feminine name in the instrumental, after words that ask for it: provozovaný Pekárnou Alfa s.r.o."""
     words = name.split(" ")

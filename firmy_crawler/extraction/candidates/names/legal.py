@@ -9,7 +9,7 @@ from typing import NamedTuple
 from thefuzz import fuzz
 
 from ....stemming import stem
-from ....text import LOWER, UPPER, fold, squeeze, words
+from ....text import LOWER, UPPER, compact, fold, squeeze, words
 from ...reading.document import Document
 from ..addresses.parts import is_town
 from ..candidate import Candidate, in_text
@@ -17,7 +17,7 @@ from .bodies import bodies_in, kind_of_body
 from .declension import company_in_nominative
 from .forms import forms_in
 from .people import name_in
-from .start import name_start
+from .start import name_start, start_before_edge
 
 _LABELLED = re.compile(
     rf"Název(?: organizace| školy| subjektu)?(?::\s|[\n\t])([{UPPER}]\w+ [^\n\t\x1f:]{{3,140}})(?=\n)"
@@ -121,7 +121,10 @@ def body_name(text: str) -> str | None:
 
 
 def find(document: Document) -> Iterator[Candidate]:
+    host = compact(document.url.partition("//")[2].partition("/")[0].removeprefix("www."))
     for start, end, traits, basic in _names_in(document.text, document.folded):
+        if "form" in traits and not basic:
+            start = start_before_edge(document.text, start, host)
         name = squeeze(basic or document.text[start:end])
         yield in_text(document, "company_name", name, start, end, *traits, *["declined"] * bool(basic))
     if document.kind == "home":

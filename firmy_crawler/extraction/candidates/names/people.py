@@ -20,7 +20,7 @@ _NOT_SURNAMES = (
     | folded_set(lexicon("addresses")["leads"])
     | folded_set(lexicon("names")["words"]["leads"])
     | TITLES
-    | {"pan", "pani", "slecna", "mlada", "stara"}  # Mladá Boleslav
+    | {"pan", "pani", "slecna"}
 )
 _WORD = rf"[{UPPER}]['’]?+[^\W\d_]{{1,24}}+(?:-[{UPPER}][^\W\d_]{{1,24}}+)?+"
 _RUN = re.compile(
@@ -44,7 +44,9 @@ _SURNAMES = [
     )
 ]
 # Streets and companies are named after people.
-_NOT_A_PERSON = re.compile(r" [0-9]{1,4}(?:/|,|\n| [0-9]{3} ?[0-9]{2} )|,? (?:s\. ?r\. ?o|spol\.|a\. ?s\.)")
+_HOUSE_NUMBER = re.compile(r" (?!20[12][0-9](?:\n|, [a-z]+ pr))[0-9]{1,4}(?:/|,|\n| [0-9]{3} ?[0-9]{2} )")
+_NOT_A_PERSON = re.compile(rf"{_HOUSE_NUMBER.pattern}|,? (?:s\. ?r\. ?o|spol\.|a\. ?s\.)| boleslav\b(?<=a boleslav)")
+_INTRODUCTIONS = ("jmenuji se", "jmeno je")
 
 
 def _goes_on(first: str, second: str, third: str) -> bool:
@@ -62,7 +64,7 @@ def _name_in(run: list[str], titled: bool) -> tuple[int, int] | None:
             if index + 2 == len(run) or not _goes_on(first, second, run[index + 2]):
                 return index, index + 2
             return index, index + (4 if second == "thi" and index + 4 == len(run) else 3)
-    if len(run) <= 3 and run[-1] in FIRST_NAMES and run[-2] not in _NOT_SURNAMES:
+    if len(run) <= 4 and run[-1] in FIRST_NAMES and run[-2] not in _NOT_SURNAMES and run[-2] != "mlada":
         return len(run) - 2, len(run)
     return None
 
@@ -73,6 +75,8 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
     for match in _RUN.finditer(shape(text)):
         start, end = match.span()
         run = folded[start:end].split(" ")
+        if len(run) == 3 and _ends_in_trade_or_street(run, text, folded, end):
+            end -= len(run.pop()) + 1
         titled = "." in text[max(0, start - 2) : start] and bool(_TITLE_BEFORE.search(text, max(0, start - 10), start))
         traits = ["person", "titled"] if titled else ["person"]
         is_declined = run[0] in declined and text[start - 1 : start] == " " and run[1] not in _NOT_SURNAMES
@@ -97,7 +101,7 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
             traits.append("declined")
         elif is_declined and not titled and FIRST_NAMES.isdisjoint(run):
             continue
-        elif len(name) == 2 and run[span[0]] not in FIRST_NAMES and run[span[0] + 1] in FIRST_NAMES:
+        elif len(name) == 2 and run[span[0]] not in FIRST_NAMES and _is_reversed(*name):
             name.reverse()
             traits.append("surname_first")
         if name[-1].endswith("ovi"):  # a whole family
@@ -105,8 +109,21 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
         yield " ".join(name), start, end, traits
 
 
+def _ends_in_trade_or_street(run: list[str], text: str, folded: str, end: int) -> bool:
+    """As in "Jiskra Jan Truhlářství" and "Jana Jiskrová Husova 12", but not in the street "Náměstí Jana Husa 12"."""
+    if run[-1].endswith(("stvi", "ctvi")):
+        return run[0] in FIRST_NAMES or not run[0].endswith("i")
+    return text.endswith(("ova", "á", "ní"), 0, end) and bool(_HOUSE_NUMBER.match(folded, end))
+
+
+def _is_reversed(first: str, second: str) -> bool:
+    return fold(second) in FIRST_NAMES or (first.endswith("ová") and second.endswith(("a", "e")))
+
+
 def _is_a_name(text: str, folded: str, start: int, end: int) -> bool:
     """Whether words with no known first name are a woman's name or a foreign one, after a label or before an IČO."""
+    if folded.endswith(_INTRODUCTIONS, 0, start - 1):
+        return True
     if not _FIELD_END.match(text, end):
         return False
     name = text[start:end]
@@ -124,12 +141,22 @@ def name_in(text: str) -> str | None:
     return next((name for name, *_ in _people_in(text, fold(text))), None)
 
 
+def _broken_over_two_lines(document: Document) -> Iterator[Candidate]:
+    """A personal site often sets its owner's name as a heading of two lines, near the top of the page."""
+    for index, (first, second) in enumerate(pairwise(document.lines[:40])):
+        is_pair = first.is_heading and first.block is second.block and " " not in first.text + second.text
+        if is_pair and (name := name_in(f"{first.text} {second.text}")):
+            start, end = document.starts[index], document.starts[index + 2] - 1
+            yield in_text(document, "company_name", name, start, end, "person")
+
+
 def find(document: Document) -> Iterator[Candidate]:
     for name, start, end, traits in _people_in(document.text, document.folded):
         yield in_text(document, "company_name", name, start, end, *traits)
     for match in chain.from_iterable(pattern.finditer(document.text) for pattern in _SURNAMES):
         if fold(match[1]) not in _NOT_SURNAMES:
             yield in_text(document, "company_name", match[1], *match.span(1), "person", "surname_only")
+    yield from _broken_over_two_lines(document)
     if titled := name_in(document.title[:300]):
         yield Candidate("company_name", titled, document.title, document, -1, -1, "regex", ("person", "title"), -1)
 

@@ -2,14 +2,20 @@
 
 import re
 
-from ....text import fold
+from ....text import compact, fold
 from ....vocabulary import folded_set
 from ...lexicon import lexicon
 from ...reading.document import SEAM
 
 _WORDS = lexicon("names")["words"]
 _LEADS, _JOINERS, _KINDS, _OPENERS = (folded_set(_WORDS[name]) for name in ("leads", "joiners", "kinds", "openers"))
-_YEAR = r"(?:(?<![^\W\d] )|(?<=ight )|(?<=roku )|(?<=roce ))\b(?:19|20)\d\d\b[,.]?(?= \S)(?!.{0,2}$)"  # not Alfa 2000
+_FIRST_WORDS = folded_set(_WORDS["first_words"])
+# A year or the number of a clause before a name. An older year after a word is part of the name, as in Alfa 2000.
+_YEAR = (
+    r"(?:(?=20[12]\d)|(?<![^\W\d] )|(?<=ight )|(?<=roku )|(?<=roce )|(?<=ince )|(?<=ženo )|(?<=zena ))"
+    r"\b(?:19|20)\d\d(?:[-–/]\d\d)?(?:\b[,.]?(?= \S)(?!.{0,2}$)|(?=[A-ZÁ-Ž][a-zá-ž]))"
+    r"|(?<![^\n\t])\d\d?\.(?:\d\d?\.?(?= )|(?= [A-ZÁ-Ž][a-zá-ž]*[^\WýáéíA-Z] ))"
+)
 _FIELD_START = re.compile(rf"[\n\t\x1f:|•·©]|{_YEAR}")
 _FIELD_END = re.compile(r"\.?(?:$|[\n\t\x1f]| [|•·]| Všechna|,? IČ|, se sídlem)")
 _BOUNDARY = re.compile(
@@ -32,6 +38,7 @@ _QUOTED = re.compile(r"[„\"][^„“\"\n]{2,40}[“\"]\Z")
 _GOES_ON = re.compile(
     r"(?:[„“\"]|(?:,|\w [šŠ]kola| a)\n)\Z"
 )  # a public body's name, over quotation marks and line ends
+_WORD_AND_EDGE = re.compile(r"\b([A-ZÁ-Ž]\w+)([\x1f\n])\Z")
 _MOST_SET_OFF_WORDS = 10
 _MOST_WORDS = 9
 
@@ -41,8 +48,8 @@ def _is_lead(tokens: list[str], index: int) -> bool:
     word, before = fold(tokens[index]).strip(",."), tokens[index - 1] if index else ""
     if word == "spolecnost" and (tokens[index].endswith(",") or (before.istitle() and fold(before) in _KINDS)):
         return False  # Stavební společnost Alfa
-    if index == 0 and word in ("spolek", "firma") and tokens[0].istitle() and "".join(tokens[1:2]).islower():
-        return False  # Spolek pro obnovu hamru
+    if tokens[index].istitle() and (word in _FIRST_WORDS or word in _JOINERS) and _begins_a_name(tokens, index):
+        return False
     if index == 0 and tokens[0] == "SPOLEK" and "".join(tokens[1:2]).isupper():
         return False  # in the same capitals as the rest of the name
     if word in _JOINERS:  # Centrum pro rodinu, but not: smlouva mezi námi a Alfou
@@ -52,9 +59,17 @@ def _is_lead(tokens: list[str], index: int) -> bool:
             and not after.islower()
             and (not before.istitle() or fold(before) in _LEADS)
             and not before.isupper()
-            and (index > 0 or tokens[0].islower() or word in _LEADS)
+            and (index > 0 or tokens[0].islower())
         )
     return word in _LEADS or (tokens[index].islower() and bool(_VERB.search(tokens[index])))
+
+
+def _begins_a_name(tokens: list[str], index: int) -> bool:
+    """Whether a capitalised lead is a name's first word: "Společnost přátel Lhoty", or "pořádá Spolek Jiskra"."""
+    is_a_noun_for_any_firm = fold(tokens[index]) in ("spolecnost", "firma", "organizace")
+    if index:
+        return tokens[index - 1].isalpha() and tokens[index - 1].islower() and not is_a_noun_for_any_firm
+    return "".join(tokens[1:2]).islower() and len(tokens) > 1 + is_a_noun_for_any_firm
 
 
 def _set_off(text: str, left: int, end: int, form_end: int) -> int | None:
@@ -65,7 +80,10 @@ def _set_off(text: str, left: int, end: int, form_end: int) -> int | None:
     tokens = text[start:end].split()
     if not 0 < len(tokens) <= _MOST_SET_OFF_WORDS or not tokens[0][0].isalnum() or _TWO_THINGS.search(text, start, end):
         return None
-    is_sentence = any(_is_lead(tokens, index) for index, token in enumerate(tokens[:-1]) if fold(token) not in _LINKS)
+    first = fold(tokens[0])
+    is_opened = tokens[0].istitle() and first in _OPENERS  # Spolek rodičů při ZŠ Lhota
+    allowed = _JOINERS | {"spolek"} if is_opened else _LINKS
+    is_sentence = any(_is_lead(tokens, index) for index, token in enumerate(tokens[:-1]) if fold(token) not in allowed)
     return None if is_sentence or fold(tokens[-1]) in _JOINERS else text.index(tokens[0], start)
 
 
@@ -96,8 +114,9 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
         is_capital = not token.islower() and any(map(str.isalnum, token))
         may_lead = not is_public or (fold(token) not in _JOINERS and first == index + 1)
         if not (count == 1 and (is_capital or token in _NAME_ENDINGS)) and may_lead and _is_lead(tokens, index):
-            if first is None and count == 2:
-                return places[-1], "lead"
+            is_named_next = fold(token) in ("spolecnost", "firma") and _JOINERS.isdisjoint(map(fold, tokens[index:]))
+            if first is None and (count == 2 or (is_named_next and 2 < count <= 4)):  # a name in lower case
+                return places[index + 1], "lead"
             return None if first is None else (places[first], "lead")
         is_listed = token.endswith(",") and first is not None and not _PARTNERS.search(text, places[index], end)
         if not is_public and (count > _MOST_WORDS or is_listed or lower_run > 3):
@@ -124,6 +143,20 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
     if first is None and 0 < len(tokens) <= 2 and _JOINERS.isdisjoint(map(fold, tokens)):
         return places[0], "lower_case"
     return None if first is None else (places[first], "guess")
+
+
+def start_before_edge(text: str, start: int, host: str) -> int:
+    """Moves a name's start one word to the left, where only the edge of an element cut that word off.
+
+    In `<b>JISKRA</b> stavby s.r.o.`, the lower case shows it, and in `<b>Jiskra</b> <b>Stavby s.r.o.</b>` the domain.
+    """
+    if not (before := _WORD_AND_EDGE.search(text, max(0, start - 30), start)) or fold(before[1]) in _LEADS:
+        return start
+    own = compact(text[start : start + 30].split()[0])
+    is_in_the_domain = compact(before[1]) + own in host
+    is_lower_case = text[start].islower() and not host.startswith(own)
+    signs_needed = 2 if before[2] == "\n" else 1
+    return before.start() if is_in_the_domain + is_lower_case >= signs_needed else start
 
 
 def _is_whole_line(text: str, start: int, end: int) -> bool:

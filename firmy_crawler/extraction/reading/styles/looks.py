@@ -15,6 +15,7 @@ _EFFECTS: tuple[Effect, ...] = ("unseen", "hidden", "reversed")
 _KNOWN: dict[str, list[Rule]] = {
     name: [Rule(f".{name}", effect)] for effect in _EFFECTS for name in entries(_LISTS[effect])
 }
+_KNOWN |= {name: [Rule(f".{name}", "unseen")] for name in entries(_LISTS["consent"])}
 for _width, _names in _LISTS["hidden_on"].items():
     for _name in entries(_names):
         _KNOWN.setdefault(_name, []).append(Rule(f".{_name}", "hidden", frozenset([_width])))
@@ -72,6 +73,8 @@ class Styles:
         if element.tag == "bdo" and element.get("dir") == "rtl":
             effects.add("reversed")
         if not rules and not effects:
+            return None
+        if element.tag in ("html", "body"):  # which a consent tool may mark with its own class
             return None
         # Whoever hides a block at each width in turn has switched it off, and no script brings it back.
         if (
