@@ -14,6 +14,8 @@ from .record import Company
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from .extraction.questions.question import Ask
+
 Rows = Iterable[Mapping[str, Any]]
 File = str | PathLike[str]
 
@@ -22,25 +24,32 @@ _ROWS_A_SLICE = 500
 
 @overload
 def extract(
-    pages: Rows | File, method: str = ..., models: File | None = ..., jobs: int = ...
+    pages: Rows | File, method: str = ..., models: File | None = ..., jobs: int = ..., *, ask: Ask | None = ...
 ) -> list[dict[str, Any]]: ...
 @overload
-def extract(pages: DataFrame, method: str = ..., models: File | None = ..., jobs: int = ...) -> DataFrame: ...
-def extract(pages: Any, method: str = "all", models: File | None = None, jobs: int = 1) -> Any:
+def extract(
+    pages: DataFrame, method: str = ..., models: File | None = ..., jobs: int = ..., *, ask: Ask | None = ...
+) -> DataFrame: ...
+def extract(
+    pages: Any, method: str = "all", models: File | None = None, jobs: int = 1, *, ask: Ask | None = None
+) -> Any:
     """One record for each site of `pages`: a DataFrame for a DataFrame, and otherwise a list of dicts.
 
     A page has `url`, `content`, and optionally `id` and `encoding`. A path names anything that `firmy extract` reads.
+    `ask` gives your own questions: a file of them, ready-made names, or a dict in the form of the file.
     """
     import orjson
 
     from .enrichment.geography import fill_geography
     from .export.formats.json_files import clean_json
+    from .extraction.questions.question import questions_from, read_questions
     from .runs.batch import extract_all
     from .sources.saved.pages import saved_sites
 
+    questions = questions_from(read_questions(ask))
     with saved_sites(Path(pages) if isinstance(pages, str | PathLike) else _rows(pages, "pages")) as sites:
         records = []
-        for company in extract_all(sites, method, Path(models) if models else None, jobs):
+        for company in extract_all(sites, method, Path(models) if models else None, jobs, questions):
             fill_geography(company)
             records.append(orjson.loads(clean_json(company)))  # many times faster than asdict
     if not _is_frame(pages):

@@ -9,6 +9,7 @@ from .record import Company, Listing, Status
 
 if TYPE_CHECKING:
     from .extraction.candidates.candidate import Candidate
+    from .extraction.questions.question import Question
     from .extraction.reading.document import Document
     from .extraction.scoring.options import Option
 
@@ -67,6 +68,8 @@ class Site:
     queued_as: str | None = field(default=None, repr=False)  # in a run: the entry of the queue that it settles
     doubt: Doubt | None = field(default=None, repr=False)
     wanted: Wanted | None = field(default=None, repr=False)  # set if it is only a candidate for this company's site
+    questions: tuple[Question, ...] = field(default=(), repr=False)  # the user's own, for `company.answers`
+    followed: list[str] = field(default_factory=list, repr=False)  # links that led to `pages` under another URL
 
     candidates: list[Candidate] = field(default_factory=list, repr=False)
     options: list[Option] | None = field(default=None, repr=False)  # the candidates, grouped by value and scored

@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Status = Literal["ok", "partial", "no_data", "no_website", "unreachable", "blocked", "robots", "refused", "pending"]
+Answer = bool | str | None  # yes, no, a text, or None for unknown
+
+# Wherever a field is named, as in the evidence, an answer is the field "answers." and its question's name.
+ANSWER_PREFIX = "answers."
 
 
 @dataclass(slots=True)
@@ -89,4 +93,20 @@ class Company:
     district: str | None = None
     region: str | None = None
     found_by: str | None = None  # for a site that we looked for: what proved that it is this company's
+    answers: dict[str, Answer] = field(default_factory=dict)  # to the user's own questions, by their names
     evidence: dict[str, list[Evidence]] = field(default_factory=dict)  # by field
+
+
+def value_of(company: Company, name: str) -> Any:
+    """Returns the value of a field, or of an answer that is named as `answers.NAME`."""
+    if name.startswith(ANSWER_PREFIX):
+        return company.answers.get(name.removeprefix(ANSWER_PREFIX))
+    return getattr(company, name)
+
+
+def set_value(company: Company, name: str, value: Any) -> None:
+    """Sets a field, or an answer that is named as `answers.NAME`."""
+    if name.startswith(ANSWER_PREFIX):
+        company.answers = company.answers | {name.removeprefix(ANSWER_PREFIX): value}  # copies may share the dict
+    else:
+        setattr(company, name, value)

@@ -14,9 +14,10 @@ from ..sources.places.credit import credit_for
 FIELDS = [field.name for field in fields(Company)]
 _ABOUT_THE_CRAWL = {"id", "url", "aliases", "crawled_at", "status", "status_detail", "found_by", "evidence"}
 _JOINED = {"listings", "register"}
+_ASKED = {"answers"}
 _SAID_AGAIN = {"street", "postcode", "city", "municipality", "district", "region", "branches"}
 # What is known of the company itself, each fact once.
-FOUND_FIELDS = [name for name in FIELDS if name not in _ABOUT_THE_CRAWL | _JOINED | _SAID_AGAIN]
+FOUND_FIELDS = [name for name in FIELDS if name not in _ABOUT_THE_CRAWL | _JOINED | _ASKED | _SAID_AGAIN]
 
 Getter = Callable[[Company], Any]
 Choice = Iterable[str] | Mapping[str, str]  # names, or names with the headers to give them
@@ -54,6 +55,7 @@ NESTED: dict[str, dict[str, Getter]] = {
         "listing_credit": credits_of,
     },
     "register": {f"register_{key}": _registered(key) for key in _REGISTER_KEYS.split()},
+    "answers": {},  # its columns differ from run to run
     "evidence": {},
 }
 # All that a record alone settles. `differs` needs the user's row too.

@@ -21,6 +21,7 @@ from .models.confidence import calibrate
 from .models.loading import load_models
 from .models.proposals import propose, propose_alone
 from .profile.filling import add_profile
+from .questions.answering import answer_questions
 from .reading.document import Document
 from .reading.page import read_page
 from .scoring.cards.splitting import untie
@@ -112,6 +113,7 @@ def aggregate(site: Site) -> Company:
     if site.company.description and is_garbled(site.company.description, read(site)[0].text):
         site.company.description = None
         del site.company.evidence["description"]
+    answer_questions(site, site.company, read(site))
     untie(site.options)
     return site.company
 

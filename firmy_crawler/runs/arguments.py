@@ -1,9 +1,11 @@
-"""The `-a` arguments that every spider takes. None of them changes which run a command means."""
+"""The `-a` arguments that every spider takes. Only `ask` changes which run a command means."""
 
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from ..errors import FirmyError
+from ..extraction.questions.question import read_questions
 from ..languages import language_of
 from ..store.queue.shards import MAX_SHARDS, WHOLE, Shard
 
@@ -34,6 +36,7 @@ class Options:
     save_pages: Path | None = None
     columns: str | None = None
     language: str | None = None
+    ask: dict[str, dict[str, Any]] = field(default_factory=dict)  # the user's questions, by name
     ares: bool = False
     find: bool = True
     fresh: bool = False
@@ -65,6 +68,7 @@ class Options:
             save_pages=Path(text["save_pages"]).expanduser() if "save_pages" in text else None,
             columns=text.get("columns"),
             language=language_of(text["language"]) if "language" in text else None,
+            ask=read_questions(text.get("ask")),
             jobs=number("jobs", text.get("jobs", 1), MAX_JOBS),
             run=number("run", text["run"]) if "run" in text else None,
             nodes=tuple(text.get("nodes", "").split()),

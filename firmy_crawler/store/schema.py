@@ -63,6 +63,7 @@ runs = Table(
     Column("error", Text),
     Column("incomplete", Text),  # why discovery may have missed some sites
     Column("reopened_at", Moment),  # when a finished or stale run was taken up again
+    Column("questions", Json, nullable=False, server_default="{}"),  # by name, as `read_questions` gives them
     sqlite_autoincrement=True,  # so that a pruned run's number is never given to another
 )
 
