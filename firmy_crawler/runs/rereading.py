@@ -2,8 +2,10 @@
 
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from ..errors import FirmyError
+from ..extraction.questions.question import questions_from
 from ..store.database import Store
 from ..store.runs import Run, delete_runs, get_run, list_runs, start_run, update_run
 from ..store.schema import now
@@ -13,17 +15,21 @@ from .batch import extract_with_texts
 SITES_A_TRANSACTION = 200
 
 
-def reread_run(store: Store, source: Run, method: str, models: Path | None, jobs: int) -> Run:
+def reread_run(
+    store: Store, source: Run, method: str, models: Path | None, jobs: int, ask: dict[str, dict[str, Any]] | None = None
+) -> Run:
+    """The new run answers the questions of `source`, and those in `ask` as well."""
     if not source.keeps_pages:
         raise FirmyError(f"Run {source.id} kept no pages. A crawl keeps them with -a save_pages=FILE.")
     if not source.finished_at:
         raise FirmyError(f"Run {source.id} is unfinished. The command that started it continues it.")
     is_latest = source.id == list_runs(store)[-1].id  # the search index holds each site as it was last crawled
     # Under a key of its own until it is whole, so that after a kill no crawl takes it for its own unfinished run.
-    run = start_run(store, f"rereading {source.id}", source.spider, source.arguments, keeps_pages=True)
+    questions = source.questions | (ask or {})
+    run = start_run(store, f"rereading {source.id}", source.spider, source.arguments, True, questions)
     try:
         copy_rows(store, source, run)
-        found = extract_with_texts(kept_sites(store, source), method, models, jobs)
+        found = extract_with_texts(kept_sites(store, source), method, models, jobs, questions_from(questions))
         while some := list(islice(found, SITES_A_TRANSACTION)):
             replace_records(store, run, some, index=is_latest)
     except BaseException:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Any
@@ -37,10 +37,11 @@ class Run:
     error: str | None
     incomplete: str | None = None  # why discovery may have missed some sites
     reopened_at: datetime | None = None
+    questions: dict[str, dict[str, Any]] = field(default_factory=dict)  # the user's own, by name
     shard: Shard = WHOLE  # the part of the run that this process works on
 
 
-_COLUMNS = select(*(runs.c[field.name] for field in fields(Run) if field.name in runs.c))
+_COLUMNS = select(*(runs.c[each.name] for each in fields(Run) if each.name in runs.c))
 
 
 def list_runs(store: Store) -> list[Run]:
@@ -86,10 +87,16 @@ def can_continue(run: Run) -> bool:
     return run.finished_at is None and run.reopened_at is None and now() - run.active_at < RECENT
 
 
-def start_run(store: Store, key: str, spider: str, arguments: dict[str, str], keeps_pages: bool) -> Run:
-    row = insert(runs).values(
-        key=key, spider=spider, arguments=arguments, keeps_pages=keeps_pages, started_at=now(), active_at=now()
-    )
+def start_run(
+    store: Store,
+    key: str,
+    spider: str,
+    arguments: dict[str, str],
+    keeps_pages: bool,
+    questions: dict[str, dict[str, Any]] | None = None,
+) -> Run:
+    row = insert(runs).values(key=key, spider=spider, arguments=arguments, keeps_pages=keeps_pages)
+    row = row.values(questions=questions or {}, started_at=now(), active_at=now())
     with store.transaction() as connection:
         run_id = connection.scalar(row.returning(runs.c.id))
     return get_run(store, run_id)
