@@ -4,19 +4,26 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ..enrichment.llm.reader import SecondReader
 from ..errors import FirmyError
 from ..extraction.questions.question import questions_from
 from ..store.database import Store
 from ..store.runs import Run, delete_runs, get_run, list_runs, start_run, update_run
 from ..store.schema import now
 from ..store.writing.copying import copy_rows, kept_sites, replace_records
-from .batch import extract_with_texts
+from .batch import extract_all
 
 SITES_A_TRANSACTION = 200
 
 
 def reread_run(
-    store: Store, source: Run, method: str, models: Path | None, jobs: int, ask: dict[str, dict[str, Any]] | None = None
+    store: Store,
+    source: Run,
+    method: str,
+    models: Path | None,
+    jobs: int,
+    ask: dict[str, dict[str, Any]] | None = None,
+    reader: SecondReader | None = None,
 ) -> Run:
     """The new run answers the questions of `source`, and those in `ask` as well."""
     if not source.keeps_pages:
@@ -29,8 +36,9 @@ def reread_run(
     run = start_run(store, f"rereading {source.id}", source.spider, source.arguments, True, questions)
     try:
         copy_rows(store, source, run)
-        found = extract_with_texts(kept_sites(store, source), method, models, jobs, questions_from(questions))
-        while some := list(islice(found, SITES_A_TRANSACTION)):
+        sites = kept_sites(store, source)
+        found = extract_all(sites, method, models, jobs, questions_from(questions), reader, with_texts=True)
+        while some := [(one.company, one.texts) for one in islice(found, SITES_A_TRANSACTION)]:
             replace_records(store, run, some, index=is_latest)
     except BaseException:
         delete_runs(store, [run.id])

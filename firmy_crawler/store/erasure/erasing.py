@@ -8,6 +8,7 @@ from ...domains import site_id
 from ..corrections import corrections
 from ..database import Store
 from ..forgetting import FORGOTTEN, forgotten, forgotten_sites, page_id
+from ..llm_answers import llm_answers
 from ..register_cache import register_answers, run_answers
 from ..runs import without_sites
 from ..schema import IS_SEARCH, leads, now, records, runs, sites
@@ -37,6 +38,8 @@ def erase(store: Store, scope: Scope) -> Erased:
         connection.execute(delete(sites).where(sites.c.id.in_(ids)))
         connection.execute(delete(search_sites).where(search_sites.c.record_id.in_(ids)))
         connection.execute(delete(corrections).where(corrections.c.record_id.in_(ids)))
+        portals = {site_id(page) for page in scope.pages}  # a portal's digest may have been of the tenant's page
+        connection.execute(delete(llm_answers).where(llm_answers.c.record_id.in_(ids | portals)))
         rows = [{"id": name, "forgotten_at": now()} for name in ids | scope.pages]
         connection.execute(store.insert(forgotten_sites).on_conflict_do_nothing(), rows)
         _clear_mentions(connection)
