@@ -18,6 +18,7 @@ from ...crawl.fetcher import Fetcher
 from ...crawl.memory import PageMemory, Share
 from ...crawl.site.fetching import fetch_site
 from ...errors import FirmyError
+from ...extraction.questions.question import questions_from
 from ...items import Site, Wanted
 from ...record import Company
 from ...store.database import Store
@@ -50,6 +51,7 @@ class Visits:
         self._conveyor = conveyor
         self._browser = Browser(crawler)
         self._memory = PageMemory()
+        self._questions = questions_from(run.questions)
         self.outages = OutageWatch(crawler, partial(answering_sites, store, run.id))
         self.pipelines_work = False
         with store.reading() as connection:
@@ -72,7 +74,7 @@ class Visits:
                 if is_final or attempt == MAX_OUTAGES:
                     break
                 site.pages.clear()  # they must not outlive the site's share of the memory
-            site.queued_as, site.wanted = queued_as, wanted
+            site.queued_as, site.wanted, site.questions = queued_as, wanted, self._questions
             await self._process(site)
             return Visited(site.company, site.found_by)
 
