@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ..errors import FirmyError
+from ..extraction.questions.question import Question
 from ..extraction.stages import Stage, aggregate, public_text, stages_of
 from ..items import Site
 from ..record import Company
@@ -32,15 +33,17 @@ class SavedSite(Protocol):
     def load(self) -> Site: ...
 
 
-def extract_all(sites: Iterable[SavedSite], method: str, models: Path | None, jobs: int = 1) -> Iterator[Company]:
-    return (company for company, _ in _in_order(partial(_extract, method, models, False), sites, jobs))
+def extract_all(
+    sites: Iterable[SavedSite], method: str, models: Path | None, jobs: int = 1, questions: tuple[Question, ...] = ()
+) -> Iterator[Company]:
+    return (company for company, _ in _in_order(partial(_extract, method, models, questions, False), sites, jobs))
 
 
 def extract_with_texts(
-    sites: Iterable[SavedSite], method: str, models: Path | None, jobs: int = 1
+    sites: Iterable[SavedSite], method: str, models: Path | None, jobs: int = 1, questions: tuple[Question, ...] = ()
 ) -> Iterator[Extracted]:
     """Each record with the site's text for the search index."""
-    return _in_order(partial(_extract, method, models, True), sites, jobs)
+    return _in_order(partial(_extract, method, models, questions, True), sites, jobs)
 
 
 def _in_order(
@@ -68,18 +71,21 @@ def _in_order(
         pool.shutdown(cancel_futures=True)
 
 
-def _extract(method: str, models: Path | None, with_text: bool, sites: list[SavedSite]) -> list[Extracted]:
+def _extract(
+    method: str, models: Path | None, questions: tuple[Question, ...], with_text: bool, sites: list[SavedSite]
+) -> list[Extracted]:
     stages, remaining = stages_of(method, models), iter(sites)
     extracted: list[Extracted] = []
     while len(extracted) < len(sites):
-        extracted += _side_by_side(_load_some(remaining), stages, with_text)
+        extracted += _side_by_side(_load_some(remaining, questions), stages, with_text)
     return extracted
 
 
-def _load_some(sites: Iterator[SavedSite]) -> list[Site]:
+def _load_some(sites: Iterator[SavedSite], questions: tuple[Question, ...]) -> list[Site]:
     loaded, size = [], 0
     for saved in sites:
         loaded.append(site := saved.load())
+        site.questions = questions
         size += sum(len(page.content) for page in site.pages)
         if size >= MOST_HTML:
             break
@@ -102,7 +108,9 @@ def _side_by_side(sites: list[Site], stages: list[Stage], with_text: bool) -> li
             except Exception as error:  # one strange site must not cost the other million their records
                 logger.exception("Extraction failed for %s", site.id)
                 detail = f"extraction failed: {error!r}"[:200]
-                results[id(site)] = Company(site.id, site.url, status="no_data", status_detail=detail), []
+                failed = Company(site.id, site.url, status="no_data", status_detail=detail)
+                failed.answers = {question.name: None for question in site.questions}
+                results[id(site)] = failed, []
     return [results[id(site)] for site in sites]
 
 

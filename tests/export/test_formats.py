@@ -35,7 +35,7 @@ def test_csv_is_readable_and_its_columns_are_fixed(tmp_path):
     assert row["opening_hours"] == "Mo-Tu 08:00-12:00,13:00-17:00; Sa 09:00-12:00"
     assert row["addresses"] == "Krátká 1, 602 00 Brno; Dlouhá 2, 760 01 Zlín"
     assert (row["company_in"], row["phones"], row["facebook"]) == ("00123455", "+420601000111", "")
-    assert {field.name for field in fields(Company)} - set(row) == {"listings", "register", "evidence"}
+    assert {field.name for field in fields(Company)} - set(row) == {"listings", "register", "answers", "evidence"}
     assert written(tmp_path, "empty.csv", []).read_text().split() == [",".join(row)]
 
 

@@ -21,24 +21,30 @@ def extract(
     method: Annotated[Literal["metadata", "regex", "ml", "all"], typer.Option(help="Which stages to use.")] = "all",
     models: Annotated[Path | None, typer.Option(help="A folder made by `firmy train`.")] = None,
     jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, max=256, help="How many processes to use.")] = 1,
+    ask: Annotated[
+        str | None, typer.Option(help="Your own questions: a TOML file, or ready-made ones such as hiring,carriers.")
+    ] = None,
     columns: Columns = None,
     language: Language = None,
 ) -> None:
     """Make one record per site from saved pages, with no network."""
     from ...export.columns import parse_choice
     from ...export.files import parse_targets, write_records, write_results
+    from ...extraction.questions.question import questions_from, read_questions
     from ...languages import language_of
     from ...runs.batch import extract_all
     from ...sources.saved.pages import saved_sites
 
     if (pages is None) == (run is None):
         raise FirmyError("Name either the saved pages, or a stored run with --run.")
+    asked = read_questions(ask)
     choice, language = parse_choice(columns), language_of(language)
     collect_seldom(20_000)
     if pages:
         targets = parse_targets(output or ["-"], inputs=[pages])
         with saved_sites(pages) as sites:
-            print_notes(write_records(extract_all(sites, method, models, jobs), targets, choice, language).summary())
+            records = extract_all(sites, method, models, jobs, questions_from(asked))
+            print_notes(write_records(records, targets, choice, language).summary())
         return
 
     from contextlib import closing
@@ -52,7 +58,7 @@ def extract(
     with closing(Store(store)) as opened:
         source = get_run(opened, run)
         targets = parse_targets(output or [], inputs=[opened.path, list_file(source.arguments.get("urls", ""))])
-        export = RunExport(opened, reread_run(opened, source, method, models, jobs))
+        export = RunExport(opened, reread_run(opened, source, method, models, jobs, asked))
         write_results(export.results(), targets, choice, language)
     export.exported.files = list(map(str, targets))
     old, new = source.id, export.run.id

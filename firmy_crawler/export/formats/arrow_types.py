@@ -43,6 +43,7 @@ def column_types() -> dict[str, Any]:
         **dict.fromkeys(GETTERS, pa.string()),
         **{field.name: _arrow_type(field.type) for field in fields(Company)},
         "register": _REGISTER,
+        "answers": pa.map_(pa.string(), pa.string()),
         "evidence": pa.list_(pa.struct([("field", pa.string()), *_arrow_type(Evidence)])),
         **{f"register_{field.name}": field.type for field in _REGISTER},
         **dict.fromkeys(["listing_urls", "listing_categories", "listing_credit", "to_check"], _TEXTS),
@@ -54,6 +55,8 @@ def in_arrow_form(column: str, value: Any) -> Any:
     """From the form of JSON. The evidence is one list with each value as text, since a column has one type."""
     if not isinstance(value, dict):
         return value
+    if column == "answers":
+        return {name: None if answer is None else cell_text(answer) for name, answer in value.items()} or None
     if column != "evidence":
         return value or None
     return [

@@ -13,18 +13,21 @@ from ..arguments import Options
 
 
 def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest: str, options: Options) -> Run:
-    key = run_key(spider, arguments, input_digest)
+    # A run's records must all answer the same questions, so other questions make another run.
+    key = run_key(spider, arguments, input_digest + (repr(options.ask) if options.ask else ""))
     with store.lock("runs"):  # shards that start together must agree on one run
         run = get_run(store, options.run) if options.run else latest_run(store, key)
         states = shard_states(store, run.id) if run else []
         if not (options.run or options.retry or (run and _continues(run, states, options))):
             with store.reading() as connection:
                 shown = without_sites(arguments, forgotten(connection))
-            run, states = start_run(store, key, spider, shown, keeps_pages=bool(options.save_pages)), []
+            run, states = start_run(store, key, spider, shown, bool(options.save_pages), options.ask), []
         if run is None:
             raise FirmyError(f"the store {store.name} holds no run of this command to retry; -a run=N names one")
         if not run.discovered_at and run.key != key:
             raise FirmyError(f"run {run.id} has not found all its sites yet; its own command continues it")
+        if any(run.questions.get(name) != table for name, table in options.ask.items()):
+            raise FirmyError(f"run {run.id} was started with other questions; without ask= it keeps its own")
         if options.save_pages and not run.keeps_pages:
             raise FirmyError(f"run {run.id} was started without save_pages, so it holds no pages")
         if not options.worker and any(_competes(state, options) for state in states):

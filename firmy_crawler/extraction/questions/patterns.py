@@ -1,0 +1,44 @@
+"""Runs the user's regular expressions, each under a time limit, so that a slow one cannot hang a run."""
+
+import re
+from functools import lru_cache
+from math import prod
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from regex import Pattern
+
+MAX_LENGTH = 1000  # characters of a pattern
+MAX_REPEATS = 100_000  # the product of a pattern's least counts, since the compiler writes each repetition out
+SECONDS_A_SITE = 0.25
+
+# Ordinary kinds of text on which a pattern with nested repetition, such as (\w+\s?)+$, takes exponential time.
+_PROBES = [unit * 60 + "\0" for unit in ("a", "1", " ", "ab ", "Ab ", "1 ", "a1", "a, ", "a.")]
+
+
+@lru_cache(maxsize=256)
+def compiled(pattern: str) -> "Pattern[str]":
+    import regex  # unlike `re`, it can give up after a timeout; most runs have no pattern, and need not import it
+
+    return regex.compile(pattern, regex.IGNORECASE | regex.MULTILINE)
+
+
+def check_pattern(pattern: str) -> None:
+    """Raises a ValueError that ends the sentence "the question X ..." if the pattern cannot be used."""
+    import regex
+
+    counts = [int(count) or 1 for count in re.findall(r"\)\{(\d+)", pattern)]
+    longest = max([int(count) for count in re.findall(r"[^)]\{(\d+)", pattern)], default=1)
+    if len(pattern) > MAX_LENGTH or prod(counts) * (longest or 1) > MAX_REPEATS:
+        raise ValueError(f"has a pattern of over {MAX_LENGTH} characters or {MAX_REPEATS:,} repetitions.")
+    try:
+        if compiled(pattern).fullmatch("", timeout=SECONDS_A_SITE):
+            raise ValueError("has a pattern that matches an empty text, and so every site.")
+        for probe in _PROBES:
+            compiled(pattern).search(probe, timeout=SECONDS_A_SITE)
+    except (regex.error, RecursionError) as error:
+        raise ValueError(f"has a pattern that is no regular expression: {error}.") from None
+    except (TimeoutError, MemoryError):
+        raise ValueError(
+            "has a pattern that is too slow. Avoid a repetition within a repetition, as in (a+)+."
+        ) from None

@@ -1,0 +1,213 @@
+"""A question that the user asks of every site, and how questions are read from a file or named as ready-made ones."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ...decoding import decode_page
+from ...errors import FirmyError
+from ...languages import field_names
+from ...text import compact, squeeze
+from ...vocabulary import entries, vocabulary
+from .patterns import check_pattern
+
+MAX_QUESTIONS = 50
+MAX_PAGES = 4  # the entries of one question's `pages`
+MAX_WORDS = 1000  # of one question
+MAX_NAME = 60  # characters
+MAX_FILE_BYTES = 1_000_000
+
+# Questions as a file has them and as a run stores them: a table of keys for each name.
+Tables = Mapping[str, Mapping[str, Any]]
+Ask = str | PathLike[str] | Tables | Iterable[str | PathLike[str]]
+
+_KEYS = ("words", "links", "unless", "pattern", "question", "detect", "pages")
+_NAME = re.compile(r"[^\W_][\w -]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """It has `words` or `links`, or else one of `pattern`, `question` and `detect`."""
+
+    name: str  # of its column
+    # By the answer that they give. Under the key "" are the ones that give a plain yes.
+    words: dict[str, list[str]] = field(default_factory=dict)
+    links: dict[str, list[str]] = field(default_factory=dict)  # parts of the address of a link or a frame
+    unless: list[str] = field(default_factory=list)  # a sentence with one of these words does not count
+    pattern: str | None = None
+    question: str | None = None  # in plain words, for a language model
+    detect: str | None = None  # "languages", which no list of words can tell
+    pages: list[str] = field(default_factory=list)  # each names one page; "|" separates other names for it
+
+
+class _Mistake(Exception):
+    """A fault in a question, with the key that holds it."""
+
+    def __init__(self, problem: str, key: str | None = None) -> None:
+        super().__init__(problem)
+        self.key = key
+
+
+def ready_made() -> Tables:
+    return vocabulary("ready_made", __package__)
+
+
+def questions_from(tables: Tables) -> tuple[Question, ...]:
+    """Takes tables that `read_questions` has checked. An empty one only names a column that a user's pipeline fills."""
+    return tuple(Question(name, **table) for name, table in tables.items() if table)
+
+
+def read_questions(ask: Ask | None) -> dict[str, dict[str, Any]]:
+    """Returns the checked tables of the questions in `ask`, or raises an error that names the faulty line.
+
+    `ask` is a file, ready-made names, several of those with commas between, the text of a file, or its tables.
+    """
+    found: dict[str, dict[str, Any]] = {}
+    for source, text, tables in _sources(ask or ()):
+        for name, table in tables.items():
+            try:
+                _check_name(name, found)
+                found[squeeze(name)] = _checked(table)
+            except _Mistake as mistake:
+                line = _line_of(text, name, mistake.key)
+                where = f"{source}, line {line}" if line else source
+                raise FirmyError(f"{where}: the question “{name}” {mistake}") from None
+    if len(found) > MAX_QUESTIONS:
+        raise FirmyError(f"A run takes at most {MAX_QUESTIONS} questions, and {len(found)} were given.")
+    return found
+
+
+def _sources(ask: Ask) -> Iterator[tuple[str, str, Mapping[str, Any]]]:
+    """Yields each source of questions as its name for messages, its text, and its tables."""
+    if isinstance(ask, Mapping):
+        yield "ask", "", ask
+    elif isinstance(ask, str) and "\n" in ask:
+        yield "ask", ask, _parsed("ask", ask)
+    elif isinstance(ask, str) and "," in ask and not _is_file(ask):
+        yield from _sources(dict.fromkeys(entries(ask)).keys())
+    elif isinstance(ask, str) and (name := ask.strip().lower()) in ready_made():
+        yield "ask", "", {name: ready_made()[name]}
+    elif isinstance(ask, str | PathLike):
+        text = _file_text(Path(ask).expanduser())
+        yield str(ask), text, _parsed(str(ask), text)
+    else:
+        for part in ask:
+            yield from _sources(part)
+
+
+def _is_file(name: str | Path) -> bool:
+    try:
+        return Path(name).expanduser().is_file()
+    except OSError:  # a name too long for a file
+        return False
+
+
+def _file_text(path: Path) -> str:
+    if not _is_file(path):
+        guess = "".join(f" Did you mean {name}?" for name in get_close_matches(str(path), ready_made(), 1))
+        raise FirmyError(
+            f"“{path}” is neither a file of questions nor a ready-made question.{guess} "
+            f"The ready-made ones are: {', '.join(ready_made())}."
+        )
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise FirmyError(f"{path} is too large for a file of questions, which may have {MAX_FILE_BYTES:,} bytes.")
+    return decode_page(path.read_bytes())
+
+
+def _parsed(source: str, text: str) -> dict[str, Any]:
+    try:
+        tables = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        problem, _, place = str(error).rpartition(" (at ")
+        lines = text.splitlines()
+        number = int(found[0]) if (found := re.search(r"\d+", place)) else len(lines)
+        line = lines[min(number, len(lines)) - 1].strip()
+        raise FirmyError(f"{source}, line {number}: {problem} in `{line[:80]}`. {_syntax_hint(line)}") from None
+    if not tables:
+        raise FirmyError(f"{source} holds no question. One begins with its name in brackets, such as [zasilkovna].")
+    return tables
+
+
+def _syntax_hint(line: str) -> str:
+    if re.search("[„“”‚‘’]", line):
+        return 'Use straight quotes: ".'
+    if line.startswith("["):
+        return 'Each name may stand once, and one with spaces or diacritics needs quotes: ["Zásilkovna"].'
+    if "\\" in line:
+        return "A pattern needs single quotes: pattern = 'od roku (\\d{4})'."
+    return 'A line looks like this: words = ["Zásilkovna", "Packeta"].'
+
+
+def _line_of(text: str, name: str, key: str | None) -> int | None:
+    """Finds the line of a question's key, or else of its name. The TOML parser keeps no positions."""
+    named = re.search(rf"""^[ \t]*\[*[ \t]*["']?{re.escape(name)}["']?[ \t]*[\].=]""", text, re.MULTILINE)
+    if not named:
+        return None
+    keyed = key and re.compile(rf"""(?:^[ \t]*|\.)["']?{re.escape(key)}["']?[ \t]*[\].=]""", re.MULTILINE)
+    found = (keyed and keyed.search(text, named.start())) or named
+    return text.count("\n", 0, found.start()) + 1
+
+
+def _check_name(name: str, taken: Iterable[str]) -> None:
+    if not (isinstance(name, str) and _NAME.fullmatch(name) and compact(name) and len(name) <= MAX_NAME):
+        raise _Mistake(f"needs another name: at most {MAX_NAME} letters, digits, spaces, “_” and “-”.")
+    if compact(name) in field_names():
+        raise _Mistake(f"needs another name, because the column {field_names()[compact(name)]} has this one.")
+    if compact(name) in map(compact, taken):
+        raise _Mistake("is asked twice.")
+
+
+def _checked(given: Any) -> dict[str, Any]:
+    """Returns the table in the form of `Question`'s fields."""
+    if not isinstance(given, Mapping):
+        raise _Mistake("must be a table: a name in brackets, such as [zasilkovna], with its keys in the lines below.")
+    table: dict[str, Any] = {}
+    for typed, value in given.items():
+        key = str(typed).lower()
+        try:
+            table[key] = _checked_value(key, value)
+        except ValueError as error:
+            raise _Mistake(str(error), typed) from None
+    kinds = {"words" if key == "links" else key for key in table} - {"unless", "pages"}
+    if len(kinds) != 1:
+        raise _Mistake("needs exactly one of `words`, `pattern` and `question`.")
+    answers = {*table.get("words", ()), *table.get("links", ())}
+    if "" in answers and len(answers) > 1:
+        raise _Mistake("must give `words` and `links` both as lists, or both as tables.")
+    return table
+
+
+def _checked_value(key: str, value: Any) -> Any:
+    if key not in _KEYS:
+        guess = "".join(f" Did you mean `{close}`?" for close in get_close_matches(key, _KEYS, 1))
+        raise ValueError(f"has the unknown key `{key}`.{guess} The keys are: {', '.join(_KEYS)}.")
+    if key in ("words", "links"):
+        groups = value if isinstance(value, Mapping) and value else {"": value}
+        return {squeeze(str(answer)).replace(";", ","): _texts(key, texts) for answer, texts in groups.items()}
+    if key in ("unless", "pages"):
+        return _texts(key, value)
+    if not (isinstance(value, str) and value.strip()):
+        raise ValueError(f"needs a text in quotes as its `{key}`.")
+    if key == "detect" and value != "languages":
+        raise ValueError('can only have detect = "languages".')
+    if key == "pattern":
+        check_pattern(value)
+    return value
+
+
+def _texts(key: str, value: Any) -> list[str]:
+    """Takes a list of texts, or one text with commas or line ends between them."""
+    texts = entries(value) if isinstance(value, str) else value
+    if not (isinstance(texts, list | tuple) and texts and all(isinstance(text, str) for text in texts)):
+        raise ValueError(f'needs a list of texts in quotes as its `{key}`, such as ["doprava", "platba"].')
+    if len(texts) > (most := MAX_PAGES if key == "pages" else MAX_WORDS):
+        raise ValueError(f"has more than {most} `{key}`.")
+    for text in texts:
+        if not all(map(compact, text.split("|") if key == "pages" else [text])):
+            raise ValueError(f"has “{text}” among its `{key}`, which holds no Latin letter or digit to look for.")
+    return list(map(squeeze, texts))
