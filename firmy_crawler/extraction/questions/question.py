@@ -26,7 +26,7 @@ MAX_FILE_BYTES = 1_000_000
 Tables = Mapping[str, Mapping[str, Any]]
 Ask = str | PathLike[str] | Tables | Iterable[str | PathLike[str]]
 
-_KEYS = ("words", "links", "unless", "pattern", "question", "detect", "pages")
+_KEYS = ("words", "links", "unless", "denials", "pattern", "question", "detect", "pages")
 _NAME = re.compile(r"[^\W_][\w -]*")
 
 
@@ -39,6 +39,7 @@ class Question:
     words: dict[str, list[str]] = field(default_factory=dict)
     links: dict[str, list[str]] = field(default_factory=dict)  # parts of the address of a link or a frame
     unless: list[str] = field(default_factory=list)  # a sentence with one of these words does not count
+    denials: list[str] = field(default_factory=list)  # words that deny it in themselves
     pattern: str | None = None
     question: str | None = None  # in plain words, for a language model
     detect: str | None = None  # "languages", which no list of words can tell
@@ -173,7 +174,7 @@ def _checked(given: Any) -> dict[str, Any]:
             table[key] = _checked_value(key, value)
         except ValueError as error:
             raise _Mistake(str(error), typed) from None
-    kinds = {"words" if key == "links" else key for key in table} - {"unless", "pages"}
+    kinds = {"words" if key in ("links", "denials") else key for key in table} - {"unless", "pages"}
     if len(kinds) != 1:
         raise _Mistake("needs exactly one of `words`, `pattern` and `question`.")
     answers = {*table.get("words", ()), *table.get("links", ())}
@@ -189,7 +190,7 @@ def _checked_value(key: str, value: Any) -> Any:
     if key in ("words", "links"):
         groups = value if isinstance(value, Mapping) and value else {"": value}
         return {squeeze(str(answer)).replace(";", ","): _texts(key, texts) for answer, texts in groups.items()}
-    if key in ("unless", "pages"):
+    if key in ("unless", "denials", "pages"):
         return _texts(key, value)
     if not (isinstance(value, str) and value.strip()):
         raise ValueError(f"needs a text in quotes as its `{key}`.")

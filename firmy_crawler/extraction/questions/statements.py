@@ -1,0 +1,118 @@
+"""What a page states: all its text, the sentence around a match, and whether that sentence denies the match."""
+
+import re
+from dataclasses import dataclass
+
+from ...items import Site
+from ...record import Company
+from ...text import digits, fold, squeeze
+from ...vocabulary import vocabulary
+from ..aggregation.contact_shapes import GAP, public_values, without_contacts
+from ..reading.cleaning import clean
+from ..reading.document import SEAM, Document
+from ..reading.page import read_part
+
+_REACH = 400  # characters on either side of a match, within which its sentence is sought
+_QUOTED = 110  # characters that a quote keeps on either side of the match
+_SHORTEST_SENTENCE = 5  # words; a shorter text is a label, such as a heading or a menu entry
+
+_SENTENCE_END = re.compile(r"\n|(?:(?<=\w{4})|(?<=[)“\"]))\.+ (?=[^\Wa-zà-ž\d])|[!?]+(?: |$)| [|•·] ")
+_DENIAL = vocabulary("wording", __package__)["denial"]
+_IN_CLAUSE = re.compile(rf"\b(?:{_DENIAL['in_clause']})\b", re.VERBOSE)
+_JUST_BEFORE = re.compile(rf"\b(?:{_DENIAL['just_before']}) (?:moznosti )?$")
+_JUST_AFTER = re.compile(rf"\W*(?:{_DENIAL['just_after']})\W*$")
+_REPLY = re.compile(rf"\W*(?:{_DENIAL['reply']})\b")
+_NEW_CLAUSE = re.compile(rf",\ (?:{_DENIAL['new_clause']})\b|;|\ -\ (?!ne)|[()]", re.VERBOSE)
+
+
+@dataclass(frozen=True, slots=True)
+class PageText:
+    document: Document
+    text: str  # the visible lines, then the title and the labels of images and links, each on a line
+    addresses: list[str]  # where its links, frames and scripts lead
+
+
+def page_text(document: Document) -> PageText:
+    """Reads the page again, whole. The first reading passes over menus and grids, which hold no company details."""
+    body = [element for element in document.root if element.tag != "head"]
+    text = read_part(document, *body).text.replace(SEAM, " ") if body else ""
+    labels, addresses = [document.title], []
+    for element in document.root.iter("img", "area", "a", "svg", "i", "iframe", "script"):
+        labels += filter(None, map(element.get, ("alt", "title", "aria-label")))
+        if element.tag == "svg":
+            labels.append(element.findtext("title") or "")
+        elif element.tag != "img" and (address := element.get("href") or element.get("src")):
+            addresses.append(address[:500])
+    lines = [squeeze(clean(label[:_REACH])) for label in dict.fromkeys(labels)]
+    return PageText(document, "\n".join([text, *lines]), addresses)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """A match in a page's text, with the rest of its sentence."""
+
+    page: str
+    before: str
+    printed: str
+    after: str
+    following: str = ""  # the text after the sentence
+
+    @classmethod
+    def at(cls, page: PageText, start: int, end: int) -> "Statement":
+        head, tail = page.text[max(0, start - _REACH) : start], page.text[end : end + _REACH]
+        # The match's own first and last letters are searched too, since they tell whether a sentence ends beside it.
+        starts = [found.end() for found in _SENTENCE_END.finditer(head + page.text[start : start + 1])]
+        lead = page.text[max(start, end - 4) : end]
+        ending = _SENTENCE_END.search(lead + tail, len(lead))
+        stop = ending.end() - len(lead) if ending else len(tail)
+        return cls(
+            page.document.url, head[starts[-1] if starts else 0 :], page.text[start:end], tail[:stop], tail[stop:]
+        )
+
+    @property
+    def sentence(self) -> str:
+        return self.before + self.printed + self.after
+
+    @property
+    def is_label(self) -> bool:
+        return len(self.sentence.split()) < _SHORTEST_SENTENCE
+
+    @property
+    def is_denied(self) -> bool:
+        before, after = _NEW_CLAUSE.split(fold(self.before))[-1], _NEW_CLAUSE.split(fold(self.after))[0]
+        if self.after.rstrip().endswith("?"):  # as in a list of frequent questions
+            return bool(_REPLY.match(fold(self.following)))
+        is_prefixed = before.endswith("ne") and _IN_CLAUSE.match(fold(f"ne{self.printed}"))
+        return bool(
+            is_prefixed
+            or _IN_CLAUSE.search(f"{before} {after}")
+            or _JUST_BEFORE.search(before)
+            or _JUST_AFTER.match(after)
+        )
+
+
+class Quoter:
+    """Quotes a site's statements without any phone number or e-mail address that its record leaves out."""
+
+    def __init__(self, site: Site, company: Company) -> None:
+        self._public = public_values(company)
+        contacts = [found for found in site.candidates if found.field in ("phones", "emails")]
+        private = [found for found in contacts if found.value.removeprefix("+420") not in self._public]
+        # The readers also know contacts of no usual shape, such as the shortened second number of a pair.
+        printed = {found.document.text[found.start : found.end].replace(SEAM, " ") for found in private}
+        self._private = sorted(filter(None, printed), key=len, reverse=True)
+
+    def quote(self, statement: Statement, number: str = "") -> str | None:
+        """Returns None if the match itself is such a contact. `number` is a captured value, which may be any other."""
+        sentence = statement.sentence
+        for contact in self._private:
+            sentence = sentence.replace(contact, GAP)
+        sentence = without_contacts(sentence, self._public | {digits(number)})
+        before, printed, after = sentence.partition(statement.printed)
+        if not printed:
+            return None
+        if len(before) > _QUOTED:
+            before = GAP + before[-_QUOTED:].partition(" ")[2]
+        if len(after) > _QUOTED:
+            after = after[:_QUOTED].rpartition(" ")[0] + GAP
+        return squeeze((before + printed + after).replace("\t", " · ")).rstrip(" |•·")
