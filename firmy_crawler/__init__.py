@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import evaluate, extract
+    from .api import evaluate, extract, load
 
-__all__ = ["evaluate", "extract"]
+__all__ = ["evaluate", "extract", "load"]
 
 
 def __getattr__(name: str) -> Any:

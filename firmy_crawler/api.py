@@ -1,12 +1,14 @@
-"""Extraction and evaluation from Python, for iterables of mappings and for DataFrames."""
+"""Crawling, stored runs, extraction and evaluation from Python, with plain records or DataFrames."""
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import asdict, fields
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from .errors import FirmyError
 from .record import Company
@@ -20,6 +22,45 @@ Rows = Iterable[Mapping[str, Any]]
 File = str | PathLike[str]
 
 _ROWS_A_SLICE = 500
+
+
+def crawl(
+    spider: str = "sites",
+    *,
+    output: File | Iterable[File] = (),
+    settings: Mapping[str, Any] | None = None,
+    **arguments: object,
+) -> int:
+    """Runs a spider to its end, as `firmy crawl` does, and returns the run's number for `load`.
+
+    `arguments` are the spider's `-a` arguments, `settings` are Scrapy's, and `output` names files as `-O` does.
+    """
+    from .runs.child import crawl_in_child
+
+    outputs = [output] if isinstance(output, str | PathLike) else output
+    texts = {name: _argument_text(name, value) for name, value in arguments.items() if value is not None}
+    return crawl_in_child(spider, texts, dict(settings or {}), list(map(str, outputs)))
+
+
+@overload
+def load(run: int | None = ..., store: File | None = ..., *, frame: Literal[False] = ...) -> list[dict[str, Any]]: ...
+@overload
+def load(run: int | None = ..., store: File | None = ..., *, frame: Literal[True]) -> DataFrame: ...
+def load(run: int | None = None, store: File | None = None, *, frame: bool = False) -> Any:
+    """Returns a stored run's records, by default the latest run's, as `firmy export` writes them in JSON.
+
+    With `frame=True` they come as a DataFrame. A run that is unfinished or incomplete gives a warning.
+    """
+    from .export.joining import RunExport
+    from .store.database import Store
+    from .store.runs import get_run
+
+    with closing(Store(str(store) if store else None)) as opened:
+        export = RunExport(opened, get_run(opened, run))
+        records = [_as_dict(row.company) for row in export.results() if not row.repeated]
+    for warning in export.exported.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return _as_frame(records) if frame else records
 
 
 @overload
@@ -38,10 +79,7 @@ def extract(
     A page has `url`, `content`, and optionally `id` and `encoding`. A path names anything that `firmy extract` reads.
     `ask` gives your own questions: a file of them, ready-made names, or a dict in the form of the file.
     """
-    import orjson
-
     from .enrichment.geography import fill_geography
-    from .export.formats.json_files import clean_json
     from .extraction.questions.question import questions_from, read_questions
     from .runs.batch import extract_all
     from .sources.saved.pages import saved_sites
@@ -51,12 +89,8 @@ def extract(
         records = []
         for company in extract_all(sites, method, Path(models) if models else None, jobs, questions):
             fill_geography(company)
-            records.append(orjson.loads(clean_json(company)))  # many times faster than asdict
-    if not _is_frame(pages):
-        return records
-    from .export.frames import RecordFrame
-
-    return RecordFrame(records, columns=[field.name for field in fields(Company)])
+            records.append(_as_dict(company))
+    return _as_frame(records) if _is_frame(pages) else records
 
 
 def evaluate(records: Rows | File | DataFrame, truth: Rows | File | DataFrame) -> Any:
@@ -81,6 +115,33 @@ def evaluate(records: Rows | File | DataFrame, truth: Rows | File | DataFrame) -
     )
     frame.attrs.update(totals)
     return frame
+
+
+def _argument_text(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, str | int | float | PathLike):
+        return str(value)
+    if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes) and not _is_frame(value):
+        return ",".join(_argument_text(name, item) for item in value)
+    raise FirmyError(f"`{name}` must be a text, a number, a path or a list of those, not {type(value).__name__}.")
+
+
+def _as_dict(company: Company) -> dict[str, Any]:
+    import orjson
+
+    from .export.formats.json_files import clean_json
+
+    record: dict[str, Any] = orjson.loads(clean_json(company))  # many times faster than asdict
+    return record
+
+
+def _as_frame(records: list[dict[str, Any]]) -> DataFrame:
+    try:
+        from .export.frames import RecordFrame
+    except ImportError:
+        raise FirmyError('A DataFrame needs the pandas extra: pip install ".[pandas]"') from None
+    return RecordFrame(records, columns=[field.name for field in fields(Company)])
 
 
 def _is_frame(value: object) -> bool:

@@ -16,6 +16,17 @@ from .results import Exported, ExportRow, item_for
 from .staging import StagedFile, explained, staged
 
 
+def split_destination(text: str) -> tuple[str, str]:
+    """Returns the name and the format in `FILE` or `FILE:FORMAT`."""
+    name, _, form = text.rpartition(":")
+    if not name or form.lower() not in FEED_EXPORTERS:
+        name, form = text, "jsonl" if text in ("-", "/dev/stdout") else Path(text).suffix[1:]
+    if form.lower() not in FEED_EXPORTERS:
+        endings = ".xlsx, .csv, .json, .jsonl or .parquet, or with .csv:excel for Czech Excel"
+        raise FirmyError(f"Cannot tell the format of {text}. End its name with {endings}.")
+    return name, form.lower()
+
+
 @dataclass(frozen=True, slots=True)
 class Destination:
     """`FILE`, `FILE:FORMAT` or `-:FORMAT`, as after Scrapy's -O."""
@@ -25,13 +36,8 @@ class Destination:
 
     @classmethod
     def parse(cls, text: str) -> "Destination":
-        name, _, form = text.rpartition(":")
-        if not name or form.lower() not in FEED_EXPORTERS:
-            name, form = text, "jsonl" if text in ("-", "/dev/stdout") else Path(text).suffix[1:]
-        if form.lower() not in FEED_EXPORTERS:
-            endings = ".xlsx, .csv, .json, .jsonl or .parquet, or with .csv:excel for Czech Excel"
-            raise FirmyError(f"Cannot tell the format of {text}. End its name with {endings}.")
-        return cls(None if name in ("-", "/dev/stdout") else Path(name), resolve_name(FEED_EXPORTERS[form.lower()]))
+        name, form = split_destination(text)
+        return cls(None if name in ("-", "/dev/stdout") else Path(name), resolve_name(FEED_EXPORTERS[form]))
 
     def __str__(self) -> str:
         return str(self.path or "standard output")

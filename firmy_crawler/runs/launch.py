@@ -5,10 +5,12 @@ import logging
 from asyncio import Task
 from typing import Any, NamedTuple
 
-from scrapy.crawler import CrawlerProcessBase
+from scrapy.crawler import AsyncCrawlerProcess, CrawlerProcessBase
 from scrapy.exceptions import CloseSpider
+from scrapy.utils.project import get_project_settings
 from twisted.internet.defer import Deferred
 
+from ..addon import Addon
 from ..errors import FirmyError
 
 logger = logging.getLogger(__name__)
@@ -16,12 +18,14 @@ logger = logging.getLogger(__name__)
 FAILED = 1
 INTERRUPTED = 130
 YOUNG_OBJECTS = 20_000
+RUN_STAT = "firmy/run"
 
 
 class Ending(NamedTuple):
     code: int = 0
     message: str = ""
     reason: str = ""  # Scrapy's, for an interrupted run
+    run_id: int | None = None  # set if the run finished
 
 
 def run_spider(process: CrawlerProcessBase, name: str, arguments: dict[str, Any]) -> Ending:
@@ -48,4 +52,12 @@ def run_spider(process: CrawlerProcessBase, name: str, arguments: dict[str, Any]
     if not getattr(crawler.spider, "completed", True) or not crawler.spider:
         reason = crawler.spider and crawler.stats.get_value("finish_reason")
         return Ending(INTERRUPTED, "stopped before the end. The same command continues the run.", reason or "shutdown")
-    return Ending()
+    return Ending(run_id=crawler.stats.get_value(RUN_STAT))
+
+
+def run_in_this_process(name: str, arguments: dict[str, Any], given_settings: dict[str, Any]) -> Ending:
+    """Runs one of our spiders without Scrapy's command line. A process can do that only once."""
+    settings = get_project_settings()
+    settings.setdict(given_settings, "cmdline")
+    Addon.update_pre_crawler_settings(settings)
+    return run_spider(AsyncCrawlerProcess(settings), name, arguments)

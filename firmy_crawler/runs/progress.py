@@ -1,4 +1,4 @@
-"""Shows how a run is going: a live display in a terminal, and plain log lines elsewhere."""
+"""Shows how a run is going: a live display in a terminal, and plain lines elsewhere."""
 
 import asyncio
 import logging
@@ -50,11 +50,14 @@ class Progress:
                     handler.setStream(stream)
 
     def say(self, *lines: str) -> None:
+        """Prints the lines once, and also logs them. Only a log level above WARNING, or no log, keeps them quiet."""
+        log = get_scrapy_root_handler()
+        log_is_printed = type(log) is StreamHandler
         for line in lines:
-            if self._in_terminal:
-                self._console.print(line, soft_wrap=True)
-            else:
+            if not (self._in_terminal and log_is_printed):
                 logger.info("%s", line)
+            if self._in_terminal or (log and _needs_printing(log)):
+                self._console.print(line, soft_wrap=True)
 
     def update(self, *lines: str, fraction: float | None = None) -> None:
         if self._in_terminal:
@@ -85,3 +88,10 @@ class Progress:
                 self.update(done, count.by_status(), fraction=count.done / max(count.total, 1))
                 cost = time.monotonic() - started  # a second for a million sites, and kept to a hundredth of the time
                 await asyncio.sleep(max(TERMINAL_SECONDS if self._in_terminal else LOG_SECONDS, 100 * cost))
+
+
+def _needs_printing(log: logging.Handler) -> bool:
+    """Returns whether a summary is wanted and Scrapy's log does not already carry it to standard error."""
+    if type(log) is StreamHandler:
+        return log.level == logging.WARNING
+    return isinstance(log, logging.FileHandler) and log.level <= logging.WARNING

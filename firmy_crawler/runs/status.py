@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from textwrap import shorten
-from typing import Literal
+from typing import Any, Literal
 
 from ..store.database import Store
 from ..store.queue.shards import WHOLE, ShardState, shard_states
@@ -36,6 +36,32 @@ def run_status(store: Store, run: Run) -> RunStatus:
         count_leads(store, run.id),
         shards,
     )
+
+
+def status_as_json(store: Store, run: Run) -> dict[str, Any]:
+    """Returns the run's state for a scheduler. docs/runs.md lists the keys."""
+    status = run_status(store, run)
+    count = status.count
+    return {
+        "run": run.id,
+        "spider": run.spider,
+        "arguments": run.arguments,
+        "state": status.state,
+        "phase": None if run.finished_at else status.phase,
+        "started_at": run.started_at,
+        "active_at": run.active_at,
+        "finished_at": run.finished_at,
+        "error": run.error if status.state == "failed" else None,
+        "incomplete": run.incomplete,
+        "entries": status.leads,
+        "sites": count.total,
+        "done": count.done,
+        "statuses": dict(count.statuses),
+        "seconds_left": count.seconds_left,
+        "shards": [
+            {"shard": str(state.shard), "host": state.host, "state": _shard_state(state)} for state in status.shards
+        ],
+    }
 
 
 def describe(store: Store, run: Run) -> str:
@@ -75,8 +101,11 @@ def _shards(states: list[ShardState]) -> list[str]:
     lines = []
     for shard in WHOLE.split(max(parts, key=lambda state: state.started_at).shard.count):
         if state := known.get(shard):
-            word = "finished" if state.finished else "running" if state.alive else "stopped"
-            lines.append(f"shard {shard}: {word} on {state.host}")
+            lines.append(f"shard {shard}: {_shard_state(state)} on {state.host}")
         else:
             lines.append(f"shard {shard}: not started")
     return lines
+
+
+def _shard_state(state: ShardState) -> str:
+    return "finished" if state.finished else "running" if state.alive else "stopped"

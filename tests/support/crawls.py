@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 OFFLINE = ROOT / "tests" / "support" / "offline"
 FIRMY = [sys.executable, "-m", "firmy_crawler"]
-QUICK = {"DOWNLOAD_DELAY": 0, "FIRMY_RETRY_DELAY": 0.05, "FIRMY_IP_RATE": 0}
+QUICK = {"DOWNLOAD_DELAY": 0, "FIRMY_RETRY_DELAY": 0.05, "FIRMY_IP_RATE": 0, "LOG_LEVEL": "INFO"}
 OUTPUT = "companies.jsonl"
 
 
@@ -41,7 +41,7 @@ def environment(web=None):
 def crawl_options(settings=None, output=OUTPUT, **arguments):
     return [
         *(f"-a{name}={value}" for name, value in arguments.items()),
-        *(f"-s{name}={value}" for name, value in (QUICK | (settings or {})).items()),
+        *(f"-s{name}={value}" for name, value in (QUICK | (settings or {})).items() if value is not None),
         *(["-O", str(output)] if output else []),
     ]
 

@@ -1,4 +1,4 @@
-"""`scrapy crawl`, with an exit code that can be trusted and a quiet log in a terminal."""
+"""`scrapy crawl`, with an exit code that can be trusted and a quiet log unless it goes to a file."""
 
 import logging
 import sys
@@ -20,15 +20,17 @@ class Command(crawl.Command):
         known = self.settings["FEED_EXPORTERS_BASE"]
         known.update({name: path for name, path in FEED_EXPORTERS.items() if name not in known}, "addon")
         super().process_options(args, opts)
-        if sys.stderr.isatty() and not self.settings["LOG_FILE"]:
-            self.settings.set("LOG_LEVEL", "WARNING", "project")  # the progress display takes the log's place
+        if self.settings["LOG_LEVEL"] == "INFO" and not self.settings["LOG_FILE"]:
+            # The run's own summary replaces Scrapy's lists of components. `-L INFO` has a higher priority.
+            self.settings.set("LOG_LEVEL", "WARNING", "project")
 
     def run(self, args: list[str], opts: Namespace) -> None:
         if len(args) != 1:
             raise UsageError(f"Name one spider and no unknown options, not {' '.join(args)!r}", print_help=not args)
         assert self.crawler_process is not None and self.settings is not None
-        self.exitcode, message, _ = run_spider(self.crawler_process, args[0], opts.spargs)
-        if message:
+        ending = run_spider(self.crawler_process, args[0], opts.spargs)
+        self.exitcode = ending.code
+        if ending.message:
             if self.settings["LOG_FILE"]:
-                logger.error("%s", message)
-            print(f"firmy: {message}", file=sys.stderr)
+                logger.error("%s", ending.message)
+            print(f"firmy: {ending.message}", file=sys.stderr)

@@ -27,6 +27,7 @@ from ...store.writing.leads import LeadWriter
 from ...store.writing.saving import SiteWriter
 from ..crawling.outages import reject_silence
 from ..crawling.queue_work import SUSPECT, QueueWork
+from ..launch import RUN_STAT
 from ..sharding.nodes import Cluster
 from ..sharding.processes import crawl_in_processes
 from .delivery import deliver, in_thread
@@ -60,6 +61,7 @@ class Phases:
                 return
             self._check_outputs(get_run(store, options.run).arguments if options.run else {}, store.path)
             run = open_run(store, spider.name, spider.arguments, digest, options)
+            spider.crawler.stats.set_value(RUN_STAT, run.id)
             is_only_written = run.finished_at and not (options.retry or options.worker)
             if is_only_written and spider.settings.getpriority("FIRMY_MODELS") == SETTINGS_PRIORITIES["cmdline"]:
                 raise FirmyError(

@@ -14,18 +14,12 @@ def work(spider: str, arguments: dict[str, Any], given: dict[str, Any], report: 
     if sys.platform != "win32":
         os.setsid()  # Ctrl-C is for the parent, which then stops the workers
 
-    from scrapy.crawler import AsyncCrawlerProcess
     from scrapy.exceptions import CloseSpider
-    from scrapy.utils.project import get_project_settings
 
-    from ...addon import Addon
     from ...errors import FirmyError
-    from ..launch import FAILED, run_spider
+    from ..launch import FAILED, run_in_this_process
 
-    settings = get_project_settings()
-    settings.setdict(given, "cmdline")
-    Addon.update_pre_crawler_settings(settings)
-    ending = run_spider(AsyncCrawlerProcess(settings), spider, arguments)
+    ending = run_in_this_process(spider, arguments, given)
     if ending.code == FAILED:
         report.send((FirmyError, ending.message))
     elif ending.code and ending.reason != "shutdown":

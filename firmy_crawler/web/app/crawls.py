@@ -54,6 +54,7 @@ class Crawls:
 
     def start(self, spider: str, arguments: dict[str, str], continues: int | None = None) -> Job:
         command = [sys.executable, "-P", "-m", "firmy_crawler", "crawl", spider, "-sLOG_FORMAT=%(name)s: %(message)s"]
+        command.append("-sLOG_LEVEL=INFO")  # the progress is read from the log
         command += [f"-a{name}={value}" for name, value in arguments.items()]
         command += [f"-s{name}={value}" for name, value in self._settings.items()]
         # In the environment, because a store's address may hold a password.

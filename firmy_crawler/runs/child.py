@@ -1,0 +1,73 @@
+"""Runs a crawl for `firmy_crawler.crawl` in a child process.
+
+Twisted's reactor cannot be started twice, nor inside a notebook's event loop, so every crawl gets a new interpreter.
+The request goes through a pipe, where other users cannot read a store's password.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ..errors import FirmyError
+
+SECONDS_TO_STOP = 30
+
+
+def crawl_in_child(spider: str, arguments: dict[str, str], settings: dict[str, Any], outputs: list[str]) -> int:
+    """Returns the number of the finished run. The child's messages are repeated on `sys.stderr`."""
+    request = {"spider": spider, "arguments": arguments, "settings": settings, "outputs": outputs}
+    text = json.dumps(request, default=os.fspath)
+    environment = {"SCRAPY_SETTINGS_MODULE": "firmy_crawler.settings", **os.environ, "PYTHONIOENCODING": "utf-8"}
+    with TemporaryDirectory(prefix="firmy-") as folder:
+        answer = Path(folder, "ending.json")
+        command = [sys.executable, "-P", "-m", __name__, str(answer)]
+        with subprocess.Popen(
+            command, env=environment, stdin=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
+        ) as child:
+            assert child.stdin and child.stderr
+            try:
+                with child.stdin:
+                    child.stdin.write(text)
+                for line in child.stderr:  # a notebook shows only what passes through sys.stderr
+                    sys.stderr.write(line)
+            except BaseException:
+                _stop(child)
+                raise
+        if not answer.exists():
+            raise FirmyError(f"the crawl's process died with the code {child.returncode}. The same call continues it.")
+        ending = json.loads(answer.read_text(encoding="utf-8"))
+    if ending["code"]:
+        raise FirmyError(ending["message"])
+    return int(ending["run_id"])
+
+
+def _stop(child: subprocess.Popen[str]) -> None:
+    child.terminate()
+    try:
+        child.wait(SECONDS_TO_STOP)
+    except subprocess.TimeoutExpired:
+        child.kill()
+
+
+def _crawl(answer: Path) -> None:
+    from ..export.files import split_destination
+    from .launch import FAILED, Ending, run_in_this_process
+
+    request = json.load(sys.stdin)
+    try:
+        feeds = {
+            Path(name): {"format": form, "overwrite": True} for name, form in map(split_destination, request["outputs"])
+        }
+        settings = {"LOG_LEVEL": "WARNING", **({"FEEDS": feeds} if feeds else {}), **request["settings"]}
+        ending = run_in_this_process(request["spider"], request["arguments"], settings)
+    except FirmyError as error:
+        ending = Ending(FAILED, str(error))
+    answer.write_text(json.dumps(ending._asdict()), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    _crawl(Path(sys.argv[1]))
