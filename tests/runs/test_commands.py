@@ -81,7 +81,8 @@ def test_a_changed_list_or_fresh_starts_a_new_run(tmp_path, web):
 
 def test_a_terminal_shows_progress_and_a_summary_instead_of_the_log(tmp_path, web):
     options = crawl_options(
-        urls=",".join(add_firms(web, 4)), settings={"DOWNLOAD_DELAY": 0.4, "FIRMY_SITES_IN_PROGRESS": 1}
+        urls=",".join(add_firms(web, 4)),
+        settings={"DOWNLOAD_DELAY": 0.4, "FIRMY_SITES_IN_PROGRESS": 1, "LOG_LEVEL": None},
     )
     reader, terminal = pty.openpty()
     variables = environment(web) | {"TERM": "xterm", "COLUMNS": "100"}
