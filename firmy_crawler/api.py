@@ -87,7 +87,7 @@ def extract(
     questions = questions_from(read_questions(ask))
     with saved_sites(Path(pages) if isinstance(pages, str | PathLike) else _rows(pages, "pages")) as sites:
         records = []
-        for company in extract_all(sites, method, Path(models) if models else None, jobs, questions):
+        for company, *_ in extract_all(sites, method, Path(models) if models else None, jobs, questions):
             fill_geography(company)
             records.append(_as_dict(company))
     return _as_frame(records) if _is_frame(pages) else records

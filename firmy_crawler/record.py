@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Status = Literal["ok", "partial", "no_data", "no_website", "unreachable", "blocked", "robots", "refused", "pending"]
+LlmStatus = Literal["read", "unreliable", "invalid", "failed", "limit", "forgotten"]
 Answer = bool | str | None  # yes, no, a text, or None for unknown
 
 # Wherever a field is named, as in the evidence, an answer is the field "answers." and its question's name.
@@ -17,7 +18,7 @@ class Evidence:
     value: Any
     page: str
     text: str  # as printed
-    method: str  # metadata, regex, ml, directory, register or user
+    method: str  # metadata, regex, ml, llm, directory, register or user
     confidence: float
     sentence: str = ""  # the words around it, without staff contacts
 
@@ -93,6 +94,8 @@ class Company:
     district: str | None = None
     region: str | None = None
     found_by: str | None = None  # for a site that we looked for: what proved that it is this company's
+    llm_status: LlmStatus | None = None  # if a language model was to read the site: whether it did
+    llm_tokens: int | None = None  # what that cost in this run
     answers: dict[str, Answer] = field(default_factory=dict)  # to the user's own questions, by their names
     evidence: dict[str, list[Evidence]] = field(default_factory=dict)  # by field
 

@@ -14,6 +14,7 @@ ITEM_PIPELINES = {
     "firmy_crawler.pipelines.ml.MlPipeline": 400,
     "firmy_crawler.pipelines.aggregate.AggregatePipeline": 500,
     "firmy_crawler.pipelines.proof.ProofPipeline": 550,
+    "firmy_crawler.pipelines.llm.LlmPipeline": 560,
     "firmy_crawler.pipelines.store.StorePipeline": 600,
 }
 

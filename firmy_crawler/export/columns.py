@@ -13,6 +13,7 @@ from ..sources.places.credit import credit_for
 
 FIELDS = [field.name for field in fields(Company)]
 _ABOUT_THE_CRAWL = {"id", "url", "aliases", "crawled_at", "status", "status_detail", "found_by", "evidence"}
+_ABOUT_THE_CRAWL |= {"llm_status", "llm_tokens"}
 _JOINED = {"listings", "register"}
 _ASKED = {"answers"}
 _SAID_AGAIN = {"street", "postcode", "city", "municipality", "district", "region", "branches"}

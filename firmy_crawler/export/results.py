@@ -44,6 +44,8 @@ class Exported:
     files: list[str] = field(default_factory=list)
     statuses: Counter[str] = field(default_factory=Counter)
     flags: Counter[str] = field(default_factory=Counter)  # from the state register
+    llm_statuses: Counter[str] = field(default_factory=Counter)
+    llm_tokens: int = 0
     warnings: list[str] = field(default_factory=list)
     credits: set[str] = field(default_factory=set)
     _shapes: Counter[tuple[bool, ...]] = field(default_factory=Counter)  # records, by which fields have a value
@@ -53,6 +55,9 @@ class Exported:
         self.statuses[company.status] += 1
         self._shapes[tuple(map(bool, _found_values(company)))] += 1
         self.credits.update(credits_of(company))
+        if company.llm_status:
+            self.llm_statuses[company.llm_status] += 1
+            self.llm_tokens += company.llm_tokens or 0
         if company.register:
             self.flags.update(company.register.get("flags", ()))
 
@@ -69,4 +74,8 @@ class Exported:
         written = f" written to {', '.join(self.files)}" if self.files else ""
         parts = {"Status": self.statuses, "Found": self.filled, "ARES flags": self.flags}
         lines = [f"{title}: {counts(counter)}" for title, counter in parts.items() if counter]
+        if self.llm_statuses:
+            lines.append(f"Language model: {counts(self.llm_statuses)}; {self.llm_tokens:,} tokens used")
+        if unread := self.llm_statuses.total() - self.llm_statuses["read"]:
+            lines.append(f"Not read by the model: {unread:,}. The column llm_status says which sites, and why.")
         return [f"{self.records:,} record{'s' * (self.records != 1)}{written}", *lines, *sorted(self.credits)]

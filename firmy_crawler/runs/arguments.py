@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from ..enrichment.llm.digest import refuse_plain_questions
 from ..errors import FirmyError
-from ..extraction.questions.question import read_questions
+from ..extraction.questions.question import questions_from, read_questions
 from ..languages import language_of
 from ..store.queue.shards import MAX_SHARDS, WHOLE, Shard
 
@@ -37,6 +38,8 @@ class Options:
     columns: str | None = None
     language: str | None = None
     ask: dict[str, dict[str, Any]] = field(default_factory=dict)  # the user's questions, by name
+    llm: str | None = None  # the name of the language model that is the second reader
+    llm_tokens: int | None = None
     ares: bool = False
     find: bool = True
     fresh: bool = False
@@ -62,19 +65,28 @@ class Options:
         }
         if flags["fresh"] and (flags["retry"] or "run" in text):
             raise FirmyError("fresh=yes starts a new run, so it cannot go with retry= or run=")
+        ask = read_questions(text.get("ask"))
+        if "llm" not in text:
+            refuse_plain_questions(questions_from(ask))
         return cls(
             store=text.get("store"),
             shard=Shard.parse(text.get("shard", "1/1")),
             save_pages=Path(text["save_pages"]).expanduser() if "save_pages" in text else None,
             columns=text.get("columns"),
             language=language_of(text["language"]) if "language" in text else None,
-            ask=read_questions(text.get("ask")),
+            ask=ask,
+            llm=text.get("llm"),
+            llm_tokens=number("llm_tokens", text["llm_tokens"]) if "llm_tokens" in text else None,
             jobs=number("jobs", text.get("jobs", 1), MAX_JOBS),
             run=number("run", text["run"]) if "run" in text else None,
             nodes=tuple(text.get("nodes", "").split()),
             shards=number("shards", text.get("shards", 1), MAX_SHARDS),
             **flags,
         )
+
+    def for_workers(self) -> dict[str, str]:
+        """The arguments that a process needs to crawl a shard of the same run."""
+        return {name: str(value) for name in ("llm", "llm_tokens") if (value := getattr(self, name))}
 
 
 COMMON_ARGUMENTS = {field.name for field in fields(Options)} | SCRAPYD_ARGUMENTS

@@ -147,7 +147,7 @@ class Phases:
         # Nobody saw why the earlier processes died. Only a worker's death under a live parent can be a site's doing.
         has_suspects = not options.child and queue.limit_attempts(store, run, SUSPECT)
         if options.jobs > 1 or has_suspects:
-            await crawl_in_processes(spider.settings, store, run, options.jobs)
+            await crawl_in_processes(spider.settings, store, run, options)
         if options.jobs == 1:
             spider.writer = SiteWriter(store, run)
             work = QueueWork(spider.crawler, spider.conveyor, store, run, spider.writer)
