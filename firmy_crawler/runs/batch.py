@@ -1,5 +1,6 @@
 """Extracts many saved sites, in this process or in several, and gives the records in the sites' order."""
 
+import asyncio
 import logging
 import signal
 from collections import deque
@@ -9,8 +10,9 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from ..enrichment.llm.digest import Digest, digest_of, refuse_plain_questions
 from ..errors import FirmyError
 from ..extraction.questions.question import Question
 from ..extraction.stages import Stage, aggregate, public_text, stages_of
@@ -18,13 +20,21 @@ from ..items import Site
 from ..record import Company
 from .parents import follow_parent
 
+if TYPE_CHECKING:
+    from ..enrichment.llm.reader import SecondReader
+
 logger = logging.getLogger(__name__)
 
 SITES_A_TASK = 16
 MOST_HTML = 1_500_000  # characters; a group of sites ends with the one that reaches this, which bounds memory
 TASKS_A_WORKER = 8  # enough that one slow site leaves no worker idle
+SITES_FOR_THE_MODEL = 64  # that wait for a language model's answers together
 
-Extracted = tuple[Company, list[str]]
+
+class Extracted(NamedTuple):
+    company: Company
+    texts: list[str]  # for the search index, if they were asked for
+    digest: Digest | None = None  # for the second reader, if there is one
 
 
 class SavedSite(Protocol):
@@ -34,16 +44,33 @@ class SavedSite(Protocol):
 
 
 def extract_all(
-    sites: Iterable[SavedSite], method: str, models: Path | None, jobs: int = 1, questions: tuple[Question, ...] = ()
-) -> Iterator[Company]:
-    return (company for company, _ in _in_order(partial(_extract, method, models, questions, False), sites, jobs))
-
-
-def extract_with_texts(
-    sites: Iterable[SavedSite], method: str, models: Path | None, jobs: int = 1, questions: tuple[Question, ...] = ()
+    sites: Iterable[SavedSite],
+    method: str,
+    models: Path | None,
+    jobs: int = 1,
+    questions: tuple[Question, ...] = (),
+    reader: "SecondReader | None" = None,
+    with_texts: bool = False,
 ) -> Iterator[Extracted]:
-    """Each record with the site's text for the search index."""
-    return _in_order(partial(_extract, method, models, questions, True), sites, jobs)
+    if not reader:
+        refuse_plain_questions(questions)
+    extracted = _in_order(partial(_extract, method, models, questions, with_texts, bool(reader)), sites, jobs)
+    return _read_again(extracted, reader) if reader else extracted
+
+
+def _read_again(extracted: Iterator[Extracted], reader: "SecondReader") -> Iterator[Extracted]:
+    """Only this process talks to the language model, so its limits hold for any number of jobs."""
+
+    async def read(group: list[Extracted]) -> None:
+        await asyncio.gather(*(reader.read(one.company, one.digest) for one in group if one.digest))
+
+    with asyncio.Runner() as runner:
+        try:
+            while group := list(islice(extracted, SITES_FOR_THE_MODEL)):
+                runner.run(read(group))
+                yield from group
+        finally:
+            runner.run(reader.close())
 
 
 def _in_order(
@@ -72,12 +99,17 @@ def _in_order(
 
 
 def _extract(
-    method: str, models: Path | None, questions: tuple[Question, ...], with_text: bool, sites: list[SavedSite]
+    method: str,
+    models: Path | None,
+    questions: tuple[Question, ...],
+    with_text: bool,
+    with_digest: bool,
+    sites: list[SavedSite],
 ) -> list[Extracted]:
     stages, remaining = stages_of(method, models), iter(sites)
     extracted: list[Extracted] = []
     while len(extracted) < len(sites):
-        extracted += _side_by_side(_load_some(remaining, questions), stages, with_text)
+        extracted += _side_by_side(_load_some(remaining, questions), stages, with_text, with_digest)
     return extracted
 
 
@@ -92,12 +124,14 @@ def _load_some(sites: Iterator[SavedSite], questions: tuple[Question, ...]) -> l
     return loaded
 
 
-def _side_by_side(sites: list[Site], stages: list[Stage], with_text: bool) -> list[Extracted]:
+def _side_by_side(sites: list[Site], stages: list[Stage], with_text: bool, with_digest: bool) -> list[Extracted]:
     """Each stage takes all the sites in turn. Its code and tables then stay in the CPU's caches, which is faster."""
     results: dict[int, Extracted] = {}
 
     def finish(site: Site) -> None:
-        results[id(site)] = aggregate(site), public_text(site) if with_text else []
+        company = aggregate(site)
+        texts, digest = public_text(site) if with_text else [], digest_of(site) if with_digest else None
+        results[id(site)] = Extracted(company, texts, digest)
 
     for stage in (*stages, finish):
         for site in [site for site in sites if id(site) not in results]:
@@ -110,7 +144,7 @@ def _side_by_side(sites: list[Site], stages: list[Stage], with_text: bool) -> li
                 detail = f"extraction failed: {error!r}"[:200]
                 failed = Company(site.id, site.url, status="no_data", status_detail=detail)
                 failed.answers = {question.name: None for question in site.questions}
-                results[id(site)] = failed, []
+                results[id(site)] = Extracted(failed, [])
     return [results[id(site)] for site in sites]
 
 

@@ -24,10 +24,14 @@ def extract(
     ask: Annotated[
         str | None, typer.Option(help="Your own questions: a TOML file, or ready-made ones such as hiring,carriers.")
     ] = None,
+    llm: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="A language model at $FIRMY_LLM_URL, as a second reader.")
+    ] = None,
+    llm_tokens: Annotated[int | None, typer.Option(min=1, help="The most tokens that the model may use.")] = None,
     columns: Columns = None,
     language: Language = None,
 ) -> None:
-    """Make one record per site from saved pages, with no network."""
+    """Make one record per site from saved pages, with no network unless --llm is given."""
     from ...export.columns import parse_choice
     from ...export.files import parse_targets, write_records, write_results
     from ...extraction.questions.question import questions_from, read_questions
@@ -39,11 +43,16 @@ def extract(
         raise FirmyError("Name either the saved pages, or a stored run with --run.")
     asked = read_questions(ask)
     choice, language = parse_choice(columns), language_of(language)
+    reader = None
+    if llm:
+        from ...enrichment.llm.reader import SecondReader
+
+        reader = SecondReader(llm, llm_tokens, store)
     collect_seldom(20_000)
     if pages:
         targets = parse_targets(output or ["-"], inputs=[pages])
         with saved_sites(pages) as sites:
-            records = extract_all(sites, method, models, jobs, questions_from(asked))
+            records = (one.company for one in extract_all(sites, method, models, jobs, questions_from(asked), reader))
             print_notes(write_records(records, targets, choice, language).summary())
         return
 
@@ -58,7 +67,7 @@ def extract(
     with closing(Store(store)) as opened:
         source = get_run(opened, run)
         targets = parse_targets(output or [], inputs=[opened.path, list_file(source.arguments.get("urls", ""))])
-        export = RunExport(opened, reread_run(opened, source, method, models, jobs, asked))
+        export = RunExport(opened, reread_run(opened, source, method, models, jobs, asked, reader))
         write_results(export.results(), targets, choice, language)
     export.exported.files = list(map(str, targets))
     old, new = source.id, export.run.id
