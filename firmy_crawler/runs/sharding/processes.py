@@ -10,6 +10,7 @@ from scrapy.settings import BaseSettings
 from ...store.database import Store
 from ...store.queue.shards import Shard
 from ...store.runs import Run
+from ..arguments import Options
 from .delegation import WORKER_SPIDER, Starts, worker_settings
 from .worker import work
 
@@ -18,20 +19,20 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.1
 
 
-async def crawl_in_processes(settings: BaseSettings, store: Store, run: Run, jobs: int) -> None:
+async def crawl_in_processes(settings: BaseSettings, store: Store, run: Run, options: Options) -> None:
     """A single job takes only the sites that are suspected of crashing a process."""
     starts = Starts(store, run.id)
     workers: dict[Shard, _Worker] = {}
     try:
-        for shard in run.shard.split(jobs):
-            workers[shard] = _Worker(settings, store, run, shard)
+        for shard in run.shard.split(options.jobs):
+            workers[shard] = _Worker(settings, store, run, shard, options)
         while workers:
             await asyncio.sleep(POLL_SECONDS)
             for shard in [shard for shard, worker in workers.items() if not worker.process.is_alive()]:
                 if code := workers.pop(shard).end():
                     starts.count(shard, f"exit code {code}")
                     logger.warning("The worker of shard %s died (%d). Starting it again.", shard, code)
-                    workers[shard] = _Worker(settings, store, run, shard)
+                    workers[shard] = _Worker(settings, store, run, shard, options)
     finally:
         for worker in workers.values():
             worker.process.terminate()
@@ -40,11 +41,11 @@ async def crawl_in_processes(settings: BaseSettings, store: Store, run: Run, job
 
 
 class _Worker:
-    def __init__(self, settings: BaseSettings, store: Store, run: Run, shard: Shard) -> None:
+    def __init__(self, settings: BaseSettings, store: Store, run: Run, shard: Shard, options: Options) -> None:
         # The arguments go through a pipe, where other users cannot read the store's password.
         location = store.url.render_as_string(hide_password=False) if not store.path else str(store.path)
         arguments = {"store": location, "run": run.id, "shard": shard, "worker": True, "child": True}
-        arguments["suspects"] = shard == run.shard
+        arguments |= {"suspects": shard == run.shard, **options.for_workers()}
         given = {"LOG_LEVEL": "WARNING", **worker_settings(settings), "LOG_FILE_APPEND": True}
         context = get_context("spawn")
         self._report, theirs = context.Pipe(duplex=False)

@@ -1,0 +1,230 @@
+"""Checks a model's answer against the digest. Only what the digest states and our parsers accept comes through."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+import json_repair
+
+from ...extraction.aggregation.contact_shapes import without_contacts
+from ...extraction.candidates.addresses.postal import parse_address, same_address
+from ...extraction.candidates.emails import normalise_email
+from ...extraction.candidates.hours.tokens import DAY_END, tokens_of
+from ...extraction.candidates.hours.weekly import DAYS, parse_hours
+from ...extraction.candidates.identifiers import has_check_digit, normalise_ico
+from ...extraction.candidates.names.legal import body_name, legal_name
+from ...extraction.candidates.names.people import name_in
+from ...extraction.candidates.phones import normalise_phone
+from ...extraction.candidates.social import NETWORKS, profile
+from ...stemming import stem
+from ...text import compact, digits, fold, squeeze, words
+from .digest import CONTACTS, HIDDEN, Digest
+
+LISTS = ("addresses", *CONTACTS)
+MAX_ANSWER_CHARACTERS = 20_000
+_MAX_VALUE_CHARACTERS = 300
+_MAX_QUOTE_CHARACTERS = 1000
+_MIN_QUOTE_LETTERS = 4
+_ADDRESS_REACH = 120  # characters between a street and its town
+
+
+class Quoted(NamedTuple):
+    """A value, and the part of the digest that states it."""
+
+    value: Any
+    start: int
+    end: int
+
+
+@dataclass(slots=True)
+class Reading:
+    """What counts of one answer."""
+
+    # A field has an empty list if the model says that the site lacks it, and no entry if the model gave no valid view.
+    fields: dict[str, list[Quoted]] = field(default_factory=dict)
+    answers: dict[str, Quoted] = field(default_factory=dict)  # to the user's questions
+    unsure: list[str] = field(default_factory=list)
+    rejected: int = 0  # how many values the digest does not state, or our parsers do not accept
+
+    def to_json(self, digest: Digest) -> dict[str, Any]:
+        """Holds no phone or e-mail, since the model may have taken an employee's for a general one."""
+        fields = {
+            name: [[_hashed(value, digest) if name in CONTACTS else value, *span] for value, *span in values]
+            for name, values in self.fields.items()
+        }
+        answers = {name: list(answer) for name, answer in self.answers.items()}
+        return {"fields": fields, "answers": answers, "unsure": self.unsure, "rejected": self.rejected}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any], digest: Digest) -> "Reading":
+        fields = {name: [Quoted(*value) for value in values] for name, values in stored["fields"].items()}
+        contacts = {_hashed(choice.value, digest): choice.value for choice in digest.choices}
+        for name in fields.keys() & CONTACTS:
+            fields[name] = [one._replace(value=contacts[one.value]) for one in fields[name] if one.value in contacts]
+        answers = {name: Quoted(*answer) for name, answer in stored["answers"].items()}
+        return cls(fields, answers, stored["unsure"], stored["rejected"])
+
+
+def _hashed(value: Any, digest: Digest) -> str:
+    """The digest is the salt. It is stored nowhere, so trying every phone number does not reveal the value."""
+    return hashlib.sha256(f"{value}\n{digest.text}".encode()).hexdigest()[:16]
+
+
+def read_answer(text: str, digest: Digest) -> Reading | None:
+    """Returns None if the text holds no JSON object in the form that was asked for."""
+    text = text.rpartition("</think>")[2]  # some servers leave a model's reasoning before its answer
+    try:
+        given = json_repair.loads(text[text.find("{") : text.rfind("}") + 1][:MAX_ANSWER_CHARACTERS])
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(given, dict) or given.keys().isdisjoint([*FIELDS, "answers"]):
+        return None
+    reading = Reading()
+    for name in (name for name in FIELDS if name in given):
+        stated = _values_of(name, given[name])
+        checked = [_check(name, value, digest) for value in stated]
+        reading.rejected += checked.count(None)
+        # One bad entry may be a miscopied right one, so the rest of its list cannot say what is missing.
+        if None not in checked:
+            reading.fields[name] = list({str(one.value): one for one in checked if one}.values())
+    if isinstance(unsure := given.get("unsure"), list):
+        reading.unsure = [name for name in FIELDS if name in unsure]
+    if isinstance(answers := given.get("answers"), dict):
+        checked_answers = {name: _answer(answers.get(name), digest) for name in digest.questions}
+        reading.answers = {name: answer for name, answer in checked_answers.items() if answer}
+    return reading
+
+
+def _values_of(name: str, given: Any) -> list[Any]:
+    if name == "opening_hours" and isinstance(given, dict) and not given.get("week", given):
+        return []
+    values = given if name in LISTS and isinstance(given, list) else [given]
+    return [value for value in values if value and value != HIDDEN]
+
+
+def _check(name: str, value: Any, digest: Digest) -> Quoted | None:
+    if name == "opening_hours":
+        return _opening_hours(value, digest) if isinstance(value, dict) else None
+    if not isinstance(value, str | int) or len(text := squeeze(str(value))) > _MAX_VALUE_CHARACTERS:
+        return None
+    return _CHECKS[name](text, digest)
+
+
+def _among_choices(name: str, value: Any, digest: Digest, form: Callable[[Any], Any] = str) -> Quoted | None:
+    """The value as our parsers found it, if they did. `form` gives what two spellings must have in common."""
+    for choice in digest.choices if value else ():
+        if choice.field == name and form(choice.value) == form(value):
+            return Quoted(choice.value, choice.start, choice.end)
+    return None
+
+
+def _locate(quote: str, text: str) -> tuple[int, int] | None:
+    """Where the text has these words in this order, whatever their case, diacritics and punctuation."""
+    parts = words(quote)
+    pattern = rf"(?<![a-z0-9]){'[^a-z0-9]*'.join(parts)}(?![a-z0-9])"
+    match = re.search(pattern, fold(text)) if parts else None
+    return match.span() if match else None
+
+
+def _company_name(text: str, digest: Digest) -> Quoted | None:
+    if known := _among_choices("company_name", text, digest, compact):
+        return known
+    name = legal_name(text) or body_name(text) or name_in(text)
+    if not name or not (span := _locate(name, digest.text)):
+        return None
+    return Quoted(squeeze(digest.text[slice(*span)]) + "." * name.endswith("."), *span)
+
+
+def _company_in(text: str, digest: Digest) -> Quoted | None:
+    number = normalise_ico(text)
+    if known := _among_choices("company_in", number, digest):
+        return known
+    span = _locate(" ".join(number), digest.text) if number and has_check_digit(number) else None
+    return Quoted(number, *span) if span else None
+
+
+def _address(text: str, digest: Digest) -> Quoted | None:
+    if known := _among_choices("addresses", text, digest, compact):
+        return known
+    if not (address := parse_address(text)):
+        return None
+    # One printing may give the postcode and another the district.
+    printings = [one for one in digest.choices if one.field == "addresses" and same_address(one.value, str(address))]
+    span = _locate(address.street or str(address), digest.text) or next(
+        ((one.start, one.end) for one in printings), None
+    )
+    if not span:
+        return None
+    spans = [span, *((one.start, one.end) for one in printings)]
+    near = [digest.text[max(0, start - _ADDRESS_REACH) : end + _ADDRESS_REACH] for start, end in spans]
+    stated = _address_words(" ".join([*near, *(one.value for one in printings)]))
+    return Quoted(str(address), *span) if _address_words(str(address)) <= stated else None
+
+
+def _address_words(text: str) -> set[str]:
+    return set(map(stem, words(re.sub(r"\b(\d{3}) (?=\d\d\b)", r"\1", text))))
+
+
+def _opening_hours(given: dict[str, Any], digest: Digest) -> Quoted | None:
+    """The model may pair days with times where our grammar could not, but each must stand in its quote."""
+    listed, quote = given.get("week", given), given.get("quote")
+    if not isinstance(listed, dict):
+        return None
+    week: dict[str, str] = {}
+    for day in (day for day in DAYS if listed.get(day)):
+        if not (spans := parse_hours(f"{day} {str(listed[day])[:_MAX_VALUE_CHARACTERS]}").get(day)):
+            return None
+        week[day] = spans
+    if known := _among_choices("opening_hours", week, digest):
+        return known
+    if not week or not isinstance(quote, str) or len(quote) > _MAX_QUOTE_CHARACTERS:
+        return None
+    lines = [line for line in re.split(r"\n|\.\.\.|;", quote) if words(line)]
+    places = [place for line in lines if (place := _locate(line, digest.text))]
+    folded = fold(" ".join(lines))
+    tokens = tokens_of(folded, 0, len(folded))
+    days = {DAYS[number] for token in tokens if token.kind == "days" for number in token.numbers}
+    times = {number for token in tokens if token.kind != "days" for number in token.numbers}
+    if any(token.kind == "nonstop" for token in tokens):
+        days, times = days or set(DAYS), times | {0, DAY_END}
+    used = {60 * int(hour) + int(minute) for hour, minute in re.findall(r"(\d\d):(\d\d)", " ".join(week.values()))}
+    if len(places) < len(lines) or not (week.keys() <= days and used <= times):
+        return None
+    return Quoted(week, *(_locate(quote, digest.text) or places[0]))
+
+
+def _profile(text: str, digest: Digest, network: str) -> Quoted | None:
+    found = profile(text)
+    return _among_choices(network, found[1], digest, str.lower) if found else None
+
+
+def _answer(given: Any, digest: Digest) -> Quoted | None:
+    """The answer to a user's question. Yes and no need a quote, and a text must be part of its quote."""
+    if not isinstance(given, dict) or not isinstance(quote := given.get("quote"), str):
+        return None
+    if len(compact(quote)) < _MIN_QUOTE_LETTERS or not (span := _locate(quote[:_MAX_QUOTE_CHARACTERS], digest.text)):
+        return None
+    answer = given.get("answer")
+    if isinstance(answer, bool):
+        return Quoted(answer, *span)
+    quoted = digest.text[slice(*span)]
+    if not isinstance(answer, str | int | float) or not (part := _locate(str(answer)[:_MAX_VALUE_CHARACTERS], quoted)):
+        return None
+    text = squeeze(quoted[slice(*part)])
+    return Quoted(text, *span) if without_contacts(text, set()) == text and HIDDEN[1:-1] not in text else None
+
+
+_CHECKS: dict[str, Callable[[str, Digest], Quoted | None]] = {
+    "company_name": _company_name,
+    "company_in": _company_in,
+    "vat_id": lambda text, digest: _among_choices("vat_id", text, digest, digits),
+    "company_address": _address,
+    "addresses": _address,
+    "phones": lambda text, digest: _among_choices("phones", normalise_phone(text), digest),
+    "emails": lambda text, digest: _among_choices("emails", normalise_email(text), digest),
+    **{network: partial(_profile, network=network) for network in NETWORKS},
+}
+FIELDS = (*_CHECKS, "opening_hours")

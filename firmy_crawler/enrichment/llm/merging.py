@@ -1,0 +1,145 @@
+"""Joins a model's reading to our own record, and decides whose value the record shows where the two differ."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...extraction.aggregation.contact_shapes import public_values, without_contacts
+from ...extraction.candidates.addresses.postal import parse_address, same_address
+from ...extraction.candidates.names.comparing import core_words, form_letters
+from ...record import ANSWER_PREFIX, Branch, Company, Evidence
+from ...sources.saved.hours import hours_text
+from ...text import squeeze
+from .answers import LISTS, Quoted, Reading
+from .digest import CONTACTS, Digest
+
+AGREED = 0.99  # the confidence of a value that both readers chose
+SETTLED = 0.9  # of one that the model chose where our scorer was undecided
+DISPUTED = 0.5
+# Our scorer is firm about a value if it gives it at least this chance of being right, or of being wrong.
+FIRM = 0.9
+
+_ADDRESSES = ("company_address", "addresses")
+_IDENTITY = {"company_name", "company_in"}
+_SAME: dict[str, Callable[[Any, Any], bool]] = {
+    "company_name": lambda one, other: (core_words(one), form_letters(one)) == (core_words(other), form_letters(other)),
+    **dict.fromkeys(_ADDRESSES, same_address),
+}
+
+
+class _Comparison:
+    """Both readings of one field."""
+
+    def __init__(self, name: str, company: Company, theirs: list[Quoted], digest: Digest) -> None:
+        self.name, self.theirs, self._digest = name, theirs, digest
+        self.ours = company.evidence.get(name, [])
+        self.agreed = [entry for entry in self.ours if any(self.same(entry.value, one.value) for one in theirs)]
+        self.dropped = [entry for entry in self.ours if entry not in self.agreed]
+        self.added = [one for one in theirs if not self.evidence_for(one.value)]
+        self.differs = bool(self.added or self.dropped)
+
+    def same(self, one: Any, other: Any) -> bool:
+        return bool(one == other or (self.name in _SAME and _SAME[self.name](one, other)))
+
+    def evidence_for(self, value: Any) -> Evidence | None:
+        return next((entry for entry in self.ours if self.same(entry.value, value)), None)
+
+    def contradicts_us(self) -> bool:
+        """Whether the model went against a firm judgement of ours, and did not merely settle an open one."""
+        if any(entry.confidence >= FIRM for entry in self.dropped):
+            return True
+        return any(self._our_confidence(one.value) <= 1 - FIRM for one in self.added)
+
+    def in_our_order(self) -> list[Quoted]:
+        """The model's values. Our lists have the best value first."""
+        agreed = [one for entry in self.agreed for one in self.theirs if self.same(entry.value, one.value)]
+        return list({str(one.value): one for one in [*agreed, *self.added]}.values())
+
+    def _our_confidence(self, value: Any) -> float:
+        field = "addresses" if self.name in _ADDRESSES else self.name
+        choices = (choice for choice in self._digest.choices if choice.field == field)
+        return max((choice.confidence for choice in choices if self.same(choice.value, value)), default=0.0)
+
+    def as_field(self, values: list[Any]) -> Any:
+        return values if self.name in LISTS else next(iter(values), {} if self.name == "opening_hours" else None)
+
+
+def merge(company: Company, reading: Reading, digest: Digest) -> None:
+    """Changes the record. A reading that it does not show is kept in the evidence, under `to_check`."""
+    fields = [_Comparison(name, company, theirs, digest) for name, theirs in reading.fields.items()]
+    is_reliable = _is_reliable(fields, reading)
+    company.llm_status = "read" if is_reliable else "unreliable"
+    # A name and an IČO change only together, or a record could join one party's name to another's number.
+    held = set() if reading.fields.keys() >= _IDENTITY else _IDENTITY
+    taken = [field for field in fields if is_reliable and not (field.name in held and field.differs)]
+    for field in taken:
+        setattr(company, field.name, field.as_field([one.value for one in field.in_our_order()]))
+    if taken:
+        _update_dependent_fields(company)
+    public = public_values(company)
+    for field in fields:
+        if field in taken:
+            is_disputed = field.contradicts_us() or field.name in reading.unsure
+            _update_evidence(company, field, DISPUTED if is_disputed else SETTLED, digest, public)
+            rival = [entry.value for entry in field.ours] if field.differs else None
+            _note(company, field.name, rival, DISPUTED if is_disputed else SETTLED)
+        elif field.added and field.name not in CONTACTS:  # a contact that we left out may be an employee's
+            _note(company, field.name, [one.value for one in field.theirs], DISPUTED)
+    for name, answer in reading.answers.items():
+        company.answers[name] = answer.value
+        confidence = SETTLED if is_reliable else DISPUTED
+        company.evidence[ANSWER_PREFIX + name] = [_evidence_of(answer, digest, confidence, public)]
+
+
+def _note(company: Company, name: str, rival: list[Any] | None, confidence: float) -> None:
+    """Replaces our scorer's doubt about a field with the outcome of both readings."""
+    notes = [note for note in company.evidence.pop("to_check", []) if note.value != name]
+    if rival is not None or confidence < SETTLED:
+        text = "; ".join(hours_text(value) if isinstance(value, dict) else value for value in rival or ())
+        notes.append(Evidence(name, company.url or "", text, "llm", confidence))
+    if notes:
+        company.evidence["to_check"] = notes
+
+
+def _is_reliable(fields: list[_Comparison], reading: Reading) -> bool:
+    """Most of our values are right, so a model that has understood the site confirms more than it contradicts.
+
+    Each answer is judged by itself. A record therefore does not depend on which other sites were read before it.
+    """
+    confirmed = sum(len(field.agreed) for field in fields)
+    return confirmed > reading.rejected + sum(field.contradicts_us() for field in fields)
+
+
+def _update_dependent_fields(company: Company) -> None:
+    """Brings the seat's parts and the branches in line with the record's new values."""
+    if company.company_address != next((entry.value for entry in company.evidence.get("company_address", ())), None):
+        seat = parse_address(company.company_address or "")
+        company.street, company.postcode, company.city = (seat.street, seat.postcode, seat.city) if seat else [None] * 3
+    places = [place for place in (company.company_address, *company.addresses) if place]
+    known = [branch for branch in company.branches if any(same_address(branch.address or "", one) for one in places)]
+    for branch in known:
+        branch.address = next(place for place in places if same_address(branch.address or "", place))
+        branch.phones = [phone for phone in branch.phones if phone in company.phones]
+        branch.emails = [email for email in branch.emails if email in company.emails]
+    new = [Branch(address=place) for place in company.addresses if all(place != branch.address for branch in known)]
+    company.branches = known + new if company.addresses else []
+
+
+def _update_evidence(company: Company, field: _Comparison, confidence: float, digest: Digest, public: set[str]) -> None:
+    entries = []
+    for one in field.in_our_order():
+        ours = field.evidence_for(one.value)
+        entry = ours if ours and ours.value == one.value else _evidence_of(one, digest, confidence, public)
+        if ours:
+            entry.confidence = max(ours.confidence, AGREED)
+        entries.append(entry)
+    if entries:
+        company.evidence[field.name] = entries
+    else:
+        company.evidence.pop(field.name, None)
+
+
+def _evidence_of(quoted: Quoted, digest: Digest, confidence: float, public: set[str]) -> Evidence:
+    """Quotes whole lines, so that no contact is cut in half and so escapes being taken out."""
+    start, end = digest.text.rfind("\n", 0, quoted.start) + 1, digest.text.find("\n", quoted.end)
+    sentence = squeeze(without_contacts(digest.text[start:end], public).replace("\n", " · "))[:300]
+    return Evidence(quoted.value, digest.page_at(quoted.start), sentence, "llm", confidence, sentence)
