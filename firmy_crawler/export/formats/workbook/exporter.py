@@ -11,6 +11,7 @@ from ...tables import Table
 from ..exporters import Cell, TableExporter
 from .record_sheets import RecordSheets
 from .sheets import MOST_ROWS, Book, Sheet
+from .summary import Summary
 
 
 class WorkbookExporter(TableExporter):
@@ -24,6 +25,8 @@ class WorkbookExporter(TableExporter):
         self._book = Book()
         self._records: RecordSheets | None = None
         self._plain: Sheet | None = None
+        # A workbook of chosen columns must not tell about the others.
+        self._summary = None if self.choice else Summary(self._book, self.language)
 
     def default_columns(self, first: ExportRow | None) -> list[str]:
         """Without those that the run cannot have. The branches and the credit have sheets of their own."""
@@ -54,10 +57,14 @@ class WorkbookExporter(TableExporter):
         assert self._records
         self.check_size(self._records.main.rows + 1)
         self._records.add(item)
+        if self._summary:
+            self._summary.add(item.shown)
 
     def finish_exporting(self) -> None:
         super().finish_exporting()
         if self._records:
+            if self._summary:
+                self._summary.write()
             self._records.finish()
         self._book.save(self.file)
 
