@@ -29,6 +29,8 @@ class Wanted:
     address: str | None = None
     phones: tuple[str, ...] = ()
     has_namesake: bool = False  # the list gives its name to several IČOs
+    mail_domains: tuple[str, ...] = ()  # of its e-mail addresses, without freemail services
+    missed_on: str | None = None  # the day on which a recent search found nothing; its guesses are not tried again
 
 
 @dataclass(slots=True)

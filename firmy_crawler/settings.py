@@ -19,6 +19,7 @@ ITEM_PIPELINES = {
 }
 
 FIRMY_OUTAGE_SECONDS = 120
+FIRMY_MAX_LOSS = 0.3  # a run fails if it cannot read a greater share of the sites that its last run read
 FIRMY_CZ_URL = "https://www.firmy.cz"
 FIRMY_DIRECTORY_DELAY = 1
 FIRMY_SCRAPYD_PROJECT = BOT_NAME

@@ -18,14 +18,14 @@ from ...sources.lists.leads import list_file
 from ...store.database import Store
 from ...store.pages import page_lines
 from ...store.queue import sites as queue
-from ...store.queue.searches import skip_searches
+from ...store.queue.searches import note_recent_misses, skip_searches
 from ...store.queue.shards import WHOLE, Shard, finish_shard, finished_shards, working_on
 from ...store.register_cache import mark_checked
 from ...store.runs import Run, get_run, update_run
 from ...store.schema import now
 from ...store.writing.leads import LeadWriter
 from ...store.writing.saving import SiteWriter
-from ..crawling.outages import reject_silence
+from ..crawling.outages import reject_heavy_loss, reject_silence
 from ..crawling.queue_work import SUSPECT, QueueWork
 from ..launch import RUN_STAT
 from ..sharding.nodes import Cluster
@@ -102,6 +102,7 @@ class Phases:
                 skip_searches(store, run, "no website given")
             elif options.ares:
                 await in_thread(add_registered_names(store, run, self._spider.settings.get("FIRMY_ARES_URL")))
+            note_recent_misses(store, run, search_again=options.fresh or options.retry)
             with progress.following(store, run):
                 await self._crawl(store, run)
             if options.nodes and not options.wait:
@@ -109,6 +110,7 @@ class Phases:
                 return
             if self._spider.settings.getfloat("FIRMY_OUTAGE_SECONDS"):
                 reject_silence(store, run, feeds.would_replace())
+                reject_heavy_loss(store, run, self._spider.settings.getfloat("FIRMY_MAX_LOSS"))
             progress.update("Writing the records")
             if options.save_pages:
                 with staged(options.save_pages) as file:
