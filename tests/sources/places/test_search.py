@@ -3,6 +3,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.items import Wanted
 from firmy_crawler.sources.places.lookup import candidate_websites
 from firmy_crawler.sources.places.search import count_places, search_for
 from tests.sources.places.overture import DENTIST, GARAGE, place, saved, table
@@ -102,6 +103,7 @@ def test_websites_are_proposed_by_name_and_town(tmp_path):
     ]
     wanted = [("Krupka, spol. s r.o.", "Brno"), ("Automix a.s.", None), ("Ojnice motory Brno", "Brno")]
     wanted += [("Ojnice motory", "Zlín"), ("Autoservis Omega", "Brno")]
+    wanted = [Wanted((name,), town=town) for name, town in wanted]
     assert candidate_websites(wanted, saved(tmp_path, rows)) == {
         wanted[0]: ["https://pekarna.test/", "https://krupka-zlin.test/"],
         wanted[1]: ["https://mix.test/"],
@@ -109,7 +111,24 @@ def test_websites_are_proposed_by_name_and_town(tmp_path):
     }
 
 
+def test_websites_are_proposed_by_phone_and_address(tmp_path):
+    rows = [
+        place("Sladký sen", websites=["dorty.test"], phones=["603 418 100"]),
+        place("U Kotvy", websites=["kotva.test"], street="Lodní 120/7"),
+        place("U Vesla", websites=["veslo.test"], street="Lodní 9"),
+        place("U Kormidla", websites=["kormidlo.test"], street="Lodní 7", town="Zlín", postcode="760 01"),
+        *(place("Kancelář", websites=[f"najemce{number}.test"], street="Věžová 1") for number in range(7)),
+    ]
+    wanted = [
+        Wanted(("Alfa s.r.o.",), phones=("+420603418100",)),
+        Wanted(("Beta s.r.o.",), address="Lodní 7, 602 00 Brno"),
+        Wanted(("Gama s.r.o.",), address="Věžová 1, 602 00 Brno"),
+    ]
+    expected = {wanted[0]: ["https://dorty.test/"], wanted[1]: ["https://kotva.test/"]}
+    assert candidate_websites(wanted, saved(tmp_path, rows)) == expected
+
+
 def test_nothing_is_downloaded_for_a_look_up_or_a_count(tmp_path, monkeypatch):
     monkeypatch.setenv("FIRMY_PLACES", str(tmp_path / "places.parquet"))
-    assert (candidate_websites([("Alfa", None)]), count_places("zubař", "Brno")) == ({}, None)
+    assert (candidate_websites([Wanted(("Alfa",))]), count_places("zubař", "Brno")) == ({}, None)
     assert list(tmp_path.iterdir()) == []
