@@ -1,53 +1,84 @@
 """Looks for the websites of labelled companies from their name, IČO and town, through a loopback server.
 
-    python benchmarks/crawl_finding.py PAGES TRUTH
+    python benchmarks/crawl_finding.py PAGES TRUTH [--proxy URL]
 
-Each company is in the list twice: as itself, and as a namesake in the same town with another IČO.
+Each company is looked for twice, in two crawls: as itself, and as a namesake in the same town with another IČO. To the
+namesake, the company's site is a live stranger. --proxy names another server of PAGES on loopback.
 """
 
 import argparse
 import csv
 import json
+import os
 import re
 import sys
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
+from typing import Self
 
-from crawl import CRAWL, proxy, started
+from crawl import CRAWL, HERE, proxy, started
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
 from stdnum.cz.dic import calc_check_digit_legal
 
+from firmy_crawler.domains import site_id
 
-def rows_of(truth: Path) -> list[tuple[str, dict]]:
-    """Each line of the list, with the labels of the site that it should get."""
-    labelled = [site for site in map(json.loads, truth.read_bytes().splitlines()) if site["company_in"]]
-    rows = []
-    for number, site in enumerate(labelled, 2_710_000):
-        name = site["company_name"] or site["trade_name"]
+
+class RequestLog:
+    """A Scrapy extension that writes down the site of each request, answered or not."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        crawler.signals.connect((log := cls()).write, signals.request_reached_downloader)
+        return log
+
+    def write(self, request: Request) -> None:
+        with Path("requests.txt").open("a") as file:
+            print(site_id(request.url), file=file)
+
+
+def search(sites: list[dict], icos: list[str], proxy_url: str) -> tuple[list[str | None], Counter[str]]:
+    """Returns the site that each row got, and the number of requests by site."""
+    lines = ["name\tIČO\ttown"]
+    for site, ico in zip(sites, icos, strict=True):
         town = re.sub(r"\d{3} ?\d\d", "", (site["company_address"] or "").rpartition(",")[2]).strip()
-        rows.append((f"{name}\t{site['company_in']}\t{town}", site))
-        rows.append((f"{name}\t{number}{calc_check_digit_legal(str(number))}\t{town}", {}))
-    return rows
-
-
-def main(pages: Path, truth: Path) -> None:
-    rows = rows_of(truth)
-    with proxy(pages) as url, started(CRAWL, ["name\tIČO\ttown", *(line for line, _ in rows)], url) as (crawl, folder):
+        lines.append(f"{site['company_name'] or site['trade_name']}\t{ico}\t{town}")
+    command = [*CRAWL, "-s", 'EXTENSIONS={"crawl_finding.RequestLog": 0}']
+    with started(command, lines, proxy_url) as (crawl, folder):
         if crawl.wait():
             sys.exit("the crawl failed")
         with (folder / "companies.csv").open(encoding="utf-8-sig") as file:
             found = [row["id"] if row["found_by"] else None for row in csv.DictReader(file)]
-    pairs = [(site, got) for (_, site), got in zip(rows, found, strict=True)]
-    sought = Counter(site["org_type"] for site, _ in pairs if site)
-    right = Counter(site["org_type"] for site, got in pairs if site and got == site["id"])
-    for kind, count in sought.most_common():
+        return found, Counter((folder / "requests.txt").read_text().split())
+
+
+def main(pages: Path, truth: Path, proxy_url: str | None) -> None:
+    os.environ["PYTHONPATH"] = str(HERE)  # so that the crawl can import RequestLog
+    sites = [site for site in map(json.loads, truth.read_bytes().splitlines()) if site["company_in"]]
+    other_icos = [
+        f"{number}{calc_check_digit_legal(str(number))}" for number in range(2_710_000, 2_710_000 + len(sites))
+    ]
+    with nullcontext(proxy_url) if proxy_url else proxy(pages) as url:
+        found, requests = search(sites, [site["company_in"] for site in sites], url)
+        for_namesakes, namesakes_requests = search(sites, other_icos, url)
+    right = Counter(site["org_type"] for site, got in zip(sites, found, strict=True) if got == site["id"])
+    for kind, count in Counter(site["org_type"] for site in sites).most_common():
         print(f"{kind}: {right[kind]} of {count}")
-    print(f"all: {right.total()} of {sought.total()}")
-    print(f"wrong: {sum(got not in (None, site.get('id')) for site, got in pairs)} of {len(rows)} rows")
+    print(f"all: {right.total()} of {len(sites)}")
+    wrong = [got for site, got in zip(sites, found, strict=True) if got not in (None, site["id"])]
+    wrong += filter(None, for_namesakes)
+    print(f"wrong: {len(wrong)} of {2 * len(sites)} rows", *wrong)
+    print(f"requests a row: {requests.total() / len(sites):.1f}")
+    print(f"requests a row that has no site: {namesakes_requests.total() / len(sites):.1f}")
+    strangers = [count for site in sites if (count := namesakes_requests[site["id"]])]
+    print(f"requests a live stranger: {sum(strangers) / len(strangers):.1f}, and at most {max(strangers)}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("pages", type=Path)
     parser.add_argument("truth", type=Path)
+    parser.add_argument("--proxy")
     arguments = parser.parse_args()
-    main(arguments.pages, arguments.truth)
+    main(arguments.pages, arguments.truth, arguments.proxy)

@@ -2,6 +2,7 @@
 
 from itemadapter import ItemAdapter
 
+from firmy_crawler.extraction.stages import read
 from firmy_crawler.items import Site
 from firmy_crawler.sources.finding.proof import proof
 
@@ -12,4 +13,4 @@ class ProofPipeline(SitePipeline):
     def process_site(self, site: Site) -> None:
         if site.wanted and site.company:
             printed = [option.value for option in site.options or () if option.field == "company_in"]
-            ItemAdapter(site)["found_by"] = proof(site.wanted, site.company, printed)
+            ItemAdapter(site)["found_by"] = proof(site.wanted, site.company, printed, read(site))

@@ -61,6 +61,14 @@ class NoWebsite(FetchError):
     status: Status = "no_website"
 
 
+class OtherCompany(NoWebsite):
+    """The first pages of a candidate for a company's site show no sign of that company."""
+
+    def __init__(self, text: str, states_own_ico: bool) -> None:
+        super().__init__("another company's site")
+        self.first_pages = text, states_own_ico
+
+
 class Blocked(FetchError):
     status: Status = "blocked"
 

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterator
 
 import orjson
-from sqlalchemy import Connection, and_, insert, select
+from sqlalchemy import Connection, and_, case, insert, select
 
 from .database import Store
 from .runs import Run
@@ -22,15 +22,17 @@ def save_pages(connection: Connection, run_id: int, record_id: str, contents: li
 
 
 def page_lines(store: Store, run: Run) -> Iterator[bytes]:
-    """The JSON lines that `firmy extract` reads, each site's home page first."""
+    """The JSON lines that `firmy extract` reads, each site's home page first. It says why a site is `partial`."""
     visits = and_(sites.c.run_id == records.c.run_id, sites.c.id == records.c.site_id)
+    is_partial = and_(pages.c.position == 0, records.c.status == "partial")
+    detail = case((is_partial, records.c.data["status_detail"].as_string()))
     query = (
-        select(pages.c.record_id, pages.c.url, pages.c.content)
+        select(pages.c.record_id, pages.c.url, pages.c.content, detail)
         .select_from(pages.join(records).join(sites, visits))
         .where(pages.c.run_id == run.id, run.shard.holds(sites.c.bucket))
         .order_by(pages.c.record_id, pages.c.position)
     )
     with store.reading() as connection:
-        for record_id, url, content in connection.execute(query.execution_options(yield_per=100)):
+        for record_id, url, content, partial in connection.execute(query.execution_options(yield_per=100)):
             page = {"id": record_id, "url": url, "encoding": "utf-8", "content": zlib.decompress(content).decode()}
-            yield orjson.dumps(page, option=orjson.OPT_APPEND_NEWLINE)
+            yield orjson.dumps(page | ({"partial": partial} if partial else {}), option=orjson.OPT_APPEND_NEWLINE)

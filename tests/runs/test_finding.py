@@ -19,7 +19,7 @@ from tests.support.crawls import (
     start_crawl,
     wait_until,
 )
-from tests.support.firms import add_firms, ico, page
+from tests.support.firms import add_firms, details, ico, menu, page
 from tests.support.web import Reply, Web, redirect
 
 HEADER = "Název;IČO;Město;Telefon;Web"
@@ -105,7 +105,6 @@ def test_a_row_that_stays_without_a_site_says_why(searched):
     assert "1 could not be read" in rows["forbidden by robots.txt"]["status_detail"]
     assert "not looked for" in rows["a name alone"]["status_detail"]
     assert (web.paths("kladivko.cz"), set(web.paths("uhelnik.cz"))) == ([], {"/robots.txt"})
-    assert web.paths("dilna.example").count("/") == 1
 
 
 def test_rejected_candidates_leave_nothing(searched):
@@ -127,12 +126,10 @@ def test_shards_and_jobs_find_the_same(tmp_path, web, store_location):
 
 def test_at_most_ten_domains_and_none_with_find_no(tmp_path, web):
     write_list(tmp_path, f"Moravské pily a hoblíky Group s.r.o.;{ico(1)};Brno;;")
-    asked = []
-    web.before_reply = lambda seen: asked.append(seen.host.removeprefix("www."))
     assert found(find(tmp_path, web, find="no")) == [None]
-    assert asked == []
+    assert (web.requests, web.tunnels) == ([], [])
     assert found(find(tmp_path, web)) == [None]
-    assert len(set(asked)) == 10
+    assert len({host.removeprefix("www.") for host, _ in web.tunnels}) == 10
 
 
 def test_an_earlier_run_is_a_source_and_a_forgotten_site_is_not(tmp_path, web):
@@ -204,3 +201,47 @@ def test_the_companys_own_domain_goes_before_a_site_that_has_its_ico_under_anoth
     web.add("dlatko.cz", site("Dlátko s.r.o.", 3))
     write_list(tmp_path, ";;;;klient.example", f"Dlátko s.r.o.;{ico(3)};Brno;;")
     assert [row["id"] for row in find(tmp_path, web)] == ["klient.example", "dlatko.cz"]
+
+
+def test_the_search_goes_past_a_customer_and_a_directory_to_the_companys_own_site(tmp_path, web):
+    imprint = f"Dlátko s.r.o., IČO {ico(3)}"
+    web.add("kvasek.example", {"/": page(f"<h1>Kvásek</h1><footer>Regály nám upravila {imprint}</footer>", "Kvásek")})
+    web.add("dlatko.cz", {"/": page(f"<h1>Dlátko s.r.o.</h1><p>{imprint}</p>", "Dlátko s.r.o. | Katalog firem")})
+    web.add("dlatko.com", site("Dlátko s.r.o.", 3))
+    write_list(tmp_path, ";;;;kvasek.example", f"Dlátko s.r.o.;{ico(3)};Brno;;")
+    assert [row["id"] for row in find(tmp_path, web)] == ["kvasek.example", "dlatko.com"]
+
+
+def test_a_row_costs_20_requests_and_a_stranger_3_and_the_miss_is_remembered(tmp_path, web):
+    links = menu(Kontakt="/kontakt", Obchodní_podmínky="/vop", O_nás="/o-nas", Pobočky="/pobocky")
+    web.add("moravskepily.cz", lambda seen: page(links + (details(7) if seen.path == "/kontakt" else seen.path)))
+    write_list(tmp_path, f"Moravské pily s.r.o.;{ico(1)};Zlín;;")
+    # Without the check for an outage, which asks the one live site again after the dead ones.
+    assert found(find(tmp_path, web, settings={"FIRMY_OUTAGE_SECONDS": 0})) == [None]
+    assert web.paths("moravskepily.cz") == ["/robots.txt", "/", "/kontakt"]
+    assert len(web.requests) + sum(host != "moravskepily.cz" for host, _ in web.tunnels) <= 20
+
+    web.requests.clear()
+    web.add("moravskepily.cz", site("Moravské pily s.r.o.", 1))
+    for _ in range(2):
+        assert "none was found on 20" in find(tmp_path, web)[0]["status_detail"]
+    assert web.requests == []
+    assert found(find(tmp_path, web, retry="yes")) == [("moravskepily.cz", f"IČO {ico(1)}")]
+
+
+def test_a_miss_is_forgotten_after_four_weeks(tmp_path, web):
+    write_list(tmp_path, f"Dlátko s.r.o.;{ico(3)};Brno;;")
+    web.add("dlatko.cz", site("Cizí nářadí s.r.o.", 4))
+    assert found(find(tmp_path, web)) == [None]
+    with closing(sqlite3.connect(tmp_path / "firmy.sqlite")) as store, store:
+        store.execute("UPDATE sites SET finished_at = datetime('now', '-29 days')")
+    web.add("www.dlatko.com", site("Dlátko s.r.o.", 3), schemes=["http"])
+    assert found(find(tmp_path, web)) == [("dlatko.com", f"IČO {ico(3)}")]
+
+
+def test_the_domain_of_a_rows_email_is_a_candidate(tmp_path, web):
+    web.add("rezbari.example", site("Dlátko s.r.o."))
+    web.add("ucto.example", site("Účto s.r.o.", 4))
+    rows = "Název;E-mail;Web\nDlátko s.r.o.;info@rezbari.example;\nSvěrák s.r.o.;jana@ucto.example;"
+    (tmp_path / "list.csv").write_text(rows, encoding="utf-8")
+    assert found(find(tmp_path, web, column="Web")) == [("rezbari.example", "name and e-mail"), None]

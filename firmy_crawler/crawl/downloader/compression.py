@@ -1,8 +1,12 @@
 """Scrapy's decompression, a few pages at a time."""
 
 import asyncio
+import sys
+import zlib
+from contextlib import suppress
 from functools import cached_property
 
+import brotli
 from scrapy import Request
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.exceptions import IgnoreRequest
@@ -10,8 +14,18 @@ from scrapy.http import Response
 
 from ..failures import TooLarge, Unreachable
 from .session import session_of
+from .transport.old_servers import ends_like_a_page
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 UNPACKED_AT_ONCE = 4  # a few kilobytes may grow to the limit for a page, and a hundred may arrive together
+_ZLIB_FORMATS = {
+    b"gzip": [zlib.MAX_WBITS | 16],
+    b"deflate": [zlib.MAX_WBITS, -zlib.MAX_WBITS],
+}  # with a header, or bare
 
 
 class CompressionMiddleware(HttpCompressionMiddleware):
@@ -23,12 +37,38 @@ class CompressionMiddleware(HttpCompressionMiddleware):
         session = session_of(request)
         if not session or b"Content-Encoding" not in response.headers:
             return super().process_response(request, response)
+        encoding = (response.headers[b"Content-Encoding"] or b"").rpartition(b",")[2].strip().lower()
         await session.take_place(self._places)
         try:
-            return super().process_response(request, response)
+            unpacked = super().process_response(request, response)
+            # Scrapy returns whatever it could unpack from a stream that stops in the middle.
+            if (
+                isinstance(unpacked, Response)
+                and not ends_like_a_page(unpacked.body)
+                and _is_cut(response.body, encoding)
+            ):
+                unpacked.flags.append("dataloss")
+            return unpacked
         except IgnoreRequest:
             raise TooLarge.page(session.crawler.settings.getint("DOWNLOAD_MAXSIZE")) from None
         except Exception:  # each format's library has errors of its own
             if response.status != 200:  # its body does not matter
                 return response.replace(body=b"")
             raise Unreachable("the page is not compressed as it says") from None
+
+
+def _is_cut(packed: bytes, encoding: bytes) -> bool:
+    """Whether a compressed stream lacks its end. Scrapy has already found it to be within the size limit."""
+    if not packed:
+        return False
+    if encoding == b"br":
+        (stream := brotli.Decompressor()).process(packed)
+        return not stream.is_finished()
+    if encoding == b"zstd":
+        (frame := zstd.ZstdDecompressor()).decompress(packed)
+        return not frame.eof
+    for header_format in _ZLIB_FORMATS.get(encoding.removeprefix(b"x-"), ()):
+        with suppress(zlib.error):
+            (inflater := zlib.decompressobj(header_format)).decompress(packed)
+            return not inflater.eof
+    return False

@@ -55,6 +55,8 @@ class PatienceMiddleware:
             raise OwnTrouble(str(session.no_connection))
         if may_be_the_proxys and response.status in GATEWAY_ERRORS:
             session.no_connection = NoConnection(f"HTTP {response.status} through the proxy")
+            if session.is_guess and not session.answered:
+                request.meta["dont_retry"] = True
         else:
             session.saw_answer(request.url)
         if response.status in self._retried_codes and not request.meta.get("dont_retry"):

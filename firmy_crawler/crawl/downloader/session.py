@@ -40,6 +40,7 @@ class SiteSession:
         self.delay_lock = asyncio.Lock()
         self.certificate_names: dict[Any, str] = {}
         self.checks_certificates = False
+        self.is_guess = False  # most guessed domains do not exist, so a proxy's error is not retried
         self.answered: tuple[str, float] | None = None
         self.no_connection: NoConnection | None = None
         self._places: list[asyncio.Semaphore] = []

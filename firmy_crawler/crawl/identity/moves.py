@@ -8,7 +8,7 @@ from ...extraction.reading.document import Document
 from ...text import compact
 from ...vocabulary import entries, phrase_finder, vocabulary
 from ..failures import Blocked, NoWebsite
-from .names import SHORTEST_NAME, headline, host_part, is_about, name_of, reach_of
+from .names import has_imprint_of, has_mail_at, headline, host_part, is_about, name_of, reach_of
 from .placeholders import FEW_LINKS, SHORT_PAGE
 
 _MOVES = vocabulary("moves", __package__)
@@ -43,13 +43,20 @@ def needs_proof(site: str, route: list[str]) -> bool:
         return False
     if same_domain(host, other_host):  # where a platform sends the visitors of a tenant that has left
         return name_of(site) not in _MOVES["own_subdomains"]
-    name = compact(name_of(site))
-    has_name = any(
-        compact(label) == name or (len(name) >= SHORTEST_NAME and compact(label).startswith(name))
-        for label in other_host.split(".")[:-1]
-    )
+    same_names = {compact(name_of(site)) + ending for ending in ["", *entries(_MOVES["name_endings"])]}
+    has_name = not same_names.isdisjoint(map(compact, other_host.split(".")[:-1]))
     # Only the way in counts: a portal sends the visitors of a page that it has dropped to its own home page.
     return not has_name and not is_front_door(next(url for url in route if site_id(url) == other))
+
+
+def is_same_firm(front: Document, site: str) -> bool:
+    """Whether the home page of the domain that a site redirects to belongs to the site's firm."""
+    name, other_name = compact(name_of(site)), compact(name_of(site_id(front.url) or ""))
+    if name not in other_name:
+        return is_about(front, site) or has_imprint_of(front, site)
+    # A portal such as penziony.cz has "penzion" all over it, so only the firm's mail or its exact legal name counts.
+    legal_name = re.compile(rf"(?:^|[©|,.\d] *){'[- ]?'.join(name)},? (?:spol|s\. ?r\. ?o|a\. ?s)\b", re.MULTILINE)
+    return has_mail_at(front, site) or bool(legal_name.search(front.folded))
 
 
 def reject_stranger(document: Document, site: str) -> None:

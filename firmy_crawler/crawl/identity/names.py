@@ -43,12 +43,17 @@ def headline(document: Document) -> list[str]:
 def is_about(document: Document, site: str) -> bool:
     """Whether the page goes by the site's name or has its mail there. A server can echo the bare domain by itself."""
     host = host_part(site)
-    if any(same_domain(found, host) and len(found) >= len(host) for found in _own_mail_hosts(document)):
+    if has_mail_at(document, site):
         return True
     heads = " ".join([*headline(document), document.meta.get("og:site_name", "")[:300]])
     heads = fold(heads).replace(readable(host), " ")
     name, parts = compact(name_of(site)), words(name_of(site))
     return (len(name) >= SHORTEST_NAME and name in compact(heads)) or set(parts) <= set(words(heads))
+
+
+def has_mail_at(document: Document, site: str) -> bool:
+    host = host_part(site)
+    return any(same_domain(found, host) and len(found) >= len(host) for found in _own_mail_hosts(document))
 
 
 def has_imprint_of(document: Document, site: str) -> bool:

@@ -17,6 +17,7 @@ from .shapes import (
     is_hosts_page,
     is_offer,
     is_signed_by_outsider,
+    sells_nothing_else,
 )
 
 SHORT_PAGE = 2500  # characters; a longer page may well talk about domains for sale
@@ -54,7 +55,9 @@ def reject_placeholder(document: Document, site: str, is_forwarding: bool = Fals
     kind = next((kind for kind, _ in found if kind in ("parked", "empty", "challenge")), None)
     if not kind and not is_forwarding:
         is_short = len(document.text) < SHORT_PAGE
-        if is_headed_as_offer(document, site) or (is_short and is_offer(document, site)):
+        if is_headed_as_offer(document, site) or (
+            is_short and (is_offer(document, site) or sells_nothing_else(document, site))
+        ):
             kind = "parked"
         elif is_short and is_hosts_page(document, site):
             kind = "empty"

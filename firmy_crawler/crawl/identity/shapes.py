@@ -23,6 +23,7 @@ PHONE = re.compile(r"\d{3} ?\d{2} ?\d ?\d{3}")
 _SENDING_TO = re.compile(r"\bna (?:tuto )?adresu")
 
 _find = phrase_finder(vocabulary("shapes", __package__)["cues"])
+_OFFER_WORDS = folded_set(vocabulary("shapes", __package__)["offer_words"])
 _FREEMAIL = folded_set(vocabulary("emails", "firmy_crawler.extraction")["freemail"])
 
 
@@ -58,6 +59,20 @@ def is_offer(document: Document, site: str) -> bool:
     reach = reach_of(document)
     points += -1 if reach.has_own_mail else _has_outside_owner(reach) and bool(reach.mail_hosts)
     return points >= OFFER and len(reach.own_pages) <= MAX_OWN_PAGES
+
+
+def sells_nothing_else(document: Document, site: str) -> bool:
+    """Whether a short page opens with an offer that names no goods but the site. Its IČO is then the seller's."""
+    heading = _with_name_marked(fold(headline(document)[1]), site)
+    below = [line for line in content_of(document) if line != headline(document)[1]]
+    opening = _SENTENCE_END.split(_with_name_marked(fold(below[0]), site))[0] if below else ""
+    names_the_site = OWN_NAME in heading or "domain" in _cues(heading) or "tento web" in heading
+    offer = heading if names_the_site and "trade" in _cues(heading) else f"{heading} {opening}"
+    if not heading or "trade" not in _cues(offer) or not _is_tiny(document) or is_signed_by(document, site):
+        return False
+    reach = reach_of(document)
+    names_goods = any(word.isalpha() and word not in _OFFER_WORDS for word in words(offer))
+    return not (names_goods or reach.has_own_mail) and len(reach.own_pages) <= MAX_OWN_PAGES
 
 
 def is_hosts_page(document: Document, site: str) -> bool:

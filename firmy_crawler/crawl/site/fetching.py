@@ -1,6 +1,7 @@
 """Fetches one site, from its listed address to the pages that the pipelines read."""
 
 from collections.abc import Container
+from typing import NamedTuple
 
 from ...domains import site_id
 from ...items import Site, address_order
@@ -9,18 +10,31 @@ from ..fetcher import Fetcher
 from ..memory import Share
 from .home import HomeSearch
 from .subpages import Subpages
-from .visit import Visit
+from .visit import Screen, Visit
+
+
+class Effort(NamedTuple):
+    """How far to go with a site that may not be the wanted one. By default there is no limit."""
+
+    spellings: int | None = None  # how many forms of its address to try while nothing answers
+    screen: Screen | None = None
 
 
 async def fetch_site(
-    fetcher: Fetcher, browser: Browser, share: Share, listed_id: str, url: str, forgotten: Container[str]
+    fetcher: Fetcher,
+    browser: Browser,
+    share: Share,
+    listed_id: str,
+    url: str,
+    forgotten: Container[str],
+    effort: Effort,
 ) -> Site:
     """Raises a FetchError if there is no home page to be had. `share` must stay open for as long as the pages live."""
     share.close()  # of an earlier try
-    home_url = await HomeSearch(fetcher, share, listed_id, forgotten).find(url)
+    home_url = await HomeSearch(fetcher, share, listed_id, forgotten).find(url, effort.spellings)
     found = site_id(home_url) or listed_id
     subpages = Subpages(fetcher, browser, share, found, home_url)
-    await Visit(subpages).fetch_pages(url)
+    await Visit(subpages, effort.screen).fetch_pages(url)
     home, *others = await share.whole()
     unread = subpages.unread()
     return Site(

@@ -26,8 +26,8 @@ from ..failures import (
     Unreachable,
 )
 from ..fetcher import Fetcher
-from ..identity.moves import is_front_door, needs_proof, offers_domain, reject_stranger
-from ..identity.names import has_imprint_of, is_about
+from ..identity.moves import is_front_door, is_same_firm, needs_proof, offers_domain, reject_stranger
+from ..identity.names import is_about
 from ..identity.placeholders import reject_placeholder
 from ..memory import Share
 from .forwarding import forwarding_url
@@ -47,14 +47,22 @@ class HomeSearch:
         self._route: list[str] = []  # each URL on the way to the home page
         self._is_nameless = False  # whether the last page came under a certificate that names nobody
 
-    async def find(self, url: str) -> str:
-        """Leaves the home page in the share, and gives its URL."""
+    async def find(self, url: str, spellings: int | None = None) -> str:
+        """Leaves the home page in the share, and gives its URL.
+
+        With `spellings`, at most that many forms of the address are tried, once each, until a server answers.
+        """
         site = self._site
         if is_social(url) or (is_marketplace(url) and site != registered_domain(host_of(url))):
             raise NoWebsite(f"only a profile on {site.partition('/')[0]}")
         self._fetcher.session.checks_certificates = True
         failures: list[tuple[int, type[FetchError], str]] = []
-        for address in _addresses(site, url):
+        addresses = _addresses(site, url)
+        if spellings:
+            self._fetcher.session.is_guess = True
+            # The last form has both the other scheme and the other host, so it finds most of what the first misses.
+            addresses = list(dict.fromkeys([addresses[0], addresses[-1], *addresses]))[:spellings]
+        for address in addresses:
             try:
                 return await self._try(address)
             except OwnTrouble:
@@ -65,7 +73,7 @@ class HomeSearch:
                 is_guess = kind is ForeignCertificate and address.startswith("https:")
                 failures.append((MOST_TELLING.index(TooSlow if is_guess else kind), kind, str(error)))
                 self._share.close()
-                if kind is TooSlow:
+                if kind is TooSlow or (spellings and self._fetcher.answered and kind is not ForeignCertificate):
                     break
         _, kind, detail = min(failures, key=lambda failure: failure[0])
         raise (Unreachable if kind is ForeignCertificate else kind)(detail)
@@ -155,7 +163,7 @@ class HomeSearch:
         raise NoWebsite(f"redirects to a page on {other}, which is not shown to be the same company's site")
 
     def _is_same_firm(self, front: Document, url: str) -> bool:
-        return is_about(front, self._site) or has_imprint_of(front, self._site) or forwarding_url(front, True) == url
+        return is_same_firm(front, self._site) or forwarding_url(front, True) == url
 
     def _check(self, target: str) -> None:
         self._route.append(target)  # with its fragment, which the answer's URL lacks

@@ -9,7 +9,7 @@ from ...errors import FirmyError
 from ...extraction.reading.document import Document
 from ...items import Page
 from ..browser.chromium import Browser
-from ..browser.script_pages import needs_scripts
+from ..browser.script_pages import CONTACT, is_empty_shell, needs_scripts
 from ..failures import (
     Blocked,
     FetchError,
@@ -21,13 +21,17 @@ from ..failures import (
     Refused,
     RobotsRefusal,
     TooLarge,
+    Unreachable,
 )
 from ..fetcher import Fetcher
 from ..identity.placeholders import NotFound, is_strangers_page, reject_failed_page
+from ..identity.shapes import content_of
 from ..memory import Share
+from .forwarding import forwarding_url
 from .home import as_page
 from .identifiers import Identifier, stated_identifier
 from .links import Links
+from .unfinished import ends_in_error, is_login_page, is_login_url
 
 MAX_NAMED = 3
 SPARE_TRIES = 3  # a few links may be dead
@@ -57,13 +61,18 @@ class Subpages:
         self._tries_left = self._max_pages + SPARE_TRIES
         self._known: set[str | int] = set()  # the URLs and the hashes of the pages that are kept
         self._title = ""
-        self._needs_browser = True
+        self._is_application = False  # whether the home page is drawn by scripts
+        self._rendering_failed: str | None = None  # why; the browser is then not tried again for this site
         self._failed: list[str] = []
         self._withheld: list[str] = []
 
     async def start(self) -> None:
-        self._needs_browser = needs_scripts(await self.share.document(0))
-        if self._needs_browser:
+        home = await self.share.document(0)
+        self._is_application, shows_contacts = needs_scripts(home), CONTACT.search(home.text)
+        del home
+        if self._is_application and self._browser.missing and not shows_contacts:
+            self.missing_browser = self._browser.missing  # the record has no data, and this says why
+        elif self._is_application:
             await self._render_last()
         home = await self.share.document(0)
         self._title = home.title[:300]
@@ -96,6 +105,8 @@ class Subpages:
         return False
 
     def stay_on_site(self, url: str) -> None:
+        if is_login_url(url):
+            raise Blocked("it leads to a login")
         if not self.links.owns(site_id(url) or ""):
             if f"//{host_of(self.home_url)}" in unquote(urlsplit(url).query):  # where to go back to
                 raise Blocked(f"a wall on {host_of(url)} stands in front of it")
@@ -108,12 +119,26 @@ class Subpages:
             return False
         self.links.take(page.url)
         document = await self.share.add(page)
-        if self._needs_browser and needs_scripts(document):
+        onward = forwarding_url(document, self.fetcher.settings.getbool("METAREFRESH_ENABLED"))
+        if onward and not CONTACT.search(document.text):
             del document
-            await self._render_last()
+            self.share.drop_last()
+            self.stay_on_site(onward)
+            return await self.fetch(onward.partition("#")[0], lead)
+        if is_login_page(document):
+            raise Blocked("it asks for a login")
+        if (self._is_application and needs_scripts(document)) or is_empty_shell(document, lead is Lead.CONTACT):
+            del document
+            if lead is Lead.GUESS and not self._may_render():
+                return False
+            if not await self._render_last():
+                self._keep(await self.share.document(-1))  # its header and footer may state something
+                return True
             if hash(self.share.page(-1).content) in self._known:
                 return False
             document = await self.share.document(-1)
+            if lead is Lead.CONTACT and not content_of(document) and not CONTACT.search(document.text):
+                raise Unreachable("its scripts draw nothing")
         reject_failed_page(document, self._site)
         if is_strangers_page(document, self._site, self._title, is_guess=lead is Lead.GUESS):
             return False
@@ -125,7 +150,10 @@ class Subpages:
         return as_page(response) if response.status == 200 or _FAILED_STATUS.fullmatch(str(response.status)) else None
 
     def _keep(self, document: Document) -> None:
-        self._known |= {document.url, hash(self.share.page(-1).content)}
+        html = self.share.page(-1).content
+        self._known |= {document.url, hash(html)}
+        if ends_in_error(html):
+            self._failed.append(f"could not read all of {document.url}: it ends in an error of the server")
         if self.identifier < Identifier.OWN:
             self.identifier = max(self.identifier, stated_identifier(document, self._site))
 
@@ -140,18 +168,24 @@ class Subpages:
         if is_told_to_stop or (isinstance(error, TooLarge) and self.fetcher.session.bytes_left <= 0):
             self._tries_left = 0
 
-    async def _render_last(self) -> None:
-        if self._browser.missing:
-            self.missing_browser, self._needs_browser = self._browser.missing, False
-            return
-        try:
-            async with self._browser.queue:  # so that only the pages that are being rendered are in memory
-                page = await self._browser.render(self.share.page(-1), self.fetcher.download)
-        except OwnTrouble:
-            raise
-        except FirmyError as error:
-            self._failed.append(f"could not read {self.share.page(-1).url}: {error}")
-            self._needs_browser = False
-        else:
-            self.share.drop_last()
-            await self.share.add(page)
+    def _may_render(self) -> bool:
+        return not (self._browser.missing or self._rendering_failed)
+
+    async def _render_last(self) -> bool:
+        """Replaces the last page with what the browser draws. If it cannot, the page is noted as unread."""
+        problem = self._browser.missing or self._rendering_failed
+        if not problem:
+            try:
+                async with self._browser.queue:  # so that only the pages that are being rendered are in memory
+                    page = await self._browser.render(self.share.page(-1), self.fetcher.download)
+            except OwnTrouble:
+                raise
+            except FirmyError as error:
+                problem = self._rendering_failed = str(error)
+            else:
+                self.share.drop_last()
+                await self.share.add(page)
+                return True
+        if not self.missing_browser:
+            self._failed.append(f"could not read {self.share.page(-1).url}: {problem}")
+        return False

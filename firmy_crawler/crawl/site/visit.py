@@ -1,8 +1,11 @@
 """Chooses the few pages of a site that are most likely to hold the company's details."""
 
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from ...extraction.reading.document import Document
+from ...text import fold
+from ..failures import OtherCompany
 from .entrances import czech_version, splash_links
 from .forwarding import frame_sources
 from .identifiers import Identifier
@@ -17,9 +20,13 @@ MORE_BRANCHES = 2
 MENU_LINKS = 4
 MAX_DOORS = 2  # of a splash page
 
+# Takes the folded text of the pages so far, and whether they state the operator's IČO. Says whether to fetch more.
+Screen = Callable[[str, bool], bool]
+
 
 class Visit:
-    def __init__(self, subpages: Subpages) -> None:
+    def __init__(self, subpages: Subpages, screen: Screen | None = None) -> None:
+        self._screen = screen
         self._pages = subpages
         self._links = subpages.links
         self._found: set[str] = set()
@@ -31,6 +38,9 @@ class Visit:
         for kind in FIRST_CHOICES:
             if not await self._fetch_best(kind) and kind == "contact":
                 await self._fetch_best(kind)  # the one page that is worth a second link
+            if self._found - {"entrance"}:
+                await self._stop_at_other_company()
+        await self._stop_at_other_company()
         if urlsplit(listed_url).path != "/":  # the user or the directory chose that page
             await self._pages.fetch(self._links.own_url(listed_url, listed_url))
         if self._pages.identifier < Identifier.OWN:
@@ -39,6 +49,16 @@ class Visit:
             await self._last_resort()
         for _ in range(MORE_BRANCHES):  # a menu may name each of them
             await self._fetch_best("branches")
+
+    async def _stop_at_other_company(self) -> None:
+        """A page that could not be read may have named the wanted company, so such a site is not screened."""
+        if not self._screen or self._pages.unread():
+            return
+        share = self._pages.share
+        text = "\n".join([_all_text(await share.document(index)) for index in range(len(share))])
+        states_own_ico = self._pages.identifier == Identifier.OWN
+        if not self._screen(text, states_own_ico):
+            raise OtherCompany(text, states_own_ico)
 
     async def _enter(self) -> None:
         """Gets from the home page to the one with the menu, if that is another."""
@@ -101,3 +121,7 @@ class Visit:
         for index in range(self._pages_read, len(share)):
             self._links.add_page(await share.document(index))
         self._pages_read = len(share)
+
+
+def _all_text(document: Document) -> str:
+    return "\n".join([fold(document.title), document.folded, *(fold(script.text or "") for script in document.json_ld)])

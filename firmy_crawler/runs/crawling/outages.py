@@ -1,4 +1,4 @@
-"""Tells a dead site from a dead network, by asking sites of this crawl that did answer."""
+"""Tells dead sites from trouble on our side, by asking sites that did answer and by comparing with the last run."""
 
 import asyncio
 import logging
@@ -14,9 +14,10 @@ from ...crawl.failures import FetchError, NoConnection
 from ...crawl.fetcher import Fetcher, robots_url
 from ...errors import FirmyError
 from ...store.database import Store
-from ...store.queue.retrying import requeue_silent, silence
+from ...store.queue.retrying import loss_since_last_run, requeue_silent, silence
 from ...store.queue.sites import QueuedSite
-from ...store.runs import Run
+from ...store.runs import Run, update_run
+from ...store.schema import now
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ PROBE_SECONDS = 10
 STALL_SECONDS = 4
 # With no site to ask, a few dead ones are believed. This many, and no live one, are not.
 SUSPICIOUS = 10
+FEWEST_LOST = 3  # a short list may well lose a site or two in a week
 
 
 class OutageWatch:
@@ -128,6 +130,20 @@ def reject_silence(store: Store, run: Run, replaces_output: bool) -> None:
         raise _outage(found.detail)
     if found.has_sites:
         logger.warning("No site answered at all (%s). Check the network and the proxy.", found.detail)
+
+
+def reject_heavy_loss(store: Store, run: Run, max_share: float) -> None:
+    """Fails a run that could not read more than `max_share` of the sites that its last run did read."""
+    loss = loss_since_last_run(store, run)
+    if not loss or (lost := loss.statuses.total()) < FEWEST_LOST or lost <= max_share * loss.read_then:
+        return
+    update_run(store, run.id, reopened_at=now())  # so that the same command crawls afresh instead of failing again
+    causes = ", ".join(f"{status} {count:,}" for status, count in loss.statuses.most_common())
+    raise FirmyError(
+        f"{lost:,} of the {loss.read_then:,} sites that run {loss.earlier_run} read could not be read now ({causes}), "
+        "so no output was written or replaced. To fetch those sites again, add -a retry=yes. To take the result as it "
+        f"is, add -a run={run.id} -s FIRMY_MAX_LOSS=1."
+    )
 
 
 def _outage(cause: object) -> FirmyError:

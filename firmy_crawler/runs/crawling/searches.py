@@ -4,15 +4,18 @@ import asyncio
 import time
 from collections import OrderedDict
 from dataclasses import dataclass, replace
+from functools import partial
+from urllib.request import getproxies
 from weakref import WeakValueDictionary
 
 from scrapy.exceptions import DropItem
 
-from ...crawl.failures import NoConnection
+from ...crawl.failures import NoConnection, OtherCompany
+from ...crawl.site.fetching import Effort
 from ...items import Doubt, Wanted
 from ...record import Company
-from ...sources.finding.candidates import Candidates
-from ...sources.finding.proof import proof
+from ...sources.finding.candidates import Candidate, Candidates
+from ...sources.finding.proof import may_be_wanted, proof
 from ...store.database import Store
 from ...store.queue.searches import record_in_run
 from ...store.queue.sites import QueuedSite
@@ -20,7 +23,7 @@ from ...store.runs import Run
 from ...store.writing.saving import Mark, SiteWriter
 from .visits import MAX_OUTAGES, Broken, Visits
 
-REMEMBERED = 2000  # rejected sites, so that a list's namesakes do not each fetch the same ones
+REMEMBERED = 1000  # rejected sites, so that a list's namesakes do not each fetch the same ones
 NO_NAME = "no website given, and no stored record has this IČO. With ares=yes its registered name is tried too."
 
 
@@ -38,7 +41,8 @@ class Searches:
         self._visits = visits
         self._writer = writer
         self._candidates = Candidates(store, run, visits.forgotten)
-        self._rejected: OrderedDict[str, Company] = OrderedDict()
+        self._rejected: OrderedDict[str, Company | tuple[str, bool]] = OrderedDict()  # a record, or the first pages
+        self._has_proxy = not getproxies().keys().isdisjoint(["http", "https"])
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def search(self, entry: QueuedSite) -> None:
@@ -48,7 +52,7 @@ class Searches:
         for _ in range(MAX_OUTAGES + 1):
             started, tried = time.monotonic(), _Tried()
             for candidate in candidates:
-                async with self._turns.setdefault(candidate.id, asyncio.Lock()):
+                async with self._turns.setdefault(candidate.site.id, asyncio.Lock()):
                     if await self._proves(entry.id, wanted, candidate, tried):
                         return
             if not tried.failure or not await self._visits.outages.was_down(
@@ -57,20 +61,18 @@ class Searches:
                 break
         self._writer.close(entry.id, _not_found(wanted, len(candidates), tried))
 
-    async def _proves(self, search: str, wanted: Wanted, candidate: QueuedSite, tried: _Tried) -> bool:
-        stored = record_in_run(self._store, self._run, candidate.id)
-        if known := stored or self._rejected.get(candidate.id):
-            found_by = proof(wanted, known)
-            # A record does not tell which other IČOs its pages print, and only a stored one can be pointed at.
-            if stored and found_by and (stored.company_in or not wanted.company_in):
-                self._writer.close(search, Mark(stored.status, stored.id, found_by))
-                return True
-            if not found_by:
-                tried.answered += not stored or stored.status != "unreachable"
-                tried.unread += _is_unread(known)
-                return False
+    async def _proves(self, search: str, wanted: Wanted, candidate: Candidate, tried: _Tried) -> bool:
+        site = candidate.site
+        if self._is_ruled_out(wanted, candidate, tried):
+            return False
+        screen = partial(may_be_wanted, wanted) if candidate.is_screened else None
+        effort = Effort(candidate.spellings if self._has_proxy else None, screen)
         try:
-            company, found_by, failure = await self._visits.visit(candidate, queued_as=search, wanted=wanted)
+            company, found_by, failure = await self._visits.visit(site, search, wanted, effort)
+        except OtherCompany as other:
+            tried.answered += 1
+            self._remember(site.id, other.first_pages)
+            return False
         except (Broken, DropItem) as error:
             tried.answered += 1
             tried.unread += isinstance(error, Broken)
@@ -80,10 +82,28 @@ class Searches:
             tried.answered += 1
             tried.unread += _is_unread(company)
             if not failure:
-                self._rejected[candidate.id] = replace(company, evidence={})
-                if len(self._rejected) > REMEMBERED:
-                    self._rejected.popitem(last=False)
+                self._remember(site.id, replace(company, evidence={}))
         return bool(found_by)
+
+    def _is_ruled_out(self, wanted: Wanted, candidate: Candidate, tried: _Tried) -> bool:
+        """What this run knows of a site can only rule it out. A proof needs the pages, which show whose they are."""
+        stored = record_in_run(self._store, self._run, candidate.site.id)
+        known = stored or self._rejected.get(candidate.site.id)
+        if known is None:
+            return False
+        if isinstance(known, Company):
+            if proof(wanted, known):
+                return False
+            tried.unread += _is_unread(known)
+        elif not candidate.is_screened or may_be_wanted(wanted, *known):
+            return False
+        tried.answered += not stored or stored.status != "unreachable"
+        return True
+
+    def _remember(self, site: str, seen: Company | tuple[str, bool]) -> None:
+        self._rejected[site] = seen
+        if len(self._rejected) > REMEMBERED:
+            self._rejected.popitem(last=False)
 
 
 def _is_unread(company: Company) -> bool:
@@ -94,6 +114,9 @@ def _is_unread(company: Company) -> bool:
 
 
 def _not_found(wanted: Wanted, candidates: int, tried: _Tried) -> Mark:
+    if wanted.missed_on:
+        problem = f"no website given, and none was found on {wanted.missed_on}; with retry=yes it is looked for again"
+        return Mark("no_website", problem=problem, doubt="unasked")
     if not candidates:
         problem = "no website given, and its name gives no domain to try" if wanted.names else NO_NAME
         return Mark("no_website", problem=problem, doubt="unasked")

@@ -13,10 +13,10 @@ from scrapy.exceptions import DropItem
 from twisted.python.failure import Failure
 
 from ...crawl.browser.chromium import Browser
-from ...crawl.failures import FetchError, NoConnection, OwnTrouble
+from ...crawl.failures import FetchError, NoConnection, OtherCompany, OwnTrouble
 from ...crawl.fetcher import Fetcher
 from ...crawl.memory import PageMemory, Share
-from ...crawl.site.fetching import fetch_site
+from ...crawl.site.fetching import Effort, fetch_site
 from ...errors import FirmyError
 from ...extraction.questions.question import questions_from
 from ...items import Site, Wanted
@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 
 MAX_OUTAGES = 3  # for one site
 QUICK_SECONDS = 5  # a failure this quick may be a blip that was over before anybody asked
+FULL_EFFORT = Effort()
 FATAL = (FirmyError, OSError, MemoryError)  # such as a missing model or a full disk, which would fail every site
 
 
@@ -60,12 +61,17 @@ class Visits:
     async def close(self) -> None:
         await self._browser.close()
 
-    async def visit(self, target: QueuedSite, queued_as: str, wanted: Wanted | None = None) -> Visited:
-        """For a candidate that gave no page, it is the caller who looks into the failure."""
+    async def visit(
+        self, target: QueuedSite, queued_as: str, wanted: Wanted | None = None, effort: Effort = FULL_EFFORT
+    ) -> Visited:
+        """Fetches a site and sends it through the pipelines. Raises OtherCompany if the screen of `effort` stops it.
+
+        For a candidate that gave no page, it is the caller who looks into the failure.
+        """
         with self._memory.share() as share:
             for attempt in range(MAX_OUTAGES + 1):
                 started = time.monotonic()
-                site, doubt = await self._fetch_patiently(target, share)
+                site, doubt = await self._fetch_patiently(target, share, effort)
                 if wanted and not site.pages:
                     company = Company(site.id, status=site.status, status_detail=site.status_detail)
                     return Visited(None if site.doubt else company, failure=doubt)
@@ -89,12 +95,14 @@ class Visits:
             raise Broken(repr(error)) from None
         self.pipelines_work |= bool(site.pages)
 
-    async def _fetch_patiently(self, target: QueuedSite, share: Share) -> tuple[Site, NoConnection | None]:
+    async def _fetch_patiently(
+        self, target: QueuedSite, share: Share, effort: Effort
+    ) -> tuple[Site, NoConnection | None]:
         """A shortage may pass as other sites finish."""
         deadline, pause = time.monotonic() + self._crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS"), PAUSE_SECONDS
         while True:
             try:
-                return await self._fetch(target, share)
+                return await self._fetch(target, share, effort)
             except OwnTrouble as trouble:
                 share.close()
                 if time.monotonic() >= deadline or not self.outages.has_ever_worked():
@@ -102,7 +110,7 @@ class Visits:
                 self.outages.warn(trouble)
             await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
 
-    async def _fetch(self, target: QueuedSite, share: Share) -> tuple[Site, NoConnection | None]:
+    async def _fetch(self, target: QueuedSite, share: Share, effort: Effort) -> tuple[Site, NoConnection | None]:
         """The site, and a failure on the way that may have been our network's."""
         crawler, settings = self._crawler, self._crawler.settings
         seconds, size = settings.getfloat("FIRMY_SITE_SECONDS"), settings.getint("FIRMY_SITE_BYTES")
@@ -110,8 +118,11 @@ class Visits:
         self.outages.fetching[fetcher] = target
         try:
             async with fetcher:
-                site = await fetch_site(fetcher, self._browser, share, target.id, target.url, self.forgotten)
+                site = await fetch_site(fetcher, self._browser, share, target.id, target.url, self.forgotten, effort)
         except OwnTrouble:
+            raise
+        except OtherCompany:
+            self.outages.saw(target, fetcher)
             raise
         except FetchError as error:
             share.close()

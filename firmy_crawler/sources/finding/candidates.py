@@ -1,8 +1,9 @@
 """Where a wanted company's site may be: among the store's records, among the open places, or at a guessed domain."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from ...domains import is_marketplace, is_social, site_id, web_url
 from ...extraction.candidates.names.comparing import core_words
@@ -18,6 +19,14 @@ from .guesses import guess_domains
 MAX_DOMAINS = 10
 MOST_OF_A_KIND = 3  # from each source: a common name must leave room for the guesses
 BEST_GUESSES = 6
+# Behind a proxy, every form of a dead domain's address costs a request. This many are tried, by the guess's rank.
+SPELLINGS = (4, 2, 2, 2, 2)
+
+
+class Candidate(NamedTuple):
+    site: QueuedSite
+    spellings: int | None  # set for a guessed domain
+    is_screened: bool  # whether to leave it as soon as its first pages show no sign of the company
 
 
 class Candidates:
@@ -42,14 +51,13 @@ class Candidates:
                 self._by_ico[ico][record_id] = core_words(printed or "")
             if printed and (name := core_words(printed)) in holders:
                 self._by_name[name].add((record_id, ico))
-        waiting = searches(store, run, waiting=True)
-        self._in_places = candidate_websites([sign for _, wanted in waiting for sign in _signs(wanted)])
+        self._in_places = candidate_websites(wanted for _, wanted in searches(store, run, waiting=True))
 
     def with_namesakes(self, wanted: Wanted) -> Wanted:
         return replace(wanted, has_namesake=not self._shared_names.isdisjoint(_keys(wanted)))
 
-    def of(self, wanted: Wanted) -> list[QueuedSite]:
-        """The likeliest first."""
+    def of(self, wanted: Wanted) -> list[Candidate]:
+        """Returns the sites to try, the likeliest first."""
         guesses = guess_domains(wanted.names, wanted.town)
         rank = {domain: place for place, domain in enumerate(guesses)}
 
@@ -58,31 +66,38 @@ class Candidates:
             best = sorted(ids, key=lambda id_: (rank.get(id_, len(rank)), len(id_), id_))[:MOST_OF_A_KIND]
             return list(filter(None, (last_address(self._store, id_) for id_ in best)))
 
+        def public(addresses: Iterable[str]) -> list[tuple[str, bool]]:
+            return [(address, False) for address in addresses]
+
         named = (entry for name in _keys(wanted) for entry in self._by_name.get(name, ()))
-        in_places = [url for sign in _signs(wanted) for url in self._in_places.get(sign, ())]
         same_ico = self._by_ico.get(wanted.company_in or "", {})
-        # Under another name, it is the company renamed, or a client's site that credits it. Its own domain goes first.
+        # Under another name, it is the company renamed, or a client's site that credits it.
         renamed = {id_ for id_, name in same_ico.items() if name and wanted.names and name not in _keys(wanted)}
-        addresses = [
-            *stored(same_ico.keys() - renamed),
-            *stored({id_ for id_, ico in named if not (ico and wanted.company_in)}),
-            *((url, False) for url in in_places[:MOST_OF_A_KIND]),
-            *((domain, False) for domain in guesses[:BEST_GUESSES]),
-            *stored(renamed),
-            *((domain, False) for domain in guesses[BEST_GUESSES : 2 * MAX_DOMAINS]),
+        known = same_ico.keys() - renamed | {id_ for id_, ico in named if not (ico and wanted.company_in)}
+        in_places = self._in_places.get(replace(wanted, has_namesake=False), [])
+        untried = [] if wanted.missed_on else guesses
+        # A stored site under a brand may be a customer's, so the domain of the company's own name goes before it.
+        sources = [
+            ("known", stored(known & rank.keys())),
+            ("known", public(wanted.mail_domains[:MOST_OF_A_KIND] if not wanted.missed_on else ())),
+            ("guess", public(untried[:1])),
+            ("known", stored(known - rank.keys())),
+            ("place", public(in_places)),
+            ("guess", public(untried[1:BEST_GUESSES])),
+            ("known", stored(renamed)),
+            ("guess", public(untried[BEST_GUESSES : 2 * MAX_DOMAINS])),
         ]
-        found: dict[str, QueuedSite] = {}
-        for address, is_local in addresses:
-            url, site = web_url(address), site_id(address)
-            is_forgotten = site in self._forgotten or page_id(address) in self._forgotten
-            if url and site and not (is_forgotten or is_social(url) or is_marketplace(url)):
-                found.setdefault(site, QueuedSite(site, url, is_local))
+        found: dict[str, Candidate] = {}
+        spellings = iter(SPELLINGS)
+        for source, addresses in sources:
+            for address, is_local in addresses:
+                url, site = web_url(address), site_id(address)
+                is_forgotten = site in self._forgotten or page_id(address) in self._forgotten
+                if url and site and site not in found and not (is_forgotten or is_social(url) or is_marketplace(url)):
+                    limit = next(spellings, 1) if source == "guess" else None
+                    found[site] = Candidate(QueuedSite(site, url, is_local), limit, is_screened=source != "known")
         return list(found.values())[:MAX_DOMAINS]
 
 
 def _keys(wanted: Wanted) -> set[str]:
     return set(filter(None, map(core_words, wanted.names)))
-
-
-def _signs(wanted: Wanted) -> list[tuple[str, str | None]]:
-    return [(name, wanted.town) for name in wanted.names]

@@ -1,30 +1,56 @@
 """Whether a site proves to be a wanted company's. A wrong site is far worse than none."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
-from ...extraction.candidates.addresses.postal import parse_address, same_address
+from ...extraction.candidates.addresses.postal import Address, parse_address, same_address
 from ...extraction.candidates.names.comparing import bare_name, core_words, form_letters
 from ...extraction.candidates.names.legal import legal_form
+from ...extraction.reading.document import Document
 from ...items import Wanted
 from ...record import Company
 from ...text import compact, digits, words
 from ...vocabulary import folded_set, vocabulary
 from ..places.geography.locating import locate
+from .ownership import number_pattern, is_own_site, name_pattern
 
 _COMMON_SURNAMES = folded_set(vocabulary("guesses", __package__)["common_surnames"])
 
 
-def proof(wanted: Wanted, company: Company, printed_icos: Iterable[str] = ()) -> str | None:
-    """The words for `found_by`. `printed_icos` are all that the pages show, also those not taken for the operator's."""
+def proof(
+    wanted: Wanted, company: Company, printed_icos: Iterable[str] = (), documents: Sequence[Document] = ()
+) -> str | None:
+    """Returns the words for `found_by`, or None if the site is not proved to be the wanted company's.
+
+    `printed_icos` are all the IČOs that the site's `documents` show, also those not taken for the operator's.
+    """
     if company.status not in ("ok", "partial"):
         return None
-    if wanted.company_in:
-        vat_number = digits(company.vat_id or "")
-        if stated := company.company_in or (vat_number if len(vat_number) == 8 else None):
-            return f"IČO {stated}" if stated == wanted.company_in else None
-        # The operator's IČO may be one that was passed over, or stand on the page that could not be read.
-        if company.status == "partial" or set(printed_icos) - {wanted.company_in}:
-            return None
+    vat_number = digits(company.vat_id or "")
+    stated = wanted.company_in and (company.company_in or (vat_number if len(vat_number) == 8 else None))
+    if stated:
+        found_by = f"IČO {stated}" if stated == wanted.company_in else None
+    elif wanted.company_in and (company.status == "partial" or set(printed_icos) - {wanted.company_in}):
+        found_by = None  # the operator's IČO may be one that was passed over, or stand on a page that was not read
+    else:
+        found_by = _proof_by_name(wanted, company)
+    names = wanted.names or [company.company_name or ""]
+    return found_by if found_by and is_own_site(company.id, documents, names, stated or None) else None
+
+
+def may_be_wanted(wanted: Wanted, text: str, states_own_ico: bool) -> bool:
+    """Whether the folded text of a site's first pages gives a reason to fetch its other pages."""
+    if wanted.company_in and number_pattern(wanted.company_in).search(text):
+        return True
+    if wanted.company_in and states_own_ico:
+        return False
+    town = re.split(r"[-,0-9]", wanted.town or "")[0]
+    return bool(name_pattern([*wanted.names, town]).search(text)) or any(
+        number_pattern(phone[-9:]).search(text) for phone in wanted.phones
+    )
+
+
+def _proof_by_name(wanted: Wanted, company: Company) -> str | None:
     printed = company.company_name or ""
     same = [name for name in wanted.names if _same_name(name, printed)]
     if not same:
@@ -34,8 +60,20 @@ def proof(wanted: Wanted, company: Company, printed_icos: Iterable[str] = ()) ->
         return "name and phone"
     if wanted.address and any(same_address(wanted.address, place) for place in places):
         return "name and address"
-    is_telling = not wanted.has_namesake and any(_is_unique_in_a_town(name, printed) for name in same)
-    return "name and town" if is_telling and any(_in_town(wanted, place) for place in places) else None
+    if company.id in wanted.mail_domains:
+        return "name and e-mail"
+    if wanted.has_namesake or not any(_is_unique_in_a_town(name, printed) for name in same):
+        return None
+    # A town alone is too little where the phones differ, and for a person among Praha's million.
+    is_doubtful = bool(wanted.phones and company.phones) or (
+        not legal_form(printed)[1] and words(wanted.town or "")[:1] == ["praha"]
+    )
+    for place in places:
+        if (address := parse_address(place)) and _in_town(wanted, address):
+            same_part = _in_same_part(wanted, address)
+            if same_part or (same_part is None and not is_doubtful):
+                return "name and town"
+    return None
 
 
 def _same_name(listed: str, printed: str) -> bool:
@@ -51,11 +89,21 @@ def _is_unique_in_a_town(listed: str, printed: str) -> bool:
     return bool(kind) or (len(parts) > 1 and _COMMON_SURNAMES.isdisjoint(parts))
 
 
-def _in_town(wanted: Wanted, place: str) -> bool:
-    if not (address := parse_address(place)):
-        return False
-    listed, printed = locate(wanted.town, wanted.postcode), locate(address.city, address.postcode, place)
+def _in_town(wanted: Wanted, address: Address) -> bool:
+    listed, printed = locate(wanted.town, wanted.postcode), locate(address.city, address.postcode, str(address))
     if listed.municipality and printed.municipality:
         return listed == printed
-    postcodes = {digits(code) for code in (wanted.postcode, address.postcode) if code}
-    return bool(wanted.town) and compact(wanted.town or "") == compact(address.city or "") and len(postcodes) < 2
+    return bool(wanted.town) and compact(wanted.town or "") == compact(address.city or "")
+
+
+def _in_same_part(wanted: Wanted, address: Address) -> bool | None:
+    """Compares two places in one town by postcode, district number or quarter. None if they share none of these."""
+    if wanted.postcode and address.postcode:
+        return digits(wanted.postcode) == digits(address.postcode)
+    listed, printed = wanted.town or "", f"{address.city or ''} {address.quarter or ''}"
+    if digits(listed) and digits(printed):
+        return digits(listed) == digits(printed)
+    listed_words, printed_words = ({word for word in words(text) if word.isalpha()} for text in (listed, printed))
+    if wanted.address or (listed_words - printed_words and printed_words - listed_words):
+        return False  # the row names another street, or each names a quarter of its own
+    return None

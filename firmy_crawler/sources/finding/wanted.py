@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from ...extraction.candidates.emails import is_freemail
 from ...extraction.candidates.names.comparing import form_letters
 from ...items import Lead, Wanted
 from ..lists.companies import row_company
@@ -19,10 +20,12 @@ def with_search(lead: Lead) -> Lead:
     row = row_company(lead.row)
     if not row.company_in and not row.name:
         return lead
-    if not (row.company_in or row.town or row.postcode or row.address or row.phones):
+    domains = tuple(domain for email in row.emails if not is_freemail(domain := email.rpartition("@")[2]))
+    if not (row.company_in or row.town or row.postcode or row.address or row.phones or domains):
         return replace(lead, problem=f"{lead.problem or 'no website given'}; {UNPROVABLE}")
     names = tuple(_without_note(lead.row[header].strip()[:LONGEST_NAME]) for header in row.columns.get("name", ())[:3])
-    return replace(lead, wanted=Wanted(names, row.company_in, row.town, row.postcode, row.address, tuple(row.phones)))
+    wanted = Wanted(names, row.company_in, row.town, row.postcode, row.address, tuple(row.phones), mail_domains=domains)
+    return replace(lead, wanted=wanted)
 
 
 def _without_note(name: str) -> str:

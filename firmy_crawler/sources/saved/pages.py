@@ -75,7 +75,7 @@ def _copied(rows: Iterable[Located], copy: Path) -> Iterator[tuple[str, int]]:
             site, page = _site_id(where, row), _page(row)
             yield site, file.tell()
             line = {"id": site, "url": page.url, "content": page.content, "crawledat": str(row.get("crawledat") or "")}
-            line |= {"unread": row["unread"]} if isinstance(row.get("unread"), str) else {}
+            line |= {key: row[key] for key in ("unread", "partial") if isinstance(row.get(key), str)}
             try:
                 file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
             except orjson.JSONEncodeError as error:
@@ -138,8 +138,10 @@ def _site_of(rows: list[Located]) -> Site:
     others = sorted((page for page in pages if page is not home), key=address_order)
     url = None if home.url.startswith(NO_ADDRESS) else home.url
     site = Site(_site_id(*rows[0]), [home, *others], url=url, crawled_at=crawled_at)
-    if unread:
-        site.status, site.status_detail = "partial", unread
+    # A crawl writes `partial` on the home page. Only its latest visit counts.
+    stated = {row["url"]: row.get("partial") for row in dated}.values()
+    if detail := "; ".join(filter(None, [*(text for text in stated if isinstance(text, str)), unread])):
+        site.status, site.status_detail = "partial", detail
     return site
 
 

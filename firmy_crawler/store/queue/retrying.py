@@ -1,14 +1,16 @@
 """Puts sites whose outcome may not be the last word back in the queue."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, case, delete, func, or_, select, update
 
 from ..database import Store
 from ..runs import Run
-from ..schema import records, runs, shards, sites
+from ..schema import DROPPED, records, runs, shards, sites
 
 RETRIED = ("partial", "unreachable", "blocked")
+READ = ("ok", "partial", "no_data")
 
 
 class Silence(NamedTuple):
@@ -17,6 +19,14 @@ class Silence(NamedTuple):
     detail: str
     tried_before: bool  # in an earlier run
     answered_before: bool  # in the latest run that tried them
+
+
+class Loss(NamedTuple):
+    """What became of the sites that an earlier run had read."""
+
+    earlier_run: int
+    read_then: int
+    statuses: Counter[str]  # of those that this run could not read
 
 
 def requeue_failed(store: Store, run: Run) -> None:
@@ -44,11 +54,30 @@ def silence(store: Store, run: Run) -> Silence | None:
         detail = select(records.c.data["status_detail"].as_string()).where(records.c.run_id == run.id).limit(1)
         same = sites.c.id.in_(select(sites.c.id).where(*mine, is_silent).correlate(None)), sites.c.status.is_not(None)
         last = connection.scalar(select(func.max(sites.c.run_id)).where(sites.c.run_id < run.id, *same))
-        reached = select(sites.c.id).where(
-            sites.c.run_id == last, *same, sites.c.status.in_(["ok", "partial", "no_data"])
-        )
+        reached = select(sites.c.id).where(sites.c.run_id == last, *same, sites.c.status.in_(READ))
         cause = connection.scalar(detail) or "no guessed domain answers"
         return Silence(count, count > searches, cause, bool(last), bool(connection.scalar(reached.limit(1))))
+
+
+def loss_since_last_run(store: Store, run: Run) -> Loss | None:
+    """Compares the shard with the last finished run of the same arguments or, failing that, of the same spider."""
+    finished = runs.c.id < run.id, runs.c.spider == run.spider, runs.c.finished_at.is_not(None)
+    with store.reading() as connection:
+        earlier = connection.execute(select(runs.c.id, runs.c.arguments).where(*finished)).all()
+        _, last = max(((arguments == run.arguments, id_) for id_, arguments in earlier), default=(False, None))
+        if last is None:
+            return None
+        then = sites.alias()
+        query = (
+            select(sites.c.status, func.count())
+            .join(then, and_(then.c.run_id == last, then.c.id == sites.c.id))
+            .where(sites.c.run_id == run.id, run.shard.holds(sites.c.bucket), then.c.status.in_(READ))
+            # The user chose not to have these, with a pipeline or with find=no.
+            .where(sites.c.status != DROPPED, func.coalesce(sites.c.doubt, "") != "unasked")
+            .group_by(sites.c.status)
+        )
+        now = dict(connection.execute(query).all())
+    return Loss(last, sum(now.values()), Counter({status: now[status] for status in now if status not in READ}))
 
 
 def _requeue(store: Store, run: Run, which: ColumnElement[bool]) -> None:

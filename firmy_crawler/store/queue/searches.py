@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import timedelta
 from hashlib import blake2b
 from typing import Any
 
 import orjson
-from sqlalchemy import and_, bindparam, func, select, update
+from sqlalchemy import and_, bindparam, func, or_, select, update
 
 from ...items import Wanted
 from ...record import Company
@@ -16,15 +17,20 @@ from ..runs import Run
 from ..schema import IS_SEARCH, SEARCH_PREFIX, now, records, runs, sites
 
 READ = ("ok", "partial")
+MISS_REMEMBERED = timedelta(weeks=4)
+# Stores hold ids that were made from these fields of Wanted, in this order.
+_IDENTIFYING = ("names", "company_in", "town", "postcode", "address", "phones", "has_namesake")
 
 
 def search_id(wanted: Wanted) -> str:
     """The same in every run, and for rows that say the same."""
-    return SEARCH_PREFIX + blake2b(orjson.dumps(wanted), digest_size=10).hexdigest()
+    described = {name: getattr(wanted, name) for name in _IDENTIFYING}
+    return SEARCH_PREFIX + blake2b(orjson.dumps(described), digest_size=10).hexdigest()
 
 
 def wanted_from(data: dict[str, Any]) -> Wanted:
-    return replace(Wanted(**data), names=tuple(data["names"]), phones=tuple(data["phones"]))
+    values: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
+    return Wanted(**values)
 
 
 def searches(store: Store, run: Run, *, waiting: bool) -> Iterator[tuple[str, Wanted]]:
@@ -42,6 +48,42 @@ def rewrite_searches(store: Store, run: Run, changed: Mapping[str, Wanted]) -> N
     if changed:
         with store.transaction() as connection:
             connection.execute(row, [{"search": id_, "wanted": wanted} for id_, wanted in changed.items()])
+
+
+def note_recent_misses(store: Store, run: Run, *, search_again: bool) -> None:
+    """Sets `missed_on` for each waiting search that an earlier run made in vain, or clears it with `search_again`."""
+    waiting = dict(searches(store, run, waiting=True))
+    missed = {} if search_again or not waiting else _recent_misses(store, run, waiting)
+    changed = {
+        id_: replace(wanted, missed_on=missed.get(id_))
+        for id_, wanted in waiting.items()
+        if wanted.missed_on != missed.get(id_)
+    }
+    rewrite_searches(store, run, changed)
+
+
+def _recent_misses(store: Store, run: Run, waiting: Mapping[str, Wanted]) -> dict[str, str]:
+    """Returns the day of each miss. It counts only if the search knew as much of the company as it knows now."""
+    other = sites.alias()
+    # That no guess answered means something only in a run that had a working network.
+    online = select(other.c.id).where(other.c.run_id == runs.c.id, other.c.status.is_not(None), other.c.doubt.is_(None))
+    is_certain = or_(
+        sites.c.doubt.is_(None),
+        and_(sites.c.doubt == "silent", sites.c.run_id.in_(select(runs.c.id).where(online.exists()))),
+    )
+    query = select(*sites.c["id", "wanted", "finished_at"]).where(
+        sites.c.run_id.in_(select(runs.c.id).where(runs.c.id != run.id)),
+        IS_SEARCH,
+        sites.c.status == "no_website",
+        sites.c.finished_at > now() - MISS_REMEMBERED,
+        is_certain,
+    )
+    with store.reading() as connection:
+        return {
+            id_: finished_at.date().isoformat()
+            for id_, data, finished_at in connection.execute(query.order_by(sites.c.finished_at))
+            if id_ in waiting and wanted_from(data) == replace(waiting[id_], missed_on=None)
+        }
 
 
 def skip_searches(store: Store, run: Run, problem: str) -> None:

@@ -1,13 +1,26 @@
 """A record says which pages could not be read. A link that leads to nothing is no such page."""
 
+import gzip
+import zlib
+
+import brotli
 import pytest
 
-from tests.support.crawls import run_crawl
+from tests.crawl.test_browser import NO_BROWSER
+from tests.support.crawls import read_output, run_crawl, run_firmy
 from tests.support.firms import details, firm, ico, menu, page
 from tests.support.web import Raw, Reply, Web, redirect
 
 HOME = page(menu(Kontakt="/kontakt", Obchodní_podmínky="/vop") + "<h1>Nábytek</h1><p>Tel.: 603 418 999</p>")
 HOSTS_NOTICE = page(f"<h1>Jejda</h1><p>Tady nic není.</p><footer>Webhosting: {details(7)}</footer>", title="Oblak")
+PROSE = "<h1>Kontakt</h1>" + "".join(f"<p>Rádi vám poradíme s výběrem, bod {number}.</p>" for number in range(300))
+
+
+def cut(encoding, compress):
+    packed = compress(page(PROSE + details(0)).encode())
+    return Reply(packed[: len(packed) // 2], headers={"Content-Encoding": encoding})
+
+
 FAILED = {
     "forbidden": Reply(status=403),
     "busy": Reply(status=429),
@@ -20,6 +33,16 @@ FAILED = {
     "maintenance": page("<h1>Probíhá údržba</h1><p>Zkuste to za hodinu.</p>"),
     "database": page("<h1>Error establishing a database connection</h1>", title="Database Error"),
     "challenge": page("", title="Just a moment..."),
+    "shell": page("<div id='root'></div><script src='/app.js'></script>"),
+    "widget": page("<h1>Kontakt</h1><div class='kontakty'>Načítám…</div><script src='/kontakty.js'></script>"),
+    "to-login": redirect("/wp-login.php?redirect_to=/kontakt", 302),
+    "to-outside-login": redirect("https://login.ucty.example/", 302),
+    "refresh-to-login": "<meta http-equiv=refresh content='0;url=/prihlaseni'>",
+    "login-form": page("<h1>Přihlášení</h1><form>Jméno <input> Heslo <input type=password></form>"),
+    "php-error": f"<body>{PROSE}<br><b>Fatal error</b>:  Out of memory in <b>/www/k.php</b> on line <b>9</b><br>",
+    "cut-gzip": cut("gzip", gzip.compress),
+    "cut-deflate": cut("deflate", zlib.compress),
+    "cut-brotli": cut("br", brotli.compress),
     "walled": lambda seen: redirect(f"https://wall.example/?return=https%3A%2F%2F{seen.host}%2Fkontakt"),
 }
 STALE = {
@@ -38,6 +61,9 @@ OTHERS = {
         seen.path, Reply(status=500)
     ),
     "guesses-stray": lambda seen: page("<p>Tel.: 603 418 999</p>") if seen.path == "/" else STRANGER,
+    "shop-login": firm() | {"/kontakt": page(f"<header>Heslo <input type=password></header>{details(0)}")},
+    "widget-error": firm() | {"/kontakt": page(f"<p>Fatal error: no weather</p>{PROSE}{details(0)}")},
+    "refreshed": firm() | {"/kontakt": "<meta http-equiv=refresh content='0;url=/nove'>", "/nove": page(details(0))},
     "withheld": firm() | {"/robots.txt": "User-agent: *\nDisallow: /kontakt"},
 }
 
@@ -49,8 +75,9 @@ def crawled(tmp_path_factory):
         for name, pages in sites.items():
             web.add(f"{name}.example", pages)
         urls, settings = ",".join(f"{name}.example" for name in sites), {"DOWNLOAD_MAXSIZE": 100_000}
-        crawl = run_crawl(tmp_path_factory.mktemp("partial"), "sites", web=web, urls=urls, settings=settings)
-        yield web, {record["id"].removesuffix(".example"): record for record in crawl.records}
+        folder = tmp_path_factory.mktemp("partial")
+        crawl = run_crawl(folder, "sites", web=web, urls=urls, settings=settings | NO_BROWSER, save_pages="pages.jsonl")
+        yield web, {record["id"].removesuffix(".example"): record for record in crawl.records}, folder
 
 
 @pytest.mark.parametrize("name", FAILED)
@@ -64,6 +91,21 @@ def test_a_failed_page_is_named_and_the_rest_is_kept(crawled, name):
 def test_a_stale_link_or_a_wrong_guess_is_no_failure(crawled, name):
     record = crawled[1][name]
     assert (record["status"], record["status_detail"], record["company_in"]) == ("ok", None, None)
+
+
+@pytest.mark.parametrize("name", ["shop-login", "widget-error", "refreshed"])
+def test_a_page_that_only_resembles_a_failed_one_is_read(crawled, name):
+    record = crawled[1][name]
+    assert (record["status"], record["company_in"]) == ("ok", ico(0))
+
+
+def test_saved_pages_give_the_same_statuses_again(crawled):
+    _, records, folder = crawled
+    assert run_firmy(folder, "extract", "pages.jsonl", "-o", "again.jsonl").returncode == 0
+    again = {
+        record["id"]: (record["status"], record["status_detail"]) for record in read_output(folder / "again.jsonl")
+    }
+    assert again == {record["id"]: (record["status"], record["status_detail"]) for record in records.values()}
 
 
 def test_any_linked_page_counts(crawled):

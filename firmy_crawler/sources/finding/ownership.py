@@ -1,0 +1,137 @@
+"""Tells a company's own site from one that only mentions it, such as a customer's site or a directory's page."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from ...crawl.identity.names import headline, name_of
+from ...domains import site_id
+from ...extraction.candidates.names.comparing import bare_name, core_words, form_letters
+from ...extraction.reading.document import Document
+from ...text import compact, words
+from ...vocabulary import folded_set, phrase_finder, vocabulary
+
+MAX_MENTIONS = 50  # on one page
+NAME_REACH = 300  # characters before an IČO, in which its holder is named
+SHORT_LINE = 80  # characters of a line that may be the label of the next one
+LISTED_COMPANIES = 3  # a home page that links to pages about this many other companies is a directory
+
+_WORDS = vocabulary("proof", __package__)
+_NEUTRAL = folded_set(_WORDS["neutral"])
+_CREDIT = vocabulary("cues", "firmy_crawler.extraction")["credit"]
+_find_cues = phrase_finder(_WORDS["cues"] | {"other": f"{_WORDS['cues']['other']}, {_CREDIT}"})
+_find_directory = phrase_finder(_WORDS["directory"])
+_CLAUSE_END = re.compile(r"[|•·]|(?<=[^\W\d]{4})[.!?] ")  # a shorter word before a full stop is an abbreviation
+_TITLE_PARTS = re.compile(r" [-–—:] |[|•·»]")
+_LEGAL_FORM = re.compile(r"\b(?:s\. ?r\. ?o|a\. ?s)\b")
+
+
+class Mention(NamedTuple):
+    """The words around one printing of a company's name or IČO."""
+
+    before: str  # in the same clause
+    after: str
+    label: str  # the clause or short line that comes first, if nothing stands before the company in its own
+    heading: str  # of its section
+
+
+def number_pattern(number: str) -> re.Pattern[str]:
+    """Matches an IČO or a phone number with any spaces, and with or without its leading zeros."""
+    return re.compile(r"(?<!\d)(?:0 ?)*" + " ?".join(number.lstrip("0")) + r"(?!\d)")
+
+
+def name_pattern(names: Sequence[str]) -> re.Pattern[str]:
+    """Matches any of the names in folded text, without its legal form and with any punctuation."""
+    spellings = [r"\W{0,3}".join(parts) for name in names if (parts := words(bare_name(name)))]
+    return re.compile(rf"(?<![\w@./-])(?:{'|'.join(spellings) or '(?!)'})(?![\w@]|\.[a-z]{{2,3}}\b)")
+
+
+def is_own_site(site: str, documents: Sequence[Document], names: Sequence[str], ico: str | None) -> bool:
+    """Whether the site belongs to the company that it names. The home page is the first of `documents`."""
+    if not documents:
+        return True
+    home, name = documents[0], name_pattern(names)
+    by_name = [mention for document in documents for mention in _mentions(document, name, None)]
+    if not any(map(_is_signature, by_name)) and _is_directory(site, home, name):
+        return False
+    cores = [core for core in map(core_words, names) if core]
+    if any(core in compact(name_of(site)) for core in cores) or name.search(" ".join(words(home.title))):
+        return True
+    mentions = [mention for document in documents for mention in _mentions(document, name, ico)] if ico else by_name
+    brand = {*words(site), *words(home.title)}
+    # A value that stands only in the metadata has no mention, and is what the site says about itself.
+    return not mentions or any(_is_own(mention, brand) for mention in mentions)
+
+
+def _mentions(document: Document, name: re.Pattern[str], ico: str | None) -> Iterator[Mention]:
+    """Yields each printing of the IČO together with the name before it or, if no IČO is given, of the name."""
+    for match in islice((number_pattern(ico) if ico else name).finditer(document.folded), MAX_MENTIONS):
+        named = name.search(document.folded, max(0, match.start() - NAME_REACH), match.start()) if ico else None
+        start = (named or match).start()
+        index = document.line_at(start)
+        line, above = document.lines[index], document.lines[index - 1]
+        *earlier, before = _CLAUSE_END.split(document.text[document.starts[index] : start])
+        if not earlier and index and above.zone == line.zone and len(above.text) < SHORT_LINE:
+            earlier = _CLAUSE_END.split(above.text)
+        label = earlier[-1] if earlier and not words(before) else ""
+        after = document.text[match.end() : match.end() + SHORT_LINE].partition("\n")[0]
+        heading = document.lines[line.heading]
+        section = heading.text if line.heading >= 0 and heading.zone == line.zone else ""
+        yield Mention(before, _CLAUSE_END.split(after)[0], label, section)
+
+
+def _cues(text: str) -> set[str]:
+    return {group for group, _ in _find_cues(text)}
+
+
+def _is_own(mention: Mention, brand: set[str]) -> bool:
+    """There are countless ways to credit someone, so unknown words before a company count against it."""
+    introduction = _cues(f"{mention.label} {mention.before}")
+    if "other" in introduction:
+        return False
+    if "operator" in introduction:
+        return True
+    if "other" in _cues(mention.heading) | _cues(mention.after):
+        return False
+    if "own" in introduction:
+        return True
+    if "website" in introduction:
+        return False
+    return _is_neutral(mention.label if mention.label.endswith(":") else mention.before, brand)
+
+
+def _is_signature(mention: Mention) -> bool:
+    """Whether the company is named as the site's operator or as the holder of its copyright."""
+    cues = _cues(f"{mention.label} {mention.before}")
+    has_copyright = ("©" in mention.before and _is_neutral(mention.before)) or mention.after.lstrip().startswith("©")
+    return "other" not in cues and ("operator" in cues or has_copyright)
+
+
+def _is_neutral(text: str, brand: Container[str] = ()) -> bool:
+    return all(word.isdecimal() or word in _NEUTRAL or word in brand for word in words(text))
+
+
+def _is_directory(site: str, home: Document, name: re.Pattern[str]) -> bool:
+    """Whether the site calls itself a directory, acts like one, or is signed by someone other than the company."""
+    lines = [line for line in home.lines if not name.search(" ".join(words(line.text)))]
+    copyrights = [line.text for line in lines if "©" in line.text]
+    menu = {link.text for link in home.links if link.href.strip("/")}  # a town's site may link to a list of local firms
+    headers = [line.text for line in lines if line.zone == "header" and line.text not in menu]
+    if _find_directory(" . ".join([*headline(home), home.meta.get("og:site_name", ""), *headers, *copyrights])):
+        return True
+    if any(group == "offer" for group, _ in _find_directory(home.text)):
+        return True
+    own_links = (link for link in home.links if site_id(home.resolve(link.href) or "") == site)
+    if len({core_words(link.text) for link in own_links if form_letters(link.text)}) >= LISTED_COMPANIES:
+        return True
+    if not name.search(" ".join(words(" . ".join(headline(home))))):
+        return False
+    # The page is headed by the company's name. A directory adds its own name to the title, and signs the page.
+    others = [compact(part) for part in _TITLE_PARTS.split(home.title) if not name.search(" ".join(words(part)))]
+    signatures = [line for line in copyrights if "other" not in _cues(line)]
+    signatures += [line.text for line in lines if _cues(line.text) & {"operator", "other"} == {"operator"}]
+    return any(
+        _LEGAL_FORM.search(line) or any(part and part in compact(line) and part not in compact(site) for part in others)
+        for line in signatures
+    )
