@@ -12,7 +12,7 @@ from ...record import Company
 from ...text import compact, digits, words
 from ...vocabulary import folded_set, vocabulary
 from ..places.geography.locating import locate
-from .ownership import number_pattern, is_own_site, name_pattern
+from .ownership import is_own_site, name_pattern, number_pattern
 
 _COMMON_SURNAMES = folded_set(vocabulary("guesses", __package__)["common_surnames"])
 
