@@ -30,10 +30,12 @@ _GAP = "..."
 _MAX_MENTIONS = 6  # of one value
 _MAX_MATCHES = 20  # of one pattern on one page
 _MAX_SEGMENTS_OF_A_VALUE = 24  # enough for a week with each day and each span on a line of its own
-_HOME_SEGMENTS = 12  # from the top of the home page, which say what kind of organisation it is
+_MAX_BACKGROUND_LINES = 300  # of one footer or contact page
+_HOME_LINES = 8  # from the top of the home page, which say what kind of organisation it is
 # A line, or a part of a long line that ends after a sentence if it can.
 _SEGMENT = re.compile(r"[^\n]{1,240}(?=\n|\Z)|[^\n]{60,240}[a-zá-ž]{4}[.!?] |[^\n]{1,240} |[^\n]{1,240}")
-_FOREIGN_PHONE = re.compile(r"\+ ?(?!420)\d{2,3}(?:[ -]?\d){8,}")
+# Contacts that our parsers may have passed over: foreign numbers, spaced Czech ones and e-mail addresses.
+_CONTACT = re.compile(r"\+ ?(?!420)\d{2,3}(?:[ -]?\d){8,}|\b[2-9]\d\d \d{3} \d{3}\b|\b[\w.+-]{1,64}@[\w-]+\.[\w.-]+")
 # Text that may state a value that the parsers have missed. It is matched without case and diacritics.
 _CUES = re.compile(
     r"\b(?:ico?\b|sidl[oe]|se sidlem|fakturacn|provozovatel|provozuje|provozovn|prodavajicim? je|spravcem? "
@@ -77,15 +79,19 @@ class _Line(NamedTuple):
 class _Page:
     """A page's text in segments, with the contacts hidden that must not be sent."""
 
-    def __init__(self, number: int, document: Document, hidden: list[Candidate]) -> None:
+    def __init__(self, number: int, document: Document, contacts: list[Candidate], public: set[str]) -> None:
         self.number, self.document = number, document
         self.title = without_contacts(document.title[:300], set())[:100]
         self._spans = [match.span() for match in _SEGMENT.finditer(document.text)]
         self._starts = [start for start, _ in self._spans]
         characters = list(document.text)
-        spans = [(found.start, found.end) for found in hidden if found.document is document and found.start < found.end]
-        for start, end in [*spans, *(match.span() for match in _FOREIGN_PHONE.finditer(document.text))]:
+        printed = [found for found in contacts if found.document is document and found.start < found.end]
+        hidden = [(found.start, found.end) for found in printed if found.value not in public]
+        for start, end in [*hidden, *(match.span() for match in _CONTACT.finditer(document.text))]:
             characters[start:end] = "\0" * (end - start)
+        for found in printed:
+            if found.value in public:
+                characters[found.start : found.end] = document.text[found.start : found.end]
         self._text = "".join(characters)
 
     def segment_at(self, position: int) -> int:
@@ -138,8 +144,8 @@ def digest_of(site: Site) -> Digest:
     questions = {question.name: question.question for question in site.questions if question.question}
     options = [option for option in site.options or () if option.field in _FIELDS and _may_be_sent(option)]
     public = {mention.value for option in options if option.field in CONTACTS for mention in option.mentions}
-    hidden = [found for found in site.candidates if found.field in CONTACTS and found.value not in public]
-    pages = {document: _Page(number, document, hidden) for number, document in enumerate(read(site))}
+    contacts = [found for found in site.candidates if found.field in CONTACTS]
+    pages = {document: _Page(number, document, contacts, public) for number, document in enumerate(read(site))}
     passages = [passage for option in options for passage in _about_value(option, pages)]
     for page in pages.values():
         passages += _background(page)
@@ -188,15 +194,12 @@ def _background(page: _Page) -> Iterator[Passage]:
     is_legal_text = document.kind in ("terms", "privacy")
     for cue in islice(_CUES.finditer(document.folded), _MAX_MATCHES):
         yield 0.4 if is_legal_text else 0.58, page.around(*cue.span(), 1, 2)
-    for index, line in enumerate(document.lines):
-        if line.zone == "footer" or (line.zone == "main" and document.kind == "contact"):
-            yield (
-                0.25 if len(line.text) < 100 else 0.1,
-                page.around(document.starts[index], document.starts[index], 0, 0),
-            )
+    lines = list(zip(document.starts, document.lines, strict=False))
+    zones = ("footer", "main") if document.kind == "contact" else ("footer",)
+    for start, line in islice(((start, line) for start, line in lines if line.zone in zones), _MAX_BACKGROUND_LINES):
+        yield 0.25 if len(line.text) < 100 else 0.1, page.around(start, start, 0, 0)
     if not page.number:
-        main = (start for start, line in zip(document.starts, document.lines, strict=False) if line.zone == "main")
-        for index, start in enumerate(islice(main, _HOME_SEGMENTS)):
+        for index, start in enumerate(islice((start for start, line in lines if line.zone == "main"), _HOME_LINES)):
             yield 0.5 if index < 3 else 0.2, page.around(start, start, 0, 0)
 
 
