@@ -3,7 +3,11 @@
 import asyncio
 import json
 import re
+import signal
+import sqlite3
+import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -16,7 +20,7 @@ from firmy_crawler.extraction.stages import extract_site
 from firmy_crawler.items import Page, Site
 from firmy_crawler.runs.arguments import Options
 from tests.support.chat import TOKENS, Chat
-from tests.support.crawls import read_output, run_crawl, run_firmy
+from tests.support.crawls import finish_crawl, read_output, run_crawl, run_firmy, start_crawl, wait_until
 from tests.support.firms import add_firms, details, ico, page
 from tests.support.web import Reply
 
@@ -146,6 +150,22 @@ def test_a_crawl_is_read_once_and_forgotten(chat, web, tmp_path, monkeypatch):
     done = run_firmy(tmp_path, "extract", "pages.jsonl", "--llm", "model")
     assert [json.loads(line)["llm_status"] for line in done.stdout.splitlines()] == ["forgotten", "read", "invalid"]
     assert ico(0).encode() not in Path(tmp_path, "firmy.sqlite").read_bytes()
+
+
+def test_an_interrupt_does_not_wait_for_the_model_and_loses_no_answer(chat, web, tmp_path):
+    released = threading.Event()
+    chat.answer = lambda text: ("hoblik-0" in text or released.wait(300)) and right_answer(text)
+    options = {"web": web, "urls": ",".join(add_firms(web, 3)), "llm": "model"}
+    process = start_crawl(tmp_path, "sites", **options)
+    wait_until(lambda: len(chat.requests) == 3)
+    with closing(sqlite3.connect(tmp_path / "firmy.sqlite")) as store:
+        wait_until(lambda: store.execute("SELECT 1 FROM llm_answers").fetchall())
+    process.send_signal(signal.SIGINT)
+    code = finish_crawl(tmp_path, process).code
+    released.set()
+    crawl = run_crawl(tmp_path, "sites", **options)
+    assert (code, [record["llm_status"] for record in crawl.records]) == (130, ["read"] * 3), crawl.log
+    assert len(chat.requests) == 5
 
 
 def test_a_crawl_without_the_address_stops_before_any_request(web, tmp_path, monkeypatch):
