@@ -9,7 +9,7 @@ from ..export.columns import FOUND_FIELDS
 from ..export.correcting.records import PARTS
 from ..export.results import ExportRow
 from ..record import Branch, Company, Listing
-from ..sources.lists.companies import row_company
+from ..sources.lists.companies import row_company, users_cells
 from ..sources.places.credit import credit_for
 from ..store.reading.results import ROW_PREFIX
 
@@ -88,8 +88,8 @@ def _searched(company: Company) -> Iterator[str | None]:
 
 
 def _add_user_row(row: Row, result: ExportRow) -> None:
-    if result.cells:
-        row.setdefault("cells", []).append(list(result.cells.items()))  # an object would put `2026` first
+    if cells := users_cells(result.cells):
+        row.setdefault("cells", []).append(list(cells.items()))  # an object would put `2026` first
     for doubt in result.doubts():
         shown = _doubt(doubt, result.shown)
         if shown not in (doubts := row.setdefault("doubts", [])):

@@ -8,6 +8,7 @@ from ..schema import leads, sites
 
 ROW_PREFIX = "row/"  # of the id of a row without a site
 IDS_AT_ONCE = 500
+EXCLUDED = "excluded by "  # starts the problem of a lead that `-a exclude=` leaves out
 
 LEADS_WITH_SITES = leads.outerjoin(sites, (sites.c.run_id == leads.c.run_id) & (sites.c.id == leads.c.site_id))
 

@@ -12,7 +12,7 @@ from ..database import Store
 from ..forms import company_from, listing_from
 from ..runs import Run
 from ..schema import DROPPED, IS_SEARCH, SEARCH_PREFIX, leads, records, runs, sites
-from .positions import LEADS_WITH_SITES, positions_of
+from .positions import EXCLUDED, LEADS_WITH_SITES, positions_of
 from .positions import ROW_PREFIX as ROW_PREFIX
 
 BATCH = 500
@@ -124,7 +124,7 @@ def _read_batch(
     cells_of = _add_leads(connection, run_id, companies, first_met) if first_met else {}
     found = []
     for position, site_id, listing, cells, problem, crawled_id, url, status, found_by in batch:
-        if status == DROPPED:
+        if status == DROPPED or (problem and problem.startswith(EXCLUDED)):
             continue
         record_id = crawled_id or (site_id if url else listing["id"] if listing else f"{ROW_PREFIX}{position}")
         repeated = record_id in seen

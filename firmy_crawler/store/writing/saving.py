@@ -1,5 +1,6 @@
 """Stores finished sites, several in a transaction. A site's record, text, pages and done mark land together."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,11 +12,14 @@ from ..database import Store
 from ..forms import record_row
 from ..pages import save_pages
 from ..runs import Run
-from ..schema import SEARCH_PREFIX, now, records, runs, sites
+from ..schema import SEARCH_PREFIX, leads, now, records, runs, sites
 from ..search import index_sites
 
 RANKS = {"ok": 0, "partial": 1}
 NO_ANSWER = ("unreachable", "blocked")
+
+# Returns one of the user's rows with a note of ours added or removed, or as it was.
+NoteRow = Callable[[dict[str, str]], dict[str, str]]
 
 _MARK_DONE = update(sites).where(sites.c.run_id == bindparam("run"), sites.c.id == bindparam("site"))
 _MARK_ACTIVE = update(runs).where(runs.c.id == bindparam("run"))
@@ -42,6 +46,7 @@ class _Finished:
     row: dict[str, Any] = field(default_factory=dict)
     texts: list[str] = field(default_factory=list)
     pages: list[tuple[str, str]] = field(default_factory=list)
+    note_row: NoteRow | None = None
 
 
 class SiteWriter:
@@ -60,12 +65,13 @@ class SiteWriter:
         *,
         found_by: str | None = None,
         doubt: Doubt | None = None,
+        note_row: NoteRow | None = None,
     ) -> None:
         """`site_id` is the site as listed. After a redirect it differs from the company's id."""
         row = record_row(company) | {"run_id": self._run.id, "site_id": site_id}
         kept = [(page.url, page.content) for page in pages if self._run.keeps_pages]
         mark = Mark(company.status, company.id, found_by, doubt=doubt)
-        self._finished[site_id] = _Finished(mark, company, row, texts, kept)
+        self._finished[site_id] = _Finished(mark, company, row, texts, kept, note_row)
         if kept and sum(len(content) for each in self._finished.values() for _, content in each.pages) > 20_000_000:
             self.flush()  # heavy pages must not pile up until the next tick
 
@@ -88,11 +94,19 @@ class SiteWriter:
             in_order = sorted(done.values(), key=lambda finished: finished.mark.record_id or "")
             saved = [(each.company, each.texts) for each in in_order if each.company and self._save(connection, each)]
             index_sites(connection, self._run.id, saved)
+            self._note_rows(connection, {site: each.note_row for site, each in done.items() if each.note_row})
             marks = [run | _columns(each.mark) | {"site": site, "finished_at": moment} for site, each in done.items()]
             if marks:
                 connection.execute(_MARK_DONE, marks)
             connection.execute(_MARK_ACTIVE, run | {"active_at": moment})
         self._finished.clear()
+
+    def _note_rows(self, connection: Connection, by_site: dict[str, NoteRow]) -> None:
+        of_run = leads.c.run_id == self._run.id
+        query = select(leads.c.position, leads.c.site_id, leads.c.cells).where(of_run, leads.c.site_id.in_(by_site))
+        for position, site, cells in connection.execute(query).all() if by_site else ():
+            if cells and (noted := by_site[site](cells)) != cells:
+                connection.execute(update(leads).where(of_run, leads.c.position == position).values(cells=noted))
 
     def _after_partial(self, connection: Connection, site: str, record_id: str, retried: _Finished) -> _Finished:
         """A retry replaces a partial record, unless it got even less."""
