@@ -100,8 +100,7 @@ def headers_of(choice: Choice) -> dict[str, str]:
     for name in headers.keys() - known:
         guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
         raise FirmyError(
-            f"There is no column “{name}”.{guess} Your list's own columns always come back; "
-            f"the others are: {', '.join(known)}."
+            f"There is no column “{name}”.{guess} --own-columns names those of your list. Ours are: {', '.join(known)}."
         )
     return headers
 

@@ -43,9 +43,11 @@ class Destination:
         return str(self.path or "standard output")
 
     @contextmanager
-    def opened(self, choice: list[str] | None = None, language: str | None = None) -> Iterator[Exporter]:
+    def opened(
+        self, choice: list[str] | None = None, language: str | None = None, own_columns: str | None = None
+    ) -> Iterator[Exporter]:
         with staged(self.path) if self.path else nullcontext(sys.stdout.buffer) as file:
-            exporter = self.exporter(file, fields_to_export=choice, language=language)
+            exporter = self.exporter(file, fields_to_export=choice, language=language, own_columns=own_columns)
             exporter.start_exporting()
             yield exporter
             exporter.finish_exporting()
@@ -66,9 +68,10 @@ def write_results(
     targets: Sequence[Destination],
     choice: list[str] | None = None,
     language: str | None = None,
+    own_columns: str | None = None,
 ) -> None:
     with ExitStack() as stack:
-        opened = [(target, stack.enter_context(target.opened(choice, language))) for target in targets]
+        opened = [(target, stack.enter_context(target.opened(choice, language, own_columns))) for target in targets]
         for result in results:
             for target, exporter in opened:
                 try:

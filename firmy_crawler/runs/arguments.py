@@ -36,6 +36,7 @@ class Options:
     shard: Shard = WHOLE
     save_pages: Path | None = None
     columns: str | None = None
+    own_columns: str | None = None
     language: str | None = None
     ask: dict[str, dict[str, Any]] = field(default_factory=dict)  # the user's questions, by name
     llm: str | None = None  # the name of the language model that is the second reader
@@ -73,6 +74,7 @@ class Options:
             shard=Shard.parse(text.get("shard", "1/1")),
             save_pages=Path(text["save_pages"]).expanduser() if "save_pages" in text else None,
             columns=text.get("columns"),
+            own_columns=text.get("own_columns"),
             language=language_of(text["language"]) if "language" in text else None,
             ask=ask,
             llm=text.get("llm"),

@@ -18,6 +18,7 @@ from ..store.writing.saving import SiteWriter
 from .arguments import COMMON_ARGUMENTS, Options
 from .engine.configuration import configure
 from .engine.conveyor import Conveyor
+from .exclusion import Exclusion
 from .phases.sequence import Phases
 from .progress import Progress
 
@@ -30,9 +31,10 @@ class RunSpider(Spider):
     leads: LeadWriter  # while sites are being discovered
     writer: SiteWriter  # while they are being crawled, for the store pipeline
 
-    def __init__(self, name: str | None = None, **arguments: object) -> None:
+    def __init__(self, name: str | None = None, exclude: object = "", **arguments: object) -> None:
         super().__init__(name)
         self.options = Options.parse(arguments)
+        self.exclusion = Exclusion(str(exclude)) if exclude else None
         self.resumed: Any = None  # the state of discovery's last checkpoint
         self.failure: Exception | None = None
         self.completed = False

@@ -14,7 +14,7 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from ...errors import FirmyError
 from ...export.feeds import Feeds
 from ...export.staging import StagedFile, staged
-from ...sources.lists.leads import list_file
+from ...sources.lists.leads import list_digest, list_file
 from ...store.database import Store
 from ...store.pages import page_lines
 from ...store.queue import sites as queue
@@ -47,14 +47,16 @@ class Phases:
         self._spider = spider
         self._options = options = spider.options
         self._progress = spider.progress
-        self._feeds = None if options.worker else Feeds(spider, options.columns, options.language)
+        self._feeds = None if options.worker else Feeds(spider, options.columns, options.language, options.own_columns)
         if options.nodes and not options.wait and (spider.settings["FEEDS"] or options.save_pages):
             raise FirmyError("with --no-wait nothing stays to write a file; `firmy export` writes the run later")
+        if options.nodes and not options.wait and spider.exclusion:
+            raise FirmyError("with --no-wait nothing stays to exclude the companies that only the crawl identifies")
         self._check_outputs(spider.arguments, list_file(options.store or ""))
 
     async def run(self) -> None:
         spider, options = self._spider, self._options
-        digest = "" if options.run else spider.input_digest()
+        digest = "" if options.run else spider.input_digest() + list_digest(spider.arguments.get("exclude", ""))
         with closing(Store(options.store, create=not options.run and not options.retry)) as store:
             if options.suspects:  # the parent holds the shard
                 await self._crawl(store, replace(get_run(store, options.run), shard=options.shard))
@@ -133,7 +135,7 @@ class Phases:
         spider.leads = leads = LeadWriter(store, run.id, spider.may_be_local)
         spider.resumed = leads.resumed
         async for lead in spider.discover():
-            leads.add(lead)
+            leads.add(spider.exclusion.screen(lead) if spider.exclusion else lead)
             if leads.count % LEADS_PER_TRANSACTION == 0:
                 leads.flush()
                 await asyncio.sleep(0)  # lets Ctrl-C in
