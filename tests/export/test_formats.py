@@ -69,12 +69,7 @@ def test_a_newer_column_gives_way_to_the_users(tmp_path):
     (row,) = csv_rows(path := written(tmp_path, "a.csv", rows))
     assert [row[name] for name in ("email", "found_email", "input_city")] == ["muj@alfa.cz", "info@alfa.cz", "Aš"]
     assert next(read_records(path))["description"] == "Dílna"
-    assert list(csv_rows(written(tmp_path, "a.csv", rows, "email"))[0]) == [
-        "input_email",
-        "description",
-        "city",
-        "email",
-    ]
+    assert list(csv_rows(written(tmp_path, "a.csv", rows, "email,city"))[0]) == ["input_city", "email", "city"]
 
 
 def test_czech_headers_and_words(tmp_path):
@@ -115,7 +110,7 @@ def test_plain_csv_keeps_the_places_of_its_columns(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.csv", "a.csv:excel"])
 def test_a_file_with_fewer_columns_can_still_be_added_to(tmp_path, name):
-    rows, exporter = [ExportRow(ALFA, {"Poznámka": "dva\nřádky"})], parse_targets([str(tmp_path / name)])[0].exporter
+    rows, exporter = [ExportRow(ALFA, {"Adresa": "dva\nřádky"})], parse_targets([str(tmp_path / name)])[0].exporter
     path = written(tmp_path, name, rows, ",".join(FIXED_COLUMNS))
     with path.open("r+b") as old, written(tmp_path, f"new-{name}", rows).open("rb") as new:
         exporter.append(old, new, path)
