@@ -5,6 +5,7 @@ from typing import Self, cast
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
+from firmy_crawler.enrichment.printed import PrintedValues
 from firmy_crawler.extraction.stages import public_text
 from firmy_crawler.items import Site
 from firmy_crawler.runs.spider import RunSpider
@@ -31,4 +32,5 @@ class StorePipeline(SitePipeline):
                 fields["pages"],
                 found_by=fields["found_by"],
                 doubt=fields["doubt"],
+                note_row=PrintedValues.of(site).note_row,
             )

@@ -16,6 +16,10 @@ Outputs = Annotated[
     ),
 ]
 Columns = Annotated[str | None, typer.Option(help="The fields to write, separated by commas.")]
+OwnColumns = Annotated[
+    str | None,
+    typer.Option(metavar="NAME,NAME|all", help="Your list's columns to keep, besides those that identify the company."),
+]
 StoreLocation = Annotated[
     str | None, typer.Option("--store", help="A file or a PostgreSQL URL. [default: $FIRMY_STORE or firmy.sqlite]")
 ]

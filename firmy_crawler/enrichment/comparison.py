@@ -9,7 +9,7 @@ from ..extraction.candidates.addresses.postal import Address
 from ..extraction.candidates.names.comparing import core_words, form_letters
 from ..extraction.candidates.names.people import name_in
 from ..record import Company
-from ..sources.lists.companies import RowCompany, row_company
+from ..sources.lists.companies import PRINTED_NOTE, ROLES_NOTE, RowCompany, row_company
 from ..sources.lists.headers import Role, header_roles, is_unnamed
 from ..stemming import stem
 from ..text import compact, digits
@@ -30,7 +30,7 @@ class Difference(NamedTuple):
 @lru_cache(maxsize=16)
 def are_comparable(headers: tuple[str, ...]) -> bool:
     """Whether a list with these columns may say anything of its companies but their websites."""
-    return bool(header_roles(headers).keys() - {"website"}) or any(map(is_unnamed, headers))
+    return bool(header_roles(headers)) or ROLES_NOTE in headers or any(map(is_unnamed, headers))
 
 
 def read_row(cells: Mapping[str, str]) -> RowCompany:
@@ -58,13 +58,19 @@ def differences(company: Company, cells: Mapping[str, str]) -> list[Difference]:
         )
         return Difference(field, single or "", columns if len(roles) > 1 else columns[:1])
 
-    found = {field: difference(field, *roles) for field, roles in _contradicted(company, row)}
-    if row.name and _is_another_company(company, row, found):
+    printed = cells.get(PRINTED_NOTE, "").split()
+    contradicted = _contradicted(company, row)
+    found = {field: difference(field, *roles) for field, roles in contradicted if roles[0] not in printed}
+    if row.name and ("phone" not in printed or "company_in" in found) and _is_another_company(company, row, found):
         named = found.pop("company_name", None) or difference("trade_name", "name")
         found = {named.field: named._replace(another_company=True), **found}
     if "company_name" not in found and name_contradicts_register(company, row):
         found["register_name"] = difference("register_name", "name")
-    if found.keys().isdisjoint(("company_address", "city")) and seat_contradicts_register(company, row):
+    if (
+        "address" not in printed
+        and found.keys().isdisjoint(("company_address", "city"))
+        and seat_contradicts_register(company, row)
+    ):
         found["register_seat"] = difference("register_seat", *_PLACE_ROLES)
     return list(found.values())
 

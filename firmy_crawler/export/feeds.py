@@ -32,7 +32,9 @@ class Feeds:
     however the crawl ended, and could not give a table the user's rows.
     """
 
-    def __init__(self, spider: Spider, columns: str | None = None, language: str | None = None) -> None:
+    def __init__(
+        self, spider: Spider, columns: str | None = None, language: str | None = None, own_columns: str | None = None
+    ) -> None:
         self._spider = spider
         self._exported = Exported()
         self._local: list[StagedFileStorage] = []
@@ -42,7 +44,7 @@ class Feeds:
         wanted = {settings["FEED_URI"]: {"format": settings["FEED_FORMAT"]}} if settings["FEED_URI"] else {}
         shared = {"storages": self._local, "inputs": self._inputs}
         self._feeds = [
-            _Feed(uri, options | shared, settings, choice, language)
+            _Feed(uri, options | shared, settings, choice, {"language": language, "own_columns": own_columns})
             for uri, options in (wanted | settings.getdict("FEEDS")).items()
         ]
         self._names = _CREDENTIALS.sub("", ", ".join(str(feed.uri) for feed in self._feeds))
@@ -121,7 +123,7 @@ class _Feed:
         options: dict[str, Any],
         settings: Settings,
         choice: list[str] | None,
-        language: str | None,
+        exporter_options: dict[str, str | None],
     ) -> None:
         self.uri = uri
         self.has_turn = False
@@ -135,8 +137,8 @@ class _Feed:
         if issubclass(self.exporter, Exporter):
             headers_of(fields or ())
             self.exporter.check_installed()
-            if language:
-                self.options["item_export_kwargs"] = {"language": language} | options.get("item_export_kwargs", {})
+            if given := {name: value for name, value in exporter_options.items() if value}:
+                self.options["item_export_kwargs"] = given | options.get("item_export_kwargs", {})
 
     def accepts(self, item: Any) -> bool:
         return self.has_turn

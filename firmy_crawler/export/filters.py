@@ -1,95 +1,153 @@
 """Chooses rows by their values, for `firmy export --where, --has and --lacks`."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
-from ..domains import site_id
 from ..enrichment.doubts import differs
 from ..errors import FirmyError
-from ..extraction.candidates.phones import normalise_phone
-from ..languages import code_for, field_names, words_in
-from ..sources.lists.companies import ico_in
+from ..languages import field_names
+from ..sources.lists.companies import row_roles, users_cells
 from ..text import compact
 from .cells import cell_text
 from .columns import GETTERS
+from .conditions import ValueTest, ValueType, answer_type, type_of, users_type
 from .results import ExportRow
-from .tables import CLASH_PREFIX
+from .tables import header_named
 
-Test = Callable[[ExportRow], bool]
-
-_TYPED_FORMS: dict[str, Callable[[str], str | None]] = {
-    **dict.fromkeys(["phone", "phones"], normalise_phone),
-    **dict.fromkeys(["company_in", "register_company_in"], ico_in),
-    **dict.fromkeys(["id", "aliases"], site_id),
-    **dict.fromkeys(["differs", "to_check"], lambda text: field_names().get(compact(text))),
-}
+_OPERATOR = re.compile(r"[!<>=~]+")
+_OPERATORS = ("=", "!=", "~", "<", "<=", ">", ">=")
+_REGISTER_NAMES = {"registerstaff": "staff", "staff": "staff", "registermainnace": "main_nace", "mainnace": "main_nace"}
 
 
-def row_filter(where: Sequence[str], has: Sequence[str], lacks: Sequence[str]) -> Test | None:
-    """All must hold, except that several `where` for one field are alternatives. None if there are none."""
-    wanted: dict[str, list[str]] = {}
-    for condition in where:
-        name, equals, value = condition.partition("=")
-        if not equals:
-            raise FirmyError(f"--where takes FIELD=VALUE, such as region=Praha, not “{condition}”.")
-        wanted.setdefault(field_names().get(compact(name), name), []).append(value)
-    tests = [_equals(name, values) for name, values in wanted.items()]
-    tests += [_filled(name, True) for names in has for name in names.split(",")]
-    tests += [_filled(name, False) for names in lacks for name in names.split(",")]
-    # Every test sees every row, so that a misspelt name is refused even when another test fails first.
-    return (lambda row: all([test(row) for test in tests])) if tests else None  # noqa: C419
+@dataclass(frozen=True, slots=True)
+class _Column:
+    name: str
+    read: Callable[[ExportRow], Any]
+    value_type: ValueType
 
 
-def _equals(name: str, values: list[str]) -> Test:
-    """Whatever the case, diacritics and punctuation. A list matches by any of its values."""
-    read, keys = _reader(name), {compact(_in_our_form(name, value)) for value in values}
+@dataclass(frozen=True, slots=True)
+class _Condition:
+    """Holds if any of its tests passes any of the column's values; or, if it is negated, if none does."""
 
-    def test(row: ExportRow) -> bool:
-        value = read(row)
-        return any(compact(cell_text(one)) in keys for one in (value or [""] if isinstance(value, list) else [value]))
-
-    return test
-
-
-def _filled(name: str, wanted: bool) -> Test:
-    read = _reader(name)
-
-    def test(row: ExportRow) -> bool:
-        value = read(row)
-        return (any(value) if isinstance(value, list) else bool(value)) == wanted
-
-    return test
+    text: str
+    column: _Column
+    tests: list[ValueTest]
+    is_negated: bool
 
 
-def _in_our_form(name: str, value: str) -> str:
-    if value and name in _TYPED_FORMS:
-        return _TYPED_FORMS[name](value) or value
-    if value and (codes := words_in("en")["values"].get(name)):
-        if code := code_for(name, value):
-            return code
-        raise FirmyError(f"{name} is never “{value}”. It is one of: {', '.join(codes)}.")
-    return value
+class RowFilter:
+    """All conditions must hold, except that several `=` or `~` on one column are alternatives."""
+
+    def __init__(self, where: Sequence[str], has: Sequence[str], lacks: Sequence[str]) -> None:
+        for text in where:
+            if not _OPERATOR.search(text):
+                raise _malformed(text)
+        self._where, self._has, self._lacks = where, has, lacks
+        self._columns: list[tuple[_Column, bool]] = []  # each with whether it must be filled
+        self._conditions: list[_Condition] | None = None  # known once the first row shows the user's headers
+        self._decided: set[str] = set()
+        self._undecided: Counter[str] = Counter()
+
+    def __call__(self, row: ExportRow) -> bool:
+        if self._conditions is None:
+            self._conditions = _conditions(self._where, row)
+            for lists, is_filled in [(self._has, True), (self._lacks, False)]:
+                self._columns += [(_column(name, row), is_filled) for text in lists for name in _names(text, row)]
+        outcomes = {condition.text: _holds(condition, row) for condition in self._conditions}
+        passes_the_rest = False not in outcomes.values() and all(
+            any(_values(column.read(row))) == is_filled for column, is_filled in self._columns
+        )
+        for condition in self._conditions:
+            if outcomes[condition.text] is None:
+                self._undecided[condition.text] += passes_the_rest
+            elif condition.text not in self._decided and any(_values(condition.column.read(row))):
+                self._decided.add(condition.text)
+        return passes_the_rest and all(outcomes.values())
+
+    def checked(self, rows: Iterable[ExportRow], warnings: list[str]) -> Iterator[ExportRow]:
+        """Passes the kept rows through, and then tells of those whose value could not be compared."""
+        yield from rows
+        for condition in self._conditions or ():
+            text, count = condition.text, self._undecided[condition.text]
+            if text in self._undecided and text not in self._decided and condition.column.value_type.is_users:
+                raise FirmyError(f"No cell of “{condition.column.name}” is a number or a date that “{text}” can test.")
+            if count:
+                warnings.append(
+                    f"Left out because their value does not settle “{text}”: {count:,} row{'s' * (count > 1)}."
+                )
 
 
-def _reader(name: str) -> Callable[[ExportRow], Any]:
-    """One of our columns, in either language, or else one of the user's."""
-    column = field_names().get(compact(name))
-    if column == "differs":
-        return lambda row: differs(row.doubts())
-    if column in GETTERS:
-        return lambda row: GETTERS[column](row.shown)
+def _holds(condition: _Condition, row: ExportRow) -> bool | None:
+    """None where the value does not settle it, as the band 10-19 does not settle `>=15`."""
+    texts = [cell_text(value) for value in _values(condition.column.read(row)) if value is not None] or [""]
+    outcomes = [test(text) for test in condition.tests for text in texts]
+    return None if None in outcomes and not any(outcomes) else any(outcomes) != condition.is_negated
 
-    def own_cell(row: ExportRow) -> str:
-        cells = row.cells or {}
-        keys = compact(name), compact(name.removeprefix(CLASH_PREFIX))
-        if name in cells:
-            return cells[name]
-        for header in cells:
-            if compact(header) in keys:
-                return cells[header]
-        known = [*cells, *GETTERS, "differs"]
-        guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
-        raise FirmyError(f"There is no column “{name}” to filter by.{guess}")
 
-    return own_cell
+def _values(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _conditions(where: Sequence[str], row: ExportRow) -> list[_Condition]:
+    groups: defaultdict[object, list[tuple[str, _Column, str, str]]] = defaultdict(list)
+    for text in where:
+        name, operator, value = _parts(text, list(users_cells(row.cells)))
+        column = _column(name, row)
+        key = (column.name, column.value_type.is_users) if operator in ("=", "~") else text
+        groups[key].append((text, column, operator, value))
+    conditions = []
+    for group in groups.values():
+        tests = [column.value_type.test(column.name, sign.lstrip("!"), value) for _, column, sign, value in group]
+        _, column, operator, _ = group[0]
+        conditions.append(_Condition(" or ".join(text for text, *_ in group), column, tests, operator == "!="))
+    return conditions
+
+
+def _parts(text: str, headers: list[str]) -> tuple[str, str, str]:
+    """Splits a condition at its first operator, unless that is a part of the user's header, as in `Obrat > 1M=ano`."""
+    operators = list(_OPERATOR.finditer(text))
+    found = next((one for one in reversed(operators) if text[: one.start()].strip() in headers), operators[0])
+    name, value = text[: found.start()].strip(), text[found.end() :].strip()
+    if found[0] not in _OPERATORS or not name or not (value or found[0] in ("=", "!=")):
+        raise _malformed(text)
+    return name, found[0], value
+
+
+def _malformed(text: str) -> FirmyError:
+    return FirmyError(
+        f"--where takes FIELD=VALUE, such as region=Praha, with one of {' '.join(_OPERATORS)}, not “{text}”."
+    )
+
+
+def _names(text: str, row: ExportRow) -> list[str]:
+    return [text] if text.strip() in users_cells(row.cells) else text.split(",")
+
+
+def _column(name: str, row: ExportRow) -> _Column:
+    """One of the user's columns, or else an answer to one of their questions, or else ours in either language."""
+    headers, ours = list(users_cells(row.cells)), field_names().get(compact(name))
+    if header := header_named(name, headers):
+        role = next((role for role, named in row_roles(row.cells or {}).items() if header in named), None)
+        return _Column(header, lambda row: (row.cells or {}).get(header, ""), users_type(role or ours))
+    if answer := header_named(name, list(row.company.answers)):
+        return _Column(answer, partial(_answer, answer), answer_type())
+    if key := _REGISTER_NAMES.get(compact(ours or name)):
+        return _Column(f"register_{key}", lambda row: row.shown.register.get(key), type_of(f"register_{key}"))
+    if ours == "differs":
+        return _Column(ours, lambda row: differs(row.doubts()), type_of(ours))
+    if ours in GETTERS:
+        return _Column(ours, lambda row: GETTERS[ours](row.shown), type_of(ours))
+    known = [*headers, *row.company.answers, *GETTERS, "differs"]
+    guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
+    raise FirmyError(f"There is no column “{name}” to filter by.{guess}")
+
+
+def _answer(name: str, row: ExportRow) -> Any:
+    answer = row.company.answers.get(name)
+    return answer.split("; ") if isinstance(answer, str) else answer

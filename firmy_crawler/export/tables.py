@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from ..enrichment.doubts import Doubt, differs
+from ..errors import FirmyError
 from ..languages import LANGUAGES, field_names, titles_of
 from ..record import Company
+from ..sources.lists.companies import IDENTIFYING, row_roles, users_cells
 from ..sources.lists.headers import BARE_LIST, header_key
 from .cells import one_line, without_controls, writer_of
 from .columns import COLUMNS, FIXED_COLUMNS, GETTERS
@@ -38,6 +40,41 @@ class Table:
         if doubts and self._differs_at is not None:
             texts[self._differs_at] = self._writers[self._differs_at][1](differs(doubts))
         return texts if "".join(texts).isprintable() else list(map(one_line, texts))
+
+
+def shared_headers(cells: Mapping[str, str] | None, asked: str | None) -> list[str]:
+    """The user's columns that may be passed on: those that identify the company, and those named in `asked`.
+
+    `asked` is what `--own-columns` takes: headers separated by commas, or `all`.
+    """
+    headers, asked = list(users_cells(cells)), (asked or "").strip()
+    if not cells or asked.lower() == "all":
+        return headers
+    roles = row_roles(cells)
+    shared = {header for role in IDENTIFYING for header in roles.get(role, ())}
+    pieces = asked.split(",")
+    while pieces:
+        # A header may itself hold commas, so the longest run of pieces that is a header is taken.
+        runs = ((count, header_named(",".join(pieces[:count]), headers)) for count in range(len(pieces), 0, -1))
+        count, header = next((run for run in runs if run[1]), (1, None))
+        if header:
+            shared.add(header)
+        elif pieces[0].strip():
+            raise FirmyError(f"Your list has no column “{pieces[0].strip()}”. Its columns are: {', '.join(headers)}.")
+        del pieces[:count]
+    return [header for header in headers if header in shared]
+
+
+def header_named(name: str, headers: Sequence[str]) -> str | None:
+    """The user's header that `name` means, whatever its case, diacritics and punctuation."""
+    if name.strip() in headers:
+        return name.strip()
+    for key in filter(None, (header_key(name), header_key(name.strip().removeprefix(CLASH_PREFIX)))):
+        if len(found := [header for header in headers if header_key(header) == key]) > 1:
+            raise FirmyError(f"“{name}” may mean the columns “{'” and “'.join(found)}”. Write one of them exactly.")
+        if found:
+            return found[0]
+    return None
 
 
 def our_columns(header: Sequence[str]) -> dict[int, str]:

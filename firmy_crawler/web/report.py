@@ -3,6 +3,7 @@
 import gzip
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import islice
 from pathlib import Path
@@ -13,7 +14,9 @@ import orjson
 from ..enrichment.geography import fill_geography
 from ..export.results import ExportRow
 from ..export.staging import staged
+from ..export.tables import shared_headers
 from ..record import Company
+from ..sources.lists.companies import users_cells
 from .page import page, script_json
 from .rows import Table
 
@@ -22,11 +25,20 @@ RECORDS_A_BLOCK = 250  # the browser unpacks a block only when one of its record
 T = TypeVar("T")
 
 
-def write_report(records: Iterable[Company | ExportRow], path: Path, title: str, warnings: Sequence[str] = ()) -> int:
-    """Returns the number of records. `warnings` is read last, so reading the records may add to it."""
+def write_report(
+    records: Iterable[Company | ExportRow],
+    path: Path,
+    title: str,
+    warnings: Sequence[str] = (),
+    own_columns: str | None = None,
+) -> int:
+    """Returns the number of records. `warnings` is read last, so reading the records may add to it.
+
+    A report is sent to others, so of the user's columns it holds only `own_columns` and what identifies the company.
+    """
     table = Table()
     with staged(path) as file:
-        packed = list(map(_packed, _blocks(table.filling(map(_as_row, records)))))
+        packed = list(map(_packed, _blocks(table.filling(_as_row(record, own_columns) for record in records))))
         settings = {
             "title": title,
             "today": date.today(),
@@ -39,9 +51,12 @@ def write_report(records: Iterable[Company | ExportRow], path: Path, title: str,
     return len(table.rows)
 
 
-def _as_row(record: Company | ExportRow) -> ExportRow:
+def _as_row(record: Company | ExportRow, own_columns: str | None) -> ExportRow:
     if isinstance(record, ExportRow):
-        return record
+        # The cells go before the row is compared, since a difference quotes the user's cell.
+        withheld = users_cells(record.cells).keys() - shared_headers(record.cells, own_columns)
+        cells = {header: cell for header, cell in (record.cells or {}).items() if header not in withheld}
+        return replace(record, cells=cells or None)
     if not record.municipality:
         fill_geography(record)
     return ExportRow(record)

@@ -4,7 +4,7 @@ import pytest
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.correcting.records import correct
-from firmy_crawler.export.filters import row_filter
+from firmy_crawler.export.filters import RowFilter
 from firmy_crawler.export.formats.workbook.exporter import WorkbookExporter
 from firmy_crawler.export.joining import RunExport, registered_batches
 from firmy_crawler.export.results import ExportRow
@@ -139,7 +139,7 @@ def test_filters(store, conditions, ids):
     listed = [Lead(company.id, row={"Obchodník": "Jan", "Tel": ""}) for company in companies]
     listed.append(Lead("alfa.cz", row={"Obchodník": "Eva", "Tel": "604270318"}))
     export = RunExport(store, stored_run(store, companies, listed))
-    found = export.results(keep=row_filter(**{"where": [], "has": [], "lacks": [], **conditions}))
+    found = export.results(keep=RowFilter(**{"where": [], "has": [], "lacks": [], **conditions}))
     assert [row.company.id for row in found if not row.repeated] == ids
     assert export.exported.records == len(ids)
 
@@ -150,7 +150,7 @@ def test_filters(store, conditions, ids):
 )
 def test_a_wrong_filter_is_refused(where, message):
     with pytest.raises(FirmyError, match=message):
-        row_filter([where], [], [])(ExportRow(Company("alfa.cz")))
+        RowFilter([where], [], [])(ExportRow(Company("alfa.cz")))
 
 
 def test_the_register_is_asked_about_a_corrected_ico(store):

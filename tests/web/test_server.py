@@ -57,7 +57,7 @@ def test_an_upload_cannot_choose_its_path(app, folder):
         upload = json.loads(ask(app, f"/api/lists?name={quote(name)}", b"alfa.example")[1])
         assert (folder / "firmy.sqlite-lists" / upload["upload"] / upload["name"]).is_file()
     assert not [*folder.glob("outside*"), *folder.parent.glob("outside*")]
-    crawl = json.dumps({"upload": "..", "column": "", "find": False, "ares": False})
+    crawl = json.dumps({"upload": "..", "read_as": "", "sheet": "", "find": False, "ares": False})
     assert ask(app, "/api/crawls/list", crawl, **{"Content-Type": "application/json"}) == (
         400,
         "the list is no longer here; choose its file again",
@@ -83,8 +83,21 @@ def test_the_page_explains_a_list_that_cannot_be_used(app, visit):
     expect(page.get_by_role("alert")).to_contain_text("large.xlsx is larger than 20 MB")
     drop(page, "two.csv", "Web;<b>Shop</b>\nalfa.example;beta.example\ngama.example;\n")
     expect(page.get_by_role("status").first).to_have_text("two.csv: 2 rows, 2 with a website.")
-    page.get_by_label("Websites are in").select_option("<b>Shop</b>")
-    expect(page.get_by_role("row", name="<b>Shop</b> Website")).to_be_visible()
+    page.get_by_label("<b>Shop</b>").select_option("Website")
+    expect(page.get_by_role("status").first).to_have_text("two.csv: 2 rows, 1 with a website.")
+    expect(page.get_by_label("Web", exact=True)).to_have_value("none")
+    drop(page, "stalls.csv", "Stánek;Hala\nU Lípy;A\nDrobek;B\n")
+    expect(page.get_by_role("alert")).to_contain_text("Choose below what a column holds")
+    page.get_by_label("Stánek").select_option("Company name")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    drop(
+        page,
+        "years.xls",
+        "<table><tr><td>Web<tr><td>alfa.example</table><table><tr><td>Web<tr><td>beta.example</table>",
+    )
+    expect(page.get_by_role("status").first).to_have_text("years.xls: 2 rows, 2 with a website.")
+    page.get_by_label("Sheets").select_option("table 2")
+    expect(page.get_by_role("status").first).to_have_text("years.xls: 1 row, 1 with a website.")
     page.goto(f"{app.link}#run=7")
     expect(page.get_by_role("alert")).to_contain_text("holds no run 7")
 

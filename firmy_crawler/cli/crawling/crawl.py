@@ -15,7 +15,7 @@ def crawl(
     """Crawl with the spider sites, places, directory or firmy.
 
     \b
-    firmy crawl sites -a urls=FILE|alfa.cz,beta.cz [-a column=NAME] [-a find=no]
+    firmy crawl sites -a urls=FILE|alfa.cz,beta.cz [-a read_as=COLUMN=KIND] [-a sheet=NAME] [-a find=no]
     firmy crawl places -a what=TRADE -a where=TOWN
     firmy crawl firmy [-a category=NAME] [-a region=NAME] [-a query=TEXT]
     firmy crawl directory -a start=URL
@@ -25,6 +25,7 @@ def crawl(
       -O FILE              write the records as .xlsx, .csv, .json or .jsonl
       -a store=PATH|URL    where the run is kept (firmy.sqlite)
       -a ares=yes          check the records against the state register
+      -a exclude=FILE      leave out the companies of another list
       -a language=cs       give the table Czech headers
       -a save_pages=FILE   keep the pages for `firmy extract`
       -a retry=yes         crawl the last run's failed and partial sites again

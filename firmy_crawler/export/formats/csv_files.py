@@ -27,8 +27,8 @@ class CsvExporter(TableExporter):
     dialect: ClassVar[dict[str, Any]] = {}
 
     def __init__(self, file: IO[bytes], *, include_headers_line: bool = True, **options: Any) -> None:
-        common = {name: options.pop(name, None) for name in ("fields_to_export", "encoding", "indent", "language")}
-        super().__init__(file, **common)
+        common = ("fields_to_export", "encoding", "indent", "language", "own_columns")
+        super().__init__(file, **{name: options.pop(name, None) for name in common})
         self._headed = include_headers_line
         text = codecs.getwriter(self.encoding or "utf-8")(file, "xmlcharrefreplace")
         self._writer = csv.writer(text, **self.dialect | options)

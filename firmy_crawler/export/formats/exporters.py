@@ -11,7 +11,7 @@ from ...languages import language_of
 from ..cells import one_line
 from ..columns import FOR_SCRIPTS, Choice, table_headers
 from ..results import ExportRow
-from ..tables import Table
+from ..tables import Table, shared_headers
 
 Cell = str | int | float
 
@@ -31,9 +31,11 @@ class Exporter(ABC):
         encoding: str | None = None,
         indent: int | None = None,
         language: str | None = None,
+        own_columns: str | None = None,
     ) -> None:
         self.file = file
         self.choice = fields_to_export
+        self.own_columns = own_columns
         self.encoding = encoding
         self.indent = indent
         self.language = language_of(language)
@@ -95,7 +97,7 @@ class TableExporter(Exporter):
 
     def _begin(self, first: ExportRow | None) -> Table:
         headers = self._chosen or {name: name for name in self.default_columns(first)}
-        own = list(first.cells or ()) if first else []
+        own = shared_headers(first.cells if first else None, self.own_columns or (None if self.choice else "all"))
         self._table, self._is_headed = Table(own, headers, self.language, chosen=bool(self.choice)), True
         self.write_header(self._table.header)
         return self._table

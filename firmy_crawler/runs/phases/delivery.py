@@ -25,6 +25,7 @@ from ...store.database import Store
 from ...store.runs import Run
 from ..engine.configuration import has_users_components
 from ..engine.conveyor import Conveyor, Outcome
+from ..exclusion import Exclusion, exclusion_note
 
 if TYPE_CHECKING:
     from ..spider import RunSpider
@@ -34,6 +35,11 @@ async def deliver(spider: RunSpider, store: Store, run: Run, feeds: Feeds) -> Ex
     export, settings = RunExport(store, run), spider.settings
     if spider.options.ares:
         await in_thread(export.ask_register(settings.get("FIRMY_ARES_URL")))
+    if file_name := run.arguments.get("exclude"):
+        # A run that is continued by its number has only the file's name, and needs it only if it has crawled more.
+        if spider.exclusion or spider.options.retry or not run.finished_at:
+            await in_thread((spider.exclusion or Exclusion(file_name)).apply(store, run))
+        export.exported.warnings.append(exclusion_note(store, run, file_name))
     export.check_size(feeds.single_file_exporters())
     width = settings.getint("CONCURRENT_ITEMS")
     with feeds.opened(), TemporaryFile() as file:

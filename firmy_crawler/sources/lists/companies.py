@@ -1,9 +1,15 @@
-"""Reads what a row of the user's list says of its company."""
+"""Reads what a row of the user's list says of its company.
+
+A row is a mapping of headers to cells. It may also hold notes of ours, so that they are stored and passed on with it.
+Their keys start with a space, which no header does.
+"""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+
+import orjson
 
 from ...extraction.candidates.addresses.parts import is_town
 from ...extraction.candidates.addresses.postal import address_from, parse_address
@@ -12,18 +18,22 @@ from ...extraction.candidates.identifiers import has_check_digit, normalise_ico
 from ...extraction.candidates.names.legal import legal_form
 from ...extraction.candidates.phones import numbers_in
 from ...text import compact, digits, fold, squeeze
-from .headers import Role, header_roles, is_unnamed, listed, may_be_another_number
+from .headers import BARE_LIST, Role, Roles, header_roles, is_unnamed, listed, may_be_another_number, names_only
 from .websites import is_email, is_website
 
 LONGEST_CELL = 500
+ROLES_NOTE = " roles"  # the columns by their roles, as JSON, in a list whose headers do not tell them all
+PRINTED_NOTE = " printed"  # the roles, such as `phone email`, whose cells the row's site prints
+IDENTIFYING: tuple[Role, ...] = ("website", "name", "company_in", "address", "house_number", "town", "postcode")
 
 _DECIMALS = re.compile(r"[.,]0{1,2}$")  # what a number keeps from having been a float
+_THOUSANDS = re.compile(r"[0-9]{3}(?:,[0-9]{3}){2,3}")
 _ICO = re.compile(r"'?(?:i[cč]o?[:.]?\s*|cz ?)?[0-9][0-9\s]{0,12}", re.IGNORECASE)
 _ICO_AMONG_WORDS = re.compile(r"\b(?:cz|i[cč]o?)?([0-9]{8})\b", re.IGNORECASE)
 _EXPONENT = re.compile(r"([0-9])(?:[.,]([0-9]+))?e\+?([0-9]{1,2})", re.IGNORECASE)
 _POSTCODE = re.compile(r"(?<![0-9/])[1-7][0-9]{2} ?[0-9]{2}(?![0-9/])")
 _BETWEEN_VALUES = re.compile(r"[\s,;|/<>]+")
-_NOTHING = frozenset(["", *listed("nothing")])
+_NOTHING = frozenset(listed("nothing"))
 
 
 @dataclass(slots=True)
@@ -35,7 +45,7 @@ class RowCompany:
     postcode: str | None = None  # 602 00
     phones: list[str] = field(default_factory=list)  # E.164
     emails: list[str] = field(default_factory=list)
-    columns: dict[Role, list[str]] = field(default_factory=dict)  # the headers of the filled cells behind these
+    columns: Roles = field(default_factory=dict)  # the headers of the filled cells behind these
 
 
 def row_company(cells: Mapping[str, str]) -> RowCompany:
@@ -48,7 +58,7 @@ def row_company(cells: Mapping[str, str]) -> RowCompany:
         return next(iter(values(role)), "")
 
     icos = (ico_in(cells[header], checked=may_be_another_number(header)) for header in columns.get("company_in", ()))
-    numbers = (number for cell in values("phone") for number, *_ in numbers_in(fold(_DECIMALS.sub("", cell))))
+    numbers = (number for cell in values("phone") for number, *_ in numbers_in(fold(_unformatted(cell))))
     emails = (normalise_email(word) for cell in values("email") for word in _BETWEEN_VALUES.split(cell) if "@" in word)
     company = RowCompany(
         name=squeeze(cells[columns["name"][0]][:LONGEST_CELL]) if "name" in columns else None,
@@ -62,23 +72,40 @@ def row_company(cells: Mapping[str, str]) -> RowCompany:
     return company
 
 
-def column_roles(headers: list[str], rows: list[dict[str, str]]) -> dict[str, Role | None]:
-    """What each column is taken for: by its header or, where it has none, by most of its cells."""
-    roles: dict[str, Role | None] = dict.fromkeys(headers)
-    for role, named in header_roles(tuple(headers)).items():
-        roles |= dict.fromkeys(named, role)
-    for header in headers:
-        cells = [row[header] for row in rows if row[header]]
-        if is_unnamed(header) and (seen := Counter(filter(None, map(_content_role, cells))).most_common(1)):
-            roles[header] = seen[0][0] if seen[0][1] * 4 >= len(cells) else None
-        elif cells and may_be_another_number(header) and not any(ico_in(cell, checked=True) for cell in cells):
-            roles[header] = None
+def users_cells(cells: Mapping[str, str] | None) -> dict[str, str]:
+    """The row as the user wrote it, without our notes."""
+    return {header: cell for header, cell in (cells or {}).items() if not header.startswith(" ")}
+
+
+def row_roles(cells: Mapping[str, str]) -> Roles:
+    """The row's columns by what they hold."""
+    if note := cells.get(ROLES_NOTE):
+        # An IČO among a bare list of names is still an IČO.
+        is_number = BARE_LIST in cells and cell_role(cells[BARE_LIST]) == "company_in"
+        return {"company_in": [BARE_LIST]} if is_number else _noted_roles(note)
+    roles = roles_by_header(tuple(cells))
+    # The one column of a list with no header may hold a website in one row, and a name or an IČO in the next.
+    for header in filter(is_unnamed, cells):
+        if role := "website" if is_website(cells[header]) else cell_role(cells[header]):
+            roles = roles | {role: [*roles.get(role, ()), header]}
     return roles
+
+
+@lru_cache(maxsize=256)
+def roles_by_header(headers: tuple[str, ...]) -> Roles:
+    """The roles of a row that has no note of them."""
+    websites: Roles = {"website": [header for header in headers if names_only(header, "website")][:1]}
+    return header_roles(headers) | (websites if websites["website"] else {})
+
+
+@lru_cache(maxsize=64)
+def _noted_roles(note: str) -> Roles:
+    return dict(orjson.loads(note))
 
 
 def ico_in(cell: str, *, checked: bool = False) -> str | None:
     """The IČO with the zeros that Excel has stripped. With `checked`, only one with a right check digit."""
-    text = _DECIMALS.sub("", cell.strip())
+    text = _DECIMALS.sub("", cell.strip().removeprefix("=").strip('"'))  # ="00123455" keeps the zeros in a CSV
     if exponent := _EXPONENT.fullmatch(text):
         text = exponent[1] + (exponent[2] or "")
         if len(text) != int(exponent[3]) + 1:
@@ -95,24 +122,22 @@ def ico_in(cell: str, *, checked: bool = False) -> str | None:
     return number if number and len(digits(text)) >= 6 and has_check_digit(number) else None
 
 
-def identifies(cell: str) -> bool:
-    """Whether the cell is plainly a company's name or IČO, so that its row is no header."""
-    return _content_role(cell) in ("name", "company_in")
-
-
-def _filled_columns(cells: Mapping[str, str]) -> dict[Role, list[str]]:
-    columns: dict[Role, list[str]] = {}
-    for role, headers in header_roles(tuple(cells)).items():
-        if filled := [header for header in headers if compact(cells[header][:LONGEST_CELL]) not in _NOTHING]:
+def _filled_columns(cells: Mapping[str, str]) -> Roles:
+    columns: Roles = {}
+    for role, headers in row_roles(cells).items():
+        if filled := [header for header in headers if says_something(cells.get(header, ""))]:
             columns[role] = filled
-    for header, cell in cells.items():
-        if is_unnamed(header) and (found := _content_role(cell)):
-            columns.setdefault(found, []).append(header)
     return columns
 
 
-def _content_role(cell: str) -> Role | None:
-    """For a column with no header. Only what cannot be anything else counts."""
+def says_something(cell: str) -> bool:
+    """False for an empty cell, and for one such as `n/a` or `Celkem`."""
+    key = compact(cell[:LONGEST_CELL])
+    return key not in _NOTHING if key else any(map(str.isalpha, cell[:LONGEST_CELL]))  # letters of another script
+
+
+def cell_role(cell: str) -> Role | None:
+    """What the cell holds, judged without its header. Only what cannot be anything else counts."""
     text = cell.strip()
     if not text or len(text) > LONGEST_CELL or is_website(text):
         return None
@@ -127,6 +152,12 @@ def _content_role(cell: str) -> Role | None:
     if _POSTCODE.search(text) and parse_address(text):
         return "address"
     return "town" if is_town(text) and len(text.split()) <= 4 else None
+
+
+def _unformatted(cell: str) -> str:
+    """A phone number without what a spreadsheet's number format has added to it: `604,270,318.00`."""
+    text = _DECIMALS.sub("", cell)
+    return text.replace(",", " ") if _THOUSANDS.fullmatch(text) else text
 
 
 def _place(company: RowCompany, address: str, postcode: str, town: str) -> None:

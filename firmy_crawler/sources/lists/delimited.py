@@ -8,11 +8,19 @@ from pathlib import Path
 
 from ...decoding import CZECH
 from ...errors import FirmyError
-from .headers import header_roles
+from .headers import MOST_TITLE_ROWS, label_roles
 
 SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas also stand inside names and addresses
+READABLE = "XLSX, XLS, ODS, CSV or plain text"
 SAMPLE_LINES = 200
 LONGEST_CELL = 100_000_000
+
+_COMMA_IN_A_NAME = re.compile(
+    r",(?= ?(?:spol\.|s\.? ?r\.? ?o\b|v\. ?o\. ?s\b|o\. ?p\. ?s\b|[akzos]\. ?[spuú]\b|p\. ?o\b)"
+    r"| (?:společnost|akciová|příspěvková|družstvo|státní podnik|v likvidaci|se\b))",
+    re.IGNORECASE,
+)
+_SEPARATING_COMMA = re.compile(r",(?! )|, (?:\d{6}|\S+[.@]\w\w)")  # with no space, or before a number or an address
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
 
@@ -29,7 +37,7 @@ def text_lines(path: Path) -> Iterator[str]:
         with path.open(encoding=encoding, newline="") as file:
             first = file.readline()
             if "\0" in first:
-                raise FirmyError(f"{path} is not a text file. Save it as XLSX, or as CSV in UTF-8.")
+                raise FirmyError(f"{path} is not a text file. A table is read from {READABLE}.")
             yield first.removeprefix("\ufeff")
             yield from file
     except UnicodeError as error:
@@ -48,22 +56,24 @@ def delimited_rows(path: Path) -> Iterator[Row]:
 
 
 def _separator(sample: list[str]) -> str:
-    filled = [line for line in sample if line.strip() and not line.startswith("# ")]
-
-    def rows_split(separator: str) -> int:
-        return sum(len(row) > 1 for row in csv.reader(filled, delimiter=separator, skipinitialspace=True))
-
+    """The separator of the header, or else the one that splits the most rows. A tab if the file has one column."""
     csv.field_size_limit(LONGEST_CELL)
-    best = max(SEPARATORS, key=rows_split)
-    rows = sum(1 for _ in csv.reader(filled, delimiter=best, skipinitialspace=True))
-    # Names and addresses hold commas, so below a header that has none they separate nothing.
-    if best == "," and filled and "," not in filled[0] and header_roles((filled[0],)) and not _has_header(filled[1:]):
-        return "\t"
-    return best if rows_split(best) * 3 >= rows else "\t"
-
-
-def _has_header(lines: list[str]) -> bool:
-    return any(header_roles(tuple(line.split(","))) for line in lines[:10] if "," in line)
+    lines = [_COMMA_IN_A_NAME.sub(" ", line) for line in sample if line.strip() and not line.startswith("# ")]
+    tables = {each: list(csv.reader(lines, delimiter=each, skipinitialspace=True)) for each in SEPARATORS}
+    split = {each: sum(len(row) > 1 for row in rows) for each, rows in tables.items()}
+    # A header settles it even where most rows lack their last separators.
+    labels = {
+        each: max((len(label_roles(row)) for row in rows[:MOST_TITLE_ROWS] if len(row) > 1), default=0)
+        for each, rows in tables.items()
+    }
+    best = max(SEPARATORS, key=lambda each: (labels[each] * (labels[each] > 1 or each != ","), split[each]))
+    if labels[best] > 1 or (labels[best] and best != ","):
+        return best
+    if best == "," and lines and "," not in lines[0] and not labels[best]:
+        # Names and addresses hold commas, so below a header or a title that has none they may separate nothing.
+        is_table = any(map(_SEPARATING_COMMA.search, lines)) and not any(label_roles([line]) for line in lines[:2])
+        return best if is_table and split[best] * 3 >= len(tables[best]) else "\t"
+    return best if split[best] * 3 >= len(tables[best]) else "\t"
 
 
 def split_rows(path: Path, lines: Iterable[str], separator: str, quote: str, *, strict: bool = False) -> Iterator[Row]:

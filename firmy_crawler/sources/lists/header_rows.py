@@ -1,38 +1,100 @@
 """Finds the header among a table's first rows. Titles and notes may stand above it, and it may be missing."""
 
+import re
 from collections.abc import Callable
+from itertools import pairwise
 
-from .companies import identifies
-from .headers import header_key, header_roles, names
+from ...text import squeeze
+from .companies import cell_role
+from .headers import MOST_TITLE_ROWS, header_key, header_roles, is_about_others, label_roles, names
 from .websites import is_email, is_platform, is_website
 
 Cells = list[str]
 
-MOST_TITLE_ROWS = 20
+MOST_LETTERHEAD_ROWS = 3  # that are as wide as the header and hold a company's details; more of them are a table
+
+_LABELLED_ICO = re.compile(r"\bI[ČC]O?\b[.:\s]*\d[\d ]{5}", re.IGNORECASE)
 
 
-def header_position(sample: list[Cells], column: str | None) -> int | None:
-    filled = [sum(bool(cell.strip()) for cell in cells) for cells in sample]
+def find_header(sample: list[Cells], columns: list[str]) -> tuple[Cells | None, int]:
+    """Returns the header, if there is one, and the index of the first row below it. The rows are of equal length."""
+    position = _labelled_position(sample)
+    if position is None and 0 < (start := _letterhead_end(sample)) < len(sample):
+        below = _likely_position(sample[start:], columns)
+        position = None if below is None else start + below
+    if position is None:
+        position = _likely_position(sample, columns)
+    if position is None:
+        return None, 0
+    for top in (position, position - 1):
+        if 0 <= top < len(sample) - 2 and _are_one_header(sample[top], sample[top + 1], sample[top + 2 :]):
+            return _joined_header(sample[top], sample[top + 1]), top + 2
+    return sample[position], position + 1
+
+
+def _labelled_position(sample: list[Cells]) -> int | None:
+    """The row with the most known headers, if it has two and no company's details, whatever stands above it."""
+    counts = [0 if _has_details(cells) else len(label_roles(cells)) for cells in sample[:MOST_TITLE_ROWS]]
+    position = counts.index(max(counts))
+    as_wide = [cells for cells in sample[:position] if _filled(cells) >= _filled(sample[position])]
+    return position if max(counts) > 1 and sum(map(_has_details, as_wide)) <= MOST_LETTERHEAD_ROWS else None
+
+
+def _letterhead_end(sample: list[Cells]) -> int:
+    """The index of the row after the list's only `IČO: 123…`, which is its author's. 0 if there is no such row."""
+    labelled = [index for index, cells in enumerate(sample) if _LABELLED_ICO.search(" ".join(cells))]
+    return labelled[0] + 1 if len(labelled) == 1 and labelled[0] < MOST_TITLE_ROWS else 0
+
+
+def _are_one_header(top: Cells, bottom: Cells, body: list[Cells]) -> bool:
+    """Whether the rows are one header with merged cells, of which a file fills only the first."""
+    if _has_details(top) or _has_details(bottom) or not label_roles(bottom):
+        return False
+    pairs = [(bool(above.strip()), bool(below.strip())) for above, below in zip(top, bottom, strict=True)]
+    spans_columns = any(pair == ((True, True), (False, True)) for pair in pairwise(pairs))
+    spans_rows = any(
+        pair == (True, False) and any(cells[index].strip() for cells in body) for index, pair in enumerate(pairs)
+    )
+    # A title and the date of printing may stand above a header as two groups would, but they are longer or have digits.
+    labels = [cell for cell in top if cell.strip()]
+    are_groups = len(labels) > 1 and all(len(cell.split()) <= 3 and not re.search(r"[\d:]", cell) for cell in labels)
+    return spans_columns and (spans_rows or are_groups)
+
+
+def _joined_header(top: Cells, bottom: Cells) -> Cells:
+    """A column keeps its group's name in front of its own, unless its own says enough: `Ulice`, but `Matka IČO`."""
+    header: Cells = []
+    group = ""
+    for above, below in zip(map(squeeze, top), map(squeeze, bottom), strict=True):
+        group = above or (group if below else "")
+        says_enough = label_roles([below]) and not is_about_others(group) and below not in header
+        header.append(below if says_enough else f"{group} {below}".strip())
+    return header
+
+
+def _likely_position(sample: list[Cells], columns: list[str]) -> int | None:
+    """For a header with few known words: it is the fullest row above the first companies."""
+    filled = list(map(_filled, sample))
     roles = [set(header_roles(tuple(cells))) for cells in sample[:MOST_TITLE_ROWS]]
 
     def names_source(index: int) -> bool:
-        if column and header_key(column) in map(header_key, sample[index]):
+        if not {*map(header_key, columns)}.isdisjoint(filter(None, map(header_key, sample[index]))):
             return True
         kinds = ("website", "link", "email")
         return any(len(cell.split()) <= 3 and names(cell, kind) for cell in sample[index] for kind in kinds)
 
-    addressed = [index for index, cells in enumerate(sample) if _has_address(cells)]
+    with_address = [index for index, cells in enumerate(sample) if _has_address(cells)]
     # A header of names or IČOs settles it, since what lies below may be any words, even "Web" or "Partner".
-    above = range(min([len(roles), *(index for index in addressed if filled[index] * 2 > max(filled))]))
-    told = [index for index in above if roles[index] & {"name", "company_in"} and filled[index] * 2 > max(filled)]
-    if told and (max(filled) > 1 or not addressed):
-        best = max(told, key=lambda index: (len(roles[index]), filled[index]))
-        is_title = best + 1 in told and roles[best + 1] != roles[best] and filled[best + 1] >= filled[best] == 1
-        if len(roles[best]) > 1 or not addressed:
+    above = range(min([len(roles), *(index for index in with_address if filled[index] * 2 > max(filled))]))
+    labelled = [index for index in above if roles[index] & {"name", "company_in"} and filled[index] * 2 > max(filled)]
+    if labelled and (max(filled) > 1 or not with_address):
+        best = max(labelled, key=lambda index: (len(roles[index]), filled[index]))
+        is_title = best + 1 in labelled and roles[best + 1] != roles[best] and filled[best + 1] >= filled[best] == 1
+        if len(roles[best]) > 1 or not with_address:
             return best + is_title
-    data = addressed or [index for index, cells in enumerate(sample) if any(map(identifies, cells))]
+    data = with_address or [index for index, cells in enumerate(sample) if any(map(_identifies, cells))]
     position = _fullest_above(data, filled, names_source)
-    is_data = position is not None and not names_source(position) and any(map(identifies, sample[position]))
+    is_data = position is not None and not names_source(position) and any(map(_identifies, sample[position]))
     return None if is_data else position
 
 
@@ -51,3 +113,15 @@ def _fullest_above(data: list[int], filled: list[int], is_named: Callable[[int],
 def _has_address(cells: Cells) -> bool:
     # A bare "Firmy.cz" is the header of a column of links.
     return any(is_email(cell) or (is_website(cell) and ("/" in cell or not is_platform(cell))) for cell in cells)
+
+
+def _has_details(cells: Cells) -> bool:
+    return _has_address(cells) or any(cell_role(cell) not in (None, "town") for cell in cells)
+
+
+def _identifies(cell: str) -> bool:
+    return cell_role(cell) in ("name", "company_in")
+
+
+def _filled(cells: Cells) -> int:
+    return sum(bool(cell.strip()) for cell in cells)

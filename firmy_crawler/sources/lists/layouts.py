@@ -1,79 +1,169 @@
-"""Works out from a table's first rows where its header is and what its columns are for."""
+"""Works out from a table's first rows, and from what the user says, where its header is and what its columns hold."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
-from ...text import digits, squeeze
-from .companies import ico_in
-from .header_rows import Cells, header_position
-from .headers import BARE_LIST, header_key, header_roles, may_be_another_number, names
+from ...errors import FirmyError
+from ...text import digits, squeeze, words
+from .companies import cell_role, ico_in, says_something
+from .header_rows import Cells, find_header
+from .headers import (
+    BARE_LIST,
+    Role,
+    Roles,
+    header_key,
+    header_roles,
+    is_about_others,
+    label_roles,
+    may_be_another_number,
+    mentioned_role,
+    names,
+)
 from .source_columns import own_sites, source_columns
 
 # From a table's header, the positions of the user's own columns and their names: all but those that an export added.
 UsersColumns = Callable[[list[str]], dict[int, str]]
+# What the user says that columns hold, by their headers, letters or numbers. None is a column that is only copied.
+Stated = Mapping[str, Role | None]
 
-_IDENTITY = ("name", "company_in", "address")
+# The least share of a column's filled cells that must be unmistakable. Many names have no legal form, whereas one in
+# ten of any numbers passes for an IČO, and many surnames are also villages.
+_LEAST_SHARE: dict[Role, float] = {"name": 0.25, "company_in": 0.7, "town": 0.7}
+_USUAL_LEAST_SHARE = 0.5
+_STATEMENT = re.compile(r"\s*(.+?)\s*=\s*([^=,;]+?)\s*(?:[,;]|$)", re.DOTALL)
+_NO_ROLE = ("other", "none", "jine", "jiny", "nic")
 
 
 @dataclass(slots=True)
 class Layout:
     header: list[str]
+    header_cells: Cells | None  # as the file has them, since a printed report repeats them on each page
     above: int  # rows of titles and notes
     body: list[Cells]  # the sampled rows below the header
     sources: list[int]  # the columns that may give a row's website, best first
     own: dict[int, str]  # the columns that come back, by position
+    roles: Roles
+    missing: list[str]  # the columns that the user named and the table lacks
 
 
-def layout_of(path: Path, sample: list[Cells], column: str | None, users_columns: UsersColumns | None) -> Layout:
+def parse_stated(text: str) -> dict[str, Role | None]:
+    """Reads `-a read_as=`, such as `Vystavovatel=name, D=ico, Telefon=other`."""
+    if _STATEMENT.sub("", text).strip():
+        raise FirmyError(f"read_as takes COLUMN=KIND, as in read_as='Vystavovatel=name, D=ico', not “{text}”.")
+    stated: dict[str, Role | None] = {}
+    for column, word in _STATEMENT.findall(text):
+        meanings = [role for role in get_args(Role) if header_key(role) == header_key(word)] or label_roles([word])
+        stated[column] = next(iter(meanings), None)
+        if not meanings and header_key(word) not in _NO_ROLE:
+            kinds = ", ".join(get_args(Role)).replace("company_in", "ico")
+            raise FirmyError(f"A column cannot be read as “{word}”. The kinds are: {kinds}, other.")
+    return stated
+
+
+def layout_of(path: Path, sample: list[Cells], stated: Stated, users_columns: UsersColumns | None) -> Layout:
     width = max(map(len, sample))
     sample = [padded(cells, width) for cells in sample]
-    position = header_position(sample, column)
-    titles, body = (sample[position], sample[position + 1 :]) if position is not None else ([""] * width, sample)
+    header_cells, start = find_header(sample, list(stated))
+    titles, body = header_cells or [""] * width, [cells for cells in sample[start:] if cells != header_cells]
     while width > 1 and not any(cells[width - 1].strip() for cells in [titles, *body]):
         width -= 1
     header = _unique_names(titles[:width])
-
-    def sources_among(columns: dict[int, str]) -> list[int]:
-        positions, cells = list(columns), [[row[index] for index in columns] for row in body]
-        return [positions[index] for index in source_columns(path, list(columns.values()), cells)] if columns else []
-
-    kept = dict(enumerate(header))
-    own = _without_false_icos(users_columns(header) if users_columns else kept, body)
-    sources = _named_column(header, column) if column else sources_among(own)
+    places = {column: _position_of(header, column) for column in stated}
+    given = {place: stated[column] for column, place in places.items() if place is not None}
+    own = users_columns(header) if users_columns else dict(enumerate(header))
+    sources = [place for place, role in given.items() if role == "website"]
+    if not sources:
+        # Under the header `email`, a column that the user says holds e-mail addresses is believed.
+        open_to = {
+            place: given.get(place) or name for place, name in own.items() if given.get(place, "email") == "email"
+        }
+        cells = [[row[place] for place in open_to] for row in body]
+        sources = [list(open_to)[at] for at in source_columns(path, list(open_to.values()), cells)] if open_to else []
     if not own:  # a table that we wrote, of sites that came from no list
-        sources = sources or [max(kept, key=lambda index: _home_pages(body, index))]
+        sources = sources or [max(range(width), key=lambda index: _home_pages(body, index))]
         if not all(cells[sources[0]].strip() for cells in body):
-            # Rows with no site would come back blank. Of names, a company may have a legal one or only a sign.
-            told = [
-                titles[: 1 + (role == "name")]
-                for role, titles in header_roles(tuple(header)).items()
-                if role in _IDENTITY
-            ]
-            told.append([name for name in header if names(name, "sign")])
-            own = {index: name for index, name in kept.items() if index in sources or any(name in one for one in told)}
-    return Layout(header, position or 0, body, sources, own)
+            own = _identifying_columns(header, sources)
+    missing = [column for column, place in places.items() if place is None]
+    return Layout(
+        header, header_cells, max(start - 1, 0), body, sources, own, _roles(own, body, sources, given), missing
+    )
+
+
+def padded(cells: Cells, width: int) -> Cells:
+    return cells + [""] * (width - len(cells))
+
+
+def _roles(own: dict[int, str], body: list[Cells], sources: list[int], given: Mapping[int, Role | None]) -> Roles:
+    """The user's word goes first, then the headers, and the values settle only the roles that are still free."""
+    roles: Roles = {}
+    for place, role in given.items():
+        if role and place in own:
+            roles.setdefault(role, []).append(own[place])
+    columns = {name: [cells[place].strip() for cells in body] for place, name in own.items() if place not in given}
+    for role, headers in header_roles(tuple(columns)).items():
+        if role not in roles or role in ("phone", "email"):
+            roles.setdefault(role, []).extend(name for name in headers if not _has_other_numbers(name, columns[name]))
+    for place in sources[:1]:
+        if own.get(place) in columns and own[place] not in roles.get("email", ()):
+            roles["email" if _values_role(columns[own[place]]) == "email" else "website"] = [own[place]]
+    taken = {name for headers in roles.values() for name in headers}
+    by_values = {name: _values_role(cells) for name, cells in columns.items() if name not in taken}
+    for role in get_args(Role):  # the name comes before the roles whose headers may refer to it
+        found = [name for name in by_values if by_values[name] == role and _is_the_companys(name, role, columns, roles)]
+        if found and not roles.get(role):
+            # Of two such columns the first is the company's. The second may be its parent's.
+            roles[role] = found if role in ("phone", "email") else found[:1]
+    return {role: headers for role, headers in roles.items() if headers}
+
+
+def _values_role(cells: Cells) -> Role | None:
+    filled = list(filter(says_something, cells))
+    for role, count in Counter(map(cell_role, filled)).most_common():
+        if role and count >= len(filled) * _LEAST_SHARE.get(role, _USUAL_LEAST_SHARE):
+            return role
+    return None
+
+
+def _is_the_companys(header: str, role: Role, columns: Mapping[str, Cells], roles: Roles) -> bool:
+    """Whether a column with the values of a role tells of the row's own company."""
+    if is_about_others(header):
+        return False
+    naming = [name for name in (*roles.get("name", ()), *roles.get("website", ())) if name in columns]
+    if mentioned := mentioned_role(header):
+        # `IČO člena` is the company's own if its name stands under `Člen`.
+        stems = tuple(word[:4] for name in roles.get("name", ()) for word in words(name))
+        return mentioned[0] == role and all(word.startswith(stems) for word in mentioned[1])
+    if role not in ("name", "company_in", "phone", "email") or not naming:
+        return True
+    # A parent or a salesman is shared by several companies, and a parent is given for only a few.
+    rows = [(cell, company) for cell, *company in zip(*(columns[name] for name in [header, *naming]), strict=True)]
+    companies = {tuple(company) for cell, company in rows if cell and any(company)}
+    is_shared = len({cell for cell, _ in rows if cell}) < len(companies) * 0.8
+    is_rare = role in ("name", "company_in") and sum(bool(cell) for cell, _ in rows) * 3 < len(rows)
+    return not is_shared and not is_rare
+
+
+def _has_other_numbers(header: str, cells: Cells) -> bool:
+    """Whether a column such as `Company ID` holds a CRM's own numbers, one in ten of which passes for an IČO."""
+    numbers = [cell for cell in cells if digits(cell)] if may_be_another_number(header) else []
+    return sum(bool(ico_in(number, checked=True)) for number in numbers) < len(numbers) / 2
+
+
+def _identifying_columns(header: list[str], sources: list[int]) -> dict[int, str]:
+    """The columns of our own table without which a row that has no site would come back blank."""
+    roles = header_roles(tuple(header))
+    kept = {*roles.get("name", [])[:2], *roles.get("company_in", []), *roles.get("address", [])[:1]}
+    return {at: name for at, name in enumerate(header) if at in sources or name in kept or names(name, "brand")}
 
 
 def _home_pages(body: list[Cells], index: int) -> tuple[int, bool]:
     """Ranks the column of home pages above those of ids, profiles and listings, and an empty one above any text."""
     urls = [cells for cells in body if cells[index].startswith("http")]
     return own_sites(urls, index), not any(cells[index].strip() for cells in body)
-
-
-def _without_false_icos(columns: dict[int, str], body: list[Cells]) -> dict[int, str]:
-    """One in ten of a CRM's own numbers passes for an IČO. Only the whole column shows it, so its header must tell."""
-    checked = dict(columns)
-    for index, name in columns.items():
-        if may_be_another_number(name):
-            numbers = [cells[index] for cells in body if digits(cells[index])]
-            if 0 < sum(bool(ico_in(number, checked=True)) for number in numbers) < len(numbers) / 2:
-                checked[index] = f"{name} (other)"
-    return checked
-
-
-def padded(cells: Cells, width: int) -> Cells:
-    return cells + [""] * (width - len(cells))
 
 
 def _unique_names(titles: Cells) -> list[str]:
@@ -84,9 +174,14 @@ def _unique_names(titles: Cells) -> list[str]:
     return header
 
 
-def _named_column(header: list[str], column: str) -> list[int]:
-    """By its header, or else by its number or its letter."""
+def _position_of(header: list[str], column: str) -> int | None:
+    """Finds a column by its header, or else by its number or its letters."""
+    if column in header:
+        return header.index(column)
     key = header_key(column)
-    by_header = [index for index, name in enumerate(header) if name == column or (key and header_key(name) == key)]
-    by_place = [index for index in range(len(header)) if key in (str(index + 1), chr(ord("a") + index))]
-    return (by_header or by_place)[:1]
+    if key in (keys := list(map(header_key, header))) and key:
+        return keys.index(key)
+    number = int(key) if key.isdigit() else 0
+    if key.isalpha() and len(key) <= 2:
+        number = sum((ord(letter) - ord("a") + 1) * 26**power for power, letter in enumerate(reversed(key)))
+    return number - 1 if 0 < number <= len(header) else None

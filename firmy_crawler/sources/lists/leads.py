@@ -5,25 +5,32 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from hashlib import file_digest
 from itertools import chain, islice
 from pathlib import Path
 
+import orjson
+
 from ...errors import FirmyError
 from ...items import Lead
-from .companies import column_roles, row_company
+from .companies import ROLES_NOTE, cell_role, roles_by_header, row_company, users_cells
 from .delimited import Row, delimited_rows
-from .headers import Role
-from .layouts import Layout, UsersColumns, layout_of, padded
+from .headers import BARE_LIST, Role, header_key, is_unnamed
+from .layouts import Layout, Stated, UsersColumns, layout_of, padded, parse_stated
 from .source_columns import own_sites
-from .websites import is_website, website_in
-from .workbooks import is_workbook, sheets
+from .websites import is_email, is_website, website_in
+from .workbooks import is_workbook, refuse_other_kinds, sheets
 
 logger = logging.getLogger(__name__)
 
 SAMPLE_ROWS = 500
 SHOWN_ROWS = 5
+SHEET_COLUMN = "sheet"  # is added where several sheets are read, and says which one a row is from
+
 _COMMENT = re.compile(r"#\s*[^\W\d]|```")
-_FILE_NAME = re.compile(r"(?!https?://).*\.(csv|tsv|txt|lst|list|xlsx?|xlsm|ods|jsonl?)|[./~].*", re.IGNORECASE)
+_FILE_NAME = re.compile(
+    r"(?!https?://).*\.(csv|tsv|txt|lst|list|xlsx?|xls[mb]|ods|jsonl?|pdf|docx?)|[./~].*", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +39,32 @@ class Description:
     first_rows: list[dict[str, str]]
     rows: int
     with_website: int
+    sheets: dict[str, bool]  # each sheet that is not empty, and whether it is read
 
 
-def read_leads(urls: str, column: str | None = None, users_columns: UsersColumns | None = None) -> Iterator[Lead]:
-    """One lead for each row of a file, or for each address of a comma-separated list."""
+@dataclass(frozen=True, slots=True)
+class _Table:
+    sheet: str
+    layout: Layout
+    rest: Iterator[list[str]]  # the rows after the sampled ones
+
+
+def read_leads(
+    urls: str, column: str | None = None, users_columns: UsersColumns | None = None, read_as: str = "", sheet: str = ""
+) -> Iterator[Lead]:
+    """One lead for each row of a file, or for each address of a comma-separated list. Refuses a bad file at once."""
     if path := list_file(urls):
-        return _file_leads(path, column, users_columns)
+        stated = parse_stated(read_as)
+        if column:
+            stated[column] = "website"
+        tables, sheet_names = _tables(path, stated, users_columns, sheet)
+        for table in tables:
+            read = ", ".join(f"“{name}” as {role}" for name, role in _column_roles(table.layout).items() if role)
+            where = f"{path}, sheet “{table.sheet}”" if len(sheet_names) > 1 else path
+            logger.info("Reading %s: %s (title rows skipped: %d)", where, read, table.layout.above)
+        if not sheet and (unread := [name for name in sheet_names if all(name != table.sheet for table in tables)]):
+            logger.warning("No companies were seen on “%s” in %s. -a sheet= reads one.", "”, “".join(unread), path)
+        return _leads(tables)
     leads = [_lead([entry]) for entry in re.split(r"[,;\s]+", urls) if entry]
     if _FILE_NAME.fullmatch(urls.strip()) or not any(lead.website for lead in leads):
         raise FirmyError(f"“{urls}” is neither a file in {Path.cwd()} nor a list of domains.")
@@ -52,88 +79,127 @@ def list_file(urls: str) -> Path | None:
         return None
 
 
-def describe_list(path: Path, column: str | None = None, users_columns: UsersColumns | None = None) -> Description:
-    """What a crawl would read from the file. Raises what the crawl would."""
-    layout, rest = _table(path, column, users_columns)
-    leads = (_row_lead(cells, layout) for cells in chain(layout.body, rest))
+def list_digest(urls: str) -> str:
+    """Changes with the content of the list's file. It is empty for addresses on the command line."""
+    if not (path := list_file(urls)):
+        return ""
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def describe_list(
+    path: Path, users_columns: UsersColumns | None = None, read_as: str = "", sheet: str = ""
+) -> Description:
+    """What a crawl would read from the file, for the app.
+
+    It describes a file with no column that leads to companies too, so that the user can say which one does.
+    """
+    tables, sheet_names = _tables(path, parse_stated(read_as), users_columns, sheet, or_first=True)
+    columns: dict[str, Role | None] = {}
+    for table in tables:
+        columns |= {name: columns.get(name) or role for name, role in _column_roles(table.layout).items()}
+    leads = _leads(tables)
     first = list(islice(leads, SHOWN_ROWS))
     has_website = Counter(bool(lead.website) for lead in chain(first, leads))
-    return Description(_roles(layout), [lead.row or {} for lead in first], has_website.total(), has_website[True])
+    read = {name: any(name == table.sheet for table in tables) for name in sheet_names}
+    return Description(columns, [users_cells(lead.row) for lead in first], has_website.total(), has_website[True], read)
 
 
-def _file_leads(path: Path, column: str | None, users_columns: UsersColumns | None) -> Iterator[Lead]:
-    layout, rest = _table(path, column, users_columns)
-    read = ", ".join(f"“{name}” as {role}" for name, role in _roles(layout).items() if role)
-    logger.info("Reading %s: %s (title rows skipped: %d)", path, read, layout.above)
-    return (_row_lead(cells, layout) for cells in chain(layout.body, rest))
-
-
-def _table(path: Path, column: str | None, users_columns: UsersColumns | None) -> tuple[Layout, Iterator[list[str]]]:
-    """The layout of the sheet that holds the companies, and its rows after the sampled ones."""
-    tables, headers = [], []
+def _tables(
+    path: Path, stated: Stated, users_columns: UsersColumns | None, sheet: str, *, or_first: bool = False
+) -> tuple[list[_Table], list[str]]:
+    """Returns the tables of the sheets that hold companies, and the names of all the sheets that hold anything."""
+    refuse_other_kinds(path)
+    tables, names = [], []
     for name, rows in sheets(path) if is_workbook(path) else [("", delimited_rows(path))]:
         rest = _without_comments(rows)
         sample = list(islice(rest, SAMPLE_ROWS))
         if len(sample) == 1 and all(map(is_website, sample[0][:SAMPLE_ROWS])):  # side by side on a single line
             rest = ([cell] for cell in sample[0])
             sample = list(islice(rest, SAMPLE_ROWS))
-        if sample:
-            layout = layout_of(path, sample, column, users_columns)
-            headers += layout.header
-            if layout.sources or (not column and not {"name", "company_in"}.isdisjoint(_roles(layout).values())):
-                tables.append((name, layout, rest))
-            if tables and len(layout.own) < len(layout.header):
-                break  # a workbook that we filled, whose other sheets are ours
+        names += [name] * bool(sample)
+        if sample and (not sheet or header_key(sheet) == header_key(name)):
+            tables.append(_Table(name, layout := layout_of(path, sample, stated, users_columns), rest))
+            if len(layout.own) < len(layout.header):
+                break  # a workbook that we filled, whose further sheets are ours
+    if not names:
+        raise FirmyError(f"{path} is empty.")
     if not tables:
-        raise FirmyError(_refusal(path, column, headers))
-    name, layout, rest = max(tables, key=lambda table: _worth(table[1]))
-    if not layout.body:
+        raise FirmyError(f"{path} has no sheet “{sheet}”. Its sheets are: {', '.join(names) or 'none, as it is text'}.")
+    headers = ", ".join(dict.fromkeys(name for table in tables for name in table.layout.header))
+    for column in stated:
+        if all(column in table.layout.missing for table in tables):
+            raise FirmyError(f"{path} has no column “{column}”. Its columns are: {headers}.")
+    usable = [table for table in tables if table.layout.sources or table.layout.roles.keys() & {"name", "company_in"}]
+    if not usable and not or_first:
+        raise FirmyError(
+            f"{path} has no column of websites, e-mail addresses, company names or IČOs. Its columns are: {headers}. "
+            "Say what one holds, as in -a read_as=A=name."
+        )
+    best = max(usable or tables[:1], key=lambda table: _count_companies(table.layout) if usable[1:] else 0)
+    if not best.layout.body:
         raise FirmyError(f"{path} has a header but no rows.")
-    if len(tables) > 1:
-        logger.warning("Several sheets of %s hold companies. Only “%s” is read.", path, name)
-    return layout, rest
+    return [table for table in usable if table is best or _is_a_list(table.layout, best.layout)] or [best], names
 
 
-def _worth(layout: Layout) -> int:
-    """How many sampled rows lead somewhere."""
-    named = sum(bool(company.name or company.company_in) for company in map(row_company, _sampled_rows(layout)))
-    return max(named, own_sites(layout.body, layout.sources[0]) if layout.sources else 0)
+def _is_a_list(layout: Layout, best: Layout) -> bool:
+    """Tells a further sheet of companies from one of notes, products or salesmen."""
+    is_alike = layout.header == best.header and layout.header_cells is not None
+    return bool(layout.body) and (is_alike or _count_companies(layout) * 2 >= len(layout.body))
 
 
-def _refusal(path: Path, column: str | None, headers: list[str]) -> str:
-    if not headers:
-        return f"{path} is empty."
-    if column:
-        return f"{path} has no column “{column}”. Name one of these with -a column=: {', '.join(headers)}."
-    return (
-        f"{path} has no column of websites, e-mail addresses, company names or IČOs. Its columns are: "
-        f"{', '.join(headers)}. Give one the header “Firma” or “IČO”, or name the one of websites with -a column=."
+def _count_companies(layout: Layout) -> int:
+    """How many sampled rows are plainly companies. A bare name may be a product's or a person's."""
+    rows = [row_company(lead.row or {}) for lead in _leads([_Table("", layout, iter(()))])]
+    named = sum(
+        bool(row.company_in or (row.name and (row.town or row.address or cell_role(row.name) == "name")))
+        for row in rows
     )
+    sites = own_sites(layout.body, layout.sources[0]) if layout.sources else 0
+    if layout.sources and "website" not in layout.roles and layout.own:
+        domains = {website_in(cells[layout.sources[0]])[0] for cells in layout.body} - {None}
+        sites = len(domains) * (len(domains) > 1)  # the addresses of one domain are the user's colleagues
+    return max(named, sites)
 
 
-def _roles(layout: Layout) -> dict[str, Role | None]:
-    roles = column_roles(list(layout.own.values()), _sampled_rows(layout))
-    for index in layout.sources[:1]:
-        if roles.get(name := layout.own.get(index, layout.header[index])) != "email":
-            roles[name] = "website"
-    return roles
-
-
-def _sampled_rows(layout: Layout) -> list[dict[str, str]]:
-    return [{name: cells[index].strip() for index, name in layout.own.items()} for cells in layout.body]
+def _column_roles(layout: Layout) -> dict[str, Role | None]:
+    roles: dict[str, Role | None] = dict.fromkeys(layout.own.values())
+    roles |= {layout.header[index]: "website" for index in layout.sources[:1] if index not in layout.own}
+    return roles | {name: role for role, headers in layout.roles.items() for name in headers}
 
 
 def _without_comments(rows: Iterator[Row]) -> Iterator[list[str]]:
     return (cells for _, cells in rows if not _COMMENT.match(cells[0]) or any(map(str.strip, cells[1:])))
 
 
-def _row_lead(cells: list[str], layout: Layout) -> Lead:
-    width = len(layout.header)
-    if len(cells) != width:
-        cells = [*padded(cells, width)[: width - 1], " ".join(filter(None, cells[width - 1 :]))]
-    lead = _lead([cells[index] for index in layout.sources] or [""])
-    lead.row = {name: cells[index].strip() for index, name in layout.own.items()} or None
-    return lead
+def _leads(tables: list[_Table]) -> Iterator[Lead]:
+    """Each row has the columns of all the tables, so that they can be written as one."""
+    blank = dict.fromkeys((name for table in tables for name in table.layout.own.values()), "")
+    sheet_column = f"{SHEET_COLUMN} ({len(blank) + 1})" if SHEET_COLUMN in blank else SHEET_COLUMN
+    for table in tables:
+        layout, width = table.layout, len(table.layout.header)
+        common = blank | ({sheet_column: table.sheet} if len(tables) > 1 else {})
+        is_evident = layout.roles == roles_by_header(tuple(common)) and not any(map(is_unnamed, common))
+        # The cells of a bare list are each judged alone, unless they are names, which need not look like names.
+        is_mixed = list(layout.own.values()) == [BARE_LIST] and "name" not in layout.roles
+        if not is_evident and not is_mixed:
+            common[ROLES_NOTE] = orjson.dumps(layout.roles).decode()
+        # A cell that gives no website is quoted in the record, which a note in a column of e-mails must not be.
+        emails = {index for index in layout.sources if layout.own.get(index) not in layout.roles.get("website", [None])}
+        for cells in chain(layout.body, table.rest):
+            if len(cells) != width:
+                cells = [*padded(cells, width)[: width - 1], " ".join(filter(None, cells[width - 1 :]))]
+            if layout.header_cells and cells == layout.header_cells[:width]:
+                continue
+            sources = [cells[at] for at in layout.sources if at not in emails or _has_address(cells[at])]
+            lead = _lead(sources or [""])
+            if layout.own:
+                lead.row = common | {name: cells[index].strip() for index, name in layout.own.items()}
+            yield lead
+
+
+def _has_address(cell: str) -> bool:
+    return is_email(cell) or is_website(cell)
 
 
 def _lead(cells: list[str]) -> Lead:

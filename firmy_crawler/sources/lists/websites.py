@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from urllib.parse import unquote
 
 from ...domains import is_marketplace, is_social
 from ...extraction.candidates.emails import is_freemail
 from ...text import squeeze
+from .cell_markup import HYPERLINK_FORMULA
 from .workbooks import Linked
 
 LONGEST_CELL = 2000
@@ -17,6 +19,11 @@ _WEBSITE = re.compile(rf"https?://[^\s/]+\S*|(?:{_NAME}|{_LOCAL}){_REST}", re.IG
 _EMAIL = re.compile(rf"(?:mailto:)?[\w.+'-]+@({_NAME})(?:\?\S*)?", re.IGNORECASE)
 _CLEAN = re.compile(r"(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}/?")
 
+# Google, Facebook and Outlook wrap a link in a redirect of their own.
+_REDIRECT = re.compile(
+    r"(?:(?<!\S)|\S*google\.[a-z.]+)/url\?(?:\S*?&)?(?:q|url)=(http[^&\s]+)\S*"
+    r"|\S*(?:facebook\.com/l\.php|l\.instagram\.com/|safelinks\.protection\.outlook\.com/)\?u(?:rl)?=(http[^&\s]+)\S*"
+)
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _MISTYPED_SCHEME = re.compile(r"\b(?:h+t+p+(s?)\s?(?:[:;]\s?[/\\]{1,3}|//)\s?)+", re.IGNORECASE)
 _MISTYPED_WWW = re.compile(r"\bwww(?:[.,]\s?|\s\.?)(?=[\w-]+\s?[.,]\s?[a-z]{2})", re.IGNORECASE)
@@ -60,6 +67,10 @@ def website_in(cell: str) -> tuple[str | None, str | None]:
 
 def _words(cell: str) -> list[str]:
     text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", cell[:LONGEST_CELL]))
+    if text.startswith(("=", "'=")) and (formula := HYPERLINK_FORMULA.search(text)):
+        text = formula[1]
+    if "=http" in text:
+        text = _REDIRECT.sub(lambda redirect: unquote(redirect[1] or redirect[2]), text)
     text = _MISTYPED_SCHEME.sub(lambda scheme: f"http{scheme[1].lower()}://", text)
     text = _MISTYPED_WWW.sub("www.", text)
     if len(text.split()) <= 2 and text.count(".") <= 2:

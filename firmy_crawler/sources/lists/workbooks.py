@@ -1,20 +1,43 @@
-"""Reads the cells of an XLSX workbook as the text that they stand for."""
+"""Reads the sheets of a workbook as rows of text: XLSX, XLS, ODS, or a web page or XML that poses as a workbook."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from datetime import datetime, time
 from io import BytesIO
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
+from ...decoding import decode_page
 from ...errors import FirmyError
-from .delimited import Row
+from ...text import squeeze
+from .cell_markup import Markup, ods_markup, xlsx_markup
+from .delimited import READABLE, Row
 
-# openpyxl sees hyperlinks only when it holds the whole workbook in memory, so larger files are streamed without them.
-LARGEST_WITH_LINKS = 1_000_000
-MOST_CELLS_HELD = 1_000_000  # one stray cell far away makes it create all the cells in between
+Sheets = Iterator[tuple[str, Iterator[Row]]]
+
+WIDEST_SPAN = 1000  # the most columns that HTML lets one cell cover
+
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_TAG = re.compile(rb"(?i)<(?:[!?]|(?:html|head|meta|style|body|div|table|workbook)\b)")
+# What a file is, by its first bytes.
+_OTHER_KINDS = {
+    rb"%PDF-": "a PDF",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp(?:heic|avif)|II\*|MM\*": "a picture",
+    rb"\{\\rtf": "a text document",
+    rb"\x1f\x8b|Rar!|7z\xbc\xaf": "an archive",
+    rb"SQLite format": "a database",
+    rb"PAR1[^ -~]": "a Parquet file",
+    rb"BEGIN:VCARD": "an address book in vCard format",
+    rb'\[\s*\{|\{\s*"|\[\s*"': "a JSON file",
+}
+# What a ZIP file is, by the name of a file in it.
+_OTHER_ZIP_KINDS = {
+    "word/document.xml": "a Word document",
+    "ppt/presentation.xml": "a presentation",
+    "Index/Document.iwa": "a document of Apple's Numbers or Pages",
+}
 
 
 class Linked(str):
@@ -24,63 +47,150 @@ class Linked(str):
 
 
 def is_workbook(path: Path) -> bool:
+    """Judges by the content, because programs give the ending .xls to CSV files and web pages too."""
+    start = _first_bytes(path)
+    return start.startswith((_ZIP, _COMPOUND_FILE)) or bool(_TAG.match(start))
+
+
+def refuse_other_kinds(path: Path) -> None:
+    """Raises, with the kind of the file, if it is plainly no table."""
+    start = _first_bytes(path)
+    for signature, kind in _OTHER_KINDS.items():
+        if re.match(signature, start, re.DOTALL):
+            raise _wrong_kind(path, kind)
+
+
+def sheets(path: Path, *, links: bool = True, hidden: str | None = None) -> Sheets:
+    """Yields the name and filled rows of each visible sheet, and of `hidden`. A sheet is loaded at its first row.
+
+    With `links`, a cell with a hyperlink is `Linked`, and shows its link if it has no text.
+    """
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+    content = path.read_bytes()
+    if not content.startswith((_ZIP, _COMPOUND_FILE)):
+        yield from _marked_up_sheets(path, content)
+        return
+    try:
+        workbook = CalamineWorkbook.from_filelike(BytesIO(content))
+    except PasswordError as error:
+        raise FirmyError(f"{path} is protected by a password. Save a copy that has none.") from error
+    except CalamineError as error:
+        raise _unreadable(path, content) from error
+    for sheet in workbook.sheets_metadata:
+        if sheet.typ == SheetTypeEnum.WorkSheet and (sheet.visible == SheetVisibleEnum.Visible or sheet.name == hidden):
+            yield sheet.name, _rows(path, content, workbook, sheet.name, links)
+
+
+def _first_bytes(path: Path) -> bytes:
+    """Without a byte-order mark and white space, and without the zero bytes of UTF-16."""
     with path.open("rb") as file:
-        magic = file.read(4)
-    if magic == b"\xd0\xcf\x11\xe0":
-        raise FirmyError(f"{path} is an old (.xls) or password-protected workbook. Save it as XLSX with no password.")
-    return magic == b"PK\x03\x04"
+        start = file.read(1000).replace(b"\0", b"")
+    return re.sub(rb"\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*", b"", start)
 
 
-def sheets(path: Path, *, links: bool = True, hidden: str | None = None) -> Iterator[tuple[str, Iterator[Row]]]:
-    """The name and filled rows of each visible sheet, and of `hidden`. With `links`, an emptied cell shows its link."""
-    streamed = not links or path.stat().st_size > LARGEST_WITH_LINKS
-    workbook = _load(path, streamed)
-    if not streamed and any(sheet.max_row * sheet.max_column > MOST_CELLS_HELD for sheet in workbook.worksheets):
-        streamed, workbook = True, _load(path, True)
-    for sheet in workbook.worksheets:
-        if sheet.sheet_state == "visible" or sheet.title == hidden:
-            if streamed:
-                sheet.reset_dimensions()  # some programs state a wrong size
-            yield sheet.title, _rows(sheet)
+def _wrong_kind(path: Path, kind: str) -> FirmyError:
+    return FirmyError(f"{path} is {kind}. A table is read from {READABLE}: copy it into a spreadsheet and save that.")
 
 
-def _load(path: Path, streamed: bool) -> Any:
-    from openpyxl import load_workbook
+def _unreadable(path: Path, content: bytes) -> FirmyError:
+    if content.startswith(_COMPOUND_FILE):
+        for stream, kind in {"WordDocument": "a Word document", "__substg1.0": "an Outlook message"}.items():
+            if stream.encode("utf-16-le") in content:
+                return _wrong_kind(path, kind)
+        if "EncryptedPackage".encode("utf-16-le") in content:
+            return FirmyError(f"{path} is protected by a password. Save a copy that has none.")
+    elif is_zipfile(path):
+        with ZipFile(path) as archive:
+            names = archive.namelist()
+        if b"opendocument.text" in content[:100]:
+            return _wrong_kind(path, "a text document")
+        if not any(name.startswith("xl/") or name == "content.xml" for name in names):
+            return _wrong_kind(path, next(filter(None, map(_OTHER_ZIP_KINDS.get, names)), "a ZIP archive"))
+    return FirmyError(f"{path} is a damaged workbook. Open it and save it again as {READABLE}.")
+
+
+def _rows(path: Path, content: bytes, workbook: Any, name: str, links: bool) -> Iterator[Row]:
+    from python_calamine import CalamineError
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # they are about styles
-            return load_workbook(BytesIO(path.read_bytes()), read_only=streamed, data_only=True)
-    except (BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
-        raise FirmyError(f"{path} is not an XLSX workbook, or is damaged ({error}). Save it as XLSX or CSV.") from error
-
-
-def _rows(sheet: Any) -> Iterator[Row]:
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        cells = [_linked_text(cell) for cell in row]
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        markup = _markup(content, name, links)
+    except (CalamineError, BadZipFile, KeyError, SyntaxError, ValueError) as error:
+        raise FirmyError(
+            f"{path}: the sheet “{name}” is damaged, or has a stray value far from its table ({error}). "
+            "Copy the table to a new workbook."
+        ) from error
+    # calamine leaves out the empty columns on the left, and does not count a formula with no saved value as a cell.
+    left = [""] * sheet.start[1] if sheet.start else []
+    last = sheet.end[0] if sheet.end else -1
+    rows = chain(sheet.iter_rows(preserve_errors=True) if sheet.end else (), repeat((), max(markup, default=0) - last))
+    for index, values in enumerate(rows):
+        cells = left + [value if type(value) is str else _text(value) for value in values]
+        for column, (target, width) in markup.get(index, {}).items():
+            cells += [""] * (column + 1 - len(cells))
+            if cells[column].isdigit():
+                cells[column] = cells[column].zfill(width)
+            if target and links:
+                cells[column] = _linked(cells[column], target)
         if any(map(str.strip, cells)):
-            yield number, cells
+            yield index + 1, cells
 
 
-def _linked_text(cell: Any) -> str:
-    link = getattr(cell, "hyperlink", None)
-    if link is None or not link.target:
-        return _text(cell)
-    linked = Linked(_text(cell))
-    linked.target = link.target
+def _markup(content: bytes, sheet: str, links: bool) -> Markup:
+    if not content.startswith(_ZIP):
+        return {}
+    with ZipFile(BytesIO(content)) as archive:
+        if "xl/workbook.xml" in archive.namelist():
+            return xlsx_markup(archive, sheet, links)
+        return ods_markup(archive, sheet) if "content.xml" in archive.namelist() else {}
+
+
+def _linked(text: str, target: str) -> Linked:
+    # A program that does not calculate saves 0 as the value of a HYPERLINK formula.
+    linked = Linked(target if text in ("", "0") else text)
+    linked.target = target
     return linked
 
 
-def _text(cell: Any) -> str:
-    match cell.value:
-        case None:
-            return ""
-        case bool(value):
+def _text(value: Any) -> str:
+    match value:
+        case bool():
             return str(value).upper()
-        case int(value) | float(value) if value == int(value):
-            # A format such as 00000000 is how a sheet keeps the zeros in front of an IČO.
-            zeros = re.fullmatch(r"[0\\ ]+", cell.number_format)
-            return str(int(value)).zfill(zeros[0].count("0") if zeros else 0)
-        case datetime() as value if value.time() == time.min:
+        case float() if value.is_integer():
+            return str(int(value))
+        case datetime() if value.time() == time.min:
             return value.date().isoformat()
-        case value:
-            return str(value)
+    return str(getattr(value, "value", value))  # an error, such as #N/A, has its text in `value`
+
+
+def _marked_up_sheets(path: Path, content: bytes) -> Sheets:
+    """Each table of a web page, or each sheet of Excel 2003's XML, whose rows and cells differ only in their tags."""
+    from parsel import Selector
+
+    page = Selector(decode_page(content), type="html").root
+    tables = page.xpath("//table[not(.//table)]")
+    if not tables:
+        raise _wrong_kind(path, "a web page or an XML file with no table")
+    for line_break in page.iter("br"):
+        line_break.tail = f", {line_break.tail or ''}" if (line_break.tail or "").strip() else line_break.tail
+    for number, table in enumerate(tables, 1):
+        yield table.getparent().get("ss:name") or f"table {number}", _marked_up_rows(table)
+
+
+def _marked_up_rows(table: Any) -> Iterator[Row]:
+    def count(cell: Any, attribute: str) -> int:
+        return min(int(text), WIDEST_SPAN) if (text := cell.get(attribute, "")[:9]).isdecimal() else 0
+
+    covered: dict[int, int] = {}  # by column, the last row that a cell from above reaches down to
+    for number, row in enumerate(table.iter("tr", "row"), 1):
+        cells: list[str] = []
+        for cell in row.iter("td", "th", "cell"):
+            while covered.get(len(cells), 0) >= number or len(cells) + 1 < count(cell, "ss:index"):
+                cells.append("")
+            text, targets = squeeze("".join(cell.itertext())), cell.xpath(".//a/@href | @*[name()='ss:href']")
+            columns = range(len(cells), len(cells) + max(count(cell, "colspan"), count(cell, "ss:mergeacross") + 1))
+            covered |= dict.fromkeys(columns, number + count(cell, "rowspan") - 1)
+            cells += [_linked(text, str(targets[0])) if targets else text, *[""] * (len(columns) - 1)]
+        if any(cells):
+            yield number, cells

@@ -56,7 +56,7 @@ class Uploads:
 
     def remove_unused(self) -> None:
         """Those that were never crawled, or whose runs have been pruned."""
-        used = {Path(run.arguments.get("urls", "")).parent.name for run in list_runs(self._store)}
+        used = {Path(value).parent.name for run in list_runs(self._store) for value in run.arguments.values()}
         for folder in self._folder.glob("*"):
             is_old = time.time() - folder.stat().st_mtime > ABANDONED_SECONDS
             if _UPLOAD.fullmatch(folder.name) and folder.name not in used and is_old:

@@ -8,7 +8,7 @@ import pytest
 from openpyxl import Workbook
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.sources.lists import workbooks
+from firmy_crawler.sources.lists.companies import users_cells
 from firmy_crawler.sources.lists.leads import read_leads
 from firmy_crawler.sources.lists.websites import website_in
 
@@ -23,7 +23,7 @@ EXPECTED = [(row[2] or None, dict(zip(HEADER, row, strict=True))) for row in ROW
 
 
 def leads_of(path, column=None):
-    return [(lead.website, lead.row) for lead in read_leads(str(path), column)]
+    return [(lead.website, users_cells(lead.row)) for lead in read_leads(str(path), column)]
 
 
 def websites_of(path, column=None):
@@ -151,9 +151,7 @@ def test_addresses_on_the_command_line():
     assert len(leads) == 103
 
 
-@pytest.mark.parametrize("streamed", [False, True])
-def test_a_workbook_keeps_zeros_dates_and_order(tmp_path, monkeypatch, streamed):
-    monkeypatch.setattr(workbooks, "LARGEST_WITH_LINKS", 0 if streamed else 10**6)
+def test_a_workbook_keeps_zeros_dates_and_order(tmp_path):
     rows = [["Odběratelé"], [], ["IČO", "WWW", "Od", "Obrat"], [123455, "alfa.cz", datetime(2020, 3, 1), 10.5]]
     workbook, path = workbook_of(tmp_path, Úvod=[["Interní"]], Data=rows)
     workbook["Data"]["A4"].number_format = "00000000"
@@ -174,13 +172,6 @@ def test_a_hyperlink_behind_a_cell_is_its_website(tmp_path):
     workbook["Data"]["B3"].hyperlink = "https://stara-beta.cz/"
     workbook.save(path)
     assert websites_of(path) == ["https://alfa.cz/", "beta.cz"]
-
-
-@pytest.mark.parametrize(("content", "cause"), [(b"\xd0\xcf\x11\xe0", r"\.xls"), (b"PK\x03\x04...", "damaged")])
-def test_an_unreadable_workbook_names_the_cause(tmp_path, content, cause):
-    (tmp_path / "list.xlsx").write_bytes(content)
-    with pytest.raises(FirmyError, match=cause):
-        leads_of(tmp_path / "list.xlsx")
 
 
 def test_a_long_list_streams(tmp_path):
@@ -216,6 +207,11 @@ def test_a_long_list_streams(tmp_path):
         ("mailto:info@alfa.cz", "alfa.cz"),
         ("jan@gmail.com, info@alfa.cz", "alfa.cz"),
         ("jan.vzor@seznam.cz", None),
+        ('=HYPERLINK("https://alfa.cz/";"Náš web")', "https://alfa.cz/"),
+        ("/url?q=https://alfa.cz/o-nas&opi=79508299&sa=U", "https://alfa.cz/o-nas"),
+        ("https://www.google.com/url?sa=t&url=https%3A%2F%2Falfa.cz%2F&usg=1", "https://alfa.cz/"),
+        ("https://l.facebook.com/l.php?u=https%3A%2F%2Falfa.cz%2F&h=1", "https://alfa.cz/"),
+        ("https://alfa.cz/url?q=https://beta.cz/", "https://alfa.cz/url?q=https://beta.cz/"),
         ("Alfa s.r.o.", None),
         ("Brno, CZ", None),
         ("n/a", None),

@@ -47,13 +47,26 @@ class OwnCells:
             return text
         self._has_amounts[column] = True
         decimals = found["decimals"] or ""
-        number = float(f"{'-' * bool(found['sign'])}{whole}.{decimals}")
+        number = _number(found)
         if not (found["grouped"] or found["unit"] or decimals.endswith("0")):
             return number
         shape = ("#,##0" if found["grouped"] else "0") + f".{'0' * len(decimals)}" * bool(decimals)
         if found["unit"] == "%":
             return Shaped(round(number / 100, 15), f"{shape} %")
         return Shaped(number, f'{shape} "{found["unit"]}"' if found["unit"] else shape)
+
+
+def readings_of(text: str) -> list[float]:
+    """The numbers that a cell may mean: none for text, and two for one such as `1.500`."""
+    found = _AMOUNT.fullmatch(text)
+    if not found or (found["gap"] == "." and _is_ambiguous(found)):
+        return []
+    return [_number(found), round(_number(found) * 1000)] if _is_ambiguous(found) else [_number(found)]
+
+
+def _number(found: re.Match[str]) -> float:
+    whole = found["plain"] or found["grouped"].replace(found["gap"], "")
+    return float(f"{'-' * bool(found['sign'])}{whole}.{found['decimals'] or ''}")
 
 
 def moment_in(text: str) -> Shaped | None:

@@ -67,7 +67,8 @@ class RecordSheets:
         if doubts:
             name = company.company_name or company.trade_name or read_row(item.cells or {}).name or ""
             for doubt in _one_a_cell(doubts):
-                self._checklist.add(company, name, doubt)
+                is_withheld = not self._own_places.keys() >= set(doubt.columns)  # a column that was not asked for
+                self._checklist.add(company, name, doubt._replace(theirs="") if is_withheld else doubt)
         if not item.repeated:
             self._credits.update(credits_of(company))
             if self._has_sources:

@@ -31,7 +31,7 @@ def example() -> dict[str, Any]:
 @routes.get("/lists/<upload>")
 def described(upload: str) -> dict[str, Any]:
     with by_name(workspace().uploads.path(upload)) as path:
-        found = describe_list(path, request.args.get("column") or None, users_columns)
+        found = describe_list(path, users_columns, request.args.get("read_as", ""), request.args.get("sheet", ""))
     columns = [
         {"header": header, "role": role, "samples": _samples(found.first_rows, header)}
         for header, role in found.columns.items()
@@ -42,6 +42,7 @@ def described(upload: str) -> dict[str, Any]:
         "rows": found.rows,
         "with_website": found.with_website,
         "columns": columns,
+        "sheets": list(found.sheets.items()),
     }
 
 
@@ -64,18 +65,18 @@ def places() -> dict[str, int | None]:
 
 @routes.post("/crawls/list")
 def crawl_list() -> dict[str, str]:
-    arguments = {"urls": str(workspace().uploads.path(sent("upload", str))), "column": sent("column", str)}
-    return _started("sites", arguments | {"find": str(sent("find", bool))})
+    arguments = {"urls": str(workspace().uploads.path(sent("upload", str))), "find": str(sent("find", bool))}
+    return started("sites", arguments | {name: sent(name, str) for name in ("read_as", "sheet")})
 
 
 @routes.post("/crawls/places")
 def crawl_places() -> dict[str, str]:
-    return _started("places", {"what": sent("what", str), "where": sent("where", str)})
+    return started("places", {"what": sent("what", str), "where": sent("where", str)})
 
 
 @routes.post("/crawls/directory")
 def crawl_directory() -> dict[str, str]:
-    return _started("directory", {"start": sent("start", str)})
+    return started("directory", {"start": sent("start", str)})
 
 
 @routes.get("/crawls/<name>")
@@ -92,7 +93,7 @@ def cancel(name: str) -> dict[str, Any]:
     return {}
 
 
-def _started(spider: str, given: dict[str, str]) -> dict[str, str]:
+def started(spider: str, given: dict[str, str]) -> dict[str, str]:
     arguments = {name: value.strip() for name, value in given.items() if value.strip()}
     workspace().turn_demo_to(week=1)
     return {"job": workspace().crawls.start(spider, arguments | {"fresh": "yes", "ares": str(sent("ares", bool))}).id}

@@ -1,16 +1,18 @@
 // Starts from the user's own list, and shows first how its columns were understood.
 
 import { embedded, h, redraw } from "shared/dom.js";
+import { problem } from "shared/notices.js";
 import { t } from "shared/words.js";
 import { get, latestOnly, loading, post, reporting, upload } from "app/api.js";
 import { checkbox, exampleButton } from "app/start/fields.js";
 
 const { megabytes } = embedded("settings");
+const ROLES = ["none", "website", "name", "company_in", "address", "house_number", "town", "postcode", "phone", "email"];
 
 export function listForm(demo) {
   const input = h("input", {
     type: "file",
-    accept: ".xlsx,.xlsm,.csv,.tsv,.txt",
+    accept: ".xlsx,.xlsm,.xlsb,.xls,.ods,.csv,.tsv,.txt",
     onchange: () => take(input.files[0]),
   });
   const invitation = h("strong", t("list.drop"));
@@ -20,19 +22,36 @@ export function listForm(demo) {
   const latest = latestOnly((ask) => ask());
   let chosen = null;
 
-  async function read(ask, column = "") {
+  /** `said` has the roles that the user has given to columns, by header, and the sheet that they have chosen. */
+  async function read(ask, said = { roles: new Map(), sheet: "" }, focused = null) {
     chosen = null;
     redraw(preview, loading());
     const list = await reporting(trouble, () => latest(ask));
-    const choose = (name) => read(() => get(`lists/${list.upload}`, { column: name }), name);
-    chosen = list && { upload: list.upload, column };
+    const say = (change, label) => {
+      const next = { ...said, ...change };
+      read(() => get(`lists/${list.upload}`, asArguments(next)), next, label);
+    };
+    const setRole = (header, role) => {
+      // Only one column holds the websites, the names or the IČOs, so the column that had the role gives it up.
+      const kept = [...said.roles].filter(([, had]) => had !== role || ["none", "phone", "email"].includes(role));
+      say({ roles: new Map([...kept, [header, role]]) }, header);
+    };
+    const setSheet = (sheet) => say({ roles: new Map(), sheet }, t("list.sheet"));
+    const isUsable = list?.columns.some(({ role }) => ["website", "email", "name", "company_in"].includes(role));
+    chosen = list && { upload: list.upload, ...asArguments(said) };
     invitation.textContent = t(list ? "list.another" : "list.drop");
     zone.classList.toggle("small", Boolean(list));
     redraw(
       preview,
-      list && [description(list), columnChoice(list, column, choose), list.with_website < list.rows && find.element],
+      list && [
+        !isUsable && problem(t("list.unusable")),
+        h("strong", { role: "status" }, t("list.rows", { name: list.name, count: list.rows, sites: list.with_website })),
+        list.sheets.length > 1 && sheetChoice(list.sheets, said.sheet, setSheet),
+        columnTable(list.columns, setRole),
+        list.with_website < list.rows && find.element,
+      ],
     );
-    if (column) preview.querySelector("select")?.focus();
+    [...preview.querySelectorAll("select")].find((select) => select.ariaLabel === focused)?.focus();
   }
 
   async function take(file) {
@@ -62,28 +81,38 @@ export function listForm(demo) {
   return { element: h("div.fields", zone, example, trouble, preview), values };
 }
 
-function description({ name, rows, with_website, columns }) {
+function asArguments({ roles, sheet }) {
+  return { read_as: [...roles].map(([header, role]) => `${header}=${role}`).join(", "), sheet };
+}
+
+function columnTable(columns, setRole) {
+  const roles = ROLES.map((role) => [role, t(`roles.${role}`)]);
   const line = ({ header, role, samples }) =>
     h(
       "tr",
       h("td", h("strong", header)),
-      h("td", h(`span.badge.${role ? "good" : "neutral"}`, t(`roles.${role ?? "none"}`))),
+      h(
+        "td",
+        choice(header, roles, role ?? "none", (picked) => setRole(header, picked)),
+      ),
       h("td.quiet", samples.join(" · ")),
     );
   const header = ["column", "role", "sample"].map((each) => h("th", { scope: "col" }, t(`list.${each}`)));
-  return [
-    h("strong", { role: "status" }, t("list.rows", { name, count: rows, sites: with_website })),
-    h("div.card", h("table.simple.columns", h("thead", h("tr", header)), h("tbody", columns.map(line)))),
-  ];
+  return h("div.card", h("table.simple.columns", h("thead", h("tr", header)), h("tbody", columns.map(line))));
 }
 
-function columnChoice({ columns }, column, choose) {
-  const options = columns.map(({ header }) => h("option", { value: header, selected: header === column }, header));
-  const select = h(
+function sheetChoice(sheets, sheet, setSheet) {
+  const read = sheets.filter(([, isRead]) => isRead).map(([name]) => name);
+  const all = sheet ? t("list.all_sheets") : `${t("list.all_sheets")}: ${read.join(", ")}`;
+  const options = [["", all], ...sheets.map(([name]) => [name, name])];
+  return h("label.row", t("list.sheet"), choice(t("list.sheet"), options, sheet, setSheet));
+}
+
+/** `options` are pairs of a value and its words. */
+function choice(label, options, current, onPick) {
+  return h(
     "select",
-    { onchange: () => choose(select.value) },
-    h("option", { value: "" }, t("list.automatic")),
-    options,
+    { "aria-label": label, onchange: (event) => onPick(event.target.value) },
+    options.map(([value, words]) => h("option", { value, selected: value === current }, words)),
   );
-  return columns.length > 1 && h("label.row", t("list.websites"), select);
 }

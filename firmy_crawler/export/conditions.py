@@ -1,0 +1,243 @@
+"""What `=`, `~`, `<`, `<=`, `>` and `>=` mean for each type of column."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache, partial
+from math import inf
+
+from ..domains import site_id
+from ..errors import FirmyError
+from ..languages import code_for, field_names, words_in
+from ..sources.lists.companies import ico_in
+from ..sources.places.geography.areas import meanings_of
+from ..sources.places.geography.locating import locate
+from ..sources.places.geography.tables import name_key, tables
+from ..text import compact, digits
+from .formats.workbook.amounts import readings_of
+
+ValueTest = Callable[[str], bool | None]  # takes a cell's text; None if the text does not settle the condition
+Interval = tuple[
+    float, float
+]  # with both ends; a number is an interval, and so are a band, a month and a code's prefix
+Scale = Callable[
+    [str], list[Interval]
+]  # what a text may mean: nothing if it is not on the scale, two if it is ambiguous
+
+# Marks that do not change a text's meaning. Signs do, and so does a point or a comma between digits.
+_IGNORED = re.compile(r"""[\s"'„“”‚‘’_\u0300-\u036f]|(?<!\d)[.,]|[.,](?!\d)|(?<=[^\W\d])\s*-\s*(?=[^\W\d])""")
+_BAND = re.compile(r"(\d[\d ]*?) ?(?:[-–] ?(\d[\d ]*)|\+)")
+_ISO_PERIOD = re.compile(r"(?P<year>\d{4})(?:-(?P<month>\d\d)(?:-(?P<day>\d\d)(?:[ T]\d.*)?)?)?")
+_CZECH_PERIOD = re.compile(r"(?:(?P<day>\d\d?)\. ?)?(?P<month>\d\d?)(?:\. ?|/)(?P<year>\d{4})(?: \d\d?:[\d:]+)?")
+_NACE = re.compile(r"(\d{2,5})(?:[-–](\d{2,5}))?")
+_NUMBER_OR_DATE = "compared in order only with a number or a date"
+_YES_OR_NO = {"yes": "true", "ano": "true", "no": "false", "ne": "false", "unknown": "", "neznamo": ""}
+
+
+@dataclass(frozen=True, slots=True)
+class ValueType:
+    expected: str = "text"  # what a value must be, for the message that refuses another
+    normalise: Callable[[str], str | None] | None = None  # the usual form of a value, or None if it is no such value
+    scales: tuple[Scale, ...] = ()  # on which its values have an order
+    equals: Callable[[str, str], bool] | None = None  # takes the cell and the value
+    is_searchable: bool = True  # with ~
+    is_users: bool = False  # its cells may be anything, so a value of another type is compared as text
+
+    def test(self, column: str, operator: str, value: str) -> ValueTest:
+        """Raises for an operator or a value that makes no sense in this column."""
+        if not value:
+            return lambda cell: not cell
+        if operator == "~" and self.is_searchable:
+            part = text_key(value) or value
+            return lambda cell: part in text_key(cell) or value in cell
+        if operator == "~" or (operator != "=" and not self.scales):
+            taken = "= and !=" if not self.is_searchable else "=, != and ~"
+            raise FirmyError(
+                f"{column} cannot be tested with {operator}. It takes {'< and > too, and ' * bool(self.scales)}{taken}."
+            )
+        wanted = [(scale, found) for scale in self.scales if (found := _wanted_interval(scale, operator, value))]
+        if wanted:
+            return partial(_compare, operator, value, wanted, self.is_users)
+        normal = self.normalise(value) if self.normalise else None
+        if operator != "=" or (not self.is_users and (self.scales or self.normalise) and normal is None):
+            raise FirmyError(f"{column} is never “{value}”. It is {self.expected}.")
+        if equals := self.equals:
+            return lambda cell: text_key(cell) == text_key(value) or equals(cell, value)
+        if normal is not None and (normalise := self.normalise):
+            return lambda cell: (cell and normalise(cell)) == normal
+        return lambda cell: text_key(cell) == text_key(value)
+
+
+def type_of(column: str) -> ValueType:
+    """The type of one of our columns."""
+    if codes := words_in("en")["values"].get(column):
+        return ValueType(f"one of: {', '.join(codes)}", partial(code_for, column), is_searchable=False)
+    return _TYPES.get(column, ValueType())
+
+
+def users_type(meaning: str | None) -> ValueType:
+    """The type of one of the user's columns. `meaning` is its role, or our column of the same name."""
+    if meaning in ("town", "city"):
+        return ValueType(_NUMBER_OR_DATE, scales=_ANY_SCALE, equals=_is_in_town, is_users=True)
+    if meaning in ("phone", "company_in", "website", "region", "district"):
+        return ValueType(normalise=_TYPES["id" if meaning == "website" else meaning].normalise, is_users=True)
+    return ValueType(_NUMBER_OR_DATE, scales=_ANY_SCALE, is_users=True)
+
+
+def answer_type() -> ValueType:
+    """The type of the answers to a question, which are yes, no, unknown or a text. A text is a yes too."""
+
+    def equals(cell: str, value: str) -> bool:
+        return _YES_OR_NO.get(compact(value)) == (cell if cell in ("", "false") else "true")
+
+    return ValueType(_NUMBER_OR_DATE, scales=_ANY_SCALE, equals=equals, is_users=True)
+
+
+@lru_cache(maxsize=4096)
+def text_key(text: str) -> str:
+    return _IGNORED.sub("", unicodedata.normalize("NFKD", text.casefold().replace("–", "-").replace("−", "-")))
+
+
+def _wanted_interval(scale: Scale, operator: str, value: str) -> Interval | None:
+    """After `=`, a value may be a range such as `10..49`, with either end left open."""
+    low, dots, high = value.partition("..") if operator == "=" else (value, "", "")
+    ends = [scale(end.strip()) if end.strip() else [(-inf, inf)] for end in ([low, high] if dots else [value])]
+    if any(len(readings) > 1 for readings in ends):
+        raise FirmyError(f"“{value}” may be read with a decimal point or in thousands. Write it as 1,5 or as 1500.")
+    if not all(ends):
+        return None
+    if ends[0][0][0] > ends[-1][0][1]:
+        raise FirmyError(f"The range “{value}” ends before it starts.")
+    return ends[0][0][0], ends[-1][0][1]
+
+
+def _compare(operator: str, value: str, wanted: list[tuple[Scale, Interval]], is_users: bool, cell: str) -> bool | None:
+    for scale, interval in wanted:
+        if outcomes := {_relate(reading, operator, interval) for reading in scale(cell)}:
+            if scale is _amounts and len(outcomes) > 1:
+                raise FirmyError(
+                    f"The cell “{cell}” may have a decimal point or thousands, so “{value}” cannot test it."
+                )
+            outcome = outcomes.pop()
+            # A number within a band, as in staff=15, asks for that band.
+            return (
+                True
+                if outcome is None and operator == "=" and interval[0] == interval[1] and scale is _bands
+                else outcome
+            )
+    if operator == "=" and ".." not in value:
+        return is_users and text_key(cell) == text_key(value)
+    return None if cell else False
+
+
+def _relate(cell: Interval, operator: str, value: Interval) -> bool | None:
+    """True if all of the cell's interval passes, False if none of it does, and None otherwise."""
+    if operator == "=":
+        return (
+            True
+            if value[0] <= cell[0] and cell[1] <= value[1]
+            else None
+            if cell[0] <= value[1] and value[0] <= cell[1]
+            else False
+        )
+    low, high = (
+        {"<": end < value[0], "<=": end <= value[1], ">": end > value[1], ">=": end >= value[0]}[operator]
+        for end in cell
+    )
+    return low if low == high else None
+
+
+def _amounts(text: str) -> list[Interval]:
+    return [(number, number) for number in readings_of(text.removeprefix("+"))]
+
+
+def _bands(text: str) -> list[Interval]:
+    """A band such as `10-19` or `500+`, or a single number."""
+    if not (band := _BAND.fullmatch(text)):
+        return _amounts(text)
+    low, high = int(digits(band[1])), int(digits(band[2])) if band[2] else inf
+    return [(low, high)] if low <= high else []
+
+
+def _days(text: str) -> list[Interval]:
+    """A day, a month or a year, as its first and last day in the form YYYYMMDD."""
+    if period := _ISO_PERIOD.fullmatch(text) or _CZECH_PERIOD.fullmatch(text):
+        year, month, day = (period[part] for part in ("year", "month", "day"))
+        with suppress(ValueError):
+            first = int(date(int(year), int(month or 1), int(day or 1)).strftime("%Y%m%d"))
+            return [(first, int(year) * 10_000 + int(month or 12) * 100 + int(day or 31))]
+    return []
+
+
+def _trade_codes(text: str) -> list[Interval]:
+    """A CZ-NACE code stands for all the five-digit codes that start with it. `25-28` is a range."""
+    code = _NACE.fullmatch(text.replace(".", ""))
+    return [(int(code[1].ljust(5, "0")), int((code[2] or code[1]).ljust(5, "9")))] if code else []
+
+
+@lru_cache(maxsize=1024)
+def _region(text: str) -> str | None:
+    names = (area.name for typed in (text, f"kraj {text}") for area in meanings_of(typed))
+    return next((name for name in names if name in tables().regions.values()), None)
+
+
+@lru_cache(maxsize=1024)
+def _district(text: str) -> str | None:
+    names = (area.name for typed in (f"okres {text}", text) for area in meanings_of(typed))
+    return next((name.removeprefix("okres ") for name in names if name.startswith("okres ")), None)
+
+
+def _municipality(text: str) -> str | None:
+    """The whole name of a municipality, in any of its usual spellings."""
+    towns = tables().by_name.get(name_key(text))
+    return name_key(towns[0].name) if towns else None
+
+
+def _is_in_town(cell: str, value: str) -> bool:
+    """`Praha 4 - Nusle` is in `Prague` and in `Praha 4`, but `Praha 10` is not in `Praha 1`."""
+    located, typed = locate(cell).municipality, locate(value).municipality
+    if not located or located != typed:
+        return False
+    # What the value says besides the town's name, such as the number of a district, must stand in the cell too.
+    more = [
+        word for word in name_key(value).split() if not any(part.startswith(word) for part in name_key(located).split())
+    ]
+    return bool(_municipality(value)) or set(more) <= set(name_key(cell).split())
+
+
+def _phone(text: str) -> str | None:
+    number = digits(text).removeprefix("00")
+    return number.removeprefix("420") if len(number) == 12 else number if 9 <= len(number) <= 15 else None
+
+
+def _field(text: str) -> str | None:
+    return field_names().get(compact(text))
+
+
+_ANY_SCALE = (_amounts, _days, _bands)
+_TYPES = {
+    column: value_type
+    for columns, value_type in {
+        "phone phones": ValueType("a whole phone number", _phone),
+        "company_in register_company_in": ValueType("an IČO", ico_in),
+        "id aliases url": ValueType("a site, such as alfa.cz", lambda text: site_id(text) or text),
+        "differs to_check": ValueType("the name of a field", _field, is_searchable=False),
+        "region": ValueType("a region, such as Praha or Zlínský kraj", _region),
+        "district": ValueType("a district, such as Brno-venkov or Zlín", _district),
+        "municipality": ValueType("a municipality's whole name; `city` knows parts of towns", _municipality),
+        "city": ValueType(equals=_is_in_town),
+        "postcode": ValueType(
+            "a postcode", scales=(lambda text: _bands(text.replace(" ", "")) * (len(digits(text)) == 5),)
+        ),
+        "listing_rating": ValueType("a number", scales=(_amounts,), is_searchable=False),
+        "crawled_at register_founded_on": ValueType("a date, such as 2026-03-01, 1.3.2026 or 2026", scales=(_days,)),
+        "register_staff": ValueType("a number or a band, such as 10-49", scales=(_bands,), is_searchable=False),
+        "register_main_nace register_nace register_nace_2008": ValueType(
+            "a CZ-NACE code or its start, such as 25 or 25.11", scales=(_trade_codes,)
+        ),
+    }.items()
+    for column in columns.split()
+}

@@ -1,0 +1,137 @@
+"""`-a exclude=FILE`: leaves out of a run the companies of another list, such as the user's customers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from ..domains import site_id
+from ..enrichment.comparison import read_row, row_place
+from ..enrichment.likeness import place_of, same_town
+from ..errors import FirmyError
+from ..export.joining import RunExport
+from ..export.tables import our_columns, users_columns
+from ..extraction.candidates.addresses.postal import Address
+from ..extraction.candidates.names.comparing import core_words, form_letters
+from ..items import Lead
+from ..sources.lists.leads import list_file, read_leads
+from ..sources.lists.websites import is_platform
+from ..store.database import Store
+from ..store.runs import Run
+from ..store.writing.excluding import count_excluded, exclude_records, excluded_lead
+
+ROWS_A_STEP = 1000
+
+_IDENTIFYING = ("url", "company_in", "company_name", "company_address")
+
+
+class _Named(NamedTuple):
+    """A company of the list, with what tells it from a namesake."""
+
+    legal_form: str
+    company_in: str | None
+    place: Address | None
+
+
+class Exclusion:
+    def __init__(self, file: str) -> None:
+        if not list_file(file):
+            raise FirmyError(f"exclude= takes a file with a list of companies, and there is no file {file}.")
+        self._icos: set[str] = set()
+        self._sites: set[str] = set()
+        self._names: defaultdict[str, list[_Named]] = defaultdict(list)
+        for lead in _listed(file):
+            row, site = read_row(lead.row or {}), site_id(lead.website or "")
+            if row.company_in:
+                self._icos.add(row.company_in)
+            if site and ("/" in site or not is_platform(site)):
+                self._sites.add(site)
+            if row.name and (key := core_words(row.name)):
+                self._names[key].append(_Named(form_letters(row.name), row.company_in, row_place(row)))
+
+    def screen(self, lead: Lead) -> Lead:
+        """Returns the lead, or a marker in its place if it is already known to be excluded and need not be crawled."""
+        row, listing = read_row(lead.row or {}), lead.listing
+        ico = row.company_in or (listing and listing.company_in) or None
+        # A name with no legal form waits for the crawl, whose IČO or town may show that this is a namesake.
+        names = [name for name in (row.name, listing and listing.name) if name and form_letters(name)]
+        places = [row_place(row), place_of(listing.address) if listing and listing.address else None]
+        reason = self._reason([ico], [site_id(lead.website or "")], names, places)
+        return excluded_lead(reason) if reason else lead
+
+    def apply(self, store: Store, run: Run) -> Iterator[bool]:
+        """Leaves out the companies whose IČO, site or name only the crawl or the register has shown.
+
+        It yields now and then, so that the caller can stop.
+        """
+        reasons = {}
+        for number, result in enumerate(RunExport(store, run).results()):
+            if number % ROWS_A_STEP == 0:
+                yield True
+            company, row = result.shown, read_row(result.cells or {})
+            listings, register = company.listings, company.register
+            names = [company.company_name, company.trade_name, register.get("name"), row.name]
+            addresses = [company.company_address, *company.addresses, register.get("seat")]
+            if reason := self._reason(
+                [company.company_in, register.get("company_in"), row.company_in],
+                [company.id, *company.aliases],
+                [*names, *(listing.name for listing in listings)],
+                [row_place(row), *map(place_of, filter(None, [*addresses, *(one.address for one in listings)]))],
+            ):
+                reasons[company.id] = reason
+        exclude_records(store, run.id, reasons)
+
+    def _reason(
+        self,
+        icos: Iterable[str | None],
+        sites: Iterable[str | None],
+        names: Iterable[str | None],
+        places: Iterable[Address | None],
+    ) -> str | None:
+        known_icos, known_places = set(filter(None, icos)), list(filter(None, places))
+        if not self._icos.isdisjoint(known_icos):
+            return "IČO"
+        if not self._sites.isdisjoint(sites):
+            return "site"
+        for name in filter(None, names):
+            for listed in self._names.get(core_words(name), ()):
+                if not (listed.company_in and known_icos) and _is_same_company(listed, name, known_places):
+                    return "name"
+        return None
+
+
+def exclusion_note(store: Store, run: Run, file: str) -> str:
+    """The line of a crawl's summary that says how many rows or entries were left out."""
+    counts = count_excluded(store, run.id)
+    reasons = ", ".join(f"{count:,} by {reason}" for reason, count in counts.most_common())
+    return f"Left out because they are in {file}: {counts.total():,}" + f" ({reasons})" * bool(counts) + "."
+
+
+def _is_same_company(listed: _Named, name: str, places: list[Address]) -> bool:
+    """A name with its legal form is unique in the country. Any other has namesakes, so the towns must not differ."""
+    if listed.legal_form and form_letters(name):
+        return listed.legal_form == form_letters(name)
+    return not listed.place or not places or any(same_town(listed.place, place) for place in places)
+
+
+def _listed(file: str) -> Iterator[Lead]:
+    """A table that we filled is read twice: for the user's columns, and for what the crawl found."""
+    is_filled = False
+
+    def own_columns(header: list[str]) -> dict[int, str]:
+        nonlocal is_filled
+        own = users_columns(header)
+        is_filled |= len(own) < len(header)
+        return own
+
+    def found_columns(header: list[str]) -> dict[int, str]:
+        return {at: name for at, name in our_columns(header).items() if name in _IDENTIFYING}
+
+    try:
+        leads = read_leads(file, None, own_columns)
+        return chain(leads, read_leads(file, None, found_columns) if is_filled else ())
+    except FirmyError as error:
+        # The arguments that such a message suggests are about the list to crawl.
+        cause = str(error).partition(" Say what one holds")[0].partition(" Choose one with")[0]
+        advice = " Head its columns “IČO”, “Firma” or “Web”." if cause != str(error) else ""
+        raise FirmyError(f"exclude=: {cause}{advice}") from error
