@@ -20,6 +20,7 @@ _COMMA_IN_A_NAME = re.compile(
     r"| (?:společnost|akciová|příspěvková|družstvo|státní podnik|v likvidaci|se\b))",
     re.IGNORECASE,
 )
+_HIDDEN_COMMA = "\uffff"  # no character, so no text holds it
 _SEPARATING_COMMA = re.compile(r",(?! )|, (?:\d{6}|\S+[.@]\w\w)")  # with no space, or before a number or an address
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
@@ -52,7 +53,17 @@ def delimited_rows(path: Path) -> Iterator[Row]:
         separator, sample[0] = declared[1], ""
     else:
         separator = _separator(sample)
-    return split_rows(path, chain(sample, lines), separator, '"')
+    if separator != "," or not any(re.search(r",\S", line) for line in sample):
+        return split_rows(path, chain(sample, lines), separator, '"')
+    # People who type a CSV leave out the quotes around `Alfa, s.r.o.`, so its comma is hidden while the line is split.
+    hidden = (_COMMA_IN_A_NAME.sub(_hide_comma, line) if ", " in line else line for line in chain(sample, lines))
+    rows = split_rows(path, hidden, separator, '"')
+    return ((number, [cell.replace(_HIDDEN_COMMA, ",") for cell in cells]) for number, cells in rows)
+
+
+def _hide_comma(comma: re.Match[str]) -> str:
+    """With no space after it, the comma may separate a column of legal forms."""
+    return _HIDDEN_COMMA if comma.string[comma.end()] == " " else ","
 
 
 def _separator(sample: list[str]) -> str:
@@ -69,10 +80,12 @@ def _separator(sample: list[str]) -> str:
     best = max(SEPARATORS, key=lambda each: (labels[each] * (labels[each] > 1 or each != ","), split[each]))
     if labels[best] > 1 or (labels[best] and best != ","):
         return best
-    if best == "," and lines and "," not in lines[0] and not labels[best]:
-        # Names and addresses hold commas, so below a header or a title that has none they may separate nothing.
-        is_table = any(map(_SEPARATING_COMMA.search, lines)) and not any(label_roles([line]) for line in lines[:2])
-        return best if is_table and split[best] * 3 >= len(tables[best]) else "\t"
+    if best == "," and lines and not labels[best]:
+        # Names and addresses hold commas, so these may separate nothing.
+        is_even = len(set(map(len, tables[best]))) == 1
+        has_one_header = any(label_roles([line]) for line in lines[:2] if "," not in line)
+        if has_one_header or not (is_even or any(map(_SEPARATING_COMMA.search, lines))):
+            return "\t"
     return best if split[best] * 3 >= len(tables[best]) else "\t"
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
-from ...text import squeeze
+from ...text import digits, squeeze
 from .companies import cell_role
-from .headers import MOST_TITLE_ROWS, header_key, header_roles, is_about_others, label_roles, names
+from .headers import MOST_TITLE_ROWS, header_key, header_roles, is_about_others, is_title, label_roles, names
 from .websites import is_email, is_platform, is_website
 
 Cells = list[str]
@@ -19,9 +19,8 @@ _LABELLED_ICO = re.compile(r"\bI[ČC]O?\b[.:\s]*\d[\d ]{5}", re.IGNORECASE)
 def find_header(sample: list[Cells], columns: list[str]) -> tuple[Cells | None, int]:
     """Returns the header, if there is one, and the index of the first row below it. The rows are of equal length."""
     position = _labelled_position(sample)
-    if position is None and 0 < (start := _letterhead_end(sample)) < len(sample):
-        below = _likely_position(sample[start:], columns)
-        position = None if below is None else start + below
+    if position is None:
+        position = _position_below_letterhead(sample, columns)
     if position is None:
         position = _likely_position(sample, columns)
     if position is None:
@@ -40,15 +39,33 @@ def _labelled_position(sample: list[Cells]) -> int | None:
     return position if max(counts) > 1 and sum(map(_has_details, as_wide)) <= MOST_LETTERHEAD_ROWS else None
 
 
-def _letterhead_end(sample: list[Cells]) -> int:
-    """The index of the row after the list's only `IČO: 123…`, which is its author's. 0 if there is no such row."""
-    labelled = [index for index, cells in enumerate(sample) if _LABELLED_ICO.search(" ".join(cells))]
-    return labelled[0] + 1 if len(labelled) == 1 and labelled[0] < MOST_TITLE_ROWS else 0
+def _position_below_letterhead(sample: list[Cells], columns: list[str]) -> int | None:
+    """A letterhead holds the details of the list's author, which would make its rows pass for the first companies."""
+    top, usual = sample[:MOST_TITLE_ROWS], sorted(map(_filled, sample))[len(sample) * 3 // 4]
+    # It has the list's only `IČO: 123…`, or its rows are much narrower than the table.
+    with_ico = [index for index, cells in enumerate(sample) if _LABELLED_ICO.search(" ".join(cells))]
+    if len(with_ico) == 1 and (start := with_ico[0] + 1) < len(top):
+        for index in range(start, len(top)):
+            if label_roles(top[index]) and _filled(top[index]) >= usual and not _has_details(top[index]):
+                return index
+        below = _likely_position(sample[start:], columns)
+        return None if below is None else start + below
+    first_wide = next((index for index, cells in enumerate(top) if _filled(cells) * 2 > usual), 0)
+    is_words = not any(cell_role(cell) or digits(cell) for cell in top[first_wide]) and not _has_address(
+        top[first_wide]
+    )
+    is_header = is_words and _filled(top[first_wide]) >= usual and any(map(_has_details, top[:first_wide]))
+    return first_wide if is_header else None
 
 
 def _are_one_header(top: Cells, bottom: Cells, body: list[Cells]) -> bool:
     """Whether the rows are one header with merged cells, of which a file fills only the first."""
-    if _has_details(top) or _has_details(bottom) or not label_roles(bottom):
+    if _has_details(top) or _has_details(bottom):
+        return False
+    # A row with no known header may be a company's, unless it is empty under all the known ones.
+    if not label_roles(bottom) and any(
+        label_roles([above]) and below for above, below in zip(top, bottom, strict=True)
+    ):
         return False
     pairs = [(bool(above.strip()), bool(below.strip())) for above, below in zip(top, bottom, strict=True)]
     spans_columns = any(pair == ((True, True), (False, True)) for pair in pairwise(pairs))
@@ -58,7 +75,7 @@ def _are_one_header(top: Cells, bottom: Cells, body: list[Cells]) -> bool:
     # A title and the date of printing may stand above a header as two groups would, but they are longer or have digits.
     labels = [cell for cell in top if cell.strip()]
     are_groups = len(labels) > 1 and all(len(cell.split()) <= 3 and not re.search(r"[\d:]", cell) for cell in labels)
-    return spans_columns and (spans_rows or are_groups)
+    return spans_columns and (spans_rows or (are_groups and bool(label_roles(bottom))))
 
 
 def _joined_header(top: Cells, bottom: Cells) -> Cells:
@@ -89,12 +106,18 @@ def _likely_position(sample: list[Cells], columns: list[str]) -> int | None:
     labelled = [index for index in above if roles[index] & {"name", "company_in"} and filled[index] * 2 > max(filled)]
     if labelled and (max(filled) > 1 or not with_address):
         best = max(labelled, key=lambda index: (len(roles[index]), filled[index]))
-        is_title = best + 1 in labelled and roles[best + 1] != roles[best] and filled[best + 1] >= filled[best] == 1
+        is_above_header = (
+            best + 1 in labelled and roles[best + 1] != roles[best] and filled[best + 1] >= filled[best] == 1
+        )
         if len(roles[best]) > 1 or not with_address:
-            return best + is_title
+            return best + is_above_header
     data = with_address or [index for index, cells in enumerate(sample) if any(map(_identifies, cells))]
     position = _fullest_above(data, filled, names_source)
     is_data = position is not None and not names_source(position) and any(map(_identifies, sample[position]))
+    if position is not None and max(filled) == 1 and data and not with_address and not names_source(position):
+        # Above one column of names may stand its title, or a first name that has no legal form.
+        first = "".join(sample[position])
+        is_data |= any(_has_name(sample[index]) for index in data) and not is_title(first)
     return None if is_data else position
 
 
@@ -117,6 +140,10 @@ def _has_address(cells: Cells) -> bool:
 
 def _has_details(cells: Cells) -> bool:
     return _has_address(cells) or any(cell_role(cell) not in (None, "town") for cell in cells)
+
+
+def _has_name(cells: Cells) -> bool:
+    return "name" in map(cell_role, cells)
 
 
 def _identifies(cell: str) -> bool:

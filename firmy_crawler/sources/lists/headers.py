@@ -16,6 +16,7 @@ Role = Literal["website", "name", "company_in", "address", "house_number", "town
 Roles = dict[Role, list[str]]  # the headers of the columns that hold each, best first
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_YEAR = re.compile(r"\b20[2-9][0-9]\b")
 _UNNAMED = re.compile(rf"{BARE_LIST}|column \d+")
 
 
@@ -41,7 +42,16 @@ def is_unnamed(header: str) -> bool:
 
 def is_about_others(header: str) -> bool:
     """Whether the header names someone other than the row's company, such as its parent or a salesman."""
-    return any(word.startswith(tuple(listed("others"))) for word in _phrase(header).split())
+    return _has_word_of("others", header)
+
+
+def is_title(text: str) -> bool:
+    """Whether the text reads as the title of a list, and not as a company's name."""
+    return bool(_YEAR.search(text) or text.rstrip().endswith(":")) or _has_word_of("titles", text)
+
+
+def _has_word_of(stems: str, text: str) -> bool:
+    return any(word.startswith(tuple(listed(stems))) for word in _phrase(text).split())
 
 
 def label_roles(cells: Sequence[str]) -> set[Role]:

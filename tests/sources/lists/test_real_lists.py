@@ -115,6 +115,7 @@ def test_markup_that_is_named_xls(tmp_path, content):
         f"Firma;Omega s.r.o.;IČO;{PARENT}\nSeznam odběratelů\nFirma;IČO;Město;Web",
         f"Omega s.r.o.\n{PARENT}\ninfo@omega.cz\nOdběratel;IČ;Sídlo;Stránky",
         f"Omega s.r.o.;;;\nIČO:;{PARENT};;omega.cz\nČlen;Registrace;Působiště;Prezentace",
+        f"Omega s.r.o.\n{PARENT}\nČlen;Registrace;Působiště;Prezentace",
         "Přehled;;Vytištěno 1. 3. 2026;\nFirma;IČO;Město;Web",
         "Vystavovatel;IČO vystavovatele;Město;Web",
         "Člen;IČO člena;Kde;Prezentace",
@@ -130,9 +131,22 @@ def test_a_header_that_each_page_repeats_is_no_company(tmp_path):
     assert read(saved(tmp_path, f"Firma;IČO;Město;Web\n{ROWS}" * 200)) == EXPECTED * 200
 
 
-@pytest.mark.parametrize("above", ["Vystavovatelé veletrhu 2026\n\n", "Veletrh, jaro 2026\nFirma\n", ""])
+def test_a_header_of_two_rows_whose_second_has_years(tmp_path):
+    (lead,) = read_leads(str(saved(tmp_path, "Firma;Web;Obrat;\n;;2024;2025\nAlfa;alfa.cz;1;2")))
+    assert users_cells(lead.row) == {"Firma": "Alfa", "Web": "alfa.cz", "Obrat 2024": "1", "Obrat 2025": "2"}
+
+
+def test_a_name_with_a_comma_and_no_quotes(tmp_path):
+    path = saved(tmp_path, "Firma,Forma,Web\nAlfa, spol. s r.o.,s.r.o.,alfa.cz\nBeta,a.s.,beta.cz")
+    assert read(path) == [("Alfa, spol. s r.o.", None, None, "alfa.cz"), ("Beta", None, None, "beta.cz")]
+
+
+@pytest.mark.parametrize(
+    "above",
+    ["Vystavovatelé veletrhu\n\n", "Veletrh, jaro 2026\nFirma\n", f"Omega s.r.o., IČO {PARENT}\nomega.cz\nFirma\n", ""],
+)
 def test_one_column_of_names_keeps_its_commas(tmp_path, above):
-    names = ["Alfa, spol. s r.o.", "Beta,a.s.", "Gama", "Základní škola Lhota, příspěvková organizace"]
+    names = ["Hotel Lípa, Brno", "Alfa, spol. s r.o.", "Beta,a.s.", "Gama", "Škola Lhota, příspěvková organizace"]
     assert [row[0] for row in read(saved(tmp_path, above + "\n".join(names)))] == names
 
 
