@@ -44,6 +44,7 @@ class Lead(Enum):
     CONTACT = auto()
     LINK = auto()
     GUESS = auto()
+    QUESTION = auto()  # its failure leaves an answer unknown, and the rest of the record whole
 
 
 class Subpages:
@@ -55,12 +56,14 @@ class Subpages:
         self.links = Links(site, home_url)
         self.identifier = Identifier.NONE  # an IČO is the sign that the legal details have been found
         self.missing_browser: str | None = None
+        self.followed: list[str] = []  # the links that led to a page that was read
         self._site = site
         self._browser = browser
         self._max_pages = fetcher.settings.getint("FIRMY_SITE_PAGES")
         self._tries_left = self._max_pages + SPARE_TRIES
         self._known: set[str | int] = set()  # the URLs and the hashes of the pages that are kept
         self._title = ""
+        self._must_stop = False
         self._is_application = False  # whether the home page is drawn by scripts
         self._rendering_failed: str | None = None  # why; the browser is then not tried again for this site
         self._failed: list[str] = []
@@ -81,6 +84,10 @@ class Subpages:
     def has_room(self) -> bool:
         return self._tries_left > 0 and len(self.share) < self._max_pages
 
+    def allow_more(self, requests: int) -> None:
+        """Replaces what is left of the limit on pages, unless the site has told us to stop."""
+        self._max_pages, self._tries_left = len(self.share) + requests, 0 if self._must_stop else requests
+
     def unread(self) -> list[str]:
         """A contact page that robots.txt or the user withholds counts only if the other pages gave no IČO."""
         named = self._failed + ([] if self.identifier else self._withheld)
@@ -95,6 +102,7 @@ class Subpages:
         count = len(self.share)
         try:
             if await self._add(url, lead):
+                self.followed.append(url)
                 return True
         except OwnTrouble:
             raise
@@ -114,6 +122,8 @@ class Subpages:
 
     async def _add(self, url: str, lead: Lead) -> bool:
         page = await self._page(url)
+        if page and page.url in self._known:
+            self.followed.append(url)
         # Many sites answer an unknown path with their home page.
         if not page or page.url in self._known or hash(page.content) in self._known:
             return False
@@ -163,10 +173,10 @@ class Subpages:
         problem = f"could not read {url}: {error}"
         if isinstance(error, RobotsRefusal | Ignored):
             self._withheld += [problem] * (lead is Lead.CONTACT)
-        elif is_told_to_stop or (lead is not Lead.GUESS and not is_stale):
+        elif lead is not Lead.QUESTION and (is_told_to_stop or (lead is not Lead.GUESS and not is_stale)):
             self._failed.append(problem)
         if is_told_to_stop or (isinstance(error, TooLarge) and self.fetcher.session.bytes_left <= 0):
-            self._tries_left = 0
+            self._tries_left, self._must_stop = 0, True
 
     def _may_render(self) -> bool:
         return not (self._browser.missing or self._rendering_failed)

@@ -118,7 +118,9 @@ class Visits:
         self.outages.fetching[fetcher] = target
         try:
             async with fetcher:
-                site = await fetch_site(fetcher, self._browser, share, target.id, target.url, self.forgotten, effort)
+                site = await fetch_site(
+                    fetcher, self._browser, share, target.id, target.url, self.forgotten, effort, self._questions
+                )
         except OwnTrouble:
             raise
         except OtherCompany:
