@@ -87,6 +87,9 @@ class RunExport:
             self.exported.warnings.append(f"Run {self.run.id} is unfinished: {pending:,} sites are not crawled yet.")
 
     def _filled(self, batch: list[Stored]) -> list[Stored]:
+        if unknown := dict.fromkeys(self.run.questions):  # so that each record has every answer, in one order
+            for stored in batch:
+                stored.company.answers = unknown | stored.company.answers
         if corrections := self._corrections:
             # Rows of one site share one object, which must be corrected once.
             for stored in {id(stored.company): stored for stored in batch}.values():

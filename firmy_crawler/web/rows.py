@@ -8,7 +8,7 @@ from ..enrichment.doubts import SURE, Doubt
 from ..export.columns import FOUND_FIELDS
 from ..export.correcting.records import PARTS
 from ..export.results import ExportRow
-from ..record import Branch, Company, Listing
+from ..record import Branch, Company, Listing, value_of
 from ..sources.lists.companies import row_company, users_cells
 from ..sources.places.credit import credit_for
 from ..store.reading.results import ROW_PREFIX
@@ -67,6 +67,7 @@ def _row(company: Company, cells: dict[str, str] | None) -> Row:
         "org_type": company.org_type if company.org_type != "unknown" else None,
         "flags": company.register.get("flags"),
         "closed": state if state in ("in_liquidation", "ended") else None,
+        "answers": company.answers,
         "filled": "".join(["1" if value and value != "unknown" else "0" for value in _found_values(company)]),
         "more": " | ".join(dict.fromkeys(filter(None, _searched(company)))),
     }
@@ -98,7 +99,7 @@ def _add_user_row(row: Row, result: ExportRow) -> None:
 
 
 def _doubt(doubt: Doubt, company: Company) -> dict[str, Any]:
-    is_weak_item = doubt.kind == "unsure" and isinstance(getattr(company, doubt.field), list)
+    is_weak_item = doubt.kind == "unsure" and isinstance(value_of(company, doubt.field), list)
     shown = {
         "field": PARTS.get(doubt.field, doubt.field),
         "kind": doubt.kind,

@@ -54,6 +54,7 @@ class SiteWriter:
         self._store = store
         self._run = run
         self._finished: dict[str, _Finished] = {}
+        self._answer_names = set(run.questions)
         self._insert = store.insert(records).on_conflict_do_nothing().returning(records.c.id)
 
     def add(
@@ -99,6 +100,7 @@ class SiteWriter:
             if marks:
                 connection.execute(_MARK_DONE, marks)
             connection.execute(_MARK_ACTIVE, run | {"active_at": moment})
+            self._note_answer_names(connection, [company for company, _ in saved])
         self._finished.clear()
 
     def _note_rows(self, connection: Connection, by_site: dict[str, NoteRow]) -> None:
@@ -107,6 +109,14 @@ class SiteWriter:
         for position, site, cells in connection.execute(query).all() if by_site else ():
             if cells and (noted := by_site[site](cells)) != cells:
                 connection.execute(update(leads).where(of_run, leads.c.position == position).values(cells=noted))
+
+    def _note_answer_names(self, connection: Connection, companies: list[Company]) -> None:
+        """A user's pipeline may add an answer to a few sites only, and a table needs its column from the first row."""
+        if new := {name for company in companies for name in company.answers} - self._answer_names:
+            known = connection.execute(select(runs.c.questions).where(runs.c.id == self._run.id)).scalar_one()
+            questions = known | {name: {} for name in sorted(new) if name not in known}
+            connection.execute(update(runs).where(runs.c.id == self._run.id).values(questions=questions))
+            self._answer_names |= new
 
     def _after_partial(self, connection: Connection, site: str, record_id: str, retried: _Finished) -> _Finished:
         """A retry replaces a partial record, unless it got even less."""

@@ -4,7 +4,7 @@ import { h, outsideLink } from "shared/dom.js";
 import { notice } from "shared/notices.js";
 import { day, fieldName, hasName, t, valueName } from "shared/words.js";
 import { FIELDS } from "view/filters/facets.js";
-import { doubtOfIdentity, facts, isEmpty, statusBadge, valueText, valuesWithEvidence } from "view/values.js";
+import { answerFields, doubtOfIdentity, facts, isEmpty, statusBadge, valueText, valuesWithEvidence } from "view/values.js";
 
 const FIRST = ["phones", "emails", "company_name", "trade_name", "company_in", "vat_id", "company_address"];
 const BRIEF = ["industry", "org_type", "municipality", "district", "region", "cms", "is_shop", "found_by"];
@@ -26,7 +26,7 @@ export function companySections(row, record, editable) {
   const brief = BRIEF.filter((field) => !quoted.includes(field) && !isEmpty(record[field]));
   return [
     introduction(row, record),
-    quoted.map(fieldSection),
+    [...answerFields(record), ...quoted].map(fieldSection),
     record.branches.length && section(fieldName("branches"), record.branches.map(branch)),
     brief.length &&
       section(t("details.about"), facts(brief.map((field) => [fieldName(field), valueText(field, record[field])]))),
