@@ -141,7 +141,9 @@ def _as_frame(records: list[dict[str, Any]]) -> DataFrame:
         from .export.frames import RecordFrame
     except ImportError:
         raise FirmyError('A DataFrame needs the pandas extra: pip install ".[pandas]"') from None
-    return RecordFrame(records, columns=[field.name for field in fields(Company)])
+    asked = dict.fromkeys(name for record in records for name in record["answers"])
+    columns = [*(field.name for field in fields(Company)), *asked]
+    return RecordFrame([record | record["answers"] for record in records], columns=columns)
 
 
 def _is_frame(value: object) -> bool:

@@ -1,6 +1,6 @@
 """The columns of a table, which follow from the record's fields, and their two orders."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
 from operator import attrgetter
@@ -8,8 +8,9 @@ from typing import Any
 
 from ..enrichment.doubts import to_check
 from ..errors import FirmyError
-from ..record import Company
+from ..record import ANSWER_PREFIX, Company, value_of
 from ..sources.places.credit import credit_for
+from ..text import compact
 
 FIELDS = [field.name for field in fields(Company)]
 _ABOUT_THE_CRAWL = {"id", "url", "aliases", "crawled_at", "status", "status_detail", "found_by", "evidence"}
@@ -77,27 +78,45 @@ FIXED_COLUMNS = """
     register_seat register_legal_form register_nace register_state register_flags
 """.split()  # noqa: SIM905
 _USEFUL_COLUMNS = """
-    id company_name company_in phone email company_address differs to_check status status_detail municipality
+    id company_name company_in answers phone email company_address differs to_check status status_detail municipality
     district region description industry register_state register_flags trade_name vat_id street postcode city
     opening_hours phones emails addresses facebook instagram linkedin youtube twitter org_type is_shop cms data_box
     bank_accounts register_company_in register_name register_seat register_legal_form register_vat_id
     register_founded_on register_nace register_nace_2008 listing_categories listing_rating listing_urls url aliases
     found_by
 """.split()  # noqa: SIM905
-FOR_SCRIPTS = list(dict.fromkeys([*FIXED_COLUMNS, *COLUMNS]))
+FOR_SCRIPTS = list(dict.fromkeys([*FIXED_COLUMNS, *COLUMNS, "answers"]))
 FOR_PEOPLE = list(dict.fromkeys([*_USEFUL_COLUMNS, *COLUMNS]))
 
 
-def parse_choice(text: str | None) -> list[str] | None:
-    names = text.lower().replace(",", " ").replace(";", " ").split() if text else []
+def getter_of(column: str) -> Getter | None:
+    """Returns what reads a column from a record, or None for one that a record alone does not settle."""
+    return (lambda company: value_of(company, column)) if column.startswith(ANSWER_PREFIX) else GETTERS.get(column)
+
+
+def answer_column(typed: str, asked: Iterable[str]) -> str | None:
+    """Returns the column `answers.NAME` of the question that the user means, whatever the case and diacritics."""
+    key = compact(typed.strip().removeprefix(ANSWER_PREFIX))
+    return next((ANSWER_PREFIX + name for name in asked if compact(name) == key), None)
+
+
+def parse_choice(text: str | None, asked: Collection[str] = ()) -> list[str] | None:
+    """`asked` has the names of the user's questions, which may hold spaces."""
+    names = []
+    for part in (text or "").replace(";", ",").split(","):
+        for name in [part] if answer_column(part, asked) else part.split():
+            is_answer = name.startswith(ANSWER_PREFIX)  # perhaps one that a user's pipeline will add
+            names.append(answer_column(name, asked) or (name if is_answer else name.lower()))
     return list(headers_of(names)) or None
 
 
 def headers_of(choice: Choice) -> dict[str, str]:
     """Each chosen name with its header. Raises for a name that is unknown."""
     headers = dict(choice) if isinstance(choice, Mapping) else {name: name for name in choice}
-    known = [*FOR_SCRIPTS, *NESTED]
+    known = [*COLUMNS, *NESTED]
     for name in headers.keys() - known:
+        if name.startswith(ANSWER_PREFIX):
+            continue
         guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
         raise FirmyError(
             f"There is no column “{name}”.{guess} --own-columns names those of your list. Ours are: {', '.join(known)}."
@@ -105,8 +124,10 @@ def headers_of(choice: Choice) -> dict[str, str]:
     return headers
 
 
-def table_headers(choice: Choice) -> dict[str, str]:
+def table_headers(choice: Choice, asked: Iterable[str] = ()) -> dict[str, str]:
+    """A nested field is replaced by its columns, and `answers` by one for each question that was `asked`."""
+    groups: dict[str, Iterable[str]] = {**NESTED, "answers": [ANSWER_PREFIX + name for name in asked]}
     headers: dict[str, str] = {}
     for name, header in headers_of(choice).items():
-        headers |= {column: column for column in NESTED[name]} if name in NESTED else {name: header}
+        headers |= {column: column for column in groups[name]} if name in groups else {name: header}
     return headers

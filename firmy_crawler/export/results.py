@@ -46,6 +46,7 @@ class Exported:
     flags: Counter[str] = field(default_factory=Counter)  # from the state register
     llm_statuses: Counter[str] = field(default_factory=Counter)
     llm_tokens: int = 0
+    answers: dict[str, Counter[str]] = field(default_factory=dict)  # by question, how many are yes, no and unknown
     warnings: list[str] = field(default_factory=list)
     credits: set[str] = field(default_factory=set)
     _shapes: Counter[tuple[bool, ...]] = field(default_factory=Counter)  # records, by which fields have a value
@@ -58,6 +59,8 @@ class Exported:
         if company.llm_status:
             self.llm_statuses[company.llm_status] += 1
             self.llm_tokens += company.llm_tokens or 0
+        for name, answer in company.answers.items():
+            self.answers.setdefault(name, Counter())["unknown" if answer is None else "yes" if answer else "no"] += 1
         if company.register:
             self.flags.update(company.register.get("flags", ()))
 
@@ -73,6 +76,7 @@ class Exported:
 
         written = f" written to {', '.join(self.files)}" if self.files else ""
         parts = {"Status": self.statuses, "Found": self.filled, "ARES flags": self.flags}
+        parts |= {f"Answers to {name}": counter for name, counter in self.answers.items()}
         lines = [f"{title}: {counts(counter)}" for title, counter in parts.items() if counter]
         if self.llm_statuses:
             lines.append(f"Language model: {counts(self.llm_statuses)}; {self.llm_tokens:,} tokens used")

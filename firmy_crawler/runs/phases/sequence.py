@@ -47,7 +47,11 @@ class Phases:
         self._spider = spider
         self._options = options = spider.options
         self._progress = spider.progress
-        self._feeds = None if options.worker else Feeds(spider, options.columns, options.language, options.own_columns)
+        self._feeds = (
+            None
+            if options.worker
+            else Feeds(spider, options.columns, options.language, options.own_columns, options.ask)
+        )
         if options.nodes and not options.wait and (spider.settings["FEEDS"] or options.save_pages):
             raise FirmyError("with --no-wait nothing stays to write a file; `firmy export` writes the run later")
         if options.nodes and not options.wait and spider.exclusion:
