@@ -33,14 +33,19 @@ class Feeds:
     """
 
     def __init__(
-        self, spider: Spider, columns: str | None = None, language: str | None = None, own_columns: str | None = None
+        self,
+        spider: Spider,
+        columns: str | None = None,
+        language: str | None = None,
+        own_columns: str | None = None,
+        asked: Collection[str] = (),
     ) -> None:
         self._spider = spider
         self._exported = Exported()
         self._local: list[StagedFileStorage] = []
         self._inputs: list[Path] = []
         self._unstored = 0
-        settings, choice = Settings(spider.settings), parse_choice(columns)
+        settings, choice = Settings(spider.settings), parse_choice(columns, asked)
         wanted = {settings["FEED_URI"]: {"format": settings["FEED_FORMAT"]}} if settings["FEED_URI"] else {}
         shared = {"storages": self._local, "inputs": self._inputs}
         self._feeds = [

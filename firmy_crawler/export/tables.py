@@ -9,7 +9,7 @@ from ..record import Company
 from ..sources.lists.companies import IDENTIFYING, row_roles, users_cells
 from ..sources.lists.headers import BARE_LIST, header_key
 from .cells import one_line, without_controls, writer_of
-from .columns import COLUMNS, FIXED_COLUMNS, GETTERS
+from .columns import COLUMNS, FIXED_COLUMNS, getter_of
 
 CLASH_PREFIX = "input_"
 # A table with `id` and one of these, among several more of our columns, is one that we wrote.
@@ -24,7 +24,7 @@ class Table:
         self.own = [] if chosen and own == [BARE_LIST] else own
         self.columns = list(headers)
         self.header = _header(self.own, headers, language, chosen)
-        self._writers = [(GETTERS.get(name, _nothing), writer_of(name, language)) for name in headers]
+        self._writers = [(getter_of(name) or _nothing, writer_of(name, language)) for name in headers]
         self._differs_at = self.columns.index("differs") if "differs" in headers else None
 
     @property
@@ -115,7 +115,7 @@ def _header(own: list[str], headers: Mapping[str, str], language: str, chosen: b
     def title_of(name: str) -> str:
         plain, marked = titles_of(name, language)
         if language == "en":
-            return marked if name in own and not (chosen or name in FIXED_COLUMNS) else plain
+            return marked if plain in own and not (chosen or name in FIXED_COLUMNS) else plain
         return marked if header_key(plain) in taken else plain
 
     header = [title_of(name) if title == name else title for name, title in headers.items()]

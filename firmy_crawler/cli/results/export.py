@@ -38,11 +38,12 @@ def export(
     from ...store.database import Store
     from ...store.runs import get_run
 
-    choice, language = parse_choice(columns), language_of(language)
+    language = language_of(language)
     keep = RowFilter(where or [], has or [], lacks or []) if where or has or lacks else None
     collect_seldom()
     with closing(Store(store)) as opened:
         export = RunExport(opened, get_run(opened, run))
+        choice = parse_choice(columns, export.run.questions)
         targets = parse_targets(output or ["-"], inputs=[opened.path, *map(list_file, export.run.arguments.values())])
         if not keep:
             export.check_size(target.exporter for target in targets)

@@ -9,7 +9,7 @@ from typing import IO, Any, ClassVar
 from ...errors import FirmyError
 from ...languages import language_of
 from ..cells import one_line
-from ..columns import FOR_SCRIPTS, Choice, table_headers
+from ..columns import FOR_SCRIPTS, Choice, headers_of, table_headers
 from ..results import ExportRow
 from ..tables import Table, shared_headers
 
@@ -77,7 +77,7 @@ class TableExporter(Exporter):
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
-        self._chosen = table_headers(self.choice) if self.choice else None
+        headers_of(self.choice or ())  # refuses an unknown column before any record is made
         self._table: Table | None = None  # known from the first result
         self._is_headed = False
 
@@ -96,7 +96,7 @@ class TableExporter(Exporter):
         return self.order
 
     def _begin(self, first: ExportRow | None) -> Table:
-        headers = self._chosen or {name: name for name in self.default_columns(first)}
+        headers = table_headers(self.choice or self.default_columns(first), first.company.answers if first else ())
         own = shared_headers(first.cells if first else None, self.own_columns or (None if self.choice else "all"))
         self._table, self._is_headed = Table(own, headers, self.language, chosen=bool(self.choice)), True
         self.write_header(self._table.header)

@@ -10,6 +10,7 @@ from collections.abc import AsyncGenerator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from copy import deepcopy
+from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 
@@ -22,7 +23,7 @@ from ...export.joining import RunExport
 from ...export.results import Exported, ExportRow
 from ...record import Company
 from ...store.database import Store
-from ...store.runs import Run
+from ...store.runs import Run, get_run
 from ..engine.configuration import has_users_components
 from ..engine.conveyor import Conveyor, Outcome
 from ..exclusion import Exclusion, exclusion_note
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 
 async def deliver(spider: RunSpider, store: Store, run: Run, feeds: Feeds) -> Exported:
-    export, settings = RunExport(store, run), spider.settings
+    export, settings = RunExport(store, replace(run, questions=get_run(store, run.id).questions)), spider.settings
     if spider.options.ares:
         await in_thread(export.ask_register(settings.get("FIRMY_ARES_URL")))
     if file_name := run.arguments.get("exclude"):
@@ -42,14 +43,18 @@ async def deliver(spider: RunSpider, store: Store, run: Run, feeds: Feeds) -> Ex
         export.exported.warnings.append(exclusion_note(store, run, file_name))
     export.check_size(feeds.single_file_exporters())
     width = settings.getint("CONCURRENT_ITEMS")
-    with feeds.opened(), TemporaryFile() as file:
+    with feeds.opened(), TemporaryFile() as file, TemporaryFile() as held:
         edits = _Edits(file) if has_users_components(settings) else None
+        waiting = _Waiting(held) if edits and settings["FEEDS"] else None
         rows = export.results(index=True)
         results = _through_pipelines(map(edits.note, rows) if edits else rows, spider.conveyor, width)
         async with aclosing(results):
             async for row, item in results:
                 if (item := edits.settle(row, item) if edits else item) is not None:
-                    feeds.write(row, item)
+                    (waiting or feeds).write(row, item)
+        for row, item in waiting.with_all_answers() if waiting else ():
+            feeds.write(row, item)
+            await asyncio.sleep(0)  # lets Ctrl-C in
         exported = await feeds.finish()
     exported.warnings += export.exported.warnings
     return exported
@@ -93,6 +98,33 @@ async def _arrival(row: ExportRow, outcome: Outcome | None) -> tuple[ExportRow, 
     if not is_item(item):
         raise FirmyError(f"an item pipeline returned {item!r:.50} for {row.company.id}. It must return the item.")
     return row, item
+
+
+class _Waiting:
+    """Holds the rows back until all the answers that a user's pipeline adds are known, since each is a column."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._count = 0
+        self._unknown: dict[str, None] = {}
+
+    def write(self, row: ExportRow, item: Any) -> None:
+        self._unknown |= dict.fromkeys(_answers_of(item) or ())
+        pickle.dump((row, item), self._file)
+        self._count += 1
+
+    def with_all_answers(self) -> Iterator[tuple[ExportRow, Any]]:
+        self._file.seek(0)
+        for _ in range(self._count):
+            row, item = pickle.load(self._file)
+            if (answers := _answers_of(item)) is not None:
+                ItemAdapter(item)["answers"] = self._unknown | answers
+            yield row, item
+
+
+def _answers_of(item: Any) -> dict[str, Any] | None:
+    answers = ItemAdapter(item).get("answers")
+    return answers if isinstance(answers, dict) else None
 
 
 class _Edits:

@@ -5,8 +5,8 @@ from dataclasses import astuple, fields
 
 from ....enrichment.comparison import read_row
 from ....enrichment.doubts import SURE, Doubt
-from ....languages import words_in
-from ....record import Branch, Company
+from ....languages import titles_of, words_in
+from ....record import ANSWER_PREFIX, Branch, Company
 from ....sources.places.credit import GEOGRAPHY
 from ...cells import cell_text, one_line, writer_of
 from ...columns import credits_of
@@ -105,9 +105,10 @@ class RecordSheets:
         language = self._language
         for field, entries in company.evidence.items():
             for entry in entries if field in self._fields else ():
-                title = field if language == "en" else self._words["fields"][field]
+                title = titles_of(field, language)[0]
                 value, method = writer_of(field, language)(entry.value), writer_of("method", language)(entry.method)
-                texts = [company.id, title, value, entry.page, entry.text, method]
+                printed = entry.sentence if field.startswith(ANSWER_PREFIX) else entry.text
+                texts = [company.id, title, value, entry.page, printed, method]
                 if not "".join(texts).isprintable():
                     texts = list(map(one_line, texts))
                 self._sources.add([*texts, round(entry.confidence, 2)])

@@ -9,6 +9,7 @@ from ....sources.lists.leads import describe_list
 from ....sources.places.geography.suggestions import suggest_areas
 from ....sources.places.search import count_places
 from ....sources.places.trades import suggest_trades
+from ..questions import asked_in_form
 from ..uploads import by_name
 from ..workspace import sent, workspace
 
@@ -95,6 +96,7 @@ def cancel(name: str) -> dict[str, Any]:
 
 def started(spider: str, given: dict[str, str]) -> dict[str, str]:
     arguments = {name: value.strip() for name, value in given.items() if value.strip()}
+    arguments |= asked_in_form()
     workspace().turn_demo_to(week=1)
     return {"job": workspace().crawls.start(spider, arguments | {"fresh": "yes", "ares": str(sent("ares", bool))}).id}
 

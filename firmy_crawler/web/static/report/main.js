@@ -6,7 +6,7 @@ import { day, fieldName, languageSwitch, t } from "shared/words.js";
 import { recordOf, recordsOf, rows } from "report/packed.js";
 import { workbook } from "report/workbook.js";
 import { FIELDS } from "view/filters/facets.js";
-import { valueText } from "view/values.js";
+import { answerFields, valueOf, valueText } from "view/values.js";
 import { showView } from "view/view.js";
 
 const { title, today, warnings, credits } = embedded("settings");
@@ -24,16 +24,17 @@ const COLUMNS = [
 /** A line for each of the user's rows, with their own cells first. */
 async function download({ rows: chosen }) {
   const own = [...new Set(chosen.flatMap((row) => row.cells?.[0].map(([header]) => header) ?? []))];
+  const columns = [...COLUMNS, ...answerFields(rows[0])];
   const lines = new Map();
   for await (const [row, record] of recordsOf(chosen)) {
-    const values = COLUMNS.map((field) => valueText(field, record[field], "; "));
+    const values = columns.map((field) => valueText(field, valueOf(record, field), "; "));
     const given = (row.cells ?? [[]]).map((cells) => new Map(cells));
     lines.set(
       row,
       given.map((cells) => [...own.map((header) => cells.get(header) ?? ""), ...values]),
     );
   }
-  const table = [[...own, ...COLUMNS.map(fieldName)], ...chosen.flatMap((row) => lines.get(row))];
+  const table = [[...own, ...columns.map(fieldName)], ...chosen.flatMap((row) => lines.get(row))];
   const sheets = { [t("table.title")]: table };
   const notes = [...warnings, ...credits];
   if (notes.length) sheets[t("report.notes")] = [[t("report.notes")], ...notes.map((note) => [note])];
