@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Literal, NamedTuple, get_args
 
-from ..record import Company, Evidence
+from ..record import ANSWER_PREFIX, Company, Evidence
 from .comparison import differences
 
 SURE = 0.9
@@ -60,8 +60,15 @@ def to_check(company: Company) -> list[str]:
     """The fields with a value of a confidence below SURE. That includes corrections that the site has overtaken."""
     weak = {field: entry for field, entries in company.evidence.items() for entry in entries if entry.confidence < SURE}
     # A user's pipeline may have emptied a field and left its evidence.
-    fields = [field for field, entry in weak.items() if getattr(company, field, None) or entry.method == BY_USER]
+    fields = [field for field, entry in weak.items() if _has_value(company, field) or entry.method == BY_USER]
     return sorted(fields, key=lambda field: _WEIGHT.get(field, len(_WEIGHT)))
+
+
+def _has_value(company: Company, field: str) -> bool:
+    """The answer no is a value too."""
+    if field.startswith(ANSWER_PREFIX):
+        return company.answers.get(field.removeprefix(ANSWER_PREFIX)) is not None
+    return bool(getattr(company, field, None))
 
 
 def differs(doubts: list[Doubt]) -> list[str]:
