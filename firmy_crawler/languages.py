@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from .errors import FirmyError
+from .record import ANSWER_PREFIX
 from .text import compact
 from .vocabulary import vocabulary
 
@@ -39,7 +40,7 @@ def field_names() -> dict[str, str]:
 def titles_of(column: str, language: str) -> tuple[str, str]:
     """Its header in a table, and the one that it takes where the user's list has the first."""
     words = words_in(language)
-    plain = column if language == "en" else words["fields"].get(column, column)
+    plain = (column if language == "en" else words["fields"].get(column, column)).removeprefix(ANSWER_PREFIX)
     return plain, words["beside_yours"].format(plain)
 
 

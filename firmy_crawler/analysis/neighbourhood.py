@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import log
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from ..errors import FirmyError
 from ..extraction.candidates.names.legal import core_name, legal_name
 from ..stemming import SHORTEST_STEM, forms, stem
 from ..store.database import Store
-from ..store.search import PAGE_BREAK, sample_texts, sites_with
+from ..store.search import PAGE_BREAK, SiteText, all_sites_with, count_sites_with, sample_texts, sites_with
 from ..text import compact, fold_words, squeeze
 from ..vocabulary import vocabulary
 
@@ -47,6 +47,7 @@ class Neighbourhood:
     sites: list[Mention]
     named: list[Mention]
     is_sample: bool  # more sites have the words than were read
+    total: int  # the sites with a passage; for a sample, all the sites that have the words anywhere
 
 
 class _Passage(NamedTuple):
@@ -57,23 +58,43 @@ class _Passage(NamedTuple):
 
 def neighbourhood(store: Store, query: str, stop: Sequence[str] = (), most: int = 20) -> Neighbourhood:
     """A passage counts if it has all the words of the query and none of the stop words."""
+    groups, unwanted = _word_forms(query, stop)
+    with store.reading() as connection:
+        found = sites_with(connection, groups, MOST_SITES)
+        with_words = count_sites_with(connection, groups) if len(found) == MOST_SITES else len(found)
+        background = sample_texts(connection, BACKGROUND_SITES, without=[site.id for site in found])
+    passages = {site: list(_passages(site.text, groups, unwanted)) for site in found}
+    sites = _most_passages_first(passages.items())
+    by_site = {site.id: its for site, its in passages.items()}
+    return Neighbourhood(
+        terms=_terms(list(passages.values()), {stem(group[0]) for group in groups}, background, most),
+        sites=sites[:most],
+        named=_named(by_site, {site.id: site.name or "" for site in found})[:most],
+        is_sample=with_words > len(found),
+        total=with_words if with_words > len(found) else len(sites),
+    )
+
+
+def all_sites_near(store: Store, query: str, stop: Sequence[str] = ()) -> list[Mention]:
+    """Every site with a passage, however many there are."""
+    groups, unwanted = _word_forms(query, stop)
+    with store.reading() as connection:
+        found = all_sites_with(connection, groups)
+        return _most_passages_first((site, list(_passages(site.text, groups, unwanted))) for site in found)
+
+
+def _word_forms(query: str, stop: Sequence[str]) -> tuple[list[list[str]], set[str]]:
+    """Returns the forms of each word of the query, and those of all the stop words."""
     typed = fold_words(query).split()
     groups = [forms(word) for word in dict.fromkeys([w for w in typed if _is_important(w) or w.isdigit()] or typed)]
     if not 0 < len(groups) <= MOST_WORDS:
         raise FirmyError(f"Give from 1 to {MOST_WORDS} words to look for.")
-    unwanted = {form for word in fold_words(" ".join(stop)).split() for form in forms(word)}
-    with store.reading() as connection:
-        found = sites_with(connection, groups, MOST_SITES)
-        background = sample_texts(connection, BACKGROUND_SITES, without=[site.id for site in found])
-    passages = {site: list(_passages(site.text, groups, unwanted)) for site in found}
-    sites = [Mention(site.id, site.name or "", len(its), its[0].example) for site, its in passages.items() if its]
-    by_site = {site.id: its for site, its in passages.items()}
-    return Neighbourhood(
-        terms=_terms(list(passages.values()), {stem(group[0]) for group in groups}, background, most),
-        sites=sorted(sites, key=lambda site: (-site.passages, site.id))[:most],
-        named=_named(by_site, {site.id: site.name or "" for site in found})[:most],
-        is_sample=len(found) == MOST_SITES,
-    )
+    return groups, {form for word in fold_words(" ".join(stop)).split() for form in forms(word)}
+
+
+def _most_passages_first(found: Iterable[tuple[SiteText, list[_Passage]]]) -> list[Mention]:
+    sites = [Mention(site.id, site.name or "", len(its), its[0].example) for site, its in found if its]
+    return sorted(sites, key=lambda site: (-site.passages, site.id))
 
 
 def _is_important(word: str) -> bool:

@@ -19,6 +19,7 @@ class World:
     settings: dict[str, str]
     places: Path
     sample_list: Path  # with stale values, another company's site, and rows with no website
+    questions: Path
     what: str
     where: str
     directory_url: str = f"{DIRECTORY_URL}/{CATEGORY}"
@@ -42,6 +43,8 @@ def demo_world(folder: Path) -> Iterator[World]:
     if not sample_list.exists():  # the user may have edited it
         listed = files(__package__).joinpath("data", "customers.csv").read_text(encoding="utf-8")
         sample_list.write_text(listed, encoding="utf-8-sig")
+    if not (questions := folder.resolve() / "questions.toml").exists():
+        questions.write_bytes(files(__package__).joinpath("data", questions.name).read_bytes())
     example = vocabulary("places", __package__)
     with serving() as web:
         # The user's own proxies, and exceptions to them, would send requests past the invented web.
@@ -50,4 +53,4 @@ def demo_world(folder: Path) -> Iterator[World]:
         environment |= {"FIRMY_PLACES": str(places), "SCRAPY_SETTINGS_MODULE": "firmy_crawler.settings"}
         # One server stands for all sites, and needs no sparing.
         settings = {"FIRMY_CZ_URL": DIRECTORY_URL, "FIRMY_DIRECTORY_DELAY": "0", "DOWNLOAD_DELAY": "0"}
-        yield World(web, environment, settings, places, sample_list, example["what"], example["where"])
+        yield World(web, environment, settings, places, sample_list, questions, example["what"], example["where"])

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..extraction.candidates.hours.weekly import DAYS
 from ..languages import words_in
-from ..record import Branch
+from ..record import ANSWER_PREFIX, Branch
 from ..sources.saved.hours import hours_text
 
 SEPARATOR = "; "  # between the values of a list; addresses hold commas
@@ -39,13 +39,13 @@ def writer_of(column: str, language: str) -> Callable[[Any], str]:
     if language == "en":
         return cell_text
     words = words_in(language)
-    codes = words["fields"] if column in ("differs", "to_check") else words["values"].get(column)
+    codes = words["fields"] if column in ("differs", "to_check") else words["values"].get(column.partition(".")[0])
     if not codes:
         return lambda value: cell_text(value, language)
 
     def in_words(value: Any) -> str:
         texts = map(cell_text, value if isinstance(value, list) else [value])
-        return SEPARATOR.join([codes.get(text, text) for text in texts])
+        return SEPARATOR.join([codes.get(text, text.removeprefix(ANSWER_PREFIX)) for text in texts])
 
     return in_words
 

@@ -5,6 +5,8 @@ from typing import Any, Self
 
 from pandas import DataFrame, RangeIndex
 
+from ..record import ANSWER_PREFIX
+
 
 class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
     """A plain DataFrame but for `to_parquet`, where Arrow could not guess the types of empty lists and dicts."""
@@ -22,6 +24,9 @@ class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
         for name in fixed:
             cells = plain[name].astype(object)
             plain[name] = cells.where(cells.notna(), None).map(partial(in_arrow_form, name)).astype(object)
+        for name in {name for answers in self.get("answers", ()) if isinstance(answers, dict) for name in answers}:
+            if name in plain:  # an answer may be no on one site and a text on another
+                plain[name] = plain[name].map(partial(in_arrow_form, ANSWER_PREFIX), na_action="ignore")
         if index is None and not plain.index.equals(RangeIndex(len(plain))):
             index = True  # beside a schema, Arrow keeps an index only as a column
         return plain.to_parquet(path, index=index, **{"schema": frame_schema(plain, fixed, index), **options})

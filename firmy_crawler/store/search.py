@@ -55,6 +55,10 @@ _MATCHING = {
         "AS found ORDER BY ts_rank(terms, CAST(:query AS tsquery)) DESC, id LIMIT :most)"
     ),
 }
+_HAS_WORDS = {
+    "sqlite": "id IN (SELECT rowid FROM search_index WHERE search_index MATCH :query)",
+    "postgresql": "terms @@ CAST(:query AS tsquery)",
+}
 
 
 class SiteText(NamedTuple):
@@ -193,13 +197,28 @@ def shared_values(connection: Connection, record_id: str) -> list[Shared]:
 
 def sites_with(connection: Connection, groups: list[list[str]], most: int) -> list[SiteText]:
     """The best sites that have a word of each group. Words are folded: ASCII letters and digits only."""
+    found = connection.execute(_MATCHING[connection.dialect.name], {"query": _query(connection, groups), "most": most})
+    return [SiteText(*row) for row in found]
+
+
+def all_sites_with(connection: Connection, groups: list[list[str]]) -> Iterator[SiteText]:
+    """Like `sites_with`, but every such site, in no order and a few in memory at a time."""
+    query = text(f"SELECT record_id, name, text FROM search_sites WHERE {_HAS_WORDS[connection.dialect.name]}")
+    found = connection.execute(query.execution_options(yield_per=100), {"query": _query(connection, groups)})
+    return (SiteText(*row) for row in found)
+
+
+def count_sites_with(connection: Connection, groups: list[list[str]]) -> int:
+    query = text(f"SELECT count(*) FROM search_sites WHERE {_HAS_WORDS[connection.dialect.name]}")
+    return int(connection.execute(query, {"query": _query(connection, groups)}).scalar_one())
+
+
+def _query(connection: Connection, groups: list[list[str]]) -> str:
     either, both = (" OR ", " AND ") if connection.dialect.name == "sqlite" else (" | ", " & ")
-    query = both.join(f"({either.join(group)})" for group in groups)
     if connection.dialect.name == "postgresql":
         # Its planner takes each form of a word for a common term, and would read every site instead of the index.
         connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
-    found = connection.execute(_MATCHING[connection.dialect.name], {"query": query, "most": most})
-    return [SiteText(*row) for row in found]
+    return both.join(f"({either.join(group)})" for group in groups)
 
 
 def sample_texts(connection: Connection, most: int, without: list[str]) -> list[str]:

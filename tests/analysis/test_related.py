@@ -3,7 +3,7 @@ import random
 import pytest
 
 from firmy_crawler.analysis.connections import connections
-from firmy_crawler.analysis.neighbourhood import neighbourhood
+from firmy_crawler.analysis.neighbourhood import MOST_SITES, all_sites_near, neighbourhood
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
@@ -75,6 +75,13 @@ def test_more_words_and_stop_words_refine(store):
     assert [site.id for site in neighbourhood(store, "pekárna", stop=["mouka"]).sites] == ["klas.cz"]
 
 
+def test_every_site_is_counted_and_listed_beyond_the_sample(store):
+    texts = {f"pec{number}.cz": ["Naše pekárna" + " mele mouku" * (number < 5)] for number in range(MOST_SITES + 10)}
+    stored_run(store, [Company(site) for site in [*texts, "kolo.cz"]], texts=texts | {"kolo.cz": ["kola"]})
+    assert (neighbourhood(store, "pekárny").total, neighbourhood(store, "mouka", most=2).total) == (MOST_SITES + 10, 5)
+    assert len(all_sites_near(store, "pekárny", stop=["mouka"])) == MOST_SITES + 5
+
+
 def test_a_query_is_only_words(store):
     stored_run(store, [Company(site) for site in TEXTS], texts=TEXTS)
     assert [site.id for site in neighbourhood(store, "\"servis* ') & ! --").sites] == ["kolo.cz"]
@@ -116,7 +123,11 @@ def test_the_command_on_a_real_crawl_finds_no_staff_contact(tmp_path, web):
     assert run_crawl(tmp_path, "sites", web=web, urls="alfa.cz,beta.cz").code == 0
     for company in ("https://www.alfa.cz/", "123455", "ALFA, s. r. o."):
         assert "IČO 00123455" in run_firmy(tmp_path, "related", company).stdout
-    assert "tepelná" in run_firmy(tmp_path, "related", "čerpadlo").stdout
+    printed = run_firmy(tmp_path, "related", "čerpadlo")
+    assert printed.stdout.startswith("site") and "tepelná" in printed.stdout and "“čerpadlo”: 1." in printed.stderr
+    for query, row in [("čerpadlo", "alfa.cz,Alfa s.r.o.,1,"), ("alfa.cz", "beta.cz,Alfa s.r.o.,")]:
+        run_firmy(tmp_path, "related", query, "-o", "related.csv")
+        assert (tmp_path / "related.csv").read_text(encoding="utf-8").splitlines()[1].startswith(row)
     for contact in ("xvzorek", "772"):
         assert "No crawled page" in run_firmy(tmp_path, "related", contact).stderr
     assert "holds no data of gama.cz" in run_firmy(tmp_path, "related", "gama.cz").stderr

@@ -28,6 +28,7 @@ def test_the_demo_crawls_its_invented_web_whatever_the_users_proxies(web, tmp_pa
     assert records["kovo-spona.example"]["company_name"] == "ŠPONA, spol. s r.o."
     assert len(records["pekarna-krupka.example"]["listings"]) == 2
     assert records["penzion-veverky.example"]["aliases"] == ["u-veverek.example"]
+    assert records["suk-hoblik.example"]["answers"]["hiring"] and "čaj rozvážíme sami" in demo.stdout
     assert "Lístek Trade" in (out / "demo.html").read_text(encoding="utf-8") and (out / "demo.xlsx").is_file()
     garages = {record["company_name"] or record["trade_name"]: record for record in read_output(out / "garages.jsonl")}
     assert len(garages) == 5 and garages["Autoopravna U Heveru"]["status"] == "no_website"

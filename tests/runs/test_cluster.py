@@ -95,7 +95,7 @@ def node(folder, python, checkout, web):
 
 def test_two_nodes_finish_a_run_with_one_killed_midway(tmp_path, web, postgres_url, checkout, bare_python):
     urls = ",".join(add_firms(web, SITES))
-    alone = timeless(run_crawl(tmp_path, "sites", web=web, urls=urls).records)
+    alone = timeless(run_crawl(tmp_path, "sites", web=web, urls=urls, ask="hiring").records)
     (tmp_path / OUTPUT).unlink()
     web.requests.clear()
     go_on = threading.Event()
@@ -107,7 +107,7 @@ def test_two_nodes_finish_a_run_with_one_killed_midway(tmp_path, web, postgres_u
     with ExitStack() as stack:
         nodes = [stack.enter_context(node(tmp_path / name, bare_python, checkout, web)) for name in ("lost", "kept")]
         options = crawl_options(
-            urls=urls, store=postgres_url, settings={"FIRMY_SITES_IN_PROGRESS": 2, "DOWNLOAD_TIMEOUT": 80}
+            urls=urls, ask="hiring", store=postgres_url, settings={"FIRMY_SITES_IN_PROGRESS": 2, "DOWNLOAD_TIMEOUT": 80}
         )
         command = [*FIRMY, "schedule", "sites", *options, *(f"--node={url}" for url, _ in nodes)]
         scheduler = subprocess.Popen(command, cwd=tmp_path, env=environment(web), stderr=subprocess.PIPE, text=True)

@@ -29,13 +29,15 @@ def demo(out: Annotated[Path, typer.Option(help="The folder for the results.")] 
         crawl_demo(world, out, spider, arguments | {"store": STORE}, [f"{name}.xlsx", f"{name}.jsonl"])
         companies = list(read_companies(out / f"{name}.jsonl"))
         _print_companies(companies)
+        _print_answers(companies)
         return companies
 
     print_notes(["Every company here is invented, and no request leaves this machine."])
     with demo_world(out) as world:
         show("1. By trade and town", "places", {"what": world.what, "where": world.where}, "garages")
         show("2. Your list, with few websites", "sites", {"urls": world.sample_list.name, "ares": "yes"}, "customers")
-        companies = show("3. A directory", "firmy", {"category": CATEGORY}, "demo")
+        asking = {"category": CATEGORY, "ask": f"{world.questions.name},hiring"}
+        companies = show("3. A directory, with your own questions", "firmy", asking, "demo")
     write_report(companies, report := out / "demo.html", "Invented companies")
     print_notes(
         [
@@ -62,6 +64,22 @@ def _print_companies(companies: list[Company]) -> None:
     print_table(["id", "status", "name", "IČO", "city", "phone"], rows)
     if any(notes):
         print_notes([f"  {one.id}: {note}" for one, note in zip(companies, notes, strict=True) if note], to_output=True)
+
+
+def _print_answers(companies: list[Company]) -> None:
+    """Those that rest on a sentence. The others are a plain no, or unknown."""
+    from ...record import ANSWER_PREFIX
+
+    rows = [
+        [name, company.id, {True: "yes", False: "no"}.get(entry.value, entry.value), entry.sentence]
+        for company in companies
+        for name in company.answers
+        for entry in company.evidence.get(ANSWER_PREFIX + name, ())
+        if entry.sentence
+    ]
+    if rows:
+        typer.echo()
+        print_table(["question", "id", "answer", "sentence"], sorted(rows))
 
 
 def _note(company: Company) -> str | None:

@@ -42,7 +42,7 @@ def extract(
     if (pages is None) == (run is None):
         raise FirmyError("Name either the saved pages, or a stored run with --run.")
     asked = read_questions(ask)
-    choice, language = parse_choice(columns), language_of(language)
+    choice, language = parse_choice(columns, asked), language_of(language)
     reader = None
     if llm:
         from ...enrichment.llm.reader import SecondReader

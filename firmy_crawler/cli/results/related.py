@@ -9,27 +9,33 @@ import typer
 
 from ...errors import FirmyError
 from ..printing import print_notes, print_table
-from ..shared_options import StoreLocation
+from ..shared_options import Outputs, StoreLocation
 
 if TYPE_CHECKING:
+    from ...export.files import Destination
     from ...store.database import Store
 
 
 def related(
     query: Annotated[list[str], typer.Argument(help="A company's domain, IČO or legal name, or any words.")],
     stop: Annotated[list[str] | None, typer.Option(help="Leave out passages with this word. May be repeated.")] = None,
-    limit: Annotated[int, typer.Option(min=1, help="The most rows of each table.")] = 20,
+    limit: Annotated[int, typer.Option(min=1, help="The most rows of each printed table.")] = 20,
+    output: Outputs = None,
     store: StoreLocation = None,
 ) -> None:
     """Find what a company shares with others, or what occurs near some words."""
     from contextlib import closing
 
+    from ...export.files import parse_targets
     from ...store.database import Store
 
     text = " ".join(query)
     with closing(Store(store)) as opened:
+        targets = parse_targets(output or [], inputs=[opened.path])
         if company := _company(opened, text):
-            _print_connections(opened, *company, limit)
+            _show_connections(opened, *company, limit, targets)
+        elif targets:
+            _write_sites(opened, text, stop or [], targets)
         else:
             _print_neighbourhood(opened, text, stop or [], limit)
 
@@ -49,15 +55,29 @@ def _company(store: Store, text: str) -> tuple[str, str | None] | None:
     return found
 
 
-def _print_connections(store: Store, record_id: str, name: str | None, limit: int) -> None:
+def _show_connections(store: Store, record_id: str, name: str | None, limit: int, targets: list[Destination]) -> None:
     from ...analysis.connections import connections
+    from ...export.files import write_table
 
     found = connections(store, record_id)
     print_notes([f"Companies connected with {name or record_id} ({record_id}): {len(found.companies):,}"])
-    if found.companies:
-        print_table(["id", "name", "score", "shares"], found.companies[:limit])
+    header = ["id", "name", "score", "shares"]
+    for target in targets:
+        write_table(target, header, [company._replace(score=round(company.score, 3)) for company in found.companies])
+    if found.companies and not targets:
+        print_table(header, found.companies[:limit])
     for address, count in found.mass_addresses.items():
         print_notes([f"{address} is a mass address: {count:,} others use it, so on its own it connects none."])
+
+
+def _write_sites(store: Store, text: str, stop: list[str], targets: list[Destination]) -> None:
+    from ...analysis.neighbourhood import all_sites_near
+    from ...export.files import write_table
+
+    sites = all_sites_near(store, text, stop)
+    for target in targets:
+        write_table(target, ["site", "company", "passages", "example"], sites)
+    print_notes([f"Sites with a passage with “{text}”: {len(sites):,}, written to {', '.join(map(str, targets))}"])
 
 
 def _print_neighbourhood(store: Store, text: str, stop: list[str], limit: int) -> None:
@@ -65,15 +85,19 @@ def _print_neighbourhood(store: Store, text: str, stop: list[str], limit: int) -
 
     found = neighbourhood(store, text, stop, limit)
     tables: dict[tuple[str, ...], Sequence[Sequence[object]]] = {
-        ("term", "score", "sites", "occurrences"): found.terms,
         ("site", "company", "passages", "example"): found.sites,
+        ("term", "score", "sites", "occurrences"): found.terms,
         ("named on", "company", "passages", "example"): found.named,
     }
     for header, rows in tables.items():
         if rows:
             print_table(header, rows)
             typer.echo()
-    if not found.sites:
+    if found.is_sample:
+        sample = f"The tables come from the {MOST_SITES} that match best; -o FILE lists every site with a passage."
+        print_notes([f"Sites with the words “{text}”: {found.total:,}. {sample}"])
+    elif found.sites:
+        more = " -o FILE lists them all." * (found.total > limit)
+        print_notes([f"Sites with a passage with “{text}”: {found.total:,}.{more}"])
+    else:
         print_notes([f"No crawled page has a passage with “{text}”."])
-    elif found.is_sample:
-        print_notes([f"From the {MOST_SITES} sites that match best. More words or --stop narrow the search."])

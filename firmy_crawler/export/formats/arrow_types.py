@@ -8,7 +8,7 @@ from typing import Any, get_args, get_origin
 import pyarrow as pa
 
 from ...extraction.candidates.hours.weekly import DAYS
-from ...record import Company, Evidence
+from ...record import ANSWER_PREFIX, Company, Evidence
 from ..cells import cell_text
 from ..columns import GETTERS
 
@@ -53,10 +53,12 @@ def column_types() -> dict[str, Any]:
 
 def in_arrow_form(column: str, value: Any) -> Any:
     """From the form of JSON. The evidence is one list with each value as text, since a column has one type."""
+    if column.startswith(ANSWER_PREFIX):
+        return None if value is None else cell_text(value)
     if not isinstance(value, dict):
         return value
     if column == "answers":
-        return {name: None if answer is None else cell_text(answer) for name, answer in value.items()} or None
+        return {name: in_arrow_form(ANSWER_PREFIX, answer) for name, answer in value.items()} or None
     if column != "evidence":
         return value or None
     return [

@@ -8,9 +8,9 @@ from typing import IO, Any
 import orjson
 
 from ...errors import FirmyError
-from ...record import Company
+from ...record import ANSWER_PREFIX, Company
 from ..cells import without_controls
-from ..columns import FIELDS, GETTERS, credits_of, headers_of
+from ..columns import FIELDS, credits_of, getter_of, headers_of
 from .exporters import Exporter
 
 # How control characters may look in orjson's output. Three patterns are searched several times faster than one.
@@ -39,7 +39,8 @@ class JsonLinesExporter(Exporter):
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
-        self._getters = {key: GETTERS[name] for name, key in headers_of(self.choice or ()).items() if name in GETTERS}
+        chosen = headers_of(self.choice or ()).items()
+        self._getters = {key.removeprefix(ANSWER_PREFIX): get for name, key in chosen if (get := getter_of(name))}
 
     def export_item(self, item: Any) -> None:
         self.file.write(self.serialised(item, orjson.OPT_APPEND_NEWLINE))

@@ -9,9 +9,9 @@ from typing import IO, Any
 import orjson
 
 from ...errors import FirmyError
-from ...record import Company
+from ...record import ANSWER_PREFIX, Company
 from ...sources.places.credit import GEOGRAPHY
-from ..columns import FIELDS, GETTERS, credits_of, headers_of
+from ..columns import FIELDS, credits_of, getter_of, headers_of
 from .exporters import Cell, Exporter
 from .json_files import clean_json
 
@@ -24,7 +24,7 @@ class ParquetExporter(Exporter):
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
-        self._headers = {name: title for name, title in headers_of(self.choice or FIELDS).items() if name in GETTERS}
+        self._headers = {name: title for name, title in headers_of(self.choice or FIELDS).items() if getter_of(name)}
         self._rows: list[dict[str, Any]] = []
         self._other_header: Sequence[str] = ()  # of a table that is not of records
         self._writer: Any = None
@@ -38,7 +38,10 @@ class ParquetExporter(Exporter):
             raise FirmyError('Parquet needs the parquet extra: pip install ".[parquet]"') from None
 
     def export_item(self, item: Company) -> None:
-        self._rows.append(orjson.loads(clean_json({name: GETTERS[name](item) for name in self._headers})))
+        if "answers" in self._headers and not (self._rows or self._writer):
+            self._headers = self._headers | {ANSWER_PREFIX + name: name for name in item.answers}
+        values = {name: get(item) for name in self._headers if (get := getter_of(name))}
+        self._rows.append(orjson.loads(clean_json(values)))
         self._credits.update(credits_of(item))
         if len(self._rows) == ROWS_A_GROUP:
             self._flush()
@@ -60,7 +63,9 @@ class ParquetExporter(Exporter):
 
         try:
             columns = {name: [row[name] for row in self._rows] for name in self._other_header} or {
-                title: pa.array([in_arrow_form(name, row[name]) for row in self._rows], column_types()[name])
+                title.removeprefix(ANSWER_PREFIX): pa.array(
+                    [in_arrow_form(name, row[name]) for row in self._rows], column_types().get(name, pa.string())
+                )
                 for name, title in self._headers.items()
             }
             table = pa.table(columns)

@@ -145,6 +145,6 @@ def _captures(question: Question, pages: list[PageText]) -> Iterator[_Finding]:
             group = next((index for index, text in enumerate(match.groups(), 1) if text), 0)
             statement = Statement.at(page, *match.span(group))
             value = squeeze(statement.printed)
-            if value and len(value) <= MAX_VALUE and (group or not pattern.groups):
-                if not unwanted.are_in(statement.sentence):
-                    yield _Finding(value, statement, statement.is_denied)
+            is_captured = 0 < len(value) <= MAX_VALUE and (group or not pattern.groups)
+            if is_captured and not unwanted.are_in(statement.sentence):
+                yield _Finding(value, statement, statement.is_denied)

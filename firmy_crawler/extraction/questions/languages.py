@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ...domains import site_id
 from ...text import fold
@@ -44,6 +45,7 @@ def _label(element: Element) -> str:
     return text if len(text) <= _LONGEST_NAME else ""
 
 
+@lru_cache(maxsize=4096)
 def _name(label: str) -> str:
     return " ".join(re.findall("[a-z0-9]+", fold(label)))
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 import ahocorasick
 
-from ...text import fold, fold_words
+from ...text import compact, fold, fold_words
 from ...vocabulary import vocabulary
 
 _WORDING = vocabulary("wording", __package__)
@@ -15,6 +15,8 @@ _ANY_ENDING = f"(?:{'|'.join(_ENDINGS)})?"
 _UNDECLINED = frozenset(_WORDING["undeclined"].split())
 _TOKEN = re.compile(r"([a-z]+|[0-9]+|[+#])(\*?)")
 _BETWEEN_WORDS = r"[^a-z0-9\n,;!?]{0,3}"  # none at all too, since sites write ISO9001 and ApplePay
+_GAP = re.compile(r"\.\.\.|…")  # in a phrase, it stands for up to four other words
+_OTHER_WORDS = r"[ ,:/-]+(?:[a-z0-9]+[ ,:/-]+){0,4}?"
 _SHORTEST_STEM = 3
 _LONGEST_ABBREVIATION = 4
 
@@ -73,9 +75,13 @@ def _starts(phrase: str) -> set[str]:
 
 @cache
 def _pattern(phrase: str) -> re.Pattern[str]:
-    words = ["|".join(re.escape(stem) + ending for stem, ending in forms.items()) for forms in _words(phrase)]
+    parts = [_BETWEEN_WORDS.join(map(_any_form, _words(part))) for part in _GAP.split(phrase) if compact(part)]
     end = "(?![0-9])" if phrase[-1].isdigit() else "(?![a-z])"
-    return re.compile(_BETWEEN_WORDS.join(f"(?:{word})" for word in words) + end)
+    return re.compile(_OTHER_WORDS.join(parts) + end)
+
+
+def _any_form(stems: dict[str, str]) -> str:
+    return f"(?:{'|'.join(re.escape(stem) + ending for stem, ending in stems.items())})"
 
 
 def _words(phrase: str) -> Iterator[dict[str, str]]:

@@ -24,7 +24,7 @@ MAX_FILE_BYTES = 1_000_000
 
 # Questions as a file has them and as a run stores them: a table of keys for each name.
 Tables = Mapping[str, Mapping[str, Any]]
-Ask = str | PathLike[str] | Tables | Iterable[str | PathLike[str]]
+Ask = str | PathLike[str] | Tables | Iterable[str | PathLike[str] | Tables]
 
 _KEYS = ("words", "links", "unless", "denials", "pattern", "question", "detect", "pages")
 _NAME = re.compile(r"[^\W_][\w -]*")
@@ -180,7 +180,7 @@ def _checked(given: Any) -> dict[str, Any]:
     answers = {*table.get("words", ()), *table.get("links", ())}
     if "" in answers and len(answers) > 1:
         raise _Mistake("must give `words` and `links` both as lists, or both as tables.")
-    return table
+    return {key: table[key] for key in _KEYS if key in table}  # in one order, since a run is known by its questions
 
 
 def _checked_value(key: str, value: Any) -> Any:

@@ -1,11 +1,12 @@
 """What a page states: all its text, the sentence around a match, and whether that sentence denies the match."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...items import Site
 from ...record import Company
-from ...text import digits, fold, squeeze
+from ...text import compact, digits, fold, squeeze
 from ...vocabulary import vocabulary
 from ..aggregation.contact_shapes import GAP, public_values, without_contacts
 from ..reading.cleaning import clean
@@ -16,9 +17,10 @@ _REACH = 400  # characters on either side of a match, within which its sentence 
 _QUOTED = 110  # characters that a quote keeps on either side of the match
 _SHORTEST_SENTENCE = 5  # words; a shorter text is a label, such as a heading or a menu entry
 
-_SENTENCE_END = re.compile(r"\n|(?:(?<=\w{4})|(?<=[)“\"]))\.+ (?=[^\Wa-zà-ž\d])|[!?]+(?: |$)| [|•·] ")
+_SENTENCE_END = re.compile(r"\n|(?:(?<=\w{4})|(?<=[A-Z\d]{3})|(?<=[)“\"]))\.+ (?=[^\Wa-zà-ž\d])|[!?]+(?: |$)| [|•·] ")
 _DENIAL = vocabulary("wording", __package__)["denial"]
 _IN_CLAUSE = re.compile(rf"\b(?:{_DENIAL['in_clause']})\b", re.VERBOSE)
+_VERB = re.compile(rf"\b(?:{_DENIAL['verb']}|{_DENIAL['in_clause']})\b", re.VERBOSE)
 _JUST_BEFORE = re.compile(rf"\b(?:{_DENIAL['just_before']}) (?:moznosti )?$")
 _JUST_AFTER = re.compile(rf"\W*(?:{_DENIAL['just_after']})\W*$")
 _REPLY = re.compile(rf"\W*(?:{_DENIAL['reply']})\b")
@@ -35,7 +37,7 @@ class PageText:
 def page_text(document: Document) -> PageText:
     """Reads the page again, whole. The first reading passes over menus and grids, which hold no company details."""
     body = [element for element in document.root if element.tag != "head"]
-    text = read_part(document, *body).text.replace(SEAM, " ") if body else ""
+    text = "\n".join(_lines(read_part(document, *body))).replace(SEAM, " ") if body else ""
     labels, addresses = [document.title], []
     for element in document.root.iter("img", "area", "a", "svg", "i", "iframe", "script"):
         labels += filter(None, map(element.get, ("alt", "title", "aria-label")))
@@ -45,6 +47,17 @@ def page_text(document: Document) -> PageText:
             addresses.append(address[:500])
     lines = [squeeze(clean(label[:_REACH])) for label in dict.fromkeys(labels)]
     return PageText(document, "\n".join([text, *lines]), addresses)
+
+
+def _lines(page: Document) -> Iterator[str]:
+    """A line of links alone is a menu and no sentence, so each of its entries becomes a line."""
+    links: dict[int, list[str]] = {}
+    for link in page.links:
+        links.setdefault(link.line, []).append(link.text)
+    for index, line in enumerate(page.lines):
+        entries = links.get(index, ())
+        is_menu = len(entries) > 1 and compact("".join(entries)) == compact(line.text)
+        yield from map(clean, entries) if is_menu else [line.text]
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,16 +92,19 @@ class Statement:
 
     @property
     def is_denied(self) -> bool:
-        before, after = _NEW_CLAUSE.split(fold(self.before))[-1], _NEW_CLAUSE.split(fold(self.after))[0]
         if self.after.rstrip().endswith("?"):  # as in a list of frequent questions
             return bool(_REPLY.match(fold(self.following)))
-        is_prefixed = before.endswith("ne") and _IN_CLAUSE.match(fold(f"ne{self.printed}"))
-        return bool(
-            is_prefixed
-            or _IN_CLAUSE.search(f"{before} {after}")
-            or _JUST_BEFORE.search(before)
-            or _JUST_AFTER.match(after)
-        )
+        *earlier, before = _NEW_CLAUSE.split(fold(self.before))[-1].split(",")
+        after, *later = _NEW_CLAUSE.split(fold(self.after))[0].split(",")
+        printed = fold(self.printed)
+        if before.endswith("ne"):
+            return bool(_IN_CLAUSE.match(f"ne{printed}"))
+        if _JUST_BEFORE.search(before) or _JUST_AFTER.match(after) or _IN_CLAUSE.search(f"{before} {after}"):
+            return True
+        # Between commas and without a verb of its own, the match is an entry of a list, and takes the nearest verb.
+        parts = [f"{before}{printed}{after}", *reversed(earlier), *later]
+        governing = next((part for part in parts if _VERB.search(part)), parts[0])
+        return governing != parts[0] and bool(_IN_CLAUSE.search(governing))
 
 
 class Quoter:

@@ -6,10 +6,10 @@ from contextlib import closing
 import orjson
 
 from ....enrichment.doubts import SURE, Doubt
-from ....languages import words_in
+from ....languages import titles_of, words_in
 from ....record import Company
 from ...cells import cell_text, one_line, writer_of
-from ...columns import GETTERS
+from ...columns import getter_of
 from .sheets import Book, Sheets
 
 HEADER = ["id", "company", "field", "why", "value", "against", "confirmed", "sentence", "page", "confidence"]
@@ -32,13 +32,13 @@ class Checklist:
 
     def add(self, company: Company, name: str, doubt: Doubt) -> None:
         field, evidence, language = doubt.field, doubt.evidence, self._language
-        value, why = GETTERS[field](company), self._words["values"]["doubt"][doubt.kind]
+        value, why = get(company) if (get := getter_of(field)) else None, self._words["values"]["doubt"][doubt.kind]
         if doubt.kind == "unsure" and isinstance(value, list) and len(value) > 1:
             why += f": {cell_text([entry.value for entry in company.evidence[field] if entry.confidence < SURE])}"
         texts = [
             company.id,
             name,
-            field if language == "en" else self._words["fields"][field],
+            titles_of(field, language)[0],
             why,
             writer_of(field, language)(value),
             "" if doubt.kind == "closed" else doubt.theirs,

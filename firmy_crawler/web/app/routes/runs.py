@@ -10,6 +10,7 @@ from ....store.reading.results import has_searches
 from ....store.register_cache import is_checked
 from ....store.runs import Run, can_continue, list_runs
 from ...titles import run_name
+from ..questions import ask_argument
 from ..workspace import RUN, workspace
 
 routes = Blueprint("runs", __name__)
@@ -60,7 +61,11 @@ def _arguments(run: Run) -> dict[str, str]:
     """With the options that its stored arguments leave out, but its content shows."""
     store = workspace().store
     did_not_search = run.spider == "sites" and run.discovered_at and not has_searches(store, run)
-    return run.arguments | {"ares": str(is_checked(store, run.id)), "find": str(not did_not_search)}
+    return (
+        run.arguments
+        | ask_argument(run.questions)
+        | {"ares": str(is_checked(store, run.id)), "find": str(not did_not_search)}
+    )
 
 
 def _summary(run: Run) -> dict[str, Any]:

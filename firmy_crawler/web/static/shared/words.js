@@ -24,9 +24,11 @@ export function t(key, given = {}) {
 }
 
 const lookUp = (table, code) => (table && Object.hasOwn(table, code) ? table[code] : undefined);
-export const fieldName = (name) => lookUp(fields, name) ?? name.replaceAll("_", " ");
+/** Wherever a field is named, an answer to the user's own question is `answers.NAME`. */
+export const questionOf = (field) => field.match(/^answers\.(.+)/)?.[1];
+export const fieldName = (name) => questionOf(name) ?? lookUp(fields, name) ?? name.replaceAll("_", " ");
 export const valueName = (field, code) =>
-  lookUp(lookUp(values, field), code)?.replace(/^./, (first) => first.toUpperCase()) ?? code;
+  lookUp(lookUp(values, field.split(".")[0]), code)?.replace(/^./, (first) => first.toUpperCase()) ?? code;
 export const hasName = (field) => Object.hasOwn(fields, field);
 export const number = (count) => numbers.format(count);
 export const moment = (iso) => new Date(iso).toLocaleString(locale, { dateStyle: "medium", timeStyle: "short" });

@@ -1,8 +1,8 @@
 // Which rows an address shows, and in what order.
 
-import { changed, go } from "shared/address.js";
+import { changed, current, go } from "shared/address.js";
 import { valueName } from "shared/words.js";
-import { FILTER_NAMES, filtersIn } from "view/filters/facets.js";
+import { filterNames, filtersIn } from "view/filters/facets.js";
 import { matcher } from "view/search.js";
 
 export const COLUMNS = ["name", "ico", "town", "phone", "email", "status"];
@@ -28,10 +28,11 @@ export function select(rows, address) {
 }
 
 /** Equal for addresses that show the same rows. */
-export const selectionKey = (address) => JSON.stringify([...FILTER_NAMES, "sort"].map((name) => address.getAll(name)));
+export const selectionKey = (address) =>
+  JSON.stringify([...filterNames(address), "sort"].map((name) => [name, address.getAll(name)]));
 
 export const narrow = (changes, options) => go(changed({ ...changes, page: null }), options);
-export const clearFilters = () => narrow(Object.fromEntries(FILTER_NAMES.map((name) => [name, null])));
+export const clearFilters = () => narrow(Object.fromEntries(filterNames(current()).map((name) => [name, null])));
 
 let latest = {};
 

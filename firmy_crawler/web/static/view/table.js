@@ -2,9 +2,20 @@
 
 import { changed, current, go } from "shared/address.js";
 import { byKey, h, redraw } from "shared/dom.js";
-import { t, valueName } from "shared/words.js";
+import { fieldName, t, valueName } from "shared/words.js";
 import { COLUMNS, narrow } from "view/selection.js";
-import { doubtOfIdentity, doubtedFields, nameOf, phoneText, statusBadge } from "view/values.js";
+import {
+  answerFields,
+  doubtOfIdentity,
+  doubtedFields,
+  nameOf,
+  phoneText,
+  statusBadge,
+  valueOf,
+  valueText,
+} from "view/values.js";
+
+const MOST_ANSWERS = 2; // that the table has room for; the filters and the details have them all
 
 export const openCompany = (id) => go(changed({ open: id }), { replace: current().has("open") });
 
@@ -15,10 +26,9 @@ export function createTable() {
   let shown = [];
 
   function show(rows, address) {
-    redraw(
-      head,
-      COLUMNS.map((column) => header(column, address.get("sort"))),
-    );
+    const headers = COLUMNS.map((column) => header(column, address.get("sort")));
+    const answers = shownAnswers(rows[0]).map((field) => h("th.answer", { scope: "col" }, fieldName(field)));
+    redraw(head, headers.toSpliced(1, 0, answers));
     if (rows.length !== shown.length || rows.some((row, place) => row !== shown[place])) redraw(body, rows.map(line));
     shown = rows;
     const chosen = byKey(body, address.get("open") ?? "")?.closest("tr");
@@ -58,6 +68,13 @@ function header(column, sort) {
   return h(`th.${column}`, { scope: "col", ariaSort }, button);
 }
 
+const shownAnswers = (row) => answerFields(row).slice(0, MOST_ANSWERS);
+
+function answerCell(row, field) {
+  const text = valueText(field, valueOf(row, field) ?? "unknown");
+  return h(`td.answer${valueOf(row, field) ? "" : ".quiet"}`, { "data-label": fieldName(field) }, text);
+}
+
 function line(row) {
   const under = [row.brand, row.site !== row.name && row.site].map((text) => text && h("small", text));
   const [user, domain] = row.email?.split(/(?=@)/) ?? [];
@@ -71,6 +88,7 @@ function line(row) {
       under,
       mistaken && h("small.bad", valueName("doubt", mistaken.kind)),
     ),
+    shownAnswers(row).map((field) => answerCell(row, field)),
     h("td.ico", { "data-label": t("table.ico") }, row.ico),
     h("td.town", row.town),
     hasContacts

@@ -1,7 +1,7 @@
 // How a value reads, and the words on the site that it came from.
 
 import { h, outsideLink } from "shared/dom.js";
-import { share, t, valueName } from "shared/words.js";
+import { questionOf, share, t, valueName } from "shared/words.js";
 
 const DAYS = ["Mo", "Tu", "We", "Th", "Fr", "Sa", "Su"];
 const TONES = { ok: "good", partial: "warning", unreachable: "bad", blocked: "bad" };
@@ -13,6 +13,10 @@ export const statusBadge = (status) => h(`span.badge.${TONES[status] ?? "neutral
 export const phoneText = (phone) => phone?.replace(/^\+420(\d{3})(\d{3})(\d{3})$/, "+420 $1 $2 $3");
 export const isEmpty = (value) =>
   value === null || value === undefined || value === "" || (typeof value === "object" && !Object.keys(value).length);
+
+export const answerFields = (record) => Object.keys(record?.answers ?? {}).map((name) => `answers.${name}`);
+/** Of a record, or for an answer also of a row. */
+export const valueOf = (record, field) => (questionOf(field) ? record.answers?.[questionOf(field)] : record[field]);
 
 export function valueText(field, value, separator = "\n") {
   if (isEmpty(value)) return "";
@@ -41,20 +45,24 @@ function hoursLines(hours) {
 
 /** Each of a field's values, followed by its evidence. */
 export function valuesWithEvidence(record, field) {
-  if (isEmpty(record[field])) return h("p.quiet", t("details.missing"));
-  const isList = Array.isArray(record[field]);
+  const held = valueOf(record, field);
+  if (isEmpty(held)) return h("p.quiet", questionOf(field) ? valueName(field, "unknown") : t("details.missing"));
+  const isList = Array.isArray(held);
   const evidence = record.evidence[field] ?? [];
-  return (isList ? record[field] : [record[field]]).map((value) => [
+  return (isList ? held : [held]).map((value) => [
     h("p.value", outsideLink(valueText(field, value))),
-    evidence.filter((entry) => !isList || entry.value === value).map(quotation),
+    evidence.filter((entry) => !isList || entry.value === value).map((entry) => quotation(entry, field)),
   ]);
 }
 
-function quotation({ page, text, sentence, method, confidence }) {
+function quotation({ page, text, sentence, method, confidence }, field) {
+  // The confidence of an answer is no measured chance. A no that has no sentence rests on the pages' silence.
+  const isAnswer = questionOf(field);
+  if (isAnswer && method === "regex") sentence ||= t("questions.not_stated");
   const source = [
     page && outsideLink(page, page.replace(/^https?:\/\/(www\.)?|\/$/g, "")),
     valueName("method", method),
-    method !== "user" && t("details.sure", { share: share(Math.min(confidence, 0.99), 1) }),
+    method !== "user" && !isAnswer && t("details.sure", { share: share(Math.min(confidence, 0.99), 1) }),
   ];
   return h(
     "blockquote",

@@ -10,12 +10,14 @@ import { directoryForm } from "app/start/directory.js";
 import { checkbox } from "app/start/fields.js";
 import { listForm } from "app/start/list.js";
 import { placesForm } from "app/start/places.js";
+import { questionsForm } from "app/start/questions.js";
 
 const { demo } = embedded("settings");
 
 // Each is `{ element, values() }`. They outlive the screen, so that Back after a refusal finds what was typed.
 const forms = { list: listForm(demo), places: placesForm(demo), directory: directoryForm(demo) };
 const ares = checkbox(t("start.ares"), Boolean(demo));
+const questions = questionsForm(demo);
 
 export function showStart(parent, _, signal) {
   const [heading, waiting, tabs, fields, trouble] = [
@@ -26,7 +28,7 @@ export function showStart(parent, _, signal) {
     h("div"),
   ];
   const submit = h("button.primary", t("start.go"));
-  const form = h("form.fields", fields, ares.element, h("div.submit", trouble, submit));
+  const form = h("form.fields", fields, questions.element, ares.element, h("div.submit", trouble, submit));
   redraw(
     parent,
     h(
@@ -58,7 +60,7 @@ export function showStart(parent, _, signal) {
   form.onsubmit = (event) => {
     event.preventDefault();
     reporting(trouble, async () =>
-      go(only(await post(`crawls/${kind}`, { ...forms[kind].values(), ares: ares.input.checked }))),
+      go(only(await post(`crawls/${kind}`, { ...forms[kind].values(), ...questions.values(), ares: ares.input.checked }))),
     );
   };
   reporting(trouble, async () => redraw(waiting, unfinished(await get("runs")).map(reminder)));

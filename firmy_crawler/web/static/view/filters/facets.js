@@ -1,7 +1,8 @@
 // What rows can be narrowed by. Choices within a facet widen the view, and each further facet narrows it.
 
 import { embedded } from "shared/dom.js";
-import { fieldName, t, valueName } from "shared/words.js";
+import { fieldName, questionOf, t, valueName } from "shared/words.js";
+import { answerFields, valueOf } from "view/values.js";
 
 export const { fields: FIELDS } = embedded("settings");
 
@@ -20,7 +21,18 @@ const single = (name, of = (row) => row[name]) => ({
 });
 const several = (name, of, label) => ({ name, title: t(`facets.${name}`), values: (row) => of(row) ?? [], label });
 
-export const FACETS = [
+/** An answer that lists several things, such as carriers, counts under each. */
+const answerFacet = (name) => ({
+  name,
+  title: fieldName(name),
+  values: (row) => String(valueOf(row, name) ?? "unknown").split("; "),
+  label: (value) => valueName(name, value),
+});
+
+export const facetsOf = (rows) => [...answerFields(rows[0]).map(answerFacet), ...FACETS];
+const answersIn = (address) => [...new Set(address.keys())].filter(questionOf);
+
+const FACETS = [
   single("status"),
   several("check", checksOf, (kind) => valueName("doubt", kind)),
   several(
@@ -41,7 +53,8 @@ export const FACETS = [
 
 /** The filters that an address names, each with its words and its test. */
 export function filtersIn(address) {
-  const facets = FACETS.filter(({ name }) => address.has(name)).map(({ name, title, values, label }) => {
+  const named = [...answersIn(address).map(answerFacet), ...FACETS.filter(({ name }) => address.has(name))];
+  const facets = named.map(({ name, title, values, label }) => {
     const chosen = address.getAll(name);
     const chips = chosen.map((value) => ({ name, value, text: `${title}: ${label(value)}` }));
     return { name, chips, passes: (row) => values(row).some((value) => chosen.includes(value)) };
@@ -56,4 +69,4 @@ export function filtersIn(address) {
   return [...facets, ...fields];
 }
 
-export const FILTER_NAMES = ["q", "has", "lacks", ...FACETS.map(({ name }) => name)];
+export const filterNames = (address) => ["q", "has", "lacks", ...FACETS.map(({ name }) => name), ...answersIn(address)];

@@ -4,7 +4,7 @@ import { current } from "shared/address.js";
 import { h, redraw } from "shared/dom.js";
 import { number, t } from "shared/words.js";
 import { coverageList } from "view/filters/coverage.js";
-import { FACETS } from "view/filters/facets.js";
+import { facetsOf } from "view/filters/facets.js";
 import { clearFilters, narrow } from "view/selection.js";
 
 const FIRST_CHOICES = 6;
@@ -28,7 +28,7 @@ export function createFilters() {
 
   function show(rows, selection, address) {
     const again = () => show(rows, selection, address);
-    const groups = FACETS.map((facet) => {
+    const groups = facetsOf(rows).map((facet) => {
       const chosen = address.getAll(facet.name);
       const offered = rows.some((row) => facet.values(row).some((value) => value !== "-"));
       return (
