@@ -26,7 +26,7 @@ MAX_MATCHES = 50  # of one answer on one page
 MAX_VALUE = 200  # characters that a pattern may capture
 MAX_TIMEOUTS = 20  # sites in a row, after which a process gives a pattern up
 
-_timeouts: Counter[str] = Counter()
+_timeouts: Counter[str | None] = Counter()  # by pattern
 
 
 class _Finding(NamedTuple):
@@ -123,16 +123,16 @@ def _first_quoted(findings: Iterable[_Finding], quoter: Quoter) -> list[Evidence
 
 def _first_capture(question: Question, pages: list[PageText], quoter: Quoter) -> list[Evidence]:
     """A pattern that runs out of time leaves the answer unknown, and says so in the log."""
-    if _timeouts[question.name] >= MAX_TIMEOUTS:
+    if _timeouts[question.pattern] >= MAX_TIMEOUTS:
         return []
     try:
         found = list(_captures(question, pages))
     except TimeoutError:
-        _timeouts[question.name] += 1
-        where = f"on {pages[0].document.url}" + " and is given up" * (_timeouts[question.name] == MAX_TIMEOUTS)
+        _timeouts[question.pattern] += 1
+        where = f"on {pages[0].document.url}" + " and is given up" * (_timeouts[question.pattern] == MAX_TIMEOUTS)
         logger.warning("The pattern of “%s” took too long %s. Its answer is unknown.", question.name, where)
         return []
-    _timeouts[question.name] = 0
+    _timeouts[question.pattern] = 0
     return _first_quoted(sorted(found, key=lambda finding: finding.is_denial), quoter)
 
 
