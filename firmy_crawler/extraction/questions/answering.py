@@ -138,9 +138,9 @@ def _first_capture(question: Question, pages: list[PageText], quoter: Quoter) ->
 
 def _captures(question: Question, pages: list[PageText]) -> Iterator[_Finding]:
     pattern, unwanted = compiled(question.pattern or ""), phrases_of(*question.unless)
-    deadline = time.process_time() + SECONDS_A_SITE
+    deadline = time.monotonic() + SECONDS_A_SITE
     for page in pages:
-        matches = pattern.finditer(page.text, timeout=max(0.001, deadline - time.process_time()))
+        matches = pattern.finditer(page.text, timeout=max(0.001, deadline - time.monotonic()))
         for match in list(islice(matches, MAX_MATCHES)):
             group = next((index for index, text in enumerate(match.groups(), 1) if text), 0)
             statement = Statement.at(page, *match.span(group))

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 MAX_LENGTH = 1000  # characters of a pattern
 MAX_REPEATS = 100_000  # the product of a pattern's least counts, since the compiler writes each repetition out
-SECONDS_A_SITE = 0.25
+SECONDS_A_SITE = 1  # by the clock, so with room for a busy machine
 
 # Ordinary kinds of text on which a pattern with nested repetition, such as (\w+\s?)+$, takes exponential time.
 _PROBES = [unit * 60 + "\0" for unit in ("a", "1", " ", "ab ", "Ab ", "1 ", "a1", "a, ", "a.")]
