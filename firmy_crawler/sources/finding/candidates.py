@@ -10,6 +10,7 @@ from ...extraction.candidates.names.comparing import core_words
 from ...items import Wanted
 from ...store.database import Store
 from ...store.forgetting import page_id
+from ...store.identities import corrected_icos, load_identities
 from ...store.queue.searches import last_address, operators, searches
 from ...store.queue.sites import QueuedSite
 from ...store.runs import Run
@@ -35,6 +36,7 @@ class Candidates:
     def __init__(self, store: Store, run: Run, forgotten: Container[str]) -> None:
         self._store = store
         self._forgotten = forgotten
+        self._corrected_icos = corrected_icos(load_identities(store))
         icos: set[str | None] = set()
         holders: dict[str, str | None] = {}  # of each name, the first IČO that the list gives it
         self._shared_names: set[str] = set()
@@ -93,7 +95,10 @@ class Candidates:
             for address, is_local in addresses:
                 url, site = web_url(address), site_id(address)
                 is_forgotten = site in self._forgotten or page_id(address) in self._forgotten
-                if url and site and site not in found and not (is_forgotten or is_social(url) or is_marketplace(url)):
+                # A site to which the user gave another IČO would prove itself again by the one that it prints.
+                is_disproved = wanted.company_in not in (None, self._corrected_icos.get(site or "", wanted.company_in))
+                is_ruled_out = is_forgotten or is_disproved or site in found
+                if url and site and not (is_ruled_out or is_social(url) or is_marketplace(url)):
                     limit = next(spellings, 1) if source == "guess" else None
                     found[site] = Candidate(QueuedSite(site, url, is_local), limit, is_screened=source != "known")
         return list(found.values())[:MAX_DOMAINS]
