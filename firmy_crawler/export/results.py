@@ -1,13 +1,15 @@
 """What goes to the exporters, and the account that an export gives of itself."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
 from ..enrichment.doubts import Doubt, doubts_about
 from ..record import Company
+from ..store.decisions import Decision
+from ..store.runs import Run
 from .columns import FOUND_FIELDS, credits_of
 
 _found_values = attrgetter(*FOUND_FIELDS)
@@ -21,16 +23,18 @@ class ExportRow:
     cells: dict[str, str] | None = None  # the user's own, by column
     repeated: bool = False
     own: dict[str, Any] | None = None  # the fields that are otherwise for this row than for the record
-    dismissed: Collection[str] = ()  # the keys of the doubts that the user has overruled
+    decided: Mapping[str, Decision] | None = None  # the outcome of the user's decisions, by field
     # Which of `listings`, `register` and `found_by` the run may have. Where that is not known, the first row shows it.
     parts: Collection[str] | None = None
+    run: Run | None = None  # the stored run that it is from
 
     @property
     def shown(self) -> Company:
         return replace(self.company, **self.own) if self.own else self.company
 
     def doubts(self) -> list[Doubt]:
-        return doubts_about(self.shown, self.cells, self.dismissed)
+        dismissed = [key for decision in self.decided.values() for key in decision.dismissed] if self.decided else ()
+        return doubts_about(self.shown, self.cells, dismissed)
 
 
 def item_for(exporter: type, row: ExportRow) -> ExportRow | Company | None:

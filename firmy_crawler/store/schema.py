@@ -40,6 +40,7 @@ def _run_id() -> Column[int]:
 
 
 SEARCH_PREFIX = "find/"
+ROW_PREFIX = "row/"  # of the id of a row without a site
 DROPPED = "dropped"  # the status in the queue of a site that a user's pipeline dropped, and that so has no record
 
 metadata = MetaData()
@@ -64,6 +65,7 @@ runs = Table(
     Column("incomplete", Text),  # why discovery may have missed some sites
     Column("reopened_at", Moment),  # when a finished or stale run was taken up again
     Column("questions", Json, nullable=False, server_default="{}"),  # by name, as `read_questions` gives them
+    Column("reread_of", Integer),  # the crawl whose kept pages this run read again
     sqlite_autoincrement=True,  # so that a pruned run's number is never given to another
 )
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import SETTINGS_PRIORITIES
 
+from ...enrichment.identity.forgetting import lead_key
 from ...errors import FirmyError
 from ...export.feeds import Feeds
 from ...export.staging import StagedFile, staged
@@ -136,7 +137,7 @@ class Phases:
 
     async def _store_leads(self, store: Store, run: Run) -> None:
         spider = self._spider
-        spider.leads = leads = LeadWriter(store, run.id, spider.may_be_local)
+        spider.leads = leads = LeadWriter(store, run.id, spider.may_be_local, lead_key)
         spider.resumed = leads.resumed
         async for lead in spider.discover():
             leads.add(spider.exclusion.screen(lead) if spider.exclusion else lead)
