@@ -6,7 +6,7 @@ from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.export.filters import RowFilter
 from firmy_crawler.export.formats.workbook.exporter import WorkbookExporter
-from firmy_crawler.export.joining import RunExport, registered_batches
+from firmy_crawler.export.joining import RunExport
 from firmy_crawler.export.results import ExportRow
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
@@ -159,7 +159,7 @@ def test_the_register_is_asked_about_a_corrected_ico(store):
     with AresServer() as ares:
         ares.subjects = [subject("00123455", "Alfa s.r.o.")]
         list(RunExport(store, run).ask_register(ares.url))
-    (corrected,), ((stated,),) = joined_records(store, run), registered_batches(store, run)
+    (corrected,), ((stated,),) = joined_records(store, run), RunExport(store, run).registered()
     assert (corrected.company_in, stated.company.company_in) == ("00123455", "27000001")
     assert corrected.register["name"] == stated.company.register["name"] == "Alfa s.r.o."
 

@@ -63,7 +63,7 @@ class RecordSheets:
             row[self._founded_at] = moment_in(str(row[self._founded_at])) or row[self._founded_at]
         doubts = [doubt for doubt in doubts if doubt.field in self._fields or (self._table.compares and doubt.columns)]
         self.main.add(row, self._fills(company, doubts))
-        self._fingerprints.add(one_line(company.id), texts)
+        self._fingerprints.add(one_line(company.id), texts, item.run)
         if doubts:
             name = company.company_name or company.trade_name or read_row(item.cells or {}).name or ""
             for doubt in _one_a_cell(doubts):
