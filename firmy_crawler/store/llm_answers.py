@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Column, Select, Table, Text, select
 
 from .database import Store
-from .forgetting import forgotten_sites
+from .forgetting import forgotten_keys
 from .schema import Json, Moment, metadata, now
 
 llm_answers = Table(
@@ -38,4 +38,4 @@ def is_forgotten(store: Store, record_id: str) -> bool:
 
 
 def _forgotten(record_id: str) -> Select[Any]:
-    return select(forgotten_sites.c.id).where(forgotten_sites.c.id == record_id)
+    return select(forgotten_keys.c.id).where(forgotten_keys.c.id == record_id)
