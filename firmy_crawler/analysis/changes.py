@@ -1,20 +1,23 @@
 """What is new, gone and changed from one run to another."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import orjson
 
+from ..enrichment.identity.linking import signs_of
 from ..errors import FirmyError
 from ..export.cells import cell_text
 from ..export.columns import FOUND_FIELDS
-from ..export.joining import registered_batches
+from ..export.joining import RunExport
 from ..record import Company
 from ..store.database import Store
-from ..store.reading.history import last_read, not_found_again, sites_that_may_differ
-from ..store.reading.results import ROW_PREFIX
+from ..store.reading.history import last_read, sites_that_may_differ
+from ..store.reading.results import BATCH
 from ..store.runs import Run, get_run, list_runs
+from ..store.schema import ROW_PREFIX
 from .agreement import items
 from .known_values import NOT_READ, known_values
 
@@ -41,45 +44,58 @@ class _Known(NamedTuple):
     name: str
     values: bytes  # of FOUND_FIELDS as JSON, which is small and quick to compare; empty where they are not known
     registered: tuple[str, ...]  # the IČO and REGISTER_FIELDS; empty where the register did not answer
-    is_site: bool = True  # a row with no site is followed in the register alone, with its IČO for an id
+    company_in: str | None  # as the site last stated it
+    sites: tuple[str, ...]  # its id and its aliases; empty for a row with no site
+    keys: tuple[str, ...] = ()  # what else links it to the company: its identity, its rows and its directory entry
+    is_found: bool = False  # a search found its site
 
 
 def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run, Run]:
-    """By default the latest finished run, and the one before it of the same command or else of the same spider."""
+    """By default the latest finished run, and the crawl before it of the same command or else of the same spider."""
     finished = [run for run in list_runs(store) if run.finished_at]
     later = get_run(store, new or (finished[-1].id if finished else None))
     if old:
         return get_run(store, old), later
-    earlier = [run for run in finished if run.id < later.id and run.spider == later.spider]
+    earlier = [run for run in finished if run.crawl < later.crawl and run.spider == later.spider]
     if not earlier:
         raise FirmyError(f"There is no finished {later.spider} run before run {later.id} to compare it with.")
     return ([run for run in earlier if run.arguments == later.arguments] or earlier)[-1], later
 
 
 def changes_between(store: Store, old: Run, new: Run) -> Iterator[Change]:
-    """Records are matched by id or alias, so a site that moved to another domain is neither gone nor new."""
+    """Compares each company with itself, so one that moved, lost its site or got one is neither gone nor new."""
     only = sites_that_may_differ(store, old.id, new.id)
-    before: dict[str, _Known] = {}
-    for company, known in _records(store, old, only):
-        before |= dict.fromkeys([known.id, *company.aliases], known)
-    past = [run.id for run in list_runs(store) if run.id < old.id and run.arguments == old.arguments]
+    before = list(_records(store, old, only))
+    by_site = {site: known for known in before for site in known.sites}
     matched: set[str] = set()
-    for company, now in _records(store, new, only):
-        earlier = [before[site] for site in (now.id, *company.aliases) if site in before]
-        if not earlier and (_gap(old) or company.found_by):  # the old run may only have missed it
-            earlier = [_known(last, last) for last in last_read(store, [now.id], past).values()]
+    unmatched = []
+    for now in _records(store, new, only):
+        earlier = [by_site[site] for site in now.sites if site in by_site and _may_be_same(by_site[site], now)]
         matched.update(known.id for known in earlier)
         if earlier:
-            was = next((known for known in earlier if known.values), earlier[0])
-            yield from _site_changes(was, now)
-            yield from _register_changes(was, now)
-        elif now.is_site:
+            yield from _changes(next((known for known in earlier if known.values), earlier[0]), now)
+        else:
+            unmatched.append(now)
+
+    by_key = defaultdict(list)
+    for known in before:
+        for key in known.keys if known.id not in matched else ():
+            by_key[key].append(known)
+    # The old run may only have missed a site: its list was cut short, or its search did not reach the site.
+    last_seen = _last_seen(store, old, [now.id for now in unmatched if now.sites and (now.is_found or _gap(old))])
+    for now in unmatched:
+        linked = (known for key in now.keys for known in by_key.get(key, ()))
+        was = next((known for known in linked if known.id not in matched and _may_be_same(known, now)), None)
+        if was:
+            matched.add(was.id)
+        if seen := last_seen.get(now.id):
+            was = seen._replace(registered=was.registered if was else ())
+        if was:
+            yield from _changes(was, now)
+        elif now.sites:
             yield Change("new", now.id, now.name, "status", "", now.status)
-    missed = not_found_again(store, old.id, new.id)
-    for known in dict.fromkeys(known for known in before.values() if known.id not in matched):
-        if known.id in missed and new.finished_at:
-            yield Change("unreachable", known.id, known.name, "status", known.status, "no_website")
-        elif known.id not in missed and known.is_site and not _gap(new):
+    for known in before:
+        if known.id not in matched and known.sites and not _gap(new):
             yield Change("gone", known.id, known.name)
 
 
@@ -96,32 +112,61 @@ def _gap(run: Run) -> str | None:
     return run.incomplete if run.discovered_at else "its list was not read to the end"
 
 
-def _records(store: Store, run: Run, only: Collection[str] | None) -> Iterator[tuple[Company, _Known]]:
-    earlier = [other.id for other in list_runs(store) if other.id < run.id]
-    for batch in registered_batches(store, run, only=only):
-        companies = [stored.company for stored in batch if not stored.repeated]
-        unread = [company for company in companies if company.status in NOT_READ or company.status == "partial"]
+def _records(store: Store, run: Run, only: Collection[str] | None) -> Iterator[_Known]:
+    earlier = [other.id for other in list_runs(store) if other.crawl < run.crawl]
+    export = RunExport(store, run)
+    for batch in export.registered(only):
+        firsts = [stored for stored in batch if not stored.repeated]
+        unread = [one.company for one in firsts if one.company.status in NOT_READ or one.company.status == "partial"]
         sources: dict[str, Company | None] = {company.id: None for company in unread}
         sources |= known_values(store, unread, run.id, earlier)
-        for company in companies:
-            known = _known(company, sources.get(company.id, company))
-            if not company.id.startswith(ROW_PREFIX):
-                yield company, known
-            elif known.registered:
-                name = company.register.get("name") or ""
-                yield company, known._replace(id=known.registered[0], name=name, values=b"", is_site=False)
+        for stored in firsts:
+            known, signs = _known(stored.company, sources.get(stored.company.id, stored.company)), signs_of(stored)
+            keys = [f"identity {identity.id}" for identity in export.identities.of(stored)]
+            keys += [*(key for row in signs.own_rows for key in row.exact), *filter(None, [signs.entry])]
+            listed_ico = next((row.company_in for row in signs.own_rows), None)
+            yield known._replace(keys=tuple(keys), company_in=known.company_in or listed_ico)
+
+
+def _last_seen(store: Store, old: Run, ids: list[str]) -> dict[str, _Known]:
+    """Returns these sites as the same command last read them before the old run."""
+    past = [run.id for run in list_runs(store) if run.crawl < old.crawl and run.arguments == old.arguments]
+    batches = (last_read(store, ids[start : start + BATCH], past) for start in range(0, len(ids), BATCH))
+    return {site: _known(company, company) for batch in batches for site, company in batch.items()}
 
 
 def _known(company: Company, source: Company | None) -> _Known:
-    named, register = source or company, company.register
+    """`source` holds the last known values of a site that was not read in full, or is None if there are none."""
+    named, register, is_row = source or company, company.register, company.id.startswith(ROW_PREFIX)
     is_answered = register.get("company_in") and register["state"] != "unchecked"
+    # The JSON is copied, because orjson leaves spare room in it.
+    values = bytes(memoryview(orjson.dumps(_values_of(source)))) if source and not is_row else b""
     return _Known(
         company.id,
         company.status,
-        named.company_name or named.trade_name or "",
-        bytes(memoryview(orjson.dumps(_values_of(source)))) if source else b"",  # a copy, without orjson's spare room
+        named.company_name or named.trade_name or (is_row and register.get("name")) or "",
+        values,
         tuple(register.get(key) or "" for key in ("company_in", *REGISTER_FIELDS)) if is_answered else (),
+        named.company_in,
+        () if is_row else (company.id, *company.aliases),
+        is_found=bool(company.found_by),
     )
+
+
+def _may_be_same(old: _Known, new: _Known) -> bool:
+    """A new IČO on the same site is a change. Behind a redirect or in the same row, it means another company."""
+    is_same_site = old.id == new.id and bool(new.sites)
+    return is_same_site or not (old.company_in and new.company_in) or old.company_in == new.company_in
+
+
+def _changes(old: _Known, new: _Known) -> Iterator[Change]:
+    if old.sites and new.sites:
+        yield from _site_changes(old, new)
+    elif new.sites and new.status != "pending":
+        yield Change("changed", new.id, new.name or old.name, "status", old.status, new.status)
+    elif old.sites and new.status != "pending" and old.status not in NOT_READ:
+        yield Change("unreachable", old.id, old.name, "status", old.status, new.status)
+    yield from _register_changes(old, new)
 
 
 def _site_changes(old: _Known, new: _Known) -> Iterator[Change]:
@@ -148,8 +193,9 @@ def _site_changes(old: _Known, new: _Known) -> Iterator[Change]:
 
 
 def _register_changes(old: _Known, new: _Known) -> Iterator[Change]:
-    """Of one IČO. A subject that the register has dropped is one piece of news."""
+    """Compares the answers about one IČO. A row with no site is listed under that IČO."""
+    id_ = new.id if new.sites or not new.registered else new.registered[0]
     if old.registered and old.registered[:1] == new.registered[:1]:
         for field, was, now in zip(REGISTER_FIELDS, old.registered[1:], new.registered[1:], strict=True):
             if was and now and was != now:
-                yield Change("changed", new.id, new.name or old.name, f"register_{field}", was, now)
+                yield Change("changed", id_, new.name or old.name, f"register_{field}", was, now)

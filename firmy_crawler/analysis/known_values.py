@@ -1,6 +1,6 @@
 """What is known of a site in a run that could not read all of it."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from ..store.reading.history import last_read
 NOT_READ = {"unreachable", "blocked", "robots", "refused", "pending"}
 
 
-def known_values(store: Store, companies: list[Company], run_id: int, earlier: Collection[int]) -> dict[str, Company]:
+def known_values(store: Store, companies: list[Company], run_id: int, earlier: Sequence[int]) -> dict[str, Company]:
     """For each of these, its last whole record, with what this run's pages have surely changed since."""
     known = last_read(store, [company.id for company in companies], earlier)
     for id_, partial in last_read(store, known, [run_id], "partial").items():

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
-from ..enrichment.corrections.applying import Corrections, apply_corrections
+from ..enrichment.corrections.applying import apply_corrections, log_of, outcomes
 from ..enrichment.geography import fill_geography
+from ..enrichment.identity.linking import Identities
 from ..enrichment.likeness import place_of
 from ..enrichment.listings import fill_from_listings
 from ..enrichment.register import checks
 from ..enrichment.register.lookup import ask_for_run, run_answers
 from ..record import Company
 from ..store.database import Store
+from ..store.decisions import Decision
 from ..store.reading.results import Stored, count_rows, has_searches, stored_batches
 from ..store.register_cache import is_checked, mark_checked
 from ..store.runs import Run
@@ -20,15 +22,17 @@ from .results import Exported, ExportRow
 
 # For a site that prints no IČO, these follow from the row, whose own IČO or name the register was asked about.
 _FROM_THE_ROW = ("company_in", "evidence", "municipality", "district", "region")
+_NAMING = ("company_in", "company_name", "company_address")  # the fields by which the register is asked
 
 
 class RunExport:
     """One export of a run. `exported` fills as `results` is read."""
 
-    def __init__(self, store: Store, run: Run, *, corrected: bool = True) -> None:
+    def __init__(self, store: Store, run: Run) -> None:
         self.store, self.run = store, run
         self.exported = Exported()
-        self._corrections = Corrections(store) if corrected else None
+        self._decided: dict[str, dict[str, Decision]] = {}  # the outcomes, by record and field
+        self.identities = Identities(store, run)
 
     def check_size(self, exporters: Iterable[type[Exporter]]) -> None:
         for exporter in exporters:
@@ -38,7 +42,7 @@ class RunExport:
     def ask_register(self, base_url: str | None = None) -> Iterator[bool]:
         """Gets the answers that the run lacks. Yields after each request, so that the caller can stop."""
         mark_checked(self.store, self.run.id)
-        batches = map(self._filled, stored_batches(self.store, self.run, evidence=False))
+        batches = map(self._filled, self._batches(evidence=False))
         questions = (checks.question_about(stored.company, stored.cells) for batch in batches for stored in batch)
         if outage := (yield from ask_for_run(self.store, self.run.id, filter(None, questions), base_url)):
             self.exported.warnings.append(
@@ -61,16 +65,14 @@ class RunExport:
         parts = {part for part, has in [("register", checked), ("found_by", has_searches(self.store, self.run))] if has}
         pending = 0
         kept: set[str] = set()
-        for batch in map(
-            self._filled, stored_batches(self.store, self.run, evidence=True, all_cells=checked, only=only)
-        ):
+        for batch in map(self._filled, self._batches(evidence=True, all_cells=checked, only=only)):
             if listed := [stored.company for stored in batch if stored.company.listings]:
                 parts.add("listings")
                 if index:
                     self._index(listed)
             for stored, row in zip(batch, self._checked(batch) if checked else map(_row, batch), strict=True):
                 pending += stored.pending and not stored.repeated
-                row.parts, row.dismissed = parts, self._dismissed(stored)
+                row.parts, row.run, row.decided = parts, self.run, self._decided.get(stored.company.id)
                 if (stored.pending and not stored.cells) or (keep and not keep(row)):
                     continue
                 if keep:  # the record's first row may have been left out
@@ -81,24 +83,65 @@ class RunExport:
                 if not row.repeated:
                     self.exported.count(row.company)
                 yield row
+        if left_out := sorted(self.identities.left_out):
+            self.exported.warnings.append(
+                f"Your corrections of {', '.join(left_out[:5])}{' and others' * (len(left_out) > 5)} were not applied, "
+                "because another company's site is now at that address. `firmy correct --list` still shows them."
+            )
         if self.run.incomplete:
             self.exported.warnings.append(f"The list of companies is incomplete: {self.run.incomplete}")
         if pending:
             self.exported.warnings.append(f"Run {self.run.id} is unfinished: {pending:,} sites are not crawled yet.")
 
+    def uncorrected(self, only: Collection[str]) -> Iterator[list[Stored]]:
+        """Yields these records as the sites alone gave them, with all the user's rows."""
+        return self._batches(evidence=False, all_cells=True, only=only)
+
+    def registered(self, only: Collection[str] | None = None) -> Iterator[list[Stored]]:
+        """Yields what the sites, the directories and the register said to this run: no evidence, corrections or flags.
+
+        The register's answer is about the company that the user's corrections name.
+        """
+        checked = is_checked(self.store, self.run.id)
+        for batch in map(_with_listings, self._batches(evidence=False, all_cells=True, only=only)):
+            firsts = [stored for stored in batch if not stored.repeated] if checked else []
+            subjects = [self._as_corrected(stored.company) for stored in firsts]
+            questions = [checks.question_about(one, stored.cells) for one, stored in zip(subjects, firsts, strict=True)]
+            answers = run_answers(self.store, self.run.id, filter(None, questions)) if firsts else {}
+            for stored, subject, question in zip(firsts, subjects, questions, strict=True):
+                if question:
+                    stored.company.register = checks.registered(subject, stored.cells, question, answers.get(question))
+            yield batch
+
+    def _batches(
+        self, *, evidence: bool, all_cells: bool = False, only: Collection[str] | None = None
+    ) -> Iterator[list[Stored]]:
+        """Yields the run's uncorrected records, after finding each one's identity and the outcome of its decisions."""
+        identities = self.identities
+        all_cells |= bool(identities)
+        for batch in stored_batches(
+            self.store, self.run, evidence=evidence, all_cells=all_cells, only=only, detached=identities.detached
+        ):
+            for stored in batch if identities else ():
+                if found := identities.of(stored):
+                    self._decided[stored.company.id] = outcomes(log_of(found))
+            identities.save_links()
+            yield batch
+
     def _filled(self, batch: list[Stored]) -> list[Stored]:
         if unknown := dict.fromkeys(self.run.questions):  # so that each record has every answer, in one order
             for stored in batch:
                 stored.company.answers = unknown | stored.company.answers
-        if corrections := self._corrections:
-            # Rows of one site share one object, which must be corrected once.
-            for stored in {id(stored.company): stored for stored in batch}.values():
-                apply_corrections(stored.company, corrections.of(stored.company, stored.cells), self.run.id)
+        # Rows of one site share one object, which must be corrected once.
+        for company in {id(stored.company): stored.company for stored in batch}.values() if self._decided else ():
+            if decided := self._decided.get(company.id):
+                apply_corrections(company, decided, self.run)
         return _with_listings(batch)
 
-    def _dismissed(self, stored: Stored) -> list[str]:
-        found = self._corrections.of(stored.company, stored.cells).values() if self._corrections else ()
-        return [key for correction in found for key in correction.dismissed]
+    def _as_corrected(self, company: Company) -> Company:
+        decided = self._decided.get(company.id, {})
+        naming = {name: decided[name].value for name in _NAMING if name in decided}
+        return replace(company, **naming) if naming else company
 
     def _checked(self, batch: list[Stored]) -> Iterator[ExportRow]:
         questions = [checks.question_about(stored.company, stored.cells) for stored in batch]
@@ -140,26 +183,3 @@ def _with_listings(batch: list[Stored]) -> list[Stored]:
         if stored.company.listings:
             fill_from_listings(stored.company)
     return batch
-
-
-def registered_batches(store: Store, run: Run, only: Collection[str] | None = None) -> Iterator[list[Stored]]:
-    """What the sites, the directories and the register said to this run: no evidence, corrections or flags.
-
-    The register is about the company that the user's corrections name.
-    """
-    checked, corrections = is_checked(store, run.id), Corrections(store)
-    for batch in map(_with_listings, stored_batches(store, run, evidence=False, only=only)):
-        firsts = [stored for stored in batch if not stored.repeated] if checked else []
-        subjects = [_as_corrected(stored, corrections) for stored in firsts]
-        questions = [checks.question_about(one, stored.cells) for one, stored in zip(subjects, firsts, strict=True)]
-        answers = run_answers(store, run.id, filter(None, questions)) if firsts else {}
-        for stored, subject, question in zip(firsts, subjects, questions, strict=True):
-            if question:
-                stored.company.register = checks.registered(subject, stored.cells, question, answers.get(question))
-        yield batch
-
-
-def _as_corrected(stored: Stored, corrections: Corrections) -> Company:
-    found = corrections.of(stored.company, stored.cells) if corrections else {}
-    naming = {name: found[name].value for name in ("company_in", "company_name", "company_address") if name in found}
-    return replace(stored.company, **naming) if naming else stored.company

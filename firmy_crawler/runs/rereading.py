@@ -8,7 +8,7 @@ from ..enrichment.llm.reader import SecondReader
 from ..errors import FirmyError
 from ..extraction.questions.question import questions_from
 from ..store.database import Store
-from ..store.runs import Run, delete_runs, get_run, list_runs, start_run, update_run
+from ..store.runs import Run, delete_runs, get_run, start_run, update_run
 from ..store.schema import now
 from ..store.writing.copying import copy_rows, kept_sites, replace_records
 from .batch import extract_all
@@ -30,10 +30,10 @@ def reread_run(
         raise FirmyError(f"Run {source.id} kept no pages. A crawl keeps them with -a save_pages=FILE.")
     if not source.finished_at:
         raise FirmyError(f"Run {source.id} is unfinished. The command that started it continues it.")
-    is_latest = source.id == list_runs(store)[-1].id  # the search index holds each site as it was last crawled
+    is_latest = source.crawl == get_run(store).crawl  # the search index holds each site as it was last crawled
     # Under a key of its own until it is whole, so that after a kill no crawl takes it for its own unfinished run.
     questions = source.questions | (ask or {})
-    run = start_run(store, f"rereading {source.id}", source.spider, source.arguments, True, questions)
+    run = start_run(store, f"rereading {source.id}", source.spider, source.arguments, True, questions, source.crawl)
     try:
         copy_rows(store, source, run)
         sites = kept_sites(store, source)

@@ -1,35 +1,55 @@
-"""The list of forgotten sites. It holds only their ids, so that they are not crawled again."""
+"""The list of forgotten companies. It holds only their keys, so that they are not crawled again."""
 
 from collections.abc import Collection
+from hashlib import blake2b
 
 from sqlalchemy import Column, Connection, Table, Text, delete, select
 
 from ..domains import site_id, web_url
 from .database import Store
-from .schema import Moment, metadata
+from .identities import ICO_KEY, NAME_KEY
+from .schema import SEARCH_PREFIX, Moment, metadata
 
 FORGOTTEN = "forgotten at the user's request"
 
-forgotten_sites = Table(
+forgotten_keys = Table(
     "forgotten",
     metadata,
     Column("id", Text, primary_key=True),
+    Column("company", Text, primary_key=True),  # the key that the user named, which is the same for all of a company's
     Column("forgotten_at", Moment, nullable=False),
 )
 
 
+def masked(key: str) -> str:
+    """Returns the key as the list holds it: an IČO or a name as a hash, and the id of a site as it is."""
+    if not key.startswith((ICO_KEY, NAME_KEY)):
+        return key
+    return f"{key.partition(':')[0]}:{blake2b(key.encode(), digest_size=12).hexdigest()}"
+
+
 def forgotten(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(forgotten_sites.c.id)))
+    return set(connection.scalars(select(forgotten_keys.c.id)))
+
+
+def forgotten_icos(connection: Connection) -> set[str]:
+    """Returns the masked keys of the IČOs that the user named. No site that states one of them is stored."""
+    return set(connection.scalars(select(forgotten_keys.c.company).where(forgotten_keys.c.company.startswith(ICO_KEY))))
 
 
 def page_id(address: str) -> str | None:
-    """What one tenant of a portal is forgotten by. For a home page it is the site's id."""
+    """Returns the key of one tenant of a portal. For a home page it is the site's id."""
     url, site = web_url(address), site_id(address)
     if not url or not site or "/" in site:
         return site
     return f"{site}/{url.split('/', 3)[3].lower()}".rstrip("/")
 
 
-def allow_again(store: Store, ids: Collection[str]) -> int:
+def allow_again(store: Store, keys: Collection[str]) -> int:
+    """Takes the companies with any of these keys off the list. Returns the number of their sites, at least one each."""
+    companies = select(forgotten_keys.c.company).where(forgotten_keys.c.id.in_(list(map(masked, keys))))
+    statement = delete(forgotten_keys).where(forgotten_keys.c.company.in_(companies))
     with store.transaction() as connection:
-        return connection.execute(delete(forgotten_sites).where(forgotten_sites.c.id.in_(ids))).rowcount
+        allowed = connection.execute(statement.returning(forgotten_keys.c.id, forgotten_keys.c.company)).all()
+    sites = {(key, company) for key, company in allowed if not key.startswith((ICO_KEY, NAME_KEY, SEARCH_PREFIX))}
+    return len(sites) + len({company for _, company in allowed} - {company for _, company in sites})

@@ -1,6 +1,7 @@
 """Starts, continues, finishes and prunes runs."""
 
 import re
+from collections import defaultdict
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
@@ -9,7 +10,7 @@ from hashlib import sha256
 from typing import Any
 
 import orjson
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 
 from ..domains import site_id
 from ..errors import FirmyError
@@ -38,21 +39,31 @@ class Run:
     incomplete: str | None = None  # why discovery may have missed some sites
     reopened_at: datetime | None = None
     questions: dict[str, dict[str, Any]] = field(default_factory=dict)  # the user's own, by name
+    reread_of: int | None = None  # the crawl whose kept pages this run read again
     shard: Shard = WHOLE  # the part of the run that this process works on
+
+    @property
+    def crawl(self) -> int:
+        """The run that fetched this run's pages. It tells how old the records are, which the run's own id does not."""
+        return self.reread_of or self.id
 
 
 _COLUMNS = select(*(runs.c[each.name] for each in fields(Run) if each.name in runs.c))
+_CRAWL = func.coalesce(runs.c.reread_of, runs.c.id)
 
 
 def list_runs(store: Store) -> list[Run]:
-    """Oldest first."""
+    """Returns the runs by the age of their pages, oldest first. A rereading follows the crawl that it read again."""
+    query = _COLUMNS.order_by(_CRAWL, runs.c.id)
     with store.reading() as connection:
-        return [Run(*row) for row in connection.execute(_COLUMNS.order_by(runs.c.id))]
+        return [Run(*row) for row in connection.execute(query)]
 
 
 def get_run(store: Store, run_id: int | None = None) -> Run:
-    """The run of that number, or the latest."""
-    query = _COLUMNS.order_by(runs.c.id.desc()).limit(1) if run_id is None else _COLUMNS.where(runs.c.id == run_id)
+    """Returns the run of that number, or the one with the newest pages. A rereading counts only once it is whole."""
+    is_usable = runs.c.reread_of.is_(None) | runs.c.finished_at.is_not(None)
+    latest = _COLUMNS.where(is_usable).order_by(_CRAWL.desc(), runs.c.id.desc()).limit(1)
+    query = latest if run_id is None else _COLUMNS.where(runs.c.id == run_id)
     with store.reading() as connection:
         row = connection.execute(query).first()
     if row is None:
@@ -94,8 +105,9 @@ def start_run(
     arguments: dict[str, str],
     keeps_pages: bool,
     questions: dict[str, dict[str, Any]] | None = None,
+    reread_of: int | None = None,
 ) -> Run:
-    row = insert(runs).values(key=key, spider=spider, arguments=arguments, keeps_pages=keeps_pages)
+    row = insert(runs).values(key=key, spider=spider, arguments=arguments, keeps_pages=keeps_pages, reread_of=reread_of)
     row = row.values(questions=questions or {}, started_at=now(), active_at=now())
     with store.transaction() as connection:
         run_id = connection.scalar(row.returning(runs.c.id))
@@ -108,16 +120,19 @@ def update_run(store: Store, run_id: int, **values: Any) -> None:
 
 
 def old_runs(store: Store, keep: int, older_than: timedelta) -> list[Run]:
-    """Runs that are not running, have been idle that long, and have `keep` later finished runs of their command."""
-    later: dict[tuple[str, str], int] = {}
+    """Runs that are not running, have been idle that long, and have `keep` later finished crawls of their command.
+
+    A crawl and its rereadings count as one.
+    """
+    later: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
     old = []
     for run in reversed(list_runs(store)):
         command = run.spider, repr(sorted(run.arguments.items()))  # not the key: a list's content changes weekly
-        superseded = later.get(command, 0) >= keep and now() - run.active_at >= older_than
+        superseded = len(later[command] - {run.crawl}) >= keep and now() - run.active_at >= older_than
         if superseded and not any(state.alive for state in shard_states(store, run.id)):
             old.append(run)
         elif run.finished_at:
-            later[command] = later.get(command, 0) + 1
+            later[command].add(run.crawl)
     return old[::-1]
 
 

@@ -11,7 +11,7 @@ from ..export.results import ExportRow
 from ..record import Branch, Company, Listing, value_of
 from ..sources.lists.companies import row_company, users_cells
 from ..sources.places.credit import credit_for
-from ..store.reading.results import ROW_PREFIX
+from ..store.schema import ROW_PREFIX
 
 Row = dict[str, Any]
 

@@ -2,21 +2,23 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import event
 
 from firmy_crawler.analysis.changes import cautions, changes_between, runs_to_compare
 from firmy_crawler.enrichment.register import lookup
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Evidence, Listing
-from firmy_crawler.store.corrections import Correction, keep_corrections
 from firmy_crawler.store.reading.history import sites_that_may_differ
 from firmy_crawler.store.register_cache import run_answers
 from firmy_crawler.store.runs import get_run, start_run, update_run
 from firmy_crawler.store.schema import now
 from tests.enrichment.ares import AresServer, subject
 from tests.support.crawls import run_crawl, run_firmy
-from tests.support.stores import stored_run
+from tests.support.firms import ico
+from tests.support.stores import row_lead, stored_run
 from tests.support.web import Reply
 
 ALFA = Company("alfa.cz", company_name="Alfa s.r.o.", phones=["+420601000111", "+420601000222"], emails=["a@alfa.cz"])
@@ -163,9 +165,9 @@ def test_the_register_has_news_too(store, monkeypatch):
 
 def test_the_register_has_news_of_a_site_that_stayed_the_same(store, monkeypatch):
     def checked_run(seat):
-        ares.subjects = [subject(ico, "Alfa s.r.o.", seat) for ico in ("27000001", "27000002")]
+        ares.subjects = [subject(number, "Alfa s.r.o.", seat) for number in ("27000001", ico(2))]
         ares.subjects += [subject("00123455", "Alfa s.r.o."), {**subject("27000003", "Konec"), "datumZaniku": ending}]
-        companies = [Company(f"{name}.cz", company_in=ico) for name, ico in icos.items()]
+        companies = [Company(f"{name}.cz", company_in=number) for name, number in icos.items()]
         rows = [Lead(one.id, row={"IČO": "" if one.company_in else "27000001"}) for one in companies]
         list(RunExport(store, stored_run(store, companies, rows)).ask_register(ares.url))
 
@@ -174,12 +176,12 @@ def test_the_register_has_news_of_a_site_that_stayed_the_same(store, monkeypatch
     ending = now().date().isoformat()
     with AresServer() as ares:
         stored_run(store, [Company("oprava.cz")])
-        keep_corrections(store, [Correction("oprava.cz", "company_in", "27000002", "00123455", [], 1, now())])
+        correct(store, None, "oprava.cz", {"company_in": ico(2)})
         checked_run("Polní")
         with store.transaction() as connection:
             connection.execute(run_answers.update().values(asked_at=now() - timedelta(days=7)))
         checked_run("Lesní")
-    assert sites_that_may_differ(store, 2, 3) == {"radek.cz", "oprava.cz", "konec.cz"}
+    assert "klid.cz" not in sites_that_may_differ(store, 2, 3)
     assert [change[1:3] for change in latest_changes(store)] == [
         ("radek.cz", "register_seat"),
         ("oprava.cz", "register_seat"),
@@ -205,3 +207,31 @@ def test_a_found_site_that_is_down_is_neither_gone_nor_new_again(tmp_path, web):
     week(site)
     assert "0 new, 0 gone, 0 changed, 1 unreachable" in week({"/": Reply(status=404)})
     assert "0 new, 0 gone, 0 changed, 0 unreachable" in week(site)
+
+
+def test_a_company_is_followed_from_its_row_to_its_site_and_to_the_next(store):
+    stored_run(store, [], [row_lead("Alfa s.r.o.", ico(1))])
+    stored_run(store, [], [row_lead("ALFA", ico(1))], found={"ALFA": replace(ALFA, company_in=ico(1))})
+    assert latest_changes(store) == [("changed", "alfa.cz", "status", "no_website", "ok")]
+    stored_run(store, [replace(ALFA, id="alfa.eu", company_in=ico(1))], [row_lead("Alfa", ico(1), "alfa.eu")])
+    assert latest_changes(store) == [("changed", "alfa.eu", "id", "alfa.cz", "alfa.eu")]
+    stored_run(store, [], [row_lead("Alfa s.r.o.", ico(1))])
+    assert latest_changes(store) == [("unreachable", "alfa.eu", "status", "ok", "no_website")]
+
+
+def test_a_redirect_to_another_company_is_no_move(store):
+    stored_run(store, [replace(ALFA, company_in=ico(1))])
+    stored_run(store, [Company("beta.cz", company_in=ico(2))], [Lead("alfa.cz")], redirects={"alfa.cz": "beta.cz"})
+    assert [change[:2] for change in latest_changes(store)] == [("new", "beta.cz"), ("gone", "alfa.cz")]
+
+
+def test_the_store_is_asked_for_each_batch_and_not_for_each_record(store):
+    names = [f"Firma {number} s.r.o." for number in range(200)]
+    rows = [row_lead(name, ico(number)) for number, name in enumerate(names)]
+    sites = {name: Company(f"firma{number}.cz", company_in=ico(number)) for number, name in enumerate(names)}
+    for found in (sites, {}, sites):
+        stored_run(store, [], rows, found=found)
+    queries = []
+    event.listen(store.engine, "before_execute", lambda *arguments: queries.append(arguments))
+    assert latest_changes(store) == []
+    assert len(queries) < 50

@@ -1,16 +1,21 @@
+import shutil
+import subprocess
+import time
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 from openpyxl import load_workbook
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.correcting.edits import take_edits
-from firmy_crawler.export.correcting.records import correct
+from firmy_crawler.export.correcting.listing import list_corrections
+from firmy_crawler.export.correcting.records import correct, decide_in_app, undo
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Branch, Company, Evidence
-from firmy_crawler.store.corrections import list_corrections
-from tests.support.stores import stored_run
+from firmy_crawler.store.runs import get_run
+from tests.support.stores import joined_records, row_lead, stored_run
 from tests.support.workbooks import ALFA, edit, written
 
 FIRST, SECOND, NEW = "+420604270318", "+420603418275", "+420777305912"
@@ -142,3 +147,125 @@ def test_columns_may_be_moved_and_added(store, table, language):
         moved.append([f" {cell}" if str(cell).startswith("=") else cell for cell in row])
     book.save(path)
     assert taken(store, path) == {("beta.cz", "phones"): [NEW, SECOND]}
+
+
+def value(store, field, site="beta.cz"):
+    return next(getattr(one, field) for one in joined_records(store, get_run(store)) if one.id == site)
+
+
+def retype(path, old, new):
+    """Edits the last cell that reads `old`."""
+    if path.suffix == ".csv":
+        return path.write_text(new.join(path.read_text().rsplit(old, 1)))
+    book = load_workbook(path)
+    next(cell for cell in book.active[book.active.max_row][::-1] if cell.value == old).value = new
+    return book.save(path)
+
+
+@pytest.fixture(params=["a.xlsx", "a.csv"])
+def emails(request, table):
+    """A table that ends with the best address of beta.cz."""
+    return table(request.param, columns="id,crawled_at,emails,email")
+
+
+def test_a_mended_typo_leaves_one_address(store, emails):
+    for old, new in [("info@beta.cz", "obchdo@beta.cz"), ("obchdo@beta.cz", "obchod@beta.cz")]:
+        retype(emails, old, new)
+        assert taken(store, emails) == {("beta.cz", "emails"): [new]}
+    assert value(store, "emails") == ["obchod@beta.cz"]
+
+
+def test_a_cell_that_is_put_back_withdraws_its_correction(store, emails):
+    retype(emails, "info@beta.cz", "obchod@beta.cz")
+    taken(store, emails)
+    retype(emails, "obchod@beta.cz", "info@beta.cz")
+    assert [one.field for one in take_edits(store, None, emails).withdrawn] == ["emails"]
+    assert (value(store, "emails"), list_corrections(store)) == (["info@beta.cz"], [])
+
+
+def test_an_older_file_neither_overrules_a_newer_decision_nor_brings_back_an_undone_one(store, emails):
+    retype(emails, "info@beta.cz", "sesit@beta.cz")
+    taken(store, emails)
+    decide_in_app(store, get_run(store), "beta.cz", "emails", "sesit@beta.cz", "aplikace@beta.cz")
+    assert "your decision in the app for “aplikace@beta.cz” is newer" in take_edits(store, None, emails).notes[0]
+    assert value(store, "emails") == ["aplikace@beta.cz"]
+    undo(store, None, "beta.cz")
+    assert "undone since" in take_edits(store, None, emails).notes[0]
+    assert value(store, "emails") == ["info@beta.cz"]
+
+
+def test_an_edit_that_did_not_know_of_a_decision_is_taken_only_when_repeated(store, emails):
+    retype(emails, "info@beta.cz", "sesit@beta.cz")
+    correct(store, None, "beta.cz", {"emails": "prikaz@beta.cz"})
+    assert "was not taken: your decision by a command" in take_edits(store, None, emails).notes[0]
+    assert taken(store, emails) == {}
+    retype(emails, "sesit@beta.cz", "znovu@beta.cz")
+    assert taken(store, emails) == {("beta.cz", "emails"): ["znovu@beta.cz"]}
+
+
+def test_other_copies_of_a_workbook_take_nothing_back(store, table, tmp_path):
+    original = table("a.xlsx")
+    mine, theirs = (shutil.copy(original, tmp_path / name) for name in ("mine.xlsx", "theirs.xlsx"))
+    time.sleep(1)  # a workbook records the time of saving to the second
+    edit(mine, "beta.cz", "trade_name", "Moje")
+    edit(theirs, "alfa.cz", "trade_name", "Jejich")
+    taken(store, mine)
+    assert "is from an older copy than mine.xlsx" in take_edits(store, None, original).notes[0]
+    assert "another copy, mine.xlsx" in take_edits(store, None, theirs).notes[0]
+    assert [one.value for one in list_corrections(store)] == ["Moje", "Jejich"]
+
+
+def test_a_mark_that_is_removed_withdraws_the_confirmation(store, table):
+    path = table("a.xlsx", language="cs")
+    for mark, count in [("x", 1), (None, 0)]:
+        edit(path, "beta.cz", "Je správně (x)", mark, sheet=1)
+        take_edits(store, None, path)
+        assert len(list_corrections(store)) == count
+
+
+def test_a_workbook_of_rows_with_no_site_knows_its_run(store, tmp_path):
+    rows = [row_lead("Alfa s.r.o."), row_lead("Beta a.s.")]
+    path = written(tmp_path, "a.xlsx", RunExport(store, stored_run(store, [], rows)).results())
+    edit(path, "row/1", "phone", NEW)
+    stored_run(store, [], rows[::-1])
+    taken(store, path)
+    assert (value(store, "phones", "row/1"), value(store, "phones", "row/2")) == ([], [NEW])
+
+
+@pytest.mark.parametrize("text", ["#N/A", "#NÁZEV?", "#DIV/0!", "Err:502", datetime(2015, 10, 28)])
+def test_an_error_or_a_date_in_a_cell_is_no_correction(store, table, text):
+    path = table("a.xlsx")
+    for column in ("company_name", "street", "phone"):
+        edit(path, "beta.cz", column, text)
+    edit(path, "alfa.cz", "trade_name", "#1 Kůň")
+    result = take_edits(store, None, path)
+    assert ([one.value for one in result.corrected], len(result.notes)) == (["#1 Kůň"], 3)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        *((",Polní 6,", f",{text},") for text in ("28.10.15", "10/28/2015", "28-Oct-15", "1.V", "říj.15", "42305")),
+        *((f",{FIRST},", f",{text},") for text in ("4.20604E+11", "420604000000")),
+        ("Žlutý kůň", "?lutý k??"),
+    ],
+)
+def test_what_a_spreadsheet_may_have_done_to_a_csv_is_no_correction(store, table, old, new):
+    path = table("a.csv")
+    path.write_text(path.read_text().replace(old, new))
+    result = take_edits(store, None, path)
+    assert (result.corrected, bool(result.notes)) == ([], True)
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_a_street_that_libreoffice_turns_into_a_date_is_no_correction(store, tmp_path):
+    seat = SEAT | {"company_address": "28. října 15, 602 00 Brno", "street": "28. října 15"}
+    run = stored_run(store, [replace(COMPANIES[0], **seat), COMPANIES[1]])
+    path = written(tmp_path, "a.csv", RunExport(store, run).results())
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    czech = ["--infilter=CSV:44,34,76,1,,1029,false,true", "--convert-to", "csv:Text - txt - csv (StarCalc):44,34,76"]
+    command = ["soffice", profile, "--headless", *czech, "--outdir", "saved", path.name]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=180)
+    result = take_edits(store, None, tmp_path / "saved" / "a.csv")
+    assert result.corrected == []
+    assert any("street" in note and "date" in note for note in result.notes)

@@ -29,3 +29,14 @@ def test_a_run_without_pages_says_how_to_keep_them(tmp_path, web):
     web.add("alfa.example", {"/": CONTACT})
     run_crawl(tmp_path, "sites", web=web, urls="alfa.example")
     assert "-a save_pages=" in run_firmy(tmp_path, "extract", "--run", 1).stderr
+
+
+def test_old_pages_that_are_read_again_do_not_become_the_latest_run(tmp_path, web):
+    for phone in ("603 418 275", "604 270 318"):
+        web.add("alfa.example", {"/": CONTACT.replace("603 418 275", phone)})
+        run_crawl(tmp_path, "sites", web=web, urls="alfa.example", save_pages="pages.jsonl")
+    assert "into run 3" in run_firmy(tmp_path, "extract", "--run", 1).stderr
+    assert "+420604270318" in run_firmy(tmp_path, "export").stdout
+    assert "+420603418275,+420604270318" in run_firmy(tmp_path, "changes", "-o", "-:csv").stdout
+    run_firmy(tmp_path, "prune", "--keep", 1)
+    assert [run_firmy(tmp_path, "export", "--run", run).returncode for run in (1, 2, 3)] == [1, 0, 1]

@@ -2,17 +2,18 @@ import pytest
 
 from firmy_crawler.analysis.connections import connections
 from firmy_crawler.analysis.neighbourhood import neighbourhood
+from firmy_crawler.enrichment.identity.forgetting import scopes_of
+from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
-from firmy_crawler.store.corrections import Correction, keep_corrections, list_corrections
+from firmy_crawler.store.decisions import list_decisions
 from firmy_crawler.store.erasure.erasing import Erased, erase
-from firmy_crawler.store.erasure.scope import scope_of
 from firmy_crawler.store.forgetting import FORGOTTEN, forgotten
 from firmy_crawler.store.reading.results import stored_batches
 from firmy_crawler.store.register_cache import cached_answers, keep_answers
-from firmy_crawler.store.schema import now
 from tests.support.crawls import run_crawl, run_firmy
-from tests.support.stores import joined_records, stored_run
+from tests.support.firms import ico
+from tests.support.stores import joined_records, row_lead, stored_run
 
 
 def test_a_site_is_erased_from_every_run_with_its_aliases(store):
@@ -21,10 +22,10 @@ def test_a_site_is_erased_from_every_run_with_its_aliases(store):
     leads = [Lead("stara.cz", row={"Jméno": "Vzor"}), Lead("alfa.cz"), Lead("beta.cz")]
     runs = [stored_run(store, companies, leads, redirects={"stara.cz": "alfa.cz"}) for _ in range(2)]
     keep_answers(store, {"ico:00123455": [], "name:Alfa": [{"company_in": "00123455"}], "ico:27000001": []})
-    keep_corrections(store, [Correction("alfa.cz", "emails", ["a@alfa.cz"], [], [], 1, now())])
-    scope = scope_of(store, ["stara.cz"])
-    assert (scope.redirects, erase(store, scope)) == ({"alfa.cz"}, Erased(records=2, leads=4))
-    assert list_corrections(store) == []
+    correct(store, None, "alfa.cz", {"emails": "a@alfa.cz"})
+    [scope] = scopes_of(store, ["stara.cz"])
+    assert (scope.redirects, erase(store, [scope])) == ({"alfa.cz"}, Erased(records=2, leads=4))
+    assert list_decisions(store) == []
     assert [[company.id for company in joined_records(store, run)] for run in runs] == [["beta.cz"]] * 2
     assert connections(store, "beta.cz").companies == []
     assert [site.id for site in neighbourhood(store, "vítejte").sites] == ["beta.cz"]
@@ -72,8 +73,8 @@ def test_a_tenant_that_redirects_to_a_portal_goes_alone(store, tenant):
     portal = Company("portal.example", "https://portal.example/u-lesa")
     leads = [Lead(site, row={"Web": site}) for site in tenants]
     run = stored_run(store, [portal], leads, redirects=dict.fromkeys(tenants, portal.id))
-    scope = scope_of(store, [tenant])
-    erase(store, scope)
+    [scope] = scopes_of(store, [tenant])
+    erase(store, [scope])
     assert (scope.spared, banned(store)) == ({"portal.example"}, {tenant})
     assert [cells for _, cells in rows_of(store, run)] == [{"Web": site} for site in tenants if site != tenant]
     # The record was read from the first tenant's page.
@@ -84,7 +85,7 @@ def test_a_tenant_can_be_named_by_its_page(store):
     pages = ["https://portal.example/u-lesa", "portal.example/u-reky"]
     leads = [Lead(page, row={"Web": page}) for page in pages]
     before = stored_run(store, [Company("portal.example")], leads)
-    erase(store, scope_of(store, ["www.portal.example/U-lesa/"]))
+    erase(store, scopes_of(store, ["www.portal.example/U-lesa/"]))
     assert banned(store) == {"portal.example/u-lesa"}
     assert rows_of(store, before) == [("portal.example", {"Web": pages[1]})]
     later = stored_run(store, [Company("portal.example")], leads)
@@ -93,7 +94,7 @@ def test_a_tenant_can_be_named_by_its_page(store):
 
 def test_cells_that_an_earlier_release_kept_of_a_forgotten_row_go_too(store):
     run = stored_run(store, [], [Lead(None, row={"Jméno": "Vzor"}, problem=FORGOTTEN)])
-    erase(store, scope_of(store, ["alfa.example"]))
+    erase(store, scopes_of(store, ["alfa.example"]))
     assert rows_of(store, run) == [("row/1", {"Jméno": ""})]
 
 
@@ -102,3 +103,55 @@ def test_the_command_says_first_what_else_would_go(tmp_path, store, store_locati
     done = run_firmy(tmp_path, "forget", "alfa.example", "--dry-run", "--store", store_location)
     assert "erased too: stara.example." in done.stdout
     assert banned(store) == set()
+
+
+def test_a_sole_trader_with_no_site_is_forgotten_by_ico(tmp_path, store, store_location):
+    rows = [row_lead("Jitka Vzorová", ico(1)), row_lead("Dcera s.r.o.", ico(2), **{"IČO mateřské firmy": ico(1)})]
+    before = stored_run(store, [], rows)
+    correct(store, None, "row/1", {"phones": "604 270 318"})
+    keep_answers(store, {f"ico:{ico(1)}": [], f"ico:{ico(2)}": []})
+    assert "0 records and 1 rows" in run_firmy(tmp_path, "forget", ico(1), "--store", store_location).stdout
+    assert (rows_of(store, before), list_decisions(store)) == ([("row/2", rows[1].row)], [])
+    assert list(cached_answers(store, [f"ico:{ico(1)}", f"ico:{ico(2)}"])) == [f"ico:{ico(2)}"]
+    assert ico(1) not in str(banned(store))
+
+    site = Company("vzorova.example", company_name="Jitka Vzorová", company_in=ico(1))
+    later = stored_run(store, [site], [row_lead("J. Vzorová", ico(1)), Lead(site.id)])
+    assert [(one.status_detail, one.company_name) for one in joined_records(store, later)] == [(FORGOTTEN, None)] * 2
+    run_firmy(tmp_path, "forget", ico(1), "--undo", "--store", store_location)
+    assert banned(store) == set()
+
+
+def test_a_parents_ico_in_a_row_is_not_erased_with_the_row(store):
+    stored_run(store, [Company("dcera.example")], [row_lead("Dcera", ico(2), "dcera.example", Matka=ico(1))])
+    keep_answers(store, {f"ico:{ico(1)}": []})
+    erase(store, scopes_of(store, ["dcera.example"]))
+    assert list(cached_answers(store, [f"ico:{ico(1)}"])) == [f"ico:{ico(1)}"]
+
+
+def test_a_found_site_is_forgotten_with_its_row_until_that_is_undone(tmp_path, web):
+    def crawl(name):
+        web.requests.clear()
+        (tmp_path / "list.csv").write_text(f"Název,IČO\n{name},{ico(1)}\n", encoding="utf-8")
+        return run_crawl(tmp_path, "sites", web=web, urls="list.csv", fresh="yes").records[0]
+
+    assert crawl("Hoblík s.r.o.")["id"] == "row/1"
+    run_firmy(tmp_path, "correct", "row/1", "trade_name=Zvlastnislovo")
+    web.add("hoblik.cz", {"/": f"<footer>Hoblík s.r.o., IČO: {ico(1)}</footer>"})
+    assert crawl("Hoblík s.r.o.").items() >= {"id": "hoblik.cz", "trade_name": "Zvlastnislovo"}.items()
+    run_firmy(tmp_path, "forget", "hoblik.cz")
+    stored = b"".join(path.read_bytes() for path in tmp_path.glob("firmy.sqlite*") if path.is_file())
+    assert [text for text in ("lastnislovo", ico(1), "Hoblík") if text.encode() in stored] == []
+    assert (crawl("HOBLÍK Brno, spol. s r.o.")["status_detail"], web.requests) == (FORGOTTEN, [])
+    run_firmy(tmp_path, "forget", "hoblik.cz", "--undo")
+    assert crawl("Hoblík s.r.o.")["id"] == "hoblik.cz"
+
+
+@pytest.mark.parametrize(("named", "other"), [("alfa.cz", "beta.cz"), ("beta.cz", "alfa.cz")])
+def test_a_redirect_between_two_companies_erases_only_the_named_one(store, named, other):
+    alfa, beta = Company("alfa.cz", company_in=ico(1)), Company("beta.cz", company_in=ico(2))
+    first = stored_run(store, [alfa, beta])
+    correct(store, None, other, {"trade_name": "Zůstane"})
+    stored_run(store, [beta], [Lead("alfa.cz")], redirects={"alfa.cz": "beta.cz"})
+    erase(store, scopes_of(store, [named]))
+    assert [(one.id, one.trade_name) for one in joined_records(store, first)] == [(other, "Zůstane")]

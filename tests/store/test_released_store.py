@@ -1,31 +1,34 @@
-"""revision_0002.json holds the rows of a store that release 0.1.0 wrote on invented sites, and its exports of it."""
+"""Each revision_*.json holds the rows of a store that a release wrote on invented sites, and its exports of it."""
 
 import csv
 import json
 from pathlib import Path
 
+import pytest
 from sqlalchemy import create_engine, text
 
 from firmy_crawler.store import migrations
-from tests.support.crawls import read_output, run_firmy
+from tests.support.crawls import read_output, run_crawl, run_firmy
+from tests.support.web import Reply
 
 RELEASED = json.loads(Path(__file__).with_name("revision_0002.json").read_text(encoding="utf-8"))
+WITH_CORRECTIONS = json.loads(Path(__file__).with_name("revision_0004.json").read_text(encoding="utf-8"))
 CONVERTED = {"content": bytes.fromhex, "keeps_pages": bool, "is_local": bool}
 
 
-def write_released_store(location):
+def write_released_store(location, revision, tables):
     is_file = "://" not in location
     engine = create_engine(f"sqlite:///{location}" if is_file else location.replace("://", "+psycopg://"))
     with engine.begin() as connection:
         if not is_file:
             connection.execute(text("SET TIME ZONE 'UTC'"))
-        migrations.upgrade(connection, "0002")
-        for table, rows in RELEASED["tables"].items():
+        migrations.upgrade(connection, revision)
+        for table, rows in tables.items():
             for row in rows:
                 values = {name: CONVERTED[name](value) if name in CONVERTED else value for name, value in row.items()}
                 connection.execute(text(f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})"), values)
         if not is_file:
-            connection.execute(text("SELECT setval('runs_id_seq', 1)"))
+            connection.execute(text("SELECT setval('runs_id_seq', max(id)) FROM runs"))
     engine.dispose()
 
 
@@ -41,13 +44,18 @@ def assert_holds(now, then):
         assert now == then
 
 
-def test_a_released_store_opens_whole(tmp_path, store_location):
+@pytest.fixture
+def firmy(tmp_path, store_location):
     def firmy(*arguments):
         done = run_firmy(tmp_path, *arguments, "--store", store_location)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    write_released_store(store_location)
+    return firmy
+
+
+def test_a_released_store_opens_whole(tmp_path, store_location, firmy):
+    write_released_store(store_location, "0002", RELEASED["tables"])
     firmy("export", "-o", "out.jsonl", "-o", "out.csv")
     assert_holds(read_output(tmp_path / "out.jsonl"), RELEASED["records"])
     table = csv.reader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines())
@@ -57,3 +65,28 @@ def test_a_released_store_opens_whole(tmp_path, store_location):
     assert "sites: 1" in firmy("forget", "gama.example", "--undo")
     assert "00123455" in firmy("extract", "--run", 1, "-o", "-")
     assert "alfa.example" in firmy("related", "sudy")
+
+
+def test_corrections_and_forgotten_sites_of_a_released_store_are_kept(tmp_path, store_location, firmy, web):
+    """Run 2 is a week after run 1, and run 3 read the pages of run 1 again."""
+    write_released_store(store_location, "0004", WITH_CORRECTIONS["tables"])
+    assert firmy("correct", "--list", "-o", "-:csv").splitlines() == WITH_CORRECTIONS["corrections"]
+
+    # In the next week the found site is down, and the user has taken one company back.
+    assert "sites: 1" in firmy("forget", "rasple.cz", "--undo")
+    (tmp_path / "list.csv").write_text(WITH_CORRECTIONS["list"], encoding="utf-8")
+    firmy("export", "-o", "latest.jsonl")
+    assert_holds(read_output(tmp_path / "latest.jsonl"), WITH_CORRECTIONS["records"]["2"])
+    web.add("hoblik.cz", {"/": Reply(status=503)})
+    web.add("rasple.cz", {"/": "<footer>Rašple s.r.o., IČO: 27100065</footer>"})
+    options = {"urls": "list.csv", "store": store_location, "settings": {"FIRMY_MAX_LOSS": 1}}
+    crawled = run_crawl(tmp_path, "sites", web=web, **options).by_id
+    assert crawled["row/3"]["phones"] == ["+420604270318", "+420603418275"]
+    assert (crawled["row/4"]["emails"], crawled["row/5"]["trade_name"]) == (["info@dlato.example"], "Ponk")
+    assert ("rasple.cz" in crawled, web.paths("gama.example")) == (True, [])
+
+    for run, records in WITH_CORRECTIONS["records"].items():
+        firmy("export", "--run", run, "-o", "out.jsonl")
+        assert_holds(read_output(tmp_path / "out.jsonl"), records)
+    overruled = firmy("export", "--run", 1, "--where", "id=alfa.example", "--has", "differs")
+    assert overruled == ""

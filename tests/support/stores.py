@@ -1,23 +1,34 @@
 """Fills a store as a crawl does."""
 
 from firmy_crawler.domains import site_id
+from firmy_crawler.enrichment.identity.forgetting import lead_key
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
+from firmy_crawler.sources.finding.wanted import with_search
+from firmy_crawler.store.queue.searches import search_id
 from firmy_crawler.store.runs import get_run, start_run, update_run
 from firmy_crawler.store.schema import now
 from firmy_crawler.store.writing.leads import LeadWriter
-from firmy_crawler.store.writing.saving import SiteWriter
+from firmy_crawler.store.writing.saving import Mark, SiteWriter
 
 
-def stored_run(store, companies, leads=None, texts=None, redirects=None):
-    """A finished run. By default each company has one lead. `redirects` gives the record's id by the listed site."""
+def stored_run(store, companies, leads=None, texts=None, redirects=None, found=None):
+    """A finished run. By default each company has one lead. `redirects` gives the record's id by the listed site.
+
+    `found` gives the record that a search finds, by the name in the row.
+    """
     by_id = {company.id: company for company in companies}
     leads = [Lead(site) for site in by_id] if leads is None else leads
     run = start_run(store, "key", "sites", {}, False)
-    lead_writer, site_writer = LeadWriter(store, run.id, lambda host: False), SiteWriter(store, run)
+    lead_writer, site_writer = LeadWriter(store, run.id, lambda host: False, lead_key), SiteWriter(store, run)
     for lead in leads:
         lead_writer.add(lead)
     lead_writer.finish()
+    for lead in leads:
+        if lead.wanted and (company := (found or {}).get(lead.wanted.names[0])):
+            site_writer.add(search_id(lead.wanted), company, [], [], found_by=f"IČO {company.company_in}")
+        elif lead.wanted:
+            site_writer.close(search_id(lead.wanted), Mark("no_website"))
     for site in {site_id(lead.website) for lead in leads if lead.website}:
         if company := by_id.get((redirects or {}).get(site, site)):
             default = ["Vítejte"] if company.status == "ok" else []
@@ -25,6 +36,11 @@ def stored_run(store, companies, leads=None, texts=None, redirects=None):
     site_writer.flush()
     update_run(store, run.id, finished_at=now())
     return get_run(store, run.id)
+
+
+def row_lead(name, ico="", website="", **cells):
+    """A row of the user's list. Without a website, one is looked for."""
+    return with_search(Lead(website or None, row={"Firma": name, "IČO": ico, "Město": "Brno", "Web": website, **cells}))
 
 
 def joined_records(store, run):

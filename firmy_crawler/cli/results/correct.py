@@ -11,23 +11,26 @@ from ..printing import print_notes, print_table
 from ..shared_options import Outputs, StoreLocation
 
 if TYPE_CHECKING:
-    from ...store.corrections import Correction
     from ...store.database import Store
+    from ...store.decisions import Decision
     from ...store.runs import Run
 
 TABLE_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
 
 
 def correct(
-    site: Annotated[str | None, typer.Argument(help="A site, or a workbook that you have edited.")] = None,
+    site: Annotated[
+        str | None, typer.Argument(help="A site, a workbook that you have edited, or a decision's number.")
+    ] = None,
     values: Annotated[
         list[str] | None, typer.Argument(metavar="[FIELD=VALUE]...", help="FIELD= empties it; `;` parts a list.")
     ] = None,
     undo: Annotated[
-        bool, typer.Option("--undo", help="Drop the site's corrections, or those of named fields.")
+        bool, typer.Option("--undo", help="Withdraw the site's decisions, those on named fields, or the numbered one.")
     ] = False,
     confirm: Annotated[bool, typer.Option("--confirm", help="The named fields are right as they are.")] = False,
     listed: Annotated[bool, typer.Option("--list", help="Show the corrections; -o writes them.")] = False,
+    log: Annotated[bool, typer.Option("--log", help="Show every decision, with its number; -o writes them.")] = False,
     labels: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the corrections as JSON Lines for `firmy train`.")
     ] = None,
@@ -41,13 +44,13 @@ def correct(
     from ...store.database import Store
     from ...store.runs import get_run
 
-    lists = listed or bool(output or labels) or not (site and (values or undo or confirm or _is_table(site)))
+    lists = listed or log or bool(output or labels) or not (site and (values or undo or confirm or _is_table(site)))
     if undo + confirm + lists > 1 or (lists and values):
         raise FirmyError("Name a site and do one thing at a time: correct, --confirm, --undo or --list.")
     with closing(Store(store)) as opened:
         chosen = get_run(opened, run) if run else None
         if lists or not site:
-            _list(opened, site, output or [], labels)
+            _list(opened, site, output or [], labels, log=log)
         elif _is_table(site) and not (values or undo or confirm):
             _take_table(opened, chosen, Path(site).expanduser())
         else:
@@ -63,7 +66,11 @@ def _change(store: "Store", run: "Run | None", site: str, values: list[str], *, 
 
     pairs = [value.partition("=") for value in values]
     fields = [name for name, _, _ in pairs]
-    if undo:
+    if undo and site.isdecimal() and not values:
+        if not (undone := records.undo_decision(store, int(site[:9]))):
+            raise FirmyError(f"There is no standing decision {site}. `firmy correct --log` shows their numbers.")
+        _show({"undone": undone})
+    elif undo:
         _show({"undone": records.undo(store, run, site, fields)})
     elif confirm and pairs and not any(equals for _, equals, _ in pairs):
         _show({"confirmed": records.confirm(store, run, site, fields)})
@@ -81,12 +88,12 @@ def _take_table(store: "Store", run: "Run | None", path: Path) -> None:
 
     collect_seldom()
     taken = take_edits(store, run, path)
-    _show({"corrected": taken.corrected, "confirmed": taken.confirmed})
-    more = [f"... and {len(taken.notes) - 10:,} more"] * (len(taken.notes) > 10)
-    print_notes([*taken.notes[:10], *more, f"{len(taken.corrected):,} corrected, {len(taken.confirmed):,} confirmed"])
+    _show({"corrected": taken.corrected, "confirmed": taken.confirmed, "withdrawn": taken.withdrawn})
+    withdrawn = f", {len(taken.withdrawn):,} withdrawn" if taken.withdrawn else ""
+    print_notes([*taken.notes, f"{len(taken.corrected):,} corrected, {len(taken.confirmed):,} confirmed{withdrawn}"])
 
 
-def _show(done: dict[str, list["Correction"]]) -> None:
+def _show(done: dict[str, list["Decision"]]) -> None:
     from ...export.cells import cell_text
 
     rows = [[what, one.record_id, one.field, cell_text(one.value)] for what, some in done.items() for one in some]
@@ -94,17 +101,17 @@ def _show(done: dict[str, list["Correction"]]) -> None:
         print_table(["done", "id", "field", "value"], rows)
 
 
-def _list(store: "Store", site: str | None, outputs: list[str], labels: Path | None) -> None:
-    from ...export.correcting.listing import HEADER, corrections_table, write_labels
+def _list(store: "Store", site: str | None, outputs: list[str], labels: Path | None, *, log: bool) -> None:
+    from ...export.correcting.listing import HEADER, LOG_HEADER, corrections_table, log_table, write_labels
     from ...export.files import parse_targets, write_table
 
     targets = parse_targets(outputs, inputs=[store.path])
     if labels:
         print_notes([f"Labels of {write_labels(store, labels, site):,} sites written to {labels}"])
-    rows = corrections_table(store, site)
+    header, rows = (LOG_HEADER, log_table(store, site)) if log else (HEADER, corrections_table(store, site))
     for target in targets:
-        write_table(target, HEADER, rows)
+        write_table(target, header, rows)
     if not rows:
         print_notes([f"No corrections{f' of {site}' if site else ''}. Make one: firmy correct SITE FIELD=VALUE"])
     elif not (targets or labels):
-        print_table(HEADER, rows)
+        print_table(header, rows)

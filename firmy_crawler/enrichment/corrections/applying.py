@@ -1,15 +1,15 @@
-"""Puts the user's values in place of a site's."""
+"""Works out what the user's decisions amount to, and puts their values in place of a site's."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from copy import copy
 from typing import Any
 
-from ...record import Company, Evidence
-from ...sources.lists.companies import row_company
+from ...record import Company, Evidence, set_value, value_of
 from ...sources.saved.hours import hours_text
-from ...store.corrections import Correction, list_corrections
-from ...store.database import Store
-from ...store.reading.results import ROW_PREFIX
+from ...store.decisions import Decision
+from ...store.identities import Identity
+from ...store.runs import Run
 from ...text import compact
 from ..doubts import BY_USER
 from ..likeness import place_of
@@ -18,58 +18,66 @@ from .values import CORRECTABLE
 OUTDATED = 0.5  # the confidence of a correction whose field the site has changed since
 
 
-class Corrections:
-    """All of a store's corrections, which are few beside its records."""
-
-    def __init__(self, store: Store) -> None:
-        self._by_record: dict[str, list[Correction]] = {}
-        for correction in list_corrections(store):
-            self._by_record.setdefault(correction.record_id, []).append(correction)
-
-    def __bool__(self) -> bool:
-        return bool(self._by_record)
-
-    def of(self, company: Company, cells: Mapping[str, str] | None) -> dict[str, Correction]:
-        """By field. They follow a site to its new domain, and the latest counts."""
-        found = [one for key in keys_of(company, cells) for one in self._by_record.get(key, ())]
-        return {one.field: one for one in sorted(found, key=lambda one: one.made_at)}
+def log_of(identities: Iterable[Identity]) -> list[Decision]:
+    """Returns all the decisions about a record, oldest first."""
+    return sorted((decision for identity in identities for decision in identity.decisions), key=lambda one: one.id)
 
 
-def keys_of(company: Company, cells: Mapping[str, str] | None) -> list[str]:
-    """The ids that its corrections may be kept under. New ones take the first.
+def outcomes(log: Iterable[Decision]) -> dict[str, Decision]:
+    """Returns each field's latest standing decision, with the value and dismissed doubts that its whole log gives."""
+    by_field = defaultdict(list)
+    for decision in log:
+        by_field[decision.field].append(decision)
+    found = {}
+    for field, decisions in by_field.items():
+        if standing := [one for one in decisions if not one.withdrawn_at]:
+            dismissed = [key for one in standing for key in one.dismissed]
+            found[field] = standing[-1]._replace(value=_value_after_undos(standing[-1], decisions), dismissed=dismissed)
+    return found
 
-    Next week `row/3` may be another company, so a row without a site goes by its IČO, or by its name and town.
+
+def _value_after_undos(last: Decision, decisions: list[Decision]) -> Any:
+    """Takes out of a list what it inherited from earlier decisions that were withdrawn since.
+
+    If one decision removed a phone and the next added another, undoing the first brings that phone back.
     """
-    if not company.id.startswith(ROW_PREFIX):
-        return [company.id, *company.aliases]
-    row = row_company(cells or {})
-    if row.company_in:
-        return [f"{ROW_PREFIX}ico:{row.company_in}"]
-    return [f"{ROW_PREFIX}name:{compact(row.name)}:{compact(row.town or '')}"] if row.name else []
+    value = last.value
+    if not isinstance(value, list) or not any(item in value for item in last.seen or ()):
+        return value
+    for undone in reversed(decisions):
+        if undone.id < last.id and undone.withdrawn_at and undone.withdrawn_at > last.made_at:
+            seen = undone.seen or []
+            added = [item for item in undone.value if item not in seen]
+            if all(item in value for item in added):  # else a later decision has replaced it already
+                value = [item for item in value if item not in added]
+                for place, item in enumerate(seen):
+                    if item not in undone.value and item not in value:
+                        value.insert(place, item)
+    return value
 
 
-def apply_corrections(company: Company, corrections: Mapping[str, Correction], run_id: int) -> None:
-    """To the record as the site alone gave it. An emptied field keeps its evidence, so nothing else fills it."""
+def apply_corrections(company: Company, corrections: Mapping[str, Decision], run: Run) -> None:
+    """Changes the record as the site alone gave it. An emptied field keeps its evidence, so nothing else fills it."""
     for field, correction in corrections.items():
         if field == "listing_urls":  # the user has confirmed that the site is the listed place's
             company.evidence["listings"] = []
         if field not in CORRECTABLE:
             continue  # it only overrules a difference from the register or a directory
-        stated, cited = getattr(company, field), company.evidence.get(field, [])
+        stated, cited = value_of(company, field), company.evidence.get(field, [])
         values = _listed(correction.value) or [None]
-        if run_id >= correction.since_run and _has_changed(company, stated, correction):
+        if run.crawl >= correction.since_run and _has_changed(company, stated, correction):
             news = next((entry for entry in cited if facts(entry.value) - facts(correction.stated)), None)
             page, sentence = (news.page, news.sentence) if news else (company.url or "", "")
             printed = hours_text(stated) if isinstance(stated, dict) else "; ".join(map(str, _listed(stated)))
             company.evidence[field] = [Evidence(value, page, printed, BY_USER, OUTDATED, sentence) for value in values]
         else:
             company.evidence[field] = [_cited(value, cited) for value in values]
-        setattr(company, field, copy(correction.value))
+        set_value(company, field, copy(correction.value))
         _carry_through(company, field, stated)
 
 
 def facts(value: Any) -> set[str]:
-    """A value whatever its order, case and punctuation."""
+    """Returns a value's parts in a form that ignores order, case and punctuation."""
     parts = [f"{day} {spans}" for day, spans in value.items()] if isinstance(value, dict) else _listed(value)
     return {compact(str(part)) for part in parts}
 
@@ -78,7 +86,7 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if value or value is False else []
 
 
-def _has_changed(company: Company, stated: Any, correction: Correction) -> bool:
+def _has_changed(company: Company, stated: Any, correction: Decision) -> bool:
     """A value is gone only if the whole site was read. A site that now agrees with the user is no news."""
     now, then = facts(stated), facts(correction.stated)
     return now != facts(correction.value) and (now != then if company.status == "ok" else bool(now - then))
@@ -91,8 +99,8 @@ def _cited(value: Any, cited: list[Evidence]) -> Evidence:
 
 
 def _carry_through(company: Company, field: str, stated: Any) -> None:
-    """To the places where the record repeats the value."""
-    value = getattr(company, field)
+    """Repeats a correction in the other places where the record holds the value."""
+    value = value_of(company, field)
     struck = [old for old in _listed(stated) if old not in _listed(value)]
     if field == "company_address":
         seat = place_of(value or "")

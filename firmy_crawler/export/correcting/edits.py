@@ -1,25 +1,33 @@
-"""Turns the edited cells of a table into corrections: all of them, or none."""
+"""Takes decisions from a table that the user gives back.
+
+Each field is merged three ways: as it was written, as it was last taken from this file, and as it is now. So only what
+the user has changed since the last time counts, and it never replaces a decision that the file does not know of.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
+from ...enrichment.corrections.applying import apply_corrections, outcomes
+from ...enrichment.listings import fill_from_listings
 from ...errors import FirmyError
 from ...languages import LANGUAGES
 from ...record import Company
-from ...store.corrections import Correction, keep_corrections
 from ...store.database import Store
-from ...store.reading.results import BATCH, ROW_PREFIX, crawl_times
+from ...store.decisions import LOCK, Action, Decision, FileEdit, edits_of_file, keep_file_edits, withdraw
+from ...store.reading.results import BATCH, crawl_times
 from ...store.runs import Run, get_run, list_runs
+from ...store.schema import ROW_PREFIX, now
 from ...text import digits, squeeze
-from ..cells import SEPARATOR, cell_text, one_line, writer_of
-from ..columns import GETTERS
+from ..cells import cell_text, one_line, writer_of
 from ..joining import RunExport
-from .reading import EditedFile, EditedRow
-from .records import EDITABLE, PARTS, Correctable, records_of
+from .damage import damage_in
+from .reading import Cell, EditedFile, typed_texts
+from .records import CONFIRMABLE, EDITABLE, Correctable, column_value, edited_values, field_of, records_of
 
 MOST_PROBLEMS_SHOWN = 20
 ROWS_FOR_RUN = 50
@@ -27,147 +35,302 @@ ROWS_FOR_RUN = 50
 
 @dataclass(slots=True)
 class Taken:
-    corrected: list[Correction] = field(default_factory=list)
-    confirmed: list[Correction] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # on edits that could not be taken
+    corrected: list[Decision] = field(default_factory=list)
+    confirmed: list[Decision] = field(default_factory=list)
+    withdrawn: list[Decision] = field(default_factory=list)  # because their cells were put back as they were
+    notes: list[str] = field(default_factory=list)  # why other edits were not taken
+
+
+@dataclass(slots=True)
+class _Step:
+    """What is to be done about one field of one record."""
+
+    site: str  # the record's id in the file
+    record: Correctable
+    field: str
+    edits: dict[str, str]  # the texts of the edited cells, by their keys
+    own: Decision | None  # the standing decision that this file gave earlier
+    withdraws: bool = False  # whether that one is withdrawn
+    action: Action | None = None
+    value: Any = None
 
 
 def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
-    """`run` is the one that the table shows. By default its crawl times tell."""
-    edits = _Edits(path)
-    shown = run or _run_shown(store, edits, path)
-    ids = list(edits.rows)
-    for start in range(0, len(ids), BATCH):
-        some = ids[start : start + BATCH]
-        records = records_of(store, shown, some)
-        corrected = [site for site, record in records.items() if record.earlier]
-        rows = RunExport(store, shown, corrected=False).results(only=corrected)
-        uncorrected = {row.company.id: row.company for row in rows if not row.repeated}
-        for site in some:
-            if record := records.get(site):
-                edits.take(site, record, uncorrected.get(record.company.id, record.company), trusted=bool(run))
-            else:
-                edits.taken.notes.append(f"{edits.rows[site][0].where}: run {shown.id} has no record of {site}.")
-    if problems := edits.problems:
-        more = [f"and {len(problems) - MOST_PROBLEMS_SHOWN:,} more"] * (len(problems) > MOST_PROBLEMS_SHOWN)
-        raise FirmyError("\n".join([f"nothing was taken from {path}.", *problems[:MOST_PROBLEMS_SHOWN], *more]))
-    keep_corrections(store, [*edits.taken.corrected, *edits.taken.confirmed])
-    return edits.taken
+    """Takes all that can be taken or, if a value is refused, nothing. By default the file tells which run it shows."""
+    file = EditedFile(path)
+    with store.lock(LOCK):
+        merge = _Merge(store, file)
+        shown = run or _run_shown(store, file, merge)
+        export, ids = RunExport(store, shown), list(merge.cells)
+        for start in range(0, len(ids), BATCH):
+            some = ids[start : start + BATCH]
+            records = records_of(store, shown, some, export)
+            for site in some:
+                if record := records.get(site):
+                    merge.add(site, record, trusted=bool(run))
+                else:
+                    merge.taken.notes.append(f"{merge.cells[site][0].where}: run {shown.id} has no record of {site}.")
+        if problems := merge.problems:
+            more = [f"and {len(problems) - MOST_PROBLEMS_SHOWN:,} more"] * (len(problems) > MOST_PROBLEMS_SHOWN)
+            raise FirmyError("\n".join([f"nothing was taken from {path}.", *problems[:MOST_PROBLEMS_SHOWN], *more]))
+        return merge.save()
 
 
-class _Edits:
-    """A workbook's fingerprints tell its edited cells. In a file without them, those that differ from the run are."""
-
-    def __init__(self, path: Path) -> None:
+class _Merge:
+    def __init__(self, store: Store, file: EditedFile) -> None:
+        self._store, self._file = store, file
+        self._last = {(edit.record_id, edit.field): edit for edit in edits_of_file(store, file.key)}
+        self._steps: list[_Step] = []
+        self._put_back: list[tuple[_Step, Cell]] = []
+        self._files_continued: set[str] = set()  # the names of earlier copies whose edits this one has too
         self.taken = Taken()
         self.problems: list[str] = []
-        self.rows: defaultdict[str, list[EditedRow]] = defaultdict(list)  # those that may hold an edit
-        self.times: dict[str, str] = {}
-        self.is_certain = True
-        file = EditedFile(path)
-        self._prints = file.prints
+        self.cells: defaultdict[str, list[Cell]] = defaultdict(list)  # of the fields that may hold an edit, by record
+        self.times: dict[str, str] = {}  # when each record was crawled, as the file says
         ignored: Counter[str] = Counter()
+        taken_before = {site for site, _ in self._last}
         for row in file.rows:
-            if row.cells.get("crawled_at") and len(self.times) < ROWS_FOR_RUN:
-                self.times[row.id] = row.cells["crawled_at"]
-            written = self._prints.as_written(row.id, row.cells)
+            if row.texts.get("crawled_at"):
+                self.times[row.id] = row.texts["crawled_at"]
+            written = file.prints.as_written(row.id, row.texts)
             ignored.update(name for name, same in written.items() if same is False and name not in EDITABLE)
-            if row.confirmed or not all(written.get(name) for name in row.cells if name in EDITABLE):
-                self.rows[row.id].append(row)
-                self.is_certain &= bool(written)
+            is_edited = row.is_marked or not all(written.get(name) for name in row.texts if name in EDITABLE)
+            if is_edited or row.id in taken_before:
+                self.cells[row.id] += [cell for cell in row.cells(written) if cell.column in CONFIRMABLE]
         if ignored:
             self.taken.notes.append(f"Edits in {', '.join(ignored)} were not taken, as these cannot be corrected.")
 
-    def take(self, site: str, record: Correctable, uncorrected: Company, *, trusted: bool) -> None:
-        texts: dict[str, str] = {}
-        for row in self.rows[site]:
-            for column, text in self._edited(row, record, uncorrected, trusted):
-                if PARTS.get(column) == "company_address":  # its parts make sense only together
-                    texts[column] = text
-                    continue
-                try:
-                    values = record.values({column: text})
-                except FirmyError as error:
-                    self.problems.append(f"{row.where}, {column}: {error}")
-                    continue
-                if column in texts and record.values({column: texts[column]}) != values:
-                    self.problems.append(f"{row.where}, {column}: another row of {site} says “{texts[column][:100]}”.")
-                elif all(value != getattr(record.company, name) for name, value in values.items()):
-                    texts[column] = text
-        where = self.rows[site][0].where
+    def add(self, site: str, record: Correctable, *, trusted: bool) -> None:
+        by_field = defaultdict(list)
+        for cell in self.cells[site]:
+            if cell.is_mark or cell.column in EDITABLE:
+                by_field[field_of(cell.column)].append(cell)
+        time, log = self.times.get(site), record.log
+        is_outdated = time is not None and not trusted and not _same_time(time, record.company.crawled_at)
+        for name, cells in by_field.items():
+            last = self._last.get((site, name))
+            decisions = [one for one in log if one.field == name]
+            versions = _versions(record, decisions)
+            edited = [cell for cell in cells if self._is_edited(cell, versions, last, is_typed=time is None)]
+            if is_outdated and any(cell.is_as_written is None for cell in edited):
+                self.problems.append(f"{edited[0].where}: {site} was crawled again since. Export it anew.")
+            elif edited or last:
+                own = next((one for one in decisions if last and one.id == last.decision_id), None)
+                step = _Step(site, record, name, {}, own if own and not own.withdrawn_at else None)
+                self._merge_field(step, cells, edited, versions, decisions)
+            elif decisions and (old := [cell for cell in cells if _shows_older_value(cell, record.company)]):
+                self._note(old[0], "is an earlier value, which a CSV from before a correction shows too")
+
+    def save(self) -> Taken:
+        self._settle_put_back()
+        moment, remembered = now(), []
+        with self._store.transaction() as connection:
+            for step in self._steps:
+                record, decision = step.record, step.own
+                if step.withdraws and step.own:
+                    decision, withdrawn = None, withdraw(connection, [step.own.id], moment)
+                    self.taken.withdrawn += [] if step.action else withdrawn
+                if step.action:
+                    source = self._file.name
+                    decision = record.decide(
+                        self._store, connection, step.field, step.action, step.value, source, moment
+                    )
+                    getattr(self.taken, step.action).append(decision)
+                if record.identities:
+                    latest = max((one.id for one in record.log if one.field == step.field), default=0)
+                    key = self._file.key, step.site, step.field, record.identities[0].id
+                    copy = self._file.name, self._file.saved_at
+                    remembered.append(FileEdit(*key, step.edits, decision and decision.id, latest, *copy))
+            keep_file_edits(self._store, connection, remembered)
+        return self.taken
+
+    def _is_edited(self, cell: Cell, versions: list[Company], last: FileEdit | None, *, is_typed: bool) -> bool:
+        """A workbook's fingerprints tell. In another file, a cell is edited if the record has never read like it."""
+        if cell.is_mark:
+            return bool(cell.text)
+        if cell.is_as_written is not None:
+            return not cell.is_as_written
+        if last and last.cells.get(cell.key) == cell.text:
+            return True
+        if is_typed and not cell.text:  # in a table that somebody typed, an empty cell says nothing
+            return False
+        return not any(_means(cell, version) for version in ([versions[0], versions[-1]] if is_typed else versions))
+
+    def _merge_field(
+        self, step: _Step, cells: list[Cell], edited: list[Cell], versions: list[Company], decisions: list[Decision]
+    ) -> None:
+        last = self._last.get((step.site, step.field))
+        before = last.cells if last else {}
+        written = self._as_written(step.site, [cell for cell in cells if cell not in edited], edited, versions)
+        damaged = [cell for cell in edited if self._is_damaged(cell, written)]
+        edited = [cell for cell in edited if cell not in damaged]
+        # A deleted row or column and a damaged cell say nothing, so what was last taken from them stands.
+        present = {cell.key for cell in cells} - {cell.key for cell in damaged}
+        step.edits = {key: text for key, text in before.items() if key not in present}
+        step.edits |= {cell.key: cell.text for cell in edited}
+        standing = [one for one in decisions if not one.withdrawn_at]
+        unknown = [one for one in standing if one != step.own and one.id > (last.latest_known if last else 0)]
+        current, first = step.record.value(step.field), (edited or cells)[0]
+        if step.edits == before and not self._disagree(edited, written):
+            if last and edited:
+                self._files_continued.add(last.file_name)
+                self._note_if_overtaken(step, first, standing)
+                self._steps.append(step)  # to remember that the user has been told
+            return
+        if last and last.saved_at and self._file.saved_at and self._file.saved_at < last.saved_at:
+            self._note(first, f"is from an older copy than {last.file_name}, which was taken before")
+        elif not step.edits:
+            # A CSV that was exported again under the same name shows the correction, and has put nothing back.
+            if first.is_as_written is not None or not step.own or column_value(written, step.field) != step.own.value:
+                self._put_back.append((step, first))
+        elif choice := self._choice(step, edited, written):
+            action, value = choice
+            if unknown and current not in (value, column_value(written, step.field)):
+                self._note(
+                    first, f"was not taken: {_described(unknown[-1])} is newer. To overrule it, edit the cell again"
+                )
+            elif action == "confirmed" and current != value and not step.own:
+                self._note(first, "was not taken: the value beside it is no longer the record's")
+            elif value != current or (action == "confirmed" and not step.own):
+                step.withdraws, step.action, step.value = True, action, value
+            self._steps.append(step)
+
+    def _as_written(self, site: str, untouched: list[Cell], edited: list[Cell], versions: list[Company]) -> Company:
+        """Returns the version of the record that the file showed: the newest of those that fit it best."""
+        columns = {cell.column for cell in (*untouched, *edited)}
+
+        def fit(version: Company) -> int:
+            fitting = sum(_means(cell, version) for cell in untouched if not cell.is_mark)
+            for language in LANGUAGES:
+                texts = {name: one_line(writer_of(name, language)(column_value(version, name))) for name in columns}
+                fitting += sum(self._file.prints.as_written(site, texts).values())
+            return fitting
+
+        return max(versions, key=fit) if len(versions) > 1 else versions[0]
+
+    def _is_damaged(self, cell: Cell, written: Company) -> bool:
+        earlier = cell_text(column_value(written, cell.column)) if cell.is_as_written is None else None
+        if damage := not cell.is_mark and damage_in(cell.column, cell.text, earlier):
+            self._note(cell, damage)
+        return bool(damage)
+
+    def _disagree(self, edited: list[Cell], written: Company) -> bool:
+        """Whether two cells of one column give different values, which is a problem."""
+        first: dict[str, Cell] = {}
+        for cell in (cell for cell in edited if not cell.is_mark):
+            other = first.setdefault(cell.column, cell)
+            if other.text != cell.text and _value_of(other, written) != _value_of(cell, written):
+                self.problems.append(
+                    f"{cell.where}, {cell.column}: another row of {written.id} says “{other.text[:100]}”."
+                )
+                return True
+        return False
+
+    def _choice(self, step: _Step, edited: list[Cell], written: Company) -> tuple[Action, Any] | None:
+        """Returns what the edits ask for. Returns None, and adds a problem, if they cannot be read."""
+        texts = typed_texts(step.edits)
         try:
-            values = {name: new for name, new in record.values(texts).items() if new != getattr(record.company, name)}
-            self.taken.corrected += [record.correction(name, value) for name, value in values.items()]
-            marked = {PARTS.get(column, column): column for column in self._confirmed(site, record)}
-            self.taken.confirmed += [record.confirmation(marked[name]) for name in marked if name not in values]
+            step.record.check_identifiable()
+            if self._disagree(edited, written):
+                return None
+            if texts:
+                return "corrected", edited_values(written, texts)[step.field]
+            return "confirmed", column_value(written, step.field)
         except FirmyError as error:
-            self.problems.append(f"{where}: {error}")
+            refused = next(
+                (cell for cell in edited if cell.text[:100] in str(error)), (edited or self.cells[step.site])[0]
+            )
+            self.problems.append(f"{refused.where}, {refused.column}: {error}")
+            return None
 
-    def _edited(
-        self, row: EditedRow, record: Correctable, uncorrected: Company, trusted: bool
-    ) -> Iterator[tuple[str, str]]:
-        written = self._prints.as_written(row.id, row.cells)
-        time = row.cells.get("crawled_at")
-        for column, text in row.cells.items():
-            if column not in EDITABLE or written.get(column) or _shows(text, column, record.company):
-                continue
-            if column not in written:
-                # In a table that somebody typed, an empty cell says nothing.
-                if (not text and time is None) or _is_a_spelling_of(text, column, record, uncorrected):
-                    continue
-                if time is not None and not trusted and not _same_time(time, record.company.crawled_at):
-                    self.problems.append(f"{row.where}: {row.id} was crawled again since. Export it anew.")
-                    return
-            if column in ("phone", "email") and not self._still_best(row, column, record.company):
-                # The value that the user struck out is gone already, so no other may go in its place.
-                column, text = PARTS[column], SEPARATOR.join([text, *getattr(record.company, PARTS[column])])
-            yield column, text
+    def _note_if_overtaken(self, step: _Step, cell: Cell, standing: list[Decision]) -> None:
+        if standing and standing[-1] == step.own:
+            return
+        with suppress(FirmyError):
+            if not cell.is_mark and _value_of(cell, step.record.company) == step.record.value(step.field):
+                return
+        since = f"{_described(standing[-1])} is newer" if standing else "it was undone since"
+        self._note(cell, f"was given before, and {since}")
 
-    def _still_best(self, row: EditedRow, column: str, company: Company) -> bool:
-        best = GETTERS[column](company) or ""
-        listed = row.cells.get(PARTS[column], best).partition(";")[0]
-        return self._prints.as_written(row.id, {column: best}).get(column, listed.lstrip("+") == best.lstrip("+"))
+    def _settle_put_back(self) -> None:
+        """A colleague's copy of the same workbook has other edits and none of these, but has put nothing back."""
+        has_new_edits = any(step.action for step in self._steps)
+        for step, cell in self._put_back:
+            name = self._last[step.site, step.field].file_name
+            if name == self._file.name or name in self._files_continued or not has_new_edits:
+                step.withdraws = True
+                self._steps.append(step)
+            elif step.own:
+                self._note(cell, f"lacks the edit that was taken from another copy, {name}. That edit stays")
 
-    def _confirmed(self, site: str, record: Correctable) -> Iterator[str]:
-        """A mark holds for the value that stands beside it."""
-        for row in self.rows[site]:
-            yield from (column for column in row.confirmed if _shows(row.cells[column], column, record.company))
+    def _note(self, cell: Cell, text: str) -> None:
+        self.taken.notes.append(f"{cell.where}, {cell.column}: “{cell.text[:100]}” {text}.")
 
 
-def _shows(text: str, column: str, company: Company) -> bool:
-    value = GETTERS[column](company) if column in GETTERS else None
+def _versions(record: Correctable, decisions: list[Decision]) -> list[Company]:
+    """Returns the record with each value that one of its fields has had, from the present one to the site's own."""
+    if not decisions:
+        return [record.company]
+    # What a later decision saw can be a value that none chose, after an undo in the middle of the log.
+    values = [value for one in reversed(decisions) for value in (one.value, one.seen)]
+    versions = [record.company]
+    for log in [*([decisions[0]._replace(value=value, withdrawn_at=None)] for value in values), []]:
+        versions.append(version := deepcopy(record.stated))
+        apply_corrections(version, outcomes(log), record.run)
+        fill_from_listings(version)
+    return versions
+
+
+def _described(decision: Decision) -> str:
+    where = {"app": " in the app", "command": " by a command", "": ""}.get(decision.source, f" in {decision.source}")
+    return f"your decision{where} for “{cell_text(decision.value)[:100]}”"
+
+
+def _value_of(cell: Cell, company: Company) -> Any:
+    try:
+        return edited_values(company, {cell.column: cell.text})[field_of(cell.column)]
+    except FirmyError:
+        return cell.text
+
+
+def _shows_older_value(cell: Cell, company: Company) -> bool:
+    return cell.is_as_written is None and not cell.is_mark and bool(cell.text) and not _means(cell, company)
+
+
+def _means(cell: Cell, company: Company) -> bool:
+    """Whether the cell shows the record's value, in either language or in another spelling."""
+    column, text = cell.column, cell.text
+    value = column_value(company, column)
     if text == cell_text(value):
         return True
-    if column in ("postcode", "company_in"):  # which a spreadsheet may have made numbers of
-        return bool(value) == bool(text) and digits(text).lstrip("0") == digits(value or "").lstrip("0")
-    return any(squeeze(text) == squeeze(one_line(writer_of(column, language)(value))) for language in LANGUAGES)
-
-
-def _is_a_spelling_of(text: str, column: str, record: Correctable, uncorrected: Company) -> bool:
-    """Of the value before any correction, which a table from before that correction still shows."""
-    if _shows(text, column, uncorrected):
+    if column in ("postcode", "company_in") and text.replace(" ", "").isdecimal():  # a number has no zeros in front
+        return digits(text).lstrip("0") == digits(value or "").lstrip("0")
+    if any(squeeze(text) == squeeze(one_line(writer_of(column, language)(value))) for language in LANGUAGES):
         return True
-    name = PARTS.get(column, column)
-    try:
-        return bool(record.values({column: text}, uncorrected)[name] == getattr(uncorrected, name))
-    except FirmyError:
-        return False
+    return bool(_value_of(cell, company) == getattr(company, field_of(column)))
 
 
 def _same_time(text: str, crawled_at: str | None) -> bool:
-    """Also where a spreadsheet has dropped the zone, or a script has changed it."""
+    """Compares two times, also where a spreadsheet has dropped the zone or a script has changed it."""
     with suppress(ValueError):
         if datetime.fromisoformat(text) == datetime.fromisoformat(crawled_at or ""):
             return True
     return digits(text)[:14] == digits(crawled_at or "")[:14]
 
 
-def _run_shown(store: Store, edits: _Edits, path: Path) -> Run:
+def _run_shown(store: Store, file: EditedFile, merge: _Merge) -> Run:
     """Last week's table must not be compared with this week's run, or each change of a site would pass for an edit."""
-    votes = Counter(run for run, site, time in crawl_times(store, edits.times) if _same_time(edits.times[site], time))
+    runs = list_runs(store)
+    if named := next((run for run in runs if file.prints.is_of(run)), None):
+        return named
+    times = dict(list(merge.times.items())[:ROWS_FOR_RUN])
+    votes = Counter(run for run, site, time in crawl_times(store, times) if _same_time(times[site], time))
     if votes:
         return get_run(store, max(votes, key=lambda run: (votes[run], run)))
-    by_position = any(site.startswith(ROW_PREFIX) for site in edits.rows)
-    if (edits.is_certain and not by_position) or (len(list_runs(store)) <= 1 and not edits.times):
+    is_certain = all(cell.is_mark or cell.is_as_written is not None for cells in merge.cells.values() for cell in cells)
+    by_position = any(site.startswith(ROW_PREFIX) for site in merge.cells)
+    if (is_certain and not by_position) or (len(runs) <= 1 and not times and not file.prints.titles):
         return get_run(store)
-    raise FirmyError(f"Cannot tell which run of {store.name} {path} shows. Name it with --run; see `firmy status`.")
+    raise FirmyError(
+        f"Cannot tell which run of {store.name} {file.name} shows. Name it with --run; see `firmy status`."
+    )

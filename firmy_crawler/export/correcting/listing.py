@@ -1,32 +1,44 @@
-"""Shows the corrections as a table, and writes them as labels to train on."""
+"""Shows the corrections and the log of decisions as tables, and writes the corrections as labels to train on."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import orjson
 
+from ...enrichment.corrections.applying import outcomes
 from ...enrichment.corrections.values import CORRECTABLE
 from ...errors import FirmyError
-from ...store.corrections import Correction, list_corrections
 from ...store.database import Store
-from ...store.reading.results import ROW_PREFIX
+from ...store.decisions import Decision, list_decisions
+from ...store.schema import ROW_PREFIX
 from ..cells import cell_text
 from ..staging import StagedFile, staged
-from .records import keys_for
+from .records import decisions_about
 
 HEADER = ["id", "field", "value", "site_said", "made_at"]
+LOG_HEADER = ["decision", "id", "field", "action", "seen", "chosen", "source", "made_at", "withdrawn_at"]
+
+
+def list_corrections(store: Store, site: str | None = None) -> list[Decision]:
+    """Returns what the decisions amount to, one for each company and field, oldest first."""
+    by_company = defaultdict(list)
+    for decision in _log(store, site):
+        by_company[decision.company_id].append(decision)
+    return sorted((one for log in by_company.values() for one in outcomes(log).values()), key=lambda one: one.id)
 
 
 def corrections_table(store: Store, site: str | None = None) -> list[list[str]]:
     return [
-        [
-            one.record_id,
-            one.field,
-            cell_text(one.value),
-            cell_text(one.stated),
-            one.made_at.isoformat(timespec="seconds"),
-        ]
-        for one in _chosen(store, site)
+        [one.record_id, one.field, cell_text(one.value), cell_text(one.stated), _times(one)[0]]
+        for one in list_corrections(store, site)
+    ]
+
+
+def log_table(store: Store, site: str | None = None) -> list[list[str]]:
+    return [
+        [*map(cell_text, [one.id, one.record_id, one.field, one.action, one.seen, one.value, one.source]), *_times(one)]
+        for one in _log(store, site)
     ]
 
 
@@ -36,7 +48,7 @@ def write_labels(store: Store, path: Path, site: str | None = None) -> int:
         raise FirmyError("Labels are JSON Lines, which can tell an unlabelled field from an empty one. Name a .jsonl.")
     StagedFile(path).check(filter(None, [store.path]))
     labels: dict[str, dict[str, Any]] = {}
-    for one in _chosen(store, site):
+    for one in list_corrections(store, site):
         if one.field in CORRECTABLE and not one.record_id.startswith(ROW_PREFIX):
             labels.setdefault(one.record_id, {"id": one.record_id})[one.field] = one.value
     with staged(path) as file:
@@ -44,6 +56,11 @@ def write_labels(store: Store, path: Path, site: str | None = None) -> int:
     return len(labels)
 
 
-def _chosen(store: Store, site: str | None) -> list[Correction]:
-    keys = keys_for(store, None, site) if site else None
-    return [one for one in list_corrections(store) if keys is None or one.record_id in keys]
+def _log(store: Store, site: str | None) -> list[Decision]:
+    return decisions_about(store, None, site) if site else list_decisions(store)
+
+
+def _times(decision: Decision) -> list[str]:
+    return [
+        moment.isoformat(timespec="seconds") if moment else "" for moment in (decision.made_at, decision.withdrawn_at)
+    ]

@@ -1,9 +1,14 @@
 """Reads a table that we wrote and the user has edited: its rows of records, and those of the sheet to check."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
+from zipfile import ZipFile
 
 from ...errors import FirmyError
 from ...languages import LANGUAGES, field_names, words_in
@@ -20,22 +25,63 @@ from .records import EDITABLE
 _NO = {"", "0", "no", "ne", "n", "false", "nepravda"}
 
 
+class Cell(NamedTuple):
+    where: str
+    column: str  # our column whose value it holds or, if it is a mark, confirms
+    text: str
+    is_as_written: bool | None  # None where no fingerprint tells
+    sheet: str = ""  # "check" or "mark" on the sheet to check
+
+    @property
+    def key(self) -> str:
+        """Tells it from the other cells about the same field of the record."""
+        return f"{self.sheet}:{self.column}"
+
+    @property
+    def is_mark(self) -> bool:
+        return self.sheet == "mark"
+
+
+def typed_texts(edits: Mapping[str, str]) -> dict[str, str]:
+    """Takes texts by the keys of their cells, and returns them by column, without the marks."""
+    return {key.partition(":")[2]: text for key, text in edits.items() if not key.startswith("mark:")}
+
+
 @dataclass(slots=True)
 class EditedRow:
     where: str
     id: str
-    cells: dict[str, str]  # by our columns' names
-    confirmed: list[str] = field(default_factory=list)  # the columns that are marked as right
+    texts: dict[str, str]  # by our columns' names
+    is_marked: bool | None = None  # on the sheet to check: whether its one value is marked as right
+
+    def cells(self, written: Mapping[str, bool]) -> Iterator[Cell]:
+        sheet = "" if self.is_marked is None else "check"
+        for column, text in self.texts.items():
+            yield Cell(self.where, column, text, written.get(column), sheet)
+            if sheet:
+                yield Cell(self.where, column, "x" if self.is_marked else "", not self.is_marked, "mark")
 
 
 class EditedFile:
     def __init__(self, path: Path) -> None:
         if not path.is_file():
             raise FirmyError(f"There is no file {path}.")
+        is_book = is_workbook(path)
         # Without links, from which a cell that the user has emptied would be filled again.
-        tables = dict(sheets(path, links=False, hidden=SHEET)) if is_workbook(path) else {"": delimited_rows(path)}
+        tables = dict(sheets(path, links=False, hidden=SHEET)) if is_book else {"": delimited_rows(path)}
+        self.name = path.name
+        self.saved_at = _saved_at(path) if is_book else None
         self.prints = Fingerprints(tables.pop(SHEET, iter(())))
+        self.key = self.prints.key or f"file {path.name}"  # by which its earlier edits are remembered
         self.rows = _edited_rows(path, tables, self.prints.titles)
+
+
+def _saved_at(path: Path) -> datetime | None:
+    """Returns the time that the workbook itself records, which unlike the file's survives copying and uploading."""
+    with suppress(KeyError, ValueError), ZipFile(path) as archive:
+        if found := re.search(rb"<dcterms:modified[^>]*>([^<]+)", archive.read("docProps/core.xml")):
+            return datetime.fromisoformat(found[1].decode()).astimezone(UTC)
+    return None
 
 
 def _edited_rows(path: Path, tables: dict[str, Iterator[Row]], titles: dict[str, str]) -> Iterator[EditedRow]:
@@ -77,7 +123,7 @@ def _rows(rows: Iterator[Row], columns: dict[int, str], sheet: str) -> Iterator[
 
 
 def _checked_cell(row: EditedRow) -> EditedRow | None:
-    if not (column := field_names().get(header_key(row.cells["field"]))):
+    if not (column := field_names().get(header_key(row.texts["field"]))):
         return None
-    mark = row.cells.get("confirmed", "")
-    return EditedRow(row.where, row.id, {column: row.cells["value"]}, [column] * (mark.lower() not in _NO))
+    mark = row.texts.get("confirmed", "")
+    return EditedRow(row.where, row.id, {column: row.texts["value"]}, mark.lower() not in _NO)

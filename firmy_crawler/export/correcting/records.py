@@ -1,23 +1,29 @@
-"""Corrects a stored record. The command line and the app both call these."""
+"""Makes and withdraws decisions about a stored record. The command line and the app both call these."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from difflib import get_close_matches
 from typing import Any
 
+from sqlalchemy import Connection
+
 from ...domains import site_id
-from ...enrichment.corrections.applying import Corrections, keys_of
+from ...enrichment.corrections.applying import log_of, outcomes
 from ...enrichment.corrections.values import CORRECTABLE, parse_value
+from ...enrichment.identity.linking import Signs, links_of, signs_of
 from ...enrichment.likeness import place_of
 from ...errors import FirmyError
 from ...languages import field_names
-from ...record import Company
-from ...store.corrections import Correction, drop_corrections, keep_corrections
+from ...record import Company, value_of
 from ...store.database import Store
-from ...store.reading.results import stored_batches
+from ...store.decisions import LOCK, Action, Decision, add_decision, list_decisions, set_dismissed, withdraw
+from ...store.identities import Identity, add_identity, load_identities, save_identity, split_off_sites
 from ...store.runs import Run, list_runs
-from ...store.schema import now
+from ...store.schema import ROW_PREFIX, now
 from ...text import compact
+from ..cells import cell_text
+from ..columns import GETTERS
 from ..joining import RunExport
 from ..results import ExportRow
 
@@ -25,7 +31,11 @@ from ..results import ExportRow
 PARTS = {"phone": "phones", "email": "emails", **dict.fromkeys(["street", "postcode", "city"], "company_address")}
 EDITABLE = (*CORRECTABLE, *PARTS)
 # What the register or a directory says cannot be corrected, but a doubt about it can be overruled.
-_CONFIRMABLE = (*EDITABLE, "register_name", "register_seat", "register_state", "listing_urls")
+CONFIRMABLE = (*EDITABLE, "register_name", "register_seat", "register_state", "listing_urls")
+
+
+class StaleView(FirmyError):
+    """The value is no longer the one that the user was looking at."""
 
 
 @dataclass(slots=True)
@@ -34,80 +44,175 @@ class Correctable:
 
     run: Run
     stated: Company
+    signs: Signs
+    identities: list[Identity]
     rows: list[ExportRow]
-    earlier: dict[str, Correction]
 
     @property
     def company(self) -> Company:
         return self.rows[0].company
 
-    def values(self, texts: Mapping[str, str], company: Company | None = None) -> dict[str, Any]:
-        """The fields' values after these edits, which are by column. Parts are applied after the whole."""
-        company = company or self.company
-        values = {
-            field: parse_value(field, text, getattr(company, field))
-            for field, text in texts.items()
-            if field in CORRECTABLE
-        }
-        for column in texts.keys() & {"phone", "email"}:
-            field, held = PARTS[column], getattr(company, PARTS[column])
-            best = parse_value(field, texts[column], held)
-            # Another of the record's own is promoted. Anything else takes the place of the one that was shown.
-            replaced = [] if best and set(best) <= set(held) else held[:1]
-            values[field] = list(
-                dict.fromkeys([*best, *(one for one in values.get(field, held) if one not in replaced)])
-            )
-        if parts := {name: text.strip() for name, text in texts.items() if PARTS.get(name) == "company_address"}:
-            seat = place_of(values.get("company_address", company.company_address) or "")
-            street, postcode, city = (
-                parts.get(name, getattr(seat, name)) or "" for name in ("street", "postcode", "city")
-            )
-            values["company_address"] = parse_value("company_address", f"{street}, {postcode} {city}".strip(", "))
-        return values
+    @property
+    def log(self) -> list[Decision]:
+        return log_of(self.identities)
 
-    def correction(self, field: str, value: Any, dismissed: Iterable[str] = ()) -> Correction:
-        keys = keys_of(self.company, self.rows[0].cells)
-        if not keys:
+    def value(self, field: str) -> Any:
+        return column_value(self.company, field)
+
+    def doubt_keys(self, field: str) -> list[str]:
+        """Returns the keys of the field's doubts that only the user can dismiss. The others end with any decision."""
+        doubts = (doubt for row in self.rows for doubt in row.doubts() if field_of(doubt.field) == field)
+        return sorted({doubt.key for doubt in doubts if doubt.kind not in ("unsure", "changed")})
+
+    def decide(
+        self,
+        store: Store,
+        connection: Connection,
+        field: str,
+        action: Action,
+        value: Any,
+        source: str,
+        moment: datetime,
+    ) -> Decision:
+        """Adds a decision to the log. The company gets an identity if it has none."""
+        identity = self._identity_for(store, connection, field, value)
+        decision = Decision(
+            id=0,
+            company_id=identity.id,
+            record_id=self.company.id,
+            field=field,
+            action=action,
+            seen=self.value(field),
+            value=value,
+            stated=column_value(self.stated, field),
+            dismissed=self.doubt_keys(field) if action == "confirmed" else [],
+            since_run=self.run.crawl,
+            source=source,
+            made_at=moment,
+        )
+        return add_decision(connection, decision)
+
+    def check_identifiable(self) -> None:
+        if not (self.signs.site or self.signs.rows):
             raise FirmyError(f"{self.company.id} has no website, IČO or name to know it by. Correct it in your list.")
-        earlier = self.earlier[field].dismissed if field in self.earlier else []
-        stated = getattr(self.stated, field, None)
-        return Correction(keys[0], field, value, stated, sorted({*earlier, *dismissed}), self.run.id, now())
 
-    def confirmation(self, column: str) -> Correction:
-        field = PARTS.get(column, column)
-        doubts = (doubt for row in self.rows for doubt in row.doubts() if PARTS.get(doubt.field, doubt.field) == field)
-        dismissed = (doubt.key for doubt in doubts if doubt.kind not in ("unsure", "changed"))
-        return self.correction(field, getattr(self.company, field, None), dismissed)
+    def _identity_for(self, store: Store, connection: Connection, field: str, value: Any) -> Identity:
+        self.check_identifiable()
+        signs = self.signs
+        if not self.identities:
+            listed_ico = next((row.company_in for row in signs.own_rows if row.company_in), None)
+            self.identities.append(add_identity(connection, signs.company_in or listed_ico, signs.company_name))
+        identity = self.identities[0]
+        if (
+            field == "company_in"
+            and signs.site
+            and identity.is_decided_on_a_row
+            and identity.true_ico not in (None, value)
+        ):
+            # The site turns out to be another company's, so what was decided about the row must not go with it.
+            identity = self.identities[0] = split_off_sites(connection, identity)
+        links = links_of(signs, value if field == "company_in" else identity.true_ico)
+        links |= dict.fromkeys([signs.site] if signs.site else signs.rows[0].exact, "decided")
+        save_identity(
+            store, connection, identity, {k: r for k, r in links.items() if identity.links.get(k) != "decided"}
+        )
+        return identity
 
 
-def correct(store: Store, run: Run | None, site: str, texts: Mapping[str, str]) -> list[Correction]:
+def column_value(company: Company, column: str) -> Any:
+    return GETTERS[column](company) if column in GETTERS else value_of(company, column)
+
+
+def field_of(column: str) -> str:
+    return PARTS.get(column, column)
+
+
+def edited_values(company: Company, texts: Mapping[str, str]) -> dict[str, Any]:
+    """Returns the fields' values after these edits, which are by column. Parts are applied after the whole."""
+    values = {
+        field: parse_value(field, text, getattr(company, field))
+        for field, text in texts.items()
+        if field in CORRECTABLE
+    }
+    for column in texts.keys() & {"phone", "email"}:
+        field, held = PARTS[column], getattr(company, PARTS[column])
+        best = parse_value(field, texts[column], held)
+        # Another of the record's own is promoted. Anything else takes the place of the one that was shown.
+        replaced = [] if best and set(best) <= set(held) else held[:1]
+        values[field] = list(dict.fromkeys([*best, *(one for one in values.get(field, held) if one not in replaced)]))
+    if parts := {name: text.strip() for name, text in texts.items() if PARTS.get(name) == "company_address"}:
+        seat = place_of(values.get("company_address", company.company_address) or "")
+        street, postcode, city = (parts.get(name, getattr(seat, name)) or "" for name in ("street", "postcode", "city"))
+        values["company_address"] = parse_value("company_address", f"{street}, {postcode} {city}".strip(", "))
+    return values
+
+
+def correct(store: Store, run: Run | None, site: str, texts: Mapping[str, str]) -> list[Decision]:
     """Takes the typed value of each field. No text empties it. With no run, the latest that has the site counts."""
-    record = find_record(store, run, site)
-    values = record.values({column_named(name, EDITABLE): text for name, text in texts.items()})
-    keep_corrections(store, made := [record.correction(field, value) for field, value in values.items()])
-    return made
+    with store.lock(LOCK):
+        record = find_record(store, run, site)
+        values = edited_values(record.company, {column_named(name, EDITABLE): text for name, text in texts.items()})
+        return _decide_all(store, record, "corrected", values, "command")
 
 
-def confirm(store: Store, run: Run | None, site: str, fields: Iterable[str]) -> list[Correction]:
+def confirm(store: Store, run: Run | None, site: str, columns: Iterable[str]) -> list[Decision]:
     """The values stay as they are, and leave `to_check` and `differs` until either side says something new."""
-    record = find_record(store, run, site)
-    made = {one.field: one for one in (record.confirmation(column_named(name, _CONFIRMABLE)) for name in fields)}
-    keep_corrections(store, made.values())
-    return list(made.values())
+    with store.lock(LOCK):
+        record = find_record(store, run, site)
+        fields = [field_of(column_named(name, CONFIRMABLE)) for name in columns]
+        return _decide_all(store, record, "confirmed", {field: record.value(field) for field in fields}, "command")
 
 
-def undo(store: Store, run: Run | None, site: str, fields: Iterable[str] = ()) -> list[Correction]:
-    """Of these fields, or of all. It works also for a site that no run has any more."""
-    columns = [column_named(name, _CONFIRMABLE) for name in fields] or _CONFIRMABLE
-    if undone := drop_corrections(store, keys_for(store, run, site), {PARTS.get(column, column) for column in columns}):
+def decide_in_app(store: Store, run: Run, site: str, field: str, seen: str, text: str | None) -> Decision:
+    """Corrects the field to `text`, or with None confirms it, if it still reads `seen`. Either way its doubts end."""
+    field = field_of(column_named(field, CONFIRMABLE if text is None else CORRECTABLE))
+    with store.lock(LOCK):
+        record = records_of(store, run, [site]).get(site)
+        if not record or cell_text(record.value(field)) != seen:
+            raise StaleView("This value has been changed elsewhere.")
+        if text is None:
+            return _decide_all(store, record, "confirmed", {field: record.value(field)}, "app")[0]
+        decision = _decide_all(store, record, "corrected", edited_values(record.company, {field: text}), "app")[0]
+        if corrected := records_of(store, run, [site]).get(site):
+            with store.transaction() as connection:
+                set_dismissed(connection, decision.id, corrected.doubt_keys(field))
+        return decision
+
+
+def _decide_all(
+    store: Store, record: Correctable, action: Action, values: dict[str, Any], source: str
+) -> list[Decision]:
+    with store.transaction() as connection:
+        return [
+            record.decide(store, connection, field, action, value, source, now()) for field, value in values.items()
+        ]
+
+
+def undo_decision(store: Store, decision_id: int) -> list[Decision]:
+    """Withdraws that one decision. Returns nothing if it was withdrawn already."""
+    with store.lock(LOCK), store.transaction() as connection:
+        return withdraw(connection, [decision_id], now())
+
+
+def undo(store: Store, run: Run | None, site: str, columns: Iterable[str] = ()) -> list[Decision]:
+    """Withdraws every decision about these fields, or about all. It works also for a site that no run has any more."""
+    fields = {field_of(column_named(name, CONFIRMABLE)) for name in columns}
+    with store.lock(LOCK):
+        chosen = [one for one in decisions_about(store, run, site) if not fields or one.field in fields]
+        with store.transaction() as connection:
+            withdraw(connection, [one.id for one in chosen], now())
+    if undone := list(outcomes(chosen).values()):
         return undone
     raise FirmyError(f"{site} has no such correction. `firmy correct --list` shows those that there are.")
 
 
-def keys_for(store: Store, run: Run | None, site: str) -> set[str]:
-    """All that the site's corrections may be kept under."""
-    record = _in_latest_run(store, run, site)
-    return {*_ids_for(site), *(keys_of(record.company, record.rows[0].cells) if record else ())}
+def decisions_about(store: Store, run: Run | None, site: str) -> list[Decision]:
+    """Returns the log of the record's company or, if that is empty, the decisions that were made under this id."""
+    record, ids = _in_latest_run(store, run, site), _ids_for(site)
+    if record and (record.log or record.company.id.startswith(ROW_PREFIX)):
+        return record.log
+    linked = log_of(one for one in load_identities(store) if not one.links.keys().isdisjoint(ids))
+    return linked or [one for one in list_decisions(store) if one.record_id in ids]
 
 
 def find_record(store: Store, run: Run | None, site: str) -> Correctable:
@@ -116,23 +221,23 @@ def find_record(store: Store, run: Run | None, site: str) -> Correctable:
     raise FirmyError(f"{f'Run {run.id}' if run else f'The store {store.name}'} has no record of “{site}”.")
 
 
-def records_of(store: Store, run: Run, ids: Collection[str]) -> dict[str, Correctable]:
-    """By their ids and aliases."""
-    batches = stored_batches(store, run, evidence=False, only=ids)
-    stated = {stored.company.id: stored.company for batch in batches for stored in batch}
-    corrections = Corrections(store)
+def records_of(store: Store, run: Run, ids: Collection[str], export: RunExport | None = None) -> dict[str, Correctable]:
+    """Returns the records by their ids and aliases. A caller with many batches gives one `export` for all."""
+    export = export or RunExport(store, run)
     found: dict[str, Correctable] = {}
-    for row in RunExport(store, run).results(only=ids):
-        company = row.company
+    for stored in (stored for batch in export.uncorrected(ids) for stored in batch):
+        company = stored.company
         if company.id not in found:
-            record = Correctable(run, stated[company.id], [], corrections.of(company, row.cells))
+            record = Correctable(run, company, signs_of(stored), list(export.identities.of(stored)), [])
             found |= dict.fromkeys([company.id, *company.aliases], record)
-        found[company.id].rows.append(row)
-    return found
+    for row in export.results(only=ids):
+        if row.company.id in found:  # a running crawl may have added it between the two readings
+            found[row.company.id].rows.append(row)
+    return {id_: record for id_, record in found.items() if record.rows}
 
 
 def column_named(name: str, allowed: Collection[str]) -> str:
-    """By its name or its Czech header."""
+    """Finds a column by its name or its Czech header."""
     if (column := field_names().get(compact(name))) and column in allowed:
         return column
     guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), allowed, 1) if not column)
@@ -142,7 +247,8 @@ def column_named(name: str, allowed: Collection[str]) -> str:
 def _in_latest_run(store: Store, run: Run | None, site: str) -> Correctable | None:
     """A site that still waits in the latest run is taken from the run before, if it was read there."""
     waiting = None
-    for one in [run] if run else reversed(list_runs(store)):
+    runs = [run] if run else list_runs(store)[::-1]
+    for one in runs[:1] if site.startswith(ROW_PREFIX) else runs:  # in an older run, `row/3` may be another company
         for id_ in _ids_for(site):
             record = records_of(store, one, [id_]).get(id_)
             if record and record.company.status != "pending":

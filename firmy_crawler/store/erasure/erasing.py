@@ -1,17 +1,19 @@
 """Deletes all that a store holds within a scope, and leaves no trace of it in a SQLite file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, Text, cast, delete, or_, select, tuple_, update
 
 from ...domains import site_id
-from ..corrections import corrections
 from ..database import Store
-from ..forgetting import FORGOTTEN, forgotten, forgotten_sites, page_id
+from ..decisions import decisions
+from ..forgetting import FORGOTTEN, forgotten, forgotten_keys, masked, page_id
+from ..identities import ICO_KEY, delete_identities
 from ..llm_answers import llm_answers
 from ..register_cache import register_answers, run_answers
 from ..runs import without_sites
-from ..schema import IS_SEARCH, leads, now, records, runs, sites
+from ..schema import leads, now, records, runs, sites
 from ..search import search_sites
 from .scope import Scope
 
@@ -22,28 +24,37 @@ class Erased:
     leads: int
 
 
-def erase(store: Store, scope: Scope) -> Erased:
+def erase(store: Store, scopes: Iterable[Scope]) -> Erased:
     with store.transaction() as connection:
-        searches = select(sites.c.id).where(IS_SEARCH, sites.c.record_id.in_(scope.sites))
-        ids = scope.sites | set(connection.scalars(searches))
-        their_leads = or_(leads.c.site_id.in_(ids), leads.c.listing["id"].as_string().in_(ids))
-        their_records = or_(records.c.id.in_(ids), records.c.site_id.in_(ids))
-        for page in scope.pages:
-            page_leads, page_records = _of_a_tenant(connection, page)
-            their_leads, their_records = their_leads | page_leads, their_records | page_records
-        _drop_answers(connection, _identities(connection, ids, their_records, their_leads))
-        erased = Erased(
-            _drop_records(connection, their_records), connection.execute(delete(leads).where(their_leads)).rowcount
-        )
-        connection.execute(delete(sites).where(sites.c.id.in_(ids)))
-        connection.execute(delete(search_sites).where(search_sites.c.record_id.in_(ids)))
-        connection.execute(delete(corrections).where(corrections.c.record_id.in_(ids)))
-        portals = {site_id(page) for page in scope.pages}  # a portal's digest may have been of the tenant's page
-        connection.execute(delete(llm_answers).where(llm_answers.c.record_id.in_(ids | portals)))
-        rows = [{"id": name, "forgotten_at": now()} for name in ids | scope.pages]
-        connection.execute(store.insert(forgotten_sites).on_conflict_do_nothing(), rows)
+        counts = [_erase_company(store, connection, scope) for scope in scopes]
         _clear_mentions(connection)
     _overwrite_freed_space(store)
+    return Erased(sum(one.records for one in counts), sum(one.leads for one in counts))
+
+
+def _erase_company(store: Store, connection: Connection, scope: Scope) -> Erased:
+    ids = scope.sites | scope.searches
+    their_leads = or_(
+        leads.c.site_id.in_(ids),
+        leads.c.listing["id"].as_string().in_(ids),
+        tuple_(leads.c.run_id, leads.c.position).in_(scope.leads),
+    )
+    their_records = or_(records.c.id.in_(ids), records.c.site_id.in_(scope.sites))
+    for page in scope.pages:
+        page_leads, page_records = _of_a_tenant(connection, page)
+        their_leads, their_records = their_leads | page_leads, their_records | page_records
+    _drop_answers(connection, _asked_about(connection, scope, their_records, their_leads))
+    erased = Erased(
+        _drop_records(connection, their_records), connection.execute(delete(leads).where(their_leads)).rowcount
+    )
+    connection.execute(delete(sites).where(sites.c.id.in_(ids)))
+    connection.execute(delete(search_sites).where(search_sites.c.record_id.in_(ids)))
+    portals = {site_id(page) for page in scope.pages}  # a portal's digest may have been of the tenant's page
+    connection.execute(delete(llm_answers).where(llm_answers.c.record_id.in_(ids | portals)))
+    delete_identities(connection, scope.identities, scope.sites)
+    company = {"company": masked(scope.company), "forgotten_at": now()}
+    rows = [company | {"id": masked(key)} for key in ids | scope.pages | scope.keys]
+    connection.execute(store.insert(forgotten_keys).on_conflict_do_nothing(), rows)
     return erased
 
 
@@ -70,28 +81,25 @@ def _drop_records(connection: Connection, chosen: ColumnElement[bool]) -> int:
     return connection.execute(delete(records).where(chosen)).rowcount
 
 
-def _identities(
-    connection: Connection, ids: set[str], their_records: ColumnElement[bool], their_leads: ColumnElement[bool]
+def _asked_about(
+    connection: Connection, scope: Scope, their_records: ColumnElement[bool], their_leads: ColumnElement[bool]
 ) -> set[str]:
-    """The IČOs and names under which the register may have been asked about the company."""
+    """Returns the IČOs and names under which the register may have been asked about the company."""
     stated = select(records.c.company_in, records.c.company_name).where(their_records)
     listed = select(leads.c.listing["company_in"].as_string(), leads.c.listing["name"].as_string()).where(their_leads)
-    naming = corrections.c.record_id.in_(ids), corrections.c.field.in_(["company_in", "company_name"])
-    typed = [
-        cell.replace(" ", "")
-        for cells in connection.scalars(select(leads.c.cells).where(their_leads))
-        for cell in (cells or {}).values()
-    ]
+    naming = decisions.c.company_id.in_(scope.identities), decisions.c.field.in_(["company_in", "company_name"])
+    searched = connection.scalars(select(sites.c.wanted).where(sites.c.id.in_(scope.searches)))
     return {
         *(value for row in connection.execute(stated.union(listed)) for value in row if value),
-        *filter(None, connection.scalars(select(corrections.c.value).where(*naming))),
-        *(cell.zfill(8) for cell in typed if cell.isdecimal() and 5 < len(cell) <= 8),
+        *filter(None, connection.scalars(select(decisions.c.value).where(*naming))),
+        *(name for wanted in searched for name in wanted["names"]),
+        *(key.removeprefix(ICO_KEY) for key in scope.keys if key.startswith(ICO_KEY)),
     }
 
 
-def _drop_answers(connection: Connection, identities: set[str]) -> None:
+def _drop_answers(connection: Connection, values: set[str]) -> None:
     for table in (register_answers, run_answers):
-        for value in identities:
+        for value in values:
             asked = table.c.question.endswith(f":{value}", autoescape=True)
             named = cast(table.c.subjects, Text).contains(f'"{value}"', autoescape=True)
             connection.execute(delete(table).where(asked | named))

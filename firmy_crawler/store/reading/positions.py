@@ -4,9 +4,8 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select
 
-from ..schema import leads, sites
+from ..schema import ROW_PREFIX, leads, sites
 
-ROW_PREFIX = "row/"  # of the id of a row without a site
 IDS_AT_ONCE = 500
 EXCLUDED = "excluded by "  # starts the problem of a lead that `-a exclude=` leaves out
 
@@ -28,8 +27,6 @@ def positions_of(connection: Connection, run_id: int, ids: Collection[str]) -> s
         siteless -= {*listed, *sharing.values()}
     if siteless:
         rest = of_leads.add_columns(leads.c.listing["id"].as_string()).select_from(LEADS_WITH_SITES)
-        rows = connection.execute(
-            rest.where((sites.c.url.is_(None) | (sites.c.url == "")) & sites.c.record_id.is_(None))
-        )
+        rows = connection.execute(rest.where(sites.c.url.is_(None) | (sites.c.url == "")))
         positions.update(position for position, entry in rows if (entry or f"{ROW_PREFIX}{position}") in siteless)
     return positions

@@ -1,7 +1,7 @@
 """Reads a run back: each lead in the input's order, with what the crawl found for it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,9 +11,8 @@ from ...record import Company, Listing
 from ..database import Store
 from ..forms import company_from, listing_from
 from ..runs import Run
-from ..schema import DROPPED, IS_SEARCH, SEARCH_PREFIX, leads, records, runs, sites
+from ..schema import DROPPED, IS_SEARCH, ROW_PREFIX, SEARCH_PREFIX, leads, records, runs, sites
 from .positions import EXCLUDED, LEADS_WITH_SITES, positions_of
-from .positions import ROW_PREFIX as ROW_PREFIX
 
 BATCH = 500
 
@@ -34,14 +33,22 @@ class Stored:
     pending: bool = False  # its site has not been crawled, or looked for, yet
     all_cells: list[dict[str, str]] = field(default_factory=list)  # of all its leads: on the first, if asked for
     found_by: str | None = None  # of this lead, if its site was looked for
+    is_listed: bool = False  # a lead names its site itself
 
 
 def stored_batches(
-    store: Store, run: Run, *, evidence: bool, all_cells: bool = False, only: Collection[str] | None = None
+    store: Store,
+    run: Run,
+    *,
+    evidence: bool,
+    all_cells: bool = False,
+    only: Collection[str] | None = None,
+    detached: Mapping[str, str] | None = None,
 ) -> Iterator[list[Stored]]:
     """Holds no transaction open between batches, so the caller may write to the store.
 
-    `only` names records by their ids or aliases, which are then read without walking the run.
+    `only` names records by their ids or aliases, which are then read without walking the run. `detached` names the
+    sites and searches that led to another company's record. Their leads get none, and its text as their status detail.
     """
     query = _LEADS.where(leads.c.run_id == run.id, _in_shard(run)).order_by(leads.c.position)
     seen: set[str] = set()
@@ -49,7 +56,7 @@ def stored_batches(
         with store.reading() as connection:
             if run.shard.count > 1:
                 seen |= _of_other_shards(connection, run, {lead.record_id for lead in batch} - seen)
-            found = _read_batch(connection, run.id, batch, seen, evidence, all_cells)
+            found = _read_batch(connection, run.id, batch, seen, evidence, all_cells, detached or {})
         yield found
 
 
@@ -111,14 +118,20 @@ def _of_other_shards(connection: Connection, run: Run, record_ids: set[str]) -> 
 
 
 def _read_batch(
-    connection: Connection, run_id: int, batch: Sequence[Any], seen: set[str], evidence: bool, all_cells: bool
+    connection: Connection,
+    run_id: int,
+    batch: Sequence[Any],
+    seen: set[str],
+    evidence: bool,
+    all_cells: bool,
+    detached: Mapping[str, str],
 ) -> list[Stored]:
     # A directory's further entries for a record add nothing, but each of the user's rows comes back.
     wanted = {id_ for _, _, _, cells, _, id_, _, _, _ in batch if id_ and (cells or id_ not in seen)}
     query = select(records.c.id, records.c.data, records.c.evidence if evidence else null())
     rows = connection.execute(query.where(records.c.run_id == run_id, records.c.id.in_(wanted))).all()
     companies = {id_: company_from(data, stored_evidence) for id_, data, stored_evidence in rows}
-    owners = _add_sites(connection, run_id, companies)
+    owners = _add_sites(connection, run_id, companies, detached)
     needs_leads = all_cells or any(lead[2] for lead in batch)
     first_met = {site: id_ for site, id_ in owners.items() if id_ not in seen} if needs_leads else {}
     cells_of = _add_leads(connection, run_id, companies, first_met) if first_met else {}
@@ -126,6 +139,8 @@ def _read_batch(
     for position, site_id, listing, cells, problem, crawled_id, url, status, found_by in batch:
         if status == DROPPED or (problem and problem.startswith(EXCLUDED)):
             continue
+        if is_detached := site_id in detached:
+            crawled_id, problem = None, detached[site_id]
         record_id = crawled_id or (site_id if url else listing["id"] if listing else f"{ROW_PREFIX}{position}")
         repeated = record_id in seen
         seen.add(record_id)
@@ -133,20 +148,23 @@ def _read_batch(
             continue
         if company := companies.get(crawled_id):
             shared = [] if repeated else cells_of.get(record_id, [])
-            found.append(Stored(company, cells, repeated, False, shared, found_by))
+            found.append(Stored(company, cells, repeated, False, shared, found_by, record_id in owners))
             continue
         company = Company(record_id, url or None, listings=[listing_from(listing)] if listing else [])
-        pending = bool(url) or (url is not None and status is None)
+        pending = not is_detached and (bool(url) or (url is not None and status is None))
         waiting = "not crawled yet" if url else "not looked for yet"
         company.status, company.status_detail = ("pending", waiting) if pending else ("no_website", problem)
         found.append(Stored(company, cells, repeated, pending, [cells] if cells and all_cells else []))
     return found
 
 
-def _add_sites(connection: Connection, run_id: int, companies: dict[str, Company]) -> dict[str, str]:
+def _add_sites(
+    connection: Connection, run_id: int, companies: dict[str, Company], detached: Collection[str]
+) -> dict[str, str]:
     """Gives the records their aliases and `found_by`, and returns the record's id for each site that led to one."""
     query = select(sites.c.id, sites.c.record_id, sites.c.found_by)
     rows = connection.execute(query.where(sites.c.run_id == run_id, sites.c.record_id.in_(companies))).all()
+    rows = [row for row in rows if row.id not in detached]
     listed = {record_id for site, record_id, _ in rows if not site.startswith(SEARCH_PREFIX)}
     for site, record_id, found_by in sorted(row for row in rows if row[0] != row[1]):
         company = companies[record_id]

@@ -10,7 +10,7 @@ from ...domains import host_of, site_id, web_url
 from ...extraction.candidates.names.comparing import core_words
 from ...items import Lead
 from ..database import Store
-from ..forgetting import FORGOTTEN, forgotten, page_id
+from ..forgetting import FORGOTTEN, forgotten, forgotten_icos, masked, page_id
 from ..queue.searches import search_id
 from ..queue.shards import bucket_of
 from ..schema import leads, now, runs, sites
@@ -19,7 +19,15 @@ from ..schema import leads, now, runs, sites
 class LeadWriter:
     """Starts from the run's last checkpoint, or from nothing, and drops what an earlier process wrote after it."""
 
-    def __init__(self, store: Store, run_id: int, may_be_local: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        run_id: int,
+        may_be_local: Callable[[str], bool],
+        key_of: Callable[[Lead], str | None] = lambda _: None,
+    ) -> None:
+        """`key_of` gives a lead's IČO or name as a key, by which a forgotten company is recognised."""
+        self._key_of = key_of
         self._store = store
         self._may_be_local = may_be_local
         self._run_id = run_id
@@ -35,11 +43,12 @@ class LeadWriter:
             if not checkpoint:
                 connection.execute(update(runs).where(runs.c.id == run_id).values(incomplete=None))
             self._forgotten = forgotten(connection)
+            self._forgotten_icos = forgotten_icos(connection)
 
     def add(self, lead: Lead) -> None:
         url = web_url(lead.website) if lead.website else None
         site = site_id(url) if url else search_id(lead.wanted) if lead.wanted else None
-        if self._forgotten and self._forgotten & {site, url and page_id(url), lead.listing and lead.listing.id}:
+        if self._forgotten and self._is_forgotten(lead, site, url):
             # The user's row keeps its place in the table, empty. A directory's entry goes with the site.
             if lead.row is None:
                 return
@@ -54,6 +63,13 @@ class LeadWriter:
             # By name, so that namesakes, which try the same domains, take turns in one process.
             bucket = bucket_of(core_words(lead.wanted.names[0]) if lead.wanted.names else site)
             self._searches.append((self._run_id, site, self.count, "", False, bucket, _json(lead.wanted)))
+
+    def _is_forgotten(self, lead: Lead, site: str | None, url: str | None) -> bool:
+        if self._forgotten & {site, url and page_id(url), lead.listing and lead.listing.id}:
+            return True
+        # A company that was forgotten by one site keeps the other sites that the user lists for it.
+        keys = self._forgotten_icos if url else self._forgotten
+        return bool(keys) and masked(self._key_of(lead) or "") in keys
 
     def flush(self, **run_values: Any) -> None:
         with self._store.transaction() as connection:

@@ -9,7 +9,9 @@ from sqlalchemy import Connection, bindparam, delete, exists, select, update
 from ...items import Doubt, Page
 from ...record import Company
 from ..database import Store
+from ..forgetting import FORGOTTEN, forgotten_icos, masked
 from ..forms import record_row
+from ..identities import ICO_KEY
 from ..pages import save_pages
 from ..runs import Run
 from ..schema import SEARCH_PREFIX, leads, now, records, runs, sites
@@ -56,6 +58,8 @@ class SiteWriter:
         self._finished: dict[str, _Finished] = {}
         self._answer_names = set(run.questions)
         self._insert = store.insert(records).on_conflict_do_nothing().returning(records.c.id)
+        with store.reading() as connection:
+            self._forgotten_icos = forgotten_icos(connection)
 
     def add(
         self,
@@ -69,6 +73,8 @@ class SiteWriter:
         note_row: NoteRow | None = None,
     ) -> None:
         """`site_id` is the site as listed. After a redirect it differs from the company's id."""
+        if self._forgotten_icos and masked(f"{ICO_KEY}{company.company_in}") in self._forgotten_icos:
+            company, texts, pages = Company(company.id, status="refused", status_detail=FORGOTTEN), [], []
         row = record_row(company) | {"run_id": self._run.id, "site_id": site_id}
         kept = [(page.url, page.content) for page in pages if self._run.keeps_pages]
         mark = Mark(company.status, company.id, found_by, doubt=doubt)

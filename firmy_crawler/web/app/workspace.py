@@ -1,13 +1,11 @@
 """What the app works on: the user's store and the real web, or the demo's own."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeVar
 
 from flask import abort, current_app, request
 
 from ...demo.world import World
-from ...store.corrections import Correction
 from ...store.database import Store
 from ...store.runs import Run, get_run
 from .crawls import Crawls
@@ -24,8 +22,6 @@ class Workspace:
     crawls: Crawls
     uploads: Uploads
     demo: World | None
-    # By record and field, the corrections that the user's decisions replaced, so that each can be taken back.
-    replaced: defaultdict[tuple[str, str], list[Correction | None]] = field(default_factory=lambda: defaultdict(list))
 
     def run(self, number: int) -> Run:
         return get_run(self.store, number)

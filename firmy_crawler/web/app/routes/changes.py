@@ -22,7 +22,7 @@ routes = Blueprint("changes", __name__)
 def changes(number: int) -> Response:
     """By default since the last run of the same name: a list that is dropped anew is another file each time."""
     store, run = workspace().store, workspace().run(number)
-    earlier = [each for each in reversed(list_runs(store)) if each.id < run.id and each.finished_at]
+    earlier = [each for each in reversed(list_runs(store)) if each.crawl < run.crawl and each.finished_at]
     namesake = next((each.id for each in earlier if run_name(each) == run_name(run)), None)
     old = request.args.get("old", namesake, type=int)
     found = changes_between(store, workspace().run(old), run) if old else ()

@@ -1,70 +1,77 @@
-"""The user's decisions about values. Each answers with the company's row as it now is."""
+"""The user's decisions about values, and the version of their log, by which open tabs follow each other."""
 
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from flask import Blueprint, Response, abort, request
 
+from ....export.cells import cell_text
 from ....export.correcting.edits import take_edits
-from ....export.correcting.records import confirm, correct, find_record, undo
-from ....store.corrections import keep_corrections
+from ....export.correcting.records import StaleView, decide_in_app, records_of, undo_decision
+from ....store.decisions import log_version
 from ....store.runs import Run
 from ...rows import Table
 from ..answers import as_json
 from ..uploads import by_name, safe_name
 from ..workspace import RUN, sent, workspace
 
+LARGEST_ID = 2**31 - 1
+
 routes = Blueprint("decisions", __name__)
 
 
+@routes.get("/decisions")
+def version() -> dict[str, int]:
+    return {"version": log_version(workspace().store)}
+
+
 @routes.post(f"{RUN}/confirm")
-def confirm_value(number: int) -> Response:
-    return _decided(number, lambda run, site, field: confirm(workspace().store, run, site, [field]))
+def confirm(number: int) -> Response:
+    return _decide(number, None)
 
 
 @routes.post(f"{RUN}/correct")
-def correct_value(number: int) -> Response:
-    return _decided(number, lambda run, site, field: correct(workspace().store, run, site, {field: sent("text", str)}))
+def correct(number: int) -> Response:
+    return _decide(number, sent("text", str))
 
 
 @routes.post(f"{RUN}/undo")
-def undo_correction(number: int) -> Response:
-    return _decided(number, lambda run, site, field: undo(workspace().store, run, site, [field]))
-
-
-@routes.post(f"{RUN}/revert")
-def revert(number: int) -> Response:
-    """Takes the last decision back, and with it brings back the correction that it replaced."""
-    run, site, field = workspace().run(number), sent("id", str), sent("field", str)
-    replaced = workspace().replaced[site, field] or abort(400, "There is no decision to take back.")
-    if earlier := replaced.pop():
-        keep_corrections(workspace().store, [earlier])
-    else:
-        undo(workspace().store, run, site, [field])
-    return _row(run, site)
+def undo(number: int) -> Response:
+    run, site, decision = workspace().run(number), sent("id", str), sent("decision", int)
+    if not 0 < decision <= LARGEST_ID:
+        abort(400, "There is no such decision.")
+    undo_decision(workspace().store, decision)
+    return _answer(run, site, decision)
 
 
 @routes.post("/edits")
 def edits() -> dict[str, Any]:
-    """A workbook that was downloaded and edited, as for `firmy correct`."""
+    """Takes a workbook that was downloaded and edited, as `firmy correct` does."""
     with TemporaryDirectory(prefix="firmy-") as folder, by_name(Path(folder, safe_name(request.args["name"]))) as path:
         path.write_bytes(request.get_data())
         taken = take_edits(workspace().store, None, path)
-    notes = [note.replace(str(path), path.name) for note in taken.notes]
-    return {"corrected": len(taken.corrected), "confirmed": len(taken.confirmed), "notes": notes}
+    done = {"corrected": taken.corrected, "confirmed": taken.confirmed, "withdrawn": taken.withdrawn}
+    cells = [
+        {"outcome": outcome, "id": one.record_id, "field": one.field, "text": cell_text(one.value)}
+        for outcome, decisions in done.items()
+        for one in decisions
+    ]
+    return {outcome: len(decisions) for outcome, decisions in done.items()} | {"cells": cells, "notes": taken.notes}
 
 
-def _decided(number: int, decide: Callable[[Run, str, str], object]) -> Response:
-    run, site, field = workspace().run(number), sent("id", str), sent("field", str)
-    earlier = find_record(workspace().store, run, site).earlier.get(field)
-    decide(run, site, field)
-    workspace().replaced[site, field].append(earlier)
-    return _row(run, site)
+def _decide(number: int, text: str | None) -> Response:
+    run, site = workspace().run(number), sent("id", str)
+    try:
+        decision = decide_in_app(workspace().store, run, site, sent("field", str), sent("seen", str), text)
+    except StaleView as error:
+        abort(409, str(error))
+    return _answer(run, site, decision.id)
 
 
-def _row(run: Run, site: str) -> Response:
-    table = Table()
-    table.fill(find_record(workspace().store, run, site).rows)
-    return as_json(next(iter(table.rows.values()), None))
+def _answer(run: Run, site: str, decision: int) -> Response:
+    """The row is null if the decision took the record out of the run, as a corrected IČO does to a found site."""
+    table, version = Table(), log_version(workspace().store)
+    if record := records_of(workspace().store, run, [site]).get(site):
+        table.fill(record.rows)
+    return as_json({"decision": decision, "row": table.rows.get(site), "version": version})

@@ -6,12 +6,12 @@ from itertools import islice
 
 from flask import Blueprint, Response, request
 
-from ....enrichment.corrections.values import CORRECTABLE
 from ....export.cells import cell_text
-from ....export.correcting.records import find_record
+from ....export.correcting.records import CONFIRMABLE, find_record
 from ....export.files import Destination, write_results
 from ....export.joining import RunExport
 from ....export.results import ExportRow
+from ....store.decisions import log_version
 from ...report import write_report
 from ...rows import Table
 from ...titles import report_title
@@ -23,18 +23,21 @@ routes = Blueprint("results", __name__)
 
 @routes.get(f"{RUN}/rows")
 def rows(number: int) -> Response:
+    version = log_version(workspace().store)  # before the rows, so that a decision made meanwhile is noticed later
     export, table = RunExport(workspace().store, workspace().run(number)), Table()
     # A limit on the user's rows, and not on records, so that it also ends the walk through those that still wait.
     table.fill(islice(export.results(), request.args.get("first", type=int)))
-    return as_json({"rows": [*table.rows.values()], "warnings": export.exported.warnings, "credits": [*table.credits]})
+    notes = {"warnings": export.exported.warnings, "credits": [*table.credits]}
+    return as_json({"rows": [*table.rows.values()], "version": version, **notes})
 
 
 @routes.get(f"{RUN}/record")
 def record(number: int) -> Response:
     found = find_record(workspace().store, workspace().run(number), request.args["id"])
     values = {field.name: getattr(found.company, field.name) for field in fields(found.company)}
-    texts = {field: cell_text(values[field]) for field in CORRECTABLE}
-    return as_json(values | {"texts": texts, "corrected": list(found.earlier)})
+    texts = {field: cell_text(found.value(field)) for field in CONFIRMABLE}
+    decided = {field: decision.id for field, decision in (found.rows[0].decided or {}).items()}
+    return as_json(values | {"texts": texts, "decided": decided})
 
 
 @routes.post(f"{RUN}/workbook")

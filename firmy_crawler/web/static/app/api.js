@@ -11,7 +11,7 @@ async function request(path, query, options) {
     throw new Error(t("app.gone"));
   });
   if (response.status === 403) throw new Error(t("app.gone")); // another start of the app has taken the port
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
   return response;
 }
 

@@ -13,7 +13,7 @@ import { createToolbar } from "view/toolbar.js";
 
 /**
  * Shows `source.rows` in `parent` until `signal` ends, and returns a function to call when they have been replaced.
- * The source also has `record(row)`, `downloads` that each take the selection and, in the app, `editable`.
+ * The source also has `record(row)`, `downloads` that each take the selection and, in the app, `editing`.
  */
 export function showView(parent, source, signal) {
   const table = createTable();

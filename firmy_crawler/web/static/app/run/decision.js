@@ -3,7 +3,7 @@
 import { h, outsideLink } from "shared/dom.js";
 import { fieldName, t, valueName } from "shared/words.js";
 import { reporting } from "app/api.js";
-import { isCorrectable, openEditor } from "app/run/editor.js";
+import { attachEditor, isCorrectable } from "app/run/editor.js";
 import { nameOf, valueText, valuesWithEvidence } from "view/values.js";
 
 const KEY_CAPS = { ArrowLeft: "←", ArrowRight: "→" };
@@ -19,28 +19,29 @@ export function keyButton(code, label, onclick) {
   return h("button", properties, h("kbd", { ariaHidden: "true" }, KEY_CAPS[code] ?? code.at(-1)), h("span", label));
 }
 
-/** `decide(entry, outcome, text)` stores the choice. */
-export function decisionCard(entry, record, decide) {
+/** `decide(entry, outcome, seen, text)` stores the choice. `seen` is the value that this card shows. */
+export function decisionCard(entry, record, { drafts, decide, trouble }) {
   const { row, field, doubts, outcome } = entry;
-  const [trouble, editing] = [h("div"), h("div")];
+  const editing = h("div");
   const choose =
     (outcome, text) =>
     // The second half of a double click would decide the next value, unseen.
     (event) =>
-      event.detail < 2 && reporting(trouble, () => decide(entry, outcome, text));
-  const edit = () =>
-    openEditor(editing, {
-      field,
-      record,
-      save: (text) => decide(entry, "corrected", text),
-      onClose: () => editing.parentNode?.focus(),
-    });
+      event.detail < 2 && reporting(trouble, () => decide(entry, outcome, record.texts[field], text));
+  const edit = attachEditor(editing, drafts, {
+    field,
+    record,
+    save: (seen, text) => decide(entry, "corrected", seen, text),
+    onClose: () => document.querySelector(".decision")?.focus(),
+  });
   const theirs = doubts.find((doubt) => doubt.usable)?.theirs;
   // Of a list, only the doubted values go.
   const doubted = Array.isArray(record[field])
     ? record[field].filter((value) => doubts.some((doubt) => doubt.values?.includes(value)))
     : [];
   const rest = doubted.length ? record[field].filter((value) => !doubted.includes(value)).join("; ") : "";
+  // Once the doubted values are gone, the same key must not remove the others.
+  const canRemove = doubted.length || !(outcome || doubts.some((doubt) => doubt.values));
   const canCorrect = isCorrectable(field);
   return [
     h(
@@ -70,11 +71,10 @@ export function decisionCard(entry, record, decide) {
         keyButton(
           "Digit4",
           rest ? t("review.remove_some", { value: valueText(field, doubted) }) : t("review.remove"),
-          choose("removed", rest),
+          canRemove && choose("removed", rest),
         ),
     ),
     editing,
-    trouble,
   ];
 }
 

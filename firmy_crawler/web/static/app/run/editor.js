@@ -1,42 +1,70 @@
 // Typing a field's right value. The server checks it as `firmy correct` does.
 
-import { embedded, h } from "shared/dom.js";
+import { byKey, embedded, h } from "shared/dom.js";
 import { toast } from "shared/notices.js";
 import { fieldName, t, valueName } from "shared/words.js";
 import { reporting } from "app/api.js";
 
 const { correctable } = embedded("settings"); // by field: the values to choose from, if it has a fixed set
 
+export const correctableFields = Object.keys(correctable);
 export const isCorrectable = (field) => Object.hasOwn(correctable, field);
 
-/** Appends the form to `parent`. `save(text)` may throw, and `onClose` follows both saving and giving up. */
-export function openEditor(parent, { field, record, save, onClose }) {
-  const text = record.texts[field];
+/**
+ * Gives `parent` the editor of a field if one is open, and returns the function that opens it. What is typed is kept in
+ * `drafts`, so the editor comes back as it was when its surroundings are redrawn.
+ * `save(seen, text)` may throw, and `onClose` follows both saving and giving up.
+ */
+export function attachEditor(parent, drafts, { field, record, save, onClose }) {
+  const key = `${record.id} ${field}`;
+  const show = () => {
+    parent.querySelector(".editor")?.remove();
+    const draft = drafts.get(key);
+    const close = () => {
+      drafts.delete(key);
+      draft.form.remove(); // not this call's form, since the save may have redrawn it
+      onClose?.();
+    };
+    parent.append(editorForm(draft, field, record, save, close));
+    return draft.input;
+  };
+  if (drafts.has(key)) show();
+  return () => {
+    if (!drafts.has(key)) drafts.set(key, { seen: record.texts[field], trouble: h("div") });
+    const input = show();
+    input.focus();
+    input.select?.();
+  };
+}
+
+function editorForm(draft, field, record, save, close) {
+  const earlier = draft.input;
+  const text = earlier?.value ?? draft.seen;
   const options = correctable[field]?.map((value) =>
     h("option", { value, selected: value === text }, valueName(field, value)),
   );
-  const input = options ? h("select", h("option"), options) : h("input", { value: text, spellcheck: false });
-  input.ariaLabel = fieldName(field);
-  const trouble = h("div");
-  const close = () => {
-    form.remove();
-    onClose?.();
-  };
+  const properties = { ariaLabel: fieldName(field), "data-key": `editor ${field}` };
+  const input = options
+    ? h("select", properties, h("option"), options)
+    : h("input", { ...properties, value: text, spellcheck: false });
+  if (earlier && !options) input.setSelectionRange(earlier.selectionStart, earlier.selectionEnd);
   const buttons = h(
     "div.row",
     h("button.primary", t("editor.save")),
     h("button", { type: "button", onclick: close }, t("editor.cancel")),
   );
-  const form = h(
-    "form.editor",
-    input,
-    Array.isArray(record[field]) && h("small", t("editor.several")),
-    trouble,
-    buttons,
-  );
+  const hint = Array.isArray(record[field]) && h("small", t("editor.several"));
+  const form = h("form.editor", input, hint, draft.trouble, buttons);
   form.onsubmit = (event) => {
     event.preventDefault();
-    reporting(trouble, () => save(input.value).then(close));
+    // After one refusal the user has been shown the newer value, and may replace it.
+    const seen = draft.wasStale ? record.texts[field] : draft.seen;
+    reporting(draft.trouble, () =>
+      save(seen, input.value).then(close, (error) => {
+        draft.wasStale ||= error.isStale;
+        throw error;
+      }),
+    );
   };
   form.onkeydown = (event) => {
     event.stopPropagation();
@@ -44,32 +72,30 @@ export function openEditor(parent, { field, record, save, onClose }) {
     event.preventDefault();
     close();
   };
-  parent.querySelector(".editor")?.remove();
-  parent.append(form);
-  input.focus();
-  input.select?.();
+  return Object.assign(draft, { input, form }).form;
 }
 
 /** Gives a field's section of the details its buttons. */
 export function addCorrecting(results, row, record, field, section) {
-  if (!isCorrectable(field)) return;
-  const decide = (action, text) =>
-    results
-      .decide(action, row.id, field, text)
-      .then(() => toast(t(action === "undo" ? "review.undone" : "editor.saved")));
-  const open = () =>
-    openEditor(section, { field, record, save: (text) => decide("correct", text), onClose: () => edit.focus() });
-  const edit = h(
-    "button.plain",
-    { onclick: open, ariaLabel: t("editor.edit_field", { field: fieldName(field) }), "data-key": field },
-    t("editor.edit"),
-  );
-  const undo =
-    record.corrected.includes(field) &&
-    h(
-      "button.plain",
-      { onclick: () => decide("undo").catch((error) => toast(error.message)), "data-key": field },
-      t("editor.undo"),
+  const undo = () =>
+    results.undo(row.id, record.decided[field]).then(
+      () => toast(t("review.undone")),
+      (error) => toast(error.message),
     );
-  section.firstChild.after(h("div.correcting", undo, edit));
+  const open =
+    isCorrectable(field) &&
+    attachEditor(section, results.drafts, {
+      field,
+      record,
+      save: (seen, text) => results.decide(row.id, field, seen, text).then(() => toast(t("editor.saved"))),
+      onClose: () => byKey(document, field)?.focus(),
+    });
+  const label = t("editor.edit_field", { field: fieldName(field) });
+  section.firstChild.after(
+    h(
+      "div.correcting",
+      field in record.decided && h("button.plain", { onclick: undo, "data-key": `undo ${field}` }, t("editor.undo")),
+      open && h("button.plain", { onclick: open, ariaLabel: label, "data-key": field }, t("editor.edit")),
+    ),
+  );
 }

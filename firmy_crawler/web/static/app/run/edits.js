@@ -1,13 +1,17 @@
 // Takes corrections from a workbook that was downloaded and then edited in Excel.
 
-import { h } from "shared/dom.js";
+import { h, redraw } from "shared/dom.js";
 import { notice, toast } from "shared/notices.js";
-import { t } from "shared/words.js";
+import { fieldName, t } from "shared/words.js";
 import { reporting, upload } from "app/api.js";
 
-const MOST_NOTES = 10;
+const MOST_LINES = 200;
 
-/** What could not be taken is shown in `trouble`. */
+const cellLine = ({ outcome, id, field, text }) => `${t(`review.${outcome}`)}: ${id}, ${fieldName(field)}: ${text}`;
+const listed = (lines) =>
+  lines.length && notice([...lines.slice(0, MOST_LINES), "…"].slice(0, lines.length).join("\n"));
+
+/** The cells that were taken, and why others were not, are shown in `trouble`. */
 export function editsButton(results, trouble) {
   const input = h("input", { type: "file", accept: ".xlsx,.csv", hidden: true });
   input.onchange = async () => {
@@ -19,8 +23,7 @@ export function editsButton(results, trouble) {
     input.value = "";
     if (!taken) return;
     toast(t("review.taken", taken));
-    if (taken.notes.length)
-      trouble.append(notice([...taken.notes.slice(0, MOST_NOTES), "…"].slice(0, taken.notes.length).join("\n")));
+    redraw(trouble, listed(taken.notes), listed(taken.cells.map(cellLine)));
   };
   return h("div", input, h("button.plain", { onclick: () => input.click() }, t("review.edits")));
 }

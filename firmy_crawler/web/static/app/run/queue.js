@@ -19,17 +19,23 @@ function byUse({ doubts: [a] }, { doubts: [b] }) {
 
 /**
  * The queue after the rows have changed from `before` to `rows`. Entries keep their places, also the decided ones,
- * whose rows no longer have the doubt. New ones go last, the most useful first.
+ * whose rows no longer have the doubt. New ones go last, the most useful first. The entry that is `shown` stays even if
+ * it was decided elsewhere, so that a key that was meant for it cannot decide the next one.
  */
-export function updated(entries, before, rows) {
+export function updated(entries, before, rows, shown) {
   const same = new Set(before);
+  const byId = new Map(rows.map((row) => [row.id, row]));
   const fresh = new Map();
   for (const row of rows.filter((each) => !same.has(each))) fresh.set(row.id, row.doubts ? entriesOf(row) : []);
   const kept = entries.filter((entry) => {
     const waiting = fresh.get(entry.row.id);
-    const place = waiting?.findIndex(({ field }) => field === entry.field);
-    if (place >= 0) Object.assign(entry, ...waiting.splice(place, 1));
-    return !waiting || place >= 0 || entry.outcome;
+    if (!waiting) return byId.has(entry.row.id);
+    entry.row = byId.get(entry.row.id);
+    const place = waiting.findIndex(({ field }) => field === entry.field);
+    // A decision ends its field's doubts, so one that has doubts again was undone.
+    if (place >= 0) Object.assign(entry, ...waiting.splice(place, 1), { outcome: null });
+    else if (entry === shown) entry.outcome ??= "elsewhere";
+    return place >= 0 || entry.outcome;
   });
   return kept.concat([...fresh.values()].flat().sort(byUse));
 }

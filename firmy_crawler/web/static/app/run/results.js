@@ -3,14 +3,16 @@
 import { current } from "shared/address.js";
 import { language, t } from "shared/words.js";
 import { download, get, post } from "app/api.js";
-import { addCorrecting } from "app/run/editor.js";
+import { addCorrecting, correctableFields } from "app/run/editor.js";
 import { select } from "view/selection.js";
 
 const FIRST_ROWS = 1000;
+const STALE = 409; // the status with which the server refuses a decision about a value that has changed
 
 export function createResults(path, onChange) {
   const decidedMeanwhile = new Map(); // rows that are newer than those being loaded
   let isWhole = false;
+  let sending = 0;
 
   const results = {
     path,
@@ -18,11 +20,15 @@ export function createResults(path, onChange) {
     rows: [],
     warnings: [],
     credits: [],
+    version: null, // of the log of decisions, as the rows show it
+    drafts: new Map(), // what is typed in the open editors, which outlasts their redrawing
     load,
+    follow,
     decide,
+    undo,
     record: (row) => get(`${path}/record`, { id: row.id }),
     downloads: { report: () => save("report", "html"), download: () => save("workbook", "xlsx") },
-    editable: (...about) => addCorrecting(results, ...about),
+    editing: { fields: correctableFields, addButtons: (...about) => addCorrecting(results, ...about) },
   };
 
   function take({ rows, ...rest }) {
@@ -45,10 +51,40 @@ export function createResults(path, onChange) {
     isWhole = !isRunning;
   }
 
-  /** `action` is confirm, correct, revert (the last decision) or undo (every correction of the field). */
-  async function decide(action, id, field, text) {
-    decidedMeanwhile.set(id, await post(`${path}/${action}`, { id, field, text }));
-    take({ rows: results.rows });
+  /** Loads the rows again if a decision was made elsewhere: in another tab, by a command or from a workbook. */
+  async function follow() {
+    const known = results.version;
+    const { version } = await get("decisions");
+    if (!sending && known === results.version && version !== known) await load();
+  }
+
+  /** Corrects a field to `text`, or without one confirms it, if it still reads `seen`. Returns the decision's id. */
+  function decide(id, field, seen, text) {
+    return send(text === undefined ? "confirm" : "correct", { id, field, seen, text });
+  }
+
+  function undo(id, decision) {
+    return send("undo", { id, decision });
+  }
+
+  async function send(action, body) {
+    sending += 1;
+    try {
+      const { decision, row, version } = await post(`${path}/${action}`, body);
+      // An IČO decides which site belongs to which row, so it can change other rows too.
+      const isAlone = row && row.ico === results.rows.find(({ id }) => id === row.id)?.ico;
+      if (isAlone) {
+        decidedMeanwhile.set(row.id, row);
+        take({ rows: results.rows, version: version === results.version + 1 ? version : results.version });
+      } else await load();
+      return decision;
+    } catch (error) {
+      if (error.status !== STALE) throw error;
+      await load();
+      throw Object.assign(new Error(t("review.stale")), { isStale: true });
+    } finally {
+      sending -= 1;
+    }
   }
 
   /** With every row that the view's filters pass, also those that it does not hold yet. No ids mean the whole run. */

@@ -2,7 +2,7 @@
 
 import { changed, current, follow, go } from "shared/address.js";
 import { h, isTyping, redraw } from "shared/dom.js";
-import { toast } from "shared/notices.js";
+import { problem, toast } from "shared/notices.js";
 import { t } from "shared/words.js";
 import { reporting } from "app/api.js";
 import { decisionCard, keyButton } from "app/run/decision.js";
@@ -11,6 +11,14 @@ import { queueList, updated } from "app/run/queue.js";
 import { clearFilters, select, selectionKey } from "view/selection.js";
 
 const END = "end"; // is no entry, so the first undecided one is shown
+
+/** The decisions that this tab has made in a run and can undo. The browser keeps them over a reload. */
+function ownDecisions(path) {
+  const name = `decisions ${location.search} ${path}`;
+  const all = () => JSON.parse(sessionStorage.getItem(name) ?? "[]");
+  const keep = (decisions) => sessionStorage.setItem(name, JSON.stringify(decisions));
+  return { last: () => all().at(-1), add: (one) => keep([...all(), one]), dropLast: () => keep(all().slice(0, -1)) };
+}
 
 export function showReview(parent, results, signal) {
   const [summary, trouble, card, moves] = [
@@ -24,18 +32,20 @@ export function showReview(parent, results, signal) {
     parent,
     h("div.review", h("div.row.spread", summary, editsButton(results, trouble)), h("div", card, trouble, moves), queue),
   );
-  let entries, listed, listedFor, place, decided, drawn;
+  let entries, listed, listedFor, place, drawn;
+  const decided = ownDecisions(results.path);
   let isBusy = false;
 
   const moveTo = (target) => go(changed({ at: entries[target]?.key ?? END }), { replace: true });
 
   function show(address) {
     const selection = select(results.rows, address);
-    if (listedFor !== selectionKey(address))
-      [entries, decided, listed, listedFor] = [[], [], [], selectionKey(address)];
-    if (listed !== selection.rows) [entries, listed] = [updated(entries, listed, selection.rows), selection.rows];
+    if (listedFor !== selectionKey(address)) [entries, listed, listedFor] = [[], [], selectionKey(address)];
+    const shown = entries[place];
+    if (listed !== selection.rows)
+      [entries, listed] = [updated(entries, listed, selection.rows, shown), selection.rows];
     const open = entries.findIndex((entry) => !entry.outcome);
-    const asked = entries.findIndex((entry) => entry.key === address.get("at"));
+    const asked = entries.findIndex((entry) => entry.key === (address.get("at") ?? shown?.key));
     place = asked >= 0 ? asked : open >= 0 ? open : entries.length;
     const done = entries.filter((entry) => entry.outcome).length;
     const narrowed = selection.isNarrowed && [
@@ -53,40 +63,43 @@ export function showReview(parent, results, signal) {
       entries.length && [
         keyButton("ArrowLeft", t("review.previous"), place > 0 && (() => moveTo(place - 1))),
         keyButton("ArrowRight", t("review.next"), place < entries.length - 1 && (() => moveTo(place + 1))),
-        keyButton("KeyU", t("review.undo"), decided.length && undo),
       ],
+      (entries.length || decided.last()) && keyButton("KeyU", t("review.undo"), decided.last() && undo),
     );
     showCard(entries[place]);
   }
 
   async function showCard(entry) {
-    const wanted = `${entry?.key} ${entry?.outcome} ${entry ? "" : entries.length}`;
-    if (drawn === wanted) return;
-    drawn = wanted;
-    card.inert = true; // a key must never decide a value that is not on the screen yet
-    const record = entry && (await reporting(trouble, () => results.record(entry.row)));
+    const wanted = { about: `${entry?.key} ${entry?.outcome} ${entry ? "" : entries.length}`, row: entry?.row };
+    if (drawn?.about === wanted.about && drawn.row === wanted.row) return;
+    // A key must never decide a value that is not on the screen yet. A card that is only refreshed keeps the focus.
+    card.inert ||= drawn?.key !== entry?.key;
+    drawn = Object.assign(wanted, { key: entry?.key });
+    const record = entry && (await results.record(entry.row).catch((error) => redraw(trouble, problem(error.message))));
     if (drawn !== wanted) return;
     redraw(
       card,
       entry
-        ? record && decisionCard(entry, record, decide)
+        ? record && decisionCard(entry, record, { drafts: results.drafts, decide, trouble })
         : h("p.empty", t(entries.length ? "review.done" : "review.none")),
     );
     card.inert = false;
-    card.focus({ preventScroll: true });
+    if (!card.contains(document.activeElement)) card.focus({ preventScroll: true });
   }
 
   async function once(work) {
     if (isBusy) return;
     isBusy = true;
-    await work().finally(() => (isBusy = false));
-    show(current());
+    await work().finally(() => {
+      isBusy = false;
+      show(current());
+    });
   }
 
-  const decide = (entry, outcome, text) =>
+  const decide = (entry, outcome, seen, text) =>
     once(async () => {
-      await results.decide(outcome === "confirmed" ? "confirm" : "correct", entry.row.id, entry.field, text);
-      decided.push({ entry, before: entry.outcome });
+      const decision = await results.decide(entry.row.id, entry.field, seen, text);
+      decided.add({ decision, id: entry.row.id, key: entry.key });
       entry.outcome = outcome;
       const here = entries.indexOf(entry);
       moveTo(entries.findIndex((each, index) => index > here && !each.outcome));
@@ -95,10 +108,10 @@ export function showReview(parent, results, signal) {
   const undo = () =>
     reporting(trouble, () =>
       once(async () => {
-        const { entry } = decided.at(-1);
-        await results.decide("revert", entry.row.id, entry.field);
-        entry.outcome = decided.pop().before;
-        moveTo(entries.indexOf(entry));
+        const { decision, id, key } = decided.last();
+        await results.undo(id, decision);
+        decided.dropLast();
+        go(changed({ at: key }), { replace: true });
         toast(t("review.undone"));
       }),
     );

@@ -89,7 +89,7 @@ export function showRun(parent, address, signal) {
         if (signal.aborted) return;
         showStatus(run);
         const stage = `${run.state} ${run.done}`;
-        if (stage === loadedAt || parent.querySelector(".editor")) return; // not under the user's hands
+        if (stage === loadedAt) return results.follow();
         await results.load();
         loadedAt = stage;
       }),

@@ -11,18 +11,24 @@ const BRIEF = ["industry", "org_type", "municipality", "district", "region", "cm
 const QUOTED = [...FIRST, ...FIELDS.filter((field) => ![...FIRST, ...BRIEF, "description"].includes(field))];
 const OF_A_LISTING = ["name", "categories", "address", "rating", "url"];
 
-/** `editable(row, record, field, section)` may give a field the means to correct it. */
-export function companySections(row, record, editable) {
+/** In the app, `editing` has the `fields` that can be corrected, and `addButtons` for the section of each. */
+export function companySections(row, record, editing) {
   const doubtsOf = (field) => row.doubts?.filter((doubt) => doubt.field === field) ?? [];
-  const isMarked = (field) => doubtsOf(field).length || record.corrected?.includes(field);
-  const quoted = [...QUOTED, ...[...BRIEF, "description"].filter(isMarked)].filter(
-    (field) => !isEmpty(record[field]) || isMarked(field) || (editable && FIRST.includes(field)),
+  const decided = Object.keys(record.decided ?? {});
+  const editable = editing?.fields ?? [];
+  const isMarked = (field) => doubtsOf(field).length || decided.includes(field);
+  const others = [...BRIEF, "description"].filter((field) => isMarked(field) || editable.includes(field));
+  const quoted = [...QUOTED, ...others].filter(
+    (field) => !isEmpty(record[field]) || isMarked(field) || (editing && FIRST.includes(field)),
   );
   const fieldSection = (field) => {
-    const element = section(fieldName(field), valuesWithEvidence(record, field), doubtsOf(field).map(doubtNote));
-    editable?.(row, record, field, element);
+    // A doubt about the register's answer or a directory's entry has no field in the record.
+    const values = field in record ? valuesWithEvidence(record, field) : h("p.value", record.texts[field]);
+    const element = section(fieldName(field), values, doubtsOf(field).map(doubtNote));
+    editing?.addButtons(row, record, field, element);
     return element;
   };
+  const missing = [...new Set([...decided, ...editable])].filter((field) => !quoted.includes(field));
   const brief = BRIEF.filter((field) => !quoted.includes(field) && !isEmpty(record[field]));
   return [
     introduction(row, record),
@@ -33,6 +39,7 @@ export function companySections(row, record, editable) {
     !isEmpty(record.register) && section(t("details.register"), registered(record.register)),
     record.listings.map((listing) => section(t("details.listing"), listed(listing))),
     row.cells?.map((cells) => section(t("details.row"), facts(cells))),
+    missing.map(fieldSection),
   ];
 }
 

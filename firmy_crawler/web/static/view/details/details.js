@@ -68,7 +68,7 @@ export function createDetails({ source, step, onClose, signal }) {
       if (!isStepping) title.focus({ preventScroll: true });
     }
     const content = await source.record(row).then(
-      (record) => companySections(row, record, source.editable),
+      (record) => companySections(row, record, source.editing),
       (error) => problem(error.message),
     );
     if (shown === row) redraw(body, content);

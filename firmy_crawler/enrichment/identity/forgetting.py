@@ -1,0 +1,117 @@
+"""Works out all that belongs to a company which is to be forgotten, from its site, its IČO or one of its rows."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from ...errors import FirmyError
+from ...items import Lead
+from ...store.database import Store
+from ...store.erasure.scope import Scope, StoredLead, sites_scope, sites_stating, stated_icos, stored_leads
+from ...store.identities import ICO_KEY, corrected_icos, load_identities
+from ...store.runs import get_run
+from ...store.schema import ROW_PREFIX
+from .keys import RowKeys, row_keys
+
+_ICO = re.compile(r"(?:i[cč]o?:? ?|cz)?([0-9][0-9 ]{4,10}[0-9])", re.IGNORECASE)
+
+
+class _Row(NamedTuple):
+    lead: StoredLead
+    keys: RowKeys
+
+
+def scopes_of(store: Store, typed: Iterable[str]) -> list[Scope]:
+    """Returns one scope for each domain, URL, IČO or id of a record."""
+    finder = _ScopeFinder(store)
+    return [finder.scope(text.strip()) for text in typed]
+
+
+def lead_key(lead: Lead) -> str | None:
+    """Returns the key by which a new lead is recognised as a forgotten company's: its IČO, or else its name."""
+    keys = row_keys(lead.row) if lead.row else RowKeys(lead.listing.company_in if lead.listing else None, ())
+    return next(iter(keys.all), None)
+
+
+class _ScopeFinder:
+    def __init__(self, store: Store) -> None:
+        @lru_cache(maxsize=100_000)  # a weekly list has the same rows in every run
+        def keys_of(cells: tuple[tuple[str, str], ...]) -> RowKeys:
+            return row_keys(dict(cells))
+
+        self._store = store
+        self._identities = load_identities(store)
+        self._corrected = corrected_icos(self._identities)
+        self._rows = [
+            _Row(lead._replace(cells=None), keys_of(tuple(lead.cells.items())) if lead.cells else RowKeys(lead.ico, ()))
+            for lead in stored_leads(store)
+        ]
+
+    def scope(self, text: str) -> Scope:
+        if text.startswith(ROW_PREFIX):
+            key = self._key_of_row(text)
+        elif (number := _ICO.fullmatch(text)) and len(ico := number[1].replace(" ", "")) <= 8:
+            key = ICO_KEY + ico.zfill(8)
+        else:
+            return self._with_rows(sites_scope(self._store, [text]), set())
+        scope = sites_scope(self._store, self._sites_with(key))
+        scope.company = key
+        return self._with_rows(scope, {key})
+
+    def _key_of_row(self, record_id: str) -> str:
+        run_id = get_run(self._store).id
+        for lead, keys in self._rows:
+            if (lead.run_id, f"{ROW_PREFIX}{lead.position}") == (run_id, record_id) and keys.all:
+                return keys.all[0]
+        raise FirmyError(f"The latest run has no {record_id} with an IČO or a name.")
+
+    def _sites_with(self, key: str) -> set[str]:
+        """Returns the sites that state the IČO, and those that state none and that only its rows lead to."""
+        ico = key.removeprefix(ICO_KEY)
+        stating = {site for site in sites_stating(self._store, ico) if site not in self._corrected}
+        stating |= {site for site, corrected in self._corrected.items() if corrected == ico}
+        listed = {lead.record_id for lead, keys in self._rows if lead.record_id and keys.all[:1] == [key]}
+        shared = {lead.record_id for lead, keys in self._rows if lead.record_id in listed and keys.all[:1] != [key]}
+        icos = self._icos(listed)
+        return stating | {site for site in listed - shared if not icos.get(site) or key != ICO_KEY + ico}
+
+    def _icos(self, sites: set[str]) -> Mapping[str, str | None]:
+        """Returns the IČO of each site that has one: the corrected one, or else the one that it stated last."""
+        return {
+            **stated_icos(self._store, sites),
+            **{site: self._corrected[site] for site in sites & self._corrected.keys()},
+        }
+
+    def _with_rows(self, scope: Scope, keys: set[str]) -> Scope:
+        """Adds the company's keys, its identity, and the rows that have no other site, in whichever run."""
+        for identity in self._identities:
+            if any(identity.links[site] != "redirect" for site in identity.sites & scope.sites):
+                scope.redirects |= identity.sites - scope.sites - scope.spared
+        icos = set(self._icos(scope.sites).values())
+        keys |= {ICO_KEY + ico for ico in icos if ico}
+        for lead, row in self._rows:
+            is_theirs = not icos or row.company_in in (None, *icos)
+            if is_theirs and scope.sites & {lead.record_id, lead.site_id, lead.entry}:
+                keys.update(row.exact)
+                scope.searches.update(lead.search)
+        for lead, row in self._rows:
+            has_other_site = lead.site_id and not lead.search and scope.company not in row.all[:1]
+            if row.all and row.all[0] in keys and not has_other_site:
+                keys.update(row.exact)
+                if lead.search and lead.record_id and lead.record_id not in scope.sites | self._corrected.keys():
+                    scope.spared.add(lead.record_id)
+                scope.leads.add((lead.run_id, lead.position))
+                scope.searches.update(lead.search)
+        for identity in self._identities:
+            is_of_rows = (
+                identity.true_ico is None or ICO_KEY + identity.true_ico in keys or identity.is_decided_on_a_row
+            )
+            if identity.sites & scope.sites:
+                is_theirs = identity.sites <= scope.sites
+            else:
+                is_theirs = is_of_rows and not identity.sites and not keys.isdisjoint(identity.links)
+            if is_theirs:
+                scope.identities.add(identity.id)
+        scope.keys = keys
+        return scope

@@ -1,0 +1,44 @@
+"""The keys by which a user's row is known from one list to the next, and whether two records are one company."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ...extraction.candidates.names.comparing import core_words, form_letters
+from ...store.identities import ICO_KEY, NAME_KEY
+from ...text import compact
+from ..comparison import read_row
+from ..likeness import names_agree, place_of
+
+
+class RowKeys(NamedTuple):
+    company_in: str | None  # from the row's own IČO column. A parent's IČO in another column is no key.
+    names: tuple[str, ...]  # the most exact one first
+
+    @property
+    def all(self) -> list[str]:
+        """The keys under which the row may have been linked."""
+        return [ICO_KEY + self.company_in, *self.names] if self.company_in else list(self.names)
+
+    @property
+    def exact(self) -> list[str]:
+        """The keys under which the row is linked now."""
+        return [key for key in self.all if key not in self.names[1:]]
+
+
+def row_keys(cells: Mapping[str, str]) -> RowKeys:
+    row = read_row(cells)
+    if not row.name or not compact(row.name):
+        return RowKeys(row.company_in, ())
+    town, form = compact(row.town or ""), form_letters(row.name)
+    name = f"{NAME_KEY}{core_words(row.name)}{form}:{town}"
+    # No two companies have the same name, but two sole traders in one town may. Their streets tell them apart.
+    street = [f"{name}:{compact(place_of(row.address).street or '')}"] if row.address and not form else []
+    as_typed = f"{NAME_KEY}{compact(row.name)}:{town}"  # which stores of revision 0004 were keyed by
+    return RowKeys(row.company_in, tuple(dict.fromkeys([*street, name, as_typed])))
+
+
+def is_same_company(icos: tuple[str | None, str | None], names: tuple[str | None, str | None]) -> bool | None:
+    """Compares two IČOs or, if one is missing, two legal names. Returns None if neither pair can tell."""
+    if all(icos):
+        return icos[0] == icos[1]
+    return names_agree(names[0], names[1]) if names[0] and names[1] else None

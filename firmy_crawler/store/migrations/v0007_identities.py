@@ -1,0 +1,145 @@
+"""Identities of companies, the log of decisions in place of `corrections`, and the crawl that a run read again."""
+
+from collections import defaultdict
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+from firmy_crawler.text import compact
+
+revision = "0007"
+down_revision = "0006"
+
+MOMENT = sa.DateTime(timezone=True)
+JSON = sa.JSON(none_as_null=True)
+
+
+def upgrade() -> None:
+    connection = op.get_bind()
+    _move_corrections(connection)
+    _group_forgotten_keys(connection)
+    _mark_rereadings(connection)
+
+
+def _company_id(**options: Any) -> sa.Column[int]:
+    return sa.Column("company_id", sa.Integer, sa.ForeignKey("companies.id", ondelete="CASCADE"), **options)
+
+
+def _move_corrections(connection: sa.Connection) -> None:
+    companies = op.create_table(
+        "companies",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("company_in", sa.Text),
+        sa.Column("company_name", sa.Text),
+    )
+    links = op.create_table(
+        "links",
+        _company_id(primary_key=True),
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("reason", sa.Text, nullable=False),
+    )
+    decisions = op.create_table(
+        "decisions",
+        sa.Column("id", sa.Integer, primary_key=True),
+        _company_id(nullable=False, index=True),
+        sa.Column("record_id", sa.Text, nullable=False),
+        sa.Column("field", sa.Text, nullable=False),
+        sa.Column("action", sa.Text, nullable=False),
+        sa.Column("seen", JSON),
+        sa.Column("value", JSON),
+        sa.Column("stated", JSON),
+        sa.Column("dismissed", JSON, nullable=False),
+        sa.Column("since_run", sa.Integer, nullable=False),
+        sa.Column("source", sa.Text, nullable=False),
+        sa.Column("made_at", MOMENT, nullable=False),
+        sa.Column("withdrawn_at", MOMENT),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "file_edits",
+        sa.Column("file_key", sa.Text, primary_key=True),
+        sa.Column("record_id", sa.Text, primary_key=True),
+        sa.Column("field", sa.Text, primary_key=True),
+        _company_id(nullable=False),
+        sa.Column("cells", JSON, nullable=False),
+        sa.Column("decision_id", sa.Integer),
+        sa.Column("latest_known", sa.Integer, nullable=False),
+        sa.Column("file_name", sa.Text, nullable=False),
+        sa.Column("saved_at", MOMENT),
+    )
+    old = sa.text("SELECT * FROM corrections ORDER BY made_at, record_id, field")
+    corrections = connection.execute(old.columns(value=JSON, stated=JSON, dismissed=JSON, made_at=MOMENT)).all()
+    row_keys = _keys_of_found_rows(connection)
+    ids: dict[str, int] = {}
+    for correction in corrections:
+        if (record_id := correction.record_id) not in ids:
+            key = record_id.removeprefix("row/")
+            found = row_keys.get(record_id, set())
+            ico, name = _operator(connection, record_id, correction.since_run)
+            icos = [one.removeprefix("ico:") for one in (key, *sorted(found)) if one.startswith("ico:")]
+            company = companies.insert().values(company_in=ico or next(iter(icos), None), company_name=name)
+            ids[record_id] = connection.execute(company.returning(companies.c.id)).scalar_one()
+            reasons = {**({f"ico:{ico}": "stated"} if ico else {}), **dict.fromkeys(found, "row"), key: "decided"}
+            rows = [{"company_id": ids[record_id], "key": key, "reason": reason} for key, reason in reasons.items()]
+            connection.execute(links.insert(), rows)
+        action = "confirmed" if correction.value == correction.stated else "corrected"
+        added = {"company_id": ids[record_id], "action": action, "seen": correction.stated, "source": ""}
+        connection.execute(decisions.insert(), {**correction._mapping, **added})
+    op.drop_table("corrections")
+
+
+def _operator(connection: sa.Connection, record_id: str, run_id: int) -> tuple[Any, ...]:
+    """Returns the IČO and the name that the site stated in that run or, if it was pruned, in the next one."""
+    query = sa.text(
+        "SELECT company_in, company_name FROM records "
+        "WHERE run_id IN (SELECT id FROM runs WHERE id >= :run) AND id = :id ORDER BY run_id LIMIT 1"
+    )
+    return tuple(connection.execute(query, {"run": run_id, "id": record_id}).first() or (None, None))
+
+
+def _keys_of_found_rows(connection: sa.Connection) -> dict[str, set[str]]:
+    """Returns, for each corrected site, the keys of the rows for which a search found it."""
+    query = sa.text(
+        "SELECT record_id, wanted FROM sites "
+        "WHERE wanted IS NOT NULL AND record_id IN (SELECT record_id FROM corrections)"
+    )
+    keys = defaultdict(set)
+    for record_id, wanted in connection.execute(query.columns(wanted=JSON)):
+        if wanted["company_in"]:
+            keys[record_id].add(f"ico:{wanted['company_in']}")
+        elif wanted["names"]:
+            keys[record_id].add(f"name:{compact(wanted['names'][0])}:{compact(wanted['town'] or '')}")
+    return keys
+
+
+def _group_forgotten_keys(connection: sa.Connection) -> None:
+    """A forgotten search belongs to the sites that were forgotten by the same command, which only the time tells."""
+    old = connection.execute(sa.text("SELECT id, forgotten_at FROM forgotten").columns(forgotten_at=MOMENT)).all()
+    op.drop_table("forgotten")
+    table = op.create_table(
+        "forgotten",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("company", sa.Text, primary_key=True),
+        sa.Column("forgotten_at", MOMENT, nullable=False),
+    )
+    sites = [(key, moment) for key, moment in old if not key.startswith("find/")]
+    rows = []
+    for key, moment in old:
+        together = (site for site, then in sites if abs((then - moment).total_seconds()) < 0.1)
+        companies = list(together) if key.startswith("find/") else []
+        rows += [{"id": key, "company": company, "forgotten_at": moment} for company in companies or [key]]
+    op.bulk_insert(table, rows)
+
+
+def _mark_rereadings(connection: sa.Connection) -> None:
+    """A run that read kept pages again had no shards, and its sites kept the times at which the crawl finished them."""
+    op.add_column("runs", sa.Column("reread_of", sa.Integer))
+    copies = sa.text("SELECT id FROM runs WHERE keeps_pages AND id NOT IN (SELECT run_id FROM shards)")
+    origin = sa.text(
+        "UPDATE runs SET reread_of = (SELECT min(earlier.run_id) FROM sites copied JOIN sites earlier "
+        "ON earlier.run_id IN (SELECT id FROM runs WHERE id < :run) AND earlier.id = copied.id "
+        "AND earlier.finished_at = copied.finished_at WHERE copied.run_id = :run) WHERE id = :run"
+    )
+    for run_id in connection.scalars(copies).all():
+        connection.execute(origin, {"run": run_id})
