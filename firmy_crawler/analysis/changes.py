@@ -1,7 +1,7 @@
 """What is new, gone and changed from one run to another."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -46,7 +46,6 @@ class _Known(NamedTuple):
     registered: tuple[str, ...]  # the IČO and REGISTER_FIELDS; empty where the register did not answer
     company_in: str | None  # as the site last stated it
     sites: tuple[str, ...]  # its id and its aliases; empty for a row with no site
-    keys: tuple[str, ...] = ()  # what else links it to the company: its identity, its rows and its directory entry
     is_found: bool = False  # a search found its site
 
 
@@ -78,13 +77,13 @@ def changes_between(store: Store, old: Run, new: Run) -> Iterator[Change]:
             unmatched.append(now)
 
     by_key = defaultdict(list)
-    for known in before:
-        for key in known.keys if known.id not in matched else ():
+    for known, keys in _with_keys(store, old, [known for known in before if known.id not in matched]):
+        for key in keys:
             by_key[key].append(known)
     # The old run may only have missed a site: its list was cut short, or its search did not reach the site.
     last_seen = _last_seen(store, old, [now.id for now in unmatched if now.sites and (now.is_found or _gap(old))])
-    for now in unmatched:
-        linked = (known for key in now.keys for known in by_key.get(key, ()))
+    for now, keys in _with_keys(store, new, unmatched):
+        linked = (known for key in keys for known in by_key.get(key, ()))
         was = next((known for known in linked if known.id not in matched and _may_be_same(known, now)), None)
         if was:
             matched.add(was.id)
@@ -114,18 +113,26 @@ def _gap(run: Run) -> str | None:
 
 def _records(store: Store, run: Run, only: Collection[str] | None) -> Iterator[_Known]:
     earlier = [other.id for other in list_runs(store) if other.crawl < run.crawl]
-    export = RunExport(store, run)
-    for batch in export.registered(only):
-        firsts = [stored for stored in batch if not stored.repeated]
-        unread = [one.company for one in firsts if one.company.status in NOT_READ or one.company.status == "partial"]
+    for batch in RunExport(store, run).registered(only):
+        companies = [stored.company for stored in batch if not stored.repeated]
+        unread = [company for company in companies if company.status in NOT_READ or company.status == "partial"]
         sources: dict[str, Company | None] = {company.id: None for company in unread}
         sources |= known_values(store, unread, run.id, earlier)
-        for stored in firsts:
-            known, signs = _known(stored.company, sources.get(stored.company.id, stored.company)), signs_of(stored)
+        yield from (_known(company, sources.get(company.id, company)) for company in companies)
+
+
+def _with_keys(store: Store, run: Run, records: list[_Known]) -> Iterable[tuple[_Known, list[str]]]:
+    """Gives each record what links it to its company besides its site: its identity, rows and directory entry."""
+    export = RunExport(store, run)
+    found: dict[str, tuple[_Known, list[str]]] = {known.id: (known, []) for known in records}
+    for stored in (stored for batch in export.uncorrected(list(found)) for stored in batch):
+        if not stored.repeated and stored.company.id in found:
+            known, signs = found[stored.company.id][0], signs_of(stored)
             keys = [f"identity {identity.id}" for identity in export.identities.of(stored)]
             keys += [*(key for row in signs.own_rows for key in row.exact), *filter(None, [signs.entry])]
             listed_ico = next((row.company_in for row in signs.own_rows), None)
-            yield known._replace(keys=tuple(keys), company_in=known.company_in or listed_ico)
+            found[known.id] = known._replace(company_in=known.company_in or listed_ico), keys
+    return found.values()
 
 
 def _last_seen(store: Store, old: Run, ids: list[str]) -> dict[str, _Known]:

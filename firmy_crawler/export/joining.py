@@ -103,7 +103,7 @@ class RunExport:
         The register's answer is about the company that the user's corrections name.
         """
         checked = is_checked(self.store, self.run.id)
-        for batch in map(_with_listings, self._batches(evidence=False, all_cells=True, only=only)):
+        for batch in map(_with_listings, self._batches(evidence=False, only=only)):
             firsts = [stored for stored in batch if not stored.repeated] if checked else []
             subjects = [self._as_corrected(stored.company) for stored in firsts]
             questions = [checks.question_about(one, stored.cells) for one, stored in zip(subjects, firsts, strict=True)]

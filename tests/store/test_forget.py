@@ -8,7 +8,7 @@ from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
 from firmy_crawler.store.decisions import list_decisions
 from firmy_crawler.store.erasure.erasing import Erased, erase
-from firmy_crawler.store.forgetting import FORGOTTEN, forgotten
+from firmy_crawler.store.forgetting import FORGOTTEN, allow_again, forgotten
 from firmy_crawler.store.reading.results import stored_batches
 from firmy_crawler.store.register_cache import cached_answers, keep_answers
 from tests.support.crawls import run_crawl, run_firmy
@@ -155,3 +155,20 @@ def test_a_redirect_between_two_companies_erases_only_the_named_one(store, named
     stored_run(store, [beta], [Lead("alfa.cz")], redirects={"alfa.cz": "beta.cz"})
     erase(store, scopes_of(store, [named]))
     assert [(one.id, one.trade_name) for one in joined_records(store, first)] == [(other, "Zůstane")]
+
+
+def test_a_domain_that_was_sold_keeps_only_its_new_owners_records(store):
+    runs = [stored_run(store, [Company("alfa.cz", company_in=ico(number))]) for number in (1, 2)]
+    erase(store, scopes_of(store, [ico(1)]))
+    assert [[one.company_in for one in joined_records(store, run)] for run in runs] == [[], [ico(2)]]
+
+
+def test_a_row_with_only_a_name_is_forgotten_without_its_namesake(store):
+    rows = [row_lead("Jan Vzor"), row_lead("Jan Vzor", ico(1))]
+    stored_run(store, [], rows)
+    correct(store, None, "row/2", {"trade_name": "Zůstane"})
+    [scope] = scopes_of(store, ["row/1"])
+    erase(store, [scope])
+    later = joined_records(store, stored_run(store, [], rows))
+    assert [(one.status_detail, one.trade_name) for one in later] == [(FORGOTTEN, None), (None, "Zůstane")]
+    assert allow_again(store, [scopes_of(store, [scope.company])[0].company]) == 1

@@ -49,6 +49,10 @@ def forget(
 def _plan(typed: str, scope: "Scope") -> list[str]:
     named = sorted(scope.named | scope.pages)
     plan = [f"To erase: {', '.join(named if scope.company in named else [typed, *named])}."]
+    if icos := sorted(key.removeprefix("ico:") for key in scope.keys - {scope.company} if key.startswith("ico:")):
+        plan.append(f"Rows with IČO {', '.join(icos)} that name no other site are erased too.")
+    if scope.company.startswith("name:"):
+        plan.append(f"It has no IČO or site to name it by later, so the undo is: firmy forget {scope.company} --undo")
     if scope.redirects:
         plan.append(f"The same company's other domains, and so erased too: {', '.join(sorted(scope.redirects))}.")
     return plan + [

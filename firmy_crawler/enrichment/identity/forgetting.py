@@ -9,7 +9,7 @@ from ...errors import FirmyError
 from ...items import Lead
 from ...store.database import Store
 from ...store.erasure.scope import Scope, StoredLead, sites_scope, sites_stating, stated_icos, stored_leads
-from ...store.identities import ICO_KEY, corrected_icos, load_identities
+from ...store.identities import ICO_KEY, NAME_KEY, corrected_icos, load_identities
 from ...store.runs import get_run
 from ...store.schema import ROW_PREFIX
 from .keys import RowKeys, row_keys
@@ -51,13 +51,16 @@ class _ScopeFinder:
     def scope(self, text: str) -> Scope:
         if text.startswith(ROW_PREFIX):
             key = self._key_of_row(text)
+        elif text.startswith(NAME_KEY):
+            key = text
         elif (number := _ICO.fullmatch(text)) and len(ico := number[1].replace(" ", "")) <= 8:
             key = ICO_KEY + ico.zfill(8)
         else:
-            return self._with_rows(sites_scope(self._store, [text]), set())
+            return self._completed(sites_scope(self._store, [text]))
         scope = sites_scope(self._store, self._sites_with(key))
-        scope.company = key
-        return self._with_rows(scope, {key})
+        scope.company, scope.keys = key, {key}
+        scope.sold = sites_stating(self._store, key.removeprefix(ICO_KEY)) - scope.sites - self._corrected.keys()
+        return self._completed(scope)
 
     def _key_of_row(self, record_id: str) -> str:
         run_id = get_run(self._store).id
@@ -67,14 +70,14 @@ class _ScopeFinder:
         raise FirmyError(f"The latest run has no {record_id} with an IČO or a name.")
 
     def _sites_with(self, key: str) -> set[str]:
-        """Returns the sites that state the IČO, and those that state none and that only its rows lead to."""
+        """Returns the sites that have the IČO now, and those that have no other and that only its rows lead to."""
         ico = key.removeprefix(ICO_KEY)
-        stating = {site for site in sites_stating(self._store, ico) if site not in self._corrected}
-        stating |= {site for site, corrected in self._corrected.items() if corrected == ico}
+        linked = {site for identity in self._identities if identity.true_ico == ico for site in identity.sites}
         listed = {lead.record_id for lead, keys in self._rows if lead.record_id and keys.all[:1] == [key]}
         shared = {lead.record_id for lead, keys in self._rows if lead.record_id in listed and keys.all[:1] != [key]}
-        icos = self._icos(listed)
-        return stating | {site for site in listed - shared if not icos.get(site) or key != ICO_KEY + ico}
+        icos = self._icos(sites_stating(self._store, ico) | linked | listed)
+        unopposed = {site for site in linked | (listed - shared) if site not in icos or key.startswith(NAME_KEY)}
+        return unopposed | {site for site in icos if icos[site] == ico}
 
     def _icos(self, sites: set[str]) -> Mapping[str, str | None]:
         """Returns the IČO of each site that has one: the corrected one, or else the one that it stated last."""
@@ -83,35 +86,38 @@ class _ScopeFinder:
             **{site: self._corrected[site] for site in sites & self._corrected.keys()},
         }
 
-    def _with_rows(self, scope: Scope, keys: set[str]) -> Scope:
-        """Adds the company's keys, its identity, and the rows that have no other site, in whichever run."""
-        for identity in self._identities:
-            if any(identity.links[site] != "redirect" for site in identity.sites & scope.sites):
-                scope.redirects |= identity.sites - scope.sites - scope.spared
+    def _completed(self, scope: Scope) -> Scope:
+        """Adds the sites that are linked to the scope's, the company's keys, its rows and its identity."""
+        identities = [
+            identity
+            for identity in self._identities
+            if any(identity.links[site] != "redirect" for site in identity.sites & scope.sites)
+        ]
         icos = set(self._icos(scope.sites).values())
-        keys |= {ICO_KEY + ico for ico in icos if ico}
+        linked = {site for identity in identities for site in identity.sites} - scope.sites - scope.spared
+        scope.redirects |= linked - {site for site, ico in self._icos(linked).items() if icos and ico not in icos}
+        scope.keys |= {ICO_KEY + ico for ico in icos if ico}
+        self._add_rows(scope, icos)
+        for identity in self._identities:
+            own_icos = {ICO_KEY + ico for ico in (identity.company_in, identity.true_ico) if ico}
+            # A namesake with another IČO is another company.
+            if identity in identities or (not identity.sites and scope.keys & (own_icos or set(identity.links))):
+                scope.identities.add(identity.id)
+        return scope
+
+    def _add_rows(self, scope: Scope, icos: set[str | None]) -> None:
+        """Learns keys from the rows that led to the scope's sites, and adds all rows with those keys, in any run."""
+        sites = scope.sites
         for lead, row in self._rows:
-            is_theirs = not icos or row.company_in in (None, *icos)
-            if is_theirs and scope.sites & {lead.record_id, lead.site_id, lead.entry}:
-                keys.update(row.exact)
+            if sites & {lead.record_id, lead.site_id, lead.entry} and (not icos or row.company_in in (None, *icos)):
+                scope.keys.update(row.exact)
                 scope.searches.update(lead.search)
         for lead, row in self._rows:
+            # A company that is forgotten by one site keeps the rows that name its other sites.
             has_other_site = lead.site_id and not lead.search and scope.company not in row.all[:1]
-            if row.all and row.all[0] in keys and not has_other_site:
-                keys.update(row.exact)
-                if lead.search and lead.record_id and lead.record_id not in scope.sites | self._corrected.keys():
-                    scope.spared.add(lead.record_id)
+            if row.all and row.all[0] in scope.keys and not has_other_site:
+                scope.keys.update(row.exact)
                 scope.leads.add((lead.run_id, lead.position))
                 scope.searches.update(lead.search)
-        for identity in self._identities:
-            is_of_rows = (
-                identity.true_ico is None or ICO_KEY + identity.true_ico in keys or identity.is_decided_on_a_row
-            )
-            if identity.sites & scope.sites:
-                is_theirs = identity.sites <= scope.sites
-            else:
-                is_theirs = is_of_rows and not identity.sites and not keys.isdisjoint(identity.links)
-            if is_theirs:
-                scope.identities.add(identity.id)
-        scope.keys = keys
-        return scope
+                if lead.search and lead.record_id and lead.record_id not in sites:
+                    scope.spared.add(lead.record_id)

@@ -1,11 +1,12 @@
 """The keys by which a user's row is known from one list to the next, and whether two records are one company."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ...extraction.candidates.names.comparing import core_words, form_letters
+from ...sources.lists.companies import LONGEST_CELL, ico_in, row_roles
 from ...store.identities import ICO_KEY, NAME_KEY
-from ...text import compact
+from ...text import compact, squeeze
 from ..comparison import read_row
 from ..likeness import names_agree, place_of
 
@@ -30,11 +31,31 @@ def row_keys(cells: Mapping[str, str]) -> RowKeys:
     if not row.name or not compact(row.name):
         return RowKeys(row.company_in, ())
     town, form = compact(row.town or ""), form_letters(row.name)
-    name = f"{NAME_KEY}{core_words(row.name)}{form}:{town}"
+    name = f"{NAME_KEY}{_plain(row.name)}:{town}"
     # No two companies have the same name, but two sole traders in one town may. Their streets tell them apart.
     street = [f"{name}:{compact(place_of(row.address).street or '')}"] if row.address and not form else []
     as_typed = f"{NAME_KEY}{compact(row.name)}:{town}"  # which stores of revision 0004 were keyed by
     return RowKeys(row.company_in, tuple(dict.fromkeys([*street, name, as_typed])))
+
+
+class RowFilter:
+    """Tells from a row's IČO and name alone, which is several times quicker than `row_keys`, if it may have a key."""
+
+    def __init__(self, keys: Collection[str]) -> None:
+        self._icos = {key.removeprefix(ICO_KEY) for key in keys if key.startswith(ICO_KEY)}
+        self._names = {key.split(":")[1] for key in keys if key.startswith(NAME_KEY)}
+
+    def may_match(self, cells: Mapping[str, str]) -> bool:
+        roles = row_roles(cells)
+        if any(ico_in(cells.get(header, "")) in self._icos for header in roles.get("company_in", ())):
+            return True
+        names = (squeeze(cells.get(header, "")[:LONGEST_CELL]) for header in roles.get("name", ()))
+        return bool(self._names) and any(compact(name) in self._names or _plain(name) in self._names for name in names)
+
+
+def _plain(name: str) -> str:
+    """Returns the name in a form that ignores case, punctuation, titles and the spelling of the legal form."""
+    return core_words(name) + form_letters(name)
 
 
 def is_same_company(icos: tuple[str | None, str | None], names: tuple[str | None, str | None]) -> bool | None:

@@ -5,21 +5,18 @@ stays in the store for the runs in which it does hold.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from ...errors import FirmyError
-from ...sources.lists.companies import ico_in
-from ...sources.lists.headers import header_roles, is_unnamed
 from ...store.database import Store
-from ...store.identities import ICO_KEY, NAME_KEY, Identity, Reason, corrected_icos, load_identities, save_identity
+from ...store.identities import ICO_KEY, Identity, Reason, corrected_icos, load_identities, save_identity
 from ...store.reading.history import found_sites, redirected_sites, were_listed_apart
 from ...store.reading.results import Stored
 from ...store.runs import Run
 from ...store.schema import ROW_PREFIX
-from ...text import words
-from .keys import RowKeys, is_same_company, row_keys
+from .keys import RowFilter, RowKeys, is_same_company, row_keys
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +79,7 @@ class Identities:
         for identity in self._all:
             for key in identity.links:
                 self._by_key[key].append(identity)
-        self._row_filter = _RowFilter(self._by_key)
+        self._row_filter = RowFilter(self._by_key)
         self._matched: dict[str, list[Identity]] = {}
         self._learned: defaultdict[Identity, dict[str, Reason]] = defaultdict(dict)
         self.left_out: set[str] = set()  # sites with decisions that now show another company
@@ -217,23 +214,6 @@ class Identities:
             owners = [one for one in self._linked(site) if one.standing]
             if owners and not any(_owns(one, signs) for one in owners):
                 yield site, f"redirects to {target}, which is listed as another company's site"
-
-
-class _RowFilter:
-    """Tells from a row's cells, without parsing them, that none of its keys can be linked."""
-
-    def __init__(self, keys: Iterable[str]) -> None:
-        self._icos = {key.removeprefix(ICO_KEY) for key in keys if key.startswith(ICO_KEY)}
-        names = {key.split(":")[1] for key in keys if key.startswith(NAME_KEY)}
-        self._beginnings = {name[:length] for name in names for length in range(1, len(name) + 1)}
-
-    def may_match(self, cells: Mapping[str, str]) -> bool:
-        roles, unnamed = header_roles(tuple(cells)), list(filter(is_unnamed, cells))
-        if any(ico_in(cells[header]) in self._icos for header in [*roles.get("company_in", ()), *unnamed]):
-            return True
-        # A name's key begins with its first word, or with a later one where that is an academic title.
-        names = [*roles.get("name", ()), *unnamed]
-        return any(word in self._beginnings for header in names for word in words(cells[header])[:4])
 
 
 def _agrees(identity: Identity, signs: Signs) -> bool | None:

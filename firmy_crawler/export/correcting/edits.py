@@ -51,8 +51,7 @@ class _Step:
     edits: dict[str, str]  # the texts of the edited cells, by their keys
     own: Decision | None  # the standing decision that this file gave earlier
     withdraws: bool = False  # whether that one is withdrawn
-    action: Action | None = None
-    value: Any = None
+    draft: Decision | None = None  # the new decision
 
 
 def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
@@ -123,19 +122,16 @@ class _Merge:
 
     def save(self) -> Taken:
         self._settle_put_back()
-        moment, remembered = now(), []
+        remembered = []
         with self._store.transaction() as connection:
             for step in self._steps:
                 record, decision = step.record, step.own
                 if step.withdraws and step.own:
-                    decision, withdrawn = None, withdraw(connection, [step.own.id], moment)
-                    self.taken.withdrawn += [] if step.action else withdrawn
-                if step.action:
-                    source = self._file.name
-                    decision = record.decide(
-                        self._store, connection, step.field, step.action, step.value, source, moment
-                    )
-                    getattr(self.taken, step.action).append(decision)
+                    decision, withdrawn = None, withdraw(connection, [step.own.id], now())
+                    self.taken.withdrawn += [] if step.draft else withdrawn
+                if step.draft:
+                    decision = record.save(self._store, connection, step.draft)
+                    getattr(self.taken, decision.action).append(decision)
                 if record.identities:
                     latest = max((one.id for one in record.log if one.field == step.field), default=0)
                     key = self._file.key, step.site, step.field, record.identities[0].id
@@ -184,7 +180,7 @@ class _Merge:
             if first.is_as_written is not None or not step.own or column_value(written, step.field) != step.own.value:
                 self._put_back.append((step, first))
         elif choice := self._choice(step, edited, written):
-            action, value = choice
+            action, value = choice.action, choice.value
             if unknown and current not in (value, column_value(written, step.field)):
                 self._note(
                     first, f"was not taken: {_described(unknown[-1])} is newer. To overrule it, edit the cell again"
@@ -192,7 +188,7 @@ class _Merge:
             elif action == "confirmed" and current != value and not step.own:
                 self._note(first, "was not taken: the value beside it is no longer the record's")
             elif value != current or (action == "confirmed" and not step.own):
-                step.withdraws, step.action, step.value = True, action, value
+                step.withdraws, step.draft = True, choice
             self._steps.append(step)
 
     def _as_written(self, site: str, untouched: list[Cell], edited: list[Cell], versions: list[Company]) -> Company:
@@ -226,16 +222,16 @@ class _Merge:
                 return True
         return False
 
-    def _choice(self, step: _Step, edited: list[Cell], written: Company) -> tuple[Action, Any] | None:
+    def _choice(self, step: _Step, edited: list[Cell], written: Company) -> Decision | None:
         """Returns what the edits ask for. Returns None, and adds a problem, if they cannot be read."""
         texts = typed_texts(step.edits)
+        if self._disagree(edited, written):
+            return None
+        seen = column_value(written, step.field)
+        action: Action = "corrected" if texts else "confirmed"
         try:
-            step.record.check_identifiable()
-            if self._disagree(edited, written):
-                return None
-            if texts:
-                return "corrected", edited_values(written, texts)[step.field]
-            return "confirmed", column_value(written, step.field)
+            value = edited_values(written, texts)[step.field] if texts else seen
+            return step.record.draft(step.field, action, value, self._file.name)._replace(seen=seen)
         except FirmyError as error:
             refused = next(
                 (cell for cell in edited if cell.text[:100] in str(error)), (edited or self.cells[step.site])[0]
@@ -254,7 +250,7 @@ class _Merge:
 
     def _settle_put_back(self) -> None:
         """A colleague's copy of the same workbook has other edits and none of these, but has put nothing back."""
-        has_new_edits = any(step.action for step in self._steps)
+        has_new_edits = any(step.draft for step in self._steps)
         for step, cell in self._put_back:
             name = self._last[step.site, step.field].file_name
             if name == self._file.name or name in self._files_continued or not has_new_edits:

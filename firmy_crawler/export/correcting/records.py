@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from difflib import get_close_matches
 from typing import Any
 
@@ -64,21 +63,13 @@ class Correctable:
         doubts = (doubt for row in self.rows for doubt in row.doubts() if field_of(doubt.field) == field)
         return sorted({doubt.key for doubt in doubts if doubt.kind not in ("unsure", "changed")})
 
-    def decide(
-        self,
-        store: Store,
-        connection: Connection,
-        field: str,
-        action: Action,
-        value: Any,
-        source: str,
-        moment: datetime,
-    ) -> Decision:
-        """Adds a decision to the log. The company gets an identity if it has none."""
-        identity = self._identity_for(store, connection, field, value)
-        decision = Decision(
+    def draft(self, field: str, action: Action, value: Any, source: str) -> Decision:
+        """Returns a decision that is not stored yet, and so has no ids."""
+        if not (self.signs.site or self.signs.rows):
+            raise FirmyError(f"{self.company.id} has no website, IČO or name to know it by. Correct it in your list.")
+        return Decision(
             id=0,
-            company_id=identity.id,
+            company_id=0,
             record_id=self.company.id,
             field=field,
             action=action,
@@ -88,16 +79,15 @@ class Correctable:
             dismissed=self.doubt_keys(field) if action == "confirmed" else [],
             since_run=self.run.crawl,
             source=source,
-            made_at=moment,
+            made_at=now(),
         )
-        return add_decision(connection, decision)
 
-    def check_identifiable(self) -> None:
-        if not (self.signs.site or self.signs.rows):
-            raise FirmyError(f"{self.company.id} has no website, IČO or name to know it by. Correct it in your list.")
+    def save(self, store: Store, connection: Connection, draft: Decision) -> Decision:
+        """Adds a decision to the log. The company gets an identity if it has none."""
+        identity = self._identity_for(store, connection, draft.field, draft.value)
+        return add_decision(connection, draft._replace(company_id=identity.id, made_at=now()))
 
     def _identity_for(self, store: Store, connection: Connection, field: str, value: Any) -> Identity:
-        self.check_identifiable()
         signs = self.signs
         if not self.identities:
             listed_ico = next((row.company_in for row in signs.own_rows if row.company_in), None)
@@ -182,10 +172,9 @@ def decide_in_app(store: Store, run: Run, site: str, field: str, seen: str, text
 def _decide_all(
     store: Store, record: Correctable, action: Action, values: dict[str, Any], source: str
 ) -> list[Decision]:
+    drafts = [record.draft(field, action, value, source) for field, value in values.items()]
     with store.transaction() as connection:
-        return [
-            record.decide(store, connection, field, action, value, source, now()) for field, value in values.items()
-        ]
+        return [record.save(store, connection, draft) for draft in drafts]
 
 
 def undo_decision(store: Store, decision_id: int) -> list[Decision]:

@@ -40,6 +40,7 @@ def _erase_company(store: Store, connection: Connection, scope: Scope) -> Erased
         tuple_(leads.c.run_id, leads.c.position).in_(scope.leads),
     )
     their_records = or_(records.c.id.in_(ids), records.c.site_id.in_(scope.sites))
+    their_records |= records.c.id.in_(scope.sold) & (records.c.company_in == scope.company.removeprefix(ICO_KEY))
     for page in scope.pages:
         page_leads, page_records = _of_a_tenant(connection, page)
         their_leads, their_records = their_leads | page_leads, their_records | page_records

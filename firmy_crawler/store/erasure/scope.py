@@ -26,6 +26,7 @@ class Scope:
     redirects: set[str] = field(default_factory=set)  # the same company's other domains
     pages: set[str] = field(default_factory=set)  # tenants' pages on sites that stay
     spared: set[str] = field(default_factory=set)  # sites that the named ones share with others
+    sold: set[str] = field(default_factory=set)  # sites that stated its IČO once, and state another now
     keys: set[str] = field(default_factory=set)  # its IČOs, and the names in its rows
     leads: set[tuple[int, int]] = field(
         default_factory=set
