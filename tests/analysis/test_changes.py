@@ -234,4 +234,4 @@ def test_the_store_is_asked_for_each_batch_and_not_for_each_record(store):
     queries = []
     event.listen(store.engine, "before_execute", lambda *arguments: queries.append(arguments))
     assert latest_changes(store) == []
-    assert len(queries) < 50
+    assert len(queries) < len(rows) / 2
