@@ -221,3 +221,10 @@ def test_a_row_without_a_site_gets_the_registers_data_by_its_name_and_town(store
     results, _ = checked(store, ares.url, [], [Lead(None, row={"Firma": name, "Obec": town}) for name, town in rows])
     found = [(result.company.register.get("company_in"), result.company.district) for result in results]
     assert found == [("00123455", "Brno-město"), (None, None), (None, None)]
+
+
+def test_a_foreign_organisation_is_not_looked_up(store, ares):
+    ares.subjects = [subject("00123455", "Dílna Vzor, spol. s r.o.")]
+    leads = [Lead("alfa.sk", row={"IČO": "00123455"})]
+    results, _ = checked(store, ares.url, [Company("alfa.sk", country="SK", company_name="Alfa s.r.o.")], leads)
+    assert (results[0].company.register, ares.queries) == ({}, [])

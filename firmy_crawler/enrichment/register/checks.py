@@ -29,6 +29,8 @@ class Question(NamedTuple):
 
 def question_about(company: Company, cells: Mapping[str, str] | None) -> Question | None:
     """The site's IČO; else the one in the user's row; else the legal name, if a place can confirm a match."""
+    if company.country not in (None, "CZ"):  # a Slovak IČO may be another, Czech company's number too
+        return None
     if company.company_in:
         return Question("ico", company.company_in)
     row = read_row(cells or {})
