@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from .record import Company, Listing, Status
+from .record import Company, Evidence, Listing, Status
 
 if TYPE_CHECKING:
     from .extraction.candidates.candidate import Candidate
@@ -74,6 +74,7 @@ class Site:
     followed: list[str] = field(default_factory=list, repr=False)  # links that led to `pages` under another URL
 
     candidates: list[Candidate] = field(default_factory=list, repr=False)
+    country: Evidence | None = field(default=None, repr=False)  # of its operator, and the sign that shows it
     options: list[Option] | None = field(default=None, repr=False)  # the candidates, grouped by value and scored
     company: Company | None = field(default=None, repr=False)
     found_by: str | None = field(default=None, repr=False)  # what proves that a candidate is the wanted site

@@ -93,6 +93,7 @@ class Company:
     municipality: str | None = None  # of the seat, like the next two, in official spelling
     district: str | None = None
     region: str | None = None
+    country: str | None = None  # of the organisation, in two letters
     found_by: str | None = None  # for a site that we looked for: what proved that it is this company's
     llm_status: LlmStatus | None = None  # if a language model was to read the site: whether it did
     llm_tokens: int | None = None  # what that cost in this run

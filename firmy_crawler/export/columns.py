@@ -17,7 +17,7 @@ _ABOUT_THE_CRAWL = {"id", "url", "aliases", "crawled_at", "status", "status_deta
 _ABOUT_THE_CRAWL |= {"llm_status", "llm_tokens"}
 _JOINED = {"listings", "register"}
 _ASKED = {"answers"}
-_SAID_AGAIN = {"street", "postcode", "city", "municipality", "district", "region", "branches"}
+_SAID_AGAIN = {"street", "postcode", "city", "municipality", "district", "region", "country", "branches"}
 # What is known of the company itself, each fact once.
 FOUND_FIELDS = [name for name in FIELDS if name not in _ABOUT_THE_CRAWL | _JOINED | _ASKED | _SAID_AGAIN]
 
@@ -83,7 +83,7 @@ _USEFUL_COLUMNS = """
     opening_hours phones emails addresses facebook instagram linkedin youtube twitter org_type is_shop cms data_box
     bank_accounts register_company_in register_name register_seat register_legal_form register_vat_id
     register_founded_on register_nace register_nace_2008 listing_categories listing_rating listing_urls url aliases
-    found_by
+    country found_by
 """.split()  # noqa: SIM905
 FOR_SCRIPTS = list(dict.fromkeys([*FIXED_COLUMNS, *COLUMNS, "answers"]))
 FOR_PEOPLE = list(dict.fromkeys([*_USEFUL_COLUMNS, *COLUMNS]))

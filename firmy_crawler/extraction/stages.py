@@ -20,7 +20,8 @@ from .models.categories import categorise, evidence_of
 from .models.confidence import calibrate
 from .models.loading import load_models
 from .models.proposals import propose, propose_alone
-from .profile.filling import add_profile
+from .profile.country import add_country, set_country
+from .profile.filling import add_profile, note_unread
 from .questions.answering import answer_questions
 from .reading.document import Document
 from .reading.page import read_page
@@ -75,6 +76,7 @@ def add_rules(site: Site) -> None:
     for document in read(site):
         for find in _rules():
             site.candidates += find(document)
+    set_country(site, read(site))
 
 
 def apply_models(site: Site, models: Path | None = None, alone: bool = False) -> None:
@@ -106,10 +108,14 @@ def _model_stages(models: Path | None, alone: bool) -> list[Stage]:
 
 
 def aggregate(site: Site) -> Company:
+    if site.country is None:  # the rules did not run, or found no sign
+        set_country(site, read(site))
     if site.options is None:
         site.options = choose(score_options(site.id, read(site), site.candidates, rule_weights()))
     site.company = build_company(site, site.options)
     add_profile(site.company, read(site))
+    note_unread(site.company, read(site))
+    add_country(site.company, site.country)
     if site.company.description and is_garbled(site.company.description, read(site)[0].text):
         site.company.description = None
         del site.company.evidence["description"]
