@@ -1,11 +1,14 @@
 """What extractors propose: one mention of a value, and where it stands."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import islice
+from typing import Any, Literal, TypeVar
 
 from ..reading.document import Document, Link
 
-MOST_MENTIONS = 2000  # that one finder reads of one page
+_MOST_MENTIONS = 2000  # that one finder reads of one page
+_T = TypeVar("_T")
 
 Method = Literal["metadata", "regex", "ml"]
 
@@ -21,6 +24,14 @@ class Candidate:
     method: Method
     traits: tuple[str, ...]  # what the extractor noticed, for scoring
     line: int
+
+
+def first_mentions(document: Document, mentions: Iterable[_T]) -> list[_T]:
+    """As many phone numbers or e-mail addresses as are read of one page. The page notes it if there are more."""
+    first = list(islice(mentions, _MOST_MENTIONS + 1))
+    if len(first) > _MOST_MENTIONS:
+        document.unread = f"only its first {_MOST_MENTIONS:,} phone numbers and e-mail addresses were read"
+    return first[:_MOST_MENTIONS]
 
 
 def in_text(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from urllib.parse import unquote
 
 from ...domains import registered_domain
@@ -10,7 +9,7 @@ from ...text import fold
 from ...vocabulary import folded_set
 from ..lexicon import lexicon
 from ..reading.document import Document
-from .candidate import MOST_MENTIONS, Candidate, in_link, in_text
+from .candidate import Candidate, first_mentions, in_link, in_text
 from .keywords import has_keyword
 
 _LISTS = {name: folded_set(listed) for name, listed in lexicon("emails").items()}
@@ -98,11 +97,11 @@ def traits_of(email: str) -> list[str]:
 def find(document: Document) -> Iterator[Candidate]:
     shown = [
         in_text(document, "emails", email, start, end, *traits_of(email))
-        for email, start, end in islice(_addresses_in(document.text, document.folded), MOST_MENTIONS)
+        for email, start, end in first_mentions(document, _addresses_in(document.text, document.folded))
     ]
     yield from shown
     known = {candidate.value for candidate in shown}
-    for link in [link for link in document.links if link.href[:7].lower() == "mailto:"][:MOST_MENTIONS]:
+    for link in first_mentions(document, [link for link in document.links if link.href[:7].lower() == "mailto:"]):
         # A link that shows an address of its own is read as it is shown: its target is often stale.
         if not _PLAIN.search(link.text) and not normalise_email(link.text):
             target = unquote(link.href[7:500].partition("?")[0])

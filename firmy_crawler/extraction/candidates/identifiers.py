@@ -62,8 +62,13 @@ def is_birth_number(vat_id: str) -> bool:
     return len(vat_id) > 10 and not vat_id.startswith("CZ699")
 
 
+def is_slovak_dic(number: str) -> bool:
+    """A Czech DIČ of ten digits is a birth number from 1954 on, so it does not begin with 1, 2, 3 or 4."""
+    return len(number) == 10 and number[0] in "1234"
+
+
 def _before(pattern: re.Pattern[str], folded: str, numbers: list[tuple[int, int]]) -> Iterator[re.Match[str]]:
-    """The matches that end in one of the numbers. To search only there is many times faster."""
+    """Yields the matches that end in one of the `numbers` spans, which is much faster than searching the page."""
     done = 0
     for start, end in numbers:
         if start >= done and (match := pattern.search(folded, max(done, start - 60), end + 6)) and match.end() <= end:
@@ -87,7 +92,7 @@ def find(document: Document) -> Iterator[Candidate]:
                 break
     for match in _before(_DIC, folded, numbers):
         number = digits(match["number"])
-        if 8 <= len(number) <= 10:
+        if 8 <= len(number) <= 10 and not is_slovak_dic(number):
             yield in_text(document, "vat_id", f"CZ{number}", *match.span(), *dic_traits(number))
     for label in _DATA_BOX_LABEL.finditer(folded) if has_keyword(document.text, "data_box") else ():
         if box := _DATA_BOX.match(folded, label.end()):

@@ -1,4 +1,4 @@
-"""One pass over a text for all the words without which a finder has nothing to do."""
+"""Finds the keywords of all finders in one pass over a text, so that a slow search runs only where it may match."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,7 +11,7 @@ _LISTS: dict[str, str] = lexicon("keywords") | {
     "body": ",".join([*lexicon("names")["bodies"].values(), *lexicon("names")["towns"].values()]),
     "body_genitive": ",".join(lexicon("names")["genitives"]),
 }
-# Each phrase is known by its longest word.
+# Each phrase is indexed by its longest word.
 _PHRASES: dict[str, dict[str, list[str]]] = {group: {} for group in _LISTS}
 for _group, _listed in _LISTS.items():
     for _phrase in entries(_listed):

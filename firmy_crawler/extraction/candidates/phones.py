@@ -10,7 +10,7 @@ from phonenumbers import PhoneNumber, is_valid_number
 
 from ...text import digits, fold, shape
 from ..reading.document import CELL, Document, Element, Line
-from .candidate import MOST_MENTIONS, Candidate, in_link, in_text
+from .candidate import Candidate, first_mentions, in_link, in_text
 
 _RUN = re.compile(r"0[0 ()./-]{8,}+")  # in the text's shape
 _NUMBER = re.compile(
@@ -120,11 +120,11 @@ def _table_of(line: Line) -> Element | None:
 
 
 def find(document: Document) -> Iterator[Candidate]:
-    links = [link for link in document.links if link.href[:4].lower() in ("tel:", "call")][:MOST_MENTIONS]
+    links = first_mentions(document, [link for link in document.links if link.href[:4].lower() in ("tel:", "call")])
     dialled = {digits(link.href)[-9:] for link in links}
     known = set()
     headings: dict[Element | None, list[str]] = {}
-    for number, start, end, has_code in islice(numbers_in(document.folded, shape(document.text)), MOST_MENTIONS):
+    for number, start, end, has_code in first_mentions(document, numbers_in(document.folded, shape(document.text))):
         known.add(number[4:])
         heading = _column_heading(document, start, headings)
         if _NO_PHONES_BELOW.search(heading) and not _PHONES_BELOW.search(heading):

@@ -1,10 +1,9 @@
-"""Adds `description`, `cms` and `is_shop` to a record."""
+"""Adds `description`, `cms` and `is_shop` to a record, and says so if a page was not read whole."""
 
 from ...record import Company, Evidence
 from ..reading.document import Document
 from .descriptions import CLEAR, description_of
-from .platforms import only_sells, platform_of
-from .shops import sign_of_a_shop
+from .platforms import only_sells, platform_of, sign_of_a_shop
 
 # These come from rules, which give no probability of their own.
 CONFIDENCE = 0.9
@@ -25,6 +24,14 @@ def add_profile(company: Company, documents: list[Document]) -> None:
     company.is_shop = False
     if sign := platform[1] if platform and only_sells(platform[0]) else sign_of_a_shop(home):
         _put(company, "is_shop", Evidence(True, home.url, sign[:100], "regex", CONFIDENCE))
+
+
+def note_unread(company: Company, documents: list[Document]) -> None:
+    """Makes the record `partial` if a limit of reading left out a part of any page."""
+    if causes := [f"{document.url}: {document.unread}" for document in documents if document.unread]:
+        earlier = company.status_detail if company.status != "no_data" else None
+        company.status = "partial"
+        company.status_detail = "; ".join(filter(None, [earlier, *(c for c in causes if c not in (earlier or ""))]))
 
 
 def _put(company: Company, field: str, evidence: Evidence) -> None:

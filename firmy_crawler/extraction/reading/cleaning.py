@@ -17,7 +17,7 @@ _PLAIN = str.maketrans(
 
 
 def needs_cleaning(text: str) -> bool:
-    """Quick on a whole page."""
+    """Tells, much faster than cleaning each line would, whether a whole page has anything to clean."""
     return ("°" in text and "°°" in text) or bool(_ODD.search(beyond_czech(text)))
 
 

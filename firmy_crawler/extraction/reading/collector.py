@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .cloaking.addresses import from_attributes, from_href
+from .cloaking import from_attributes, from_href
 from .document import Document, Element, Line, Link, Zone
 from .inline import join_pieces
 from .tables import Box, Cell, Printed
@@ -13,7 +13,7 @@ def _span(given: str | None) -> int:
 
 
 class Collector:
-    """`block`, `zone`, `depth` and `is_heading` describe the innermost block around what is being read."""
+    """Builds a document's lines. `block`, `zone`, `depth` and `is_heading` describe the block around the text."""
 
     __slots__ = ("bold", "document", "edges", "heading", "lines", "pieces", "shared_depth")
 
@@ -46,7 +46,7 @@ class Collector:
 
     def add_link(self, element: Element, zone: Zone, line: int, first_piece: int) -> None:
         own_line = line + (first_piece > 0)
-        if line == len(self.lines) and len(self.pieces) == first_piece + 1:  # as most are
+        if line == len(self.lines) and len(self.pieces) == first_piece + 1:  # the usual link, with one piece of text
             text = self.pieces[-1].lstrip("\x01\x02\x03 ")
         elif own_line < len(self.lines):  # a link around blocks is known by the first of them
             text = self.lines[own_line].text
@@ -59,7 +59,7 @@ class Collector:
         self.document.links.append(Link(href, " ".join(text.split()), zone, line, element))
 
     def take_cell(self, cell: Element, first_line: int, first_link: int) -> Cell:
-        """Takes back the lines of a table's cell, until the table's order is known."""
+        """Removes a table cell's lines from the document, so that `add_boxes` can add them in reading order."""
         lines = [Printed(line) for line in self.lines[first_line:]]
         del self.lines[first_line:]
         for link in self.document.links[first_link:] if lines else ():

@@ -59,6 +59,7 @@ class Document:
     links: list[Link] = field(default_factory=list)
     frames: dict[bytes, range] = field(default_factory=dict)  # the lines of each header, menu and footer, by its text
     json_ld: list[Element] = field(default_factory=list)
+    unread: str | None = None  # what a limit left out, in words for the record's status_detail
     text: str = ""  # the lines, joined by line ends
     folded: str = ""  # the text in lower case without diacritics, position for position
     starts: list[int] = field(default_factory=list)  # where each line starts in the text, and where one more would

@@ -1,15 +1,15 @@
 """Reads a grid that is built of boxes, with a row of labels above a row of addresses, column by column."""
 
 import re
-from itertools import groupby
+from itertools import groupby, islice
 
 from .document import Document, Element, Line
 
-_PLACE_LABEL = re.compile(
-    r"(?:(?:naše|hlavní|adresa) )?(?:sídl[oa]|provozovn|prodejn|poboč|kancelář|sklad|díln|výrob|showroom|fakturační|"
-    r"korespondenční|doručovací|výdejn|ordinace)[^\d@,]{0,25}",
-    re.IGNORECASE,
-)
+_BEFORE = "naše|hlavní|adresa"
+_PLACES = "sídl|provozovn|prodejn|poboč|kancelář|sklad|díln|výrob|showroom|fakturační|korespondenční|doručovací|výdejn"
+_PLACE_LABEL = re.compile(rf"(?:(?:{_BEFORE}) )?(?:{_PLACES})[^\d@,]{{0,25}}", re.IGNORECASE)
+# Looking a line's first letters up is much faster than matching the pattern.
+_STARTS = {case(word[:3]) for word in f"{_BEFORE}|{_PLACES}".split("|") for case in (str.lower, str.title, str.upper)}
 _MOST_COLUMNS = 4
 _MOST_LINES = 12  # of one column
 
@@ -18,18 +18,17 @@ def put_labels_above_their_columns(document: Document) -> None:
     """Turns "Sídlo, Provozovna, first address, second address" into "Sídlo, first address, Provozovna, second"."""
     lines = document.lines
     moved: dict[int, int] = {}  # each line's new index, by its old one
-    is_label = [
-        len(line.text) < 45 and line.zone != "nav" and bool(_PLACE_LABEL.fullmatch(line.text)) for line in lines
+    labels = [
+        index for index, line in enumerate(lines) if line.text[:3] in _STARTS and _PLACE_LABEL.fullmatch(line.text)
     ]
-    first = 0
-    for are_labels, run in groupby(is_label):
-        count = len(list(run))
-        if are_labels and 1 < count <= _MOST_COLUMNS and (columns := _columns_below(lines, first, count)):
+    for _, run in groupby(enumerate(labels), key=lambda pair: pair[1] - pair[0]):  # labels on consecutive lines
+        indexes = [index for _, index in run]
+        first, count = indexes[0], len(indexes)
+        if 1 < count <= _MOST_COLUMNS and (columns := _columns_below(lines, first, count)):
             order = [index for label, column in enumerate(columns, first) for index in (label, *column)]
             if moved.keys().isdisjoint(order):
                 moved |= {old: new for new, old in enumerate(order, first)}
                 _box_columns(lines, first, columns)
-        first += count
     if moved:
         for line, index in [(lines[old], new) for old, new in moved.items()]:
             lines[index] = line
@@ -46,13 +45,12 @@ def _columns_below(lines: list[Line], first: int, count: int) -> list[list[int]]
     row = next((above for above in lines[first].block.iterancestors() if above in around_last), None)
     if row is None or lines[first].block in around_last:
         return []
-    if len(row) == 2 * count:  # a CSS grid has no elements for its rows
-        cells = row[count:]
-    elif len(row) == count and (below := row.getnext()) is not None:
-        while len(below) == 1:
-            below = below[0]
-        cells = below[:] if len(below) == count else []
-    else:
+    cells = list(islice(row, 2 * count + 1))[count:]  # a CSS grid has no elements for its rows
+    if not cells and (below := row.getnext()) is not None:
+        cells = [below]
+        while len(cells) == 1:
+            cells = list(islice(cells[0], count + 1))
+    if len(cells) != count:
         return []
     columns, index = [], first + count
     for cell in cells:

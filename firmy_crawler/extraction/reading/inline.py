@@ -2,7 +2,7 @@
 
 import re
 
-from .cloaking.addresses import from_script
+from .cloaking import from_script
 from .document import CELL, SEAM, Element
 
 # Marks that the walk leaves between pieces of text.
@@ -21,7 +21,7 @@ _BEFORE_A_DOMAIN = re.compile(r" ?(?!www\.)[\w-]++(?:(?:\.[\w-]++)++(?!@)| ?$)")
 _BEFORE_AN_ENDING = re.compile(r"(?:cz|com|eu|sk|net|org|info|example)\b|[\w-]+(?:@|$)")
 _REST_OF_A_MAILBOX = re.compile(r"[0-9]{1,4}@")
 _WHOLE_ADDRESS = re.compile(r"(?:e-?mail:? )?[\w.-]+@[\w.-]+\.(?!png|jpe?g|gif|svg|webp)[a-z]+", re.I)
-_TWO_WORDS = re.compile(r"(?<=[^\W\d]{4})[\x01\x02]+[^\W\d]\w{4,}+(?!\S*@|\.\w)")
+_TWO_WORDS = re.compile(r"(?<=[^\W\d]{4})[\x01\x02]+[^\W\d]\w{4,}+(?!\S{0,64}@|\.\w)")
 
 
 def shown_instead(element: Element, tag: object, classes: str | None, text: str | None) -> str | None:

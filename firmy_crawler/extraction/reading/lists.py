@@ -6,7 +6,7 @@ from typing import Literal
 
 from lxml.etree import tostring
 
-from .cloaking.addresses import CLOAKING_ATTRIBUTES
+from .cloaking import CLOAKING_ATTRIBUTES
 from .document import Document, Element, Link, Zone
 
 SHORTEST_MENU, _SHORTEST_GRID = 3, 8
@@ -24,7 +24,7 @@ def may_hold_a_value(element: Element) -> bool:
 
 
 def _sort_of(element: Element) -> Literal["value", "product", "words"]:
-    """A quick test of the text, in lxml's C code. Of a product, only a contact counts, as its numbers are its own."""
+    """Classifies an element by its text. Beside a price, numbers describe the product, so only a contact counts."""
     text = tostring(element, method="text", encoding="utf-8", with_tail=False).translate(_DIGITS_AS_ZERO, _SPACES)
     if b"@" in text or b"mail" in text or b"00000000" in text:
         return "value"
@@ -37,7 +37,7 @@ def _sort_of(element: Element) -> Literal["value", "product", "words"]:
 
 
 def entries_to_read(parent: Element, zone: Zone, document: Document) -> Iterable[Element]:
-    """The children that need reading. Of the others, only the links are noted, unless they lead to products."""
+    """Returns the children that need reading. The links of skipped menu entries are still added to the document."""
     count = len(parent)
     if document.root.tag != "html":  # a part was asked for, and is read whole
         return parent
@@ -61,7 +61,7 @@ def _entries(parent: Element, usual: Element, zone: Zone, document: Document) ->
 
 
 def _pass_over(entry: Element, zone: Zone, document: Document) -> bool:
-    """False if the entry must be read: it may hold a value, or it is text rather than a link or a form's control."""
+    """Skips an entry that is a link or a form's control and can hold no value. Returns False if it must be read."""
     sort = _sort_of(entry)
     if sort != "words":
         return sort == "product" and zone == "main" and next(entry.iter("a"), None) is not None

@@ -1,9 +1,11 @@
-"""Parses a page, once."""
+"""Parses a page into a Document. The Page keeps it, so no page is parsed twice."""
 
 import json
+from html import escape
 from itertools import accumulate
 
 from lxml import etree
+from lxml.html.defs import empty_tags
 
 from ...items import Page
 from ...text import fold, squeeze
@@ -15,6 +17,7 @@ from .styles.looks import Styles
 from .walk import UNSEEN_TAGS, walk
 
 _MOST_TEXT = 400_000  # characters of visible text that are read of one page
+_DEEPEST = 200  # levels of elements in a page that had to be flattened
 _NEXT_SCRIPT = "(self.__next_s="
 
 
@@ -26,12 +29,14 @@ def read_page(page: Page, home: Document | None = None) -> Document:
 
 
 def open_page(url: str, html: str) -> Document:
-    """The tree and what its head says, with no text read yet: for those who will read only parts of it."""
-    # Without huge_tree, libxml2 drops whatever follows 256 unclosed tags, which old hand-written pages reach.
+    """Parses the tree and its head but reads no text, for callers that need only parts of the page."""
+    # libxml2 drops whatever follows 256 unclosed tags, which old hand-written pages reach, or 2,048 with huge_tree.
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
     root = etree.fromstring(html.encode("utf-8", "ignore"), parser)
+    if parser.error_log.filter_from_fatals():
+        root = etree.fromstring(_flattened(html).encode("utf-8", "ignore"), parser)
     root = parser.makeelement("html") if root is None else root
     # libxml2 puts what follows </html> beside the root; browsers show it as the end of the page.
     root.extend(list(root.itersiblings()))
@@ -56,15 +61,57 @@ def visible_text(page: Document, element: Element) -> str:
 
 def _read(url: str, html: str, home: Document | None) -> Document:
     document = open_page(url, html)
-    walk(document, [document.root], home)
+    if not walk(document, [document.root], home):
+        document = open_page(url, _flattened(html))
+        walk(document, [document.root], home)
     put_labels_above_their_columns(document)
     return _with_text(document)
+
+
+class _Flattener:
+    """A parser target that writes the page out again, closing the elements that would nest it too deep."""
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._open: list[tuple[str, int]] = []  # each element that is open in the output, with its depth in the input
+        self._depth = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if len(self._open) >= _DEEPEST:
+            self._close(self._open[_DEEPEST // 4][1])
+        self._depth += 1
+        written = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
+        self._parts.append(f"<{tag}{written}>")
+        if tag not in empty_tags:
+            self._open.append((tag, self._depth))
+
+    def end(self, tag: str) -> None:
+        self._close(self._depth)
+        self._depth -= 1
+
+    def data(self, text: str) -> None:
+        is_raw = self._open and self._open[-1][0] in ("script", "style")
+        self._parts.append(text if is_raw else escape(text))
+
+    def close(self) -> str:
+        return "".join(self._parts)
+
+    def _close(self, depth: int) -> None:
+        while self._open and self._open[-1][1] >= depth:
+            self._parts.append(f"</{self._open.pop()[0]}>")
+
+
+def _flattened(html: str) -> str:
+    # lxml's type stubs ask for every method that a target may have, though each is optional.
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Flattener())  # type: ignore[call-overload]
+    return str(etree.fromstring(html.encode("utf-8", "ignore"), parser))
 
 
 def _with_text(document: Document) -> Document:
     texts = [line.text for line in document.lines]
     if sum(map(len, texts)) > _MOST_TEXT:
         texts = _drop_middle(document.lines)
+        document.unread = f"only the first and last {_MOST_TEXT // 2:,} characters of its text were read"
     document.text = "\n".join(texts)
     if needs_cleaning(document.text):
         for line in document.lines:

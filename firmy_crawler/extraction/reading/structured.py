@@ -53,9 +53,12 @@ def nodes_in(data: Any, through: Sequence[str], depth: int = 5) -> Iterator[Node
 
 
 def structured_data(document: Document, seen: set[str]) -> Iterator[Any]:
-    """The page's blocks of data, but for those in `seen`, to which it adds."""
-    for read, source, element in islice(_blocks(document), _MOST_BLOCKS):
-        if source not in seen and len(source) <= _LARGEST_BLOCK and source.count("prop") <= _MOST_PROPERTIES:
+    """Yields the page's blocks of data whose source is not yet in `seen`, and adds each source to it."""
+    for number, (read, source, element) in enumerate(_blocks(document)):
+        is_too_much = number >= _MOST_BLOCKS or len(source) > _LARGEST_BLOCK
+        if read is _json_ld and is_too_much and ('"telephone"' in source or '"address"' in source):
+            document.unread = "it has more JSON-LD than is read"  # other markup is also read as the page's text
+        if not (source in seen or is_too_much or (read is not _json_ld and source.count("prop") > _MOST_PROPERTIES)):
             seen.add(source)
             try:
                 yield from read(source, element)

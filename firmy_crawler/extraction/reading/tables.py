@@ -20,6 +20,8 @@ _PHONE = re.compile(r"\d{3} ?\d{3} ?\d{3}")
 _MOST_TURNED_ROWS = 16
 _MOST_LABELLED_ROWS = 5  # a longer table with labels on top is a list, with one entry a row
 _MOST_JOINED_LINES = 4
+# Labels are repeated for each column, so a wider table is read along its rows, or its size would be squared.
+_MOST_LABELLED_COLUMNS = 32
 _WIDEST = 16  # columns in which cells may be merged
 
 
@@ -45,6 +47,7 @@ _EMPTY = Cell([])
 
 
 def arrange(rows: list[Row]) -> Iterator[Box]:
+    """Yields a table's lines in reading order, grouped into the boxes that belong together."""
     grid = [part for row in _grid(rows) if any(cell.lines for cell in row) for part in _split_at_breaks(row)]
     width = max(map(len, grid), default=0)
     if width > 1 and 1 < len(grid) <= _MOST_TURNED_ROWS:
@@ -62,7 +65,7 @@ def arrange(rows: list[Row]) -> Iterator[Box]:
 
 
 def _grid(rows: list[Row]) -> Iterator[Row]:
-    """A merged cell stands in each place that it covers, unless it is a long text."""
+    """Yields the rows with each merged cell repeated in every place that it covers, unless it is a long text."""
     above: dict[int, tuple[Cell, int]] = {}
     for number, cells in enumerate(rows):
         row: Row = []
@@ -86,9 +89,9 @@ def _from_above(row: Row, above: dict[int, tuple[Cell, int]], number: int) -> No
 
 
 def _split_at_breaks(row: Row) -> list[Row]:
-    """One row may be a whole table: labels or days under one another in a cell, and their values in the next."""
+    """Splits a row into several if one cell lists labels or days line by line, and the next lists their values."""
     cells = [cell for cell in dict.fromkeys(row) if cell.lines]
-    if len(cells) < 2 or len(cells[0].lines) < 2:
+    if not 2 <= len(cells) <= _MOST_LABELLED_COLUMNS or len(cells[0].lines) < 2:
         return [row]
     labels = [printed.line.text for printed in cells[0].lines]
     if 2 * sum(bool(_DAY.match(fold(text))) or text.endswith(":") or _is_label(text) for text in labels) <= len(labels):
@@ -105,7 +108,7 @@ def _split_at_breaks(row: Row) -> list[Row]:
 
 
 def _with_gaps(cell: Cell) -> list[Printed | None]:
-    """With a place for each empty line, which the walk marks by half a step in depth."""
+    """Returns a cell's lines with None for each empty line, which the walk marks by half a step in depth."""
     return [
         part for printed in cell.lines for part in ([None, printed] if printed.line.shared_depth % 1 else [printed])
     ]
@@ -116,7 +119,7 @@ def _is_label(text: str) -> bool:
 
 
 def _days_on_top(grid: list[Row]) -> list[Box]:
-    """Each row is a week, of one branch or one part of the day."""
+    """Reads a table with days as column headings. Each row becomes a box with one week, such as a branch's."""
     days = [index for index, cell in enumerate(grid[0]) if len(cell.text) < 20 and _DAY.match(fold(cell.text))]
     if len({grid[0][index] for index in days}) < 2 or not any(_HOURS.search(fold(cell.text)) for cell in grid[1]):
         return []
@@ -132,8 +135,10 @@ def _days_on_top(grid: list[Row]) -> list[Box]:
 
 
 def _by_columns(grid: list[Row]) -> list[Box]:
-    """Each column is a box, such as "Seat | Shop" or "Kitchen | Bar". Labels on the left go with every column."""
+    """Reads a table such as "Seat | Shop" as one box a column, each with the labels on the left. Empty for others."""
     top = grid[0]
+    if len(top) > _MOST_LABELLED_COLUMNS:
+        return []
     rows = [[cell.text for cell in dict.fromkeys(row)] for row in grid]
     postcodes = [sum(bool(_POSTCODE.search(text)) for text in row) for row in rows]
     is_list = sum(map(bool, postcodes)) > 2 or (sum(map(bool, postcodes)) == 2 and max(postcodes) == 1)
@@ -185,7 +190,7 @@ def _overlap(row: list[str]) -> bool:
 
 
 def _along(row: Row, is_list: bool = False) -> Iterator[Box]:
-    """A row as one line. A cell of several lines is a box of its own, with any short cells before it as its label."""
+    """Reads a row as one line. A cell of several lines becomes a box, with the short cells before it as its label."""
     cells = [cell for cell in row if cell.lines]
     if all(
         len(cell.lines) == 1 or (is_list and len(cell.lines) <= _MOST_JOINED_LINES and len(cell.text) < 120)

@@ -1,36 +1,48 @@
 """One pass over the element tree that collects visible lines and links."""
 
+import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from lxml.etree import XPath, tostring
 
-from .cloaking.addresses import CLOAKING_ATTRIBUTES, from_attributes, from_pieces
+from .cloaking import CLOAKING_ATTRIBUTES, from_attributes, from_pieces
 from .collector import Collector
 from .document import Document, Element, Zone
 from .inline import CELL_EDGE, EDGE, LINK_EDGE, UNSEEN_EDGES, shown_instead, turned_round
-from .layout import (
-    BLOCK,
-    BOX,
-    BREAK,
-    DRAWN,
-    FRAME,
-    HEADING,
-    INLINE,
-    KINDS,
-    LINK,
-    TABLE_CELL,
-    TITLE,
-    UNSEEN,
-    zone_named,
-    zone_of_frame,
-)
 from .lists import SHORTEST_MENU, entries_to_read
 from .styles.looks import Look
 from .tables import Cell, arrange
 
-# The attributes that make an element worth a closer look.
-_TELLING = CLOAKING_ATTRIBUTES | {"style", "hidden", "dir", "itemtype", "typeof"}
-_TELLING_OR_ID = _TELLING | {"id"}
+# In this order, so that the walk can tell inline elements and blocks by one comparison.
+INLINE, BOLD, LINK, BLOCK, BOX, FRAME, TITLE, HEADING, TABLE_CELL, BREAK, DRAWN, UNSEEN = range(12)
+KINDS: dict[object, int] = {
+    tag: kind
+    for kind, tags in {
+        BOLD: "b strong",
+        LINK: "a area",
+        BLOCK: "html body p li dl dd table tbody thead tfoot tr address article main form fieldset "
+        "figure figcaption blockquote pre center details dialog ol button label",
+        BOX: "div section ul aside",
+        FRAME: "header footer nav",
+        TITLE: "dt caption summary legend",
+        HEADING: "h1 h2 h3 h4 h5 h6",
+        TABLE_CELL: "td th",
+        BREAK: "br hr",
+        DRAWN: "img svg script",
+        UNSEEN: "title meta link style select textarea input template iframe object video audio canvas del s strike",
+    }.items()
+    for tag in tags.split()
+}
+_ZONE_TAGS: dict[object, Zone] = {"header": "header", "nav": "nav", "footer": "footer"}
+_ZONE_NAME = re.compile(
+    r" (?:(?:site|page|main|top|global|l|c|s|elementor-location)[-_]{0,2})?"
+    r"(?:(?P<footer>foot|patick|pata\b|zapati|copyright)|(?P<header>header|hlavick|masthead)|(?P<nav>nav|menu\b))"
+)
+
+# An element with one of these attributes may be hidden, cloaked or marked up, so it takes the slower path.
+_SPECIAL_ATTRIBUTES = CLOAKING_ATTRIBUTES | {"style", "hidden", "dir", "itemtype", "typeof"}
+_SPECIAL_ATTRIBUTES_OR_ID = _SPECIAL_ATTRIBUTES | {"id"}
 BLOCK_TAGS = frozenset(str(tag) for tag, kind in KINDS.items() if BLOCK <= kind <= HEADING)  # those that end a line
 UNSEEN_TAGS = frozenset(str(tag) for tag, kind in KINDS.items() if kind == UNSEEN) | {"head", "script", "svg"}
 _ROWS = XPath("tr | */tr")
@@ -40,25 +52,42 @@ _DEEPEST_FRAME = 7  # deeper down, a class such as "header" is a widget's
 _MOST_ROWS = 300  # of a table that is laid out as a grid
 
 
-def walk(document: Document, elements: Sequence[Element], home: Document | None) -> None:
+def _zone_of_frame(frame: Element, around: Zone) -> Zone:
+    # A card, quote or article has a header and a footer of its own, which are not the page's.
+    parent = frame.getparent()
+    is_inner = parent is not None and parent.tag in ("article", "blockquote", "li", "figure")
+    return around if is_inner else _ZONE_TAGS[frame.tag]
+
+
+@lru_cache(maxsize=4096)
+def zone_named(names: str) -> Zone | None:
+    """The zone that an id or a list of classes names."""
+    named = _ZONE_NAME.search(f" {names[:300].lower()}")
+    return named and _ZONE_TAGS[named.lastgroup]
+
+
+def walk(document: Document, elements: Sequence[Element], home: Document | None) -> bool:
+    """Fills the document's lines and links. Returns False if elements were nested too deep to be read as laid out."""
     walker = _Walker(document, home, elements[-1])
     walker.visit(elements, None, elements[0], "main", 0, False, _DEEPEST)
     walker.end_line(elements[0], "main", 0, False)
+    return not walker.is_too_deep
 
 
 class _Walker(Collector):
-    __slots__ = ("at_hand", "home", "last")
+    __slots__ = ("home", "is_too_deep", "last", "loop_locals")
 
     def __init__(self, document: Document, home: Document | None, last: Element) -> None:
         super().__init__(document)
         self.home, self.last = home, last  # the text after the last element is not read
+        self.is_too_deep = False
         styles = document.styles
-        self.at_hand = (
+        self.loop_locals = (
             self.pieces,
             self.lines,
             styles.names,
             styles.inner,
-            _TELLING_OR_ID if styles.has_ids else _TELLING,
+            _SPECIAL_ATTRIBUTES_OR_ID if styles.has_ids else _SPECIAL_ATTRIBUTES,
         )
 
     def visit(
@@ -71,12 +100,14 @@ class _Walker(Collector):
         is_heading: bool,
         room: int,
     ) -> None:
-        """The hottest loop of the project, which is why the common cases are not methods of their own.
+        """Reads `text` and then the elements in `parent`, going at most `room` levels further down.
 
-        It is given children as slices, which lxml makes faster than iterators.
+        Extraction spends more time here than anywhere else, so the common cases are not methods of their own, and
+        children are passed as slices, which lxml makes faster than iterators.
         """
-        pieces, lines, known, styled, telling = self.at_hand
+        pieces, lines, known, styled, special = self.loop_locals
         if room <= 0:  # nested deeper than Python can follow, so read as plain text
+            self.is_too_deep = True
             self.add(" ".join([text or "", *(f"{' '.join(inner.itertext())} {inner.tail or ''}" for inner in parent)]))
             return
         if text and (pieces or not text.isspace()):
@@ -89,7 +120,7 @@ class _Walker(Collector):
                 names = element.get(b"class") if "class" in attributes else None
                 if (
                     (names and not known.isdisjoint(names.split()))
-                    or not telling.isdisjoint(attributes)
+                    or not special.isdisjoint(attributes)
                     or (styled and element in styled)
                 ) and self.visit_special(element, kind, names, block, zone, depth, room - 1):
                     kind = UNSEEN
@@ -117,7 +148,7 @@ class _Walker(Collector):
                         by_id = "id" in attributes and zone_named(element.get("id", ""))
                         inner = by_id or (names and zone_named(names)) or zone
                 elif kind == FRAME and zone != "footer":
-                    inner = zone_of_frame(element, zone)
+                    inner = _zone_of_frame(element, zone)
                 count = len(element)
                 if inner != "main" == zone:
                     self.visit_frame(element, inner, depth + 1, room - 1)
@@ -195,7 +226,7 @@ class _Walker(Collector):
         return turned_round(text) if look.is_reversed else text
 
     def visit_frame(self, frame: Element, zone: Zone, depth: int, room: int) -> None:
-        """A header, menu or footer that the home page has too is only counted. That is often half of a page."""
+        """Reads a header, menu or footer. One that the home page has too is only counted, which saves half a page."""
         key = tostring(frame, method="text", encoding="utf-8", with_tail=False)
         if self.home and (repeated := self.home.frames.get(key)):
             for index in repeated:

@@ -125,6 +125,12 @@ FORMS = [
     ("Kovářská 14, 253 01 Hostivice u Prahy", "Kovářská 14, 253 01 Hostivice u Prahy"),
     ("Alena Vrbasová Palackého 14, 460 01 Liberec", "Palackého 14, 460 01 Liberec"),
     ("Františka Palackého 14, 460 01 Liberec", "Františka Palackého 14, 460 01 Liberec"),
+    (
+        "se sídlem Kovářská 14, 612 00 Brno - Královo Pole zapsaná v rejstříku",
+        "Kovářská 14, 612 00 Brno - Královo Pole",
+    ),
+    ("Kovářská 14, 251 65 Zvánovice Rezervace", "Kovářská 14, 251 65 Zvánovice"),
+    ("Kovářská 14, 544 52 Bílé Poličany - Královéhradecký kraj", "Kovářská 14, 544 52 Bílé Poličany"),
     ("Trnava 14, 674 01 Trnava", "Trnava 14, 674 01 Trnava"),
     ("Americká 14, 120 00 Praha 2", "Americká 14, 120 00 Praha 2"),
     ("Slovenská 14, 120 00 Praha 2", "Slovenská 14, 120 00 Praha 2"),

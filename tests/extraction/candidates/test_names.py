@@ -193,6 +193,10 @@ def test_a_name_on_its_own_line_is_proposed_whole_and_alone(printed, kind):
         ("© 2010-24 Jiskrovna s.r.o.", "Jiskrovna s.r.o."),
         ("©2024Jiskrovna s.r.o.", "Jiskrovna s.r.o."),
         ("Založeno 1995 Jiskrovna s.r.o.", "Jiskrovna s.r.o."),
+        ("2. JISKRA kov s.r.o. (dále jen „správce“)", "JISKRA kov s.r.o."),
+        ("© 2025 Družstvo Jiskra", "Družstvo Jiskra"),
+        ("Správcem je jiskra building s.r.o. se sídlem v Brně.", "jiskra building s.r.o."),
+        ("Jiskrovský folklorní soubor KOVAŘÍK, z.s., Kovářská 14, 460 01 Liberec", "Jiskrovský folklorní soubor KOVAŘÍK, z.s."),
         ("1.1 Jiskrovna s.r.o., IČO 1", "Jiskrovna s.r.o."),
         ("© Mateřská škola Jiskra 2024", "Mateřská škola Jiskra"),
         ("© TJ Sokol Jiskrov 2010 - 2024", "TJ Sokol Jiskrov"),
@@ -226,7 +230,7 @@ def test_a_name_is_cut_out_of_its_line_in_the_nominative(printed, name):
         "Jsme spolek", "Založíme vám spolek", "Škola hrou", "Provozovatel: Modrá Kovárna", "Přihláška do spolku",
         "Jazyková škola Jiskra", "Tenisová akademie Jiskra", "Hudební klub Jiskra", "Pohřební ústav Jiskra", "Solná komora Jiskra",
         "Liberec, P.O.Box 5",
-        "Kadeřnictví Vrbasová, IČO 1", "Obecní úřad", "Mladá Boleslav", "Soubor Ceník", "Galerie Fotek",
+        "Kadeřnictví Vrbasová, IČO 1", "Obecní úřad", "Mladá Boleslav", "Kadeřnictví Alena", "Penzion Alena", "Soubor Ceník", "Galerie Fotek",
     ],
 )  # fmt: skip
 def test_a_mere_kind_of_body_is_no_name(printed):

@@ -8,9 +8,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....text import fold, shape
-from ..names.people import name_in
-from .gaps import BOX, REGION, is_note, skip, skip_back
-from .parts import declined_town, is_place, is_town, lower_case_town, place_before, town_after
+from ..names.people import FIRST_NAMES, name_in
+from .parts import (
+    BOX,
+    REGION,
+    declined_town,
+    is_note,
+    is_place,
+    is_town,
+    lower_case_town,
+    place_before,
+    skip,
+    skip_back,
+    town_after,
+)
 from .streets import HOUSE, WORDS, Span, street_after, street_before
 
 _FIVE_DIGITS = re.compile("00(?<!000)(?=0 ?00(?!0)| 000 [Aa])")
@@ -96,7 +107,8 @@ def _town_of(text: str, folded: str, code: Span, has_street: bool, places: list[
             else None
         )
     gap = text[code[1] : town[0]]
-    if has_street and places and is_town(text[slice(*places[0])]) and not is_place(text[slice(*town)]):
+    is_another_thing = not is_place(text[slice(*town)]) or folded[slice(*town)] in FIRST_NAMES
+    if has_street and places and is_another_thing and is_town(text[slice(*places[0])]):
         return None  # Kovářská 14, Beroun, 266 01 Zavolejte nám
     if not gap.strip(" ,\x1f"):
         quarter = _QUARTER.match(text, town[1]) if text[town[1] - 1].isdigit() else None  # Praha 3, Žižkov

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ....text import fold, fold_words, shape
-from .gaps import skip, skip_back
 from .grammar import Parts, declined_before
-from .parts import TOWN_STARTS, declined_town, is_town, place_before, town_after
+from .parts import TOWN_STARTS, declined_town, is_town, place_before, skip, skip_back, town_after
 from .streets import WORDS, Span, looks_like_a_street, street_after, street_before
 
 # A number that follows a word, and what comes after it.

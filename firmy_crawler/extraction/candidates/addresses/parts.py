@@ -1,4 +1,7 @@
-"""Finds where a town begins and ends, and whether it is abroad. Functions take a text and its folded twin."""
+"""Finds the town in an address, skips what stands between its parts, and tells whether it is abroad.
+
+Functions take a text and the same text folded, in which every position is the same.
+"""
 
 import re
 import sys
@@ -10,8 +13,26 @@ from ....text import LOWER, UPPER, fold, words
 from ....vocabulary import entries
 from ...lexicon import lexicon
 from ..names.people import FIRST_NAMES, TITLES
-from .gaps import REGION
 from .streets import CONNECTORS, WORDS, Span, street_before
+
+BOX = r"(?i:P\. ?O\.? ?Box|PO ?Box|poštovní přihrádka|pošt\. ?přihrádka|p\. ?p\.)(?: č\.)? ?\w{1,4}\b"
+REGION = rf"(?i:\b(?:{lexicon('addresses')['regions']})(?!\w))"
+# What may stand between two parts of an address: punctuation, labels, regions, and notes such as a floor.
+_SEPARATOR = (
+    r"[\s,;|•·●▪–—-]|(?<=\s)/|/(?=I+\. ?patro)|\([^()\n]{1,45}\)|\($"  # punctuation, or a note in brackets
+    rf"|(?:\d|I+V?)\. ?(?:patro|NP|podlaží|poschodí)|přízemí|(?:[Bb]udova|[Hh]ala|[Vv]chod) \w{{1,3}}\b|{BOX}"
+    r"|(?:PSČ(?:(?: a|,|/) ?(?:[Mm]ěsto|[Oo]bec))?|(?:Město|Obec)(?:(?: a|,|/) ?PSČ)?|Ulice|Adresa)"
+    r"(?::|(?=[\t\n\x1f]))"  # the next part's label
+    rf"|(?:(?<=\d )|(?<=\d, ))(?:p\.|pošta)|(?=[A-ZČÚk]){REGION}(?! \d{{1,4}}[,/\n])"
+    r"|okr(?:es|\.) [\w -]{3,25}?(?=, (?:PSČ|\d{3} ?\d\d)|,? $|,?$)"
+)
+_GAP = re.compile(rf"(?:{_SEPARATOR})*")
+# The ends of the separators. Searching backwards is slow, so it is done only after one of these.
+_ENDS = "Č|R|patro|NP|ží|dí|mí|sto|Sto|bec|ice|šta|resa|lika|lic|raj|sko|hia|čina|Praha|rava|chy|ký"
+_BEFORE_A_NUMBER = "ova|ala|hod|ox|OX|dka"
+_MAY_GO_ON = re.compile(rf"\W|{_ENDS[::-1]}|\w{{1,4}} ?(?:{_BEFORE_A_NUMBER[::-1]}|\.[čp])")  # on the text reversed
+_GAP_BEFORE = re.compile(rf"(?:(?<=\d)\.(?=\s))?(?:{_SEPARATOR})*$")
+_NOTE = re.compile(rf"(?:{'|'.join(entries(lexicon('addresses')['notes']))})\b", re.I)
 
 _LISTED = entries(lexicon("towns")["towns"])
 TOWNS = frozenset(" ".join(words(town)) for town in _LISTED) | {"prague", "pilsen"}
@@ -42,6 +63,27 @@ _FOREIGN_WITHIN = re.compile(
 _NAMESAKE = re.compile(rf"\b(?:{'|'.join(WORDS['foreign_namesakes'])})\b")
 _CZECH_POSTCODE = re.compile(r"\b[1-7]\d\d ?\d\d\b")
 _FOREIGN_AFTER = re.compile(rf"(?: [a-z]+){{0,2}}[ ,\n(|-]+(?:{_FOREIGN})\b(?! \d|, [a-z ]+ \d)")
+
+
+def skip_back(text: str, end: int) -> int:
+    """Returns the start of the separators that end at `end`."""
+    left = max(0, end - 60)
+    plain = left + len(text[left:end].rstrip(" ,\n\t\x1f"))
+    if not _MAY_GO_ON.match(text[max(0, plain - 12) : plain][::-1]) and "okr" not in text[left:plain]:
+        return plain
+    gap = _GAP_BEFORE.search(text, left, end)
+    return gap.start() if gap else end
+
+
+def skip(text: str, start: int) -> int:
+    """Returns the end of the separators that begin at `start`."""
+    gap = _GAP.match(text, start, start + 60)
+    return gap.end() if gap else start
+
+
+def is_note(text: str, start: int) -> bool:
+    """Whether what begins there says how to find the door, and is no quarter of the town."""
+    return bool(_NOTE.match(text, start))
 
 
 def is_foreign(folded: str, start: int, end: int) -> bool:
@@ -91,7 +133,7 @@ def lower_case_town(folded: str, start: int) -> Span | None:
 
 
 def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> Span | None:
-    """The town that begins at `start`, with its district and quarter. What follows `limit` says nothing of it."""
+    """The town that begins at `start`, with its district and quarter. Text after `limit` is ignored."""
     end, position, previous = None, start, ""
     for _ in range(9):
         if not (match := _TOWN_WORD.match(text, position)):
@@ -100,7 +142,7 @@ def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> 
         word = folded[match.start("word") : match.end()]
         if end and (suffix := _SUFFIX.match(text, end)):
             return start, suffix.end()
-        # A colon makes a label of a word, but not of the one that a postcode introduces.
+        # A word before a colon is a label, unless it comes right after a postcode.
         is_introduced = end is None and bool(_BETWEEN_POSTCODE_AND_COLON.match(text, start))
         if (
             _is_trailer(word, folded, match.end(), match.end() if is_introduced else limit)
@@ -143,14 +185,13 @@ def _follows_the_town(text: str, start: int, end: int, match: re.Match[str]) -> 
     if not token[0].isupper() or _ROMAN_NUMERAL.fullmatch(token):
         return False
     town = words(text[start:end])
-    if town[0] not in TOWN_STARTS:
-        return bool(_REGION.match(text, word_start)) and town[-1] not in WORDS["modifiers"]
-    if " ".join([*town, *words(text[end : match.end()])]) in TOWNS or not is_town(text[start:end]):
+    if " ".join([*town, *words(text[end : match.end()])]) in TOWNS or town[-1] in WORDS["modifiers"]:
         return False
     if _REGION.match(text, word_start):
         return True
-    is_after_preposition = match.start() > end
-    if is_after_preposition:  # Lhota u Vsetína and Benešov n. Pl., but not: Vsetín v OC Jiskra
+    if not (is_town(text[start:end]) or (is_place(text[start:end]) and not text.endswith(tuple("áéíý"), 0, end))):
+        return False
+    if match.start() > end:  # after a preposition: "Lhota u Vsetína" goes on, and "Vsetín v OC Jiskra" does not
         return not is_place(token) or (len(token) == 2 and token.isupper())
     return not is_place(token) and not (town[0] in _LARGE_CITIES and match["gap"].strip(" ."))
 
@@ -160,7 +201,8 @@ def _continues(text: str, start: int, word_start: int, word_end: int) -> bool:
     word = fold(text[word_start:word_end])
     if word in TOWNS or word in WORDS["modifiers"] or " ".join(words(text[start:word_end])) in TOWNS:
         return True
-    return word not in FIRST_NAMES and bool(_TOWN_ENDS.match(text, word_end))
+    is_after_adjective = text.endswith(("é ", "á ", "ý ", "í ", "ovo "), 0, word_start) and is_place(word)
+    return word not in FIRST_NAMES and (is_after_adjective or bool(_TOWN_ENDS.match(text, word_end)))
 
 
 def place_before(text: str, folded: str, end: int) -> Span | None:

@@ -11,10 +11,9 @@ from ....stemming import stem
 from ....text import fold, squeeze, words
 from ...reading.document import Document
 from ..candidate import Candidate, in_text
-from .gaps import BOX
 from .grammar import SPACED_OUT, Parts, with_postcode
 from .no_postcode import without_postcode
-from .parts import is_foreign, is_town
+from .parts import BOX, is_foreign, is_town
 from .streets import CONNECTORS, NUMBER_LABEL, WORDS
 
 # What templates print until their owner fills in an address.

@@ -25,6 +25,7 @@ _LAST_DIGIT = re.compile(r"0(?<!0000)(?=\.?(?: ?[-~?/Aa]|\t|\n[-0]))")  # in the
 _CLOCK_OR_DAY = re.compile(r"[0-9](?:[:.][0-5][05]\b| ?h\b| ?hod| ?/ ?7)|non[ -]?stop|po ?- ?[pncs]")
 _SIGNS = folded_set(lexicon("hours")["signs"])
 _MOST_LINES_BETWEEN = 2
+_LONGEST_LINE = 1000  # characters that are split into tokens
 
 
 def _merged(spans: list[Interval]) -> list[Interval]:
@@ -65,28 +66,33 @@ def _regions(document: Document) -> Iterator[list[list[Token]]]:
         digit.start() for digit in _LAST_DIGIT.finditer(shape(document.text)) if _TIMES_AT.match(folded, digit.start())
     ]
     places += [start for start, _ in keywords_in(document.text, "hours")]
-    if not (hints := set(map(document.line_at, places))):
+    if not (hints := {document.line_at(place): place for place in sorted(places)}):  # the last place in each line
         return
     known: dict[int, list[Token]] = {}
 
+    def extent(index: int) -> tuple[int, int]:
+        """A line, or of a very long one the part that ends with its last times."""
+        start, end = starts[index], starts[index + 1] - 1
+        if end - start > _LONGEST_LINE and hints.get(index, start) - start > _LONGEST_LINE - 100:
+            start = folded.find(" ", hints[index] - _LONGEST_LINE + 100, hints[index]) + 1 or start
+        return start, min(end, start + _LONGEST_LINE)
+
     def tokens(index: int) -> list[Token]:
         if index not in known:
-            start, end = starts[index], starts[index + 1] - 1
-            known[index] = (
-                tokens_of(folded, start, min(end, start + 1000)) if index in hints or end - start < 60 else []
-            )
+            start, end = extent(index)
+            known[index] = tokens_of(folded, start, end) if index in hints or end - start < 60 else []
         return known[index]
 
     def holds(index: int, *kinds: str) -> bool:
         return any(token.kind in kinds for token in tokens(index))
 
     def may_hold_times(index: int) -> bool:
-        """Terms are full of ranges such as "articles 15 to 22", but hours in a long line come with a day or a clock."""
-        start, end = starts[index], starts[index + 1]
+        """Whether a day or a clock time stands near. Terms and conditions are full of ranges such as "15 to 22"."""
+        start, end = extent(index)
         if end - start >= 120 and not _CLOCK_OR_DAY.search(folded, start, end):
             return False
         near = document.text[
-            max(starts[max(0, index - 2)], start - 80) : min(starts[min(index + 2, len(lines))], end + 40, start + 1000)
+            max(starts[max(0, index - 2)], start - 80) : min(starts[min(index + 2, len(lines))], end + 40)
         ]
         return not _SIGNS.isdisjoint([word[:4] for word in fold_words(near).split()])
 

@@ -40,7 +40,8 @@ _FIELD = re.compile(
     rf"[ ,\x1f][^@]{{0,160}}?(?=$|[\n\t\x1f|•·©:;!?()]|/(?<!\d/)|(?<=[{LOWER}]{{3}})[{UPPER}][{LOWER}]{{3}}|\s?www\."
     r"|(?P<sentence>(?<![ .]\w)(?<! sv)(?<! okr)(?<! Dr)(?<! nám)\.(?: |\n|$))"
     r"|(?P<identified>,? (?:IČ|se sídlem|sídlem|zapsan|zastoupen))"
-    r"|(?:, [^\W\d][\w .]{1,30}?| [^\W\d]+) [\d/]+[a-z]?,? \d{3} ?\d\d\b|,? \d{3} ?\d\d\b)|(?=$|\n)"  # an address
+    r"|(?:, [^\W\d][\w .]{1,30}?| [^\W\d]+) [\d/]+[a-z]?,? \d{3} ?\d\d\b|,? \d{3} ?\d\d\b)"  # an address
+    r"|(?=$|\n|\. Všechna)"
 )
 _SEAT_IN_THE_NAME = re.compile(rf" se sídlem ve? {_PLACE_WORD}(?: {_PLACE_WORD})?(?=$|[\n\t]| \|)")
 _HOLDS_COMMAS = re.compile("skola|gymnazium|uciliste|akademie|konzervator|domov|vlastniku|dum deti|ustav")
@@ -61,11 +62,11 @@ class Body(NamedTuple):
     start: int
     end: int
     kind: str
-    name: str | None = None  # where it is not as printed
+    name: str | None = None  # the official name, if the text declines or paraphrases it
 
 
 def kind_of_body(folded: str) -> str | None:
-    """What the words of a name show, such as "škola" or "farnost"."""
+    """Returns the organisation type that a word of the name shows: `public` for "škola", for instance."""
     return next(
         (
             _BODIES.get(words, "public")
@@ -77,21 +78,25 @@ def kind_of_body(folded: str) -> str | None:
 
 
 def _kind_words(text: str, folded: str) -> list[tuple[int, str]]:
-    """In the order of the text, and the longest first."""
+    """Returns the words that name a kind of body, in the order of the text and the longest first at each place."""
     spans = sorted(keywords_in(text, "body"), key=lambda span: (span[0], -span[1]))
     return [(start, words) for start, end in spans if (words := folded[start:end]) in _BODIES or words in _TOWNS]
 
 
 def bodies_in(text: str, folded: str) -> Iterator[Body]:
+    yield from _bodies_in_nominative(text, folded)
+    for start, end in sorted(keywords_in(text, "body_genitive")):
+        if body := _owner_of_the_pages(text, start, end):
+            yield body
+
+
+def _bodies_in_nominative(text: str, folded: str) -> Iterator[Body]:
     done = 0
     for start, words in _kind_words(text, folded):
         read = _town if words in _TOWNS else _body
         body = read(text, folded, start, words) if start >= done else None
         if body and re.search(_NAMES["only_with"].get(words, ""), folded[body.start : body.end]):
             done = body.end
-            yield body
-    for start, end in sorted(keywords_in(text, "body_genitive")):
-        if body := _owner_of_the_pages(text, start, end):
             yield body
 
 
@@ -102,7 +107,7 @@ def _owner_of_the_pages(text: str, start: int, end: int) -> Body | None:
     declined = text[lead.start("adjectives") : rest.end()]
     basic = body_in_nominative(declined)
     basic = basic[0].upper() + basic[1:]
-    for body in bodies_in(basic, fold(basic)) if basic[1:] != declined[1:] else ():
+    for body in _bodies_in_nominative(basic, fold(basic)):
         cut = len(basic) - body.end  # the two spellings end alike
         return Body(lead.start("adjectives"), rest.end() - cut, body.kind, basic[body.start : body.end])
     return None
@@ -167,7 +172,7 @@ def _body(text: str, folded: str, start: int, words: str) -> Body | None:
 
 
 def _extent(text: str, folded: str, start: int, field_end: int, is_alone: bool, has_commas: bool) -> tuple[int, int]:
-    """Where the last proper noun ends, and where the words end, or 0 if they turn into a sentence."""
+    """Returns the end of the name's last proper noun, and the end of its words or 0 if they become a sentence."""
     named = end = start
     lower_run = 0
     for count, token in enumerate(_WORD.finditer(text, start, field_end)):

@@ -15,7 +15,7 @@ _FLEETING = re.compile(r"(?:(?<=[čšžnřl])k|(?<=[mvdl])c|(?<=[vr])l)$")  # Hr
 
 
 def _as_a_man(word: str) -> str:
-    """From the genitive or the instrumental."""
+    """Returns the nominative of a man's surname that is in the genitive or the instrumental."""
     for ending, basic in (("ého", "ý"), ("ým", "ý"), ("ího", "í"), ("ím", "í"), ("ou", "a"), ("y", "a")):
         if word.endswith(ending):
             return word.removesuffix(ending) + basic
@@ -29,7 +29,7 @@ def _as_a_woman(word: str) -> str:
 
 @cache
 def declined_first_names() -> dict[str, tuple[str, bool]]:
-    """By each folded genitive and instrumental, the name and whether it is a woman's."""
+    """Maps each folded genitive and instrumental of a first name to the name, and to whether it is a woman's."""
     forms: dict[str, tuple[str, bool]] = {}
     for name in reversed(entries(lexicon("people")["first_names"])):  # of Jan and Ján, the first listed counts
         plain = fold(name)
@@ -45,7 +45,7 @@ def declined_first_names() -> dict[str, tuple[str, bool]]:
 
 
 def person_in_nominative(words: list[str], is_listed: bool) -> str | None:
-    """None if the name is not declined. `is_listed` says that the first word is a name as it stands, as Jana is."""
+    """Returns None if the name is not declined. `is_listed` says that its first word is also a nominative, as Jana."""
     if not (found := declined_first_names().get(fold(words[0]))):
         return None
     first, is_woman = found
@@ -72,7 +72,7 @@ def body_in_nominative(name: str) -> str:
 
 
 def company_in_nominative(name: str, folded_before: str) -> str | None:
-    """For a feminine name in the instrumental, after words that ask for it: provozovaný Pekárnou Alfa s.r.o."""
+    """Returns the nominative of a feminine name in the instrumental, as in "provozovaný Pekárnou Alfa s.r.o."."""
     words = name.split(" ")
     count = next((index + 1 for index, word in enumerate(words[:3]) if word.rstrip(",").endswith("ou")), 0)
     if (

@@ -10,14 +10,24 @@ from thefuzz import fuzz
 
 from ....stemming import stem
 from ....text import LOWER, UPPER, compact, fold, squeeze, words
+from ...lexicon import lexicon
 from ...reading.document import Document
 from ..addresses.parts import is_town
 from ..candidate import Candidate, in_text
+from ..keywords import keywords_in
 from .bodies import bodies_in, kind_of_body
 from .declension import company_in_nominative
-from .forms import forms_in
 from .people import name_in
 from .start import name_start, start_before_edge
+
+_NAMES = lexicon("names")
+_KINDS = list(_NAMES["forms"].values())
+_FORMS = "|".join(f"({form.replace(' ', '[. ]{0,2}').replace('_', ' ')})" for form in _NAMES["forms"])
+_ON_THE_NEXT_LINE = r"\n(?=[a-z]\. ?[a-z]\.|spol\.|prispevkova organizace(?! [a-z]))"
+_FORM = re.compile(rf"(?:[ ,]|{_ON_THE_NEXT_LINE})(?:{_FORMS})(?![a-z0-9@]|\.[a-z]\b)\.?")
+# Trying every form after every space is slow, so the search first looks for what any of them must hold.
+_DOT_AND_LETTER = re.compile(r"\.[ \n]?[osupdvir]\b")
+_EUROPEAN = re.compile(r"SE(?<= SE)(?=$|[,.\n\t\x1f]| [^A-ZÁ-Ž])")
 
 _LABELLED = re.compile(
     rf"Název(?: organizace| školy| subjektu)?(?::\s|[\n\t])([{UPPER}]\w+ [^\n\t\x1f:]{{3,140}})(?=\n)"
@@ -35,24 +45,44 @@ _TAIL = re.compile(
 _FOREIGN = re.compile("gmbh|ltd|llc|sp\\. ?z")
 _LOCAL_UNIT = re.compile(r", (?:středisko|odbor|oddíl|okres|přístav|místní|základní|pobočka)[^\n]*\Z")
 _IS_A_KIND = re.compile(
-    r"zemedelske(?: obchodni)?|stavebni(?: bytove)?|bytove|vyrobni|spotrebni"
+    r"zemedelske(?: obchodni)?|stavebni(?: bytove)?|bytove|vyrobni|spotrebni|(?:\d{4}-)?20[12]\d,?"
 )  # the name follows "družstvo"
 _ABBREVIATED = re.compile(r"(?:ZŠ|MŠ|ZUŠ|SDH|Sokol|Farnost)\b")  # seldom the legal name
 _BRANCH = re.compile("odstepny|slozka")
+
+
+def _sorted_forms(text: str, folded: str) -> list[tuple[int, int, str]]:
+    """Returns the start of each legal form, with the space or comma before it, its end and its organisation type."""
+    return sorted(_forms_in(text, folded))
+
+
+def _forms_in(text: str, folded: str) -> Iterator[tuple[int, int, str]]:
+    searched = 0
+    hints = [match.start() for match in _DOT_AND_LETTER.finditer(folded)]
+    for hint in sorted(hints + [start for start, _ in keywords_in(text, "form")]):
+        if hint < searched:
+            continue
+        form = _FORM.search(folded, max(searched, hint - (22 if folded[hint] != "." else 14)), hint + 50)
+        if form and form.start() <= hint:
+            searched = form.end()
+            yield *form.span(), _KINDS[(form.lastindex or 1) - 1]
+    for form in _EUROPEAN.finditer(text):
+        if not text[max(0, form.start() - 20) : form.start()].rpartition("\n")[2].isupper():
+            yield form.start() - 1, form.end(), "company"
 
 
 class _Name(NamedTuple):
     start: int
     end: int
     traits: tuple[str, ...]
-    basic: str | None = None  # where it is not as printed
+    basic: str | None = None  # the nominative, if the text declines the name
 
 
 @lru_cache(maxsize=4096)
 def legal_form(name: str) -> tuple[str, str | None]:
     """The name without its legal form, folded, and the kind of organisation that the form or its words show."""
     folded = fold(name)
-    if forms := forms_in(name, folded):
+    if forms := _sorted_forms(name, folded):
         return folded[: forms[0][0]].rstrip(" ,"), forms[-1][2]
     return folded, kind_of_body(folded)
 
@@ -74,7 +104,7 @@ def same_name(first: str, second: str) -> bool:
 
 def _with_forms(text: str, folded: str) -> Iterator[_Name]:
     done = 0
-    for form_start, end, kind in forms_in(text, folded):
+    for form_start, end, kind in _sorted_forms(text, folded):
         if form_start < done:
             continue
         name_end = form_start - (text[form_start - 1 : form_start] == ",")

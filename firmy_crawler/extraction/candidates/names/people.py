@@ -22,6 +22,7 @@ _NOT_SURNAMES = (
     | TITLES
     | {"pan", "pani", "slecna"}
 )
+_TRADES = folded_set(lexicon("people")["trades"])
 _WORD = rf"[{UPPER}]['’]?+[^\W\d_]{{1,24}}+(?:-[{UPPER}][^\W\d_]{{1,24}}+)?+"
 _RUN = re.compile(
     r"A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+(?: A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+){1,5}"
@@ -64,7 +65,8 @@ def _name_in(run: list[str], titled: bool) -> tuple[int, int] | None:
             if index + 2 == len(run) or not _goes_on(first, second, run[index + 2]):
                 return index, index + 2
             return index, index + (4 if second == "thi" and index + 4 == len(run) else 3)
-    if len(run) <= 4 and run[-1] in FIRST_NAMES and run[-2] not in _NOT_SURNAMES and run[-2] != "mlada":
+    is_brand = run[-2] in _TRADES or run[-2].endswith(("stvi", "ctvi", "ctvo")) or run[-2:] == ["mlada", "boleslav"]
+    if len(run) <= 4 and run[-1] in FIRST_NAMES and run[-2] not in _NOT_SURNAMES and not is_brand:
         return len(run) - 2, len(run)
     return None
 

@@ -14,10 +14,13 @@ _FIRST_WORDS = folded_set(_WORDS["first_words"])
 _YEAR = (
     r"(?:(?=20[12]\d)|(?<![^\W\d] )|(?<=ight )|(?<=roku )|(?<=roce )|(?<=ince )|(?<=ženo )|(?<=zena ))"
     r"\b(?:19|20)\d\d(?:[-–/]\d\d)?(?:\b[,.]?(?= \S)(?!.{0,2}$)|(?=[A-ZÁ-Ž][a-zá-ž]))"
-    r"|(?<![^\n\t])\d\d?\.(?:\d\d?\.?(?= )|(?= [A-ZÁ-Ž][a-zá-ž]*[^\WýáéíA-Z] ))"
+    r"|(?<![^\n\t])\d\d?\.(?:\d\d?\.?(?= )|(?= (?!\w+(?:[ýáéíÝÁÉÍ]) |[A-Z]{1,2}[CK] )))"
 )
 _FIELD_START = re.compile(rf"[\n\t\x1f:|•·©]|{_YEAR}")
-_FIELD_END = re.compile(r"\.?(?:$|[\n\t\x1f]| [|•·]| Všechna|,? IČ|, se sídlem)")
+_FIELD_END = re.compile(
+    r"\.?(?:$|[\n\t\x1f]| [|•·]| Všechna|,? IČ|,? se sídlem|,? [Tt]el|, [A-ZÁ-Ž][^\n,]{2,25} \d| \(dále)"
+)
+_IDENTIFIED = re.compile(r",? (?:IČ|se sídlem)")
 _BOUNDARY = re.compile(
     r"[\n\t:;|•·©®„“”\"()\[\]»«›>!?…*]|\s/\s|[^\x00-\u024f–—’´\ufffd]"  # punctuation and symbols
     rf"|{_YEAR}"
@@ -50,7 +53,7 @@ def _is_lead(tokens: list[str], index: int) -> bool:
         return False  # Stavební společnost Alfa
     if tokens[index].istitle() and (word in _FIRST_WORDS or word in _JOINERS) and _begins_a_name(tokens, index):
         return False
-    if index == 0 and tokens[0] == "SPOLEK" and "".join(tokens[1:2]).isupper():
+    if tokens[index] == "SPOLEK" and "".join(tokens[index + 1 : index + 2]).isupper() and not before.isupper():
         return False  # in the same capitals as the rest of the name
     if word in _JOINERS:  # Centrum pro rodinu, but not: smlouva mezi námi a Alfou
         after = "".join(tokens[index + 1 : index + 2])
@@ -88,7 +91,7 @@ def _set_off(text: str, left: int, end: int, form_end: int) -> int | None:
 
 
 def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int, str] | None:
-    """The position, and what shows it: the `edge` of a line or label, a `lead` word, or a `guess`.
+    """Returns where a name starts, and what shows it: a line's `edge`, a `lead` word such as "firma", or a `guess`.
 
     Public bodies have long names with commas and lower-case words, so theirs run to the nearest edge.
     """
@@ -114,7 +117,9 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
         is_capital = not token.islower() and any(map(str.isalnum, token))
         may_lead = not is_public or (fold(token) not in _JOINERS and first == index + 1)
         if not (count == 1 and (is_capital or token in _NAME_ENDINGS)) and may_lead and _is_lead(tokens, index):
-            is_named_next = fold(token) in ("spolecnost", "firma") and _JOINERS.isdisjoint(map(fold, tokens[index:]))
+            is_named_next = _IDENTIFIED.match(text, form_end) or (
+                fold(token) in ("spolecnost", "firma") and _JOINERS.isdisjoint(map(fold, tokens[index:]))
+            )
             if first is None and (count == 2 or (is_named_next and 2 < count <= 4)):  # a name in lower case
                 return places[index + 1], "lead"
             return None if first is None else (places[first], "lead")

@@ -1,6 +1,7 @@
 """How one element looks, by its attributes, the classes of known frameworks and the page's style sheets."""
 
 import re
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from ....vocabulary import entries
 from ...lexicon import lexicon
 from ..document import Element
 from .revealing import Revealer
-from .sheets import EVERY_WIDTH, Effect, Rule, rules_in
+from .sheets import EVERY_WIDTH, Effect, Rule, rules_in, selector_names
 
 _LISTS = lexicon("styles")
 _EFFECTS: tuple[Effect, ...] = ("unseen", "hidden", "reversed")
@@ -19,7 +20,7 @@ _KNOWN |= {name: [Rule(f".{name}", "unseen")] for name in entries(_LISTS["consen
 for _width, _names in _LISTS["hidden_on"].items():
     for _name in entries(_names):
         _KNOWN.setdefault(_name, []).append(Rule(f".{_name}", "hidden", frozenset([_width])))
-_KNOWN_NAMES = frozenset([*_KNOWN, "cloaked_email", "vcard", "h-card"])  # the last three are the walk's
+_KNOWN_NAMES = frozenset([*_KNOWN, "cloaked_email", "vcard", "h-card"])  # the walk handles the last three
 
 _LARGEST_SHEET = 500_000
 _MOST_RULES = 12  # for one class
@@ -46,15 +47,21 @@ class Styles:
     """The styles of one page."""
 
     def __init__(self, root: Element, sheets: list[str]) -> None:
-        self._sheets = [rules for css in sheets if len(css) <= _LARGEST_SHEET and (rules := rules_in(css))]
+        self._by_name: dict[str, list[Rule]] = {}
+        for css in sheets:
+            for name, rules in rules_in(css).items() if len(css) <= _LARGEST_SHEET else ():
+                self._by_name[name] = [*self._by_name.get(name, ()), *rules][:_MOST_RULES]
+        self._names_of = cache(selector_names)
         self._revealer = Revealer(root, sheets)
-        self.names = _KNOWN_NAMES.union(*self._sheets) if self._sheets else _KNOWN_NAMES  # classes and #ids with a rule
+        self.names = (
+            _KNOWN_NAMES.union(self._by_name) if self._by_name else _KNOWN_NAMES
+        )  # classes and #ids with a rule
         self._searches_left = _MOST_SEARCHES
-        self.has_ids = any(name[0] == "#" for sheet in self._sheets for name in sheet)
+        self.has_ids = any(name[0] == "#" for name in self._by_name)
         self.inner: dict[Element, list[Rule]] = {}  # rules that reach an element through a class further out
 
     def look(self, element: Element, names: list[str]) -> Look | None:
-        """None for nearly every element. `names` are its classes and #id."""
+        """Returns how styles change an element's text, or None if they do not. `names` are its classes and #id."""
         rules, style = self._rules(element, names), element.get("style", "").lower()
         if (
             not rules
@@ -95,15 +102,16 @@ class Styles:
 
     def _rules(self, element: Element, names: list[str]) -> list[Rule]:
         own = self.inner.pop(element, [])
-        for name in names:
+        for name in dict.fromkeys(names):
             if name in self.names:
                 own += _KNOWN.get(name, ())
-                for rule in islice((rule for sheet in self._sheets for rule in sheet.get(name, ())), _MOST_RULES):
+                for rule in self._by_name.get(name, ()):
                     last = rule.selector.replace(">", " ").split()[-1]
                     if "." in last or "#" in last:
-                        own += [rule] * rule.selects(element)
+                        own += [rule] * rule.selects(element, self._names_of)
                     elif self._searches_left:
                         self._searches_left -= 1
-                        for inner in filter(rule.selects, islice(element.iterdescendants(last), _MOST_INNER)):
-                            self.inner.setdefault(inner, []).append(rule)
+                        for inner in islice(element.iterdescendants(last), _MOST_INNER):
+                            if rule.selects(inner, self._names_of):
+                                self.inner.setdefault(inner, []).append(rule)
         return own

@@ -4,7 +4,7 @@ A CMS puts tens of kilobytes of CSS in a page, so this searches for those declar
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -16,7 +16,7 @@ EVERY_WIDTH = frozenset(WIDTHS)
 
 Effect = Literal["hidden", "unseen", "reversed", "before", "after"]
 
-# Kept apart, each starts with fixed characters, which the engine finds many times faster than any of several.
+# Each pattern starts with fixed characters, so four searches are many times faster than one with alternatives.
 _DECLARATIONS: dict[re.Pattern[str], Effect] = {
     re.compile(r"y(?<=display) ?: ?none"): "hidden",
     re.compile(r"gh(?<=line-through)"): "unseen",
@@ -27,7 +27,7 @@ _VALUE = re.compile(r"""content: ?((?:(?:"[^"]++"|'[^']++'|attr\([\w-]+\))\s*)++
 _MOST_RULES = 400  # of each kind in one sheet
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _BOUND = re.compile(r"(min-width|max-width|width ?[<>])[ :=]*(\d+(?:\.\d+)?)(r?em)?")
-_SELECTOR = re.compile(r"([\w.#>\s-]++)(?:::?(before|after))?")
+_SELECTOR = re.compile(r"([\w.#>\s-]{1,300}+)(?:::?(before|after))?")
 _LAST_NAME = re.compile(r".*([.#][\w-]+)", re.S)
 _SIMPLE = re.compile(r"[.#]?[\w-]+")
 _CONTENT = re.compile(r""""([^"]*)"|'([^']*)'|attr\(([\w-]+)\)""")
@@ -41,10 +41,13 @@ class Rule(NamedTuple):
     widths: frozenset[str] = EVERY_WIDTH
     content: str = ""
 
-    def selects(self, element: Element) -> bool:
-        *outer, own = self.selector.replace(">", " ").split()
-        ancestors = islice(element.iterancestors(), 40)
-        return _is(element, own) and all(any(_is(above, part) for above in ancestors) for part in reversed(outer))
+    def selects(self, element: Element, names_of: Callable[[Element], set[str]]) -> bool:
+        """`names_of` gives an element's tag, #id and .classes."""
+        own, *outer = (_SIMPLE.findall(part) for part in reversed(self.selector.replace(">", " ").split()))
+        ancestors = map(names_of, islice(element.iterancestors(), 40))
+        return names_of(element).issuperset(own) and all(
+            any(above.issuperset(part) for above in ancestors) for part in outer
+        )
 
     def text_for(self, element: Element) -> str:
         parts = _CONTENT.findall(self.content)
@@ -56,9 +59,9 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text)
 
 
-def _is(element: Element, compound: str) -> bool:
-    names = {element.tag, f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())}
-    return names.issuperset(_SIMPLE.findall(compound))
+def selector_names(element: Element) -> set[str]:
+    classes = element.get("class", "").split()
+    return {str(element.tag), f"#{element.get('id')}", *(f".{name}" for name in classes)}
 
 
 @lru_cache(maxsize=256)
@@ -103,7 +106,7 @@ def _rules(css: str) -> Iterator[Rule]:
             continue
         left = max(0, brace - 2000)
         selectors = css[max(left, css.rfind("}", left, brace) + 1) : brace].rpartition("{")[2].rpartition(";")[2]
-        for selector in selectors.split(","):
+        for selector in dict.fromkeys(selectors.split(",")):
             if (plain := _SELECTOR.fullmatch(selector.strip())) and (
                 bool(plain[2]) == bool(content) or effect == "reversed"
             ):
@@ -112,9 +115,9 @@ def _rules(css: str) -> Iterator[Rule]:
 
 @lru_cache(maxsize=32)  # the pages of a site repeat their sheets
 def rules_in(css: str) -> dict[str, list[Rule]]:
-    """By the last class or #id in the selector. Selectors with states, attributes or siblings are left out."""
+    """Groups a sheet's rules by their last class or #id. Selectors with states, attributes or siblings are ignored."""
     rules: dict[str, list[Rule]] = {}
-    for rule in _rules(_COMMENT.sub("", css)):
+    for rule in dict.fromkeys(_rules(_COMMENT.sub("", css))):
         if name := _LAST_NAME.match(rule.selector):
             rules.setdefault(name[1].removeprefix("."), []).append(rule)
     return rules

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
-from ..document import Element
-from .scripts import LONGEST_SCRIPT, STRING, strings_of, unescaped
+from .document import Element
 
 _WHOLE = (
     "data-enc-email",
@@ -32,6 +31,17 @@ _SHUFFLED = re.compile(r'ml ?= ?"([^"]+)", ?mi ?= ?"((?:[^"\\]|\\.)+)"')
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _USUAL_ENDING = re.compile(r"\.(?:cz|com|eu|sk|net|org|info|biz|example|test)$", re.I)
 _TYPO3_RANGES = ((0x2B, 0x3A), (0x40, 0x5A), (0x61, 0x7A))
+
+_LONGEST_SCRIPT = 2500  # cloaking scripts are short; a longer one is a program, and what it holds is not shown
+_STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+_TOKEN = re.compile(rf"{_STRING}|[\w$]+|\+=|\S")
+_CODES = re.compile(r"(?:String\.)?fromCharCode\(([\d,\s]+)\)")
+_JOINED = re.compile(rf"\[((?:\s*(?:{_STRING})\s*,?)++)\s*\](\.reverse\(\))?\.join\(({_STRING})\)")
+_ESCAPE = re.compile(r"\\x([0-9a-fA-F]{2})|\\u([0-9a-fA-F]{4})|\\(.)")
+_ARRAY = re.compile(rf"([\w$]+)\s*=\s*(\[(?:\s*(?:{_STRING})\s*,?)++\s*\])\s*[;,\n]")
+_TEMPLATE = re.compile(r"`([^`']*)`")
+_REPLACED = re.compile(rf"({_STRING})\.replace(?:All)?\(({_STRING}),\s*({_STRING})\)")
+_NEXT_WRITE = re.compile(r"\);?\s*document\.write\(")
 
 
 def from_attributes(element: Element) -> str:
@@ -59,9 +69,9 @@ def from_href(href: str) -> str:
         return ""
     if "email-protection#" in href:
         return _from_cloudflare(href.partition("#")[2])
-    script = unquote(href[:LONGEST_SCRIPT])
-    if "crypt" in script.lower() and (argument := re.search(STRING, script)):
-        code = unescaped(argument[0][1:-1])
+    script = unquote(href[:_LONGEST_SCRIPT])
+    if "crypt" in script.lower() and (argument := re.search(_STRING, script)):
+        code = _unescaped(argument[0][1:-1])
         return _from_typo3(code) or _from_cryptx(code)
     return from_script(script)
 
@@ -80,12 +90,12 @@ def from_pieces(element: Element) -> str:
 
 def from_script(script: str) -> str:
     """The address that a script writes into the page, as Joomla's, WordPress's and hand-made ones do."""
-    if len(script) > LONGEST_SCRIPT or not any(map(script.__contains__, _SIGNS)) or not _SHOWS.search(script):
+    if len(script) > _LONGEST_SCRIPT or not any(map(script.__contains__, _SIGNS)) or not _SHOWS.search(script):
         return ""
     if shuffled := _SHUFFLED.search(script):  # WordPress's Email Encoder
-        letters, order = shuffled[1], unescaped(shuffled[2])
+        letters, order = shuffled[1], _unescaped(shuffled[2])
         return _decoded("".join(letters[ord(place) - 48 : ord(place) - 47] for place in order))
-    if found := max(map(_decoded, strings_of(script)), key=len, default=""):
+    if found := max(map(_decoded, _strings_of(script)), key=len, default=""):
         return found
     call = _CALL.search(script)
     return _address_in(".".join(filter(None, [f"{call[1]}@{call[2]}", call[3]]))) if call else ""
@@ -93,7 +103,7 @@ def from_script(script: str) -> str:
 
 def _decoded(text: str) -> str:
     """The address in a string, as it stands or in any of the usual disguises."""
-    plain = unquote(html.unescape(text[:LONGEST_SCRIPT])).replace("[at]", "@").replace("(at)", "@")
+    plain = unquote(html.unescape(text[:_LONGEST_SCRIPT])).replace("[at]", "@").replace("(at)", "@")
     return next(filter(_USUAL_ENDING.search, map(_address_in, _readings(plain))), "") or _address_in(plain)
 
 
@@ -111,7 +121,7 @@ def _from_base64(code: str) -> str:
 
 
 def _from_cloudflare(code: str) -> str:
-    """The first byte is a key, with which the rest is XORed."""
+    """Decodes Cloudflare's form, whose first byte is a key with which the rest is XORed."""
     with suppress(ValueError):
         key, *rest = bytes.fromhex(code)
         return _address_in(bytes(byte ^ key for byte in rest).decode("utf-8", "replace"))
@@ -119,7 +129,7 @@ def _from_cloudflare(code: str) -> str:
 
 
 def _from_typo3(code: str) -> str:
-    """Each character is shifted within its range. The text begins with "mailto:", which gives the shift away."""
+    """Decodes TYPO3's form, which shifts each character. The text begins with "mailto:", which reveals the shift."""
     shift = (ord(code[:1] or "m") - ord("m") + 13) % 26 - 13
     table = {
         point: low + (point - low - shift) % (high - low + 1)
@@ -132,10 +142,54 @@ def _from_typo3(code: str) -> str:
 
 
 def _from_cryptx(code: str) -> str:
-    """Each character follows the digit by which it is shifted."""
+    """Decodes the CryptX plug-in's form, in which each character follows the digit by which it is shifted."""
     return _address_in("".join(chr(ord(letter) - int(shift)) for shift, letter in re.findall(r"([0-9])([!-~])", code)))
 
 
 def _address_in(text: str) -> str:
     match = _ADDRESS.search(text)
     return match[0] if match else ""
+
+
+def _strings_of(script: str) -> list[str]:
+    """Works out the strings that a short script builds by adding, joining or writing pieces, without running it."""
+    for name, array in _ARRAY.findall(script)[:4]:
+        for index, string in enumerate(re.findall(_STRING, array)[:8]):
+            script = script.replace(f"{name}[{index}]", string, 2)
+        script = script.replace(f"{name}.join", f"{array}.join", 2).replace(f"{name}.reverse", f"{array}.reverse", 2)
+    script = _TEMPLATE.sub(lambda text: "'" + re.sub(r"\$\{([^{}]*)\}", r"'+\1+'", text[1]) + "'", script)
+    script = _JOINED.sub(_joined, _CODES.sub(_from_codes, _NEXT_WRITE.sub("+", script)))
+    return _sums(_REPLACED.sub(lambda call: call[1].replace(call[2][1:-1] or "\0", call[3][1:-1], 4), script))
+
+
+def _sums(script: str) -> list[str]:
+    variables: dict[str, str] = {}
+    sums: list[str] = []
+    target = previous = ""
+    for token in _TOKEN.findall(script.replace("\n", " ; ") if ";" not in script else script):
+        is_string = token[0] in "'\""
+        if is_string or token in variables:
+            value = _unescaped(token[1:-1]) if is_string else variables[token]
+            if previous in ("+", "+=") and sums:
+                sums[-1] = (sums[-1] + value)[:_LONGEST_SCRIPT]
+            else:
+                sums.append(value)
+        elif token in ("=", "+="):
+            target = previous
+        elif token in (";", ",", "var", "let", "const") and target and sums:
+            variables[target], target = sums[-1], ""
+        previous = token
+    return sums
+
+
+def _joined(array: re.Match[str]) -> str:
+    strings = [string[1:-1] for string in re.findall(_STRING, array[1])]
+    return repr(array[3][1:-1].join(strings[::-1] if array[2] else strings))
+
+
+def _from_codes(call: re.Match[str]) -> str:
+    return repr("".join(chr(int(code)) for code in re.findall(r"\d{1,3}", call[1])))
+
+
+def _unescaped(string: str) -> str:
+    return _ESCAPE.sub(lambda code: code[3] or chr(int(code[1] or code[2], 16)), string)

@@ -1,1 +1,0 @@
-"""E-mail addresses that pages show to visitors but hide from robots."""
