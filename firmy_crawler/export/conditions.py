@@ -20,12 +20,10 @@ from ..text import compact, digits
 from .formats.workbook.amounts import readings_of
 
 ValueTest = Callable[[str], bool | None]  # takes a cell's text; None if the text does not settle the condition
-Interval = tuple[
-    float, float
-]  # with both ends; a number is an interval, and so are a band, a month and a code's prefix
-Scale = Callable[
-    [str], list[Interval]
-]  # what a text may mean: nothing if it is not on the scale, two if it is ambiguous
+# Includes both its ends. A number is an interval, and so are a band, a month and the codes that share a prefix.
+Interval = tuple[float, float]
+# Returns what a text may mean: no interval if it is not on the scale, and two if it is ambiguous.
+Scale = Callable[[str], list[Interval]]
 
 # Marks that do not change a text's meaning. Signs do, and so does a point or a comma between digits.
 _IGNORED = re.compile(r"""[\s"'„“”‚‘’_\u0300-\u036f]|(?<!\d)[.,]|[.,](?!\d)|(?<=[^\W\d])\s*-\s*(?=[^\W\d])""")
@@ -54,13 +52,11 @@ class ValueType:
             part = text_key(value) or value
             return lambda cell: part in text_key(cell) or value in cell
         if operator == "~" or (operator != "=" and not self.scales):
-            taken = "= and !=" if not self.is_searchable else "=, != and ~"
-            raise FirmyError(
-                f"{column} cannot be tested with {operator}. It takes {'< and > too, and ' * bool(self.scales)}{taken}."
-            )
+            taken = ["=", "!=", *["~"] * self.is_searchable, *["<", "<=", ">", ">="] * bool(self.scales)]
+            raise FirmyError(f"{column} cannot be tested with {operator}. It takes {' '.join(taken)}.")
         wanted = [(scale, found) for scale in self.scales if (found := _wanted_interval(scale, operator, value))]
         if wanted:
-            return partial(_compare, operator, value, wanted, self.is_users)
+            return partial(_compare, operator, value, wanted)
         normal = self.normalise(value) if self.normalise else None
         if operator != "=" or (not self.is_users and (self.scales or self.normalise) and normal is None):
             raise FirmyError(f"{column} is never “{value}”. It is {self.expected}.")
@@ -109,45 +105,36 @@ def _wanted_interval(scale: Scale, operator: str, value: str) -> Interval | None
         raise FirmyError(f"“{value}” may be read with a decimal point or in thousands. Write it as 1,5 or as 1500.")
     if not all(ends):
         return None
+    if scale is _days and ":" in value:
+        raise FirmyError(f"Dates are compared by the day. Leave the time out of “{value}”.")
     if ends[0][0][0] > ends[-1][0][1]:
         raise FirmyError(f"The range “{value}” ends before it starts.")
     return ends[0][0][0], ends[-1][0][1]
 
 
-def _compare(operator: str, value: str, wanted: list[tuple[Scale, Interval]], is_users: bool, cell: str) -> bool | None:
+def _compare(operator: str, value: str, wanted: list[tuple[Scale, Interval]], cell: str) -> bool | None:
+    """Compares on the first scale that has both the cell and the value."""
     for scale, interval in wanted:
-        if outcomes := {_relate(reading, operator, interval) for reading in scale(cell)}:
-            if scale is _amounts and len(outcomes) > 1:
-                raise FirmyError(
-                    f"The cell “{cell}” may have a decimal point or thousands, so “{value}” cannot test it."
-                )
-            outcome = outcomes.pop()
-            # A number within a band, as in staff=15, asks for that band.
-            return (
-                True
-                if outcome is None and operator == "=" and interval[0] == interval[1] and scale is _bands
-                else outcome
-            )
+        outcomes = {_relate(reading, operator, interval) for reading in scale(cell)}
+        if len(outcomes) > 1:
+            raise FirmyError(f"The cell “{cell}” may have a decimal point or thousands, so “{value}” cannot test it.")
+        if outcomes == {None} and operator == "=" and scale is _bands and interval[0] == interval[1]:
+            return True  # a number within a band, as in staff=15, asks for that band
+        if outcomes:
+            return outcomes.pop()
     if operator == "=" and ".." not in value:
-        return is_users and text_key(cell) == text_key(value)
+        return text_key(cell) == text_key(value)
     return None if cell else False
 
 
 def _relate(cell: Interval, operator: str, value: Interval) -> bool | None:
     """True if all of the cell's interval passes, False if none of it does, and None otherwise."""
+    low, high = value
     if operator == "=":
-        return (
-            True
-            if value[0] <= cell[0] and cell[1] <= value[1]
-            else None
-            if cell[0] <= value[1] and value[0] <= cell[1]
-            else False
-        )
-    low, high = (
-        {"<": end < value[0], "<=": end <= value[1], ">": end > value[1], ">=": end >= value[0]}[operator]
-        for end in cell
-    )
-    return low if low == high else None
+        is_within, overlaps = low <= cell[0] and cell[1] <= high, cell[0] <= high and low <= cell[1]
+        return None if overlaps and not is_within else is_within
+    first, last = ({"<": end < low, "<=": end <= high, ">": end > high, ">=": end >= low}[operator] for end in cell)
+    return first if first == last else None
 
 
 def _amounts(text: str) -> list[Interval]:
@@ -170,6 +157,11 @@ def _days(text: str) -> list[Interval]:
             first = int(date(int(year), int(month or 1), int(day or 1)).strftime("%Y%m%d"))
             return [(first, int(year) * 10_000 + int(month or 12) * 100 + int(day or 31))]
     return []
+
+
+def _postcodes(text: str) -> list[Interval]:
+    code = text.replace(" ", "")
+    return _amounts(code) if len(code) == 5 else []
 
 
 def _trade_codes(text: str) -> list[Interval]:
@@ -202,9 +194,8 @@ def _is_in_town(cell: str, value: str) -> bool:
     if not located or located != typed:
         return False
     # What the value says besides the town's name, such as the number of a district, must stand in the cell too.
-    more = [
-        word for word in name_key(value).split() if not any(part.startswith(word) for part in name_key(located).split())
-    ]
+    town = name_key(located).split()
+    more = [word for word in name_key(value).split() if not any(part.startswith(word) for part in town)]
     return bool(_municipality(value)) or set(more) <= set(name_key(cell).split())
 
 
@@ -229,9 +220,7 @@ _TYPES = {
         "district": ValueType("a district, such as Brno-venkov or Zlín", _district),
         "municipality": ValueType("a municipality's whole name; `city` knows parts of towns", _municipality),
         "city": ValueType(equals=_is_in_town),
-        "postcode": ValueType(
-            "a postcode", scales=(lambda text: _bands(text.replace(" ", "")) * (len(digits(text)) == 5),)
-        ),
+        "postcode": ValueType("a postcode", scales=(_postcodes,)),
         "listing_rating": ValueType("a number", scales=(_amounts,), is_searchable=False),
         "crawled_at register_founded_on": ValueType("a date, such as 2026-03-01, 1.3.2026 or 2026", scales=(_days,)),
         "register_staff": ValueType("a number or a band, such as 10-49", scales=(_bands,), is_searchable=False),

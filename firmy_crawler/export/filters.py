@@ -49,7 +49,7 @@ class RowFilter:
             if not _OPERATOR.search(text):
                 raise _malformed(text)
         self._where, self._has, self._lacks = where, has, lacks
-        self._columns: list[tuple[_Column, bool]] = []  # each with whether it must be filled
+        self._filled: list[tuple[_Column, bool]] = []  # of --has and --lacks, each with whether it must be filled
         self._conditions: list[_Condition] | None = None  # known once the first row shows the user's headers
         self._decided: set[str] = set()
         self._undecided: Counter[str] = Counter()
@@ -58,10 +58,10 @@ class RowFilter:
         if self._conditions is None:
             self._conditions = _conditions(self._where, row)
             for lists, is_filled in [(self._has, True), (self._lacks, False)]:
-                self._columns += [(_column(name, row), is_filled) for text in lists for name in _names(text, row)]
+                self._filled += [(_column(name, row), is_filled) for text in lists for name in _names(text, row)]
         outcomes = {condition.text: _holds(condition, row) for condition in self._conditions}
         passes_the_rest = False not in outcomes.values() and all(
-            any(_values(column.read(row))) == is_filled for column, is_filled in self._columns
+            any(_values(column.read(row))) == is_filled for column, is_filled in self._filled
         )
         for condition in self._conditions:
             if outcomes[condition.text] is None:
@@ -134,7 +134,7 @@ def _column(name: str, row: ExportRow) -> _Column:
     headers, ours = list(users_cells(row.cells)), field_names().get(compact(name))
     if header := header_named(name, headers):
         role = next((role for role, named in row_roles(row.cells or {}).items() if header in named), None)
-        return _Column(header, lambda row: (row.cells or {}).get(header, ""), users_type(role or ours))
+        return _Column(header, partial(_users_cell, header, role in ("phone", "email")), users_type(role or ours))
     if answer := header_named(name, list(row.company.answers)):
         return _Column(answer, partial(_answer, answer), answer_type())
     if key := _REGISTER_NAMES.get(compact(ours or name)):
@@ -146,6 +146,11 @@ def _column(name: str, row: ExportRow) -> _Column:
     known = [*headers, *row.company.answers, *GETTERS, "differs"]
     guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
     raise FirmyError(f"There is no column “{name}” to filter by.{guess}")
+
+
+def _users_cell(header: str, may_be_a_list: bool, row: ExportRow) -> list[str]:
+    cell = (row.cells or {}).get(header, "")
+    return re.split(r"\s*[,;\n]\s*", cell) if may_be_a_list else [cell]
 
 
 def _answer(name: str, row: ExportRow) -> Any:

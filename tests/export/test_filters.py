@@ -40,7 +40,7 @@ ROWS = [
                 register={"staff": "100-199", "main_nace": "01250", "founded_on": "2020-03-01"},
                 answers={"eshop": False, "since": "2010"},
             ),
-            ["1,5", "A-", "604 270 318", "2021-01-15", "ne", "Zlín", "Zlínský"],
+            ["1,5", "A-", "603418275, 604 270 318", "2021-01-15", "ne", "Zlín", "Zlínský"],
         ),
         (
             Company("c.cz", register={"staff": "10000+", "main_nace": "28"}, answers={"eshop": None, "since": None}),
@@ -111,7 +111,7 @@ def test_a_value_that_settles_nothing_is_counted(condition, ids):
 REFUSED = """
 Sleva==15; Sleva=>15; Sleva<>15; Rating!~A; =15; Sleva>; Sleva>hodně; Sleva>1.500; Sleva=9..1; Rating>5; Od>1/2/2020;
 company_name>A; industry~aut; industry>auto; region=Brno; region=Morava; district=Brno; municipality=Xyzzy; phone=601;
-company_in=alfa; staff=many; main_nace=C; register_founded_on>31.2.2020; differs=colour
+company_in=alfa; staff=many; main_nace=C; register_founded_on>31.2.2020; differs=colour; crawled_at>2026-03-01T12:00
 """
 
 

@@ -90,6 +90,15 @@ def test_only_what_identifies_or_was_asked_for_is_passed_on(folder, command, out
     assert (refused.returncode, "no column “Obrat”" in refused.stderr) == (1, True)
 
 
+def test_a_crawl_with_chosen_columns_keeps_the_same(folder):
+    def crawl(**arguments):
+        return run_crawl(folder, "sites", run=1, columns="id", output="chosen.csv", **arguments)
+
+    assert crawl(own_columns="Poznámka").code == 0
+    assert list(csv_rows(folder / "chosen.csv")[0]) == ["Člen", "Web", "Poznámka", "id"]
+    assert "no column “Obrat”" in crawl(urls="list.csv", own_columns="Obrat").log
+
+
 def test_excluded_companies_are_left_out_and_counted(tmp_path, web):
     hosts = add_firms(web, 7)
     web.add("stary.example", {"/": redirect(f"http://{hosts[5]}/")})

@@ -314,7 +314,7 @@ def test_a_run_shows_the_users_rows_and_what_differs(show, store, tmp_path):
     for lead in leads:
         lead.row["2026"] = "5"
     stored_run(store, COMPANIES[:1], leads)
-    assert run_firmy(tmp_path, "report").returncode == 0
+    assert run_firmy(tmp_path, "report", "--own-columns", "all").returncode == 0
     page = show(None)
     assert names(page) == [CHATA, "Bezwebí s.r.o."]
     assert "row/" not in page.inner_text("body")
