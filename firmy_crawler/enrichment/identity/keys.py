@@ -1,11 +1,11 @@
 """The keys by which a user's row is known from one list to the next, and whether two records are one company."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from ...extraction.candidates.names.comparing import core_words, form_letters
 from ...sources.lists.companies import LONGEST_CELL, ico_in, row_roles
-from ...store.identities import ICO_KEY, NAME_KEY
+from ...store.identities import ICO_KEY, NAME_KEY, Identity
 from ...text import compact, squeeze
 from ..comparison import read_row
 from ..likeness import names_agree, place_of
@@ -41,16 +41,22 @@ def row_keys(cells: Mapping[str, str]) -> RowKeys:
 class RowFilter:
     """Tells from a row's IČO and name alone, which is several times quicker than `row_keys`, if it may have a key."""
 
-    def __init__(self, keys: Collection[str]) -> None:
-        self._icos = {key.removeprefix(ICO_KEY) for key in keys if key.startswith(ICO_KEY)}
-        self._names = {key.split(":")[1] for key in keys if key.startswith(NAME_KEY)}
+    def __init__(self, identities: Collection[Identity]) -> None:
+        def linked(prefix: str, some: Iterable[Identity]) -> set[str]:
+            return {key.split(":")[1] for one in some for key in one.links if key.startswith(prefix)}
+
+        self._icos, self._names = linked(ICO_KEY, identities), linked(NAME_KEY, identities)
+        self._names_without_ico = linked(NAME_KEY, (one for one in identities if not one.true_ico))
 
     def may_match(self, cells: Mapping[str, str]) -> bool:
         roles = row_roles(cells)
-        if any(ico_in(cells.get(header, "")) in self._icos for header in roles.get("company_in", ())):
+        icos = {ico_in(cells.get(header, "")) for header in roles.get("company_in", ())}
+        if not self._icos.isdisjoint(icos):
             return True
+        # A row with an unknown IČO can only be a company that has none yet.
+        known = self._names_without_ico if any(icos) else self._names
         names = (squeeze(cells.get(header, "")[:LONGEST_CELL]) for header in roles.get("name", ()))
-        return bool(self._names) and any(compact(name) in self._names or _plain(name) in self._names for name in names)
+        return bool(known) and any(compact(name) in known or _plain(name) in known for name in names)
 
 
 def _plain(name: str) -> str:

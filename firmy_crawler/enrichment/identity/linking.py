@@ -79,7 +79,7 @@ class Identities:
         for identity in self._all:
             for key in identity.links:
                 self._by_key[key].append(identity)
-        self._row_filter = RowFilter(self._by_key)
+        self._row_filter = RowFilter(self._all)
         self._matched: dict[str, list[Identity]] = {}
         self._learned: defaultdict[Identity, dict[str, Reason]] = defaultdict(dict)
         self.left_out: set[str] = set()  # sites with decisions that now show another company
