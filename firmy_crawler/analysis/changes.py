@@ -125,7 +125,7 @@ def _with_keys(store: Store, run: Run, records: list[_Known]) -> Iterable[tuple[
     """Gives each record what links it to its company besides its site: its identity, rows and directory entry."""
     export = RunExport(store, run)
     found: dict[str, tuple[_Known, list[str]]] = {known.id: (known, []) for known in records}
-    for stored in (stored for batch in export.uncorrected(list(found)) for stored in batch):
+    for stored in (stored for batch in export.uncorrected(set(found)) for stored in batch):
         if not stored.repeated and stored.company.id in found:
             known, signs = found[stored.company.id][0], signs_of(stored)
             keys = [f"identity {identity.id}" for identity in export.identities.of(stored)]

@@ -208,7 +208,7 @@ class Analyst:
     def export(self):
         if all(firm.is_known for firm in self.firms):
             results = RunExport(self.store, get_run(self.store)).results()
-            path = written(self.folder, f"{len(self.books)}.xlsx", results, columns="id,email,emails")
+            path = written(self.folder, f"{len(self.books)}.xlsx", results)
             self.books.append(Workbook(path, [firm.emails for firm in self.firms], [set() for _ in self.firms]))
 
     def edit(self):

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ...errors import FirmyError
+from ...sources.places.ownership import is_someone_elses
 from ...store.database import Store
 from ...store.identities import ICO_KEY, Identity, Reason, corrected_icos, load_identities, save_identity
 from ...store.reading.history import found_sites, redirected_sites, were_listed_apart
@@ -42,14 +43,14 @@ class Signs:
 
 
 def signs_of(stored: Stored) -> Signs:
-    company = stored.company
+    company, entries = stored.company, stored.company.listings
     rows = map(row_keys, stored.all_cells or filter(None, [stored.cells]))
     return Signs(
         None if company.id.startswith(ROW_PREFIX) else company.id,
         tuple(company.aliases),
         company.company_in,
         company.company_name,
-        company.listings[0].id if len(company.listings) == 1 else None,
+        entries[0].id if len(entries) == 1 and not is_someone_elses(company, entries[0]) else None,
         tuple(dict.fromkeys(row for row in rows if row.all)),
         bool(company.found_by),
         stored.is_listed,

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from ...errors import FirmyError
 from ...languages import LANGUAGES, field_names, words_in
@@ -78,7 +78,7 @@ class EditedFile:
 
 def _saved_at(path: Path) -> datetime | None:
     """Returns the time that the workbook itself records, which unlike the file's survives copying and uploading."""
-    with suppress(KeyError, ValueError), ZipFile(path) as archive:
+    with suppress(BadZipFile, KeyError, ValueError), ZipFile(path) as archive:
         if found := re.search(rb"<dcterms:modified[^>]*>([^<]+)", archive.read("docProps/core.xml")):
             return datetime.fromisoformat(found[1].decode()).astimezone(UTC)
     return None
