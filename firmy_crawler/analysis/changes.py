@@ -10,7 +10,7 @@ import orjson
 from ..enrichment.identity.linking import signs_of
 from ..errors import FirmyError
 from ..export.cells import cell_text
-from ..export.columns import FOUND_FIELDS
+from ..export.columns import FOUND_FIELDS, GETTERS
 from ..export.joining import RunExport
 from ..record import Company
 from ..store.database import Store
@@ -21,7 +21,7 @@ from ..store.schema import ROW_PREFIX
 from .agreement import items
 from .known_values import NOT_READ, known_values
 
-REGISTER_FIELDS = ("state", "name", "seat", "legal_form")
+REGISTER_FIELDS = ("state", "name", "seat", "legal_form", "directors")
 
 _PROFILE = {"description", "cms", "is_shop"}
 _values_of = attrgetter(*FOUND_FIELDS)
@@ -153,7 +153,7 @@ def _known(company: Company, source: Company | None) -> _Known:
         company.status,
         named.company_name or named.trade_name or (is_row and register.get("name")) or "",
         values,
-        tuple(register.get(key) or "" for key in ("company_in", *REGISTER_FIELDS)) if is_answered else (),
+        tuple(_registered_text(company, key) for key in ("company_in", *REGISTER_FIELDS)) if is_answered else (),
         named.company_in,
         () if is_row else (company.id, *company.aliases),
         is_found=bool(company.found_by),
@@ -197,6 +197,13 @@ def _site_changes(old: _Known, new: _Known) -> Iterator[Change]:
             is_compared = was[field] != now[field] and (has_profiles or field not in _PROFILE)
             if is_compared and items(field, was[field]) != items(field, now[field]):  # not for order or spelling
                 yield Change("changed", new.id, name, field, cell_text(was[field]), cell_text(now[field]))
+
+
+def _registered_text(company: Company, key: str) -> str:
+    """Empty where the register was not asked for this value."""
+    if key == "directors" and key in company.register:
+        return cell_text(sorted(GETTERS["register_directors"](company))) or "none"
+    return company.register.get(key) or ""
 
 
 def _register_changes(old: _Known, new: _Known) -> Iterator[Change]:

@@ -39,12 +39,12 @@ class RunExport:
             if exporter.most_rows:
                 exporter.check_size(count_rows(self.store, self.run))
 
-    def ask_register(self, base_url: str | None = None) -> Iterator[bool]:
+    def ask_register(self, base_url: str | None = None, directors: bool = False) -> Iterator[bool]:
         """Gets the answers that the run lacks. Yields after each request, so that the caller can stop."""
         mark_checked(self.store, self.run.id)
         batches = map(self._filled, self._batches(evidence=False))
         questions = (checks.question_about(stored.company, stored.cells) for batch in batches for stored in batch)
-        if outage := (yield from ask_for_run(self.store, self.run.id, filter(None, questions), base_url)):
+        if outage := (yield from ask_for_run(self.store, self.run.id, filter(None, questions), base_url, directors)):
             self.exported.warnings.append(
                 f"ARES did not answer ({outage}). Records that it has not confirmed say `unchecked`; "
                 f"`firmy export --ares --run {self.run.id}` asks again."

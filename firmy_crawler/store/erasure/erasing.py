@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, Text, cast, delete, or_, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, delete, or_, select, tuple_, update
 
 from ...domains import site_id
 from ..database import Store
@@ -11,7 +11,7 @@ from ..decisions import decisions
 from ..forgetting import FORGOTTEN, forgotten, forgotten_keys, masked, page_id
 from ..identities import ICO_KEY, delete_identities
 from ..llm_answers import llm_answers
-from ..register_cache import register_answers, run_answers
+from ..register_cache import drop_answers
 from ..runs import without_sites
 from ..schema import leads, now, records, runs, sites
 from ..search import search_sites
@@ -44,7 +44,7 @@ def _erase_company(store: Store, connection: Connection, scope: Scope) -> Erased
     for page in scope.pages:
         page_leads, page_records = _of_a_tenant(connection, page)
         their_leads, their_records = their_leads | page_leads, their_records | page_records
-    _drop_answers(connection, _asked_about(connection, scope, their_records, their_leads))
+    drop_answers(connection, _asked_about(connection, scope, their_records, their_leads))
     erased = Erased(
         _drop_records(connection, their_records), connection.execute(delete(leads).where(their_leads)).rowcount
     )
@@ -96,14 +96,6 @@ def _asked_about(
         *(name for wanted in searched for name in wanted["names"]),
         *(key.removeprefix(ICO_KEY) for key in scope.keys if key.startswith(ICO_KEY)),
     }
-
-
-def _drop_answers(connection: Connection, values: set[str]) -> None:
-    for table in (register_answers, run_answers):
-        for value in values:
-            asked = table.c.question.endswith(f":{value}", autoescape=True)
-            named = cast(table.c.subjects, Text).contains(f'"{value}"', autoescape=True)
-            connection.execute(delete(table).where(asked | named))
 
 
 def _clear_mentions(connection: Connection) -> None:

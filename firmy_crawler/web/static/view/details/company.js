@@ -62,6 +62,7 @@ function introduction(row, record) {
 }
 
 function registered({ flags, ...register }) {
+  register.directors &&= register.directors.map(({ name, role }) => (role ? `${name} (${role})` : name));
   const named = Object.entries(register)
     .map(([key, value]) => [`register_${key}`, value])
     .filter(([column]) => hasName(column));
