@@ -10,6 +10,7 @@ from ..enrichment.doubts import to_check
 from ..errors import FirmyError
 from ..record import ANSWER_PREFIX, Company, value_of
 from ..sources.places.credit import credit_for
+from ..sources.register.codes import nace_name
 from ..text import compact
 
 FIELDS = [field.name for field in fields(Company)]
@@ -33,6 +34,11 @@ def _registered(key: str) -> Getter:
     return lambda company: company.register.get(key)
 
 
+def _directors(company: Company) -> list[str]:
+    directors = company.register.get("directors", ())
+    return [f"{each['name']} ({each['role']})" if each["role"] else each["name"] for each in directors]
+
+
 def _best(contacts: Any) -> Any:
     """The lists have it first. A user's pipeline may have put one value in a list's place."""
     return next(iter(contacts), None) if isinstance(contacts, list) else contacts
@@ -47,7 +53,7 @@ def credits_of(company: Company) -> list[str]:
     return list(dict.fromkeys(filter(None, map(credit_for, company.listings)))) if company.listings else []
 
 
-_REGISTER_KEYS = "company_in name seat legal_form nace state flags vat_id founded_on nace_2008"
+_REGISTER_KEYS = "company_in name seat legal_form nace state flags vat_id founded_on nace_2008 staff main_nace"
 # The fields that are too rich for one cell, with the columns that stand for them.
 NESTED: dict[str, dict[str, Getter]] = {
     "listings": {
@@ -56,7 +62,11 @@ NESTED: dict[str, dict[str, Getter]] = {
         "listing_rating": _listed("rating"),
         "listing_credit": credits_of,
     },
-    "register": {f"register_{key}": _registered(key) for key in _REGISTER_KEYS.split()},
+    "register": {
+        **{f"register_{key}": _registered(key) for key in _REGISTER_KEYS.split()},
+        "register_main_trade": lambda company: nace_name(company.register.get("main_nace")),
+        "register_directors": _directors,
+    },
     "answers": {},  # its columns differ from run to run
     "evidence": {},
 }
@@ -79,10 +89,12 @@ FIXED_COLUMNS = """
 """.split()  # noqa: SIM905
 _USEFUL_COLUMNS = """
     id company_name company_in answers phone email company_address differs to_check status status_detail municipality
-    district region description industry register_state register_flags trade_name vat_id street postcode city
+    district region description industry register_state register_flags register_staff register_main_trade
+    register_directors trade_name vat_id street postcode city
     opening_hours phones emails addresses facebook instagram linkedin youtube twitter org_type is_shop cms data_box
     bank_accounts register_company_in register_name register_seat register_legal_form register_vat_id
-    register_founded_on register_nace register_nace_2008 listing_categories listing_rating listing_urls url aliases
+    register_founded_on register_main_nace
+    register_nace register_nace_2008 listing_categories listing_rating listing_urls url aliases
     country found_by
 """.split()  # noqa: SIM905
 FOR_SCRIPTS = list(dict.fromkeys([*FIXED_COLUMNS, *COLUMNS, "answers"]))

@@ -42,6 +42,7 @@ class Options:
     llm: str | None = None  # the name of the language model that is the second reader
     llm_tokens: int | None = None
     ares: bool = False
+    directors: bool = False
     find: bool = True
     fresh: bool = False
     retry: bool = False
@@ -64,6 +65,7 @@ class Options:
         flags = {
             each.name: flag(each.name, text.get(each.name, each.default)) for each in fields(cls) if each.type is bool
         }
+        flags["ares"] |= flags["directors"]
         if flags["fresh"] and (flags["retry"] or "run" in text):
             raise FirmyError("fresh=yes starts a new run, so it cannot go with retry= or run=")
         ask = read_questions(text.get("ask"))

@@ -64,6 +64,7 @@ class Cluster:
         # scrapyd logs every argument, so the store goes without its password.
         self._form = [("project", self._project), ("spider", WORKER_SPIDER), ("store", store.name)]
         self._form += [("run", str(run.id)), ("worker", str(options.wait)), ("ares", str(options.ares))]
+        self._form += [("directors", str(options.directors))]
         self._form += options.for_workers().items()
         self._form += [
             ("setting", f"{name}={value}")
