@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 async def deliver(spider: RunSpider, store: Store, run: Run, feeds: Feeds) -> Exported:
     export, settings = RunExport(store, replace(run, questions=get_run(store, run.id).questions)), spider.settings
     if spider.options.ares:
-        await in_thread(export.ask_register(settings.get("FIRMY_ARES_URL")))
+        await in_thread(export.ask_register(settings.get("FIRMY_ARES_URL"), spider.options.directors))
     if file_name := run.arguments.get("exclude"):
         # A run that is continued by its number has only the file's name, and needs it only if it has crawled more.
         if spider.exclusion or spider.options.retry or not run.finished_at:
