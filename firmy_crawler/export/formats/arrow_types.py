@@ -18,6 +18,8 @@ _REGISTER = pa.struct(
         **dict.fromkeys(["company_in", "name", "seat", "legal_form", "legal_form_code"], pa.string()),
         **dict.fromkeys(["nace", "nace_2008"], _TEXTS),
         **dict.fromkeys(["vat_id", "founded_on", "ended_on", "state", "checked_at"], pa.string()),
+        **dict.fromkeys(["staff", "main_nace"], pa.string()),
+        "directors": pa.list_(pa.struct(dict.fromkeys(["name", "role"], pa.string()))),
         "matches": pa.bool_(),
         "flags": _TEXTS,
     }
@@ -47,6 +49,7 @@ def column_types() -> dict[str, Any]:
         "evidence": pa.list_(pa.struct([("field", pa.string()), *_arrow_type(Evidence)])),
         **{f"register_{field.name}": field.type for field in _REGISTER},
         **dict.fromkeys(["listing_urls", "listing_categories", "listing_credit", "to_check"], _TEXTS),
+        "register_directors": _TEXTS,
         "listing_rating": pa.list_(pa.float64()),
     }
 
