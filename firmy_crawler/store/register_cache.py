@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, ForeignKey, Integer, Select, Table, Text, cast, literal, select
+from sqlalchemy import Column, Connection, ForeignKey, Integer, Select, Table, Text, cast, delete, func, literal, select
 
 from .database import Store
 from .schema import Json, Moment, metadata, now
@@ -62,11 +62,14 @@ def answers_of_run(store: Store, run_id: int, questions: Collection[str]) -> dic
 
 
 def questions_with_news(old_id: int, new_id: int) -> Select[Any]:
-    """Those that the runs got different answers to, or one with a day of ending, which may have come in between."""
+    """Those that the runs got different answers to, or one with a day of ending, which may have come in between.
+
+    A change of directors counts as news about their company's IČO.
+    """
     old, new = run_answers.alias(), run_answers.alias()
     before, after = cast(old.c.subjects, Text), cast(new.c.subjects, Text)
     has_news = (before != after) | after.contains('"ended_on":"', autoescape=True)
-    return select(new.c.question).where(
+    return select(func.replace(new.c.question, "directors:", "ico:")).where(
         old.c.run_id == old_id, new.c.run_id == new_id, old.c.question == new.c.question, has_news
     )
 
@@ -78,6 +81,20 @@ def keep_with_run(store: Store, run_id: int, questions: Collection[str], since: 
     )
     with store.transaction() as connection:
         connection.execute(store.insert(run_answers).from_select(run_answers.c.keys(), fresh).on_conflict_do_nothing())
+
+
+def drop_answers(connection: Connection, values: Collection[str]) -> None:
+    """Erases every answer about these IČOs and names, and the size and directors of each subject in those answers."""
+    icos = set()
+    for table in (register_answers, run_answers):
+        for value in values:
+            asked = table.c.question.endswith(f":{value}", autoescape=True)
+            named = cast(table.c.subjects, Text).contains(f'"{value}"', autoescape=True)
+            for subjects in connection.scalars(delete(table).where(asked | named).returning(table.c.subjects)):
+                icos |= {subject.get("company_in") for subject in subjects}
+    details = [f"{kind}:{ico}" for ico in icos for kind in ("statistics", "directors")]
+    for table in (register_answers, run_answers):
+        connection.execute(delete(table).where(table.c.question.in_(details)))
 
 
 def mark_checked(store: Store, run_id: int) -> None:

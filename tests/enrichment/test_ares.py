@@ -1,6 +1,8 @@
 import csv
 import time
+from contextlib import closing
 from datetime import timedelta
+from email.utils import formatdate
 
 import pytest
 
@@ -9,8 +11,11 @@ from firmy_crawler.enrichment.register.subjects import subject_from
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company
+from firmy_crawler.sources.register.codes import nace_name
+from firmy_crawler.store.database import Store
+from firmy_crawler.store.register_cache import register_answers
 from firmy_crawler.store.runs import list_runs
-from tests.enrichment.ares import AresServer, error, subject
+from tests.enrichment.ares import AresServer, board, director, error, subject
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.stores import stored_run
 
@@ -45,6 +50,8 @@ def numbered(count):
 
 def test_the_registers_data_is_added(store, ares):
     ares.subjects = [subject("00123455", "Dílna Vzor, spol. s r.o.", czNace=["95310", "00", "47"])]
+    statistics = {"czNacePrevazujici": "95310", "statistickeUdaje": {"kategoriePoctuPracovniku": "210"}}
+    ares.records["res"]["00123455"] = [{"primarniZaznam": False}, {"primarniZaznam": True, **statistics}]
     register = one(store, ares, company_in="00123455", company_name="DÍLNA VZOR s.r.o.").register
     assert register.pop("checked_at")
     assert register == {
@@ -58,6 +65,8 @@ def test_the_registers_data_is_added(store, ares):
         "vat_id": None,
         "founded_on": None,
         "ended_on": None,
+        "staff": "10-19",
+        "main_nace": "95310",
         "state": "active",
         "matches": True,
         "flags": [],
@@ -71,6 +80,14 @@ def test_the_registers_data_is_added(store, ares):
         ("Stavby Vzor s.r.o.", "Stavby Vzor Invest s.r.o.", {}, ["name_differs"]),
         ("Alfa s.r.o.", "Alfa s.r.o.", {"datumZaniku": "2020-01-31"}, ["ended"]),
         ("Alfa s.r.o.", "Alfa s.r.o.", {"datumZaniku": "2999-01-31"}, []),
+        ("Alfa s.r.o.", "Alfa s.r.o.", {"seznamRegistraci": {"stavZdrojeRes": "ZANIKLY"}}, ["ended"]),
+        ("Alfa s.r.o.", "Alfa s.r.o.", {"seznamRegistraci": {"stavZdrojeVr": "ZANIKLY"}}, ["ended"]),
+        (
+            "Alfa s.r.o.",
+            "Alfa s.r.o.",
+            {"seznamRegistraci": {"stavZdrojeRes": "AKTIVNI", "stavZdrojeRzp": "ZANIKLY"}},
+            [],
+        ),
         ("Alfa s.r.o.", 'Alfa s.r.o. "v likvidaci"', {}, ["in_liquidation"]),
         ("Jana Vzorná", "MUDr. Jana Vzorná, Ph.D.", {}, []),
         ("Jana Vzorná", "Vzorná Jana - Květiny", {}, []),
@@ -118,7 +135,6 @@ def test_batches_are_paced_matched_by_ico_and_cached(store, ares, monkeypatch):
         ([subject("00123455", "Dílna Vzor a.s.")], None),
         ([subject("00123455", "Dílna Vzor s.r.o.", datumZaniku="2020-01-31")], None),
         ([{"icoId": "ARES_00000001", "obchodniJmeno": "Dílna Vzor s.r.o."}], None),
-        ([subject("00123455", "Dílna Vzor s.r.o.")] + [subject("27000001", "Dílna Vzor 2")] * 100, None),
         ([subject("00123455", "Dílna Vzor s.r.o.")] + [subject("27000001", "Dílna Vzor 2")] * 1000, None),
         ([], None),
     ],
@@ -150,6 +166,68 @@ def test_an_outage_loses_no_record_and_is_not_cached(store, ares, failure, reque
     assert len(ares.queries) == 1 + requests
     assert "ARES did not answer" in exported.warnings[0]
     assert checked(store, ares.url, numbered(201))[1].flags == {"not_found": 201}
+
+
+@pytest.mark.parametrize("counts", [True, False])
+def test_every_page_of_a_name_search_is_read(store, ares, counts):
+    ares.subjects = [subject(f"{number:08}", f"Dílna Vzor {number} s.r.o.") for number in range(250)]
+    ares.subjects.append(subject("00123455", "Dílna Vzor s.r.o."))
+    ares.counts = counts
+    assert one(store, ares, company_name="Dílna Vzor s.r.o.", company_address=SEAT).company_in == "00123455"
+    assert [query["start"] for query in ares.queries] == [0, 100, 200]
+
+
+@pytest.mark.parametrize(
+    ("page_size", "counts", "state"), [(2, True, "active"), (100, False, "active"), (0, True, "unchecked")]
+)
+def test_a_short_answer_makes_no_firm_not_found(store, ares, page_size, counts, state):
+    ares.subjects = [subject(company.company_in, company.id) for company in numbered(5)]
+    ares.page_size, ares.counts = page_size, counts
+    assert [result.company.register["state"] for result in checked(store, ares.url, numbered(5))[0]] == [state] * 5
+
+
+@pytest.mark.parametrize(("seconds", "state"), [(2, "active"), (3600, "unchecked")])
+def test_retry_after_may_be_a_date(store, ares, seconds, state):
+    ares.subjects = [subject("00123455", "Alfa s.r.o.")]
+    until = int(time.time()) + seconds
+    ares.failures = [(429, "", {"Retry-After": formatdate(until, usegmt=True)})]
+    assert one(store, ares, company_in="00123455").register["state"] == state
+    assert len(ares.queries) == 1 or time.time() >= until
+
+
+def test_an_outage_of_the_statistical_register_costs_only_its_values(store, ares):
+    ares.subjects, ares.failures = [subject("00123455", "Alfa s.r.o.")], [None, (403, "")]
+    (result,), exported = checked(store, ares.url, [Company("alfa.cz", company_in="00123455")])
+    assert (result.company.register["state"], "staff" in result.company.register) == ("active", False)
+    assert "sizes and main trades" in exported.warnings[0]
+
+
+def test_directors_are_shown_followed_and_forgotten_without_births_or_homes(tmp_path, web, ares):
+    ares.subjects = [subject("00123455", "Alfa s.r.o.")]
+    ares.records["res"]["00123455"] = [{"czNacePrevazujici": "25530"}]
+    ares.records["vr"]["00123455"] = board(director("JAN", "VZOROVÝ"))
+    web.add("alfa.cz", {"/": "<footer><p>Alfa s.r.o., IČO: 00123455</footer>"})
+    options = {"web": web, "urls": "alfa.cz", "settings": {"FIRMY_ARES_URL": ares.url, "LOG_LEVEL": "DEBUG"}}
+
+    def stored():
+        return b"".join(file.read_bytes() for file in tmp_path.glob("firmy.sqlite*") if file.is_file())
+
+    crawl = run_crawl(tmp_path, "sites", directors="yes", **options)
+    assert crawl.records[0]["register"]["directors"] == [{"name": "Jan Vzorový", "role": "jednatel"}]
+    assert not [word for word in ("1971-02", "Soukrom", "7102031234") if word in crawl.log or word.encode() in stored()]
+    (row,) = csv.DictReader(run_firmy(tmp_path, "export", "-o", "-:csv").stdout.splitlines())
+    assert (row["register_directors"], row["register_main_trade"]) == ("Jan Vzorový (jednatel)", nace_name("25530"))
+
+    ares.records["vr"]["00123455"] = board(director("JAN", "VZOROVÝ"), director("Eva", "Nová"))
+    with closing(Store(str(tmp_path / "firmy.sqlite"))) as store, store.transaction() as connection:
+        connection.execute(register_answers.delete())
+    run_crawl(tmp_path, "sites", directors="yes", **options)
+    changes = run_firmy(tmp_path, "changes").stdout
+    assert "register_directors" in changes and "Eva Nová (jednatel)" in changes
+
+    assert "directors" not in run_crawl(tmp_path, "sites", ares="yes", **options).records[0]["register"]
+    assert run_firmy(tmp_path, "forget", "alfa.cz").returncode == 0
+    assert b"Vzorov\xc3\xbd" not in stored()
 
 
 def test_a_passing_error_is_retried(store, ares):

@@ -1,6 +1,7 @@
 import pytest
 
-from firmy_crawler.enrichment.register.subjects import subject_from
+from firmy_crawler.enrichment.register.subjects import directors_from, subject_from
+from tests.enrichment.ares import board, director
 
 SEAT = {"nazevObce": "Lhota", "cisloDomovni": 52, "psc": 27301}
 
@@ -22,9 +23,32 @@ def test_the_two_classifications_of_activities_stay_apart():
     ("answer", "vat_id"),
     [
         ({"dic": "CZ00123455", "dicSkDph": "N/A"}, "CZ00123455"),
+        ({"dic": "CZ7102031234"}, None),
+        ({"dic": "CZ510203123"}, None),
         ({"dicSkDph": "CZ699000123"}, "CZ699000123"),
         ({"ico": "00123455", "dicSkDph": "N/A"}, None),
     ],
 )
 def test_the_vat_id_is_the_registers_and_never_derived(answer, vat_id):
     assert subject_from(answer)["vat_id"] == vat_id
+
+
+def test_only_the_current_statutory_body_counts():
+    titled = director("EVA", "NOVÁ-VZORNÁ", "Předsedkyně představenstva")
+    titled["fyzickaOsoba"] |= {"titulPredJmenem": "Ing.", "titulZaJmenem": "Ph.D."}
+    (current,) = board(
+        titled,
+        director("Karel", "Vymazaný", datumVymazu="2020-01-01"),
+        director("Petr", "Odešlý", clenstvi={"clenstvi": {"zanikClenstvi": "2020-01-01"}}),
+        {"pravnickaOsoba": {"obchodniJmeno": "Správa ALFA s.r.o."}, "nazevAngazma": "Člen představenstva"},
+        {"skrytyUdaj": {"hodnota": "Údaj není veřejný"}},
+    )
+    current["statutarniOrgany"] += [
+        {"datumVymazu": "2019-01-01", "clenoveOrganu": [director("Ota", "Bývalý")]},
+        {"typOrganu": "PROKURA", "clenoveOrganu": [director("Iva", "Zmocněná")]},
+    ]
+    deleted = board(director("Jan", "Dávný"))[0] | {"primarniZaznam": False}
+    assert directors_from({"icoId": "00123455", "zaznamy": [deleted, current]})["directors"] == [
+        {"name": "Ing. Eva Nová-Vzorná, Ph.D.", "role": "předsedkyně představenstva"},
+        {"name": "Správa ALFA s.r.o.", "role": "člen představenstva"},
+    ]

@@ -19,8 +19,11 @@ from .subjects import Subject
 CONFIDENCE = 0.95  # of an IČO found by name and address
 
 
+Kind = Literal["ico", "name", "statistics", "directors"]  # the last two are about an IČO too
+
+
 class Question(NamedTuple):
-    kind: Literal["ico", "name"]
+    kind: Kind
     value: str
 
     def __str__(self) -> str:
@@ -61,6 +64,10 @@ def registered(
 def add_register(company: Company, cells: Mapping[str, str] | None, question: Question, answer: Answer | None) -> None:
     if not (found := registered(company, cells, question, answer)):
         return
+    # A row of the register spider has the downloaded file's values. They stay wherever ARES gives none.
+    if question.kind == "ico" and company.register.get("company_in") == question.value:
+        given = {key: value for key, value in found.items() if value or key not in company.register}
+        found = company.register | (given if answer else {})
     name, seat, state = found.get("name"), found.get("seat"), found["state"]
     agrees = names_agree(company.company_name, name) if company.company_name and name else None
     addresses = [company.company_address, *company.addresses] if company.company_address else []
@@ -109,7 +116,8 @@ def _identity(company: Company, row: RowCompany) -> tuple[str, list[Address]]:
 
 
 def _state(subject: Subject, day: date) -> str:
-    if subject["ended_on"] and subject["ended_on"] <= day.isoformat():
+    has_ended = subject["ended_on"] <= day.isoformat() if subject["ended_on"] else subject.get("state") == "ended"
+    if has_ended:
         return "ended"
     return "in_liquidation" if LIQUIDATION.search(subject["name"] or "") else "active"
 

@@ -4,16 +4,18 @@ import os
 import time
 from collections.abc import Sequence
 from http.client import HTTPException
-from typing import Any
+from typing import Any, Literal
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 import orjson
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from ...version import VERSION
-from .subjects import Subject, subject_from
+from .subjects import Subject, directors_from, statistics_from, subject_from
 
 BASE_URL = "https://ares.gov.cz/ekonomicke-subjekty-v-be/rest"
 BATCH = 100  # the most IČOs that it takes in one request
@@ -21,6 +23,12 @@ PAUSE_SECONDS = 0.15  # one request at a time, and at most 400 of the 500 a minu
 RETRY_SECONDS = (1.0, 4.0)
 LONGEST_WAIT_SECONDS = 60
 TIMEOUT_SECONDS = 30
+MOST_MATCHES = 1000  # of a name
+INCOMPLETE = "its answer lacks some of the subjects that it counts"
+
+# The ending of an endpoint's name: none for ARES itself, then the statistical and the commercial register.
+Register = Literal["", "-res", "-vr"]
+_READERS = {"": subject_from, "-res": statistics_from, "-vr": directors_from}
 
 
 class Outage(Exception):
@@ -35,7 +43,7 @@ class Outage(Exception):
 class Ares:
     def __init__(self, base_url: str | None = None) -> None:
         base_url = base_url or os.environ.get("FIRMY_ARES_URL") or BASE_URL
-        self._url = f"{base_url.rstrip('/')}/ekonomicke-subjekty/vyhledat"
+        self._base_url = base_url.rstrip("/")
         self._headers = {
             "Content-Type": "application/json",
             "Accept": "application/json",
@@ -51,34 +59,51 @@ class Ares:
             reraise=True,
         )
 
-    def by_ico(self, icos: Sequence[str]) -> list[Subject]:
-        """Unknown and deleted subjects are left out."""
-        return self._search({"ico": list(icos), "start": 0, "pocet": len(icos)})
+    def by_ico(self, icos: Sequence[str], register: Register = "") -> list[Subject]:
+        """Unknown and deleted subjects are left out. After an answer short of its count, the rest is asked again."""
+        found: list[Subject] = []
+        while missing := sorted(set(icos) - {subject["company_in"] for subject in found}):
+            subjects, total = self._search(register, {"ico": missing, "start": 0, "pocet": len(missing)})
+            found += subjects
+            if len(subjects) >= (total or 0):
+                break
+            if not any(subject["company_in"] in missing for subject in subjects):
+                raise Outage(INCOMPLETE)
+        return found
 
     def by_name(self, name: str) -> list[Subject]:
-        """Gives none where there are too many to see them all, since no match among them would be certain."""
-        return self._search({"obchodniJmeno": name, "start": 0, "pocet": BATCH})
+        """Reads all the pages of the answer. Gives none for a name with over 1,000 matches, which ARES refuses."""
+        found: list[Subject] = []
+        while True:
+            subjects, total = self._search("", {"obchodniJmeno": name, "start": len(found), "pocet": BATCH})
+            is_repeated = bool(subjects) and found[-len(subjects) :] == subjects
+            found += [] if is_repeated else subjects
+            if len(subjects) < BATCH if total is None else len(found) >= total:
+                return found
+            if is_repeated or not subjects or len(found) > MOST_MATCHES:
+                raise Outage(INCOMPLETE)
 
-    def _search(self, query: dict[str, Any]) -> list[Subject]:
-        return self._retrying(self._request, query)
+    def _search(self, register: Register, query: dict[str, Any]) -> tuple[list[Subject], int | None]:
+        """Returns one page of subjects, and how many there are in all if the answer says so."""
+        return self._retrying(self._request, register, query)
 
-    def _request(self, query: dict[str, Any]) -> list[Subject]:
+    def _request(self, register: Register, query: dict[str, Any]) -> tuple[list[Subject], int | None]:
         time.sleep(max(0, self._last_request + PAUSE_SECONDS - time.monotonic()))
         self._last_request = time.monotonic()
+        url = f"{self._base_url}/ekonomicke-subjekty{register}/vyhledat"
         try:
-            request = Request(self._url, orjson.dumps(query), self._headers)
+            request = Request(url, orjson.dumps(query), self._headers)
             with self._opener.open(request, timeout=TIMEOUT_SECONDS) as response:
                 answer = orjson.loads(response.read())
-            subjects = [subject_from(subject) for subject in answer.get("ekonomickeSubjekty") or []]
-            is_whole = answer["pocetCelkem"] <= len(subjects)
-            return subjects if is_whole or "ico" in query else []
+            if "pocetCelkem" not in answer:  # either key may be absent, but not both
+                return list(map(_READERS[register], answer["ekonomickeSubjekty"])), None
+            return list(map(_READERS[register], answer.get("ekonomickeSubjekty") or [])), int(answer["pocetCelkem"])
         except HTTPError as error:
             with error:
                 if _means_no_match(error, query):
-                    return []
-            wait = error.headers.get("Retry-After", "")
+                    return [], 0
             temporary = error.code == 429 or error.code >= 500
-            raise Outage(f"HTTP {error.code}", (int(wait) if wait.isdigit() else 0) if temporary else None) from None
+            raise Outage(f"HTTP {error.code}", _retry_after(error) if temporary else None) from None
         except (OSError, HTTPException) as error:
             raise Outage(str(getattr(error, "reason", error))) from None
         except (ValueError, KeyError, TypeError, AttributeError):
@@ -89,6 +114,14 @@ def _pause(state: RetryCallState) -> float:
     outage = state.outcome.exception() if state.outcome else None
     usual = RETRY_SECONDS[: state.attempt_number][-1]
     return max(usual, outage.retry_after) if isinstance(outage, Outage) else usual
+
+
+def _retry_after(error: HTTPError) -> float:
+    """Returns the seconds to wait, which the header gives as a number or as a date."""
+    try:
+        return Retry().parse_retry_after(error.headers.get("Retry-After", "0"))
+    except (InvalidHeader, ValueError, OverflowError):
+        return 0
 
 
 def _means_no_match(error: HTTPError, query: dict[str, Any]) -> bool:

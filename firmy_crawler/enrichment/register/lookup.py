@@ -3,19 +3,38 @@
 import logging
 from collections.abc import Generator, Iterable, Iterator
 from datetime import timedelta
+from typing import NamedTuple, TypeVar
 
 from ...extraction.candidates.names.comparing import core_words
 from ...store.database import Store
 from ...store.register_cache import Answer, answers_of_run, cached_answers, keep_answers, keep_with_run
 from ...store.schema import now
-from .checks import Question
-from .client import BATCH, Ares, Outage
+from .checks import Kind, Question
+from .client import BATCH, Ares, Outage, Register
 from .subjects import Subject
 
 logger = logging.getLogger(__name__)
 
 FRESH = timedelta(days=6)  # so that a weekly crawl asks again
 LOOKED_UP_AT_ONCE = 1000
+
+T = TypeVar("T")
+
+
+class Detail(NamedTuple):
+    """Values that ARES gives only from one of its source registers."""
+
+    subject: str  # for a message
+    register: Register
+    batch: int
+    empty: Subject  # the values for a company that this register does not hold
+
+
+DETAILS: dict[Kind, Detail] = {
+    "statistics": Detail("sizes and main trades", "-res", BATCH, {"staff": None, "main_nace": None}),
+    # One company's history in the commercial register can have 150 kB.
+    "directors": Detail("directors", "-vr", 20, {"directors": []}),
+}
 
 
 def known_answers(store: Store, questions: Iterable[Question]) -> dict[Question, Answer]:
@@ -24,23 +43,54 @@ def known_answers(store: Store, questions: Iterable[Question]) -> dict[Question,
 
 
 def run_answers(store: Store, run_id: int, questions: Iterable[Question]) -> dict[Question, Answer]:
+    """Returns the run's answers. Each subject also has its size, main trade and directors, where the run got those."""
+    answers = _kept_answers(store, run_id, questions)
+    subjects = [subject for answer in answers.values() for subject in answer.subjects]
+    for kind in DETAILS:
+        details = _kept_answers(store, run_id, (Question(kind, ico) for ico in _icos(subjects)))
+        for subject in subjects:
+            if detail := details.get(Question(kind, subject["company_in"])):
+                subject.update({key: detail.subjects[0][key] for key in DETAILS[kind].empty})
+    return answers
+
+
+def ask_for_run(
+    store: Store, run_id: int, questions: Iterable[Question], base_url: str | None, directors: bool = False
+) -> Generator[bool, None, str | None]:
+    """Like `ask_for`, but the answers stay with the run. It then asks for the details of each subject that it got."""
+    distinct = list(dict.fromkeys(questions))
+    outage = yield from _complete_run(store, run_id, distinct, base_url)
+    answers = (answer for some in _in_batches(distinct) for answer in _kept_answers(store, run_id, some).values())
+    icos = _icos(subject for answer in answers for subject in answer.subjects)
+    for kind in DETAILS:
+        details = [Question(kind, ico) for ico in icos if directors or kind != "directors"]
+        if cause := (yield from _complete_run(store, run_id, details, base_url, may_ask=not outage)):
+            return f"{cause}, when asked for {DETAILS[kind].subject}"
+    return outage
+
+
+def _complete_run(
+    store: Store, run_id: int, questions: list[Question], base_url: str | None, may_ask: bool = True
+) -> Generator[bool, None, str | None]:
+    """Gives the run a fresh answer to each question that it has none to yet."""
+    since = now() - FRESH
+    unanswered: list[Question] = []
+    for some in _in_batches(questions):
+        answered = _kept_answers(store, run_id, some)
+        unanswered += [question for question in some if question not in answered]
+    outage = (yield from ask_for(store, unanswered, base_url)) if may_ask and unanswered else None
+    for some in _in_batches(unanswered):
+        keep_with_run(store, run_id, list(map(str, some)), since)
+    return outage
+
+
+def _kept_answers(store: Store, run_id: int, questions: Iterable[Question]) -> dict[Question, Answer]:
     by_key = {str(question): question for question in questions}
     return {by_key[key]: answer for key, answer in answers_of_run(store, run_id, by_key).items()}
 
 
-def ask_for_run(
-    store: Store, run_id: int, questions: Iterable[Question], base_url: str | None
-) -> Generator[bool, None, str | None]:
-    """Like `ask_for`, for the questions that the run has no answer to yet. The answers then stay with the run."""
-    since = now() - FRESH
-    unanswered: list[Question] = []
-    for some in _in_batches(list(dict.fromkeys(questions))):
-        answered = run_answers(store, run_id, some)
-        unanswered += [question for question in some if question not in answered]
-    outage = yield from ask_for(store, unanswered, base_url)
-    for some in _in_batches(unanswered):
-        keep_with_run(store, run_id, list(map(str, some)), since)
-    return outage
+def _icos(subjects: Iterable[Subject]) -> list[str]:
+    return sorted({subject["company_in"] for subject in subjects if subject["company_in"]})
 
 
 def ask_for(store: Store, questions: Iterable[Question], base_url: str | None) -> Generator[bool, None, str | None]:
@@ -58,17 +108,20 @@ def ask_for(store: Store, questions: Iterable[Question], base_url: str | None) -
 
 
 def _ask(store: Store, ares: Ares, questions: list[Question]) -> Iterator[bool]:
-    icos = [question.value for question in questions if question.kind == "ico"]
-    names = [question for question in questions if question.kind == "name"]
-    logger.info("Asking ARES about %d IČOs and %d names", len(icos), len(names))
-    for start in range(0, len(icos), BATCH):
-        batch = icos[start : start + BATCH]
-        found = {subject["company_in"]: [subject] for subject in ares.by_ico(batch)}
-        keep_answers(store, {str(Question("ico", ico)): found.get(ico, []) for ico in batch})
+    logger.info("Asking ARES %d questions", len(questions))
+    for icos in _in_batches([value for kind, value in questions if kind == "ico"], BATCH):
+        found = {subject["company_in"]: [subject] for subject in ares.by_ico(icos)}
+        keep_answers(store, {str(Question("ico", ico)): found.get(ico, []) for ico in icos})
         yield True
-    for question in names:
-        keep_answers(store, {str(question): _namesakes(ares, question.value)})
-        yield True
+    for question in questions:
+        if question.kind == "name":
+            keep_answers(store, {str(question): _namesakes(ares, question.value)})
+            yield True
+    for kind, detail in DETAILS.items():
+        for icos in _in_batches([question.value for question in questions if question.kind == kind], detail.batch):
+            given = {subject["company_in"]: subject for subject in ares.by_ico(icos, detail.register)}
+            keep_answers(store, {str(Question(kind, ico)): [given.get(ico, detail.empty)] for ico in icos})
+            yield True
 
 
 def _due(store: Store, questions: list[Question]) -> list[Question]:
@@ -79,8 +132,8 @@ def _due(store: Store, questions: list[Question]) -> list[Question]:
     return due
 
 
-def _in_batches(questions: list[Question]) -> Iterator[list[Question]]:
-    return (questions[start : start + LOOKED_UP_AT_ONCE] for start in range(0, len(questions), LOOKED_UP_AT_ONCE))
+def _in_batches(values: list[T], size: int = LOOKED_UP_AT_ONCE) -> Iterator[list[T]]:
+    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def _namesakes(ares: Ares, name: str) -> list[Subject]:

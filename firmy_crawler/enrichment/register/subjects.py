@@ -1,8 +1,12 @@
 """A subject of the register, cut down to what a record shows."""
 
 import re
+from datetime import date
 from typing import Any
 
+from ...extraction.candidates.identifiers import is_birth_number
+from ...sources.register.codes import UNKNOWN_TRADES, staff_band
+from ...text import squeeze
 from ...vocabulary import vocabulary
 
 Subject = dict[str, Any]  # as the store's cache keeps it
@@ -13,6 +17,7 @@ def subject_from(answer: dict[str, Any]) -> Subject:
     """In ARES every field is optional, and a missing one is an absent key."""
     code = answer.get("pravniForma") or answer.get("pravniFormaRos")
     other_seats = [seat.get("sidlo") for source in answer.get("dalsiUdaje", []) for seat in source.get("sidlo", [])]
+    vat_ids = filter(None, map(answer.get, ("dic", "dicSkDph")))
     return {
         "company_in": answer.get("ico"),
         "name": answer.get("obchodniJmeno"),
@@ -21,10 +26,66 @@ def subject_from(answer: dict[str, Any]) -> Subject:
         "legal_form_code": code,
         "nace": _activities(answer.get("czNace")),  # CZ-NACE 2025, where the same number may mean another trade
         "nace_2008": _activities(answer.get("czNace2008")),
-        "vat_id": next((dic for dic in map(answer.get, ("dic", "dicSkDph")) if dic and dic.startswith("CZ")), None),
+        "vat_id": next((dic for dic in vat_ids if dic.startswith("CZ") and not is_birth_number(dic)), None),
         "founded_on": answer.get("datumVzniku"),
         "ended_on": answer.get("datumZaniku"),
+        **({"state": "ended"} if _has_ended(answer.get("seznamRegistraci", {})) else {}),
     }
+
+
+def statistics_from(answer: dict[str, Any]) -> Subject:
+    """Reads the size and the main trade from an answer of the statistical register."""
+    record = _primary_record(answer)
+    trade = record.get("czNacePrevazujici", "")
+    return {
+        "company_in": answer["icoId"],
+        "staff": staff_band(record.get("statistickeUdaje", {}).get("kategoriePoctuPracovniku")),
+        "main_nace": None if trade in UNKNOWN_TRADES else trade,
+    }
+
+
+def directors_from(answer: dict[str, Any]) -> Subject:
+    """Reads the current statutory body from an answer of the commercial register.
+
+    The answer also holds birth dates and homes. Only names and roles may leave this function.
+    """
+    directors = []
+    for body in _primary_record(answer).get("statutarniOrgany", []):
+        if "datumVymazu" in body or "PROKUR" in body.get("typOrganu", ""):  # a proxy is no member of the body
+            continue
+        for member in body.get("clenoveOrganu", []):
+            function = member.get("clenstvi", {}).get("funkce", {})
+            left_on = member.get("clenstvi", {}).get("clenstvi", {}).get("zanikClenstvi") or function.get("zanikFunkce")
+            has_left = "datumVymazu" in member or (left_on and left_on <= date.today().isoformat())
+            role = squeeze(function.get("nazev") or member.get("nazevAngazma") or "").lower()
+            director = {"name": _member_name(member), "role": role or None}
+            if director["name"] and not has_left and director not in directors:
+                directors.append(director)
+    return {"company_in": answer["icoId"], "directors": directors}
+
+
+def _primary_record(answer: dict[str, Any]) -> dict[str, Any]:
+    """The first record can be a deleted one."""
+    records = answer.get("zaznamy", [])
+    return next((record for record in records if record.get("primarniZaznam", len(records) == 1)), {})
+
+
+def _member_name(member: dict[str, Any]) -> str:
+    """Returns a person's name with titles or a company's name, and nothing for a withheld entry."""
+    if company := member.get("pravnickaOsoba"):
+        return squeeze(company.get("obchodniJmeno", ""))
+    person = member.get("fyzickaOsoba", {})
+    names = [name.title() if name.isupper() else name for key in ("jmeno", "prijmeni") if (name := person.get(key))]
+    titled = squeeze(" ".join([person.get("titulPredJmenem", ""), *names]))
+    return ", ".join(filter(None, [titled, person.get("titulZaJmenem", "").strip(" ,")])) if names else ""
+
+
+def _has_ended(states: dict[str, str]) -> bool:
+    """The statistical register holds every living subject. The others decide only where it does not know this one."""
+    if states.get("stavZdrojeRes") in ("AKTIVNI", "ZANIKLY"):
+        return states["stavZdrojeRes"] == "ZANIKLY"
+    others = {states.get(f"stavZdroje{register}") for register in ("Ros", "Vr", "Rzp")}
+    return "ZANIKLY" in others and "AKTIVNI" not in others
 
 
 def _activities(codes: list[str] | None) -> list[str]:
