@@ -2,8 +2,8 @@
 
     python benchmarks/crawl_finding.py PAGES TRUTH [--proxy URL]
 
-Each company is looked for twice, in two crawls: as itself, and as a namesake in the same town with another IČO. To the
-namesake, the company's site is a live stranger. --proxy names another server of PAGES on loopback.
+There are three crawls, with a row for each company: itself; a namesake in the same town with another IČO; and an invented
+firm elsewhere, whose name leads to the company's domain, which is a live stranger to it. --proxy names another server of PAGES on loopback.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import os
 import re
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Self
@@ -38,12 +39,14 @@ class RequestLog:
             print(site_id(request.url), file=file)
 
 
-def search(sites: list[dict], icos: list[str], proxy_url: str) -> tuple[list[str | None], Counter[str]]:
+def name_and_town(site: dict) -> str:
+    town = re.sub(r"\d{3} ?\d\d", "", (site["company_address"] or "").rpartition(",")[2]).strip()
+    return f"{site['company_name'] or site['trade_name']}\t{town}"
+
+
+def search(names_and_towns: Iterable[str], icos: list[str], proxy_url: str) -> tuple[list[str | None], Counter[str]]:
     """Returns the site that each row got, and the number of requests by site."""
-    lines = ["name\tIČO\ttown"]
-    for site, ico in zip(sites, icos, strict=True):
-        town = re.sub(r"\d{3} ?\d\d", "", (site["company_address"] or "").rpartition(",")[2]).strip()
-        lines.append(f"{site['company_name'] or site['trade_name']}\t{ico}\t{town}")
+    lines = ["name\ttown\tIČO", *map("\t".join, zip(names_and_towns, icos, strict=True))]
     command = [*CRAWL, "-s", 'EXTENSIONS={"crawl_finding.RequestLog": 0}']
     with started(command, lines, proxy_url) as (crawl, folder):
         if crawl.wait():
@@ -60,19 +63,22 @@ def main(pages: Path, truth: Path, proxy_url: str | None) -> None:
         f"{number}{calc_check_digit_legal(str(number))}" for number in range(2_710_000, 2_710_000 + len(sites))
     ]
     with nullcontext(proxy_url) if proxy_url else proxy(pages) as url:
-        found, requests = search(sites, [site["company_in"] for site in sites], url)
-        for_namesakes, namesakes_requests = search(sites, other_icos, url)
+        found, requests = search(map(name_and_town, sites), [site["company_in"] for site in sites], url)
+        for_namesakes, namesakes_requests = search(map(name_and_town, sites), other_icos, url)
+        invented = (f"{site['id'].partition('.')[0]} Holding a.s.\tVejprty" for site in sites)
+        for_invented, invented_requests = search(invented, other_icos, url)
     right = Counter(site["org_type"] for site, got in zip(sites, found, strict=True) if got == site["id"])
     for kind, count in Counter(site["org_type"] for site in sites).most_common():
         print(f"{kind}: {right[kind]} of {count}")
     print(f"all: {right.total()} of {len(sites)}")
     wrong = [got for site, got in zip(sites, found, strict=True) if got not in (None, site["id"])]
-    wrong += filter(None, for_namesakes)
-    print(f"wrong: {len(wrong)} of {2 * len(sites)} rows", *wrong)
+    wrong += filter(None, for_namesakes + for_invented)
+    print(f"wrong: {len(wrong)} of {3 * len(sites)} rows", *wrong)
     print(f"requests a row: {requests.total() / len(sites):.1f}")
     print(f"requests a row that has no site: {namesakes_requests.total() / len(sites):.1f}")
-    strangers = [count for site in sites if (count := namesakes_requests[site["id"]])]
-    print(f"requests a live stranger: {sum(strangers) / len(strangers):.1f}, and at most {max(strangers)}")
+    for kind, by_site in [("a namesake's site", namesakes_requests), ("a live stranger", invented_requests)]:
+        counts = [count for site in sites if (count := by_site[site["id"]])]
+        print(f"requests to {kind}: {sum(counts) / len(counts):.1f}, and at most {max(counts)}")
 
 
 if __name__ == "__main__":
