@@ -68,7 +68,7 @@ def sells_nothing_else(document: Document, site: str) -> bool:
     opening = _SENTENCE_END.split(_with_name_marked(fold(below[0]), site))[0] if below else ""
     names_the_site = OWN_NAME in heading or "domain" in _cues(heading) or "tento web" in heading
     offer = heading if names_the_site and "trade" in _cues(heading) else f"{heading} {opening}"
-    if not heading or "trade" not in _cues(offer) or not _is_tiny(document) or is_signed_by(document, site):
+    if not heading or "trade" not in _cues(offer) or not _is_tiny(document):
         return False
     reach = reach_of(document)
     names_goods = any(word.isalpha() and word not in _OFFER_WORDS for word in words(offer))
