@@ -6,6 +6,7 @@ from typing import Any
 from ...extraction.aggregation.contact_shapes import public_values, without_contacts
 from ...extraction.candidates.addresses.postal import parse_address, same_address
 from ...extraction.candidates.names.comparing import core_words, form_letters
+from ...extraction.profile.country import CZECHIA
 from ...record import ANSWER_PREFIX, Branch, Company, Evidence
 from ...sources.saved.hours import hours_text
 from ...text import squeeze
@@ -20,6 +21,7 @@ FIRM = 0.9
 
 _ADDRESSES = ("company_address", "addresses")
 _IDENTITY = {"company_name", "company_in"}
+_ONLY_CZECH = {"company_in", "vat_id", "phones", *_ADDRESSES}
 _SAME: dict[str, Callable[[Any, Any], bool]] = {
     "company_name": lambda one, other: (core_words(one), form_letters(one)) == (core_words(other), form_letters(other)),
     **dict.fromkeys(_ADDRESSES, same_address),
@@ -66,6 +68,8 @@ class _Comparison:
 def merge(company: Company, reading: Reading, digest: Digest) -> None:
     """Changes the record. A reading that it does not show is kept in the evidence, under `to_check`."""
     fields = [_Comparison(name, company, theirs, digest) for name, theirs in reading.fields.items()]
+    if company.country not in (None, CZECHIA):  # a Slovak IČO, phone or address would pass for a Czech one
+        fields = [field for field in fields if field.name not in _ONLY_CZECH]
     is_reliable = _is_reliable(fields, reading)
     company.llm_status = "read" if is_reliable else "unreliable"
     # A name and an IČO change only together, or a record could join one party's name to another's number.

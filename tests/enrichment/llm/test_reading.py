@@ -138,6 +138,13 @@ def test_the_name_and_the_ico_change_only_together(site):
     assert "company_in" in rivals(company)
 
 
+def test_a_foreign_organisation_gets_no_czech_values():
+    slovak = f"Hoblík s.r.o., Pilinová 4, 821 08 Bratislava, Slovensko, IČO: {ico(1)}, IČ DPH: SK2021436587"
+    site = extracted(contact=f"<p>Prevádzkovateľ: {slovak}</p><p>603 418 275, info@hoblik.example</p>")
+    company = merged(site, RIGHT | {"company_address": None, "opening_hours": None})
+    assert (company.country, company.llm_status, company.company_in, company.phones) == ("SK", "read", None, [])
+
+
 def test_the_model_may_pair_days_and_times_that_our_grammar_could_not():
     text = "Otevřeno máme 8:00–16:00, a to od jara do zimy každé úterý"
     site = extracted(contact=CONTACT.replace("Po–Pá 8:00–16:00", text))
