@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from ...domains import site_id
+from ...domains import page_key, site_id, without_index_file
 from ...extraction.reading.document import Document
 from ...extraction.reading.links import resolve_link
 from ...text import fold
@@ -22,7 +22,6 @@ MAX_LENGTH = 300  # of a link's text or URL
 _PAGES = vocabulary("pages", __package__)
 USUAL_PATHS: dict[str, list[str]] = _PAGES["usual_paths"]
 _LETTERS = re.compile(r"[a-z]+")
-_INDEX_FILE = re.compile(r"(?:/index)?(?:\.(?:html?|php|aspx?))?/?$")
 _find = phrase_finder(
     {f"{kind} {strength}": lists[strength] for kind, lists in _PAGES["kinds"].items() for strength in WEIGHTS}
 )
@@ -41,7 +40,7 @@ class Links:
         self._site = site
         self._home = urlsplit(home_url)
         self._choices: dict[str, Choice] = {}
-        self._taken = {_page_key(home_url)}
+        self._taken = {page_key(home_url)}
         self._seen: set[int] = set()  # hashes, which are small
 
     def add_page(self, document: Document) -> None:
@@ -68,8 +67,8 @@ class Links:
         """The URLs of the first of them that are pages of the site and have not been asked for."""
         found: dict[str, str] = {}
         for url in filter(None, (self.own_url(base, href) for href in islice(hrefs, MAX_TRIED))):
-            if _page_key(url) not in self._taken and not _is_file(urlsplit(url).path):
-                found.setdefault(_page_key(url), url)
+            if page_key(url) not in self._taken and not _is_file(urlsplit(url).path):
+                found.setdefault(page_key(url), url)
             if len(found) == most:
                 break
         return list(found.values())
@@ -80,7 +79,7 @@ class Links:
 
     def take(self, url: str) -> bool:
         """Whether this is the first time that the page is asked for, under any of its spellings."""
-        key = _page_key(url)
+        key = page_key(url)
         is_new = key not in self._taken
         self._taken.add(key)
         return is_new
@@ -104,7 +103,7 @@ class Links:
         if not _find(f"{text} {href_text}"):
             return
         address, _, query = href_text.partition("?")
-        name = _INDEX_FILE.sub("", address, count=1).rpartition("/")[2]
+        name = without_index_file(address).rpartition("/")[2]
         by_text = _matches(text)
         pairs = [pair.rpartition("=") for pair in query.split("&") if pair]
         values = [value for key, _, value in pairs if not key or key.lower() in _PAGES["parameters"]]
@@ -117,7 +116,7 @@ class Links:
         if strengths and not _is_file(name) and (url := self.own_url(base, href)):
             kind = max(strengths, key=strengths.__getitem__)
             score = strengths[kind] + bonus - self._penalty(url, f"{text} {name}")
-            known = self._choices.get(key := _page_key(url))
+            known = self._choices.get(key := page_key(url))
             if score >= MIN_SCORE and (not known or score > known.score):
                 self._choices[key] = Choice(score, kind, url)
 
@@ -152,8 +151,3 @@ def _matches(text: str) -> dict[str, float]:
         share = length / (length + 0.35 * (len(_letters(text)) - length))
         found[kind] = max(found.get(kind, 0), WEIGHTS[strength] * share)
     return found
-
-
-def _page_key(url: str) -> str:
-    address, _, query = url.partition("://")[2].removeprefix("www.").partition("?")
-    return f"{_INDEX_FILE.sub('', address, count=1)}?{query}"
