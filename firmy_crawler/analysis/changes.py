@@ -12,7 +12,7 @@ from ..errors import FirmyError
 from ..export.cells import cell_text
 from ..export.columns import FOUND_FIELDS, GETTERS
 from ..export.joining import RunExport
-from ..record import Company
+from ..record import ANSWER_PREFIX, Answer, Company
 from ..store.database import Store
 from ..store.reading.history import last_read, sites_that_may_differ
 from ..store.reading.results import BATCH
@@ -47,6 +47,7 @@ class _Known(NamedTuple):
     company_in: str | None  # as the site last stated it
     sites: tuple[str, ...]  # its id and its aliases; empty for a row with no site
     is_found: bool = False  # a search found its site
+    answers: dict[str, Answer] | None = None  # to the user's questions
 
 
 def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run, Run]:
@@ -63,6 +64,12 @@ def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run
 
 def changes_between(store: Store, old: Run, new: Run) -> Iterator[Change]:
     """Compares each company with itself, so one that moved, lost its site or got one is neither gone nor new."""
+    # An answer that differs because its question was reworded is no news about the company.
+    reworded = {ANSWER_PREFIX + name for name, table in new.questions.items() if old.questions.get(name) != table}
+    return (change for change in _all_changes(store, old, new) if change.field not in reworded)
+
+
+def _all_changes(store: Store, old: Run, new: Run) -> Iterator[Change]:
     only = sites_that_may_differ(store, old.id, new.id)
     before = list(_records(store, old, only))
     by_site = {site: known for known in before for site in known.sites}
@@ -157,6 +164,7 @@ def _known(company: Company, source: Company | None) -> _Known:
         named.company_in,
         () if is_row else (company.id, *company.aliases),
         is_found=bool(company.found_by),
+        answers=(source and source.answers) or None,
     )
 
 
@@ -197,6 +205,10 @@ def _site_changes(old: _Known, new: _Known) -> Iterator[Change]:
             is_compared = was[field] != now[field] and (has_profiles or field not in _PROFILE)
             if is_compared and items(field, was[field]) != items(field, now[field]):  # not for order or spelling
                 yield Change("changed", new.id, name, field, cell_text(was[field]), cell_text(now[field]))
+    for question, answer in (new.answers or {}).items():
+        earlier = (old.answers or {}).get(question)
+        if None not in (earlier, answer) and earlier != answer:
+            yield Change("changed", new.id, name, ANSWER_PREFIX + question, cell_text(earlier), cell_text(answer))
 
 
 def _registered_text(company: Company, key: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from typing import Any
 
-from ...record import Company, Evidence, set_value, value_of
+from ...record import ANSWER_PREFIX, Company, Evidence, set_value, value_of
 from ...sources.saved.hours import hours_text
 from ...store.decisions import Decision
 from ...store.identities import Identity
@@ -61,8 +61,9 @@ def apply_corrections(company: Company, corrections: Mapping[str, Decision], run
     for field, correction in corrections.items():
         if field == "listing_urls":  # the user has confirmed that the site is the listed place's
             company.evidence["listings"] = []
-        if field not in CORRECTABLE:
-            continue  # it only overrules a difference from the register or a directory
+        is_asked = field.startswith(ANSWER_PREFIX) and field.removeprefix(ANSWER_PREFIX) in company.answers
+        if field not in CORRECTABLE and not is_asked:
+            continue  # it overrules the register or a directory, or answers another run's question
         stated, cited = value_of(company, field), company.evidence.get(field, [])
         values = _listed(correction.value) or [None]
         if run.crawl >= correction.since_run and _has_changed(company, stated, correction):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from ...extraction.candidates.identifiers import dic_traits, ico_traits
 from ...extraction.candidates.phones import numbers_in
 from ...extraction.candidates.social import NETWORKS, profile
 from ...languages import code_for, words_in
-from ...record import Company
+from ...record import ANSWER_PREFIX, Company
 from ...sources.lists.companies import ico_in
 from ...sources.saved.hours import hours_in
 from ...text import digits, fold, squeeze
@@ -78,6 +78,12 @@ def _yes_or_no(text: str) -> bool | None:
     return code == "true" if code else None
 
 
+def _answer(text: str) -> bool | str | None:
+    """A digit stays a text, since a pattern may have captured it."""
+    answer = None if text.isdecimal() else _yes_or_no(text)
+    return _text(text) if answer is None else answer
+
+
 def _coded(field: str) -> tuple[Callable[[str], Any], str]:
     return partial(code_for, field), f"one of {', '.join(words_in('en')['values'][field])}"
 
@@ -110,11 +116,18 @@ _SEPARATORS = {"addresses": r"[;\n]", "bank_accounts": r"[;,\n]", "phones": r"[;
 CORRECTABLE = tuple(_READERS)
 
 
+def is_among(column: str, allowed: Collection[str]) -> bool:
+    """Whatever may be done to the record's own fields may also be done to any answer to the user's questions."""
+    return column in allowed or column.startswith(ANSWER_PREFIX)
+
+
 def parse_value(field: str, text: str, current: Any = None) -> Any:
     """No text empties the field. What the record holds already, `current`, passes unchecked."""
     if len(text) > LONGEST_VALUE:
         raise FirmyError(f"The value of {field} is longer than {LONGEST_VALUE:,} characters.")
-    read, expected = _READERS[field]
+    if field.startswith(ANSWER_PREFIX) and code_for("answers", text or "unknown") == "unknown":
+        return None
+    read, expected = _READERS.get(field) or ((_yes_or_no, "yes or no") if current is True else (_answer, _TEXT[1]))
     held = current if isinstance(current, list) else [current]
 
     def one(piece: str) -> Any:
@@ -126,7 +139,7 @@ def parse_value(field: str, text: str, current: Any = None) -> Any:
     if field in _SEPARATORS:
         return list(dict.fromkeys(map(one, filter(None, map(_tidy, re.split(_SEPARATORS[field], text))))))
     tidy = _tidy(text.strip().replace("\n", "; " if field == "opening_hours" else " "))
-    return one(tidy) if tidy else {} if isinstance(getattr(_BLANK, field), dict) else None
+    return one(tidy) if tidy else {} if isinstance(getattr(_BLANK, field, None), dict) else None
 
 
 def _tidy(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from ...record import ANSWER_PREFIX
 from ...text import digits, fold
 
 _ERROR = re.compile(r"#[^\W\d][\w/]*[!?]|#N/A|#NENÍ_K_DISPOZICI|#NEDOSTUPNÝ|#{3,}|(?:Err|Chyba): ?\d{3}", re.IGNORECASE)
@@ -27,7 +28,7 @@ def damage_in(column: str, text: str, written: str | None) -> str | None:
         return "is a date or a time, which a spreadsheet may have made of the text"
     if _ROUNDED.fullmatch(folded) or (written and _lost_digits(text, written)):
         return "is a number that a spreadsheet has rounded"
-    if written and column not in _NUMERIC and _NUMBER.fullmatch(folded):
+    if written and column not in _NUMERIC and not column.startswith(ANSWER_PREFIX) and _NUMBER.fullmatch(folded):
         return "is a number, which a spreadsheet may have made of the text"
     if written and _lost_letters(text, written):
         return "has lost letters, as when a file is saved in another encoding"

@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from ...enrichment.corrections.applying import apply_corrections, outcomes
+from ...enrichment.corrections.values import is_among
 from ...enrichment.listings import fill_from_listings
 from ...errors import FirmyError
 from ...languages import LANGUAGES
-from ...record import Company
+from ...record import ANSWER_PREFIX, Company, value_of
 from ...store.database import Store
 from ...store.decisions import LOCK, Action, Decision, FileEdit, edits_of_file, keep_file_edits, withdraw
 from ...store.reading.results import BATCH, crawl_times
@@ -56,7 +57,7 @@ class _Step:
 
 def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
     """Takes all that can be taken or, if a value is refused, nothing. By default the file tells which run it shows."""
-    file = EditedFile(path)
+    file = EditedFile(path, {name for one in list_runs(store) for name in one.questions})
     with store.lock(LOCK):
         merge = _Merge(store, file)
         shown = run or _run_shown(store, file, merge)
@@ -92,17 +93,21 @@ class _Merge:
             if row.texts.get("crawled_at"):
                 self.times[row.id] = row.texts["crawled_at"]
             written = file.prints.as_written(row.id, row.texts)
-            ignored.update(name for name, same in written.items() if same is False and name not in EDITABLE)
-            is_edited = row.is_marked or not all(written.get(name) for name in row.texts if name in EDITABLE)
+            ignored.update(name for name, same in written.items() if same is False and not is_among(name, EDITABLE))
+            is_edited = row.is_marked or not all(written.get(name) for name in row.texts if is_among(name, EDITABLE))
             if is_edited or row.id in taken_before:
-                self.cells[row.id] += [cell for cell in row.cells(written) if cell.column in CONFIRMABLE]
+                self.cells[row.id] += [cell for cell in row.cells(written) if is_among(cell.column, CONFIRMABLE)]
         if ignored:
             self.taken.notes.append(f"Edits in {', '.join(ignored)} were not taken, as these cannot be corrected.")
 
     def add(self, site: str, record: Correctable, *, trusted: bool) -> None:
         by_field = defaultdict(list)
         for cell in self.cells[site]:
-            if cell.is_mark or cell.column in EDITABLE:
+            question = cell.column.removeprefix(ANSWER_PREFIX)
+            if question != cell.column and question not in record.company.answers:
+                if cell.is_as_written is False:
+                    self._note(cell, "was not taken: your pipeline added this answer, and the store does not hold it")
+            elif cell.is_mark or is_among(cell.column, EDITABLE):
                 by_field[field_of(cell.column)].append(cell)
         time, log = self.times.get(site), record.log
         is_outdated = time is not None and not trusted and not _same_time(time, record.company.crawled_at)
@@ -303,7 +308,7 @@ def _means(cell: Cell, company: Company) -> bool:
         return digits(text).lstrip("0") == digits(value or "").lstrip("0")
     if any(squeeze(text) == squeeze(one_line(writer_of(column, language)(value))) for language in LANGUAGES):
         return True
-    return bool(_value_of(cell, company) == getattr(company, field_of(column)))
+    return bool(_value_of(cell, company) == value_of(company, field_of(column)))
 
 
 def _same_time(text: str, crawled_at: str | None) -> bool:

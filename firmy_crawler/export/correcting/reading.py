@@ -1,7 +1,7 @@
 """Reads a table that we wrote and the user has edited: its rows of records, and those of the sheet to check."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,14 +10,17 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
+from ...enrichment.corrections.values import is_among
 from ...errors import FirmyError
-from ...languages import LANGUAGES, field_names, words_in
+from ...languages import LANGUAGES, field_names, titles_of, words_in
+from ...record import ANSWER_PREFIX
 from ...sources.lists.delimited import Row, delimited_rows
 from ...sources.lists.headers import header_key
 from ...sources.lists.workbooks import is_workbook, sheets
 from ...sources.saved.mappings import LINES_ABOVE_HEADER
 from ...sources.saved.pages import record_id
 from ...sources.saved.records import unguarded
+from ..columns import answer_column
 from ..formats.workbook.fingerprints import SHEET, Fingerprints
 from ..tables import our_columns
 from .records import EDITABLE
@@ -63,7 +66,8 @@ class EditedRow:
 
 
 class EditedFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, asked: Collection[str] = ()) -> None:
+        """`asked` has the names of the questions whose answers the table may show."""
         if not path.is_file():
             raise FirmyError(f"There is no file {path}.")
         is_book = is_workbook(path)
@@ -73,7 +77,7 @@ class EditedFile:
         self.saved_at = _saved_at(path) if is_book else None
         self.prints = Fingerprints(tables.pop(SHEET, iter(())))
         self.key = self.prints.key or f"file {path.name}"  # by which its earlier edits are remembered
-        self.rows = _edited_rows(path, tables, self.prints.titles)
+        self.rows = _edited_rows(path, tables, self.prints.titles, asked)
 
 
 def _saved_at(path: Path) -> datetime | None:
@@ -84,26 +88,32 @@ def _saved_at(path: Path) -> datetime | None:
     return None
 
 
-def _edited_rows(path: Path, tables: dict[str, Iterator[Row]], titles: dict[str, str]) -> Iterator[EditedRow]:
+def _edited_rows(
+    path: Path, tables: dict[str, Iterator[Row]], titles: dict[str, str], asked: Collection[str]
+) -> Iterator[EditedRow]:
     is_ours = False
     for name, rows in tables.items():
         for _, header in islice(rows, LINES_ABOVE_HEADER):
-            side, main = _side_columns(header), _main_columns(header, titles)
+            side, main = _side_columns(header), _main_columns(header, titles, asked)
             if {"id", "company", "address"} <= set(side.values()) or {"field", "method"} <= set(side.values()):
                 break  # the branches or the sources, which only repeat the records
             is_checklist = {"id", "field", "value"} <= set(side.values())
-            if is_checklist or ("id" in main.values() and not set(EDITABLE).isdisjoint(main.values())):
+            if is_checklist or ("id" in main.values() and any(is_among(name, EDITABLE) for name in main.values())):
                 is_ours = True
                 found = _rows(rows, side if is_checklist else main, f"{name or path.name}, row")
-                yield from filter(None, map(_checked_cell, found)) if is_checklist else found
+                yield from filter(None, (_checked_cell(row, asked) for row in found)) if is_checklist else found
                 break
     if not is_ours:
         raise FirmyError(f"{path} has no table with the column `id` and a field to correct. Edit one that firmy wrote.")
 
 
-def _main_columns(header: list[str], titles: dict[str, str]) -> dict[int, str]:
+def _main_columns(header: list[str], titles: dict[str, str], asked: Collection[str]) -> dict[int, str]:
     """A workbook remembers the headers that we wrote, which finds them wherever they were moved."""
     places = {name: place for place, name in our_columns(header).items()}
+    for column in [ANSWER_PREFIX + name for name in asked if "id" in places]:
+        ours = {title for language in LANGUAGES for title in titles_of(column, language)}
+        if found := [at for at, title in enumerate(header) if title in ours and at > places["id"]]:
+            places[column] = found[-1]
     if titles:
         places = {name: at for name, at in places.items() if header_key(titles.get(name, "")) == header_key(header[at])}
         places |= {name: header.index(title) for name, title in titles.items() if title in header}
@@ -122,8 +132,8 @@ def _rows(rows: Iterator[Row], columns: dict[int, str], sheet: str) -> Iterator[
             yield EditedRow(f"{sheet} {number}", record_id(site), cells)
 
 
-def _checked_cell(row: EditedRow) -> EditedRow | None:
-    if not (column := field_names().get(header_key(row.texts["field"]))):
+def _checked_cell(row: EditedRow, asked: Collection[str]) -> EditedRow | None:
+    if not (column := field_names().get(header_key(row.texts["field"])) or answer_column(row.texts["field"], asked)):
         return None
     mark = row.texts.get("confirmed", "")
     return EditedRow(row.where, row.id, {column: row.texts["value"]}, mark.lower() not in _NO)

@@ -9,12 +9,12 @@ from sqlalchemy import Connection
 
 from ...domains import site_id
 from ...enrichment.corrections.applying import log_of, outcomes
-from ...enrichment.corrections.values import CORRECTABLE, parse_value
+from ...enrichment.corrections.values import CORRECTABLE, is_among, parse_value
 from ...enrichment.identity.linking import Signs, links_of, signs_of
 from ...enrichment.likeness import place_of
 from ...errors import FirmyError
 from ...languages import field_names
-from ...record import Company, value_of
+from ...record import ANSWER_PREFIX, Company, value_of
 from ...store.database import Store
 from ...store.decisions import LOCK, Action, Decision, add_decision, list_decisions, set_dismissed, withdraw
 from ...store.identities import Identity, add_identity, load_identities, save_identity, split_off_sites
@@ -22,7 +22,7 @@ from ...store.runs import Run, list_runs
 from ...store.schema import ROW_PREFIX, now
 from ...text import compact
 from ..cells import cell_text
-from ..columns import GETTERS
+from ..columns import GETTERS, answer_column
 from ..joining import RunExport
 from ..results import ExportRow
 
@@ -120,9 +120,9 @@ def field_of(column: str) -> str:
 def edited_values(company: Company, texts: Mapping[str, str]) -> dict[str, Any]:
     """Returns the fields' values after these edits, which are by column. Parts are applied after the whole."""
     values = {
-        field: parse_value(field, text, getattr(company, field))
+        field: parse_value(field, text, value_of(company, field))
         for field, text in texts.items()
-        if field in CORRECTABLE
+        if is_among(field, CORRECTABLE)
     }
     for column in texts.keys() & {"phone", "email"}:
         field, held = PARTS[column], getattr(company, PARTS[column])
@@ -141,7 +141,8 @@ def correct(store: Store, run: Run | None, site: str, texts: Mapping[str, str]) 
     """Takes the typed value of each field. No text empties it. With no run, the latest that has the site counts."""
     with store.lock(LOCK):
         record = find_record(store, run, site)
-        values = edited_values(record.company, {column_named(name, EDITABLE): text for name, text in texts.items()})
+        by_column = {column_named(name, EDITABLE, record.company.answers): text for name, text in texts.items()}
+        values = edited_values(record.company, by_column)
         return _decide_all(store, record, "corrected", values, "command")
 
 
@@ -149,13 +150,13 @@ def confirm(store: Store, run: Run | None, site: str, columns: Iterable[str]) ->
     """The values stay as they are, and leave `to_check` and `differs` until either side says something new."""
     with store.lock(LOCK):
         record = find_record(store, run, site)
-        fields = [field_of(column_named(name, CONFIRMABLE)) for name in columns]
+        fields = [field_of(column_named(name, CONFIRMABLE, record.company.answers)) for name in columns]
         return _decide_all(store, record, "confirmed", {field: record.value(field) for field in fields}, "command")
 
 
 def decide_in_app(store: Store, run: Run, site: str, field: str, seen: str, text: str | None) -> Decision:
     """Corrects the field to `text`, or with None confirms it, if it still reads `seen`. Either way its doubts end."""
-    field = field_of(column_named(field, CONFIRMABLE if text is None else CORRECTABLE))
+    field = field_of(column_named(field, CONFIRMABLE if text is None else CORRECTABLE, run.questions))
     with store.lock(LOCK):
         record = records_of(store, run, [site]).get(site)
         if not record or cell_text(record.value(field)) != seen:
@@ -185,9 +186,11 @@ def undo_decision(store: Store, decision_id: int) -> list[Decision]:
 
 def undo(store: Store, run: Run | None, site: str, columns: Iterable[str] = ()) -> list[Decision]:
     """Withdraws every decision about these fields, or about all. It works also for a site that no run has any more."""
-    fields = {field_of(column_named(name, CONFIRMABLE)) for name in columns}
     with store.lock(LOCK):
-        chosen = [one for one in decisions_about(store, run, site) if not fields or one.field in fields]
+        log = decisions_about(store, run, site)
+        asked = [one.field.removeprefix(ANSWER_PREFIX) for one in log if one.field.startswith(ANSWER_PREFIX)]
+        fields = {field_of(column_named(name, CONFIRMABLE, asked)) for name in columns}
+        chosen = [one for one in log if not fields or one.field in fields]
         with store.transaction() as connection:
             withdraw(connection, [one.id for one in chosen], now())
     if undone := list(outcomes(chosen).values()):
@@ -225,12 +228,14 @@ def records_of(store: Store, run: Run, ids: Collection[str], export: RunExport |
     return {id_: record for id_, record in found.items() if record.rows}
 
 
-def column_named(name: str, allowed: Collection[str]) -> str:
-    """Finds a column by its name or its Czech header."""
+def column_named(name: str, allowed: Collection[str], asked: Collection[str] = ()) -> str:
+    """Finds a column by its name or its Czech header, or by the name of a question that was `asked`."""
+    if answer := answer_column(name, asked):
+        return answer
     if (column := field_names().get(compact(name))) and column in allowed:
         return column
     guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), allowed, 1) if not column)
-    raise FirmyError(f"“{name}” cannot be corrected.{guess} These can: {', '.join(EDITABLE)}.")
+    raise FirmyError(f"“{name}” cannot be corrected.{guess} These can: {', '.join([*EDITABLE, *asked])}.")
 
 
 def _in_latest_run(store: Store, run: Run | None, site: str) -> Correctable | None:

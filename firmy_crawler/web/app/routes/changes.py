@@ -8,7 +8,7 @@ from flask import Blueprint, Response, request
 from ....analysis.changes import Change, cautions, changes_between
 from ....export.cells import writer_of
 from ....export.files import Destination, write_table
-from ....languages import words_in
+from ....languages import titles_of, words_in
 from ....store.runs import list_runs
 from ....vocabulary import vocabulary
 from ...titles import run_name
@@ -46,11 +46,11 @@ def workbook(number: int) -> Response:
 def _in_czech(changes: Iterable[Change]) -> tuple[Sequence[str], list[Any]]:
     """English tables keep the codes, as those of the command line do."""
     words, shared = vocabulary("cs", "firmy_crawler.web")["changes"], words_in("cs")
-    columns, fields = shared["columns"], shared["fields"]
+    columns = shared["columns"]
 
     def row(change: Change) -> list[str]:
         values = map(writer_of(change.field, "cs"), (change.old, change.new))
-        return [words[change.change], change.id, change.name, fields.get(change.field, change.field), *values]
+        return [words[change.change], change.id, change.name, titles_of(change.field, "cs")[0], *values]
 
     header = [words["change"], columns["id"], columns["company"], columns["field"], words["old"], words["now"]]
     return header, list(map(row, changes))

@@ -11,6 +11,7 @@ from ....export.correcting.records import CONFIRMABLE, find_record
 from ....export.files import Destination, write_results
 from ....export.joining import RunExport
 from ....export.results import ExportRow
+from ....record import ANSWER_PREFIX
 from ....store.decisions import log_version
 from ...report import write_report
 from ...rows import Table
@@ -35,7 +36,8 @@ def rows(number: int) -> Response:
 def record(number: int) -> Response:
     found = find_record(workspace().store, workspace().run(number), request.args["id"])
     values = {field.name: getattr(found.company, field.name) for field in fields(found.company)}
-    texts = {field: cell_text(found.value(field)) for field in CONFIRMABLE}
+    answers = [ANSWER_PREFIX + name for name in found.company.answers]
+    texts = {field: cell_text(found.value(field)) for field in [*CONFIRMABLE, *answers]}
     decided = {field: decision.id for field, decision in (found.rows[0].decided or {}).items()}
     return as_json(values | {"texts": texts, "decided": decided})
 

@@ -1,7 +1,7 @@
 // One value to decide: what was found and where, what contradicts it, and the choices.
 
 import { h, outsideLink } from "shared/dom.js";
-import { fieldName, t, valueName } from "shared/words.js";
+import { fieldName, questionOf, t, valueName } from "shared/words.js";
 import { reporting } from "app/api.js";
 import { attachEditor, isCorrectable } from "app/run/editor.js";
 import { nameOf, valueText, valuesWithEvidence } from "view/values.js";
@@ -80,7 +80,7 @@ export function decisionCard(entry, record, { drafts, decide, trouble }) {
 
 /** A doubt may also be about the register's answer, or about whose site it is. */
 function found(record, field) {
-  if (field in record) return valuesWithEvidence(record, field);
+  if (field in record || questionOf(field)) return valuesWithEvidence(record, field);
   if (field.startsWith("register_"))
     return h("p.value", valueText(field, record.register[field.replace("register_", "")]));
   return ["company_name", "trade_name", "company_address"].map(

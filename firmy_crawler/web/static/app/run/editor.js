@@ -2,13 +2,13 @@
 
 import { byKey, embedded, h } from "shared/dom.js";
 import { toast } from "shared/notices.js";
-import { fieldName, t, valueName } from "shared/words.js";
+import { fieldName, questionOf, t, valueName } from "shared/words.js";
 import { reporting } from "app/api.js";
 
 const { correctable } = embedded("settings"); // by field: the values to choose from, if it has a fixed set
 
 export const correctableFields = Object.keys(correctable);
-export const isCorrectable = (field) => Object.hasOwn(correctable, field);
+export const isCorrectable = (field) => Object.hasOwn(correctable, field) || Boolean(questionOf(field));
 
 /**
  * Gives `parent` the editor of a field if one is open, and returns the function that opens it. What is typed is kept in
@@ -39,7 +39,7 @@ export function attachEditor(parent, drafts, { field, record, save, onClose }) {
 
 function editorForm(draft, field, record, save, close) {
   const earlier = draft.input;
-  const text = earlier?.value ?? draft.seen;
+  const text = earlier?.value ?? (questionOf(field) ? valueName(field, draft.seen) : draft.seen);
   const options = correctable[field]?.map((value) =>
     h("option", { value, selected: value === text }, valueName(field, value)),
   );
@@ -53,7 +53,8 @@ function editorForm(draft, field, record, save, close) {
     h("button.primary", t("editor.save")),
     h("button", { type: "button", onclick: close }, t("editor.cancel")),
   );
-  const hint = Array.isArray(record[field]) && h("small", t("editor.several"));
+  const advice = questionOf(field) ? t("questions.editor") : Array.isArray(record[field]) && t("editor.several");
+  const hint = advice && h("small", advice);
   const form = h("form.editor", input, hint, draft.trouble, buttons);
   form.onsubmit = (event) => {
     event.preventDefault();

@@ -2,7 +2,7 @@
 
 import { h, outsideLink } from "shared/dom.js";
 import { notice } from "shared/notices.js";
-import { day, fieldName, hasName, t, valueName } from "shared/words.js";
+import { day, fieldName, hasName, questionOf, t, valueName } from "shared/words.js";
 import { FIELDS } from "view/filters/facets.js";
 import { answerFields, doubtOfIdentity, facts, isEmpty, statusBadge, valueText, valuesWithEvidence } from "view/values.js";
 
@@ -23,12 +23,13 @@ export function companySections(row, record, editing) {
   );
   const fieldSection = (field) => {
     // A doubt about the register's answer or a directory's entry has no field in the record.
-    const values = field in record ? valuesWithEvidence(record, field) : h("p.value", record.texts[field]);
+    const isInRecord = field in record || questionOf(field);
+    const values = isInRecord ? valuesWithEvidence(record, field) : h("p.value", record.texts[field]);
     const element = section(fieldName(field), values, doubtsOf(field).map(doubtNote));
     editing?.addButtons(row, record, field, element);
     return element;
   };
-  const missing = [...new Set([...decided, ...editable])].filter((field) => !quoted.includes(field));
+  const missing = [...new Set([...decided, ...editable])].filter((field) => !quoted.includes(field) && !questionOf(field));
   const brief = BRIEF.filter((field) => !quoted.includes(field) && !isEmpty(record[field]));
   return [
     introduction(row, record),
