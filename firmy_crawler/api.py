@@ -29,16 +29,20 @@ def crawl(
     *,
     output: File | Iterable[File] = (),
     settings: Mapping[str, Any] | None = None,
+    ask: Ask | None = None,
     **arguments: object,
 ) -> int:
     """Runs a spider to its end, as `firmy crawl` does, and returns the run's number for `load`.
 
     `arguments` are the spider's `-a` arguments, `settings` are Scrapy's, and `output` names files as `-O` does.
+    `ask` gives your own questions, as for `extract`.
     """
+    from .extraction.questions.question import as_text, read_questions
     from .runs.child import crawl_in_child
 
     outputs = [output] if isinstance(output, str | PathLike) else output
     texts = {name: _argument_text(name, value) for name, value in arguments.items() if value is not None}
+    texts |= {"ask": as_text(read_questions(ask))} if ask else {}
     return crawl_in_child(spider, texts, dict(settings or {}), list(map(str, outputs)))
 
 
