@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 MAX_URL_LENGTH = 2000
 
 _NAME = r"(?:[a-z0-9_-]{1,63}+\.){1,20}[a-z0-9-]{1,63}"
+_INDEX_FILE = re.compile(r"(?:/index)?(?:\.(?:html?|php|aspx?))?/?$")
 _HOST = re.compile(rf"{_NAME}|localhost|\[[0-9a-f:.]+\]")
 _PLAIN = re.compile(rf"(https?://)?({_NAME})(/[\w./~%-]*)?")
 _SCHEME = re.compile(r"[A-Za-z]+://")
@@ -116,3 +117,14 @@ def _suffixes() -> "TLDExtract":
     from tldextract import TLDExtract  # slow to import
 
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+def without_index_file(path: str) -> str:
+    """Drops what makes two spellings of one page's path: a last slash, `/index` and an ending such as `.html`."""
+    return _INDEX_FILE.sub("", path, count=1)
+
+
+def page_key(url: str) -> str:
+    """Returns a text that is the same for the spellings of one page's URL."""
+    address, _, query = url.partition("://")[2].removeprefix("www.").partition("?")
+    return f"{without_index_file(address)}?{query}"

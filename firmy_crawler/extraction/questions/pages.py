@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from ...domains import page_key, without_index_file
 from ...items import Site
 from ...text import words
 from ..reading.document import Document, Link
@@ -14,8 +15,6 @@ MAX_LINKS = 4000  # of a page: its first and its last, where the menus are
 MAX_OTHER_WORDS = 4  # in a link beside the page's name; a longer link leads to an article or a product
 LEAST_TEXT = 150  # characters; a site with less is an empty shell that a script fills
 MOST_TEXT = 390_000  # characters; of a longer page, the middle is not read
-
-_INDEX_FILE = re.compile(r"(?:/index)?(?:\.(?:html?|php|aspx?))?/?$")
 
 
 class NamedLinks:
@@ -55,14 +54,12 @@ def fully_read(site: Site, documents: list[Document]) -> set[str]:
     links = NamedLinks(site.questions)
     for document in documents:
         links.add_page(document, is_home=document is documents[0])
-    read = set(map(page_key, [*site.followed, *(document.url for document in documents)]))
-    return {question.name for question in site.questions if read.issuperset(map(page_key, links.urls(question.pages)))}
+    read = _keys([*site.followed, *(document.url for document in documents)])
+    return {question.name for question in site.questions if _keys(links.urls(question.pages)) <= read}
 
 
-def page_key(url: str) -> str:
-    """The same for the spellings of one page's URL."""
-    address, _, query = unquote(url).partition("://")[2].removeprefix("www.").partition("?")
-    return f"{_INDEX_FILE.sub('', address, count=1)}?{query}"
+def _keys(urls: Iterable[str]) -> set[str]:
+    return {page_key(unquote(url)) for url in urls}  # a saved page's URL may not be escaped
 
 
 def _text_of(link: Link) -> str:
@@ -73,5 +70,5 @@ def _text_of(link: Link) -> str:
 
 def _last_part(href: str) -> str:
     address, _, query = unquote(href[:300].partition("#")[0]).partition("?")
-    name = _INDEX_FILE.sub("", re.sub("^(?:https?:)?//[^/]*", "", address), count=1).rpartition("/")[2]
+    name = without_index_file(re.sub("^(?:https?:)?//[^/]*", "", address)).rpartition("/")[2]
     return " ".join(f"{name} {query}".split())

@@ -83,6 +83,13 @@ def read_questions(ask: Ask | None) -> dict[str, dict[str, Any]]:
     return found
 
 
+def as_text(questions: Tables) -> str:
+    """Returns the text of a file of these questions, for the `ask` argument of another process."""
+    import tomli_w
+
+    return tomli_w.dumps({name: table for name, table in questions.items() if table})
+
+
 def _sources(ask: Ask) -> Iterator[tuple[str, str, Mapping[str, Any]]]:
     """Yields each source of questions as its name for messages, its text, and its tables."""
     if isinstance(ask, Mapping):

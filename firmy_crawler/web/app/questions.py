@@ -1,10 +1,9 @@
 """Turns the start screen's form of questions, or a run's stored questions, into a crawl's `ask` argument."""
 
-import tomli_w
 from flask import abort, request
 
 from ...errors import FirmyError
-from ...extraction.questions.question import Tables, read_questions, ready_made
+from ...extraction.questions.question import Tables, as_text, read_questions, ready_made
 
 
 def asked_in_form() -> dict[str, str]:
@@ -23,6 +22,4 @@ def asked_in_form() -> dict[str, str]:
 
 
 def ask_argument(questions: Tables) -> dict[str, str]:
-    """The text of a file of these questions, without the columns that a user's pipeline added."""
-    asked = {name: table for name, table in questions.items() if table}
-    return {"ask": tomli_w.dumps(asked)} if asked else {}
+    return {"ask": text} if (text := as_text(questions)) else {}

@@ -1,8 +1,7 @@
 import pytest
-import tomli_w
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.extraction.questions.question import read_questions, ready_made
+from firmy_crawler.extraction.questions.question import as_text, read_questions, ready_made
 
 GOOD = '[first]\nwords = ["a"]\n\n'
 
@@ -54,4 +53,4 @@ def test_files_and_names_mix_and_a_wrong_name_is_refused(tmp_path):
 
 def test_checked_questions_come_back_the_same_from_their_text():
     questions = read_questions(list(ready_made()))
-    assert repr(read_questions(tomli_w.dumps(questions))) == repr(questions)
+    assert repr(read_questions(as_text(questions))) == repr(questions)
