@@ -240,11 +240,9 @@ class Analyst:
         assert not ids
 
 
-@pytest.mark.parametrize("store_location", ["firmy.sqlite"])
-@pytest.mark.parametrize("seed", range(8))
-def test_any_order_of_steps_gives_what_the_user_meant(tmp_path, monkeypatch, request, store_location, seed):
-    monkeypatch.chdir(tmp_path)
-    analyst = Analyst(request.getfixturevalue("store"), tmp_path, seed)
+@pytest.mark.parametrize("seed", range(4))
+def test_any_order_of_steps_gives_what_the_user_meant(tmp_path, store, seed):
+    analyst = Analyst(store, tmp_path, seed if store.path else seed + 100)
     weights = {"crawl": 4, "prune": 1, "correct_in_app": 3, "undo": 2, "export": 2, "edit": 5, "give_back": 4}
     steps = analyst.random.choices(list(weights), list(weights.values()), k=50)
     for place, step in enumerate(steps):

@@ -330,7 +330,7 @@ def _run_shown(store: Store, file: EditedFile, merge: _Merge) -> Run:
         return get_run(store, max(votes, key=lambda run: (votes[run], run)))
     is_certain = all(cell.is_mark or cell.is_as_written is not None for cells in merge.cells.values() for cell in cells)
     by_position = any(site.startswith(ROW_PREFIX) for site in merge.cells)
-    if (is_certain and not by_position) or (len(runs) <= 1 and not times and not file.prints.titles):
+    if (is_certain and not by_position) or (len(runs) <= 1 and not times and not file.prints.run_label):
         return get_run(store)
     raise FirmyError(
         f"Cannot tell which run of {store.name} {file.name} shows. Name it with --run; see `firmy status`."

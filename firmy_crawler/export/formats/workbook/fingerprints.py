@@ -55,11 +55,11 @@ class Fingerprints:
             self.titles = dict(orjson.loads(self._header[1]))
         self._columns = {name: place for place, name in enumerate(self.titles)}
         self._rows: defaultdict[str, list[str]] = defaultdict(list)  # several, where rows of the list share a record
-        self._run_label = ""
+        self.run_label = ""  # empty if the workbook does not name its run
         for _, cells in rows:
             record_id, prints, label, *_ = *cells, "", ""
             self._rows[record_id].append(prints)
-            self._run_label = self._run_label or label
+            self.run_label = self.run_label or label
 
     @property
     def key(self) -> str | None:
@@ -69,7 +69,7 @@ class Fingerprints:
         return "".join(self._header[2:3]) or blake2b(orjson.dumps(self._rows), digest_size=8).hexdigest()
 
     def is_of(self, run: Run) -> bool:
-        return _run_label(run) == self._run_label
+        return _run_label(run) == self.run_label
 
     def as_written(self, record_id: str, cells: Mapping[str, str]) -> dict[str, bool]:
         """Whether each cell is still as it was written, for those of which that is known."""
