@@ -4,6 +4,7 @@ from firmy_crawler.analysis.connections import connections
 from firmy_crawler.analysis.neighbourhood import neighbourhood
 from firmy_crawler.enrichment.identity.forgetting import scopes_of
 from firmy_crawler.export.correcting.records import correct
+from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
 from firmy_crawler.store.decisions import list_decisions
@@ -172,3 +173,16 @@ def test_a_row_with_only_a_name_is_forgotten_without_its_namesake(store):
     later = joined_records(store, stored_run(store, [], rows))
     assert [(one.status_detail, one.trade_name) for one in later] == [(FORGOTTEN, None), (None, "Zůstane")]
     assert allow_again(store, [scopes_of(store, [scope.company])[0].company]) == 1
+
+
+def test_a_directory_entry_with_no_site_leaves_no_trace_when_forgotten_by_ico(store):
+    entry = Listing("katalog.test/1", "https://katalog.test/1", "Výheň s.r.o.", company_in=ico(1))
+    run = stored_run(store, [], [Lead(None, entry)])
+    correct(store, None, entry.id, {"phones": "604 270 318"})
+    list(RunExport(store, run).results(index=True))
+    assert [site.id for site in neighbourhood(store, "výheň").sites] == [entry.id]
+    erase(store, scopes_of(store, [ico(1)]))
+    with store.reading() as connection:
+        tables = ("search_sites", "search_keys", "companies", "leads")
+        assert [table for table in tables if connection.exec_driver_sql(f"SELECT * FROM {table}").first()] == []
+    assert joined_records(store, stored_run(store, [], [Lead(None, entry)])) == []

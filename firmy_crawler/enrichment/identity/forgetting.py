@@ -95,13 +95,16 @@ class _ScopeFinder:
         ]
         icos = set(self._icos(scope.sites).values())
         linked = {site for identity in identities for site in identity.sites} - scope.sites - scope.spared
+        linked -= {lead.entry for lead, _ in self._rows}
         scope.redirects |= linked - {site for site, ico in self._icos(linked).items() if icos and ico not in icos}
         scope.keys |= {ICO_KEY + ico for ico in icos if ico}
         self._add_rows(scope, icos)
         for identity in self._identities:
             own_icos = {ICO_KEY + ico for ico in (identity.company_in, identity.true_ico) if ico}
             # A namesake with another IČO is another company.
-            if identity in identities or (not identity.sites and scope.keys & (own_icos or set(identity.links))):
+            is_of_its_rows = not identity.sites and scope.keys & (own_icos or set(identity.links))
+            is_of_its_entries = identity.sites and identity.sites <= scope.entries
+            if identity in identities or is_of_its_rows or is_of_its_entries:
                 scope.identities.add(identity.id)
         return scope
 
@@ -111,12 +114,14 @@ class _ScopeFinder:
         for lead, row in self._rows:
             if sites & {lead.record_id, lead.site_id, lead.entry} and (not icos or row.company_in in (None, *icos)):
                 scope.keys.update(row.exact)
+                scope.entries.update(filter(None, [lead.entry]))
                 scope.searches.update(lead.search)
         for lead, row in self._rows:
             # A company that is forgotten by one site keeps the rows that name its other sites.
             has_other_site = lead.site_id and not lead.search and scope.company not in row.all[:1]
             if row.all and row.all[0] in scope.keys and not has_other_site:
                 scope.keys.update(row.exact)
+                scope.entries.update(filter(None, [lead.entry]))
                 scope.leads.add((lead.run_id, lead.position))
                 scope.searches.update(lead.search)
                 if lead.search and lead.record_id and lead.record_id not in sites:

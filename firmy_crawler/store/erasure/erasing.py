@@ -49,10 +49,10 @@ def _erase_company(store: Store, connection: Connection, scope: Scope) -> Erased
         _drop_records(connection, their_records), connection.execute(delete(leads).where(their_leads)).rowcount
     )
     connection.execute(delete(sites).where(sites.c.id.in_(ids)))
-    connection.execute(delete(search_sites).where(search_sites.c.record_id.in_(ids)))
+    connection.execute(delete(search_sites).where(search_sites.c.record_id.in_(ids | scope.entries)))
     portals = {site_id(page) for page in scope.pages}  # a portal's digest may have been of the tenant's page
     connection.execute(delete(llm_answers).where(llm_answers.c.record_id.in_(ids | portals)))
-    delete_identities(connection, scope.identities, scope.sites)
+    delete_identities(connection, scope.identities, scope.sites | scope.entries)
     company = {"company": masked(scope.company), "forgotten_at": now()}
     rows = [company | {"id": masked(key)} for key in ids | scope.pages | scope.keys]
     connection.execute(store.insert(forgotten_keys).on_conflict_do_nothing(), rows)

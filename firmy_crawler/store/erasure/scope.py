@@ -31,6 +31,7 @@ class Scope:
     leads: set[tuple[int, int]] = field(
         default_factory=set
     )  # its rows and entries with those keys, by run and position
+    entries: set[str] = field(default_factory=set)  # the ids of its directory entries
     searches: set[str] = field(default_factory=set)  # the searches for its website
     identities: set[int] = field(default_factory=set)
 
