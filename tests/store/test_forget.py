@@ -180,9 +180,13 @@ def test_a_directory_entry_with_no_site_leaves_no_trace_when_forgotten_by_ico(st
     run = stored_run(store, [], [Lead(None, entry)])
     correct(store, None, entry.id, {"phones": "604 270 318"})
     list(RunExport(store, run).results(index=True))
-    assert [site.id for site in neighbourhood(store, "výheň").sites] == [entry.id]
+    tables = ["search_sites", "search_keys", "companies", "leads"]
+
+    def filled_tables():
+        with store.reading() as connection:
+            return [table for table in tables if connection.exec_driver_sql(f"SELECT * FROM {table}").first()]
+
+    assert filled_tables() == tables
     erase(store, scopes_of(store, [ico(1)]))
-    with store.reading() as connection:
-        tables = ("search_sites", "search_keys", "companies", "leads")
-        assert [table for table in tables if connection.exec_driver_sql(f"SELECT * FROM {table}").first()] == []
+    assert filled_tables() == []
     assert joined_records(store, stored_run(store, [], [Lead(None, entry)])) == []
