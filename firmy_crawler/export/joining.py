@@ -7,7 +7,7 @@ from ..enrichment.corrections.applying import apply_corrections, log_of, outcome
 from ..enrichment.geography import fill_geography
 from ..enrichment.identity.linking import Identities
 from ..enrichment.likeness import place_of
-from ..enrichment.listings import fill_from_listings
+from ..enrichment.listings import fill_from_listings, separate_lost_places
 from ..enrichment.register import checks
 from ..enrichment.register.lookup import ask_for_run, run_answers
 from ..record import Company
@@ -63,6 +63,7 @@ class RunExport:
         """
         checked = is_checked(self.store, self.run.id)
         parts = {part for part, has in [("register", checked), ("found_by", has_searches(self.store, self.run))] if has}
+        parts.update(["register"] if self.run.spider == "register" else [])
         pending = 0
         kept: set[str] = set()
         for batch in map(self._filled, self._batches(evidence=True, all_cells=checked, only=only)):
@@ -122,11 +123,27 @@ class RunExport:
         for batch in stored_batches(
             self.store, self.run, evidence=evidence, all_cells=all_cells, only=only, detached=identities.detached
         ):
-            for stored in batch if identities else ():
-                if found := identities.of(stored):
-                    self._decided[stored.company.id] = outcomes(log_of(found))
+            batch = [each for stored in batch for each in self._with_lost_places(stored, only)]
             identities.save_links()
             yield batch
+
+    def _with_lost_places(self, stored: Stored, only: Collection[str] | None) -> list[Stored]:
+        """A place whose site is now someone else's gets its own row, unless the user has said that it is not so."""
+        site = stored.company
+        # On a copy, and before the site's identity is looked up, which a lost place must not lend it.
+        places = separate_lost_places(site := replace(site, evidence=dict(site.evidence))) if site.listings else []
+        rows = [replace(stored, company=site), *map(Stored, places)] if places else [stored]
+        for row in rows:
+            self._note_decisions(row)
+        if not places or "listing_urls" in self._decided.get(site.id, ()):
+            return [stored]
+        if only is None:
+            return rows
+        return [row for row in rows if any(name in only for name in (row.company.id, *row.company.aliases))]
+
+    def _note_decisions(self, stored: Stored) -> None:
+        if self.identities and (found := self.identities.of(stored)):
+            self._decided[stored.company.id] = outcomes(log_of(found))
 
     def _filled(self, batch: list[Stored]) -> list[Stored]:
         if unknown := dict.fromkeys(self.run.questions):  # so that each record has every answer, in one order

@@ -59,8 +59,6 @@ def _value_after_undos(last: Decision, decisions: list[Decision]) -> Any:
 def apply_corrections(company: Company, corrections: Mapping[str, Decision], run: Run) -> None:
     """Changes the record as the site alone gave it. An emptied field keeps its evidence, so nothing else fills it."""
     for field, correction in corrections.items():
-        if field == "listing_urls":  # the user has confirmed that the site is the listed place's
-            company.evidence["listings"] = []
         is_asked = field.startswith(ANSWER_PREFIX) and field.removeprefix(ANSWER_PREFIX) in company.answers
         if field not in CORRECTABLE and not is_asked:
             continue  # it overrules the register or a directory, or answers another run's question

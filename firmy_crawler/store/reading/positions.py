@@ -26,7 +26,9 @@ def positions_of(connection: Connection, run_id: int, ids: Collection[str]) -> s
         positions.update(connection.scalars(of_leads.where(leads.c.site_id.in_({*listed, *sharing}))))
         siteless -= {*listed, *sharing.values()}
     if siteless:
-        rest = of_leads.add_columns(leads.c.listing["id"].as_string()).select_from(LEADS_WITH_SITES)
-        rows = connection.execute(rest.where(sites.c.url.is_(None) | (sites.c.url == "")))
+        entry_id = leads.c.listing["id"].as_string()
+        rest = of_leads.add_columns(entry_id).select_from(LEADS_WITH_SITES)
+        # A place that lists a site has a record of its own too, if that site is now someone else's.
+        rows = connection.execute(rest.where(sites.c.url.is_(None) | (sites.c.url == "") | entry_id.is_not(None)))
         positions.update(position for position, entry in rows if (entry or f"{ROW_PREFIX}{position}") in siteless)
     return positions
