@@ -56,6 +56,14 @@ class Listing:
 
 
 @dataclass(slots=True)
+class RegisterListing(Listing):
+    """A firm that the `register` spider selected. At export, these two fields move to the record itself."""
+
+    seat_parts: tuple[str | None, str | None, str | None] = (None, None, None)  # the street, postcode and town
+    register: dict[str, Any] = field(default_factory=dict)  # what `Company.register` has beside name, IČO and seat
+
+
+@dataclass(slots=True)
 class Company:
     id: str
     url: str | None = None

@@ -7,7 +7,7 @@ import typer
 
 from ..errors import FirmyError
 from ..version import VERSION
-from .crawling import crawl, demo, listing, places, schedule, status
+from .crawling import crawl, demo, listing, places, register, schedule, status
 from .extracting import evaluate, explain, extract, train
 from .printing import print_notes, survive_narrow_encodings
 from .results import changes, correct, export, forget, prune, related, report, ui
@@ -18,6 +18,7 @@ COMMANDS = (
     ui,
     crawl,
     places,
+    register,
     extract,
     explain,
     evaluate,
