@@ -12,11 +12,13 @@ def crawl(
     context: typer.Context,
     jobs: Annotated[int, typer.Option(min=1, help="How many processes crawl at once.")] = 1,
 ) -> None:
-    """Crawl with the spider sites, places, directory or firmy.
+    """Crawl with the spider sites, places, register, directory or firmy.
 
     \b
     firmy crawl sites -a urls=FILE|alfa.cz,beta.cz [-a read_as=COLUMN=KIND] [-a sheet=NAME] [-a find=no]
     firmy crawl places -a what=TRADE -a where=TOWN
+    firmy crawl register [-a what=TRADE] [-a nace=25,2811] [-a where=PLACE] [-a staff=10-49]
+                         [-a founded=2026-01-01..] [-a sole_traders=yes] [-a uncertain=yes]
     firmy crawl firmy [-a category=NAME] [-a region=NAME] [-a query=TEXT]
     firmy crawl directory -a start=URL
 
