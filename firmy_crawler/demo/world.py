@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..vocabulary import vocabulary
 from .places import write_places
+from .register import write_register
 from .server import CATEGORY, DIRECTORY_URL, InventedWeb, serving
 
 
@@ -18,6 +19,7 @@ class World:
     environment: dict[str, str]  # for a crawl's process: with it, no request leaves this machine
     settings: dict[str, str]
     places: Path
+    register: Path
     sample_list: Path  # with stale values, another company's site, and rows with no website
     questions: Path
     what: str
@@ -40,6 +42,8 @@ def demo_world(folder: Path) -> Iterator[World]:
     folder.mkdir(parents=True, exist_ok=True)
     places, sample_list = (folder.resolve() / name for name in ("invented-places.geojsonl", "invented-customers.csv"))
     write_places(places)
+    register = folder.resolve() / "invented-register.sqlite"
+    write_register(register.with_suffix(".csv"), register)
     if not sample_list.exists():  # the user may have edited it
         listed = files(__package__).joinpath("data", "customers.csv").read_text(encoding="utf-8")
         sample_list.write_text(listed, encoding="utf-8-sig")
@@ -51,6 +55,9 @@ def demo_world(folder: Path) -> Iterator[World]:
         environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
         environment |= {"http_proxy": web.url, "https_proxy": web.url, "FIRMY_ARES_URL": web.url}
         environment |= {"FIRMY_PLACES": str(places), "SCRAPY_SETTINGS_MODULE": "firmy_crawler.settings"}
+        environment |= {"FIRMY_REGISTER": str(register)}
         # One server stands for all sites, and needs no sparing.
         settings = {"FIRMY_CZ_URL": DIRECTORY_URL, "FIRMY_DIRECTORY_DELAY": "0", "DOWNLOAD_DELAY": "0"}
-        yield World(web, environment, settings, places, sample_list, questions, example["what"], example["where"])
+        yield World(
+            web, environment, settings, places, register, sample_list, questions, example["what"], example["where"]
+        )

@@ -10,8 +10,7 @@ def test_the_demo_crawls_its_invented_web_whatever_the_users_proxies(web, tmp_pa
     proxies = {"HTTP_PROXY": web.url, "ALL_PROXY": web.url, "no_proxy": "localhost", "FIRMY_STORE": "mine.sqlite"}
     bare = tmp_path / "bare"  # as if the extra `places` were not installed
     bare.mkdir()
-    for module in ("pyarrow", "overturemaps"):
-        (bare / f"{module}.py").write_text("raise ImportError")
+    (bare / "pyarrow.py").write_text("raise ImportError")
     proxies["PYTHONPATH"] = f"{bare}{os.pathsep}{environment()['PYTHONPATH']}"
     out = tmp_path / "100% ukázka"
     demo = subprocess.run(
@@ -31,8 +30,10 @@ def test_the_demo_crawls_its_invented_web_whatever_the_users_proxies(web, tmp_pa
     assert records["suk-hoblik.example"]["answers"]["hiring"] and "čaj rozvážíme sami" in demo.stdout
     assert "Lístek Trade" in (out / "demo.html").read_text(encoding="utf-8") and (out / "demo.xlsx").is_file()
     garages = {record["company_name"] or record["trade_name"]: record for record in read_output(out / "garages.jsonl")}
-    assert len(garages) == 5 and garages["Autoopravna U Heveru"]["status"] == "no_website"
+    assert len(garages) == 6 and garages["Autoopravna U Heveru"]["status"] == "no_website"
     assert "Servis Karter" in garages["Bleskem finance a.s."]["status_detail"]
+    assert garages["Servis Karter"]["status"] == "no_website"
+    assert [record["status"] for record in read_output(out / "prospects.jsonl")] == ["ok", "ok", "no_website"]
     customers = read_output(out / "customers.jsonl")
     found = {record["id"] for record in customers if record["found_by"]}
     assert found == {"kovo-spona.example", "autodilna-pist.example", "saldo-rozvaha.example"}

@@ -132,3 +132,20 @@ def test_a_question_becomes_a_column_and_is_asked_again(app, visit, tmp_path):
     page.keyboard.press("Escape")
     button(page, "Crawl again").click()
     expect(page.get_by_role("row", name=SUK).locator(".answer")).to_have_text(["No", "Yes"])
+
+
+def test_prospects_from_the_register_without_customers(app, visit, tmp_path):
+    page = visit(app.link)
+    link(page, "State register").click()
+    page.get_by_label("Main trade").press_sequentially("metalw")
+    page.get_by_role("option", name="metalwork CZ-NACE 25").click()
+    page.get_by_label("Seat", exact=True).fill("Zlínský kraj")
+    page.get_by_label("Staff", exact=True).fill("10-49")
+    expect(page.locator(".count")).to_contain_text("3 firms.Left out only because the size is unstated: 1.")
+    (customers := tmp_path / "customers.csv").write_text("Firma\nOhraňovák s.r.o.\n", encoding="utf-8")
+    with page.expect_response("**/register/exclusions*"):
+        page.get_by_label("Leave out the companies").set_input_files(customers)
+    button(page, "Start").click()
+    wait_until_finished(page, 2)
+    expect(page.get_by_role("row", name="Závitník Vsetín")).to_contain_text("571 555 331")
+    assert sorted(names(page)) == ["Kovárna Výheň s.r.o.", "Závitník Vsetín s.r.o."]

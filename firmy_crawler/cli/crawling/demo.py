@@ -16,15 +16,18 @@ STORE = "demo.sqlite"
 
 
 def demo(out: Annotated[Path, typer.Option(help="The folder for the results.")] = Path("firmy-demo")) -> None:
-    """Show the three ways in on invented companies, on this machine: trade and town, your list, a directory."""
+    """Show the ways in on invented companies, on this machine: places, your list, a directory, the register."""
     from ...demo.crawling import crawl_demo
+    from ...demo.register import EXAMPLE
     from ...demo.server import CATEGORY
     from ...demo.world import demo_world
     from ...sources.saved.records import read_companies
     from ...web.report import write_report
 
     def show(title: str, spider: str, arguments: dict[str, str], name: str) -> list[Company]:
-        typed = " ".join(f"-a {argument}={value}" for argument, value in arguments.items())
+        typed = " ".join(
+            f'-a {key}="{value}"' if " " in value else f"-a {key}={value}" for key, value in arguments.items()
+        )
         print_notes(["", f"{title}: firmy crawl {spider} {typed} -O {name}.xlsx"], to_output=True)
         crawl_demo(world, out, spider, arguments | {"store": STORE}, [f"{name}.xlsx", f"{name}.jsonl"])
         companies = list(read_companies(out / f"{name}.jsonl"))
@@ -38,11 +41,12 @@ def demo(out: Annotated[Path, typer.Option(help="The folder for the results.")] 
         show("2. Your list, with few websites", "sites", {"urls": world.sample_list.name, "ares": "yes"}, "customers")
         asking = {"category": CATEGORY, "ask": f"{world.questions.name},hiring"}
         companies = show("3. A directory, with your own questions", "firmy", asking, "demo")
+        show("4. The state's register", "register", EXAMPLE, "prospects")
     write_report(companies, report := out / "demo.html", "Invented companies")
     print_notes(
         [
             "",
-            f"Every field is in garages.xlsx, customers.xlsx and demo.xlsx in {out}.",
+            f"Every field is in garages.xlsx, customers.xlsx, demo.xlsx and prospects.xlsx in {out}.",
             f"Open the report: {report.resolve().as_uri()}",
         ]
     )

@@ -1,4 +1,4 @@
-// The first screen: three ways to say which companies to crawl, and any run that waits for its user.
+// The first screen: four ways to say which companies to crawl, and any run that waits for its user.
 
 import { follow, go, only } from "shared/address.js";
 import { busyButton, embedded, h, redraw } from "shared/dom.js";
@@ -11,11 +11,17 @@ import { checkbox } from "app/start/fields.js";
 import { listForm } from "app/start/list.js";
 import { placesForm } from "app/start/places.js";
 import { questionsForm } from "app/start/questions.js";
+import { registerForm } from "app/start/register.js";
 
 const { demo } = embedded("settings");
 
 // Each is `{ element, values() }`. They outlive the screen, so that Back after a refusal finds what was typed.
-const forms = { list: listForm(demo), places: placesForm(demo), directory: directoryForm(demo) };
+const forms = {
+  list: listForm(demo),
+  places: placesForm(demo),
+  register: registerForm(demo),
+  directory: directoryForm(demo),
+};
 const ares = checkbox(t("start.ares"), Boolean(demo));
 const questions = questionsForm(demo);
 
