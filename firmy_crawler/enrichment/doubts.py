@@ -60,7 +60,12 @@ def to_check(company: Company) -> list[str]:
     """The fields with a value of a confidence below SURE. That includes corrections that the site has overtaken."""
     weak = {field: entry for field, entries in company.evidence.items() for entry in entries if entry.confidence < SURE}
     # A user's pipeline may have emptied a field and left its evidence.
-    fields = [field for field, entry in weak.items() if _has_value(company, field) or entry.method == BY_USER]
+    # The evidence of `listings` is about a place that was taken out of them.
+    fields = [
+        field
+        for field, entry in weak.items()
+        if _has_value(company, field) or entry.method == BY_USER or field == "listings"
+    ]
     return sorted(fields, key=lambda field: _WEIGHT.get(field, len(_WEIGHT)))
 
 
