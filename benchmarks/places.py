@@ -32,14 +32,14 @@ def invent(folder: Path, count: int) -> None:
 
     from firmy_crawler.sources.places.files.parquet import flattened
     from firmy_crawler.sources.places.geography.tables import tables
-    from firmy_crawler.sources.places.trades import trades
+    from firmy_crawler.sources.places.trades import place_trades
     from tests.sources.places.overture import place, table
 
     chance, parts = random.Random(1), {}
     for locality in (one for listed in tables().by_postcode.values() for one in listed if one.municipality):
         parts.setdefault(locality.municipality, []).append(locality)
     towns = chance.choices(list(parts), [town.population or 250 for town in parts], k=count)
-    others = sorted({category for trade in trades() for category in trade.categories})
+    others = sorted({category for trade in place_trades().trades for category in trade.codes})
     weights = [SHARES.get(category, (1 - sum(SHARES.values())) / len(others)) for category in others]
     categories = chance.choices(others, weights, k=count)
 

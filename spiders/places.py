@@ -1,8 +1,6 @@
 """Crawls the companies of a trade and a town, as Overture's open data lists them."""
 
-import asyncio
 from collections.abc import AsyncIterator
-from contextlib import closing
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.items import Lead
@@ -31,24 +29,25 @@ class PlacesSpider(RunSpider):
         return f"{stat.st_size} {stat.st_mtime_ns}"
 
     async def discover(self) -> AsyncIterator[Lead]:
-        from firmy_crawler.sources.places.credit import CREDIT
-        from firmy_crawler.sources.places.files.download import download
+        from firmy_crawler.sources.downloads import in_background
+        from firmy_crawler.sources.places.credit import OVERTURE
         from firmy_crawler.sources.places.files.reading import age_of
 
         search = self._search
         if not search.path.is_file():
+            from firmy_crawler.sources.places.files.download import download  # needs the places extra
+
             self.progress.say(f"Downloading Czechia's places from Overture, once, to {search.path}.")
-            with closing(download(search.path, renew=False)) as counts:
-                for count in counts:
-                    self.progress.update(f"Downloading places: {count:,} so far")
-                    await asyncio.sleep(0)  # lets Ctrl-C in
+            await in_background(download(search.path, renew=False), self.progress.update)
+        if problem := search.missing_trades():
+            self.mark_incomplete(problem)
         listings = search.listings()
         renewal = "" if self._is_own_file else " `firmy places update` renews it."
         self.progress.say(
             f"{len(listings):,} places in {'; '.join(area.name for area in search.areas)}, "
             f"{sum(bool(listing.website) for listing in listings):,} with a website. Open data misses some companies.",
             f"From {search.path.name} of {age_of(search.path)}.{renewal}",
-            CREDIT,
+            OVERTURE,
         )
         for listing in listings:
             yield Lead(listing.website, listing)

@@ -1,21 +1,92 @@
-"""An invented register, which answers a search as ARES does."""
+"""An invented register: the statistical office's file, and the answers of ARES."""
 
-from typing import Any
+import csv
+import io
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from ..sources.places.geography.locating import locate
+from ..sources.register.database import COLUMNS, import_csv
 from ..text import fold
 from ..vocabulary import vocabulary
 
+EXAMPLE = {"what": "kovovýroba", "where": "Zlínský kraj", "staff": "10-49"}
+SNAPSHOT = "2026-12-15"
+DIRECTORS = [("JAN", "VZOROVÝ"), ("EVA", "UKÁZKOVÁ"), ("PETR", "SMYŠLENÝ")]
+COMPANY_FORMS = ("111", "112", "121")  # those that the public register of companies holds
 
-def search_answer(query: dict[str, Any]) -> dict[str, Any]:
+
+class Subject(NamedTuple):
+    ico: str
+    name: str
+    form: str
+    seat: str
+    nace: str
+    staff: str
+
+    @property
+    def founded(self) -> str:
+        return f"20{int(self.ico[2:4]) % 25:02}-03-01"
+
+
+def write_register(source: Path, imported: Path) -> None:
+    """Writes the file in the statistical office's form, and imports it as if it had been downloaded."""
+    codes = {name: code for code, name in vocabulary("codes", "firmy_crawler.sources.register")["districts"].items()}
+    writer = csv.DictWriter(text := io.StringIO(), COLUMNS)
+    writer.writeheader()
+    for firm in _subjects():
+        street, _, post = firm.seat.partition(", ")
+        (street, _, house), (postcode, _, town) = street.rpartition(" "), post.partition(" ")
+        writer.writerow(
+            {"ICO": firm.ico, "FIRMA": firm.name, "FORMA": firm.form, "KATPO": firm.staff, "NACE2025": firm.nace}
+            | {"OKRESLAU": codes.get(locate(town, postcode).district), "OBEC_TEXT": town, "PSC": postcode}
+            | {"ULICE_TEXT": street, "CDOM": house, "DDATVZN": firm.founded, "DATPLAT": SNAPSHOT}
+        )
+    source.write_text(text.getvalue(), encoding="utf-8", newline="")
+    for _ in import_csv(source, imported, "demo"):
+        pass
+
+
+def search_answer(path: str, query: dict[str, Any]) -> dict[str, Any]:
+    """Answers a search of the basic register, the statistical one (`-res`) or the one of companies (`-vr`)."""
     found = [
-        {
-            "ico": ico,
-            "obchodniJmeno": name,
-            "pravniForma": form,
-            "sidlo": {"textovaAdresa": seat},
-            "datumVzniku": f"20{int(ico[2:4]) % 25:02}-03-01",
-        }
-        for ico, (name, form, seat) in vocabulary("register", __package__).items()
-        if (ico in query["ico"] if "ico" in query else fold(query["obchodniJmeno"]) in fold(name))
+        firm
+        for firm in _subjects()
+        if (firm.ico in query["ico"] if "ico" in query else fold(query["obchodniJmeno"]) in fold(firm.name))
     ]
-    return {"pocetCelkem": len(found), "ekonomickeSubjekty": found}
+    if "-res/" in path:
+        answers = [_record(firm, _statistics(firm)) for firm in found]
+    elif "-vr/" in path:
+        answers = [_record(firm, _statutory_body(firm)) for firm in found if firm.form in COMPANY_FORMS]
+    else:
+        answers = list(map(_basics, found))
+    return {"pocetCelkem": len(answers), "ekonomickeSubjekty": answers}
+
+
+def _subjects() -> list[Subject]:
+    return [Subject(ico, *values) for ico, values in vocabulary("register", __package__).items()]
+
+
+def _basics(firm: Subject) -> dict[str, Any]:
+    return {
+        "ico": firm.ico,
+        "obchodniJmeno": firm.name,
+        "pravniForma": firm.form,
+        "sidlo": {"textovaAdresa": firm.seat},
+        "datumVzniku": firm.founded,
+    }
+
+
+def _record(firm: Subject, values: dict[str, Any]) -> dict[str, Any]:
+    return {"icoId": firm.ico, "zaznamy": [{"primarniZaznam": True, **values}]}
+
+
+def _statistics(firm: Subject) -> dict[str, Any]:
+    return {"czNacePrevazujici": firm.nace, "statistickeUdaje": {"kategoriePoctuPracovniku": firm.staff}}
+
+
+def _statutory_body(firm: Subject) -> dict[str, Any]:
+    first_name, surname = DIRECTORS[int(firm.ico) % len(DIRECTORS)]
+    role = "člen představenstva" if firm.form == "121" else "jednatel"
+    member = {"clenstvi": {"funkce": {"nazev": role}}, "fyzickaOsoba": {"jmeno": first_name, "prijmeni": surname}}
+    return {"statutarniOrgany": [{"typOrganu": "STATUTARNI_ORGAN", "clenoveOrganu": [member]}]}

@@ -52,13 +52,16 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self._send(json.dumps(search_answer(query)), kind="application/json")
+        self._send(json.dumps(search_answer(self.path, query)), kind="application/json")
 
     def do_GET(self) -> None:
         url = urlsplit(self.path)
         site = self.server.site((url.hostname or "").removeprefix("www."))
         if self.path.startswith(f"{DIRECTORY_URL}/"):
             self._send(_directory_page(self.path.removeprefix(DIRECTORY_URL)))
+        elif "/ekonomicke-subjekty" in url.path:
+            found = search_answer(url.path, {"ico": [url.path.rpartition("/")[2]]})["ekonomickeSubjekty"]
+            self._send(json.dumps(found[0]) if found else None, kind="application/json")
         elif url.path == "/robots.txt":
             self._send(site.get("robots"))
         elif "moved_to" in site:

@@ -3,18 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any
 from urllib.parse import urlsplit
 
 from ..domains import site_id, web_url
 from ..extraction.candidates.addresses.postal import parse_address, same_address
 from ..extraction.candidates.names.legal import legal_form, same_name
-from ..record import Company, Evidence, Listing
+from ..record import Company, Evidence, Listing, RegisterListing
+from ..sources.places.credit import REGISTER_PREFIX
 from ..sources.places.ownership import is_someone_elses
 from ..text import words
 from ..vocabulary import vocabulary
 
 CONFIDENCE = 0.7
+REGISTERED = 0.95  # the confidence of what the register states
 STRANGER = 0.3  # the confidence that a site which shows nothing of a listed place is still that place's
 MOST_CONTACTS = 5  # a chain's entries may give hundreds
 
@@ -22,18 +25,53 @@ _TITLE_PARTS = re.compile(r"\s[-–—|]\s|\s*[()]\s*|(?<=\.),\s")
 _AFTER_THE_NAME = re.compile(r"(?:,|\s[-–—])\s\w{2,}(?![\w.])")  # where a branch's town or street stands
 
 
+def separate_lost_places(site: Company) -> list[Company]:
+    """Takes the places whose site is now someone else's out of its listings, and returns a record for each."""
+    lost = [listing for listing in site.listings if is_someone_elses(site, listing)]
+    site.listings = [listing for listing in site.listings if listing not in lost]
+    if lost and not site.listings:
+        _warn_of_new_owner(site, lost[0])
+    detail = f"its listed site {site.id} shows nothing of this place, and may be another firm's"
+    return [Company(place.id, status="no_website", status_detail=detail, listings=[place]) for place in lost]
+
+
 def fill_from_listings(company: Company) -> None:
-    if not company.listings:
-        return
+    if selected := [listing for listing in company.listings if isinstance(listing, RegisterListing)]:
+        _fill_from_register(company, selected)
+    elif company.listings and not company.listings[0].id.startswith(REGISTER_PREFIX):
+        _fill_from_directory(company)
+
+
+def _fill_from_register(company: Company, selected: list[RegisterListing]) -> None:
+    """The site has proved to be the firm's, or there is no site, so the register's facts fill any gap."""
+    firm = next((one for one in selected if one.company_in == company.company_in), selected[0])
+    code, state = firm.register["legal_form_code"], firm.register["state"]
+    company.register = {
+        "company_in": firm.company_in,
+        "name": firm.name,
+        "seat": firm.address,
+        "legal_form": code and vocabulary("legal_forms", f"{__package__}.register").get(code, code),
+        **firm.register,
+        "flags": [] if state == "active" else [state],
+    }
+    company.listings = [Listing(*(getattr(one, field.name) for field in fields(Listing))) for one in selected]
+    if company.company_in not in (None, firm.company_in):
+        return  # the user has corrected the IČO
+    for name, value in (
+        ("company_name", firm.name),
+        ("company_in", firm.company_in),
+        ("company_address", firm.address),
+    ):
+        if value and not _is_settled(company, name):
+            setattr(company, name, value)
+            company.evidence[name] = [Evidence(value, firm.url, value, "register", REGISTERED)]
+            if name == "company_address":
+                company.street, company.postcode, company.city = firm.seat_parts
+
+
+def _fill_from_directory(company: Company) -> None:
     # An entry of another firm, such as a franchisee, says nothing about who runs the site.
     own = [listing for listing in company.listings if not _is_another_firm(company, listing)]
-    if "listings" not in company.evidence:  # else the user has said that the site is theirs
-        strangers = [listing for listing in company.listings if is_someone_elses(company, listing)]
-        own = [listing for listing in own if listing not in strangers]
-        if len(strangers) == len(company.listings):
-            _warn_of_new_owner(company, strangers[0])
-    elif company.evidence["listings"]:
-        return  # warned of already, for an earlier row
     if len({listing.company_in for listing in own} - {None}) <= 1:
         _fill_if_agreed(company, own, "company_name", _legal_name, same_name)
         if company.company_name or not any(map(_legal_name, own)):
@@ -48,7 +86,7 @@ def fill_from_listings(company: Company) -> None:
 
 
 def _warn_of_new_owner(company: Company, listing: Listing) -> None:
-    """With the place's own details, which would otherwise be lost with its website."""
+    """The evidence puts the site among the records to check, where the user can say that it is the place's."""
     place = ", ".join(filter(None, [listing.name, listing.address, *listing.phones[:1]]))
     warning = f"the site may no longer belong to the listed place: {place}"
     company.status_detail = "; ".join(filter(None, [company.status_detail, warning]))

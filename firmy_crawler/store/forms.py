@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from ..record import Branch, Company, Evidence, Listing
+from ..record import Branch, Company, Evidence, Listing, RegisterListing
 
 _JOINED = {"aliases", "listings", "register"}  # kept in other tables, and joined at export
 _COMPANY_FIELDS = [field.name for field in fields(Company) if field.name not in {*_JOINED, "evidence"}]
@@ -35,4 +35,6 @@ def company_from(data: dict[str, Any], evidence: dict[str, Any] | None = None) -
 
 
 def listing_from(data: dict[str, Any]) -> Listing:
+    if "register" in data:
+        return RegisterListing(**data)
     return Listing(**{name: data[name] for name in _LISTING_FIELDS if name in data})

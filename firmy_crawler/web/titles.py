@@ -5,6 +5,7 @@ from pathlib import PurePath
 from ..store.runs import Run
 
 LONGEST = 80
+_NAMING = ("what", "nace", "where", "staff", "founded", "category", "query", "region")
 
 
 def run_name(run: Run) -> str:
@@ -14,7 +15,7 @@ def run_name(run: Run) -> str:
     elif start := given.get("start"):
         words = [start.partition("://")[2] or start]
     else:
-        words = [given[name] for name in ("what", "where", "category", "query", "region") if given.get(name)]
+        words = [given[name] for name in _NAMING if given.get(name)]
     name = ", ".join(words) or run.spider
     return name if len(name) <= LONGEST else f"{name[:LONGEST]}…"
 

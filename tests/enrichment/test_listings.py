@@ -1,7 +1,7 @@
 import pytest
 
 from firmy_crawler.enrichment.doubts import doubts_about, to_check
-from firmy_crawler.enrichment.listings import fill_from_listings
+from firmy_crawler.enrichment.listings import fill_from_listings, separate_lost_places
 from firmy_crawler.record import Company, Listing
 
 BRNO, ZLIN, SEAT = "Krátká 1, 602 00 Brno", "Dlouhá 2, 760 01 Zlín", "Sídelní 3, 110 00 Praha 1"
@@ -77,8 +77,10 @@ def test_a_place_fills_nothing_of_a_site_that_has_changed_hands():
         "overturemaps.org/1", "", "Autoservis Píst", address="Dlouhá 1, 602 00 Brno", phones=["+420604270318"]
     )
     company = Company("pist.cz", company_name="Ruleta a.s.", listings=[place])
-    for _ in range(2):
-        fill_from_listings(company)
+    [own] = separate_lost_places(company)
+    for record in (company, own):
+        fill_from_listings(record)
+    assert (own.id, own.trade_name, own.phones) == (place.id, "Autoservis Píst", place.phones)
     assert (company.phones, company.trade_name, to_check(company)) == ([], None, ["listings"])
     assert company.status_detail == (
         "the site may no longer belong to the listed place: Autoservis Píst, Dlouhá 1, 602 00 Brno, +420604270318"

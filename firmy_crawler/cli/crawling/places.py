@@ -1,11 +1,22 @@
-"""`firmy places`"""
+"""`firmy places`, and the parts that `firmy register` shares with it."""
 
-from typing import Annotated
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ...errors import FirmyError
 from ..printing import print_notes
+
+if TYPE_CHECKING:
+    from ...sources.downloads import Steps
+    from ...sources.trade_words import TradeWords
+
+LOG_SECONDS = 10
+
+Word = Annotated[list[str] | None, typer.Argument(help="Show only the trades like it.")]
 
 places = typer.Typer(
     help="Renew the open data that `firmy crawl places` searches, or list its trades.",
@@ -14,36 +25,58 @@ places = typer.Typer(
 )
 
 
-@places.command()
-def update() -> None:
+@places.command("update")
+def update_places() -> None:
     """Download Czechia's places from Overture again. The old file stays until the new one is whole."""
+    from ...sources.places.credit import OVERTURE
+    from ...sources.places.files.reading import cached_file, require_pyarrow
+
+    require_pyarrow()
+    from pyarrow.parquet import read_metadata
+
+    from ...sources.places.files.download import download
+
+    path = cached_file()
+    print_notes(["Downloading Czechia's places from Overture."])
+    show_progress(download(path, renew=True))
+    size = f"{path.stat().st_size / 1e6:,.0f} MB"
+    print_notes([f"{read_metadata(path).num_rows:,} places are in {path} ({size}).", OVERTURE], to_output=True)
+
+
+@places.command("trades")
+def list_place_trades(word: Word = None) -> None:
+    """List the trades that `-a what=` takes: a line each, with its Czech and its English words."""
+    from ...sources.places.trades import place_trades
+
+    print_trades(place_trades(), " ".join(word or ()))
+
+
+def show_progress(steps: Steps) -> None:
+    """Shows a live line in a terminal, and prints a line now and then elsewhere."""
     from rich.console import Console
 
-    from ...sources.places.credit import CREDIT
-    from ...sources.places.files.download import download
-    from ...sources.places.files.reading import cached_file, require
-
-    require("overturemaps")
-    path, count = cached_file(), 0
-    print_notes(["Downloading Czechia's places from Overture."])
-    with Console(stderr=True).status("Connecting") as status:
-        for count in download(path, renew=True):
-            status.update(f"{count:,} places so far")
-    print_notes([f"{count:,} places are in {path} ({path.stat().st_size / 1e6:,.0f} MB).", CREDIT], to_output=True)
+    console, printed_at = Console(stderr=True, markup=False), time.monotonic()
+    with console.status("Connecting") as status:
+        for message in steps:
+            status.update(message)
+            if not console.is_terminal and time.monotonic() - printed_at >= LOG_SECONDS:
+                printed_at = time.monotonic()
+                print_notes([message])
 
 
-@places.command()
-def trades(word: Annotated[list[str] | None, typer.Argument(help="Show only the trades like it.")] = None) -> None:
-    """List the trades that `-a what=` takes: a line each, with its Czech and its English words."""
-    from ...sources.places import trades as vocabulary
-
-    typed = " ".join(word or ())
-    found = [trade for _, trade in vocabulary.nearest_trades(typed)] if typed else vocabulary.trades()
+def print_trades(known: TradeWords, typed: str, *, with_codes: bool = False) -> None:
+    code = typed.replace(".", "")
+    if code.isdecimal():
+        found = [trade for trade in known.trades if any(one.startswith(code) for one in trade.codes)]
+    else:
+        found = [trade for _, trade in known.nearest(typed)] if typed else known.trades
     if not found:
-        raise FirmyError(f"No trade is like “{typed}”. `firmy places trades` lists them all.")
+        raise FirmyError(f"No trade is like “{typed}”. `{known.command}` lists them all.")
     lines, group = [], None
     for trade in found:
         if not typed and trade.group != group:
             lines += ["", group := trade.group]
-        lines.append(f"{'' if typed else '  '}{', '.join(trade.czech)} | {', '.join(trade.english)}")
+        codes = f"{','.join(trade.codes)}  " if with_codes else ""
+        names = " | ".join(", ".join(names) for names in (trade.czech, trade.english) if names)
+        lines.append(f"{'' if typed else '  '}{codes}{names}")
     print_notes(lines if typed else lines[1:], to_output=True)

@@ -1,42 +1,61 @@
 """Tells whether the website that a place lists is still the place's. Domains lapse, and others take them."""
 
-from ...extraction.candidates.addresses.postal import parse_address
+import re
+
+from ...extraction.candidates.addresses.postal import parse_address, same_address
 from ...extraction.candidates.names.legal import legal_form
 from ...record import Company, Listing
 from ...text import compact, words
-from .credit import credit_for
+from ...vocabulary import folded_set, vocabulary
+from .credit import PLACE_PREFIX
 from .geography.locating import locate
-from .trades import is_trade_word
+from .trades import industries_of, is_trade_word
 
 SHORTEST_WORD = 3
 
+_DOMAIN = re.compile(r"[\w-]+\.(?:cz|com|eu|net|org|info)\b", re.IGNORECASE)
+
 
 def is_someone_elses(site: Company, place: Listing) -> bool:
-    """Whether the site says who runs it, and shares no contact, no telling word of its name and no town with the place.
+    """Returns whether the site says something about itself, and nothing in that ties it to the place.
 
-    `site` holds what the site itself states, before anything is filled in.
+    `site` holds what the site itself states, before anything is filled in. A shared town is no tie, and neither is
+    the domain, which is the one thing that a new owner keeps.
     """
-    if not credit_for(place) or not (site.company_name or site.company_in or site.company_address or site.phones):
+    if not place.id.startswith(PLACE_PREFIX):
         return False
     phones = {*site.phones, *(phone for branch in site.branches for phone in branch.phones)}
     emails = {*site.emails, *(email for branch in site.branches for email in branch.emails)}
-    if not (phones.isdisjoint(place.phones) and emails.isdisjoint(place.emails)) or _shares_a_name(site, place):
+    addresses = list(filter(None, [site.company_address, *site.addresses, *(one.address for one in site.branches)]))
+    if not (phones.isdisjoint(place.phones) and emails.isdisjoint(place.emails)):
         return False
-    addresses = [site.company_address, *site.addresses, *(branch.address for branch in site.branches)]
-    towns = set(map(_town, addresses)) - {None}
-    if _town(place.address) in towns:
+    if place.address and any(same_address(place.address, address) for address in addresses):
         return False
-    return bool(site.company_name or (towns and place.address) or (site.phones and place.phones))
+    industries = industries_of(place.categories)
+    is_other_trade = bool(site.industry and industries and site.industry not in industries)
+    if _shares_a_name(site, place, is_other_trade=is_other_trade):
+        return False
+    if site.industry in industries:
+        # A firm of the same trade may trade under another name. It is a competitor if it is somewhere else.
+        towns = set(map(_town, addresses)) - {None}
+        is_elsewhere = bool(towns and _town(place.address) not in {*towns, None})
+        return is_elsewhere or bool(addresses and place.address and phones and place.phones)
+    return is_other_trade or bool(site.company_name or site.company_in or addresses or phones or emails)
 
 
-def _shares_a_name(site: Company, place: Listing) -> bool:
-    """The domain is no evidence: it is the one thing that a new owner keeps."""
+def _shares_a_name(site: Company, place: Listing, *, is_other_trade: bool) -> bool:
+    """Returns whether the site uses the place's whole name, or a distinctive word of it."""
     sign = legal_form(place.name or "")[0]
-    names = [legal_form(name)[0] for name in (site.company_name, site.trade_name) if name]
-    stated = {word for name in (*names, site.description or "") for word in words(name)}
-    shared = (word for word in words(sign) if len(word) >= SHORTEST_WORD and word in stated)
-    is_whole = any(compact(name) == compact(sign) for name in names)
-    return is_whole or any(not is_trade_word(word) and word not in words(place.address or "") for word in shared)
+    common = folded_set(vocabulary("trades", __package__)["common_words"]).union(words(place.address or ""))
+    distinctive = {word for word in words(sign) if len(word) >= SHORTEST_WORD and not is_trade_word(word)} - common
+    texts = [site.company_name, site.trade_name]
+    if not is_other_trade:
+        texts += [site.description, *(email.partition("@")[0] for email in site.emails)]
+    elif any(word in compact(site.id) for word in distinctive):
+        texts = [site.company_name]  # a new owner often makes a brand of the old domain
+    stated = [legal_form(text)[0] for text in texts if text]
+    is_whole = bool(compact(sign)) and compact(sign) in map(compact, stated)
+    return is_whole or any(distinctive.intersection(words(_DOMAIN.sub("", text))) for text in stated)
 
 
 def _town(address: str | None) -> str | None:

@@ -11,7 +11,7 @@ from ...extraction.candidates.emails import normalise_email
 from ...extraction.candidates.phones import normalise_phone
 from ...record import Listing
 from ...text import squeeze
-from .credit import ID_PREFIX
+from .credit import PLACE_PREFIX
 from .geography.tables import Point
 from .trades import czech_name
 
@@ -63,7 +63,7 @@ def listing_of(place: Place) -> Listing:
     key, view = quote(place.id or "", safe=""), f"#18/{latitude}/{longitude}" if place.point else ""
     category = place.categories[-1] if place.categories else None
     return Listing(
-        id=ID_PREFIX + key.lower(),
+        id=PLACE_PREFIX + key.lower(),
         url=f"https://explore.overturemaps.org/?feature=places.place.{key}{view}",
         name=squeeze(place.name or "") or None,
         website=website_of(place),

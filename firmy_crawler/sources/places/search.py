@@ -1,18 +1,21 @@
 """Searches the file of places by trade and area."""
 
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
+from ...errors import FirmyError
 from ...record import Listing
-from ...text import fold
+from ...text import fold, words
+from ..trade_words import Codes
 from .duplicates import distinct
-from .files.reading import Sieve, categories_in, places_file, read_places, require
+from .files.reading import Sieve, categories_in, places_file, read_places, require_pyarrow
 from .geography.areas import COUNTRY, Area
 from .geography.homes import is_czech
 from .geography.where import areas_of
 from .place import listing_of, point_of
-from .trades import categories_of
+from .trades import place_trades
 
 _FIELDS = ("street", "locality", "postcode", "country", "latitude", "longitude")
 
@@ -20,14 +23,28 @@ _FIELDS = ("street", "locality", "postcode", "country", "latitude", "longitude")
 @dataclass(frozen=True, slots=True)
 class Search:
     path: Path  # which may not have been downloaded yet
-    categories: frozenset[str] | None  # None for every trade
+    trades: dict[str, Codes]  # the categories of each trade as it was typed; empty for every trade
     areas: list[Area]
 
+    def missing_trades(self) -> str | None:
+        """Says which trades have their main category nowhere in the file. Raises if nothing can be found at all."""
+        known = categories_in(self.path) if self.trades else set()
+        missing = [f"`{codes[0]}` ({typed})" for typed, codes in self.trades.items() if codes[0] not in known]
+        if not missing:
+            return None
+        problem = f"{self.path.name} has no place of the category {', '.join(missing)}, which Overture may have renamed"
+        if all(known.isdisjoint(codes) for codes in self.trades.values()):
+            nearest = [name for codes in self.trades.values() for name in get_close_matches(codes[0], known, 3, 0.5)]
+            hint = f" what= also takes the file's own categories, such as {', '.join(nearest)}." if nearest else ""
+            raise FirmyError(f"{problem}.{hint}")
+        return problem
+
     def listings(self) -> list[Listing]:
-        """In the order of their names."""
+        """Returns the places in the order of their names."""
+        categories = frozenset(category for codes in self.trades.values() for category in codes) or None
         vicinities = [area.vicinity() for area in self.areas]
         near = tuple(filter(None, vicinities)) if all(vicinities) else ()
-        sieve = Sieve(self.categories, _FIELDS, self._holds, vicinities=near)
+        sieve = Sieve(categories, _FIELDS, self._holds, vicinities=near)
         places = [place for place in read_places(self.path, sieve) if place.name or place.websites]
         places.sort(key=lambda place: (place.confidence or 0, place.id))
         found = distinct(listing_of(places.pop()) for _ in range(len(places)))  # the surest first, and freed on the way
@@ -52,11 +69,16 @@ class Search:
 def search_for(what: str, where: str, source: str | Path | None = None) -> Search:
     """Refuses an unknown trade or place before anything is downloaded. Either may be empty, for all of them."""
     path = places_file(source)
-    categories = categories_of(what, cache(lambda: categories_in(path))) if what.strip() else None
+    in_file = cache(lambda: categories_in(path))  # the file may be newer than the vocabulary
+
+    def own_category(typed: str) -> Codes:
+        return tuple({"_".join(words(typed))} & in_file())
+
+    trades = place_trades().parse(what, own_category) if what.strip() else {}
     areas = areas_of(where.strip() or COUNTRY)
     if not path.is_file():
-        require("overturemaps")
-    return Search(path, categories, areas)
+        require_pyarrow()
+    return Search(path, trades, areas)
 
 
 def count_places(what: str, where: str, source: str | Path | None = None) -> tuple[int, int] | None:
@@ -64,5 +86,6 @@ def count_places(what: str, where: str, source: str | Path | None = None) -> tup
     search = search_for(what, where, source)
     if not search.path.is_file():
         return None
-    found = search.listings()
+    if not (found := search.listings()):
+        search.missing_trades()
     return len(found), sum(bool(listing.website) for listing in found)

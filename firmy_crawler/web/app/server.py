@@ -12,6 +12,7 @@ from flask import Flask, Response
 from waitress.server import BaseWSGIServer, create_server
 from werkzeug.exceptions import HTTPException
 
+from ...demo.register import EXAMPLE
 from ...demo.world import World
 from ...enrichment.corrections.values import CORRECTABLE
 from ...errors import FirmyError
@@ -20,7 +21,7 @@ from ...store.database import Store
 from ..page import page
 from .crawls import Crawls
 from .guard import guard
-from .routes import changes, decisions, results, runs, starting
+from .routes import changes, decisions, register, results, runs, starting
 from .uploads import MEGABYTES, Uploads
 from .workspace import Workspace
 
@@ -57,13 +58,13 @@ def _listening(app: Flask, port: int) -> BaseWSGIServer:
 
 def _add_routes(app: Flask, workspace: Workspace) -> None:
     app.extensions["workspace"] = workspace
-    for module in (starting, runs, results, decisions, changes):
+    for module in (starting, register, runs, results, decisions, changes):
         app.register_blueprint(module.routes, url_prefix="/api")
     codes, demo = words_in("en")["values"], workspace.demo
     settings = {
         "megabytes": MEGABYTES,
         "correctable": {field: list(codes[field]) if field in codes else None for field in CORRECTABLE},
-        "demo": demo and {"what": demo.what, "where": demo.where, "directory": demo.directory_url},
+        "demo": demo and {"what": demo.what, "where": demo.where, "directory": demo.directory_url, "register": EXAMPLE},
     }
     app.add_url_rule("/", "page", lambda: "".join(page("app", settings)))
     for kind in (FirmyError, OSError, HTTPException):

@@ -41,6 +41,7 @@ def place(name, trade=GARAGE, town="Brno", postcode="602 00", point=BRNO, street
         "names": {"primary": name},
         "taxonomy": trade and {"primary": trade[-1], "hierarchy": trade},
         "addresses": [{"freeform": street, "locality": town, "postcode": postcode, "country": country}],
+        "websites": None,
         "confidence": 0.9,
     } | columns
 
@@ -65,3 +66,15 @@ def saved(folder, places, form="parquet"):
     whole = [{"type": "FeatureCollection", "features": features}]
     path.write_text("\n".join(map(json.dumps, features if form == "geojsonseq" else whole)))
     return path
+
+
+def publish(server, rows, release="2026-12-16.0"):
+    """Makes a server of files stand in for Overture's catalogue and bucket. A row group has two places."""
+    key, file = f"release/{release}/theme=places/type=place/part-00000.zstd.parquet", pa.BufferOutputStream()
+    pq.write_table(table(rows) if isinstance(rows, list) else rows, file, row_group_size=2)
+    listing = f"<ListBucketResult xmlns='http://s3.amazonaws.com/doc/2006-03-01/'><Contents><Key>{key}</Key></Contents>"
+    server.files = {
+        "/catalog.json": json.dumps({"latest": release}).encode(),
+        "/": f"{listing}</ListBucketResult>".encode(),
+        f"/{key}": file.getvalue().to_pybytes(),
+    }

@@ -1,74 +1,101 @@
 import sys
+import urllib.request
 
-import pyarrow as pa
 import pytest
-from overturemaps import core
 from typer.testing import CliRunner
 
 from firmy_crawler.cli.crawling.places import places
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.sources import downloads
 from firmy_crawler.sources.places.files import reading
 from firmy_crawler.sources.places.files.download import download
 from firmy_crawler.sources.places.search import count_places
-from tests.sources.places.overture import SCHEMA, place, table
+from tests.sources.places.overture import place, publish, table
+from tests.support.files import serving_files
 
-ROWS = [place("Alfa", websites=["alfa.test"]), place("Beta"), place("Werkstatt", country="AT")]
+FAR = {"point": (40.4, -3.7), "country": None}
+ROWS = [
+    *(place("Taller", **FAR), place("Garaje", **FAR)),
+    *(place("Alfa", websites=["alfa.test"]), place("Werkstatt", country="AT")),
+    *(place("Beta"), place("Motor", **FAR)),
+]
+METADATA_REQUESTS = 2
 
 
 @pytest.fixture
-def cached(tmp_path, monkeypatch):
-    """A file that was downloaded from a stand-in for the client's reader."""
-    monkeypatch.setenv("FIRMY_PLACES", str(tmp_path / "cache" / "places.parquet"))
-    monkeypatch.setattr(core, "record_batch_reader", lambda *_, **__: table(ROWS).to_reader(2))
+def server(tmp_path, monkeypatch):
+    with serving_files() as server:
+        monkeypatch.setenv("FIRMY_PLACES", str(tmp_path / "cache" / "places.parquet"))
+        monkeypatch.setenv("FIRMY_OVERTURE_URL", server.url)
+        monkeypatch.setattr(downloads, "RETRY_SECONDS", (0, 0))
+        publish(server, ROWS)
+        yield server
+
+
+@pytest.fixture
+def cached(server):
     result = CliRunner().invoke(places, ["update"])
-    assert "2 places are in" in result.stdout and "Overture Maps Foundation" in result.stdout
+    assert "2 places are in" in result.stdout, result.exception
+    for link in ("cdla.dev/permissive-2-0", "apache.org/licenses/LICENSE-2.0", "foursquare.com/places-notice-txt"):
+        assert link in result.stdout
     return reading.cached_file()
 
 
-def test_the_download_is_searched(cached):
+def test_only_the_czech_row_groups_are_downloaded(server, cached):
     assert count_places("autoservis", "Brno") == (2, 1)
     assert list(download(cached, renew=False)) == []
+    assert len(server.ranges) == METADATA_REQUESTS + 2
 
 
-def _prints_and_gives_none():
-    print("Error reading dataset: no route")
+@pytest.mark.parametrize("fault", [500, "cut", "whole"])
+def test_a_failed_range_is_asked_for_again(server, fault):
+    server.fault = lambda first, last: fault if len(server.ranges) % 2 else None
+    list(download(reading.cached_file(), renew=False))
+    assert count_places("autoservis", "Brno") == (2, 1)
 
 
-def _raises():
-    raise Exception("Could not fetch STAC catalog: no route")
-
-
-def _breaks_off():
-    def batches():
-        yield from table(ROWS).to_batches()
-        raise OSError("no route")
-
-    return pa.RecordBatchReader.from_batches(SCHEMA, batches())
-
-
-@pytest.mark.parametrize("client", [_prints_and_gives_none, _raises, _breaks_off, lambda: table([]).to_reader()])
-def test_a_failed_update_keeps_the_old_file(cached, monkeypatch, capsys, client):
-    before = cached.read_bytes()
-    monkeypatch.setattr(core, "record_batch_reader", lambda *_, **__: client())
-    with pytest.raises(FirmyError, match=r"^.*(no route|no Czech places).*earlier file stays.*source=FILE.$"):
+def test_a_failed_update_keeps_the_old_file_and_the_finished_parts(server, cached):
+    before, server.ranges = cached.read_bytes(), []
+    publish(server, [*ROWS, place("Gama")], "2027-01-20.0")
+    server.fault = lambda first, last: 503 if len(server.ranges) > METADATA_REQUESTS + 2 else None
+    with pytest.raises(FirmyError, match=r"503.*earlier file stays.*source=FILE"):
         list(download(cached, renew=True))
-    assert cached.read_bytes() == before and not list(cached.parent.glob("*.part"))
-    assert capsys.readouterr().out == ""
+    assert cached.read_bytes() == before
+
+    server.fault, server.ranges = lambda first, last: None, []
+    list(download(cached, renew=True))
+    assert len(server.ranges) == METADATA_REQUESTS + 1
+    assert count_places("autoservis", "Brno") == (3, 1) and not list(cached.parent.glob("*.parts"))
 
 
-def test_an_interrupted_update_keeps_the_old_file(cached):
-    before, counts = cached.stat().st_mtime_ns, download(cached, renew=True)
-    assert [next(counts), next(counts)] == [0, 2]
-    counts.close()
-    assert cached.stat().st_mtime_ns == before and not list(cached.parent.glob("*.part"))
+@pytest.mark.parametrize("column", ["websites", "taxonomy", "addresses", "phones", "operating_status"])
+def test_a_renamed_column_fails_the_download(server, column):
+    publish(server, table(ROWS).rename_columns({column: "renamed"}))
+    with pytest.raises(FirmyError, match=f"renamed or removed `{column}"):
+        list(download(reading.cached_file(), renew=False))
+    assert not reading.cached_file().exists()
+
+
+def test_a_release_without_czech_places_fails(server):
+    publish(server, ROWS[:2])
+    with pytest.raises(FirmyError, match="no Czech places"):
+        list(download(reading.cached_file(), renew=False))
+
+
+def test_the_download_goes_through_the_users_proxy(server, monkeypatch):
+    monkeypatch.setattr(urllib.request, "_opener", None)  # which holds the proxies of the first request
+    monkeypatch.setenv("FIRMY_OVERTURE_URL", "https://127.0.0.1:1")
+    monkeypatch.setenv("https_proxy", server.url)
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(FirmyError, match=r"no tunnel to 127\.0\.0\.1:1"):
+        list(download(reading.cached_file(), renew=False))
 
 
 def test_without_the_extra_one_line_says_what_to_do(cached, monkeypatch):
-    for module in ("pyarrow", "overturemaps"):
-        monkeypatch.setitem(sys.modules, module, None)
-    for use in (lambda: count_places("zubař", "Brno"), lambda: list(download(cached, renew=True))):
-        with pytest.raises(FirmyError, match=r'pip install "\.\[places\]"$'):
-            use()
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with pytest.raises(FirmyError, match=r'pip install "\.\[places\]"$'):
+        count_places("zubař", "Brno")
+    assert "[places]" in str(CliRunner().invoke(places, ["update"]).exception)
 
 
 def test_the_trades_are_listed():

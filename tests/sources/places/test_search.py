@@ -72,8 +72,29 @@ def test_duplicates_are_joined_but_not_branches_or_neighbours(tmp_path):
 
 
 def test_a_file_with_few_columns(tmp_path):
-    pq.write_table(table([place("Alfa")]).select(["id", "names", "taxonomy", "geometry"]), tmp_path / "few.parquet")
+    pq.write_table(
+        table([place("Alfa")]).select(["id", "names", "taxonomy", "geometry", "websites", "addresses"]),
+        tmp_path / "few.parquet",
+    )
     assert names(tmp_path / "few.parquet") == ["Alfa"]
+
+
+def test_a_renamed_column_is_refused(tmp_path):
+    pq.write_table(table([place("Alfa")]).rename_columns({"websites": "urls"}), tmp_path / "new.parquet")
+    row = place("Alfa", urls=["alfa.test"])
+    del row["websites"]
+    for path in (tmp_path / "new.parquet", saved(tmp_path, [row], "geojsonseq")):
+        with pytest.raises(FirmyError, match="lacks `websites`"):
+            names(path)
+
+
+def test_a_renamed_category_is_never_an_empty_success(tmp_path):
+    path = saved(tmp_path, [place("Alfa", ["automotive_repair_shop"]), place("Zub", ["dental_clinic"])])
+    with pytest.raises(FirmyError, match=r"no place of the category `automotive_repair`.*automotive_repair_shop"):
+        count_places("autoservis", "Brno", path)
+    assert "`automotive_repair` (autoservis)" in search_for("autoservis, zubař", "Brno", path).missing_trades()
+    assert search_for("zubař", "Zlín", path).missing_trades() is None
+    assert count_places("automotive_repair_shop", "Brno", path) == (1, 0)
 
 
 def test_a_bad_file_names_the_cause(tmp_path):
@@ -84,7 +105,7 @@ def test_a_bad_file_names_the_cause(tmp_path):
         path.write_bytes(content)
         with pytest.raises(FirmyError, match=cause):
             names(path)
-    for other, cause in [(pa.table({"a": [1]}), "no columns"), (table([]).drop_columns("taxonomy"), "`taxonomy`")]:
+    for other, cause in [(pa.table({"a": [1]}), "lacks `id`"), (table([]).drop_columns("taxonomy"), "`taxonomy`")]:
         pq.write_table(other, path)
         with pytest.raises(FirmyError, match=cause):
             names(path)

@@ -1,45 +1,70 @@
-from tests.sources.places.overture import place, saved
+import signal
+
+from tests.sources.places.overture import place, publish, saved
 from tests.support import crawls
-from tests.support.crawls import run_crawl
-from tests.support.firms import add_firms
+from tests.support.crawls import finish_crawl, read_output, run_crawl, run_firmy, start_crawl, wait_until
+from tests.support.files import serving_files
+from tests.support.firms import add_firms, page
 
-# Stands in for Overture's client in the crawl's process.
-CLIENT = """
-import pyarrow.parquet as pq
 
-def record_batch_reader(kind, bbox, **timeouts):
-    return pq.read_table("own.parquet").to_reader()
-"""
+def downloading(overture, web, folder, monkeypatch):
+    """Points the crawl at the stand-in, and returns its options."""
+    own = {"FIRMY_OVERTURE_URL": overture.url, "no_proxy": overture.url.removeprefix("http://")}
+    environment = crawls.environment(web) | own | {"FIRMY_PLACES": str(folder / "cache.parquet")}
+    monkeypatch.setattr(crawls, "environment", lambda web: environment)
+    return {"web": web, "what": "autoservisy", "where": "brno"}
+
+
+def test_ctrl_c_ends_a_stalled_download(web, tmp_path, monkeypatch):
+    with serving_files() as overture:
+        publish(overture, [place("Alfa")])
+        overture.fault = lambda first, last: "stall"
+        process = start_crawl(tmp_path, "places", **downloading(overture, web, tmp_path, monkeypatch))
+        wait_until(lambda: overture.ranges)
+        process.send_signal(signal.SIGINT)
+        assert finish_crawl(tmp_path, process).code == 130
+        assert len(overture.ranges) == 1  # it did not wait for the stall to time out
 
 
 def test_the_first_crawl_downloads_and_places_become_records(web, tmp_path, monkeypatch):
     [host] = add_firms(web, 1)
     lone = place("Autodílna Na Rohu", street="Rohová 3", phones=["604 270 318"])
+    lapsed = place("Autoservis Píst", phones=["604 270 319"], websites=["http://pist.example/"])
+    web.add("pist.example", {"/": page("<h1>Online kasino</h1><p>Pište na podpora@ruleta-bonus.cz</p>", "Kasino")})
     rows = [
         place("Hoblík", websites=[f"http://{host}/"]),
         place("Hoblík Židenice", town="Brno-Židenice", postcode="615 00", websites=[f"http://{host}/kontakt"]),
         place("Místní", websites=["http://127.0.0.1:1/"]),
         place("Jinde", town="Brněnec", postcode="569 04", websites=["http://jinde.example/"]),
         lone,
+        lapsed,
     ]
-    saved(tmp_path, rows)
-    (tmp_path / "overturemaps").mkdir()
-    (tmp_path / "overturemaps" / "__init__.py").touch()
-    (tmp_path / "overturemaps" / "core.py").write_text(CLIENT)
-    usual = crawls.environment(web)
-    own = {"PYTHONPATH": f"{tmp_path}:{usual['PYTHONPATH']}", "FIRMY_PLACES": str(tmp_path / "cache.parquet")}
-    monkeypatch.setattr(crawls, "environment", lambda web: usual | own)
-
-    crawl = run_crawl(tmp_path, "places", web=web, what="autoservisy", where="brno")
+    with serving_files() as overture:
+        publish(overture, rows)
+        crawl = run_crawl(tmp_path, "places", **downloading(overture, web, tmp_path, monkeypatch))
 
     assert crawl.code == 0, crawl.log
-    assert len(crawl.records) == 3 and crawl.by_id["127.0.0.1:1"]["status"] == "refused"
+    assert len(crawl.records) == 5 and crawl.by_id["127.0.0.1:1"]["status"] == "refused"
     assert (crawl.by_id[host]["company_name"], len(crawl.by_id[host]["listings"])) == ("Hoblík 0 s.r.o.", 2)
     record = crawl.by_id[f"overturemaps.org/{lone['id']}"]
     assert (record["status"], record["trade_name"]) == ("no_website", "Autodílna Na Rohu")
     assert (record["phones"], record["company_address"]) == (["+420604270318"], "Rohová 3, 602 00 Brno")
-    for said in ("Downloading", "4 places in Brno, 3 with a website", "0 days old", "Overture Maps Foundation"):
+    garage, casino = crawl.by_id[f"overturemaps.org/{lapsed['id']}"], crawl.by_id["pist.example"]
+    assert (garage["trade_name"], garage["phones"], garage["emails"]) == ("Autoservis Píst", ["+420604270319"], [])
+    assert (casino["phones"], casino["listings"]) == ([], []) and casino["trade_name"] != "Autoservis Píst"
+    for said in ("Downloading", "5 places in Brno, 4 with a website", "0 days old", "Overture Maps Foundation"):
         assert said in crawl.log
+
+    corrected = run_firmy(tmp_path, "correct", garage["id"], "phones=604 270 320")
+    assert corrected.returncode == 0, corrected.stderr
+    assert run_firmy(tmp_path, "export", "-O", "again.jsonl").returncode == 0
+    phones = {record["id"]: record["phones"] for record in read_output(tmp_path / "again.jsonl")}
+    assert (phones[garage["id"]], phones["pist.example"]) == (["+420604270320"], [])
+
+    assert run_firmy(tmp_path, "correct", "--confirm", "pist.example", "listing_urls").returncode == 0
+    assert run_firmy(tmp_path, "export", "-O", "again.jsonl").returncode == 0
+    joined = {record["id"]: record for record in read_output(tmp_path / "again.jsonl")}
+    assert garage["id"] not in joined and joined["pist.example"]["listings"] == garage["listings"]
 
 
 def test_an_unknown_trade_is_refused_before_anything_is_written(web, tmp_path):

@@ -1,8 +1,12 @@
 import pytest
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.sources.places.trades import categories_of, suggest_trades, trades
+from firmy_crawler.sources.places.trades import place_trades, suggest_trades
 from firmy_crawler.text import fold
+
+
+def categories_of(what):
+    return frozenset(category for codes in place_trades().parse(what).values() for category in codes)
 
 
 @pytest.mark.parametrize(
@@ -37,9 +41,9 @@ def test_several_trades(what):
 
 
 def test_every_word_gives_its_own_trade():
-    words = [(word, trade) for trade in trades() for word in trade.words]
-    assert len(trades()) > 500
-    assert [word for word, trade in words if categories_of(fold(word).upper()) != set(trade.categories)] == []
+    words = [(word, trade) for trade in place_trades().trades for word in trade.words]
+    assert len(place_trades().trades) > 500
+    assert [word for word, trade in words if categories_of(fold(word).upper()) != set(trade.codes)] == []
 
 
 def test_an_unknown_word_is_refused_with_the_nearest():
@@ -47,10 +51,6 @@ def test_an_unknown_word_is_refused_with_the_nearest():
         categories_of("zubař, autoservs")
     with pytest.raises(FirmyError, match="names no trade"):
         categories_of(" , ")
-
-
-def test_a_category_that_only_the_file_knows():
-    assert categories_of("Kite shop", lambda: {"kite_shop"}) == {"kite_shop"}
 
 
 def test_suggestions_are_words_that_are_taken():

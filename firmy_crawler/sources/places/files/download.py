@@ -1,66 +1,139 @@
-"""Downloads Czechia's places with Overture's own client."""
+"""Downloads Czechia's places from Overture's public bucket, where they lie in Parquet files of the whole world."""
 
 import io
+import os
+import shutil
 from collections.abc import Generator, Iterator
-from contextlib import redirect_stdout
+from hashlib import blake2b
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
 
-from filelock import FileLock
+import orjson
+import pyarrow as pa
+import pyarrow.parquet as pq
+from lxml import etree
 
 from ....errors import FirmyError
-from ....text import squeeze
-from .reading import is_parquet, require
+from ...downloads import DownloadError, RemoteFile, Steps, fetch, in_turn
+from .parquet import FLAT, NEEDED_COLUMNS, OVERTURE_COLUMNS, flattened, missing_columns
+from .reading import is_parquet
 
-CZECHIA = (12.09, 48.55, 18.86, 51.06)  # west, south, east, north
-CONNECT_SECONDS = 20
-REQUEST_SECONDS = 120
+CATALOGUE_URL = "https://stac.overturemaps.org"
+BUCKET_URL = "https://overturemaps-us-west-2.s3.us-west-2.amazonaws.com"
+WEST, SOUTH, EAST, NORTH = 12.09, 48.55, 18.86, 51.06  # the rectangle around Czechia
 
 
-def download(path: Path, *, renew: bool) -> Generator[int, None, None]:
-    """Yields the number of places so far. The file is replaced only when the new one is whole."""
-    require("overturemaps")
+def download(path: Path, *, renew: bool) -> Steps:
+    """Replaces the file only when the new one is whole. The finished parts stay for the next attempt."""
     if path.is_file() and path.suffix != ".parquet" and not is_parquet(path):
         raise FirmyError(f"{path} is no earlier download, so it is not replaced. Unset FIRMY_PLACES.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f"{path.name}.part")
-    with FileLock(path.with_name(f"{path.name}.lock")):
-        if path.is_file() and not renew:  # another process has just fetched it
-            return
-        try:
-            yield from _write(unfinished)
-            unfinished.replace(path)
-        except Exception as error:  # the client raises a bare Exception
-            kept = "The earlier file stays; try" if path.is_file() else "Try"
-            raise FirmyError(
-                f"Overture's places could not be downloaded ({squeeze(str(error))[:200]}). {kept} "
-                "`firmy places update` when you are online, or name a file of your own with -a source=FILE."
-            ) from error
-        finally:
-            unfinished.unlink(missing_ok=True)
+    try:
+        yield from in_turn(path, _download(path, renew))
+    except (DownloadError, pa.ArrowException) as error:
+        kept = " The earlier file stays." if path.is_file() else ""
+        raise FirmyError(
+            f"Overture's places could not be downloaded ({error}).{kept} `firmy places update` goes on from where "
+            "this stopped, and -a source=FILE reads a file of your own."
+        ) from error
 
 
-def _write(path: Path) -> Iterator[int]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-    from overturemaps import core
+def _download(path: Path, renew: bool) -> Steps:
+    if path.is_file() and not renew:  # another process has just fetched it
+        return
+    yield "Asking Overture for its latest release"
+    urls, groups = _latest_files(), []
+    for number, url in enumerate(urls, 1):
+        yield f"Looking for Czechia in Overture's file {number} of {len(urls)}"
+        remote = RemoteFile.at(url)
+        metadata = _metadata(remote)
+        groups += [(remote, metadata, index) for index in _czech_row_groups(metadata)]
+    folder = path.with_name(f"{path.name}.parts")
+    folder.mkdir(exist_ok=True)
+    parts = []
+    for number, (remote, metadata, index) in enumerate(groups, 1):
+        # The name stands for this version of the file, so a part of an earlier release is never used.
+        parts.append(part := folder / blake2b(f"{remote} {index}".encode(), digest_size=8).hexdigest())
+        if not part.is_file():
+            table = yield from _row_group(
+                remote, metadata, index, f"Downloading places: part {number} of {len(groups)}"
+            )
+            pq.write_table(table, folder / "unfinished", compression="zstd")
+            (folder / "unfinished").replace(part)
+    with pq.ParquetWriter(folder / "unfinished", FLAT, compression="zstd") as writer:
+        for table in filter(len, map(pq.read_table, parts)):
+            writer.write_table(table)
+    if not pq.read_metadata(folder / "unfinished").num_rows:
+        raise DownloadError("the release has no Czech places")
+    (folder / "unfinished").replace(path)
+    shutil.rmtree(folder)
 
-    from .parquet import BATCH_ROWS, FLAT, flattened
 
-    yield 0
-    with redirect_stdout(io.StringIO()) as printed:  # after some errors it only prints
-        reader = core.record_batch_reader(
-            "place", CZECHIA, connect_timeout=CONNECT_SECONDS, request_timeout=REQUEST_SECONDS
-        )
-    if reader is None:
-        raise FirmyError(printed.getvalue() or "the client gave no data")
-    count, held = 0, FLAT.empty_table()
-    with pq.ParquetWriter(path, FLAT, compression="zstd") as writer:
-        for batch in map(flattened, reader):
-            count, held = count + len(batch), pa.concat_tables([held, pa.table(batch)])
-            if len(held) >= 4 * BATCH_ROWS:  # batches may be tiny, and small row groups compress badly
-                writer.write_table(held)
-                held = FLAT.empty_table()
-            yield count
-        writer.write_table(held)
-    if not count:
-        raise FirmyError("the release has no Czech places")
+def _latest_files() -> list[str]:
+    """A release is deleted after two months, so its name is looked up each time."""
+    mirror = os.environ.get("FIRMY_OVERTURE_URL", "").rstrip("/")
+    bucket = mirror or BUCKET_URL
+    try:
+        release = orjson.loads(fetch(f"{mirror or CATALOGUE_URL}/catalog.json"))["latest"]
+        query = urlencode({"list-type": 2, "prefix": f"release/{release}/theme=places/type=place/"})
+        listing = etree.fromstring(fetch(f"{bucket}/?{query}"))
+    except (KeyError, TypeError, ValueError, etree.XMLSyntaxError) as error:
+        raise DownloadError("its catalogue has an unknown form") from error
+    if listing.findtext("{*}IsTruncated") == "true":
+        raise DownloadError("the release has more files than one listing holds")
+    keys = [key.text or "" for key in listing.iterfind("{*}Contents/{*}Key")]
+    return [f"{bucket}/{quote(key)}" for key in keys if key.endswith(".parquet")]
+
+
+def _metadata(remote: RemoteFile) -> Any:
+    """A Parquet file ends with its metadata, four bytes of their length, and a mark of four bytes."""
+    length = int.from_bytes(b"".join(remote.chunks(max(0, remote.size - 8), remote.size))[:4], "little")
+    if length + 8 > remote.size:
+        raise DownloadError("one of its files is not Parquet")
+    metadata = pq.read_metadata(io.BytesIO(b"".join(remote.chunks(remote.size - 8 - length, remote.size))))
+    needed = [*NEEDED_COLUMNS, "taxonomy.hierarchy", "phones", "emails", "operating_status", "bbox.xmin", "bbox.ymin"]
+    if missing := missing_columns(metadata.schema, needed):
+        raise DownloadError(f"Overture has renamed or removed {missing}; a newer firmy-crawler may read it")
+    return metadata
+
+
+def _czech_row_groups(metadata: Any) -> Iterator[int]:
+    """Overture sorts places by position, so the statistics of a row group rule out most of the world."""
+    paths = [column.path for column in metadata.schema]
+    for index in range(metadata.num_row_groups):
+        for name, least, most in (("bbox.xmin", WEST, EAST), ("bbox.ymin", SOUTH, NORTH)):
+            known = metadata.row_group(index).column(paths.index(name)).statistics
+            if known and known.has_min_max and (known.max < least or known.min > most):
+                break
+        else:
+            yield index
+
+
+def _row_group(remote: RemoteFile, metadata: Any, index: int, label: str) -> Generator[str, None, Any]:
+    """Returns the row group's Czech places in the flat form."""
+    columns = [metadata.row_group(index).column(number) for number in range(metadata.num_columns)]
+    starts = [column.dictionary_page_offset or column.data_page_offset for column in columns]
+    end = max(start + column.total_compressed_size for start, column in zip(starts, columns, strict=True))
+    content = _PartOfFile(min(starts))
+    for chunk in remote.chunks(content.start, end):
+        content.write(chunk)
+        yield label
+    file = pq.ParquetFile(content, metadata=metadata, pre_buffer=False)
+    rows = file.read_row_group(index, OVERTURE_COLUMNS, use_threads=False)
+    flat = pa.Table.from_batches(map(flattened, rows.to_batches()), FLAT)
+    north, east = pa.compute.field("latitude"), pa.compute.field("longitude")
+    return flat.filter((east >= WEST) & (east <= EAST) & (north >= SOUTH) & (north <= NORTH))
+
+
+class _PartOfFile(io.BytesIO):
+    """Holds a file's bytes from `start` on, and is read at the positions that they have in the whole file."""
+
+    def __init__(self, start: int) -> None:
+        super().__init__()
+        self.start = start
+
+    def seek(self, position: int, whence: int = io.SEEK_SET) -> int:
+        return super().seek(position - self.start * (whence == io.SEEK_SET), whence) + self.start
+
+    def tell(self) -> int:
+        return super().tell() + self.start

@@ -14,6 +14,7 @@ from ..place import CLOSED, COUNTRY, LEAST_CONFIDENCE, Place
 if TYPE_CHECKING:
     from .reading import Sieve
 
+NEEDED_PROPERTIES = ("names", "websites", "addresses")
 LARGEST_WHOLE = 100_000_000  # bytes; it takes ten times as much memory
 
 
@@ -26,10 +27,17 @@ def categories_in(path: Path) -> set[str]:
 
 
 def _places(path: Path) -> Iterator[Place]:
+    stated: set[str] = set()
     try:
-        yield from filter(None, map(_place, _features(path)))
+        for feature in _features(path):
+            stated.update(feature["properties"])
+            if place := _place(feature):
+                yield place
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise FirmyError(f"{path} is neither GeoParquet nor GeoJSON with Overture's places ({error}).") from error
+    # A feature may leave out an empty property, so only the whole file shows that one has been renamed.
+    if stated and (missing := [f"`{name}`" for name in NEEDED_PROPERTIES if name not in stated]):
+        raise FirmyError(f"{path} does not hold Overture's places in a known form: it lacks {', '.join(missing)}.")
 
 
 def _features(path: Path) -> Iterator[Any]:

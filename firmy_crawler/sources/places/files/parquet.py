@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,7 +32,12 @@ FLAT = pa.schema(
     | dict.fromkeys(("latitude", "longitude", "confidence"), pa.float64())
 )
 _TRADES = ["taxonomy.primary", "taxonomy.hierarchy", "basic_category", "categories.primary"]
-_NESTED = [
+# Without these, a search would find nothing and could not say why.
+NEEDED_COLUMNS = [
+    *("id", "names.primary", "taxonomy", "websites"),
+    *("addresses.freeform", "addresses.locality", "addresses.postcode"),
+]
+OVERTURE_COLUMNS = [
     *("id", "names.primary", *_TRADES, "websites", "phones", "emails", "addresses"),
     *("bbox.xmin", "bbox.ymin", "operating_status", "confidence"),
 ]
@@ -41,9 +47,7 @@ def read(path: Path, sieve: Sieve) -> Iterator[Place]:
     with _opened(path) as file:
         names = file.schema_arrow.names
         is_flat = names == FLAT.names
-        if sieve.categories and not is_flat and "taxonomy" not in names:
-            raise FirmyError(f"{path} has no column `taxonomy`, so trades cannot be told. Download it again.")
-        columns = None if is_flat else _NESTED if "bbox" in names else [*_NESTED, "geometry"]
+        columns = None if is_flat else OVERTURE_COLUMNS if "bbox" in names else [*OVERTURE_COLUMNS, "geometry"]
         for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
             if sieve.categories is not None:
                 batch = batch.take(_rows_with(batch["categories"] if is_flat else _categories(batch), sieve))
@@ -58,12 +62,18 @@ def categories_in(path: Path) -> set[str]:
         return {category for column in columns for category in pc.list_flatten(column).unique().to_pylist()}
 
 
+def missing_columns(schema: Any, needed: list[str]) -> str:
+    """Names those of the columns that a Parquet schema lacks, for a message. A dot leads into a struct."""
+    paths = [re.sub(r"\.list\.\w+", "", column.path) + "." for column in schema]
+    return ", ".join(f"`{name}`" for name in needed if not any(path.startswith(f"{name}.") for path in paths))
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
     try:
         with pq.ParquetFile(path, buffer_size=BUFFER_BYTES, pre_buffer=False) as file:
-            if file.schema_arrow.names != FLAT.names and not {"id", "names"}.issubset(file.schema_arrow.names):
-                raise FirmyError(f"{path} does not hold Overture's places: it has no columns `id` and `names`.")
+            if file.schema_arrow.names != FLAT.names and (missing := missing_columns(file.schema, NEEDED_COLUMNS)):
+                raise FirmyError(f"{path} does not hold Overture's places in a known form: it lacks {missing}.")
             yield file
     except (pa.ArrowException, OSError) as error:
         raise FirmyError(f"{path} is damaged, or does not hold Overture's places ({error}).") from error

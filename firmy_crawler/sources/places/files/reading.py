@@ -1,6 +1,5 @@
 """Finds the file of places, and reads it in whichever form it has."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -9,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ....errors import FirmyError
+from ...downloads import cache_path
 from ..geography.vicinity import Vicinity
 from ..place import Place
 from . import geojson
@@ -26,11 +26,7 @@ class Sieve:
 
 
 def cached_file() -> Path:
-    from platformdirs import user_cache_path
-
-    if chosen := os.environ.get("FIRMY_PLACES"):
-        return Path(chosen).expanduser()
-    return user_cache_path("firmy-crawler", appauthor=False) / "places.parquet"
+    return cache_path("FIRMY_PLACES", "places.parquet")
 
 
 def places_file(source: str | Path | None) -> Path:
@@ -48,9 +44,9 @@ def age_of(path: Path) -> str:
     return f"{saved}, {days} day{'s' * (days != 1)} old"
 
 
-def require(module: str) -> None:
+def require_pyarrow() -> None:
     try:
-        import_module(module)
+        import_module("pyarrow")
     except ImportError:
         raise FirmyError('Searching places needs the places extra: pip install ".[places]"') from None
 
@@ -73,7 +69,7 @@ def categories_in(path: Path) -> set[str]:
 def _reader(path: Path) -> ModuleType:
     if not is_parquet(path):
         return geojson
-    require("pyarrow")
+    require_pyarrow()
     from . import parquet
 
     return parquet

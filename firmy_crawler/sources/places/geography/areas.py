@@ -34,6 +34,10 @@ class Area:
     centre: Point | None = None
     vicinity: Callable[[], Vicinity | None] = lambda: None  # worked out only for a search
     lies_in: tuple[str, ...] = ()  # the names of larger areas, which may be written after its own
+    # For a source that states the district and the municipality of an address, these say more than `holds`.
+    districts: frozenset[str] = frozenset()  # those that a district or a region consists of
+    town: Municipality | None = None  # the one that a municipality or a part of a town lies in
+    is_whole_town: bool = False  # whether the name and the district of `town` alone say that an address lies in it
 
 
 def meanings_of(text: str) -> list[Area]:
@@ -89,8 +93,15 @@ def _narrowed(key: str) -> Iterator[Area]:
 
 
 def _municipality(town: Municipality) -> Area:
+    namesakes = [one for one in tables().by_name[name_key(town.name)] if one.district == town.district]
     return Area(
-        label_of(town), lambda *place: home_of(*place) is town, town.point, lambda: around_towns([town]), _above(town)
+        label_of(town),
+        lambda *place: home_of(*place) is town,
+        town.point,
+        lambda: around_towns([town]),
+        _above(town),
+        town=town,
+        is_whole_town=namesakes == [town],
     )
 
 
@@ -106,6 +117,7 @@ def _quarter(quarter: Quarter) -> Area:
         centre,
         lambda: around_towns([quarter.town]),
         (label_of(quarter.town), *_above(quarter.town)),
+        town=quarter.town,
     )
 
 
@@ -118,6 +130,7 @@ def _unit(kind: str, name: str) -> Area:
         None,
         lambda: around_towns(towns),
         (towns[0].region,),
+        districts=frozenset(town.district for town in towns),
     )
 
 

@@ -1,0 +1,170 @@
+"""Downloads open data in ranges, so that a stall, a failed request or an interruption loses little.
+
+A download is a generator that yields its progress as a sentence. It uses urllib, which obeys `https_proxy`.
+"""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from http.client import HTTPException, HTTPResponse, IncompleteRead
+from pathlib import Path
+from queue import SimpleQueue
+from threading import Event, Thread
+from typing import TypeVar
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
+
+from ..crawl.defaults import USER_AGENT
+from ..errors import FirmyError
+
+RANGE_BYTES = 16_000_000  # the statistical office's server is known to stall on longer answers
+CHUNK_BYTES = 1 << 18
+STALL_SECONDS = 30.0
+RETRY_SECONDS: tuple[float, ...] = (1, 2, 5, 10, 20)  # the pauses after failures that follow one another
+
+Steps = Generator[str, None, None]
+T = TypeVar("T")
+
+
+class DownloadError(FirmyError):
+    """The server did not give what was asked for. The message is only the cause."""
+
+
+class FileChanged(DownloadError):
+    """The server has replaced the file since its download began."""
+
+
+@dataclass(frozen=True, slots=True)
+class RemoteFile:
+    url: str
+    size: int
+    modified: str  # the Last-Modified header, which with the size tells one version from another
+
+    @classmethod
+    def at(cls, url: str) -> "RemoteFile":
+        headers = _retried(url, "HEAD", lambda response: response.headers)
+        if not headers.get("Content-Length", "").isdecimal():
+            raise DownloadError("the server does not state the file's length")
+        return cls(url, int(headers["Content-Length"]), headers.get("Last-Modified", ""))
+
+    def chunks(self, start: int, end: int) -> Iterator[bytes]:
+        """Yields the bytes from `start` up to `end`. After a failure it asks again from the first missing byte."""
+        pauses = iter(RETRY_SECONDS)
+        while start < end:
+            try:
+                for chunk in self._one_range(start, end):
+                    start, pauses = start + len(chunk), iter(RETRY_SECONDS)
+                    yield chunk
+            except (OSError, HTTPException) as error:
+                _pause_or_give_up(error, pauses)
+
+    def _one_range(self, start: int, end: int) -> Iterator[bytes]:
+        stop = min(end, start + RANGE_BYTES)
+        with _open(self.url, "GET", Range=f"bytes={start}-{stop - 1}") as response:
+            if response.status == HTTPStatus.PARTIAL_CONTENT:
+                span, _, size = response.headers.get("Content-Range", "").partition("/")
+                if not span.startswith(f"bytes {start}-"):
+                    raise DownloadError("the server sent another part of the file than was asked for")
+                position, stop = start, min(stop, start + (response.length or RANGE_BYTES))
+            else:  # A server or a proxy that ignores ranges sends the whole file, whose start is skipped.
+                size, position, stop = response.headers.get("Content-Length", str(self.size)), 0, end
+            if (size, response.headers.get("Last-Modified", self.modified)) != (str(self.size), self.modified):
+                raise FileChanged("the file changed on the server during the download")
+            while position < stop:
+                if not (chunk := response.read1(min(CHUNK_BYTES, stop - position))):
+                    raise IncompleteRead(b"", stop - position)
+                if wanted := chunk[max(0, start - position) :]:
+                    yield wanted
+                position += len(chunk)
+
+
+def fetch(url: str) -> bytes:
+    """Returns the whole of a small document."""
+    return _retried(url, "GET", HTTPResponse.read)
+
+
+def cache_path(variable: str, name: str) -> Path:
+    """Returns the file that the environment variable names, or else the one of this name in the user's cache."""
+    if chosen := os.environ.get(variable):
+        return Path(chosen).expanduser()
+    return user_cache_path("firmy-crawler", appauthor=False) / name
+
+
+def in_turn(path: Path, steps: Steps) -> Steps:
+    """Runs the steps that write `path` once no other process is writing it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path.with_name(f"{path.name}.lock"), thread_local=False)
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.5)
+        except Timeout:
+            yield f"Waiting for another process that is writing {path.name}"
+    try:
+        yield from steps
+    finally:
+        lock.release()
+
+
+async def in_background(steps: Steps, show: Callable[[str], None]) -> None:
+    """Runs the steps in a thread that the process does not wait for, so that Ctrl-C works during a stall too."""
+    messages: SimpleQueue[str | Exception | None] = SimpleQueue()
+    cancelled = Event()
+
+    def work() -> None:
+        try:
+            with closing(steps):
+                for message in steps:
+                    if cancelled.is_set():
+                        return
+                    messages.put(message)
+            messages.put(None)
+        except Exception as error:
+            messages.put(error)
+
+    Thread(target=work, daemon=True).start()
+    try:
+        while True:
+            await asyncio.sleep(0.1)
+            for latest in [messages.get() for _ in range(messages.qsize())][-1:]:
+                if latest is None:
+                    return
+                if isinstance(latest, Exception):
+                    raise latest
+                show(latest)
+    finally:
+        cancelled.set()
+
+
+@contextmanager
+def _open(url: str, method: str, **headers: str) -> Iterator[HTTPResponse]:
+    """Each request has a new connection and asks for no compression, since either is known to stall."""
+    request = Request(url, headers={"User-Agent": USER_AGENT, "Accept-Encoding": "identity", **headers}, method=method)
+    with urlopen(request, timeout=STALL_SECONDS) as response:
+        yield response
+
+
+def _retried(url: str, method: str, read: Callable[[HTTPResponse], T]) -> T:
+    pauses = iter(RETRY_SECONDS[:2])  # a user who is offline should hear of it soon
+    while True:
+        try:
+            with _open(url, method) as response:
+                return read(response)
+        except (OSError, HTTPException) as error:
+            _pause_or_give_up(error, pauses)
+
+
+def _pause_or_give_up(error: Exception, pauses: Iterator[float]) -> None:
+    status = error.code if isinstance(error, HTTPError) else None
+    if status == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+        raise FileChanged("the file became shorter on the server during the download") from error
+    is_final = status is not None and status < 500 and status not in (408, 429)
+    if is_final or (pause := next(pauses, None)) is None:
+        raise DownloadError(str(error) if status else str(getattr(error, "reason", error))) from error
+    time.sleep(pause)

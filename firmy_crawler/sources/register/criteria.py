@@ -1,0 +1,146 @@
+"""Reads what the user asks of the register: trades, a number of staff, and a time of founding."""
+
+import math
+import re
+from calendar import monthrange
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cache
+
+from ...errors import FirmyError
+from ...text import fold, squeeze
+from ...vocabulary import vocabulary
+from ..places.geography.areas import COUNTRY, Area
+from ..places.geography.where import areas_of
+from ..trade_words import Codes, Trade, TradeWords, trades_in
+from .codes import nace_name, nace_names, narrowest_trades, staff_bands, staff_limits
+
+_NACE = re.compile(r"[A-Z]|[A-Z]?(\d{2,5})")
+_STAFF = re.compile(r"(\d{1,6})?(\.\.|-|\+)?(\d{1,6})?")
+_ISO_DATE = re.compile(r"(?P<year>\d{4})(?:-(?P<month>\d\d?)(?:-(?P<day>\d\d?))?)?")
+_CZECH_DATE = re.compile(r"(?:(?:(?P<day>\d\d?)\. ?)?(?P<month>\d\d?)[./] ?)?(?P<year>\d{4})")
+
+
+@dataclass(frozen=True, slots=True)
+class Criteria:
+    """An empty criterion selects every subject."""
+
+    nace: Codes
+    areas: list[Area]
+    staff: tuple[str, ...]  # bands
+    founded_from: date | None
+    founded_until: date | None
+    sole_traders: bool = False
+    uncertain: bool = False  # whether to take the firms whose size is unstated or whose code is too short to tell
+
+    @classmethod
+    def parse(
+        cls,
+        *,
+        nace: str = "",
+        what: str = "",
+        where: str = "",
+        staff: str = "",
+        founded: str = "",
+        sole_traders: bool = False,
+        uncertain: bool = False,
+    ) -> "Criteria":
+        named = register_trades().parse(what, _as_codes).values() if what.strip() else ()
+        codes = dict.fromkeys([*nace_codes(nace), *(code for codes in named for code in codes)])
+        areas = areas_of(where.strip() or COUNTRY)
+        return cls(tuple(codes), areas, bands_of(staff), *period_of(founded, date.today()), sole_traders, uncertain)
+
+
+@cache
+def register_trades() -> TradeWords:
+    """Everyday words come first, and then the official names."""
+    official = [Trade("CZ-NACE 2025", (name,), (), (code,)) for code, name in nace_names().items()]
+    fillers = vocabulary("trades", __package__)["fillers"]
+    return TradeWords([*trades_in(__package__), *official], fillers, "firmy register trades")
+
+
+def suggest_trades(typed: str, language: str | None = None, count: int = 8) -> list[tuple[str, str]]:
+    """Returns texts that `what` takes, each with a hint. An official name may hold commas, so its code is offered."""
+    if (start := typed.replace(".", "").strip()).isdecimal():
+        return [(code, name) for code, name in nace_names().items() if code.startswith(start)][:count]
+    return [
+        (word, f"CZ-NACE {', '.join(trade.codes)}") if trade.english else (trade.codes[0], word)
+        for word, trade in register_trades().nearest(typed, language)[:count]
+    ]
+
+
+def nace_codes(text: str) -> Codes:
+    """Reads `25, 28.11; C`: codes of any level, with or without dots, and the letters of sections."""
+    codes = []
+    for typed in re.findall(r"[^\s,;]+", text):
+        match = _NACE.fullmatch(typed.upper().replace(".", ""))
+        if not match or not narrowest_trades(code := match[1] or match[0]):
+            wider = next((typed[:length] for length in (4, 3, 2) if nace_name(typed[:length])), None)
+            hint = f" The nearest is {wider}, {nace_name(wider)}." if wider else ""
+            raise FirmyError(
+                f"“{typed[:40]}” is no code of CZ-NACE 2025, whose numbers differ from those of 2008.{hint} "
+                "`firmy register trades WORD` finds a trade's code."
+            )
+        codes.append(code)
+    return tuple(codes)
+
+
+def _as_codes(typed: str) -> Codes:
+    return nace_codes(typed) if re.fullmatch(r"[A-Z]|[A-Z]?[\d. ]+", typed) else ()
+
+
+def bands_of(text: str) -> tuple[str, ...]:
+    """Reads `10-49`, `50+`, `..9` or `0`. A limit inside a band is refused, since the register knows only bands."""
+    if not (typed := re.sub(r"\s", "", text).replace("–", "-")):
+        return ()
+    match = _STAFF.fullmatch(typed)
+    if not match or not (match[1] or match[3]) or (match[3] and match[2] in (None, "+")):
+        raise FirmyError(f"staff={text} is no number of staff. Write it as 10-49, 50+ or ..9.")
+    least = int(match[1] or 0)
+    most = int(match[3]) if match[3] else math.inf if match[2] else least
+    if least > most:
+        raise FirmyError(f"staff={text} ends below its start.")
+    limits = {band: staff_limits(band) for band in staff_bands().values()}
+    touched = {band: (low, high) for band, (low, high) in limits.items() if low <= most and high >= least}
+    if cut := [band for band, (low, high) in touched.items() if low < least or high > most]:
+        low, high = min(touched.values())[0], max(touched.values())[1]
+        raise FirmyError(
+            f"staff={text} cuts through the register's band {cut[0]}. "
+            f"The nearest range that holds it is {low}{'+' if high == math.inf else f'-{high}'}. "
+            f"The bands are {', '.join(limits)}."
+        )
+    return tuple(touched)
+
+
+def period_of(text: str, today: date) -> tuple[date | None, date | None]:
+    """Returns the first and the last day of `2026-01-01..`, `..2019`, `2020..2022`, `2026-09` or `last month`."""
+    start, dots, end = re.sub(r"^(\d{4}) ?[-–] ?(\d{4})$", r"\1..\2", text.strip()).partition("..")
+    try:
+        first = _days_of(start, today)[0] if start else None
+        last = _days_of(end if dots else start, today)[1] if (end if dots else start) else None
+    except ValueError:
+        raise FirmyError(
+            f"founded={text} is no date or period. Write it as 2026-01-01.., ..2019, 2020..2022, 2026-09 or last month."
+        ) from None
+    if first and last and first > last:
+        raise FirmyError(f"founded={text} ends before it begins.")
+    return first, last
+
+
+def _days_of(text: str, today: date) -> tuple[date, date]:
+    """Returns the first and the last day of a year, a month or a day."""
+    last_month = f"{today.replace(day=1) - timedelta(days=1):%Y-%m}"
+    relative = {
+        **dict.fromkeys(["last month", "minuly mesic"], last_month),
+        **dict.fromkeys(["this month", "tento mesic"], f"{today:%Y-%m}"),
+        **dict.fromkeys(["last year", "loni", "minuly rok"], str(today.year - 1)),
+        **dict.fromkeys(["this year", "letos", "tento rok"], str(today.year)),
+    }
+    text = relative.get(squeeze(re.sub("[-_]", " ", fold(text))), text.strip())
+    if not (match := _ISO_DATE.fullmatch(text) or _CZECH_DATE.fullmatch(text)):
+        raise ValueError(text)
+    year, last = int(match["year"]), int(match["month"] or 12)
+    return (
+        date(year, int(match["month"] or 1), int(match["day"] or 1)),
+        date(year, last, int(match["day"] or monthrange(year, last)[1])),
+    )

@@ -1,0 +1,175 @@
+"""Imports the register's CSV file into a SQLite file that holds the living subjects, indexed for searches."""
+
+import csv
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import date
+from itertools import islice
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+from ...errors import FirmyError
+from ...vocabulary import vocabulary
+from ..downloads import Steps
+from ..places.geography.homes import home_of
+from ..places.geography.tables import name_key, tables
+from .codes import staff_bands
+
+FORMAT = 1  # a file of another format is imported again
+ROWS_AT_ONCE = 20_000
+COLUMNS = """
+    ICO DDATZAN FIRMA FORMA KATPO NACE2025 NACE DDATVZN
+    OKRESLAU OBEC_TEXT COBCE_TEXT PSC ULICE_TEXT TYPCDOM CDOM COR TEXTADR DATPLAT
+""".split()  # noqa: SIM905
+REGISTRATION_NUMBER = "2"  # a village may have both a house and a cottage with the same number
+
+_TABLES = """
+    PRAGMA journal_mode = OFF;
+    CREATE TABLE about (format, origin, snapshot, firms);
+    CREATE TABLE seats (id INTEGER PRIMARY KEY, district, town, part, postcode, latitude, longitude);
+    CREATE TABLE trades (nace);
+    CREATE TABLE firms (
+        is_person, nace, seat INTEGER, staff, founded, ico, name, form, nace_2008, street, free_address
+    );
+"""
+# A count reads this index alone, and never the wide rows.
+_INDEX = """
+    CREATE INDEX search ON firms (is_person, nace, seat, staff, founded);
+    INSERT INTO trades SELECT DISTINCT nace FROM firms;
+"""
+_POSTCODE = re.compile(r"PSČ:? ?(\d{3}) ?(\d\d)")
+
+
+class DamagedFile(FirmyError):
+    """The CSV file is cut, changed or of another kind."""
+
+
+class About(NamedTuple):
+    origin: str  # tells one version of the CSV file from another
+    snapshot: str  # the day that the register was copied, in ISO form
+    firms: int
+
+
+def opened(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
+
+
+def about(path: Path) -> About | None:
+    """Returns None unless the file is a finished import that this version can search."""
+    try:
+        with opened(path) as database:
+            row = database.execute("SELECT origin, snapshot, firms FROM about WHERE format = ?", [FORMAT]).fetchone()
+    except sqlite3.Error:
+        return None
+    return About(*row) if row else None
+
+
+def check_header(source: Path) -> None:
+    """Raises unless the file has the columns of `res_data.csv`."""
+    with source.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        _header(file, source)
+
+
+def import_csv(source: Path, path: Path, origin: str) -> Steps:
+    """Replaces the file at `path` only once every row has been read."""
+    unfinished = path.with_name(f"{path.name}.part")
+    unfinished.unlink(missing_ok=True)
+    try:
+        with source.open(encoding="utf-8-sig", newline="") as file, closing(sqlite3.connect(unfinished)) as database:
+            database.executescript(_TABLES)
+            reader, count = _Reader(file, source), 0
+            firms = reader.firms()
+            while some := list(islice(firms, ROWS_AT_ONCE)):
+                database.executemany("INSERT INTO firms VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", some)
+                count += len(some)
+                yield f"Importing the register: {count:,} subjects so far"
+            if not count:
+                raise DamagedFile(f"{source} holds no living subject.")
+            yield "Indexing the register"
+            seats = ((number, *_located(*seat)) for seat, number in reader.seats.items())
+            database.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?)", seats)
+            database.executescript(_INDEX)
+            database.execute("INSERT INTO about VALUES (?, ?, ?, ?)", [FORMAT, origin, reader.snapshot, count])
+            database.commit()
+        unfinished.replace(path)
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise DamagedFile(f"{source} is cut or changed: it is not CSV in UTF-8 ({error}).") from error
+    except sqlite3.Error as error:
+        raise FirmyError(f"The register could not be written to {unfinished}: {error}.") from error
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+class _Reader:
+    """`seats` and `snapshot` fill as `firms` is read."""
+
+    def __init__(self, file: TextIO, source: Path) -> None:
+        self._file, self._source = file, source
+        self.seats: dict[tuple[str, str, str, str], int] = {}
+        self.snapshot = ""
+
+    def firms(self) -> Iterator[tuple[Any, ...]]:
+        """Yields the living subjects as rows of the table `firms`."""
+        header, separator = _header(self._file, self._source)
+        cells_of = itemgetter(*map(header.index, COLUMNS))
+        persons = set(vocabulary("codes", __package__)["natural_persons"])
+        bands, seats = staff_bands() | {"000": "", "": ""}, self.seats
+        rows = csv.reader(self._file, delimiter=separator, strict=True)
+        for row in filter(any, rows):
+            if len(row) != len(header):
+                raise self._damaged(rows.line_num, f"has {len(row)} of {len(header)} cells")
+            cells = cells_of(row)
+            ico, ended, name, form, staff, nace, nace_2008, founded = cells[:8]
+            if ended:
+                continue
+            district, town, part, postcode, street, kind, house, number, free_address, snapshot = cells[8:]
+            # A spreadsheet drops the zeros at the start of codes and rewrites dates, which would give wrong matches.
+            if len(ico) != 8 or staff not in bands or (founded and founded[4:5] != "-"):
+                raise self._damaged(rows.line_num, f"has the IČO “{ico}”, size “{staff}” and date “{founded}”")
+            if snapshot != self.snapshot and snapshot:
+                self._note_snapshot(snapshot, rows.line_num)
+            if house:
+                house = f"{'č. ev. ' * (kind == REGISTRATION_NUMBER)}{house}{'/' * bool(number)}{number}"
+                street = f"{street or part.partition(' (')[0] or town} {house}"
+            elif not postcode and (stated := _POSTCODE.search(free_address)):
+                postcode = stated[1] + stated[2]
+            seat = seats.setdefault((district, town, part, postcode), len(seats))
+            yield form in persons, nace, seat, bands[staff], founded, ico, name, form, nace_2008, street, free_address
+
+    def _note_snapshot(self, snapshot: str, line: int) -> None:
+        try:
+            self.snapshot = max(self.snapshot, date.fromisoformat(snapshot).isoformat())
+        except ValueError:
+            raise self._damaged(line, f"has the date “{snapshot}”") from None
+
+    def _damaged(self, line: int, problem: str) -> DamagedFile:
+        return DamagedFile(
+            f"{self._source} is cut or changed: line {line + 1:,} {problem}. "
+            "Use the file as the statistical office publishes it, not as a spreadsheet saves it."
+        )
+
+
+def _header(file: TextIO, source: Path) -> tuple[list[str], str]:
+    line = file.readline(10_000)
+    separator = max(",;\t", key=line.count)
+    header = [name.strip().strip('"').upper() for name in line.split(separator)]
+    if missing := [name for name in COLUMNS if name not in header]:
+        raise DamagedFile(
+            f"{source} is not the register's res_data.csv of 2026 or later: it lacks the columns {', '.join(missing)}."
+        )
+    return header, separator
+
+
+def _located(district_code: str, town: str, part: str, postcode: str) -> tuple[Any, ...]:
+    """Returns a row of the table `seats`, with the municipality's official name and the centre of the seat's part."""
+    district, part = vocabulary("codes", __package__)["districts"].get(district_code), part.partition(" (")[0]
+    named = [one for one in tables().by_name.get(name_key(town), ()) if one.district == district]
+    home = named[0] if len(named) == 1 else home_of(None, town, postcode, None)
+    if home and district not in (None, home.district):
+        home = None
+    parts = (one for one in tables().localities.get(name_key(part), ()) if one.postcode == postcode)
+    point = next((one.point for one in parts), home and home.point) or (None, None)
+    return district or (home and home.district), home.name if home else town, part, postcode, *point

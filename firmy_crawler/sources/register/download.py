@@ -1,0 +1,90 @@
+"""Downloads the statistical office's file, or takes the user's own, and imports it to be searched."""
+
+import os
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+
+from ...errors import FirmyError
+from ..downloads import DownloadError, FileChanged, RemoteFile, Steps, cache_path, in_turn
+from .database import DamagedFile, about, check_header, import_csv
+
+URL = "https://opendata.csu.gov.cz/soubory/od/od_org03/res_data.csv"
+
+
+@dataclass(frozen=True, slots=True)
+class RegisterFile:
+    path: Path  # of the imported register, which may not be there yet
+    source: Path | None = None  # the user's own CSV file, in place of the download
+
+    @classmethod
+    def of(cls, source: str | Path | None = None) -> "RegisterFile":
+        path = cache_path("FIRMY_REGISTER", "register.sqlite")
+        if not source:
+            return cls(path)
+        if not (own := Path(source).expanduser()).is_file():
+            raise FirmyError(f"There is no file {own}.")
+        check_header(own)
+        return cls(path.with_name(f"{path.stem}-{_short_hash(own.resolve())}.sqlite"), own)
+
+    def source_version(self) -> str:
+        """Changes with the user's own file. It is empty for the download."""
+        return f"{self.source.stat().st_size} {self.source.stat().st_mtime_ns}" if self.source else ""
+
+    def is_ready(self) -> bool:
+        imported = about(self.path)
+        return imported is not None and (not self.source or imported.origin == self.source_version())
+
+    def prepare(self, *, renew: bool = False) -> Steps:
+        """With `renew`, a download is replaced if the server has another version. It stays until that one is whole."""
+        if self.path.is_file() and self.path.suffix != ".sqlite" and not about(self.path):
+            raise FirmyError(
+                f"{self.path} is no earlier download, so it is not replaced. Unset FIRMY_REGISTER; "
+                "-a source=FILE reads a file of your own."
+            )
+        try:
+            yield from in_turn(self.path, self._prepare(renew))
+        except DownloadError as error:
+            kept = " The earlier file stays." if self.is_ready() else ""
+            raise FirmyError(
+                f"The register could not be downloaded ({error}).{kept} `firmy register update` goes on from where "
+                "this stopped, and -a source=res_data.csv reads a file of your own."
+            ) from error
+
+    def _prepare(self, renew: bool) -> Steps:
+        if self.is_ready() and not renew:  # another process has just prepared it
+            return
+        if self.source:
+            yield from import_csv(self.source, self.path, self.source_version())
+            return
+        try:
+            yield from self._download()
+        except FileChanged:  # as it does twice a month
+            yield from self._download()
+
+    def _download(self) -> Steps:
+        yield "Asking the statistical office for the register"
+        remote = RemoteFile.at(os.environ.get("FIRMY_REGISTER_URL") or URL)
+        # The name stands for this version of the file, so the start of another version is never continued.
+        part = self.path.with_name(f"{self.path.name}.{_short_hash(remote)}.csv")
+        for earlier in set(self.path.parent.glob(f"{self.path.name}.*.csv")) - {part}:
+            earlier.unlink()
+        if remote.modified and (imported := about(self.path)) and imported.origin == repr(remote):
+            return
+        with part.open("ab", buffering=0) as file:
+            for chunk in remote.chunks(file.tell(), remote.size):
+                file.write(chunk)
+                yield f"Downloading the register: {file.tell() / 1e6:,.0f} of {remote.size / 1e6:,.0f} MB"
+        if part.stat().st_size != remote.size:
+            part.unlink()
+            raise DownloadError("the saved file has another length than the server's")
+        try:
+            yield from import_csv(part, self.path, repr(remote))
+        except DamagedFile:
+            part.unlink()
+            raise
+        part.unlink()  # it also names the persons who have ended their business
+
+
+def _short_hash(value: object) -> str:
+    return blake2b(repr(value).encode(), digest_size=6).hexdigest()

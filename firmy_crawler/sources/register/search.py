@@ -1,0 +1,199 @@
+"""Searches the imported register, and counts what matched and what was left out."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import orjson
+
+from ...errors import FirmyError
+from ...extraction.candidates.names.comparing import LIQUIDATION
+from ...items import Lead, Wanted
+from ...record import RegisterListing
+from ...text import squeeze
+from ..places.credit import REGISTER_PREFIX
+from ..places.geography.areas import COUNTRY, Area
+from .codes import UNKNOWN_TRADES, nace_name, narrowest_trades
+from .criteria import Criteria
+from .database import about, opened
+
+MOST_WITHOUT_ASKING = 20_000
+FIRMS_PER_HOUR = 12_000  # an estimate: one process looks for 100 firms at once, and each takes half a minute
+
+Fit = Literal["matches", "too_short", "unknown"]  # how a firm's code relates to the trades that were asked for
+
+
+class Seat(NamedTuple):
+    district: str | None
+    town: str
+    part: str
+    postcode: str
+    latitude: float | None
+    longitude: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """Beside `matched`, each count is of firms that meet all the other criteria."""
+
+    matched: int
+    size_unstated: int
+    code_too_short: int
+    both_uncertain: int
+    trade_unknown: int
+    selected: int  # with `uncertain`, the three uncertain kinds too
+
+    @property
+    def hours(self) -> int:
+        return round(self.selected / FIRMS_PER_HOUR)
+
+    @property
+    def needs_confirmation(self) -> bool:
+        return self.selected > MOST_WITHOUT_ASKING
+
+    def sentences(self) -> list[str]:
+        reasons = {
+            "only because their size is unstated": self.size_unstated,
+            "only because their CZ-NACE code is too short to tell": self.code_too_short,
+            "for both of these reasons": self.both_uncertain,
+        }
+        said = [f"{self.matched:,} firm{' matches' if self.matched == 1 else 's match'}."]
+        if self.selected > self.matched:
+            said.append(f"{self.selected - self.matched:,} more are taken, whose size or trade is uncertain.")
+        elif left_out := [f"{count:,} {reason}" for reason, count in reasons.items() if count]:
+            said.append(f"Left out: {'; '.join(left_out)}. -a uncertain=yes takes them too.")
+        if self.trade_unknown:
+            said.append(f"The register knows no trade of {self.trade_unknown:,} more, which are left out.")
+        return said
+
+
+class Search:
+    def __init__(self, path: Path, criteria: Criteria) -> None:
+        self._path, self._criteria = path, criteria
+        if not (imported := about(path)):
+            raise FirmyError(f"{path} does not hold the register. `firmy register update` downloads it.")
+        self.snapshot = imported.snapshot
+        if self.snapshot and criteria.founded_from and criteria.founded_from.isoformat() > self.snapshot:
+            raise FirmyError(
+                f"The register is as of {self.snapshot}, so it has no firm founded from {criteria.founded_from} on. "
+                "`firmy register update` renews it."
+            )
+        with self._database() as database:
+            codes = (code for (code,) in database.execute("SELECT nace FROM trades"))
+            wanted = frozenset[str]().union(*map(narrowest_trades, criteria.nace))
+            self._fits = {code: fit for code in codes if (fit := _fit(code, wanted))}
+            self._seats = {row[0]: Seat(*row[1:]) for row in database.execute("SELECT * FROM seats")}
+        self._chosen_seats = [number for number, seat in self._seats.items() if _lies_in_any(seat, criteria.areas)]
+
+    def gap(self) -> str | None:
+        """Says so if the period that was asked for ends after the day of the register."""
+        until = self._criteria.founded_until
+        is_cut = self.snapshot and until and until.isoformat() > self.snapshot
+        return f"the register is as of {self.snapshot}, so firms founded after that are missing" if is_cut else None
+
+    def counts(self) -> Counts:
+        tally: Counter[tuple[Fit, bool]] = Counter()  # by the code's fit and by whether the size is certain
+        where, values = self._where(list(self._fits), unstated_size=True)
+        query = f"SELECT nace, count(*), sum(staff = '') FROM firms WHERE {where} GROUP BY is_person, nace"
+        with self._database() as database:
+            for code, count, unstated in database.execute(query, values):
+                uncertain = unstated if self._criteria.staff else 0
+                tally[self._fits[code], True] += count - uncertain
+                tally[self._fits[code], False] += uncertain
+        matched = tally["matches", True]
+        doubtful = tally["matches", False], tally["too_short", True], tally["too_short", False]
+        return Counts(matched, *doubtful, tally["unknown", True], matched + sum(doubtful) * self._criteria.uncertain)
+
+    def leads(self) -> Iterator[Lead]:
+        """Yields the selected firms in the order of their IČOs."""
+        taken = ("matches", "too_short") if self._criteria.uncertain else ("matches",)
+        codes = [code for code, fit in self._fits.items() if fit in taken]
+        where, values = self._where(codes, unstated_size=self._criteria.uncertain)
+        with self._database() as database:
+            database.row_factory = sqlite3.Row
+            for firm in database.execute(f"SELECT * FROM firms WHERE {where} ORDER BY ico", values):
+                yield _lead(firm, self._seats[firm["seat"]], self.snapshot)
+
+    def _where(self, codes: list[str], *, unstated_size: bool) -> tuple[str, list[str]]:
+        """A plus before a column stops SQLite from probing the index once for each pair of a trade and a seat."""
+        criteria, among = self._criteria, "IN (SELECT value FROM json_each(?))"
+        tests: dict[str, Any] = {f"is_person {among}": [0, 1] if criteria.sole_traders else [0], f"nace {among}": codes}
+        if len(self._chosen_seats) < len(self._seats):
+            tests[f"+seat {among}"] = self._chosen_seats
+        if criteria.staff:
+            tests[f"+staff {among}"] = [*criteria.staff, *[""] * unstated_size]
+        if criteria.founded_from or criteria.founded_until:
+            tests["+founded >= ?"] = str(criteria.founded_from or "0")  # an unknown date is empty, and sorts below
+            tests["+founded <= ?"] = str(criteria.founded_until or "9")
+        values = [value if isinstance(value, str) else orjson.dumps(value).decode() for value in tests.values()]
+        return " AND ".join(tests), values
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with opened(self._path) as database:
+                yield database
+        except sqlite3.Error as error:
+            raise FirmyError(f"{self._path} is damaged ({error}). Delete it, and it is made again.") from error
+
+
+def _fit(code: str, wanted: frozenset[str]) -> Fit | None:
+    """The register's codes stop at any level, so a firm coded 56 may or may not be a restaurant, which is 5611."""
+    if not wanted:
+        return "matches"
+    # A code that the table lacks stands for the nearest wider one.
+    possible = next(filter(None, (narrowest_trades(code[:length]) for length in range(len(code), 0, -1))), None)
+    if code in UNKNOWN_TRADES or not possible:
+        return "unknown"
+    return "matches" if possible <= wanted else None if possible.isdisjoint(wanted) else "too_short"
+
+
+def _lies_in_any(seat: Seat, areas: list[Area]) -> bool:
+    return any(area.name == COUNTRY or _lies_in(seat, area) for area in areas)
+
+
+def _lies_in(seat: Seat, area: Area) -> bool:
+    """The register states a seat's district and municipality, so only smaller areas are judged by the address."""
+    if area.districts:
+        return seat.district in area.districts
+    if area.town:
+        if (seat.district, seat.town) != (area.town.district, area.town.name):
+            return False
+        if area.is_whole_town:
+            return True
+    point = (seat.latitude, seat.longitude) if seat.latitude and seat.longitude else None
+    return area.holds(None, f"{seat.town}-{seat.part}" if seat.part else seat.town, seat.postcode, point)
+
+
+def _lead(firm: sqlite3.Row, seat: Seat, snapshot: str) -> Lead:
+    ico, name = firm["ico"], squeeze(firm["name"]) or None
+    postcode = f"{seat.postcode[:3]} {seat.postcode[3:]}".strip() or None
+    town = " ".join(filter(None, [postcode, seat.town]))
+    address = squeeze(firm["free_address"]) or ", ".join(filter(None, [firm["street"], town])) or None
+    main_nace = None if firm["nace"] in UNKNOWN_TRADES else firm["nace"]
+    is_liquidated = bool(name and LIQUIDATION.search(name))
+    listing = RegisterListing(
+        id=REGISTER_PREFIX + ico,
+        url=f"https://ares.gov.cz/ekonomicke-subjekty?ico={ico}",
+        name=name,
+        categories=list(filter(None, [nace_name(main_nace)])),
+        address=address,
+        company_in=ico,
+        seat_parts=(firm["street"] or None, postcode, seat.town or None),
+        register={
+            "legal_form_code": firm["form"] or None,
+            "nace": [main_nace] if main_nace else [],
+            "nace_2008": [] if firm["nace_2008"] in UNKNOWN_TRADES else [firm["nace_2008"]],
+            "founded_on": firm["founded"] or None,
+            "staff": firm["staff"] or None,
+            "main_nace": main_nace,
+            "state": "in_liquidation" if is_liquidated else "active",
+            "checked_at": snapshot or None,
+        },
+    )
+    names = (LIQUIDATION.sub("", name),) if name else ()
+    return Lead(None, listing, wanted=Wanted(names, ico, seat.town or None, postcode, address))

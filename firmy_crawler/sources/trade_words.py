@@ -1,0 +1,137 @@
+"""Turns trades as people type them into the codes of a classification."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from thefuzz import fuzz
+
+from ..errors import FirmyError
+from ..stemming import stem
+from ..text import compact, squeeze, words
+from ..vocabulary import entries, vocabulary
+
+LONGEST_QUERY = 1000
+LEAST_LIKENESS = 65
+
+Codes = tuple[str, ...]
+
+_BETWEEN_TRADES = re.compile(r"[,;+|/\n]")
+_CONJUNCTION = re.compile(r"\s(?:a|i|nebo|and|or|&)\s", re.IGNORECASE)
+_ENGLISH_NUMBER = re.compile(r"(?<=[a-z]{2})(?:ies|y|es?|(?<!s)s)\b")  # bakeries and bakery, cafes and cafe
+# What a plural does to the end of a stem: psychologové, zedníci, chirurzi, dětští.
+_CHANGED_ENDS = [
+    (re.compile(end), plain) for end, plain in ((r"(?<=.{4})ov$", ""), ("c$", "k"), ("z$", "g"), ("(?<=[sc])t$", "k"))
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Trade:
+    group: str
+    czech: tuple[str, ...]
+    english: tuple[str, ...]
+    codes: Codes
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.czech + self.english
+
+
+class TradeWords:
+    """The trades of one classification.
+
+    `fillers` are words that may stand around a trade without changing it. `command` lists the trades for the user.
+    `other_names` are taken but never suggested.
+    """
+
+    def __init__(
+        self, trades: list[Trade], fillers: str, command: str, other_names: Iterable[tuple[str, Codes]] = ()
+    ) -> None:
+        self._fillers = {key_of(word) for word in words(fillers) for key_of in (_stem, _singular)}
+        self.trades, self.command, self._other_names = trades, command, list(other_names)
+        self._indexes: dict[Callable[[str], object], dict[object, Codes]] = {}
+
+    def parse(self, what: str, otherwise: Callable[[str], Codes] = lambda typed: ()) -> dict[str, Codes]:
+        """Returns the codes of each trade in `what`. `otherwise` is asked about a trade that has no known word."""
+        if len(what) > LONGEST_QUERY:
+            raise FirmyError(f"what= takes at most {LONGEST_QUERY} characters.")
+        found = {typed: self.look_up(typed) or otherwise(typed) for typed in self._each_trade(what)}
+        if not found:
+            raise FirmyError(f"“{what}” names no trade. `{self.command}` lists them.")
+        if unknown := next((typed for typed, codes in found.items() if not codes), None):
+            nearest = "; ".join(word for word, _ in self.nearest(unknown)[:5])
+            guess = f" The nearest are: {nearest}." if nearest else ""
+            raise FirmyError(f"“{unknown}” is no trade that I know.{guess} `{self.command}` lists them all.")
+        return found
+
+    def look_up(self, typed: str) -> Codes:
+        """Tries the very letters, then any Czech form, then either English number, and then all without fillers."""
+        is_category = "_" in typed  # whose every word counts
+        for text in (typed, " ".join(word for word in words(typed) if is_category or not self.is_filler(word))):
+            for key_of, key in ((compact, text), (_stems, text), (_stems, compact(text)), (_singular, text)):
+                if found := self._index(key_of).get(key_of(key)):
+                    return found
+        return ()
+
+    def is_filler(self, word: str) -> bool:
+        return _stem(word) in self._fillers or _singular(word) in self._fillers
+
+    def nearest(self, typed: str, language: str | None = None) -> list[tuple[str, Trade]]:
+        """Returns the trades that an unfinished or mistyped word may mean, each with its most similar word."""
+        typed = typed[:LONGEST_QUERY]
+        text, stems, ranked = " ".join(words(typed)), set(_stems(typed)) - self._fillers, []
+
+        def likeness(word: str) -> tuple[int, bool]:
+            key = " ".join(words(word))
+            shares_a_stem = bool(stems.intersection(_stems(word)))
+            bonus = 200 if key.startswith(text) else 100 if text in key else 60 * shares_a_stem
+            return fuzz.ratio(text, key) + bonus, language is not None and (word in trade.czech) == (language == "cs")
+
+        for trade in self.trades if text else ():
+            word = max(trade.words, key=likeness)
+            if (score := likeness(word))[0] >= LEAST_LIKENESS:
+                ranked.append((score, word, trade))
+        return [(word, trade) for _, word, trade in sorted(ranked, key=lambda found: found[0], reverse=True)]
+
+    def _each_trade(self, what: str) -> Iterator[str]:
+        """A comma or a conjunction separates two trades, unless it is a part of one trade's name."""
+        is_one = compact(what) in self._index(compact)
+        for piece in map(squeeze, [what] if is_one else _BETWEEN_TRADES.split(what)):
+            yield from filter(words, [piece] if self.look_up(piece) else _CONJUNCTION.split(piece))
+
+    def _index(self, key_of: Callable[[str], object]) -> dict[object, Codes]:
+        """Where two words have one key, the earlier word wins."""
+        if key_of not in self._indexes:
+            is_english = key_of is _singular
+            named = [(word, one.codes) for one in self.trades for word in (one.english if is_english else one.words)]
+            named += [] if key_of is _stems else self._other_names
+            self._indexes[key_of] = {key_of(word): codes for word, codes in reversed(named)}
+        return self._indexes[key_of]
+
+
+@cache
+def trades_in(package: str) -> list[Trade]:
+    """Reads a package's `trades.toml`, whose lines are `"CODES" = "Czech words | English words"`."""
+    return [
+        Trade(group, tuple(entries(czech)), tuple(entries(english)), tuple(codes.split()))
+        for group, lines in vocabulary("trades", package)["groups"].items()
+        for codes, line in lines.items()
+        for czech, _, english in [line.partition("|")]
+    ]
+
+
+def _singular(text: str) -> str:
+    return _ENGLISH_NUMBER.sub("", " ".join(words(text))).replace(" ", "")
+
+
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(sorted(map(_stem, words(text))))
+
+
+@cache
+def _stem(word: str) -> str:
+    base = stem(word)
+    for end, plain in _CHANGED_ENDS:
+        base = end.sub(plain, base)
+    return base

@@ -1,0 +1,95 @@
+"""Selects companies from the statistical office's register, then finds and crawls their websites."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING
+
+from firmy_crawler.errors import FirmyError
+from firmy_crawler.items import Lead
+from firmy_crawler.runs.arguments import flag
+from firmy_crawler.runs.spider import RunSpider
+
+if TYPE_CHECKING:
+    from firmy_crawler.sources.register.search import Counts, Search
+
+
+class RegisterSpider(RunSpider):
+    name = "register"
+
+    def __init__(
+        self,
+        nace: str = "",
+        what: str = "",
+        where: str = "",
+        staff: str = "",
+        founded: str = "",
+        sole_traders: str = "no",
+        uncertain: str = "no",
+        source: str = "",
+        confirm: str = "no",
+        **arguments: object,
+    ) -> None:
+        # Scrapy imports every spider for any crawl, so these wait until they are needed.
+        from firmy_crawler.sources.register.criteria import Criteria
+        from firmy_crawler.sources.register.download import RegisterFile
+
+        super().__init__(None, **arguments)
+        if self.options.run:
+            return
+        if not (nace + what + where + staff + founded).strip():
+            raise FirmyError('name the firms: -a what=kovovýroba -a where="Zlínský kraj" -a staff=10-49')
+        self._criteria = Criteria.parse(
+            nace=nace,
+            what=what,
+            where=where,
+            staff=staff,
+            founded=founded,
+            sole_traders=flag("sole_traders", sole_traders),
+            uncertain=flag("uncertain", uncertain),
+        )
+        self._is_confirmed = flag("confirm", confirm)
+        self._file = RegisterFile.of(source)
+        # Where the register is at hand, a selection is refused before a run is started.
+        self._selection = self._select() if self._file.is_ready() else None
+
+    def input_digest(self) -> str:
+        """An update of the download leaves an unfinished run to be continued, with the firms that it has."""
+        return self._file.source_version()
+
+    async def discover(self) -> AsyncIterator[Lead]:
+        from firmy_crawler.sources.downloads import in_background
+        from firmy_crawler.sources.places.credit import REGISTER
+        from firmy_crawler.sources.register.codes import nace_name
+
+        if not self._selection:
+            doing = f"Importing {self._file.source}" if self._file.source else "Downloading the register (550 MB)"
+            self.progress.say(f"{doing}, once, to {self._file.path}.")
+            await in_background(self._file.prepare(), self.progress.update)
+        search, counts = self._selection or self._select()
+        trades = "; ".join(f"{code} {nace_name(code)}" for code in self._criteria.nace) or "any"
+        renewal = "" if self._file.source else " `firmy register update` renews it."
+        self.progress.say(
+            f"Main trade: {trades}. Seat: {'; '.join(area.name for area in self._criteria.areas)}.",
+            *counts.sentences(),
+            f"From the register as of {search.snapshot or 'an unknown day'}.{renewal}",
+            REGISTER,
+        )
+        if gap := search.gap():
+            self.mark_incomplete(gap)
+        for lead in search.leads():
+            yield lead
+
+    def _select(self) -> tuple[Search, Counts]:
+        from firmy_crawler.sources.register.search import Search
+
+        search = Search(self._file.path, self._criteria)
+        counts = search.counts()
+        # Without a search for websites, the rows are only written, which takes seconds.
+        if counts.needs_confirmation and self.options.find and not self._is_confirmed:
+            raise FirmyError(
+                f"{counts.selected:,} firms are selected, and finding and crawling their websites will take about "
+                f"{counts.hours:,} hours. Add -a confirm=yes to go ahead, or narrow the selection. "
+                "With -a find=no you get the register's rows alone."
+            )
+        return search, counts
