@@ -16,7 +16,7 @@ from ...languages import LANGUAGES, field_names, titles_of, words_in
 from ...record import ANSWER_PREFIX
 from ...sources.lists.delimited import Row, delimited_rows
 from ...sources.lists.headers import header_key
-from ...sources.lists.workbooks import is_workbook, sheets
+from ...sources.lists.workbooks import is_workbook, refuse_other_kinds, sheets
 from ...sources.saved.mappings import LINES_ABOVE_HEADER
 from ...sources.saved.pages import record_id
 from ...sources.saved.records import unguarded
@@ -70,6 +70,7 @@ class EditedFile:
         """`asked` has the names of the questions whose answers the table may show."""
         if not path.is_file():
             raise FirmyError(f"There is no file {path}.")
+        refuse_other_kinds(path)
         is_book = is_workbook(path)
         # Without links, from which a cell that the user has emptied would be filled again.
         tables = dict(sheets(path, links=False, hidden=SHEET)) if is_book else {"": delimited_rows(path)}
@@ -92,7 +93,10 @@ def _edited_rows(
     path: Path, tables: dict[str, Iterator[Row]], titles: dict[str, str], asked: Collection[str]
 ) -> Iterator[EditedRow]:
     is_ours = False
+    sources = {words_in(language)["sheets"]["sources"] for language in LANGUAGES}
     for name, rows in tables.items():
+        if name.rstrip(" 0123456789") in sources:
+            continue  # a sheet is loaded whole, and this one has most of a workbook's cells
         for _, header in islice(rows, LINES_ABOVE_HEADER):
             side, main = _side_columns(header), _main_columns(header, titles, asked)
             if {"id", "company", "address"} <= set(side.values()) or {"field", "method"} <= set(side.values()):
