@@ -21,7 +21,7 @@ from .tables import header_named
 
 _OPERATOR = re.compile(r"[!<>=~]+")
 _OPERATORS = ("=", "!=", "~", "<", "<=", ">", ">=")
-_REGISTER_NAMES = {"registerstaff": "staff", "staff": "staff", "registermainnace": "main_nace", "mainnace": "main_nace"}
+_SHORT_NAMES = {"staff": "register_staff", "mainnace": "register_main_nace"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,14 +131,12 @@ def _names(text: str, row: ExportRow) -> list[str]:
 
 def _column(name: str, row: ExportRow) -> _Column:
     """One of the user's columns, or else an answer to one of their questions, or else ours in either language."""
-    headers, ours = list(users_cells(row.cells)), field_names().get(compact(name))
+    headers, ours = list(users_cells(row.cells)), (_SHORT_NAMES | field_names()).get(compact(name))
     if header := header_named(name, headers):
         role = next((role for role, named in row_roles(row.cells or {}).items() if header in named), None)
         return _Column(header, partial(_users_cell, header, role in ("phone", "email")), users_type(role or ours))
     if answer := header_named(name, list(row.company.answers)):
         return _Column(answer, partial(_answer, answer), answer_type())
-    if key := _REGISTER_NAMES.get(compact(ours or name)):
-        return _Column(f"register_{key}", lambda row: row.shown.register.get(key), type_of(f"register_{key}"))
     if ours == "differs":
         return _Column(ours, lambda row: differs(row.doubts()), type_of(ours))
     if ours in GETTERS:
