@@ -141,7 +141,7 @@ def test_the_name_and_the_ico_change_only_together(site):
 def test_a_foreign_organisation_gets_no_czech_values():
     slovak = f"Hoblík s.r.o., Pilinová 4, 821 08 Bratislava, Slovensko, IČO: {ico(1)}, IČ DPH: SK2021436587"
     site = extracted(contact=f"<p>Prevádzkovateľ: {slovak}</p><p>603 418 275, info@hoblik.example</p>")
-    company = merged(site, RIGHT | {"company_address": None, "opening_hours": None})
+    company = merged(site, {name: RIGHT[name] for name in ["company_in", "phones", "emails"]})
     assert (company.country, company.llm_status, company.company_in, company.phones) == ("SK", "read", None, [])
 
 
