@@ -98,6 +98,15 @@ def test_a_company_site_is_rendered_under_the_crawlers_rules(web, tmp_path):
 
 
 @needs_browser
+def test_a_contact_page_that_alone_needs_scripts_is_drawn(web, tmp_path):
+    script = f"document.querySelector('.box').innerHTML = '<p>{FIRM.name}, IČO: {FIRM.ico}</p>'"
+    home = "<a href='/kontakt'>Kontakt</a><h1>Nábytek na míru</h1>"
+    web.add(FIRM.host, {"/": home, "/kontakt": f"<h1>Kontakt</h1><div class=box></div><script>{script}</script>"})
+    [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host).records
+    assert (record["status"], record["company_in"]) == ("ok", FIRM.ico)
+
+
+@needs_browser
 def test_the_size_limit_holds_in_the_browser(web, tmp_path):
     add_application(web, pages={"/api": f"<p>IČO: {FIRM.ico}</p>" * 5000})
     [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host, settings={"DOWNLOAD_MAXSIZE": 20_000}).records

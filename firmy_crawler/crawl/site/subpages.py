@@ -25,7 +25,7 @@ from ..failures import (
 )
 from ..fetcher import Fetcher
 from ..identity.placeholders import NotFound, is_strangers_page, reject_failed_page
-from ..identity.shapes import content_of
+from ..identity.shapes import PHONE, content_of
 from ..memory import Share
 from .forwarding import forwarding_url
 from .home import as_page
@@ -65,7 +65,8 @@ class Subpages:
         self._title = ""
         self._must_stop = False
         self._is_application = False  # whether the home page is drawn by scripts
-        self._rendering_failed: str | None = None  # why; the browser is then not tried again for this site
+        self._rendering_error: str | None = None  # after one, the browser is not tried again for this site
+        self._has_phone = False
         self._failed: list[str] = []
         self._withheld: list[str] = []
 
@@ -76,10 +77,10 @@ class Subpages:
         if self._is_application and self._browser.missing and not shows_contacts:
             self.missing_browser = self._browser.missing  # the record has no data, and this says why
         elif self._is_application:
-            await self._render_last()
+            await self._render_last(Lead.CONTACT)
         home = await self.share.document(0)
         self._title = home.title[:300]
-        self._keep(home)
+        self._keep(home, Lead.CONTACT)
 
     def has_room(self) -> bool:
         return self._tries_left > 0 and len(self.share) < self._max_pages
@@ -89,8 +90,8 @@ class Subpages:
         self._max_pages, self._tries_left = len(self.share) + requests, 0 if self._must_stop else requests
 
     def unread(self) -> list[str]:
-        """A contact page that robots.txt or the user withholds counts only if the other pages gave no IČO."""
-        named = self._failed + ([] if self.identifier else self._withheld)
+        """A contact page that robots.txt or the user withholds counts unless the others gave an IČO and a phone."""
+        named = self._failed + ([] if self.identifier and self._has_phone else self._withheld)
         more = [f"and {len(named) - MAX_NAMED} more"] if len(named) > MAX_NAMED else []
         return named[:MAX_NAMED] + more
 
@@ -139,11 +140,10 @@ class Subpages:
             raise Blocked("it asks for a login")
         if (self._is_application and needs_scripts(document)) or is_empty_shell(document, lead is Lead.CONTACT):
             del document
-            if lead is Lead.GUESS and not self._may_render():
-                return False
-            if not await self._render_last():
-                self._keep(await self.share.document(-1))  # its header and footer may state something
-                return True
+            if not await self._render_last(lead):
+                if lead is not Lead.GUESS:
+                    self._keep(await self.share.document(-1), lead)  # its header and footer may state something
+                return lead is not Lead.GUESS
             if hash(self.share.page(-1).content) in self._known:
                 return False
             document = await self.share.document(-1)
@@ -152,18 +152,19 @@ class Subpages:
         reject_failed_page(document, self._site)
         if is_strangers_page(document, self._site, self._title, is_guess=lead is Lead.GUESS):
             return False
-        self._keep(document)
+        self._keep(document, lead)
         return True
 
     async def _page(self, url: str) -> Page | None:
         response = await self.fetcher.get(url, check=self.stay_on_site)
         return as_page(response) if response.status == 200 or _FAILED_STATUS.fullmatch(str(response.status)) else None
 
-    def _keep(self, document: Document) -> None:
+    def _keep(self, document: Document, lead: Lead) -> None:
         html = self.share.page(-1).content
         self._known |= {document.url, hash(html)}
         if ends_in_error(html):
-            self._failed.append(f"could not read all of {document.url}: it ends in an error of the server")
+            self._note(document.url, lead, Unreachable("it breaks off with an error of the server"))
+        self._has_phone = self._has_phone or bool(PHONE.search(document.text))
         if self.identifier < Identifier.OWN:
             self.identifier = max(self.identifier, stated_identifier(document, self._site))
 
@@ -178,12 +179,9 @@ class Subpages:
         if is_told_to_stop or (isinstance(error, TooLarge) and self.fetcher.session.bytes_left <= 0):
             self._tries_left, self._must_stop = 0, True
 
-    def _may_render(self) -> bool:
-        return not (self._browser.missing or self._rendering_failed)
-
-    async def _render_last(self) -> bool:
+    async def _render_last(self, lead: Lead) -> bool:
         """Replaces the last page with what the browser draws. If it cannot, the page is noted as unread."""
-        problem = self._browser.missing or self._rendering_failed
+        problem = self._browser.missing or self._rendering_error
         if not problem:
             try:
                 async with self._browser.queue:  # so that only the pages that are being rendered are in memory
@@ -191,11 +189,11 @@ class Subpages:
             except OwnTrouble:
                 raise
             except FirmyError as error:
-                problem = self._rendering_failed = str(error)
+                problem = self._rendering_error = str(error)
             else:
                 self.share.drop_last()
                 await self.share.add(page)
                 return True
         if not self.missing_browser:
-            self._failed.append(f"could not read {self.share.page(-1).url}: {problem}")
+            self._note(self.share.page(-1).url, lead, Unreachable(problem))
         return False

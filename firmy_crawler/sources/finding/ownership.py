@@ -11,6 +11,7 @@ from ...extraction.candidates.names.comparing import bare_name, core_words, form
 from ...extraction.reading.document import Document
 from ...text import compact, words
 from ...vocabulary import folded_set, phrase_finder, vocabulary
+from .guesses import guess_domains
 
 MAX_MENTIONS = 50  # on one page
 NAME_REACH = 300  # characters before an IČO, in which its holder is named
@@ -18,7 +19,7 @@ SHORT_LINE = 80  # characters of a line that may be the label of the next one
 LISTED_COMPANIES = 3  # a home page that links to pages about this many other companies is a directory
 
 _WORDS = vocabulary("proof", __package__)
-_NEUTRAL = folded_set(_WORDS["neutral"])
+_NEUTRAL, _LINKING = folded_set(_WORDS["neutral"]), folded_set(_WORDS["linking"])
 _CREDIT = vocabulary("cues", "firmy_crawler.extraction")["credit"]
 _find_cues = phrase_finder(_WORDS["cues"] | {"other": f"{_WORDS['cues']['other']}, {_CREDIT}"})
 _find_directory = phrase_finder(_WORDS["directory"])
@@ -33,6 +34,7 @@ class Mention(NamedTuple):
     before: str  # in the same clause
     after: str
     label: str  # the clause or short line that comes first, if nothing stands before the company in its own
+    has_title: bool  # whether the label is meant as one, being a heading or ending in a colon
     heading: str  # of its section
 
 
@@ -47,7 +49,9 @@ def name_pattern(names: Sequence[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w@./-])(?:{'|'.join(spellings) or '(?!)'})(?![\w@]|\.[a-z]{{2,3}}\b)")
 
 
-def is_own_site(site: str, documents: Sequence[Document], names: Sequence[str], ico: str | None) -> bool:
+def is_own_site(
+    site: str, documents: Sequence[Document], names: Sequence[str], ico: str | None, town: str | None
+) -> bool:
     """Whether the site belongs to the company that it names. The home page is the first of `documents`."""
     if not documents:
         return True
@@ -59,6 +63,10 @@ def is_own_site(site: str, documents: Sequence[Document], names: Sequence[str], 
     if any(core in compact(name_of(site)) for core in cores) or name.search(" ".join(words(home.title))):
         return True
     mentions = [mention for document in documents for mention in _mentions(document, name, ico)] if ico else by_name
+    if site in guess_domains(names, town) and any(
+        "other" not in _cues(f"{each.label} {each.before}") for each in mentions
+    ):
+        return True
     brand = {*words(site), *words(home.title)}
     # A value that stands only in the metadata has no mention, and is what the site says about itself.
     return not mentions or any(_is_own(mention, brand) for mention in mentions)
@@ -78,7 +86,10 @@ def _mentions(document: Document, name: re.Pattern[str], ico: str | None) -> Ite
         after = document.text[match.end() : match.end() + SHORT_LINE].partition("\n")[0]
         heading = document.lines[line.heading]
         section = heading.text if line.heading >= 0 and heading.zone == line.zone else ""
-        yield Mention(before, _CLAUSE_END.split(after)[0], label, section)
+        # Under whatever heading, a contact page gives the site's own details.
+        is_headed = label == above.text and (above.is_heading or above.is_bold) and document.kind != "contact"
+        has_title = is_headed or label.endswith(":")
+        yield Mention(before, _CLAUSE_END.split(after)[0], label, has_title, section)
 
 
 def _cues(text: str) -> set[str]:
@@ -87,18 +98,24 @@ def _cues(text: str) -> set[str]:
 
 def _is_own(mention: Mention, brand: set[str]) -> bool:
     """There are countless ways to credit someone, so unknown words before a company count against it."""
-    introduction = _cues(f"{mention.label} {mention.before}")
-    if "other" in introduction:
+    introduction = f"{mention.label} {mention.before}"
+    if "other" in _cues(introduction):
         return False
-    if "operator" in introduction:
+    # Only linking words may follow the cue: "vlastník webu" introduces the operator, and "vlastník budovy" does not.
+    telling = [word for word in words(introduction) if not _is_neutral(word, brand)]
+    while telling and telling[-1] in _LINKING and not _cues(telling[-1]) & {"operator", "own"}:
+        telling.pop()
+    is_definition = "je" in words(introduction)[-2:]  # "Správcem údajů podle nařízení … je společnost"
+    last_cues = _cues(introduction if is_definition else "".join(telling[-1:]))
+    if "operator" in last_cues:
         return True
     if "other" in _cues(mention.heading) | _cues(mention.after):
         return False
-    if "own" in introduction:
+    if "own" in last_cues:
         return True
-    if "website" in introduction:
+    if "website" in _cues(introduction):
         return False
-    return _is_neutral(mention.label if mention.label.endswith(":") else mention.before, brand)
+    return _is_neutral(mention.label if mention.has_title else mention.before, brand)
 
 
 def _is_signature(mention: Mention) -> bool:

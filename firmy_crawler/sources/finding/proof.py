@@ -35,7 +35,7 @@ def proof(
     else:
         found_by = _proof_by_name(wanted, company)
     names = wanted.names or [company.company_name or ""]
-    return found_by if found_by and is_own_site(company.id, documents, names, stated or None) else None
+    return found_by if found_by and is_own_site(company.id, documents, names, stated or None, wanted.town) else None
 
 
 def may_be_wanted(wanted: Wanted, text: str, states_own_ico: bool) -> bool:

@@ -64,6 +64,8 @@ OTHERS = {
     "shop-login": firm() | {"/kontakt": page(f"<header>Heslo <input type=password></header>{details(0)}")},
     "widget-error": firm() | {"/kontakt": page(f"<p>Fatal error: no weather</p>{PROSE}{details(0)}")},
     "refreshed": firm() | {"/kontakt": "<meta http-equiv=refresh content='0;url=/nove'>", "/nove": page(details(0))},
+    "withheld-phones": firm()
+    | {"/": page(f"{menu(Kontakt='/kontakt')}IČO: {ico(0)}"), "/robots.txt": "User-agent: *\nDisallow: /kontakt"},
     "withheld": firm() | {"/robots.txt": "User-agent: *\nDisallow: /kontakt"},
 }
 
@@ -114,8 +116,9 @@ def test_any_linked_page_counts(crawled):
     assert record["status_detail"] == "could not read https://terms-down.example/vop: HTTP 503"
 
 
-def test_details_that_robots_txt_withholds(crawled):
-    record = crawled[1]["withheld"]
+@pytest.mark.parametrize("name", ["withheld", "withheld-phones"])
+def test_details_that_robots_txt_withholds(crawled, name):
+    record = crawled[1][name]
     assert record["status"] == "partial" and "robots.txt" in record["status_detail"]
 
 

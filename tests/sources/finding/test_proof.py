@@ -85,6 +85,11 @@ def proof_of_pixelka(host, body, title, **row_values):
         f"Mouku nám vozí:<br>Pixelka s.r.o.<br>{SEAT}<br>IČO {ico(1)}",
         f"Tyto stránky máme od<br>{PIXELKA}",
         f"<h3>Naši partneři</h3><p>Mlýn Žernov<p>{PIXELKA}",
+        f"© 2026 Kvásek, by {PIXELKA}",
+        f"Provozováno na systému firmy {PIXELKA}",
+        f"Jsme zákazníkem {PIXELKA}",
+        f"Vlastník budovy: {PIXELKA}",
+        f"<h4>Odkud máme mouku</h4><p>{PIXELKA}",
         f"{PIXELKA} – tvorba webů",
     ],
 )
@@ -100,6 +105,8 @@ def test_a_site_that_only_credits_the_company_is_not_its_site(credit, row_values
         f"© 2026 {PIXELKA} | Web vytvořil Oblak",
         f"Provozovatelem webu je {PIXELKA}",
         f"Fakturační údaje:<br>Pixelka s.r.o.<br>{SEAT}<br>IČO {ico(1)}",
+        f"Správcem vašich osobních údajů je společnost {PIXELKA}",
+        f"<h4>Kde nás najdete</h4><p>{PIXELKA}",
         f"Kvásek – {PIXELKA}",
     ],
 )
