@@ -10,25 +10,22 @@ from ..errors import FirmyError
 from ..items import Site
 from ..record import Company
 from . import candidates
-from .aggregation.choices import choose
 from .aggregation.company import build_company
 from .aggregation.public_text import public_text
 from .candidates.candidate import Candidate
 from .candidates.metadata import find_in_metadata
 from .garbling import is_garbled
 from .models.categories import categorise, evidence_of
-from .models.confidence import calibrate
 from .models.loading import load_models
-from .models.proposals import propose, propose_alone
+from .models.proposals import propose
 from .profile.country import add_country, set_country
 from .profile.filling import add_profile, note_unread
 from .questions.answering import answer_questions
 from .reading.document import Document
 from .reading.page import read_page
-from .scoring.cards.splitting import untie
+from .scoring.cards import release_cards
+from .scoring.decision import decide
 from .scoring.page_types import PAGE_TYPES, set_page_types
-from .scoring.scores import score_options
-from .scoring.weights import rule_weights
 
 __all__ = [
     "METHODS",
@@ -80,7 +77,7 @@ def add_rules(site: Site) -> None:
 
 
 def apply_models(site: Site, models: Path | None = None, alone: bool = False) -> None:
-    """Adds the tagger's candidates, scores them all and names the industry. `alone` drops what only rules propose."""
+    """Scores the candidates and names the industry. With `alone`, the tagger's candidates replace the rules'."""
     for stage in _model_stages(models, alone):
         stage(site)
 
@@ -90,28 +87,25 @@ def _model_stages(models: Path | None, alone: bool) -> list[Stage]:
 
     def tag(site: Site) -> None:
         if documents := read(site):
-            proposing = propose_alone if alone else propose
-            site.candidates = proposing(documents, site.candidates, trained.blocks, trained.tagger)
+            site.candidates = propose(documents, site.candidates, trained.blocks, trained.tagger)
 
     def score(site: Site) -> None:
         if documents := read(site):
-            scored = score_options(site.id, documents, site.candidates, trained.roles, trained.forests.decide)
-            site.options = choose(scored)
+            site.options = decide(site.id, documents, site.candidates, trained.values)
 
     def classify(site: Site) -> None:
         if (documents := read(site)) and site.options is not None:
             evidence = evidence_of(site.id, documents, site.options, trained.topics)
-            calibrate(site.options, trained.confidence)
             site.options += categorise(documents[0], evidence, trained.categories)
 
-    return [tag, score, classify]
+    return [tag, score, classify] if alone else [score, classify]
 
 
 def aggregate(site: Site) -> Company:
     if site.country is None:  # the rules did not run, or found no sign
         set_country(site, read(site))
     if site.options is None:
-        site.options = choose(score_options(site.id, read(site), site.candidates, rule_weights()))
+        site.options = decide(site.id, read(site), site.candidates, load_models().values) if read(site) else []
     site.company = build_company(site, site.options)
     add_profile(site.company, read(site))
     note_unread(site.company, read(site))
@@ -120,7 +114,7 @@ def aggregate(site: Site) -> Company:
         site.company.description = None
         del site.company.evidence["description"]
     answer_questions(site, site.company, read(site))
-    untie(site.options)
+    release_cards(site.options)
     return site.company
 
 
