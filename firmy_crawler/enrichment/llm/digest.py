@@ -158,19 +158,19 @@ def digest_of(site: Site) -> Digest:
             if (line := pages[mention.document].line_of(mention)) in positions:
                 value = str(mention.value) if option.field == "addresses" else mention.value
                 start = positions[line]
-                digest.choices.append(Choice(option.field, value, option.confidence, start, start + len(line.text)))
+                digest.choices.append(Choice(option.field, value, option.probability, start, start + len(line.text)))
     return digest
 
 
 def _may_be_sent(option: Option) -> bool:
-    return option.field not in CONTACTS or bool(option.chosen) or option.confidence >= MIN_CONTACT_CONFIDENCE
+    return option.field not in CONTACTS or bool(option.chosen) or option.probability >= MIN_CONTACT_CONFIDENCE
 
 
 def _about_value(option: Option, pages: dict[Document, _Page]) -> Iterator[Passage]:
     """First the value itself, then a little of its surroundings, then more. A further mention counts for less."""
     # The scorer puts people last, and a site may name hundreds.
     floor = 0.3 if "person" in option.mentions[0].traits else 0.6
-    priority = 1.0 if option.chosen else floor + (0.95 - floor) * option.confidence**0.25
+    priority = 1.0 if option.chosen else floor + (0.95 - floor) * option.probability**0.25
     for index, mention in enumerate(option.mentions[:_MAX_MENTIONS]):
         page, weight = pages[mention.document], priority * (0.75 - 0.05 * index if index else 1)
         own = [] if mention.start < mention.end else [page.line_of(mention)]
