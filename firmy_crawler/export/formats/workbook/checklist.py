@@ -5,7 +5,7 @@ from contextlib import closing
 
 import orjson
 
-from ....enrichment.doubts import SURE, Doubt
+from ....enrichment.doubts import SURE, UNCERTAIN, Doubt
 from ....languages import titles_of, words_in
 from ....record import Company
 from ...cells import cell_text, one_line, writer_of
@@ -17,7 +17,7 @@ DIFFERING, UNSURE = "#F8CBAD", "#FFF2CC"
 
 
 def colour_of(doubt: Doubt) -> str:
-    return UNSURE if doubt.kind == "unsure" else DIFFERING
+    return UNSURE if doubt.kind in UNCERTAIN else DIFFERING
 
 
 class Checklist:
@@ -33,8 +33,9 @@ class Checklist:
     def add(self, company: Company, name: str, doubt: Doubt) -> None:
         field, evidence, language = doubt.field, doubt.evidence, self._language
         value, why = get(company) if (get := getter_of(field)) else None, self._words["values"]["doubt"][doubt.kind]
-        if doubt.kind == "unsure" and isinstance(value, list) and len(value) > 1:
-            why += f": {cell_text([entry.value for entry in company.evidence[field] if entry.confidence < SURE])}"
+        weak = [entry.value for entry in company.evidence.get(field, ()) if entry.confidence < SURE]
+        if doubt.kind == "unsure" and isinstance(value, list) and len(value) > 1 and weak:
+            why += f": {cell_text(weak)}"
         texts = [
             company.id,
             name,
