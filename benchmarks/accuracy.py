@@ -2,42 +2,47 @@
 
 python benchmarks/accuracy.py score PAGES TRUTH    each method with the shipped models, on sites new to them
 python benchmarks/accuracy.py folds PAGES TRUTH    the same, cross-validated: each quarter by models fitted on the rest
-python benchmarks/accuracy.py floors PAGES TRUTH   fails if the shipped models fall below the floors
+python benchmarks/accuracy.py floors PAGES TRUTH   fails if the cross-validated figures fall below the floors
+
+It prints only totals, never a site or a miss, so `score --only FILE` can score sites that must stay unseen.
 """
 
 import argparse
 import hashlib
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from statistics import mean, quantiles
 
 from firmy_crawler.analysis.agreement import items
 from firmy_crawler.analysis.evaluation import CORE, evaluate
+from firmy_crawler.enrichment.doubts import to_check
 from firmy_crawler.extraction.candidates.social import NETWORKS
 from firmy_crawler.extraction.stages import METHODS, extract_site
 from firmy_crawler.sources.saved.pages import read_sites
-from firmy_crawler.sources.saved.records import read_labels, read_records
+from firmy_crawler.sources.saved.records import read_companies, read_labels
 from firmy_crawler.training.train import invented_examples, real_examples, train_models, written_examples
 
-# The shipped models have seen these sites, so the floors catch regressions and say nothing of accuracy on others.
+# Each floor is a little below the cross-validated figure in docs/models.md. A refit moves those by about 0.01.
 FLOORS = {
-    "core mean": 0.95,
-    "name, exact": 0.93,
-    "IČO": 0.97,
-    "seat": 0.98,
-    "other addresses": 0.82,
-    "opening hours": 0.95,
-    "phones": 0.965,
-    "e-mails": 0.965,
-    "social profiles": 0.96,
-    "industry": 0.97,
-    "org_type": 0.91,
-    "whole record right": 0.76,
+    "core mean": 0.915,
+    "whole record right": 0.64,
+    "name, exact": 0.85,
+    "IČO": 0.96,
+    "seat": 0.965,
+    "other addresses": 0.75,
+    "opening hours": 0.88,
+    "phones": 0.925,
+    "e-mails": 0.94,
+    "social profiles": 0.94,
+    "errors pointed at": 0.45,
+    "industry": 0.83,
+    "org_type": 0.86,
 }
-MOST_STAFF = 0.06
-BANDS = ((0.0, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.01), (0.9, 1.01))
+CEILINGS = {"staff contacts let through": 0.1, "rows marked": 0.4}
+BANDS = ((0.5, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.01), (0.9, 1.01))
 RESAMPLES = 300
 
 
@@ -62,9 +67,22 @@ def figures(records, truth):
         "e-mails": of("emails"),
         "social profiles": sum(one.agreement * one.count for one in social) / max(1, sum(one.count for one in social)),
         "staff contacts let through": result.staff_let_through,
+        **doubt_figures(records, truth),
         "industry": of("industry", "exact"),
         "org_type": of("org_type", "exact"),
     }
+
+
+def doubt_figures(records, truth):
+    """Returns the share of rows with a field in `to_check`, and the share of wrong or missing core fields in it."""
+    labels, marked, errors = {row["id"]: row for row in truth}, [], []
+    for record in (record for record in records if record.id in labels):
+        fields, label = to_check(record), labels[record.id]
+        marked.append(bool(fields))
+        errors += [
+            name in fields for name in CORE if items(name, getattr(record, name)) != items(name, label.get(name))
+        ]
+    return {"rows marked": mean(marked), "errors pointed at": mean(errors or [1.0])}
 
 
 def intervals(records, truth):
@@ -72,14 +90,10 @@ def intervals(records, truth):
     random, by_id, draws = Random(0), {record.id: record for record in records}, []
     for _ in range(RESAMPLES):
         drawn = list(enumerate(random.choices(truth, k=len(truth))))
-        found = [as_labelled(by_id[row["id"]], row) | {"id": f"{number}.cz"} for number, row in drawn]
+        found = [replace(by_id[row["id"]], id=f"{number}.cz") for number, row in drawn]
         draws.append(figures(found, [row | {"id": f"{number}.cz"} for number, row in drawn]))
     cuts = {name: quantiles([draw[name] for draw in draws], n=40) for name in draws[0]}
     return {name: f"{cut[0]:.2f} to {cut[-1]:.2f}" for name, cut in cuts.items()}
-
-
-def as_labelled(record, label):
-    return {name: getattr(record, name) for name in (*CORE, *NETWORKS, *label) if hasattr(record, name)}
 
 
 def print_confidence(records, truth):
@@ -104,15 +118,15 @@ def extracted(pages, ids, method, models=None):
     return [extract_site(site, method, models) for site in read_sites(pages) if site.id in ids]
 
 
-def cross_validated(pages, truth):
+def cross_validated(pages, truth, methods):
     """A hash of the id picks the quarters, so they do not depend on the files' order."""
     ids = sorted((row["id"] for row in truth), key=lambda site: hashlib.sha256(site.encode()).hexdigest())
     real, built_in = real_examples(read_sites(pages), truth), written_examples() + invented_examples()
-    records = {method: [] for method in METHODS}
+    records = {method: [] for method in methods}
     for quarter in (set(ids[index::4]) for index in range(4)):
         with tempfile.TemporaryDirectory() as name:
             train_models([example for example in real if example.id not in quarter] + built_in, Path(name))
-            for method in METHODS:
+            for method in methods:
                 records[method] += extracted(pages, quarter, method, Path(name))
     return records
 
@@ -120,7 +134,7 @@ def cross_validated(pages, truth):
 def check_floors(found):
     print(*(f"{name}: {value:.3f}" for name, value in found.items()), sep="\n")
     low = [name for name, floor in FLOORS.items() if found[name] < floor]
-    low += ["staff contacts let through"] * (found["staff contacts let through"] > MOST_STAFF)
+    low += [name for name, ceiling in CEILINGS.items() if found[name] > ceiling]
     sys.exit(f"Worse than the floor: {', '.join(low)}" if low else 0)
 
 
@@ -138,13 +152,13 @@ def main():
     ids -= set(arguments.without.read_text().split()) if arguments.without else set()
     truth = [row for row in truth if row["id"] in ids]
     if arguments.mode == "floors":
-        check_floors(figures(extracted(arguments.pages, ids, "all"), truth))
+        check_floors(figures(cross_validated(arguments.pages, truth, ["all"])["all"], truth))
     if arguments.mode == "folds":
-        records = cross_validated(arguments.pages, truth)
+        records = cross_validated(arguments.pages, truth, METHODS)
     else:
         records = {method: extracted(arguments.pages, ids, method) for method in METHODS}
     if arguments.peer:
-        records = {"peer": list(read_records(arguments.peer))} | records
+        records = {"peer": list(read_companies(arguments.peer))} | records
     columns = {name: figures(found, truth) for name, found in records.items()}
     print(f"| {len(truth)} sites | {' | '.join(columns)} | 95% interval of all |\n|---|---{'|---' * len(columns)}|")
     for row, interval in intervals(records["all"], truth).items():

@@ -1,4 +1,4 @@
-"""Stage 4: the models add candidates that the rules missed, and score them all."""
+"""Stage 4: the model scores the candidates, and others name the industry and the kind of organisation."""
 
 from pathlib import Path
 from typing import Self

@@ -1,18 +1,31 @@
-"""What a person should look at in a record, the most useful first."""
+"""Lists what a person should look at in a record, the most useful first."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
+from ..extraction.scoring.doubt import CHECKED_FIELDS, DOUBTFUL
 from ..record import ANSWER_PREFIX, Company, Evidence
 from .comparison import differences
 
-SURE = 0.9
+SURE = 0.9  # a value from a directory, a language model or an overtaken correction is checked below this confidence
 BY_USER = "user"  # the method in a correction's evidence
+_READ_FROM_PAGES = ("metadata", "regex", "ml")
+_FROM_ELSEWHERE = (BY_USER, "directory", "register")
 
 # In the order of their use to the reader. data/en.toml says what each means.
 Kind = Literal[
-    "another_company", "another_place", "changed", "closed", "differs", "row_register", "site_register", "unsure"
+    "another_company",
+    "another_place",
+    "changed",
+    "closed",
+    "differs",
+    "row_register",
+    "site_register",
+    "unsure",
+    "missing",
 ]
+UNCERTAIN = ("unsure", "missing")  # the kinds that nothing contradicts
 _KINDS: tuple[Kind, ...] = get_args(Kind)
 _AGAINST_THE_ROW = ("another_company", "differs", "row_register")
 _WEIGHTIEST = """
@@ -26,13 +39,13 @@ _CLOSED = ("in_liquidation", "ended", "not_found")
 class Doubt(NamedTuple):
     field: str  # a column of ours
     kind: Kind
-    theirs: str = ""  # what contradicts it: the user's cell, the register, or the site since a correction
+    theirs: str = ""  # the other reading: the user's cell, the register, the site since a correction, or a rival
     columns: Collection[str] = ()  # the user's, where `theirs` stands
     evidence: Evidence | None = None  # of the value in doubt
 
     @property
     def rank(self) -> tuple[int, int, float]:
-        confidence = self.evidence.confidence if self.evidence and self.kind == "unsure" else 0.0
+        confidence = self.evidence.confidence if self.evidence and self.kind in UNCERTAIN else 0.0
         return _KINDS.index(self.kind), _WEIGHT.get(self.field, len(_WEIGHT)), confidence
 
     @property
@@ -45,28 +58,47 @@ def doubts_about(company: Company, cells: Mapping[str, str] | None, dismissed: C
     """A field may have several, such as a phone that both differs and is not certain."""
     found = [*(_from_row(company, cells) if cells else ()), *(_from_register(company) if company.register else ())]
     found = [doubt for doubt in found if doubt.key not in dismissed]
-    for field in to_check(company):
-        weakest = min(company.evidence[field], key=lambda entry: entry.confidence)
-        if field == "listings":
-            found.append(Doubt("listing_urls", "another_place", weakest.text, (), weakest))
-        elif weakest.method == BY_USER:
-            found.append(Doubt(field, "changed", weakest.text, (), weakest))
-        else:
-            found.append(Doubt(field, "unsure", "", (), weakest))
+    found += _from_evidence(company)
     return sorted(found, key=lambda doubt: doubt.rank)
 
 
 def to_check(company: Company) -> list[str]:
-    """The fields with a value of a confidence below SURE. That includes corrections that the site has overtaken."""
-    weak = {field: entry for field, entries in company.evidence.items() for entry in entries if entry.confidence < SURE}
-    # A user's pipeline may have emptied a field and left its evidence.
-    # The evidence of `listings` is about a place that was taken out of them.
-    fields = [
-        field
-        for field, entry in weak.items()
-        if _has_value(company, field) or entry.method == BY_USER or field == "listings"
-    ]
+    """Returns the fields that are likely to be wrong or missing, and the corrections that the site has overtaken."""
+    fields = ["listings" if doubt.kind == "another_place" else doubt.field for doubt in _from_evidence(company)]
     return sorted(fields, key=lambda field: _WEIGHT.get(field, len(_WEIGHT)))
+
+
+def _from_evidence(company: Company) -> Iterator[Doubt]:
+    """Yields at most one doubt for each field.
+
+    Extraction notes its doubts about whole fields in `evidence["to_check"]`. Other sources, and records that were
+    stored without such notes, give only the confidence of each value.
+    """
+    notes = {note.value: note for note in company.evidence.get("to_check", ()) if note.confidence < SURE}
+    for field in dict.fromkeys([*company.evidence, *notes]):
+        entries = company.evidence.get(field, [])
+        weakest = min(entries, key=lambda entry: entry.confidence, default=None)
+        if field in notes and not any(entry.method in _FROM_ELSEWHERE for entry in entries):
+            note, value = notes[field], getattr(company, field)
+            if not (value and weakest) or (isinstance(value, list) and note.text.startswith(f"{'; '.join(value)}; ")):
+                yield Doubt(field, "missing", note.text, (), note)
+            else:
+                yield Doubt(field, "unsure", note.text, (), replace(weakest, confidence=note.confidence))
+        elif not weakest or weakest.confidence >= SURE or field == "to_check":
+            continue
+        elif field == "listings":  # this evidence is about a place that was taken out of the listings
+            yield Doubt("listing_urls", "another_place", weakest.text, (), weakest)
+        elif weakest.method == BY_USER:
+            yield Doubt(field, "changed", weakest.text, (), weakest)
+        elif _has_value(company, field) and _is_doubtful(field, weakest):
+            yield Doubt(field, "unsure", "", (), weakest)
+
+
+def _is_doubtful(field: str, entry: Evidence) -> bool:
+    """Guesses such as the brand, the industry and the description are never put up for checking."""
+    if field.startswith(ANSWER_PREFIX):
+        return True
+    return field in CHECKED_FIELDS and (entry.method not in _READ_FROM_PAGES or entry.confidence < DOUBTFUL)
 
 
 def _has_value(company: Company, field: str) -> bool:

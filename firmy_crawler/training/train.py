@@ -7,26 +7,20 @@ from typing import Any
 import orjson
 
 from ..errors import FirmyError
-from ..extraction.aggregation.choices import choose
-from ..extraction.models.blocks import BlockClassifier
 from ..extraction.models.categories import evidence_of
-from ..extraction.models.deciding import Forests
-from ..extraction.models.proposals import propose
-from ..extraction.models.tagger import Tagger
 from ..extraction.models.topics import TopicModel
-from ..extraction.scoring.cards.cues import STEM
+from ..extraction.scoring.cues import STEM
+from ..extraction.scoring.decision import decide
+from ..extraction.scoring.model import Model
 from ..extraction.scoring.options import Option
-from ..extraction.scoring.weights import Weights, rule_weights
 from ..items import Site
 from .category_model import fit_category
-from .confidence_model import fit_confidence, outcomes_of
-from .deciding_model import cases_of, fit_forests
-from .role_model import RoleFitter, samples_of
 from .sites.examples import Example, prepare
 from .sites.invented import invented_sites
 from .sites.written import written_sites
 from .text_models import common_words, fit_blocks, fit_tagger
 from .topic_model import fit_topics
+from .value_model import fit_model, prior, samples_of
 
 _FOLDS = 4
 
@@ -48,31 +42,21 @@ def invented_examples(count: int = 600, seed: int = 0) -> list[Example]:
 
 
 def train_models(examples: list[Example], folder: Path, seed: int = 0) -> None:
-    """Fits every model anew. Each learns from what the earlier ones make of sites that they were not fitted on."""
+    """Fits every model anew."""
     common = common_words(examples)
-    blocks = fit_blocks(examples, common)
-    for own, others in ((examples[::2], examples[1::2]), (examples[1::2], examples[::2])):
-        tagger = Tagger(fit_tagger(others, common, seed), common)
-        for example in own:
-            example.proposed = propose(example.documents, example.candidates, BlockClassifier(blocks), tagger)
-
-    fold_of = {example: index % _FOLDS for index, example in enumerate(examples)}
-    samples = [sample for example in examples for sample in samples_of(example, example.scored(rule_weights()))]
-    roles = RoleFitter(samples, rule_weights(), frozenset(word[:STEM] for word in common))
-    weights = [Weights(roles.fit({one for one in examples if fold_of[one] != fold})) for fold in range(_FOLDS)]
-    cases = [case for example in examples for case in cases_of(example, example.scored(weights[fold_of[example]]))]
-    decided: dict[Example, list[Option]] = {}
-    for fold in range(_FOLDS):
-        forests = Forests(fit_forests([case for case in cases if fold_of[case.example] != fold], seed))
-        tested = [one for one in examples if fold_of[one] == fold and one.source != "invented"]
-        decided |= {example: choose(example.scored(weights[fold], forests.decide)) for example in tested}
-    confidence = fit_confidence(one for example, options in decided.items() for one in outcomes_of(example, options))
+    start = prior()
+    samples = [sample for example in examples for sample in samples_of(example, start)]
+    model = Model(fit_model(samples, start, frozenset(word[:STEM] for word in common)))
+    decided = {
+        example: decide(example.id, example.documents, example.candidates, model)
+        for example in examples
+        if example.source != "invented"
+    }
 
     folder.mkdir(parents=True, exist_ok=True)
     folder.joinpath("tagger.crfsuite").write_bytes(fit_tagger(examples, common, seed))
-    write_model(folder, "blocks", {"weights": blocks, "words": sorted(common)})
-    write_model(folder, "roles", roles.fit(set(examples)))
-    write_model(folder, "deciding", {"trees": fit_forests(cases, seed), "confidence": confidence})
+    write_model(folder, "blocks", {"weights": fit_blocks(examples, common), "words": sorted(common)})
+    write_model(folder, "values", model.sections)
     write_model(folder, "topics", fit_topics(list(decided), common))
     write_model(folder, "categories", _fit_categories(decided, common))
 
@@ -98,5 +82,5 @@ def _fit_categories(decided: dict[Example, list[Option]], common: frozenset[str]
 
 def write_model(folder: Path, name: str, content: Any) -> None:
     form = orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-    is_readable = name in ("roles", "categories")  # small enough for a person to read and compare
+    is_readable = name in ("values", "categories")  # small enough for a person to read and compare
     folder.joinpath(f"{name}.json").write_bytes(orjson.dumps(content, option=form | orjson.OPT_INDENT_2 * is_readable))

@@ -16,7 +16,7 @@ from ..store.schema import ROW_PREFIX
 Row = dict[str, Any]
 
 _found_values = attrgetter(*FOUND_FIELDS)
-_OFFERS_A_VALUE = ("differs", "site_register", "changed")
+_OFFERS_A_VALUE = ("differs", "site_register", "changed", "unsure", "missing")
 
 
 class Table:

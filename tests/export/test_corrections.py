@@ -18,7 +18,7 @@ OLD, OTHER, NEW = "+420604270318", "+420603418275", "+420777305912"
 
 
 def alfa(*phones, **values):
-    evidence = {"phones": [Evidence(phone, "https://alfa.cz/", phone, "regex", 0.7, "Tel.") for phone in phones]}
+    evidence = {"phones": [Evidence(phone, "https://alfa.cz/", phone, "regex", 0.6, "Tel.") for phone in phones]}
     return Company("alfa.cz", phones=list(phones), evidence=evidence if phones else {}, **values)
 
 

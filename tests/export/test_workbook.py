@@ -83,14 +83,21 @@ def test_doubts_are_coloured_and_listed_with_the_most_useful_first(tmp_path):
     )
     coloured = [{name: fill for name, cell in row.items() if (fill := fill_of(cell))} for row in rows_in(book.active)]
     assert coloured[:2] == [
-        dict.fromkeys(["trade_name", "phones"], "FFF2CC"),
+        {"phones": "FFF2CC"},
         dict.fromkeys(["Tel", "phone", "phones"], "F8CBAD"),
     ]
     assert [(row["id"].value, row["field"].value, row["sentence"].value) for row in rows_in(book["To check"])] == [
         ("alfa.cz", "phones", None),
         ("beta.cz", "phones", "Volejte +420601000222"),
-        ("beta.cz", "trade_name", "Volejte Beta"),
     ]
+
+
+def test_a_value_that_may_be_missing_is_offered(tmp_path):
+    note = Evidence("company_name", "https://beta.cz/o-mne", "Radim Holenda", "ml", 0.6, "Jmenuji se Radim Holenda")
+    book = load_workbook(written(tmp_path, "a.xlsx", [Company("beta.cz", evidence={"to_check": [note]})]))
+    (row,) = list(book["To check"].values)[1:]
+    assert {"company_name", "A value may be missing", note.text, note.sentence, note.page} <= set(row)
+    assert len(list(book["Sources"].values)) == 1
 
 
 def test_branches_and_the_credit_have_their_sheets(tmp_path):

@@ -11,13 +11,13 @@ from firmy_crawler.analysis.evaluation import evaluate
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction.candidates.addresses.parts import TOWNS
 from firmy_crawler.extraction.candidates.names.people import FIRST_NAMES
-from firmy_crawler.extraction.scoring.cards.cues import STEM
+from firmy_crawler.extraction.scoring.cues import STEM
 from firmy_crawler.extraction.stages import extract_site
 from firmy_crawler.stemming import stem
 from firmy_crawler.text import words
-from firmy_crawler.training.role_model import is_word
 from firmy_crawler.training.sites.written import written_sites
 from firmy_crawler.training.train import invented_examples, train_models, written_examples
+from firmy_crawler.training.value_model import is_word
 from firmy_crawler.vocabulary import vocabulary
 from tests.extraction.sites import ICO, record, site_of
 
@@ -71,6 +71,28 @@ def test_partial_labels_improve_the_shipped_models_and_leave_the_rest(tmp_path):
     assert held_out_score(tmp_path / "models").core_mean > held_out_score().core_mean - 0.015
 
 
+def test_one_label_mends_values_that_the_model_was_sure_of_and_names_what_it_cannot_mend(tmp_path):
+    html = (
+        f"<p>Jiskrovna s.r.o.<br>Sídlo: Kovářská 14, 460 01 Liberec<br>IČO: {ICO}<br>Tel.: 485 731 906</p>"
+        "<p>Prodejna: Tržní 5, 602 00 Brno</p><h2>Tým</h2><p>Technik Radim Holenda, tel. 603 418 275</p>"
+    )
+    labels = {
+        "company_name": "Radim Holenda",
+        "company_address": "Tržní 5, 602 00 Brno",
+        "addresses": ["Kovářská 14, 460 01 Liberec"],
+        "phones": ["+420603418275"],
+    }
+    assert all(getattr(record(html), field) != value for field, value in labels.items())
+    corpus = write_corpus(tmp_path, [(site_of(html), labels | {"emails": ["nikde@jiskrovna.cz"]})])
+    result = firmy("train", *corpus, "-o", tmp_path / "models")
+    notes = result.stdout + result.stderr
+    assert notes.count("no reading of the pages") == 1 and "the labelled emails" in notes
+    company = extract_site(site_of(html), models=tmp_path / "models")
+    assert {field: getattr(company, field) for field in labels} == labels
+    assert company.evidence["phones"][0].confidence >= 0.95
+    assert "603418275" not in (tmp_path / "models" / "values.json").read_text()
+
+
 @pytest.mark.parametrize(
     ("labels", "message"),
     [('{"id": "jina.cz", "phones": []}', "same `id`"), ('{"id": "kovarna1.cz", "faxy": []}', "faxy")],
@@ -107,7 +129,7 @@ def test_the_shipped_models_hold_no_names_or_numbers():
         for listed in shipped("blocks")["weights"].values()
         for term in listed
     )
-    weighed = {name.partition(":")[2] for listed in shipped("roles").values() for name in listed if is_word(name)}
+    weighed = {name.partition(":")[2] for listed in shipped("values").values() for name in listed if is_word(name)}
     assert weighed <= {word[:STEM] for word in common}
     invented = words(" ".join(vocabulary("industry_texts", "firmy_crawler.training").values()))
     assert shipped("topics")["words"].keys() <= set(map(stem, [*common, *invented]))
@@ -132,7 +154,7 @@ def test_the_shipped_models_hold_no_names_or_numbers():
 )
 def test_the_tagger_finds_what_the_rules_miss(html, field, value):
     assert getattr(record(html, "regex"), field) is None
-    company = record(html)
+    company = record(html, "ml")
     assert (getattr(company, field), company.evidence[field][0].method) == (value, "ml")
 
 

@@ -18,20 +18,24 @@ def explain(
     source: Annotated[str, typer.Argument(metavar="URL|PAGES", help="A site to crawl now, or a file of saved pages.")],
     site: Annotated[str | None, typer.Option(help="Of saved pages, only this site.")] = None,
     models: Annotated[Path | None, typer.Option(help="A folder made by `firmy train`.")] = None,
+    field: Annotated[str | None, typer.Option(help="Only this field of the record, with all rejected values.")] = None,
 ) -> None:
-    """Show each value of a site with its evidence, and what was rejected and why."""
+    """Show each value of a site, taken or rejected, with every weight and constraint that decided."""
     from ...domains import site_id
+    from ...export.columns import FOUND_FIELDS
     from ...extraction.aggregation.explanation import explanation
     from ...extraction.models.loading import load_models
     from ...extraction.stages import extract_site
     from ...sources.saved.pages import read_sites
 
+    if field and field not in FOUND_FIELDS:
+        raise FirmyError(f"There is no field {field}. Use one of: {', '.join(FOUND_FIELDS)}.")
     count = 0
     with _saved_pages(source) as pages:
         for saved in read_sites(pages):
             if site is None or saved.id in (site, site_id(site)):
                 extract_site(saved, models=models)
-                print_notes(list(explanation(saved, load_models(models).roles)), to_output=True)
+                print_notes(list(explanation(saved, load_models(models).values, field)), to_output=True)
                 count += 1
     if not count:
         raise FirmyError(f"{source} holds no pages of {site}.")

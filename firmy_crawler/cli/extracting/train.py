@@ -38,8 +38,10 @@ def train(
             [f"Trained anew on {len(examples)} labelled sites and the built-in ones. The models are in {output}."]
         )
     elif output:
-        adapt_models(examples, written_examples(), output)
-        print_notes([f"Improved the shipped models with {len(examples)} labelled sites. They are in {output}."])
+        missed = adapt_models(examples, written_examples(), output)
+        print_notes(
+            [f"Improved the shipped models with {len(examples)} labelled sites. They are in {output}.", *missed]
+        )
     if compare:
         print_table(
             ["method", "precision", "recall", "F1", "µs a block", "settings"], list(compare_classifiers(examples))

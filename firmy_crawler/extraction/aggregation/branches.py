@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from ...record import Branch
 from ...text import squeeze
 from ..garbling import is_garbled
-from ..scoring.cards.cues import read_words
-from ..scoring.cards.splitting import CONTACTS, Card, Spot
-from ..scoring.options import Option
+from ..scoring.cards import Card, Spot
+from ..scoring.cues import read_words
+from ..scoring.options import CONTACTS, Option
 from .contact_shapes import without_contacts
 
 _MOST_CARDS = 4  # that one entry is spread over
@@ -24,15 +24,20 @@ def branches_of(places: list[Option]) -> list[Branch]:
         return []
     seat, *others = places
     branches = [_branch(place) for place in places]
-    settings = set().union(*seat.settings.values())
-    is_listed = any(card.held.get("addresses") in others for spot in seat.spots[:8] for card in spot.card.siblings[:30])
-    is_visited = branches[0].opening_hours or not settings.isdisjoint(_AS_PREMISES) or settings.isdisjoint(_AS_SEAT)
+    features = seat.features.all() if seat.features else set()
+    is_listed = any(
+        card.values.get("addresses") in others for spot in seat.spots[:8] for card in spot.card.siblings[:30]
+    )
+    is_visited = branches[0].opening_hours or not features.isdisjoint(_AS_PREMISES) or features.isdisjoint(_AS_SEAT)
     return branches if is_visited or (is_listed and branches[0].phones and branches[1].phones) else branches[1:]
 
 
 def _branch(place: Option) -> Branch:
     """The fullest entry speaks for a place. A footer pairs one address with the whole organisation's contacts."""
-    entries = [_entry(spot, str(place.value)) for spot in sorted(place.spots[:8], key=_is_framed)]
+    entries = [
+        _entry(spot, str(place.value))
+        for spot in sorted(place.spots[:8], key=lambda spot: (_is_framed(spot), spot.mention is not place.cited))
+    ]
     entries.sort(key=lambda entry: -2 * bool(entry.opening_hours) - bool(entry.phones) - bool(entry.emails))
     branch = entries[0] if entries else Branch(address=str(place.value))
     for other in entries[1:]:
@@ -59,19 +64,21 @@ def _entry(address: Spot, printed: str) -> Branch:
 def _cards(card: Card) -> Iterator[Card]:
     """A card, and those after it that go on with the same place."""
     yield card
-    box = card.siblings[1].bond if card.siblings else 0  # what follows a list is no part of its last entry
+    gap = card.siblings[1].gap_before if card.siblings else None
     for _ in range(_MOST_CARDS):
         following = card.following
-        if not following or "addresses" in following.held or "company" in following.held:
+        if not following or "addresses" in following.values or "company" in following.values:
             return
-        if following.spots[0].bond < box:
-            return
+        if gap and (step := following.spots[0].closeness) and step < gap:
+            return  # what follows a list is no part of its last entry
         yield (card := following)
 
 
 def _is_opening(hours: Spot) -> bool:
-    features = hours.option.settings.get(hours.mention) or hours.option.reasons.get("opening_hours", set())
-    return bool(hours.option.chosen) or features.isdisjoint(_NOT_OPENING_HOURS)
+    option = hours.option
+    of_mentions = option.features.of_mentions if option.features else {}
+    features = of_mentions.get(hours.mention) or of_mentions.get(option.cited, set())
+    return bool(option.chosen) or features.isdisjoint(_NOT_OPENING_HOURS)
 
 
 def _name(address: Spot) -> str | None:
@@ -80,7 +87,9 @@ def _name(address: Spot) -> str | None:
     texts = [document.text[address.left : address.mention.start]]
     if first.option.kind == "company" and not first.option.chosen:
         texts.append(document.lines[first.mention.line].text)
-    texts += [line.text for line in document.lines[first.top : first.mention.line]][:: 1 if first.is_titled else -1]
+    texts += [line.text for line in document.lines[first.first_line : first.mention.line]][
+        :: 1 if first.is_titled else -1
+    ]
     for text in texts:
         name = squeeze(text).strip(" :,-–|")
         words = read_words(name[:_LONGEST_NAME])

@@ -1,85 +1,89 @@
-"""Says in words why each value of a site was taken or left."""
+"""Prints all that decided each value of a site: its features with their weights, and any constraint."""
 
+import math
+import textwrap
 from collections.abc import Iterator
 from dataclasses import fields
 
 from ...items import Site
 from ...record import Company
-from ..candidates.hours.weekly import DAYS
 from ..lexicon import lexicon
-from ..scoring.options import ACCEPTED, Option
-from ..scoring.weights import Weights
+from ..scoring.decision import LIKELY
+from ..scoring.doubt import field_chances
+from ..scoring.model import SEAT, Model, labelled_feature, probability
+from ..scoring.options import Features, Option
+from .company import value_text
 
-_MOST_REJECTED = 8  # a field
-_MOST_REASONS = 3
+_MOST_REJECTED = 8  # for each field, unless all are asked for
+_LARGE_WEIGHT = 0.5  # a feature that weighs less shares its line with others
 
 
-def explanation(site: Site, weights: Weights) -> Iterator[str]:
-    """The lines to print for a site that has been extracted."""
+def explanation(site: Site, model: Model, field: str | None = None) -> Iterator[str]:
+    """Yields the lines for a site that has been extracted. With a `field`, they show all its values and no others."""
     if site.company is None:
         return
     yield " ".join(filter(None, [f"{site.id}:", site.company.status, site.company.status_detail]))
     yield from (f"  {page.document.kind} page: {page.url}" for page in site.pages if page.document)
-    for field in fields(Company):
-        options = sorted(
-            (option for option in site.options or [] if option.field == field.name and option.confidence),
-            key=lambda option: (not option.chosen, -option.confidence),
-        )
-        shown = sum(bool(option.chosen) for option in options) + _MOST_REJECTED
-        if options:
-            yield field.name
+    chances = {one.field: one.chance for one in field_chances(site.options or [])}
+    for name in (
+        ["addresses" if field == "company_address" else field] if field else [one.name for one in fields(Company)]
+    ):
+        options = [option for option in site.options or [] if option.field == name and option.probability]
+        options.sort(key=lambda option: (not option.chosen, -option.probability))
+        shown = len(options) if field else sum(bool(option.chosen) for option in options) + _MOST_REJECTED
+        for title in ["company_address"] * (name == "addresses") + [name] if options or field else ():
+            yield f"{title}: right as a whole with a chance of {chances[title]:.2f}" if title in chances else title
+        if field and not options:
+            yield "  no value was found on these pages"
         for option in options[:shown]:
-            yield from _option_lines(option, weights)
+            yield from _option_lines(site.id, option, model)
         if len(options) > shown:
-            yield f"  and {len(options) - shown} more rejected"
-    if site.company.branches:
+            yield f"  and {len(options) - shown} more rejected, which --field {name} shows"
+    if site.company.branches and not field:
         yield "branches"
-    for branch in site.company.branches:
-        details = [branch.name, branch.address, *branch.phones, *branch.emails, _week(branch.opening_hours)]
-        yield f"  {' | '.join(filter(None, details))}"
+        for branch in site.company.branches:
+            details = [branch.name, branch.address, *branch.phones, *branch.emails, value_text(branch.opening_hours)]
+            yield f"  {' | '.join(filter(None, details))}"
     yield ""
 
 
-def _week(hours: dict[str, str]) -> str:
-    return "; ".join(f"{day} {hours[day]}" for day in DAYS if day in hours)
-
-
-def _option_lines(option: Option, weights: Weights) -> Iterator[str]:
-    value, best = option.value, option.mentions[0]
-    if option.field == "opening_hours":
-        value = _week(value)
+def _option_lines(site_id: str, option: Option, model: Model) -> Iterator[str]:
     verdict = "rejected" if not option.chosen else "seat" if option.chosen == "company_address" else "taken"
-    yield f"  {verdict} {option.confidence:.2f}  {value}"
-    yield f'      "{best.text[:100]}" on {best.document.url} ({best.method})'
-    if not option.chosen and min(option.answer(question) for question in _questions(option)) >= ACCEPTED:
-        yield "      because: another value is likelier or more complete"
-    elif reasons := _reasons(option, weights):
-        yield f"      because: {'; '.join(reasons)}"
+    yield f"  {verdict} {option.probability:.2f}  {value_text(option.value)}"
+    yield f'      "{option.cited.text[:100]}" on {option.cited.document.url} ({option.cited.method})'
+    if option.constraint:
+        yield f"      constraint: {option.constraint}"
+    if option.features:
+        yield from _sum_lines(site_id, option, option.kind, option.features, model)
+        if option.kind == "addresses" and option.probability >= LIKELY:
+            yield "      whether it is the seat:"
+            yield from _sum_lines(site_id, option, SEAT, option.features, model)
 
 
-def _questions(option: Option) -> list[str]:
-    return [question for question in option.scores if question != "seat"]
+def _sum_lines(site_id: str, option: Option, question: str, features: Features, model: Model) -> Iterator[str]:
+    """Yields every weight that went into one answer, the largest first, and their sum."""
+    weights, best = model.weights(question), model.answer(question, features).mention
+    terms = [(weights.get(name, 0.0), name) for name in (*features.of_value, *features.of_mentions[best])]
+    terms.append((model.labelled(site_id).get(labelled_feature(question, option.mentions[0].value), 0.0), "labelled"))
+    terms = sorted((term for term in terms if round(term[0], 2)), key=lambda term: (-abs(term[0]), term[1]))
+    for weight, name in terms:
+        if abs(weight) >= _LARGE_WEIGHT:
+            yield f"      {weight:+.2f}  {name:<28}  {_in_words(name)}".rstrip()
+    small = ", ".join(f"{weight:+.2f}\xa0{name}" for weight, name in terms if abs(weight) < _LARGE_WEIGHT)
+    yield from (f"      {line}".replace("\xa0", " ") for line in textwrap.wrap(small, 110, break_on_hyphens=False))
+    total = math.fsum(weight for weight, _ in terms)
+    yield f"      = {total:+.2f} in log-odds, which is a probability of {probability(total):.2f}"
 
 
-def _reasons(option: Option, weights: Weights) -> list[str]:
-    """The features that weighed most in the direction of the verdict."""
-    sign = 1 if option.chosen else -1
-    weighed: dict[str, float] = {}
-    for question in _questions(option):
-        for feature in option.features | option.reasons[question]:
-            weighed[feature] = weighed.get(feature, 0.0) + sign * weights.of(question).get(feature, 0)
-    strongest = sorted(
-        (feature for feature in weighed if weighed[feature] > 0.4), key=lambda feature: (-weighed[feature], feature)
-    )
-    phrases = dict.fromkeys(filter(None, map(_in_words, strongest)))
-    return list(phrases)[:_MOST_REASONS] or ([] if option.chosen else ["nothing ties it to the site's operator"])
-
-
-def _in_words(feature: str) -> str | None:
+def _in_words(feature: str) -> str:
     reasons = lexicon("reasons")
-    feature = feature.partition("&")[0].removeprefix("any:")
-    place, _, cue = feature.partition(":")
-    if place in reasons["places"] and cue in reasons["cues"]:
-        return f"{reasons['places'][place]} {reasons['cues'][cue]}"
-    phrase: str | None = reasons["features"].get(feature)
-    return phrase
+    if "&" in feature:
+        return ", and ".join(_in_words(part) or part for part in feature.split("&"))
+    kind, _, detail = feature.partition(":")
+    if feature in reasons["features"]:
+        return str(reasons["features"][feature])
+    if kind == "any":
+        return f"somewhere: {_in_words(detail) or detail}"
+    if kind in reasons["places"]:
+        return f"{reasons['places'][kind]} {reasons['cues'].get(detail, detail)}"
+    return str(reasons["kinds"].get(kind, "").format(detail))

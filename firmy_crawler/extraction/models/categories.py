@@ -11,8 +11,8 @@ from ..candidates.names.legal import legal_form
 from ..garbling import is_garbled
 from ..lexicon import lexicon
 from ..reading.document import Document
-from ..scoring.options import ACCEPTED, Option
-from ..scoring.standing import ico_holder
+from ..scoring.identity_features import ico_block
+from ..scoring.options import Option
 from .topics import TopicModel, places_of, terms_of
 
 LabelFeatures = dict[str, dict[str, float]]  # by label, then by feature
@@ -39,13 +39,13 @@ def evidence_of(
 ) -> dict[str, LabelFeatures]:
     """The evidence for each label of `industry` and of `org_type`."""
     places = places_of(documents)
-    names = [option for option in options if option.field == "company_name" and option.scores]
-    name = max(names, key=lambda option: option.confidence, default=None)
+    names = [option for option in options if option.field == "company_name" and option.features]
+    name = max(names, key=lambda option: (bool(option.chosen), option.probability), default=None)
 
     scores = topics.scores(*terms_of(places))
     industry: LabelFeatures = {label: {"words": scores.get(label, -1) * _TOPIC_SCALE} for label in _LISTS["trades"]}
     found = {place: _find_trades(text) for place, text in places.items() if place != "body"}
-    found["name"] = _find_trades(name.value) if name and name.confidence >= ACCEPTED else []
+    found["name"] = _find_trades(name.value) if name and name.chosen else []
     found["domain"] = _find_in_domain(site_id)
     found["schema"] = _find_types(" ".join(documents[0].schema_types[:50]))
     for place, trades in found.items():
@@ -55,22 +55,22 @@ def evidence_of(
 
     org_type: LabelFeatures = {label: {f"is:{label}": 1.0} for label in (*_LISTS["org_types"], "unknown")}
     if name:
-        kind = "sole_trader" if name.is_person else legal_form(name.value)[1] or "unknown"
-        org_type[kind]["name" if name.confidence >= ACCEPTED else "doubtful_name"] = name.confidence
+        kind = "sole_trader" if name.kind == "person" else legal_form(name.value)[1] or "unknown"
+        org_type[kind]["name" if name.chosen else "doubtful_name"] = name.probability
     signs = _find_signs(f"{places['body'][:1000]} {places['body'][-600:]} {documents[0].text[-400:]}")
     for label, count in Counter(label for label, _ in set(signs)).items():
         org_type[label] |= {"signs": math.log(1 + count), f"signs:{label}": math.log(1 + count)}
     for label in {label for label, _ in _find_signs(places["title"])}:
         org_type[label]["sign_in_title"] = 1.0
-    vat_ids = (option.value for option in options if option.field == "vat_id" and option.confidence >= ACCEPTED)
+    vat_ids = (option.value for option in options if option.chosen == "vat_id")
     if any(map(is_birth_number, vat_ids)):
         org_type["sole_trader"]["name"] = 1.0  # as telling as a person's name beside the IČO
-    for person in (option for option in names if option.is_person):
-        for sign in _OF_A_TRADER & person.features:
+    for features in (option.features.of_value for option in names if option.kind == "person" and option.features):
+        for sign in _OF_A_TRADER & features:
             org_type["sole_trader"][sign] = 1.0
     for ico in (option.value for option in options if option.chosen == "company_in"):
-        for label, features in org_type.items():
-            features[f"{label}:ico:{ico_holder(ico)}"] = _ICO_SCALE
+        for label, evidence in org_type.items():
+            evidence[f"{label}:ico:{ico_block(ico)}"] = _ICO_SCALE
     return {"industry": industry, "org_type": org_type}
 
 
@@ -85,11 +85,5 @@ def categorise(
         }
         label = max(odds, key=odds.__getitem__)
         if (confidence := odds[label] / sum(odds.values())) >= _LEAST_CONFIDENCE:
-            yield Option(
-                field,
-                [Candidate(field, label, title, home, -1, -1, "ml", (), -1)],
-                label,
-                field,
-                confidence=confidence,
-                chosen=field,
-            )
+            mention = Candidate(field, label, title, home, -1, -1, "ml", (), -1)
+            yield Option(field, field, label, [mention], mention, probability=confidence, chosen=field)

@@ -8,9 +8,8 @@ from pathlib import Path
 import orjson
 
 from ...errors import FirmyError
-from ..scoring.weights import Weights
+from ..scoring.model import Model
 from .blocks import BlockClassifier
-from .deciding import Forests
 from .tagger import Tagger
 from .topics import TopicModel
 
@@ -19,9 +18,7 @@ from .topics import TopicModel
 class Models:
     blocks: BlockClassifier
     tagger: Tagger
-    roles: Weights
-    forests: Forests
-    confidence: dict[str, float]
+    values: Model
     topics: TopicModel
     categories: dict[str, dict[str, float]]  # weights, by field
 
@@ -30,17 +27,14 @@ class Models:
 def load_models(folder: Path | None = None) -> Models:
     """The models in a folder that `firmy train` wrote, or else those that come with the package."""
     source = folder or files("firmy_crawler.models")
-    if source.joinpath("roles.json").is_file() and not source.joinpath("deciding.json").is_file():
+    if source.joinpath("roles.json").is_file() and not source.joinpath("values.json").is_file():
         raise FirmyError(f"An older release trained the models in {source}. Train them again with `firmy train`.")
     try:
-        blocks, roles, deciding, topics, categories = (
+        blocks, values, topics, categories = (
             orjson.loads(source.joinpath(f"{name}.json").read_bytes())
-            for name in ("blocks", "roles", "deciding", "topics", "categories")
+            for name in ("blocks", "values", "topics", "categories")
         )
         tagger = Tagger(source.joinpath("tagger.crfsuite").read_bytes(), frozenset(blocks["words"]))
-        classifier, forests = BlockClassifier(blocks["weights"]), Forests(deciding["trees"])
-        return Models(
-            classifier, tagger, Weights(roles), forests, deciding["confidence"], TopicModel(topics), categories
-        )
+        return Models(BlockClassifier(blocks["weights"]), tagger, Model(values), TopicModel(topics), categories)
     except (OSError, ValueError, KeyError) as error:
         raise FirmyError(f"{source} does not hold the models that `firmy train` writes: {error}") from error

@@ -14,7 +14,7 @@ from ..candidates.names.legal import legal_form
 from ..candidates.names.people import FIRST_NAMES, surname
 from ..candidates.social import NETWORKS, handle
 from ..lexicon import lexicon
-from .cards.cues import read_words
+from .cues import read_words
 from .options import Option
 
 _PARTIES = lexicon("third_parties")
@@ -35,12 +35,14 @@ def is_in_copyright(name: Option) -> bool:
 
 
 class Likeness:
+    """Gives the features that compare a value with the site's domain, page titles and e-mail addresses."""
+
     def __init__(self, site_id: str, titles: list[str], options: list[Option]) -> None:
         self.host = site_id.partition("/")[0]
         self.stem = compact(site_id.rpartition(".")[0] if "/" not in site_id else site_id.rpartition("/")[2])
         self.titles = compact(" ".join(titles[:8]))
         self.is_third_party = self.host in _DOMAINS
-        self.people = [option for option in options if option.is_person]
+        self.people = [option for option in options if option.kind == "person"]
         self.emails = [option.value for option in options if option.field == "emails"]
         self.mailboxes = compact(" ".join(self.emails[:5]))
         self._known: dict[Option, list[str]] = {}
@@ -65,7 +67,7 @@ class Likeness:
 
     def _features(self, option: Option) -> Iterator[str]:
         value = option.value
-        if option.is_person:
+        if option.kind == "person":
             name = surname(value)
             yield f"person_domain:{'within' if len(name) > 3 and name[:6] in self.stem else 'unlike'}"
             yield from self._where_named(name, "person_")
@@ -120,6 +122,7 @@ class Likeness:
         return self._own_domains[domain]
 
     def _grade(self, parts: list[str]) -> str:
+        """Returns how far some words resemble the domain: `same`, `within`, `partly` or `unlike`."""
         core = "".join(parts)
         if len(core) < 2 or not self.stem:
             return "unlike"

@@ -1,7 +1,5 @@
 """What a site's labels say about each of its options. A field that the labels lack settles nothing."""
 
-from collections import Counter
-
 from ...extraction.candidates.addresses.postal import same_place
 from ...extraction.candidates.names.legal import same_name
 from ...extraction.candidates.social import handle
@@ -9,25 +7,9 @@ from ...extraction.scoring.options import Option
 from ...text import fold, words
 from .examples import Example
 
-_MOST_LESSONS = 5  # of one question and answer on one site: a list of a hundred dealers is one lesson, not a hundred
-
-
-def lessons(example: Example, options: list[Option]) -> dict[tuple[Option, str], tuple[bool, float]]:
-    """The right answer to each question that the labels settle, and how much it counts."""
-    answers = {
-        (option, question): answer
-        for option in options
-        for question in option.scores
-        if (answer := right_answer(example, option, question)) is not None
-    }
-    counts = Counter((question, answer) for (_, question), answer in answers.items())
-    return {
-        (option, question): (answer, example.weight * min(1.0, _MOST_LESSONS / counts[question, answer]))
-        for (option, question), answer in answers.items()
-    }
-
 
 def right_answer(example: Example, option: Option, question: str) -> bool | None:
+    """Returns None where the labels do not settle the question."""
     labels = example.labels
     if option.field == "addresses":
         return _about_address(example, option, question)
@@ -36,11 +18,11 @@ def right_answer(example: Example, option: Option, question: str) -> bool | None
     wanted = labels[option.field]
     match option.kind:
         case "phones" | "emails":
-            return _about_contact(example, option, question)
+            return option.value in map(fold, wanted or [])
         case "company" | "person":
             return bool(wanted) and any(same_name(mention.value, str(wanted)) for mention in option.mentions[:20])
         case "opening_hours" if wanted and option.value != wanted and _is_misread(option.value, wanted):
-            return None
+            return False if any(found.value == wanted for found in example.candidates) else None
         case "trade_name":
             return words(option.value) == words(wanted) if wanted else None
         case "profile":
@@ -49,7 +31,7 @@ def right_answer(example: Example, option: Option, question: str) -> bool | None
 
 
 def _is_misread(found: dict[str, str], wanted: dict[str, str]) -> bool:
-    """Whether a schedule is a part or a summary of the right one, which is no lesson on whose hours they are."""
+    """Whether a schedule is a part or a summary of the right one, which is wrong only beside the whole."""
     alike = sum(spans[:5] == wanted.get(day, "")[:5] and spans[-5:] == wanted[day][-5:] for day, spans in found.items())
     return alike >= 0.75 * len(found)
 
@@ -65,11 +47,3 @@ def _about_address(example: Example, option: Option, question: str) -> bool | No
     if not has_seat or (is_whole and not (places and example.own_addresses[1:])):
         return None
     return places[:1] == [0]
-
-
-def _about_contact(example: Example, option: Option, question: str) -> bool | None:
-    staff = f"personal_{option.field}"
-    general, personal = (option.value in map(fold, example.labels.get(name) or []) for name in (option.field, staff))
-    if staff not in example.labels:  # then it is not known why a contact is left out, only that it is
-        return general if general or question != "ours" else None
-    return general or personal if question == "ours" else general if general or personal else None

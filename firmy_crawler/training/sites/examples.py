@@ -8,16 +8,13 @@ from typing import Any, Literal
 from ...extraction.candidates.addresses.postal import Address, parse_address
 from ...extraction.candidates.candidate import Candidate
 from ...extraction.reading.document import Document
-from ...extraction.scoring.options import Option
-from ...extraction.scoring.scores import Decider, score_options
-from ...extraction.scoring.weights import Weights
 from ...extraction.stages import add_metadata, add_rules, read
 from ...items import Site
 from ...text import words
 
 Tagged = tuple[int, int, str]  # start, end, tag
 Source = Literal["real", "written", "invented"]  # model-written, or generated from a grammar
-WEIGHTS = {"real": 1.0, "written": 0.7, "invented": 0.15}
+_INVENTED_WEIGHT = 0.4  # the other sites count as 1
 _NEAR_STREET = 70
 
 
@@ -27,17 +24,13 @@ class Example:
     labels: Mapping[str, Any]
     source: Source
     documents: list[Document]
-    candidates: list[Candidate]  # from metadata and rules
+    candidates: list[Candidate]  # from the metadata and the rules
     own_addresses: list[Address]  # the seat first
     tags: dict[Document, list[Tagged]] = field(default_factory=dict)
-    proposed: list[Candidate] = field(default_factory=list)  # with the tagger's
 
     @property
     def weight(self) -> float:
-        return WEIGHTS[self.source]
-
-    def scored(self, weights: Weights, decide: Decider | None = None) -> list[Option]:
-        return score_options(self.id, self.documents, self.proposed or self.candidates, weights, decide)
+        return _INVENTED_WEIGHT if self.source == "invented" else 1.0
 
 
 def prepare(site: Site, labels: Mapping[str, Any], source: Source) -> Example:

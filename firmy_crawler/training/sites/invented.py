@@ -19,6 +19,7 @@ _PAGES = {
     "home": ("", "Úvod", 1.0),
     "contact": ("kontakt", "Kontakt", 0.7),
     "about": ("o-nas", "O nás", 0.4),
+    "article": ("aktuality", "Aktuality", 0.3),
     "terms": ("obchodni-podminky", "Obchodní podmínky", 0.2),
     "privacy": ("gdpr", "Ochrana osobních údajů", 0.2),
 }

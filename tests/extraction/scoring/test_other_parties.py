@@ -113,3 +113,48 @@ def test_the_name_and_the_ico_are_of_one_party():
 )
 def test_the_hours_are_those_of_the_main_premises(hours):
     assert record("<h1>Jiskrovna</h1>", kontakt=CONTACT + hours).opening_hours == weekdays("10:00-22:00")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Web vytvořil",
+        "Tvorba webu:",
+        "Náš dodavatel:",
+        "Dodavatel:",
+        "Stránky vám přináší",
+        "Tento web postavila firma",
+        "Naprogramováno ve studiu",
+        "Za webem stojí",
+        "Účetnictví nám vede",
+        "Maso odebíráme od společnosti",
+        "Site built by",
+        "Připravil",
+    ],
+)
+@pytest.mark.parametrize(
+    "layout", ["<footer>© 2025 Jiskrovna | {}</footer>", "<footer><p>{}</p></footer>", "<p>{}</p>"]
+)
+@pytest.mark.parametrize("party", ["Hrabex s.r.o.", "Radim Holenda"])
+def test_a_credited_party_is_not_the_operator_of_a_site_that_shows_only_its_brand(words, layout, party):
+    credit = layout.format(f"{words} {party}, IČO {OTHER_ICO}, DIČ CZ{OTHER_ICO}")
+    company = record(f"<h1>Jiskrovna</h1><p>Tel.: 485 731 906</p><p>Kujeme železo.</p>{credit}")
+    assert (company.company_name, company.company_in, company.vat_id, company.phones) == (None, None, None, [PHONE])
+
+
+def test_the_web_designers_own_profile_is_not_taken():
+    links = (
+        "<a href='https://hrabex.cz/'>Petr Křížala</a> | <a href='https://instagram.com/radimholenda'>Radim Holenda</a>"
+    )
+    assert record(f"{CONTACT}<footer><h4>Web vytvořili</h4><p>{links}</p></footer>").instagram is None
+
+
+def test_our_own_phone_after_a_partners_paragraph_is_taken():
+    partner = f"<h2>Výdej</h2><p>Zboží vydává náš partner, Papírnictví Hrabal, {ELSEWHERE}, tel. {MOBILE}.</p>"
+    company = record(f"<p>Jiskrovna s.r.o., IČO: {ICO}<br>Sídlo: {SEAT}</p>{partner}<p>Náš telefon: 485 731 906</p>")
+    assert (company.phones, company.addresses) == ([PHONE], [])
+
+
+def test_a_former_name_does_not_displace_the_present_one():
+    company = record(f"<p>Jiskrovna Morava s.r.o. (dříve Hrabex s.r.o.)<br>IČO: {ICO}<br>{SEAT}</p>")
+    assert (company.company_name, company.company_in) == ("Jiskrovna Morava s.r.o.", ICO)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, fields
 
 from ....enrichment.comparison import read_row
-from ....enrichment.doubts import SURE, Doubt
+from ....enrichment.doubts import SURE, UNCERTAIN, Doubt
 from ....languages import titles_of, words_in
 from ....record import ANSWER_PREFIX, Branch, Company
 from ....sources.places.credit import GEOGRAPHY
@@ -96,7 +96,9 @@ class RecordSheets:
             if best := _SHOWN_IN.get(doubt.field):
                 firsts = getattr(company, doubt.field)[:1]
                 doubtful = [entry.value for entry in company.evidence.get(doubt.field, ()) if entry.confidence < SURE]
-                columns += [best] * (doubt.kind != "unsure" or any(first in doubtful for first in firsts))
+                columns += [best] * (
+                    doubt.kind not in UNCERTAIN or not firsts or any(first in doubtful for first in firsts)
+                )
             places = [self._places.get(column) for column in columns] + list(map(self._own_places.get, doubt.columns))
             fills |= {place: colour_of(doubt) for place in places if place is not None}
         return fills
@@ -104,7 +106,7 @@ class RecordSheets:
     def _add_sources(self, company: Company) -> None:
         language = self._language
         for field, entries in company.evidence.items():
-            for entry in entries if field in self._fields else ():
+            for entry in entries if field in self._fields and field != "to_check" else ():
                 title = titles_of(field, language)[0]
                 value, method = writer_of(field, language)(entry.value), writer_of("method", language)(entry.method)
                 printed = entry.sentence if field.startswith(ANSWER_PREFIX) else entry.text
@@ -116,5 +118,5 @@ class RecordSheets:
 
 def _one_a_cell(doubts: list[Doubt]) -> list[Doubt]:
     """That a value is not certain goes without saying, once it differs from something."""
-    contradicted = {doubt.field for doubt in doubts if doubt.kind != "unsure"}
-    return [doubt for doubt in doubts if doubt.kind != "unsure" or doubt.field not in contradicted]
+    contradicted = {doubt.field for doubt in doubts if doubt.kind not in UNCERTAIN}
+    return [doubt for doubt in doubts if doubt.kind not in UNCERTAIN or doubt.field not in contradicted]
