@@ -2,6 +2,8 @@
 
 import csv
 import json
+import os
+import tomllib
 
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ from openpyxl import load_workbook
 
 import firmy_crawler
 from firmy_crawler.sources.saved.records import read_companies
-from tests.support.crawls import read_output, run_crawl, run_firmy
+from tests.support.crawls import QUICK, environment, read_output, run_crawl, run_firmy
 from tests.support.firms import ico
 from tests.support.web import Reply, Web, redirect
 
@@ -142,6 +144,15 @@ def test_a_continued_run_keeps_its_questions_and_a_stored_one_takes_more(tmp_pat
     run_firmy(tmp_path, "extract", "--run", "1", "--ask", "hiring", "-o", "again.jsonl")
     again = read_output(tmp_path / "again.jsonl")
     assert answers(again)["ano.example"] is True and answers(again, "hiring")["ano.example"] is False
+
+
+def test_shards_join_one_run_whether_the_questions_come_from_a_file_or_from_python(tmp_path, web, monkeypatch):
+    assert run_crawl(tmp_path, "sites", web=shops(web, tmp_path), shard="1/2", **OPTIONS).code == 0
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", environment(web))
+    ask = [tomllib.loads(QUESTIONS), "carriers"]
+    assert firmy_crawler.crawl(urls=OPTIONS["urls"], shard="2/2", ask=ask, settings=QUICK) == 1
+    assert answers(firmy_crawler.load(1)) == EXPECTED
 
 
 def test_the_limit_on_pages_and_a_users_pipeline(tmp_path, web):

@@ -18,6 +18,7 @@ _QUOTED = 110  # characters that a quote keeps on either side of the match
 _SHORTEST_SENTENCE = 5  # words; a shorter text is a label, such as a heading or a menu entry
 
 _SENTENCE_END = re.compile(r"\n|(?:(?<=\w{4})|(?<=[A-Z\d]{3})|(?<=[)“\"]))\.+ (?=[^\Wa-zà-ž\d])|[!?]+(?: |$)| [|•·] ")
+_BEFORE_A_PHONE = re.compile(r"(?:\+|\b(?:tel|telefon|mob|mobil|gsm|phone|volejte)\b)[\W\d]*$")
 _DENIAL = vocabulary("wording", __package__)["denial"]
 _IN_CLAUSE = re.compile(rf"\b(?:{_DENIAL['in_clause']})\b", re.VERBOSE)
 _VERB = re.compile(rf"\b(?:{_DENIAL['verb']}|{_DENIAL['in_clause']})\b", re.VERBOSE)
@@ -118,12 +119,13 @@ class Quoter:
         printed = {found.document.text[found.start : found.end].replace(SEAM, " ") for found in private}
         self._private = sorted(filter(None, printed), key=len, reverse=True)
 
-    def quote(self, statement: Statement, number: str = "") -> str | None:
-        """Returns None if the match itself is such a contact. `number` is a captured value, which may be any other."""
+    def quote(self, statement: Statement, value: str = "") -> str | None:
+        """Returns None if the match itself is such a contact. The answer's `value` may be any other long number."""
+        is_phone = value.startswith("+") or _BEFORE_A_PHONE.search(fold(statement.before))
         sentence = statement.sentence
         for contact in self._private:
             sentence = sentence.replace(contact, GAP)
-        sentence = without_contacts(sentence, self._public | {digits(number)})
+        sentence = without_contacts(sentence, self._public if is_phone else self._public | {digits(value)})
         before, printed, after = sentence.partition(statement.printed)
         if not printed:
             return None

@@ -118,6 +118,8 @@ def test_the_sentence_and_its_page_hold_no_staff_contact():
     (evidence,) = company.evidence["answers.my q"]
     assert (evidence.page, evidence.text) == (f"https://{DOMAIN}/tym", "Zásilkovnu")
     assert evidence.sentence == "Zásilkovnu řeší Jan Vzorek, …, …, ústředna 601 000 111."
+    foreign = asked({"q": {"pattern": r"(\d[\d ]{8,}\d)"}}, "<p>Ján Vzorka, +421 902 000 773</p>")
+    assert "773" not in repr(foreign)
     assert "xvzorek" not in repr(company) and "771" not in repr(company)
 
 
