@@ -10,6 +10,7 @@ import pytest
 from openpyxl import load_workbook
 
 import firmy_crawler
+from firmy_crawler.api import crawl as crawl_from_python
 from firmy_crawler.sources.saved.records import read_companies
 from tests.support.crawls import QUICK, environment, read_output, run_crawl, run_firmy
 from tests.support.firms import ico
@@ -151,7 +152,7 @@ def test_shards_join_one_run_whether_the_questions_come_from_a_file_or_from_pyth
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(os, "environ", environment(web))
     ask = [tomllib.loads(QUESTIONS), "carriers"]
-    assert firmy_crawler.crawl(urls=OPTIONS["urls"], shard="2/2", ask=ask, settings=QUICK) == 1
+    assert crawl_from_python(urls=OPTIONS["urls"], shard="2/2", ask=ask, settings=QUICK) == 1
     assert answers(firmy_crawler.load(1)) == EXPECTED
 
 
