@@ -74,7 +74,7 @@ def test_a_trade_and_a_place_in_czech_on_a_narrow_screen(app, visit, tmp_path):
     button(page, "Spustit").click()
     expect(page.locator(".heading")).to_contain_text("Dokončen")
     expect(page.locator("footer")).to_contain_text("Overture")
-    assert 1 < len(names(page)) <= count  # branches share a record
+    assert len(names(page)) == count + 1  # one place has lost its site to another firm, and each has a row
     assert cut_off(page) == []
     assert load_workbook(saved(page, tmp_path, "Stáhnout do Excelu")).sheetnames[0] == "Firmy"
     expect(page.locator("td.name .bad")).to_have_count(1)  # a listed site that has changed hands
@@ -145,7 +145,10 @@ def test_prospects_from_the_register_without_customers(app, visit, tmp_path):
     (customers := tmp_path / "customers.csv").write_text("Firma\nOhraňovák s.r.o.\n", encoding="utf-8")
     with page.expect_response("**/register/exclusions*"):
         page.get_by_label("Leave out the companies").set_input_files(customers)
+    page.get_by_label("Add whom to ask for").check()
     button(page, "Start").click()
     wait_until_finished(page, 2)
     expect(page.get_by_role("row", name="Závitník Vsetín")).to_contain_text("571 555 331")
     assert sorted(names(page)) == ["Kovárna Výheň s.r.o.", "Závitník Vsetín s.r.o."]
+    rows = [(row["register_staff"], row["register_directors"]) for row in downloaded(page, tmp_path)]
+    assert rows == [("10-19", "Jan Vzorový (jednatel)"), ("20-24", "Eva Ukázková (jednatel)")]
