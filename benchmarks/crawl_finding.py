@@ -2,8 +2,8 @@
 
     python benchmarks/crawl_finding.py PAGES TRUTH [--proxy URL]
 
-There are three crawls, with a row for each company: itself; a namesake in the same town with another IČO; and an invented
-firm elsewhere, whose name leads to the company's domain, which is a live stranger to it.
+There are three crawls, with a row for each company: itself; a namesake in the same town with another IČO; and an
+invented firm elsewhere, whose name leads to the company's domain, which is a live stranger to it.
 --proxy names another server of PAGES on loopback.
 """
 

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import evaluate, extract, load
+    from .api import crawl, evaluate, extract, load
 
-__all__ = ["evaluate", "extract", "load"]
+__all__ = ["crawl", "evaluate", "extract", "load"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,6 @@
 """Scrapy's settings. `-s NAME=VALUE` changes one for a crawl; docs/crawling.md and docs/scrapy.md explain them."""
 
-from .crawl.defaults import *  # noqa: F403
+from .fetching.defaults import *  # noqa: F403
 
 BOT_NAME = "firmy_crawler"
 SPIDER_MODULES = ["firmy_crawler.spiders"]

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import pytest
 
-from firmy_crawler.api import crawl, load
+from firmy_crawler import crawl, load
 from firmy_crawler.errors import FirmyError
 from tests.support.crawls import QUICK, environment, read_output, run_crawl, run_firmy
 from tests.support.firms import add_firms, ico

@@ -3,12 +3,12 @@
 from collections.abc import AsyncIterator
 from urllib.parse import urlsplit
 
-from ..crawl.browser.chromium import Browser
-from ..crawl.failures import RobotsRefusal
 from ..domains import web_url
 from ..errors import FirmyError
 from ..extraction.reading.document import Document
 from ..extraction.reading.links import resolve_link
+from ..fetching.browser.chromium import Browser
+from ..fetching.failures import RobotsRefusal
 from ..items import Lead
 from ..sources.directories.walk.lists import walk_lists
 from ..sources.directories.walk.pages import DirectoryPages

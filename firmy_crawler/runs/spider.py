@@ -8,10 +8,10 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 
-from ..crawl.downloader.private_addresses import can_be_named, is_loopback
-from ..crawl.fetcher import Fetcher
 from ..domains import host_of, web_url
 from ..errors import FirmyError
+from ..fetching.downloader.private_addresses import can_be_named, is_loopback
+from ..fetching.fetcher import Fetcher
 from ..items import Lead
 from ..store.writing.leads import LeadWriter
 from ..store.writing.saving import SiteWriter

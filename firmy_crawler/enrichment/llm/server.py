@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
-from ...crawl.downloader.private_addresses import is_loopback
 from ...errors import FirmyError
+from ...fetching.downloader.private_addresses import is_loopback
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI

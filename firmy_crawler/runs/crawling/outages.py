@@ -10,9 +10,9 @@ from contextlib import suppress
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from ...crawl.failures import FetchError, NoConnection
-from ...crawl.fetcher import Fetcher, robots_url
 from ...errors import FirmyError
+from ...fetching.failures import FetchError, NoConnection
+from ...fetching.fetcher import Fetcher, robots_url
 from ...store.database import Store
 from ...store.queue.retrying import loss_since_last_run, requeue_silent, silence
 from ...store.queue.sites import QueuedSite

@@ -6,8 +6,8 @@ import time
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from ...crawl.descriptors import sites_that_fit
 from ...errors import FirmyError
+from ...fetching.descriptors import sites_that_fit
 from ...record import Company
 from ...store.database import Store
 from ...store.queue import sites as queue

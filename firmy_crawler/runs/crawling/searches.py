@@ -10,8 +10,8 @@ from weakref import WeakValueDictionary
 
 from scrapy.exceptions import DropItem
 
-from ...crawl.failures import NoConnection, OtherCompany
-from ...crawl.site.fetching import Effort
+from ...fetching.failures import NoConnection, OtherCompany
+from ...fetching.site.fetching import Effort
 from ...items import Doubt, Wanted
 from ...record import Company
 from ...sources.finding.candidates import Candidate, Candidates

@@ -12,13 +12,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from twisted.python.failure import Failure
 
-from ...crawl.browser.chromium import Browser
-from ...crawl.failures import FetchError, NoConnection, OtherCompany, OwnTrouble
-from ...crawl.fetcher import Fetcher
-from ...crawl.memory import PageMemory, Share
-from ...crawl.site.fetching import Effort, fetch_site
 from ...errors import FirmyError
 from ...extraction.questions.question import questions_from
+from ...fetching.browser.chromium import Browser
+from ...fetching.failures import FetchError, NoConnection, OtherCompany, OwnTrouble
+from ...fetching.fetcher import Fetcher
+from ...fetching.memory import PageMemory, Share
+from ...fetching.site.fetching import Effort, fetch_site
 from ...items import Site, Wanted
 from ...record import Company
 from ...store.database import Store

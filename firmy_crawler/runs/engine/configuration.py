@@ -4,10 +4,10 @@ from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.misc import load_object
 
 from ... import settings as ours
-from ...crawl.configuration import configure_downloads
-from ...crawl.unsupported import refuse_unsupported
 from ...errors import FirmyError
 from ...export import formats
+from ...fetching.configuration import configure_downloads
+from ...fetching.unsupported import refuse_unsupported
 from ..arguments import Options
 
 AGGREGATE_PIPELINE = "firmy_crawler.pipelines.aggregate.AggregatePipeline"

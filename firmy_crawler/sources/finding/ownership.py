@@ -5,10 +5,10 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from ...crawl.identity.names import headline, name_of
 from ...domains import site_id
 from ...extraction.candidates.names.comparing import bare_name, core_words, form_letters
 from ...extraction.reading.document import Document
+from ...fetching.identity.names import headline, name_of
 from ...text import compact, words
 from ...vocabulary import folded_set, phrase_finder, vocabulary
 from .guesses import guess_domains

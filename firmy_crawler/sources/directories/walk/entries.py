@@ -3,9 +3,9 @@
 from collections import Counter
 from urllib.parse import urlsplit
 
-from ....crawl.failures import Blocked
 from ....errors import FirmyError
 from ....extraction.reading.document import Document
+from ....fetching.failures import Blocked
 from ....items import Lead
 from ....record import Listing
 from ....text import words

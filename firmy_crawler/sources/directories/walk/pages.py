@@ -3,14 +3,14 @@
 import re
 from collections.abc import AsyncGenerator
 
-from ....crawl.browser.chromium import Browser
-from ....crawl.browser.script_pages import has_program, needs_scripts
-from ....crawl.failures import FetchError
-from ....crawl.fetcher import Fetcher
-from ....crawl.site.home import as_page
 from ....errors import FirmyError
 from ....extraction.reading.document import Document
 from ....extraction.reading.page import read_page
+from ....fetching.browser.chromium import Browser
+from ....fetching.browser.script_pages import has_program, needs_scripts
+from ....fetching.failures import FetchError
+from ....fetching.fetcher import Fetcher
+from ....fetching.site.home import as_page
 from ....items import Page
 from ....text import squeeze
 from ..elements import owns

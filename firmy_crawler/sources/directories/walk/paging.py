@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from w3lib.url import url_query_parameter
 
-from ....crawl.failures import FetchError, RobotsRefusal
 from ....errors import FirmyError
 from ....extraction.reading.document import Document
 from ....extraction.reading.page import read_page
+from ....fetching.failures import FetchError, RobotsRefusal
 from ....items import Lead
 from ..elements import link_url, owns
 from ..list_pages import NO_LIST, NOT_COMPANIES, ListPage, numbered_page

@@ -3,8 +3,8 @@
 import pytest
 from protego import Protego
 
-from firmy_crawler.crawl.defaults import USER_AGENT
-from firmy_crawler.crawl.downloader.robots import AGENT, with_our_groups_marked
+from firmy_crawler.fetching.defaults import USER_AGENT
+from firmy_crawler.fetching.downloader.robots import AGENT, with_our_groups_marked
 from tests.support.crawls import run_crawl
 from tests.support.firms import firm
 from tests.support.web import redirect

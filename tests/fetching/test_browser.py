@@ -4,9 +4,9 @@ from importlib.util import find_spec
 
 import pytest
 
-from firmy_crawler.crawl.browser.programs import find_browser
-from firmy_crawler.crawl.browser.script_pages import needs_scripts
 from firmy_crawler.extraction.reading.page import read_page
+from firmy_crawler.fetching.browser.programs import find_browser
+from firmy_crawler.fetching.browser.script_pages import needs_scripts
 from firmy_crawler.items import Page
 from tests.sources.directories import layouts
 from tests.sources.directories.companies import add_sites, firms
@@ -116,7 +116,7 @@ def test_the_size_limit_holds_in_the_browser(web, tmp_path):
 @needs_browser
 def test_the_browser_starts_where_scrapys_loop_cannot_start_a_process(web, tmp_path):
     add_application(web)
-    settings = {"EXTENSIONS": '{"tests.crawl.downloader.components.NoSubprocesses": 0}'}
+    settings = {"EXTENSIONS": '{"tests.fetching.downloader.components.NoSubprocesses": 0}'}
     [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host, settings=settings).records
     assert record["company_in"] == FIRM.ico
 

@@ -6,7 +6,7 @@ import zlib
 import brotli
 import pytest
 
-from tests.crawl.test_browser import NO_BROWSER
+from tests.fetching.test_browser import NO_BROWSER
 from tests.support.crawls import read_output, run_crawl, run_firmy
 from tests.support.firms import details, firm, ico, menu, page
 from tests.support.web import Raw, Reply, Web, redirect

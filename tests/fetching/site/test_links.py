@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from firmy_crawler.crawl.site.links import Links
-from firmy_crawler.crawl.site.visit import FIRST_CHOICES
 from firmy_crawler.extraction.reading.page import read_page
+from firmy_crawler.fetching.site.links import Links
+from firmy_crawler.fetching.site.visit import FIRST_CHOICES
 from firmy_crawler.items import Page
 
 HOME = "https://hoblik.example/"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from firmy_crawler.crawl.downloader.private_addresses import can_be_named, is_private
 from firmy_crawler.extraction.reading.links import resolve_link
+from firmy_crawler.fetching.downloader.private_addresses import can_be_named, is_private
 from tests.support.crawls import run_crawl
 from tests.support.firms import details, firm, ico, menu, page
 from tests.support.web import Web, redirect

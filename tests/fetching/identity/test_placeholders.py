@@ -2,9 +2,9 @@
 
 import pytest
 
-from firmy_crawler.crawl.failures import FetchError
-from firmy_crawler.crawl.identity.placeholders import reject_placeholder
 from firmy_crawler.extraction.reading.page import read_page
+from firmy_crawler.fetching.failures import FetchError
+from firmy_crawler.fetching.identity.placeholders import reject_placeholder
 from firmy_crawler.items import Page
 from tests.support.firms import details, menu
 

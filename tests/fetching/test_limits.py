@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from firmy_crawler.crawl import memory
-from firmy_crawler.crawl.failures import TooLarge
-from firmy_crawler.crawl.memory import PageMemory, weight_of
+from firmy_crawler.fetching import memory
+from firmy_crawler.fetching.failures import TooLarge
+from firmy_crawler.fetching.memory import PageMemory, weight_of
 from firmy_crawler.items import Page
 from tests.support.crawls import FIRMY, OUTPUT, crawl_options, environment, read_output, run_crawl
 from tests.support.firms import add_firms, firm, ico
@@ -59,7 +59,10 @@ def test_heavy_pages_stay_under_500_mb(tmp_path, web):
     cards = "<div class=c><h3>Židle</h3><p>Dubová, na míru.</p></div>" * 18_000
     for number, host in enumerate(hosts):
         web.add(host, firm(number) | {"/": firm()["/"].replace("</body>", f"{cards}</body>")})
-    settings = {"EXTENSIONS": json.dumps({"tests.crawl.downloader.components.PeakMemory": 0}), "DOWNLOAD_TIMEOUT": 90}
+    settings = {
+        "EXTENSIONS": json.dumps({"tests.fetching.downloader.components.PeakMemory": 0}),
+        "DOWNLOAD_TIMEOUT": 90,
+    }
     crawl = run_crawl(tmp_path, "sites", web=web, urls=",".join(hosts), settings=settings)
     assert [record["company_in"] for record in crawl.records] == [ico(number) for number in range(20)]
     assert int((tmp_path / "peak.txt").read_text()) < 500_000
@@ -79,7 +82,7 @@ def test_few_files_mean_fewer_sites_at_a_time(tmp_path, web):
 
 def test_running_out_of_files_fails_the_run(tmp_path, web):
     web.add("hoblik.example", firm() | {"/": Reply(firm()["/"], headers={"Connection": "close"})})
-    middleware = json.dumps({"tests.crawl.downloader.components.NoFilesLeft": 543})
+    middleware = json.dumps({"tests.fetching.downloader.components.NoFilesLeft": 543})
     settings = {"DOWNLOADER_MIDDLEWARES": middleware, "FIRMY_OUTAGE_SECONDS": 1}
     crawl = run_crawl(tmp_path, "sites", web=web, urls="hoblik.example", settings=settings)
     assert (crawl.code, crawl.records) == (1, [])

@@ -7,16 +7,16 @@ from itertools import pairwise
 import pytest
 from scrapy.settings import Settings
 
-from firmy_crawler.crawl.configuration import configure_downloads
-from firmy_crawler.crawl.unsupported import refuse_unsupported
 from firmy_crawler.errors import FirmyError
-from tests.crawl.downloader.components import PASSWORD
+from firmy_crawler.fetching.configuration import configure_downloads
+from firmy_crawler.fetching.unsupported import refuse_unsupported
+from tests.fetching.downloader.components import PASSWORD
 from tests.support import crawls
 from tests.support.crawls import run_crawl
 from tests.support.firms import add_firms, details, firm, ico, menu, page
 from tests.support.web import Reply, Web, redirect
 
-COMPONENTS = "tests.crawl.downloader.components"
+COMPONENTS = "tests.fetching.downloader.components"
 WITH_ABOUT = firm() | {"/": page(menu(Kontakt="/kontakt", O_nás="/o-nas", GDPR="/gdpr")), "/gdpr": page("Chráníme.")}
 
 
