@@ -1,16 +1,20 @@
 """What goes to the exporters, and the account that an export gives of itself."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..enrichment.doubts import Doubt, doubts_about
 from ..record import Company
-from ..store.decisions import Decision
-from ..store.runs import Run
 from .columns import FOUND_FIELDS, credits_of
+
+if TYPE_CHECKING:  # `extract` needs no database library
+    from ..store.decisions import Decision
+    from ..store.runs import Run
 
 _found_values = attrgetter(*FOUND_FIELDS)
 
