@@ -78,11 +78,11 @@ def add_rules(site: Site) -> None:
 
 def apply_models(site: Site, models: Path | None = None, alone: bool = False) -> None:
     """Scores the candidates and names the industry. With `alone`, the tagger's candidates replace the rules'."""
-    for stage in _model_stages(models, alone):
+    for stage in _model_stages(models, "ml" if alone else "all"):
         stage(site)
 
 
-def _model_stages(models: Path | None, alone: bool) -> list[Stage]:
+def _model_stages(models: Path | None, method: str) -> list[Stage]:
     trained = load_models(models)
 
     def tag(site: Site) -> None:
@@ -98,7 +98,7 @@ def _model_stages(models: Path | None, alone: bool) -> list[Stage]:
             evidence = evidence_of(site.id, documents, site.options, trained.topics)
             site.options += categorise(documents[0], evidence, trained.categories)
 
-    return [tag, score, classify] if alone else [score, classify]
+    return {"ml": [tag, score, classify], "all": [score, classify]}.get(method, [score])
 
 
 def aggregate(site: Site) -> Company:
@@ -127,9 +127,7 @@ def stages_of(method: str, models: Path | None) -> list[Stage]:
         stages.append(add_metadata)
     if method != "metadata":
         stages.append(add_rules)
-    if method in ("ml", "all"):
-        stages += _model_stages(models, alone=method == "ml")
-    return stages
+    return stages + _model_stages(models, method)
 
 
 def extract_site(site: Site, method: str = "all", models: Path | None = None) -> Company:
