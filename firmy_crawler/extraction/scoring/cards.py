@@ -7,6 +7,7 @@ places.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class Closeness(NamedTuple):
 
 
 _SAME_LINE = Closeness(True, 0, True)
+_closeness = cache(Closeness)  # there are few distinct ones, and making a named tuple is slow
 
 
 @dataclass(slots=True, eq=False)
@@ -125,7 +127,7 @@ def _spots(document: Document, mentions: list[tuple[Candidate, Option]]) -> list
 
 
 def _closeness_to_line_above(line: Line) -> Closeness:
-    return Closeness(False, line.shared_depth, not (line.is_heading or line.is_bold))
+    return _closeness(False, line.shared_depth, not (line.is_heading or line.is_bold))
 
 
 def _read_above(document: Document, spot: Spot, top: int) -> None:

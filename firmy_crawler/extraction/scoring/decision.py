@@ -40,11 +40,8 @@ def decide(site_id: str, documents: list[Document], candidates: list[Candidate],
         limit, constraint = (MOST_VALUES, LIST_IS_FULL) if field in LISTS else (1, ONE_VALUE)
         for option in likely[limit:]:
             option.constraint = constraint
-        chosen += (
-            _seat_first([one for one in site.of_kind(field) if one in likely[:limit]])
-            if field == "addresses"
-            else likely[:limit]
-        )
+        taken = likely[:limit]
+        chosen += _seat_first([one for one in site.of_kind(field) if one in taken]) if field == "addresses" else taken
     for option in chosen:
         option.chosen = "company_address" if option.constraint == ONE_SEAT else option.field
         _choose_spelling(option, labelled)
@@ -108,17 +105,18 @@ def _seat_first(addresses: list[Option]) -> list[Option]:
 
 def _choose_spelling(option: Option, labelled: Mapping[str, float]) -> None:
     """Cites the mention with the best spelling of a name or an address. A spelling that a user has labelled wins."""
-    mentions = [option.cited, *option.mentions[:40]]
-    votes = Counter(str(mention.value) for mention in mentions[1:])
-    if len(votes) > 1 and option.field in ("addresses", "company_name", "trade_name"):
+    if option.field in ("addresses", "company_name", "trade_name") and len(option.mentions) > 1:
+        mentions = [option.cited, *option.mentions[:40]]
+        votes = Counter([mention.value for mention in mentions[1:]])
 
         def rank(mention: Candidate) -> tuple[object, ...]:
-            is_labelled = labelled_feature(SPELLING, mention.value) in labelled
+            is_labelled = bool(labelled) and labelled_feature(SPELLING, mention.value) in labelled
             if option.field == "addresses":
-                return is_labelled, *_address_quality(mention), votes[str(mention.value)]
+                return is_labelled, *_address_quality(mention), votes[mention.value]
             return is_labelled, *_name_quality(mention, option.cited)
 
-        option.cited = max(mentions, key=rank)
+        if len(votes) > 1:
+            option.cited = max(mentions, key=rank)
     option.value = option.cited.value
 
 

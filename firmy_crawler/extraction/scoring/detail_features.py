@@ -137,7 +137,7 @@ def _rank(person: Spot) -> str:
 def _compare_contacts(site: SiteLayout, contacts: Described, others: set[Option]) -> None:
     """Marks the employees' phones or e-mails, and those that stand in where the site gives no general one."""
     employees: dict[Option, Spot] = {}
-    general = set()
+    general, impersonal = set(), set()
     for option, (of_value, of_mentions) in contacts.items():
         features = of_value.union(*of_mentions.values())
         is_named = all("named" in own and "zone:main" in own for own in of_mentions.values())
@@ -145,9 +145,10 @@ def _compare_contacts(site: SiteLayout, contacts: Described, others: set[Option]
             employees[option] = next(filter(None, map(person_of, option.spots)))
         elif option.spots and option not in others:
             general.add(option)
+            if PERSONAL_SIGNS.isdisjoint(features):
+                impersonal.add(option)
             if is_named:
                 of_value.add("desk_beside_person")
-    impersonal = {option for option in general if PERSONAL_SIGNS.isdisjoint(contacts[option].all())}
     for option in contacts:
         contacts[option].of_value.add(
             "beside_general" if len(impersonal) > (option in impersonal) else "no_other_general"

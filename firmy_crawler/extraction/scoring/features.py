@@ -118,11 +118,11 @@ def _distinct_spots(option: Option) -> list[Spot]:
     if len(option.spots) < 2:
         return option.spots
     ranked: dict[tuple[object, ...], tuple[int, Spot]] = {}
-    on_page: Counter[Document] = Counter()
+    on_page: dict[Document, int] = {}
     for spot in option.spots[:60]:
         line = spot.mention.document.lines[spot.mention.line]
         if (surroundings := (line.text, spot.above.stems, len(spot.card.spots))) not in ranked:
-            on_page[spot.mention.document] += 1
+            on_page[spot.mention.document] = on_page.get(spot.mention.document, 0) + 1
             is_by_ico = "company_in" in spot.card.values and option.kind in (*NAMES, "addresses")
             ranked[surroundings] = 0 if is_by_ico or line.zone != "main" else on_page[spot.mention.document], spot
     return [spot for _, spot in sorted(ranked.values(), key=lambda pair: pair[0])][
@@ -133,15 +133,17 @@ def _distinct_spots(option: Option) -> list[Spot]:
 def _card_contents(site: SiteLayout, spot: Spot, own_name: Option | None) -> Iterator[str]:
     """Yields what the other values of its card say about a mention."""
     kind, values, likeness = spot.option.kind, spot.card.values, site.likeness
-    yield from (f"with:{other}" for other in values if other != kind)
+    yield from [f"with:{other}" for other in values if other != kind]
     if kind != "emails" and (email := values.get("emails")):
-        yield from (f"with:{name}" for name in (*traits_of(email), *likeness.of(email)))
-    for name in [spot] if kind in NAMES else spot.card.spots[:4]:
-        is_other = name.option.kind == "company" and name.option is not own_name
-        if (name is spot or (is_other and not site.resembles_site(name.option))) and links_out(
-            name.mention, likeness.host
-        ):
-            yield "links_out" if name is spot else "name_links_out"
+        yield from [f"with:{name}" for name in (*traits_of(email), *likeness.of(email))]
+    if kind in NAMES:
+        if links_out(spot.mention, likeness.host):
+            yield "links_out"
+    elif "company" in values:
+        companies = [name for name in spot.card.spots[:4] if name.option.kind == "company"]
+        unrelated = [name for name in companies if name.option is not own_name and not site.resembles_site(name.option)]
+        if any(links_out(name.mention, likeness.host) for name in unrelated):
+            yield "name_links_out"
 
 
 def third_parties(described: Described) -> set[Option]:
