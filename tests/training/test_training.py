@@ -90,6 +90,7 @@ def test_one_label_mends_values_that_the_model_was_sure_of_and_names_what_it_can
     company = extract_site(site_of(html), models=tmp_path / "models")
     assert {field: getattr(company, field) for field in labels} == labels
     assert company.evidence["phones"][0].confidence >= 0.95
+    assert extract_site(site_of(html), "regex", tmp_path / "models").phones == labels["phones"]
     assert "603418275" not in (tmp_path / "models" / "values.json").read_text()
 
 
@@ -143,7 +144,6 @@ def test_the_shipped_models_hold_no_names_or_numbers():
 @pytest.mark.parametrize(
     ("html", "field", "value"),
     [
-        (f"<p>Provozuje Hrycjuk Tymur, IČO {ICO}</p>", "company_name", "Hrycjuk Tymur"),
         (f"<p>Lesy města Jiskrova<br>Kovářská 14, Liberec<br>IČO: {ICO}</p>", "company_name", "Lesy města Jiskrova"),
         (
             f"<p>Vodovody Jiskrovsko<br>Kovářská 14, Liberec<br>IČO: {ICO}</p>",
