@@ -98,7 +98,8 @@ def _model_stages(models: Path | None, method: str) -> list[Stage]:
             evidence = evidence_of(site.id, documents, site.options, trained.topics)
             site.options += categorise(documents[0], evidence, trained.categories)
 
-    return {"ml": [tag, score, classify], "all": [score, classify]}.get(method, [score])
+    stages: dict[str, list[Stage]] = {"ml": [tag, score, classify], "all": [score, classify]}
+    return stages.get(method, [score])
 
 
 def aggregate(site: Site) -> Company:
