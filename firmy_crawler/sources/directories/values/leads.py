@@ -20,6 +20,7 @@ from ....extraction.reading.page import read_part, visible_text
 from ....extraction.reading.structured import Node
 from ....extraction.stages import extract_site
 from ....items import Lead, Page, Site
+from ....messages import Message
 from ....record import Listing
 from ....text import digits
 from ..elements import owns
@@ -146,5 +147,5 @@ def make_lead(listing: Listing, statements: list[Statement], problem: str | None
     if website:
         return Lead(website, listing)
     if listing.website:
-        return Lead(None, listing, problem=f"only a profile on {site_host(listing.website)}")
-    return Lead(None, listing, problem=problem or "the directory names no website")
+        return Lead(None, listing, problem=Message("site.only_profile", host=site_host(listing.website)))
+    return Lead(None, listing, problem=problem or Message("directory.no_website"))
