@@ -10,6 +10,7 @@ from ..extraction.reading.links import resolve_link
 from ..fetching.browser.chromium import Browser
 from ..fetching.failures import RobotsRefusal
 from ..items import Lead
+from ..messages import Message
 from ..sources.directories.walk.lists import walk_lists
 from ..sources.directories.walk.pages import DirectoryPages
 from ..sources.directories.walk.paging import WalkOptions
@@ -50,12 +51,7 @@ class ListedSitesSpider(RunSpider):
                 async for lead in walk_lists(starts, pages, self.divisions, self._walk_options, self):
                     yield lead
         except RobotsRefusal as refusal:
-            raise FirmyError(
-                f"Cannot crawl {urlsplit(starts[0]).netloc}: {refusal}. There are three ways on:\n"
-                "  If you have its operator's permission, say so with -a permitted=yes.\n"
-                "  Or use open data, with the places spider: firmy crawl places -a what=TRADE -a where=TOWN\n"
-                "  Or crawl a list of your own: firmy crawl sites -a urls=FILE"
-            ) from None
+            raise FirmyError(Message("directory.robots", host=urlsplit(starts[0]).netloc, cause=refusal)) from None
         finally:
             await browser.close()
 
@@ -63,4 +59,4 @@ class ListedSitesSpider(RunSpider):
 def start_url(text: str) -> str:
     if url := resolve_link("", web_url(text) or ""):
         return url
-    raise FirmyError(f"{text} is not an http or https address")
+    raise FirmyError(Message("directory.bad_address", text=text))

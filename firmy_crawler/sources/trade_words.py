@@ -8,6 +8,7 @@ from functools import cache
 from thefuzz import fuzz
 
 from ..errors import FirmyError
+from ..messages import Message
 from ..stemming import stem
 from ..text import compact, squeeze, words
 from ..vocabulary import entries, vocabulary
@@ -55,14 +56,14 @@ class TradeWords:
     def parse(self, what: str, otherwise: Callable[[str], Codes] = lambda typed: ()) -> dict[str, Codes]:
         """Returns the codes of each trade in `what`. `otherwise` is asked about a trade that has no known word."""
         if len(what) > LONGEST_QUERY:
-            raise FirmyError(f"what= takes at most {LONGEST_QUERY} characters.")
+            raise FirmyError(Message("search.trade_too_long", limit=LONGEST_QUERY))
         found = {typed: self.look_up(typed) or otherwise(typed) for typed in self._each_trade(what)}
         if not found:
-            raise FirmyError(f"“{what}” names no trade. `{self.command}` lists them.")
+            raise FirmyError(Message("search.no_trade", what=what, command=self.command))
         if unknown := next((typed for typed, codes in found.items() if not codes), None):
-            nearest = "; ".join(word for word, _ in self.nearest(unknown)[:5])
-            guess = f" The nearest are: {nearest}." if nearest else ""
-            raise FirmyError(f"“{unknown}” is no trade that I know.{guess} `{self.command}` lists them all.")
+            nearest = [word for word, _ in self.nearest(unknown)[:5]]
+            code = "search.mistyped_trade" if nearest else "search.unknown_trade"
+            raise FirmyError(Message(code, trade=unknown, nearest=nearest, command=self.command))
         return found
 
     def look_up(self, typed: str) -> Codes:

@@ -4,6 +4,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from ...errors import FirmyError
 from ...extraction.reading.document import Document
+from ...messages import Message
 from ...text import words
 from ...vocabulary import vocabulary
 from .elements import link_url, owns
@@ -22,10 +23,10 @@ def list_paths(category: str, region: str, query: str) -> list[str]:
     name, _, district = region.strip("/ ").partition("/")
     slug = "".join(word for word in words(name) if word != "kraj")
     if region and slug not in sections["regions"]:
-        raise FirmyError(f"Firmy.cz has no region {name}. Use one of: {', '.join(sections['regions'])}.")
+        raise FirmyError(Message("directory.unknown_region", name=name, regions=sections["regions"]))
     if query:
         if category:
-            raise FirmyError("Firmy.cz searches all categories at once, so give category= or query=, not both.")
+            raise FirmyError(Message("directory.category_and_query"))
         return ["?" + urlencode({"q": f"{query} {sections['regions'][slug]}" if region else query})]
     place = f"/{REGION_PREFIX}{slug}/{district}".rstrip("/") if region else ""
     paths = [_category_path(path, sections["categories"]) for path in category.split(",") if path.strip()]
@@ -37,7 +38,7 @@ def _category_path(text: str, known: list[str]) -> str:
     for name in known:
         if words(name) == words(top):
             return name + slash + rest
-    raise FirmyError(f"Firmy.cz has no category {top}. Use one of: {', '.join(known)}; or give start=URL.")
+    raise FirmyError(Message("directory.unknown_category", top=top, known=known))
 
 
 def subcategories(document: Document) -> list[str]:

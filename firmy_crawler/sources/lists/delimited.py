@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ...decoding import CZECH
 from ...errors import FirmyError
+from ...messages import Message
 from .headers import MOST_TITLE_ROWS, label_roles
 
 SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas also stand inside names and addresses
-READABLE = "XLSX, XLS, ODS, CSV or plain text"
 SAMPLE_LINES = 200
 LONGEST_CELL = 100_000_000
 
@@ -38,11 +38,11 @@ def text_lines(path: Path) -> Iterator[str]:
         with path.open(encoding=encoding, newline="") as file:
             first = file.readline()
             if "\0" in first:
-                raise FirmyError(f"{path} is not a text file. A table is read from {READABLE}.")
+                raise FirmyError(Message("list.not_text", path=path))
             yield first.removeprefix("\ufeff")
             yield from file
     except UnicodeError as error:
-        raise FirmyError(f"{path} mixes text encodings ({error}). Save it as UTF-8.") from error
+        raise FirmyError(Message("list.mixed_encodings", path=path, error=error)) from error
 
 
 def delimited_rows(path: Path) -> Iterator[Row]:
@@ -112,4 +112,4 @@ def split_rows(path: Path, lines: Iterable[str], separator: str, quote: str, *, 
             number += len(consumed)
             consumed.clear()
     except csv.Error as error:
-        raise FirmyError(f"{path}, line {number}: a quote ({quote}) is not closed properly ({error}).") from error
+        raise FirmyError(Message("list.open_quote", path=path, line=number, quote=quote, error=error)) from error

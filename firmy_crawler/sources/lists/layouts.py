@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from ...errors import FirmyError
+from ...messages import Message
 from ...text import digits, squeeze, words
 from .companies import cell_role, ico_in, says_something
 from .header_rows import Cells, find_header
@@ -53,14 +54,14 @@ class Layout:
 def parse_stated(text: str) -> dict[str, Role | None]:
     """Reads `-a read_as=`, such as `Vystavovatel=name, D=ico, Telefon=other`."""
     if _STATEMENT.sub("", text).strip():
-        raise FirmyError(f"read_as takes COLUMN=KIND, as in read_as='Vystavovatel=name, D=ico', not “{text}”.")
+        raise FirmyError(Message("list.bad_read_as", text=text))
     stated: dict[str, Role | None] = {}
     for column, word in _STATEMENT.findall(text):
         meanings = [role for role in get_args(Role) if header_key(role) == header_key(word)] or label_roles([word])
         stated[column] = next(iter(meanings), None)
         if not meanings and header_key(word) not in _NO_ROLE:
             kinds = ", ".join(get_args(Role)).replace("company_in", "ico")
-            raise FirmyError(f"A column cannot be read as “{word}”. The kinds are: {kinds}, other.")
+            raise FirmyError(Message("list.unknown_column_kind", word=word, kinds=kinds))
     return stated
 
 

@@ -13,6 +13,7 @@ import orjson
 
 from ...errors import FirmyError
 from ...items import Lead
+from ...messages import Message
 from .companies import ROLES_NOTE, cell_role, roles_by_header, row_company, users_cells
 from .delimited import Row, delimited_rows
 from .headers import BARE_LIST, Role, header_key, is_unnamed
@@ -67,7 +68,7 @@ def read_leads(
         return _leads(tables)
     leads = [_lead([entry]) for entry in re.split(r"[,;\s]+", urls) if entry]
     if _FILE_NAME.fullmatch(urls.strip()) or not any(lead.website for lead in leads):
-        raise FirmyError(f"“{urls}” is neither a file in {Path.cwd()} nor a list of domains.")
+        raise FirmyError(Message("list.neither_file_nor_domains", urls=urls, folder=Path.cwd()))
     return iter(leads)
 
 
@@ -123,22 +124,20 @@ def _tables(
             if len(layout.own) < len(layout.header):
                 break  # a workbook that we filled, whose further sheets are ours
     if not names:
-        raise FirmyError(f"{path} is empty.")
+        raise FirmyError(Message("list.empty", path=path))
     if not tables:
-        raise FirmyError(f"{path} has no sheet “{sheet}”. Its sheets are: {', '.join(names) or 'none, as it is text'}.")
-    headers = ", ".join(dict.fromkeys(name for table in tables for name in table.layout.header))
+        known = names if any(names) else Message("list.no_sheets")
+        raise FirmyError(Message("list.no_such_sheet", path=path, sheet=sheet, sheets=known))
+    headers = list(dict.fromkeys(name for table in tables for name in table.layout.header))
     for column in stated:
         if all(column in table.layout.missing for table in tables):
-            raise FirmyError(f"{path} has no column “{column}”. Its columns are: {headers}.")
+            raise FirmyError(Message("list.no_such_column", path=path, column=column, columns=headers))
     usable = [table for table in tables if table.layout.sources or table.layout.roles.keys() & {"name", "company_in"}]
     if not usable and not or_first:
-        raise FirmyError(
-            f"{path} has no column of websites, e-mail addresses, company names or IČOs. Its columns are: {headers}. "
-            "Say what one holds, as in -a read_as=A=name."
-        )
+        raise FirmyError(Message("list.no_known_column", path=path, columns=headers))
     best = max(usable or tables[:1], key=lambda table: _count_companies(table.layout) if usable[1:] else 0)
     if not best.layout.body:
-        raise FirmyError(f"{path} has a header but no rows.")
+        raise FirmyError(Message("list.no_rows", path=path))
     return [table for table in usable if table is best or _is_a_list(table.layout, best.layout)] or [best], names
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...domains import site_id
 from ...errors import FirmyError
+from ...messages import Message
 from .header_rows import Cells
 from .headers import header_roles, names, names_only
 from .websites import is_email, is_platform, is_website, website_in
@@ -47,7 +48,7 @@ def source_columns(path: Path, header: list[str], body: list[Cells]) -> list[int
         alike = rival._replace(own_sites=0) == best._replace(own_sites=0) and rival.own_sites * 2 > best.own_sites
         if alike and _site_ids(body, first) != _site_ids(body, second):
             one, other = (header[index] for index in sorted([first, second]))
-            raise FirmyError(f"{path} has websites in both “{one}” and “{other}”. Choose one with -a column=.")
+            raise FirmyError(Message("list.two_website_columns", path=path, one=one, other=other))
     return list(dict.fromkeys([first, *email_column]))
 
 

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from ...domains import is_marketplace, is_social
 from ...extraction.candidates.emails import is_freemail
+from ...messages import Message
 from ...text import squeeze
 from .cell_markup import HYPERLINK_FORMULA
 from .workbooks import Linked
@@ -61,8 +62,10 @@ def website_in(cell: str) -> tuple[str | None, str | None]:
         if not is_freemail(domain):
             return domain, None
     if domains:
-        return None, f"{domains[0]} is a freemail service, not the company's site"
-    return None, f"no web address in “{squeeze(cell)[:100]}”" if cell.strip() else "no website given"
+        return None, Message("list.freemail", domain=domains[0])
+    return None, Message("list.no_address_in_cell", cell=squeeze(cell)[:100]) if cell.strip() else Message(
+        "list.no_website"
+    )
 
 
 def _words(cell: str) -> list[str]:

@@ -11,9 +11,10 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from ...decoding import decode_page
 from ...errors import FirmyError
+from ...messages import Message
 from ...text import squeeze
 from .cell_markup import Markup, ods_markup, xlsx_markup
-from .delimited import READABLE, Row
+from .delimited import Row
 
 Sheets = Iterator[tuple[str, Iterator[Row]]]
 
@@ -23,20 +24,20 @@ _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _TAG = re.compile(rb"(?i)<(?:[!?]|(?:html|head|meta|style|body|div|table|workbook)\b)")
 # What a file is, by its first bytes.
 _OTHER_KINDS = {
-    rb"%PDF-": "a PDF",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp(?:heic|avif)|II\*|MM\*": "a picture",
-    rb"\{\\rtf": "a text document",
-    rb"\x1f\x8b|Rar!|7z\xbc\xaf": "an archive",
-    rb"SQLite format": "a database",
-    rb"PAR1[^ -~]": "a Parquet file",
-    rb"BEGIN:VCARD": "an address book in vCard format",
-    rb'\[\s*\{|\{\s*"|\[\s*"': "a JSON file",
+    rb"%PDF-": Message("kind.pdf"),
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp(?:heic|avif)|II\*|MM\*": Message("kind.picture"),
+    rb"\{\\rtf": Message("kind.text_document"),
+    rb"\x1f\x8b|Rar!|7z\xbc\xaf": Message("kind.archive"),
+    rb"SQLite format": Message("kind.database"),
+    rb"PAR1[^ -~]": Message("kind.parquet"),
+    rb"BEGIN:VCARD": Message("kind.vcard"),
+    rb'\[\s*\{|\{\s*"|\[\s*"': Message("kind.json"),
 }
 # What a ZIP file is, by the name of a file in it.
 _OTHER_ZIP_KINDS = {
-    "word/document.xml": "a Word document",
-    "ppt/presentation.xml": "a presentation",
-    "Index/Document.iwa": "a document of Apple's Numbers or Pages",
+    "word/document.xml": Message("kind.word"),
+    "ppt/presentation.xml": Message("kind.presentation"),
+    "Index/Document.iwa": Message("kind.apple"),
 }
 
 
@@ -74,7 +75,7 @@ def sheets(path: Path, *, links: bool = True, hidden: str | None = None) -> Shee
     try:
         workbook = CalamineWorkbook.from_filelike(BytesIO(content))
     except PasswordError as error:
-        raise FirmyError(f"{path} is protected by a password. Save a copy that has none.") from error
+        raise FirmyError(Message("list.password", path=path)) from error
     except CalamineError as error:
         raise _unreadable(path, content) from error
     for sheet in workbook.sheets_metadata:
@@ -90,24 +91,24 @@ def _first_bytes(path: Path) -> bytes:
 
 
 def _wrong_kind(path: Path, kind: str) -> FirmyError:
-    return FirmyError(f"{path} is {kind}. A table is read from {READABLE}: copy it into a spreadsheet and save that.")
+    return FirmyError(Message("list.wrong_kind", path=path, kind=kind))
 
 
 def _unreadable(path: Path, content: bytes) -> FirmyError:
     if content.startswith(_COMPOUND_FILE):
-        for stream, kind in {"WordDocument": "a Word document", "__substg1.0": "an Outlook message"}.items():
+        for stream, kind in {"WordDocument": Message("kind.word"), "__substg1.0": Message("kind.outlook")}.items():
             if stream.encode("utf-16-le") in content:
                 return _wrong_kind(path, kind)
         if "EncryptedPackage".encode("utf-16-le") in content:
-            return FirmyError(f"{path} is protected by a password. Save a copy that has none.")
+            return FirmyError(Message("list.password", path=path))
     elif is_zipfile(path):
         with ZipFile(path) as archive:
             names = archive.namelist()
         if b"opendocument.text" in content[:100]:
-            return _wrong_kind(path, "a text document")
+            return _wrong_kind(path, Message("kind.text_document"))
         if not any(name.startswith("xl/") or name == "content.xml" for name in names):
-            return _wrong_kind(path, next(filter(None, map(_OTHER_ZIP_KINDS.get, names)), "a ZIP archive"))
-    return FirmyError(f"{path} is a damaged workbook. Open it and save it again as {READABLE}.")
+            return _wrong_kind(path, next(filter(None, map(_OTHER_ZIP_KINDS.get, names)), Message("kind.zip")))
+    return FirmyError(Message("list.damaged", path=path))
 
 
 def _rows(path: Path, content: bytes, workbook: Any, name: str, links: bool) -> Iterator[Row]:
@@ -117,10 +118,7 @@ def _rows(path: Path, content: bytes, workbook: Any, name: str, links: bool) -> 
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         markup = _markup(content, name, links)
     except (CalamineError, BadZipFile, KeyError, SyntaxError, ValueError) as error:
-        raise FirmyError(
-            f"{path}: the sheet “{name}” is damaged, or has a stray value far from its table ({error}). "
-            "Copy the table to a new workbook."
-        ) from error
+        raise FirmyError(Message("list.damaged_sheet", path=path, sheet=name, error=error)) from error
     # calamine leaves out the empty columns on the left, and does not count a formula with no saved value as a cell.
     left = [""] * sheet.start[1] if sheet.start else []
     last = sheet.end[0] if sheet.end else -1
@@ -171,7 +169,7 @@ def _marked_up_sheets(path: Path, content: bytes) -> Sheets:
     page = Selector(decode_page(content), type="html").root
     tables = page.xpath("//table[not(.//table)]")
     if not tables:
-        raise _wrong_kind(path, "a web page or an XML file with no table")
+        raise _wrong_kind(path, Message("kind.markup"))
     for line_break in page.iter("br"):
         line_break.tail = f", {line_break.tail or ''}" if (line_break.tail or "").strip() else line_break.tail
     for number, table in enumerate(tables, 1):

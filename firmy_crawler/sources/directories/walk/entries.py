@@ -7,6 +7,7 @@ from ....errors import FirmyError
 from ....extraction.reading.document import Document
 from ....fetching.failures import Blocked
 from ....items import Lead
+from ....messages import Message, message_of
 from ....record import Listing
 from ....text import words
 from ..elements import link_url, owns
@@ -74,7 +75,7 @@ class DirectoryEntries:
             foreign = shared | around | self._boilerplate.contacts()
             for entry, card, detail in batch:
                 statements = [from_detail(detail, foreign), card] if isinstance(detail, Detail) else [card]
-                problem = f"its page in the directory was not read: {detail}" if isinstance(detail, str) else None
+                problem = Message("directory.detail_unread", cause=detail) if isinstance(detail, str) else None
                 leads.append(make_lead(self._listing(page.document, entry), statements, problem))
         return leads
 
@@ -83,7 +84,7 @@ class DirectoryEntries:
         entry = Entry([], "", "", document.url)
         if not (detail := read_detail(document, entry, self._wrapper, set())):
             self._pages.refuse_wall_text(document)
-            raise FirmyError(f"{document.url} arrived without the company's details. Try again later.")
+            raise FirmyError(Message("directory.detail_empty", url=document.url))
         entry.name = detail.name
         return make_lead(self._listing(document, entry), [from_detail(detail, set())], None)
 
@@ -100,18 +101,18 @@ class DirectoryEntries:
                     self.notes["no longer match the wrapper, so recognition read them"] += detail.is_stale
                     return detail
                 self._pages.refuse_wall_text(document)
-            problem = self._block or "it does not show the entry"
+            problem = self._block or Message("directory.entry_not_shown")
         except LeftDirectory as redirect:  # the link was a click counter for the entry's own site
             card.websites.append(listed_website(list_document, redirect.url))
             return None
         except ConsentWall:
             raise
         except Blocked as error:
-            self._block = problem = str(error)  # asking again for each entry would be rude
+            self._block = problem = message_of(error)  # asking again for each entry would be rude
         except FirmyError as error:
-            problem, is_removed = str(error), isinstance(error, PageGone)
+            problem, is_removed = message_of(error), isinstance(error, PageGone)
         if not is_removed and not own_site([card]):  # the site that the page may name would seem to be gone
-            self._gaps.note(f"The entry's page {entry.link} was not read: {problem}.")
+            self._gaps.note(Message("directory.entry_unread", link=entry.link, cause=problem))
         self.notes[f"were not read ({problem})"] += 1
         return problem
 

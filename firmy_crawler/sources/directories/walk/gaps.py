@@ -3,6 +3,7 @@
 import logging
 
 from ....errors import FirmyError
+from ....messages import Message
 
 logger = logging.getLogger(__name__)
 
@@ -19,14 +20,11 @@ class Gaps:
         logger.warning("%s", reason)
         self.note(reason)
 
-    def unread_page(self, url: str, why: str, pages_before: int | None) -> None:
+    def unread_page(self, url: str, why: object, pages_before: int | None) -> None:
         """Raises, unless the user has asked for what there is. `pages_before` is given where `pages=` stops here."""
-        problem = f"Could not read the directory's page {url}: {why}."
+        problem = Message("directory.unread_page", url=url, cause=why)
         if self._passes_unread_pages:
             self.warn(problem)
             return
-        limit = f"-a pages={pages_before} to stop before this page, or " if pages_before else ""
-        raise FirmyError(
-            f"{problem} The list would be cut short, so nothing was written. The same command tries the page again.\n"
-            f"  To take what there is, add {limit}-a partial=yes to pass over what cannot be read."
-        )
+        limit = Message("directory.or_limit", pages=pages_before) if pages_before else ""
+        raise FirmyError(Message("directory.cut_short", problem=problem, limit=limit))

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from ....errors import FirmyError
 from ....items import Lead
+from ....messages import Message
 from .pages import DirectoryPages
 from .paging import COMPLETE, Divisions, Paging, WalkOptions
 from .progress import ListProgress
@@ -57,7 +58,7 @@ def _after(done: ListProgress, enclosing: ListProgress | None, paging: Paging) -
     """The lists to read next, because this one held only some of its entries."""
     if not paging.has_room(done):
         if done.next or done.letters or done.promises_more:
-            paging.gaps.note(f"The limit of pages= ended {done.url} early.")
+            paging.gaps.note(Message("directory.page_limit", url=done.url))
         return []
     if enclosing and done.total == enclosing.total:  # every letter's page shows the total of all
         done.total = None
@@ -67,16 +68,16 @@ def _after(done: ListProgress, enclosing: ListProgress | None, paging: Paging) -
         following += [ListProgress(url, done.start, url, is_part=True) for url in done.parts]
     elif is_short or (done.total is None and done.pages <= 1):
         following += [ListProgress(url, done.start, url) for url in done.below]
-    shortfall = f"{done.url} announces {done.total} entries, but its pages gave {done.found}."
+    shortfall = Message("directory.shortfall", url=done.url, total=done.total, found=done.found)
     if following and done.total is not None and done.found < done.total:
         if not done.letters:
             logger.warning("%s Reading it again in %d parts.", shortfall, len(following))
         own = done.found if done.letters else 0
         return [*following, ListProgress(done.url, done.start, None, found=own, total=done.total, is_sum=True)]
     if done.total is not None and done.found < done.total:
-        paging.gaps.warn(f"{shortfall} The run is incomplete.")
+        paging.gaps.warn(Message("directory.incomplete", shortfall=shortfall))
     elif done.shows_more and done.total is None:
-        paging.gaps.warn(f"{done.url} goes on after page {done.pages}, by a pager that could not be worked.")
+        paging.gaps.warn(Message("directory.unworkable_pager", url=done.url, pages=done.pages))
     if enclosing:
         enclosing.found += done.found
     return following

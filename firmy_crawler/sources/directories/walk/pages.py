@@ -12,6 +12,7 @@ from ....fetching.failures import FetchError
 from ....fetching.fetcher import Fetcher
 from ....fetching.site.home import as_page
 from ....items import Page
+from ....messages import Message
 from ....text import squeeze
 from ..elements import owns
 from ..entries.signs import shows_companies
@@ -34,7 +35,7 @@ class ConsentWall(FirmyError):
 
 class LeftDirectory(FetchError):
     def __init__(self, url: str) -> None:
-        super().__init__("it redirects out of the directory")
+        super().__init__(Message("directory.redirects_out"))
         self.url = url
 
 
@@ -59,7 +60,7 @@ class DirectoryPages:
         self._fetcher.slow_down(url, self._delay)  # a directory may have moved, or spread over several hosts
         response = await self._fetcher.get(url, check=check)
         if response.status in GONE:
-            raise PageGone(f"HTTP {response.status}")
+            raise PageGone(Message("site.http", status=response.status))
         return as_page(response)
 
     async def detail(self, url: str, stay_on: Document) -> Document:
@@ -78,8 +79,8 @@ class DirectoryPages:
             yield listed
         elif self._browser.missing:
             if is_drawn_by_script:
-                raise FetchError(f"it shows no list without its scripts, so it {self._browser.missing}")
-            gaps.warn(f"Only the start of the list at {page.url} was read. The rest {self._browser.missing}.")
+                raise FetchError(Message("directory.needs_scripts", need=self._browser.missing))
+            gaps.warn(Message("directory.only_start", url=page.url, need=self._browser.missing))
             yield listed
         else:
             async with self._browser.open(page, self._fetcher.download) as tab:
@@ -116,7 +117,4 @@ class DirectoryPages:
 
 
 def _wall(url: str) -> ConsentWall:
-    return ConsentWall(
-        f"The directory answered with its consent wall ({url.partition('?')[0]}), which this crawler does not get "
-        "round. Ask its operator for access; the same command then continues the run."
-    )
+    return ConsentWall(Message("directory.consent_wall", url=url.partition("?")[0]))

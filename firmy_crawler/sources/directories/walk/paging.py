@@ -12,8 +12,9 @@ from ....extraction.reading.document import Document
 from ....extraction.reading.page import read_page
 from ....fetching.failures import FetchError, RobotsRefusal
 from ....items import Lead
+from ....messages import Message
 from ..elements import link_url, owns
-from ..list_pages import NO_LIST, NOT_COMPANIES, ListPage, numbered_page
+from ..list_pages import NOT_COMPANIES, ListPage, numbered_page
 from ..pagination.labelling import letter_index
 from . import endings
 from .entries import Cards, DirectoryEntries
@@ -83,7 +84,7 @@ class Paging:
                 if listed.entries or progress.pages > pages_before or self._may_be_empty(progress, listed.document):
                     return
                 if endings.is_challenge(listed.document):  # asking again would be rude
-                    self._on_unread_page(progress, url, "it asks for a captcha")
+                    self._on_unread_page(progress, url, Message("directory.captcha"))
                     return
             self._on_empty_page(progress, url)
         except FetchError as error:
@@ -126,7 +127,7 @@ class Paging:
             progress.is_linked |= any(link_url(document, link.get("href")) == url for link in document.root.iter("a"))
             url = url if progress.is_linked or not progress.is_whole else None
         elif url and not owns(document, url):
-            self.gaps.warn(f"{document.url} goes on at {url}, outside the directory, which was not followed.")
+            self.gaps.warn(Message("directory.goes_on_outside", page=document.url, url=url))
             url = None
         progress.next = url if url and hash(url) not in self._seen else None
         later = others[others.index(url) + 1 :] if url in others else []
@@ -149,15 +150,15 @@ class Paging:
         # Many lists answer every number past their end with the last page.
         is_clamped = progress.pages > 1 and content != progress.first_page
         if was_redirected and (progress.promises_more or not is_clamped):
-            self._on_unread_page(progress, url, "it redirects to a page that was read before")
+            self._on_unread_page(progress, url, Message("directory.redirects_back"))
         elif not is_clamped and not progress.promises_more:  # a broken promise is reported at the list's end
-            self.gaps.warn(f"{url} only repeats the list's first page, so there may be entries that were not read.")
+            self.gaps.warn(Message("directory.repeats_first_page", url=url))
 
     def _on_empty_page(self, progress: ListProgress, url: str) -> None:
         if progress.is_linked or progress.is_letter:
-            self._on_unread_page(progress, url, "it shows no entries")
+            self._on_unread_page(progress, url, Message("directory.no_entries"))
         elif progress.pages or not progress.below:
-            self.gaps.warn(f"{NO_LIST.format(url=url)} `firmy listing` shows what a saved copy gives.")
+            self.gaps.warn(Message("directory.no_list", url=url))
             self._skip_page(progress, url)
 
     def _on_failure(self, progress: ListProgress, url: str, error: FetchError) -> None:
@@ -165,7 +166,7 @@ class Paging:
             if not self.pages_read:
                 raise error
             progress.shows_more = False
-            self.gaps.warn(f"The list stops before {url}: {error}.")
+            self.gaps.warn(Message("directory.stops_before", url=url, cause=error))
         elif progress.is_whole and isinstance(error, PageGone):
             return
         elif progress.is_linked or progress.is_letter or not isinstance(error, PageGone):
@@ -173,12 +174,11 @@ class Paging:
         elif not progress.pages and url_query_parameter(url, "q"):
             logger.warning("The search %s has no results.", url)
         elif not progress.pages and not progress.is_part:
-            self.gaps.warn(f"There is no list at {url} ({error}).")
+            self.gaps.warn(Message("directory.list_gone", url=url, cause=error))
 
     def _on_unread_page(self, progress: ListProgress, url: str, why: object) -> None:
-        why = str(why).rstrip(".")
         if self._has_one_start and not self.pages_read and not progress.is_letter:  # there is nothing to take
-            raise FirmyError(f"Could not read the directory's page {url}: {why}.")
+            raise FirmyError(Message("directory.unread_page", url=url, cause=why))
         self.gaps.unread_page(url, why, self.pages_read.get(0) if self._has_one_start else None)
         progress.shows_more = False
         self._skip_page(progress, url)

@@ -1,0 +1,144 @@
+"""Messages for users. Each has a code and its values, and is put into words where it is shown.
+
+The code `list.empty` is the table `[empty]` of `data/list.toml`. docs/architecture.md describes the entries.
+"""
+
+import errno
+import re
+from collections.abc import Iterable
+from datetime import date
+from pathlib import PurePath
+from typing import Any, Self
+
+from ..vocabulary import vocabulary
+
+LANGUAGES = ("en", "cs")
+SLOT = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
+
+_CZECH_NUMBER = str.maketrans(",.", "\N{NO-BREAK SPACE},")
+_SYSTEM_ERRORS = {
+    errno.EACCES: "general.no_permission",
+    errno.EPERM: "general.no_permission",
+    errno.EROFS: "general.no_permission",
+    errno.ENOSPC: "general.disk_full",
+    errno.ENOENT: "general.no_such_file",
+}
+
+
+class Message(str):
+    """A message's English text for a terminal, which remembers the code and the values that it was made from.
+
+    A value is text, a number, a path, a date, another message, an exception, or a list of those. String operations
+    give plain text, so a longer message takes a shorter one as a value, or is made by `joined`.
+    """
+
+    __slots__ = ("code", "values")
+    code: str
+    values: dict[str, Any]
+
+    def __new__(cls, code: str, /, **values: object) -> Self:
+        kept = {name: _storable(value) for name, value in values.items()}
+        message = super().__new__(cls, _fill(code, kept, "en", app=False))
+        message.code, message.values = code, kept
+        return message
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restored, (str(self), reason_of(self))
+
+
+def worded(text: str, language: str, app: bool = False) -> str:
+    """Returns a message in Czech or English. Text with no code, such as an old run's, is returned as it is."""
+    return _fill(text.code, text.values, language, app) if isinstance(text, Message) else text
+
+
+def joined(parts: Iterable[str | None]) -> str | None:
+    """Returns the given messages as one, separated by semicolons and without repeats, or None if there is none."""
+    flat = list(dict.fromkeys(each for part in parts if part for each in _parts_of(part)))
+    return Message("general.several", parts=flat) if len(flat) > 1 else next(iter(flat), None)
+
+
+def message_of(error: BaseException) -> Message:
+    """Returns the message of any exception. One with no code keeps its own text only in a terminal."""
+    return _coded(error) or Message("general.failed", cause=error)
+
+
+def for_app(message: str | BaseException | None) -> dict[str, Any] | None:
+    """Returns what a page needs to show a message: its `code`, its `values`, and its `text` in each language."""
+    if not message:
+        return None
+    text = message_of(message) if isinstance(message, BaseException) else message
+    texts = {language: worded(text, language, app=True) for language in LANGUAGES}
+    return (reason_of(text) or {"code": None, "values": {}}) | {"text": texts}
+
+
+def reason_of(text: str | None) -> dict[str, Any] | None:
+    """Returns a message's code and values in the form that JSON keeps, or None for text with no code."""
+    if not isinstance(text, Message):
+        return None
+    return {"code": text.code, "values": {name: _as_json(value) for name, value in text.values.items()}}
+
+
+def restored(text: str | None, reason: dict[str, Any] | None) -> str | None:
+    """Returns stored text with its code again. It stays plain text if this version cannot word that code."""
+    if not text or not reason:
+        return text
+    try:
+        values = {name: _from_json(value) for name, value in reason["values"].items()}
+        for language in LANGUAGES:
+            _fill(reason["code"], values, language, app=False)
+    except (LookupError, OSError, TypeError, ValueError, AttributeError):
+        return text
+    message = str.__new__(Message, text)
+    message.code, message.values = reason["code"], values
+    return message
+
+
+def _parts_of(text: str) -> list[str]:
+    return text.values["parts"] if isinstance(text, Message) and text.code == "general.several" else [text]
+
+
+def _coded(error: BaseException) -> Message | None:
+    first = error.args[0] if error.args else None
+    return first if isinstance(first, Message) else None
+
+
+def _storable(value: object) -> Any:
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, BaseException):
+        code = _SYSTEM_ERRORS.get(getattr(value, "errno", None) or 0, "general.unexpected")
+        return _coded(value) or Message(code, error=str(value) or repr(value))
+    return [_storable(each) for each in value] if isinstance(value, Iterable) else str(value)
+
+
+def _as_json(value: Any) -> Any:
+    return [_as_json(each) for each in value] if isinstance(value, list) else reason_of(value) or value
+
+
+def _from_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return Message(value["code"], **{name: _from_json(each) for name, each in value["values"].items()})
+    return [_from_json(each) for each in value] if isinstance(value, list) else value
+
+
+def _fill(code: str, values: dict[str, Any], language: str, app: bool) -> str:
+    topic, name = re.findall(r"\w+", code)
+    entry = vocabulary(topic, __name__)[name]
+    template = (app and entry.get(f"app_{language}")) or entry[language]
+    return SLOT.sub(lambda slot: _written(values[slot[1]], slot[2] or "", language, app), template)
+
+
+def _written(value: Any, style: str, language: str, app: bool) -> str:
+    if isinstance(value, list):
+        return (style or ", ").join(_written(each, "", language, app) for each in value)
+    if "|" in style:
+        one, *others = style.split("|")
+        return one if value == 1 else others[0] if value in (2, 3, 4) else others[-1]
+    if style == "file":
+        return PurePath(value).name
+    if style == "date":
+        day = date.fromisoformat(value[:10])
+        return f"{day.day}. {day.month}. {day.year}" if language == "cs" else day.isoformat()
+    if isinstance(value, int | float):
+        return format(value, style).translate(_CZECH_NUMBER if language == "cs" else {})
+    return worded(value, language, app) if isinstance(value, str) else str(value)
