@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -46,8 +46,7 @@ class Reading:
     # A field has an empty list if the model says that the site lacks it, and no entry if the model gave no valid view.
     fields: dict[str, list[Quoted]] = field(default_factory=dict)
     answers: dict[str, Quoted] = field(default_factory=dict)  # to the user's questions
-    unsure: list[str] = field(default_factory=list)
-    rejected: int = 0  # how many values the digest does not state, or our parsers do not accept
+    rejected: int = 0  # how many fields hold a value that the digest does not state, or our parsers do not accept
 
     def to_json(self, digest: Digest) -> dict[str, Any]:
         """Holds no phone or e-mail, since the model may have taken an employee's for a general one."""
@@ -56,7 +55,7 @@ class Reading:
             for name, values in self.fields.items()
         }
         answers = {name: list(answer) for name, answer in self.answers.items()}
-        return {"fields": fields, "answers": answers, "unsure": self.unsure, "rejected": self.rejected}
+        return {"fields": fields, "answers": answers, "rejected": self.rejected}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any], digest: Digest) -> "Reading":
@@ -65,7 +64,7 @@ class Reading:
         for name in fields.keys() & CONTACTS:
             fields[name] = [one._replace(value=contacts[one.value]) for one in fields[name] if one.value in contacts]
         answers = {name: Quoted(*answer) for name, answer in stored["answers"].items()}
-        return cls(fields, answers, stored["unsure"], stored["rejected"])
+        return cls(fields, answers, stored["rejected"])
 
 
 def _hashed(value: Any, digest: Digest) -> str:
@@ -86,12 +85,13 @@ def read_answer(text: str, digest: Digest) -> Reading | None:
     for name in (name for name in FIELDS if name in given):
         stated = _values_of(name, given[name])
         checked = [_check(name, value, digest) for value in stated]
-        reading.rejected += checked.count(None)
         # One bad entry may be a miscopied right one, so the rest of its list cannot say what is missing.
-        if None not in checked:
+        if None in checked:
+            reading.rejected += 1
+        else:
             reading.fields[name] = list({str(one.value): one for one in checked if one}.values())
-    if isinstance(unsure := given.get("unsure"), list):
-        reading.unsure = [name for name in FIELDS if name in unsure]
+    if (others := reading.fields.get("addresses")) and (seat := reading.fields.get("company_address")):
+        others[:] = [place for place in others if not same_address(place.value, seat[0].value)]
     if isinstance(answers := given.get("answers"), dict):
         checked_answers = {name: _answer(answers.get(name), digest) for name in digest.questions}
         reading.answers = {name: answer for name, answer in checked_answers.items() if answer}
@@ -151,6 +151,8 @@ def _address(text: str, digest: Digest) -> Quoted | None:
         return known
     if not (address := parse_address(text)):
         return None
+    if not address.street and "," in text:  # our parser needs a label to take a street with no number
+        address = replace(address, street=text.partition(",")[0])
     # One printing may give the postcode and another the district.
     printings = [one for one in digest.choices if one.field == "addresses" and same_address(one.value, str(address))]
     span = _locate(address.street or str(address), digest.text) or next(

@@ -23,7 +23,8 @@ MAX_CHARACTERS = 6000
 CONTACTS = ("phones", "emails")
 HIDDEN = "(hidden)"
 # A contact that our scorer gives a lower chance is an employee's, a fax or a third party's, and is never sent.
-MIN_CONTACT_CONFIDENCE = 0.05
+MIN_CONTACT_PROBABILITY = 0.05
+MIN_STAND_IN_PROBABILITY = 0.01  # where the record has no phone or no e-mail, and a manager's may stand in
 
 _FIELDS = {"company_name", "company_in", "vat_id", "addresses", "opening_hours", *CONTACTS, *NETWORKS}
 _GAP = "..."
@@ -49,7 +50,7 @@ class Choice(NamedTuple):
 
     field: str  # every address is under `addresses`
     value: Any
-    confidence: float  # our scorer's, that it belongs in the record
+    probability: float  # our scorer's, that it belongs in the record
     start: int  # of the line that shows it, in the digest's text
     end: int
 
@@ -142,7 +143,8 @@ def refuse_plain_questions(questions: Iterable[Question]) -> None:
 def digest_of(site: Site) -> Digest:
     """Takes a site that has been through `aggregate`."""
     questions = {question.name: question.question for question in site.questions if question.question}
-    options = [option for option in site.options or () if option.field in _FIELDS and _may_be_sent(option)]
+    filled = {option.chosen for option in site.options or ()}
+    options = [option for option in site.options or () if option.field in _FIELDS and _may_be_sent(option, filled)]
     public = {mention.value for option in options if option.field in CONTACTS for mention in option.mentions}
     contacts = [found for found in site.candidates if found.field in CONTACTS]
     pages = {document: _Page(number, document, contacts, public) for number, document in enumerate(read(site))}
@@ -154,7 +156,7 @@ def digest_of(site: Site) -> Digest:
     digest, positions = _fit(passages, list(pages.values()))
     digest.questions = questions
     for option in options:
-        for mention in option.mentions[:_MAX_MENTIONS]:
+        for mention in _mentions(option):
             if (line := pages[mention.document].line_of(mention)) in positions:
                 value = str(mention.value) if option.field == "addresses" else mention.value
                 start = positions[line]
@@ -162,8 +164,14 @@ def digest_of(site: Site) -> Digest:
     return digest
 
 
-def _may_be_sent(option: Option) -> bool:
-    return option.field not in CONTACTS or bool(option.chosen) or option.probability >= MIN_CONTACT_CONFIDENCE
+def _may_be_sent(option: Option, filled_fields: set[str]) -> bool:
+    least = MIN_CONTACT_PROBABILITY if option.field in filled_fields else MIN_STAND_IN_PROBABILITY
+    return option.field not in CONTACTS or bool(option.chosen) or option.probability >= least
+
+
+def _mentions(option: Option) -> list[Candidate]:
+    """The printing that the record would quote comes first."""
+    return list(dict.fromkeys([option.cited, *option.mentions]))[:_MAX_MENTIONS]
 
 
 def _about_value(option: Option, pages: dict[Document, _Page]) -> Iterator[Passage]:
@@ -171,7 +179,7 @@ def _about_value(option: Option, pages: dict[Document, _Page]) -> Iterator[Passa
     # The scorer puts people last, and a site may name hundreds.
     floor = 0.3 if "person" in option.mentions[0].traits else 0.6
     priority = 1.0 if option.chosen else floor + (0.95 - floor) * option.probability**0.25
-    for index, mention in enumerate(option.mentions[:_MAX_MENTIONS]):
+    for index, mention in enumerate(_mentions(option)):
         page, weight = pages[mention.document], priority * (0.75 - 0.05 * index if index else 1)
         own = [] if mention.start < mention.end else [page.line_of(mention)]
         if mention.start < 0:

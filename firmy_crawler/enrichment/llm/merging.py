@@ -17,10 +17,12 @@ AGREED = 0.99  # the confidence of a value that both readers chose
 SETTLED = 0.9  # of one that the model chose where our scorer was undecided
 DISPUTED = 0.5
 # Our scorer is firm about a value if it gives it at least this chance of being right, or of being wrong.
-FIRM = 0.9
+FIRM = 0.95
 
 _ADDRESSES = ("company_address", "addresses")
-_IDENTITY = {"company_name", "company_in"}
+# A field of a pair changes only if the model has read both. Otherwise a record could join one party's name to
+# another's number, or list its seat twice.
+_PAIRS = (("company_name", "company_in"), _ADDRESSES)
 _ONLY_CZECH = {"company_in", "vat_id", "phones", *_ADDRESSES}
 _SAME: dict[str, Callable[[Any, Any], bool]] = {
     "company_name": lambda one, other: (core_words(one), form_letters(one)) == (core_words(other), form_letters(other)),
@@ -36,30 +38,26 @@ class _Comparison:
         self.ours = company.evidence.get(name, [])
         self.agreed = [entry for entry in self.ours if any(self.same(entry.value, one.value) for one in theirs)]
         self.dropped = [entry for entry in self.ours if entry not in self.agreed]
-        self.added = [one for one in theirs if not self.evidence_for(one.value)]
+        self.added = [one for one in theirs if not any(self.same(entry.value, one.value) for entry in self.ours)]
         self.differs = bool(self.added or self.dropped)
 
     def same(self, one: Any, other: Any) -> bool:
         return bool(one == other or (self.name in _SAME and _SAME[self.name](one, other)))
 
-    def evidence_for(self, value: Any) -> Evidence | None:
-        return next((entry for entry in self.ours if self.same(entry.value, value)), None)
-
     def contradicts_us(self) -> bool:
         """Whether the model went against a firm judgement of ours, and did not merely settle an open one."""
         if any(entry.confidence >= FIRM for entry in self.dropped):
             return True
-        return any(self._our_confidence(one.value) <= 1 - FIRM for one in self.added)
+        return any(self._our_probability(one.value) < 1 - FIRM for one in self.added)
 
-    def in_our_order(self) -> list[Quoted]:
-        """The model's values. Our lists have the best value first."""
-        agreed = [one for entry in self.agreed for one in self.theirs if self.same(entry.value, one.value)]
-        return list({str(one.value): one for one in [*agreed, *self.added]}.values())
+    def merged_values(self) -> list[Any]:
+        """The values that the model chose. Those that we chose too keep our spelling and our order, best first."""
+        return [*(entry.value for entry in self.agreed), *(one.value for one in self.added)]
 
-    def _our_confidence(self, value: Any) -> float:
+    def _our_probability(self, value: Any) -> float:
         field = "addresses" if self.name in _ADDRESSES else self.name
         choices = (choice for choice in self._digest.choices if choice.field == field)
-        return max((choice.confidence for choice in choices if self.same(choice.value, value)), default=0.0)
+        return max((choice.probability for choice in choices if self.same(choice.value, value)), default=0.0)
 
     def as_field(self, values: list[Any]) -> Any:
         return values if self.name in LISTS else next(iter(values), {} if self.name == "opening_hours" else None)
@@ -72,20 +70,18 @@ def merge(company: Company, reading: Reading, digest: Digest) -> None:
         fields = [field for field in fields if field.name not in _ONLY_CZECH]
     is_reliable = _is_reliable(fields, reading)
     company.llm_status = "read" if is_reliable else "unreliable"
-    # A name and an IČO change only together, or a record could join one party's name to another's number.
-    held = set() if reading.fields.keys() >= _IDENTITY else _IDENTITY
+    held = {name for pair in _PAIRS if not reading.fields.keys() >= set(pair) for name in pair}
     taken = [field for field in fields if is_reliable and not (field.name in held and field.differs)]
     for field in taken:
-        setattr(company, field.name, field.as_field([one.value for one in field.in_our_order()]))
-    if taken:
+        setattr(company, field.name, field.as_field(field.merged_values()))
+    if any(field.differs for field in taken):
         _update_dependent_fields(company)
     public = public_values(company)
     for field in fields:
         if field in taken:
-            is_disputed = field.contradicts_us() or field.name in reading.unsure
-            _update_evidence(company, field, DISPUTED if is_disputed else SETTLED, digest, public)
-            rival = [entry.value for entry in field.ours] if field.differs else None
-            _note(company, field.name, rival, DISPUTED if is_disputed else SETTLED)
+            confidence = DISPUTED if field.contradicts_us() else SETTLED
+            _update_evidence(company, field, confidence, digest, public)
+            _note(company, field.name, [entry.value for entry in field.ours] if field.differs else None, confidence)
         elif field.added and field.name not in CONTACTS:  # a contact that we left out may be an employee's
             _note(company, field.name, [one.value for one in field.theirs], DISPUTED)
     for name, answer in reading.answers.items():
@@ -97,8 +93,8 @@ def merge(company: Company, reading: Reading, digest: Digest) -> None:
 def _note(company: Company, name: str, rival: list[Any] | None, confidence: float) -> None:
     """Replaces our scorer's doubt about a field with the outcome of both readings."""
     notes = [note for note in company.evidence.pop("to_check", []) if note.value != name]
-    if rival is not None or confidence < SETTLED:
-        text = "; ".join(hours_text(value) if isinstance(value, dict) else value for value in rival or ())
+    if rival is not None:
+        text = "; ".join(hours_text(value) if isinstance(value, dict) else value for value in rival)
         notes.append(Evidence(name, company.url or "", text, "llm", confidence))
     if notes:
         company.evidence["to_check"] = notes
@@ -119,9 +115,8 @@ def _update_dependent_fields(company: Company) -> None:
         seat = parse_address(company.company_address or "")
         company.street, company.postcode, company.city = (seat.street, seat.postcode, seat.city) if seat else [None] * 3
     places = [place for place in (company.company_address, *company.addresses) if place]
-    known = [branch for branch in company.branches if any(same_address(branch.address or "", one) for one in places)]
+    known = [branch for branch in company.branches if branch.address in places]
     for branch in known:
-        branch.address = next(place for place in places if same_address(branch.address or "", place))
         branch.phones = [phone for phone in branch.phones if phone in company.phones]
         branch.emails = [email for email in branch.emails if email in company.emails]
     new = [Branch(address=place) for place in company.addresses if all(place != branch.address for branch in known)]
@@ -129,14 +124,9 @@ def _update_dependent_fields(company: Company) -> None:
 
 
 def _update_evidence(company: Company, field: _Comparison, confidence: float, digest: Digest, public: set[str]) -> None:
-    entries = []
-    for one in field.in_our_order():
-        ours = field.evidence_for(one.value)
-        entry = ours if ours and ours.value == one.value else _evidence_of(one, digest, confidence, public)
-        if ours:
-            entry.confidence = max(ours.confidence, AGREED)
-        entries.append(entry)
-    if entries:
+    for entry in field.agreed:
+        entry.confidence = max(entry.confidence, AGREED)
+    if entries := [*field.agreed, *(_evidence_of(one, digest, confidence, public) for one in field.added)]:
         company.evidence[field.name] = entries
     else:
         company.evidence.pop(field.name, None)

@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from firmy_crawler.enrichment.doubts import doubts_about
 from firmy_crawler.enrichment.llm.answers import FIELDS, Reading, read_answer
 from firmy_crawler.enrichment.llm.digest import MAX_CHARACTERS, digest_of
 from firmy_crawler.enrichment.llm.merging import merge
@@ -61,7 +62,7 @@ def values(company):
 
 
 def rivals(company):
-    return {note.value: note.text for note in company.evidence.get("to_check", ())}
+    return {doubt.field: doubt.theirs for doubt in doubts_about(company, None)}
 
 
 def test_a_large_site_gives_a_short_digest_with_its_details():
@@ -98,6 +99,7 @@ def test_agreement_makes_values_sure(site):
         {"company_address": "Pilinová 9, 602 00 Brno"},
         {"company_address": "Pilinová 4, 779 00 Olomouc"},
         {"addresses": ["Lesní 20, 755 01 Vsetín"]},
+        {"addresses": ["Pilinová 4, 602 00 Brno"]},
         {"phones": ["603 418 276"]},
         {"emails": ["obchod@hoblik.example"]},
         {"facebook": "https://www.facebook.com/hoblik"},
@@ -187,6 +189,6 @@ def test_no_answer_of_any_shape_brings_in_a_foreign_value(site):
         return {key: anything(depth - 1) for key in keys} if kind else random.choice(atoms)
 
     for _ in range(300):
-        company = merged(site, RIGHT | {name: anything(2) for name in random.sample([*FIELDS, "unsure", "answers"], 3)})
+        company = merged(site, RIGHT | {name: anything(2) for name in random.sample([*FIELDS, "answers"], 3)})
         for name, value in values(company).items():
             assert not value or value in (getattr(site[0], name), [site[0].company_address])
