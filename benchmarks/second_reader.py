@@ -90,7 +90,7 @@ def token_counter(tokenizer_file):
         return lambda text: None  # the product then estimates them
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(tokenizer_file))
+    tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
     return lambda text: len(tokenizer.encode(text).ids)
 
 
@@ -152,7 +152,7 @@ def main():
     parser.add_argument("truth", type=Path, nargs="?")
     parser.add_argument("--only", type=Path, help="a file of the ids of the sites to use")
     parser.add_argument("--models", type=Path, help="a folder made by `firmy train`")
-    parser.add_argument("--tokenizer", type=Path, help="a tokenizer.json to count with; needs the package tokenizers")
+    parser.add_argument("--tokenizer", type=Path, help="a tokenizer.json to count with; needs tokenizers>=1")
     arguments = parser.parse_args()
     if arguments.mode == "replay" and not arguments.truth:
         parser.error("replay needs TRUTH")

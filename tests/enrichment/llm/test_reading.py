@@ -79,6 +79,10 @@ def test_employees_contacts_are_neither_sent_nor_taken(site):
     assert "731502641" not in repr(company).replace(" ", "") and "osoba@" not in repr(company)
 
 
+def test_a_general_contact_is_sent_as_printed():
+    assert "Pište na info@hoblik.example.\n" in extracted(contact="<p>Pište na info@hoblik.example.</p>")[1].text
+
+
 def test_a_stored_answer_holds_no_contact(site):
     stored = json.dumps(read_answer(json.dumps(RIGHT), site[1]).to_json(site[1]))
     assert ico(1) in stored and "603418275" not in stored and "info@" not in stored
