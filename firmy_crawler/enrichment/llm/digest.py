@@ -36,7 +36,9 @@ _HOME_LINES = 8  # from the top of the home page, which say what kind of organis
 # A line, or a part of a long line that ends after a sentence if it can.
 _SEGMENT = re.compile(r"[^\n]{1,240}(?=\n|\Z)|[^\n]{60,240}[a-zá-ž]{4}[.!?] |[^\n]{1,240} |[^\n]{1,240}")
 # Contacts that our parsers may have passed over: foreign numbers, spaced Czech ones and e-mail addresses.
-_CONTACT = re.compile(r"\+ ?(?!420)\d{2,3}(?:[ -]?\d){8,}|\b[2-9]\d\d \d{3} \d{3}\b|\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+_CONTACT = re.compile(
+    r"\+ ?(?!420)\d{2,3}(?:[ -]?\d){8,}|\b[2-9]\d\d \d{3} \d{3}\b|\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
+)
 # Text that may state a value that the parsers have missed. It is matched without case and diacritics.
 _CUES = re.compile(
     r"\b(?:ico?\b|sidl[oe]|se sidlem|fakturacn|provozovatel|provozuje|provozovn|prodavajicim? je|spravcem? "
