@@ -5,11 +5,11 @@ from operator import attrgetter
 from typing import Any
 
 from ..enrichment.doubts import SURE, Doubt
-from ..export.columns import FOUND_FIELDS
+from ..export.columns import FOUND_FIELDS, known_name
 from ..export.correcting.records import PARTS
 from ..export.results import ExportRow
 from ..record import Branch, Company, Listing, value_of
-from ..sources.lists.companies import row_company, users_cells
+from ..sources.lists.companies import users_cells
 from ..sources.places.credit import credit_for
 from ..store.schema import ROW_PREFIX
 
@@ -47,7 +47,7 @@ class Table:
 def _row(company: Company, cells: dict[str, str] | None) -> Row:
     is_entry = not company.url and any(listing.id == company.id for listing in company.listings)
     site = None if is_entry or company.id.startswith(ROW_PREFIX) else company.id
-    name = company.company_name or company.trade_name or _borrowed_name(company, cells) or site
+    name = known_name(company, cells) or site
     state = company.register.get("state")
     row = {
         "id": company.id,
@@ -72,11 +72,6 @@ def _row(company: Company, cells: dict[str, str] | None) -> Row:
         "more": " | ".join(dict.fromkeys(filter(None, _searched(company)))),
     }
     return {key: value for key, value in row.items() if value}
-
-
-def _borrowed_name(company: Company, cells: dict[str, str] | None) -> str | None:
-    listed = next((listing.name for listing in company.listings if listing.name), None)
-    return listed or (row_company(cells).name if cells else None) or company.register.get("name")
 
 
 def _searched(company: Company) -> Iterator[str | None]:
