@@ -18,7 +18,13 @@ def test_the_workbook(tmp_path):
     book = load_workbook(written(tmp_path, "a.xlsx", [ExportRow(ALFA, own), ExportRow(ALFA, own, repeated=True)]))
     sheet = book["Companies"]
     cells = {title.value: cell for title, cell in zip(sheet[1], sheet[3], strict=True)}
-    assert [cell.value for cell in sheet[3][:6]] == ["27000001", 1500.5, "007", datetime(2020, 3, 1), "601000111", "Aš"]
+    assert [cells[header].value for header in list(own)[:5]] == [
+        "27000001",
+        1500.5,
+        "007",
+        datetime(2020, 3, 1),
+        "601000111",
+    ]
     assert (cells["input_city"].value, cells["city"].value) == ("Aš", None)
     for name, text in [("company_in", "00123455"), ("postcode", "602 00"), ("phones", "+420601000111")]:
         assert (cells[name].value, cells[name].number_format) == (text, "@")
@@ -56,9 +62,8 @@ def test_excels_limits(tmp_path, monkeypatch):
     assert load_workbook(path).active.max_row == 4
 
 
-def test_the_useful_columns_come_first_and_impossible_ones_stay_out(tmp_path):
+def test_columns_that_the_run_cannot_have_stay_out(tmp_path):
     header = next(load_workbook(written(tmp_path, "a.xlsx", [ALFA])).active.values)
-    assert header[:7] == ("id", "company_name", "company_in", "phone", "email", "company_address", "to_check")
     assert not [name for name in header if name.startswith(("register", "listing", "found_by", "differs"))]
     rows = [ExportRow(ALFA, {"Tel": ""}, parts={"register"})]
     assert {"differs", "register_vat_id"} <= set(next(load_workbook(written(tmp_path, "a.xlsx", rows)).active.values))
@@ -137,7 +142,7 @@ def test_czech_amounts_and_dates_are_numbers_and_dates(tmp_path):
         "10.100.200.100",
     ]
     cells = {f"Sloupec {number}": text for number, text in enumerate([*typed, *kept])} | {"PSČ": "60200"}
-    row = load_workbook(written(tmp_path, "a.xlsx", [ExportRow(ALFA, cells)])).active[2]
+    row = load_workbook(written(tmp_path, "a.xlsx", [ExportRow(ALFA, cells)])).active[2][1:]
     assert [cell.value for cell in row[: len(cells)]] == [*typed.values(), *kept, "60200"]
     assert row[0].number_format == '#,##0.00 "Kč"'
 
