@@ -6,9 +6,11 @@ from difflib import get_close_matches
 from operator import attrgetter
 from typing import Any
 
+from ..enrichment.comparison import read_row
 from ..enrichment.doubts import to_check
 from ..errors import FirmyError
 from ..record import ANSWER_PREFIX, Company, value_of
+from ..sources.lists.companies import NAME_NOTE
 from ..sources.places.credit import credit_for
 from ..sources.register.codes import nace_name
 from ..text import compact
@@ -48,6 +50,26 @@ def _categories(company: Company) -> list[str]:
     return list(dict.fromkeys(category for listing in company.listings for category in listing.categories))
 
 
+def known_name(company: Company, cells: Mapping[str, str] | None = None) -> str | None:
+    """Returns the legal name, else the registered one, the brand, the listed name, or the one in the user's row."""
+    return (
+        company.company_name
+        or (cells or {}).get(NAME_NOTE)
+        or company.register.get("name")
+        or company.trade_name
+        or next((listing.name for listing in company.listings if listing.name), None)
+        or (read_row(cells).name if cells else None)
+    )
+
+
+def name_of(company: Company, cells: Mapping[str, str] | None = None) -> str:
+    """Returns the column `name`, which is never empty: a company with no name goes by its site or its row's IČO."""
+    if name := known_name(company, cells):
+        return name
+    ico = read_row(cells).company_in if cells and not company.url else None
+    return f"IČO {ico}" if ico else company.id
+
+
 def credits_of(company: Company) -> list[str]:
     """What the licences of its listings ask an output to say."""
     return list(dict.fromkeys(filter(None, map(credit_for, company.listings)))) if company.listings else []
@@ -77,6 +99,7 @@ GETTERS: dict[str, Getter] = {
     "phone": lambda company: _best(company.phones),
     "email": lambda company: _best(company.emails),
     "to_check": to_check,
+    "name": name_of,
 }
 COLUMNS = [name for name in [*GETTERS, "differs"] if name not in NESTED]
 
@@ -87,17 +110,23 @@ FIXED_COLUMNS = """
     youtube industry org_type listing_urls listing_categories listing_rating register_company_in register_name
     register_seat register_legal_form register_nace register_state register_flags
 """.split()  # noqa: SIM905
-_USEFUL_COLUMNS = """
-    id company_name company_in answers phone email company_address differs to_check status status_detail municipality
-    district region description industry register_state register_flags register_staff register_main_trade
-    register_directors trade_name vat_id street postcode city
-    opening_hours phones emails addresses facebook instagram linkedin youtube twitter org_type is_shop cms data_box
-    bank_accounts register_company_in register_name register_seat register_legal_form register_vat_id
-    register_founded_on register_main_nace
-    register_nace register_nace_2008 listing_categories listing_rating listing_urls url aliases
-    country found_by
+# Release 0.2 added these. They keep their places too, but their headers give way to the user's.
+_LATER_COLUMNS = """
+    branches description cms is_shop municipality district region found_by listing_credit register_vat_id
+    register_founded_on register_nace_2008 phone email to_check differs
 """.split()  # noqa: SIM905
-FOR_SCRIPTS = list(dict.fromkeys([*FIXED_COLUMNS, *COLUMNS, "answers"]))
+# Each column that a workbook shows is followed by the related ones that it folds.
+_USEFUL_COLUMNS = """
+    id name company_in vat_id data_box bank_accounts phone phones email emails answers
+    company_address street postcode city addresses country
+    url aliases facebook instagram linkedin youtube twitter cms is_shop
+    status differs to_check status_detail found_by crawled_at llm_status llm_tokens municipality district region
+    register_state register_flags register_company_in register_name register_seat register_legal_form register_vat_id
+    register_founded_on register_directors register_staff register_main_trade register_main_nace register_nace
+    register_nace_2008 listing_categories listing_rating listing_urls
+    description industry org_type opening_hours company_name trade_name
+""".split()  # noqa: SIM905
+FOR_SCRIPTS = list(dict.fromkeys([*FIXED_COLUMNS, *_LATER_COLUMNS, *COLUMNS, "answers"]))
 FOR_PEOPLE = list(dict.fromkeys([*_USEFUL_COLUMNS, *COLUMNS]))
 
 

@@ -14,7 +14,7 @@ from ..languages import field_names
 from ..sources.lists.companies import row_roles, users_cells
 from ..text import compact
 from .cells import cell_text
-from .columns import GETTERS
+from .columns import GETTERS, name_of
 from .conditions import ValueTest, ValueType, answer_type, type_of, users_type
 from .results import ExportRow
 from .tables import header_named
@@ -139,6 +139,8 @@ def _column(name: str, row: ExportRow) -> _Column:
         return _Column(answer, partial(_answer, answer), answer_type())
     if ours == "differs":
         return _Column(ours, lambda row: differs(row.doubts()), type_of(ours))
+    if ours == "name":
+        return _Column(ours, lambda row: name_of(row.shown, row.cells), type_of(ours))
     if ours in GETTERS:
         return _Column(ours, lambda row: GETTERS[ours](row.shown), type_of(ours))
     known = [*headers, *row.company.answers, *GETTERS, "differs"]

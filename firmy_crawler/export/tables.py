@@ -7,14 +7,27 @@ from ..errors import FirmyError
 from ..languages import LANGUAGES, field_names, titles_of
 from ..record import Company
 from ..sources.lists.companies import IDENTIFYING, row_roles, users_cells
-from ..sources.lists.headers import BARE_LIST, header_key
+from ..sources.lists.headers import BARE_LIST, Role, header_key, label_roles
 from .cells import one_line, without_controls, writer_of
-from .columns import COLUMNS, FIXED_COLUMNS, getter_of
+from .columns import COLUMNS, FIXED_COLUMNS, getter_of, name_of
 
 CLASH_PREFIX = "input_"
 # A table with `id` and one of these, among several more of our columns, is one that we wrote.
 _TELLING = {"crawled_at", "status_detail", "to_check", "differs"}
 _FEWEST_COLUMNS = 4
+# The columns that a workbook puts among the user's, each with what the user's column before it may hold.
+BESIDE: dict[str, tuple[Role, ...]] = {
+    "company_name": ("name",),
+    "company_in": ("company_in",),
+    "phone": ("phone",),
+    "email": ("email",),
+    "url": ("website",),
+    "company_address": ("address", "house_number", "postcode", "town"),
+    "city": ("town",),
+}
+_NAME_AND_BESIDE = {"name", *BESIDE}
+# A table with all of these has `name` too. Workbooks of earlier releases have no `country`.
+_WITH_NAME = {"country", "crawled_at", "to_check"}
 
 
 class Table:
@@ -22,10 +35,11 @@ class Table:
 
     def __init__(self, own: list[str], headers: Mapping[str, str], language: str, *, chosen: bool) -> None:
         self.own = [] if chosen and own == [BARE_LIST] else own
-        self.columns = list(headers)
+        self.columns, self.language, self.is_chosen = list(headers), language, chosen
         self.header = _header(self.own, headers, language, chosen)
         self._writers = [(getter_of(name) or _nothing, writer_of(name, language)) for name in headers]
         self._differs_at = self.columns.index("differs") if "differs" in headers else None
+        self._name_at = self.columns.index("name") if "name" in headers else None
 
     @property
     def compares(self) -> bool:
@@ -35,8 +49,10 @@ class Table:
         texts = [cells.get(name, "") for name in self.own] if cells else [""] * len(self.own)
         return texts if "".join(texts).isprintable() else list(map(without_controls, texts))
 
-    def record_cells(self, company: Company, doubts: list[Doubt]) -> list[str]:
+    def record_cells(self, company: Company, doubts: list[Doubt], cells: Mapping[str, str] | None) -> list[str]:
         texts = [write(value) if (value := get(company)) or value is False else "" for get, write in self._writers]
+        if cells and self._name_at is not None:
+            texts[self._name_at] = name_of(company, cells)
         if doubts and self._differs_at is not None:
             texts[self._differs_at] = self._writers[self._differs_at][1](differs(doubts))
         return texts if "".join(texts).isprintable() else list(map(one_line, texts))
@@ -80,8 +96,8 @@ def header_named(name: str, headers: Sequence[str]) -> str | None:
 def our_columns(header: Sequence[str]) -> dict[int, str]:
     """The names of our columns by their places, in a table of either language that has an `id`.
 
-    Ours begin with `id`. What stands before it is the user's, even if it is called as one of ours, unless the
-    columns have plainly been rearranged.
+    Ours begin with `id`. What stands before it is the user's, even if it is called as one of ours, unless a workbook
+    put it there or the columns have plainly been rearranged.
     """
     keys = list(map(header_key, header))
     found = [name if name in COLUMNS else None for name in map(field_names().get, keys)]
@@ -90,9 +106,32 @@ def our_columns(header: Sequence[str]) -> dict[int, str]:
     start = len(found) - 1 - found[::-1].index("id")
     if _TELLING.intersection(found[:start]) - set(found[start:]):
         start = 0
-    ranked = sorted(range(start, len(keys)), key=lambda at: _likeness(header[at], found[at] or ""))
+    has_name = _WITH_NAME.issubset(found[start:])
+    before = [at for at in range(start) if is_found_column(header, at, has_name)]
+    # Of two columns that go by one name, ours is the one whose header is most like ours, and else the one after `id`.
+    ranked = sorted([*range(start, len(keys)), *before], key=lambda at: _likeness(header[at], found[at] or ""))
     places = {found[place]: place for place in reversed(ranked)}
+    if not has_name and places.get("name", 0) > start + 1:
+        del places["name"]  # the user has added it to a table from before there was ours
     return {place: name for name, place in places.items() if name}
+
+
+def is_found_column(header: Sequence[str], place: int, has_name: bool = True) -> bool:
+    """Whether a header that stands before `id` in a workbook is that of `name`, or of a value found beside the user's.
+
+    In doubt it is the user's, because a column that is taken for ours does not come back next week.
+    """
+    title, name = header[place], field_names().get(header_key(header[place]), "")
+    if name not in _NAME_AND_BESIDE:
+        return False
+    if any(title == titles_of(name, language)[1] for language in LANGUAGES):
+        return True
+    if name == "name":
+        is_plain = any(title == titles_of(name, language)[0] for language in LANGUAGES)
+        return has_name and is_plain and place == 0 and list(header[1:2]) != ["company_name"]
+    if not has_name or title != name:
+        return False
+    return name in FIXED_COLUMNS or (place > 1 and not label_roles([header[place - 1]]).isdisjoint(BESIDE[name]))
 
 
 def users_columns(header: Sequence[str]) -> dict[int, str]:
@@ -130,7 +169,7 @@ def _likeness(title: str, name: str) -> int:
     """Of two columns that go by one name, the one with the lower number is ours."""
     if any(title == titles_of(name, language)[1] for language in LANGUAGES):
         return 0
-    return 1 if title == name else 2
+    return 1 if title == name else 2 if title == titles_of(name, "cs")[0] else 3
 
 
 def _nothing(company: Company) -> None:

@@ -16,7 +16,8 @@ from ..export.results import ExportRow
 from ..export.staging import staged
 from ..export.tables import shared_headers
 from ..record import Company
-from ..sources.lists.companies import users_cells
+from ..sources.lists.companies import NAME_NOTE, users_cells
+from ..sources.saved.records import read_named_companies
 from .page import page, script_json
 from .rows import Table
 
@@ -49,6 +50,12 @@ def write_report(
         parts = page("report", settings, map(script_json, _blocks(table.rows.values())), packed)
         file.writelines(part.encode(errors="replace") for part in parts)
     return len(table.rows)
+
+
+def rows_of_file(path: Path) -> Iterator[ExportRow]:
+    """Reads records from any format that we write. A row of a table keeps the name that it has there."""
+    for company, name in read_named_companies(path):
+        yield replace(_as_row(company, None), cells={NAME_NOTE: name} if name else None)
 
 
 def _as_row(record: Company | ExportRow, own_columns: str | None) -> ExportRow:

@@ -18,7 +18,7 @@ def report(
     own_columns: OwnColumns = None,
 ) -> None:
     """Write one HTML file with a table to search, filter and download, and each value's evidence."""
-    from ...web.report import write_report
+    from ...web.report import rows_of_file, write_report
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise FirmyError(f"The report is a web page, so the name {output} must end with .html.")
@@ -26,9 +26,7 @@ def report(
     if records and own_columns:
         raise FirmyError("--own-columns needs a stored run. From a file of records, only our columns are read.")
     if records:
-        from ...sources.saved.records import read_companies
-
-        count = write_report(read_companies(records), output, records.name)
+        count = write_report(rows_of_file(records), output, records.name)
     else:
         from contextlib import closing
 

@@ -86,7 +86,7 @@ class TableExporter(Exporter):
 
     def write_result(self, table: Table, item: ExportRow) -> None:
         doubts = item.doubts() if item.cells and table.compares else []
-        self.write_row([*table.own_cells(item.cells), *table.record_cells(item.shown, doubts)])
+        self.write_row([*table.own_cells(item.cells), *table.record_cells(item.shown, doubts, item.cells)])
 
     def finish_exporting(self) -> None:
         if not self._is_headed:
@@ -99,8 +99,11 @@ class TableExporter(Exporter):
         headers = table_headers(self.choice or self.default_columns(first), first.company.answers if first else ())
         own = shared_headers(first.cells if first else None, self.own_columns or (None if self.choice else "all"))
         self._table, self._is_headed = Table(own, headers, self.language, chosen=bool(self.choice)), True
-        self.write_header(self._table.header)
+        self.begin_table(self._table, first)
         return self._table
+
+    def begin_table(self, table: Table, first: ExportRow | None) -> None:
+        self.write_header(table.header)
 
     def write_table(self, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
         self._is_headed = True

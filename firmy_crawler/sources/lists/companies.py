@@ -24,6 +24,7 @@ from .websites import is_email, is_website
 LONGEST_CELL = 500
 ROLES_NOTE = " roles"  # the columns by their roles, as JSON, in a list whose headers do not tell them all
 PRINTED_NOTE = " printed"  # the roles, such as `phone email`, whose cells the row's site prints
+NAME_NOTE = " name"  # what a table that we wrote calls the company, where its record is read back from that table
 IDENTIFYING: tuple[Role, ...] = ("website", "name", "company_in", "address", "house_number", "town", "postcode")
 
 _DECIMALS = re.compile(r"[.,]0{1,2}$")  # what a number keeps from having been a float

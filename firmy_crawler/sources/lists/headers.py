@@ -77,6 +77,11 @@ def header_roles(headers: tuple[str, ...]) -> Roles:
     return roles
 
 
+def name_keys() -> list[str]:
+    """Returns the `header_key` of each usual header of companies' names, the best first."""
+    return list(map(header_key, _phrases()["name"]))
+
+
 def mentioned_role(header: str) -> tuple[Role, list[str]] | None:
     """For a header such as `Telefon obchodníka`: the role that it mentions, and its words that say whose it is."""
     text = f" {_phrase(header)} "

@@ -101,7 +101,9 @@ def _below_header(path: Path, rows: Iterable[Row], required: Collection[str]) ->
     header = next((keys for keys in candidates if set(required) <= set(keys)), None)
     if header is None:
         raise FirmyError(f"{path} is neither JSON nor a table whose header has the columns: {', '.join(required)}.")
+    # Of two columns with one key, such as the user's `ID` and our `id`, the later counts and keeps its place.
+    places = [place for place, key in enumerate(header) if key not in header[place + 1 :]]
     for number, cells in rows:
         if any(map(str.strip, cells[len(header) :])):
             raise FirmyError(f"{path}, line {number}: more cells than the header has. Is a quote missing?")
-        yield f"{path}, line {number}", dict(zip(header, cells, strict=False))
+        yield f"{path}, line {number}", {header[place]: cells[place] for place in places if place < len(cells)}

@@ -15,12 +15,12 @@ from ...errors import FirmyError
 from ...extraction.candidates.hours.weekly import DAYS
 from ...extraction.candidates.identifiers import normalise_ico
 from ...extraction.candidates.phones import normalise_phone
-from ...languages import code_for, field_names
+from ...languages import LANGUAGES, code_for, field_names, titles_of
 from ...record import Company
 from ...store.forms import company_from, listing_from
 from ...text import squeeze
 from ...vocabulary import vocabulary
-from ..lists.headers import header_key
+from ..lists.headers import header_key, name_keys
 from .hours import hours_in
 from .mappings import Located, keyed, read_mappings
 from .pages import record_id
@@ -38,6 +38,8 @@ _COLUMNS = {
     **{header_key(name): ours for name, ours in _LABELS["thesis"].items()},
     **{header_key(name): name for name in _KINDS},
 }
+# The headers that our columns take where they stand beside the user's own, such as `IČO (nalezeno)`.
+_MARKED = {header_key(titles_of(name, language)[1]) for name in field_names().values() for language in LANGUAGES}
 _NOTES = set(map(header_key, _LABELS["notes"]))
 _CODED = ("status", "industry", "org_type", "is_shop")
 _GUARD = re.compile(r"^'(?=\s*[=+@-])")
@@ -63,9 +65,17 @@ def as_labels(rows: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
 
 
 def read_companies(path: Path) -> Iterator[Company]:
-    """Each record once, although a table repeats it for each of the user's rows. With no status, that is `unknown`."""
+    return (company for company, _ in read_named_companies(path))
+
+
+def read_named_companies(path: Path) -> Iterator[tuple[Company, str]]:
+    """Yields each record once, although a table repeats it for each of the user's rows, with its name in that table.
+
+    A record with no status gets `unknown`.
+    """
     seen = set()
-    for record in read_records(path):
+    for where, row in _rows(path):
+        record = _record(where, row)
         if record["id"] not in seen:
             seen.add(record["id"])
             try:
@@ -74,7 +84,8 @@ def read_companies(path: Path) -> Iterator[Company]:
             except TypeError as error:
                 raise FirmyError(f"{path}: the evidence or listings of {record['id']} are malformed.") from error
             company.aliases, company.register = record.get("aliases", []), record.get("register", {})
-            yield company
+            name = next(filter(None, map(row.get, _naming_keys(tuple(row)))), "")
+            yield company, unguarded(squeeze(str(name))) if name != company.id else ""
 
 
 def as_record(row: Company | Mapping[str, Any], where: str) -> dict[str, Any]:
@@ -100,9 +111,10 @@ def _label(where: str, row: dict[str, Any]) -> dict[str, Any]:
 def _unknown(keys: tuple[str, ...]) -> str | None:
     """In a table that we filled, the columns before `id` are the user's own."""
     is_filled = "id" in keys and any(_COLUMNS.get(key) == "status" for key in keys)
-    for key in keys[keys.index("id") :] if is_filled else keys:
+    for key in keys[_first_of_ours(keys) :] if is_filled else keys:
         name = _COLUMNS.get(key)
         is_alone = name in ("phone", "email") and f"{name}s" not in map(_COLUMNS.get, keys)
+        is_alone |= name == "name" and "company_name" not in map(_COLUMNS.get, keys)
         if is_alone or not (name or not key or key in _NOTES or key.startswith("unnamed")):  # that is pandas' index
             return key
     return None
@@ -112,17 +124,30 @@ def _fields_by_key() -> list[str]:
     return [key for key, name in _COLUMNS.items() if name in _KINDS]
 
 
+def _first_of_ours(keys: tuple[str, ...]) -> int:
+    """Returns the place of our `id`. The user's own columns, which stand before it, may have one too."""
+    return max((place for place, key in enumerate(keys) if _COLUMNS.get(key) == "id"), default=0)
+
+
 @lru_cache(maxsize=64)
 def _keys_by_field(keys: tuple[str, ...]) -> dict[str, str]:
-    """The user's own column, which stands before `id`, is not our field for having its Czech name."""
-    start = keys.index("id") if "id" in keys else 0
-    named = ((key, _COLUMNS.get(key, ""), place >= start) for place, key in enumerate(keys))
+    """The user's own column is not our field for having its Czech name."""
+    start = _first_of_ours(keys)
     is_filled = any(_COLUMNS.get(key) == "status" for key in keys[start:])
-    return {
-        name: key
-        for key, name, is_ours in named
-        if name in _KINDS and (is_ours or not is_filled or key == header_key(name))
-    }
+    found = {}
+    for place, key in sorted(enumerate(keys), key=lambda pair: pair[1] in _MARKED):  # the last one counts
+        name = _COLUMNS.get(key, "")
+        if name in _KINDS and (place >= start or not is_filled or key == header_key(name) or key in _MARKED):
+            found[name] = key
+    return found
+
+
+@lru_cache(maxsize=64)
+def _naming_keys(keys: tuple[str, ...]) -> list[str]:
+    """Returns the columns that name a row, the best first. A table from before `name` has it in other columns."""
+    ours = sorted((key for key in keys if _COLUMNS.get(key) == "name"), key=lambda key: key not in _MARKED)
+    fallbacks = [key for name in ("register_name", "trade_name") for key in keys if _COLUMNS.get(key) == name]
+    return [*ours[:1], *fallbacks, *(key for key in name_keys() if key in keys[: _first_of_ours(keys)])]
 
 
 def _record(where: str, row: dict[str, Any]) -> dict[str, Any]:

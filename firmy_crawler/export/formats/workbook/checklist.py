@@ -1,6 +1,7 @@
 """The sheet of what to check: a row for each doubtful or differing cell, the most useful first."""
 
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 
 import orjson
@@ -10,29 +11,23 @@ from ....languages import titles_of, words_in
 from ....record import Company
 from ...cells import cell_text, one_line, writer_of
 from ...columns import getter_of
+from .layout import colour_of
 from .sheets import Book, Sheets
 
 HEADER = ["id", "company", "field", "why", "value", "against", "confirmed", "sentence", "page", "confidence"]
-DIFFERING, UNSURE = "#F8CBAD", "#FFF2CC"
 
 
-def colour_of(doubt: Doubt) -> str:
-    return UNSURE if doubt.kind in UNCERTAIN else DIFFERING
-
-
-class Checklist:
-    def __init__(self, book: Book, language: str) -> None:
-        self._language, self._words = language, words_in(language)
-        header = [self._words["columns"][name] for name in HEADER]
-        self._sheets = Sheets(book, self._words["sheets"]["check"], header, [HEADER.index("page")], wraps=True)
-        self._sheets.begin()
-        # A nameless database is a temporary file. It sorts any number of rows, and drops those said twice.
-        self._waiting = sqlite3.connect("", check_same_thread=False)
-        self._waiting.execute("CREATE TABLE waiting (kind, weight, confidence, colour, cells)")
-
-    def add(self, company: Company, name: str, doubt: Doubt) -> None:
-        field, evidence, language = doubt.field, doubt.evidence, self._language
-        value, why = get(company) if (get := getter_of(field)) else None, self._words["values"]["doubt"][doubt.kind]
+def rows_to_check(
+    company: Company, name: str, doubts: list[Doubt], language: str
+) -> Iterator[tuple[Doubt, list[str | float]]]:
+    """Yields each doubt with its row. That a value is not certain goes without saying, once it is contradicted."""
+    contradicted = {doubt.field for doubt in doubts if doubt.kind not in UNCERTAIN}
+    for doubt in doubts:
+        field, evidence = doubt.field, doubt.evidence
+        if doubt.kind in UNCERTAIN and field in contradicted:
+            continue
+        value = get(company) if (get := getter_of(field)) else None
+        why = words_in(language)["values"]["doubt"][doubt.kind]
         weak = [entry.value for entry in company.evidence.get(field, ()) if entry.confidence < SURE]
         if doubt.kind == "unsure" and isinstance(value, list) and len(value) > 1 and weak:
             why += f": {cell_text(weak)}"
@@ -47,8 +42,23 @@ class Checklist:
             evidence.sentence or evidence.text if evidence else "",
             evidence.page if evidence else "",
         ]
-        cells = orjson.dumps([*map(one_line, texts), round(evidence.confidence, 2) if evidence else ""])
-        self._waiting.execute("INSERT INTO waiting VALUES (?, ?, ?, ?, ?)", (*doubt.rank, colour_of(doubt), cells))
+        yield doubt, [*map(one_line, texts), round(evidence.confidence, 2) if evidence else ""]
+
+
+class Checklist:
+    def __init__(self, book: Book, language: str) -> None:
+        self._language, self._words = language, words_in(language)
+        header = [self._words["columns"][name] for name in HEADER]
+        self._sheets = Sheets(book, self._words["sheets"]["check"], header, [HEADER.index("page")], wraps=True)
+        self._sheets.begin()
+        # A nameless database is a temporary file. It sorts any number of rows, and drops those said twice.
+        self._waiting = sqlite3.connect("", check_same_thread=False)
+        self._waiting.execute("CREATE TABLE waiting (kind, weight, confidence, colour, cells)")
+
+    def add(self, company: Company, name: str, doubts: list[Doubt]) -> None:
+        for doubt, cells in rows_to_check(company, name, doubts, self._language):
+            entry = *doubt.rank, colour_of(doubt), orjson.dumps(cells)
+            self._waiting.execute("INSERT INTO waiting VALUES (?, ?, ?, ?, ?)", entry)
 
     def write(self) -> None:
         query = "SELECT colour, cells FROM waiting GROUP BY cells ORDER BY kind, weight, confidence, min(rowid)"

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import IO, Any
 
-from ....enrichment.comparison import are_comparable
 from ....languages import words_in
-from ...columns import FOR_PEOPLE, NESTED
 from ...results import ExportRow
 from ...tables import Table
 from ..exporters import Cell, TableExporter
+from .layout import Layout, workbook_columns
 from .record_sheets import RecordSheets
 from .sheets import MOST_ROWS, Book, Sheet
 from .summary import Summary
@@ -17,7 +16,6 @@ from .summary import Summary
 class WorkbookExporter(TableExporter):
     most_rows = MOST_ROWS
     appendable = False
-    order = FOR_PEOPLE
     has_sources = True
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
@@ -29,24 +27,13 @@ class WorkbookExporter(TableExporter):
         self._summary = None if self.choice else Summary(self._book, self.language)
 
     def default_columns(self, first: ExportRow | None) -> list[str]:
-        """Without those that the run cannot have. The branches and the credit have sheets of their own."""
-        optional = {"listings": [*NESTED["listings"]], "register": [*NESTED["register"]], "found_by": ["found_by"]}
-        parts = first.parts if first and first.parts is not None else ()
-        absent = {"branches", "listing_credit"}
-        for part, columns in optional.items():
-            if part not in parts and not (first and getattr(first.company, part)):
-                absent.update(columns)
-        if not (first and are_comparable(tuple(first.cells or ()))):
-            absent.add("differs")
-        return [name for name in self.order if name not in absent]
+        return workbook_columns(first)
+
+    def begin_table(self, table: Table, first: ExportRow | None) -> None:
+        self._records = RecordSheets(self._book, Layout(table, first), sources=self.has_sources)
 
     def write_header(self, header: Sequence[str]) -> None:
-        if self._table:
-            self._records = RecordSheets(
-                self._book, self._table, self.language, branches=not self.choice, sources=self.has_sources
-            )
-        else:
-            self._plain = Sheet(self._book, words_in(self.language)["sheets"]["companies"], header)
+        self._plain = Sheet(self._book, words_in(self.language)["sheets"]["companies"], header)
 
     def write_row(self, row: Sequence[Cell]) -> None:
         assert self._plain

@@ -22,7 +22,7 @@ ROWS_FOR_WIDTH = 200
 WIDEST = 34
 LINE_HEIGHT, MOST_LINES = 15, 8
 TEXT = "@"  # such a cell stays text when it is edited, too
-OUR_HEADER, USERS_HEADER = "#DDE6F0", "#E7E6E6"
+OUR_HEADER, USERS_HEADER = "#BDD7EE", "#E7E6E6"
 
 _LINK = re.compile(r"https?://[^\s;]+|(?P<email>[\w.+-]+@[\w-]+\.[\w.-]+)")
 
@@ -83,14 +83,15 @@ class Sheet:
         header: Sequence[str],
         *,
         links: Collection[int] | None = None,
-        users: int = 0,
+        users: Collection[int] = (),
+        folded: Collection[int] = (),
         wraps: bool = False,
         plain: Collection[int] = (),
     ) -> None:
-        """`links` are the columns that may hold one, by default all. The first `users` columns are the user's.
+        """`links` are the columns that may hold one, by default all. `users` are the user's own.
 
-        The `plain` columns hold nothing that an edit could turn into a number or a formula. With no format, they are
-        written faster.
+        The `folded` columns are hidden in groups, which a click opens. The `plain` ones hold nothing that an edit could
+        turn into a number or a formula. With no format, they are written faster.
         """
         self.worksheet = book.workbook.add_worksheet(name)
         self.rows = 0
@@ -99,10 +100,10 @@ class Sheet:
         self._formats = [None if column in plain else self._text for column in range(len(header))]
         self._linked = frozenset(range(len(header)) if links is None else links)
         self._links = 0
-        self._users, self._wraps = users, wraps
+        self._users, self._folded, self._wraps = users, folded, wraps
         self._widths = [len(title) + 4 for title in header]  # with room for the filter's button
         for column, title in enumerate(header):
-            colour = USERS_HEADER if column < users else OUR_HEADER
+            colour = USERS_HEADER if column in users else OUR_HEADER
             style = book.workbook.add_format({"bold": True, "bg_color": colour, "bottom": 1})
             self.worksheet.write_string(0, column, title, style)
         book.sheets.append(self)
@@ -153,11 +154,14 @@ class Sheet:
         self.worksheet.freeze_panes(1, 1)
         self.worksheet.autofilter(0, 0, self.rows, len(self._widths) - 1)
         self.worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+        if self._folded:  # a group's button then stands over the column before it, to which the group belongs
+            self.worksheet.outline_settings(symbols_right=False)
         for column, width in enumerate(self._widths):
             # So that a phone or an IČO typed into an empty cell keeps its plus and its zeros.
-            self.worksheet.set_column(
-                column, column, min(width, WIDEST), self._formats[column] if column >= self._users else None
-            )
+            style = None if column in self._users else self._formats[column]
+            is_folded = column in self._folded
+            outline = {"level": 1, "hidden": True} if is_folded else {"collapsed": column + 1 in self._folded}
+            self.worksheet.set_column(column, column, min(width, WIDEST), style, outline)
 
 
 class Sheets:
