@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from .messages import reason_of
+
 Status = Literal["ok", "partial", "no_data", "no_website", "unreachable", "blocked", "robots", "refused", "pending"]
 LlmStatus = Literal["read", "unreliable", "invalid", "failed", "limit", "forgotten"]
 Answer = bool | str | None  # yes, no, a text, or None for unknown
@@ -107,6 +109,11 @@ class Company:
     llm_tokens: int | None = None  # what that cost in this run
     answers: dict[str, Answer] = field(default_factory=dict)  # to the user's own questions, by their names
     evidence: dict[str, list[Evidence]] = field(default_factory=dict)  # by field
+
+    @property
+    def reason(self) -> dict[str, Any] | None:
+        """The code and values of `status_detail`, or None if it has no code."""
+        return reason_of(self.status_detail)
 
 
 def value_of(company: Company, name: str) -> Any:

@@ -13,12 +13,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..errors import FirmyError
+from ..messages import message_of
 
 SECONDS_TO_STOP = 30
 
 
 def crawl_in_child(spider: str, arguments: dict[str, str], settings: dict[str, Any], outputs: list[str]) -> int:
     """Returns the number of the finished run. The child's messages are repeated on `sys.stderr`."""
+    from .launch import read_ending
+
     request = {"spider": spider, "arguments": arguments, "settings": settings, "outputs": outputs}
     text = json.dumps(request, default=os.fspath)
     environment = {"SCRAPY_SETTINGS_MODULE": "firmy_crawler.settings", **os.environ, "PYTHONIOENCODING": "utf-8"}
@@ -37,12 +40,11 @@ def crawl_in_child(spider: str, arguments: dict[str, str], settings: dict[str, A
             except BaseException:
                 _stop(child)
                 raise
-        if not answer.exists():
+        if not (ending := read_ending(answer)):
             raise FirmyError(f"the crawl's process died with the code {child.returncode}. The same call continues it.")
-        ending = json.loads(answer.read_text(encoding="utf-8"))
-    if ending["code"]:
-        raise FirmyError(ending["message"])
-    return int(ending["run_id"])
+    if ending.code or ending.run_id is None:
+        raise FirmyError(ending.message)
+    return ending.run_id
 
 
 def _stop(child: subprocess.Popen[str]) -> None:
@@ -55,7 +57,7 @@ def _stop(child: subprocess.Popen[str]) -> None:
 
 def _crawl(answer: Path) -> None:
     from ..export.files import split_destination
-    from .launch import FAILED, Ending, run_in_this_process
+    from .launch import FAILED, Ending, run_in_this_process, write_ending
 
     request = json.load(sys.stdin)
     try:
@@ -65,8 +67,8 @@ def _crawl(answer: Path) -> None:
         settings = {"LOG_LEVEL": "WARNING", **({"FEEDS": feeds} if feeds else {}), **request["settings"]}
         ending = run_in_this_process(request["spider"], request["arguments"], settings)
     except FirmyError as error:
-        ending = Ending(FAILED, str(error))
-    answer.write_text(json.dumps(ending._asdict()), encoding="utf-8")
+        ending = Ending(FAILED, message_of(error))
+    write_ending(ending, answer)
 
 
 if __name__ == "__main__":

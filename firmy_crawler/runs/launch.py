@@ -1,8 +1,10 @@
 """Runs a spider to its end, and works out the exit code that Scrapy does not give."""
 
 import gc
+import json
 import logging
 from asyncio import Task
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from scrapy.crawler import AsyncCrawlerProcess, CrawlerProcessBase
@@ -12,6 +14,7 @@ from twisted.internet.defer import Deferred
 
 from ..addon import Addon
 from ..errors import FirmyError
+from ..messages import Message, message_of, reason_of, restored
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +29,20 @@ class Ending(NamedTuple):
     message: str = ""
     reason: str = ""  # Scrapy's, for an interrupted run
     run_id: int | None = None  # set if the run finished
+
+
+def write_ending(ending: Ending, path: Path) -> None:
+    """Leaves the ending for the process that started this one, with the code and values of its message."""
+    path.write_text(json.dumps([ending._asdict(), reason_of(ending.message)]), encoding="utf-8")
+
+
+def read_ending(path: Path) -> Ending | None:
+    """Returns None if the crawl's process died before it could write one."""
+    try:
+        values, reason = json.loads(path.read_text(encoding="utf-8"))
+    except (FileNotFoundError, ValueError):
+        return None
+    return Ending(**values)._replace(message=restored(values["message"], reason) or "")
 
 
 def run_spider(process: CrawlerProcessBase, name: str, arguments: dict[str, Any]) -> Ending:
@@ -45,13 +62,13 @@ def run_spider(process: CrawlerProcessBase, name: str, arguments: dict[str, Any]
         errors.append(crawl.exception())
     error = next(filter(None, errors), None) or getattr(crawler.spider, "failure", None)
     if isinstance(error, FirmyError | OSError):
-        return Ending(FAILED, str(error))
+        return Ending(FAILED, message_of(error))
     if error and not isinstance(error, CloseSpider):
         logger.error("The crawl failed", exc_info=error)
-        return Ending(FAILED, f"unexpected {error!r}")
+        return Ending(FAILED, Message("run.crashed", error=repr(error)))
     if not getattr(crawler.spider, "completed", True) or not crawler.spider:
         reason = crawler.spider and crawler.stats.get_value("finish_reason")
-        return Ending(INTERRUPTED, "stopped before the end. The same command continues the run.", reason or "shutdown")
+        return Ending(INTERRUPTED, Message("run.stopped"), reason or "shutdown")
     return Ending(run_id=crawler.stats.get_value(RUN_STAT))
 
 

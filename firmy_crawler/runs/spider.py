@@ -77,6 +77,11 @@ class RunSpider(Spider):
         """Records that discovery may have missed some sites, so that nobody takes them for gone."""
         self.leads.mark_incomplete(reason)
 
+    def show_step(self, step: str) -> None:
+        """Says what a long discovery is doing, in the terminal and to whoever watches the run in the store."""
+        self.progress.update(step)
+        self.leads.set_notice(step)
+
     async def start(self) -> AsyncIterator[Any]:
         """Yields a `Site` for each site as it is fetched, and at the end a `Company` for each record."""
         async for item in self.conveyor.items(self._run()):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from textwrap import shorten
 from typing import Any, Literal
 
+from ..messages import reason_of
 from ..store.database import Store
 from ..store.queue.shards import WHOLE, ShardState, shard_states
 from ..store.queue.tally import Tally, tally
@@ -52,6 +53,8 @@ def status_as_json(store: Store, run: Run) -> dict[str, Any]:
         "active_at": run.active_at,
         "finished_at": run.finished_at,
         "error": run.error if status.state == "failed" else None,
+        "reason": reason_of(run.error) if status.state == "failed" else None,
+        "notice": run.notice if status.state == "running" else None,
         "incomplete": run.incomplete,
         "entries": status.leads,
         "sites": count.total,
@@ -83,7 +86,7 @@ def _state(run: Run, status: RunStatus) -> str:
         return f"finished {run.finished_at.astimezone():%Y-%m-%d %H:%M}"
     if status.state == "running":
         doing = {"discovering": "finding sites", "exporting": "writing the records"}
-        return f"running, {doing.get(status.phase) or status.count.pace()}"
+        return f"running, {run.notice or doing.get(status.phase) or status.count.pace()}"
     if status.state == "failed":
         return f"failed: {run.error}"
     if status.shards and all(shard.finished for shard in status.shards) and status.count.waiting:

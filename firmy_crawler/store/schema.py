@@ -66,6 +66,11 @@ runs = Table(
     Column("reopened_at", Moment),  # when a finished or stale run was taken up again
     Column("questions", Json, nullable=False, server_default="{}"),  # by name, as `read_questions` gives them
     Column("reread_of", Integer),  # the crawl whose kept pages this run read again
+    Column("notice", Text),  # what the crawl is waiting for, while it runs
+    # A column `X_reason` has the code and values of the message in X. It is empty for text that has no code.
+    Column("error_reason", Json),
+    Column("incomplete_reason", Json),
+    Column("notice_reason", Json),
     sqlite_autoincrement=True,  # so that a pruned run's number is never given to another
 )
 
@@ -91,6 +96,7 @@ leads = Table(
     Column("listing", Json),
     Column("cells", Json),
     Column("problem", Text),
+    Column("problem_reason", Json),
     Index("leads_by_site", "run_id", "site_id"),
 )
 
@@ -112,6 +118,7 @@ sites = Table(
     Column("found_by", Text),
     Column("problem", Text),  # why it is done and yet has no record
     Column("doubt", Text),  # why its outcome may not be the last word
+    Column("problem_reason", Json),
     # Wide enough that the queue and the counts never read the table itself.
     Index("sites_by_status", "run_id", "status", "position", "bucket", "attempts", "finished_at"),
     Index("sites_by_record", "run_id", "record_id", sqlite_where=_DONE, postgresql_where=_DONE),

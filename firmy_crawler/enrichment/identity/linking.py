@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ...errors import FirmyError
+from ...messages import Message
 from ...sources.places.ownership import is_someone_elses
 from ...store.database import Store
 from ...store.identities import ICO_KEY, Identity, Reason, corrected_icos, load_identities, save_identity
@@ -206,7 +207,7 @@ class Identities:
         for search, site, listed_ico, stated_ico in found_sites(self._store, run.id) if of_sites or of_rows else ():
             is_corrected = site in of_sites or (stated_ico and listed_ico in of_rows)
             if listed_ico and is_corrected and of_sites.get(site, stated_ico) != of_rows.get(listed_ico, listed_ico):
-                yield search, f"no website given. {site} was found, but by your correction it has another IČO"
+                yield search, Message("record.found_but_corrected", site=site)
 
     def _redirected_away(self, run: Run) -> Iterator[tuple[str, str]]:
         """Yields the decided sites that redirect to another listed company, whose record they must not share."""
@@ -214,7 +215,7 @@ class Identities:
             signs = Signs(target, (site,), ico, name)
             owners = [one for one in self._linked(site) if one.standing]
             if owners and not any(_owns(one, signs) for one in owners):
-                yield site, f"redirects to {target}, which is listed as another company's site"
+                yield site, Message("record.redirects_to_other_company", target=target)
 
 
 def _agrees(identity: Identity, signs: Signs) -> bool | None:

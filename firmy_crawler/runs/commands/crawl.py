@@ -3,12 +3,13 @@
 import logging
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from ...export.formats import FEED_EXPORTERS
-from ..launch import run_spider
+from ..launch import run_spider, write_ending
 
 logger = logging.getLogger("firmy_crawler")
 
@@ -30,6 +31,8 @@ class Command(crawl.Command):
         assert self.crawler_process is not None and self.settings is not None
         ending = run_spider(self.crawler_process, args[0], opts.spargs)
         self.exitcode = ending.code
+        if path := self.settings["FIRMY_ENDING_FILE"]:  # the app asks for it
+            write_ending(ending, Path(path))
         if ending.message:
             if self.settings["LOG_FILE"]:
                 logger.error("%s", ending.message)

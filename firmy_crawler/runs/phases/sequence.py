@@ -15,6 +15,7 @@ from ...enrichment.identity.forgetting import lead_key
 from ...errors import FirmyError
 from ...export.feeds import Feeds
 from ...export.staging import StagedFile, staged
+from ...messages import Message, message_of
 from ...sources.lists.leads import list_digest, list_file
 from ...store.database import Store
 from ...store.pages import page_lines
@@ -85,7 +86,7 @@ class Phases:
                     raise
                 except Exception as error:
                     with suppress(FirmyError):  # the store itself may be what failed
-                        update_run(store, run.id, error=str(error) or repr(error))
+                        update_run(store, run.id, error=message_of(error))
                     raise
                 finish_shard(store, run.id, role)
             # Never by a worker, or a crash before the export would start the whole run afresh.
@@ -106,7 +107,7 @@ class Phases:
                 progress.say(f"Continuing run {run.id} of {run.started_at.astimezone():%Y-%m-%d %H:%M}.")
             run = await self._discover(store, run)
             if not options.find:
-                skip_searches(store, run, "no website given")
+                skip_searches(store, run, Message("list.no_website"))
             elif options.ares:
                 await in_thread(add_registered_names(store, run, self._spider.settings.get("FIRMY_ARES_URL")))
             note_recent_misses(store, run, search_again=options.fresh or options.retry)
