@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...items import Site
+from ...messages import Message, joined
 from ...record import Company, Evidence
 from ..candidates.hours.weekly import DAYS
 from ..scoring.decision import LIST_IS_FULL, LISTS, MOST_VALUES
@@ -38,10 +39,10 @@ def build_company(site: Site, options: list[Option]) -> Company:
         company.evidence.setdefault(option.chosen, []).append(evidence)
     if company.status == "ok" and company.evidence.keys() <= _GUESSES:
         company.status = "no_data"
-        company.status_detail = company.status_detail or "The pages state no company details or contacts."
+        company.status_detail = company.status_detail or Message("record.no_data")
     if cut := dict.fromkeys(option.field for option in options if option.constraint == LIST_IS_FULL):
-        detail = f"The site gives more {' and '.join(cut)} than the {MOST_VALUES} that a record holds."
-        company.status, company.status_detail = "partial", "; ".join(filter(None, [company.status_detail, detail]))
+        detail = Message("record.too_many_values", cut=cut, limit=MOST_VALUES)
+        company.status, company.status_detail = "partial", joined([company.status_detail, detail])
     is_czech = site.country is None or site.country.value == "CZ"  # the model knows nothing of foreign sites
     for field, chance, rival in field_chances(options) if is_czech else ():
         if chance < DOUBTFUL:
