@@ -14,8 +14,10 @@ from sqlalchemy import delete, func, insert, select, update
 
 from ..domains import site_id
 from ..errors import FirmyError
+from ..messages import Message, restored
 from .database import Store
 from .forgetting import page_id
+from .forms import with_reasons
 from .locks import lock_folder
 from .queue.shards import WHOLE, Shard, shard_states
 from .schema import now, runs
@@ -40,6 +42,7 @@ class Run:
     reopened_at: datetime | None = None
     questions: dict[str, dict[str, Any]] = field(default_factory=dict)  # the user's own, by name
     reread_of: int | None = None  # the crawl whose kept pages this run read again
+    notice: str | None = None  # what the crawl is waiting for; it means something only while the run is running
     shard: Shard = WHOLE  # the part of the run that this process works on
 
     @property
@@ -48,7 +51,9 @@ class Run:
         return self.reread_of or self.id
 
 
-_COLUMNS = select(*(runs.c[each.name] for each in fields(Run) if each.name in runs.c))
+_FIELDS = [each.name for each in fields(Run) if each.name in runs.c]
+_MESSAGES = ("error", "incomplete", "notice")
+_COLUMNS = select(*(runs.c[name] for name in [*_FIELDS, *(f"{name}_reason" for name in _MESSAGES)]))
 _CRAWL = func.coalesce(runs.c.reread_of, runs.c.id)
 
 
@@ -56,7 +61,7 @@ def list_runs(store: Store) -> list[Run]:
     """Returns the runs by the age of their pages, oldest first. A rereading follows the crawl that it read again."""
     query = _COLUMNS.order_by(_CRAWL, runs.c.id)
     with store.reading() as connection:
-        return [Run(*row) for row in connection.execute(query)]
+        return [_run_from(row._asdict()) for row in connection.execute(query)]
 
 
 def get_run(store: Store, run_id: int | None = None) -> Run:
@@ -67,9 +72,15 @@ def get_run(store: Store, run_id: int | None = None) -> Run:
     with store.reading() as connection:
         row = connection.execute(query).first()
     if row is None:
-        missing = "no runs" if run_id is None else f"no run {run_id}; `firmy status` lists its runs"
-        raise FirmyError(f"the store {store.name} holds {missing}")
-    return Run(*row)
+        code = "store.no_runs" if run_id is None else "store.no_such_run"
+        raise FirmyError(Message(code, store=store.name, run=run_id))
+    return _run_from(row._asdict())
+
+
+def _run_from(row: dict[str, Any]) -> Run:
+    for name in _MESSAGES:
+        row[name] = restored(row[name], row.pop(f"{name}_reason"))
+    return Run(**row)
 
 
 def run_key(spider: str, arguments: dict[str, str], input_digest: str) -> str:
@@ -116,7 +127,7 @@ def start_run(
 
 def update_run(store: Store, run_id: int, **values: Any) -> None:
     with store.transaction() as connection:
-        connection.execute(update(runs).where(runs.c.id == run_id).values(**values))
+        connection.execute(update(runs).where(runs.c.id == run_id).values(with_reasons(values)))
 
 
 def old_runs(store: Store, keep: int, older_than: timedelta) -> list[Run]:

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, func, null, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, case, func, null, or_, select, type_coerce
 
+from ...messages import Message, restored
 from ...record import Company, Listing
 from ..database import Store
 from ..forms import company_from, listing_from
 from ..runs import Run
-from ..schema import DROPPED, IS_SEARCH, ROW_PREFIX, SEARCH_PREFIX, leads, records, runs, sites
+from ..schema import DROPPED, IS_SEARCH, ROW_PREFIX, SEARCH_PREFIX, Json, leads, records, runs, sites
 from .positions import EXCLUDED, LEADS_WITH_SITES, positions_of
 
 BATCH = 500
@@ -20,6 +21,7 @@ _LEADS = select(
     *leads.c["position", "site_id", "listing", "cells"],
     func.coalesce(sites.c.problem, leads.c.problem),
     *sites.c["record_id", "url", "status", "found_by"],
+    type_coerce(case((sites.c.problem.is_(None), leads.c.problem_reason), else_=sites.c.problem_reason), Json),
 ).select_from(LEADS_WITH_SITES)
 
 
@@ -127,7 +129,7 @@ def _read_batch(
     detached: Mapping[str, str],
 ) -> list[Stored]:
     # A directory's further entries for a record add nothing, but each of the user's rows comes back.
-    wanted = {id_ for _, _, _, cells, _, id_, _, _, _ in batch if id_ and (cells or id_ not in seen)}
+    wanted = {id_ for _, _, _, cells, _, id_, *_ in batch if id_ and (cells or id_ not in seen)}
     query = select(records.c.id, records.c.data, records.c.evidence if evidence else null())
     rows = connection.execute(query.where(records.c.run_id == run_id, records.c.id.in_(wanted))).all()
     companies = {id_: company_from(data, stored_evidence) for id_, data, stored_evidence in rows}
@@ -136,11 +138,11 @@ def _read_batch(
     first_met = {site: id_ for site, id_ in owners.items() if id_ not in seen} if needs_leads else {}
     cells_of = _add_leads(connection, run_id, companies, first_met) if first_met else {}
     found = []
-    for position, site_id, listing, cells, problem, crawled_id, url, status, found_by in batch:
+    for position, site_id, listing, cells, problem, crawled_id, url, status, found_by, reason in batch:
         if status == DROPPED or (problem and problem.startswith(EXCLUDED)):
             continue
         if is_detached := site_id in detached:
-            crawled_id, problem = None, detached[site_id]
+            crawled_id, problem, reason = None, detached[site_id], None
         record_id = crawled_id or (site_id if url else listing["id"] if listing else f"{ROW_PREFIX}{position}")
         repeated = record_id in seen
         seen.add(record_id)
@@ -152,8 +154,10 @@ def _read_batch(
             continue
         company = Company(record_id, url or None, listings=[listing_from(listing)] if listing else [])
         pending = not is_detached and (bool(url) or (url is not None and status is None))
-        waiting = "not crawled yet" if url else "not looked for yet"
-        company.status, company.status_detail = ("pending", waiting) if pending else ("no_website", problem)
+        waiting = Message("record.not_crawled") if url else Message("record.not_looked_for")
+        company.status, company.status_detail = (
+            ("pending", waiting) if pending else ("no_website", restored(problem, reason))
+        )
         found.append(Stored(company, cells, repeated, pending, [cells] if cells and all_cells else []))
     return found
 
