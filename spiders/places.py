@@ -38,7 +38,7 @@ class PlacesSpider(RunSpider):
             from firmy_crawler.sources.places.files.download import download  # needs the places extra
 
             self.progress.say(f"Downloading Czechia's places from Overture, once, to {search.path}.")
-            await in_background(download(search.path, renew=False), self.progress.update)
+            await in_background(download(search.path, renew=False), self.show_step)
         if problem := search.missing_trades():
             self.mark_incomplete(problem)
         listings = search.listings()

@@ -65,7 +65,7 @@ class RegisterSpider(RunSpider):
         if not self._selection:
             doing = f"Importing {self._file.source}" if self._file.source else "Downloading the register (550 MB)"
             self.progress.say(f"{doing}, once, to {self._file.path}.")
-            await in_background(self._file.prepare(), self.progress.update)
+            await in_background(self._file.prepare(), self.show_step)
         search, counts = self._selection or self._select()
         trades = "; ".join(f"{code} {nace_name(code)}" for code in self._criteria.nace) or "any"
         renewal = "" if self._file.source else " `firmy register update` renews it."

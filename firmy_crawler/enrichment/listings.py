@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from ..domains import site_id, web_url
 from ..extraction.candidates.addresses.postal import parse_address, same_address
 from ..extraction.candidates.names.legal import legal_form, same_name
+from ..messages import Message, joined
 from ..record import Company, Evidence, Listing, RegisterListing
 from ..sources.places.credit import REGISTER_PREFIX
 from ..sources.places.ownership import is_someone_elses
@@ -31,7 +32,7 @@ def separate_lost_places(site: Company) -> list[Company]:
     site.listings = [listing for listing in site.listings if listing not in lost]
     if lost and not site.listings:
         _warn_of_new_owner(site, lost[0])
-    detail = f"its listed site {site.id} shows nothing of this place, and may be another firm's"
+    detail = Message("record.lost_site", site=site.id)
     return [Company(place.id, status="no_website", status_detail=detail, listings=[place]) for place in lost]
 
 
@@ -88,8 +89,8 @@ def _fill_from_directory(company: Company) -> None:
 def _warn_of_new_owner(company: Company, listing: Listing) -> None:
     """The evidence puts the site among the records to check, where the user can say that it is the place's."""
     place = ", ".join(filter(None, [listing.name, listing.address, *listing.phones[:1]]))
-    warning = f"the site may no longer belong to the listed place: {place}"
-    company.status_detail = "; ".join(filter(None, [company.status_detail, warning]))
+    warning = Message("record.new_owner", place=place)
+    company.status_detail = joined([company.status_detail, warning])
     company.evidence["listings"] = [Evidence(listing.name, listing.url, place, "directory", STRANGER)]
 
 

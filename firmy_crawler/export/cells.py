@@ -8,6 +8,7 @@ from typing import Any
 
 from ..extraction.candidates.hours.weekly import DAYS
 from ..languages import words_in
+from ..messages import worded
 from ..record import ANSWER_PREFIX, Branch
 from ..sources.saved.hours import hours_text
 
@@ -38,6 +39,8 @@ def writer_of(column: str, language: str) -> Callable[[Any], str]:
     """What writes this column's values. English tables keep the codes, which scripts may rely on."""
     if language == "en":
         return cell_text
+    if column == "status_detail":
+        return lambda value: worded(cell_text(value), language)
     words = words_in(language)
     codes = words["fields"] if column in ("differs", "to_check") else words["values"].get(column.partition(".")[0])
     if not codes:

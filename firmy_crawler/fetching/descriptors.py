@@ -5,6 +5,7 @@ import socket
 import sys
 from contextlib import suppress
 
+from ..messages import Message
 from .failures import OwnTrouble
 
 PER_SITE = 4  # connections over http and https, with and without www; or fewer, and a temporary file
@@ -34,7 +35,7 @@ def _raise_limit(wanted: int) -> int:
 
 def shortage(error: BaseException) -> OwnTrouble | None:
     if isinstance(error, OSError) and error.errno in SHORTAGES:
-        return OwnTrouble(f"this machine has run out of files, sockets or space ({errno.errorcode[error.errno]})")
+        return OwnTrouble(Message("site.out_of_resources", error=errno.errorcode[error.errno]))
     return None
 
 

@@ -1,4 +1,4 @@
-"""Why a page could not be had. Each kind is a record's `status`, and its message the `status_detail`.
+"""Why a page could not be had. Each kind is a record's `status`, and its message the `status_detail` and `reason`.
 
 Those of the download handler are Scrapy's exceptions too, so that middlewares know them.
 """
@@ -11,6 +11,7 @@ from scrapy.exceptions import (
 )
 
 from ..errors import FirmyError
+from ..messages import Message
 from ..record import Status
 
 
@@ -30,7 +31,7 @@ class ForeignCertificate(Unreachable):
     """Shared hosting answers a name that has no certificate with another customer's site."""
 
     def __init__(self, host: str) -> None:
-        super().__init__(f"the certificate of {host} is another site's")
+        super().__init__(Message("site.foreign_certificate", host=host))
         self.host = host
 
 
@@ -65,7 +66,7 @@ class OtherCompany(NoWebsite):
     """The first pages of a candidate for a company's site show no sign of that company."""
 
     def __init__(self, text: str, states_own_ico: bool) -> None:
-        super().__init__("another company's site")
+        super().__init__(Message("site.other_company"))
         self.first_pages = text, states_own_ico
 
 
@@ -86,7 +87,7 @@ class Refused(FetchError):
 class TooLarge(Refused, DownloadCancelledError):
     @classmethod
     def page(cls, limit: int) -> "TooLarge":
-        return cls(f"the page is larger than {limit / 1e6:g} MB")
+        return cls(Message("site.too_large", megabytes=limit / 1000000.0))
 
 
 class Ignored(Refused):

@@ -12,6 +12,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from ..messages import Message
 from .downloader.robots import Robots, robots_of, robots_url
 from .downloader.session import SiteSession
 from .failures import FetchError, NoConnection, Refused, Unreachable
@@ -70,8 +71,8 @@ class Fetcher:
         response = await self.download(Request(url, meta=meta))
         if response.status in REDIRECTS and response.headers.get("Location"):
             if not self.settings.getbool("REDIRECT_ENABLED"):
-                raise Unreachable(f"HTTP {response.status}, and REDIRECT_ENABLED is off")
-            raise Refused("redirects to something that is not a web address")
+                raise Unreachable(Message("site.redirects_off", status=response.status))
+            raise Refused(Message("site.bad_redirect"))
         return response
 
     async def download(self, request: Request) -> Response:

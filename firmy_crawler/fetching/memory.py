@@ -11,6 +11,7 @@ from typing import IO, Self
 from ..extraction.reading.document import Document
 from ..extraction.reading.page import read_page
 from ..items import Page
+from ..messages import Message
 from .failures import OwnTrouble, TooLarge
 
 # In bytes, as `weight_of` estimates them.
@@ -104,7 +105,7 @@ class Share:
         """The parsed page, which the caller must let go of before its next `await`."""
         held, memory = _Held(page, weight_of(page.content)), self._memory
         if held.weight + self._weight() > MOST_FOR_A_SITE:
-            raise TooLarge("the page has too many tags to be read")
+            raise TooLarge(Message("site.too_many_tags"))
         self._held.append(held)
         memory.tidy()
         if not self._file and memory.used + held.weight <= MOST_KEPT:
@@ -150,7 +151,7 @@ class Share:
                 held.page.content, held.page.document = "", None
             self._file.flush()
         except OSError as error:
-            raise OwnTrouble(f"cannot keep pages in a temporary file: {error.strerror}") from None
+            raise OwnTrouble(Message("site.no_temporary_file", error=error.strerror)) from None
         self._memory.fetching.discard(self)
         self._use(0)
 

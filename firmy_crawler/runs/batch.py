@@ -17,6 +17,7 @@ from ..errors import FirmyError
 from ..extraction.questions.question import Question
 from ..extraction.stages import Stage, aggregate, public_text, stages_of
 from ..items import Site
+from ..messages import Message
 from ..record import Company
 from .parents import follow_parent
 
@@ -141,7 +142,7 @@ def _side_by_side(sites: list[Site], stages: list[Stage], with_text: bool, with_
                 raise
             except Exception as error:  # one strange site must not cost the other million their records
                 logger.exception("Extraction failed for %s", site.id)
-                detail = f"extraction failed: {error!r}"[:200]
+                detail = Message("record.extraction_failed", error=repr(error)[:180])
                 failed = Company(site.id, site.url, status="no_data", status_detail=detail)
                 failed.answers = {question.name: None for question in site.questions}
                 results[id(site)] = Extracted(failed, [])

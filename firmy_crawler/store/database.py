@@ -12,6 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ..errors import FirmyError
+from ..messages import Message
 from . import migrations
 from .locks import Lock
 
@@ -28,7 +29,7 @@ class Store:
         public = self.url._replace(drivername="postgresql", password=None).difference_update_query(["password"])
         self.name = str(self.path or public)
         if self.path and not create and not self.path.is_file():
-            raise FirmyError(f"there is no store at {self.name}. A crawl makes one; --store names another.")
+            raise FirmyError(Message("store.missing", store=self.name))
         if self.path:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -86,7 +87,7 @@ class Store:
             yield
         except DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0]
-            raise FirmyError(f"the store {self.name} cannot be used: {cause}") from None
+            raise FirmyError(Message("store.unusable", store=self.name, error=cause)) from None
 
     def _migrate(self, create: bool) -> None:
         known = migrations.revisions()
@@ -97,9 +98,9 @@ class Store:
         # A PostgreSQL database may be shared with other programs' tables. A file is ours alone.
         may_become_ours = create and not revision and not (self.path and tables)
         if not may_become_ours and not (revision and tables >= _TABLES_OF_EVERY_REVISION):
-            raise FirmyError(f"{self.name} is not a store of firmy-crawler. It was left as it is.")
+            raise FirmyError(Message("store.foreign", store=self.name))
         if revision and revision not in known:
-            raise FirmyError(f"the store {self.name} was written by a newer firmy-crawler or by another program")
+            raise FirmyError(Message("store.newer", store=self.name))
         if revision != known[-1]:
             with self.lock("schema"):
                 if self.path:

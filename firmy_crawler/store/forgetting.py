@@ -6,11 +6,12 @@ from hashlib import blake2b
 from sqlalchemy import Column, Connection, Table, Text, delete, select
 
 from ..domains import site_id, web_url
+from ..messages import Message
 from .database import Store
 from .identities import ICO_KEY, NAME_KEY
 from .schema import SEARCH_PREFIX, Moment, metadata
 
-FORGOTTEN = "forgotten at the user's request"
+FORGOTTEN = Message("record.forgotten")
 
 forgotten_keys = Table(
     "forgotten",

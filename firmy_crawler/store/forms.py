@@ -5,12 +5,14 @@ from typing import Any
 
 import orjson
 
+from ..messages import reason_of, restored
 from ..record import Branch, Company, Evidence, Listing, RegisterListing
 
 _JOINED = {"aliases", "listings", "register"}  # kept in other tables, and joined at export
 _COMPANY_FIELDS = [field.name for field in fields(Company) if field.name not in {*_JOINED, "evidence"}]
-_KNOWN = frozenset(_COMPANY_FIELDS)
+_STORED = [*_COMPANY_FIELDS, "reason"]
 _LISTING_FIELDS = [field.name for field in fields(Listing)]
+_MESSAGE_COLUMNS = ("error", "incomplete", "notice", "problem")
 
 
 def record_row(company: Company) -> dict[str, Any]:
@@ -20,18 +22,24 @@ def record_row(company: Company) -> dict[str, Any]:
         "status": company.status,
         "company_name": company.company_name and company.company_name.replace("\0", ""),
         "company_in": company.company_in,
-        "data": orjson.Fragment(orjson.dumps({name: getattr(company, name) for name in _COMPANY_FIELDS})),
+        "data": orjson.Fragment(orjson.dumps({name: getattr(company, name) for name in _STORED})),
         "evidence": orjson.Fragment(orjson.dumps(company.evidence)),
     }
 
 
 def company_from(data: dict[str, Any], evidence: dict[str, Any] | None = None) -> Company:
-    company = Company(**(data if _KNOWN.issuperset(data) else {name: data[name] for name in _KNOWN & data.keys()}))
+    company = Company(**{name: data[name] for name in _COMPANY_FIELDS if name in data})
+    company.status_detail = restored(company.status_detail, data.get("reason"))
     if company.branches:
         company.branches = [Branch(**branch) for branch in data["branches"]]
     if evidence:
         company.evidence = {name: [Evidence(**entry) for entry in entries] for name, entries in evidence.items()}
     return company
+
+
+def with_reasons(values: dict[str, Any]) -> dict[str, Any]:
+    """Adds the column `X_reason` for each column X of a row that holds a message."""
+    return values | {f"{name}_reason": reason_of(values[name]) for name in _MESSAGE_COLUMNS if name in values}
 
 
 def listing_from(data: dict[str, Any]) -> Listing:

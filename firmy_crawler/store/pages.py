@@ -26,13 +26,16 @@ def page_lines(store: Store, run: Run) -> Iterator[bytes]:
     visits = and_(sites.c.run_id == records.c.run_id, sites.c.id == records.c.site_id)
     is_partial = and_(pages.c.position == 0, records.c.status == "partial")
     detail = case((is_partial, records.c.data["status_detail"].as_string()))
+    reason = case((is_partial, records.c.data["reason"].as_string()))
     query = (
-        select(pages.c.record_id, pages.c.url, pages.c.content, detail)
+        select(pages.c.record_id, pages.c.url, pages.c.content, detail, reason)
         .select_from(pages.join(records).join(sites, visits))
         .where(pages.c.run_id == run.id, run.shard.holds(sites.c.bucket))
         .order_by(pages.c.record_id, pages.c.position)
     )
     with store.reading() as connection:
-        for record_id, url, content, partial in connection.execute(query.execution_options(yield_per=100)):
+        for record_id, url, content, partial, why in connection.execute(query.execution_options(yield_per=100)):
             page = {"id": record_id, "url": url, "encoding": "utf-8", "content": zlib.decompress(content).decode()}
-            yield orjson.dumps(page | ({"partial": partial} if partial else {}), option=orjson.OPT_APPEND_NEWLINE)
+            if partial:
+                page |= {"partial": partial, "reason": why and orjson.loads(why)}
+            yield orjson.dumps(page, option=orjson.OPT_APPEND_NEWLINE)

@@ -1,6 +1,7 @@
 """JSON and JSON Lines, always in UTF-8."""
 
 import re
+from operator import attrgetter
 from pathlib import Path
 from shutil import copyfileobj
 from typing import IO, Any
@@ -13,10 +14,18 @@ from ..cells import without_controls
 from ..columns import FIELDS, credits_of, getter_of, headers_of
 from .exporters import Exporter
 
+JSON_KEYS = [*FIELDS, "reason"]
+
+_json_values = attrgetter(*JSON_KEYS)
 # How control characters may look in orjson's output. Three patterns are searched several times faster than one.
 _CONTROL_HINTS = [
     re.compile(hint).search for hint in (rb"\\[ubf]", rb"\xc2[\x80-\x9f]", rb"\xe2(?:\x80[\xaa-\xae]|\x81)")
 ]
+
+
+def json_record(company: Company) -> dict[str, Any]:
+    """Returns the record's fields, with `reason` after them."""
+    return dict(zip(JSON_KEYS, _json_values(company), strict=True))
 
 
 def clean_json(value: Any, option: int = 0) -> bytes:
@@ -48,8 +57,9 @@ class JsonLinesExporter(Exporter):
     def serialised(self, item: Any, option: int) -> bytes:
         if self.choice:
             item = {key: get(item) for key, get in self._getters.items()}
-        elif isinstance(item, Company) and (credits := credits_of(item)):
-            item = {name: getattr(item, name) for name in FIELDS} | {"listing_credit": credits}
+        elif isinstance(item, Company):
+            credits = credits_of(item)
+            item = json_record(item) | {"listing_credit": credits} if credits else json_record(item)
         return clean_json(item, option)
 
     @classmethod

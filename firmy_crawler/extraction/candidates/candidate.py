@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, TypeVar
 
+from ...messages import Message
 from ..reading.document import Document, Link
 
 _MOST_MENTIONS = 2000  # that one finder reads of one page
@@ -30,7 +31,7 @@ def first_mentions(document: Document, mentions: Iterable[_T]) -> list[_T]:
     """As many phone numbers or e-mail addresses as are read of one page. The page notes it if there are more."""
     first = list(islice(mentions, _MOST_MENTIONS + 1))
     if len(first) > _MOST_MENTIONS:
-        document.unread = f"only its first {_MOST_MENTIONS:,} phone numbers and e-mail addresses were read"
+        document.unread = Message("record.contacts_cut", count=_MOST_MENTIONS)
     return first[:_MOST_MENTIONS]
 
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from phonenumbers import SUPPORTED_REGIONS, region_code_for_country_code
 
 from ...items import Site
+from ...messages import Message, joined
 from ...record import Company, Evidence
 from ...text import shape
 from ...vocabulary import entries, phrase_finder, vocabulary
@@ -121,9 +122,9 @@ def add_country(company: Company, country: Evidence | None) -> None:
         for field in _CZECH_FIELDS:
             setattr(company, field, getattr(empty, field))
             company.evidence.pop(field, None)
-        note = f"The organisation is in another country ({country.value}), and only Czech details are read."
+        note = Message("record.foreign", country=country.value)
         earlier = company.status_detail if company.status != "no_data" else None
-        company.status_detail = "; ".join(filter(None, [earlier, note]))
+        company.status_detail = joined([earlier, note])
 
 
 def _domain(home: Document) -> Iterator[_Sign]:

@@ -1,5 +1,6 @@
 """Adds `description`, `cms` and `is_shop` to a record, and says so if a page was not read whole."""
 
+from ...messages import Message, joined
 from ...record import Company, Evidence
 from ..reading.document import Document
 from .descriptions import CLEAR, description_of
@@ -28,10 +29,12 @@ def add_profile(company: Company, documents: list[Document]) -> None:
 
 def note_unread(company: Company, documents: list[Document]) -> None:
     """Makes the record `partial` if a limit of reading left out a part of any page."""
-    if causes := [f"{document.url}: {document.unread}" for document in documents if document.unread]:
+    if causes := [
+        Message("record.page_cut", url=document.url, cause=document.unread) for document in documents if document.unread
+    ]:
         earlier = company.status_detail if company.status != "no_data" else None
         company.status = "partial"
-        company.status_detail = "; ".join(filter(None, [earlier, *(c for c in causes if c not in (earlier or ""))]))
+        company.status_detail = joined([earlier, *(c for c in causes if c not in (earlier or ""))])
 
 
 def _put(company: Company, field: str, evidence: Evidence) -> None:

@@ -8,6 +8,7 @@ from lxml import etree
 from lxml.html.defs import empty_tags
 
 from ...items import Page
+from ...messages import Message
 from ...text import fold, squeeze
 from .cleaning import clean, needs_cleaning
 from .document import Document, Element, Line
@@ -111,7 +112,7 @@ def _with_text(document: Document) -> Document:
     texts = [line.text for line in document.lines]
     if sum(map(len, texts)) > _MOST_TEXT:
         texts = _drop_middle(document.lines)
-        document.unread = f"only the first and last {_MOST_TEXT // 2:,} characters of its text were read"
+        document.unread = Message("record.text_cut", count=_MOST_TEXT // 2)
     document.text = "\n".join(texts)
     if needs_cleaning(document.text):
         for line in document.lines:

@@ -13,6 +13,7 @@ from typing import Any
 
 from lxml import etree
 
+from ...messages import Message
 from .document import Document, Element
 
 Node = dict[str, Any]
@@ -57,7 +58,7 @@ def structured_data(document: Document, seen: set[str]) -> Iterator[Any]:
     for number, (read, source, element) in enumerate(_blocks(document)):
         is_too_much = number >= _MOST_BLOCKS or len(source) > _LARGEST_BLOCK
         if read is _json_ld and is_too_much and ('"telephone"' in source or '"address"' in source):
-            document.unread = "it has more JSON-LD than is read"  # other markup is also read as the page's text
+            document.unread = Message("record.metadata_cut")  # other markup is also read as the page's text
         if not (source in seen or is_too_much or (read is not _json_ld and source.count("prop") > _MOST_PROPERTIES)):
             seen.add(source)
             try:

@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 
 from ...errors import FirmyError
 from ...items import Page
+from ...messages import Message
 from ..descriptors import shortage
 from .own_loop import run_on, start_loop
 from .programs import find_browser
@@ -19,7 +20,6 @@ from .programs import find_browser
 if TYPE_CHECKING:
     from .tabs import Download, Tab
 
-NEEDED = "needs a browser"
 TABS_AT_ONCE = 3
 FLAGS = [
     # The crawler answers every request of a page. Whatever could pass it by, such as a web socket, leads nowhere.
@@ -51,9 +51,9 @@ class Browser:
     def missing(self) -> str | None:
         """Why no page can be rendered."""
         if not find_spec("scrapy_playwright"):
-            return f"{NEEDED}: install firmy-crawler with its `browser` extra, and Chrome, Edge or Chromium"
+            return Message("site.no_browser_support")
         if not find_browser(self._settings.get("FIRMY_CHROMIUM")):
-            return f"{NEEDED}: install Chrome, Edge or Chromium, or put its path in the setting FIRMY_CHROMIUM"
+            return Message("site.no_browser")
         return None
 
     async def render(self, page: Page, download: "Download") -> Page:
@@ -77,7 +77,7 @@ class Browser:
                 finally:
                     await run_on(loop, window.context.close())
             except Error as error:
-                raise FirmyError(f"{NEEDED}, which failed: {error.message.splitlines()[0][:200]}") from None
+                raise FirmyError(Message("site.browser_failed", error=error.message.splitlines()[0][:200])) from None
             except OSError as error:
                 raise shortage(error) or error from None
 

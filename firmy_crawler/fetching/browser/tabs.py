@@ -17,6 +17,7 @@ from ...extraction.reading.document import Element
 from ...extraction.reading.links import resolve_link
 from ...extraction.reading.page import read_page
 from ...items import Page
+from ...messages import Message
 from ..failures import FetchError, OwnTrouble, Refused, Unreachable
 from .own_loop import run_on
 from .script_pages import COUNTER, needs_scripts
@@ -65,7 +66,7 @@ class Tab:
         if isinstance(self._failure, OwnTrouble):
             raise self._failure
         if self._failure and needs_scripts(read_page(page)):
-            raise FirmyError(f"its scripts could not draw it: {self._failure}")
+            raise FirmyError(Message("site.scripts_failed", cause=self._failure))
         return Page(page.url, page.content)  # without the tree, which belongs to this thread
 
     async def _click(self, number: int) -> Page:
@@ -85,7 +86,7 @@ class Tab:
             async with asyncio.timeout(STEP_SECONDS):
                 yield
         except TimeoutError:
-            raise FirmyError(f"its scripts ran for more than {STEP_SECONDS} s") from None
+            raise FirmyError(Message("site.scripts_too_slow", seconds=STEP_SECONDS)) from None
 
     async def _settled(self, is_ready: Callable[[Page], bool]) -> Page:
         """Waits for a spell with no request and no change. A page that keeps moving is taken as it is."""
@@ -106,7 +107,7 @@ class Tab:
         await self._window.evaluate(NUMBER_CONTROLS, CONTROL_ATTRIBUTE)
         content = await self._window.content()
         if len(content) > self._max_size > 0:
-            raise Refused(f"the rendered page is larger than {self._max_size / 1e6:g} MB")
+            raise Refused(Message("site.rendered_too_large", megabytes=self._max_size / 1000000.0))
         return Page(self._window.url if self._window.url.startswith("http") else self._page.url, content)
 
     async def _answer(self, route: Route) -> None:
@@ -141,10 +142,10 @@ class Tab:
         asked = Request(url, method=request.method, headers=headers, body=request.post_data_buffer, meta=meta)
         response = await run_on(self._crawler_loop, self._download(asked))
         if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-            raise Unreachable(f"HTTP {response.status}")
+            raise Unreachable(Message("site.http", status=response.status))
         content_type = response.headers.to_unicode_dict().get("Content-Type", "")
         return {"status": response.status, "body": response.body, "content_type": content_type}
 
     def _stay_on_site(self, url: str) -> None:
         if site_id(url) != site_id(self._page.url):
-            raise Refused("redirects to another site")
+            raise Refused(Message("site.redirects_away"))

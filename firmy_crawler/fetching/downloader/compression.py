@@ -12,6 +12,7 @@ from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddlewa
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from ...messages import Message
 from ..failures import TooLarge, Unreachable
 from .session import session_of
 from .transport.old_servers import ends_like_a_page
@@ -54,7 +55,7 @@ class CompressionMiddleware(HttpCompressionMiddleware):
         except Exception:  # each format's library has errors of its own
             if response.status != 200:  # its body does not matter
                 return response.replace(body=b"")
-            raise Unreachable("the page is not compressed as it says") from None
+            raise Unreachable(Message("site.bad_compression")) from None
 
 
 def _is_cut(packed: bytes, encoding: bytes) -> bool:

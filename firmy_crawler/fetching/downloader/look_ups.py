@@ -6,6 +6,7 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from ...messages import Message
 from ..descriptors import present_shortage, shortage
 from ..failures import NoConnection, NoSuchHost
 from .session import SiteSession
@@ -19,7 +20,7 @@ async def look_up(session: SiteSession, host: str) -> list[str]:
     if host not in session.addresses:
         session.addresses[host] = await _addresses(host, session.crawler.settings.getfloat("DNS_TIMEOUT"))
     if not session.addresses[host]:
-        raise NoSuchHost(f"the name {host} does not exist")
+        raise NoSuchHost(Message("site.no_such_host", host=host))
     return session.addresses[host]
 
 
@@ -33,7 +34,7 @@ async def _addresses(host: str, seconds: float) -> list[str]:
             found = await asyncio.get_running_loop().run_in_executor(_threads, _ask_the_system, host)
     except (OSError, UnicodeError) as error:
         if isinstance(error, TimeoutError) or getattr(error, "errno", None) == socket.EAI_AGAIN:
-            raise NoConnection(f"the name server gave no answer for {host}", ours=True) from None
+            raise NoConnection(Message("site.no_name_server", host=host), ours=True) from None
         return []
     return sorted(found, key=lambda address: (":" in address, address))
 

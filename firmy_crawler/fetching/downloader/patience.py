@@ -13,6 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from w3lib.url import safe_url_string
 
+from ...messages import Message, message_of
 from ..failures import Blocked, NoConnection, OwnTrouble, Refused, TooSlow
 from .session import SiteSession, host_key, session_of
 from .transport.handler import proxy_of
@@ -51,10 +52,10 @@ class PatienceMiddleware:
         # Inside a tunnel, it is the site that speaks.
         may_be_the_proxys = request.url.startswith("http:") and proxy_of(request)
         if may_be_the_proxys and response.status == 407:
-            session.no_connection = OwnTrouble("the proxy asks for a password")
-            raise OwnTrouble(str(session.no_connection))
+            session.no_connection = OwnTrouble(Message("site.proxy_password"))
+            raise OwnTrouble(message_of(session.no_connection))
         if may_be_the_proxys and response.status in GATEWAY_ERRORS:
-            session.no_connection = NoConnection(f"HTTP {response.status} through the proxy")
+            session.no_connection = NoConnection(Message("site.http_through_proxy", status=response.status))
             if session.is_guess and not session.answered:
                 request.meta["dont_retry"] = True
         else:
@@ -62,7 +63,7 @@ class PatienceMiddleware:
         if response.status in self._retried_codes and not request.meta.get("dont_retry"):
             self._plan_retry(request, response, session)
         elif 300 < response.status < 400 and not _is_readable(response.headers.get("Location") or b""):
-            raise Refused("redirects to something that is not a web address")
+            raise Refused(Message("site.bad_redirect"))
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -94,7 +95,7 @@ class PatienceMiddleware:
         wait = max(asked or 0, self._delay * 2**tried)
         if asked is not None or response.status == 429:
             if not self._retries or tried > self._retries or wait > min(session.seconds_left, MAX_RETRY_AFTER):
-                raise Blocked(f"HTTP {response.status}: the server asks to come back later")
+                raise Blocked(Message("site.come_back_later", status=response.status))
             request.meta["max_retry_times"] = self._retries + 1
             session.slow_down(request.url, self._delay)
         elif tried >= self._retries:

@@ -7,6 +7,7 @@ from ipaddress import IPv4Address, IPv6Address, IPv6Network
 from scrapy import Request
 from scrapy.utils.httpobj import urlparse_cached
 
+from ...messages import Message
 from ..failures import Refused
 from .look_ups import look_up
 from .session import host_key, session_of
@@ -59,5 +60,5 @@ class AddressGuardMiddleware:
             return
         allowed = [address for address in await look_up(session, name) if is_named or not is_private(address)]
         if not allowed:
-            raise Refused(f"{name} has a private address")
+            raise Refused(Message("site.has_private_address", host=name))
         request.meta["checked_addresses"] = allowed

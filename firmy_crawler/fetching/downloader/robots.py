@@ -12,6 +12,7 @@ from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from ...errors import FirmyError
+from ...messages import Message, message_of
 from ..failures import Blocked, Refused, RobotsRefusal, TooManyRedirects, Unreachable
 from .session import SiteSession, host_key, session_of
 
@@ -51,9 +52,9 @@ class RobotsMiddleware:
         robots = await robots_of(session, request.url, request.meta.get("check_redirect"))
         if not robots.allows(request.url):
             self._stats.inc_value("robotstxt/forbidden")
-            raise RobotsRefusal(f"robots.txt of {host} does not allow it")
+            raise RobotsRefusal(Message("site.robots", host=host))
         if robots.delay > session.seconds_left:
-            raise RobotsRefusal(f"robots.txt of {host} asks for {robots.delay:g} s between requests")
+            raise RobotsRefusal(Message("site.robots_delay", host=host, seconds=robots.delay))
         session.slow_down(request.url, robots.delay)
 
 
@@ -82,7 +83,7 @@ async def _fetch(session: SiteSession, url: str, check: Callable[[str], None] | 
             try:
                 check(target)
             except FirmyError as error:
-                raise Refused(str(error)) from None
+                raise Refused(message_of(error)) from None
 
     request = Request(url, meta={"dont_obey_robotstxt": True, "check_redirect": follow})
     session.crawler.stats.inc_value("robotstxt/request_count")
@@ -95,9 +96,9 @@ async def _fetch(session: SiteSession, url: str, check: Callable[[str], None] | 
 
 def _read(crawler: Crawler, request: Request, response: Response) -> Robots:
     if response.status == 429:
-        raise Blocked("HTTP 429 on robots.txt: too many requests")
+        raise Blocked(Message("site.robots_too_many"))
     if response.status >= 500:
-        raise Unreachable(f"HTTP {response.status} on robots.txt, which means not now")
+        raise Unreachable(Message("site.robots_error", status=response.status))
     if response.status != 200:
         return Robots()
     text = response.body[:MAX_BYTES].decode("utf-8-sig", "replace").replace("\r", "\n")

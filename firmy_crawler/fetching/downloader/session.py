@@ -10,6 +10,7 @@ from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
+from ...messages import Message, message_of
 from ..descriptors import shortage
 from ..failures import Ignored, NoConnection, TooManyRedirects, TooSlow
 from .transport.connections import Connections
@@ -52,8 +53,8 @@ class SiteSession:
             response = await self.crawler.engine.download_async(request)
         except (IgnoreRequest, StopDownload) as error:
             if "max redirections" in str(error):
-                raise TooManyRedirects("too many redirects") from None
-            raise Ignored(f"one of the project's components dropped the request: {error!r}") from None
+                raise TooManyRedirects(Message("site.too_many_redirects")) from None
+            raise Ignored(Message("site.dropped", error=repr(error))) from None
         except OSError as error:  # of the cache, say
             raise shortage(error) or error from None
         finally:
@@ -61,13 +62,13 @@ class SiteSession:
         self.bytes_left -= len(response.body)
         is_cut_short = "dataloss" in response.flags and response.status == 200 and not ends_like_a_page(response.body)
         if is_cut_short and self.crawler.settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS"):
-            self.no_connection = NoConnection(f"{host_key(response.url)} broke off its answer")
-            raise NoConnection(str(self.no_connection))
+            self.no_connection = NoConnection(Message("site.broke_off", host=host_key(response.url)))
+            raise NoConnection(message_of(self.no_connection))
         return response
 
     async def wait(self, seconds: float) -> None:
         if seconds > self.seconds_left:
-            raise TooSlow("the site took too long")
+            raise TooSlow(Message("site.too_slow"))
         if seconds > 0:
             self.seconds_left -= seconds
             await asyncio.sleep(seconds)

@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.httpobj import urlparse_cached
 
 from ...extraction.reading.links import resolve_link
+from ...messages import Message
 from ..failures import Refused, TooLarge, TooSlow
 from .private_addresses import is_private
 from .session import host_key, session_of
@@ -28,7 +29,7 @@ class SiteLimitsMiddleware:
         if earlier := meta.get("redirect_urls"):
             url = resolve_link(request.url, "")
             if not url:
-                raise Refused("redirects to something that is not a web address")
+                raise Refused(Message("site.bad_redirect"))
             fragment = urlparse_cached(request).fragment
             if (check := meta.get("check_redirect")) and (fragment or url == request.url):
                 check(f"{url}#{fragment}" if fragment else url)
@@ -38,11 +39,11 @@ class SiteLimitsMiddleware:
                 meta["dont_cache"] = True
         host, name = host_key(request.url), urlparse_cached(request).hostname or "localhost"
         if is_private(name.rstrip(".")) and not (session.is_local and host == session.own_host):
-            raise Refused(f"{host} is a private address")
+            raise Refused(Message("site.private_address", host=host))
         if session.seconds_left <= 0:
-            raise TooSlow("the site took too long")
+            raise TooSlow(Message("site.too_slow"))
         if session.bytes_left <= 0:
-            raise TooLarge("the site sent too much")
+            raise TooLarge(Message("site.too_much"))
         # A host with and without www is one server. DOWNLOAD_SLOTS may name either.
         bare = name.removeprefix("www.")
         meta["download_slot"] = next((key for key in (name, bare, f"www.{bare}") if key in self._named_slots), host)

@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from ...domains import same_domain, site_id
 from ...extraction.reading.document import Document
+from ...messages import Message
 from ...text import compact
 from ...vocabulary import entries, phrase_finder, vocabulary
 from ..failures import Blocked, NoWebsite
@@ -74,6 +75,6 @@ def reject_stranger(document: Document, site: str) -> None:
         asking = sum(len(line) for line in said if "consent" in dict(_find(line)))
         is_wall = asking > sum(map(len, said)) / 2 and len(reach_of(document).own_pages) <= FEW_LINKS
     if is_wall:
-        raise Blocked(f"a consent wall on {other} stands in front of the site")
+        raise Blocked(Message("site.consent_wall", host=other))
     if "hosting" in heads and not is_about(document, site) and compact(name_of(site)) not in compact(other):
-        raise NoWebsite(f"redirects to {other}, which offers hosting or domains")
+        raise NoWebsite(Message("site.redirects_to_hosting", host=other))

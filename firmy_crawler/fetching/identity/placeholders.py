@@ -3,6 +3,7 @@
 import re
 
 from ...extraction.reading.document import Document
+from ...messages import Message
 from ...text import fold, words
 from ...vocabulary import phrase_finder, vocabulary
 from ..browser.script_pages import needs_scripts
@@ -31,15 +32,16 @@ class NotFound(Unreachable):
     """A page that says that there is no such page."""
 
 
-_FAILURES: dict[str, type[FetchError]] = {
-    "parked": NoWebsite,
-    "empty": NoWebsite,
-    "stranger": NoWebsite,
-    "challenge": Blocked,
-    "maintenance": Unreachable,
-    "error": Unreachable,
-    "blank": Unreachable,
-    "missing": NotFound,
+# Each kind of placeholder, with the failure that it means and the code of that failure's message.
+_FAILURES: dict[str, tuple[type[FetchError], str]] = {
+    "parked": (NoWebsite, "site.parked"),
+    "empty": (NoWebsite, "site.hosting_page"),
+    "stranger": (NoWebsite, "site.strangers_page"),
+    "challenge": (Blocked, "site.robot_check"),
+    "maintenance": (Unreachable, "site.maintenance"),
+    "error": (Unreachable, "site.error_page"),
+    "blank": (Unreachable, "site.blank_page"),
+    "missing": (NotFound, "site.missing_page"),
 }
 _KINDS = vocabulary("placeholders", __package__)
 _TITLES = {title: kind for kind, entry in _KINDS.items() for title in entry.get("titles", ())}
@@ -64,15 +66,20 @@ def reject_placeholder(document: Document, site: str, is_forwarding: bool = Fals
         else:
             kind = _notice(document) or ("stranger" if is_bare_stand_in(document, site) else None)
     if kind:
-        raise _FAILURES[kind](_KINDS[kind]["detail"])
+        raise _failure(kind)
 
 
 def reject_failed_page(document: Document, site: str) -> None:
     """For any other page of a site."""
     if kind := _notice(document):
-        raise _FAILURES[kind](_KINDS[kind]["detail"])
+        raise _failure(kind)
     if len(document.text) < SHORT_PAGE and is_hosts_page(document, site):
-        raise NotFound(_KINDS["empty"]["detail"])
+        raise NotFound(Message("site.hosting_page"))
+
+
+def _failure(kind: str) -> FetchError:
+    failure, code = _FAILURES[kind]
+    return failure(Message(code))
 
 
 def is_strangers_page(document: Document, site: str, home_title: str, is_guess: bool) -> bool:

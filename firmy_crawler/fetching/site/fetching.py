@@ -7,6 +7,7 @@ from ...domains import site_id
 from ...extraction.questions.pages import NamedLinks
 from ...extraction.questions.question import Question
 from ...items import Site, address_order
+from ...messages import joined
 from ..browser.chromium import Browser
 from ..fetcher import Fetcher
 from ..memory import Share
@@ -48,7 +49,7 @@ async def fetch_site(
         home_url,
         aliases=[listed_id] if found != listed_id else [],
         status="partial" if unread else "ok",
-        status_detail="; ".join(filter(None, [subpages.missing_browser, *unread])) or None,
+        status_detail=joined([subpages.missing_browser, *unread]),
         followed=subpages.followed,
     )
 

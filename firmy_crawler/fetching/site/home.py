@@ -10,6 +10,7 @@ from ...decoding import decode_page
 from ...domains import host_of, is_marketplace, is_social, registered_domain, site_id
 from ...extraction.reading.document import Document
 from ...items import Page
+from ...messages import Message, message_of
 from ..downloader.certificates import is_nameless
 from ..downloader.private_addresses import is_private, literal_address
 from ..failures import (
@@ -54,7 +55,7 @@ class HomeSearch:
         """
         site = self._site
         if is_social(url) or (is_marketplace(url) and site != registered_domain(host_of(url))):
-            raise NoWebsite(f"only a profile on {site.partition('/')[0]}")
+            raise NoWebsite(Message("site.only_profile", host=site.partition("/")[0]))
         self._fetcher.session.checks_certificates = True
         failures: list[tuple[int, type[FetchError], str]] = []
         addresses = _addresses(site, url)
@@ -71,7 +72,7 @@ class HomeSearch:
                 kind = next(kind for kind in type(error).__mro__ if kind in MOST_TELLING)
                 # Not the error itself, whose traceback holds the page.
                 is_guess = kind is ForeignCertificate and address.startswith("https:")
-                failures.append((MOST_TELLING.index(TooSlow if is_guess else kind), kind, str(error)))
+                failures.append((MOST_TELLING.index(TooSlow if is_guess else kind), kind, message_of(error)))
                 self._share.close()
                 if kind is TooSlow or (spellings and self._fetcher.answered and kind is not ForeignCertificate):
                     break
@@ -106,7 +107,7 @@ class HomeSearch:
             if not onward:
                 return page.url
             self._check(url := onward)
-        raise Unreachable("its pages forward to each other")
+        raise Unreachable(Message("site.forwarding_loop"))
 
     async def _page(self, url: str) -> Page:
         response = await self._fetcher.get(url, check=self._check)
@@ -160,7 +161,7 @@ class HomeSearch:
                         return
         elif self._is_same_firm(await self._share.document(0), url):
             return
-        raise NoWebsite(f"redirects to a page on {other}, which is not shown to be the same company's site")
+        raise NoWebsite(Message("site.unproven_move", host=other))
 
     def _is_same_firm(self, front: Document, url: str) -> bool:
         return is_same_firm(front, self._site) or forwarding_url(front, True) == url
@@ -169,19 +170,19 @@ class HomeSearch:
         self._route.append(target)  # with its fragment, which the answer's URL lacks
         other = site_id(target)
         if other in self._forgotten:
-            raise Refused("redirects to a site that was forgotten at the user's request")
+            raise Refused(Message("site.redirects_to_forgotten"))
         if other != self._site and (is_social(target) or is_marketplace(target) or offers_domain(target, self._site)):
-            raise NoWebsite(f"redirects to {other}")
+            raise NoWebsite(Message("site.redirects_to", host=other))
 
 
 def as_page(response: Response) -> Page:
     if response.status in BLOCKING or "cf-mitigated" in response.headers:
-        raise Blocked(f"HTTP {response.status}")
+        raise Blocked(Message("site.http", status=response.status))
     if not 200 <= response.status < 300:
-        raise Unreachable(f"HTTP {response.status}")
+        raise Unreachable(Message("site.http", status=response.status))
     text = decode_page(response.body, (response.headers.get("Content-Type") or b"").decode("latin-1"))
     if text.startswith("%PDF") or text.count("\0", 0, 1024) > 2:
-        raise Refused("not a web page but a binary file")
+        raise Refused(Message("site.binary"))
     return Page(response.url, text)
 
 

@@ -8,6 +8,7 @@ from ...domains import host_of, site_id
 from ...errors import FirmyError
 from ...extraction.reading.document import Document
 from ...items import Page
+from ...messages import Message, message_of
 from ..browser.chromium import Browser
 from ..browser.script_pages import CONTACT, is_empty_shell, needs_scripts
 from ..failures import (
@@ -92,7 +93,7 @@ class Subpages:
     def unread(self) -> list[str]:
         """A contact page that robots.txt or the user withholds counts unless the others gave an IČO and a phone."""
         named = self._failed + ([] if self.identifier and self._has_phone else self._withheld)
-        more = [f"and {len(named) - MAX_NAMED} more"] if len(named) > MAX_NAMED else []
+        more = [Message("site.more_unread", count=len(named) - MAX_NAMED)] if len(named) > MAX_NAMED else []
         return named[:MAX_NAMED] + more
 
     async def fetch(self, url: str | None, lead: Lead = Lead.LINK) -> bool:
@@ -115,11 +116,11 @@ class Subpages:
 
     def stay_on_site(self, url: str) -> None:
         if is_login_url(url):
-            raise Blocked("it leads to a login")
+            raise Blocked(Message("site.leads_to_login"))
         if not self.links.owns(site_id(url) or ""):
             if f"//{host_of(self.home_url)}" in unquote(urlsplit(url).query):  # where to go back to
-                raise Blocked(f"a wall on {host_of(url)} stands in front of it")
-            raise Refused("redirects to another site")
+                raise Blocked(Message("site.wall", host=host_of(url)))
+            raise Refused(Message("site.redirects_away"))
 
     async def _add(self, url: str, lead: Lead) -> bool:
         page = await self._page(url)
@@ -137,7 +138,7 @@ class Subpages:
             self.stay_on_site(onward)
             return await self.fetch(onward.partition("#")[0], lead)
         if is_login_page(document):
-            raise Blocked("it asks for a login")
+            raise Blocked(Message("site.login"))
         if (self._is_application and needs_scripts(document)) or is_empty_shell(document, lead is Lead.CONTACT):
             del document
             if not await self._render_last(lead):
@@ -148,7 +149,7 @@ class Subpages:
                 return False
             document = await self.share.document(-1)
             if lead is Lead.CONTACT and not content_of(document) and not CONTACT.search(document.text):
-                raise Unreachable("its scripts draw nothing")
+                raise Unreachable(Message("site.scripts_draw_nothing"))
         reject_failed_page(document, self._site)
         if is_strangers_page(document, self._site, self._title, is_guess=lead is Lead.GUESS):
             return False
@@ -163,7 +164,7 @@ class Subpages:
         html = self.share.page(-1).content
         self._known |= {document.url, hash(html)}
         if ends_in_error(html):
-            self._note(document.url, lead, Unreachable("it breaks off with an error of the server"))
+            self._note(document.url, lead, Unreachable(Message("site.ends_in_error")))
         self._has_phone = self._has_phone or bool(PHONE.search(document.text))
         if self.identifier < Identifier.OWN:
             self.identifier = max(self.identifier, stated_identifier(document, self._site))
@@ -171,7 +172,7 @@ class Subpages:
     def _note(self, url: str, lead: Lead, error: FetchError) -> None:
         is_told_to_stop = isinstance(error, Blocked) and str(error).startswith(("HTTP 429", "HTTP 503"))
         is_stale = isinstance(error, NotFound | NoWebsite | ForeignCertificate | NoSuchHost) or type(error) is Refused
-        problem = f"could not read {url}: {error}"
+        problem = Message("site.unread_page", url=url, cause=error)
         if isinstance(error, RobotsRefusal | Ignored):
             self._withheld += [problem] * (lead is Lead.CONTACT)
         elif lead is not Lead.QUESTION and (is_told_to_stop or (lead is not Lead.GUESS and not is_stale)):
@@ -189,7 +190,7 @@ class Subpages:
             except OwnTrouble:
                 raise
             except FirmyError as error:
-                problem = self._rendering_error = str(error)
+                problem = self._rendering_error = message_of(error)
             else:
                 self.share.drop_last()
                 await self.share.add(page)

@@ -4,8 +4,8 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -13,9 +13,10 @@ from scrapy.crawler import Crawler
 from ...errors import FirmyError
 from ...fetching.failures import FetchError, NoConnection
 from ...fetching.fetcher import Fetcher, robots_url
+from ...messages import Message
 from ...store.database import Store
 from ...store.queue.retrying import loss_since_last_run, requeue_silent, silence
-from ...store.queue.sites import QueuedSite
+from ...store.queue.sites import QueuedSite, answering_sites
 from ...store.runs import Run, update_run
 from ...store.schema import now
 
@@ -32,10 +33,11 @@ FEWEST_LOST = 3  # a short list may well lose a site or two in a week
 
 
 class OutageWatch:
-    def __init__(self, crawler: Crawler, stored_witnesses: Callable[[int], list[QueuedSite]]) -> None:
+    def __init__(self, crawler: Crawler, store: Store, run: Run) -> None:
         self._crawler = crawler
         self._patience = crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS")
-        self._stored_witnesses = stored_witnesses
+        self._stored_witnesses = partial(answering_sites, store, run.id)
+        self._update_run = partial(update_run, store, run.id)
         self._witnesses: deque[QueuedSite] = deque(maxlen=WITNESSES)
         self._answered_at = self._down_at = self._quiet_until = 0.0
         self._ticked_at = time.monotonic()
@@ -61,10 +63,17 @@ class OutageWatch:
         return bool(self._witnesses_for(""))
 
     def warn(self, failure: NoConnection) -> None:
-        """Once, however many sites meet the same trouble."""
+        """Says that the crawl waits, in the log and in the store. It does so once, however many sites are waiting."""
         if time.monotonic() > self._quiet_until:
             self._quiet_until = time.monotonic() + self._patience
-            logger.warning("The network seems to be down (%s). Waiting up to %g s.", failure, self._patience)
+            notice = Message("run.waiting", cause=failure, seconds=self._patience)
+            logger.warning("%s", notice)
+            self._update_run(notice=notice)
+
+    def end_wait(self) -> None:
+        if self._quiet_until:
+            self._quiet_until = 0
+            self._update_run(notice=None)
 
     async def was_down(self, site: str, since: float, failure: NoConnection, guess: bool = False) -> bool:
         """Returns once the network is known to work after the failure, and fails the run if it stays down."""
@@ -104,7 +113,7 @@ class OutageWatch:
             self._down_at = time.monotonic()
             if await self._probe(witnesses):
                 logger.warning("The network is back.")
-                self._quiet_until = 0
+                self.end_wait()
                 return True
         return False
 
@@ -140,14 +149,11 @@ def reject_heavy_loss(store: Store, run: Run, max_share: float) -> None:
     update_run(store, run.id, reopened_at=now())  # so that the same command crawls afresh instead of failing again
     causes = ", ".join(f"{status} {count:,}" for status, count in loss.statuses.most_common())
     raise FirmyError(
-        f"{lost:,} of the {loss.read_then:,} sites that run {loss.earlier_run} read could not be read now ({causes}), "
-        "so no output was written or replaced. To fetch those sites again, add -a retry=yes. To take the result as it "
-        f"is, add -a run={run.id} -s FIRMY_MAX_LOSS=1."
+        Message(
+            "run.heavy_loss", lost=lost, read_then=loss.read_then, earlier=loss.earlier_run, causes=causes, run=run.id
+        )
     )
 
 
 def _outage(cause: object) -> FirmyError:
-    return FirmyError(
-        f"no site answers, so the network seems to be down ({cause}). The same command continues the run. "
-        "If the sites are really dead, add -s FIRMY_OUTAGE_SECONDS=0."
-    )
+    return FirmyError(Message("run.network_down", cause=cause))

@@ -8,6 +8,7 @@ from scrapy.exceptions import DropItem
 
 from ...errors import FirmyError
 from ...fetching.descriptors import sites_that_fit
+from ...messages import Message
 from ...record import Company
 from ...store.database import Store
 from ...store.queue import sites as queue
@@ -90,7 +91,7 @@ class QueueWork:
     async def _work_on(self, target: QueuedSite, searches: Searches | None) -> None:
         try:
             if target.attempts >= MAX_ATTEMPTS:
-                self._give_up(target, "given up on after several crashes of the crawler")
+                self._give_up(target, Message("record.crashes"))
             elif searches:
                 await searches.search(target)
             else:
@@ -108,16 +109,15 @@ class QueueWork:
             return
         if self._visits.pipelines_work or (at_end and queue.answering_sites(self._store, self._run.id, 1)):
             while self._broken:
-                self._give_up(self._broken.popitem()[0], "its pages could not be processed; the log says why")
+                self._give_up(self._broken.popitem()[0], Message("record.not_processed"))
         elif at_end or len(self._broken) >= MAX_BROKEN:
-            raise FirmyError(
-                f"every site has ended in an error such as {next(iter(self._broken.values()))}. "
-                "If it is your pipeline's, mind that one for finished records needs a priority above 600."
-            )
+            raise FirmyError(Message("run.all_broken", error=next(iter(self._broken.values()))))
 
     def _give_up(self, target: QueuedSite, detail: str) -> None:
         if target.wanted:
-            self._writer.close(target.id, Mark("no_website", problem=f"the search was {detail}", doubt="crashed"))
+            self._writer.close(
+                target.id, Mark("no_website", problem=Message("record.search_failed", cause=detail), doubt="crashed")
+            )
             return
         bare = Company(target.id, target.url, crawled_at=timestamp(), status="refused", status_detail=detail)
         self._writer.add(target.id, bare, [], [], doubt="crashed")

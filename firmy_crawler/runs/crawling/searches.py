@@ -13,6 +13,7 @@ from scrapy.exceptions import DropItem
 from ...fetching.failures import NoConnection, OtherCompany
 from ...fetching.site.fetching import Effort
 from ...items import Doubt, Wanted
+from ...messages import Message
 from ...record import Company
 from ...sources.finding.candidates import Candidate, Candidates
 from ...sources.finding.proof import may_be_wanted, proof
@@ -24,7 +25,7 @@ from ...store.writing.saving import Mark, SiteWriter
 from .visits import MAX_OUTAGES, Broken, Visits
 
 REMEMBERED = 1000  # rejected sites, so that a list's namesakes do not each fetch the same ones
-NO_NAME = "no website given, and no stored record has this IČO. With ares=yes its registered name is tried too."
+NO_NAME = Message("record.no_name")
 
 
 @dataclass(slots=True)
@@ -115,13 +116,13 @@ def _is_unread(company: Company) -> bool:
 
 def _not_found(wanted: Wanted, candidates: int, tried: _Tried) -> Mark:
     if wanted.missed_on:
-        problem = f"no website given, and none was found on {wanted.missed_on}; with retry=yes it is looked for again"
+        problem = Message("record.missed_before", day=wanted.missed_on)
         return Mark("no_website", problem=problem, doubt="unasked")
     if not candidates:
-        problem = "no website given, and its name gives no domain to try" if wanted.names else NO_NAME
+        problem = Message("record.no_domain_to_try") if wanted.names else NO_NAME
         return Mark("no_website", problem=problem, doubt="unasked")
-    problem = f"no website given, and none of {candidates} likely domains proved to be this company's"
+    problem = Message("record.not_found", candidates=candidates)
+    if tried.unread:
+        problem = Message("record.some_unread", problem=problem, unread=tried.unread)
     doubt: Doubt | None = "unread" if tried.unread else None if tried.answered else "silent"
-    return Mark(
-        "no_website", problem=problem + f" ({tried.unread} could not be read)" * bool(tried.unread), doubt=doubt
-    )
+    return Mark("no_website", problem=problem, doubt=doubt)

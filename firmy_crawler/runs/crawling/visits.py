@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from datetime import UTC, datetime
-from functools import partial
 from typing import NamedTuple
 
 from scrapy import signals
@@ -20,10 +19,11 @@ from ...fetching.fetcher import Fetcher
 from ...fetching.memory import PageMemory, Share
 from ...fetching.site.fetching import Effort, fetch_site
 from ...items import Site, Wanted
+from ...messages import Message, message_of
 from ...record import Company
 from ...store.database import Store
 from ...store.forgetting import forgotten
-from ...store.queue.sites import QueuedSite, answering_sites
+from ...store.queue.sites import QueuedSite
 from ...store.runs import Run
 from ..engine.conveyor import Conveyor
 from .outages import MAX_PAUSE_SECONDS, PAUSE_SECONDS, OutageWatch
@@ -53,7 +53,7 @@ class Visits:
         self._browser = Browser(crawler)
         self._memory = PageMemory()
         self._questions = questions_from(run.questions)
-        self.outages = OutageWatch(crawler, partial(answering_sites, store, run.id))
+        self.outages = OutageWatch(crawler, store, run)
         self.pipelines_work = False
         with store.reading() as connection:
             self.forgotten = forgotten(connection)
@@ -100,14 +100,20 @@ class Visits:
     ) -> tuple[Site, NoConnection | None]:
         """A shortage may pass as other sites finish."""
         deadline, pause = time.monotonic() + self._crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS"), PAUSE_SECONDS
+        has_waited = False
         while True:
             try:
-                return await self._fetch(target, share, effort)
+                fetched = await self._fetch(target, share, effort)
             except OwnTrouble as trouble:
                 share.close()
                 if time.monotonic() >= deadline or not self.outages.has_ever_worked():
-                    raise FirmyError(f"{trouble}. The same command continues the run.") from None
+                    raise FirmyError(Message("run.own_trouble", cause=trouble)) from None
                 self.outages.warn(trouble)
+                has_waited = True
+            else:
+                if has_waited:
+                    self.outages.end_wait()
+                return fetched
             await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
 
     async def _fetch(self, target: QueuedSite, share: Share, effort: Effort) -> tuple[Site, NoConnection | None]:
@@ -128,7 +134,7 @@ class Visits:
             raise
         except FetchError as error:
             share.close()
-            site = Site(target.id, url=target.url, status=error.status, status_detail=str(error))
+            site = Site(target.id, url=target.url, status=error.status, status_detail=message_of(error))
             site.doubt = "silent" if fetcher.no_connection and not fetcher.answered else None
         except FATAL:
             raise

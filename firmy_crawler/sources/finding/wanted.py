@@ -6,10 +6,11 @@ from dataclasses import replace
 from ...extraction.candidates.emails import is_freemail
 from ...extraction.candidates.names.comparing import form_letters
 from ...items import Lead, Wanted
+from ...messages import Message, joined
 from ..lists.companies import row_company
 
 LONGEST_NAME = 200
-UNPROVABLE = "not looked for, because a name without an IČO, town, address or phone cannot prove a site"
+UNPROVABLE = Message("record.unprovable")
 
 _NOTE = re.compile(r" [(\[]| [-–/] ")
 
@@ -22,7 +23,7 @@ def with_search(lead: Lead) -> Lead:
         return lead
     domains = tuple(domain for email in row.emails if not is_freemail(domain := email.rpartition("@")[2]))
     if not (row.company_in or row.town or row.postcode or row.address or row.phones or domains):
-        return replace(lead, problem=f"{lead.problem or 'no website given'}; {UNPROVABLE}")
+        return replace(lead, problem=joined([lead.problem or Message("list.no_website"), UNPROVABLE]))
     names = tuple(_without_note(lead.row[header].strip()[:LONGEST_NAME]) for header in row.columns.get("name", ())[:3])
     wanted = Wanted(names, row.company_in, row.town, row.postcode, row.address, tuple(row.phones), mail_domains=domains)
     return replace(lead, wanted=wanted)

@@ -17,6 +17,7 @@ from ...decoding import decode_page
 from ...domains import site_id, web_url
 from ...errors import FirmyError
 from ...items import Page, Site, address_order
+from ...messages import joined, restored
 from .folders import NO_ADDRESS, files_in, is_html, saved_page
 from .mappings import Located, is_json_lines, json_line, json_lines, keyed, read_mappings
 from .warc import is_warc, warc_pages
@@ -139,8 +140,9 @@ def _site_of(rows: list[Located]) -> Site:
     url = None if home.url.startswith(NO_ADDRESS) else home.url
     site = Site(_site_id(*rows[0]), [home, *others], url=url, crawled_at=crawled_at)
     # A crawl writes `partial` on the home page. Only its latest visit counts.
-    stated = {row["url"]: row.get("partial") for row in dated}.values()
-    if detail := "; ".join(filter(None, [*(text for text in stated if isinstance(text, str)), unread])):
+    stated = {row["url"]: row for row in dated}.values()
+    causes = [restored(row["partial"], row.get("reason")) for row in stated if isinstance(row.get("partial"), str)]
+    if detail := joined([*causes, unread]):
         site.status, site.status_detail = "partial", detail
     return site
 

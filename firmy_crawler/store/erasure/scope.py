@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 
 from ...domains import site_id
 from ...errors import FirmyError
+from ...messages import Message
 from ..database import Store
 from ..forgetting import forgotten, page_id
 from ..reading.positions import LEADS_WITH_SITES
@@ -85,7 +86,7 @@ def sites_scope(store: Store, typed: Iterable[str]) -> Scope:
             if _is_entry(connection, text):
                 scope.named.add(text)
             elif not site or not page:
-                raise FirmyError(f"“{text}” is not a domain, a URL or an IČO.")
+                raise FirmyError(Message("store.nothing_to_forget", text=text))
             elif not _is_home(page) and _is_tenant(connection, site, page):
                 scope.pages.add(page)
                 scope.spared.add(site)

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, case, delete, func, or_, select, update
 
+from ...messages import Message
 from ..database import Store
+from ..forms import company_from
 from ..runs import Run
 from ..schema import DROPPED, records, runs, shards, sites
 
@@ -51,11 +53,12 @@ def silence(store: Store, run: Run) -> Silence | None:
         ).one()
         if not count:
             return None
-        detail = select(records.c.data["status_detail"].as_string()).where(records.c.run_id == run.id).limit(1)
+        record = select(records.c.data).where(records.c.run_id == run.id).limit(1)
         same = sites.c.id.in_(select(sites.c.id).where(*mine, is_silent).correlate(None)), sites.c.status.is_not(None)
         last = connection.scalar(select(func.max(sites.c.run_id)).where(sites.c.run_id < run.id, *same))
         reached = select(sites.c.id).where(sites.c.run_id == last, *same, sites.c.status.in_(READ))
-        cause = connection.scalar(detail) or "no guessed domain answers"
+        data = connection.scalar(record)
+        cause = (data and company_from(data).status_detail) or Message("run.no_guess_answers")
         return Silence(count, count > searches, cause, bool(last), bool(connection.scalar(reached.limit(1))))
 
 

@@ -12,7 +12,7 @@ from sqlalchemy import and_, bindparam, func, or_, select, update
 from ...items import Wanted
 from ...record import Company
 from ..database import Store
-from ..forms import company_from
+from ..forms import company_from, with_reasons
 from ..runs import Run
 from ..schema import IS_SEARCH, SEARCH_PREFIX, now, records, runs, sites
 
@@ -90,7 +90,7 @@ def skip_searches(store: Store, run: Run, problem: str) -> None:
     waiting = sites.c.run_id == run.id, IS_SEARCH, sites.c.status.is_(None), run.shard.holds(sites.c.bucket)
     ending = {"status": "no_website", "record_id": None, "problem": problem, "doubt": "unasked", "finished_at": now()}
     with store.transaction() as connection:
-        connection.execute(update(sites).where(*waiting).values(ending))
+        connection.execute(update(sites).where(*waiting).values(with_reasons(ending)))
 
 
 def operators(store: Store) -> Iterator[tuple[str, str | None, str | None]]:

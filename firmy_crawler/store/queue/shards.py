@@ -13,6 +13,7 @@ from math import gcd
 from sqlalchemy import ColumnElement, and_, select, true, update
 
 from ...errors import FirmyError
+from ...messages import Message
 from ..database import Store
 from ..schema import now, runs, shards
 
@@ -81,12 +82,12 @@ def working_on(store: Store, run_id: int, shard: Shard) -> Iterator[None]:
     """Makes this process the shard's only one."""
     with store.lock(_lock_name(run_id, shard), wait=2) as had:
         if not had:
-            raise FirmyError(f"run {run_id} is already being crawled by another process (shard {shard})")
+            raise FirmyError(Message("store.run_is_busy", run=run_id, shard=shard))
         start = {"host": socket.gethostname(), "pid": os.getpid(), "started_at": now(), "finished_at": None}
         row = store.insert(shards).values(run_id=run_id, number=shard.number, count=shard.count, **start)
         with store.transaction() as connection:
             connection.execute(row.on_conflict_do_update(index_elements=list(shards.primary_key), set_=start))
-            connection.execute(update(runs).where(runs.c.id == run_id).values(active_at=now(), error=None))
+            connection.execute(update(runs).where(runs.c.id == run_id).values(active_at=now(), error=None, notice=None))
         yield
 
 

@@ -9,8 +9,10 @@ from sqlalchemy import Connection, Table, delete, func, select, update
 from ...domains import host_of, site_id, web_url
 from ...extraction.candidates.names.comparing import core_words
 from ...items import Lead
+from ...messages import Message, reason_of
 from ..database import Store
 from ..forgetting import FORGOTTEN, forgotten, forgotten_icos, masked, page_id
+from ..forms import with_reasons
 from ..queue.searches import search_id
 from ..queue.shards import bucket_of
 from ..schema import leads, now, runs, sites
@@ -54,9 +56,10 @@ class LeadWriter:
                 return
             site, lead = None, Lead(None, row=dict.fromkeys(lead.row, ""), problem=FORGOTTEN)
         self.count += 1
-        problem = lead.problem or ("not a web address" if lead.website and not site else None)
+        problem = lead.problem or (Message("site.not_an_address") if lead.website and not site else None)
         listing, cells = (lead.listing and _json(lead.listing)), (None if lead.row is None else _json(lead.row))
-        self._leads.append((self._run_id, self.count, site, lead.website, listing, cells, problem))
+        reason = _json(reason_of(problem)) if isinstance(problem, Message) else None
+        self._leads.append((self._run_id, self.count, site, lead.website, listing, cells, problem, reason))
         if site and url:
             self._sites.append((self._run_id, site, self.count, url, self._may_be_local(host_of(url)), bucket_of(site)))
         elif site and lead.wanted:
@@ -85,10 +88,15 @@ class LeadWriter:
 
     def mark_incomplete(self, reason: str) -> None:
         """The first reason stays."""
-        self.flush(incomplete=func.coalesce(runs.c.incomplete, reason))
+        unmarked = update(runs).where(runs.c.id == self._run_id, runs.c.incomplete.is_(None))
+        with self._store.transaction() as connection:
+            connection.execute(unmarked.values(with_reasons({"incomplete": reason})))
+
+    def set_notice(self, notice: str) -> None:
+        self.flush(**with_reasons({"notice": notice}))
 
     def finish(self) -> None:
-        self.flush(checkpoint=None, discovered_at=now())
+        self.flush(checkpoint=None, notice=None, discovered_at=now())
 
 
 def count_leads(store: Store, run_id: int) -> int:

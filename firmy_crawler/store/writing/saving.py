@@ -10,7 +10,7 @@ from ...items import Doubt, Page
 from ...record import Company
 from ..database import Store
 from ..forgetting import FORGOTTEN, forgotten_icos, masked
-from ..forms import record_row
+from ..forms import record_row, with_reasons
 from ..identities import ICO_KEY
 from ..pages import save_pages
 from ..runs import Run
@@ -150,7 +150,7 @@ class SiteWriter:
 
 
 def _columns(mark: Mark) -> dict[str, Any]:
-    return {name: getattr(mark, name) for name in Mark.__slots__}
+    return with_reasons({name: getattr(mark, name) for name in Mark.__slots__})
 
 
 def _precedence(row: dict[str, Any]) -> tuple[int, bool, bool, str]:

@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
+from ....messages import Message
 from ...failures import Refused, TooLarge
 from ..session import SiteSession
 from .connections import Answer
@@ -49,7 +50,7 @@ class BodyReader:
             return Body(flags=["download_stopped"], stop=stop)
         kind = answer.headers.get("Content-Type", "html").partition(";")[0].lower()
         if request.meta.get("pages_only") and answer.status == 200 and not TEXT_TYPE.search(kind):
-            raise Refused(f"not a web page but {kind[:80]!a}")
+            raise Refused(Message("site.not_a_page", kind=ascii(kind[:80])))
         limit = request.meta.get("download_maxsize", self._max_size)
         chunks: list[bytes] = []
         body, size = Body(), 0

@@ -21,6 +21,7 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
 
+from ....messages import Message
 from ...descriptors import shortage
 from ...failures import FetchError, NoConnection, OwnTrouble, Refused, TooSlow, Unreachable
 from ..look_ups import look_up
@@ -61,13 +62,13 @@ class DownloadHandler(BaseDownloadHandler):
         try:
             url, proxy = URL(request.url, encoded=True), self._proxy_url(request)
         except ValueError:
-            raise Refused("not a web address") from None
+            raise Refused(Message("site.not_an_address")) from None
         connections, peer = session.connections, (proxy or url).raw_host or ""
         try:
             addresses = request.meta.get("checked_addresses") or await look_up(session, peer)
         except NoConnection:
             if proxy:
-                raise OwnTrouble("the proxy's name cannot be looked up") from None
+                raise OwnTrouble(Message("site.proxy_unknown")) from None
             raise
         connections.pin(peer, addresses)
         while True:
@@ -165,20 +166,20 @@ def _failure(error: Exception, host: str) -> FetchError:
         return trouble
     match error:
         case aiohttp.ClientHttpProxyError(status=407):
-            return OwnTrouble("the proxy asks for a password")
+            return OwnTrouble(Message("site.proxy_password"))
         case aiohttp.ClientHttpProxyError():
-            return NoConnection(f"the proxy answered {error.status} for {host}")
+            return NoConnection(Message("site.proxy_error", status=error.status, host=host))
         case aiohttp.ClientProxyConnectionError():
-            return OwnTrouble("the proxy cannot be reached")
+            return OwnTrouble(Message("site.proxy_unreachable"))
         case aiohttp.ClientSSLError() | ssl.SSLError():
-            return NoConnection(f"no TLS connection to {host}")
+            return NoConnection(Message("site.no_tls", host=host))
         case aiohttp.ConnectionTimeoutError():
-            return NoConnection(f"no connection to {host} in time")
+            return NoConnection(Message("site.connection_timeout", host=host))
         case TimeoutError():
-            return TooSlow(f"{host} took too long to answer")
+            return TooSlow(Message("site.answer_timeout", host=host))
         case aiohttp.ClientConnectorError():
             ours = error.errno in (errno.ENETUNREACH, errno.ENETDOWN, errno.EADDRNOTAVAIL)
-            return NoConnection(f"no connection to {host}", ours)
+            return NoConnection(Message("site.no_connection", host=host), ours)
         case aiohttp.ClientResponseError() | ValueError():
-            return Unreachable(f"{host} gave an answer that is not HTTP")
-    return NoConnection(f"{host} broke off its answer")
+            return Unreachable(Message("site.not_http", host=host))
+    return NoConnection(Message("site.broke_off", host=host))
