@@ -32,12 +32,13 @@ def company(site, **values):
     return Company(site, f"https://{site}/", crawled_at="2026-01-05T08:00:00+00:00", evidence=evidence, **record)
 
 
+FACEBOOK = "https://www.facebook.com/"
 ALFA = company("alfa.example", company_name=[("Alfa s.r.o.", 0.99)], phones=[("+420603555101", 0.99)])
 BETA = company(
     "beta.example",
     company_name=[("Beta a.s.", 0.6)],
-    emails=[("info@beta.example", 0.99), ("web@studio.example", 0.7)],
-    trade_name=[("Úvod", 0.5)],
+    emails=[("info@beta.example", 0.99), ("web@studio.example", 0.6)],
+    facebook=[(f"{FACEBOOK}studio", 0.5)],
 )
 LEADS = [
     Lead("alfa.example", row={"Web": "alfa.example", "Tel": "603 555 102"}),
@@ -74,15 +75,15 @@ def test_each_value_takes_one_key(page, store):
     press(page, "2", at="Alfa s.r.o.: Phones")
     press(page, "ArrowRight", at="Beta a.s.: Legal name")
     press(page, "4", at="Beta a.s.: E-mails")
-    press(page, "3", at="Beta a.s.: Brand")
-    page.keyboard.type("Beta 1")
+    press(page, "3", at="Beta a.s.: Facebook")
+    page.keyboard.type(f"{FACEBOOK}beta1")
     page.keyboard.press("Enter")
     press(page, "Numpad1", at="Beta a.s.: Legal name")
     expect(page.locator(".decision")).to_contain_text("All decided")
     assert corrections(store) == {
         ("alfa.example", "phones"): ["+420603555102"],
         ("beta.example", "emails"): ["info@beta.example"],
-        ("beta.example", "trade_name"): "Beta 1",
+        ("beta.example", "facebook"): f"{FACEBOOK}beta1",
         ("beta.example", "company_name"): "Beta a.s.",
     }
     page.reload()
@@ -116,13 +117,13 @@ def test_any_value_can_be_corrected_in_the_details_or_in_excel(page, store, tmp_
     page.click("th.name button")
     assert [row["Web"] for row in downloaded(page, tmp_path)] == ["beta.example", "alfa.example"]
     workbook = load_workbook(path := saved(page, tmp_path))
-    next(cell for cell in workbook.active[2] if cell.value == "Úvod").value = "Betka"
+    next(cell for cell in workbook.active[2] if cell.value == f"{FACEBOOK}studio").value = f"{FACEBOOK}betka"
     workbook.save(path)
     link(page, "To check 4").click()
     page.set_input_files("input[type=file]", path)
     expect(link(page, "To check 3")).to_be_visible()
-    expect(page.locator(".notice")).to_have_text("Corrected: beta.example, Brand: Betka")
-    assert corrections(store) == {("beta.example", "trade_name"): "Betka"}
+    expect(page.locator(".notice")).to_have_text(f"Corrected: beta.example, Facebook: {FACEBOOK}betka")
+    assert corrections(store) == {("beta.example", "facebook"): f"{FACEBOOK}betka"}
 
 
 def test_a_large_run_says_that_more_is_coming_and_downloads_it(page, store, tmp_path):
@@ -140,7 +141,10 @@ def test_a_large_run_says_that_more_is_coming_and_downloads_it(page, store, tmp_
 
 GOOD = [f"+42060355520{number}" for number in range(5)]
 GAMA = company(
-    "gama.example", phones=[*((phone, 0.99) for phone in GOOD), ("+420603555299", 0.5)], trade_name=[("G", 0.5)]
+    "gama.example",
+    phones=[*((phone, 0.99) for phone in GOOD), ("+420603555299", 0.5)],
+    trade_name=[("G", 0.5)],
+    facebook=[(f"{FACEBOOK}g", 0.5)],
 )
 
 
@@ -167,14 +171,14 @@ def test_a_doubtful_phone_that_is_removed_in_two_tabs_goes_alone(tabs, store, fo
     if not follows:
         stop_following(tabs[1])
     press(tabs[0], "4", at="G: Phones")
-    expect(tabs[0].locator(".decision h2")).to_have_text("G: Brand")
+    expect(tabs[0].locator(".decision h2")).to_have_text("G: Facebook")
     if not follows:
         press(tabs[1], "4", at="G: Phones")
         expect(tabs[1].get_by_role("alert")).to_contain_text("changed elsewhere")
     expect(tabs[1].locator(".decision")).to_contain_text("Decided elsewhere")
     press(tabs[1], "4", at="G: Phones")
     press(tabs[1], "ArrowRight", at="G: Phones")
-    expect(tabs[1].locator(".decision h2")).to_have_text("G: Brand")
+    expect(tabs[1].locator(".decision h2")).to_have_text("G: Facebook")
     assert [one.value for one in list_decisions(store)] == [GOOD]
 
 
@@ -194,9 +198,9 @@ def test_undo_withdraws_the_tabs_own_decision_also_after_a_reload(tabs, store):
     press(tabs[1], "3", at="G: Phones")
     tabs[1].keyboard.press("End")
     tabs[1].keyboard.type("; 777 305 912\n")
-    expect(tabs[1].locator(".decision h2")).to_have_text("G: Brand")
+    expect(tabs[1].locator(".decision h2")).to_have_text("G: Facebook")
     tabs[0].reload()
-    press(tabs[0], "u", at="G: Brand")
+    press(tabs[0], "u", at="G: Facebook")
     expect(tabs[0].locator(".toasts")).to_have_text("Undone.")
     assert [bool(one.withdrawn_at) for one in list_decisions(store)] == [True, False]
     assert corrections(store) == {("gama.example", "phones"): [*GOOD, "+420603555299", "+420777305912"]}
