@@ -146,7 +146,7 @@ def _as_frame(records: list[dict[str, Any]]) -> DataFrame:
     except ImportError:
         raise FirmyError('A DataFrame needs the pandas extra: pip install ".[pandas]"') from None
     asked = dict.fromkeys(name for record in records for name in record["answers"])
-    columns = [*(field.name for field in fields(Company)), *asked]
+    columns = [*(field.name for field in fields(Company)), "reason", *asked]
     return RecordFrame([record | record["answers"] for record in records], columns=columns)
 
 

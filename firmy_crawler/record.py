@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .messages import reason_of
+from .messages import Message, reason_of
 
 Status = Literal["ok", "partial", "no_data", "no_website", "unreachable", "blocked", "robots", "refused", "pending"]
 LlmStatus = Literal["read", "unreliable", "invalid", "failed", "limit", "forgotten"]
@@ -111,9 +111,14 @@ class Company:
     evidence: dict[str, list[Evidence]] = field(default_factory=dict)  # by field
 
     @property
-    def reason(self) -> dict[str, Any] | None:
-        """The code and values of `status_detail`, or None if it has no code."""
-        return reason_of(self.status_detail)
+    def reason(self) -> str | None:
+        """The code of what `status_detail` says, or None if it has no code."""
+        return self.status_detail.code if isinstance(self.status_detail, Message) else None
+
+    @property
+    def reason_values(self) -> dict[str, Any] | None:
+        reason = reason_of(self.status_detail)
+        return reason and reason["values"]
 
 
 def value_of(company: Company, name: str) -> Any:

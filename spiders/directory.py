@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.messages import Message
 from firmy_crawler.runs.directory_spider import ListedSitesSpider, start_url
 from firmy_crawler.sources.directories.wrappers.wrapper import Wrapper, load_wrapper
 
@@ -13,7 +14,7 @@ class DirectorySpider(ListedSitesSpider):
     def __init__(self, start: str = "", wrapper: str = "", **arguments: str) -> None:
         super().__init__(**arguments)
         if not start and not self.options.run:
-            raise FirmyError("name the directory's list: -a start=URL")
+            raise FirmyError(Message("directory.none_given"))
         self._start = start and start_url(start)
         self.wrapper = load_wrapper(Path(wrapper)) if wrapper else Wrapper()
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.items import Lead
+from firmy_crawler.messages import Message
 from firmy_crawler.runs.spider import RunSpider
 
 
@@ -17,7 +18,7 @@ class PlacesSpider(RunSpider):
         if self.options.run:
             return
         if not (what.strip() or where.strip()):
-            raise FirmyError("name a trade and a place: -a what=autoservis -a where=Brno")
+            raise FirmyError(Message("search.no_trade_or_place"))
         self._is_own_file = bool(source)
         self._search = search_for(what, where, source)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.items import Lead
+from firmy_crawler.messages import Message
 from firmy_crawler.runs.arguments import flag
 from firmy_crawler.runs.spider import RunSpider
 
@@ -38,7 +39,7 @@ class RegisterSpider(RunSpider):
         if self.options.run:
             return
         if not (nace + what + where + staff + founded).strip():
-            raise FirmyError('name the firms: -a what=kovovýroba -a where="Zlínský kraj" -a staff=10-49')
+            raise FirmyError(Message("search.no_criteria"))
         self._criteria = Criteria.parse(
             nace=nace,
             what=what,
@@ -87,9 +88,5 @@ class RegisterSpider(RunSpider):
         counts = search.counts()
         # Without a search for websites, the rows are only written, which takes seconds.
         if counts.needs_confirmation and self.options.find and not self._is_confirmed:
-            raise FirmyError(
-                f"{counts.selected:,} firms are selected, and finding and crawling their websites will take about "
-                f"{counts.hours:,} hours. Add -a confirm=yes to go ahead, or narrow the selection. "
-                "With -a find=no you get the register's rows alone."
-            )
+            raise FirmyError(Message("search.needs_confirmation", selected=counts.selected, hours=counts.hours))
         return search, counts

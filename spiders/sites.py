@@ -7,6 +7,7 @@ from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.tables import shared_headers, users_columns
 from firmy_crawler.fetching.downloader.private_addresses import can_be_named
 from firmy_crawler.items import Lead
+from firmy_crawler.messages import Message
 from firmy_crawler.runs.spider import RunSpider
 from firmy_crawler.sources.finding.wanted import with_search
 from firmy_crawler.sources.lists.leads import list_digest, read_leads
@@ -20,7 +21,7 @@ class SitesSpider(RunSpider):
     ) -> None:
         super().__init__(None, **arguments)
         if not urls and not self.options.run:
-            raise FirmyError("name the sites: -a urls=FILE or -a urls=alfa.cz,beta.cz")
+            raise FirmyError(Message("list.none_given"))
         self._urls = urls
         # Refuses a bad file before a run is started.
         self._list = read_leads(urls, column, users_columns, read_as, sheet) if urls else iter(())

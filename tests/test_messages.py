@@ -108,3 +108,12 @@ def test_an_error_with_no_code_gets_a_worded_fallback(error):
     assert shown["text"]["cs"].startswith("To se nepodařilo: ")
     assert "secret" not in str(shown["text"])
     assert messages.message_of(error) == str(error)
+
+
+def test_no_failure_of_a_site_is_plain_text():
+    from firmy_crawler.fetching import failures
+
+    kinds = {name for name, kind in vars(failures).items() if isinstance(kind, type) and issubclass(kind, FirmyError)}
+    for path in (ROOT / "firmy_crawler").rglob("*.py"):
+        plain = rf"\b(?:{'|'.join(kinds - {'FirmyError'})})\(\s*(?:f?\"|str\()"
+        assert not re.findall(plain, path.read_text(encoding="utf-8")), path

@@ -12,6 +12,7 @@ from ..errors import FirmyError
 from ..export.cells import cell_text
 from ..export.columns import FOUND_FIELDS, GETTERS
 from ..export.joining import RunExport
+from ..messages import Message
 from ..record import ANSWER_PREFIX, Answer, Company
 from ..store.database import Store
 from ..store.reading.history import last_read, sites_that_may_differ
@@ -58,7 +59,7 @@ def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run
         return get_run(store, old), later
     earlier = [run for run in finished if run.crawl < later.crawl and run.spider == later.spider]
     if not earlier:
-        raise FirmyError(f"There is no finished {later.spider} run before run {later.id} to compare it with.")
+        raise FirmyError(Message("changes.no_earlier_run", spider=later.spider, run=later.id))
     return ([run for run in earlier if run.arguments == later.arguments] or earlier)[-1], later
 
 
@@ -107,15 +108,17 @@ def _all_changes(store: Store, old: Run, new: Run) -> Iterator[Change]:
 
 def cautions(old: Run, new: Run) -> list[str]:
     """Why the changes between these runs are not the whole answer."""
-    effects = [(old, "some of the new may have been there before"), (new, "nothing is called gone")]
-    notes = [f"Run {run.id} is incomplete ({gap}), so {effect}." for run, effect in effects if (gap := _gap(run))]
-    return notes + [
-        f"Run {run.id} is unfinished: sites not yet crawled are left out." for run in (old, new) if not run.finished_at
+    effects = [(old, Message("changes.new_may_be_old")), (new, Message("changes.nothing_gone"))]
+    notes: list[str] = [
+        Message("changes.incomplete", run=run.id, gap=gap, effect=effect)
+        for run, effect in effects
+        if (gap := _gap(run))
     ]
+    return notes + [Message("changes.unfinished", run=run.id) for run in (old, new) if not run.finished_at]
 
 
 def _gap(run: Run) -> str | None:
-    return run.incomplete if run.discovered_at else "its list was not read to the end"
+    return run.incomplete if run.discovered_at else Message("changes.list_unread")
 
 
 def _records(store: Store, run: Run, only: Collection[str] | None) -> Iterator[_Known]:

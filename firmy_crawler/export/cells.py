@@ -23,11 +23,13 @@ _LINE_ENDS = re.compile("[\t\r\n]+")
 
 def cell_text(value: Any, language: str = "en") -> str:
     if isinstance(value, str):
-        return value
+        return value if language == "en" else worded(value, language)
     if isinstance(value, list):
         if value and isinstance(value[0], Branch):
             return BETWEEN_BRANCHES.join(_branch_text(branch, language) for branch in value)
-        return SEPARATOR.join([str(item) for item in value if item is not None])
+        return SEPARATOR.join(
+            [worded(item, language) if isinstance(item, str) else str(item) for item in value if item is not None]
+        )
     if isinstance(value, dict):
         is_week = _DAYS.issuperset(value)
         return hours_text(value, language) if is_week else cell_text([f"{k}: {v}" for k, v in value.items()])
@@ -39,8 +41,6 @@ def writer_of(column: str, language: str) -> Callable[[Any], str]:
     """What writes this column's values. English tables keep the codes, which scripts may rely on."""
     if language == "en":
         return cell_text
-    if column == "status_detail":
-        return lambda value: worded(cell_text(value), language)
     words = words_in(language)
     codes = words["fields"] if column in ("differs", "to_check") else words["values"].get(column.partition(".")[0])
     if not codes:

@@ -99,6 +99,7 @@ GETTERS: dict[str, Getter] = {
     "phone": lambda company: _best(company.phones),
     "email": lambda company: _best(company.emails),
     "to_check": to_check,
+    "reason": attrgetter("reason"),
     "name": name_of,
 }
 COLUMNS = [name for name in [*GETTERS, "differs"] if name not in NESTED]

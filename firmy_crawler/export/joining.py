@@ -10,6 +10,7 @@ from ..enrichment.likeness import place_of
 from ..enrichment.listings import fill_from_listings, separate_lost_places
 from ..enrichment.register import checks
 from ..enrichment.register.lookup import ask_for_run, run_answers
+from ..messages import Message
 from ..record import Company
 from ..store.database import Store
 from ..store.decisions import Decision
@@ -45,10 +46,7 @@ class RunExport:
         batches = map(self._filled, self._batches(evidence=False))
         questions = (checks.question_about(stored.company, stored.cells) for batch in batches for stored in batch)
         if outage := (yield from ask_for_run(self.store, self.run.id, filter(None, questions), base_url, directors)):
-            self.exported.warnings.append(
-                f"ARES did not answer ({outage}). Records that it has not confirmed say `unchecked`; "
-                f"`firmy export --ares --run {self.run.id}` asks again."
-            )
+            self.exported.warnings.append(Message("run.ares_down", cause=outage, run=self.run.id))
 
     def results(
         self,
@@ -86,13 +84,14 @@ class RunExport:
                 yield row
         if left_out := sorted(self.identities.left_out):
             self.exported.warnings.append(
-                f"Your corrections of {', '.join(left_out[:5])}{' and others' * (len(left_out) > 5)} were not applied, "
-                "because another company's site is now at that address. `firmy correct --list` still shows them."
+                Message(
+                    "edit.not_applied", sites=left_out[:5], others=Message("edit.and_others") if left_out[5:] else ""
+                )
             )
         if self.run.incomplete:
-            self.exported.warnings.append(f"The list of companies is incomplete: {self.run.incomplete}")
+            self.exported.warnings.append(Message("run.incomplete", cause=self.run.incomplete))
         if pending:
-            self.exported.warnings.append(f"Run {self.run.id} is unfinished: {pending:,} sites are not crawled yet.")
+            self.exported.warnings.append(Message("run.unfinished", run=self.run.id, pending=pending))
 
     def uncorrected(self, only: Collection[str]) -> Iterator[list[Stored]]:
         """Yields these records as the sites alone gave them, with all the user's rows."""

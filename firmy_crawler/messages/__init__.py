@@ -130,7 +130,11 @@ def _fill(code: str, values: dict[str, Any], language: str, app: bool) -> str:
 
 def _written(value: Any, style: str, language: str, app: bool) -> str:
     if isinstance(value, list):
-        return (style or ", ").join(_written(each, "", language, app) for each in value)
+        separator, style = (", ", style) if style in ("", "field") else (style, "")
+        return separator.join(_written(each, style, language, app) for each in value)
+    if style == "field":
+        names = vocabulary(language)["fields"] if app or language != "en" else {}
+        return str(names.get(value, value))
     if "|" in style:
         one, *others = style.split("|")
         return one if value == 1 else others[0] if value in (2, 3, 4) else others[-1]

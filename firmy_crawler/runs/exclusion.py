@@ -14,6 +14,7 @@ from ..export.tables import our_columns, users_columns
 from ..extraction.candidates.addresses.postal import Address
 from ..extraction.candidates.names.comparing import core_words, form_letters
 from ..items import Lead
+from ..messages import Message, message_of
 from ..sources.lists.leads import list_file, read_leads
 from ..sources.lists.websites import is_platform
 from ..store.database import Store
@@ -36,7 +37,7 @@ class _Named(NamedTuple):
 class Exclusion:
     def __init__(self, file: str) -> None:
         if not list_file(file):
-            raise FirmyError(f"exclude= takes a file with a list of companies, and there is no file {file}.")
+            raise FirmyError(Message("list.no_exclusion_file", file=file))
         self._icos: set[str] = set()
         self._sites: set[str] = set()
         self._names: defaultdict[str, list[_Named]] = defaultdict(list)
@@ -104,7 +105,7 @@ def exclusion_note(store: Store, run: Run, file: str) -> str:
     """The line of a crawl's summary that says how many rows or entries were left out."""
     counts = count_excluded(store, run.id)
     reasons = ", ".join(f"{count:,} by {reason}" for reason, count in counts.most_common())
-    return f"Left out because they are in {file}: {counts.total():,}" + f" ({reasons})" * bool(counts) + "."
+    return Message("list.left_out", file=file, count=counts.total(), reasons=f" ({reasons})" * bool(counts))
 
 
 def _is_same_company(listed: _Named, name: str, places: list[Address]) -> bool:
@@ -132,6 +133,8 @@ def _listed(file: str) -> Iterator[Lead]:
         return chain(leads, read_leads(file, None, found_columns) if is_filled else ())
     except FirmyError as error:
         # The arguments that such a message suggests are about the list to crawl.
-        cause = str(error).partition(" Say what one holds")[0].partition(" Choose one with")[0]
-        advice = " Head its columns “IČO”, “Firma” or “Web”." if cause != str(error) else ""
-        raise FirmyError(f"exclude=: {cause}{advice}") from error
+        cause = message_of(error)
+        if cause.code in ("list.no_known_column", "list.two_website_columns"):
+            text = cause.partition(" Say what one holds")[0].partition(" Choose one with")[0]
+            raise FirmyError(Message("list.exclusion_columns", cause=text)) from error
+        raise FirmyError(Message("list.bad_exclusion", cause=cause)) from error

@@ -13,6 +13,7 @@ from ..errors import FirmyError
 from ..fetching.downloader.private_addresses import can_be_named, is_loopback
 from ..fetching.fetcher import Fetcher
 from ..items import Lead
+from ..messages import Message
 from ..store.writing.leads import LeadWriter
 from ..store.writing.saving import SiteWriter
 from .arguments import COMMON_ARGUMENTS, Options
@@ -65,7 +66,7 @@ class RunSpider(Spider):
         """For a directory that the user named. `permitted` lifts robots.txt for its host alone."""
         url = web_url(url) or ""
         if not url:
-            raise FirmyError("the directory's address is not an http or https URL")
+            raise FirmyError(Message("directory.not_http"))
         self._has_local_directory |= is_loopback(host_of(url))
         return Fetcher(self.crawler, url, is_local=can_be_named(host_of(url)), delay=delay, permitted=permitted)
 

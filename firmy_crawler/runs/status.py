@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from textwrap import shorten
 from typing import Any, Literal
 
-from ..messages import reason_of
+from ..messages import Message
 from ..store.database import Store
 from ..store.queue.shards import WHOLE, ShardState, shard_states
 from ..store.queue.tally import Tally, tally
@@ -53,7 +53,7 @@ def status_as_json(store: Store, run: Run) -> dict[str, Any]:
         "active_at": run.active_at,
         "finished_at": run.finished_at,
         "error": run.error if status.state == "failed" else None,
-        "reason": reason_of(run.error) if status.state == "failed" else None,
+        "reason": run.error.code if status.state == "failed" and isinstance(run.error, Message) else None,
         "notice": run.notice if status.state == "running" else None,
         "incomplete": run.incomplete,
         "entries": status.leads,

@@ -23,6 +23,7 @@ from platformdirs import user_cache_path
 
 from ..errors import FirmyError
 from ..fetching.defaults import USER_AGENT
+from ..messages import Message
 
 RANGE_BYTES = 16_000_000  # the statistical office's server is known to stall on longer answers
 CHUNK_BYTES = 1 << 18
@@ -51,7 +52,7 @@ class RemoteFile:
     def at(cls, url: str) -> "RemoteFile":
         headers = _retried(url, "HEAD", lambda response: response.headers)
         if not headers.get("Content-Length", "").isdecimal():
-            raise DownloadError("the server does not state the file's length")
+            raise DownloadError(Message("download.no_length"))
         return cls(url, int(headers["Content-Length"]), headers.get("Last-Modified", ""))
 
     def chunks(self, start: int, end: int) -> Iterator[bytes]:
@@ -71,12 +72,12 @@ class RemoteFile:
             if response.status == HTTPStatus.PARTIAL_CONTENT:
                 span, _, size = response.headers.get("Content-Range", "").partition("/")
                 if not span.startswith(f"bytes {start}-"):
-                    raise DownloadError("the server sent another part of the file than was asked for")
+                    raise DownloadError(Message("download.wrong_part"))
                 position, stop = start, min(stop, start + (response.length or RANGE_BYTES))
             else:  # A server or a proxy that ignores ranges sends the whole file, whose start is skipped.
                 size, position, stop = response.headers.get("Content-Length", str(self.size)), 0, end
             if (size, response.headers.get("Last-Modified", self.modified)) != (str(self.size), self.modified):
-                raise FileChanged("the file changed on the server during the download")
+                raise FileChanged(Message("download.changed"))
             while position < stop:
                 if not (chunk := response.read1(min(CHUNK_BYTES, stop - position))):
                     raise IncompleteRead(b"", stop - position)
@@ -105,7 +106,7 @@ def in_turn(path: Path, steps: Steps) -> Steps:
         try:
             lock.acquire(timeout=0.5)
         except Timeout:
-            yield f"Waiting for another process that is writing {path.name}"
+            yield Message("download.other_process", file=path.name)
     try:
         yield from steps
     finally:
@@ -163,8 +164,12 @@ def _retried(url: str, method: str, read: Callable[[HTTPResponse], T]) -> T:
 def _pause_or_give_up(error: Exception, pauses: Iterator[float]) -> None:
     status = error.code if isinstance(error, HTTPError) else None
     if status == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-        raise FileChanged("the file became shorter on the server during the download") from error
+        raise FileChanged(Message("download.shorter")) from error
     is_final = status is not None and status < 500 and status not in (408, 429)
     if is_final or (pause := next(pauses, None)) is None:
-        raise DownloadError(str(error) if status else str(getattr(error, "reason", error))) from error
+        raise DownloadError(
+            Message("download.refused", error=str(error), status=status)
+            if status
+            else Message("download.no_connection", error=str(getattr(error, "reason", error)))
+        ) from error
     time.sleep(pause)

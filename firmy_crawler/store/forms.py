@@ -10,7 +10,7 @@ from ..record import Branch, Company, Evidence, Listing, RegisterListing
 
 _JOINED = {"aliases", "listings", "register"}  # kept in other tables, and joined at export
 _COMPANY_FIELDS = [field.name for field in fields(Company) if field.name not in {*_JOINED, "evidence"}]
-_STORED = [*_COMPANY_FIELDS, "reason"]
+_STORED = [*_COMPANY_FIELDS, "reason", "reason_values"]
 _LISTING_FIELDS = [field.name for field in fields(Listing)]
 _MESSAGE_COLUMNS = ("error", "incomplete", "notice", "problem")
 
@@ -29,7 +29,8 @@ def record_row(company: Company) -> dict[str, Any]:
 
 def company_from(data: dict[str, Any], evidence: dict[str, Any] | None = None) -> Company:
     company = Company(**{name: data[name] for name in _COMPANY_FIELDS if name in data})
-    company.status_detail = restored(company.status_detail, data.get("reason"))
+    if code := data.get("reason"):
+        company.status_detail = restored(company.status_detail, {"code": code, "values": data.get("reason_values")})
     if company.branches:
         company.branches = [Branch(**branch) for branch in data["branches"]]
     if evidence:

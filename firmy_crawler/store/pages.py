@@ -25,17 +25,18 @@ def page_lines(store: Store, run: Run) -> Iterator[bytes]:
     """The JSON lines that `firmy extract` reads, each site's home page first. It says why a site is `partial`."""
     visits = and_(sites.c.run_id == records.c.run_id, sites.c.id == records.c.site_id)
     is_partial = and_(pages.c.position == 0, records.c.status == "partial")
-    detail = case((is_partial, records.c.data["status_detail"].as_string()))
-    reason = case((is_partial, records.c.data["reason"].as_string()))
+    partial_record = case((is_partial, records.c.data))
     query = (
-        select(pages.c.record_id, pages.c.url, pages.c.content, detail, reason)
+        select(pages.c.record_id, pages.c.url, pages.c.content, partial_record)
         .select_from(pages.join(records).join(sites, visits))
         .where(pages.c.run_id == run.id, run.shard.holds(sites.c.bucket))
         .order_by(pages.c.record_id, pages.c.position)
     )
     with store.reading() as connection:
-        for record_id, url, content, partial, why in connection.execute(query.execution_options(yield_per=100)):
+        for record_id, url, content, partial in connection.execute(query.execution_options(yield_per=100)):
             page = {"id": record_id, "url": url, "encoding": "utf-8", "content": zlib.decompress(content).decode()}
             if partial:
-                page |= {"partial": partial, "reason": why and orjson.loads(why)}
+                page |= {"partial": partial["status_detail"]} | {
+                    key: partial.get(key) for key in ("reason", "reason_values")
+                }
             yield orjson.dumps(page, option=orjson.OPT_APPEND_NEWLINE)

@@ -25,8 +25,14 @@ FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@SUM(A1)", "\t=1", " =1", "+420+cmd|' /
 
 
 def test_json_has_every_field(tmp_path):
-    assert json.loads(written(tmp_path, "a.json", [ALFA, ALFA]).read_bytes()) == [asdict(ALFA) | {"reason": None}] * 2
-    assert json.loads(written(tmp_path, "a.jsonl", [ALFA]).read_bytes()) == asdict(ALFA) | {"reason": None}
+    assert (
+        json.loads(written(tmp_path, "a.json", [ALFA, ALFA]).read_bytes())
+        == [asdict(ALFA) | {"reason": None, "reason_values": None}] * 2
+    )
+    assert json.loads(written(tmp_path, "a.jsonl", [ALFA]).read_bytes()) == asdict(ALFA) | {
+        "reason": None,
+        "reason_values": None,
+    }
     assert json.loads(written(tmp_path, "b.json", []).read_bytes()) == []
 
 

@@ -12,6 +12,9 @@ from contextlib import closing, suppress
 
 import pytest
 
+from firmy_crawler.messages import for_app
+from firmy_crawler.store.database import Store
+from firmy_crawler.store.runs import get_run
 from tests.support.crawls import (
     FIRMY,
     OUTPUT,
@@ -146,13 +149,21 @@ def test_an_error_in_a_pipeline_costs_one_site_and_a_slow_pipeline_none(tmp_path
     assert (crawl.code, [record["status"] for record in crawl.records]) == (0, ["refused", "ok"])
 
 
+def stored_run(folder):
+    with closing(Store(str(folder / "firmy.sqlite"))) as store:
+        return get_run(store)
+
+
 def test_a_short_outage_pauses_the_run(tmp_path, web, options, undisturbed):
     process = start_crawl(tmp_path, "sites", **options)
     wait_until(lambda: len(web.requests) > SITES)
     web.down = True
-    wait_until(lambda: "seems to be down" in (tmp_path / "crawl.log").read_text())
+    wait_until(lambda: stored_run(tmp_path).notice)
+    assert for_app(stored_run(tmp_path).notice)["text"]["cs"].startswith("Čekáme na připojení k internetu: ")
     web.down = False
     assert_whole(tmp_path, finish_crawl(tmp_path, process), undisturbed)
+    assert "seems to be down" in (tmp_path / "crawl.log").read_text()
+    assert stored_run(tmp_path).notice is None
 
 
 def test_a_long_outage_fails_the_run_and_stores_no_site_as_dead(tmp_path, web, options, undisturbed):
@@ -163,6 +174,7 @@ def test_a_long_outage_fails_the_run_and_stores_no_site_as_dead(tmp_path, web, o
         assert (failed.code, failed.records) == (1, [])
         assert "network seems to be down" in failed.log
     assert "failed: no site answers" in run_firmy(tmp_path, "status").stdout
+    assert stored_run(tmp_path).error.code == "run.network_down"
     web.down, web.before_reply = False, lambda _: None
     assert_whole(tmp_path, run_crawl(tmp_path, "sites", **options), undisturbed)
 

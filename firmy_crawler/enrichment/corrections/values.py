@@ -16,6 +16,7 @@ from ...extraction.candidates.identifiers import dic_traits, ico_traits
 from ...extraction.candidates.phones import numbers_in
 from ...extraction.candidates.social import NETWORKS, profile
 from ...languages import code_for, words_in
+from ...messages import Message
 from ...record import ANSWER_PREFIX, Company
 from ...sources.lists.companies import ico_in
 from ...sources.saved.hours import hours_in
@@ -85,30 +86,30 @@ def _answer(text: str) -> bool | str | None:
 
 
 def _coded(field: str) -> tuple[Callable[[str], Any], str]:
-    return partial(code_for, field), f"one of {', '.join(words_in('en')['values'][field])}"
+    return partial(code_for, field), Message("value.one_of", codes=words_in("en")["values"][field])
 
 
-_ADDRESS = _address, "an address such as Kovářská 14, 460 01 Liberec"
-_TEXT = _text, f"a text of at most {LONGEST_TEXT} characters"
+_ADDRESS = _address, Message("value.address")
+_TEXT = _text, Message("value.text", limit=LONGEST_TEXT)
 # What reads one value of each field, and what such a value is.
 _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "company_name": _TEXT,
     "trade_name": _TEXT,
-    "company_in": (_ico, "an IČO: eight digits, with a right check digit"),
-    "vat_id": (_vat_id, "a Czech DIČ with a right check digit"),
-    "data_box": (_data_box, "the ID of a data box, which has seven letters and digits"),
-    "bank_accounts": (_account, "a Czech account number or an IBAN with right check digits"),
+    "company_in": (_ico, Message("value.ico")),
+    "vat_id": (_vat_id, Message("value.vat_id")),
+    "data_box": (_data_box, Message("value.data_box")),
+    "bank_accounts": (_account, Message("value.account")),
     "company_address": _ADDRESS,
     "addresses": _ADDRESS,
-    "opening_hours": (lambda text: hours_in(text) or None, "a week of hours such as Mo-Fr 08:00-16:00; Sa 09:00-12:00"),
-    "phones": (_phone, "a Czech phone number"),
-    "emails": (_email, "an e-mail address"),
-    **{network: (partial(_profile, network), f"the address of a profile on {network}") for network in NETWORKS},
+    "opening_hours": (lambda text: hours_in(text) or None, Message("value.hours")),
+    "phones": (_phone, Message("value.phone")),
+    "emails": (_email, Message("value.email")),
+    **{network: (partial(_profile, network), Message("value.profile", network=network)) for network in NETWORKS},
     "industry": _coded("industry"),
     "org_type": _coded("org_type"),
     "description": _TEXT,
     "cms": (lambda text: _text(text.lower()), _TEXT[1]),
-    "is_shop": (_yes_or_no, "yes or no"),
+    "is_shop": (_yes_or_no, Message("value.yes_or_no")),
 }
 # What parts the values of a list. An address has commas of its own.
 _SEPARATORS = {"addresses": r"[;\n]", "bank_accounts": r"[;,\n]", "phones": r"[;,\n]", "emails": r"[;,\s]"}
@@ -124,16 +125,18 @@ def is_among(column: str, allowed: Collection[str]) -> bool:
 def parse_value(field: str, text: str, current: Any = None) -> Any:
     """No text empties the field. What the record holds already, `current`, passes unchecked."""
     if len(text) > LONGEST_VALUE:
-        raise FirmyError(f"The value of {field} is longer than {LONGEST_VALUE:,} characters.")
+        raise FirmyError(Message("value.too_long", field=field, limit=LONGEST_VALUE))
     if field.startswith(ANSWER_PREFIX) and code_for("answers", text or "unknown") == "unknown":
         return None
-    read, expected = _READERS.get(field) or ((_yes_or_no, "yes or no") if current is True else (_answer, _TEXT[1]))
+    read, expected = _READERS.get(field) or (
+        (_yes_or_no, Message("value.yes_or_no")) if current is True else (_answer, _TEXT[1])
+    )
     held = current if isinstance(current, list) else [current]
 
     def one(piece: str) -> Any:
         value = piece if piece in held else read(piece)
         if value is None:
-            raise FirmyError(f"“{piece[:100]}” is not {expected}.")
+            raise FirmyError(Message("value.refused", text=piece[:100], expected=expected))
         return value
 
     if field in _SEPARATORS:

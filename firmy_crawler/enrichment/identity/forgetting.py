@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...errors import FirmyError
 from ...items import Lead
+from ...messages import Message
 from ...store.database import Store
 from ...store.erasure.scope import Scope, StoredLead, sites_scope, sites_stating, stated_icos, stored_leads
 from ...store.identities import ICO_KEY, NAME_KEY, corrected_icos, load_identities
@@ -67,7 +68,7 @@ class _ScopeFinder:
         for lead, keys in self._rows:
             if (lead.run_id, f"{ROW_PREFIX}{lead.position}") == (run_id, record_id) and keys.all:
                 return keys.all[0]
-        raise FirmyError(f"The latest run has no {record_id} with an IČO or a name.")
+        raise FirmyError(Message("store.nothing_known", record=record_id))
 
     def _sites_with(self, key: str) -> set[str]:
         """Returns the sites that have the IČO now, and those that have no other and that only its rows lead to."""

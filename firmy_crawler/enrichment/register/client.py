@@ -14,6 +14,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
+from ...messages import Message
 from ...version import VERSION
 from .subjects import Subject, directors_from, statistics_from, subject_from
 
@@ -24,7 +25,7 @@ RETRY_SECONDS = (1.0, 4.0)
 LONGEST_WAIT_SECONDS = 60
 TIMEOUT_SECONDS = 30
 MOST_MATCHES = 1000  # of a name
-INCOMPLETE = "its answer lacks some of the subjects that it counts"
+INCOMPLETE = Message("run.ares_incomplete")
 
 # The ending of an endpoint's name: none for ARES itself, then the statistical and the commercial register.
 Register = Literal["", "-res", "-vr"]
@@ -103,11 +104,11 @@ class Ares:
                 if _means_no_match(error, query):
                     return [], 0
             temporary = error.code == 429 or error.code >= 500
-            raise Outage(f"HTTP {error.code}", _retry_after(error) if temporary else None) from None
+            raise Outage(Message("site.http", status=error.code), _retry_after(error) if temporary else None) from None
         except (OSError, HTTPException) as error:
-            raise Outage(str(getattr(error, "reason", error))) from None
+            raise Outage(Message("download.no_connection", error=str(getattr(error, "reason", error)))) from None
         except (ValueError, KeyError, TypeError, AttributeError):
-            raise Outage("its answer is not the documented JSON") from None
+            raise Outage(Message("run.ares_malformed")) from None
 
 
 def _pause(state: RetryCallState) -> float:

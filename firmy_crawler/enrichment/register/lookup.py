@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import NamedTuple, TypeVar
 
 from ...extraction.candidates.names.comparing import core_words
+from ...messages import Message, message_of
 from ...store.database import Store
 from ...store.register_cache import Answer, answers_of_run, cached_answers, keep_answers, keep_with_run
 from ...store.schema import now
@@ -31,9 +32,9 @@ class Detail(NamedTuple):
 
 
 DETAILS: dict[Kind, Detail] = {
-    "statistics": Detail("sizes and main trades", "-res", BATCH, {"staff": None, "main_nace": None}),
+    "statistics": Detail(Message("run.ares_sizes"), "-res", BATCH, {"staff": None, "main_nace": None}),
     # One company's history in the commercial register can have 150 kB.
-    "directors": Detail("directors", "-vr", 20, {"directors": []}),
+    "directors": Detail(Message("run.ares_directors"), "-vr", 20, {"directors": []}),
 }
 
 
@@ -65,7 +66,7 @@ def ask_for_run(
     for kind in DETAILS:
         details = [Question(kind, ico) for ico in icos if directors or kind != "directors"]
         if cause := (yield from _complete_run(store, run_id, details, base_url, may_ask=not outage)):
-            return f"{cause}, when asked for {DETAILS[kind].subject}"
+            return Message("run.ares_detail", cause=cause, subject=DETAILS[kind].subject)
     return outage
 
 
@@ -102,7 +103,7 @@ def ask_for(store: Store, questions: Iterable[Question], base_url: str | None) -
                 try:
                     yield from _ask(store, Ares(base_url), _due(store, distinct))
                 except Outage as outage:
-                    return str(outage)
+                    return message_of(outage)
                 return None
         yield True
 

@@ -2,6 +2,7 @@
 
 import re
 
+from ...messages import Message
 from ...record import ANSWER_PREFIX
 from ...text import digits, fold
 
@@ -23,15 +24,15 @@ def damage_in(column: str, text: str, written: str | None) -> str | None:
     """
     folded = fold(text)
     if _ERROR.fullmatch(text):
-        return "is a spreadsheet's error value"
+        return Message("edit.error_value")
     if _MOMENT.fullmatch(folded):
-        return "is a date or a time, which a spreadsheet may have made of the text"
+        return Message("edit.date")
     if _ROUNDED.fullmatch(folded) or (written and _lost_digits(text, written)):
-        return "is a number that a spreadsheet has rounded"
+        return Message("edit.rounded")
     if written and column not in _NUMERIC and not column.startswith(ANSWER_PREFIX) and _NUMBER.fullmatch(folded):
-        return "is a number, which a spreadsheet may have made of the text"
+        return Message("edit.number")
     if written and _lost_letters(text, written):
-        return "has lost letters, as when a file is saved in another encoding"
+        return Message("edit.lost_letters")
     return None
 
 

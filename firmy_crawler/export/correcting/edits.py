@@ -17,6 +17,7 @@ from ...enrichment.corrections.values import is_among
 from ...enrichment.listings import fill_from_listings
 from ...errors import FirmyError
 from ...languages import LANGUAGES
+from ...messages import Message
 from ...record import ANSWER_PREFIX, Company, value_of
 from ...store.database import Store
 from ...store.decisions import LOCK, Action, Decision, FileEdit, edits_of_file, keep_file_edits, withdraw
@@ -69,10 +70,16 @@ def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
                 if record := records.get(site):
                     merge.add(site, record, trusted=bool(run))
                 else:
-                    merge.taken.notes.append(f"{merge.cells[site][0].where}: run {shown.id} has no record of {site}.")
+                    merge.taken.notes.append(
+                        Message("edit.row_without_record", where=merge.cells[site][0].where, run=shown.id, site=site)
+                    )
         if problems := merge.problems:
-            more = [f"and {len(problems) - MOST_PROBLEMS_SHOWN:,} more"] * (len(problems) > MOST_PROBLEMS_SHOWN)
-            raise FirmyError("\n".join([f"nothing was taken from {path}.", *problems[:MOST_PROBLEMS_SHOWN], *more]))
+            more = [Message("edit.more_problems", count=len(problems) - MOST_PROBLEMS_SHOWN)] * (
+                len(problems) > MOST_PROBLEMS_SHOWN
+            )
+            raise FirmyError(
+                Message("edit.nothing_taken", path=path, problems=[*problems[:MOST_PROBLEMS_SHOWN], *more])
+            )
         return merge.save()
 
 
@@ -98,7 +105,7 @@ class _Merge:
             if is_edited or row.id in taken_before:
                 self.cells[row.id] += [cell for cell in row.cells(written) if is_among(cell.column, CONFIRMABLE)]
         if ignored:
-            self.taken.notes.append(f"Edits in {', '.join(ignored)} were not taken, as these cannot be corrected.")
+            self.taken.notes.append(Message("edit.ignored_columns", columns=ignored))
 
     def add(self, site: str, record: Correctable, *, trusted: bool) -> None:
         by_field = defaultdict(list)
@@ -106,7 +113,7 @@ class _Merge:
             question = cell.column.removeprefix(ANSWER_PREFIX)
             if question != cell.column and question not in record.company.answers:
                 if cell.is_as_written is False:
-                    self._note(cell, "was not taken: your pipeline added this answer, and the store does not hold it")
+                    self._note(cell, Message("edit.pipeline_answer"))
             elif cell.is_mark or is_among(cell.column, EDITABLE):
                 by_field[field_of(cell.column)].append(cell)
         time, log = self.times.get(site), record.log
@@ -117,13 +124,13 @@ class _Merge:
             versions = _versions(record, decisions)
             edited = [cell for cell in cells if self._is_edited(cell, versions, last, is_typed=time is None)]
             if is_outdated and any(cell.is_as_written is None for cell in edited):
-                self.problems.append(f"{edited[0].where}: {site} was crawled again since. Export it anew.")
+                self.problems.append(Message("edit.crawled_again", where=edited[0].where, site=site))
             elif edited or last:
                 own = next((one for one in decisions if last and one.id == last.decision_id), None)
                 step = _Step(site, record, name, {}, own if own and not own.withdrawn_at else None)
                 self._merge_field(step, cells, edited, versions, decisions)
             elif decisions and (old := [cell for cell in cells if _shows_older_value(cell, record.company)]):
-                self._note(old[0], "is an earlier value, which a CSV from before a correction shows too")
+                self._note(old[0], Message("edit.earlier_value"))
 
     def save(self) -> Taken:
         self._settle_put_back()
@@ -179,7 +186,7 @@ class _Merge:
                 self._steps.append(step)  # to remember that the user has been told
             return
         if last and last.saved_at and self._file.saved_at and self._file.saved_at < last.saved_at:
-            self._note(first, f"is from an older copy than {last.file_name}, which was taken before")
+            self._note(first, Message("edit.older_copy", file=last.file_name))
         elif not step.edits:
             # A CSV that was exported again under the same name shows the correction, and has put nothing back.
             if first.is_as_written is not None or not step.own or column_value(written, step.field) != step.own.value:
@@ -187,11 +194,9 @@ class _Merge:
         elif choice := self._choice(step, edited, written):
             action, value = choice.action, choice.value
             if unknown and current not in (value, column_value(written, step.field)):
-                self._note(
-                    first, f"was not taken: {_described(unknown[-1])} is newer. To overrule it, edit the cell again"
-                )
+                self._note(first, Message("edit.newer_decision", decision=_described(unknown[-1])))
             elif action == "confirmed" and current != value and not step.own:
-                self._note(first, "was not taken: the value beside it is no longer the record's")
+                self._note(first, Message("edit.value_changed"))
             elif value != current or (action == "confirmed" and not step.own):
                 step.withdraws, step.draft = True, choice
             self._steps.append(step)
@@ -222,7 +227,13 @@ class _Merge:
             other = first.setdefault(cell.column, cell)
             if other.text != cell.text and _value_of(other, written) != _value_of(cell, written):
                 self.problems.append(
-                    f"{cell.where}, {cell.column}: another row of {written.id} says “{other.text[:100]}”."
+                    Message(
+                        "edit.rows_disagree",
+                        where=cell.where,
+                        column=cell.column,
+                        record=written.id,
+                        text=other.text[:100],
+                    )
                 )
                 return True
         return False
@@ -241,7 +252,7 @@ class _Merge:
             refused = next(
                 (cell for cell in edited if cell.text[:100] in str(error)), (edited or self.cells[step.site])[0]
             )
-            self.problems.append(f"{refused.where}, {refused.column}: {error}")
+            self.problems.append(Message("edit.refused", where=refused.where, column=refused.column, cause=error))
             return None
 
     def _note_if_overtaken(self, step: _Step, cell: Cell, standing: list[Decision]) -> None:
@@ -250,8 +261,8 @@ class _Merge:
         with suppress(FirmyError):
             if not cell.is_mark and _value_of(cell, step.record.company) == step.record.value(step.field):
                 return
-        since = f"{_described(standing[-1])} is newer" if standing else "it was undone since"
-        self._note(cell, f"was given before, and {since}")
+        since = Message("edit.is_newer", decision=_described(standing[-1])) if standing else Message("edit.undone")
+        self._note(cell, Message("edit.given_before", since=since))
 
     def _settle_put_back(self) -> None:
         """A colleague's copy of the same workbook has other edits and none of these, but has put nothing back."""
@@ -262,10 +273,12 @@ class _Merge:
                 step.withdraws = True
                 self._steps.append(step)
             elif step.own:
-                self._note(cell, f"lacks the edit that was taken from another copy, {name}. That edit stays")
+                self._note(cell, Message("edit.other_copy", file=name))
 
     def _note(self, cell: Cell, text: str) -> None:
-        self.taken.notes.append(f"{cell.where}, {cell.column}: “{cell.text[:100]}” {text}.")
+        self.taken.notes.append(
+            Message("edit.note", where=cell.where, column=cell.column, value=cell.text[:100], note=text)
+        )
 
 
 def _versions(record: Correctable, decisions: list[Decision]) -> list[Company]:
@@ -283,8 +296,9 @@ def _versions(record: Correctable, decisions: list[Decision]) -> list[Company]:
 
 
 def _described(decision: Decision) -> str:
-    where = {"app": " in the app", "command": " by a command", "": ""}.get(decision.source, f" in {decision.source}")
-    return f"your decision{where} for “{cell_text(decision.value)[:100]}”"
+    codes = {"app": "edit.decision_in_app", "command": "edit.decision_in_terminal", "": "edit.decision"}
+    code = codes.get(decision.source, "edit.decision_in_file")
+    return Message(code, file=decision.source, value=cell_text(decision.value)[:100])
 
 
 def _value_of(cell: Cell, company: Company) -> Any:
@@ -332,6 +346,4 @@ def _run_shown(store: Store, file: EditedFile, merge: _Merge) -> Run:
     by_position = any(site.startswith(ROW_PREFIX) for site in merge.cells)
     if (is_certain and not by_position) or (len(runs) <= 1 and not times and not file.prints.run_label):
         return get_run(store)
-    raise FirmyError(
-        f"Cannot tell which run of {store.name} {file.name} shows. Name it with --run; see `firmy status`."
-    )
+    raise FirmyError(Message("edit.unknown_run", store=store.name, file=file.name))

@@ -13,6 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from ...enrichment.corrections.values import is_among
 from ...errors import FirmyError
 from ...languages import LANGUAGES, field_names, titles_of, words_in
+from ...messages import Message
 from ...record import ANSWER_PREFIX
 from ...sources.lists.delimited import Row, delimited_rows
 from ...sources.lists.headers import header_key
@@ -69,7 +70,7 @@ class EditedFile:
     def __init__(self, path: Path, asked: Collection[str] = ()) -> None:
         """`asked` has the names of the questions whose answers the table may show."""
         if not path.is_file():
-            raise FirmyError(f"There is no file {path}.")
+            raise FirmyError(Message("general.missing_file", path=path))
         refuse_other_kinds(path)
         is_book = is_workbook(path)
         # Without links, from which a cell that the user has emptied would be filled again.
@@ -104,11 +105,11 @@ def _edited_rows(
             is_checklist = {"id", "field", "value"} <= set(side.values())
             if is_checklist or ("id" in main.values() and any(is_among(name, EDITABLE) for name in main.values())):
                 is_ours = True
-                found = _rows(rows, side if is_checklist else main, f"{name or path.name}, row")
+                found = _rows(rows, side if is_checklist else main, name or path.name)
                 yield from filter(None, (_checked_cell(row, asked) for row in found)) if is_checklist else found
                 break
     if not is_ours:
-        raise FirmyError(f"{path} has no table with the column `id` and a field to correct. Edit one that firmy wrote.")
+        raise FirmyError(Message("edit.not_our_table", path=path))
 
 
 def _main_columns(header: list[str], titles: dict[str, str], asked: Collection[str]) -> dict[int, str]:
@@ -133,7 +134,7 @@ def _rows(rows: Iterator[Row], columns: dict[int, str], sheet: str) -> Iterator[
     for number, row in rows:
         cells = {name: unguarded(row[place]).strip() if place < len(row) else "" for place, name in columns.items()}
         if site := cells.pop("id"):
-            yield EditedRow(f"{sheet} {number}", record_id(site), cells)
+            yield EditedRow(Message("edit.row", sheet=sheet, row=number), record_id(site), cells)
 
 
 def _checked_cell(row: EditedRow, asked: Collection[str]) -> EditedRow | None:

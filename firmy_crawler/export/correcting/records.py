@@ -14,6 +14,7 @@ from ...enrichment.identity.linking import Signs, links_of, signs_of
 from ...enrichment.likeness import place_of
 from ...errors import FirmyError
 from ...languages import field_names
+from ...messages import Message
 from ...record import ANSWER_PREFIX, Company, value_of
 from ...store.database import Store
 from ...store.decisions import LOCK, Action, Decision, add_decision, list_decisions, set_dismissed, withdraw
@@ -66,7 +67,7 @@ class Correctable:
     def draft(self, field: str, action: Action, value: Any, source: str) -> Decision:
         """Returns a decision that is not stored yet, and so has no ids."""
         if not (self.signs.site or self.signs.rows):
-            raise FirmyError(f"{self.company.id} has no website, IČO or name to know it by. Correct it in your list.")
+            raise FirmyError(Message("edit.nameless", record=self.company.id))
         return Decision(
             id=0,
             company_id=0,
@@ -160,7 +161,7 @@ def decide_in_app(store: Store, run: Run, site: str, field: str, seen: str, text
     with store.lock(LOCK):
         record = records_of(store, run, [site]).get(site)
         if not record or cell_text(record.value(field)) != seen:
-            raise StaleView("This value has been changed elsewhere.")
+            raise StaleView(Message("edit.stale"))
         if text is None:
             return _decide_all(store, record, "confirmed", {field: record.value(field)}, "app")[0]
         decision = _decide_all(store, record, "corrected", edited_values(record.company, {field: text}), "app")[0]
@@ -195,7 +196,7 @@ def undo(store: Store, run: Run | None, site: str, columns: Iterable[str] = ()) 
             withdraw(connection, [one.id for one in chosen], now())
     if undone := list(outcomes(chosen).values()):
         return undone
-    raise FirmyError(f"{site} has no such correction. `firmy correct --list` shows those that there are.")
+    raise FirmyError(Message("edit.no_such_correction", site=site))
 
 
 def decisions_about(store: Store, run: Run | None, site: str) -> list[Decision]:
@@ -210,7 +211,7 @@ def decisions_about(store: Store, run: Run | None, site: str) -> list[Decision]:
 def find_record(store: Store, run: Run | None, site: str) -> Correctable:
     if record := _in_latest_run(store, run, site):
         return record
-    raise FirmyError(f"{f'Run {run.id}' if run else f'The store {store.name}'} has no record of “{site}”.")
+    raise FirmyError(Message("edit.no_record", where=f"Run {run.id}" if run else f"The store {store.name}", site=site))
 
 
 def records_of(store: Store, run: Run, ids: Collection[str], export: RunExport | None = None) -> dict[str, Correctable]:
@@ -235,7 +236,7 @@ def column_named(name: str, allowed: Collection[str], asked: Collection[str] = (
     if (column := field_names().get(compact(name))) and column in allowed:
         return column
     guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), allowed, 1) if not column)
-    raise FirmyError(f"“{name}” cannot be corrected.{guess} These can: {', '.join([*EDITABLE, *asked])}.")
+    raise FirmyError(Message("edit.not_correctable", name=name, guess=guess, fields=[*EDITABLE, *asked]))
 
 
 def _in_latest_run(store: Store, run: Run | None, site: str) -> Correctable | None:

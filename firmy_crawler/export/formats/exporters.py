@@ -8,6 +8,7 @@ from typing import IO, Any, ClassVar
 
 from ...errors import FirmyError
 from ...languages import language_of
+from ...messages import Message
 from ..cells import one_line
 from ..columns import FOR_SCRIPTS, Choice, headers_of, table_headers
 from ..results import ExportRow
@@ -61,7 +62,7 @@ class Exporter(ABC):
     @classmethod
     def check_size(cls, rows: int) -> None:
         if cls.most_rows and rows > cls.most_rows:
-            raise FirmyError(f"An Excel sheet holds at most {cls.most_rows:,} rows. Write CSV or JSON Lines instead.")
+            raise FirmyError(Message("output.too_many_rows", limit=cls.most_rows))
 
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:

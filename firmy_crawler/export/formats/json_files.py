@@ -14,7 +14,7 @@ from ..cells import without_controls
 from ..columns import FIELDS, credits_of, getter_of, headers_of
 from .exporters import Exporter
 
-JSON_KEYS = [*FIELDS, "reason"]
+JSON_KEYS = [*FIELDS, "reason", "reason_values"]
 
 _json_values = attrgetter(*JSON_KEYS)
 # How control characters may look in orjson's output. Three patterns are searched several times faster than one.
@@ -24,7 +24,7 @@ _CONTROL_HINTS = [
 
 
 def json_record(company: Company) -> dict[str, Any]:
-    """Returns the record's fields, with `reason` after them."""
+    """Returns the record's fields, and after them the code and values of its `status_detail`."""
     return dict(zip(JSON_KEYS, _json_values(company), strict=True))
 
 

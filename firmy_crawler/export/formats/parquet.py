@@ -24,11 +24,12 @@ class ParquetExporter(Exporter):
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
-        self._headers = {name: title for name, title in headers_of(self.choice or FIELDS).items() if getter_of(name)}
+        chosen = headers_of(self.choice or [*FIELDS, "reason"])
+        self._headers = {name: title for name, title in chosen.items() if getter_of(name)}
         self._rows: list[dict[str, Any]] = []
         self._other_header: Sequence[str] = ()  # of a table that is not of records
         self._writer: Any = None
-        self._credits = {GEOGRAPHY}
+        self._credits: set[str] = {GEOGRAPHY}
 
     @classmethod
     def check_installed(cls) -> None:

@@ -5,6 +5,8 @@ from functools import lru_cache
 from math import prod
 from typing import TYPE_CHECKING
 
+from ...messages import Message
+
 if TYPE_CHECKING:
     from regex import Pattern
 
@@ -30,15 +32,13 @@ def check_pattern(pattern: str) -> None:
     counts = [int(count) or 1 for count in re.findall(r"\)\{(\d+)", pattern)]
     longest = max([int(count) for count in re.findall(r"[^)]\{(\d+)", pattern)], default=1)
     if len(pattern) > MAX_LENGTH or prod(counts) * (longest or 1) > MAX_REPEATS:
-        raise ValueError(f"has a pattern of over {MAX_LENGTH} characters or {MAX_REPEATS:,} repetitions.")
+        raise ValueError(Message("question.pattern_too_long", length=MAX_LENGTH, repeats=MAX_REPEATS))
     try:
         if compiled(pattern).fullmatch("", timeout=SECONDS_A_SITE):
-            raise ValueError("has a pattern that matches an empty text, and so every site.")
+            raise ValueError(Message("question.pattern_matches_all"))
         for probe in _PROBES:
             compiled(pattern).search(probe, timeout=SECONDS_A_SITE)
     except (regex.error, RecursionError) as error:
-        raise ValueError(f"has a pattern that is no regular expression: {error}.") from None
+        raise ValueError(Message("question.bad_pattern", error=error)) from None
     except (TimeoutError, MemoryError):
-        raise ValueError(
-            "has a pattern that is too slow. Avoid a repetition within a repetition, as in (a+)+."
-        ) from None
+        raise ValueError(Message("question.slow_pattern")) from None

@@ -12,6 +12,7 @@ from typing import Any
 from ...decoding import decode_page
 from ...errors import FirmyError
 from ...languages import field_names
+from ...messages import Message
 from ...text import compact, squeeze
 from ...vocabulary import entries, vocabulary
 from .patterns import check_pattern
@@ -77,9 +78,9 @@ def read_questions(ask: Ask | None) -> dict[str, dict[str, Any]]:
             except _Mistake as mistake:
                 line = _line_of(text, name, mistake.key)
                 where = f"{source}, line {line}" if line else source
-                raise FirmyError(f"{where}: the question “{name}” {mistake}") from None
+                raise FirmyError(Message("question.mistake", where=where, name=name, mistake=mistake)) from None
     if len(found) > MAX_QUESTIONS:
-        raise FirmyError(f"A run takes at most {MAX_QUESTIONS} questions, and {len(found)} were given.")
+        raise FirmyError(Message("question.too_many", limit=MAX_QUESTIONS, count=len(found)))
     return found
 
 
@@ -118,10 +119,7 @@ def _is_file(name: str | Path) -> bool:
 def _file_text(path: Path) -> str:
     if not _is_file(path):
         guess = "".join(f" Did you mean {name}?" for name in get_close_matches(str(path), ready_made(), 1))
-        raise FirmyError(
-            f"“{path}” is neither a file of questions nor a ready-made question.{guess} "
-            f"The ready-made ones are: {', '.join(ready_made())}."
-        )
+        raise FirmyError(Message("question.unknown", path=path, guess=guess, known=ready_made()))
     if path.stat().st_size > MAX_FILE_BYTES:
         raise FirmyError(f"{path} is too large for a file of questions, which may have {MAX_FILE_BYTES:,} bytes.")
     return decode_page(path.read_bytes())
@@ -163,11 +161,11 @@ def _line_of(text: str, name: str, key: str | None) -> int | None:
 
 def _check_name(name: str, taken: Iterable[str]) -> None:
     if not (isinstance(name, str) and _NAME.fullmatch(name) and compact(name) and len(name) <= MAX_NAME):
-        raise _Mistake(f"needs another name: at most {MAX_NAME} letters, digits, spaces, “_” and “-”.")
+        raise _Mistake(Message("question.bad_name", limit=MAX_NAME))
     if compact(name) in field_names():
-        raise _Mistake(f"needs another name, because the column {field_names()[compact(name)]} has this one.")
+        raise _Mistake(Message("question.name_taken", column=field_names()[compact(name)]))
     if compact(name) in map(compact, taken):
-        raise _Mistake("is asked twice.")
+        raise _Mistake(Message("question.twice"))
 
 
 def _checked(given: Any) -> dict[str, Any]:
@@ -180,10 +178,10 @@ def _checked(given: Any) -> dict[str, Any]:
         try:
             table[key] = _checked_value(key, value)
         except ValueError as error:
-            raise _Mistake(str(error), typed) from None
+            raise _Mistake(error.args[0], typed) from None
     kinds = {"words" if key in ("links", "denials") else key for key in table} - {"unless", "pages"}
     if len(kinds) != 1:
-        raise _Mistake("needs exactly one of `words`, `pattern` and `question`.")
+        raise _Mistake(Message("question.no_kind"))
     answers = {*table.get("words", ()), *table.get("links", ())}
     if "" in answers and len(answers) > 1:
         raise _Mistake("must give `words` and `links` both as lists, or both as tables.")
@@ -212,10 +210,10 @@ def _texts(key: str, value: Any) -> list[str]:
     """Takes a list of texts, or one text with commas or line ends between them."""
     texts = entries(value) if isinstance(value, str) else value
     if not (isinstance(texts, list | tuple) and texts and all(isinstance(text, str) for text in texts)):
-        raise ValueError(f'needs a list of texts in quotes as its `{key}`, such as ["doprava", "platba"].')
+        raise ValueError(Message("question.no_texts", key=key))
     if len(texts) > (most := MAX_PAGES if key == "pages" else MAX_WORDS):
-        raise ValueError(f"has more than {most} `{key}`.")
+        raise ValueError(Message("question.too_many_texts", most=most, key=key))
     for text in texts:
         if not all(map(compact, text.split("|") if key == "pages" else [text])):
-            raise ValueError(f"has “{text}” among its `{key}`, which holds no Latin letter or digit to look for.")
+            raise ValueError(Message("question.no_letters", text=text, key=key))
     return list(map(squeeze, texts))

@@ -78,7 +78,7 @@ async def _fetch(session: SiteSession, url: str, check: Callable[[str], None] | 
         if target == robots_url(target):
             origins.append(target)
         if target in session.robots or not target.split("/", 3)[3]:
-            raise Refused("it leads to a file that is known, or to a home page")
+            raise Refused(Message("site.robots_elsewhere"))
         if check and not _LOOKS_LIKE_RULES.search(target):
             try:
                 check(target)

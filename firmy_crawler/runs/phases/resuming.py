@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ...errors import FirmyError
+from ...messages import Message
 from ...store.database import Store
 from ...store.forgetting import forgotten
 from ...store.queue.retrying import requeue_failed
@@ -23,15 +24,15 @@ def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest:
                 shown = without_sites(arguments, forgotten(connection))
             run, states = start_run(store, key, spider, shown, bool(options.save_pages), options.ask), []
         if run is None:
-            raise FirmyError(f"the store {store.name} holds no run of this command to retry; -a run=N names one")
+            raise FirmyError(Message("run.nothing_to_retry", store=store.name))
         if not run.discovered_at and run.key != key:
-            raise FirmyError(f"run {run.id} has not found all its sites yet; its own command continues it")
+            raise FirmyError(Message("run.not_discovered", run=run.id))
         if any(run.questions.get(name) != table for name, table in options.ask.items()):
-            raise FirmyError(f"run {run.id} was started with other questions; without ask= it keeps its own")
+            raise FirmyError(Message("run.other_questions", run=run.id))
         if options.save_pages and not run.keeps_pages:
             raise FirmyError(f"run {run.id} was started without save_pages, so it holds no pages")
         if not options.worker and any(_competes(state, options) for state in states):
-            raise FirmyError(f"run {run.id} is already being crawled by another process; `firmy status` shows it")
+            raise FirmyError(Message("run.already_running", run=run.id))
         if not can_continue(run) and (options.retry or not run.finished_at):
             # Its records are old, so the plain command must not take it for a crawl to continue.
             update_run(store, run.id, reopened_at=now())

@@ -5,6 +5,7 @@ import json
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from ...errors import FirmyError
+from ...messages import Message
 from ...store.database import Store
 from ...store.queue.shards import Shard
 from ...store.queue.sites import count_waiting
@@ -36,5 +37,5 @@ class Starts:
         waiting = count_waiting(self._store, self._run_id, shard)
         history = self._history.setdefault(shard, [])
         if history.count(waiting) > MAX_ATTEMPTS:
-            raise FirmyError(f"shard {shard} keeps ending without getting further: {cause}")
+            raise FirmyError(Message("run.keeps_crashing", shard=shard, error=cause))
         history.append(waiting)

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ...errors import FirmyError
+from ...messages import Message
 from ...record import Listing
 from ...text import fold, words
 from ..trade_words import Codes
@@ -29,14 +30,14 @@ class Search:
     def missing_trades(self) -> str | None:
         """Says which trades have their main category nowhere in the file. Raises if nothing can be found at all."""
         known = categories_in(self.path) if self.trades else set()
-        missing = [f"`{codes[0]}` ({typed})" for typed, codes in self.trades.items() if codes[0] not in known]
+        missing = {typed: f"`{codes[0]}` ({typed})" for typed, codes in self.trades.items() if codes[0] not in known}
         if not missing:
             return None
-        problem = f"{self.path.name} has no place of the category {', '.join(missing)}, which Overture may have renamed"
+        problem = Message("search.no_category", file=self.path.name, categories=missing.values(), trades=missing.keys())
         if all(known.isdisjoint(codes) for codes in self.trades.values()):
             nearest = [name for codes in self.trades.values() for name in get_close_matches(codes[0], known, 3, 0.5)]
             hint = f" what= also takes the file's own categories, such as {', '.join(nearest)}." if nearest else ""
-            raise FirmyError(f"{problem}.{hint}")
+            raise FirmyError(Message("search.nothing_of_trade", problem=problem, hint=hint))
         return problem
 
     def listings(self) -> list[Listing]:

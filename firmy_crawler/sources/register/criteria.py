@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from functools import cache
 
 from ...errors import FirmyError
+from ...messages import Message
 from ...text import fold, squeeze
 from ...vocabulary import vocabulary
 from ..places.geography.areas import COUNTRY, Area
@@ -76,11 +77,8 @@ def nace_codes(text: str) -> Codes:
         match = _NACE.fullmatch(typed.upper().replace(".", ""))
         if not match or not narrowest_trades(code := match[1] or match[0]):
             wider = next((typed[:length] for length in (4, 3, 2) if nace_name(typed[:length])), None)
-            hint = f" The nearest is {wider}, {nace_name(wider)}." if wider else ""
-            raise FirmyError(
-                f"“{typed[:40]}” is no code of CZ-NACE 2025, whose numbers differ from those of 2008.{hint} "
-                "`firmy register trades WORD` finds a trade's code."
-            )
+            hint = Message("search.nearest_nace", wider=wider, name=nace_name(wider)) if wider else ""
+            raise FirmyError(Message("search.unknown_nace", text=typed[:40], hint=hint))
         codes.append(code)
     return tuple(codes)
 
@@ -95,20 +93,17 @@ def bands_of(text: str) -> tuple[str, ...]:
         return ()
     match = _STAFF.fullmatch(typed)
     if not match or not (match[1] or match[3]) or (match[3] and match[2] in (None, "+")):
-        raise FirmyError(f"staff={text} is no number of staff. Write it as 10-49, 50+ or ..9.")
+        raise FirmyError(Message("search.bad_staff", text=text))
     least = int(match[1] or 0)
     most = int(match[3]) if match[3] else math.inf if match[2] else least
     if least > most:
-        raise FirmyError(f"staff={text} ends below its start.")
+        raise FirmyError(Message("search.staff_reversed", text=text))
     limits = {band: staff_limits(band) for band in staff_bands().values()}
     touched = {band: (low, high) for band, (low, high) in limits.items() if low <= most and high >= least}
     if cut := [band for band, (low, high) in touched.items() if low < least or high > most]:
         low, high = min(touched.values())[0], max(touched.values())[1]
-        raise FirmyError(
-            f"staff={text} cuts through the register's band {cut[0]}. "
-            f"The nearest range that holds it is {low}{'+' if high == math.inf else f'-{high}'}. "
-            f"The bands are {', '.join(limits)}."
-        )
+        wider = f"{low}+" if high == math.inf else f"{low}-{high}"
+        raise FirmyError(Message("search.staff_cuts_band", text=text, band=cut[0], wider=wider, bands=limits.keys()))
     return tuple(touched)
 
 
@@ -119,11 +114,9 @@ def period_of(text: str, today: date) -> tuple[date | None, date | None]:
         first = _days_of(start, today)[0] if start else None
         last = _days_of(end if dots else start, today)[1] if (end if dots else start) else None
     except ValueError:
-        raise FirmyError(
-            f"founded={text} is no date or period. Write it as 2026-01-01.., ..2019, 2020..2022, 2026-09 or last month."
-        ) from None
+        raise FirmyError(Message("search.bad_period", text=text)) from None
     if first and last and first > last:
-        raise FirmyError(f"founded={text} ends before it begins.")
+        raise FirmyError(Message("search.period_reversed", text=text))
     return first, last
 
 

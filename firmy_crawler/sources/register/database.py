@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from ...errors import FirmyError
+from ...messages import Message
 from ...vocabulary import vocabulary
 from ..downloads import Steps
 from ..places.geography.homes import home_of
@@ -85,10 +86,10 @@ def import_csv(source: Path, path: Path, origin: str) -> Steps:
             while some := list(islice(firms, ROWS_AT_ONCE)):
                 database.executemany("INSERT INTO firms VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", some)
                 count += len(some)
-                yield f"Importing the register: {count:,} subjects so far"
+                yield Message("download.importing", count=count)
             if not count:
-                raise DamagedFile(f"{source} holds no living subject.")
-            yield "Indexing the register"
+                raise DamagedFile(Message("download.register_empty", source=source))
+            yield Message("download.indexing")
             seats = ((number, *_located(*seat)) for seat, number in reader.seats.items())
             database.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?)", seats)
             database.executescript(_INDEX)
@@ -96,9 +97,9 @@ def import_csv(source: Path, path: Path, origin: str) -> Steps:
             database.commit()
         unfinished.replace(path)
     except (UnicodeDecodeError, csv.Error) as error:
-        raise DamagedFile(f"{source} is cut or changed: it is not CSV in UTF-8 ({error}).") from error
+        raise DamagedFile(Message("download.register_not_csv", source=source, error=error)) from error
     except sqlite3.Error as error:
-        raise FirmyError(f"The register could not be written to {unfinished}: {error}.") from error
+        raise FirmyError(Message("download.register_unwritten", path=unfinished, error=error)) from error
     finally:
         unfinished.unlink(missing_ok=True)
 
@@ -146,10 +147,7 @@ class _Reader:
             raise self._damaged(line, f"has the date “{snapshot}”") from None
 
     def _damaged(self, line: int, problem: str) -> DamagedFile:
-        return DamagedFile(
-            f"{self._source} is cut or changed: line {line + 1:,} {problem}. "
-            "Use the file as the statistical office publishes it, not as a spreadsheet saves it."
-        )
+        return DamagedFile(Message("download.register_damaged", source=self._source, line=line + 1, problem=problem))
 
 
 def _header(file: TextIO, source: Path) -> tuple[list[str], str]:
@@ -157,9 +155,7 @@ def _header(file: TextIO, source: Path) -> tuple[list[str], str]:
     separator = max(",;\t", key=line.count)
     header = [name.strip().strip('"').upper() for name in line.split(separator)]
     if missing := [name for name in COLUMNS if name not in header]:
-        raise DamagedFile(
-            f"{source} is not the register's res_data.csv of 2026 or later: it lacks the columns {', '.join(missing)}."
-        )
+        raise DamagedFile(Message("download.register_changed", source=source, missing=missing))
     return header, separator
 
 

@@ -6,6 +6,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from ...errors import FirmyError
+from ...messages import Message
 from ..downloads import DownloadError, FileChanged, RemoteFile, Steps, cache_path, in_turn
 from .database import DamagedFile, about, check_header, import_csv
 
@@ -23,7 +24,7 @@ class RegisterFile:
         if not source:
             return cls(path)
         if not (own := Path(source).expanduser()).is_file():
-            raise FirmyError(f"There is no file {own}.")
+            raise FirmyError(Message("general.missing_file", path=own))
         check_header(own)
         return cls(path.with_name(f"{path.stem}-{_short_hash(own.resolve())}.sqlite"), own)
 
@@ -38,18 +39,12 @@ class RegisterFile:
     def prepare(self, *, renew: bool = False) -> Steps:
         """With `renew`, a download is replaced if the server has another version. It stays until that one is whole."""
         if self.path.is_file() and self.path.suffix != ".sqlite" and not about(self.path):
-            raise FirmyError(
-                f"{self.path} is no earlier download, so it is not replaced. Unset FIRMY_REGISTER; "
-                "-a source=FILE reads a file of your own."
-            )
+            raise FirmyError(Message("download.not_our_register", path=self.path))
         try:
             yield from in_turn(self.path, self._prepare(renew))
         except DownloadError as error:
-            kept = " The earlier file stays." if self.is_ready() else ""
-            raise FirmyError(
-                f"The register could not be downloaded ({error}).{kept} `firmy register update` goes on from where "
-                "this stopped, and -a source=res_data.csv reads a file of your own."
-            ) from error
+            kept = Message("download.earlier_stays") if self.is_ready() else ""
+            raise FirmyError(Message("download.register_failed", cause=error, kept=kept)) from error
 
     def _prepare(self, renew: bool) -> Steps:
         if self.is_ready() and not renew:  # another process has just prepared it
@@ -63,7 +58,7 @@ class RegisterFile:
             yield from self._download()
 
     def _download(self) -> Steps:
-        yield "Asking the statistical office for the register"
+        yield Message("download.asking_office")
         remote = RemoteFile.at(os.environ.get("FIRMY_REGISTER_URL") or URL)
         # The name stands for this version of the file, so the start of another version is never continued.
         part = self.path.with_name(f"{self.path.name}.{_short_hash(remote)}.csv")
@@ -74,10 +69,10 @@ class RegisterFile:
         with part.open("ab", buffering=0) as file:
             for chunk in remote.chunks(file.tell(), remote.size):
                 file.write(chunk)
-                yield f"Downloading the register: {file.tell() / 1e6:,.0f} of {remote.size / 1e6:,.0f} MB"
+                yield Message("download.register_part", done=file.tell() / 1000000.0, total=remote.size / 1000000.0)
         if part.stat().st_size != remote.size:
             part.unlink()
-            raise DownloadError("the saved file has another length than the server's")
+            raise DownloadError(Message("download.wrong_length"))
         try:
             yield from import_csv(part, self.path, repr(remote))
         except DamagedFile:

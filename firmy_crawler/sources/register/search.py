@@ -13,6 +13,7 @@ import orjson
 from ...errors import FirmyError
 from ...extraction.candidates.names.comparing import LIQUIDATION
 from ...items import Lead, Wanted
+from ...messages import Message
 from ...record import RegisterListing
 from ...text import squeeze
 from ..places.credit import REGISTER_PREFIX
@@ -75,13 +76,10 @@ class Search:
     def __init__(self, path: Path, criteria: Criteria) -> None:
         self._path, self._criteria = path, criteria
         if not (imported := about(path)):
-            raise FirmyError(f"{path} does not hold the register. `firmy register update` downloads it.")
+            raise FirmyError(Message("search.no_register", path=path))
         self.snapshot = imported.snapshot
         if self.snapshot and criteria.founded_from and criteria.founded_from.isoformat() > self.snapshot:
-            raise FirmyError(
-                f"The register is as of {self.snapshot}, so it has no firm founded from {criteria.founded_from} on. "
-                "`firmy register update` renews it."
-            )
+            raise FirmyError(Message("search.register_too_old", snapshot=self.snapshot, start=criteria.founded_from))
         with self._database() as database:
             codes = (code for (code,) in database.execute("SELECT nace FROM trades"))
             wanted = frozenset[str]().union(*map(narrowest_trades, criteria.nace))
@@ -93,7 +91,7 @@ class Search:
         """Says so if the period that was asked for ends after the day of the register."""
         until = self._criteria.founded_until
         is_cut = self.snapshot and until and until.isoformat() > self.snapshot
-        return f"the register is as of {self.snapshot}, so firms founded after that are missing" if is_cut else None
+        return Message("search.register_ends", snapshot=self.snapshot) if is_cut else None
 
     def counts(self) -> Counts:
         tally: Counter[tuple[Fit, bool]] = Counter()  # by the code's fit and by whether the size is certain
@@ -138,7 +136,7 @@ class Search:
             with opened(self._path) as database:
                 yield database
         except sqlite3.Error as error:
-            raise FirmyError(f"{self._path} is damaged ({error}). Delete it, and it is made again.") from error
+            raise FirmyError(Message("search.register_damaged", path=self._path, error=error)) from error
 
 
 def _fit(code: str, wanted: frozenset[str]) -> Fit | None:

@@ -141,7 +141,11 @@ def _site_of(rows: list[Located]) -> Site:
     site = Site(_site_id(*rows[0]), [home, *others], url=url, crawled_at=crawled_at)
     # A crawl writes `partial` on the home page. Only its latest visit counts.
     stated = {row["url"]: row for row in dated}.values()
-    causes = [restored(row["partial"], row.get("reason")) for row in stated if isinstance(row.get("partial"), str)]
+    causes = [
+        restored(row["partial"], {"code": row.get("reason"), "values": row.get("reasonvalues")})
+        for row in stated
+        if isinstance(row.get("partial"), str)
+    ]
     if detail := joined([*causes, unread]):
         site.status, site.status_detail = "partial", detail
     return site

@@ -28,6 +28,8 @@ from .pages import record_id
 # Each field with the type of its value: list, dict, or str for a single value.
 _KINDS: dict[str, Any] = {
     **{field.name: str if field.default_factory is MISSING else field.default_factory for field in fields(Company)},
+    "reason": str,
+    "reason_values": dict,
     "personal_phones": list,
     "personal_emails": list,
 }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, fields
 
 from ....languages import titles_of, words_in
+from ....messages import worded
 from ....record import ANSWER_PREFIX, Branch, Company
 from ....sources.places.credit import GEOGRAPHY
 from ...cells import cell_text, one_line, writer_of
@@ -70,7 +71,7 @@ class RecordSheets:
 
     def finish(self) -> None:
         self._checklist.write()
-        credits = [*sorted(self._credits), GEOGRAPHY]
+        credits = [worded(credit, self._language) for credit in (*sorted(self._credits), GEOGRAPHY)]
         self._book.workbook.set_properties({"comments": " ".join(credits)})
         if self._credits:
             title = self._words["sheets"]["credit"]

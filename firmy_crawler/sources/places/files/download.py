@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from lxml import etree
 
 from ....errors import FirmyError
+from ....messages import Message
 from ...downloads import DownloadError, RemoteFile, Steps, fetch, in_turn
 from .parquet import FLAT, NEEDED_COLUMNS, OVERTURE_COLUMNS, flattened, missing_columns
 from .reading import is_parquet
@@ -27,24 +28,21 @@ WEST, SOUTH, EAST, NORTH = 12.09, 48.55, 18.86, 51.06  # the rectangle around Cz
 def download(path: Path, *, renew: bool) -> Steps:
     """Replaces the file only when the new one is whole. The finished parts stay for the next attempt."""
     if path.is_file() and path.suffix != ".parquet" and not is_parquet(path):
-        raise FirmyError(f"{path} is no earlier download, so it is not replaced. Unset FIRMY_PLACES.")
+        raise FirmyError(Message("download.not_our_places", path=path))
     try:
         yield from in_turn(path, _download(path, renew))
     except (DownloadError, pa.ArrowException) as error:
-        kept = " The earlier file stays." if path.is_file() else ""
-        raise FirmyError(
-            f"Overture's places could not be downloaded ({error}).{kept} `firmy places update` goes on from where "
-            "this stopped, and -a source=FILE reads a file of your own."
-        ) from error
+        kept = Message("download.earlier_stays") if path.is_file() else ""
+        raise FirmyError(Message("download.places_failed", cause=error, kept=kept)) from error
 
 
 def _download(path: Path, renew: bool) -> Steps:
     if path.is_file() and not renew:  # another process has just fetched it
         return
-    yield "Asking Overture for its latest release"
+    yield Message("download.asking_overture")
     urls, groups = _latest_files(), []
     for number, url in enumerate(urls, 1):
-        yield f"Looking for Czechia in Overture's file {number} of {len(urls)}"
+        yield Message("download.looking_for_czechia", number=number, total=len(urls))
         remote = RemoteFile.at(url)
         metadata = _metadata(remote)
         groups += [(remote, metadata, index) for index in _czech_row_groups(metadata)]
@@ -56,7 +54,7 @@ def _download(path: Path, renew: bool) -> Steps:
         parts.append(part := folder / blake2b(f"{remote} {index}".encode(), digest_size=8).hexdigest())
         if not part.is_file():
             table = yield from _row_group(
-                remote, metadata, index, f"Downloading places: part {number} of {len(groups)}"
+                remote, metadata, index, Message("download.places_part", number=number, total=len(groups))
             )
             pq.write_table(table, folder / "unfinished", compression="zstd")
             (folder / "unfinished").replace(part)
@@ -64,7 +62,7 @@ def _download(path: Path, renew: bool) -> Steps:
         for table in filter(len, map(pq.read_table, parts)):
             writer.write_table(table)
     if not pq.read_metadata(folder / "unfinished").num_rows:
-        raise DownloadError("the release has no Czech places")
+        raise DownloadError(Message("download.no_czech_places"))
     (folder / "unfinished").replace(path)
     shutil.rmtree(folder)
 
@@ -78,9 +76,9 @@ def _latest_files() -> list[str]:
         query = urlencode({"list-type": 2, "prefix": f"release/{release}/theme=places/type=place/"})
         listing = etree.fromstring(fetch(f"{bucket}/?{query}"))
     except (KeyError, TypeError, ValueError, etree.XMLSyntaxError) as error:
-        raise DownloadError("its catalogue has an unknown form") from error
+        raise DownloadError(Message("download.unknown_catalogue")) from error
     if listing.findtext("{*}IsTruncated") == "true":
-        raise DownloadError("the release has more files than one listing holds")
+        raise DownloadError(Message("download.too_many_files"))
     keys = [key.text or "" for key in listing.iterfind("{*}Contents/{*}Key")]
     return [f"{bucket}/{quote(key)}" for key in keys if key.endswith(".parquet")]
 
@@ -89,11 +87,11 @@ def _metadata(remote: RemoteFile) -> Any:
     """A Parquet file ends with its metadata, four bytes of their length, and a mark of four bytes."""
     length = int.from_bytes(b"".join(remote.chunks(max(0, remote.size - 8), remote.size))[:4], "little")
     if length + 8 > remote.size:
-        raise DownloadError("one of its files is not Parquet")
+        raise DownloadError(Message("download.not_parquet"))
     metadata = pq.read_metadata(io.BytesIO(b"".join(remote.chunks(remote.size - 8 - length, remote.size))))
     needed = [*NEEDED_COLUMNS, "taxonomy.hierarchy", "phones", "emails", "operating_status", "bbox.xmin", "bbox.ymin"]
     if missing := missing_columns(metadata.schema, needed):
-        raise DownloadError(f"Overture has renamed or removed {missing}; a newer firmy-crawler may read it")
+        raise DownloadError(Message("download.renamed_columns", missing=missing))
     return metadata
 
 

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ....errors import FirmyError
+from ....messages import Message
 from ..place import CLOSED, COUNTRY, LEAST_CONFIDENCE, Place
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def _opened(path: Path) -> Iterator[Any]:
                 raise FirmyError(f"{path} does not hold Overture's places in a known form: it lacks {missing}.")
             yield file
     except (pa.ArrowException, OSError) as error:
-        raise FirmyError(f"{path} is damaged, or does not hold Overture's places ({error}).") from error
+        raise FirmyError(Message("search.places_damaged", path=path, error=error)) from error
     finally:
         pa.default_memory_pool().release_unused()  # the crawl that follows needs it
 

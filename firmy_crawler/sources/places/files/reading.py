@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from ....errors import FirmyError
+from ....messages import Message
 from ...downloads import cache_path
 from ..geography.vicinity import Vicinity
 from ..place import Place
@@ -34,7 +35,7 @@ def places_file(source: str | Path | None) -> Path:
     if not source:
         return cached_file()
     if not (path := Path(source).expanduser()).is_file():
-        raise FirmyError(f"There is no file {path}.")
+        raise FirmyError(Message("general.missing_file", path=path))
     return path
 
 
@@ -48,7 +49,7 @@ def require_pyarrow() -> None:
     try:
         import_module("pyarrow")
     except ImportError:
-        raise FirmyError('Searching places needs the places extra: pip install ".[places]"') from None
+        raise FirmyError(Message("search.no_places_support")) from None
 
 
 def is_parquet(path: Path) -> bool:

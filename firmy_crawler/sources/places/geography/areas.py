@@ -7,6 +7,7 @@ from functools import cache
 from statistics import fmean
 
 from ....errors import FirmyError
+from ....messages import Message
 from ....vocabulary import entries, vocabulary
 from .homes import czech_postcode, home_of
 from .locating import TOWN
@@ -148,9 +149,9 @@ def around(area: Area, number: str) -> Area:
     """As the crow flies, from the centre."""
     kilometres = float(number.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", number) else 0
     if not 0 < kilometres <= LONGEST_RADIUS_KM:
-        raise FirmyError(f"A radius is more than 0 and at most {LONGEST_RADIUS_KM} km, not {number}.")
+        raise FirmyError(Message("search.bad_radius", limit=LONGEST_RADIUS_KM, number=number))
     if (centre := area.centre) is None:
-        raise FirmyError(f"{area.name} has no centre to measure from. Name a town or a postcode, as in Brno+20km.")
+        raise FirmyError(Message("search.no_centre", name=area.name))
 
     def holds(street: str | None, town: str | None, postcode: str | None, point: Point | None) -> bool:
         point = point or getattr(home_of(street, town, postcode, None), "point", None)

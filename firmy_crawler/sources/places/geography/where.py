@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ....errors import FirmyError
+from ....messages import Message
 from ....text import squeeze
 from ....vocabulary import entries, vocabulary
 from .areas import COUNTRY, Area, around, meanings_of
@@ -22,10 +23,10 @@ _COUNTRYSIDE = re.compile(r"e?[sc]ko$")  # Zlínsko, Olomoucko
 
 def areas_of(where: str) -> list[Area]:
     if len(where) > LONGEST_QUERY:
-        raise FirmyError(f"where= takes at most {LONGEST_QUERY} characters.")
+        raise FirmyError(Message("search.place_too_long", limit=LONGEST_QUERY))
     found = [area for piece in where.split(";") for area in _areas_in(piece)]
     if not found:
-        raise FirmyError(f"“{where}” names no place.")
+        raise FirmyError(Message("search.no_place", where=where))
     return found
 
 
@@ -54,24 +55,22 @@ def _meanings(text: str) -> list[Area]:
     if radius := _RADIUS.fullmatch(text.strip()):
         return [around(_only(radius[1], _meanings(radius[1])), radius[2] or radius[3])]
     if name_key(text) in map(name_key, entries(vocabulary("areas", __package__)["lands"])):
-        raise FirmyError(f"“{text}” is made of several regions. Name them, as in Jihočeský kraj; Plzeňský kraj.")
+        raise FirmyError(Message("search.several_regions", text=text))
     return meanings_of(text)
 
 
 def _only(text: str, meanings: list[Area]) -> Area:
     if len(meanings) > 1:
-        raise FirmyError(f"“{text}” may mean several places. Choose one: {'; '.join(area.name for area in meanings)}.")
+        raise FirmyError(Message("search.ambiguous_place", text=text, nearest=[area.name for area in meanings]))
     if not meanings:
-        raise FirmyError(
-            f"“{text}” is no Czech municipality, part of a town, district, region or postcode.{_help(text)}"
-        )
+        raise FirmyError(_unknown_place(text))
     return meanings[0]
 
 
-def _help(text: str) -> str:
+def _unknown_place(text: str) -> Message:
     key = name_key(text)
     if _SURROUNDINGS.search(key):
-        return " For a town's surroundings, give a radius, as in Brno+20km."
+        return Message("search.surroundings", text=text)
     # A part that is not known is better served by its town than by a namesake.
     towns = [name_key(re.split(r"-|\s\d", text)[0]), without_landmark(key)]
     nearest = suggest_areas(next((town for town in towns if town in tables().by_name), text), 5)
@@ -80,4 +79,5 @@ def _help(text: str) -> str:
             *(one for one in suggest_areas(f"okres {seat}", 1) if name_key(one[0]).startswith(f"okres {seat[:4]}")),
             *nearest,
         ]
-    return f" The nearest are: {'; '.join(name for name, _ in nearest)}." if nearest else ""
+    code = "search.mistyped_place" if nearest else "search.unknown_place"
+    return Message(code, text=text, nearest=[name for name, _ in nearest])
