@@ -23,7 +23,7 @@ from .results import Exported, ExportRow
 
 # For a site that prints no IČO, these follow from the row, whose own IČO or name the register was asked about.
 _FROM_THE_ROW = ("company_in", "evidence", "municipality", "district", "region")
-_NAMING = ("company_in", "company_name", "company_address")  # the fields by which the register is asked
+_NAMING = ("company_in", "company_name", "company_address", "country")  # the fields by which the register is asked
 
 
 class RunExport:

@@ -15,6 +15,7 @@ from ..extraction.candidates.addresses.postal import Address
 from ..extraction.candidates.names.comparing import core_words, form_letters
 from ..items import Lead
 from ..messages import Message, message_of
+from ..sources.lists.companies import company_mail_domains
 from ..sources.lists.leads import list_file, read_leads
 from ..sources.lists.websites import is_platform
 from ..store.database import Store
@@ -42,7 +43,8 @@ class Exclusion:
         self._sites: set[str] = set()
         self._names: defaultdict[str, list[_Named]] = defaultdict(list)
         for lead in _listed(file):
-            row, site = read_row(lead.row or {}), site_id(lead.website or "")
+            address = lead.website or next(iter(company_mail_domains(lead.row or {})), "")
+            row, site = read_row(lead.row or {}), site_id(address)
             if row.company_in:
                 self._icos.add(row.company_in)
             if site and ("/" in site or not is_platform(site)):

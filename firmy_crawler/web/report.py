@@ -7,14 +7,19 @@ from dataclasses import replace
 from datetime import date
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import orjson
 
 from ..enrichment.geography import fill_geography
+from ..export.columns import name_of, table_headers
+from ..export.formats.workbook import checklist
+from ..export.formats.workbook.layout import DIFFERING, UNSURE, Layout, colour_of, workbook_columns
 from ..export.results import ExportRow
 from ..export.staging import staged
+from ..export.tables import Table as SheetTable
 from ..export.tables import shared_headers
+from ..languages import LANGUAGES, words_in
 from ..record import Company
 from ..sources.lists.companies import NAME_NOTE, users_cells
 from ..sources.saved.records import read_named_companies
@@ -37,17 +42,19 @@ def write_report(
 
     A report is sent to others, so of the user's columns it holds only `own_columns` and what identifies the company.
     """
-    table = Table()
+    table, download = Table(), _Download()
     with staged(path) as file:
-        packed = list(map(_packed, _blocks(table.filling(_as_row(record, own_columns) for record in records))))
+        results = download.adding(_as_row(record, own_columns) for record in records)
+        packed = list(map(_packed, _blocks(table.filling(results))))
         settings = {
             "title": title,
             "today": date.today(),
             "warnings": warnings,
             "credits": sorted(table.credits),
             "blockSize": RECORDS_A_BLOCK,
+            "download": {"firstBlock": len(packed), "colours": [DIFFERING, UNSURE], "sheets": download.sheets()},
         }
-        parts = page("report", settings, map(script_json, _blocks(table.rows.values())), packed)
+        parts = page("report", settings, map(script_json, _blocks(table.rows.values())), [*packed, *download.blocks])
         file.writelines(part.encode(errors="replace") for part in parts)
     return len(table.rows)
 
@@ -56,6 +63,56 @@ def rows_of_file(path: Path) -> Iterator[ExportRow]:
     """Reads records from any format that we write. A row of a table keeps the name that it has there."""
     for company, name in read_named_companies(path):
         yield replace(_as_row(company, None), cells={NAME_NOTE: name} if name else None)
+
+
+class _Download:
+    """The rows of the workbook in each language, from which the page writes those that are in view."""
+
+    def __init__(self) -> None:
+        self.blocks: list[str] = []
+        self._layouts = _layouts(None)
+
+    def adding(self, results: Iterable[ExportRow]) -> Iterator[ExportRow]:
+        """Passes the results on, and packs their rows on the way."""
+        for block in _blocks(results):
+            if not self.blocks:
+                self._layouts = _layouts(block[0])
+            self.blocks.append(_packed(list(map(self._line, block))))
+            yield from block
+
+    def sheets(self) -> dict[str, Any]:
+        """Returns the names and headers of the sheets, by language."""
+        sheets = {}
+        for language, layout in self._layouts.items():
+            names, titles = words_in(language)["sheets"], words_in(language)["columns"]
+            sheets[language] = {
+                "companies": {"name": names["companies"], "header": layout.header, "folded": sorted(layout.folded)},
+                "check": {"name": names["check"], "header": [titles[name] for name in checklist.HEADER]},
+            }
+        return sheets
+
+    def _line(self, result: ExportRow) -> dict[str, Any]:
+        company, doubts = result.shown, result.doubts()
+        line: dict[str, Any] = {"id": company.id}
+        for language, layout in self._layouts.items():
+            table, shown = layout.table, layout.shown_doubts(doubts)
+            cells = [*table.own_cells(result.cells), *table.record_cells(company, doubts, result.cells)]
+            checks = checklist.rows_to_check(company, name_of(company, result.cells), shown, language)
+            line[language] = {
+                "cells": layout.arranged(cells),
+                "fills": list(layout.fills(company, shown).items()),
+                "checks": [
+                    {"rank": doubt.rank, "cells": row, "fills": [(checklist.HEADER.index("value"), colour_of(doubt))]}
+                    for doubt, row in checks
+                ],
+            }
+        return line
+
+
+def _layouts(first: ExportRow | None) -> dict[str, Layout]:
+    headers = table_headers(workbook_columns(first), first.company.answers if first else ())
+    own = list(users_cells(first.cells if first else None))
+    return {language: Layout(SheetTable(own, headers, language, chosen=False), first) for language in LANGUAGES}
 
 
 def _as_row(record: Company | ExportRow, own_columns: str | None) -> ExportRow:
@@ -75,5 +132,5 @@ def _blocks(items: Iterable[T]) -> Iterator[list[T]]:
         yield block
 
 
-def _packed(block: list[Company]) -> str:
+def _packed(block: Sequence[object]) -> str:
     return b64encode(gzip.compress(orjson.dumps(block), compresslevel=3, mtime=0)).decode()

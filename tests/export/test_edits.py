@@ -269,3 +269,14 @@ def test_a_street_that_libreoffice_turns_into_a_date_is_no_correction(store, tmp
     result = take_edits(store, None, tmp_path / "saved" / "a.csv")
     assert result.corrected == []
     assert any("street" in note and "date" in note for note in result.notes)
+
+
+def test_a_formula_with_no_saved_value_is_no_correction(store, table):
+    path = table("a.xlsx")
+    edit(path, "alfa.cz", "phones", "=VLOOKUP(A2,B:C,2,0)")
+    edit(path, "beta.cz", "is right (x)", '=IF(1,"x","")', sheet=1)
+    edit(path, "alfa.cz", "emails", None)
+    result = take_edits(store, None, path)
+    assert [(one.field, one.value) for one in result.corrected] == [("emails", [])]
+    assert not result.confirmed
+    assert "phones: “#FORMULA!”" in result.notes[0]

@@ -9,6 +9,7 @@ from firmy_crawler.export.formats.workbook.exporter import WorkbookExporter
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.export.results import ExportRow
 from firmy_crawler.items import Lead
+from firmy_crawler.messages import Message
 from firmy_crawler.record import Company, Listing
 from firmy_crawler.store.queue.shards import Shard
 from firmy_crawler.store.reading import results
@@ -151,6 +152,21 @@ def test_filters(store, conditions, ids):
 def test_a_wrong_filter_is_refused(where, message):
     with pytest.raises(FirmyError, match=message):
         RowFilter([where], [], [])(ExportRow(Company("alfa.cz")))
+
+
+def test_the_register_is_asked_once_a_false_country_is_corrected(store):
+    slovak = Company("alfa.cz", country="SK", status_detail=Message("record.foreign", country="SK"))
+    run = stored_run(store, [slovak], [Lead("alfa.cz", row={"IČO": "00123455"})])
+    with AresServer() as ares:
+        ares.subjects = [subject("00123455", "Alfa s.r.o.")]
+        list(RunExport(store, run).ask_register(ares.url))
+        assert not joined_records(store, run)[0].register
+        correct(store, run, "alfa.cz", {"Země": "Česko"})
+        list(RunExport(store, run).ask_register(ares.url))
+    (corrected,), ((stated,),) = joined_records(store, run), RunExport(store, run).registered()
+    assert (corrected.country, corrected.register["name"]) == ("CZ", "Alfa s.r.o.")
+    assert corrected.reason["code"] == "record.not_foreign"
+    assert stated.company.register["name"] == "Alfa s.r.o."
 
 
 def test_the_register_is_asked_about_a_corrected_ico(store):

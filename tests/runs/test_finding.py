@@ -244,4 +244,4 @@ def test_the_domain_of_a_rows_email_is_a_candidate(tmp_path, web):
     web.add("ucto.example", site("Účto s.r.o.", 4))
     rows = "Název;E-mail;Web\nDlátko s.r.o.;info@rezbari.example;\nSvěrák s.r.o.;jana@ucto.example;"
     (tmp_path / "list.csv").write_text(rows, encoding="utf-8")
-    assert found(find(tmp_path, web, column="Web")) == [("rezbari.example", "name and e-mail"), None]
+    assert found(find(tmp_path, web)) == [("rezbari.example", "name and e-mail"), None]

@@ -3,13 +3,17 @@ import random
 from dataclasses import asdict
 
 import pytest
+from openpyxl import load_workbook
 
+from firmy_crawler.export.results import ExportRow
 from firmy_crawler.items import Lead
+from firmy_crawler.languages import words_in
 from firmy_crawler.record import Branch, Company, Evidence, Listing
-from firmy_crawler.web.report import write_report
+from firmy_crawler.web.report import rows_of_file, write_report
 from tests.support.crawls import run_firmy
 from tests.support.stores import stored_run
-from tests.web.pages import button, cut_off, downloaded, expect, group, names, search
+from tests.support.workbooks import fill_of, written
+from tests.web.pages import button, cut_off, downloaded, expect, group, names, saved, search
 
 MARKUP = "</script><img src=x onerror=alert(1)><b>{{ 7 * 7 }}</b><!--"
 CHATA, CIHLY, HORY, NIC = "Chata Říčka s.r.o.", "Čihly s.r.o.", "Jan Hora", "nic.example"
@@ -176,12 +180,34 @@ def test_the_view_goes_to_excel(show, tmp_path):
     page = show([*COMPANIES, Company("vzorec.example", company_name="=1+1 <&> \x07", city="Praha")])
     search(page, "praha")
     rows = downloaded(page, tmp_path)
-    assert [(row["Legal name"], row["IČO"], row["Phones"]) for row in rows] == [
-        (CHATA, "00991244", "+420 603 555 184; +420 222 555 141"),
+    assert [(row["name"], row["company_in"], row["phones"]) for row in rows] == [
+        (CHATA, "00991244", "+420603555184; +420222555141"),
         (CIHLY, "27100014", None),
-        ("=1+1 <&>  ", None, None),
+        ("=1+1 <&> ", None, None),
     ]
-    assert rows[1]["Opening hours"] == "Mon–Tue 08:00–12:00"
+    assert rows[1]["opening_hours"] == "Mo-Tu 08:00-12:00"
+
+
+@pytest.mark.parametrize("language", ["en", "cs"])
+def test_the_download_has_the_workbooks_headers_cells_and_warnings(show, tmp_path, language):
+    rows = [ExportRow(COMPANIES[0], {"Firma": "Zelí a.s.", "IČO": "27100014"})]
+    page = show(rows)
+    page.goto(f"{page.url}?language={language}")
+    ours = load_workbook(saved(page, tmp_path, {"en": "Download for Excel", "cs": "Stáhnout do Excelu"}[language]))
+    theirs = load_workbook(written(tmp_path, "a.xlsx", rows, language=language))
+    for sheet in ours.worksheets[:2]:
+        cells, expected = (
+            [(str(cell.value), fill_of(cell)) for cell in one[2]] for one in (sheet, theirs[sheet.title])
+        )
+        assert (cells, next(sheet.values)) == (expected, next(theirs[sheet.title].values))
+    header = next(ours.active.values)
+    assert len(set(header)) == len(header)
+    assert ours.worksheets[1]["D2"].value == words_in(language)["values"]["doubt"]["another_company"]
+
+
+def test_a_report_made_from_a_workbook_keeps_the_rows_names(show, tmp_path):
+    rows = [ExportRow(Company("row/2", status="no_website"), {"Název firmy": "Bezwebí s.r.o."})]
+    assert names(show(rows_of_file(written(tmp_path, "a.xlsx", rows, language="cs")))) == ["Bezwebí s.r.o."]
 
 
 def test_opening_a_row_moves_nothing(show):
@@ -322,6 +348,6 @@ def test_a_run_shows_the_users_rows_and_what_differs(show, store, tmp_path):
     assert search(page, "z-19") == [CHATA]
     rows = downloaded(page, tmp_path)
     assert [row["Číslo"] for row in rows] == ["Z-17", "Z-19"]
-    assert list(rows[0])[:4] == ["Číslo", "Firma", "Telefon", "2026"]
+    assert list(rows[0])[:7] == ["name", "Číslo", "Firma", "company_name", "Telefon", "phone", "2026"]
     button(page, CHATA).click()
     expect(page.locator(".doubt")).to_have_text("Differs from your list: 777 555 187")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from typing import Any
 
+from ...messages import Message, joined
 from ...record import ANSWER_PREFIX, Company, Evidence, set_value, value_of
 from ...sources.saved.hours import hours_text
 from ...store.decisions import Decision
@@ -97,10 +98,19 @@ def _cited(value: Any, cited: list[Evidence]) -> Evidence:
     return Evidence(value, same.page if same else "", same.text if same else "", BY_USER, 1.0)
 
 
+def _with_country(detail: str | None, country: str | None) -> str | None:
+    """Rewords the note that the organisation is foreign, which is why the record lacks Czech details."""
+    note = Message("record.not_foreign") if country in (None, "CZ") else Message("record.foreign", country=country)
+    parts = detail.values.get("parts", [detail]) if isinstance(detail, Message) else [detail]
+    return joined(note if isinstance(part, Message) and part.code == "record.foreign" else part for part in parts)
+
+
 def _carry_through(company: Company, field: str, stated: Any) -> None:
     """Repeats a correction in the other places where the record holds the value."""
     value = value_of(company, field)
     struck = [old for old in _listed(stated) if old not in _listed(value)]
+    if field == "country" and stated not in (None, "CZ", value):
+        company.status_detail = _with_country(company.status_detail, value)
     if field == "company_address":
         seat = place_of(value or "")
         company.street, company.postcode, company.city = seat.street, seat.postcode, seat.city

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
+from phonenumbers import SUPPORTED_REGIONS
 from stdnum import iban
 from stdnum.cz import bankaccount
 
@@ -20,12 +21,14 @@ from ...messages import Message
 from ...record import ANSWER_PREFIX, Company
 from ...sources.lists.companies import ico_in
 from ...sources.saved.hours import hours_in
-from ...text import digits, fold, squeeze
+from ...text import compact, digits, fold, squeeze
 
 LONGEST_VALUE = 5000
 LONGEST_TEXT = 500
 
 _BLANK = Company("")
+# People who type `CR` mean ČR, and not Costa Rica.
+_NAMES_OF_CZECHIA = {"cr", "cze", "cesko", "ceskarepublika", "czechia", "czechrepublic"}
 
 
 def _text(text: str) -> str | None:
@@ -73,6 +76,11 @@ def _profile(network: str, text: str) -> str | None:
     return found[1] if found and found[0] == network else None
 
 
+def _country(text: str) -> str | None:
+    code = "CZ" if compact(text) in _NAMES_OF_CZECHIA else text.upper()
+    return code if code in SUPPORTED_REGIONS else None
+
+
 def _yes_or_no(text: str) -> bool | None:
     spreadsheets = {"1": "true", "pravda": "true", "0": "false", "nepravda": "false"}
     code = code_for("is_shop", text) or spreadsheets.get(text.lower())
@@ -107,6 +115,7 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     **{network: (partial(_profile, network), Message("value.profile", network=network)) for network in NETWORKS},
     "industry": _coded("industry"),
     "org_type": _coded("org_type"),
+    "country": (_country, "a country in two letters, such as CZ or SK"),
     "description": _TEXT,
     "cms": (lambda text: _text(text.lower()), _TEXT[1]),
     "is_shop": (_yes_or_no, Message("value.yes_or_no")),

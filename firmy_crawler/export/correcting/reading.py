@@ -140,5 +140,5 @@ def _rows(rows: Iterator[Row], columns: dict[int, str], sheet: str) -> Iterator[
 def _checked_cell(row: EditedRow, asked: Collection[str]) -> EditedRow | None:
     if not (column := field_names().get(header_key(row.texts["field"])) or answer_column(row.texts["field"], asked)):
         return None
-    mark = row.texts.get("confirmed", "")
-    return EditedRow(row.where, row.id, {column: row.texts["value"]}, mark.lower() not in _NO)
+    mark = row.texts.get("confirmed", "")  # an error value, such as #N/A, confirms nothing
+    return EditedRow(row.where, row.id, {column: row.texts["value"]}, mark.lower() not in _NO and mark[0] != "#")

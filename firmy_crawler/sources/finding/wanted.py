@@ -3,11 +3,10 @@
 import re
 from dataclasses import replace
 
-from ...extraction.candidates.emails import is_freemail
 from ...extraction.candidates.names.comparing import form_letters
 from ...items import Lead, Wanted
 from ...messages import Message, joined
-from ..lists.companies import row_company
+from ..lists.companies import company_mail_domains, row_company
 
 LONGEST_NAME = 200
 UNPROVABLE = Message("record.unprovable")
@@ -21,7 +20,7 @@ def with_search(lead: Lead) -> Lead:
     row = row_company(lead.row)
     if not row.company_in and not row.name:
         return lead
-    domains = tuple(domain for email in row.emails if not is_freemail(domain := email.rpartition("@")[2]))
+    domains = company_mail_domains(lead.row)
     if not (row.company_in or row.town or row.postcode or row.address or row.phones or domains):
         return replace(lead, problem=joined([lead.problem or Message("list.no_website"), UNPROVABLE]))
     names = tuple(_without_note(lead.row[header].strip()[:LONGEST_NAME]) for header in row.columns.get("name", ())[:3])

@@ -1,4 +1,4 @@
-"""Reads from a workbook's XML what calamine does not give: the links behind cells, and the zeros that a format adds."""
+"""Reads from a workbook's XML what calamine does not give: links, the zeros of a format, formulas with no value."""
 
 import re
 from collections import defaultdict
@@ -19,6 +19,7 @@ _CELL_NAME = re.compile(r"([A-Z]{1,3})([0-9]{1,7})")
 class CellMarkup(NamedTuple):
     link: str | None = None
     width: int = 0  # the number of digits that a whole number is padded to
+    is_uncalculated: bool = False  # a formula with no saved value
 
 
 Markup = dict[int, dict[int, CellMarkup]]  # by row and column, both from 0
@@ -32,7 +33,7 @@ def xlsx_markup(archive: ZipFile, sheet: str, links: bool) -> Markup:
     part = target[1:] if target.startswith("/") else f"xl/{target}"
     widths = _padded_styles(archive)
     # Parsing a sheet again takes several times longer than calamine did, so it is searched first.
-    if not widths and not (links and re.search(rb"hyperlink |HYPERLINK\(", archive.read(part))):
+    if not widths and not re.search(rb"hyperlink |HYPERLINK\(" if links else rb"[<:]f[ >/]", archive.read(part)):
         return {}
     targets = _relationships(archive, part)
     markup: Markup = defaultdict(dict)
@@ -42,10 +43,14 @@ def xlsx_markup(archive: ZipFile, sheet: str, links: bool) -> Markup:
             formula = len(cell) and HYPERLINK_FORMULA.search(cell[0].text or "")
             link = targets.get(_attribute(cell, "id")) if is_link else formula[1] if formula else None
             width = widths.get(cell.get("s"), 0) if cell.get("t", "n") == "n" else 0
-            if (link or width) and (name := _CELL_NAME.match(cell.get("ref") or cell.get("r", ""))):
+            # A program that does not calculate saves nothing, or 0, as a formula's value.
+            is_formula = len(cell) > 0 and cell[0].tag.endswith("}f")
+            is_uncalculated = is_formula and (cell.findtext("{*}v") or "0") == "0" and cell.find("{*}is") is None
+            if (link or width or is_uncalculated) and (name := _CELL_NAME.match(cell.get("ref") or cell.get("r", ""))):
                 column = sum((ord(letter) - ord("@")) * 26**power for power, letter in enumerate(name[1][::-1])) - 1
                 row = markup[int(name[2]) - 1]
-                row[column] = CellMarkup(link, width or row.get(column, CellMarkup()).width)
+                earlier = row.get(column, CellMarkup())
+                row[column] = CellMarkup(link, width or earlier.width, is_uncalculated or earlier.is_uncalculated)
     return markup
 
 
@@ -62,8 +67,9 @@ def ods_markup(archive: ZipFile, sheet: str) -> Markup:
             formula, anchor = HYPERLINK_FORMULA.search(_attribute(cell, "formula")), cell.find(".//{*}a")
             link = _attribute(anchor, "href") if anchor is not None else formula[1] if formula else None
             shown = cell.findtext("{*}p") or ""
-            if link or shown.startswith("0"):
-                found = CellMarkup(link, len(shown) * shown.isdigit())
+            is_uncalculated = bool(_attribute(cell, "formula")) and not shown
+            if link or shown.startswith("0") or is_uncalculated:
+                found = CellMarkup(link, len(shown) * shown.isdigit(), is_uncalculated)
                 cells |= dict.fromkeys(range(column, column + min(repeats, MOST_REPEATS)), found)
             column += repeats
         repeats = int(_attribute(row, "number-rows-repeated") or 1)

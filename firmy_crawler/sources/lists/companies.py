@@ -13,18 +13,18 @@ import orjson
 
 from ...extraction.candidates.addresses.parts import is_town
 from ...extraction.candidates.addresses.postal import address_from, parse_address
-from ...extraction.candidates.emails import normalise_email
+from ...extraction.candidates.emails import is_freemail, normalise_email
 from ...extraction.candidates.identifiers import has_check_digit, normalise_ico
 from ...extraction.candidates.names.legal import legal_form
 from ...extraction.candidates.phones import numbers_in
 from ...text import compact, digits, fold, squeeze
 from .headers import BARE_LIST, Role, Roles, header_roles, is_unnamed, listed, may_be_another_number, names_only
-from .websites import is_email, is_website
+from .websites import is_email, is_website, mail_domains
 
 LONGEST_CELL = 500
 ROLES_NOTE = " roles"  # the columns by their roles, as JSON, in a list whose headers do not tell them all
 PRINTED_NOTE = " printed"  # the roles, such as `phone email`, whose cells the row's site prints
-NAME_NOTE = " name"  # what a table that we wrote calls the company, where its record is read back from that table
+NAME_NOTE = " called"  # what a table that we wrote calls the company, where its record is read back from that table
 IDENTIFYING: tuple[Role, ...] = ("website", "name", "company_in", "address", "house_number", "town", "postcode")
 
 _DECIMALS = re.compile(r"[.,]0{1,2}$")  # what a number keeps from having been a float
@@ -34,6 +34,8 @@ _ICO_AMONG_WORDS = re.compile(r"\b(?:cz|i[cč]o?)?([0-9]{8})\b", re.IGNORECASE)
 _EXPONENT = re.compile(r"([0-9])(?:[.,]([0-9]+))?e\+?([0-9]{1,2})", re.IGNORECASE)
 _POSTCODE = re.compile(r"(?<![0-9/])[1-7][0-9]{2} ?[0-9]{2}(?![0-9/])")
 _BETWEEN_VALUES = re.compile(r"[\s,;|/<>]+")
+_TOTAL = re.compile(r"(?:celkem|(?:mezi|celkovy )?soucet|(?:sub|grand )?total)(?:[\W\d]*| (?:za|for|firem)\b.*)")
+_HINT = re.compile(r"\([^()\d@]*\)|\[[^\[\]\d@]*\]")  # under a header: `(povinné)`, `[tis. Kč]`
 _NOTHING = frozenset(listed("nothing"))
 
 
@@ -71,6 +73,14 @@ def row_company(cells: Mapping[str, str]) -> RowCompany:
     street = f"{first('address')} {first('house_number')}".strip() if first("address") else ""
     _place(company, street, _DECIMALS.sub("", first("postcode")), first("town"))
     return company
+
+
+def company_mail_domains(cells: Mapping[str, str]) -> tuple[str, ...]:
+    """Returns the domains of the row's e-mail addresses, also of one in its column of websites, except freemail."""
+    roles = row_roles(cells)
+    texts = [cells.get(header, "") for header in (*roles.get("website", ()), *roles.get("email", ()))]
+    domains = (domain for text in texts if "@" in text for domain in mail_domains(text))
+    return tuple(domain for domain in dict.fromkeys(domains) if not is_freemail(domain))
 
 
 def users_cells(cells: Mapping[str, str] | None) -> dict[str, str]:
@@ -125,14 +135,24 @@ def ico_in(cell: str, *, checked: bool = False) -> str | None:
 
 def _filled_columns(cells: Mapping[str, str]) -> Roles:
     columns: Roles = {}
+    first = next((cell for header, cell in cells.items() if cell and not header.startswith(" ")), "")
+    if _is_total(first):  # the sum of a column of IČOs would pass for one
+        return columns
     for role, headers in row_roles(cells).items():
         if filled := [header for header in headers if says_something(cells.get(header, ""))]:
             columns[role] = filled
     return columns
 
 
+def _is_total(cell: str) -> bool:
+    """Whether the cell begins a row of sums, as `Celkem:`, `Mezisoučet 12` and `Celkem za Brno` do."""
+    return bool(_TOTAL.fullmatch(fold(cell[:LONGEST_CELL]).strip())) and not legal_form(cell[:LONGEST_CELL])[1]
+
+
 def says_something(cell: str) -> bool:
-    """False for an empty cell, and for one such as `n/a` or `Celkem`."""
+    """False for an empty cell, and for one such as `n/a`, `Celkem` or `(text)`."""
+    if _HINT.fullmatch(cell.strip()):
+        return False
     key = compact(cell[:LONGEST_CELL])
     return key not in _NOTHING if key else any(map(str.isalpha, cell[:LONGEST_CELL]))  # letters of another script
 

@@ -46,6 +46,7 @@ class Layout:
     above: int  # rows of titles and notes
     body: list[Cells]  # the sampled rows below the header
     sources: list[int]  # the columns that may give a row's website, best first
+    is_stated: bool  # whether the user has said that those are websites
     own: dict[int, str]  # the columns that come back, by position
     roles: Roles
     missing: list[str]  # the columns that the user named and the table lacks
@@ -89,9 +90,8 @@ def layout_of(path: Path, sample: list[Cells], stated: Stated, users_columns: Us
         if not all(cells[sources[0]].strip() for cells in body):
             own = _identifying_columns(header, sources)
     missing = [column for column, place in places.items() if place is None]
-    return Layout(
-        header, header_cells, max(start - 1, 0), body, sources, own, _roles(own, body, sources, given), missing
-    )
+    roles, is_stated = _roles(own, body, sources, given), "website" in given.values()
+    return Layout(header, header_cells, max(start - 1, 0), body, sources, is_stated, own, roles, missing)
 
 
 def padded(cells: Cells, width: int) -> Cells:

@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import file_digest
 from itertools import chain, islice
 from pathlib import Path
@@ -19,7 +19,7 @@ from .delimited import Row, delimited_rows
 from .headers import BARE_LIST, Role, header_key, is_unnamed
 from .layouts import Layout, Stated, UsersColumns, layout_of, padded, parse_stated
 from .source_columns import own_sites
-from .websites import is_email, is_website, website_in
+from .websites import has_website, is_email, is_website, website_in
 from .workbooks import is_workbook, refuse_other_kinds, sheets
 
 logger = logging.getLogger(__name__)
@@ -101,9 +101,9 @@ def describe_list(
         columns |= {name: columns.get(name) or role for name, role in _column_roles(table.layout).items()}
     leads = _leads(tables)
     first = list(islice(leads, SHOWN_ROWS))
-    has_website = Counter(bool(lead.website) for lead in chain(first, leads))
+    by_website = Counter(bool(lead.website) for lead in chain(first, leads))
     read = {name: any(name == table.sheet for table in tables) for name in sheet_names}
-    return Description(columns, [users_cells(lead.row) for lead in first], has_website.total(), has_website[True], read)
+    return Description(columns, [users_cells(lead.row) for lead in first], by_website.total(), by_website[True], read)
 
 
 def _tables(
@@ -194,7 +194,20 @@ def _leads(tables: list[_Table]) -> Iterator[Lead]:
             lead = _lead(sources or [""])
             if layout.own:
                 lead.row = common | {name: cells[index].strip() for index, name in layout.own.items()}
+            if lead.row and not layout.is_stated and _needs_proof(lead, sources):
+                lead = replace(_lead([""]), row=lead.row)
             yield lead
+
+
+def _needs_proof(lead: Lead, sources: list[str]) -> bool:
+    """Whether the site is only the domain of an e-mail address, in a row that a search can check it against.
+
+    The address may be that of the company's accountant or landlord.
+    """
+    if not lead.website or not any(map(is_email, sources)) or any(map(has_website, sources)):
+        return False
+    company = row_company(lead.row or {})
+    return bool(company.name or company.company_in)
 
 
 def _has_address(cell: str) -> bool:

@@ -41,6 +41,15 @@ def is_website(cell: str) -> bool:
     return len(cell.split()) <= 3 and any(map(_WEBSITE.fullmatch, _words(cell)[:1]))
 
 
+def has_website(cell: str) -> bool:
+    """Whether the cell has a web address anywhere, and not only e-mail addresses."""
+    return any(map(_is_web_address, _words_and_link(cell)))
+
+
+def mail_domains(cell: str) -> list[str]:
+    return [email[1].lower() for email in map(_EMAIL.fullmatch, _words_and_link(cell)) if email]
+
+
 def is_email(cell: str) -> bool:
     return "@" in cell and any(map(_EMAIL.fullmatch, _words(cell)))
 
@@ -53,11 +62,9 @@ def website_in(cell: str) -> tuple[str | None, str | None]:
     """The cell's first web address or else the domain of a company e-mail address; or None, and why."""
     if _CLEAN.fullmatch(cell):
         return cell, None
-    found = _words(cell) + (_words(cell.target) if isinstance(cell, Linked) else [])
-    for word in found:
-        if _WEBSITE.fullmatch(word) and not _ABBREVIATION.fullmatch(word):
-            return word, None
-    domains = [email[1].lower() for email in map(_EMAIL.fullmatch, found) if email]
+    if address := next(filter(_is_web_address, _words_and_link(cell)), None):
+        return address, None
+    domains = mail_domains(cell)
     for domain in domains:
         if not is_freemail(domain):
             return domain, None
@@ -66,6 +73,14 @@ def website_in(cell: str) -> tuple[str | None, str | None]:
     return None, Message("list.no_address_in_cell", cell=squeeze(cell)[:100]) if cell.strip() else Message(
         "list.no_website"
     )
+
+
+def _is_web_address(word: str) -> bool:
+    return bool(_WEBSITE.fullmatch(word) and not _ABBREVIATION.fullmatch(word))
+
+
+def _words_and_link(cell: str) -> list[str]:
+    return _words(cell) + (_words(cell.target) if isinstance(cell, Linked) else [])
 
 
 def _words(cell: str) -> list[str]:

@@ -18,6 +18,7 @@ from .delimited import Row
 
 Sheets = Iterator[tuple[str, Iterator[Row]]]
 
+UNCALCULATED = "#FORMULA!"  # reads as one more of a spreadsheet's error values
 WIDEST_SPAN = 1000  # the most columns that HTML lets one cell cover
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -64,7 +65,8 @@ def refuse_other_kinds(path: Path) -> None:
 def sheets(path: Path, *, links: bool = True, hidden: str | None = None) -> Sheets:
     """Yields the name and filled rows of each visible sheet, and of `hidden`. A sheet is loaded at its first row.
 
-    With `links`, a cell with a hyperlink is `Linked`, and shows its link if it has no text.
+    With `links`, a cell with a hyperlink is `Linked`, and shows its link if it has no text. Without, a cell is empty
+    only if it was left so: a formula with no saved value reads as `UNCALCULATED`.
     """
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
@@ -125,12 +127,14 @@ def _rows(path: Path, content: bytes, workbook: Any, name: str, links: bool) -> 
     rows = chain(sheet.iter_rows(preserve_errors=True) if sheet.end else (), repeat((), max(markup, default=0) - last))
     for index, values in enumerate(rows):
         cells = left + [value if type(value) is str else _text(value) for value in values]
-        for column, (target, width) in markup.get(index, {}).items():
+        for column, (target, width, is_uncalculated) in markup.get(index, {}).items():
             cells += [""] * (column + 1 - len(cells))
             if cells[column].isdigit():
                 cells[column] = cells[column].zfill(width)
             if target and links:
                 cells[column] = _linked(cells[column], target)
+            elif is_uncalculated and not links:
+                cells[column] = UNCALCULATED
         if any(map(str.strip, cells)):
             yield index + 1, cells
 

@@ -4,9 +4,13 @@ import re
 import pytest
 from openpyxl import Workbook
 
-from firmy_crawler.sources.lists.companies import row_company
+from firmy_crawler.sources.lists.companies import company_mail_domains, row_company
 from firmy_crawler.sources.lists.headers import header_roles
 from firmy_crawler.sources.lists.leads import describe_list, read_leads
+
+
+def sites_to_try(path):
+    return [lead.website or next(iter(company_mail_domains(lead.row)), None) for lead in read_leads(str(path))]
 
 
 def saved(tmp_path, text):
@@ -106,12 +110,12 @@ def test_a_town_is_no_address():
 def test_someone_elses_addresses_are_no_websites(tmp_path, header, cells, own, cell):
     rows = zip(["Alfa", "Beta", "Gama"], cells, [cell, "", ""], strict=True)
     path = saved(tmp_path, "\n".join(map(";".join, [("Firma", header, own), *rows])))
-    assert [lead.website for lead in read_leads(str(path))] == ["alfa.cz", None, None]
+    assert sites_to_try(path) == ["alfa.cz", None, None]
 
 
 def test_an_unnamed_column_of_each_companys_own_address_counts(tmp_path):
     path = saved(tmp_path, "Firma;Jednatel\nAlfa;jan@alfa.cz\nAlfa;eva@alfa.cz\nBeta;petr@beta.cz")
-    assert [lead.website for lead in read_leads(str(path))] == ["alfa.cz", "alfa.cz", "beta.cz"]
+    assert sites_to_try(path) == ["alfa.cz", "alfa.cz", "beta.cz"]
 
 
 def test_every_phone_and_email():

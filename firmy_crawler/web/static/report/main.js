@@ -2,43 +2,32 @@
 
 import { embedded, h, saveFile } from "shared/dom.js";
 import { notice } from "shared/notices.js";
-import { day, fieldName, languageSwitch, t } from "shared/words.js";
-import { recordOf, recordsOf, rows } from "report/packed.js";
+import { day, language, languageSwitch, t } from "shared/words.js";
+import { linesOf, recordOf, rows } from "report/packed.js";
 import { workbook } from "report/workbook.js";
-import { FIELDS } from "view/filters/facets.js";
-import { answerFields, valueOf, valueText } from "view/values.js";
 import { showView } from "view/view.js";
 
 const { title, today, warnings, credits } = embedded("settings");
-const LEADING = ["company_name", "trade_name", "company_in", "phones", "emails", "company_address"];
-const COLUMNS = [
-  ...LEADING,
-  "url",
-  ...FIELDS.filter((field) => !LEADING.includes(field)),
-  "municipality",
-  "region",
-  "status",
-  "status_detail",
-];
+const { colours, sheets: layouts } = embedded("settings").download;
 
-/** A line for each of the user's rows, with their own cells first. */
-async function download({ rows: chosen }) {
-  const own = [...new Set(chosen.flatMap((row) => row.cells?.[0].map(([header]) => header) ?? []))];
-  const columns = [...COLUMNS, ...answerFields(rows[0])];
-  const lines = new Map();
-  for await (const [row, record] of recordsOf(chosen)) {
-    const values = columns.map((field) => valueText(field, valueOf(record, field), "; "));
-    const given = (row.cells ?? [[]]).map((cells) => new Map(cells));
-    lines.set(
-      row,
-      given.map((cells) => [...own.map((header) => cells.get(header) ?? ""), ...values]),
-    );
-  }
-  const table = [[...own, ...columns.map(fieldName)], ...chosen.flatMap((row) => lines.get(row))];
-  const sheets = { [t("table.title")]: table };
+const byRank = (one, other) => one.rank.map((part, place) => part - other.rank[place]).find(Boolean) ?? 0;
+
+/** `ownRows(row)` has the places of those of the user's rows that the search matched, or is null for all. */
+async function download({ rows: chosen, ownRows }) {
+  const lines = await linesOf(chosen, language);
+  const companies = chosen.flatMap(
+    (row) => ownRows?.(row)?.map((place) => lines.get(row.id)[place]) ?? lines.get(row.id),
+  );
+  // Several rows of one site share its doubts.
+  const checks = new Map(companies.flatMap((line) => line.checks).map((check) => [check.cells.join("\n"), check]));
+  const sheets = [
+    { ...layouts[language].companies, rows: companies },
+    { ...layouts[language].check, rows: [...checks.values()].sort(byRank) },
+  ];
   const notes = [...warnings, ...credits];
-  if (notes.length) sheets[t("report.notes")] = [[t("report.notes")], ...notes.map((note) => [note])];
-  saveFile(await workbook(sheets), `${t("report.file")}.xlsx`);
+  const name = t("report.notes");
+  if (notes.length) sheets.push({ name, header: [name], rows: notes.map((note) => ({ cells: [note] })) });
+  saveFile(await workbook(sheets, colours), `${t("report.file")}.xlsx`);
 }
 
 const content = h("div");

@@ -2,7 +2,7 @@
 
 import { embedded } from "shared/dom.js";
 
-const { blockSize } = embedded("settings");
+const { blockSize, download } = embedded("settings");
 
 export const rows = [...document.querySelectorAll("script.rows")].flatMap((block) => JSON.parse(block.textContent));
 rows.forEach((row, place) => (row.place = place));
@@ -24,10 +24,12 @@ async function unpack(block) {
 
 export const recordOf = async (row) => (await unpack(blockOf(row)))[row.place % blockSize];
 
-/** Pairs of a row and its record, in no set order. */
-export async function* recordsOf(chosen) {
-  for (const [block, members] of Map.groupBy(chosen, blockOf)) {
-    const records = await unpack(block);
-    for (const row of members) yield [row, records[row.place % blockSize]];
+/** The workbook's rows in one language, by the ids of the given rows. A record has one for each of the user's rows. */
+export async function linesOf(chosen, language) {
+  await parsed;
+  const lines = new Map(chosen.map((row) => [row.id, []]));
+  for (let block = download.firstBlock; block < document.querySelectorAll("script.records").length; block++) {
+    for (const line of await unpack(block)) lines.get(line.id)?.push(line[language]);
   }
+  return lines;
 }

@@ -7,23 +7,33 @@ const MAIN = `xmlns="${SCHEMAS}/spreadsheetml/2006/main"`;
 const RELATIONS = `${SCHEMAS}/officeDocument/2006/relationships`;
 const LONGEST_CELL = 32_767;
 const ROWS_FOR_WIDTH = 200;
-const [TEXT, HEADER] = [1, 2];
-const STYLES = `<styleSheet ${MAIN}><fonts><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>
-<fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills><borders><border/></borders>
-<cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf/><xf numFmtId="49" applyNumberFormat="1"/><xf fontId="1" applyFont="1"/></cellXfs>
+const WIDEST = 34;
+// The numbers of the styles. Those from FILLED on are text on each of the colours.
+const [TEXT, HEADER, FILLED] = [1, 2, 3];
+const fill = (colour) =>
+  `<fill><patternFill patternType="solid"><fgColor rgb="FF${colour.slice(1)}"/></patternFill></fill>`;
+const filledText = (_, place) => `<xf numFmtId="49" fillId="${place + 2}" applyNumberFormat="1" applyFill="1"/>`;
+const styles = (
+  colours,
+) => `<styleSheet ${MAIN}><fonts><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>
+<fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>${colours.map(fill).join("")}</fills><borders><border/></borders>
+<cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf/><xf numFmtId="49" applyNumberFormat="1"/><xf fontId="1" applyFont="1"/>${colours.map(filledText).join("")}</cellXfs>
 <cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`;
 
 const escaped = (text) =>
-  text
+  String(text)
     .slice(0, LONGEST_CELL)
     .replace(/[\0-\x08\v\f\x0e-\x1f\ufffe\uffff]/g, " ")
     .replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 const letters = (column) =>
   (column < 26 ? "" : letters(Math.floor(column / 26) - 1)) + String.fromCharCode(65 + (column % 26));
 
-/** `sheets` has a table under each name: rows of text, the header first. */
-export function workbook(sheets) {
-  const names = Object.keys(sheets);
+/**
+ * A sheet has a `name`, a `header`, `rows`, and perhaps the places of its `folded` columns. A row has `cells`, and perhaps
+ * `fills`, which are pairs of a place and one of the `colours`.
+ */
+export function workbook(sheets, colours) {
+  const names = sheets.map(({ name }) => name);
   const parts = [...names.map((_, place) => ["worksheet", `sheet${place + 1}.xml`]), ["styles", "styles.xml"]];
   const override = ([type, file]) =>
     `<Override PartName="/xl/${file}" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.${type}+xml"/>`;
@@ -38,8 +48,8 @@ export function workbook(sheets) {
     "_rels/.rels": relationships([["officeDocument", "xl/workbook.xml"]]),
     "xl/_rels/workbook.xml.rels": relationships(parts),
     "xl/workbook.xml": [`<workbook ${MAIN} xmlns:r="${RELATIONS}"><sheets>`, ...listed, "</sheets></workbook>"],
-    "xl/styles.xml": [STYLES],
-    ...Object.fromEntries(names.map((name, place) => [`xl/sheet${place + 1}.xml`, sheet(sheets[name])])),
+    "xl/styles.xml": [styles(colours)],
+    ...Object.fromEntries(sheets.map((each, place) => [`xl/sheet${place + 1}.xml`, sheet(each, colours)])),
   });
 }
 
@@ -51,24 +61,33 @@ const relationships = (targets) => [
   "</Relationships>",
 ];
 
-function sheet(table) {
-  const columns = table[0].map((_, column) => letters(column));
+function sheet({ header, rows, folded = [] }, colours) {
+  const table = [{ cells: header }, ...rows];
+  const columns = header.map((_, column) => letters(column));
   const width = (column) =>
-    Math.min(45, 4 + Math.max(...table.slice(0, ROWS_FOR_WIDTH).map((row) => row[column].length)));
-  const cell = (text, column, row) =>
-    text &&
-    `<c r="${columns[column]}${row + 1}" s="${row ? TEXT : HEADER}" t="inlineStr"><is><t>${escaped(text)}</t></is></c>`;
+    Math.min(WIDEST, 4 + Math.max(...table.slice(0, ROWS_FOR_WIDTH).map(({ cells }) => String(cells[column]).length)));
+  const outline = (column) =>
+    folded.includes(column) ? ' hidden="1" outlineLevel="1"' : folded.includes(column + 1) ? ' collapsed="1"' : "";
+  const line = ({ cells, fills }, row) => {
+    const filled = new Map(fills);
+    const cell = (text, column) => {
+      const style = filled.has(column) ? FILLED + colours.indexOf(filled.get(column)) : row ? TEXT : HEADER;
+      const start = `<c r="${columns[column]}${row + 1}" s="${style}"`;
+      if (text !== "") return `${start} t="inlineStr"><is><t>${escaped(text)}</t></is></c>`;
+      return filled.has(column) ? `${start}/>` : "";
+    };
+    return `<row r="${row + 1}">${cells.map(cell).join("")}</row>`;
+  };
   const range = `A1:${columns.at(-1)}${table.length}`;
   return [
-    `<worksheet ${MAIN}><sheetViews><sheetView workbookViewId="0">`,
-    '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><cols>',
+    `<worksheet ${MAIN}><sheetPr><outlinePr summaryRight="0"/></sheetPr><sheetViews><sheetView workbookViewId="0">`,
+    '<pane xSplit="1" ySplit="1" topLeftCell="B2" activePane="bottomRight" state="frozen"/></sheetView></sheetViews>',
+    `<sheetFormatPr defaultRowHeight="15" outlineLevelCol="${folded.length ? 1 : 0}"/><cols>`,
     ...columns.map(
-      (_, column) => `<col min="${column + 1}" max="${column + 1}" width="${width(column)}" customWidth="1"/>`,
+      (_, at) => `<col min="${at + 1}" max="${at + 1}" width="${width(at)}" customWidth="1"${outline(at)}/>`,
     ),
     "</cols><sheetData>",
-    table
-      .map((cells, row) => `<row r="${row + 1}">${cells.map((text, column) => cell(text, column, row)).join("")}</row>`)
-      .join(""),
+    table.map(line).join(""),
     `</sheetData><autoFilter ref="${range}"/><ignoredErrors><ignoredError sqref="${range}" numberStoredAsText="1"/></ignoredErrors></worksheet>`,
   ];
 }
