@@ -100,6 +100,7 @@ class Company:
     description: str | None = None
     cms: str | None = None
     is_shop: bool | None = None
+    closure: str | None = None  # the words in which the home page says that the company has ceased trading
     municipality: str | None = None  # of the seat, like the next two, in official spelling
     district: str | None = None
     region: str | None = None

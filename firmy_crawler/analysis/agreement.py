@@ -31,6 +31,7 @@ def _address(address: str) -> str:
 _COMPARED_FORM: dict[str, Callable[[str], str]] = {
     "company_name": compact,
     "trade_name": compact,
+    "closure": lambda _: "closed",  # in whichever words
     "company_address": _address,
     "addresses": _address,
     **dict.fromkeys(NETWORKS, _profile),

@@ -1,21 +1,31 @@
 """What is new, gone and changed from one run to another."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import cache, partial
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
+from ..enrichment.comparison import read_row
 from ..enrichment.identity.linking import signs_of
+from ..enrichment.identity.lists import ListedCompanies, Lists, previous_run
 from ..errors import FirmyError
 from ..export.cells import cell_text
+from ..export.changes import Cells, Change
 from ..export.columns import FOUND_FIELDS, GETTERS
 from ..export.joining import RunExport
+from ..export.tables import shared_headers
+from ..extraction.candidates.addresses.postal import same_address
 from ..messages import Message
 from ..record import ANSWER_PREFIX, Answer, Company
+from ..sources.lists.headers import BARE_LIST
 from ..store.database import Store
 from ..store.reading.history import last_read, sites_that_may_differ
+from ..store.reading.members import users_rows
 from ..store.reading.results import BATCH
 from ..store.runs import Run, get_run, list_runs
 from ..store.schema import ROW_PREFIX
@@ -24,17 +34,11 @@ from .known_values import NOT_READ, known_values
 
 REGISTER_FIELDS = ("state", "name", "seat", "legal_form", "directors")
 
+# A change with the id of its record in the later run, or in the earlier one if the company is gone.
+RecordChange = tuple[str, Change]
+
 _PROFILE = {"description", "cms", "is_shop"}
 _values_of = attrgetter(*FOUND_FIELDS)
-
-
-class Change(NamedTuple):
-    change: Literal["new", "gone", "changed", "unreachable"]
-    id: str
-    name: str
-    field: str = ""
-    old: str = ""
-    new: str = ""
 
 
 class _Known(NamedTuple):
@@ -49,48 +53,75 @@ class _Known(NamedTuple):
     sites: tuple[str, ...]  # its id and its aliases; empty for a row with no site
     is_found: bool = False  # a search found its site
     answers: dict[str, Answer] | None = None  # to the user's questions
+    cells: Cells = None  # the user's row, of a record that its site alone did not match
+    has_listed_addresses: bool = False  # its other addresses are a directory's, since the site names none
 
 
 def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run, Run]:
-    """By default the latest finished run, and the crawl before it of the same command or else of the same spider."""
+    """By default the latest finished run, and the run of the same list before it."""
     finished = [run for run in list_runs(store) if run.finished_at]
     later = get_run(store, new or (finished[-1].id if finished else None))
-    if old:
-        return get_run(store, old), later
-    earlier = [run for run in finished if run.crawl < later.crawl and run.spider == later.spider]
-    if not earlier:
-        raise FirmyError(Message("changes.no_earlier_run", spider=later.spider, run=later.id))
-    return ([run for run in earlier if run.arguments == later.arguments] or earlier)[-1], later
+    if earlier := get_run(store, old) if old else previous_run(store, later):
+        return earlier, later
+    raise FirmyError(Message("week.no_previous_run", spider=later.spider, run=later.id))
 
 
 def changes_between(store: Store, old: Run, new: Run) -> Iterator[Change]:
     """Compares each company with itself, so one that moved, lost its site or got one is neither gone nor new."""
+    return (change for _, change in record_changes(store, old, new))
+
+
+def record_changes(store: Store, old: Run, new: Run) -> Iterator[RecordChange]:
     # An answer that differs because its question was reworded is no news about the company.
     reworded = {ANSWER_PREFIX + name for name, table in new.questions.items() if old.questions.get(name) != table}
-    return (change for change in _all_changes(store, old, new) if change.field not in reworded)
+    found = _all_changes(store, RunExport(store, old), RunExport(store, new))
+    return ((record_id, change) for record_id, change in found if change.field not in reworded)
 
 
-def _all_changes(store: Store, old: Run, new: Run) -> Iterator[Change]:
+def with_rows(store: Store, old: Run, new: Run, found: Sequence[RecordChange]) -> list[tuple[Change, Cells]]:
+    """Gives each change once for each of the user's rows that it is about, or once with None if there is no row."""
+    rows: defaultdict[tuple[bool, str], list[Cells]] = defaultdict(list)
+    for is_gone, run in ((True, old), (False, new)):
+        ids = {record_id for record_id, change in found if (change.change == "gone") == is_gone}
+        for batch in RunExport(store, run).uncorrected(ids) if ids else ():
+            for stored in batch:
+                rows[is_gone, stored.company.id] += [stored.cells] if stored.cells else []
+    return [(change, cells) for id_, change in found for cells in rows[change.change == "gone", id_] or [None]]
+
+
+def own_headers(store: Store, run: Run, asked: str | None = None) -> list[str]:
+    """Returns the user's columns for a table of changes: all, or those that `--own-columns` asks for."""
+    with closing(users_rows(store, run.id)) as rows:
+        headers = shared_headers(next(rows, None), asked or "all")
+    return [] if headers == [BARE_LIST] else headers
+
+
+def _all_changes(store: Store, old_export: RunExport, new_export: RunExport) -> Iterator[RecordChange]:
+    old, new = old_export.run, new_export.run
     only = sites_that_may_differ(store, old.id, new.id)
-    before = list(_records(store, old, only))
+    before = list(_records(old_export, only))
     by_site = {site: known for known in before for site in known.sites}
     matched: set[str] = set()
     unmatched = []
-    for now in _records(store, new, only):
+    for now in _records(new_export, only):
         earlier = [by_site[site] for site in now.sites if site in by_site and _may_be_same(by_site[site], now)]
         matched.update(known.id for known in earlier)
         if earlier:
-            yield from _changes(next((known for known in earlier if known.values), earlier[0]), now)
+            first = next((known for known in earlier if known.values), earlier[0])
+            yield from ((now.id, change) for change in _changes(first, now))
         else:
             unmatched.append(now)
 
     by_key = defaultdict(list)
-    for known, keys in _with_keys(store, old, [known for known in before if known.id not in matched]):
+    left = list(_with_keys(old_export, [known for known in before if known.id not in matched]))
+    for known, keys in left:
         for key in keys:
             by_key[key].append(known)
     # The old run may only have missed a site: its list was cut short, or its search did not reach the site.
     last_seen = _last_seen(store, old, [now.id for now in unmatched if now.sites and (now.is_found or _gap(old))])
-    for now, keys in _with_keys(store, new, unmatched):
+    # A row without a site may stand in the other list beside other rows of a site, and then has no record to match.
+    listed_in = cache(partial(ListedCompanies, store))
+    for now, keys in _with_keys(new_export, unmatched):
         linked = (known for key in keys for known in by_key.get(key, ()))
         was = next((known for known in linked if known.id not in matched and _may_be_same(known, now)), None)
         if was:
@@ -98,32 +129,29 @@ def _all_changes(store: Store, old: Run, new: Run) -> Iterator[Change]:
         if seen := last_seen.get(now.id):
             was = seen._replace(registered=was.registered if was else ())
         if was:
-            yield from _changes(was, now)
-        elif now.sites:
-            yield Change("new", now.id, now.name, "status", "", now.status)
-    for known in before:
-        if known.id not in matched and known.sites and not _gap(new):
-            yield Change("gone", known.id, known.name)
+            yield from ((now.id, change) for change in _changes(was, now))
+        elif now.sites or (keys and now.cells and now.cells not in listed_in(old.id)):
+            yield now.id, Change("new", now.id, now.name, "status", "", now.status)
+    for known, keys in () if _gap(new) else left:
+        if known.id not in matched and (known.sites or (keys and known.cells and known.cells not in listed_in(new.id))):
+            yield known.id, Change("gone", known.id, known.name)
 
 
 def cautions(old: Run, new: Run) -> list[str]:
     """Why the changes between these runs are not the whole answer."""
-    effects = [(old, Message("changes.new_may_be_old")), (new, Message("changes.nothing_gone"))]
-    notes: list[str] = [
-        Message("changes.incomplete", run=run.id, gap=gap, effect=effect)
-        for run, effect in effects
-        if (gap := _gap(run))
-    ]
-    return notes + [Message("changes.unfinished", run=run.id) for run in (old, new) if not run.finished_at]
+    codes = [(old, "week.incomplete_before"), (new, "week.incomplete_now")]
+    notes: list[str] = [Message(code, run=run.id, cause=gap) for run, code in codes if (gap := _gap(run))]
+    return notes + [Message("week.unfinished", run=run.id) for run in (old, new) if not run.finished_at]
 
 
 def _gap(run: Run) -> str | None:
-    return run.incomplete if run.discovered_at else Message("changes.list_unread")
+    return run.incomplete if run.discovered_at else Message("week.not_read_to_the_end")
 
 
-def _records(store: Store, run: Run, only: Collection[str] | None) -> Iterator[_Known]:
+def _records(export: RunExport, only: Collection[str] | None) -> Iterator[_Known]:
+    store, run = export.store, export.run
     earlier = [other.id for other in list_runs(store) if other.crawl < run.crawl]
-    for batch in RunExport(store, run).registered(only):
+    for batch in export.registered(only):
         companies = [stored.company for stored in batch if not stored.repeated]
         unread = [company for company in companies if company.status in NOT_READ or company.status == "partial"]
         sources: dict[str, Company | None] = {company.id: None for company in unread}
@@ -131,9 +159,8 @@ def _records(store: Store, run: Run, only: Collection[str] | None) -> Iterator[_
         yield from (_known(company, sources.get(company.id, company)) for company in companies)
 
 
-def _with_keys(store: Store, run: Run, records: list[_Known]) -> Iterable[tuple[_Known, list[str]]]:
+def _with_keys(export: RunExport, records: list[_Known]) -> Iterable[tuple[_Known, list[str]]]:
     """Gives each record what links it to its company besides its site: its identity, rows and directory entry."""
-    export = RunExport(store, run)
     found: dict[str, tuple[_Known, list[str]]] = {known.id: (known, []) for known in records}
     for stored in (stored for batch in export.uncorrected(set(found)) for stored in batch):
         if not stored.repeated and stored.company.id in found:
@@ -141,13 +168,18 @@ def _with_keys(store: Store, run: Run, records: list[_Known]) -> Iterable[tuple[
             keys = [f"identity {identity.id}" for identity in export.identities.of(stored)]
             keys += [*(key for row in signs.own_rows for key in row.exact), *filter(None, [signs.entry])]
             listed_ico = next((row.company_in for row in signs.own_rows), None)
-            found[known.id] = known._replace(company_in=known.company_in or listed_ico), keys
+            name = known.name or (stored.cells and read_row(stored.cells).name) or ""
+            found[known.id] = (
+                known._replace(company_in=known.company_in or listed_ico, name=name, cells=stored.cells),
+                keys,
+            )
     return found.values()
 
 
 def _last_seen(store: Store, old: Run, ids: list[str]) -> dict[str, _Known]:
-    """Returns these sites as the same command last read them before the old run."""
-    past = [run.id for run in list_runs(store) if run.crawl < old.crawl and run.arguments == old.arguments]
+    """Returns these sites as the same list last read them before the old run."""
+    lists = Lists(store)
+    past = [run.id for run in list_runs(store) if ids and run.crawl < old.crawl and lists.are_same(old, run)]
     batches = (last_read(store, ids[start : start + BATCH], past) for start in range(0, len(ids), BATCH))
     return {site: _known(company, company) for batch in batches for site, company in batch.items()}
 
@@ -156,6 +188,10 @@ def _known(company: Company, source: Company | None) -> _Known:
     """`source` holds the last known values of a site that was not read in full, or is None if there are none."""
     named, register, is_row = source or company, company.register, company.id.startswith(ROW_PREFIX)
     is_answered = register.get("company_in") and register["state"] != "unchecked"
+    cited = named.evidence.get("addresses")
+    has_listed_addresses = bool(cited and cited[0].method == "directory")
+    if source and has_listed_addresses and source.company_address and len(source.listings) == 1:
+        source = replace(source, addresses=[])  # a company's only entry that differs from its site is out of date
     # The JSON is copied, because orjson leaves spare room in it.
     values = bytes(memoryview(orjson.dumps(_values_of(source)))) if source and not is_row else b""
     return _Known(
@@ -168,6 +204,7 @@ def _known(company: Company, source: Company | None) -> _Known:
         () if is_row else (company.id, *company.aliases),
         is_found=bool(company.found_by),
         answers=(source and source.answers) or None,
+        has_listed_addresses=has_listed_addresses,
     )
 
 
@@ -199,16 +236,22 @@ def _site_changes(old: _Known, new: _Known) -> Iterator[Change]:
         yield Change(
             "unreachable" if new.status == "partial" else "changed", new.id, name, "status", old.status, new.status
         )
-    if old.status != new.status and new.status not in ("ok", "partial"):
-        return  # a parked or empty site is one piece of news, not the loss of each value
+    # A parked or empty site is one piece of news, not the loss of each value.
+    is_emptied = old.status != new.status and new.status not in ("ok", "partial")
     if old.values and new.values and old.values != new.values:
         was, now = (dict(zip(FOUND_FIELDS, orjson.loads(known.values), strict=True)) for known in (old, new))
         has_profiles = None not in (was["is_shop"], now["is_shop"])  # runs of release 0.1 have none
-        for field in FOUND_FIELDS:
+        if new.has_listed_addresses:  # after a move, a directory still gives the former seat
+            now["addresses"] = [
+                one
+                for one in now["addresses"]
+                if one in was["addresses"] or not same_address(one, was["company_address"] or "")
+            ]
+        for field in ["closure"] * bool(now["closure"]) if is_emptied else FOUND_FIELDS:
             is_compared = was[field] != now[field] and (has_profiles or field not in _PROFILE)
             if is_compared and items(field, was[field]) != items(field, now[field]):  # not for order or spelling
                 yield Change("changed", new.id, name, field, cell_text(was[field]), cell_text(now[field]))
-    for question, answer in (new.answers or {}).items():
+    for question, answer in () if is_emptied else (new.answers or {}).items():
         earlier = (old.answers or {}).get(question)
         if None not in (earlier, answer) and earlier != answer:
             yield Change("changed", new.id, name, ANSWER_PREFIX + question, cell_text(earlier), cell_text(answer))

@@ -18,7 +18,7 @@ def known_values(store: Store, companies: list[Company], run_id: int, earlier: S
     """For each of these, its last whole record, with what this run's pages have surely changed since."""
     known = last_read(store, [company.id for company in companies], earlier)
     for id_, partial in last_read(store, known, [run_id], "partial").items():
-        known[id_] = _updated(known[id_], partial)
+        known[id_] = updated_by(known[id_], partial)
     for company in companies:
         if company.listings and company.id in known:
             known[company.id].listings = company.listings
@@ -26,7 +26,7 @@ def known_values(store: Store, companies: list[Company], run_id: int, earlier: S
     return known
 
 
-def _updated(whole: Company, partial: Company) -> Company:
+def updated_by(whole: Company, partial: Company) -> Company:
     """A value is gone, or replaced, only if the page that held it was read."""
     read = {partial.url, *(evidence.page for found in partial.evidence.values() for evidence in found)}
     values: dict[str, Any] = {}

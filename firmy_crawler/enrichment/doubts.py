@@ -16,6 +16,7 @@ _FROM_ELSEWHERE = (BY_USER, "directory", "register")
 # In the order of their use to the reader. data/en.toml says what each means.
 Kind = Literal[
     "another_company",
+    "ceased",
     "another_place",
     "changed",
     "closed",
@@ -57,6 +58,7 @@ class Doubt(NamedTuple):
 def doubts_about(company: Company, cells: Mapping[str, str] | None, dismissed: Collection[str] = ()) -> list[Doubt]:
     """A field may have several, such as a phone that both differs and is not certain."""
     found = [*(_from_row(company, cells) if cells else ()), *(_from_register(company) if company.register else ())]
+    found += [Doubt("closure", "ceased", evidence=_evidence(company, "closure"))] if company.closure else []
     found = [doubt for doubt in found if doubt.key not in dismissed]
     found += _from_evidence(company)
     return sorted(found, key=lambda doubt: doubt.rank)

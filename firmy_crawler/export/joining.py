@@ -52,6 +52,7 @@ class RunExport:
         self,
         *,
         index: bool = False,
+        evidence: bool = True,
         only: Collection[str] | None = None,
         keep: Callable[[ExportRow], bool] | None = None,
     ) -> Iterator[ExportRow]:
@@ -64,7 +65,7 @@ class RunExport:
         parts.update(["register"] if self.run.spider == "register" else [])
         pending = 0
         kept: set[str] = set()
-        for batch in map(self._filled, self._batches(evidence=True, all_cells=checked, only=only)):
+        for batch in map(self._filled, self._batches(evidence=evidence, all_cells=checked, only=only)):
             if listed := [stored.company for stored in batch if stored.company.listings]:
                 parts.add("listings")
                 if index:

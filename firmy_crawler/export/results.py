@@ -15,6 +15,7 @@ from .columns import FOUND_FIELDS, credits_of
 if TYPE_CHECKING:  # `extract` needs no database library
     from ..store.decisions import Decision
     from ..store.runs import Run
+    from .changes import News
 
 _found_values = attrgetter(*FOUND_FIELDS)
 
@@ -31,6 +32,7 @@ class ExportRow:
     # Which of `listings`, `register` and `found_by` the run may have. Where that is not known, the first row shows it.
     parts: Collection[str] | None = None
     run: Run | None = None  # the stored run that it is from
+    news: News | None = None  # since the previous run of its list
 
     @property
     def shown(self) -> Company:
@@ -43,7 +45,9 @@ class ExportRow:
 
 def item_for(exporter: type, row: ExportRow) -> ExportRow | Company | None:
     """What an exporter of this class is given: a table each row, and any other each record once."""
-    return row if getattr(exporter, "takes_rows", False) else None if row.repeated else row.company
+    if getattr(exporter, "takes_rows", False):
+        return row
+    return None if row.repeated else row if getattr(exporter, "takes_run", False) else row.company
 
 
 @dataclass(slots=True)

@@ -12,6 +12,7 @@ from ..store.queue.shards import MAX_SHARDS, WHOLE, Shard
 
 SCRAPYD_ARGUMENTS = {"_job", "_version"}
 MAX_JOBS = 64
+MAX_REUSE_DAYS = 3650
 
 
 def flag(name: str, value: object) -> bool:
@@ -46,6 +47,7 @@ class Options:
     find: bool = True
     fresh: bool = False
     retry: bool = False
+    reuse: int | None = None  # the days within which a stored record is fresh enough to take
     jobs: int = 1
     run: int | None = None
     # Set by `firmy schedule`.
@@ -81,6 +83,7 @@ class Options:
             ask=ask,
             llm=text.get("llm"),
             llm_tokens=number("llm_tokens", text["llm_tokens"]) if "llm_tokens" in text else None,
+            reuse=number("reuse", text["reuse"], MAX_REUSE_DAYS) if text.get("reuse", "0") != "0" else None,
             jobs=number("jobs", text.get("jobs", 1), MAX_JOBS),
             run=number("run", text["run"]) if "run" in text else None,
             nodes=tuple(text.get("nodes", "").split()),

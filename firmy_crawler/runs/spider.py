@@ -34,6 +34,7 @@ class RunSpider(Spider):
 
     def __init__(self, name: str | None = None, exclude: object = "", **arguments: object) -> None:
         super().__init__(name)
+        arguments.pop("list", None)  # the list's name, which the run keeps among its own arguments
         self.options = Options.parse(arguments)
         self.exclusion = Exclusion(str(exclude)) if exclude else None
         self.resumed: Any = None  # the state of discovery's last checkpoint

@@ -47,6 +47,7 @@ def status_as_json(store: Store, run: Run) -> dict[str, Any]:
         "run": run.id,
         "spider": run.spider,
         "arguments": run.arguments,
+        "list": run.list_name,
         "state": status.state,
         "phase": None if run.finished_at else status.phase,
         "started_at": run.started_at,

@@ -47,3 +47,8 @@ def listing_from(data: dict[str, Any]) -> Listing:
     if "register" in data:
         return RegisterListing(**data)
     return Listing(**{name: data[name] for name in _LISTING_FIELDS if name in data})
+
+
+def has_all_fields(data: dict[str, Any]) -> bool:
+    """False for a record that an earlier release stored."""
+    return _KNOWN.issubset(data)

@@ -1,7 +1,6 @@
-"""Starts, continues, finishes and prunes runs."""
+"""Starts, continues, finishes and deletes runs."""
 
 import re
-from collections import defaultdict
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
@@ -19,7 +18,7 @@ from .database import Store
 from .forgetting import page_id
 from .forms import with_reasons
 from .locks import lock_folder
-from .queue.shards import WHOLE, Shard, shard_states
+from .queue.shards import WHOLE, Shard
 from .schema import now, runs
 
 # A run idle for longer is not continued, so that a weekly crawl never mixes in last week's records.
@@ -49,6 +48,11 @@ class Run:
     def crawl(self) -> int:
         """The run that fetched this run's pages. It tells how old the records are, which the run's own id does not."""
         return self.reread_of or self.id
+
+    @property
+    def list_name(self) -> str | None:
+        """The name that `-a list=` gave to its list."""
+        return self.arguments.get("list", "").strip() or None
 
 
 _FIELDS = [each.name for each in fields(Run) if each.name in runs.c]
@@ -128,23 +132,6 @@ def start_run(
 def update_run(store: Store, run_id: int, **values: Any) -> None:
     with store.transaction() as connection:
         connection.execute(update(runs).where(runs.c.id == run_id).values(with_reasons(values)))
-
-
-def old_runs(store: Store, keep: int, older_than: timedelta) -> list[Run]:
-    """Runs that are not running, have been idle that long, and have `keep` later finished crawls of their command.
-
-    A crawl and its rereadings count as one.
-    """
-    later: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
-    old = []
-    for run in reversed(list_runs(store)):
-        command = run.spider, repr(sorted(run.arguments.items()))  # not the key: a list's content changes weekly
-        superseded = len(later[command] - {run.crawl}) >= keep and now() - run.active_at >= older_than
-        if superseded and not any(state.alive for state in shard_states(store, run.id)):
-            old.append(run)
-        elif run.finished_at:
-            later[command].add(run.crawl)
-    return old[::-1]
 
 
 def delete_runs(store: Store, run_ids: Iterable[int]) -> None:

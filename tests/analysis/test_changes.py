@@ -235,3 +235,28 @@ def test_the_store_is_asked_for_each_batch_and_not_for_each_record(store):
     event.listen(store.engine, "before_execute", lambda *arguments: queries.append(arguments))
     assert latest_changes(store) == []
     assert len(queries) < len(rows) / 2
+
+
+def test_a_row_without_a_site_joins_and_leaves(store):
+    staying = [row_lead("Beta s.r.o."), row_lead("Alfa s.r.o.", website="alfa.cz")]
+    stored_run(store, [ALFA], [row_lead("Gama s.r.o.", ico(3)), *staying, row_lead("Alfa servis")])
+    stored_run(store, [ALFA], [*staying, row_lead("Alfa servis", website="alfa.cz"), row_lead("Delta s.r.o.")])
+    changes = changes_between(store, *runs_to_compare(store, None, None))
+    assert [(change.change, change.name) for change in changes] == [("new", "Delta s.r.o."), ("gone", "Gama s.r.o.")]
+
+
+@pytest.mark.parametrize("others", [[], ["Dlouhá 2, 760 01 Zlín"]])
+def test_a_directorys_stale_address_is_no_new_premises(store, others):
+    former, present = "Krátká 1, 602 00 Brno", "Nová 8, 612 00 Brno"
+    leads = [
+        Lead("alfa.cz", Listing(f"k/{address}", "https://k.example/", address=address)) for address in [former, *others]
+    ]
+    for seat in (former, present):
+        stored_run(store, [Company("alfa.cz", company_address=seat)], leads)
+    assert latest_changes(store) == [("changed", "alfa.cz", "company_address", former, present)]
+
+
+def test_a_notice_of_closure_is_news_even_on_an_emptied_site(store):
+    stored_run(store, [ALFA])
+    stored_run(store, [Company("alfa.cz", status="no_data", closure="ukončila činnost")])
+    assert [change[2] for change in latest_changes(store)] == ["status", "closure"]

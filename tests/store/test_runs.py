@@ -4,12 +4,13 @@ from itertools import permutations
 import pytest
 from sqlalchemy import func, select
 
+from firmy_crawler.enrichment.identity.lists import old_runs
 from firmy_crawler.items import Lead, Page
 from firmy_crawler.record import Company, Evidence
 from firmy_crawler.store import schema
 from firmy_crawler.store.forms import company_from
 from firmy_crawler.store.queue.shards import WHOLE, Shard, shard_states, working_on
-from firmy_crawler.store.runs import can_continue, delete_runs, get_run, old_runs, start_run, update_run
+from firmy_crawler.store.runs import can_continue, delete_runs, get_run, start_run, update_run
 from firmy_crawler.store.writing.leads import LeadWriter
 from firmy_crawler.store.writing.saving import SiteWriter
 

@@ -21,6 +21,7 @@ from ...sources.lists.workbooks import is_workbook, refuse_other_kinds, sheets
 from ...sources.saved.mappings import LINES_ABOVE_HEADER
 from ...sources.saved.pages import record_id
 from ...sources.saved.records import unguarded
+from ..changes import is_change_table
 from ..columns import answer_column
 from ..formats.workbook.fingerprints import SHEET, Fingerprints
 from ..tables import our_columns
@@ -99,6 +100,8 @@ def _edited_rows(
         if name.rstrip(" 0123456789") in sources:
             continue  # a sheet is loaded whole, and this one has most of a workbook's cells
         for _, header in islice(rows, LINES_ABOVE_HEADER):
+            if is_change_table(header):
+                break  # its further columns are the user's own, whatever they are called
             side, main = _side_columns(header), _main_columns(header, titles, asked)
             if {"id", "company", "address"} <= set(side.values()) or {"field", "method"} <= set(side.values()):
                 break  # the branches or the sources, which only repeat the records

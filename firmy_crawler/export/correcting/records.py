@@ -31,7 +31,7 @@ from ..results import ExportRow
 PARTS = {"phone": "phones", "email": "emails", **dict.fromkeys(["street", "postcode", "city"], "company_address")}
 EDITABLE = (*CORRECTABLE, *PARTS)
 # What the register or a directory says cannot be corrected, but a doubt about it can be overruled.
-CONFIRMABLE = (*EDITABLE, "register_name", "register_seat", "register_state", "listing_urls")
+CONFIRMABLE = (*EDITABLE, "register_name", "register_seat", "register_state", "listing_urls", "closure")
 
 
 class StaleView(FirmyError):

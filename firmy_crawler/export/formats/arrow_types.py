@@ -12,6 +12,12 @@ from ...record import ANSWER_PREFIX, Company, Evidence
 from ..cells import cell_text
 from ..columns import GETTERS
 
+# These follow the record's own columns in a file, whose times stay text for the scripts that read them so.
+RUN_COLUMNS = {
+    "run_id": pa.int64(),
+    **dict.fromkeys(["run_time", "crawl_time", "register_time"], pa.timestamp("ms", "UTC")),
+}
+
 _TEXTS = pa.list_(pa.string())
 _REGISTER = pa.struct(
     {

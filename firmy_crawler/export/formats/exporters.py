@@ -20,6 +20,8 @@ Cell = str | int | float
 class Exporter(ABC):
     takes_rows: ClassVar[bool] = False  # each row of the user's list, and not each record once
     takes_other_items: ClassVar[bool] = True  # such as a dict that a user's pipeline returns for a record
+    takes_run: ClassVar[bool] = False  # each record once, but as its first row, which knows the run
+    shows_news: ClassVar[bool] = False  # what has changed since the list's previous run
     most_rows: ClassVar[int | None] = None
     appendable: ClassVar[bool] = True
     concatenable: ClassVar[bool] = False  # whether two files end to end are a valid one
@@ -110,7 +112,7 @@ class TableExporter(Exporter):
         self._is_headed = True
         self.write_header(header)
         for row in rows:
-            self.write_row([one_line(cell) if isinstance(cell, str) else cell for cell in row])
+            self.write_row([without_controls(cell) if isinstance(cell, str) else cell for cell in row])
 
     @abstractmethod
     def write_header(self, header: Sequence[str]) -> None: ...

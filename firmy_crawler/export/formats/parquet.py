@@ -4,6 +4,7 @@ Scrapy imports every exporter when a crawl starts, so pyarrow, which is optional
 """
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import IO, Any
 
 import orjson
@@ -12,6 +13,7 @@ from ...errors import FirmyError
 from ...record import ANSWER_PREFIX, Company
 from ...sources.places.credit import GEOGRAPHY
 from ..columns import FIELDS, credits_of, getter_of, headers_of
+from ..results import ExportRow
 from .exporters import Cell, Exporter
 from .json_files import clean_json
 
@@ -20,6 +22,7 @@ ROWS_A_GROUP = 2000
 
 class ParquetExporter(Exporter):
     takes_other_items = False
+    takes_run = True
     appendable = False
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
@@ -38,11 +41,18 @@ class ParquetExporter(Exporter):
         except ImportError:
             raise FirmyError('Parquet needs the parquet extra: pip install ".[parquet]"') from None
 
-    def export_item(self, item: Company) -> None:
+    def export_item(self, item: Company | ExportRow) -> None:
+        run, item = (item.run, item.company) if isinstance(item, ExportRow) else (None, item)
         if "answers" in self._headers and not (self._rows or self._writer):
             self._headers = self._headers | {ANSWER_PREFIX + name: name for name in item.answers}
         values = {name: get(item) for name in self._headers if (get := getter_of(name))}
-        self._rows.append(orjson.loads(clean_json(values)))
+        times = {
+            "run_id": run and run.id,
+            "run_time": run and run.started_at,
+            "crawl_time": _time(item.crawled_at),
+            "register_time": _time(item.register.get("checked_at")),
+        }
+        self._rows.append(orjson.loads(clean_json(values)) | times)
         self._credits.update(credits_of(item))
         if len(self._rows) == ROWS_A_GROUP:
             self._flush()
@@ -60,7 +70,7 @@ class ParquetExporter(Exporter):
         import pyarrow as pa
         from pyarrow import parquet
 
-        from .arrow_types import column_types, in_arrow_form
+        from .arrow_types import RUN_COLUMNS, column_types, in_arrow_form
 
         try:
             columns = {name: [row[name] for row in self._rows] for name in self._other_header} or {
@@ -69,9 +79,20 @@ class ParquetExporter(Exporter):
                 )
                 for name, title in self._headers.items()
             }
+            if not (self.choice or self._other_header):
+                added = {name: pa.array([row[name] for row in self._rows], kind) for name, kind in RUN_COLUMNS.items()}
+                columns = columns | added | columns  # a question of the same name keeps its column
             table = pa.table(columns)
         except pa.ArrowException as error:
             raise FirmyError(f"A value does not fit its column in Parquet: {error}") from error
         self._writer = self._writer or parquet.ParquetWriter(self.file, table.schema, compression="zstd")
         self._writer.write_table(table)
         self._rows.clear()
+
+
+def _time(text: str | None) -> datetime | None:
+    """Saved pages may give a time in any form, which then stays in the text column alone."""
+    try:
+        return datetime.fromisoformat(text or "")
+    except (TypeError, ValueError):
+        return None

@@ -1,8 +1,9 @@
-"""Adds `description`, `cms` and `is_shop` to a record, and says so if a page was not read whole."""
+"""Adds `description`, `cms`, `is_shop` and `closure` to a record, and says so if a page was not read whole."""
 
 from ...messages import Message, joined
 from ...record import Company, Evidence
 from ..reading.document import Document
+from .closure import closure_notice
 from .descriptions import CLEAR, description_of
 from .platforms import only_sells, platform_of, sign_of_a_shop
 
@@ -22,6 +23,8 @@ def add_profile(company: Company, documents: list[Document]) -> None:
         _put(company, "description", Evidence(sentence.text, sentence.page.url, sentence.text, method, confidence))
     if platform := platform_of(home):
         _put(company, "cms", Evidence(platform[0], home.url, platform[1], "regex", CONFIDENCE))
+    if notice := closure_notice(home, company):
+        _put(company, "closure", Evidence(notice, home.url, notice, "regex", CONFIDENCE))
     company.is_shop = False
     if sign := platform[1] if platform and only_sells(platform[0]) else sign_of_a_shop(home):
         _put(company, "is_shop", Evidence(True, home.url, sign[:100], "regex", CONFIDENCE))

@@ -10,12 +10,13 @@ from functools import partial
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from ...enrichment.identity.lists import previous_run
 from ...errors import FirmyError
 from ...fetching.failures import FetchError, NoConnection
 from ...fetching.fetcher import Fetcher, robots_url
 from ...messages import Message
 from ...store.database import Store
-from ...store.queue.retrying import loss_since_last_run, requeue_silent, silence
+from ...store.queue.retrying import loss_since, requeue_silent, silence
 from ...store.queue.sites import QueuedSite, answering_sites
 from ...store.runs import Run, update_run
 from ...store.schema import now
@@ -142,8 +143,9 @@ def reject_silence(store: Store, run: Run, replaces_output: bool) -> None:
 
 
 def reject_heavy_loss(store: Store, run: Run, max_share: float) -> None:
-    """Fails a run that could not read more than `max_share` of the sites that its last run did read."""
-    loss = loss_since_last_run(store, run)
+    """Fails a run that could not read more than `max_share` of the sites that its list's last run did read."""
+    previous = previous_run(store, run, crawls_only=True)
+    loss = loss_since(store, run, previous.id) if previous else None
     if not loss or (lost := loss.statuses.total()) < FEWEST_LOST or lost <= max_share * loss.read_then:
         return
     update_run(store, run.id, reopened_at=now())  # so that the same command crawls afresh instead of failing again

@@ -17,6 +17,7 @@ from typing import IO, TYPE_CHECKING, Any
 from itemadapter import ItemAdapter, is_item
 from scrapy.exceptions import DropItem
 
+from ...analysis.news import with_news
 from ...errors import FirmyError
 from ...export.feeds import Feeds
 from ...export.joining import RunExport
@@ -47,6 +48,8 @@ async def deliver(spider: RunSpider, store: Store, run: Run, feeds: Feeds) -> Ex
         edits = _Edits(file) if has_users_components(settings) else None
         waiting = _Waiting(held) if edits and settings["FEEDS"] else None
         rows = export.results(index=True)
+        if any(exporter.shows_news for exporter in feeds.single_file_exporters()):
+            rows = with_news(store, run, rows, is_whole=run.shard.count == 1)
         results = _through_pipelines(map(edits.note, rows) if edits else rows, spider.conveyor, width)
         async with aclosing(results):
             async for row, item in results:

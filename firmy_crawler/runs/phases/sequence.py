@@ -35,6 +35,7 @@ from ..sharding.processes import crawl_in_processes
 from .delivery import deliver, in_thread
 from .registered_names import add_registered_names
 from .resuming import open_run
+from .reusing import Reuse
 from .summary import summary
 
 if TYPE_CHECKING:
@@ -106,6 +107,10 @@ class Phases:
             if run.discovered_at:
                 progress.say(f"Continuing run {run.id} of {run.started_at.astimezone():%Y-%m-%d %H:%M}.")
             run = await self._discover(store, run)
+            if options.reuse and not run.finished_at:
+                reuse = Reuse(store, run, options.reuse, has_llm=bool(options.llm))
+                await in_thread(reuse.take_records())
+                progress.say(reuse.note())
             if not options.find:
                 skip_searches(store, run, Message("list.no_website"))
             elif options.ares:

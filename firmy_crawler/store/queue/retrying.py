@@ -62,19 +62,9 @@ def silence(store: Store, run: Run) -> Silence | None:
         return Silence(count, count > searches, cause, bool(last), bool(connection.scalar(reached.limit(1))))
 
 
-def loss_since_last_run(store: Store, run: Run) -> Loss | None:
-    """Compares the shard with the last finished run of the same arguments or, failing that, of the same spider."""
-    finished = (
-        runs.c.id < run.id,
-        runs.c.spider == run.spider,
-        runs.c.finished_at.is_not(None),
-        runs.c.reread_of.is_(None),
-    )
+def loss_since(store: Store, run: Run, last: int) -> Loss:
+    """Compares the shard with an earlier run."""
     with store.reading() as connection:
-        earlier = connection.execute(select(runs.c.id, runs.c.arguments).where(*finished)).all()
-        _, last = max(((arguments == run.arguments, id_) for id_, arguments in earlier), default=(False, None))
-        if last is None:
-            return None
         then = sites.alias()
         query = (
             select(sites.c.status, func.count())

@@ -13,6 +13,7 @@ from ..schema import IS_SEARCH, ROW_PREFIX, leads, records, runs, sites
 from .positions import LEADS_WITH_SITES
 
 _ITS_RECORD = (records.c.run_id == sites.c.run_id) & (records.c.id == sites.c.record_id)
+_ROW_ID = literal(ROW_PREFIX) + cast(leads.c.position, Text)
 _RUNS_WITH_SITE = select(records.c.run_id).where(
     records.c.run_id.in_(select(runs.c.id)), records.c.id == bindparam("site")
 )
@@ -32,6 +33,25 @@ def last_read(store: Store, ids: Collection[str], run_ids: Sequence[int], status
         rows = sorted(connection.execute(query), key=lambda row: run_ids.index(row.run_id))
     latest = {id_: stored for _, id_, *stored in rows}
     return {id_: company_from(*stored) for id_, stored in latest.items()}
+
+
+def records_last_reached(
+    store: Store, run_id: int, earlier: Sequence[int], statuses: Collection[str]
+) -> dict[str, str]:
+    """For the run's sites of these statuses, and its searches that met a site which was down: where each last led.
+
+    The keys are the ids that the run's records and rows have. `earlier` has runs, the oldest first.
+    """
+    then = sites.alias()
+    is_down = sites.c.status.in_(statuses) | (sites.c.record_id.is_(None) & sites.c.doubt.in_(["silent", "unread"]))
+    query = (
+        select(then.c.run_id, func.coalesce(sites.c.record_id, _ROW_ID), then.c.record_id)
+        .select_from(LEADS_WITH_SITES.join(then, then.c.run_id.in_(earlier) & (then.c.id == sites.c.id)))
+        .where(leads.c.run_id == run_id, sites.c.run_id == run_id, is_down, then.c.status == "ok")
+    )
+    with store.reading() as connection:
+        rows = sorted(connection.execute(query), key=lambda row: earlier.index(row[0]))
+    return {id_: reached for _, id_, reached in rows}
 
 
 def found_sites(store: Store, run_id: int) -> Sequence[tuple[str, str, str | None, str | None]]:
@@ -69,7 +89,7 @@ def sites_that_may_differ(store: Store, old_id: int, new_id: int) -> set[str] | 
     alike = exists().where(old.c.run_id == old_id, old.c.id == records.c.id, _timeless(old) == _timeless(records))
     unsettled = [records.c.status == "partial", ~alike]
     queries: list[Executable] = [before.except_(after), after.except_(before), after.where(sites.c.record_id.is_(None))]
-    rows = select(literal(ROW_PREFIX) + cast(leads.c.position, Text)).select_from(LEADS_WITH_SITES)
+    rows = select(_ROW_ID).select_from(LEADS_WITH_SITES)
     # A row without a site may be a company that has one in the other run, and decisions may detach a linked site.
     queries += [rows.where(of_both, sites.c.record_id.is_(None)), select(links.c.key)]
     if is_checked(store, old_id) and is_checked(store, new_id):

@@ -1,0 +1,109 @@
+"""The user's own list with our values merged in, ready to be imported into the system that it came from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from ..enrichment.corrections.applying import apply_corrections
+from ..enrichment.geography import fill_geography
+from ..enrichment.merged_rows import merged_cells
+from ..errors import FirmyError
+from ..export.files import Destination
+from ..export.formats.workbook.amounts import OwnCells
+from ..export.joining import RunExport
+from ..export.results import ExportRow
+from ..export.tables import shared_headers
+from ..languages import LANGUAGES, words_in
+from ..messages import Message
+from ..record import Company
+from ..sources.lists.companies import users_cells
+from ..store.database import Store
+from ..store.reading.history import last_read, records_last_reached
+from ..store.reading.results import BATCH
+from ..store.runs import Run, list_runs
+from .known_values import NOT_READ, updated_by
+
+
+@dataclass(slots=True)
+class MergedList:
+    header: list[str]  # the user's own, and then the date of our values
+    rows: list[list[str]]
+    altered: int = 0  # how many rows an import would alter
+
+
+def merged_list(
+    store: Store,
+    run: Run,
+    rows: Iterable[ExportRow],
+    language: str = "en",
+    own_columns: str | None = None,
+    *,
+    only_changed: bool = False,
+) -> MergedList:
+    date_titles = {code: words_in(code)["columns"]["values_as_of"] for code in LANGUAGES}
+    table, own = MergedList([], []), list[str]()
+    for row, company, decided_on in _with_history(store, run, iter(rows)):
+        if not row.cells:
+            raise FirmyError(Message("week.no_own_columns", run=run.id))
+        if not table.header:
+            # A merged file that became the next week's list has the column of dates already.
+            own = [name for name in shared_headers(row.cells, own_columns or "all") if name not in date_titles.values()]
+            table.header = [
+                *own,
+                next((one for one in date_titles.values() if one in row.cells), date_titles[language]),
+            ]
+        if not any(users_cells(row.cells).values()):
+            continue  # the row of a forgotten company
+        merged = merged_cells(company, row.cells, row.decided or {}, decided_on)
+        is_altered = not merged.keys().isdisjoint(own)
+        table.altered += is_altered
+        if is_altered or not only_changed:
+            date = company.crawled_at[:10] if company.crawled_at and company.status not in NOT_READ else ""
+            table.rows.append([*(merged.get(name, row.cells.get(name, "")) for name in own), date])
+    return table
+
+
+def write_merged(target: Destination, table: MergedList) -> None:
+    """In a workbook, the user's amounts and dates are numbers and dates again."""
+    typed = OwnCells(table.header).typed if target.exporter.most_rows else list
+    with target.opened() as exporter:
+        exporter.write_table(table.header, map(typed, table.rows))  # type: ignore[arg-type]
+
+
+def _with_history(
+    store: Store, run: Run, rows: Iterator[ExportRow]
+) -> Iterator[tuple[ExportRow, Company, dict[str, list[Mapping[str, str]]]]]:
+    """Yields each row with its last known record and, by decided field, the user's rows as they were at the decision."""
+    earlier = {other.id: other for other in list_runs(store) if other.crawl < run.crawl}
+    reached = records_last_reached(store, run.id, list(earlier), NOT_READ | {"partial"})
+    exports: dict[int, RunExport] = {}
+    while batch := list(islice(rows, BATCH)):
+        known = last_read(store, {reached[row.company.id] for row in batch if row.company.id in reached}, list(earlier))
+        wanted = defaultdict(set)
+        for decision in (decision for row in batch for decision in (row.decided or {}).values()):
+            if decision.since_run in earlier:
+                wanted[decision.since_run].add(decision.record_id)
+        rows_then: defaultdict[tuple[int, str], list[Mapping[str, str]]] = defaultdict(list)
+        for run_id, ids in wanted.items():
+            exports[run_id] = exports.get(run_id) or RunExport(store, earlier[run_id])
+            for stored in (stored for some in exports[run_id].uncorrected(ids) for stored in some):
+                rows_then[run_id, stored.company.id].append(stored.cells or {})
+        for row in batch:
+            last = known.get(reached.get(row.company.id, ""))
+            decided_on = {
+                field: rows_then[one.since_run, one.record_id] if one.since_run < run.crawl else [row.cells or {}]
+                for field, one in (row.decided or {}).items()
+            }
+            yield row, _last_known(row, last, run) if last else row.shown, decided_on
+
+
+def _last_known(row: ExportRow, last: Company, run: Run) -> Company:
+    """For a site that was not read whole: its last whole record, with the user's decisions."""
+    now = row.shown
+    if now.status == "partial":
+        last = updated_by(last, now)
+    company = replace(last, register=now.register, evidence=dict(last.evidence))
+    apply_corrections(company, row.decided or {}, run)
+    fill_geography(company)
+    return company

@@ -1,0 +1,113 @@
+"""Tells which runs are crawls of the same list, whatever its file was called each week."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import timedelta
+from functools import lru_cache
+
+from ...sources.lists.companies import LONGEST_CELL, ico_in, row_roles
+from ...store.database import Store
+from ...store.queue.shards import shard_states
+from ...store.reading.members import known_sites, sample_of_leads, users_rows
+from ...store.runs import Run, list_runs
+from ...store.schema import now
+from ...store.writing.leads import count_leads
+from ...text import compact
+
+SAMPLE = 400  # leads of the shorter list, from which the number of shared companies is estimated
+SHARE_OF_LONGER = 0.6  # of its companies, which another command must have too to be the same list
+SHARE_OF_SHORTER = 0.5  # under the same file name, a list may also have grown or shrunk a lot
+
+
+class ListedCompanies:
+    """The companies that the user's rows in a run name."""
+
+    def __init__(self, store: Store, run_id: int) -> None:
+        self._icos: set[str] = set()
+        self._by_name: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        for ico, name, town in map(_naming, users_rows(store, run_id)):
+            self._icos.add(ico)
+            self._by_name[name].append((ico, town))
+
+    def __contains__(self, cells: Mapping[str, str]) -> bool:
+        """By the row's IČO, or by its name where neither the IČO nor the town is another."""
+        ico, name, town = _naming(cells)
+        if ico and ico in self._icos:
+            return True
+        namesakes = self._by_name.get(name, ()) if name else ()
+        return any(
+            not (ico and its_ico) and (its_town == town or not (its_town and town)) for its_ico, its_town in namesakes
+        )
+
+
+def _naming(cells: Mapping[str, str]) -> tuple[str, str, str]:
+    """Returns the row's IČO, name and town. This is several times quicker than reading the whole row."""
+    roles = row_roles(cells)
+    ico, name, town = (
+        cells.get(roles[role][0], "")[:LONGEST_CELL] if roles.get(role) else ""
+        for role in ("company_in", "name", "town")
+    )
+    return (ico and ico_in(ico)) or "", compact(name), compact(town)
+
+
+class Lists:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._companies = lru_cache(maxsize=4)(lambda run_id: ListedCompanies(store, run_id))
+        self._size = lru_cache(maxsize=None)(lambda run_id: count_leads(store, run_id))
+
+    def are_same(self, one: Run, other: Run) -> bool:
+        """Names decide if both runs have one. Otherwise the same search, or mostly the same companies, make one list."""
+        if one.list_name and other.list_name:
+            return one.list_name.casefold() == other.list_name.casefold()
+        if one.spider != other.spider:
+            return False
+        is_same_command = one.arguments | {"list": ""} == other.arguments | {"list": ""}
+        if is_same_command and one.spider != "sites":
+            return True
+        shorter, longer = sorted((one.id, other.id), key=self._size)
+        needed = SHARE_OF_SHORTER * self._size(shorter) if is_same_command else SHARE_OF_LONGER * self._size(longer)
+        if not self._size(shorter):
+            return is_same_command
+        return needed <= self._size(shorter) and self._has_share(shorter, longer, needed / self._size(shorter))
+
+    def _has_share(self, run_id: int, other_id: int, share: float) -> bool:
+        """Whether the other run has this share of the run's companies. Rows are read only if the sites do not tell."""
+        sample = sample_of_leads(self._store, run_id, -(-self._size(run_id) // SAMPLE))
+        known = known_sites(self._store, other_id, {site for sites, _ in sample for site in sites})
+        missing = [cells for sites, cells in sample if known.isdisjoint(sites)]
+        allowed = (1 - share) * len(sample) + 1e-9
+        if len(missing) > allowed:
+            missing = [cells for cells in missing if not cells or cells not in self._companies(other_id)]
+        return len(missing) <= allowed
+
+
+def previous_run(store: Store, run: Run, *, crawls_only: bool = False) -> Run | None:
+    """Returns the last finished run of the same list before this one. A named list prefers the runs of that name."""
+    earlier = [other for other in reversed(list_runs(store)) if other.finished_at and other.crawl < run.crawl]
+    if run.list_name:
+        earlier.sort(key=lambda other: not other.list_name)
+    lists = Lists(store)
+    return next(
+        (other for other in earlier if not (crawls_only and other.reread_of) and lists.are_same(run, other)), None
+    )
+
+
+def old_runs(store: Store, keep: int, older_than: timedelta) -> list[Run]:
+    """Returns the runs that are not running, have been idle that long, and have `keep` later finished crawls of their list.
+
+    A crawl and its rereadings count as one. A named run is superseded only by runs of its name.
+    """
+    lists, old = Lists(store), []
+    histories: list[list[Run]] = []  # each list's finished runs, the newest first
+    for run in reversed(list_runs(store)):
+        candidates = (later for later in histories if later[0].list_name or not run.list_name)
+        # A list drifts over the months, so a run without a name is compared with the nearest one.
+        later = next((one for one in candidates if lists.are_same(run, one[0 if run.list_name else -1])), [])
+        is_superseded = len({one.crawl for one in later} - {run.crawl}) >= keep and now() - run.active_at >= older_than
+        if is_superseded and not any(state.alive for state in shard_states(store, run.id)):
+            old.append(run)
+        if run.finished_at:
+            histories += [] if later else [later]
+            later.append(run)
+    return old[::-1]

@@ -1,0 +1,62 @@
+"""A change between two runs, and the table that lists changes beside the user's own columns."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ..languages import LANGUAGES, titles_of, words_in
+from .cells import one_line, without_controls, writer_of
+from .tables import CLASH_PREFIX
+
+Cells = Mapping[str, str] | None  # a row of the user's list
+
+
+class Change(NamedTuple):
+    change: Literal["new", "gone", "changed", "unreachable"]
+    id: str
+    name: str
+    field: str = ""
+    old: str = ""
+    new: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    """What a row of a workbook tells beside its record, if its list has an earlier run."""
+
+    changes: Sequence[Change]
+    old_doubts: Collection[tuple[str, str]]  # the field and kind of each doubt that the earlier run had too
+    gone: Sequence[tuple[Change, Cells]] = ()  # the companies that have no row any more; the first row carries them
+
+
+class ChangeTable:
+    """The change's columns keep their places for scripts, and the user's own follow."""
+
+    def __init__(self, own: Sequence[str], language: str) -> None:
+        self._own, self._language = own, language
+        self.header = [words_in(language)["changes"][name] for name in Change._fields]
+        for title in map(without_controls, own):
+            while title in self.header:
+                title = CLASH_PREFIX + title
+            self.header.append(title)
+
+    def row(self, change: Change, cells: Cells) -> list[str]:
+        language = self._language
+        if language != "en":  # English tables keep the codes
+            write = writer_of(change.field, language)
+            old, new = (write(self._days_translated(change.field, text)) for text in (change.old, change.new))
+            kind, field = words_in(language)["values"]["change"][change.change], titles_of(change.field, language)[0]
+            change = Change(kind, change.id, change.name, field, old, new)
+        return [*map(one_line, change), *(without_controls((cells or {}).get(title, "")) for title in self._own)]
+
+    def _days_translated(self, field: str, text: str) -> str:
+        if field == "opening_hours":
+            for english, day in zip(words_in("en")["days"], words_in(self._language)["days"], strict=True):
+                text = text.replace(english, day)
+        return text
+
+
+def is_change_table(header: Sequence[str]) -> bool:
+    """Whether the header has the columns of the change, the old value and the new one, in either language."""
+    titles = (words_in(language)["changes"] for language in LANGUAGES)
+    return any({words[name] for name in ("change", "field", "old", "new")} <= set(header) for words in titles)
