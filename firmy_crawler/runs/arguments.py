@@ -50,6 +50,8 @@ class Options:
     reuse: int | None = None  # the days within which a stored record is fresh enough to take
     jobs: int = 1
     run: int | None = None
+    # Set by the app. It starts a new run as `fresh` does, but does not repeat the searches that were recently in vain.
+    new_run: bool = False
     # Set by `firmy schedule`.
     nodes: tuple[str, ...] = field(default=(), repr=False)
     shards: int = 1

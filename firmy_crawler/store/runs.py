@@ -42,6 +42,7 @@ class Run:
     questions: dict[str, dict[str, Any]] = field(default_factory=dict)  # the user's own, by name
     reread_of: int | None = None  # the crawl whose kept pages this run read again
     notice: str | None = None  # what the crawl is waiting for; it means something only while the run is running
+    name: str | None = None  # if the user has renamed the run
     shard: Shard = WHOLE  # the part of the run that this process works on
 
     @property

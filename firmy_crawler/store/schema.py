@@ -71,6 +71,7 @@ runs = Table(
     Column("error_reason", Json),
     Column("incomplete_reason", Json),
     Column("notice_reason", Json),
+    Column("name", Text),  # if the user has renamed the run
     sqlite_autoincrement=True,  # so that a pruned run's number is never given to another
 )
 
@@ -84,6 +85,7 @@ shards = Table(
     Column("started_at", Moment, nullable=False),
     Column("finished_at", Moment),
     Column("pid", Integer),
+    Column("stop_asked_at", Moment),  # the process stops in good order when it sees this
 )
 
 leads = Table(

@@ -12,6 +12,7 @@ from jinja2 import Environment
 
 from ..export.columns import FOUND_FIELDS
 from ..languages import LANGUAGES, words_in
+from ..messages import Message, for_app
 from ..vocabulary import vocabulary
 
 
@@ -42,12 +43,24 @@ def page(
 
 def script_json(value: object) -> str:
     """With no `<`, so that no text can close the script element that holds it."""
-    return orjson.dumps(value).decode().replace("<", "\\u003c")
+    return page_json(value).decode().replace("<", "\\u003c")
+
+
+def page_json(value: object) -> bytes:
+    """Writes each message with its text in every language, so that the page can choose one."""
+    return orjson.dumps(value, default=_from_subclass, option=orjson.OPT_PASSTHROUGH_SUBCLASS)
+
+
+def _from_subclass(value: Any) -> object:
+    return for_app(value) if isinstance(value, Message) else orjson.Fragment(orjson.dumps(value))
 
 
 def _words(language: str) -> dict[str, Any]:
-    shared = words_in(language)
-    return {"page": vocabulary(language, __package__), "fields": shared["fields"], "values": shared["values"]}
+    shared, own = words_in(language), vocabulary(language, __package__)
+    # What the register says of a firm may come from ARES or from the downloaded file, so the page names neither.
+    register = own["details"]["register"]
+    fields = {name: title.replace("ARES", register) for name, title in shared["fields"].items()}
+    return {"page": own, "fields": fields, "values": shared["values"]}
 
 
 def _sources(root: Traversable, folder: str) -> Iterator[tuple[str, str]]:

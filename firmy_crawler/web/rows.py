@@ -62,7 +62,7 @@ def _row(company: Company, cells: dict[str, str] | None) -> Row:
         "phone": company.phones[0] if company.phones else None,
         "email": company.emails[0] if company.emails else None,
         "status": company.status,
-        "cause": company.status_detail if company.status != "ok" else None,
+        "detail": company.status_detail,
         "industry": company.industry,
         "org_type": company.org_type if company.org_type != "unknown" else None,
         "flags": company.register.get("flags"),

@@ -1,14 +1,24 @@
-"""Names a run by what it was given, in words that need no translating."""
+"""Names a run as the user did, or else by what it was given, in words that need no translating."""
 
 from pathlib import PurePath
 
 from ..store.runs import Run
+from ..text import compact
 
 LONGEST = 80
 _NAMING = ("what", "nace", "where", "staff", "founded", "category", "query", "region")
 
 
 def run_name(run: Run) -> str:
+    return run.name or source_of(run)
+
+
+def source_key(run: Run) -> str:
+    """Equal for runs of the same companies, even if a list was dropped anew or a run was renamed."""
+    return compact(source_of(run))
+
+
+def source_of(run: Run) -> str:
     given = run.arguments
     if urls := given.get("urls"):
         words = [urls if "://" in urls else PurePath(urls).name]

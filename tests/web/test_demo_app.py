@@ -46,6 +46,9 @@ def test_a_week_with_the_example_list(app, visit, tmp_path):
     link(page, "What changed").click()
     expect(page.get_by_role("row", name="Pekárny Křupka")).to_contain_text("Phones+420 516 555 110+420 516 555 119")
     assert ("pekarna-krupka.example", "phones") in [(row["id"], row["field"]) for row in downloaded(page, tmp_path)]
+    page.get_by_role("button", name="Changed:").click()
+    assert {row["change"] for row in downloaded(page, tmp_path)} == {"changed"}
+    assert page.locator(".bar .toggle").count() > 1
     button(page, "Česky").click()
     changes = load_workbook(saved(page, tmp_path, "Stáhnout do Excelu")).active.values
     assert ("Změněné", "Pekárny Křupka a.s.", "Telefony") in [
@@ -68,7 +71,22 @@ def test_a_trade_and_a_place_in_czech_on_a_narrow_screen(app, visit, tmp_path):
     expect(page.get_by_role("alert")).to_contain_text("Xyzabc")
     place.fill("brn")
     expect(page.get_by_role("option").first).to_have_text("Brno okres Brno-město")
+    for typed in ("Vysočina", "Karlovy Vary+20km", "Brn+5km"):
+        place.fill("")
+        expect(page.get_by_role("listbox")).to_be_hidden()
+        place.fill(typed)
+        expect(page.get_by_role("listbox")).to_be_visible()
+        place.press("Enter")
+        expect(place).to_have_value(typed)
+    place.fill("brn+5km")
+    page.get_by_role("option", name="Brno okres Brno-město").click()
+    expect(place).to_have_value("Brno+5km")
+    place.fill("brn")
+    expect(page.get_by_role("option").first).to_have_text("Brno okres Brno-město")
+    place.press("ArrowDown")
     place.press("Enter")
+    expect(place).to_have_value("Brno")
+    page.reload()  # so that the only count is that of these words
     count = int(page.locator(".count strong").inner_text().split()[0])
     assert cut_off(page) == []
     button(page, "Spustit").click()
@@ -84,12 +102,12 @@ def test_a_trade_and_a_place_in_czech_on_a_narrow_screen(app, visit, tmp_path):
     expect(page.locator(".review [role=status]")).to_contain_text("Rozhodnuto 1 z")
 
 
-def test_a_directory_and_a_refusal_in_the_words_of_the_command(app, visit):
+def test_a_directory_and_a_refusal(app, visit):
     page = visit(app.link)
     link(page, "A directory").click()
     page.get_by_label("Address of the list").fill("ftp://katalog.example")
     button(page, "Start").click()
-    expect(page.get_by_role("alert")).to_have_text("ftp://katalog.example is not an http or https address")
+    expect(page.get_by_role("alert")).to_contain_text("“ftp://katalog.example” is not a web address")
     button(page, "Back").click()
     expect(page.get_by_label("Address of the list")).to_have_value("ftp://katalog.example")
     button(page, "Try the example directory").click()
@@ -137,11 +155,14 @@ def test_a_question_becomes_a_column_and_is_asked_again(app, visit, tmp_path):
 def test_prospects_from_the_register_without_customers(app, visit, tmp_path):
     page = visit(app.link)
     link(page, "State register").click()
+    start = button(page, "Start")
+    top = start.evaluate("(node) => node.offsetTop")
     page.get_by_label("Main trade").press_sequentially("metalw")
     page.get_by_role("option", name="metalwork CZ-NACE 25").click()
     page.get_by_label("Seat", exact=True).fill("Zlínský kraj")
     page.get_by_label("Staff", exact=True).fill("10-49")
     expect(page.locator(".count")).to_contain_text("3 firms.Left out only because the size is unstated: 1.")
+    assert start.evaluate("(node) => node.offsetTop") == top
     (customers := tmp_path / "customers.csv").write_text("Firma\nOhraňovák s.r.o.\n", encoding="utf-8")
     with page.expect_response("**/register/exclusions*"):
         page.get_by_label("Leave out the companies").set_input_files(customers)

@@ -6,9 +6,11 @@ from contextlib import closing
 from threading import Event
 
 import pytest
+from sqlalchemy import select
 
 from firmy_crawler.store.database import Store
 from firmy_crawler.store.queue.shards import shard_states
+from firmy_crawler.store.schema import sites
 from tests.support.crawls import run_firmy
 from tests.support.firms import add_firms
 from tests.web.apps import running_app
@@ -38,11 +40,14 @@ def test_a_crawl_outlives_its_tab_and_can_be_stopped_and_continued(web, gate, vi
         page.close()
 
         page = visit(app.link)
-        expect(page.locator(".notice")).to_contain_text("“Zakaznici.csv” is running.")
+        expect(page.locator(".notice")).to_contain_text("“Zákazníci.csv” is running.")
         link(page, "Show").click()
         button(page, "Stop").click()
         expect(page.locator(".heading")).to_contain_text("Interrupted")
         expect(page.locator(".notice")).to_contain_text("unfinished")
+        with closing(Store(str(tmp_path / "firmy.sqlite"))) as store, store.reading() as connection:
+            # No site is suspected of a crash.
+            assert connection.scalars(select(sites.c.attempts).where(sites.c.status.is_(None))).all() == [0, 0]
         gate.set()
         button(page, "Continue").click()
         wait_until_finished(page, 4)

@@ -19,6 +19,7 @@ def test_a_large_selection_starts_only_after_a_yes(web, visit, tmp_path, monkeyp
         page.get_by_label("Staff", exact=True).fill("10-49")
         expect(page.locator(".count")).to_contain_text("20,001 firms.")
         button(page, "Start").click()
+        expect(page.get_by_role("alert")).to_contain_text("tick the box")
         yes = page.get_by_label("It will take roughly 2 hours")
         expect(yes).to_be_visible()
         assert web.requests == [] and "job=" not in page.url

@@ -108,6 +108,69 @@ def test_the_search_finds_what_people_type(show):
         assert {typed: tuple(search(page, typed)) for typed in queries} == dict.fromkeys(queries, found)
 
 
+def test_initials_labels_and_the_order_of_matches(show):
+    listed = ["Jan Stejskal", "Asfalt Sokolov s.r.o.", "J & S stavby s.r.o.", "TJ Sokol Lhota", "Sokol, a. s.", "Brod"]
+    companies = [Company(f"f{number}.example", company_name=name) for number, name in enumerate(listed)]
+    companies[0].company_address, companies[0].phones = "Sokolská 3, Brno", ["+420604272154"]
+    companies[5].trade_name = "T. J. Slavoj"
+    page = show(companies)
+    wanted = {
+        **dict.fromkeys(["J&S", "j & s", "JS", "J&S s.r.o."], (2,)),
+        **dict.fromkeys(["T.J. Sokol", "t. j. sokol", "tj sokol"], (3,)),
+        **dict.fromkeys(["mob. 604 272 154", "Tel./fax: 604272154", "stejskal, mobil +420 604 272 154"], (0,)),
+        **dict.fromkeys(["sokol a.s.", "a.s."], (4,)),
+        "tj slavoj": (5,),
+        "as": (4, 1),
+        "sokol": (4, 3, 1, 0),  # the start of a name, a word of it, a part of one, and the address
+    }
+    assert {typed: tuple(map(listed.index, search(page, typed))) for typed in wanted} == wanted
+    button(page.locator("thead"), "Company").click()
+    assert names(page) == [listed[place] for place in (1, 0, 4, 3)]
+
+
+def test_escape_closes_a_company_and_then_ends_the_search(show):
+    page = show()
+    search(page, "praha")
+    button(page, CIHLY).click()
+    box = page.get_by_role("searchbox")
+    box.press("Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert (box.input_value(), names(page)) == ("praha", [CHATA, CIHLY])
+    box.press("Escape")
+    assert (box.input_value(), len(names(page))) == ("", 4)
+
+
+def test_towns_can_be_searched_and_stay_under_the_pointer(show):
+    towns = ["Zlín", "Cheb", "Čáslav", "Hodonín", "Cvikov", "Aš", "Říčany", "Rudná", "Žatec"]
+    companies = list(numbered(90))
+    for number, company in enumerate(companies):
+        company.municipality, company.industry = towns[number % 9], ["travel", "construction", "food"][number % 3]
+    page = show(companies)
+    town = group(page, "Town")
+    button(town, "3 more").click()
+    czech_order = ["Aš", "Cvikov", "Čáslav", "Hodonín", "Cheb", "Rudná", "Říčany", "Zlín", "Žatec"]
+    assert town.locator("label span").all_inner_texts() == czech_order
+    page.evaluate("scrollTo(0, 900)")
+    cheb = town.get_by_label("Cheb")
+    cheb.scroll_into_view_if_needed()
+    box = cheb.bounding_box()
+    for count in (10, 50):
+        page.mouse.click(box["x"] + 5, box["y"] + 5)
+        assert (len(names(page)), cheb.bounding_box()) == (count, pytest.approx(box, abs=1))
+        expect(page.locator(".bar strong")).to_be_in_viewport()
+    town.get_by_role("textbox").fill("ric")
+    town.get_by_label("Říčany").check()
+    assert town.locator("label span").all_inner_texts() == ["Říčany"]
+
+
+def test_an_open_company_covers_no_button_of_the_table(show):
+    page = show(numbered(60))
+    button(page, "Firma 1").click()
+    edge = page.get_by_role("dialog").bounding_box()["x"]
+    boxes = [each.bounding_box() for each in page.locator(".toolbar button:visible, .pager button").all()]
+    assert len(boxes) == 6 and all(box["x"] + box["width"] <= edge for box in boxes)
+
+
 def test_any_grouping_of_a_number_finds_its_company_alone(show):
     generator = random.Random(1)
     numbers = [str(number) for number in generator.sample(range(601_000_000, 609_000_000), 40)]

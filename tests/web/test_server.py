@@ -37,7 +37,7 @@ def ask(app, path, body=None, key=None, **headers):
 
 def test_the_first_line_is_the_link(app):
     assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?key=[\w-]{32}", app.link)
-    assert ask(app, "/api/runs") == (200, "[]\n")
+    assert ask(app, "/api/runs") == (200, "[]")
 
 
 @pytest.mark.parametrize(("path", "body"), [("/", None), ("/api/runs", None), ("/api/lists?name=a", b"alfa.example")])
@@ -53,15 +53,13 @@ def test_strangers_are_refused(app, path, body):
 
 
 def test_an_upload_cannot_choose_its_path(app, folder):
-    for name in ("../../outside.csv", f"{folder}/outside.csv", "..\\outside.csv", "..", "a" * 300):
+    for name in ("../../outside.csv", f"{folder}/outside.csv", "..\\outside.csv", "..", "ž" * 300):
         upload = json.loads(ask(app, f"/api/lists?name={quote(name)}", b"alfa.example")[1])
         assert (folder / "firmy.sqlite-lists" / upload["upload"] / upload["name"]).is_file()
     assert not [*folder.glob("outside*"), *folder.parent.glob("outside*")]
     crawl = json.dumps({"upload": "..", "read_as": "", "sheet": "", "find": False, "ares": False})
-    assert ask(app, "/api/crawls/list", crawl, **{"Content-Type": "application/json"}) == (
-        400,
-        "the list is no longer here; choose its file again",
-    )
+    status, answer = ask(app, "/api/crawls/list", crawl, **{"Content-Type": "application/json"})
+    assert (status, json.loads(answer)["code"]) == (400, "app.list_gone")
 
 
 def test_a_large_upload_is_refused_before_it_is_sent(app):
@@ -74,7 +72,7 @@ def test_the_page_explains_a_list_that_cannot_be_used(app, visit):
     expect(page.get_by_role("alert")).to_have_text("Choose your list first.")
     page.reload()
     drop(page, "empty.csv", "")
-    expect(page.get_by_role("alert")).to_have_text("empty.csv is empty.")
+    expect(page.get_by_role("alert")).to_have_text("The file is empty. Choose another.")
     page.evaluate("""() => {
         const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File([new Uint8Array(21e6)], "large.xlsx"));
@@ -90,6 +88,12 @@ def test_the_page_explains_a_list_that_cannot_be_used(app, visit):
     expect(page.get_by_role("alert")).to_contain_text("Choose below what a column holds")
     page.get_by_label("Stánek").select_option("Company name")
     expect(page.get_by_role("alert")).to_have_count(0)
+    page.get_by_label("Look for the missing websites").uncheck()
+    button(page, "Česky").click()
+    expect(page.get_by_label("Stánek")).to_have_value("name")
+    expect(page.get_by_label("Chybějící weby dohledat")).not_to_be_checked()
+    button(page, "English").click()
+    expect(page.get_by_label("Stánek")).to_have_value("name")
     drop(
         page,
         "years.xls",
@@ -99,7 +103,7 @@ def test_the_page_explains_a_list_that_cannot_be_used(app, visit):
     page.get_by_label("Sheets").select_option("table 2")
     expect(page.get_by_role("status").first).to_have_text("years.xls: 1 row, 1 with a website.")
     page.goto(f"{app.link}#run=7")
-    expect(page.get_by_role("alert")).to_contain_text("holds no run 7")
+    expect(page.get_by_role("alert")).to_contain_text("7")
 
 
 def test_a_port_that_is_taken(tmp_path):

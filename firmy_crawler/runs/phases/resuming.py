@@ -43,7 +43,7 @@ def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest:
 
 
 def _continues(run: Run, states: list[ShardState], options: Options) -> bool:
-    if options.save_pages and not run.keeps_pages:
+    if options.new_run or (options.save_pages and not run.keeps_pages):
         return False
     if not options.fresh:
         return can_continue(run)

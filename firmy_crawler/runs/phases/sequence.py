@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import asyncio
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import SETTINGS_PRIORITIES
+from scrapy.utils.defer import deferred_from_coro
 
 from ...enrichment.identity.forgetting import lead_key
 from ...errors import FirmyError
@@ -21,7 +23,7 @@ from ...store.database import Store
 from ...store.pages import page_lines
 from ...store.queue import sites as queue
 from ...store.queue.searches import note_recent_misses, skip_searches
-from ...store.queue.shards import WHOLE, Shard, finish_shard, finished_shards, working_on
+from ...store.queue.shards import WHOLE, Shard, finish_shard, finished_shards, is_asked_to_stop, working_on
 from ...store.register_cache import mark_checked
 from ...store.runs import Run, get_run, update_run
 from ...store.schema import now
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
     from ..spider import RunSpider
 
 LEADS_PER_TRANSACTION = 50_000
+STOP_POLL_SECONDS = 0.5
 
 
 class Phases:
@@ -63,12 +66,15 @@ class Phases:
 
     async def run(self) -> None:
         spider, options = self._spider, self._options
-        digest = "" if options.run else spider.input_digest() + list_digest(spider.arguments.get("exclude", ""))
+        digest = "" if options.run else self._input_digest()
         with closing(Store(options.store, create=not options.run and not options.retry)) as store:
             if options.suspects:  # the parent holds the shard
                 await self._crawl(store, replace(get_run(store, options.run), shard=options.shard))
                 return
-            self._check_outputs(get_run(store, options.run).arguments if options.run else {}, store.path)
+            named = get_run(store, options.run) if options.run else None
+            self._check_outputs(named.arguments if named else {}, store.path)
+            if named and not named.discovered_at and named.arguments == spider.arguments:
+                digest = self._input_digest()  # its discovery goes on only if the input is still the same
             run = open_run(store, spider.name, spider.arguments, digest, options)
             spider.crawler.stats.set_value(RUN_STAT, run.id)
             is_only_written = run.finished_at and not (options.retry or options.worker)
@@ -80,7 +86,7 @@ class Phases:
             if options.ares:
                 mark_checked(store, run.id)  # so that an export of the unfinished run says what is unchecked
             role = Shard(0, options.shards) if options.nodes else options.shard
-            with working_on(store, run.id, role):
+            with working_on(store, run.id, role), self._stopping_when_asked(store, run, role):
                 try:
                     await (self._all(store, run, self._feeds) if self._feeds else self._crawl(store, run))
                 except CloseSpider:
@@ -93,6 +99,26 @@ class Phases:
             # Never by a worker, or a crash before the export would start the whole run afresh.
             if not options.worker and finished_shards(store, run.id).issuperset(WHOLE.split(role.count)):
                 update_run(store, run.id, finished_at=now())
+
+    def _input_digest(self) -> str:
+        return self._spider.input_digest() + list_digest(self._spider.arguments.get("exclude", ""))
+
+    @contextmanager
+    def _stopping_when_asked(self, store: Store, run: Run, role: Shard) -> Iterator[None]:
+        async def watch() -> None:
+            if self._options.child:  # its parent stops it, and would take an earlier end for a crash
+                return
+            with suppress(FirmyError):  # the crawl meets a broken store too, and reports it
+                while not is_asked_to_stop(store, run.id, role):
+                    await asyncio.sleep(STOP_POLL_SECONDS)
+                # The closing ends this task, so it needs one of its own.
+                deferred_from_coro(self._spider.crawler.engine.close_spider_async(reason="shutdown"))
+
+        task = asyncio.create_task(watch())
+        try:
+            yield
+        finally:
+            task.cancel()
 
     def _check_outputs(self, arguments: dict[str, str], store: Path | None) -> None:
         inputs = [path for path in [*map(list_file, arguments.values()), store] if path]

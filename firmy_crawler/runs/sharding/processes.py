@@ -35,7 +35,7 @@ async def crawl_in_processes(settings: BaseSettings, store: Store, run: Run, opt
                     workers[shard] = _Worker(settings, store, run, shard, options)
     finally:
         for worker in workers.values():
-            worker.process.terminate()
+            worker.stop()
         for worker in workers.values():
             worker.process.join()
 
@@ -48,14 +48,18 @@ class _Worker:
         arguments |= {"suspects": shard == run.shard, **options.for_workers()}
         given = {"LOG_LEVEL": "WARNING", **worker_settings(settings), "LOG_FILE_APPEND": True}
         context = get_context("spawn")
-        self._report, theirs = context.Pipe(duplex=False)
-        self.process = context.Process(target=work, args=(WORKER_SPIDER, arguments, given, theirs))
-        with theirs:
+        self._report, report = context.Pipe(duplex=False)
+        stop, self._stop = context.Pipe(duplex=False)
+        self.process = context.Process(target=work, args=(WORKER_SPIDER, arguments, given, report, stop))
+        with report, stop:
             self.process.start()
+
+    def stop(self) -> None:
+        self._stop.close()
 
     def end(self) -> int | None:
         """Its exit code, unless it reported an error."""
-        with self._report, suppress(EOFError, BrokenPipeError):
+        with self._report, self._stop, suppress(EOFError, BrokenPipeError):
             if self._report.poll():
                 kind, message = self._report.recv()
                 raise kind(message)

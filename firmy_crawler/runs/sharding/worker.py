@@ -1,18 +1,16 @@
 """A worker process of `--jobs`. It imports nothing heavy before it is tied to its parent."""
 
-import os
 import sys
 from multiprocessing.connection import Connection
 from typing import Any
 
-from ..parents import follow_parent
+from ..parents import follow_parent, leave_stopping_to_parent
 
 
-def work(spider: str, arguments: dict[str, Any], given: dict[str, Any], report: Connection) -> None:
+def work(spider: str, arguments: dict[str, Any], given: dict[str, Any], report: Connection, stop: Connection) -> None:
     """Reports the error that is to end the whole run: a failure, or a CLOSESPIDER limit."""
     follow_parent()
-    if sys.platform != "win32":
-        os.setsid()  # Ctrl-C is for the parent, which then stops the workers
+    leave_stopping_to_parent(stop)
 
     from scrapy.exceptions import CloseSpider
 

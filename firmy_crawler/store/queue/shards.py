@@ -64,11 +64,12 @@ class ShardState:
 
 def shard_states(store: Store, run_id: int) -> list[ShardState]:
     def read() -> dict[Shard, tuple[str, datetime, bool, int | None]]:
-        query = select(shards).where(shards.c.run_id == run_id).order_by(shards.c["count"], shards.c.number)
+        query = select(*shards.c["number", "count", "host", "started_at", "finished_at", "pid"])
+        query = query.where(shards.c.run_id == run_id).order_by(shards.c["count"], shards.c.number)
         with store.reading() as connection:
             return {
                 Shard(number, count): (host, started_at, bool(finished_at), pid)
-                for _, number, count, host, started_at, finished_at, pid in connection.execute(query)
+                for number, count, host, started_at, finished_at, pid in connection.execute(query)
             }
 
     # Read again after the locks, or a shard that finishes in between would pass for a lost one.
@@ -83,7 +84,8 @@ def working_on(store: Store, run_id: int, shard: Shard) -> Iterator[None]:
     with store.lock(_lock_name(run_id, shard), wait=2) as had:
         if not had:
             raise FirmyError(Message("store.run_is_busy", run=run_id, shard=shard))
-        start = {"host": socket.gethostname(), "pid": os.getpid(), "started_at": now(), "finished_at": None}
+        start = {"host": socket.gethostname(), "pid": os.getpid(), "started_at": now()}
+        start |= {"finished_at": None, "stop_asked_at": None}
         row = store.insert(shards).values(run_id=run_id, number=shard.number, count=shard.count, **start)
         with store.transaction() as connection:
             connection.execute(row.on_conflict_do_update(index_elements=list(shards.primary_key), set_=start))
@@ -92,9 +94,19 @@ def working_on(store: Store, run_id: int, shard: Shard) -> Iterator[None]:
 
 
 def finish_shard(store: Store, run_id: int, shard: Shard) -> None:
-    row = and_(shards.c.run_id == run_id, shards.c.number == shard.number, shards.c["count"] == shard.count)
     with store.transaction() as connection:
-        connection.execute(update(shards).where(row).values(finished_at=now()))
+        connection.execute(update(shards).where(_is_shard(run_id, shard)).values(finished_at=now()))
+
+
+def ask_to_stop(store: Store, run_id: int) -> None:
+    """Asks the run's processes to stop. This goes through the store because on Windows a signal would kill them."""
+    with store.transaction() as connection:
+        connection.execute(update(shards).where(shards.c.run_id == run_id).values(stop_asked_at=now()))
+
+
+def is_asked_to_stop(store: Store, run_id: int, shard: Shard) -> bool:
+    with store.reading() as connection:
+        return connection.scalar(select(shards.c.stop_asked_at).where(_is_shard(run_id, shard))) is not None
 
 
 def finished_shards(store: Store, run_id: int) -> set[Shard]:
@@ -103,6 +115,10 @@ def finished_shards(store: Store, run_id: int) -> set[Shard]:
     )
     with store.reading() as connection:
         return {Shard(*row) for row in connection.execute(query)}
+
+
+def _is_shard(run_id: int, shard: Shard) -> ColumnElement[bool]:
+    return and_(shards.c.run_id == run_id, shards.c.number == shard.number, shards.c["count"] == shard.count)
 
 
 def _lock_name(run_id: int, shard: Shard) -> str:

@@ -1,8 +1,6 @@
 """Runs `firmy crawl` in processes of their own, which need neither the browser's tab nor this process."""
 
-import os
-import re
-import signal
+import logging
 import socket
 import subprocess
 import sys
@@ -13,37 +11,45 @@ from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
 from threading import Lock
+from typing import Any
 
 from ...errors import FirmyError
+from ...messages import Message
+from ...runs.launch import read_ending
 from ...runs.status import run_status
 from ...store.database import Store
+from ...store.queue.shards import ask_to_stop, shard_states
 from ...store.runs import Run, get_run, list_runs
 
+logger = logging.getLogger(__name__)
+
 STOP_SECONDS = 15
-_OUR_LINE = re.compile(r"^firmy_crawler\S*: (.*)", re.MULTILINE)
-_REFUSAL = re.compile(r"^firmy: (.*)", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """One process of `firmy crawl`."""
+
     id: str
     spider: str
     arguments: dict[str, str]
-    continues: int | None  # the run that it is meant to
+    continues: int | None  # the run that it is meant to continue
     after: int  # the latest run before it began
     process: subprocess.Popen[bytes]
     log: Path
+    ending: Path
 
     @property
     def is_alive(self) -> bool:
         return self.process.poll() is None
 
-    def said(self) -> str:
-        """Why the command failed or, while it runs, what it is doing."""
-        log = self.log.read_text(encoding="utf-8", errors="replace").strip()
-        if self.is_alive:
-            return "".join(_OUR_LINE.findall(log)[-1:])
-        return refusal[1] if (refusal := _REFUSAL.search(log)) else log.rpartition("\n")[2]
+    def failure(self) -> str:
+        """Returns why the process ended early. If it could not say so itself, its log goes to the app's terminal."""
+        if ending := read_ending(self.ending):
+            return ending.message
+        if log := self.log.read_text(encoding="utf-8", errors="replace").strip():
+            logger.error("A crawl died:\n%s", log)
+        return Message("app.crawl_died")
 
 
 class Crawls:
@@ -53,66 +59,68 @@ class Crawls:
         self._lock = Lock()
 
     def start(self, spider: str, arguments: dict[str, str], continues: int | None = None) -> Job:
-        command = [sys.executable, "-P", "-m", "firmy_crawler", "crawl", spider, "-sLOG_FORMAT=%(name)s: %(message)s"]
-        command.append("-sLOG_LEVEL=INFO")  # the progress is read from the log
-        command += [f"-a{name}={value}" for name, value in arguments.items()]
-        command += [f"-s{name}={value}" for name, value in self._settings.items()]
-        # In the environment, because a store's address may hold a password.
+        name = token_hex(8)
+        log, ending = self._logs / f"{name}.log", self._logs / f"{name}.json"
+        command = [sys.executable, "-P", "-m", "firmy_crawler", "crawl", spider, f"-sFIRMY_ENDING_FILE={ending}"]
+        command += [f"-a{argument}={value}" for argument, value in arguments.items()]
+        command += [f"-s{setting}={value}" for setting, value in self._settings.items()]
+        # The store is named in the environment, because its address may hold a password.
         location = str(self._store.path or self._store.url.render_as_string(hide_password=False))
         with self._lock:
             for job in self._jobs.values():
                 if (job.spider, job.arguments) == (spider, arguments) and job.is_alive and not self._has_ended(job):
                     return job  # a second click
-            name, after = token_hex(8), max((run.id for run in list_runs(self._store)), default=0)
-            with (self._logs / name).open("wb") as log:
+            after = max((run.id for run in list_runs(self._store)), default=0)
+            with log.open("wb") as output:
                 process = subprocess.Popen(
                     command,
                     env={**self._environment, "FIRMY_STORE": location, "PYTHONIOENCODING": "utf-8"},
                     stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    start_new_session=True,
+                    stdout=output,
+                    stderr=output,
+                    **apart_from_terminal(),
                 )
-            self._jobs[name] = Job(name, spider, arguments, continues, after, process, self._logs / name)
+            self._jobs[name] = Job(name, spider, arguments, continues, after, process, log, ending)
             return self._jobs[name]
 
     def job(self, name: str) -> Job:
         if name not in self._jobs:
-            raise FirmyError("this crawl was started before the app was; look for it among the earlier crawls")
+            raise FirmyError(Message("app.unknown_crawl"))
         return self._jobs[name]
 
     def run_of(self, job: Job) -> Run | None:
         """A new run is not there until the command has opened it."""
+        if job.continues:
+            return get_run(self._store, job.continues)
         later = (run for run in list_runs(self._store) if run.id > job.after and run.spider == job.spider)
-        new = next((run for run in later if run.arguments.items() <= job.arguments.items()), None)
-        return new or (get_run(self._store, job.continues) if job.continues else None)
+        return next((run for run in later if run.arguments.items() <= job.arguments.items()), None)
 
-    def said_about(self, run: Run) -> str | None:
-        """What the store cannot tell, such as how far the first download of places has got."""
-        alive = (job for job in list(self._jobs.values()) if job.is_alive)
-        return next((job.said() for job in alive if (own := self.run_of(job)) and own.id == run.id), None)
-
-    def running(self, job: Job) -> Run:
-        """Waits until the command is at work on its run, or has ended."""
+    def wait_until_running(self, job: Job) -> None:
+        """Returns when the command is at work on its run, or has finished it."""
         while job.is_alive and self._state(job) != "running":
             time.sleep(0.1)
-        if job.process.returncode or not (run := self.run_of(job)):
-            raise FirmyError(job.said())
-        return run
+        if job.process.returncode:
+            raise FirmyError(job.failure())
 
     def stop(self, run: Run) -> None:
-        """As Ctrl-C would, also for a crawl that a terminal or an earlier start of the app began."""
-        for shard in run_status(self._store, run).shards:
-            if shard.alive and (shard.host != socket.gethostname() or not shard.pid):
-                raise FirmyError(f"run {run.id} is being crawled on {shard.host}, and can only be stopped there")
-            if shard.alive and shard.pid:
-                with suppress(ProcessLookupError):
-                    os.kill(shard.pid, signal.SIGTERM)
+        """Stops a run as Ctrl-C would, also one that a terminal or an earlier start of the app began."""
+        for shard in shard_states(self._store, run.id):
+            if shard.alive and shard.host != socket.gethostname():
+                raise FirmyError(Message("app.crawled_elsewhere", host=shard.host))
+        ask_to_stop(self._store, run.id)
+
+    def cancel(self, job: Job) -> None:
+        """On Windows `terminate` kills, so it is only for a process that has no site in progress."""
+        with suppress(FirmyError):  # with a broken store, `terminate` is all that is left
+            if job.is_alive and self._state(job) == "running" and (run := self.run_of(job)):
+                ask_to_stop(self._store, run.id)
+                return
+        job.process.terminate()
 
     def close(self) -> None:
         """Stops the crawls that were started here. They can be continued."""
         for job in self._jobs.values():
-            job.process.terminate()
+            self.cancel(job)
         for job in self._jobs.values():
             try:
                 job.process.wait(STOP_SECONDS)
@@ -125,4 +133,12 @@ class Crawls:
 
     def _has_ended(self, job: Job) -> bool:
         """Its process takes a moment longer to exit than its run to finish."""
-        return not job.continues and self._state(job) == "finished"
+        return job.ending.exists() or (not job.continues and self._state(job) in ("finished", "failed"))
+
+
+def apart_from_terminal() -> dict[str, Any]:
+    """Returns the arguments of `Popen` with which neither Ctrl-C nor closing the terminal reaches the process."""
+    if sys.platform == "win32":
+        # It gets a hidden console. With no console at all, each of its own children would open a window.
+        return {"creationflags": subprocess.CREATE_NO_WINDOW}
+    return {"start_new_session": True}

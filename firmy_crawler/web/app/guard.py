@@ -11,6 +11,10 @@ HEADERS = {
     "Referrer-Policy": "same-origin",  # the key is in the address
     "X-Content-Type-Options": "nosniff",
 }
+WITHOUT_KEY = (
+    "Otevřete celý odkaz, který vypsal příkaz `firmy ui`, i s klíčem.\n"
+    "Open the whole link that `firmy ui` printed, with its key."
+)
 
 
 def guard(app: Flask, host: str, key: str) -> None:
@@ -21,7 +25,7 @@ def guard(app: Flask, host: str, key: str) -> None:
         if request.headers.get("Host") != host or request.headers.get("Origin", f"http://{host}") != f"http://{host}":
             abort(403, f"This app answers only at http://{host}, and only to its own page.")
         if not compare_digest(request.args.get("key", "").encode(), key.encode()):
-            abort(403, "Open the whole link that `firmy ui` printed, with its key.")
+            abort(403, WITHOUT_KEY)
 
     @app.after_request
     def add_headers(response: Response) -> Response:

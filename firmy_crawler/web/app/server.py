@@ -2,6 +2,7 @@
 
 import logging
 import os
+import socket
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -10,20 +11,25 @@ from tempfile import TemporaryDirectory
 
 from flask import Flask, Response
 from waitress.server import BaseWSGIServer, create_server
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import Forbidden, HTTPException
 
 from ...demo.register import EXAMPLE
 from ...demo.world import World
 from ...enrichment.corrections.values import CORRECTABLE
 from ...errors import FirmyError
+from ...export.correcting.records import StaleView
 from ...languages import words_in
+from ...messages import Message, message_of
 from ...store.database import Store
 from ..page import page
+from .answers import as_json
 from .crawls import Crawls
 from .guard import guard
 from .routes import changes, decisions, register, results, runs, starting
 from .uploads import MEGABYTES, Uploads
 from .workspace import Workspace
+
+logger = logging.getLogger(__name__)
 
 ADDRESS = "127.0.0.1"
 
@@ -48,12 +54,21 @@ def opened_app(location: str | None, port: int, demo: World | None) -> Iterator[
 
 def _listening(app: Flask, port: int) -> BaseWSGIServer:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that has to wait is no news
-    try:
-        server = create_server(app, host=ADDRESS, port=port, threads=8, max_request_body_size=MEGABYTES * 1_000_000)
-    except OSError as error:
-        raise FirmyError(f"port {port} cannot be used ({error.strerror}). Name another with --port.") from None
+    server = create_server(app, sockets=[own_socket(port)], threads=8, max_request_body_size=MEGABYTES * 1_000_000)
     assert isinstance(server, BaseWSGIServer)  # there is one address
     return server
+
+
+def own_socket(port: int) -> socket.socket:
+    """Waitress would bind with SO_REUSEADDR, which on Windows succeeds on a port that another program is using."""
+    listener = socket.socket()
+    listener.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
+    try:
+        listener.bind((ADDRESS, port))
+    except OSError as error:
+        listener.close()
+        raise FirmyError(f"port {port} cannot be used ({error.strerror}). Name another with --port.") from None
+    return listener
 
 
 def _add_routes(app: Flask, workspace: Workspace) -> None:
@@ -67,12 +82,15 @@ def _add_routes(app: Flask, workspace: Workspace) -> None:
         "demo": demo and {"what": demo.what, "where": demo.where, "directory": demo.directory_url, "register": EXAMPLE},
     }
     app.add_url_rule("/", "page", lambda: "".join(page("app", settings)))
-    for kind in (FirmyError, OSError, HTTPException):
-        app.register_error_handler(kind, _in_words)
+    app.register_error_handler(Exception, _in_words)
 
 
 def _in_words(error: Exception) -> Response:
-    """As the command line would print it."""
-    if isinstance(error, HTTPException):
+    if isinstance(error, Forbidden):  # the browser itself shows this one
         return Response(error.description, error.code, mimetype="text/plain")
-    return Response(str(error), 400, mimetype="text/plain")
+    if isinstance(error, HTTPException):
+        return as_json(Message("app.bad_request"), error.code or 400)
+    message = message_of(error)
+    if message.code == "general.failed":  # the page gets no details, so the terminal does
+        logger.error("%s", error, exc_info=None if isinstance(error, FirmyError | OSError) else error)
+    return as_json(message, 409 if isinstance(error, StaleView) else 400)

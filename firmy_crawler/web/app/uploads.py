@@ -3,35 +3,28 @@
 import re
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+import unicodedata
 from hashlib import sha256
 from pathlib import Path
 
-from werkzeug.utils import secure_filename
-
 from ...errors import FirmyError
 from ...export.staging import ABANDONED_SECONDS, staged
+from ...messages import Message
 from ...store.database import Store
 from ...store.runs import list_runs
 
 MEGABYTES = 20
-LONGEST_NAME = 100
+LONGEST_NAME = 150  # bytes
 
 _UPLOAD = re.compile(r"[0-9a-f]{16}")
+_FORBIDDEN = re.compile(r'[\x00-\x1f<>:"|?*]|^(?=(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$))', re.IGNORECASE)
 
 
 def safe_name(name: str) -> str:
-    return secure_filename(name[-LONGEST_NAME:]) or "list"
-
-
-@contextmanager
-def by_name(path: Path) -> Iterator[Path]:
-    """Errors speak of the file that the user chose, and not of where its copy lies."""
-    try:
-        yield path
-    except FirmyError as error:
-        raise FirmyError(str(error).replace(str(path), path.name)) from None
+    """Returns the file's own name, with its diacritics, and without a folder or anything that Windows forbids."""
+    last_part = re.split(r"[/\\]", unicodedata.normalize("NFC", name))[-1]
+    shortened = last_part.encode()[-LONGEST_NAME:].decode(errors="ignore")
+    return _FORBIDDEN.sub("_", shortened.strip(". ")) or "list"
 
 
 class Uploads:
@@ -51,7 +44,7 @@ class Uploads:
     def path(self, upload: str) -> Path:
         found = sorted((self._folder / upload).glob("[!.]*")) if _UPLOAD.fullmatch(upload) else []
         if not found:
-            raise FirmyError("the list is no longer here; choose its file again")
+            raise FirmyError(Message("app.list_gone"))
         return found[0]
 
     def remove_unused(self) -> None:

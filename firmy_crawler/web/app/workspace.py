@@ -41,5 +41,5 @@ def sent(name: str, kind: type[T]) -> T:
     body = request.get_json()
     value = body.get(name) if isinstance(body, dict) else None
     if not isinstance(value, kind):
-        abort(400, f"The request needs `{name}`.")
+        abort(400)
     return value

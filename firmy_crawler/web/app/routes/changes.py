@@ -11,7 +11,7 @@ from ....export.files import Destination, write_table
 from ....languages import titles_of, words_in
 from ....store.runs import list_runs
 from ....vocabulary import vocabulary
-from ...titles import run_name
+from ...titles import run_name, source_key
 from ..answers import as_file, as_json
 from ..workspace import RUN, sent, workspace
 
@@ -20,10 +20,10 @@ routes = Blueprint("changes", __name__)
 
 @routes.get(f"{RUN}/changes")
 def changes(number: int) -> Response:
-    """By default since the last run of the same name: a list that is dropped anew is another file each time."""
+    """By default, the changes since the last run of the same companies."""
     store, run = workspace().store, workspace().run(number)
     earlier = [each for each in reversed(list_runs(store)) if each.crawl < run.crawl and each.finished_at]
-    namesake = next((each.id for each in earlier if run_name(each) == run_name(run)), None)
+    namesake = next((each.id for each in earlier if source_key(each) == source_key(run)), None)
     old = request.args.get("old", namesake, type=int)
     found = changes_between(store, workspace().run(old), run) if old else ()
     return as_json(
@@ -39,6 +39,8 @@ def changes(number: int) -> Response:
 @routes.post(f"{RUN}/changes")
 def workbook(number: int) -> Response:
     found = changes_between(workspace().store, workspace().run(sent("old", int)), workspace().run(number))
+    if kind := sent("change", str):
+        found = (change for change in found if change.change == kind)
     table = (Change._fields, list(found)) if sent("language", str) == "en" else _in_czech(found)
     return as_file(".xlsx", lambda path: write_table(Destination.parse(str(path)), *table))
 

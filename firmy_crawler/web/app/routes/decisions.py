@@ -2,18 +2,17 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from flask import Blueprint, Response, abort, request
 
 from ....export.cells import cell_text
 from ....export.correcting.edits import take_edits
-from ....export.correcting.records import StaleView, decide_in_app, records_of, undo_decision
+from ....export.correcting.records import decide_in_app, records_of, undo_decision
 from ....store.decisions import log_version
 from ....store.runs import Run
 from ...rows import Table
 from ..answers import as_json
-from ..uploads import by_name, safe_name
+from ..uploads import safe_name
 from ..workspace import RUN, sent, workspace
 
 LARGEST_ID = 2**31 - 1
@@ -40,15 +39,16 @@ def correct(number: int) -> Response:
 def undo(number: int) -> Response:
     run, site, decision = workspace().run(number), sent("id", str), sent("decision", int)
     if not 0 < decision <= LARGEST_ID:
-        abort(400, "There is no such decision.")
+        abort(400)
     undo_decision(workspace().store, decision)
     return _answer(run, site, decision)
 
 
 @routes.post("/edits")
-def edits() -> dict[str, Any]:
+def edits() -> Response:
     """Takes a workbook that was downloaded and edited, as `firmy correct` does."""
-    with TemporaryDirectory(prefix="firmy-") as folder, by_name(Path(folder, safe_name(request.args["name"]))) as path:
+    with TemporaryDirectory(prefix="firmy-") as folder:
+        path = Path(folder, safe_name(request.args["name"]))
         path.write_bytes(request.get_data())
         taken = take_edits(workspace().store, None, path)
     done = {"corrected": taken.corrected, "confirmed": taken.confirmed, "withdrawn": taken.withdrawn}
@@ -57,15 +57,13 @@ def edits() -> dict[str, Any]:
         for outcome, decisions in done.items()
         for one in decisions
     ]
-    return {outcome: len(decisions) for outcome, decisions in done.items()} | {"cells": cells, "notes": taken.notes}
+    counts = {outcome: len(decisions) for outcome, decisions in done.items()}
+    return as_json({**counts, "cells": cells, "notes": taken.notes})
 
 
 def _decide(number: int, text: str | None) -> Response:
     run, site = workspace().run(number), sent("id", str)
-    try:
-        decision = decide_in_app(workspace().store, run, site, sent("field", str), sent("seen", str), text)
-    except StaleView as error:
-        abort(409, str(error))
+    decision = decide_in_app(workspace().store, run, site, sent("field", str), sent("seen", str), text)
     return _answer(run, site, decision.id)
 
 

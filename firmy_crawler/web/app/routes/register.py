@@ -7,12 +7,11 @@ from flask import Blueprint, request
 
 from ....runs.arguments import flag
 from ....runs.exclusion import Exclusion
-from ....sources.register.criteria import Criteria, suggest_trades
+from ....sources.register.criteria import Criteria, register_trades, suggest_trades
 from ....sources.register.download import RegisterFile
 from ....sources.register.search import MOST_WITHOUT_ASKING, Search
-from ..uploads import by_name
 from ..workspace import sent, workspace
-from .starting import started
+from .starting import started, trade_names
 
 TEXTS = ("what", "where", "staff", "founded")
 
@@ -23,6 +22,11 @@ routes = Blueprint("register", __name__)
 def trades() -> list[dict[str, str]]:
     suggestions = suggest_trades(request.args["typed"], request.args.get("language"))
     return [{"text": text, "hint": hint} for text, hint in suggestions]
+
+
+@routes.get("/register/trades/all")
+def all_trades() -> list[str]:
+    return trade_names(register_trades())
 
 
 @routes.get("/register")
@@ -51,8 +55,7 @@ def count() -> dict[str, Any]:
 def upload_exclusion() -> dict[str, str]:
     uploads = workspace().uploads
     upload = uploads.add(request.args["name"], request.get_data())
-    with by_name(uploads.path(upload)) as path:
-        Exclusion(str(path))  # refuses a file that names no company
+    Exclusion(str(uploads.path(upload)))  # refuses a file that names no company
     return {"upload": upload}
 
 

@@ -1,5 +1,6 @@
 """A run's companies, and the downloads of those that the view shows."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import fields
 from itertools import islice
@@ -56,7 +57,17 @@ def report(number: int) -> Response:
 
 
 def _chosen(export: RunExport) -> Iterable[ExportRow]:
-    """With no `ids`, the whole run, with the user's rows that still wait. Rows keep their order unless `sorted`."""
+    """Returns the rows of `ids`, or with none the whole run. They keep the run's order unless `sorted`.
+
+    Where several of the user's rows lead to one site, `own_rows` may give the indexes of those that are wanted.
+    """
     places = {str(site): place for place, site in enumerate(sent("ids", list))}
-    chosen = export.results(only=places.keys() or None)
+    own_rows, seen = sent("own_rows", dict), Counter[str]()
+
+    def is_wanted(row: ExportRow) -> bool:
+        site = row.company.id
+        seen[site] += 1
+        return site not in own_rows or seen[site] - 1 in own_rows[site]
+
+    chosen = export.results(only=places.keys() or None, keep=is_wanted if own_rows else None)
     return sorted(chosen, key=lambda row: places.get(row.company.id, 0)) if sent("sorted", bool) else chosen

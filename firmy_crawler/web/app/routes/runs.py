@@ -1,30 +1,34 @@
-"""The runs' states, and stopping, continuing and repeating them."""
+"""The runs' states, and stopping, continuing, repeating, renaming and deleting them."""
 
 from typing import Any
 
-from flask import Blueprint
+from flask import Blueprint, Response
 
+from ....errors import FirmyError
+from ....messages import Message
 from ....runs.status import run_status
 from ....store.queue.retrying import RETRIED
+from ....store.queue.shards import shard_states
 from ....store.reading.results import has_searches
 from ....store.register_cache import is_checked
-from ....store.runs import Run, can_continue, list_runs
-from ...titles import run_name
+from ....store.runs import Run, can_continue, delete_runs, list_runs, update_run
+from ....text import squeeze, without_controls
+from ...titles import LONGEST, run_name, source_key
+from ..answers import as_json
 from ..questions import ask_argument
-from ..workspace import RUN, workspace
+from ..workspace import RUN, sent, workspace
 
 routes = Blueprint("runs", __name__)
 
 
 @routes.get("/runs")
-def all_runs() -> list[dict[str, Any]]:
-    return [_summary(run) for run in reversed(list_runs(workspace().store))]
+def all_runs() -> Response:
+    return as_json([_summary(run) for run in reversed(list_runs(workspace().store))])
 
 
 @routes.get(RUN)
-def one_run(number: int) -> dict[str, Any]:
-    run = workspace().run(number)
-    return _summary(run) | {"said": None if run.discovered_at else workspace().crawls.said_about(run)}
+def one_run(number: int) -> Response:
+    return as_json(_summary(workspace().run(number)))
 
 
 @routes.post(f"{RUN}/stop")
@@ -35,30 +39,54 @@ def stop(number: int) -> dict[str, Any]:
 
 @routes.post(f"{RUN}/continue")
 def continue_run(number: int) -> dict[str, int]:
-    """Only its own command continues a run that is still finding its sites, and starts anew if it is old."""
-    run = workspace().run(number)
-    return _reopened(run, {"run": str(run.id)} if run.discovered_at else {})
+    return _reopen(number, {})
 
 
 @routes.post(f"{RUN}/retry")
 def retry(number: int) -> dict[str, int]:
-    return _reopened(workspace().run(number), {"run": str(number), "retry": "yes"})
+    return _reopen(number, {"retry": "yes"})
 
 
 @routes.post(f"{RUN}/again")
 def again(number: int) -> dict[str, str]:
-    run = workspace().run(number)
     workspace().turn_demo_to(week=2)
-    return {"job": workspace().crawls.start(run.spider, _arguments(run) | {"fresh": "yes"}).id}
+    return _repeat(number, {})
 
 
-def _reopened(run: Run, options: dict[str, str]) -> dict[str, int]:
-    crawls = workspace().crawls
-    return {"run": crawls.running(crawls.start(run.spider, _arguments(run) | options, continues=run.id)).id}
+@routes.post(f"{RUN}/partial")
+def take_what_there_is(number: int) -> dict[str, str]:
+    """Walks a directory again, and passes over the pages that cannot be read."""
+    return _repeat(number, {"partial": "yes"})
+
+
+@routes.post(f"{RUN}/rename")
+def rename(number: int) -> dict[str, Any]:
+    name = squeeze(without_controls(sent("name", str)))[:LONGEST]
+    update_run(workspace().store, workspace().run(number).id, name=name or None)
+    return {}
+
+
+@routes.post(f"{RUN}/delete")
+def delete(number: int) -> dict[str, Any]:
+    if any(shard.alive for shard in shard_states(workspace().store, number)):
+        raise FirmyError(Message("app.delete_running"))
+    delete_runs(workspace().store, [number])
+    return {}
+
+
+def _reopen(number: int, options: dict[str, str]) -> dict[str, int]:
+    run, crawls = workspace().run(number), workspace().crawls
+    crawls.wait_until_running(crawls.start(run.spider, _arguments(run) | {"run": str(number)} | options, number))
+    return {"run": number}
+
+
+def _repeat(number: int, options: dict[str, str]) -> dict[str, str]:
+    run = workspace().run(number)
+    return {"job": workspace().crawls.start(run.spider, _arguments(run) | {"new_run": "yes"} | options).id}
 
 
 def _arguments(run: Run) -> dict[str, str]:
-    """With the options that its stored arguments leave out, but its content shows."""
+    """Returns the run's arguments, with the options that are not stored but that its content shows."""
     store = workspace().store
     did_not_search = run.spider == "sites" and run.discovered_at and not has_searches(store, run)
     return (
@@ -70,14 +98,18 @@ def _arguments(run: Run) -> dict[str, str]:
 
 def _summary(run: Run) -> dict[str, Any]:
     status = run_status(workspace().store, run)
-    count = status.count
+    count, notice = status.count, run.notice if status.state == "running" else None
     return {
         "id": run.id,
         "name": run_name(run),
+        "source": source_key(run),
+        "is_directory": "start" in run.arguments,
         "started_at": run.started_at.isoformat(),
         "state": status.state,
         "phase": status.phase,
         "error": run.error if status.state == "failed" else None,
+        "notice": notice,
+        "is_waiting": isinstance(notice, Message) and notice.code == "run.waiting",
         "leads": status.leads,
         "done": count.done,
         "total": count.total,

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, Response, abort, request
 
 from ....export.tables import users_columns
 from ....sources.lists.leads import describe_list
 from ....sources.places.geography.suggestions import suggest_areas
 from ....sources.places.search import count_places
-from ....sources.places.trades import suggest_trades
+from ....sources.places.trades import place_trades, suggest_trades
+from ....sources.trade_words import TradeWords
+from ..answers import as_json
 from ..questions import asked_in_form
-from ..uploads import by_name
 from ..workspace import sent, workspace
 
 LONGEST_SAMPLE = 40
@@ -31,8 +32,8 @@ def example() -> dict[str, Any]:
 
 @routes.get("/lists/<upload>")
 def described(upload: str) -> dict[str, Any]:
-    with by_name(workspace().uploads.path(upload)) as path:
-        found = describe_list(path, users_columns, request.args.get("read_as", ""), request.args.get("sheet", ""))
+    path = workspace().uploads.path(upload)
+    found = describe_list(path, users_columns, request.args.get("read_as", ""), request.args.get("sheet", ""))
     columns = [
         {"header": header, "role": role, "samples": _samples(found.first_rows, header)}
         for header, role in found.columns.items()
@@ -50,6 +51,11 @@ def described(upload: str) -> dict[str, Any]:
 @routes.get("/trades")
 def trades() -> list[dict[str, str]]:
     return [{"text": word} for word in suggest_trades(request.args["typed"], request.args.get("language"))]
+
+
+@routes.get("/trades/all")
+def all_trades() -> list[str]:
+    return trade_names(place_trades())
 
 
 @routes.get("/areas")
@@ -81,16 +87,16 @@ def crawl_directory() -> dict[str, str]:
 
 
 @routes.get("/crawls/<name>")
-def crawl(name: str) -> dict[str, Any]:
+def crawl(name: str) -> Response:
     job = workspace().crawls.job(name)
     is_alive = job.is_alive  # first, or a short crawl could end between the two questions
     run = workspace().crawls.run_of(job)
-    return {"run": run and run.id, "is_alive": is_alive, "said": job.said()}
+    return as_json({"run": run and run.id, "error": None if is_alive or run else job.failure()})
 
 
 @routes.post("/crawls/<name>/stop")
 def cancel(name: str) -> dict[str, Any]:
-    workspace().crawls.job(name).process.terminate()
+    workspace().crawls.cancel(workspace().crawls.job(name))
     return {}
 
 
@@ -98,7 +104,13 @@ def started(spider: str, given: dict[str, str]) -> dict[str, str]:
     arguments = {name: value.strip() for name, value in given.items() if value.strip()}
     arguments |= asked_in_form()
     workspace().turn_demo_to(week=1)
-    return {"job": workspace().crawls.start(spider, arguments | {"fresh": "yes", "ares": str(sent("ares", bool))}).id}
+    return {"job": workspace().crawls.start(spider, arguments | {"new_run": "yes", "ares": str(sent("ares", bool))}).id}
+
+
+def trade_names(words: TradeWords) -> list[str]:
+    """Returns the usual word for each trade. The register's official names have no English, and are left out."""
+    trades = [trade for trade in words.trades if trade.english]
+    return list({trade.czech[0] if request.args.get("language") == "cs" else trade.english[0] for trade in trades})
 
 
 def _samples(rows: list[dict[str, str]], header: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import { embedded, h, redraw, saveFile } from "shared/dom.js";
 import { problem } from "shared/notices.js";
-import { t } from "shared/words.js";
+import { t, worded } from "shared/words.js";
 
 const key = new URLSearchParams(location.search).get("key");
 
@@ -11,8 +11,10 @@ async function request(path, query, options) {
     throw new Error(t("app.gone"));
   });
   if (response.status === 403) throw new Error(t("app.gone")); // another start of the app has taken the port
-  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
-  return response;
+  if (response.ok) return response;
+  // The server words its refusals, and gives their `code` and `values`. Waitress's own answers are not JSON.
+  const refusal = await response.json().catch(() => t("app.failed"));
+  throw Object.assign(new Error(worded(refusal)), { status: response.status, values: refusal.values });
 }
 
 const asJson = (body) => ({

@@ -1,9 +1,9 @@
-// The list of earlier runs.
+// The list of earlier runs, where they can be renamed and deleted.
 
 import { only } from "shared/address.js";
 import { h, redraw } from "shared/dom.js";
 import { moment, number, t } from "shared/words.js";
-import { get, loading, poll, reporting } from "app/api.js";
+import { get, loading, poll, post, reporting } from "app/api.js";
 import { stateBadge } from "app/run/progress.js";
 import { announceScreen } from "app/screens.js";
 
@@ -12,19 +12,45 @@ export function showRuns(parent, _, signal) {
   redraw(parent, h("div.narrow", h("div.heading", heading), trouble, list));
   announceScreen(heading);
   let shown;
-  poll(
-    () =>
-      reporting(trouble, async () => {
-        const runs = await get("runs");
-        if (shown !== JSON.stringify(runs)) redraw(list, runs.length ? table(runs) : h("p.empty", t("runs.none")));
-        shown = JSON.stringify(runs);
-      }),
-    signal,
-    2000,
-  );
+  const refresh = () =>
+    reporting(trouble, async () => {
+      const runs = await get("runs");
+      if (shown !== JSON.stringify(runs)) redraw(list, runs.length ? table(runs, ask) : h("p.empty", t("runs.none")));
+      shown = JSON.stringify(runs);
+    });
+  const ask = (action, run) => parent.appendChild(actionDialog(action, run, refresh)).showModal();
+  poll(refresh, signal, 2000);
 }
 
-function table(runs) {
+/** Asks for a run's new name, or whether to delete it. `action` is "rename" or "delete". */
+function actionDialog(action, run, onDone) {
+  const name = action === "rename" && h("input", { value: run.name, maxLength: 80, ariaLabel: t("runs.new_name") });
+  const trouble = h("div");
+  const onsubmit = (event) => {
+    event.preventDefault();
+    reporting(trouble, async () => {
+      await post(`runs/${run.id}/${action}`, { name: name.value });
+      dialog.close();
+      await onDone();
+    });
+  };
+  const cancel = h("button", { type: "button", autofocus: !name, onclick: () => dialog.close() }, t("editor.cancel"));
+  const form = h(
+    "form.fields",
+    { onsubmit },
+    h("h2", t(`runs.${action}_title`, run)),
+    name,
+    h("p.quiet", t(`runs.${action}_hint`)),
+    trouble,
+    h("div.row", h("button.primary", t(`runs.${action}`)), cancel),
+  );
+  const dialog = h("dialog.card.question", { onclose: () => dialog.remove() }, form);
+  return dialog;
+}
+
+function table(runs, ask) {
+  const button = (action, run) =>
+    h("button.plain", { onclick: () => ask(action, run), "data-key": `${action} ${run.id}` }, t(`runs.${action}`));
   const line = (run) =>
     h(
       "tr",
@@ -32,6 +58,7 @@ function table(runs) {
         "td",
         h("a", { href: only({ run: run.id }), "data-key": run.id }, run.name),
         h("small", t("run.started", { id: run.id, moment: moment(run.started_at) })),
+        h("div.row", button("rename", run), run.state !== "running" && button("delete", run)),
       ),
       h("td.whole", stateBadge(run.state)),
       h("td.whole", run.done === run.total ? number(run.total) : `${number(run.done)} / ${number(run.total)}`),

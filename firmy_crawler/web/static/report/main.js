@@ -2,7 +2,7 @@
 
 import { embedded, h, saveFile } from "shared/dom.js";
 import { notice } from "shared/notices.js";
-import { day, language, languageSwitch, t } from "shared/words.js";
+import { day, language, languageSwitch, t, worded } from "shared/words.js";
 import { linesOf, recordOf, rows } from "report/packed.js";
 import { workbook } from "report/workbook.js";
 import { showView } from "view/view.js";
@@ -24,7 +24,7 @@ async function download({ rows: chosen, ownRows }) {
     { ...layouts[language].companies, rows: companies },
     { ...layouts[language].check, rows: [...checks.values()].sort(byRank) },
   ];
-  const notes = [...warnings, ...credits];
+  const notes = [...warnings, ...credits].map((note) => worded(note));
   const name = t("report.notes");
   if (notes.length) sheets.push({ name, header: [name], rows: notes.map((note) => ({ cells: [note] })) });
   saveFile(await workbook(sheets, colours), `${t("report.file")}.xlsx`);
@@ -38,11 +38,11 @@ document.querySelector("main").replaceChildren(
     h("div", h("h1", title), h("p.quiet", t("report.made", { day: day(`${today}T12:00`) }))),
     languageSwitch(),
   ),
-  ...warnings.map((warning) => notice(warning)),
+  ...warnings.map((warning) => notice(worded(warning))),
   content,
   h(
     "footer",
-    credits.map((credit) => h("p", credit)),
+    credits.map((credit) => h("p", worded(credit))),
   ),
 );
 showView(content, { rows, record: recordOf, downloads: { download } });

@@ -23,6 +23,11 @@ export function t(key, given = {}) {
   return text.replace(/\{(\w+)\}/g, (_, slot) => (typeof given[slot] === "number" ? number(given[slot]) : given[slot]));
 }
 
+/** A message from Python has its `text` in each language. One that an earlier version stored is a plain string. */
+export const worded = (message, wanted = language) => message?.text?.[wanted] ?? message;
+/** Names of companies and towns are in Czech order, whatever the page's language. */
+export const { compare } = new Intl.Collator("cs", { numeric: true });
+
 const lookUp = (table, code) => (table && Object.hasOwn(table, code) ? table[code] : undefined);
 /** Wherever a field is named, an answer to the user's own question is `answers.NAME`. */
 export const questionOf = (field) => field.match(/^answers\.(.+)/)?.[1];

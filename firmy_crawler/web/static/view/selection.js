@@ -1,26 +1,36 @@
 // Which rows an address shows, and in what order.
 
 import { changed, current, go } from "shared/address.js";
-import { valueName } from "shared/words.js";
+import { compare, valueName } from "shared/words.js";
 import { filterNames, filtersIn } from "view/filters/facets.js";
-import { matcher } from "view/search.js";
+import { searchFor } from "view/search.js";
 
 export const COLUMNS = ["name", "ico", "town", "phone", "email", "status"];
 
-const { compare } = new Intl.Collator("cs", { numeric: true });
-
-/** `without(name)` gives the rows as they would be with that one filter lifted, which is what its counts are of. */
+/**
+ * Returns the `rows` that pass the search and the filters, and those `found` by the search alone.
+ * `without(name)` gives the rows as they would be with that one filter lifted, which is what its counts are of.
+ * `ownRows(row)` tells which of the user's rows of one site the search matched, as `searchFor` does.
+ */
 export function select(rows, address) {
   const query = address.get("q")?.trim();
+  const search = query && searchFor(query);
   const ordered = sortedOnce(rows, address.get("sort") ?? "");
-  const found = query ? ordered.filter(matcher(query)) : ordered;
+  let found = search ? search.find(rows) : ordered;
+  if (search && ordered !== rows) {
+    // An order that the user has chosen goes before the ranking.
+    const kept = new Set(found);
+    found = ordered.filter((row) => kept.has(row));
+  }
   const filters = filtersIn(address);
   const passing = (chosen) =>
     chosen.length ? found.filter((row) => chosen.every(({ passes }) => passes(row))) : found;
   const matching = passing(filters);
   return {
     rows: matching,
-    chips: filters.flatMap(({ chips }) => chips),
+    found,
+    ownRows: search ? search.ownRows : () => null,
+    chips: filters.flatMap(({ chips }) => chips()),
     isNarrowed: Boolean(query || filters.length),
     without: (name) =>
       filters.some((each) => each.name === name) ? passing(filters.filter((each) => each.name !== name)) : matching,

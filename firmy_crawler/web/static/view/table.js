@@ -2,7 +2,7 @@
 
 import { changed, current, go } from "shared/address.js";
 import { byKey, h, redraw } from "shared/dom.js";
-import { fieldName, t, valueName } from "shared/words.js";
+import { fieldName, t, valueName, worded } from "shared/words.js";
 import { COLUMNS, narrow } from "view/selection.js";
 import {
   answerFields,
@@ -79,6 +79,7 @@ function line(row) {
   const under = [row.brand, row.site !== row.name && row.site].map((text) => text && h("small", text));
   const [user, domain] = row.email?.split(/(?=@)/) ?? [];
   const mistaken = doubtOfIdentity(row);
+  const cause = row.status !== "ok" && row.detail && h("small", worded(row.detail));
   const hasContacts = row.phone || row.email; // without them, their columns have room for the cause
   return h(
     "tr",
@@ -93,11 +94,11 @@ function line(row) {
     h("td.town", row.town),
     hasContacts
       ? [h("td.phone", phoneText(row.phone)), h("td.email", user && [user, h("wbr"), domain])]
-      : h("td.cause", { colSpan: 2 }, row.cause && h("small", row.cause)),
+      : h("td.cause", { colSpan: 2 }, cause),
     h(
       "td.status",
       statusBadge(row.status),
-      hasContacts && row.cause && h("small", row.cause),
+      hasContacts && cause,
       row.doubts && h("small.warning", t("table.doubts", { count: doubtedFields(row) })),
       row.closed && h("small.bad", valueName("register_state", row.closed)),
     ),

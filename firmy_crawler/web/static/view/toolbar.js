@@ -1,5 +1,6 @@
 // The search box, and the ways to take the view elsewhere.
 
+import { changed, current, go } from "shared/address.js";
 import { busyButton, h } from "shared/dom.js";
 import { toast } from "shared/notices.js";
 import { t } from "shared/words.js";
@@ -21,9 +22,11 @@ export function createToolbar({ filters, toTable, downloads }) {
   };
   search.onblur = () => (typed = null);
   search.onkeydown = (event) => {
-    if (event.key !== "ArrowDown" && event.key !== "Enter") return;
+    if (event.key === "ArrowDown" || event.key === "Enter") toTable();
+    else if (event.key !== "Escape") return;
+    else if (current().has("open")) go(changed({ open: null }));
+    else narrow({ q: null });
     event.preventDefault();
-    toTable();
   };
 
   const unfold = h("button.unfold", { ariaExpanded: "false", "aria-controls": filters.id }, t("facets.title"));

@@ -61,6 +61,8 @@ export function showView(parent, source, signal) {
     redraw(chosen, chips(selection));
     redraw(empty, !shown && t(rows.length ? "table.no_match" : "table.no_rows"));
     filters.show(rows, selection, address);
+    // Far down a long table, a filter's result would begin above the screen. The filters beside it stay where they are.
+    if (filters.element.contains(document.activeElement)) scrollBy(0, Math.min(0, tiles.getBoundingClientRect().top));
     if (hadFocus) (chosen.firstChild ?? toolbar.search).focus();
   }
 

@@ -3,7 +3,7 @@
 import { changed, current, follow, go } from "shared/address.js";
 import { busyButton, h, redraw } from "shared/dom.js";
 import { notice } from "shared/notices.js";
-import { fieldName, language, moment, number, t } from "shared/words.js";
+import { fieldName, language, moment, number, t, worded } from "shared/words.js";
 import { download, get, latestOnly, loading, reporting } from "app/api.js";
 import { pageOf } from "view/pager.js";
 import { valueText } from "view/values.js";
@@ -29,7 +29,7 @@ export function showChanges(parent, results, signal) {
       redraw(
         content,
         answer.earlier.length && toolbar(),
-        answer.cautions.map((caution) => notice(caution)),
+        answer.cautions.map((caution) => notice(worded(caution))),
         answer.old ? list(answer.changes, current()) : message("first"),
       );
   }
@@ -48,8 +48,8 @@ export function showChanges(parent, results, signal) {
       answer.earlier.map(option),
     );
     const name = `${t("changes.file")}-${answer.old}-${results.run.id}.xlsx`;
-    const save = () =>
-      reporting(trouble, () => download(`${results.path}/changes`, { old: answer.old, language }, name));
+    const wanted = { old: answer.old, change: chosenKind(answer.changes, current()), language };
+    const save = () => reporting(trouble, () => download(`${results.path}/changes`, wanted, name));
     return h(
       "div.row.spread",
       h("label.row", t("changes.against"), select),
@@ -61,9 +61,12 @@ export function showChanges(parent, results, signal) {
   return () => show(current());
 }
 
+/** Returns the kind of change that is filtered, or "" for all. Another earlier run may have none of the chosen kind. */
+const chosenKind = (changes, address) => changes.find(({ change }) => change === address.get("change"))?.change ?? "";
+
 function list(changes, address) {
   if (!changes.length) return message("none");
-  const kind = address.get("change");
+  const kind = chosenKind(changes, address);
   const { shown, pager } = pageOf(
     changes.filter(({ change }) => !kind || change === kind),
     address,

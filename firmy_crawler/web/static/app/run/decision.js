@@ -1,7 +1,7 @@
 // One value to decide: what was found and where, what contradicts it, and the choices.
 
 import { h, outsideLink } from "shared/dom.js";
-import { fieldName, questionOf, t, valueName } from "shared/words.js";
+import { fieldName, questionOf, t, valueName, worded } from "shared/words.js";
 import { reporting } from "app/api.js";
 import { attachEditor, isCorrectable } from "app/run/editor.js";
 import { nameOf, valueText, valuesWithEvidence } from "view/values.js";
@@ -89,7 +89,7 @@ function found(record, field) {
 }
 
 function objection({ kind, theirs, columns, values }, field) {
-  const value = theirs ?? valueText(field, values);
+  const value = worded(theirs) ?? valueText(field, values);
   return h(
     "section.against",
     h("h3", valueName("doubt", kind)),

@@ -2,7 +2,7 @@
 
 import { h, redraw } from "shared/dom.js";
 import { notice, toast } from "shared/notices.js";
-import { fieldName, t } from "shared/words.js";
+import { fieldName, t, worded } from "shared/words.js";
 import { reporting, upload } from "app/api.js";
 
 const MOST_LINES = 200;
@@ -23,7 +23,7 @@ export function editsButton(results, trouble) {
     input.value = "";
     if (!taken) return;
     toast(t("review.taken", taken));
-    redraw(trouble, listed(taken.notes), listed(taken.cells.map(cellLine)));
+    redraw(trouble, listed(taken.notes.map((note) => worded(note))), listed(taken.cells.map(cellLine)));
   };
   return h("div", input, h("button.plain", { onclick: () => input.click() }, t("review.edits")));
 }

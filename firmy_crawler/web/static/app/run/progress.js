@@ -2,8 +2,8 @@
 
 import { changed, go, only } from "shared/address.js";
 import { busyButton, h, redraw } from "shared/dom.js";
-import { problem } from "shared/notices.js";
-import { number, t, valueName } from "shared/words.js";
+import { notice, problem } from "shared/notices.js";
+import { number, t, valueName, worded } from "shared/words.js";
 import { post, reporting } from "app/api.js";
 
 const TONES = { running: "active", finished: "good", stopped: "warning", failed: "bad" };
@@ -22,8 +22,20 @@ export function createProgress(path) {
         if (answer.job) go(only(answer));
         else if (answer.run) go(changed(answer));
       });
-    const properties = { ariaBusy: isStopping ? "true" : null, "data-key": name === "retry" ? name : "main" };
+    const properties = { ariaBusy: isStopping ? "true" : null, "data-key": ["stop", "continue"].includes(name) ? "main" : name };
     return busyButton(`button${style}`, t(isStopping ? "run.stopping" : `run.${name}`), work, properties);
+  }
+
+  /** Shows why the run failed. Where a directory is the cause, it also offers the ways on. */
+  function failure({ error, is_directory, phase }) {
+    const otherWay = (name) => h("a", { href: only({ start: name }) }, t(`start.${name}`));
+    const ways = h(
+      "div.row.ways",
+      error.code === "directory.cut_short" && button("partial", ".primary"),
+      t("run.other_ways"),
+      ["places", "register", "list", "directory"].map(otherWay),
+    );
+    return problem([h("p", worded(error)), is_directory && phase === "discovering" && ways]);
   }
 
   function show(run) {
@@ -33,10 +45,16 @@ export function createProgress(path) {
       {
         running: () => button("stop"),
         finished: () => [run.can_retry && button("retry"), button("again")],
-      }[run.state]?.() ?? button("continue", ".primary");
+      }[run.state]?.() ?? [button("again"), button("continue", ".primary")];
     // Buttons that are replaced while the counts move would lose a click.
     if (actions.textContent !== h("div", buttons).textContent) redraw(actions, buttons);
-    redraw(card, run.error && problem(run.error), run.state !== "finished" && meter(run));
+    const isEmptyFailure = run.error && run.phase === "discovering";
+    redraw(
+      card,
+      run.error && failure(run),
+      run.notice && notice(h("span", { role: "status" }, worded(run.notice))),
+      run.state !== "finished" && !isEmptyFailure && meter(run),
+    );
     shown = JSON.stringify([run, isStopping]);
   }
 
@@ -47,9 +65,9 @@ function meter(run) {
   const isRunning = run.state === "running";
   const isCounted = run.phase !== "discovering";
   const parts = [
-    (isRunning || !isCounted) && t(`run.${run.phase}`, { count: run.leads }),
+    (isRunning || !isCounted) && t(`run.${run.is_waiting ? "waiting" : run.phase}`, { count: run.leads }),
     isCounted && t("run.done", run),
-    isRunning && run.seconds_left !== null && timeLeft(run.seconds_left),
+    isRunning && !run.is_waiting && run.seconds_left !== null && timeLeft(run.seconds_left),
   ];
   const statuses = Object.entries(run.statuses).map(
     ([status, count]) => `${valueName("status", status)} ${number(count)}`,
@@ -63,7 +81,7 @@ function meter(run) {
     }),
     h(
       "div.row",
-      h("small", statuses.join(" · ") || run.said),
+      h("small", statuses.join(" · ")),
       h("small", t(isRunning ? "run.may_close" : "run.may_continue")),
     ),
   );

@@ -93,8 +93,13 @@ export function createResults(path, onChange) {
     const sorted = address.has("sort");
     const isChosen = sorted || select([], address).isNarrowed;
     const rows = !isChosen ? [] : isWhole ? results.rows : (await get(`${path}/rows`)).rows;
-    const ids = select(rows, address).rows.map((row) => row.id);
-    await download(`${path}/${kind}`, { ids, sorted, language }, `${t("report.file")}-${results.run.id}.${suffix}`);
+    const selection = select(rows, address);
+    const ids = selection.rows.map((row) => row.id);
+    const own_rows = Object.fromEntries(
+      selection.rows.map((row) => [row.id, selection.ownRows(row)]).filter(([, indexes]) => indexes),
+    );
+    const name = `${t("report.file")}-${results.run.id}.${suffix}`;
+    await download(`${path}/${kind}`, { ids, own_rows, sorted, language }, name);
   }
 
   return results;

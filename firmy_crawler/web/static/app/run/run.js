@@ -3,7 +3,7 @@
 import { follow } from "shared/address.js";
 import { h, redraw } from "shared/dom.js";
 import { notice } from "shared/notices.js";
-import { moment, number, t } from "shared/words.js";
+import { moment, number, t, worded } from "shared/words.js";
 import { get, loading, poll, reporting } from "app/api.js";
 import { showChanges } from "app/run/changes.js";
 import { createProgress, stateBadge } from "app/run/progress.js";
@@ -36,7 +36,7 @@ export function showRun(parent, address, signal) {
   let refreshTab, loadedAt, tabsFor;
 
   function showStatus(run) {
-    if (!heading.textContent) {
+    if (heading.textContent !== run.name) {
       heading.textContent = run.name;
       announceScreen(heading);
     }
@@ -60,11 +60,11 @@ export function showRun(parent, address, signal) {
     if (signal.aborted) return;
     redraw(
       notes,
-      results.warnings.map((warning) => notice(warning)),
+      results.warnings.map((warning) => notice(worded(warning))),
     );
     redraw(
       credits,
-      results.credits.map((credit) => h("p", credit)),
+      results.credits.map((credit) => h("p", worded(credit))),
     );
     if (refreshTab) {
       showTabs(tabsFor);

@@ -4,7 +4,7 @@ import { embedded, h, redraw } from "shared/dom.js";
 import { problem } from "shared/notices.js";
 import { t } from "shared/words.js";
 import { get, latestOnly, loading, post, reporting, upload } from "app/api.js";
-import { checkbox, exampleButton } from "app/start/fields.js";
+import { checkbox, exampleButton, keptOverReload } from "app/start/fields.js";
 
 const { megabytes } = embedded("settings");
 const ROLES = ["none", "website", "name", "company_in", "address", "house_number", "town", "postcode", "phone", "email"];
@@ -18,27 +18,28 @@ export function listForm(demo) {
   const invitation = h("strong", t("list.drop"));
   const zone = h("label.drop", input, invitation, h("small", t("list.formats", { megabytes })));
   const [trouble, preview] = [h("div"), h("div.fields")];
-  const find = checkbox(t("list.find"), true);
+  const find = checkbox(t("list.find"), true, "find");
   const latest = latestOnly((ask) => ask());
-  let chosen = null;
+  let chosen = null; // the `upload`, what the user has `said` about it, and whether it `isUsable`
 
-  /** `said` has the roles that the user has given to columns, by header, and the sheet that they have chosen. */
-  async function read(ask, said = { roles: new Map(), sheet: "" }, focused = null) {
+  const readAgain = (upload, said, focused) => read(() => get(`lists/${upload}`, asArguments(said)), said, focused);
+
+  /** `said` has the sheet that the user has chosen, and pairs of a header and the role that they have given to it. */
+  async function read(ask, said = { roles: [], sheet: "" }, focused = null) {
     chosen = null;
-    redraw(preview, loading());
+    // While a menu's choice is read, and if it is refused, the menus stay, so that it can be taken back.
+    if (!focused) redraw(preview, loading());
     const list = await reporting(trouble, () => latest(ask));
-    const say = (change, label) => {
-      const next = { ...said, ...change };
-      read(() => get(`lists/${list.upload}`, asArguments(next)), next, label);
-    };
+    if (!list && focused) return;
+    const say = (change, label) => readAgain(list.upload, { ...said, ...change }, label);
     const setRole = (header, role) => {
       // Only one column holds the websites, the names or the IČOs, so the column that had the role gives it up.
-      const kept = [...said.roles].filter(([, had]) => had !== role || ["none", "phone", "email"].includes(role));
-      say({ roles: new Map([...kept, [header, role]]) }, header);
+      const kept = said.roles.filter(([, had]) => had !== role || ["none", "phone", "email"].includes(role));
+      say({ roles: [...new Map([...kept, [header, role]])] }, header);
     };
-    const setSheet = (sheet) => say({ roles: new Map(), sheet }, t("list.sheet"));
+    const setSheet = (sheet) => say({ roles: [], sheet }, t("list.sheet"));
     const isUsable = list?.columns.some(({ role }) => ["website", "email", "name", "company_in"].includes(role));
-    chosen = list && { upload: list.upload, ...asArguments(said) };
+    chosen = list && { upload: list.upload, said, isUsable };
     invitation.textContent = t(list ? "list.another" : "list.drop");
     zone.classList.toggle("small", Boolean(list));
     redraw(
@@ -74,15 +75,19 @@ export function listForm(demo) {
 
   function values() {
     if (!chosen) throw new Error(t("list.missing"));
-    return { ...chosen, find: find.input.checked };
+    if (!chosen.isUsable) throw new Error(t("list.choose_column"));
+    return { upload: chosen.upload, ...asArguments(chosen.said), find: find.input.checked };
   }
+
+  const kept = keptOverReload("list", () => chosen);
+  if (kept) readAgain(kept.upload, kept.said);
 
   const example = demo && exampleButton(t("list.example"), () => read(() => post("lists/example")));
   return { element: h("div.fields", zone, example, trouble, preview), values };
 }
 
 function asArguments({ roles, sheet }) {
-  return { read_as: [...roles].map(([header, role]) => `${header}=${role}`).join(", "), sheet };
+  return { read_as: roles.map(([header, role]) => `${header}=${role}`).join(", "), sheet };
 }
 
 function columnTable(columns, setRole) {

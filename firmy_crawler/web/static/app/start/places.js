@@ -8,14 +8,14 @@ import { suggest } from "app/start/suggestions.js";
 
 export function placesForm(demo) {
   const [what, where] = ["what", "where"].map((name) => textField(name, t(`places.${name}`), t(`places.${name}_hint`)));
-  const values = () => ({ what: what.input.value, where: where.input.value });
-  const count = liveCount([what.input, where.input], async () => {
+  const typed = () => ({ what: what.input.value, where: where.input.value });
+  const count = liveCount({ what: what.input, where: where.input }, "trades/all", async () => {
     if (!what.input.value.trim() || !where.input.value.trim()) return null;
-    const found = await get("places", values());
+    const found = await get("places", typed());
     return found.count === null ? h("p.quiet", t("places.absent")) : h("strong", t("places.count", found));
   });
 
-  suggest(what.input, (typed) => get("trades", { typed, language }), { several: true });
+  suggest(what.input, (typed) => get("trades", { typed, language }));
   suggest(where.input, (typed) => get("areas", { typed }));
   const example =
     demo &&
@@ -23,5 +23,6 @@ export function placesForm(demo) {
       [what.input.value, where.input.value] = [demo.what, demo.where];
       count.update();
     });
-  return { element: h("div.fields", h("div.pair", what.element, where.element), example, count.element), values };
+  const element = h("div.fields", h("div.pair", what.element, where.element), example);
+  return { element, count: count.element, values: async () => ((await count.update()) ? typed() : null) };
 }

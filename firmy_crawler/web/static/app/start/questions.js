@@ -2,14 +2,14 @@
 
 import { h } from "shared/dom.js";
 import { t } from "shared/words.js";
-import { checkbox, exampleButton, textField } from "app/start/fields.js";
+import { checkbox, exampleButton, keptOverReload, textField } from "app/start/fields.js";
 
 const READY_MADE = ["hiring", "languages", "carriers", "payment_methods", "certificates", "online_booking"];
 const PARTS = ["name", "words", "pages"];
 const EXAMPLE = { name: "Rozvoz", words: "rozvoz, rozvážíme", pages: "doprava, rozvoz" };
 
 export function questionsForm(demo) {
-  const ready = READY_MADE.map((code) => ({ code, ...checkbox(t(`questions.${code}`), false) }));
+  const ready = READY_MADE.map((code) => ({ code, ...checkbox(t(`questions.${code}`), false, code) }));
   const rows = [];
   const own = h("div.fields");
 
@@ -21,6 +21,7 @@ export function questionsForm(demo) {
     // A row may stay empty. One that is begun needs its words, and takes the first of them for its name.
     const oninput = () => (inputs.words.required = Boolean((inputs.name.value + inputs.pages.value).trim()));
     for (const { input } of fields) input.required = false;
+    oninput();
     rows.push(inputs);
     own.append(h("div.own", { oninput }, ...fields.map((field) => field.element)));
     return inputs;
@@ -43,7 +44,8 @@ export function questionsForm(demo) {
     ],
   });
 
-  addRow();
+  const keptRows = keptOverReload("questions", () => rows.length) ?? 1;
+  while (rows.length < keptRows) addRow();
   const element = h(
     "details.questions",
     h("summary", t("questions.title")),
@@ -59,6 +61,6 @@ export function questionsForm(demo) {
       ),
     ),
   );
-  element.addEventListener("invalid", () => (element.open = true), true);
+  element.open = values().questions.length > 0;
   return { element, values };
 }

@@ -2,8 +2,8 @@
 
 import { h, redraw } from "shared/dom.js";
 import { day, language, t } from "shared/words.js";
-import { get, reporting, upload } from "app/api.js";
-import { checkbox, exampleButton, liveCount, textField } from "app/start/fields.js";
+import { get, latestOnly, reporting, upload } from "app/api.js";
+import { checkbox, exampleButton, keptOverReload, liveCount, textField } from "app/start/fields.js";
 import { suggest } from "app/start/suggestions.js";
 
 const SIZES = ["1-9", "10-49", "50-249", "250+", "10+", "50+"];
@@ -15,8 +15,8 @@ export function registerForm(demo) {
   const texts = byName(["what", "where", "staff", "founded"], (name) =>
     textField(`register-${name}`, t(`register.${name}`), t(`register.${name}_hint`), { required: false }),
   );
-  const choices = byName(["sole_traders", "uncertain"], (name) => checkbox(t(`register.${name}`), false));
-  const directors = checkbox(t("register.directors"), false);
+  const choices = byName(["sole_traders", "uncertain"], (name) => checkbox(t(`register.${name}`), false, name));
+  const directors = checkbox(t("register.directors"), false, "directors");
   const exclusion = exclusionField();
   const criteria = () => ({
     ...byName(Object.keys(texts), (name) => texts[name].input.value),
@@ -33,8 +33,9 @@ export function registerForm(demo) {
     return element;
   }
 
-  const inputs = Object.values({ ...texts, ...choices }).map(({ input }) => input);
-  const count = liveCount(inputs, async () => {
+  const fields = { ...texts, ...choices };
+  const inputs = byName(Object.keys(fields), (name) => fields[name].input);
+  const count = liveCount(inputs, "register/trades/all", async () => {
     if (isEmpty()) return null;
     const asked = criteria();
     const found = await get("register", asked);
@@ -44,7 +45,7 @@ export function registerForm(demo) {
     ];
   });
 
-  suggest(texts.what.input, (typed) => get("register/trades", { typed, language }), { several: true });
+  suggest(texts.what.input, (typed) => get("register/trades", { typed, language }));
   suggest(texts.where.input, (typed) => get("areas", { typed }));
   suggest(texts.staff.input, (typed) =>
     SIZES.filter((size) => size.startsWith(typed) && size !== typed).map((text) => ({ text })),
@@ -56,8 +57,9 @@ export function registerForm(demo) {
       count.update();
     });
 
-  function values() {
+  async function values() {
     if (isEmpty()) throw new Error(t("register.missing"));
+    if (!(await count.update())) return null;
     const confirm = confirmed === JSON.stringify(criteria());
     return { ...criteria(), confirm, directors: directors.input.checked, exclude: exclusion.value() };
   }
@@ -68,11 +70,10 @@ export function registerForm(demo) {
     h("div.pair", texts.staff.element, texts.founded.element),
     example,
     Object.values(choices).map((choice) => choice.element),
-    count.element,
     exclusion.element,
     directors.element,
   );
-  return { element, values };
+  return { element, count: count.element, values };
 }
 
 function description({ counts, snapshot, is_cut_short }, takesUncertain) {
@@ -86,23 +87,34 @@ function description({ counts, snapshot, is_cut_short }, takesUncertain) {
 
 /** The list of companies to leave out. A file that could not be read stops the start, since it was meant to count. */
 function exclusionField() {
-  const input = h("input", { id: "register-exclude", type: "file", "aria-describedby": "register-exclude-hint" });
-  const trouble = h("div");
-  let uploaded = "";
-  input.onchange = async () => {
-    const file = input.files[0];
-    uploaded = file ? null : "";
-    redraw(trouble);
-    const list = file && (await reporting(trouble, () => upload("register/exclusions", file)));
-    if (list && file === input.files[0]) uploaded = list.upload;
-  };
+  const input = h("input", { id: "register-exclude", type: "file", hidden: true, onchange: () => take(input.files[0]) });
+  const [chosen, trouble] = [h("div.row"), h("div")];
+  const latest = latestOnly((file) => upload("register/exclusions", file));
+  let list = keptOverReload("exclude", () => list); // `{ name, upload }`, with no upload until it has been read
 
-  function value() {
-    if (uploaded === null) throw new Error(t("register.exclude_unread"));
-    return uploaded;
+  async function take(file) {
+    show(file && { name: file.name });
+    input.value = "";
+    const read = await reporting(trouble, () => file && latest(file));
+    if (read && list) list.upload = read.upload;
   }
 
+  function show(next) {
+    list = next;
+    const button = (selector, name, onclick) => h(selector, { type: "button", onclick, "data-key": name }, t(name));
+    redraw(
+      chosen,
+      button("button", "register.choose_file", () => input.click()),
+      list && [h("span", list.name), button("button.plain", "review.remove", () => take(null))],
+    );
+  }
+
+  function value() {
+    if (list && !list.upload) throw new Error(t("register.exclude_unread"));
+    return list?.upload ?? "";
+  }
+
+  show(list);
   const label = h("label", { htmlFor: input.id }, t("register.exclude"));
-  const hint = h("small", { id: "register-exclude-hint" }, t("register.exclude_hint"));
-  return { element: h("div.field", label, input, hint, trouble), value };
+  return { element: h("div.field", label, input, chosen, h("small", t("register.exclude_hint")), trouble), value };
 }

@@ -15,33 +15,36 @@ import { registerForm } from "app/start/register.js";
 
 const { demo } = embedded("settings");
 
-// Each is `{ element, values() }`. They outlive the screen, so that Back after a refusal finds what was typed.
+// Each is `{ element, values() }`, and may have a `count`. `values` resolves to null if the count shows a mistake.
+// The forms outlive the screen, so that Back after a refusal finds what was typed.
 const forms = {
   list: listForm(demo),
   places: placesForm(demo),
   register: registerForm(demo),
   directory: directoryForm(demo),
 };
-const ares = checkbox(t("start.ares"), Boolean(demo));
+const ares = checkbox(t("start.ares"), Boolean(demo), "ares");
 const questions = questionsForm(demo);
 
 export function showStart(parent, _, signal) {
   const [heading, waiting, tabs, fields, trouble] = [
     h("h1", t("start.title")),
-    h("div"),
+    h("div.reminders"),
     h("nav.tabs", { ariaLabel: t("start.title") }),
     h("div"),
     h("div"),
   ];
-  const submit = h("button.primary", t("start.go"));
-  const form = h("form.fields", fields, questions.element, ares.element, h("div.submit", trouble, submit));
+  // Whatever appears later stands beside or below the button, so that it cannot move from under the pointer.
+  const count = h("div");
+  const submit = h("div.submit", h("button.primary", t("start.go")), h("div.outcome", trouble, count));
+  const form = h("form.fields", { noValidate: true }, fields, questions.element, ares.element, submit);
   redraw(
     parent,
     h(
       "div.narrow",
-      waiting,
       h("div.heading", h("div", heading, h("p.quiet", t("start.lead")))),
       h("div.card", tabs, form),
+      waiting,
     ),
   );
   announceScreen(heading);
@@ -60,29 +63,44 @@ export function showStart(parent, _, signal) {
       ),
     );
     redraw(fields, forms[kind].element);
+    redraw(count, forms[kind].count);
     redraw(trouble);
   }, signal);
 
   form.onsubmit = (event) => {
     event.preventDefault();
-    reporting(trouble, async () =>
-      go(only(await post(`crawls/${kind}`, { ...forms[kind].values(), ...questions.values(), ares: ares.input.checked }))),
-    );
+    reporting(trouble, async () => {
+      const [path, values] = [`crawls/${kind}`, await forms[kind].values()];
+      if (!values) return;
+      refuseEmptyFields(form);
+      go(only(await post(path, { ...values, ...questions.values(), ares: ares.input.checked })));
+    });
   };
-  reporting(trouble, async () => redraw(waiting, unfinished(await get("runs")).map(reminder)));
+  reporting(waiting, () => get("runs")).then((runs) => runs && redraw(waiting, unfinished(runs).map(reminder)));
 }
 
-/** Not those that a later run of the same companies has overtaken. */
-const unfinished = (runs) =>
-  runs.filter(
-    (run) => run.state === "running" || (run.is_recent && run === runs.find((other) => other.name === run.name)),
-  );
+/** The browser would say the same in its own language, which may not be the page's. */
+function refuseEmptyFields(form) {
+  const input = form.querySelector("input:invalid");
+  if (!input) return;
+  input.closest("details")?.setAttribute("open", "");
+  input.focus();
+  throw new Error(t(input.type === "checkbox" ? "start.tick" : "start.fill", { label: input.labels[0].textContent }));
+}
+
+/** Leaves out a run that a later one of the same companies has overtaken, and one that failed with nothing to show. */
+function unfinished(runs) {
+  const isLatest = (run) => run === runs.find((other) => other.source === run.source);
+  const isWorthContinuing = (run) => run.is_recent && isLatest(run) && (run.state === "failed" ? run.done : run.leads);
+  return runs.filter((run) => run.state === "running" || isWorthContinuing(run));
+}
 
 function reminder(run) {
   const isRunning = run.state === "running";
   const trouble = h("div");
   const resume = () => reporting(trouble, async () => go(only(await post(`runs/${run.id}/continue`))));
-  const text = h("span", t(isRunning ? "start.running" : "start.interrupted", run));
+  const state = run.is_waiting ? "waiting" : !isRunning && run.phase === "discovering" ? "stopped_early" : run.state;
+  const text = h("span", t(`start.${state}`, run));
   const link = h("a", { href: only({ run: run.id }) }, t("start.show"));
   return [
     notice(h("div.row", text, link, !isRunning && busyButton("button.primary", t("run.continue"), resume))),

@@ -1,18 +1,21 @@
 // Suggestions under a text field. A <datalist> would hide those that differ in diacritics, such as zubař for "zubar".
 
 import { h, redraw } from "shared/dom.js";
+import { t } from "shared/words.js";
 import { latestOnly } from "app/api.js";
 
-/** `ask(typed)` gives `{ text, hint }` for each. With `several`, they complete what follows the last comma. */
-export function suggest(input, ask, { several = false } = {}) {
+// What stands before the last of several values, that value, and a radius after it, as in "Zlín; Brno+20km".
+const LAST_VALUE = /^(.*[,;](?!\d))?(.*?)(\s*\+[\d\s.,km]*|\s+\d[\d.,]*\s*km\s*)?$/i;
+
+/** `ask(typed)` gives `{ text, hint }` for each. They complete the field's last value, and leave the rest as it is. */
+export function suggest(input, ask) {
   const list = h("ul.suggestions", {
     id: `${input.id}-suggestions`,
     role: "listbox",
-    ariaLabel: input.id,
+    ariaLabel: t("start.suggestions"),
     hidden: true,
   });
   const askLatest = latestOnly(async (typed) => (typed ? ask(typed) : []));
-  const kept = () => (several ? input.value.replace(/[^,]*$/, "") : "");
   let [options, active] = [[], -1];
   Object.assign(input, { role: "combobox", ariaAutoComplete: "list", ariaExpanded: "false" });
   input.setAttribute("aria-controls", list.id);
@@ -36,7 +39,8 @@ export function suggest(input, ask, { several = false } = {}) {
   }
 
   function choose(text) {
-    input.value = `${kept()} ${text}`.trim();
+    const [, before = "", , radius = ""] = input.value.match(LAST_VALUE);
+    if (text) input.value = `${before} ${text}${radius}`.trim();
     show([]);
     input.dispatchEvent(new Event("change"));
   }
@@ -44,14 +48,15 @@ export function suggest(input, ask, { several = false } = {}) {
   list.onmousedown = (event) => event.preventDefault(); // the field keeps the focus
   input.addEventListener("blur", () => show([]));
   input.addEventListener("input", async () => {
-    const found = await askLatest(input.value.slice(kept().length).trim()).catch(() => []);
+    show(options); // typing leaves none of them highlighted
+    const found = await askLatest(input.value.match(LAST_VALUE)[2].trim()).catch(() => []);
     if (document.activeElement === input) show(found);
   });
   input.addEventListener("keydown", (event) => {
     if (!options.length) return;
     if (event.key === "ArrowDown") show(options, (active + 1) % options.length);
     else if (event.key === "ArrowUp") show(options, (Math.max(active, 0) || options.length) - 1);
-    else if (event.key === "Enter") choose(options[Math.max(active, 0)].text);
+    else if (event.key === "Enter") choose(options[active]?.text); // with none highlighted, what was typed stays
     else if (event.key === "Escape") show([]);
     else return;
     event.preventDefault();

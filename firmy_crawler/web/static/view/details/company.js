@@ -2,7 +2,7 @@
 
 import { h, outsideLink } from "shared/dom.js";
 import { notice } from "shared/notices.js";
-import { day, fieldName, hasName, questionOf, t, valueName } from "shared/words.js";
+import { day, fieldName, hasName, questionOf, t, valueName, worded } from "shared/words.js";
 import { FIELDS } from "view/filters/facets.js";
 import { answerFields, doubtOfIdentity, facts, isEmpty, statusBadge, valueText, valuesWithEvidence } from "view/values.js";
 
@@ -45,7 +45,7 @@ export function companySections(row, record, editing) {
 }
 
 const section = (title, ...content) => h("section", h("h3", title), content);
-const doubtNote = ({ kind, theirs }) => h("p.doubt", valueName("doubt", kind), theirs && [": ", h("strong", theirs)]);
+const doubtNote = ({ kind, theirs }) => h("p.doubt", valueName("doubt", kind), theirs && [": ", h("strong", worded(theirs))]);
 const branch = ({ name, ...rest }) => h("p.branch", name && h("strong", name, "\n"), valueText("branches", rest));
 
 function introduction(row, record) {
@@ -54,11 +54,11 @@ function introduction(row, record) {
   return h(
     "div.introduction",
     h("p", statusBadge(row.status), " ", row.site && outsideLink(record.url, row.site), " ", h("small", when)),
-    record.status_detail && h("p.quiet", record.status_detail),
+    row.detail && h("p.quiet", worded(row.detail)),
     record.aliases.length && h("p.quiet", t("details.aliases", { sites: record.aliases.join(", ") })),
     record.description && h("p", record.description),
-    mistaken && notice(valueName("doubt", mistaken.kind), mistaken.theirs && `: ${mistaken.theirs}`),
-    row.flags && notice(`ARES: ${valueText("register_flags", row.flags)}`),
+    mistaken && notice(valueName("doubt", mistaken.kind), mistaken.theirs && `: ${worded(mistaken.theirs)}`),
+    row.flags && notice(`${t("details.register")}: ${valueText("register_flags", row.flags)}`),
   );
 }
 
@@ -67,7 +67,7 @@ function registered({ flags, ...register }) {
   const named = Object.entries(register)
     .map(([key, value]) => [`register_${key}`, value])
     .filter(([column]) => hasName(column));
-  return facts(named.map(([column, value]) => [fieldName(column).replace("ARES: ", ""), valueText(column, value)]));
+  return facts(named.map(([column, value]) => [fieldName(column).replace(/^[^:]*: /, ""), valueText(column, value)]));
 }
 
 const listed = (listing) =>

@@ -7,7 +7,7 @@ import { t } from "shared/words.js";
 import { companySections } from "view/details/company.js";
 import { nameOf } from "view/values.js";
 
-const narrowScreen = matchMedia("(max-width: 760px)");
+const narrowScreen = matchMedia("(max-width: 1100px)");
 const close = () => go(changed({ open: null }));
 
 /** `step(by)` opens a neighbouring company, and `onClose(id)` takes the focus back. */

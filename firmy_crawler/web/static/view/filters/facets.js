@@ -1,7 +1,7 @@
 // What rows can be narrowed by. Choices within a facet widen the view, and each further facet narrows it.
 
 import { embedded } from "shared/dom.js";
-import { fieldName, questionOf, t, valueName } from "shared/words.js";
+import { fieldName, questionOf, t, valueName, worded } from "shared/words.js";
 import { answerFields, valueOf } from "view/values.js";
 
 export const { fields: FIELDS } = embedded("settings");
@@ -9,9 +9,17 @@ export const { fields: FIELDS } = embedded("settings");
 export const has = (row, field) => row.filled[FIELDS.indexOf(field)] === "1";
 const checksOf = (row) => [...new Set(row.doubts?.map((doubt) => doubt.kind))];
 
-/** Without the site's own name, so that equal causes count together. */
-const causeOf = (row) =>
-  row.cause?.replace(/(?:[\w-]+\.)+[a-z]{2,}/g, (host) => (host.endsWith(row.site) ? "…" : host));
+// The address names a cause in English, so that a link shows the same companies in either language.
+const causeLabels = new Map();
+
+/** Returns why a site was not read, without the site's own name, so that equal causes count together. */
+function causeOf(row) {
+  if (!row.detail || row.status === "ok") return [];
+  const general = (text) => text.replace(/(?:[\w-]+\.)+[a-z]{2,}/g, (host) => (host.endsWith(row.site) ? "…" : host));
+  const cause = general(worded(row.detail, "en"));
+  if (!causeLabels.has(cause)) causeLabels.set(cause, general(worded(row.detail)));
+  return [cause];
+}
 
 const single = (name, of = (row) => row[name]) => ({
   name,
@@ -41,14 +49,10 @@ const FACETS = [
     (flag) => valueName("register_flags", flag),
   ),
   single("industry"),
-  single("town"),
+  { ...single("town"), isSearched: true },
   single("region"),
   single("org_type"),
-  several(
-    "cause",
-    (row) => row.cause && [causeOf(row)],
-    (cause) => cause,
-  ),
+  several("cause", causeOf, (cause) => causeLabels.get(cause) ?? cause),
 ];
 
 /** The filters that an address names, each with its words and its test. */
@@ -56,13 +60,13 @@ export function filtersIn(address) {
   const named = [...answersIn(address).map(answerFacet), ...FACETS.filter(({ name }) => address.has(name))];
   const facets = named.map(({ name, title, values, label }) => {
     const chosen = address.getAll(name);
-    const chips = chosen.map((value) => ({ name, value, text: `${title}: ${label(value)}` }));
+    const chips = () => chosen.map((value) => ({ name, value, text: `${title}: ${label(value)}` }));
     return { name, chips, passes: (row) => values(row).some((value) => chosen.includes(value)) };
   });
   const fields = ["has", "lacks"].flatMap((name) =>
     address.getAll(name).map((value) => ({
       name: value,
-      chips: [{ name, value, text: t(`facets.${name}_field`, { field: fieldName(value) }) }],
+      chips: () => [{ name, value, text: t(`facets.${name}_field`, { field: fieldName(value) }) }],
       passes: (row) => has(row, value) === (name === "has"),
     })),
   );

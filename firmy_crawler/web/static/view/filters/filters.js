@@ -2,9 +2,10 @@
 
 import { current } from "shared/address.js";
 import { h, redraw } from "shared/dom.js";
-import { number, t } from "shared/words.js";
+import { compare, number, t } from "shared/words.js";
 import { coverageList } from "view/filters/coverage.js";
 import { facetsOf } from "view/filters/facets.js";
+import { fold } from "view/search.js";
 import { clearFilters, narrow } from "view/selection.js";
 
 const FIRST_CHOICES = 6;
@@ -24,7 +25,8 @@ export function chips({ chips, isNarrowed }) {
 export function createFilters() {
   const element = h("aside.filters", { id: "filters", ariaLabel: t("facets.title") });
   const folded = new Set(["region", "org_type", "fields"]);
-  const limits = new Map();
+  const limits = new Map(); // by facet: how many choices are shown
+  const searchBoxes = new Map(); // by facet; they are kept so that redrawing leaves their text and caret alone
 
   function show(rows, selection, address) {
     const again = () => show(rows, selection, address);
@@ -32,18 +34,18 @@ export function createFilters() {
       const chosen = address.getAll(facet.name);
       const offered = rows.some((row) => facet.values(row).some((value) => value !== "-"));
       return (
-        (offered || chosen.length) &&
-        group(facet.name, facet.title, () => choices(facet, selection, chosen, again), again)
+        (offered || chosen.length) && group(facet.name, facet.title, () => choices(facet, selection, chosen), again)
       );
     });
     redraw(
       element,
       groups,
       group("fields", t("facets.fields"), () => coverageList(selection, address), again),
+      h("p.found", { ariaHidden: "true" }, t("table.all", { count: selection.rows.length })),
     );
   }
 
-  /** A folded group is not counted. */
+  /** The content of a folded group is not computed. */
   function group(name, title, content, again) {
     const open = !folded.has(name);
     const onclick = () => {
@@ -54,41 +56,64 @@ export function createFilters() {
     return h("section", { role: "group", ariaLabel: title }, heading, open && content());
   }
 
-  function choices({ name, values, label }, selection, chosen, again) {
-    const counts = new Map(chosen.map((value) => [value, 0]));
-    for (const row of selection.without(name))
-      for (const value of values(row)) counts.set(value, (counts.get(value) ?? 0) + 1);
-    const ranked = [...counts].sort(([a, m], [b, n]) => (a === "-") - (b === "-") || n - m || (a < b ? -1 : 1));
-    const limit = limits.get(name) ?? FIRST_CHOICES;
-    const shown = ranked.filter(
-      ([value], place) => place < limit || ranked.length === limit + 1 || chosen.includes(value),
-    );
-    const choice = ([value, count]) => {
-      const box = { type: "checkbox", checked: chosen.includes(value), onchange: () => toggle(name, value) };
+  /** The search alone decides which choices there are and in what order, so that ticking one moves none. */
+  function choices({ name, title, values, label, isSearched }, selection, chosen) {
+    const totals = countValues(selection.found, values);
+    const counts = selection.without(name) === selection.found ? totals : countValues(selection.without(name), values);
+    const unknownLast = (order) => (a, b) => (a === "-") - (b === "-") || order(a, b);
+    const ranked = [...totals.keys()].sort(unknownLast((a, b) => totals.get(b) - totals.get(a) || (a < b ? -1 : 1)));
+    const box = isSearched && ranked.length > FIRST_CHOICES + 1 && searchBox(name, title);
+    const list = h("div");
+
+    function choice(value) {
+      const input = { type: "checkbox", checked: chosen.includes(value), onchange: () => toggle(name, value) };
       return h(
-        "label.choice",
-        h("input", { ...box, "data-key": `${name}=${value}` }),
+        counts.has(value) ? "label.choice" : "label.choice.quiet",
+        h("input", { ...input, "data-key": `${name}=${value}` }),
         h("span", label(value)),
         " ",
-        h("small", number(count)),
+        h("small", number(counts.get(value) ?? 0)),
       );
-    };
-    const hidden = ranked.length - shown.length;
-    const onclick = () => {
-      limits.set(name, hidden ? limit + MORE_CHOICES : FIRST_CHOICES);
-      again();
-    };
-    const more = h(
-      "button.plain",
-      { onclick, "data-key": `${name} more` },
-      t(hidden ? "facets.more" : "facets.fewer", { count: hidden }),
-    );
-    return [
-      shown.map(choice),
-      (hidden || limit > FIRST_CHOICES) && more,
-      !shown.length && h("p.quiet", t("facets.empty")),
-    ];
+    }
+
+    function draw() {
+      const typed = box ? fold(box.value).trim() : "";
+      const offered = typed ? ranked.filter((value) => ` ${fold(label(value))}`.includes(` ${typed}`)) : ranked;
+      const limit = limits.get(name) ?? FIRST_CHOICES;
+      const shown = offered.slice(0, offered.length === limit + 1 ? undefined : limit);
+      if (isSearched) shown.sort(unknownLast(compare));
+      shown.push(...chosen.filter((value) => !shown.includes(value)));
+      const hidden = offered.filter((value) => !shown.includes(value)).length;
+      const onclick = () => {
+        limits.set(name, hidden ? limit + MORE_CHOICES : FIRST_CHOICES);
+        draw();
+      };
+      const more = t(hidden ? "facets.more" : "facets.fewer", { count: hidden });
+      redraw(
+        list,
+        shown.map(choice),
+        (hidden || limit > FIRST_CHOICES) && h("button.plain", { onclick, "data-key": `${name} more` }, more),
+        !shown.length && h("p.quiet", t("facets.empty")),
+      );
+    }
+
+    if (box) box.oninput = draw;
+    draw();
+    return [box, list];
+  }
+
+  function searchBox(name, title) {
+    const label = t("facets.search", { title });
+    if (!searchBoxes.has(name))
+      searchBoxes.set(name, h("input.narrowing", { ariaLabel: label, placeholder: label, "data-key": `${name} search` }));
+    return searchBoxes.get(name);
   }
 
   return { element, show };
+}
+
+function countValues(rows, values) {
+  const counts = new Map();
+  for (const row of rows) for (const value of values(row)) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
 }

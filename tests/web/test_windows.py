@@ -1,0 +1,58 @@
+"""What the app and its workers do differently on Windows, as far as another system can show it."""
+
+import ctypes
+import socket
+import subprocess
+import sys
+from multiprocessing import Pipe
+from threading import Event
+from types import SimpleNamespace
+
+import pytest
+
+from firmy_crawler.runs import parents
+from firmy_crawler.web.app.crawls import apart_from_terminal
+from firmy_crawler.web.app.server import own_socket
+from firmy_crawler.web.app.uploads import safe_name
+
+
+def test_a_crawl_gets_a_console_of_its_own(monkeypatch):
+    with monkeypatch.context() as windows:
+        windows.setattr(subprocess, "CREATE_NO_WINDOW", 0x08000000, raising=False)
+        windows.setattr(sys, "platform", "win32")
+        assert apart_from_terminal() == {"creationflags": 0x08000000}
+
+
+def test_a_worker_ignores_ctrl_c_and_stops_when_its_pipe_closes(monkeypatch):
+    calls, stopped = [], Event()
+    kernel = SimpleNamespace(SetConsoleCtrlHandler=lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr(ctypes, "windll", SimpleNamespace(kernel32=kernel), raising=False)
+    monkeypatch.setattr(parents, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(parents.signal, "raise_signal", lambda number: stopped.set())
+    childs_end, parents_end = Pipe(duplex=False)
+    parents.leave_stopping_to_parent(childs_end)
+    assert calls == [(None, True)] and not stopped.is_set()
+    parents_end.close()
+    assert stopped.wait(30)
+
+
+def test_the_port_is_bound_exclusively_where_the_system_can(monkeypatch):
+    monkeypatch.setattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_KEEPALIVE, raising=False)  # one that Linux has
+    with own_socket(0) as listener:
+        assert listener.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+        assert not listener.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        ("Zákazníci 2026, září.xlsx", "Zákazníci 2026, září.xlsx"),
+        ("Za\N{COMBINING ACUTE ACCENT}loha.csv", "Záloha.csv"),
+        ("C:\\Users\\eva\\firmy.csv", "firmy.csv"),
+        ("kdo?: my.csv. ", "kdo__ my.csv"),
+        ("nul.csv", "_nul.csv"),
+        (".firmy.csv", "firmy.csv"),
+    ],
+)
+def test_a_dropped_file_keeps_as_much_of_its_name_as_windows_allows(given, kept):
+    assert safe_name(given) == kept
