@@ -91,7 +91,7 @@ def _with_history(
                 rows_then[run_id, stored.company.id].append(stored.cells or {})
         for row in batch:
             last = known.get(reached.get(row.company.id, ""))
-            decided_on = {
+            decided_on: dict[str, list[Mapping[str, str]]] = {
                 field: rows_then[one.since_run, one.record_id] if one.since_run < run.crawl else [row.cells or {}]
                 for field, one in (row.decided or {}).items()
             }

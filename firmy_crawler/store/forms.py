@@ -51,4 +51,4 @@ def listing_from(data: dict[str, Any]) -> Listing:
 
 def has_all_fields(data: dict[str, Any]) -> bool:
     """False for a record that an earlier release stored."""
-    return _KNOWN.issubset(data)
+    return all(name in data for name in _COMPANY_FIELDS)

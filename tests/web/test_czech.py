@@ -48,7 +48,9 @@ def english_words():
 def english_in(text):
     """Returns the lines that have an English word, or something that only a programmer would write."""
     lines = [_ADDRESS_OR_SLOT.sub(" ", line) for line in text.splitlines()]
-    return [(line, found) for line in lines if (found := words_of(line) & english_words() or _PROGRAM_TEXT.search(line))]
+    return [
+        (line, found) for line in lines if (found := words_of(line) & english_words() or _PROGRAM_TEXT.search(line))
+    ]
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from typing import IO, Any, ClassVar
 from ...errors import FirmyError
 from ...languages import language_of
 from ...messages import Message
-from ..cells import one_line, without_controls
+from ..cells import without_controls
 from ..columns import FOR_SCRIPTS, Choice, headers_of, table_headers
 from ..results import ExportRow
 from ..tables import Table, shared_headers

@@ -5,8 +5,9 @@ from typing import Any
 
 from flask import Blueprint, Response, request
 
-from ....analysis.changes import Change, cautions, changes_between
+from ....analysis.changes import cautions, changes_between
 from ....export.cells import writer_of
+from ....export.changes import Change
 from ....export.files import Destination, write_table
 from ....languages import titles_of, words_in
 from ....store.runs import list_runs
