@@ -57,10 +57,10 @@ def invented_sites(count: int) -> Iterator[tuple[Company, list[str]]]:
 def fill_store(location: str, count: int) -> None:
     from firmy_crawler.items import Lead
     from firmy_crawler.store.database import Store
+    from firmy_crawler.store.leads import LeadWriter
     from firmy_crawler.store.runs import list_runs, start_run, update_run
+    from firmy_crawler.store.saving import SiteWriter
     from firmy_crawler.store.schema import now
-    from firmy_crawler.store.writing.leads import LeadWriter
-    from firmy_crawler.store.writing.saving import SiteWriter
 
     store = Store(location, create=True)
     for week in range(len(list_runs(store)), 2):

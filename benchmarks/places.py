@@ -30,8 +30,8 @@ def invent(folder: Path, count: int) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    from firmy_crawler.sources.places.files.parquet import flattened
     from firmy_crawler.sources.places.geography.tables import tables
+    from firmy_crawler.sources.places.parquet import flattened
     from firmy_crawler.sources.places.trades import place_trades
     from tests.sources.places.overture import place, table
 

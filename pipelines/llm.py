@@ -9,7 +9,7 @@ from scrapy.exceptions import DropItem, NotConfigured
 from firmy_crawler.enrichment.llm.digest import digest_of
 from firmy_crawler.enrichment.llm.reader import SecondReader
 from firmy_crawler.items import Site
-from firmy_crawler.runs.engine.conveyor import Conveyor
+from firmy_crawler.runs.conveyor import Conveyor
 from firmy_crawler.runs.spider import RunSpider
 
 POLL_SECONDS = 0.5

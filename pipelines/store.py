@@ -5,7 +5,7 @@ from typing import Self, cast
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
-from firmy_crawler.enrichment.printed import PrintedValues
+from firmy_crawler.enrichment.comparison import PrintedValues
 from firmy_crawler.extraction.stages import public_text
 from firmy_crawler.items import Site
 from firmy_crawler.runs.spider import RunSpider

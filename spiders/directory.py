@@ -4,7 +4,7 @@ from pathlib import Path
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.messages import Message
-from firmy_crawler.runs.directory_spider import ListedSitesSpider, start_url
+from firmy_crawler.runs.spider import ListedSitesSpider, start_url
 from firmy_crawler.sources.directories.wrappers.wrapper import Wrapper, load_wrapper
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction.reading.document import Document
-from firmy_crawler.runs.directory_spider import ListedSitesSpider, start_url
+from firmy_crawler.runs.spider import ListedSitesSpider, start_url
 from firmy_crawler.sources.directories import firmy_cz
 from firmy_crawler.sources.directories.wrappers.wrapper import load_wrapper
 

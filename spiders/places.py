@@ -31,12 +31,12 @@ class PlacesSpider(RunSpider):
 
     async def discover(self) -> AsyncIterator[Lead]:
         from firmy_crawler.sources.downloads import in_background
-        from firmy_crawler.sources.places.credit import OVERTURE
-        from firmy_crawler.sources.places.files.reading import age_of
+        from firmy_crawler.sources.places.place import OVERTURE
+        from firmy_crawler.sources.places.reading import age_of
 
         search = self._search
         if not search.path.is_file():
-            from firmy_crawler.sources.places.files.download import download  # needs the places extra
+            from firmy_crawler.sources.places.download import download
 
             self.progress.say(f"Downloading Czechia's places from Overture, once, to {search.path}.")
             await in_background(download(search.path, renew=False), self.show_step)

@@ -60,7 +60,7 @@ class RegisterSpider(RunSpider):
 
     async def discover(self) -> AsyncIterator[Lead]:
         from firmy_crawler.sources.downloads import in_background
-        from firmy_crawler.sources.places.credit import REGISTER
+        from firmy_crawler.sources.places.place import REGISTER
         from firmy_crawler.sources.register.codes import nace_name
 
         if not self._selection:

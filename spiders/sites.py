@@ -9,7 +9,7 @@ from firmy_crawler.fetching.downloader.private_addresses import can_be_named
 from firmy_crawler.items import Lead
 from firmy_crawler.messages import Message
 from firmy_crawler.runs.spider import RunSpider
-from firmy_crawler.sources.finding.wanted import with_search
+from firmy_crawler.sources.finding.candidates import with_search
 from firmy_crawler.sources.lists.leads import list_digest, read_leads
 
 

@@ -6,13 +6,14 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
 from ..enrichment.comparison import read_row
 from ..enrichment.identity.linking import signs_of
 from ..enrichment.identity.lists import ListedCompanies, Lists, previous_run
+from ..enrichment.listings import fill_from_listings
 from ..errors import FirmyError
 from ..export.cells import cell_text
 from ..export.changes import Cells, Change
@@ -24,13 +25,49 @@ from ..messages import Message
 from ..record import ANSWER_PREFIX, Answer, Company
 from ..sources.lists.headers import BARE_LIST
 from ..store.database import Store
-from ..store.reading.history import last_read, sites_that_may_differ
-from ..store.reading.members import users_rows
-from ..store.reading.results import BATCH
+from ..store.history import last_read, sites_that_may_differ, users_rows
+from ..store.results import BATCH
 from ..store.runs import Run, get_run, list_runs
 from ..store.schema import ROW_PREFIX
 from .agreement import items
-from .known_values import NOT_READ, known_values
+
+# What is known of a site in a run that could not read all of it.
+
+
+# These say nothing about the company, only that its site could not be read this time.
+NOT_READ = {"unreachable", "blocked", "robots", "refused", "pending"}
+
+
+def known_values(store: Store, companies: list[Company], run_id: int, earlier: Sequence[int]) -> dict[str, Company]:
+    """For each of these, its last whole record, with what this run's pages have surely changed since."""
+    known = last_read(store, [company.id for company in companies], earlier)
+    for id_, partly_read in last_read(store, known, [run_id], "partial").items():
+        known[id_] = updated_by(known[id_], partly_read)
+    for company in companies:
+        if company.listings and company.id in known:
+            known[company.id].listings = company.listings
+            fill_from_listings(known[company.id])
+    return known
+
+
+def updated_by(whole: Company, partial: Company) -> Company:
+    """A value is gone, or replaced, only if the page that held it was read."""
+    read = {partial.url, *(evidence.page for found in partial.evidence.values() for evidence in found)}
+    values: dict[str, Any] = {}
+    for field in FOUND_FIELDS:
+        was, now, evidence = getattr(whole, field), getattr(partial, field), whole.evidence.get(field, [])
+        unseen = [found.value for found in evidence if found.page not in read] if evidence else was
+        if isinstance(was, list):
+            values[field] = [*now, *(value for value in unseen if value not in now)]
+        elif not unseen:
+            values[field] = now
+    # With the seat's page unread, one of the other addresses passes for the seat, and the rest cannot be told.
+    if "company_address" not in values:
+        del values["addresses"]
+    for guess in ("industry", "org_type", "description", "trade_name"):  # each rests on all the pages together
+        values.pop(guess, None)
+    return replace(whole, **values)
+
 
 REGISTER_FIELDS = ("state", "name", "seat", "legal_form", "directors")
 

@@ -5,24 +5,24 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from ..enrichment.corrections.applying import apply_corrections
+from ..enrichment.corrections import apply_corrections
 from ..enrichment.geography import fill_geography
 from ..enrichment.merged_rows import merged_cells
 from ..errors import FirmyError
 from ..export.files import Destination
-from ..export.formats.workbook.amounts import OwnCells
 from ..export.joining import RunExport
 from ..export.results import ExportRow
 from ..export.tables import shared_headers
+from ..export.workbook.amounts import OwnCells
 from ..languages import LANGUAGES, words_in
 from ..messages import Message
 from ..record import Company
 from ..sources.lists.companies import users_cells
 from ..store.database import Store
-from ..store.reading.history import last_read, records_last_reached
-from ..store.reading.results import BATCH
+from ..store.history import last_read, records_last_reached
+from ..store.results import BATCH
 from ..store.runs import Run, list_runs
-from .known_values import NOT_READ, updated_by
+from .changes import NOT_READ, updated_by
 
 
 @dataclass(slots=True)
@@ -74,7 +74,7 @@ def write_merged(target: Destination, table: MergedList) -> None:
 def _with_history(
     store: Store, run: Run, rows: Iterator[ExportRow]
 ) -> Iterator[tuple[ExportRow, Company, dict[str, list[Mapping[str, str]]]]]:
-    """Yields each row with its last known record and, by decided field, the user's rows as they were at the decision."""
+    """Yields each row, its last known record and, by decided field, the user's rows as they were when decided."""
     earlier = {other.id: other for other in list_runs(store) if other.crawl < run.crawl}
     reached = records_last_reached(store, run.id, list(earlier), NOT_READ | {"partial"})
     exports: dict[int, RunExport] = {}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from ..enrichment.doubts import Doubt
-from ..enrichment.identity.keys import row_keys
+from ..enrichment.identity.linking import row_keys
 from ..enrichment.identity.lists import previous_run
 from ..export.cells import cell_text
 from ..export.changes import Change, News

@@ -7,12 +7,15 @@ import typer
 
 from ..errors import FirmyError
 from ..version import VERSION
-from .crawling import crawl, demo, listing, places, register, schedule, status
+from .correcting import correct, forget, prune
+from .crawling import CONTEXT_SETTINGS, crawl, demo, listing, schedule, status
+from .exporting import changes, export, report, ui
 from .extracting import evaluate, explain, extract, train
-from .printing import print_notes, survive_narrow_encodings
-from .results import changes, correct, export, forget, prune, related, report, ui
+from .open_data import places, register
+from .related import related
+from .shared import print_notes, survive_narrow_encodings
 
-# In the order that --help lists them. Each module's command is the function of the same name.
+# In the order that --help lists them.
 COMMANDS = (
     demo,
     ui,
@@ -46,12 +49,11 @@ def main() -> None:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,  # Rich would double the time that --help takes
     )
-    for module in COMMANDS:
-        name = module.__name__.rpartition(".")[2]
-        if isinstance(command := getattr(module, name), typer.Typer):
-            app.add_typer(command, name=name)
+    for command in COMMANDS:
+        if isinstance(command, typer.Typer):
+            app.add_typer(command)
         else:
-            app.command(context_settings=getattr(module, "CONTEXT_SETTINGS", None))(command)
+            app.command(context_settings=CONTEXT_SETTINGS if command in (crawl, schedule) else None)(command)
     try:
         app()
     except (FirmyError, OSError) as error:

@@ -1,16 +1,58 @@
 """The whole invented world: its web, directory, places and register, and a list of customers."""
 
 import os
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
+from uuid import UUID
 
+import orjson
+
+from ..errors import FirmyError
+from ..sources.places.geography.tables import tables
+from ..text import digits
 from ..vocabulary import vocabulary
-from .places import write_places
 from .register import write_register
 from .server import CATEGORY, DIRECTORY_URL, InventedWeb, serving
+
+# Invented places, in the GeoJSON that Overture's client writes.
+
+
+def write_places(path: Path) -> None:
+    own = vocabulary("places", __package__)
+    listed = [
+        entry | {"trades": [own["trades"][entry["category"]]]}
+        for entry in vocabulary("directory", __package__)["entries"]
+    ]
+    features = [_feature(number, place) for number, place in enumerate([*own["places"], *listed], 1)]
+    content = b"".join(orjson.dumps(feature) + b"\n" for feature in features)
+    if not path.is_file() or path.read_bytes() != content:  # a changed file would start an unfinished run afresh
+        path.write_bytes(content)
+
+
+def _feature(number: int, place: dict[str, Any]) -> dict[str, Any]:
+    nearby = tables().by_postcode[digits(place["postcode"])]
+    latitude, longitude = next((one for one in nearby if one.name in place["town"]), nearby[0]).point
+    address = {"freeform": place["street"], "locality": place["town"], "postcode": place["postcode"], "country": "CZ"}
+    return {
+        "type": "Feature",
+        "id": str(UUID(int=number, version=4)),
+        "geometry": {"type": "Point", "coordinates": [longitude, latitude]},
+        "properties": {
+            "names": {"primary": place["name"]},
+            "taxonomy": {"hierarchy": place.get("trades", ["automotive_repair"])},
+            "addresses": [address],
+            "websites": [place["website"]] if "website" in place else None,
+            "phones": [place["phone"]] if "phone" in place else None,
+            "operating_status": place.get("status", "open"),
+            "confidence": 0.9 if "phone" in place else 0.6,
+        },
+    }
 
 
 @dataclass(slots=True)
@@ -61,3 +103,16 @@ def demo_world(folder: Path) -> Iterator[World]:
         yield World(
             web, environment, settings, places, register, sample_list, questions, example["what"], example["where"]
         )
+
+
+# Runs the real spiders over the invented world.
+
+
+def crawl_demo(world: World, folder: Path, spider: str, arguments: dict[str, str], outputs: list[str]) -> None:
+    """`outputs`, and the files that `arguments` name, are in `folder`."""
+    command = [sys.executable, "-P", "-m", "scrapy", "crawl", spider, "-afresh=yes", "-sLOG_LEVEL=WARNING"]
+    command += [f"-a{name}={value}" for name, value in arguments.items()]
+    command += [f"-s{name}={value}" for name, value in world.settings.items()]
+    command += [f"-O{name}" for name in outputs]
+    if subprocess.run(command, cwd=folder, env=world.environment).returncode:
+        raise FirmyError("the demo's crawl did not finish.")

@@ -12,8 +12,8 @@ from ..extraction.candidates.addresses.postal import parse_address, same_address
 from ..extraction.candidates.names.legal import legal_form, same_name
 from ..messages import Message, joined
 from ..record import Company, Evidence, Listing, RegisterListing
-from ..sources.places.credit import REGISTER_PREFIX
 from ..sources.places.ownership import is_someone_elses
+from ..sources.places.place import REGISTER_PREFIX
 from ..text import words
 from ..vocabulary import vocabulary
 

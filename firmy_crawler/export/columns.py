@@ -11,7 +11,7 @@ from ..enrichment.doubts import to_check
 from ..errors import FirmyError
 from ..record import ANSWER_PREFIX, Company, value_of
 from ..sources.lists.companies import NAME_NOTE
-from ..sources.places.credit import credit_for
+from ..sources.places.place import credit_for
 from ..sources.register.codes import nace_name
 from ..text import compact
 

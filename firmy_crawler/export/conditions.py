@@ -17,7 +17,7 @@ from ..sources.places.geography.areas import meanings_of
 from ..sources.places.geography.locating import locate
 from ..sources.places.geography.tables import name_key, tables
 from ..text import compact, digits
-from .formats.workbook.amounts import readings_of
+from .workbook.amounts import readings_of
 
 ValueTest = Callable[[str], bool | None]  # takes a cell's text; None if the text does not settle the condition
 # Includes both its ends. A number is an interval, and so are a band, a month and the codes that share a prefix.

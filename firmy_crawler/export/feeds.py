@@ -5,22 +5,86 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, Self
 
+from itemadapter import ItemAdapter
 from scrapy import Spider, signals
+from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.extensions.feedexport import FeedExporter, FeedSlot, ItemFilter
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, ItemFilter
 from scrapy.settings import Settings
 from scrapy.utils.misc import load_object
 
 from ..errors import FirmyError
+from ..record import Company
+from .cells import cell_text
 from .columns import headers_of, parse_choice
-from .foreign_items import row_with
 from .formats.exporters import Exporter
 from .results import Exported, ExportRow, item_for
-from .staging import explained
-from .storage import StagedFileStorage
+from .staging import Appender, StagedFile, explained
+
+# A user's pipeline may return any Scrapy item in a record's place, such as a dict with fields of its own.
+
+
+def row_with(row: ExportRow, item: Any) -> tuple[ExportRow, Any]:
+    """The row that shows this item, with unknown fields as further columns; and the item as JSON can take it."""
+    if isinstance(item, Company):
+        return (row if item is row.company else replace(row, company=item)), item
+    values = ItemAdapter(item).asdict()
+    before = ItemAdapter(row.company).asdict()
+    company = Company(row.company.id)
+    for name in before.keys() & values.keys():
+        # The record's own value where nothing changed, because its entries are objects and the item's are dicts.
+        setattr(company, name, getattr(row.company, name) if values[name] == before[name] else values[name])
+    added = {name: cell_text(value) for name, value in values.items() if name not in before}
+    return replace(row, company=company, cells=(row.cells or {}) | added), values
+
+
+# Scrapy's storage for local files, changed so that a file is replaced only by a whole feed.
+
+
+class StagedFileStorage(FileFeedStorage):
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]) -> Self:
+        exporter = crawler.settings.getwithbase("FEED_EXPORTERS")[feed_options["format"]]
+        return cls(uri, feed_options, load_object(exporter) if exporter else Exporter)
+
+    def __init__(self, uri: str, feed_options: dict[str, Any], exporter: type) -> None:
+        super().__init__(uri, feed_options=feed_options)
+        self._appends = not feed_options.get("overwrite", False)
+        self._appender = _appender(exporter, feed_options) if self._appends else None
+        self.staging = StagedFile(Path(self.path), self._appender)
+        # These two options are not the user's but those of `Feeds`, which has no other way to reach a storage.
+        self._inputs = feed_options.get("inputs", ())
+        feed_options.get("storages", []).append(self)
+
+    def replaces_a_file(self) -> bool:
+        return not self._appends and self.staging.path.is_file()
+
+    def check(self) -> None:
+        path = self.staging.path
+        if self._appends and not self._appender and path.is_file():
+            raise FirmyError(f"Cannot add to {path} in this format. Replace it with -O, or name another file.")
+        self.staging.check(self._inputs)
+
+    def open(self, spider: Spider) -> IO[bytes]:
+        self.check()
+        return self.staging.open()
+
+    def store(self, file: IO[bytes]) -> None:
+        self.staging.commit()
+
+
+def _appender(exporter: type, feed_options: dict[str, Any]) -> Appender | None:
+    """None where two feeds cannot be joined into one valid file."""
+    if not issubclass(exporter, Exporter) or not feed_options["item_export_kwargs"].get("include_headers_line", True):
+        return Exporter.append
+    if "postprocessing" in feed_options:  # compressed, so the files can only be put end to end
+        return Exporter.append if exporter.concatenable else None
+    return exporter.append if exporter.appendable else None
+
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")  # which an FTP or S3 address may hold
 

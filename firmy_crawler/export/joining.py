@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
-from ..enrichment.corrections.applying import apply_corrections, log_of, outcomes
+from ..enrichment.corrections import apply_corrections, log_of, outcomes
 from ..enrichment.geography import fill_geography
 from ..enrichment.identity.linking import Identities
 from ..enrichment.likeness import place_of
@@ -12,12 +12,12 @@ from ..enrichment.register import checks
 from ..enrichment.register.lookup import ask_for_run, run_answers
 from ..messages import Message
 from ..record import Company
+from ..store.caches import is_checked, mark_checked
 from ..store.database import Store
 from ..store.decisions import Decision
-from ..store.reading.results import Stored, count_rows, has_searches, stored_batches
-from ..store.register_cache import is_checked, mark_checked
+from ..store.full_text import index_values
+from ..store.results import Stored, count_rows, has_searches, stored_batches
 from ..store.runs import Run
-from ..store.search import index_values
 from .formats.exporters import Exporter
 from .results import Exported, ExportRow
 

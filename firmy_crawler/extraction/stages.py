@@ -11,21 +11,21 @@ from ..items import Site
 from ..record import Company
 from . import candidates
 from .aggregation.company import build_company
-from .aggregation.public_text import public_text
+from .aggregation.redaction import public_text
 from .candidates.candidate import Candidate
 from .candidates.metadata import find_in_metadata
-from .garbling import is_garbled
 from .models.categories import categorise, evidence_of
 from .models.loading import load_models
-from .models.proposals import propose
+from .models.tagger import propose
 from .profile.country import add_country, set_country
 from .profile.filling import add_profile, note_unread
 from .questions.answering import answer_questions
+from .reading.cleaning import is_garbled
 from .reading.document import Document
 from .reading.page import read_page
 from .scoring.cards import release_cards
+from .scoring.cues import PAGE_TYPES, set_page_types
 from .scoring.decision import decide
-from .scoring.page_types import PAGE_TYPES, set_page_types
 
 __all__ = [
     "METHODS",

@@ -3,16 +3,17 @@
 import logging
 from pathlib import Path
 
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 from scrapy.utils.conf import closest_scrapy_cfg
 
+from ..errors import FirmyError
 from . import defaults
 
 logger = logging.getLogger(__name__)
 
 _OURS = f"{__package__}.downloader"
 _STOCK = "scrapy.downloadermiddlewares"
-HANDLER = f"{_OURS}.transport.handler.DownloadHandler"
+HANDLER = f"{_OURS}.handler.DownloadHandler"
 # Scrapy's other middlewares stay as they are.
 MIDDLEWARES = {
     f"{_OURS}.site_limits.SiteLimitsMiddleware": 90,
@@ -20,7 +21,7 @@ MIDDLEWARES = {
     f"{_STOCK}.robotstxt.RobotsTxtMiddleware": None,
     f"{_OURS}.robots.RobotsMiddleware": 100,
     f"{_STOCK}.cookies.CookiesMiddleware": None,
-    f"{_OURS}.cookies.CookiesMiddleware": 700,
+    f"{_OURS}.session.CookiesMiddleware": 700,
     # It would leave a full page that refreshes to another. site/forwarding.py follows those of empty pages.
     f"{_STOCK}.redirect.MetaRefreshMiddleware": None,
     f"{_STOCK}.httpcompression.HttpCompressionMiddleware": None,
@@ -28,9 +29,9 @@ MIDDLEWARES = {
     f"{_OURS}.certificates.CertificateCheckMiddleware": 890,
     # Behind the cache at 900, so that a cached answer costs no wait and no look-up.
     f"{_OURS}.certificates.CertificateNamesMiddleware": 910,
-    f"{_OURS}.patience.PatienceMiddleware": 920,
+    f"{_OURS}.pacing.PatienceMiddleware": 920,
     f"{_OURS}.private_addresses.AddressGuardMiddleware": 950,
-    f"{_OURS}.rate_limits.AddressLimitMiddleware": 960,
+    f"{_OURS}.pacing.AddressLimitMiddleware": 960,
 }
 # Turning off a middleware that we replace turns off ours.
 SWITCHES = {
@@ -58,3 +59,48 @@ def configure_downloads(settings: BaseSettings) -> None:
     if settings.getbool("HTTPCACHE_ENABLED") and not closest_scrapy_cfg():
         # With a settings module but no scrapy.cfg, Scrapy finds no data folder and drops the cache.
         settings.set("HTTPCACHE_DIR", str(Path(".scrapy", settings["HTTPCACHE_DIR"]).absolute()), "cmdline")
+
+
+# Scrapy's settings that cannot work for our spiders, each with the reason or with what to use instead.
+
+
+REASONS = {
+    "the store keeps the queue, and the same command continues a run": "JOBDIR",
+    "sites wait in the store, and `firmy schedule` spreads them over machines": (
+        "SCHEDULER DUPEFILTER_CLASS DEPTH_PRIORITY"
+    ),
+    "use FIRMY_SITE_PAGES": "DEPTH_LIMIT",
+    "use FIRMY_IP_CONCURRENCY": "CONCURRENT_REQUESTS_PER_IP",
+    "requests pass no spider middleware": "URLLENGTH_LIMIT REFERRER_POLICY HTTPERROR_ALLOWED_CODES HTTPERROR_ALLOW_ALL",
+    "a refresh tag is followed only from an all but empty page": "METAREFRESH_MAXDELAY METAREFRESH_IGNORE_TAGS",
+    "the guard against private addresses looks names up itself": "TWISTED_DNS_RESOLVER DNS_RESOLVER DNSCACHE_SIZE",
+    "TLS is Python's and not Twisted's; DOWNLOAD_TLS_MIN_VERSION and DOWNLOADER_CLIENT_TLS_CIPHERS work": (
+        "DOWNLOADER_CLIENTCONTEXTFACTORY DOWNLOADER_CLIENT_TLS_METHOD"
+    ),
+}
+
+
+def refuse_unsupported(settings: BaseSettings) -> None:
+    """A setting of the whole project may be meant for its other spiders, so that gets only a warning."""
+    if any(settings["DOWNLOAD_HANDLERS"].get(scheme) != HANDLER for scheme in ("http", "https")):
+        raise FirmyError(
+            "DOWNLOAD_HANDLERS cannot work for http and https with this spider: "
+            "another handler would not keep to the address that was checked. Use a proxy or a downloader middleware."
+        )
+    problems = {
+        name: reason
+        for reason, names in REASONS.items()
+        for name in names.split()
+        if _is_changed(settings[name], vars(default_settings).get(name))
+    }
+    if not settings.getbool("ROBOTSTXT_OBEY"):
+        problems["ROBOTSTXT_OBEY"] = "it always obeys robots.txt. With a directory's leave, use -a permitted=yes"
+    for name, reason in problems.items():
+        message = f"{name} cannot work with this spider: {reason}"
+        if (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["project"]:
+            raise FirmyError(message)
+        logger.warning("%s. It still holds for the project's other spiders.", message)
+
+
+def _is_changed(value: object, default: object) -> bool:
+    return str(value or 0) != str(default or 0)  # the command line gives text

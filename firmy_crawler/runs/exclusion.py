@@ -19,8 +19,8 @@ from ..sources.lists.companies import company_mail_domains
 from ..sources.lists.leads import list_file, read_leads
 from ..sources.lists.websites import is_platform
 from ..store.database import Store
+from ..store.leads import count_excluded, exclude_records, excluded_lead
 from ..store.runs import Run
-from ..store.writing.excluding import count_excluded, exclude_records, excluded_lead
 
 ROWS_A_STEP = 1000
 

@@ -16,7 +16,7 @@ from scrapy.utils.log import get_scrapy_root_handler
 
 from ..errors import FirmyError
 from ..store.database import Store
-from ..store.queue.tally import tally
+from ..store.queue import tally
 from ..store.runs import Run
 from ..store.schema import now
 

@@ -9,8 +9,8 @@ from ..errors import FirmyError
 from ..extraction.questions.question import questions_from
 from ..store.database import Store
 from ..store.runs import Run, delete_runs, get_run, start_run, update_run
+from ..store.saving import copy_rows, kept_sites, replace_records
 from ..store.schema import now
-from ..store.writing.copying import copy_rows, kept_sites, replace_records
 from .batch import extract_all
 
 SITES_A_TRANSACTION = 200

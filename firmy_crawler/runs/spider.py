@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
@@ -10,17 +11,25 @@ from scrapy.exceptions import CloseSpider
 
 from ..domains import host_of, web_url
 from ..errors import FirmyError
+from ..extraction.reading.document import Document
+from ..extraction.reading.links import resolve_link
+from ..fetching.browser.chromium import Browser
 from ..fetching.downloader.private_addresses import can_be_named, is_loopback
+from ..fetching.failures import RobotsRefusal
 from ..fetching.fetcher import Fetcher
 from ..items import Lead
 from ..messages import Message
-from ..store.writing.leads import LeadWriter
-from ..store.writing.saving import SiteWriter
-from .arguments import COMMON_ARGUMENTS, Options
-from .engine.configuration import configure
-from .engine.conveyor import Conveyor
+from ..sources.directories.walk.lists import walk_lists
+from ..sources.directories.walk.pages import DirectoryPages
+from ..sources.directories.walk.paging import WalkOptions
+from ..sources.directories.wrappers.wrapper import Wrapper, wrapper_text
+from ..store.leads import LeadWriter
+from ..store.saving import SiteWriter
+from .arguments import COMMON_ARGUMENTS, Options, flag, number
+from .configuration import configure
+from .conveyor import Conveyor
 from .exclusion import Exclusion
-from .phases.sequence import Phases
+from .phases import Phases
 from .progress import Progress
 
 logger = logging.getLogger(__name__)
@@ -107,3 +116,49 @@ class RunSpider(Spider):
             self.completed = True
         except Exception as error:
             self.failure = error
+
+
+# The base of the spiders that find their sites in a directory.
+
+
+class ListedSitesSpider(RunSpider):
+    wrapper: Wrapper
+
+    def __init__(
+        self, pages: str = "", details: str = "", permitted: str = "", partial: str = "", **arguments: object
+    ) -> None:
+        super().__init__(None, **arguments)
+        self._walk_options = WalkOptions(
+            number("pages", pages) if pages else None, flag("details", details), flag("partial", partial)
+        )
+        self._permitted = flag("permitted", permitted)
+
+    def lists(self) -> list[str]:
+        """The URLs to start from, all on one host."""
+        raise NotImplementedError
+
+    def divisions(self, document: Document) -> tuple[list[str], list[str]]:
+        """From a list's first page: the lists below it, and the same list in smaller parts."""
+        return [], []
+
+    def input_digest(self) -> str:
+        return f"{self.lists()} {wrapper_text(self.wrapper)}"
+
+    async def discover(self) -> AsyncIterator[Lead]:
+        starts, browser = self.lists(), Browser(self.crawler)
+        delay = self.settings.getfloat("FIRMY_DIRECTORY_DELAY")
+        try:
+            async with self.fetcher(starts[0], delay, self._permitted) as fetcher:
+                pages = DirectoryPages(fetcher, browser, self.wrapper, delay)
+                async for lead in walk_lists(starts, pages, self.divisions, self._walk_options, self):
+                    yield lead
+        except RobotsRefusal as refusal:
+            raise FirmyError(Message("directory.robots", host=urlsplit(starts[0]).netloc, cause=refusal)) from None
+        finally:
+            await browser.close()
+
+
+def start_url(text: str) -> str:
+    if url := resolve_link("", web_url(text) or ""):
+        return url
+    raise FirmyError(Message("directory.bad_address", text=text))

@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 from ..messages import Message
 from ..store.database import Store
-from ..store.queue.shards import WHOLE, ShardState, shard_states
-from ..store.queue.tally import Tally, tally
+from ..store.leads import count_leads
+from ..store.queue import Tally, tally
 from ..store.runs import Run, can_continue
-from ..store.writing.leads import count_leads
+from ..store.shards import WHOLE, ShardState, shard_states
 
 State = Literal["running", "finished", "failed", "stopped"]
 Phase = Literal["discovering", "crawling", "finding", "exporting"]

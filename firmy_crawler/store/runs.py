@@ -14,12 +14,11 @@ from sqlalchemy import delete, func, insert, select, update
 from ..domains import site_id
 from ..errors import FirmyError
 from ..messages import Message, restored
-from .database import Store
+from .database import Store, lock_folder
 from .forgetting import page_id
 from .forms import with_reasons
-from .locks import lock_folder
-from .queue.shards import WHOLE, Shard
 from .schema import now, runs
+from .shards import WHOLE, Shard
 
 # A run idle for longer is not continued, so that a weekly crawl never mixes in last week's records.
 RECENT = timedelta(days=3)

@@ -10,8 +10,8 @@ from ..extraction.scoring.cues import STEM
 from ..extraction.scoring.decision import LISTS, SPELLING, decide
 from ..extraction.scoring.doubt import CHECKED_FIELDS
 from ..extraction.scoring.model import Model, labelled_feature, labelled_section, probability
+from .category_models import adapt_topics
 from .sites.examples import Example
-from .topic_model import adapt_topics
 from .train import write_model
 from .value_model import Sample, Sections, fit_model, is_word, samples_of
 

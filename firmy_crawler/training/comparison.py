@@ -15,7 +15,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
 from ..errors import FirmyError
-from ..extraction.models.blocks import BlockClassifier
+from ..extraction.models.tagger import BlockClassifier
 from .sites.examples import Example
 from .text_models import common_words, fit_blocks, labelled_blocks
 

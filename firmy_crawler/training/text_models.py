@@ -16,9 +16,7 @@ from ..errors import FirmyError
 from ..extraction.candidates.addresses.parts import TOWNS
 from ..extraction.candidates.names.people import FIRST_NAMES, TITLES
 from ..extraction.lexicon import lexicon
-from ..extraction.models.blocks import blocks_of, terms
-from ..extraction.models.proposals import windows
-from ..extraction.models.tagger import BETWEEN, OUTSIDE, PARTS, features_of, token_spans
+from ..extraction.models.tagger import BETWEEN, OUTSIDE, PARTS, blocks_of, features_of, terms, token_spans, windows
 from ..extraction.reading.document import Document
 from ..text import LOWER, fold, words
 from .sites.examples import Example

@@ -7,19 +7,16 @@ from typing import Any
 import orjson
 
 from ..errors import FirmyError
-from ..extraction.models.categories import evidence_of
-from ..extraction.models.topics import TopicModel
+from ..extraction.models.categories import TopicModel, evidence_of
 from ..extraction.scoring.cues import STEM
 from ..extraction.scoring.decision import decide
 from ..extraction.scoring.model import Model
 from ..extraction.scoring.options import Option
 from ..items import Site
-from .category_model import fit_category
+from .category_models import fit_category, fit_topics
 from .sites.examples import Example, prepare
-from .sites.invented import invented_sites
-from .sites.written import written_sites
+from .sites.invented import invented_sites, written_sites
 from .text_models import common_words, fit_blocks, fit_tagger
-from .topic_model import fit_topics
 from .value_model import fit_model, prior, samples_of
 
 _FOLDS = 4

@@ -14,8 +14,7 @@ from ..extraction.scoring.identity_features import describe_identity
 from ..extraction.scoring.model import SEAT, Model, sections_of
 from ..extraction.scoring.options import Features, Option, options_of
 from ..vocabulary import vocabulary
-from .sites.answers import right_answer
-from .sites.examples import Example
+from .sites.examples import Example, right_answer
 
 Sections = dict[str, dict[str, float]]
 

@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from pathlib import PurePath
 from secrets import token_urlsafe
 from typing import Any, Literal
 
@@ -13,6 +14,8 @@ from jinja2 import Environment
 from ..export.columns import FOUND_FIELDS
 from ..languages import LANGUAGES, words_in
 from ..messages import Message, for_app
+from ..store.runs import Run
+from ..text import compact
 from ..vocabulary import vocabulary
 
 
@@ -74,3 +77,35 @@ def _sources(root: Traversable, folder: str) -> Iterator[tuple[str, str]]:
 def _data_url(path: str, script: str) -> str:
     named = f"{script}//# sourceURL={path}"  # for the browser's error messages
     return f"data:text/javascript;base64,{b64encode(named.encode()).decode()}"
+
+
+# Names a run as the user did, or else by what it was given, in words that need no translating.
+
+
+LONGEST = 80
+_NAMING = ("what", "nace", "where", "staff", "founded", "category", "query", "region")
+
+
+def run_name(run: Run) -> str:
+    return run.name or source_of(run)
+
+
+def source_key(run: Run) -> str:
+    """Equal for runs of the same companies, even if a list was dropped anew or a run was renamed."""
+    return compact(source_of(run))
+
+
+def source_of(run: Run) -> str:
+    given = run.arguments
+    if urls := given.get("urls"):
+        words = [urls if "://" in urls else PurePath(urls).name]
+    elif start := given.get("start"):
+        words = [start.partition("://")[2] or start]
+    else:
+        words = [given[name] for name in _NAMING if given.get(name)]
+    name = ", ".join(words) or run.spider
+    return name if len(name) <= LONGEST else f"{name[:LONGEST]}…"
+
+
+def report_title(run: Run) -> str:
+    return f"{run_name(run)} (#{run.id}, {run.started_at.astimezone():%Y-%m-%d})"

@@ -13,12 +13,12 @@ import orjson
 
 from ..enrichment.geography import fill_geography
 from ..export.columns import name_of, table_headers
-from ..export.formats.workbook import checklist
-from ..export.formats.workbook.layout import DIFFERING, UNSURE, Layout, colour_of, workbook_columns
 from ..export.results import ExportRow
 from ..export.staging import staged
 from ..export.tables import Table as SheetTable
 from ..export.tables import shared_headers
+from ..export.workbook import checklist
+from ..export.workbook.layout import DIFFERING, UNSURE, Layout, colour_of, workbook_columns
 from ..languages import LANGUAGES, words_in
 from ..record import Company
 from ..sources.lists.companies import NAME_NOTE, users_cells

@@ -10,7 +10,7 @@ from ..export.correcting.records import PARTS
 from ..export.results import ExportRow
 from ..record import Branch, Company, Listing, value_of
 from ..sources.lists.companies import users_cells
-from ..sources.places.credit import credit_for
+from ..sources.places.place import credit_for
 from ..store.schema import ROW_PREFIX
 
 Row = dict[str, Any]

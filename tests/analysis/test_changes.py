@@ -11,8 +11,8 @@ from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Evidence, Listing
-from firmy_crawler.store.reading.history import sites_that_may_differ
-from firmy_crawler.store.register_cache import run_answers
+from firmy_crawler.store.caches import run_answers
+from firmy_crawler.store.history import sites_that_may_differ
 from firmy_crawler.store.runs import get_run, start_run, update_run
 from firmy_crawler.store.schema import now
 from tests.enrichment.ares import AresServer, subject

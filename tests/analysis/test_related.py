@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from firmy_crawler.analysis.connections import connections
-from firmy_crawler.analysis.neighbourhood import MOST_SITES, all_sites_near, neighbourhood
+from firmy_crawler.analysis.related import MOST_SITES, all_sites_near, connections, neighbourhood
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead

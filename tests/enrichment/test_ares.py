@@ -12,8 +12,8 @@ from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company
 from firmy_crawler.sources.register.codes import nace_name
+from firmy_crawler.store.caches import register_answers
 from firmy_crawler.store.database import Store
-from firmy_crawler.store.register_cache import register_answers
 from firmy_crawler.store.runs import list_runs
 from tests.enrichment.ares import AresServer, board, director, error, subject
 from tests.support.crawls import run_crawl, run_firmy

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from firmy_crawler.enrichment.corrections.values import parse_value
+from firmy_crawler.enrichment.corrections import parse_value
 from firmy_crawler.enrichment.doubts import differs, to_check
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.correcting.records import confirm, correct, undo

@@ -5,15 +5,15 @@ import pytest
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.export.filters import RowFilter
-from firmy_crawler.export.formats.workbook.exporter import WorkbookExporter
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.export.results import ExportRow
+from firmy_crawler.export.workbook.exporter import WorkbookExporter
 from firmy_crawler.items import Lead
 from firmy_crawler.messages import Message
 from firmy_crawler.record import Company, Listing
-from firmy_crawler.store.queue.shards import Shard
-from firmy_crawler.store.reading import results
+from firmy_crawler.store import results
 from firmy_crawler.store.schema import DROPPED, leads, sites
+from firmy_crawler.store.shards import Shard
 from tests.enrichment.ares import AresServer, subject
 from tests.support.stores import joined_records, stored_run
 

@@ -10,8 +10,8 @@ import pytest
 from openpyxl import load_workbook
 
 from firmy_crawler.enrichment.register import lookup
+from firmy_crawler.store.caches import register_answers
 from firmy_crawler.store.database import Store
-from firmy_crawler.store.register_cache import register_answers
 from firmy_crawler.store.schema import now
 from tests.enrichment.ares import AresServer, subject
 from tests.support.crawls import run_crawl, run_firmy

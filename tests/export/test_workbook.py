@@ -5,9 +5,9 @@ import pytest
 from openpyxl import load_workbook
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.export.formats.workbook import exporter, sheets
 from firmy_crawler.export.results import ExportRow
 from firmy_crawler.export.tables import users_columns
+from firmy_crawler.export.workbook import exporter, sheets
 from firmy_crawler.record import Branch, Company, Evidence, Listing
 from firmy_crawler.sources.lists.leads import read_leads
 from tests.support.workbooks import ALFA, fill_of, rows_in, written

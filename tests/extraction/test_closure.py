@@ -1,6 +1,6 @@
 import pytest
 
-from firmy_crawler.extraction.profile.closure import closure_notice
+from firmy_crawler.extraction.profile.filling import closure_notice
 from firmy_crawler.extraction.reading.page import read_page
 from firmy_crawler.items import Page
 from firmy_crawler.record import Company

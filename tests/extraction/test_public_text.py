@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from firmy_crawler.extraction.aggregation.contact_shapes import without_contacts
-from firmy_crawler.extraction.aggregation.public_text import public_text
+from firmy_crawler.extraction.aggregation.redaction import public_text, without_contacts
 from firmy_crawler.extraction.stages import extract_site
 from firmy_crawler.items import Page, Site
 from firmy_crawler.text import digits

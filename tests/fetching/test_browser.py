@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import pytest
 
 from firmy_crawler.extraction.reading.page import read_page
-from firmy_crawler.fetching.browser.programs import find_browser
+from firmy_crawler.fetching.browser.chromium import find_browser
 from firmy_crawler.fetching.browser.script_pages import needs_scripts
 from firmy_crawler.items import Page
 from tests.sources.directories import layouts

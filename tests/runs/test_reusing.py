@@ -6,12 +6,11 @@ import pytest
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead, Page
 from firmy_crawler.record import Company
-from firmy_crawler.runs.phases.reusing import Reuse
-from firmy_crawler.store.pages import page_lines
+from firmy_crawler.runs.reusing import Reuse
+from firmy_crawler.store.leads import LeadWriter
 from firmy_crawler.store.runs import start_run
+from firmy_crawler.store.saving import SiteWriter, page_lines
 from firmy_crawler.store.schema import now
-from firmy_crawler.store.writing.leads import LeadWriter
-from firmy_crawler.store.writing.saving import SiteWriter
 from tests.support.crawls import run_crawl
 from tests.support.firms import details, firm, page
 from tests.support.web import Reply

@@ -1,17 +1,16 @@
 import pytest
 
-from firmy_crawler.analysis.connections import connections
-from firmy_crawler.analysis.neighbourhood import neighbourhood
+from firmy_crawler.analysis.related import connections, neighbourhood
 from firmy_crawler.enrichment.identity.forgetting import scopes_of
 from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
+from firmy_crawler.store.caches import cached_answers, keep_answers
 from firmy_crawler.store.decisions import list_decisions
-from firmy_crawler.store.erasure.erasing import Erased, erase
+from firmy_crawler.store.erasing import Erased, erase
 from firmy_crawler.store.forgetting import FORGOTTEN, allow_again, forgotten
-from firmy_crawler.store.reading.results import stored_batches
-from firmy_crawler.store.register_cache import cached_answers, keep_answers
+from firmy_crawler.store.results import stored_batches
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.firms import ico
 from tests.support.stores import joined_records, row_lead, stored_run

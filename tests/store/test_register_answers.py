@@ -1,8 +1,8 @@
 from sqlalchemy import create_engine, text
 
 from firmy_crawler.store import migrations
+from firmy_crawler.store.caches import answers_of_run, cached_answers, drop_answers, keep_answers
 from firmy_crawler.store.database import Store
-from firmy_crawler.store.register_cache import answers_of_run, cached_answers, drop_answers, keep_answers
 
 
 def test_birth_numbers_leave_the_answers_of_a_released_store(tmp_path, store_location):

@@ -9,10 +9,10 @@ from firmy_crawler.items import Lead, Page
 from firmy_crawler.record import Company, Evidence
 from firmy_crawler.store import schema
 from firmy_crawler.store.forms import company_from
-from firmy_crawler.store.queue.shards import WHOLE, Shard, shard_states, working_on
+from firmy_crawler.store.leads import LeadWriter
 from firmy_crawler.store.runs import can_continue, delete_runs, get_run, start_run, update_run
-from firmy_crawler.store.writing.leads import LeadWriter
-from firmy_crawler.store.writing.saving import SiteWriter
+from firmy_crawler.store.saving import SiteWriter
+from firmy_crawler.store.shards import WHOLE, Shard, shard_states, working_on
 
 
 def new_run(store, *websites, urls="list.txt", **values):

@@ -15,7 +15,7 @@ from firmy_crawler.extraction.scoring.cues import STEM
 from firmy_crawler.extraction.stages import extract_site
 from firmy_crawler.stemming import stem
 from firmy_crawler.text import words
-from firmy_crawler.training.sites.written import written_sites
+from firmy_crawler.training.sites.invented import written_sites
 from firmy_crawler.training.train import invented_examples, train_models, written_examples
 from firmy_crawler.training.value_model import is_word
 from firmy_crawler.vocabulary import vocabulary

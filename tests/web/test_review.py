@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from openpyxl import load_workbook
 
-from firmy_crawler.enrichment.corrections.values import CORRECTABLE
+from firmy_crawler.enrichment.corrections import CORRECTABLE
 from firmy_crawler.export.correcting.listing import list_corrections
 from firmy_crawler.export.correcting.records import confirm, correct
 from firmy_crawler.items import Lead

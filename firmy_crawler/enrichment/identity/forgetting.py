@@ -9,11 +9,11 @@ from ...errors import FirmyError
 from ...items import Lead
 from ...messages import Message
 from ...store.database import Store
-from ...store.erasure.scope import Scope, StoredLead, sites_scope, sites_stating, stated_icos, stored_leads
+from ...store.erasing import Scope, StoredLead, sites_scope, sites_stating, stated_icos, stored_leads
 from ...store.identities import ICO_KEY, NAME_KEY, corrected_icos, load_identities
 from ...store.runs import get_run
 from ...store.schema import ROW_PREFIX
-from .keys import RowKeys, row_keys
+from .linking import RowKeys, row_keys
 
 _ICO = re.compile(r"(?:i[cč]o?:? ?|cz)?([0-9][0-9 ]{4,10}[0-9])", re.IGNORECASE)
 

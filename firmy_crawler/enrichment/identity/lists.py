@@ -7,11 +7,11 @@ from functools import lru_cache
 
 from ...sources.lists.companies import LONGEST_CELL, ico_in, row_roles
 from ...store.database import Store
-from ...store.queue.shards import shard_states
-from ...store.reading.members import known_sites, sample_of_leads, users_rows
+from ...store.history import known_sites, sample_of_leads, users_rows
+from ...store.leads import count_leads
 from ...store.runs import Run, list_runs
 from ...store.schema import now
-from ...store.writing.leads import count_leads
+from ...store.shards import shard_states
 from ...text import compact
 
 SAMPLE = 400  # leads of the shorter list, from which the number of shared companies is estimated
@@ -57,7 +57,7 @@ class Lists:
         self._size = lru_cache(maxsize=None)(lambda run_id: count_leads(store, run_id))
 
     def are_same(self, one: Run, other: Run) -> bool:
-        """Names decide if both runs have one. Otherwise the same search, or mostly the same companies, make one list."""
+        """Names decide if both runs have one. Otherwise a list is the same search, or mostly the same companies."""
         if one.list_name and other.list_name:
             return one.list_name.casefold() == other.list_name.casefold()
         if one.spider != other.spider:
@@ -94,7 +94,7 @@ def previous_run(store: Store, run: Run, *, crawls_only: bool = False) -> Run | 
 
 
 def old_runs(store: Store, keep: int, older_than: timedelta) -> list[Run]:
-    """Returns the runs that are not running, have been idle that long, and have `keep` later finished crawls of their list.
+    """Returns the stopped runs that have been idle that long and have `keep` later finished crawls of their list.
 
     A crawl and its rereadings count as one. A named run is superseded only by runs of its name.
     """

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import json_repair
 
-from ...extraction.aggregation.contact_shapes import without_contacts
+from ...extraction.aggregation.redaction import without_contacts
 from ...extraction.candidates.addresses.postal import parse_address, same_address
 from ...extraction.candidates.emails import normalise_email
 from ...extraction.candidates.hours.tokens import DAY_END, tokens_of

@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from ...errors import FirmyError
-from ...extraction.aggregation.contact_shapes import without_contacts
+from ...extraction.aggregation.redaction import without_contacts
 from ...extraction.candidates.candidate import Candidate
 from ...extraction.candidates.social import NETWORKS
 from ...extraction.questions.question import Question

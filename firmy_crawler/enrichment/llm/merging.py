@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...extraction.aggregation.contact_shapes import public_values, without_contacts
+from ...extraction.aggregation.redaction import public_values, without_contacts
 from ...extraction.candidates.addresses.postal import parse_address, same_address
 from ...extraction.candidates.names.comparing import core_words, form_letters
 from ...extraction.profile.country import CZECHIA

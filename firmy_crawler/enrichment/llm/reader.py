@@ -11,8 +11,8 @@ from importlib.resources import files
 import orjson
 
 from ...record import Company, LlmStatus
+from ...store.caches import is_forgotten, keep_answer, kept_answer
 from ...store.database import Store
-from ...store.llm_answers import is_forgotten, keep_answer, kept_answer
 from .answers import Reading, read_answer
 from .digest import Digest
 from .merging import merge

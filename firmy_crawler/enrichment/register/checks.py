@@ -9,7 +9,7 @@ from ...extraction.candidates.names.comparing import LIQUIDATION, core_words, fo
 from ...extraction.candidates.names.legal import core_name
 from ...record import Company, Evidence
 from ...sources.lists.companies import RowCompany
-from ...store.register_cache import Answer
+from ...store.caches import Answer
 from ...text import words
 from ..comparison import name_contradicts_register, read_row, row_place, seat_contradicts_register
 from ..likeness import is_among, names_agree, place_of

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from ...extraction.candidates.names.comparing import core_words
 from ...messages import Message, message_of
+from ...store.caches import Answer, answers_of_run, cached_answers, keep_answers, keep_with_run
 from ...store.database import Store
-from ...store.register_cache import Answer, answers_of_run, cached_answers, keep_answers, keep_with_run
 from ...store.schema import now
 from .checks import Kind, Question
 from .client import BATCH, Ares, Outage, Register

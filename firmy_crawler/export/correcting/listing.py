@@ -6,8 +6,7 @@ from typing import Any
 
 import orjson
 
-from ...enrichment.corrections.applying import outcomes
-from ...enrichment.corrections.values import CORRECTABLE
+from ...enrichment.corrections import CORRECTABLE, outcomes
 from ...errors import FirmyError
 from ...store.database import Store
 from ...store.decisions import Decision, list_decisions

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-from ...enrichment.corrections.values import is_among
+from ...enrichment.corrections import is_among
 from ...errors import FirmyError
 from ...languages import LANGUAGES, field_names, titles_of, words_in
 from ...messages import Message
@@ -23,8 +23,8 @@ from ...sources.saved.pages import record_id
 from ...sources.saved.records import unguarded
 from ..changes import is_change_table
 from ..columns import answer_column
-from ..formats.workbook.fingerprints import SHEET, Fingerprints
 from ..tables import our_columns
+from ..workbook.fingerprints import SHEET, Fingerprints
 from .records import EDITABLE
 
 _NO = {"", "0", "no", "ne", "n", "false", "nepravda"}

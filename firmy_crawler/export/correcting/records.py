@@ -8,8 +8,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from ...domains import site_id
-from ...enrichment.corrections.applying import log_of, outcomes
-from ...enrichment.corrections.values import CORRECTABLE, is_among, parse_value
+from ...enrichment.corrections import CORRECTABLE, is_among, log_of, outcomes, parse_value
 from ...enrichment.identity.linking import Signs, links_of, signs_of
 from ...enrichment.likeness import place_of
 from ...errors import FirmyError

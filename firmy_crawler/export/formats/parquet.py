@@ -11,7 +11,7 @@ import orjson
 
 from ...errors import FirmyError
 from ...record import ANSWER_PREFIX, Company
-from ...sources.places.credit import GEOGRAPHY
+from ...sources.places.place import GEOGRAPHY
 from ..columns import FIELDS, credits_of, getter_of, headers_of
 from ..results import ExportRow
 from .exporters import Cell, Exporter

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from ...record import Branch
 from ...text import squeeze
-from ..garbling import is_garbled
+from ..reading.cleaning import is_garbled
 from ..scoring.cards import Card, Spot
 from ..scoring.cues import read_words
 from ..scoring.options import CONTACTS, Option
-from .contact_shapes import without_contacts
+from .redaction import without_contacts
 
 _MOST_CARDS = 4  # that one entry is spread over
 _LONGEST_NAME = 70

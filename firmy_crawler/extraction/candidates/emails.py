@@ -9,8 +9,7 @@ from ...text import fold
 from ...vocabulary import folded_set
 from ..lexicon import lexicon
 from ..reading.document import Document
-from .candidate import Candidate, first_mentions, in_link, in_text
-from .keywords import has_keyword
+from .candidate import Candidate, first_mentions, has_keyword, in_link, in_text
 
 _LISTS = {name: folded_set(listed) for name, listed in lexicon("emails").items()}
 

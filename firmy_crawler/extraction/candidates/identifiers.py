@@ -7,8 +7,7 @@ from stdnum.cz import dic
 
 from ...text import digits, shape
 from ..reading.document import Document
-from .candidate import Candidate, in_text
-from .keywords import has_keyword
+from .candidate import Candidate, has_keyword, in_text
 
 _GAP = r"[\s:.=/|,()-]{0,6}"
 _LABEL = r"i(?<![a-z]i)(?:\.? ?c(?:\.? ?o)?|dentifikacni(?:ho|m)? cisl(?:o|a|em)|d no|n(?=:)|dent\w* (?:number|no|c))"

@@ -9,9 +9,8 @@ import orjson
 
 from ...errors import FirmyError
 from ..scoring.model import Model
-from .blocks import BlockClassifier
-from .tagger import Tagger
-from .topics import TopicModel
+from .categories import TopicModel
+from .tagger import BlockClassifier, Tagger
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, islice, repeat
 
 import pycrfsuite
 
-from ...text import fold, squeeze
+from ...text import fold, fold_words, squeeze
 from ..candidates.addresses import postal as addresses
 from ..candidates.addresses.parts import TOWNS, is_foreign
 from ..candidates.candidate import Candidate, in_text
@@ -113,3 +114,99 @@ def _address(document: Document, parts: dict[str, tuple[int, int, bool]]) -> Ite
         if all(certain for *_, certain in parts.values()):
             traits.append("certain")
         yield in_text(document, "addresses", address, start, end, *traits, method="ml")
+
+
+# Sorts lines of text into company details, opening hours and other, with a linear model over their words.
+
+
+KINDS = ("details", "hours", "other")
+_SHAPES = str.maketrans("123456789", "000000000")  # so that the model learns the shapes of numbers, and no number
+_LONGEST = 240
+_LEGAL_HINT = re.compile(r"\bico?\b|\bsidl|\badres|\bprovoz[uo]|\bspravce|gdpr|\bidentifikacni c")
+_HOUSE_NUMBER = re.compile(r"[0-9](?<=[a-z.] [0-9])[^\n]*")
+
+
+def terms(text: str) -> list[str]:
+    found = fold_words(text).translate(_SHAPES).split()
+    # Cutting words short stands in for stemming, at a fraction of its cost.
+    marks = ["#@"] * ("@" in text) + ["#Aa"] * text.istitle() + ["#town"] * (not TOWNS.isdisjoint(found))
+    return [*{word[:6]: None for word in found}, *marks, f"#{min(len(found).bit_length(), 6)}"]
+
+
+def blocks_of(document: Document, candidates: list[Candidate]) -> dict[int, tuple[int, int]]:
+    """The span to classify in each line that may matter: near a value, or short and with a possible house number."""
+    starts, folded = document.starts, document.folded
+    at: dict[int, int] = {}
+    wanted = {document.line_at(match.start()) for match in _HOUSE_NUMBER.finditer(folded)}
+    wanted = {index for index in wanted if starts[index + 1] - starts[index] < 70}
+    for candidate in candidates:
+        at.setdefault(candidate.line, candidate.start)
+        if candidate.field in ("company_in", "addresses", "phones"):
+            wanted.update(range(max(0, candidate.line - 3), min(len(document.lines), candidate.line + 3)))
+    spans = {}
+    for index in sorted(wanted.union(at)):
+        start, end = starts[index], starts[index + 1] - 1
+        if end - start > _LONGEST:
+            hint = _LEGAL_HINT.search(folded, start, end)
+            if not hint and index not in at:
+                continue
+            middle = hint.start() if hint else at[index]
+            start, end = max(start, middle - _LONGEST // 2), min(end, middle + _LONGEST // 2)
+        spans[index] = start, end
+    return spans
+
+
+class BlockClassifier:
+    def __init__(self, weights: dict[str, dict[str, float]]) -> None:
+        """The weights of details and of hours, each relative to other."""
+        self.details, self.hours = weights["details"].get, weights["hours"].get
+
+    def kind(self, text: str) -> str:
+        found = terms(text)
+        details, hours = sum(map(self.details, found, repeat(0.0))), sum(map(self.hours, found, repeat(0.0)))
+        return "other" if max(details, hours) <= 0 else "details" if details >= hours else "hours"
+
+
+# The candidates of `--method ml`, which the block classifier and the tagger propose in place of the rules.
+
+
+_TAGGED_FIELDS = ("company_name", "addresses")
+_CONTEXT = 50  # characters of the lines above and below that the tagger sees
+_MOST_WINDOWS = 40  # a page
+
+
+def propose(
+    documents: list[Document], candidates: list[Candidate], blocks: BlockClassifier, tagger: Tagger
+) -> list[Candidate]:
+    """Returns only what the models back: tagged names and addresses, and the rules' other values in a telling block."""
+    kept = []
+    for document in documents:
+        own = [found for found in candidates if found.document is document and found.end > found.start]
+        spans = blocks_of(document, own)
+        kinds = {index: blocks.kind(document.text[start:end]) for index, (start, end) in spans.items()}
+        kept += [
+            replace(found, method="ml")
+            for found in own
+            if found.field not in _TAGGED_FIELDS and kinds[found.line] != "other"
+        ]
+        # A name is easily taken for a heading, so the lines around an IČO are read whatever their kind.
+        beside_ico = {found.line + step for found in own if found.field == "company_in" for step in range(-3, 3)}
+        details = [span for index, span in spans.items() if index in beside_ico or kinds[index] == "details"]
+        for start, end in islice(windows(document, details), _MOST_WINDOWS):
+            kept += candidates_from(document, start, tagger.spans(document.text[start:end]))
+    return kept
+
+
+def windows(document: Document, spans: list[Span]) -> Iterator[Span]:
+    """The text that the tagger reads: each run of blocks, with a short line above and below."""
+    runs: list[list[Span]] = []
+    for span in spans:
+        if runs and span[0] - runs[-1][-1][1] < _CONTEXT and len(runs[-1]) < 8:
+            runs[-1].append(span)
+        else:
+            runs.append([span])
+    for run in runs:
+        start, end = run[0][0], run[-1][1]
+        above = document.text.rfind("\n", max(0, start - _CONTEXT), max(0, start - 1))
+        below = document.text.find("\n", end + 1, end + _CONTEXT)
+        yield above + 1 if above >= 0 else start, below if below >= 0 else end

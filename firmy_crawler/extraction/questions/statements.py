@@ -8,7 +8,7 @@ from ...items import Site
 from ...record import Company
 from ...text import compact, digits, fold, squeeze
 from ...vocabulary import vocabulary
-from ..aggregation.contact_shapes import GAP, public_values, without_contacts
+from ..aggregation.redaction import GAP, public_values, without_contacts
 from ..reading.cleaning import clean
 from ..reading.document import SEAM, Document
 from ..reading.page import read_part

@@ -12,7 +12,7 @@ from .cleaning import clean
 from .links import resolve_link
 
 if TYPE_CHECKING:
-    from .styles.looks import Styles
+    from .styles import Styles
 
 Element = etree._Element
 Zone = Literal["header", "nav", "main", "footer"]

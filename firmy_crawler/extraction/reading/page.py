@@ -12,9 +12,9 @@ from ...messages import Message
 from ...text import fold, squeeze
 from .cleaning import clean, needs_cleaning
 from .document import Document, Element, Line
-from .grids import put_labels_above_their_columns
 from .links import resolve_link
-from .styles.looks import Styles
+from .styles import Styles
+from .tables import put_labels_above_their_columns
 from .walk import UNSEEN_TAGS, walk
 
 _MOST_TEXT = 400_000  # characters of visible text that are read of one page

@@ -7,11 +7,10 @@ from functools import lru_cache
 from lxml.etree import XPath, tostring
 
 from .cloaking import CLOAKING_ATTRIBUTES, from_attributes, from_pieces
-from .collector import Collector
+from .collector import CELL_EDGE, EDGE, LINK_EDGE, UNSEEN_EDGES, Collector, shown_instead, turned_round
 from .document import Document, Element, Zone
-from .inline import CELL_EDGE, EDGE, LINK_EDGE, UNSEEN_EDGES, shown_instead, turned_round
 from .lists import SHORTEST_MENU, entries_to_read
-from .styles.looks import Look
+from .styles import Look
 from .tables import Cell, arrange
 
 # In this order, so that the walk can tell inline elements and blocks by one comparison.

@@ -12,7 +12,7 @@ from ..candidates.addresses.postal import same_place
 from ..candidates.candidate import Candidate
 from ..candidates.names.legal import legal_form, same_name, stems
 from ..candidates.social import NETWORKS, handle
-from ..garbling import is_garbled, may_be_garbled
+from ..reading.cleaning import is_garbled, may_be_garbled
 from ..reading.document import Document
 
 if TYPE_CHECKING:

@@ -2,10 +2,13 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
+import shutil
+import sys
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from functools import cached_property
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scrapy.crawler import Crawler
@@ -14,11 +17,45 @@ from ...errors import FirmyError
 from ...items import Page
 from ...messages import Message
 from ..descriptors import shortage
-from .own_loop import run_on, start_loop
-from .programs import find_browser
+from .tabs import run_on, start_loop
 
 if TYPE_CHECKING:
     from .tabs import Download, Tab
+
+# Finds an installed Chromium, Chrome or Edge. On Windows and macOS none of them is on PATH.
+
+
+ON_PATH = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "microsoft-edge",
+    "msedge",
+)
+WINDOWS_ROOTS = ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")
+WINDOWS_PROGRAMS = (
+    "Google/Chrome/Application/chrome.exe",
+    "Chromium/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+)
+MACOS_PROGRAMS = ("Google Chrome", "Chromium", "Microsoft Edge")
+
+
+def find_browser(named: str | None = None, platform: str = sys.platform) -> str | None:
+    candidates = [named] if named else [*ON_PATH, *map(str, _usual_places(platform))]
+    return next(filter(None, map(shutil.which, candidates)), None)
+
+
+def _usual_places(platform: str) -> Iterator[Path]:
+    if platform == "win32":
+        roots = [root for name in WINDOWS_ROOTS if (root := os.environ.get(name))]
+        yield from (Path(root, program) for program in WINDOWS_PROGRAMS for root in roots)
+    elif platform == "darwin":
+        folders = [Path("/Applications"), Path.home() / "Applications"]
+        yield from (folder / f"{name}.app/Contents/MacOS/{name}" for name in MACOS_PROGRAMS for folder in folders)
+
 
 TABS_AT_ONCE = 3
 FLAGS = [

@@ -14,8 +14,8 @@ from scrapy.http import Response
 
 from ...messages import Message
 from ..failures import TooLarge, Unreachable
+from .old_servers import ends_like_a_page
 from .session import session_of
-from .transport.old_servers import ends_like_a_page
 
 if sys.version_info >= (3, 14):
     from compression import zstd

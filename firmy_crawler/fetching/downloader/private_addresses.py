@@ -1,6 +1,9 @@
 """Keeps links and redirects from the web away from private addresses."""
 
+import asyncio
+import ipaddress
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, IPv6Network
 
@@ -8,9 +11,47 @@ from scrapy import Request
 from scrapy.utils.httpobj import urlparse_cached
 
 from ...messages import Message
-from ..failures import Refused
-from .look_ups import look_up
-from .session import host_key, session_of
+from ..descriptors import present_shortage, shortage
+from ..failures import NoConnection, NoSuchHost, Refused
+from .session import SiteSession, host_key, session_of
+
+# Looks a name up once for a site, so that the address that was checked is the one that is connected to.
+
+
+# As many threads as there may be sites in progress, or look-ups of dead domains would hold up live ones.
+_threads = ThreadPoolExecutor(max_workers=512, thread_name_prefix="dns")
+
+
+async def look_up(session: SiteSession, host: str) -> list[str]:
+    """IPv4 first."""
+    if host not in session.addresses:
+        session.addresses[host] = await _addresses(host, session.crawler.settings.getfloat("DNS_TIMEOUT"))
+    if not session.addresses[host]:
+        raise NoSuchHost(Message("site.no_such_host", host=host))
+    return session.addresses[host]
+
+
+async def _addresses(host: str, seconds: float) -> list[str]:
+    with suppress(ValueError):
+        return [str(ipaddress.ip_address(host))]
+    if host.endswith(".localhost"):  # RFC 6761, which not every system follows
+        return ["127.0.0.1"]
+    try:
+        async with asyncio.timeout(seconds):
+            found = await asyncio.get_running_loop().run_in_executor(_threads, _ask_the_system, host)
+    except (OSError, UnicodeError) as error:
+        if isinstance(error, TimeoutError) or getattr(error, "errno", None) == socket.EAI_AGAIN:
+            raise NoConnection(Message("site.no_name_server", host=host), ours=True) from None
+        return []
+    return sorted(found, key=lambda address: (":" in address, address))
+
+
+def _ask_the_system(host: str) -> set[str]:
+    try:
+        return {str(entry[4][0]) for entry in socket.getaddrinfo(host, None, socket.AF_UNSPEC, socket.SOCK_STREAM)}
+    except OSError as error:
+        raise shortage(error) or present_shortage() or error from None
+
 
 LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 NAT64 = IPv6Network("64:ff9b::/96")

@@ -1,14 +1,16 @@
 """Fetches a site's pages after the home page, within its limits, and notes those that could not be read."""
 
 import re
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from urllib.parse import unquote, urlsplit
 
-from ...domains import host_of, site_id
+from ...domains import host_of, is_marketplace, is_social, site_id
 from ...errors import FirmyError
 from ...extraction.reading.document import Document
 from ...items import Page
 from ...messages import Message, message_of
+from ...text import fold
+from ...vocabulary import phrase_finder, vocabulary
 from ..browser.chromium import Browser
 from ..browser.script_pages import CONTACT, is_empty_shell, needs_scripts
 from ..failures import (
@@ -25,14 +27,92 @@ from ..failures import (
     Unreachable,
 )
 from ..fetcher import Fetcher
+from ..identity.names import IDENTIFIER, headline, signs_as
 from ..identity.placeholders import NotFound, is_strangers_page, reject_failed_page
-from ..identity.shapes import PHONE, content_of
+from ..identity.shapes import PHONE, content_of, has_details
 from ..memory import Share
 from .forwarding import forwarding_url
 from .home import as_page
-from .identifiers import Identifier, stated_identifier
 from .links import Links
-from .unfinished import ends_in_error, is_login_page, is_login_url
+
+# Whether a page states the company's IČO, and not only that of whoever made the site.
+
+
+REACH = 160  # characters before an IČO, in which its owner is named
+MAX_MATCHES = 50
+
+_find_credit = phrase_finder({"credit": vocabulary("cues", "firmy_crawler.extraction")["credit"]})
+_find_other = phrase_finder({"other": vocabulary("pages", __package__)["others"]})
+
+
+class Identifier(IntEnum):
+    NONE = 0
+    DOUBTFUL = 1  # in a footer and under another name, as an agency's is in whatever words it takes credit
+    OWN = 2
+
+
+def stated_identifier(document: Document, site: str) -> Identifier:
+    """In doubt it says less, which costs only a few more requests."""
+    start, found = 0, Identifier.NONE
+    for _, match in zip(range(MAX_MATCHES), IDENTIFIER.finditer(document.folded), strict=False):
+        start = max(start, match.start() - REACH)
+        before = document.folded[start : match.start()]
+        if not (
+            _find_credit(before) or _find_other(before.rpartition("\n")[2]) or _follows_link(document, start, match)
+        ):
+            if document.lines[document.line_at(match.start())].zone == "main" or signs_as(
+                document, match.start(), site
+            ):
+                return Identifier.OWN
+            found = Identifier.DOUBTFUL
+        start = match.end()
+    return found
+
+
+def _follows_link(document: Document, start: int, match: re.Match[str]) -> bool:
+    """A name that links to another site is that site's owner's."""
+    line, site = document.line_at(match.start()), site_id(document.url)
+    for link in document.links:
+        if link.line == line and link.text and link.text in document.text[start : match.start()]:
+            url = document.resolve(link.href)
+            if url and site_id(url) != site and not (is_social(url) or is_marketplace(url)):
+                return True
+    return False
+
+
+# Recognises a page that answers with 200 and yet withholds its content: it breaks off, or asks for a login.
+
+
+LOGIN_TEXT = 400  # characters of content, which leave room for a form's labels and hints
+ERROR_TAIL = 5000  # characters at the end of a page, which leave room for a stack trace
+
+_LOGIN = re.compile(r"(?<![a-z])(?:log[-_ ]?(?:in|on)|sign[-_ ]?in|prihlas(?:eni|it|te)|o?auth2?|sso)(?![a-z])")
+_SERVER_ERROR = re.compile(
+    r"(?:Fatal|Parse) error(?:</b>)?:|Uncaught \w*(?:Error|Exception)|wp-die-message|Microsoft VBScript runtime"
+)
+_CLOSES_BODY = re.compile("</(?:body|html)", re.IGNORECASE)
+
+
+def is_login_url(url: str) -> bool:
+    parts = urlsplit(url.lower())
+    return bool(_LOGIN.search(f"{parts.netloc.partition('.')[0]} {parts.path}"))
+
+
+def is_login_page(document: Document) -> bool:
+    """Many shops have a login form on every page, so the form must be all that the page has to show."""
+    content = " ".join(content_of(document))
+    if len(content) > LOGIN_TEXT or "@" in content or PHONE.search(content) or has_details(document):
+        return False
+    fields = [field for field in document.root.iter("input") if field.get("type", "").lower() == "password"]
+    return bool(fields) and bool(_LOGIN.search(fold(" ".join(headline(document)))) or "hesl" in fold(content))
+
+
+def ends_in_error(html: str) -> bool:
+    """Whether the server's program died in the middle of the page. After a widget's error the page goes on."""
+    tail = html[-ERROR_TAIL:]
+    error = _SERVER_ERROR.search(tail)
+    return bool(error and (error[0] == "wp-die-message" or not _CLOSES_BODY.search(tail, error.end())))
+
 
 MAX_NAMED = 3
 SPARE_TRIES = 3  # a few links may be dead

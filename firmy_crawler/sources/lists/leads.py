@@ -17,8 +17,7 @@ from ...messages import Message
 from .companies import ROLES_NOTE, cell_role, roles_by_header, row_company, users_cells
 from .delimited import Row, delimited_rows
 from .headers import BARE_LIST, Role, header_key, is_unnamed
-from .layouts import Layout, Stated, UsersColumns, layout_of, padded, parse_stated
-from .source_columns import own_sites
+from .layouts import Layout, Stated, UsersColumns, layout_of, own_sites, padded, parse_stated
 from .websites import has_website, is_email, is_website, website_in
 from .workbooks import is_workbook, refuse_other_kinds, sheets
 

@@ -13,11 +13,11 @@ from ...extraction.candidates.addresses.postal import parse_address, same_addres
 from ...extraction.candidates.names.legal import legal_form
 from ...items import Wanted
 from ...text import digits, fold, fold_words
-from .files.reading import Sieve, places_file, read_places
 from .geography.homes import home_of
 from .geography.locating import municipalities_of
 from .geography.tables import Municipality
 from .place import Place, listing_of, website_of
+from .reading import Sieve, places_file, read_places
 from .trades import is_trade_word
 
 logger = logging.getLogger(__name__)

@@ -9,11 +9,29 @@ from ...domains import is_marketplace, is_social, web_url
 from ...extraction.candidates.addresses.postal import address_from, parse_address
 from ...extraction.candidates.emails import normalise_email
 from ...extraction.candidates.phones import normalise_phone
+from ...messages import Message
 from ...record import Listing
 from ...text import squeeze
-from .credit import PLACE_PREFIX
 from .geography.tables import Point
 from .trades import czech_name
+
+# The credit that outputs owe to the makers of open data.
+
+
+# The id of a listing begins with its source.
+PLACE_PREFIX = "overturemaps.org/"
+REGISTER_PREFIX = "csu.gov.cz/res/"
+
+OVERTURE = Message("credit.overture")
+REGISTER = Message("credit.register")
+GEOGRAPHY = Message("credit.geography")
+
+
+def credit_for(listing: Listing) -> str | None:
+    if listing.id.startswith(PLACE_PREFIX):
+        return OVERTURE
+    return REGISTER if listing.id.startswith(REGISTER_PREFIX) else None
+
 
 LEAST_CONFIDENCE = 0.2  # Overture removes the places at or below it; 0 says that one is gone
 CLOSED = "permanently_closed"

@@ -16,8 +16,8 @@ from ...items import Lead, Wanted
 from ...messages import Message
 from ...record import RegisterListing
 from ...text import squeeze
-from ..places.credit import REGISTER_PREFIX
 from ..places.geography.areas import COUNTRY, Area
+from ..places.place import REGISTER_PREFIX
 from .codes import UNKNOWN_TRADES, nace_name, narrowest_trades
 from .criteria import Criteria
 from .database import about, opened

@@ -1,10 +1,14 @@
 """Invented, labelled Czech sites. They add what a small real corpus lacks: staff lists, chains and terms."""
 
+import gzip
 import re
 from collections.abc import Iterator
 from functools import cache
+from importlib.resources import files
 from random import Random
 from typing import Any
+
+import orjson
 
 from ...items import Page, Site
 from ...vocabulary import vocabulary
@@ -64,3 +68,16 @@ def _invent(random: Random) -> tuple[Site, Labels]:
 def invented_sites(count: int, seed: int) -> Iterator[tuple[Site, Labels]]:
     for number in range(count):
         yield _invent(Random(f"{seed}/{number}"))
+
+
+# Model-written, labelled sites with invented details, laid out as the Czech web lays them out.
+
+
+def written_sites(held_out: bool = False) -> Iterator[tuple[Site, dict[str, Any]]]:
+    """The sites for training, or else those that no training sees, so that the tests can score the shipped models."""
+    for line in gzip.decompress(
+        files("firmy_crawler.training").joinpath("data", "written_sites.jsonl.gz").read_bytes()
+    ).splitlines():
+        row = orjson.loads(line)
+        if row["held_out"] == held_out:
+            yield Site(row["labels"]["id"], [Page(*page) for page in row["pages"].items()]), row["labels"]

@@ -18,8 +18,8 @@ from ...messages import Message
 from ...runs.launch import read_ending
 from ...runs.status import run_status
 from ...store.database import Store
-from ...store.queue.shards import ask_to_stop, shard_states
 from ...store.runs import Run, get_run, list_runs
+from ...store.shards import ask_to_stop, shard_states
 
 logger = logging.getLogger(__name__)
 

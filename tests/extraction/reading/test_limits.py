@@ -2,7 +2,7 @@
 
 import pytest
 
-from firmy_crawler.extraction.reading.styles.sheets import rules_in
+from firmy_crawler.extraction.reading.styles import rules_in
 from tests.extraction.sites import ICO, document_of, json_ld, record, rows, weekdays
 
 FOOTER = f'<footer>Jiskrovna s.r.o.<br>IČO: {ICO}<br><a href="mailto:info@jiskrovna.cz">Napište nám</a></footer>'

@@ -8,8 +8,8 @@ import zlib
 import pytest
 from scrapy.settings import Settings
 
-from firmy_crawler.fetching.downloader.transport.connections import tls_context
-from firmy_crawler.fetching.downloader.transport.old_servers import repaired
+from firmy_crawler.fetching.downloader.connections import tls_context
+from firmy_crawler.fetching.downloader.old_servers import repaired
 from tests.support.crawls import run_crawl
 from tests.support.firms import details, ico, page
 from tests.support.web import Raw, Reply, Web, redirect

@@ -8,8 +8,7 @@ import pytest
 from scrapy.settings import Settings
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.fetching.configuration import configure_downloads
-from firmy_crawler.fetching.unsupported import refuse_unsupported
+from firmy_crawler.fetching.configuration import configure_downloads, refuse_unsupported
 from tests.fetching.downloader.components import PASSWORD
 from tests.support import crawls
 from tests.support.crawls import run_crawl

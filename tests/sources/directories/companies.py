@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from stdnum.cz.dic import calc_check_digit_legal
 
-from firmy_crawler.demo.directory import Premises
+from firmy_crawler.demo.server import Premises
 from firmy_crawler.text import fold
 
 TRADES = ["Pekárna", "Stolárna", "Sklárna", "Tiskárna", "Lakovna", "Slévárna", "Pražírna"]

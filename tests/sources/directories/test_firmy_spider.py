@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 from firmy_crawler.spiders.firmy import FirmySpider
 
-from firmy_crawler.demo.directory import detail_page, list_page
+from firmy_crawler.demo.server import detail_page, list_page
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.sources.directories.firmy_cz import list_paths
 from tests.sources.directories.companies import add_sites, firms

@@ -1,7 +1,7 @@
 import pytest
 
 from firmy_crawler.items import Lead
-from firmy_crawler.sources.finding.wanted import with_search
+from firmy_crawler.sources.finding.candidates import with_search
 from firmy_crawler.sources.lists.leads import read_leads
 
 

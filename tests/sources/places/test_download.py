@@ -4,11 +4,11 @@ import urllib.request
 import pytest
 from typer.testing import CliRunner
 
-from firmy_crawler.cli.crawling.places import places
+from firmy_crawler.cli.open_data import places
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.sources import downloads
-from firmy_crawler.sources.places.files import reading
-from firmy_crawler.sources.places.files.download import download
+from firmy_crawler.sources.places import reading
+from firmy_crawler.sources.places.download import download
 from firmy_crawler.sources.places.search import count_places
 from tests.sources.places.overture import place, publish, table
 from tests.support.files import serving_files

@@ -7,8 +7,7 @@ from ....text import fold, fold_words, shape
 from ....vocabulary import folded_set
 from ...lexicon import lexicon
 from ...reading.document import Document
-from ..candidate import Candidate, in_text
-from ..keywords import keywords_in
+from ..candidate import Candidate, in_text, keywords_in
 from .grammar import Interval, Schedule, schedules_in
 from .tokens import Token, tokens_of
 

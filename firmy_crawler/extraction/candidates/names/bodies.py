@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ....text import LOWER, UPPER, fold, shape
 from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
-from ..keywords import keywords_in
+from ..candidate import keywords_in
 from .declension import body_in_nominative
 
 _NAMES = lexicon("names")

@@ -13,8 +13,7 @@ from ....text import LOWER, UPPER, compact, fold, squeeze, words
 from ...lexicon import lexicon
 from ...reading.document import Document
 from ..addresses.parts import is_town
-from ..candidate import Candidate, in_text
-from ..keywords import keywords_in
+from ..candidate import Candidate, in_text, keywords_in
 from .bodies import bodies_in, kind_of_body
 from .declension import company_in_nominative
 from .people import name_in

@@ -7,8 +7,7 @@ from functools import cache, lru_cache
 
 from ....text import digits
 from .locating import municipalities_of, villages_in
-from .names import read_town
-from .tables import Locality, Municipality, Point, distance, served_by, tables
+from .tables import Locality, Municipality, Point, distance, read_town, served_by, tables
 
 NAMESAKE_KM = 8  # how near a locality must be for its name to mean it
 BORDER_KM = 2.5  # how near a Czech locality a place must be to count as Czech when nothing else says so

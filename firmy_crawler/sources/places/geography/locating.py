@@ -6,8 +6,20 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ....text import digits
-from .names import WrittenTown, read_town, shortens, spelt_alike, without_landmark
-from .tables import Municipality, around, distance, is_city, name_key, served_by, tables
+from .tables import (
+    Municipality,
+    WrittenTown,
+    around,
+    distance,
+    is_city,
+    name_key,
+    read_town,
+    served_by,
+    shortens,
+    spelt_alike,
+    tables,
+    without_landmark,
+)
 
 NEAR_KM = 12  # how far from a postcode's localities a municipality may lie and still use it
 NEAR_UNKNOWN_KM = 25  # the same for a postcode that the table lacks

@@ -4,9 +4,8 @@ from difflib import get_close_matches
 from functools import cache
 
 from .locating import TOWN
-from .names import LONGEST_TOWN, without_landmark
 from .quarters import quarters_of
-from .tables import Municipality, name_key, tables
+from .tables import LONGEST_TOWN, Municipality, name_key, tables, without_landmark
 
 CITY = 80_000  # inhabitants, from which a town's quarters are offered
 WELL_KNOWN = 10_000  # inhabitants, from which a town goes by a part of its name

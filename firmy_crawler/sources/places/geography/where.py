@@ -8,9 +8,8 @@ from ....messages import Message
 from ....text import squeeze
 from ....vocabulary import entries, vocabulary
 from .areas import COUNTRY, Area, around, meanings_of
-from .names import without_landmark
 from .suggestions import suggest_areas
-from .tables import name_key, tables
+from .tables import name_key, tables, without_landmark
 
 LONGEST_QUERY = 1000
 

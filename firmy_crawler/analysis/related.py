@@ -1,0 +1,236 @@
+"""Finds the terms and the companies that occur near given words across the crawled pages."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from math import log
+from typing import NamedTuple
+
+from ..errors import FirmyError
+from ..extraction.candidates.names.legal import core_name, legal_name
+from ..stemming import SHORTEST_STEM, forms, stem
+from ..store.database import Store
+from ..store.full_text import (
+    PAGE_BREAK,
+    Shared,
+    SiteText,
+    all_sites_with,
+    count_sites_with,
+    sample_texts,
+    shared_values,
+    sites_with,
+)
+from ..text import compact, fold_words, squeeze
+from ..vocabulary import vocabulary
+
+RADIUS = 25  # words on either side
+MOST_SITES = 300
+MOST_PASSAGES = 8  # of one site
+MOST_WORDS = 10
+BACKGROUND_SITES = 100  # they show which terms are common everywhere
+SHOWN_RADIUS = 45  # characters
+
+_UNIMPORTANT = frozenset(vocabulary("search", __package__)["unimportant"].split())
+
+
+class Term(NamedTuple):
+    term: str
+    score: float
+    sites: int
+    occurrences: int
+
+
+class Mention(NamedTuple):
+    """A company whose own site has the words, or which another site names near them."""
+
+    id: str  # of the site where it was found
+    name: str
+    passages: int
+    example: str
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbourhood:
+    terms: list[Term]
+    sites: list[Mention]
+    named: list[Mention]
+    is_sample: bool  # more sites have the words than were read
+    total: int  # the sites with a passage; for a sample, all the sites that have the words anywhere
+
+
+class _Passage(NamedTuple):
+    text: str
+    words: list[str]  # folded
+    example: str
+
+
+def neighbourhood(store: Store, query: str, stop: Sequence[str] = (), most: int = 20) -> Neighbourhood:
+    """A passage counts if it has all the words of the query and none of the stop words."""
+    groups, unwanted = _word_forms(query, stop)
+    with store.reading() as connection:
+        found = sites_with(connection, groups, MOST_SITES)
+        with_words = count_sites_with(connection, groups) if len(found) == MOST_SITES else len(found)
+        background = sample_texts(connection, BACKGROUND_SITES, without=[site.id for site in found])
+    passages = {site: list(_passages(site.text, groups, unwanted)) for site in found}
+    sites = _most_passages_first(passages.items())
+    by_site = {site.id: its for site, its in passages.items()}
+    return Neighbourhood(
+        terms=_terms(list(passages.values()), {stem(group[0]) for group in groups}, background, most),
+        sites=sites[:most],
+        named=_named(by_site, {site.id: site.name or "" for site in found})[:most],
+        is_sample=with_words > len(found),
+        total=with_words if with_words > len(found) else len(sites),
+    )
+
+
+def all_sites_near(store: Store, query: str, stop: Sequence[str] = ()) -> list[Mention]:
+    """Every site with a passage, however many there are."""
+    groups, unwanted = _word_forms(query, stop)
+    with store.reading() as connection:
+        found = all_sites_with(connection, groups)
+        return _most_passages_first((site, list(_passages(site.text, groups, unwanted))) for site in found)
+
+
+def _word_forms(query: str, stop: Sequence[str]) -> tuple[list[list[str]], set[str]]:
+    """Returns the forms of each word of the query, and those of all the stop words."""
+    typed = fold_words(query).split()
+    groups = [forms(word) for word in dict.fromkeys([w for w in typed if _is_important(w) or w.isdigit()] or typed)]
+    if not 0 < len(groups) <= MOST_WORDS:
+        raise FirmyError(f"Give from 1 to {MOST_WORDS} words to look for.")
+    return groups, {form for word in fold_words(" ".join(stop)).split() for form in forms(word)}
+
+
+def _most_passages_first(found: Iterable[tuple[SiteText, list[_Passage]]]) -> list[Mention]:
+    sites = [Mention(site.id, site.name or "", len(its), its[0].example) for site, its in found if its]
+    return sorted(sites, key=lambda site: (-site.passages, site.id))
+
+
+def _is_important(word: str) -> bool:
+    return len(word) >= SHORTEST_STEM and word.isalpha() and word not in _UNIMPORTANT
+
+
+def _passages(text: str, groups: list[list[str]], unwanted: set[str]) -> Iterator[_Passage]:
+    anchor = re.compile(rf" (?:{'|'.join(groups[0])})(?= |$)")
+    count = 0
+    for page in text.split(PAGE_BREAK):
+        # Folding keeps positions, and the space in front lets the pattern start with a literal, which is far faster.
+        page = f" {page}"
+        folded, covered = fold_words(page).replace("\n", " "), 0
+        for match in anchor.finditer(folded):
+            if match.start() < covered:
+                continue
+            reach = RADIUS * 30
+            left, right = folded[max(0, match.start() - reach) : match.start()], folded[match.end() :][:reach]
+            before, after = left.rsplit(None, RADIUS), right.split(None, RADIUS)
+            start = match.start() - len(left) + (len(before.pop(0)) if len(before) > RADIUS else 0)
+            end = match.end() + len(right) - (len(after.pop()) if len(after) > RADIUS else 0)
+            near = [*before, match[0][1:], *after]
+            if unwanted.isdisjoint(near) and not any(set(group).isdisjoint(near) for group in groups[1:]):
+                example = squeeze(page[max(0, match.start() - SHOWN_RADIUS) : match.end() + SHOWN_RADIUS])
+                yield _Passage(page[start : end + 1], near, f"…{example}…")
+                covered, count = end, count + 1
+                if count == MOST_PASSAGES:
+                    return
+
+
+def _terms(sites: list[list[_Passage]], asked: set[str], background: list[str], most: int) -> list[Term]:
+    """Ranks by the number of sites, not of occurrences, so that no single site can flood the list."""
+    counts: Counter[str] = Counter()
+    site_counts: Counter[str] = Counter()
+    for passages in sites:
+        near = [word for passage in passages for word in passage.words]
+        counts.update(near)
+        site_counts.update({stem(word) for word in set(near) if _is_important(word)} - asked)
+    spellings = defaultdict(list)
+    for word, _ in counts.most_common():
+        spellings[stem(word)].append(word)
+    everywhere = [set(fold_words(text).split()) for text in background]
+    terms = []
+    for term, on_sites in site_counts.most_common(most * 10):
+        common = sum(not site.isdisjoint(spellings[term]) for site in everywhere)
+        count = sum(counts[word] for word in spellings[term])
+        score = (on_sites + log(count / on_sites)) * log((len(everywhere) + 2) / (common + 1))
+        terms.append(Term(spellings[term][0], score, on_sites, count))
+    terms.sort(key=lambda term: (-term.score, term.term))
+    return [term._replace(term=_as_printed(term.term, sites)) for term in terms[:most]]
+
+
+def _as_printed(word: str, sites: list[list[_Passage]]) -> str:
+    text = next(passage.text for passages in sites for passage in passages if word in passage.words)
+    start = f" {fold_words(text)} ".replace("\n", " ").find(f" {word} ")
+    return text[start : start + len(word)].lower() if start >= 0 else word
+
+
+def _named(sites: dict[str, list[_Passage]], owners: dict[str, str]) -> list[Mention]:
+    """Legal names in the passages, other than that of the site's own company."""
+    found: dict[str, Mention] = {}
+    for site, passages in sites.items():
+        for passage in passages:
+            name = legal_name(passage.text) or ""
+            key = compact(core_name(name))
+            if key and key not in compact(owners[site]):
+                known = found.get(key) or Mention(site, name, 0, passage.example)
+                found[key] = known._replace(passages=known.passages + 1)
+    return sorted(found.values(), key=lambda mention: (-mention.passages, mention.name))
+
+
+# Finds the companies that share an IČO, a bank account, a contact or an address with a given one.
+
+
+# How surely each kind of value ties two companies together, when only those two have it.
+KINDS = {
+    "company_in": ("IČO", 1.0),
+    "bank_account": ("bank account", 0.9),
+    "email": ("e-mail", 0.8),
+    "phone": ("phone", 0.8),
+    "address": ("address", 0.5),
+}
+MASS_ADDRESS = 10  # with this many other companies, it is an office block or a registered-seat service
+
+
+class Connection(NamedTuple):
+    id: str
+    name: str
+    score: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class RelatedCompanies:
+    companies: list[Connection]  # strongest first
+    mass_addresses: dict[str, int]  # each with the number of others there
+
+
+def connections(store: Store, record_id: str) -> RelatedCompanies:
+    with store.reading() as connection:
+        shared = shared_values(connection, record_id)
+    holders: defaultdict[tuple[str, str], dict[str, Shared]] = defaultdict(dict)
+    for match in shared:
+        if match.kind != "address" or _same_address(match.value, match.other_value):
+            holders[match.kind, match.value][match.other_id] = match
+    mass = {value: len(ids) for (kind, value), ids in holders.items() if kind == "address" and len(ids) >= MASS_ADDRESS}
+    ties = defaultdict(list)
+    for (kind, value), others in holders.items():
+        label, strength = KINDS[kind]
+        # One IČO is one company however many sites it has. A phone that fifty share is their accountant's.
+        weight = strength if kind == "company_in" else strength / len(others) ** 0.5
+        crowd = f" (as do {len(others) - 1} more)" if len(others) > 1 and kind != "company_in" else ""
+        for other in others.values():
+            ties[other.other_id, other.other_name].append((weight, f"{label} {value}{crowd}", value in mass))
+    companies = []
+    for (other_id, name), reasons in ties.items():
+        if not all(is_mass for *_, is_mass in reasons):
+            reason = "; ".join(text for _, text, _ in sorted(reasons, reverse=True))
+            companies.append(Connection(other_id, name or "", sum(weight for weight, *_ in reasons), reason))
+    return RelatedCompanies(sorted(companies, key=lambda company: (-company.score, company.id)), mass)
+
+
+@cache
+def _same_address(first: str, second: str) -> bool:
+    if first == second:
+        return True
+    from ..extraction.candidates.addresses.postal import same_address
+
+    return same_address(first, second)

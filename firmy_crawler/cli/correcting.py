@@ -1,0 +1,195 @@
+"""`firmy correct`"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import FirmyError
+from .shared import Outputs, StoreLocation, collect_seldom, print_notes, print_table
+
+if TYPE_CHECKING:
+    from ..store.database import Store
+    from ..store.decisions import Decision
+    from ..store.erasing import Scope
+    from ..store.runs import Run
+
+TABLE_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
+
+
+def correct(
+    site: Annotated[
+        str | None, typer.Argument(help="A site, a workbook that you have edited, or a decision's number.")
+    ] = None,
+    values: Annotated[
+        list[str] | None, typer.Argument(metavar="[FIELD=VALUE]...", help="FIELD= empties it; `;` parts a list.")
+    ] = None,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Withdraw the site's decisions, those on named fields, or the numbered one.")
+    ] = False,
+    confirm: Annotated[bool, typer.Option("--confirm", help="The named fields are right as they are.")] = False,
+    listed: Annotated[bool, typer.Option("--list", help="Show the corrections; -o writes them.")] = False,
+    log: Annotated[bool, typer.Option("--log", help="Show every decision, with its number; -o writes them.")] = False,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the corrections as JSON Lines for `firmy train`.")
+    ] = None,
+    output: Outputs = None,
+    store: StoreLocation = None,
+    run: Annotated[int | None, typer.Option("--run", help="The run that you looked at. [default: found out]")] = None,
+) -> None:
+    """Correct a record's values, for this and every later export."""
+    from contextlib import closing
+
+    from ..store.database import Store
+    from ..store.runs import get_run
+
+    lists = listed or log or bool(output or labels) or not (site and (values or undo or confirm or _is_table(site)))
+    if undo + confirm + lists > 1 or (lists and values):
+        raise FirmyError("Name a site and do one thing at a time: correct, --confirm, --undo or --list.")
+    with closing(Store(store)) as opened:
+        chosen = get_run(opened, run) if run else None
+        if lists or not site:
+            _list(opened, site, output or [], labels, log=log)
+        elif _is_table(site) and not (values or undo or confirm):
+            _take_table(opened, chosen, Path(site).expanduser())
+        else:
+            _change(opened, chosen, site, values or [], undo=undo, confirm=confirm)
+
+
+def _is_table(site: str) -> bool:
+    return "://" not in site and (site.lower().endswith(TABLE_ENDINGS) or Path(site).is_file())
+
+
+def _change(store: "Store", run: "Run | None", site: str, values: list[str], *, undo: bool, confirm: bool) -> None:
+    from ..export.correcting import records
+
+    pairs = [value.partition("=") for value in values]
+    fields = [name for name, _, _ in pairs]
+    if undo and site.isdecimal() and not values:
+        if not (undone := records.undo_decision(store, int(site[:9]))):
+            raise FirmyError(f"There is no standing decision {site}. `firmy correct --log` shows their numbers.")
+        _show({"undone": undone})
+    elif undo:
+        _show({"undone": records.undo(store, run, site, fields)})
+    elif confirm and pairs and not any(equals for _, equals, _ in pairs):
+        _show({"confirmed": records.confirm(store, run, site, fields)})
+    elif confirm:
+        raise FirmyError(f"Name the fields that are right, with no values: firmy correct {site} phones --confirm")
+    elif bare := [name for name, equals, _ in pairs if not equals]:
+        raise FirmyError(f'“{bare[0]}” is no FIELD=VALUE. Quote a value that has spaces: "phones=604 270 318".')
+    else:
+        texts = {name: "; ".join(text for other, _, text in pairs if other == name) for name in fields}
+        _show({"corrected": records.correct(store, run, site, texts)})
+
+
+def _take_table(store: "Store", run: "Run | None", path: Path) -> None:
+    from ..export.correcting.edits import take_edits
+
+    collect_seldom()
+    taken = take_edits(store, run, path)
+    _show({"corrected": taken.corrected, "confirmed": taken.confirmed, "withdrawn": taken.withdrawn})
+    withdrawn = f", {len(taken.withdrawn):,} withdrawn" if taken.withdrawn else ""
+    print_notes([*taken.notes, f"{len(taken.corrected):,} corrected, {len(taken.confirmed):,} confirmed{withdrawn}"])
+
+
+def _show(done: dict[str, list["Decision"]]) -> None:
+    from ..export.cells import cell_text
+
+    rows = [[what, one.record_id, one.field, cell_text(one.value)] for what, some in done.items() for one in some]
+    if rows:
+        print_table(["done", "id", "field", "value"], rows)
+
+
+def _list(store: "Store", site: str | None, outputs: list[str], labels: Path | None, *, log: bool) -> None:
+    from ..export.correcting.listing import HEADER, LOG_HEADER, corrections_table, log_table, write_labels
+    from ..export.files import parse_targets, write_table
+
+    targets = parse_targets(outputs, inputs=[store.path])
+    if labels:
+        print_notes([f"Labels of {write_labels(store, labels, site):,} sites written to {labels}"])
+    header, rows = (LOG_HEADER, log_table(store, site)) if log else (HEADER, corrections_table(store, site))
+    for target in targets:
+        write_table(target, header, rows)
+    if not rows:
+        print_notes([f"No corrections{f' of {site}' if site else ''}. Make one: firmy correct SITE FIELD=VALUE"])
+    elif not (targets or labels):
+        print_table(header, rows)
+
+
+# `firmy forget`
+
+
+def forget(
+    companies: Annotated[list[str], typer.Argument(help="Domains, URLs, IČOs or the ids of records.")],
+    store: StoreLocation = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Let later crawls take these companies in again.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be erased.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="In a terminal, do not ask about other domains.")] = False,
+) -> None:
+    """Erase a company from the store and keep it out of later crawls."""
+    from contextlib import closing
+
+    from ..enrichment.identity.forgetting import scopes_of
+    from ..store.database import Store
+    from ..store.erasing import erase
+    from ..store.forgetting import allow_again
+
+    with closing(Store(store)) as opened:
+        scopes = scopes_of(opened, companies)
+        if undo:
+            count = 0 if dry_run else allow_again(opened, [scope.company for scope in scopes])
+            typer.echo(f"Taken off the list of forgotten sites: {count}.")
+            return
+        print_notes([line for pair in zip(companies, scopes, strict=True) for line in _plan(*pair)], to_output=True)
+        if dry_run:
+            return
+        has_more = any(scope.redirects or scope.named - {scope.company} for scope in scopes)
+        if has_more and not yes and sys.stdin.isatty():
+            typer.confirm("Erase them all?", abort=True)
+        erased = erase(opened, scopes)
+    typer.echo(
+        f"Erased from {opened.name}: {erased.records} records and {erased.leads} rows or directory entries.\n"
+        "Later crawls with this store leave them out. Files that were exported, saved or backed up are not changed."
+    )
+
+
+def _plan(typed: str, scope: "Scope") -> list[str]:
+    named = sorted(scope.named | scope.pages)
+    plan = [f"To erase: {', '.join(named if scope.company in named else [typed, *named])}."]
+    if icos := sorted(key.removeprefix("ico:") for key in scope.keys - {scope.company} if key.startswith("ico:")):
+        plan.append(f"Rows with IČO {', '.join(icos)} that name no other site are erased too.")
+    if scope.company.startswith("name:"):
+        plan.append(f"It has no IČO or site to name it by later, so the undo is: firmy forget {scope.company} --undo")
+    if scope.redirects:
+        plan.append(f"The same company's other domains, and so erased too: {', '.join(sorted(scope.redirects))}.")
+    return plan + [
+        f"{site} serves others too, and stays. `firmy forget {site}` erases all of it." for site in sorted(scope.spared)
+    ]
+
+
+# `firmy prune`: deletes old runs.
+
+
+def prune(
+    keep: Annotated[int, typer.Option(min=0, help="How many finished runs of each list to keep.")],
+    store: StoreLocation = None,
+    older_than: Annotated[int, typer.Option(min=0, max=100_000, metavar="DAYS", help="Also keep younger runs.")] = 0,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only name the runs that would go.")] = False,
+) -> None:
+    """Delete old runs from the store."""
+    from contextlib import closing
+    from datetime import timedelta
+
+    from ..enrichment.identity.lists import old_runs
+    from ..store.database import Store
+    from ..store.runs import delete_runs
+
+    with closing(Store(store)) as opened:
+        ids = [run.id for run in old_runs(opened, keep, timedelta(days=older_than))]
+        if ids and not dry_run:
+            delete_runs(opened, ids)
+    done = "Would delete" if dry_run else "Deleted"
+    print(
+        f"{done} {'run' if len(ids) == 1 else 'runs'} {', '.join(map(str, ids))}." if ids else "No run is old enough."
+    )

@@ -1,0 +1,203 @@
+"""`firmy export`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import FirmyError
+from .shared import (
+    Columns,
+    Language,
+    Outputs,
+    OwnColumns,
+    RunNumber,
+    StoreLocation,
+    collect_seldom,
+    print_notes,
+    print_table,
+)
+
+
+def export(
+    output: Outputs = None,
+    store: StoreLocation = None,
+    run: RunNumber = None,
+    columns: Columns = None,
+    own_columns: OwnColumns = None,
+    language: Language = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD=VALUE", help="Only rows that pass. Also != ~ (contains) < <= > >=. May be repeated."
+        ),
+    ] = None,
+    has: Annotated[list[str] | None, typer.Option(metavar="FIELD", help="Only rows where it is filled.")] = None,
+    lacks: Annotated[list[str] | None, typer.Option(metavar="FIELD", help="Only rows where it is empty.")] = None,
+    ares: Annotated[bool, typer.Option("--ares", help="Check the records against the state register first.")] = False,
+    merged: Annotated[
+        bool, typer.Option("--merged", help="Only your own columns, filled in and ready to import.")
+    ] = False,
+    changed: Annotated[
+        bool, typer.Option("--changed", help="As --merged, but only the rows that an import would alter.")
+    ] = False,
+) -> None:
+    """Write a stored run again, in any format."""
+    from contextlib import closing
+
+    from ..analysis.merging import merged_list, write_merged
+    from ..analysis.news import with_news
+    from ..errors import FirmyError
+    from ..export.columns import parse_choice
+    from ..export.files import parse_targets, write_results
+    from ..export.filters import RowFilter
+    from ..export.joining import RunExport
+    from ..languages import language_of
+    from ..messages import Message
+    from ..sources.lists.leads import list_file
+    from ..store.database import Store
+    from ..store.runs import get_run
+
+    language = language_of(language)
+    if columns and (merged or changed):
+        raise FirmyError(Message("week.merged_with_columns"))
+    keep = RowFilter(where or [], has or [], lacks or []) if where or has or lacks else None
+    collect_seldom()
+    with closing(Store(store)) as opened:
+        export = RunExport(opened, get_run(opened, run))
+        choice = parse_choice(columns, export.run.questions)
+        targets = parse_targets(output or ["-"], inputs=[opened.path, *map(list_file, export.run.arguments.values())])
+        if not keep:
+            export.check_size(target.exporter for target in targets)
+        for _ in export.ask_register() if ares else ():
+            pass
+        rows = export.results(keep=keep, evidence=bool(keep) or not (merged or changed))
+        if keep:
+            rows = keep.checked(rows, export.exported.warnings)
+        if merged or changed:
+            table = merged_list(opened, export.run, rows, language, own_columns, only_changed=changed)
+            for target in targets:
+                write_merged(target, table)
+            written = f"{len(table.rows):,} of your rows written to {', '.join(map(str, targets))}"
+            notes = [f"{written}. An import alters {table.altered:,}.", *sorted(export.exported.credits)]
+        else:
+            if not choice and any(target.exporter.shows_news for target in targets):
+                rows = with_news(opened, export.run, rows, is_whole=not keep)
+            write_results(rows, targets, choice, language, own_columns)
+            export.exported.files = list(map(str, targets))
+            notes = export.exported.summary()
+    print_notes(notes + export.exported.warnings)
+
+
+# `firmy report`
+
+
+def report(
+    records: Annotated[Path | None, typer.Argument(help="A file of records, in place of a stored run.")] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", "-O", help="The file to write.")] = Path("report.html"),
+    store: StoreLocation = None,
+    run: RunNumber = None,
+    own_columns: OwnColumns = None,
+) -> None:
+    """Write one HTML file with a table to search, filter and download, and each value's evidence."""
+    from ..web.report import rows_of_file, write_report
+
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise FirmyError(f"The report is a web page, so the name {output} must end with .html.")
+    warnings: list[str] = []
+    if records and own_columns:
+        raise FirmyError("--own-columns needs a stored run. From a file of records, only our columns are read.")
+    if records:
+        count = write_report(rows_of_file(records), output, records.name)
+    else:
+        from contextlib import closing
+
+        from ..export.joining import RunExport
+        from ..store.database import Store
+        from ..store.runs import get_run
+        from ..web.page import report_title
+
+        with closing(Store(store)) as opened:
+            export = RunExport(opened, get_run(opened, run))
+            warnings = export.exported.warnings
+            count = write_report(export.results(), output, report_title(export.run), warnings, own_columns)
+    print_notes([f"{count:,} record{'s' * (count != 1)} written to {output}", *warnings])
+
+
+# `firmy ui`
+
+
+DEMO_FOLDER = Path("firmy-demo")
+
+
+def ui(
+    demo: Annotated[bool, typer.Option("--demo", help="Use invented companies, and a store of their own.")] = False,
+    browser: Annotated[bool, typer.Option(help="Open the link in the browser.")] = True,
+    port: Annotated[int, typer.Option(min=0, max=65535, show_default="any free one")] = 0,
+    store: StoreLocation = None,
+) -> None:
+    """Crawl, check and download companies in the browser."""
+    import signal
+    import webbrowser
+    from contextlib import ExitStack
+    from threading import Thread
+
+    from ..demo.world import demo_world
+    from ..web.app.server import opened_app
+
+    if demo and store:
+        raise FirmyError(f"The demo keeps its own store in {DEMO_FOLDER}, so --demo cannot go with --store.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # ends the app as tidily as Ctrl-C
+    with ExitStack() as stack:
+        world = stack.enter_context(demo_world(DEMO_FOLDER)) if demo else None
+        link, serve = stack.enter_context(opened_app(str(DEMO_FOLDER / "app.sqlite") if demo else store, port, world))
+        typer.echo(link)
+        print_notes(["The app is at this link. Ctrl-C ends it and stops its crawls, which can be continued later."])
+        if browser:
+            Thread(target=webbrowser.open, args=[link], daemon=True).start()  # some browsers return only when closed
+        serve()
+
+
+# `firmy changes`
+
+
+def changes(
+    old: Annotated[
+        int | None, typer.Argument(help="The earlier run. [default: the same list's run before NEW]")
+    ] = None,
+    new: Annotated[int | None, typer.Argument(help="The later run. [default: the latest finished one]")] = None,
+    output: Outputs = None,
+    store: StoreLocation = None,
+    own_columns: OwnColumns = None,
+    language: Language = None,
+) -> None:
+    """List the companies that are new, gone or changed between two runs."""
+    from collections import Counter
+    from contextlib import closing
+
+    from ..analysis.changes import cautions, own_headers, record_changes, runs_to_compare, with_rows
+    from ..export.changes import ChangeTable
+    from ..export.files import parse_targets, write_table
+    from ..languages import language_of
+    from ..sources.lists.leads import list_file
+    from ..store.database import Store
+
+    language = language_of(language)
+    collect_seldom()
+    with closing(Store(store)) as opened:
+        runs = runs_to_compare(opened, old, new)
+        lists = [list_file(argument) for run in runs for argument in run.arguments.values()]
+        targets = parse_targets(output or [], inputs=[opened.path, *lists])
+        kinds = ["new", "gone", "changed", "unreachable"]
+        found = sorted(record_changes(opened, *runs), key=lambda one: kinds.index(one[1].change))
+        # A terminal is too narrow for a whole CRM export, so it shows only the columns that are asked for.
+        lines = with_rows(opened, *runs, found) if targets or own_columns else [(one, None) for _, one in found]
+        table = ChangeTable(own_headers(opened, runs[1], own_columns) if targets or own_columns else [], language)
+    rows = [table.row(change, cells) for change, cells in lines]
+    for target in targets:
+        write_table(target, table.header, rows)
+    if rows and not targets:
+        print_table(table.header, rows)
+    sites: Counter[str] = Counter(kind for kind, _ in {(change.change, record_id) for record_id, change in found})
+    span = " to ".join(f"run {run.id} ({run.started_at:%Y-%m-%d})" for run in runs)
+    print_notes([f"From {span}: " + ", ".join(f"{sites[kind]:,} {kind}" for kind in kinds), *cautions(*runs)])

@@ -1,0 +1,279 @@
+"""Works out what the user's decisions amount to, and puts their values in place of a site's."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
+from copy import copy
+from functools import partial
+from typing import Any
+
+from phonenumbers import SUPPORTED_REGIONS
+from stdnum import iban
+from stdnum.cz import bankaccount
+
+from ..errors import FirmyError
+from ..extraction.candidates.addresses.postal import parse_address
+from ..extraction.candidates.emails import normalise_email
+from ..extraction.candidates.identifiers import dic_traits, ico_traits
+from ..extraction.candidates.phones import numbers_in
+from ..extraction.candidates.social import NETWORKS, profile
+from ..languages import code_for, words_in
+from ..messages import Message, joined
+from ..record import ANSWER_PREFIX, Company, Evidence, set_value, value_of
+from ..sources.lists.companies import ico_in
+from ..sources.saved.hours import hours_in, hours_text
+from ..store.decisions import Decision
+from ..store.identities import Identity
+from ..store.runs import Run
+from ..text import compact, digits, fold, squeeze
+from .doubts import BY_USER
+from .likeness import place_of
+
+# Brings a value that a person typed to the record's form, with the checks that extracted values pass.
+
+
+LONGEST_VALUE = 5000
+LONGEST_TEXT = 500
+
+_BLANK = Company("")
+# People who type `CR` mean ČR, and not Costa Rica.
+_NAMES_OF_CZECHIA = {"cr", "cze", "cesko", "ceskarepublika", "czechia", "czechrepublic"}
+
+
+def _text(text: str) -> str | None:
+    return text if len(text) <= LONGEST_TEXT else None
+
+
+def _ico(text: str) -> str | None:
+    number = ico_in(text)
+    return number if number and len(digits(text)) >= 4 and not ico_traits(number) else None
+
+
+def _vat_id(text: str) -> str | None:
+    found = re.fullmatch(r"(?:CZ)?([0-9]{8,10})", re.sub(r"[ -]", "", text.upper()))
+    return f"CZ{found[1]}" if found and not dic_traits(found[1]) else None
+
+
+def _data_box(text: str) -> str | None:
+    return text.lower() if re.fullmatch(r"[a-km-np-z2-9]{7}", text.lower()) else None
+
+
+def _account(text: str) -> str | None:
+    account = text.replace(" ", "").upper()
+    return account if bankaccount.is_valid(account) or iban.is_valid(account, check_country=False) else None
+
+
+def _address(text: str) -> str | None:
+    address = parse_address(text) or parse_address(text.title())
+    return str(address) if address and (address.city or address.postcode) else None
+
+
+def _phone(text: str) -> str | None:
+    numbers = [number for number, *_ in numbers_in(fold(text))]
+    is_whole = len(numbers) == 1 and digits(text).removeprefix("00") in (numbers[0][1:], numbers[0][4:])
+    return numbers[0] if is_whole else None
+
+
+def _email(text: str) -> str | None:
+    """Not one that would be found only by changing or dropping some of what was typed."""
+    typed = text.lower().removeprefix("mailto:").strip("<>")
+    return typed if normalise_email(typed) == typed else None
+
+
+def _profile(network: str, text: str) -> str | None:
+    found = profile(text)
+    return found[1] if found and found[0] == network else None
+
+
+def _country(text: str) -> str | None:
+    code = "CZ" if compact(text) in _NAMES_OF_CZECHIA else text.upper()
+    return code if code in SUPPORTED_REGIONS else None
+
+
+def _yes_or_no(text: str) -> bool | None:
+    spreadsheets = {"1": "true", "pravda": "true", "0": "false", "nepravda": "false"}
+    code = code_for("is_shop", text) or spreadsheets.get(text.lower())
+    return code == "true" if code else None
+
+
+def _answer(text: str) -> bool | str | None:
+    """A digit stays a text, since a pattern may have captured it."""
+    answer = None if text.isdecimal() else _yes_or_no(text)
+    return _text(text) if answer is None else answer
+
+
+def _coded(field: str) -> tuple[Callable[[str], Any], str]:
+    return partial(code_for, field), Message("value.one_of", codes=words_in("en")["values"][field])
+
+
+_ADDRESS = _address, Message("value.address")
+_TEXT = _text, Message("value.text", limit=LONGEST_TEXT)
+# What reads one value of each field, and what such a value is.
+_READERS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "company_name": _TEXT,
+    "trade_name": _TEXT,
+    "company_in": (_ico, Message("value.ico")),
+    "vat_id": (_vat_id, Message("value.vat_id")),
+    "data_box": (_data_box, Message("value.data_box")),
+    "bank_accounts": (_account, Message("value.account")),
+    "company_address": _ADDRESS,
+    "addresses": _ADDRESS,
+    "opening_hours": (lambda text: hours_in(text) or None, Message("value.hours")),
+    "phones": (_phone, Message("value.phone")),
+    "emails": (_email, Message("value.email")),
+    **{network: (partial(_profile, network), Message("value.profile", network=network)) for network in NETWORKS},
+    "industry": _coded("industry"),
+    "org_type": _coded("org_type"),
+    "country": (_country, "a country in two letters, such as CZ or SK"),
+    "description": _TEXT,
+    "cms": (lambda text: _text(text.lower()), _TEXT[1]),
+    "is_shop": (_yes_or_no, Message("value.yes_or_no")),
+}
+# What parts the values of a list. An address has commas of its own.
+_SEPARATORS = {"addresses": r"[;\n]", "bank_accounts": r"[;,\n]", "phones": r"[;,\n]", "emails": r"[;,\s]"}
+
+CORRECTABLE = tuple(_READERS)
+
+
+def is_among(column: str, allowed: Collection[str]) -> bool:
+    """Whatever may be done to the record's own fields may also be done to any answer to the user's questions."""
+    return column in allowed or column.startswith(ANSWER_PREFIX)
+
+
+def parse_value(field: str, text: str, current: Any = None) -> Any:
+    """No text empties the field. What the record holds already, `current`, passes unchecked."""
+    if len(text) > LONGEST_VALUE:
+        raise FirmyError(Message("value.too_long", field=field, limit=LONGEST_VALUE))
+    if field.startswith(ANSWER_PREFIX) and code_for("answers", text or "unknown") == "unknown":
+        return None
+    read, expected = _READERS.get(field) or (
+        (_yes_or_no, Message("value.yes_or_no")) if current is True else (_answer, _TEXT[1])
+    )
+    held = current if isinstance(current, list) else [current]
+
+    def one(piece: str) -> Any:
+        value = piece if piece in held else read(piece)
+        if value is None:
+            raise FirmyError(Message("value.refused", text=piece[:100], expected=expected))
+        return value
+
+    if field in _SEPARATORS:
+        return list(dict.fromkeys(map(one, filter(None, map(_tidy, re.split(_SEPARATORS[field], text))))))
+    tidy = _tidy(text.strip().replace("\n", "; " if field == "opening_hours" else " "))
+    return one(tidy) if tidy else {} if isinstance(getattr(_BLANK, field, None), dict) else None
+
+
+def _tidy(text: str) -> str:
+    return "".join(filter(str.isprintable, squeeze(unicodedata.normalize("NFC", text))))
+
+
+OUTDATED = 0.5  # the confidence of a correction whose field the site has changed since
+
+
+def log_of(identities: Iterable[Identity]) -> list[Decision]:
+    """Returns all the decisions about a record, oldest first."""
+    return sorted((decision for identity in identities for decision in identity.decisions), key=lambda one: one.id)
+
+
+def outcomes(log: Iterable[Decision]) -> dict[str, Decision]:
+    """Returns each field's latest standing decision, with the value and dismissed doubts that its whole log gives."""
+    by_field = defaultdict(list)
+    for decision in log:
+        by_field[decision.field].append(decision)
+    found = {}
+    for field, decisions in by_field.items():
+        if standing := [one for one in decisions if not one.withdrawn_at]:
+            dismissed = [key for one in standing for key in one.dismissed]
+            found[field] = standing[-1]._replace(value=_value_after_undos(standing[-1], decisions), dismissed=dismissed)
+    return found
+
+
+def _value_after_undos(last: Decision, decisions: list[Decision]) -> Any:
+    """Takes out of a list what it inherited from earlier decisions that were withdrawn since.
+
+    If one decision removed a phone and the next added another, undoing the first brings that phone back.
+    """
+    value = last.value
+    if not isinstance(value, list) or not any(item in value for item in last.seen or ()):
+        return value
+    for undone in reversed(decisions):
+        if undone.id < last.id and undone.withdrawn_at and undone.withdrawn_at > last.made_at:
+            seen = undone.seen or []
+            added = [item for item in undone.value if item not in seen]
+            if all(item in value for item in added):  # else a later decision has replaced it already
+                value = [item for item in value if item not in added]
+                for place, item in enumerate(seen):
+                    if item not in undone.value and item not in value:
+                        value.insert(place, item)
+    return value
+
+
+def apply_corrections(company: Company, corrections: Mapping[str, Decision], run: Run) -> None:
+    """Changes the record as the site alone gave it. An emptied field keeps its evidence, so nothing else fills it."""
+    for field, correction in corrections.items():
+        is_asked = field.startswith(ANSWER_PREFIX) and field.removeprefix(ANSWER_PREFIX) in company.answers
+        if field not in CORRECTABLE and not is_asked:
+            continue  # it overrules the register or a directory, or answers another run's question
+        stated, cited = value_of(company, field), company.evidence.get(field, [])
+        values = _listed(correction.value) or [None]
+        if run.crawl >= correction.since_run and _has_changed(company, stated, correction):
+            news = next((entry for entry in cited if facts(entry.value) - facts(correction.stated)), None)
+            page, sentence = (news.page, news.sentence) if news else (company.url or "", "")
+            printed = hours_text(stated) if isinstance(stated, dict) else "; ".join(map(str, _listed(stated)))
+            company.evidence[field] = [Evidence(value, page, printed, BY_USER, OUTDATED, sentence) for value in values]
+        else:
+            company.evidence[field] = [_cited(value, cited) for value in values]
+        set_value(company, field, copy(correction.value))
+        _carry_through(company, field, stated)
+
+
+def facts(value: Any) -> set[str]:
+    """Returns a value's parts in a form that ignores order, case and punctuation."""
+    parts = [f"{day} {spans}" for day, spans in value.items()] if isinstance(value, dict) else _listed(value)
+    return {compact(str(part)) for part in parts}
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value or value is False else []
+
+
+def _has_changed(company: Company, stated: Any, correction: Decision) -> bool:
+    """A value is gone only if the whole site was read. A site that now agrees with the user is no news."""
+    now, then = facts(stated), facts(correction.stated)
+    return now != facts(correction.value) and (now != then if company.status == "ok" else bool(now - then))
+
+
+def _cited(value: Any, cited: list[Evidence]) -> Evidence:
+    """A value that the site states too keeps its page."""
+    same = next((entry for entry in cited if entry.value == value), None)
+    return Evidence(value, same.page if same else "", same.text if same else "", BY_USER, 1.0)
+
+
+def _with_country(detail: str | None, country: str | None) -> str | None:
+    """Rewords the note that the organisation is foreign, which is why the record lacks Czech details."""
+    note = Message("record.not_foreign") if country in (None, "CZ") else Message("record.foreign", country=country)
+    parts = detail.values.get("parts", [detail]) if isinstance(detail, Message) else [detail]
+    return joined(note if isinstance(part, Message) and part.code == "record.foreign" else part for part in parts)
+
+
+def _carry_through(company: Company, field: str, stated: Any) -> None:
+    """Repeats a correction in the other places where the record holds the value."""
+    value = value_of(company, field)
+    struck = [old for old in _listed(stated) if old not in _listed(value)]
+    if field == "country" and stated not in (None, "CZ", value):
+        company.status_detail = _with_country(company.status_detail, value)
+    if field == "company_address":
+        seat = place_of(value or "")
+        company.street, company.postcode, company.city = seat.street, seat.postcode, seat.city
+        if "addresses" not in company.evidence or company.evidence["addresses"][0].method != BY_USER:
+            company.addresses = [address for address in company.addresses if address != value]
+        for branch in (
+            company.branches if value and stated and all(one.address != value for one in company.branches) else ()
+        ):
+            branch.address = value if branch.address == stated else branch.address
+    if field in ("company_address", "addresses"):
+        company.branches = [branch for branch in company.branches if branch.address not in struck]
+    elif field in ("phones", "emails"):
+        for branch in company.branches:
+            setattr(branch, field, [contact for contact in getattr(branch, field) if contact not in struck])

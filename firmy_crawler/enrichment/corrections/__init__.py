@@ -1,1 +1,0 @@
-"""The user's corrections: reading typed values, and applying them to records."""

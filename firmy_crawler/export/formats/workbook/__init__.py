@@ -1,1 +1,0 @@
-"""XLSX: the records, what to check in them, their branches and their sources."""

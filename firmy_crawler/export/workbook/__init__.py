@@ -1,0 +1,1 @@
+"""The XLSX workbook: its sheets, their layout and their cells."""

@@ -1,0 +1,93 @@
+"""Gives the user's amounts and dates back as numbers and dates, so that they can be summed and sorted again."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, datetime
+
+from ...sources.lists.headers import header_roles, names
+from .sheets import Shaped, Value
+
+_AMOUNT = re.compile(
+    r"(?P<sign>[-−]?)"
+    r"(?:(?P<plain>0|[1-9][0-9]{0,14})"
+    r"|(?P<grouped>[1-9][0-9]{0,2}(?P<gap>[ \xa0\u202f.])[0-9]{3}(?:(?P=gap)[0-9]{3}){0,3}))"
+    r"(?:(?P<point>[.,])(?:(?P<decimals>[0-9]{1,15})|[-–]))?\s?(?P<unit>Kč|CZK|€|EUR|%)?"
+)
+_TIME = r"(?:[ T]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?)?"
+_ISO_DATE = re.compile(rf"((?:19|20)[0-9]{{2}})-([0-9]{{2}})-([0-9]{{2}}){_TIME}")
+_CZECH_DATE = re.compile(rf"([0-9]{{1,2}})\.\s?([0-9]{{1,2}})\.\s?((?:19|20)[0-9]{{2}}){_TIME}")
+_DIGITS_OF_A_PHONE = 9
+
+
+class OwnCells:
+    """Codes stay text, and so does what could be read in two ways, such as 1.500."""
+
+    def __init__(self, headers: Sequence[str]) -> None:
+        known = {header for named in header_roles(tuple(headers)).values() for header in named}
+        self._is_code = [header in known or names(header, "code") for header in headers]
+        self._has_amounts = [False] * len(headers)
+
+    def typed(self, texts: Sequence[str]) -> list[Value]:
+        return [
+            self._typed(column, text) if text[:1].isdigit() or text[:1] in "-−" else text
+            for column, text in enumerate(texts)
+        ]
+
+    def _typed(self, column: int, text: str) -> Value:
+        if moment := moment_in(text):
+            return moment
+        found = None if self._is_code[column] else _AMOUNT.fullmatch(text)
+        if not found or _is_ambiguous(found):
+            return text
+        whole = found["plain"] or found["grouped"].replace(found["gap"], "")
+        # So long a number is a phone, an account or a bar code, unless it is round or stands below amounts.
+        is_long = len(whole) >= _DIGITS_OF_A_PHONE and not (found["point"] or found["unit"])
+        if is_long and (len(whole) > 11 or not (whole.endswith("0000") or self._has_amounts[column])):
+            return text
+        self._has_amounts[column] = True
+        decimals = found["decimals"] or ""
+        number = _number(found)
+        if not (found["grouped"] or found["unit"] or decimals.endswith("0")):
+            return number
+        shape = ("#,##0" if found["grouped"] else "0") + f".{'0' * len(decimals)}" * bool(decimals)
+        if found["unit"] == "%":
+            return Shaped(round(number / 100, 15), f"{shape} %")
+        return Shaped(number, f'{shape} "{found["unit"]}"' if found["unit"] else shape)
+
+
+def readings_of(text: str) -> list[float]:
+    """The numbers that a cell may mean: none for text, and two for one such as `1.500`."""
+    found = _AMOUNT.fullmatch(text)
+    if not found or (found["gap"] == "." and _is_ambiguous(found)):
+        return []
+    return [_number(found), round(_number(found) * 1000)] if _is_ambiguous(found) else [_number(found)]
+
+
+def _number(found: re.Match[str]) -> float:
+    whole = found["plain"] or found["grouped"].replace(found["gap"], "")
+    return float(f"{'-' * bool(found['sign'])}{whole}.{found['decimals'] or ''}")
+
+
+def moment_in(text: str) -> Shaped | None:
+    if found := _ISO_DATE.fullmatch(text):
+        year, month, day, *time = found.groups()
+    elif found := _CZECH_DATE.fullmatch(text):
+        day, month, year, *time = found.groups()
+    else:
+        return None
+    with suppress(ValueError):
+        if not time[0]:
+            return Shaped(date(int(year), int(month), int(day)), "d.m.yyyy")
+        hour, minute, second = (int(part or 0) for part in time)
+        return Shaped(datetime(int(year), int(month), int(day), hour, minute, second), "d.m.yyyy h:mm")
+    return None
+
+
+def _is_ambiguous(found: re.Match[str]) -> bool:
+    """`1.500` and `1,500` are a thousand and a half in one country and one and a half in the next."""
+    if found["gap"] == ".":
+        is_address = found["grouped"].count(".") == 3 and not (found["point"] or found["unit"])  # 192.168.100.200
+        return found["point"] == "." or is_address
+    whole, decimals = found["plain"] or "", found["decimals"] or ""
+    return 0 < len(whole) <= 3 and whole != "0" and len(decimals) == 3 and bool(decimals[-1] == "0" or found["unit"])

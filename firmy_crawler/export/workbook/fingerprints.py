@@ -1,0 +1,82 @@
+"""A hidden sheet with a checksum of each cell as it was written, by which `firmy correct` knows the edited ones.
+
+Comparing with the store would not do: it may have changed since, and a user's pipeline may have changed the record.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from hashlib import blake2b
+from itertools import zip_longest
+from secrets import token_hex
+from zlib import crc32
+
+import orjson
+
+from ...sources.lists.delimited import Row
+from ...store.runs import Run
+from .sheets import Book, Sheet
+
+SHEET = "Fingerprints"
+
+
+def fingerprint(text: str) -> str:
+    return format(crc32(text.strip().encode()), "x")
+
+
+def _run_label(run: Run) -> str:
+    """With its time, since another store has a run of the same number."""
+    return f"run {run.id} of {run.started_at.isoformat()}"
+
+
+class FingerprintSheet:
+    def __init__(self, book: Book, titles: Mapping[str, str]) -> None:
+        """`titles` has the header of each of our columns. A random key tells this workbook from every other."""
+        header = ["id", orjson.dumps(titles).decode(), f"key {token_hex(8)}"]
+        self._sheet = Sheet(book, SHEET, header, links=())
+        self._sheet.worksheet.hide()
+        self._names_run = False
+
+    def add(self, record_id: str, texts: Sequence[str], run: Run | None) -> None:
+        """The first row also names the run."""
+        label = _run_label(run) if run and not self._names_run else ""
+        self._names_run = True
+        self._sheet.add([record_id, ",".join([text and fingerprint(text) for text in texts]), label])
+
+
+class Fingerprints:
+    """The fingerprints of a workbook that we wrote. Any other file has none."""
+
+    def __init__(self, rows: Iterator[Row]) -> None:
+        self.titles: dict[str, str] = {}
+        self._header: list[str] = []
+        with suppress(StopIteration, IndexError, ValueError, TypeError):  # no such sheet, or one that is not ours
+            self._header = next(rows)[1]
+            self.titles = dict(orjson.loads(self._header[1]))
+        self._columns = {name: place for place, name in enumerate(self.titles)}
+        self._rows: defaultdict[str, list[str]] = defaultdict(list)  # several, where rows of the list share a record
+        self.run_label = ""  # empty if the workbook does not name its run
+        for _, cells in rows:
+            record_id, prints, label, *_ = *cells, "", ""
+            self._rows[record_id].append(prints)
+            self.run_label = self.run_label or label
+
+    @property
+    def key(self) -> str | None:
+        """What every copy of this workbook has in common. One written without a key is known by its content."""
+        if not self.titles:
+            return None
+        return "".join(self._header[2:3]) or blake2b(orjson.dumps(self._rows), digest_size=8).hexdigest()
+
+    def is_of(self, run: Run) -> bool:
+        return _run_label(run) == self.run_label
+
+    def as_written(self, record_id: str, cells: Mapping[str, str]) -> dict[str, bool]:
+        """Whether each cell is still as it was written, for those of which that is known."""
+        rows = [row.split(",") for row in self._rows.get(record_id, ())]
+        written = list(zip_longest(*rows))  # by column
+        return {
+            column: place < len(written) and (text and fingerprint(text)) in written[place]
+            for column, text in cells.items()
+            if rows and (place := self._columns.get(column)) is not None
+        }

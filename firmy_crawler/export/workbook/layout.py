@@ -1,0 +1,138 @@
+"""Lays out the sheet of companies: the order of its columns, those that are folded away, and the colours of cells.
+
+The workbook and the report's download both follow it.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+from ...enrichment.comparison import are_comparable
+from ...enrichment.doubts import SURE, UNCERTAIN, Doubt
+from ...languages import titles_of
+from ...record import Company
+from ...sources.lists.companies import row_roles
+from ..columns import FOR_PEOPLE, NESTED, table_headers
+from ..results import ExportRow
+from ..tables import BESIDE, CLASH_PREFIX, Table, is_found_column
+
+MOST_SHOWN = 18  # of our columns
+DIFFERING, UNSURE = "#F8CBAD", "#FFF2CC"
+
+# The first of these that a run has are shown. All other columns of ours are folded.
+_SHOWN = """
+    name company_in phone email url company_address status differs to_check answers status_detail register_state
+    register_directors register_staff register_main_trade listing_categories municipality description
+    company_name opening_hours industry region
+""".split()  # noqa: SIM905
+# The other column that shows a field's value, or the best one of its values.
+_ALSO_IN = {"phones": "phone", "emails": "email", "company_name": "name", "trade_name": "name"}
+
+T = TypeVar("T")
+
+
+def workbook_columns(first: ExportRow | None) -> list[str]:
+    """Returns the columns that the run can have. The branches and the credit have sheets of their own."""
+    optional = {"listings": [*NESTED["listings"]], "register": [*NESTED["register"]], "found_by": ["found_by"]}
+    parts = first.parts if first and first.parts is not None else ()
+    absent = {"branches", "listing_credit"}
+    for part, columns in optional.items():
+        if part not in parts and not (first and getattr(first.company, part)):
+            absent.update(columns)
+    if not (first and are_comparable(tuple(first.cells or ()))):
+        absent.add("differs")
+    return [name for name in FOR_PEOPLE if name not in absent]
+
+
+def colour_of(doubt: Doubt) -> str:
+    return UNSURE if doubt.kind in UNCERTAIN else DIFFERING
+
+
+class Layout:
+    """`name`, then the user's columns with what was found beside each, then our other columns from `id` on.
+
+    Columns that the user chose stay in the order that was asked for, and none of them is folded.
+    """
+
+    def __init__(self, table: Table, first: ExportRow | None) -> None:
+        self.table = table
+        own = len(table.own)
+        beside = {} if table.is_chosen else _found_beside(table, (first and first.cells) or {})
+        in_table = {name: place for place, name in enumerate(table.columns, own)}
+        order = [] if table.is_chosen else [in_table["name"]]
+        for place, header in enumerate(table.own):
+            order += [place, in_table[beside[header]]] if header in beside else [place]
+        self._order = list(dict.fromkeys([*order, *in_table.values()]))
+        self.own_places = {header: self._order.index(place) for place, header in enumerate(table.own)}
+        self.places = {name: self._order.index(place) for name, place in in_table.items()}
+        self.fields = {*table.columns, *(field for field in ("phones", "emails") if _ALSO_IN[field] in self.places)}
+        self.header = self.arranged(table.header)
+        self.folded: set[int] = set()
+        if not table.is_chosen:
+            self._tell_ours_apart(list(beside.values()))
+            ranked = [*beside.values(), *table_headers(_SHOWN, first.company.answers if first else ())]
+            ranked = [name for name in ranked if name not in _idle_columns(first)]
+            shown = [name for name in dict.fromkeys(ranked) if name in self.places][:MOST_SHOWN]
+            self.folded = {place for name, place in self.places.items() if name not in shown}
+
+    def arranged(self, row: Sequence[T]) -> list[T]:
+        """Takes a row in the table's order, which is the user's cells and then ours."""
+        return [row[place] for place in self._order]
+
+    def shown_doubts(self, doubts: list[Doubt]) -> list[Doubt]:
+        """Leaves out the doubts about absent columns, and does not quote a column of the user's that is withheld."""
+        return [
+            doubt if self.own_places.keys() >= set(doubt.columns) else doubt._replace(theirs="")
+            for doubt in doubts
+            if doubt.field in self.fields or (self.table.compares and doubt.columns)
+        ]
+
+    def fills(self, company: Company, doubts: list[Doubt]) -> dict[int, str]:
+        """Returns the colours of a row's cells. Where a cell has several doubts, the weightiest gives its colour."""
+        is_partial = company.status in ("partial", "pending") and "status" in self.places
+        fills = {self.places["status"]: UNSURE} if is_partial else {}
+        for doubt in reversed(doubts):
+            places = [*map(self.places.get, _doubted_columns(company, doubt)), *map(self.own_places.get, doubt.columns)]
+            fills |= {place: colour_of(doubt) for place in places if place is not None}
+        return fills
+
+    def _tell_ours_apart(self, beside: list[str]) -> None:
+        """Renames columns until the header alone says whose each is, as it must when the table is given back."""
+        for name in beside:
+            if not is_found_column(self.header, place := self.places[name]):
+                self.header[place] = titles_of(name, self.table.language)[1]
+        for place in self.own_places.values():
+            if is_found_column(self.header, place):
+                self.header[place] = CLASH_PREFIX + self.header[place]
+
+
+def _found_beside(table: Table, cells: Mapping[str, str]) -> dict[str, str]:
+    """Returns, by the user's header, the column of ours that follows it."""
+    roles, beside = row_roles(cells), {}
+    for column, compared in BESIDE.items():
+        headers = [header for header in table.own if any(header in roles.get(role, ()) for role in compared)]
+        if headers and column != ("city" if "address" in roles else "company_address"):
+            beside[headers[-1]] = column
+    # A first column of names has `name` beside it already. One that is itself called so is known by what follows it.
+    if table.own and beside.get(table.own[0]) == "company_name" and table.own[0] != "name":
+        del beside[table.own[0]]
+    return beside
+
+
+def _idle_columns(first: ExportRow | None) -> set[str]:
+    """Returns the columns that would be empty in this run, or would repeat another."""
+    run = first.run if first else None
+    idle = set() if run and run.arguments.get("directors", "no") != "no" else {"register_directors"}
+    return idle | {"listing_categories"} if run and run.spider == "register" else idle
+
+
+def _doubted_columns(company: Company, doubt: Doubt) -> list[str]:
+    """Of several phones or e-mails, only one may be in doubt, and it need not be the best."""
+    if doubt.kind in ("another_place", "closed"):  # these are about the whole row, and `name` is always in view
+        return [doubt.field, "name"]
+    field, value = doubt.field, getattr(company, doubt.field, None)
+    if field not in _ALSO_IN:
+        return [field]
+    if isinstance(value, list) and value and doubt.kind in UNCERTAIN:
+        doubtful = [entry.value for entry in company.evidence.get(field, ()) if entry.confidence < SURE]
+        return [field, _ALSO_IN[field]] if value[0] in doubtful else [field]
+    return [field, _ALSO_IN[field]] if value or _ALSO_IN[field] != "name" else [field]

@@ -1,0 +1,85 @@
+"""Takes whatever looks like a phone number or an e-mail address out of a text, in any spelling or country."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ...items import Site
+from ...record import Branch, Company
+from ...text import DASHES, digits
+from ..reading.page import read_page
+
+GAP = "…"
+_NATIONAL_DIGITS = 9
+_LONGEST_PART = 100  # of an e-mail address, on either side of its @
+
+_NUMBER = re.compile(rf"\d(?:[ ./()·•_\xa0{re.escape(DASHES)}]{{0,3}}\d){{6,}}")  # seven digits or more
+_DOT = r"(?:\.| \. | ?[\[({<] ?(?:dot|te[cč]ka|\.) ?[\])}>] ?|[ _-](?:dot|te[cč]ka)[ _-])"
+_PART = rf"[\w+-]+(?:{_DOT}[\w+-]+)*"
+# Each branch starts with a literal, so that the search skips over ordinary text in C.
+_AT_SIGN = re.compile(
+    r"@|＠|\[ ?(?i:at?) ?\]|\( ?(?i:at?) ?\)(?=[\w-]+\.| [\w-]+(?:\.\w| ?[\[(]| dot| te[cč]ka))|\{ ?(?i:at?) ?\}|<at>"
+    r"|zavin[aá][cč]|Zavin[aá][cč]|ZAVIN[AÁ][CČ]"
+    rf"|at(?<=[ _-]at)(?=[ _-][\w-]+{_DOT}[a-z]{{2}})|AT(?<=[ _-]AT)(?=[ _-])"
+)
+_AROUND_THE_SIGN = r"[ \t\[\](){}<>*\"„“'_-]{0,3}"
+_MAILBOX = re.compile(rf"(?<![\w+-]){_PART}{_AROUND_THE_SIGN}$", re.IGNORECASE)
+_DOMAIN = re.compile(rf"{_AROUND_THE_SIGN}{_PART}", re.IGNORECASE)
+
+
+def public_values(company: Company) -> set[str]:
+    """The record's own contacts and numbers, in the form that `without_contacts` keeps."""
+    places: list[Company | Branch] = [company, *company.branches]
+    numbers = [company.company_in, company.vat_id, *company.bank_accounts]
+    return {
+        *(phone[-_NATIONAL_DIGITS:] for place in places for phone in place.phones),
+        *(email for place in places for email in place.emails),
+        *(digits(number) for number in numbers if number),
+    }
+
+
+def without_contacts(text: str, kept: set[str], also: Iterable[tuple[int, int]] = ()) -> str:
+    """`also` gives further spans to take out."""
+    pieces, position = [], 0
+    for start, end in sorted([*_numbers(text, kept), *_mailboxes(text, kept), *also]):
+        if start >= position:
+            pieces += [text[position:start], GAP]
+        position = max(position, end)
+    return "".join([*pieces, text[position:]])
+
+
+def _numbers(text: str, kept: set[str]) -> Iterator[tuple[int, int]]:
+    for match in _NUMBER.finditer(text):
+        number = digits(match[0])
+        if number not in kept and number.removeprefix("00").removeprefix("420") not in kept:
+            yield match.span()
+
+
+def _mailboxes(text: str, kept: set[str]) -> Iterator[tuple[int, int]]:
+    for sign in _AT_SIGN.finditer(text):
+        # A mailbox has few words, and searching a short text from each of them stays cheap.
+        mailbox = _MAILBOX.search(text, max(0, sign.start() - _LONGEST_PART), sign.start())
+        domain = _DOMAIN.match(text, sign.end(), sign.end() + _LONGEST_PART)
+        start, end = mailbox.start() if mailbox else sign.start(), domain.end() if domain else sign.end()
+        if text[start:end].lower() not in kept:
+            yield start, end
+
+
+# A site's text as it may be stored and searched.
+
+
+def public_text(site: Site) -> list[str]:
+    """Each page's lines, less those that an earlier page had and any phone or e-mail that the record does not hold."""
+    kept = public_values(site.company) if site.company else set()
+    # The readers also know contacts that have no usual shape, such as the shortened second number of a pair.
+    private: dict[int, list[tuple[int, int]]] = {}
+    for found in site.candidates:
+        is_printed_contact = found.field in ("phones", "emails") and found.start < found.end
+        if is_printed_contact and found.value.removeprefix("+420") not in kept:
+            private.setdefault(id(found.document), []).append((found.start, found.end))
+    seen: set[str] = set()
+    texts = []
+    for document in map(read_page, site.pages):
+        lines = without_contacts(document.text.replace("\x1f", " "), kept, private.get(id(document), ())).split("\n")
+        texts.append("\n".join([line for line in lines if line not in seen]))
+        seen.update(lines)
+    return texts

@@ -1,1 +1,0 @@
-"""What a page's own styles hide, turn round or add."""

@@ -1,1 +1,0 @@
-"""The download handler: sockets, bodies and the quirks of old servers."""

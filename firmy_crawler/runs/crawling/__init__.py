@@ -1,1 +1,0 @@
-"""The crawl phase in one process."""

@@ -1,0 +1,160 @@
+"""The last phase of a run: each finished record goes through the item pipelines, and what they return to the feeds."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import pickle
+from collections import deque
+from collections.abc import AsyncGenerator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
+from copy import deepcopy
+from dataclasses import replace
+from tempfile import TemporaryFile
+from typing import IO, TYPE_CHECKING, Any
+
+from itemadapter import ItemAdapter, is_item
+from scrapy.exceptions import DropItem
+
+from ..analysis.news import with_news
+from ..errors import FirmyError
+from ..export.feeds import Feeds
+from ..export.joining import RunExport
+from ..export.results import Exported, ExportRow
+from ..record import Company
+from ..store.database import Store
+from ..store.runs import Run, get_run
+from .configuration import has_users_components
+from .conveyor import Conveyor, Outcome
+from .exclusion import Exclusion, exclusion_note
+
+if TYPE_CHECKING:
+    from .spider import RunSpider
+
+
+async def deliver(spider: RunSpider, store: Store, run: Run, feeds: Feeds) -> Exported:
+    export, settings = RunExport(store, replace(run, questions=get_run(store, run.id).questions)), spider.settings
+    if spider.options.ares:
+        await in_thread(export.ask_register(settings.get("FIRMY_ARES_URL"), spider.options.directors))
+    if file_name := run.arguments.get("exclude"):
+        # A run that is continued by its number has only the file's name, and needs it only if it has crawled more.
+        if spider.exclusion or spider.options.retry or not run.finished_at:
+            await in_thread((spider.exclusion or Exclusion(file_name)).apply(store, run))
+        export.exported.warnings.append(exclusion_note(store, run, file_name))
+    export.check_size(feeds.single_file_exporters())
+    width = settings.getint("CONCURRENT_ITEMS")
+    with feeds.opened(), TemporaryFile() as file, TemporaryFile() as held:
+        edits = _Edits(file) if has_users_components(settings) else None
+        waiting = _Waiting(held) if edits and settings["FEEDS"] else None
+        rows = export.results(index=True)
+        if any(exporter.shows_news for exporter in feeds.single_file_exporters()):
+            rows = with_news(store, run, rows, is_whole=run.shard.count == 1)
+        results = _through_pipelines(map(edits.note, rows) if edits else rows, spider.conveyor, width)
+        async with aclosing(results):
+            async for row, item in results:
+                if (item := edits.settle(row, item) if edits else item) is not None:
+                    (waiting or feeds).write(row, item)
+        for row, item in waiting.with_all_answers() if waiting else ():
+            feeds.write(row, item)
+            await asyncio.sleep(0)  # lets Ctrl-C in
+        exported = await feeds.finish()
+    exported.warnings += export.exported.warnings
+    return exported
+
+
+async def in_thread(steps: Iterator[bool]) -> None:
+    """Step by step, so that Ctrl-C need not wait for the end."""
+    with ThreadPoolExecutor(1) as thread:
+        while await asyncio.wrap_future(thread.submit(next, steps, False)):
+            pass
+
+
+async def _through_pipelines(
+    rows: Iterable[ExportRow], conveyor: Conveyor, width: int
+) -> AsyncGenerator[tuple[ExportRow, Any], None]:
+    """The rows in their order, each with what became of its record: None if it was dropped."""
+    on_the_way: deque[tuple[ExportRow, Outcome | None]] = deque()
+    try:
+        for row in rows:
+            on_the_way.append((row, None if row.repeated else conveyor.send(row.company)))
+            if len(on_the_way) >= width:
+                yield await _arrival(*on_the_way.popleft())
+        while on_the_way:
+            yield await _arrival(*on_the_way.popleft())
+    finally:
+        for _, outcome in on_the_way:
+            if outcome and not outcome.cancel():
+                outcome.exception()  # or asyncio would log it once more
+
+
+async def _arrival(row: ExportRow, outcome: Outcome | None) -> tuple[ExportRow, Any]:
+    if outcome is None:
+        await asyncio.sleep(0)  # lets Ctrl-C into a long stretch of repeated rows
+        return row, row.company
+    try:
+        item = await outcome
+    except DropItem:
+        return row, None
+    except Exception as error:  # Scrapy would log it and write the feeds without this record
+        raise FirmyError(f"an item pipeline failed on {row.company.id}: {error!r}. No output was written.") from None
+    if not is_item(item):
+        raise FirmyError(f"an item pipeline returned {item!r:.50} for {row.company.id}. It must return the item.")
+    return row, item
+
+
+class _Waiting:
+    """Holds the rows back until all the answers that a user's pipeline adds are known, since each is a column."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._count = 0
+        self._unknown: dict[str, None] = {}
+
+    def write(self, row: ExportRow, item: Any) -> None:
+        self._unknown |= dict.fromkeys(_answers_of(item) or ())
+        pickle.dump((row, item), self._file)
+        self._count += 1
+
+    def with_all_answers(self) -> Iterator[tuple[ExportRow, Any]]:
+        self._file.seek(0)
+        for _ in range(self._count):
+            row, item = pickle.load(self._file)
+            if (answers := _answers_of(item)) is not None:
+                ItemAdapter(item)["answers"] = self._unknown | answers
+            yield row, item
+
+
+def _answers_of(item: Any) -> dict[str, Any] | None:
+    answers = ItemAdapter(item).get("answers")
+    return answers if isinstance(answers, dict) else None
+
+
+class _Edits:
+    """Carries what the pipelines did to a record over to all the user's rows that share it."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file  # on disk, as a run is large
+        self._offsets: dict[str, int] = {}
+        self._originals: deque[tuple[str, Company]] = deque()
+
+    def note(self, row: ExportRow) -> ExportRow:
+        self._originals.append(
+            (row.company.id, deepcopy(row.company) if row.cells and not row.repeated else row.company)
+        )
+        return row
+
+    def settle(self, row: ExportRow, item: Any) -> Any:
+        """The item for this row. The rows come in the order in which they were noted."""
+        record_id, original = self._originals.popleft()
+        changed: set[str] = set()
+        if row.cells and not row.repeated:
+            after = {} if item is None else ItemAdapter(item)
+            changed = {name for name, value in ItemAdapter(original).items() if after.get(name) != value}
+            self._offsets[record_id] = self._file.seek(0, os.SEEK_END)
+            pickle.dump((item, changed), self._file)
+        elif record_id in self._offsets:
+            self._file.seek(self._offsets[record_id])
+            item, changed = pickle.load(self._file)
+        row.own = {name: value for name, value in (row.own or {}).items() if name not in changed}
+        return item

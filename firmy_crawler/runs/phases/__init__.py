@@ -1,1 +1,0 @@
-"""A run from its opening to its summary."""

@@ -1,1 +1,0 @@
-"""A run on several cores or machines."""

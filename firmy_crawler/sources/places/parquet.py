@@ -1,0 +1,168 @@
+"""Reads places from Parquet a batch at a time: Overture's own nested form, or the flat one of the download."""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ...errors import FirmyError
+from ...messages import Message
+from .place import CLOSED, COUNTRY, LEAST_CONFIDENCE, Place
+
+if TYPE_CHECKING:
+    from .geography.areas import Vicinity
+    from .reading import Sieve
+
+BATCH_ROWS = 16_384
+BUFFER_BYTES = 1 << 18  # without a buffer, a whole row group is held, and a file may have but one
+
+_TEXT, _TEXTS = pa.string(), pa.list_(pa.string())
+FLAT = pa.schema(
+    {"id": _TEXT, "name": _TEXT}
+    | dict.fromkeys(("categories", "websites", "phones", "emails"), _TEXTS)
+    | dict.fromkeys(("street", "locality", "postcode", "country"), _TEXT)
+    | dict.fromkeys(("latitude", "longitude", "confidence"), pa.float64())
+)
+_TRADES = ["taxonomy.primary", "taxonomy.hierarchy", "basic_category", "categories.primary"]
+# Without these, a search would find nothing and could not say why.
+NEEDED_COLUMNS = [
+    *("id", "names.primary", "taxonomy", "websites"),
+    *("addresses.freeform", "addresses.locality", "addresses.postcode"),
+]
+OVERTURE_COLUMNS = [
+    *("id", "names.primary", *_TRADES, "websites", "phones", "emails", "addresses"),
+    *("bbox.xmin", "bbox.ymin", "operating_status", "confidence"),
+]
+
+
+def read(path: Path, sieve: Sieve) -> Iterator[Place]:
+    with _opened(path) as file:
+        names = file.schema_arrow.names
+        is_flat = names == FLAT.names
+        columns = None if is_flat else OVERTURE_COLUMNS if "bbox" in names else [*OVERTURE_COLUMNS, "geometry"]
+        for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
+            if sieve.categories is not None:
+                batch = batch.take(_rows_with(batch["categories"] if is_flat else _categories(batch), sieve))
+            yield from _sifted(batch if is_flat else flattened(batch), sieve)
+
+
+def categories_in(path: Path) -> set[str]:
+    with _opened(path) as file:
+        is_flat = file.schema_arrow.names == FLAT.names
+        batches = file.iter_batches(BATCH_ROWS, columns=["categories"] if is_flat else _TRADES, use_threads=False)
+        columns = (batch["categories"] if is_flat else _categories(batch) for batch in batches)
+        return {category for column in columns for category in pc.list_flatten(column).unique().to_pylist()}
+
+
+def missing_columns(schema: Any, needed: list[str]) -> str:
+    """Names those of the columns that a Parquet schema lacks, for a message. A dot leads into a struct."""
+    paths = [re.sub(r"\.list\.\w+", "", column.path) + "." for column in schema]
+    return ", ".join(f"`{name}`" for name in needed if not any(path.startswith(f"{name}.") for path in paths))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    try:
+        with pq.ParquetFile(path, buffer_size=BUFFER_BYTES, pre_buffer=False) as file:
+            if file.schema_arrow.names != FLAT.names and (missing := missing_columns(file.schema, NEEDED_COLUMNS)):
+                raise FirmyError(f"{path} does not hold Overture's places in a known form: it lacks {missing}.")
+            yield file
+    except (pa.ArrowException, OSError) as error:
+        raise FirmyError(Message("search.places_damaged", path=path, error=error)) from error
+    finally:
+        pa.default_memory_pool().release_unused()  # the crawl that follows needs it
+
+
+def flattened(batch: Any) -> Any:
+    """The fields of Place, for the rows that are neither closed nor abroad."""
+    address = _first(_column(batch, "addresses"))
+    latitudes, longitudes = _coordinates(batch)
+    columns = [
+        *(_column(batch, "id"), _field(_column(batch, "names"), "primary"), _categories(batch)),
+        *(_column(batch, name) for name in ("websites", "phones", "emails")),
+        *(_field(address, name) for name in ("freeform", "locality", "postcode", "country")),
+        *(latitudes, longitudes, _column(batch, "confidence")),
+    ]
+    flat = pa.record_batch([column.cast(kind) for column, kind in zip(columns, FLAT.types, strict=True)], schema=FLAT)
+    is_open = pc.not_equal(_column(batch, "operating_status").cast(_TEXT).fill_null(""), CLOSED)
+    exists = pc.greater(flat["confidence"].fill_null(1), LEAST_CONFIDENCE)
+    is_home = pc.is_in(pc.utf8_upper(flat["country"].fill_null("")), pa.array([COUNTRY, ""]))
+    return flat.filter(pc.and_(pc.and_(is_open, exists), pc.and_(is_home, flat["id"].is_valid())))
+
+
+def _sifted(flat: Any, sieve: Sieve) -> Iterator[Place]:
+    if sieve.needs_website:
+        flat = flat.filter(pc.greater(pc.list_value_length(flat["websites"]), 0))
+    if sieve.vicinities:
+        flat = flat.filter(reduce(pc.or_, (_lie_in(flat, vicinity) for vicinity in sieve.vicinities)))
+    if sieve.passes:
+        passed = map(sieve.passes, *(flat[name].to_pylist() for name in sieve.fields))
+        flat = flat.filter(pa.array(list(passed), pa.bool_()))
+    return map(Place, *(column.to_pylist() for column in flat.columns))
+
+
+def _lie_in(flat: Any, vicinity: Vicinity) -> Any:
+    bounds = zip((flat["latitude"], flat["longitude"]), vicinity.south_west, vicinity.north_east, strict=True)
+    between = (pc.and_(pc.greater_equal(column, least), pc.less_equal(column, most)) for column, least, most in bounds)
+    by_postcode = pc.is_in(flat["postcode"], pa.array(vicinity.postcodes, _TEXT))
+    by_locality = pc.is_in(flat["locality"], pa.array(vicinity.localities, _TEXT))
+    return pc.or_(pc.and_(*between).fill_null(True), pc.or_(by_postcode, by_locality))
+
+
+def _rows_with(categories: Any, sieve: Sieve) -> Any:
+    is_wanted = pc.is_in(pc.list_flatten(categories), pa.array(sieve.categories, _TEXT))
+    return pc.list_parent_indices(categories).filter(is_wanted).unique()
+
+
+def _categories(batch: Any) -> Any:
+    """A place with no hierarchy may still name one category."""
+    taxonomy = _column(batch, "taxonomy")
+    hierarchy = _field(taxonomy, "hierarchy").cast(_TEXTS)
+    named = (
+        _field(taxonomy, "primary"),
+        _column(batch, "basic_category"),
+        _field(_column(batch, "categories"), "primary"),
+    )
+    lone = pc.coalesce(*(column.cast(_TEXT) for column in named))
+    stands_in = pc.and_(pc.equal(pc.list_value_length(hierarchy).fill_null(0), 0), lone.is_valid())
+    if not stands_in.true_count:
+        return hierarchy
+    lists = pa.FixedSizeListArray.from_arrays(lone, 1).cast(_TEXTS)
+    return pc.if_else(stands_in, lists, hierarchy)
+
+
+def _coordinates(batch: Any) -> tuple[Any, Any]:
+    if "bbox" in batch.schema.names:
+        return _field(batch["bbox"], "ymin"), _field(batch["bbox"], "xmin")
+    points = [_wkb_point(geometry) for geometry in _column(batch, "geometry").to_pylist()]
+    return pa.array([point[1] for point in points]), pa.array([point[0] for point in points])
+
+
+def _wkb_point(geometry: object) -> tuple[float | None, ...]:
+    if not isinstance(geometry, bytes) or len(geometry) != 21:
+        return None, None
+    return struct.unpack_from("<dd" if geometry[0] else ">dd", geometry, 5)
+
+
+def _column(batch: Any, name: str) -> Any:
+    return batch[name] if name in batch.schema.names else pa.nulls(len(batch))
+
+
+def _field(column: Any, name: str) -> Any:
+    has_it = pa.types.is_struct(column.type) and column.type.get_field_index(name) >= 0
+    return pc.struct_field(column, name) if has_it else pa.nulls(len(column))
+
+
+def _first(lists: Any) -> Any:
+    if not (pa.types.is_list(lists.type) or pa.types.is_large_list(lists.type)):
+        return pa.nulls(len(lists))
+    return lists.values.take(pc.if_else(pc.greater(pc.list_value_length(lists), 0), lists.offsets[:-1], None))

@@ -1,1 +1,0 @@
-"""Erases one company from every run."""

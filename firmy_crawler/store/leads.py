@@ -1,0 +1,146 @@
+"""Writes what discovery finds: every lead in order, and each site once."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import orjson
+from sqlalchemy import Connection, Table, bindparam, delete, func, select, update
+
+from ..domains import host_of, site_id, web_url
+from ..extraction.candidates.names.comparing import core_words
+from ..items import Lead
+from ..messages import Message, reason_of
+from .database import Store
+from .forgetting import FORGOTTEN, forgotten, forgotten_icos, masked, page_id
+from .forms import with_reasons
+from .results import EXCLUDED, positions_of
+from .schema import leads, now, runs, sites
+from .searches import search_id
+from .shards import bucket_of
+
+
+class LeadWriter:
+    """Starts from the run's last checkpoint, or from nothing, and drops what an earlier process wrote after it."""
+
+    def __init__(
+        self,
+        store: Store,
+        run_id: int,
+        may_be_local: Callable[[str], bool],
+        key_of: Callable[[Lead], str | None] = lambda _: None,
+    ) -> None:
+        """`key_of` gives a lead's IČO or name as a key, by which a forgotten company is recognised."""
+        self._key_of = key_of
+        self._store = store
+        self._may_be_local = may_be_local
+        self._run_id = run_id
+        self._leads: list[tuple[Any, ...]] = []
+        self._sites: list[tuple[Any, ...]] = []
+        self._searches: list[tuple[Any, ...]] = []
+        with store.transaction() as connection:
+            checkpoint = connection.scalar(select(runs.c.checkpoint).where(runs.c.id == run_id)) or {}
+            self.count: int = checkpoint.get("leads", 0)
+            self.resumed: Any = checkpoint.get("state")
+            for table in (leads, sites):
+                connection.execute(delete(table).where(table.c.run_id == run_id, table.c.position > self.count))
+            if not checkpoint:
+                connection.execute(update(runs).where(runs.c.id == run_id).values(incomplete=None))
+            self._forgotten = forgotten(connection)
+            self._forgotten_icos = forgotten_icos(connection)
+
+    def add(self, lead: Lead) -> None:
+        url = web_url(lead.website) if lead.website else None
+        site = site_id(url) if url else search_id(lead.wanted) if lead.wanted else None
+        if self._forgotten and self._is_forgotten(lead, site, url):
+            # The user's row keeps its place in the table, empty. A directory's entry goes with the site.
+            if lead.row is None:
+                return
+            site, lead = None, Lead(None, row=dict.fromkeys(lead.row, ""), problem=FORGOTTEN)
+        self.count += 1
+        problem = lead.problem or (Message("site.not_an_address") if lead.website and not site else None)
+        listing, cells = (lead.listing and _json(lead.listing)), (None if lead.row is None else _json(lead.row))
+        reason = _json(reason_of(problem)) if isinstance(problem, Message) else None
+        self._leads.append((self._run_id, self.count, site, lead.website, listing, cells, problem, reason))
+        if site and url:
+            self._sites.append((self._run_id, site, self.count, url, self._may_be_local(host_of(url)), bucket_of(site)))
+        elif site and lead.wanted:
+            # By name, so that namesakes, which try the same domains, take turns in one process.
+            bucket = bucket_of(core_words(lead.wanted.names[0]) if lead.wanted.names else site)
+            self._searches.append((self._run_id, site, self.count, "", False, bucket, _json(lead.wanted)))
+
+    def _is_forgotten(self, lead: Lead, site: str | None, url: str | None) -> bool:
+        if self._forgotten & {site, url and page_id(url), lead.listing and lead.listing.id}:
+            return True
+        # A company that was forgotten by one site keeps the other sites that the user lists for it.
+        keys = self._forgotten_icos if url else self._forgotten
+        return bool(keys) and masked(self._key_of(lead) or "") in keys
+
+    def flush(self, **run_values: Any) -> None:
+        with self._store.transaction() as connection:
+            # In the order of their ids, rows touch each page of an index once and not again and again.
+            _insert(connection, leads, sorted(self._leads, key=lambda row: row[2] or ""))
+            _insert(connection, sites, sorted(self._sites))
+            _insert(connection, sites, sorted(self._searches), last="wanted")
+            connection.execute(update(runs).where(runs.c.id == self._run_id).values(active_at=now(), **run_values))
+        self._leads, self._sites, self._searches = [], [], []
+
+    def checkpoint(self, state: Any) -> None:
+        self.flush(checkpoint={"leads": self.count, "state": state})
+
+    def mark_incomplete(self, reason: str) -> None:
+        """The first reason stays."""
+        unmarked = update(runs).where(runs.c.id == self._run_id, runs.c.incomplete.is_(None))
+        with self._store.transaction() as connection:
+            connection.execute(unmarked.values(with_reasons({"incomplete": reason})))
+
+    def set_notice(self, notice: str) -> None:
+        self.flush(**with_reasons({"notice": notice}))
+
+    def finish(self) -> None:
+        self.flush(checkpoint=None, notice=None, discovered_at=now())
+
+
+def count_leads(store: Store, run_id: int) -> int:
+    with store.reading() as connection:
+        return connection.scalar(select(func.max(leads.c.position)).where(leads.c.run_id == run_id)) or 0
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value).decode()
+
+
+def _insert(connection: Connection, table: Table, rows: list[tuple[Any, ...]], last: str | None = None) -> None:
+    """Fills the table's first columns. Plain SQL, because SQLAlchemy would double the time of a million rows."""
+    if rows:
+        names = table.columns.keys()[: len(rows[0])]
+        names[-1] = last or names[-1]
+        marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(names))
+        statement = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks}) ON CONFLICT DO NOTHING"
+        connection.exec_driver_sql(statement, rows)
+
+
+# Marks the leads that `-a exclude=` leaves out. Such a lead keeps only its position and the reason, to be counted.
+
+
+def excluded_lead(reason: str) -> Lead:
+    return Lead(None, problem=EXCLUDED + reason)
+
+
+def exclude_records(store: Store, run_id: int, reasons: Mapping[str, str]) -> None:
+    """Excludes all the leads of some records. `reasons` is keyed by the records' ids."""
+    lead = update(leads).where(leads.c.run_id == run_id, leads.c.position == bindparam("at"))
+    with store.transaction() as connection:
+        for reason in set(reasons.values()):
+            ids = [record_id for record_id in reasons if reasons[record_id] == reason]
+            emptied = lead.values(site_id=None, website=None, listing=None, cells=None, problem=EXCLUDED + reason)
+            if positions := positions_of(connection, run_id, ids):
+                connection.execute(emptied, [{"at": position} for position in positions])
+
+
+def count_excluded(store: Store, run_id: int) -> Counter[str]:
+    """Returns the number of excluded rows or entries by reason."""
+    is_excluded = leads.c.run_id == run_id, leads.c.problem.startswith(EXCLUDED)
+    query = select(leads.c.problem, func.count()).where(*is_excluded).group_by(leads.c.problem)
+    with store.reading() as connection:
+        return Counter({problem.removeprefix(EXCLUDED): count for problem, count in connection.execute(query)})

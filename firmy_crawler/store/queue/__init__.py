@@ -1,1 +1,0 @@
-"""A run's sites as a durable queue, and the processes that work on it."""

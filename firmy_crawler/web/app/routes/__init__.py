@@ -1,1 +1,0 @@
-"""What the page asks of the app, a module for each screen."""

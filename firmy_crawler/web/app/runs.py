@@ -1,0 +1,119 @@
+"""The runs' states, and stopping, continuing, repeating, renaming and deleting them."""
+
+from typing import Any
+
+from flask import Blueprint, Response
+
+from ...errors import FirmyError
+from ...messages import Message
+from ...runs.status import run_status
+from ...store.caches import is_checked
+from ...store.queue import RETRIED
+from ...store.results import has_searches
+from ...store.runs import Run, can_continue, delete_runs, list_runs, update_run
+from ...store.shards import shard_states
+from ...text import squeeze, without_controls
+from ..page import LONGEST, run_name, source_key
+from .starting import ask_argument
+from .workspace import RUN, as_json, sent, workspace
+
+routes = Blueprint("runs", __name__)
+
+
+@routes.get("/runs")
+def all_runs() -> Response:
+    return as_json([_summary(run) for run in reversed(list_runs(workspace().store))])
+
+
+@routes.get(RUN)
+def one_run(number: int) -> Response:
+    return as_json(_summary(workspace().run(number)))
+
+
+@routes.post(f"{RUN}/stop")
+def stop(number: int) -> dict[str, Any]:
+    workspace().crawls.stop(workspace().run(number))
+    return {}
+
+
+@routes.post(f"{RUN}/continue")
+def continue_run(number: int) -> dict[str, int]:
+    return _reopen(number, {})
+
+
+@routes.post(f"{RUN}/retry")
+def retry(number: int) -> dict[str, int]:
+    return _reopen(number, {"retry": "yes"})
+
+
+@routes.post(f"{RUN}/again")
+def again(number: int) -> dict[str, str]:
+    workspace().turn_demo_to(week=2)
+    return _repeat(number, {})
+
+
+@routes.post(f"{RUN}/partial")
+def take_what_there_is(number: int) -> dict[str, str]:
+    """Walks a directory again, and passes over the pages that cannot be read."""
+    return _repeat(number, {"partial": "yes"})
+
+
+@routes.post(f"{RUN}/rename")
+def rename(number: int) -> dict[str, Any]:
+    name = squeeze(without_controls(sent("name", str)))[:LONGEST]
+    update_run(workspace().store, workspace().run(number).id, name=name or None)
+    return {}
+
+
+@routes.post(f"{RUN}/delete")
+def delete(number: int) -> dict[str, Any]:
+    if any(shard.alive for shard in shard_states(workspace().store, number)):
+        raise FirmyError(Message("app.delete_running"))
+    delete_runs(workspace().store, [number])
+    return {}
+
+
+def _reopen(number: int, options: dict[str, str]) -> dict[str, int]:
+    run, crawls = workspace().run(number), workspace().crawls
+    crawls.wait_until_running(crawls.start(run.spider, _arguments(run) | {"run": str(number)} | options, number))
+    return {"run": number}
+
+
+def _repeat(number: int, options: dict[str, str]) -> dict[str, str]:
+    run = workspace().run(number)
+    return {"job": workspace().crawls.start(run.spider, _arguments(run) | {"new_run": "yes"} | options).id}
+
+
+def _arguments(run: Run) -> dict[str, str]:
+    """Returns the run's arguments, with the options that are not stored but that its content shows."""
+    store = workspace().store
+    did_not_search = run.spider == "sites" and run.discovered_at and not has_searches(store, run)
+    return (
+        run.arguments
+        | ask_argument(run.questions)
+        | {"ares": str(is_checked(store, run.id)), "find": str(not did_not_search)}
+    )
+
+
+def _summary(run: Run) -> dict[str, Any]:
+    status = run_status(workspace().store, run)
+    count, notice = status.count, run.notice if status.state == "running" else None
+    return {
+        "id": run.id,
+        "name": run_name(run),
+        "source": source_key(run),
+        "is_directory": "start" in run.arguments,
+        "started_at": run.started_at.isoformat(),
+        "state": status.state,
+        "phase": status.phase,
+        "error": run.error if status.state == "failed" else None,
+        "notice": notice,
+        "is_waiting": isinstance(notice, Message) and notice.code == "run.waiting",
+        "leads": status.leads,
+        "done": count.done,
+        "total": count.total,
+        "statuses": count.statuses,
+        "seconds_left": count.seconds_left,
+        "is_recent": can_continue(run),
+        "can_retry": any(count.statuses[each] for each in RETRIED),
+    }
