@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Rows = Iterable[Mapping[str, Any]]
 File = str | PathLike[str]
 
-_ROWS_A_SLICE = 500
+_ROWS_PER_SLICE = 500
 
 
 def crawl(
@@ -78,7 +78,7 @@ def extract(
 def extract(
     pages: Any, method: str = "all", models: File | None = None, jobs: int = 1, *, ask: Ask | None = None
 ) -> Any:
-    """One record for each site of `pages`: a DataFrame for a DataFrame, and otherwise a list of dicts.
+    """Returns one record for each site of `pages`: a DataFrame for a DataFrame, and otherwise a list of dicts.
 
     A page has `url`, `content`, and optionally `id` and `encoding`. A path names anything that `firmy extract` reads.
     `ask` gives your own questions: a file of them, ready-made names, or a dict in the form of the file.
@@ -98,7 +98,7 @@ def extract(
 
 
 def evaluate(records: Rows | File | DataFrame, truth: Rows | File | DataFrame) -> Any:
-    """The scores of each field, as `firmy evaluate` gives them.
+    """Returns the scores of each field, as `firmy evaluate` gives them.
 
     If either argument is a DataFrame, so is the result: one row a field, with the totals in `attrs`.
     Otherwise it is a dict of the totals, with the fields' scores under `fields`.
@@ -122,6 +122,7 @@ def evaluate(records: Rows | File | DataFrame, truth: Rows | File | DataFrame) -
 
 
 def _argument_text(name: str, value: object) -> str:
+    """Returns a Python value as it would be typed after `-a NAME=`."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, str | int | float | PathLike):
@@ -155,6 +156,7 @@ def _is_frame(value: object) -> bool:
 
 
 def _rows(source: Any, name: str) -> Iterator[Mapping[str, Any]]:
+    """Yields the rows of a DataFrame, a list of mappings or one mapping. `name` is the argument's, for errors."""
     if _is_frame(source):
         frame = source.reset_index() if source.index.name and source.index.name not in source.columns else source
         source = _frame_rows(frame)
@@ -165,8 +167,8 @@ def _rows(source: Any, name: str) -> Iterator[Mapping[str, Any]]:
 
 
 def _frame_rows(frame: DataFrame) -> Iterator[dict[str, Any]]:
-    """A slice at a time, since text that pandas holds in Arrow would be copied whole."""
-    for start in range(0, len(frame), _ROWS_A_SLICE):
-        part = frame.iloc[start : start + _ROWS_A_SLICE]
+    """Yields the rows as dicts. It converts a slice at a time, because converting copies all the text."""
+    for start in range(0, len(frame), _ROWS_PER_SLICE):
+        part = frame.iloc[start : start + _ROWS_PER_SLICE]
         for row in part.astype(object).where(part.notna(), None).itertuples(index=False, name=None):
             yield dict(zip(frame.columns, row, strict=True))

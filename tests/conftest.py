@@ -8,6 +8,14 @@ from tests.support import postgres
 from tests.support.web import Web
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests that need PostgreSQL as slow, before `-m` selects by the marks."""
+    for item in items:
+        if "postgres_server" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def web():
     with Web() as web:
@@ -34,7 +42,7 @@ def postgres_url(postgres_server):
     return f"{postgres_server}/{name}"
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def store_location(request, tmp_path):
     return str(tmp_path / "firmy.sqlite") if request.param == "sqlite" else request.getfixturevalue("postgres_url")
 

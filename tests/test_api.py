@@ -15,6 +15,8 @@ from tests.support.firms import add_firms, ico
 
 SETTINGS = QUICK | {"LOG_LEVEL": "WARNING"}
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def hosts(web, tmp_path, monkeypatch):

@@ -4,6 +4,10 @@ import sys
 from pathlib import Path
 from zipfile import ZipFile
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 FOLDERS = ("firmy_crawler", "spiders", "pipelines", "models")
 
@@ -14,13 +18,14 @@ def test_the_wheel_holds_the_whole_tree_under_one_name(tmp_path):
     for folder in FOLDERS:
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
     expected = {path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file()}
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", "NOTICE"):
         shutil.copy(ROOT / name, source)
     subprocess.run(
         [sys.executable, "-m", "build", "--wheel", "--no-isolation"], cwd=source, check=True, capture_output=True
     )
     with ZipFile(next((source / "dist").glob("*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
+        assert {"LICENSE", "NOTICE"} <= {Path(name).name for name in wheel.namelist() if "/licenses/" in name}
     assert packed == {name if name.startswith("firmy_crawler/") else f"firmy_crawler/{name}" for name in expected}
 
 

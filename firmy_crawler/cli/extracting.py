@@ -1,4 +1,4 @@
-"""`firmy extract`"""
+"""The commands that work on saved pages and labels: `firmy extract`, `explain`, `evaluate` and `train`."""
 
 import subprocess
 import sys
@@ -12,6 +12,20 @@ import typer
 
 from ..errors import FirmyError
 from .shared import Columns, Language, Outputs, StoreLocation, collect_seldom, print_notes, print_table
+
+# The measures that fit a terminal, with their headers. A file gets all.
+_PRINTED_MEASURES = {
+    "agreement": "agreement",
+    "exact": "exact",
+    "precision": "precision",
+    "recall": "recall",
+    "f1": "F1",
+    "count": "n",
+    "labelled": "labelled",
+    "extracted": "extracted",
+    "false_positive_rate": "FP rate",
+    "false_negative_rate": "FN rate",
+}
 
 
 def extract(
@@ -78,9 +92,6 @@ def extract(
     print_notes([*export.exported.summary(), *export.exported.warnings, done])
 
 
-# `firmy explain`
-
-
 def explain(
     source: Annotated[str, typer.Argument(metavar="URL|PAGES", help="A site to crawl now, or a file of saved pages.")],
     site: Annotated[str | None, typer.Option(help="Of saved pages, only this site.")] = None,
@@ -110,6 +121,7 @@ def explain(
 
 @contextmanager
 def _saved_pages(source: str) -> Iterator[Path]:
+    """Gives the file of pages that `source` names. If it names a site, that is first crawled into a temporary file."""
     from ..extraction.candidates.emails import has_real_ending
     from ..sources.saved.records import read_records
 
@@ -131,24 +143,6 @@ def _saved_pages(source: str) -> Iterator[Path]:
         yield pages
 
 
-# `firmy evaluate`
-
-
-# The measures that fit a terminal, with their headers. A file gets all.
-SHOWN = {
-    "agreement": "agreement",
-    "exact": "exact",
-    "precision": "precision",
-    "recall": "recall",
-    "f1": "F1",
-    "count": "n",
-    "labelled": "labelled",
-    "extracted": "extracted",
-    "false_positive_rate": "FP rate",
-    "false_negative_rate": "FN rate",
-}
-
-
 def evaluate(
     records: Annotated[Path, typer.Argument(help="Records, in any format that firmy writes.")],
     truth: Annotated[Path, typer.Argument(help="Labels in the same form.")],
@@ -167,16 +161,15 @@ def evaluate(
     for target in targets:
         write_table(target, header, [(name, *astuple(score)) for name, score in result.fields.items()])
     if all(target.path for target in targets):
-        rows = [[name, *(getattr(score, measure) for measure in SHOWN)] for name, score in result.fields.items()]
-        print_table(["field", *SHOWN.values()], rows)
+        rows = [
+            [name, *(getattr(score, measure) for measure in _PRINTED_MEASURES)] for name, score in result.fields.items()
+        ]
+        print_table(["field", *_PRINTED_MEASURES.values()], rows)
         typer.echo(
             f"\ncore mean {result.core_mean:.3f}; whole record right {result.whole_record:.3f}; "
             f"staff contacts let through {result.staff_let_through:.3f}\n"
             f"{result.sites:,} labelled sites, {result.missing:,} of them with no record"
         )
-
-
-# `firmy train`
 
 
 def train(

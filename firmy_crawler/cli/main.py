@@ -8,12 +8,14 @@ import typer
 from ..errors import FirmyError
 from ..version import VERSION
 from .correcting import correct, forget, prune
-from .crawling import CONTEXT_SETTINGS, crawl, demo, listing, schedule, status
+from .crawling import CONTEXT_SETTINGS, crawl, schedule, status
+from .demo import demo
 from .exporting import changes, export, report, ui
 from .extracting import evaluate, explain, extract, train
+from .listing import listing
 from .open_data import places, register
 from .related import related
-from .shared import print_notes, survive_narrow_encodings
+from .shared import print_notes, transliterate_unprintable_output
 
 # In the order that --help lists them.
 COMMANDS = (
@@ -40,7 +42,7 @@ COMMANDS = (
 
 
 def main() -> None:
-    survive_narrow_encodings()
+    transliterate_unprintable_output()
     app = typer.Typer(
         help="Turn Czech company websites into one clean record per domain.",
         callback=_options,

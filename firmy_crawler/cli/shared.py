@@ -1,4 +1,4 @@
-"""Prints results in a terminal or a pipe."""
+"""What the commands share: common options, and printing to a terminal or a pipe."""
 
 import codecs
 import gc
@@ -12,46 +12,7 @@ from typing import Annotated
 import typer
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-WIDEST_PADDING = 40
-
-
-def survive_narrow_encodings() -> None:
-    """A pipe on Western Windows has no č or ř. They are printed as c and r."""
-    codecs.register_error("plainer", _plainer)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="plainer")
-
-
-def _plainer(error: UnicodeError) -> tuple[str, int]:
-    if not isinstance(error, UnicodeEncodeError):
-        raise error
-    plain = unicodedata.normalize("NFKD", error.object[error.start]).encode("ascii", "ignore").decode()
-    return plain or "?", error.start + 1
-
-
-def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Aligned columns. Nothing is cut or wrapped, and text from a site cannot send codes to the terminal."""
-    lines = [list(header), *([_text(cell) for cell in row] for row in rows)]
-    widths = [min(max(map(len, column)), WIDEST_PADDING) for column in zip(*lines, strict=True)]
-    aligned = [str.rjust if isinstance(cell, int | float) else str.ljust for cell in (rows[0] if rows else header)]
-    head, *body = (
-        "  ".join(align(cell, width) for align, cell, width in zip(aligned, line, widths, strict=True)).rstrip()
-        for line in lines
-    )
-    typer.echo("\n".join([typer.style(head, bold=True), *body]))
-
-
-def print_notes(lines: Sequence[str], *, to_output: bool = False) -> None:
-    """To standard error by default, since the records may be going to standard output."""
-    typer.echo("\n".join(map(_text, lines)), err=not to_output)
-
-
-def _text(cell: object) -> str:
-    return f"{cell:.3f}" if isinstance(cell, float) else _CONTROL.sub(" ", str(cell))
-
-
-# Options that several commands take.
+_WIDEST_PADDING = 40
 
 
 Outputs = Annotated[
@@ -79,10 +40,48 @@ Language = Annotated[
 ]
 
 
-# Tunes the garbage collector for commands that go through many records.
+def transliterate_unprintable_output() -> None:
+    """Prints č and ř as c and r where the output's encoding lacks them, as that of a pipe on Western Windows does."""
+    codecs.register_error("without_diacritics", _without_diacritics)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="without_diacritics")
+
+
+def _without_diacritics(error: UnicodeError) -> tuple[str, int]:
+    """Handles an encoding error: returns an ASCII substitute for the character, and the position to go on from."""
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    plain = unicodedata.normalize("NFKD", error.object[error.start]).encode("ascii", "ignore").decode()
+    return plain or "?", error.start + 1
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Prints the rows in aligned columns, with no cell cut or wrapped."""
+    lines = [list(header), *([_printable(cell) for cell in row] for row in rows)]
+    widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*lines, strict=True)]
+    aligned = [str.rjust if isinstance(cell, int | float) else str.ljust for cell in (rows[0] if rows else header)]
+    head, *body = (
+        "  ".join(align(cell, width) for align, cell, width in zip(aligned, line, widths, strict=True)).rstrip()
+        for line in lines
+    )
+    typer.echo("\n".join([typer.style(head, bold=True), *body]))
+
+
+def print_notes(lines: Sequence[str], *, to_output: bool = False) -> None:
+    """Prints the lines to standard error by default, since the records may be going to standard output."""
+    typer.echo("\n".join(map(_printable, lines)), err=not to_output)
+
+
+def _printable(cell: object) -> str:
+    """Returns a cell as text with no control characters, so that a site cannot send codes to the terminal."""
+    return f"{cell:.3f}" if isinstance(cell, float) else _CONTROL.sub(" ", str(cell))
 
 
 def collect_seldom(objects: int = 100_000) -> None:
-    """Call it after the imports. A batch is many young objects, and the modules need not be walked for them."""
+    """Makes the garbage collector run only after this many new objects, for commands that handle many records.
+
+    Call it after the imports, because it also exempts all existing objects from collection.
+    """
     gc.freeze()
     gc.set_threshold(objects)

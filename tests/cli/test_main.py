@@ -1,8 +1,12 @@
 import json
 import subprocess
 
+import pytest
+
 from firmy_crawler.version import VERSION
 from tests.support.crawls import FIRMY, environment, run_firmy
+
+pytestmark = pytest.mark.slow
 
 
 def test_version(tmp_path):
