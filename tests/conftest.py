@@ -1,3 +1,4 @@
+import os
 from contextlib import closing
 from secrets import token_hex
 
@@ -6,6 +7,9 @@ import pytest
 from firmy_crawler.store.database import Store
 from tests.support import postgres
 from tests.support.web import Web
+
+# The tests start hundreds of processes. Without cached bytecode, each would compile the whole source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.hookimpl(tryfirst=True)
