@@ -220,8 +220,8 @@ _KNOWN: dict[str, list[Rule]] = {
     name: [Rule(f".{name}", effect)] for effect in _EFFECTS for name in entries(_LISTS[effect])
 }
 _KNOWN |= {name: [Rule(f".{name}", "unseen")] for name in entries(_LISTS["consent"])}
-for _width, _names in _LISTS["hidden_on"].items():
-    for _name in entries(_names):
+for _width, _listed in _LISTS["hidden_on"].items():
+    for _name in entries(_listed):
         _KNOWN.setdefault(_name, []).append(Rule(f".{_name}", "hidden", frozenset([_width])))
 _KNOWN_NAMES = frozenset([*_KNOWN, "cloaked_email", "vcard", "h-card"])  # the walk handles the last three
 
