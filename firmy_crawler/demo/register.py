@@ -10,13 +10,15 @@ from ..sources.register.database import COLUMNS, import_csv
 from ..text import fold
 from ..vocabulary import vocabulary
 
-EXAMPLE = {"what": "kovovýroba", "where": "Zlínský kraj", "staff": "10-49"}
+EXAMPLE = {"what": "kovovýroba", "where": "Zlínský kraj", "staff": "10-49"}  # a search that finds three firms
 SNAPSHOT = "2026-12-15"
 DIRECTORS = [("JAN", "VZOROVÝ"), ("EVA", "UKÁZKOVÁ"), ("PETR", "SMYŠLENÝ")]
-COMPANY_FORMS = ("111", "112", "121")  # those that the public register of companies holds
+COMPANY_FORMS = ("111", "112", "121")  # the legal forms that the register of companies holds
 
 
 class Subject(NamedTuple):
+    """A firm of the invented register."""
+
     ico: str
     name: str
     form: str
@@ -55,11 +57,11 @@ def search_answer(path: str, query: dict[str, Any]) -> dict[str, Any]:
         if (firm.ico in query["ico"] if "ico" in query else fold(query["obchodniJmeno"]) in fold(firm.name))
     ]
     if "-res/" in path:
-        answers = [_record(firm, _statistics(firm)) for firm in found]
+        answers = [_wrapped_record(firm, _statistics(firm)) for firm in found]
     elif "-vr/" in path:
-        answers = [_record(firm, _statutory_body(firm)) for firm in found if firm.form in COMPANY_FORMS]
+        answers = [_wrapped_record(firm, _statutory_body(firm)) for firm in found if firm.form in COMPANY_FORMS]
     else:
-        answers = list(map(_basics, found))
+        answers = list(map(_basic_record, found))
     return {"pocetCelkem": len(answers), "ekonomickeSubjekty": answers}
 
 
@@ -67,7 +69,7 @@ def _subjects() -> list[Subject]:
     return [Subject(ico, *values) for ico, values in vocabulary("register", __package__).items()]
 
 
-def _basics(firm: Subject) -> dict[str, Any]:
+def _basic_record(firm: Subject) -> dict[str, Any]:
     return {
         "ico": firm.ico,
         "obchodniJmeno": firm.name,
@@ -77,7 +79,8 @@ def _basics(firm: Subject) -> dict[str, Any]:
     }
 
 
-def _record(firm: Subject, values: dict[str, Any]) -> dict[str, Any]:
+def _wrapped_record(firm: Subject, values: dict[str, Any]) -> dict[str, Any]:
+    """Returns the values in the envelope that the statistical register and the register of companies use."""
     return {"icoId": firm.ico, "zaznamy": [{"primarniZaznam": True, **values}]}
 
 
@@ -86,6 +89,7 @@ def _statistics(firm: Subject) -> dict[str, Any]:
 
 
 def _statutory_body(firm: Subject) -> dict[str, Any]:
+    """Returns one invented director of the firm, in the form of ARES."""
     first_name, surname = DIRECTORS[int(firm.ico) % len(DIRECTORS)]
     role = "člen představenstva" if firm.form == "121" else "jednatel"
     member = {"clenstvi": {"funkce": {"nazev": role}}, "fyzickaOsoba": {"jmeno": first_name, "prijmeni": surname}}

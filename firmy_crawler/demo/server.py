@@ -19,14 +19,15 @@ from ..text import words
 from ..vocabulary import vocabulary
 from .register import search_answer
 
-# An invented directory, in the markup that Firmy.cz's wrapper expects.
-
-
-PAGE_SIZE = 14
+DIRECTORY_URL = "http://katalog.example"
+CATEGORY = "Remesla-a-sluzby"
+PAGE_SIZE = 14  # entries on one page of the directory
 
 
 @dataclass(slots=True)
 class Premises:
+    """An entry of the invented directory, whose markup is the one that the `firmy` spider reads."""
+
     number: int
     name: str
     category: str
@@ -53,6 +54,7 @@ class Premises:
         return add_or_replace_parameter(self.website or "", "utm_source", "firmy.cz")
 
     def linked_data(self, root: str, on_card: bool) -> dict[str, Any]:
+        """Returns the entry's JSON-LD, for its card in a list or for its detail page."""
         website = None if on_card and self.site_on_detail_only else self.website
         node = {
             "@type": "LocalBusiness",
@@ -70,7 +72,7 @@ class Premises:
 
 
 def list_page(root: str, path: str, entries: list[Premises], total: int | None, links: tuple[str, ...] = ()) -> str:
-    """The page of `entries` that `path` asks for."""
+    """Returns the HTML of the page of `entries` whose number is in `path`."""
     number = int(url_query_parameter(path, "page") or 1)
     following = number * PAGE_SIZE < len(entries) and add_or_replace_parameter(path, "page", str(number + 1))
     shown = entries[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
@@ -78,6 +80,7 @@ def list_page(root: str, path: str, entries: list[Premises], total: int | None, 
 
 
 def detail_page(root: str, entry: Premises, entries: list[Premises]) -> str:
+    """Returns the HTML of an entry's own page, which also advertises three other entries."""
     return render("detail.html", root=root, entry=entry, similar=[other for other in entries if other is not entry][:3])
 
 
@@ -91,11 +94,9 @@ def _templates() -> Environment:
     return Environment(loader=FunctionLoader(lambda name: folder.joinpath(name).read_text("utf-8")), autoescape=True)
 
 
-DIRECTORY_URL = "http://katalog.example"
-CATEGORY = "Remesla-a-sluzby"
-
-
 class InventedWeb(ThreadingHTTPServer):
+    """The HTTP proxy that answers for every invented host."""
+
     request_queue_size = 64  # all sites are asked for at once
     week = 1
 
@@ -104,10 +105,12 @@ class InventedWeb(ThreadingHTTPServer):
         return f"http://127.0.0.1:{self.server_port}"
 
     def site(self, host: str) -> dict[str, Any]:
+        """Returns the host's table in `sites.toml`, which is empty if the site does not exist this week."""
         is_gone = self.week > 1 and host in vocabulary("later", __package__)["gone"]
         return {} if is_gone else vocabulary("sites", __package__).get(host, {})
 
     def as_of_this_week(self, html: str) -> str:
+        """Returns a page with the replacements that `later.toml` makes from the second week on."""
         for old, new in vocabulary("later", __package__)["replaced"].items() if self.week > 1 else ():
             html = html.replace(old, new)
         return html
@@ -115,6 +118,7 @@ class InventedWeb(ThreadingHTTPServer):
 
 @contextmanager
 def serving() -> Iterator[InventedWeb]:
+    """Serves the invented web from a thread, on a free loopback port."""
     with InventedWeb(("127.0.0.1", 0), _Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
@@ -124,7 +128,7 @@ def serving() -> Iterator[InventedWeb]:
 
 
 class _Handler(BaseHTTPRequestHandler):
-    """It never forwards a request: a host that is not invented has no pages."""
+    """Answers for the sites, the directory and ARES. It never forwards a request, so other hosts have no pages."""
 
     server: InventedWeb
 
@@ -152,6 +156,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(html, site.get("encoding", "utf-8"))
 
     def _send(self, text: str | None, encoding: str = "utf-8", kind: str = "text/html") -> None:
+        """Sends the text, or 404 if there is none."""
         body = (text or "").encode(encoding)
         self.send_response(HTTPStatus.OK if text else HTTPStatus.NOT_FOUND)
         self.send_header("Content-Type", f"{kind}; charset={encoding}")
@@ -160,10 +165,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def log_message(self, format: str, *args: object) -> None:
-        """The crawl reports its own progress."""
+        """Logs nothing, since the crawl reports its own progress."""
 
 
 def _directory_page(path: str) -> str | None:
+    """Returns the directory's list or detail page at this path, or None if there is none."""
     entries = [Premises(**entry) for entry in vocabulary("directory", __package__)["entries"]]
     if path.partition("?")[0] == f"/{CATEGORY}":
         return list_page(DIRECTORY_URL, path, entries, len(entries))

@@ -1,9 +1,11 @@
 import os
 import subprocess
-from urllib.request import ProxyHandler, Request, build_opener
 
-from firmy_crawler.demo.world import demo_world
+import pytest
+
 from tests.support.crawls import FIRMY, environment, read_output
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_demo_crawls_its_invented_web_whatever_the_users_proxies(web, tmp_path):
@@ -41,14 +43,18 @@ def test_the_demo_crawls_its_invented_web_whatever_the_users_proxies(web, tmp_pa
     assert web.requests == [] and set(tmp_path.iterdir()) == {out, bare}
 
 
-def test_the_second_week_differs(tmp_path):
-    def contacts():
-        request = Request("http://autodilna-pist.example/kontakt")
-        request.set_proxy(world.environment["http_proxy"].removeprefix("http://"), "http")
-        with build_opener(ProxyHandler({})).open(request) as response:
-            return response.read().decode()
+def test_the_users_own_command_runs_against_the_invented_web_of_either_week(web, tmp_path):
+    def demo(*arguments):
+        variables = environment(web) | {"FIRMY_STORE": "mine.sqlite", "PATH": os.defpath}
+        return subprocess.run([*FIRMY, "demo", *arguments], cwd=tmp_path, env=variables, capture_output=True, text=True)
 
-    with demo_world(tmp_path) as world:
-        assert "548 555 241" in contacts()
-        world.week = 2
-        assert "548 555 249" in contacts()
+    fetch = "import urllib.request as r; print(r.urlopen('http://autodilna-pist.example/kontakt').read()); exit(3)"
+    first = demo("--", "python", "-c", fetch)
+    assert first.returncode == 3 and first.stdout.startswith("b'<!doctype") and "548 555 241" in first.stdout
+    urls = "urls=autodilna-pist.example,caj-listek.example"
+    second = demo("--week", "2", "--", "firmy", "crawl", "sites", "-a", urls, "-sDOWNLOAD_DELAY=0", "-O", "out.jsonl")
+    assert second.returncode == 0, second.stderr
+    garage, tea_shop = read_output(tmp_path / "out.jsonl")
+    assert garage["phones"] == ["+420548555249"] and tea_shop["closure"]
+    assert (tmp_path / "firmy.sqlite").exists() and not (tmp_path / "mine.sqlite").exists() and web.requests == []
+    assert "there is no command nonesuch" in demo("--", "nonesuch").stderr
