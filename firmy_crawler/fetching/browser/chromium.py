@@ -17,7 +17,7 @@ from ...errors import FirmyError
 from ...items import Page
 from ...messages import Message
 from ..descriptors import shortage
-from .tabs import run_on, start_loop
+from .event_loop import run_on, start_loop
 
 if TYPE_CHECKING:
     from .tabs import Download, Tab

@@ -1,12 +1,10 @@
 """One page in the browser. Its requests go through the crawler, under the same robots, address and size rules."""
 
 import asyncio
-import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
-from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from playwright.async_api import Error, Route
 from playwright.async_api import Page as BrowserPage
@@ -21,34 +19,8 @@ from ...extraction.reading.page import read_page
 from ...items import Page
 from ...messages import Message
 from ..failures import FetchError, OwnTrouble, Refused, Unreachable
+from .event_loop import run_on
 from .script_pages import COUNTER, needs_scripts
-
-# An event loop in a thread of its own. On Windows, Scrapy's loop cannot start a process, which Playwright must.
-
-
-T = TypeVar("T")
-
-
-async def run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
-    """Awaits, from one loop, work that runs on another. Cancelling it cancels the work."""
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
-
-
-def start_loop() -> asyncio.AbstractEventLoop:
-    if sys.platform == "win32":
-        loop = asyncio.ProactorEventLoop()
-    else:
-        loop = asyncio.SelectorEventLoop()
-    Thread(target=_run, args=(loop,), name="browser", daemon=True).start()
-    return loop
-
-
-def _run(loop: asyncio.AbstractEventLoop) -> None:
-    try:
-        loop.run_forever()
-    finally:
-        loop.close()
-
 
 Download = Callable[[Request], Coroutine[Any, Any, Response]]
 
