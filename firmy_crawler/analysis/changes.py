@@ -23,7 +23,6 @@ from ..export.tables import shared_headers
 from ..extraction.candidates.addresses.postal import same_address
 from ..messages import Message
 from ..record import ANSWER_PREFIX, Answer, Company
-from ..sources.lists.headers import BARE_LIST
 from ..store.database import Store
 from ..store.history import last_read, sites_that_may_differ, users_rows
 from ..store.results import BATCH
@@ -127,10 +126,9 @@ def with_rows(store: Store, old: Run, new: Run, found: Sequence[RecordChange]) -
 
 
 def own_headers(store: Store, run: Run, asked: str | None = None) -> list[str]:
-    """Returns the user's columns for a table of changes: all, or those that `--own-columns` asks for."""
+    """Returns the headers of the user's columns in this run: all, or those that `--own-columns` asks for."""
     with closing(users_rows(store, run.id)) as rows:
-        headers = shared_headers(next(rows, None), asked or "all")
-    return [] if headers == [BARE_LIST] else headers
+        return shared_headers(next(rows, None), asked or "all")
 
 
 def _all_changes(store: Store, old_export: RunExport, new_export: RunExport) -> Iterator[RecordChange]:
@@ -175,10 +173,14 @@ def _all_changes(store: Store, old_export: RunExport, new_export: RunExport) -> 
 
 
 def cautions(old: Run, new: Run) -> list[str]:
-    """Why the changes between these runs are not the whole answer."""
+    """Returns a note for each reason why the changes between these runs may be incomplete."""
+    return gaps(old, new) + [Message("week.unfinished", run=run.id) for run in (old, new) if not run.finished_at]
+
+
+def gaps(old: Run, new: Run) -> list[str]:
+    """Returns a note for each of the two runs whose list of companies was cut short."""
     codes = [(old, "week.incomplete_before"), (new, "week.incomplete_now")]
-    notes: list[str] = [Message(code, run=run.id, cause=gap) for run, code in codes if (gap := _gap(run))]
-    return notes + [Message("week.unfinished", run=run.id) for run in (old, new) if not run.finished_at]
+    return [Message(code, run=run.id, cause=gap) for run, code in codes if (gap := _gap(run))]
 
 
 def _gap(run: Run) -> str | None:
@@ -286,6 +288,8 @@ def _site_changes(old: _Known, new: _Known) -> Iterator[Change]:
             ]
         for field in ["closure"] * bool(now["closure"]) if is_emptied else FOUND_FIELDS:
             is_compared = was[field] != now[field] and (has_profiles or field not in _PROFILE)
+            if field == "industry" and not (was[field] and now[field]):
+                continue  # the guess has crossed its threshold, which any new sentence on the site may cause
             if is_compared and items(field, was[field]) != items(field, now[field]):  # not for order or spelling
                 yield Change("changed", new.id, name, field, cell_text(was[field]), cell_text(now[field]))
     for question, answer in () if is_emptied else (new.answers or {}).items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 from ..errors import FirmyError
@@ -14,6 +14,10 @@ from .agreement import agreement, items
 
 CORE = ("company_name", "company_in", "company_address", "addresses", "opening_hours", "phones", "emails")
 _SCORED = {*FOUND_FIELDS, "personal_phones", "personal_emails"}
+_PARTIAL_LABELS = (
+    "Most labels leave out most core fields, and a field that is left out counts as one that the site does not state. "
+    "If these are corrections from `firmy correct --labels`, they are for `firmy train`, and these scores are too low."
+)
 
 Record = Mapping[str, Any]
 
@@ -46,6 +50,7 @@ class Evaluation:
     core_mean: float
     whole_record: float  # the share of sites with every core field and profile exactly right
     staff_let_through: float
+    warning: str | None = None  # why the scores may mislead
 
 
 def evaluate(records: Iterable[Record | Company], truth: Iterable[Record | Company]) -> Evaluation:
@@ -75,6 +80,7 @@ def evaluate(records: Iterable[Record | Company], truth: Iterable[Record | Compa
         core_mean=_mean([scores[field].agreement for field in CORE if field in scores]),
         whole_record=_mean([_is_right(ours, label) for ours, label in pairs]),
         staff_let_through=_mean(staff),
+        warning=_PARTIAL_LABELS if _are_partial(labels.values()) else None,
     )
 
 
@@ -82,6 +88,11 @@ def _by_id(rows: Iterable[Record | Company], what: str, only: Mapping[str, Any] 
     records = (as_record(row, f"{what} {number}") for number, row in enumerate(rows, 1))
     wanted = (record for record in records if only is None or record["id"] in only)
     return {record["id"]: {name: record[name] for name in _SCORED & record.keys()} for record in wanted}
+
+
+def _are_partial(labels: Iterable[Record]) -> bool:
+    """Returns whether most labels have keys for fewer than half of the core fields."""
+    return median(len(label.keys() & CORE) for label in labels) < len(CORE) / 2
 
 
 def _is_right(record: Record, label: Record) -> bool:

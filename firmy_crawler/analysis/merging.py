@@ -12,17 +12,18 @@ from ..errors import FirmyError
 from ..export.files import Destination
 from ..export.joining import RunExport
 from ..export.results import ExportRow
-from ..export.tables import shared_headers
 from ..export.workbook.amounts import OwnCells
 from ..languages import LANGUAGES, words_in
 from ..messages import Message
 from ..record import Company
 from ..sources.lists.companies import users_cells
+from ..sources.lists.headers import BARE_LIST
 from ..store.database import Store
 from ..store.history import last_read, records_last_reached
 from ..store.results import BATCH
 from ..store.runs import Run, list_runs
-from .changes import NOT_READ, updated_by
+from ..store.schema import ROW_PREFIX
+from .changes import NOT_READ, own_headers, updated_by
 
 
 @dataclass(slots=True)
@@ -41,19 +42,17 @@ def merged_list(
     *,
     only_changed: bool = False,
 ) -> MergedList:
+    """Returns the user's rows with our values merged in: all of them, or only those that an import would alter."""
+    headers = own_headers(store, run, own_columns)
+    if headers in ([], [BARE_LIST]):
+        raise FirmyError(Message("week.no_own_columns", run=run.id))
     date_titles = {code: words_in(code)["columns"]["values_as_of"] for code in LANGUAGES}
-    table, own = MergedList([], []), list[str]()
+    # A merged file that became the next week's list has the column of dates already.
+    date_title = next((title for title in date_titles.values() if title in headers), date_titles[language])
+    own = [header for header in headers if header not in date_titles.values()]
+    table = MergedList([*own, date_title], [])
     for row, company, decided_on in _with_history(store, run, iter(rows)):
-        if not row.cells:
-            raise FirmyError(Message("week.no_own_columns", run=run.id))
-        if not table.header:
-            # A merged file that became the next week's list has the column of dates already.
-            own = [name for name in shared_headers(row.cells, own_columns or "all") if name not in date_titles.values()]
-            table.header = [
-                *own,
-                next((one for one in date_titles.values() if one in row.cells), date_titles[language]),
-            ]
-        if not any(users_cells(row.cells).values()):
+        if not row.cells or not any(users_cells(row.cells).values()):
             continue  # the row of a forgotten company
         merged = merged_cells(company, row.cells, row.decided or {}, decided_on)
         is_altered = not merged.keys().isdisjoint(own)
@@ -77,6 +76,10 @@ def _with_history(
     """Yields each row, its last known record and, by decided field, the user's rows as they were when decided."""
     earlier = {other.id: other for other in list_runs(store) if other.crawl < run.crawl}
     reached = records_last_reached(store, run.id, list(earlier), NOT_READ | {"partial"})
+    # These rows had a site that a search found, and this run's search finds none.
+    no_site = records_last_reached(store, run.id, list(earlier), {"no_website"})
+    lost = {id_: site for id_, site in no_site.items() if id_.startswith(ROW_PREFIX) and id_ not in reached}
+    reached |= lost
     exports: dict[int, RunExport] = {}
     while batch := list(islice(rows, BATCH)):
         known = last_read(store, {reached[row.company.id] for row in batch if row.company.id in reached}, list(earlier))
@@ -91,6 +94,8 @@ def _with_history(
                 rows_then[run_id, stored.company.id].append(stored.cells or {})
         for row in batch:
             last = known.get(reached.get(row.company.id, ""))
+            if last and row.company.id in lost:
+                last = replace(last, url=None)  # the domain may have a new owner
             decided_on: dict[str, list[Mapping[str, str]]] = {
                 field: rows_then[one.since_run, one.record_id] if one.since_run < run.crawl else [row.cells or {}]
                 for field, one in (row.decided or {}).items()

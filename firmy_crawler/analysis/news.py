@@ -11,10 +11,11 @@ from ..export.changes import Change, News
 from ..export.columns import getter_of
 from ..export.joining import RunExport
 from ..export.results import ExportRow
+from ..messages import Message
 from ..store.database import Store
 from ..store.runs import Run, get_run
 from ..store.schema import ROW_PREFIX
-from .changes import record_changes, with_rows
+from .changes import gaps, record_changes, with_rows
 
 
 def with_news(store: Store, run: Run, rows: Iterable[ExportRow], *, is_whole: bool = True) -> Iterator[ExportRow]:
@@ -30,9 +31,10 @@ def with_news(store: Store, run: Run, rows: Iterable[ExportRow], *, is_whole: bo
             by_record[record_id].append(change)
     gone = with_rows(store, old, new, [one for one in found if one[1].change == "gone"]) if is_whole else []
     seen = {_fingerprint(row, doubt) for row in RunExport(store, old).results() for doubt in row.doubts()}
+    notes = [Message("week.compared_with", run=old.id, day=f"{old.started_at:%Y-%m-%d}"), *gaps(old, new)]
     for row in rows:
         old_doubts = [(doubt.field, doubt.kind) for doubt in row.doubts() if _fingerprint(row, doubt) in seen]
-        row.news, gone = News(by_record.get(row.company.id, ()), old_doubts, gone), []
+        row.news, gone = News(by_record.get(row.company.id, ()), old_doubts, gone, notes), []
         yield row
 
 

@@ -152,6 +152,13 @@ def forget(
         f"Erased from {opened.name}: {erased.records} records and {erased.leads} rows or directory entries.\n"
         "Later crawls with this store leave them out. Files that were exported, saved or backed up are not changed."
     )
+    copies = {
+        Path(f"{opened.path or 'firmy'}-lists"): "The app's copies of your lists",
+        Path(".scrapy", "httpcache"): "The pages in Scrapy's HTTP cache",
+    }
+    for folder, what in copies.items():
+        if folder.is_dir():
+            typer.echo(f"{what} are not changed either. Delete the folder {folder} to erase them.")
 
 
 def _plan(typed: str, scope: "Scope") -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..languages import LANGUAGES, titles_of, words_in
+from ..sources.lists.headers import BARE_LIST
 from .cells import one_line, without_controls, writer_of
 from .tables import CLASH_PREFIX
 
@@ -27,15 +28,17 @@ class News:
     changes: Sequence[Change]
     old_doubts: Collection[tuple[str, str]]  # the field and kind of each doubt that the earlier run had too
     gone: Sequence[tuple[Change, Cells]] = ()  # the companies that have no row any more; the first row carries them
+    notes: Sequence[str] = ()  # which run the changes are since, and why they may be incomplete
 
 
 class ChangeTable:
     """The change's columns keep their places for scripts, and the user's own follow."""
 
     def __init__(self, own: Sequence[str], language: str) -> None:
-        self._own, self._language = own, language
+        self.own = [] if list(own) == [BARE_LIST] else own  # a bare list of sites would only repeat the ids
+        self._language = language
         self.header = [words_in(language)["changes"][name] for name in Change._fields]
-        for title in map(without_controls, own):
+        for title in map(without_controls, self.own):
             while title in self.header:
                 title = CLASH_PREFIX + title
             self.header.append(title)
@@ -47,7 +50,7 @@ class ChangeTable:
             old, new = (write(self._days_translated(change.field, text)) for text in (change.old, change.new))
             kind, field = words_in(language)["values"]["change"][change.change], titles_of(change.field, language)[0]
             change = Change(kind, change.id, change.name, field, old, new)
-        return [*map(one_line, change), *(without_controls((cells or {}).get(title, "")) for title in self._own)]
+        return [*map(one_line, change), *(without_controls((cells or {}).get(title, "")) for title in self.own)]
 
     def _days_translated(self, field: str, text: str) -> str:
         if field == "opening_hours":

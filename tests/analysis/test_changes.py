@@ -31,6 +31,12 @@ def latest_changes(store):
     return [(change.change, change.id, change.field, change.old, change.new) for change in changes]
 
 
+def test_an_industry_that_is_only_guessed_in_one_of_the_runs_is_no_change(store):
+    for industry, changes in [("food", 0), (None, 0), ("food", 0), ("auto", 1)]:
+        if stored_run(store, [replace(ALFA, industry=industry)]).id > 1:
+            assert len(latest_changes(store)) == changes
+
+
 def test_new_gone_and_changed(store):
     stored_run(store, [ALFA, Company("beta.cz")])
     stored_run(store, [replace(ALFA, emails=[], company_in="00123455"), Company("gama.cz")])

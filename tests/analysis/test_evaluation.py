@@ -70,3 +70,8 @@ def test_the_command_reads_labels_as_pandas_saves_them(tmp_path):
     assert "core mean 1.000; whole record right 1.000" in done.stdout
     rows = csv.DictReader((tmp_path / "scores.csv").read_text().splitlines())
     assert {row["field"]: row["f1"] for row in rows} == dict.fromkeys(["company_in", "opening_hours", "phones"], "1.0")
+
+
+def test_labels_that_look_partial_bring_a_warning():
+    assert "firmy correct --labels" in evaluate(RECORDS, [{"id": "delta.cz", "phones": ["+7"]}]).warning
+    assert evaluate(RECORDS, RECORDS[:1]).warning is None

@@ -41,3 +41,11 @@ def test_a_name_overrules_the_companies(store):
     assert (previous_run(store, rivals), previous_run(store, renewed)) == (None, first)
     run_of(store, sites(0, 10))
     assert rivals not in old_runs(store, 1, timedelta())
+
+
+def test_the_check_for_a_bad_week_skips_a_run_that_only_reread_pages(store):
+    crawl = stored_run(store, [], sites(0, 10))
+    reread = stored_run(store, [], sites(0, 10))
+    update_run(store, reread.id, reread_of=crawl.id)
+    latest = stored_run(store, [], sites(0, 10))
+    assert (previous_run(store, latest).id, previous_run(store, latest, crawls_only=True).id) == (reread.id, crawl.id)

@@ -165,7 +165,7 @@ def test_the_register_is_asked_once_a_false_country_is_corrected(store):
         list(RunExport(store, run).ask_register(ares.url))
     (corrected,), ((stated,),) = joined_records(store, run), RunExport(store, run).registered()
     assert (corrected.country, corrected.register["name"]) == ("CZ", "Alfa s.r.o.")
-    assert corrected.reason["code"] == "record.not_foreign"
+    assert corrected.reason == "record.not_foreign"
     assert stated.company.register["name"] == "Alfa s.r.o."
 
 

@@ -3,10 +3,12 @@ from datetime import timedelta
 
 import pytest
 
+from firmy_crawler.enrichment.identity.forgetting import scopes_of
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead, Page
 from firmy_crawler.record import Company
 from firmy_crawler.runs.reusing import Reuse
+from firmy_crawler.store.erasing import erase
 from firmy_crawler.store.leads import LeadWriter
 from firmy_crawler.store.runs import start_run
 from firmy_crawler.store.saving import SiteWriter, page_lines
@@ -75,6 +77,15 @@ def test_a_later_visit_that_found_the_site_emptied_counts(store):
     assert reused(store) is None
 
 
+def test_a_forgotten_company_is_not_reused(store):
+    visit(store)
+    erase(store, scopes_of(store, ["alfa.cz"]))
+    run = waiting_run(store)
+    list(Reuse(store, run, 7, has_llm=False).take_records())
+    assert not any(row.company.phones for row in RunExport(store, run).results())
+
+
+@pytest.mark.slow
 def test_the_cache_asks_whether_a_page_has_changed(tmp_path, web):
     pages, answers = firm(), []
 
@@ -94,4 +105,4 @@ def test_the_cache_asks_whether_a_page_has_changed(tmp_path, web):
     pages["/kontakt"] = page("<h1>Kontakt</h1>" + details(1))
     assert phones() == ["+420603418101"]
     assert answers[2:] == [("/", 304), ("/kontakt", 200)]
-    assert len([path for path in (tmp_path / ".scrapy").rglob("*") if path.is_file()]) == 6 * len(pages)
+    assert len([path for path in (tmp_path / ".scrapy").rglob("*") if path.is_file()]) == 7 * len(pages)

@@ -12,6 +12,8 @@ from tests.support.firms import ico, menu, page
 from tests.support.web import Reply, Web
 from tests.support.workbooks import csv_rows, fill_of, records_in, rows_in
 
+pytestmark = pytest.mark.slow
+
 HEADER = ["CRM id", "Firma", "IČO", "Web", "Telefon", "E-mail", "Ulice", "Město", "Obchodník", "Poznámka"]
 NAMES = {1: "Hoblík", 2: "Dláto", 3: "Ponk", 4: "Rašple", 5: "Pilník", 6: "Svěrák", 7: "Kleště", 8: "Vrták"}
 
@@ -134,6 +136,8 @@ def test_the_workbook_shows_what_is_new(weeks):
     checks = [(row["id"].value, row["field"].value, row["new"].value) for row in rows_in(third["To check"])]
     assert checks[0] == ("firma6.example", "closure", "Yes")
     assert checks.index(("firma4.example", "company_address", "Yes")) < checks.index(("firma5.example", "phones", None))
+    assert rows_in(third["Summary"])[-1]["value"].value.startswith("Since run 3 of ")
+    assert fill_of(companies["firma6.example"]["name"]) == "F8CBAD"  # the closure shows in a column that is in view
     assert "0 corrected" in weeks.firmy("correct", "zakaznici-2027-01-18.xlsx").stderr
 
 

@@ -30,7 +30,7 @@ class OwnCells:
 
     def typed(self, texts: Sequence[str]) -> list[Value]:
         return [
-            self._typed(column, text) if text[:1].isdigit() or text[:1] in "-−" else text
+            self._typed(column, text) if text[:1].isdigit() or text.startswith(("-", "−")) else text
             for column, text in enumerate(texts)
         ]
 

@@ -17,7 +17,8 @@ _SHOWN_IN = {"company_address": ["street", "postcode", "city"], "id": ["url"]}
 
 class ChangeSheet:
     def __init__(self, book: Book, own: Sequence[str], language: str) -> None:
-        self._table, self._own_cells = ChangeTable(own, language), OwnCells(own)
+        self._table = ChangeTable(own, language)
+        self._own_cells = OwnCells(self._table.own)
         self._sheets = Sheets(book, words_in(language)["sheets"]["changes"], self._table.header, links=())
         self._sheets.begin()
         self._gone: list[tuple[Change, Cells]] = []

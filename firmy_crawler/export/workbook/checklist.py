@@ -1,7 +1,7 @@
 """The sheet of what to check: a row for each doubtful or differing cell, the most useful first."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 
 import orjson
@@ -11,6 +11,7 @@ from ...languages import titles_of, words_in
 from ...record import Company
 from ..cells import cell_text, one_line, writer_of
 from ..columns import getter_of
+from .change_sheet import CHANGED
 from .layout import colour_of
 from .sheets import Book, Sheets
 
@@ -46,22 +47,34 @@ def rows_to_check(
 
 
 class Checklist:
-    def __init__(self, book: Book, language: str) -> None:
-        self._language, self._words = language, words_in(language)
-        header = [self._words["columns"][name] for name in HEADER]
+    """Collects the doubts of all rows, and writes them sorted when the last row is known."""
+
+    def __init__(self, book: Book, language: str, *, marks_new: bool) -> None:
+        """With `marks_new`, the doubts that the list's previous run did not have come first, and are marked."""
+        self._language, self._words, self._marks_new = language, words_in(language), marks_new
+        header = [self._words["columns"][name] for name in ([*HEADER, "is_new"] if marks_new else HEADER)]
         self._sheets = Sheets(book, self._words["sheets"]["check"], header, [HEADER.index("page")], wraps=True)
         self._sheets.begin()
-        # A nameless database is a temporary file. It sorts any number of rows, and drops those said twice.
+        # A database with no name is a temporary file. It sorts any number of rows, and drops duplicates.
         self._waiting = sqlite3.connect("", check_same_thread=False)
-        self._waiting.execute("CREATE TABLE waiting (kind, weight, confidence, colour, cells)")
+        self._waiting.execute("CREATE TABLE waiting (is_old, kind, weight, confidence, colour, cells)")
 
-    def add(self, company: Company, name: str, doubts: list[Doubt]) -> None:
+    def add(self, company: Company, name: str, doubts: list[Doubt], old_doubts: Collection[tuple[str, str]]) -> None:
+        """Notes a row's doubts. `old_doubts` has the field and kind of those that the previous run had too."""
         for doubt, cells in rows_to_check(company, name, doubts, self._language):
-            entry = *doubt.rank, colour_of(doubt), orjson.dumps(cells)
-            self._waiting.execute("INSERT INTO waiting VALUES (?, ?, ?, ?, ?)", entry)
+            entry = (doubt.field, doubt.kind) in old_doubts, *doubt.rank, colour_of(doubt), orjson.dumps(cells)
+            self._waiting.execute("INSERT INTO waiting VALUES (?, ?, ?, ?, ?, ?)", entry)
 
     def write(self) -> None:
-        query = "SELECT colour, cells FROM waiting GROUP BY cells ORDER BY kind, weight, confidence, min(rowid)"
+        query = """
+            SELECT min(is_old), colour, cells FROM waiting GROUP BY cells
+            ORDER BY min(is_old), kind, weight, confidence, min(rowid)
+        """
+        yes = self._words["values"]["answers"]["true"]
         with closing(self._waiting):
-            for colour, cells in self._waiting.execute(query):
-                self._sheets.add(orjson.loads(cells), {HEADER.index("value"): colour})
+            for is_old, colour, cells in self._waiting.execute(query):
+                row, fills = orjson.loads(cells), {HEADER.index("value"): colour}
+                if self._marks_new:
+                    row.append("" if is_old else yes)
+                    fills |= {} if is_old else {HEADER.index("id"): CHANGED}
+                self._sheets.add(row, fills)

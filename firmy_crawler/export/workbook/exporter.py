@@ -16,6 +16,7 @@ from ..formats.exporters import Cell, TableExporter
 from ..results import ExportRow
 from ..tables import Table
 from .amounts import OwnCells, moment_in
+from .change_sheet import CHANGED, ChangeSheet, changed_columns
 from .checklist import Checklist
 from .fingerprints import FingerprintSheet
 from .layout import Layout, workbook_columns
@@ -31,7 +32,7 @@ _LINKED = {"url", "email", "emails", "facebook", "instagram", "twitter", "linked
 
 
 class RecordSheets:
-    def __init__(self, book: Book, layout: Layout, *, sources: bool) -> None:
+    def __init__(self, book: Book, layout: Layout, *, sources: bool, has_news: bool) -> None:
         table, places = layout.table, layout.places
         self._book, self._credits = book, set[str]()
         self._layout, self._language, self._words = layout, table.language, words_in(table.language)
@@ -48,7 +49,8 @@ class RecordSheets:
         links = [*users, *(places[name] for name in _LINKED & places.keys())]
         title = self._words["sheets"]["companies"]
         self.main = Sheet(book, title, layout.header, links=links, users=users, folded=layout.folded)
-        self._checklist = Checklist(book, table.language)
+        self._changes = ChangeSheet(book, table.own, table.language) if has_news else None
+        self._checklist = Checklist(book, table.language, marks_new=has_news)
         self._branches = sheets("branches", BRANCHES_HEADER, "emails")
         self._has_branches = not table.is_chosen or "branches" in places
         if self._has_branches:
@@ -66,9 +68,12 @@ class RecordSheets:
         if self._founded_at is not None:
             row[self._founded_at] = moment_in(str(row[self._founded_at])) or row[self._founded_at]
         doubts, name = layout.shown_doubts(doubts), name_of(company, item.cells)
-        self.main.add(row, layout.fills(company, doubts))
+        changed = {layout.places[column]: CHANGED for column in changed_columns(item) if column in layout.places}
+        self.main.add(row, layout.fills(company, doubts) | changed)
+        if self._changes:
+            self._changes.add(item)
         self._fingerprints.add(one_line(company.id), texts, item.run)
-        self._checklist.add(company, name, doubts)
+        self._checklist.add(company, name, doubts, item.news.old_doubts if item.news else ())
         if not item.repeated:
             self._credits.update(credits_of(company))
             if self._has_sources:
@@ -78,6 +83,8 @@ class RecordSheets:
                 self._branches.add([one_line(cell_text(value, self._language)) for value in values])
 
     def finish(self) -> None:
+        if self._changes:
+            self._changes.finish()
         self._checklist.write()
         credits = [worded(credit, self._language) for credit in (*sorted(self._credits), GEOGRAPHY)]
         self._book.workbook.set_properties({"comments": " ".join(credits)})
@@ -106,6 +113,8 @@ class RecordSheets:
 class Summary:
     def __init__(self, book: Book, language: str) -> None:
         self._book, self._words = book, words_in(language)
+        self.notes: Sequence[str] = ()  # about the run that the changes are compared with
+        self._language = language
         self._rows = 0
         self._found: Counter[str] = Counter()
         self._counts: dict[str, Counter[str | None]] = {
@@ -130,6 +139,8 @@ class Summary:
         sheet = Sheet(self._book, self._words["sheets"]["summary"], words["header"], links=(), wraps=True)
         for group, label, count in self._lines():
             sheet.add([words[group], label, count, Shaped(count / max(self._rows, 1), "0 %")])
+        for note in self.notes:
+            sheet.add([self._words["sheets"]["changes"], worded(note, self._language), "", ""])
 
     def _lines(self) -> Iterator[tuple[str, str, int]]:
         yield "all", "", self._rows
@@ -151,6 +162,7 @@ class Summary:
 class WorkbookExporter(TableExporter):
     most_rows = MOST_ROWS
     appendable = False
+    shows_news = True
     has_sources = True
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
@@ -165,7 +177,11 @@ class WorkbookExporter(TableExporter):
         return workbook_columns(first)
 
     def begin_table(self, table: Table, first: ExportRow | None) -> None:
-        self._records = RecordSheets(self._book, Layout(table, first), sources=self.has_sources)
+        # A workbook of chosen columns must not tell of changes in the others.
+        news = first.news if first and not self.choice else None
+        self._records = RecordSheets(self._book, Layout(table, first), sources=self.has_sources, has_news=bool(news))
+        if news and self._summary:
+            self._summary.notes = news.notes
 
     def write_header(self, header: Sequence[str]) -> None:
         self._plain = Sheet(self._book, words_in(self.language)["sheets"]["companies"], header)

@@ -127,7 +127,11 @@ def _idle_columns(first: ExportRow | None) -> set[str]:
 
 def _doubted_columns(company: Company, doubt: Doubt) -> list[str]:
     """Of several phones or e-mails, only one may be in doubt, and it need not be the best."""
-    if doubt.kind in ("another_place", "closed"):  # these are about the whole row, and `name` is always in view
+    if doubt.kind in (
+        "another_place",
+        "ceased",
+        "closed",
+    ):  # these are about the whole row, and `name` is always in view
         return [doubt.field, "name"]
     field, value = doubt.field, getattr(company, doubt.field, None)
     if field not in _ALSO_IN:
