@@ -9,10 +9,12 @@ from sqlalchemy import Connection
 
 
 def revisions() -> list[str]:
+    """Returns the numbers of all the schema's revisions, oldest first."""
     return sorted(file.name[1:5] for file in files(__name__).iterdir() if file.name.startswith("v"))
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:
+    """Brings the database's tables up to the revision, within the connection's transaction."""
     logging.getLogger("alembic").setLevel(logging.WARNING)
     from alembic import command, config  # slow to import, and seldom needed
 

@@ -1,6 +1,7 @@
-"""Identities of companies, the log of decisions in place of `corrections`, and the crawl that a run read again."""
+"""Adds companies' identities, the log of decisions, a language model's answers and the codes of stored messages."""
 
 from collections import defaultdict
+from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,25 +9,45 @@ from alembic import op
 
 from firmy_crawler.text import compact
 
-revision = "0007"
-down_revision = "0006"
+revision = "0005"
+down_revision = "0004"
 
 MOMENT = sa.DateTime(timezone=True)
 JSON = sa.JSON(none_as_null=True)
+SAME_COMMAND_SECONDS = 0.1
 
 
 def upgrade() -> None:
+    op.add_column("runs", sa.Column("questions", sa.JSON, nullable=False, server_default="{}"))
+    op.add_column("runs", sa.Column("reread_of", sa.Integer))
+    op.add_column("runs", sa.Column("notice", sa.Text))
+    for name in ("error_reason", "incomplete_reason", "notice_reason"):
+        op.add_column("runs", sa.Column(name, sa.JSON))
+    op.add_column("runs", sa.Column("name", sa.Text))
+    op.add_column("shards", sa.Column("stop_asked_at", MOMENT))
+    for table in ("leads", "sites"):
+        op.add_column(table, sa.Column("problem_reason", sa.JSON))
+    op.create_table(
+        "llm_answers",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("record_id", sa.Text, nullable=False),
+        sa.Column("answer", sa.JSON, nullable=False),
+        sa.Column("asked_at", MOMENT, nullable=False),
+    )
     connection = op.get_bind()
     _move_corrections(connection)
     _group_forgotten_keys(connection)
     _mark_rereadings(connection)
+    _clean_register_answers(connection)
 
 
 def _company_id(**options: Any) -> sa.Column[int]:
+    """Returns a column that refers to a company's identity."""
     return sa.Column("company_id", sa.Integer, sa.ForeignKey("companies.id", ondelete="CASCADE"), **options)
 
 
 def _move_corrections(connection: sa.Connection) -> None:
+    """Replaces the table `corrections` with decisions, and gives each corrected record an identity."""
     companies = op.create_table(
         "companies",
         sa.Column("id", sa.Integer, primary_key=True),
@@ -114,7 +135,7 @@ def _keys_of_found_rows(connection: sa.Connection) -> dict[str, set[str]]:
 
 
 def _group_forgotten_keys(connection: sa.Connection) -> None:
-    """A forgotten search belongs to the sites that were forgotten by the same command, which only the time tells."""
+    """Gives each forgotten key its company. A search belongs to the sites that were forgotten at the same moment."""
     old = connection.execute(sa.text("SELECT id, forgotten_at FROM forgotten").columns(forgotten_at=MOMENT)).all()
     op.drop_table("forgotten")
     table = op.create_table(
@@ -126,15 +147,17 @@ def _group_forgotten_keys(connection: sa.Connection) -> None:
     sites = [(key, moment) for key, moment in old if not key.startswith("find/")]
     rows = []
     for key, moment in old:
-        together = (site for site, then in sites if abs((then - moment).total_seconds()) < 0.1)
+        together = (site for site, then in sites if abs((then - moment).total_seconds()) < SAME_COMMAND_SECONDS)
         companies = list(together) if key.startswith("find/") else []
         rows += [{"id": key, "company": company, "forgotten_at": moment} for company in companies or [key]]
     op.bulk_insert(table, rows)
 
 
 def _mark_rereadings(connection: sa.Connection) -> None:
-    """A run that read kept pages again had no shards, and its sites kept the times at which the crawl finished them."""
-    op.add_column("runs", sa.Column("reread_of", sa.Integer))
+    """Sets `reread_of` for each run that read a crawl's kept pages again.
+
+    Such a run has no shards, and its sites keep the times at which that crawl finished them.
+    """
     copies = sa.text("SELECT id FROM runs WHERE keeps_pages AND id NOT IN (SELECT run_id FROM shards)")
     origin = sa.text(
         "UPDATE runs SET reread_of = (SELECT min(earlier.run_id) FROM sites copied JOIN sites earlier "
@@ -143,3 +166,26 @@ def _mark_rereadings(connection: sa.Connection) -> None:
     )
     for run_id in connection.scalars(copies).all():
         connection.execute(origin, {"run": run_id})
+
+
+def _clean_register_answers(connection: sa.Connection) -> None:
+    """Removes sole traders' birth numbers from the register's stored answers, and marks the cached ones as stale."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("PRAGMA secure_delete = ON")  # or the old bytes would stay in the file
+    for name, keys in [("register_answers", ["question"]), ("run_answers", ["run_id", "question"])]:
+        table = sa.table(name, *map(sa.column, keys), sa.column("subjects", sa.JSON))
+        has_vat_id = sa.cast(table.c.subjects, sa.Text).contains('"CZ')
+        for *key, subjects in connection.execute(sa.select(table).where(has_vat_id)).all():
+            cleaned = [subject | {"vat_id": None} if _has_birth_number(subject) else subject for subject in subjects]
+            if cleaned != subjects:
+                same_row = (table.c[column] == value for column, value in zip(keys, key, strict=True))
+                connection.execute(table.update().where(*same_row).values(subjects=cleaned))
+    # The cache may hold false misses, and ended subjects that read as active. Each run keeps its own answers.
+    cache = sa.table("register_answers", sa.column("asked_at", MOMENT))
+    connection.execute(cache.update().values(asked_at=datetime(2000, 1, 1, tzinfo=UTC)))
+
+
+def _has_birth_number(subject: dict[str, str | None]) -> bool:
+    """Returns whether the subject's VAT id is a person's birth number. An id that starts with CZ699 is a group's."""
+    vat_id = subject.get("vat_id") or ""
+    return len(vat_id) > 10 and not vat_id.startswith("CZ699")
