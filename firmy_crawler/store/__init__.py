@@ -1,1 +1,1 @@
-"""The database that joins a run's phases."""
+"""The database of runs, their queues and records, and the user's decisions. It is SQLite or PostgreSQL."""

@@ -1,16 +1,30 @@
-"""Opens a store, on SQLite or PostgreSQL, and keeps its schema current."""
+"""Opens a store, on SQLite or PostgreSQL, keeps its schema current, and gives locks that end with their process."""
 
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
+from typing import Any, TypeVar
 
 import orjson
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Executable,
+    Table,
+    create_engine,
+    event,
+    func,
+    inspect,
+    make_url,
+    select,
+    text,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -18,59 +32,27 @@ from ..errors import FirmyError
 from ..messages import Message
 from . import migrations
 
-# Locks that end with their process, however it dies. They tell a running crawl from a killed one.
-
-
-POLL_SECONDS = 0.02
-# With these, PostgreSQL notices within a minute that a machine has vanished.
+# With these settings, PostgreSQL frees the locks of a machine within a minute of its going offline.
 KEEPALIVE = {"tcp_keepalives_idle": "30", "tcp_keepalives_interval": "10", "tcp_keepalives_count": "3"}
-
-
-def lock_folder(store: Path) -> Path:
-    return store.with_name(f"{store.name}-locks")
-
-
-class Lock:
-    """A locked file beside a SQLite store, or an advisory lock on a PostgreSQL connection of its own."""
-
-    def __init__(self, engine: Engine, path: Path | None, name: str) -> None:
-        self._engine = engine
-        self._file = path and FileLock(lock_folder(path) / name)
-        self._key = int.from_bytes(blake2b(f"firmy {name}".encode(), digest_size=8).digest(), signed=True)
-        self._connection: Connection | None = None
-
-    def acquire(self, wait: float) -> bool:
-        if self._file:
-            with suppress(Timeout):
-                self._file.acquire(wait, POLL_SECONDS)
-            return self._file.is_locked
-        self._connection = self._engine.connect().execution_options(isolation_level="AUTOCOMMIT")
-        self._connection.execute(select(*(func.set_config(name, value, False) for name, value in KEEPALIVE.items())))
-        deadline = time.monotonic() + wait
-        while not self._connection.scalar(select(func.pg_try_advisory_lock(self._key))):
-            if time.monotonic() > deadline:
-                return False
-            time.sleep(POLL_SECONDS)
-        return True
-
-    def release(self) -> None:
-        if self._file:
-            self._file.release()
-        elif self._connection:
-            with self._connection, suppress(DBAPIError):  # a broken connection has lost its lock already
-                self._connection.execute(select(func.pg_advisory_unlock_all()))
-
 
 DEFAULT_LOCATION = "firmy.sqlite"
 BUSY_SECONDS = 600  # how long to wait for another process's write to SQLite
 _TABLES_OF_EVERY_REVISION = {"runs", "leads", "records"}
 
+LOCK_POLL_SECONDS = 0.02
+
+LOCK_PROBE_SECONDS = 0.05  # long enough to outwait another process that is only probing the same lock
+
+T = TypeVar("T")
+
 
 class Store:
+    """An open store. `location` is a file's path or a PostgreSQL URL, and by default $FIRMY_STORE or firmy.sqlite."""
+
     def __init__(self, location: str | None = None, create: bool = False) -> None:
-        self.url = _url(location or os.environ.get("FIRMY_STORE") or DEFAULT_LOCATION)
+        self.url = _database_url(location or os.environ.get("FIRMY_STORE") or DEFAULT_LOCATION)
         self.path = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
-        # Without the password, which may also stand in the query.
+        # The name appears in messages, so it omits the password, which may also stand in the URL's query.
         public = self.url._replace(drivername="postgresql", password=None).difference_update_query(["password"])
         self.name = str(self.path or public)
         if self.path and not create and not self.path.is_file():
@@ -95,39 +77,66 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        with self._explained(), self.engine.connect() as connection:
+        with self._errors_for_users(), self.engine.connect() as connection:
             yield connection
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        with self._explained(), self.engine.begin() as connection:
+        with self._errors_for_users(), self.engine.begin() as connection:
             if self.path:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")  # a reader that turns writer would not wait its turn
+                connection.exec_driver_sql("BEGIN IMMEDIATE")  # else a write after a read would fail and not wait
             yield connection
+
+    def rows(self, query: Executable) -> Sequence[Any]:
+        with self.reading() as connection:
+            return connection.execute(query).all()
+
+    def scalar(self, query: Executable) -> Any:
+        """Returns the first column of the query's first row, or None if it has no rows."""
+        with self.reading() as connection:
+            return connection.scalar(query)
+
+    def stream(self, query: Executable, rows_in_memory: int = 1000) -> Iterator[Any]:
+        """Yields the rows of a query whose result may be too large to hold in memory."""
+        with self.reading() as connection:
+            yield from connection.execute(query.execution_options(yield_per=rows_in_memory))
+
+    def execute(self, statement: Executable, rows: Sequence[dict[str, Any]] | None = None) -> int:
+        """Runs one statement in a transaction of its own, and returns the number of rows that it changed."""
+        with self.transaction() as connection:
+            return connection.execute(statement, rows).rowcount
 
     @contextmanager
     def lock(self, name: str, wait: float = BUSY_SECONDS) -> Iterator[bool]:
-        """Whether the lock was had in time. It is held to the end of the block, or until the process dies."""
-        with self._explained():
-            lock = Lock(self.engine, self.path, name)
-            try:
-                yield lock.acquire(wait)
-            finally:
-                lock.release()
+        """Yields whether the lock was acquired in time. It is held to the end of the block, or until the process dies.
+
+        So a held lock tells a running crawl from one that was killed.
+        """
+        path = self.path and lock_folder(self.path) / name
+        lock = _file_lock(path, wait) if path else _advisory_lock(self.engine, name, wait)
+        with self._errors_for_users(), lock as is_acquired:
+            yield is_acquired
 
     def is_locked(self, name: str) -> bool:
-        with self.lock(name, wait=0.05) as had:  # long enough for another process that is only asking
-            return not had
+        with self.lock(name, wait=LOCK_PROBE_SECONDS) as is_acquired:
+            return not is_acquired
 
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
-        """An INSERT that can say what happens on a conflict."""
+        """Returns an INSERT in the store's dialect, which has the `on_conflict_*` methods."""
         return sqlite.insert(table) if self.path else postgresql.insert(table)
+
+    def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        """Returns an INSERT that overwrites any row with the same primary key."""
+        insert = self.insert(table)
+        new_values = {column.name: insert.excluded[column.name] for column in table.c if not column.primary_key}
+        return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=new_values)
 
     def close(self) -> None:
         self.engine.dispose()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _errors_for_users(self) -> Iterator[None]:
+        """Turns an error of the database into a one-line FirmyError that names the store."""
         try:
             yield
         except DBAPIError as error:
@@ -135,6 +144,7 @@ class Store:
             raise FirmyError(Message("store.unusable", store=self.name, error=cause)) from None
 
     def _migrate(self, create: bool) -> None:
+        """Creates or upgrades the tables. Refuses another program's database, and a store of a newer release."""
         known = migrations.revisions()
         with self.reading() as connection:
             tables = set(inspect(connection).get_table_names())
@@ -155,7 +165,17 @@ class Store:
                     migrations.upgrade(connection)
 
 
-def _url(location: str) -> URL:
+def lock_folder(store: Path) -> Path:
+    """Returns the folder beside a SQLite store that holds its lock files."""
+    return store.with_name(f"{store.name}-locks")
+
+
+def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    """Yields the items in consecutive slices, so that one statement never gets too many parameters."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _database_url(location: str) -> URL:
     if "://" not in location:
         return URL.create("sqlite", database=str(Path(location).expanduser().absolute()))
     try:
@@ -165,7 +185,7 @@ def _url(location: str) -> URL:
     if url.get_backend_name() in ("postgresql", "postgres") and "@" not in (url.host or ""):
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() == "sqlite" and url.database:
-        return _url(url.database)
+        return _database_url(url.database)
     # The location is not repeated, because it may hold a password.
     raise FirmyError("the store must be a file's path or postgresql://USER@HOST/DATABASE, with %40 for @ in a password")
 
@@ -173,3 +193,30 @@ def _url(location: str) -> URL:
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = NORMAL")  # with WAL, a power cut loses the last sites and harms nothing
+
+
+@contextmanager
+def _file_lock(path: Path, wait: float) -> Iterator[bool]:
+    lock = FileLock(path)
+    with suppress(Timeout):
+        lock.acquire(wait, LOCK_POLL_SECONDS)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _advisory_lock(engine: Engine, name: str, wait: float) -> Iterator[bool]:
+    """Holds a PostgreSQL advisory lock on a connection of its own, and yields whether it was acquired in time."""
+    key = int.from_bytes(blake2b(f"firmy {name}".encode(), digest_size=8).digest(), signed=True)
+    try_lock, deadline = select(func.pg_try_advisory_lock(key)), time.monotonic() + wait
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        connection.execute(select(*(func.set_config(option, value, False) for option, value in KEEPALIVE.items())))
+        try:
+            while not (is_acquired := connection.scalar(try_lock)) and time.monotonic() < deadline:
+                time.sleep(LOCK_POLL_SECONDS)
+            yield bool(is_acquired)
+        finally:
+            with suppress(DBAPIError):  # a broken connection has lost its lock already
+                connection.execute(select(func.pg_advisory_unlock_all()))

@@ -1,4 +1,7 @@
-"""Deletes all that a store holds within a scope, and leaves no trace of it in a SQLite file."""
+"""Erases a company for `firmy forget`: finds its sites, deletes all that the store holds of it, and leaves no trace.
+
+A portal is a site that hosts pages of several companies, its tenants. Forgetting a tenant leaves the portal.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -10,25 +13,32 @@ from sqlalchemy import ColumnElement, Connection, delete, or_, select, tuple_, u
 from ..domains import site_id
 from ..errors import FirmyError
 from ..messages import Message
-from .caches import drop_answers, llm_answers
+from .caches import drop_answers
 from .database import Store
-from .decisions import decisions
-from .forgetting import FORGOTTEN, forgotten, forgotten_keys, masked, page_id
-from .full_text import search_sites
+from .forgetting import FORGOTTEN, forgotten, masked, page_id
 from .identities import ICO_KEY, delete_identities
-from .results import LEADS_WITH_SITES
 from .runs import without_sites
-from .schema import IS_SEARCH, SEARCH_PREFIX, leads, now, records, runs, sites
-
-# Finds the sites of a company that is to be forgotten, and those that only share a portal or a redirect with it.
-
+from .schema import (
+    IS_SEARCH,
+    LEADS_WITH_SITES,
+    SEARCH_PREFIX,
+    decisions,
+    forgotten_keys,
+    leads,
+    llm_answers,
+    now,
+    records,
+    runs,
+    search_sites,
+    sites,
+)
 
 _HOME_PATH = re.compile(r"(?:/(?:[a-z]{2}|home|uvod|(?:index|default)\.\w+))*")
 
 
 @dataclass(slots=True)
 class Scope:
-    """All that is erased of one company."""
+    """Everything that is erased of one company."""
 
     company: str = ""  # the key that the user named it by
     named: set[str] = field(default_factory=set)  # sites, and directory entries that have none
@@ -37,9 +47,7 @@ class Scope:
     spared: set[str] = field(default_factory=set)  # sites that the named ones share with others
     sold: set[str] = field(default_factory=set)  # sites that stated its IČO once, and state another now
     keys: set[str] = field(default_factory=set)  # its IČOs, and the names in its rows
-    leads: set[tuple[int, int]] = field(
-        default_factory=set
-    )  # its rows and entries with those keys, by run and position
+    leads: set[tuple[int, int]] = field(default_factory=set)  # the run and position of each lead with those keys
     entries: set[str] = field(default_factory=set)  # the ids of its directory entries
     searches: set[str] = field(default_factory=set)  # the searches for its website
     identities: set[int] = field(default_factory=set)
@@ -60,38 +68,43 @@ class StoredLead(NamedTuple):
 
     @property
     def search(self) -> list[str]:
-        """The id of the search for its website, if there was one."""
+        """Returns a list with the id of the search for the lead's website, which is empty if there was no search."""
         return [self.site_id] if self.site_id and self.site_id.startswith(SEARCH_PREFIX) else []
+
+
+@dataclass(frozen=True, slots=True)
+class Erased:
+    """How many records and leads were deleted."""
+
+    records: int
+    leads: int
 
 
 def stored_leads(store: Store) -> Iterator[StoredLead]:
     """Yields the leads of every run."""
     entry, ico = (leads.c.listing[key].as_string() for key in ("id", "company_in"))
     query = select(leads.c.run_id, leads.c.position, leads.c.site_id, sites.c.record_id, entry, ico, leads.c.cells)
-    with store.reading() as connection:
-        for row in connection.execute(query.select_from(LEADS_WITH_SITES).execution_options(yield_per=1000)):
-            yield StoredLead(*row)
+    return (StoredLead(*row) for row in store.stream(query.select_from(LEADS_WITH_SITES)))
 
 
 def sites_stating(store: Store, ico: str) -> set[str]:
-    with store.reading() as connection:
-        return set(connection.scalars(select(records.c.id).where(records.c.company_in == ico)))
+    """Returns the ids of the sites that stated this IČO in any run."""
+    return {site for (site,) in store.rows(select(records.c.id).where(records.c.company_in == ico))}
 
 
 def stated_icos(store: Store, record_ids: Collection[str]) -> dict[str, str]:
     """Returns the IČO that each of these sites stated last, if it ever stated one."""
     query = select(records.c.id, records.c.company_in).where(records.c.id.in_(record_ids), records.c.company_in != "")
-    with store.reading() as connection:
-        return dict(connection.execute(query.order_by(records.c.run_id)).all())
+    return dict(store.rows(query.order_by(records.c.run_id)))
 
 
 def sites_scope(store: Store, typed: Iterable[str]) -> Scope:
-    """Returns a scope with these sites, pages or entries, and with the domains that redirects join to them."""
+    """Returns the scope of the typed sites, pages or directory entries, with the domains that redirects link."""
     scope = Scope()
     with store.reading() as connection:
         for text in typed:
             site, page = site_id(text), page_id(text)
-            if _is_entry(connection, text):
+            if _is_directory_entry(connection, text):
                 scope.named.add(text)
             elif not site or not page:
                 raise FirmyError(Message("store.nothing_to_forget", text=text))
@@ -109,7 +122,9 @@ def sites_scope(store: Store, typed: Iterable[str]) -> Scope:
 
         targets = select(sites.c.record_id).where(sites.c.id.in_(scope.named), sites.c.record_id.is_not(None))
         for target in set(connection.scalars(targets)) - scope.named:
-            is_theirs = _aliases(connection, [target]) <= scope.named and all(map(_is_home, _pages(connection, target)))
+            is_theirs = _aliases(connection, [target]) <= scope.named and all(
+                map(_is_home, _reached_pages(connection, target))
+            )
             (scope.redirects if is_theirs and not is_another_company(target) else scope.spared).add(target)
         for alias in _aliases(connection, scope.sites) - scope.named:
             (scope.spared if is_another_company(alias) else scope.redirects).add(alias)
@@ -117,46 +132,46 @@ def sites_scope(store: Store, typed: Iterable[str]) -> Scope:
     return scope
 
 
-def _is_entry(connection: Connection, text: str) -> bool:
-    """The id of an entry with no site looks like a URL, and so does a page that was forgotten before."""
-    entry = select(leads.c.position).where(leads.c.listing["id"].as_string() == text).limit(1)
-    return "/" in text and (text in forgotten(connection) or connection.scalar(entry) is not None)
-
-
-def _is_tenant(connection: Connection, site: str, page: str) -> bool:
-    """Whether this page was listed or redirected to, and so was something else on its site."""
-    listed = set(map(page_id, connection.scalars(select(leads.c.website).where(leads.c.site_id == site).distinct())))
-    reached = _pages(connection, site) if _aliases(connection, [site]) else set()
-    return page in reached or (page in listed and len(listed) > 1) or page in forgotten(connection)
-
-
-def _aliases(connection: Connection, record_ids: Iterable[str]) -> set[str]:
-    others = select(sites.c.id).where(sites.c.record_id.in_(list(record_ids)), sites.c.id != sites.c.record_id)
-    return set(connection.scalars(others.where(~IS_SEARCH)))
-
-
-def _pages(connection: Connection, record_id: str) -> set[str]:
-    """Where the visits that gave this record ended."""
-    urls = connection.scalars(select(records.c.data["url"].as_string()).where(records.c.id == record_id))
-    return {page for url in urls if url and (page := page_id(url))}
-
-
-def _is_home(page: str) -> bool:
-    return bool(_HOME_PATH.fullmatch(page.removeprefix(site_id(page) or "")))
-
-
-@dataclass(frozen=True, slots=True)
-class Erased:
-    records: int
-    leads: int
-
-
 def erase(store: Store, scopes: Iterable[Scope]) -> Erased:
+    """Deletes everything in the scopes in one transaction, and puts their keys on the list of forgotten companies."""
     with store.transaction() as connection:
         counts = [_erase_company(store, connection, scope) for scope in scopes]
         _clear_mentions(connection)
     _overwrite_freed_space(store)
     return Erased(sum(one.records for one in counts), sum(one.leads for one in counts))
+
+
+def _is_directory_entry(connection: Connection, text: str) -> bool:
+    """Returns whether a text that looks like a URL is the id of a directory entry, or of a page forgotten before."""
+    entry = select(leads.c.position).where(leads.c.listing["id"].as_string() == text).limit(1)
+    return "/" in text and (text in forgotten(connection) or connection.scalar(entry) is not None)
+
+
+def _is_tenant(connection: Connection, site: str, page: str) -> bool:
+    """Returns whether the page belongs to one company on a portal.
+
+    It does if another domain redirected to it, or if it was listed beside other pages of the same site.
+    """
+    listed = set(map(page_id, connection.scalars(select(leads.c.website).where(leads.c.site_id == site).distinct())))
+    reached = _reached_pages(connection, site) if _aliases(connection, [site]) else set()
+    return page in reached or (page in listed and len(listed) > 1) or page in forgotten(connection)
+
+
+def _aliases(connection: Connection, record_ids: Iterable[str]) -> set[str]:
+    """Returns the listed sites that redirected to these records."""
+    others = select(sites.c.id).where(sites.c.record_id.in_(list(record_ids)), sites.c.id != sites.c.record_id)
+    return set(connection.scalars(others.where(~IS_SEARCH)))
+
+
+def _reached_pages(connection: Connection, record_id: str) -> set[str]:
+    """Returns the `page_id` of each URL at which a visit that gave this record ended."""
+    urls = connection.scalars(select(records.c.data["url"].as_string()).where(records.c.id == record_id))
+    return {page for url in urls if url and (page := page_id(url))}
+
+
+def _is_home(page: str) -> bool:
+    """Returns whether a `page_id` names a home page, perhaps with a path such as `/cs` or `/index.php`."""
+    return bool(_HOME_PATH.fullmatch(page.removeprefix(site_id(page) or "")))
 
 
 def _erase_company(store: Store, connection: Connection, scope: Scope) -> Erased:
@@ -169,15 +184,15 @@ def _erase_company(store: Store, connection: Connection, scope: Scope) -> Erased
     their_records = or_(records.c.id.in_(ids), records.c.site_id.in_(scope.sites))
     their_records |= records.c.id.in_(scope.sold) & (records.c.company_in == scope.company.removeprefix(ICO_KEY))
     for page in scope.pages:
-        page_leads, page_records = _of_a_tenant(connection, page)
+        page_leads, page_records = _detach_tenant(connection, page)
         their_leads, their_records = their_leads | page_leads, their_records | page_records
-    drop_answers(connection, _asked_about(connection, scope, their_records, their_leads))
+    drop_answers(connection, _register_questions(connection, scope, their_records, their_leads))
     erased = Erased(
-        _drop_records(connection, their_records), connection.execute(delete(leads).where(their_leads)).rowcount
+        _delete_records(connection, their_records), connection.execute(delete(leads).where(their_leads)).rowcount
     )
     connection.execute(delete(sites).where(sites.c.id.in_(ids)))
     connection.execute(delete(search_sites).where(search_sites.c.record_id.in_(ids | scope.entries)))
-    portals = {site_id(page) for page in scope.pages}  # a portal's digest may have been of the tenant's page
+    portals = {site_id(page) for page in scope.pages}  # a portal's answer may be about the tenant's page
     connection.execute(delete(llm_answers).where(llm_answers.c.record_id.in_(ids | portals)))
     delete_identities(connection, scope.identities, scope.sites | scope.entries)
     company = {"company": masked(scope.company), "forgotten_at": now()}
@@ -186,8 +201,11 @@ def _erase_company(store: Store, connection: Connection, scope: Scope) -> Erased
     return erased
 
 
-def _of_a_tenant(connection: Connection, page: str) -> tuple[ColumnElement[bool], ColumnElement[bool]]:
-    """The leads that name the page, and the portal's records that were read from it. Its queue forgets the page."""
+def _detach_tenant(connection: Connection, page: str) -> tuple[ColumnElement[bool], ColumnElement[bool]]:
+    """Points the portal's queue entries away from a tenant's page, and returns two SQL conditions.
+
+    The first selects the leads that name the page, and the second the portal's records that were read from it.
+    """
     site = site_id(page)
     websites = connection.scalars(select(leads.c.website).where(leads.c.site_id == site).distinct())
     theirs = [website for website in websites if page_id(website) == page]
@@ -200,8 +218,8 @@ def _of_a_tenant(connection: Connection, page: str) -> tuple[ColumnElement[bool]
     return leads.c.website.in_(theirs), (records.c.id == site) & records.c.run_id.in_(run_ids)
 
 
-def _drop_records(connection: Connection, chosen: ColumnElement[bool]) -> int:
-    """Other sites that shared one of them wait to be crawled again."""
+def _delete_records(connection: Connection, chosen: ColumnElement[bool]) -> int:
+    """Deletes the chosen records and returns their number. Other sites that led to them wait to be crawled again."""
     keys = select(records.c.run_id, records.c.id).where(chosen)
     shared = tuple_(sites.c.run_id, sites.c.record_id).in_(keys)
     connection.execute(update(sites).where(shared).values(status=None, record_id=None, finished_at=None, attempts=0))
@@ -209,7 +227,7 @@ def _drop_records(connection: Connection, chosen: ColumnElement[bool]) -> int:
     return connection.execute(delete(records).where(chosen)).rowcount
 
 
-def _asked_about(
+def _register_questions(
     connection: Connection, scope: Scope, their_records: ColumnElement[bool], their_leads: ColumnElement[bool]
 ) -> set[str]:
     """Returns the IČOs and names under which the register may have been asked about the company."""
@@ -226,7 +244,7 @@ def _asked_about(
 
 
 def _clear_mentions(connection: Connection) -> None:
-    """Takes every forgotten site out of the runs' arguments, and out of rows that only kept their place."""
+    """Removes the forgotten sites from the runs' arguments, and empties the cells of the leads marked as forgotten."""
     names = forgotten(connection)
     for run_id, arguments in connection.execute(select(runs.c.id, runs.c.arguments)).all():
         if (cleared := without_sites(arguments, names)) != arguments:
@@ -239,7 +257,7 @@ def _clear_mentions(connection: Connection) -> None:
 
 
 def _overwrite_freed_space(store: Store) -> None:
-    """Deleted rows stay readable in SQLite's file, log and full-text index until these are rewritten."""
+    """Rewrites a SQLite store's file, log and full-text index, where deleted rows would otherwise stay readable."""
     if store.path:
         with store.transaction() as connection:
             connection.exec_driver_sql("INSERT INTO search_index (search_index) VALUES ('optimize')")

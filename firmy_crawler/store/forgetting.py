@@ -1,25 +1,17 @@
-"""The list of forgotten companies. It holds only their keys, so that they are not crawled again."""
+"""The list of companies erased by `firmy forget`. It holds only their keys, so that no crawl adds them again."""
 
 from collections.abc import Collection
 from hashlib import blake2b
 
-from sqlalchemy import Column, Connection, Table, Text, delete, select
+from sqlalchemy import Connection, delete, select
 
 from ..domains import site_id, web_url
 from ..messages import Message
 from .database import Store
 from .identities import ICO_KEY, NAME_KEY
-from .schema import SEARCH_PREFIX, Moment, metadata
+from .schema import SEARCH_PREFIX, forgotten_keys
 
 FORGOTTEN = Message("record.forgotten")
-
-forgotten_keys = Table(
-    "forgotten",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("company", Text, primary_key=True),  # the key that the user named, which is the same for all of a company's
-    Column("forgotten_at", Moment, nullable=False),
-)
 
 
 def masked(key: str) -> str:
@@ -30,16 +22,17 @@ def masked(key: str) -> str:
 
 
 def forgotten(connection: Connection) -> set[str]:
+    """Returns the masked keys of all forgotten companies."""
     return set(connection.scalars(select(forgotten_keys.c.id)))
 
 
 def forgotten_icos(connection: Connection) -> set[str]:
-    """Returns the masked keys of the IČOs that the user named. No site that states one of them is stored."""
+    """Returns the masked IČOs that the user asked to forget. No site that states one of them is stored."""
     return set(connection.scalars(select(forgotten_keys.c.company).where(forgotten_keys.c.company.startswith(ICO_KEY))))
 
 
 def page_id(address: str) -> str | None:
-    """Returns the key of one tenant of a portal. For a home page it is the site's id."""
+    """Returns a key for one page, such as a company's page on a portal. For a home page it is the site's id."""
     url, site = web_url(address), site_id(address)
     if not url or not site or "/" in site:
         return site

@@ -1,4 +1,4 @@
-"""Records as the store keeps them: JSON, so that a new field needs no migration."""
+"""Converts records to and from the JSON in which they are stored, so that a new field needs no migration."""
 
 from dataclasses import fields
 from typing import Any
@@ -16,7 +16,10 @@ _MESSAGE_COLUMNS = ("error", "incomplete", "notice", "problem")
 
 
 def record_row(company: Company) -> dict[str, Any]:
-    """Serialised here and not in the transaction, where one site's bad value would fail the others too."""
+    """Returns a company's row of the table `records`.
+
+    The JSON is written here, because an error inside the transaction would also fail the other sites in it.
+    """
     return {
         "id": company.id,
         "status": company.status,
@@ -28,6 +31,7 @@ def record_row(company: Company) -> dict[str, Any]:
 
 
 def company_from(data: dict[str, Any], evidence: dict[str, Any] | None = None) -> Company:
+    """Builds a company from a stored record's `data` and `evidence`. Unknown keys are ignored."""
     company = Company(**{name: data[name] for name in _COMPANY_FIELDS if name in data})
     if code := data.get("reason"):
         company.status_detail = restored(company.status_detail, {"code": code, "values": data.get("reason_values")})
@@ -39,7 +43,7 @@ def company_from(data: dict[str, Any], evidence: dict[str, Any] | None = None) -
 
 
 def with_reasons(values: dict[str, Any]) -> dict[str, Any]:
-    """Adds the column `X_reason` for each column X of a row that holds a message."""
+    """Returns a row's values, adding for each message column X a column `X_reason` with its code and values."""
     return values | {f"{name}_reason": reason_of(values[name]) for name in _MESSAGE_COLUMNS if name in values}
 
 
@@ -50,5 +54,5 @@ def listing_from(data: dict[str, Any]) -> Listing:
 
 
 def has_all_fields(data: dict[str, Any]) -> bool:
-    """False for a record that an earlier release stored."""
+    """Returns False for a record that an earlier release stored, which lacks the newer fields."""
     return all(name in data for name in _COMPANY_FIELDS)

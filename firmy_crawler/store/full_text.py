@@ -1,57 +1,40 @@
-"""The search index: each site's latest public text, and the values by which companies are connected."""
+"""The index behind `firmy related`: each site's latest public text, and the values that connect companies."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, Column, Connection, ForeignKey, Index, Integer, Table, Text, select, text
+from sqlalchemy import Connection, select, text
 
 from ..record import Company
 from ..text import compact, fold_words, words
-from .schema import metadata, runs, sites
+from .database import batches
+from .schema import runs, search_keys, search_sites, sites
 
-LONGEST_TEXT = 40_000  # characters a site
-LONGEST_KEY = 400  # PostgreSQL limits the size of an index entry
-SITES_A_STATEMENT = 100
+MAX_SITE_CHARACTERS = 40_000
+MAX_KEY_LENGTH = 400  # PostgreSQL limits the size of an index entry
+SITES_PER_STATEMENT = 100
 PAGE_BREAK = "\f"
-MOST_RANKED = 1000  # ranking every site that has a common word would take too long
+MAX_RANKED = 1000  # ranking every site that has a common word would take too long
 
-search_sites = Table(
-    "search_sites",
-    metadata,
-    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
-    Column("record_id", Text, nullable=False, unique=True),
-    Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
-    Column("name", Text),
-    Column("text", Text, nullable=False),
-)
-
-search_keys = Table(
-    "search_keys",
-    metadata,
-    Column("record_id", Text, ForeignKey("search_sites.record_id", ondelete="CASCADE"), primary_key=True),
-    Column("key", Text, primary_key=True),
-    Column("value", Text, primary_key=True),
-    Index("search_keys_by_key", "key"),
-)
 
 # Plain SQL, because these run for every site of a crawl, and building a statement costs more than running it.
 _ON_CONFLICT = "ON CONFLICT (record_id) DO UPDATE SET run_id = excluded.run_id, name = excluded.name"
-_PUT_NAME = text(
+_UPSERT_NAME = text(
     "INSERT INTO search_sites (record_id, run_id, name, text) VALUES (:record_id, :run_id, :name, '') "
     f"{_ON_CONFLICT} WHERE excluded.run_id >= search_sites.run_id"
 )
 _DROP_KEYS = text("DELETE FROM search_keys WHERE record_id = :record_id")
 _ADD_KEY = text("INSERT INTO search_keys (record_id, key, value) VALUES (:record_id, :key, :value)")
-_MATCHING = {
+_BEST_MATCHES = {
     "sqlite": text(
         "SELECT record_id, name, text FROM search_sites WHERE id IN (SELECT id FROM "
-        f"(SELECT rowid AS id, rank FROM search_index WHERE search_index MATCH :query LIMIT {MOST_RANKED}) "
+        f"(SELECT rowid AS id, rank FROM search_index WHERE search_index MATCH :query LIMIT {MAX_RANKED}) "
         "ORDER BY rank, id LIMIT :most)"
     ),
     "postgresql": text(
         "SELECT record_id, name, text FROM search_sites WHERE id IN (SELECT id FROM "
-        f"(SELECT id, terms FROM search_sites WHERE terms @@ CAST(:query AS tsquery) LIMIT {MOST_RANKED}) "
+        f"(SELECT id, terms FROM search_sites WHERE terms @@ CAST(:query AS tsquery) LIMIT {MAX_RANKED}) "
         "AS found ORDER BY ts_rank(terms, CAST(:query AS tsquery)) DESC, id LIMIT :most)"
     ),
 }
@@ -68,7 +51,7 @@ class SiteText(NamedTuple):
 
 
 class Shared(NamedTuple):
-    """One of a company's values, and the value of another that has the same key."""
+    """A value of one company, such as a phone number, and the matching value of another company."""
 
     kind: str
     value: str
@@ -78,23 +61,25 @@ class Shared(NamedTuple):
 
 
 def index_sites(connection: Connection, run_id: int, found: Iterable[tuple[Company, list[str]]]) -> None:
-    """Takes each company with the texts of its pages. A site that gave no text this time keeps what is known of it."""
-    read = list({company.id: (company, texts) for company, texts in found if any(texts)}.values())
-    for start in range(0, len(read), SITES_A_STATEMENT):
-        some = read[start : start + SITES_A_STATEMENT]
-        _put_texts(connection, [(company.id, run_id, _name(company), _body(texts)) for company, texts in some])
-        _replace_keys(connection, [company for company, _ in some])
+    """Indexes each company with the texts of its pages. A site that gave no text this time keeps its earlier entry."""
+    with_text = list({company.id: (company, texts) for company, texts in found if any(texts)}.values())
+    for batch in batches(with_text, SITES_PER_STATEMENT):
+        rows = [(company.id, run_id, _indexed_name(company), _indexed_text(texts)) for company, texts in batch]
+        _upsert_texts(connection, rows)
+        _replace_keys(connection, [company for company, _ in batch])
 
 
 def index_values(connection: Connection, run_id: int, companies: Iterable[Company]) -> None:
-    """For records that directory data has filled. Their text stays, and so does what a later run has found."""
+    """Indexes the names and keys of records that were completed from listings, unless a later run has indexed them."""
     for company in sorted(companies, key=lambda company: company.id):  # in one order, so that shards cannot deadlock
-        if connection.execute(_PUT_NAME, {"record_id": company.id, "run_id": run_id, "name": _name(company)}).rowcount:
+        if connection.execute(
+            _UPSERT_NAME, {"record_id": company.id, "run_id": run_id, "name": _indexed_name(company)}
+        ).rowcount:
             _replace_keys(connection, [company])
 
 
-def _put_texts(connection: Connection, rows: list[tuple[str, int, str | None, str]]) -> None:
-    """In one statement, because SQLite writes a segment of its index for each."""
+def _upsert_texts(connection: Connection, rows: list[tuple[str, int, str | None, str]]) -> None:
+    """Stores the sites' texts in one statement, because SQLite writes a segment of its index for each statement."""
     columns, update = "record_id, run_id, name, text", "text = excluded.text"
     if connection.dialect.name == "sqlite":
         marks, values = "(?, ?, ?, ?)", [value for row in rows for value in row]
@@ -106,18 +91,18 @@ def _put_texts(connection: Connection, rows: list[tuple[str, int, str | None, st
     connection.exec_driver_sql(statement, tuple(values))
 
 
-def _name(company: Company) -> str | None:
+def _indexed_name(company: Company) -> str | None:
     name = company.company_name or company.trade_name
     return name and name.replace("\0", "")
 
 
-def _body(texts: list[str]) -> str:
-    return PAGE_BREAK.join(_shortened(texts)).replace("\0", "")
+def _indexed_text(texts: list[str]) -> str:
+    return PAGE_BREAK.join(_shortened_pages(texts)).replace("\0", "")
 
 
-def _shortened(texts: list[str]) -> list[str]:
-    """Cuts the longest pages, which are mostly terms and conditions, and leaves the short ones whole."""
-    room = LONGEST_TEXT
+def _shortened_pages(texts: list[str]) -> list[str]:
+    """Cuts the longest pages, mostly terms and conditions, until all the pages fit in MAX_SITE_CHARACTERS."""
+    room = MAX_SITE_CHARACTERS
     for done, length in enumerate(sorted(map(len, texts))):
         share = room // (len(texts) - done)
         if length > share:
@@ -131,14 +116,15 @@ def _replace_keys(connection: Connection, companies: list[Company]) -> None:
     keys = [
         {"record_id": company.id, "key": key, "value": value}
         for company in companies
-        for key, value in set(_keys(company))
-        if "\0" not in value and len(value) < LONGEST_KEY
+        for key, value in set(_connecting_keys(company))
+        if "\0" not in value and len(value) < MAX_KEY_LENGTH
     ]
     if keys:
         connection.execute(_ADD_KEY, keys)
 
 
-def _keys(company: Company) -> Iterator[tuple[str, str]]:
+def _connecting_keys(company: Company) -> Iterator[tuple[str, str]]:
+    """Yields a look-up key and the value itself for each value that may connect the company to another."""
     for value in filter(None, [company.company_in]):
         yield f"company_in:{value}", value
     for value in filter(None, [company.company_name]):
@@ -150,26 +136,26 @@ def _keys(company: Company) -> Iterator[tuple[str, str]]:
     for value in company.bank_accounts:
         yield f"bank_account:{_account_key(value)}", value
     for value in filter(None, [company.company_address, *company.addresses]):
-        # Coarse on purpose, so that spellings of one address meet. Whoever reads a match compares the whole values.
+        # The key is coarse, so that all spellings of an address share it. The caller compares the whole values.
         parts = words(value.partition(",")[0])
         street = max(filter(str.isalpha, parts), key=len, default="")
         yield from ((f"address:{street} {number}", value) for number in filter(str.isdigit, parts))
 
 
 def _name_key(name: str) -> str:
-    """It serves to look a company up. A name connects none, since many people share one."""
+    """Returns the key that finds a company by its name. It never connects two companies, since many share a name."""
     return f"name:{compact(name)}"
 
 
 def _account_key(account: str) -> str:
-    """The national part of a Czech IBAN, which the usual form of the same account also gives."""
+    """Returns the same key for a Czech bank account in its national form and as an IBAN."""
     if national := re.fullmatch(r"(?:(\d+)-)?(\d+)/(\d{4})", account):
         return national[3] + (national[1] or "").zfill(6) + national[2].zfill(10)
     return account[4:] if account.startswith("CZ") else account
 
 
 def site_named(connection: Connection, name: str, site_id: str | None) -> tuple[str, str | None] | None:
-    """The id and name of the record with this id, alias, IČO or legal name. Of several, the first."""
+    """Returns the id and name of the first indexed record with this id, alias, IČO or legal name."""
     known = select(search_sites.c.record_id, search_sites.c.name).order_by(search_sites.c.record_id).limit(1)
     alias = sites.c.run_id.in_(select(runs.c.id)) & (sites.c.id == (site_id or name))
     keys = [f"company_in:{name.replace(' ', '').zfill(8)}", _name_key(name)]
@@ -185,6 +171,7 @@ def site_named(connection: Connection, name: str, site_id: str | None) -> tuple[
 
 
 def shared_values(connection: Connection, record_id: str) -> list[Shared]:
+    """Returns the values, other than its name, that the record has in common with other records."""
     own, other = search_keys.alias(), search_keys.alias()
     query = (
         select(own.c.key, own.c.value, other.c.record_id, search_sites.c.name, other.c.value)
@@ -196,24 +183,28 @@ def shared_values(connection: Connection, record_id: str) -> list[Shared]:
 
 
 def sites_with(connection: Connection, groups: list[list[str]], most: int) -> list[SiteText]:
-    """The best sites that have a word of each group. Words are folded: ASCII letters and digits only."""
-    found = connection.execute(_MATCHING[connection.dialect.name], {"query": _query(connection, groups), "most": most})
+    """Returns the best-ranked sites with a word of each group. Words must be lower-case ASCII letters and digits."""
+    found = connection.execute(
+        _BEST_MATCHES[connection.dialect.name], {"query": _full_text_query(connection, groups), "most": most}
+    )
     return [SiteText(*row) for row in found]
 
 
 def all_sites_with(connection: Connection, groups: list[list[str]]) -> Iterator[SiteText]:
-    """Like `sites_with`, but every such site, in no order and a few in memory at a time."""
+    """Yields every site that has a word of each group, in no order."""
     query = text(f"SELECT record_id, name, text FROM search_sites WHERE {_HAS_WORDS[connection.dialect.name]}")
-    found = connection.execute(query.execution_options(yield_per=100), {"query": _query(connection, groups)})
+    found = connection.execute(query.execution_options(yield_per=100), {"query": _full_text_query(connection, groups)})
     return (SiteText(*row) for row in found)
 
 
 def count_sites_with(connection: Connection, groups: list[list[str]]) -> int:
+    """Counts the sites that have a word of each group."""
     query = text(f"SELECT count(*) FROM search_sites WHERE {_HAS_WORDS[connection.dialect.name]}")
-    return int(connection.execute(query, {"query": _query(connection, groups)}).scalar_one())
+    return int(connection.execute(query, {"query": _full_text_query(connection, groups)}).scalar_one())
 
 
-def _query(connection: Connection, groups: list[list[str]]) -> str:
+def _full_text_query(connection: Connection, groups: list[list[str]]) -> str:
+    """Returns the database's full-text query for a word of each group, and makes PostgreSQL use its index for it."""
     either, both = (" OR ", " AND ") if connection.dialect.name == "sqlite" else (" | ", " & ")
     if connection.dialect.name == "postgresql":
         # Its planner takes each form of a word for a common term, and would read every site instead of the index.
@@ -222,5 +213,6 @@ def _query(connection: Connection, groups: list[list[str]]) -> str:
 
 
 def sample_texts(connection: Connection, most: int, without: list[str]) -> list[str]:
+    """Returns the texts of the most recently added sites, except those in `without`."""
     others = select(search_sites.c.text).where(search_sites.c.record_id.not_in(without))
     return list(connection.scalars(others.order_by(search_sites.c.id.desc()).limit(most)))

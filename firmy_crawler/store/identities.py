@@ -8,36 +8,22 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sqlalchemy import Column, Connection, ForeignKey, Integer, Table, Text, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from .database import Store
-from .decisions import Decision, decisions, file_edits, list_decisions
-from .schema import ROW_PREFIX, metadata
+from .decisions import Decision, list_decisions
+from .schema import ROW_PREFIX, companies, decisions, file_edits, links
 
 ICO_KEY, NAME_KEY = "ico:", "name:"
 
 # Why a key is linked to a company. docs/corrections.md explains each.
 Reason = Literal["decided", "redirect", "found", "row", "stated"]
 
-companies = Table(
-    "companies",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("company_in", Text),
-    Column("company_name", Text),
-)
-
-links = Table(
-    "links",
-    metadata,
-    Column("company_id", Integer, ForeignKey("companies.id", ondelete="CASCADE"), primary_key=True),
-    Column("key", Text, primary_key=True),
-    Column("reason", Text, nullable=False),
-)
-
 
 @dataclass(slots=True, eq=False)
 class Identity:
+    """One company across runs, with the keys that lead to it and the user's decisions about it."""
+
     id: int
     company_in: str | None  # as its site or its row gave it, before any correction
     company_name: str | None  # as its site gave it
@@ -46,29 +32,32 @@ class Identity:
 
     @property
     def sites(self) -> set[str]:
-        """The ids of its sites and directory entries."""
+        """Returns the ids of the company's sites and directory entries."""
         return {key for key in self.links if not key.startswith((ICO_KEY, NAME_KEY))}
 
     @property
     def standing(self) -> list[Decision]:
+        """Returns the decisions that have not been withdrawn."""
         return [decision for decision in self.decisions if not decision.withdrawn_at]
 
     def decided(self, field: str) -> Decision | None:
+        """Returns the latest decision about the field that has not been withdrawn."""
         return next((decision for decision in reversed(self.standing) if decision.field == field), None)
 
     @property
     def is_decided_on_a_row(self) -> bool:
+        """Returns whether any decision was made on one of the user's rows that had no site."""
         return any(decision.record_id.startswith(ROW_PREFIX) for decision in self.decisions)
 
     @property
     def true_ico(self) -> str | None:
-        """Its IČO after the user's corrections."""
+        """Returns the company's IČO after the user's corrections."""
         decision = self.decided("company_in")
         return decision.value if decision else self.company_in
 
 
 def load_identities(store: Store) -> list[Identity]:
-    """Returns all of them, oldest first. They are few beside a store's records."""
+    """Returns all identities, oldest first. They are few enough to hold in memory."""
     log = list_decisions(store)
     with store.reading() as connection:
         found = {row.id: Identity(*row) for row in connection.execute(select(companies).order_by(companies.c.id))}
@@ -84,7 +73,7 @@ def load_identities(store: Store) -> list[Identity]:
 
 
 def corrected_icos(identities: Iterable[Identity]) -> dict[str, str | None]:
-    """Returns the IČO that the user gave to each site whose own they corrected or emptied."""
+    """Returns the IČO that the user set, by site, for the sites whose IČO they corrected or emptied."""
     return {
         site: decision.value
         for identity in identities
@@ -100,18 +89,15 @@ def add_identity(connection: Connection, company_in: str | None, company_name: s
 
 
 def save_identity(store: Store, connection: Connection, identity: Identity, new_links: Mapping[str, Reason]) -> None:
+    """Updates the identity's IČO and name, and links further keys to it."""
     known = {"company_in": identity.company_in, "company_name": identity.company_name}
     connection.execute(update(companies).where(companies.c.id == identity.id), known)
-    if new_links:
-        statement = store.insert(links)
-        upsert = statement.on_conflict_do_update(
-            index_elements=["company_id", "key"], set_={"reason": statement.excluded.reason}
-        )
-        connection.execute(upsert, [{"company_id": identity.id, "key": k, "reason": r} for k, r in new_links.items()])
+    if rows := [{"company_id": identity.id, "key": key, "reason": reason} for key, reason in new_links.items()]:
+        connection.execute(store.upsert(links), rows)
 
 
 def split_off_sites(connection: Connection, identity: Identity) -> Identity:
-    """Drops the links to the company's sites. They and the decisions made on them get an identity of their own."""
+    """Moves the company's sites, and the decisions made on them, to a new identity, which it returns."""
     other = add_identity(connection, identity.company_in, identity.company_name)
     made_on_sites = decisions.c.company_id == identity.id, ~decisions.c.record_id.startswith(ROW_PREFIX)
     connection.execute(update(decisions).where(*made_on_sites).values(company_id=other.id))

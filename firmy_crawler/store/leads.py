@@ -1,7 +1,7 @@
-"""Writes what discovery finds: every lead in order, and each site once."""
+"""Stores the leads that discovery finds, in order, and puts each one's site or search in the queue once."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import orjson
@@ -19,9 +19,11 @@ from .schema import leads, now, runs, sites
 from .searches import search_id
 from .shards import bucket_of
 
+_SITE_COLUMNS = ("run_id", "id", "position", "url", "is_local", "bucket", "wanted")
+
 
 class LeadWriter:
-    """Starts from the run's last checkpoint, or from nothing, and drops what an earlier process wrote after it."""
+    """Buffers and stores a run's leads. It resumes at the run's last checkpoint, and drops what was stored after it."""
 
     def __init__(
         self,
@@ -30,14 +32,13 @@ class LeadWriter:
         may_be_local: Callable[[str], bool],
         key_of: Callable[[Lead], str | None] = lambda _: None,
     ) -> None:
-        """`key_of` gives a lead's IČO or name as a key, by which a forgotten company is recognised."""
+        """`may_be_local` says whether a host may have a private address. `key_of` returns a lead's IČO or name key."""
         self._key_of = key_of
         self._store = store
         self._may_be_local = may_be_local
         self._run_id = run_id
         self._leads: list[tuple[Any, ...]] = []
         self._sites: list[tuple[Any, ...]] = []
-        self._searches: list[tuple[Any, ...]] = []
         with store.transaction() as connection:
             checkpoint = connection.scalar(select(runs.c.checkpoint).where(runs.c.id == run_id)) or {}
             self.count: int = checkpoint.get("leads", 0)
@@ -53,7 +54,7 @@ class LeadWriter:
         url = web_url(lead.website) if lead.website else None
         site = site_id(url) if url else search_id(lead.wanted) if lead.wanted else None
         if self._forgotten and self._is_forgotten(lead, site, url):
-            # The user's row keeps its place in the table, empty. A directory's entry goes with the site.
+            # The user's row keeps its place in the table, with empty cells. A directory's entry is dropped.
             if lead.row is None:
                 return
             site, lead = None, Lead(None, row=dict.fromkeys(lead.row, ""), problem=FORGOTTEN)
@@ -63,11 +64,12 @@ class LeadWriter:
         reason = _json(reason_of(problem)) if isinstance(problem, Message) else None
         self._leads.append((self._run_id, self.count, site, lead.website, listing, cells, problem, reason))
         if site and url:
-            self._sites.append((self._run_id, site, self.count, url, self._may_be_local(host_of(url)), bucket_of(site)))
+            is_local = self._may_be_local(host_of(url))
+            self._sites.append((self._run_id, site, self.count, url, is_local, bucket_of(site), None))
         elif site and lead.wanted:
-            # By name, so that namesakes, which try the same domains, take turns in one process.
+            # Companies of one name try the same domains, so they go to one shard and take turns.
             bucket = bucket_of(core_words(lead.wanted.names[0]) if lead.wanted.names else site)
-            self._searches.append((self._run_id, site, self.count, "", False, bucket, _json(lead.wanted)))
+            self._sites.append((self._run_id, site, self.count, "", False, bucket, _json(lead.wanted)))
 
     def _is_forgotten(self, lead: Lead, site: str | None, url: str | None) -> bool:
         if self._forgotten & {site, url and page_id(url), lead.listing and lead.listing.id}:
@@ -77,58 +79,43 @@ class LeadWriter:
         return bool(keys) and masked(self._key_of(lead) or "") in keys
 
     def flush(self, **run_values: Any) -> None:
+        """Stores the buffered leads, and sets these columns of the run in the same transaction."""
         with self._store.transaction() as connection:
-            # In the order of their ids, rows touch each page of an index once and not again and again.
-            _insert(connection, leads, sorted(self._leads, key=lambda row: row[2] or ""))
-            _insert(connection, sites, sorted(self._sites))
-            _insert(connection, sites, sorted(self._searches), last="wanted")
+            # Rows that are sorted by site touch each page of the index only once, which is faster.
+            _insert(connection, leads, leads.c.keys(), sorted(self._leads, key=lambda row: row[2] or ""))
+            _insert(connection, sites, _SITE_COLUMNS, sorted(self._sites))
             connection.execute(update(runs).where(runs.c.id == self._run_id).values(active_at=now(), **run_values))
-        self._leads, self._sites, self._searches = [], [], []
+        self._leads, self._sites = [], []
 
     def checkpoint(self, state: Any) -> None:
+        """Stores the buffered leads with the spider's state, from which an interrupted discovery resumes."""
         self.flush(checkpoint={"leads": self.count, "state": state})
 
     def mark_incomplete(self, reason: str) -> None:
-        """The first reason stays."""
+        """Stores why discovery may have missed some companies. Only the run's first reason is kept."""
         unmarked = update(runs).where(runs.c.id == self._run_id, runs.c.incomplete.is_(None))
-        with self._store.transaction() as connection:
-            connection.execute(unmarked.values(with_reasons({"incomplete": reason})))
+        self._store.execute(unmarked.values(with_reasons({"incomplete": reason})))
 
     def set_notice(self, notice: str) -> None:
+        """Stores a message that says what discovery is waiting for."""
         self.flush(**with_reasons({"notice": notice}))
 
     def finish(self) -> None:
+        """Stores the buffered leads, and marks discovery as done."""
         self.flush(checkpoint=None, notice=None, discovered_at=now())
 
 
 def count_leads(store: Store, run_id: int) -> int:
-    with store.reading() as connection:
-        return connection.scalar(select(func.max(leads.c.position)).where(leads.c.run_id == run_id)) or 0
-
-
-def _json(value: object) -> str:
-    return orjson.dumps(value).decode()
-
-
-def _insert(connection: Connection, table: Table, rows: list[tuple[Any, ...]], last: str | None = None) -> None:
-    """Fills the table's first columns. Plain SQL, because SQLAlchemy would double the time of a million rows."""
-    if rows:
-        names = table.columns.keys()[: len(rows[0])]
-        names[-1] = last or names[-1]
-        marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(names))
-        statement = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks}) ON CONFLICT DO NOTHING"
-        connection.exec_driver_sql(statement, rows)
-
-
-# Marks the leads that `-a exclude=` leaves out. Such a lead keeps only its position and the reason, to be counted.
+    return store.scalar(select(func.max(leads.c.position)).where(leads.c.run_id == run_id)) or 0
 
 
 def excluded_lead(reason: str) -> Lead:
+    """Returns what is stored for a lead that `-a exclude=` leaves out: only the reason, so that it can be counted."""
     return Lead(None, problem=EXCLUDED + reason)
 
 
 def exclude_records(store: Store, run_id: int, reasons: Mapping[str, str]) -> None:
-    """Excludes all the leads of some records. `reasons` is keyed by the records' ids."""
+    """Empties all the leads of some records, and marks them as excluded. `reasons` is keyed by the records' ids."""
     lead = update(leads).where(leads.c.run_id == run_id, leads.c.position == bindparam("at"))
     with store.transaction() as connection:
         for reason in set(reasons.values()):
@@ -142,5 +129,16 @@ def count_excluded(store: Store, run_id: int) -> Counter[str]:
     """Returns the number of excluded rows or entries by reason."""
     is_excluded = leads.c.run_id == run_id, leads.c.problem.startswith(EXCLUDED)
     query = select(leads.c.problem, func.count()).where(*is_excluded).group_by(leads.c.problem)
-    with store.reading() as connection:
-        return Counter({problem.removeprefix(EXCLUDED): count for problem, count in connection.execute(query)})
+    return Counter({problem.removeprefix(EXCLUDED): count for problem, count in store.rows(query)})
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value).decode()
+
+
+def _insert(connection: Connection, table: Table, columns: Sequence[str], rows: list[tuple[Any, ...]]) -> None:
+    """Inserts the rows whose keys are new. It uses plain SQL, as SQLAlchemy would double the time of a million rows."""
+    if rows:
+        marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(columns))
+        statement = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({marks}) ON CONFLICT DO NOTHING"
+        connection.exec_driver_sql(statement, rows)

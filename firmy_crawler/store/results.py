@@ -9,28 +9,57 @@ from sqlalchemy import ColumnElement, Connection, Select, case, func, null, or_,
 
 from ..messages import Message, restored
 from ..record import Company, Listing
-from .database import Store
+from .database import Store, batches
 from .forms import company_from, listing_from
 from .runs import Run
-from .schema import DROPPED, IS_SEARCH, ROW_PREFIX, SEARCH_PREFIX, Json, leads, records, runs, sites
+from .schema import (
+    DROPPED,
+    IN_ANY_RUN,
+    IS_SEARCH,
+    LEADS_WITH_SITES,
+    ROW_PREFIX,
+    SEARCH_PREFIX,
+    Json,
+    leads,
+    records,
+    sites,
+)
 
-# Finds the leads behind some records without reading the whole run.
-
-
-IDS_AT_ONCE = 500
 EXCLUDED = "excluded by "  # starts the problem of a lead that `-a exclude=` leaves out
 
-LEADS_WITH_SITES = leads.outerjoin(sites, (sites.c.run_id == leads.c.run_id) & (sites.c.id == leads.c.site_id))
+BATCH = 500  # how many leads one query reads
+
+_LEADS = select(
+    *leads.c["position", "site_id", "listing", "cells"],
+    func.coalesce(sites.c.problem, leads.c.problem),
+    *sites.c["record_id", "url", "status", "found_by"],
+    type_coerce(case((sites.c.problem.is_(None), leads.c.problem_reason), else_=sites.c.problem_reason), Json),
+).select_from(LEADS_WITH_SITES)
+
+
+@dataclass(slots=True)
+class Stored:
+    """A lead with its site's record, before the register, the listings and the user's corrections are applied."""
+
+    company: Company
+    cells: dict[str, str] | None = None
+    repeated: bool = False  # an earlier lead has the same record
+    pending: bool = False  # its site has not been crawled, or looked for, yet
+    all_cells: list[dict[str, str]] = field(default_factory=list)  # if asked for: the rows of all the record's leads
+    found_by: str | None = None  # the proof, if this lead's site was searched for
+    is_listed: bool = False  # the list names the record's own site, and not only one that leads to it
 
 
 def positions_of(connection: Connection, run_id: int, ids: Collection[str]) -> set[int]:
-    """Takes the ids or aliases of sites, and the ids of rows and directory entries that have no site."""
+    """Returns the positions of the leads behind some records, without reading the whole run.
+
+    `ids` may hold the ids or aliases of sites, and the ids of rows and directory entries that have no site.
+    """
     of_run = select(sites.c.id, sites.c.record_id).where(sites.c.run_id == run_id)
     of_leads = select(leads.c.position).where(leads.c.run_id == run_id)
     positions: set[int] = set()
-    wanted, siteless = list(ids), set(ids)
-    for start in range(0, len(wanted), IDS_AT_ONCE):
-        some = wanted[start : start + IDS_AT_ONCE]
+    siteless = set(ids)
+    for some in batches(list(ids), BATCH):
         listed = dict(connection.execute(of_run.where(sites.c.id.in_(some))).all())
         record_ids = {*some, *filter(None, listed.values())}
         sharing = dict(connection.execute(of_run.where(sites.c.record_id.in_(record_ids))).all())
@@ -45,29 +74,6 @@ def positions_of(connection: Connection, run_id: int, ids: Collection[str]) -> s
     return positions
 
 
-BATCH = 500
-
-_LEADS = select(
-    *leads.c["position", "site_id", "listing", "cells"],
-    func.coalesce(sites.c.problem, leads.c.problem),
-    *sites.c["record_id", "url", "status", "found_by"],
-    type_coerce(case((sites.c.problem.is_(None), leads.c.problem_reason), else_=sites.c.problem_reason), Json),
-).select_from(LEADS_WITH_SITES)
-
-
-@dataclass(slots=True)
-class Stored:
-    """A lead's record as the site alone gave it. A record that several leads share is `repeated` after the first."""
-
-    company: Company
-    cells: dict[str, str] | None = None
-    repeated: bool = False
-    pending: bool = False  # its site has not been crawled, or looked for, yet
-    all_cells: list[dict[str, str]] = field(default_factory=list)  # of all its leads: on the first, if asked for
-    found_by: str | None = None  # of this lead, if its site was looked for
-    is_listed: bool = False  # a lead names its site itself
-
-
 def stored_batches(
     store: Store,
     run: Run,
@@ -77,68 +83,64 @@ def stored_batches(
     only: Collection[str] | None = None,
     detached: Mapping[str, str] | None = None,
 ) -> Iterator[list[Stored]]:
-    """Holds no transaction open between batches, so the caller may write to the store.
+    """Yields the run's leads with their records, in order. No transaction is open between batches.
 
-    `only` names records by their ids or aliases, which are then read without walking the run. `detached` names the
-    sites and searches that led to another company's record. Their leads get none, and its text as their status detail.
+    `only` limits the result to the records with these ids or aliases. `detached` names the sites and searches that led
+    to another company's record: their leads get no record, and the mapping's text as their status detail.
     """
     query = _LEADS.where(leads.c.run_id == run.id, _in_shard(run)).order_by(leads.c.position)
     seen: set[str] = set()
     for batch in _all_leads(store, query) if only is None else _leads_of(store, query, run.id, only):
         with store.reading() as connection:
             if run.shard.count > 1:
-                seen |= _of_other_shards(connection, run, {lead.record_id for lead in batch} - seen)
+                seen |= _records_of_other_shards(connection, run, {lead.record_id for lead in batch} - seen)
             found = _read_batch(connection, run.id, batch, seen, evidence, all_cells, detached or {})
         yield found
 
 
 def count_rows(store: Store, run: Run) -> int:
-    """The number of rows that a table of this run has at least."""
+    """Returns a lower bound on the number of rows in an exported table of this run."""
     counts = select(func.count(leads.c.cells), func.count(sites.c.record_id.distinct())).select_from(LEADS_WITH_SITES)
-    with store.reading() as connection:
-        return int(max(connection.execute(counts.where(leads.c.run_id == run.id, _in_shard(run))).one()))
+    return int(max(store.rows(counts.where(leads.c.run_id == run.id, _in_shard(run)))[0]))
 
 
 def has_searches(store: Store, run: Run) -> bool:
-    with store.reading() as connection:
-        return bool(connection.scalar(select(sites.c.id).where(sites.c.run_id == run.id, IS_SEARCH).limit(1)))
+    """Returns whether the run searches for the website of any company."""
+    return bool(store.scalar(select(sites.c.id).where(sites.c.run_id == run.id, IS_SEARCH).limit(1)))
 
 
-def crawl_times(store: Store, record_ids: Collection[str]) -> list[tuple[int, str, str | None]]:
-    """When each run crawled each of these sites."""
+def crawl_times(store: Store, record_ids: Collection[str]) -> Sequence[tuple[int, str, str | None]]:
+    """Returns the run, the record's id and its `crawled_at` for every stored record of these sites."""
     query = select(records.c.run_id, records.c.id, records.c.data["crawled_at"].as_string())
-    with store.reading() as connection:
-        rows = connection.execute(query.where(records.c.run_id.in_(select(runs.c.id)), records.c.id.in_(record_ids)))
-        return [(run_id, record_id, time) for run_id, record_id, time in rows]
+    return store.rows(query.where(IN_ANY_RUN, records.c.id.in_(record_ids)))
 
 
 def _all_leads(store: Store, query: Select[Any]) -> Iterator[Sequence[Any]]:
+    """Yields the query's leads in batches, each read by a query of its own."""
     position = -1
-    while True:
-        with store.reading() as connection:
-            batch = connection.execute(query.where(leads.c.position > position).limit(BATCH)).all()
-        if not batch:
-            return
+    while batch := store.rows(query.where(leads.c.position > position).limit(BATCH)):
         position = batch[-1].position
         yield batch
 
 
 def _leads_of(store: Store, query: Select[Any], run_id: int, ids: Collection[str]) -> Iterator[Sequence[Any]]:
+    """Yields, in batches, those of the query's leads that are behind the records with these ids."""
     with store.reading() as connection:
         positions = sorted(positions_of(connection, run_id, ids))
-    for start in range(0, len(positions), BATCH):
-        with store.reading() as connection:
-            batch = connection.execute(query.where(leads.c.position.in_(positions[start : start + BATCH]))).all()
-        yield batch
+    return (store.rows(query.where(leads.c.position.in_(batch))) for batch in batches(positions, BATCH))
 
 
 def _in_shard(run: Run) -> ColumnElement[bool]:
-    """Leads without a site belong to the first shard."""
+    """Returns the SQL condition for the shard's leads. Leads without a site belong to the first shard."""
     return run.shard.holds(func.coalesce(sites.c.bucket, 0))
 
 
-def _of_other_shards(connection: Connection, run: Run, record_ids: set[str]) -> set[str]:
-    """Sites of several shards may lead to one record. It goes with the site itself, or else the one that gave it."""
+def _records_of_other_shards(connection: Connection, run: Run, record_ids: set[str]) -> set[str]:
+    """Returns those of the records that another shard exports.
+
+    Sites of several shards may lead to one record. It belongs to the shard of its own site if that is listed, and
+    otherwise to the shard whose visit gave it.
+    """
     owner = (sites.c.run_id == run.id) & or_(sites.c.id == records.c.id, sites.c.id == records.c.site_id)
     query = (
         select(records.c.id, run.shard.holds(sites.c.bucket))
@@ -158,15 +160,16 @@ def _read_batch(
     all_cells: bool,
     detached: Mapping[str, str],
 ) -> list[Stored]:
+    """Joins a batch of leads with their records. `seen` has the ids of the records met so far, and is updated."""
     # A directory's further entries for a record add nothing, but each of the user's rows comes back.
     wanted = {id_ for _, _, _, cells, _, id_, *_ in batch if id_ and (cells or id_ not in seen)}
     query = select(records.c.id, records.c.data, records.c.evidence if evidence else null())
     rows = connection.execute(query.where(records.c.run_id == run_id, records.c.id.in_(wanted))).all()
     companies = {id_: company_from(data, stored_evidence) for id_, data, stored_evidence in rows}
-    owners = _add_sites(connection, run_id, companies, detached)
+    record_by_site = _add_aliases(connection, run_id, companies, detached)
     needs_leads = all_cells or any(lead[2] for lead in batch)
-    first_met = {site: id_ for site, id_ in owners.items() if id_ not in seen} if needs_leads else {}
-    cells_of = _add_leads(connection, run_id, companies, first_met) if first_met else {}
+    unseen = {site: id_ for site, id_ in record_by_site.items() if id_ not in seen} if needs_leads else {}
+    cells_of = _add_listings(connection, run_id, companies, unseen) if unseen else {}
     found = []
     for position, site_id, listing, cells, problem, crawled_id, url, status, found_by, reason in batch:
         if status == DROPPED or (problem and problem.startswith(EXCLUDED)):
@@ -180,7 +183,7 @@ def _read_batch(
             continue
         if company := companies.get(crawled_id):
             shared = [] if repeated else cells_of.get(record_id, [])
-            found.append(Stored(company, cells, repeated, False, shared, found_by, record_id in owners))
+            found.append(Stored(company, cells, repeated, False, shared, found_by, record_id in record_by_site))
             continue
         company = Company(record_id, url or None, listings=[listing_from(listing)] if listing else [])
         pending = not is_detached and (bool(url) or (url is not None and status is None))
@@ -192,10 +195,10 @@ def _read_batch(
     return found
 
 
-def _add_sites(
+def _add_aliases(
     connection: Connection, run_id: int, companies: dict[str, Company], detached: Collection[str]
 ) -> dict[str, str]:
-    """Gives the records their aliases and `found_by`, and returns the record's id for each site that led to one."""
+    """Sets the records' `aliases` and `found_by`, and returns the record's id for each queue entry that led to one."""
     query = select(sites.c.id, sites.c.record_id, sites.c.found_by)
     rows = connection.execute(query.where(sites.c.run_id == run_id, sites.c.record_id.in_(companies))).all()
     rows = [row for row in rows if row.id not in detached]
@@ -209,19 +212,19 @@ def _add_sites(
     return {site: record_id for site, record_id, _ in rows}
 
 
-def _add_leads(
-    connection: Connection, run_id: int, companies: dict[str, Company], owners: dict[str, str]
+def _add_listings(
+    connection: Connection, run_id: int, companies: dict[str, Company], record_by_site: dict[str, str]
 ) -> dict[str, list[dict[str, str]]]:
-    """Gives these sites' records their listings, and returns the user's rows that led to each."""
+    """Sets the `listings` of these sites' records, and returns the user's rows that led to each record."""
     query = select(leads.c.position, leads.c.site_id, leads.c.listing, leads.c.cells)
-    rows = connection.execute(query.where(leads.c.run_id == run_id, leads.c.site_id.in_(owners)))
+    rows = connection.execute(query.where(leads.c.run_id == run_id, leads.c.site_id.in_(record_by_site)))
     listings: defaultdict[str, dict[str, Listing]] = defaultdict(dict)
     all_cells = defaultdict(list)
     for _, site, listing, cells in sorted(rows):
         if listing:
-            listings[owners[site]].setdefault(listing["id"], listing_from(listing))
+            listings[record_by_site[site]].setdefault(listing["id"], listing_from(listing))
         if cells:
-            all_cells[owners[site]].append(cells)
+            all_cells[record_by_site[site]].append(cells)
     for record_id, entries in listings.items():
         companies[record_id].listings = list(entries.values())
     return all_cells

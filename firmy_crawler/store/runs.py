@@ -21,7 +21,9 @@ from .schema import now, runs
 from .shards import WHOLE, Shard
 
 # A run idle for longer is not continued, so that a weekly crawl never mixes in last week's records.
-RECENT = timedelta(days=3)
+MAX_IDLE_TIME = timedelta(days=3)
+_MESSAGE_COLUMNS = ("error", "incomplete", "notice")
+_CRAWL = func.coalesce(runs.c.reread_of, runs.c.id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,53 +48,41 @@ class Run:
 
     @property
     def crawl(self) -> int:
-        """The run that fetched this run's pages. It tells how old the records are, which the run's own id does not."""
+        """Returns the id of the run that fetched this run's pages. It orders runs by the age of their data."""
         return self.reread_of or self.id
 
     @property
     def list_name(self) -> str | None:
-        """The name that `-a list=` gave to its list."""
+        """Returns the name that `-a list=` gave to the run's list."""
         return self.arguments.get("list", "").strip() or None
 
 
 _FIELDS = [each.name for each in fields(Run) if each.name in runs.c]
-_MESSAGES = ("error", "incomplete", "notice")
-_COLUMNS = select(*(runs.c[name] for name in [*_FIELDS, *(f"{name}_reason" for name in _MESSAGES)]))
-_CRAWL = func.coalesce(runs.c.reread_of, runs.c.id)
+_COLUMNS = select(*(runs.c[name] for name in [*_FIELDS, *(f"{name}_reason" for name in _MESSAGE_COLUMNS)]))
 
 
 def list_runs(store: Store) -> list[Run]:
-    """Returns the runs by the age of their pages, oldest first. A rereading follows the crawl that it read again."""
-    query = _COLUMNS.order_by(_CRAWL, runs.c.id)
-    with store.reading() as connection:
-        return [_run_from(row._asdict()) for row in connection.execute(query)]
+    """Returns the runs by the age of their pages, oldest first. A run that reread a crawl's pages follows it."""
+    return [_run_from(row._asdict()) for row in store.rows(_COLUMNS.order_by(_CRAWL, runs.c.id))]
 
 
 def get_run(store: Store, run_id: int | None = None) -> Run:
-    """Returns the run of that number, or the one with the newest pages. A rereading counts only once it is whole."""
+    """Returns the run of that number, or the one with the newest pages. An unfinished rereading is passed over."""
     is_usable = runs.c.reread_of.is_(None) | runs.c.finished_at.is_not(None)
     latest = _COLUMNS.where(is_usable).order_by(_CRAWL.desc(), runs.c.id.desc()).limit(1)
-    query = latest if run_id is None else _COLUMNS.where(runs.c.id == run_id)
-    with store.reading() as connection:
-        row = connection.execute(query).first()
-    if row is None:
-        code = "store.no_runs" if run_id is None else "store.no_such_run"
-        raise FirmyError(Message(code, store=store.name, run=run_id))
-    return _run_from(row._asdict())
-
-
-def _run_from(row: dict[str, Any]) -> Run:
-    for name in _MESSAGES:
-        row[name] = restored(row[name], row.pop(f"{name}_reason"))
-    return Run(**row)
+    if rows := store.rows(latest if run_id is None else _COLUMNS.where(runs.c.id == run_id)):
+        return _run_from(rows[0]._asdict())
+    code = "store.no_runs" if run_id is None else "store.no_such_run"
+    raise FirmyError(Message(code, store=store.name, run=run_id))
 
 
 def run_key(spider: str, arguments: dict[str, str], input_digest: str) -> str:
+    """Returns a hash that is equal for runs of the same command on the same input."""
     return sha256(orjson.dumps([spider, arguments, input_digest], option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
 
 
 def without_sites(arguments: dict[str, str], site_ids: Container[str]) -> dict[str, str]:
-    """The arguments without any address, web or e-mail, of these sites."""
+    """Returns a spider's arguments with every web or e-mail address of these sites removed."""
 
     def is_named(address: str) -> bool:
         return site_id(address) in site_ids or page_id(address) in site_ids
@@ -110,7 +100,8 @@ def latest_run(store: Store, key: str) -> Run | None:
 
 
 def can_continue(run: Run) -> bool:
-    return run.finished_at is None and run.reopened_at is None and now() - run.active_at < RECENT
+    """Returns whether running the same command again should resume this run, and not start a new one."""
+    return run.finished_at is None and run.reopened_at is None and now() - run.active_at < MAX_IDLE_TIME
 
 
 def start_run(
@@ -130,14 +121,13 @@ def start_run(
 
 
 def update_run(store: Store, run_id: int, **values: Any) -> None:
-    with store.transaction() as connection:
-        connection.execute(update(runs).where(runs.c.id == run_id).values(with_reasons(values)))
+    store.execute(update(runs).where(runs.c.id == run_id).values(with_reasons(values)))
 
 
 def delete_runs(store: Store, run_ids: Iterable[int]) -> None:
+    """Deletes the runs with all their rows and lock files, and shrinks a SQLite file."""
     for run_id in run_ids:
-        with store.transaction() as connection:
-            connection.execute(delete(runs).where(runs.c.id == run_id))
+        store.execute(delete(runs).where(runs.c.id == run_id))
         if store.path:
             for file in lock_folder(store.path).glob(f"run-{run_id}-*"):
                 file.unlink(missing_ok=True)
@@ -145,3 +135,9 @@ def delete_runs(store: Store, run_ids: Iterable[int]) -> None:
         # VACUUM needs room for a copy. Without it the file keeps its size, and later runs use the freed space.
         with suppress(FirmyError), store.reading() as connection:
             connection.exec_driver_sql("VACUUM")
+
+
+def _run_from(row: dict[str, Any]) -> Run:
+    for name in _MESSAGE_COLUMNS:
+        row[name] = restored(row[name], row.pop(f"{name}_reason"))
+    return Run(**row)

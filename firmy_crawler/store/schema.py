@@ -1,9 +1,10 @@
-"""The tables of a crawl. docs/store.md describes them; a change here needs a new file in migrations/."""
+"""The store's tables. docs/store.md describes them, and a change here needs a new file in migrations/."""
 
 from datetime import UTC, datetime
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     DateTime,
@@ -17,12 +18,13 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    select,
     text,
 )
 
 
 class Moment(TypeDecorator[datetime]):
-    """A time in UTC. SQLite would hand it back without its zone."""
+    """A column type for times in UTC. Without it, SQLite would return them with no time zone."""
 
     impl = DateTime(timezone=True)
     cache_ok = True
@@ -39,13 +41,14 @@ def _run_id() -> Column[int]:
     return Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
 
 
-SEARCH_PREFIX = "find/"
-ROW_PREFIX = "row/"  # of the id of a row without a site
-DROPPED = "dropped"  # the status in the queue of a site that a user's pipeline dropped, and that so has no record
+SEARCH_PREFIX = "find/"  # starts the id of a search for a company's website
+ROW_PREFIX = "row/"  # starts the id of the record of a user's row that has no site
+DROPPED = "dropped"  # the queue's status of a site that a user's pipeline dropped, so that it has no record
+NO_ANSWER = ("unreachable", "blocked")  # the statuses of sites that gave no page
 
 metadata = MetaData()
 Json = JSON(none_as_null=True)
-_DONE = text("record_id IS NOT NULL")
+_HAS_RECORD = text("record_id IS NOT NULL")
 _WANTED = text("wanted IS NOT NULL")
 
 runs = Table(
@@ -85,7 +88,7 @@ shards = Table(
     Column("started_at", Moment, nullable=False),
     Column("finished_at", Moment),
     Column("pid", Integer),
-    Column("stop_asked_at", Moment),  # the process stops in good order when it sees this
+    Column("stop_asked_at", Moment),  # the process stops cleanly when it sees this
 )
 
 leads = Table(
@@ -118,15 +121,14 @@ sites = Table(
     # A search for a company's website waits in the same queue. Its id starts with SEARCH_PREFIX, and its url is empty.
     Column("wanted", Json),
     Column("found_by", Text),
-    Column("problem", Text),  # why it is done and yet has no record
-    Column("doubt", Text),  # why its outcome may not be the last word
+    Column("problem", Text),  # why the finished entry has no record
+    Column("doubt", Text),  # why a retry might end differently
     Column("problem_reason", Json),
     # Wide enough that the queue and the counts never read the table itself.
     Index("sites_by_status", "run_id", "status", "position", "bucket", "attempts", "finished_at"),
-    Index("sites_by_record", "run_id", "record_id", sqlite_where=_DONE, postgresql_where=_DONE),
+    Index("sites_by_record", "run_id", "record_id", sqlite_where=_HAS_RECORD, postgresql_where=_HAS_RECORD),
     Index("searches_by_status", "run_id", "status", "position", sqlite_where=_WANTED, postgresql_where=_WANTED),
 )
-IS_SEARCH = sites.c.wanted.is_not(None)
 
 records = Table(
     "records",
@@ -151,3 +153,120 @@ pages = Table(
     Column("content", LargeBinary, nullable=False),
     ForeignKeyConstraint(["run_id", "record_id"], ["records.run_id", "records.id"], ondelete="CASCADE"),
 )
+
+search_sites = Table(
+    "search_sites",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("record_id", Text, nullable=False, unique=True),
+    Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+    Column("name", Text),
+    Column("text", Text, nullable=False),
+)
+
+search_keys = Table(
+    "search_keys",
+    metadata,
+    Column("record_id", Text, ForeignKey("search_sites.record_id", ondelete="CASCADE"), primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("value", Text, primary_key=True),
+    Index("search_keys_by_key", "key"),
+)
+
+register_answers = Table(
+    "register_answers",
+    metadata,
+    Column("question", Text, primary_key=True),
+    Column("subjects", Json, nullable=False),
+    Column("asked_at", Moment, nullable=False),
+)
+
+# The runs whose records were checked against the register.
+register_runs = Table(
+    "register_runs",
+    metadata,
+    _run_id(),
+)
+
+# What the register said when a run was checked. Later answers do not change it.
+run_answers = Table(
+    "run_answers",
+    metadata,
+    _run_id(),
+    Column("question", Text, primary_key=True),
+    Column("subjects", Json, nullable=False),
+    Column("asked_at", Moment, nullable=False),
+)
+
+llm_answers = Table(
+    "llm_answers",
+    metadata,
+    Column("key", Text, primary_key=True),  # a hash of the model's name and the whole request
+    Column("record_id", Text, nullable=False),
+    Column("answer", Json, nullable=False),
+    Column("asked_at", Moment, nullable=False),
+)
+
+companies = Table(
+    "companies",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("company_in", Text),
+    Column("company_name", Text),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("company_id", Integer, ForeignKey("companies.id", ondelete="CASCADE"), primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("reason", Text, nullable=False),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("company_id", Integer, ForeignKey("companies.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("record_id", Text, nullable=False),
+    Column("field", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("seen", Json),
+    Column("value", Json),
+    Column("stated", Json),
+    Column("dismissed", Json, nullable=False),
+    Column("since_run", Integer, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("made_at", Moment, nullable=False),
+    Column("withdrawn_at", Moment),
+    sqlite_autoincrement=True,  # so that an open tab can never undo another decision by an erased one's number
+)
+
+file_edits = Table(
+    "file_edits",
+    metadata,
+    Column("file_key", Text, primary_key=True),
+    Column("record_id", Text, primary_key=True),
+    Column("field", Text, primary_key=True),
+    Column("company_id", Integer, ForeignKey("companies.id", ondelete="CASCADE"), nullable=False),
+    Column("cells", Json, nullable=False),
+    Column("decision_id", Integer),
+    Column("latest_known", Integer, nullable=False),
+    Column("file_name", Text, nullable=False),
+    Column("saved_at", Moment),
+)
+
+forgotten_keys = Table(
+    "forgotten",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("company", Text, primary_key=True),  # the key that the user named, which is the same for all of a company's
+    Column("forgotten_at", Moment, nullable=False),
+)
+
+IS_SEARCH = sites.c.wanted.is_not(None)
+# This is true of every record, and lets a query by a record's id use the primary key, which starts with the run.
+IN_ANY_RUN = records.c.run_id.in_(select(runs.c.id))
+# This joins a record to the queue's entry whose visit gave it.
+RECORD_FROM_VISIT = (sites.c.run_id == records.c.run_id) & (sites.c.id == records.c.site_id)
+LEADS_WITH_SITES = leads.outerjoin(sites, (sites.c.run_id == leads.c.run_id) & (sites.c.id == leads.c.site_id))

@@ -1,6 +1,4 @@
 from contextlib import closing
-from importlib import import_module
-from pkgutil import iter_modules
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -12,10 +10,6 @@ from firmy_crawler.store import migrations, schema
 from firmy_crawler.store.database import Store
 from firmy_crawler.store.runs import list_runs
 from tests.support.crawls import ROOT
-
-# Some tables stand beside the code that uses them.
-for module in iter_modules([str(ROOT / "firmy_crawler" / "store")], "firmy_crawler.store."):
-    import_module(module.name)
 
 
 def test_the_migrations_build_the_tables_that_the_code_uses(store_location):
