@@ -55,5 +55,5 @@ def test_a_wrong_password_is_not_repeated(postgres_url):
 
 
 def test_every_table_is_documented():
-    page = (ROOT / "docs" / "store.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference" / "store.md").read_text(encoding="utf-8")
     assert [name for name in schema.metadata.tables if f"`{name}`" not in page] == []
