@@ -1,5 +1,6 @@
-"""Reads from a workbook's XML what calamine does not give: links, the zeros of a format, formulas with no value."""
+"""Reads from a workbook's XML what calamine does not give: links, leading zeros, and formulas with no saved value."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,14 +10,22 @@ from zipfile import ZipFile
 
 from lxml import etree
 
+logger = logging.getLogger(__name__)
+
 HYPERLINK_FORMULA = re.compile(r'(?:HYPERLINK|HYPERTEXTOVÝ\.ODKAZ)\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
-MOST_REPEATS = 1000  # ODS writes equal neighbours once, and ends each sheet with a million empty rows
+MAX_REPEATS = 1000  # ODS writes equal cells or rows once with a count, and ends a sheet with a million empty rows
 
 _ZEROS_FORMAT = re.compile(r"0[0\\ ]+")  # 00000000 is how a sheet keeps the zeros in front of an IČO
 _CELL_NAME = re.compile(r"([A-Z]{1,3})([0-9]{1,7})")
+_HAS_LINKS = re.compile(rb"hyperlink |HYPERLINK\(")
+_HAS_FORMULAS = re.compile(rb"[<:]f[ >/]")
+# A formula whose result is an empty text has the type "str", and has been calculated.
+_NO_SAVED_VALUE = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>(?!HYPERLINK)[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 class CellMarkup(NamedTuple):
+    """What a cell has besides its value."""
+
     link: str | None = None
     width: int = 0  # the number of digits that a whole number is padded to
     is_uncalculated: bool = False  # a formula with no saved value
@@ -26,35 +35,40 @@ Markup = dict[int, dict[int, CellMarkup]]  # by row and column, both from 0
 
 
 def xlsx_markup(archive: ZipFile, sheet: str, links: bool) -> Markup:
-    """Ignores namespaces, which are all that sets Strict Open XML apart here."""
+    """Returns the markup of an XLSX sheet's cells. XML namespaces are ignored, so Strict Open XML is read too.
+
+    With `links`, the caller needs the links. Without, it needs the formulas that have no saved value.
+    """
     book = "xl/workbook.xml"
     ids = {entry.get("name"): _attribute(entry, "id") for entry in _elements(archive, book, "sheet")}
     target = _relationships(archive, book)[ids[sheet]]
     part = target[1:] if target.startswith("/") else f"xl/{target}"
-    widths = _padded_styles(archive)
-    # Parsing a sheet again takes several times longer than calamine did, so it is searched first.
-    if not widths and not re.search(rb"hyperlink |HYPERLINK\(" if links else rb"[<:]f[ >/]", archive.read(part)):
+    widths, xml = _padded_styles(archive), archive.read(part)
+    if links and (formula := _NO_SAVED_VALUE.search(xml)):
+        logger.warning(
+            "Sheet “%s” has formulas with no saved value, first in %s. They are read as empty cells until the "
+            "workbook is opened and saved in a spreadsheet.",
+            sheet,
+            formula[1].decode(),
+        )
+    # Parsing the sheet takes several times as long as calamine did, so it is skipped if it has nothing of use.
+    if not widths and not (_HAS_LINKS if links else _HAS_FORMULAS).search(xml):
         return {}
     targets = _relationships(archive, part)
     markup: Markup = defaultdict(dict)
     for element in _elements(archive, part, "row", "hyperlink"):
         is_link = element.tag.endswith("hyperlink")
         for cell in [element] if is_link else element:
-            formula = len(cell) and HYPERLINK_FORMULA.search(cell[0].text or "")
-            link = targets.get(_attribute(cell, "id")) if is_link else formula[1] if formula else None
-            width = widths.get(cell.get("s"), 0) if cell.get("t", "n") == "n" else 0
-            # A program that does not calculate saves nothing, or 0, as a formula's value.
-            is_formula = len(cell) > 0 and cell[0].tag.endswith("}f")
-            is_uncalculated = is_formula and (cell.findtext("{*}v") or "0") == "0" and cell.find("{*}is") is None
-            if (link or width or is_uncalculated) and (name := _CELL_NAME.match(cell.get("ref") or cell.get("r", ""))):
-                column = sum((ord(letter) - ord("@")) * 26**power for power, letter in enumerate(name[1][::-1])) - 1
-                row = markup[int(name[2]) - 1]
-                earlier = row.get(column, CellMarkup())
-                row[column] = CellMarkup(link, width or earlier.width, is_uncalculated or earlier.is_uncalculated)
+            found = CellMarkup(targets.get(_attribute(cell, "id"))) if is_link else _xlsx_cell_markup(cell, widths)
+            if any(found) and (name := _CELL_NAME.match(cell.get("ref") or cell.get("r", ""))):
+                row, column = markup[int(name[2]) - 1], column_index(name[1])
+                # The list of links comes after the rows, so a linked cell may have markup already.
+                row[column] = row.get(column, found)._replace(link=found.link)
     return markup
 
 
 def ods_markup(archive: ZipFile, sheet: str) -> Markup:
+    """Returns the markup of an ODS sheet's cells."""
     markup: Markup = {}
     index = 0
     for row in _elements(archive, "content.xml", "table-row"):
@@ -70,17 +84,22 @@ def ods_markup(archive: ZipFile, sheet: str) -> Markup:
             is_uncalculated = bool(_attribute(cell, "formula")) and not shown
             if link or shown.startswith("0") or is_uncalculated:
                 found = CellMarkup(link, len(shown) * shown.isdigit(), is_uncalculated)
-                cells |= dict.fromkeys(range(column, column + min(repeats, MOST_REPEATS)), found)
+                cells |= dict.fromkeys(range(column, column + min(repeats, MAX_REPEATS)), found)
             column += repeats
         repeats = int(_attribute(row, "number-rows-repeated") or 1)
         if cells:
-            markup |= dict.fromkeys(range(index, index + min(repeats, MOST_REPEATS)), cells)
+            markup |= dict.fromkeys(range(index, index + min(repeats, MAX_REPEATS)), cells)
         index += repeats
     return markup
 
 
+def column_index(letters: str) -> int:
+    """Returns 0 for the column A, 25 for Z and 26 for AA."""
+    return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1])) - 1
+
+
 def _padded_styles(archive: ZipFile) -> dict[str, int]:
-    """The width of each cell style that pads numbers with zeros, by the style's number."""
+    """Returns the number of digits of each cell style that pads numbers with zeros, by the style's index."""
     part = "xl/styles.xml"
     codes = {entry.get("numFmtId"): entry.get("formatCode", "") for entry in _elements(archive, part, "numFmt")}
     return {
@@ -92,13 +111,14 @@ def _padded_styles(archive: ZipFile) -> dict[str, int]:
 
 
 def _relationships(archive: ZipFile, part: str) -> dict[str, str]:
+    """Returns the files and URLs that a file in the archive refers to, by the id of each reference."""
     path = PurePosixPath(part)
     entries = _elements(archive, f"{path.parent}/_rels/{path.name}.rels", "Relationship")
     return {entry.get("Id"): entry.get("Target") for entry in entries}
 
 
 def _elements(archive: ZipFile, part: str, *tags: str) -> Iterator[Any]:
-    """Streams the elements of a file in the archive. A missing file has none."""
+    """Yields the elements with these tags from an XML file in the archive, or none if the file is missing."""
     if part in archive.namelist():
         with archive.open(part) as file:
             for _, element in etree.iterparse(file, tag=[f"{{*}}{tag}" for tag in tags], resolve_entities=False):
@@ -107,5 +127,16 @@ def _elements(archive: ZipFile, part: str, *tags: str) -> Iterator[Any]:
 
 
 def _attribute(element: Any, name: str) -> str:
-    """The value of an attribute with this name in any namespace."""
+    """Returns the value of the attribute with this name in any namespace, or an empty string."""
     return next((value for key, value in element.items() if key.endswith(f"}}{name}")), "")
+
+
+def _xlsx_cell_markup(cell: Any, widths: dict[str, int]) -> CellMarkup:
+    """Returns the markup of one `<c>` element. `widths` is the result of `_padded_styles`."""
+    width = widths.get(cell.get("s"), 0) if cell.get("t", "n") == "n" else 0
+    if len(cell) == 0 or not cell[0].tag.endswith("}f"):
+        return CellMarkup(width=width)
+    link = HYPERLINK_FORMULA.search(cell[0].text or "")
+    # A program that does not calculate saves nothing, or 0, as a formula's value.
+    is_uncalculated = (cell.findtext("{*}v") or "0") == "0" and cell.find("{*}is") is None
+    return CellMarkup(link[1] if link else None, width, is_uncalculated)

@@ -1,6 +1,6 @@
 """Reads what a row of the user's list says of its company.
 
-A row is a mapping of headers to cells. It may also hold notes of ours, so that they are stored and passed on with it.
+A row is a mapping of headers to cells. It may also hold the crawler's notes, which are stored and passed on with it.
 Their keys start with a space, which no header does.
 """
 
@@ -18,29 +18,51 @@ from ...extraction.candidates.identifiers import has_check_digit, normalise_ico
 from ...extraction.candidates.names.legal import legal_form
 from ...extraction.candidates.phones import numbers_in
 from ...text import compact, digits, fold, squeeze
-from .headers import BARE_LIST, Role, Roles, header_roles, is_unnamed, listed, may_be_another_number, names_only
+from .headers import (
+    BARE_LIST,
+    Role,
+    Roles,
+    has_only_header_words,
+    header_roles,
+    is_unnamed,
+    label_roles,
+    may_be_another_number,
+    name_keys,
+    word_list,
+)
 from .websites import is_email, is_website, mail_domains
 
 LONGEST_CELL = 500
-ROLES_NOTE = " roles"  # the columns by their roles, as JSON, in a list whose headers do not tell them all
-PRINTED_NOTE = " printed"  # the roles, such as `phone email`, whose cells the row's site prints
-NAME_NOTE = " called"  # what a table that we wrote calls the company, where its record is read back from that table
+PHONE_DIGITS = 9
+MAX_TOWN_WORDS = 4
+ROLES_NOTE = " roles"  # the columns by role, as JSON, for a list whose headers do not show all the roles
+PRINTED_NOTE = " printed"  # the roles, such as `phone email`, whose values were also found on the row's site
+NAME_NOTE = " called"  # the company's name in an exported table that its record was read back from
 IDENTIFYING: tuple[Role, ...] = ("website", "name", "company_in", "address", "house_number", "town", "postcode")
 
-_DECIMALS = re.compile(r"[.,]0{1,2}$")  # what a number keeps from having been a float
+_DECIMALS = re.compile(r"[.,]0{1,2}$")  # left over when a whole number was saved as a float
 _THOUSANDS = re.compile(r"[0-9]{3}(?:,[0-9]{3}){2,3}")
 _ICO = re.compile(r"'?(?:i[cč]o?[:.]?\s*|cz ?)?[0-9][0-9\s]{0,12}", re.IGNORECASE)
 _ICO_AMONG_WORDS = re.compile(r"\b(?:cz|i[cč]o?)?([0-9]{8})\b", re.IGNORECASE)
 _EXPONENT = re.compile(r"([0-9])(?:[.,]([0-9]+))?e\+?([0-9]{1,2})", re.IGNORECASE)
 _POSTCODE = re.compile(r"(?<![0-9/])[1-7][0-9]{2} ?[0-9]{2}(?![0-9/])")
 _BETWEEN_VALUES = re.compile(r"[\s,;|/<>]+")
-_TOTAL = re.compile(r"(?:celkem|(?:mezi|celkovy )?soucet|(?:sub|grand )?total)(?:[\W\d]*| (?:za|for|firem)\b.*)")
-_HINT = re.compile(r"\([^()\d@]*\)|\[[^\[\]\d@]*\]")  # under a header: `(povinné)`, `[tis. Kč]`
-_NOTHING = frozenset(listed("nothing"))
+_UNIT_OR_HINT = re.compile(r"\([^()\d@]*\)|\[[^\[\]\d@]*\]")  # under a header: `(povinné)`, `[tis. Kč]`
+_EMPTY_VALUES = frozenset(word_list("nothing"))
+
+_TOTAL = re.compile(
+    r"\b(?:celkem|(?:mezi)?sou[čc]et|subtotal|grand total)\b"  # anywhere, as in Excel's subtotal `Brno Celkem`
+    r"|^(?:total|suma?|σ|∑|pr[ůu]m[ěe]r|average|po[čc]et|count)(?:[\W\d]*$|\W+(?:za|for|of|firem|z[áa]znam[ůu])\b)"
+)
+
+MIN_ICO_DIGITS = 4  # a shorter number in a column of IČOs is more likely a count
+USUAL_ICO_DIGITS = 6  # most IČOs have at least this many after their leading zeros
 
 
 @dataclass(slots=True)
 class RowCompany:
+    """The facts that one row of the user's list gives about its company."""
+
     name: str | None = None
     company_in: str | None = None  # eight digits
     address: str | None = None  # a street at least, with the postcode and the town of the other columns
@@ -48,10 +70,11 @@ class RowCompany:
     postcode: str | None = None  # 602 00
     phones: list[str] = field(default_factory=list)  # E.164
     emails: list[str] = field(default_factory=list)
-    columns: Roles = field(default_factory=dict)  # the headers of the filled cells behind these
+    columns: Roles = field(default_factory=dict)  # the headers of the cells that these values came from
 
 
 def row_company(cells: Mapping[str, str]) -> RowCompany:
+    """Returns the company that a row describes. It is empty for a row of totals or units."""
     columns = _filled_columns(cells)
 
     def values(role: Role) -> list[str]:
@@ -61,7 +84,7 @@ def row_company(cells: Mapping[str, str]) -> RowCompany:
         return next(iter(values(role)), "")
 
     icos = (ico_in(cells[header], checked=may_be_another_number(header)) for header in columns.get("company_in", ()))
-    numbers = (number for cell in values("phone") for number, *_ in numbers_in(fold(_unformatted(cell))))
+    numbers = (number for cell in values("phone") for number, *_ in numbers_in(fold(_without_number_format(cell))))
     emails = (normalise_email(word) for cell in values("email") for word in _BETWEEN_VALUES.split(cell) if "@" in word)
     company = RowCompany(
         name=squeeze(cells[columns["name"][0]][:LONGEST_CELL]) if "name" in columns else None,
@@ -71,7 +94,7 @@ def row_company(cells: Mapping[str, str]) -> RowCompany:
         columns=columns,
     )
     street = f"{first('address')} {first('house_number')}".strip() if first("address") else ""
-    _place(company, street, _DECIMALS.sub("", first("postcode")), first("town"))
+    _set_address(company, street, _DECIMALS.sub("", first("postcode")), first("town"))
     return company
 
 
@@ -84,12 +107,12 @@ def company_mail_domains(cells: Mapping[str, str]) -> tuple[str, ...]:
 
 
 def users_cells(cells: Mapping[str, str] | None) -> dict[str, str]:
-    """The row as the user wrote it, without our notes."""
+    """Returns the row as the user wrote it, without the crawler's notes."""
     return {header: cell for header, cell in (cells or {}).items() if not header.startswith(" ")}
 
 
 def row_roles(cells: Mapping[str, str]) -> Roles:
-    """The row's columns by what they hold."""
+    """Returns the headers of the row's columns by role: from the row's note if it has one, else from the headers."""
     if note := cells.get(ROLES_NOTE):
         # An IČO among a bare list of names is still an IČO.
         is_number = BARE_LIST in cells and cell_role(cells[BARE_LIST]) == "company_in"
@@ -104,85 +127,81 @@ def row_roles(cells: Mapping[str, str]) -> Roles:
 
 @lru_cache(maxsize=256)
 def roles_by_header(headers: tuple[str, ...]) -> Roles:
-    """The roles of a row that has no note of them."""
-    websites: Roles = {"website": [header for header in headers if names_only(header, "website")][:1]}
+    """Returns the roles that the headers alone show, with the column of websites."""
+    websites: Roles = {"website": [header for header in headers if has_only_header_words(header, "website")][:1]}
     return header_roles(headers) | (websites if websites["website"] else {})
 
 
-@lru_cache(maxsize=64)
-def _noted_roles(note: str) -> Roles:
-    return dict(orjson.loads(note))
-
-
 def ico_in(cell: str, *, checked: bool = False) -> str | None:
-    """The IČO with the zeros that Excel has stripped. With `checked`, only one with a right check digit."""
+    """Returns the cell's IČO, with any zeros that Excel has stripped. With `checked`, its check digit must be right."""
     text = _DECIMALS.sub("", cell.strip().removeprefix("=").strip('"'))  # ="00123455" keeps the zeros in a CSV
     if exponent := _EXPONENT.fullmatch(text):
         text = exponent[1] + (exponent[2] or "")
         if len(text) != int(exponent[3]) + 1:
             return None  # Excel has rounded it
+    number, length = normalise_ico(text), len(digits(text))
+    is_valid = bool(number and has_check_digit(number))
     if _ICO.fullmatch(text):
-        number = normalise_ico(text)
-        return number if not checked or (number and len(digits(text)) >= 4 and has_check_digit(number)) else None
+        is_long = length >= MIN_ICO_DIGITS
+        is_ico = (is_valid and is_long) if checked else (is_valid or is_long)
+        return number if is_ico else None
     if checked:
         return None
     if whole := set(_ICO_AMONG_WORDS.findall(text)):  # beside a note, or its own DIČ
         return normalise_ico(whole.pop()) if len(whole) == 1 else None
     # Other punctuation may group an IČO's digits, but also those of a date or a note.
-    number = normalise_ico(text)
-    return number if number and len(digits(text)) >= 6 and has_check_digit(number) else None
-
-
-def _filled_columns(cells: Mapping[str, str]) -> Roles:
-    columns: Roles = {}
-    first = next((cell for header, cell in cells.items() if cell and not header.startswith(" ")), "")
-    if _is_total(first):  # the sum of a column of IČOs would pass for one
-        return columns
-    for role, headers in row_roles(cells).items():
-        if filled := [header for header in headers if says_something(cells.get(header, ""))]:
-            columns[role] = filled
-    return columns
-
-
-def _is_total(cell: str) -> bool:
-    """Whether the cell begins a row of sums, as `Celkem:`, `Mezisoučet 12` and `Celkem za Brno` do."""
-    return bool(_TOTAL.fullmatch(fold(cell[:LONGEST_CELL]).strip())) and not legal_form(cell[:LONGEST_CELL])[1]
+    return number if is_valid and length >= USUAL_ICO_DIGITS else None
 
 
 def says_something(cell: str) -> bool:
-    """False for an empty cell, and for one such as `n/a`, `Celkem` or `(text)`."""
-    if _HINT.fullmatch(cell.strip()):
+    """Returns False for an empty cell, and for a placeholder or a hint such as `n/a`, `tis. Kč` or `(text)`."""
+    if _UNIT_OR_HINT.fullmatch(cell.strip()):
         return False
     key = compact(cell[:LONGEST_CELL])
-    return key not in _NOTHING if key else any(map(str.isalpha, cell[:LONGEST_CELL]))  # letters of another script
+    return key not in _EMPTY_VALUES if key else any(map(str.isalpha, cell[:LONGEST_CELL]))  # letters of another script
 
 
 def cell_role(cell: str) -> Role | None:
-    """What the cell holds, judged without its header. Only what cannot be anything else counts."""
+    """Returns the role that a cell's value shows beyond doubt, without its header. A website gives None."""
     text = cell.strip()
     if not text or len(text) > LONGEST_CELL or is_website(text):
         return None
     if is_email(text):
         return "email"
-    if len(digits(text)) >= 6 and ico_in(text, checked=True):
+    if len(digits(text)) >= USUAL_ICO_DIGITS and ico_in(text, checked=True):
         return "company_in"
-    if len(digits(text)) >= 9 and not any(map(str.isalpha, text)) and any(numbers_in(fold(text))):
+    if len(digits(text)) >= PHONE_DIGITS and not any(map(str.isalpha, text)) and any(numbers_in(fold(text))):
         return "phone"
     if " " in text and legal_form(text)[1] and not header_roles((text,)):
         return "name"
     if _POSTCODE.search(text) and parse_address(text):
         return "address"
-    return "town" if is_town(text) and len(text.split()) <= 4 else None
+    return "town" if is_town(text) and len(text.split()) <= MAX_TOWN_WORDS else None
 
 
-def _unformatted(cell: str) -> str:
-    """A phone number without what a spreadsheet's number format has added to it: `604,270,318.00`."""
+@lru_cache(maxsize=64)
+def _noted_roles(note: str) -> Roles:
+    """Parses a row's ROLES_NOTE."""
+    return dict(orjson.loads(note))
+
+
+def _filled_columns(cells: Mapping[str, str]) -> Roles:
+    """Returns the headers of the row's meaningful cells, by role. A row of totals or a second header has none."""
+    columns: Roles = {}
+    for role, headers in row_roles(cells).items():
+        if filled := [header for header in headers if says_something(cells.get(header, ""))]:
+            columns[role] = filled
+    return {} if _is_totals_row(cells) or _is_second_header(cells, columns) else columns
+
+
+def _without_number_format(cell: str) -> str:
+    """Returns a phone number without the commas and decimals of a spreadsheet's format, as in `604,270,318.00`."""
     text = _DECIMALS.sub("", cell)
     return text.replace(",", " ") if _THOUSANDS.fullmatch(text) else text
 
 
-def _place(company: RowCompany, address: str, postcode: str, town: str) -> None:
-    """Joins an address that stands in one column or in several. The address column may also hold a town alone."""
+def _set_address(company: RowCompany, address: str, postcode: str, town: str) -> None:
+    """Sets the company's address, town and postcode. The `address` cell may hold all three, or a town alone."""
     if code := _POSTCODE.search(town):
         postcode, town = postcode or code[0], _POSTCODE.sub("", town)
     whole = parse_address(address) if address else None
@@ -194,3 +213,16 @@ def _place(company: RowCompany, address: str, postcode: str, town: str) -> None:
         parts = address_from(address, postcode, town)
     company.address = str(parts) if parts.street else None
     company.town, company.postcode = squeeze(town).strip(" ,") or parts.city, parts.postcode
+
+
+def _is_totals_row(cells: Mapping[str, str]) -> bool:
+    """Returns whether the row's first text is like `Celkem:`, `Brno Celkem` or `Průměr`, and has no legal form."""
+    first = next((cell for header, cell in cells.items() if cell and not header.startswith(" ")), "")[:LONGEST_CELL]
+    return bool(_TOTAL.search(first.strip().lower())) and not legal_form(first)[1]
+
+
+def _is_second_header(cells: Mapping[str, str], columns: Roles) -> bool:
+    """Returns whether the row only labels the columns again, as `Company; City` does under `Firma; Město`."""
+    if "name" not in columns or compact(cells[columns["name"][0]][:LONGEST_CELL]) not in name_keys():
+        return False
+    return len(label_roles([cells[headers[0]] for headers in columns.values()])) > 1

@@ -9,25 +9,26 @@ from pathlib import Path
 from ...decoding import CZECH
 from ...errors import FirmyError
 from ...messages import Message
-from .headers import MOST_TITLE_ROWS, label_roles
+from .headers import MAX_TITLE_ROWS, label_roles
 
 SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas also stand inside names and addresses
 SAMPLE_LINES = 200
-LONGEST_CELL = 100_000_000
+MIN_SPLIT_SHARE = 1 / 3  # of the rows, which a separator must split if no header shows it
+MAX_CSV_FIELD = 100_000_000
 
 _COMMA_IN_A_NAME = re.compile(
     r",(?= ?(?:spol\.|s\.? ?r\.? ?o\b|v\. ?o\. ?s\b|o\. ?p\. ?s\b|[akzos]\. ?[spuú]\b|p\. ?o\b)"
     r"| (?:společnost|akciová|příspěvková|družstvo|státní podnik|v likvidaci|se\b))",
     re.IGNORECASE,
 )
-_HIDDEN_COMMA = "\uffff"  # no character, so no text holds it
-_SEPARATING_COMMA = re.compile(r",(?! )|, (?:\d{6}|\S+[.@]\w\w)")  # with no space, or before a number or an address
+_HIDDEN_COMMA = "\uffff"  # a Unicode noncharacter, which no real text holds
+_SEPARATING_COMMA = re.compile(r",(?! )|, (?:\d{6}|\S+[.@]\w\w)")  # with no space after it, or before an IČO or a URL
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
 
 
 def text_lines(path: Path) -> Iterator[str]:
-    """The lines of a file in UTF-8, UTF-16 or a Czech one-byte encoding, which is what Czech Excel writes."""
+    """Yields the lines of a file in UTF-8, UTF-16 or one of the one-byte encodings that Czech Excel writes."""
     from w3lib.encoding import html_encoding
 
     with path.open("rb") as raw:
@@ -46,7 +47,7 @@ def text_lines(path: Path) -> Iterator[str]:
 
 
 def delimited_rows(path: Path) -> Iterator[Row]:
-    """The rows of a table whose separator is unknown. A file with none has one column."""
+    """Yields the rows of a text file, whose separator is detected. A file with no separator has one column."""
     lines = text_lines(path)
     sample = list(islice(lines, SAMPLE_LINES))
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', sample[0], re.IGNORECASE):
@@ -61,36 +62,11 @@ def delimited_rows(path: Path) -> Iterator[Row]:
     return ((number, [cell.replace(_HIDDEN_COMMA, ",") for cell in cells]) for number, cells in rows)
 
 
-def _hide_comma(comma: re.Match[str]) -> str:
-    """With no space after it, the comma may separate a column of legal forms."""
-    return _HIDDEN_COMMA if comma.string[comma.end()] == " " else ","
-
-
-def _separator(sample: list[str]) -> str:
-    """The separator of the header, or else the one that splits the most rows. A tab if the file has one column."""
-    csv.field_size_limit(LONGEST_CELL)
-    lines = [_COMMA_IN_A_NAME.sub(" ", line) for line in sample if line.strip() and not line.startswith("# ")]
-    tables = {each: list(csv.reader(lines, delimiter=each, skipinitialspace=True)) for each in SEPARATORS}
-    split = {each: sum(len(row) > 1 for row in rows) for each, rows in tables.items()}
-    # A header settles it even where most rows lack their last separators.
-    labels = {
-        each: max((len(label_roles(row)) for row in rows[:MOST_TITLE_ROWS] if len(row) > 1), default=0)
-        for each, rows in tables.items()
-    }
-    best = max(SEPARATORS, key=lambda each: (labels[each] * (labels[each] > 1 or each != ","), split[each]))
-    if labels[best] > 1 or (labels[best] and best != ","):
-        return best
-    if best == "," and lines and not labels[best]:
-        # Names and addresses hold commas, so these may separate nothing.
-        is_even = len(set(map(len, tables[best]))) == 1
-        has_one_header = any(label_roles([line]) for line in lines[:2] if "," not in line)
-        if has_one_header or not (is_even or any(map(_SEPARATING_COMMA.search, lines))):
-            return "\t"
-    return best if split[best] * 3 >= len(tables[best]) else "\t"
-
-
 def split_rows(path: Path, lines: Iterable[str], separator: str, quote: str, *, strict: bool = False) -> Iterator[Row]:
-    """Rows that hold something. Stray quotes pass unless `strict`, but never one that would swallow later rows."""
+    """Yields the non-empty rows of CSV lines. `path` is only for messages.
+
+    A stray quote is an error if `strict`, and otherwise only if it would swallow the following rows.
+    """
     consumed: list[str] = []
 
     def remembered() -> Iterator[str]:
@@ -101,7 +77,7 @@ def split_rows(path: Path, lines: Iterable[str], separator: str, quote: str, *, 
     def reader(source: Iterable[str], strict: bool) -> Iterator[list[str]]:
         return csv.reader(source, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict)
 
-    csv.field_size_limit(LONGEST_CELL)
+    csv.field_size_limit(MAX_CSV_FIELD)
     number = 1
     try:
         for cells in reader(remembered(), strict):
@@ -113,3 +89,32 @@ def split_rows(path: Path, lines: Iterable[str], separator: str, quote: str, *, 
             consumed.clear()
     except csv.Error as error:
         raise FirmyError(Message("list.open_quote", path=path, line=number, quote=quote, error=error)) from error
+
+
+def _hide_comma(comma: re.Match[str]) -> str:
+    """Returns the stand-in for a comma inside a name. One with no space after it may separate columns, and stays."""
+    return _HIDDEN_COMMA if comma.string[comma.end()] == " " else ","
+
+
+def _separator(sample: list[str]) -> str:
+    """Returns the separator that splits the header, or else the most rows. For a file of one column it is a tab."""
+    csv.field_size_limit(MAX_CSV_FIELD)
+    lines = [_COMMA_IN_A_NAME.sub(" ", line) for line in sample if line.strip() and not line.startswith("# ")]
+    tables = {each: list(csv.reader(lines, delimiter=each, skipinitialspace=True)) for each in SEPARATORS}
+    split_counts = {each: sum(len(row) > 1 for row in rows) for each, rows in tables.items()}
+    known_headers = {
+        each: max((len(label_roles(row)) for row in rows[:MAX_TITLE_ROWS] if len(row) > 1), default=0)
+        for each, rows in tables.items()
+    }
+    # Known headers decide even if most rows lack their last separators. A comma needs two, as it is also punctuation.
+    deciding = {each: count if count > 1 or each != "," else 0 for each, count in known_headers.items()}
+    best = max(SEPARATORS, key=lambda each: (deciding[each], split_counts[each]))
+    if deciding[best]:
+        return best
+    if best == "," and lines and not known_headers[best]:
+        # The commas may all be inside the names or addresses of a single column.
+        is_even = len(set(map(len, tables[best]))) == 1
+        has_one_header = any(label_roles([line]) for line in lines[:2] if "," not in line)
+        if has_one_header or not (is_even or any(map(_SEPARATING_COMMA.search, lines))):
+            return "\t"
+    return best if split_counts[best] >= len(tables[best]) * MIN_SPLIT_SHARE else "\t"

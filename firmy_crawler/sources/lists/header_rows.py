@@ -1,4 +1,7 @@
-"""Finds the header among a table's first rows. Titles and notes may stand above it, and it may be missing."""
+"""Finds the header among a table's first rows. Titles and a letterhead may stand above it, and it may be missing.
+
+A letterhead is the block with the name, IČO and contacts of whoever printed the list.
+"""
 
 import re
 from collections.abc import Callable
@@ -6,23 +9,27 @@ from itertools import pairwise
 
 from ...text import digits, squeeze
 from .companies import cell_role
-from .headers import MOST_TITLE_ROWS, header_key, header_roles, is_about_others, is_title, label_roles, names
+from .headers import MAX_TITLE_ROWS, header_key, header_roles, is_about_others, is_title, label_roles, names
 from .websites import is_email, is_platform, is_website
 
 Cells = list[str]
 
-MOST_LETTERHEAD_ROWS = 3  # that are as wide as the header and hold a company's details; more of them are a table
+MAX_LETTERHEAD_ROWS = 3  # more full rows of company details than this are the table itself
+MAX_LABEL_WORDS = 3
 
 _LABELLED_ICO = re.compile(r"\bI[ČC]O?\b[.:\s]*\d[\d ]{5}", re.IGNORECASE)
 
 
 def find_header(sample: list[Cells], columns: list[str]) -> tuple[Cells | None, int]:
-    """Returns the header, if there is one, and the index of the first row below it. The rows are of equal length."""
-    position = _labelled_position(sample)
+    """Returns the header, if there is one, and the index of the first row below it.
+
+    The rows of `sample` are of equal length. `columns` has the headers that the user has mentioned.
+    """
+    position = _position_by_known_headers(sample)
     if position is None:
         position = _position_below_letterhead(sample, columns)
     if position is None:
-        position = _likely_position(sample, columns)
+        position = _position_above_data(sample, columns)
     if position is None:
         return None, 0
     for top in (position, position - 1):
@@ -31,36 +38,39 @@ def find_header(sample: list[Cells], columns: list[str]) -> tuple[Cells | None, 
     return sample[position], position + 1
 
 
-def _labelled_position(sample: list[Cells]) -> int | None:
-    """The row with the most known headers, if it has two and no company's details, whatever stands above it."""
-    counts = [0 if _has_details(cells) else len(label_roles(cells)) for cells in sample[:MOST_TITLE_ROWS]]
+def _position_by_known_headers(sample: list[Cells]) -> int | None:
+    """Returns the index of the row with the most known headers, if it has at least two and no company's details."""
+    counts = [0 if _has_company_details(cells) else len(label_roles(cells)) for cells in sample[:MAX_TITLE_ROWS]]
     position = counts.index(max(counts))
-    as_wide = [cells for cells in sample[:position] if _filled(cells) >= _filled(sample[position])]
-    return position if max(counts) > 1 and sum(map(_has_details, as_wide)) <= MOST_LETTERHEAD_ROWS else None
+    as_wide = [cells for cells in sample[:position] if _count_filled(cells) >= _count_filled(sample[position])]
+    return position if max(counts) > 1 and sum(map(_has_company_details, as_wide)) <= MAX_LETTERHEAD_ROWS else None
 
 
 def _position_below_letterhead(sample: list[Cells], columns: list[str]) -> int | None:
-    """A letterhead holds the details of the list's author, which would make its rows pass for the first companies."""
-    top, usual = sample[:MOST_TITLE_ROWS], sorted(map(_filled, sample))[len(sample) * 3 // 4]
-    # It has the list's only `IČO: 123…`, or its rows are much narrower than the table.
+    """Returns the index of the header if a letterhead stands above it, whose rows could be mistaken for companies."""
+    top, usual_width = sample[:MAX_TITLE_ROWS], sorted(map(_count_filled, sample))[len(sample) * 3 // 4]
+    # A letterhead either has the list's only `IČO: 123…`, or rows that are much narrower than the table.
     with_ico = [index for index, cells in enumerate(sample) if _LABELLED_ICO.search(" ".join(cells))]
     if len(with_ico) == 1 and (start := with_ico[0] + 1) < len(top):
         for index in range(start, len(top)):
-            if label_roles(top[index]) and _filled(top[index]) >= usual and not _has_details(top[index]):
+            if (
+                label_roles(top[index])
+                and _count_filled(top[index]) >= usual_width
+                and not _has_company_details(top[index])
+            ):
                 return index
-        below = _likely_position(sample[start:], columns)
+        below = _position_above_data(sample[start:], columns)
         return None if below is None else start + below
-    first_wide = next((index for index, cells in enumerate(top) if _filled(cells) * 2 > usual), 0)
-    is_words = not any(cell_role(cell) or digits(cell) for cell in top[first_wide]) and not _has_address(
-        top[first_wide]
-    )
-    is_header = is_words and _filled(top[first_wide]) >= usual and any(map(_has_details, top[:first_wide]))
+    first_wide = next((index for index, cells in enumerate(top) if _count_filled(cells) * 2 > usual_width), 0)
+    cells = top[first_wide]
+    is_words = not any(cell_role(cell) or digits(cell) for cell in cells) and not _has_web_or_email(cells)
+    is_header = is_words and _count_filled(cells) >= usual_width and any(map(_has_company_details, top[:first_wide]))
     return first_wide if is_header else None
 
 
 def _are_one_header(top: Cells, bottom: Cells, body: list[Cells]) -> bool:
-    """Whether the rows are one header with merged cells, of which a file fills only the first."""
-    if _has_details(top) or _has_details(bottom):
+    """Returns whether two rows form one header with merged cells. A file fills only the first of the merged cells."""
+    if _has_company_details(top) or _has_company_details(bottom):
         return False
     # A row with no known header may be a company's, unless it is empty under all the known ones.
     if not label_roles(bottom) and any(
@@ -74,12 +84,14 @@ def _are_one_header(top: Cells, bottom: Cells, body: list[Cells]) -> bool:
     )
     # A title and the date of printing may stand above a header as two groups would, but they are longer or have digits.
     labels = [cell for cell in top if cell.strip()]
-    are_groups = len(labels) > 1 and all(len(cell.split()) <= 3 and not re.search(r"[\d:]", cell) for cell in labels)
+    are_groups = len(labels) > 1 and all(
+        len(cell.split()) <= MAX_LABEL_WORDS and not re.search(r"[\d:]", cell) for cell in labels
+    )
     return spans_columns and (spans_rows or (are_groups and bool(label_roles(bottom))))
 
 
 def _joined_header(top: Cells, bottom: Cells) -> Cells:
-    """A column keeps its group's name in front of its own, unless its own says enough: `Ulice`, but `Matka IČO`."""
+    """Joins a two-row header. A column keeps its group's name (`Matka IČO`) unless its own is enough (`Ulice`)."""
     header: Cells = []
     group = ""
     for above, below in zip(map(squeeze, top), map(squeeze, bottom), strict=True):
@@ -89,66 +101,69 @@ def _joined_header(top: Cells, bottom: Cells) -> Cells:
     return header
 
 
-def _likely_position(sample: list[Cells], columns: list[str]) -> int | None:
-    """For a header with few known words: it is the fullest row above the first companies."""
-    filled = list(map(_filled, sample))
-    roles = [set(header_roles(tuple(cells))) for cells in sample[:MOST_TITLE_ROWS]]
+def _position_above_data(sample: list[Cells], columns: list[str]) -> int | None:
+    """Returns the index of a header with few known words, which is the fullest row above the first companies."""
+    filled = list(map(_count_filled, sample))
+    roles = [set(header_roles(tuple(cells))) for cells in sample[:MAX_TITLE_ROWS]]
 
-    def names_source(index: int) -> bool:
+    def is_likely_header(index: int) -> bool:
         if not {*map(header_key, columns)}.isdisjoint(filter(None, map(header_key, sample[index]))):
             return True
         kinds = ("website", "link", "email")
-        return any(len(cell.split()) <= 3 and names(cell, kind) for cell in sample[index] for kind in kinds)
+        return any(
+            len(cell.split()) <= MAX_LABEL_WORDS and names(cell, kind) for cell in sample[index] for kind in kinds
+        )
 
-    with_address = [index for index, cells in enumerate(sample) if _has_address(cells)]
-    # A header of names or IČOs settles it, since what lies below may be any words, even "Web" or "Partner".
-    above = range(min([len(roles), *(index for index in with_address if filled[index] * 2 > max(filled))]))
+    with_contact = [index for index, cells in enumerate(sample) if _has_web_or_email(cells)]
+    # A header of names or IČOs decides, because the names below it may be any words, even "Web" or "Partner".
+    above = range(min([len(roles), *(index for index in with_contact if filled[index] * 2 > max(filled))]))
     labelled = [index for index in above if roles[index] & {"name", "company_in"} and filled[index] * 2 > max(filled)]
-    if labelled and (max(filled) > 1 or not with_address):
+    if labelled and (max(filled) > 1 or not with_contact):
         best = max(labelled, key=lambda index: (len(roles[index]), filled[index]))
         is_above_header = (
             best + 1 in labelled and roles[best + 1] != roles[best] and filled[best + 1] >= filled[best] == 1
         )
-        if len(roles[best]) > 1 or not with_address:
+        if len(roles[best]) > 1 or not with_contact:
             return best + is_above_header
-    data = with_address or [index for index, cells in enumerate(sample) if any(map(_identifies, cells))]
-    position = _fullest_above(data, filled, names_source)
-    is_data = position is not None and not names_source(position) and any(map(_identifies, sample[position]))
-    if position is not None and max(filled) == 1 and data and not with_address and not names_source(position):
+    data = with_contact or [index for index, cells in enumerate(sample) if any(map(_is_name_or_ico, cells))]
+    position = _fullest_above(data, filled, is_likely_header)
+    is_data = position is not None and not is_likely_header(position) and any(map(_is_name_or_ico, sample[position]))
+    if position is not None and max(filled) == 1 and data and not with_contact and not is_likely_header(position):
         # Above one column of names may stand its title, or a first name that has no legal form.
         first = "".join(sample[position])
-        is_data |= any(_has_name(sample[index]) for index in data) and not is_title(first)
+        is_data |= any("name" in map(cell_role, sample[index]) for index in data) and not is_title(first)
     return None if is_data else position
 
 
 def _fullest_above(data: list[int], filled: list[int], is_named: Callable[[int], bool]) -> int | None:
-    # A note above the header may hold an address too, such as its author's.
-    usual = sorted(filled[index] for index in data)[len(data) // 2] if data else 0
-    first_data = next((index for index in data if filled[index] >= usual), len(filled))
+    """Returns the index of the fullest row above the table's body, preferring rows that `is_named` takes for headers.
+
+    `data` has the indexes of the rows with company details, and `filled` each row's number of filled cells.
+    """
+    # A note above the header may hold its author's e-mail too, so the body starts at the first full row of data.
+    usual_width = sorted(filled[index] for index in data)[len(data) // 2] if data else 0
+    first_data = next((index for index in data if filled[index] >= usual_width), len(filled))
     above = [index for index in range(first_data) if index not in data]
     if named := list(filter(is_named, above)):
         # In a single column, a title is as full as the header below it.
-        return max(named, key=lambda index: (filled[index], index if usual == 1 else -index))
-    full = [index for index in above if filled[index] >= usual and index < min(data, default=1)]
+        return max(named, key=lambda index: (filled[index], index if usual_width == 1 else -index))
+    full = [index for index in above if filled[index] >= usual_width and index < min(data, default=1)]
     return max(full, key=filled.__getitem__, default=None)
 
 
-def _has_address(cells: Cells) -> bool:
+def _has_web_or_email(cells: Cells) -> bool:
     # A bare "Firmy.cz" is the header of a column of links.
     return any(is_email(cell) or (is_website(cell) and ("/" in cell or not is_platform(cell))) for cell in cells)
 
 
-def _has_details(cells: Cells) -> bool:
-    return _has_address(cells) or any(cell_role(cell) not in (None, "town") for cell in cells)
+def _has_company_details(cells: Cells) -> bool:
+    """Returns whether a row holds a website, an e-mail, a legal name, an IČO, a phone or an address."""
+    return _has_web_or_email(cells) or any(cell_role(cell) not in (None, "town") for cell in cells)
 
 
-def _has_name(cells: Cells) -> bool:
-    return "name" in map(cell_role, cells)
-
-
-def _identifies(cell: str) -> bool:
+def _is_name_or_ico(cell: str) -> bool:
     return cell_role(cell) in ("name", "company_in")
 
 
-def _filled(cells: Cells) -> int:
+def _count_filled(cells: Cells) -> int:
     return sum(bool(cell.strip()) for cell in cells)

@@ -1,4 +1,8 @@
-"""Recognises what a column of the user's table holds from its header."""
+"""Recognises from a column's header which role the column has, such as the company's name or its town.
+
+The words are in `data/headers.toml`. A header has a role if it is one of that role's phrases with only filler words
+around it.
+"""
 
 import re
 from collections.abc import Sequence
@@ -9,11 +13,11 @@ from ...text import compact, words
 from ...vocabulary import entries, vocabulary
 
 BARE_LIST = "input"  # the name of the one column of a list that has no header
-MOST_TITLE_ROWS = 30
-LONGEST_HEADER = 100
+MAX_TITLE_ROWS = 30
+MAX_HEADER_LENGTH = 100
 
 Role = Literal["website", "name", "company_in", "address", "house_number", "town", "postcode", "phone", "email"]
-Roles = dict[Role, list[str]]  # the headers of the columns that hold each, best first
+Roles = dict[Role, list[str]]  # for each role, the headers of the columns that have it, the best first
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _YEAR = re.compile(r"\b20[2-9][0-9]\b")
@@ -21,123 +25,123 @@ _UNNAMED = re.compile(rf"{BARE_LIST}|column \d+")
 
 
 def header_key(header: str) -> str:
-    """`Company name`, `company_name` and `companyName` are one header."""
+    """Returns a key that is the same for `Company name`, `company_name` and `companyName`."""
     return compact(header)
 
 
 @lru_cache(maxsize=1024)
 def names(header: str, kind: str) -> bool:
-    """Whether the header has a word of one of the lists in `data/headers.toml`."""
+    """Returns whether the header has a word from the list `kind`, such as "website", and no word that denies it."""
     found, lists = {header_key(header), *words(header)}, vocabulary("headers", __package__)
     return not found.isdisjoint(lists[kind]) and found.isdisjoint(lists["denial"])
 
 
-def names_only(header: str, kind: str) -> bool:
+def has_only_header_words(header: str, kind: str) -> bool:
+    """Returns whether every word of the header is in the list `kind`: true for `Web`, but not for `Starý web`."""
     return names(header, kind) and all(names(word, kind) for word in words(header))
 
 
 def is_unnamed(header: str) -> bool:
+    """Returns whether the header is one that we made up for a column that had none."""
     return bool(_UNNAMED.fullmatch(header))
 
 
 def is_about_others(header: str) -> bool:
-    """Whether the header names someone other than the row's company, such as its parent or a salesman."""
+    """Returns whether the header names someone other than the row's company, such as its parent or a salesman."""
     return _has_word_of("others", header)
 
 
 def is_title(text: str) -> bool:
-    """Whether the text reads as the title of a list, and not as a company's name."""
+    """Returns whether the text reads as the title of a list, and not as a company's name."""
     return bool(_YEAR.search(text) or text.rstrip().endswith(":")) or _has_word_of("titles", text)
 
 
-def _has_word_of(stems: str, text: str) -> bool:
-    return any(word.startswith(tuple(listed(stems))) for word in _phrase(text).split())
-
-
 def label_roles(cells: Sequence[str]) -> set[Role]:
-    """What the cells of a row would name, were they headers."""
-    labels = tuple(cell for cell in cells if 0 < len(cell) <= LONGEST_HEADER)
-    is_website = any(names_only(label, "website") or names_only(label, "link") for label in labels)
+    """Returns the roles that the cells of a row would name if the row were the header."""
+    labels = tuple(cell for cell in cells if 0 < len(cell) <= MAX_HEADER_LENGTH)
+    is_website = any(
+        has_only_header_words(label, "website") or has_only_header_words(label, "link") for label in labels
+    )
     roles = set(header_roles(labels))
     return roles | {"website"} if is_website else roles
 
 
 @lru_cache(maxsize=256)
 def header_roles(headers: tuple[str, ...]) -> Roles:
-    """The columns that their headers alone make known. The column of websites is chosen by its cells too."""
-    has_surnames = any(_phrase(header) in listed("surnames") for header in headers)
-    ranked = sorted((found[:2], place, found[2]) for place, header in enumerate(headers) if (found := _role(header)))
+    """Returns the columns whose roles their headers show. Websites are left out, as their cells are checked too."""
+    has_surnames = any(_plain_header(header) in word_list("surnames") for header in headers)
+    ranked = sorted(
+        (found[:2], place, found[2]) for place, header in enumerate(headers) if (found := _match_header(header))
+    )
     roles: Roles = {}
     for (_, role), place, phrase in ranked:
-        is_person = has_surnames or not set(words(headers[place])).isdisjoint(listed("personal"))
-        if not (is_person and phrase in listed("personal_names")):
+        is_person = has_surnames or not set(words(headers[place])).isdisjoint(word_list("personal"))
+        if not (is_person and phrase in word_list("personal_names")):
             roles.setdefault(role, []).append(headers[place])
-    # A company has one IČO. Where its cell is empty, a second column may well hold a parent's.
+    # A company has one IČO. A second column of them may be its parent's, so it is never a fallback.
     del roles.get("company_in", [])[1:]
     return roles
 
 
+@cache
 def name_keys() -> list[str]:
     """Returns the `header_key` of each usual header of companies' names, the best first."""
-    return list(map(header_key, _phrases()["name"]))
+    return list(map(header_key, _phrases_by_role()["name"]))
 
 
 def mentioned_role(header: str) -> tuple[Role, list[str]] | None:
-    """For a header such as `Telefon obchodníka`: the role that it mentions, and its words that say whose it is."""
-    text = f" {_phrase(header)} "
-    for role, phrases in reversed(_phrases().items()):
+    """Returns the role that a header such as `Telefon obchodníka` mentions, and its words that say whose that is."""
+    text = f" {_plain_header(header)} "
+    for role, phrases in reversed(_phrases_by_role().items()):
         if role != "name" and any(f" {phrase} " in text for phrase in phrases):
-            return role, [word for word in _without(text, phrases).split() if word not in listed("fillers")]
+            return role, [word for word in _without_phrases(text, phrases).split() if word not in word_list("fillers")]
     return None
 
 
 @lru_cache(maxsize=1024)
 def may_be_another_number(header: str) -> bool:
-    """Whether the header, such as `Company ID`, names the IČO in some tables and another number in others."""
-    found = _role(header)
-    return found is not None and found[2] in listed("uncertain")
+    """Returns whether the header, such as `Company ID`, means the IČO in some tables and another number in others."""
+    found = _match_header(header)
+    return found is not None and found[2] in word_list("uncertain")
+
+
+@cache
+def word_list(name: str) -> list[str]:
+    """Returns one of the lists in the table `other` of `data/headers.toml`."""
+    return entries(vocabulary("headers", __package__)["other"][name])
+
+
+def _has_word_of(stems: str, text: str) -> bool:
+    """Returns whether a word of the text starts with an entry of the word list named `stems`."""
+    return any(word.startswith(tuple(word_list(stems))) for word in _plain_header(text).split())
 
 
 @lru_cache(maxsize=4096)
-def _role(header: str) -> tuple[int, Role, str] | None:
-    """The rank, the role and the phrase that gave it."""
-    text, found = f" {_phrase(header)} ", []
-    for role, phrases in _phrases().items():
-        for rank, phrase in enumerate(phrases):
-            if f" {phrase} " in text:
-                rest = _without(text, phrases).split()  # "Tel./mobil" says one thing twice
-                rest = [word for word in rest if word not in _companions(role)]
-                if all(word in listed("fillers") for word in rest) and not (role == "name" and _is_number(rest)):
-                    found.append((rank, role, phrase))
-                    break
-    # "Název obce", "Adresa firmy" and "Adresa: PSČ" have a filler that would be a role by itself.
+def _match_header(header: str) -> tuple[int, Role, str] | None:
+    """Returns the rank of the phrase that the header matches, that phrase's role, and the phrase."""
+    text, found = f" {_plain_header(header)} ", []
+    for role, phrases in _phrases_by_role().items():
+        if match := next(((rank, role, phrase) for rank, phrase in enumerate(phrases) if f" {phrase} " in text), None):
+            companions = entries(vocabulary("headers", __package__)["companions"].get(role, ""))
+            rest = set(_without_phrases(text, phrases).split()).difference(companions)
+            is_number = role == "name" and not rest.isdisjoint(word_list("numbers"))  # "Číslo zákazníka" is no name
+            if rest.issubset(word_list("fillers")) and not is_number:
+                found.append(match)
+    # In "Název obce", "Adresa firmy" and "Adresa: PSČ", the word for a name or an address is only a filler.
     return min(found, key=lambda match: (match[1] == "name", match[1] == "address"), default=None)
 
 
-def _companions(role: Role) -> list[str]:
-    return entries(vocabulary("headers", __package__)["companions"].get(role, ""))
-
-
-def _without(text: str, phrases: list[str]) -> str:
+def _without_phrases(text: str, phrases: list[str]) -> str:
     for phrase in sorted(phrases, key=len, reverse=True):
         text = text.replace(f" {phrase} ", " ")
     return text
 
 
-def _is_number(rest: list[str]) -> bool:
-    """`Číslo zákazníka` and `Account number` are no names."""
-    return not set(rest).isdisjoint(listed("numbers"))
-
-
-def _phrase(header: str) -> str:
-    return " ".join(word for word in words(_CAMEL_HUMP.sub(" ", header[:LONGEST_HEADER])) if not word.isdigit())
+def _plain_header(header: str) -> str:
+    """Returns the header's words in lower case, without diacritics and numbers, and with camelCase split."""
+    return " ".join(word for word in words(_CAMEL_HUMP.sub(" ", header[:MAX_HEADER_LENGTH])) if not word.isdigit())
 
 
 @cache
-def _phrases() -> dict[Role, list[str]]:
+def _phrases_by_role() -> dict[Role, list[str]]:
     return {role: entries(phrases) for role, phrases in vocabulary("headers", __package__)["roles"].items()}
-
-
-@cache
-def listed(name: str) -> list[str]:
-    return entries(vocabulary("headers", __package__)["other"][name])

@@ -1,4 +1,4 @@
-"""Works out from a table's first rows, and from what the user says, where its header is and what its columns hold."""
+"""Works out a table's layout from its first rows and the user's options: its header, and the role of each column."""
 
 import re
 from collections import Counter
@@ -11,12 +11,14 @@ from ...domains import site_id
 from ...errors import FirmyError
 from ...messages import Message
 from ...text import digits, squeeze, words
+from .cell_markup import column_index
 from .companies import cell_role, ico_in, says_something
 from .header_rows import Cells, find_header
 from .headers import (
     BARE_LIST,
     Role,
     Roles,
+    has_only_header_words,
     header_key,
     header_roles,
     is_about_others,
@@ -24,15 +26,28 @@ from .headers import (
     may_be_another_number,
     mentioned_role,
     names,
-    names_only,
 )
 from .websites import is_email, is_platform, is_website, website_in
 
-# Finds the columns of a table that give its rows' websites.
+# A function that takes a header, and returns by position the columns that are not from one of our exports.
+UsersColumns = Callable[[list[str]], dict[int, str]]
+# What the user says that columns hold, by their headers, letters or numbers. None is a column that is only copied.
+Stated = Mapping[str, Role | None]
+
+# The least share of a column's filled cells that must be unmistakable. Many names have no legal form, whereas one in
+# ten of any numbers passes for an IČO, and many surnames are also villages.
+_MIN_SHARE_BY_ROLE: dict[Role, float] = {"name": 0.25, "company_in": 0.7, "town": 0.7}
+_DEFAULT_MIN_SHARE = 0.5
+_MIN_DISTINCT_SHARE = 0.8  # a column with fewer different values a company is shared, as a salesman's phone is
+_MIN_FILLED_SHARE = 1 / 3  # a name or an IČO in fewer of the rows is that of a parent
+_MAX_EMAILS_PER_SITE = 5  # with more, a column of websites that no header names is too sparse to be one
+_STEM_LENGTH = 4
+_STATEMENT = re.compile(r"\s*(.+?)\s*=\s*([^=,;]+?)\s*(?:[,;]|$)", re.DOTALL)
+_NO_ROLE = ("other", "none", "jine", "jiny", "nic")
 
 
-class _Column(NamedTuple):
-    """The fields are in the order of their weight."""
+class _WebsiteEvidence(NamedTuple):
+    """The signs that a column holds the companies' websites. The strongest is first, so columns sort by them."""
 
     has_addresses: bool
     is_named_exactly: bool  # Web
@@ -41,98 +56,28 @@ class _Column(NamedTuple):
     is_link: bool
 
 
-def source_columns(path: Path, header: list[str], body: list[Cells]) -> list[int]:
-    """The column of websites, then the one of e-mail addresses, which serves rows that give no website."""
-    others = _others_columns(header, body)
-    body = [["" if index in others else cell for index, cell in enumerate(cells)] for cells in body]
-    columns = [
-        _Column(
-            has_addresses=any(_site_ids(body, index)),
-            is_named_exactly=names_only(name, "website"),
-            is_named=names(name, "website"),
-            own_sites=own_sites(body, index),
-            is_link=names(name, "link"),
-        )
-        for index, name in enumerate(header)
-    ]
-    first, *rivals = sorted(range(len(header)), key=columns.__getitem__, reverse=True)
-    best = columns[first]
-    emails = [sum(is_email(cells[index]) for cells in body) for index in range(len(header))]
-    email_column = [emails.index(max(emails))] if any(emails) else []
-    # A few company names look like domains, which makes no column of websites.
-    is_of_names = header[first] in header_roles(tuple(header)).get("name", ()) and best.own_sites * 2 < len(body)
-    if not best.is_named and (not best.has_addresses or is_of_names or best.own_sites * 5 < max(emails)):
-        return email_column
-    for second in rivals[:1]:
-        rival = columns[second]
-        alike = rival._replace(own_sites=0) == best._replace(own_sites=0) and rival.own_sites * 2 > best.own_sites
-        if alike and _site_ids(body, first) != _site_ids(body, second):
-            one, other = (header[index] for index in sorted([first, second]))
-            raise FirmyError(Message("list.two_website_columns", path=path, one=one, other=other))
-    return list(dict.fromkeys([first, *email_column]))
-
-
-def own_sites(body: list[Cells], index: int) -> int:
-    """Counts different hosts, since a column of links to a map or a CRM has but one."""
-    return len({site.partition("/")[0] for site in _site_ids(body, index) if site and not is_platform(site)})
-
-
-def _others_columns(header: list[str], body: list[Cells]) -> set[int]:
-    """Columns whose addresses are not the companies' own: their salesman's e-mail, a link to a CRM, a note.
-
-    A column that is named as the website or the e-mail is believed, and so is any where nothing tells companies apart.
-    """
-    roles = header_roles(tuple(header))
-    named = {*roles.get("name", ()), *roles.get("company_in", ())}
-    telling = [index for index, name in enumerate(header) if name in named or names(name, "website")]
-
-    def is_others(index: int) -> bool:
-        filled = [cells for cells in body if any(map(str.isalnum, cells[index]))]
-        linking = [cells for cells in filled if is_website(cells[index]) or is_email(cells[index])]
-        sited = [(site, cells) for cells in linking if (site := site_id(website_in(cells[index])[0] or ""))]
-        companies = {tuple(cells[place] for place in telling) for _, cells in sited}
-        is_shared = 0 < len({site for site, _ in sited}) * 2 <= len(companies)
-        return is_shared or (bool(named) and 0 < len(linking) * 2 < len(filled) and not names(header[index], "email"))
-
-    return {
-        index
-        for index, name in enumerate(header)
-        if not (index in telling or name in roles.get("email", ()) or names_only(name, "link")) and is_others(index)
-    }
-
-
-def _site_ids(body: list[Cells], index: int) -> list[str | None]:
-    return [site_id(website_in(cells[index])[0] or "") if is_website(cells[index]) else None for cells in body]
-
-
-# From a table's header, the positions of the user's own columns and their names: all but those that an export added.
-UsersColumns = Callable[[list[str]], dict[int, str]]
-# What the user says that columns hold, by their headers, letters or numbers. None is a column that is only copied.
-Stated = Mapping[str, Role | None]
-
-# The least share of a column's filled cells that must be unmistakable. Many names have no legal form, whereas one in
-# ten of any numbers passes for an IČO, and many surnames are also villages.
-_LEAST_SHARE: dict[Role, float] = {"name": 0.25, "company_in": 0.7, "town": 0.7}
-_USUAL_LEAST_SHARE = 0.5
-_STATEMENT = re.compile(r"\s*(.+?)\s*=\s*([^=,;]+?)\s*(?:[,;]|$)", re.DOTALL)
-_NO_ROLE = ("other", "none", "jine", "jiny", "nic")
-
-
 @dataclass(slots=True)
 class Layout:
+    """Where a table's header and body are, and what its columns hold."""
+
     header: list[str]
     header_cells: Cells | None  # as the file has them, since a printed report repeats them on each page
     above: int  # rows of titles and notes
     body: list[Cells]  # the sampled rows below the header
     sources: list[int]  # the columns that may give a row's website, best first
     is_stated: bool  # whether the user has said that those are websites
-    own: dict[int, str]  # the columns that come back, by position
+    own: dict[int, str]  # the user's own columns, which return in the output, by position
     roles: Roles
     missing: list[str]  # the columns that the user named and the table lacks
 
 
+def count_own_sites(body: list[Cells], index: int) -> int:
+    """Counts the different hosts in a column, except platforms. A column of links to a map or a CRM has only one."""
+    return len({site.partition("/")[0] for site in _site_ids(body, index) if site and not is_platform(site)})
+
+
 def parse_stated(text: str) -> dict[str, Role | None]:
-    """Reads `-a read_as=`, such as `Vystavovatel=name, D=ico, Telefon=other`."""
+    """Parses `-a read_as=`, such as `Vystavovatel=name, D=ico, Telefon=other`, into a role for each column."""
     if _STATEMENT.sub("", text).strip():
         raise FirmyError(Message("list.bad_read_as", text=text))
     stated: dict[str, Role | None] = {}
@@ -146,6 +91,7 @@ def parse_stated(text: str) -> dict[str, Role | None]:
 
 
 def layout_of(path: Path, sample: list[Cells], stated: Stated, users_columns: UsersColumns | None) -> Layout:
+    """Returns the layout of a table from its first rows. `path` is only for messages."""
     width = max(map(len, sample))
     sample = [padded(cells, width) for cells in sample]
     header_cells, start = find_header(sample, list(stated))
@@ -159,26 +105,97 @@ def layout_of(path: Path, sample: list[Cells], stated: Stated, users_columns: Us
     sources = [place for place, role in given.items() if role == "website"]
     if not sources:
         # Under the header `email`, a column that the user says holds e-mail addresses is believed.
-        open_to = {
+        eligible = {
             place: given.get(place) or name for place, name in own.items() if given.get(place, "email") == "email"
         }
-        cells = [[row[place] for place in open_to] for row in body]
-        sources = [list(open_to)[at] for at in source_columns(path, list(open_to.values()), cells)] if open_to else []
-    if not own:  # a table that we wrote, of sites that came from no list
-        sources = sources or [max(range(width), key=lambda index: _home_pages(body, index))]
+        cells = [[row[place] for place in eligible] for row in body]
+        sources = (
+            [list(eligible)[at] for at in _website_columns(path, list(eligible.values()), cells)] if eligible else []
+        )
+    if not own:  # the table is our own export of sites that came from no list
+        sources = sources or [max(range(width), key=lambda index: _home_page_rank(body, index))]
         if not all(cells[sources[0]].strip() for cells in body):
             own = _identifying_columns(header, sources)
     missing = [column for column, place in places.items() if place is None]
-    roles, is_stated = _roles(own, body, sources, given), "website" in given.values()
+    roles, is_stated = _column_roles(own, body, sources, given), "website" in given.values()
     return Layout(header, header_cells, max(start - 1, 0), body, sources, is_stated, own, roles, missing)
 
 
 def padded(cells: Cells, width: int) -> Cells:
+    """Returns the row with empty cells added, up to `width`."""
     return cells + [""] * (width - len(cells))
 
 
-def _roles(own: dict[int, str], body: list[Cells], sources: list[int], given: Mapping[int, Role | None]) -> Roles:
-    """The user's word goes first, then the headers, and the values settle only the roles that are still free."""
+def _website_columns(path: Path, header: list[str], body: list[Cells]) -> list[int]:
+    """Returns the index of the column of websites, then that of the e-mail addresses. Either may be missing.
+
+    Raises if two columns hold different websites and neither is the better one.
+    """
+    others = _columns_of_others(header, body)
+    body = [["" if index in others else cell for index, cell in enumerate(cells)] for cells in body]
+    columns = [
+        _WebsiteEvidence(
+            has_addresses=any(_site_ids(body, index)),
+            is_named_exactly=has_only_header_words(name, "website"),
+            is_named=names(name, "website"),
+            own_sites=count_own_sites(body, index),
+            is_link=names(name, "link"),
+        )
+        for index, name in enumerate(header)
+    ]
+    first, *rivals = sorted(range(len(header)), key=columns.__getitem__, reverse=True)
+    best = columns[first]
+    emails = [sum(is_email(cells[index]) for cells in body) for index in range(len(header))]
+    email_column = [emails.index(max(emails))] if any(emails) else []
+    # A few company names look like domains, which makes no column of websites.
+    is_of_names = header[first] in header_roles(tuple(header)).get("name", ()) and best.own_sites * 2 < len(body)
+    is_sparse = best.own_sites * _MAX_EMAILS_PER_SITE < max(emails)
+    if not best.is_named and (not best.has_addresses or is_of_names or is_sparse):
+        return email_column
+    for second in rivals[:1]:
+        rival = columns[second]
+        alike = rival._replace(own_sites=0) == best._replace(own_sites=0) and rival.own_sites * 2 > best.own_sites
+        if alike and _site_ids(body, first) != _site_ids(body, second):
+            one, other = (header[index] for index in sorted([first, second]))
+            raise FirmyError(Message("list.two_website_columns", path=path, one=one, other=other))
+    return list(dict.fromkeys([first, *email_column]))
+
+
+def _columns_of_others(header: list[str], body: list[Cells]) -> set[int]:
+    """Returns the columns whose web or e-mail addresses are not the companies' own, as a salesman's e-mail is not.
+
+    Such a column leads many companies to the same few sites, or is mostly notes. A column whose header says that it is
+    the website or the e-mail is always trusted.
+    """
+    roles = header_roles(tuple(header))
+    named = {*roles.get("name", ()), *roles.get("company_in", ())}
+    identifying = [index for index, name in enumerate(header) if name in named or names(name, "website")]
+
+    def is_of_others(index: int) -> bool:
+        filled = [cells for cells in body if any(map(str.isalnum, cells[index]))]
+        linking = [cells for cells in filled if is_website(cells[index]) or is_email(cells[index])]
+        sited = [(site, cells) for cells in linking if (site := site_id(website_in(cells[index])[0] or ""))]
+        companies = {tuple(cells[place] for place in identifying) for _, cells in sited}
+        is_shared = 0 < len({site for site, _ in sited}) * 2 <= len(companies)
+        return is_shared or (bool(named) and 0 < len(linking) * 2 < len(filled) and not names(header[index], "email"))
+
+    return {
+        index
+        for index, name in enumerate(header)
+        if not (index in identifying or name in roles.get("email", ()) or has_only_header_words(name, "link"))
+        and is_of_others(index)
+    }
+
+
+def _site_ids(body: list[Cells], index: int) -> list[str | None]:
+    """Returns the id of the site in each cell of a column, or None for a cell that is no website."""
+    return [site_id(website_in(cells[index])[0] or "") if is_website(cells[index]) else None for cells in body]
+
+
+def _column_roles(
+    own: dict[int, str], body: list[Cells], sources: list[int], given: Mapping[int, Role | None]
+) -> Roles:
+    """Returns the columns by role. The user's choices decide first, then the headers, and last the cells' values."""
     roles: Roles = {}
     for place, role in given.items():
         if role and place in own:
@@ -189,64 +206,68 @@ def _roles(own: dict[int, str], body: list[Cells], sources: list[int], given: Ma
             roles.setdefault(role, []).extend(name for name in headers if not _has_other_numbers(name, columns[name]))
     for place in sources[:1]:
         if own.get(place) in columns and own[place] not in roles.get("email", ()):
-            roles["email" if _values_role(columns[own[place]]) == "email" else "website"] = [own[place]]
+            roles["email" if _role_by_values(columns[own[place]]) == "email" else "website"] = [own[place]]
     taken = {name for headers in roles.values() for name in headers}
-    by_values = {name: _values_role(cells) for name, cells in columns.items() if name not in taken}
+    by_values = {name: _role_by_values(cells) for name, cells in columns.items() if name not in taken}
     for role in get_args(Role):  # the name comes before the roles whose headers may refer to it
-        found = [name for name in by_values if by_values[name] == role and _is_the_companys(name, role, columns, roles)]
+        found = [
+            name for name in by_values if by_values[name] == role and _is_about_the_company(name, role, columns, roles)
+        ]
         if found and not roles.get(role):
             # Of two such columns the first is the company's. The second may be its parent's.
             roles[role] = found if role in ("phone", "email") else found[:1]
     return {role: headers for role, headers in roles.items() if headers}
 
 
-def _values_role(cells: Cells) -> Role | None:
+def _role_by_values(cells: Cells) -> Role | None:
+    """Returns the role that enough of a column's values show, if any does."""
     filled = list(filter(says_something, cells))
     for role, count in Counter(map(cell_role, filled)).most_common():
-        if role and count >= len(filled) * _LEAST_SHARE.get(role, _USUAL_LEAST_SHARE):
+        if role and count >= len(filled) * _MIN_SHARE_BY_ROLE.get(role, _DEFAULT_MIN_SHARE):
             return role
     return None
 
 
-def _is_the_companys(header: str, role: Role, columns: Mapping[str, Cells], roles: Roles) -> bool:
-    """Whether a column with the values of a role tells of the row's own company."""
+def _is_about_the_company(header: str, role: Role, columns: Mapping[str, Cells], roles: Roles) -> bool:
+    """Returns whether a column whose values fit the role describes the row's company, and not its parent or agent."""
     if is_about_others(header):
         return False
     naming = [name for name in (*roles.get("name", ()), *roles.get("website", ())) if name in columns]
     if mentioned := mentioned_role(header):
         # `IČO člena` is the company's own if its name stands under `Člen`.
-        stems = tuple(word[:4] for name in roles.get("name", ()) for word in words(name))
+        stems = tuple(word[:_STEM_LENGTH] for name in roles.get("name", ()) for word in words(name))
         return mentioned[0] == role and all(word.startswith(stems) for word in mentioned[1])
     if role not in ("name", "company_in", "phone", "email") or not naming:
         return True
     # A parent or a salesman is shared by several companies, and a parent is given for only a few.
     rows = [(cell, company) for cell, *company in zip(*(columns[name] for name in [header, *naming]), strict=True)]
     companies = {tuple(company) for cell, company in rows if cell and any(company)}
-    is_shared = len({cell for cell, _ in rows if cell}) < len(companies) * 0.8
-    is_rare = role in ("name", "company_in") and sum(bool(cell) for cell, _ in rows) * 3 < len(rows)
+    is_shared = len({cell for cell, _ in rows if cell}) < len(companies) * _MIN_DISTINCT_SHARE
+    is_rare = role in ("name", "company_in") and sum(bool(cell) for cell, _ in rows) < len(rows) * _MIN_FILLED_SHARE
     return not is_shared and not is_rare
 
 
 def _has_other_numbers(header: str, cells: Cells) -> bool:
-    """Whether a column such as `Company ID` holds a CRM's own numbers, one in ten of which passes for an IČO."""
+    """Returns whether a column such as `Company ID` holds a CRM's own numbers, most of which fail an IČO's check."""
     numbers = [cell for cell in cells if digits(cell)] if may_be_another_number(header) else []
     return sum(bool(ico_in(number, checked=True)) for number in numbers) < len(numbers) / 2
 
 
 def _identifying_columns(header: list[str], sources: list[int]) -> dict[int, str]:
-    """The columns of our own table without which a row that has no site would come back blank."""
+    """Returns the columns of an exported table that are kept, so that a row with no site does not return blank."""
     roles = header_roles(tuple(header))
     kept = {*roles.get("name", [])[:2], *roles.get("company_in", []), *roles.get("address", [])[:1]}
     return {at: name for at, name in enumerate(header) if at in sources or name in kept or names(name, "brand")}
 
 
-def _home_pages(body: list[Cells], index: int) -> tuple[int, bool]:
-    """Ranks the column of home pages above those of ids, profiles and listings, and an empty one above any text."""
+def _home_page_rank(body: list[Cells], index: int) -> tuple[int, bool]:
+    """Returns a sort key that is highest for an exported table's column of home pages, and next for an empty column."""
     urls = [cells for cells in body if cells[index].startswith("http")]
-    return own_sites(urls, index), not any(cells[index].strip() for cells in body)
+    return count_own_sites(urls, index), not any(cells[index].strip() for cells in body)
 
 
 def _unique_names(titles: Cells) -> list[str]:
+    """Returns the header with a name made up for each empty title, and a number added to each repeated one."""
     header: list[str] = []
     for number, title in enumerate(titles, 1):
         name = squeeze(title) or (BARE_LIST if len(titles) == 1 else f"column {number}")
@@ -255,13 +276,11 @@ def _unique_names(titles: Cells) -> list[str]:
 
 
 def _position_of(header: list[str], column: str) -> int | None:
-    """Finds a column by its header, or else by its number or its letters."""
+    """Returns the index of the column that the user named by its header, its number or its letters."""
+    key, keys = header_key(column), list(map(header_key, header))
     if column in header:
         return header.index(column)
-    key = header_key(column)
-    if key in (keys := list(map(header_key, header))) and key:
+    if key and key in keys:
         return keys.index(key)
-    number = int(key) if key.isdigit() else 0
-    if key.isalpha() and len(key) <= 2:
-        number = sum((ord(letter) - ord("a") + 1) * 26**power for power, letter in enumerate(reversed(key)))
-    return number - 1 if 0 < number <= len(header) else None
+    index = int(key) - 1 if key.isdigit() else column_index(key.upper()) if key.isalpha() and len(key) <= 2 else -1
+    return index if 0 <= index < len(header) else None

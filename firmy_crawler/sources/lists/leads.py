@@ -17,7 +17,7 @@ from ...messages import Message
 from .companies import ROLES_NOTE, cell_role, roles_by_header, row_company, users_cells
 from .delimited import Row, delimited_rows
 from .headers import BARE_LIST, Role, header_key, is_unnamed
-from .layouts import Layout, Stated, UsersColumns, layout_of, own_sites, padded, parse_stated
+from .layouts import Layout, Stated, UsersColumns, count_own_sites, layout_of, padded, parse_stated
 from .websites import has_website, is_email, is_website, website_in
 from .workbooks import is_workbook, refuse_other_kinds, sheets
 
@@ -35,6 +35,8 @@ _FILE_NAME = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Description:
+    """A preview of how a list would be read, which the app shows before a crawl."""
+
     columns: dict[str, Role | None]  # each header, with what it was recognised as
     first_rows: list[dict[str, str]]
     rows: int
@@ -52,26 +54,30 @@ class _Table:
 def read_leads(
     urls: str, column: str | None = None, users_columns: UsersColumns | None = None, read_as: str = "", sheet: str = ""
 ) -> Iterator[Lead]:
-    """One lead for each row of a file, or for each address of a comma-separated list. Refuses a bad file at once."""
+    """Returns a lead for each row of the file `urls`, or for each address if `urls` is a list of addresses.
+
+    `column`, `read_as` and `sheet` are the spider's arguments. A bad file raises here, before the first lead.
+    """
     if path := list_file(urls):
         stated = parse_stated(read_as)
         if column:
             stated[column] = "website"
-        tables, sheet_names = _tables(path, stated, users_columns, sheet)
+        tables, sheet_names = _read_tables(path, stated, users_columns, sheet)
         for table in tables:
-            read = ", ".join(f"“{name}” as {role}" for name, role in _column_roles(table.layout).items() if role)
+            read = ", ".join(f"“{name}” as {role}" for name, role in _role_by_header(table.layout).items() if role)
             where = f"{path}, sheet “{table.sheet}”" if len(sheet_names) > 1 else path
             logger.info("Reading %s: %s (title rows skipped: %d)", where, read, table.layout.above)
         if not sheet and (unread := [name for name in sheet_names if all(name != table.sheet for table in tables)]):
             logger.warning("No companies were seen on “%s” in %s. -a sheet= reads one.", "”, “".join(unread), path)
         return _leads(tables)
-    leads = [_lead([entry]) for entry in re.split(r"[,;\s]+", urls) if entry]
+    leads = [_lead_from([entry]) for entry in re.split(r"[,;\s]+", urls) if entry]
     if _FILE_NAME.fullmatch(urls.strip()) or not any(lead.website for lead in leads):
         raise FirmyError(Message("list.neither_file_nor_domains", urls=urls, folder=Path.cwd()))
     return iter(leads)
 
 
 def list_file(urls: str) -> Path | None:
+    """Returns `urls` as a path if it names a file, and None if it does not."""
     try:
         path = Path(urls).expanduser()
         return path if path.is_file() else None
@@ -80,7 +86,7 @@ def list_file(urls: str) -> Path | None:
 
 
 def list_digest(urls: str) -> str:
-    """Changes with the content of the list's file. It is empty for addresses on the command line."""
+    """Returns a hash of the list's file, or an empty string for addresses on the command line."""
     if not (path := list_file(urls)):
         return ""
     with path.open("rb") as file:
@@ -90,14 +96,14 @@ def list_digest(urls: str) -> str:
 def describe_list(
     path: Path, users_columns: UsersColumns | None = None, read_as: str = "", sheet: str = ""
 ) -> Description:
-    """What a crawl would read from the file, for the app.
+    """Returns what a crawl would read from the file.
 
-    It describes a file with no column that leads to companies too, so that the user can say which one does.
+    A file with no recognised column is described too, so that the user can say what its columns hold.
     """
-    tables, sheet_names = _tables(path, parse_stated(read_as), users_columns, sheet, or_first=True)
+    tables, sheet_names = _read_tables(path, parse_stated(read_as), users_columns, sheet, or_first=True)
     columns: dict[str, Role | None] = {}
     for table in tables:
-        columns |= {name: columns.get(name) or role for name, role in _column_roles(table.layout).items()}
+        columns |= {name: columns.get(name) or role for name, role in _role_by_header(table.layout).items()}
     leads = _leads(tables)
     first = list(islice(leads, SHOWN_ROWS))
     by_website = Counter(bool(lead.website) for lead in chain(first, leads))
@@ -105,10 +111,13 @@ def describe_list(
     return Description(columns, [users_cells(lead.row) for lead in first], by_website.total(), by_website[True], read)
 
 
-def _tables(
+def _read_tables(
     path: Path, stated: Stated, users_columns: UsersColumns | None, sheet: str, *, or_first: bool = False
 ) -> tuple[list[_Table], list[str]]:
-    """Returns the tables of the sheets that hold companies, and the names of all the sheets that hold anything."""
+    """Returns the tables of the sheets that hold companies, and the names of all the sheets that are not empty.
+
+    If no sheet has a recognised column, it raises or, with `or_first`, returns the first sheet's table.
+    """
     refuse_other_kinds(path)
     tables, names = [], []
     for name, rows in sheets(path) if is_workbook(path) else [("", delimited_rows(path))]:
@@ -121,7 +130,7 @@ def _tables(
         if sample and (not sheet or header_key(sheet) == header_key(name)):
             tables.append(_Table(name, layout := layout_of(path, sample, stated, users_columns), rest))
             if len(layout.own) < len(layout.header):
-                break  # a workbook that we filled, whose further sheets are ours
+                break  # the workbook is our own export, and its further sheets are not the user's
     if not names:
         raise FirmyError(Message("list.empty", path=path))
     if not tables:
@@ -137,87 +146,94 @@ def _tables(
     best = max(usable or tables[:1], key=lambda table: _count_companies(table.layout) if usable[1:] else 0)
     if not best.layout.body:
         raise FirmyError(Message("list.no_rows", path=path))
-    return [table for table in usable if table is best or _is_a_list(table.layout, best.layout)] or [best], names
+    return [table for table in usable if table is best or _is_list_of_companies(table.layout, best.layout)] or [
+        best
+    ], names
 
 
-def _is_a_list(layout: Layout, best: Layout) -> bool:
-    """Tells a further sheet of companies from one of notes, products or salesmen."""
+def _is_list_of_companies(layout: Layout, best: Layout) -> bool:
+    """Returns whether a sheet other than the `best` one also lists companies, and not notes, products or salesmen."""
     is_alike = layout.header == best.header and layout.header_cells is not None
     return bool(layout.body) and (is_alike or _count_companies(layout) * 2 >= len(layout.body))
 
 
 def _count_companies(layout: Layout) -> int:
-    """How many sampled rows are plainly companies. A bare name may be a product's or a person's."""
+    """Counts the sampled rows that are clearly companies. A name alone may be a product's or a person's."""
     rows = [row_company(lead.row or {}) for lead in _leads([_Table("", layout, iter(()))])]
     named = sum(
         bool(row.company_in or (row.name and (row.town or row.address or cell_role(row.name) == "name")))
         for row in rows
     )
-    sites = own_sites(layout.body, layout.sources[0]) if layout.sources else 0
+    sites = count_own_sites(layout.body, layout.sources[0]) if layout.sources else 0
     if layout.sources and "website" not in layout.roles and layout.own:
         domains = {website_in(cells[layout.sources[0]])[0] for cells in layout.body} - {None}
-        sites = len(domains) * (len(domains) > 1)  # the addresses of one domain are the user's colleagues
+        sites = len(domains) * (
+            len(domains) > 1
+        )  # e-mail addresses that all share one domain are the user's colleagues
     return max(named, sites)
 
 
-def _column_roles(layout: Layout) -> dict[str, Role | None]:
+def _role_by_header(layout: Layout) -> dict[str, Role | None]:
+    """Returns the role of each of the user's columns, which is None for a column that is only copied."""
     roles: dict[str, Role | None] = dict.fromkeys(layout.own.values())
     roles |= {layout.header[index]: "website" for index in layout.sources[:1] if index not in layout.own}
     return roles | {name: role for role, headers in layout.roles.items() for name in headers}
 
 
 def _without_comments(rows: Iterator[Row]) -> Iterator[list[str]]:
+    """Yields each row's cells, except those of a row that is only a comment such as `# note`."""
     return (cells for _, cells in rows if not _COMMENT.match(cells[0]) or any(map(str.strip, cells[1:])))
 
 
 def _leads(tables: list[_Table]) -> Iterator[Lead]:
-    """Each row has the columns of all the tables, so that they can be written as one."""
+    """Yields a lead for each row. Every row gets the columns of all the tables, so that they export as one table."""
     blank = dict.fromkeys((name for table in tables for name in table.layout.own.values()), "")
     sheet_column = f"{SHEET_COLUMN} ({len(blank) + 1})" if SHEET_COLUMN in blank else SHEET_COLUMN
     for table in tables:
         layout, width = table.layout, len(table.layout.header)
         common = blank | ({sheet_column: table.sheet} if len(tables) > 1 else {})
-        is_evident = layout.roles == roles_by_header(tuple(common)) and not any(map(is_unnamed, common))
+        headers_show_roles = layout.roles == roles_by_header(tuple(common)) and not any(map(is_unnamed, common))
         # The cells of a bare list are each judged alone, unless they are names, which need not look like names.
         is_mixed = list(layout.own.values()) == [BARE_LIST] and "name" not in layout.roles
-        if not is_evident and not is_mixed:
+        if not headers_show_roles and not is_mixed:
             common[ROLES_NOTE] = orjson.dumps(layout.roles).decode()
-        # A cell that gives no website is quoted in the record, which a note in a column of e-mails must not be.
+        # The record quotes a cell that gives no website, but must not quote a note from a column of e-mails.
         emails = {index for index in layout.sources if layout.own.get(index) not in layout.roles.get("website", [None])}
         for cells in chain(layout.body, table.rest):
             if len(cells) != width:
                 cells = [*padded(cells, width)[: width - 1], " ".join(filter(None, cells[width - 1 :]))]
             if layout.header_cells and cells == layout.header_cells[:width]:
                 continue
-            sources = [cells[at] for at in layout.sources if at not in emails or _has_address(cells[at])]
-            lead = _lead(sources or [""])
+            sources = [cells[at] for at in layout.sources if at not in emails or _is_web_or_email(cells[at])]
+            lead = _lead_from(sources or [""])
             if layout.own:
                 lead.row = common | {name: cells[index].strip() for index, name in layout.own.items()}
-            if lead.row and not layout.is_stated and _needs_proof(lead, sources):
-                lead = replace(_lead([""]), row=lead.row)
+            if lead.row and lead.website and not layout.is_stated and _needs_proof(lead, sources):
+                lead = replace(_lead_from([*filter(has_website, sources), ""]), row=lead.row)
             yield lead
 
 
-def _needs_proof(lead: Lead, sources: list[str]) -> bool:
-    """Whether the site is only the domain of an e-mail address, in a row that a search can check it against.
-
-    The address may be that of the company's accountant or landlord.
-    """
-    if not lead.website or not any(map(is_email, sources)) or any(map(has_website, sources)):
-        return False
-    company = row_company(lead.row or {})
-    return bool(company.name or company.company_in)
-
-
-def _has_address(cell: str) -> bool:
+def _is_web_or_email(cell: str) -> bool:
     return is_email(cell) or is_website(cell)
 
 
-def _lead(cells: list[str]) -> Lead:
+def _lead_from(cells: list[str]) -> Lead:
+    """Returns a lead with the first website that the cells give, or with the reason why they give none."""
     problems = []
-    for cell in cells:
+    for cell in sorted(cells, key=lambda cell: not cell.strip()):
         website, problem = website_in(cell)
         if website:
             return Lead(website)
-        problems.append((not cell.strip(), problem))
-    return Lead(None, problem=min(problems, key=lambda found: found[0])[1])
+        problems.append(problem)
+    return Lead(None, problem=problems[0])
+
+
+def _needs_proof(lead: Lead, sources: list[str]) -> bool:
+    """Returns whether the lead's site is only an e-mail's domain, in a row with a name or an IČO to check it against.
+
+    The e-mail address may be that of the company's accountant or landlord, so a search must prove its domain.
+    """
+    if lead.website in sources or has_website(next(cell for cell in sources if website_in(cell)[0])):
+        return False
+    company = row_company(lead.row or {})
+    return bool(company.name or company.company_in)

@@ -1,4 +1,4 @@
-"""Reads the sheets of a workbook as rows of text: XLSX, XLS, ODS, or a web page or XML that poses as a workbook."""
+"""Reads the sheets of a workbook as rows of text: XLSX, XLS, ODS, or a web page or XML that is named as a workbook."""
 
 import re
 from collections.abc import Iterator
@@ -18,8 +18,8 @@ from .delimited import Row
 
 Sheets = Iterator[tuple[str, Iterator[Row]]]
 
-UNCALCULATED = "#FORMULA!"  # reads as one more of a spreadsheet's error values
-WIDEST_SPAN = 1000  # the most columns that HTML lets one cell cover
+UNCALCULATED = "#FORMULA!"  # looks like a spreadsheet's error value, and is treated as one
+MAX_SPAN = 1000  # the most columns that HTML lets one cell cover
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _TAG = re.compile(rb"(?i)<(?:[!?]|(?:html|head|meta|style|body|div|table|workbook)\b)")
@@ -49,71 +49,73 @@ class Linked(str):
 
 
 def is_workbook(path: Path) -> bool:
-    """Judges by the content, because programs give the ending .xls to CSV files and web pages too."""
-    start = _first_bytes(path)
+    """Returns whether `sheets` should read the file. The content decides, since CSV files are often named .xls too."""
+    start = first_bytes(path)
     return start.startswith((_ZIP, _COMPOUND_FILE)) or bool(_TAG.match(start))
 
 
 def refuse_other_kinds(path: Path) -> None:
-    """Raises, with the kind of the file, if it is plainly no table."""
-    start = _first_bytes(path)
+    """Raises an error that names the file's kind if its first bytes show that it is no table, such as a PDF."""
+    start = first_bytes(path)
     for signature, kind in _OTHER_KINDS.items():
         if re.match(signature, start, re.DOTALL):
-            raise _wrong_kind(path, kind)
+            raise _wrong_kind_error(path, kind)
 
 
 def sheets(path: Path, *, links: bool = True, hidden: str | None = None) -> Sheets:
-    """Yields the name and filled rows of each visible sheet, and of `hidden`. A sheet is loaded at its first row.
+    """Yields the name and the non-empty rows of each visible sheet, and of the sheet named `hidden`.
 
-    With `links`, a cell with a hyperlink is `Linked`, and shows its link if it has no text. Without, a cell is empty
-    only if it was left so: a formula with no saved value reads as `UNCALCULATED`.
+    With `links`, a cell with a hyperlink is `Linked`, and shows its link if it has no text. Without `links`, a formula
+    with no saved value reads as `UNCALCULATED`, so that an empty cell is one that the user left empty.
     """
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     content = path.read_bytes()
     if not content.startswith((_ZIP, _COMPOUND_FILE)):
-        yield from _marked_up_sheets(path, content)
+        yield from _html_or_xml_sheets(path, content)
         return
     try:
         workbook = CalamineWorkbook.from_filelike(BytesIO(content))
     except PasswordError as error:
         raise FirmyError(Message("list.password", path=path)) from error
     except CalamineError as error:
-        raise _unreadable(path, content) from error
+        raise _unreadable_error(path, content) from error
     for sheet in workbook.sheets_metadata:
         if sheet.typ == SheetTypeEnum.WorkSheet and (sheet.visible == SheetVisibleEnum.Visible or sheet.name == hidden):
-            yield sheet.name, _rows(path, content, workbook, sheet.name, links)
+            yield sheet.name, _sheet_rows(path, content, workbook, sheet.name, links)
 
 
-def _first_bytes(path: Path) -> bytes:
-    """Without a byte-order mark and white space, and without the zero bytes of UTF-16."""
+def first_bytes(path: Path) -> bytes:
+    """Returns the start of a file without its byte-order mark, leading white space, and the zero bytes of UTF-16."""
     with path.open("rb") as file:
         start = file.read(1000).replace(b"\0", b"")
     return re.sub(rb"\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*", b"", start)
 
 
-def _wrong_kind(path: Path, kind: str) -> FirmyError:
+def _wrong_kind_error(path: Path, kind: str) -> FirmyError:
     return FirmyError(Message("list.wrong_kind", path=path, kind=kind))
 
 
-def _unreadable(path: Path, content: bytes) -> FirmyError:
+def _unreadable_error(path: Path, content: bytes) -> FirmyError:
+    """Returns the error for a file that calamine cannot open: another kind of document, or a locked or damaged one."""
     if content.startswith(_COMPOUND_FILE):
         for stream, kind in {"WordDocument": Message("kind.word"), "__substg1.0": Message("kind.outlook")}.items():
             if stream.encode("utf-16-le") in content:
-                return _wrong_kind(path, kind)
+                return _wrong_kind_error(path, kind)
         if "EncryptedPackage".encode("utf-16-le") in content:
             return FirmyError(Message("list.password", path=path))
     elif is_zipfile(path):
         with ZipFile(path) as archive:
             names = archive.namelist()
         if b"opendocument.text" in content[:100]:
-            return _wrong_kind(path, Message("kind.text_document"))
+            return _wrong_kind_error(path, Message("kind.text_document"))
         if not any(name.startswith("xl/") or name == "content.xml" for name in names):
-            return _wrong_kind(path, next(filter(None, map(_OTHER_ZIP_KINDS.get, names)), Message("kind.zip")))
+            return _wrong_kind_error(path, next(filter(None, map(_OTHER_ZIP_KINDS.get, names)), Message("kind.zip")))
     return FirmyError(Message("list.damaged", path=path))
 
 
-def _rows(path: Path, content: bytes, workbook: Any, name: str, links: bool) -> Iterator[Row]:
+def _sheet_rows(path: Path, content: bytes, workbook: Any, name: str, links: bool) -> Iterator[Row]:
+    """Yields a sheet's non-empty rows, with the links and leading zeros that its XML adds to calamine's values."""
     from python_calamine import CalamineError
 
     try:
@@ -126,7 +128,7 @@ def _rows(path: Path, content: bytes, workbook: Any, name: str, links: bool) -> 
     last = sheet.end[0] if sheet.end else -1
     rows = chain(sheet.iter_rows(preserve_errors=True) if sheet.end else (), repeat((), max(markup, default=0) - last))
     for index, values in enumerate(rows):
-        cells = left + [value if type(value) is str else _text(value) for value in values]
+        cells = left + [value if type(value) is str else _cell_text(value) for value in values]
         for column, (target, width, is_uncalculated) in markup.get(index, {}).items():
             cells += [""] * (column + 1 - len(cells))
             if cells[column].isdigit():
@@ -140,6 +142,7 @@ def _rows(path: Path, content: bytes, workbook: Any, name: str, links: bool) -> 
 
 
 def _markup(content: bytes, sheet: str, links: bool) -> Markup:
+    """Returns the markup of a sheet in an XLSX or ODS file. The binary formats give none."""
     if not content.startswith(_ZIP):
         return {}
     with ZipFile(BytesIO(content)) as archive:
@@ -155,7 +158,8 @@ def _linked(text: str, target: str) -> Linked:
     return linked
 
 
-def _text(value: Any) -> str:
+def _cell_text(value: Any) -> str:
+    """Returns a cell's value as text, without the `.0` of a whole number or the midnight of a date."""
     match value:
         case bool():
             return str(value).upper()
@@ -166,23 +170,25 @@ def _text(value: Any) -> str:
     return str(getattr(value, "value", value))  # an error, such as #N/A, has its text in `value`
 
 
-def _marked_up_sheets(path: Path, content: bytes) -> Sheets:
-    """Each table of a web page, or each sheet of Excel 2003's XML, whose rows and cells differ only in their tags."""
+def _html_or_xml_sheets(path: Path, content: bytes) -> Sheets:
+    """Yields each table of a web page, or each sheet of Excel 2003's XML, which differs only in its tags."""
     from parsel import Selector
 
     page = Selector(decode_page(content), type="html").root
     tables = page.xpath("//table[not(.//table)]")
     if not tables:
-        raise _wrong_kind(path, Message("kind.markup"))
+        raise _wrong_kind_error(path, Message("kind.markup"))
     for line_break in page.iter("br"):
         line_break.tail = f", {line_break.tail or ''}" if (line_break.tail or "").strip() else line_break.tail
     for number, table in enumerate(tables, 1):
-        yield table.getparent().get("ss:name") or f"table {number}", _marked_up_rows(table)
+        yield table.getparent().get("ss:name") or f"table {number}", _html_or_xml_rows(table)
 
 
-def _marked_up_rows(table: Any) -> Iterator[Row]:
+def _html_or_xml_rows(table: Any) -> Iterator[Row]:
+    """Yields a table's non-empty rows. A merged cell fills its first position, and leaves the others empty."""
+
     def count(cell: Any, attribute: str) -> int:
-        return min(int(text), WIDEST_SPAN) if (text := cell.get(attribute, "")[:9]).isdecimal() else 0
+        return min(int(text), MAX_SPAN) if (text := cell.get(attribute, "")[:9]).isdecimal() else 0
 
     covered: dict[int, int] = {}  # by column, the last row that a cell from above reaches down to
     for number, row in enumerate(table.iter("tr", "row"), 1):

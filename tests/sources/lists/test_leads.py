@@ -79,6 +79,7 @@ def test_a_sep_line_names_the_separator(tmp_path):
     assert leads_of(saved(tmp_path, "sep=;\r\n" + as_csv([HEADER, *ROWS], delimiter=";"))) == EXPECTED
 
 
+@pytest.mark.slow
 def test_the_encoding_is_found_when_the_first_accent_comes_late(tmp_path):
     text = "web;firma\n" + "alfa.cz;Alfa\n" * 100_000 + "beta.cz;Žluťásek\n"
     assert leads_of(saved(tmp_path, text, "cp1250"))[-1][1]["firma"] == "Žluťásek"
@@ -175,6 +176,7 @@ def test_a_hyperlink_behind_a_cell_is_its_website(tmp_path):
     assert websites_of(path) == ["https://alfa.cz/", "beta.cz"]
 
 
+@pytest.mark.slow
 def test_a_long_list_streams(tmp_path):
     path = saved(tmp_path, "".join(f"firma{number}.cz\n" for number in range(50_000)))
     next(read_leads(str(path)))  # imports and caches

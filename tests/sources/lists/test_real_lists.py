@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from zipfile import ZipFile
 
+import openpyxl
 import pytest
 from openpyxl import Workbook
 
@@ -71,6 +72,7 @@ def test_strict_open_xml(linked_workbook, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+@pytest.mark.slow
 def test_workbooks_that_libreoffice_saves(linked_workbook):
     folder = linked_workbook.parent
     command = ["soffice", f"-env:UserInstallation={folder.as_uri()}/profile", "--headless", "--convert-to"]
@@ -260,3 +262,12 @@ def test_another_kind_of_file_is_named(tmp_path, content, kind):
             archive.writestr(content, "alfa.cz")
     with pytest.raises(FirmyError, match=f"is {kind}.*XLSX, XLS, ODS, CSV or plain text"):
         read(path)
+
+
+def test_a_formula_with_no_saved_value_is_reported(tmp_path, caplog):
+    book = openpyxl.Workbook()
+    for row in [["Firma", "Web"], ["Alfa s.r.o.", "alfa.example"], ["Beta s.r.o.", "=VLOOKUP(A3,D:E,2,0)"]]:
+        book.active.append(row)
+    book.save(path := tmp_path / "list.xlsx")
+    assert [lead.website for lead in read_leads(str(path))] == ["alfa.example", None]
+    assert "formulas with no saved value, first in B3" in caplog.text

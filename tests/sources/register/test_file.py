@@ -1,5 +1,6 @@
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -37,7 +38,7 @@ def leftovers(folder):
     return [path.name for path in (folder / "cache").iterdir() if path.suffix not in (".sqlite", ".lock")]
 
 
-@pytest.mark.parametrize("fault", [None, 503, "cut", "stall", "whole"])
+@pytest.mark.parametrize("fault", [None, 503, "cut", pytest.param("stall", marks=pytest.mark.slow), "whole"])
 def test_the_download_outlasts_a_fault_and_is_made_once(server, tmp_path, fault):
     server.fault = lambda first, last: fault if len(server.ranges) == 2 else None
     assert names() == NAMES and not leftovers(tmp_path)
@@ -45,11 +46,14 @@ def test_the_download_outlasts_a_fault_and_is_made_once(server, tmp_path, fault)
     assert names(renew=True) == NAMES and not server.ranges
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_download_is_resumed(server, tmp_path, ending):
     server.fault = lambda first, last: "stall"
     own = {"FIRMY_REGISTER": str(RegisterFile.of().path), "FIRMY_REGISTER_URL": f"{server.url}/res_data.csv"}
-    with subprocess.Popen([*FIRMY, "register", "update"], env=environment() | own) as process:
+    # A shell starts a background job with SIGINT ignored, which the command would inherit.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([*FIRMY, "register", "update"], env=environment() | own, preexec_fn=heed_ctrl_c) as process:
         wait_until(lambda: [path for path in tmp_path.glob("cache/*.csv") if path.stat().st_size == len(WHOLE) // 2])
         process.send_signal(ending)
     assert process.returncode and not RegisterFile.of().is_ready()
