@@ -1,12 +1,10 @@
 """Invents labelled pagers for training. Real labelled pages are few, and lack many styles that are common abroad."""
 
 import random
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...vocabulary import vocabulary
-from .invented_widgets import invented_widget
 
 ROLES = ("first", "previous", "next", "last")
 
@@ -29,7 +27,7 @@ class _Inventor:
         self._chance = chance
         self._styles = vocabulary("invented_pagers", __package__)
         self._first_url, self._url, self._step = chance.choice(self._styles["urls"])
-        self._script = chance.choice(self._styles["scripts"]) if chance.random() < 0.3 else None
+        self._script = chance.choice(self._styles["scripts"]) if chance.random() < 0.2 else None
         self._item = chance.choice(self._styles["items"])
         self._last = chance.choice([2, 3, 5, 9, 14, 60, 400])
         self._current = chance.choice([1, 1, self._last, chance.randint(1, self._last), min(3, self._last)])
@@ -37,8 +35,7 @@ class _Inventor:
 
     def page(self) -> InventedPage:
         chance = self._chance
-        parts = [self._widget(0.7), "<main>", self._list(), self._pager() if chance.random() < 0.8 else "", "</main>"]
-        parts += [self._widget(0.3), self._list() if chance.random() < 0.5 else ""]
+        parts = [self._distraction() if chance.random() < 0.4 else "", self._prose(), self._pager(), self._prose()]
         return InventedPage(f"https://site.example{self._address(self._current)}", "".join(parts), self._labels)
 
     def _pager(self) -> str:
@@ -49,7 +46,6 @@ class _Inventor:
         has_ends = bool(texts["last"] or is_named) and chance.random() < 0.5
         has_numbers = chance.random() < 0.75
         has_steps = not has_numbers or chance.random() < 0.85
-        is_current_linked = chance.random() < 0.35
         reach, form = chance.choice([1, 2, 4, 9]), chance.choice(self._styles["numbers"])
 
         def control(role: str, number: int, label: str) -> str:
@@ -61,10 +57,7 @@ class _Inventor:
             items += [control("previous", current - 1, "PREV")] if has_steps else []
         for number in range(max(1, current - reach), min(last, current + reach) + 1) if has_numbers else ():
             text = form.format(number)
-            if number == current and not is_current_linked:
-                items.append(f"<b>{text}</b>")
-            else:
-                items.append(self._link(number, text, "PAGE", ' class="active"' if number == current else ""))
+            items.append(f"<b>{text}</b>" if number == current else self._link(number, text, "PAGE", ""))
         if current < last:
             items += (
                 [self._link(last, form.format(last), "PAGE", "")]
@@ -74,11 +67,7 @@ class _Inventor:
             items += [control("next", current + 1, "NEXT")] if has_steps else []
             items += [control("last", last, "PAGE")] if has_ends else []
         # With no numbers or URLs to go by, only its name tells a pager from a slider.
-        box = (
-            "pager"
-            if self._script and (not has_numbers or chance.random() < 0.5)
-            else chance.choice(self._styles["boxes"])
-        )
+        box = "pager" if self._script and not has_numbers else chance.choice(self._styles["boxes"])
         return f'<div class="{box}">{"".join(map(self._item.format, items))}</div>'
 
     def _link(self, number: int, text: str, label: str, attributes: str) -> str:
@@ -90,13 +79,11 @@ class _Inventor:
         value = number if self._step == 1 else (number - 1) * self._step
         return str(self._first_url if number == 1 else self._url.format(value))
 
-    def _widget(self, share: float) -> str:
-        markup = invented_widget(self._chance) if self._chance.random() < share else ""
-        return self._other(f"<section>{markup}</section>".replace("{here}", self._first_url))
+    def _distraction(self) -> str:
+        markup: str = self._chance.choice(self._styles["distractions"])
+        self._labels += ["OTHER"] * (markup.count("<a ") + markup.count("<button"))
+        return markup.replace("{here}", self._first_url)
 
-    def _list(self) -> str:
-        return self._other(f"<div>{self._chance.choice(self._styles['entries']) * self._chance.choice([3, 10])}</div>")
-
-    def _other(self, markup: str) -> str:
-        self._labels += ["OTHER"] * len(re.findall(r"<(?:a|button)\b", markup))
-        return markup
+    def _prose(self) -> str:
+        self._labels += ["OTHER"] * 3
+        return '<div><a href="/item">The title of an item, which is too long for a pager</a></div>' * 3

@@ -1,38 +1,35 @@
 """Trains the pagination model: python -m firmy_crawler.training.pagination.train PAGES.jsonl.gz MODEL.npz"""
 
 import gzip
-import hashlib
 import json
-import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from statistics import fmean, quantiles
 
 import tldextract
 import typer
 from lxml import etree
 from sklearn.ensemble import GradientBoostingClassifier
-from sklearn.metrics import classification_report
+from sklearn.metrics import classification_report, f1_score
+from sklearn.model_selection import GroupKFold
 
 from ...extraction.reading.document import Document
 from ...extraction.reading.page import open_page
-from ...sources.directories.elements import (
-    clickables,
-)
+from ...sources.directories.elements import clickables
 from ...sources.directories.pagination.controls import Control, read_controls
 from ...sources.directories.pagination.features import Features, describe
 from ...sources.directories.pagination.forest import Forest, to_matrix
 from ...sources.directories.pagination.labelling import find_pagination
 from .invented_pagers import invented_pages
 
-RESAMPLES = 2000
-BLINDED_WEIGHT = 0.1
-INVENTED_PAGES, INVENTED_WEIGHT = 2000, 0.2
+FOLDS = 5
+NO_CLASS_NAMES_WEIGHT = 0.1
+HEAVIEST_EXAMPLE = 3
+INVENTED_PAGES, INVENTED_WEIGHT = 1500, 0.2
 CONTRARY_WORDS = {"NEXT": "previous", "PREV": "next"}  # a few pages are labelled by date order, against their own words
-CAUTION = 0.6  # added to the log-odds of OTHER, since the invented pages make pagers seem more common than they are
+OTHER_BIAS = 0.6  # is added to the log-odds, since the invented pages make pagers seem more common than they are
 
 
 @dataclass(slots=True)
@@ -52,11 +49,11 @@ class LabelledPage:
 
 
 def read_labelled_pages(path: Path) -> Iterator[LabelledPage]:
-    """JSON lines with `url`, `content` and `links`. A page whose labels do not match its links is left out."""
+    """Reads JSON lines with `url`, `content` and `links`. Skips a page whose labels do not match its links."""
     split_host = tldextract.TLDExtract(suffix_list_urls=())
     with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as lines:
         for line in map(json.loads, lines):
-            # By name alone, so that a site's subdomains and its twins in other countries stay together.
+            # The site is the domain without its suffix, so example.cz and shop.example.de share a fold.
             page = LabelledPage(line["url"], line["content"], line["links"], split_host(line["url"]).domain, [])
             document = open_page(page.url, page.content)
             if len(clickables(document)) == len(page.labels):
@@ -65,12 +62,12 @@ def read_labelled_pages(path: Path) -> Iterator[LabelledPage]:
 
 
 def _examples(page: LabelledPage, document: Document) -> Iterator[Example]:
-    """Each control as it is, and as it would be with no class names, so that the model does not depend on them."""
+    """Yields each control twice, with and without class names, so that the model does not depend on them."""
     controls = read_controls(document, clickables(document))
     yield from _described(document, controls, page.labels, 1)
     etree.strip_attributes(document.root, "class", "id", "aria-label")
     unnamed = [replace(control, marks=frozenset()) if control.text else control for control in controls]
-    yield from _described(document, unnamed, page.labels, BLINDED_WEIGHT)
+    yield from _described(document, unnamed, page.labels, NO_CLASS_NAMES_WEIGHT)
 
 
 def _described(document: Document, controls: list[Control], labels: list[str], weight: float) -> Iterator[Example]:
@@ -103,49 +100,37 @@ def fit(pages: list[LabelledPage]) -> Forest:
         init="zero",
         random_state=0,
     )
-    # What one site repeats on every card or page is no more evidence than a few sightings on several sites.
-    trees.fit(to_matrix(rows, names), [label for label, _ in weights], [min(3, weight) for weight in weights.values()])
+    # The cap keeps a control that one site repeats on every card from outweighing other sites' controls.
+    trees.fit(
+        to_matrix(rows, names),
+        [label for label, _ in weights],
+        [min(HEAVIEST_EXAMPLE, weight) for weight in weights.values()],
+    )
     forest = Forest.from_estimator(trees, names)
-    forest.bias[forest.labels == "OTHER"] = CAUTION
+    forest.bias[forest.labels == "OTHER"] = OTHER_BIAS
     return forest
 
 
-def validate(model: Forest, unseen: list[LabelledPage]) -> str:
-    """Scores every link of every page."""
-    by_site: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)  # of (right, found) labels
-    for page in unseen:
-        found = find_pagination(open_page(page.url, page.content), model).labels
-        by_site[page.site].update(zip(page.labels, found, strict=True))
-    if not by_site:
-        return "There are too few sites to set any aside."
-    sites = list(by_site.values())
-    truth, found = map(list, zip(*sum(sites, Counter()).elements(), strict=True))
+def validate(pages: list[LabelledPage]) -> str:
+    """Scores every link of every page with a model that has not seen the page's site."""
+    truth, found = [], []
+    folds = GroupKFold(FOLDS, shuffle=True, random_state=0)
+    for seen, unseen in folds.split(pages, groups=[page.site for page in pages]):
+        model = fit([pages[index] for index in seen])
+        for page in (pages[index] for index in unseen):
+            truth += page.labels
+            found += find_pagination(open_page(page.url, page.content), model).labels
     table = classification_report(truth, found, labels=["PAGE", "NEXT", "PREV"], digits=3, zero_division=0)
-    chance = random.Random(0)
-    low, *_, high = quantiles([_macro_f1(chance.choices(sites, k=len(sites))) for _ in range(RESAMPLES)], n=40)
-    return (
-        f"{len(unseen)} pages of {len(sites)} sites were set aside\n{table}\n"
-        f"Macro F1 over PAGE and NEXT: {_macro_f1(sites):.3f} (95% interval over sites: {low:.3f} to {high:.3f})"
-    )
-
-
-def _is_set_aside(site: str) -> bool:
-    return int(hashlib.sha1(f"aside{site}".encode()).hexdigest(), 16) % 4 == 0
-
-
-def _macro_f1(sites: list[Counter[tuple[str, str]]]) -> float:
-    counts = sum(sites, Counter())
-    return fmean(
-        2 * counts[label, label] / max(1, sum(count * pair.count(label) for pair, count in counts.items()))
-        for label in ("PAGE", "NEXT")
-    )
+    macro = f1_score(truth, found, labels=["PAGE", "NEXT"], average="macro")
+    sites = len({page.site for page in pages})
+    return f"{len(pages)} pages, {sites} sites, {FOLDS} folds\n{table}\nMacro F1 over PAGE and NEXT: {macro:.3f}"
 
 
 def train(pages: Path, model: Path) -> None:
-    """Train on three quarters of the sites in PAGES, write MODEL, and score it on the other sites."""
+    """Validate by site, then train on all PAGES and write MODEL."""
     labelled = list(read_labelled_pages(pages))
-    forest = fit([page for page in labelled if not _is_set_aside(page.site)])
-    print(validate(forest, [page for page in labelled if _is_set_aside(page.site)]))
+    print(validate(labelled))
+    forest = fit(labelled)
     with model.open("wb") as file:
         forest.save(file)
 

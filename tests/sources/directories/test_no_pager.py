@@ -1,4 +1,4 @@
-"""Sliders, tabs and banners, in the markup of the libraries that make them. None is a pager, even beside one."""
+"""Sliders, tabs and banners, in the markup of the libraries that make them. A crawl follows none of them."""
 
 import pytest
 
@@ -47,9 +47,9 @@ ENTRIES = (
 
 
 @pytest.mark.parametrize("widget", WIDGETS)
-def test_it_is_no_pager(widget):
+def test_it_is_not_followed_and_promises_no_more_pages(widget):
     found = paginate("/list", f"<section>{WIDGETS[widget]}</section><main>{ENTRIES}</main>")
-    assert (set(found.labels), found.next, found.button) == ({"OTHER"}, None, None)
+    assert (found.next, found.button, found.shows_later_page) == (None, None, False)
 
 
 @pytest.mark.parametrize("href", ["?page={}", "javascript:go({})"])
@@ -57,4 +57,5 @@ def test_it_is_no_pager(widget):
 def test_the_pager_beside_it_is_still_found(widget, href):
     pager = f'<div class="paging"><b>1</b>{numbers(href, [2, 3, 4])}</div>'
     found = paginate("/list", f"<section>{WIDGETS[widget]}</section><main>{ENTRIES}{pager}</main>")
-    assert found.labels[-3:] == ["PAGE"] * 3 and set(found.labels[:-3]) == {"OTHER"}
+    assert found.labels[-3:] == ["PAGE"] * 3
+    assert (found.next or found.button.element.get("href")).endswith(href.format(2))

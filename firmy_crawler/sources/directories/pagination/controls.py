@@ -1,7 +1,7 @@
-"""Reads a page's links and buttons, and keeps those that could belong to a pager."""
+"""Finds the links and buttons of a page that could belong to a pager, and groups those that stand together."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import islice
 
@@ -10,15 +10,17 @@ from ....text import squeeze
 from ....vocabulary import vocabulary
 from ..elements import link_url, names_of
 
-LONGEST_LABEL = 40
-PAGING_CUES = frozenset({"next", "previous", "end", "older", "newer", "more", "pause"})
-SWITCHING_ATTRIBUTES = ("data-slide", "data-toggle", "data-bs-", "data-glide", "data-orbit", "onmouseover")
+LONGEST_LABEL = 40  # characters
+LONGEST_ARROW = 3  # characters; a label this short may be a symbol that the vocabulary lacks
+LONGEST_UNKNOWN_LABEL = 11  # characters; a label in an unknown language is kept only inside a pager
+GROUP_HEIGHT = 4  # Two controls of a group share an ancestor at most this many levels above them.
+PAGING_CUES = frozenset({"next", "previous", "end", "older", "newer", "more"})
 NUMBER = re.compile(r"\d{1,3}(?:[,.]\d{3})+|\d{1,6}")
 RANGE = re.compile(r"\W*(\d{1,6}) ?[-–~] ?\d{1,6}\W*")
 DECORATION = re.compile(r"[\s\[\]().…|,第]+|current")
 WORD = re.compile(r"[^\s!-@\[-`{-¿\u2000-\u2bff＜＞]+")  # `\w` would split words at the vowel signs of Indic scripts
 WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
-UNSPACED_SCRIPTS = "\u0e00"  # from Thai on, words are not set apart by spaces, or take particles
+UNSPACED_SCRIPTS = "\u0e00"  # Scripts from Thai onwards do not separate all their words with spaces.
 
 
 @dataclass(slots=True)
@@ -27,23 +29,31 @@ class Control:
     position: int  # among all links and buttons of the page
     text: str
     number: int | None  # the page number that the text shows
-    words: frozenset[str]  # the vocabulary's lists that the text matches
-    hints: frozenset[str]  # the same for titles and the text of images
-    marks: frozenset[str]  # what the markup of the element and of its content says
+    words: frozenset[str]  # the names of the vocabulary's word lists that the text matches
+    hints: frozenset[str]  # the same for `title`, `alt` and `aria-label`
+    marks: frozenset[str]  # the names of the markup patterns that its classes, ids and image names match
     url: str | None
+
+
+@dataclass(slots=True)
+class ControlGroup:
+    """Controls that stand side by side: a pager, or something that looks like one."""
+
+    controls: list[Control] = field(default_factory=list)
+    box: Element | None = None  # the smallest element that holds them all
 
 
 def read_controls(document: Document, elements: list[Element]) -> list[Control]:
     controls = []
     for position, element in enumerate(elements):
-        # With what only a screen reader gets, which is often all that an arrow says.
+        # Text for screen readers is included, because an arrow often has no other label.
         text = squeeze(" ".join(element.itertext()) if len(element) else element.text or "").lower()
         if len(text) > LONGEST_LABEL:
             continue
         number, words = read_label(text)
-        if number is None and len(text) > 3 and not words and not _is_named_as_control(element):
+        if number is None and len(text) > LONGEST_ARROW and not words and not _is_named_as_control(element):
             continue
-        hint, markup = _hidden_labels(element)
+        hint, markup = _attribute_labels(element)
         hints, marks = words_in(hint), marks_in(markup)
         if number is None and not any(map(str.isalnum, text)) and hint:
             number = read_label(hint)[0]
@@ -51,7 +61,7 @@ def read_controls(document: Document, elements: list[Element]) -> list[Control]:
             number is not None
             or not words <= {"page", "other", "load"}
             or not PAGING_CUES.isdisjoint(hints | marks)
-            or (len(text) < 12 and _is_in_pager(element, marks))
+            or (len(text) <= LONGEST_UNKNOWN_LABEL and _is_in_pager(element, marks))
         )
         if is_candidate:
             url = link_url(document, element.get("href") or element.get("data-href") or element.get("data-url"))
@@ -59,9 +69,39 @@ def read_controls(document: Document, elements: list[Element]) -> list[Control]:
     return controls
 
 
+def group_controls(controls: list[Control]) -> list[ControlGroup]:
+    groups: list[ControlGroup] = []
+    for control in controls:
+        if groups and (box := _common_box(groups[-1].controls[-1], control)) is not None:
+            group = groups[-1]
+            if group.box is None or box in group.box.iterancestors():
+                group.box = box
+        else:
+            groups.append(ControlGroup())
+        groups[-1].controls.append(control)
+    return groups
+
+
+def _common_box(before: Control, after: Control) -> Element | None:
+    """Returns the small element that holds two neighbouring controls, or None if they stand apart."""
+    if after.position - before.position > 2:
+        return None
+    above = list(islice(before.element.iterancestors(), GROUP_HEIGHT))
+    for box in islice(after.element.iterancestors(), GROUP_HEIGHT):
+        if box in above:
+            is_small = box is above[0] is after.element.getparent() or _has_only_short_texts(box)
+            return box if is_small else None
+    return None
+
+
+def _has_only_short_texts(box: Element) -> bool:
+    """A pager holds labels but no sentences."""
+    return all(len(text.strip()) < LONGEST_LABEL for text in islice(box.itertext(), 60))
+
+
 @lru_cache(maxsize=4096)  # the cards of a list repeat their links' texts
 def read_label(text: str) -> tuple[int | None, frozenset[str]]:
-    """The page number in a label such as "3", "[3]", "Seite 3" or "21-30", and the cues in it."""
+    """Returns the page number in a label such as "3", "Seite 3" or "21-30", and the word lists that it matches."""
     if text.isdecimal():
         return (int(text) if len(text) < 7 else None), frozenset()
     words = words_in(text)
@@ -75,6 +115,7 @@ def read_label(text: str) -> tuple[int | None, frozenset[str]]:
 
 
 def words_in(text: str) -> frozenset[str]:
+    """Returns the names of the word lists and arrows that occur in the text, such as "next" or "double_left"."""
     if not text:
         return frozenset()
     spaced, unspaced, unspaced_pattern, labels, arrows = _lexicon()
@@ -94,25 +135,24 @@ def words_in(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)  # a page repeats its class names
 def marks_in(markup: str, among: tuple[str, ...] = ()) -> frozenset[str]:
+    """Returns the names of the markup patterns that match. `among` limits the patterns that are tried."""
     words = WORD_BREAK.sub(" ", markup).lower()
     return frozenset(name for name in among or _markup_patterns() if _markup_patterns()[name].search(words))
 
 
-def _hidden_labels(element: Element) -> tuple[str, str]:
-    """What a control says outside its text: to screen readers and on hover, and in its markup."""
+def _attribute_labels(element: Element) -> tuple[str, str]:
+    """Returns a control's text for screen readers and tooltips, and its class names, ids and image names."""
     hints, markup = [], []
     for node in islice(element.iter("*"), 5):
         for name, value in node.items():
             if name in ("title", "alt", "aria-label"):
                 hints.append(value if len(value) <= LONGEST_LABEL else "")
-            elif name in ("class", "id", "rel", "name", "onclick", "role", "data-dot", "data-action", "data-testid"):
+            elif name in ("class", "id", "rel", "name", "onclick", "data-dot", "data-action", "data-testid"):
                 markup.append(value[:100])
             elif name in ("src", "xlink:href"):
                 markup.append(value.rpartition("/")[2][:40])
             elif name == "href" and value.startswith(("#", "javascript")):
                 markup.append(value[:60])
-            elif name.startswith(SWITCHING_ATTRIBUTES):
-                markup.append("switch")
             elif name in ("disabled", "aria-disabled", "aria-current") and value != "false":
                 markup.append(name)
     parent = element.getparent()
@@ -122,7 +162,7 @@ def _hidden_labels(element: Element) -> tuple[str, str]:
 
 
 def _is_named_as_control(element: Element) -> bool:
-    """A quick look that spares most of a page's links the full one, and still keeps "next" in an unknown language."""
+    """Checks class names, so that "next" in an unknown language is kept while most other links are skipped."""
     parent = element.getparent()
     names = f"{element.get('class')} {element.get('rel')} {None if parent is None else parent.get('class')}"
     return bool(marks_in(names, ("next", "previous", "pager")))
@@ -134,6 +174,7 @@ def _is_in_pager(element: Element, marks: frozenset[str]) -> bool:
 
 @cache
 def _lexicon() -> tuple[dict[str, str], dict[str, str], re.Pattern[str], dict[str, str], dict[str, str]]:
+    """Maps words, unspaced words (with a pattern that finds them), whole labels and arrows to their lists."""
     data = vocabulary("pagination", __package__)
     words, labels, arrows = (
         {entry: name for name, entries in data[table].items() for entry in entries}

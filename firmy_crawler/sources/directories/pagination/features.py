@@ -1,102 +1,105 @@
-"""Describes each control by its label, markup, URL and neighbours, in terms that no language or site owns."""
+"""Computes the pagination model's features: each control's label, markup, URL and neighbours.
+
+No feature is a word, a class name or a host, so the model does not depend on a language or a site. Counts are capped
+and shares are rounded, so that the trees cannot memorise one site's exact values.
+"""
 
 import re
 from collections import Counter, defaultdict
+from functools import cache
 from itertools import islice, pairwise
+from urllib.parse import unquote
 
 from ....extraction.reading.document import Document, Element
+from ....vocabulary import vocabulary
 from ..elements import link_url, names_of
-from .controls import Control, marks_in, read_label
-from .groups import ControlGroup, group_controls
-from .page_numbers import stated_page, step, url_shape, url_tokens
-from .surroundings import surroundings
+from .controls import Control, ControlGroup, group_controls, marks_in, read_label
 
 Features = dict[str, float]
 LONGEST_URL = 1000
-ANCESTORS = 5
+ANCESTORS = 5  # levels above a control in which class names are read
+# Each control also gets the mean of these features over its group.
 AVERAGED = ("near url", "page in url", "shows its number", "no url", "pager named", "year or zero", "new year in url")
-BOX_MARKS = ("pager", "page", "widget", "size", "menu")
-SIZE = re.compile(r"limit|(page)?size|per(page)?|count|rows")
+BOX_MARKS = ("pager", "page", "widget", "size")
+TOKEN = re.compile(r"\d{1,9}|[^\W\d_]+")
 YEAR = re.compile(r"20[0-3]\d(?:[01]\d)?(?:[0-3]\d)?")
 
 
 def describe(document: Document, controls: list[Control]) -> list[Features]:
+    """Returns the features of each control, in order."""
     here = url_tokens(document.url[:LONGEST_URL])
     declared = declared_neighbours(document)
     groups = group_controls(controls)
-    rows = [[_own(control) | _target(control, here, declared) for control in group.controls] for group in groups]
+    rows = [
+        [_label_features(control) | _url_features(control, here, declared) for control in group.controls]
+        for group in groups
+    ]
     targets: defaultdict[tuple[object, ...], set[str | None]] = defaultdict(set)
     for group, group_rows in zip(groups, rows, strict=True):
-        _add_neighbours(group, group_rows)
-        if len(group_rows) > 1 or group_rows[0]["says next"] or group_rows[0]["says previous"]:
-            box = group.controls[0].element if group.box is None else group.box
-            around = surroundings(group.controls[0].element, box, group_rows)
-            for row in group_rows:
-                row |= around
-        targets[_kind(group)].add(group.controls[0].element.get("href"))
+        _add_group_features(group, group_rows)
+        targets[_group_kind(group)].add(group.controls[0].element.get("href"))
     own_pagers = [bool(first["group is a pager"] and first["group near url"] > 0.6) for first, *_ in rows]
     has_own_pager = any(own_pagers)
     for group, group_rows, is_own_pager in zip(groups, rows, own_pagers, strict=True):
-        # A pager repeated above and below the list leads to the same pages twice, unlike those of a forum's threads.
-        rivalry = {
-            "groups alike": min(len(targets[_kind(group)]), 4),
+        # Groups are counted by their targets, so a pager that is repeated below the list counts once.
+        page_features = {
+            "groups alike": min(len(targets[_group_kind(group)]), 4),
             "pager elsewhere": has_own_pager and not is_own_pager,
         }
         for row in group_rows:
-            row |= rivalry
+            row |= page_features
     return [row for group_rows in rows for row in group_rows]
 
 
 def declared_neighbours(document: Document) -> dict[str | None, str]:
-    """The URLs that the page's head calls `next` and `prev`."""
+    """Maps the URLs in the head's `link` elements to their `rel`, which is "next" or "prev"."""
     links = ((link.get("href"), link.get("rel", "").lower()) for link in document.root.iter("link"))
     return {link_url(document, href): rel for href, rel in links if rel in ("next", "prev")}
 
 
-def _kind(group: ControlGroup) -> tuple[object, ...]:
-    """The same for the little pagers that a forum has on each thread, and for each card's "more" link."""
+def _group_kind(group: ControlGroup) -> tuple[object, ...]:
+    """Returns a key that repeated groups share, such as the small pagers of a forum's threads."""
     first = group.controls[0]
-    return first.number is None, first.words, *((node.tag, node.get("class")) for node in _lineage(first.element, 3))
+    return first.number is None, first.words, *((node.tag, node.get("class")) for node in _ancestors(first.element, 3))
 
 
-def _lineage(element: Element, height: int) -> list[Element]:
+def _ancestors(element: Element, height: int) -> list[Element]:
     return list(islice(element.iterancestors(), height))
 
 
-def _own(control: Control) -> Features:
+def _label_features(control: Control) -> Features:
     row: Features = {f"word {word}": 1 for word in control.words}
     row |= {f"hint {word}": 1 for word in control.hints}
     row |= {f"mark {mark}": 1 for mark in control.marks}
-    for cue in ("next", "previous", "end", "pause"):
+    for cue in ("next", "previous", "end"):
         row[f"says {cue}"] = (cue in control.words or cue in control.hints) + (cue in control.marks)
-    # In characters of an alphabet: one ideograph or Hangul syllable says as much as three letters.
+    # One ideograph or Hangul syllable counts as three letters.
     row["length"] = sum(3 if letter > "\u2e80" else 1 for letter in control.text if letter.isalpha()) // 6
     row["empty"] = not control.text
     row["button"] = control.element.tag == "button"
     if control.number is not None:
         row["number"] = 1
         row["year or zero"] = 1990 < control.number < 2040 or control.text.startswith("0")
-    for height, node in enumerate(_lineage(control.element, ANCESTORS)):
+    for height, node in enumerate(_ancestors(control.element, ANCESTORS)):
         for mark in marks_in(f"{names_of(node)} {node.get('aria-label', '')}", BOX_MARKS):
             row.setdefault(f"in {mark}", 2 if height < 3 else 1)
     row["pager named"] = "pager" in control.marks or "in pager" in row
     return row
 
 
-def _target(control: Control, here: list[str], declared: dict[str | None, str]) -> Features:
+def _url_features(control: Control, here: list[str], declared: dict[str | None, str]) -> Features:
     if control.url is None:
         href = control.element.get("href")
         script = url_tokens(f"//{href} {control.element.get('onclick')} {control.element.get('data-page')}")
         return {
             "no href": href is None,
             "no url": 1,
-            "anchor": href is not None and len(href) > 1 and href[0] == "#",
             "shows its number": control.number is not None and str(control.number) in script,
             "number in script": any(token.isdecimal() and token != "0" for token in script),
         }
     url = control.url[:LONGEST_URL]
     there = url_tokens(url)
-    distance, stated = step(here, there), stated_page(url)
+    distance, stated = page_distance(here, there), stated_page(url)
     return {
         "same page": there == here,
         "new year in url": any(YEAR.fullmatch(token) for token in set(there) - set(here)),
@@ -104,8 +107,7 @@ def _target(control: Control, here: list[str], declared: dict[str | None, str]) 
         "near url": distance is not None,
         "step": 0 if distance is None else max(-2, min(2, distance)),
         "one step on": distance == 1,
-        "keeps url": round(len(set(here) & set(there)) / max(1, len(set(here))), 1),
-        "size in url": stated is None and any(SIZE.fullmatch(token) for token in set(there) - set(here)),
+        "share of url kept": round(len(set(here) & set(there)) / max(1, len(set(here))), 1),
         "page in url": stated is not None,
         "states its number": stated is not None and control.number in (stated, stated + 1),
         "shows its number": control.number is not None and str(control.number) in there,
@@ -114,7 +116,8 @@ def _target(control: Control, here: list[str], declared: dict[str | None, str]) 
     }
 
 
-def _add_neighbours(group: ControlGroup, rows: list[Features]) -> None:
+def _add_group_features(group: ControlGroup, rows: list[Features]) -> None:
+    """Adds to each control's features those of its group, and its position among the group's numbers."""
     controls = group.controls
     numbered = [index for index, control in enumerate(controls) if control.number is not None]
     numbers = [control.number for control in controls if control.number is not None]
@@ -122,12 +125,12 @@ def _add_neighbours(group: ControlGroup, rows: list[Features]) -> None:
     shown = sorted({*numbers} if current is None else {*numbers, current})
     rises = [after - before for before, after in pairwise(numbers)]
     number_at = {control.url: control.number for control in controls if control.url and control.number is not None}
-    shapes = Counter(url_shape(control.url) for control in controls if control.url)
+    shapes = Counter(_url_shape(control.url) for control in controls if control.url)
     shared: Features = {
         "group size": min(len(controls), 8),
         "group numbers": min(len(numbers), 6),
         "group rises": _share([rise > 0 for rise in rises]),
-        "group counts": _share([after - before == 1 for before, after in pairwise(shown)]),
+        "group is consecutive": _share([after - before == 1 for before, after in pairwise(shown)]),
         "group has current": current is not None,
         "group starts at one": 1 in shown,
         "group is a month": numbers[-1:] in ([28], [29], [30], [31]) and len(numbers) > 20,
@@ -135,15 +138,15 @@ def _add_neighbours(group: ControlGroup, rows: list[Features]) -> None:
     for name in AVERAGED:
         shared[f"group {name}"] = _share([bool(row.get(name)) for row in rows])
     shared["group is a pager"] = (
-        shared["group rises"] > 0.7 and shared["group counts"] >= 0.5 and not shared["group is a month"]
+        shared["group rises"] > 0.7 and shared["group is consecutive"] >= 0.5 and not shared["group is a month"]
     )
     for name in ("says next", "says previous", "says end"):
         shared[f"group {name}"] = any(row[name] for row in rows)
-    onward = [index for index, row in enumerate(rows) if _points(row, "next", "right")]
+    forward = [index for index, row in enumerate(rows) if _points(row, "next", "right")]
     back = [index for index, row in enumerate(rows) if _points(row, "previous", "left")]
     for index, (control, row) in enumerate(zip(controls, rows, strict=True)):
         row |= shared
-        row["same shape"] = bool(control.url) and shapes[url_shape(control.url or "")] > 1
+        row["same shape"] = bool(control.url) and shapes[_url_shape(control.url or "")] > 1
         if control.number is not None:
             row["is current"] = control.number == current
             row["follows current"] = control.number - 1 == current
@@ -153,13 +156,13 @@ def _add_neighbours(group: ControlGroup, rows: list[Features]) -> None:
             row["after numbers"] = max(0, min(3, index - numbered[-1]))
             row["before numbers"] = max(0, min(3, numbered[0] - index))
             row["among numbers"] = numbered[0] < index < numbered[-1]
-        if (twin := number_at.get(control.url or "")) is not None and current is not None:
-            row["twin"] = max(-2, min(2, twin - current))
-        row["leads on by one"] = row.get("twin") == 1 or bool(row.get("one step on") or row.get("declared next"))
+        if (same_url_number := number_at.get(control.url or "")) is not None and current is not None:
+            row["pages ahead"] = max(-2, min(2, same_url_number - current))
+        row["leads on by one"] = row.get("pages ahead") == 1 or bool(row.get("one step on") or row.get("declared next"))
         # Of two arrows that point the same way, the outer one leads to the end.
-        row["points on"], row["points back"] = _points(row, "next", "right"), _points(row, "previous", "left")
-        row["outer arrow"] = (row["points on"] and index > onward[0]) or (row["points back"] and index < back[-1])
-        row["inner arrow"] = (row["points on"] and index < onward[-1]) or (row["points back"] and index > back[0])
+        row["points forward"], row["points back"] = _points(row, "next", "right"), _points(row, "previous", "left")
+        row["outer arrow"] = (row["points forward"] and index > forward[0]) or (row["points back"] and index < back[-1])
+        row["inner arrow"] = (row["points forward"] and index < forward[-1]) or (row["points back"] and index > back[0])
 
 
 def _points(row: Features, cue: str, side: str) -> bool:
@@ -167,7 +170,7 @@ def _points(row: Features, cue: str, side: str) -> bool:
 
 
 def _current_page(group: ControlGroup, rows: list[Features], numbers: list[int]) -> int | None:
-    """The one number that is marked or leads to this very page, or else the one that is no link."""
+    """Returns the current page's number: the one that is marked or links to this page, or else is no link."""
     pairs = zip(group.controls, rows, strict=True)
     marked = {control.number for control, row in pairs if row.get("mark current") or row.get("same page")} - {None}
     if len(marked) == 1:
@@ -184,3 +187,48 @@ def _current_page(group: ControlGroup, rows: list[Features], numbers: list[int])
 
 def _share(truths: list[bool]) -> float:
     return round(sum(truths) / len(truths), 1) if truths else 0
+
+
+def url_tokens(url: str) -> list[str]:
+    return TOKEN.findall(unquote(url).partition("//")[2].lower().removeprefix("www."))
+
+
+def _url_shape(url: str) -> str:
+    """Returns a key that URLs share if they differ only in their numbers."""
+    return re.sub(r"\d+", "0", url)
+
+
+def stated_page(url: str) -> int | None:
+    """Returns the page number or offset that follows a word such as `page` in the URL."""
+    numbers = [found for found in re.finditer(r"\d{1,9}", url) if _page_word().search(url[: found.start()][-24:])]
+    named = [found for found in numbers if not re.search(r"(?i)size|per_?page|limit", url[: found.start()][-10:])]
+    return int(named[-1][0]) if named else None
+
+
+def page_distance(here: list[str], there: list[str]) -> int | None:
+    """Returns the difference between two URLs' page numbers, or None if the URLs differ in much else.
+
+    A URL with no number counts as page 1.
+    """
+    if len(here) == len(there):
+        changed = [(old, new) for old, new in zip(here, there, strict=True) if old != new]
+        if len(changed) == 1 and changed[0][0].isdecimal() and changed[0][1].isdecimal():
+            return int(changed[0][1]) - int(changed[0][0])
+    gone, added = _tokens_not_in(here, there), _tokens_not_in(there, here)
+    old, new = ([int(token) for token in tokens if token.isdecimal()] for tokens in (gone, added))
+    if len(old) <= 1 and len(new) <= 1 and (old or new) and len(gone) + len(added) <= 4:
+        return (new[0] if new else 1) - (old[0] if old else 1)
+    return None
+
+
+def _tokens_not_in(tokens: list[str], others: list[str]) -> list[str]:
+    left = list(tokens)
+    for token in others:
+        if token in left:
+            left.remove(token)
+    return left
+
+
+@cache
+def _page_word() -> re.Pattern[str]:
+    return re.compile(vocabulary("pagination", __package__)["url"]["page"], re.IGNORECASE)

@@ -26,7 +26,7 @@ class Forest:
 
     @classmethod
     def from_estimator(cls, estimator: Any, names: Sequence[str]) -> Self:
-        """From a GradientBoostingClassifier with three or more classes and `init="zero"`."""
+        """Converts a GradientBoostingClassifier with three or more classes and `init="zero"`."""
         trees = [member.tree_ for member in estimator.estimators_.flat]
         roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
         children = []
@@ -55,7 +55,7 @@ class Forest:
     def predict(self, rows: Sequence[Row]) -> list[str]:
         if not rows:
             return []
-        # The links of a long list are described alike, so each distinct description is judged once.
+        # Many links of a long list have equal features, so each distinct row is predicted once.
         places: dict[tuple[tuple[str, float], ...], int] = {}
         order = [places.setdefault(tuple(row.items()), len(places)) for row in rows]
         values = to_matrix([dict(items) for items in places], self.names.tolist())

@@ -4,18 +4,21 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
-from ..elements import clickables, link_url, owns
+from ....vocabulary import vocabulary
+from ..elements import clickables, link_url, names_of, owns
 from .controls import Control, read_controls
-from .features import Features, declared_neighbours, describe
+from .features import ANCESTORS, Features, declared_neighbours, describe, page_distance, stated_page, url_tokens
 from .forest import Forest
-from .page_numbers import stated_page, step, url_tokens
 
 MODEL_FILE = "pagination.npz"
 INITIAL = re.compile(r"(?:CH|[^\W\d_])(?: ?[-–] ?(?:CH|[^\W\d_]))?|0 ?[-–] ?9|#")
-LEAST_LETTERS = 4
+LEAST_LETTERS = 4  # in an index of initial letters
+MOST_PAGERS = 2  # A list has a pager above and below it. More of one kind belong to its entries.
+Labelled = tuple[Control, str, Features]
 
 
 @dataclass(slots=True)
@@ -26,7 +29,7 @@ class Pagination:
     is_next_sure: bool  # a lone "next" to an unrelated address may lead to the next article
     pages: list[str]
     button: Control | None  # what to click where the list goes on by script alone
-    shows_later_page: bool  # by its number
+    shows_later_page: bool  # the pager shows the number after the current one
 
 
 @cache
@@ -47,78 +50,95 @@ def find_pagination(document: Document, model: Forest | None = None) -> Paginati
         for control, row in zip(controls, rows, strict=True)
         if not row.get("same page") and "disabled" not in control.marks
         # The small pagers of a forum's threads are pagers too, but not this list's.
-        if control.number is None or row["groups alike"] < 3
+        if control.number is None or row["groups alike"] <= MOST_PAGERS
     ]
     pages = [control.url for control, label, _ in usable if label == "PAGE" and control.url]
-    onward = _next_url(document, [entry for entry in usable if entry[0].url])
-    button = None if onward else _button([entry for entry in usable if not entry[0].url])
-    is_before_end = any(label == "PAGE" and row.get("follows current") for _, label, row in usable)
+    next_url = _next_url(document, [entry for entry in usable if entry[0].url])
+    button = None if next_url else _button([entry for entry in usable if not entry[0].url])
+    shows_later_page = any(label == "PAGE" and row.get("follows current") for _, label, row in usable)
     paging = [element for element, label in zip(elements, labels, strict=True) if label != "OTHER"]
     is_unrelated = any(
-        link.url == onward
-        and not (row["near url"] or row["page in url"] or row["group numbers"] or row["keeps url"] == 1)
+        link.url == next_url
+        and not (row["near url"] or row["page in url"] or row["group numbers"] or row["share of url kept"] == 1)
         for link, _, row in usable
         if link.url
     )
     return Pagination(
-        labels, paging, onward, bool(onward) and not is_unrelated, list(dict.fromkeys(pages)), button, is_before_end
+        labels,
+        paging,
+        next_url,
+        bool(next_url) and not is_unrelated,
+        list(dict.fromkeys(pages)),
+        button,
+        shows_later_page,
     )
 
 
-def _next_url(document: Document, links: list[tuple[Control, str, Features]]) -> str | None:
+def _next_url(document: Document, links: list[Labelled]) -> str | None:
+    """Returns the link labelled NEXT, or else the following number, a "more" link or the head's `rel=next`."""
     following = next((link.url for link, label, row in links if label == "PAGE" and row.get("follows current")), None)
     for link, label, row in links:
         # On a blog "newer" is labelled NEXT but leads back, and some pagers' "next" jumps ten pages.
-        is_next = label == "NEXT" and not _names_other_page(link, row)
-        if is_next and "newer" not in link.words and max(row.get("twin", 1), row["step"]) >= 0:
+        is_next = label == "NEXT" and not _leads_to_other_subject(link, row)
+        if is_next and "newer" not in link.words and max(row.get("pages ahead", 1), row["step"]) >= 0:
             here, there = stated_page(following or ""), stated_page(link.url or "")
             return following if here is not None and there is not None and here < there else link.url
     unlabelled = (
         link.url
         for link, _, row in links
         if (link.words & {"more", "older", "next"} or "more" in link.marks) and row["page in url"] and row["step"] > 0
-        if row["groups alike"] == 1 and not row.get("in menu")
+        if row["groups alike"] == 1 and not _is_inside(link, "menu")
     )
-    # WordPress declares the next post, by its number.
+    # WordPress also declares the next post, whose address has a `page_id`.
     declared = (
         url
         for url, rel in declared_neighbours(document).items()
         if rel == "next" and url and stated_page(url) and "page_id" not in url
-        if step(url_tokens(document.url), url_tokens(url)) is not None
+        if page_distance(url_tokens(document.url), url_tokens(url)) is not None
     )
     return following or next(unlabelled, None) or next(declared, None)
 
 
-def _names_other_page(link: Control, row: Features) -> bool:
-    """As "Další služby" does. A wrong next page would fail the run, since it holds no more of the list."""
+def _leads_to_other_subject(link: Control, row: Features) -> bool:
+    """Recognises a link such as "Další služby". Following it would fail the run, as it holds none of the list."""
     is_phrase = sum(word.isalpha() for word in link.text.split()) > 1 and "page" not in link.words
     is_in_pager = row["pager named"] or row["group numbers"] or row["declared next"]
-    is_counting = (row["page in url"] or row["one step on"]) and row["keeps url"] > 0.7 and not row.get("in menu")
+    is_counting = (
+        (row["page in url"] or row["one step on"]) and row["share of url kept"] > 0.7 and not _is_inside(link, "menu")
+    )
     return is_phrase and not is_in_pager and not is_counting
 
 
-def _button(buttons: list[tuple[Control, str, Features]]) -> Control | None:
+def _button(buttons: list[Labelled]) -> Control | None:
+    """Returns the control that loads the rest of the list by script."""
     for button, label, row in buttons:
-        if label == "NEXT" or (label == "PAGE" and row.get("follows current")):
+        is_next = label == "NEXT" or (label == "PAGE" and row.get("follows current"))
+        if is_next and not _is_inside(button, "slider"):
             return button
     offers = [
         button
         for button, _, row in buttons
-        if not row.get("in widget") and not row.get("in menu") and "other" not in button.words
-        if _offers_more(button)
+        if "other" not in button.words and _offers_more(button)
+        if not row.get("in widget") and not _is_inside(button, "menu")
     ]
-    # A "show more" on each card unfolds that card.
-    return offers[-1] if 0 < len(offers) <= 2 else None
+    # A "show more" on each card only unfolds that card.
+    return offers[-1] if 0 < len(offers) <= MOST_PAGERS else None
+
+
+def _is_inside(control: Control, kind: str) -> bool:
+    """Whether the class or id of the control, or of a near ancestor, names a "menu" or a "slider"."""
+    names = " ".join(map(names_of, [control.element, *islice(control.element.iterancestors(), ANCESTORS)]))
+    return re.search(vocabulary("pagination", __package__)["not_followed"][kind], names.lower()) is not None
 
 
 def _offers_more(button: Control) -> bool:
-    """Such as "Načíst více" or "Další firmy". A bare "more" or "next" belongs to something else."""
+    """Matches "Načíst více" or "Další firmy", but not a bare "more" or "next"."""
     is_phrase = "next" in button.words and sum(word.isalpha() for word in button.text.split()) > 1
     return "load" in button.marks or is_phrase or ("load" in button.words and bool(button.words & {"more", "next"}))
 
 
 def letter_index(document: Document) -> list[str]:
-    """The pages of a list that is divided by initial letter."""
+    """Returns the pages of a list that is divided by initial letter."""
     labels = ((visible_text(document, link).upper(), link.get("href")) for link in document.root.iter("a"))
     letters = {label: url for label, href in labels if INITIAL.fullmatch(label) and (url := link_url(document, href))}
     urls = list(dict.fromkeys(url for url in letters.values() if owns(document, url) and url != document.url))
