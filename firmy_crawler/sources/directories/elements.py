@@ -1,14 +1,37 @@
-"""What every part of this package asks about a directory's page and its elements."""
+"""Helpers for a directory's links and elements, and for telling a name from a contact or a sentence."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
+from typing import TypeVar
 
 from ...domains import registered_domain
+from ...extraction.candidates.names.legal import legal_form
 from ...extraction.reading.document import Document, Element
+from ...text import fold
 from ...vocabulary import vocabulary
 
+EntryElements = list[Element]  # one entry: a single element, or a run of siblings
+Item = TypeVar("Item")
+SAMPLE_SIZE = 24  # entries that are looked at to judge a whole list
 HOST = re.compile(r"//(?:https?://)?(?:www\.)?([^/?#]*)", re.IGNORECASE)
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+DOMAIN = re.compile(
+    r"(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,5}(?!php|htm|asp|jsp)[a-z]{2,24}(?::\d+)?(?:/\S*)?", re.IGNORECASE
+)
+PRINTED_ADDRESS = re.compile(r"(?<![\w@./-])(?:https?://|www\.)[\w.:-]{3,200}(?:/[^\s,;)]{0,200})?")
+FILE = re.compile(r"\.(?:pdf|jpe?g|png|gif|webp|svg|docx?|xlsx?|zip)$", re.IGNORECASE)
+POSTCODE = re.compile(r"(?<![\d ] )(?<!\d)\d{3} ?\d\d,? +[^\W\d]")
+# Matches an e-mail, a site, a phone, a postcode or a legal form. The leading character class makes the search fast.
+CONTACT = re.compile(
+    r"[@.H0-9](?:(?<=@)\w|(?<=\d)\d\d ?\d\d(?:\d ?\d\d\d| [A-ZČŘŠÚŽ])"
+    r"|(?<=www\.)|(?<=r\.) ?o\b|(?<= [az]\.) ?s\.|(?<=GmbH|Ltd\.|Inc\.))"
+)
+# Matches what separates a name from the rest of its line.
+SEPARATOR = re.compile(r" [-–—|/•](?: |$)|[,;:](?: |$)| \(|\s(?=www\.|https?:|[Tt]el\b)")
+CONTACT_FIRST = re.compile(r"[\d+(][\d /()+-]{5}|\S+@\w|www\.|https?:|[^,]{2,40} \d{1,4}[a-z]?(?:/\d+\w?)?(?:, |$)")
+LEGAL_FORM_WORDS = 4
+CONTACT_DOMAIN = re.compile(r"(?:\w@|www\.)([a-z0-9-]{1,63}(?:\.[a-z]{2,24}){1,2})\b")
 
 
 def clickables(document: Document) -> list[Element]:
@@ -17,7 +40,7 @@ def clickables(document: Document) -> list[Element]:
 
 @lru_cache(maxsize=64)  # each link is asked about several times in a row
 def bare_host(url: str) -> str:
-    """Without `www.`. The address need not be a valid one."""
+    """Returns the host without `www.`, even for an invalid address."""
     return found[1].lower() if (found := HOST.search(url)) else ""
 
 
@@ -30,12 +53,12 @@ def owns(document: Document, url: str) -> bool:
 
 
 def link_url(document: Document, href: str | None) -> str | None:
-    """Where a link leads. An anchor or an empty address is a handle for a script, and leads nowhere."""
+    """Returns the absolute URL of a link, or None for an anchor or an empty address, which only a script follows."""
     return document.resolve(href) if href and href.strip()[:1] not in ("", "#") else None
 
 
 def names_of(element: Element) -> str:
-    """What the page's author calls an element."""
+    """Returns the element's class names and id."""
     return f"{element.get('class', '')} {element.get('id', '')}"
 
 
@@ -45,9 +68,52 @@ def pattern(table: str, name: str) -> re.Pattern[str]:
 
 
 def url_folder(url: str) -> str:
-    """What the pages of a directory's entries share: all but the query's values, or all but the last segment."""
+    """Returns what the detail pages of one directory share: the path and query keys, or the path's parent."""
     path, _, query = url.partition("#")[0].partition("?")
     path = "/" + "".join(path.split("/", 3)[3:]) if "//" in path else path
     if query:
         return f"{path}?{sorted(pair.partition('=')[0] for pair in query.split('&'))}"
     return path.rstrip("/").rpartition("/")[0].lstrip(".")
+
+
+def sample(items: list[Item], size: int = SAMPLE_SIZE) -> list[Item]:
+    """Returns at most `size` items, evenly spaced."""
+    if len(items) <= size:
+        return items
+    return [items[(2 * index + 1) * len(items) // (2 * size)] for index in range(size)]
+
+
+def mean(values: Sequence[float]) -> float:
+    return sum(values) / len(values)
+
+
+def is_sentence(text: str) -> bool:
+    """Whether the text is a sentence or a part of one, as opposed to a name."""
+    words = text.split()
+    if len(words) < 3 or legal_form(" ".join(words[-LEGAL_FORM_WORDS:]))[1]:
+        return False
+    lower_case = sum(word[0].islower() for word in words)
+    ends_like_sentence = text[-1] in "!?" or (text[-1] == "." and len(words[-1]) > 4)
+    begins_midway = words[0].islower() or text[0] in ",.;:)"
+    return (
+        begins_midway or (ends_like_sentence and lower_case > 1) or (len(words) > 8 and lower_case > 0.6 * len(words))
+    )
+
+
+def opening(text: str) -> str:
+    """Returns the text up to its first separator. The comma before a legal form is no separator."""
+    for found in SEPARATOR.finditer(text, 2, 200):
+        following = text[found.end() :].split(",")[0].split()[:LEGAL_FORM_WORDS]
+        if found[0] != ", " or not following or legal_form(" ".join(["x", *following]))[0] != "x":
+            return text[: found.start()]
+    return text
+
+
+def is_detail(line: str) -> bool:
+    """Whether a line is a contact or a description, as opposed to the name of a company."""
+    first = opening(line)
+    if pattern("text", "label").match(fold(line[:40])) or pattern("text", "no_name").search(fold(first)):
+        return True
+    if len(first) < 100 and legal_form(first)[1] and not first.endswith(("!", "?")):
+        return is_sentence(first)
+    return bool(CONTACT_FIRST.match(line)) or line.split()[0].islower() or is_sentence(first) or line[0] in "-–(,"

@@ -9,16 +9,15 @@ from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from ...domains import is_social, site_host
 from ...extraction.reading.document import Document, Element
-from .elements import link_url, owns
+from .elements import EntryElements, link_url, owns
 from .entries.cards import card_text, read_cards
-from .entries.company_list import recognise
+from .entries.company_list import recognise, shows_companies
 from .entries.entry import Entry
 from .entries.names import complete_names
-from .entries.signs import shows_companies
 from .entries.strays import without_strays
 from .entries.websites import find_websites, listed_website
 from .pagination.labelling import Pagination, find_pagination
-from .recognition.siblings import EntryElements, spans_from
+from .recognition.repeats import spans_from
 from .values.boilerplate import Boilerplate
 from .wrappers.induction import card_selectors, entry_selector
 from .wrappers.wrapper import Wrapper, select_elements, select_values
@@ -153,7 +152,7 @@ class ListReader:
             entry.name = next(iter(entry.selected.get("name", ())), entry.name)
             if "link" in matched:
                 entry.link = link_url(page.document, next(iter(entry.selected["link"]), None))
-        entries = without_strays(entries, page.pagination.controls)
+        entries = without_strays(page.document, entries, page.pagination.controls)
         return [entry for entry in entries if not self.wrapper.entry_url or self._entry_url(page.document, entry.link)]
 
     def _entry_url(self, document: Document, href: str | None) -> str | None:

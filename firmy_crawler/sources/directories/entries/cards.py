@@ -7,29 +7,27 @@ from collections.abc import Iterable, Iterator
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import read_part, visible_text
 from ....text import fold, squeeze
-from ..elements import bare_host, link_url, owns, pattern
-from ..recognition.siblings import EntryElements
-from ..wording import PRINTED_ADDRESS
-from .entry import Entry
-from .names import name_in
-from .pieces import MOST_PIECES, Piece, read_pieces
-from .titles import may_be_name, titles_of
+from ..elements import PRINTED_ADDRESS, EntryElements, bare_host, link_url, owns, pattern
+from .entry import MOST_PIECES, Entry, Piece, read_pieces
+from .names import may_be_name, name_in, titles_of
 
 
 def read_cards(document: Document, found: list[EntryElements]) -> list[Entry]:
     cards = [(card, pieces) for card in found if (pieces := read_pieces(document, card))]
-    if len(cards) > 2 and _is_header(document, cards[0][0], [card for card, _ in cards[1:6]]):
+    if len(cards) > 2 and _is_header(document, cards[0][0], cards[1][0]):
         del cards[0]
     if not cards:
         return []
     titles = titles_of([pieces for _, pieces in cards], column_names(document, cards[len(cards) // 2][0][0]))
     hrefs = [_hrefs(card, pieces) for card, pieces in cards]
-    users = Counter(href for own in hrefs for href in own)
+    cards_with_link = Counter(href for own in hrefs for href in own)
     is_numbered = sum(title.text[:1].isdigit() for title in titles) > len(titles) / 2
     entries = []
     for (card, pieces), title, own in zip(cards, titles, hrefs, strict=True):
         # A link that other cards have too is a category's or a town's.
-        choices = ([title.href] if title.href in own else []) + [href for href in own if users[href] == 1 and own[href]]
+        choices = ([title.href] if title.href in own else []) + [
+            href for href in own if cards_with_link[href] == 1 and own[href]
+        ]
         urls = (link_url(document, href) for href in choices)
         link = next((url for url in urls if url and url != document.url and owns(document, url)), None)
         text = card_text(document, card)
@@ -45,7 +43,7 @@ def card_text(document: Document, card: EntryElements) -> str:
 
 
 def column_names(document: Document, row: Element) -> list[str]:
-    """The headings of the table that a card is a row of."""
+    """Returns the headings of the table that the row belongs to, if it has any."""
     table = next(row.iterancestors("table"), None) if row.tag == "tr" else None
     first = None if table is None else next(table.iter("tr"), None)
     if first is None or first is row or len(first) != len(row):
@@ -57,14 +55,14 @@ def column_names(document: Document, row: Element) -> list[str]:
 
 
 def _hrefs(card: EntryElements, pieces: list[Piece]) -> dict[str, bool]:
-    """Each link of a card, and whether it may lead to the entry's own page though it is not on the name."""
+    """Maps each link of a card to whether it looks like a link to the entry's detail page."""
     found = {link.get("href", ""): False for element in card for link in _links(element)}
-    worded = set()
+    with_text = set()
     for piece in pieces:
         if piece.href in found and not found[piece.href]:
-            worded.add(piece.href)
+            with_text.add(piece.href)
             found[piece.href] = piece.is_logo or pattern("text", "detail").search(fold(piece.text[:40])) is not None
-    found |= {href: True for href in found if href not in worded and len(pieces) < MOST_PIECES}  # an icon
+    found |= {href: True for href in found if href not in with_text and len(pieces) < MOST_PIECES}  # an icon
     return {href: True for element in card if (href := element.get("data-href"))} | found
 
 
@@ -80,16 +78,12 @@ def _links(element: Element) -> Iterator[Element]:
     return element.iter("a") if around is None else iter([around])
 
 
-def _is_header(document: Document, first: EntryElements, others: list[EntryElements]) -> bool:
-    """Column headings in a row like any other: words alone, above cards that have numbers or links."""
+def _is_header(document: Document, first: EntryElements, second: EntryElements) -> bool:
+    """Whether the first card holds column headings: words alone, above a card with numbers or links."""
 
     def has_values(card: EntryElements) -> bool:
         has_link = any(True for part in card for _ in part.iter("a"))
         return has_link or bool(re.search(r"\d|@|www", card_text(document, card)))
 
-    return (
-        first[0].tag != "p"
-        and bool(pattern("text", "name_column").search(fold(card_text(document, first))))
-        and not has_values(first)
-        and sum(map(has_values, others)) > len(others) / 2
-    )
+    names_a_column = pattern("text", "name_column").search(fold(card_text(document, first)))
+    return bool(names_a_column) and not has_values(first) and has_values(second)

@@ -1,24 +1,136 @@
-"""Makes a company's name of the text that names its card, which may be a whole line, a sentence or a logo's label."""
+"""Picks the text that names each card, by comparing the cards with each other, and makes a name of it."""
 
 import re
+from collections import defaultdict
 
 from ....domains import is_social, site_host
 from ....extraction.candidates.names.legal import core_name, legal_form
 from ....text import compact, fold
-from ..elements import pattern
-from ..wording import CONTACT, DOMAIN, FILE, LEGAL_FORM_WORDS, SEPARATOR, is_sentence, opening
-from .entry import Entry
-from .pieces import BOLD, Piece
+from ..elements import (
+    CONTACT,
+    CONTACT_FIRST,
+    DOMAIN,
+    FILE,
+    LEGAL_FORM_WORDS,
+    SEPARATOR,
+    bare_host,
+    is_sentence,
+    mean,
+    opening,
+    pattern,
+)
+from .entry import BOLD, Entry, Piece, Slot
 
+NOT_A_NAME = re.compile(r"\w@\w|\d{3} \d{3}|\b\d{3} \d\d\b|\d[./-] ?\d\d?[./-] ?\d")
+# How much a text looks like a name, where an ordinary one has 1.
+NEVER, WEB_ADDRESS, SENTENCE, ODD_TEXT = 0.02, 0.1, 0.15, 0.3
+# Each of these multiplies a piece's score as its card's title.
+LABELLED, SPELLS_DOMAIN, LINKED, LOGO = 5, 4, 1.8, 0.7
+COMPARED_CARDS = 60
 NUMBERING = re.compile(r"^\d{1,4}[.)] ")
 BULLETS = "-–•·»*► "
 COUNTER = re.compile(r" ?[(\[]\d[\d ]*(?:[x×]| [^\W\d]+| ?[x×] \w+)[)\]]$")
 LONGEST_NAME, LONGEST_PLAIN_NAME = 200, 70
-MOST_WORDS = 6
+MOST_WORDS = 6  # of a name that spells a domain
+
+
+def titles_of(cards: list[list[Piece]], columns: list[str]) -> list[Piece]:
+    """Returns the piece that names each card. `columns` holds the table's headings, if the cards are rows."""
+    ranks = _rank_slots(cards[:COMPARED_CARDS], columns)
+    best = max(ranks, key=ranks.__getitem__)
+    return [_title(pieces, ranks, best) for pieces in cards]
+
+
+def may_be_name(title: Piece) -> bool:
+    return _name_likeness(title) > NEVER
+
+
+def _title(pieces: list[Piece], ranks: dict[Slot, float], best: Slot) -> Piece:
+    for piece in pieces:
+        # In the slot where the other cards have their names, even an odd text is the name.
+        if piece.slot == best and _name_likeness(piece) >= (WEB_ADDRESS if piece.href else 1):
+            return piece
+    # This card is built unlike the rest, so each piece's own score counts as well as its slot's rank.
+    scores = [
+        _title_score(pieces, place) * (0.3 + ranks.get(piece.slot, 0) / ranks[best])
+        for place, piece in enumerate(pieces)
+    ]
+    return pieces[scores.index(max(scores))]
+
+
+def _rank_slots(cards: list[list[Piece]], columns: list[str]) -> dict[Slot, float]:
+    """Scores each slot. A name is in every card, differs between cards, comes early and stands out."""
+    slots: defaultdict[Slot, list[tuple[list[Piece], int]]] = defaultdict(list)
+    for pieces in cards:
+        for place, piece in enumerate(pieces):
+            slots[piece.slot].append((pieces, place))
+    by_column = {f"td{index}": _label_factor(name) for index, name in enumerate(columns)}
+    ranks = {}
+    for slot, found in slots.items():
+        variety = len({pieces[place].text for pieces, place in found}) / len(cards)
+        score = mean([_title_score(pieces, place) for pieces, place in found[:6]])
+        ranks[slot] = (0.05 + variety) * score * by_column.get(slot[0][1:].partition("/")[0], 1)
+    return ranks
+
+
+def _title_score(pieces: list[Piece], place: int) -> float:
+    piece = pieces[place]
+    if piece.is_logo:
+        return LOGO * _name_likeness(piece) * _domain_factor(piece, pieces) / piece.slot[1]
+    has_form = legal_form(piece.text[:LONGEST_NAME])[1] is not None
+    label = pieces[place - 1].text if place else ""
+    by_label = _label_factor(label) if len(label) < 25 and pattern("text", "name_label").search(fold(label)) else 1
+    weight = piece.emphasis * (LINKED if piece.href else 1) * (1 + has_form) * by_label * _domain_factor(piece, pieces)
+    return weight * _name_likeness(piece) / (1 + 0.2 * place)
+
+
+def _domain_factor(piece: Piece, pieces: list[Piece]) -> float:
+    """Favours a text that spells the domain which its card links to."""
+    if _name_likeness(piece) < 1 or len(spelled := compact(piece.text[:80])) < 4:
+        return 1
+    labels = (compact(bare_host(other.href).partition(".")[0]) for other in pieces if other.href)
+    return SPELLS_DOMAIN if any(len(label) > 3 and (label in spelled or spelled in label) for label in labels) else 1
+
+
+def _label_factor(label: str) -> float:
+    """Favours a text that is labelled "Company" or "Name", and penalises one labelled as a person."""
+    folded = fold(label)
+    if pattern("text", "person_column").search(folded):
+        return 1 / LABELLED
+    if pattern("text", "company_column").search(folded):
+        return LABELLED**2
+    return LABELLED if pattern("text", "name_column").search(folded) else 1
+
+
+def _name_likeness(piece: Piece) -> float:
+    """Returns how much the piece looks like a name, from NEVER to 1."""
+    if not piece.name_likeness:
+        if piece.is_logo:
+            piece.name_likeness = 1 if logo_name(piece.text) else NEVER
+        else:
+            piece.name_likeness = _text_likeness(piece.text[:200], piece.emphasis > 1 or bool(piece.href))
+    return piece.name_likeness
+
+
+def _text_likeness(text: str, stands_out: bool) -> float:
+    first = opening(text)
+    letters = sum(map(str.isalpha, first))
+    is_label = text.endswith(":") and len(text) < 25 and not stands_out
+    if letters < 2 or "@" in first[1:] or is_label or pattern("text", "no_name").search(fold(text[:40])):
+        return NEVER
+    if first.startswith(("www.", "http")) or (first.islower() and DOMAIN.fullmatch(first)):
+        return WEB_ADDRESS
+    if NOT_A_NAME.search(first) or pattern("text", "label").match(fold(text[:40])):
+        return NEVER
+    if not stands_out and (
+        is_sentence(first) or (first != text and CONTACT_FIRST.match(text) and NOT_A_NAME.search(text))
+    ):
+        return SENTENCE
+    return ODD_TEXT if len(first) > 120 or letters < 0.4 * len(first) else 1
 
 
 def name_in(title: Piece, is_numbered: bool) -> str:
-    """Nothing, if the text is no name and does not begin with one."""
+    """Returns the name that the title is or begins with, or an empty string."""
     if title.is_logo:
         return logo_name(title.text)
     text = COUNTER.sub("", NUMBERING.sub("", title.text) if is_numbered else title.text).lstrip(BULLETS)
@@ -26,13 +138,19 @@ def name_in(title: Piece, is_numbered: bool) -> str:
         return text.rstrip(" ,:;-–|")[:LONGEST_NAME]
     first = opening(text)
     rest = text[len(first) :]
-    runs_on = len(text) > LONGEST_PLAIN_NAME or CONTACT.search(rest) or text.endswith((",", ":", "-", "–", "(", "|"))
-    name = first if runs_on or (rest and is_sentence(SEPARATOR.sub("", rest, 1)) and text.endswith(".")) else text
+    has_more_than_name = (
+        len(text) > LONGEST_PLAIN_NAME or CONTACT.search(rest) or text.endswith((",", ":", "-", "–", "(", "|"))
+    )
+    name = (
+        first
+        if has_more_than_name or (rest and is_sentence(SEPARATOR.sub("", rest, 1)) and text.endswith("."))
+        else text
+    )
     return "" if is_sentence(name) else name[:LONGEST_NAME]
 
 
 def logo_name(label: str) -> str:
-    """Without the word "logo". A file's name, or a word that fits any logo, is no name."""
+    """Returns a logo's label without the word "logo", or an empty string for a file name or a generic word."""
     name = pattern("text", "logo_words").sub("", label).strip(" -–:|,")
     is_file = FILE.search(label) or (" " not in label and re.search(r"_|\d{3}|-logo|logo-", label.lower()))
     is_generic = pattern("text", "any_picture").fullmatch(fold(name)) or pattern("text", "no_name").search(fold(name))
@@ -40,11 +158,11 @@ def logo_name(label: str) -> str:
 
 
 def complete_names(entries: list[Entry]) -> None:
-    """For entries that a sentence describes, or only a picture. A domain is a better name than a sentence."""
+    """Names the entries that have only a sentence or a picture, by their website if they have one."""
     is_prose = sum(not _is_named(entry) for entry in entries) > 0.3 * len(entries)
     for entry in entries:
-        is_loose = is_prose and entry.title is not None and entry.title.emphasis <= BOLD and not entry.title.is_logo
-        is_missing = not _is_named(entry) or (is_loose and not _is_capitalised(entry.name))
+        is_unmarked = is_prose and entry.title is not None and entry.title.emphasis <= BOLD and not entry.title.is_logo
+        is_missing = not _is_named(entry) or (is_unmarked and not _is_capitalised(entry.name))
         if entry.website and not is_social(entry.website) and is_missing:
             entry.name = _name_by_site(entry.text, entry.website) or site_host(entry.website)
         entry.name = entry.name or entry.text[:80] or (entry.website or entry.link or "").rstrip("/").rpartition("/")[2]
@@ -60,7 +178,7 @@ def _is_capitalised(name: str) -> bool:
 
 
 def _name_by_site(text: str, website: str) -> str:
-    """The words of a description that spell the site's domain, with their legal form."""
+    """Returns the words of a description that spell the site's domain, with their legal form."""
     label = compact(site_host(website).partition(".")[0])
     words = [word for word in text.split()[:200] if not DOMAIN.fullmatch(word.strip("(),.")) and "@" not in word]
     spelled = list(map(compact, words))

@@ -1,69 +1,95 @@
-"""Drops what stands among a list's entries and is none: a pager, an advert, a tip, a divider or a second copy."""
+"""Drops the false entries of a list: pagers, adverts, tips, dividers, copies and the directory's own blocks."""
 
+import re
 from collections import Counter
+from itertools import dropwhile
 
-from ....extraction.reading.document import Element
-from ....text import fold
-from ..elements import pattern, url_folder
-from ..recognition.list_scores import mean
-from ..wording import CONTACT, FILE, is_sentence
+from ....domains import is_social
+from ....extraction.candidates.names.legal import legal_form
+from ....extraction.reading.document import Document, Element
+from ....text import compact, fold
+from ..elements import CONTACT, CONTACT_DOMAIN, FILE, bare_host, is_sentence, mean, owns, pattern, sample, url_folder
 from .entry import Entry
 
-LONGEST_PAGER = 120  # characters
-SAMPLE = 60
-USUAL = 0.75  # the share of entries that makes a trait the list's own
+LONGEST_ADVERT_LABEL = 24  # characters
+USUAL = 0.75  # A trait that this share of the entries have is the list's own.
+RARE = 0.125
+LONG_WORD = re.compile(r"[^\W\d]{4}")
 
 
-def without_strays(entries: list[Entry], pager: list[Element]) -> list[Entry]:
+def without_strays(document: Document, entries: list[Entry], pager: list[Element]) -> list[Entry]:
     holders = {element for control in pager for element in [control, *control.iterancestors()]}
     entries = [entry for entry in entries if not _is_pager(entry, holders) and not _is_notice(entry)]
-    # A directory may count the clicks on all its entries, or call them all ads. A few so marked are adverts.
+    # Some directories mark all their entries as adverts, so the mark counts only on a minority.
     ordinary = [entry for entry in entries if not _is_advert(entry)]
     entries = ordinary if len(ordinary) > len(entries) / 2 else entries
     # A slider repeats its logos, and some pages hold one list for phones and one for wide screens.
     distinct: dict[object, Entry] = {}
     for entry in entries:
-        distinct.setdefault(
-            (entry.name, entry.text, entry.link, entry.title and entry.title.href, *entry.other_hosts), entry
-        )
-    return _like_the_rest(list(distinct.values()))
+        distinct.setdefault((entry.name, entry.text, entry.link, *entry.other_hosts), entry)
+    entries = list(distinct.values())
+    return _without_own_blocks(document, _without_odd_ones(entries)) if len(entries) > 2 else entries
 
 
-def says_something(entry: Entry) -> bool:
+def _has_link_or_contact(entry: Entry) -> bool:
     return bool(entry.link or entry.other_hosts or CONTACT.search(entry.text))
 
 
-def _like_the_rest(entries: list[Entry]) -> list[Entry]:
-    if len(entries) < 3:
-        return entries
-    says_usually = mean([says_something(entry) for entry in entries]) >= USUAL
-    usually_has_contacts = mean([bool(CONTACT.search(entry.text)) for entry in entries[:SAMPLE]]) >= USUAL
-    has_details = mean([len(entry.pieces) > 1 for entry in entries]) > 0.6
-    slots = Counter(entry.title.slot[0] for entry in entries if entry.title)
+def _without_odd_ones(entries: list[Entry]) -> list[Entry]:
+    """Drops the entries with no contact that also lack what the others have in common."""
+    are_informative = mean([_has_link_or_contact(entry) for entry in entries]) >= USUAL
+    have_contacts = mean([bool(CONTACT.search(entry.text)) for entry in sample(entries)]) >= USUAL
+    title_paths = Counter(entry.title.slot[0] for entry in entries if entry.title)
     folders = [url_folder(entry.link) if entry.link else "" for entry in entries]
     folder, in_folder = Counter(folders).most_common(1)[0]
     folder = folder if in_folder >= USUAL * len(entries) else ""
-    leads_out = mean([bool(entry.other_hosts) for entry in entries]) > 0.5 > 3 * mean([bool(e.link) for e in entries])
-    widths = Counter(_cell_count(entry) for entry in entries)
+    link_to_sites = _link_only_to_sites(entries)
+    are_dividers_rare = mean([_cell_count(entry) == 1 for entry in entries]) < 1 - USUAL
 
     def is_stray(entry: Entry, own_folder: str) -> bool:
         if (folder and own_folder == folder) or CONTACT.search(entry.text):
-            return not entry.name and not entry.other_hosts and not entry.link and says_usually
-        if (folder and usually_has_contacts and len(entry.pieces) > 1) or (leads_out and FILE.search(entry.link or "")):
+            return not entry.name and not entry.other_hosts and not entry.link
+        if (folder and have_contacts and len(entry.pieces) > 1) or (link_to_sites and FILE.search(entry.link or "")):
             return True
-        if _cell_count(entry) == 1 and widths[1] < (1 - USUAL) * len(entries):
-            return True  # a row across the table
-        is_odd = entry.title is not None and slots[entry.title.slot[0]] < (1 - USUAL) * len(entries) / 2
+        if are_dividers_rare and _cell_count(entry) == 1:
+            return True
+        has_odd_title = entry.title is not None and title_paths[entry.title.slot[0]] < RARE * len(entries)
         if entry.other_hosts:
-            return bool(folder) and is_odd
-        if pattern("text", "site_section").fullmatch(fold(entry.name)) and (leads_out or not entry.link):
-            return says_usually
+            return bool(folder) and has_odd_title
         if entry.link:
-            return (is_odd or is_sentence(entry.name)) and bool(folder or leads_out)
-        is_bare = has_details and len(entry.pieces) == 1
-        return not entry.name or (is_odd and (is_bare or says_usually)) or (says_usually and is_sentence(entry.name))
+            return bool(folder) and (has_odd_title or is_sentence(entry.name))
+        is_section_name = pattern("text", "site_section").fullmatch(fold(entry.name)) is not None
+        return not entry.name or (are_informative and (has_odd_title or is_section_name or is_sentence(entry.name)))
 
     return [entry for entry, own_folder in zip(entries, folders, strict=True) if not is_stray(entry, own_folder)]
+
+
+def _without_own_blocks(document: Document, entries: list[Entry]) -> list[Entry]:
+    """Drops the directory's own blocks, such as "Membership benefits", from both ends of a list of websites.
+
+    Such a block is built like the cards, but leads only to the directory's own page, e-mail or social profile.
+    """
+    if not entries or not _link_only_to_sites(entries):
+        return entries
+    own_name = compact(bare_host(document.url).partition(".")[0])
+
+    def is_own(entry: Entry) -> bool:
+        if entry.other_hosts or legal_form(entry.name)[1]:
+            return False
+        if domains := CONTACT_DOMAIN.findall(entry.text):
+            return all(owns(document, f"//{domain}") for domain in domains)
+        has_own_profile = any(
+            is_social(piece.href) and own_name in compact(piece.href) for piece in entry.pieces if piece.href
+        )
+        return (bool(entry.link) or has_own_profile) and not CONTACT.search(entry.text)
+
+    return list(dropwhile(is_own, reversed(list(dropwhile(is_own, entries)))))[::-1]
+
+
+def _link_only_to_sites(entries: list[Entry]) -> bool:
+    """Whether most entries link to another site, and few to a page of the directory."""
+    with_site, with_page = mean([bool(e.other_hosts) for e in entries]), mean([bool(e.link) for e in entries])
+    return with_site > 0.5 and with_page < 1 - USUAL
 
 
 def _cell_count(entry: Entry) -> int:
@@ -71,15 +97,16 @@ def _cell_count(entry: Entry) -> int:
 
 
 def _is_pager(entry: Entry, holders: set[Element]) -> bool:
-    """A forum's thread holds a pager too, but also a title."""
-    if entry.elements[0] not in holders or len(entry.text) > LONGEST_PAGER:
-        return False
-    return sum(map(str.isalpha, pattern("text", "pager_words").sub("", fold(entry.text)))) < 4
+    """Whether the entry has only a pager's words, and either holds a paging control or has several of those words."""
+    rest, pager_words = pattern("text", "pager_words").subn("", fold(entry.text))
+    return (entry.elements[0] in holders or pager_words > 1) and not LONG_WORD.search(rest)
 
 
 def _is_notice(entry: Entry) -> bool:
-    """A tip or an invitation to join. One that only ends a company's card, such as "Is this yours?", is part of it."""
-    texts = [entry.title.text if entry.title else entry.name] + ([] if says_something(entry) else [entry.text[:80]])
+    """Whether the entry is a tip or an invitation to join. Such words at the end of a real card do not count."""
+    texts = [entry.title.text if entry.title else entry.name] + (
+        [] if _has_link_or_contact(entry) else [entry.text[:80]]
+    )
     return any(
         pattern("text", "invitation").search(text) or pattern("text", "tip").match(text) for text in map(fold, texts)
     )
@@ -91,9 +118,9 @@ def _is_advert(entry: Entry) -> bool:
     is_labelled = any(
         pattern("text", "advert").fullmatch(fold(piece.text))
         for piece in entry.pieces[:2] + entry.pieces[-1:]
-        if len(piece.text) < 25
+        if len(piece.text) <= LONGEST_ADVERT_LABEL
     )
-    is_slot = not entry.link and any(True for element in entry.elements for _ in element.iter("ins"))
+    is_advert_slot = not entry.link and any(True for element in entry.elements for _ in element.iter("ins"))
     # "Reklama" is also a trade, and a promoted company is still a company.
-    is_foreign = (is_labelled or is_slot) and not CONTACT.search(entry.text)
+    is_foreign = (is_labelled or is_advert_slot) and not CONTACT.search(entry.text)
     return is_foreign or bool(pattern("markup", "counter").search(entry.link or ""))

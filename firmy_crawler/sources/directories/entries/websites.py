@@ -11,28 +11,27 @@ from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
 from ....text import compact, fold
 from ....vocabulary import vocabulary
-from ..elements import bare_host, link_url, names_of, owns, pattern
-from ..wording import DOMAIN, FILE, PRINTED_ADDRESS
+from ..elements import DOMAIN, FILE, PRINTED_ADDRESS, bare_host, link_url, names_of, owns, pattern
 from .entry import Entry
 
 LABELLED_DOMAIN = re.compile(
     r"(?:[Ww]eb|WEB|www|WWW|tránky): ((?:[a-z0-9-]{1,63}\.){1,4}[a-z]{2,24})(?![\w@:]|\.[\w.]|…)"
 )
-LONGEST_HOME_PATH = 16
-LEAST_SHARING = 3  # entries that link deep into one host before it is taken for a newspaper or a register
+LONGEST_HOME_PATH = 16  # characters; a longer path leads deep into a site
+LEAST_SHARING = 3  # A host that this many entries link deep into is a newspaper or a register.
 
 
 def listed_website(document: Document, text: str, name: str = "") -> str | None:
-    """The site that a link or a printed address names, without the directory's tracking. A profile counts as one."""
+    """Returns the site or social profile that a link or a printed address names, without tracking parameters."""
     url = web_url(text) if DOMAIN.fullmatch(text) else link_url(document, text)
-    if url and owns(document, url):  # a counter may carry its target along
+    if url and owns(document, url):  # The directory's click counter may name its target in the query.
         targets = (value for _, value in parse_qsl(urlsplit(url).query) if value.startswith(("http", "www.")))
         url = web_url(next(targets, ""))
     if not url or owns(document, url):
         return None
     address, _, query = url.partition("?")
     is_service = is_marketplace(url) or f".{host_of(url)}".endswith(_services())
-    # The maker of a map or a register may be an entry too.
+    # A service's home page counts only for the entry that is the service's own company.
     if FILE.search(address) or (is_service and (_is_deep(url) or not _is_named_after(url, name))):
         return None
     if re.search("share|intent", address.split("/", 3)[3]) and is_social(url):
@@ -44,13 +43,13 @@ def listed_website(document: Document, text: str, name: str = "") -> str | None:
 def find_websites(document: Document, entries: list[Entry], ignored: Container[str], only_shown: bool) -> None:
     """Gives each entry the link that is shown as its website, or else its only one that leaves the directory."""
     found = [list(_websites(document, entry, ignored)) for entry in entries]
-    users = Counter(site for urls in found for site in {bare_host(url) for url, _ in urls})
+    entries_by_host = Counter(site for urls in found for site in {bare_host(url) for url, _ in urls})
     for entry, urls in zip(entries, found, strict=True):
         profiles = [url for url, _ in urls if is_social(url)]
         own = [(url, is_shown) for url, is_shown in urls if url not in profiles]
         shown = [url for url, is_shown in own if is_shown]
         others = [] if shown or only_shown else [url for url, _ in own]
-        others = [url for url in others if not _is_deep(url) or users[bare_host(url)] < LEAST_SHARING]
+        others = [url for url in others if not _is_deep(url) or entries_by_host[bare_host(url)] < LEAST_SHARING]
         if len(others) > 1 and len(set(map(site_id, others))) > 1:
             others = [url for url in others if _is_named_after(url, entry.name)] or _home_pages(others)
         entry.website = next(iter(shown or others or profiles), None)
@@ -82,7 +81,7 @@ def _websites(document: Document, entry: Entry, ignored: Container[str]) -> Iter
 
 
 def _addresses(document: Document, entry: Entry) -> Iterator[tuple[str, bool]]:
-    """Each with whether it is shown as the website."""
+    """Yields each address in the card, and whether the card presents it as the entry's website."""
     origin = "/".join(document.url.split("/")[:3]) + "/"
     around = list(entry.elements[0].iterancestors("a"))
     printed = []

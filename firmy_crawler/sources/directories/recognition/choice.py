@@ -1,63 +1,68 @@
-"""Offers a page's lists, the likeliest to be its list of companies first."""
+"""Scores the repeated structures of a page, and offers them in order of how much they look like a list of companies."""
 
 import heapq
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise, takewhile
 
 from lxml.builder import E
 
+from ....extraction.candidates.names.legal import legal_form
 from ....extraction.reading.document import Document, Element
-from ....text import fold
-from ..elements import HEADINGS, pattern
+from ....text import fold, squeeze
+from ..elements import HEADINGS, EntryElements, is_detail, mean, pattern, sample
+from .landmarks import Landmarks, Place
 from .lines import entries_in_lines
-from .list_scores import EntryBoxes, ceiling, holds_list, mean, sample, score
-from .outline import SIDE_COLUMN, Box, outline
-from .places import Landmarks, Place
-from .relatives import with_other_heads, with_relatives
-from .repeats import readings, repeated_groups
-from .siblings import EntryElements, spans_from
+from .outline import SIDE_COLUMN, Box, EntryBoxes, jaccard, outline, shape
+from .relatives import with_other_headings, with_similar_cards
+from .repeats import candidate_lists, repeated_groups, spans_from
 
 LEAST_SCORE = 1.0
-NO_SIGN_OF_COMPANIES = 0.2
-BY_LINES = 0.5  # where elements give the same entries, they are preferred
-MOST_FURNITURE = 5  # boxes that a footer or a side column has of its own
+LONGEST_ENTRY = 600  # Characters beyond this add nothing to an entry's score.
+LONG_LIST = 30  # Entries beyond this add less and less to a list's score.
+WEIGHT_BY_PIECES = (0.1, 0.2, 0.6, 0.9, 1)  # An entry with one text is more often a menu item than a company.
+CONTACT_BONUS, TITLE_BONUS = 1.5, 0.5
+NO_SIGN_OF_COMPANIES = 0.2  # the weight of a list with no contacts, no pager and no heading such as "Members"
+PLAIN_LINES = 0.5  # the weight of a list of plain lines, so that elements win where both give the same entries
+MOST_FOOTER_BOXES = 5
+MOST_SECTIONS, LEAST_CARDS_IN_SECTION = 8, 3
 LINE_TAGS = frozenset({"p", "a", "b", "strong", "span", "font", "br"})
 
 
 @dataclass(slots=True)
 class FoundList:
     entries: list[EntryElements]
-    is_announced: bool  # the page says that these are companies
+    is_announced: bool  # a heading, or the entries' links, say that these are companies
     is_paged: bool
     has_contacts: bool
     holder: Element  # the smallest element around the entries
-    may_be_lines: bool = False  # the lines of the holder may tell the entries apart better
+    may_be_lines: bool = False  # the holder's lines of text may separate the entries better than its elements do
 
 
 def likely_lists(document: Document, pager: list[Element], among: set[Element] | None) -> Iterator[FoundList]:
-    """`pager` holds the page's paging controls, which stand next to the list. `among` narrows the choice."""
+    """Yields the page's lists, best first. With `among`, only lists that include one of those elements count."""
     boxes = outline(document, document.root)
-    landmarks = Landmarks(document, boxes, pager)
-    page = _Page(document, boxes, landmarks)
+    page = _Page(document, boxes, Landmarks(document, boxes, pager))
     order = count()
-    # A group waits under a quick bound on its score, and is scored only when that bound is the highest.
+    # Scoring is slow, so a group waits under an upper bound of its score until that bound is the highest.
     queue: list[tuple[float, int, list[Box], float, list[EntryBoxes] | FoundList | None]] = [
         (-bound, next(order), group, prominence, None)
-        for group, prominence, room in repeated_groups(boxes[document.root])
-        if prominence > SIDE_COLUMN or len(group) > MOST_FURNITURE
+        for group, prominence, text_length in repeated_groups(boxes[document.root])
+        if prominence > SIDE_COLUMN or len(group) > MOST_FOOTER_BOXES
         if among is None or any(box.element in among for box in group)
-        if (bound := prominence * ceiling(group, room) * page.place(group).weight) > LEAST_SCORE
+        if (bound := prominence * _highest_score(group, text_length) * page.place(group).weight) > LEAST_SCORE
     ]
     heapq.heapify(queue)
     while queue:
         _, _, group, prominence, found = heapq.heappop(queue)
         if found is not None:
-            yield found if isinstance(found, FoundList) else page.completed(found)
+            yield found if isinstance(found, FoundList) else page.complete_list(found)
             continue
-        for total, reading in page.scored(group, prominence):
-            if total > LEAST_SCORE:
-                heapq.heappush(queue, (-total, next(order), group, prominence, reading))
+        for score, entries in page.scored_lists(group, prominence):
+            if score > LEAST_SCORE:
+                heapq.heappush(queue, (-score, next(order), group, prominence, entries))
 
 
 @dataclass(slots=True)
@@ -67,88 +72,187 @@ class _Page:
     landmarks: Landmarks
 
     def place(self, boxes: list[Box]) -> Place:
-        return self.landmarks.place(boxes[0].start, boxes[-1].start + boxes[-1].length)
+        return self.landmarks.place(boxes[0].start, boxes[-1].end)
 
-    def scored(self, group: list[Box], prominence: float) -> Iterator[tuple[float, list[EntryBoxes] | FoundList]]:
-        if group[0].tag == "br":
-            yield from self._scored_lines(group, prominence)
+    def scored_lists(self, group: list[Box], prominence: float) -> Iterator[tuple[float, list[EntryBoxes] | FoundList]]:
+        """Yields each way to cut the group into entries, with its score."""
+        if group[0].tag != "br":
+            for entries in candidate_lists(group, self.boxes):
+                if len(entries) > 1:
+                    place = self.place([entries[0][0], entries[-1][-1]])
+                    if weight := self._weight_of_place(entries, place, prominence):
+                        yield prominence * weight * _score(entries), entries
             return
-        for entries in readings(group, self.boxes):
-            if len(entries) > 1 and not self._is_layout(entries):
-                place = self.place([entries[0][0], entries[-1][-1]])
-                if standing := self._standing(entries, place, prominence):
-                    yield prominence * standing * score(entries), entries
+        holder, place = self.boxes[self._holder(group)], self.place(group)
+        if (
+            prominence > SIDE_COLUMN
+            and holder.has_contacts
+            and (lines := entries_in_lines(self.document, holder.element))
+        ):
+            root = E.div(*lines)
+            score = _score([[box] for box in outline(self.document, root)[root].children])
+            found = FoundList([[line] for line in lines], place.is_announced, place.is_paged, True, holder.element)
+            yield PLAIN_LINES * prominence * score, found
 
-    def completed(self, entries: list[EntryBoxes]) -> FoundList:
+    def complete_list(self, entries: list[EntryBoxes]) -> FoundList:
+        """Finds the whole card of each entry, and the entries that are built a little differently."""
         place = self.place([entries[0][0], entries[-1][-1]])
         is_announced = place.is_announced or _links_to_companies(entries)
+        while cards := _cards_in_sections(entries, self.boxes):
+            entries = [[card] for card in cards]
+        # An entry that is alone in its parent is widened to the parent, which often holds the card's buttons.
         while len(parents := {entry[0].parent: None for entry in entries}) == len(entries) > 2:
-            # A card's buttons often stand beside its text.
             entries = [[self.boxes[parent]] for parent in parents if parent is not None]
-        some = sample(entries, 8)
-        is_in_lines = entries[0][0].tag in LINE_TAGS and len(parents) <= max(1, len(entries) / 3)
-        is_in_lines &= mean([entry[0].is_logo or (entry[0].tag == "a" and entry[0].pieces > 1) for entry in some]) < 0.5
-        holder, may_be_lines = self._holder(entries), is_in_lines or all(map(_holds_many_contacts, some[:2]))
         heads = [entry[0] for entry in entries]
+        are_linked_cards = mean([head.tag == "a" and head.pieces > 1 for head in heads]) >= 0.5
+        may_be_lines = heads[0].tag in LINE_TAGS and len(parents) <= max(1, len(entries) / 3) and not are_linked_cards
+        # A few entries with contacts on many lines may be columns or sections of plain lines.
+        may_be_lines |= len(entries) <= MOST_SECTIONS and all(map(_has_many_lines, entries))
         if all(len(entry) == 1 for entry in entries):
-            cards = [[box.element] for box in with_relatives(heads, self.boxes, self.landmarks)]
+            elements = [[box.element] for box in with_similar_cards(heads, self.boxes, self.landmarks)]
         elif heads[0].tag in HEADINGS:
-            cards = spans_from([head.element for head in with_other_heads(heads, self.boxes)])
+            elements = spans_from([head.element for head in with_other_headings(heads, self.boxes)])
         else:
-            cards = [[box.element for box in entry] for entry in entries]
-        return FoundList(cards, is_announced, place.by_pager > 1, _have_contacts(some), holder, may_be_lines)
+            elements = [[box.element for box in entry] for entry in entries]
+        has_contacts = _have_contacts(sample(entries))
+        return FoundList(elements, is_announced, place.is_paged, has_contacts, self._holder(heads), may_be_lines)
 
-    def _scored_lines(self, breaks: list[Box], prominence: float) -> Iterator[tuple[float, FoundList]]:
-        holder = self.boxes[self._holder([[box] for box in breaks])]
-        place = self.place(breaks)
-        is_worth_reading = prominence > SIDE_COLUMN and (holder.has_contacts or place.is_announced)
-        if is_worth_reading and (found := entries_in_lines(self.document, holder.element)):
-            root = E.div(*found)
-            entries = [[box] for box in outline(self.document, root)[root].children]
-            total = BY_LINES * prominence * self._standing(entries, place, prominence) * score(entries)
-            yield (
-                total,
-                FoundList(
-                    [[element] for element in found],
-                    place.is_announced,
-                    place.by_pager > 1,
-                    holder.has_contacts,
-                    holder.element,
-                ),
-            )
-
-    def _holder(self, entries: list[EntryBoxes]) -> Element:
-        around_last = set(entries[-1][0].element.iterancestors())
-        shared = (element for element in entries[0][0].element.iterancestors() if element in around_last)
+    def _holder(self, boxes: list[Box]) -> Element:
+        """Returns the nearest block that holds the first box and the last."""
+        around_last = set(boxes[-1].element.iterancestors())
+        shared = (element for element in boxes[0].element.iterancestors() if element in around_last)
         return next((element for element in shared if element.tag not in LINE_TAGS), self.document.root)
 
-    def _is_layout(self, entries: list[EntryBoxes]) -> bool:
-        """The few rows or columns of the page itself: one holds its title, or nearly all of its text."""
-        if len(entries) > 6:
-            return False
-        if len({self.landmarks.is_under_title(entry[0].start) for entry in entries}) > 1 and len(entries) < 4:
-            return True
-        lengths = [sum(box.length for box in entry) for entry in entries]
-        return max(lengths) > 0.5 * self.boxes[self.document.root].length and max(lengths) > 3 * min(lengths)
-
-    def _standing(self, entries: list[EntryBoxes], place: Place, prominence: float) -> float:
-        """How much a list counts for where it stands. Nothing, for what a page shows beside its subject."""
-        some = sample(entries, 12)
-        if prominence <= SIDE_COLUMN and not _outgrows_furniture(entries):
-            return 0
+    def _weight_of_place(self, entries: list[EntryBoxes], place: Place, prominence: float) -> float:
+        """Returns the factor that a list's position gives its score. It is 0 for a menu, a footer or a news box."""
+        some = sample(entries)
         has_contacts = _have_contacts(some)
-        if place.is_off_topic and not place.is_under_title and (not has_contacts or len(entries) < 8):
+        if prominence <= SIDE_COLUMN and not _are_many_full_cards(entries):
             return 0
-        if has_contacts or place.by_pager > 1 or _links_to_companies(some):
+        if place.is_off_topic and not place.is_under_title and not has_contacts:
+            return 0
+        if has_contacts or place.is_paged or _links_to_companies(some):
             return place.weight
-        length = entries[-1][-1].start + entries[-1][-1].length - entries[0][0].start
-        is_rich = mean([sum(box.pieces for box in entry) for entry in some]) >= 2
-        fills_page = length > 0.4 * self.boxes[self.document.root].length and len(entries) >= (5 if is_rich else 12)
+        fills_page = entries[-1][-1].end - entries[0][0].start > 0.4 * self.boxes[self.document.root].length
         if prominence < 1 and not fills_page:
             return 0
-        if place.is_announced and (self.landmarks.title or fills_page or (is_rich and len(entries) >= 12)):
+        if place.is_announced:
             return place.weight
-        return place.weight * NO_SIGN_OF_COMPANIES if place.is_under_title or fills_page else 0
+        return NO_SIGN_OF_COMPANIES * place.weight if place.is_under_title or fills_page else 0
+
+
+def _score(entries: list[EntryBoxes]) -> float:
+    """Scores a list by its entries' number, content and regularity, wherever on the page it stands."""
+    some = sample(entries)
+    regularity = mean([jaccard(*pair) for pair in pairwise(map(shape, some))])
+    with_own_link = len({_first_link(entry) for entry in some} - {""}) / len(some)
+    with_contacts = mean([any(box.has_contacts for box in entry) for entry in some])
+    headings = [sum(box.headings for box in entry) + (entry[0].tag == "dt") for entry in some]
+    # An entry that holds several entries is a row of a grid, or a section of the list.
+    holds_list = list(map(_holds_list, some))
+    compound = mean([number > 2 or is_list for number, is_list in zip(headings, holds_list, strict=True)])
+    factors = (
+        mean([_content_weight(entry) for entry in some]),
+        _length_weight(len(entries)),
+        regularity**1.5,
+        0.25 + 0.75 * max(with_own_link, with_contacts),
+        1 + CONTACT_BONUS * with_contacts,
+        1 + TITLE_BONUS * headings.count(1) / len(some),
+        1 - 0.6 * compound,
+        max(0.2, 1 - 1.5 * mean(holds_list)),
+    )
+    return math.prod(factors)
+
+
+def _highest_score(group: list[Box], text_length: int) -> float:
+    """Returns an upper bound of `_score` for the lists that these elements begin, given their parents' text."""
+    content = math.sqrt(min(text_length / len(group), LONGEST_ENTRY))
+    return content * _length_weight(len(group)) * (1 + CONTACT_BONUS) * (1 + TITLE_BONUS)
+
+
+def _length_weight(entries: int) -> float:
+    return 1 if entries == 2 else min(entries, LONG_LIST * math.pow(entries / LONG_LIST, 0.7))
+
+
+def _content_weight(entry: EntryBoxes) -> float:
+    """Grows slowly with the entry's text, so that many short entries outweigh a few long sections."""
+    length, pieces = entry[0].length, entry[0].pieces
+    if len(entry) > 1:
+        length = sum(box.length + box.tail for box in entry)
+        pieces = sum(box.pieces + (box.tail > 1) for box in entry)
+    return math.sqrt(min(length, LONGEST_ENTRY)) * WEIGHT_BY_PIECES[min(pieces, len(WEIGHT_BY_PIECES) - 1)]
+
+
+def _holds_list(entry: EntryBoxes) -> bool:
+    """Whether the entry consists mostly of linked parts that are built alike."""
+    boxes = entry
+    while len(boxes := [box for box in boxes if box.length]) == 1 or _is_heading_over_list(boxes):
+        boxes = boxes[-1].children
+    # A row's cells are parts of one entry, unless the table is only a grid of logos.
+    links = [box for box in boxes if box.href and (box.tag != "td" or box.is_logo)]
+    if len(links) < 2:
+        return False
+    (_, is_card), alike = Counter((box.shape, box.pieces > 1) for box in links).most_common(1)[0]
+    return alike >= (max(2, 0.6 * len(boxes)) if is_card else max(3, 0.85 * len(boxes)))
+
+
+def _is_heading_over_list(boxes: list[Box]) -> bool:
+    return len(boxes) == 2 and boxes[0].headings > 0 and (len(boxes[1].children) > 4 or not boxes[1].has_contacts)
+
+
+def _cards_in_sections(sections: list[EntryBoxes], boxes: dict[Element, Box]) -> list[Box]:
+    """Returns the cards inside a few entries that turn out to be sections of the list, or else nothing.
+
+    A company's card may hold a list too, of its products or its people. That card differs from a section in having
+    a link, a contact or a legal form of its own, outside the inner list.
+    """
+    if len(sections) > MOST_SECTIONS:
+        return []
+    level = [box for section in sections for box in section]
+    if sections[-1][0].tag in HEADINGS:  # The last run was trimmed to the others' length, but a section may be longer.
+        following = takewhile(lambda element: element.tag != sections[-1][0].tag, level[-1].element.itersiblings())
+        level += [boxes[element] for element in following if element in boxes]
+    while level:
+        by_kind = defaultdict(list)
+        for box in level:
+            if box.length and box.tag not in ("td", "dd"):
+                by_kind[box.tag, box.classes[:1]].append(box)
+        cards = max(by_kind.values(), key=len, default=[])
+        if len(cards) >= LEAST_CARDS_IN_SECTION * len(sections) and _are_cards(cards):
+            taken = set(cards)
+            return [] if any(_names_company(box) for box in level if box not in taken) else cards
+        if any(_names_company(box) for box in level if box.pieces == 1):
+            return []
+        level = [child for box in level for child in box.children]
+    return []
+
+
+def _are_cards(boxes: list[Box]) -> bool:
+    """Whether the boxes are built alike and each begins with a name, as opposed to a contact or a sentence."""
+    some = sample(boxes)
+    openings = [next(filter(None, map(squeeze, box.element.itertext())), "") for box in some]
+    are_named = mean([not text or not is_detail(text) for text in openings]) > 0.8
+    have_markup = all(box.classes or box.href or box.headings for box in some)
+    return are_named and have_markup and mean([jaccard(one.shape, other.shape) for one, other in pairwise(some)]) > 0.7
+
+
+def _names_company(box: Box) -> bool:
+    return bool(box.href or box.has_contacts or legal_form(squeeze("".join(box.element.itertext())))[1])
+
+
+def _are_many_full_cards(entries: list[EntryBoxes]) -> bool:
+    """Whether this is too much for a menu, a footer or a side column, whatever the element around it is called."""
+    some = sample(entries, MOST_FOOTER_BOXES)
+    are_full = all(sum(box.pieces for box in entry) > 2 and not _holds_list(entry) for entry in some)
+    return are_full and len(entries) > MOST_FOOTER_BOXES * (1 if _have_contacts(some) else 2)
+
+
+def _has_many_lines(entry: EntryBoxes) -> bool:
+    return any(box.has_contacts for box in entry) and sum(len(box.element.findall(".//br")) for box in entry) > 2
+
+
+def _first_link(entry: EntryBoxes) -> str:
+    return next((box.href for box in entry if box.href), "")
 
 
 def _have_contacts(entries: list[EntryBoxes]) -> bool:
@@ -156,21 +260,6 @@ def _have_contacts(entries: list[EntryBoxes]) -> bool:
 
 
 def _links_to_companies(entries: list[EntryBoxes]) -> bool:
-    hrefs = [next((box.href for box in entry if box.href), "") for entry in sample(entries, 12)]
-    return mean([pattern("markup", "company_page").search(fold(href)) is not None for href in hrefs]) > 0.7
-
-
-def _holds_many_contacts(entry: EntryBoxes) -> bool:
-    """As a column or a section of the list does."""
-    return any(box.has_contacts for box in entry) and sum(len(box.element.findall(".//br")) for box in entry) > 2
-
-
-def _outgrows_furniture(entries: list[EntryBoxes]) -> bool:
-    """Whether this is too much for a menu, a footer or a side column, whatever the element around it is called."""
-    some = sample(entries, 5)
-    is_rich = all(sum(box.pieces for box in entry) > 2 and not holds_list(entry) for entry in some)
-    return (
-        len(entries) > MOST_FURNITURE
-        and is_rich
-        and (len(entries) > 10 or any(entry[0].has_contacts for entry in some))
-    )
+    """Whether most entries link to an address such as `/firma/12`."""
+    company_page = pattern("markup", "company_page")
+    return mean([bool(company_page.search(fold(_first_link(entry)))) for entry in sample(entries)]) > 0.7

@@ -13,31 +13,29 @@ from lxml.builder import E
 from ....domains import is_social, site_host
 from ....extraction.candidates.names.legal import legal_form
 from ....extraction.reading.document import Document, Element, Line, Link
-from ....extraction.reading.page import read_part, visible_text
-from ....text import fold, squeeze
-from ..elements import pattern
-from ..wording import CONTACT, DOMAIN, POSTCODE, PRINTED_ADDRESS, is_detail
-from .list_scores import mean
+from ....extraction.reading.page import read_part
+from ....text import squeeze
+from ..elements import CONTACT, DOMAIN, POSTCODE, PRINTED_ADDRESS, is_detail, mean
 
 LINE_BREAK, PARAGRAPH, BLANK_LINE = range(3)
-MOST_LINES = 14  # in one entry
+MOST_MERGED = 0.15  # the share of blocks that may seem to hold several companies
 NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(slots=True)
-class Row:
+class TextLine:
     text: str
-    gap: int  # above it
-    bold: str  # its beginning, if that stands out
+    gap: int  # between this line and the one above it
+    bold: str  # the bold text or heading that the line begins with
     links: list[Link]
     sites: set[str]
     is_detail: bool  # a contact or a description, which begins no entry
     has_legal_form: bool
 
 
-Block = list[Row]
-# The places where an entry may begin, from the rarest to the commonest.
-CUTS: tuple[Callable[[Row], bool], ...] = (
+Block = list[TextLine]
+# The ways to recognise the first line of an entry, from the rarest to the commonest.
+ENTRY_STARTS: tuple[Callable[[TextLine], bool], ...] = (
     lambda row: bool(row.bold) and not row.is_detail,
     lambda row: row.gap == BLANK_LINE,
     lambda row: row.gap >= PARAGRAPH and not row.is_detail,
@@ -46,21 +44,19 @@ CUTS: tuple[Callable[[Row], bool], ...] = (
 
 
 def entries_in_lines(document: Document, container: Element) -> list[Element]:
-    """Each entry as a new element, outside the page's tree. The largest blocks that hold one company each."""
-    rows = _rows(document, container)
-    cuts = [blocks for begins in CUTS if len(blocks := _cut(rows, begins)) > 2]
-    fitting = [blocks for blocks in cuts if mean([_holds_several(block) for block in blocks]) <= 0.15]
+    """Cuts the text into the largest blocks that hold one company each, and returns a new element for each."""
+    rows = _read_lines(document, container)
+    cuts = [blocks for begins in ENTRY_STARTS if len(blocks := _cut(rows, begins)) > 2]
+    fitting = [blocks for blocks in cuts if mean([_holds_several_companies(block) for block in blocks]) <= MOST_MERGED]
     if not fitting:
         return []
-    blocks = [part for block in min(fitting, key=len) for part in _split(block)]
+    blocks = min(fitting, key=len)
     blocks[0] = list(dropwhile(lambda row: row.is_detail and not row.sites, blocks[0])) or blocks[0]
     if mean([bool(block[0].bold) for block in blocks]) < 0.5:
         blocks = list(map(_without_section_titles, blocks))
     blocks = [block for block in blocks if block and (not block[0].is_detail or block[0].sites)]
-    if sum(map(_has_contacts, blocks)) > 0.7 * len(blocks) and sum(len(block) > 1 for block in blocks) > 0.7 * len(
-        blocks
-    ):
-        blocks = [block for block in blocks if _has_contacts(block) or (len(block) > 1 and block is not blocks[0])]
+    if blocks and not _has_contacts(blocks[0]) and mean([len(b) > 1 and _has_contacts(b) for b in blocks]) > 0.7:
+        del blocks[0]  # the list's title or introduction
     if len(blocks) < 3:
         return []
     # What follows the last entry is often the directory's own note, with the directory's own contacts.
@@ -68,7 +64,7 @@ def entries_in_lines(document: Document, container: Element) -> list[Element]:
     return [E.div(*map(_as_element, block)) for block in blocks]
 
 
-def _rows(document: Document, container: Element) -> list[Row]:
+def _read_lines(document: Document, container: Element) -> list[TextLine]:
     part = read_part(document, container)
     links = defaultdict(list)
     for link in part.links:
@@ -77,36 +73,32 @@ def _rows(document: Document, container: Element) -> list[Row]:
     for element in container.iter("b", "strong"):
         for line in read_part(document, element).lines[:1]:
             bold[line.text.split()[0]].append(squeeze(line.text))
-    rows: list[Row] = []
+    rows: list[TextLine] = []
     for index, line in enumerate(part.lines):
         text = squeeze(NOT_IN_XML.sub(" ", line.text))
         if line.block.tag == "h1" and len(rows) < 3:  # the page's title, and what stands above it
             rows.clear()
             continue
-        if not text or pattern("text", "invitation").search(fold(text)):
+        if not text:
             continue
         start = text if line.is_heading else max(filter(text.startswith, bold[text.split()[0]]), key=len, default="")
         addresses = [link.href for link in links[index] if "//" in link.href] + PRINTED_ADDRESS.findall(text)
         sites = {site_host(address) for address in addresses if not is_social(address)} - {site_host(document.url)}
         has_form = legal_form(text[:100])[1] is not None
         is_linked_name = any(link.text and text.startswith(link.text) for link in links[index] if "//" in link.href)
-        is_name = is_linked_name and not DOMAIN.match(text) and not pattern("text", "no_name").search(fold(text))
-        gap = _gap(document, line, part.lines[index - 1]) if index else BLANK_LINE
-        rows.append(Row(text, gap, start, links[index], sites, not is_name and is_detail(text), has_form))
+        is_name = is_linked_name and not DOMAIN.match(text)
+        gap = _gap(line, part.lines[index - 1]) if index else BLANK_LINE
+        rows.append(TextLine(text, gap, start, links[index], sites, not is_name and is_detail(text), has_form))
     return rows
 
 
-def _gap(document: Document, line: Line, above: Line) -> int:
-    if line.shared_depth % 1 or line.is_heading:
+def _gap(line: Line, above: Line) -> int:
+    if line.shared_depth % 1:  # The page model marks an empty line with a fractional depth.
         return BLANK_LINE
-    if line.block is above.block:
-        return LINE_BREAK
-    before = line.block.getprevious()
-    is_spacer = before is not None and before.find(".//img") is None and not visible_text(document, before)
-    return BLANK_LINE if is_spacer else PARAGRAPH
+    return LINE_BREAK if line.block is above.block else PARAGRAPH
 
 
-def _cut(rows: list[Row], begins: Callable[[Row], bool]) -> list[Block]:
+def _cut(rows: list[TextLine], begins: Callable[[TextLine], bool]) -> list[Block]:
     blocks: list[Block] = []
     for row in rows:
         if not blocks or begins(row):
@@ -115,27 +107,18 @@ def _cut(rows: list[Row], begins: Callable[[Row], bool]) -> list[Block]:
     return blocks
 
 
-def _holds_several(block: Block) -> bool:
+def _holds_several_companies(block: Block) -> bool:
     names = [row for row in block if not row.is_detail]
     if len(names) < 2:
         return False
     sites = {min(row.sites) for row in block if row.sites}
     places = sum(POSTCODE.search(row.text) is not None for row in block)
     is_bare = len(names) == len(block) > 3
-    return is_bare or len(block) > MOST_LINES or max(len(sites), places, sum(row.has_legal_form for row in names)) > 1
-
-
-def _split(block: Block) -> list[Block]:
-    """For the odd place where the author left out the usual gap."""
-    if _holds_several(block):
-        for begins in CUTS:
-            parts = _cut(block, begins)
-            if not any(map(_holds_several, parts)) and all(any(row.sites or row.is_detail for row in p) for p in parts):
-                return parts
-    return [block]
+    return is_bare or max(len(sites), places, sum(row.has_legal_form for row in names)) > 1
 
 
 def _without_section_titles(block: Block) -> Block:
+    """Drops the bold lines at the start of a block, unless they are followed by their own contacts."""
     while block and block[0].bold == block[0].text and not _has_contacts(block[:1]):
         if len(block) > 1 and block[1].is_detail and _has_contacts(block):
             break
@@ -147,7 +130,8 @@ def _has_contacts(block: Block) -> bool:
     return any(row.links or CONTACT.search(row.text) for row in block)
 
 
-def _as_element(row: Row) -> Element:
+def _as_element(row: TextLine) -> Element:
+    """Rebuilds a line as a paragraph, with its links, logos and bold beginning."""
     parts: list[Element | str] = []
     rest = row.text
     for link in row.links:
@@ -161,6 +145,4 @@ def _as_element(row: Row) -> Element:
     parts = [part for part in [*parts, rest] if not isinstance(part, str) or part]
     if row.bold and isinstance(parts[0], str) and parts[0].startswith(row.bold):
         parts[:1] = [E.b(row.bold), parts[0].removeprefix(row.bold)]
-    elif row.bold:
-        parts[0] = E.b(parts[0])
     return E.p(*parts)

@@ -7,33 +7,32 @@ from functools import lru_cache
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.walk import UNSEEN_TAGS
 from ....text import squeeze
-from ..elements import HEADINGS, bare_host, pattern
-from ..wording import CONTACT, FILE
+from ..elements import CONTACT, FILE, HEADINGS, bare_host, pattern
 
-# How much a list counts in a menu or a footer, in a side column, and in a slider or another widget.
-FURNITURE, SIDE_COLUMN, WIDGET = 0.1, 0.3, 0.5
-TAG_PROMINENCE = dict.fromkeys(["nav", "footer", "header", "menu", "dialog"], FURNITURE) | {"aside": SIDE_COLUMN}
+# Prominence multiplies a list's score. It is 1 in the page's main content, and less in these three places.
+NAVIGATION, SIDE_COLUMN, WIDGET = 0.1, 0.3, 0.5
+TAG_PROMINENCE = dict.fromkeys(["nav", "footer", "header", "menu", "dialog"], NAVIGATION) | {"aside": SIDE_COLUMN}
 # The parser leaves a page's content in its head where the `body` tag is left out.
 UNMEASURED = UNSEEN_TAGS - {"head"} | {"noscript"}
-WHOLE_PAGE = 0.7  # of its text; a class such as `has-sidebar` on that much says nothing about a list in it
-LOGO_LENGTH = 16  # as much text as a linked logo stands for
+WHOLE_PAGE = 0.7  # A class such as `has-sidebar` is ignored on an element with this share of the page's text.
+LOGO_LENGTH = 16  # A linked logo counts as this many characters of text.
 SHAPE_BITS = 1024
 MAX_DEPTH = 200
 
 
 @dataclass(slots=True, eq=False)
 class Box:
-    """An element with totals over all that is in it."""
+    """An element, with totals over everything inside it."""
 
     element: Element
     tag: str
     classes: tuple[str, ...]
-    prominence: float  # by its own tag and names
+    prominence: float  # by its own tag, class and id
     start: int  # how much of the page's text precedes it
     children: list["Box"]
-    shape: int  # a bit for each kind of element in it
+    shape: int  # the set of tags and classes in it, as the bits of an integer
     length: int  # of its text
-    pieces: int  # texts and images
+    pieces: int  # the number of texts and images
     headings: int
     has_contacts: bool
     href: str | None  # of the first link
@@ -43,22 +42,34 @@ class Box:
     index: int = 0  # among its parent's children
     tail: int = 0  # the length of the loose text that follows it
 
+    @property
+    def end(self) -> int:
+        return self.start + self.length
+
+
+EntryBoxes = list[Box]
+
+
+def shape(entry: EntryBoxes) -> int:
+    bits = 0
+    for box in entry:
+        bits |= box.shape
+    return bits
+
+
+def jaccard(one: int, other: int) -> float:
+    """Returns the Jaccard similarity of two sets, each held as the bits of an integer."""
+    return (one & other).bit_count() / (one | other).bit_count()
+
 
 def outline(document: Document, root: Element) -> dict[Element, Box]:
-    own_host = bare_host(document.url)
     boxes: dict[Element, Box] = {}
-    _measure(root, str(root.tag), 0, 0, boxes, {}, own_host)
+    _measure(root, str(root.tag), 0, 0, boxes, {}, bare_host(document.url))
     return boxes
 
 
 def _measure(
-    element: Element,
-    tag: str,
-    start: int,
-    depth: int,
-    boxes: dict[Element, Box],
-    kinds: dict[str, int],
-    own_host: str,
+    element: Element, tag: str, start: int, depth: int, boxes: dict[Element, Box], kinds: dict[str, int], own_host: str
 ) -> Box:
     """Most of recognition's time is spent here, so the totals are kept in local variables."""
     names = element.get("class"), element.get("id")
@@ -70,8 +81,8 @@ def _measure(
     pieces, contacts = int(length > 1), length > 8 and _has_contact(text)
     headings, href, is_logo = int(tag in HEADINGS), None, False
     children: list[Box] = []
-    is_menu = (tag == "nav" or (prominence == FURNITURE and tag == "ul")) and _is_bare(element)
-    if is_menu:  # often half of a page's elements, and never its list
+    is_menu = (tag == "nav" or (prominence == NAVIGATION and tag == "ul")) and _has_only_links(element)
+    if is_menu:  # Menus often hold half of a page's elements, so their insides are skipped.
         length = len(squeeze("".join(element.itertext())))
     for node in element if len(element) and not is_menu else ():
         text, name = node.tail, node.tag
@@ -91,11 +102,11 @@ def _measure(
             length, pieces, contacts = length + tail, pieces + (tail > 1), contacts or (tail > 8 and _has_contact(text))
     if tag == "a" and (target := element.get("href")) and not target.startswith(("#", "javascript")):
         href = target
-        leaves = (
+        leaves_site = (
             href.startswith(("http", "//")) and own_host not in href and not pattern("hosts", "not_own").search(href)
         )
-        contacts = contacts or leaves or href.startswith(("mailto:", "tel:"))
-        if not length and not FILE.search(href) and _shows_logo(element, leaves):
+        contacts = contacts or leaves_site or href.startswith(("mailto:", "tel:"))
+        if not length and not FILE.search(href) and _shows_logo(element, leaves_site):
             length, pieces, is_logo = LOGO_LENGTH, 1, True
     elif tag == "img":
         pieces = 1
@@ -124,7 +135,7 @@ def _measure(
     return box
 
 
-def _is_bare(menu: Element) -> bool:
+def _has_only_links(menu: Element) -> bool:
     return next(menu.iter("main", "table", "address", "p", *HEADINGS), None) is None
 
 
@@ -141,12 +152,12 @@ def _has_contact(text: str | None) -> bool:
 
 @lru_cache(maxsize=4096)  # a page repeats its class names
 def _read_names(classes: str | None, identifier: str | None) -> tuple[tuple[str, ...], float]:
-    """The classes that an element may share with others of its kind, and the prominence that its names give it."""
+    """Returns an element's classes without those that vary between cards, such as `odd`, and its prominence."""
     names = (re.sub(r"\d+", "", name) for name in (classes or "").split()[:12])
     shared = tuple(name for name in names if not pattern("markup", "variant").search(name.lower()))
     words = f"{classes or ''} {identifier or ''}".lower().strip()
     if pattern("markup", "furniture").search(words):
-        return shared, FURNITURE
+        return shared, NAVIGATION
     if pattern("markup", "side_column").search(words):
         return shared, SIDE_COLUMN
     return shared, WIDGET if pattern("markup", "widget").search(words) else 1

@@ -1,100 +1,96 @@
-"""Adds to a list the entries that are built a little differently: with another class, in another row or tier."""
+"""Adds to a list the entries that are built a little differently: with another class, or in another row or tier."""
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 
 from ....extraction.reading.document import Element
-from ..elements import HEADINGS, bare_host, url_folder
-from .list_scores import mean, sample
+from ..elements import bare_host, mean, sample, url_folder
+from .landmarks import Landmarks
 from .outline import WHOLE_PAGE, Box
-from .places import Landmarks
 
-NEAR = 400  # characters of other text that may part two pieces of one list
-LONGEST_LOGO_CARD = 900
+LONGEST_GAP = 400  # characters of other text between two parts of one list
+# The Jaccard similarity of tags that makes an element one more card, beside the known cards and elsewhere.
+SIBLING_SIMILARITY, DISTANT_SIMILARITY = 0.55, 0.6
 
 
-def with_relatives(found: list[Box], boxes: dict[Element, Box], landmarks: Landmarks) -> list[Box]:
-    family = _Family(found, boxes)
-    family.adopt_siblings()
-    topic = landmarks.topic_at(found[0].start)
-    is_under_title = landmarks.is_under_title(found[0].start)
-    strangers = [
+def with_similar_cards(found: list[Box], boxes: dict[Element, Box], landmarks: Landmarks) -> list[Box]:
+    cards = _Cards(found, boxes)
+    cards.add_siblings()
+    topic, is_under_title = landmarks.topic_at(found[0].start), landmarks.is_under_title(found[0].start)
+    similar = [
         box
-        for box in family.outsiders(found[0].tag)
-        if family.resembles(box) and landmarks.is_under_title(box.start) == is_under_title
+        for box in cards.outside(found[0].tag)
+        if cards.resembles(box) and landmarks.is_under_title(box.start) == is_under_title
     ]
-    # Outwards from the list, so that each one adopted brings the next within reach.
-    for box in sorted(strangers, key=lambda box: (family.distance(box), -box.length)):
-        own_topic = landmarks.topic_at(box.start)
-        if family.distance(box) < NEAR and (own_topic in (topic, "", "companies") or own_topic == landmarks.topic):
-            family.adopt(box)
-    family.adopt_siblings()
+    # The nearest box comes first, because each added card brings the next one within reach.
+    for box in sorted(similar, key=lambda box: (cards.distance(box), -box.length)):
+        if cards.distance(box) < LONGEST_GAP and landmarks.topic_at(box.start) in (topic, "", "companies"):
+            cards.add(box)
+    cards.add_siblings()
+    # Each tier of sponsors tends to have its own markup, so there any link to another site is an entry.
     if "sponsors" in (topic, landmarks.topic) or mean([box.is_logo for box in found]) > 0.5:
-        for logo in [box for box in family.outsiders("a") if _stands_for_a_site(box, boxes)]:
-            if _is_among_sponsors(logo, found[0], landmarks) and family.is_free(logo):
-                family.adopt(_card_around(logo, family, landmarks))
-    return sorted(family.members, key=lambda box: box.order)
+        for link in [box for box in cards.outside("a") if _is_logo_or_lone_link(box, boxes)]:
+            is_in_same_section = landmarks.heading_at(link.start) is landmarks.heading_at(found[0].start) is not None
+            if is_in_same_section or landmarks.topic_at(link.start) == "sponsors":
+                cards.add(cards.card_around(link))
+    return sorted(cards.members, key=lambda box: box.order)
 
 
-def with_other_heads(heads: list[Box], boxes: dict[Element, Box]) -> list[Box]:
-    """For entries that run on from a heading. An editor gives some headings a class, and others none."""
-    known, found = set(heads), []
-    for parent in {head.parent: None for head in heads if head.parent is not None}:
-        children = boxes[parent].children
-        for box, following in zip(children, [*children[1:], None], strict=True):
-            is_head = box.tag == heads[0].tag and box.length and following and following.tag not in HEADINGS
-            if box in known or (is_head and heads[0].start - NEAR < box.start < heads[-1].start + 2 * NEAR):
-                found.append(box)
-    return found
+def with_other_headings(heads: list[Box], boxes: dict[Element, Box]) -> list[Box]:
+    """Adds the nearby headings of the same level, because an editor gives some headings a class and others none."""
+    parents = {head.parent: None for head in heads}
+    siblings = (box for parent in parents if parent is not None for box in boxes[parent].children)
+    start, end = heads[0].start - LONGEST_GAP, heads[-1].start + 2 * LONGEST_GAP
+    return [box for box in siblings if box.tag == heads[0].tag and box.length and start < box.start < end]
 
 
-class _Family:
+class _Cards:
+    """The cards of a list while more are added. Candidates are compared with the cards that were found first."""
+
     def __init__(self, found: list[Box], boxes: dict[Element, Box]) -> None:
         self.members = list(found)
-        self.boxes = boxes
+        self._boxes = boxes
         self._elements = {box.element for box in found}
-        self._above = {parent for element in self._elements for parent in _ancestors(element, set())}
-        self._start, self._end = found[0].start, found[-1].start + found[-1].length
-        self._some = some = sample(found, 12)
-        self._tags = {_tags_in(box) for box in some}
+        self._ancestors: set[Element] = set()
+        for box in found:
+            self._ancestors.update(self._new_ancestors(box))
+        self._start, self._end = found[0].start, found[-1].end
+        some = sample(found)
+        self._model = some[0]
+        # A lone odd element among the cards, such as a note, is no pattern to compare others with.
+        tag_sets = Counter(map(_tags_in, some))
+        self._tag_sets = {tags for tags, cards in tag_sets.items() if cards > 1} or set(tag_sets)
         self._parent_tags = {box.parent.tag for box in found if box.parent is not None}
-        self._depths = {_depth(box) for box in some}
-        self._most_links = max(_link_count(box) for box in some)
-        self._most_headings = max(box.headings for box in some)
-        self._longest = max(box.length for box in some)
-        self._has_contacts = mean([box.has_contacts for box in some]) >= 0.5
-        folder, count = Counter(url_folder(box.href or "") for box in some).most_common(1)[0]
-        self._folder = folder if count > len(some) / 2 else ""
-        self._prominence = min(self._lowest_prominence(box) for box in some)
+        self._least_depth = min(map(_depth, some))
+        self._most_links = max(map(_link_count, some))
+        self._have_contacts = mean([box.has_contacts for box in some]) >= 0.5
+        folder, in_folder = Counter(url_folder(box.href or "") for box in some).most_common(1)[0]
+        self._folder = folder if in_folder > len(some) / 2 else ""
+        self._prominence = min(map(self._lowest_prominence, some))
 
-    def adopt(self, box: Box) -> None:
-        if self.is_free(box):
+    def add(self, box: Box) -> None:
+        if self._is_free(box):
             self.members.append(box)
             self._elements.add(box.element)
-            self._above.update(_ancestors(box.element, self._above))
-            self._start, self._end = min(self._start, box.start), max(self._end, box.start + box.length)
+            self._ancestors.update(self._new_ancestors(box))
+            self._start, self._end = min(self._start, box.start), max(self._end, box.end)
 
-    def is_free(self, box: Box) -> bool:
-        """Neither an entry, nor in one, nor around one."""
-        if box.element in self._elements or box.element in self._above:
-            return False
-        return self._elements.isdisjoint(_ancestors(box.element, self._above))
+    def add_siblings(self) -> None:
+        for parent in {box.parent for box in self.members if box.parent is not None}:
+            for box in self._boxes[parent].children:
+                if box.element not in self._elements and self._is_sibling_card(box):
+                    self.add(box)
 
     def distance(self, box: Box) -> int:
-        return max(0, self._start - box.start - box.length, box.start - self._end)
+        return max(0, self._start - box.end, box.start - self._end)
 
-    def adopt_siblings(self) -> None:
-        for parent in {box.parent for box in self.members if box.parent is not None}:
-            for box in self.boxes[parent].children:
-                if box.element not in self._elements and box.pieces and self._is_sibling_entry(box):
-                    self.adopt(box)
-
-    def outsiders(self, tag: str) -> Iterator[Box]:
-        """Elements outside the list, but not in a menu or a side column."""
-        stack = [self.boxes[element] for element in self._above if element.getparent() is None]
+    def outside(self, tag: str) -> Iterator[Box]:
+        """Yields the page's other elements with this tag, except those in menus and side columns."""
+        stack = [self._boxes[element] for element in self._ancestors if element.getparent() is None]
         while stack:
             for box in stack.pop().children:
-                if box.element in self._above:
+                if box.element in self._ancestors:
                     stack.append(box)
                 elif box.length and box.element not in self._elements and box.prominence >= self._prominence:
                     stack.append(box)
@@ -102,72 +98,61 @@ class _Family:
                         yield box
 
     def resembles(self, box: Box) -> bool:
-        if not (self._has_contacts and box.has_contacts) and not (self._folder == url_folder(box.href or "") != ""):
-            return False
-        if box.parent is None or box.parent.tag not in self._parent_tags or _depth(box) < min(self._depths) - 1:
-            return False
-        is_one = box.headings <= self._most_headings and box.length < 3 * self._longest + 100
-        return is_one and _link_count(box) <= self._most_links and self._likeness(box) >= 0.6
+        """Whether a box elsewhere on the page is built like the cards, and has their class, contacts or links."""
+        has_their_class = bool(box.classes and box.headings) and box.classes == self._model.classes
+        has_their_links = self._folder != "" and self._folder == url_folder(box.href or "")
+        return (
+            (has_their_class or has_their_links or (self._have_contacts and box.has_contacts))
+            and box.parent is not None
+            and box.parent.tag in self._parent_tags
+            and _depth(box) >= self._least_depth - 1
+            and _link_count(box) <= self._most_links
+            and self._similarity(box) >= DISTANT_SIMILARITY
+        )
 
-    def _is_sibling_entry(self, box: Box) -> bool:
-        model = self._some[0]
-        if box.headings > self._most_headings + 1 or _link_count(box) > 2 * self._most_links + 2:
-            return False
+    def card_around(self, link: Box) -> Box:
+        """Returns the largest element around the link that leads to no other site."""
+        card = link
+        while card.parent is not None and self._is_free(parent := self._boxes[card.parent]):
+            if len({bare_host(other.get("href", "")) for other in parent.element.iter("a")} - {""}) > 1:
+                break
+            card = parent
+        return card
+
+    def _is_free(self, box: Box) -> bool:
+        """Whether the box is not a card, not inside one and not around one."""
+        is_known = box.element in self._elements or box.element in self._ancestors
+        return not is_known and self._elements.isdisjoint(self._new_ancestors(box))
+
+    def _is_sibling_card(self, box: Box) -> bool:
+        model = self._model
         if box.tag == "tr":
-            return model.tag == "tr" and len(box.children) == len(model.children) and box.children[-1].tag == "td"
+            return len(box.children) == len(model.children) > 0 and box.children[-1].tag == "td"
         if box.tag == "li" or (model.classes and set(model.classes) <= set(box.classes)):
             return True
         if model.is_logo:
-            return not box.headings and (box.is_logo or not box.length)
-        return box.tag != "p" and box.prominence >= self._prominence and self._likeness(box) >= 0.55
+            return box.is_logo or (not box.length and box.pieces > 0)
+        # Beside cards with contacts, a box with another class and no link or contact is an introduction or a note.
+        if self._have_contacts and not box.href and not box.has_contacts and not set(model.classes) & set(box.classes):
+            return False
+        return self._similarity(box) >= SIBLING_SIMILARITY
 
-    def _likeness(self, box: Box) -> float:
+    def _similarity(self, box: Box) -> float:
         own = _tags_in(box)
-        return max(len(own & tags) / len(own | tags) for tags in self._tags)
+        return max(len(own & tags) / len(own | tags) for tags in self._tag_sets)
+
+    def _new_ancestors(self, box: Box) -> list[Element]:
+        return list(takewhile(lambda parent: parent not in self._ancestors, box.element.iterancestors()))
 
     def _lowest_prominence(self, box: Box) -> float:
-        lineage = [self.boxes[element] for element in [box.element, *box.element.iterancestors()]]
-        return min((box.prominence for box in lineage if box.length < WHOLE_PAGE * lineage[-1].length), default=1)
+        path = [self._boxes[element] for element in [box.element, *box.element.iterancestors()]]
+        return min((step.prominence for step in path if step.length < WHOLE_PAGE * path[-1].length), default=1)
 
 
-def _stands_for_a_site(link: Box, boxes: dict[Element, Box]) -> bool:
-    """A logo or, as the lowest tier often has it, a name that is alone in its block."""
+def _is_logo_or_lone_link(link: Box, boxes: dict[Element, Box]) -> bool:
+    """Whether a link to another site is a logo or, as in the lowest tier of sponsors, alone in its block."""
     is_alone = link.parent is not None and boxes[link.parent].length <= link.length + 2
     return link.has_contacts and "//" in (link.href or "") and (link.is_logo or is_alone)
-
-
-def _is_among_sponsors(logo: Box, first: Box, landmarks: Landmarks) -> bool:
-    heading = landmarks.heading_at(logo.start)
-    return (
-        landmarks.topic_at(logo.start) == "sponsors"
-        or (heading is not None and heading is landmarks.heading_at(first.start))
-        or (landmarks.topic == "sponsors" and landmarks.is_under_title(logo.start))
-    )
-
-
-def _card_around(logo: Box, family: _Family, landmarks: Landmarks) -> Box:
-    """The largest element that is about this logo alone. A tier's heading is not."""
-    card = logo
-    while card.parent is not None and family.is_free(parent := family.boxes[card.parent]):
-        hosts = {
-            bare_host(box.href or "")
-            for link in parent.element.iter("a")
-            if (box := family.boxes.get(link)) and box.has_contacts
-        } - {""}
-        has_tier = (
-            parent.headings > card.headings and landmarks.topic_at(parent.start + parent.length - 1) == "sponsors"
-        )
-        if len(hosts) > 1 or has_tier or parent.length > LONGEST_LOGO_CARD:
-            break
-        card = parent
-    return card
-
-
-def _ancestors(element: Element, known: set[Element]) -> Iterator[Element]:
-    for parent in element.iterancestors():
-        if parent in known:
-            return
-        yield parent
 
 
 def _depth(box: Box) -> int:

@@ -10,7 +10,7 @@ from ....extraction.candidates.names.legal import core_name
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.walk import UNSEEN_TAGS
 from ....text import squeeze, words
-from ..recognition.siblings import EntryElements
+from ..elements import EntryElements
 
 CONTACT = re.compile(r"[@.0-9](?:(?<=\w@)\w|(?<=www\.)|(?<=\d)\d\d ?\d{3} ?\d\d|(?<=[^\W\d]{3} \d))")
 TIME = re.compile(r"\d[:.]\d\d ?[-–]")

@@ -13,8 +13,8 @@ from ....extraction.reading.page import visible_text
 from ....text import fold, words
 from ..elements import HEADINGS, link_url, names_of, owns, pattern, url_folder
 from ..entries.entry import Entry
-from ..recognition.outline import FURNITURE, TAG_PROMINENCE
-from ..recognition.siblings import spans_from
+from ..recognition.outline import NAVIGATION, TAG_PROMINENCE
+from ..recognition.repeats import spans_from
 from ..wrappers.wrapper import Wrapper, select_elements, select_values
 
 
@@ -42,7 +42,7 @@ def read_detail(document: Document, entry: Entry, wrapper: Wrapper, other_links:
     kept = {title, *title.iterancestors()}
     links = {link: url for link in root.iter("a") if (url := _other_entry(document, link, wrapper, other_links))}
     others = {*_cards_around(document, links, kept), *_other_sections(document, root, kept)}
-    for element in {*others, *filter(_is_furniture, root.iter("*"))} - kept:
+    for element in {*others, *filter(_is_navigation, root.iter("*"))} - kept:
         element.clear(keep_tail=element not in others)
     is_stale = "scope" in wrapper.detail or (bool(selected) and not any(selected.values()))
     return Detail(document, name or visible_text(document, title), root, selected, is_stale)
@@ -61,10 +61,10 @@ def _title(document: Document, root: Element, name: str) -> Element | None:
     return None
 
 
-def _is_furniture(element: Element) -> bool:
+def _is_navigation(element: Element) -> bool:
     # A side column stays, since an entry's contacts often stand in one.
     is_named = pattern("markup", "furniture").search(names_of(element).lower().strip())
-    return bool(is_named) or TAG_PROMINENCE.get(str(element.tag)) == FURNITURE
+    return bool(is_named) or TAG_PROMINENCE.get(str(element.tag)) == NAVIGATION
 
 
 def _other_entry(document: Document, link: Element, wrapper: Wrapper, known: set[str]) -> str | None:

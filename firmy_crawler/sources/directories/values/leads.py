@@ -14,6 +14,7 @@ from ....extraction.candidates.addresses.postal import parse_address
 from ....extraction.candidates.emails import normalise_email
 from ....extraction.candidates.identifiers import normalise_ico
 from ....extraction.candidates.metadata import find_in_node
+from ....extraction.candidates.names.legal import core_name
 from ....extraction.candidates.phones import normalise_phone
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import read_part, visible_text
@@ -22,12 +23,11 @@ from ....extraction.stages import extract_site
 from ....items import Lead, Page, Site
 from ....messages import Message
 from ....record import Listing
-from ....text import digits
-from ..elements import owns
+from ....text import compact, digits
+from ..elements import EntryElements, owns
 from ..entries.cards import column_names
 from ..entries.entry import Entry
 from ..entries.websites import find_websites, listed_website
-from ..recognition.siblings import EntryElements
 from . import linked_data
 from .boilerplate import erase
 from .details import Detail
@@ -57,7 +57,9 @@ class Statement:
 
 def from_card(document: Document, entry: Entry, node: Node, foreign: set[str]) -> Statement:
     """`foreign` holds the directory's own contacts."""
-    return _statement(document, [entry.website], entry.selected, node, _fragment(document, entry.elements), foreign)
+    return _statement(
+        document, entry.name, [entry.website], entry.selected, node, _fragment(document, entry.elements), foreign
+    )
 
 
 def from_detail(detail: Detail, foreign: set[str]) -> Statement:
@@ -68,7 +70,7 @@ def from_detail(detail: Detail, foreign: set[str]) -> Statement:
         find_websites(document, [whole], foreign, only_shown=True)
         websites.append(whole.website)
     node = linked_data.named(linked_data.organisations(document), detail.name)
-    statement = _statement(document, websites, detail.selected, node, detail.scope, foreign)
+    statement = _statement(document, detail.name, websites, detail.selected, node, detail.scope, foreign)
     statement.values["emails"] = [
         email
         for email in statement.values["emails"]
@@ -79,6 +81,7 @@ def from_detail(detail: Detail, foreign: set[str]) -> Statement:
 
 def _statement(
     document: Document,
+    entry_name: str,
     websites: list[str | None],
     selected: dict[str, list[str]],
     node: Node,
@@ -99,8 +102,9 @@ def _statement(
         # On a company's own site, a name beside a link to another site is a supplier's, and the extractors drop it.
         if not link.get("href", "").strip().lower().startswith(("mailto:", "tel:", "/cdn-cgi/")):
             link.attrib.pop("href", None)
-    # By the rules alone: the models have learnt whole sites, and doubt whatever a few lines say.
-    found = extract_site(Site("", [Page(document.url, "", read_part(document, part))]), "regex")
+    # The scorer keeps the values of whoever a site's id names, so the id is made of the entry's host and name.
+    site_id = f"{site_host(own_site([statement]) or '')}/{compact(core_name(entry_name))}"
+    found = extract_site(Site(site_id, [Page(document.url, "", read_part(document, part))]), "regex")
     statement.add("address", [found.company_address, *found.addresses[:1]])
     for name in ("phones", "emails"):
         statement.add(name, [] if statement.values[name] else getattr(found, name))

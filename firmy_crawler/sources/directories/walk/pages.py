@@ -15,7 +15,7 @@ from ....items import Page
 from ....messages import Message
 from ....text import squeeze
 from ..elements import owns
-from ..entries.signs import shows_companies
+from ..entries.company_list import shows_companies
 from ..list_pages import ListPage, ListReader
 from ..pagination.labelling import letter_index
 from ..wrappers.wrapper import Wrapper

@@ -7,10 +7,10 @@ from functools import partial
 from itertools import islice
 
 from ....extraction.reading.document import Document, Element
-from ..elements import link_url, pattern
+from ..elements import EntryElements, link_url, pattern
 from ..entries.entry import Entry
 from ..entries.websites import listed_website
-from ..recognition.siblings import EntryElements, spans_from
+from ..recognition.repeats import spans_from
 from .wrapper import Selectors, select_elements, select_values
 
 STABLE_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")  # a digit makes it one entry's, or one release's

@@ -13,7 +13,7 @@ from lxml.builder import E
 from ....errors import FirmyError
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
-from ..recognition.siblings import EntryElements
+from ..elements import EntryElements
 
 Selectors = dict[str, list[str]]  # by field; the first selector that matches counts
 

@@ -1,4 +1,4 @@
-"""Where on its page a list stands: by a pager, under the page's title, or under a heading that says what it holds."""
+"""Locates a list relative to the page's pager, title and headings, which hint at whether it is the main list."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -7,12 +7,15 @@ from typing import Literal
 from ....extraction.reading.document import Document, Element
 from ....text import fold, squeeze
 from ..elements import HEADINGS, names_of, pattern
-from .outline import SIDE_COLUMN, Box
+from .outline import Box
 
 Topic = Literal["sponsors", "companies", "other", ""]
 TOPICS: tuple[Topic, ...] = ("other", "sponsors", "companies")
-ABOVE_PAGER, BELOW_PAGER, UNDER_TITLE, ANNOUNCED, OFF_TOPIC = 2.5, 1.5, 1.6, 1.4, 0.2
-REACH = 1500  # characters of the page's text, over which a heading still speaks of what follows
+# Each of these multiplies the score of a list that stands in such a place.
+ABOVE_PAGER, BELOW_PAGER, UNDER_TITLE, ANNOUNCED = 2.5, 1.5, 1.6, 1.4
+# A pager belongs to a list if at most this many characters of text lie between them.
+PAGER_INSIDE, PAGER_AFTER, PAGER_BEFORE = 100, 200, 120
+LONGEST_HEADING, LONGEST_TITLE_BOX = 80, 400  # characters
 
 
 @dataclass(slots=True)
@@ -24,12 +27,15 @@ class Place:
 
     @property
     def weight(self) -> float:
-        by_heading = OFF_TOPIC if self.is_off_topic else ANNOUNCED if self.is_announced else 1
-        return self.by_pager * (UNDER_TITLE if self.is_under_title else 1) * by_heading
+        return self.by_pager * (UNDER_TITLE if self.is_under_title else 1) * (ANNOUNCED if self.is_announced else 1)
+
+    @property
+    def is_paged(self) -> bool:
+        return self.by_pager > 1
 
 
 class Landmarks:
-    """Positions are in characters of the page's text."""
+    """The pager, title and headings of a page. A position is the number of characters of text before it."""
 
     def __init__(self, document: Document, boxes: dict[Element, Box], pager: list[Element]) -> None:
         self._boxes = boxes
@@ -41,16 +47,12 @@ class Landmarks:
         self._starts = [box.start for box in self._headings]
         self._topics: dict[Box, Topic] = {}
         self.title = self._find_title(fold(document.title))
-        for landmark in [*document.root.iter("main"), *pager[-1:], *([self.title.element] if self.title else [])]:
-            for element in landmark.iterancestors():  # a class such as `sidebar-right` on the main column
-                if (box := boxes.get(element)) and box.prominence == SIDE_COLUMN:
-                    box.prominence = 1
         self._section = self._section_of(self.title) if self.title else None
-        self.topic = self._topic(self.title) if self.title else topic_of(document.title)
+        self.topic = self._topic(self.title) if self.title else _topic_of(document.title)
 
     def place(self, start: int, end: int) -> Place:
-        is_above = any(-100 < control - end < 200 for control in self._controls)
-        is_below = any(0 <= start - control < 120 for control in self._controls)
+        is_above = any(-PAGER_INSIDE < control - end < PAGER_AFTER for control in self._controls)
+        is_below = any(0 <= start - control < PAGER_BEFORE for control in self._controls)
         is_under_title = self.is_under_title(start)
         topic = self.topic_at(start)
         is_announced = topic in ("sponsors", "companies") or (
@@ -63,49 +65,51 @@ class Landmarks:
     def is_under_title(self, position: int) -> bool:
         if self.title is None or self._section is None:
             return False
-        return self.title.start <= position < self._section.start + self._section.length
+        return self.title.start <= position < self._section.end
 
     def heading_at(self, position: int) -> Box | None:
         index = bisect_right(self._starts, position - 1) - 1
-        return self._headings[index] if index >= 0 and position - self._starts[index] < REACH else None
+        return self._headings[index] if index >= 0 else None
 
     def topic_at(self, position: int) -> Topic:
-        """By the nearest heading or, where that is an entry's own, by the one above it."""
+        """Returns the topic of the nearest heading above the position or, if it has none, of a higher-level one."""
         index = bisect_right(self._starts, position - 1)
         level = "h7"
         for heading in reversed(self._headings[max(0, index - 4) : index]):
             is_next_up = heading.tag < level and (level == "h7" or heading.tag != "h1")
-            if is_next_up and position - heading.start < REACH:
+            if is_next_up:
                 level = heading.tag
                 if topic := self._topic(heading):
-                    section = self._section_of(heading)
-                    return topic if position < section.start + section.length + 20 else ""
+                    return topic if position < self._section_of(heading).end + 20 else ""
         return ""
 
     def _topic(self, heading: Box) -> Topic:
         if heading not in self._topics:
-            self._topics[heading] = topic_of(_text(heading)) if heading.length < 80 else ""
+            self._topics[heading] = _topic_of(_text(heading)) if heading.length < LONGEST_HEADING else ""
         return self._topics[heading]
 
     def _find_title(self, page_title: str) -> Box | None:
-        """Many sites give `h1` to their logo, and their pages' titles to `h2`."""
-        headings = [box for box in self._headings[:40] if box.tag <= "h2" and not _is_logo(box)]
+        """Returns the heading that the `title` repeats, or else the first `h1` that is not the site's logo."""
+        headings = [box for box in self._headings[:40] if box.tag <= "h2" and not _links_to_home_page(box)]
         first = [box for box in headings if box.tag == "h1"]
         repeated = (box for box in first + headings if box.length > 3 and fold(_text(box)) in page_title)
         return next(repeated, first[0] if first else None)
 
     def _section_of(self, heading: Box) -> Box:
-        """The nearest element that holds more than the heading and its decoration."""
+        """Returns the nearest ancestor that holds more than the heading and its decoration."""
         box = heading
         while box.parent is not None and (
             box.length < heading.length + 3
-            or (box.length < 400 and pattern("markup", "title_box").search(f"{box.tag} {names_of(box.element)}"))
+            or (
+                box.length < LONGEST_TITLE_BOX
+                and pattern("markup", "title_box").search(f"{box.tag} {names_of(box.element)}")
+            )
         ):
             box = self._boxes[box.parent]
         return box
 
 
-def topic_of(text: str) -> Topic:
+def _topic_of(text: str) -> Topic:
     folded = fold(text)
     return next((topic for topic in TOPICS if pattern("headings", topic).search(folded)), "")
 
@@ -114,6 +118,5 @@ def _text(heading: Box) -> str:
     return squeeze(" ".join(heading.element.itertext()))
 
 
-def _is_logo(heading: Box) -> bool:
-    is_home_link = heading.href is not None and pattern("markup", "home").search(heading.href) is not None
-    return is_home_link or "logo" in names_of(heading.element)
+def _links_to_home_page(heading: Box) -> bool:
+    return heading.href is not None and pattern("markup", "home").search(heading.href) is not None

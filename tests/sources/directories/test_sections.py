@@ -1,0 +1,58 @@
+"""Lists that are divided into sections, and lists with other blocks beside them. All pages are model-written."""
+
+import pytest
+
+from firmy_crawler.text import compact
+from tests.sources.directories.test_lifelike_lists import ABOUT, FRAMES, NAMES, read
+
+CARDS = {
+    "titled": '<div class="card"><h3>{name}</h3><p>{about}</p><a href="{url}">Web</a></div>',
+    "with no link": '<div class="card"><h3>{name}</h3><p>{about}</p></div>',
+    "with a phone": '<div class="card"><div class="t">{name}</div><div>Tel. 737 555 1{index:02}</div></div>',
+    "a link": '<a class="card" href="{url}"><span>{name}</span></a>',
+    "a logo": '<div class="card"><a href="{url}"><img src="/{index}.png" alt="{name}"></a></div>',
+    "a name": '<div class="card"><span>{name}</span></div>',
+}
+SECTIONS = {
+    "flat": "<h2>{title}</h2>{cards}",
+    "grid": '<h2>{title}</h2><div class="grid">{cards}</div>',
+    "section": "<section><h2>{title}</h2>{cards}</section>",
+    "introduced": '<section><h2>{title}</h2><p>{about}</p><div class="grid">{cards}</div></section>',
+    "unlike grids": '<section><h2>{title}</h2><p>{about}</p><div class="{kind}">{cards}</div></section>',
+    "titled by a box": '<div><div class="title">{title}</div><div class="grid">{cards}</div></div>',
+}
+OTHER_BLOCKS = {
+    "the site's own pages": '<div class="card"><h3>Výhody členství</h3><p>{about}</p><a href="/vyhody">Více</a></div>'
+    '<div class="card"><h3>Výroční zprávy</h3><p>{about}</p><a href="/zpravy">Více</a></div>',
+    "the site's own contacts": '<div class="card"><h3>Sekretariát</h3><p>Tel. 234 555 900</p>'
+    '<a href="mailto:info@komora.example">info@komora.example</a></div>',
+    "the site's profiles": '<div class="card"><h3>Jsme na síti</h3><p>{about}</p>'
+    '<a href="https://www.facebook.com/komora">Sledovat</a></div>',
+    "an introduction": "<div><h3>Kdo jsme</h3><p>{about}</p></div><div><h3>Naše poslání</h3><p>{about}</p></div>",
+}
+
+
+def cards(markup, start=0, end=None):
+    return "".join(
+        markup.format(name=name, about=ABOUT[index % 3], url=f"https://{compact(name)}.example/", index=index)
+        for index, name in list(enumerate(NAMES))[start:end]
+    )
+
+
+@pytest.mark.parametrize("first_length", [2, 7])
+@pytest.mark.parametrize("card", CARDS)
+@pytest.mark.parametrize("section", SECTIONS)
+def test_cards_under_headings_give_the_companies_and_not_the_headings(section, card, first_length):
+    parts = [("Zakládající členové", "big", 0, first_length), ("Přidružení členové", "small", first_length, None)]
+    content = "".join(
+        SECTIONS[section].format(title=title, about=ABOUT[0], kind=kind, cards=cards(CARDS[card], start, end))
+        for title, kind, start, end in parts
+    )
+    assert [entry.name for entry in read("wordpress", "Členové", content).entries] == NAMES
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+@pytest.mark.parametrize("block", OTHER_BLOCKS)
+def test_a_block_that_is_built_like_the_cards_is_no_entry(block, frame):
+    content = cards(CARDS["titled"]) + OTHER_BLOCKS[block].format(about=ABOUT[1])
+    assert [entry.name for entry in read(frame, "Členové", content).entries] == NAMES
