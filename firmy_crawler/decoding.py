@@ -4,7 +4,7 @@ CZECH = "https://example.cz/"  # w3lib takes the likely language of undeclared t
 
 
 def decode_page(body: bytes, content_type: str | None = None) -> str:
-    """As a browser in Czechia would: by the byte-order mark, the header, the page's own tag, and then the bytes."""
+    """Decodes as a browser in Czechia would: by the byte-order mark, the header, the page's own tag, then the bytes."""
     from w3lib.encoding import html_to_unicode  # slow to import
 
     return html_to_unicode(content_type, body, url=CZECH)[1]

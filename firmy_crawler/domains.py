@@ -1,4 +1,4 @@
-"""A site's identity: which addresses are the same site, and which are nobody's own."""
+"""Works out a site's identity from its address: which addresses are the same site, and which are no firm's own."""
 
 import re
 from functools import cache
@@ -10,21 +10,22 @@ from .vocabulary import vocabulary
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
+
 MAX_URL_LENGTH = 2000
 
-_NAME = r"(?:[a-z0-9_-]{1,63}+\.){1,20}[a-z0-9-]{1,63}"
+_DOMAIN_NAME = r"(?:[a-z0-9_-]{1,63}+\.){1,20}[a-z0-9-]{1,63}"
 _INDEX_FILE = re.compile(r"(?:/index)?(?:\.(?:html?|php|aspx?))?/?$")
-_HOST = re.compile(rf"{_NAME}|localhost|\[[0-9a-f:.]+\]")
-_PLAIN = re.compile(rf"(https?://)?({_NAME})(/[\w./~%-]*)?")
+_HOST = re.compile(rf"{_DOMAIN_NAME}|localhost|\[[0-9a-f:.]+\]")
+_PLAIN_URL = re.compile(rf"(https?://)?({_DOMAIN_NAME})(/[\w./~%-]*)?")
 _SCHEME = re.compile(r"[A-Za-z]+://")
 
 
 def web_url(text: str) -> str | None:
-    """The absolute URL that a URL or a bare host stands for, without credentials or fragment."""
+    """Returns the absolute URL that a URL or a bare host stands for, without credentials or fragment. Else None."""
     text = text.strip()
     if len(text) > MAX_URL_LENGTH:
         return None
-    if plain := _PLAIN.fullmatch(text):  # nearly every address, on which urlsplit would take five times as long
+    if plain := _PLAIN_URL.fullmatch(text):  # nearly every address, on which urlsplit would take five times as long
         return f"{plain[1] or 'https://'}{plain[2]}{plain[3] or '/'}"
     is_bare = not _SCHEME.match(text)
     try:
@@ -41,7 +42,7 @@ def web_url(text: str) -> str | None:
 
 
 def site_id(url_or_host: str) -> str | None:
-    """The host in lower case without `www.`, and on a shared platform also the part of the path that names the site."""
+    """Returns the host in lower case without `www.`, and on a shared platform also the path that names the site."""
     url = web_url(url_or_host)
     if url is None:
         return None
@@ -53,70 +54,51 @@ def site_id(url_or_host: str) -> str | None:
     segments = [segment for segment in path.lower().split("/") if segment]
     if depth := vocabulary("hosts")["platforms"].get(host):
         segments = segments[:depth]
-    elif network := _listed(host, "social"):
+    elif network := _listed_parent(host, "social"):
         host = network
         if segments == ["profile.php"]:
             segments = parse_qs(query).get("id", segments)[:1]
         segments = segments[: vocabulary("hosts")["profile_paths"].get("".join(segments[:1]), 1)]
-    elif not _listed(host, "marketplaces"):
+    elif not _listed_parent(host, "marketplaces"):
         segments = segments[:1] if path.startswith("~") else []
     return "/".join([host, *segments])
 
 
 def host_of(url: str) -> str:
-    """The host of a URL that `web_url` gave, without its port or brackets."""
+    """Returns the host of a URL that `web_url` gave, without its port or brackets."""
     netloc = url.split("/", 3)[2]
     return (urlsplit(url).hostname or "") if ":" in netloc else netloc
 
 
 def is_social(url: str) -> bool:
-    return _listed(site_host(url), "social") is not None
+    """Tells whether the address is on a social network."""
+    return _listed_parent(site_host(url), "social") is not None
 
 
 def is_marketplace(url: str) -> bool:
-    """Whether the address is a directory's, a marketplace's or a parking service's, and so no listed firm's site."""
+    """Tells whether the address is a directory's, a marketplace's or a parking service's, and so no firm's own site."""
     host = site_host(url)
     return host not in vocabulary("hosts")["platforms"] and (
-        host in _names("parking") or _listed(host, "marketplaces") is not None
+        host in _hosts_of_kind("parking") or _listed_parent(host, "marketplaces") is not None
     )
 
 
 def registered_domain(host: str) -> str:
-    """`alfa.cz` for `shop.alfa.cz`."""
-    return _suffixes()(host).top_domain_under_public_suffix or host
+    """Returns the domain under the public suffix: `alfa.cz` for `shop.alfa.cz`."""
+    return _suffix_list()(host).top_domain_under_public_suffix or host
 
 
 def same_domain(host: str, other: str) -> bool:
-    """Whether two hosts have one owner, as `alfa.cz` and `shop.alfa.cz` have and two tenants of a platform have not."""
+    """Tells whether two hosts have one owner, as `alfa.cz` and `shop.alfa.cz` do but tenants of a platform do not."""
     host, other = host.removeprefix("www."), other.removeprefix("www.")
-    return host == other or (host.split(".")[-2:] == other.split(".")[-2:] and _owner(host) == _owner(other))
-
-
-def _owner(host: str) -> str:
-    return _suffixes()(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:])
+    return host == other or (
+        host.split(".")[-2:] == other.split(".")[-2:] and _owning_domain(host) == _owning_domain(other)
+    )
 
 
 def site_host(url: str) -> str:
-    """The host in the site's id, or nothing if the text is no web address."""
+    """Returns the host in the site's id, or "" if the text is no web address."""
     return (site_id(url) or "").partition("/")[0]
-
-
-def _listed(host: str, kind: str) -> str | None:
-    while host and host not in _names(kind):
-        host = host.partition(".")[2]
-    return host or None
-
-
-@cache
-def _names(kind: str) -> frozenset[str]:
-    return frozenset(vocabulary("hosts")[kind])
-
-
-@cache
-def _suffixes() -> "TLDExtract":
-    from tldextract import TLDExtract  # slow to import
-
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 
 def without_index_file(path: str) -> str:
@@ -128,3 +110,28 @@ def page_key(url: str) -> str:
     """Returns a text that is the same for the spellings of one page's URL."""
     address, _, query = url.partition("://")[2].removeprefix("www.").partition("?")
     return f"{without_index_file(address)}?{query}"
+
+
+def _owning_domain(host: str) -> str:
+    """Returns the registered domain, or the last two labels of a host whose suffix is not public."""
+    return _suffix_list()(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:])
+
+
+def _listed_parent(host: str, kind: str) -> str | None:
+    """Returns the host, or its nearest parent domain, that `data/hosts.toml` lists under `kind`."""
+    while host and host not in _hosts_of_kind(kind):
+        host = host.partition(".")[2]
+    return host or None
+
+
+@cache
+def _hosts_of_kind(kind: str) -> frozenset[str]:
+    return frozenset(vocabulary("hosts")[kind])
+
+
+@cache
+def _suffix_list() -> "TLDExtract":
+    """Returns the public suffix list that ships with tldextract, which is never downloaded."""
+    from tldextract import TLDExtract  # slow to import
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

@@ -1,4 +1,8 @@
-"""Small text helpers that matching is built on."""
+"""Small text helpers that matching is built on.
+
+Folding means lower case without diacritics. A text's shape shows only its digits, capitals and small letters. Both keep
+every position, so a match in them is a span of the original text.
+"""
 
 import re
 import unicodedata
@@ -12,12 +16,15 @@ DASHES = "-‐‑‒–—−"
 _NOT_DIGIT = re.compile(r"[^0-9]+")
 # Control characters that are no white space, and halves of surrogate pairs, which cannot be written in UTF-8.
 CONTROL = re.compile("[\\x00-\\x08\\x0e-\\x1b\\x7f-\\x84\\x86-\\x9f\\ud800-\\udfff]")
-_SHORT = 500
-_MARK = re.compile(b"[?]")
+_MAX_UNCACHED_LENGTH = 500
+_QUESTION_MARK = re.compile(b"[?]")
 WORD = re.compile(r"[a-z]+|[0-9]+")
+_CHARACTERS = bytes(range(256)).decode("cp1250", "replace")
+_UNUSUAL = bytes(ord("?" if character in "?\u00ad" or CONTROL.match(character) else " ") for character in _CHARACTERS)
 
 
-def _plain(byte: int) -> int:
+def _folded_byte(byte: int) -> int:
+    """Returns the byte that a Windows-1250 byte folds to. Anything with no ASCII form becomes "~"."""
     character = bytes([byte]).decode("cp1250", "replace")
     if character == "©":
         return byte
@@ -30,9 +37,7 @@ def _plain(byte: int) -> int:
 
 
 # Going through a one-byte encoding makes folding a table look-up in C, many times faster than str.translate.
-_FOLDED = bytes(map(_plain, range(256)))
-_CHARACTERS = bytes(range(256)).decode("cp1250", "replace")
-_UNUSUAL = bytes(ord("?" if character in "?\u00ad" or CONTROL.match(character) else " ") for character in _CHARACTERS)
+_FOLDED = bytes(map(_folded_byte, range(256)))
 _SHAPES = bytes(
     ord("0" if character.isdecimal() else "A" if character.isupper() else "a") if character.isalnum() else plain
     for character, plain in zip(_CHARACTERS, _FOLDED, strict=True)
@@ -41,58 +46,65 @@ _ALPHANUMERIC = bytes(byte if chr(byte).isalnum() or chr(byte) in "\n©" else or
 
 
 def fold(text: str) -> str:
-    """Lower case without diacritics, character for character, so that positions stay valid."""
-    return _encoded(text).translate(_FOLDED).decode("latin-1")
+    """Returns the text in lower case without diacritics, character for character, so that positions stay valid."""
+    return _one_byte_each(text).translate(_FOLDED).decode("latin-1")
 
 
 def fold_words(text: str) -> str:
-    """Like `fold`, with a space for everything but letters, digits, © and line ends."""
-    return _encoded(text).translate(_ALPHANUMERIC).decode("latin-1")
-
-
-def _encoded(text: str) -> bytes:
-    return _encoded_page(text) if len(text) > _SHORT else charmap_encode(text, "replace", encoding_table)[0]
-
-
-@lru_cache(maxsize=8)
-def _encoded_page(text: str) -> bytes:
-    """A page's text is folded, shaped and searched, each time from these bytes."""
-    return charmap_encode(text, "replace", encoding_table)[0]
+    """Returns the text folded, with a space for everything but letters, digits, © and line ends."""
+    return _one_byte_each(text).translate(_ALPHANUMERIC).decode("latin-1")
 
 
 def beyond_czech(text: str) -> str:
-    """The few characters of a text that are controls, soft hyphens, or none of Central Europe's."""
-    marked = _encoded(text).translate(_UNUSUAL)
-    return "".join([text[match.start()] for match in _MARK.finditer(marked)])
+    """Returns those characters of a text that are controls, soft hyphens, question marks or not Central European."""
+    marked = _one_byte_each(text).translate(_UNUSUAL)
+    return "".join([text[match.start()] for match in _QUESTION_MARK.finditer(marked)])
 
 
 @lru_cache(maxsize=16)
 def shape(text: str) -> str:
-    """With 0 for each digit, A for each capital and a for any other letter, position for position.
+    """Returns the text with 0 for each digit, A for each capital and a for any other letter, position for position.
 
     A pattern that starts with one fixed character is found several times faster than one that starts with a class.
     """
-    return _encoded(text).translate(_SHAPES).decode("latin-1")
+    return _one_byte_each(text).translate(_SHAPES).decode("latin-1")
 
 
 def words(text: str) -> list[str]:
+    """Returns the text's runs of letters and its runs of digits, folded."""
     return WORD.findall(fold(text))
 
 
 def compact(text: str) -> str:
-    """Letters and digits alone, folded, for comparing whatever the case, spaces and punctuation."""
+    """Returns the letters and digits alone, folded, for comparing whatever the case, spaces and punctuation."""
     return "".join(words(text))
 
 
 def without_controls(text: str) -> str:
-    """A C1 control is a letter read in the wrong encoding. It leaves a mark, so that its word is not trusted."""
+    """Removes control characters. A C1 control is a wrongly decoded letter, so it becomes U+FFFD to mark its word."""
     return CONTROL.sub(lambda control: "\ufffd" * ("\x80" <= control[0] <= "\x9f"), text)
 
 
 def squeeze(text: str) -> str:
-    """With single spaces for white space, and no control characters."""
+    """Returns the text with single spaces for white space, and without control characters."""
     return " ".join((text if text.isprintable() else without_controls(text)).split())
 
 
 def digits(text: str) -> str:
+    """Returns only the digits of the text."""
     return _NOT_DIGIT.sub("", text)
+
+
+def _one_byte_each(text: str) -> bytes:
+    """Returns the text in Windows-1250, with "?" for each character that this lacks."""
+    return (
+        _one_byte_each_cached(text)
+        if len(text) > _MAX_UNCACHED_LENGTH
+        else charmap_encode(text, "replace", encoding_table)[0]
+    )
+
+
+@lru_cache(maxsize=8)
+def _one_byte_each_cached(text: str) -> bytes:
+    """Encodes a page's text only once, though it is folded, shaped and searched in turn."""
+    return charmap_encode(text, "replace", encoding_table)[0]

@@ -14,20 +14,22 @@ from .text import fold, fold_words
 
 @cache
 def vocabulary(name: str, package: str = "firmy_crawler") -> dict[str, Any]:
+    """Returns the contents of `data/NAME.toml` in a package. The result is shared, so callers must not change it."""
     return tomllib.loads(files(package).joinpath("data", f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def entries(listed: str) -> list[str]:
-    """Long lists are written as one string, with commas or line ends between the entries."""
+    """Splits a list that is written as one string, with commas or line ends between the entries."""
     return [entry.strip() for entry in re.split(r"[,\n]", listed) if entry.strip()]
 
 
 def folded_set(listed: str) -> frozenset[str]:
+    """Returns the entries of such a list in lower case without diacritics."""
     return frozenset(map(fold, entries(listed)))
 
 
 def phrase_finder(groups: Mapping[str, str]) -> Callable[[str], list[tuple[str, str]]]:
-    """A function that lists the (group, phrase) pairs in a text, in one pass however many phrases there are.
+    """Returns a function that lists the (group, phrase) pairs in a text, in one pass however many there are.
 
     Case, diacritics and punctuation do not matter. A phrase matches whole words; `*` stands for any start or ending.
     """

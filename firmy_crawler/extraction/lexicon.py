@@ -1,4 +1,4 @@
-"""The word lists and tables that extraction reads pages by."""
+"""Loads the word lists and tables in extraction's own `data` folder."""
 
 from typing import Any
 

@@ -11,7 +11,7 @@ from ..items import Site
 from ..record import Company
 from . import candidates
 from .aggregation.company import build_company
-from .aggregation.redaction import public_text
+from .aggregation.redaction import public_text as public_text
 from .candidates.candidate import Candidate
 from .candidates.metadata import find_in_metadata
 from .models.categories import categorise, evidence_of
@@ -22,53 +22,36 @@ from .profile.filling import add_profile, note_unread
 from .questions.answering import answer_questions
 from .reading.cleaning import is_garbled
 from .reading.document import Document
-from .reading.page import read_page
+from .reading.page import parse_page, read_page
 from .scoring.cards import release_cards
 from .scoring.cues import PAGE_TYPES, set_page_types
 from .scoring.decision import decide
 
-__all__ = [
-    "METHODS",
-    "Stage",
-    "add_metadata",
-    "add_rules",
-    "aggregate",
-    "apply_models",
-    "extract_site",
-    "public_text",
-    "read",
-    "stages_of",
-]
-
 METHODS = ("metadata", "regex", "ml", "all")
 Stage = Callable[[Site], object]
-_READABLE = ("ok", "partial")
+_READABLE_STATUSES = ("ok", "partial")
 
 
 def read(site: Site) -> list[Document]:
-    if site.status not in _READABLE or not site.pages:
+    """Returns the documents of the site's pages, the home page first. Each page is read only once."""
+    if site.status not in _READABLE_STATUSES or not site.pages:
         return []
     home = read_page(site.pages[0])
     return [home, *(read_page(page, home) for page in site.pages[1:])]
 
 
 def add_metadata(site: Site) -> None:
+    """Adds the candidates from JSON-LD, microdata, RDFa and microformats."""
     seen: set[str] = set()
     for document in read(site):
         site.candidates += find_in_metadata(document, seen)
 
 
-@cache
-def _rules() -> list[Callable[[Document], Iterable[Candidate]]]:
-    found = pkgutil.walk_packages(candidates.__path__, f"{candidates.__name__}.")
-    modules = [import_module(module.name) for module in found]
-    return [module.find for module in modules if hasattr(module, "find")]
-
-
 def add_rules(site: Site) -> None:
+    """Sets each page's type, adds the candidates that the rules find, and decides the site's country."""
     set_page_types(read(site))
     # What is listed first counts, so the pages are put in one order, whichever they were fetched or saved in.
-    if site.status in _READABLE:
+    if site.status in _READABLE_STATUSES:
         site.pages[1:] = sorted(site.pages[1:], key=lambda page: (PAGE_TYPES.index(read_page(page).kind), page.url))
     for document in read(site):
         for find in _rules():
@@ -82,27 +65,8 @@ def apply_models(site: Site, models: Path | None = None, alone: bool = False) ->
         stage(site)
 
 
-def _model_stages(models: Path | None, method: str) -> list[Stage]:
-    trained = load_models(models)
-
-    def tag(site: Site) -> None:
-        if documents := read(site):
-            site.candidates = propose(documents, site.candidates, trained.blocks, trained.tagger)
-
-    def score(site: Site) -> None:
-        if documents := read(site):
-            site.options = decide(site.id, documents, site.candidates, trained.values)
-
-    def classify(site: Site) -> None:
-        if (documents := read(site)) and site.options is not None:
-            evidence = evidence_of(site.id, documents, site.options, trained.topics)
-            site.options += categorise(documents[0], evidence, trained.categories)
-
-    stages: dict[str, list[Stage]] = {"ml": [tag, score, classify], "all": [score, classify]}
-    return stages.get(method, [score])
-
-
 def aggregate(site: Site) -> Company:
+    """Builds the site's record from its scored candidates, and adds its profile, its country and the user's answers."""
     if site.country is None:  # the rules did not run, or found no sign
         set_country(site, read(site))
     if site.options is None:
@@ -120,10 +84,10 @@ def aggregate(site: Site) -> Company:
 
 
 def stages_of(method: str, models: Path | None) -> list[Stage]:
-    """The stages that come before `aggregate`, in their order."""
+    """Returns the stages that come before `aggregate`, in their order."""
     if method not in METHODS:
         raise FirmyError(f"Unknown method {method!r}. Use one of: {', '.join(METHODS)}.")
-    stages: list[Stage] = [read]
+    stages: list[Stage] = [_parse, read]
     if method in ("metadata", "all"):
         stages.append(add_metadata)
     if method != "metadata":
@@ -132,6 +96,42 @@ def stages_of(method: str, models: Path | None) -> list[Stage]:
 
 
 def extract_site(site: Site, method: str = "all", models: Path | None = None) -> Company:
+    """Runs all stages on one site, and returns its record."""
     for stage in stages_of(method, models):
         stage(site)
     return aggregate(site)
+
+
+def _parse(site: Site) -> None:
+    """Parses the pages without reading their text. A batch of sites is faster with this as a stage of its own."""
+    for page in site.pages if site.status in _READABLE_STATUSES else ():
+        parse_page(page)
+
+
+@cache
+def _rules() -> list[Callable[[Document], Iterable[Candidate]]]:
+    """Returns the `find` function of every module in the `candidates` package that has one."""
+    found = pkgutil.walk_packages(candidates.__path__, f"{candidates.__name__}.")
+    modules = [import_module(module.name) for module in found]
+    return [module.find for module in modules if hasattr(module, "find")]
+
+
+def _model_stages(models: Path | None, method: str) -> list[Stage]:
+    """Returns the stages that use the trained models, for the given method."""
+    trained = load_models(models)
+
+    def tag(site: Site) -> None:
+        if documents := read(site):
+            site.candidates = propose(documents, site.candidates, trained.blocks, trained.tagger)
+
+    def score(site: Site) -> None:
+        if documents := read(site):
+            site.options = decide(site.id, documents, site.candidates, trained.values)
+
+    def classify(site: Site) -> None:
+        if (documents := read(site)) and site.options is not None:
+            evidence = evidence_of(site.id, documents, site.options, trained.topics)
+            site.options += categorise(documents[0], evidence, trained.categories)
+
+    stages: dict[str, list[Stage]] = {"ml": [tag, score, classify], "all": [score, classify]}
+    return stages.get(method, [score])

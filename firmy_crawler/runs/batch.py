@@ -26,20 +26,22 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-SITES_A_TASK = 16
-MOST_HTML = 1_500_000  # characters; a group of sites ends with the one that reaches this, which bounds memory
-TASKS_A_WORKER = 8  # enough that one slow site leaves no worker idle
-SITES_FOR_THE_MODEL = 64  # that wait for a language model's answers together
+_SITES_PER_TASK = 16
+MAX_GROUP_HTML = 1_500_000  # characters; a group of sites ends with the one that reaches this, which bounds memory
+_TASKS_PER_WORKER = 8  # enough that one slow site leaves no worker idle
+_SITES_PER_LLM_GROUP = 64  # that wait for a language model's answers together
 
 
 class Extracted(NamedTuple):
+    """One site's record, and what else was asked for of its pages."""
+
     company: Company
     texts: list[str]  # for the search index, if they were asked for
     digest: Digest | None = None  # for the second reader, if there is one
 
 
 class SavedSite(Protocol):
-    """Can be pickled, and is read only in the process that extracts it."""
+    """A site that can be pickled, and whose pages are loaded only in the process that extracts it."""
 
     def load(self) -> Site: ...
 
@@ -53,43 +55,47 @@ def extract_all(
     reader: "SecondReader | None" = None,
     with_texts: bool = False,
 ) -> Iterator[Extracted]:
+    """Yields each site's record in the order of the sites, using `jobs` processes and perhaps a language model."""
     if not reader:
         refuse_plain_questions(questions)
-    extracted = _in_order(partial(_extract, method, models, questions, with_texts, bool(reader)), sites, jobs)
-    return _read_again(extracted, reader) if reader else extracted
+    extracted = _extract_in_order(
+        partial(_extract_task, method, models, questions, with_texts, bool(reader)), sites, jobs
+    )
+    return _with_second_reader(extracted, reader) if reader else extracted
 
 
-def _read_again(extracted: Iterator[Extracted], reader: "SecondReader") -> Iterator[Extracted]:
-    """Only this process talks to the language model, so its limits hold for any number of jobs."""
+def _with_second_reader(extracted: Iterator[Extracted], reader: "SecondReader") -> Iterator[Extracted]:
+    """Has the language model read each record's site. Only this process calls it, so its limits hold for all jobs."""
 
     async def read(group: list[Extracted]) -> None:
         await asyncio.gather(*(reader.read(one.company, one.digest) for one in group if one.digest))
 
     with asyncio.Runner() as runner:
         try:
-            while group := list(islice(extracted, SITES_FOR_THE_MODEL)):
+            while group := list(islice(extracted, _SITES_PER_LLM_GROUP)):
                 runner.run(read(group))
                 yield from group
         finally:
             runner.run(reader.close())
 
 
-def _in_order(
+def _extract_in_order(
     extract: Callable[[list[SavedSite]], list[Extracted]], sites: Iterable[SavedSite], jobs: int
 ) -> Iterator[Extracted]:
+    """Hands the sites to `extract` a few at a time, here or in worker processes, and yields the results in order."""
     if jobs < 1:
         raise FirmyError("`jobs` must be at least 1.")
     remaining = iter(sites)
     if jobs == 1:
-        while some := list(islice(remaining, SITES_A_TASK)):
-            yield from extract(some)
+        while task_sites := list(islice(remaining, _SITES_PER_TASK)):
+            yield from extract(task_sites)
         return
     tasks: deque[Future[list[Extracted]]] = deque()
     pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
     try:
         while True:
-            while len(tasks) < jobs * TASKS_A_WORKER and (some := list(islice(remaining, SITES_A_TASK))):
-                tasks.append(pool.submit(extract, some))
+            while len(tasks) < jobs * _TASKS_PER_WORKER and (task_sites := list(islice(remaining, _SITES_PER_TASK))):
+                tasks.append(pool.submit(extract, task_sites))
             if not tasks:
                 return
             yield from tasks.popleft().result()
@@ -99,7 +105,7 @@ def _in_order(
         pool.shutdown(cancel_futures=True)
 
 
-def _extract(
+def _extract_task(
     method: str,
     models: Path | None,
     questions: tuple[Question, ...],
@@ -107,26 +113,31 @@ def _extract(
     with_digest: bool,
     sites: list[SavedSite],
 ) -> list[Extracted]:
+    """Loads and extracts one task's sites, in groups that are small enough to hold in memory."""
     stages, remaining = stages_of(method, models), iter(sites)
     extracted: list[Extracted] = []
     while len(extracted) < len(sites):
-        extracted += _side_by_side(_load_some(remaining, questions), stages, with_text, with_digest)
+        extracted += _extract_group(_load_group(remaining, questions), stages, with_text, with_digest)
     return extracted
 
 
-def _load_some(sites: Iterator[SavedSite], questions: tuple[Question, ...]) -> list[Site]:
+def _load_group(sites: Iterator[SavedSite], questions: tuple[Question, ...]) -> list[Site]:
+    """Loads the next sites, until their HTML reaches the limit for one group."""
     loaded, size = [], 0
     for saved in sites:
         loaded.append(site := saved.load())
         site.questions = questions
         size += sum(len(page.content) for page in site.pages)
-        if size >= MOST_HTML:
+        if size >= MAX_GROUP_HTML:
             break
     return loaded
 
 
-def _side_by_side(sites: list[Site], stages: list[Stage], with_text: bool, with_digest: bool) -> list[Extracted]:
-    """Each stage takes all the sites in turn. Its code and tables then stay in the CPU's caches, which is faster."""
+def _extract_group(sites: list[Site], stages: list[Stage], with_text: bool, with_digest: bool) -> list[Extracted]:
+    """Runs each stage on all the sites in turn, so that its code and tables stay in the CPU's caches.
+
+    A site on which a stage fails gets a record that says so, and the others go on.
+    """
     results: dict[int, Extracted] = {}
 
     def finish(site: Site) -> None:
@@ -150,5 +161,6 @@ def _side_by_side(sites: list[Site], stages: list[Stage], with_text: bool, with_
 
 
 def _start_worker() -> None:
+    """Makes a worker process ignore Ctrl-C, and end when its parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     follow_parent()

@@ -60,7 +60,7 @@ def test_a_site_that_breaks_extraction_costs_only_itself(monkeypatch):
 
 def test_a_record_is_the_same_whichever_sites_are_extracted_with_it(monkeypatch):
     together = api.extract(PAGES)
-    monkeypatch.setattr(batch, "MOST_HTML", 1)
+    monkeypatch.setattr(batch, "MAX_GROUP_HTML", 1)
     assert api.extract(PAGES) == together
 
 

@@ -1,1 +1,1 @@
-"""Rules that propose candidates. A module here with a `find(document)` function runs on every page."""
+"""Rules that propose candidates for the record's values. Each `find(document)` in this package runs on every page."""

@@ -1,8 +1,8 @@
-"""What extractors propose: one mention of a value, and where it stands."""
+"""What all rules share: the Candidate that they propose, and a quick search for the keywords that they start from."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any, Literal, TypeVar
 
@@ -12,42 +12,50 @@ from ...vocabulary import entries
 from ..lexicon import lexicon
 from ..reading.document import Document, Link
 
-_MOST_MENTIONS = 2000  # that one finder reads of one page
+_MAX_MENTIONS = 2000  # that one rule reads of one page
 _T = TypeVar("_T")
 
 Method = Literal["metadata", "regex", "ml"]
 
+_KEYWORDS: dict[str, str] = lexicon("keywords") | {
+    "body": ",".join([*lexicon("names")["bodies"].values(), *lexicon("names")["towns"].values()]),
+    "body_genitive": ",".join(lexicon("names")["genitives"]),
+}
+
 
 @dataclass(slots=True, eq=False)
 class Candidate:
+    """One mention of a possible value of the record, and where it stands."""
+
     field: str  # of the record; the seat and other addresses are all proposed as `addresses`
     value: Any  # normalised; equal values have an equal str()
     text: str  # as printed
     document: Document
-    start: int  # in document.text; -1 for metadata, which has no place on the screen
+    start: int  # in document.text; -1 for the title and for metadata, which are not in that text
     end: int
     method: Method
-    traits: tuple[str, ...]  # what the extractor noticed, for scoring
-    line: int
+    traits: tuple[str, ...]  # what the rule noticed, which scoring takes as features
+    line: int  # its index in document.lines, or -1
 
 
 def first_mentions(document: Document, mentions: Iterable[_T]) -> list[_T]:
-    """As many phone numbers or e-mail addresses as are read of one page. The page notes it if there are more."""
-    first = list(islice(mentions, _MOST_MENTIONS + 1))
-    if len(first) > _MOST_MENTIONS:
-        document.unread = Message("record.contacts_cut", count=_MOST_MENTIONS)
-    return first[:_MOST_MENTIONS]
+    """Returns the mentions up to the limit for one page. If there are more, marks the document as partly unread."""
+    first = list(islice(mentions, _MAX_MENTIONS + 1))
+    if len(first) > _MAX_MENTIONS:
+        document.unread = Message("record.contacts_cut", count=_MAX_MENTIONS)
+    return first[:_MAX_MENTIONS]
 
 
 def in_text(
     document: Document, field: str, value: Any, start: int, end: int, *traits: str, method: Method = "regex"
 ) -> Candidate:
+    """Returns a candidate for a value that is printed from `start` to `end` of the page's text."""
     printed = " ".join(document.text[start:end].split())
     return Candidate(field, value, printed, document, start, end, method, traits, document.line_at(start))
 
 
 def in_link(document: Document, field: str, value: Any, link: Link, *traits: str) -> Candidate:
-    """A value that only a link's address gives. It stands where the link does."""
+    """Returns a candidate for a value that only a link's target gives. It is placed where the link stands."""
     line, start = min(link.line, len(document.lines) - 1), -1
     if line >= 0:
         start = document.starts[link.line] if link.line == line else len(document.text)
@@ -56,41 +64,42 @@ def in_link(document: Document, field: str, value: Any, link: Link, *traits: str
     return Candidate(field, value, link.href, document, start, start, "regex", traits, line)
 
 
-def in_metadata(document: Document, field: str, value: Any, text: str, *traits: str) -> Candidate:
-    return Candidate(field, value, text, document, -1, -1, "metadata", ("metadata", *traits), -1)
-
-
-# Finds the keywords of all finders in one pass over a text, so that a slow search runs only where it may match.
-
-
-_LISTS: dict[str, str] = lexicon("keywords") | {
-    "body": ",".join([*lexicon("names")["bodies"].values(), *lexicon("names")["towns"].values()]),
-    "body_genitive": ",".join(lexicon("names")["genitives"]),
-}
-# Each phrase is indexed by its longest word.
-_PHRASES: dict[str, dict[str, list[str]]] = {group: {} for group in _LISTS}
-for _group, _listed in _LISTS.items():
-    for _phrase in entries(_listed):
-        _PHRASES[_group].setdefault(max(fold_words(_phrase).split(), key=len), []).append(fold_words(_phrase))
-_GROUP_WORDS = {group: frozenset(phrases) for group, phrases in _PHRASES.items()}
-_WORDS = frozenset[str]().union(*_PHRASES.values())
-
-
-@lru_cache(maxsize=16)
-def _present(text: str) -> tuple[frozenset[str], str]:
-    spaced = f" {fold_words(text)} ".replace("\n", " ")
-    return _WORDS.intersection(spaced.split()), spaced
+def in_head(document: Document, field: str, value: Any, text: str, *traits: str, method: Method = "regex") -> Candidate:
+    """Returns a candidate that has no position in the page's text, such as one from the title or from metadata."""
+    return Candidate(field, value, text, document, -1, -1, method, traits, -1)
 
 
 def has_keyword(text: str, group: str) -> bool:
-    return not _present(text)[0].isdisjoint(_GROUP_WORDS[group])
+    """Tells whether the text may hold a keyword of the group, without which a slow search has nothing to find."""
+    return group in _possible_keywords(text)[0]
 
 
 def keywords_in(text: str, group: str) -> Iterator[tuple[int, int]]:
-    """The span of each of the group's phrases, in no order."""
-    present, spaced = _present(text)
-    for word in present & _GROUP_WORDS[group]:
-        for phrase in _PHRASES[group][word]:
-            start = -1
-            while (start := spaced.find(f" {phrase} ", start + 1)) >= 0:
-                yield start, start + len(phrase)
+    """Yields the span of each of the group's keywords in the text, in no order."""
+    found, spaced = _possible_keywords(text)
+    for phrase in found.get(group, ()):
+        start = -1
+        while (start := spaced.find(f" {phrase} ", start + 1)) >= 0:
+            yield start, start + len(phrase)
+
+
+@cache
+def _keywords_by_longest_word() -> dict[str, list[tuple[str, str]]]:
+    """Returns the group and the folded text of each keyword, which may be a phrase, by its longest word."""
+    index: dict[str, list[tuple[str, str]]] = {}
+    for group, listed in _KEYWORDS.items():
+        for phrase in map(fold_words, entries(listed)):
+            index.setdefault(max(phrase.split(), key=len), []).append((group, phrase))
+    return index
+
+
+@lru_cache(maxsize=16)
+def _possible_keywords(text: str) -> tuple[dict[str, list[str]], str]:
+    """Returns by group the keywords whose longest word the text holds, and the text's words with a space in front."""
+    spaced = f" {fold_words(text)} ".replace("\n", " ")
+    index = _keywords_by_longest_word()
+    found: dict[str, list[str]] = {}
+    for word in index.keys() & spaced.split():
+        for group, phrase in index[word]:
+            found.setdefault(group, []).append(phrase)
+    return found, spaced

@@ -1,4 +1,4 @@
-"""E-mail addresses, also where they are spelled out or cloaked."""
+"""Finds e-mail addresses, also where they are spelled out, as in "info (zavináč) alfa.cz"."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from .candidate import Candidate, first_mentions, has_keyword, in_link, in_text
 _LISTS = {name: folded_set(listed) for name, listed in lexicon("emails").items()}
 
 # The sign itself, and the ways to spell it.
-_ATS = [
+_AT_SIGNS = [
     re.compile(pattern)
     for pattern in (
         r"@(?! ?[)\]}>])",
@@ -24,35 +24,78 @@ _ATS = [
         r"at(?<= at)(?= [a-z0-9-]{2,40}(?: dot |\.cz\b))",
     )
 ]
-_IN_BRACKETS = [re.compile(pattern) for pattern in (r"@ ?[)\]}>]", r"\(a\)", r"\[a\]")]
+_BRACKETED_AT_HINTS = [re.compile(pattern) for pattern in (r"@ ?[)\]}>]", r"\(a\)", r"\[a\]")]
 _DOT = r"(?: ?[(\[{<] ?(?:dot|tecka|\.) ?[)\]}>] ?| (?:dot|tecka|\.) |\. (?=cz\b)|\.)"
 _DOTS = re.compile(_DOT)
-_USER = re.compile(rf"(?<![a-z0-9_+-])[a-z0-9][a-z0-9_+-]*+(?:{_DOT}[a-z0-9_+-]++)*+(?= ?\Z)")
+_USER_BEFORE = re.compile(rf"(?<![a-z0-9_+-])[a-z0-9][a-z0-9_+-]*+(?:{_DOT}[a-z0-9_+-]++)*+(?= ?\Z)")
 _DOMAIN = re.compile(rf" ?([a-z0-9-]{{1,63}}+(?:{_DOT}[a-z0-9-]{{1,63}}+){{1,5}})")
-_PLAIN = re.compile(r"\w@\w")
-_REMOVE_ME = re.compile(r"NO[_-]?SPAM[._-]?|[._-]NO[_-]?SPAM|\.?(?:ODSTRAN|SMAZ|REMOVE)[A-Z]*")
+_PLAIN_ADDRESS = re.compile(r"\w@\w")
+_ANTI_SPAM_WORD = re.compile(r"NO[_-]?SPAM[._-]?|[._-]NO[_-]?SPAM|\.?(?:ODSTRAN|SMAZ|REMOVE)[A-Z]*")
+# This and the next pattern find other text that a missing space has joined to an address.
 _GLUED_WORD = re.compile(r"(?<=\.cz)(?:www\.|tel\b|mob)|(?<=\.[a-z]{2})\.?[A-Z0-9]|(?<=\.[a-z]{3})\.?[A-Z0-9]")
-_LABEL = re.compile(r"^(?:[Ee]-mail[.-]|E-?mail(?=[a-z]{3})|[0-9]{9}(?=[a-z]{3}))")
+_GLUED_LABEL = re.compile(r"^(?:[Ee]-mail[.-]|E-?mail(?=[a-z]{3})|[0-9]{9}(?=[a-z]{3}))")
 _FILE_TYPES = (".zip", ".mov", ".py", ".sh", ".md")  # also top-level domains
 
 
+def find(document: Document) -> Iterator[Candidate]:
+    """Yields the addresses in the page's text, and then those that only a mailto link gives."""
+    shown = [
+        in_text(document, "emails", email, start, end, *traits_of(email))
+        for email, start, end in first_mentions(document, _addresses_in(document.text, document.folded))
+    ]
+    yield from shown
+    known = {candidate.value for candidate in shown}
+    for link in first_mentions(document, [link for link in document.links if link.href[:7].lower() == "mailto:"]):
+        # A link that shows an address of its own is read as it is shown: its target is often stale.
+        if not _PLAIN_ADDRESS.search(link.text) and not normalise_email(link.text):
+            target = unquote(link.href[7:500].partition("?")[0])
+            for email, *_ in _addresses_in(target, fold(target)):
+                if email not in known:
+                    known.add(email)
+                    yield in_link(document, "emails", email, link, *traits_of(email))
+
+
 def is_freemail(domain: str) -> bool:
+    """Tells whether the domain is that of a public mail service, such as seznam.cz."""
     return domain.lower() in _LISTS["freemail"]
 
 
 def normalise_email(text: str) -> str | None:
-    """The first address in the text."""
+    """Returns the first e-mail address in the text, in lower case and with any spelled-out signs restored."""
     return next((email for email, *_ in _addresses_in(text, fold(text))), None)
 
 
+def has_real_ending(host: str) -> bool:
+    """Tells whether the host ends in a public suffix, which that of `logo@2x.png` does not."""
+    longer = f"any.{host}"
+    if host.endswith((".cz", ".example", ".test")):  # the usual ending, and those reserved for trials
+        return True
+    return not host.endswith(_FILE_TYPES) and registered_domain(longer) != longer
+
+
+def traits_of(email: str) -> list[str]:
+    """Returns what the address itself shows: the kind of mailbox, a freemail service, or a template's placeholder."""
+    user, _, domain = email.partition("@")
+    box = user.partition(".")[0]  # servis.brno
+    traits = [f"{kind}_box" for kind in ("general", "department", "role", "technical") if box in _LISTS[kind]]
+    if is_freemail(domain):
+        traits.append("freemail")
+    if user in _LISTS["placeholder_users"] or domain.rpartition(".")[0] in _LISTS["placeholder_domains"]:
+        traits.append("placeholder")
+    return traits
+
+
 def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
-    is_spelled = has_keyword(text, "spelled_at") or "zavinac" in folded or any(at.search(folded) for at in _IN_BRACKETS)
-    ats = [at for pattern in _ATS[: None if is_spelled else 1] for at in pattern.finditer(folded)]
+    """Yields each e-mail address in the text, with its start and end."""
+    is_spelled = (
+        has_keyword(text, "spelled_at") or "zavinac" in folded or any(at.search(folded) for at in _BRACKETED_AT_HINTS)
+    )
+    ats = [at for pattern in _AT_SIGNS[: None if is_spelled else 1] for at in pattern.finditer(folded)]
     for at in sorted(ats, key=re.Match.start):
         left = max(0, at.start() - 80)
         if at[0] == "@":  # only a spelled-out address has spaces in it
             left = max(left, folded.rfind(" ", left, at.start() - 1), folded.rfind("\n", left, at.start()))
-        user, domain = _USER.search(folded[left : at.start()]), _DOMAIN.match(folded, at.end())
+        user, domain = _USER_BEFORE.search(folded[left : at.start()]), _DOMAIN.match(folded, at.end())
         if not user or not domain:
             continue
         start, end = left + user.start(), domain.end()
@@ -65,46 +108,10 @@ def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
             continue
         if glued := _GLUED_WORD.search(text, domain.start(1), end):
             end = glued.start()
-        if label := _LABEL.match(text[start : at.start()]):
+        if label := _GLUED_LABEL.match(text[start : at.start()]):
             start += label.end()
         host = _DOTS.sub(".", folded[domain.start(1) : end]).rstrip("-")
         if has_real_ending(host):
             email = f"{_DOTS.sub('.', folded[start : left + user.end()])}@{host}"
-            decoy = _REMOVE_ME.search(text, start, end) if not text[start:end].isupper() else None
+            decoy = _ANTI_SPAM_WORD.search(text, start, end) if not text[start:end].isupper() else None
             yield email.replace(decoy[0].lower(), "") if decoy else email, start, end
-
-
-def has_real_ending(host: str) -> bool:
-    """Whether the host ends in a public suffix, which `logo@2x.png` does not."""
-    longer = f"any.{host}"
-    if host.endswith((".cz", ".example", ".test")):  # the usual ending, and those reserved for trials
-        return True
-    return not host.endswith(_FILE_TYPES) and registered_domain(longer) != longer
-
-
-def traits_of(email: str) -> list[str]:
-    user, _, domain = email.partition("@")
-    box = user.partition(".")[0]  # servis.brno
-    traits = [f"{kind}_box" for kind in ("general", "department", "role", "technical") if box in _LISTS[kind]]
-    if is_freemail(domain):
-        traits.append("freemail")
-    if user in _LISTS["placeholder_users"] or domain.rpartition(".")[0] in _LISTS["placeholder_domains"]:
-        traits.append("placeholder")
-    return traits
-
-
-def find(document: Document) -> Iterator[Candidate]:
-    shown = [
-        in_text(document, "emails", email, start, end, *traits_of(email))
-        for email, start, end in first_mentions(document, _addresses_in(document.text, document.folded))
-    ]
-    yield from shown
-    known = {candidate.value for candidate in shown}
-    for link in first_mentions(document, [link for link in document.links if link.href[:7].lower() == "mailto:"]):
-        # A link that shows an address of its own is read as it is shown: its target is often stale.
-        if not _PLAIN.search(link.text) and not normalise_email(link.text):
-            target = unquote(link.href[7:500].partition("?")[0])
-            for email, *_ in _addresses_in(target, fold(target)):
-                if email not in known:
-                    known.add(email)
-                    yield in_link(document, "emails", email, link, *traits_of(email))

@@ -1,4 +1,4 @@
-"""The numbers by which the state knows a company: IČO, DIČ and the data box."""
+"""Finds the numbers by which the state knows a company: its IČO, its DIČ and the ID of its data box."""
 
 import re
 from collections.abc import Iterator
@@ -12,9 +12,10 @@ from .candidate import Candidate, has_keyword, in_text
 _GAP = r"[\s:.=/|,()-]{0,6}"
 _LABEL = r"i(?<![a-z]i)(?:\.? ?c(?:\.? ?o)?|dentifikacni(?:ho|m)? cisl(?:o|a|em)|d no|n(?=:)|dent\w* (?:number|no|c))"
 _ENGLISH_LABEL = r"reg(?:istration|\.)? (?:no|number)|company (?:id(?: no| number)?|no|number)"
-_LABEL_GOES_ON = "ico?|a dic|dic|je|cz|(?!tel|mob|cisl|uc[et]|izo|ico)[a-z]{3,14}[aeiouy]"  # or a genitive: IČ farnosti
+# The last alternative is a genitive, as in "IČ farnosti".
+_WORD_AFTER_LABEL = "ico?|a dic|dic|je|cz|(?!tel|mob|cisl|uc[et]|izo|ico)[a-z]{3,14}[aeiouy]"
 _ICO = re.compile(
-    rf"(?:{_LABEL}|{_ENGLISH_LABEL})(?![a-z])(?:{_GAP}(?:{_LABEL_GOES_ON})(?![a-z])){{0,2}}{_GAP}"
+    rf"(?:{_LABEL}|{_ENGLISH_LABEL})(?![a-z])(?:{_GAP}(?:{_WORD_AFTER_LABEL})(?![a-z])){{0,2}}{_GAP}"
     r"(?P<number>[0-9](?: ?[0-9]){7}|[0-9]{2,3} ?[0-9]{3,4}(?! [0-9]))(?![0-9])"
 )
 _LONG_NUMBER = re.compile(r"0(?: ?0){4,}+")  # in the text's shape
@@ -33,52 +34,11 @@ _DATA_BOX = re.compile(
 )
 
 
-def has_check_digit(number: str) -> bool:
-    return len(number) == 8 and dic.calc_check_digit_legal(number[:7]) == number[7]
-
-
-def normalise_ico(text: str) -> str | None:
-    """Eight digits, with the leading zeros that spreadsheets drop. The check digit is not required."""
-    number = digits(text)
-    return number.zfill(8) if 0 < len(number) <= 8 and int(number) and not re.search(r"[A-Za-z]{4}", text) else None
-
-
-def ico_traits(number: str) -> list[str]:
-    # A few real companies fail the check digit, so it lowers the score rather than dropping the number.
-    if number in ("12345678", "87654321") or len(set(number)) == 1:
-        return ["placeholder"]
-    return [] if has_check_digit(number) else ["bad_check_digit"]
-
-
-def dic_traits(number: str) -> list[str]:
-    if number.startswith("12345678") or len(set(number)) == 1:
-        return ["placeholder"]
-    return [] if dic.is_valid(number) else ["bad_check_digit"]
-
-
-def is_birth_number(vat_id: str) -> bool:
-    """A natural person's DIČ is longer than an IČO. So is a VAT group's, which begins with 699."""
-    return len(vat_id) > 10 and not vat_id.startswith("CZ699")
-
-
-def is_slovak_dic(number: str) -> bool:
-    """A Czech DIČ of ten digits is a birth number from 1954 on, so it does not begin with 1, 2, 3 or 4."""
-    return len(number) == 10 and number[0] in "1234"
-
-
-def _before(pattern: re.Pattern[str], folded: str, numbers: list[tuple[int, int]]) -> Iterator[re.Match[str]]:
-    """Yields the matches that end in one of the `numbers` spans, which is much faster than searching the page."""
-    done = 0
-    for start, end in numbers:
-        if start >= done and (match := pattern.search(folded, max(done, start - 60), end + 6)) and match.end() <= end:
-            done = match.end()
-            yield match
-
-
 def find(document: Document) -> Iterator[Candidate]:
+    """Yields each IČO, DIČ and data box ID on the page."""
     folded = document.folded
     numbers = [number.span() for number in _LONG_NUMBER.finditer(shape(document.text))]
-    for match in _before(_ICO, folded, numbers):
+    for match in _matches_ending_in(_ICO, folded, numbers):
         number = digits(match["number"])
         if len(number) == 8 or has_check_digit(number.zfill(8)):
             number = number.zfill(8)
@@ -89,7 +49,7 @@ def find(document: Document) -> Iterator[Candidate]:
             if has_check_digit(number := digits(apart[1])):
                 yield in_text(document, "company_in", number, *apart.span(1), "label_apart")
                 break
-    for match in _before(_DIC, folded, numbers):
+    for match in _matches_ending_in(_DIC, folded, numbers):
         number = digits(match["number"])
         if 8 <= len(number) <= 10 and not is_slovak_dic(number):
             yield in_text(document, "vat_id", f"CZ{number}", *match.span(), *dic_traits(number))
@@ -99,3 +59,50 @@ def find(document: Document) -> Iterator[Candidate]:
             # Without a digit it may be an ordinary word, unless it is set off as a value.
             if printed.isascii() and (not printed.isalpha() or re.search(r"[:\n\t]", box[0])) and not printed.istitle():
                 yield in_text(document, "data_box", box[1], *box.span(1))
+
+
+def has_check_digit(number: str) -> bool:
+    """Tells whether the number has eight digits and passes the check of an IČO."""
+    return len(number) == 8 and dic.calc_check_digit_legal(number[:7]) == number[7]
+
+
+def normalise_ico(text: str) -> str | None:
+    """Returns an IČO as eight digits, with the leading zeros that spreadsheets drop. Its check digit is not tested."""
+    number = digits(text)
+    return number.zfill(8) if 0 < len(number) <= 8 and int(number) and not re.search(r"[A-Za-z]{4}", text) else None
+
+
+def ico_traits(number: str) -> list[str]:
+    """Returns the trait that makes an IČO suspect, if any."""
+    # A few real companies fail the check digit, so it lowers the score rather than dropping the number.
+    if number in ("12345678", "87654321") or len(set(number)) == 1:
+        return ["placeholder"]
+    return [] if has_check_digit(number) else ["bad_check_digit"]
+
+
+def dic_traits(number: str) -> list[str]:
+    """Returns the trait that makes the digits of a DIČ suspect, if any."""
+    if number.startswith("12345678") or len(set(number)) == 1:
+        return ["placeholder"]
+    return [] if dic.is_valid(number) else ["bad_check_digit"]
+
+
+def is_birth_number(vat_id: str) -> bool:
+    """Tells whether a DIČ holds a person's birth number: it is longer than an IČO, and not a VAT group's CZ699."""
+    return len(vat_id) > 10 and not vat_id.startswith("CZ699")
+
+
+def is_slovak_dic(number: str) -> bool:
+    """Tells whether the digits are a Slovak DIČ. A Czech one of ten digits is a birth number from 1954 on."""
+    return len(number) == 10 and number[0] in "1234"
+
+
+def _matches_ending_in(
+    pattern: re.Pattern[str], folded: str, numbers: list[tuple[int, int]]
+) -> Iterator[re.Match[str]]:
+    """Yields the matches that end in one of the `numbers` spans, which is much faster than searching the page."""
+    done = 0
+    for start, end in numbers:
+        if start >= done and (match := pattern.search(folded, max(done, start - 60), end + 6)) and match.end() <= end:
+            done = match.end()
+            yield match

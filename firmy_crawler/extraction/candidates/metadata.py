@@ -1,4 +1,4 @@
-"""Candidates from the schema.org data that a site gives about its operator."""
+"""Proposes candidates from the schema.org data that a site gives about its operator."""
 
 import html
 import re
@@ -12,57 +12,47 @@ from ..reading.document import Document
 from ..reading.structured import NOT_ORGANISATION, Node, listed, nodes_in, short_name, structured_data
 from . import emails, identifiers, phones, social
 from .addresses import postal as addresses
-from .candidate import Candidate, in_metadata
+from .candidate import Candidate, in_head
 from .hours import weekly as hours
 from .names import legal as names
 from .names import people
 from .names import trade as trade_names
 
-# Through these, a node of another type may lead to the operator. An author, brand or organiser is someone else.
-_LEADS_ON = ("@graph", "publisher", "provider", "mainEntity", "about", "seller", "worksFor", "copyrightHolder")
-_PARTS = ("contactPoint", "department", "location", "hasPOS")
-_OF_OTHERS = ("author", "brand", "manufacturer", "organizer", "performer", "parentOrganization", "sponsor", "creator")
-_REFERRING = frozenset([*_LEADS_ON[1:], *_PARTS, *_OF_OTHERS, "address", "openingHoursSpecification"])
+# The properties by which a node refers to others. An author, a brand or an organiser is not the operator.
+_TO_OPERATOR = ("@graph", "publisher", "provider", "mainEntity", "about", "seller", "worksFor", "copyrightHolder")
+_TO_DEPARTMENTS = ("contactPoint", "department", "location", "hasPOS")
+_TO_OTHER_PARTIES = (
+    "author",
+    "brand",
+    "manufacturer",
+    "organizer",
+    "performer",
+    "parentOrganization",
+    "sponsor",
+    "creator",
+)
+_REFERENCE_KEYS = frozenset(
+    [*_TO_OPERATOR[1:], *_TO_DEPARTMENTS, *_TO_OTHER_PARTIES, "address", "openingHoursSpecification"]
+)
 _TIME = re.compile(r"(?<![\d-])(\d\d?(?:[:.]\d\d)?)(?![\d-]{3}\d\d-)(?::\d\d)?( ?[AaPp]\.?[Mm])?")
-_CLOCK = r"\1\2"
-_MOST_NODES = 300
+_TIME_AS_TEXT = r"\1\2"
+_MAX_NODES = 300
 _Found = tuple[str, Any, str, list[str]]  # field, value, text as given, traits
 
 
 def find_in_metadata(document: Document, seen: set[str]) -> Iterator[Candidate]:
-    for node in nodes_in(_linked(list(structured_data(document, seen))), _LEADS_ON):
+    """Yields the candidates from the page's metadata, except from the blocks in `seen`, which earlier pages had."""
+    for node in nodes_in(_with_references_resolved(list(structured_data(document, seen))), _TO_OPERATOR):
         yield from find_in_node(document, node)
 
 
-def _linked(blocks: list[Any]) -> list[Node]:
-    """Puts each node that is only referred to by its @id, such as an address or an author, where it is referred to."""
-    nodes = list(islice(nodes_in(blocks, ["@graph"]), _MOST_NODES))
-    by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str) and len(node) > 2}
-    moved: set[str | None] = set()
-    leading: set[str | None] = set()
-    for node in nodes if by_id else ():
-        for key in node.keys() & _REFERRING:
-            given = listed(node[key])
-            names = [value.get("@id") if isinstance(value, dict) and len(value) <= 2 else value for value in given]
-            names = [name if isinstance(name, str) and name in by_id else None for name in names]
-            (leading if key in _LEADS_ON else moved).update(names)
-            if key not in _LEADS_ON and any(names):
-                node[key] = [by_id[name] if name else value for name, value in zip(names, given, strict=True)]
-    # A site's own organisation may also be the author of its articles and the brand of its goods.
-    moved -= leading | {
-        name for name in by_id if re.search(r"#/?(?:schema/)?(?:organization|localbusiness)", name, re.I)
-    }
-    gone = {id(by_id[name]) for name in moved if name}
-    return [{**node, "@graph": None} for node in nodes if id(node) not in gone]
-
-
 def find_in_node(document: Document, node: Node) -> Iterator[Candidate]:
-    """The values of a node that describes an organisation or a person, and of its departments."""
+    """Yields the values of a node that describes an organisation or a person, and those of its departments."""
     types = [short_name(name) for name in _texts(node, "@type")]
     document.schema_types += types
     if all(map(NOT_ORGANISATION.search, types)):
         return
-    for part in islice(nodes_in(node, _PARTS), _MOST_NODES):
+    for part in islice(nodes_in(node, _TO_DEPARTMENTS), _MAX_NODES):
         traits = ["of_person"] * (types == ["Person"]) + ["of_part"] * (part is not node)
         is_address = [short_name(name) for name in _texts(part, "@type")] == ["PostalAddress"]
         # A PostalAddress is a contact point too, and may hold the phone and the e-mail address.
@@ -73,10 +63,33 @@ def find_in_node(document: Document, node: Node) -> Iterator[Candidate]:
         ]
         for described in [{"address": part} if is_address else part, *contacts]:
             for field, value, text, more in _values(described):
-                yield in_metadata(document, field, value, text, *traits, *more)
+                yield in_head(document, field, value, text, "metadata", *traits, *more, method="metadata")
+
+
+def _with_references_resolved(blocks: list[Any]) -> list[Node]:
+    """Returns the top-level nodes, with each node that is referred to by its @id moved to where it is referred to."""
+    nodes = list(islice(nodes_in(blocks, ["@graph"]), _MAX_NODES))
+    by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str) and len(node) > 2}
+    moved: set[str | None] = set()
+    operators: set[str | None] = set()
+    for node in nodes if by_id else ():
+        for key in node.keys() & _REFERENCE_KEYS:
+            given = listed(node[key])
+            names = [value.get("@id") if isinstance(value, dict) and len(value) <= 2 else value for value in given]
+            names = [name if isinstance(name, str) and name in by_id else None for name in names]
+            (operators if key in _TO_OPERATOR else moved).update(names)
+            if key not in _TO_OPERATOR and any(names):
+                node[key] = [by_id[name] if name else value for name, value in zip(names, given, strict=True)]
+    # A site's own organisation may also be the author of its articles and the brand of its goods.
+    moved -= operators | {
+        name for name in by_id if re.search(r"#/?(?:schema/)?(?:organization|localbusiness)", name, re.I)
+    }
+    gone = {id(by_id[name]) for name in moved if name}
+    return [{**node, "@graph": None} for node in nodes if id(node) not in gone]
 
 
 def _texts(node: Node, *keys: str) -> list[str]:
+    """Returns the values of the node's given properties as clean texts. A nested node gives its value, name or @id."""
     values = [
         next(filter(None, map(value.get, ("@value", "value", "name", "@id"))), None)
         if isinstance(value, dict)
@@ -88,6 +101,7 @@ def _texts(node: Node, *keys: str) -> list[str]:
 
 
 def _values(node: Node) -> Iterator[_Found]:
+    """Yields each value that a node states, with its field, its text as given and its traits."""
     is_person = "Person" in _texts(node, "@type")
     for text in _texts(node, "legalName"):
         with_form = names.legal_name(text)
@@ -123,15 +137,15 @@ def _values(node: Node) -> Iterator[_Found]:
             yield "addresses", address, str(address), addresses.traits_of(address)
     # Days with no times are open round the clock, says schema.org.
     rules = [f"{rule} 0:00-24:00" if rule.lower() == "mo-su" else rule for rule in _texts(node, "openingHours")]
-    text = "\n".join([*rules, *map(_rule, listed(node.get("openingHoursSpecification"))[:50])])
+    text = "\n".join([*rules, *map(_hours_as_text, listed(node.get("openingHoursSpecification"))[:50])])
     if week := hours.parse_hours(text):
-        is_default = len(week) == 7 and set(week.values()) == {
-            "09:00-17:00"
-        }  # what plug-ins write until told otherwise
+        # Plug-ins write these hours until they are told otherwise.
+        is_default = len(week) == 7 and set(week.values()) == {"09:00-17:00"}
         yield "opening_hours", week, squeeze(text), [*hours.traits_of(week), *["placeholder"] * is_default]
 
 
 def _address(given: Any) -> addresses.Address | None:
+    """Returns the Czech address in a PostalAddress node or a text, or None if it is foreign or incomplete."""
     if not isinstance(given, dict):
         return addresses.parse_address(squeeze(given[:300].replace("\n", ", "))) if isinstance(given, str) else None
     street, postcode, city, country = (
@@ -147,10 +161,10 @@ def _address(given: Any) -> addresses.Address | None:
     return address if address.postcode or (address.city and re.search(r"\d", street)) else None
 
 
-def _rule(specification: Any) -> str:
-    """An OpeningHoursSpecification as text, so that the one grammar reads it. Those for given dates are exceptions."""
+def _hours_as_text(specification: Any) -> str:
+    """Returns an OpeningHoursSpecification as text for the hours grammar, or "" if it is only for certain dates."""
     if not isinstance(specification, dict) or specification.get("validThrough"):
         return ""
     opens, closes = (_TIME.search("".join(_texts(specification, key)[:1])) for key in ("opens", "closes"))
     days = ", ".join(map(short_name, _texts(specification, "dayOfWeek")))
-    return f"{days} {opens.expand(_CLOCK)}-{closes.expand(_CLOCK)}" if days and opens and closes else ""
+    return f"{days} {opens.expand(_TIME_AS_TEXT)}-{closes.expand(_TIME_AS_TEXT)}" if days and opens and closes else ""

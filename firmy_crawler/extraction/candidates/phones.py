@@ -1,4 +1,4 @@
-"""Czech telephone numbers."""
+"""Finds Czech telephone numbers."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from ...text import digits, fold, shape
 from ..reading.document import CELL, Document, Element, Line
 from .candidate import Candidate, first_mentions, in_link, in_text
 
-_RUN = re.compile(r"0[0 ()./-]{8,}+")  # in the text's shape
+_DIGIT_RUN = re.compile(r"0[0 ()./-]{8,}+")  # in the text's shape
 _NUMBER = re.compile(
     r"(?<![0-9])(?P<prefix>(?:\(?(?:\+ ?|00? ?)?\(?|\+\()420\)?[ /.-]{0,3}(?:\(0\) ?)?)?"
     r"(?:(?<![0-9] )0(?=[67][0-9]{2}[ /]))?"  # a mobile as dialled before 2002; other such numbers are Slovak
@@ -20,7 +20,7 @@ _NUMBER = re.compile(
     r"\(?[2-9][0-9]{2}\)? ?[./-]? ?[0-9]{3} ?[.-]? ?[0-9]{3})(?![0-9])"
 )
 # Another country's code, the start of a longer number, or part of an address on the web.
-_CONTINUES = re.compile(
+_NO_PHONE_BEFORE = re.compile(
     r"(?:\+ ?\(?[0-9]{1,3}\)?[ -]*(?:\(?0\)? ?)?|(?<![0-9] )(?<![0-9])00 ?[0-9]{2,3} ?"
     r"|[=_#]|(?<![0-9]{2})[0-9][,.]|(?<![.a-z])cz ?)\Z"
 )
@@ -29,26 +29,55 @@ _NO_PHONE_AFTER = re.compile(
 )
 _FOREIGN_CODE = re.compile(r"\+(?!420|[2-9][0-9]{2} ?[0-9]{3} ?[0-9]{3}(?! ?[0-9]))")
 _MORE_DIGITS = re.compile(r" [0-9]{3,4}(?![0-9:.,]| ?[0-9])")
-_ENDING = re.compile(
+_LAST_DIGITS = re.compile(
     r"(?:, ?-?| ?[/-] ?| (?:nebo|a) | \(-?)(?:\.\.\.)?((?:[0-9]{3} )?[0-9]{1,3})"
     r"(?=$|[\n\t;)]|[,/.](?![0-9]{4}| ?[0-9]{1,2}[.:])| (?:[(|/]|nebo|e-?mail|fax|mob|tel))"
 )
-_NO_PHONES_BELOW = re.compile(
+_OTHER_COLUMN_HEADING = re.compile(
     r"fax|\b(?:katalog|kat\. ?c|kod|ean|sku|isbn|artikl|obj(?:\.|ednaci)|vyrobni c|seriov|"
     r"cislo (?:dil|zboz|prod|pol|uct)|ucet|ico?\b|izo\b|cena\b)"
 )
-_PHONES_BELOW = re.compile(r"\btel(?!efax)|mobil|phone")
+_PHONE_COLUMN_HEADING = re.compile(r"\btel(?!efax)|mobil|phone")
 _PLACEHOLDER = re.compile(r"123456|(\d)\1{8}|000000$|987654|111222|^.{3}(?:111111|222333|999999)")
 
 
+def find(document: Document) -> Iterator[Candidate]:
+    """Yields the numbers in the page's text, and then those that only a tel link gives."""
+    links = first_mentions(document, [link for link in document.links if link.href[:4].lower() in ("tel:", "call")])
+    dialled = {digits(link.href)[-9:] for link in links}
+    known = set()
+    headings: dict[Element | None, list[str]] = {}
+    for number, start, end, has_code in first_mentions(document, numbers_in(document.folded, shape(document.text))):
+        known.add(number[4:])
+        heading = _column_heading(document, start, headings)
+        if _OTHER_COLUMN_HEADING.search(heading) and not _PHONE_COLUMN_HEADING.search(heading):
+            continue
+        traits = traits_of(number)
+        if number[4:] in dialled:
+            traits.append("linked")
+        elif not has_code:
+            traits.append("unspaced" if end - start == 9 else "bare")
+        yield in_text(document, "phones", number, start, end, *traits)
+        for further, *span in islice(_shortened_numbers(document.folded, number, end), 4):
+            yield in_text(document, "phones", further, span[0], span[1], *traits_of(further), "shortened")
+    for link in links:
+        # A link that shows a number of its own is read as it is shown: its target is often stale.
+        if len(digits(link.text)) < 9 and (target := normalise_phone(unquote(link.href))) and target[4:] not in known:
+            known.add(target[4:])
+            yield in_link(document, "phones", target, link, *traits_of(target))
+
+
 def normalise_phone(text: str) -> str | None:
-    """The first Czech number in the text, in E.164."""
+    """Returns the first Czech number in the text, in E.164."""
     return next((number for number, *_ in numbers_in(fold(text))), None)
 
 
 def numbers_in(folded: str, shaped: str = "") -> Iterator[tuple[str, int, int, bool]]:
-    """Each number with its span, and whether it has the country code."""
-    for run in _RUN.finditer(shaped or shape(folded)):
+    """Yields each Czech number in E.164, with its start, its end and whether the country code is printed.
+
+    `shaped` is the `shape` of the text, for a caller that already has it.
+    """
+    for run in _DIGIT_RUN.finditer(shaped or shape(folded)):
         if run[0].count("0") < 9:
             continue
         if _FOREIGN_CODE.match(folded, max(0, run.start() - 1)):
@@ -59,8 +88,8 @@ def numbers_in(folded: str, shaped: str = "") -> Iterator[tuple[str, int, int, b
             before = folded[max(0, start - 12) : start]
             national = digits(match["national"])
             if not match["prefix"] and (
-                _CONTINUES.search(before)
-                or (first and _follows_digits(folded, run.start(), start))
+                _NO_PHONE_BEFORE.search(before)
+                or (first and _is_tail_of_longer_number(folded, run.start(), start))
                 or _MORE_DIGITS.match(folded, end)
             ):
                 break
@@ -68,14 +97,21 @@ def numbers_in(folded: str, shaped: str = "") -> Iterator[tuple[str, int, int, b
                 yield f"+420{national}", start, end, bool(match["prefix"])
 
 
+def traits_of(number: str) -> list[str]:
+    """Returns the kind of line, and "placeholder" if the number looks like a template's."""
+    kind = "mobile" if number[4] in "67" else "landline" if number[4] < "6" else "special"
+    return [kind, "placeholder"] if _PLACEHOLDER.search(number[4:]) else [kind]
+
+
 @lru_cache(maxsize=4096)
 def _is_valid(national: str) -> bool:
+    """Tells whether nine digits are a number in the Czech numbering plan."""
     return is_valid_number(PhoneNumber(420, int(national)))
 
 
-def _shortened(folded: str, number: str, end: int) -> Iterator[tuple[str, int, int]]:
-    """Further numbers of which only the last digits are printed: 548 217 361, 362 or 548 217 361-2."""
-    while (match := _ENDING.match(folded, end)) and not _NUMBER.match(folded, match.start(1)):
+def _shortened_numbers(folded: str, number: str, end: int) -> Iterator[tuple[str, int, int]]:
+    """Yields the numbers after `end` of which only the last digits are printed: 548 217 361, 362 or 548 217 361-2."""
+    while (match := _LAST_DIGITS.match(folded, end)) and not _NUMBER.match(folded, match.start(1)):
         ending, end = digits(match[1]), match.end(1)
         step = int(ending) - int(number[-len(ending) :])
         if len(ending) < 3 and (not 0 < step < 10 or not re.match(r"/|[ ,(]*-", match[0])):
@@ -84,8 +120,8 @@ def _shortened(folded: str, number: str, end: int) -> Iterator[tuple[str, int, i
         yield number, *match.span(1)
 
 
-def _follows_digits(folded: str, run_start: int, start: int) -> bool:
-    """Whether the digits are the tail of a longer number, such as an IBAN, a date or a file name."""
+def _is_tail_of_longer_number(folded: str, run_start: int, start: int) -> bool:
+    """Tells whether the digits at `start` only end something longer, such as an IBAN, a date or a file name."""
     before = folded[run_start:start]
     if not before:
         return bool(
@@ -95,13 +131,8 @@ def _follows_digits(folded: str, run_start: int, start: int) -> bool:
     return not re.fullmatch(r"(?:[0-9]{8}|[0-9]{1,2}|[0-9/]+ [/-]) |[0-9/]+\) ", before)
 
 
-def traits_of(number: str) -> list[str]:
-    kind = "mobile" if number[4] in "67" else "landline" if number[4] < "6" else "special"
-    return [kind, "placeholder"] if _PLACEHOLDER.search(number[4:]) else [kind]
-
-
 def _column_heading(document: Document, position: int, headings: dict[Element | None, list[str]]) -> str:
-    """The folded heading of the table column that holds a position. `headings` keeps each table's first row."""
+    """Returns the folded heading of the table column at a position, or "". `headings` caches each table's first row."""
     index = document.line_at(position)
     line = document.lines[index]
     if CELL not in line.text:
@@ -117,28 +148,3 @@ def _column_heading(document: Document, position: int, headings: dict[Element | 
 
 def _table_of(line: Line) -> Element | None:
     return next(line.block.iterancestors("table"), None)
-
-
-def find(document: Document) -> Iterator[Candidate]:
-    links = first_mentions(document, [link for link in document.links if link.href[:4].lower() in ("tel:", "call")])
-    dialled = {digits(link.href)[-9:] for link in links}
-    known = set()
-    headings: dict[Element | None, list[str]] = {}
-    for number, start, end, has_code in first_mentions(document, numbers_in(document.folded, shape(document.text))):
-        known.add(number[4:])
-        heading = _column_heading(document, start, headings)
-        if _NO_PHONES_BELOW.search(heading) and not _PHONES_BELOW.search(heading):
-            continue
-        traits = traits_of(number)
-        if number[4:] in dialled:
-            traits.append("linked")
-        elif not has_code:
-            traits.append("unspaced" if end - start == 9 else "bare")
-        yield in_text(document, "phones", number, start, end, *traits)
-        for further, *span in islice(_shortened(document.folded, number, end), 4):
-            yield in_text(document, "phones", further, span[0], span[1], *traits_of(further), "shortened")
-    for link in links:
-        # A link that shows a number of its own is read as it is shown: its target is often stale.
-        if len(digits(link.text)) < 9 and (target := normalise_phone(unquote(link.href))) and target[4:] not in known:
-            known.add(target[4:])
-            yield in_link(document, "phones", target, link, *traits_of(target))

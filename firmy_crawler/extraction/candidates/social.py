@@ -1,4 +1,4 @@
-"""Links to profiles on social networks, as opposed to share buttons, posts and videos."""
+"""Finds links to profiles on social networks, as opposed to share buttons, posts and videos."""
 
 import re
 from collections.abc import Iterator
@@ -39,8 +39,19 @@ _MAY_BE_PROFILE = re.compile(r"\.(?<=[kbmrxneKBMRXNE]\.)[cmCM]").search  # a qui
 _PRINTED = re.compile(r"(?:facebook|instagram)\.com/[\w.-]*\w(?![\w/?=])")
 
 
+def find(document: Document) -> Iterator[Candidate]:
+    """Yields the profiles that the page links to, and those whose address it prints."""
+    for link in document.links:
+        if _MAY_BE_PROFILE(link.href) and (found := profile(link.href)):
+            yield in_link(document, *found, link, *traits_of(found[1]))
+    if ".com/" in document.folded:
+        for match in _PRINTED.finditer(document.folded):
+            if found := profile(document.text[match.start() : match.end()]):
+                yield in_text(document, *found, *match.span(), "printed")
+
+
 def profile(url: str) -> tuple[str, str] | None:
-    """The record's field for the network, and the profile's address without tracking parameters."""
+    """Returns the network and the profile's URL without tracking parameters, or None if the URL is no profile's."""
     if not (start := _URL.match(url)):
         return None
     network = _ALIASES.get(start["network"].lower(), start["network"].lower())
@@ -50,7 +61,7 @@ def profile(url: str) -> tuple[str, str] | None:
 
 
 def handle(url: str) -> str:
-    """The part of a profile's address that names its owner."""
+    """Returns the part of a profile's URL that names its owner."""
     return re.sub(
         r"^(?:pages|people|groups|pg|p|company|in|school|showcase|channel|user|c)/|@", "", url.split("/", 3)[3].lower()
     )
@@ -58,13 +69,3 @@ def handle(url: str) -> str:
 
 def traits_of(url: str) -> list[str]:
     return ["personal_profile"] if "/in/" in url else ["group"] if "/groups/" in url else []
-
-
-def find(document: Document) -> Iterator[Candidate]:
-    for link in document.links:
-        if _MAY_BE_PROFILE(link.href) and (found := profile(link.href)):
-            yield in_link(document, *found, link, *traits_of(found[1]))
-    if ".com/" in document.folded:
-        for match in _PRINTED.finditer(document.folded):
-            if found := profile(document.text[match.start() : match.end()]):
-                yield in_text(document, *found, *match.span(), "printed")

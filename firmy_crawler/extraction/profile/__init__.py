@@ -1,1 +1,1 @@
-"""What a site says that it does, what it runs on, and whether it sells online."""
+"""Facts about a site as a whole: its country, what it says that it does, its platform, and whether it sells online."""

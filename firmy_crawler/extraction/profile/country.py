@@ -37,9 +37,9 @@ _find_places = phrase_finder(_VOCABULARY["places"])
 # Each kind of sign votes once for a country. An operator that is named as such outweighs all the rest.
 _VOTES = {"operator": 16, "registration": 6, "address": 3, "language": 3, "domain": 3, "phone": 2}
 _CONFIDENCE, _CONTESTED_CONFIDENCE = 0.95, 0.7
-_REACH = 250  # characters around a registration number in which the same party's address may stand
+_PARTY_REACH = 250  # characters around a registration number in which the same party's address may stand
 _TOP_OF_TERMS = 1500  # characters, menus included, within which terms and conditions name the seller
-_MOST_SIGNS = 200  # of one kind on one page
+_MAX_SIGNS = 200  # of one kind on one page
 
 _NUMBER = re.compile(r"00(?<!000)(?:0 00|-000|00++)")  # in the text's shape: a postcode or a tax number
 _SLOVAK_POSTCODE = re.compile(r"[089]\d\d \d\d(?!\d| \d| ?K[čc])")
@@ -64,10 +64,42 @@ class _Sign(NamedTuple):
     text: str
 
 
-def country_of(documents: list[Document], candidates: list[Candidate]) -> Evidence | None:
+class _Party(NamedTuple):
+    """An organisation that a page identifies by an IČO or a tax number."""
+
+    country: str
+    start: int  # of the text about it
+    position: int  # of its number
+    number: Candidate | None
+    name: Candidate | None
+
+
+def set_country(site: Site, documents: list[Document]) -> None:
+    """Decides the site's country from the candidates so far, and keeps parties abroad off its record."""
+    site.country = _country_of(documents, site.candidates) if documents else None
+    if site.country:
+        site.candidates = _without_parties_abroad(site.country.value, site.candidates)
+
+
+def add_country(company: Company, country: Evidence | None) -> None:
+    """Sets the record's country. A foreign organisation loses every value that would be in a Czech form."""
+    if country is None:
+        return
+    company.country, company.evidence["country"] = country.value, [country]
+    if country.value != CZECHIA:
+        empty = Company(company.id)
+        for field in _CZECH_FIELDS:
+            setattr(company, field, getattr(empty, field))
+            company.evidence.pop(field, None)
+        note = Message("record.foreign", country=country.value)
+        earlier = company.status_detail if company.status != "no_data" else None
+        company.status_detail = joined([earlier, note])
+
+
+def _country_of(documents: list[Document], candidates: list[Candidate]) -> Evidence | None:
     """Returns the operator's country in two letters, with the strongest sign of it. None if nothing shows it."""
     home = documents[0]
-    signs = [*_domain(home), *_language(home)]
+    signs = [*_domain_sign(home), *_language_sign(home)]
     foreign = {document: list(_foreign_signs(document)) for document in documents}
     # Most sites are plainly Czech, and their addresses and numbers need no reading.
     if not signs or any(foreign.values()) or any(sign.country != CZECHIA for sign in signs):
@@ -88,13 +120,6 @@ def country_of(documents: list[Document], candidates: list[Candidate]) -> Eviden
     return Evidence(country, best.document.url, best.text, "regex", confidence)
 
 
-def set_country(site: Site, documents: list[Document]) -> None:
-    """Decides the site's country from the candidates so far, and keeps parties abroad off its record."""
-    site.country = country_of(documents, site.candidates) if documents else None
-    if site.country:
-        site.candidates = _without_parties_abroad(site.country.value, site.candidates)
-
-
 def _without_parties_abroad(country: str, candidates: list[Candidate]) -> list[Candidate]:
     """Drops the IČO of each party in another country than the operator's, and marks its name as foreign."""
     numbers, names = set(), set()
@@ -112,22 +137,8 @@ def _without_parties_abroad(country: str, candidates: list[Candidate]) -> list[C
     return [found for found in candidates if found.field != "company_in" or found.value not in numbers]
 
 
-def add_country(company: Company, country: Evidence | None) -> None:
-    """Sets the record's country. A foreign organisation loses every value that would be in a Czech form."""
-    if country is None:
-        return
-    company.country, company.evidence["country"] = country.value, [country]
-    if country.value != CZECHIA:
-        empty = Company(company.id)
-        for field in _CZECH_FIELDS:
-            setattr(company, field, getattr(empty, field))
-            company.evidence.pop(field, None)
-        note = Message("record.foreign", country=country.value)
-        earlier = company.status_detail if company.status != "no_data" else None
-        company.status_detail = joined([earlier, note])
-
-
-def _domain(home: Document) -> Iterator[_Sign]:
+def _domain_sign(home: Document) -> Iterator[_Sign]:
+    """Yields the country of the site's top-level domain, unless that is a generic one such as .io."""
     host = home.url.partition("//")[2].partition("/")[0].partition(":")[0]
     ending = host.rpartition(".")[2].lower()
     country = "GB" if ending == "uk" else ending.upper()
@@ -135,8 +146,8 @@ def _domain(home: Document) -> Iterator[_Sign]:
         yield _Sign("domain", country, home, -1, host)
 
 
-def _language(home: Document) -> Iterator[_Sign]:
-    """Templates declare any language, so the letters of the text come first."""
+def _language_sign(home: Document) -> Iterator[_Sign]:
+    """Yields the country of the home page's language. Templates declare any language, so the text counts first."""
     text = home.text[:5000].lower()
     czech, slovak = sum(map(text.count, "řěů")), sum(map(text.count, _SLOVAK_WORDS))
     declared = home.root.get("lang", "")[:2].lower()
@@ -146,9 +157,9 @@ def _language(home: Document) -> Iterator[_Sign]:
 
 
 def _foreign_signs(document: Document) -> Iterator[_Sign]:
-    """The foreign addresses and tax numbers of a page."""
+    """Yields a sign for each foreign address and tax number on a page."""
     text = document.text
-    for number in islice(_NUMBER.finditer(shape(text)), 50 * _MOST_SIGNS):
+    for number in islice(_NUMBER.finditer(shape(text)), 50 * _MAX_SIGNS):
         start, end = number.span()
         if end - start >= 8:
             country, kind = _country_of_tax_number(document, start, end), "tax number"
@@ -160,6 +171,7 @@ def _foreign_signs(document: Document) -> Iterator[_Sign]:
 
 
 def _country_of_tax_number(document: Document, start: int, end: int) -> str | None:
+    """Returns the country of the digits from `start` to `end`, if a label and a prefix or their form show one."""
     if not (label := _TAX_LABEL.search(document.folded, max(0, start - 20), start)):
         return None
     if (prefix := _TAX_PREFIX.search(document.text, max(0, start - 4), start)) and prefix[1] in SUPPORTED_REGIONS:
@@ -170,7 +182,7 @@ def _country_of_tax_number(document: Document, start: int, end: int) -> str | No
 
 
 def _country_of_address(text: str, start: int, end: int) -> str | None:
-    """The foreign country of the address whose postcode stands at the given place, if it is one."""
+    """Returns the foreign country of the address whose postcode runs from `start` to `end`, or None."""
     is_slovak = _SLOVAK_POSTCODE.match(text, start)
     if text[start + 3] == " " and not is_slovak:  # printed the Czech way
         return None
@@ -186,17 +198,8 @@ def _country_of_address(text: str, start: int, end: int) -> str | None:
     return places[0][0] if places and not is_town(line.lstrip(" ,")) else None
 
 
-class _Party(NamedTuple):
-    """An organisation that a page identifies by an IČO or a tax number."""
-
-    country: str
-    start: int  # of the text about it
-    position: int  # of its number
-    number: Candidate | None
-    name: Candidate | None
-
-
 def _czech_signs(document: Document, candidates: list[Candidate]) -> Iterator[_Sign]:
+    """Yields a sign for each address in a known Czech town and for each Czech DIČ on a page."""
     for found in candidates:
         if found.document is document:
             if found.field == "addresses" and "known_town" in found.traits:
@@ -206,7 +209,7 @@ def _czech_signs(document: Document, candidates: list[Candidate]) -> Iterator[_S
 
 
 def _parties(document: Document, foreign: list[_Sign], candidates: list[Candidate]) -> Iterator[_Party]:
-    """Each party whose country shows in the text about it, which runs from one name or heading to the next."""
+    """Yields each party whose country shows in the text about it, which runs from one name or heading to the next."""
     own = [found for found in candidates if found.document is document and found.start >= 0]
     names = {found.start: found for found in own if "form" in found.traits or "foreign_form" in found.traits}
     headings = (start for start, line in zip(document.starts, document.lines, strict=False) if line.is_heading)
@@ -215,18 +218,18 @@ def _parties(document: Document, foreign: list[_Sign], candidates: list[Candidat
     starts = [sign.start for sign in signs]
     numbers: dict[int, Candidate | None] = {sign.start: None for sign in signs if sign.kind == "tax number"}
     numbers |= {found.start: found for found in own if found.field == "company_in"}
-    for position, number in islice(sorted(numbers.items()), _MOST_SIGNS):
+    for position, number in islice(sorted(numbers.items()), _MAX_SIGNS):
         index = bisect_right(edges, position)
-        start, end = max(edges[index - 1], position - _REACH), min(edges[index], position + _REACH)
+        start, end = max(edges[index - 1], position - _PARTY_REACH), min(edges[index], position + _PARTY_REACH)
         near = signs[bisect_left(starts, start) : bisect_left(starts, end)]
         # A firm may be registered for VAT abroad, so only the tax number right after its IČO outweighs its address.
         beside = [sign for sign in near if number and sign.kind == "tax number" and 0 < sign.start - position < 40]
-        if telling := beside or [sign for sign in near if sign.kind == "address"] or near:
-            yield _Party(telling[0].country, start, position, number, names.get(start))
+        if deciding := beside or [sign for sign in near if sign.kind == "address"] or near:
+            yield _Party(deciding[0].country, start, position, number, names.get(start))
 
 
 def _operators_signs(document: Document, foreign: list[_Sign], candidates: list[Candidate]) -> Iterator[_Sign]:
-    """The parties that a page calls its operator, and what stands in its header, its footer or its contact section."""
+    """Yields a page's signs that belong to the operator: those of a party named as such, or in a prominent place."""
     for party in _parties(document, foreign, candidates):
         words = _introductions(document, party.start, party.position)
         opens_the_terms = document.kind == "terms" and party.start < _TOP_OF_TERMS
@@ -235,14 +238,15 @@ def _operators_signs(document: Document, foreign: list[_Sign], candidates: list[
             printed = party.name.text if party.name else party.number.text if party.number else party.country
             yield _Sign("operator" if introduced else "registration", party.country, document, party.start, printed)
     signs = [sign for sign in (*foreign, *_czech_signs(document, candidates)) if sign.kind == "address"]
-    for sign in (*signs[:_MOST_SIGNS], *islice(_phones(document), _MOST_SIGNS)):
+    for sign in (*signs[:_MAX_SIGNS], *islice(_calling_code_signs(document), _MAX_SIGNS)):
         if sign.start < 0 or (
             _is_prominent(document, sign.start) and "other" not in _introductions(document, sign.start, sign.start)
         ):
             yield sign
 
 
-def _phones(document: Document) -> Iterator[_Sign]:
+def _calling_code_signs(document: Document) -> Iterator[_Sign]:
+    """Yields a sign for each phone number that is printed with its country's calling code."""
     for match in _CALLING_CODE.finditer(document.text):
         for code in (match[1], match[1][:2]):
             if (country := region_code_for_country_code(int(code))) in SUPPORTED_REGIONS:
@@ -251,7 +255,7 @@ def _phones(document: Document) -> Iterator[_Sign]:
 
 
 def _introductions(document: Document, start: int, end: int) -> set[str]:
-    """Whether the words that lead to `end`, from a little before `start`, speak of the operator or of another party."""
+    """Returns how the words from a little before `start` to `end` introduce a party: "operator", "runs" or "other"."""
     index = document.line_at(start)
     line = document.lines[index]
     before = document.text[max(start - 100, document.starts[max(0, index - 2)]) : start]
@@ -262,4 +266,5 @@ def _introductions(document: Document, start: int, end: int) -> set[str]:
 
 
 def _is_prominent(document: Document, position: int) -> bool:
+    """Tells whether a position is on the home or contact page, or in a header, menu or footer."""
     return document.kind in ("home", "contact") or document.lines[document.line_at(position)].zone != "main"

@@ -11,54 +11,25 @@ from ...text import UPPER, compact, fold, squeeze, words
 from ...vocabulary import folded_set, phrase_finder, vocabulary
 from ..aggregation.redaction import without_contacts
 from ..reading.document import Document
-from .platforms import only_sells, platform_of, sign_of_a_shop
-
-# Finds a notice on the home page that the company has ceased trading.
-
+from .platforms import is_shop_platform, platform_of, sign_of_a_shop
 
 _CLOSURE_WORDING = {name: " ".join(text.split()) for name, text in vocabulary("closure", __package__).items()}
-_NOTICE, _RULED_OUT, _LIMITED = (
+_NOTICE, _RULED_OUT, _ONLY_IN_PART, _NOT_A_NAME = (
     re.compile(_CLOSURE_WORDING[name].format_map(_CLOSURE_WORDING), re.VERBOSE)
-    for name in ("notice", "ruled_out", "limited")
+    for name in ("notice", "ruled_out", "limited", "no_name")
 )
-_NO_NAME = re.compile(_CLOSURE_WORDING["no_name"].format_map(_CLOSURE_WORDING), re.VERBOSE)
+
 _SENTENCE_END = re.compile(r"(?<=[a-z]{4})[.!] |\n")
-_REACH = 200  # characters on either side of a notice, within which its sentence is sought
+_NOTICE_REACH = 200  # characters on either side of a notice, within which its sentence is sought
 
-
-def closure_notice(home: Document, company: Company) -> str | None:
-    """Returns the notice as printed, without the rest of its sentence, which may name a person's contacts."""
-    text = home.folded
-    for found in _NOTICE.finditer(text) if "konc" in text else ():
-        before = _SENTENCE_END.split(text[max(0, found.start() - _REACH) : found.start()])[-1]
-        after = _SENTENCE_END.split(text[found.end() - 4 : found.end() + _REACH])[0][4:]
-        if _RULED_OUT.search(f"{before} {found[0]}") or _LIMITED.match(after) or after.rstrip().endswith("?"):
-            continue
-        if not found["third_person"] or _is_about(before, company):
-            return squeeze(home.text[found.start() : found.end()])
-    return None
-
-
-def _is_about(subject: str, company: Company) -> bool:
-    """Whether the words before the verb mean the site's own company, and not a supplier or a predecessor."""
-    clause = re.split(r"\bze\b|:", subject)[-1]
-    names = words(_NO_NAME.sub(" ", clause))
-    own = compact(f"{company.company_name or ''} {company.trade_name or ''} {company.id}")
-    if names:
-        return all(name in own for name in names) and any(len(name) > 2 for name in names)
-    return bool(re.search(_CLOSURE_WORDING["company"], clause, re.VERBOSE))
-
-
-# Picks the one sentence in which a site best says what its operator does.
-
-
-SHORTEST, LONGEST = 20, 300  # characters
+_MIN_LENGTH, _MAX_LENGTH = 20, 300  # characters of a description
 _FIRST_PARAGRAPHS = 10  # of a page; further down it speaks of single products and news
 _FIRST_SENTENCES = 3
-_SHORTEST_PARAGRAPH = 45
-_SUMMARY, _TITLE, _TEXT = 1.5, 1.0, 0.6
-_ENOUGH = 2.0
-CLEAR = 2.5  # no better sentence than this is looked for
+_MIN_PARAGRAPH_LENGTH = 45
+# A sentence's score starts at one of these, by where it stands.
+_META_DESCRIPTION_SCORE, _TITLE_SCORE, _BODY_SCORE = 1.5, 1.0, 0.6
+_MIN_SCORE = 2.0
+_CLEAR_SCORE = 2.5  # no better sentence than this is looked for
 
 _WORDING = vocabulary("wording", __package__)["description"]
 _ABBREVIATIONS = folded_set(_WORDING["abbreviations"])
@@ -68,85 +39,54 @@ _DATE_ADDRESS_OR_MARKUP = re.compile(
     r"\b\d\d?\.(?:[ –-]?\d\d?\.| \w+ 20\d\d)|\d/\d+\w?,|\b\d{3} \d\d\b|[<>{}#\ufffd]|&\w+;|https?:"
 )
 
+# These come from rules, which give no probability of their own.
+_CONFIDENCE = 0.9
+_LOW_CONFIDENCE = 0.7
 
-class Sentence(NamedTuple):
+
+class _Sentence(NamedTuple):
+    """A sentence that could be the site's description."""
+
     score: float
     text: str
     page: Document
     is_metadata: bool
 
 
-def description_of(documents: list[Document]) -> Sentence | None:
-    home, best = documents[0], None
-    summary = home.meta.get("description") or home.meta.get("og:description", "")
-    pages = [home, *(document for document in documents if document.kind == "about")][:2]
-    for found in chain(_scored(summary, home, _SUMMARY, is_metadata=True), *map(_in_text, pages)):
-        if found.score >= CLEAR:
-            return found
-        if not best or found.score > best.score:
-            best = found
-    return best or next(_scored(home.title, home, _TITLE, is_metadata=True), None)
+def closure_notice(home: Document, company: Company) -> str | None:
+    """Returns the words in which the home page says that the company has ceased trading, or None.
 
-
-def _in_text(page: Document) -> Iterator[Sentence]:
-    paragraphs = (line.text for line in page.lines if len(line.text) >= _SHORTEST_PARAGRAPH and line.zone != "nav")
-    for number, paragraph in enumerate(islice(paragraphs, _FIRST_PARAGRAPHS)):
-        yield from _scored(paragraph, page, _TEXT - 0.08 * number, is_metadata=False)
-
-
-def _scored(paragraph: str, page: Document, start: float, is_metadata: bool) -> Iterator[Sentence]:
-    """The sentences that are good enough. `start` is what the paragraph's place is worth."""
-    for number, text in enumerate(islice(_sentences(squeeze(paragraph[: 3 * LONGEST])), _FIRST_SENTENCES)):
-        is_cut = (text[0].islower() and not is_metadata) or text.endswith(("?", ":", ",", "…", "..."))
-        if not SHORTEST <= len(text) <= LONGEST or is_cut or not text.isprintable():
+    The rest of their sentence is left out, because it may name a person's contacts.
+    """
+    text = home.folded
+    for found in _NOTICE.finditer(text) if "konc" in text else ():
+        before = _SENTENCE_END.split(text[max(0, found.start() - _NOTICE_REACH) : found.start()])[-1]
+        after = _SENTENCE_END.split(text[found.end() - 4 : found.end() + _NOTICE_REACH])[0][4:]
+        if _RULED_OUT.search(f"{before} {found[0]}") or _ONLY_IN_PART.match(after) or after.rstrip().endswith("?"):
             continue
-        kinds = [kind for kind, _ in set(_find_cues(text))]
-        trades = min(kinds.count("trade"), 3)
-        score = start - 0.4 * number + 1.5 * ("doing" in kinds) + (0.5 + 0.5 * trades if trades else 0)
-        # A summary's first sentence is about the site even in words that no list has.
-        is_summary = start == _SUMMARY and not number and len(text) > 2 * SHORTEST
-        score += 0.5 * is_summary
-        if score >= _ENOUGH and "other" not in kinds and _is_plain(text):
-            yield Sentence(score, text, page, is_metadata)
-
-
-def _is_plain(text: str) -> bool:
-    return not _DATE_ADDRESS_OR_MARKUP.search(text) and without_contacts(text, set()) == text
-
-
-def _sentences(paragraph: str) -> Iterator[str]:
-    start = 0
-    for stop in _FULL_STOP.finditer(paragraph):
-        word = paragraph[start : stop.start()].rpartition(" ")[2].rpartition(".")[2].lstrip("(")
-        is_short_form = len(word) == 1 or (word.isdigit() and len(word) < 3) or fold(word) in _ABBREVIATIONS
-        if not is_short_form:
-            yield paragraph[start : stop.end() - 1]
-            start = stop.end()
-    if paragraph:
-        yield paragraph[start:]
-
-
-# These come from rules, which give no probability of their own.
-CONFIDENCE = 0.9
-DOUBTFUL = 0.7
+        if not found["third_person"] or _is_own_company(before, company):
+            return squeeze(home.text[found.start() : found.end()])
+    return None
 
 
 def add_profile(company: Company, documents: list[Document]) -> None:
-    """Takes the site's pages, the home page first."""
+    """Sets the record's `description`, `cms`, `closure` and `is_shop` from the site's pages, the home page first."""
     if not documents:
         return
     home = documents[0]
-    if sentence := description_of(documents):
+    if sentence := _best_description(documents):
         method = "metadata" if sentence.is_metadata else "regex"
-        confidence = CONFIDENCE if sentence.score >= CLEAR else DOUBTFUL
-        _put(company, "description", Evidence(sentence.text, sentence.page.url, sentence.text, method, confidence))
+        confidence = _CONFIDENCE if sentence.score >= _CLEAR_SCORE else _LOW_CONFIDENCE
+        _set_field(
+            company, "description", Evidence(sentence.text, sentence.page.url, sentence.text, method, confidence)
+        )
     if platform := platform_of(home):
-        _put(company, "cms", Evidence(platform[0], home.url, platform[1], "regex", CONFIDENCE))
+        _set_field(company, "cms", Evidence(platform[0], home.url, platform[1], "regex", _CONFIDENCE))
     if notice := closure_notice(home, company):
-        _put(company, "closure", Evidence(notice, home.url, notice, "regex", CONFIDENCE))
+        _set_field(company, "closure", Evidence(notice, home.url, notice, "regex", _CONFIDENCE))
     company.is_shop = False
-    if sign := platform[1] if platform and only_sells(platform[0]) else sign_of_a_shop(home):
-        _put(company, "is_shop", Evidence(True, home.url, sign[:100], "regex", CONFIDENCE))
+    if sign := platform[1] if platform and is_shop_platform(platform[0]) else sign_of_a_shop(home):
+        _set_field(company, "is_shop", Evidence(True, home.url, sign[:100], "regex", _CONFIDENCE))
 
 
 def note_unread(company: Company, documents: list[Document]) -> None:
@@ -159,6 +99,73 @@ def note_unread(company: Company, documents: list[Document]) -> None:
         company.status_detail = joined([earlier, *(c for c in causes if c not in (earlier or ""))])
 
 
-def _put(company: Company, field: str, evidence: Evidence) -> None:
+def _is_own_company(subject: str, company: Company) -> bool:
+    """Tells whether the words before a notice's verb mean the site's own company, and not a supplier, for instance."""
+    clause = re.split(r"\bze\b|:", subject)[-1]
+    names = words(_NOT_A_NAME.sub(" ", clause))
+    own = compact(f"{company.company_name or ''} {company.trade_name or ''} {company.id}")
+    if names:
+        return all(name in own for name in names) and any(len(name) > 2 for name in names)
+    return bool(re.search(_CLOSURE_WORDING["company"], clause, re.VERBOSE))
+
+
+def _best_description(documents: list[Document]) -> _Sentence | None:
+    """Returns the sentence that best says what the operator does, from the home page and the first "about" page."""
+    home, best = documents[0], None
+    summary = home.meta.get("description") or home.meta.get("og:description", "")
+    pages = [home, *(document for document in documents if document.kind == "about")][:2]
+    for found in chain(
+        _descriptions_in(summary, home, _META_DESCRIPTION_SCORE, is_metadata=True), *map(_descriptions_in_text, pages)
+    ):
+        if found.score >= _CLEAR_SCORE:
+            return found
+        if not best or found.score > best.score:
+            best = found
+    return best or next(_descriptions_in(home.title, home, _TITLE_SCORE, is_metadata=True), None)
+
+
+def _descriptions_in_text(page: Document) -> Iterator[_Sentence]:
+    """Yields the possible descriptions in a page's first paragraphs. Those further down score less."""
+    paragraphs = (line.text for line in page.lines if len(line.text) >= _MIN_PARAGRAPH_LENGTH and line.zone != "nav")
+    for number, paragraph in enumerate(islice(paragraphs, _FIRST_PARAGRAPHS)):
+        yield from _descriptions_in(paragraph, page, _BODY_SCORE - 0.08 * number, is_metadata=False)
+
+
+def _descriptions_in(paragraph: str, page: Document, base_score: float, is_metadata: bool) -> Iterator[_Sentence]:
+    """Yields those of a paragraph's first sentences that score enough, by their words for doing and for trades."""
+    for number, text in enumerate(islice(_sentences(squeeze(paragraph[: 3 * _MAX_LENGTH])), _FIRST_SENTENCES)):
+        is_cut = (text[0].islower() and not is_metadata) or text.endswith(("?", ":", ",", "…", "..."))
+        if not _MIN_LENGTH <= len(text) <= _MAX_LENGTH or is_cut or not text.isprintable():
+            continue
+        kinds = [kind for kind, _ in set(_find_cues(text))]
+        trades = min(kinds.count("trade"), 3)
+        score = base_score - 0.4 * number + 1.5 * ("doing" in kinds) + (0.5 + 0.5 * trades if trades else 0)
+        # A summary's first sentence is about the site even in words that no list has.
+        is_summary = base_score == _META_DESCRIPTION_SCORE and not number and len(text) > 2 * _MIN_LENGTH
+        score += 0.5 * is_summary
+        if score >= _MIN_SCORE and "other" not in kinds and _is_plain_prose(text):
+            yield _Sentence(score, text, page, is_metadata)
+
+
+def _is_plain_prose(text: str) -> bool:
+    """Tells whether the text is free of dates, addresses, contacts and markup."""
+    return not _DATE_ADDRESS_OR_MARKUP.search(text) and without_contacts(text, set()) == text
+
+
+def _sentences(paragraph: str) -> Iterator[str]:
+    """Splits a paragraph into sentences. The full stop of an initial, an ordinal or an abbreviation ends none."""
+    start = 0
+    for stop in _FULL_STOP.finditer(paragraph):
+        word = paragraph[start : stop.start()].rpartition(" ")[2].rpartition(".")[2].lstrip("(")
+        is_short_form = len(word) == 1 or (word.isdigit() and len(word) < 3) or fold(word) in _ABBREVIATIONS
+        if not is_short_form:
+            yield paragraph[start : stop.end() - 1]
+            start = stop.end()
+    if paragraph:
+        yield paragraph[start:]
+
+
+def _set_field(company: Company, field: str, evidence: Evidence) -> None:
+    """Sets a field of the record to the evidence's value, and keeps the evidence."""
     setattr(company, field, evidence.value)
     company.evidence[field] = [evidence]

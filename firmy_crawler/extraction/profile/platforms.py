@@ -9,19 +9,19 @@ from ...vocabulary import entries, vocabulary
 from ..reading.document import Document
 
 _PLATFORMS = vocabulary("platforms", __package__)
-# A credit may also be a mere link, so all other traces come before it.
-_MARKS = [
+# Each platform's name, a place to look, and the text to find there. A credit may be a mere link, so it comes last.
+_TRACES = [
     *(
-        (name, kind, mark)
-        for name, its in _PLATFORMS.items()
+        (name, kind, trace)
+        for name, listed in _PLATFORMS.items()
         for kind in ("signs", "assets")
-        for mark in its.get(kind, ())
+        for trace in listed.get(kind, ())
     ),
-    *((name, "credit", f"//{its['credit']}") for name, its in _PLATFORMS.items() if "credit" in its),
+    *((name, "credit", f"//{listed['credit']}") for name, listed in _PLATFORMS.items() if "credit" in listed),
 ]
-_SIGNED = ("generator", "web_author", "application-name")
+_GENERATOR_META_NAMES = ("generator", "web_author", "application-name")
 _VENDOR = re.compile(r"s\.r\.o|\.c(?:z|om)\b", re.IGNORECASE)  # as an author, unlike a person
-_LAST_LINKS = 15  # where a credit stands
+_CREDIT_LINKS = 15  # a platform's credit is among so many last links of the page
 
 _WORDS = {
     kind: {" ".join(fold_words(phrase).split()) for phrase in entries(listed)}
@@ -34,41 +34,28 @@ _PRICE = re.compile(r"\d(?:,-)?\s?(?:kc|czk)\b")
 _BUTTON_TEXTS = etree.XPath(
     "/descendant::button/descendant::text() | /descendant::input[@type='submit']/@value", smart_strings=False
 )
-_HINTS = ("shop", "ovy obchod", "online obchod", "kosik", "cart", "basket")  # most sites have none, and are done with
-_LONGEST_LABEL = 25
+# Most sites have none of these in their links, which then need no closer look.
+_SHOP_HINTS = ("shop", "ovy obchod", "online obchod", "kosik", "cart", "basket")
+_MAX_LABEL_LENGTH = 25
 
 
 def platform_of(home: Document) -> tuple[str, str] | None:
     """Returns the platform's name and its trace. Text and pictures do not count, as they may be about any platform."""
-    traces = _traces(home)
-    return next(((name, mark) for name, kind, mark in _MARKS if mark in traces[kind]), None)
+    places = _places_of_traces(home)
+    return next(((name, trace) for name, kind, trace in _TRACES if trace in places[kind]), None)
 
 
-def only_sells(platform: str) -> bool:
+def is_shop_platform(platform: str) -> bool:
+    """Tells whether the platform builds nothing but shops."""
     return bool(_PLATFORMS[platform].get("shop"))
-
-
-def _traces(home: Document) -> dict[str, str]:
-    signs, assets = [home.root.get("class", "")], []
-    for element in home.declarations:
-        if (tag := element.tag) == "body":
-            signs.append(element.get("class", ""))
-        elif tag in ("link", "script"):
-            assets.append(element.get("href") or element.get("src", ""))
-        elif tag == "meta":
-            name, content = element.get("name", "").lower(), element.get("content", "")
-            if name in _SIGNED or (name == "author" and _VENDOR.search(content)):
-                signs.append(content)
-    credit = " ".join([link.href for link in home.links[-_LAST_LINKS:]]).replace("//www.", "//")
-    return {"signs": " ".join(signs).lower(), "assets": " ".join(assets).lower(), "credit": credit}
 
 
 def sign_of_a_shop(home: Document) -> str | None:
     """Returns the words that show a shop. Builders add a cart to any site, so a cart counts with prices or terms."""
     cart = None
     links = fold(" ".join([f"{link.text} {link.href}" for link in home.links]))
-    for link in home.links if any(hint in links for hint in _HINTS) else ():
-        label = " ".join(fold_words(link.text).split()) if len(link.text) <= _LONGEST_LABEL else ""
+    for link in home.links if any(hint in links for hint in _SHOP_HINTS) else ():
+        label = " ".join(fold_words(link.text).split()) if len(link.text) <= _MAX_LABEL_LENGTH else ""
         if label in _WORDS["section"] and link.zone != "footer":
             return link.text
         if not cart and (label in _WORDS["cart"] or _CART_PATH.search(link.href)):
@@ -79,3 +66,19 @@ def sign_of_a_shop(home: Document) -> str | None:
         return None
     labels = f"{fold(' '.join(_BUTTON_TEXTS(home.root)))} {links}"
     return next((phrase for phrase in sorted(_WORDS["ordering"]) if phrase in labels), None)
+
+
+def _places_of_traces(home: Document) -> dict[str, str]:
+    """Returns the texts in which a platform leaves traces: classes and generator tags, asset URLs, and credit links."""
+    signs, assets = [home.root.get("class", "")], []
+    for element in home.head_elements:
+        if (tag := element.tag) == "body":
+            signs.append(element.get("class", ""))
+        elif tag in ("link", "script"):
+            assets.append(element.get("href") or element.get("src", ""))
+        elif tag == "meta":
+            name, content = element.get("name", "").lower(), element.get("content", "")
+            if name in _GENERATOR_META_NAMES or (name == "author" and _VENDOR.search(content)):
+                signs.append(content)
+    credit = " ".join([link.href for link in home.links[-_CREDIT_LINKS:]]).replace("//www.", "//")
+    return {"signs": " ".join(signs).lower(), "assets": " ".join(assets).lower(), "credit": credit}

@@ -1,4 +1,7 @@
-"""A question that the user asks of every site, and how questions are read from a file or named as ready-made ones."""
+"""Reads and checks the user's own questions, from a file, from tables or by the names of ready-made ones.
+
+A question's regular expression runs under a time limit, so that a slow one cannot hang a run.
+"""
 
 import re
 import tomllib
@@ -21,48 +24,19 @@ from ...vocabulary import entries, vocabulary
 if TYPE_CHECKING:
     from regex import Pattern
 
-# Runs the user's regular expressions, each under a time limit, so that a slow one cannot hang a run.
 
-
-MAX_LENGTH = 1000  # characters of a pattern
-MAX_REPEATS = 100_000  # the product of a pattern's least counts, since the compiler writes each repetition out
-SECONDS_A_SITE = 1  # by the clock, so with room for a busy machine
+_MAX_PATTERN_LENGTH = 1000  # characters of a pattern
+_MAX_REPEATS = 100_000  # the product of a pattern's least counts, since the compiler writes each repetition out
+PATTERN_SECONDS_PER_SITE = 1  # by the clock, so with room for a busy machine
 
 # Ordinary kinds of text on which a pattern with nested repetition, such as (\w+\s?)+$, takes exponential time.
-_PROBES = [unit * 60 + "\0" for unit in ("a", "1", " ", "ab ", "Ab ", "1 ", "a1", "a, ", "a.")]
+_SLOW_TEXTS = [unit * 60 + "\0" for unit in ("a", "1", " ", "ab ", "Ab ", "1 ", "a1", "a, ", "a.")]
 
-
-@lru_cache(maxsize=256)
-def compiled(pattern: str) -> "Pattern[str]":
-    import regex  # unlike `re`, it can give up after a timeout; most runs have no pattern, and need not import it
-
-    return regex.compile(pattern, regex.IGNORECASE | regex.MULTILINE)
-
-
-def check_pattern(pattern: str) -> None:
-    """Raises a ValueError that ends the sentence "the question X ..." if the pattern cannot be used."""
-    import regex
-
-    counts = [int(count) or 1 for count in re.findall(r"\)\{(\d+)", pattern)]
-    longest = max([int(count) for count in re.findall(r"[^)]\{(\d+)", pattern)], default=1)
-    if len(pattern) > MAX_LENGTH or prod(counts) * (longest or 1) > MAX_REPEATS:
-        raise ValueError(Message("question.pattern_too_long", length=MAX_LENGTH, repeats=MAX_REPEATS))
-    try:
-        if compiled(pattern).fullmatch("", timeout=SECONDS_A_SITE):
-            raise ValueError(Message("question.pattern_matches_all"))
-        for probe in _PROBES:
-            compiled(pattern).search(probe, timeout=SECONDS_A_SITE)
-    except (regex.error, RecursionError) as error:
-        raise ValueError(Message("question.bad_pattern", error=error)) from None
-    except (TimeoutError, MemoryError):
-        raise ValueError(Message("question.slow_pattern")) from None
-
-
-MAX_QUESTIONS = 50
-MAX_PAGES = 4  # the entries of one question's `pages`
-MAX_WORDS = 1000  # of one question
-MAX_NAME = 60  # characters
-MAX_FILE_BYTES = 1_000_000
+_MAX_QUESTIONS = 50
+_MAX_PAGES = 4  # the entries of one question's `pages`
+_MAX_WORDS = 1000  # of one question
+_MAX_NAME_LENGTH = 60  # characters
+_MAX_FILE_BYTES = 1_000_000
 
 # Questions as a file has them and as a run stores them: a table of keys for each name.
 Tables = Mapping[str, Mapping[str, Any]]
@@ -74,7 +48,7 @@ _NAME = re.compile(r"[^\W_][\w -]*")
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """It has `words` or `links`, or else one of `pattern`, `question` and `detect`."""
+    """One of the user's questions. It has `words` or `links`, or else one of `pattern`, `question` and `detect`."""
 
     name: str  # of its column
     # By the answer that they give. Under the key "" are the ones that give a plain yes.
@@ -88,20 +62,24 @@ class Question:
     pages: list[str] = field(default_factory=list)  # each names one page; "|" separates other names for it
 
 
-class _Mistake(Exception):
-    """A fault in a question, with the key that holds it."""
+@lru_cache(maxsize=256)
+def compile_pattern(pattern: str) -> "Pattern[str]":
+    """Compiles a user's pattern, which ignores case and whose ^ and $ match at each line."""
+    import regex  # unlike `re`, it can give up after a timeout; most runs have no pattern, and need not import it
 
-    def __init__(self, problem: str, key: str | None = None) -> None:
-        super().__init__(problem)
-        self.key = key
+    return regex.compile(pattern, regex.IGNORECASE | regex.MULTILINE)
 
 
 def ready_made() -> Tables:
+    """Returns the tables of the questions that ship with the package, by name."""
     return vocabulary("ready_made", __package__)
 
 
 def questions_from(tables: Tables) -> tuple[Question, ...]:
-    """Takes tables that `read_questions` has checked. An empty one only names a column that a user's pipeline fills."""
+    """Returns the questions in tables that `read_questions` has checked.
+
+    An empty table is skipped, since it only names a column that a user's pipeline fills.
+    """
     return tuple(Question(name, **table) for name, table in tables.items() if table)
 
 
@@ -115,13 +93,13 @@ def read_questions(ask: Ask | None) -> dict[str, dict[str, Any]]:
         for name, table in tables.items():
             try:
                 _check_name(name, found)
-                found[squeeze(name)] = _checked(table)
+                found[squeeze(name)] = _checked_table(table)
             except _Mistake as mistake:
                 line = _line_of(text, name, mistake.key)
                 where = f"{source}, line {line}" if line else source
                 raise FirmyError(Message("question.mistake", where=where, name=name, mistake=mistake)) from None
-    if len(found) > MAX_QUESTIONS:
-        raise FirmyError(Message("question.too_many", limit=MAX_QUESTIONS, count=len(found)))
+    if len(found) > _MAX_QUESTIONS:
+        raise FirmyError(Message("question.too_many", limit=_MAX_QUESTIONS, count=len(found)))
     return found
 
 
@@ -132,19 +110,46 @@ def as_text(questions: Tables) -> str:
     return tomli_w.dumps({name: table for name, table in questions.items() if table})
 
 
+def _check_pattern(pattern: str) -> None:
+    """Raises a ValueError that ends the sentence "the question X ..." if the pattern cannot be used."""
+    import regex
+
+    counts = [int(count) or 1 for count in re.findall(r"\)\{(\d+)", pattern)]
+    longest = max([int(count) for count in re.findall(r"[^)]\{(\d+)", pattern)], default=1)
+    if len(pattern) > _MAX_PATTERN_LENGTH or prod(counts) * (longest or 1) > _MAX_REPEATS:
+        raise ValueError(Message("question.pattern_too_long", length=_MAX_PATTERN_LENGTH, repeats=_MAX_REPEATS))
+    try:
+        if compile_pattern(pattern).fullmatch("", timeout=PATTERN_SECONDS_PER_SITE):
+            raise ValueError(Message("question.pattern_matches_all"))
+        for probe in _SLOW_TEXTS:
+            compile_pattern(pattern).search(probe, timeout=PATTERN_SECONDS_PER_SITE)
+    except (regex.error, RecursionError) as error:
+        raise ValueError(Message("question.bad_pattern", error=error)) from None
+    except (TimeoutError, MemoryError):
+        raise ValueError(Message("question.slow_pattern")) from None
+
+
+class _Mistake(Exception):
+    """A fault in a question, with the key that holds it."""
+
+    def __init__(self, problem: str, key: str | None = None) -> None:
+        super().__init__(problem)
+        self.key = key
+
+
 def _sources(ask: Ask) -> Iterator[tuple[str, str, Mapping[str, Any]]]:
     """Yields each source of questions as its name for messages, its text, and its tables."""
     if isinstance(ask, Mapping):
         yield "ask", "", ask
     elif isinstance(ask, str) and "\n" in ask:
-        yield "ask", ask, _parsed("ask", ask)
+        yield "ask", ask, _parse_toml("ask", ask)
     elif isinstance(ask, str) and "," in ask and not _is_file(ask):
         yield from _sources(dict.fromkeys(entries(ask)).keys())
     elif isinstance(ask, str) and (name := ask.strip().lower()) in ready_made():
         yield "ask", "", {name: ready_made()[name]}
     elif isinstance(ask, str | PathLike):
         text = _file_text(Path(ask).expanduser())
-        yield str(ask), text, _parsed(str(ask), text)
+        yield str(ask), text, _parse_toml(str(ask), text)
     else:
         for part in ask:
             yield from _sources(part)
@@ -158,15 +163,17 @@ def _is_file(name: str | Path) -> bool:
 
 
 def _file_text(path: Path) -> str:
+    """Returns the text of a file of questions. If there is no such file, the error suggests a ready-made name."""
     if not _is_file(path):
         guess = "".join(f" Did you mean {name}?" for name in get_close_matches(str(path), ready_made(), 1))
         raise FirmyError(Message("question.unknown", path=path, guess=guess, known=ready_made()))
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise FirmyError(f"{path} is too large for a file of questions, which may have {MAX_FILE_BYTES:,} bytes.")
+    if path.stat().st_size > _MAX_FILE_BYTES:
+        raise FirmyError(f"{path} is too large for a file of questions, which may have {_MAX_FILE_BYTES:,} bytes.")
     return decode_page(path.read_bytes())
 
 
-def _parsed(source: str, text: str) -> dict[str, Any]:
+def _parse_toml(source: str, text: str) -> dict[str, Any]:
+    """Returns the tables in a text of questions, or raises an error that quotes the faulty line."""
     try:
         tables = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -181,6 +188,7 @@ def _parsed(source: str, text: str) -> dict[str, Any]:
 
 
 def _syntax_hint(line: str) -> str:
+    """Returns advice on the likeliest mistake in a line that is not valid TOML."""
     if re.search("[„“”‚‘’]", line):
         return 'Use straight quotes: ".'
     if line.startswith("["):
@@ -201,16 +209,17 @@ def _line_of(text: str, name: str, key: str | None) -> int | None:
 
 
 def _check_name(name: str, taken: Iterable[str]) -> None:
-    if not (isinstance(name, str) and _NAME.fullmatch(name) and compact(name) and len(name) <= MAX_NAME):
-        raise _Mistake(Message("question.bad_name", limit=MAX_NAME))
+    """Raises if a question's name is malformed, is that of a field, or is among the `taken` ones."""
+    if not (isinstance(name, str) and _NAME.fullmatch(name) and compact(name) and len(name) <= _MAX_NAME_LENGTH):
+        raise _Mistake(Message("question.bad_name", limit=_MAX_NAME_LENGTH))
     if compact(name) in field_names():
         raise _Mistake(Message("question.name_taken", column=field_names()[compact(name)]))
     if compact(name) in map(compact, taken):
         raise _Mistake(Message("question.twice"))
 
 
-def _checked(given: Any) -> dict[str, Any]:
-    """Returns the table in the form of `Question`'s fields."""
+def _checked_table(given: Any) -> dict[str, Any]:
+    """Returns a question's table in the form of `Question`'s fields, or raises if it has a mistake."""
     if not isinstance(given, Mapping):
         raise _Mistake("must be a table: a name in brackets, such as [zasilkovna], with its keys in the lines below.")
     table: dict[str, Any] = {}
@@ -230,29 +239,30 @@ def _checked(given: Any) -> dict[str, Any]:
 
 
 def _checked_value(key: str, value: Any) -> Any:
+    """Returns one key's value in the form that `Question` holds, or raises a ValueError that says what is wrong."""
     if key not in _KEYS:
         guess = "".join(f" Did you mean `{close}`?" for close in get_close_matches(key, _KEYS, 1))
         raise ValueError(f"has the unknown key `{key}`.{guess} The keys are: {', '.join(_KEYS)}.")
     if key in ("words", "links"):
         groups = value if isinstance(value, Mapping) and value else {"": value}
-        return {squeeze(str(answer)).replace(";", ","): _texts(key, texts) for answer, texts in groups.items()}
+        return {squeeze(str(answer)).replace(";", ","): _checked_texts(key, texts) for answer, texts in groups.items()}
     if key in ("unless", "denials", "pages"):
-        return _texts(key, value)
+        return _checked_texts(key, value)
     if not (isinstance(value, str) and value.strip()):
         raise ValueError(f"needs a text in quotes as its `{key}`.")
     if key == "detect" and value != "languages":
         raise ValueError('can only have detect = "languages".')
     if key == "pattern":
-        check_pattern(value)
+        _check_pattern(value)
     return value
 
 
-def _texts(key: str, value: Any) -> list[str]:
-    """Takes a list of texts, or one text with commas or line ends between them."""
+def _checked_texts(key: str, value: Any) -> list[str]:
+    """Returns the texts in a list, or in one text with commas or line ends between them. Raises if any is unusable."""
     texts = entries(value) if isinstance(value, str) else value
     if not (isinstance(texts, list | tuple) and texts and all(isinstance(text, str) for text in texts)):
         raise ValueError(Message("question.no_texts", key=key))
-    if len(texts) > (most := MAX_PAGES if key == "pages" else MAX_WORDS):
+    if len(texts) > (most := _MAX_PAGES if key == "pages" else _MAX_WORDS):
         raise ValueError(Message("question.too_many_texts", most=most, key=key))
     for text in texts:
         if not all(map(compact, text.split("|") if key == "pages" else [text])):

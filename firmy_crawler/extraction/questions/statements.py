@@ -1,4 +1,4 @@
-"""What a page states: all its text, the sentence around a match, and whether that sentence denies the match."""
+"""Reads what a page states: all its text, the sentence around a match, and whether that sentence denies the match."""
 
 import re
 from collections.abc import Iterator
@@ -13,9 +13,9 @@ from ..reading.cleaning import clean
 from ..reading.document import SEAM, Document
 from ..reading.page import read_part
 
-_REACH = 400  # characters on either side of a match, within which its sentence is sought
-_QUOTED = 110  # characters that a quote keeps on either side of the match
-_SHORTEST_SENTENCE = 5  # words; a shorter text is a label, such as a heading or a menu entry
+_SENTENCE_REACH = 400  # characters on either side of a match, within which its sentence is sought
+_QUOTE_REACH = 110  # characters that a quote keeps on either side of the match
+_MIN_SENTENCE_WORDS = 5  # words; a shorter text is a label, such as a heading or a menu entry
 
 _SENTENCE_END = re.compile(r"\n|(?:(?<=\w{4})|(?<=[A-Z\d]{3})|(?<=[)“\"]))\.+ (?=[^\Wa-zà-ž\d])|[!?]+(?: |$)| [|•·] ")
 _BEFORE_A_PHONE = re.compile(r"(?:\+|\b(?:tel|telefon|mob|mobil|gsm|phone|volejte)\b)[\W\d]*$")
@@ -30,35 +30,11 @@ _NEW_CLAUSE = re.compile(rf",\ (?:{_DENIAL['new_clause']})\b|;|\ -\ (?!ne)|[()]"
 
 @dataclass(frozen=True, slots=True)
 class PageText:
+    """All the text of a page in which questions look for their words."""
+
     document: Document
     text: str  # the visible lines, then the title and the labels of images and links, each on a line
     addresses: list[str]  # where its links, frames and scripts lead
-
-
-def page_text(document: Document) -> PageText:
-    """Reads the page again, whole. The first reading passes over menus and grids, which hold no company details."""
-    body = [element for element in document.root if element.tag != "head"]
-    text = "\n".join(_lines(read_part(document, *body))).replace(SEAM, " ") if body else ""
-    labels, addresses = [document.title], []
-    for element in document.root.iter("img", "area", "a", "svg", "i", "iframe", "script"):
-        labels += filter(None, map(element.get, ("alt", "title", "aria-label")))
-        if element.tag == "svg":
-            labels.append(element.findtext("title") or "")
-        elif element.tag != "img" and (address := element.get("href") or element.get("src")):
-            addresses.append(address[:500])
-    lines = [squeeze(clean(label[:_REACH])) for label in dict.fromkeys(labels)]
-    return PageText(document, "\n".join([text, *lines]), addresses)
-
-
-def _lines(page: Document) -> Iterator[str]:
-    """A line of links alone is a menu and no sentence, so each of its entries becomes a line."""
-    links: dict[int, list[str]] = {}
-    for link in page.links:
-        links.setdefault(link.line, []).append(link.text)
-    for index, line in enumerate(page.lines):
-        entries = links.get(index, ())
-        is_menu = len(entries) > 1 and compact("".join(entries)) == compact(line.text)
-        yield from map(clean, entries) if is_menu else [line.text]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,12 +49,13 @@ class Statement:
 
     @classmethod
     def at(cls, page: PageText, start: int, end: int) -> "Statement":
-        head, tail = page.text[max(0, start - _REACH) : start], page.text[end : end + _REACH]
+        """Returns the statement around the match from `start` to `end` of a page's text."""
+        head, tail = page.text[max(0, start - _SENTENCE_REACH) : start], page.text[end : end + _SENTENCE_REACH]
         # The match's own first and last letters are searched too, since they tell whether a sentence ends beside it.
         starts = [found.end() for found in _SENTENCE_END.finditer(head + page.text[start : start + 1])]
-        lead = page.text[max(start, end - 4) : end]
-        ending = _SENTENCE_END.search(lead + tail, len(lead))
-        stop = ending.end() - len(lead) if ending else len(tail)
+        match_end = page.text[max(start, end - 4) : end]
+        ending = _SENTENCE_END.search(match_end + tail, len(match_end))
+        stop = ending.end() - len(match_end) if ending else len(tail)
         return cls(
             page.document.url, head[starts[-1] if starts else 0 :], page.text[start:end], tail[:stop], tail[stop:]
         )
@@ -89,10 +66,12 @@ class Statement:
 
     @property
     def is_label(self) -> bool:
-        return len(self.sentence.split()) < _SHORTEST_SENTENCE
+        """Tells whether the sentence is so short that it is only a heading or a menu entry."""
+        return len(self.sentence.split()) < _MIN_SENTENCE_WORDS
 
     @property
     def is_denied(self) -> bool:
+        """Tells whether the match's clause negates it, or whether it is in a question whose reply is no."""
         if self.after.rstrip().endswith("?"):  # as in a list of frequent questions
             return bool(_REPLY.match(fold(self.following)))
         *earlier, before = _NEW_CLAUSE.split(fold(self.before))[-1].split(",")
@@ -115,12 +94,15 @@ class Quoter:
         self._public = public_values(company)
         contacts = [found for found in site.candidates if found.field in ("phones", "emails")]
         private = [found for found in contacts if found.value.removeprefix("+420") not in self._public]
-        # The readers also know contacts of no usual shape, such as the shortened second number of a pair.
+        # The rules also know contacts of no usual shape, such as the shortened second number of a pair.
         printed = {found.document.text[found.start : found.end].replace(SEAM, " ") for found in private}
         self._private = sorted(filter(None, printed), key=len, reverse=True)
 
     def quote(self, statement: Statement, value: str = "") -> str | None:
-        """Returns None if the match itself is such a contact. The answer's `value` may be any other long number."""
+        """Returns the sentence around a match, shortened and without private contacts. None if the match is one itself.
+
+        The answer's `value` is kept even if it is a long number, unless it looks like a phone.
+        """
         is_phone = value.startswith("+") or _BEFORE_A_PHONE.search(fold(statement.before))
         sentence = statement.sentence
         for contact in self._private:
@@ -129,8 +111,34 @@ class Quoter:
         before, printed, after = sentence.partition(statement.printed)
         if not printed:
             return None
-        if len(before) > _QUOTED:
-            before = GAP + before[-_QUOTED:].partition(" ")[2]
-        if len(after) > _QUOTED:
-            after = after[:_QUOTED].rpartition(" ")[0] + GAP
+        if len(before) > _QUOTE_REACH:
+            before = GAP + before[-_QUOTE_REACH:].partition(" ")[2]
+        if len(after) > _QUOTE_REACH:
+            after = after[:_QUOTE_REACH].rpartition(" ")[0] + GAP
         return squeeze((before + printed + after).replace("\t", " · ")).rstrip(" |•·")
+
+
+def page_text(document: Document) -> PageText:
+    """Reads the page again, whole, because the first reading skips menus and grids, which hold no company details."""
+    body = [element for element in document.root if element.tag != "head"]
+    text = "\n".join(_lines_with_menus_split(read_part(document, *body))).replace(SEAM, " ") if body else ""
+    labels, addresses = [document.title], []
+    for element in document.root.iter("img", "area", "a", "svg", "i", "iframe", "script"):
+        labels += filter(None, map(element.get, ("alt", "title", "aria-label")))
+        if element.tag == "svg":
+            labels.append(element.findtext("title") or "")
+        elif element.tag != "img" and (address := element.get("href") or element.get("src")):
+            addresses.append(address[:500])
+    lines = [squeeze(clean(label[:_SENTENCE_REACH])) for label in dict.fromkeys(labels)]
+    return PageText(document, "\n".join([text, *lines]), addresses)
+
+
+def _lines_with_menus_split(page: Document) -> Iterator[str]:
+    """Yields the page's lines. A line of links alone is a menu and no sentence, so each entry becomes a line."""
+    links: dict[int, list[str]] = {}
+    for link in page.links:
+        links.setdefault(link.line, []).append(link.text)
+    for index, line in enumerate(page.lines):
+        entries = links.get(index, ())
+        is_menu = len(entries) > 1 and compact("".join(entries)) == compact(line.text)
+        yield from map(clean, entries) if is_menu else [line.text]

@@ -8,43 +8,52 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
-from .document import Element
+from .elements import Element
 
-_WHOLE = (
-    "data-enc-email",
-    "data-email",
+_ADDRESS_ATTRIBUTES = [
+    f"data-{name}" for name in ("enc-email", "email", "mail", "mailto", "eml", "encoded", "address", "e")
+]
+_USER_ATTRIBUTES = (
+    "data-user",
+    "data-name",
+    "data-local",
+    "data-username",
+    "data-account",
+    "data-u",
     "data-mail",
-    "data-mailto",
-    "data-eml",
-    "data-encoded",
-    "data-address",
-    "data-e",
+    "data-email",
 )
-_USERS = ("data-user", "data-name", "data-local", "data-username", "data-account", "data-u", "data-mail", "data-email")
-_DOMAINS = ("data-domain", "data-host", "data-website", "data-server", "data-d")
-CLOAKING_ATTRIBUTES = frozenset([*_WHOLE, *_DOMAINS, "data-cfemail", "data-mailto-token", "first", "onclick"])
+_DOMAIN_ATTRIBUTES = ("data-domain", "data-host", "data-website", "data-server", "data-d")
+CLOAKING_ATTRIBUTES = frozenset(
+    [*_ADDRESS_ATTRIBUTES, *_DOMAIN_ATTRIBUTES, "data-cfemail", "data-mailto-token", "first", "onclick"]
+)
 
-_SHOWS = re.compile(r"document\.write|inner(?:HTML|Text)|textContent|mailto:|eval\(|\.(?:html|text)\(|[mM]ail\w*\(")
-_SIGNS = ("@", "&#", "%40", r"\x40", r"\u0040", "Code", "atob", "ail(", "ailto(", "ailTo(")
-_CALL = re.compile(r"""[mM]ail\w*\(\s*['"]([\w.+-]+)['"]\s*,\s*['"]([\w.-]+)['"](?:\s*,\s*['"]([a-z]{2,7})['"])?""")
-_SHUFFLED = re.compile(r'ml ?= ?"([^"]+)", ?mi ?= ?"((?:[^"\\]|\\.)+)"')
+_WRITES_TO_PAGE = re.compile(
+    r"document\.write|inner(?:HTML|Text)|textContent|mailto:|eval\(|\.(?:html|text)\(|[mM]ail\w*\("
+)
+_ADDRESS_HINTS = ("@", "&#", "%40", r"\x40", r"\u0040", "Code", "atob", "ail(", "ailto(", "ailTo(")
+_MAIL_FUNCTION_CALL = re.compile(
+    r"""[mM]ail\w*\(\s*['"]([\w.+-]+)['"]\s*,\s*['"]([\w.-]+)['"](?:\s*,\s*['"]([a-z]{2,7})['"])?"""
+)
+_SHUFFLED_LETTERS = re.compile(r'ml ?= ?"([^"]+)", ?mi ?= ?"((?:[^"\\]|\\.)+)"')
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _USUAL_ENDING = re.compile(r"\.(?:cz|com|eu|sk|net|org|info|biz|example|test)$", re.I)
 _TYPO3_RANGES = ((0x2B, 0x3A), (0x40, 0x5A), (0x61, 0x7A))
 
-_LONGEST_SCRIPT = 2500  # cloaking scripts are short; a longer one is a program, and what it holds is not shown
+_MAX_SCRIPT_LENGTH = 2500  # cloaking scripts are short; a longer one is a program, and what it holds is not shown
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _TOKEN = re.compile(rf"{_STRING}|[\w$]+|\+=|\S")
-_CODES = re.compile(r"(?:String\.)?fromCharCode\(([\d,\s]+)\)")
-_JOINED = re.compile(rf"\[((?:\s*(?:{_STRING})\s*,?)++)\s*\](\.reverse\(\))?\.join\(({_STRING})\)")
+_FROM_CHAR_CODE = re.compile(r"(?:String\.)?fromCharCode\(([\d,\s]+)\)")
+_JOIN_CALL = re.compile(rf"\[((?:\s*(?:{_STRING})\s*,?)++)\s*\](\.reverse\(\))?\.join\(({_STRING})\)")
 _ESCAPE = re.compile(r"\\x([0-9a-fA-F]{2})|\\u([0-9a-fA-F]{4})|\\(.)")
-_ARRAY = re.compile(rf"([\w$]+)\s*=\s*(\[(?:\s*(?:{_STRING})\s*,?)++\s*\])\s*[;,\n]")
-_TEMPLATE = re.compile(r"`([^`']*)`")
-_REPLACED = re.compile(rf"({_STRING})\.replace(?:All)?\(({_STRING}),\s*({_STRING})\)")
+_ARRAY_VARIABLE = re.compile(rf"([\w$]+)\s*=\s*(\[(?:\s*(?:{_STRING})\s*,?)++\s*\])\s*[;,\n]")
+_TEMPLATE_LITERAL = re.compile(r"`([^`']*)`")
+_REPLACE_CALL = re.compile(rf"({_STRING})\.replace(?:All)?\(({_STRING}),\s*({_STRING})\)")
 _NEXT_WRITE = re.compile(r"\);?\s*document\.write\(")
 
 
-def from_attributes(element: Element) -> str:
+def email_from_attributes(element: Element) -> str:
+    """Returns the address that an element's attributes encode, or "" if they encode none."""
     if CLOAKING_ATTRIBUTES.isdisjoint(element.keys()):
         return ""
     get = element.get
@@ -54,30 +63,32 @@ def from_attributes(element: Element) -> str:
         return _from_typo3(token)
     if (first := get("first")) and (last := get("last")):  # Joomla 4
         return _address_in(f"{_from_base64(first)}@{_from_base64(last)}")
-    user, domain = (next(filter(None, map(get, names)), "") for names in (_USERS, _DOMAINS))
+    user, domain = (next(filter(None, map(get, names)), "") for names in (_USER_ATTRIBUTES, _DOMAIN_ATTRIBUTES))
     if user and domain and "@" not in user:
         ending = get("data-tld") or get("data-ext")
         return _address_in(f"{user}@{domain}.{ending}" if ending else f"{user}@{domain}") or _address_in(
             f"{_from_base64(user)}@{_from_base64(domain)}"
         )
-    return _decoded(next(filter(None, map(get, _WHOLE)), "")) or from_script(get("onclick", ""))
+    return _disguised_address(next(filter(None, map(get, _ADDRESS_ATTRIBUTES)), "")) or email_from_script(
+        get("onclick", "")
+    )
 
 
-def from_href(href: str) -> str:
-    """The address behind a link to Cloudflare's decoder or to a script."""
+def email_from_href(href: str) -> str:
+    """Returns the address behind a link to Cloudflare's decoder or to a script, or ""."""
     if len(href) < 20:
         return ""
     if "email-protection#" in href:
         return _from_cloudflare(href.partition("#")[2])
-    script = unquote(href[:_LONGEST_SCRIPT])
+    script = unquote(href[:_MAX_SCRIPT_LENGTH])
     if "crypt" in script.lower() and (argument := re.search(_STRING, script)):
         code = _unescaped(argument[0][1:-1])
         return _from_typo3(code) or _from_cryptx(code)
-    return from_script(script)
+    return email_from_script(script)
 
 
-def from_pieces(element: Element) -> str:
-    """Joomla's Email Protector nests spans, each with a piece of the start and a piece of the end."""
+def email_from_nested_spans(element: Element) -> str:
+    """Returns the address of Joomla's Email Protector, whose spans each hold a piece of its start and of its end."""
     pieces = [
         (name[8], value)
         for inner in element.iter()
@@ -88,26 +99,31 @@ def from_pieces(element: Element) -> str:
     return _address_in("".join(starts + ends[::-1]))
 
 
-def from_script(script: str) -> str:
-    """The address that a script writes into the page, as Joomla's, WordPress's and hand-made ones do."""
-    if len(script) > _LONGEST_SCRIPT or not any(map(script.__contains__, _SIGNS)) or not _SHOWS.search(script):
+def email_from_script(script: str) -> str:
+    """Returns the address that a script writes into the page, as Joomla's, WordPress's and hand-made ones do, or ""."""
+    if (
+        len(script) > _MAX_SCRIPT_LENGTH
+        or not any(map(script.__contains__, _ADDRESS_HINTS))
+        or not _WRITES_TO_PAGE.search(script)
+    ):
         return ""
-    if shuffled := _SHUFFLED.search(script):  # WordPress's Email Encoder
+    if shuffled := _SHUFFLED_LETTERS.search(script):  # WordPress's Email Encoder
         letters, order = shuffled[1], _unescaped(shuffled[2])
-        return _decoded("".join(letters[ord(place) - 48 : ord(place) - 47] for place in order))
-    if found := max(map(_decoded, _strings_of(script)), key=len, default=""):
+        return _disguised_address("".join(letters[ord(place) - 48 : ord(place) - 47] for place in order))
+    if found := max(map(_disguised_address, _strings_built_by(script)), key=len, default=""):
         return found
-    call = _CALL.search(script)
+    call = _MAIL_FUNCTION_CALL.search(script)
     return _address_in(".".join(filter(None, [f"{call[1]}@{call[2]}", call[3]]))) if call else ""
 
 
-def _decoded(text: str) -> str:
-    """The address in a string, as it stands or in any of the usual disguises."""
-    plain = unquote(html.unescape(text[:_LONGEST_SCRIPT])).replace("[at]", "@").replace("(at)", "@")
-    return next(filter(_USUAL_ENDING.search, map(_address_in, _readings(plain))), "") or _address_in(plain)
+def _disguised_address(text: str) -> str:
+    """Returns the address in a string, whether it is plain, escaped, reversed, in ROT13 or in Base64, or ""."""
+    plain = unquote(html.unescape(text[:_MAX_SCRIPT_LENGTH])).replace("[at]", "@").replace("(at)", "@")
+    return next(filter(_USUAL_ENDING.search, map(_address_in, _decodings(plain))), "") or _address_in(plain)
 
 
-def _readings(text: str) -> Iterator[str]:
+def _decodings(text: str) -> Iterator[str]:
+    """Yields the text as decoded in each way that could reveal an address."""
     if "@" in text:
         yield from (html.unescape(text), text[::-1], codecs.decode(text, "rot13"))
     elif len(text) > 11:
@@ -115,6 +131,7 @@ def _readings(text: str) -> Iterator[str]:
 
 
 def _from_base64(code: str) -> str:
+    """Returns the decoded text, or "" if the code is not Base64."""
     with suppress(ValueError):
         return base64.b64decode(f"{code}==").decode()
     return ""
@@ -147,49 +164,56 @@ def _from_cryptx(code: str) -> str:
 
 
 def _address_in(text: str) -> str:
+    """Returns the first e-mail address in the text, or ""."""
     match = _ADDRESS.search(text)
     return match[0] if match else ""
 
 
-def _strings_of(script: str) -> list[str]:
+def _strings_built_by(script: str) -> list[str]:
     """Works out the strings that a short script builds by adding, joining or writing pieces, without running it."""
-    for name, array in _ARRAY.findall(script)[:4]:
+    for name, array in _ARRAY_VARIABLE.findall(script)[:4]:
         for index, string in enumerate(re.findall(_STRING, array)[:8]):
             script = script.replace(f"{name}[{index}]", string, 2)
         script = script.replace(f"{name}.join", f"{array}.join", 2).replace(f"{name}.reverse", f"{array}.reverse", 2)
-    script = _TEMPLATE.sub(lambda text: "'" + re.sub(r"\$\{([^{}]*)\}", r"'+\1+'", text[1]) + "'", script)
-    script = _JOINED.sub(_joined, _CODES.sub(_from_codes, _NEXT_WRITE.sub("+", script)))
-    return _sums(_REPLACED.sub(lambda call: call[1].replace(call[2][1:-1] or "\0", call[3][1:-1], 4), script))
+    script = _TEMPLATE_LITERAL.sub(lambda text: "'" + re.sub(r"\$\{([^{}]*)\}", r"'+\1+'", text[1]) + "'", script)
+    script = _JOIN_CALL.sub(_evaluate_join, _FROM_CHAR_CODE.sub(_evaluate_char_codes, _NEXT_WRITE.sub("+", script)))
+    return _concatenations(
+        _REPLACE_CALL.sub(lambda call: call[1].replace(call[2][1:-1] or "\0", call[3][1:-1], 4), script)
+    )
 
 
-def _sums(script: str) -> list[str]:
+def _concatenations(script: str) -> list[str]:
+    """Returns each string that a script builds with + and += from literals and from the variables that it has set."""
     variables: dict[str, str] = {}
-    sums: list[str] = []
+    strings: list[str] = []
     target = previous = ""
     for token in _TOKEN.findall(script.replace("\n", " ; ") if ";" not in script else script):
         is_string = token[0] in "'\""
         if is_string or token in variables:
             value = _unescaped(token[1:-1]) if is_string else variables[token]
-            if previous in ("+", "+=") and sums:
-                sums[-1] = (sums[-1] + value)[:_LONGEST_SCRIPT]
+            if previous in ("+", "+=") and strings:
+                strings[-1] = (strings[-1] + value)[:_MAX_SCRIPT_LENGTH]
             else:
-                sums.append(value)
+                strings.append(value)
         elif token in ("=", "+="):
             target = previous
-        elif token in (";", ",", "var", "let", "const") and target and sums:
-            variables[target], target = sums[-1], ""
+        elif token in (";", ",", "var", "let", "const") and target and strings:
+            variables[target], target = strings[-1], ""
         previous = token
-    return sums
+    return strings
 
 
-def _joined(array: re.Match[str]) -> str:
+def _evaluate_join(array: re.Match[str]) -> str:
+    """Returns the string literal that a call such as `["a", "b"].reverse().join("")` gives."""
     strings = [string[1:-1] for string in re.findall(_STRING, array[1])]
     return repr(array[3][1:-1].join(strings[::-1] if array[2] else strings))
 
 
-def _from_codes(call: re.Match[str]) -> str:
+def _evaluate_char_codes(call: re.Match[str]) -> str:
+    """Returns the string literal that a call of `String.fromCharCode` gives."""
     return repr("".join(chr(int(code)) for code in re.findall(r"\d{1,3}", call[1])))
 
 
 def _unescaped(string: str) -> str:
+    """Resolves the backslash escapes of a JavaScript string."""
     return _ESCAPE.sub(lambda code: code[3] or chr(int(code[1] or code[2], 16)), string)

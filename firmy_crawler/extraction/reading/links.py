@@ -1,4 +1,4 @@
-"""Where a link leads. Crawls, directories and extraction all resolve links here."""
+"""Resolves links to absolute URLs, for crawls, directories and extraction alike."""
 
 import re
 from urllib.parse import urljoin
@@ -7,17 +7,17 @@ from w3lib.url import safe_url_string
 
 from ...domains import web_url
 
-# A URL that needs no escaping, which costs a tenth of a request.
-_SAFE = re.compile(r"(?:[A-Za-z0-9:/._~=&+,;-]++|%[0-9A-F]{2}|\?(?!$))++")
+# Escaping a URL is slow, and most need none.
+_NEEDS_NO_ESCAPING = re.compile(r"(?:[A-Za-z0-9:/._~=&+,;-]++|%[0-9A-F]{2}|\?(?!$))++")
 
 
 def resolve_link(base: str, href: str) -> str | None:
-    """The http or https URL, escaped and without its fragment, that a link or a redirect leads to."""
+    """Returns the http or https URL, escaped and without its fragment, that a link or a redirect leads to."""
     href = href.strip()
     try:
-        is_whole = href.startswith(("http://", "https://")) and "/." not in href and href.isprintable()
-        url = href if is_whole else urljoin(base, href)
+        is_absolute = href.startswith(("http://", "https://")) and "/." not in href and href.isprintable()
+        url = href if is_absolute else urljoin(base, href)
         checked = web_url(url) if url[:6].lower() in ("http:/", "https:") else None
-        return checked and (checked if _SAFE.fullmatch(checked) else safe_url_string(checked))
+        return checked and (checked if _NEEDS_NO_ESCAPING.fullmatch(checked) else safe_url_string(checked))
     except ValueError:
         return None

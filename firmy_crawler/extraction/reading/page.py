@@ -11,22 +11,35 @@ from ...items import Page
 from ...messages import Message
 from ...text import fold, squeeze
 from .cleaning import clean, needs_cleaning
-from .document import Document, Element, Line
+from .document import Document, Line
+from .elements import Element
 from .links import resolve_link
 from .styles import Styles
 from .tables import put_labels_above_their_columns
 from .walk import UNSEEN_TAGS, walk
 
-_MOST_TEXT = 400_000  # characters of visible text that are read of one page
-_DEEPEST = 200  # levels of elements in a page that had to be flattened
-_NEXT_SCRIPT = "(self.__next_s="
+_MAX_TEXT_LENGTH = 400_000  # characters of visible text that are read of one page
+_MAX_FLATTENED_DEPTH = 200  # levels of elements in a page that had to be flattened
+_NEXT_JS_SCRIPT = "(self.__next_s="
+
+
+def parse_page(page: Page) -> Document:
+    """Returns the page's document, which has its tree but may have no text yet."""
+    if page.document is None:
+        page.document = open_page(page.url, page.content)
+    return page.document
 
 
 def read_page(page: Page, home: Document | None = None) -> Document:
-    """Given the site's `home` page, leaves out the header, menus and footer that this page shares with it."""
-    if page.document is None:
-        page.document = _read(page.url, page.content, home)
-    return page.document
+    """Returns the page's document with its text, less any header, menu or footer that it shares with `home`."""
+    document = page.document or open_page(page.url, page.content)
+    if not document.starts:
+        if not walk(document, [document.root], home):
+            document = open_page(page.url, _flattened(page.content))
+            walk(document, [document.root], home)
+        put_labels_above_their_columns(document)
+        page.document = _finish_text(document)
+    return document
 
 
 def open_page(url: str, html: str) -> Document:
@@ -41,32 +54,23 @@ def open_page(url: str, html: str) -> Document:
     root = parser.makeelement("html") if root is None else root
     # libxml2 puts what follows </html> beside the root; browsers show it as the end of the page.
     root.extend(list(root.itersiblings()))
-    return _with_head(url, root)
+    return _new_document(url, root)
 
 
 def read_part(page: Document, *elements: Element) -> Document:
-    """Elements of a page, such as one card of a list, as a document of their own. The tree is left as it is."""
+    """Returns some elements of a page, such as one card of a list, as a document of their own."""
     part = Document(page.url, page.base_url, elements[0], page.styles)
     walk(part, elements, None)
-    return _with_text(part)
+    return _finish_text(part)
 
 
 def visible_text(page: Document, element: Element) -> str:
-    """What a visitor sees of one element, on one line."""
+    """Returns what a visitor sees of one element, on one line."""
     if not len(element) and element.tag not in UNSEEN_TAGS and element.get("style") is None:
         return squeeze(clean(element.text or ""))
     part = Document(page.url, page.base_url, element, page.styles)
     walk(part, [element], None)
     return squeeze(clean(" ".join([line.text for line in part.lines])))
-
-
-def _read(url: str, html: str, home: Document | None) -> Document:
-    document = open_page(url, html)
-    if not walk(document, [document.root], home):
-        document = open_page(url, _flattened(html))
-        walk(document, [document.root], home)
-    put_labels_above_their_columns(document)
-    return _with_text(document)
 
 
 class _Flattener:
@@ -78,8 +82,8 @@ class _Flattener:
         self._depth = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        if len(self._open) >= _DEEPEST:
-            self._close(self._open[_DEEPEST // 4][1])
+        if len(self._open) >= _MAX_FLATTENED_DEPTH:
+            self._close(self._open[_MAX_FLATTENED_DEPTH // 4][1])
         self._depth += 1
         written = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
         self._parts.append(f"<{tag}{written}>")
@@ -98,21 +102,24 @@ class _Flattener:
         return "".join(self._parts)
 
     def _close(self, depth: int) -> None:
+        """Writes the end tag of each open element at this depth or deeper."""
         while self._open and self._open[-1][1] >= depth:
             self._parts.append(f"</{self._open.pop()[0]}>")
 
 
 def _flattened(html: str) -> str:
+    """Returns the HTML rewritten so that no element is nested too deep for the parser or the walk."""
     # lxml's type stubs ask for every method that a target may have, though each is optional.
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Flattener())  # type: ignore[call-overload]
     return str(etree.fromstring(html.encode("utf-8", "ignore"), parser))
 
 
-def _with_text(document: Document) -> Document:
+def _finish_text(document: Document) -> Document:
+    """Cuts and cleans the document's lines, and sets its `text`, `folded` and `starts` from them."""
     texts = [line.text for line in document.lines]
-    if sum(map(len, texts)) > _MOST_TEXT:
+    if sum(map(len, texts)) > _MAX_TEXT_LENGTH:
         texts = _drop_middle(document.lines)
-        document.unread = Message("record.text_cut", count=_MOST_TEXT // 2)
+        document.unread = Message("record.text_cut", count=_MAX_TEXT_LENGTH // 2)
     document.text = "\n".join(texts)
     if needs_cleaning(document.text):
         for line in document.lines:
@@ -125,10 +132,10 @@ def _with_text(document: Document) -> Document:
 
 
 def _drop_middle(lines: list[Line]) -> list[str]:
-    """Keeps the start and the end, where a company's details are, so that no page holds up a crawl for long."""
+    """Empties the lines in the middle of a huge page and returns all texts. Company details are at the two ends."""
     total, position = sum(len(line.text) for line in lines), 0
     for line in lines:
-        text, half = line.text, _MOST_TEXT // 2
+        text, half = line.text, _MAX_TEXT_LENGTH // 2
         if position + len(text) > half and position < total - half:
             # Cut at spaces, since half a value would be a wrong one.
             head, tail = text[: max(0, half - position)], text[total - half - position :]
@@ -138,6 +145,7 @@ def _drop_middle(lines: list[Line]) -> list[str]:
 
 
 def _is_for_the_screen(style: Element) -> bool:
+    """Tells whether a style element applies on a screen in a browser that runs scripts."""
     parent = style.getparent()
     return style.get("media", "all") in ("all", "screen") and (
         parent is None or parent.tag not in ("noscript", "template")
@@ -145,7 +153,7 @@ def _is_for_the_screen(style: Element) -> bool:
 
 
 def _deferred_json_ld(script: str) -> list[Element]:
-    """Next.js sends a script element as a JSON description, from which the browser builds it."""
+    """Returns the JSON-LD script element that Next.js sends as a JSON description, or [] if that is broken."""
     try:
         _, description = json.loads(script[script.index(".push(") + 6 : script.rindex(")")])
         element = etree.Element("script")
@@ -155,15 +163,16 @@ def _deferred_json_ld(script: str) -> list[Element]:
     return [element]
 
 
-def _with_head(url: str, root: Element) -> Document:
+def _new_document(url: str, root: Element) -> Document:
+    """Returns a document without text, with the title, base URL, style sheets and JSON-LD found in the tree."""
     title, base_url, sheets, json_ld = "", None, [], []
-    declarations = list(root.iter("title", "meta", "base", "script", "style", "link", "body"))
-    for element in declarations:
+    head_elements = list(root.iter("title", "meta", "base", "script", "style", "link", "body"))
+    for element in head_elements:
         tag = element.tag
         if tag == "script":
             if "ld+json" in element.get("type", ""):
                 json_ld.append(element)
-            elif (script := element.text) and script.startswith(_NEXT_SCRIPT) and "ld+json" in script:
+            elif (script := element.text) and script.startswith(_NEXT_JS_SCRIPT) and "ld+json" in script:
                 json_ld += _deferred_json_ld(script)
         elif tag == "style":
             if _is_for_the_screen(element) and (css := element.text):
@@ -172,4 +181,6 @@ def _with_head(url: str, root: Element) -> Document:
             title = title or squeeze(clean(element.text or ""))
         elif tag == "base" and not base_url and (href := element.get("href")):  # only the first base counts
             base_url = resolve_link(url, href) or url
-    return Document(url, base_url or url, root, Styles(root, sheets), title, declarations=declarations, json_ld=json_ld)
+    return Document(
+        url, base_url or url, root, Styles(root, sheets), title, head_elements=head_elements, json_ld=json_ld
+    )

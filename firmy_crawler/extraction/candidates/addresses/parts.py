@@ -26,23 +26,25 @@ _SEPARATOR = (
     rf"|(?:(?<=\d )|(?<=\d, ))(?:p\.|pošta)|(?=[A-ZČÚk]){REGION}(?! \d{{1,4}}[,/\n])"
     r"|okr(?:es|\.) [\w -]{3,25}?(?=, (?:PSČ|\d{3} ?\d\d)|,? $|,?$)"
 )
-_GAP = re.compile(rf"(?:{_SEPARATOR})*")
+_SEPARATORS = re.compile(rf"(?:{_SEPARATOR})*")
 # The ends of the separators. Searching backwards is slow, so it is done only after one of these.
-_ENDS = "Č|R|patro|NP|ží|dí|mí|sto|Sto|bec|ice|šta|resa|lika|lic|raj|sko|hia|čina|Praha|rava|chy|ký"
-_BEFORE_A_NUMBER = "ova|ala|hod|ox|OX|dka"
-_MAY_GO_ON = re.compile(rf"\W|{_ENDS[::-1]}|\w{{1,4}} ?(?:{_BEFORE_A_NUMBER[::-1]}|\.[čp])")  # on the text reversed
-_GAP_BEFORE = re.compile(rf"(?:(?<=\d)\.(?=\s))?(?:{_SEPARATOR})*$")
+_SEPARATOR_ENDINGS = "Č|R|patro|NP|ží|dí|mí|sto|Sto|bec|ice|šta|resa|lika|lic|raj|sko|hia|čina|Praha|rava|chy|ký"
+_ENDINGS_BEFORE_A_NUMBER = "ova|ala|hod|ox|OX|dka"
+_REVERSED_SEPARATOR_HINT = re.compile(
+    rf"\W|{_SEPARATOR_ENDINGS[::-1]}|\w{{1,4}} ?(?:{_ENDINGS_BEFORE_A_NUMBER[::-1]}|\.[čp])"
+)
+_SEPARATORS_BEFORE = re.compile(rf"(?:(?<=\d)\.(?=\s))?(?:{_SEPARATOR})*$")
 _NOTE = re.compile(rf"(?:{'|'.join(entries(lexicon('addresses')['notes']))})\b", re.I)
 
-_LISTED = entries(lexicon("towns")["towns"])
-TOWNS = frozenset(" ".join(words(town)) for town in _LISTED) | {"prague", "pilsen"}
+_TOWN_NAMES = entries(lexicon("towns")["towns"])
+TOWNS = frozenset(" ".join(words(town)) for town in _TOWN_NAMES) | {"prague", "pilsen"}
 TOWN_STARTS = frozenset(town.partition(" ")[0] for town in TOWNS)
 _PLACE_STEMS = frozenset(lexicon("place_words")["stems"].split())
 _LARGE_CITIES = ("praha", "prague", "brno", "ostrava", "plzen")  # their quarters also have names that no list holds
 _REGION = re.compile(REGION)
 _ROMAN_NUMERAL = re.compile(r"[IVX]+")
 
-_NAME_WORD = re.compile(rf"(?<![\w.])[{UPPER}][{LOWER}{UPPER}]*+")
+_CAPITALISED_WORD = re.compile(rf"(?<![\w.])[{UPPER}][{LOWER}{UPPER}]*+")
 _TOWN_WORD = re.compile(
     rf"(?P<gap>,? ?[-–—] ?|\.? |\.|)(?P<word>[{UPPER}{LOWER}]++|\d{{1,2}}(?![\d/:]|\.\d|\. ?[a-z]| \d(?!\d\d ?\d\d\b)))"
 )
@@ -52,7 +54,7 @@ _SUFFIX = re.compile(r" [np]/[A-ZČŠŽ]\w*\.?| a Přívoz")  # Brandýs n/L
 _BETWEEN_POSTCODE_AND_COLON = re.compile(r"(?<=\d\d )\w+:")
 _LINE_ENDS = re.compile(r"$|[\n\t,]")
 _LETTERS = re.compile(r"[a-z]+")
-_SOME_WORDS = re.compile(r"[a-z]+(?:[ -][a-z]+){0,3}")
+_UP_TO_FOUR_WORDS = re.compile(r"[a-z]+(?:[ -][a-z]+){0,3}")
 _DISTRICT = re.compile(r" \d\d?(?![\d/:]|\.\d)")
 _FOREIGN = "|".join(sorted(WORDS["foreign"]))
 _FOREIGN_WITHIN = re.compile(
@@ -60,63 +62,57 @@ _FOREIGN_WITHIN = re.compile(
     r"|\b(?:via|rue|avenue|calle) "
     r"|\b[089]\d\d ?\d\d\b"  # a Slovak postcode
 )
-_NAMESAKE = re.compile(rf"\b(?:{'|'.join(WORDS['foreign_namesakes'])})\b")
+_FOREIGN_NAMESAKE = re.compile(rf"\b(?:{'|'.join(WORDS['foreign_namesakes'])})\b")
 _CZECH_POSTCODE = re.compile(r"\b[1-7]\d\d ?\d\d\b")
 _FOREIGN_AFTER = re.compile(rf"(?: [a-z]+){{0,2}}[ ,\n(|-]+(?:{_FOREIGN})\b(?! \d|, [a-z ]+ \d)")
 
 
-def skip_back(text: str, end: int) -> int:
+def skip_separators_back(text: str, end: int) -> int:
     """Returns the start of the separators that end at `end`."""
     left = max(0, end - 60)
     plain = left + len(text[left:end].rstrip(" ,\n\t\x1f"))
-    if not _MAY_GO_ON.match(text[max(0, plain - 12) : plain][::-1]) and "okr" not in text[left:plain]:
+    if not _REVERSED_SEPARATOR_HINT.match(text[max(0, plain - 12) : plain][::-1]) and "okr" not in text[left:plain]:
         return plain
-    gap = _GAP_BEFORE.search(text, left, end)
+    gap = _SEPARATORS_BEFORE.search(text, left, end)
     return gap.start() if gap else end
 
 
-def skip(text: str, start: int) -> int:
+def skip_separators(text: str, start: int) -> int:
     """Returns the end of the separators that begin at `start`."""
-    gap = _GAP.match(text, start, start + 60)
+    gap = _SEPARATORS.match(text, start, start + 60)
     return gap.end() if gap else start
 
 
 def is_note(text: str, start: int) -> bool:
-    """Whether what begins there says how to find the door, and is no quarter of the town."""
+    """Tells whether the text at `start` says how to find the door, such as "areál ZD", and so names no quarter."""
     return bool(_NOTE.match(text, start))
 
 
 def is_foreign(folded: str, start: int, end: int) -> bool:
-    """Whether a foreign street, town or country is named in the address, or just after it."""
-    if _NAMESAKE.search(folded, start, end + 12) and not _CZECH_POSTCODE.search(folded, start, end):
+    """Tells whether a foreign street, town or country is named in the address, or just after it."""
+    if _FOREIGN_NAMESAKE.search(folded, start, end + 12) and not _CZECH_POSTCODE.search(folded, start, end):
         return True
     return bool(_FOREIGN_WITHIN.search(folded, start, end) or _FOREIGN_AFTER.match(folded, end, end + 50))
 
 
 def is_town(text: str) -> bool:
-    """Whether the text is a known town, perhaps with its district or quarter after it."""
+    """Tells whether the text is a known town, perhaps with its district or quarter after it."""
     parts = _LETTERS.findall(fold(text))
     return not TOWNS.isdisjoint(accumulate(parts[:5], "{} {}".format))
 
 
 def is_place(text: str) -> bool:
-    """Whether every word of the text occurs in the name of some Czech town, village or quarter."""
+    """Tells whether every word of the text occurs in the name of some Czech town, village or quarter."""
     return all(len(word) < 3 or stem(word) in _PLACE_STEMS for word in _LETTERS.findall(fold(text)))
 
 
-@cache
-def _by_stems() -> dict[str, str]:
-    listed = {" ".join(map(stem, words(town))): town for town in reversed(_LISTED)}
-    return listed | {"praz": "Praha"}
-
-
 def declined_town(text: str, folded: str, start: int) -> tuple[Span, str] | None:
-    """The known town that begins at `start`, after "v" or "ve", and its name in the nominative."""
-    if not text[start : start + 1].isupper() or not (run := _SOME_WORDS.match(folded, start)):
+    """Returns the span and the nominative of a known town that begins at `start` in any grammatical case."""
+    if not text[start : start + 1].isupper() or not (run := _UP_TO_FOUR_WORDS.match(folded, start)):
         return None
     parts = _LETTERS.findall(run[0])
     for count in range(len(parts), 0, -1):
-        if name := _by_stems().get(" ".join(map(stem, parts[:count]))):
+        if name := _towns_by_stems().get(" ".join(map(stem, parts[:count]))):
             end = start + len(" ".join(parts[:count]))
             district = _DISTRICT.match(text, end) if name == "Praha" else None
             return ((start, district.end()), name + district[0]) if district else ((start, end), name)
@@ -124,7 +120,8 @@ def declined_town(text: str, folded: str, start: int) -> tuple[Span, str] | None
 
 
 def lower_case_town(folded: str, start: int) -> Span | None:
-    run = _SOME_WORDS.match(folded, start)
+    """Returns the span of the longest known town that begins at `start`, with its district, whatever its capitals."""
+    run = _UP_TO_FOUR_WORDS.match(folded, start)
     known = [name for name in accumulate(_LETTERS.findall(run[0] if run else ""), "{} {}".format) if name in TOWNS]
     if not known:
         return None
@@ -133,7 +130,10 @@ def lower_case_town(folded: str, start: int) -> Span | None:
 
 
 def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> Span | None:
-    """The town that begins at `start`, with its district and quarter. Text after `limit` is ignored."""
+    """Returns the town that begins at `start`, with its district and quarter.
+
+    It takes word after word until one cannot belong to the name. A colon or the like after `limit` is ignored.
+    """
     end, position, previous = None, start, ""
     for _ in range(9):
         if not (match := _TOWN_WORD.match(text, position)):
@@ -145,11 +145,11 @@ def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> 
         # A word before a colon is a label, unless it comes right after a postcode.
         is_introduced = end is None and bool(_BETWEEN_POSTCODE_AND_COLON.match(text, start))
         if (
-            _is_trailer(word, folded, match.end(), match.end() if is_introduced else limit)
+            _ends_the_address(word, folded, match.end(), match.end() if is_introduced else limit)
             and previous not in CONNECTORS
         ):
             break
-        if end and _follows_the_town(text, start, end, match):
+        if end and _is_past_the_town(text, start, end, match):
             break
         if "." in gap and not (len(previous) <= 3 and previous.isalpha()):
             break
@@ -164,7 +164,7 @@ def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> 
             gap == " "
             and end is not None
             and previous not in CONNECTORS
-            and not _continues(text, start, match.start("word"), match.end())
+            and not _continues_the_town(text, start, match.start("word"), match.end())
         ):
             break
         position, previous = match.end(), word
@@ -175,12 +175,41 @@ def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> 
     return (start, end) if end is not None and end - start > 1 else None
 
 
-def _is_trailer(word: str, folded: str, end: int, limit: int) -> bool:
+def place_before(text: str, folded: str, end: int) -> Span | None:
+    """Returns the town or quarter that ends at `end`."""
+    left = max(0, end - 60)
+    edge = max((match.end() for match in _PLACE_EDGE.finditer(text, left, end)), default=left)
+    found = None
+    for word in _CAPITALISED_WORD.finditer(text, edge, end):
+        town = town_after(text, folded, word.start(), end)
+        if not town or town[1] < end:
+            continue
+        words_before = text[edge : word.start()].rstrip()
+        if street_before(text, folded, edge + len(words_before)):
+            return word.start(), end  # some streets are named like a town
+        if not found and (
+            not words_before.strip()
+            or words_before.strip().lower() in WORDS["leads"]
+            or is_town(text[word.start() : end])
+        ):
+            found = word.start(), end
+    return found
+
+
+@cache
+def _towns_by_stems() -> dict[str, str]:
+    """Returns the name of each known town by the stems of its words, which are the same in every grammatical case."""
+    listed = {" ".join(map(stem, words(town))): town for town in reversed(_TOWN_NAMES)}
+    return listed | {"praz": "Praha"}
+
+
+def _ends_the_address(word: str, folded: str, end: int, limit: int) -> bool:
+    """Tells whether the word that ends at `end` starts something else, such as a label, a title or a country."""
     return word in WORDS["trailers"] or word in TITLES or folded.startswith((" rep", ":", "@", ".cz"), end, limit)
 
 
-def _follows_the_town(text: str, start: int, end: int, match: re.Match[str]) -> bool:
-    """Whether the matched word is a region, or names no place though the town before it is already complete."""
+def _is_past_the_town(text: str, start: int, end: int, match: re.Match[str]) -> bool:
+    """Tells whether the matched word is a region, or names no place though the town before it is already complete."""
     token, word_start = match["word"], match.start("word")
     if not token[0].isupper() or _ROMAN_NUMERAL.fullmatch(token):
         return False
@@ -196,29 +225,10 @@ def _follows_the_town(text: str, start: int, end: int, match: re.Match[str]) -> 
     return not is_place(token) and not (town[0] in _LARGE_CITIES and match["gap"].strip(" ."))
 
 
-def _continues(text: str, start: int, word_start: int, word_end: int) -> bool:
-    """Whether a capitalised word after a plain space still belongs to the town, and begins no name or sentence."""
+def _continues_the_town(text: str, start: int, word_start: int, word_end: int) -> bool:
+    """Tells whether a capitalised word after a plain space belongs to the town, and begins no name or sentence."""
     word = fold(text[word_start:word_end])
     if word in TOWNS or word in WORDS["modifiers"] or " ".join(words(text[start:word_end])) in TOWNS:
         return True
     is_after_adjective = text.endswith(("é ", "á ", "ý ", "í ", "ovo "), 0, word_start) and is_place(word)
     return word not in FIRST_NAMES and (is_after_adjective or bool(_TOWN_ENDS.match(text, word_end)))
-
-
-def place_before(text: str, folded: str, end: int) -> Span | None:
-    """The town or quarter that ends at `end`."""
-    left = max(0, end - 60)
-    edge = max((match.end() for match in _PLACE_EDGE.finditer(text, left, end)), default=left)
-    found = None
-    for word in _NAME_WORD.finditer(text, edge, end):
-        town = town_after(text, folded, word.start(), end)
-        if not town or town[1] < end:
-            continue
-        lead = text[edge : word.start()].rstrip()
-        if street_before(text, folded, edge + len(lead)):
-            return word.start(), end  # some streets are named like a town
-        if not found and (
-            not lead.strip() or lead.strip().lower() in WORDS["leads"] or is_town(text[word.start() : end])
-        ):
-            found = word.start(), end
-    return found

@@ -1,4 +1,4 @@
-"""Finds where a street begins and ends. Each function takes a text, its folded twin and a position."""
+"""Finds where a street begins and ends. Functions take a text and the same text folded, position for position."""
 
 import re
 
@@ -29,7 +29,7 @@ _STREET_EDGE = re.compile(
     r"|\.(?:cz|com|eu)\b|\d{4,}|(?<=[^\W\d]{6})\. "  # a domain, a long number, or the end of a sentence
 )
 _TOKEN = re.compile(r"(?:[Uu]l|[Nn]ám|[Tt]ř)\.|\S+")
-_DAY = re.compile(r"\d{1,2}\.\D*")
+_ORDINAL = re.compile(r"\d{1,2}\.\D*")
 _ADJECTIVE = re.compile(r"(?:ova|ská|cká|ní|ová|ná|ina)$")
 _STREET_WORD = re.compile(
     r"\w(?:ova|ská|cká|ní|ová|ná|ina|ho|ých) \d|\d/\d|^(?:U|Na|Pod|Nad|Za|Ke?|Ve?|\d+\.) |(?i:nám|tř|nábř|sídl|ul\.)"
@@ -37,12 +37,15 @@ _STREET_WORD = re.compile(
 
 
 def looks_like_a_street(street: str) -> bool:
-    """Unlike "Sparta 3" or "Model 12"."""
+    """Tells whether a name and a number have the form of a street's, unlike "Sparta 3" or "Model 12"."""
     return bool(_STREET_WORD.search(street))
 
 
 def street_before(text: str, folded: str, end: int, loosely: bool = False) -> Span | None:
-    """The street and house number that end at `end`. Next to a postcode, the street is read `loosely`."""
+    """Returns the street and house number that end at `end`.
+
+    `loosely` is for a street beside a postcode, which may be in lower case or be set apart from its number.
+    """
     near = shape(text)[max(0, end - 22) : end]
     if "0" not in near[-6:] or not (
         number := _HOUSE_BEFORE.search(text, max(0, end - 22, end - len(near) + near.index("0") - 8), end)
@@ -68,7 +71,17 @@ def street_before(text: str, folded: str, end: int, loosely: bool = False) -> Sp
     return None if folded[start:name_end] in ("praha", "praze", "prague") else (start, end)
 
 
+def street_after(text: str, folded: str, start: int) -> Span | None:
+    """Returns the street and house number that begin at `start`."""
+    if number := _HOUSE_AFTER.search(text, start, start + 60):
+        street = street_before(text, folded, number.end())
+        if street and text[start : street[0]].strip().lower() in ("", "ul.", "ulice"):
+            return street
+    return None
+
+
 def _street_start(text: str, folded: str, end: int, loosely: bool) -> int | None:
+    """Returns where the street's name that ends at `end` begins, reading word by word to the left."""
     left = max(0, end - 60, text.rfind("\n", max(0, end - 60), end))
     edge = max((match.end() for match in _STREET_EDGE.finditer(text, left, end)), default=left)
     tokens = [(match.start(), match[0]) for match in _TOKEN.finditer(text, edge, end)][-6:]
@@ -79,13 +92,12 @@ def _street_start(text: str, folded: str, end: int, loosely: bool) -> int | None
     for count, ((position, token), word) in enumerate(zip(reversed(tokens), reversed(names), strict=True)):
         if word in WORDS["leads"] and not (count == 0 and word in ("ulice", "ul")):
             break
-        is_a_title = (
-            start is not None and token[-1] == "." and token.islower() and word in WORDS["within_streets"]
-        )  # gen. Vrby
-        if word in WORDS["street_kinds"] or is_a_title or _DAY.fullmatch(token):
+        # As in "gen. Vrby".
+        is_a_title = start is not None and token[-1] == "." and token.islower() and word in WORDS["within_streets"]
+        if word in WORDS["street_kinds"] or is_a_title or _ORDINAL.fullmatch(token):
             start = position
         elif token[0].isupper():
-            if start is not None and _is_no_part(tokens, names, count):
+            if start is not None and _precedes_the_street(tokens, names, count):
                 break
             start = position
             if word in WORDS["prepositions"] and token[-1] != ".":
@@ -101,8 +113,8 @@ def _street_start(text: str, folded: str, end: int, loosely: bool) -> int | None
     return start
 
 
-def _is_no_part(tokens: list[tuple[int, str]], names: list[str], count: int) -> bool:
-    """Whether a capitalised word, `count` words before the last, is a firm's, a building's or a person's."""
+def _precedes_the_street(tokens: list[tuple[int, str]], names: list[str], count: int) -> bool:
+    """Tells whether the capitalised word `count` words before the last names a firm, a building or a person instead."""
     token, word, following = tokens[-1 - count][1], names[-1 - count], tokens[-count][1]
     if count + 1 < len(names) and names[-2 - count] in FIRST_NAMES and not names[-2 - count].endswith(("a", "e", "i")):
         return True  # a surname: streets have their patrons' names in the genitive
@@ -110,21 +122,15 @@ def _is_no_part(tokens: list[tuple[int, str]], names: list[str], count: int) -> 
         token.isupper() or (count == 2 and _ADJECTIVE.search(tokens[-1][1][:-1] + "á"))
     ):
         return True
-    is_genitive = word.endswith(("y", "e", "ho")) or token[-1] == "." or (word[-1] == "a" and _is_a_man(word[:-1]))
+    is_genitive = (
+        word.endswith(("y", "e", "ho")) or token[-1] == "." or (word[-1] == "a" and _is_first_name_stem(word[:-1]))
+    )
     # One adjective, or a surname such as Palackého, is a whole street name.
     is_whole = count == 1 and bool(_ADJECTIVE.search(tokens[-1][1]) or tokens[-1][1].endswith("kého"))
     is_linked = any(word in WORDS[kind] for kind in ("modifiers", "prepositions", "within_streets"))
     return is_whole and not is_genitive and not is_linked
 
 
-def _is_a_man(stem: str) -> bool:
+def _is_first_name_stem(stem: str) -> bool:
+    """Tells whether the stem is a first name's, which may have lost an e, as "pavl" of Pavel has."""
     return stem in FIRST_NAMES or f"{stem[:-1]}e{stem[-1:]}" in FIRST_NAMES
-
-
-def street_after(text: str, folded: str, start: int) -> Span | None:
-    """The street and house number that begin at `start`."""
-    if number := _HOUSE_AFTER.search(text, start, start + 60):
-        street = street_before(text, folded, number.end())
-        if street and text[start : street[0]].strip().lower() in ("", "ul.", "ulice"):
-            return street
-    return None

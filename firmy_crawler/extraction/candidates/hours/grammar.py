@@ -3,9 +3,11 @@
     schedule = rule+
     rule     = days (span+ | closed | nonstop) | days (until | since) | pause
 
-A span with no days of its own continues the rule above it; "v pátek jen do 14" moves one end of an earlier rule.
-A pause is a span within earlier ones, beside a word for a
-break or for being closed. A day that comes round again starts the next schedule, such as another season's or branch's.
+A span is an opening and a closing time. One with no days of its own continues the rule above it; "v pátek jen do 14"
+moves one end of an earlier rule. A pause is a span within earlier ones, beside a word for a break or for being closed.
+A day that comes round again starts the next schedule, such as another season's or branch's.
+
+Pages lay hours out in many ways, so the lines are first brought to one order: days, and then their times.
 """
 
 from dataclasses import dataclass, field
@@ -13,16 +15,38 @@ from itertools import pairwise, takewhile
 
 from .tokens import DAY_END, Kind, Token
 
-# Brings the ways in which hours are laid out to one order: days first, and then their times.
+_MAX_WORDS_BEFORE_TIMES = 4  # between days and their times
+
+Interval = tuple[int, int]  # the opening and the closing time, in minutes from midnight
 
 
-def in_order(lines: list[list[Token]]) -> list[list[Token]]:
-    rows = _by_rows([_paired_times(tokens) for tokens in _times_together(lines)])
+@dataclass(slots=True)
+class Schedule:
+    """One week of opening hours, by day from 0 for Monday, with its start and end in the text."""
+
+    start: int = 0
+    end: int = 0
+    week: dict[int, list[Interval]] = field(default_factory=dict)  # an empty list is a closed day
+    days_from_range: set[int] = field(default_factory=set)  # days that a later, narrower rule may correct
+    traits: set[str] = field(default_factory=set)
+
+
+def schedules_in(lines: list[list[Token]]) -> list[Schedule]:
+    """Returns each schedule with at least one open day that the lines of tokens state."""
+    parser = _Parser()
+    for tokens in _in_rule_order(lines):
+        parser.read_line(tokens)
+    return [schedule for schedule in parser.schedules if any(schedule.week.values())]
+
+
+def _in_rule_order(lines: list[list[Token]]) -> list[list[Token]]:
+    """Returns the lines rearranged so that each has days first, and then their spans."""
+    rows = _pair_days_with_times([_pair_times_into_spans(tokens) for tokens in _join_lone_times(lines)])
     # A dash on a line of its own only keeps a closed day's place in a list.
     return [_days_first(kept) for tokens in rows if (kept := [token for token in tokens if token.note != "dash"])]
 
 
-def _times_together(lines: list[list[Token]]) -> list[list[Token]]:
+def _join_lone_times(lines: list[list[Token]]) -> list[list[Token]]:
     """Joins an opening and a closing time that each have a line of their own."""
     joined: list[list[Token]] = []
     for tokens in filter(None, lines):
@@ -40,8 +64,8 @@ def _times_together(lines: list[list[Token]]) -> list[list[Token]]:
     return joined
 
 
-def _paired_times(tokens: list[Token]) -> list[Token]:
-    """Tables with "from" and "to" columns give two times and no dash."""
+def _pair_times_into_spans(tokens: list[Token]) -> list[Token]:
+    """Makes a span of two times side by side, as tables with "from" and "to" columns give them."""
     paired: list[Token] = []
     for token in tokens:
         last = paired[-1] if paired else None
@@ -54,7 +78,7 @@ def _paired_times(tokens: list[Token]) -> list[Token]:
 
 
 def _days_first(tokens: list[Token]) -> list[Token]:
-    """Turns "8-16 Po-Pá, 9-12 So" round."""
+    """Reorders a line such as "8-16 Po-Pá, 9-12 So" so that days come before their times."""
     kinds = [token.kind for token in tokens if token.kind in ("days", "span", "nonstop")]
     if not kinds or kinds[0] == "days" or kinds[-1] != "days":
         return tokens
@@ -73,7 +97,7 @@ def _days_first(tokens: list[Token]) -> list[Token]:
     return ordered + times
 
 
-def _by_rows(lines: list[list[Token]]) -> list[list[Token]]:
+def _pair_days_with_times(lines: list[list[Token]]) -> list[list[Token]]:
     """Pairs up days and times that stand in lists of their own, and times that stand above their days."""
     day_lines = [line for line in lines if _holds(line, "days")]
     time_lines = [line for line in lines if _holds(line, "span", "closed")]
@@ -102,24 +126,12 @@ def _by_rows(lines: list[list[Token]]) -> list[list[Token]]:
 
 
 def _holds(line: list[Token], *kinds: str) -> bool:
+    """Tells whether the line has a token of any of these kinds."""
     return any(token.kind in kinds for token in line)
 
 
-_MOST_WORDS_BETWEEN = 4  # days and their times
-
-Interval = tuple[int, int]
-
-
-@dataclass(slots=True)
-class Schedule:
-    start: int = 0
-    end: int = 0
-    week: dict[int, list[Interval]] = field(default_factory=dict)  # an empty list is a closed day
-    from_range: set[int] = field(default_factory=set)  # days that a later, narrower rule may correct
-    traits: set[str] = field(default_factory=set)
-
-
-def _without(spans: list[Interval], pause: Interval) -> list[Interval]:
+def _without_pause(spans: list[Interval], pause: Interval) -> list[Interval]:
+    """Returns the spans, with each one that contains the pause split in two around it."""
     parts = []
     for opens, closes in spans:
         parts += (
@@ -133,16 +145,17 @@ class _Parser:
 
     def __init__(self) -> None:
         self.schedules = [Schedule()]
-        self.waiting: list[Token] = []  # days that have no times yet
-        self.current: tuple[int, ...] = ()  # the days of the last rule, which a further span continues
-        self.words = 0  # since the last days or span
-        self.after_pause = False  # the line above only announced one
+        self.pending_days: list[Token] = []  # days that have no times yet
+        self.current_days: tuple[int, ...] = ()  # the days of the last rule, which a further span continues
+        self.word_count = 0  # the other words since the last days or span
+        self.after_pause = False  # the line above announced a pause, but gave no times for it
         self.after_title = False  # a line of words, such as the next season's name, came since the last rule
 
-    def line(self, tokens: list[Token]) -> None:
+    def read_line(self, tokens: list[Token]) -> None:
+        """Applies one line's tokens to the current schedule, or starts a new schedule with them."""
         kinds = [token.kind for token in tokens]
         if ("days", "date") in pairwise(kinds):  # Po 9. 3. is one day, not every Monday
-            self.waiting, self.current = [], ()
+            self.pending_days, self.current_days = [], ()
             return
         if "word" in kinds and {"days", "span", "closed", "pause"}.isdisjoint(kinds):
             self.after_title = True
@@ -151,11 +164,11 @@ class _Parser:
         leading = takewhile(lambda token: token.kind not in ("days", "span"), tokens)
         if self.schedules[-1].week and "pause" not in kinds and any(token.note == "title" for token in leading):
             self.schedules.append(Schedule(traits={"later_schedule"}))  # Pohotovost: So–Ne 8–20
-            self.current = ()
+            self.current_days = ()
         may_pause = self.after_pause or not {"pause", "closed", "except"}.isdisjoint(kinds)
         # A column of pauses goes on as long as the rows have a second span.
         self.after_pause = ("pause" in kinds and "span" not in kinds) or (self.after_pause and kinds.count("span") == 2)
-        ruled: tuple[int, ...] = ()  # the days that this line has given times
+        days_with_times: tuple[int, ...] = ()  # the days that this line has given times
         closed = False
         for index, token in enumerate(tokens):
             previous = kinds[index - 1] if index else None
@@ -163,95 +176,91 @@ class _Parser:
                 self.schedules[-1].week.update((day, []) for day in token.numbers)  # Po–Pá 8–16 kromě středy
             elif token.kind == "days":
                 # Days with no times on a line of their own, such as "Tuesday: –", are not part of the next line's rule.
-                is_listed = self.words <= 1 and token is not tokens[0]
-                self.waiting = [*self.waiting, token] if is_listed else [token]
-                self.words, closed = 0, False
-            elif token.kind == "closed" and self.waiting and "pause" not in kinds[:1] and "nonstop" not in kinds:
-                self._rule(token, [])
+                is_listed = self.word_count <= 1 and token is not tokens[0]
+                self.pending_days = [*self.pending_days, token] if is_listed else [token]
+                self.word_count, closed = 0, False
+            elif token.kind == "closed" and self.pending_days and "pause" not in kinds[:1] and "nonstop" not in kinds:
+                self._add_rule(token, [])
                 closed = True
-            elif token.kind == "closed" and previous == "span" and index + 1 == len(tokens) and ruled:
-                if min(ruled) >= 5 or token.note != "by_appointment":  # So 9–12 po domluvě
-                    self.schedules[-1].week.update((day, []) for day in ruled if len(ruled) <= 2)
+            elif token.kind == "closed" and previous == "span" and index + 1 == len(tokens) and days_with_times:
+                if min(days_with_times) >= 5 or token.note != "by_appointment":  # So 9–12 po domluvě
+                    self.schedules[-1].week.update((day, []) for day in days_with_times if len(days_with_times) <= 2)
             elif token.kind in ("until", "since"):
                 self._move_end(token)
             elif token.kind == "nonstop":
-                if not self.waiting and not self.schedules[-1].week:
-                    self.waiting = [Token("days", tuple(range(7)), token.start, token.end)]
+                if not self.pending_days and not self.schedules[-1].week:
+                    self.pending_days = [Token("days", tuple(range(7)), token.start, token.end)]
                     self.schedules[-1].traits.add("no_days")
-                if self.waiting:
-                    self._rule(token, [(0, DAY_END)])
+                if self.pending_days:
+                    self._add_rule(token, [(0, DAY_END)])
                     self.schedules[-1].traits.add("nonstop")
             elif (
                 token.kind == "span"
                 and not closed
-                and not (may_pause and (self._pause(token, ruled, kinds) or previous == "pause"))
+                and not (may_pause and (self._apply_pause(token, days_with_times, kinds) or previous == "pause"))
             ):
-                self._span(token, bool(ruled) and len(self.current) == 1)
+                self._add_span(token, bool(days_with_times) and len(self.current_days) == 1)
                 # A line's only pause is meant for all its days.
-                ruled = self.current + (ruled if kinds.count("pause") == 1 else ())
+                days_with_times = self.current_days + (days_with_times if kinds.count("pause") == 1 else ())
             elif token.kind in ("word", "date"):
-                self.words += 1
+                self.word_count += 1
 
-    def _pause(self, token: Token, ruled: tuple[int, ...], kinds: list[Kind]) -> bool:
-        """Cuts the span out of the days that it lies within, and tells whether there were any."""
+    def _apply_pause(self, token: Token, days_with_times: tuple[int, ...], kinds: list[Kind]) -> bool:
+        """Cuts a pause out of the spans that contain it. Returns False if the token is to be read as opening hours."""
         schedule = self.schedules[-1]
-        if self.waiting and "pause" not in kinds:
+        if self.pending_days and "pause" not in kinds:
             return False
-        named = [day for days in self.waiting for day in days.numbers]
+        named = [day for days in self.pending_days for day in days.numbers]
         before = dict(schedule.week)
-        for day in schedule.week.keys() & (named or ruled or schedule.week):
-            schedule.week[day] = _without(schedule.week[day], (token.numbers[0], token.numbers[1]))
+        for day in schedule.week.keys() & (named or days_with_times or schedule.week):
+            schedule.week[day] = _without_pause(schedule.week[day], (token.numbers[0], token.numbers[1]))
         if schedule.week == before:
             return "pause" in kinds[:1]
-        self.waiting, schedule.end = [], token.end
+        self.pending_days, schedule.end = [], token.end
         return True
 
     def _move_end(self, token: Token) -> None:
+        """Changes the opening or the closing time of the pending days, as in "v pátek jen do 14"."""
         schedule, time = self.schedules[-1], token.numbers[0]
-        if not self.waiting or not self.current or self.words > 1 or self.after_title:
+        if not self.pending_days or not self.current_days or self.word_count > 1 or self.after_title:
             return
-        for day in {day for days in self.waiting for day in days.numbers}:
-            usual = schedule.week.get(day) or schedule.week[self.current[-1]]
+        for day in {day for days in self.pending_days for day in days.numbers}:
+            usual = schedule.week.get(day) or schedule.week[self.current_days[-1]]
             if token.kind == "since" and (spans := [span for span in usual if not span[0] < span[1] <= time]):
                 schedule.week[day] = [(time, spans[0][1]), *spans[1:]]
             elif token.kind == "until" and (spans := [span for span in usual if span[0] < time or time <= 6 * 60]):
                 schedule.week[day] = [*spans[:-1], (spans[-1][0], time)]
-        self.waiting, schedule.end = [], token.end
+        self.pending_days, schedule.end = [], token.end
 
-    def _span(self, token: Token, is_one_day: bool) -> None:
+    def _add_span(self, token: Token, is_one_day: bool) -> None:
+        """Gives the span to the pending days, or adds it as a later span to the days of the last rule."""
         interval = (token.numbers[0], token.numbers[1])
         schedule = self.schedules[-1]
-        if self.waiting and self.words <= _MOST_WORDS_BETWEEN:
-            self._rule(token, [interval])
-        elif self.words <= (3 if is_one_day else 1):  # a doctor's day: 7–8 odběry krve, 8–12 nemocní
-            for day in self.current:
+        if self.pending_days and self.word_count <= _MAX_WORDS_BEFORE_TIMES:
+            self._add_rule(token, [interval])
+        elif self.word_count <= (3 if is_one_day else 1):  # a doctor's day: 7–8 odběry krve, 8–12 nemocní
+            for day in self.current_days:
                 if schedule.week[day] and schedule.week[day][-1][0] < schedule.week[day][-1][1] <= interval[0]:
                     schedule.week[day].append(interval)
-                    schedule.end, self.words = token.end, 0
+                    schedule.end, self.word_count = token.end, 0
 
-    def _rule(self, token: Token, spans: list[Interval]) -> None:
-        days = tuple(dict.fromkeys(day for waiting in self.waiting for day in waiting.numbers))
+    def _add_rule(self, token: Token, spans: list[Interval]) -> None:
+        """Gives the spans to the pending days, in a new schedule if they contradict what those days already have."""
+        days = tuple(dict.fromkeys(day for pending in self.pending_days for day in pending.numbers))
         schedule = self.schedules[-1]
         repeated = [day for day in days if day in schedule.week]
         later = spans and all(schedule.week[day] and schedule.week[day][-1][1] <= spans[0][0] for day in repeated)
-        corrects = schedule.from_range.issuperset(repeated) and len(days) <= 2 < len(schedule.from_range)
+        corrects = schedule.days_from_range.issuperset(repeated) and len(days) <= 2 < len(schedule.days_from_range)
         if repeated and (self.after_title or not (later or corrects)):
             schedule = Schedule(traits={"later_schedule"})
             self.schedules.append(schedule)
         if not schedule.week:
-            schedule.start = min(self.waiting[0].start, token.start)
+            schedule.start = min(self.pending_days[0].start, token.start)
         for day in days:
             schedule.week[day] = schedule.week.get(day, []) + spans if later else list(spans)
         if len(days) > 2:
-            schedule.from_range.update(days)
+            schedule.days_from_range.update(days)
         if token.kind == "span" and token.note != "plain":
             schedule.traits.add("clock")
-        schedule.end = max(token.end, self.waiting[-1].end)
-        self.waiting, self.current, self.words, self.after_title = [], days, 0, False
-
-
-def schedules_in(lines: list[list[Token]]) -> list[Schedule]:
-    parser = _Parser()
-    for tokens in in_order(lines):
-        parser.line(tokens)
-    return [schedule for schedule in parser.schedules if any(schedule.week.values())]
+        schedule.end = max(token.end, self.pending_days[-1].end)
+        self.pending_days, self.current_days, self.word_count, self.after_title = [], days, 0, False

@@ -17,13 +17,14 @@ _DAYS = [re.compile(pattern) for pattern in _HOURS["days"]]
 _DAY = rf"(?:{'|'.join(_HOURS['days'])})"
 _UNIT = r"(?: ?(?:hodiny?|hod|h)\b\.?)"
 _CLOCK = r"(?:2[0-4]|[01]?[0-9])(?:(?: ?[.]?: ?|[.,h]| (?=[03]0\b))[0-5][0-9o](?::00)?|[.:]oo|(?<=[0-9])[03]0)?"
-_HALF = r" ?(?:[ap]\.?m|dop(?:oledne)?|odp(?:oledne)?|rano|ranni|vecer(?:ni)?|v noci)\b\.?"
+_HALF_OF_DAY = r" ?(?:[ap]\.?m|dop(?:oledne)?|odp(?:oledne)?|rano|ranni|vecer(?:ni)?|v noci)\b\.?"
 _TO = r"(?:-{1,2}>?|az do|az|do|to|~|\?)"
 _NOT_A_TIME = r"[0-9]|\. ?[0-9]{1,2}\.|[ .]?(?:let|rok|kc|%|dn[iuy]|osob|min|k[mgs]|mes|tyd|prac|[xm]\b|cm|tri|roc|lid)"
 _SPAN = (
-    rf"(?P<between>mezi )?(?P<opens>{_CLOCK}|poledne)\.?{_UNIT}?(?P<opens_half>{_HALF})?"
+    rf"(?P<between>mezi )?(?P<opens>{_CLOCK}|poledne)\.?{_UNIT}?(?P<opens_half>{_HALF_OF_DAY})?"
     rf"[ \t]*(?(between)(?:a|{_TO})|{_TO})"
-    rf"[ \t]*(?:do )?(?P<closes>{_CLOCK}|pulnoci?|poledne|midnight)(?!{_NOT_A_TIME}){_UNIT}?(?P<closes_half>{_HALF})?"
+    rf"[ \t]*(?:do )?(?P<closes>{_CLOCK}|pulnoci?|poledne|midnight)(?!{_NOT_A_TIME})"
+    rf"{_UNIT}?(?P<closes_half>{_HALF_OF_DAY})?"
 )
 _MONTH_NAME = "(?:led|uno|bre|dub|kve|cer|srp|zar|rij|lis|pro)[a-z]*"
 _ONE_END = (
@@ -38,7 +39,7 @@ _TOKEN = re.compile(
                 rf"(?P<date>(?:3[01]|[012]?[0-9])\. ?(?:{_MONTH}))",
                 rf"\b(?P<nonstop>{_HOURS['nonstop']})",
                 rf"(?<![0-9])(?P<span>{_SPAN})",
-                rf"(?P<one_end>(?!od {_CLOCK}\.?{_UNIT}?(?:{_HALF})?[ \t]*{_TO}|od poledne do){_ONE_END})",
+                rf"(?P<one_end>(?!od {_CLOCK}\.?{_UNIT}?(?:{_HALF_OF_DAY})?[ \t]*{_TO}|od poledne do){_ONE_END})",
                 r"(?<![0-9])(?P<time>(?:2[0-4]|[01]?[0-9])[:.][0-5][0-9])(?![0-9])",
                 rf"(?P<closed>(?:{_HOURS['closed']}|(?P<agreed>{_HOURS['by_appointment']}))\b)",
                 *(
@@ -51,7 +52,7 @@ _TOKEN = re.compile(
         )
     )
 )
-_GROUPS = {"every_day": range(7), "workdays": range(5), "weekend": range(5, 7)}
+_DAY_GROUPS = {"every_day": range(7), "workdays": range(5), "weekend": range(5, 7)}
 _TITLE = re.compile(_HOURS["titles"])
 _NOT_WEEKLY = re.compile(_HOURS["not_weekly"])
 _FILLERS = folded_set(_HOURS["fillers"])
@@ -59,6 +60,8 @@ _FILLERS = folded_set(_HOURS["fillers"])
 
 @dataclass(slots=True)
 class Token:
+    """A word or phrase of the hours grammar, with its start and end in the text."""
+
     kind: Kind
     numbers: tuple[int, ...]  # days from 0 for Monday, or minutes from midnight
     start: int
@@ -67,19 +70,32 @@ class Token:
     note: Literal["plain", "by_appointment", "dash", "title"] | None = None
 
 
-def _day(word: str) -> int:
+def tokens_of(folded: str, start: int, end: int) -> list[Token]:
+    """Returns the tokens of the line from `start` to `end` of a folded text, with their positions in that text."""
+    return [
+        Token(one.kind, one.numbers, start + one.start, start + one.end, one.note)
+        for one in _tokens_of_line(folded[start:end])
+    ]
+
+
+def _day_number(word: str) -> int:
+    """Returns 0 for any form of Monday, and so on to 6 for Sunday."""
     return next(index for index, pattern in enumerate(_DAYS) if pattern.fullmatch(word))
 
 
 def _minutes(clock: str) -> int:
+    """Returns the minutes from midnight of a time such as "8", "8:30", "830", "poledne" or "půlnoci"."""
     parts = re.findall(r"[0-9]+", clock.replace("0o", "00")) or ["12" if clock == "poledne" else "24"]
     if len(parts[0]) > 2:
         parts = [parts[0][:-2], parts[0][-2:]]
     return int(parts[0]) * 60 + (int(parts[1]) if len(parts) > 1 else 0)
 
 
-def _span(match: re.Match[str]) -> tuple[int, int]:
-    """Czech "dop." and "odp." may be am and pm, or only say what the clock already does, or lead the next span."""
+def _opening_and_closing(match: re.Match[str]) -> tuple[int, int]:
+    """Returns a span's two times in minutes from midnight, on the 24-hour clock.
+
+    Czech "dop." and "odp." may mean am and pm, or repeat what the time already says, or belong to the next span.
+    """
     opens, closes = _minutes(match["opens"]), _minutes(match["closes"])
     first, second = ((match[name] or "").strip()[:1] for name in ("opens_half", "closes_half"))
     if first in ("p", "o", "v") and opens < _NOON:
@@ -96,6 +112,7 @@ def _span(match: re.Match[str]) -> tuple[int, int]:
 
 
 def _add_days(tokens: list[Token], days: Token) -> None:
+    """Appends a token of days, or merges it with the days before it where one narrows the other."""
     kinds = [token.kind for token in tokens[-2:]]
     if kinds == ["days", "except"]:  # denně kromě pondělí
         tokens[-2].numbers = tuple(day for day in tokens[-2].numbers if day not in days.numbers)
@@ -105,14 +122,9 @@ def _add_days(tokens: list[Token], days: Token) -> None:
         tokens.append(days)
 
 
-def tokens_of(folded: str, start: int, end: int) -> list[Token]:
-    return [
-        Token(one.kind, one.numbers, start + one.start, start + one.end, one.note) for one in _tokens(folded[start:end])
-    ]
-
-
 @lru_cache(maxsize=2048)  # lines such as "Pondělí" and "8:00 - 16:00" are the same everywhere
-def _tokens(folded: str) -> list[Token]:
+def _tokens_of_line(folded: str) -> list[Token]:
+    """Returns the tokens of one folded line. The result is cached, so callers must not change it."""
     if folded and not folded.strip("-x "):
         return [Token("closed", (), 0, len(folded), "dash")]
     if "v mesici" in folded:
@@ -122,13 +134,13 @@ def _tokens(folded: str) -> list[Token]:
         span = match.span()
         match match.lastgroup:
             case "days":
-                first = _day(match["first"])
-                length = (_day(match["last"]) - first) % 7 if match["last"] else 0
+                first = _day_number(match["first"])
+                length = (_day_number(match["last"]) - first) % 7 if match["last"] else 0
                 _add_days(tokens, Token("days", tuple((first + step) % 7 for step in range(length + 1)), *span))
             case "every_day" | "workdays" | "weekend" as group:
-                _add_days(tokens, Token("days", tuple(_GROUPS[group]), *span))
+                _add_days(tokens, Token("days", tuple(_DAY_GROUPS[group]), *span))
             case "span":
-                opens, closes = _span(match)
+                opens, closes = _opening_and_closing(match)
                 is_plain = not re.search(r"[:.,h]|[ap]m", match[0])
                 is_overnight = closes <= 6 * 60 or (opens >= 16 * 60 and closes <= 9 * 60 and not is_plain)
                 if opens == closes == 0:  # what forms write for a closed day
@@ -136,13 +148,8 @@ def _tokens(folded: str) -> list[Token]:
                 elif opens < DAY_END >= closes and (opens < closes or is_overnight):
                     tokens.append(Token("span", (opens, closes or DAY_END), *span, "plain" if is_plain else None))
             case "one_end":
-                tokens.append(
-                    Token(
-                        "since" if match["end"].startswith(("o", "zac")) else "until",
-                        (_minutes(match["at"]) or DAY_END,),
-                        *span,
-                    )
-                )
+                is_opening = match["end"].startswith(("o", "zac"))
+                tokens.append(Token("since" if is_opening else "until", (_minutes(match["at"]) or DAY_END,), *span))
             case "time":
                 tokens.append(Token("time", (_minutes(match[0]),), *span))
             case "closed" | "pause" | "except" | "nonstop" | "date" as kind:

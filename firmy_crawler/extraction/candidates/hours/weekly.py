@@ -1,4 +1,4 @@
-"""Regular weekly opening hours, from tables, lists and prose."""
+"""Finds regular weekly opening hours in tables, lists and prose."""
 
 import re
 from collections.abc import Iterator
@@ -13,42 +13,37 @@ from .tokens import Token, tokens_of
 
 DAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
 # Only lines with one of these, and their neighbours, are split into tokens.
-_TIMES = (
+_TIME_RANGE_HINT = re.compile(
     r"[0-9](?<![0-9]{4})(?<![0-9]{4}-[0-9]{2})"  # not in a date
     r"(?:\.?(?:oo)?(?: ?h\w{0,5}\.?)?(?: ?[ap]\.?m\.?| (?:dop|odp|rano)\w*\.?)?"
     r"[ \t]*(?:[-~?]|az?|do|to)[ \t>-]*(?:do )?(?:[0-9]{1,2}(?:[03]0)?(?![0-9])|p[ou]l|mid)"
     r"|(?:\t|(?<=:[0-9]{2})\n(?:-\n)?)[0-9]{1,2}[:.]| ?/ ?7| h(?:od(?:in)?)?\.?(?: denne|(?<=no 24 hodin)))"
 )
-_TIMES_AT = re.compile(_TIMES)
+
 _LAST_DIGIT = re.compile(r"0(?<!0000)(?=\.?(?: ?[-~?/Aa]|\t|\n[-0]))")  # in the text's shape
 _CLOCK_OR_DAY = re.compile(r"[0-9](?:[:.][0-5][05]\b| ?h\b| ?hod| ?/ ?7)|non[ -]?stop|po ?- ?[pncs]")
-_SIGNS = folded_set(lexicon("hours")["signs"])
-_MOST_LINES_BETWEEN = 2
-_LONGEST_LINE = 1000  # characters that are split into tokens
+_DAY_WORD_STARTS = folded_set(lexicon("hours")["signs"])
+_MAX_LINES_BETWEEN = 2
+_MAX_LINE_LENGTH = 1000  # characters that are split into tokens
 
 
-def _merged(spans: list[Interval]) -> list[Interval]:
-    merged = spans[:1]
-    for opens, closes in spans[1:]:
-        merged.append((merged.pop()[0] if merged[-1][1] == opens else opens, closes))
-    return merged
-
-
-def _by_day(schedule: Schedule) -> dict[str, str]:
-    return {
-        DAYS[day]: ",".join("-".join(f"{time // 60:02}:{time % 60:02}" for time in span) for span in _merged(spans))
-        for day, spans in sorted(schedule.week.items())
-        if spans
-    }
+def find(document: Document) -> Iterator[Candidate]:
+    """Yields each weekly schedule on the page."""
+    for block in _blocks_of_hours(document):
+        for schedule in schedules_in(block):
+            hours = _by_day(schedule)
+            traits = [*sorted(schedule.traits), *traits_of(hours)]
+            yield in_text(document, "opening_hours", hours, schedule.start, schedule.end, *traits)
 
 
 def parse_hours(text: str) -> dict[str, str]:
-    """The first schedule in a Czech or schema.org text, by day."""
+    """Returns the first schedule in a Czech or schema.org text, in the record's form."""
     found = schedules_in([tokens_of(line, 0, len(line)) for line in fold(text).split("\n")])
     return _by_day(found[0]) if found else {}
 
 
 def traits_of(hours: dict[str, str]) -> list[str]:
+    """Returns how many days the hours cover, and "short_spans" if no span is longer than two hours."""
     longest = max(
         (int(span[6:8]) - int(span[:2])) % 24 or 24 * (span[:5] == "00:00")
         for day in hours.values()
@@ -58,11 +53,35 @@ def traits_of(hours: dict[str, str]) -> list[str]:
     return [*traits, "short_spans"] if longest <= 2 else traits
 
 
-def _regions(document: Document) -> Iterator[list[list[Token]]]:
-    """The tokens of each run of lines that may be one table of hours."""
+def _merge_adjacent(spans: list[Interval]) -> list[Interval]:
+    """Joins each span that opens when the one before it closes with that one."""
+    merged = spans[:1]
+    for opens, closes in spans[1:]:
+        merged.append((merged.pop()[0] if merged[-1][1] == opens else opens, closes))
+    return merged
+
+
+def _by_day(schedule: Schedule) -> dict[str, str]:
+    """Returns the schedule in the record's form, such as {"Mo": "08:00-12:00,13:00-17:00"}, without closed days."""
+    return {
+        DAYS[day]: ",".join(
+            "-".join(f"{time // 60:02}:{time % 60:02}" for time in span) for span in _merge_adjacent(spans)
+        )
+        for day, spans in sorted(schedule.week.items())
+        if spans
+    }
+
+
+def _blocks_of_hours(document: Document) -> Iterator[list[list[Token]]]:
+    """Yields the tokens of each run of lines that may be one table of hours.
+
+    A run starts from a line that looks like a range of times, and takes in the neighbours that hold days or times.
+    """
     folded, starts, lines = document.folded, document.starts, document.lines
     places = [
-        digit.start() for digit in _LAST_DIGIT.finditer(shape(document.text)) if _TIMES_AT.match(folded, digit.start())
+        digit.start()
+        for digit in _LAST_DIGIT.finditer(shape(document.text))
+        if _TIME_RANGE_HINT.match(folded, digit.start())
     ]
     places += [start for start, _ in keywords_in(document.text, "hours")]
     if not (hints := {document.line_at(place): place for place in sorted(places)}):  # the last place in each line
@@ -70,13 +89,14 @@ def _regions(document: Document) -> Iterator[list[list[Token]]]:
     known: dict[int, list[Token]] = {}
 
     def extent(index: int) -> tuple[int, int]:
-        """A line, or of a very long one the part that ends with its last times."""
+        """Returns the span of a line, or of a very long line the part that ends with its last times."""
         start, end = starts[index], starts[index + 1] - 1
-        if end - start > _LONGEST_LINE and hints.get(index, start) - start > _LONGEST_LINE - 100:
-            start = folded.find(" ", hints[index] - _LONGEST_LINE + 100, hints[index]) + 1 or start
-        return start, min(end, start + _LONGEST_LINE)
+        if end - start > _MAX_LINE_LENGTH and hints.get(index, start) - start > _MAX_LINE_LENGTH - 100:
+            start = folded.find(" ", hints[index] - _MAX_LINE_LENGTH + 100, hints[index]) + 1 or start
+        return start, min(end, start + _MAX_LINE_LENGTH)
 
     def tokens(index: int) -> list[Token]:
+        """Returns a line's tokens. A long line with no hint of times is taken to have none."""
         if index not in known:
             start, end = extent(index)
             known[index] = tokens_of(folded, start, end) if index in hints or end - start < 60 else []
@@ -86,14 +106,14 @@ def _regions(document: Document) -> Iterator[list[list[Token]]]:
         return any(token.kind in kinds for token in tokens(index))
 
     def may_hold_times(index: int) -> bool:
-        """Whether a day or a clock time stands near. Terms and conditions are full of ranges such as "15 to 22"."""
+        """Tells whether a day or a clock time stands near. Legal texts are full of ranges such as "15 to 22"."""
         start, end = extent(index)
         if end - start >= 120 and not _CLOCK_OR_DAY.search(folded, start, end):
             return False
         near = document.text[
             max(starts[max(0, index - 2)], start - 80) : min(starts[min(index + 2, len(lines))], end + 40)
         ]
-        return not _SIGNS.isdisjoint([word[:4] for word in fold_words(near).split()])
+        return not _DAY_WORD_STARTS.isdisjoint([word[:4] for word in fold_words(near).split()])
 
     done = -1
     for hint in sorted(hints):
@@ -103,7 +123,7 @@ def _regions(document: Document) -> Iterator[list[list[Token]]]:
         while first - 1 > done and holds(first - 1, "days", "closed", "pause"):
             first -= 1
         index = hint + 1
-        while index < len(lines) and index - last <= _MOST_LINES_BETWEEN and lines[index].zone == lines[hint].zone:
+        while index < len(lines) and index - last <= _MAX_LINES_BETWEEN and lines[index].zone == lines[hint].zone:
             if holds(index, "days", "span", "time", "closed", "pause"):
                 last = index
             elif lines[index].is_heading:
@@ -111,11 +131,3 @@ def _regions(document: Document) -> Iterator[list[list[Token]]]:
             index += 1
         done = last
         yield [tokens(index) for index in range(first, last + 1)]
-
-
-def find(document: Document) -> Iterator[Candidate]:
-    for region in _regions(document):
-        for schedule in schedules_in(region):
-            hours = _by_day(schedule)
-            traits = [*sorted(schedule.traits), *traits_of(hours)]
-            yield in_text(document, "opening_hours", hours, schedule.start, schedule.end, *traits)

@@ -1,4 +1,4 @@
-"""Towns, schools, clubs and churches, whose names say what they are and need no legal form."""
+"""Finds the names of bodies: towns, schools, clubs and churches, whose names say what they are without a legal form."""
 
 import re
 from collections.abc import Iterator
@@ -11,20 +11,20 @@ from ..candidate import keywords_in
 from .declension import body_in_nominative
 
 _NAMES = lexicon("names")
-_BODIES = {fold(words): kind for kind, listed in _NAMES["bodies"].items() for words in entries(listed)}
-_TOWNS = {fold(words): name for name, listed in _NAMES["towns"].items() for words in entries(listed)}
+_TYPE_BY_KIND_WORD: dict[str, str] = {
+    fold(words): kind for kind, listed in _NAMES["bodies"].items() for words in entries(listed)
+}
+_TOWN_KINDS = {fold(words): name for name, listed in _NAMES["towns"].items() for words in entries(listed)}
 _ABBREVIATIONS = {
     fold(words): words for listed in _NAMES["bodies"].values() for words in entries(listed) if words.isupper()
 }
-_LEADS, _JOINERS = (folded_set(_NAMES["words"][name]) for name in ("leads", "joiners"))
-_STOPS = _LEADS - {"organizace", "spolek"} | folded_set(lexicon("addresses")["trailers"]) - {
-    "okres",
-    "okr",
-    "kraj",
-    "cz",
-    "czech",
-}
-_STOPS |= folded_set(_NAMES["words"]["generic_titles"]) | folded_set(_NAMES["words"]["not_in_names"])
+_INTRODUCERS, _JOINERS = (folded_set(_NAMES["words"][name]) for name in ("introducers", "joiners"))
+_STOP_WORDS = (
+    (_INTRODUCERS - {"organizace", "spolek"})
+    | (folded_set(lexicon("addresses")["trailers"]) - {"okres", "okr", "kraj", "cz", "czech"})
+    | folded_set(_NAMES["words"]["generic_titles"])
+    | folded_set(_NAMES["words"]["not_in_names"])
+)
 _PLACE_WORD = rf"[{UPPER}](?:[{LOWER}]++(?![{UPPER}][{LOWER}]{{3}} \d)|[{UPPER}]++)"
 _TOWN = re.compile(
     rf"[ \x1f](?!Úřad|ÚŘAD)({_PLACE_WORD}"
@@ -36,7 +36,8 @@ _ADJECTIVES = re.compile(rf"(?:\b(?:[{UPPER}]\w+|(?<![\d.] )(?<!\.)\d\d?\.) (?:[
 _ARE_ADJECTIVES = re.compile(r"(?:(?:\w+(?:[ýáéí]|ov[ao]|ův|ina)|a|\d+\.) )+", re.I)
 _OF_A_PLACE = re.compile(r"\w{4,}(?:sk|ck)[ýáé] \w+ \w|\w+ství \w+[sc]ké")
 _FIELD_STARTS = re.compile(r"(?:^|[\n\t\x1f:|•·©]|\d{4},?| [-–]) ?\Z")
-_FIELD = re.compile(
+# A field is text that stands by itself: a line, a cell, or what lies between two separators.
+_REST_OF_FIELD = re.compile(
     rf"[ ,\x1f][^@]{{0,160}}?(?=$|[\n\t\x1f|•·©:;!?()]|/(?<!\d/)|(?<=[{LOWER}]{{3}})[{UPPER}][{LOWER}]{{3}}|\s?www\."
     r"|(?P<sentence>(?<![ .]\w)(?<! sv)(?<! okr)(?<! Dr)(?<! nám)\.(?: |\n|$))"
     r"|(?P<identified>,? (?:IČ|se sídlem|sídlem|zapsan|zastoupen))"
@@ -44,21 +45,23 @@ _FIELD = re.compile(
     r"|(?=$|\n|\. Všechna)"
 )
 _SEAT_IN_THE_NAME = re.compile(rf" se sídlem ve? {_PLACE_WORD}(?: {_PLACE_WORD})?(?=$|[\n\t]| \|)")
-_HOLDS_COMMAS = re.compile("skola|gymnazium|uciliste|akademie|konzervator|domov|vlastniku|dum deti|ustav")
+_KIND_WITH_COMMAS = re.compile("skola|gymnazium|uciliste|akademie|konzervator|domov|vlastniku|dum deti|ustav")
 _WORD = re.compile(r"[^\s,]+")
 _VERB = re.compile(r"(?:[aiěyu]l[aoiy]?|uje|ují|ává|ývá|ají|[eíá]me|ízí|ádá|en[aoy]|[^cčkn]e)$")
 _LIKE_A_NOUN = re.compile(r"(?:ace|ce|že|še|ře|le|ie|ve|ze|škol[ay]?|kostela|řemesla|divadla|přátel|ženy)$")
 _PAGES_OF = re.compile(
     r"(?i:stránk(?:y|ách)|webu?|prezentac[ei]) (?P<adjectives>(?:(?!naš)\w+(?:é|í|ho|ovy|a) |a ){0,3})\Z"
 )
-_REST = re.compile(r"[^\n\t!|]{3,100}")
+_REST_OF_LINE = re.compile(r"[^\n\t!|]{3,100}")
 # A year after a name belongs to a copyright notice or a season, unlike the one in "SK Lhota 1921".
 _YEAR_AFTER = re.compile(r",? (?:19|20)\d\d(?= ?[-–/] ?\d)|,? 20[2-4]\d\b(?!/)")
 _DASH_AFTER_A_NAME = re.compile(rf" [{UPPER}]\w+( [-–] )[{UPPER}]")
-_MOST_WORDS = 16
+_MAX_WORDS = 16
 
 
 class Body(NamedTuple):
+    """Where a body's name stands in a text, and its organisation type."""
+
     start: int
     end: int
     kind: str
@@ -67,33 +70,35 @@ class Body(NamedTuple):
 
 def kind_of_body(folded: str) -> str | None:
     """Returns the organisation type that a word of the name shows: `public` for "škola", for instance."""
-    return next(
-        (
-            _BODIES.get(words, "public")
-            for _, words in _kind_words(folded, folded)
-            if words in _BODIES or fold(_TOWNS[words]) == words
-        ),
-        None,
-    )
-
-
-def _kind_words(text: str, folded: str) -> list[tuple[int, str]]:
-    """Returns the words that name a kind of body, in the order of the text and the longest first at each place."""
-    spans = sorted(keywords_in(text, "body"), key=lambda span: (span[0], -span[1]))
-    return [(start, words) for start, end in spans if (words := folded[start:end]) in _BODIES or words in _TOWNS]
+    for _, words in _kind_words_in(folded, folded):
+        if words in _TYPE_BY_KIND_WORD or fold(_TOWN_KINDS[words]) == words:
+            return _TYPE_BY_KIND_WORD.get(words, "public")
+    return None
 
 
 def bodies_in(text: str, folded: str) -> Iterator[Body]:
+    """Yields each body that the text names, in the nominative or in a phrase such as "stránky Základní školy Lhota"."""
     yield from _bodies_in_nominative(text, folded)
     for start, end in sorted(keywords_in(text, "body_genitive")):
         if body := _owner_of_the_pages(text, start, end):
             yield body
 
 
+def _kind_words_in(text: str, folded: str) -> list[tuple[int, str]]:
+    """Returns the words that name a kind of body, in the order of the text and the longest first at each place."""
+    spans = sorted(keywords_in(text, "body"), key=lambda span: (span[0], -span[1]))
+    return [
+        (start, words)
+        for start, end in spans
+        if (words := folded[start:end]) in _TYPE_BY_KIND_WORD or words in _TOWN_KINDS
+    ]
+
+
 def _bodies_in_nominative(text: str, folded: str) -> Iterator[Body]:
+    """Yields the body around each word that names a kind of body, where that word is part of a name."""
     done = 0
-    for start, words in _kind_words(text, folded):
-        read = _town if words in _TOWNS else _body
+    for start, words in _kind_words_in(text, folded):
+        read = _town_at if words in _TOWN_KINDS else _body_at
         body = read(text, folded, start, words) if start >= done else None
         if body and re.search(_NAMES["only_with"].get(words, ""), folded[body.start : body.end]):
             done = body.end
@@ -102,36 +107,39 @@ def _bodies_in_nominative(text: str, folded: str) -> Iterator[Body]:
 
 def _owner_of_the_pages(text: str, start: int, end: int) -> Body | None:
     """Reads "stránky Základní školy Lhota" as the name "Základní škola Lhota"."""
-    if not (lead := _PAGES_OF.search(text, max(0, start - 50), start)) or not (rest := _REST.match(text, end)):
+    if not (pages_of := _PAGES_OF.search(text, max(0, start - 50), start)) or not (
+        rest := _REST_OF_LINE.match(text, end)
+    ):
         return None
-    declined = text[lead.start("adjectives") : rest.end()]
+    declined = text[pages_of.start("adjectives") : rest.end()]
     basic = body_in_nominative(declined)
     basic = basic[0].upper() + basic[1:]
     for body in _bodies_in_nominative(basic, fold(basic)):
         cut = len(basic) - body.end  # the two spellings end alike
-        return Body(lead.start("adjectives"), rest.end() - cut, body.kind, basic[body.start : body.end])
+        return Body(pages_of.start("adjectives"), rest.end() - cut, body.kind, basic[body.start : body.end])
     return None
 
 
-def _town(text: str, folded: str, start: int, words: str) -> Body | None:
-    """A town is known by its kind and one place name, whether the text speaks of it or of its office."""
+def _town_at(text: str, folded: str, start: int, words: str) -> Body | None:
+    """Returns the town whose kind, such as "obec" or "městský úřad", is the `words` at `start`, if a place follows."""
     if not (town := _TOWN.match(text, start + len(words))):
         return None
     end = town.end()
     for word in _WORD.finditer(folded, town.start(1), end):
-        if word[0] in _STOPS and word[0] not in _JOINERS:
+        if word[0] in _STOP_WORDS and word[0] not in _JOINERS:
             end = len(text[: word.start()].rstrip(" -–"))
             break
     if end <= town.start(1):
         return None
-    if text[start].isupper() and fold(_TOWNS[words]) == words:
+    if text[start].isupper() and fold(_TOWN_KINDS[words]) == words:
         return Body(start, end, "public")
     if "urad" in words or _RUNS_THE_SITE.search(folded, max(0, start - 16), start):
-        return Body(start, end, "public", f"{_TOWNS[words]} {text[town.start(1) : end]}")
+        return Body(start, end, "public", f"{_TOWN_KINDS[words]} {text[town.start(1) : end]}")
     return None
 
 
-def _body(text: str, folded: str, start: int, words: str) -> Body | None:
+def _body_at(text: str, folded: str, start: int, words: str) -> Body | None:
+    """Returns the body whose kind, such as "škola", is the `words` at `start`, if they are part of a name."""
     kind_end = start + len(words)
     if _ABBREVIATIONS.get(words, text[start:kind_end]) != text[start:kind_end]:
         return None
@@ -140,40 +148,43 @@ def _body(text: str, folded: str, start: int, words: str) -> Body | None:
         if re.search(r"A|0\.", shape(text)[max(0, start - 50) : start].rpartition("\n")[2])
         else None
     )
-    if adjectives and _ARE_ADJECTIVES.fullmatch(adjectives[0]) and fold(adjectives[0].split()[0]) not in _STOPS:
+    if adjectives and _ARE_ADJECTIVES.fullmatch(adjectives[0]) and fold(adjectives[0].split()[0]) not in _STOP_WORDS:
         start = adjectives.start()
     elif not text[start].isupper():
         return None
-    if not (field := _FIELD.match(text, kind_end)):
+    if not (field := _REST_OF_FIELD.match(text, kind_end)):
         return None
     starts_a_field = bool(_FIELD_STARTS.search(text, max(0, start - 7), start))
     # Prose names many bodies; the one that it introduces or identifies may run the site.
     if not (
         starts_a_field
         or field["identified"]
-        or folded[max(0, start - 20) : start - 1].rpartition(" ")[2] in _LEADS - _JOINERS
+        or folded[max(0, start - 20) : start - 1].rpartition(" ")[2] in _INTRODUCERS - _JOINERS
     ):
         return None
     is_alone = (starts_a_field and not field["sentence"]) or bool(field["identified"])
     field_end = year.start() if (year := _YEAR_AFTER.search(text, kind_end, field.end() + 6)) else field.end()
-    named, end = _extent(
-        text, folded, kind_end, min(field_end, field.end()), is_alone, bool(_HOLDS_COMMAS.search(words))
+    proper_end, end = _name_ends(
+        text, folded, kind_end, min(field_end, field.end()), is_alone, bool(_KIND_WITH_COMMAS.search(words))
     )
-    if words == "druzstvo" and (seat := _SEAT_IN_THE_NAME.match(text, named)):
+    if words == "druzstvo" and (seat := _SEAT_IN_THE_NAME.match(text, proper_end)):
         return Body(start, seat.end(), "company")
-    if end > named > kind_end and (dash := _DASH_AFTER_A_NAME.search(text, kind_end, named)):
-        return Body(start, dash.start(1), _BODIES[words])  # FBC Lhota - Florbalový klub pro všechny
-    if named > kind_end:
-        is_whole = is_alone and end and not re.search(r"[-–,\d]", text[named:end])
-        return Body(start, end if is_whole else named, _BODIES[words])
+    if end > proper_end > kind_end and (dash := _DASH_AFTER_A_NAME.search(text, kind_end, proper_end)):
+        return Body(start, dash.start(1), _TYPE_BY_KIND_WORD[words])  # FBC Lhota - Florbalový klub pro všechny
+    if proper_end > kind_end:
+        is_whole = is_alone and end and not re.search(r"[-–,\d]", text[proper_end:end])
+        return Body(start, end if is_whole else proper_end, _TYPE_BY_KIND_WORD[words])
     # With no proper noun, only a long title or an adjective of place tells one body from its kind.
-    is_named = is_alone and end and (end - start > 30 or _OF_A_PLACE.match(text, start, end))
-    return Body(start, end, _BODIES[words]) if is_named else None
+    is_distinctive = is_alone and end and (end - start > 30 or _OF_A_PLACE.match(text, start, end))
+    return Body(start, end, _TYPE_BY_KIND_WORD[words]) if is_distinctive else None
 
 
-def _extent(text: str, folded: str, start: int, field_end: int, is_alone: bool, has_commas: bool) -> tuple[int, int]:
-    """Returns the end of the name's last proper noun, and the end of its words or 0 if they become a sentence."""
-    named = end = start
+def _name_ends(text: str, folded: str, start: int, field_end: int, is_alone: bool, has_commas: bool) -> tuple[int, int]:
+    """Returns the end of the name's last proper noun, and the end of all its words, or 0 if they become a sentence.
+
+    `is_alone` says that the name stands by itself, and so may hold more lower-case words in a row.
+    """
+    proper_end = end = start
     lower_run = 0
     for count, token in enumerate(_WORD.finditer(text, start, field_end)):
         word, first = folded[token.start() : token.end()], token[0][0]
@@ -181,11 +192,11 @@ def _extent(text: str, folded: str, start: int, field_end: int, is_alone: bool, 
             continue
         is_verb = token[0].islower() and _VERB.search(token[0]) and not _LIKE_A_NOUN.search(token[0])
         is_next_thing = text[end] == "," and not has_commas and not first.islower()
-        if is_verb or is_next_thing or word in _STOPS or lower_run > (5 if is_alone else 2) or count == _MOST_WORDS:
-            return named, 0
+        if is_verb or is_next_thing or word in _STOP_WORDS or lower_run > (5 if is_alone else 2) or count == _MAX_WORDS:
+            return proper_end, 0
         if first.islower():
             lower_run = 1 if text[end] == "," else lower_run + 1
-        elif not first.isdigit() or (named == token.start() - 1 > start):
-            named, lower_run = token.end(), 0
+        elif not first.isdigit() or (proper_end == token.start() - 1 > start):
+            proper_end, lower_run = token.end(), 0
         end = token.end()
-    return named, end
+    return proper_end, end

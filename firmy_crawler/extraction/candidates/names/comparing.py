@@ -17,17 +17,17 @@ _LONG_FORMS = {
 
 
 def bare_name(name: str) -> str:
-    """Folded, without its legal form and academic titles."""
+    """Returns the name folded, without its legal form and academic titles."""
     return _TITLE.sub("", legal_form(LIQUIDATION.sub("", name))[0])
 
 
 def core_words(name: str) -> str:
-    """A name without its legal form, academic titles, case and punctuation."""
+    """Returns the name without its legal form, academic titles, case, spaces and punctuation."""
     return compact(bare_name(name))
 
 
 def form_letters(name: str) -> str:
-    """`sro` however it is spelt, and nothing for a name with no legal form after it."""
+    """Returns the letters of the name's legal form, such as "sro" however it is spelt, or "" if it has none."""
     name = LIQUIDATION.sub("", name)
     letters = compact(name.removeprefix(core_name(name)))
     return _LONG_FORMS.get(letters, letters)

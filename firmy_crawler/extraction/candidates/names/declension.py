@@ -7,24 +7,11 @@ from ....text import fold
 from ....vocabulary import entries
 from ...lexicon import lexicon
 
-_INSTRUMENTAL_LEAD = re.compile(
+_BEFORE_AN_INSTRUMENTAL = re.compile(
     r"(?:\b(?:mezi|se?|a)|(?:provozov|spravov|zpracovav|poskytov|vydav)an[aeyio]?(?:m|ho)?) \Z"
 )
 _ADJECTIVE = re.compile(r"(?:[sc]k|ov|[^aeiouyáéěíóúůý]n|[^aeiouy]r|l)ou$")
-_FLEETING = re.compile(r"(?:(?<=[čšžnřl])k|(?<=[mvdl])c|(?<=[vr])l)$")  # Hrabáček, Němec and Havel lose their e
-
-
-def _as_a_man(word: str) -> str:
-    """Returns the nominative of a man's surname that is in the genitive or the instrumental."""
-    for ending, basic in (("ého", "ý"), ("ým", "ý"), ("ího", "í"), ("ím", "í"), ("ou", "a"), ("y", "a")):
-        if word.endswith(ending):
-            return word.removesuffix(ending) + basic
-    stem = re.sub(r"(?:em|a|e)$", "", word)
-    return _FLEETING.sub(lambda last: f"e{last[0]}", stem).replace("ňek", "něk") if stem != word else word
-
-
-def _as_a_woman(word: str) -> str:
-    return re.sub(r"(?:ou|é)$", "á", word)
+_LOST_E = re.compile(r"(?:(?<=[čšžnřl])k|(?<=[mvdl])c|(?<=[vr])l)$")  # Hrabáček, Němec and Havel lose their e
 
 
 @cache
@@ -44,19 +31,22 @@ def declined_first_names() -> dict[str, tuple[str, bool]]:
     return forms
 
 
-def person_in_nominative(words: list[str], is_listed: bool) -> str | None:
-    """Returns None if the name is not declined. `is_listed` says that its first word is also a nominative, as Jana."""
+def person_in_nominative(words: list[str], may_be_nominative: bool) -> str | None:
+    """Returns a declined name in the nominative, or None if the words are not a declined name.
+
+    `may_be_nominative` says that the first word is also a name as it stands, as Jana is beside the genitive of Jan.
+    """
     if not (found := declined_first_names().get(fold(words[0]))):
         return None
     first, is_woman = found
-    if is_listed and not re.search(r"(?:[^v]a|[^o]va|ého|[^i]e)$", words[-1]):
+    if may_be_nominative and not re.search(r"(?:[^v]a|[^o]va|ého|[^i]e)$", words[-1]):
         return None
-    surnames = list(map(_as_a_woman if is_woman else _as_a_man, words[1:]))
+    surnames = list(map(_female_surname_in_nominative if is_woman else _male_surname_in_nominative, words[1:]))
     return " ".join([first, *surnames]) if surnames != words[1:] else None
 
 
 def body_in_nominative(name: str) -> str:
-    """From the genitive: "Římskokatolické farnosti Lhota" gives "Římskokatolická farnost Lhota"."""
+    """Returns the nominative of a genitive: "Římskokatolické farnosti Lhota" gives "Římskokatolická farnost Lhota"."""
     genitives, words = lexicon("names")["genitives"], name.split(" ")
     first = 0  # of the adjectives that belong to the next noun
     for index, word in enumerate(words):
@@ -78,7 +68,7 @@ def company_in_nominative(name: str, folded_before: str) -> str | None:
     if (
         not count
         or not all(word.endswith("í") for word in words[: count - 1])
-        or not _INSTRUMENTAL_LEAD.search(folded_before)
+        or not _BEFORE_AN_INSTRUMENTAL.search(folded_before)
     ):
         return None
     for index in range(count - 1, len(words)):
@@ -89,3 +79,17 @@ def company_in_nominative(name: str, folded_before: str) -> str | None:
         )
         words[index] = re.sub(r"ou(?=,?$)", "á" if is_adjective else "a", words[index])
     return " ".join(words).replace("příspěvkovou organizací", "příspěvková organizace")
+
+
+def _male_surname_in_nominative(word: str) -> str:
+    """Returns the nominative of a man's surname that is in the genitive or the instrumental."""
+    for ending, nominative in (("ého", "ý"), ("ým", "ý"), ("ího", "í"), ("ím", "í"), ("ou", "a"), ("y", "a")):
+        if word.endswith(ending):
+            return word.removesuffix(ending) + nominative
+    stem = re.sub(r"(?:em|a|e)$", "", word)
+    return _LOST_E.sub(lambda last: f"e{last[0]}", stem).replace("ňek", "něk") if stem != word else word
+
+
+def _female_surname_in_nominative(word: str) -> str:
+    """Returns the nominative of a woman's surname that is in the genitive or the instrumental."""
+    return re.sub(r"(?:ou|é)$", "á", word)

@@ -1,4 +1,4 @@
-"""People's names. One may be a sole trader's legal name; the others show which contacts are an employee's."""
+"""Finds people's names. One may be a sole trader's legal name; the others show which contacts are an employee's."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from ....text import UPPER, fold, shape
 from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
 from ...reading.document import Document
-from ..candidate import Candidate, in_text
+from ..candidate import Candidate, in_head, in_text
 from .declension import declined_first_names, person_in_nominative
 
 FIRST_NAMES = folded_set(lexicon("people")["first_names"])
@@ -18,18 +18,17 @@ TITLES = folded_set(lexicon("people")["titles"])
 _NOT_SURNAMES = (
     folded_set(lexicon("addresses")["trailers"])
     | folded_set(lexicon("addresses")["leads"])
-    | folded_set(lexicon("names")["words"]["leads"])
+    | folded_set(lexicon("names")["words"]["introducers"])
     | TITLES
     | {"pan", "pani", "slecna"}
 )
 _TRADES = folded_set(lexicon("people")["trades"])
 _WORD = rf"[{UPPER}]['’]?+[^\W\d_]{{1,24}}+(?:-[{UPPER}][^\W\d_]{{1,24}}+)?+"
-_RUN = re.compile(
-    r"A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+(?: A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+){1,5}"
-)  # in the text's shape
+# Two to six capitalised words in a row, in the text's shape.
+_CAPITALISED_RUN = re.compile(r"A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+(?: A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+){1,5}")
 _TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(lexicon('people')['titles']))})\.\s?$", re.I)
 _PERSON_LABELS = tuple(folded_set(lexicon("people")["labels"]))
-_OF_A_TRADER = re.compile(r"provozov|podnikatel|smlouv|\bpan[aie]|\bic|sidl")
+_SOLE_TRADER_HINT = re.compile(r"provozov|podnikatel|smlouv|\bpan[aie]|\bic|sidl")
 _LIKE_A_NAME = re.compile(r"\w+ (?:\w+(?:ová|enko|[cs]huk|[ijy]uk|skyi|ova)|(?:Van|Thi|Văn|Thị|Duc|Minh|Ngoc) \w+)")
 _TRADE = re.compile(r"\w+(?:[íáé]|[aáíe]rna|ka|ce|um|io|on) ")  # Kadeřnictví Nováková
 _ICO_NEAR = re.compile(r"\bico?\b")
@@ -37,9 +36,9 @@ _FIELD_END = re.compile(r"$|[\n\t,]| IČ")
 _CZECH_WORD = re.compile(
     r"[áéíóúůýěščřž]|\b(?:studio|salon|hotel|restaurace|penzion|bar|shop|auto|pizz|caf|servi|design|group|team)", re.I
 )
-_SURNAMES = [
-    re.compile(rf"{lead} ({_WORD})(?![\w.-]|[ \x1f][{UPPER}]| \d+[,/])")
-    for lead in (
+_TITLED_SURNAMES = [
+    re.compile(rf"{prefix} ({_WORD})(?![\w.-]|[ \x1f][{UPPER}]| \d+[,/])")
+    for prefix in (
         r"\.(?:(?<=[UDVh]Dr\.)|(?<=Ing\.|Mgr\.|\Wpí\.)|(?<=p\.)(?<![\w.]p\.)(?<![\d.] p\.))",
         r"pan(?<!\wpan)í?",
     )
@@ -50,19 +49,45 @@ _NOT_A_PERSON = re.compile(rf"{_HOUSE_NUMBER.pattern}|,? (?:s\. ?r\. ?o|spol\.|a
 _INTRODUCTIONS = ("jmenuji se", "jmeno je")
 
 
-def _goes_on(first: str, second: str, third: str) -> bool:
-    """Whether a name has a middle name or a second surname."""
+def find(document: Document) -> Iterator[Candidate]:
+    """Yields the people in the page's text and title, as candidates for a sole trader's legal name."""
+    for name, start, end, traits in _people_in(document.text, document.folded):
+        yield in_text(document, "company_name", name, start, end, *traits)
+    for match in chain.from_iterable(pattern.finditer(document.text) for pattern in _TITLED_SURNAMES):
+        if fold(match[1]) not in _NOT_SURNAMES:
+            yield in_text(document, "company_name", match[1], *match.span(1), "person", "surname_only")
+    yield from _names_split_over_two_lines(document)
+    if name_in_title := name_in(document.title[:300]):
+        yield in_head(document, "company_name", name_in_title, document.title, "person", "title")
+
+
+@lru_cache(maxsize=256)
+def name_in(text: str) -> str | None:
+    """Returns the first person's name in a short text."""
+    return next((name for name, *_ in _people_in(text, fold(text))), None)
+
+
+def surname(name: str) -> str:
+    """Returns the last word of a name, folded."""
+    return fold(name).replace("-", " ").split()[-1]
+
+
+def _has_third_name(first: str, second: str, third: str) -> bool:
+    """Tells whether the third word is part of the name too, after a middle name or as a second surname."""
     if third in _NOT_SURNAMES:
         return False
     is_woman = first.endswith(("a", "e")) or second.endswith("ova")
     return second in FIRST_NAMES or second in ("van", "thi") or (is_woman and third.endswith(("ova", "ska", "cka")))
 
 
-def _name_in(run: list[str], titled: bool) -> tuple[int, int] | None:
-    """Which words of a run of capitalised ones are a person's name."""
+def _name_within_run(run: list[str], titled: bool) -> tuple[int, int] | None:
+    """Returns the range of the words that are a person's name, in a run of capitalised words, folded.
+
+    `titled` says that an academic title stands before the run.
+    """
     for index, (first, second) in enumerate(pairwise(run)):
         if (first in FIRST_NAMES or (titled and index == 0)) and second not in _NOT_SURNAMES:
-            if index + 2 == len(run) or not _goes_on(first, second, run[index + 2]):
+            if index + 2 == len(run) or not _has_third_name(first, second, run[index + 2]):
                 return index, index + 2
             return index, index + (4 if second == "thi" and index + 4 == len(run) else 3)
     is_brand = run[-2] in _TRADES or run[-2].endswith(("stvi", "ctvi", "ctvo")) or run[-2:] == ["mlada", "boleslav"]
@@ -72,9 +97,9 @@ def _name_in(run: list[str], titled: bool) -> tuple[int, int] | None:
 
 
 def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str]]]:
-    """Each name in the nominative, with the given name first, its span and its traits."""
+    """Yields each person's name in the nominative and with the first name first, its start, its end and its traits."""
     declined = declined_first_names()
-    for match in _RUN.finditer(shape(text)):
+    for match in _CAPITALISED_RUN.finditer(shape(text)):
         start, end = match.span()
         run = folded[start:end].split(" ")
         if len(run) == 3 and _ends_in_trade_or_street(run, text, folded, end):
@@ -83,10 +108,10 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
         traits = ["person", "titled"] if titled else ["person"]
         is_declined = run[0] in declined and text[start - 1 : start] == " " and run[1] not in _NOT_SURNAMES
         if titled or not FIRST_NAMES.isdisjoint(run):
-            span = _name_in(run, titled)
-        elif is_declined and _OF_A_TRADER.search(folded, max(0, start - 20), end + 16):
+            span = _name_within_run(run, titled)
+        elif is_declined and _SOLE_TRADER_HINT.search(folded, max(0, start - 20), end + 16):
             span = 0, 2
-        elif len(run) <= 3 and _is_a_name(text, folded, start, end):
+        elif len(run) <= 3 and _is_unlisted_name(text, folded, start, end):
             span = 0, len(run)
             traits.append("unlisted_name")
         else:
@@ -98,12 +123,12 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
         if text[start - 1 : start].isalpha() or _NOT_A_PERSON.match(folded, end):
             continue
         name = text[start:end].split()
-        if is_declined and not span[0] and (basic := person_in_nominative(name, run[0] in FIRST_NAMES)):
-            name = [basic]
+        if is_declined and not span[0] and (nominative := person_in_nominative(name, run[0] in FIRST_NAMES)):
+            name = [nominative]
             traits.append("declined")
         elif is_declined and not titled and FIRST_NAMES.isdisjoint(run):
             continue
-        elif len(name) == 2 and run[span[0]] not in FIRST_NAMES and _is_reversed(*name):
+        elif len(name) == 2 and run[span[0]] not in FIRST_NAMES and _is_surname_first(*name):
             name.reverse()
             traits.append("surname_first")
         if name[-1].endswith("ovi"):  # a whole family
@@ -112,18 +137,19 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
 
 
 def _ends_in_trade_or_street(run: list[str], text: str, folded: str, end: int) -> bool:
-    """As in "Jiskra Jan Truhlářství" and "Jana Jiskrová Husova 12", but not in the street "Náměstí Jana Husa 12"."""
+    """Tells whether the last word is a trade or a street: "Jiskra Jan Truhlářství", "Jana Jiskrová Husova 12"."""
     if run[-1].endswith(("stvi", "ctvi")):
         return run[0] in FIRST_NAMES or not run[0].endswith("i")
     return text.endswith(("ova", "á", "ní"), 0, end) and bool(_HOUSE_NUMBER.match(folded, end))
 
 
-def _is_reversed(first: str, second: str) -> bool:
+def _is_surname_first(first: str, second: str) -> bool:
+    """Tells whether two words are a surname and then a first name."""
     return fold(second) in FIRST_NAMES or (first.endswith("ová") and second.endswith(("a", "e")))
 
 
-def _is_a_name(text: str, folded: str, start: int, end: int) -> bool:
-    """Whether words with no known first name are a woman's name or a foreign one, after a label or before an IČO."""
+def _is_unlisted_name(text: str, folded: str, start: int, end: int) -> bool:
+    """Tells whether words with no known first name are a person's, by a label before them or an IČO after them."""
     if folded.endswith(_INTRODUCTIONS, 0, start - 1):
         return True
     if not _FIELD_END.match(text, end):
@@ -138,30 +164,10 @@ def _is_a_name(text: str, folded: str, start: int, end: int) -> bool:
     return bool(is_like_a_name and _ICO_NEAR.search(folded, end, end + 70))
 
 
-@lru_cache(maxsize=256)
-def name_in(text: str) -> str | None:
-    return next((name for name, *_ in _people_in(text, fold(text))), None)
-
-
-def _broken_over_two_lines(document: Document) -> Iterator[Candidate]:
-    """A personal site often sets its owner's name as a heading of two lines, near the top of the page."""
+def _names_split_over_two_lines(document: Document) -> Iterator[Candidate]:
+    """Yields a name that is set as a heading of two lines near the top of the page, as personal sites often do."""
     for index, (first, second) in enumerate(pairwise(document.lines[:40])):
         is_pair = first.is_heading and first.block is second.block and " " not in first.text + second.text
         if is_pair and (name := name_in(f"{first.text} {second.text}")):
             start, end = document.starts[index], document.starts[index + 2] - 1
             yield in_text(document, "company_name", name, start, end, "person")
-
-
-def find(document: Document) -> Iterator[Candidate]:
-    for name, start, end, traits in _people_in(document.text, document.folded):
-        yield in_text(document, "company_name", name, start, end, *traits)
-    for match in chain.from_iterable(pattern.finditer(document.text) for pattern in _SURNAMES):
-        if fold(match[1]) not in _NOT_SURNAMES:
-            yield in_text(document, "company_name", match[1], *match.span(1), "person", "surname_only")
-    yield from _broken_over_two_lines(document)
-    if titled := name_in(document.title[:300]):
-        yield Candidate("company_name", titled, document.title, document, -1, -1, "regex", ("person", "title"), -1)
-
-
-def surname(name: str) -> str:
-    return fold(name).replace("-", " ").split()[-1]

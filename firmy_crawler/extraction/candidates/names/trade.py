@@ -1,4 +1,4 @@
-"""The brand that a site goes by."""
+"""Finds the brand that a site goes by, in its home page's title, metadata, main heading and copyright notice."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from ....text import fold, squeeze
 from ....vocabulary import folded_set
 from ...lexicon import lexicon
 from ...reading.document import Document
-from ..candidate import Candidate
+from ..candidate import Candidate, in_head
 from .legal import core_name
 
 _TITLE_PARTS = re.compile(r"\s[-–—|•·/»>~]\s|\s?(?:::|\|)\s?|: |, (?=[^\W\d]{4})")
@@ -15,16 +15,6 @@ _COPYRIGHT = re.compile(
     r"©[\s\d,–-]{0,16}((?:[^\n\x1f|•·,.–—]|\.(?=\w)){2,50}?)(?:\s\d{4})?(?:[\n\x1f|•·,.–—]\s?|\s-\s|$)"
 )
 _GENERIC = folded_set(lexicon("names")["words"]["generic_titles"])
-
-
-def traits_of(name: str) -> list[str]:
-    return (
-        ["generic"]
-        if fold(name) in _GENERIC
-        else ["like_address"]
-        if re.fullmatch(r"[a-z0-9.-]+\.[a-z]+", name)
-        else []
-    )
 
 
 def find(document: Document) -> Iterator[Candidate]:
@@ -37,6 +27,11 @@ def find(document: Document) -> Iterator[Candidate]:
         texts.append((notice[1], "copyright"))
     for text, source in texts:
         if 1 < len(text) <= 50 and (name := core_name(squeeze(text)).strip(" :-")):
-            yield Candidate(
-                "trade_name", name, squeeze(text), document, -1, -1, "regex", (source, *traits_of(name)), -1
-            )
+            yield in_head(document, "trade_name", name, squeeze(text), source, *traits_of(name))
+
+
+def traits_of(name: str) -> list[str]:
+    """Returns the trait of a title that names no one, such as "Úvod", or of one that is only a domain."""
+    if fold(name) in _GENERIC:
+        return ["generic"]
+    return ["like_address"] if re.fullmatch(r"[a-z0-9.-]+\.[a-z]+", name) else []
