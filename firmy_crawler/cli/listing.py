@@ -1,18 +1,13 @@
 """`firmy listing`: shows what is recognised on saved pages of a directory."""
 
-from __future__ import annotations
-
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ..errors import FirmyError
 from .shared import collect_seldom, print_notes, print_table
-
-if TYPE_CHECKING:
-    pass
-
 
 SHOWN_ENTRIES = 30
 
@@ -25,14 +20,12 @@ def listing(
     save_wrapper: Annotated[Path | None, typer.Option(help="Save the first list's selectors in this file.")] = None,
 ) -> None:
     """Show the entries and the pagination that are recognised on a directory's pages."""
-    from contextlib import nullcontext
-
     import orjson
 
     from ..export.staging import staged
     from ..extraction.reading.page import open_page
-    from ..sources.directories.list_pages import NO_LIST, NOT_COMPANIES, ListReader
-    from ..sources.directories.wrappers.wrapper import load_wrapper, wrapper_text
+    from ..sources.directories.list_pages import NO_LIST, NOT_COMPANIES, STALE_KEY, ListReader
+    from ..sources.directories.wrapper import load_wrapper, wrapper_text
     from ..sources.saved.pages import read_pages
 
     if pages.resolve() in (path.resolve() for path in (output, save_wrapper) if path):
@@ -45,9 +38,7 @@ def listing(
             listed = reader.read(open_page(url or page.url, page.content))
             found = listed.summary()
             for key in listed.stale:
-                print_notes(
-                    [f"The wrapper's `{key}` no longer matches {listed.document.url}, so recognition takes its place."]
-                )
+                print_notes([STALE_KEY.format(key=key, url=listed.document.url)])
             if listed.is_doubtful or not listed.entries:
                 print_notes([(NOT_COMPANIES if listed.entries else NO_LIST).format(url=listed.document.url)])
             if save_wrapper and listed.entries and not derived:

@@ -8,7 +8,7 @@ from ...messages import Message
 from ...text import words
 from ...vocabulary import vocabulary
 from .elements import link_url, owns
-from .wrappers.wrapper import Wrapper, wrapper_from
+from .wrapper import Wrapper, wrapper_from
 
 REGION_PREFIX = "kraj-"
 
@@ -18,7 +18,7 @@ def firmy_wrapper() -> Wrapper:
 
 
 def list_paths(category: str, region: str, query: str) -> list[str]:
-    """Where a crawl starts, below the site's root. With no category and no query, that is every top-level category."""
+    """Returns the paths of the lists that a crawl starts at. By default these are all top-level categories."""
     sections = vocabulary("firmy-cz-sections", __package__)
     name, _, district = region.strip("/ ").partition("/")
     slug = "".join(word for word in words(name) if word != "kraj")
@@ -34,6 +34,7 @@ def list_paths(category: str, region: str, query: str) -> list[str]:
 
 
 def _category_path(text: str, known: list[str]) -> str:
+    """Returns a category's path with its first segment spelled as the site spells it."""
     top, slash, rest = text.strip("/ ").partition("/")
     for name in known:
         if words(name) == words(top):
@@ -42,18 +43,20 @@ def _category_path(text: str, known: list[str]) -> str:
 
 
 def subcategories(document: Document) -> list[str]:
-    """Those that the page links to, in the page's own region."""
-    root, category, place = _parts(document.url)
-    below = [_parts(url)[1] for url in _own_links(document)] if category else []
+    """Returns the URLs of the subcategories that the page links to, limited to the page's own region."""
+    root, category, place = _split_list_url(document.url)
+    below = [_split_list_url(url)[1] for url in _own_links(document)] if category else []
     return list(dict.fromkeys("/".join([root, *path, *place]) for path in below if path[:-1] == category))
 
 
 def smaller_places(document: Document) -> list[str]:
-    """The same list by region, or a region's by the districts that the page links to, and so on."""
-    root, category, place = _parts(document.url)
+    """Returns the URLs of the same list divided by place: a country's by region, and a region's by district."""
+    root, category, place = _split_list_url(document.url)
     if place:
         below = [
-            other for _, path, other in map(_parts, _own_links(document)) if path == category and other[:-1] == place
+            other
+            for _, path, other in map(_split_list_url, _own_links(document))
+            if path == category and other[:-1] == place
         ]
     else:
         regions = vocabulary("firmy-cz-sections", __package__)["regions"] if category else []
@@ -62,12 +65,13 @@ def smaller_places(document: Document) -> list[str]:
 
 
 def _own_links(document: Document) -> list[str]:
+    """Returns the URLs of the page's links that stay in the directory."""
     urls = (link_url(document, link.get("href")) for link in document.root.iter("a"))
     return [url for url in urls if url and owns(document, url)]
 
 
-def _parts(url: str) -> tuple[str, list[str], list[str]]:
-    """The site's root, and the segments that name the category and the place."""
+def _split_list_url(url: str) -> tuple[str, list[str], list[str]]:
+    """Returns the site's root, the path segments of the category and those of the place."""
     parts = urlsplit(url)
     segments = [segment for segment in parts.path.split("/") if segment]
     split = next((index for index, name in enumerate(segments) if name.startswith(REGION_PREFIX)), len(segments))

@@ -5,38 +5,39 @@ from functools import partial
 from statistics import median_high
 from typing import Any
 
-from w3lib.url import add_or_replace_parameter, url_query_parameter
-
 from ...domains import is_social, site_host
 from ...extraction.reading.document import Document, Element
 from .elements import EntryElements, link_url, owns
+from .entries.boilerplate import Boilerplate
 from .entries.cards import card_text, read_cards
 from .entries.company_list import recognise, shows_companies
 from .entries.entry import Entry
 from .entries.names import complete_names
 from .entries.strays import without_strays
 from .entries.websites import find_websites, listed_website
+from .induction import card_selectors, entry_selector
 from .pagination.labelling import Pagination, find_pagination
 from .recognition.repeats import spans_from
-from .values.boilerplate import Boilerplate
-from .wrappers.induction import card_selectors, entry_selector
-from .wrappers.wrapper import Wrapper, select_elements, select_values
+from .wrapper import Wrapper, select_elements, select_values
 
-LEAST_CARDS = 3  # that must share a contact before it is taken for the directory's
+LEAST_CARDS = 3  # cards that must share a contact before it is taken for the directory's
+STALE_KEY = "The wrapper's `{key}` no longer matches {url}, so recognition takes its place."
 NO_LIST = "No list of entries was found at {url}."
 NOT_COMPANIES = "The list at {url} does not look like one of companies. Check the entries, or give a wrapper."
 
 
 @dataclass(slots=True)
 class ListPage:
+    """A page of a list, with its entries and its pagination."""
+
     document: Document
     pagination: Pagination
     entries: list[Entry] = field(default_factory=list)
     is_doubtful: bool = False  # the entries show no sign of being companies
-    stale: list[str] = field(default_factory=list)  # the wrapper's keys that missed what recognition found
+    stale: list[str] = field(default_factory=list)  # the wrapper's keys that no longer match
 
     def summary(self) -> dict[str, object]:
-        """As `firmy listing` writes it."""
+        """Returns the page as `firmy listing` writes it."""
         return {
             "url": self.document.url,
             "next": self.pagination.next,
@@ -50,13 +51,13 @@ class ListPage:
 
 
 class ListReader:
-    """Reads the pages of one directory. What it recognises on the first, it looks for on the others."""
+    """Reads the pages of one directory, and looks on later pages for the list that it found on the first."""
 
     def __init__(self, wrapper: Wrapper | None = None) -> None:
         self.wrapper = wrapper or Wrapper()
         self.boilerplate = Boilerplate(LEAST_CARDS)
-        self._learnt = Wrapper()
-        self._strays: set[str] = set()  # the texts of what the learnt selector matches beside the entries
+        self._learnt = Wrapper()  # selects the entries as they were recognised on the first page
+        self._strays: set[str] = set()  # the texts of the other elements that the learnt selector matches
         self._knows_list = False
 
     def read(self, document: Document) -> ListPage:
@@ -65,13 +66,8 @@ class ListReader:
         self._read_websites(page)
         complete_names(page.entries)
         if self.wrapper.next:
-            following = next(
-                map(
-                    partial(link_url, document),
-                    select_values(page.document, [document.root], "next", [self.wrapper.next]),
-                ),
-                None,
-            )
+            hrefs = select_values(document, [document.root], "next", [self.wrapper.next])
+            following = link_url(document, hrefs[0]) if hrefs else None
             page.stale += ["next"] if page.pagination.next and not following else []
             page.pagination.next = following or page.pagination.next
             page.pagination.is_next_sure |= bool(following)
@@ -92,15 +88,16 @@ class ListReader:
             }
 
     def memory(self) -> list[Any] | None:
-        """What `learn` has kept, as JSON, for the process that continues a run."""
+        """Returns what `learn` has kept, as JSON values, for the process that resumes a run."""
         return [self._learnt.entry, self._learnt.span, sorted(self._strays)] if self._knows_list else None
 
     def recall(self, memory: list[Any] | None) -> None:
+        """Restores what `memory` returned."""
         if memory:
             self._knows_list, self._learnt, self._strays = True, Wrapper(*memory[:2]), set(memory[2])
 
     def derived_wrapper(self, page: ListPage) -> Wrapper:
-        """The given wrapper, with selectors for what it left to recognition or no longer matches."""
+        """Returns the given wrapper with selectors added for what it left out or no longer matches."""
         if not page.entries:
             return self.wrapper
         self.learn(page)
@@ -111,13 +108,14 @@ class ListReader:
         )
 
     def _read_entries(self, page: ListPage) -> None:
+        """Sets the page's entries: by the wrapper, or else by the learnt selector and by recognition."""
         page.entries = self._entries(page, _selected_cards(page.document, self.wrapper))
         if page.entries:
             return
         learnt = self._entries(page, _selected_cards(page.document, self._learnt))
         page.entries = [entry for entry in learnt if entry.text not in self._strays]
         if len(page.entries) == 1 and not page.entries[0].link and not shows_companies(page.entries):
-            page.entries = []  # a notice that there is nothing, in the place of the list
+            page.entries = []  # This is a notice such as "No results" in the list's place.
         found, are_companies = recognise(
             page.document, page.pagination.controls, self._entry_holders(page), partial(self._entries, page)
         )
@@ -126,20 +124,21 @@ class ListReader:
             is_fuller = {entry.elements[0] for entry in page.entries} < {entry.elements[0] for entry in found}
             page.entries = [entry for entry in found if entry.text not in self._strays] if is_fuller else page.entries
         else:
-            # Where the list is empty, the next best thing is the news or a menu.
+            # On a later page whose list is empty, recognition finds the news or a menu instead.
             is_alike = shows_companies(found) or (are_companies and not self._learnt.entry)
             page.entries = found if not self._knows_list or is_alike else []
             page.is_doubtful = bool(page.entries) and not are_companies and not self.wrapper.entry_url
         page.stale += ["entry"] if self.wrapper.entry and page.entries else []
 
     def _entry_holders(self, page: ListPage) -> set[Element] | None:
-        """The elements that lead to an entry's page, where the wrapper says what such an address looks like."""
+        """Returns the links to detail pages and their ancestors, or None if the wrapper has no `entry_url`."""
         if not self.wrapper.entry_url:
             return None
-        links = [link for link in page.document.root.iter("a") if self._entry_url(page.document, link.get("href"))]
+        links = [link for link in page.document.root.iter("a") if self._is_detail_url(page.document, link.get("href"))]
         return {element for link in links for element in [link, *link.iterancestors()]}
 
     def _entries(self, page: ListPage, cards: list[EntryElements]) -> list[Entry]:
+        """Reads the cards into entries, applies the wrapper's `[card]` selectors and drops false entries."""
         entries = read_cards(page.document, cards)
         for entry in entries:
             for name, selectors in self.wrapper.card.items():
@@ -153,16 +152,19 @@ class ListReader:
             if "link" in matched:
                 entry.link = link_url(page.document, next(iter(entry.selected["link"]), None))
         entries = without_strays(page.document, entries, page.pagination.controls)
-        return [entry for entry in entries if not self.wrapper.entry_url or self._entry_url(page.document, entry.link)]
+        return [
+            entry for entry in entries if not self.wrapper.entry_url or self._is_detail_url(page.document, entry.link)
+        ]
 
-    def _entry_url(self, document: Document, href: str | None) -> str | None:
+    def _is_detail_url(self, document: Document, href: str | None) -> bool:
+        """Whether a link leads to a detail page of this directory, by the wrapper's `entry_url`."""
         url = link_url(document, href)
-        is_entry = (
-            url and self.wrapper.entry_number(url) and (owns(document, url) or site_host(url) == self.wrapper.directory)
-        )
-        return url if is_entry else None
+        if not url or not self.wrapper.entry_number(url):
+            return False
+        return owns(document, url) or site_host(url) == self.wrapper.directory
 
     def _read_websites(self, page: ListPage) -> None:
+        """Sets each entry's website, by the wrapper's selector or else by recognition."""
         for entry in page.entries:
             self.boilerplate.learn(entry.name, entry.elements)
         shared = self.boilerplate.contacts()
@@ -172,19 +174,14 @@ class ListReader:
                 urls = (listed_website(page.document, value) for value in entry.selected["website"])
                 entry.website = next(filter(None, urls), None)
         else:
-            # Where a selector is there to say which link is the site, an unexplained link is some other one.
+            # If the wrapper has a selector for the website, only a link that is shown as one may replace it.
             find_websites(page.document, page.entries, shared, only_shown="website" in self.wrapper.card)
         has_sites = any(entry.website and not is_social(entry.website) for entry in page.entries)
         if "website" in self.wrapper.card and not is_selected and has_sites:
             page.stale.append("website")
 
 
-def numbered_page(url: str, parameter: str) -> str:
-    """The address of the page after this one."""
-    number = url_query_parameter(url, parameter) or "1"
-    return add_or_replace_parameter(url, parameter, str(int(number) + 1 if number.isdecimal() else 2))
-
-
 def _selected_cards(document: Document, wrapper: Wrapper) -> list[EntryElements]:
+    """Returns the cards that the wrapper's `entry` and `span` select."""
     heads = select_elements(document.root, wrapper.entry) if wrapper.entry else []
     return spans_from(heads, wrapper.span) if wrapper.span > 1 else [[head] for head in heads]

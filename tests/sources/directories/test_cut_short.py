@@ -70,6 +70,7 @@ def counted(web, listed, link=""):
     return layouts.each(listed, card)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_an_unreadable_page_fails_the_crawl_and_the_advice_works(web, tmp_path, fault):
     listed = firms(20)
@@ -112,6 +113,7 @@ def test_a_letter_that_cannot_be_read_fails_the_run_too(web):
     assert len(walk(web, [START], run=run, partial=True)) == 21 and "od=Q" in run.incomplete
 
 
+@pytest.mark.slow
 def test_a_pager_that_cannot_be_worked_ends_the_crawl_with_a_warning(web, tmp_path):
     add_sites(web, firms(8))
     web.add(HOST, {"/clenove": layouts.framed(layouts.table(firms(8)) + "<p>Zobrazeno 1–8 z 24</p>")})
@@ -144,6 +146,7 @@ def test_a_whole_list_is_not_called_incomplete(web, caplog, notice):
     assert (len(walk(web, [START], run=run)), run.incomplete, caplog.text) == (8, None, "")
 
 
+@pytest.mark.slow
 def test_view_counters_and_an_endless_next_do_not_keep_a_crawl_going(web, tmp_path):
     listed = firms(12)
     add_sites(web, listed)

@@ -4,6 +4,7 @@ import pytest
 from firmy_crawler.spiders.directory import DirectorySpider
 from w3lib.url import url_query_parameter
 
+from firmy_crawler.domains import site_host
 from firmy_crawler.errors import FirmyError
 from tests.sources.directories import layouts
 from tests.sources.directories.companies import add_sites, firms
@@ -32,11 +33,11 @@ def crawl_directory(folder, web, start=START, settings=None, **arguments):
     return run_crawl(folder, "directory", web=web, start=start, settings=settings, **arguments)
 
 
-@pytest.mark.parametrize("layout", [layouts.table, layouts.cards, layouts.definitions])
-def test_a_list_with_websites_becomes_records(web, tmp_path, layout):
+@pytest.mark.slow
+def test_a_list_with_websites_becomes_records(web, tmp_path):
     listed = firms(17)  # so that the last page has one entry
     add_sites(web, listed)
-    web.add(HOST, paged(layout, listed))
+    web.add(HOST, paged(layouts.cards, listed))
     crawl = crawl_directory(tmp_path, web)
     assert [(record["id"], record["company_in"], record["phones"], record["emails"]) for record in crawl.records] == [
         (firm.host, firm.ico, [firm.e164], []) for firm in listed
@@ -44,6 +45,15 @@ def test_a_list_with_websites_becomes_records(web, tmp_path, layout):
     assert web.paths(HOST) == ["/robots.txt", "/clenove", "/clenove?strana=2", "/clenove?strana=3"]
 
 
+@pytest.mark.parametrize("layout", [layouts.table, layouts.cards, layouts.definitions])
+def test_every_page_is_read_though_the_last_has_one_entry(web, layout):
+    web.add(HOST, paged(layout, firms(17)))
+    found = [(site_host(lead.website), lead.listing.phones, lead.listing.emails) for lead in walk(web, [START])]
+    assert found == [(firm.host, [firm.e164], []) for firm in firms(17)]
+    assert web.paths(HOST) == ["/clenove", "/clenove?strana=2", "/clenove?strana=3"]
+
+
+@pytest.mark.slow
 def test_detail_pages_give_their_own_company_and_nothing_else(web, tmp_path):
     listed = firms(10)
     add_sites(web, listed)
@@ -75,6 +85,7 @@ def test_paging_stops(web, following, requests):
     assert (len(walk(web, [START])), len(web.requests)) == (4, requests)
 
 
+@pytest.mark.slow
 def test_robots_txt_keeps_the_crawl_from_later_pages_and_details(web, tmp_path):
     web.add(
         HOST, paged(layouts.names_only, firms(10)) | {"/robots.txt": "User-agent: *\nDisallow: /*?\nDisallow: /clen/"}
@@ -84,6 +95,7 @@ def test_robots_txt_keeps_the_crawl_from_later_pages_and_details(web, tmp_path):
     assert "The list stops before" in crawl.log and "8 of the directory's detail pages were not read" in crawl.log
 
 
+@pytest.mark.slow
 def test_a_broken_page_fails_the_run_and_the_same_command_continues_it(web, tmp_path):
     add_sites(web, firms(10))
     pages = paged(layouts.table, firms(10))
@@ -94,6 +106,7 @@ def test_a_broken_page_fails_the_run_and_the_same_command_continues_it(web, tmp_
     assert [record["id"] for record in crawl_directory(tmp_path, web).records] == [firm.host for firm in firms(10)]
 
 
+@pytest.mark.slow
 def test_a_users_wrapper_is_used(web, tmp_path):
     add_sites(web, firms(4))
     web.add(HOST, paged(layouts.table, firms(4)))

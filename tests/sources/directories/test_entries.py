@@ -4,9 +4,9 @@ import pytest
 
 from firmy_crawler.extraction.reading.page import open_page
 from firmy_crawler.record import Listing
+from firmy_crawler.sources.directories.entries.values import make_lead, values_in_card
 from firmy_crawler.sources.directories.entries.websites import listed_website
 from firmy_crawler.sources.directories.list_pages import ListReader
-from firmy_crawler.sources.directories.values.leads import from_card, make_lead
 from tests.sources.directories import layouts
 from tests.sources.directories.companies import firms
 
@@ -27,7 +27,7 @@ def test_each_entry_gets_its_own_values_and_no_others(layout, count):
         for firm in firms(count)
     ]
     for entry, firm in zip(page.entries, firms(count), strict=True):
-        card = from_card(page.document, entry, {}, reader.boilerplate.contacts())
+        card = values_in_card(page.document, entry, {}, reader.boilerplate.contacts())
         listing = make_lead(Listing("id", URL), [card], None).listing
         assert (listing.phones, listing.emails, listing.address) == ([firm.e164], [], firm.address)
         assert listing.company_in == (firm.ico if layout is layouts.table else None)
@@ -94,6 +94,7 @@ def test_what_counts_as_a_website(text, website):
     assert listed_website(open_page(URL, ""), text) == website
 
 
+@pytest.mark.slow
 def test_any_markup_can_be_read():
     chance = random.Random(3)
     pieces = [
@@ -136,5 +137,5 @@ def test_any_markup_can_be_read():
         reader.derived_wrapper(page)
         for entry in page.entries:
             assert entry.name
-            from_card(page.document, entry, {}, {"Alfa s.r.o."})
+            values_in_card(page.document, entry, {}, {"Alfa s.r.o."})
     assert ListReader().read(open_page(URL, "<div>" * 5000 + "deep")).entries == []

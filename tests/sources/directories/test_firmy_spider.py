@@ -74,6 +74,7 @@ def renamed(html):
     return re.sub(r'class="([^"]*)"', rename, html)
 
 
+@pytest.mark.slow
 def test_robots_txt_stops_the_crawl_at_once(web, tmp_path):
     copy = Copy(web, {"/Auto-moto": siteless(3)})
     crawl = copy.crawl(tmp_path, permitted="no")
@@ -83,6 +84,7 @@ def test_robots_txt_stops_the_crawl_at_once(web, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rewrite", [str, renamed])
 def test_a_permitted_crawl_reads_every_page(web, tmp_path, rewrite):
     listed, entries = firms(29), with_sites(web, 29)
@@ -124,6 +126,7 @@ def test_a_permitted_crawl_reads_every_page(web, tmp_path, rewrite):
     assert first["categories"] == ([] if rewrite is renamed else [listed[0].trade])
 
 
+@pytest.mark.slow
 def test_the_directory_spider_needs_no_wrapper_for_the_renamed_copy(web, tmp_path):
     entries = with_sites(web, 16)
     entries[3].website = None
@@ -135,12 +138,14 @@ def test_the_directory_spider_needs_no_wrapper_for_the_renamed_copy(web, tmp_pat
     assert len(crawl.records) == 16 and not any("/click/" in path for path in copy.asked)
 
 
+@pytest.mark.slow
 def test_the_directory_gets_one_request_a_second_by_default(web, tmp_path):
     Copy(web, {"/Auto-moto": siteless(3)}).crawl(tmp_path, delay=None, category="Auto-moto")
     times = [seen.at for seen in web.requests if seen.host == HOST]
     assert len(times) == 4 and min(after - before for before, after in pairwise(times)) > 0.95
 
 
+@pytest.mark.slow
 def test_the_consent_wall_ends_the_run_and_the_same_command_continues_it(web, tmp_path):
     copy = Copy(web, {"/Auto-moto": with_sites(web, 16)})
     copy.faults["/Auto-moto?page=2"] = [redirect(WALL, 302)]
@@ -214,6 +219,7 @@ def test_with_no_total_and_no_pager_paging_goes_on_until_nothing_is_new(web, pas
     assert len(copy.walk()) == 15 and "/Auto-moto?page=4" not in copy.asked
 
 
+@pytest.mark.slow
 def test_a_search_with_a_page_limit_and_details(web, tmp_path):
     copy = Copy(web, {"/?q=v%C3%BDmalba+Praha": with_sites(web, 16)})
     crawl = copy.crawl(tmp_path, query="výmalba", region="praha", pages=1, details="yes")

@@ -72,6 +72,7 @@ def test_a_list_of_one_is_not_taken_for_its_contact_persons():
     assert (entry.name, entry.website) == ("Volavka Group", "https://www.volavka.example/")
 
 
+@pytest.mark.slow
 def test_firmy_listing_says_when_there_is_no_list_or_one_of_something_else(tmp_path):
     news = "".join(
         f'<article><h2><a href="/z/{n}">Zpráva číslo {n}</a></h2><p>{ABOUT[n % 3]}</p></article>' for n in range(8)

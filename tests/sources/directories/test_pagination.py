@@ -162,6 +162,7 @@ def test_show_more_on_every_card_is_no_pager():
     assert paginate("/list", cards).button is None
 
 
+@pytest.mark.slow
 def test_any_markup_gets_one_label_a_link():
     chance = random.Random(6)
     pieces = [
@@ -184,6 +185,7 @@ def test_any_markup_gets_one_label_a_link():
         assert len(find_pagination(document).labels) == len(document.root.xpath(".//a|.//button"))
 
 
+@pytest.mark.slow
 def test_training_writes_a_model_that_labels_an_unseen_site(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("firmy_crawler.training.pagination.train.INVENTED_PAGES", 150)
     path, pager, letters, _ = PAGERS["czech"]

@@ -4,7 +4,7 @@ import pytest
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.sources.directories.firmy_cz import firmy_wrapper
-from firmy_crawler.sources.directories.wrappers.wrapper import Wrapper, load_wrapper, wrapper_text
+from firmy_crawler.sources.directories.wrapper import Wrapper, load_wrapper, wrapper_text
 from tests.sources.directories import layouts
 from tests.sources.directories.companies import firms
 from tests.sources.directories.test_entries import URL, ListReader, read
@@ -76,6 +76,7 @@ def test_a_faulty_wrapper_is_refused_with_the_cause(text, message, tmp_path):
         load_wrapper(tmp_path / "wrapper.toml")
 
 
+@pytest.mark.slow
 def test_firmy_listing_writes_a_line_a_page_and_saves_a_wrapper(tmp_path):
     content = layouts.framed(layouts.cards(firms(6)) + layouts.pager(1, 2))
     pages = [
@@ -94,6 +95,7 @@ def test_firmy_listing_writes_a_line_a_page_and_saves_a_wrapper(tmp_path):
     assert load_wrapper(tmp_path / "w.toml").entry == "div.col"
 
 
+@pytest.mark.slow
 def test_firmy_listing_shows_a_saved_page_and_says_when_a_wrapper_is_stale(tmp_path):
     (tmp_path / "page.html").write_text(layouts.framed(layouts.table(firms(4))), encoding="utf-8")
     (tmp_path / "w.toml").write_text('entry = "li.gone"')

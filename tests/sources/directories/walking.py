@@ -10,7 +10,7 @@ from scrapy.http import HtmlResponse
 from firmy_crawler.sources.directories.walk.lists import walk_lists
 from firmy_crawler.sources.directories.walk.pages import DirectoryPages
 from firmy_crawler.sources.directories.walk.paging import WalkOptions
-from firmy_crawler.sources.directories.wrappers.wrapper import Wrapper
+from firmy_crawler.sources.directories.wrapper import Wrapper
 from tests.support.web import Seen
 
 

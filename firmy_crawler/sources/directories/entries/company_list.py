@@ -71,8 +71,8 @@ def _verdict(document: Document, entries: list[Entry], found: FoundList) -> Verd
     are_entries = have_contacts or (have_links and len(entries) > 2) or (are_cards and not is_short)
     if found.is_announced and not is_staff and are_entries:
         return "companies"
-    if not is_staff and not is_short and mean([bool(POSTCODE.search(entry.text)) for entry in some]) > MOST:
-        return "companies"
+    if not is_staff and mean([bool(POSTCODE.search(entry.text)) for entry in some]) > MOST:
+        return "doubtful" if is_short else "companies"
     is_list = found.is_paged or (have_links and len(entries) > 3) or len(entries) >= LONG_LIST
     return "doubtful" if is_list else "no list"
 

@@ -1,4 +1,4 @@
-"""What a page says about the rest of its list: how much there is, that there is no more, or that we may not see it."""
+"""Reads what a page says about the rest of its list: its size, that it has ended, or that a captcha bars it."""
 
 import re
 from collections.abc import Iterator
@@ -7,25 +7,26 @@ from ....extraction.reading.document import Document
 from ....text import digits, fold, squeeze
 from ..elements import names_of, pattern
 from ..list_pages import ListPage
-from ..wrappers.wrapper import Wrapper
-from .novelty import fingerprint
+from ..wrapper import Wrapper
+from .progress import fingerprint
 
 LONGEST_NOTICE = 120  # characters; a number in a longer line is prose
-FRAME_LINES = 12
+FRAME_LINES, FRAME_TITLE_LENGTH = 12, 12  # Pages are compared by this many first lines and characters of the title.
+MOST_DIGITS = 12  # of a total
 FIELDS = ("input", "iframe", "textarea")
 
 
 def announced_total(page: ListPage, wrapper: Wrapper) -> int | None:
-    """The number of entries that the whole list is said to have."""
+    """Returns the number of entries that the page says the whole list has."""
     if wrapper.total:
         found = re.search(wrapper.total, squeeze(page.document.text))
     else:
         found = next((match for line in _notices(page) if (match := pattern("endings", "total").search(line))), None)
-    return int(digits(found[found.lastindex or 0] or "")[:12] or 0) if found else None
+    return int(digits(found[found.lastindex or 0] or "")[:MOST_DIGITS] or 0) if found else None
 
 
 def shows_later_page(page: ListPage) -> bool:
-    """By the pager's numbers, by "page 1 of 8", or by a form that turns the pages."""
+    """Whether "page 1 of 8", the pager's numbers or a paging form show that a later page exists."""
     counts = (match for line in _notices(page) if (match := pattern("endings", "page_count").search(line)))
     if count := next(counts, None):
         return int(count[1]) < int(count[2])
@@ -33,24 +34,33 @@ def shows_later_page(page: ListPage) -> bool:
 
 
 def frame_of(page: ListPage) -> list[int]:
-    """By which a later page is known for the same one with its list empty."""
-    return [fingerprint(page.document.title[:12]), _field_count(page.document), *_first_lines(page.document)]
+    """Returns the hash of the title, the number of form fields and the hashes of the first lines.
+
+    `is_past_the_end` uses these to recognise the same page with its list empty.
+    """
+    return [
+        fingerprint(page.document.title[:FRAME_TITLE_LENGTH]),
+        _field_count(page.document),
+        *_first_line_hashes(page.document),
+    ]
 
 
 def is_past_the_end(document: Document, frame: list[int]) -> bool:
-    """Whether a page with no entries is the list's own, as opposed to an error or a question put in its place."""
-    if not frame:  # nothing to compare it with
+    """Whether a page with no entries is the list's own empty page, as opposed to an error or a captcha."""
+    if not frame:  # No earlier page had entries, so there is nothing to compare with.
         return not is_challenge(document)
     title, field_count, *lines = frame
-    if _field_count(document) > field_count or is_challenge(document) or _says(document, "trouble"):
+    if _field_count(document) > field_count or is_challenge(document) or _has_phrase(document, "trouble"):
         return False
-    is_alike = fingerprint(document.title[:12]) == title and not set(lines).isdisjoint(_first_lines(document))
-    return is_alike or _says(document, "nothing_more")
+    is_alike = fingerprint(document.title[:FRAME_TITLE_LENGTH]) == title and not set(lines).isdisjoint(
+        _first_line_hashes(document)
+    )
+    return is_alike or _has_phrase(document, "nothing_more")
 
 
 def is_challenge(document: Document) -> bool:
-    """A captcha. One in a form that also asks for a message or an address guards only that form."""
-    if _says(document, "challenge"):
+    """Whether the page asks for a captcha. A captcha in a contact or login form does not count."""
+    if _has_phrase(document, "challenge"):
         return True
     for element in document.root.iter("div", "iframe", "img", "input", "form"):
         names = f"{names_of(element)} {element.get('src', '')} {element.get('name', '')} {element.get('action', '')}"
@@ -61,13 +71,14 @@ def is_challenge(document: Document) -> bool:
     return False
 
 
-def _says(document: Document, phrase: str) -> bool:
+def _has_phrase(document: Document, name: str) -> bool:
+    """Whether the title or a short line of the main content matches the named pattern of `[endings]`."""
     lines = [document.title, *(line.text for line in document.lines if line.zone == "main")]
-    return any(pattern("endings", phrase).search(fold(line)) for line in lines if len(line) < 2 * LONGEST_NOTICE)
+    return any(pattern("endings", name).search(fold(line)) for line in lines if len(line) < 2 * LONGEST_NOTICE)
 
 
 def _notices(page: ListPage) -> Iterator[str]:
-    """The short lines outside the entries, folded."""
+    """Yields the short lines outside the entries and the footer, in lower case without diacritics."""
     inside = {element for entry in page.entries for element in entry.elements}
     for line in page.document.lines:
         is_notice = line.zone != "footer" and len(line.text) < LONGEST_NOTICE and line.block not in inside
@@ -76,6 +87,7 @@ def _notices(page: ListPage) -> Iterator[str]:
 
 
 def _has_paging_form(document: Document) -> bool:
+    """Whether the page has a drop-down of page numbers with later ones left, or a form's "next" button."""
     for menu in document.root.iter("select"):
         options = list(menu.iter("option"))
         numbers = [digits(option.text or "") for option in options]
@@ -96,5 +108,5 @@ def _field_count(document: Document) -> int:
     return sum(1 for _ in document.root.iter(*FIELDS))
 
 
-def _first_lines(document: Document) -> list[int]:
+def _first_line_hashes(document: Document) -> list[int]:
     return [fingerprint(line.text) for line in document.lines[:FRAME_LINES]]

@@ -1,4 +1,4 @@
-"""Completes a list's entries, from their detail pages where needed, and gives each as a lead."""
+"""Turns a list's entries into leads, and fetches their detail pages where needed."""
 
 from collections import Counter
 from urllib.parse import urlsplit
@@ -11,21 +11,26 @@ from ....messages import Message, message_of
 from ....record import Listing
 from ....text import words
 from ..elements import link_url, owns
+from ..entries.boilerplate import Boilerplate, contacts_around
+from ..entries.details import Detail, read_detail
 from ..entries.entry import Entry
+from ..entries.values import (
+    EntryValues,
+    json_ld_organisations,
+    make_lead,
+    own_site,
+    urls_of,
+    values_in_card,
+    values_in_detail,
+)
 from ..entries.websites import listed_website
 from ..list_pages import ListPage
-from ..values import linked_data
-from ..values.boilerplate import Boilerplate, contacts_around
-from ..values.details import Detail, read_detail
-from ..values.leads import Statement, from_card, from_detail, make_lead, own_site
-from .gaps import Gaps
 from .pages import ConsentWall, DirectoryPages, LeftDirectory, PageGone
+from .progress import Cards, Gaps
 
-Cards = list[tuple[Entry, Statement]]
-
-ATTEMPTS = 2  # for a page that arrives empty
-LEAST_DETAILS = 2  # that must share a contact before it is taken for the directory's
-BATCH = 15  # detail pages held at once, to be compared
+ATTEMPTS = 2  # requests for a detail page that arrives without its entry
+LEAST_DETAILS = 2  # detail pages that must share a contact before it is taken for the directory's
+BATCH = 15  # detail pages that are compared with each other before their values are read
 
 
 class DirectoryEntries:
@@ -37,28 +42,27 @@ class DirectoryEntries:
         self._all_details = all_details
         self._boilerplate = Boilerplate(LEAST_DETAILS)
         self._gaps = gaps
-        self._cards: dict[tuple[str | None, str], Statement] = {}  # of the last page, which "load more" shows again
-        self._block: str | None = None
+        # After a click on "load more" the page repeats its cards, whose values need not be read again.
+        self._cards: dict[tuple[str | None, str], EntryValues] = {}
+        self._block: str | None = None  # why the directory refuses requests, once it does
         self._ids: Counter[str] = Counter()
 
     def cards(self, page: ListPage) -> Cards:
-        """Each entry of a page, with what its card says."""
-        organisations = linked_data.organisations(page.document)
-        nodes = {link_url(page.document, url): node for node in organisations for url in linked_data.addresses_of(node)}
+        """Returns each entry of the page with the values in its card."""
+        organisations = json_ld_organisations(page.document)
+        nodes = {link_url(page.document, url): node for node in organisations for url in urls_of(node)}
         shared = self._reader.boilerplate.contacts()
-        cards = [
-            (
-                entry,
-                self._cards.get((entry.link, entry.text))
-                or from_card(page.document, entry, nodes.get(entry.link or "", {}), shared),
+        cards = []
+        for entry in page.entries:
+            known = self._cards.get((entry.link, entry.text))
+            cards.append(
+                (entry, known or values_in_card(page.document, entry, nodes.get(entry.link or "", {}), shared))
             )
-            for entry in page.entries
-        ]
         self._cards = {(entry.link, entry.text): card for entry, card in cards if page.pagination.button}
         return cards
 
     async def leads(self, page: ListPage, cards: Cards) -> list[Lead]:
-        """`cards` are those of the page that are new."""
+        """Returns a lead for each of the given cards, which are the page's new ones."""
         shared = self._reader.boilerplate.contacts()
         around = contacts_around(page.document, [entry.elements for entry in page.entries])
         links = {entry.link for entry in page.entries if entry.link}
@@ -66,32 +70,30 @@ class DirectoryEntries:
         for start in range(0, len(cards), BATCH):
             batch = []
             for entry, card in cards[start : start + BATCH]:
-                is_wanted = (
-                    entry.link and owns(page.document, entry.link) and (self._all_details or not own_site([card]))
-                )
-                batch.append(
-                    (entry, card, await self._detail(page.document, entry, card, links) if is_wanted else None)
-                )
-            foreign = shared | around | self._boilerplate.contacts()
+                has_page = entry.link and owns(page.document, entry.link)
+                is_wanted = has_page and (self._all_details or not own_site([card]))
+                detail = await self._detail(page.document, entry, card, links) if is_wanted else None
+                batch.append((entry, card, detail))
+            directory_contacts = shared | around | self._boilerplate.contacts()
             for entry, card, detail in batch:
-                statements = [from_detail(detail, foreign), card] if isinstance(detail, Detail) else [card]
+                sources = [values_in_detail(detail, directory_contacts), card] if isinstance(detail, Detail) else [card]
                 problem = Message("directory.detail_unread", cause=detail) if isinstance(detail, str) else None
-                leads.append(make_lead(self._listing(page.document, entry), statements, problem))
+                leads.append(make_lead(self._listing(page.document, entry), sources, problem))
         return leads
 
-    def lone_lead(self, document: Document) -> Lead:
-        """For a start URL, or a search, that leads straight to one entry's page."""
+    def lead_of_detail_page(self, document: Document) -> Lead:
+        """Returns the one lead of a start URL or a search that goes straight to a detail page."""
         entry = Entry([], "", "", document.url)
         if not (detail := read_detail(document, entry, self._wrapper, set())):
-            self._pages.refuse_wall_text(document)
+            self._pages.raise_on_wall_text(document)
             raise FirmyError(Message("directory.detail_empty", url=document.url))
         entry.name = detail.name
-        return make_lead(self._listing(document, entry), [from_detail(detail, set())], None)
+        return make_lead(self._listing(document, entry), [values_in_detail(detail, set())], None)
 
     async def _detail(
-        self, list_document: Document, entry: Entry, card: Statement, links: set[str]
+        self, list_document: Document, entry: Entry, card: EntryValues, links: set[str]
     ) -> Detail | str | None:
-        """The entry's page, or why it could not be had."""
+        """Returns the entry's detail page, or why it could not be read, or None if the link left the directory."""
         is_removed = False
         try:
             for _ in range(0 if self._block else ATTEMPTS):
@@ -100,23 +102,25 @@ class DirectoryEntries:
                     self._boilerplate.learn(entry.name, [detail.scope])
                     self.notes["no longer match the wrapper, so recognition read them"] += detail.is_stale
                     return detail
-                self._pages.refuse_wall_text(document)
+                self._pages.raise_on_wall_text(document)
             problem = self._block or Message("directory.entry_not_shown")
-        except LeftDirectory as redirect:  # the link was a click counter for the entry's own site
+        except LeftDirectory as redirect:  # The link was a click counter that leads to the entry's site.
             card.websites.append(listed_website(list_document, redirect.url))
             return None
         except ConsentWall:
             raise
         except Blocked as error:
-            self._block = problem = message_of(error)  # asking again for each entry would be rude
+            self._block = problem = message_of(error)  # No more detail pages are requested after a block.
         except FirmyError as error:
             problem, is_removed = message_of(error), isinstance(error, PageGone)
-        if not is_removed and not own_site([card]):  # the site that the page may name would seem to be gone
+        # The unread page may name the entry's site, and a comparison of runs would take that site for gone.
+        if not is_removed and not own_site([card]):
             self._gaps.note(Message("directory.entry_unread", link=entry.link, cause=problem))
         self.notes[f"were not read ({problem})"] += 1
         return problem
 
     def _listing(self, document: Document, entry: Entry) -> Listing:
+        """Returns an empty listing with a unique id, made of the entry's number, its path or its name."""
         directory = self._wrapper.directory or urlsplit(document.url).netloc.removeprefix("www.")
         if entry.link:
             own = self._wrapper.entry_number(entry.link) or entry.link.split("/", 3)[-1].strip("/")

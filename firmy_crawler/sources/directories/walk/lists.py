@@ -9,16 +9,16 @@ from ....errors import FirmyError
 from ....items import Lead
 from ....messages import Message
 from .pages import DirectoryPages
-from .paging import COMPLETE, Divisions, Paging, WalkOptions
+from .paging import NEARLY_COMPLETE, Divisions, Paging, WalkOptions
 from .progress import ListProgress
 
 logger = logging.getLogger(__name__)
 
 
 class Discovery(Protocol):
-    """The spider's side of a walk."""
+    """What a walk needs from its spider."""
 
-    resumed: Any  # what an earlier process last gave to `checkpoint`
+    resumed: Any  # the last state that an earlier process passed to `checkpoint`
 
     def checkpoint(self, state: Any) -> None: ...
 
@@ -28,6 +28,7 @@ class Discovery(Protocol):
 async def walk_lists(
     starts: list[str], pages: DirectoryPages, divisions: Divisions, options: WalkOptions, run: Discovery
 ) -> AsyncIterator[Lead]:
+    """Yields a lead for each entry of the lists at `starts`, and saves a checkpoint after each page."""
     paging = Paging(pages, divisions, options, has_one_start=len(starts) == 1)
     todo = [ListProgress(url, index, url) for index, url in enumerate(starts)]
     if state := run.resumed:
@@ -35,14 +36,14 @@ async def walk_lists(
         pages.reader.recall(state.get("learnt"))
     is_marked = False
     while todo:
-        if todo[0].next and paging.has_room(todo[0]):
+        if todo[0].next and paging.is_within_limit(todo[0]):
             async for lead in paging.read_next(todo[0]):
                 yield lead
         else:
             finished = todo.pop(0)
             enclosing = next((progress for progress in todo if progress.is_sum), None)
-            todo[:0] = _after(finished, enclosing, paging)
-            paging.forget_list()
+            todo[:0] = _lists_to_read_after(finished, enclosing, paging)
+            paging.start_new_list()
         if paging.gaps.first and not is_marked:
             is_marked = True
             run.mark_incomplete(paging.gaps.first)
@@ -54,16 +55,20 @@ async def walk_lists(
         logger.warning("%d of the directory's detail pages %s.", count, note)
 
 
-def _after(done: ListProgress, enclosing: ListProgress | None, paging: Paging) -> list[ListProgress]:
-    """The lists to read next, because this one held only some of its entries."""
-    if not paging.has_room(done):
+def _lists_to_read_after(done: ListProgress, enclosing: ListProgress | None, paging: Paging) -> list[ListProgress]:
+    """Returns the letters, places or subcategories that hold the rest of a finished list's entries.
+
+    If there are none and the list fell short, the run is marked incomplete. `enclosing` adds up the entries of the
+    larger list that this one is a part of.
+    """
+    if not paging.is_within_limit(done):
         if done.next or done.letters or done.promises_more:
             paging.gaps.note(Message("directory.page_limit", url=done.url))
         return []
-    if enclosing and done.total == enclosing.total:  # every letter's page shows the total of all
+    if enclosing and done.total == enclosing.total:  # Each letter's page may show the whole list's total.
         done.total = None
     following = [ListProgress(url, done.start, url, is_letter=True, frame=done.frame) for url in done.letters]
-    is_short = done.total is not None and done.found < done.total * COMPLETE
+    is_short = done.total is not None and done.found < done.total * NEARLY_COMPLETE
     if is_short and done.found and done.parts:
         following += [ListProgress(url, done.start, url, is_part=True) for url in done.parts]
     elif is_short or (done.total is None and done.pages <= 1):

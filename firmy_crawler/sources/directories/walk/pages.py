@@ -1,4 +1,4 @@
-"""Fetches a directory's pages, and tells a wall, an empty success or a page that needs a browser from a real one."""
+"""Fetches a directory's pages, renders those that need a browser, and stops at a consent wall."""
 
 import re
 from collections.abc import AsyncGenerator
@@ -18,22 +18,24 @@ from ..elements import owns
 from ..entries.company_list import shows_companies
 from ..list_pages import ListPage, ListReader
 from ..pagination.labelling import letter_index
-from ..wrappers.wrapper import Wrapper
+from ..wrapper import Wrapper
 from .endings import is_challenge
-from .gaps import Gaps
+from .progress import Gaps
 
 GONE = (404, 410)
 
 
 class PageGone(FetchError):
-    """No such page: a removed entry, a search with no results or a page past the end."""
+    """The page does not exist: a removed entry, a search with no results or a page past the end."""
 
 
 class ConsentWall(FirmyError):
-    """A demand for consent, which ends the run."""
+    """The directory demands consent before it shows its pages. This ends the run."""
 
 
 class LeftDirectory(FetchError):
+    """A detail link redirected to another site, at `url`."""
+
     def __init__(self, url: str) -> None:
         super().__init__(Message("directory.redirects_out"))
         self.url = url
@@ -46,10 +48,12 @@ class DirectoryPages:
         self._browser = browser
         self._wrapper = wrapper
         self._delay = delay
-        self._has_captcha_anyway: bool | None = None
+        self._first_page_has_captcha: bool | None = None
         self._is_static = False  # some page has shown a list without its scripts
 
     async def get(self, url: str, stay_on: Document | None = None) -> Page:
+        """Fetches a page at the directory's pace. With `stay_on`, a redirect off that page's site raises."""
+
         def check(target: str) -> None:
             if self._wrapper.wall_url and re.search(self._wrapper.wall_url, target):
                 raise _wall(target)
@@ -57,24 +61,25 @@ class DirectoryPages:
                 raise LeftDirectory(target)
             self._fetcher.slow_down(target, self._delay)
 
-        self._fetcher.slow_down(url, self._delay)  # a directory may have moved, or spread over several hosts
+        self._fetcher.slow_down(url, self._delay)  # A directory may use several hosts, and each gets the delay.
         response = await self._fetcher.get(url, check=check)
         if response.status in GONE:
             raise PageGone(Message("site.http", status=response.status))
         return as_page(response)
 
     async def detail(self, url: str, stay_on: Document) -> Document:
+        """Fetches a detail page, and renders it if it needs scripts and a browser is available."""
         page = await self.get(url, stay_on)
         if self._may_render and not self._browser.missing and needs_scripts(read_page(page)):
             page = await self._browser.render(page, self._fetcher.download)
         return read_page(page)
 
     async def list_pages(self, page: Page, gaps: Gaps) -> AsyncGenerator[ListPage, None]:
-        """The page, and where a button loads more, the page again after each click."""
+        """Yields the page with its entries and, if it has a "load more" button, again after each click."""
         listed = self._read(page)
         self._is_static |= bool(listed.entries)
         is_drawn_by_script = not (self._is_static or letter_index(listed.document)) and has_program(read_page(page))
-        is_barred = not listed.entries and is_challenge(listed.document)  # a browser might get round it
+        is_barred = not listed.entries and is_challenge(listed.document)  # A captcha is reported, never rendered.
         if is_barred or not self._may_render or not (is_drawn_by_script or listed.pagination.button):
             yield listed
         elif self._browser.missing:
@@ -90,29 +95,30 @@ class DirectoryPages:
                     listed = self._read(await tab.click(listed.pagination.button.element))
                     yield listed
 
-    def refuse_wall_text(self, document: Document) -> None:
-        """For a page that lacks what it should hold."""
+    def raise_on_wall_text(self, document: Document) -> None:
+        """Raises if a page that lacks its entries has the text of the wrapper's consent wall."""
         if self._wrapper.wall_text and re.search(self._wrapper.wall_text, squeeze(document.text)):
             raise _wall(document.url)
 
     @property
     def _may_render(self) -> bool:
-        # Scripts could get round a wall that is only meant to be reported.
+        # A consent wall must be reported, and a browser's scripts might bypass it.
         return not self._wrapper.wall_url
 
     def _is_new_challenge(self, document: Document) -> bool:
-        """A captcha that the first page has too belongs to some form of the site."""
+        """Whether the page has a captcha that the first page lacked. One on every page belongs to some form."""
         found = is_challenge(document)
-        if self._has_captcha_anyway is None:
-            self._has_captcha_anyway = found
-        return found and not self._has_captcha_anyway
+        if self._first_page_has_captcha is None:
+            self._first_page_has_captcha = found
+        return found and not self._first_page_has_captcha
 
     def _read(self, page: Page) -> ListPage:
+        """Recognises the page's entries. A captcha's page has none, and a consent wall raises."""
         listed = self.reader.read(read_page(page))
         if self._is_new_challenge(listed.document) and not shows_companies(listed.entries):
-            listed.entries = []  # what was taken for a list is the rest of a captcha's page
+            listed.entries = []  # These were parts of the captcha's page, and no list.
         if not listed.entries:
-            self.refuse_wall_text(listed.document)
+            self.raise_on_wall_text(listed.document)
         return listed
 
 

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from w3lib.url import url_query_parameter
+from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from ....errors import FirmyError
 from ....extraction.reading.document import Document
@@ -14,26 +14,26 @@ from ....fetching.failures import FetchError, RobotsRefusal
 from ....items import Lead
 from ....messages import Message
 from ..elements import link_url, owns
-from ..list_pages import NOT_COMPANIES, ListPage, numbered_page
+from ..list_pages import NOT_COMPANIES, STALE_KEY, ListPage
 from ..pagination.labelling import letter_index
 from . import endings
-from .entries import Cards, DirectoryEntries
-from .gaps import Gaps
-from .novelty import entry_keys, page_fingerprint
+from .entries import DirectoryEntries
 from .pages import DirectoryPages, PageGone
-from .progress import ListProgress
+from .progress import Cards, Gaps, ListProgress, entry_keys, page_fingerprint
 
 logger = logging.getLogger(__name__)
 
-EMPTY_ATTEMPTS = 3
-COMPLETE = 0.95  # of the announced total; a list that gives less is worth more requests
+EMPTY_ATTEMPTS = 3  # requests for a list page that arrives with no entries
+NEARLY_COMPLETE = 0.95  # A list that gives a smaller share of its announced total is read again in parts.
 
-# From a list's first page: the lists below it, and the same list in smaller parts.
+# Takes a list's first page, and returns the URLs of its subcategories and of the same list divided by place.
 Divisions = Callable[[Document], tuple[list[str], list[str]]]
 
 
 @dataclass(frozen=True, slots=True)
 class WalkOptions:
+    """The spider arguments `pages`, `details` and `partial`."""
+
     max_pages: int | None = None
     all_details: bool = False
     partial: bool = False
@@ -51,47 +51,49 @@ class Paging:
         self._has_one_start = has_one_start
         self._known: set[int] = set()  # keys of entries, in the whole run
         self._seen: set[int] = set()  # keys of entries, pages and addresses, in the current list
-        self._stale: set[str] = set()
+        self._stale: set[str] = set()  # the wrapper's keys that were already reported as not matching
 
-    def has_room(self, progress: ListProgress) -> bool:
+    def is_within_limit(self, progress: ListProgress) -> bool:
+        """Whether `pages=` allows one more page of this list."""
         return self._max_pages is None or self.pages_read.get(progress.start, 0) < self._max_pages
 
-    def forget_list(self) -> None:
+    def start_new_list(self) -> None:
         self._seen.clear()
 
     async def read_next(self, progress: ListProgress) -> AsyncIterator[Lead]:
+        """Fetches the list's next page, yields the leads of its new entries and updates `progress`."""
         url, progress.next = progress.next or "", None
         self._seen.update([hash(url), progress.first_page, progress.last_page])
         try:
             for _ in range(EMPTY_ATTEMPTS):
                 page, pages_before = await self._pages.get(url), progress.pages
                 if self._wrapper.entry_number(page.url):
-                    yield self.entries.lone_lead(read_page(page))
+                    yield self.entries.lead_of_detail_page(read_page(page))
                     return
                 async with aclosing(self._pages.list_pages(page, self.gaps)) as steps:
                     async for listed in steps:
                         cards = self.entries.cards(listed)
-                        if (new := self._take(progress, listed, cards)) is None:
+                        if (new := self._record_page(progress, listed, cards)) is None:
                             break
                         for lead in await self.entries.leads(listed, new):
                             yield lead
                         self._find_next(progress, listed)
-                        if not self.has_room(progress):
+                        if not self.is_within_limit(progress):
                             progress.shows_more |= listed.pagination.button is not None
                             break
                 if listed.entries and progress.pages == pages_before:
                     self._on_repeated_page(progress, url, page.url != url, page_fingerprint(cards))
                 if listed.entries or progress.pages > pages_before or self._may_be_empty(progress, listed.document):
                     return
-                if endings.is_challenge(listed.document):  # asking again would be rude
+                if endings.is_challenge(listed.document):  # A page that asks for a captcha is not requested again.
                     self._on_unread_page(progress, url, Message("directory.captcha"))
                     return
             self._on_empty_page(progress, url)
         except FetchError as error:
             self._on_failure(progress, url, error)
 
-    def _take(self, progress: ListProgress, page: ListPage, cards: Cards) -> Cards | None:
-        """Counts a page in, and gives the entries that are new to the run. None if it adds nothing to its list."""
+    def _record_page(self, progress: ListProgress, page: ListPage, cards: Cards) -> Cards | None:
+        """Adds a page to `progress` and returns the cards that are new to the run, or None if it is a repeat."""
         document = page.document
         if not progress.pages:
             progress.below, progress.parts = self._divisions(document)
@@ -100,9 +102,7 @@ class Paging:
         if progress.total is None:
             progress.total = endings.announced_total(page, self._wrapper)
         for name in sorted(set(page.stale) - self._stale):
-            logger.warning(
-                "The wrapper's `%s` no longer matches %s, so recognition takes its place.", name, document.url
-            )
+            logger.warning("%s", STALE_KEY.format(key=name, url=document.url))
         self._stale.update(page.stale)
         keyed = zip(entry_keys(cards, self._wrapper), cards, strict=True)
         fresh = {key: card for key, card in keyed if key not in self._seen}
@@ -120,10 +120,11 @@ class Paging:
         return new
 
     def _find_next(self, progress: ListProgress, page: ListPage) -> None:
+        """Sets the URL to read after this page, from the wrapper's page parameter or else from the pager."""
         document, url, others = page.document, page.pagination.next, page.pagination.pages
         progress.is_linked, progress.shows_more = page.pagination.is_next_sure, endings.shows_later_page(page)
         if self._wrapper.page_parameter:
-            url = numbered_page(document.url, self._wrapper.page_parameter)
+            url = _next_numbered_page(document.url, self._wrapper.page_parameter)
             progress.is_linked |= any(link_url(document, link.get("href")) == url for link in document.root.iter("a"))
             url = url if progress.is_linked or not progress.is_whole else None
         elif url and not owns(document, url):
@@ -137,7 +138,7 @@ class Paging:
         """Whether a page without entries is the list's end, an empty letter or a page of categories."""
         if progress.is_whole:
             return True
-        if progress.pages and not progress.is_linked:  # a guess may lead past the end
+        if progress.pages and not progress.is_linked:  # A guessed URL may lead past the end.
             return not progress.promises_more and not endings.is_challenge(document)
         if progress.pages or progress.is_letter:
             is_promised = progress.pages and progress.promises_more
@@ -145,16 +146,18 @@ class Paging:
         return bool(progress.letters or (progress.below and progress.total is None))
 
     def _on_repeated_page(self, progress: ListProgress, url: str, was_redirected: bool, content: int) -> None:
+        """Reports a linked page that only repeats earlier entries, unless that is how the list ends."""
         if progress.is_whole or not progress.is_linked:
             return
         # Many lists answer every number past their end with the last page.
-        is_clamped = progress.pages > 1 and content != progress.first_page
-        if was_redirected and (progress.promises_more or not is_clamped):
+        repeats_last_page = progress.pages > 1 and content != progress.first_page
+        if was_redirected and (progress.promises_more or not repeats_last_page):
             self._on_unread_page(progress, url, Message("directory.redirects_back"))
-        elif not is_clamped and not progress.promises_more:  # a broken promise is reported at the list's end
+        elif not repeats_last_page and not progress.promises_more:  # A shortfall is reported when the list ends.
             self.gaps.warn(Message("directory.repeats_first_page", url=url))
 
     def _on_empty_page(self, progress: ListProgress, url: str) -> None:
+        """Handles a page that still has no entries after all attempts."""
         if progress.is_linked or progress.is_letter:
             self._on_unread_page(progress, url, Message("directory.no_entries"))
         elif progress.pages or not progress.below:
@@ -162,6 +165,7 @@ class Paging:
             self._skip_page(progress, url)
 
     def _on_failure(self, progress: ListProgress, url: str, error: FetchError) -> None:
+        """Handles a failed request. A missing page is no fault past the list's end, or for an empty search."""
         if isinstance(error, RobotsRefusal):
             if not self.pages_read:
                 raise error
@@ -177,15 +181,23 @@ class Paging:
             self.gaps.warn(Message("directory.list_gone", url=url, cause=error))
 
     def _on_unread_page(self, progress: ListProgress, url: str, why: object) -> None:
-        if self._has_one_start and not self.pages_read and not progress.is_letter:  # there is nothing to take
+        """Fails the run for a page that should have entries or, with `partial=yes`, skips the page."""
+        if self._has_one_start and not self.pages_read and not progress.is_letter:  # No partial result exists yet.
             raise FirmyError(Message("directory.unread_page", url=url, cause=why))
         self.gaps.unread_page(url, why, self.pages_read.get(0) if self._has_one_start else None)
         progress.shows_more = False
         self._skip_page(progress, url)
 
     def _skip_page(self, progress: ListProgress, url: str) -> None:
+        """Goes on to the page after an unread one. Two unread pages in a row end the list."""
         progress.gaps += 1
         if progress.gaps == 1:
             parameter = self._wrapper.page_parameter
-            progress.next = numbered_page(url, parameter) if parameter else progress.spare
+            progress.next = _next_numbered_page(url, parameter) if parameter else progress.spare
             progress.is_linked = not parameter
+
+
+def _next_numbered_page(url: str, parameter: str) -> str:
+    """Returns the URL with the page number in its query raised by one."""
+    number = url_query_parameter(url, parameter) or "1"
+    return add_or_replace_parameter(url, parameter, str(int(number) + 1 if number.isdecimal() else 2))

@@ -1,4 +1,4 @@
-"""Writes down as selectors what was recognised on a page."""
+"""Derives a wrapper's selectors from the entries that were recognised on a page."""
 
 import re
 from collections import Counter
@@ -6,28 +6,32 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
-from ....extraction.reading.document import Document, Element
-from ..elements import EntryElements, link_url, pattern
-from ..entries.entry import Entry
-from ..entries.websites import listed_website
-from ..recognition.repeats import spans_from
+from ...extraction.reading.document import Document, Element
+from .elements import EntryElements, link_url, pattern
+from .entries.entry import Entry
+from .entries.websites import listed_website
+from .recognition.repeats import spans_from
 from .wrapper import Selectors, select_elements, select_values
 
-STABLE_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")  # a digit makes it one entry's, or one release's
-SAMPLE = 30
+STABLE_NAME = re.compile(
+    r"[A-Za-z][A-Za-z_-]*"
+)  # A class or id with a digit tends to vary between entries or releases.
+COMPARED_ENTRIES = 30
+MOST_STEPS = 8  # in the selector of an entry
+MOST_TRIED = 8  # selectors for one field
 
 
-def entry_selector(document: Document, spans: list[EntryElements]) -> str | None:
-    """The shortest selector that gives these records and little else: an advert or a header may match as well."""
-    heads = [span[0] for span in spans]
-    if heads[0].getroottree().getroot() is not document.root:  # they were made of plain lines
+def entry_selector(document: Document, cards: list[EntryElements]) -> str | None:
+    """Returns the CSS selector that matches all the cards and the fewest other elements, if there is one."""
+    heads = [card[0] for card in cards]
+    if heads[0].getroottree().getroot() is not document.root:  # Entries made of plain lines have no elements.
         return None
     wanted = set(heads)
-    best, fewest = None, len(heads) // 4 + 2
+    best, fewest = None, len(heads) // 4 + 2  # The selector must match fewer other elements than this.
     for selector in _head_selectors(heads):
         found = select_elements(document.root, selector)
         if wanted <= set(found) and (extra := len(found) - len(heads)) < fewest:
-            if len(spans[0]) == 1 or spans_from(found)[found.index(heads[0])] == spans[0]:
+            if len(cards[0]) == 1 or spans_from(found)[found.index(heads[0])] == cards[0]:
                 best, fewest = selector, extra
             if not fewest:
                 break
@@ -35,8 +39,8 @@ def entry_selector(document: Document, spans: list[EntryElements]) -> str | None
 
 
 def card_selectors(document: Document, entries: list[Entry]) -> Selectors:
-    """Only for the fields where one selector gives what recognition gave, for every entry."""
-    entries = entries[:SAMPLE]
+    """Returns a selector for the name, link and website, where one gives the recognised value in every card."""
+    entries = entries[:COMPARED_ENTRIES]
     links = [(entry, link) for entry in entries for element in entry.elements for link in element.iter("a")]
     readers: dict[str, Callable[[str], str | None]] = {
         "name": str,
@@ -50,7 +54,9 @@ def card_selectors(document: Document, entries: list[Entry]) -> Selectors:
         ]
         if name == "name":
             holders = [entry.title.element for entry in entries if entry.title]
-        for selector, _ in Counter(choice for holder in holders for choice in _part_selectors(holder)).most_common(8):
+        for selector, _ in Counter(choice for holder in holders for choice in _part_selectors(holder)).most_common(
+            MOST_TRIED
+        ):
             values = (
                 next(map(read, select_values(document, entry.elements, name, [selector])), None) for entry in entries
             )
@@ -61,10 +67,13 @@ def card_selectors(document: Document, entries: list[Entry]) -> Selectors:
 
 
 def _head_selectors(heads: list[Element]) -> Iterator[str]:
-    """From the records upwards. A bare tag is no selector to keep, since other pages have other uses for it."""
+    """Yields selectors for the cards' first elements, each with one more ancestor than the last.
+
+    A path of bare tags is skipped, because other pages use the same tags for other things.
+    """
     steps: list[str] = []
     level = heads
-    while level and len(steps) < 8:
+    while level and len(steps) < MOST_STEPS:
         steps.insert(0, _step(level))
         if re.search(r"[.#]", path := " > ".join(steps)) or steps[0] in ("body", "main", "table", "dl"):
             yield path
@@ -76,6 +85,7 @@ def _head_selectors(heads: list[Element]) -> Iterator[str]:
 
 
 def _part_selectors(element: Element) -> Iterator[str]:
+    """Yields selectors for an element inside a card: by itself, by its parent and by its table column."""
     yield (own := _step([element]))
     for ancestor in islice(element.iterancestors(), 1):
         yield f"{_step([ancestor])} > {own}"
@@ -84,7 +94,7 @@ def _part_selectors(element: Element) -> Iterator[str]:
 
 
 def _step(elements: list[Element]) -> str:
-    """The tag with the id or the class that all the elements have."""
+    """Returns one step of a selector: the elements' tag, with an id or a class that all of them have."""
     first = elements[0]
     tag = str(first.tag) if re.fullmatch(r"[a-z][a-z0-9-]*", str(first.tag)) else "*"
     if len(elements) == 1 and STABLE_NAME.fullmatch(first.get("id", "")):

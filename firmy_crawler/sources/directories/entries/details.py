@@ -12,23 +12,30 @@ from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
 from ....text import fold, words
 from ..elements import HEADINGS, link_url, names_of, owns, pattern, url_folder
-from ..entries.entry import Entry
 from ..recognition.outline import NAVIGATION, TAG_PROMINENCE
 from ..recognition.repeats import spans_from
-from ..wrappers.wrapper import Wrapper, select_elements, select_values
+from ..wrapper import Wrapper, select_elements, select_values
+from .entry import Entry
+
+TITLE_EXTRA = 80  # characters that a title may have beyond twice the length of the name
 
 
 @dataclass(slots=True)
 class Detail:
+    """The part of a detail page that is about its entry."""
+
     document: Document
     name: str
-    scope: Element  # a copy, with no other entry and none of the page's furniture
-    selected: dict[str, list[str]]
-    is_stale: bool  # the wrapper has selectors for it, and they did not match
+    scope: Element  # a copy of the page without other entries, menus and the footer
+    selected: dict[str, list[str]]  # what the wrapper's selectors matched, by field
+    is_stale: bool  # the wrapper's selectors for a detail page did not match
 
 
 def read_detail(document: Document, entry: Entry, wrapper: Wrapper, other_links: set[str]) -> Detail | None:
-    """None for a page that is not about the entry, such as a login form or an empty page sent as a success."""
+    """Returns the part of the page that is about the entry, or None for a page such as a login form.
+
+    `other_links` holds the detail links of the list's entries.
+    """
     selectors = dict(wrapper.detail)
     scopes = [scope for selector in selectors.pop("scope", ()) for scope in select_elements(document.root, selector)]
     selected = {name: select_values(document, [document.root], name, chosen) for name, chosen in selectors.items()}
@@ -49,14 +56,14 @@ def read_detail(document: Document, entry: Entry, wrapper: Wrapper, other_links:
 
 
 def _title(document: Document, root: Element, name: str) -> Element | None:
-    """The element that names the entry. With no name to go by, the page's first heading."""
+    """Returns the element that shows the entry's name or, if the name is unknown, the first `h1`."""
     if not name:
         return next(root.iter("h1"), None)
     wanted = set(words(core_name(name)))
     plain = (element for element in root.iter("*") if not len(element) and element.tag not in ("a", "script"))
     for element in chain(root.iter("h1"), root.iter("h2", "h3", "h4"), plain):
         text = visible_text(document, element)
-        if 0 < len(text) < 2 * len(name) + 80 and (wanted <= set(words(text)) or same_name(text, name)):
+        if 0 < len(text) < 2 * len(name) + TITLE_EXTRA and (wanted <= set(words(text)) or same_name(text, name)):
             return element
     return None
 
@@ -68,7 +75,7 @@ def _is_navigation(element: Element) -> bool:
 
 
 def _other_entry(document: Document, link: Element, wrapper: Wrapper, known: set[str]) -> str | None:
-    """The address of the other entry that a link leads to. A bare "next" or "back" shows nothing of one."""
+    """Returns the URL of the other entry that a link leads to. A bare "next" or "back" link does not count."""
     url = link_url(document, link.get("href"))
     if (
         not url
@@ -83,7 +90,11 @@ def _other_entry(document: Document, link: Element, wrapper: Wrapper, known: set
 
 
 def _cards_around(document: Document, links: dict[Element, str], kept: set[Element]) -> list[Element]:
-    """For each link, the largest element that leads to no other entry, with what runs on from it."""
+    """Returns the elements of the other entries' cards, given the links to those entries.
+
+    A card is the largest element that links to only one entry, with the siblings that belong to it. No card includes an
+    element of `kept`.
+    """
     leads_to: dict[Element | None, str | None] = {}
     for link, url in links.items():
         for element in takewhile(lambda element: element not in kept, [link, *link.iterancestors()]):
@@ -107,7 +118,7 @@ def _cards_around(document: Document, links: dict[Element, str], kept: set[Eleme
 
 
 def _other_sections(document: Document, root: Element, kept: set[Element]) -> list[Element]:
-    """A heading such as "Similar companies", with what it heads."""
+    """Returns the headings such as "Similar companies", and the elements under them."""
     found = []
     for heading in root.iter(*HEADINGS):
         if heading not in kept and pattern("text", "others").search(fold(visible_text(document, heading))):

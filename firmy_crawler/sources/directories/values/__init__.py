@@ -1,1 +1,0 @@
-"""Takes an entry's contacts and other values from its card and its detail page."""

@@ -1,0 +1,139 @@
+"""A wrapper: a small TOML file of selectors for one directory. Whatever it leaves out is recognised."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import tomli_w
+from lxml.builder import E
+
+from ...errors import FirmyError
+from ...extraction.reading.document import Document, Element
+from ...extraction.reading.page import visible_text
+from .elements import EntryElements
+
+Selectors = dict[str, list[str]]  # by field; the first selector that matches counts
+
+CONTACT_FIELDS = {"website", "address", "phones", "emails", "company_in", "data_box"}
+ENTRY_FIELDS = CONTACT_FIELDS | {"name", "categories", "rating", "rating_count"}
+FIELDS = {"card": ENTRY_FIELDS | {"link"}, "detail": ENTRY_FIELDS | {"scope"}}
+URL_FIELDS = ("link", "website", "next")
+PATTERNS = ("entry_url", "total", "wall_url", "wall_text")
+KINDS = {str: "text in quotes", int: "a whole number", dict: "a table"}
+HEADER = """# Selectors for one directory, for `-a wrapper=FILE`. Each is CSS or XPath, or a list to try in order.
+# Whatever is left out is recognised. The tables [card] and [detail] also take:
+# {fields}
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Wrapper:
+    entry: str = ""  # selects each entry, or its first element
+    span: int = 0  # the usual number of elements in an entry that is a run of siblings
+    next: str = ""  # selects the link to the next page
+    page_parameter: str = ""  # the query parameter that counts pages from 1
+    directory: str = ""  # the prefix of the id of an entry with no site
+    entry_url: str = ""  # a pattern for a detail page's path, with a group for the entry's number
+    total: str = ""  # a pattern for the announced number of entries, with a group for the number
+    wall_url: str = ""  # patterns for a consent wall's URL and text
+    wall_text: str = ""
+    card: Selectors = field(default_factory=dict)
+    detail: Selectors = field(default_factory=dict)
+
+    def entry_number(self, url: str) -> str | None:
+        """Returns the entry's number in the URL of a detail page, or None for any other URL."""
+        found = self.entry_url and re.search(self.entry_url, urlsplit(url)._replace(scheme="", netloc="").geturl())
+        return found[1] if found else None
+
+
+def load_wrapper(path: Path) -> Wrapper:
+    try:
+        return wrapper_from(tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig")), str(path))
+    except (OSError, ValueError) as error:
+        raise FirmyError(f"Cannot read the wrapper {path}, which should be TOML in UTF-8: {error}") from error
+
+
+def wrapper_from(data: dict[str, Any], source: str) -> Wrapper:
+    """Validates parsed TOML and returns it as a wrapper. `source` names the file in error messages."""
+
+    def check(is_right: object, problem: str) -> None:
+        if not is_right:
+            raise FirmyError(f"In the wrapper {source}, {problem}.")
+
+    values = dict(data)
+    for key, value in data.items():
+        keys = [known.name for known in fields(Wrapper)]
+        check(key in keys, f"`{key}` is not one of the keys {', '.join(keys)}")
+        kind = type(getattr(Wrapper(), key))
+        check(isinstance(value, kind), f"`{key}` must be {KINDS[kind]}")
+        if key in FIELDS:
+            values[key] = {name: given if isinstance(given, list) else [given] for name, given in value.items()}
+            for name, selectors in values[key].items():
+                check(name in FIELDS[key], f"`{name}` in [{key}] is not one of {', '.join(sorted(FIELDS[key]))}")
+                for selector in selectors:
+                    check(_is_selector(selector), f"{selector!r} for `{name}` is neither CSS nor XPath")
+        elif key in PATTERNS:
+            groups = _groups_in(value)
+            check(groups is not None, f"`{key}` is not a regular expression")
+            check(groups or key.startswith("wall") or not value, f"`{key}` needs a group in brackets around the number")
+        elif key in ("entry", "next") and value:
+            check(_is_selector(value), f"{value!r} for `{key}` is neither CSS nor XPath")
+    return Wrapper(**values)
+
+
+def wrapper_text(wrapper: Wrapper) -> str:
+    """Returns the wrapper as the text of a TOML file."""
+    values = {key.name: value for key in fields(Wrapper) if (value := getattr(wrapper, key.name))}
+    for key in FIELDS.keys() & values.keys():
+        values[key] = {name: given[0] if len(given) == 1 else given for name, given in values[key].items()}
+    return HEADER.format(fields=", ".join(sorted(ENTRY_FIELDS))) + tomli_w.dumps(values)
+
+
+def select(element: Element, selector: str) -> list[Any]:
+    """Returns what a CSS or XPath selector matches: elements, or strings for text and attributes."""
+    from parsel import Selector  # slow to import, and most lists are read with no wrapper
+
+    scope = Selector(root=element, type="html")
+    is_xpath = selector.startswith(("/", "./", "(", "@")) or selector == "."
+    return [match.root for match in (scope.xpath(selector) if is_xpath else scope.css(selector))]
+
+
+def select_elements(element: Element, selector: str) -> list[Element]:
+    return [match for match in select(element, selector) if isinstance(match, Element)]
+
+
+def select_values(document: Document, card: EntryElements, name: str, selectors: list[str]) -> list[str]:
+    """Returns the distinct values of the field `name` in the card, by the first selector that matches."""
+    for selector in selectors:
+        matches = (match for element in card for match in select(element, selector))
+        if values := [value for match in matches if (value := _value(document, match, name in URL_FIELDS))]:
+            return list(dict.fromkeys(values))
+    return []
+
+
+def _value(document: Document, match: object, is_url: bool) -> str:
+    """Returns a match as a string. An element gives its text, or its link's `href` if the field is a URL."""
+    if not isinstance(match, Element):
+        return " ".join(str(match).split())
+    link = next(match.iter("a"), match) if is_url else None
+    return (link is not None and link.get("href")) or visible_text(document, match)
+
+
+def _is_selector(selector: object) -> bool:
+    from cssselect import SelectorError
+
+    try:
+        return isinstance(selector, str) and select(E.p(), selector) is not None
+    except (SelectorError, ValueError):
+        return False
+
+
+def _groups_in(pattern: str) -> int | None:
+    """Returns the number of groups in a regular expression, or None if it is invalid."""
+    try:
+        return re.compile(pattern).groups
+    except re.error:
+        return None
