@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from .extraction.reading.document import Document
     from .extraction.scoring.options import Option
 
-# Why an outcome may not be the last word: nothing answered; a candidate could not be read; a search had nothing
-# to try; our code failed on the site.
+# Why a stored outcome is worth a retry. `silent`: nothing answered. `unread`: a candidate site could not be read.
+# `unasked`: a search had nothing to try. `crashed`: our code failed on the site.
 Doubt = Literal["silent", "unread", "unasked", "crashed"]
 
 
@@ -35,7 +35,7 @@ class Wanted:
 
 @dataclass(slots=True)
 class Lead:
-    """A reason to visit a site: an entry of a directory or a row of the user's list."""
+    """A company that discovery found: an entry of a directory or a row of the user's list."""
 
     website: str | None  # a URL or a bare host; None where the entry or row names no site
     listing: Listing | None = None
@@ -52,7 +52,7 @@ class Page:
 
 
 def address_order(page: Page) -> tuple[int, str]:
-    """Crawled and saved pages are both sorted by this, so that they give the same record."""
+    """Returns the key that crawled and saved pages are both sorted by, so that they give the same record."""
     return len(page.url), page.url
 
 
@@ -67,14 +67,14 @@ class Site:
     crawled_at: str | None = None
     status: Status = "ok"
     status_detail: str | None = None
-    queued_as: str | None = field(default=None, repr=False)  # in a run: the entry of the queue that it settles
+    queued_as: str | None = field(default=None, repr=False)  # in a run: the id of its entry in the queue
     doubt: Doubt | None = field(default=None, repr=False)
     wanted: Wanted | None = field(default=None, repr=False)  # set if it is only a candidate for this company's site
     questions: tuple[Question, ...] = field(default=(), repr=False)  # the user's own, for `company.answers`
     followed: list[str] = field(default_factory=list, repr=False)  # links that led to `pages` under another URL
 
     candidates: list[Candidate] = field(default_factory=list, repr=False)
-    country: Evidence | None = field(default=None, repr=False)  # of its operator, and the sign that shows it
+    country: Evidence | None = field(default=None, repr=False)  # the company's, with the evidence for it
     options: list[Option] | None = field(default=None, repr=False)  # the candidates, grouped by value and scored
     company: Company | None = field(default=None, repr=False)
     found_by: str | None = field(default=None, repr=False)  # what proves that a candidate is the wanted site

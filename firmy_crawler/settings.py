@@ -1,4 +1,4 @@
-"""Scrapy's settings. `-s NAME=VALUE` changes one for a crawl; docs/crawling.md and docs/scrapy.md explain them."""
+"""Scrapy's settings. `-s NAME=VALUE` changes one for a crawl; the manual's reference explains them."""
 
 from .fetching.defaults import *  # noqa: F403
 

@@ -1,4 +1,4 @@
-"""What our pipelines share."""
+"""The base class of our pipelines."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from firmy_crawler.items import Site
 
 
 class SitePipeline:
-    """Works on a `Site`, and passes finished records and other spiders' items by."""
+    """A pipeline that works on a `Site`, and passes on finished records and other spiders' items unchanged."""
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, Site):

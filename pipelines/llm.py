@@ -1,23 +1,18 @@
 """Stage 7, with `-a llm=NAME`: a language model reads the site's digest as a second reader."""
 
-import asyncio
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.exceptions import NotConfigured
 
 from firmy_crawler.enrichment.llm.digest import digest_of
 from firmy_crawler.enrichment.llm.reader import SecondReader
 from firmy_crawler.items import Site
-from firmy_crawler.runs.conveyor import Conveyor
 from firmy_crawler.runs.spider import RunSpider
-
-POLL_SECONDS = 0.5
 
 
 class LlmPipeline:
-    def __init__(self, reader: SecondReader, conveyor: Conveyor) -> None:
-        self._conveyor = conveyor
+    def __init__(self, reader: SecondReader) -> None:
         self._reader = reader
 
     @classmethod
@@ -28,18 +23,12 @@ class LlmPipeline:
         if not options.llm or options.nodes:  # scrapyd's nodes have the server's address themselves
             raise NotConfigured
         limit = options.llm_tokens and options.llm_tokens // options.shard.count
-        return cls(SecondReader(options.llm, limit, options.store), spider.conveyor)
+        return cls(SecondReader(options.llm, limit, options.store))
 
     async def process_item(self, item: Any) -> Any:
         # A guessed site that did not prove to be the wanted company's gets no record, so it is not worth a request.
         if isinstance(item, Site) and item.company and (item.found_by or not item.wanted):
-            reading = asyncio.create_task(self._reader.read(item.company, digest_of(item)))
-            while not (await asyncio.wait([reading], timeout=POLL_SECONDS))[0]:
-                # Scrapy waits for every item before it stops. The site stays in the queue for a continued run.
-                if self._conveyor.is_closing():
-                    reading.cancel()
-                    raise DropItem("the run is stopping", log_level="DEBUG")
-            reading.result()
+            await self._reader.read(item.company, digest_of(item))
         return item
 
     async def close_spider(self) -> None:

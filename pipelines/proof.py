@@ -1,4 +1,4 @@
-"""Stage 6, for a site that is only a candidate for a row with no website: whether it proves to be that company's."""
+"""Stage 6: tests whether a site that was found by a search proves to be the wanted company's."""
 
 from itemadapter import ItemAdapter
 

@@ -1,4 +1,4 @@
-"""The last stage for a site: hands its record to the store, from which it comes back finished at the run's end."""
+"""The last stage for a site: gives its record to the store, from which the run's last phase reads it."""
 
 from typing import Self, cast
 
@@ -23,14 +23,14 @@ class StorePipeline(SitePipeline):
 
     def process_site(self, site: Site) -> None:
         fields = ItemAdapter(site)
-        # A site that is in no queue is from somebody's own spider, and a candidate without proof leaves no trace.
-        if fields["queued_as"] and (fields["found_by"] or not fields["wanted"]):
+        # A site that is in no queue comes from the user's own spider. A candidate without proof is not stored.
+        if site.queued_as and (site.found_by or not site.wanted):
             cast(RunSpider, self._crawler.spider).writer.add(
-                fields["queued_as"],
+                site.queued_as,
                 fields["company"],
                 public_text(site),
-                fields["pages"],
-                found_by=fields["found_by"],
-                doubt=fields["doubt"],
+                site.pages,
+                found_by=site.found_by,
+                doubt=site.doubt,
                 note_row=PrintedValues.of(site).note_row,
             )

@@ -23,7 +23,7 @@ class PlacesSpider(RunSpider):
         self._search = search_for(what, where, source)
 
     def input_digest(self) -> str:
-        """An update of the download leaves an unfinished run to be continued, with the places that it has."""
+        """Changes with the user's own file. An update of our download leaves an unfinished run to be continued."""
         if not self._is_own_file:
             return ""
         stat = self._search.path.stat()

@@ -55,7 +55,7 @@ class RegisterSpider(RunSpider):
         self._selection = self._select() if self._file.is_ready() else None
 
     def input_digest(self) -> str:
-        """An update of the download leaves an unfinished run to be continued, with the firms that it has."""
+        """Changes with the user's own file. An update of our download leaves an unfinished run to be continued."""
         return self._file.source_version()
 
     async def discover(self) -> AsyncIterator[Lead]:
@@ -82,6 +82,7 @@ class RegisterSpider(RunSpider):
             yield lead
 
     def _select(self) -> tuple[Search, Counts]:
+        """Returns the search of the register and its counts. Raises if so large a selection needs `confirm=yes`."""
         from firmy_crawler.sources.register.search import Search
 
         search = Search(self._file.path, self._criteria)

@@ -34,6 +34,7 @@ class SitesSpider(RunSpider):
         return digest + (" find=no" if digest and not self.options.find else "")
 
     def may_be_local(self, host: str) -> bool:
+        """The user may list a local site on purpose."""
         return can_be_named(host)
 
     async def discover(self) -> AsyncIterator[Lead]:

@@ -1,10 +1,7 @@
 """Writes a run's records through Scrapy's feed settings, storages and exporters, and only if the run is whole."""
 
-import logging
-import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from copy import copy
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, Self
@@ -13,39 +10,110 @@ from itemadapter import ItemAdapter
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, ItemFilter
-from scrapy.settings import Settings
+from scrapy.extensions.feedexport import FeedSlot, FileFeedStorage, ItemFilter
+from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from ..errors import FirmyError
 from ..record import Company
+from ..scrapy_internals import FeedWriter, without_credentials
 from .cells import cell_text
 from .columns import headers_of, parse_choice
 from .formats.exporters import Exporter
 from .results import Exported, ExportRow, item_for
 from .staging import Appender, StagedFile, explained
 
-# A user's pipeline may return any Scrapy item in a record's place, such as a dict with fields of its own.
 
+class Feeds:
+    """All the outputs of a crawl. It is built at the start, so that a wrong one is refused before any request."""
 
-def row_with(row: ExportRow, item: Any) -> tuple[ExportRow, Any]:
-    """The row that shows this item, with unknown fields as further columns; and the item as JSON can take it."""
-    if isinstance(item, Company):
-        return (row if item is row.company else replace(row, company=item)), item
-    values = ItemAdapter(item).asdict()
-    before = ItemAdapter(row.company).asdict()
-    company = Company(row.company.id)
-    for name in before.keys() & values.keys():
-        # The record's own value where nothing changed, because its entries are objects and the item's are dicts.
-        setattr(company, name, getattr(row.company, name) if values[name] == before[name] else values[name])
-    added = {name: cell_text(value) for name, value in values.items() if name not in before}
-    return replace(row, company=company, cells=(row.cells or {}) | added), values
+    def __init__(
+        self,
+        spider: Spider,
+        columns: str | None = None,
+        language: str | None = None,
+        own_columns: str | None = None,
+        asked: Collection[str] = (),
+    ) -> None:
+        self._spider = spider
+        self._exported = Exported()
+        self._local: list[StagedFileStorage] = []
+        self._inputs: list[Path] = []
+        self._unstored = 0  # the items that were written to feeds which are not stored yet
+        settings, choice = spider.settings, parse_choice(columns, asked)
+        wanted = {settings["FEED_URI"]: {"format": settings["FEED_FORMAT"]}} if settings["FEED_URI"] else {}
+        shared = {"storages": self._local, "inputs": self._inputs}
+        self._feeds = [
+            _Feed(uri, options | shared, settings, choice, {"language": language, "own_columns": own_columns})
+            for uri, options in (wanted | settings.getdict("FEEDS")).items()
+        ]
+        self._names = without_credentials(", ".join(str(feed.uri) for feed in self._feeds))
+        try:
+            self._writer = FeedWriter(spider, {feed.uri: feed.options for feed in self._feeds}) if self._feeds else None
+        except NotConfigured:
+            raise FirmyError("An output's format or storage is not known; the log names it.") from None
 
+    def check(self, inputs: Collection[Path]) -> None:
+        """Raises if a local output cannot be written or is one of the `inputs`. Names with parameters are skipped."""
+        self._inputs += inputs
+        for storage in self._local:
+            if "%(" not in storage.path:
+                storage.check()
 
-# Scrapy's storage for local files, changed so that a file is replaced only by a whole feed.
+    def would_replace(self) -> bool:
+        """Returns whether an output would replace an existing file."""
+        return any(storage.replaces_a_file() for storage in self._local)
+
+    def single_file_exporters(self) -> list[type[Exporter]]:
+        """Returns the classes of our own exporters that are to write the whole run to one file."""
+        return [feed.exporter for feed in self._feeds if issubclass(feed.exporter, Exporter) and not feed.in_batches]
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Starts the feeds. A local file that `finish` has not stored by the end of the block stays as it was."""
+        self._spider.crawler.signals.connect(self._note_stored, signals.feed_slot_closed)
+        try:
+            with self._writer.opened() if self._writer else nullcontext():
+                yield
+        finally:
+            for storage in self._local:
+                storage.staging.discard()
+
+    def write(self, row: ExportRow, item: Any) -> None:
+        """Writes a row to each feed in that feed's form. `item` is what the pipelines made of the row's record."""
+        row, record = _row_with_item(row, item)
+        if not row.repeated:
+            self._exported.count(row.company)
+        for feed in self._feeds:
+            routed = item_for(feed.exporter, row)
+            if self._writer and routed and feed.users_filter.accepts(item):
+                feed.has_turn = True
+                with explained(self._names):
+                    as_returned = routed is row.company and not feed.needs_company
+                    self._writer.write(record if as_returned else routed)
+                feed.has_turn = False
+                self._unstored += 1
+
+    async def finish(self) -> Exported:
+        """Stores the feeds and returns the counts of what was written. Raises if any feed failed."""
+        if self._writer:
+            await self._writer.store()
+            for error in self._writer.errors:
+                raise error if isinstance(error, FirmyError) else FirmyError(f"Cannot write {self._names}: {error!r}")
+        if self._unstored:
+            raise FirmyError(f"Cannot write {self._names}: an exporter failed, and the log says why.")
+        return self._exported
+
+    def _note_stored(self, slot: FeedSlot) -> None:
+        """Notes the items and the name of a feed or a batch that Scrapy has finished."""
+        self._unstored -= slot.itemcount
+        name = slot.storage.path if isinstance(slot.storage, StagedFileStorage) else slot.uri
+        self._exported.files.append(without_credentials(name))
 
 
 class StagedFileStorage(FileFeedStorage):
+    """Scrapy's storage for local files, changed so that a file is replaced only by a whole feed."""
+
     @classmethod
     def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]) -> Self:
         exporter = crawler.settings.getwithbase("FEED_EXPORTERS")[feed_options["format"]]
@@ -64,6 +132,7 @@ class StagedFileStorage(FileFeedStorage):
         return not self._appends and self.staging.path.is_file()
 
     def check(self) -> None:
+        """Raises if the file cannot be written, is one of the inputs, or cannot be added to in this format."""
         path = self.staging.path
         if self._appends and not self._appender and path.is_file():
             raise FirmyError(f"Cannot add to {path} in this format. Replace it with -O, or name another file.")
@@ -77,110 +146,30 @@ class StagedFileStorage(FileFeedStorage):
         self.staging.commit()
 
 
+def _row_with_item(row: ExportRow, item: Any) -> tuple[ExportRow, Any]:
+    """Returns the row that shows what a pipeline returned, and that item in a form that JSON can take.
+
+    A pipeline may return any Scrapy item in a record's place. Its unknown fields become further columns.
+    """
+    if isinstance(item, Company):
+        return (row if item is row.company else replace(row, company=item)), item
+    values = ItemAdapter(item).asdict()
+    before = ItemAdapter(row.company).asdict()
+    company = Company(row.company.id)
+    for name in before.keys() & values.keys():
+        # The record's own value where nothing changed, because its entries are objects and the item's are dicts.
+        setattr(company, name, getattr(row.company, name) if values[name] == before[name] else values[name])
+    added = {name: cell_text(value) for name, value in values.items() if name not in before}
+    return replace(row, company=company, cells=(row.cells or {}) | added), values
+
+
 def _appender(exporter: type, feed_options: dict[str, Any]) -> Appender | None:
-    """None where two feeds cannot be joined into one valid file."""
+    """Returns the function that adds a new feed to an existing file, or None if the two cannot make one valid file."""
     if not issubclass(exporter, Exporter) or not feed_options["item_export_kwargs"].get("include_headers_line", True):
         return Exporter.append
-    if "postprocessing" in feed_options:  # compressed, so the files can only be put end to end
+    if "postprocessing" in feed_options:  # It is compressed, so the files can only be put end to end.
         return Exporter.append if exporter.concatenable else None
     return exporter.append if exporter.appendable else None
-
-
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")  # which an FTP or S3 address may hold
-
-
-class Feeds:
-    """Built when a crawl starts, so that a wrong output is refused before any site is fetched.
-
-    Scrapy's `FeedExporter` does the writing. It is called, and not connected to the signals: it would store a feed
-    however the crawl ended, and could not give a table the user's rows.
-    """
-
-    def __init__(
-        self,
-        spider: Spider,
-        columns: str | None = None,
-        language: str | None = None,
-        own_columns: str | None = None,
-        asked: Collection[str] = (),
-    ) -> None:
-        self._spider = spider
-        self._exported = Exported()
-        self._local: list[StagedFileStorage] = []
-        self._inputs: list[Path] = []
-        self._unstored = 0
-        settings, choice = Settings(spider.settings), parse_choice(columns, asked)
-        wanted = {settings["FEED_URI"]: {"format": settings["FEED_FORMAT"]}} if settings["FEED_URI"] else {}
-        shared = {"storages": self._local, "inputs": self._inputs}
-        self._feeds = [
-            _Feed(uri, options | shared, settings, choice, {"language": language, "own_columns": own_columns})
-            for uri, options in (wanted | settings.getdict("FEEDS")).items()
-        ]
-        self._names = _CREDENTIALS.sub("", ", ".join(str(feed.uri) for feed in self._feeds))
-        settings.setdict({"FEEDS": {feed.uri: feed.options for feed in self._feeds}, "FEED_URI": None}, "cmdline")
-        crawler = copy(spider.crawler)  # whose own settings are frozen
-        crawler.settings = settings
-        try:
-            self._writer = FeedExporter(crawler) if self._feeds else None
-        except NotConfigured:
-            raise FirmyError("An output's format or storage is not known; the log names it.") from None
-
-    def check(self, inputs: Collection[Path]) -> None:
-        self._inputs += inputs
-        for storage in self._local:
-            if "%(" not in storage.path:
-                storage.check()
-
-    def would_replace(self) -> bool:
-        return any(storage.replaces_a_file() for storage in self._local)
-
-    def single_file_exporters(self) -> list[type[Exporter]]:
-        return [feed.exporter for feed in self._feeds if issubclass(feed.exporter, Exporter) and not feed.in_batches]
-
-    @contextmanager
-    def opened(self) -> Iterator[None]:
-        """A local file that has not been stored by the end of the block stays as it was."""
-        self._log = _FeedLog()
-        logger = logging.getLogger(FeedExporter.__module__)
-        logger.addFilter(self._log)
-        self._spider.crawler.signals.connect(self._stored, signals.feed_slot_closed)
-        try:
-            if self._writer:
-                self._writer.open_spider(self._spider)
-            yield
-        finally:
-            logger.removeFilter(self._log)
-            for storage in self._local:
-                storage.staging.discard()
-
-    def write(self, row: ExportRow, item: Any) -> None:
-        """`item` is what the pipelines made of the row's record."""
-        row, record = row_with(row, item)
-        if not row.repeated:
-            self._exported.count(row.company)
-        for feed in self._feeds:
-            routed = item_for(feed.exporter, row)
-            if self._writer and routed and feed.users_filter.accepts(item):
-                feed.has_turn = True
-                with explained(self._names):
-                    as_returned = routed is row.company and not feed.needs_company
-                    self._writer.item_scraped(record if as_returned else routed, self._spider)
-                feed.has_turn = False
-                self._unstored += 1
-
-    async def finish(self) -> Exported:
-        if self._writer:
-            await self._writer.close_spider(self._spider)
-        for error in self._log.errors:
-            raise error if isinstance(error, FirmyError) else FirmyError(f"Cannot write {self._names}: {error!r}")
-        if self._unstored:
-            raise FirmyError(f"Cannot write {self._names}: an exporter failed, and the log says why.")
-        return self._exported
-
-    def _stored(self, slot: FeedSlot) -> None:
-        self._unstored -= slot.itemcount
-        name = slot.storage.path if isinstance(slot.storage, StagedFileStorage) else slot.uri
-        self._exported.files.append(_CREDENTIALS.sub("", name))
 
 
 class _Feed:
@@ -190,12 +179,12 @@ class _Feed:
         self,
         uri: str | Path,
         options: dict[str, Any],
-        settings: Settings,
+        settings: BaseSettings,
         choice: list[str] | None,
         exporter_options: dict[str, str | None],
     ) -> None:
         self.uri = uri
-        self.has_turn = False
+        self.has_turn = False  # set while an item in this feed's form is being written
         self.users_filter: ItemFilter = load_object(options.get("item_filter", ItemFilter))(options)
         self.in_batches = bool(options.get("batch_item_count", settings.getint("FEED_EXPORT_BATCH_ITEM_COUNT")))
         form = options.get("format", Path(uri).suffix.removeprefix("."))
@@ -211,18 +200,3 @@ class _Feed:
 
     def accepts(self, item: Any) -> bool:
         return self.has_turn
-
-
-class _FeedLog(logging.Filter):
-    """`FeedExporter` only logs the error of a storage, and logs addresses with their passwords."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.errors: list[BaseException] = []
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        if record.exc_info and record.exc_info[1]:
-            self.errors.append(record.exc_info[1])
-            return False
-        record.msg, record.args = _CREDENTIALS.sub("", record.getMessage()), ()
-        return True

@@ -22,14 +22,15 @@ MIDDLEWARES = {
     f"{_OURS}.robots.RobotsMiddleware": 100,
     f"{_STOCK}.cookies.CookiesMiddleware": None,
     f"{_OURS}.session.CookiesMiddleware": 700,
-    # It would leave a full page that refreshes to another. site/forwarding.py follows those of empty pages.
+    # It would leave a full page that refreshes to another. site/entrances.py follows only those of empty pages.
     f"{_STOCK}.redirect.MetaRefreshMiddleware": None,
     f"{_STOCK}.httpcompression.HttpCompressionMiddleware": None,
     f"{_OURS}.compression.CompressionMiddleware": 590,
+    f"{_OURS}.site_limits.RedirectCheckMiddleware": 610,
     f"{_OURS}.certificates.CertificateCheckMiddleware": 890,
-    # Behind the cache at 900, so that a cached answer costs no wait and no look-up.
+    # These come after the cache at 900, so that a cached response costs no wait and no look-up.
     f"{_OURS}.certificates.CertificateNamesMiddleware": 910,
-    f"{_OURS}.pacing.PatienceMiddleware": 920,
+    f"{_OURS}.pacing.HostDelayMiddleware": 920,
     f"{_OURS}.private_addresses.AddressGuardMiddleware": 950,
     f"{_OURS}.pacing.AddressLimitMiddleware": 960,
 }
@@ -41,30 +42,8 @@ SWITCHES = {
     f"{_STOCK}.httpcompression.HttpCompressionMiddleware": "COMPRESSION_ENABLED",
 }
 
-
-def configure_downloads(settings: BaseSettings) -> None:
-    """For `Spider.from_crawler`. The defaults give way to the project's settings and to the command line."""
-    settings.setmodule(defaults, "addon")
-    if settings["DOWNLOAD_HANDLERS"].getpriority("https") == SETTINGS_PRIORITIES["project"]:
-        logger.warning("The project's DOWNLOAD_HANDLERS do not apply to this spider, which has its own.")
-    handlers = {"http": HANDLER, "https": HANDLER} | dict.fromkeys(["file", "data", "ftp", "s3"])
-    settings["DOWNLOAD_HANDLERS"].update(handlers, "spider")
-    # In the base, where -s DOWNLOADER_MIDDLEWARES adds to them and does not replace them.
-    settings["DOWNLOADER_MIDDLEWARES_BASE"].update(MIDDLEWARES, "spider")
-    for stock, switch in SWITCHES.items():
-        if settings.getdict("DOWNLOADER_MIDDLEWARES").get(stock, 0) is None:
-            settings.set(switch, False, settings.getpriority("DOWNLOADER_MIDDLEWARES") or "project")
-    # Scrapy's list names Twisted's errors too, which the handler never raises and which are slow to import.
-    settings.set("RETRY_EXCEPTIONS", ["scrapy.exceptions.DownloadFailedError"], "addon")
-    if settings.getbool("HTTPCACHE_ENABLED") and not closest_scrapy_cfg():
-        # With a settings module but no scrapy.cfg, Scrapy finds no data folder and drops the cache.
-        settings.set("HTTPCACHE_DIR", str(Path(".scrapy", settings["HTTPCACHE_DIR"]).absolute()), "cmdline")
-
-
-# Scrapy's settings that cannot work for our spiders, each with the reason or with what to use instead.
-
-
-REASONS = {
+# The names of Scrapy's settings that cannot work for our spiders, under the reason or what to use instead.
+UNSUPPORTED = {
     "the store keeps the queue, and the same command continues a run": "JOBDIR",
     "sites wait in the store, and `firmy schedule` spreads them over machines": (
         "SCHEDULER DUPEFILTER_CLASS DEPTH_PRIORITY"
@@ -80,8 +59,27 @@ REASONS = {
 }
 
 
+def configure_downloads(settings: BaseSettings) -> None:
+    """Adds our handler, middlewares and defaults. The project's settings and the command line override the defaults."""
+    settings.setmodule(defaults, "addon")
+    if settings["DOWNLOAD_HANDLERS"].getpriority("https") == SETTINGS_PRIORITIES["project"]:
+        logger.warning("The project's DOWNLOAD_HANDLERS do not apply to this spider, which has its own.")
+    handlers = {"http": HANDLER, "https": HANDLER} | dict.fromkeys(["file", "data", "ftp", "s3"])
+    settings["DOWNLOAD_HANDLERS"].update(handlers, "spider")
+    # Ours go in the base setting, so that -s DOWNLOADER_MIDDLEWARES adds to them and does not replace them.
+    settings["DOWNLOADER_MIDDLEWARES_BASE"].update(MIDDLEWARES, "spider")
+    for stock, switch in SWITCHES.items():
+        if settings.getdict("DOWNLOADER_MIDDLEWARES").get(stock, 0) is None:
+            settings.set(switch, False, settings.getpriority("DOWNLOADER_MIDDLEWARES") or "project")
+    # Scrapy's list names Twisted's errors too, which the handler never raises and which are slow to import.
+    settings.set("RETRY_EXCEPTIONS", ["scrapy.exceptions.DownloadFailedError"], "addon")
+    if settings.getbool("HTTPCACHE_ENABLED") and not closest_scrapy_cfg():
+        # With a settings module but no scrapy.cfg, Scrapy finds no data folder and drops the cache.
+        settings.set("HTTPCACHE_DIR", str(Path(".scrapy", settings["HTTPCACHE_DIR"]).absolute()), "cmdline")
+
+
 def refuse_unsupported(settings: BaseSettings) -> None:
-    """A setting of the whole project may be meant for its other spiders, so that gets only a warning."""
+    """Raises for a setting that cannot work. One from the project may be for its other spiders, and gets a warning."""
     if any(settings["DOWNLOAD_HANDLERS"].get(scheme) != HANDLER for scheme in ("http", "https")):
         raise FirmyError(
             "DOWNLOAD_HANDLERS cannot work for http and https with this spider: "
@@ -89,7 +87,7 @@ def refuse_unsupported(settings: BaseSettings) -> None:
         )
     problems = {
         name: reason
-        for reason, names in REASONS.items()
+        for reason, names in UNSUPPORTED.items()
         for name in names.split()
         if _is_changed(settings[name], vars(default_settings).get(name))
     }
@@ -103,4 +101,5 @@ def refuse_unsupported(settings: BaseSettings) -> None:
 
 
 def _is_changed(value: object, default: object) -> bool:
-    return str(value or 0) != str(default or 0)  # the command line gives text
+    """Returns whether a setting differs from its default. All empty values count as the same."""
+    return str(value or 0) != str(default or 0)  # The command line gives text.

@@ -1,4 +1,4 @@
-"""The settings of downloading. docs/crawling.md explains them."""
+"""The settings of downloading. The manual's reference explains them."""
 
 USER_AGENT = "firmy-crawler (reads companies' contact details; obeys robots.txt)"
 DEFAULT_REQUEST_HEADERS = {

@@ -8,18 +8,20 @@ from contextlib import suppress
 from ..messages import Message
 from .failures import OwnTrouble
 
-PER_SITE = 4  # connections over http and https, with and without www; or fewer, and a temporary file
-RESERVED = 56  # the store, the outputs, the browser and Python itself
-WINDOWS_SOCKETS = 512  # what its select() can watch
+FILES_PER_SITE = 4  # for http and https, with and without www; or fewer connections and a temporary file
+RESERVED_FILES = 56  # for the store, the outputs, the browser and Python itself
+WINDOWS_SOCKETS = 512  # as many as select() can watch there
 SHORTAGES = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.ENOSPC}
 
 
 def sites_that_fit(wanted: int) -> int:
-    """How many sites may be in progress, once the limit has been raised as far as they need and the system lets it."""
-    return max(1, min(wanted, (_raise_limit(RESERVED + 2 * PER_SITE * wanted) - RESERVED) // PER_SITE))
+    """Raises the limit on open files for `wanted` sites in progress, and returns how many of them it then allows."""
+    limit = _raise_limit(RESERVED_FILES + 2 * FILES_PER_SITE * wanted)
+    return max(1, min(wanted, (limit - RESERVED_FILES) // FILES_PER_SITE))
 
 
 def _raise_limit(wanted: int) -> int:
+    """Raises the limit on open files towards `wanted`, as far as the system permits, and returns the new limit."""
     if sys.platform == "win32":
         return WINDOWS_SOCKETS
     import resource
@@ -33,16 +35,17 @@ def _raise_limit(wanted: int) -> int:
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
 
 
-def shortage(error: BaseException) -> OwnTrouble | None:
+def as_shortage(error: BaseException) -> OwnTrouble | None:
+    """Returns the error to raise in this one's place if it means that the machine is out of files, memory or space."""
     if isinstance(error, OSError) and error.errno in SHORTAGES:
         return OwnTrouble(Message("site.out_of_resources", error=errno.errorcode[error.errno]))
     return None
 
 
-def present_shortage() -> OwnTrouble | None:
-    """For the system's resolver, which says that a name does not exist when it cannot open a socket."""
+def socket_shortage() -> OwnTrouble | None:
+    """Returns such an error if no socket can be opened now. The system's resolver reports that as an unknown name."""
     try:
         socket.socket().close()
     except OSError as error:
-        return shortage(error)
+        return as_shortage(error)
     return None

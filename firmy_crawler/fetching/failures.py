@@ -1,6 +1,6 @@
-"""Why a page could not be had. Each kind is a record's `status`, and its message the `status_detail` and `reason`.
+"""Why a page could not be fetched. Each kind gives a record's `status`, and its message the `status_detail`.
 
-Those of the download handler are Scrapy's exceptions too, so that middlewares know them.
+Those that the download handler raises are Scrapy's exceptions too, so that middlewares know them.
 """
 
 from scrapy.exceptions import (
@@ -40,7 +40,7 @@ class NoConnection(Unreachable, DownloadFailedError):
 
     def __init__(self, detail: str, ours: bool = False) -> None:
         super().__init__(detail)
-        self.ours = ours  # the error points at this machine's network, its name server or its proxy
+        self.ours = ours  # whether the error points at this machine's network, its name server or its proxy
 
 
 class NoSuchHost(NoConnection, CannotResolveHostError):
@@ -48,17 +48,19 @@ class NoSuchHost(NoConnection, CannotResolveHostError):
 
 
 class TooSlow(NoConnection, DownloadTimeoutError):
-    """The server took the connection, and then too long."""
+    """The server accepted the connection, and then took too long."""
 
 
 class OwnTrouble(NoConnection):
-    """Certainly not the site's fault, and so never its status: this machine has run out of something, or its proxy."""
+    """A fault of this machine or its proxy, such as a full disk. It is never stored as a site's status."""
 
     def __init__(self, detail: str) -> None:
         super().__init__(detail, ours=True)
 
 
 class NoWebsite(FetchError):
+    """The address leads to no site of its own, but to a parked domain, a host's page or a portal."""
+
     status: Status = "no_website"
 
 
@@ -71,6 +73,8 @@ class OtherCompany(NoWebsite):
 
 
 class Blocked(FetchError):
+    """The site turns robots away, or asks for a login or a consent."""
+
     status: Status = "blocked"
 
 
@@ -87,7 +91,8 @@ class Refused(FetchError):
 class TooLarge(Refused, DownloadCancelledError):
     @classmethod
     def page(cls, limit: int) -> "TooLarge":
-        return cls(Message("site.too_large", megabytes=limit / 1000000.0))
+        """Returns the error for a page of more than `limit` bytes."""
+        return cls(Message("site.too_large", megabytes=limit / 1e6))
 
 
 class Ignored(Refused):

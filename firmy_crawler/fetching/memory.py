@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from collections.abc import Iterator
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from tempfile import TemporaryFile
@@ -14,82 +14,78 @@ from ..items import Page
 from ..messages import Message
 from .failures import OwnTrouble, TooLarge
 
-# In bytes, as `weight_of` estimates them.
-MOST_KEPT = 70_000_000  # for sites that are waiting for their next page
-MOST_PARSED = 100_000_000  # for those, and the ones that are being read
-MOST_FOR_A_SITE = 160_000_000  # which is then read alone
-# Python collects garbage by the number of objects, and a heavy page may be only a few.
-HEAVY_SITE = 10_000_000
-MOST_UNCOLLECTED = 40_000_000
-LETTING_GO_SECONDS = 0.02  # Scrapy holds an item for a few more turns of the loop
+# All sizes are in bytes, as `parsed_size` estimates them. A typical site takes one megabyte.
+MAX_WHILE_FETCHING = 130_000_000  # A site that would add a page beyond this total moves to a temporary file.
+MAX_TOTAL = 160_000_000  # This also covers the sites in the pipelines, and is the most that one site may take.
+# Python collects garbage by the number of objects, and a heavy page may be only a few, so we collect by size.
+MAX_UNCOLLECTED = 40_000_000
+HEAVY_SITE = 10_000_000  # After one of these, the oldest generation is collected too.
 
 
-def weight_of(html: str) -> int:
-    """About what a page takes once it is parsed, which depends less on its length than on its tags and attributes."""
+def parsed_size(html: str) -> int:
+    """Estimates the bytes that a parsed page takes, which depend more on its tags and attributes than on its length."""
     return 4 * len(html) + 500 * (html.count("<") - html.count("</")) + 250 * html.count("=")
 
 
 class PageMemory:
-    """One for a process."""
+    """Counts the memory that the pages of all of a process's sites take."""
 
     def __init__(self) -> None:
         self.used = 0
-        self.fetching: set[Share] = set()  # those whose pages may be moved to a file
+        self.fetching: set[SitePages] = set()  # the sites whose pages may be moved to a file
         self._freed = asyncio.Event()
-        self._uncollected: list[int] = []  # the weights of the sites that have left
-        self._borrower: Page | None = None
+        self._uncollected: list[int] = []  # the sizes of the sites that have ended since the last collection
+        self._briefly_parsed: Page | None = None  # the one page from a file that is parsed at present
 
-    def share(self) -> "Share":
-        return Share(self)
+    def parse_briefly(self, page: Page, copy: Page) -> None:
+        """Gives a page whose content is in a file the document of its `copy`, until another page is parsed."""
+        page.document, self._briefly_parsed = read_page(copy), page
 
-    def lend(self, emptied: Page, copy: Page) -> None:
-        """Parses a page that waits in a file. It stays parsed until anything else wants room."""
-        emptied.document, self._borrower = read_page(copy), emptied
-
-    def tidy(self) -> None:
-        """Before another page is parsed."""
-        if self._borrower:
-            self._borrower.document = None
-            self._borrower = None
-        if sum(self._uncollected) > MOST_UNCOLLECTED:
+    def free_unused(self) -> None:
+        """Drops the document from `parse_briefly`, and collects garbage if enough sites have ended."""
+        if self._briefly_parsed:
+            self._briefly_parsed.document = None
+            self._briefly_parsed = None
+        if sum(self._uncollected) > MAX_UNCOLLECTED:
             gc.collect(2 if max(self._uncollected) > HEAVY_SITE else 1)
             self._uncollected.clear()
 
-    def give_back(self, weight: int) -> None:
-        self.used -= weight
-        self._uncollected += [weight] * bool(weight)
+    def release(self, size: int) -> None:
+        """Counts a finished site's memory as free, and wakes the sites that wait for room."""
+        self.used -= size
+        self._uncollected += [size] * bool(size)
         self._freed.set()
 
-    def make_room(self, weight: int) -> bool:
-        """False if the room is taken by sites that are in the pipelines."""
-        self.tidy()
-        may_stay = max(0, MOST_PARSED - weight)
-        if self.used - sum(share.used for share in self.fetching) > may_stay:
+    def _make_room(self, size: int) -> bool:
+        """Moves the largest sites to files until `size` fits. Returns False if sites in the pipelines take the room."""
+        self.free_unused()
+        may_stay = max(0, MAX_TOTAL - size)
+        if self.used - sum(site.used for site in self.fetching) > may_stay:
             return False
         while self.used > may_stay:
-            max(self.fetching, key=lambda share: share.used).move_to_file()
+            max(self.fetching, key=lambda site: site.used).move_to_file()
         return True
 
-    async def wait_for_room(self, weight: int) -> None:
-        while not self.make_room(weight):
+    async def wait_for_room(self, size: int) -> None:
+        while not self._make_room(size):
             self._freed.clear()
             await self._freed.wait()
 
 
 @dataclass(slots=True, eq=False)
-class _Held:
+class _KeptPage:
     page: Page
-    weight: int
-    place: tuple[int, int] | None = None  # its offset and length in the file
+    size: int
+    file_span: tuple[int, int] | None = None  # its offset and length in the file
 
 
-class Share:
-    """One site's pages, the home page first. At any `await`, they may lose their content until `whole` is called."""
+class SitePages:
+    """One site's pages, with the home page first. At any `await`, they may be moved to a temporary file."""
 
     def __init__(self, memory: PageMemory) -> None:
         self.used = 0
         self._memory = memory
-        self._held: list[_Held] = []
+        self._pages: list[_KeptPage] = []
         self._file: IO[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -99,91 +95,86 @@ class Share:
         self.close()
 
     def __len__(self) -> int:
-        return len(self._held)
+        return len(self._pages)
 
     async def add(self, page: Page) -> Document:
-        """The parsed page, which the caller must let go of before its next `await`."""
-        held, memory = _Held(page, weight_of(page.content)), self._memory
-        if held.weight + self._weight() > MOST_FOR_A_SITE:
+        """Keeps a page and returns its document, which the caller must let go of before its next `await`."""
+        kept, memory = _KeptPage(page, parsed_size(page.content)), self._memory
+        if kept.size + self._total_size() > MAX_TOTAL:
             raise TooLarge(Message("site.too_many_tags"))
-        self._held.append(held)
-        memory.tidy()
-        if not self._file and memory.used + held.weight <= MOST_KEPT:
-            self._use(self.used + held.weight)
+        self._pages.append(kept)
+        memory.free_unused()
+        if not self._file and memory.used + kept.size <= MAX_WHILE_FETCHING:
+            self._set_used(self.used + kept.size)
             memory.fetching.add(self)
         else:
             self.move_to_file()
         return await self.document(-1)
 
     def drop_last(self) -> None:
-        held = self._held.pop()
-        self._use(self.used - (0 if held.place else held.weight))
+        kept = self._pages.pop()
+        self._set_used(self.used - (0 if kept.file_span else kept.size))
 
     def page(self, index: int) -> Page:
-        """A copy that keeps its content."""
-        held = self._held[index]
-        if not (held.place and self._file):
-            return Page(held.page.url, held.page.content)
-        self._file.seek(held.place[0])
-        return Page(held.page.url, self._file.read(held.place[1]).decode(errors="surrogatepass"))
+        """Returns a copy of a page, which keeps its content even if the site moves to a file."""
+        kept = self._pages[index]
+        if not (kept.file_span and self._file):
+            return Page(kept.page.url, kept.page.content)
+        self._file.seek(kept.file_span[0])
+        return Page(kept.page.url, self._file.read(kept.file_span[1]).decode(errors="surrogatepass"))
 
     async def document(self, index: int) -> Document:
-        held = self._held[index]
-        if held.place and not held.page.document:
-            await self._memory.wait_for_room(held.weight)
-        return self._document(held)
+        """Returns a page's document. A page from the file is parsed again, once there is room for it."""
+        kept = self._pages[index]
+        if kept.file_span and not kept.page.document:
+            await self._memory.wait_for_room(kept.size)
+            self._memory.parse_briefly(kept.page, self.page(index))
+        is_read_alone = kept.file_span or kept is self._pages[0]
+        return read_page(kept.page, None if is_read_alone else read_page(self._pages[0].page))
 
-    async def whole(self) -> list[Page]:
-        """Waits until there is room to read the site, and keeps that room until the share is closed."""
+    async def take_all(self) -> list[Page]:
+        """Waits until all the pages fit in memory and hands them over. Their room stays reserved until `close`."""
         if self._file:
-            await self._memory.wait_for_room(self._weight())
-            self._use(self._weight())
+            await self._memory.wait_for_room(self._total_size())
+            self._set_used(self._total_size())
         self._memory.fetching.discard(self)
-        pages = [self.page(index) if held.place else held.page for index, held in enumerate(self._held)]
+        pages = [self.page(index) if kept.file_span else kept.page for index, kept in enumerate(self._pages)]
         self._forget_pages()
         return pages
 
     def move_to_file(self) -> None:
+        """Writes the pages that are in memory to the site's temporary file, and frees their room."""
         try:
             self._file = self._file or TemporaryFile()  # noqa: SIM115
-            for held in self._in_memory():
-                held.place = self._file.seek(0, 2), self._file.write(held.page.content.encode(errors="surrogatepass"))
-                held.page.content, held.page.document = "", None
+            for kept in [kept for kept in self._pages if not kept.file_span]:
+                kept.file_span = (
+                    self._file.seek(0, os.SEEK_END),
+                    self._file.write(kept.page.content.encode(errors="surrogatepass")),
+                )
+                kept.page.content, kept.page.document = "", None
             self._file.flush()
         except OSError as error:
             raise OwnTrouble(Message("site.no_temporary_file", error=error.strerror)) from None
         self._memory.fetching.discard(self)
-        self._use(0)
+        self._set_used(0)
 
     def close(self) -> None:
-        """Gives the room back. The share may then be used afresh."""
+        """Drops the pages and gives their room back. New pages may then be added."""
         self._memory.fetching.discard(self)
         self._forget_pages()
-        weight, self.used = self.used, 0
-        if weight > HEAVY_SITE:
-            asyncio.get_running_loop().call_later(LETTING_GO_SECONDS, self._memory.give_back, weight)
-        else:
-            self._memory.give_back(weight)
+        size, self.used = self.used, 0
+        self._memory.release(size)
 
-    def _document(self, held: _Held) -> Document:
-        if held.place and not held.page.document:
-            self._memory.lend(held.page, self.page(self._held.index(held)))
-        if held.place:
-            return read_page(held.page)
-        return read_page(held.page, None if held is self._held[0] else read_page(self._held[0].page))
+    def _total_size(self) -> int:
+        return sum(kept.size for kept in self._pages)
 
-    def _in_memory(self) -> Iterator[_Held]:
-        return (held for held in self._held if not held.place)
-
-    def _weight(self) -> int:
-        return sum(held.weight for held in self._held)
-
-    def _use(self, weight: int) -> None:
-        self._memory.used += weight - self.used
-        self.used = weight
+    def _set_used(self, size: int) -> None:
+        """Sets the memory that this site takes, and updates the process's total."""
+        self._memory.used += size - self.used
+        self.used = size
 
     def _forget_pages(self) -> None:
         if self._file:
-            with suppress(OSError):  # a full disk has been reported
+            with suppress(OSError):  # A full disk has already been reported.
                 self._file.close()
-        self._held, self._file = [], None
+        self._pages, self._file = [], None

@@ -1,4 +1,4 @@
-"""The `-a` arguments that every spider takes. Only `ask` changes which run a command means."""
+"""The `-a` arguments that every spider takes. Of these, only `ask` changes which run a command continues."""
 
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -16,6 +16,7 @@ MAX_REUSE_DAYS = 3650
 
 
 def flag(name: str, value: object) -> bool:
+    """Returns the truth value of a yes-or-no argument. `name` is for the error message."""
     word = str(value).strip().lower()
     if word in ("yes", "true", "1", "on", "ano"):
         return True
@@ -25,6 +26,7 @@ def flag(name: str, value: object) -> bool:
 
 
 def number(name: str, value: object, maximum: int = 2**31 - 1) -> int:
+    """Returns the value of an argument that must be a whole number from 1 to `maximum`."""
     text = str(value).strip()
     if not (text.isdecimal() and len(text) <= 10 and 1 <= int(text) <= maximum):
         raise FirmyError(f"{name}={value} is not a whole number from 1 to {maximum}")
@@ -63,6 +65,7 @@ class Options:
 
     @classmethod
     def parse(cls, given: dict[str, object]) -> "Options":
+        """Returns the options that the `-a` arguments give, or raises for an unknown, bad or contradictory one."""
         if unknown := sorted(set(given) - COMMON_ARGUMENTS):
             raise FirmyError(f"this spider takes no argument named {', '.join(unknown)}")
         text = {name: str(value) for name, value in given.items() if value not in (None, "")}
@@ -94,7 +97,7 @@ class Options:
         )
 
     def for_workers(self) -> dict[str, str]:
-        """The arguments that a process needs to crawl a shard of the same run."""
+        """Returns the arguments that must be passed on to a process that crawls a shard of the same run."""
         return {name: str(value) for name in ("llm", "llm_tokens") if (value := getattr(self, name))}
 
 

@@ -26,8 +26,8 @@ def crawl_in_child(spider: str, arguments: dict[str, str], settings: dict[str, A
     text = json.dumps(request, default=os.fspath)
     environment = {"SCRAPY_SETTINGS_MODULE": "firmy_crawler.settings", **os.environ, "PYTHONIOENCODING": "utf-8"}
     with TemporaryDirectory(prefix="firmy-") as folder:
-        answer = Path(folder, "ending.json")
-        command = [sys.executable, "-P", "-m", __name__, str(answer)]
+        ending_file = Path(folder, "ending.json")
+        command = [sys.executable, "-P", "-m", __name__, str(ending_file)]
         with subprocess.Popen(
             command, env=environment, stdin=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
         ) as child:
@@ -40,7 +40,7 @@ def crawl_in_child(spider: str, arguments: dict[str, str], settings: dict[str, A
             except BaseException:
                 _stop(child)
                 raise
-        if not (ending := read_ending(answer)):
+        if not (ending := read_ending(ending_file)):
             raise FirmyError(f"the crawl's process died with the code {child.returncode}. The same call continues it.")
     if ending.code or ending.run_id is None:
         raise FirmyError(ending.message)
@@ -48,6 +48,7 @@ def crawl_in_child(spider: str, arguments: dict[str, str], settings: dict[str, A
 
 
 def _stop(child: subprocess.Popen[str]) -> None:
+    """Asks the child to stop in good order, and kills it if it takes too long."""
     child.terminate()
     try:
         child.wait(SECONDS_TO_STOP)
@@ -55,7 +56,8 @@ def _stop(child: subprocess.Popen[str]) -> None:
         child.kill()
 
 
-def _crawl(answer: Path) -> None:
+def _child_main(ending_file: Path) -> None:
+    """Runs the crawl that standard input describes as JSON, and writes how it ended to `ending_file`."""
     from ..export.files import split_destination
     from .launch import FAILED, Ending, run_in_this_process, write_ending
 
@@ -68,8 +70,8 @@ def _crawl(answer: Path) -> None:
         ending = run_in_this_process(request["spider"], request["arguments"], settings)
     except FirmyError as error:
         ending = Ending(FAILED, message_of(error))
-    write_ending(ending, answer)
+    write_ending(ending, ending_file)
 
 
 if __name__ == "__main__":
-    _crawl(Path(sys.argv[1]))
+    _child_main(Path(sys.argv[1]))

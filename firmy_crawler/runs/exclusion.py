@@ -27,8 +27,8 @@ ROWS_A_STEP = 1000
 _IDENTIFYING = ("url", "company_in", "company_name", "company_address")
 
 
-class _Named(NamedTuple):
-    """A company of the list, with what tells it from a namesake."""
+class _ListedName(NamedTuple):
+    """What tells a company of the list from another with the same name."""
 
     legal_form: str
     company_in: str | None
@@ -36,13 +36,15 @@ class _Named(NamedTuple):
 
 
 class Exclusion:
+    """The IČOs, sites and names of the companies to leave out."""
+
     def __init__(self, file: str) -> None:
         if not list_file(file):
             raise FirmyError(Message("list.no_exclusion_file", file=file))
         self._icos: set[str] = set()
         self._sites: set[str] = set()
-        self._names: defaultdict[str, list[_Named]] = defaultdict(list)
-        for lead in _listed(file):
+        self._names: defaultdict[str, list[_ListedName]] = defaultdict(list)
+        for lead in _read_exclusions(file):
             address = lead.website or next(iter(company_mail_domains(lead.row or {})), "")
             row, site = read_row(lead.row or {}), site_id(address)
             if row.company_in:
@@ -50,7 +52,7 @@ class Exclusion:
             if site and ("/" in site or not is_platform(site)):
                 self._sites.add(site)
             if row.name and (key := core_words(row.name)):
-                self._names[key].append(_Named(form_letters(row.name), row.company_in, row_place(row)))
+                self._names[key].append(_ListedName(form_letters(row.name), row.company_in, row_place(row)))
 
     def screen(self, lead: Lead) -> Lead:
         """Returns the lead, or a marker in its place if it is already known to be excluded and need not be crawled."""
@@ -59,7 +61,7 @@ class Exclusion:
         # A name with no legal form waits for the crawl, whose IČO or town may show that this is a namesake.
         names = [name for name in (row.name, listing and listing.name) if name and form_letters(name)]
         places = [row_place(row), place_of(listing.address) if listing and listing.address else None]
-        reason = self._reason([ico], [site_id(lead.website or "")], names, places)
+        reason = self._match([ico], [site_id(lead.website or "")], names, places)
         return excluded_lead(reason) if reason else lead
 
     def apply(self, store: Store, run: Run) -> Iterator[bool]:
@@ -75,7 +77,7 @@ class Exclusion:
             listings, register = company.listings, company.register
             names = [company.company_name, company.trade_name, register.get("name"), row.name]
             addresses = [company.company_address, *company.addresses, register.get("seat")]
-            if reason := self._reason(
+            if reason := self._match(
                 [company.company_in, register.get("company_in"), row.company_in],
                 [company.id, *company.aliases],
                 [*names, *(listing.name for listing in listings)],
@@ -84,13 +86,14 @@ class Exclusion:
                 reasons[company.id] = reason
         exclude_records(store, run.id, reasons)
 
-    def _reason(
+    def _match(
         self,
         icos: Iterable[str | None],
         sites: Iterable[str | None],
         names: Iterable[str | None],
         places: Iterable[Address | None],
     ) -> str | None:
+        """Returns "IČO", "site" or "name" for the first of these by which a company is on the list, or else None."""
         known_icos, known_places = set(filter(None, icos)), list(filter(None, places))
         if not self._icos.isdisjoint(known_icos):
             return "IČO"
@@ -104,30 +107,35 @@ class Exclusion:
 
 
 def exclusion_note(store: Store, run: Run, file: str) -> str:
-    """The line of a crawl's summary that says how many rows or entries were left out."""
+    """Returns the line of a crawl's summary that says how many rows or entries were left out."""
     counts = count_excluded(store, run.id)
     reasons = ", ".join(f"{count:,} by {reason}" for reason, count in counts.most_common())
     return Message("list.left_out", file=file, count=counts.total(), reasons=f" ({reasons})" * bool(counts))
 
 
-def _is_same_company(listed: _Named, name: str, places: list[Address]) -> bool:
-    """A name with its legal form is unique in the country. Any other has namesakes, so the towns must not differ."""
+def _is_same_company(listed: _ListedName, name: str, places: list[Address]) -> bool:
+    """Returns whether two companies of the same name are one.
+
+    A name with its legal form is unique in the country. Any other may have namesakes, so the towns must not differ.
+    """
     if listed.legal_form and form_letters(name):
         return listed.legal_form == form_letters(name)
     return not listed.place or not places or any(same_town(listed.place, place) for place in places)
 
 
-def _listed(file: str) -> Iterator[Lead]:
-    """A table that we filled is read twice: for the user's columns, and for what the crawl found."""
+def _read_exclusions(file: str) -> Iterator[Lead]:
+    """Returns the file's rows. A table that we wrote is read twice: for the user's columns, and for the crawl's."""
     is_filled = False
 
     def own_columns(header: list[str]) -> dict[int, str]:
+        """Returns the user's own columns, and notes whether the table also has ours."""
         nonlocal is_filled
         own = users_columns(header)
         is_filled |= len(own) < len(header)
         return own
 
     def found_columns(header: list[str]) -> dict[int, str]:
+        """Returns those of our columns that identify a company."""
         return {at: name for at, name in our_columns(header).items() if name in _IDENTIFYING}
 
     try:

@@ -18,16 +18,20 @@ from ..messages import Message, message_of, reason_of, restored
 
 logger = logging.getLogger(__name__)
 
+# Exit codes.
 FAILED = 1
 INTERRUPTED = 130
-YOUNG_OBJECTS = 20_000
-RUN_STAT = "firmy/run"
+
+YOUNG_OBJECTS = 20_000  # new objects between two garbage collections, in place of Python's 700
+RUN_STAT = "firmy/run"  # the stat that holds the run's number
 
 
 class Ending(NamedTuple):
+    """How a crawl's process ended: its exit code, and the message for the user."""
+
     code: int = 0
     message: str = ""
-    reason: str = ""  # Scrapy's, for an interrupted run
+    reason: str = ""  # Scrapy's `finish_reason`, for an interrupted run
     run_id: int | None = None  # set if the run finished
 
 
@@ -37,7 +41,7 @@ def write_ending(ending: Ending, path: Path) -> None:
 
 
 def read_ending(path: Path) -> Ending | None:
-    """Returns None if the crawl's process died before it could write one."""
+    """Returns what `write_ending` left, or None if the crawl's process died before it could write that."""
     try:
         values, reason = json.loads(path.read_text(encoding="utf-8"))
     except (FileNotFoundError, ValueError):
@@ -46,6 +50,7 @@ def read_ending(path: Path) -> Ending | None:
 
 
 def run_spider(process: CrawlerProcessBase, name: str, arguments: dict[str, Any]) -> Ending:
+    """Runs the named spider until the process's reactor stops, and returns how it ended."""
     if name not in (known := process.spider_loader.list()):
         return Ending(FAILED, f"there is no spider named {name}, only {', '.join(sorted(known))}")
     crawler = process.create_crawler(name)

@@ -1,4 +1,4 @@
-"""Tells dead sites from trouble on our side, by asking sites that did answer and by comparing with the last run."""
+"""Tells dead sites from an outage of our network, by probing live sites and by comparing with the last run."""
 
 import asyncio
 import logging
@@ -12,8 +12,9 @@ from scrapy.crawler import Crawler
 
 from ..enrichment.identity.lists import previous_run
 from ..errors import FirmyError
+from ..fetching.downloader.robots import robots_url
 from ..fetching.failures import FetchError, NoConnection
-from ..fetching.fetcher import Fetcher, robots_url
+from ..fetching.fetcher import Fetcher
 from ..messages import Message
 from ..store.database import Store
 from ..store.queue import QueuedSite, answering_sites, loss_since, requeue_silent, silence
@@ -22,121 +23,140 @@ from ..store.schema import now
 
 logger = logging.getLogger(__name__)
 
-WITNESSES = 5
+LIVE_SITES = 5  # how many sites that answered are kept for probes
 PAUSE_SECONDS = 0.5
 MAX_PAUSE_SECONDS = 10
 PROBE_SECONDS = 10
-STALL_SECONDS = 4
-# With no site to ask, a few dead ones are believed. This many, and no live one, are not.
-SUSPICIOUS = 10
+PROBE_META = dict.fromkeys(["dont_cache", "dont_obey_robotstxt", "dont_retry", "dont_redirect"], True)
+STALL_SECONDS = 4  # A longer gap between two ticks means that the process stood still.
+# If no site has ever answered, a few failures are taken for dead sites, and this many for an outage.
+SUSPICIOUS_FAILURES = 10
 FEWEST_LOST = 3  # a short list may well lose a site or two in a week
 
 
 class OutageWatch:
+    """Keeps track of when the network last worked, and makes failed sites wait until that is clear."""
+
     def __init__(self, crawler: Crawler, store: Store, run: Run) -> None:
         self._crawler = crawler
-        self._patience = crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS")
-        self._stored_witnesses = partial(answering_sites, store, run.id)
+        self._max_wait = crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS")
+        self._stored_live_sites = partial(answering_sites, store, run.id)
         self._update_run = partial(update_run, store, run.id)
-        self._witnesses: deque[QueuedSite] = deque(maxlen=WITNESSES)
-        self._answered_at = self._down_at = self._quiet_until = 0.0
+        self._live_sites: deque[QueuedSite] = deque(maxlen=LIVE_SITES)
+        self._answered_at = 0.0  # when the network last worked
+        self._down_at = 0.0  # when it was last known to be down
+        self._quiet_until = 0.0  # when the next warning may be given
         self._ticked_at = time.monotonic()
-        self._doubts = 0
+        self._unexplained = 0  # the failed sites that are waiting for a verdict
         self._lock = asyncio.Lock()
         self.fetching: dict[Fetcher, QueuedSite] = {}  # sites that may yet show the network to be up
 
-    def saw(self, target: QueuedSite, fetcher: Fetcher) -> None:
+    def note_answer(self, target: QueuedSite, fetcher: Fetcher) -> None:
+        """If the site has answered, notes that the network worked then and keeps the site for probes."""
         if fetcher.answered:
             url, moment = fetcher.answered
             self._answered_at = max(self._answered_at, moment)
-            self._witnesses.appendleft(target._replace(url=url))
+            self._live_sites.appendleft(target._replace(url=url))
 
     def tick(self) -> None:
-        """A process that stood still, on a busy store or a huge page, was as good as offline: its timeouts are void."""
+        """Is called regularly. A long gap since the last call counts as an outage, since it causes false timeouts."""
         now = time.monotonic()
         if now - self._ticked_at > STALL_SECONDS:
             self._down_at = now
         self._ticked_at = now
 
     def has_ever_worked(self) -> bool:
-        """If not, the trouble is in how the machine is set up, and waiting will not mend it."""
-        return bool(self._witnesses_for(""))
+        """Returns whether any site of the run has answered. If none has, the machine's set-up is at fault."""
+        return bool(self._live_sites_except(""))
 
     def warn(self, failure: NoConnection) -> None:
         """Says that the crawl waits, in the log and in the store. It does so once, however many sites are waiting."""
         if time.monotonic() > self._quiet_until:
-            self._quiet_until = time.monotonic() + self._patience
-            notice = Message("run.waiting", cause=failure, seconds=self._patience)
+            self._quiet_until = time.monotonic() + self._max_wait
+            notice = Message("run.waiting", cause=failure, seconds=self._max_wait)
             logger.warning("%s", notice)
             self._update_run(notice=notice)
 
     def end_wait(self) -> None:
+        """Removes the notice that `warn` has put in the store."""
         if self._quiet_until:
             self._quiet_until = 0
             self._update_run(notice=None)
 
     async def was_down(self, site: str, since: float, failure: NoConnection, guess: bool = False) -> bool:
-        """Returns once the network is known to work after the failure, and fails the run if it stays down."""
-        if not self._patience:
+        """Returns whether the network was down at some time after `since`, when the failed site was started.
+
+        It first waits until the network is known to work, and fails the run if it stays down. `guess` says that the
+        domain was only guessed.
+        """
+        if not self._max_wait:
             return False
         failed_at = time.monotonic()
-        self._doubts += not guess  # most guessed domains do not exist
+        self._unexplained += not guess  # most guessed domains do not exist
         try:
             await asyncio.sleep(PAUSE_SECONDS)  # in a busy crawl, another site answers meanwhile
             async with self._lock:
-                while self._answered_at < failed_at and self.fetching and not self._witnesses_for(site):
+                while self._answered_at < failed_at and self.fetching and not self._live_sites_except(site):
                     await asyncio.sleep(PAUSE_SECONDS)
                 if self._answered_at < failed_at:
-                    await self._confirm(self._witnesses_for(site), failure)
+                    await self._confirm_network(self._live_sites_except(site), failure)
         finally:
-            self._doubts -= not guess
+            self._unexplained -= not guess
         return self._down_at > since
 
-    def _witnesses_for(self, site: str) -> list[QueuedSite]:
+    def _live_sites_except(self, site: str) -> list[QueuedSite]:
+        """Returns the other sites that are known to have answered, from this process or else from the store."""
         for fetcher, target in self.fetching.items():
-            self.saw(target, fetcher)  # it may not finish first, if it waits for the memory that this site holds
-        self._witnesses.extend([] if self._witnesses else self._stored_witnesses(WITNESSES))
-        return [witness for witness in self._witnesses if witness.id != site]
+            self.note_answer(
+                target, fetcher
+            )  # It may be waiting for memory that the failed site holds, and so not finish.
+        self._live_sites.extend([] if self._live_sites else self._stored_live_sites(LIVE_SITES))
+        return [live_site for live_site in self._live_sites if live_site.id != site]
 
-    async def _confirm(self, witnesses: list[QueuedSite], failure: NoConnection) -> None:
-        if not witnesses and not failure.ours and self._doubts < SUSPICIOUS:
+    async def _confirm_network(self, live_sites: list[QueuedSite], failure: NoConnection) -> None:
+        """Returns once a live site answers, or if none is known and a dead site is plausible. Else fails the run."""
+        if not live_sites and not failure.ours and self._unexplained < SUSPICIOUS_FAILURES:
             return
-        if witnesses and (await self._probe(witnesses) or await self._outlast(witnesses, failure)):
+        if live_sites and (await self._probe(live_sites) or await self._wait_for_network(live_sites, failure)):
             return
-        raise _outage(failure)
+        raise _outage_error(failure)
 
-    async def _outlast(self, witnesses: list[QueuedSite], failure: NoConnection) -> bool:
+    async def _wait_for_network(self, live_sites: list[QueuedSite], failure: NoConnection) -> bool:
+        """Probes at growing intervals for up to FIRMY_OUTAGE_SECONDS. Returns whether the network came back."""
         self.warn(failure)
-        deadline, pause = time.monotonic() + self._patience, PAUSE_SECONDS
+        deadline, pause = time.monotonic() + self._max_wait, PAUSE_SECONDS
         while time.monotonic() < deadline:
             await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
             self._down_at = time.monotonic()
-            if await self._probe(witnesses):
+            if await self._probe(live_sites):
                 logger.warning("The network is back.")
                 self.end_wait()
                 return True
         return False
 
-    async def _probe(self, witnesses: list[QueuedSite]) -> bool:
-        for witness in witnesses:
-            async with Fetcher(self._crawler, witness.url, is_local=witness.is_local, seconds=PROBE_SECONDS) as fetcher:
+    async def _probe(self, live_sites: list[QueuedSite]) -> bool:
+        """Requests each site's robots.txt until one answers. Returns whether one did."""
+        for live_site in live_sites:
+            async with Fetcher(
+                self._crawler, live_site.url, is_local=live_site.is_local, seconds=PROBE_SECONDS
+            ) as fetcher:
                 with suppress(FetchError):
-                    await fetcher.send(Request(robots_url(witness.url), meta={"dont_cache": True}))
+                    await fetcher.download(Request(robots_url(live_site.url), meta=PROBE_META))
             if fetcher.answered:
                 self._answered_at = time.monotonic()
-                self._witnesses.rotate(-1)  # so that a long row of dead sites does not pester one live one
+                self._live_sites.rotate(-1)  # so that a long row of dead sites does not pester one live one
                 return True
         return False
 
 
 def reject_silence(store: Store, run: Run, replaces_output: bool) -> None:
-    """A short list has no live site to vouch for the network. It is believed dead only if that costs nothing."""
+    """Fails a run in which no site answered, unless it is short and no earlier result would be lost by believing it."""
     if (found := silence(store, run)) is None:
         return
     unknown_output = replaces_output and found.has_sites and not found.tried_before
-    if found.answered_before or unknown_output or found.entries >= SUSPICIOUS:
+    if found.answered_before or unknown_output or found.entries >= SUSPICIOUS_FAILURES:
         requeue_silent(store, run)
-        raise _outage(found.detail)
+        raise _outage_error(found.detail)
     if found.has_sites:
         logger.warning("No site answered at all (%s). Check the network and the proxy.", found.detail)
 
@@ -156,5 +176,6 @@ def reject_heavy_loss(store: Store, run: Run, max_share: float) -> None:
     )
 
 
-def _outage(cause: object) -> FirmyError:
+def _outage_error(cause: object) -> FirmyError:
+    """Returns the error that fails a run because the network is down."""
     return FirmyError(Message("run.network_down", cause=cause))

@@ -1,4 +1,4 @@
-"""Ties a child process to the one that started it."""
+"""The code that runs first in a child process, and ties it to the process that started it."""
 
 import ctypes
 import os
@@ -7,10 +7,32 @@ import sys
 from multiprocessing import parent_process
 from multiprocessing.connection import Connection, wait
 from threading import Thread
+from typing import Any
+
+
+def run_worker(
+    spider: str, arguments: dict[str, Any], settings: dict[str, Any], report: Connection, stop: Connection
+) -> None:
+    """The main function of a worker of `--jobs`. It sends to `report` a failure or a limit that ends the whole run."""
+    follow_parent()
+    leave_stopping_to_parent(stop)
+
+    # These take a second to import, during which the parent might die unnoticed.
+    from scrapy.exceptions import CloseSpider
+
+    from ..errors import FirmyError
+    from .launch import FAILED, run_in_this_process
+
+    ending = run_in_this_process(spider, arguments, settings)
+    if ending.code == FAILED:
+        report.send((FirmyError, ending.message))
+    elif ending.code and ending.reason != "shutdown":
+        report.send((CloseSpider, ending.reason))
+    sys.exit(ending.code)
 
 
 def follow_parent() -> None:
-    """The child ends when its parent does, however that happens.
+    """Makes this process end when its parent does, however that happens.
 
     It waits on the parent itself. A thread that blocks on standard input deadlocks the import of numpy on Windows.
     """
@@ -24,12 +46,12 @@ def follow_parent() -> None:
 
 
 def leave_stopping_to_parent(pipe: Connection) -> None:
-    """The child does not hear Ctrl-C, and stops as on SIGTERM when the parent closes its end of the pipe.
+    """Makes this process ignore Ctrl-C, and stop as on SIGTERM when the parent closes its end of the pipe.
 
     The parent cannot send that signal itself, because on Windows it kills the process.
     """
     if sys.platform == "win32":
-        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)  # unlike SIG_IGN, it outlasts Scrapy's handlers
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)  # Scrapy's handlers would replace SIG_IGN.
     else:
         os.setsid()
 

@@ -12,9 +12,9 @@ from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
-from scrapy.utils.log import get_scrapy_root_handler
 
 from ..errors import FirmyError
+from ..scrapy_internals import log_handler
 from ..store.database import Store
 from ..store.queue import tally
 from ..store.runs import Run
@@ -22,8 +22,10 @@ from ..store.schema import now
 
 logger = logging.getLogger(__name__)
 
+# The time between two updates, in a terminal and in a log.
 TERMINAL_SECONDS = 0.5
 LOG_SECONDS = 30
+MAX_COUNTING_SHARE = 0.01  # of the time, which counting the sites in the store may take
 
 
 class Progress:
@@ -35,14 +37,15 @@ class Progress:
 
     @contextmanager
     def shown(self) -> Iterator[None]:
+        """Within the block, keeps the live display on the terminal, with Scrapy's log scrolling above it."""
         if not self._in_terminal:
             yield
             return
-        handler = get_scrapy_root_handler()
+        handler = log_handler()
         stream = handler.stream if type(handler) is StreamHandler else None
         with self._live:
             if stream and isinstance(handler, StreamHandler):
-                handler.setStream(sys.stderr)  # now the display's, which prints warnings above itself
+                handler.setStream(sys.stderr)  # The display has replaced it, and prints warnings above itself.
             try:
                 yield
             finally:
@@ -51,7 +54,7 @@ class Progress:
 
     def say(self, *lines: str) -> None:
         """Prints the lines once, and also logs them. Only a log level above WARNING, or no log, keeps them quiet."""
-        log = get_scrapy_root_handler()
+        log = log_handler()
         log_is_printed = type(log) is StreamHandler
         for line in lines:
             if not (self._in_terminal and log_is_printed):
@@ -60,6 +63,7 @@ class Progress:
                 self._console.print(line, soft_wrap=True)
 
     def update(self, *lines: str, fraction: float | None = None) -> None:
+        """Replaces the display's lines and bar. Without a terminal, it logs them, but only now and then."""
         if self._in_terminal:
             bar: list[RenderableType] = (
                 [] if fraction is None else [ProgressBar(total=1, completed=fraction, width=60), Text()]
@@ -71,6 +75,7 @@ class Progress:
 
     @contextmanager
     def following(self, store: Store, run: Run) -> Iterator[None]:
+        """Within the block, keeps showing how many of the run's sites are done."""
         task = asyncio.create_task(self._follow(store, run))
         try:
             yield
@@ -78,7 +83,7 @@ class Progress:
             task.cancel()
 
     async def _follow(self, store: Store, run: Run) -> None:
-        """From the store, which also counts what other processes do."""
+        """Updates the display from the store, which also counts what other processes do, until it is cancelled."""
         since = now()
         with suppress(FirmyError):  # the crawl meets a broken store too, and reports it
             while True:
@@ -86,8 +91,10 @@ class Progress:
                 count = tally(store, run, since)
                 done = f"{count.done:,} of {count.total:,} sites, {count.pace()}"
                 self.update(done, count.by_status(), fraction=count.done / max(count.total, 1))
-                cost = time.monotonic() - started  # a second for a million sites, and kept to a hundredth of the time
-                await asyncio.sleep(max(TERMINAL_SECONDS if self._in_terminal else LOG_SECONDS, 100 * cost))
+                cost = time.monotonic() - started  # about a second for a million sites
+                await asyncio.sleep(
+                    max(TERMINAL_SECONDS if self._in_terminal else LOG_SECONDS, cost / MAX_COUNTING_SHARE)
+                )
 
 
 def _needs_printing(log: logging.Handler) -> bool:

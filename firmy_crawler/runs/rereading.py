@@ -25,21 +25,21 @@ def reread_run(
     ask: dict[str, dict[str, Any]] | None = None,
     reader: SecondReader | None = None,
 ) -> Run:
-    """The new run answers the questions of `source`, and those in `ask` as well."""
+    """Extracts the kept pages of `source` into a new run, and returns it. It answers the old questions and `ask`."""
     if not source.keeps_pages:
         raise FirmyError(f"Run {source.id} kept no pages. A crawl keeps them with -a save_pages=FILE.")
     if not source.finished_at:
         raise FirmyError(f"Run {source.id} is unfinished. The command that started it continues it.")
     is_latest = source.crawl == get_run(store).crawl  # the search index holds each site as it was last crawled
-    # Under a key of its own until it is whole, so that after a kill no crawl takes it for its own unfinished run.
     questions = source.questions | (ask or {})
+    # The run has a key of its own until it is whole, so that after a kill no crawl takes it for one to continue.
     run = start_run(store, f"rereading {source.id}", source.spider, source.arguments, True, questions, source.crawl)
     try:
         copy_rows(store, source, run)
         sites = kept_sites(store, source)
         found = extract_all(sites, method, models, jobs, questions_from(questions), reader, with_texts=True)
-        while some := [(one.company, one.texts) for one in islice(found, SITES_A_TRANSACTION)]:
-            replace_records(store, run, some, index=is_latest)
+        while batch := [(one.company, one.texts) for one in islice(found, SITES_A_TRANSACTION)]:
+            replace_records(store, run, batch, index=is_latest)
     except BaseException:
         delete_runs(store, [run.id])
         raise

@@ -14,12 +14,13 @@ from .arguments import Options
 
 
 def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest: str, options: Options) -> Run:
+    """Returns the run that the command continues, or starts a new one. Raises if the run cannot be worked on."""
     # A run's records must all answer the same questions, so other questions make another run.
     key = run_key(spider, arguments, input_digest + (repr(options.ask) if options.ask else ""))
     with store.lock("runs"):  # shards that start together must agree on one run
         run = get_run(store, options.run) if options.run else latest_run(store, key)
         states = shard_states(store, run.id) if run else []
-        if not (options.run or options.retry or (run and _continues(run, states, options))):
+        if not (options.run or options.retry or (run and _should_continue(run, states, options))):
             with store.reading() as connection:
                 shown = without_sites(arguments, forgotten(connection))
             run, states = start_run(store, key, spider, shown, bool(options.save_pages), options.ask), []
@@ -42,7 +43,8 @@ def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest:
         return run
 
 
-def _continues(run: Run, states: list[ShardState], options: Options) -> bool:
+def _should_continue(run: Run, states: list[ShardState], options: Options) -> bool:
+    """Returns whether the command continues its latest run instead of starting a new one."""
     if options.new_run or (options.save_pages and not run.keeps_pages):
         return False
     if not options.fresh:
@@ -54,7 +56,7 @@ def _continues(run: Run, states: list[ShardState], options: Options) -> bool:
 
 
 def _competes(state: ShardState, options: Options) -> bool:
-    """Whether a live process fetches some of the same sites. Scheduling again leaves running shards alone."""
+    """Returns whether a live process fetches some of the same sites. Scheduling again leaves running shards alone."""
     if options.nodes and state.shard.count == options.shards:
         return False
     return state.alive and state.shard.overlaps(options.shard)

@@ -1,10 +1,11 @@
-"""Looks for one row's website: tries its candidates in turn, until one proves itself."""
+"""Looks for one company's website: tries the candidate sites in turn, until one proves to be the company's."""
 
 import asyncio
 import time
 from collections import OrderedDict
 from dataclasses import dataclass, replace
 from functools import partial
+from http import HTTPStatus
 from urllib.request import getproxies
 from weakref import WeakValueDictionary
 
@@ -22,39 +23,45 @@ from ..store.queue import QueuedSite
 from ..store.runs import Run
 from ..store.saving import Mark, SiteWriter
 from ..store.searches import record_in_run
-from .visits import MAX_OUTAGES, Broken, Visits
+from .visits import MAX_OUTAGES, BrokenSite, Visits
 
-REMEMBERED = 1000  # rejected sites, so that a list's namesakes do not each fetch the same ones
-NO_NAME = Message("record.no_name")
+MAX_REJECTED = 1000  # rejected sites, so that a list's namesakes do not each fetch the same ones
 
 
 @dataclass(slots=True)
 class _Tried:
-    answered: int = 0
-    unread: int = 0
+    """What became of the candidates of one search, from which a failed search is explained."""
+
+    answered: int = 0  # the candidates that exist
+    unread: int = 0  # those of them that could not be read
     failure: NoConnection | None = None  # one that may have been our network's
 
 
 class Searches:
+    """Carries out the searches in a run's queue."""
+
     def __init__(self, store: Store, run: Run, visits: Visits, writer: SiteWriter) -> None:
         self._store = store
         self._run = run
         self._visits = visits
         self._writer = writer
         self._candidates = Candidates(store, run, visits.forgotten)
-        self._rejected: OrderedDict[str, Company | tuple[str, bool]] = OrderedDict()  # a record, or the first pages
+        # Each rejected site's record, or else the `first_pages` by which it was rejected.
+        self._rejected: OrderedDict[str, Company | tuple[str, bool]] = OrderedDict()
         self._has_proxy = not getproxies().keys().isdisjoint(["http", "https"])
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        # One search at a time visits a site, so that the next can use what it found.
+        self._site_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def search(self, entry: QueuedSite) -> None:
+        """Stores the first candidate with a proof, or else why there is none. It starts again after an outage."""
         assert entry.wanted
         wanted = self._candidates.with_namesakes(entry.wanted)
         candidates = self._candidates.of(wanted)
         for _ in range(MAX_OUTAGES + 1):
             started, tried = time.monotonic(), _Tried()
             for candidate in candidates:
-                async with self._turns.setdefault(candidate.site.id, asyncio.Lock()):
-                    if await self._proves(entry.id, wanted, candidate, tried):
+                async with self._site_locks.setdefault(candidate.site.id, asyncio.Lock()):
+                    if await self._try_candidate(entry.id, wanted, candidate, tried):
                         return
             if not tried.failure or not await self._visits.outages.was_down(
                 entry.id, started, tried.failure, guess=True
@@ -62,7 +69,8 @@ class Searches:
                 break
         self._writer.close(entry.id, _not_found(wanted, len(candidates), tried))
 
-    async def _proves(self, search: str, wanted: Wanted, candidate: Candidate, tried: _Tried) -> bool:
+    async def _try_candidate(self, search: str, wanted: Wanted, candidate: Candidate, tried: _Tried) -> bool:
+        """Visits a candidate, and returns whether it proved to be the company's site. If not, it updates `tried`."""
         site = candidate.site
         if self._is_ruled_out(wanted, candidate, tried):
             return False
@@ -72,22 +80,25 @@ class Searches:
             company, found_by, failure = await self._visits.visit(site, search, wanted, effort)
         except OtherCompany as other:
             tried.answered += 1
-            self._remember(site.id, other.first_pages)
+            self._remember_rejected(site.id, other.first_pages)
             return False
-        except (Broken, DropItem) as error:
+        except (BrokenSite, DropItem) as error:
             tried.answered += 1
-            tried.unread += isinstance(error, Broken)
+            tried.unread += isinstance(error, BrokenSite)
             return False
         tried.failure = tried.failure or failure
         if company and not found_by:
             tried.answered += 1
             tried.unread += _is_unread(company)
             if not failure:
-                self._remember(site.id, replace(company, evidence={}))
+                self._remember_rejected(site.id, replace(company, evidence={}))
         return bool(found_by)
 
     def _is_ruled_out(self, wanted: Wanted, candidate: Candidate, tried: _Tried) -> bool:
-        """What this run knows of a site can only rule it out. A proof needs the pages, which show whose they are."""
+        """Returns whether what this run already knows of a site shows that it is not the company's.
+
+        That knowledge can never prove a site, since a proof needs its pages.
+        """
         stored = record_in_run(self._store, self._run, candidate.site.id)
         known = stored or self._rejected.get(candidate.site.id)
         if known is None:
@@ -101,25 +112,27 @@ class Searches:
         tried.answered += not stored or stored.status != "unreachable"
         return True
 
-    def _remember(self, site: str, seen: Company | tuple[str, bool]) -> None:
+    def _remember_rejected(self, site: str, seen: Company | tuple[str, bool]) -> None:
+        """Keeps what was seen of a rejected site, and forgets the oldest one beyond the limit."""
         self._rejected[site] = seen
-        if len(self._rejected) > REMEMBERED:
+        if len(self._rejected) > MAX_REJECTED:
             self._rejected.popitem(last=False)
 
 
 def _is_unread(company: Company) -> bool:
-    """Whether there is a site that may be the company's after all."""
+    """Returns whether the site exists but could not be read, so that it may be the company's after all."""
     if company.status == "unreachable":
-        return not (company.status_detail or "").startswith(("HTTP 404", "HTTP 410"))
+        return (company.reason_values or {}).get("status") not in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
     return company.status in ("blocked", "robots") or (company.status == "partial" and not company.company_in)
 
 
 def _not_found(wanted: Wanted, candidates: int, tried: _Tried) -> Mark:
+    """Returns the outcome of a search that found nothing, with the reason and any doubt about it."""
     if wanted.missed_on:
         problem = Message("record.missed_before", day=wanted.missed_on)
         return Mark("no_website", problem=problem, doubt="unasked")
     if not candidates:
-        problem = Message("record.no_domain_to_try") if wanted.names else NO_NAME
+        problem = Message("record.no_domain_to_try") if wanted.names else Message("record.no_name")
         return Mark("no_website", problem=problem, doubt="unasked")
     problem = Message("record.not_found", candidates=candidates)
     if tried.unread:

@@ -25,6 +25,7 @@ class RunStatus:
 
 
 def run_status(store: Store, run: Run) -> RunStatus:
+    """Returns the run's state, its phase and its counts."""
     shards = shard_states(store, run.id)
     working_since = min((shard.started_at for shard in shards if shard.alive), default=None)
     count = tally(store, run, working_since)
@@ -40,7 +41,7 @@ def run_status(store: Store, run: Run) -> RunStatus:
 
 
 def status_as_json(store: Store, run: Run) -> dict[str, Any]:
-    """Returns the run's state for a scheduler. docs/runs.md lists the keys."""
+    """Returns the run's state for a scheduler. The manual lists the keys."""
     status = run_status(store, run)
     count = status.count
     return {
@@ -69,20 +70,25 @@ def status_as_json(store: Store, run: Run) -> dict[str, Any]:
 
 
 def describe(store: Store, run: Run) -> str:
+    """Returns the lines that `firmy status` prints for a run."""
     status = run_status(store, run)
     count = status.count
     command = shorten(" ".join([run.spider, *(f"{name}={value}" for name, value in run.arguments.items())]), 100)
-    lines = [f"Run {run.id}: {_state(run, status)}", f"{command}, started {run.started_at.astimezone():%Y-%m-%d %H:%M}"]
+    lines = [
+        f"Run {run.id}: {_state_in_words(run, status)}",
+        f"{command}, started {run.started_at.astimezone():%Y-%m-%d %H:%M}",
+    ]
     if run.discovered_at:
         lines.append(f"{count.done:,} of {count.total:,} sites" + (f": {count.by_status()}" if count.done else ""))
     else:
         lines.append(f"{status.leads:,} entries found so far")
     if run.incomplete:
         lines.append(f"incomplete: {run.incomplete}")
-    return "\n  ".join(lines + ([] if run.finished_at else _shards(status.shards)))
+    return "\n  ".join(lines + ([] if run.finished_at else _shard_lines(status.shards)))
 
 
-def _state(run: Run, status: RunStatus) -> str:
+def _state_in_words(run: Run, status: RunStatus) -> str:
+    """Returns the run's state with its pace, its error or the way to continue it."""
     if run.finished_at:
         return f"finished {run.finished_at.astimezone():%Y-%m-%d %H:%M}"
     if status.state == "running":
@@ -96,8 +102,8 @@ def _state(run: Run, status: RunStatus) -> str:
     return f"stopped {run.active_at.astimezone():%Y-%m-%d %H:%M}; {way_on} continues it"
 
 
-def _shards(states: list[ShardState]) -> list[str]:
-    """Of the latest way in which the run was split."""
+def _shard_lines(states: list[ShardState]) -> list[str]:
+    """Returns a line for each shard of the latest way in which the run was split, or none if it was not."""
     parts = [state for state in states if state.shard.count > 1]
     if not parts:
         return []

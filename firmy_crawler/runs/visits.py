@@ -1,4 +1,4 @@
-"""One site from the queue to the pipelines. Trouble of our own is waited out or fails the run, and is never stored."""
+"""Takes one site from the queue to the pipelines. Our own trouble is waited out or fails the run."""
 
 import asyncio
 import logging
@@ -16,7 +16,7 @@ from ..extraction.questions.question import questions_from
 from ..fetching.browser.chromium import Browser
 from ..fetching.failures import FetchError, NoConnection, OtherCompany, OwnTrouble
 from ..fetching.fetcher import Fetcher
-from ..fetching.memory import PageMemory, Share
+from ..fetching.memory import PageMemory, SitePages
 from ..fetching.site.visit import Effort, fetch_site
 from ..items import Site, Wanted
 from ..messages import Message, message_of
@@ -25,36 +25,38 @@ from ..store.database import Store
 from ..store.forgetting import forgotten
 from ..store.queue import QueuedSite
 from ..store.runs import Run
-from .conveyor import Conveyor
+from .item_flow import ItemFlow
 from .outages import MAX_PAUSE_SECONDS, PAUSE_SECONDS, OutageWatch
 
 logger = logging.getLogger(__name__)
 
-MAX_OUTAGES = 3  # for one site
-QUICK_SECONDS = 5  # a failure this quick may be a blip that was over before anybody asked
+MAX_OUTAGES = 3  # how many times one site is fetched again after an outage
+QUICK_SECONDS = 5  # A failure this quick may be a short outage that was over before we checked for one.
 FULL_EFFORT = Effort()
 FATAL = (FirmyError, OSError, MemoryError)  # such as a missing model or a full disk, which would fail every site
 
 
-class Broken(Exception):
-    """A site on which our code, or a user's component, failed."""
+class BrokenSite(Exception):
+    """Our code, or a user's component, has raised an unexpected error on a site."""
 
 
 class Visited(NamedTuple):
     company: Company | None  # None if nothing answered
     found_by: str | None = None
-    failure: NoConnection | None = None  # one that may have been our network's
+    failure: NoConnection | None = None  # set if the site may have failed because of our network
 
 
 class Visits:
-    def __init__(self, crawler: Crawler, conveyor: Conveyor, store: Store, run: Run) -> None:
+    """Fetches sites, with the browser, the memory and the watch for outages that a process's sites share."""
+
+    def __init__(self, crawler: Crawler, item_flow: ItemFlow, store: Store, run: Run) -> None:
         self._crawler = crawler
-        self._conveyor = conveyor
+        self._item_flow = item_flow
         self._browser = Browser(crawler)
         self._memory = PageMemory()
         self._questions = questions_from(run.questions)
         self.outages = OutageWatch(crawler, store, run)
-        self.pipelines_work = False
+        self.pipelines_work = False  # whether a site with pages has passed them all
         with store.reading() as connection:
             self.forgotten = forgotten(connection)
 
@@ -64,48 +66,49 @@ class Visits:
     async def visit(
         self, target: QueuedSite, queued_as: str, wanted: Wanted | None = None, effort: Effort = FULL_EFFORT
     ) -> Visited:
-        """Fetches a site and sends it through the pipelines. Raises OtherCompany if the screen of `effort` stops it.
+        """Fetches a site, again after an outage, and sends it through the pipelines. `queued_as` is its queue entry.
 
-        For a candidate that gave no page, it is the caller who looks into the failure.
+        With `wanted`, the site is only a candidate for that company's. If it gives no page, the caller checks for an
+        outage. If it fails the screen of `effort`, OtherCompany is raised.
         """
-        with self._memory.share() as share:
+        with SitePages(self._memory) as pages:
             for attempt in range(MAX_OUTAGES + 1):
                 started = time.monotonic()
-                site, doubt = await self._fetch_patiently(target, share, effort)
+                site, failure = await self._fetch_despite_shortage(target, pages, effort)
                 if wanted and not site.pages:
                     company = Company(site.id, status=site.status, status_detail=site.status_detail)
-                    return Visited(None if site.doubt else company, failure=doubt)
-                maybe_a_blip = not attempt and not site.pages and time.monotonic() - started < QUICK_SECONDS
-                is_final = not doubt or not (await self.outages.was_down(target.id, started, doubt) or maybe_a_blip)
+                    return Visited(None if site.doubt else company, failure=failure)
+                may_be_brief = not attempt and not site.pages and time.monotonic() - started < QUICK_SECONDS
+                is_final = not failure or not (await self.outages.was_down(target.id, started, failure) or may_be_brief)
                 if is_final or attempt == MAX_OUTAGES:
                     break
-                site.pages.clear()  # they must not outlive the site's share of the memory
+                site.pages.clear()  # They must not outlive the memory that is reserved for them.
             site.queued_as, site.wanted, site.questions = queued_as, wanted, self._questions
-            await self._process(site)
+            await self._send_to_pipelines(site)
             return Visited(site.company, site.found_by)
 
-    async def _process(self, site: Site) -> None:
-        """Returns when the site has left the pipelines."""
+    async def _send_to_pipelines(self, site: Site) -> None:
+        """Sends the site through the pipelines. Raises BrokenSite for an error that may be this site's alone."""
         site.crawled_at = timestamp()
         try:
-            await self._conveyor.send(site)
+            await self._item_flow.send_site(site)
         except (DropItem, *FATAL):
             raise
-        except Exception as error:  # which Scrapy has logged
-            raise Broken(repr(error)) from None
+        except Exception as error:  # It has been logged already.
+            raise BrokenSite(repr(error)) from None
         self.pipelines_work |= bool(site.pages)
 
-    async def _fetch_patiently(
-        self, target: QueuedSite, share: Share, effort: Effort
+    async def _fetch_despite_shortage(
+        self, target: QueuedSite, pages: SitePages, effort: Effort
     ) -> tuple[Site, NoConnection | None]:
-        """A shortage may pass as other sites finish."""
+        """Fetches the site, and tries again while this machine lacks files or its proxy, which may soon pass."""
         deadline, pause = time.monotonic() + self._crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS"), PAUSE_SECONDS
         has_waited = False
         while True:
             try:
-                fetched = await self._fetch(target, share, effort)
+                fetched = await self._fetch(target, pages, effort)
             except OwnTrouble as trouble:
-                share.close()
+                pages.close()
                 if time.monotonic() >= deadline or not self.outages.has_ever_worked():
                     raise FirmyError(Message("run.own_trouble", cause=trouble)) from None
                 self.outages.warn(trouble)
@@ -116,8 +119,8 @@ class Visits:
                 return fetched
             await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
 
-    async def _fetch(self, target: QueuedSite, share: Share, effort: Effort) -> tuple[Site, NoConnection | None]:
-        """The site, and a failure on the way that may have been our network's."""
+    async def _fetch(self, target: QueuedSite, pages: SitePages, effort: Effort) -> tuple[Site, NoConnection | None]:
+        """Fetches the site once. Returns it, even with no pages, and any failure that may have been our network's."""
         crawler, settings = self._crawler, self._crawler.settings
         seconds, size = settings.getfloat("FIRMY_SITE_SECONDS"), settings.getint("FIRMY_SITE_BYTES")
         fetcher = Fetcher(crawler, target.url, is_local=target.is_local, seconds=seconds, size=size)
@@ -125,15 +128,15 @@ class Visits:
         try:
             async with fetcher:
                 site = await fetch_site(
-                    fetcher, self._browser, share, target.id, target.url, self.forgotten, effort, self._questions
+                    fetcher, self._browser, pages, target.id, target.url, self.forgotten, effort, self._questions
                 )
         except OwnTrouble:
             raise
         except OtherCompany:
-            self.outages.saw(target, fetcher)
+            self.outages.note_answer(target, fetcher)
             raise
         except FetchError as error:
-            share.close()
+            pages.close()
             site = Site(target.id, url=target.url, status=error.status, status_detail=message_of(error))
             site.doubt = "silent" if fetcher.no_connection and not fetcher.answered else None
         except FATAL:
@@ -142,12 +145,13 @@ class Visits:
             logger.exception("Could not crawl %s", target.id)
             failure = Failure()  # type: ignore[no-untyped-call]
             crawler.signals.send_catch_log(signals.spider_error, failure=failure, response=None, spider=crawler.spider)
-            raise Broken(repr(error)) from None
+            raise BrokenSite(repr(error)) from None
         finally:
             del self.outages.fetching[fetcher]
-        self.outages.saw(target, fetcher)
+        self.outages.note_answer(target, fetcher)
         return site, fetcher.no_connection
 
 
 def timestamp() -> str:
+    """Returns the present time as a record's `crawled_at` has it."""
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

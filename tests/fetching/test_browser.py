@@ -1,5 +1,7 @@
 """Pages that need their scripts, in a real Chromium."""
 
+import subprocess
+import sys
 from importlib.util import find_spec
 
 import pytest
@@ -63,6 +65,7 @@ def test_only_an_empty_shell_needs_rendering(html, expected):
     assert needs_scripts(read_page(Page("http://alfa.example/", html))) == expected
 
 
+@pytest.mark.slow
 @needs_browser
 def test_a_load_more_button_is_clicked_to_the_end(web, tmp_path):
     add_load_more(web, firms(12))
@@ -70,6 +73,7 @@ def test_a_load_more_button_is_clicked_to_the_end(web, tmp_path):
     assert [record["id"] for record in crawl.records] == [firm.host for firm in firms(12)], crawl.log
 
 
+@pytest.mark.slow
 @needs_browser
 def test_a_list_that_scripts_draw_is_read(web, tmp_path):
     add_sites(web, firms(5))
@@ -81,6 +85,7 @@ def test_a_list_that_scripts_draw_is_read(web, tmp_path):
     assert [record["id"] for record in crawl.records] == [firm.host for firm in firms(5)], crawl.log
 
 
+@pytest.mark.slow
 @needs_browser
 def test_a_company_site_is_rendered_under_the_crawlers_rules(web, tmp_path):
     with Web() as private:  # a second server of this test, which a public site's scripts must not reach
@@ -97,6 +102,7 @@ def test_a_company_site_is_rendered_under_the_crawlers_rules(web, tmp_path):
     assert all(seen.headers["User-Agent"].startswith("firmy-crawler") for seen in web.requests)
 
 
+@pytest.mark.slow
 @needs_browser
 def test_a_contact_page_that_alone_needs_scripts_is_drawn(web, tmp_path):
     script = f"document.querySelector('.box').innerHTML = '<p>{FIRM.name}, IČO: {FIRM.ico}</p>'"
@@ -106,6 +112,7 @@ def test_a_contact_page_that_alone_needs_scripts_is_drawn(web, tmp_path):
     assert (record["status"], record["company_in"]) == ("ok", FIRM.ico)
 
 
+@pytest.mark.slow
 @needs_browser
 def test_the_size_limit_holds_in_the_browser(web, tmp_path):
     add_application(web, pages={"/api": f"<p>IČO: {FIRM.ico}</p>" * 5000})
@@ -113,6 +120,7 @@ def test_the_size_limit_holds_in_the_browser(web, tmp_path):
     assert (record["status"], record["company_in"]) == ("partial", None) and "larger than" in record["status_detail"]
 
 
+@pytest.mark.slow
 @needs_browser
 def test_the_browser_starts_where_scrapys_loop_cannot_start_a_process(web, tmp_path):
     add_application(web)
@@ -121,6 +129,7 @@ def test_the_browser_starts_where_scrapys_loop_cannot_start_a_process(web, tmp_p
     assert record["company_in"] == FIRM.ico
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("platform", "folder", "program"),
     [
@@ -137,12 +146,20 @@ def test_a_browser_is_found_where_it_is_installed(tmp_path, monkeypatch, platfor
     assert find_browser(platform=platform) == str(tmp_path / program)
 
 
+@pytest.mark.slow
+def test_a_crawl_does_not_need_the_browser_extra():
+    code = "import sys; sys.modules['playwright'] = None; import firmy_crawler.runs.spider"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.slow
 def test_without_a_browser_a_sites_status_says_that_it_needs_one(web, tmp_path):
     add_application(web)
     [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host, settings=NO_BROWSER).records
     assert record["status"] == "no_data" and record["status_detail"].startswith("needs a browser")
 
 
+@pytest.mark.slow
 def test_without_a_browser_a_directory_gives_what_it_can_and_says_so(web, tmp_path):
     add_load_more(web, firms(12))
     crawl = crawl_directory(tmp_path, web, settings=NO_BROWSER)

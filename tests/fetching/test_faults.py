@@ -11,6 +11,8 @@ from tests.support.crawls import run_crawl
 from tests.support.firms import details, firm, ico, menu, page
 from tests.support.web import Reply, Web, redirect
 
+pytestmark = pytest.mark.slow
+
 
 def drip(_):
     return Reply(time.sleep(0.2) or b"<p>" for _ in range(1000))
@@ -128,6 +130,10 @@ def test_every_site_has_one_record_and_the_run_succeeds(crawled):
     assert (crawl.code, len(crawl.records)) == (0, len(SITES) + 2)
     assert crawl.by_id["nowhere.example"]["status"] == "unreachable"
     assert "Traceback" not in crawl.log
+
+
+def test_a_redirect_loop_is_named_as_such(crawled):
+    assert crawled[1].by_id["loop.example"]["reason"] == "site.too_many_redirects"
 
 
 def test_broken_tls_falls_back_to_http(crawled):

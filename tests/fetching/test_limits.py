@@ -10,21 +10,20 @@ import pytest
 
 from firmy_crawler.fetching import memory
 from firmy_crawler.fetching.failures import TooLarge
-from firmy_crawler.fetching.memory import PageMemory, weight_of
+from firmy_crawler.fetching.memory import PageMemory, SitePages, parsed_size
 from firmy_crawler.items import Page
 from tests.support.crawls import FIRMY, OUTPUT, crawl_options, environment, read_output, run_crawl
 from tests.support.firms import add_firms, firm, ico
 from tests.support.web import Reply
 
 HTML = "<p>Truhlářství \ud83d</p>" * 100
-WEIGHT = weight_of(HTML)
+SIZE = parsed_size(HTML)
 
 
 @pytest.fixture
 def small_memory(monkeypatch):
-    monkeypatch.setattr(memory, "MOST_KEPT", 2 * WEIGHT)
-    monkeypatch.setattr(memory, "MOST_PARSED", 3 * WEIGHT)
-    monkeypatch.setattr(memory, "MOST_FOR_A_SITE", 4 * WEIGHT)
+    monkeypatch.setattr(memory, "MAX_WHILE_FETCHING", 2 * SIZE)
+    monkeypatch.setattr(memory, "MAX_TOTAL", 4 * SIZE)
     return PageMemory()
 
 
@@ -32,12 +31,12 @@ def test_sites_take_turns_and_lose_nothing(small_memory):
     peaks = []
 
     async def visit(number):
-        with small_memory.share() as share:
+        with SitePages(small_memory) as pages:
             urls = [f"https://{number}.example/{page}" for page in range(number % 4 + 1)]
             for url in urls:
-                assert (await share.add(Page(url, HTML))).text.startswith("Truhlářství")
+                assert (await pages.add(Page(url, HTML))).text.startswith("Truhlářství")
                 await asyncio.sleep(0)
-            assert [(page.url, page.content) for page in await share.whole()] == [(url, HTML) for url in urls]
+            assert [(page.url, page.content) for page in await pages.take_all()] == [(url, HTML) for url in urls]
             peaks.append(small_memory.used)
             await asyncio.sleep(0.001)
 
@@ -45,14 +44,15 @@ def test_sites_take_turns_and_lose_nothing(small_memory):
         await asyncio.wait_for(asyncio.gather(*map(visit, range(30))), 60)
 
     asyncio.run(crawl())
-    assert (len(peaks), max(peaks), small_memory.used) == (30, 4 * WEIGHT, 0)
+    assert (len(peaks), max(peaks), small_memory.used) == (30, 4 * SIZE, 0)
 
 
 def test_a_page_that_could_never_fit_is_refused(small_memory):
     with pytest.raises(TooLarge):
-        asyncio.run(small_memory.share().add(Page("https://hoblik.example/", HTML * 5)))
+        asyncio.run(SitePages(small_memory).add(Page("https://hoblik.example/", HTML * 5)))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_heavy_pages_stay_under_500_mb(tmp_path, web):
     hosts = add_firms(web, 20)
@@ -68,6 +68,7 @@ def test_heavy_pages_stay_under_500_mb(tmp_path, web):
     assert int((tmp_path / "peak.txt").read_text()) < 500_000
 
 
+@pytest.mark.slow
 def test_few_files_mean_fewer_sites_at_a_time(tmp_path, web):
     hosts = add_firms(web, 150)
     subprocess.run(
@@ -80,6 +81,7 @@ def test_few_files_mean_fewer_sites_at_a_time(tmp_path, web):
     assert [record["status"] for record in read_output(tmp_path / OUTPUT)] == ["ok"] * 150
 
 
+@pytest.mark.slow
 def test_running_out_of_files_fails_the_run(tmp_path, web):
     web.add("hoblik.example", firm() | {"/": Reply(firm()["/"], headers={"Connection": "close"})})
     middleware = json.dumps({"tests.fetching.downloader.components.NoFilesLeft": 543})
@@ -89,6 +91,7 @@ def test_running_out_of_files_fails_the_run(tmp_path, web):
     assert "run out of files" in crawl.log.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_a_proxy_that_wants_a_password_fails_the_run(tmp_path, web):
     hosts = [*add_firms(web, 2), "http://locked.example"]
     web.add("locked.example", firm() | {"/kontakt": Reply(status=407)})

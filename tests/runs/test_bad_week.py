@@ -1,8 +1,12 @@
 """A run that loses far more sites than its last one keeps the old output."""
 
+import pytest
+
 from tests.support.crawls import run_crawl
 from tests.support.firms import add_firms
 from tests.support.web import Reply
+
+pytestmark = pytest.mark.slow
 
 
 def block(web, hosts):

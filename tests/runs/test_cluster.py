@@ -34,6 +34,8 @@ from tests.support.crawls import (
 from tests.support.firms import add_firms, firm, ico, timeless
 from tests.support.postgres import PASSWORD, free_port
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("scrapyd", reason="the scrapyd extra is not installed")
 
 SITES = 40
@@ -141,7 +143,7 @@ def test_two_nodes_finish_a_run_with_one_killed_midway(tmp_path, web, postgres_u
 
 
 def test_the_manuals_plain_request_runs_a_whole_crawl_on_one_node(tmp_path, web, checkout, bare_python):
-    manual = (ROOT / "docs" / "scrapy.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "reference" / "scrapy.md").read_text(encoding="utf-8")
     _, address, *options = shlex.split(re.search(r"^curl .*?(?=```)", manual, re.M | re.S)[0].replace("\\\n", ""))
     form = [tuple(field.split("=", 1)) for field in [*options[1::2], "jobs=2"]]  # workers start from the egg too
     web.add("alfa.cz", firm(0))

@@ -12,6 +12,8 @@ import pytest
 from tests.support.crawls import FIRMY, OUTPUT, ROOT, crawl_options, environment, read_output, run_crawl, run_firmy
 from tests.support.firms import add_firms, timeless
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),

@@ -22,6 +22,8 @@ from tests.support.crawls import (
 from tests.support.firms import add_firms, details, ico, menu, page
 from tests.support.web import Reply, Web, redirect
 
+pytestmark = pytest.mark.slow
+
 HEADER = "Název;IČO;Město;Telefon;Web"
 
 

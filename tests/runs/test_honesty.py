@@ -12,6 +12,8 @@ from tests.support.crawls import finish_crawl, run_crawl, run_firmy, start_crawl
 from tests.support.firms import add_firms, firm, ico
 from tests.support.web import Reply, Web
 
+pytestmark = pytest.mark.slow
+
 
 def statuses(crawl):
     return [record["status"] for record in crawl.records]
@@ -117,7 +119,7 @@ def test_a_later_crawl_stores_nothing_of_a_forgotten_site(tmp_path, web):
     run_crawl(tmp_path, "sites", web=web, urls=kept)
     assert run_firmy(tmp_path, "forget", gone).returncode == 0
     run_crawl(tmp_path, "sites", web=web, urls=f"{kept},https://www.{gone}/tajny-odkaz")
-    run_crawl(tmp_path, "sites", web=web, urls="list.csv", output="out.csv", columns="status")
+    run_crawl(tmp_path, "sites", web=web, urls="list.csv", output="out.csv", columns="status", own_columns="all")
     assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1:] == [",,no_website", f"jiná,{kept},ok"]
     with closing(sqlite3.connect(tmp_path / "firmy.sqlite")) as store:
         lines = [line for line in store.iterdump() if gone in line or "tajn" in line]

@@ -3,7 +3,11 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.crawls import environment
+
+pytestmark = pytest.mark.slow
 
 FAMILY = """
 import multiprocessing, os, sys, time

@@ -16,6 +16,8 @@ from tests.support.crawls import QUICK, environment, read_output, run_crawl, run
 from tests.support.firms import ico
 from tests.support.web import Reply, Web, redirect
 
+pytestmark = pytest.mark.slow
+
 QUESTIONS = """
 ["Zásilkovna"]
 words = ["Zásilkovna"]

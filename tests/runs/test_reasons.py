@@ -12,6 +12,8 @@ from tests.support.crawls import OUTPUT, run_crawl, run_firmy
 from tests.support.firms import firm
 from tests.support.web import Reply, Web
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def crawled(tmp_path_factory):

@@ -1,4 +1,8 @@
+import pytest
+
 from tests.support.crawls import read_output, run_crawl, run_firmy
+
+pytestmark = pytest.mark.slow
 
 CONTACT = "<h1>Kontakt</h1><p>Alfa s.r.o., IČO: 00123455, tel. 603 418 275"
 

@@ -30,6 +30,8 @@ from tests.support.crawls import (
 from tests.support.firms import add_firms, firm, ico, timeless
 from tests.support.web import Reply, Web
 
+pytestmark = pytest.mark.slow
+
 SITES = 60
 IN_PROGRESS = 6
 SETTINGS = {"FIRMY_SITES_IN_PROGRESS": IN_PROGRESS}

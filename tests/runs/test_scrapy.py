@@ -24,8 +24,10 @@ from tests.support.crawls import (
 from tests.support.firms import add_firms, firm, ico
 from tests.support.web import redirect
 
+pytestmark = pytest.mark.slow
+
 WITNESS = {"EXTENSIONS": '{"tests.runs.users.Witness": 0}'}
-MANUAL = (ROOT / "docs" / "scrapy.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs" / "reference" / "scrapy.md").read_text(encoding="utf-8")
 
 
 def pipelines(**priorities):
@@ -108,6 +110,16 @@ def test_a_dropped_site_and_a_filtered_record_are_left_out(tmp_path, web):
     crawl = run_crawl(tmp_path, "sites", web=web, urls=",".join(hosts), settings=settings)
     assert (crawl.code, list(crawl.by_id), witnessed(tmp_path)["dropped"]) == (0, [hosts[1]], [hosts[0]])
     assert "unfinished" not in crawl.log
+    assert "Dropped: not wanted" in crawl.log
+
+
+def test_an_error_on_a_site_is_logged_and_signalled(tmp_path, web):
+    first, second = add_firms(web, 2)
+    settings = {"ITEM_PIPELINES": '{"tests.runs.saboteurs.FailOnFirstFirm": 50}'} | WITNESS
+    crawl = run_crawl(tmp_path, "sites", web=web, urls=f"{first},{second}", settings=settings)
+    seen = witnessed(tmp_path)
+    assert (seen["failed"], seen["scraped"]) == ([[first, "ZeroDivisionError"]], [first, second])
+    assert f"Error processing Site(id='{first}'" in crawl.log and "raise ZeroDivisionError" in crawl.log
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,7 @@ def folder(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_contact_that_the_site_prints_does_not_differ_and_is_not_stored(folder):
     rows = csv_rows(folder / "out.csv")
     assert [(row["phones"], row["differs"]) for row in rows[:2]] == [
@@ -74,6 +75,7 @@ def shared(folder, *arguments):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "output"),
     [(["report"], "a.html"), (["export", "--columns", "id,phone,differs,status_detail"], "a.xlsx")],
@@ -90,6 +92,7 @@ def test_only_what_identifies_or_was_asked_for_is_passed_on(folder, command, out
     assert (refused.returncode, "no column “Obrat”" in refused.stderr) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_crawl_with_chosen_columns_keeps_the_same(folder):
     def crawl(**arguments):
         return run_crawl(folder, "sites", run=1, columns="id", output="chosen.csv", **arguments)
@@ -99,6 +102,7 @@ def test_a_crawl_with_chosen_columns_keeps_the_same(folder):
     assert "no column “Obrat”" in crawl(urls="list.csv", own_columns="Obrat").log
 
 
+@pytest.mark.slow
 def test_excluded_companies_are_left_out_and_counted(tmp_path, web):
     hosts = add_firms(web, 7)
     web.add("stary.example", {"/": redirect(f"http://{hosts[5]}/")})
@@ -137,6 +141,7 @@ def test_entries_are_excluded_by_their_listing_and_a_bare_name_only_in_its_town(
     assert [company.id for company in joined_records(store, run)] == ["katalog/3"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["cs", "en"])
 def test_a_table_that_we_wrote_excludes_what_the_crawl_found(tmp_path, language):
     exclusion = Exclusion(

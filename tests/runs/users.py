@@ -66,9 +66,10 @@ class Witness:
     """Writes the item signals and the final stats to `witness.json`."""
 
     def __init__(self, crawler):
-        self.crawler, self.scraped, self.dropped = crawler, [], []
+        self.crawler, self.scraped, self.dropped, self.failed = crawler, [], [], []
         crawler.signals.connect(self.item_scraped, signals.item_scraped)
         crawler.signals.connect(self.item_dropped, signals.item_dropped)
+        crawler.signals.connect(self.item_error, signals.item_error)
         crawler.signals.connect(self.engine_stopped, signals.engine_stopped)
 
     @classmethod
@@ -81,8 +82,16 @@ class Witness:
     def item_dropped(self, item):
         self.dropped.append(ItemAdapter(item)["id"])
 
+    def item_error(self, item, failure):
+        self.failed.append([ItemAdapter(item)["id"], failure.type.__name__])
+
     def engine_stopped(self):
-        seen = {"scraped": self.scraped, "dropped": self.dropped, "stats": self.crawler.stats.get_stats()}
+        seen = {
+            "scraped": self.scraped,
+            "dropped": self.dropped,
+            "failed": self.failed,
+            "stats": self.crawler.stats.get_stats(),
+        }
         Path("witness.json").write_text(json.dumps(seen, default=str))
 
 

@@ -18,6 +18,7 @@ async def run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) 
 
 
 def start_loop() -> asyncio.AbstractEventLoop:
+    """Returns a new event loop that is running in a thread of its own."""
     if sys.platform == "win32":
         loop = asyncio.ProactorEventLoop()
     else:
@@ -27,6 +28,7 @@ def start_loop() -> asyncio.AbstractEventLoop:
 
 
 def _run(loop: asyncio.AbstractEventLoop) -> None:
+    """Runs the loop until it is stopped, and then closes it."""
     try:
         loop.run_forever()
     finally:

@@ -1,4 +1,4 @@
-"""Scrapy's decompression, a few pages at a time."""
+"""Decompresses responses as Scrapy does, but only a few at a time, and notices a truncated one."""
 
 import asyncio
 import sys
@@ -22,44 +22,43 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-UNPACKED_AT_ONCE = 4  # a few kilobytes may grow to the limit for a page, and a hundred may arrive together
-_ZLIB_FORMATS = {
-    b"gzip": [zlib.MAX_WBITS | 16],
-    b"deflate": [zlib.MAX_WBITS, -zlib.MAX_WBITS],
-}  # with a header, or bare
+UNPACKED_AT_ONCE = 4  # A few kilobytes may grow to the limit for a page, and a hundred pages may arrive together.
+# The `wbits` to try. Servers send deflate both with zlib's header and without it.
+_ZLIB_FORMATS = {b"gzip": [zlib.MAX_WBITS | 16], b"deflate": [zlib.MAX_WBITS, -zlib.MAX_WBITS]}
 
 
 class CompressionMiddleware(HttpCompressionMiddleware):
     @cached_property
-    def _places(self) -> asyncio.Semaphore:
+    def _unpacking(self) -> asyncio.Semaphore:
         return asyncio.Semaphore(UNPACKED_AT_ONCE)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
+        """Returns the decompressed response, with the flag `dataloss` if its stream stops short."""
         session = session_of(request)
         if not session or b"Content-Encoding" not in response.headers:
             return super().process_response(request, response)
         encoding = (response.headers[b"Content-Encoding"] or b"").rpartition(b",")[2].strip().lower()
-        await session.take_place(self._places)
+        await session.hold(self._unpacking)
         try:
             unpacked = super().process_response(request, response)
             # Scrapy returns whatever it could unpack from a stream that stops in the middle.
             if (
                 isinstance(unpacked, Response)
                 and not ends_like_a_page(unpacked.body)
-                and _is_cut(response.body, encoding)
+                and _is_truncated(response.body, encoding)
             ):
                 unpacked.flags.append("dataloss")
             return unpacked
         except IgnoreRequest:
-            raise TooLarge.page(session.crawler.settings.getint("DOWNLOAD_MAXSIZE")) from None
-        except Exception:  # each format's library has errors of its own
-            if response.status != 200:  # its body does not matter
+            raise TooLarge.page(session.settings.getint("DOWNLOAD_MAXSIZE")) from None
+        except Exception:  # Each format's library has errors of its own.
+            if response.status != 200:  # The body of an error page does not matter.
                 return response.replace(body=b"")
             raise Unreachable(Message("site.bad_compression")) from None
 
 
-def _is_cut(packed: bytes, encoding: bytes) -> bool:
-    """Whether a compressed stream lacks its end. Scrapy has already found it to be within the size limit."""
+def _is_truncated(packed: bytes, encoding: bytes) -> bool:
+    """Returns whether a compressed stream lacks its end. Scrapy has already found it to be within the size limit."""
     if not packed:
         return False
     if encoding == b"br":

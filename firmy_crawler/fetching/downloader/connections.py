@@ -1,14 +1,13 @@
-"""One site's sockets. They lead only to the addresses that they are given, and close with the site."""
+"""One site's sockets. They connect only to the addresses that they are given, and are closed when the site is done."""
 
 import socket
 import ssl
-from typing import Any
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
-from aiohttp.connector import Connection
 from scrapy.settings import BaseSettings
 
+from ...scrapy_internals import FilteringConnector, InspectedResponse
 from .old_servers import HeadRepair
 
 # Security policies and cookies outgrow aiohttp's 8 kB and 128 lines.
@@ -18,37 +17,9 @@ BUFFER_BYTES = 64 * 1024
 LEGACY_SERVER_CONNECT = 0x4  # lets in servers without secure renegotiation; `ssl` names it from Python 3.12
 
 
-class Answer(aiohttp.ClientResponse):
-    """Notes what it can of its connection, which a short answer gives back before the caller sees it."""
-
-    certificate: bytes | None = None
-    cipher: tuple[str, str, int] | None = None
-    peer: str | None = None
-    parser: Any = None
-    repair: HeadRepair | None = None
-
-    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
-        self.parser = connection.protocol
-        if transport := connection.transport:
-            self.peer = (transport.get_extra_info("peername") or [None])[0]
-            if tls := transport.get_extra_info("ssl_object"):
-                self.certificate, self.cipher = tls.getpeercert(binary_form=True), tls.cipher()
-            if isinstance(protocol := transport.get_protocol(), HeadRepair):
-                self.repair = protocol
-        return await super().start(connection)
-
-
-class _Connector(aiohttp.TCPConnector):
-    repairs = False
-
-    async def connect(self, *arguments: Any, **options: Any) -> Connection:
-        connection = await super().connect(*arguments, **options)
-        if self.repairs and connection.transport:
-            HeadRepair.insert(connection.transport)
-        return connection
-
-
 class _PinnedResolver(AbstractResolver):
+    """A resolver that asks no name server, and knows only the addresses that were put in `pinned`."""
+
     def __init__(self) -> None:
         self.pinned: dict[str, list[str]] = {}
 
@@ -72,33 +43,37 @@ class _PinnedResolver(AbstractResolver):
 
 
 class Connections:
+    """The HTTP client of one site."""
+
     def __init__(self) -> None:
-        self.is_old_server = False  # one of its answers was not HTTP to the letter
+        self.is_old_server = False  # set after a malformed response, so that the next ones are repaired
         self._resolver = _PinnedResolver()
         self._client: aiohttp.ClientSession | None = None
         self._is_closed = False
 
     def pin(self, host: str, addresses: list[str]) -> None:
+        """Sets the only IP addresses that a connection to the host may go to."""
         self._resolver.pinned[host] = addresses
 
     def client(self, local_address: tuple[str, int] | None) -> aiohttp.ClientSession:
+        """Returns the site's client, which is made on first use. `local_address` is the one to send from."""
         if self._is_closed:
             raise aiohttp.ClientConnectionError
         if self._client is None:
-            self._connector = _Connector(resolver=self._resolver, use_dns_cache=False, local_addr=local_address)
+            self._connector = FilteringConnector(resolver=self._resolver, use_dns_cache=False, local_addr=local_address)
             # Cookies, compression and headers are the middlewares' work.
             self._client = aiohttp.ClientSession(
                 connector=self._connector,
                 cookie_jar=aiohttp.DummyCookieJar(),
                 auto_decompress=False,
                 skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
-                response_class=Answer,
+                response_class=InspectedResponse,
                 read_bufsize=BUFFER_BYTES,
                 max_field_size=MAX_HEADER_BYTES,
                 max_line_size=MAX_HEADER_BYTES,
                 max_headers=MAX_HEADERS,
             )
-        self._connector.repairs = self.is_old_server
+        self._connector.new_filter = HeadRepair if self.is_old_server else None
         return self._client
 
     async def close(self) -> None:
@@ -108,6 +83,7 @@ class Connections:
 
 
 def tls_context(settings: BaseSettings) -> ssl.SSLContext:
+    """Returns the TLS context that Scrapy's settings for certificates, ciphers and versions describe."""
     if settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
         context = ssl.create_default_context()
     else:
@@ -128,4 +104,5 @@ def tls_context(settings: BaseSettings) -> ssl.SSLContext:
 
 
 def _tls_version(name: str) -> ssl.TLSVersion:
+    """Returns the version that a setting names, such as `TLSv1.2`."""
     return ssl.TLSVersion[name.removesuffix(".0").replace(".", "_")]

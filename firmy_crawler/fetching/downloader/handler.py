@@ -1,14 +1,13 @@
 """Scrapy's download handler for http and https, on aiohttp.
 
-It is here for what Scrapy's own cannot do: connect to the very address that was checked, and close a site's
-connections when the site is done. Theirs stay open for minutes, and a broad crawl runs out of files.
+Scrapy's own handlers cannot connect to the very address that was checked, or close a site's connections when the site
+is done. Theirs stay open for minutes, so a broad crawl runs out of files.
 """
 
 import asyncio
 import errno
 import ipaddress
 import logging
-import math
 import re
 import ssl
 import time
@@ -18,7 +17,6 @@ from typing import Any
 from urllib.request import getproxies
 
 import aiohttp
-from aiohttp.http import HttpProcessingError
 from scrapy import Request, signals
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -28,97 +26,24 @@ from scrapy.responsetypes import responsetypes
 from yarl import URL
 
 from ...messages import Message
-from ..descriptors import shortage
+from ...scrapy_internals import InspectedResponse
+from ..descriptors import as_shortage
 from ..failures import FetchError, NoConnection, OwnTrouble, Refused, TooLarge, TooSlow, Unreachable
-from .connections import Answer, tls_context
-from .old_servers import ends_like_a_page
+from .connections import tls_context
+from .old_servers import HeadRepair, ends_like_a_page
 from .private_addresses import look_up
 from .session import SiteSession, session_of
-
-# Reads an answer's body, within Scrapy's limits on size and with its signals.
-
 
 logger = logging.getLogger(__name__)
 
 TEXT_TYPE = re.compile(r"^text/|html|[/+]xml\b|json|^$")
+# Only a few bodies at a time may grow beyond this size, so that a hundred large pages are never in memory together.
 HEAVY_BYTES = 300_000
 HEAVY_AT_ONCE = 8
-SILENCE_SECONDS = 3  # after the end of a page, from a server that has promised more
-
-
-@dataclass(slots=True)
-class Body:
-    content: bytes = b""
-    flags: list[str] = field(default_factory=list)
-    stop: StopDownload | None = None  # raised by a handler of one of the signals
-
-
-class BodyReader:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
-        self._warn_size = crawler.settings.getint("DOWNLOAD_WARNSIZE")
-        self._heavy_places = asyncio.Semaphore(HEAVY_AT_ONCE)
-
-    async def read(
-        self, request: Request, session: SiteSession, answer: Answer, headers: Headers, clock: asyncio.Timeout
-    ) -> Body:
-        """A body that is shorter than it should be has the flag `dataloss`."""
-        if stop := self._signal(signals.headers_received, request, headers=headers, body_length=answer.content_length):
-            return Body(flags=["download_stopped"], stop=stop)
-        kind = answer.headers.get("Content-Type", "html").partition(";")[0].lower()
-        if request.meta.get("pages_only") and answer.status == 200 and not TEXT_TYPE.search(kind):
-            raise Refused(Message("site.not_a_page", kind=ascii(kind[:80])))
-        limit = request.meta.get("download_maxsize", self._max_size)
-        chunks: list[bytes] = []
-        body, size = Body(), 0
-        while chunk := await _next_chunk(answer, chunks[-1] if chunks else b"", body):
-            chunks.append(chunk)
-            size += len(chunk)
-            if stop := self._signal(signals.bytes_received, request, data=chunk):
-                return Body(b"".join(chunks), ["download_stopped"], stop)
-            if size > limit > 0:
-                raise TooLarge.page(limit)
-            if size - len(chunk) <= HEAVY_BYTES < size:
-                await self._wait_for_memory(session, clock)
-        if isinstance(answer.parser.exception(), HttpProcessingError) and not answer.repair:
-            raise aiohttp.ClientPayloadError("the body is longer than its Content-Length")
-        if size > request.meta.get("download_warnsize", self._warn_size) > 0:
-            logger.warning("%s has %d bytes, which is more than DOWNLOAD_WARNSIZE.", request, size)
-        if answer.repair and size < answer.repair.declared_length:
-            body.flags = ["dataloss"]
-        body.content = b"".join(chunks)
-        return body
-
-    async def _wait_for_memory(self, session: SiteSession, clock: asyncio.Timeout) -> None:
-        """The server is held back meanwhile, so the time does not count against it."""
-        loop = asyncio.get_running_loop()
-        left = (clock.when() or 0) - loop.time()
-        clock.reschedule(None)
-        await session.take_place(self._heavy_places)
-        clock.reschedule(loop.time() + left)
-
-    def _signal(self, signal: object, request: Request, **values: Any) -> StopDownload | None:
-        results = self._crawler.signals.send_catch_log(signal, request=request, spider=self._crawler.spider, **values)
-        errors = (getattr(result, "value", None) for _, result in results)
-        return next((error for error in errors if isinstance(error, StopDownload)), None)
-
-
-async def _next_chunk(answer: Answer, last: bytes, body: Body) -> bytes:
-    try:
-        if answer.content.is_eof() or not ends_like_a_page(last):
-            return await answer.content.readany()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(SILENCE_SECONDS):
-                return await answer.content.readany()
-    except aiohttp.ClientPayloadError:
-        if not answer.repair:
-            raise
-    body.flags = ["dataloss"]
-    return b""
-
+SILENCE_SECONDS = 3  # how long to wait after a whole page if its server has declared a greater length
 
 CONNECT_SECONDS = 10
+NO_TIMEOUT = 1e6  # seconds, in place of a DOWNLOAD_TIMEOUT of 0
 
 
 class DownloadHandler(BaseDownloadHandler):
@@ -139,13 +64,15 @@ class DownloadHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
         if session := session_of(request):
             return await self._download(request, session)
-        session = SiteSession(self.crawler, request.url, True, True, math.inf, math.inf)  # the user's own request
+        # A request from the user's own component belongs to no site, so it gets connections of its own.
+        session = SiteSession(self.crawler, request.url, is_local=True)
         try:
             return await self._download(request, session)
         finally:
             await session.close()
 
     async def _download(self, request: Request, session: SiteSession) -> Response:
+        """Downloads from a checked address or through the proxy. A malformed response is fetched again and repaired."""
         try:
             url, proxy = URL(request.url, encoded=True), self._proxy_url(request)
         except ValueError:
@@ -163,20 +90,21 @@ class DownloadHandler(BaseDownloadHandler):
                 return await self._exchange(request, session, url, proxy)
             except (aiohttp.ClientError, OSError, ValueError) as error:
                 if connections.is_old_server or request.method != "GET" or not _is_malformed(error):
-                    raise _failure(error, url.raw_host or "") from None
+                    raise _fetch_error(error, url.raw_host or "") from None
                 connections.is_old_server = True
 
     async def _exchange(self, request: Request, session: SiteSession, url: URL, proxy: URL | None) -> Response:
-        headers, for_proxy = _headers(request)
+        """Sends the request once, and takes the time that it used from what the site has left."""
+        headers, for_proxy = _split_headers(request)
         if session.connections.is_old_server:
             headers.append(("Connection", "close"))
         is_tunnel = url.scheme == "https"
-        loop, allowed = asyncio.get_running_loop(), request.meta.get("download_timeout", self._timeout) or 1e6
+        loop, allowed = asyncio.get_running_loop(), request.meta.get("download_timeout", self._timeout) or NO_TIMEOUT
         seconds, started = min(allowed, session.seconds_left), time.monotonic()
-        clock = asyncio.timeout(seconds)
+        timeout = asyncio.timeout(seconds)
         try:
             async with (
-                clock,
+                timeout,
                 session.connections.client(self._local_address).request(
                     request.method,
                     url,
@@ -190,20 +118,21 @@ class DownloadHandler(BaseDownloadHandler):
                 ) as answer,
             ):
                 request.meta["download_latency"] = time.monotonic() - started
-                assert isinstance(answer, Answer)
-                return await self._response(request, session, answer, clock)
+                assert isinstance(answer, InspectedResponse)
+                return await self._scrapy_response(request, session, answer, timeout)
         finally:
-            # By the deadline, which stands still while the answer waits for memory.
-            if (deadline := clock.when()) is not None:
+            # The time used is worked out from the deadline, which is put off while the body waits for memory.
+            if (deadline := timeout.when()) is not None:
                 session.seconds_left -= seconds - (deadline - loop.time())
 
-    async def _response(
-        self, request: Request, session: SiteSession, answer: Answer, clock: asyncio.Timeout
+    async def _scrapy_response(
+        self, request: Request, session: SiteSession, answer: InspectedResponse, timeout: asyncio.Timeout
     ) -> Response:
+        """Reads the body of aiohttp's response, and returns it all as one of Scrapy's."""
         if self._logs_tls and answer.cipher:
             logger.debug("SSL connection to %s using %s", answer.url.host, answer.cipher)
         headers = Headers(answer.raw_headers)
-        body = await self._bodies.read(request, session, answer, headers, clock)
+        body = await self._bodies.read(request, session, answer, headers, timeout)
         version = answer.version or aiohttp.HttpVersion11
         response = responsetypes.from_args(headers=headers, url=request.url, body=body.content)(
             request.url,
@@ -212,7 +141,7 @@ class DownloadHandler(BaseDownloadHandler):
             body=body.content,
             flags=body.flags,
             certificate=answer.certificate,
-            ip_address=ipaddress.ip_address(answer.peer) if answer.peer else None,
+            ip_address=ipaddress.ip_address(answer.peer_address) if answer.peer_address else None,
             protocol=f"HTTP/{version.major}.{version.minor}",
         )
         if body.stop and body.stop.fail:
@@ -221,6 +150,7 @@ class DownloadHandler(BaseDownloadHandler):
         return response
 
     def _proxy_url(self, request: Request) -> URL | None:
+        """Returns the URL of the request's proxy, with a scheme, or None if the request goes directly."""
         if not (proxy := proxy_of(request)):
             return None
         scheme, _, address = proxy.rpartition("://")
@@ -229,11 +159,98 @@ class DownloadHandler(BaseDownloadHandler):
 
 
 def proxy_of(request: Request) -> str | None:
+    """Returns the request's proxy. A request whose addresses were checked here goes to them directly."""
     return None if request.meta.get("checked_addresses") else request.meta.get("proxy")
 
 
-def _headers(request: Request) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
-    """Those for the site, and those that only the proxy may see."""
+@dataclass(slots=True)
+class Body:
+    content: bytes = b""
+    flags: list[str] = field(default_factory=list)
+    stop: StopDownload | None = None  # raised by a handler of one of the signals
+
+
+class BodyReader:
+    """Reads the bodies of responses, within Scrapy's limits on size and with its signals."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        self._warn_size = crawler.settings.getint("DOWNLOAD_WARNSIZE")
+        self._heavy_bodies = asyncio.Semaphore(HEAVY_AT_ONCE)
+
+    async def read(
+        self,
+        request: Request,
+        session: SiteSession,
+        answer: InspectedResponse,
+        headers: Headers,
+        timeout: asyncio.Timeout,
+    ) -> Body:
+        """Returns the response's body. One that is shorter than it should be has the flag `dataloss`."""
+        if stop := self._send_signal(
+            signals.headers_received, request, headers=headers, body_length=answer.content_length
+        ):
+            return Body(flags=["download_stopped"], stop=stop)
+        kind = answer.headers.get("Content-Type", "html").partition(";")[0].lower()
+        if request.meta.get("pages_only") and answer.status == 200 and not TEXT_TYPE.search(kind):
+            raise Refused(Message("site.not_a_page", kind=ascii(kind[:80])))
+        limit = request.meta.get("download_maxsize", self._max_size)
+        chunks: list[bytes] = []
+        body, size = Body(), 0
+        while chunk := await _next_chunk(answer, chunks[-1] if chunks else b"", body):
+            chunks.append(chunk)
+            size += len(chunk)
+            if stop := self._send_signal(signals.bytes_received, request, data=chunk):
+                return Body(b"".join(chunks), ["download_stopped"], stop)
+            if size > limit > 0:
+                raise TooLarge.page(limit)
+            if size - len(chunk) <= HEAVY_BYTES < size:
+                await self._wait_for_memory(session, timeout)
+        if answer.has_surplus_bytes() and not answer.byte_filter:
+            raise aiohttp.ClientPayloadError("the body is longer than its Content-Length")
+        if size > request.meta.get("download_warnsize", self._warn_size) > 0:
+            logger.warning("%s has %d bytes, which is more than DOWNLOAD_WARNSIZE.", request, size)
+        if isinstance(answer.byte_filter, HeadRepair) and size < answer.byte_filter.declared_length:
+            body.flags = ["dataloss"]
+        body.content = b"".join(chunks)
+        return body
+
+    async def _wait_for_memory(self, session: SiteSession, timeout: asyncio.Timeout) -> None:
+        """Waits for a turn to read a heavy body. The server is not to blame, so its timeout is paused meanwhile."""
+        loop = asyncio.get_running_loop()
+        left = (timeout.when() or 0) - loop.time()
+        timeout.reschedule(None)
+        await session.hold(self._heavy_bodies)
+        timeout.reschedule(loop.time() + left)
+
+    def _send_signal(self, signal: object, request: Request, **values: Any) -> StopDownload | None:
+        """Sends a download signal, and returns the StopDownload that one of its handlers raised, if any did."""
+        results = self._crawler.signals.send_catch_log(signal, request=request, spider=self._crawler.spider, **values)
+        errors = (getattr(result, "value", None) for _, result in results)
+        return next((error for error in errors if isinstance(error, StopDownload)), None)
+
+
+async def _next_chunk(answer: InspectedResponse, last: bytes, body: Body) -> bytes:
+    """Returns the next part of a body, or nothing at its end. If the end comes too soon, it flags `body`.
+
+    `last` is the part before. If that closed the page, a silent server is not waited for long.
+    """
+    try:
+        if answer.content.is_eof() or not ends_like_a_page(last):
+            return await answer.content.readany()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SILENCE_SECONDS):
+                return await answer.content.readany()
+    except aiohttp.ClientPayloadError:
+        if not answer.byte_filter:
+            raise
+    body.flags = ["dataloss"]
+    return b""
+
+
+def _split_headers(request: Request) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    """Returns the request's headers for the site, and those that only the proxy may see."""
     for_site: list[tuple[str, str]] = []
     for_proxy: list[tuple[str, str]] = []
     for name, values in request.headers.items():
@@ -243,13 +260,14 @@ def _headers(request: Request) -> tuple[list[tuple[str, str]], list[tuple[str, s
 
 
 def _is_malformed(error: Exception) -> bool:
+    """Returns whether the error means that the site's response could not be parsed."""
     is_unparsed = isinstance(error, aiohttp.ClientResponseError | aiohttp.ClientPayloadError)
     return is_unparsed and not isinstance(error, aiohttp.ClientHttpProxyError)
 
 
-def _failure(error: Exception, host: str) -> FetchError:
-    """In our own words: the library's messages may hold the proxy's password."""
-    if trouble := shortage(error):
+def _fetch_error(error: Exception, host: str) -> FetchError:
+    """Returns our own error for one of aiohttp's, whose message may hold the proxy's password."""
+    if trouble := as_shortage(error):
         return trouble
     match error:
         case aiohttp.ClientHttpProxyError(status=407):

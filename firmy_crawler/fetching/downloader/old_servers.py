@@ -1,54 +1,36 @@
-"""Reads answers that browsers take and aiohttp does not, such as those with a wrong or repeated length."""
+"""Reads responses that browsers accept and aiohttp does not, such as those with a wrong or repeated length."""
 
-import asyncio
 import re
-from typing import cast
 
 MAX_HEAD_BYTES = 256 * 1024
+PAGE_END_BYTES = 300  # in which the closing tag of a whole page is looked for
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _HEADER = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:([^\0\r]*)")
 _END_OF_PAGE = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
 
 
-class HeadRepair(asyncio.Protocol):
-    """Stands between a socket and aiohttp for one answer, whose body then runs until the server closes."""
+class HeadRepair:
+    """A filter for the bytes of one response. It rewrites the head so that the body runs until the server closes."""
 
-    def __init__(self, parser: asyncio.Protocol) -> None:
+    def __init__(self) -> None:
         self.declared_length = 0
-        self._parser = parser
-        self._head: bytes | None = b""
+        self._head: bytes | None = b""  # what has come of it so far; None once it has been passed on
 
-    @classmethod
-    def insert(cls, transport: asyncio.Transport) -> None:
-        protocol = transport.get_protocol()
-        transport.set_protocol(cls(protocol._parser if isinstance(protocol, cls) else cast(asyncio.Protocol, protocol)))
-
-    def data_received(self, data: bytes) -> None:
+    def __call__(self, data: bytes) -> bytes:
+        """Returns the bytes to pass on, which are none while the head is incomplete."""
         if self._head is not None:
             self._head = data = (self._head + data).lstrip()
             if end := _END_OF_HEAD.search(data):
-                head, self.declared_length = repaired(data[: end.start()])
+                head, self.declared_length = repair_head(data[: end.start()])
                 data = head + data[end.end() :]
             elif len(data) < MAX_HEAD_BYTES:
-                return
+                return b""
             self._head = None
-        self._parser.data_received(data)
-
-    def eof_received(self) -> bool | None:
-        return self._parser.eof_received()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._parser.connection_lost(exc)
-
-    def pause_writing(self) -> None:
-        self._parser.pause_writing()
-
-    def resume_writing(self) -> None:
-        self._parser.resume_writing()
+        return data
 
 
-def repaired(head: bytes) -> tuple[bytes, int]:
-    """The head with nothing but sound headers and with no length, and the least length that it declared."""
+def repair_head(head: bytes) -> tuple[bytes, int]:
+    """Returns the head without its malformed headers and its length, and the smallest length that it declared."""
     status, *lines = head.splitlines()
     kept, lengths, is_chunked = [status], [], False
     for header in filter(None, map(_HEADER.fullmatch, lines)):
@@ -64,5 +46,5 @@ def repaired(head: bytes) -> tuple[bytes, int]:
 
 
 def ends_like_a_page(body: bytes) -> bool:
-    """Tells a length that is too great from an answer that broke off."""
-    return bool(_END_OF_PAGE.search(body[-300:]))
+    """Returns whether the body ends by closing its HTML. It is then whole, even if a greater length was declared."""
+    return bool(_END_OF_PAGE.search(body[-PAGE_END_BYTES:]))

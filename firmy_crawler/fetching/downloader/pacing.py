@@ -1,4 +1,4 @@
-"""Waits as long as a server asks, and between tries. Scrapy's RetryMiddleware does the trying, but never waits."""
+"""Paces requests: by host, as its server asks and between retries, and by IP address."""
 
 import asyncio
 import math
@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Self
-from urllib.parse import urljoin
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from w3lib.url import safe_url_string
 
 from ...messages import Message, message_of
-from ..failures import Blocked, NoConnection, OwnTrouble, Refused, TooSlow
+from ...scrapy_internals import remaining_download_delay
+from ..failures import Blocked, NoConnection, OwnTrouble, TooSlow
 from .handler import proxy_of
 from .session import SiteSession, host_key, session_of
 
@@ -24,19 +23,22 @@ MAX_RETRY_AFTER = 120
 GATEWAY_ERRORS = {502, 503, 504}
 
 
-class PatienceMiddleware:
+class HostDelayMiddleware:
+    """Waits out Crawl-delay, Retry-After and the pause before a retry. Scrapy's RetryMiddleware never waits."""
+
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
         self._delay = settings.getfloat("FIRMY_RETRY_DELAY")
         self._retries = settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0
         self._retried_codes = {int(code) for code in settings.getlist("RETRY_HTTP_CODES")}
-        self._sent: dict[Request, bool] = {}  # whether it holds its site's lock
+        self._sent: dict[Request, bool] = {}  # The value says whether it holds its site's `delay_lock`.
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
+        """Waits until the host may be asked again."""
         if not (session := session_of(request)):
             return
         host = host_key(request.url)
@@ -48,15 +50,16 @@ class PatienceMiddleware:
         await session.wait(start - time.monotonic())
 
     def process_response(self, request: Request, response: Response) -> Response:
+        """Notes whether the site or only the proxy has answered, and plans the retry of an error page."""
         if not (session := session_of(request)):
             return response
-        self._end(request, session)
-        # Inside a tunnel, it is the site that speaks.
-        may_be_the_proxys = request.url.startswith("http:") and proxy_of(request)
-        if may_be_the_proxys and response.status == 407:
+        self._note_end(request, session)
+        # An https response comes through a tunnel, so it can only be the site's.
+        may_be_from_proxy = request.url.startswith("http:") and proxy_of(request)
+        if may_be_from_proxy and response.status == 407:
             session.no_connection = OwnTrouble(Message("site.proxy_password"))
             raise OwnTrouble(message_of(session.no_connection))
-        if may_be_the_proxys and response.status in GATEWAY_ERRORS:
+        if may_be_from_proxy and response.status in GATEWAY_ERRORS:
             session.no_connection = NoConnection(Message("site.http_through_proxy", status=response.status))
             if session.is_guess and not session.answered:
                 request.meta["dont_retry"] = True
@@ -64,26 +67,26 @@ class PatienceMiddleware:
             session.saw_answer(request.url)
         if response.status in self._retried_codes and not request.meta.get("dont_retry"):
             self._plan_retry(request, response, session)
-        elif 300 < response.status < 400 and not _is_readable(response.headers.get("Location") or b""):
-            raise Refused(Message("site.bad_redirect"))
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
+        """Notes a failed connection, and decides whether and when it is retried."""
         if not (session := session_of(request)):
             return
-        was_sent = self._end(request, session)
+        was_sent = self._note_end(request, session)
         if isinstance(exception, NoConnection):
             if was_sent:
-                # A copy, since the traceback would keep the request and whatever was read of its answer.
+                # The error is copied, since its traceback would keep the request and its body in memory.
                 session.no_connection = type(exception)(str(exception))
                 session.no_connection.ours = exception.ours
-            # A site that has never answered has other addresses to try, and a slow one has no time for it.
+            # A site that has never answered has other addresses to try, and a slow one has no time to retry.
             if not was_sent or not session.answered or isinstance(exception, TooSlow):
                 request.meta["dont_retry"] = True
             elif request.meta.get("retry_times", 0) < self._retries:
                 session.not_before[host_key(request.url)] = time.monotonic() + self._delay
 
-    def _end(self, request: Request, session: SiteSession) -> bool:
+    def _note_end(self, request: Request, session: SiteSession) -> bool:
+        """Starts the host's delay. Returns False if an earlier middleware stopped the request before it came here."""
         if request not in self._sent:
             return False
         session.ended_at[host_key(request.url)] = time.monotonic()
@@ -92,7 +95,10 @@ class PatienceMiddleware:
         return True
 
     def _plan_retry(self, request: Request, response: Response, session: SiteSession) -> None:
-        """A server that says when to come back gets one more try than one that has failed."""
+        """Sets when the request is retried, or raises Blocked if the server asks for a longer wait than we can give.
+
+        A server that says when to come back gets one more try than one that has failed.
+        """
         asked, tried = retry_after(response), request.meta.get("retry_times", 0)
         wait = max(asked or 0, self._delay * 2**tried)
         if asked is not None or response.status == 429:
@@ -106,7 +112,7 @@ class PatienceMiddleware:
 
 
 def retry_after(response: Response) -> float | None:
-    """The seconds to wait, from a number or a date."""
+    """Returns the seconds that the Retry-After header asks for, as a number or as a date."""
     value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
     if value.isdecimal():
         return float(value)
@@ -116,35 +122,26 @@ def retry_after(response: Response) -> float | None:
     return None
 
 
-def _is_readable(location: bytes) -> bool:
-    """Scrapy's RedirectMiddleware fails with a bare ValueError on the others."""
-    try:
-        return Request(urljoin("http://host/", safe_url_string(location))) is not None
-    except ValueError:
-        return False
-
-
-# Makes the requests to one IP address take turns, whichever sites they are for.
-
-
 @dataclass(slots=True)
-class _Line:
-    places: asyncio.Semaphore
+class _AddressQueue:
+    """The requests to one IP address."""
+
+    semaphore: asyncio.Semaphore
     last_start: float = float("-inf")
-    users: int = 0
+    users: int = 0  # the requests that are waiting, running, or too recent to forget
 
 
 class AddressLimitMiddleware:
-    """An address is forgotten as soon as it can hold nobody up, so memory does not grow with the crawl."""
+    """Limits the concurrency and the rate of the requests to one IP address, whichever sites they are for."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        # Each shard takes an equal share of an address's limits, so they hold with no talk between processes.
+        # Each shard takes an equal share of an address's limits, so they hold with no communication between processes.
         shards, rate = crawler.settings.getint("FIRMY_SHARDS", 1), crawler.settings.getfloat("FIRMY_IP_RATE")
         self._concurrency = max(1, crawler.settings.getint("FIRMY_IP_CONCURRENCY") // shards)
         self._interval = shards / rate if rate else 0
-        self._lines: dict[str, _Line] = {}
-        self._placed: dict[Request, str] = {}
+        self._queues: dict[str, _AddressQueue] = {}
+        self._running: dict[Request, str] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -153,32 +150,33 @@ class AddressLimitMiddleware:
     async def process_request(self, request: Request) -> None:
         if not (addresses := request.meta.get("checked_addresses")):
             return
-        # The host's own delay passes first, or the request would sit it out in a place that others could use.
-        slot = self._crawler.engine.downloader.slots.get(request.meta["download_slot"])
-        if slot and (wait := slot.lastseen + slot.delay - time.monotonic()) > 0:
+        # The host's own delay passes first, or the request would wait it out while it holds up other sites.
+        if wait := remaining_download_delay(self._crawler, request.meta["download_slot"]):
             await asyncio.sleep(wait)
         address = addresses[0]
-        line = self._lines.get(address) or self._lines.setdefault(address, _Line(asyncio.Semaphore(self._concurrency)))
-        line.users += 1
-        await line.places.acquire()
-        self._placed[request] = address
-        line.last_start = max(line.last_start + self._interval, now := time.monotonic())
-        if line.last_start > now:
-            await asyncio.sleep(line.last_start - now)
+        queue = self._queues.setdefault(address, _AddressQueue(asyncio.Semaphore(self._concurrency)))
+        queue.users += 1
+        await queue.semaphore.acquire()
+        self._running[request] = address
+        queue.last_start = max(queue.last_start + self._interval, now := time.monotonic())
+        if queue.last_start > now:
+            await asyncio.sleep(queue.last_start - now)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        self._leave(request)
+        self._release(request)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        self._leave(request)
+        self._release(request)
 
-    def _leave(self, request: Request) -> None:
-        if address := self._placed.pop(request, None):
-            self._lines[address].places.release()
-            asyncio.get_running_loop().call_later(self._interval, self._forget, address)
+    def _release(self, request: Request) -> None:
+        """Lets the next request to the same address start."""
+        if address := self._running.pop(request, None):
+            self._queues[address].semaphore.release()
+            asyncio.get_running_loop().call_later(self._interval, self._drop_user, address)
 
-    def _forget(self, address: str) -> None:
-        self._lines[address].users -= 1
-        if not self._lines[address].users:
-            del self._lines[address]
+    def _drop_user(self, address: str) -> None:
+        """Forgets an address once it can hold no request up, so that memory does not grow with the crawl."""
+        self._queues[address].users -= 1
+        if not self._queues[address].users:
+            del self._queues[address]

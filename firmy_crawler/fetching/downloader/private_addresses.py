@@ -1,4 +1,4 @@
-"""Keeps links and redirects from the web away from private addresses."""
+"""Looks up host names, and keeps links and redirects from the web away from private addresses."""
 
 import asyncio
 import ipaddress
@@ -11,85 +11,19 @@ from scrapy import Request
 from scrapy.utils.httpobj import urlparse_cached
 
 from ...messages import Message
-from ..descriptors import present_shortage, shortage
+from ..descriptors import as_shortage, socket_shortage
 from ..failures import NoConnection, NoSuchHost, Refused
 from .session import SiteSession, host_key, session_of
 
-# Looks a name up once for a site, so that the address that was checked is the one that is connected to.
-
-
-# As many threads as there may be sites in progress, or look-ups of dead domains would hold up live ones.
+# There is a thread for every site in progress, or look-ups of dead domains would hold up live ones.
 _threads = ThreadPoolExecutor(max_workers=512, thread_name_prefix="dns")
-
-
-async def look_up(session: SiteSession, host: str) -> list[str]:
-    """IPv4 first."""
-    if host not in session.addresses:
-        session.addresses[host] = await _addresses(host, session.crawler.settings.getfloat("DNS_TIMEOUT"))
-    if not session.addresses[host]:
-        raise NoSuchHost(Message("site.no_such_host", host=host))
-    return session.addresses[host]
-
-
-async def _addresses(host: str, seconds: float) -> list[str]:
-    with suppress(ValueError):
-        return [str(ipaddress.ip_address(host))]
-    if host.endswith(".localhost"):  # RFC 6761, which not every system follows
-        return ["127.0.0.1"]
-    try:
-        async with asyncio.timeout(seconds):
-            found = await asyncio.get_running_loop().run_in_executor(_threads, _ask_the_system, host)
-    except (OSError, UnicodeError) as error:
-        if isinstance(error, TimeoutError) or getattr(error, "errno", None) == socket.EAI_AGAIN:
-            raise NoConnection(Message("site.no_name_server", host=host), ours=True) from None
-        return []
-    return sorted(found, key=lambda address: (":" in address, address))
-
-
-def _ask_the_system(host: str) -> set[str]:
-    try:
-        return {str(entry[4][0]) for entry in socket.getaddrinfo(host, None, socket.AF_UNSPEC, socket.SOCK_STREAM)}
-    except OSError as error:
-        raise shortage(error) or present_shortage() or error from None
-
 
 LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 NAT64 = IPv6Network("64:ff9b::/96")
 
 
-def literal_address(host: str) -> IPv4Address | IPv6Address | None:
-    """The address that a host spells, also as `2130706433`, `0x7f.1` or IPv4 inside IPv6."""
-    if ":" not in host and not host[:1].isdigit():
-        return None
-    with suppress(ValueError, OSError):
-        if ":" in host:
-            address = IPv6Address(host)
-            embedded = IPv4Address(address.packed[-4:]) if address in NAT64 else address.ipv4_mapped
-            return embedded or address.sixtofour or address
-        return IPv4Address(socket.inet_aton(host))
-    return None
-
-
-def is_private(host: str) -> bool:
-    """Whether a host is plainly not on the public web. No name is looked up."""
-    if address := literal_address(host):
-        return not address.is_global or address.is_multicast
-    return host == "localhost" or host.endswith(LOCAL_SUFFIXES)
-
-
-def is_loopback(host: str) -> bool:
-    address = literal_address(host)
-    return address.is_loopback if address else host == "localhost" or host.endswith(".localhost")
-
-
-def can_be_named(host: str) -> bool:
-    """A private host that a user may list on purpose. Link-local addresses hold clouds' secrets, and no sites."""
-    address = literal_address(host)
-    return is_private(host) and not (address and (address.is_link_local or address.is_multicast))
-
-
 class AddressGuardMiddleware:
-    """Gives the handler the addresses that a request may go to. Behind a proxy, the proxy looks names up."""
+    """Gives the handler the IP addresses that a request may go to. Behind a proxy, the proxy looks names up."""
 
     async def process_request(self, request: Request) -> None:
         request.meta.pop("checked_addresses", None)  # of the request that redirected here
@@ -103,3 +37,70 @@ class AddressGuardMiddleware:
         if not allowed:
             raise Refused(Message("site.has_private_address", host=name))
         request.meta["checked_addresses"] = allowed
+
+
+async def look_up(session: SiteSession, host: str) -> list[str]:
+    """Returns the host's IP addresses. A site looks a name up once, so it connects to the checked address."""
+    if host not in session.addresses:
+        session.addresses[host] = await _resolve(host, session.settings.getfloat("DNS_TIMEOUT"))
+    if not session.addresses[host]:
+        raise NoSuchHost(Message("site.no_such_host", host=host))
+    return session.addresses[host]
+
+
+async def _resolve(host: str, seconds: float) -> list[str]:
+    """Returns the host's IP addresses with IPv4 first, or none if there is no such name."""
+    with suppress(ValueError):
+        return [str(ipaddress.ip_address(host))]
+    if host.endswith(".localhost"):  # RFC 6761, which not every system follows
+        return ["127.0.0.1"]
+    try:
+        async with asyncio.timeout(seconds):
+            found = await asyncio.get_running_loop().run_in_executor(_threads, _system_addresses, host)
+    except (OSError, UnicodeError) as error:
+        if isinstance(error, TimeoutError) or getattr(error, "errno", None) == socket.EAI_AGAIN:
+            raise NoConnection(Message("site.no_name_server", host=host), ours=True) from None
+        return []
+    return sorted(found, key=lambda address: (":" in address, address))
+
+
+def _system_addresses(host: str) -> set[str]:
+    """Asks the system's resolver, and blocks. Raises OwnTrouble if the look-up failed for want of files or sockets."""
+    try:
+        return {str(entry[4][0]) for entry in socket.getaddrinfo(host, None, socket.AF_UNSPEC, socket.SOCK_STREAM)}
+    except OSError as error:
+        raise as_shortage(error) or socket_shortage() or error from None
+
+
+def literal_address(host: str) -> IPv4Address | IPv6Address | None:
+    """Returns the IP address that a host spells out, also as `2130706433`, `0x7f.1` or IPv4 inside IPv6."""
+    if ":" not in host and not host[:1].isdigit():
+        return None
+    with suppress(ValueError, OSError):
+        if ":" in host:
+            address = IPv6Address(host)
+            embedded = IPv4Address(address.packed[-4:]) if address in NAT64 else address.ipv4_mapped
+            return embedded or address.sixtofour or address
+        return IPv4Address(socket.inet_aton(host))
+    return None
+
+
+def is_private(host: str) -> bool:
+    """Returns whether a host is plainly not on the public web. No name is looked up."""
+    if address := literal_address(host):
+        return not address.is_global or address.is_multicast
+    return host == "localhost" or host.endswith(LOCAL_SUFFIXES)
+
+
+def is_loopback(host: str) -> bool:
+    address = literal_address(host)
+    return address.is_loopback if address else host == "localhost" or host.endswith(".localhost")
+
+
+def can_be_named(host: str) -> bool:
+    """Returns whether the host is a private one that a user may list on purpose.
+
+    A link-local address is not: clouds keep their secrets there, and nobody keeps a site.
+    """
+    address = literal_address(host)
+    return is_private(host) and not (address and (address.is_link_local or address.is_multicast))

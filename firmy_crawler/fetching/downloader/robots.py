@@ -2,42 +2,28 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from ...errors import FirmyError
 from ...messages import Message, message_of
 from ..failures import Blocked, Refused, RobotsRefusal, TooManyRedirects, Unreachable
-from .session import SiteSession, host_key, session_of
+from .session import AGENT, Robots, SiteSession, host_key, session_of
 
-AGENT = "firmy-crawler"
 MAX_BYTES = 512 * 1024  # RFC 9309 asks for at least 500 KiB
 _AGENT_LINE = re.compile(r"^[ \t]*user[ -]?agent[ \t]*:[ \t]*([\w-]+).*", re.IGNORECASE | re.MULTILINE)
 _SITEMAP_LINE = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
-_PRODUCT = re.compile(r"^[\w-]+|(?<=compatible; )[\w-]+|(?<=[ ;(])[\w-]+(?=/\d)")
+_PRODUCT_NAME = re.compile(r"^[\w-]+|(?<=compatible; )[\w-]+|(?<=[ ;(])[\w-]+(?=/\d)")
 _LOOKS_LIKE_RULES = re.compile(r"//[^/]*/.*(?:robots|\.txt$)")
 
 
-@dataclass(frozen=True, slots=True)
-class Robots:
-    rules: RobotParser | None = None
-    sitemaps: list[str] = field(default_factory=list)
-
-    def allows(self, url: str) -> bool:
-        return not self.rules or self.rules.allowed(url, AGENT)
-
-    @property
-    def delay(self) -> float:
-        return (self.rules and self.rules.crawl_delay(AGENT)) or 0
-
-
 class RobotsMiddleware:
+    """Refuses the requests that robots.txt forbids, and applies its Crawl-delay."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._stats = crawler.stats
 
@@ -59,22 +45,25 @@ class RobotsMiddleware:
 
 
 def robots_url(url: str) -> str:
+    """Returns the URL of the robots.txt that governs the given URL."""
     return "/".join([*url.split("/", 3)[:3], "robots.txt"])
 
 
 async def robots_of(session: SiteSession, url: str, check: Callable[[str], None] | None = None) -> Robots:
-    """`check` refuses the places that the page's own redirects may not lead to."""
+    """Returns the rules for a URL, which are fetched once. `check` raises for a redirect that must not be followed."""
     url = robots_url(url)
     async with session.robots_lock:
         if url not in session.robots:
-            await _fetch(session, url, check)
+            await _fetch_rules(session, url, check)
         return session.robots[url]
 
 
-async def _fetch(session: SiteSession, url: str, check: Callable[[str], None] | None) -> None:
-    origins = [url]  # a redirect to https or www fetches that origin's file too
+async def _fetch_rules(session: SiteSession, url: str, check: Callable[[str], None] | None) -> None:
+    """Fetches the robots.txt at `url`, and puts its rules in the session."""
+    origins = [url]  # After a redirect to https or www, the same rules serve that origin too.
 
-    def follow(target: str) -> None:
+    def check_redirect(target: str) -> None:
+        """Refuses a redirect to a file that is known, to a home page, or to a page that `check` refuses."""
         if target == robots_url(target):
             origins.append(target)
         if target in session.robots or not target.split("/", 3)[3]:
@@ -85,18 +74,20 @@ async def _fetch(session: SiteSession, url: str, check: Callable[[str], None] | 
             except FirmyError as error:
                 raise Refused(message_of(error)) from None
 
-    request = Request(url, meta={"dont_obey_robotstxt": True, "check_redirect": follow})
+    request = Request(url, meta={"dont_obey_robotstxt": True, "check_redirect": check_redirect})
     session.crawler.stats.inc_value("robotstxt/request_count")
     try:
-        robots = _read(session.crawler, request, await session.download(request))
-    except (Refused, TooManyRedirects):  # as good as missing; a private address is refused again for the page itself
+        robots = _parse_rules(session.crawler, request, await session.send(request))
+    except (Refused, TooManyRedirects):
+        # The file counts as missing. A private address is refused again when the page itself is requested.
         robots = session.robots.get(origins[-1], Robots())
     session.robots.update(dict.fromkeys(origins, robots))
 
 
-def _read(crawler: Crawler, request: Request, response: Response) -> Robots:
+def _parse_rules(crawler: Crawler, request: Request, response: Response) -> Robots:
+    """Returns the rules in a response. A missing file allows everything, and a server's error allows nothing."""
     if response.status == 429:
-        raise Blocked(Message("site.robots_too_many"))
+        raise Blocked(Message("site.robots_too_many", status=response.status))
     if response.status >= 500:
         raise Unreachable(Message("site.robots_error", status=response.status))
     if response.status != 200:
@@ -112,8 +103,8 @@ def _read(crawler: Crawler, request: Request, response: Response) -> Robots:
 def with_our_groups_marked(text: str, user_agent: str) -> str:
     """Renames the groups for `user_agent`, or else those for AGENT, to AGENT, and all others to something else.
 
-    The parsers take any start of a name for the name, and so a group for `Firmy` for ours.
+    The parsers match a prefix of the name, so they would otherwise take a group for `Firmy` to be ours.
     """
     named = {name.lower() for name in _AGENT_LINE.findall(text)}
-    ours = named & set(_PRODUCT.findall(user_agent.lower())) - {"mozilla"} or {AGENT}
+    ours = named & set(_PRODUCT_NAME.findall(user_agent.lower())) - {"mozilla"} or {AGENT}
     return _AGENT_LINE.sub(lambda line: f"User-agent: {AGENT if line[1].lower() in ours else 'another'}", text)

@@ -1,1 +1,1 @@
-"""Whether a page is the site's own, or stands in its place: a seller's, a host's, a portal's or an error."""
+"""Tells a site's own page from one that stands in its place: a seller's, a host's, a portal's or an error page."""

@@ -1,1 +1,1 @@
-"""Which of a site's pages to fetch."""
+"""Decides which of a site's pages to fetch."""

@@ -12,9 +12,12 @@ from ...extraction.reading.links import resolve_link
 from ...text import fold
 from ...vocabulary import phrase_finder, vocabulary
 
-WEIGHTS = {"strong": 1, "weak": 0.65}
+WEIGHTS = {"strong": 1, "weak": 0.65}  # of the phrases in data/pages.toml
+OTHER_WORD_WEIGHT = 0.35  # how much each word beside a phrase dilutes it
 MIN_SCORE = 0.45  # one strong word among four
 MENU_BONUS = 0.15
+TRANSLATION_FACTOR = 0.25  # for the links of a translation, once the Czech version has been found
+PENALTIES = {"folder": 0.05, "query": 0.1, "subdomain": 0.3, "translation": 0.5, "article": 0.7, "misleading": 0.2}
 MAX_LINKS = 4000  # of a page: its first and its last, where the menus are
 MAX_TRIED = 30  # links, in search of a few that stay on the site
 MAX_LENGTH = 300  # of a link's text or URL
@@ -22,12 +25,12 @@ MAX_LENGTH = 300  # of a link's text or URL
 _PAGES = vocabulary("pages", __package__)
 USUAL_PATHS: dict[str, list[str]] = _PAGES["usual_paths"]
 _LETTERS = re.compile(r"[a-z]+")
-_find = phrase_finder(
+_find_phrases = phrase_finder(
     {f"{kind} {strength}": lists[strength] for kind, lists in _PAGES["kinds"].items() for strength in WEIGHTS}
 )
 
 
-class Choice(NamedTuple):
+class RankedLink(NamedTuple):
     score: float
     kind: str
     url: str
@@ -39,11 +42,12 @@ class Links:
     def __init__(self, site: str, home_url: str) -> None:
         self._site = site
         self._home = urlsplit(home_url)
-        self._choices: dict[str, Choice] = {}
+        self._ranked: dict[str, RankedLink] = {}
         self._taken = {page_key(home_url)}
-        self._seen: set[int] = set()  # hashes, which are small
+        self._seen: set[int] = set()  # the hashes of the links that have been ranked
 
     def add_page(self, document: Document) -> None:
+        """Ranks the page's links that have not been seen before."""
         links = document.links
         if len(links) > MAX_LINKS:
             links = links[: MAX_LINKS // 2] + links[-MAX_LINKS // 2 :]
@@ -51,41 +55,42 @@ class Links:
             text = link.text or link.element.get("title") or link.element.get("aria-label") or ""
             if (key := hash((link.href, text))) not in self._seen:
                 self._seen.add(key)
-                self._add(document.base_url, link.href, text[:MAX_LENGTH], MENU_BONUS * (link.zone != "main"))
+                self._rank(document.base_url, link.href, text[:MAX_LENGTH], MENU_BONUS * (link.zone != "main"))
 
     def add_urls(self, urls: list[str]) -> bool:
-        """Whether there were any."""
+        """Ranks URLs that have no link text, such as a sitemap's. Returns whether there were any."""
         for url in urls:
-            self._add(url, url, "", 0)
+            self._rank(url, url, "", 0)
         return bool(urls)
 
     def demote_all(self) -> None:
-        """The links so far were a translation's, and give way to those of the Czech version."""
-        self._choices = {key: choice._replace(score=choice.score / 4) for key, choice in self._choices.items()}
+        """Lowers the score of the links so far, which were a translation's, so that those of the Czech version win."""
+        self._ranked = {key: link._replace(score=link.score * TRANSLATION_FACTOR) for key, link in self._ranked.items()}
 
-    def new_pages(self, base: str, hrefs: Iterable[str], most: int) -> list[str]:
-        """The URLs of the first of them that are pages of the site and have not been asked for."""
+    def new_pages(self, base: str, hrefs: Iterable[str], limit: int) -> list[str]:
+        """Returns the URLs of the first `limit` links that are pages of the site and have not been asked for."""
         found: dict[str, str] = {}
         for url in filter(None, (self.own_url(base, href) for href in islice(hrefs, MAX_TRIED))):
             if page_key(url) not in self._taken and not _is_file(urlsplit(url).path):
                 found.setdefault(page_key(url), url)
-            if len(found) == most:
+            if len(found) == limit:
                 break
         return list(found.values())
 
     def best(self, kind: str) -> str | None:
-        choices = [choice for key, choice in self._choices.items() if choice.kind == kind and key not in self._taken]
-        return max(choices, key=lambda choice: choice.score).url if choices else None
+        """Returns the URL of the best link of a kind, such as "contact", that has not been asked for."""
+        links = [link for key, link in self._ranked.items() if link.kind == kind and key not in self._taken]
+        return max(links, key=lambda link: link.score).url if links else None
 
     def take(self, url: str) -> bool:
-        """Whether this is the first time that the page is asked for, under any of its spellings."""
+        """Marks the page as asked for. Returns False if it was already, under any spelling of its URL."""
         key = page_key(url)
         is_new = key not in self._taken
         self._taken.add(key)
         return is_new
 
     def own_url(self, base: str, href: str) -> str | None:
-        """A link's URL if it stays on the site, with the home page's scheme and host to save a redirect."""
+        """Returns a link's URL if it stays on the site, with the home page's scheme and host to save a redirect."""
         url = resolve_link(base, href)
         site = site_id(url) if url else None
         if not url or not site or not self.owns(site):
@@ -93,21 +98,23 @@ class Links:
         return f"{self._home.scheme}://{self._home.netloc}/{url.split('/', 3)[3]}" if site == self._site else url
 
     def owns(self, site: str) -> bool:
+        """Returns whether a site's id is this site or one of its subdomains."""
         return site == self._site or site.endswith(f".{self._site}")
 
-    def _add(self, base: str, href: str, text: str, bonus: float) -> None:
+    def _rank(self, base: str, href: str, text: str, bonus: float) -> None:
+        """Scores a link by the phrases in its text and its URL, and keeps it under the kind that it fits best."""
         if len(href) > MAX_LENGTH or href.startswith(("#", "mailto:", "tel:")):
             return
         # Most links name nothing of interest, and are dropped before their URL is even resolved.
         href_text = unquote(href.partition("#")[0])
-        if not _find(f"{text} {href_text}"):
+        if not _find_phrases(f"{text} {href_text}"):
             return
         address, _, query = href_text.partition("?")
         name = without_index_file(address).rpartition("/")[2]
-        by_text = _matches(text)
+        by_text = _kind_scores(text)
         pairs = [pair.rpartition("=") for pair in query.split("&") if pair]
         values = [value for key, _, value in pairs if not key or key.lower() in _PAGES["parameters"]]
-        by_url = [_matches(part) for part in [name, *values]]
+        by_url = [_kind_scores(part) for part in [name, *values]]
         strengths = {}
         for kind in dict.fromkeys(kind for matches in [by_text, *by_url] for kind in matches):
             low, high = sorted([by_text.get(kind, 0), max(matches.get(kind, 0) for matches in by_url)])
@@ -116,38 +123,41 @@ class Links:
         if strengths and not _is_file(name) and (url := self.own_url(base, href)):
             kind = max(strengths, key=strengths.__getitem__)
             score = strengths[kind] + bonus - self._penalty(url, f"{text} {name}")
-            known = self._choices.get(key := page_key(url))
+            known = self._ranked.get(key := page_key(url))
             if score >= MIN_SCORE and (not known or score > known.score):
-                self._choices[key] = Choice(score, kind, url)
+                self._ranked[key] = RankedLink(score, kind, url)
 
     def _penalty(self, url: str, label: str) -> float:
+        """Returns what is taken off a link's score for each sign that it is not the site's main page of its kind."""
         parts = urlsplit(url)
-        folders = [" ".join(_letters(folder)) for folder in parts.path.strip("/").split("/")[:-1]]
+        folders = [" ".join(_words(folder)) for folder in parts.path.strip("/").split("/")[:-1]]
         is_translation = folders and folders[0] in _PAGES["foreign"] and f"/{folders[0]}" not in self._home.path
         return (
-            0.05 * len(folders)
-            + 0.1 * bool(parts.query)
-            + 0.3 * (parts.netloc != self._home.netloc)
-            + 0.5 * bool(is_translation)
-            + 0.7 * any(folder in _PAGES["articles"] for folder in folders)
-            + 0.2 * any(word in _PAGES["misleading"] for word in _letters(label))
+            PENALTIES["folder"] * len(folders)
+            + PENALTIES["query"] * bool(parts.query)
+            + PENALTIES["subdomain"] * (parts.netloc != self._home.netloc)
+            + PENALTIES["translation"] * bool(is_translation)
+            + PENALTIES["article"] * any(folder in _PAGES["articles"] for folder in folders)
+            + PENALTIES["misleading"] * any(word in _PAGES["misleading"] for word in _words(label))
         )
 
 
 def _is_file(name: str) -> bool:
+    """Returns whether the name ends like a document or an image, and not like a page."""
     return "." in name and name.rpartition(".")[2].lower() in _PAGES["files"]
 
 
-def _letters(text: str) -> list[str]:
+def _words(text: str) -> list[str]:
+    """Returns the text's runs of letters, in lower case and without accents."""
     return _LETTERS.findall(fold(text))
 
 
-def _matches(text: str) -> dict[str, float]:
-    """By kind, from 0 to 1. Every word beside the phrase makes it less likely that the page is about it."""
+def _kind_scores(text: str) -> dict[str, float]:
+    """Returns how well the text names each kind of page, from 0 to 1. Every word beside a phrase lowers the score."""
     found: dict[str, float] = {}
-    for group, phrase in _find(text):
+    for group, phrase in _find_phrases(text):
         kind, strength = group.split()
         length = phrase.count(" ") + 1
-        share = length / (length + 0.35 * (len(_letters(text)) - length))
+        share = length / (length + OTHER_WORD_WEIGHT * (len(_words(text)) - length))
         found[kind] = max(found.get(kind, 0), WEIGHTS[strength] * share)
     return found

@@ -16,6 +16,7 @@ logger = logging.getLogger("firmy_crawler")
 
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: Namespace) -> None:
+        """Makes our formats known to `-O`, and quietens the default log level unless the log goes to a file."""
         assert self.settings is not None
         # Scrapy checks the format of -O before it knows the spider, and another spider's CSV must stay Scrapy's.
         known = self.settings["FEED_EXPORTERS_BASE"]
@@ -26,6 +27,7 @@ class Command(crawl.Command):
             self.settings.set("LOG_LEVEL", "WARNING", "project")
 
     def run(self, args: list[str], opts: Namespace) -> None:
+        """Runs the spider, sets the exit code, and prints why the run did not finish."""
         if len(args) != 1:
             raise UsageError(f"Name one spider and no unknown options, not {' '.join(args)!r}", print_help=not args)
         assert self.crawler_process is not None and self.settings is not None

@@ -9,13 +9,13 @@ import pytest
 from scrapy.settings import Settings
 
 from firmy_crawler.fetching.downloader.connections import tls_context
-from firmy_crawler.fetching.downloader.old_servers import repaired
+from firmy_crawler.fetching.downloader.old_servers import repair_head
 from tests.support.crawls import run_crawl
 from tests.support.firms import details, ico, page
 from tests.support.web import Raw, Reply, Web, redirect
 
 BODY = page(f"<p>{'Děláme nábytek. ' * 20}</p>{details(0)}").encode()
-LONG = page(f"<p>{'Děláme nábytek. ' * 40_000}</p>{details(0)}").encode()
+LONG = page(f"<p>Děláme nábytek.</p><!-- {'poznámka ' * 70_000} -->{details(0)}").encode()
 PACKED = gzip.compress(BODY)
 
 
@@ -80,6 +80,7 @@ def crawled(tmp_path_factory):
         yield run_crawl(tmp_path_factory.mktemp("old"), "sites", web=web, urls=",".join(urls))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HOMES)
 def test_is_read_to_its_end(crawled, name):
     record = crawled.by_id[f"{name}.example"]
@@ -87,21 +88,24 @@ def test_is_read_to_its_end(crawled, name):
     assert record["phones"] == ["+420603418100"]
 
 
+@pytest.mark.slow
 def test_without_a_proxy_too(crawled):
     assert crawled.records[-1]["company_in"] == ico(0)
     assert "Traceback" not in crawled.log
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BROKEN)
 def test_what_is_no_whole_page_is_not_taken_for_one(crawled, name):
     assert crawled.by_id[f"{name}.example"]["status"] == "unreachable"
 
 
+@pytest.mark.slow
 def test_a_repaired_head_holds_only_headers():
     generator = random.Random(3)
     pieces = [b"Content-Length", b"X-A", b":", b" ", b"12", b",", b"\r\n", b"\n", b"\r", b"\0", b"\xe8", b"chunked"]
     for _ in range(3000):
-        head, _ = repaired(b"HTTP/1.1 200 OK\r\n" + b"".join(generator.choices(pieces, k=12)))
+        head, _ = repair_head(b"HTTP/1.1 200 OK\r\n" + b"".join(generator.choices(pieces, k=12)))
         lines = head.removesuffix(b"\r\n\r\n").splitlines()[1:]
         assert all(b": " in line and b"\0" not in line and not line.startswith(b"Content-Length:") for line in lines)
 

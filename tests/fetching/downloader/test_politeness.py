@@ -7,6 +7,8 @@ import pytest
 from tests.support.crawls import run_crawl
 from tests.support.firms import firm
 
+pytestmark = pytest.mark.slow
+
 
 def local_firms(web, count):
     for number in range(count):

@@ -67,6 +67,7 @@ def ways_in(web, host, target):
     return [f"{way}.{host}" for way in ("redirect", "refresh", "link")]
 
 
+@pytest.mark.slow
 def test_through_a_proxy(tmp_path, web, intranet):
     targets = [f"http://{host}:{intranet.port}" for host in ("127.0.0.1", "localhost", "0x7f.1")]
     hosts = [host for number, target in enumerate(targets) for host in ways_in(web, f"n{number}.example", target)]
@@ -76,6 +77,7 @@ def test_through_a_proxy(tmp_path, web, intranet):
     assert {seen.host for seen in web.requests} == set(hosts)
 
 
+@pytest.mark.slow
 def test_a_local_site_is_crawled_but_opens_no_door_to_others(tmp_path, web, intranet):
     hosts = ways_in(web, "a.localhost", f"http://inside.example:{intranet.port}")
     hosts += ways_in(web, "b.localhost", f"http://localhost:{intranet.port}")

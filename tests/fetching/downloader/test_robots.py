@@ -33,6 +33,7 @@ def test_groups(rules, user_agent, is_allowed):
     assert parsed.can_fetch("https://hoblik.example/", AGENT) == is_allowed
 
 
+@pytest.mark.slow
 def test_redirects_and_groups_in_a_crawl(tmp_path, web):
     sites = {
         "script.example": {"/robots.txt": redirect(FEED), FEED: FORBIDDEN},

@@ -59,6 +59,7 @@ def crawled(tmp_path_factory):
         yield web, crawl.by_id, json.loads((folder / "witness.json").read_text())
 
 
+@pytest.mark.slow
 def test_the_proxys_password_goes_to_the_proxy_alone(crawled):
     web = crawled[0]
     assert {headers.get("Proxy-Authorization") for _, headers in web.tunnels} == {PASSWORD}
@@ -67,6 +68,7 @@ def test_the_proxys_password_goes_to_the_proxy_alone(crawled):
         assert seen.headers.get("Proxy-Authorization") == (PASSWORD if is_for_proxy else None), seen.url
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("site", ["picky.example", "stopped.example"])
 def test_an_ignored_subpage_costs_only_that_page(crawled, site):
     web, records, _ = crawled
@@ -74,23 +76,28 @@ def test_an_ignored_subpage_costs_only_that_page(crawled, site):
     assert set(web.paths(site)) == {"/robots.txt", "/", "/kontakt", "/gdpr"}
 
 
+@pytest.mark.slow
 def test_a_middleware_may_download_for_itself(crawled):
     assert crawled[0].paths("service.example") == ["/notice"]
 
 
+@pytest.mark.slow
 def test_robots_rules_follow_the_user_agent(crawled):
     statuses = [crawled[1][f"bans-{whom}.example"]["status"] for whom in ("acme", "us", "others")]
     assert statuses == ["robots", "robots", "ok"]
 
 
+@pytest.mark.slow
 def test_download_slots(crawled):
     assert min(gaps(crawled[0], "slotted.example")) > 0.75
 
 
+@pytest.mark.slow
 def test_retry_times(crawled):
     assert [seen.url for seen in crawled[0].requests].count("https://flaky.example/kontakt") == 4
 
 
+@pytest.mark.slow
 def test_stats_and_signals(crawled):
     web, _, witness = crawled
     stats = witness["stats"]
@@ -102,6 +109,7 @@ def test_stats_and_signals(crawled):
     assert stats["retry/count"] >= 3
 
 
+@pytest.mark.slow
 def test_autothrottle_and_robotstxt_user_agent(tmp_path, web):
     web.add("slow.example", firm())
     web.add("bans-acme.example", banning("acme"))
@@ -111,6 +119,7 @@ def test_autothrottle_and_robotstxt_user_agent(tmp_path, web):
     assert gaps(web, "slow.example")[0] > 1
 
 
+@pytest.mark.slow
 def test_concurrent_requests_and_a_proxy_with_no_scheme(tmp_path, web, monkeypatch):
     proxies = dict.fromkeys(["http_proxy", "https_proxy"], f"user:se%40cret@127.0.0.1:{web.port}")
     environment = crawls.environment(web) | proxies
@@ -123,6 +132,7 @@ def test_concurrent_requests_and_a_proxy_with_no_scheme(tmp_path, web, monkeypat
     assert not any("Proxy-Authorization" in seen.headers for seen in web.requests)
 
 
+@pytest.mark.slow
 def test_the_cache_works_outside_a_project_and_on_shared_hosting(tmp_path, web):
     web.add("shared.example", firm(), schemes=["http"])
     web.add("shared.example", firm(9), schemes=["https"], certificate_for="neighbour.example")
@@ -146,6 +156,7 @@ def test_the_cache_works_outside_a_project_and_on_shared_hosting(tmp_path, web):
     assert crawl() == [("ok", ico(0)), ("ok", ico(1))]
 
 
+@pytest.mark.slow
 def test_a_setting_that_cannot_work_stops_the_crawl(tmp_path, web):
     crawl = run_crawl(tmp_path, "sites", web=web, urls=add_firms(web, 1)[0], settings={"ROBOTSTXT_OBEY": False})
     assert (crawl.code, web.requests) == (1, [])

@@ -6,6 +6,8 @@ from tests.support.crawls import run_crawl
 from tests.support.firms import details, firm, ico, menu, page
 from tests.support.web import Web, redirect
 
+pytestmark = pytest.mark.slow
+
 STRANGER = f"<footer>{details(9)}</footer>"
 PORTAL_MENU = menu(Kontakt="/kontakt", Hory="/hory", Lázně="/lazne")
 

@@ -56,6 +56,7 @@ def test_the_plain_czech_page_wins(worse):
     assert chosen(worse, ("Kontakt", "/kontakt")) == {"contact": f"{HOME}kontakt"}
 
 
+@pytest.mark.slow
 def test_no_link_leads_off_the_site():
     pieces = [
         "kontakt",

@@ -11,6 +11,8 @@ from tests.support.crawls import read_output, run_crawl, run_firmy
 from tests.support.firms import details, firm, ico, menu, page
 from tests.support.web import Raw, Reply, Web, redirect
 
+pytestmark = pytest.mark.slow
+
 HOME = page(menu(Kontakt="/kontakt", Obchodní_podmínky="/vop") + "<h1>Nábytek</h1><p>Tel.: 603 418 999</p>")
 HOSTS_NOTICE = page(f"<h1>Jejda</h1><p>Tady nic není.</p><footer>Webhosting: {details(7)}</footer>", title="Oblak")
 PROSE = "<h1>Kontakt</h1>" + "".join(f"<p>Rádi vám poradíme s výběrem, bod {number}.</p>" for number in range(300))

@@ -6,6 +6,8 @@ from tests.support.crawls import read_output, run_crawl, run_firmy
 from tests.support.firms import details, firm, ico, menu, page, timeless
 from tests.support.web import Reply, Web, redirect
 
+pytestmark = pytest.mark.slow
+
 
 def sitemap(kind, entry, *urls):
     entries = "".join(f"<{entry}><loc>{url}</loc></{entry}>" for url in urls)

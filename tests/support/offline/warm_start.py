@@ -1,4 +1,4 @@
-"""The fork server of tests/support/crawls.py imports this once, so that no command pays for imports and models again."""
+"""The fork server of tests/support/crawls.py imports this once, so that its commands start with everything loaded."""
 
 import gc
 import pkgutil

@@ -1,0 +1,188 @@
+"""Everything that relies on what Scrapy and aiohttp do not document. Each use says why the public API is not enough.
+
+This module is why pyproject.toml pins both libraries to one minor release. To move a pin, run
+tests/runs/test_scrapy_internals.py, which tests each assumption that is made here.
+"""
+
+import asyncio
+import logging
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from copy import copy
+from typing import Any, cast
+
+import aiohttp
+from aiohttp.connector import Connection
+from aiohttp.http import HttpProcessingError
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.extensions.closespider import CloseSpider
+from scrapy.extensions.feedexport import FeedExporter
+from scrapy.pipelines import ItemPipelineManager
+from scrapy.settings import Settings
+from scrapy.utils.log import get_scrapy_root_handler
+
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+
+site_done = object()  # A signal, with the arguments `item` (the site's id) and `spider`.
+ByteFilter = Callable[[bytes], bytes]
+
+
+def is_closing(crawler: Crawler) -> bool:
+    """Returns whether the engine has begun to close. Scrapy's first signal of that comes after all downloads end.
+
+    The engine asks for no more requests when it is closing or its downloader is full, and this excludes the latter.
+    """
+    return crawler.engine.needs_backout() and not crawler.engine.downloader.needs_backout()
+
+
+def resume_closing(crawler: Crawler) -> None:
+    """Lets a closing engine go on if the last item has just left the pipelines.
+
+    Scrapy 2.19 checks that only for items from a callback, so it would wait for ever after an item from `start()`.
+    """
+    slot = crawler.engine.scraper.slot
+    if slot and slot.closing and not slot.closing.called and slot.is_idle():
+        slot.closing.callback(cast(Spider, crawler.spider))
+
+
+def remaining_download_delay(crawler: Crawler, slot_name: str) -> float:
+    """Returns the seconds until a download slot may send again. No setting gives that, since AutoThrottle varies it."""
+    slot = crawler.engine.downloader.slots.get(slot_name)
+    return max(0, slot.lastseen + slot.delay - time.monotonic()) if slot else 0
+
+
+def pipeline_chain(pipelines: Iterable[Any], crawler: Crawler) -> ItemPipelineManager:
+    """Returns an item processor for some of the crawler's pipelines. Scrapy documents only one for all of them."""
+    return ItemPipelineManager(*pipelines, crawler=crawler)
+
+
+def log_handler() -> logging.Handler | None:
+    """Returns the handler of Scrapy's log, whose stream a live display has to take over."""
+    return get_scrapy_root_handler()
+
+
+class CloseSpiderBySites(CloseSpider):
+    """Makes the CLOSESPIDER limits count sites. Records are scraped only at a run's end, when it is too late to stop.
+
+    Scrapy has no setting for the signal to count, so this connects the extension's own handlers to ours.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        settings = crawler.settings
+        if settings.getint("CLOSESPIDER_ITEMCOUNT") or settings.getint("CLOSESPIDER_PAGECOUNT_NO_ITEM"):
+            crawler.signals.disconnect(self.item_scraped, signals.item_scraped)
+            crawler.signals.connect(self.item_scraped, site_done)
+        if settings.getint("CLOSESPIDER_TIMEOUT_NO_ITEM"):
+            crawler.signals.connect(self.item_scraped_no_item, site_done)
+
+
+class FeedWriter:
+    """Calls Scrapy's `FeedExporter` directly. Raises NotConfigured for a feed of an unknown format or storage.
+
+    As an extension, it would store a feed however the crawl ended, and could not give a table the user's rows.
+    """
+
+    def __init__(self, spider: Spider, feeds: dict[Any, dict[str, Any]]) -> None:
+        self.errors: list[BaseException] = []  # of the storages, which the exporter only logs
+        self._spider = spider
+        crawler = copy(spider.crawler)  # The exporter reads the feeds from the crawler's settings, which are frozen.
+        crawler.settings = Settings(spider.settings)
+        crawler.settings.setdict({"FEEDS": feeds, "FEED_URI": None}, "cmdline")
+        self._exporter = FeedExporter(crawler)
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Starts the feeds. Nothing but a full batch is stored unless `store` is called within the block."""
+        logger = logging.getLogger(FeedExporter.__module__)
+        logger.addFilter(self._filter_log)
+        try:
+            self._exporter.open_spider(self._spider)
+            yield
+        finally:
+            logger.removeFilter(self._filter_log)
+
+    def write(self, item: Any) -> None:
+        """Writes the item to each feed whose `item_filter` accepts it."""
+        self._exporter.item_scraped(item, self._spider)
+
+    async def store(self) -> None:
+        await self._exporter.close_spider(self._spider)
+
+    def _filter_log(self, record: logging.LogRecord) -> bool:
+        """Moves a storage's error from the log to `errors`, and takes passwords out of the other log messages."""
+        if record.exc_info and record.exc_info[1]:
+            self.errors.append(record.exc_info[1])
+            return False
+        record.msg, record.args = without_credentials(record.getMessage()), ()
+        return True
+
+
+def without_credentials(text: str) -> str:
+    """Returns the text without the user names and passwords that its FTP or S3 addresses may hold."""
+    return _CREDENTIALS.sub("", text)
+
+
+class InspectedResponse(aiohttp.ClientResponse):
+    """A response that notes the details of its connection, which aiohttp releases as soon as a short body is in."""
+
+    certificate: bytes | None = None
+    cipher: tuple[str, str, int] | None = None
+    peer_address: str | None = None
+    byte_filter: ByteFilter | None = None  # the one from `FilteringConnector` that the response came through
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        self._parser = connection.protocol
+        if transport := connection.transport:
+            self.peer_address = (transport.get_extra_info("peername") or [None])[0]
+            if tls := transport.get_extra_info("ssl_object"):
+                self.certificate, self.cipher = tls.getpeercert(binary_form=True), tls.cipher()
+            if isinstance(protocol := transport.get_protocol(), _FilteringProtocol):
+                self.byte_filter = protocol.byte_filter
+        return await super().start(connection)
+
+    def has_surplus_bytes(self) -> bool:
+        """Returns whether the body went on past its Content-Length. aiohttp takes the rest for a bad next response."""
+        return self._parser is not None and isinstance(self._parser.exception(), HttpProcessingError)
+
+
+class FilteringConnector(aiohttp.TCPConnector):
+    """A connector that can pass the bytes of each response through a filter before aiohttp parses them.
+
+    aiohttp refuses some headers that browsers accept, such as a repeated Content-Length, with no option to allow them.
+    """
+
+    new_filter: Callable[[], ByteFilter] | None = None
+
+    async def connect(self, *arguments: Any, **options: Any) -> Connection:
+        connection = await super().connect(*arguments, **options)
+        if self.new_filter and connection.transport and connection.protocol is not None:
+            connection.transport.set_protocol(_FilteringProtocol(connection.protocol, self.new_filter()))
+        return connection
+
+
+class _FilteringProtocol(asyncio.Protocol):
+    """Stands between a socket and aiohttp's protocol, and passes on everything but the received bytes unchanged."""
+
+    def __init__(self, parser: asyncio.Protocol, byte_filter: ByteFilter) -> None:
+        self.byte_filter = byte_filter
+        self._parser = parser
+
+    def data_received(self, data: bytes) -> None:
+        if filtered := self.byte_filter(data):
+            self._parser.data_received(filtered)
+
+    def eof_received(self) -> bool | None:
+        return self._parser.eof_received()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._parser.connection_lost(exc)
+
+    def pause_writing(self) -> None:
+        self._parser.pause_writing()
+
+    def resume_writing(self) -> None:
+        self._parser.resume_writing()
