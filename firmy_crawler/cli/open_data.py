@@ -1,4 +1,4 @@
-"""`firmy places`, and the parts that `firmy register` shares with it."""
+"""`firmy places` and `firmy register`, which renew the open data and list its trades."""
 
 from __future__ import annotations
 
@@ -14,13 +14,21 @@ if TYPE_CHECKING:
     from ..sources.downloads import Steps
     from ..sources.trade_words import TradeWords
 
-LOG_SECONDS = 10
+
+LOG_SECONDS = 10  # between two lines of progress outside a terminal
 
 Word = Annotated[list[str] | None, typer.Argument(help="Show only the trades like it.")]
 
 places = typer.Typer(
     name="places",
     help="Renew the open data that `firmy crawl places` searches, or list its trades.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+register = typer.Typer(
+    name="register",
+    help="Renew the state's register that `firmy crawl register` searches, or list its trades.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -39,7 +47,7 @@ def update_places() -> None:
 
     path = cached_file()
     print_notes(["Downloading Czechia's places from Overture."])
-    show_progress(download(path, renew=True))
+    _show_progress(download(path, renew=True))
     size = f"{path.stat().st_size / 1e6:,.0f} MB"
     print_notes([f"{read_metadata(path).num_rows:,} places are in {path} ({size}).", OVERTURE], to_output=True)
 
@@ -49,10 +57,33 @@ def list_place_trades(word: Word = None) -> None:
     """List the trades that `-a what=` takes: a line each, with its Czech and its English words."""
     from ..sources.places.trades import place_trades
 
-    print_trades(place_trades(), " ".join(word or ()))
+    _print_trades(place_trades(), " ".join(word or ()))
 
 
-def show_progress(steps: Steps) -> None:
+@register.command("update")
+def update_register() -> None:
+    """Download the statistical office's register, if it has a newer one. The old stays until the new one is whole."""
+    from ..sources.places.place import REGISTER
+    from ..sources.register.database import about
+    from ..sources.register.download import RegisterFile
+
+    file = RegisterFile.of()
+    print_notes(["Updating the register from the Czech Statistical Office. After Ctrl-C, this command goes on."])
+    _show_progress(file.prepare(renew=True))
+    if imported := about(file.path):
+        summary = f"{imported.firms:,} living subjects as of {imported.snapshot} are in {file.path}."
+        print_notes([summary, REGISTER], to_output=True)
+
+
+@register.command("trades")
+def list_register_trades(word: Word = None) -> None:
+    """List the trades that `-a what=` takes, with the CZ-NACE 2025 codes that `-a nace=` takes."""
+    from ..sources.register.criteria import register_trades
+
+    _print_trades(register_trades(), " ".join(word or ()), with_codes=True)
+
+
+def _show_progress(steps: Steps) -> None:
     """Shows a live line in a terminal, and prints a line now and then elsewhere."""
     from rich.console import Console
 
@@ -65,7 +96,8 @@ def show_progress(steps: Steps) -> None:
                 print_notes([message])
 
 
-def print_trades(known: TradeWords, typed: str, *, with_codes: bool = False) -> None:
+def _print_trades(known: TradeWords, typed: str, *, with_codes: bool = False) -> None:
+    """Prints the trades that resemble the typed words or code or, if nothing was typed, all of them by group."""
     code = typed.replace(".", "")
     if code.isdecimal():
         found = [trade for trade in known.trades if any(one.startswith(code) for one in trade.codes)]
@@ -81,37 +113,3 @@ def print_trades(known: TradeWords, typed: str, *, with_codes: bool = False) -> 
         names = " | ".join(", ".join(names) for names in (trade.czech, trade.english) if names)
         lines.append(f"{'' if typed else '  '}{codes}{names}")
     print_notes(lines if typed else lines[1:], to_output=True)
-
-
-# `firmy register`
-
-
-register = typer.Typer(
-    name="register",
-    help="Renew the state's register that `firmy crawl register` searches, or list its trades.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
-
-
-@register.command("update")
-def update_register() -> None:
-    """Download the statistical office's register, if it has a newer one. The old stays until the new one is whole."""
-    from ..sources.places.place import REGISTER
-    from ..sources.register.database import about
-    from ..sources.register.download import RegisterFile
-
-    file = RegisterFile.of()
-    print_notes(["Updating the register from the Czech Statistical Office. After Ctrl-C, this command goes on."])
-    show_progress(file.prepare(renew=True))
-    if imported := about(file.path):
-        said = f"{imported.firms:,} living subjects as of {imported.snapshot} are in {file.path}."
-        print_notes([said, REGISTER], to_output=True)
-
-
-@register.command("trades")
-def list_register_trades(word: Word = None) -> None:
-    """List the trades that `-a what=` takes, with the CZ-NACE 2025 codes that `-a nace=` takes."""
-    from ..sources.register.criteria import register_trades
-
-    print_trades(register_trades(), " ".join(word or ()), with_codes=True)

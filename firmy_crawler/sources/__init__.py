@@ -1,1 +1,1 @@
-"""Where companies come from."""
+"""The sources of companies: the user's lists, open places, the state register, directories and saved pages."""

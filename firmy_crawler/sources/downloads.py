@@ -1,6 +1,7 @@
-"""Downloads open data in ranges, so that a stall, a failed request or an interruption loses little.
+"""Downloads open data in byte ranges, so that a stall, a failed request or an interruption loses little.
 
-A download is a generator that yields its progress as a sentence. It uses urllib, which obeys `https_proxy`.
+A download is a generator of `Steps`, which yields a message about its progress. It uses urllib, which obeys
+`https_proxy`.
 """
 
 import asyncio
@@ -27,11 +28,14 @@ from ..messages import Message
 
 RANGE_BYTES = 16_000_000  # the statistical office's server is known to stall on longer answers
 CHUNK_BYTES = 1 << 18
+POLL_SECONDS = 0.1
 STALL_SECONDS = 30.0
 RETRY_SECONDS: tuple[float, ...] = (1, 2, 5, 10, 20)  # the pauses after failures that follow one another
 
 Steps = Generator[str, None, None]
 T = TypeVar("T")
+
+_RETRIED_STATUSES = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)  # besides the server's own errors
 
 
 class DownloadError(FirmyError):
@@ -44,13 +48,16 @@ class FileChanged(DownloadError):
 
 @dataclass(frozen=True, slots=True)
 class RemoteFile:
+    """One version of a file on a server."""
+
     url: str
     size: int
     modified: str  # the Last-Modified header, which with the size tells one version from another
 
     @classmethod
     def at(cls, url: str) -> "RemoteFile":
-        headers = _retried(url, "HEAD", lambda response: response.headers)
+        """Asks the server for the size and date of the file at this URL."""
+        headers = _small_request(url, "HEAD", lambda response: response.headers)
         if not headers.get("Content-Length", "").isdecimal():
             raise DownloadError(Message("download.no_length"))
         return cls(url, int(headers["Content-Length"]), headers.get("Last-Modified", ""))
@@ -60,13 +67,14 @@ class RemoteFile:
         pauses = iter(RETRY_SECONDS)
         while start < end:
             try:
-                for chunk in self._one_range(start, end):
+                for chunk in self._read_range(start, end):
                     start, pauses = start + len(chunk), iter(RETRY_SECONDS)
                     yield chunk
             except (OSError, HTTPException) as error:
                 _pause_or_give_up(error, pauses)
 
-    def _one_range(self, start: int, end: int) -> Iterator[bytes]:
+    def _read_range(self, start: int, end: int) -> Iterator[bytes]:
+        """Yields the bytes that one request gives, from `start` on. Raises FileChanged for another version."""
         stop = min(end, start + RANGE_BYTES)
         with _open(self.url, "GET", Range=f"bytes={start}-{stop - 1}") as response:
             if response.status == HTTPStatus.PARTIAL_CONTENT:
@@ -88,7 +96,7 @@ class RemoteFile:
 
 def fetch(url: str) -> bytes:
     """Returns the whole of a small document."""
-    return _retried(url, "GET", HTTPResponse.read)
+    return _small_request(url, "GET", HTTPResponse.read)
 
 
 def cache_path(variable: str, name: str) -> Path:
@@ -98,13 +106,13 @@ def cache_path(variable: str, name: str) -> Path:
     return user_cache_path("firmy-crawler", appauthor=False) / name
 
 
-def in_turn(path: Path, steps: Steps) -> Steps:
-    """Runs the steps that write `path` once no other process is writing it."""
+def with_file_lock(path: Path, steps: Steps) -> Steps:
+    """Runs the steps that write `path`, after waiting for any other process that is writing it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path.with_name(f"{path.name}.lock"), thread_local=False)
     while not lock.is_locked:
         try:
-            lock.acquire(timeout=0.5)
+            lock.acquire(timeout=POLL_SECONDS)
         except Timeout:
             yield Message("download.other_process", file=path.name)
     try:
@@ -114,7 +122,7 @@ def in_turn(path: Path, steps: Steps) -> Steps:
 
 
 async def in_background(steps: Steps, show: Callable[[str], None]) -> None:
-    """Runs the steps in a thread that the process does not wait for, so that Ctrl-C works during a stall too."""
+    """Runs the steps in a daemon thread, so that Ctrl-C works during a stall too, and shows the latest message."""
     messages: SimpleQueue[str | Exception | None] = SimpleQueue()
     cancelled = Event()
 
@@ -132,7 +140,7 @@ async def in_background(steps: Steps, show: Callable[[str], None]) -> None:
     Thread(target=work, daemon=True).start()
     try:
         while True:
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(POLL_SECONDS)
             for latest in [messages.get() for _ in range(messages.qsize())][-1:]:
                 if latest is None:
                     return
@@ -145,13 +153,14 @@ async def in_background(steps: Steps, show: Callable[[str], None]) -> None:
 
 @contextmanager
 def _open(url: str, method: str, **headers: str) -> Iterator[HTTPResponse]:
-    """Each request has a new connection and asks for no compression, since either is known to stall."""
+    """Opens a request on a new connection and without compression, since reuse and compression are known to stall."""
     request = Request(url, headers={"User-Agent": USER_AGENT, "Accept-Encoding": "identity", **headers}, method=method)
     with urlopen(request, timeout=STALL_SECONDS) as response:
         yield response
 
 
-def _retried(url: str, method: str, read: Callable[[HTTPResponse], T]) -> T:
+def _small_request(url: str, method: str, read: Callable[[HTTPResponse], T]) -> T:
+    """Makes a request, with a few quick retries, and returns what `read` takes from the response."""
     pauses = iter(RETRY_SECONDS[:2])  # a user who is offline should hear of it soon
     while True:
         try:
@@ -162,10 +171,11 @@ def _retried(url: str, method: str, read: Callable[[HTTPResponse], T]) -> T:
 
 
 def _pause_or_give_up(error: Exception, pauses: Iterator[float]) -> None:
+    """Sleeps for the next of `pauses` before a retry. Raises if none is left, or if the error is permanent."""
     status = error.code if isinstance(error, HTTPError) else None
     if status == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
         raise FileChanged(Message("download.shorter")) from error
-    is_final = status is not None and status < 500 and status not in (408, 429)
+    is_final = status is not None and status < HTTPStatus.INTERNAL_SERVER_ERROR and status not in _RETRIED_STATUSES
     if is_final or (pause := next(pauses, None)) is None:
         raise DownloadError(
             Message("download.refused", error=str(error), status=status)

@@ -1,4 +1,4 @@
-"""Where a wanted company's site may be: among the store's records, among the open places, or at a guessed domain."""
+"""Decides which rows' websites are searched for, and where: in the store, in the places, or at guessed domains."""
 
 import re
 from collections import defaultdict
@@ -21,45 +21,55 @@ from ..places.lookup import candidate_websites
 from .guesses import guess_domains
 
 MAX_DOMAINS = 10
-MOST_OF_A_KIND = 3  # from each source: a common name must leave room for the guesses
-BEST_GUESSES = 6
-# Behind a proxy, every form of a dead domain's address costs a request. This many are tried, by the guess's rank.
+MAX_PER_SOURCE = 3  # so that a common name leaves room for the guesses
+BEST_GUESSES = 6  # this many guesses go before the stored sites that have the IČO under another name
+MAX_NAMES = 3  # of one row
+# How many forms of a guessed domain (https or http, with or without www) are tried, by the guess's rank.
+# Behind a proxy, each form of a dead domain costs a request.
 SPELLINGS = (4, 2, 2, 2, 2)
+
+MAX_NAME_LENGTH = 200
+UNPROVABLE = Message("record.unprovable")
+
+_NOTE = re.compile(r" [(\[]| [-–/] ")
 
 
 class Candidate(NamedTuple):
+    """A site that may be a wanted company's."""
+
     site: QueuedSite
-    spellings: int | None  # set for a guessed domain
+    spellings: int | None  # for a guessed domain, how many forms of its address to try
     is_screened: bool  # whether to leave it as soon as its first pages show no sign of the company
 
 
 class Candidates:
-    """Reads the store and the places once, and keeps only what concerns this run's searches."""
+    """Proposes sites for a run's searches. It reads the store and the places once, and keeps what concerns them."""
 
     def __init__(self, store: Store, run: Run, forgotten: Container[str]) -> None:
         self._store = store
         self._forgotten = forgotten
         self._corrected_icos = corrected_icos(load_identities(store))
         icos: set[str | None] = set()
-        holders: dict[str, str | None] = {}  # of each name, the first IČO that the list gives it
+        ico_by_name: dict[str, str | None] = {}  # of each name, the first IČO that the list gives it
         self._shared_names: set[str] = set()
         for _, wanted in searches(store, run, waiting=False):
             icos.add(wanted.company_in)
-            for name in _keys(wanted):
-                holders[name] = holders.get(name) or wanted.company_in
-                if wanted.company_in not in (None, holders[name]):
+            for name in _name_keys(wanted):
+                ico_by_name[name] = ico_by_name.get(name) or wanted.company_in
+                if wanted.company_in not in (None, ico_by_name[name]):
                     self._shared_names.add(name)
         self._by_ico: defaultdict[str, dict[str, str]] = defaultdict(dict)  # each site with its operator's name
         self._by_name: defaultdict[str, set[tuple[str, str | None]]] = defaultdict(set)
         for record_id, ico, printed in operators(store):
             if ico and ico in icos:
                 self._by_ico[ico][record_id] = core_words(printed or "")
-            if printed and (name := core_words(printed)) in holders:
+            if printed and (name := core_words(printed)) in ico_by_name:
                 self._by_name[name].add((record_id, ico))
         self._in_places = candidate_websites(wanted for _, wanted in searches(store, run, waiting=True))
 
     def with_namesakes(self, wanted: Wanted) -> Wanted:
-        return replace(wanted, has_namesake=not self._shared_names.isdisjoint(_keys(wanted)))
+        """Returns the company with `has_namesake` set if the list gives its name to several IČOs."""
+        return replace(wanted, has_namesake=not self._shared_names.isdisjoint(_name_keys(wanted)))
 
     def of(self, wanted: Wanted) -> list[Candidate]:
         """Returns the sites to try, the likeliest first."""
@@ -68,23 +78,23 @@ class Candidates:
 
         def stored(ids: set[str]) -> list[tuple[str, bool]]:
             # Of a company's several sites, the one named after it is its main one.
-            best = sorted(ids, key=lambda id_: (rank.get(id_, len(rank)), len(id_), id_))[:MOST_OF_A_KIND]
+            best = sorted(ids, key=lambda id_: (rank.get(id_, len(rank)), len(id_), id_))[:MAX_PER_SOURCE]
             return list(filter(None, (last_address(self._store, id_) for id_ in best)))
 
         def public(addresses: Iterable[str]) -> list[tuple[str, bool]]:
             return [(address, False) for address in addresses]
 
-        named = (entry for name in _keys(wanted) for entry in self._by_name.get(name, ()))
+        named = (entry for name in _name_keys(wanted) for entry in self._by_name.get(name, ()))
         same_ico = self._by_ico.get(wanted.company_in or "", {})
         # Under another name, it is the company renamed, or a client's site that credits it.
-        renamed = {id_ for id_, name in same_ico.items() if name and wanted.names and name not in _keys(wanted)}
+        renamed = {id_ for id_, name in same_ico.items() if name and wanted.names and name not in _name_keys(wanted)}
         known = same_ico.keys() - renamed | {id_ for id_, ico in named if not (ico and wanted.company_in)}
         in_places = self._in_places.get(replace(wanted, has_namesake=False), [])
         untried = [] if wanted.missed_on else guesses
-        # A stored site under a brand may be a customer's, so the domain of the company's own name goes before it.
+        # A stored site with another domain may be a customer's, so the best guess goes before it.
         sources = [
             ("known", stored(known & rank.keys())),
-            ("known", public(wanted.mail_domains[:MOST_OF_A_KIND] if not wanted.missed_on else ())),
+            ("known", public(wanted.mail_domains[:MAX_PER_SOURCE] if not wanted.missed_on else ())),
             ("guess", public(untried[:1])),
             ("known", stored(known - rank.keys())),
             ("place", public(in_places)),
@@ -107,20 +117,8 @@ class Candidates:
         return list(found.values())[:MAX_DOMAINS]
 
 
-def _keys(wanted: Wanted) -> set[str]:
-    return set(filter(None, map(core_words, wanted.names)))
-
-
-# Decides which rows of a list are looked for.
-
-
-LONGEST_NAME = 200
-UNPROVABLE = Message("record.unprovable")
-
-_NOTE = re.compile(r" [(\[]| [-–/] ")
-
-
 def with_search(lead: Lead) -> Lead:
+    """Returns the lead with `wanted` set if its row has no website and says enough to prove one."""
     if lead.website or not lead.row:
         return lead
     row = row_company(lead.row)
@@ -129,12 +127,20 @@ def with_search(lead: Lead) -> Lead:
     domains = company_mail_domains(lead.row)
     if not (row.company_in or row.town or row.postcode or row.address or row.phones or domains):
         return replace(lead, problem=joined([lead.problem or Message("list.no_website"), UNPROVABLE]))
-    names = tuple(_without_note(lead.row[header].strip()[:LONGEST_NAME]) for header in row.columns.get("name", ())[:3])
+    names = tuple(
+        _name_without_note(lead.row[header].strip()[:MAX_NAME_LENGTH])
+        for header in row.columns.get("name", ())[:MAX_NAMES]
+    )
     wanted = Wanted(names, row.company_in, row.town, row.postcode, row.address, tuple(row.phones), mail_domains=domains)
     return replace(lead, wanted=wanted)
 
 
-def _without_note(name: str) -> str:
-    """`Alfa s.r.o. (neplatič)` is `Alfa s.r.o.` Before a legal form, a bracket or a dash is part of the name."""
+def _name_keys(wanted: Wanted) -> set[str]:
+    """Returns the company's names without their legal forms and punctuation."""
+    return set(filter(None, map(core_words, wanted.names)))
+
+
+def _name_without_note(name: str) -> str:
+    """Returns `Alfa s.r.o.` for `Alfa s.r.o. (neplatič)`. Before the legal form, a bracket or dash is in the name."""
     heads = (name[: note.start()] for note in _NOTE.finditer(name))
     return next(filter(form_letters, heads), name)

@@ -29,7 +29,7 @@ _LEGAL_FORM = re.compile(r"\b(?:s\. ?r\. ?o|a\. ?s)\b")
 
 
 class Mention(NamedTuple):
-    """The words around one printing of a company's name or IČO."""
+    """The words around one occurrence of a company's name or IČO on a page."""
 
     before: str  # in the same clause
     after: str
@@ -39,12 +39,12 @@ class Mention(NamedTuple):
 
 
 def number_pattern(number: str) -> re.Pattern[str]:
-    """Matches an IČO or a phone number with any spaces, and with or without its leading zeros."""
+    """Returns a pattern for an IČO or a phone number with any spaces, and with or without its leading zeros."""
     return re.compile(r"(?<!\d)(?:0 ?)*" + " ?".join(number.lstrip("0")) + r"(?!\d)")
 
 
 def name_pattern(names: Sequence[str]) -> re.Pattern[str]:
-    """Matches any of the names in folded text, without its legal form and with any punctuation."""
+    """Returns a pattern for any of the names in folded text, without its legal form and with any punctuation."""
     spellings = [r"\W{0,3}".join(parts) for name in names if (parts := words(bare_name(name)))]
     return re.compile(rf"(?<![\w@./-])(?:{'|'.join(spellings) or '(?!)'})(?![\w@]|\.[a-z]{{2,3}}\b)")
 
@@ -52,7 +52,7 @@ def name_pattern(names: Sequence[str]) -> re.Pattern[str]:
 def is_own_site(
     site: str, documents: Sequence[Document], names: Sequence[str], ico: str | None, town: str | None
 ) -> bool:
-    """Whether the site belongs to the company that it names. The home page is the first of `documents`."""
+    """Returns whether the site belongs to the company that it names. The home page is the first of `documents`."""
     if not documents:
         return True
     home, name = documents[0], name_pattern(names)
@@ -64,16 +64,16 @@ def is_own_site(
         return True
     mentions = [mention for document in documents for mention in _mentions(document, name, ico)] if ico else by_name
     if site in guess_domains(names, town) and any(
-        "other" not in _cues(f"{each.label} {each.before}") for each in mentions
+        "other" not in _cue_groups(f"{each.label} {each.before}") for each in mentions
     ):
         return True
     brand = {*words(site), *words(home.title)}
     # A value that stands only in the metadata has no mention, and is what the site says about itself.
-    return not mentions or any(_is_own(mention, brand) for mention in mentions)
+    return not mentions or any(_mention_is_of_the_owner(mention, brand) for mention in mentions)
 
 
 def _mentions(document: Document, name: re.Pattern[str], ico: str | None) -> Iterator[Mention]:
-    """Yields each printing of the IČO together with the name before it or, if no IČO is given, of the name."""
+    """Yields each occurrence of the IČO, with the company's name before it, or without an IČO each of the name."""
     for match in islice((number_pattern(ico) if ico else name).finditer(document.folded), MAX_MENTIONS):
         named = name.search(document.folded, max(0, match.start() - NAME_REACH), match.start()) if ico else None
         start = (named or match).start()
@@ -92,45 +92,51 @@ def _mentions(document: Document, name: re.Pattern[str], ico: str | None) -> Ite
         yield Mention(before, _CLAUSE_END.split(after)[0], label, has_title, section)
 
 
-def _cues(text: str) -> set[str]:
+def _cue_groups(text: str) -> set[str]:
+    """Returns the groups in `data/proof.toml` whose phrases are in the text, such as "operator" or "other"."""
     return {group for group, _ in _find_cues(text)}
 
 
-def _is_own(mention: Mention, brand: set[str]) -> bool:
-    """There are countless ways to credit someone, so unknown words before a company count against it."""
+def _mention_is_of_the_owner(mention: Mention, brand: set[str]) -> bool:
+    """Returns whether the words around a mention present the company as the site's owner.
+
+    There are countless ways to credit someone else, so unknown words before it count against it. `brand` has the words
+    of the site's domain and title.
+    """
     introduction = f"{mention.label} {mention.before}"
-    if "other" in _cues(introduction):
+    if "other" in _cue_groups(introduction):
         return False
     # Only linking words may follow the cue: "vlastník webu" introduces the operator, and "vlastník budovy" does not.
-    telling = [word for word in words(introduction) if not _is_neutral(word, brand)]
-    while telling and telling[-1] in _LINKING and not _cues(telling[-1]) & {"operator", "own"}:
-        telling.pop()
+    meaningful = [word for word in words(introduction) if not _is_neutral(word, brand)]
+    while meaningful and meaningful[-1] in _LINKING and not _cue_groups(meaningful[-1]) & {"operator", "own"}:
+        meaningful.pop()
     is_definition = "je" in words(introduction)[-2:]  # "Správcem údajů podle nařízení … je společnost"
-    last_cues = _cues(introduction if is_definition else "".join(telling[-1:]))
+    last_cues = _cue_groups(introduction if is_definition else "".join(meaningful[-1:]))
     if "operator" in last_cues:
         return True
-    if "other" in _cues(mention.heading) | _cues(mention.after):
+    if "other" in _cue_groups(mention.heading) | _cue_groups(mention.after):
         return False
     if "own" in last_cues:
         return True
-    if "website" in _cues(introduction):
+    if "website" in _cue_groups(introduction):
         return False
     return _is_neutral(mention.label if mention.has_title else mention.before, brand)
 
 
 def _is_signature(mention: Mention) -> bool:
-    """Whether the company is named as the site's operator or as the holder of its copyright."""
-    cues = _cues(f"{mention.label} {mention.before}")
+    """Returns whether the mention names the company as the site's operator or as the holder of its copyright."""
+    cues = _cue_groups(f"{mention.label} {mention.before}")
     has_copyright = ("©" in mention.before and _is_neutral(mention.before)) or mention.after.lstrip().startswith("©")
     return "other" not in cues and ("operator" in cues or has_copyright)
 
 
 def _is_neutral(text: str, brand: Container[str] = ()) -> bool:
+    """Returns whether the text has only numbers, words of the site's own brand, and words that credit no one."""
     return all(word.isdecimal() or word in _NEUTRAL or word in brand for word in words(text))
 
 
 def _is_directory(site: str, home: Document, name: re.Pattern[str]) -> bool:
-    """Whether the site calls itself a directory, acts like one, or is signed by someone other than the company."""
+    """Returns whether the site calls itself a directory, links to many companies, or is signed by another company."""
     lines = [line for line in home.lines if not name.search(" ".join(words(line.text)))]
     copyrights = [line.text for line in lines if "©" in line.text]
     menu = {link.text for link in home.links if link.href.strip("/")}  # a town's site may link to a list of local firms
@@ -146,8 +152,8 @@ def _is_directory(site: str, home: Document, name: re.Pattern[str]) -> bool:
         return False
     # The page is headed by the company's name. A directory adds its own name to the title, and signs the page.
     others = [compact(part) for part in _TITLE_PARTS.split(home.title) if not name.search(" ".join(words(part)))]
-    signatures = [line for line in copyrights if "other" not in _cues(line)]
-    signatures += [line.text for line in lines if _cues(line.text) & {"operator", "other"} == {"operator"}]
+    signatures = [line for line in copyrights if "other" not in _cue_groups(line)]
+    signatures += [line.text for line in lines if _cue_groups(line.text) & {"operator", "other"} == {"operator"}]
     return any(
         _LEGAL_FORM.search(line) or any(part and part in compact(line) and part not in compact(site) for part in others)
         for line in signatures

@@ -1,4 +1,4 @@
-"""Whether a site proves to be a wanted company's. A wrong site is far worse than none."""
+"""Decides whether a site is proved to be a wanted company's. A wrong site is far worse than none."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,8 +11,11 @@ from ...items import Wanted
 from ...record import Company
 from ...text import compact, digits, words
 from ...vocabulary import folded_set, vocabulary
+from ..lists.companies import PHONE_DIGITS
 from ..places.geography.locating import locate
 from .ownership import is_own_site, name_pattern, number_pattern
+
+ICO_DIGITS = 8  # a company's VAT number is its IČO, and a person's is longer
 
 _COMMON_SURNAMES = folded_set(vocabulary("guesses", __package__)["common_surnames"])
 
@@ -27,7 +30,7 @@ def proof(
     if company.status not in ("ok", "partial"):
         return None
     vat_number = digits(company.vat_id or "")
-    stated = wanted.company_in and (company.company_in or (vat_number if len(vat_number) == 8 else None))
+    stated = wanted.company_in and (company.company_in or (vat_number if len(vat_number) == ICO_DIGITS else None))
     if stated:
         found_by = f"IČO {stated}" if stated == wanted.company_in else None
     elif wanted.company_in and (company.status == "partial" or set(printed_icos) - {wanted.company_in}):
@@ -39,18 +42,19 @@ def proof(
 
 
 def may_be_wanted(wanted: Wanted, text: str, states_own_ico: bool) -> bool:
-    """Whether the folded text of a site's first pages gives a reason to fetch its other pages."""
+    """Returns whether the folded text of a site's first pages gives a reason to fetch its other pages."""
     if wanted.company_in and number_pattern(wanted.company_in).search(text):
         return True
     if wanted.company_in and states_own_ico:
         return False
     town = re.split(r"[-,0-9]", wanted.town or "")[0]
     return bool(name_pattern([*wanted.names, town]).search(text)) or any(
-        number_pattern(phone[-9:]).search(text) for phone in wanted.phones
+        number_pattern(phone[-PHONE_DIGITS:]).search(text) for phone in wanted.phones
     )
 
 
 def _proof_by_name(wanted: Wanted, company: Company) -> str | None:
+    """Returns the words for `found_by` if the site has the company's name and a second matching fact, else None."""
     printed = company.company_name or ""
     same = [name for name in wanted.names if _same_name(name, printed)]
     if not same:
@@ -62,7 +66,7 @@ def _proof_by_name(wanted: Wanted, company: Company) -> str | None:
         return "name and address"
     if company.id in wanted.mail_domains:
         return "name and e-mail"
-    if wanted.has_namesake or not any(_is_unique_in_a_town(name, printed) for name in same):
+    if wanted.has_namesake or not any(_name_is_unique_in_a_town(name, printed) for name in same):
         return None
     # A town alone is too little where the phones differ, and for a person among Praha's million.
     is_doubtful = bool(wanted.phones and company.phones) or (
@@ -77,12 +81,16 @@ def _proof_by_name(wanted: Wanted, company: Company) -> str | None:
 
 
 def _same_name(listed: str, printed: str) -> bool:
+    """Returns whether two names have the same words, and no two different legal forms."""
     forms = {form_letters(listed), form_letters(printed)} - {""}
     return bool(core_words(listed)) and core_words(listed) == core_words(printed) and len(forms) < 2
 
 
-def _is_unique_in_a_town(listed: str, printed: str) -> bool:
-    """`Hoblík` need not be `Hoblík s.r.o.`, and a town has many a Jan Novák."""
+def _name_is_unique_in_a_town(listed: str, printed: str) -> bool:
+    """Returns whether a matching name and town are enough to identify the company.
+
+    They are not if only one name has a legal form, or for a sole trader with a common surname.
+    """
     kind, parts = legal_form(listed)[1], words(bare_name(listed))
     if kind != legal_form(printed)[1]:
         return False
@@ -90,6 +98,7 @@ def _is_unique_in_a_town(listed: str, printed: str) -> bool:
 
 
 def _in_town(wanted: Wanted, address: Address) -> bool:
+    """Returns whether the address is in the wanted company's municipality."""
     listed, printed = locate(wanted.town, wanted.postcode), locate(address.city, address.postcode, str(address))
     if listed.municipality and printed.municipality:
         return listed == printed
@@ -97,7 +106,7 @@ def _in_town(wanted: Wanted, address: Address) -> bool:
 
 
 def _in_same_part(wanted: Wanted, address: Address) -> bool | None:
-    """Compares two places in one town by postcode, district number or quarter. None if they share none of these."""
+    """Returns whether two places in a town share their postcode, district number or quarter, or None if unknown."""
     if wanted.postcode and address.postcode:
         return digits(wanted.postcode) == digits(address.postcode)
     listed, printed = wanted.town or "", f"{address.city or ''} {address.quarter or ''}"

@@ -33,7 +33,7 @@ from .headers import (
 from .websites import is_email, is_website, mail_domains
 
 LONGEST_CELL = 500
-PHONE_DIGITS = 9
+PHONE_DIGITS = 9  # without the country code
 MAX_TOWN_WORDS = 4
 ROLES_NOTE = " roles"  # the columns by role, as JSON, for a list whose headers do not show all the roles
 PRINTED_NOTE = " printed"  # the roles, such as `phone email`, whose values were also found on the row's site

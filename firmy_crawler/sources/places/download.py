@@ -16,111 +16,14 @@ from lxml import etree
 
 from ...errors import FirmyError
 from ...messages import Message
-from ..downloads import DownloadError, RemoteFile, Steps, fetch, in_turn
+from ..downloads import DownloadError, RemoteFile, Steps, fetch, with_file_lock
 from .parquet import FLAT, NEEDED_COLUMNS, OVERTURE_COLUMNS, flattened, missing_columns
 from .reading import is_parquet
 
 CATALOGUE_URL = "https://stac.overturemaps.org"
 BUCKET_URL = "https://overturemaps-us-west-2.s3.us-west-2.amazonaws.com"
+FOOTER_BYTES = 8  # a Parquet file ends with its metadata, their length in four bytes, and "PAR1"
 WEST, SOUTH, EAST, NORTH = 12.09, 48.55, 18.86, 51.06  # the rectangle around Czechia
-
-
-def download(path: Path, *, renew: bool) -> Steps:
-    """Replaces the file only when the new one is whole. The finished parts stay for the next attempt."""
-    if path.is_file() and path.suffix != ".parquet" and not is_parquet(path):
-        raise FirmyError(Message("download.not_our_places", path=path))
-    try:
-        yield from in_turn(path, _download(path, renew))
-    except (DownloadError, pa.ArrowException) as error:
-        kept = Message("download.earlier_stays") if path.is_file() else ""
-        raise FirmyError(Message("download.places_failed", cause=error, kept=kept)) from error
-
-
-def _download(path: Path, renew: bool) -> Steps:
-    if path.is_file() and not renew:  # another process has just fetched it
-        return
-    yield Message("download.asking_overture")
-    urls, groups = _latest_files(), []
-    for number, url in enumerate(urls, 1):
-        yield Message("download.looking_for_czechia", number=number, total=len(urls))
-        remote = RemoteFile.at(url)
-        metadata = _metadata(remote)
-        groups += [(remote, metadata, index) for index in _czech_row_groups(metadata)]
-    folder = path.with_name(f"{path.name}.parts")
-    folder.mkdir(exist_ok=True)
-    parts = []
-    for number, (remote, metadata, index) in enumerate(groups, 1):
-        # The name stands for this version of the file, so a part of an earlier release is never used.
-        parts.append(part := folder / blake2b(f"{remote} {index}".encode(), digest_size=8).hexdigest())
-        if not part.is_file():
-            table = yield from _row_group(
-                remote, metadata, index, Message("download.places_part", number=number, total=len(groups))
-            )
-            pq.write_table(table, folder / "unfinished", compression="zstd")
-            (folder / "unfinished").replace(part)
-    with pq.ParquetWriter(folder / "unfinished", FLAT, compression="zstd") as writer:
-        for table in filter(len, map(pq.read_table, parts)):
-            writer.write_table(table)
-    if not pq.read_metadata(folder / "unfinished").num_rows:
-        raise DownloadError(Message("download.no_czech_places"))
-    (folder / "unfinished").replace(path)
-    shutil.rmtree(folder)
-
-
-def _latest_files() -> list[str]:
-    """A release is deleted after two months, so its name is looked up each time."""
-    mirror = os.environ.get("FIRMY_OVERTURE_URL", "").rstrip("/")
-    bucket = mirror or BUCKET_URL
-    try:
-        release = orjson.loads(fetch(f"{mirror or CATALOGUE_URL}/catalog.json"))["latest"]
-        query = urlencode({"list-type": 2, "prefix": f"release/{release}/theme=places/type=place/"})
-        listing = etree.fromstring(fetch(f"{bucket}/?{query}"))
-    except (KeyError, TypeError, ValueError, etree.XMLSyntaxError) as error:
-        raise DownloadError(Message("download.unknown_catalogue")) from error
-    if listing.findtext("{*}IsTruncated") == "true":
-        raise DownloadError(Message("download.too_many_files"))
-    keys = [key.text or "" for key in listing.iterfind("{*}Contents/{*}Key")]
-    return [f"{bucket}/{quote(key)}" for key in keys if key.endswith(".parquet")]
-
-
-def _metadata(remote: RemoteFile) -> Any:
-    """A Parquet file ends with its metadata, four bytes of their length, and a mark of four bytes."""
-    length = int.from_bytes(b"".join(remote.chunks(max(0, remote.size - 8), remote.size))[:4], "little")
-    if length + 8 > remote.size:
-        raise DownloadError(Message("download.not_parquet"))
-    metadata = pq.read_metadata(io.BytesIO(b"".join(remote.chunks(remote.size - 8 - length, remote.size))))
-    needed = [*NEEDED_COLUMNS, "taxonomy.hierarchy", "phones", "emails", "operating_status", "bbox.xmin", "bbox.ymin"]
-    if missing := missing_columns(metadata.schema, needed):
-        raise DownloadError(Message("download.renamed_columns", missing=missing))
-    return metadata
-
-
-def _czech_row_groups(metadata: Any) -> Iterator[int]:
-    """Overture sorts places by position, so the statistics of a row group rule out most of the world."""
-    paths = [column.path for column in metadata.schema]
-    for index in range(metadata.num_row_groups):
-        for name, least, most in (("bbox.xmin", WEST, EAST), ("bbox.ymin", SOUTH, NORTH)):
-            known = metadata.row_group(index).column(paths.index(name)).statistics
-            if known and known.has_min_max and (known.max < least or known.min > most):
-                break
-        else:
-            yield index
-
-
-def _row_group(remote: RemoteFile, metadata: Any, index: int, label: str) -> Generator[str, None, Any]:
-    """Returns the row group's Czech places in the flat form."""
-    columns = [metadata.row_group(index).column(number) for number in range(metadata.num_columns)]
-    starts = [column.dictionary_page_offset or column.data_page_offset for column in columns]
-    end = max(start + column.total_compressed_size for start, column in zip(starts, columns, strict=True))
-    content = _PartOfFile(min(starts))
-    for chunk in remote.chunks(content.start, end):
-        content.write(chunk)
-        yield label
-    file = pq.ParquetFile(content, metadata=metadata, pre_buffer=False)
-    rows = file.read_row_group(index, OVERTURE_COLUMNS, use_threads=False)
-    flat = pa.Table.from_batches(map(flattened, rows.to_batches()), FLAT)
-    north, east = pa.compute.field("latitude"), pa.compute.field("longitude")
-    return flat.filter((east >= WEST) & (east <= EAST) & (north >= SOUTH) & (north <= NORTH))
 
 
 class _PartOfFile(io.BytesIO):
@@ -135,3 +38,106 @@ class _PartOfFile(io.BytesIO):
 
     def tell(self) -> int:
         return super().tell() + self.start
+
+
+def download(path: Path, *, renew: bool) -> Steps:
+    """Downloads the places to `path`, unless it exists and `renew` is false.
+
+    The file is replaced only when the new one is whole. After a failure, the finished parts stay for the next attempt.
+    """
+    if path.is_file() and path.suffix != ".parquet" and not is_parquet(path):
+        raise FirmyError(Message("download.not_our_places", path=path))
+    try:
+        yield from with_file_lock(path, _download(path, renew))
+    except (DownloadError, pa.ArrowException) as error:
+        kept = Message("download.earlier_stays") if path.is_file() else ""
+        raise FirmyError(Message("download.places_failed", cause=error, kept=kept)) from error
+
+
+def _download(path: Path, renew: bool) -> Steps:
+    """Saves each row group that may hold Czech places as a part, and then joins the parts into one file."""
+    if path.is_file() and not renew:  # another process has just fetched it
+        return
+    yield Message("download.asking_overture")
+    urls, groups = _latest_release_urls(), []
+    for number, url in enumerate(urls, 1):
+        yield Message("download.looking_for_czechia", number=number, total=len(urls))
+        remote = RemoteFile.at(url)
+        metadata = _read_metadata(remote)
+        groups += [(remote, metadata, index) for index in _czech_row_groups(metadata)]
+    folder = path.with_name(f"{path.name}.parts")
+    folder.mkdir(exist_ok=True)
+    parts = []
+    for number, (remote, metadata, index) in enumerate(groups, 1):
+        # The name stands for this version of the file, so a part of an earlier release is never used.
+        parts.append(part := folder / blake2b(f"{remote} {index}".encode(), digest_size=8).hexdigest())
+        if not part.is_file():
+            table = yield from _download_row_group(
+                remote, metadata, index, Message("download.places_part", number=number, total=len(groups))
+            )
+            pq.write_table(table, folder / "unfinished", compression="zstd")
+            (folder / "unfinished").replace(part)
+    with pq.ParquetWriter(folder / "unfinished", FLAT, compression="zstd") as writer:
+        for table in filter(len, map(pq.read_table, parts)):
+            writer.write_table(table)
+    if not pq.read_metadata(folder / "unfinished").num_rows:
+        raise DownloadError(Message("download.no_czech_places"))
+    (folder / "unfinished").replace(path)
+    shutil.rmtree(folder)
+
+
+def _latest_release_urls() -> list[str]:
+    """Returns the URLs of the latest release's files. Overture deletes a release after two months."""
+    mirror = os.environ.get("FIRMY_OVERTURE_URL", "").rstrip("/")
+    bucket = mirror or BUCKET_URL
+    try:
+        release = orjson.loads(fetch(f"{mirror or CATALOGUE_URL}/catalog.json"))["latest"]
+        query = urlencode({"list-type": 2, "prefix": f"release/{release}/theme=places/type=place/"})
+        listing = etree.fromstring(fetch(f"{bucket}/?{query}"))
+    except (KeyError, TypeError, ValueError, etree.XMLSyntaxError) as error:
+        raise DownloadError(Message("download.unknown_catalogue")) from error
+    if listing.findtext("{*}IsTruncated") == "true":
+        raise DownloadError(Message("download.too_many_files"))
+    keys = [key.text or "" for key in listing.iterfind("{*}Contents/{*}Key")]
+    return [f"{bucket}/{quote(key)}" for key in keys if key.endswith(".parquet")]
+
+
+def _read_metadata(remote: RemoteFile) -> Any:
+    """Downloads a Parquet file's metadata, and checks that the file has the columns that we need."""
+    end = remote.size - FOOTER_BYTES
+    length = int.from_bytes(b"".join(remote.chunks(max(0, end), remote.size))[:4], "little")
+    if length > end:
+        raise DownloadError(Message("download.not_parquet"))
+    metadata = pq.read_metadata(io.BytesIO(b"".join(remote.chunks(end - length, remote.size))))
+    needed = [*NEEDED_COLUMNS, "taxonomy.hierarchy", "phones", "emails", "operating_status", "bbox.xmin", "bbox.ymin"]
+    if missing := missing_columns(metadata.schema, needed):
+        raise DownloadError(Message("download.renamed_columns", missing=missing))
+    return metadata
+
+
+def _czech_row_groups(metadata: Any) -> Iterator[int]:
+    """Yields the indexes of the row groups whose range of coordinates overlaps the rectangle around Czechia."""
+    paths = [column.path for column in metadata.schema]
+    for index in range(metadata.num_row_groups):
+        for name, least, most in (("bbox.xmin", WEST, EAST), ("bbox.ymin", SOUTH, NORTH)):
+            known = metadata.row_group(index).column(paths.index(name)).statistics
+            if known and known.has_min_max and (known.max < least or known.min > most):
+                break
+        else:
+            yield index
+
+
+def _download_row_group(remote: RemoteFile, metadata: Any, index: int, label: str) -> Generator[str, None, Any]:
+    """Downloads a row group, yielding `label` as its progress, and returns its Czech places in the flat form."""
+    columns = [metadata.row_group(index).column(number) for number in range(metadata.num_columns)]
+    starts = [column.dictionary_page_offset or column.data_page_offset for column in columns]
+    end = max(start + column.total_compressed_size for start, column in zip(starts, columns, strict=True))
+    content = _PartOfFile(min(starts))
+    for chunk in remote.chunks(content.start, end):
+        content.write(chunk)
+        yield label
+    file = pq.ParquetFile(content, metadata=metadata, pre_buffer=False)
+    rows = file.read_row_group(index, OVERTURE_COLUMNS, use_threads=False)
+    flat = pa.Table.from_batches(map(flattened, rows.to_batches()), FLAT)
+    north, east = pa.compute.field("latitude"), pa.compute.field("longitude")
+    return flat.filter((east >= WEST) & (east <= EAST) & (north >= SOUTH) & (north <= NORTH))

@@ -1,25 +1,27 @@
 """Reads Overture's places from GeoJSON, whole or one feature a line. It needs no extra."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 
 from ...errors import FirmyError
-from .place import CLOSED, COUNTRY, LEAST_CONFIDENCE, Place
-
-if TYPE_CHECKING:
-    from .reading import Sieve
+from .place import CLOSED, COUNTRY, MIN_CONFIDENCE, Place, PlaceFilter
 
 NEEDED_PROPERTIES = ("names", "websites", "addresses")
-LARGEST_WHOLE = 100_000_000  # bytes; it takes ten times as much memory
+MAX_COLLECTION_BYTES = 100_000_000  # a FeatureCollection is parsed whole, in ten times as much memory
 
 
-def read(path: Path, sieve: Sieve) -> Iterator[Place]:
-    return (place for place in _places(path) if _passes(place, sieve))
+def read(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
+    """Yields the file's open Czech places that pass the filter."""
+    for place in _places(path):
+        if (
+            (wanted.categories is None or not wanted.categories.isdisjoint(place.categories or ()))
+            and (place.websites or not wanted.needs_website)
+            and (wanted.passes is None or wanted.passes(*(getattr(place, name) for name in wanted.fields)))
+        ):
+            yield place
 
 
 def categories_in(path: Path) -> set[str]:
@@ -27,6 +29,7 @@ def categories_in(path: Path) -> set[str]:
 
 
 def _places(path: Path) -> Iterator[Place]:
+    """Yields the file's open Czech places, and raises if the file does not have Overture's properties."""
     stated: set[str] = set()
     try:
         for feature in _features(path):
@@ -41,33 +44,39 @@ def _places(path: Path) -> Iterator[Place]:
 
 
 def _features(path: Path) -> Iterator[Any]:
+    """Yields the features of a FeatureCollection, or of a file with one feature a line."""
     with path.open(encoding="utf-8-sig") as file:
-        first = file.readline(LARGEST_WHOLE)
+        first = file.readline(MAX_COLLECTION_BYTES)
         file.seek(0)
         if '"Feature"' in first and "FeatureCollection" not in first:
             yield from (orjson.loads(line.lstrip("\x1e")) for line in file if line.strip())
-        elif path.stat().st_size > LARGEST_WHOLE:
+        elif path.stat().st_size > MAX_COLLECTION_BYTES:
             raise FirmyError(f"{path} is too large to be read as GeoJSON. Save it as geoparquet or geojsonseq.")
         else:
             yield from orjson.loads(file.read())["features"]
 
 
 def _place(feature: dict[str, Any]) -> Place | None:
-    given = feature["properties"]
-    address, taxonomy = (given.get("addresses") or [{}])[0], given.get("taxonomy") or {}
+    """Returns the feature as a place, or None if it is closed or abroad."""
+    properties = feature["properties"]
+    address, taxonomy = (properties.get("addresses") or [{}])[0], properties.get("taxonomy") or {}
     longitude, latitude, *_ = (feature.get("geometry") or {}).get("coordinates") or (None, None)
-    country, confidence = address.get("country"), given.get("confidence")
-    is_gone = given.get("operating_status") == CLOSED or (confidence is not None and confidence <= LEAST_CONFIDENCE)
+    country, confidence = address.get("country"), properties.get("confidence")
+    is_gone = properties.get("operating_status") == CLOSED or (confidence is not None and confidence <= MIN_CONFIDENCE)
     if is_gone or (country and country.upper() != COUNTRY):
         return None
-    lone = taxonomy.get("primary") or given.get("basic_category") or (given.get("categories") or {}).get("primary")
+    category = (
+        taxonomy.get("primary")
+        or properties.get("basic_category")
+        or (properties.get("categories") or {}).get("primary")
+    )
     return Place(
-        str(feature.get("id") or given["id"]),
-        (given.get("names") or {}).get("primary"),
-        taxonomy.get("hierarchy") or ([lone] if lone else None),
-        given.get("websites"),
-        given.get("phones"),
-        given.get("emails"),
+        str(feature.get("id") or properties["id"]),
+        (properties.get("names") or {}).get("primary"),
+        taxonomy.get("hierarchy") or ([category] if category else None),
+        properties.get("websites"),
+        properties.get("phones"),
+        properties.get("emails"),
         address.get("freeform"),
         address.get("locality"),
         address.get("postcode"),
@@ -75,12 +84,4 @@ def _place(feature: dict[str, Any]) -> Place | None:
         latitude,
         longitude,
         confidence,
-    )
-
-
-def _passes(place: Place, sieve: Sieve) -> bool:
-    return (
-        (sieve.categories is None or not sieve.categories.isdisjoint(place.categories or ()))
-        and (bool(place.websites) or not sieve.needs_website)
-        and (sieve.passes is None or sieve.passes(*(getattr(place, name) for name in sieve.fields)))
     )

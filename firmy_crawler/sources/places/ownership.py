@@ -11,16 +11,16 @@ from .geography.locating import locate
 from .place import PLACE_PREFIX
 from .trades import industries_of, is_trade_word
 
-SHORTEST_WORD = 3
+MIN_WORD_LENGTH = 3
 
 _DOMAIN = re.compile(r"[\w-]+\.(?:cz|com|eu|net|org|info)\b", re.IGNORECASE)
 
 
 def is_someone_elses(site: Company, place: Listing) -> bool:
-    """Returns whether the site says something about itself, and nothing in that ties it to the place.
+    """Returns whether the site describes a company, and nothing in that description matches the place.
 
-    `site` holds what the site itself states, before anything is filled in. A shared town is no tie, and neither is
-    the domain, which is the one thing that a new owner keeps.
+    `site` holds only what the site itself states. A shared town is no match, and neither is the domain, which is the
+    one thing that a new owner keeps.
     """
     if not place.id.startswith(PLACE_PREFIX):
         return False
@@ -37,29 +37,31 @@ def is_someone_elses(site: Company, place: Listing) -> bool:
         return False
     if site.industry in industries:
         # A firm of the same trade may trade under another name. It is a competitor if it is somewhere else.
-        towns = set(map(_town, addresses)) - {None}
-        is_elsewhere = bool(towns and _town(place.address) not in {*towns, None})
+        towns = set(map(_town_key, addresses)) - {None}
+        is_elsewhere = bool(towns and _town_key(place.address) not in {*towns, None})
         return is_elsewhere or bool(addresses and place.address and phones and place.phones)
     return is_other_trade or bool(site.company_name or site.company_in or addresses or phones or emails)
 
 
 def _shares_a_name(site: Company, place: Listing, *, is_other_trade: bool) -> bool:
     """Returns whether the site uses the place's whole name, or a distinctive word of it."""
-    sign = legal_form(place.name or "")[0]
+    place_name = legal_form(place.name or "")[0]
     common = folded_set(vocabulary("trades", __package__)["common_words"]).union(words(place.address or ""))
-    distinctive = {word for word in words(sign) if len(word) >= SHORTEST_WORD and not is_trade_word(word)} - common
+    distinctive = {
+        word for word in words(place_name) if len(word) >= MIN_WORD_LENGTH and not is_trade_word(word)
+    } - common
     texts = [site.company_name, site.trade_name]
     if not is_other_trade:
         texts += [site.description, *(email.partition("@")[0] for email in site.emails)]
     elif any(word in compact(site.id) for word in distinctive):
         texts = [site.company_name]  # a new owner often makes a brand of the old domain
     stated = [legal_form(text)[0] for text in texts if text]
-    is_whole = bool(compact(sign)) and compact(sign) in map(compact, stated)
+    is_whole = bool(compact(place_name)) and compact(place_name) in map(compact, stated)
     return is_whole or any(distinctive.intersection(words(_DOMAIN.sub("", text))) for text in stated)
 
 
-def _town(address: str | None) -> str | None:
-    """Praha is too large to show anything, so there the postcode must agree."""
+def _town_key(address: str | None) -> str | None:
+    """Returns an address's municipality or, in Praha, which is too large to tell anything, its postcode."""
     parts = parse_address(address) if address else None
     town = locate(parts.city, parts.postcode, address).municipality if parts else None
     return parts.postcode if parts and town == "Praha" else town

@@ -1,14 +1,12 @@
 """Reads places from Parquet a batch at a time: Overture's own nested form, or the flat one of the download."""
 
-from __future__ import annotations
-
 import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,13 +14,11 @@ import pyarrow.parquet as pq
 
 from ...errors import FirmyError
 from ...messages import Message
-from .place import CLOSED, COUNTRY, LEAST_CONFIDENCE, Place
-
-if TYPE_CHECKING:
-    from .geography.areas import Vicinity
-    from .reading import Sieve
+from .geography.tables import Vicinity
+from .place import CLOSED, COUNTRY, MIN_CONFIDENCE, Place, PlaceFilter
 
 BATCH_ROWS = 16_384
+WKB_HEADER_BYTES, WKB_POINT_BYTES = 5, 21  # the byte order and the type, and then two doubles
 BUFFER_BYTES = 1 << 18  # without a buffer, a whole row group is held, and a file may have but one
 
 _TEXT, _TEXTS = pa.string(), pa.list_(pa.string())
@@ -32,45 +28,49 @@ FLAT = pa.schema(
     | dict.fromkeys(("street", "locality", "postcode", "country"), _TEXT)
     | dict.fromkeys(("latitude", "longitude", "confidence"), pa.float64())
 )
-_TRADES = ["taxonomy.primary", "taxonomy.hierarchy", "basic_category", "categories.primary"]
+_CATEGORY_COLUMNS = ["taxonomy.primary", "taxonomy.hierarchy", "basic_category", "categories.primary"]
 # Without these, a search would find nothing and could not say why.
 NEEDED_COLUMNS = [
     *("id", "names.primary", "taxonomy", "websites"),
     *("addresses.freeform", "addresses.locality", "addresses.postcode"),
 ]
 OVERTURE_COLUMNS = [
-    *("id", "names.primary", *_TRADES, "websites", "phones", "emails", "addresses"),
+    *("id", "names.primary", *_CATEGORY_COLUMNS, "websites", "phones", "emails", "addresses"),
     *("bbox.xmin", "bbox.ymin", "operating_status", "confidence"),
 ]
 
 
-def read(path: Path, sieve: Sieve) -> Iterator[Place]:
+def read(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
+    """Yields the file's open Czech places that pass the filter."""
     with _opened(path) as file:
         names = file.schema_arrow.names
         is_flat = names == FLAT.names
         columns = None if is_flat else OVERTURE_COLUMNS if "bbox" in names else [*OVERTURE_COLUMNS, "geometry"]
         for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
-            if sieve.categories is not None:
-                batch = batch.take(_rows_with(batch["categories"] if is_flat else _categories(batch), sieve))
-            yield from _sifted(batch if is_flat else flattened(batch), sieve)
+            if wanted.categories is not None:
+                batch = batch.take(_rows_of_categories(batch["categories"] if is_flat else _categories(batch), wanted))
+            yield from _filtered_places(batch if is_flat else flattened(batch), wanted)
 
 
 def categories_in(path: Path) -> set[str]:
     with _opened(path) as file:
         is_flat = file.schema_arrow.names == FLAT.names
-        batches = file.iter_batches(BATCH_ROWS, columns=["categories"] if is_flat else _TRADES, use_threads=False)
+        batches = file.iter_batches(
+            BATCH_ROWS, columns=["categories"] if is_flat else _CATEGORY_COLUMNS, use_threads=False
+        )
         columns = (batch["categories"] if is_flat else _categories(batch) for batch in batches)
         return {category for column in columns for category in pc.list_flatten(column).unique().to_pylist()}
 
 
 def missing_columns(schema: Any, needed: list[str]) -> str:
-    """Names those of the columns that a Parquet schema lacks, for a message. A dot leads into a struct."""
+    """Returns, as text for a message, the needed columns that a Parquet schema lacks. `a.b` is a field of a struct."""
     paths = [re.sub(r"\.list\.\w+", "", column.path) + "." for column in schema]
     return ", ".join(f"`{name}`" for name in needed if not any(path.startswith(f"{name}.") for path in paths))
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
+    """Opens a Parquet file of places. A damaged file, or one with other columns, raises a FirmyError."""
     try:
         with pq.ParquetFile(path, buffer_size=BUFFER_BYTES, pre_buffer=False) as file:
             if file.schema_arrow.names != FLAT.names and (missing := missing_columns(file.schema, NEEDED_COLUMNS)):
@@ -83,8 +83,8 @@ def _opened(path: Path) -> Iterator[Any]:
 
 
 def flattened(batch: Any) -> Any:
-    """The fields of Place, for the rows that are neither closed nor abroad."""
-    address = _first(_column(batch, "addresses"))
+    """Converts a batch in Overture's nested form to the columns of Place, without the closed and foreign places."""
+    address = _first_items(_column(batch, "addresses"))
     latitudes, longitudes = _coordinates(batch)
     columns = [
         *(_column(batch, "id"), _field(_column(batch, "names"), "primary"), _categories(batch)),
@@ -94,23 +94,25 @@ def flattened(batch: Any) -> Any:
     ]
     flat = pa.record_batch([column.cast(kind) for column, kind in zip(columns, FLAT.types, strict=True)], schema=FLAT)
     is_open = pc.not_equal(_column(batch, "operating_status").cast(_TEXT).fill_null(""), CLOSED)
-    exists = pc.greater(flat["confidence"].fill_null(1), LEAST_CONFIDENCE)
-    is_home = pc.is_in(pc.utf8_upper(flat["country"].fill_null("")), pa.array([COUNTRY, ""]))
-    return flat.filter(pc.and_(pc.and_(is_open, exists), pc.and_(is_home, flat["id"].is_valid())))
+    exists = pc.greater(flat["confidence"].fill_null(1), MIN_CONFIDENCE)
+    is_czech = pc.is_in(pc.utf8_upper(flat["country"].fill_null("")), pa.array([COUNTRY, ""]))
+    return flat.filter(pc.and_(pc.and_(is_open, exists), pc.and_(is_czech, flat["id"].is_valid())))
 
 
-def _sifted(flat: Any, sieve: Sieve) -> Iterator[Place]:
-    if sieve.needs_website:
+def _filtered_places(flat: Any, wanted: PlaceFilter) -> Iterator[Place]:
+    """Returns the places of a flat batch that pass the filter, apart from its categories."""
+    if wanted.needs_website:
         flat = flat.filter(pc.greater(pc.list_value_length(flat["websites"]), 0))
-    if sieve.vicinities:
-        flat = flat.filter(reduce(pc.or_, (_lie_in(flat, vicinity) for vicinity in sieve.vicinities)))
-    if sieve.passes:
-        passed = map(sieve.passes, *(flat[name].to_pylist() for name in sieve.fields))
+    if wanted.vicinities:
+        flat = flat.filter(reduce(pc.or_, (_vicinity_mask(flat, vicinity) for vicinity in wanted.vicinities)))
+    if wanted.passes:
+        passed = map(wanted.passes, *(flat[name].to_pylist() for name in wanted.fields))
         flat = flat.filter(pa.array(list(passed), pa.bool_()))
     return map(Place, *(column.to_pylist() for column in flat.columns))
 
 
-def _lie_in(flat: Any, vicinity: Vicinity) -> Any:
+def _vicinity_mask(flat: Any, vicinity: Vicinity) -> Any:
+    """Returns for each row whether it may lie in the vicinity. A row with no coordinates may."""
     bounds = zip((flat["latitude"], flat["longitude"]), vicinity.south_west, vicinity.north_east, strict=True)
     between = (pc.and_(pc.greater_equal(column, least), pc.less_equal(column, most)) for column, least, most in bounds)
     by_postcode = pc.is_in(flat["postcode"], pa.array(vicinity.postcodes, _TEXT))
@@ -118,13 +120,14 @@ def _lie_in(flat: Any, vicinity: Vicinity) -> Any:
     return pc.or_(pc.and_(*between).fill_null(True), pc.or_(by_postcode, by_locality))
 
 
-def _rows_with(categories: Any, sieve: Sieve) -> Any:
-    is_wanted = pc.is_in(pc.list_flatten(categories), pa.array(sieve.categories, _TEXT))
+def _rows_of_categories(categories: Any, wanted: PlaceFilter) -> Any:
+    """Returns the indexes of the rows that have one of the filter's categories."""
+    is_wanted = pc.is_in(pc.list_flatten(categories), pa.array(wanted.categories, _TEXT))
     return pc.list_parent_indices(categories).filter(is_wanted).unique()
 
 
 def _categories(batch: Any) -> Any:
-    """A place with no hierarchy may still name one category."""
+    """Returns each place's hierarchy of categories or, where it has none, a list of its single category."""
     taxonomy = _column(batch, "taxonomy")
     hierarchy = _field(taxonomy, "hierarchy").cast(_TEXTS)
     named = (
@@ -132,15 +135,16 @@ def _categories(batch: Any) -> Any:
         _column(batch, "basic_category"),
         _field(_column(batch, "categories"), "primary"),
     )
-    lone = pc.coalesce(*(column.cast(_TEXT) for column in named))
-    stands_in = pc.and_(pc.equal(pc.list_value_length(hierarchy).fill_null(0), 0), lone.is_valid())
-    if not stands_in.true_count:
+    single = pc.coalesce(*(column.cast(_TEXT) for column in named))
+    has_only_single = pc.and_(pc.equal(pc.list_value_length(hierarchy).fill_null(0), 0), single.is_valid())
+    if not has_only_single.true_count:
         return hierarchy
-    lists = pa.FixedSizeListArray.from_arrays(lone, 1).cast(_TEXTS)
-    return pc.if_else(stands_in, lists, hierarchy)
+    lists = pa.FixedSizeListArray.from_arrays(single, 1).cast(_TEXTS)
+    return pc.if_else(has_only_single, lists, hierarchy)
 
 
 def _coordinates(batch: Any) -> tuple[Any, Any]:
+    """Returns a column of latitudes and one of longitudes, from `bbox` if the batch has it, else from `geometry`."""
     if "bbox" in batch.schema.names:
         return _field(batch["bbox"], "ymin"), _field(batch["bbox"], "xmin")
     points = [_wkb_point(geometry) for geometry in _column(batch, "geometry").to_pylist()]
@@ -148,21 +152,25 @@ def _coordinates(batch: Any) -> tuple[Any, Any]:
 
 
 def _wkb_point(geometry: object) -> tuple[float | None, ...]:
-    if not isinstance(geometry, bytes) or len(geometry) != 21:
+    """Returns the longitude and latitude of a point in Well-Known Binary, or two Nones for any other value."""
+    if not isinstance(geometry, bytes) or len(geometry) != WKB_POINT_BYTES:
         return None, None
-    return struct.unpack_from("<dd" if geometry[0] else ">dd", geometry, 5)
+    return struct.unpack_from("<dd" if geometry[0] else ">dd", geometry, WKB_HEADER_BYTES)
 
 
 def _column(batch: Any, name: str) -> Any:
+    """Returns a column of the batch, or a column of nulls if it has no such column."""
     return batch[name] if name in batch.schema.names else pa.nulls(len(batch))
 
 
 def _field(column: Any, name: str) -> Any:
+    """Returns one field of a column of structs, or a column of nulls if they have no such field."""
     has_it = pa.types.is_struct(column.type) and column.type.get_field_index(name) >= 0
     return pc.struct_field(column, name) if has_it else pa.nulls(len(column))
 
 
-def _first(lists: Any) -> Any:
+def _first_items(lists: Any) -> Any:
+    """Returns the first item of each list in a column, with a null for an empty list."""
     if not (pa.types.is_list(lists.type) or pa.types.is_large_list(lists.type)):
         return pa.nulls(len(lists))
     return lists.values.take(pc.if_else(pc.greater(pc.list_value_length(lists), 0), lists.offsets[:-1], None))

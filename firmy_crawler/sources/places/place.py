@@ -1,5 +1,6 @@
-"""One place of the open data, and the directory entry that it becomes."""
+"""One place of the open data, the directory entry that it becomes, and the credit that outputs owe to open data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -12,11 +13,8 @@ from ...extraction.candidates.phones import normalise_phone
 from ...messages import Message
 from ...record import Listing
 from ...text import squeeze
-from .geography.tables import Point
+from .geography.tables import Point, Vicinity
 from .trades import czech_name
-
-# The credit that outputs owe to the makers of open data.
-
 
 # The id of a listing begins with its source.
 PLACE_PREFIX = "overturemaps.org/"
@@ -26,23 +24,16 @@ OVERTURE = Message("credit.overture")
 REGISTER = Message("credit.register")
 GEOGRAPHY = Message("credit.geography")
 
-
-def credit_for(listing: Listing) -> str | None:
-    if listing.id.startswith(PLACE_PREFIX):
-        return OVERTURE
-    return REGISTER if listing.id.startswith(REGISTER_PREFIX) else None
-
-
-LEAST_CONFIDENCE = 0.2  # Overture removes the places at or below it; 0 says that one is gone
+MIN_CONFIDENCE = 0.2  # Overture removes the places at or below it; 0 says that one is gone
 CLOSED = "permanently_closed"
 COUNTRY = "CZ"
 
-_TRACKING = ("utm_source", "utm_medium", "utm_campaign", "utm_content", "utm_term", "fbclid", "gclid")
+_TRACKING_PARAMETERS = ("utm_source", "utm_medium", "utm_campaign", "utm_content", "utm_term", "fbclid", "gclid")
 
 
 @dataclass(slots=True)
 class Place:
-    """The fields are the columns of the downloaded file. Any of them may be empty."""
+    """A row of the downloaded file. Any field may be empty."""
 
     id: str | None
     name: str | None
@@ -63,20 +54,43 @@ class Place:
         return point_of(self.latitude, self.longitude)
 
 
+@dataclass(frozen=True, slots=True)
+class PlaceFilter:
+    """Says which places a reader returns. It is applied to columns, before the places are made into objects."""
+
+    categories: frozenset[str] | None = None
+    fields: tuple[str, ...] = ()  # the fields of Place that are the arguments of `passes`
+    passes: Callable[..., bool] | None = None
+    needs_website: bool = False
+    vicinities: tuple[Vicinity, ...] = ()  # only for speed: no place outside all of them would pass
+
+
+def credit_for(listing: Listing) -> str | None:
+    """Returns the credit that the listing's source asks for, or None if it is not open data."""
+    if listing.id.startswith(PLACE_PREFIX):
+        return OVERTURE
+    return REGISTER if listing.id.startswith(REGISTER_PREFIX) else None
+
+
 def point_of(latitude: float | None, longitude: float | None) -> Point | None:
+    """Returns the coordinates as a point, or None if they are missing or out of range."""
     if latitude is None or longitude is None or not (abs(latitude) <= 90 and abs(longitude) <= 180):
         return None
     return latitude, longitude
 
 
 def website_of(place: Place) -> str | None:
-    """Its own site before a profile. A page of a directory or a marketplace is none."""
+    """Returns the place's own site, or else its social profile, without tracking parameters.
+
+    A page on a directory or a marketplace does not count.
+    """
     urls = [url for given in place.websites or () if given and (url := web_url(given)) and not is_marketplace(url)]
     url = min(urls, key=is_social, default=None)
-    return url_query_cleaner(url, _TRACKING, remove=True) if url and "?" in url else url
+    return url_query_cleaner(url, _TRACKING_PARAMETERS, remove=True) if url and "?" in url else url
 
 
 def listing_of(place: Place) -> Listing:
+    """Returns the place as a directory entry, with its contacts normalised."""
     latitude, longitude = (round(degrees, 5) for degrees in place.point) if place.point else (None, None)
     key, view = quote(place.id or "", safe=""), f"#18/{latitude}/{longitude}" if place.point else ""
     category = place.categories[-1] if place.categories else None
@@ -95,7 +109,7 @@ def listing_of(place: Place) -> Listing:
 
 
 def _address(place: Place) -> str | None:
-    """The street's field may hold the whole address."""
+    """Returns the place's address on one line. Its `street` may hold the whole address already."""
     whole = parse_address(place.street) if place.street and "," in place.street else None
     if whole and whole.street and (whole.postcode or whole.city):
         address = address_from(

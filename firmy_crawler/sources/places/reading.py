@@ -1,7 +1,6 @@
 """Finds the file of places, and reads it in whichever form it has."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from datetime import date
 from importlib import import_module
 from pathlib import Path
@@ -11,27 +10,16 @@ from ...errors import FirmyError
 from ...messages import Message
 from ..downloads import cache_path
 from . import geojson
-from .geography.areas import Vicinity
-from .place import Place
-
-
-@dataclass(frozen=True, slots=True)
-class Sieve:
-    """Which places to read. Only those that pass are made into objects."""
-
-    categories: frozenset[str] | None = None
-    fields: tuple[str, ...] = ()  # of Place, which `passes` takes
-    passes: Callable[..., bool] | None = None
-    needs_website: bool = False
-    vicinities: tuple[Vicinity, ...] = ()  # only a short cut: no place outside all of them passes
+from .place import Place, PlaceFilter
 
 
 def cached_file() -> Path:
+    """Returns the path of the downloaded places, which may not exist yet."""
     return cache_path("FIRMY_PLACES", "places.parquet")
 
 
 def places_file(source: str | Path | None) -> Path:
-    """The user's own file, which must be there, or else the download, which may not be yet."""
+    """Returns the user's own file, which must exist, or else the path of the download, which need not."""
     if not source:
         return cached_file()
     if not (path := Path(source).expanduser()).is_file():
@@ -40,6 +28,7 @@ def places_file(source: str | Path | None) -> Path:
 
 
 def age_of(path: Path) -> str:
+    """Returns the file's date and age as text, such as `2026-03-01, 12 days old`."""
     saved = date.fromtimestamp(path.stat().st_mtime)
     days = (date.today() - saved).days
     return f"{saved}, {days} day{'s' * (days != 1)} old"
@@ -57,17 +46,19 @@ def is_parquet(path: Path) -> bool:
         return file.read(4) == b"PAR1"
 
 
-def read_places(path: Path, sieve: Sieve) -> Iterator[Place]:
-    """Without those that are closed, or whose address is abroad."""
-    places: Iterator[Place] = _reader(path).read(path, sieve)
+def read_places(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
+    """Yields the places that pass the filter, except those that are closed or abroad."""
+    places: Iterator[Place] = _reader(path).read(path, wanted)
     return places
 
 
 def categories_in(path: Path) -> set[str]:
+    """Returns every category that the file's places have, or none if there is no file."""
     return set(_reader(path).categories_in(path)) if path.is_file() else set()
 
 
 def _reader(path: Path) -> ModuleType:
+    """Returns the module that reads the file's format. That for Parquet is imported late, as it needs an extra."""
     if not is_parquet(path):
         return geojson
     require_pyarrow()

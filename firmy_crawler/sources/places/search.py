@@ -1,4 +1,4 @@
-"""Searches the file of places by trade and area."""
+"""Searches the file of places by trade and area, and merges the entries that several providers gave for one place."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -21,117 +21,29 @@ from .geography.areas import COUNTRY, Area
 from .geography.homes import is_czech
 from .geography.tables import distance
 from .geography.where import areas_of
-from .place import listing_of, point_of
-from .reading import Sieve, categories_in, places_file, read_places, require_pyarrow
+from .place import PlaceFilter, listing_of, point_of
+from .reading import categories_in, places_file, read_places, require_pyarrow
 from .trades import place_trades
-
-# Joins the entries that several providers gave for one place.
-
 
 SAME_SPOT_KM = 0.1
 SAME_ADDRESS_KM = 1  # providers may put one address some way apart
-MOST_COMPARED = 30  # of the places that share a cell and a name or a contact
+MAX_COMPARED = 30  # of the places that share a cell and a name or a contact
 CELLS_PER_DEGREE = 50
+MIN_STREET_SIMILARITY = 80  # of 100
 
-
-def distinct(listings: Iterable[Listing]) -> list[Listing]:
-    """The earlier of two entries stays, and gains what only the later has."""
-    kept: dict[str, Listing] = {}
-    met: dict[tuple[object, ...], list[Listing]] = defaultdict(list)
-    for listing in listings:
-        marks = [mark for mark in (_name(listing), *listing.phones[:2], site_id(listing.website or "")) if mark]
-        spots = list(_spots(listing))
-        others = (one for spot in spots for mark in marks for one in met.get((mark, spot), ())[-MOST_COMPARED:])
-        if twin := kept.get(listing.id) or next((other for other in others if _is_same(listing, other)), None):
-            _complete(twin, listing)
-        else:
-            kept[listing.id] = listing
-        for key in product(marks, spots[:2]):
-            met[key].append(twin or listing)
-    return list(kept.values())
-
-
-def _spots(listing: Listing) -> Iterator[object]:
-    """The entry's address, its square of the map, and the three squares that lie nearest to it."""
-    yield _postal(listing) or listing.id
-    if listing.latitude is None or listing.longitude is None:
-        yield None
-        return
-    north, east = listing.latitude * CELLS_PER_DEGREE, listing.longitude * CELLS_PER_DEGREE
-    for row in (int(north), int(north) + (1 if north % 1 > 0.5 else -1)):
-        for column in (int(east), int(east) + (1 if east % 1 > 0.5 else -1)):
-            yield row, column
-
-
-def _is_same(one: Listing, other: Listing) -> bool:
-    """Branches share a name and a site, and the doctors of one house a phone. Neither are duplicates."""
-    apart, (house, other_house) = _apart(one, other), map(_house, (one, other))
-    if house and other_house:
-        if not _is_one_house(house, other_house) or ((apart or 0) > SAME_ADDRESS_KM and _postal(one) != _postal(other)):
-            return False
-    elif apart is None or apart > SAME_SPOT_KM:
-        return False
-    sites = {site_id(url) for url in (one.website, other.website) if url and not is_social(url)}
-    return len(sites) <= 1 and (_name(one) == _name(other) or _holds_the_others_name(one, other))
-
-
-def _is_one_house(one: list[str], other: list[str]) -> bool:
-    """`Dlouhá 12` is `Dlouhá 345/12`."""
-    (name, numbers), (other_name, other_numbers) = (
-        (" ".join(filter(str.isalpha, house)), set(filter(str.isdigit, house))) for house in (one, other)
-    )
-    return not numbers.isdisjoint(other_numbers) and bool(
-        name == other_name or fuzz.partial_ratio(name, other_name) >= 80
-    )
-
-
-def _holds_the_others_name(one: Listing, other: Listing) -> bool:
-    first, second = (set(words(legal_form(listing.name or "")[0])) for listing in (one, other))
-    return first <= second or second <= first
-
-
-def _house(listing: Listing) -> list[str]:
-    street, comma, _ = (listing.address or "").partition(",")
-    return words(street) if comma and digits(street) else []
-
-
-def _postal(listing: Listing) -> str:
-    """The house and its postcode or else its town. Towns are spelt in too many ways to go with a postcode."""
-    town = (listing.address or "").rpartition(", ")[2]
-    return f"{''.join(house)} {digits(town[:6]) or compact(town)}" if (house := _house(listing)) else ""
-
-
-def _apart(one: Listing, other: Listing) -> float | None:
-    if one.latitude is None or one.longitude is None or other.latitude is None or other.longitude is None:
-        return None
-    return distance((one.latitude, one.longitude), (other.latitude, other.longitude))
-
-
-def _name(listing: Listing) -> str:
-    return compact(legal_form(listing.name or "")[0])
-
-
-def _complete(kept: Listing, twin: Listing) -> None:
-    if twin.website and (not kept.website or (is_social(kept.website) and not is_social(twin.website))):
-        kept.website = twin.website
-    if not kept.address or (_house(twin) and not _house(kept)):
-        kept.address = twin.address
-    kept.name = kept.name or twin.name
-    for name in ("categories", "phones", "emails"):
-        setattr(kept, name, list(dict.fromkeys(getattr(kept, name) + getattr(twin, name))))
-
-
-_FIELDS = ("street", "locality", "postcode", "country", "latitude", "longitude")
+_LOCATION_FIELDS = ("street", "locality", "postcode", "country", "latitude", "longitude")
 
 
 @dataclass(frozen=True, slots=True)
 class Search:
+    """A search of the places by trade and area, whose arguments have been checked."""
+
     path: Path  # which may not have been downloaded yet
     trades: dict[str, Codes]  # the categories of each trade as it was typed; empty for every trade
     areas: list[Area]
 
     def missing_trades(self) -> str | None:
-        """Says which trades have their main category nowhere in the file. Raises if nothing can be found at all."""
+        """Returns a message if some trade's main category is nowhere in the file. Raises if no wanted category is."""
         known = categories_in(self.path) if self.trades else set()
         missing = {typed: f"`{codes[0]}` ({typed})" for typed, codes in self.trades.items() if codes[0] not in known}
         if not missing:
@@ -148,13 +60,14 @@ class Search:
         categories = frozenset(category for codes in self.trades.values() for category in codes) or None
         vicinities = [area.vicinity() for area in self.areas]
         near = tuple(filter(None, vicinities)) if all(vicinities) else ()
-        sieve = Sieve(categories, _FIELDS, self._holds, vicinities=near)
-        places = [place for place in read_places(self.path, sieve) if place.name or place.websites]
+        wanted = PlaceFilter(categories, _LOCATION_FIELDS, self._is_in_areas, vicinities=near)
+        places = [place for place in read_places(self.path, wanted) if place.name or place.websites]
         places.sort(key=lambda place: (place.confidence or 0, place.id))
-        found = distinct(listing_of(places.pop()) for _ in range(len(places)))  # the surest first, and freed on the way
+        # The most confident place goes first, and `pop` frees each once it has become a listing.
+        found = _merge_duplicates(listing_of(places.pop()) for _ in range(len(places)))
         return sorted(found, key=lambda listing: (fold(listing.name or ""), listing.id))
 
-    def _holds(
+    def _is_in_areas(
         self,
         street: str | None,
         locality: str | None,
@@ -171,7 +84,7 @@ class Search:
 
 
 def search_for(what: str, where: str, source: str | Path | None = None) -> Search:
-    """Refuses an unknown trade or place before anything is downloaded. Either may be empty, for all of them."""
+    """Returns a search, or raises for an unknown trade or area. An empty `what` or `where` means all of them."""
     path = places_file(source)
     in_file = cache(lambda: categories_in(path))  # the file may be newer than the vocabulary
 
@@ -186,10 +99,111 @@ def search_for(what: str, where: str, source: str | Path | None = None) -> Searc
 
 
 def count_places(what: str, where: str, source: str | Path | None = None) -> tuple[int, int] | None:
-    """How many places a crawl would take, and how many of them list a website. None before the first download."""
+    """Returns how many places a crawl would take and how many of them have a website, or None before the download."""
     search = search_for(what, where, source)
     if not search.path.is_file():
         return None
     if not (found := search.listings()):
         search.missing_trades()
     return len(found), sum(bool(listing.website) for listing in found)
+
+
+def _merge_duplicates(listings: Iterable[Listing]) -> list[Listing]:
+    """Returns the listings with each duplicate merged into its earlier entry.
+
+    Only listings that share a location key and a name, phone or site are compared.
+    """
+    kept: dict[str, Listing] = {}
+    seen: dict[tuple[object, ...], list[Listing]] = defaultdict(list)
+    for listing in listings:
+        traits = [trait for trait in (_name_key(listing), *listing.phones[:2], site_id(listing.website or "")) if trait]
+        locations = list(_location_keys(listing))
+        others = (
+            one for location in locations for trait in traits for one in seen.get((trait, location), ())[-MAX_COMPARED:]
+        )
+        if duplicate := kept.get(listing.id) or next(
+            (other for other in others if _is_same_place(listing, other)), None
+        ):
+            _merge_into(duplicate, listing)
+        else:
+            kept[listing.id] = listing
+        for key in product(traits, locations[:2]):
+            seen[key].append(duplicate or listing)
+    return list(kept.values())
+
+
+def _location_keys(listing: Listing) -> Iterator[object]:
+    """Yields the entry's address, its cell of a grid over the map, and the three cells that lie nearest to it."""
+    yield _address_key(listing) or listing.id
+    if listing.latitude is None or listing.longitude is None:
+        yield None
+        return
+    north, east = listing.latitude * CELLS_PER_DEGREE, listing.longitude * CELLS_PER_DEGREE
+    for row in (int(north), int(north) + (1 if north % 1 > 0.5 else -1)):
+        for column in (int(east), int(east) + (1 if east % 1 > 0.5 else -1)):
+            yield row, column
+
+
+def _is_same_place(one: Listing, other: Listing) -> bool:
+    """Returns whether two entries have one location, matching names, and no two different sites.
+
+    All three are needed, because branches share a name and a site, and the doctors in one house share a phone.
+    """
+    apart, (house, other_house) = _distance_km(one, other), map(_house_words, (one, other))
+    if house and other_house:
+        if not _is_same_house(house, other_house) or (
+            (apart or 0) > SAME_ADDRESS_KM and _address_key(one) != _address_key(other)
+        ):
+            return False
+    elif apart is None or apart > SAME_SPOT_KM:
+        return False
+    sites = {site_id(url) for url in (one.website, other.website) if url and not is_social(url)}
+    return len(sites) <= 1 and (_name_key(one) == _name_key(other) or _one_name_contains_the_other(one, other))
+
+
+def _is_same_house(one: list[str], other: list[str]) -> bool:
+    """Returns whether two results of `_house_words` name one house, as `Dlouhá 12` and `Dlouhá 345/12` do."""
+    (name, numbers), (other_name, other_numbers) = (
+        (" ".join(filter(str.isalpha, house)), set(filter(str.isdigit, house))) for house in (one, other)
+    )
+    return not numbers.isdisjoint(other_numbers) and bool(
+        name == other_name or fuzz.partial_ratio(name, other_name) >= MIN_STREET_SIMILARITY
+    )
+
+
+def _one_name_contains_the_other(one: Listing, other: Listing) -> bool:
+    first, second = (set(words(legal_form(listing.name or "")[0])) for listing in (one, other))
+    return first <= second or second <= first
+
+
+def _house_words(listing: Listing) -> list[str]:
+    """Returns the words and numbers of the entry's street, or none if it has no house number."""
+    street, comma, _ = (listing.address or "").partition(",")
+    return words(street) if comma and digits(street) else []
+
+
+def _address_key(listing: Listing) -> str:
+    """Returns the house with its postcode, or with its town if it has no postcode. It is empty without a house."""
+    town = (listing.address or "").rpartition(", ")[2]
+    return f"{''.join(house)} {digits(town[:6]) or compact(town)}" if (house := _house_words(listing)) else ""
+
+
+def _distance_km(one: Listing, other: Listing) -> float | None:
+    if one.latitude is None or one.longitude is None or other.latitude is None or other.longitude is None:
+        return None
+    return distance((one.latitude, one.longitude), (other.latitude, other.longitude))
+
+
+def _name_key(listing: Listing) -> str:
+    return compact(legal_form(listing.name or "")[0])
+
+
+def _merge_into(kept: Listing, duplicate: Listing) -> None:
+    """Adds to `kept` what only its duplicate has. A site replaces a social profile, and a house replaces a town."""
+    if duplicate.website and (not kept.website or (is_social(kept.website) and not is_social(duplicate.website))):
+        kept.website = duplicate.website
+    if not kept.address or (_house_words(duplicate) and not _house_words(kept)):
+        kept.address = duplicate.address
+    kept.name = kept.name or duplicate.name
+    for name in ("categories", "phones", "emails"):
+        setattr(kept, name, list(dict.fromkeys(getattr(kept, name) + getattr(duplicate, name))))

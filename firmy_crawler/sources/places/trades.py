@@ -8,6 +8,7 @@ from ..trade_words import Trade, TradeWords, trades_in
 
 @cache
 def place_trades() -> TradeWords:
+    """Returns the trades that `-a what=` takes in a search of places."""
     trades = trades_in(__package__)
     # A category's own name is a word too. That of a trade's first category means the whole trade.
     names = [(category, trade.codes) for category, trade in _by_first_category().items()]
@@ -21,10 +22,12 @@ def suggest_trades(typed: str, language: str | None = None, count: int = 8) -> l
 
 
 def is_trade_word(word: str) -> bool:
+    """Returns whether the word names a trade or is a filler, and so does not tell one company from another."""
     return bool(place_trades().look_up(word)) or place_trades().is_filler(word)
 
 
 def czech_name(category: str) -> str | None:
+    """Returns the Czech word for one of Overture's categories, if it is the first category of some trade."""
     trade = _by_first_category().get(category)
     return trade.czech[0] if trade else None
 
@@ -38,10 +41,11 @@ def industries_of(categories: list[str]) -> set[str]:
 
 @cache
 def _by_first_category() -> dict[str, Trade]:
-    """Only a trade's first category is sure to mean what its first word does."""
+    """Returns the narrowest trade by its first category, which alone is sure to mean what its first word does."""
     return {trade.codes[0]: trade for trade in sorted(trades_in(__package__), key=lambda one: -len(one.codes))}
 
 
 @cache
 def _group_by_category() -> dict[str, str]:
+    """Returns the group of trades that each category belongs to."""
     return {category: trade.group for trade in trades_in(__package__) for category in trade.codes}

@@ -32,7 +32,7 @@ def nace_name(code: str | None) -> str | None:
 
 
 def canonical_nace(code: str) -> str:
-    """Drops the zeros that a trade gains at the levels where it is not divided: 68200 is the same trade as 682."""
+    """Returns a code without the zeros that it gains at levels where its trade is not divided: 682 for 68200."""
     while code not in nace_names() and 2 < len(code) <= 5 and code.endswith("0"):
         code = code[:-1]
     return code
@@ -47,12 +47,12 @@ def nace_names() -> dict[str, str]:
 
 @cache
 def narrowest_trades(code: str) -> frozenset[str]:
-    """Returns the undivided trades that a section's letter or a code of any level covers."""
-    return frozenset(_narrowest_by_code().get(canonical_nace(code), ()))
+    """Returns the codes, not divided any further, that a section's letter or a code of any level covers."""
+    return frozenset(_narrowest_trades_by_code().get(canonical_nace(code), ()))
 
 
 @cache
-def _narrowest_by_code() -> dict[str, set[str]]:
+def _narrowest_trades_by_code() -> dict[str, set[str]]:
     codes, section = list(nace_names()), ""
     covered: dict[str, set[str]] = {}
     for code, following in zip(codes, [*codes[1:], ""], strict=True):

@@ -24,7 +24,7 @@ _CZECH_DATE = re.compile(r"(?:(?:(?P<day>\d\d?)\. ?)?(?P<month>\d\d?)[./] ?)?(?P
 
 @dataclass(frozen=True, slots=True)
 class Criteria:
-    """An empty criterion selects every subject."""
+    """What the user asks of the register. An empty criterion selects every subject."""
 
     nace: Codes
     areas: list[Area]
@@ -46,6 +46,7 @@ class Criteria:
         sole_traders: bool = False,
         uncertain: bool = False,
     ) -> "Criteria":
+        """Reads the spider's arguments, and raises a FirmyError for one that is not understood."""
         named = register_trades().parse(what, _as_codes).values() if what.strip() else ()
         codes = dict.fromkeys([*nace_codes(nace), *(code for codes in named for code in codes)])
         areas = areas_of(where.strip() or COUNTRY)
@@ -54,7 +55,7 @@ class Criteria:
 
 @cache
 def register_trades() -> TradeWords:
-    """Everyday words come first, and then the official names."""
+    """Returns the trades that `-a what=` takes in the register: everyday words first, and then the official names."""
     official = [Trade("CZ-NACE 2025", (name,), (), (code,)) for code, name in nace_names().items()]
     fillers = vocabulary("trades", __package__)["fillers"]
     return TradeWords([*trades_in(__package__), *official], fillers, "firmy register trades")
@@ -71,7 +72,7 @@ def suggest_trades(typed: str, language: str | None = None, count: int = 8) -> l
 
 
 def nace_codes(text: str) -> Codes:
-    """Reads `25, 28.11; C`: codes of any level, with or without dots, and the letters of sections."""
+    """Parses a text such as `25, 28.11; C`: codes of any level, with or without dots, and the letters of sections."""
     codes = []
     for typed in re.findall(r"[^\s,;]+", text):
         match = _NACE.fullmatch(typed.upper().replace(".", ""))
@@ -84,11 +85,12 @@ def nace_codes(text: str) -> Codes:
 
 
 def _as_codes(typed: str) -> Codes:
+    """Returns the CZ-NACE codes in a text that looks like codes, and none for words."""
     return nace_codes(typed) if re.fullmatch(r"[A-Z]|[A-Z]?[\d. ]+", typed) else ()
 
 
 def bands_of(text: str) -> tuple[str, ...]:
-    """Reads `10-49`, `50+`, `..9` or `0`. A limit inside a band is refused, since the register knows only bands."""
+    """Returns the register's bands of staff in `10-49`, `50+`, `..9` or `0`. A limit inside a band is refused."""
     if not (typed := re.sub(r"\s", "", text).replace("–", "-")):
         return ()
     match = _STAFF.fullmatch(typed)

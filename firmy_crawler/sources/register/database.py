@@ -1,4 +1,7 @@
-"""Imports the register's CSV file into a SQLite file that holds the living subjects, indexed for searches."""
+"""Imports the register's CSV file into a SQLite file that holds the active subjects, indexed for searches.
+
+A seat is a subject's registered place: its district, municipality, part of the municipality and postcode.
+"""
 
 import csv
 import re
@@ -20,12 +23,12 @@ from ..places.geography.tables import name_key, tables
 from .codes import staff_bands
 
 FORMAT = 1  # a file of another format is imported again
-ROWS_AT_ONCE = 20_000
+ROWS_PER_INSERT = 20_000
 COLUMNS = """
     ICO DDATZAN FIRMA FORMA KATPO NACE2025 NACE DDATVZN
     OKRESLAU OBEC_TEXT COBCE_TEXT PSC ULICE_TEXT TYPCDOM CDOM COR TEXTADR DATPLAT
 """.split()  # noqa: SIM905
-REGISTRATION_NUMBER = "2"  # a village may have both a house and a cottage with the same number
+REGISTRATION_NUMBER = "2"  # the TYPCDOM of a cottage's number (č. ev.), which a house in the village may also have
 
 _TABLES = """
     PRAGMA journal_mode = OFF;
@@ -49,17 +52,20 @@ class DamagedFile(FirmyError):
 
 
 class About(NamedTuple):
+    """The origin, date and size of an imported register."""
+
     origin: str  # tells one version of the CSV file from another
     snapshot: str  # the day that the register was copied, in ISO form
     firms: int
 
 
 def opened(path: Path) -> closing[sqlite3.Connection]:
+    """Opens an imported register for reading only, for use in a `with` block."""
     return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
 
 
 def about(path: Path) -> About | None:
-    """Returns None unless the file is a finished import that this version can search."""
+    """Describes an imported register, or returns None if the file is not a finished import of the current format."""
     try:
         with opened(path) as database:
             row = database.execute("SELECT origin, snapshot, firms FROM about WHERE format = ?", [FORMAT]).fetchone()
@@ -71,11 +77,11 @@ def about(path: Path) -> About | None:
 def check_header(source: Path) -> None:
     """Raises unless the file has the columns of `res_data.csv`."""
     with source.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        _header(file, source)
+        _read_header(file, source)
 
 
 def import_csv(source: Path, path: Path, origin: str) -> Steps:
-    """Replaces the file at `path` only once every row has been read."""
+    """Imports `source`, yielding its progress. The file at `path` is replaced only once every row has been read."""
     unfinished = path.with_name(f"{path.name}.part")
     unfinished.unlink(missing_ok=True)
     try:
@@ -83,14 +89,14 @@ def import_csv(source: Path, path: Path, origin: str) -> Steps:
             database.executescript(_TABLES)
             reader, count = _Reader(file, source), 0
             firms = reader.firms()
-            while some := list(islice(firms, ROWS_AT_ONCE)):
+            while some := list(islice(firms, ROWS_PER_INSERT)):
                 database.executemany("INSERT INTO firms VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", some)
                 count += len(some)
                 yield Message("download.importing", count=count)
             if not count:
                 raise DamagedFile(Message("download.register_empty", source=source))
             yield Message("download.indexing")
-            seats = ((number, *_located(*seat)) for seat, number in reader.seats.items())
+            seats = ((number, *_seat_row(*seat)) for seat, number in reader.seats.items())
             database.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?)", seats)
             database.executescript(_INDEX)
             database.execute("INSERT INTO about VALUES (?, ?, ?, ?)", [FORMAT, origin, reader.snapshot, count])
@@ -105,7 +111,7 @@ def import_csv(source: Path, path: Path, origin: str) -> Steps:
 
 
 class _Reader:
-    """`seats` and `snapshot` fill as `firms` is read."""
+    """Reads the CSV file's subjects, and on the way collects their `seats` and the register's `snapshot` date."""
 
     def __init__(self, file: TextIO, source: Path) -> None:
         self._file, self._source = file, source
@@ -113,8 +119,8 @@ class _Reader:
         self.snapshot = ""
 
     def firms(self) -> Iterator[tuple[Any, ...]]:
-        """Yields the living subjects as rows of the table `firms`."""
-        header, separator = _header(self._file, self._source)
+        """Yields the subjects that have not ended, as rows of the table `firms`."""
+        header, separator = _read_header(self._file, self._source)
         cells_of = itemgetter(*map(header.index, COLUMNS))
         persons = set(vocabulary("codes", __package__)["natural_persons"])
         bands, seats = staff_bands() | {"000": "", "": ""}, self.seats
@@ -141,6 +147,7 @@ class _Reader:
             yield form in persons, nace, seat, bands[staff], founded, ico, name, form, nace_2008, street, free_address
 
     def _note_snapshot(self, snapshot: str, line: int) -> None:
+        """Keeps the latest of the dates on which the rows were valid."""
         try:
             self.snapshot = max(self.snapshot, date.fromisoformat(snapshot).isoformat())
         except ValueError:
@@ -150,7 +157,8 @@ class _Reader:
         return DamagedFile(Message("download.register_damaged", source=self._source, line=line + 1, problem=problem))
 
 
-def _header(file: TextIO, source: Path) -> tuple[list[str], str]:
+def _read_header(file: TextIO, source: Path) -> tuple[list[str], str]:
+    """Returns the file's column names and its separator. Raises if a needed column is missing."""
     line = file.readline(10_000)
     separator = max(",;\t", key=line.count)
     header = [name.strip().strip('"').upper() for name in line.split(separator)]
@@ -159,7 +167,7 @@ def _header(file: TextIO, source: Path) -> tuple[list[str], str]:
     return header, separator
 
 
-def _located(district_code: str, town: str, part: str, postcode: str) -> tuple[Any, ...]:
+def _seat_row(district_code: str, town: str, part: str, postcode: str) -> tuple[Any, ...]:
     """Returns a row of the table `seats`, with the municipality's official name and the centre of the seat's part."""
     district, part = vocabulary("codes", __package__)["districts"].get(district_code), part.partition(" (")[0]
     named = [one for one in tables().by_name.get(name_key(town), ()) if one.district == district]

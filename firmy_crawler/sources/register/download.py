@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...errors import FirmyError
 from ...messages import Message
-from ..downloads import DownloadError, FileChanged, RemoteFile, Steps, cache_path, in_turn
+from ..downloads import DownloadError, FileChanged, RemoteFile, Steps, cache_path, with_file_lock
 from .database import DamagedFile, about, check_header, import_csv
 
 URL = "https://opendata.csu.gov.cz/soubory/od/od_org03/res_data.csv"
@@ -15,11 +15,14 @@ URL = "https://opendata.csu.gov.cz/soubory/od/od_org03/res_data.csv"
 
 @dataclass(frozen=True, slots=True)
 class RegisterFile:
+    """The imported register, and the CSV file that it is made from."""
+
     path: Path  # of the imported register, which may not be there yet
     source: Path | None = None  # the user's own CSV file, in place of the download
 
     @classmethod
     def of(cls, source: str | Path | None = None) -> "RegisterFile":
+        """Returns the register made from the user's CSV file or, without one, from the download."""
         path = cache_path("FIRMY_REGISTER", "register.sqlite")
         if not source:
             return cls(path)
@@ -29,19 +32,24 @@ class RegisterFile:
         return cls(path.with_name(f"{path.stem}-{_short_hash(own.resolve())}.sqlite"), own)
 
     def source_version(self) -> str:
-        """Changes with the user's own file. It is empty for the download."""
+        """Returns a text that changes whenever the user's own file does. It is empty for the download."""
         return f"{self.source.stat().st_size} {self.source.stat().st_mtime_ns}" if self.source else ""
 
     def is_ready(self) -> bool:
+        """Returns whether the register has been imported, and from the current version of the user's file."""
         imported = about(self.path)
         return imported is not None and (not self.source or imported.origin == self.source_version())
 
     def prepare(self, *, renew: bool = False) -> Steps:
-        """With `renew`, a download is replaced if the server has another version. It stays until that one is whole."""
+        """Downloads and imports the register unless it is ready, yielding its progress.
+
+        With `renew`, a download is replaced if the server has another version. The old one stays until the new is
+        whole.
+        """
         if self.path.is_file() and self.path.suffix != ".sqlite" and not about(self.path):
             raise FirmyError(Message("download.not_our_register", path=self.path))
         try:
-            yield from in_turn(self.path, self._prepare(renew))
+            yield from with_file_lock(self.path, self._prepare(renew))
         except DownloadError as error:
             kept = Message("download.earlier_stays") if self.is_ready() else ""
             raise FirmyError(Message("download.register_failed", cause=error, kept=kept)) from error
@@ -54,10 +62,11 @@ class RegisterFile:
             return
         try:
             yield from self._download()
-        except FileChanged:  # as it does twice a month
+        except FileChanged:  # the office replaces the file twice a month
             yield from self._download()
 
     def _download(self) -> Steps:
+        """Downloads the CSV file, or the rest of it, and imports it, unless this version is imported already."""
         yield Message("download.asking_office")
         remote = RemoteFile.at(os.environ.get("FIRMY_REGISTER_URL") or URL)
         # The name stands for this version of the file, so the start of another version is never continued.
@@ -69,7 +78,7 @@ class RegisterFile:
         with part.open("ab", buffering=0) as file:
             for chunk in remote.chunks(file.tell(), remote.size):
                 file.write(chunk)
-                yield Message("download.register_part", done=file.tell() / 1000000.0, total=remote.size / 1000000.0)
+                yield Message("download.register_part", done=file.tell() / 1e6, total=remote.size / 1e6)
         if part.stat().st_size != remote.size:
             part.unlink()
             raise DownloadError(Message("download.wrong_length"))

@@ -22,13 +22,15 @@ from .codes import UNKNOWN_TRADES, nace_name, narrowest_trades
 from .criteria import Criteria
 from .database import about, opened
 
-MOST_WITHOUT_ASKING = 20_000
+MOST_WITHOUT_ASKING = 20_000  # a larger selection needs the user's confirmation
 FIRMS_PER_HOUR = 12_000  # an estimate: one process looks for 100 firms at once, and each takes half a minute
 
 Fit = Literal["matches", "too_short", "unknown"]  # how a firm's code relates to the trades that were asked for
 
 
 class Seat(NamedTuple):
+    """A firm's registered place. `part` is the part of the municipality."""
+
     district: str | None
     town: str
     part: str
@@ -39,7 +41,7 @@ class Seat(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Counts:
-    """Beside `matched`, each count is of firms that meet all the other criteria."""
+    """How many firms match, and how many fail to only because their size or their trade is not known well enough."""
 
     matched: int
     size_unstated: int
@@ -50,6 +52,7 @@ class Counts:
 
     @property
     def hours(self) -> int:
+        """Estimates how long it takes to search for the selected firms' websites."""
         return round(self.selected / FIRMS_PER_HOUR)
 
     @property
@@ -57,22 +60,25 @@ class Counts:
         return self.selected > MOST_WITHOUT_ASKING
 
     def sentences(self) -> list[str]:
+        """Returns the counts as lines for the user."""
         reasons = {
             "only because their size is unstated": self.size_unstated,
             "only because their CZ-NACE code is too short to tell": self.code_too_short,
             "for both of these reasons": self.both_uncertain,
         }
-        said = [f"{self.matched:,} firm{' matches' if self.matched == 1 else 's match'}."]
+        lines = [f"{self.matched:,} firm{' matches' if self.matched == 1 else 's match'}."]
         if self.selected > self.matched:
-            said.append(f"{self.selected - self.matched:,} more are taken, whose size or trade is uncertain.")
+            lines.append(f"{self.selected - self.matched:,} more are taken, whose size or trade is uncertain.")
         elif left_out := [f"{count:,} {reason}" for reason, count in reasons.items() if count]:
-            said.append(f"Left out: {'; '.join(left_out)}. -a uncertain=yes takes them too.")
+            lines.append(f"Left out: {'; '.join(left_out)}. -a uncertain=yes takes them too.")
         if self.trade_unknown:
-            said.append(f"The register knows no trade of {self.trade_unknown:,} more, which are left out.")
-        return said
+            lines.append(f"The register knows no trade of {self.trade_unknown:,} more, which are left out.")
+        return lines
 
 
 class Search:
+    """A search of the imported register. Creating it works out which CZ-NACE codes and seats meet the criteria."""
+
     def __init__(self, path: Path, criteria: Criteria) -> None:
         self._path, self._criteria = path, criteria
         if not (imported := about(path)):
@@ -83,19 +89,21 @@ class Search:
         with self._database() as database:
             codes = (code for (code,) in database.execute("SELECT nace FROM trades"))
             wanted = frozenset[str]().union(*map(narrowest_trades, criteria.nace))
-            self._fits = {code: fit for code in codes if (fit := _fit(code, wanted))}
+            self._fits = {code: fit for code in codes if (fit := _code_fit(code, wanted))}
             self._seats = {row[0]: Seat(*row[1:]) for row in database.execute("SELECT * FROM seats")}
-        self._chosen_seats = [number for number, seat in self._seats.items() if _lies_in_any(seat, criteria.areas)]
+        self._chosen_seats = [
+            number for number, seat in self._seats.items() if any(_lies_in(seat, area) for area in criteria.areas)
+        ]
 
     def gap(self) -> str | None:
-        """Says so if the period that was asked for ends after the day of the register."""
+        """Returns a warning if the wanted period of founding ends after the register's date."""
         until = self._criteria.founded_until
         is_cut = self.snapshot and until and until.isoformat() > self.snapshot
         return Message("search.register_ends", snapshot=self.snapshot) if is_cut else None
 
     def counts(self) -> Counts:
         tally: Counter[tuple[Fit, bool]] = Counter()  # by the code's fit and by whether the size is certain
-        where, values = self._where(list(self._fits), unstated_size=True)
+        where, values = self._sql_conditions(list(self._fits), unstated_size=True)
         query = f"SELECT nace, count(*), sum(staff = '') FROM firms WHERE {where} GROUP BY is_person, nace"
         with self._database() as database:
             for code, count, unstated in database.execute(query, values):
@@ -110,28 +118,35 @@ class Search:
         """Yields the selected firms in the order of their IČOs."""
         taken = ("matches", "too_short") if self._criteria.uncertain else ("matches",)
         codes = [code for code, fit in self._fits.items() if fit in taken]
-        where, values = self._where(codes, unstated_size=self._criteria.uncertain)
+        where, values = self._sql_conditions(codes, unstated_size=self._criteria.uncertain)
         with self._database() as database:
             database.row_factory = sqlite3.Row
             for firm in database.execute(f"SELECT * FROM firms WHERE {where} ORDER BY ico", values):
-                yield _lead(firm, self._seats[firm["seat"]], self.snapshot)
+                yield _lead_from(firm, self._seats[firm["seat"]], self.snapshot)
 
-    def _where(self, codes: list[str], *, unstated_size: bool) -> tuple[str, list[str]]:
-        """A plus before a column stops SQLite from probing the index once for each pair of a trade and a seat."""
+    def _sql_conditions(self, codes: list[str], *, unstated_size: bool) -> tuple[str, list[str]]:
+        """Returns the WHERE clause and its parameters for the criteria, with firms of these CZ-NACE codes.
+
+        A plus before a column stops SQLite from probing the index once for each pair of a trade and a seat.
+        """
         criteria, among = self._criteria, "IN (SELECT value FROM json_each(?))"
-        tests: dict[str, Any] = {f"is_person {among}": [0, 1] if criteria.sole_traders else [0], f"nace {among}": codes}
+        conditions: dict[str, Any] = {
+            f"is_person {among}": [0, 1] if criteria.sole_traders else [0],
+            f"nace {among}": codes,
+        }
         if len(self._chosen_seats) < len(self._seats):
-            tests[f"+seat {among}"] = self._chosen_seats
+            conditions[f"+seat {among}"] = self._chosen_seats
         if criteria.staff:
-            tests[f"+staff {among}"] = [*criteria.staff, *[""] * unstated_size]
+            conditions[f"+staff {among}"] = [*criteria.staff, *[""] * unstated_size]
         if criteria.founded_from or criteria.founded_until:
-            tests["+founded >= ?"] = str(criteria.founded_from or "0")  # an unknown date is empty, and sorts below
-            tests["+founded <= ?"] = str(criteria.founded_until or "9")
-        values = [value if isinstance(value, str) else orjson.dumps(value).decode() for value in tests.values()]
-        return " AND ".join(tests), values
+            conditions["+founded >= ?"] = str(criteria.founded_from or "0")  # an unknown date is empty, and sorts below
+            conditions["+founded <= ?"] = str(criteria.founded_until or "9")
+        values = [value if isinstance(value, str) else orjson.dumps(value).decode() for value in conditions.values()]
+        return " AND ".join(conditions), values
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
+        """Opens the register, and turns an error of SQLite into a message that the file is damaged."""
         try:
             with opened(self._path) as database:
                 yield database
@@ -139,8 +154,11 @@ class Search:
             raise FirmyError(Message("search.register_damaged", path=self._path, error=error)) from error
 
 
-def _fit(code: str, wanted: frozenset[str]) -> Fit | None:
-    """The register's codes stop at any level, so a firm coded 56 may or may not be a restaurant, which is 5611."""
+def _code_fit(code: str, wanted: frozenset[str]) -> Fit | None:
+    """Returns how a firm's CZ-NACE code relates to the wanted trades, or None if it is surely another trade.
+
+    A code may stop at any level, so 56 is too short to tell whether the firm is a restaurant, which is 5611.
+    """
     if not wanted:
         return "matches"
     # A code that the table lacks stands for the nearest wider one.
@@ -150,12 +168,10 @@ def _fit(code: str, wanted: frozenset[str]) -> Fit | None:
     return "matches" if possible <= wanted else None if possible.isdisjoint(wanted) else "too_short"
 
 
-def _lies_in_any(seat: Seat, areas: list[Area]) -> bool:
-    return any(area.name == COUNTRY or _lies_in(seat, area) for area in areas)
-
-
 def _lies_in(seat: Seat, area: Area) -> bool:
-    """The register states a seat's district and municipality, so only smaller areas are judged by the address."""
+    """Returns whether the seat is in the area. Its address is used only for areas smaller than a municipality."""
+    if area.name == COUNTRY:
+        return True
     if area.districts:
         return seat.district in area.districts
     if area.town:
@@ -167,7 +183,8 @@ def _lies_in(seat: Seat, area: Area) -> bool:
     return area.holds(None, f"{seat.town}-{seat.part}" if seat.part else seat.town, seat.postcode, point)
 
 
-def _lead(firm: sqlite3.Row, seat: Seat, snapshot: str) -> Lead:
+def _lead_from(firm: sqlite3.Row, seat: Seat, snapshot: str) -> Lead:
+    """Returns a firm as a lead, with the register's data as its listing and with a search for its website."""
     ico, name = firm["ico"], squeeze(firm["name"]) or None
     postcode = f"{seat.postcode[:3]} {seat.postcode[3:]}".strip() or None
     town = " ".join(filter(None, [postcode, seat.town]))

@@ -7,9 +7,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ...decoding import decode_page
-from .mappings import Located
+from .mappings import PlacedRow
 
-LARGEST_PAGE = 20_000_000  # also bounds what a compressed body may grow to
+MAX_PAGE_BYTES = 20_000_000  # also bounds what a compressed body may grow to
+HEAD_CHARACTERS = 50_000  # how far into a page its own address is looked for
 NO_ADDRESS = "https://unknown.invalid/"  # stands in for the site of a saved page that names none
 
 _MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|!--)", re.IGNORECASE)
@@ -35,20 +36,20 @@ def looks_like_markup(start: bytes) -> bool:
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """Skips hidden entries, and the folders in which browsers keep a page's pictures and frames."""
+    """Yields the files in a folder and below it, except hidden ones and those that browsers save beside a page."""
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if name[0] != "." and not name.endswith(("_files", "_soubory")))
         yield from (Path(parent, name) for name in sorted(files) if name[0] != ".")
 
 
-def saved_page(path: Path, root: Path) -> Located:
-    """A page's address comes from a folder named for its host, else from the page itself, else from its file's name."""
+def saved_page(path: Path, root: Path) -> PlacedRow:
+    """Reads an HTML file. Its URL comes from a folder named after a host, else from the page, else from its name."""
     with path.open("rb") as file:
-        content = decode_page(file.read(LARGEST_PAGE))
+        content = decode_page(file.read(MAX_PAGE_BYTES))
     parts = [root.resolve().name, *path.relative_to(root).parts]
     # The root is tried last: a name such as export.backup is no host when its folders are.
     host = next((index for index in [*range(1, len(parts) - 1), 0] if _HOST.fullmatch(parts[index])), None)
-    noted = next((found[1] for pattern in _OWN_ADDRESS if (found := pattern.search(content, 0, 50_000))), None)
+    noted = next((found[1] for pattern in _OWN_ADDRESS if (found := pattern.search(content, 0, HEAD_CHARACTERS))), None)
     if host is not None:
         page = {"url": f"https://{parts[host]}/{quote('/'.join(parts[host + 1 :]))}"}
     elif noted:
@@ -61,7 +62,10 @@ def saved_page(path: Path, root: Path) -> Located:
 
 
 def _unnamed_page(path: Path, root: Path) -> dict[str, str]:
-    """Its site is the outermost folder with an index.html, else its own folder. A loose file is a site by itself."""
+    """Returns a made-up site id and URL for a page whose address is unknown.
+
+    Its site is the outermost folder with an index.html, or else its own folder. A file in `root` is a site by itself.
+    """
     inner = path.relative_to(root)
     folder = next((folder for folder in reversed(inner.parents) if (root / folder / "index.html").exists()), None)
     if folder is None and not inner.parent.name:

@@ -1,4 +1,4 @@
-"""A week of opening hours as one cell, in OpenStreetMap's syntax, and back."""
+"""Writes a week of opening hours as one cell in OpenStreetMap's syntax, and reads such a cell back."""
 
 import re
 from collections.abc import Mapping
@@ -17,12 +17,13 @@ _BETWEEN_RULES = re.compile(r"\s*;\s*|(?<=[0-9]), ?(?=[^\W\d]{2}\b)")
 
 
 def hours_text(hours: Mapping[str, str], language: str = "en") -> str:
-    """`Mo-Fr 08:00-12:00,13:00-17:00; Sa 09:00-12:00`. In Czech only the days' names differ."""
+    """Returns text such as `Mo-Fr 08:00-12:00,13:00-17:00; Sa 09:00-12:00`, with the days' names in the language."""
     return _week_text(tuple(map(hours.get, DAYS)), language)
 
 
 @lru_cache(maxsize=4096)
 def _week_text(week: tuple[str | None, ...], language: str) -> str:
+    """Returns the text for seven days' hours, with consecutive days of equal hours joined."""
     words = words_in(language)
     if set(week) == {ALL_DAY}:
         return str(words["always"])
@@ -31,13 +32,13 @@ def _week_text(week: tuple[str | None, ...], language: str) -> str:
         if spans:
             first, *rest = (day for day, _ in group)
             rules.append(f"{first}-{rest[-1]} {spans}" if rest else f"{first} {spans}")
-    # A rule after `;` replaces all of its day, with what last night's hours had of it. One after `,` adds to it.
+    # In this syntax a rule after `;` would cancel the hours that the night before runs into its day, so `,` is used.
     overnight = any(span[6:] <= span[:5] for spans in week if spans for span in spans.split(","))
     return (", " if overnight else "; ").join(rules)
 
 
 def hours_in(text: str) -> dict[str, str]:
-    """Reads what `hours_text` writes exactly, and anything else as it would be read on a page."""
+    """Returns the hours by day. Text from `hours_text` is read exactly, and any other as it would be on a page."""
     lines = [line for line in _BETWEEN_RULES.split(text.strip()) if line]
     if len(lines) == 1 and lines[0].lower() in (words_in(language)["always"] for language in LANGUAGES):
         return dict.fromkeys(DAYS, ALL_DAY)
@@ -52,4 +53,5 @@ def hours_in(text: str) -> dict[str, str]:
 
 @cache
 def _day_numbers() -> dict[str, int]:
+    """Returns 0 to 6 for the short name of each day in every language."""
     return {fold(day): number for language in LANGUAGES for number, day in enumerate(words_in(language)["days"])}

@@ -11,45 +11,50 @@ from typing import Any
 import orjson
 
 from ...errors import FirmyError
+from ...record import ANSWER_PREFIX
 from ..lists.delimited import SEPARATORS, Row, split_rows, text_lines
 from ..lists.headers import header_key
-from ..lists.workbooks import is_workbook, sheets
-from .parquet_rows import parquet_rows
+from ..lists.workbooks import first_bytes, is_workbook, sheets
+from .hours import hours_in
 
 LINES_ABOVE_HEADER = 30
 QUOTE_SAMPLE_LINES = 2000
+PARQUET_BATCH_ROWS = 500
 
-Located = tuple[str, dict[str, Any]]  # where a row stands, for messages, and its values by `header_key`
+PlacedRow = tuple[str, dict[str, Any]]  # a row's file and line, for messages, and its values by `header_key`
 
 _key = lru_cache(maxsize=1024)(header_key)
 
+_YES_OR_NO = {"true": True, "false": False}
+
 
 def keyed(values: Mapping[Any, Any]) -> dict[str, Any]:
+    """Returns the values with each name replaced by its `header_key`."""
     return {_key(str(name)): value for name, value in values.items()}
 
 
-def read_mappings(path: Path, required: Collection[str]) -> Iterator[Located]:
-    """A table's header is its first row with all the `required` columns."""
+def read_mappings(path: Path, required: Collection[str]) -> Iterator[PlacedRow]:
+    """Yields the rows of a file in any of the formats. A table's header is its first row with all `required` keys."""
     if is_workbook(path):
         rows = next((rows for _, rows in sheets(path)), iter(()))
-        return _below_header(path, rows, required)
+        return _rows_below_header(path, rows, required)
     if path.suffix.lower() == ".parquet":
-        return ((f"{path}, row {number}", keyed(row)) for number, row in enumerate(parquet_rows(path), 1))
-    start = _first_character(path)
+        return ((f"{path}, row {number}", keyed(row)) for number, row in enumerate(_parquet_rows(path), 1))
+    start = first_bytes(path)[:1]
     if start == b"{":
         return ((where, values) for _, where, values in json_lines(path))
     if start == b"[":
-        items = _parsed(path.read_bytes().removeprefix(codecs.BOM_UTF8), str(path))
-        return (_located(item, f"{path}, item {number}") for number, item in enumerate(items, 1))
-    return _below_header(path, _delimited_rows(path, required), required)
+        items = _parse_json(path.read_bytes().removeprefix(codecs.BOM_UTF8), str(path))
+        return (_placed_row(item, f"{path}, item {number}") for number, item in enumerate(items, 1))
+    return _rows_below_header(path, _delimited_rows(path, required), required)
 
 
 def is_json_lines(path: Path) -> bool:
-    return _first_character(path) == b"{"
+    return first_bytes(path)[:1] == b"{"
 
 
 def json_lines(path: Path) -> Iterator[tuple[int, str, dict[str, Any]]]:
-    """Each line's offset in bytes, place and values."""
+    """Yields each line's offset in bytes, its place for messages, and its values."""
     with path.open("rb", buffering=1 << 20) as file:
         offset = 0
         for number, line in enumerate(file, 1):
@@ -58,30 +63,29 @@ def json_lines(path: Path) -> Iterator[tuple[int, str, dict[str, Any]]]:
             offset += len(line)
 
 
-def json_line(line: bytes, where: str) -> Located:
-    return _located(_parsed(line.removeprefix(codecs.BOM_UTF8), where), where)
+def json_line(line: bytes, where: str) -> PlacedRow:
+    """Parses one line of JSON Lines. `where` names it in messages."""
+    return _placed_row(_parse_json(line.removeprefix(codecs.BOM_UTF8), where), where)
 
 
-def _parsed(text: bytes, where: str) -> Any:
+def _parse_json(text: bytes, where: str) -> Any:
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:
         raise FirmyError(f"{where}: not valid JSON in UTF-8 ({error.msg}, at character {error.pos + 1}).") from error
 
 
-def _located(item: object, where: str) -> Located:
+def _placed_row(item: object, where: str) -> PlacedRow:
     if not isinstance(item, dict):
         raise FirmyError(f"{where}: expected a JSON object.")
     return where, keyed(item)
 
 
-def _first_character(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(4096).lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16 + b"\0 \t\r\n")[:1]
-
-
 def _delimited_rows(path: Path, required: Collection[str]) -> Iterator[Row]:
-    """The header shows the separator. The first quoted cell shows the quote, which is `'` in some tools' files."""
+    """Returns the rows of a CSV file from its header on, or none if no line has the `required` columns.
+
+    The header shows the separator. The first quoted cell shows the quote, which is `'` in some tools' files.
+    """
     lines = text_lines(path)
     sample = list(islice(lines, QUOTE_SAMPLE_LINES))
     for position, line in enumerate(sample[:LINES_ABOVE_HEADER]):
@@ -95,7 +99,8 @@ def _delimited_rows(path: Path, required: Collection[str]) -> Iterator[Row]:
     return iter(())
 
 
-def _below_header(path: Path, rows: Iterable[Row], required: Collection[str]) -> Iterator[Located]:
+def _rows_below_header(path: Path, rows: Iterable[Row], required: Collection[str]) -> Iterator[PlacedRow]:
+    """Finds the header, and yields each later row as a mapping of its keys to the row's cells."""
     rows = iter(rows)
     candidates = (list(map(_key, cells)) for _, cells in islice(rows, LINES_ABOVE_HEADER))
     header = next((keys for keys in candidates if set(required) <= set(keys)), None)
@@ -107,3 +112,36 @@ def _below_header(path: Path, rows: Iterable[Row], required: Collection[str]) ->
         if any(map(str.strip, cells[len(header) :])):
             raise FirmyError(f"{path}, line {number}: more cells than the header has. Is a quote missing?")
         yield f"{path}, line {number}", {header[place]: cells[place] for place in places if place < len(cells)}
+
+
+def _parquet_rows(path: Path) -> Iterator[dict[str, Any]]:
+    """Yields a Parquet file's rows in the form that JSON would give them."""
+    try:
+        from pyarrow import ArrowException, parquet
+    except ImportError:
+        raise FirmyError(f'{path} is Parquet, which needs the parquet extra: pip install ".[parquet]"') from None
+    try:
+        with parquet.ParquetFile(path) as file:
+            for batch in file.iter_batches(PARQUET_BATCH_ROWS):
+                yield from map(_parquet_row_as_json, batch.to_pylist())
+    except ArrowException as error:
+        raise FirmyError(f"{path} is damaged ({error}).") from error
+
+
+def _parquet_row_as_json(row: dict[str, Any]) -> dict[str, Any]:
+    """Converts a row of our Parquet export, where answers and evidence are lists and a week has all seven days."""
+    for holder in [*(row.get("branches") or ()), *(row.get("listings") or ())]:
+        if isinstance(holder, dict) and isinstance(week := holder.get("opening_hours"), dict):
+            holder["opening_hours"] = {day: spans for day, spans in week.items() if spans}
+    if isinstance(answers := row.get("answers"), list):
+        row["answers"] = {name: _YES_OR_NO.get(answer, answer) for name, answer in answers}
+    if isinstance(entries := row.get("evidence"), list):
+        row["evidence"] = {}
+        for entry in entries:
+            field, value = entry.pop("field", None), entry.get("value")
+            if value and field in ("opening_hours", "is_shop"):
+                entry["value"] = hours_in(value) if field == "opening_hours" else value == "true"
+            elif str(field).startswith(ANSWER_PREFIX):
+                entry["value"] = _YES_OR_NO.get(value, value)
+            row["evidence"].setdefault(field, []).append(entry)
+    return row

@@ -19,8 +19,10 @@ from ...errors import FirmyError
 from ...items import Page, Site, address_order
 from ...messages import joined, restored
 from .folders import NO_ADDRESS, files_in, is_html, saved_page
-from .mappings import Located, is_json_lines, json_line, json_lines, keyed, read_mappings
+from .mappings import PlacedRow, is_json_lines, json_line, json_lines, keyed, read_mappings
 from .warc import is_warc, warc_pages
+
+MAX_NAMED_PAGES = 3  # of the unread ones, in a site's status detail
 
 _HOME = re.compile(r"[^/]*//[^/?#]*/?(?:(?:index|default)\.\w+)?", re.IGNORECASE)
 
@@ -33,6 +35,7 @@ class SavedSite:
     offsets: list[int]
 
     def load(self) -> Site:
+        """Reads the site's pages from the file."""
         with self.path.open("rb", buffering=1 << 16) as file:
             rows = []
             for offset in self.offsets:
@@ -42,38 +45,47 @@ class SavedSite:
 
 
 def read_pages(path: Path) -> Iterator[tuple[str, Page]]:
-    """Each page with its site's id, in the order of the file."""
-    return ((_site_id(where, row), _page(row)) for where, row in _rows(path))
+    """Yields each page with its site's id, in the order of the file."""
+    return ((_checked_site_id(where, row), _page(row)) for where, row in _page_rows(path))
 
 
 def read_sites(path: Path) -> Iterator[Site]:
-    """Sites in the order in which they first appear, each with its home page first."""
+    """Yields the sites in the order in which they first appear, each with its home page first."""
     with saved_sites(path) as sites:
         yield from map(SavedSite.load, sites)
 
 
 @contextmanager
 def saved_sites(source: Path | Iterable[Mapping[str, Any]]) -> Iterator[Iterator[SavedSite]]:
-    """Checks and indexes all pages first. JSON Lines are read where they lie, other forms from a temporary copy."""
-    located: Iterator[tuple[str, int]]
+    """Checks and indexes all the pages, and yields an iterator of their sites, which can be loaded inside the block.
+
+    A JSON Lines file is read in place. Any other source is first copied to a temporary one.
+    """
+    offsets: Iterator[tuple[str, int]]
     with ExitStack() as stack:
         if isinstance(source, Path) and source.is_file() and is_json_lines(source):
-            lines, located = source, ((_site_id(where, row), offset) for offset, where, row in json_lines(source))
+            lines, offsets = (
+                source,
+                ((_checked_site_id(where, row), offset) for offset, where, row in json_lines(source)),
+            )
         else:
             lines = Path(stack.enter_context(TemporaryDirectory(prefix="firmy-")), "pages.jsonl")
-            located = _copied(_rows(source) if isinstance(source, Path) else _numbered(source), lines)
+            offsets = _copy_to_json_lines(
+                _page_rows(source) if isinstance(source, Path) else _numbered_rows(source), lines
+            )
         index = stack.enter_context(closing(sqlite3.connect("")))  # a temporary database, which spills to disk
         index.execute("CREATE TABLE pages (site, offset)")
-        if index.executemany("INSERT INTO pages VALUES (?, ?)", located).rowcount < 1 and isinstance(source, Path):
+        if index.executemany("INSERT INTO pages VALUES (?, ?)", offsets).rowcount < 1 and isinstance(source, Path):
             raise FirmyError(f"{source} holds no pages.")
         pages = index.execute("SELECT min(offset) OVER (PARTITION BY site), offset FROM pages ORDER BY 1, 2")
         yield (SavedSite(lines, [offset for _, offset in site]) for _, site in groupby(pages, itemgetter(0)))
 
 
-def _copied(rows: Iterable[Located], copy: Path) -> Iterator[tuple[str, int]]:
+def _copy_to_json_lines(rows: Iterable[PlacedRow], copy: Path) -> Iterator[tuple[str, int]]:
+    """Writes the pages to the file `copy`, and yields each one's site id and offset in it."""
     with copy.open("wb") as file:
         for where, row in rows:
-            site, page = _site_id(where, row), _page(row)
+            site, page = _checked_site_id(where, row), _page(row)
             yield site, file.tell()
             line = {"id": site, "url": page.url, "content": page.content, "crawledat": str(row.get("crawledat") or "")}
             line |= {key: row[key] for key in ("unread", "partial") if isinstance(row.get(key), str)}
@@ -83,11 +95,8 @@ def _copied(rows: Iterable[Located], copy: Path) -> Iterator[tuple[str, int]]:
                 raise FirmyError(f"{where}: the page is not valid Unicode. Give its bytes instead.") from error
 
 
-def _numbered(pages: Iterable[Mapping[str, Any]]) -> Iterator[Located]:
-    return ((f"page {number}", keyed(page)) for number, page in enumerate(pages, 1))
-
-
-def _rows(path: Path) -> Iterator[Located]:
+def _page_rows(path: Path) -> Iterator[PlacedRow]:
+    """Yields the pages in a folder, a WARC file, an HTML file, or a table with the columns `url` and `content`."""
     if path.is_dir():
         archives = []
         for file in files_in(path):
@@ -106,8 +115,8 @@ def _rows(path: Path) -> Iterator[Located]:
         yield from read_mappings(path, ("url", "content"))
 
 
-def _site_id(where: str, row: dict[str, Any]) -> str:
-    """Checks a page's values and gives the id of its site."""
+def _checked_site_id(where: str, row: dict[str, Any]) -> str:
+    """Returns the id of a page's site. Raises if the page lacks its content or its address."""
     url, given = row.get("url"), str(row.get("id") or "").strip()
     if "content" not in row or not isinstance(row["content"], str | bytes | None):
         raise FirmyError(f"{where}: a page needs its HTML as text in `content`.")
@@ -119,26 +128,29 @@ def _site_id(where: str, row: dict[str, Any]) -> str:
 
 
 def record_id(given: str) -> str:
-    """A domain is brought to the record's form. Any other id stays as the user has it."""
+    """Returns a domain or URL in the form of a record's id. Any other id stays as the user wrote it."""
     given = given.strip()
     host, slash, path = re.sub(r"(?i)^https?://", "", given).rstrip("/").partition("/")
     return host.lower().removeprefix("www.") + slash + path if "." in host else given
 
 
-def _site_of(rows: list[Located]) -> Site:
-    """One site from its pages. A page that was saved twice counts once, in its later form."""
-    dated = sorted((row for _, row in rows), key=_time_of)
+def _site_of(rows: list[PlacedRow]) -> Site:
+    """Builds a site from its pages. Of a page that was saved twice, the later copy counts."""
+    dated = sorted((row for _, row in rows), key=_crawl_time)
     by_url = {page.url: page for page in (_page(row) for row in dated if not row.get("unread"))}
-    unread = "; ".join(sorted({f"{row['url']}: {row['unread']}" for row in dated if _is_missed(row, by_url)})[:3])
-    crawled_at = _time_of(dated[-1]) or None
+    missed = {f"{row['url']}: {row['unread']}" for row in dated if row.get("unread") and row["url"] not in by_url}
+    unread = "; ".join(sorted(missed)[:MAX_NAMED_PAGES])
+    crawled_at = _crawl_time(dated[-1]) or None
     if not (pages := list(by_url.values())):
         url = dated[0]["url"]
-        return Site(_site_id(*rows[0]), url=url, crawled_at=crawled_at, status="unreachable", status_detail=unread)
-    # The order of the file must not change the record, so it only breaks the tie where no address is a home page's.
+        return Site(
+            _checked_site_id(*rows[0]), url=url, crawled_at=crawled_at, status="unreachable", status_detail=unread
+        )
+    # The file's order must not change the record, so it decides only if no URL looks like a home page's.
     home = min((page for page in pages if _HOME.fullmatch(page.url)), key=address_order, default=pages[0])
     others = sorted((page for page in pages if page is not home), key=address_order)
     url = None if home.url.startswith(NO_ADDRESS) else home.url
-    site = Site(_site_id(*rows[0]), [home, *others], url=url, crawled_at=crawled_at)
+    site = Site(_checked_site_id(*rows[0]), [home, *others], url=url, crawled_at=crawled_at)
     # A crawl writes `partial` on the home page. Only its latest visit counts.
     stated = {row["url"]: row for row in dated}.values()
     causes = [
@@ -151,16 +163,18 @@ def _site_of(rows: list[Located]) -> Site:
     return site
 
 
-def _time_of(row: dict[str, Any]) -> str:
+def _crawl_time(row: dict[str, Any]) -> str:
     return moment if isinstance(moment := row.get("crawledat"), str) else ""
 
 
-def _is_missed(row: dict[str, Any], read: dict[str, Page]) -> bool:
-    return bool(row.get("unread")) and row["url"] not in read
-
-
 def _page(row: dict[str, Any]) -> Page:
+    """Builds a page from its row, decoding the content if it is bytes."""
     url, content = row["url"].strip(), row["content"] or ""
     if isinstance(content, bytes):
         content = decode_page(content, f"text/html; charset={row.get('encoding') or ''}")
     return Page(url if "://" in url else web_url(url) or url, content)
+
+
+def _numbered_rows(pages: Iterable[Mapping[str, Any]]) -> Iterator[PlacedRow]:
+    """Yields the pages that a Python caller gave, each with its number for messages."""
+    return ((f"page {number}", keyed(page)) for number, page in enumerate(pages, 1))

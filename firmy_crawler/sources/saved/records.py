@@ -1,4 +1,4 @@
-"""Reads records, or labels in the same form, from any format that is written, and brings them to their JSON form."""
+"""Reads records, or labels in the same form, from any format that we export, and converts them to their JSON form."""
 
 import ast
 import re
@@ -22,11 +22,11 @@ from ...text import squeeze
 from ...vocabulary import vocabulary
 from ..lists.headers import header_key, name_keys
 from .hours import hours_in
-from .mappings import Located, keyed, read_mappings
+from .mappings import PlacedRow, keyed, read_mappings
 from .pages import record_id
 
 # Each field with the type of its value: list, dict, or str for a single value.
-_KINDS: dict[str, Any] = {
+_FIELD_TYPES: dict[str, Any] = {
     **{field.name: str if field.default_factory is MISSING else field.default_factory for field in fields(Company)},
     "reason": str,
     "reason_values": dict,
@@ -38,43 +38,42 @@ _LABELS = vocabulary("labels", __package__)
 _COLUMNS = {
     **field_names(),
     **{header_key(name): ours for name, ours in _LABELS["thesis"].items()},
-    **{header_key(name): name for name in _KINDS},
+    **{header_key(name): name for name in _FIELD_TYPES},
 }
 # The headers that our columns take where they stand beside the user's own, such as `IČO (nalezeno)`.
-_MARKED = {header_key(titles_of(name, language)[1]) for name in field_names().values() for language in LANGUAGES}
+_MARKED_KEYS = {header_key(titles_of(name, language)[1]) for name in field_names().values() for language in LANGUAGES}
 _NOTES = set(map(header_key, _LABELS["notes"]))
-_CODED = ("status", "industry", "org_type", "is_shop")
-_GUARD = re.compile(r"^'(?=\s*[=+@-])")
+_CODED_FIELDS = ("status", "industry", "org_type", "is_shop")
+_FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-])")
 
 
 def unguarded(cell: str) -> str:
-    """Without the apostrophe that keeps a CSV cell from being a formula."""
-    return _GUARD.sub("", cell) if cell[:1] == "'" else cell
+    """Returns a CSV cell without the apostrophe that keeps it from being a formula."""
+    return _FORMULA_GUARD.sub("", cell) if cell[:1] == "'" else cell
 
 
 def read_records(path: Path) -> Iterator[dict[str, Any]]:
-    """Each has only the fields that its row has a key or a column for. Other columns are passed over."""
+    """Yields the file's records, each with only the fields that the file has. Unknown columns are ignored."""
     return (_record(where, row) for where, row in _rows(path))
 
 
 def read_labels(path: Path) -> Iterator[dict[str, Any]]:
-    """Like `read_records`, but raises for a field that is unknown, whose labels would count for nothing."""
+    """Yields records as `read_records` does, but raises for an unknown field, whose labels would go unused."""
     return (_label(where, row) for where, row in _rows(path))
 
 
 def as_labels(rows: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Checks and converts the labels that a Python caller gave, as `read_labels` does those of a file."""
     return (_label(f"label {number}", keyed(row)) for number, row in enumerate(rows, 1))
 
 
 def read_companies(path: Path) -> Iterator[Company]:
+    """Yields each record of the file once, as a Company."""
     return (company for company, _ in read_named_companies(path))
 
 
 def read_named_companies(path: Path) -> Iterator[tuple[Company, str]]:
-    """Yields each record once, although a table repeats it for each of the user's rows, with its name in that table.
-
-    A record with no status gets `unknown`.
-    """
+    """Yields each record once, with the name that the table shows for it. A record with no status gets `unknown`."""
     seen = set()
     for where, row in _rows(path):
         record = _record(where, row)
@@ -86,117 +85,126 @@ def read_named_companies(path: Path) -> Iterator[tuple[Company, str]]:
             except TypeError as error:
                 raise FirmyError(f"{path}: the evidence or listings of {record['id']} are malformed.") from error
             company.aliases, company.register = record.get("aliases", []), record.get("register", {})
-            name = next(filter(None, map(row.get, _naming_keys(tuple(row)))), "")
+            name = next(filter(None, map(row.get, _name_column_keys(tuple(row)))), "")
             yield company, unguarded(squeeze(str(name))) if name != company.id else ""
 
 
 def as_record(row: Company | Mapping[str, Any], where: str) -> dict[str, Any]:
+    """Returns a Company or a mapping in the record's JSON form. `where` names it in messages."""
     if isinstance(row, Company):
         return {field.name: getattr(row, field.name) for field in fields(row)}
     return _record(where, keyed(row))
 
 
-def _rows(path: Path) -> Iterator[Located]:
+def _rows(path: Path) -> Iterator[PlacedRow]:
     if not path.is_file():
         raise FirmyError(f"There is no file {path}.")
     return read_mappings(path, ("id",))
 
 
 def _label(where: str, row: dict[str, Any]) -> dict[str, Any]:
-    if unknown := _unknown(tuple(row)):
-        guess = "".join(f" Did you mean {_COLUMNS[key]}?" for key in get_close_matches(unknown, _fields_by_key(), 1))
+    """Returns a row as a record, after checking that all its keys are known."""
+    if unknown := _first_unknown_key(tuple(row)):
+        known = [key for key, name in _COLUMNS.items() if name in _FIELD_TYPES]
+        guess = "".join(f" Did you mean {_COLUMNS[key]}?" for key in get_close_matches(unknown, known, 1))
         raise FirmyError(f"{where}: labels have no field “{unknown}”.{guess} Rename it, or remove it.")
     return _record(where, row)
 
 
 @lru_cache(maxsize=64)
-def _unknown(keys: tuple[str, ...]) -> str | None:
-    """In a table that we filled, the columns before `id` are the user's own."""
-    is_filled = "id" in keys and any(_COLUMNS.get(key) == "status" for key in keys)
-    for key in keys[_first_of_ours(keys) :] if is_filled else keys:
+def _first_unknown_key(keys: tuple[str, ...]) -> str | None:
+    """Returns the first key that labels cannot have. The user's own columns in one of our exports are allowed.
+
+    The column `phone`, `email` or `name` is derived from a field, and is allowed only beside that field's column.
+    """
+    is_our_export = "id" in keys and any(_COLUMNS.get(key) == "status" for key in keys)
+    for key in keys[_id_position(keys) :] if is_our_export else keys:
         name = _COLUMNS.get(key)
-        is_alone = name in ("phone", "email") and f"{name}s" not in map(_COLUMNS.get, keys)
-        is_alone |= name == "name" and "company_name" not in map(_COLUMNS.get, keys)
-        if is_alone or not (name or not key or key in _NOTES or key.startswith("unnamed")):  # that is pandas' index
+        lacks_its_field = name in ("phone", "email") and f"{name}s" not in map(_COLUMNS.get, keys)
+        lacks_its_field |= name == "name" and "company_name" not in map(_COLUMNS.get, keys)
+        if lacks_its_field or not (
+            name or not key or key in _NOTES or key.startswith("unnamed")
+        ):  # that is pandas' index
             return key
     return None
 
 
-def _fields_by_key() -> list[str]:
-    return [key for key, name in _COLUMNS.items() if name in _KINDS]
-
-
-def _first_of_ours(keys: tuple[str, ...]) -> int:
-    """Returns the place of our `id`. The user's own columns, which stand before it, may have one too."""
+def _id_position(keys: tuple[str, ...]) -> int:
+    """Returns the position of our `id` column, which is the last one, as the user's columns may have an `id` too."""
     return max((place for place, key in enumerate(keys) if _COLUMNS.get(key) == "id"), default=0)
 
 
 @lru_cache(maxsize=64)
 def _keys_by_field(keys: tuple[str, ...]) -> dict[str, str]:
-    """The user's own column is not our field for having its Czech name."""
-    start = _first_of_ours(keys)
-    is_filled = any(_COLUMNS.get(key) == "status" for key in keys[start:])
+    """Returns the column that holds each field. A user's own column with a field's Czech name is not taken for it."""
+    start = _id_position(keys)
+    is_our_export = any(_COLUMNS.get(key) == "status" for key in keys[start:])
     found = {}
-    for place, key in sorted(enumerate(keys), key=lambda pair: pair[1] in _MARKED):  # the last one counts
+    for place, key in sorted(enumerate(keys), key=lambda pair: pair[1] in _MARKED_KEYS):  # the last one counts
         name = _COLUMNS.get(key, "")
-        if name in _KINDS and (place >= start or not is_filled or key == header_key(name) or key in _MARKED):
+        if name in _FIELD_TYPES and (
+            place >= start or not is_our_export or key == header_key(name) or key in _MARKED_KEYS
+        ):
             found[name] = key
     return found
 
 
 @lru_cache(maxsize=64)
-def _naming_keys(keys: tuple[str, ...]) -> list[str]:
-    """Returns the columns that name a row, the best first. A table from before `name` has it in other columns."""
-    ours = sorted((key for key in keys if _COLUMNS.get(key) == "name"), key=lambda key: key not in _MARKED)
+def _name_column_keys(keys: tuple[str, ...]) -> list[str]:
+    """Returns the columns that may name a row's company, the best first. Older exports have no column `name`."""
+    ours = sorted((key for key in keys if _COLUMNS.get(key) == "name"), key=lambda key: key not in _MARKED_KEYS)
     fallbacks = [key for name in ("register_name", "trade_name") for key in keys if _COLUMNS.get(key) == name]
-    return [*ours[:1], *fallbacks, *(key for key in name_keys() if key in keys[: _first_of_ours(keys)])]
+    return [*ours[:1], *fallbacks, *(key for key in name_keys() if key in keys[: _id_position(keys)])]
 
 
 def _record(where: str, row: dict[str, Any]) -> dict[str, Any]:
-    record = {name: _value(where, name, row[key]) for name, key in _keys_by_field(tuple(row)).items()}
+    """Converts a row to a record in its JSON form. Raises if it has no id."""
+    record = {name: _field_value(where, name, row[key]) for name, key in _keys_by_field(tuple(row)).items()}
     if not record.get("id"):
         raise FirmyError(f"{where}: a record needs its `id`.")
     record["id"] = record_id(record["id"])
     return record
 
 
-def _value(where: str, name: str, value: Any) -> Any:
-    kind = _KINDS[name]
+def _field_value(where: str, name: str, value: Any) -> Any:
+    """Converts a cell or a JSON value to the field's type, and raises if it cannot have that type."""
+    field_type = _FIELD_TYPES[name]
     if isinstance(value, float):
         value = None if value != value else int(value) if value.is_integer() else value  # NaN is pandas' empty cell
     if isinstance(value, str | int | float):
-        value = _from_text(name, kind, unguarded(squeeze(unicodedata.normalize("NFC", str(value)))))
+        value = _parse_cell(name, field_type, unguarded(squeeze(unicodedata.normalize("NFC", str(value)))))
     if value is None:
-        return None if kind is str else kind()
+        return None if field_type is str else field_type()
     if name == "is_shop" and value in ("true", "false"):
         return value == "true"
-    if kind is list and not isinstance(value, dict):
-        return list(map(_phone, value)) if name.endswith("phones") else list(value)
-    if not isinstance(value, kind):
+    if field_type is list and not isinstance(value, dict):
+        return list(map(_normalised_phone, value)) if name.endswith("phones") else list(value)
+    if not isinstance(value, field_type):
         raise FirmyError(f"{where}: `{name}` cannot be {str(value)[:100]}.")
-    return _week(value) if name == "opening_hours" else value
+    return _normalised_week(value) if name == "opening_hours" else value
 
 
-def _from_text(name: str, kind: type, text: str) -> Any:
+def _parse_cell(name: str, field_type: type, text: str) -> Any:
+    """Parses a cell's text as the field's value. Returns None for an empty cell, or a field that text cannot hold."""
     if not text:
         return None
-    if name in _CODED:
+    if name in _CODED_FIELDS:
         return code_for(name, text) or text
-    if kind is str:
+    if field_type is str:
         return normalise_ico(text.removesuffix(".0")) or text if name == "company_in" else text
     if text[0] in "[{":  # as pandas writes a list or a dict to CSV
         with suppress(ValueError, SyntaxError, RecursionError):
             return ast.literal_eval(text)
-    if kind is list and name not in ("branches", "listings"):  # whose parts one cell does not keep apart
+    if field_type is list and name not in ("branches", "listings"):  # whose parts one cell does not keep apart
         return [item.strip() for item in text.split(";") if item.strip()]
     return hours_in(text) if name == "opening_hours" else None
 
 
-def _phone(value: Any) -> str:
+def _normalised_phone(value: Any) -> str:
     text = str(value)
-    return text if len(text) == 13 and text[0] == "+" else normalise_phone(text) or text
+    return text if len(text) == len("+420123456789") and text[0] == "+" else normalise_phone(text) or text
 
 
-def _week(hours: dict[str, Any]) -> dict[str, Any]:
-    """`Monday` and `MO` are `Mo`."""
+def _normalised_week(hours: dict[str, Any]) -> dict[str, Any]:
+    """Returns the opening hours with keys such as `Monday` and `MO` written as `Mo`, and without empty days."""
     return {day if (day := str(name)[:2].title()) in DAYS else name: spans for name, spans in hours.items() if spans}

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...decoding import decode_page
 from ...errors import FirmyError
-from .folders import LARGEST_PAGE, looks_like_markup
-from .mappings import Located
+from .folders import MAX_PAGE_BYTES, looks_like_markup
+from .mappings import PlacedRow
 
 if TYPE_CHECKING:
     from warcio.recordloader import ArcWarcRecord
@@ -24,9 +24,12 @@ def is_warc(path: Path) -> bool:
         return file.read(5) == b"WARC/" or path.name.lower().endswith(".warc.gz")
 
 
-def warc_pages(paths: list[Path]) -> Iterator[Located]:
-    """The HTML pages that were answered with 200. One that cannot be had says why in `unread`."""
-    revisits: defaultdict[str, list[Located]] = defaultdict(list)  # by what names the original
+def warc_pages(paths: list[Path]) -> Iterator[PlacedRow]:
+    """Yields the HTML pages that were answered with 200. A page that cannot be read says why in `unread`.
+
+    A `revisit` record only refers to an earlier copy of a page, and gets that copy's content.
+    """
+    revisits: defaultdict[str, list[PlacedRow]] = defaultdict(list)  # by the digest or URL of the original
     for path in paths:
         for record in _html_records(path):
             header = record.rec_headers.get_header
@@ -48,6 +51,7 @@ def warc_pages(paths: list[Path]) -> Iterator[Located]:
 
 
 def _html_records(path: Path) -> Iterator[ArcWarcRecord]:
+    """Yields the file's records that hold an HTML page or refer to one."""
     from warcio.archiveiterator import ArchiveIterator
     from warcio.exceptions import ArchiveLoadFailed
 
@@ -55,7 +59,7 @@ def _html_records(path: Path) -> Iterator[ArcWarcRecord]:
         try:
             yield from filter(_is_html, ArchiveIterator(file))
         except (ArchiveLoadFailed, EOFError) as error:
-            raise _not_whole(path, str(error)) from error
+            raise _damaged_error(path, str(error)) from error
 
 
 def _is_html(record: ArcWarcRecord) -> bool:
@@ -75,27 +79,27 @@ def _content_type(record: ArcWarcRecord) -> str:
 
 
 def _content(record: ArcWarcRecord, path: Path) -> dict[str, Any]:
+    """Returns the record's decoded page as `content`, or the reason why it cannot be read as `unread`."""
     from urllib3 import HTTPResponse
     from urllib3.exceptions import DecodeError
+    from warcio.bufferedreaders import BufferedReader
 
-    body = record.content_stream().read(LARGEST_PAGE)
+    body = record.content_stream().read(MAX_PAGE_BYTES)
     if not record.raw_stream.read(1) and record.raw_stream.limit:
-        raise _not_whole(path, f"it ends inside {record.rec_headers.get_header('WARC-Target-URI')}")
-    packing = record.http_headers.get_header("Content-Encoding", "").lower() if record.http_headers else ""
+        raise _damaged_error(path, f"it ends inside {record.rec_headers.get_header('WARC-Target-URI')}")
+    compression = record.http_headers.get_header("Content-Encoding", "").lower() if record.http_headers else ""
     # warcio undoes only gzip and deflate. An archive made in a browser keeps the header over an unpacked body.
-    if packing in ("br", "zstd") and packing not in _undone_by_warcio() and not looks_like_markup(body):
+    if compression in {"br", "zstd"} - set(BufferedReader.get_supported_decompressors()) and not looks_like_markup(
+        body
+    ):
         try:
-            body = HTTPResponse(BytesIO(body), {"Content-Encoding": packing}, preload_content=False).read(LARGEST_PAGE)
+            body = HTTPResponse(BytesIO(body), {"Content-Encoding": compression}, preload_content=False).read(
+                MAX_PAGE_BYTES
+            )
         except DecodeError:
-            return {"content": "", "unread": f"its {packing} compression is broken"}
+            return {"content": "", "unread": f"its {compression} compression is broken"}
     return {"content": decode_page(body, _content_type(record))}
 
 
-def _undone_by_warcio() -> list[str]:
-    from warcio.bufferedreaders import BufferedReader
-
-    return list(BufferedReader.get_supported_decompressors())
-
-
-def _not_whole(path: Path, cause: str) -> FirmyError:
+def _damaged_error(path: Path, cause: str) -> FirmyError:
     return FirmyError(f"{path} is not a whole WARC file ({cause.strip()[:200]}).")

@@ -1,4 +1,4 @@
-"""Which municipality a place lies in, from its address and, where that leaves it open, its coordinates."""
+"""Works out which municipality a place lies in, from its address and, where that is not enough, its coordinates."""
 
 import re
 from collections import defaultdict
@@ -13,12 +13,16 @@ NAMESAKE_KM = 8  # how near a locality must be for its name to mean it
 BORDER_KM = 2.5  # how near a Czech locality a place must be to count as Czech when nothing else says so
 CELLS_PER_DEGREE = 10
 
+_cached_municipalities_of = lru_cache(maxsize=50_000)(municipalities_of)
 _CZECH_POSTCODE = re.compile(r"(?:CZ-? ?)?[1-7]\d\d ?\d\d")
 
 
 def home_of(street: str | None, locality: str | None, postcode: str | None, point: Point | None) -> Municipality | None:
+    """Returns the municipality that a place lies in, or None if neither its address nor its point shows it."""
     code = czech_postcode(postcode)
-    found, is_named = _addressed(locality or "", code, villages_in(street, code) if street and code else ())
+    found, is_named = _cached_municipalities_of(
+        locality or "", code, villages_in(street, code) if street and code else ()
+    )
     if is_named and len(found) == 1:
         return found[0]
     if is_named and found:
@@ -27,74 +31,80 @@ def home_of(street: str | None, locality: str | None, postcode: str | None, poin
 
 
 def is_czech(locality: str | None, postcode: str | None, point: Point | None) -> bool:
-    """For a place that names no country. The download's rectangle holds parts of four neighbours."""
+    """Returns whether a place that names no country is in Czechia. The download also has places across the border."""
     if postcode:
         return bool(czech_postcode(postcode))
     nearest = nearest_locality(point)
     if not (point and nearest):
-        return not point and bool(_addressed(locality or "", "", ())[0])
+        return not point and bool(_cached_municipalities_of(locality or "", "", ())[0])
     if locality:
-        return any(distance(point, spot) <= 2 * NAMESAKE_KM for spot, _ in _namesakes(locality))
+        return any(distance(point, named_point) <= 2 * NAMESAKE_KM for named_point, _ in _points_named(locality))
     return distance(point, nearest.point) <= BORDER_KM
 
 
 @lru_cache(maxsize=20_000)
 def czech_postcode(text: str | None) -> str:
+    """Returns the five digits of a Czech postcode, or an empty string for any other text."""
     return digits(text) if text and _CZECH_POSTCODE.fullmatch(" ".join(text.split())) else ""
 
 
 def nearest_locality(point: Point | None, among: Iterable[Locality] | None = None) -> Locality | None:
+    """Returns the nearest of the localities `among`, or by default of those in the grid's cells around the point."""
     if point is None:
         return None
-    near = _near(*_cell(point)) if among is None else among
+    near = _localities_around_cell(*_cell(point)) if among is None else among
     return min(near, key=lambda locality: distance(point, locality.point), default=None)
 
 
-_addressed = lru_cache(maxsize=50_000)(municipalities_of)
-
-
 def _by_name_and_point(town: str, postcode: str, point: Point | None) -> Municipality | None:
-    spots = _namesakes(town)
-    if point and spots:
-        spot, home = min(spots, key=lambda found: distance(point, found[0]))
-        if distance(point, spot) <= NAMESAKE_KM:
-            return home or _by_point(postcode, spot)
-    named, _ = _addressed(town, "", ())
+    """Returns the municipality of the nearby locality of this name, else the only one so named, else `_by_point`."""
+    named_points = _points_named(town)
+    if point and named_points:
+        named_point, home = min(named_points, key=lambda found: distance(point, found[0]))
+        if distance(point, named_point) <= NAMESAKE_KM:
+            return home or _by_point(postcode, named_point)
+    named, _ = _cached_municipalities_of(town, "", ())
     return named[0] if len(named) == 1 else _by_point(postcode, point)
 
 
 def _by_point(postcode: str, point: Point | None) -> Municipality | None:
+    """Returns the postcode's only municipality, or else that of the locality nearest to the point."""
     served = served_by(postcode)
     if len(served) == 1:
         return next(iter(served))
-    known = tables().by_postcode.get(postcode) if served else _near(*_cell(point)) if point else None
+    known = tables().by_postcode.get(postcode) if served else _localities_around_cell(*_cell(point)) if point else None
     nearest = nearest_locality(point, (locality for locality in known or () if locality.municipality))
     return nearest.municipality if nearest else None
 
 
 @lru_cache(maxsize=20_000)
-def _namesakes(town: str) -> list[tuple[Point, Municipality | None]]:
+def _points_named(town: str) -> list[tuple[Point, Municipality | None]]:
+    """Returns the point and the municipality of each municipality and locality with the town's name."""
     name = next(iter(read_town(town).names), "")
-    spots = [(locality.point, locality.municipality) for locality in tables().localities.get(name, ())]
-    return [(one.point, one) for one in tables().by_name.get(name, ()) if one.point] + spots
+    named_points = [(locality.point, locality.municipality) for locality in tables().localities.get(name, ())]
+    return [(one.point, one) for one in tables().by_name.get(name, ()) if one.point] + named_points
 
 
 def _nearest_municipality(found: list[Municipality], point: Point | None) -> Municipality | None:
-    reaches = [(distance(point, one.point), index) for index, one in enumerate(found) if point and one.point]
-    return found[min(reaches)[1]] if reaches and min(reaches)[0] <= 2 * NAMESAKE_KM else _by_point("", point)
+    """Returns the nearest of the municipalities if it is close to the point, and otherwise the one at the point."""
+    distances = [(distance(point, one.point), index) for index, one in enumerate(found) if point and one.point]
+    return found[min(distances)[1]] if distances and min(distances)[0] <= 2 * NAMESAKE_KM else _by_point("", point)
 
 
 def _cell(point: Point) -> tuple[int, int]:
+    """Returns the row and the column of the point in a grid over the map."""
     return int(point[0] * CELLS_PER_DEGREE), int(point[1] * CELLS_PER_DEGREE)
 
 
 @cache
-def _near(row: int, column: int) -> list[Locality]:
+def _localities_around_cell(row: int, column: int) -> list[Locality]:
+    """Returns the localities in a cell of the grid and in its eight neighbours."""
     return [one for north in (-1, 0, 1) for east in (-1, 0, 1) for one in _grid().get((row + north, column + east), ())]
 
 
 @cache
 def _grid() -> dict[tuple[int, int], list[Locality]]:
+    """Returns all the localities by their cells."""
     grid = defaultdict(list)
     for localities in tables().by_postcode.values():
         for locality in localities:

@@ -1,4 +1,4 @@
-"""The parts of a town. Their borders are not known, so a place belongs to the part that it names, or to the nearest."""
+"""The quarters of a town. Their borders are not known, so a place is in the quarter that it names, or the nearest."""
 
 import re
 from dataclasses import dataclass
@@ -13,28 +13,35 @@ POSTAL_DISTRICTS = 10  # Praha 1 to Praha 10, which the second digit of a postco
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Quarter:
+    """A named or numbered part of a town."""
+
     town: Municipality
     name: str  # as shown: Židenice, or 5
     localities: frozenset[Locality]
 
     @property
     def label(self) -> str:
+        """Returns the quarter's full name, such as `Brno-Židenice` or `Praha 5`."""
         return f"{self.town.name}{' ' if self.name.isdigit() else '-'}{self.name}"
 
     def holds(self, locality: str | None, postcode: str | None, point: Point | None) -> bool:
-        """For a place that is known to lie in the town."""
-        named = _named(self.town, locality or "")
-        alike = [quarter for quarter in named if quarter.name.isdigit() == self.name.isdigit()]
-        if self in alike or (alike and not self._spans_others(alike)):
-            return self in alike
+        """Returns whether a place in the town lies in this quarter, by its locality, its postcode or its point."""
+        named = _quarters_named(self.town, locality or "")
+        same_kind = [quarter for quarter in named if quarter.name.isdigit() == self.name.isdigit()]
+        if self in same_kind or (same_kind and not self._may_overlap(same_kind)):
+            return self in same_kind
         code = czech_postcode(postcode)
         if self.town.name == "Praha" and code[:1] == "1" and self.name.isdigit() and int(self.name) <= POSTAL_DISTRICTS:
             return (int(code[1]) or POSTAL_DISTRICTS) == int(self.name)
-        possible = _localities(self.town)
+        possible = frozenset(tables().by_municipality[self.town])
         for narrower in (*(quarter.localities for quarter in named), tables().by_postcode.get(code, ())):
             possible = possible.intersection(narrower) or possible
         names = {_part_name(self.town, one) for one in possible}
-        if point and len(names) > 1 and (nearest := nearest_locality(point, _centres(self.town, frozenset(names)))):
+        if (
+            point
+            and len(names) > 1
+            and (nearest := nearest_locality(point, _centre_localities(self.town, frozenset(names))))
+        ):
             possible = frozenset(
                 one for one in possible if _part_name(self.town, one) == _part_name(self.town, nearest)
             )
@@ -42,17 +49,17 @@ class Quarter:
             possible <= self.localities or (bool(point) and not possible.isdisjoint(self.localities))
         )
 
-    def _spans_others(self, others: list["Quarter"]) -> bool:
-        """Praha 13 lies within the postal district Praha 5."""
+    def _may_overlap(self, others: list["Quarter"]) -> bool:
+        """Returns whether one numbered quarter is postal and the other is not, as Praha 13 lies within Praha 5."""
         return self.name.isdigit() and (int(self.name) > POSTAL_DISTRICTS) != (int(others[0].name) > POSTAL_DISTRICTS)
 
 
 @cache
 def quarters_of(town: Municipality) -> dict[str, Quarter]:
-    """By the key of the name or the number that follows the town's."""
+    """Returns the town's quarters by the key of the name or the number that follows the town's name."""
     parts: dict[str, set[Locality]] = {}
     numbered: dict[str, set[Locality]] = {}
-    for locality in _localities(town):
+    for locality in tables().by_municipality[town]:
         parts.setdefault(_part_name(town, locality), set()).add(locality)
         if town.name == "Praha" and locality.postcode[0] == "1":
             numbered.setdefault(str(int(locality.postcode[1]) or POSTAL_DISTRICTS), set()).add(locality)
@@ -64,8 +71,8 @@ def quarters_of(town: Municipality) -> dict[str, Quarter]:
 
 
 @lru_cache(maxsize=10_000)
-def _named(town: Municipality, text: str) -> list[Quarter]:
-    """The quarters in `Praha 5 - Smíchov`."""
+def _quarters_named(town: Municipality, text: str) -> list[Quarter]:
+    """Returns the town's quarters that a text names, such as both 5 and Smíchov in `Praha 5 - Smíchov`."""
     key, quarters = name_key(text), quarters_of(town)
     numbers = [quarters[number] for number in re.findall(r"(?<!\d)\d{1,2}(?!\d)", key) if number in quarters]
     names = [name for name in quarters if not name.isdigit() and f" {name} " in f" {key} "]
@@ -73,20 +80,20 @@ def _named(town: Municipality, text: str) -> list[Quarter]:
 
 
 @cache
-def _localities(town: Municipality) -> frozenset[Locality]:
-    return frozenset(one for listed in tables().by_postcode.values() for one in listed if one.municipality is town)
-
-
-@cache
 def _part_name(town: Municipality, locality: Locality) -> str:
+    """Returns a locality's name without its town's: `Smíchov` for `Praha 5-Smíchov`."""
     name = re.sub(rf"^{re.escape(town.name)}(?: \d+| [IVX]+\b)?(?: ?[-(,] ?|$)", "", locality.name)
     return name.removesuffix(f"-{town.name}").partition(" (")[0].strip(" )")
 
 
 @cache
-def _centres(town: Municipality, names: frozenset[str]) -> list[Locality]:
-    """A locality under its bare name has its own coordinates. One after the town's name may have its postcode's."""
+def _centre_localities(town: Municipality, names: frozenset[str]) -> list[Locality]:
+    """Returns for each named quarter its locality with the shortest name, which has the most exact coordinates.
+
+    A locality whose name starts with the town's may have only its postcode's coordinates.
+    """
     centres = {
-        _part_name(town, one): one for one in sorted(_localities(town), key=lambda one: (-len(one.name), one.postcode))
+        _part_name(town, one): one
+        for one in sorted(tables().by_municipality[town], key=lambda one: (-len(one.name), one.postcode))
     }
     return [centre for name, centre in centres.items() if name in names]

@@ -3,18 +3,16 @@
 from difflib import get_close_matches
 from functools import cache
 
-from .locating import TOWN
 from .quarters import quarters_of
-from .tables import LONGEST_TOWN, Municipality, name_key, tables, without_landmark
+from .tables import CITY, LONGEST_TOWN, TOWN, Municipality, name_key, tables, without_landmark
 
-CITY = 80_000  # inhabitants, from which a town's quarters are offered
 WELL_KNOWN = 10_000  # inhabitants, from which a town goes by a part of its name
-REGION_WEIGHT, DISTRICT_WEIGHT, QUARTER_WEIGHT = 30_000, 4000, 1500  # as if they were inhabitants
+REGION_WEIGHT, DISTRICT_WEIGHT, QUARTER_WEIGHT = 30_000, 4000, 1500  # each ranks like a town of this population
 
 
 def suggest_areas(typed: str, count: int = 8) -> list[tuple[str, str]]:
-    """Each with a hint of where it lies. Larger places come first."""
-    key, offers = name_key(typed[:LONGEST_TOWN]), _offers()
+    """Returns names of areas that resemble the text, each with a hint of where it lies. Larger places come first."""
+    key, offers = name_key(typed[:LONGEST_TOWN]), _suggestions_by_key()
     if not key:
         return []
     names = [name for name in offers if name.startswith(key)] + [name for name in offers if f" {key}" in name]
@@ -24,13 +22,12 @@ def suggest_areas(typed: str, count: int = 8) -> list[tuple[str, str]]:
 
 
 def label_of(town: Municipality) -> str:
-    """A name that `where` takes for this municipality and no other."""
+    """Returns a name that `where` takes for this municipality alone, with its district or postcode if needed."""
     key = name_key(town.name)
     namesakes = [one for one in tables().by_name[key] if one is not town]
-    if any(one.district == town.district for one in namesakes):
-        codes = (one.postcode for listed in tables().by_postcode.values() for one in listed if one.municipality is town)
-        if code := next(codes, None):
-            return f"{town.name} ({code[:3]} {code[3:]})"
+    code = min((one.postcode for one in tables().by_municipality[town]), default=None)
+    if code and any(one.district == town.district for one in namesakes):
+        return f"{town.name} ({code[:3]} {code[3:]})"
     is_also_a_quarter = any(one.municipality not in (None, town) for one in tables().localities.get(key, ()))
     is_also_a_region = f"Kraj {town.name}" in tables().regions.values()
     is_plain = not (namesakes or larger_namesakes(key)) and (
@@ -40,13 +37,14 @@ def label_of(town: Municipality) -> str:
 
 
 def larger_namesakes(key: str) -> list[Municipality]:
-    """The towns that people shorten to a village's whole name, as Rožnov pod Radhoštěm is to `Rožnov`."""
+    """Returns the towns that people shorten to this village's name, as Rožnov pod Radhoštěm is to `Rožnov`."""
     is_a_village = all(one.population < TOWN for one in tables().by_name.get(key, ()))
     return _towns_by_short_name().get(key, []) if is_a_village else []
 
 
 @cache
 def _towns_by_short_name() -> dict[str, list[Municipality]]:
+    """Returns the well-known towns, largest first, by each key that people may shorten their names to."""
     found: dict[str, list[Municipality]] = {}
     for town in sorted(
         (one for one in tables().municipalities if one.population >= WELL_KNOWN), key=lambda one: -one.population
@@ -58,8 +56,8 @@ def _towns_by_short_name() -> dict[str, list[Municipality]]:
 
 
 @cache
-def _offers() -> dict[str, list[tuple[str, str]]]:
-    """By the key of the bare name, the weightiest first."""
+def _suggestions_by_key() -> dict[str, list[tuple[str, str]]]:
+    """Returns every area's label and hint by the key of its bare name, the largest area first."""
     found = [(one.population, one.name, label_of(one), f"okres {one.district}") for one in tables().municipalities]
     for district, region in tables().regions.items():
         found += [

@@ -1,4 +1,4 @@
-"""Reads `where`: one area or several, each perhaps with a radius or with what it lies in."""
+"""Parses `-a where=`: one area or several, each perhaps with a radius or with the larger area that it lies in."""
 
 import re
 from collections.abc import Iterator
@@ -7,11 +7,11 @@ from ....errors import FirmyError
 from ....messages import Message
 from ....text import squeeze
 from ....vocabulary import entries, vocabulary
-from .areas import COUNTRY, Area, around, meanings_of
+from .areas import COUNTRY, Area, meanings_of, within_radius
 from .suggestions import suggest_areas
 from .tables import name_key, tables, without_landmark
 
-LONGEST_QUERY = 1000
+MAX_QUERY_LENGTH = 1000
 
 _RADIUS = re.compile(r"(.+?)\s*(?:\+\s*(\d[\d.,]*)\s*(?:km)?|\s(\d[\d.,]*)\s*km)", re.IGNORECASE)
 _COMMA = re.compile(r",(?!\s*okr|\d{1,2}\s*km)", re.IGNORECASE)
@@ -21,8 +21,9 @@ _COUNTRYSIDE = re.compile(r"e?[sc]ko$")  # Zlínsko, Olomoucko
 
 
 def areas_of(where: str) -> list[Area]:
-    if len(where) > LONGEST_QUERY:
-        raise FirmyError(Message("search.place_too_long", limit=LONGEST_QUERY))
+    """Returns the areas that the text names. Raises, with suggestions, for one that is unknown or ambiguous."""
+    if len(where) > MAX_QUERY_LENGTH:
+        raise FirmyError(Message("search.place_too_long", limit=MAX_QUERY_LENGTH))
     found = [area for piece in where.split(";") for area in _areas_in(piece)]
     if not found:
         raise FirmyError(Message("search.no_place", where=where))
@@ -30,19 +31,20 @@ def areas_of(where: str) -> list[Area]:
 
 
 def _areas_in(piece: str) -> list[Area]:
-    """`Brno, Olomouc` are two areas, but `Brno, Jihomoravský kraj, Česko` is one."""
+    """Returns the areas between two semicolons: two in `Brno, Olomouc`, but one in `Brno, Jihomoravský kraj`."""
     named: list[tuple[str, list[Area]]] = []
-    for text in _names(piece):
+    for text in _split_names(piece):
         meanings = _meanings(text)
         larger = {one.name for one in meanings}
         if named and (inside := [one for one in named[-1][1] if larger.intersection([*one.lies_in, COUNTRY])]):
             named[-1] = named[-1][0], inside
         else:
             named.append((text, meanings))
-    return [_only(*one) for one in named]
+    return [_only_meaning(*one) for one in named]
 
 
-def _names(piece: str) -> Iterator[str]:
+def _split_names(piece: str) -> Iterator[str]:
+    """Yields the names in a text, split at the commas and conjunctions that are not part of one area's name."""
     # A comma may also stand between a town and its quarter or its district.
     for text in [piece] if "," not in piece or len(meanings_of(piece)) == 1 else _COMMA.split(piece):
         several = _CONJUNCTION.split(text)
@@ -51,26 +53,29 @@ def _names(piece: str) -> Iterator[str]:
 
 
 def _meanings(text: str) -> list[Area]:
+    """Returns the areas that one name may mean, with its radius if it has one, as in `Brno+20km`."""
     if radius := _RADIUS.fullmatch(text.strip()):
-        return [around(_only(radius[1], _meanings(radius[1])), radius[2] or radius[3])]
+        return [within_radius(_only_meaning(radius[1], _meanings(radius[1])), radius[2] or radius[3])]
     if name_key(text) in map(name_key, entries(vocabulary("areas", __package__)["lands"])):
         raise FirmyError(Message("search.several_regions", text=text))
     return meanings_of(text)
 
 
-def _only(text: str, meanings: list[Area]) -> Area:
+def _only_meaning(text: str, meanings: list[Area]) -> Area:
+    """Returns the only one of the meanings, and raises if there are several or none."""
     if len(meanings) > 1:
         raise FirmyError(Message("search.ambiguous_place", text=text, nearest=[area.name for area in meanings]))
     if not meanings:
-        raise FirmyError(_unknown_place(text))
+        raise FirmyError(_unknown_place_message(text))
     return meanings[0]
 
 
-def _unknown_place(text: str) -> Message:
+def _unknown_place_message(text: str) -> Message:
+    """Returns the error for an unknown area, with the names that the user may have meant."""
     key = name_key(text)
     if _SURROUNDINGS.search(key):
         return Message("search.surroundings", text=text)
-    # A part that is not known is better served by its town than by a namesake.
+    # For an unknown quarter, its town is a better suggestion than a place with a similar name.
     towns = [name_key(re.split(r"-|\s\d", text)[0]), without_landmark(key)]
     nearest = suggest_areas(next((town for town in towns if town in tables().by_name), text), 5)
     if (seat := _COUNTRYSIDE.sub("", key)) != key:
