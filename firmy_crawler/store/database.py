@@ -3,9 +3,10 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -170,9 +171,11 @@ def lock_folder(store: Path) -> Path:
     return store.with_name(f"{store.name}-locks")
 
 
-def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    """Yields the items in consecutive slices, so that one statement never gets too many parameters."""
-    return (items[start : start + size] for start in range(0, len(items), size))
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Yields the items in lists of at most `size`, such as those whose ids one statement can take."""
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
 
 
 def _database_url(location: str) -> URL:

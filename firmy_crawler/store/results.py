@@ -59,7 +59,7 @@ def positions_of(connection: Connection, run_id: int, ids: Collection[str]) -> s
     of_leads = select(leads.c.position).where(leads.c.run_id == run_id)
     positions: set[int] = set()
     siteless = set(ids)
-    for some in batches(list(ids), BATCH):
+    for some in batches(ids, BATCH):
         listed = dict(connection.execute(of_run.where(sites.c.id.in_(some))).all())
         record_ids = {*some, *filter(None, listed.values())}
         sharing = dict(connection.execute(of_run.where(sites.c.record_id.in_(record_ids))).all())
