@@ -76,9 +76,10 @@ class _Party(NamedTuple):
 
 def set_country(site: Site, documents: list[Document]) -> None:
     """Decides the site's country from the candidates so far, and keeps parties abroad off its record."""
-    site.country = _country_of(documents, site.candidates) if documents else None
-    if site.country:
-        site.candidates = _without_parties_abroad(site.country.value, site.candidates)
+    foreign = {document: list(_foreign_signs(document)) for document in documents}
+    site.country = _country_of(documents, foreign, site.candidates) if documents else None
+    if site.country and (site.country.value != CZECHIA or any(foreign.values())):
+        site.candidates = _without_parties_abroad(site.country.value, foreign, site.candidates)
 
 
 def add_country(company: Company, country: Evidence | None) -> None:
@@ -96,11 +97,12 @@ def add_country(company: Company, country: Evidence | None) -> None:
         company.status_detail = joined([earlier, note])
 
 
-def _country_of(documents: list[Document], candidates: list[Candidate]) -> Evidence | None:
+def _country_of(
+    documents: list[Document], foreign: dict[Document, list[_Sign]], candidates: list[Candidate]
+) -> Evidence | None:
     """Returns the operator's country in two letters, with the strongest sign of it. None if nothing shows it."""
     home = documents[0]
     signs = [*_domain_sign(home), *_language_sign(home)]
-    foreign = {document: list(_foreign_signs(document)) for document in documents}
     # Most sites are plainly Czech, and their addresses and numbers need no reading.
     if not signs or any(foreign.values()) or any(sign.country != CZECHIA for sign in signs):
         for document in documents:
@@ -120,12 +122,14 @@ def _country_of(documents: list[Document], candidates: list[Candidate]) -> Evide
     return Evidence(country, best.document.url, best.text, "regex", confidence)
 
 
-def _without_parties_abroad(country: str, candidates: list[Candidate]) -> list[Candidate]:
+def _without_parties_abroad(
+    country: str, foreign: dict[Document, list[_Sign]], candidates: list[Candidate]
+) -> list[Candidate]:
     """Drops the IČO of each party in another country than the operator's, and marks its name as foreign."""
     numbers, names = set(), set()
     for document in {found.document for found in candidates if found.field == "company_in"}:
-        if (foreign := list(_foreign_signs(document))) or country != CZECHIA:
-            for party in _parties(document, foreign, candidates):
+        if foreign[document] or country != CZECHIA:
+            for party in _parties(document, foreign[document], candidates):
                 if party.country != country and party.number:
                     numbers.add(party.number.value)
                     names.add(party.name)

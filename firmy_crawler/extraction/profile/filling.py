@@ -59,7 +59,9 @@ def closure_notice(home: Document, company: Company) -> str | None:
     The rest of their sentence is left out, because it may name a person's contacts.
     """
     text = home.folded
-    for found in _NOTICE.finditer(text) if "konc" in text else ():
+    if "konc" not in text or ("cinnost" not in text and "podnikani" not in text):  # every notice has these words
+        return None
+    for found in _NOTICE.finditer(text):
         before = _SENTENCE_END.split(text[max(0, found.start() - _NOTICE_REACH) : found.start()])[-1]
         after = _SENTENCE_END.split(text[found.end() - 4 : found.end() + _NOTICE_REACH])[0][4:]
         if _RULED_OUT.search(f"{before} {found[0]}") or _ONLY_IN_PART.match(after) or after.rstrip().endswith("?"):

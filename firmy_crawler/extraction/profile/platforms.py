@@ -1,8 +1,7 @@
 """Recognises the platform that a site is built on, and whether one can order on the site."""
 
 import re
-
-from lxml import etree
+from collections.abc import Iterator
 
 from ...text import fold, fold_words
 from ...vocabulary import entries, vocabulary
@@ -31,9 +30,6 @@ _CART_PATH = re.compile(
     r"[/=](?:nakupni-|shopping-?)?(?:kosik|cart|basket)(?:$|[/?.#&])|^(?:kosik|cart)\b", re.IGNORECASE
 )
 _PRICE = re.compile(r"\d(?:,-)?\s?(?:kc|czk)\b")
-_BUTTON_TEXTS = etree.XPath(
-    "/descendant::button/descendant::text() | /descendant::input[@type='submit']/@value", smart_strings=False
-)
 # Most sites have none of these in their links, which then need no closer look.
 _SHOP_HINTS = ("shop", "ovy obchod", "online obchod", "kosik", "cart", "basket")
 _MAX_LABEL_LENGTH = 25
@@ -64,8 +60,16 @@ def sign_of_a_shop(home: Document) -> str | None:
         return cart
     if "kc" not in home.folded and "czk" not in home.folded:
         return None
-    labels = f"{fold(' '.join(_BUTTON_TEXTS(home.root)))} {links}"
+    labels = f"{fold(' '.join(_button_texts(home)))} {links}"
     return next((phrase for phrase in sorted(_WORDS["ordering"]) if phrase in labels), None)
+
+
+def _button_texts(page: Document) -> Iterator[str]:
+    for button in page.root.iter("button", "input"):
+        if button.tag == "button":
+            yield from button.itertext()
+        elif button.get("type") == "submit":
+            yield button.get("value", "")
 
 
 def _places_of_traces(home: Document) -> dict[str, str]:

@@ -15,7 +15,7 @@ from lxml import etree
 
 from ...messages import Message
 from .document import Document
-from .elements import Element
+from .elements import Element, content_kind
 
 Node = dict[str, Any]
 
@@ -104,13 +104,10 @@ def _blocks(document: Document) -> Iterator[tuple[Callable[[str, Element], list[
 def _is_contact_card(h_card: Element) -> bool:
     """Tells whether an h-card has an address or a phone, and so is worth the slow microformats parser."""
     classes = " ".join(inner.get("class", "") for inner in islice(h_card.iter(), _MAX_CARD_SIZE + 1))
-    names = classes.split(" ")
     # Blogs mark each post's author as a card too, and one that holds hundreds of elements is no card.
-    return (
-        "author" not in classes
-        and len(names) <= _MAX_CARD_SIZE
-        and not _H_CARD_CONTACT_CLASSES.isdisjoint(classes.split())
-    )
+    if "author" in classes or classes.count(" ") >= _MAX_CARD_SIZE:
+        return False
+    return not _H_CARD_CONTACT_CLASSES.isdisjoint(classes.split()) and content_kind(h_card) == "value"
 
 
 def _read_json_ld(source: str, script: Element) -> list[Any]:
