@@ -13,7 +13,7 @@ from firmy_crawler.training.sites.invented import invented_sites
 
 
 def long_page(size: int) -> str:
-    """The bodies of many invented sites in one, so that it is far denser in values than a real page."""
+    """Returns the bodies of many invented sites in one, so that it is far denser in values than a real page."""
     bodies, length = [], 0
     for site, _ in invented_sites(100_000, seed=1):
         bodies += [page.content.partition("<body>")[2].partition("</body>")[0] for page in site.pages]
@@ -24,6 +24,8 @@ def long_page(size: int) -> str:
 
 
 def staff_list(count: int) -> str:
+    """Returns a page with a table of so many invented employees, each with a phone and an e-mail address."""
+
     def surname(number: int) -> str:
         return "Vrb" + "".join("abdklmnost"[int(digit)] for digit in str(number)) + "ák"
 

@@ -42,6 +42,7 @@ def test_kinds_of_hosts():
     assert registered_domain("shop.hoblik.co.uk") == "hoblik.co.uk"
 
 
+@pytest.mark.slow
 def test_any_text_gives_a_stable_url_or_none():
     pieces = [
         "http://",

@@ -14,7 +14,7 @@ PAGES = [
     {
         "id": f"firma{number}.cz",
         "url": f"https://firma{number}.cz/",
-        "content": f"<h1>Žula</h1><footer><p>Žula {number} s.r.o., IČO: 00123455, tel. 601 000 {number:03}</footer>",
+        "content": f"<h1>Žula</h1><footer><p>Žula {number} s.r.o., IČO: 04817303, tel. 601 000 {number:03}</footer>",
     }
     for number in range(100, 140)
 ]
@@ -26,6 +26,7 @@ def folder(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_several_jobs_and_the_api_give_the_same_records_in_order(folder):
     one, two = (run_firmy(folder, "extract", "pages.jsonl", "--jobs", jobs) for jobs in (1, 2))
     records = list(map(json.loads, one.stdout.splitlines()))
@@ -35,6 +36,7 @@ def test_several_jobs_and_the_api_give_the_same_records_in_order(folder):
     assert "40 records written" in one.stderr
 
 
+@pytest.mark.slow
 def test_a_method_uses_only_its_stage(folder):
     done = run_firmy(folder, "extract", "pages.jsonl", "--method", "metadata", "--columns", "phones")
     assert set(done.stdout.splitlines()) == {'{"phones":[]}'}
@@ -44,6 +46,7 @@ def test_a_method_uses_only_its_stage(folder):
     ("arguments", "cause"),
     [(["missing.jsonl"], "no file or folder"), (["pages.jsonl", "--models", "nowhere", "--jobs", "2"], "nowhere")],
 )
+@pytest.mark.slow
 def test_a_failure_names_its_cause_and_leaves_the_output(folder, arguments, cause):
     (folder / "out.csv").write_text("old")
     done = run_firmy(folder, "extract", *arguments, "-o", "out.csv")
@@ -64,22 +67,24 @@ def test_a_record_is_the_same_whichever_sites_are_extracted_with_it(monkeypatch)
     assert api.extract(PAGES) == together
 
 
+@pytest.mark.slow
 def test_nothing_heavy_is_imported(folder):
     code = (
-        "import sys; from firmy_crawler.cli.extracting.extract import extract; from pathlib import Path;"
+        "import sys; from firmy_crawler.cli.extracting import extract; from pathlib import Path;"
         "extract(Path('pages.jsonl'), ['out.csv']);"
         "print({'scrapy', 'sklearn', 'sqlalchemy', 'pandas', 'xlsxwriter'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=folder, text=True).strip() == "set()"
 
 
+@pytest.mark.slow
 def test_dataframes_in_and_out():
     pandas = pytest.importorskip("pandas")
     as_bytes = {**PAGES[1], "content": PAGES[1]["content"].encode("cp1250"), "encoding": "windows-1250"}
     records = api.extract(pandas.DataFrame([PAGES[0], as_bytes, {**PAGES[2], "content": None}]).set_index("id"))
     assert list(records["company_name"].fillna("")) == ["Žula 100 s.r.o.", "Žula 101 s.r.o.", ""]
-    assert records["company_in"][0] == "00123455"
-    truth = pandas.DataFrame({"id": records["id"], "company_in": [123455, 27000001, None]})
+    assert records["company_in"][0] == "04817303"
+    truth = pandas.DataFrame({"id": records["id"], "company_in": [4817303, 27000001, None]})
     scores = api.evaluate(records, truth)
     assert scores.loc["company_in", "exact"] == 0.5
     assert scores.attrs["sites"] == 3

@@ -42,6 +42,7 @@ def test_words_match_in_any_case_and_only_whole(phrase, found, others):
     assert [text for text in f"{found}, {others}".split(", ") if phrases.are_in(f"Máme {text}.")] == found.split(", ")
 
 
+@pytest.mark.slow
 def test_any_phrase_finds_itself():
     generator = random.Random(1)
     for _ in range(1000):
@@ -132,6 +133,7 @@ def test_a_pattern_gives_its_first_group():
 
 def test_a_slow_pattern_leaves_its_answer_unknown_and_is_given_up(caplog, monkeypatch):
     monkeypatch.setattr(answering, "MAX_TIMEOUTS", 2)
+    monkeypatch.setattr(answering, "PATTERN_SECONDS_PER_SITE", 0.02)
     for _ in range(3):
         site = site_of(f"<p>{'ž' * 100}! Zásilkovna</p>{ABOUT}")
         site.questions = Question("slow", pattern="(ž|žž)+$"), *questions_from(read_questions(SHIPPING))

@@ -24,7 +24,7 @@ GOOD = '[first]\nwords = ["a"]\n\n'
         ('[q]\nwords = "a"\npages = "a, b, c, d, e"', 6, "more than 4"),
         ("[q]\npattern = '(a'", 5, "no regular expression"),
         ("[q]\npattern = 'a*'", 5, "empty text"),
-        ("[q]\npattern = '(a|aa)+$'", 5, "too slow"),
+        pytest.param("[q]\npattern = '(a|aa)+$'", 5, "too slow", marks=pytest.mark.slow),
         ("[q]\npattern = '((a{999}){999}){999}'", 5, "repetitions"),
         ('[Telefony]\nwords = "a"', 4, "the column phones"),
         ('["=1+1"]\nwords = "a"', 4, "another name"),

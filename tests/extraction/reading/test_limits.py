@@ -10,6 +10,7 @@ FOOTER = f'<footer>Jiskrovna s.r.o.<br>IČO: {ICO}<br><a href="mailto:info@jiskr
 
 @pytest.mark.parametrize("tag", ["<font>", "<div>", "<table><tr><td>"])
 @pytest.mark.parametrize("count", [300, 2100, 5000])
+@pytest.mark.slow
 def test_what_follows_unclosed_tags_is_read(tag, count):
     company = record(f"{tag}a &lt;b " * count + f"<script>var a = 1 < 2, tel = '603 418 275'</script>{FOOTER}")
     assert (company.status, company.company_name, company.company_in) == ("ok", "Jiskrovna s.r.o.", ICO)

@@ -50,6 +50,7 @@ def test_an_empty_page_gives_no_data(html):
 
 
 @pytest.mark.parametrize("filler", ["<p>Kujeme železo, dokud je žhavé.</p>", "Kujeme železo, dokud je žhavé. "])
+@pytest.mark.slow
 def test_of_a_huge_page_the_start_and_the_end_are_read(filler):
     site = site_of(f"<p>IČO: {ICO} {filler * 30_000} Tel. 603 418 275</p>")
     extract_site(site)
@@ -128,6 +129,7 @@ PIECES = [
 ]  # fmt: skip
 
 
+@pytest.mark.slow
 def test_any_jumble_is_read_without_error_and_evidence_stands_on_the_page():
     random = Random(11)
     for _ in range(1500):
