@@ -1,4 +1,4 @@
-"""The record: one company, as every output shows it. The order of its fields is the order of the columns."""
+"""Defines the record: one company, as every output shows it. The order of its fields is that of the columns."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -15,7 +15,7 @@ ANSWER_PREFIX = "answers."
 
 @dataclass(slots=True)
 class Evidence:
-    """Why a record holds a value."""
+    """Where one value of a record came from, and how sure it is."""
 
     value: Any
     page: str
@@ -27,7 +27,7 @@ class Evidence:
 
 @dataclass(slots=True)
 class Branch:
-    """One of the operator's premises."""
+    """One of the premises of the company that runs the site."""
 
     name: str | None = None
     address: str | None = None
@@ -118,6 +118,7 @@ class Company:
 
     @property
     def reason_values(self) -> dict[str, Any] | None:
+        """The values that are filled into the message of `status_detail`, or None if it has no code."""
         reason = reason_of(self.status_detail)
         return reason and reason["values"]
 

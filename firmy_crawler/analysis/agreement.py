@@ -1,4 +1,4 @@
-"""How well an extracted value agrees with a label."""
+"""Measures how well an extracted value agrees with a label."""
 
 import re
 from collections.abc import Callable
@@ -15,7 +15,8 @@ SAME_ADDRESS = 70  # the token set ratio above which two addresses count as one
 _PROFILE_TABS = {"about", "videos", "featured", "posts", "timeline"}
 
 
-def _profile(url: str) -> str:
+def _profile_key(url: str) -> str:
+    """Returns what identifies a social profile, whichever of its URLs is given."""
     parts = urlsplit(unquote(url).lower() if "//" in url else f"//{unquote(url).lower()}")
     if number := parse_qs(parts.query).get("id"):
         return number[0]
@@ -24,22 +25,23 @@ def _profile(url: str) -> str:
     return network + "/".join(path if last in _PROFILE_TABS else [*path, last])
 
 
-def _address(address: str) -> str:
+def _address_key(address: str) -> str:
+    """Returns the words of an address in sorted order, with the postcode as one word."""
     return " ".join(sorted(words(re.sub(r"\b(\d{3})\s(?=\d\d\b)", r"\1", address))))
 
 
 _COMPARED_FORM: dict[str, Callable[[str], str]] = {
     "company_name": compact,
     "trade_name": compact,
-    "closure": lambda _: "closed",  # in whichever words
-    "company_address": _address,
-    "addresses": _address,
-    **dict.fromkeys(NETWORKS, _profile),
+    "closure": lambda _: "closed",  # two closure notices are the same fact, whatever their words
+    "company_address": _address_key,
+    "addresses": _address_key,
+    **dict.fromkeys(NETWORKS, _profile_key),
 }
 
 
 def items(field: str, value: Any) -> set[object]:
-    """A value as the set of its facts, each in a form that ignores case, punctuation and the like."""
+    """Returns the set of a value's single facts, each in a form that ignores case, punctuation and the like."""
     if isinstance(value, dict):
         return set(value.items())
     values = value if isinstance(value, list) else [value] if value else []
@@ -47,7 +49,9 @@ def items(field: str, value: Any) -> set[object]:
 
 
 def agreement(field: str, found: Any, label: Any) -> float:
-    """From 0 to 1, with credit for a near miss in names and addresses, and for a part of a list or of a week."""
+    """Returns a score from 0 to 1. A near miss in a name or an address gets partial credit, and so does a part of a
+    list or of the opening hours.
+    """
     if not found or not label:
         return 0.0
     if field in ("company_name", "trade_name", "company_address"):

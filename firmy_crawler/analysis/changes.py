@@ -1,7 +1,7 @@
-"""What is new, gone and changed from one run to another."""
+"""Finds what is new, gone and changed from one run to another."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import orjson
 
 from ..enrichment.comparison import read_row
-from ..enrichment.identity.linking import signs_of
-from ..enrichment.identity.lists import ListedCompanies, Lists, previous_run
+from ..enrichment.identity.linking import clues_of
+from ..enrichment.identity.lists import ListedCompanies, ListMatcher, previous_run
 from ..enrichment.listings import fill_from_listings
+from ..enrichment.register.lookup import in_batches
 from ..errors import FirmyError
 from ..export.cells import cell_text
 from ..export.changes import Cells, Change
@@ -30,15 +31,174 @@ from ..store.runs import Run, get_run, list_runs
 from ..store.schema import ROW_PREFIX
 from .agreement import items
 
-# What is known of a site in a run that could not read all of it.
-
-
-# These say nothing about the company, only that its site could not be read this time.
+# These statuses say nothing about the company, only that its site could not be read this time.
 NOT_READ = {"unreachable", "blocked", "robots", "refused", "pending"}
+REGISTER_FIELDS = ("state", "name", "seat", "legal_form", "directors")
+
+# A change with the id of its record in the later run, or in the earlier one if the company is gone.
+RecordChange = tuple[str, Change]
+
+_ADDED_AFTER_FIRST_RELEASE = {"description", "cms", "is_shop"}
+_FROM_ALL_PAGES = {"industry", "org_type", "description", "trade_name"}  # a partly read site cannot update these
+_found_values = attrgetter(*FOUND_FIELDS)
 
 
-def known_values(store: Store, companies: list[Company], run_id: int, earlier: Sequence[int]) -> dict[str, Company]:
-    """For each of these, its last whole record, with what this run's pages have surely changed since."""
+class _Snapshot(NamedTuple):
+    """The part of a record that is compared. It is small, because a whole run's snapshots may be held in memory."""
+
+    id: str
+    status: str
+    name: str
+    values: bytes  # the values of FOUND_FIELDS as JSON; empty if they are not known
+    registered: tuple[str, ...]  # the IČO and REGISTER_FIELDS; empty if the register did not answer
+    company_in: str | None  # as the site last stated it
+    sites: tuple[str, ...]  # the record's id and aliases; empty for a row with no site
+    is_found: bool = False  # a search found its site
+    answers: dict[str, Answer] | None = None  # to the user's questions
+    cells: Cells = None  # the user's row, which is loaded only if the site alone did not match the record
+    has_listed_addresses: bool = False  # its other addresses come from a directory, since the site names none
+
+
+def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run, Run]:
+    """Returns the numbered runs, by default the latest finished one and the run of the same list before it."""
+    finished = [run for run in list_runs(store) if run.finished_at]
+    later = get_run(store, new or (finished[-1].id if finished else None))
+    if earlier := get_run(store, old) if old else previous_run(store, later):
+        return earlier, later
+    raise FirmyError(Message("week.no_previous_run", spider=later.spider, run=later.id))
+
+
+def changes_between(store: Store, old: Run, new: Run) -> Iterator[Change]:
+    """Yields the changes of `record_changes` without the ids of their records."""
+    return (change for _, change in record_changes(store, old, new))
+
+
+def record_changes(store: Store, old: Run, new: Run) -> Iterator[RecordChange]:
+    """Yields each change between two runs. A company that moved, lost its site or got one is neither gone nor new."""
+    # An answer that differs because its question was reworded is no news about the company.
+    reworded = {ANSWER_PREFIX + name for name, table in new.questions.items() if old.questions.get(name) != table}
+    found = _match_and_compare(store, RunExport(store, old), RunExport(store, new))
+    return ((record_id, change) for record_id, change in found if change.field not in reworded)
+
+
+def with_rows(store: Store, old: Run, new: Run, found: Sequence[RecordChange]) -> list[tuple[Change, Cells]]:
+    """Returns each change once for each of the user's rows that it is about, or once with None if there is no row."""
+    rows: defaultdict[tuple[bool, str], list[Cells]] = defaultdict(list)
+    for is_gone, run in ((True, old), (False, new)):
+        ids = {record_id for record_id, change in found if (change.change == "gone") == is_gone}
+        for stored in RunExport(store, run).uncorrected(ids):
+            if stored.cells:
+                rows[is_gone, stored.company.id].append(stored.cells)
+    return [(change, cells) for id_, change in found for cells in rows[change.change == "gone", id_] or [None]]
+
+
+def own_headers(store: Store, run: Run, asked: str | None = None) -> list[str]:
+    """Returns the headers of the user's columns in this run: all, or those that `--own-columns` asks for."""
+    with closing(users_rows(store, run.id)) as rows:
+        return shared_headers(next(rows, None), asked or "all")
+
+
+def cautions(old: Run, new: Run) -> list[str]:
+    """Returns a note for each reason why the changes between these runs may be incomplete."""
+    unfinished = [Message("week.unfinished", run=run.id) for run in (old, new) if not run.finished_at]
+    return [*cut_short_notes(old, new), *unfinished]
+
+
+def cut_short_notes(old: Run, new: Run) -> list[str]:
+    """Returns a note for each of the two runs whose list of companies was cut short."""
+    codes = [(old, "week.incomplete_before"), (new, "week.incomplete_now")]
+    return [Message(code, run=run.id, cause=cause) for run, code in codes if (cause := _why_cut_short(run))]
+
+
+def updated_by(whole: Company, partly_read: Company) -> Company:
+    """Returns a site's last whole record, updated from a later visit that could not read all its pages.
+
+    A value is removed or replaced only if the page that held it was read again.
+    """
+    pages_read = {partly_read.url, *(entry.page for entries in partly_read.evidence.values() for entry in entries)}
+    values: dict[str, Any] = {}
+    for field in set(FOUND_FIELDS) - _FROM_ALL_PAGES:
+        was, now, evidence = getattr(whole, field), getattr(partly_read, field), whole.evidence.get(field, [])
+        on_unread_pages = [entry.value for entry in evidence if entry.page not in pages_read] if evidence else was
+        if isinstance(was, list):
+            values[field] = [*now, *(value for value in on_unread_pages if value not in now)]
+        elif not on_unread_pages:
+            values[field] = now
+    # If the seat's page was not read, extraction has taken another address for the seat, so the new list is wrong.
+    if "company_address" not in values:
+        del values["addresses"]
+    return replace(whole, **values)
+
+
+def _why_cut_short(run: Run) -> str | None:
+    """Returns why the run may lack some companies of its list, or None if it has them all."""
+    return run.incomplete if run.discovered_at else Message("week.not_read_to_the_end")
+
+
+def _match_and_compare(store: Store, old_export: RunExport, new_export: RunExport) -> Iterator[RecordChange]:
+    """Pairs the records of two runs, first by site and then by their other keys, and yields how they differ."""
+    old, new = old_export.run, new_export.run
+    only = sites_that_may_differ(store, old.id, new.id)
+    before = list(_snapshots(old_export, only))
+    by_site = {site: was for was in before for site in was.sites}
+    matched: set[str] = set()
+    unmatched = []
+    for now in _snapshots(new_export, only):
+        earlier = [by_site[site] for site in now.sites if site in by_site and _may_be_same(by_site[site], now)]
+        matched.update(one.id for one in earlier)
+        if earlier:
+            best = next((one for one in earlier if one.values), earlier[0])
+            yield from ((now.id, change) for change in _changes(best, now))
+        else:
+            unmatched.append(now)
+
+    left_over = _with_keys(old_export, [one for one in before if one.id not in matched])
+    by_key = defaultdict(list)
+    for one, keys in left_over:
+        for key in keys:
+            by_key[key].append(one)
+    # The old run may only have missed a site: its list was cut short, or its search did not reach the site.
+    maybe_missed = [now.id for now in unmatched if now.sites and (now.is_found or _why_cut_short(old))]
+    last_seen = _last_seen_before(store, old, maybe_missed)
+    # A row with no site may be in the other list too, merged into the record of a site that several rows share.
+    listed_in = cache(partial(ListedCompanies, store))
+
+    def is_absent_from(run: Run, record: _Snapshot, keys: list[str]) -> bool:
+        return bool(record.sites or (keys and record.cells and record.cells not in listed_in(run.id)))
+
+    for now, keys in _with_keys(new_export, unmatched):
+        linked = (one for key in keys for one in by_key.get(key, ()))
+        was = next((one for one in linked if one.id not in matched and _may_be_same(one, now)), None)
+        if was:
+            matched.add(was.id)
+        if seen := last_seen.get(now.id):
+            was = seen._replace(registered=was.registered if was else ())
+        if was:
+            yield from ((now.id, change) for change in _changes(was, now))
+        elif is_absent_from(old, now, keys):
+            yield now.id, Change("new", now.id, now.name, "status", "", now.status)
+    if not _why_cut_short(new):
+        for one, keys in left_over:
+            if one.id not in matched and is_absent_from(new, one, keys):
+                yield one.id, Change("gone", one.id, one.name)
+
+
+def _snapshots(export: RunExport, only: Collection[str] | None) -> Iterator[_Snapshot]:
+    """Yields a snapshot of each record of the run. A site that was not read whole gives its last known values."""
+    store, run = export.store, export.run
+    earlier = [other.id for other in list_runs(store) if other.crawl < run.crawl]
+    for batch in export.registered(only):
+        companies = [stored.company for stored in batch if not stored.repeated]
+        unread = {one.id: one for one in companies if one.status in NOT_READ or one.status == "partial"}
+        last_known = _last_known_values(store, unread.values(), run.id, earlier)
+        for company in companies:
+            yield _snapshot(company, last_known.get(company.id) if company.id in unread else company)
+
+
+def _last_known_values(
+    store: Store, companies: Collection[Company], run_id: int, earlier: Sequence[int]
+) -> dict[str, Company]:
+    """Returns each company's last whole record in the earlier runs, updated by the pages that this run did read."""
     known = last_read(store, [company.id for company in companies], earlier)
     for id_, partly_read in last_read(store, known, [run_id], "partial").items():
         known[id_] = updated_by(known[id_], partly_read)
@@ -49,211 +209,71 @@ def known_values(store: Store, companies: list[Company], run_id: int, earlier: S
     return known
 
 
-def updated_by(whole: Company, partial: Company) -> Company:
-    """A value is gone, or replaced, only if the page that held it was read."""
-    read = {partial.url, *(evidence.page for found in partial.evidence.values() for evidence in found)}
-    values: dict[str, Any] = {}
-    for field in FOUND_FIELDS:
-        was, now, evidence = getattr(whole, field), getattr(partial, field), whole.evidence.get(field, [])
-        unseen = [found.value for found in evidence if found.page not in read] if evidence else was
-        if isinstance(was, list):
-            values[field] = [*now, *(value for value in unseen if value not in now)]
-        elif not unseen:
-            values[field] = now
-    # With the seat's page unread, one of the other addresses passes for the seat, and the rest cannot be told.
-    if "company_address" not in values:
-        del values["addresses"]
-    for guess in ("industry", "org_type", "description", "trade_name"):  # each rests on all the pages together
-        values.pop(guess, None)
-    return replace(whole, **values)
-
-
-REGISTER_FIELDS = ("state", "name", "seat", "legal_form", "directors")
-
-# A change with the id of its record in the later run, or in the earlier one if the company is gone.
-RecordChange = tuple[str, Change]
-
-_PROFILE = {"description", "cms", "is_shop"}
-_values_of = attrgetter(*FOUND_FIELDS)
-
-
-class _Known(NamedTuple):
-    """What is compared of a record. A whole run of these may be held in memory."""
-
-    id: str
-    status: str
-    name: str
-    values: bytes  # of FOUND_FIELDS as JSON, which is small and quick to compare; empty where they are not known
-    registered: tuple[str, ...]  # the IČO and REGISTER_FIELDS; empty where the register did not answer
-    company_in: str | None  # as the site last stated it
-    sites: tuple[str, ...]  # its id and its aliases; empty for a row with no site
-    is_found: bool = False  # a search found its site
-    answers: dict[str, Answer] | None = None  # to the user's questions
-    cells: Cells = None  # the user's row, of a record that its site alone did not match
-    has_listed_addresses: bool = False  # its other addresses are a directory's, since the site names none
-
-
-def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run, Run]:
-    """By default the latest finished run, and the run of the same list before it."""
-    finished = [run for run in list_runs(store) if run.finished_at]
-    later = get_run(store, new or (finished[-1].id if finished else None))
-    if earlier := get_run(store, old) if old else previous_run(store, later):
-        return earlier, later
-    raise FirmyError(Message("week.no_previous_run", spider=later.spider, run=later.id))
-
-
-def changes_between(store: Store, old: Run, new: Run) -> Iterator[Change]:
-    """Compares each company with itself, so one that moved, lost its site or got one is neither gone nor new."""
-    return (change for _, change in record_changes(store, old, new))
-
-
-def record_changes(store: Store, old: Run, new: Run) -> Iterator[RecordChange]:
-    # An answer that differs because its question was reworded is no news about the company.
-    reworded = {ANSWER_PREFIX + name for name, table in new.questions.items() if old.questions.get(name) != table}
-    found = _all_changes(store, RunExport(store, old), RunExport(store, new))
-    return ((record_id, change) for record_id, change in found if change.field not in reworded)
-
-
-def with_rows(store: Store, old: Run, new: Run, found: Sequence[RecordChange]) -> list[tuple[Change, Cells]]:
-    """Gives each change once for each of the user's rows that it is about, or once with None if there is no row."""
-    rows: defaultdict[tuple[bool, str], list[Cells]] = defaultdict(list)
-    for is_gone, run in ((True, old), (False, new)):
-        ids = {record_id for record_id, change in found if (change.change == "gone") == is_gone}
-        for batch in RunExport(store, run).uncorrected(ids) if ids else ():
-            for stored in batch:
-                rows[is_gone, stored.company.id] += [stored.cells] if stored.cells else []
-    return [(change, cells) for id_, change in found for cells in rows[change.change == "gone", id_] or [None]]
-
-
-def own_headers(store: Store, run: Run, asked: str | None = None) -> list[str]:
-    """Returns the headers of the user's columns in this run: all, or those that `--own-columns` asks for."""
-    with closing(users_rows(store, run.id)) as rows:
-        return shared_headers(next(rows, None), asked or "all")
-
-
-def _all_changes(store: Store, old_export: RunExport, new_export: RunExport) -> Iterator[RecordChange]:
-    old, new = old_export.run, new_export.run
-    only = sites_that_may_differ(store, old.id, new.id)
-    before = list(_records(old_export, only))
-    by_site = {site: known for known in before for site in known.sites}
-    matched: set[str] = set()
-    unmatched = []
-    for now in _records(new_export, only):
-        earlier = [by_site[site] for site in now.sites if site in by_site and _may_be_same(by_site[site], now)]
-        matched.update(known.id for known in earlier)
-        if earlier:
-            first = next((known for known in earlier if known.values), earlier[0])
-            yield from ((now.id, change) for change in _changes(first, now))
-        else:
-            unmatched.append(now)
-
-    by_key = defaultdict(list)
-    left = list(_with_keys(old_export, [known for known in before if known.id not in matched]))
-    for known, keys in left:
-        for key in keys:
-            by_key[key].append(known)
-    # The old run may only have missed a site: its list was cut short, or its search did not reach the site.
-    last_seen = _last_seen(store, old, [now.id for now in unmatched if now.sites and (now.is_found or _gap(old))])
-    # A row without a site may stand in the other list beside other rows of a site, and then has no record to match.
-    listed_in = cache(partial(ListedCompanies, store))
-    for now, keys in _with_keys(new_export, unmatched):
-        linked = (known for key in keys for known in by_key.get(key, ()))
-        was = next((known for known in linked if known.id not in matched and _may_be_same(known, now)), None)
-        if was:
-            matched.add(was.id)
-        if seen := last_seen.get(now.id):
-            was = seen._replace(registered=was.registered if was else ())
-        if was:
-            yield from ((now.id, change) for change in _changes(was, now))
-        elif now.sites or (keys and now.cells and now.cells not in listed_in(old.id)):
-            yield now.id, Change("new", now.id, now.name, "status", "", now.status)
-    for known, keys in () if _gap(new) else left:
-        if known.id not in matched and (known.sites or (keys and known.cells and known.cells not in listed_in(new.id))):
-            yield known.id, Change("gone", known.id, known.name)
-
-
-def cautions(old: Run, new: Run) -> list[str]:
-    """Returns a note for each reason why the changes between these runs may be incomplete."""
-    return gaps(old, new) + [Message("week.unfinished", run=run.id) for run in (old, new) if not run.finished_at]
-
-
-def gaps(old: Run, new: Run) -> list[str]:
-    """Returns a note for each of the two runs whose list of companies was cut short."""
-    codes = [(old, "week.incomplete_before"), (new, "week.incomplete_now")]
-    return [Message(code, run=run.id, cause=gap) for run, code in codes if (gap := _gap(run))]
-
-
-def _gap(run: Run) -> str | None:
-    return run.incomplete if run.discovered_at else Message("week.not_read_to_the_end")
-
-
-def _records(export: RunExport, only: Collection[str] | None) -> Iterator[_Known]:
-    store, run = export.store, export.run
-    earlier = [other.id for other in list_runs(store) if other.crawl < run.crawl]
-    for batch in export.registered(only):
-        companies = [stored.company for stored in batch if not stored.repeated]
-        unread = [company for company in companies if company.status in NOT_READ or company.status == "partial"]
-        sources: dict[str, Company | None] = {company.id: None for company in unread}
-        sources |= known_values(store, unread, run.id, earlier)
-        yield from (_known(company, sources.get(company.id, company)) for company in companies)
-
-
-def _with_keys(export: RunExport, records: list[_Known]) -> Iterable[tuple[_Known, list[str]]]:
-    """Gives each record what links it to its company besides its site: its identity, rows and directory entry."""
-    found: dict[str, tuple[_Known, list[str]]] = {known.id: (known, []) for known in records}
-    for stored in (stored for batch in export.uncorrected(set(found)) for stored in batch):
-        if not stored.repeated and stored.company.id in found:
-            known, signs = found[stored.company.id][0], signs_of(stored)
-            keys = [f"identity {identity.id}" for identity in export.identities.of(stored)]
-            keys += [*(key for row in signs.own_rows for key in row.exact), *filter(None, [signs.entry])]
-            listed_ico = next((row.company_in for row in signs.own_rows), None)
-            name = known.name or (stored.cells and read_row(stored.cells).name) or ""
-            found[known.id] = (
-                known._replace(company_in=known.company_in or listed_ico, name=name, cells=stored.cells),
-                keys,
-            )
+def _with_keys(export: RunExport, records: list[_Snapshot]) -> Collection[tuple[_Snapshot, list[str]]]:
+    """Returns each record with its row and with its keys other than its site: its identity, rows and listing."""
+    found: dict[str, tuple[_Snapshot, list[str]]] = {record.id: (record, []) for record in records}
+    for stored in export.uncorrected(set(found)):
+        if stored.repeated or stored.company.id not in found:
+            continue
+        record, clues = found[stored.company.id][0], clues_of(stored)
+        keys = [f"identity {identity.id}" for identity in export.identities.of(stored)]
+        keys += [*(key for row in clues.own_rows for key in row.exact), *filter(None, [clues.entry])]
+        ico = record.company_in or next((row.company_in for row in clues.own_rows), None)
+        name = record.name or (stored.cells and read_row(stored.cells).name) or ""
+        found[record.id] = record._replace(company_in=ico, name=name, cells=stored.cells), keys
     return found.values()
 
 
-def _last_seen(store: Store, old: Run, ids: list[str]) -> dict[str, _Known]:
+def _last_seen_before(store: Store, old: Run, ids: list[str]) -> dict[str, _Snapshot]:
     """Returns these sites as the same list last read them before the old run."""
-    lists = Lists(store)
+    lists = ListMatcher(store)
     past = [run.id for run in list_runs(store) if ids and run.crawl < old.crawl and lists.are_same(old, run)]
-    batches = (last_read(store, ids[start : start + BATCH], past) for start in range(0, len(ids), BATCH))
-    return {site: _known(company, company) for batch in batches for site, company in batch.items()}
+    batches = (last_read(store, some, past) for some in in_batches(ids, BATCH))
+    return {site: _snapshot(company, company) for batch in batches for site, company in batch.items()}
 
 
-def _known(company: Company, source: Company | None) -> _Known:
-    """`source` holds the last known values of a site that was not read in full, or is None if there are none."""
-    named, register, is_row = source or company, company.register, company.id.startswith(ROW_PREFIX)
+def _snapshot(company: Company, known: Company | None) -> _Snapshot:
+    """Returns a snapshot with the status and register data of `company`, and the values of `known` if there are any."""
+    latest, register, is_row = known or company, company.register, company.id.startswith(ROW_PREFIX)
     is_answered = register.get("company_in") and register["state"] != "unchecked"
-    cited = named.evidence.get("addresses")
-    has_listed_addresses = bool(cited and cited[0].method == "directory")
-    if source and has_listed_addresses and source.company_address and len(source.listings) == 1:
-        source = replace(source, addresses=[])  # a company's only entry that differs from its site is out of date
+    address_evidence = latest.evidence.get("addresses")
+    has_listed_addresses = bool(address_evidence and address_evidence[0].method == "directory")
+    if known and has_listed_addresses and known.company_address and len(known.listings) == 1:
+        known = replace(known, addresses=[])  # a company's only listing that differs from its site is out of date
     # The JSON is copied, because orjson leaves spare room in it.
-    values = bytes(memoryview(orjson.dumps(_values_of(source)))) if source and not is_row else b""
-    return _Known(
+    values = bytes(memoryview(orjson.dumps(_found_values(known)))) if known and not is_row else b""
+    return _Snapshot(
         company.id,
         company.status,
-        named.company_name or named.trade_name or (is_row and register.get("name")) or "",
+        latest.company_name or latest.trade_name or (is_row and register.get("name")) or "",
         values,
         tuple(_registered_text(company, key) for key in ("company_in", *REGISTER_FIELDS)) if is_answered else (),
-        named.company_in,
+        latest.company_in,
         () if is_row else (company.id, *company.aliases),
         is_found=bool(company.found_by),
-        answers=(source and source.answers) or None,
+        answers=(known and known.answers) or None,
         has_listed_addresses=has_listed_addresses,
     )
 
 
-def _may_be_same(old: _Known, new: _Known) -> bool:
-    """A new IČO on the same site is a change. Behind a redirect or in the same row, it means another company."""
+def _registered_text(company: Company, key: str) -> str:
+    """Returns one of the register's values as text, which is empty if the register was not asked for it."""
+    if key == "directors" and key in company.register:
+        return cell_text(sorted(GETTERS["register_directors"](company))) or "none"
+    return company.register.get(key) or ""
+
+
+def _may_be_same(old: _Snapshot, new: _Snapshot) -> bool:
+    """Returns whether two linked records may be one company.
+
+    A new IČO on the same site is a change. Behind a redirect or in the same row, it means another company.
+    """
     is_same_site = old.id == new.id and bool(new.sites)
     return is_same_site or not (old.company_in and new.company_in) or old.company_in == new.company_in
 
 
-def _changes(old: _Known, new: _Known) -> Iterator[Change]:
+def _changes(old: _Snapshot, new: _Snapshot) -> Iterator[Change]:
+    """Yields all the changes of one company: on its site, a site gained or lost, and in the register."""
     if old.sites and new.sites:
         yield from _site_changes(old, new)
     elif new.sites and new.status != "pending":
@@ -263,7 +283,8 @@ def _changes(old: _Known, new: _Known) -> Iterator[Change]:
     yield from _register_changes(old, new)
 
 
-def _site_changes(old: _Known, new: _Known) -> Iterator[Change]:
+def _site_changes(old: _Snapshot, new: _Snapshot) -> Iterator[Change]:
+    """Yields the changes of a company that has a site in both runs: its domain, status, values and answers."""
     name = new.name or old.name
     if new.status in NOT_READ:
         if old.status not in NOT_READ and new.status != "pending":
@@ -272,41 +293,43 @@ def _site_changes(old: _Known, new: _Known) -> Iterator[Change]:
     if old.id != new.id:
         yield Change("changed", new.id, name, "id", old.id, new.id)
     if old.status not in (new.status, "pending"):
-        yield Change(
-            "unreachable" if new.status == "partial" else "changed", new.id, name, "status", old.status, new.status
-        )
-    # A parked or empty site is one piece of news, not the loss of each value.
+        is_partial = new.status == "partial"
+        yield Change("unreachable" if is_partial else "changed", new.id, name, "status", old.status, new.status)
+    # A site that is now parked or empty is one change, and not the loss of each value.
     is_emptied = old.status != new.status and new.status not in ("ok", "partial")
+    for field, was, now in _changed_values(old, new):
+        if not is_emptied or (field == "closure" and now):
+            yield Change("changed", new.id, name, field, cell_text(was), cell_text(now))
+
+
+def _changed_values(old: _Snapshot, new: _Snapshot) -> Iterator[tuple[str, Any, Any]]:
+    """Yields each field or answer that differs by more than order or spelling, with its old and new value."""
     if old.values and new.values and old.values != new.values:
-        was, now = (dict(zip(FOUND_FIELDS, orjson.loads(known.values), strict=True)) for known in (old, new))
-        has_profiles = None not in (was["is_shop"], now["is_shop"])  # runs of release 0.1 have none
+        was, now = (dict(zip(FOUND_FIELDS, orjson.loads(record.values), strict=True)) for record in (old, new))
         if new.has_listed_addresses:  # after a move, a directory still gives the former seat
+            seat = was["company_address"] or ""
             now["addresses"] = [
-                one
-                for one in now["addresses"]
-                if one in was["addresses"] or not same_address(one, was["company_address"] or "")
+                one for one in now["addresses"] if one in was["addresses"] or not same_address(one, seat)
             ]
-        for field in ["closure"] * bool(now["closure"]) if is_emptied else FOUND_FIELDS:
-            is_compared = was[field] != now[field] and (has_profiles or field not in _PROFILE)
-            if field == "industry" and not (was[field] and now[field]):
-                continue  # the guess has crossed its threshold, which any new sentence on the site may cause
-            if is_compared and items(field, was[field]) != items(field, now[field]):  # not for order or spelling
-                yield Change("changed", new.id, name, field, cell_text(was[field]), cell_text(now[field]))
-    for question, answer in () if is_emptied else (new.answers or {}).items():
+        # Only a record of the first release has no `is_shop`.
+        skipped = set(_ADDED_AFTER_FIRST_RELEASE if None in (was["is_shop"], now["is_shop"]) else ())
+        if not (was["industry"] and now["industry"]):
+            skipped.add("industry")  # any new sentence on the site may push this guess across its threshold
+        for field in FOUND_FIELDS:
+            if (
+                field not in skipped
+                and was[field] != now[field]
+                and items(field, was[field]) != items(field, now[field])
+            ):
+                yield field, was[field], now[field]
+    for question, answer in (new.answers or {}).items():
         earlier = (old.answers or {}).get(question)
         if None not in (earlier, answer) and earlier != answer:
-            yield Change("changed", new.id, name, ANSWER_PREFIX + question, cell_text(earlier), cell_text(answer))
+            yield ANSWER_PREFIX + question, earlier, answer
 
 
-def _registered_text(company: Company, key: str) -> str:
-    """Empty where the register was not asked for this value."""
-    if key == "directors" and key in company.register:
-        return cell_text(sorted(GETTERS["register_directors"](company))) or "none"
-    return company.register.get(key) or ""
-
-
-def _register_changes(old: _Known, new: _Known) -> Iterator[Change]:
-    """Compares the answers about one IČO. A row with no site is listed under that IČO."""
+def _register_changes(old: _Snapshot, new: _Snapshot) -> Iterator[Change]:
+    """Yields what the register now says differently about the same IČO. A row with no site is listed under that IČO."""
     id_ = new.id if new.sites or not new.registered else new.registered[0]
     if old.registered and old.registered[:1] == new.registered[:1]:
         for field, was, now in zip(REGISTER_FIELDS, old.registered[1:], new.registered[1:], strict=True):

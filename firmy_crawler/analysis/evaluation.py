@@ -1,6 +1,6 @@
 """Scores records against labels, field by field."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 from typing import Any
@@ -24,7 +24,11 @@ Record = Mapping[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class FieldScore:
-    """The first three cover the sites where either side has the field. The counts after `f1` are of sites too."""
+    """The scores of one field.
+
+    `count`, `agreement` and `exact` cover the sites where the record or the label has the field. The counts after `f1`
+    are numbers of sites too.
+    """
 
     count: int
     agreement: float
@@ -47,14 +51,14 @@ class Evaluation:
     fields: dict[str, FieldScore]
     sites: int
     missing: int  # labelled sites with no record, which count as empty records
-    core_mean: float
+    core_mean: float  # the mean agreement of the core fields
     whole_record: float  # the share of sites with every core field and profile exactly right
-    staff_let_through: float
+    staff_let_through: float  # the share of the labelled staff contacts that ended up in records
     warning: str | None = None  # why the scores may mislead
 
 
 def evaluate(records: Iterable[Record | Company], truth: Iterable[Record | Company]) -> Evaluation:
-    """Records of sites that have no label are left out."""
+    """Scores the records against the labels in `truth`. Records of sites that have no label are left out."""
     labels = _by_id(truth, "label")
     found = _by_id(records, "record", labels)
     if not found:
@@ -85,6 +89,7 @@ def evaluate(records: Iterable[Record | Company], truth: Iterable[Record | Compa
 
 
 def _by_id(rows: Iterable[Record | Company], what: str, only: Mapping[str, Any] | None = None) -> dict[str, Record]:
+    """Returns the scored fields of each row by its site, for the sites in `only`. `what` names a row in errors."""
     records = (as_record(row, f"{what} {number}") for number, row in enumerate(rows, 1))
     wanted = (record for record in records if only is None or record["id"] in only)
     return {record["id"]: {name: record[name] for name in _SCORED & record.keys()} for record in wanted}
@@ -96,10 +101,12 @@ def _are_partial(labels: Iterable[Record]) -> bool:
 
 
 def _is_right(record: Record, label: Record) -> bool:
+    """Returns whether every core field and social profile of the record equals the label's."""
     return all(items(field, record.get(field)) == items(field, label.get(field)) for field in (*CORE, *NETWORKS))
 
 
 def _score(field: str, values: list[tuple[Any, Any]]) -> FieldScore:
+    """Scores one field from its extracted and labelled value on each site."""
     stated = [(found, label) for found, label in values if found or label]
     facts = [(items(field, found), items(field, label)) for found, label in stated]
     right = sum(len(ours & theirs) for ours, theirs in facts)
@@ -124,7 +131,7 @@ def _score(field: str, values: list[tuple[Any, Any]]) -> FieldScore:
     )
 
 
-def _mean(values: list[float] | list[bool]) -> float:
+def _mean(values: Sequence[float]) -> float:
     return fmean(values) if values else 0.0
 
 

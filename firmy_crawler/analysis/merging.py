@@ -1,18 +1,19 @@
-"""The user's own list with our values merged in, ready to be imported into the system that it came from."""
+"""Merges our values into the user's own list, ready to be imported into the system that it came from."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import cache
 
 from ..enrichment.corrections import apply_corrections
-from ..enrichment.geography import fill_geography
-from ..enrichment.merged_rows import merged_cells
+from ..enrichment.merged_rows import RowsByField, merged_cells
+from ..enrichment.register.lookup import in_batches
 from ..errors import FirmyError
-from ..export.files import Destination
+from ..export.files import Destination, write_table
 from ..export.joining import RunExport
 from ..export.results import ExportRow
 from ..export.workbook.amounts import OwnCells
+from ..export.workbook.exporter import WorkbookExporter
 from ..languages import LANGUAGES, words_in
 from ..messages import Message
 from ..record import Company
@@ -28,7 +29,7 @@ from .changes import NOT_READ, own_headers, updated_by
 
 @dataclass(slots=True)
 class MergedList:
-    header: list[str]  # the user's own, and then the date of our values
+    header: list[str]  # the user's own headers, and then that of the date of our values
     rows: list[list[str]]
     altered: int = 0  # how many rows an import would alter
 
@@ -51,7 +52,7 @@ def merged_list(
     date_title = next((title for title in date_titles.values() if title in headers), date_titles[language])
     own = [header for header in headers if header not in date_titles.values()]
     table = MergedList([*own, date_title], [])
-    for row, company, decided_on in _with_history(store, run, iter(rows)):
+    for row, company, decided_on in _with_history(store, run, rows):
         if not row.cells or not any(users_cells(row.cells).values()):
             continue  # the row of a forgotten company
         merged = merged_cells(company, row.cells, row.decided or {}, decided_on)
@@ -64,51 +65,48 @@ def merged_list(
 
 
 def write_merged(target: Destination, table: MergedList) -> None:
-    """In a workbook, the user's amounts and dates are numbers and dates again."""
-    typed = OwnCells(table.header).typed if target.exporter.most_rows else list
-    with target.opened() as exporter:
-        exporter.write_table(table.header, map(typed, table.rows))  # type: ignore[arg-type]
+    """Writes the merged list. In a workbook, the user's amounts and dates become numbers and dates again."""
+    typed = OwnCells(table.header).typed if issubclass(target.exporter, WorkbookExporter) else list
+    write_table(target, table.header, map(typed, table.rows))  # type: ignore[arg-type]
 
 
 def _with_history(
-    store: Store, run: Run, rows: Iterator[ExportRow]
-) -> Iterator[tuple[ExportRow, Company, dict[str, list[Mapping[str, str]]]]]:
+    store: Store, run: Run, rows: Iterable[ExportRow]
+) -> Iterator[tuple[ExportRow, Company, RowsByField]]:
     """Yields each row, its last known record and, by decided field, the user's rows as they were when decided."""
     earlier = {other.id: other for other in list_runs(store) if other.crawl < run.crawl}
-    reached = records_last_reached(store, run.id, list(earlier), NOT_READ | {"partial"})
+    down = records_last_reached(store, run.id, list(earlier), NOT_READ | {"partial"})
     # These rows had a site that a search found, and this run's search finds none.
     no_site = records_last_reached(store, run.id, list(earlier), {"no_website"})
-    lost = {id_: site for id_, site in no_site.items() if id_.startswith(ROW_PREFIX) and id_ not in reached}
-    reached |= lost
-    exports: dict[int, RunExport] = {}
-    while batch := list(islice(rows, BATCH)):
-        known = last_read(store, {reached[row.company.id] for row in batch if row.company.id in reached}, list(earlier))
-        wanted = defaultdict(set)
-        for decision in (decision for row in batch for decision in (row.decided or {}).values()):
-            if decision.since_run in earlier:
-                wanted[decision.since_run].add(decision.record_id)
+    last_site = {id_: site for id_, site in no_site.items() if id_.startswith(ROW_PREFIX)} | down
+    export_of = cache(lambda run_id: RunExport(store, earlier[run_id]))
+    for batch in in_batches(rows, BATCH):
+        sites = {last_site[row.company.id] for row in batch if row.company.id in last_site}
+        last_records = last_read(store, sites, list(earlier))
+        decisions = [one for row in batch for one in (row.decided or {}).values() if one.since_run in earlier]
         rows_then: defaultdict[tuple[int, str], list[Mapping[str, str]]] = defaultdict(list)
-        for run_id, ids in wanted.items():
-            exports[run_id] = exports.get(run_id) or RunExport(store, earlier[run_id])
-            for stored in (stored for some in exports[run_id].uncorrected(ids) for stored in some):
+        for run_id in {one.since_run for one in decisions}:
+            for stored in export_of(run_id).uncorrected(
+                {one.record_id for one in decisions if one.since_run == run_id}
+            ):
                 rows_then[run_id, stored.company.id].append(stored.cells or {})
         for row in batch:
-            last = known.get(reached.get(row.company.id, ""))
-            if last and row.company.id in lost:
-                last = replace(last, url=None)  # the domain may have a new owner
-            decided_on: dict[str, list[Mapping[str, str]]] = {
+            company = row.shown
+            if last := last_records.get(last_site.get(company.id, "")):
+                # The domain of a site that is found no more may have a new owner.
+                company = _last_known(row, last if company.id in down else replace(last, url=None), run)
+            decided_on: RowsByField = {
                 field: rows_then[one.since_run, one.record_id] if one.since_run < run.crawl else [row.cells or {}]
                 for field, one in (row.decided or {}).items()
             }
-            yield row, _last_known(row, last, run) if last else row.shown, decided_on
+            yield row, company, decided_on
 
 
 def _last_known(row: ExportRow, last: Company, run: Run) -> Company:
-    """For a site that was not read whole: its last whole record, with the user's decisions."""
+    """Returns a site's last whole record, updated by what this run did read and by the user's decisions."""
     now = row.shown
     if now.status == "partial":
         last = updated_by(last, now)
     company = replace(last, register=now.register, evidence=dict(last.evidence))
     apply_corrections(company, row.decided or {}, run)
-    fill_geography(company)
     return company

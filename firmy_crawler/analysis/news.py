@@ -1,11 +1,13 @@
 """Adds to a run's rows what is new since the previous run of the same list, for the workbook."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 
 from ..enrichment.doubts import Doubt
 from ..enrichment.identity.linking import row_keys
 from ..enrichment.identity.lists import previous_run
+from ..enrichment.register.lookup import in_batches
 from ..export.cells import cell_text
 from ..export.changes import Change, News
 from ..export.columns import getter_of
@@ -13,13 +15,17 @@ from ..export.joining import RunExport
 from ..export.results import ExportRow
 from ..messages import Message
 from ..store.database import Store
+from ..store.results import BATCH
 from ..store.runs import Run, get_run
 from ..store.schema import ROW_PREFIX
-from .changes import gaps, record_changes, with_rows
+from .changes import cut_short_notes, record_changes, with_rows
 
 
 def with_news(store: Store, run: Run, rows: Iterable[ExportRow], *, is_whole: bool = True) -> Iterator[ExportRow]:
-    """`is_whole` is False for a selection of the run's rows, which must not tell of the companies that are gone."""
+    """Yields the rows with their `news` set, or as they are if the list has no earlier run.
+
+    `is_whole` is False for a selection of the run's rows, which must not tell of the companies that are gone.
+    """
     new = get_run(store, run.id)  # with all its shards
     if not (old := previous_run(store, new)):
         yield from rows
@@ -30,16 +36,39 @@ def with_news(store: Store, run: Run, rows: Iterable[ExportRow], *, is_whole: bo
         if change.change != "gone":
             by_record[record_id].append(change)
     gone = with_rows(store, old, new, [one for one in found if one[1].change == "gone"]) if is_whole else []
-    seen = {_fingerprint(row, doubt) for row in RunExport(store, old).results() for doubt in row.doubts()}
-    notes = [Message("week.compared_with", run=old.id, day=f"{old.started_at:%Y-%m-%d}"), *gaps(old, new)]
-    for row in rows:
-        old_doubts = [(doubt.field, doubt.kind) for doubt in row.doubts() if _fingerprint(row, doubt) in seen]
+    notes = [Message("week.compared_with", run=old.id, day=f"{old.started_at:%Y-%m-%d}"), *cut_short_notes(old, new)]
+    joined = {record_id for record_id, change in found if change.change == "new"}
+    for row, old_doubts in _with_old_doubts(RunExport(store, old), rows, joined):
         row.news, gone = News(by_record.get(row.company.id, ()), old_doubts, gone, notes), []
         yield row
 
 
-def _fingerprint(row: ExportRow, doubt: Doubt) -> int:
-    """Equal in two runs if the same value of the same company is doubted for the same reason."""
+def _with_old_doubts(
+    old: RunExport, rows: Iterable[ExportRow], joined: Collection[str]
+) -> Iterator[tuple[ExportRow, list[tuple[str, str]]]]:
+    """Yields each row with the field and kind of its doubts that the old run had too.
+
+    Working out a row's doubts is slow, so the old run is read only for the sites that have doubts now, and that have
+    not just `joined` the list. Rows with no site cannot be looked up by id, and are all read when the first is needed.
+    """
+    keys_without_site = cache(lambda: _doubt_keys(old.results(keep=lambda row: not row.company.url)))
+    for batch in in_batches(rows, BATCH):
+        doubted = [(row, row.doubts()) for row in batch]
+        sites = {
+            row.company.id for row, doubts in doubted if doubts and row.company.url and row.company.id not in joined
+        }
+        keys_with_site = _doubt_keys(old.results(only=sites)) if sites else set()
+        for row, doubts in doubted:
+            keys = keys_without_site() if doubts and not row.company.url else keys_with_site
+            yield row, [(doubt.field, doubt.kind) for doubt in doubts if _doubt_key(row, doubt) in keys]
+
+
+def _doubt_keys(rows: Iterable[ExportRow]) -> set[int]:
+    return {_doubt_key(row, doubt) for row in rows for doubt in row.doubts()}
+
+
+def _doubt_key(row: ExportRow, doubt: Doubt) -> int:
+    """Returns a hash that is equal in two runs if the same value of a company is doubted for the same reason."""
     company, get = row.shown, getter_of(doubt.field)
     # The id of a row without a site is its position, which another week's list need not keep.
     whose = row_keys(row.cells or {}).all[:1] if company.id.startswith(ROW_PREFIX) else [company.id]

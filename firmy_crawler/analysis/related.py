@@ -1,4 +1,4 @@
-"""Finds the terms and the companies that occur near given words across the crawled pages."""
+"""Answers `firmy related`: which companies share a value with a given one, and what occurs near given words."""
 
 import re
 from collections import Counter, defaultdict
@@ -25,12 +25,24 @@ from ..store.full_text import (
 from ..text import compact, fold_words, squeeze
 from ..vocabulary import vocabulary
 
-RADIUS = 25  # words on either side
+RADIUS = 25  # a passage has this many words on either side of the query's first word
 MOST_SITES = 300
 MOST_PASSAGES = 8  # of one site
-MOST_WORDS = 10
-BACKGROUND_SITES = 100  # they show which terms are common everywhere
-SHOWN_RADIUS = 45  # characters
+MOST_WORDS = 10  # of a query
+BACKGROUND_SITES = 100  # sites without the words, which show what terms are common everywhere
+SHOWN_RADIUS = 45  # characters on either side, in the example of a passage
+LONGEST_WORD = 30  # characters, with the space; it bounds the text that is split into words
+TERMS_SCORED = 10  # for each term that is shown
+
+# The label of each kind of shared value, and how surely it links two companies when only those two have it.
+_LINK_STRENGTHS = {
+    "company_in": ("IČO", 1.0),
+    "bank_account": ("bank account", 0.9),
+    "email": ("e-mail", 0.8),
+    "phone": ("phone", 0.8),
+    "address": ("address", 0.5),
+}
+MASS_ADDRESS = 10  # with this many other companies, it is an office block or a registered-seat service
 
 _UNIMPORTANT = frozenset(vocabulary("search", __package__)["unimportant"].split())
 
@@ -55,19 +67,64 @@ class Mention(NamedTuple):
 class Neighbourhood:
     terms: list[Term]
     sites: list[Mention]
-    named: list[Mention]
+    named: list[Mention]  # the other companies that the passages name
     is_sample: bool  # more sites have the words than were read
     total: int  # the sites with a passage; for a sample, all the sites that have the words anywhere
 
 
+class Connection(NamedTuple):
+    id: str
+    name: str
+    score: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class RelatedCompanies:
+    companies: list[Connection]  # strongest first
+    mass_addresses: dict[str, int]  # each with the number of others there
+
+
 class _Passage(NamedTuple):
     text: str
-    words: list[str]  # folded
+    words: list[str]  # in lower case, without diacritics
     example: str
 
 
+def connections(store: Store, record_id: str) -> RelatedCompanies:
+    """Returns the companies that share an IČO, a bank account, a contact or an address with this record."""
+    with store.reading() as connection:
+        shared = shared_values(connection, record_id)
+    holders: defaultdict[tuple[str, str], dict[str, Shared]] = defaultdict(dict)
+    for match in shared:
+        if match.kind != "address" or _same_address(match.value, match.other_value):
+            holders[match.kind, match.value][match.other_id] = match
+    mass_addresses = {
+        value: len(ids) for (kind, value), ids in holders.items() if kind == "address" and len(ids) >= MASS_ADDRESS
+    }
+    reasons_by_company = defaultdict(list)
+    for (kind, value), others in holders.items():
+        label, strength = _LINK_STRENGTHS[kind]
+        # One IČO is one company however many sites it has. A phone that fifty share is their accountant's.
+        weight = strength if kind == "company_in" else strength / len(others) ** 0.5
+        crowd = f" (as do {len(others) - 1} more)" if len(others) > 1 and kind != "company_in" else ""
+        for other in others.values():
+            reasons_by_company[other.other_id, other.other_name].append(
+                (weight, f"{label} {value}{crowd}", value in mass_addresses)
+            )
+    companies = []
+    for (other_id, name), reasons in reasons_by_company.items():
+        if not all(is_mass for *_, is_mass in reasons):
+            reason = "; ".join(text for _, text, _ in sorted(reasons, reverse=True))
+            companies.append(Connection(other_id, name or "", sum(weight for weight, *_ in reasons), reason))
+    return RelatedCompanies(sorted(companies, key=lambda company: (-company.score, company.id)), mass_addresses)
+
+
 def neighbourhood(store: Store, query: str, stop: Sequence[str] = (), most: int = 20) -> Neighbourhood:
-    """A passage counts if it has all the words of the query and none of the stop words."""
+    """Returns the sites, terms and company names in the passages around the query's words.
+
+    A passage counts if it has all the words of the query and none of the stop words.
+    """
     groups, unwanted = _word_forms(query, stop)
     with store.reading() as connection:
         found = sites_with(connection, groups, MOST_SITES)
@@ -77,16 +134,16 @@ def neighbourhood(store: Store, query: str, stop: Sequence[str] = (), most: int 
     sites = _most_passages_first(passages.items())
     by_site = {site.id: its for site, its in passages.items()}
     return Neighbourhood(
-        terms=_terms(list(passages.values()), {stem(group[0]) for group in groups}, background, most),
+        terms=_typical_terms(list(passages.values()), {stem(group[0]) for group in groups}, background, most),
         sites=sites[:most],
-        named=_named(by_site, {site.id: site.name or "" for site in found})[:most],
+        named=_named_companies(by_site, {site.id: site.name or "" for site in found})[:most],
         is_sample=with_words > len(found),
         total=with_words if with_words > len(found) else len(sites),
     )
 
 
 def all_sites_near(store: Store, query: str, stop: Sequence[str] = ()) -> list[Mention]:
-    """Every site with a passage, however many there are."""
+    """Returns every site that has a passage with the query's words, however many there are."""
     groups, unwanted = _word_forms(query, stop)
     with store.reading() as connection:
         found = all_sites_with(connection, groups)
@@ -103,15 +160,18 @@ def _word_forms(query: str, stop: Sequence[str]) -> tuple[list[list[str]], set[s
 
 
 def _most_passages_first(found: Iterable[tuple[SiteText, list[_Passage]]]) -> list[Mention]:
+    """Returns a mention for each site that has a passage, sorted by the number of passages."""
     sites = [Mention(site.id, site.name or "", len(its), its[0].example) for site, its in found if its]
     return sorted(sites, key=lambda site: (-site.passages, site.id))
 
 
 def _is_important(word: str) -> bool:
+    """Returns whether a word is long enough, and rare enough, to be searched for or listed as a term."""
     return len(word) >= SHORTEST_STEM and word.isalpha() and word not in _UNIMPORTANT
 
 
 def _passages(text: str, groups: list[list[str]], unwanted: set[str]) -> Iterator[_Passage]:
+    """Yields the passages of a site's text that have a form of each query word in `groups` and no unwanted word."""
     anchor = re.compile(rf" (?:{'|'.join(groups[0])})(?= |$)")
     count = 0
     for page in text.split(PAGE_BREAK):
@@ -121,7 +181,7 @@ def _passages(text: str, groups: list[list[str]], unwanted: set[str]) -> Iterato
         for match in anchor.finditer(folded):
             if match.start() < covered:
                 continue
-            reach = RADIUS * 30
+            reach = RADIUS * LONGEST_WORD
             left, right = folded[max(0, match.start() - reach) : match.start()], folded[match.end() :][:reach]
             before, after = left.rsplit(None, RADIUS), right.split(None, RADIUS)
             start = match.start() - len(left) + (len(before.pop(0)) if len(before) > RADIUS else 0)
@@ -135,8 +195,10 @@ def _passages(text: str, groups: list[list[str]], unwanted: set[str]) -> Iterato
                     return
 
 
-def _terms(sites: list[list[_Passage]], asked: set[str], background: list[str], most: int) -> list[Term]:
-    """Ranks by the number of sites, not of occurrences, so that no single site can flood the list."""
+def _typical_terms(sites: list[list[_Passage]], asked: set[str], background: list[str], most: int) -> list[Term]:
+    """Returns the terms that are frequent in these sites' passages and rare in the background texts, as in TF-IDF. They
+    are ranked by the number of sites, not of occurrences, so that no single site can flood the list.
+    """
     counts: Counter[str] = Counter()
     site_counts: Counter[str] = Counter()
     for passages in sites:
@@ -146,25 +208,26 @@ def _terms(sites: list[list[_Passage]], asked: set[str], background: list[str], 
     spellings = defaultdict(list)
     for word, _ in counts.most_common():
         spellings[stem(word)].append(word)
-    everywhere = [set(fold_words(text).split()) for text in background]
+    background_words = [set(fold_words(text).split()) for text in background]
     terms = []
-    for term, on_sites in site_counts.most_common(most * 10):
-        common = sum(not site.isdisjoint(spellings[term]) for site in everywhere)
+    for term, on_sites in site_counts.most_common(most * TERMS_SCORED):
+        common = sum(not site.isdisjoint(spellings[term]) for site in background_words)
         count = sum(counts[word] for word in spellings[term])
-        score = (on_sites + log(count / on_sites)) * log((len(everywhere) + 2) / (common + 1))
+        score = (on_sites + log(count / on_sites)) * log((len(background_words) + 2) / (common + 1))
         terms.append(Term(spellings[term][0], score, on_sites, count))
     terms.sort(key=lambda term: (-term.score, term.term))
     return [term._replace(term=_as_printed(term.term, sites)) for term in terms[:most]]
 
 
 def _as_printed(word: str, sites: list[list[_Passage]]) -> str:
+    """Returns a folded word with its diacritics, as the first passage that has it prints it."""
     text = next(passage.text for passages in sites for passage in passages if word in passage.words)
     start = f" {fold_words(text)} ".replace("\n", " ").find(f" {word} ")
     return text[start : start + len(word)].lower() if start >= 0 else word
 
 
-def _named(sites: dict[str, list[_Passage]], owners: dict[str, str]) -> list[Mention]:
-    """Legal names in the passages, other than that of the site's own company."""
+def _named_companies(sites: dict[str, list[_Passage]], owners: dict[str, str]) -> list[Mention]:
+    """Returns the legal names in the passages, other than that of each site's own company."""
     found: dict[str, Mention] = {}
     for site, passages in sites.items():
         for passage in passages:
@@ -176,59 +239,9 @@ def _named(sites: dict[str, list[_Passage]], owners: dict[str, str]) -> list[Men
     return sorted(found.values(), key=lambda mention: (-mention.passages, mention.name))
 
 
-# Finds the companies that share an IČO, a bank account, a contact or an address with a given one.
-
-
-# How surely each kind of value ties two companies together, when only those two have it.
-KINDS = {
-    "company_in": ("IČO", 1.0),
-    "bank_account": ("bank account", 0.9),
-    "email": ("e-mail", 0.8),
-    "phone": ("phone", 0.8),
-    "address": ("address", 0.5),
-}
-MASS_ADDRESS = 10  # with this many other companies, it is an office block or a registered-seat service
-
-
-class Connection(NamedTuple):
-    id: str
-    name: str
-    score: float
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class RelatedCompanies:
-    companies: list[Connection]  # strongest first
-    mass_addresses: dict[str, int]  # each with the number of others there
-
-
-def connections(store: Store, record_id: str) -> RelatedCompanies:
-    with store.reading() as connection:
-        shared = shared_values(connection, record_id)
-    holders: defaultdict[tuple[str, str], dict[str, Shared]] = defaultdict(dict)
-    for match in shared:
-        if match.kind != "address" or _same_address(match.value, match.other_value):
-            holders[match.kind, match.value][match.other_id] = match
-    mass = {value: len(ids) for (kind, value), ids in holders.items() if kind == "address" and len(ids) >= MASS_ADDRESS}
-    ties = defaultdict(list)
-    for (kind, value), others in holders.items():
-        label, strength = KINDS[kind]
-        # One IČO is one company however many sites it has. A phone that fifty share is their accountant's.
-        weight = strength if kind == "company_in" else strength / len(others) ** 0.5
-        crowd = f" (as do {len(others) - 1} more)" if len(others) > 1 and kind != "company_in" else ""
-        for other in others.values():
-            ties[other.other_id, other.other_name].append((weight, f"{label} {value}{crowd}", value in mass))
-    companies = []
-    for (other_id, name), reasons in ties.items():
-        if not all(is_mass for *_, is_mass in reasons):
-            reason = "; ".join(text for _, text, _ in sorted(reasons, reverse=True))
-            companies.append(Connection(other_id, name or "", sum(weight for weight, *_ in reasons), reason))
-    return RelatedCompanies(sorted(companies, key=lambda company: (-company.score, company.id)), mass)
-
-
 @cache
 def _same_address(first: str, second: str) -> bool:
+    """Returns whether two addresses are one place. The slow import is put off until two of them differ."""
     if first == second:
         return True
     from ..extraction.candidates.addresses.postal import same_address

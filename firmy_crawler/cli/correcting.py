@@ -1,4 +1,4 @@
-"""`firmy correct`"""
+"""The commands that change the store: `firmy correct`, `forget` and `prune`."""
 
 import sys
 from pathlib import Path
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ..store.erasing import Scope
     from ..store.runs import Run
 
+MOST_DIGITS = 9  # of a decision's number; a longer one would overflow the database's integer
 TABLE_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
 
 
@@ -44,80 +45,19 @@ def correct(
     from ..store.database import Store
     from ..store.runs import get_run
 
-    lists = listed or log or bool(output or labels) or not (site and (values or undo or confirm or _is_table(site)))
-    if undo + confirm + lists > 1 or (lists and values):
+    is_listing = (
+        listed or log or bool(output or labels) or not (site and (values or undo or confirm or _is_table(site)))
+    )
+    if undo + confirm + is_listing > 1 or (is_listing and values):
         raise FirmyError("Name a site and do one thing at a time: correct, --confirm, --undo or --list.")
     with closing(Store(store)) as opened:
         chosen = get_run(opened, run) if run else None
-        if lists or not site:
-            _list(opened, site, output or [], labels, log=log)
+        if is_listing or not site:
+            _list_decisions(opened, site, output or [], labels, log=log)
         elif _is_table(site) and not (values or undo or confirm):
             _take_table(opened, chosen, Path(site).expanduser())
         else:
-            _change(opened, chosen, site, values or [], undo=undo, confirm=confirm)
-
-
-def _is_table(site: str) -> bool:
-    return "://" not in site and (site.lower().endswith(TABLE_ENDINGS) or Path(site).is_file())
-
-
-def _change(store: "Store", run: "Run | None", site: str, values: list[str], *, undo: bool, confirm: bool) -> None:
-    from ..export.correcting import records
-
-    pairs = [value.partition("=") for value in values]
-    fields = [name for name, _, _ in pairs]
-    if undo and site.isdecimal() and not values:
-        if not (undone := records.undo_decision(store, int(site[:9]))):
-            raise FirmyError(f"There is no standing decision {site}. `firmy correct --log` shows their numbers.")
-        _show({"undone": undone})
-    elif undo:
-        _show({"undone": records.undo(store, run, site, fields)})
-    elif confirm and pairs and not any(equals for _, equals, _ in pairs):
-        _show({"confirmed": records.confirm(store, run, site, fields)})
-    elif confirm:
-        raise FirmyError(f"Name the fields that are right, with no values: firmy correct {site} phones --confirm")
-    elif bare := [name for name, equals, _ in pairs if not equals]:
-        raise FirmyError(f'“{bare[0]}” is no FIELD=VALUE. Quote a value that has spaces: "phones=604 270 318".')
-    else:
-        texts = {name: "; ".join(text for other, _, text in pairs if other == name) for name in fields}
-        _show({"corrected": records.correct(store, run, site, texts)})
-
-
-def _take_table(store: "Store", run: "Run | None", path: Path) -> None:
-    from ..export.correcting.edits import take_edits
-
-    collect_seldom()
-    taken = take_edits(store, run, path)
-    _show({"corrected": taken.corrected, "confirmed": taken.confirmed, "withdrawn": taken.withdrawn})
-    withdrawn = f", {len(taken.withdrawn):,} withdrawn" if taken.withdrawn else ""
-    print_notes([*taken.notes, f"{len(taken.corrected):,} corrected, {len(taken.confirmed):,} confirmed{withdrawn}"])
-
-
-def _show(done: dict[str, list["Decision"]]) -> None:
-    from ..export.cells import cell_text
-
-    rows = [[what, one.record_id, one.field, cell_text(one.value)] for what, some in done.items() for one in some]
-    if rows:
-        print_table(["done", "id", "field", "value"], rows)
-
-
-def _list(store: "Store", site: str | None, outputs: list[str], labels: Path | None, *, log: bool) -> None:
-    from ..export.correcting.listing import HEADER, LOG_HEADER, corrections_table, log_table, write_labels
-    from ..export.files import parse_targets, write_table
-
-    targets = parse_targets(outputs, inputs=[store.path])
-    if labels:
-        print_notes([f"Labels of {write_labels(store, labels, site):,} sites written to {labels}"])
-    header, rows = (LOG_HEADER, log_table(store, site)) if log else (HEADER, corrections_table(store, site))
-    for target in targets:
-        write_table(target, header, rows)
-    if not rows:
-        print_notes([f"No corrections{f' of {site}' if site else ''}. Make one: firmy correct SITE FIELD=VALUE"])
-    elif not (targets or labels):
-        print_table(header, rows)
-
-
-# `firmy forget`
+            _decide(opened, chosen, site, values or [], undo=undo, confirm=confirm)
 
 
 def forget(
@@ -141,7 +81,9 @@ def forget(
             count = 0 if dry_run else allow_again(opened, [scope.company for scope in scopes])
             typer.echo(f"Taken off the list of forgotten sites: {count}.")
             return
-        print_notes([line for pair in zip(companies, scopes, strict=True) for line in _plan(*pair)], to_output=True)
+        print_notes(
+            [line for pair in zip(companies, scopes, strict=True) for line in _erasure_plan(*pair)], to_output=True
+        )
         if dry_run:
             return
         has_more = any(scope.redirects or scope.named - {scope.company} for scope in scopes)
@@ -159,23 +101,6 @@ def forget(
     for folder, what in copies.items():
         if folder.is_dir():
             typer.echo(f"{what} are not changed either. Delete the folder {folder} to erase them.")
-
-
-def _plan(typed: str, scope: "Scope") -> list[str]:
-    named = sorted(scope.named | scope.pages)
-    plan = [f"To erase: {', '.join(named if scope.company in named else [typed, *named])}."]
-    if icos := sorted(key.removeprefix("ico:") for key in scope.keys - {scope.company} if key.startswith("ico:")):
-        plan.append(f"Rows with IČO {', '.join(icos)} that name no other site are erased too.")
-    if scope.company.startswith("name:"):
-        plan.append(f"It has no IČO or site to name it by later, so the undo is: firmy forget {scope.company} --undo")
-    if scope.redirects:
-        plan.append(f"The same company's other domains, and so erased too: {', '.join(sorted(scope.redirects))}.")
-    return plan + [
-        f"{site} serves others too, and stays. `firmy forget {site}` erases all of it." for site in sorted(scope.spared)
-    ]
-
-
-# `firmy prune`: deletes old runs.
 
 
 def prune(
@@ -200,3 +125,83 @@ def prune(
     print(
         f"{done} {'run' if len(ids) == 1 else 'runs'} {', '.join(map(str, ids))}." if ids else "No run is old enough."
     )
+
+
+def _is_table(site: str) -> bool:
+    """Returns whether the argument names a file of edits, and not a site."""
+    return "://" not in site and (site.lower().endswith(TABLE_ENDINGS) or Path(site).is_file())
+
+
+def _decide(store: "Store", run: "Run | None", site: str, values: list[str], *, undo: bool, confirm: bool) -> None:
+    """Corrects, confirms or undoes the fields that are named on the command line, and prints what was done."""
+    from ..export.correcting import records
+
+    pairs = [value.partition("=") for value in values]
+    fields = [name for name, _, _ in pairs]
+    if undo and site.isdecimal() and not values:
+        if not (undone := records.undo_decision(store, int(site[:MOST_DIGITS]))):
+            raise FirmyError(f"There is no standing decision {site}. `firmy correct --log` shows their numbers.")
+        _print_decisions({"undone": undone})
+    elif undo:
+        _print_decisions({"undone": records.undo(store, run, site, fields)})
+    elif confirm and pairs and not any(equals for _, equals, _ in pairs):
+        _print_decisions({"confirmed": records.confirm(store, run, site, fields)})
+    elif confirm:
+        raise FirmyError(f"Name the fields that are right, with no values: firmy correct {site} phones --confirm")
+    elif bare := [name for name, equals, _ in pairs if not equals]:
+        raise FirmyError(f'“{bare[0]}” is no FIELD=VALUE. Quote a value that has spaces: "phones=604 270 318".')
+    else:
+        texts = {name: "; ".join(text for other, _, text in pairs if other == name) for name in fields}
+        _print_decisions({"corrected": records.correct(store, run, site, texts)})
+
+
+def _take_table(store: "Store", run: "Run | None", path: Path) -> None:
+    """Takes the edits in a table as decisions, and prints them with the reasons why others were not taken."""
+    from ..export.correcting.edits import take_edits
+
+    collect_seldom()
+    taken = take_edits(store, run, path)
+    _print_decisions({"corrected": taken.corrected, "confirmed": taken.confirmed, "withdrawn": taken.withdrawn})
+    withdrawn = f", {len(taken.withdrawn):,} withdrawn" if taken.withdrawn else ""
+    print_notes([*taken.notes, f"{len(taken.corrected):,} corrected, {len(taken.confirmed):,} confirmed{withdrawn}"])
+
+
+def _print_decisions(done: dict[str, list["Decision"]]) -> None:
+    """Prints a table of decisions, which are grouped by what was done to them."""
+    from ..export.cells import cell_text
+
+    rows = [[what, one.record_id, one.field, cell_text(one.value)] for what, some in done.items() for one in some]
+    if rows:
+        print_table(["done", "id", "field", "value"], rows)
+
+
+def _list_decisions(store: "Store", site: str | None, outputs: list[str], labels: Path | None, *, log: bool) -> None:
+    """Prints or writes the corrections, or with `log` all decisions, and writes the labels if they are asked for."""
+    from ..export.correcting.listing import HEADER, LOG_HEADER, corrections_table, log_table, write_labels
+    from ..export.files import parse_targets, write_table
+
+    targets = parse_targets(outputs, inputs=[store.path])
+    if labels:
+        print_notes([f"Labels of {write_labels(store, labels, site):,} sites written to {labels}"])
+    header, rows = (LOG_HEADER, log_table(store, site)) if log else (HEADER, corrections_table(store, site))
+    for target in targets:
+        write_table(target, header, rows)
+    if not rows:
+        print_notes([f"No corrections{f' of {site}' if site else ''}. Make one: firmy correct SITE FIELD=VALUE"])
+    elif not (targets or labels):
+        print_table(header, rows)
+
+
+def _erasure_plan(typed: str, scope: "Scope") -> list[str]:
+    """Returns the lines that say what forgetting one company would erase, and what it would spare."""
+    named = sorted(scope.named | scope.pages)
+    plan = [f"To erase: {', '.join(named if scope.company in named else [typed, *named])}."]
+    if icos := sorted(key.removeprefix("ico:") for key in scope.keys - {scope.company} if key.startswith("ico:")):
+        plan.append(f"Rows with IČO {', '.join(icos)} that name no other site are erased too.")
+    if scope.company.startswith("name:"):
+        plan.append(f"It has no IČO or site to name it by later, so the undo is: firmy forget {scope.company} --undo")
+    if scope.redirects:
+        plan.append(f"The same company's other domains, and so erased too: {', '.join(sorted(scope.redirects))}.")
+    return plan + [
+        f"{site} serves others too, and stays. `firmy forget {site}` erases all of it." for site in sorted(scope.spared)
+    ]

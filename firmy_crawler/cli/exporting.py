@@ -1,4 +1,7 @@
-"""`firmy export`"""
+"""The commands that show stored runs: `firmy export`, `report`, `ui` and `changes`.
+
+Each imports what it needs when it runs, so that `firmy --help` starts quickly.
+"""
 
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +20,8 @@ from .shared import (
     print_notes,
     print_table,
 )
+
+DEMO_FOLDER = Path("firmy-demo")
 
 
 def export(
@@ -47,7 +52,6 @@ def export(
 
     from ..analysis.merging import merged_list, write_merged
     from ..analysis.news import with_news
-    from ..errors import FirmyError
     from ..export.columns import parse_choice
     from ..export.files import parse_targets, write_results
     from ..export.filters import RowFilter
@@ -89,9 +93,6 @@ def export(
     print_notes(notes + export.exported.warnings)
 
 
-# `firmy report`
-
-
 def report(
     records: Annotated[Path | None, typer.Argument(help="A file of records, in place of a stored run.")] = None,
     output: Annotated[Path, typer.Option("--output", "-o", "-O", help="The file to write.")] = Path("report.html"),
@@ -124,12 +125,6 @@ def report(
     print_notes([f"{count:,} record{'s' * (count != 1)} written to {output}", *warnings])
 
 
-# `firmy ui`
-
-
-DEMO_FOLDER = Path("firmy-demo")
-
-
 def ui(
     demo: Annotated[bool, typer.Option("--demo", help="Use invented companies, and a store of their own.")] = False,
     browser: Annotated[bool, typer.Option(help="Open the link in the browser.")] = True,
@@ -156,9 +151,6 @@ def ui(
         if browser:
             Thread(target=webbrowser.open, args=[link], daemon=True).start()  # some browsers return only when closed
         serve()
-
-
-# `firmy changes`
 
 
 def changes(
@@ -191,8 +183,9 @@ def changes(
         kinds = ["new", "gone", "changed", "unreachable"]
         found = sorted(record_changes(opened, *runs), key=lambda one: kinds.index(one[1].change))
         # A terminal is too narrow for a whole CRM export, so it shows only the columns that are asked for.
-        lines = with_rows(opened, *runs, found) if targets or own_columns else [(one, None) for _, one in found]
-        table = ChangeTable(own_headers(opened, runs[1], own_columns) if targets or own_columns else [], language)
+        shows_own = bool(targets or own_columns)
+        lines = with_rows(opened, *runs, found) if shows_own else [(change, None) for _, change in found]
+        table = ChangeTable(own_headers(opened, runs[1], own_columns) if shows_own else [], language)
     rows = [table.row(change, cells) for change, cells in lines]
     for target in targets:
         write_table(target, table.header, rows)

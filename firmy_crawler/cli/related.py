@@ -1,4 +1,4 @@
-"""`firmy related`"""
+"""The command `firmy related`."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def related(
     text = " ".join(query)
     with closing(Store(store)) as opened:
         targets = parse_targets(output or [], inputs=[opened.path])
-        if company := _company(opened, text):
+        if company := _find_company(opened, text):
             _show_connections(opened, *company, limit, targets)
         elif targets:
             _write_sites(opened, text, stop or [], targets)
@@ -39,8 +39,8 @@ def related(
             _print_neighbourhood(opened, text, stop or [], limit)
 
 
-def _company(store: Store, text: str) -> tuple[str, str | None] | None:
-    """The id and name of the company, if the text is its domain, its IČO or its name with the legal form."""
+def _find_company(store: Store, text: str) -> tuple[str, str | None] | None:
+    """Returns the company's id and name if the text is its domain, IČO or legal name, and None for other words."""
     from ..domains import site_id
     from ..store.full_text import site_named
 
@@ -55,6 +55,7 @@ def _company(store: Store, text: str) -> tuple[str, str | None] | None:
 
 
 def _show_connections(store: Store, record_id: str, name: str | None, limit: int, targets: list[Destination]) -> None:
+    """Prints or writes the companies that share an identifier, a contact or an address with this one."""
     from ..analysis.related import connections
     from ..export.files import write_table
 
@@ -70,6 +71,7 @@ def _show_connections(store: Store, record_id: str, name: str | None, limit: int
 
 
 def _write_sites(store: Store, text: str, stop: list[str], targets: list[Destination]) -> None:
+    """Writes every site that has a passage with these words."""
     from ..analysis.related import all_sites_near
     from ..export.files import write_table
 
@@ -80,6 +82,7 @@ def _write_sites(store: Store, text: str, stop: list[str], targets: list[Destina
 
 
 def _print_neighbourhood(store: Store, text: str, stop: list[str], limit: int) -> None:
+    """Prints the sites, terms and company names that occur near these words."""
     from ..analysis.related import MOST_SITES, neighbourhood
 
     found = neighbourhood(store, text, stop, limit)

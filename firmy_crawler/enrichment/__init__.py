@@ -1,1 +1,1 @@
-"""What is joined to a record at export."""
+"""Joins other sources to a record at export: the register, directories, the user's rows and decisions."""

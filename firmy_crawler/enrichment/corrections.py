@@ -1,4 +1,4 @@
-"""Works out what the user's decisions amount to, and puts their values in place of a site's."""
+"""Parses the values that the user types, works out what their decisions amount to, and applies them to a record."""
 
 import re
 import unicodedata
@@ -30,125 +30,33 @@ from ..text import compact, digits, fold, squeeze
 from .doubts import BY_USER
 from .likeness import place_of
 
-# Brings a value that a person typed to the record's form, with the checks that extracted values pass.
-
-
-LONGEST_VALUE = 5000
-LONGEST_TEXT = 500
+LONGEST_VALUE = 5000  # characters of all that is typed for a field
+LONGEST_TEXT = 500  # of one value in it
+OUTDATED = 0.5  # the confidence of a correction whose field the site has changed since
 
 _BLANK = Company("")
 # People who type `CR` mean ČR, and not Costa Rica.
 _NAMES_OF_CZECHIA = {"cr", "cze", "cesko", "ceskarepublika", "czechia", "czechrepublic"}
-
-
-def _text(text: str) -> str | None:
-    return text if len(text) <= LONGEST_TEXT else None
-
-
-def _ico(text: str) -> str | None:
-    number = ico_in(text)
-    return number if number and len(digits(text)) >= 4 and not ico_traits(number) else None
-
-
-def _vat_id(text: str) -> str | None:
-    found = re.fullmatch(r"(?:CZ)?([0-9]{8,10})", re.sub(r"[ -]", "", text.upper()))
-    return f"CZ{found[1]}" if found and not dic_traits(found[1]) else None
-
-
-def _data_box(text: str) -> str | None:
-    return text.lower() if re.fullmatch(r"[a-km-np-z2-9]{7}", text.lower()) else None
-
-
-def _account(text: str) -> str | None:
-    account = text.replace(" ", "").upper()
-    return account if bankaccount.is_valid(account) or iban.is_valid(account, check_country=False) else None
-
-
-def _address(text: str) -> str | None:
-    address = parse_address(text) or parse_address(text.title())
-    return str(address) if address and (address.city or address.postcode) else None
-
-
-def _phone(text: str) -> str | None:
-    numbers = [number for number, *_ in numbers_in(fold(text))]
-    is_whole = len(numbers) == 1 and digits(text).removeprefix("00") in (numbers[0][1:], numbers[0][4:])
-    return numbers[0] if is_whole else None
-
-
-def _email(text: str) -> str | None:
-    """Not one that would be found only by changing or dropping some of what was typed."""
-    typed = text.lower().removeprefix("mailto:").strip("<>")
-    return typed if normalise_email(typed) == typed else None
-
-
-def _profile(network: str, text: str) -> str | None:
-    found = profile(text)
-    return found[1] if found and found[0] == network else None
-
-
-def _country(text: str) -> str | None:
-    code = "CZ" if compact(text) in _NAMES_OF_CZECHIA else text.upper()
-    return code if code in SUPPORTED_REGIONS else None
-
-
-def _yes_or_no(text: str) -> bool | None:
-    spreadsheets = {"1": "true", "pravda": "true", "0": "false", "nepravda": "false"}
-    code = code_for("is_shop", text) or spreadsheets.get(text.lower())
-    return code == "true" if code else None
-
-
-def _answer(text: str) -> bool | str | None:
-    """A digit stays a text, since a pattern may have captured it."""
-    answer = None if text.isdecimal() else _yes_or_no(text)
-    return _text(text) if answer is None else answer
-
-
-def _coded(field: str) -> tuple[Callable[[str], Any], str]:
-    return partial(code_for, field), Message("value.one_of", codes=words_in("en")["values"][field])
-
-
-_ADDRESS = _address, Message("value.address")
-_TEXT = _text, Message("value.text", limit=LONGEST_TEXT)
-# What reads one value of each field, and what such a value is.
-_READERS: dict[str, tuple[Callable[[str], Any], str]] = {
-    "company_name": _TEXT,
-    "trade_name": _TEXT,
-    "company_in": (_ico, Message("value.ico")),
-    "vat_id": (_vat_id, Message("value.vat_id")),
-    "data_box": (_data_box, Message("value.data_box")),
-    "bank_accounts": (_account, Message("value.account")),
-    "company_address": _ADDRESS,
-    "addresses": _ADDRESS,
-    "opening_hours": (lambda text: hours_in(text) or None, Message("value.hours")),
-    "phones": (_phone, Message("value.phone")),
-    "emails": (_email, Message("value.email")),
-    **{network: (partial(_profile, network), Message("value.profile", network=network)) for network in NETWORKS},
-    "industry": _coded("industry"),
-    "org_type": _coded("org_type"),
-    "country": (_country, "a country in two letters, such as CZ or SK"),
-    "description": _TEXT,
-    "cms": (lambda text: _text(text.lower()), _TEXT[1]),
-    "is_shop": (_yes_or_no, Message("value.yes_or_no")),
-}
-# What parts the values of a list. An address has commas of its own.
+# The patterns that separate the values of each list. An address has commas of its own.
 _SEPARATORS = {"addresses": r"[;\n]", "bank_accounts": r"[;,\n]", "phones": r"[;,\n]", "emails": r"[;,\s]"}
-
-CORRECTABLE = tuple(_READERS)
 
 
 def is_among(column: str, allowed: Collection[str]) -> bool:
-    """Whatever may be done to the record's own fields may also be done to any answer to the user's questions."""
+    """Returns whether the column is one of those allowed, or an answer to a question, which is always allowed."""
     return column in allowed or column.startswith(ANSWER_PREFIX)
 
 
 def parse_value(field: str, text: str, current: Any = None) -> Any:
-    """No text empties the field. What the record holds already, `current`, passes unchecked."""
+    """Returns typed text as the field's value, after the checks that extracted values pass.
+
+    Raises if it fails them. No text empties the field. What the record holds already, `current`, passes unchecked.
+    """
     if len(text) > LONGEST_VALUE:
         raise FirmyError(Message("value.too_long", field=field, limit=LONGEST_VALUE))
     if field.startswith(ANSWER_PREFIX) and code_for("answers", text or "unknown") == "unknown":
         return None
     read, expected = _READERS.get(field) or (
-        (_yes_or_no, Message("value.yes_or_no")) if current is True else (_answer, _TEXT[1])
+        (_read_yes_or_no, Message("value.yes_or_no")) if current is True else (_read_answer, _TEXT[1])
     )
     held = current if isinstance(current, list) else [current]
 
@@ -162,13 +70,6 @@ def parse_value(field: str, text: str, current: Any = None) -> Any:
         return list(dict.fromkeys(map(one, filter(None, map(_tidy, re.split(_SEPARATORS[field], text))))))
     tidy = _tidy(text.strip().replace("\n", "; " if field == "opening_hours" else " "))
     return one(tidy) if tidy else {} if isinstance(getattr(_BLANK, field, None), dict) else None
-
-
-def _tidy(text: str) -> str:
-    return "".join(filter(str.isprintable, squeeze(unicodedata.normalize("NFC", text))))
-
-
-OUTDATED = 0.5  # the confidence of a correction whose field the site has changed since
 
 
 def log_of(identities: Iterable[Identity]) -> list[Decision]:
@@ -189,8 +90,41 @@ def outcomes(log: Iterable[Decision]) -> dict[str, Decision]:
     return found
 
 
+def apply_corrections(company: Company, corrections: Mapping[str, Decision], run: Run) -> None:
+    """Puts the user's values into a record that holds only what the site said.
+
+    An emptied field keeps its evidence, so that no directory or register fills it later.
+    """
+    for field, correction in corrections.items():
+        is_asked = field.startswith(ANSWER_PREFIX) and field.removeprefix(ANSWER_PREFIX) in company.answers
+        if field not in CORRECTABLE and not is_asked:
+            continue  # it overrules the register or a directory, or answers another run's question
+        stated, evidence = value_of(company, field), company.evidence.get(field, [])
+        values = as_list(correction.value) or [None]
+        if run.crawl >= correction.since_run and _site_has_changed(company, stated, correction):
+            new_entry = next((entry for entry in evidence if _facts(entry.value) - _facts(correction.stated)), None)
+            page, sentence = (new_entry.page, new_entry.sentence) if new_entry else (company.url or "", "")
+            printed = hours_text(stated) if isinstance(stated, dict) else "; ".join(map(str, as_list(stated)))
+            company.evidence[field] = [Evidence(value, page, printed, BY_USER, OUTDATED, sentence) for value in values]
+        else:
+            company.evidence[field] = [_user_evidence(value, evidence) for value in values]
+        set_value(company, field, copy(correction.value))
+        _update_related_fields(company, field, stated)
+
+
+def as_list(value: Any) -> list[Any]:
+    """Returns a field's value as a list: empty for no value, and of one item for a single value."""
+    return value if isinstance(value, list) else [value] if value or value is False else []
+
+
+def _facts(value: Any) -> set[str]:
+    """Returns a value's parts in a form that ignores order, case and punctuation."""
+    parts = [f"{day} {spans}" for day, spans in value.items()] if isinstance(value, dict) else as_list(value)
+    return {compact(str(part)) for part in parts}
+
+
 def _value_after_undos(last: Decision, decisions: list[Decision]) -> Any:
-    """Takes out of a list what it inherited from earlier decisions that were withdrawn since.
+    """Returns the last decision's value without what it inherited from earlier decisions that were withdrawn since.
 
     If one decision removed a phone and the next added another, undoing the first brings that phone back.
     """
@@ -209,44 +143,18 @@ def _value_after_undos(last: Decision, decisions: list[Decision]) -> Any:
     return value
 
 
-def apply_corrections(company: Company, corrections: Mapping[str, Decision], run: Run) -> None:
-    """Changes the record as the site alone gave it. An emptied field keeps its evidence, so nothing else fills it."""
-    for field, correction in corrections.items():
-        is_asked = field.startswith(ANSWER_PREFIX) and field.removeprefix(ANSWER_PREFIX) in company.answers
-        if field not in CORRECTABLE and not is_asked:
-            continue  # it overrules the register or a directory, or answers another run's question
-        stated, cited = value_of(company, field), company.evidence.get(field, [])
-        values = _listed(correction.value) or [None]
-        if run.crawl >= correction.since_run and _has_changed(company, stated, correction):
-            news = next((entry for entry in cited if facts(entry.value) - facts(correction.stated)), None)
-            page, sentence = (news.page, news.sentence) if news else (company.url or "", "")
-            printed = hours_text(stated) if isinstance(stated, dict) else "; ".join(map(str, _listed(stated)))
-            company.evidence[field] = [Evidence(value, page, printed, BY_USER, OUTDATED, sentence) for value in values]
-        else:
-            company.evidence[field] = [_cited(value, cited) for value in values]
-        set_value(company, field, copy(correction.value))
-        _carry_through(company, field, stated)
+def _site_has_changed(company: Company, stated: Any, correction: Decision) -> bool:
+    """Returns whether the site now states something else than it did when the user corrected the field.
+
+    A value counts as gone only if the whole site was read. A site that now agrees with the user has not changed.
+    """
+    now, then = _facts(stated), _facts(correction.stated)
+    return now != _facts(correction.value) and (now != then if company.status == "ok" else bool(now - then))
 
 
-def facts(value: Any) -> set[str]:
-    """Returns a value's parts in a form that ignores order, case and punctuation."""
-    parts = [f"{day} {spans}" for day, spans in value.items()] if isinstance(value, dict) else _listed(value)
-    return {compact(str(part)) for part in parts}
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value or value is False else []
-
-
-def _has_changed(company: Company, stated: Any, correction: Decision) -> bool:
-    """A value is gone only if the whole site was read. A site that now agrees with the user is no news."""
-    now, then = facts(stated), facts(correction.stated)
-    return now != facts(correction.value) and (now != then if company.status == "ok" else bool(now - then))
-
-
-def _cited(value: Any, cited: list[Evidence]) -> Evidence:
-    """A value that the site states too keeps its page."""
-    same = next((entry for entry in cited if entry.value == value), None)
+def _user_evidence(value: Any, evidence: list[Evidence]) -> Evidence:
+    """Returns the evidence of a corrected value. If the site states the value too, it keeps that page."""
+    same = next((entry for entry in evidence if entry.value == value), None)
     return Evidence(value, same.page if same else "", same.text if same else "", BY_USER, 1.0)
 
 
@@ -257,10 +165,10 @@ def _with_country(detail: str | None, country: str | None) -> str | None:
     return joined(note if isinstance(part, Message) and part.code == "record.foreign" else part for part in parts)
 
 
-def _carry_through(company: Company, field: str, stated: Any) -> None:
-    """Repeats a correction in the other places where the record holds the value."""
+def _update_related_fields(company: Company, field: str, stated: Any) -> None:
+    """Repeats a correction in the other places that hold the value: the parts of the seat and the branches."""
     value = value_of(company, field)
-    struck = [old for old in _listed(stated) if old not in _listed(value)]
+    removed = [old for old in as_list(stated) if old not in as_list(value)]
     if field == "country" and stated not in (None, "CZ", value):
         company.status_detail = _with_country(company.status_detail, value)
     if field == "company_address":
@@ -268,12 +176,114 @@ def _carry_through(company: Company, field: str, stated: Any) -> None:
         company.street, company.postcode, company.city = seat.street, seat.postcode, seat.city
         if "addresses" not in company.evidence or company.evidence["addresses"][0].method != BY_USER:
             company.addresses = [address for address in company.addresses if address != value]
-        for branch in (
-            company.branches if value and stated and all(one.address != value for one in company.branches) else ()
-        ):
-            branch.address = value if branch.address == stated else branch.address
+        if value and stated and all(branch.address != value for branch in company.branches):
+            for branch in company.branches:
+                branch.address = value if branch.address == stated else branch.address
     if field in ("company_address", "addresses"):
-        company.branches = [branch for branch in company.branches if branch.address not in struck]
+        company.branches = [branch for branch in company.branches if branch.address not in removed]
     elif field in ("phones", "emails"):
         for branch in company.branches:
-            setattr(branch, field, [contact for contact in getattr(branch, field) if contact not in struck])
+            setattr(branch, field, [contact for contact in getattr(branch, field) if contact not in removed])
+
+
+def _tidy(text: str) -> str:
+    """Returns the text in composed Unicode, with single spaces and no unprintable characters."""
+    return "".join(filter(str.isprintable, squeeze(unicodedata.normalize("NFC", text))))
+
+
+# Each of these reads one typed value. It returns the value in the record's form, or None if it is not valid.
+
+
+def _read_text(text: str) -> str | None:
+    return text if len(text) <= LONGEST_TEXT else None
+
+
+def _read_ico(text: str) -> str | None:
+    number = ico_in(text)
+    return number if number and len(digits(text)) >= 4 and not ico_traits(number) else None
+
+
+def _read_vat_id(text: str) -> str | None:
+    found = re.fullmatch(r"(?:CZ)?([0-9]{8,10})", re.sub(r"[ -]", "", text.upper()))
+    return f"CZ{found[1]}" if found and not dic_traits(found[1]) else None
+
+
+def _read_data_box(text: str) -> str | None:
+    return text.lower() if re.fullmatch(r"[a-km-np-z2-9]{7}", text.lower()) else None
+
+
+def _read_account(text: str) -> str | None:
+    account = text.replace(" ", "").upper()
+    return account if bankaccount.is_valid(account) or iban.is_valid(account, check_country=False) else None
+
+
+def _read_address(text: str) -> str | None:
+    address = parse_address(text) or parse_address(text.title())
+    return str(address) if address and (address.city or address.postcode) else None
+
+
+def _read_phone(text: str) -> str | None:
+    """Accepts only a text whose digits are exactly one phone number, with or without its country code."""
+    numbers = [number for number, *_ in numbers_in(fold(text))]
+    is_whole = len(numbers) == 1 and digits(text).removeprefix("00") in (numbers[0][1:], numbers[0][4:])
+    return numbers[0] if is_whole else None
+
+
+def _read_email(text: str) -> str | None:
+    """Accepts only an address that is valid as typed, with nothing changed or dropped."""
+    typed = text.lower().removeprefix("mailto:").strip("<>")
+    return typed if normalise_email(typed) == typed else None
+
+
+def _read_profile(network: str, text: str) -> str | None:
+    found = profile(text)
+    return found[1] if found and found[0] == network else None
+
+
+def _read_country(text: str) -> str | None:
+    code = "CZ" if compact(text) in _NAMES_OF_CZECHIA else text.upper()
+    return code if code in SUPPORTED_REGIONS else None
+
+
+def _read_yes_or_no(text: str) -> bool | None:
+    spreadsheets = {"1": "true", "pravda": "true", "0": "false", "nepravda": "false"}
+    code = code_for("is_shop", text) or spreadsheets.get(text.lower())
+    return code == "true" if code else None
+
+
+def _read_answer(text: str) -> bool | str | None:
+    """Reads yes, no or a text. A digit stays a text, since a question's pattern may have captured it."""
+    answer = None if text.isdecimal() else _read_yes_or_no(text)
+    return _read_text(text) if answer is None else answer
+
+
+def _coded_reader(field: str) -> tuple[Callable[[str], Any], str]:
+    """Returns the reader and the description for a field whose values are codes, such as `industry`."""
+    return partial(code_for, field), Message("value.one_of", codes=words_in("en")["values"][field])
+
+
+_ADDRESS = _read_address, Message("value.address")
+_TEXT = _read_text, Message("value.text", limit=LONGEST_TEXT)
+# For each field, the reader of one value and the description of a valid one, for the error message.
+_READERS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "company_name": _TEXT,
+    "trade_name": _TEXT,
+    "company_in": (_read_ico, Message("value.ico")),
+    "vat_id": (_read_vat_id, Message("value.vat_id")),
+    "data_box": (_read_data_box, Message("value.data_box")),
+    "bank_accounts": (_read_account, Message("value.account")),
+    "company_address": _ADDRESS,
+    "addresses": _ADDRESS,
+    "opening_hours": (lambda text: hours_in(text) or None, Message("value.hours")),
+    "phones": (_read_phone, Message("value.phone")),
+    "emails": (_read_email, Message("value.email")),
+    **{network: (partial(_read_profile, network), Message("value.profile", network=network)) for network in NETWORKS},
+    "industry": _coded_reader("industry"),
+    "org_type": _coded_reader("org_type"),
+    "country": (_read_country, "a country in two letters, such as CZ or SK"),
+    "description": _TEXT,
+    "cms": (lambda text: _read_text(text.lower()), _TEXT[1]),
+    "is_shop": (_read_yes_or_no, Message("value.yes_or_no")),
+}
+
+CORRECTABLE = tuple(_READERS)

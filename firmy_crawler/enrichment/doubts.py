@@ -1,4 +1,4 @@
-"""Lists what a person should look at in a record, the most useful first."""
+"""Lists what a person should check in a record, the most important first."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
@@ -8,12 +8,14 @@ from ..extraction.scoring.doubt import CHECKED_FIELDS, DOUBTFUL
 from ..record import ANSWER_PREFIX, Company, Evidence
 from .comparison import differences
 
-SURE = 0.9  # a value from a directory, a language model or an overtaken correction is checked below this confidence
+# Below this confidence, a value from a directory or a language model, or an outdated correction, is put up for
+# checking.
+SURE = 0.9
 BY_USER = "user"  # the method in a correction's evidence
 _READ_FROM_PAGES = ("metadata", "regex", "ml")
 _FROM_ELSEWHERE = (BY_USER, "directory", "register")
 
-# In the order of their use to the reader. data/en.toml says what each means.
+# The kinds of doubt, the most important first. data/en.toml says what each means.
 Kind = Literal[
     "another_company",
     "ceased",
@@ -26,52 +28,64 @@ Kind = Literal[
     "unsure",
     "missing",
 ]
-UNCERTAIN = ("unsure", "missing")  # the kinds that nothing contradicts
+UNCERTAIN = ("unsure", "missing")  # the kinds in which no other source contradicts the value
 _KINDS: tuple[Kind, ...] = get_args(Kind)
 _AGAINST_THE_ROW = ("another_company", "differs", "row_register")
-_WEIGHTIEST = """
+_BY_IMPORTANCE = """
     company_in company_name phones emails company_address city vat_id bank_accounts data_box opening_hours addresses
     facebook instagram linkedin youtube twitter trade_name
 """.split()  # noqa: SIM905
-_WEIGHT = {field: place for place, field in enumerate(_WEIGHTIEST)}
+_IMPORTANCE_RANK = {field: place for place, field in enumerate(_BY_IMPORTANCE)}
 _CLOSED = ("in_liquidation", "ended", "not_found")
 
 
 class Doubt(NamedTuple):
+    """One reason to check one field of a record."""
+
     field: str  # a column of ours
     kind: Kind
-    theirs: str = ""  # the other reading: the user's cell, the register, the site since a correction, or a rival
-    columns: Collection[str] = ()  # the user's, where `theirs` stands
+    theirs: str = ""  # the competing value: in the user's cell, the register or the site
+    columns: Collection[str] = ()  # the headers of the user's cells that hold `theirs`
     evidence: Evidence | None = None  # of the value in doubt
 
     @property
     def rank(self) -> tuple[int, int, float]:
+        """The sort key: by kind, then by field, and then the least certain value first."""
         confidence = self.evidence.confidence if self.evidence and self.kind in UNCERTAIN else 0.0
-        return _KINDS.index(self.kind), _WEIGHT.get(self.field, len(_WEIGHT)), confidence
+        return _KINDS.index(self.kind), _IMPORTANCE_RANK.get(self.field, len(_IMPORTANCE_RANK)), confidence
 
     @property
     def key(self) -> str:
-        """By which it is dismissed. A difference comes up again when the other side says something new."""
+        """The text that a decision stores to dismiss this doubt. A new competing value gives a new key."""
         return f"{self.field}={self.theirs}"
 
 
 def doubts_about(company: Company, cells: Mapping[str, str] | None, dismissed: Collection[str] = ()) -> list[Doubt]:
-    """A field may have several, such as a phone that both differs and is not certain."""
-    found = [*(_from_row(company, cells) if cells else ()), *(_from_register(company) if company.register else ())]
-    found += [Doubt("closure", "ceased", evidence=_evidence(company, "closure"))] if company.closure else []
+    """Returns the sorted doubts about a record and the user's row, without the `dismissed` ones.
+
+    A field may have several, such as a phone that both differs and is not certain.
+    """
+    found = [*(_row_doubts(company, cells) if cells else ()), *(_register_doubts(company) if company.register else ())]
+    found += [Doubt("closure", "ceased", evidence=_first_evidence(company, "closure"))] if company.closure else []
     found = [doubt for doubt in found if doubt.key not in dismissed]
-    found += _from_evidence(company)
+    found += _evidence_doubts(company)
     return sorted(found, key=lambda doubt: doubt.rank)
 
 
 def to_check(company: Company) -> list[str]:
-    """Returns the fields that are likely to be wrong or missing, and the corrections that the site has overtaken."""
-    fields = ["listings" if doubt.kind == "another_place" else doubt.field for doubt in _from_evidence(company)]
-    return sorted(fields, key=lambda field: _WEIGHT.get(field, len(_WEIGHT)))
+    """Returns the fields that are likely to be wrong or missing, or that the site has changed since a correction."""
+    fields = ["listings" if doubt.kind == "another_place" else doubt.field for doubt in _evidence_doubts(company)]
+    return sorted(fields, key=lambda field: _IMPORTANCE_RANK.get(field, len(_IMPORTANCE_RANK)))
 
 
-def _from_evidence(company: Company) -> Iterator[Doubt]:
-    """Yields at most one doubt for each field.
+def differs(doubts: list[Doubt]) -> list[str]:
+    """Returns the fields that contradict the user's row, after `another_company` if the row is about someone else."""
+    fields = [doubt.field for doubt in doubts if doubt.kind in _AGAINST_THE_ROW]
+    return ["another_company", *fields] if doubts and doubts[0].kind == "another_company" else fields
+
+
+def _evidence_doubts(company: Company) -> Iterator[Doubt]:
+    """Yields the doubts that follow from low confidence, at most one for each field.
 
     Extraction notes its doubts about whole fields in `evidence["to_check"]`. Other sources, and records that were
     stored without such notes, give only the confidence of each value.
@@ -97,39 +111,37 @@ def _from_evidence(company: Company) -> Iterator[Doubt]:
 
 
 def _is_doubtful(field: str, entry: Evidence) -> bool:
-    """Guesses such as the brand, the industry and the description are never put up for checking."""
+    """Returns whether a value below `SURE` is worth checking. Guesses such as the brand or the industry never are."""
     if field.startswith(ANSWER_PREFIX):
         return True
     return field in CHECKED_FIELDS and (entry.method not in _READ_FROM_PAGES or entry.confidence < DOUBTFUL)
 
 
 def _has_value(company: Company, field: str) -> bool:
-    """The answer no is a value too."""
+    """Returns whether the field or answer is filled. The answer no is a value too."""
     if field.startswith(ANSWER_PREFIX):
         return company.answers.get(field.removeprefix(ANSWER_PREFIX)) is not None
     return bool(getattr(company, field, None))
 
 
-def differs(doubts: list[Doubt]) -> list[str]:
-    """The fields that contradict the user's row, after `another_company` if the row is about someone else."""
-    fields = [doubt.field for doubt in doubts if doubt.kind in _AGAINST_THE_ROW]
-    return ["another_company", *fields] if doubts and doubts[0].kind == "another_company" else fields
-
-
-def _from_row(company: Company, cells: Mapping[str, str]) -> Iterator[Doubt]:
+def _row_doubts(company: Company, cells: Mapping[str, str]) -> Iterator[Doubt]:
+    """Yields a doubt for each difference between the record and the user's row."""
     for field, theirs, columns, another_company in differences(company, cells):
         kind: Kind = "row_register" if field.startswith("register_") else "differs"
-        yield Doubt(field, "another_company" if another_company else kind, theirs, columns, _evidence(company, field))
+        yield Doubt(
+            field, "another_company" if another_company else kind, theirs, columns, _first_evidence(company, field)
+        )
 
 
-def _from_register(company: Company) -> Iterator[Doubt]:
+def _register_doubts(company: Company) -> Iterator[Doubt]:
+    """Yields a doubt if the register says that the company has ended, or gives another name or seat."""
     register = company.register
     if register.get("state") in _CLOSED:
         yield Doubt("register_state", "closed", register["state"])
     for flag, field, key in [("name_differs", "company_name", "name"), ("seat_differs", "company_address", "seat")]:
         if flag in register.get("flags", ()):
-            yield Doubt(field, "site_register", register[key], (), _evidence(company, field))
+            yield Doubt(field, "site_register", register[key], (), _first_evidence(company, field))
 
 
-def _evidence(company: Company, field: str) -> Evidence | None:
+def _first_evidence(company: Company, field: str) -> Evidence | None:
     return next(iter(company.evidence.get("company_address" if field == "city" else field, ())), None)

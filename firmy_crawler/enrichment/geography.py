@@ -5,7 +5,7 @@ from ..sources.places.geography.locating import locate
 
 
 def fill_geography(company: Company) -> None:
-    """Call it once the seat is final. Each of the three stays empty unless the address settles it."""
+    """Sets the three from the seat, which must be final. Each stays empty unless the address settles it."""
     company.municipality = company.district = company.region = None
     if company.city or company.postcode:
         location = locate(company.city, company.postcode, company.company_address or company.street)

@@ -1,4 +1,4 @@
-"""Whether two names or two addresses, from different sources, mean the same."""
+"""Tells whether two names or two addresses, from different sources, mean the same."""
 
 import re
 from collections.abc import Iterable
@@ -11,15 +11,17 @@ from ..sources.places.geography.locating import locate
 from ..text import compact, digits, words
 
 _COMPANY_FORMS = {"sro", "as", "vos", "ks"}
-_USUAL = re.compile(r"([^,]+ [0-9][0-9/]*[a-z]?), (?:([0-9]{3} [0-9]{2}) ([^,]+)|([^,0-9]+))")
+_RECORD_FORM = re.compile(r"([^,]+ [0-9][0-9/]*[a-z]?), (?:([0-9]{3} [0-9]{2}) ([^,]+)|([^,0-9]+))")
 _TOWN_PART = re.compile(r"(?:(?P<postcode>\d{3} ?\d\d) ?)?(?P<town>\D.*)?")
 
 
 def name_words(name: str) -> set[str]:
+    """Returns the folded words of a name without its legal form."""
     return set(words(bare_name(name)))
 
 
 def names_agree(one: str, other: str) -> bool:
+    """Returns whether two names are one company's, whatever their spelling. Two different legal forms never are."""
     if one == other or compact(one) == compact(other):
         return True
     one, other = LIQUIDATION.sub("", one), LIQUIDATION.sub("", other)
@@ -35,9 +37,12 @@ def names_agree(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def place_of(text: str) -> Address:
-    """Also of what would not pass for an address on a page, such as a street alone or one with no number."""
-    if usual := _USUAL.fullmatch(text):  # as a record has it, which spares the grammar
-        return Address(usual[1], usual[2], usual[3] or usual[4])
+    """Splits a text into street, postcode and town.
+
+    It also takes what would not pass for an address on a page, such as a street alone or one with no number.
+    """
+    if parts := _RECORD_FORM.fullmatch(text):  # an address in the record's own form needs no parser
+        return Address(parts[1], parts[2], parts[3] or parts[4])
     if address := parse_address(text):
         return address
     street, _, last = text.rpartition(", ")
@@ -47,12 +52,12 @@ def place_of(text: str) -> Address:
 
 
 def is_among(place: Address, others: Iterable[Address]) -> bool:
-    """Whether it may be one of them. Where either side gives no street, the towns decide."""
+    """Returns whether the place may be one of the others. Where either side gives no street, the towns decide."""
     return any(_same_street(place, other) and same_town(place, other) for other in others)
 
 
 def same_town(one: Address, other: Address) -> bool:
-    """True unless they are known to differ: `Praha 4` is in `Praha`, and `Brno-Židenice` in `Brno`."""
+    """Returns True unless the towns are known to differ: `Praha 4` is in `Praha`, and `Brno-Židenice` in `Brno`."""
     if one.postcode and one.postcode == other.postcode:
         return True
     if one.postcode and other.postcode and one.postcode[0] != other.postcode[0]:
@@ -71,10 +76,12 @@ def same_town(one: Address, other: Address) -> bool:
 
 
 def _same_street(one: Address, other: Address) -> bool:
+    """Returns True unless both addresses name a street, and the streets or house numbers differ."""
     if one.street == other.street or not (_has_street(one) and _has_street(other)):
         return True
     return same_place(Address(one.street, None, None), Address(other.street, None, None))
 
 
 def _has_street(place: Address) -> bool:
+    """Returns whether the street part holds a real word, and not only a number or an abbreviation."""
     return any(len(word) > 2 and word.isalpha() for word in words(place.street or ""))

@@ -1,9 +1,10 @@
-"""Fills what a site does not state from the directory entries that led to it."""
+"""Fills what a site does not state from its listings: the directory or register entries that led to it."""
 
 import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import fields
+from operator import eq
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,9 +18,9 @@ from ..sources.places.place import REGISTER_PREFIX
 from ..text import words
 from ..vocabulary import vocabulary
 
-CONFIDENCE = 0.7
-REGISTERED = 0.95  # the confidence of what the register states
-STRANGER = 0.3  # the confidence that a site which shows nothing of a listed place is still that place's
+DIRECTORY_CONFIDENCE = 0.7
+REGISTER_CONFIDENCE = 0.95
+LOST_SITE_CONFIDENCE = 0.3  # that a site which shows nothing of a listed place still belongs to it
 MOST_CONTACTS = 5  # a chain's entries may give hundreds
 
 _TITLE_PARTS = re.compile(r"\s[-–—|]\s|\s*[()]\s*|(?<=\.),\s")
@@ -37,6 +38,7 @@ def separate_lost_places(site: Company) -> list[Company]:
 
 
 def fill_from_listings(company: Company) -> None:
+    """Fills the record's empty fields from its listings, and notes each value's source in the evidence."""
     if selected := [listing for listing in company.listings if isinstance(listing, RegisterListing)]:
         _fill_from_register(company, selected)
     elif company.listings and not company.listings[0].id.startswith(REGISTER_PREFIX):
@@ -44,7 +46,10 @@ def fill_from_listings(company: Company) -> None:
 
 
 def _fill_from_register(company: Company, selected: list[RegisterListing]) -> None:
-    """The site has proved to be the firm's, or there is no site, so the register's facts fill any gap."""
+    """Sets `register`, and fills a missing name, IČO or seat from the register's entry.
+
+    That is safe, because either the site has proved to be the firm's or there is no site.
+    """
     firm = next((one for one in selected if one.company_in == company.company_in), selected[0])
     code, state = firm.register["legal_form_code"], firm.register["state"]
     company.register = {
@@ -58,19 +63,17 @@ def _fill_from_register(company: Company, selected: list[RegisterListing]) -> No
     company.listings = [Listing(*(getattr(one, field.name) for field in fields(Listing))) for one in selected]
     if company.company_in not in (None, firm.company_in):
         return  # the user has corrected the IČO
-    for name, value in (
-        ("company_name", firm.name),
-        ("company_in", firm.company_in),
-        ("company_address", firm.address),
-    ):
+    stated = {"company_name": firm.name, "company_in": firm.company_in, "company_address": firm.address}
+    for name, value in stated.items():
         if value and not _is_settled(company, name):
             setattr(company, name, value)
-            company.evidence[name] = [Evidence(value, firm.url, value, "register", REGISTERED)]
+            company.evidence[name] = [Evidence(value, firm.url, value, "register", REGISTER_CONFIDENCE)]
             if name == "company_address":
                 company.street, company.postcode, company.city = firm.seat_parts
 
 
 def _fill_from_directory(company: Company) -> None:
+    """Fills the empty fields on which the company's own directory entries agree."""
     # An entry of another firm, such as a franchisee, says nothing about who runs the site.
     own = [listing for listing in company.listings if not _is_another_firm(company, listing)]
     if len({listing.company_in for listing in own} - {None}) <= 1:
@@ -87,24 +90,28 @@ def _fill_from_directory(company: Company) -> None:
 
 
 def _warn_of_new_owner(company: Company, listing: Listing) -> None:
-    """The evidence puts the site among the records to check, where the user can say that it is the place's."""
+    """Notes that the site may no longer belong to the listed place.
+
+    The low confidence puts it among the records to check, where the user can say that it does.
+    """
     place = ", ".join(filter(None, [listing.name, listing.address, *listing.phones[:1]]))
     warning = Message("record.new_owner", place=place)
     company.status_detail = joined([company.status_detail, warning])
-    company.evidence["listings"] = [Evidence(listing.name, listing.url, place, "directory", STRANGER)]
+    company.evidence["listings"] = [Evidence(listing.name, listing.url, place, "directory", LOST_SITE_CONFIDENCE)]
 
 
 def _is_settled(company: Company, name: str) -> bool:
-    """A field with evidence and no value is one that the user has emptied."""
+    """Returns whether the field has a value, or was emptied by the user, which leaves evidence with no value."""
     return bool(getattr(company, name)) or name in company.evidence
 
 
 def _legal_name(listing: Listing) -> str | None:
-    """`Alfa s.r.o.` of `Alfa s.r.o. - pobočka Brno`."""
+    """Returns the part of an entry's title that has a legal form: `Alfa s.r.o.` of `Alfa s.r.o. - pobočka Brno`."""
     return next((part for part in _TITLE_PARTS.split(listing.name or "") if legal_form(part)[1]), None)
 
 
 def _is_another_firm(company: Company, listing: Listing) -> bool:
+    """Returns whether the entry has another IČO than the site or, if either has none, another legal name."""
     if company.company_in and listing.company_in:
         return company.company_in != listing.company_in
     name = _legal_name(listing)
@@ -116,26 +123,29 @@ def _fill_if_agreed(
     listings: list[Listing],
     name: str,
     read: Callable[[Listing], Any],
-    same: Callable[[Any, Any], bool] = lambda first, second: first == second,
+    same: Callable[[Any, Any], bool] = eq,
 ) -> None:
+    """Fills the empty field `name` with what `read` takes from the entries, if all that have a value agree."""
     if _is_settled(company, name):
         return
     stated = [(value, listing) for listing in listings if (value := read(listing))]
     if stated and all(same(value, stated[0][0]) for value, _ in stated[1:]):
         setattr(company, name, stated[0][0])
-        _cite(company, name, *stated[0])
+        _add_evidence(company, name, *stated[0])
 
 
 def _fill_contacts(company: Company, listings: list[Listing], name: str) -> None:
+    """Fills the empty list of phones or e-mails with those that the most entries give."""
     if _is_settled(company, name):
         return
     counts = Counter(value for listing in listings for value in getattr(listing, name))
     for value, _ in counts.most_common(MOST_CONTACTS):
         getattr(company, name).append(value)
-        _cite(company, name, value, next(listing for listing in listings if value in getattr(listing, name)))
+        _add_evidence(company, name, value, next(listing for listing in listings if value in getattr(listing, name)))
 
 
 def _fill_addresses(company: Company, listings: list[Listing]) -> None:
+    """Takes the entries' address as the seat if they show a single place that is no branch, or else as premises."""
     if _is_settled(company, "addresses"):
         return  # the site names its premises, so an entry's address is most likely one of them
     places = {listing.address: listing for listing in reversed(listings) if listing.address}
@@ -148,16 +158,19 @@ def _fill_addresses(company: Company, listings: list[Listing]) -> None:
         company.company_address = address
         if parts := parse_address(address):
             company.street, company.postcode, company.city = parts.street, parts.postcode, parts.city
-        _cite(company, "company_address", address, listing)
+        _add_evidence(company, "company_address", address, listing)
         return
     for premises in [address] if only_place else reversed(places):
         if not (company.company_address and same_address(premises, company.company_address)):
             company.addresses.append(premises)
-            _cite(company, "addresses", premises, places[premises])
+            _add_evidence(company, "addresses", premises, places[premises])
 
 
 def _is_branch(listing: Listing) -> bool:
-    """A crawl of one region may meet a single entry of a chain. Its title or its link gives it away."""
+    """Returns whether the entry's title or link shows that it is one branch of a chain.
+
+    A crawl of one region may meet only a single entry of a chain.
+    """
     cues = vocabulary("branches", __package__)
     url = web_url(listing.website or "") or ""
     inner_page = "/" not in (site_id(url) or "/") and set(words(urlsplit(url).path)) - set(cues["home_page_words"])
@@ -167,6 +180,6 @@ def _is_branch(listing: Listing) -> bool:
     return bool(inner_page or titled or placed or _legal_name(listing) not in (None, listing.name))
 
 
-def _cite(company: Company, name: str, value: Any, listing: Listing) -> None:
+def _add_evidence(company: Company, name: str, value: Any, listing: Listing) -> None:
     text = value if isinstance(value, str) else ""
-    company.evidence.setdefault(name, []).append(Evidence(value, listing.url, text, "directory", CONFIDENCE))
+    company.evidence.setdefault(name, []).append(Evidence(value, listing.url, text, "directory", DIRECTORY_CONFIDENCE))

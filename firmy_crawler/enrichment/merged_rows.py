@@ -9,116 +9,127 @@ from ..extraction.candidates.social import NETWORKS
 from ..languages import field_names
 from ..record import Company
 from ..sources.lists.companies import RowCompany, row_company, row_roles, says_something
-from ..sources.lists.headers import Role, Roles, header_key
+from ..sources.lists.headers import Role, header_key
 from ..sources.saved.hours import hours_text
 from ..store.decisions import Decision
 from ..text import compact, digits
-from .comparison import differences, read_row, row_place
+from .comparison import PLACE_ROLES, differences, read_row, row_place
+from .corrections import as_list
 from .likeness import is_among, names_agree, place_of
 
 Cells = Mapping[str, str]
+RowsByField = Mapping[str, Sequence[Cells]]  # for each decided field, the company's rows as they were when decided
 
 _ROLES: dict[str, Role] = {"company_name": "name", "company_in": "company_in", "phones": "phone", "emails": "email"}
-_PLACE_ROLES: tuple[Role, ...] = ("address", "house_number", "postcode", "town")
-# A column with the name of one of these fields is filled too. One such as `Obor` or `Stav` has the user's own meaning.
+# A column that is headed as one of these fields is filled too. Others, such as `Obor`, have the user's own meaning.
 _BY_HEADER = {"vat_id", "data_box", "bank_accounts", "opening_hours", *NETWORKS}
 _HOUSE_NUMBER = re.compile(r"(.*?)\s*((?:č\. ?\w+\. ?)?\d[\w/]*)?")
 
 
 def merged_cells(
-    company: Company, cells: Cells, decided: Mapping[str, Decision], decided_on: Mapping[str, Sequence[Cells]]
+    company: Company, cells: Cells, decided: Mapping[str, Decision], decided_on: RowsByField
 ) -> dict[str, str]:
-    """Returns the cells that change, by header. `decided_on` has the company's rows as they were at each decision."""
+    """Returns the new texts of the row's cells that change, by header."""
     roles = row_roles(cells)
     named = _named_columns(tuple(cells))
     fillable = [*named.values(), *(headers[0] for headers in roles.values() if headers)]
     if not decided and all(says_something(cells.get(header, "")) for header in fillable):
         return {}
-    merge = _Merge(company, cells, roles, decided, decided_on)
-    if merge.is_another_company():
+    row = _RowMerge(company, cells, decided, decided_on)
+    if row.is_another_company():
         return {}
-    merge.website()
+    row.merge_website()
     for field, role in _ROLES.items():
-        merge.field(field, roles.get(role, []))
+        row.merge_field(field, roles.get(role, []))
     for field, header in named.items():
-        merge.field(field, [header])
-    merge.address()
-    return {header: text for header, text in merge.merged.items() if text != cells.get(header, "")}
+        row.merge_field(field, [header])
+    row.merge_address()
+    return {header: text for header, text in row.merged.items() if text != cells.get(header, "")}
 
 
 @lru_cache(maxsize=16)
 def _named_columns(headers: tuple[str, ...]) -> dict[str, str]:
+    """Returns, for each field of `_BY_HEADER` that the list has, the first header that names it."""
     fields = {header: field_names().get(header_key(header), "") for header in reversed(headers)}
     return {field: header for header, field in fields.items() if field in _BY_HEADER}
 
 
-class _Merge:
+class _RowMerge:
+    """Collects in `merged` the new texts of one row's cells."""
+
     def __init__(
-        self,
-        company: Company,
-        cells: Cells,
-        roles: Roles,
-        decided: Mapping[str, Decision],
-        decided_on: Mapping[str, Sequence[Cells]],
+        self, company: Company, cells: Cells, decided: Mapping[str, Decision], decided_on: RowsByField
     ) -> None:
-        self._company, self._cells, self._roles = company, cells, roles
+        self._company, self._cells, self._roles = company, cells, row_roles(cells)
         self._decided, self._decided_on = decided, decided_on
         self._row = read_row(cells)
         self._differences = {found.field: found for found in differences(company, cells)}
         self.merged: dict[str, str] = {}
 
     def is_another_company(self) -> bool:
-        """Nothing is taken from a site with another IČO or an unrelated name, until the user has decided about that."""
+        """Returns whether the site has another IČO or an unrelated name, and the user has not decided about that."""
         doubted = [one.field for one in self._differences.values() if one.another_company or one.field == "company_in"]
         return bool(doubted) and self._decided.keys().isdisjoint(doubted)
 
-    def website(self) -> None:
+    def merge_website(self) -> None:
+        """Fills an empty website cell, if the site could be read."""
         if self._company.status in ("ok", "partial") and self._company.url:
             self._fill(self._roles.get("website", []), self._company.url)
 
-    def field(self, field: str, headers: list[str]) -> None:
+    def merge_field(self, field: str, headers: list[str]) -> None:
+        """Merges one field into the columns that hold it.
+
+        A filled cell is replaced only after a decision on the field, which either removed the cell's value or confirmed
+        a value that differs from it. An empty cell gets our first value that the row lacks.
+        """
         value = getattr(self._company, field)
         if field == "company_name" and not value and field not in self._decided:
             value = self._company.register.get("name")
         ours = _texts(value)
         filled = [header for header in headers if says_something(self._cells.get(header, ""))]
         held = {header: self._values(field, header) for header in filled}
-        others = [text for text in ours if not any(_is_in(field, text, values) for values in held.values())]
+        unused = [text for text in ours if not any(_is_in(field, text, values) for values in held.values())]
         decision = self._decided.get(field)
-        for header, values in held.items() if decision else ():
-            assert decision
-            if any(_is_in(field, one, ours) for one in values) or not self._was_decided(field, [header]):
+        for header, values in held.items():
+            if (
+                not decision
+                or any(_is_in(field, one, ours) for one in values)
+                or not self._was_decided(field, [header])
+            ):
                 continue
-            is_struck = bool(values) and all(_is_in(field, one, _texts(decision.seen)) for one in values)
+            is_removed = bool(values) and all(_is_in(field, one, _texts(decision.seen)) for one in values)
             differs = header == filled[0] and (field in self._differences or field not in _ROLES)
-            if is_struck or (differs and others):
-                self.merged[header] = others.pop(0) if others else ""
-        if others:
-            self._fill(headers, others[0])
+            if is_removed or (differs and unused):
+                self.merged[header] = unused.pop(0) if unused else ""
+        if unused:
+            self._fill(headers, unused[0])
 
-    def address(self) -> None:
-        """The parts of an address are filled only from an address that agrees with the parts that the row has."""
+    def merge_address(self) -> None:
+        """Replaces the address after a decision on the seat, or else fills its empty parts.
+
+        They are filled only from an address that agrees with the parts that the row has.
+        """
         company, place = self._company, row_place(self._row)
-        columns = {role: self._roles[role][0] for role in _PLACE_ROLES if self._roles.get(role)}
+        columns = {role: self._roles[role][0] for role in PLACE_ROLES if self._roles.get(role)}
         seat = company.company_address or ("company_address" not in self._decided and company.register.get("seat"))
         if not (columns and seat):
             return
         if (decision := self._decided.get("company_address")) and place and not is_among(place, [place_of(seat)]):
-            is_struck = bool(decision.seen) and is_among(place, [place_of(decision.seen)])
+            is_removed = bool(decision.seen) and is_among(place, [place_of(decision.seen)])
             differs = not self._differences.keys().isdisjoint(["company_address", "city"])
-            if (is_struck or differs) and self._was_decided("company_address", list(columns.values())):
-                self.merged |= {columns[role]: text for role, text in _parts(seat, columns).items()}
+            if (is_removed or differs) and self._was_decided("company_address", list(columns.values())):
+                self.merged |= {columns[role]: text for role, text in _split_address(seat, columns).items()}
                 return
         if self._row.columns.keys() & columns.keys() and not (place or self._row.postcode):
             return  # the row holds something that cannot be compared
-        if address := next((one for one in [seat, *company.addresses] if _agrees(self._row, one)), None):
-            for role, text in _parts(address, columns).items():
+        if address := next((one for one in [seat, *company.addresses] if _fits_row_address(self._row, one)), None):
+            for role, text in _split_address(address, columns).items():
                 # A street that already ends in its number needs none beside it.
                 if role != "house_number" or not digits(self._cells.get(columns.get("address", ""), "")):
                     self._fill([columns[role]], text)
 
     def _fill(self, headers: list[str], text: str) -> None:
-        """Only the best column of a role is filled, so that a landline does not go under `Mobil`."""
+        """Fills the first of these columns if it is empty. The rest stay empty, so no landline goes under `Mobil`."""
         if headers and text and not says_something(self._cells.get(headers[0], "")):
             self.merged[headers[0]] = text
 
@@ -126,12 +137,15 @@ class _Merge:
         """Returns what a cell holds, in the record's form where the row's reader knows one."""
         if field not in _ROLES:
             return [self._cells[header]]
-        others = {name: "" for name in self._roles[_ROLES[field]] if name != header}
-        row = row_company({**self._cells, **others}) if others else self._row
+        blanked = {name: "" for name in self._roles[_ROLES[field]] if name != header}
+        row = row_company({**self._cells, **blanked}) if blanked else self._row
         return _texts(row.name if field == "company_name" else getattr(row, field))
 
     def _was_decided(self, field: str, headers: list[str]) -> bool:
-        """A cell that the user has changed since the decision is newer than the decision, and stays."""
+        """Returns whether these cells still hold what they did when the user decided on the field.
+
+        A cell that the user has changed since is newer than the decision, and stays.
+        """
         texts = {compact(self._cells.get(header, "")) for header in headers} - {""}
         if any(texts <= set(map(compact, then.values())) for then in self._decided_on.get(field, ())):
             return True
@@ -140,36 +154,32 @@ class _Merge:
 
 
 def _texts(value: Any) -> list[str]:
-    return (
-        [hours_text(value)]
-        if value and isinstance(value, dict)
-        else value
-        if isinstance(value, list)
-        else [value]
-        if value
-        else []
-    )
+    """Returns a field's values as texts for cells. Opening hours are one text."""
+    return [hours_text(value)] if value and isinstance(value, dict) else as_list(value)
 
 
 def _is_in(field: str, text: str, others: Sequence[str]) -> bool:
+    """Returns whether a value of this field is among the others, in any spelling."""
     if field == "company_name":
         return any(names_agree(text, other) for other in others)
-    return _plain(text) in map(_plain, others)
+    return _comparable(text) in map(_comparable, others)
 
 
-def _plain(text: str) -> str:
+def _comparable(text: str) -> str:
+    """Returns the text without case, punctuation or the start of a URL."""
     return compact(re.sub(r"^(?:https?://)?(?:www\.)?", "", text.strip().lower()))
 
 
-def _agrees(row: RowCompany, address: str) -> bool:
+def _fits_row_address(row: RowCompany, address: str) -> bool:
+    """Returns whether the address agrees with whichever of street, postcode and town the row has."""
     ours, place = place_of(address), row_place(row)
     if row.postcode and ours.postcode and not row.address and row.postcode != ours.postcode:
         return False
     return is_among(place, [ours]) if place else not row.postcode or row.postcode == ours.postcode
 
 
-def _parts(address: str, columns: Mapping[Role, str]) -> dict[Role, str]:
-    """Shares an address out among the columns. The address column takes what has no column of its own."""
+def _split_address(address: str, columns: Mapping[Role, str]) -> dict[Role, str]:
+    """Returns the address's parts for these columns. The address column takes what has no column of its own."""
     place = place_of(address)
     street, number = place.street or "", ""
     if "house_number" in columns and (found := _HOUSE_NUMBER.fullmatch(street)):

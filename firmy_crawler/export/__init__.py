@@ -1,1 +1,1 @@
-"""Writes a run's records as feeds, workbooks and reports."""
+"""Joins a run's records with what else is known, and writes them in each output format."""

@@ -1,4 +1,4 @@
-"""How a value reads in a cell."""
+"""Turns values into the text of a table's cells."""
 
 import re
 from collections.abc import Callable
@@ -16,20 +16,20 @@ SEPARATOR = "; "  # between the values of a list; addresses hold commas
 BETWEEN_BRANCHES = " | "
 
 _DAYS = frozenset(DAYS)
-# Control characters but the tab and line ends, what turns the direction of text, and what XML cannot hold.
+# Control characters other than tabs and line ends, marks that reverse text, and what XML cannot hold.
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 _LINE_ENDS = re.compile("[\t\r\n]+")
 
 
 def cell_text(value: Any, language: str = "en") -> str:
+    """Returns any value of a record as the text of one cell."""
     if isinstance(value, str):
         return value if language == "en" else worded(value, language)
     if isinstance(value, list):
         if value and isinstance(value[0], Branch):
             return BETWEEN_BRANCHES.join(_branch_text(branch, language) for branch in value)
-        return SEPARATOR.join(
-            [worded(item, language) if isinstance(item, str) else str(item) for item in value if item is not None]
-        )
+        texts = [worded(item, language) if isinstance(item, str) else str(item) for item in value if item is not None]
+        return SEPARATOR.join(texts)
     if isinstance(value, dict):
         is_week = _DAYS.issuperset(value)
         return hours_text(value, language) if is_week else cell_text([f"{k}: {v}" for k, v in value.items()])
@@ -38,7 +38,10 @@ def cell_text(value: Any, language: str = "en") -> str:
 
 @cache
 def writer_of(column: str, language: str) -> Callable[[Any], str]:
-    """What writes this column's values. English tables keep the codes, which scripts may rely on."""
+    """Returns the function that turns this column's values into text.
+
+    In Czech it replaces codes with words. English tables keep the codes, which scripts may rely on.
+    """
     if language == "en":
         return cell_text
     words = words_in(language)
@@ -54,11 +57,12 @@ def writer_of(column: str, language: str) -> Callable[[Any], str]:
 
 
 def without_controls(text: str) -> str:
-    """Keeps tabs and line ends, which a note in the user's own cell may have."""
+    """Removes control characters, but keeps the tabs and line ends that a note in the user's cell may have."""
     return _CONTROL.sub(lambda found: " " * any(map(str.isspace, found[0])), text)
 
 
 def one_line(text: str) -> str:
+    """Removes control characters, and replaces tabs and line ends with a space."""
     return text if text.isprintable() else _LINE_ENDS.sub(" ", without_controls(text))
 
 

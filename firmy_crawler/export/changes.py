@@ -1,4 +1,4 @@
-"""A change between two runs, and the table that lists changes beside the user's own columns."""
+"""Defines a change between two runs, and the table that lists changes beside the user's own columns."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class News:
-    """What a row of a workbook tells beside its record, if its list has an earlier run."""
+    """What has happened to one row's company since the previous run of its list."""
 
     changes: Sequence[Change]
     old_doubts: Collection[tuple[str, str]]  # the field and kind of each doubt that the earlier run had too
@@ -32,7 +32,7 @@ class News:
 
 
 class ChangeTable:
-    """The change's columns keep their places for scripts, and the user's own follow."""
+    """Lays out a table of changes: the change's columns in fixed places, for scripts, and then the user's own."""
 
     def __init__(self, own: Sequence[str], language: str) -> None:
         self.own = [] if list(own) == [BARE_LIST] else own  # a bare list of sites would only repeat the ids
@@ -44,6 +44,7 @@ class ChangeTable:
             self.header.append(title)
 
     def row(self, change: Change, cells: Cells) -> list[str]:
+        """Returns the texts of one line: the change in the table's language, and then the user's cells."""
         language = self._language
         if language != "en":  # English tables keep the codes
             write = writer_of(change.field, language)
@@ -53,6 +54,7 @@ class ChangeTable:
         return [*map(one_line, change), *(without_controls((cells or {}).get(title, "")) for title in self.own)]
 
     def _days_translated(self, field: str, text: str) -> str:
+        """Returns opening hours with the days in the table's language, and any other text as it is."""
         if field == "opening_hours":
             for english, day in zip(words_in("en")["days"], words_in(self._language)["days"], strict=True):
                 text = text.replace(english, day)
@@ -60,6 +62,6 @@ class ChangeTable:
 
 
 def is_change_table(header: Sequence[str]) -> bool:
-    """Whether the header has the columns of the change, the old value and the new one, in either language."""
+    """Returns whether the header is that of a table of changes, in either language."""
     titles = (words_in(language)["changes"] for language in LANGUAGES)
     return any({words[name] for name in ("change", "field", "old", "new")} <= set(header) for words in titles)

@@ -1,4 +1,4 @@
-"""The columns of a table, which follow from the record's fields, and their two orders."""
+"""Defines a table's columns, how each is read from a record, and their order for scripts and for people."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import fields
@@ -17,22 +17,20 @@ from ..text import compact
 
 FIELDS = [field.name for field in fields(Company)]
 _ABOUT_THE_CRAWL = {"id", "url", "aliases", "crawled_at", "status", "status_detail", "found_by", "evidence"}
-_ABOUT_THE_CRAWL |= {"llm_status", "llm_tokens"}
-_JOINED = {"listings", "register"}
-_ASKED = {"answers"}
-_SAID_AGAIN = {"street", "postcode", "city", "municipality", "district", "region", "country", "branches"}
-# What is known of the company itself, each fact once.
-FOUND_FIELDS = [name for name in FIELDS if name not in _ABOUT_THE_CRAWL | _JOINED | _ASKED | _SAID_AGAIN]
+_ADDED_TO_THE_SITE = {"listings", "register", "answers", "llm_status", "llm_tokens"}
+_DERIVED = {"street", "postcode", "city", "municipality", "district", "region", "country", "branches"}
+# The fields that hold what the site says of the company, each fact once.
+FOUND_FIELDS = [name for name in FIELDS if name not in _ABOUT_THE_CRAWL | _ADDED_TO_THE_SITE | _DERIVED]
 
 Getter = Callable[[Company], Any]
 Choice = Iterable[str] | Mapping[str, str]  # names, or names with the headers to give them
 
 
-def _listed(attribute: str) -> Getter:
+def _listing_getter(attribute: str) -> Getter:
     return lambda company: [getattr(listing, attribute) for listing in company.listings]
 
 
-def _registered(key: str) -> Getter:
+def _register_getter(key: str) -> Getter:
     return lambda company: company.register.get(key)
 
 
@@ -41,8 +39,8 @@ def _directors(company: Company) -> list[str]:
     return [f"{each['name']} ({each['role']})" if each["role"] else each["name"] for each in directors]
 
 
-def _best(contacts: Any) -> Any:
-    """The lists have it first. A user's pipeline may have put one value in a list's place."""
+def _best_contact(contacts: Any) -> Any:
+    """Returns the first of a list of contacts, which is the best. A user's pipeline may have left a single value."""
     return next(iter(contacts), None) if isinstance(contacts, list) else contacts
 
 
@@ -71,7 +69,7 @@ def name_of(company: Company, cells: Mapping[str, str] | None = None) -> str:
 
 
 def credits_of(company: Company) -> list[str]:
-    """What the licences of its listings ask an output to say."""
+    """Returns the credits that the licences of the record's listings require in an output."""
     return list(dict.fromkeys(filter(None, map(credit_for, company.listings)))) if company.listings else []
 
 
@@ -79,25 +77,25 @@ _REGISTER_KEYS = "company_in name seat legal_form nace state flags vat_id founde
 # The fields that are too rich for one cell, with the columns that stand for them.
 NESTED: dict[str, dict[str, Getter]] = {
     "listings": {
-        "listing_urls": _listed("url"),
+        "listing_urls": _listing_getter("url"),
         "listing_categories": _categories,
-        "listing_rating": _listed("rating"),
+        "listing_rating": _listing_getter("rating"),
         "listing_credit": credits_of,
     },
     "register": {
-        **{f"register_{key}": _registered(key) for key in _REGISTER_KEYS.split()},
+        **{f"register_{key}": _register_getter(key) for key in _REGISTER_KEYS.split()},
         "register_main_trade": lambda company: nace_name(company.register.get("main_nace")),
         "register_directors": _directors,
     },
     "answers": {},  # its columns differ from run to run
     "evidence": {},
 }
-# All that a record alone settles. `differs` needs the user's row too.
+# The reader of each column that follows from the record alone. `differs` needs the user's row too.
 GETTERS: dict[str, Getter] = {
     **{name: attrgetter(name) for name in FIELDS},
     **{name: getter for group in NESTED.values() for name, getter in group.items()},
-    "phone": lambda company: _best(company.phones),
-    "email": lambda company: _best(company.emails),
+    "phone": lambda company: _best_contact(company.phones),
+    "email": lambda company: _best_contact(company.emails),
     "to_check": to_check,
     "reason": attrgetter("reason"),
     "name": name_of,
@@ -111,12 +109,12 @@ FIXED_COLUMNS = """
     youtube industry org_type listing_urls listing_categories listing_rating register_company_in register_name
     register_seat register_legal_form register_nace register_state register_flags
 """.split()  # noqa: SIM905
-# Release 0.2 added these. They keep their places too, but their headers give way to the user's.
+# These keep their places too, but are renamed if the user's list has the same header.
 _LATER_COLUMNS = """
     branches description cms is_shop municipality district region found_by listing_credit register_vat_id
     register_founded_on register_nace_2008 phone email to_check differs
 """.split()  # noqa: SIM905
-# Each column that a workbook shows is followed by the related ones that it folds.
+# The order for people. Each column that a workbook shows is followed by the related ones that it folds away.
 _USEFUL_COLUMNS = """
     id name company_in vat_id data_box bank_accounts phone phones email emails answers
     company_address street postcode city addresses country
@@ -132,7 +130,7 @@ FOR_PEOPLE = list(dict.fromkeys([*_USEFUL_COLUMNS, *COLUMNS]))
 
 
 def getter_of(column: str) -> Getter | None:
-    """Returns what reads a column from a record, or None for one that a record alone does not settle."""
+    """Returns the function that reads a column from a record, or None if the column needs more than the record."""
     return (lambda company: value_of(company, column)) if column.startswith(ANSWER_PREFIX) else GETTERS.get(column)
 
 
@@ -143,7 +141,10 @@ def answer_column(typed: str, asked: Iterable[str]) -> str | None:
 
 
 def parse_choice(text: str | None, asked: Collection[str] = ()) -> list[str] | None:
-    """`asked` has the names of the user's questions, which may hold spaces."""
+    """Returns the columns that `--columns` names, or None if it names none.
+
+    `asked` has the names of the user's questions, which may hold spaces.
+    """
     names = []
     for part in (text or "").replace(";", ",").split(","):
         for name in [part] if answer_column(part, asked) else part.split():
@@ -153,13 +154,13 @@ def parse_choice(text: str | None, asked: Collection[str] = ()) -> list[str] | N
 
 
 def headers_of(choice: Choice) -> dict[str, str]:
-    """Each chosen name with its header. Raises for a name that is unknown."""
+    """Returns each chosen column with its header. Raises for a name that is unknown."""
     headers = dict(choice) if isinstance(choice, Mapping) else {name: name for name in choice}
     known = [*COLUMNS, *NESTED]
     for name in headers.keys() - known:
         if name.startswith(ANSWER_PREFIX):
             continue
-        guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
+        guess = did_you_mean(name, known)
         raise FirmyError(
             f"There is no column “{name}”.{guess} --own-columns names those of your list. Ours are: {', '.join(known)}."
         )
@@ -167,9 +168,14 @@ def headers_of(choice: Choice) -> dict[str, str]:
 
 
 def table_headers(choice: Choice, asked: Iterable[str] = ()) -> dict[str, str]:
-    """A nested field is replaced by its columns, and `answers` by one for each question that was `asked`."""
+    """Does as `headers_of`, but replaces a nested field by its columns, and `answers` by one for each question."""
     groups: dict[str, Iterable[str]] = {**NESTED, "answers": [ANSWER_PREFIX + name for name in asked]}
     headers: dict[str, str] = {}
     for name, header in headers_of(choice).items():
         headers |= {column: column for column in groups[name]} if name in groups else {name: header}
     return headers
+
+
+def did_you_mean(typed: str, known: Iterable[str]) -> str:
+    """Returns a sentence that suggests the closest known name, with a space before it, or nothing if none is close."""
+    return "".join(f" Did you mean {close}?" for close in get_close_matches(typed, known, 1))

@@ -1,4 +1,4 @@
-"""What `=`, `~`, `<`, `<=`, `>` and `>=` mean for each type of column."""
+"""Defines what `=`, `~`, `<`, `<=`, `>` and `>=` mean in `--where` for each type of column."""
 
 import re
 import unicodedata
@@ -37,6 +37,8 @@ _YES_OR_NO = {"yes": "true", "ano": "true", "no": "false", "ne": "false", "unkno
 
 @dataclass(frozen=True, slots=True)
 class ValueType:
+    """How the values of one type of column are parsed and compared."""
+
     expected: str = "text"  # what a value must be, for the message that refuses another
     normalise: Callable[[str], str | None] | None = None  # the usual form of a value, or None if it is no such value
     scales: tuple[Scale, ...] = ()  # on which its values have an order
@@ -45,7 +47,7 @@ class ValueType:
     is_users: bool = False  # its cells may be anything, so a value of another type is compared as text
 
     def test(self, column: str, operator: str, value: str) -> ValueTest:
-        """Raises for an operator or a value that makes no sense in this column."""
+        """Returns the function that tests a cell. Raises if the operator or value makes no sense in this column."""
         if not value:
             return lambda cell: not cell
         if operator == "~" and self.is_searchable:
@@ -56,7 +58,7 @@ class ValueType:
             raise FirmyError(f"{column} cannot be tested with {operator}. It takes {' '.join(taken)}.")
         wanted = [(scale, found) for scale in self.scales if (found := _wanted_interval(scale, operator, value))]
         if wanted:
-            return partial(_compare, operator, value, wanted)
+            return partial(_cell_passes, operator, value, wanted)
         normal = self.normalise(value) if self.normalise else None
         if operator != "=" or (not self.is_users and (self.scales or self.normalise) and normal is None):
             raise FirmyError(f"{column} is never “{value}”. It is {self.expected}.")
@@ -68,14 +70,14 @@ class ValueType:
 
 
 def type_of(column: str) -> ValueType:
-    """The type of one of our columns."""
+    """Returns the type of one of our columns."""
     if codes := words_in("en")["values"].get(column):
         return ValueType(f"one of: {', '.join(codes)}", partial(code_for, column), is_searchable=False)
     return _TYPES.get(column, ValueType())
 
 
 def users_type(meaning: str | None) -> ValueType:
-    """The type of one of the user's columns. `meaning` is its role, or our column of the same name."""
+    """Returns the type of one of the user's columns. `meaning` is its role, or our column of the same name."""
     if meaning in ("town", "city"):
         return ValueType(_NUMBER_OR_DATE, scales=_ANY_SCALE, equals=_is_in_town, is_users=True)
     if meaning in ("phone", "company_in", "website", "region", "district"):
@@ -84,7 +86,7 @@ def users_type(meaning: str | None) -> ValueType:
 
 
 def answer_type() -> ValueType:
-    """The type of the answers to a question, which are yes, no, unknown or a text. A text is a yes too."""
+    """Returns the type of a question's answers, which are yes, no, unknown or a text. A text counts as a yes."""
 
     def equals(cell: str, value: str) -> bool:
         return _YES_OR_NO.get(compact(value)) == (cell if cell in ("", "false") else "true")
@@ -94,28 +96,32 @@ def answer_type() -> ValueType:
 
 @lru_cache(maxsize=4096)
 def text_key(text: str) -> str:
+    """Returns the text without case, diacritics, spaces or punctuation that does not change its meaning."""
     return _IGNORED.sub("", unicodedata.normalize("NFKD", text.casefold().replace("–", "-").replace("−", "-")))
 
 
 def _wanted_interval(scale: Scale, operator: str, value: str) -> Interval | None:
-    """After `=`, a value may be a range such as `10..49`, with either end left open."""
+    """Returns the interval that the condition's value means on this scale, or None if it is not on the scale.
+
+    After `=`, a value may be a range such as `10..49`, with either end left open.
+    """
     low, dots, high = value.partition("..") if operator == "=" else (value, "", "")
     ends = [scale(end.strip()) if end.strip() else [(-inf, inf)] for end in ([low, high] if dots else [value])]
     if any(len(readings) > 1 for readings in ends):
         raise FirmyError(f"“{value}” may be read with a decimal point or in thousands. Write it as 1,5 or as 1500.")
     if not all(ends):
         return None
-    if scale is _days and ":" in value:
+    if scale is _periods and ":" in value:
         raise FirmyError(f"Dates are compared by the day. Leave the time out of “{value}”.")
     if ends[0][0][0] > ends[-1][0][1]:
         raise FirmyError(f"The range “{value}” ends before it starts.")
     return ends[0][0][0], ends[-1][0][1]
 
 
-def _compare(operator: str, value: str, wanted: list[tuple[Scale, Interval]], cell: str) -> bool | None:
-    """Compares on the first scale that has both the cell and the value."""
+def _cell_passes(operator: str, value: str, wanted: list[tuple[Scale, Interval]], cell: str) -> bool | None:
+    """Tests a cell on the first scale that has both the cell and the value. Returns None if that cannot tell."""
     for scale, interval in wanted:
-        outcomes = {_relate(reading, operator, interval) for reading in scale(cell)}
+        outcomes = {_interval_passes(reading, operator, interval) for reading in scale(cell)}
         if len(outcomes) > 1:
             raise FirmyError(f"The cell “{cell}” may have a decimal point or thousands, so “{value}” cannot test it.")
         if outcomes == {None} and operator == "=" and scale is _bands and interval[0] == interval[1]:
@@ -127,8 +133,8 @@ def _compare(operator: str, value: str, wanted: list[tuple[Scale, Interval]], ce
     return None if cell else False
 
 
-def _relate(cell: Interval, operator: str, value: Interval) -> bool | None:
-    """True if all of the cell's interval passes, False if none of it does, and None otherwise."""
+def _interval_passes(cell: Interval, operator: str, value: Interval) -> bool | None:
+    """Returns True if all of the cell's interval passes, False if none of it does, and None otherwise."""
     low, high = value
     if operator == "=":
         is_within, overlaps = low <= cell[0] and cell[1] <= high, cell[0] <= high and low <= cell[1]
@@ -142,15 +148,15 @@ def _amounts(text: str) -> list[Interval]:
 
 
 def _bands(text: str) -> list[Interval]:
-    """A band such as `10-19` or `500+`, or a single number."""
+    """Reads a band such as `10-19` or `500+`, or a single number."""
     if not (band := _BAND.fullmatch(text)):
         return _amounts(text)
     low, high = int(digits(band[1])), int(digits(band[2])) if band[2] else inf
     return [(low, high)] if low <= high else []
 
 
-def _days(text: str) -> list[Interval]:
-    """A day, a month or a year, as its first and last day in the form YYYYMMDD."""
+def _periods(text: str) -> list[Interval]:
+    """Reads a day, a month or a year as its first and last day, each a number of the form YYYYMMDD."""
     if period := _ISO_PERIOD.fullmatch(text) or _CZECH_PERIOD.fullmatch(text):
         year, month, day = (period[part] for part in ("year", "month", "day"))
         with suppress(ValueError):
@@ -165,31 +171,36 @@ def _postcodes(text: str) -> list[Interval]:
 
 
 def _trade_codes(text: str) -> list[Interval]:
-    """A CZ-NACE code stands for all the five-digit codes that start with it. `25-28` is a range."""
+    """Reads a CZ-NACE code as all the five-digit codes that start with it. `25-28` is a range."""
     code = _NACE.fullmatch(text.replace(".", ""))
     return [(int(code[1].ljust(5, "0")), int((code[2] or code[1]).ljust(5, "9")))] if code else []
 
 
 @lru_cache(maxsize=1024)
 def _region(text: str) -> str | None:
+    """Returns the official name of the region that the text means, or None."""
     names = (area.name for typed in (text, f"kraj {text}") for area in meanings_of(typed))
     return next((name for name in names if name in tables().regions.values()), None)
 
 
 @lru_cache(maxsize=1024)
 def _district(text: str) -> str | None:
+    """Returns the official name of the district that the text means, or None."""
     names = (area.name for typed in (f"okres {text}", text) for area in meanings_of(typed))
     return next((name.removeprefix("okres ") for name in names if name.startswith("okres ")), None)
 
 
 def _municipality(text: str) -> str | None:
-    """The whole name of a municipality, in any of its usual spellings."""
+    """Returns one key for all the usual spellings of a municipality's whole name, or None for another text."""
     towns = tables().by_name.get(name_key(text))
     return name_key(towns[0].name) if towns else None
 
 
 def _is_in_town(cell: str, value: str) -> bool:
-    """`Praha 4 - Nusle` is in `Prague` and in `Praha 4`, but `Praha 10` is not in `Praha 1`."""
+    """Returns whether the cell's place lies in the town that the condition names.
+
+    `Praha 4 - Nusle` is in `Prague` and in `Praha 4`, but `Praha 10` is not in `Praha 1`.
+    """
     located, typed = locate(cell).municipality, locate(value).municipality
     if not located or located != typed:
         return False
@@ -200,15 +211,17 @@ def _is_in_town(cell: str, value: str) -> bool:
 
 
 def _phone(text: str) -> str | None:
+    """Returns a phone number's digits without the Czech country code, or None if it is not a whole number."""
     number = digits(text).removeprefix("00")
     return number.removeprefix("420") if len(number) == 12 else number if 9 <= len(number) <= 15 else None
 
 
 def _field(text: str) -> str | None:
+    """Returns the name of the field that a header in either language means, or None."""
     return field_names().get(compact(text))
 
 
-_ANY_SCALE = (_amounts, _days, _bands)
+_ANY_SCALE = (_amounts, _periods, _bands)
 _TYPES = {
     column: value_type
     for columns, value_type in {
@@ -222,7 +235,7 @@ _TYPES = {
         "city": ValueType(equals=_is_in_town),
         "postcode": ValueType("a postcode", scales=(_postcodes,)),
         "listing_rating": ValueType("a number", scales=(_amounts,), is_searchable=False),
-        "crawled_at register_founded_on": ValueType("a date, such as 2026-03-01, 1.3.2026 or 2026", scales=(_days,)),
+        "crawled_at register_founded_on": ValueType("a date, such as 2026-03-01, 1.3.2026 or 2026", scales=(_periods,)),
         "register_staff": ValueType("a number or a band, such as 10-49", scales=(_bands,), is_searchable=False),
         "register_main_nace register_nace register_nace_2008": ValueType(
             "a CZ-NACE code or its start, such as 25 or 25.11", scales=(_trade_codes,)

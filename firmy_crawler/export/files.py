@@ -29,7 +29,7 @@ def split_destination(text: str) -> tuple[str, str]:
 
 @dataclass(frozen=True, slots=True)
 class Destination:
-    """`FILE`, `FILE:FORMAT` or `-:FORMAT`, as after Scrapy's -O."""
+    """An output that a command names as `FILE`, `FILE:FORMAT` or `-:FORMAT`, as after Scrapy's -O."""
 
     path: Path | None  # None is standard output
     exporter: type[Exporter]
@@ -46,6 +46,7 @@ class Destination:
     def opened(
         self, choice: list[str] | None = None, language: str | None = None, own_columns: str | None = None
     ) -> Iterator[Exporter]:
+        """Yields a started exporter. The file replaces an earlier one only if the block ends without an error."""
         with staged(self.path) if self.path else nullcontext(sys.stdout.buffer) as file:
             exporter = self.exporter(file, fields_to_export=choice, language=language, own_columns=own_columns)
             exporter.start_exporting()
@@ -54,6 +55,7 @@ class Destination:
 
 
 def parse_targets(texts: Iterable[str], inputs: Iterable[Path | None] = ()) -> list[Destination]:
+    """Returns the outputs that these texts name. Raises if one cannot be written, or is one of the `inputs`."""
     targets = [Destination.parse(text) for text in texts]
     read = list(filter(None, inputs))
     for target in targets:
@@ -70,6 +72,7 @@ def write_results(
     language: str | None = None,
     own_columns: str | None = None,
 ) -> None:
+    """Writes the rows to all the targets in one pass."""
     with ExitStack() as stack:
         opened = [(target, stack.enter_context(target.opened(choice, language, own_columns))) for target in targets]
         for result in results:
@@ -88,6 +91,7 @@ def write_records(
     choice: list[str] | None = None,
     language: str | None = None,
 ) -> Exported:
+    """Writes records that come from no stored run, and returns their counts for the summary."""
     exported = Exported(files=list(map(str, targets)))
 
     def counted(company: Company) -> ExportRow:
@@ -99,7 +103,7 @@ def write_records(
     return exported
 
 
-def write_table(target: Destination, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-    """Writes something other than records."""
+def write_table(target: Destination, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    """Writes a table of something other than records, such as changes or scores."""
     with target.opened() as exporter:
         exporter.write_table(header, rows)

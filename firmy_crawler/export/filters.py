@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
@@ -14,7 +13,7 @@ from ..languages import field_names
 from ..sources.lists.companies import row_roles, users_cells
 from ..text import compact
 from .cells import cell_text
-from .columns import GETTERS, name_of
+from .columns import GETTERS, did_you_mean, name_of
 from .conditions import ValueTest, ValueType, answer_type, type_of, users_type
 from .results import ExportRow
 from .tables import header_named
@@ -33,7 +32,7 @@ class _Column:
 
 @dataclass(frozen=True, slots=True)
 class _Condition:
-    """Holds if any of its tests passes any of the column's values; or, if it is negated, if none does."""
+    """A condition on one column. It holds if any test passes any of the values or, if it is negated, if none does."""
 
     text: str
     column: _Column
@@ -42,7 +41,7 @@ class _Condition:
 
 
 class RowFilter:
-    """All conditions must hold, except that several `=` or `~` on one column are alternatives."""
+    """Tests rows. All conditions must hold, except that several `=` or `~` on one column are alternatives."""
 
     def __init__(self, where: Sequence[str], has: Sequence[str], lacks: Sequence[str]) -> None:
         for text in where:
@@ -51,14 +50,16 @@ class RowFilter:
         self._where, self._has, self._lacks = where, has, lacks
         self._filled: list[tuple[_Column, bool]] = []  # of --has and --lacks, each with whether it must be filled
         self._conditions: list[_Condition] | None = None  # known once the first row shows the user's headers
-        self._decided: set[str] = set()
-        self._undecided: Counter[str] = Counter()
+        self._decided: set[str] = set()  # the conditions that some filled cell has passed or failed
+        self._undecided: Counter[str] = Counter()  # by condition, the rows left out because it could not tell
 
     def __call__(self, row: ExportRow) -> bool:
         if self._conditions is None:
-            self._conditions = _conditions(self._where, row)
+            self._conditions = _parse_conditions(self._where, row)
             for lists, is_filled in [(self._has, True), (self._lacks, False)]:
-                self._filled += [(_column(name, row), is_filled) for text in lists for name in _names(text, row)]
+                self._filled += [
+                    (_find_column(name, row), is_filled) for text in lists for name in _column_names(text, row)
+                ]
         outcomes = {condition.text: _holds(condition, row) for condition in self._conditions}
         passes_the_rest = False not in outcomes.values() and all(
             any(_values(column.read(row))) == is_filled for column, is_filled in self._filled
@@ -71,7 +72,7 @@ class RowFilter:
         return passes_the_rest and all(outcomes.values())
 
     def checked(self, rows: Iterable[ExportRow], warnings: list[str]) -> Iterator[ExportRow]:
-        """Passes the kept rows through, and then tells of those whose value could not be compared."""
+        """Yields the kept rows, and then adds a warning about the rows whose value could not be compared."""
         yield from rows
         for condition in self._conditions or ():
             text, count = condition.text, self._undecided[condition.text]
@@ -84,7 +85,7 @@ class RowFilter:
 
 
 def _holds(condition: _Condition, row: ExportRow) -> bool | None:
-    """None where the value does not settle it, as the band 10-19 does not settle `>=15`."""
+    """Returns whether the row passes, or None if its value cannot tell, as the band 10-19 cannot for `>=15`."""
     texts = [cell_text(value) for value in _values(condition.column.read(row)) if value is not None] or [""]
     outcomes = [test(text) for test in condition.tests for text in texts]
     return None if None in outcomes and not any(outcomes) else any(outcomes) != condition.is_negated
@@ -94,11 +95,12 @@ def _values(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _conditions(where: Sequence[str], row: ExportRow) -> list[_Condition]:
+def _parse_conditions(where: Sequence[str], row: ExportRow) -> list[_Condition]:
+    """Parses the `--where` texts against the row's headers, and groups the alternatives on one column."""
     groups: defaultdict[object, list[tuple[str, _Column, str, str]]] = defaultdict(list)
     for text in where:
-        name, operator, value = _parts(text, list(users_cells(row.cells)))
-        column = _column(name, row)
+        name, operator, value = _split_condition(text, list(users_cells(row.cells)))
+        column = _find_column(name, row)
         key = (column.name, column.value_type.is_users) if operator in ("=", "~") else text
         groups[key].append((text, column, operator, value))
     conditions = []
@@ -109,7 +111,7 @@ def _conditions(where: Sequence[str], row: ExportRow) -> list[_Condition]:
     return conditions
 
 
-def _parts(text: str, headers: list[str]) -> tuple[str, str, str]:
+def _split_condition(text: str, headers: list[str]) -> tuple[str, str, str]:
     """Splits a condition at its first operator, unless that is a part of the user's header, as in `Obrat > 1M=ano`."""
     operators = list(_OPERATOR.finditer(text))
     found = next((one for one in reversed(operators) if text[: one.start()].strip() in headers), operators[0])
@@ -125,12 +127,13 @@ def _malformed(text: str) -> FirmyError:
     )
 
 
-def _names(text: str, row: ExportRow) -> list[str]:
+def _column_names(text: str, row: ExportRow) -> list[str]:
+    """Returns the columns in a comma-separated `--has` or `--lacks`, unless the whole is one of the user's headers."""
     return [text] if text.strip() in users_cells(row.cells) else text.split(",")
 
 
-def _column(name: str, row: ExportRow) -> _Column:
-    """One of the user's columns, or else an answer to one of their questions, or else ours in either language."""
+def _find_column(name: str, row: ExportRow) -> _Column:
+    """Returns the user's column of this name, else the answer to such a question, else ours in either language."""
     headers, ours = list(users_cells(row.cells)), (_SHORT_NAMES | field_names()).get(compact(name))
     if header := header_named(name, headers):
         role = next((role for role, named in row_roles(row.cells or {}).items() if header in named), None)
@@ -144,15 +147,16 @@ def _column(name: str, row: ExportRow) -> _Column:
     if ours in GETTERS:
         return _Column(ours, lambda row: GETTERS[ours](row.shown), type_of(ours))
     known = [*headers, *row.company.answers, *GETTERS, "differs"]
-    guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
-    raise FirmyError(f"There is no column “{name}” to filter by.{guess}")
+    raise FirmyError(f"There is no column “{name}” to filter by.{did_you_mean(name, known)}")
 
 
 def _users_cell(header: str, may_be_a_list: bool, row: ExportRow) -> list[str]:
+    """Returns the values in the user's cell: one, or several if the column may list phones or e-mails."""
     cell = (row.cells or {}).get(header, "")
     return re.split(r"\s*[,;\n]\s*", cell) if may_be_a_list else [cell]
 
 
 def _answer(name: str, row: ExportRow) -> Any:
+    """Returns the row's answer to a question, with a text split into its values."""
     answer = row.company.answers.get(name)
     return answer.split("; ") if isinstance(answer, str) else answer

@@ -1,4 +1,4 @@
-"""The DataFrame that `extract` returns. Importing this module needs pandas."""
+"""Defines the DataFrame that the Python API returns. Importing this module needs pandas."""
 
 from functools import partial
 from typing import Any, Self
@@ -9,14 +9,14 @@ from ..record import ANSWER_PREFIX
 
 
 class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
-    """A plain DataFrame but for `to_parquet`, where Arrow could not guess the types of empty lists and dicts."""
+    """A DataFrame whose `to_parquet` tells Arrow the types of lists and dicts, which empty ones do not show."""
 
     @property
     def _constructor(self) -> type[Self]:
         return type(self)
 
     def to_parquet(self, path: Any = None, *, index: bool | None = None, **options: Any) -> Any:
-        """The record's columns get the types that `firmy export` gives them. Others are as pandas would write them."""
+        """Writes the record's columns with the types of `firmy export`, and any others as pandas would."""
         from .formats.arrow_types import column_types, frame_schema, in_arrow_form
 
         plain = DataFrame(self).copy()

@@ -1,7 +1,8 @@
-"""Joins what a run keeps apart: the sites' facts, directory entries, the user's rows and corrections, the register."""
+"""Joins what a run stores apart: the sites' facts, listings, the user's rows and corrections, and the register."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from ..enrichment.corrections import apply_corrections, log_of, outcomes
 from ..enrichment.geography import fill_geography
@@ -21,29 +22,32 @@ from ..store.runs import Run
 from .formats.exporters import Exporter
 from .results import Exported, ExportRow
 
+MOST_SITES_NAMED = 5  # in a warning
+
 # For a site that prints no IČO, these follow from the row, whose own IČO or name the register was asked about.
 _FROM_THE_ROW = ("company_in", "evidence", "municipality", "district", "region")
-_NAMING = ("company_in", "company_name", "company_address", "country")  # the fields by which the register is asked
+_ASKED_BY = ("company_in", "company_name", "company_address", "country")  # the fields by which the register is asked
 
 
 class RunExport:
-    """One export of a run. `exported` fills as `results` is read."""
+    """Reads one run's joined records. Its counts and warnings collect in `exported` as `results` is read."""
 
     def __init__(self, store: Store, run: Run) -> None:
         self.store, self.run = store, run
         self.exported = Exported()
-        self._decided: dict[str, dict[str, Decision]] = {}  # the outcomes, by record and field
+        self._decided: dict[str, dict[str, Decision]] = {}  # the outcome of the user's decisions, by record and field
         self.identities = Identities(store, run)
 
     def check_size(self, exporters: Iterable[type[Exporter]]) -> None:
+        """Raises, before any work is done, if the run has more rows than one of these formats can hold."""
         for exporter in exporters:
             if exporter.most_rows:
                 exporter.check_size(count_rows(self.store, self.run))
 
     def ask_register(self, base_url: str | None = None, directors: bool = False) -> Iterator[bool]:
-        """Gets the answers that the run lacks. Yields after each request, so that the caller can stop."""
+        """Asks the register what the run has no answer to. Yields after each request, so the caller can stop."""
         mark_checked(self.store, self.run.id)
-        batches = map(self._filled, self._batches(evidence=False))
+        batches = map(self._corrected_and_filled, self._batches(evidence=False))
         questions = (checks.question_about(stored.company, stored.cells) for batch in batches for stored in batch)
         if outage := (yield from ask_for_run(self.store, self.run.id, filter(None, questions), base_url, directors)):
             self.exported.warnings.append(Message("run.ares_down", cause=outage, run=self.run.id))
@@ -56,21 +60,25 @@ class RunExport:
         only: Collection[str] | None = None,
         keep: Callable[[ExportRow], bool] | None = None,
     ) -> Iterator[ExportRow]:
-        """`only` names records, which are read without walking the run. `keep` filters the rows.
+        """Yields the run's rows in the order of its list, each with its fully joined record.
 
-        With `index`, what directories added to the records also goes into the search index.
+        `only` names records, which are read without walking the run. `keep` filters the rows. With `index`, what
+        directories added to the records also goes into the search index.
         """
         checked = is_checked(self.store, self.run.id)
-        parts = {part for part, has in [("register", checked), ("found_by", has_searches(self.store, self.run))] if has}
-        parts.update(["register"] if self.run.spider == "register" else [])
+        parts = {"register"} if checked or self.run.spider == "register" else set()
+        if has_searches(self.store, self.run):
+            parts.add("found_by")
         pending = 0
         kept: set[str] = set()
-        for batch in map(self._filled, self._batches(evidence=evidence, all_cells=checked, only=only)):
+        for batch in map(self._corrected_and_filled, self._batches(evidence=evidence, all_cells=checked, only=only)):
             if listed := [stored.company for stored in batch if stored.company.listings]:
                 parts.add("listings")
                 if index:
-                    self._index(listed)
-            for stored, row in zip(batch, self._checked(batch) if checked else map(_row, batch), strict=True):
+                    with self.store.transaction() as connection:
+                        index_values(connection, self.run.id, listed)
+            rows = self._rows_with_register(batch) if checked else map(_export_row, batch)
+            for stored, row in zip(batch, rows, strict=True):
                 pending += stored.pending and not stored.repeated
                 row.parts, row.run, row.decided = parts, self.run, self._decided.get(stored.company.id)
                 if (stored.pending and not stored.cells) or (keep and not keep(row)):
@@ -84,19 +92,16 @@ class RunExport:
                     self.exported.count(row.company)
                 yield row
         if left_out := sorted(self.identities.left_out):
-            self.exported.warnings.append(
-                Message(
-                    "edit.not_applied", sites=left_out[:5], others=Message("edit.and_others") if left_out[5:] else ""
-                )
-            )
+            others = Message("edit.and_others") if len(left_out) > MOST_SITES_NAMED else ""
+            self.exported.warnings.append(Message("edit.not_applied", sites=left_out[:MOST_SITES_NAMED], others=others))
         if self.run.incomplete:
             self.exported.warnings.append(Message("run.incomplete", cause=self.run.incomplete))
         if pending:
             self.exported.warnings.append(Message("run.unfinished", run=self.run.id, pending=pending))
 
-    def uncorrected(self, only: Collection[str]) -> Iterator[list[Stored]]:
+    def uncorrected(self, only: Collection[str]) -> Iterator[Stored]:
         """Yields these records as the sites alone gave them, with all the user's rows."""
-        return self._batches(evidence=False, all_cells=True, only=only)
+        return chain.from_iterable(self._batches(evidence=False, all_cells=True, only=only))
 
     def registered(self, only: Collection[str] | None = None) -> Iterator[list[Stored]]:
         """Yields what the sites, the directories and the register said to this run: no evidence, corrections or flags.
@@ -106,7 +111,7 @@ class RunExport:
         checked = is_checked(self.store, self.run.id)
         for batch in map(_with_listings, self._batches(evidence=False, only=only)):
             firsts = [stored for stored in batch if not stored.repeated] if checked else []
-            subjects = [self._as_corrected(stored.company) for stored in firsts]
+            subjects = [self._with_corrected_identity(stored.company) for stored in firsts]
             questions = [checks.question_about(one, stored.cells) for one, stored in zip(subjects, firsts, strict=True)]
             answers = run_answers(self.store, self.run.id, filter(None, questions)) if firsts else {}
             for stored, subject, question in zip(firsts, subjects, questions, strict=True):
@@ -128,39 +133,47 @@ class RunExport:
             yield batch
 
     def _with_lost_places(self, stored: Stored, only: Collection[str] | None) -> list[Stored]:
-        """A place whose site is now someone else's gets its own row, unless the user has said that it is not so."""
+        """Returns the record, and one more for each of its listed places whose site now belongs to someone else.
+
+        The places stay with the record if the user has confirmed that the site is theirs.
+        """
         site = stored.company
-        # On a copy, and before the site's identity is looked up, which a lost place must not lend it.
+        # This works on a copy, and before the site's identity is looked up: a lost place must not give the site its
+        # own.
         places = separate_lost_places(site := replace(site, evidence=dict(site.evidence))) if site.listings else []
         rows = [replace(stored, company=site), *map(Stored, places)] if places else [stored]
         for row in rows:
-            self._note_decisions(row)
+            self._load_decisions(row)
         if not places or "listing_urls" in self._decided.get(site.id, ()):
             return [stored]
         if only is None:
             return rows
         return [row for row in rows if any(name in only for name in (row.company.id, *row.company.aliases))]
 
-    def _note_decisions(self, stored: Stored) -> None:
+    def _load_decisions(self, stored: Stored) -> None:
+        """Looks up the record's identity, and keeps the outcome of its decisions in `_decided`."""
         if self.identities and (found := self.identities.of(stored)):
             self._decided[stored.company.id] = outcomes(log_of(found))
 
-    def _filled(self, batch: list[Stored]) -> list[Stored]:
+    def _corrected_and_filled(self, batch: list[Stored]) -> list[Stored]:
+        """Applies the user's corrections to the records, and then fills their gaps from their listings."""
         if unknown := dict.fromkeys(self.run.questions):  # so that each record has every answer, in one order
             for stored in batch:
                 stored.company.answers = unknown | stored.company.answers
         # Rows of one site share one object, which must be corrected once.
-        for company in {id(stored.company): stored.company for stored in batch}.values() if self._decided else ():
+        for company in {id(stored.company): stored.company for stored in batch}.values():
             if decided := self._decided.get(company.id):
                 apply_corrections(company, decided, self.run)
         return _with_listings(batch)
 
-    def _as_corrected(self, company: Company) -> Company:
+    def _with_corrected_identity(self, company: Company) -> Company:
+        """Returns the record with only those corrections that change what the register is asked."""
         decided = self._decided.get(company.id, {})
-        naming = {name: decided[name].value for name in _NAMING if name in decided}
+        naming = {name: decided[name].value for name in _ASKED_BY if name in decided}
         return replace(company, **naming) if naming else company
 
-    def _checked(self, batch: list[Stored]) -> Iterator[ExportRow]:
+    def _rows_with_register(self, batch: list[Stored]) -> Iterator[ExportRow]:
+        """Yields the rows with the register's answers added, and with flags for what each row contradicts."""
         questions = [checks.question_about(stored.company, stored.cells) for stored in batch]
         answers = run_answers(self.store, self.run.id, filter(None, questions))
         for stored, question in zip(batch, questions, strict=True):
@@ -171,19 +184,16 @@ class RunExport:
             company = stored.company
             if question:
                 checks.add_register(company, stored.cells, question, answers.get(question))
-            row = _row(stored)
+            row = _export_row(stored)
             if is_shared:
                 row.own = (row.own or {}) | {name: getattr(company, name) for name in from_the_row if stored.repeated}
                 row.own["register"] = checks.against_rows(company, [stored.cells or {}])
             company.register = checks.against_rows(company, stored.all_cells)
             yield row
 
-    def _index(self, companies: list[Company]) -> None:
-        with self.store.transaction() as connection:
-            index_values(connection, self.run.id, companies)
 
-
-def _row(stored: Stored) -> ExportRow:
+def _export_row(stored: Stored) -> ExportRow:
+    """Returns the row for a stored record, with the geography of its seat or else of its registered seat."""
     company = stored.company
     if company.company_address or not (seat := company.register.get("seat")):
         fill_geography(company)

@@ -1,57 +1,64 @@
-"""What goes to the exporters, and the account that an export gives of itself."""
+"""Defines the rows that go to the exporters, and the counts for an export's summary."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from ..enrichment.doubts import Doubt, doubts_about
 from ..record import Company
+from .changes import News
 from .columns import FOUND_FIELDS, credits_of
 
 if TYPE_CHECKING:  # `extract` needs no database library
     from ..store.decisions import Decision
     from ..store.runs import Run
-    from .changes import News
 
 _found_values = attrgetter(*FOUND_FIELDS)
 
 
 @dataclass(slots=True)
 class ExportRow:
-    """A row of a table. Formats that are no tables take each record once, and leave out the `repeated`."""
+    """One row of a table. Formats that are not tables take each record once, and leave out the `repeated` rows."""
 
     company: Company
     cells: dict[str, str] | None = None  # the user's own, by column
-    repeated: bool = False
-    own: dict[str, Any] | None = None  # the fields that are otherwise for this row than for the record
+    repeated: bool = False  # an earlier row has the same record, or the site is still to be crawled
+    own: dict[str, Any] | None = None  # the fields whose values for this row differ from the record's
     decided: Mapping[str, Decision] | None = None  # the outcome of the user's decisions, by field
-    # Which of `listings`, `register` and `found_by` the run may have. Where that is not known, the first row shows it.
+    # Which of `listings`, `register` and `found_by` the run may have. If this is None, the first row decides.
     parts: Collection[str] | None = None
     run: Run | None = None  # the stored run that it is from
     news: News | None = None  # since the previous run of its list
 
     @property
     def shown(self) -> Company:
+        """The record as this row shows it."""
         return replace(self.company, **self.own) if self.own else self.company
 
     def doubts(self) -> list[Doubt]:
+        """Returns what to check in this row, without the doubts that the user has dismissed."""
         dismissed = [key for decision in self.decided.values() for key in decision.dismissed] if self.decided else ()
         return doubts_about(self.shown, self.cells, dismissed)
 
 
 def item_for(exporter: type, row: ExportRow) -> ExportRow | Company | None:
-    """What an exporter of this class is given: a table each row, and any other each record once."""
+    """Returns what to give an exporter of this class: a table gets every row, and any other each record once."""
     if getattr(exporter, "takes_rows", False):
         return row
-    return None if row.repeated else row if getattr(exporter, "takes_run", False) else row.company
+    if row.repeated:
+        return None
+    return row if getattr(exporter, "takes_run", False) else row.company
 
 
 @dataclass(slots=True)
 class Exported:
+    """The counts and warnings of one export."""
+
     records: int = 0
     files: list[str] = field(default_factory=list)
     statuses: Counter[str] = field(default_factory=Counter)
@@ -61,12 +68,12 @@ class Exported:
     answers: dict[str, Counter[str]] = field(default_factory=dict)  # by question, how many are yes, no and unknown
     warnings: list[str] = field(default_factory=list)
     credits: set[str] = field(default_factory=set)
-    _shapes: Counter[tuple[bool, ...]] = field(default_factory=Counter)  # records, by which fields have a value
+    filled: Counter[str] = field(default_factory=Counter)  # how many records have a value, by field
 
     def count(self, company: Company) -> None:
         self.records += 1
         self.statuses[company.status] += 1
-        self._shapes[tuple(map(bool, _found_values(company)))] += 1
+        self.filled.update(compress(FOUND_FIELDS, _found_values(company)))
         self.credits.update(credits_of(company))
         if company.llm_status:
             self.llm_statuses[company.llm_status] += 1
@@ -76,18 +83,15 @@ class Exported:
         if company.register:
             self.flags.update(company.register.get("flags", ()))
 
-    @property
-    def filled(self) -> Counter[str]:
-        """Records with a value, by field."""
-        totals = (sum(count for shape, count in self._shapes.items() if shape[at]) for at in range(len(FOUND_FIELDS)))
-        return +Counter(dict(zip(FOUND_FIELDS, totals, strict=True)))
-
     def summary(self) -> list[str]:
+        """Returns the lines that tell the user what was written."""
+
         def counts(counter: Counter[str]) -> str:
             return ", ".join(f"{name} {count:,}" for name, count in counter.most_common())
 
         written = f" written to {', '.join(self.files)}" if self.files else ""
-        parts = {"Status": self.statuses, "Found": self.filled, "ARES flags": self.flags}
+        found = Counter({name: self.filled[name] for name in FOUND_FIELDS if self.filled[name]})  # ties in this order
+        parts = {"Status": self.statuses, "Found": found, "ARES flags": self.flags}
         parts |= {f"Answers to {name}": counter for name, counter in self.answers.items()}
         lines = [f"{title}: {counts(counter)}" for title, counter in parts.items() if counter]
         if self.llm_statuses:

@@ -14,12 +14,16 @@ from typing import IO
 
 from ..errors import FirmyError
 
-ABANDONED_SECONDS = 24 * 3600
+ABANDONED_SECONDS = 24 * 3600  # a temporary file of this age was left by a process that was killed
+_BUFFER_BYTES = 65_536
+_NAME_CHARACTERS = 50  # of the target's name, in that of a temporary file, which must not get too long
 
 Appender = Callable[[IO[bytes], IO[bytes], Path], None]
 
 
 class StagedFile:
+    """An output that is written to a temporary file. `commit` replaces the target, or adds to it with `append`."""
+
     def __init__(self, path: Path, append: Appender | None = None) -> None:
         self.path = path.expanduser()
         self._append = append
@@ -29,7 +33,7 @@ class StagedFile:
         self._file: IO[bytes] | None = None
 
     def check(self, inputs: Iterable[Path] = ()) -> None:
-        """Raises now what would otherwise be found out when the work is done."""
+        """Raises if the target cannot be written or is one of the inputs, so that this is known before the work."""
         with explained(self.path):
             if any(_same_file(self.path, path) for path in inputs):
                 raise FirmyError(f"{self.path} is the input, so it cannot be used for the output. Name another file.")
@@ -42,10 +46,11 @@ class StagedFile:
 
     def open(self) -> IO[bytes]:
         with explained(self.path):
-            self._file = (self.path if self._in_place else self._new_part()).open("wb", buffering=1 << 16)
+            self._file = (self.path if self._in_place else self._new_part()).open("wb", buffering=_BUFFER_BYTES)
         return self._file
 
     def commit(self) -> None:
+        """Puts what was written in the target's place, and removes the temporary files."""
         assert self._file
         try:
             with explained(self.path):
@@ -68,9 +73,10 @@ class StagedFile:
             self._parts.pop().unlink(missing_ok=True)
 
     def _new_part(self) -> Path:
+        """Returns the path of a new temporary file beside the target, and deletes abandoned ones."""
         self._target.parent.mkdir(parents=True, exist_ok=True)
-        prefix = f".{self._target.name[:50]}."
-        for left in self._target.parent.glob(f"{escape(prefix)}*.part"):  # by a process that was killed
+        prefix = f".{self._target.name[:_NAME_CHARACTERS]}."
+        for left in self._target.parent.glob(f"{escape(prefix)}*.part"):
             with suppress(OSError):
                 if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
                     left.unlink()
@@ -78,6 +84,7 @@ class StagedFile:
         return self._parts[-1]
 
     def _add_to_target(self, append: Appender) -> None:
+        """Appends the new content to a copy of the target, and then replaces the target with that copy."""
         from filelock import FileLock
 
         # Shards may finish at the same time and add to one file.
@@ -92,6 +99,7 @@ class StagedFile:
             self._replace_target()
 
     def _replace_target(self) -> None:
+        """Flushes the latest temporary file to disk, and renames it to the target, whose permissions it keeps."""
         with self._parts[-1].open("ab") as file:
             os.fsync(file.fileno())
         if self._target.exists():
@@ -99,6 +107,7 @@ class StagedFile:
         self._parts[-1].replace(self._target)
 
     def _check_unlocked(self) -> None:
+        """Raises if the target is open in a spreadsheet program, or is not writable."""
         if not self._target.exists():
             return
         name = self._target.name
@@ -108,13 +117,22 @@ class StagedFile:
         self._target.open("r+b").close()
 
 
-def _same_file(one: Path, other: Path) -> bool:
-    """Also through links, and in another letter case where the file system ignores it."""
-    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
+@contextmanager
+def staged(path: Path) -> Iterator[IO[bytes]]:
+    """Yields a file that replaces `path` only if the block ends without an error."""
+    staging = StagedFile(path)
+    staging.check()
+    try:
+        with explained(path):
+            yield staging.open()
+        staging.commit()
+    finally:
+        staging.discard()
 
 
 @contextmanager
 def explained(path: object) -> Iterator[None]:
+    """Turns an `OSError` in the block into an error that tells the user which file could not be written."""
     try:
         yield
     except PermissionError as error:
@@ -124,13 +142,6 @@ def explained(path: object) -> Iterator[None]:
         raise FirmyError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-@contextmanager
-def staged(path: Path) -> Iterator[IO[bytes]]:
-    staging = StagedFile(path)
-    staging.check()
-    try:
-        with explained(path):
-            yield staging.open()
-        staging.commit()
-    finally:
-        staging.discard()
+def _same_file(one: Path, other: Path) -> bool:
+    """Returns whether two paths are one file, also through a link or in another letter case."""
+    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()

@@ -1,4 +1,4 @@
-"""Lays out a table of records, and knows such a table when it is given back."""
+"""Lays out a table of records, and tells our columns from the user's when such a table is given back."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,9 +13,9 @@ from .columns import COLUMNS, FIXED_COLUMNS, getter_of, name_of
 
 CLASH_PREFIX = "input_"
 # A table with `id` and one of these, among several more of our columns, is one that we wrote.
-_TELLING = {"crawled_at", "status_detail", "to_check", "differs"}
+_ONLY_OURS = {"crawled_at", "status_detail", "to_check", "differs"}
 _FEWEST_COLUMNS = 4
-# The columns that a workbook puts among the user's, each with what the user's column before it may hold.
+# The columns that a workbook puts among the user's, each with the roles of the user's column that it may follow.
 BESIDE: dict[str, tuple[Role, ...]] = {
     "company_name": ("name",),
     "company_in": ("company_in",),
@@ -31,25 +31,28 @@ _WITH_NAME = {"country", "crawled_at", "to_check"}
 
 
 class Table:
-    """The user's own columns, then the record's."""
+    """The header and cell texts of a table that has the user's own columns, and then the record's."""
 
     def __init__(self, own: list[str], headers: Mapping[str, str], language: str, *, chosen: bool) -> None:
         self.own = [] if chosen and own == [BARE_LIST] else own
         self.columns, self.language, self.is_chosen = list(headers), language, chosen
-        self.header = _header(self.own, headers, language, chosen)
-        self._writers = [(getter_of(name) or _nothing, writer_of(name, language)) for name in headers]
+        self.header = _table_header(self.own, headers, language, chosen)
+        self._writers = [(getter_of(name) or _no_value, writer_of(name, language)) for name in headers]
         self._differs_at = self.columns.index("differs") if "differs" in headers else None
         self._name_at = self.columns.index("name") if "name" in headers else None
 
     @property
     def compares(self) -> bool:
+        """Whether the table has the column `differs`, for which each row must be compared with its record."""
         return self._differs_at is not None
 
     def own_cells(self, cells: Mapping[str, str] | None) -> list[str]:
+        """Returns the texts of the user's columns, without control characters."""
         texts = [cells.get(name, "") for name in self.own] if cells else [""] * len(self.own)
         return texts if "".join(texts).isprintable() else list(map(without_controls, texts))
 
     def record_cells(self, company: Company, doubts: list[Doubt], cells: Mapping[str, str] | None) -> list[str]:
+        """Returns the texts of our columns, each on one line."""
         texts = [write(value) if (value := get(company)) or value is False else "" for get, write in self._writers]
         if cells and self._name_at is not None:
             texts[self._name_at] = name_of(company, cells)
@@ -59,7 +62,7 @@ class Table:
 
 
 def shared_headers(cells: Mapping[str, str] | None, asked: str | None) -> list[str]:
-    """The user's columns that may be passed on: those that identify the company, and those named in `asked`.
+    """Returns the user's headers that may be passed on: those that identify the company, and those in `asked`.
 
     `asked` is what `--own-columns` takes: headers separated by commas, or `all`.
     """
@@ -82,7 +85,7 @@ def shared_headers(cells: Mapping[str, str] | None, asked: str | None) -> list[s
 
 
 def header_named(name: str, headers: Sequence[str]) -> str | None:
-    """The user's header that `name` means, whatever its case, diacritics and punctuation."""
+    """Returns the user's header that `name` means, whatever its case, diacritics and punctuation, or None."""
     if name.strip() in headers:
         return name.strip()
     for key in filter(None, (header_key(name), header_key(name.strip().removeprefix(CLASH_PREFIX)))):
@@ -94,9 +97,9 @@ def header_named(name: str, headers: Sequence[str]) -> str | None:
 
 
 def our_columns(header: Sequence[str]) -> dict[int, str]:
-    """The names of our columns by their places, in a table of either language that has an `id`.
+    """Returns the names of our columns by their places, in a table of either language that has an `id`.
 
-    Ours begin with `id`. What stands before it is the user's, even if it is called as one of ours, unless a workbook
+    Ours begin with `id`. A column before it is the user's, even if it has the name of one of ours, unless a workbook
     put it there or the columns have plainly been rearranged.
     """
     keys = list(map(header_key, header))
@@ -104,12 +107,12 @@ def our_columns(header: Sequence[str]) -> dict[int, str]:
     if "id" not in found:
         return {}
     start = len(found) - 1 - found[::-1].index("id")
-    if _TELLING.intersection(found[:start]) - set(found[start:]):
+    if _ONLY_OURS.intersection(found[:start]) - set(found[start:]):
         start = 0
     has_name = _WITH_NAME.issubset(found[start:])
     before = [at for at in range(start) if is_found_column(header, at, has_name)]
     # Of two columns that go by one name, ours is the one whose header is most like ours, and else the one after `id`.
-    ranked = sorted([*range(start, len(keys)), *before], key=lambda at: _likeness(header[at], found[at] or ""))
+    ranked = sorted([*range(start, len(keys)), *before], key=lambda at: _header_rank(header[at], found[at] or ""))
     places = {found[place]: place for place in reversed(ranked)}
     if not has_name and places.get("name", 0) > start + 1:
         del places["name"]  # the user has added it to a table from before there was ours
@@ -117,7 +120,7 @@ def our_columns(header: Sequence[str]) -> dict[int, str]:
 
 
 def is_found_column(header: Sequence[str], place: int, has_name: bool = True) -> bool:
-    """Whether a header that stands before `id` in a workbook is that of `name`, or of a value found beside the user's.
+    """Returns whether a column before `id` is one that a workbook put there: `name`, or one of `BESIDE`.
 
     In doubt it is the user's, because a column that is taken for ours does not come back next week.
     """
@@ -135,19 +138,20 @@ def is_found_column(header: Sequence[str], place: int, has_name: bool = True) ->
 
 
 def users_columns(header: Sequence[str]) -> dict[int, str]:
-    """The user's own columns by their places, under the names that they had. All, unless we filled the table."""
+    """Returns the user's original headers by their places. In a table that we did not write, that is all of them."""
     ours = our_columns(header)
-    if len(ours) < _FEWEST_COLUMNS or _TELLING.isdisjoint(ours.values()):
+    if len(ours) < _FEWEST_COLUMNS or _ONLY_OURS.isdisjoint(ours.values()):
         return dict(enumerate(header))
     own = {place: title for place, title in enumerate(header) if place not in ours}
     bare = {place: title.removeprefix(CLASH_PREFIX) for place, title in own.items()}
     return {place: name if name in COLUMNS and name not in own.values() else own[place] for place, name in bare.items()}
 
 
-def _header(own: list[str], headers: Mapping[str, str], language: str, chosen: bool) -> list[str]:
-    """On a clash the user's header stays and ours gives way, except where scripts rely on ours.
+def _table_header(own: list[str], headers: Mapping[str, str], language: str, chosen: bool) -> list[str]:
+    """Returns the user's headers and then ours, with no name twice.
 
-    They do on those that they chose, and on the fixed ones in English.
+    On a clash ours is renamed, unless scripts rely on it: they do on the columns that they chose, and on the fixed ones
+    in English. Then the user's gets a prefix.
     """
     taken = set(map(header_key, own))
 
@@ -165,12 +169,12 @@ def _header(own: list[str], headers: Mapping[str, str], language: str, chosen: b
     return header
 
 
-def _likeness(title: str, name: str) -> int:
-    """Of two columns that go by one name, the one with the lower number is ours."""
+def _header_rank(title: str, name: str) -> int:
+    """Returns how much a header looks like ours for this column. Of two such headers, the lower rank is ours."""
     if any(title == titles_of(name, language)[1] for language in LANGUAGES):
         return 0
     return 1 if title == name else 2 if title == titles_of(name, "cs")[0] else 3
 
 
-def _nothing(company: Company) -> None:
+def _no_value(company: Company) -> None:
     return None

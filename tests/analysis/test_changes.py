@@ -83,6 +83,7 @@ def test_only_finished_runs_are_compared_by_default(store):
         runs_to_compare(store, None, None)
 
 
+@pytest.mark.slow
 def test_the_command(tmp_path, store, store_location):
     for company in (ALFA, MOVED, replace(MOVED, trade_name="\x1b[2J=Alfa")):
         stored_run(store, [company])
@@ -202,6 +203,7 @@ def test_a_directory_has_news_of_a_site_that_stayed_the_same(store):
     assert latest_changes(store) == [("changed", "alfa.cz", "phones", "+420601000111", "+420601000222")]
 
 
+@pytest.mark.slow
 def test_a_found_site_that_is_down_is_neither_gone_nor_new_again(tmp_path, web):
     def week(pages):
         web.add("hoblik.cz", pages)

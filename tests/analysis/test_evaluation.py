@@ -61,6 +61,7 @@ def test_files_with_nothing_in_common_are_an_error():
         evaluate(RECORDS[-1:], TRUTH)
 
 
+@pytest.mark.slow
 def test_the_command_reads_labels_as_pandas_saves_them(tmp_path):
     record = {"id": "alfa.cz", "company_in": "00123455", "phones": ["+1"], "opening_hours": {"Mo": "08:00-12:00"}}
     (tmp_path / "records.jsonl").write_text(json.dumps(record))

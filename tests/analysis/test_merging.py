@@ -72,3 +72,12 @@ def test_the_workbook_marks_a_changed_cell_and_keeps_a_withheld_column_to_itself
     assert [change[header].value for header in ("Údaj", "Nyní", "Obchodník")] == ["Telefony", "+420601000222", "Jana"]
     assert [fill_of(row["Telefon"]) for row in rows_in(book["Firmy"])] == ["C6E0B4", None]
     assert "Změny" not in workbook("id,company_in")
+
+
+def test_a_doubt_is_old_only_if_the_same_row_had_it_with_the_same_value(store):
+    beta = replace(ALFA, id="beta.cz", url="https://beta.cz/", company_name=None, company_in=None)
+    leads = [Lead(site, row={"Telefon": "777 305 912"}) for site in ("alfa.cz", "beta.cz")]
+    stored_run(store, [ALFA, beta], leads)
+    run = stored_run(store, [ALFA, replace(beta, phones=["+420601000222"])], leads[::-1])
+    rows = with_news(store, run, RunExport(store, run).results())
+    assert {row.company.id: row.news.old_doubts for row in rows} == {"alfa.cz": [("phones", "differs")], "beta.cz": []}

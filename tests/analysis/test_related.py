@@ -74,6 +74,7 @@ def test_more_words_and_stop_words_refine(store):
     assert [site.id for site in neighbourhood(store, "pekárna", stop=["mouka"]).sites] == ["klas.cz"]
 
 
+@pytest.mark.slow
 def test_every_site_is_counted_and_listed_beyond_the_sample(store):
     texts = {f"pec{number}.cz": ["Naše pekárna" + " mele mouku" * (number < 5)] for number in range(MOST_SITES + 10)}
     stored_run(store, [Company(site) for site in [*texts, "kolo.cz"]], texts=texts | {"kolo.cz": ["kola"]})
@@ -111,6 +112,7 @@ def test_the_forms_of_a_word_are_those_with_its_stem():
         assert all(forms(form) == forms(word) for form in forms(word)[:3]), word
 
 
+@pytest.mark.slow
 def test_the_command_on_a_real_crawl_finds_no_staff_contact(tmp_path, web):
     staff = "".join(
         f"<div><h3>{name}</h3><p>technik čerpadel</p><p>{mail}@alfa.cz</p><p>tel. 602 000 {number}</p></div>"

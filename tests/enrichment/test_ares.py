@@ -19,12 +19,14 @@ from tests.enrichment.ares import AresServer, board, director, error, subject
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.stores import stored_run
 
+PAUSE_SECONDS = client.PAUSE_SECONDS  # before any test shortens it
 SEAT = "Vzorová 12/3, 628 00 Brno"
 
 
 @pytest.fixture
 def ares(monkeypatch):
     monkeypatch.setattr(client, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr(client, "PAUSE_SECONDS", 0)
     with AresServer() as server:
         yield server
 
@@ -109,7 +111,9 @@ def test_each_row_is_compared_with_the_site(store, ares):
     assert (results[3].company.register["name"], results[3].company.company_in) == ("Beta a.s.", None)
 
 
+@pytest.mark.slow
 def test_batches_are_paced_matched_by_ico_and_cached(store, ares, monkeypatch):
+    monkeypatch.setattr(client, "PAUSE_SECONDS", PAUSE_SECONDS)
     companies = numbered(250)
     ares.subjects = [subject(company.company_in, company.id) for company in companies[::2]]
     started = time.monotonic()
@@ -187,6 +191,7 @@ def test_a_short_answer_makes_no_firm_not_found(store, ares, page_size, counts, 
 
 
 @pytest.mark.parametrize(("seconds", "state"), [(2, "active"), (3600, "unchecked")])
+@pytest.mark.slow
 def test_retry_after_may_be_a_date(store, ares, seconds, state):
     ares.subjects = [subject("00123455", "Alfa s.r.o.")]
     until = int(time.time()) + seconds
@@ -202,6 +207,7 @@ def test_an_outage_of_the_statistical_register_costs_only_its_values(store, ares
     assert "sizes and main trades" in exported.warnings[0]
 
 
+@pytest.mark.slow
 def test_directors_are_shown_followed_and_forgotten_without_births_or_homes(tmp_path, web, ares):
     ares.subjects = [subject("00123455", "Alfa s.r.o.")]
     ares.records["res"]["00123455"] = [{"czNacePrevazujici": "25530"}]
@@ -256,6 +262,7 @@ def test_irregular_seats(answer, seat):
     assert subject_from(answer)["seat"] == seat
 
 
+@pytest.mark.slow
 def test_a_crawl_asks_the_register_and_a_later_export_does_not(tmp_path, web, ares):
     ares.subjects = [subject("00123455", "Jiná firma a.s.")]
     web.add("alfa.cz", {"/": "<footer><p>Alfa s.r.o., IČO: 00123455</footer>"})

@@ -1,4 +1,5 @@
 import json
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -10,6 +11,7 @@ from firmy_crawler.export.correcting.records import confirm, correct, undo
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Branch, Company, Evidence, Listing
+from firmy_crawler.store.database import Store
 from firmy_crawler.store.runs import delete_runs, get_run
 from tests.support.crawls import run_firmy
 from tests.support.stores import stored_run
@@ -140,6 +142,7 @@ def test_a_correction_stays_with_a_row_that_has_no_site(store):
 
 
 @pytest.mark.parametrize("store_location", ["firmy.sqlite"])
+@pytest.mark.slow
 def test_the_command(tmp_path, monkeypatch, request, store_location):
     monkeypatch.chdir(tmp_path)
     stored_run(request.getfixturevalue("store"), [alfa(OLD, trade_name="Alfa")])
@@ -164,3 +167,12 @@ def test_the_command(tmp_path, monkeypatch, request, store_location):
     }
     firmy("alfa.cz", "--undo")
     assert "No corrections" in firmy().stderr
+
+
+@pytest.mark.slow
+def test_forgetting_names_the_copies_that_it_cannot_erase(tmp_path):
+    with closing(Store(str(tmp_path / "firmy.sqlite"), create=True)) as store:
+        stored_run(store, [Company("alfa.cz")])
+    (tmp_path / "firmy.sqlite-lists").mkdir()
+    printed = run_firmy(tmp_path, "forget", "alfa.cz").stdout
+    assert "firmy.sqlite-lists to erase them" in printed and "HTTP cache" not in printed

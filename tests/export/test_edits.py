@@ -63,6 +63,7 @@ def test_an_untouched_table_corrects_nothing_whatever_happened_since(store, tabl
     assert taken(store, path) == {}
 
 
+@pytest.mark.slow
 def test_edited_cells_are_taken_once(store, table):
     path = table("a.xlsx")
     for site, column, value in [
@@ -84,6 +85,7 @@ def test_edited_cells_are_taken_once(store, table):
     assert (again.corrected, again.notes) == ([], ["Edits in status were not taken, as these cannot be corrected."])
 
 
+@pytest.mark.slow
 def test_the_sheet_to_check_takes_marks_and_values(store, table):
     path = table("a.xlsx", language="cs")
     edit(path, "beta.cz", "Je správně (x)", "x", sheet=1)
@@ -135,6 +137,7 @@ def test_a_typed_table(store, table, tmp_path):
 
 
 @pytest.mark.parametrize("language", ["en", "cs"])
+@pytest.mark.slow
 def test_columns_may_be_moved_and_added(store, table, language):
     book = load_workbook(path := table("a.xlsx", language=language))
     rows = [list(row)[::-1] for row in book.active.values]
@@ -203,6 +206,7 @@ def test_an_edit_that_did_not_know_of_a_decision_is_taken_only_when_repeated(sto
     assert taken(store, emails) == {("beta.cz", "emails"): ["znovu@beta.cz"]}
 
 
+@pytest.mark.slow
 def test_other_copies_of_a_workbook_take_nothing_back(store, table, tmp_path):
     original = table("a.xlsx")
     mine, theirs = (shutil.copy(original, tmp_path / name) for name in ("mine.xlsx", "theirs.xlsx"))
@@ -215,6 +219,7 @@ def test_other_copies_of_a_workbook_take_nothing_back(store, table, tmp_path):
     assert [one.value for one in list_corrections(store)] == ["Moje", "Jejich"]
 
 
+@pytest.mark.slow
 def test_a_mark_that_is_removed_withdraws_the_confirmation(store, table):
     path = table("a.xlsx", language="cs")
     for mark, count in [("x", 1), (None, 0)]:
@@ -233,6 +238,7 @@ def test_a_workbook_of_rows_with_no_site_knows_its_run(store, tmp_path):
 
 
 @pytest.mark.parametrize("text", ["#N/A", "#NÁZEV?", "#DIV/0!", "Err:502", datetime(2015, 10, 28)])
+@pytest.mark.slow
 def test_an_error_or_a_date_in_a_cell_is_no_correction(store, table, text):
     path = table("a.xlsx")
     for column in ("company_name", "street", "phone"):
@@ -258,6 +264,7 @@ def test_what_a_spreadsheet_may_have_done_to_a_csv_is_no_correction(store, table
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+@pytest.mark.slow
 def test_a_street_that_libreoffice_turns_into_a_date_is_no_correction(store, tmp_path):
     seat = SEAT | {"company_address": "28. října 15, 602 00 Brno", "street": "28. října 15"}
     run = stored_run(store, [replace(COMPANIES[0], **seat), COMPANIES[1]])
@@ -271,6 +278,7 @@ def test_a_street_that_libreoffice_turns_into_a_date_is_no_correction(store, tmp
     assert any("street" in note and "date" in note for note in result.notes)
 
 
+@pytest.mark.slow
 def test_a_formula_with_no_saved_value_is_no_correction(store, table):
     path = table("a.xlsx")
     edit(path, "alfa.cz", "phones", "=VLOOKUP(A2,B:C,2,0)")

@@ -145,6 +145,7 @@ def test_parquet_has_one_schema_and_loses_nothing(tmp_path):
     assert b"Overture" in parquet.read_metadata(path).metadata[b"credit"]
 
 
+@pytest.mark.slow
 def test_extracted_frames_go_to_parquet(tmp_path):
     content = "<footer>Alfa s.r.o., Krátká 1, 602 00 Brno, IČO: 00123455<p>Otevřeno Po-Pá 8:00-16:00</footer>"
     pages = [{"url": "https://alfa.cz/", "content": content}, {"url": "https://beta.cz/", "content": "<p>Vítejte"}]

@@ -28,6 +28,7 @@ def brands(store):
     return {one.id: one.trade_name for one in joined_records(store, get_run(store))}
 
 
+@pytest.mark.slow
 def test_a_correction_follows_a_row_to_its_found_site_and_through_an_outage(tmp_path, web):
     def week(pages):
         web.add("hoblik.cz", pages)
@@ -48,6 +49,7 @@ def test_a_correction_follows_a_row_to_its_found_site_and_through_an_outage(tmp_
     assert "+420604270318" not in run_firmy(tmp_path, "export").stdout
 
 
+@pytest.mark.slow
 def test_a_corrected_ico_breaks_the_link_to_a_found_site(tmp_path, web):
     (tmp_path / "list.csv").write_text(f"Název,IČO\nHoblík s.r.o.,{ico(1)}\n", encoding="utf-8")
     for host in ("hoblik.cz", "hoblik.com"):
@@ -241,6 +243,7 @@ class Analyst:
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_any_order_of_steps_gives_what_the_user_meant(tmp_path, store, seed):
     analyst = Analyst(store, tmp_path, seed if store.path else seed + 100)
     weights = {"crawl": 4, "prune": 1, "correct_in_app": 3, "undo": 2, "export": 2, "edit": 5, "give_back": 4}

@@ -7,7 +7,7 @@ from openpyxl import load_workbook
 from firmy_crawler.export.files import parse_targets, write_records
 from firmy_crawler.record import Company
 
-pytestmark = pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")]
 
 # Semicolons, double quotes, UTF-8, Czech numbers, and quoted cells not taken for text: how Excel opens a CSV.
 AS_CZECH_EXCEL = "--infilter=CSV:59,34,76,1,,1029,false,true"

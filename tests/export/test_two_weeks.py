@@ -19,7 +19,7 @@ from tests.support.firms import ico, menu, page
 from tests.support.web import Web
 from tests.support.workbooks import edit, fill_of, records_in
 
-pytestmark = pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")]
 
 LIST = f"""Firma;IČO;Město;Telefon;Web;Obrat;Zákazník od
 Hoblík, spol. s r.o.;{ico(1)};Brno-Líšeň;603 418 101;www.hoblik.example;1 250 000,50 Kč;1. 3. 2020

@@ -15,6 +15,7 @@ from ...store.runs import get_run
 from ...store.schema import ROW_PREFIX
 from .linking import RowKeys, row_keys
 
+_ICO_DIGITS = 8
 _ICO = re.compile(r"(?:i[cč]o?:? ?|cz)?([0-9][0-9 ]{4,10}[0-9])", re.IGNORECASE)
 
 
@@ -36,6 +37,8 @@ def lead_key(lead: Lead) -> str | None:
 
 
 class _ScopeFinder:
+    """Holds the keys of every stored row and all identities, in which it looks up what belongs to a company."""
+
     def __init__(self, store: Store) -> None:
         @lru_cache(maxsize=100_000)  # a weekly list has the same rows in every run
         def keys_of(cells: tuple[tuple[str, str], ...]) -> RowKeys:
@@ -50,20 +53,22 @@ class _ScopeFinder:
         ]
 
     def scope(self, text: str) -> Scope:
+        """Returns all that is to be erased for one domain, URL, IČO, name key or row id."""
         if text.startswith(ROW_PREFIX):
             key = self._key_of_row(text)
         elif text.startswith(NAME_KEY):
             key = text
-        elif (number := _ICO.fullmatch(text)) and len(ico := number[1].replace(" ", "")) <= 8:
-            key = ICO_KEY + ico.zfill(8)
+        elif (number := _ICO.fullmatch(text)) and len(ico := number[1].replace(" ", "")) <= _ICO_DIGITS:
+            key = ICO_KEY + ico.zfill(_ICO_DIGITS)
         else:
-            return self._completed(sites_scope(self._store, [text]))
+            return self._with_linked(sites_scope(self._store, [text]))
         scope = sites_scope(self._store, self._sites_with(key))
         scope.company, scope.keys = key, {key}
         scope.sold = sites_stating(self._store, key.removeprefix(ICO_KEY)) - scope.sites - self._corrected.keys()
-        return self._completed(scope)
+        return self._with_linked(scope)
 
     def _key_of_row(self, record_id: str) -> str:
+        """Returns the best key of the latest run's row with an id such as `row/3`. Raises if it has none."""
         run_id = get_run(self._store).id
         for lead, keys in self._rows:
             if (lead.run_id, f"{ROW_PREFIX}{lead.position}") == (run_id, record_id) and keys.all:
@@ -71,7 +76,10 @@ class _ScopeFinder:
         raise FirmyError(Message("store.nothing_known", record=record_id))
 
     def _sites_with(self, key: str) -> set[str]:
-        """Returns the sites that have the IČO now, and those that have no other and that only its rows lead to."""
+        """Returns the sites of the company with this key.
+
+        They are those that have its IČO now, and those with no IČO that are linked to it or that only its rows lead to.
+        """
         ico = key.removeprefix(ICO_KEY)
         linked = {site for identity in self._identities if identity.true_ico == ico for site in identity.sites}
         listed = {lead.record_id for lead, keys in self._rows if lead.record_id and keys.all[:1] == [key]}
@@ -87,7 +95,7 @@ class _ScopeFinder:
             **{site: self._corrected[site] for site in sites & self._corrected.keys()},
         }
 
-    def _completed(self, scope: Scope) -> Scope:
+    def _with_linked(self, scope: Scope) -> Scope:
         """Adds the sites that are linked to the scope's, the company's keys, its rows and its identity."""
         identities = [
             identity

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
+from math import ceil
 
 from ...sources.lists.companies import LONGEST_CELL, ico_in, row_roles
 from ...store.database import Store
@@ -15,8 +16,8 @@ from ...store.shards import shard_states
 from ...text import compact
 
 SAMPLE = 400  # leads of the shorter list, from which the number of shared companies is estimated
-SHARE_OF_LONGER = 0.6  # of its companies, which another command must have too to be the same list
-SHARE_OF_SHORTER = 0.5  # under the same file name, a list may also have grown or shrunk a lot
+SHARE_OF_LONGER = 0.6  # of the longer list's companies, which the other must have too to be the same list
+SHARE_OF_SHORTER = 0.5  # the same for two runs of one command, whose list may have grown or shrunk a lot
 
 
 class ListedCompanies:
@@ -25,13 +26,13 @@ class ListedCompanies:
     def __init__(self, store: Store, run_id: int) -> None:
         self._icos: set[str] = set()
         self._by_name: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
-        for ico, name, town in map(_naming, users_rows(store, run_id)):
+        for ico, name, town in map(_ico_name_and_town, users_rows(store, run_id)):
             self._icos.add(ico)
             self._by_name[name].append((ico, town))
 
     def __contains__(self, cells: Mapping[str, str]) -> bool:
-        """By the row's IČO, or by its name where neither the IČO nor the town is another."""
-        ico, name, town = _naming(cells)
+        """Returns whether the run lists the row's IČO, or its name with no other IČO or town."""
+        ico, name, town = _ico_name_and_town(cells)
         if ico and ico in self._icos:
             return True
         namesakes = self._by_name.get(name, ()) if name else ()
@@ -40,7 +41,7 @@ class ListedCompanies:
         )
 
 
-def _naming(cells: Mapping[str, str]) -> tuple[str, str, str]:
+def _ico_name_and_town(cells: Mapping[str, str]) -> tuple[str, str, str]:
     """Returns the row's IČO, name and town. This is several times quicker than reading the whole row."""
     roles = row_roles(cells)
     ico, name, town = (
@@ -50,14 +51,20 @@ def _naming(cells: Mapping[str, str]) -> tuple[str, str, str]:
     return (ico and ico_in(ico)) or "", compact(name), compact(town)
 
 
-class Lists:
+class ListMatcher:
+    """Compares the lists of runs, and caches what it has read of them."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._companies = lru_cache(maxsize=4)(lambda run_id: ListedCompanies(store, run_id))
-        self._size = lru_cache(maxsize=None)(lambda run_id: count_leads(store, run_id))
+        self._size = cache(lambda run_id: count_leads(store, run_id))
 
     def are_same(self, one: Run, other: Run) -> bool:
-        """Names decide if both runs have one. Otherwise a list is the same search, or mostly the same companies."""
+        """Returns whether two runs are of one list.
+
+        If both have a name, the names decide. Otherwise they must be the same search, or have mostly the same
+        companies.
+        """
         if one.list_name and other.list_name:
             return one.list_name.casefold() == other.list_name.casefold()
         if one.spider != other.spider:
@@ -72,11 +79,11 @@ class Lists:
         return needed <= self._size(shorter) and self._has_share(shorter, longer, needed / self._size(shorter))
 
     def _has_share(self, run_id: int, other_id: int, share: float) -> bool:
-        """Whether the other run has this share of the run's companies. Rows are read only if the sites do not tell."""
-        sample = sample_of_leads(self._store, run_id, -(-self._size(run_id) // SAMPLE))
+        """Returns whether the other run has this share of the run's companies, by site or else by row."""
+        sample = sample_of_leads(self._store, run_id, ceil(self._size(run_id) / SAMPLE))
         known = known_sites(self._store, other_id, {site for sites, _ in sample for site in sites})
         missing = [cells for sites, cells in sample if known.isdisjoint(sites)]
-        allowed = (1 - share) * len(sample) + 1e-9
+        allowed = (1 - share) * len(sample) + 1e-9  # so that rounding does not refuse an exact share
         if len(missing) > allowed:
             missing = [cells for cells in missing if not cells or cells not in self._companies(other_id)]
         return len(missing) <= allowed
@@ -87,7 +94,7 @@ def previous_run(store: Store, run: Run, *, crawls_only: bool = False) -> Run | 
     earlier = [other for other in reversed(list_runs(store)) if other.finished_at and other.crawl < run.crawl]
     if run.list_name:
         earlier.sort(key=lambda other: not other.list_name)
-    lists = Lists(store)
+    lists = ListMatcher(store)
     return next(
         (other for other in earlier if not (crawls_only and other.reread_of) and lists.are_same(run, other)), None
     )
@@ -98,7 +105,7 @@ def old_runs(store: Store, keep: int, older_than: timedelta) -> list[Run]:
 
     A crawl and its rereadings count as one. A named run is superseded only by runs of its name.
     """
-    lists, old = Lists(store), []
+    lists, old = ListMatcher(store), []
     histories: list[list[Run]] = []  # each list's finished runs, the newest first
     for run in reversed(list_runs(store)):
         candidates = (later for later in histories if later[0].list_name or not run.list_name)
@@ -108,6 +115,7 @@ def old_runs(store: Store, keep: int, older_than: timedelta) -> list[Run]:
         if is_superseded and not any(state.alive for state in shard_states(store, run.id)):
             old.append(run)
         if run.finished_at:
-            histories += [] if later else [later]
+            if not later:
+                histories.append(later)
             later.append(run)
     return old[::-1]

@@ -11,7 +11,7 @@ from ...record import Company, Evidence
 from ...sources.lists.companies import RowCompany
 from ...store.caches import Answer
 from ...text import words
-from ..comparison import name_contradicts_register, read_row, row_place, seat_contradicts_register
+from ..comparison import all_addresses, name_contradicts_register, read_row, row_place, seat_contradicts_register
 from ..likeness import is_among, names_agree, place_of
 from .client import BASE_URL
 from .subjects import Subject
@@ -23,6 +23,8 @@ Kind = Literal["ico", "name", "statistics", "directors"]  # the last two are abo
 
 
 class Question(NamedTuple):
+    """One look-up in the register. As text, it is the key under which the store keeps the answer."""
+
     kind: Kind
     value: str
 
@@ -31,7 +33,10 @@ class Question(NamedTuple):
 
 
 def question_about(company: Company, cells: Mapping[str, str] | None) -> Question | None:
-    """The site's IČO; else the one in the user's row; else the legal name, if a place can confirm a match."""
+    """Returns what to ask the register about a record, or None if nothing identifies it.
+
+    That is the site's IČO, else the one in the user's row, else the legal name if there is a place to confirm a match.
+    """
     if company.country not in (None, "CZ"):  # a Slovak IČO may be another, Czech company's number too
         return None
     if company.company_in:
@@ -39,7 +44,7 @@ def question_about(company: Company, cells: Mapping[str, str] | None) -> Questio
     row = read_row(cells or {})
     if row.company_in:
         return Question("ico", row.company_in)
-    name, places = _identity(company, row)
+    name, places = _name_and_places(company, row)
     # Without the legal form, which the register may spell another way.
     core = core_name(name)
     return Question("name", core) if places and words(core) else None
@@ -48,12 +53,12 @@ def question_about(company: Company, cells: Mapping[str, str] | None) -> Questio
 def registered(
     company: Company, cells: Mapping[str, str] | None, question: Question, answer: Answer | None
 ) -> dict[str, Any]:
-    """What the register says of the company, with its `state`. Empty if no subject is proved to be this one."""
+    """Returns what the register says of the company, with its `state`, or nothing if no subject is proved to be it."""
     if answer is None:
         return {"state": "unchecked"}
     subjects = answer.subjects
     if question.kind == "name":
-        subjects = _only_match(*_identity(company, read_row(cells or {})), answer)
+        subjects = _only_match(*_name_and_places(company, read_row(cells or {})), answer)
     checked_at = answer.asked_at.isoformat(timespec="seconds")
     if subjects:
         return {**subjects[0], "state": _state(subjects[0], answer.asked_at.date()), "checked_at": checked_at}
@@ -62,6 +67,7 @@ def registered(
 
 
 def add_register(company: Company, cells: Mapping[str, str] | None, question: Question, answer: Answer | None) -> None:
+    """Sets the record's `register` with flags for what differs, and fills a missing IČO that the answer proves."""
     if not (found := registered(company, cells, question, answer)):
         return
     # A row of the register spider has the downloaded file's values. They stay wherever ARES gives none.
@@ -70,7 +76,7 @@ def add_register(company: Company, cells: Mapping[str, str] | None, question: Qu
         found = company.register | (given if answer else {})
     name, seat, state = found.get("name"), found.get("seat"), found["state"]
     agrees = names_agree(company.company_name, name) if company.company_name and name else None
-    addresses = [company.company_address, *company.addresses] if company.company_address else []
+    addresses = all_addresses(company) if company.company_address else []
     raised = {
         "name_differs": agrees is False,
         "seat_differs": seat and addresses and seat not in addresses and not is_among(place_of(seat), _places(company)),
@@ -87,7 +93,7 @@ def add_register(company: Company, cells: Mapping[str, str] | None, question: Qu
 
 
 def against_rows(company: Company, all_cells: Iterable[Mapping[str, str]]) -> dict[str, Any]:
-    """The record's `register`, with a flag for each thing that one of the user's rows contradicts."""
+    """Returns the record's `register`, with a flag for each thing that one of the user's rows contradicts."""
     if not company.register:
         return company.register
     rows = list(map(read_row, all_cells))
@@ -101,11 +107,11 @@ def against_rows(company: Company, all_cells: Iterable[Mapping[str, str]]) -> di
 
 
 def _places(company: Company) -> list[Address]:
-    return [place_of(address) for address in (company.company_address, *company.addresses) if address]
+    return list(map(place_of, all_addresses(company)))
 
 
-def _identity(company: Company, row: RowCompany) -> tuple[str, list[Address]]:
-    """The site's name and addresses, or else the row's.
+def _name_and_places(company: Company, row: RowCompany) -> tuple[str, list[Address]]:
+    """Returns the name to look for and the places that can confirm a match: the site's, or else the row's.
 
     A town is enough only with a legal form, since no two companies may share a name while two people may.
     """
@@ -116,6 +122,7 @@ def _identity(company: Company, row: RowCompany) -> tuple[str, list[Address]]:
 
 
 def _state(subject: Subject, day: date) -> str:
+    """Returns whether the subject was `active`, `in_liquidation` or `ended` on that day."""
     has_ended = subject["ended_on"] <= day.isoformat() if subject["ended_on"] else subject.get("state") == "ended"
     if has_ended:
         return "ended"
@@ -123,7 +130,7 @@ def _state(subject: Subject, day: date) -> str:
 
 
 def _only_match(name: str, places: list[Address], answer: Answer) -> list[Subject]:
-    """The one living subject with exactly this legal name and its seat at one of these places."""
+    """Returns the one living subject with exactly this legal name and its seat at one of these places, or none."""
 
     def is_seated(seat: Address) -> bool:
         return any(

@@ -36,12 +36,15 @@ class Outage(Exception):
     """The register gave no usable answer. That says nothing about the subjects that were asked for."""
 
     def __init__(self, cause: str, retry_after: float | None = 0) -> None:
+        """`retry_after` is the wait in seconds that the server asked for, or None if asking again is of no use."""
         super().__init__(cause)
         self.retry_after = retry_after or 0
-        self.may_pass = retry_after is not None and retry_after <= LONGEST_WAIT_SECONDS
+        self.is_temporary = retry_after is not None and retry_after <= LONGEST_WAIT_SECONDS
 
 
 class Ares:
+    """A client that paces its requests and repeats those that fail for a passing reason."""
+
     def __init__(self, base_url: str | None = None) -> None:
         base_url = base_url or os.environ.get("FIRMY_ARES_URL") or BASE_URL
         self._base_url = base_url.rstrip("/")
@@ -54,17 +57,22 @@ class Ares:
         self._opener = build_opener(ProxyHandler({} if on_this_machine else None))
         self._last_request = 0.0
         self._retrying = Retrying(
-            retry=retry_if_exception(lambda error: isinstance(error, Outage) and error.may_pass),
+            retry=retry_if_exception(lambda error: isinstance(error, Outage) and error.is_temporary),
             stop=stop_after_attempt(len(RETRY_SECONDS) + 1),
-            wait=_pause,
+            wait=_seconds_before_retry,
             reraise=True,
         )
 
     def by_ico(self, icos: Sequence[str], register: Register = "") -> list[Subject]:
-        """Unknown and deleted subjects are left out. After an answer short of its count, the rest is asked again."""
+        """Returns the subjects with these IČOs, without the unknown and deleted ones.
+
+        If an answer has fewer subjects than it counts, the rest are asked for again.
+        """
         found: list[Subject] = []
         while missing := sorted(set(icos) - {subject["company_in"] for subject in found}):
-            subjects, total = self._search(register, {"ico": missing, "start": 0, "pocet": len(missing)})
+            subjects, total = self._retrying(
+                self._request, register, {"ico": missing, "start": 0, "pocet": len(missing)}
+            )
             found += subjects
             if len(subjects) >= (total or 0):
                 break
@@ -73,10 +81,12 @@ class Ares:
         return found
 
     def by_name(self, name: str) -> list[Subject]:
-        """Reads all the pages of the answer. Gives none for a name with over 1,000 matches, which ARES refuses."""
+        """Returns the subjects on all pages of a search by name. ARES refuses a name with over 1,000 matches."""
         found: list[Subject] = []
         while True:
-            subjects, total = self._search("", {"obchodniJmeno": name, "start": len(found), "pocet": BATCH})
+            subjects, total = self._retrying(
+                self._request, "", {"obchodniJmeno": name, "start": len(found), "pocet": BATCH}
+            )
             is_repeated = bool(subjects) and found[-len(subjects) :] == subjects
             found += [] if is_repeated else subjects
             if len(subjects) < BATCH if total is None else len(found) >= total:
@@ -84,11 +94,11 @@ class Ares:
             if is_repeated or not subjects or len(found) > MOST_MATCHES:
                 raise Outage(INCOMPLETE)
 
-    def _search(self, register: Register, query: dict[str, Any]) -> tuple[list[Subject], int | None]:
-        """Returns one page of subjects, and how many there are in all if the answer says so."""
-        return self._retrying(self._request, register, query)
-
     def _request(self, register: Register, query: dict[str, Any]) -> tuple[list[Subject], int | None]:
+        """Returns one page of subjects, and how many there are in all if the answer says so.
+
+        Raises `Outage` on failure.
+        """
         time.sleep(max(0, self._last_request + PAUSE_SECONDS - time.monotonic()))
         self._last_request = time.monotonic()
         url = f"{self._base_url}/ekonomicke-subjekty{register}/vyhledat"
@@ -111,7 +121,8 @@ class Ares:
             raise Outage(Message("run.ares_malformed")) from None
 
 
-def _pause(state: RetryCallState) -> float:
+def _seconds_before_retry(state: RetryCallState) -> float:
+    """Returns the usual wait for this attempt, or the server's if that is longer."""
     outage = state.outcome.exception() if state.outcome else None
     usual = RETRY_SECONDS[: state.attempt_number][-1]
     return max(usual, outage.retry_after) if isinstance(outage, Outage) else usual
@@ -126,7 +137,10 @@ def _retry_after(error: HTTPError) -> float:
 
 
 def _means_no_match(error: HTTPError, query: dict[str, Any]) -> bool:
-    """A 404 without the register's own code is about the endpoint, not the company."""
+    """Returns whether the error is the register's way to say that it has no subject.
+
+    A 404 without the register's own code is about the endpoint, not the company.
+    """
     try:
         code = orjson.loads(error.read())["kod"]
     except (OSError, HTTPException, ValueError, KeyError, TypeError):

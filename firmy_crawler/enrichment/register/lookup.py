@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Generator, Iterable, Iterator
 from datetime import timedelta
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from ...extraction.candidates.names.comparing import core_words
@@ -25,7 +26,7 @@ T = TypeVar("T")
 class Detail(NamedTuple):
     """Values that ARES gives only from one of its source registers."""
 
-    subject: str  # for a message
+    subject: str  # what a message calls these values
     register: Register
     batch: int
     empty: Subject  # the values for a company that this register does not hold
@@ -39,16 +40,17 @@ DETAILS: dict[Kind, Detail] = {
 
 
 def known_answers(store: Store, questions: Iterable[Question]) -> dict[Question, Answer]:
+    """Returns the cached answers to these questions, however old they are."""
     by_key = {str(question): question for question in questions}
     return {by_key[key]: answer for key, answer in cached_answers(store, by_key).items()}
 
 
 def run_answers(store: Store, run_id: int, questions: Iterable[Question]) -> dict[Question, Answer]:
     """Returns the run's answers. Each subject also has its size, main trade and directors, where the run got those."""
-    answers = _kept_answers(store, run_id, questions)
+    answers = _answers_of_run(store, run_id, questions)
     subjects = [subject for answer in answers.values() for subject in answer.subjects]
     for kind in DETAILS:
-        details = _kept_answers(store, run_id, (Question(kind, ico) for ico in _icos(subjects)))
+        details = _answers_of_run(store, run_id, (Question(kind, ico) for ico in _icos(subjects)))
         for subject in subjects:
             if detail := details.get(Question(kind, subject["company_in"])):
                 subject.update({key: detail.subjects[0][key] for key in DETAILS[kind].empty})
@@ -58,10 +60,10 @@ def run_answers(store: Store, run_id: int, questions: Iterable[Question]) -> dic
 def ask_for_run(
     store: Store, run_id: int, questions: Iterable[Question], base_url: str | None, directors: bool = False
 ) -> Generator[bool, None, str | None]:
-    """Like `ask_for`, but the answers stay with the run. It then asks for the details of each subject that it got."""
+    """Does as `ask_for`, keeps the answers with the run, and then asks for the details of each subject found."""
     distinct = list(dict.fromkeys(questions))
     outage = yield from _complete_run(store, run_id, distinct, base_url)
-    answers = (answer for some in _in_batches(distinct) for answer in _kept_answers(store, run_id, some).values())
+    answers = (answer for some in in_batches(distinct) for answer in _answers_of_run(store, run_id, some).values())
     icos = _icos(subject for answer in answers for subject in answer.subjects)
     for kind in DETAILS:
         details = [Question(kind, ico) for ico in icos if directors or kind != "directors"]
@@ -70,22 +72,48 @@ def ask_for_run(
     return outage
 
 
+def ask_for(store: Store, questions: Iterable[Question], base_url: str | None) -> Generator[bool, None, str | None]:
+    """Asks the questions that have no fresh answer in the cache.
+
+    Returns the cause if the register stopped answering. It yields after each request or wait so that the caller can
+    stop, and must be resumed in one thread, which holds the lock.
+    """
+    distinct = list(dict.fromkeys(questions))
+    while True:
+        with store.lock("register", wait=1) as is_our_turn:  # the limit is per user, so the shards of a run take turns
+            if is_our_turn:
+                try:
+                    yield from _ask_and_cache(store, Ares(base_url), _without_fresh_answer(store, distinct))
+                except Outage as outage:
+                    return message_of(outage)
+                return None
+        yield True
+
+
+def in_batches(values: Iterable[T], size: int = LOOKED_UP_AT_ONCE) -> Iterator[list[T]]:
+    """Yields the values in lists of this size, as `itertools.batched` does from Python 3.12 on."""
+    remaining = iter(values)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
 def _complete_run(
     store: Store, run_id: int, questions: list[Question], base_url: str | None, may_ask: bool = True
 ) -> Generator[bool, None, str | None]:
     """Gives the run a fresh answer to each question that it has none to yet."""
     since = now() - FRESH
     unanswered: list[Question] = []
-    for some in _in_batches(questions):
-        answered = _kept_answers(store, run_id, some)
+    for some in in_batches(questions):
+        answered = _answers_of_run(store, run_id, some)
         unanswered += [question for question in some if question not in answered]
     outage = (yield from ask_for(store, unanswered, base_url)) if may_ask and unanswered else None
-    for some in _in_batches(unanswered):
+    for some in in_batches(unanswered):
         keep_with_run(store, run_id, list(map(str, some)), since)
     return outage
 
 
-def _kept_answers(store: Store, run_id: int, questions: Iterable[Question]) -> dict[Question, Answer]:
+def _answers_of_run(store: Store, run_id: int, questions: Iterable[Question]) -> dict[Question, Answer]:
+    """Returns the answers that the run has kept to these questions."""
     by_key = {str(question): question for question in questions}
     return {by_key[key]: answer for key, answer in answers_of_run(store, run_id, by_key).items()}
 
@@ -94,23 +122,10 @@ def _icos(subjects: Iterable[Subject]) -> list[str]:
     return sorted({subject["company_in"] for subject in subjects if subject["company_in"]})
 
 
-def ask_for(store: Store, questions: Iterable[Question], base_url: str | None) -> Generator[bool, None, str | None]:
-    """Yields after each request or wait, always in one thread. Returns the cause if the register stopped answering."""
-    distinct = list(dict.fromkeys(questions))
-    while True:
-        with store.lock("register", wait=1) as our_turn:  # the limit is per user, so the shards of a run take turns
-            if our_turn:
-                try:
-                    yield from _ask(store, Ares(base_url), _due(store, distinct))
-                except Outage as outage:
-                    return message_of(outage)
-                return None
-        yield True
-
-
-def _ask(store: Store, ares: Ares, questions: list[Question]) -> Iterator[bool]:
+def _ask_and_cache(store: Store, ares: Ares, questions: list[Question]) -> Iterator[bool]:
+    """Asks the register, in batches where it takes them, and caches the answers. Yields after each request."""
     logger.info("Asking ARES %d questions", len(questions))
-    for icos in _in_batches([value for kind, value in questions if kind == "ico"], BATCH):
+    for icos in in_batches([value for kind, value in questions if kind == "ico"], BATCH):
         found = {subject["company_in"]: [subject] for subject in ares.by_ico(icos)}
         keep_answers(store, {str(Question("ico", ico)): found.get(ico, []) for ico in icos})
         yield True
@@ -119,24 +134,21 @@ def _ask(store: Store, ares: Ares, questions: list[Question]) -> Iterator[bool]:
             keep_answers(store, {str(question): _namesakes(ares, question.value)})
             yield True
     for kind, detail in DETAILS.items():
-        for icos in _in_batches([question.value for question in questions if question.kind == kind], detail.batch):
+        for icos in in_batches([question.value for question in questions if question.kind == kind], detail.batch):
             given = {subject["company_in"]: subject for subject in ares.by_ico(icos, detail.register)}
             keep_answers(store, {str(Question(kind, ico)): [given.get(ico, detail.empty)] for ico in icos})
             yield True
 
 
-def _due(store: Store, questions: list[Question]) -> list[Question]:
+def _without_fresh_answer(store: Store, questions: list[Question]) -> list[Question]:
+    """Returns the questions that have no cached answer, or one older than `FRESH`."""
     due = []
-    for some in _in_batches(questions):
+    for some in in_batches(questions):
         fresh = {question for question, known in known_answers(store, some).items() if now() - known.asked_at < FRESH}
         due += [question for question in some if question not in fresh]
     return due
 
 
-def _in_batches(values: list[T], size: int = LOOKED_UP_AT_ONCE) -> Iterator[list[T]]:
-    return (values[start : start + size] for start in range(0, len(values), size))
-
-
 def _namesakes(ares: Ares, name: str) -> list[Subject]:
-    """The register matches the words anywhere in a name. The others that it sends are not kept."""
+    """Returns the subjects with exactly this name. The register also sends those that merely contain its words."""
     return [subject for subject in ares.by_name(name) if core_words(subject["name"] or "") == core_words(name)]

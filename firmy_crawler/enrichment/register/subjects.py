@@ -1,4 +1,4 @@
-"""A subject of the register, cut down to what a record shows."""
+"""Reads the register's answers, and keeps of each subject (a company or a sole trader) only what a record shows."""
 
 import re
 from datetime import date
@@ -10,11 +10,12 @@ from ...text import squeeze
 from ...vocabulary import vocabulary
 
 Subject = dict[str, Any]  # as the store's cache keeps it
-EVIDENCE_NUMBER = "2"  # a village may have both a house and a cottage with the same number
+# The type of a house number that is printed as `č. ev.`; a village may have a house and a cottage with the same number.
+EVIDENCE_NUMBER = "2"
 
 
 def subject_from(answer: dict[str, Any]) -> Subject:
-    """In ARES every field is optional, and a missing one is an absent key."""
+    """Reads one subject from an answer of ARES itself, in which any key may be absent."""
     code = answer.get("pravniForma") or answer.get("pravniFormaRos")
     other_seats = [seat.get("sidlo") for source in answer.get("dalsiUdaje", []) for seat in source.get("sidlo", [])]
     vat_ids = filter(None, map(answer.get, ("dic", "dicSkDph")))
@@ -65,7 +66,7 @@ def directors_from(answer: dict[str, Any]) -> Subject:
 
 
 def _primary_record(answer: dict[str, Any]) -> dict[str, Any]:
-    """The first record can be a deleted one."""
+    """Returns the answer's current record, which need not be the first: that can be a deleted one."""
     records = answer.get("zaznamy", [])
     return next((record for record in records if record.get("primarniZaznam", len(records) == 1)), {})
 
@@ -81,7 +82,10 @@ def _member_name(member: dict[str, Any]) -> str:
 
 
 def _has_ended(states: dict[str, str]) -> bool:
-    """The statistical register holds every living subject. The others decide only where it does not know this one."""
+    """Returns whether the subject has ended, by its state in each source register.
+
+    The statistical register holds every living subject, so the others decide only if it does not know this one.
+    """
     if states.get("stavZdrojeRes") in ("AKTIVNI", "ZANIKLY"):
         return states["stavZdrojeRes"] == "ZANIKLY"
     others = {states.get(f"stavZdroje{register}") for register in ("Ros", "Vr", "Rzp")}
@@ -89,11 +93,12 @@ def _has_ended(states: dict[str, str]) -> bool:
 
 
 def _activities(codes: list[str] | None) -> list[str]:
+    """Returns the sorted CZ-NACE codes, without `00`, which stands for an unknown trade."""
     return sorted(set(codes or ()) - {"00"})
 
 
 def _address(seat: dict[str, Any] | None) -> str | None:
-    """In the record's form, `Street 12/3, 110 00 City`, where the seat is a regular Czech one."""
+    """Returns a regular Czech seat in the form `Street 12/3, 110 00 City`, and any other as ARES prints it."""
     seat = seat or {}
     text: str | None = seat.get("textovaAdresa")
     if not all(key in seat for key in ("cisloDomovni", "psc", "nazevObce")) or seat.get("kodStatu", "CZ") != "CZ":

@@ -1,1 +1,1 @@
-"""Makes, confirms and undoes corrections: typed ones, and those in an edited table."""
+"""Makes, confirms and undoes corrections, both typed ones and those in an edited table."""

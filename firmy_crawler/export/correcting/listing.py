@@ -42,7 +42,7 @@ def log_table(store: Store, site: str | None = None) -> list[list[str]]:
 
 
 def write_labels(store: Store, path: Path, site: str | None = None) -> int:
-    """A label has only the fields that the user has settled. Returns the number of sites."""
+    """Writes a label for each corrected site, with only the fields that the user settled. Returns how many."""
     if path.suffix.lower() not in (".jsonl", ".jl", ".ndjson"):
         raise FirmyError("Labels are JSON Lines, which can tell an unlabelled field from an empty one. Name a .jsonl.")
     StagedFile(path).check(filter(None, [store.path]))
@@ -56,10 +56,12 @@ def write_labels(store: Store, path: Path, site: str | None = None) -> int:
 
 
 def _log(store: Store, site: str | None) -> list[Decision]:
+    """Returns the decisions about one site, or all of them."""
     return decisions_about(store, None, site) if site else list_decisions(store)
 
 
 def _times(decision: Decision) -> list[str]:
+    """Returns when the decision was made and when it was withdrawn, as texts."""
     return [
         moment.isoformat(timespec="seconds") if moment else "" for moment in (decision.made_at, decision.withdrawn_at)
     ]

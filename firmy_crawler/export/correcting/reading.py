@@ -21,35 +21,45 @@ from ...sources.lists.workbooks import is_workbook, refuse_other_kinds, sheets
 from ...sources.saved.mappings import LINES_ABOVE_HEADER
 from ...sources.saved.pages import record_id
 from ...sources.saved.records import unguarded
+from ...text import digits, fold
 from ..changes import is_change_table
 from ..columns import answer_column
 from ..tables import our_columns
 from ..workbook.fingerprints import SHEET, Fingerprints
 from .records import EDITABLE
 
-_NO = {"", "0", "no", "ne", "n", "false", "nepravda"}
+_NOT_A_MARK = {"", "0", "no", "ne", "n", "false", "nepravda"}
+
+# What a spreadsheet may make of a cell by itself, which must never become a correction.
+_ERROR = re.compile(r"#[^\W\d][\w/]*[!?]|#N/A|#NENÍ_K_DISPOZICI|#NEDOSTUPNÝ|#{3,}|(?:Err|Chyba): ?\d{3}", re.IGNORECASE)
+_MONTH = r"(?:led|uno|bre|dub|kve|cer|cvn|cvc|srp|zar|rij|lis|pro|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
+_TIME = r"\d{1,2}:\d\d(?::\d\d)?(?: [ap]m)?"
+_DATE = rf"\d{{4}}-\d\d-\d\d|\d\d?[./-] ?\d\d?[./-] ?\d{{2,4}}|\d\d?[.-](?:{_MONTH}|[ivx]+)(?:[.-]\d+)?|{_MONTH}[.-]\d+"
+_MOMENT = re.compile(rf"(?:{_DATE})(?: {_TIME})?|{_TIME}")
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?e\+\d+")
+_NUMBER = re.compile(r"[-+]?[\d .,/]+(?: ?(?:%|kc))?|true|false|pravda|nepravda")
+_MOST_DIGITS_SHOWN, _ROUNDED_DIGITS = 11, 6  # a longer number is shown, and saved, in the form 4.20604E+11
+# Columns in which a bare number or a truth value is a value like any other.
+_NUMERIC = {"company_in", "vat_id", "postcode", "phone", "phones", "bank_accounts", "is_shop"}
 
 
 class Cell(NamedTuple):
+    """One cell of an edited table: a value, or the mark that confirms a value."""
+
     where: str
     column: str  # our column whose value it holds or, if it is a mark, confirms
     text: str
     is_as_written: bool | None  # None where no fingerprint tells
-    sheet: str = ""  # "check" or "mark" on the sheet to check
+    sheet: str = ""  # empty on the main sheet; on the sheet to check, "check" for a value and "mark" for its x
 
     @property
     def key(self) -> str:
-        """Tells it from the other cells about the same field of the record."""
+        """A text that tells this cell from the other cells about the same field of the record."""
         return f"{self.sheet}:{self.column}"
 
     @property
     def is_mark(self) -> bool:
         return self.sheet == "mark"
-
-
-def typed_texts(edits: Mapping[str, str]) -> dict[str, str]:
-    """Takes texts by the keys of their cells, and returns them by column, without the marks."""
-    return {key.partition(":")[2]: text for key, text in edits.items() if not key.startswith("mark:")}
 
 
 @dataclass(slots=True)
@@ -60,6 +70,10 @@ class EditedRow:
     is_marked: bool | None = None  # on the sheet to check: whether its one value is marked as right
 
     def cells(self, written: Mapping[str, bool]) -> Iterator[Cell]:
+        """Yields the row's cells, given whether each column is still as written.
+
+        A row to check also yields its mark.
+        """
         sheet = "" if self.is_marked is None else "check"
         for column, text in self.texts.items():
             yield Cell(self.where, column, text, written.get(column), sheet)
@@ -83,6 +97,30 @@ class EditedFile:
         self.rows = _edited_rows(path, tables, self.prints.titles, asked)
 
 
+def typed_texts(edits: Mapping[str, str]) -> dict[str, str]:
+    """Returns the edited texts by column, given them by the keys of their cells. Marks are left out."""
+    return {key.partition(":")[2]: text for key, text in edits.items() if not key.startswith("mark:")}
+
+
+def damage_in(column: str, text: str, written: str | None) -> str | None:
+    """Returns why the text may have been changed by a spreadsheet and not by the user, or None.
+
+    `written` is the cell's earlier text if the file is a CSV, all of whose cells a spreadsheet converts on opening.
+    """
+    folded = fold(text)
+    if _ERROR.fullmatch(text):
+        return Message("edit.error_value")
+    if _MOMENT.fullmatch(folded):
+        return Message("edit.date")
+    if _ROUNDED.fullmatch(folded) or (written and _lost_digits(text, written)):
+        return Message("edit.rounded")
+    if written and column not in _NUMERIC and not column.startswith(ANSWER_PREFIX) and _NUMBER.fullmatch(folded):
+        return Message("edit.number")
+    if written and _lost_letters(text, written):
+        return Message("edit.lost_letters")
+    return None
+
+
 def _saved_at(path: Path) -> datetime | None:
     """Returns the time that the workbook itself records, which unlike the file's survives copying and uploading."""
     with suppress(BadZipFile, KeyError, ValueError), ZipFile(path) as archive:
@@ -94,6 +132,7 @@ def _saved_at(path: Path) -> datetime | None:
 def _edited_rows(
     path: Path, tables: dict[str, Iterator[Row]], titles: dict[str, str], asked: Collection[str]
 ) -> Iterator[EditedRow]:
+    """Yields the rows of the sheets that can hold edits. Raises if no sheet is one of ours."""
     is_ours = False
     sources = {words_in(language)["sheets"]["sources"] for language in LANGUAGES}
     for name, rows in tables.items():
@@ -102,21 +141,24 @@ def _edited_rows(
         for _, header in islice(rows, LINES_ABOVE_HEADER):
             if is_change_table(header):
                 break  # its further columns are the user's own, whatever they are called
-            side, main = _side_columns(header), _main_columns(header, titles, asked)
+            side, main = _side_sheet_columns(header), _main_columns(header, titles, asked)
             if {"id", "company", "address"} <= set(side.values()) or {"field", "method"} <= set(side.values()):
                 break  # the branches or the sources, which only repeat the records
             is_checklist = {"id", "field", "value"} <= set(side.values())
             if is_checklist or ("id" in main.values() and any(is_among(name, EDITABLE) for name in main.values())):
                 is_ours = True
-                found = _rows(rows, side if is_checklist else main, name or path.name)
-                yield from filter(None, (_checked_cell(row, asked) for row in found)) if is_checklist else found
+                found = _read_rows(rows, side if is_checklist else main, name or path.name)
+                yield from filter(None, (_checklist_row(row, asked) for row in found)) if is_checklist else found
                 break
     if not is_ours:
         raise FirmyError(Message("edit.not_our_table", path=path))
 
 
 def _main_columns(header: list[str], titles: dict[str, str], asked: Collection[str]) -> dict[int, str]:
-    """A workbook remembers the headers that we wrote, which finds them wherever they were moved."""
+    """Returns our columns in a sheet of companies by their places.
+
+    `titles` has the headers that a workbook remembers we wrote, which finds the columns wherever they were moved.
+    """
     places = {name: place for place, name in our_columns(header).items()}
     for column in [ANSWER_PREFIX + name for name in asked if "id" in places]:
         ours = {title for language in LANGUAGES for title in titles_of(column, language)}
@@ -128,20 +170,38 @@ def _main_columns(header: list[str], titles: dict[str, str], asked: Collection[s
     return {place: name for name, place in places.items()}
 
 
-def _side_columns(header: list[str]) -> dict[int, str]:
+def _side_sheet_columns(header: list[str]) -> dict[int, str]:
+    """Returns, by place, the columns that are headed as on the sheets to check, of branches or of sources."""
     known = {header_key(title): name for one in LANGUAGES for name, title in words_in(one)["columns"].items()}
     return {place: known[key] for place, key in enumerate(map(header_key, header)) if key in known}
 
 
-def _rows(rows: Iterator[Row], columns: dict[int, str], sheet: str) -> Iterator[EditedRow]:
+def _read_rows(rows: Iterator[Row], columns: dict[int, str], sheet: str) -> Iterator[EditedRow]:
+    """Yields each row that has an id, with the texts of these columns."""
     for number, row in rows:
         cells = {name: unguarded(row[place]).strip() if place < len(row) else "" for place, name in columns.items()}
         if site := cells.pop("id"):
             yield EditedRow(Message("edit.row", sheet=sheet, row=number), record_id(site), cells)
 
 
-def _checked_cell(row: EditedRow, asked: Collection[str]) -> EditedRow | None:
+def _checklist_row(row: EditedRow, asked: Collection[str]) -> EditedRow | None:
+    """Turns a row of the sheet to check into one with its field's value and mark, or None for an unknown field."""
     if not (column := field_names().get(header_key(row.texts["field"])) or answer_column(row.texts["field"], asked)):
         return None
     mark = row.texts.get("confirmed", "")  # an error value, such as #N/A, confirms nothing
-    return EditedRow(row.where, row.id, {column: row.texts["value"]}, mark.lower() not in _NO and mark[0] != "#")
+    return EditedRow(
+        row.where, row.id, {column: row.texts["value"]}, mark.lower() not in _NOT_A_MARK and mark[0] != "#"
+    )
+
+
+def _lost_digits(text: str, written: str) -> bool:
+    """Returns whether the text is the written number as a spreadsheet rounds it."""
+    number, earlier = digits(text), digits(written)
+    is_rounded = len(number) == len(earlier) > _MOST_DIGITS_SHOWN and not number[_ROUNDED_DIGITS:].strip("0")
+    return is_rounded and abs(int(number[:_ROUNDED_DIGITS]) - int(earlier[:_ROUNDED_DIGITS])) <= 1
+
+
+def _lost_letters(text: str, written: str) -> bool:
+    """Returns whether the text is the written one with its accented letters garbled by a wrong encoding."""
+    same_skeleton = re.sub(r"[^ -~]|\?", "", text) == re.sub(r"[^ -~]|\?", "", written)
+    return same_skeleton and any(mark in text and mark not in written for mark in "?\ufffdĂĹÄÃÅ")

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 
 from sqlalchemy import Connection
 
 from ...domains import site_id
 from ...enrichment.corrections import CORRECTABLE, is_among, log_of, outcomes, parse_value
-from ...enrichment.identity.linking import Signs, links_of, signs_of
+from ...enrichment.identity.linking import Clues, clues_of, links_of
 from ...enrichment.likeness import place_of
 from ...errors import FirmyError
 from ...languages import field_names
@@ -22,7 +21,7 @@ from ...store.runs import Run, list_runs
 from ...store.schema import ROW_PREFIX, now
 from ...text import compact
 from ..cells import cell_text
-from ..columns import GETTERS, answer_column
+from ..columns import GETTERS, answer_column, did_you_mean
 from ..joining import RunExport
 from ..results import ExportRow
 
@@ -42,8 +41,8 @@ class Correctable:
     """A record of a run, as the site gave it and as it is exported now."""
 
     run: Run
-    stated: Company
-    signs: Signs
+    stated: Company  # before any correction
+    clues: Clues
     identities: list[Identity]
     rows: list[ExportRow]
 
@@ -53,6 +52,7 @@ class Correctable:
 
     @property
     def log(self) -> list[Decision]:
+        """All the decisions about the record, oldest first."""
         return log_of(self.identities)
 
     def value(self, field: str) -> Any:
@@ -65,7 +65,7 @@ class Correctable:
 
     def draft(self, field: str, action: Action, value: Any, source: str) -> Decision:
         """Returns a decision that is not stored yet, and so has no ids."""
-        if not (self.signs.site or self.signs.rows):
+        if not (self.clues.site or self.clues.rows):
             raise FirmyError(Message("edit.nameless", record=self.company.id))
         return Decision(
             id=0,
@@ -88,24 +88,20 @@ class Correctable:
         return add_decision(connection, draft._replace(company_id=identity.id, made_at=now()))
 
     def _identity_for(self, store: Store, connection: Connection, field: str, value: Any) -> Identity:
-        signs = self.signs
+        """Returns the identity that a decision on this record belongs to, and stores the record's links to it."""
+        clues = self.clues
         if not self.identities:
-            listed_ico = next((row.company_in for row in signs.own_rows if row.company_in), None)
-            self.identities.append(add_identity(connection, signs.company_in or listed_ico, signs.company_name))
+            listed_ico = next((row.company_in for row in clues.own_rows if row.company_in), None)
+            self.identities.append(add_identity(connection, clues.company_in or listed_ico, clues.company_name))
         identity = self.identities[0]
-        if (
-            field == "company_in"
-            and signs.site
-            and identity.is_decided_on_a_row
-            and identity.true_ico not in (None, value)
-        ):
+        is_other_ico = field == "company_in" and identity.true_ico not in (None, value)
+        if is_other_ico and clues.site and identity.is_decided_on_a_row:
             # The site turns out to be another company's, so what was decided about the row must not go with it.
             identity = self.identities[0] = split_off_sites(connection, identity)
-        links = links_of(signs, value if field == "company_in" else identity.true_ico)
-        links |= dict.fromkeys([signs.site] if signs.site else signs.rows[0].exact, "decided")
-        save_identity(
-            store, connection, identity, {k: r for k, r in links.items() if identity.links.get(k) != "decided"}
-        )
+        links = links_of(clues, value if field == "company_in" else identity.true_ico)
+        links |= dict.fromkeys([clues.site] if clues.site else clues.rows[0].exact, "decided")
+        unsettled = {key: reason for key, reason in links.items() if identity.links.get(key) != "decided"}
+        save_identity(store, connection, identity, unsettled)
         return identity
 
 
@@ -114,6 +110,7 @@ def column_value(company: Company, column: str) -> Any:
 
 
 def field_of(column: str) -> str:
+    """Returns the field that a column shows, in whole or in part: `phones` for `phone`."""
     return PARTS.get(column, column)
 
 
@@ -138,7 +135,10 @@ def edited_values(company: Company, texts: Mapping[str, str]) -> dict[str, Any]:
 
 
 def correct(store: Store, run: Run | None, site: str, texts: Mapping[str, str]) -> list[Decision]:
-    """Takes the typed value of each field. No text empties it. With no run, the latest that has the site counts."""
+    """Corrects a site's fields to the typed texts, and returns the decisions.
+
+    No text empties a field. With no run, the latest that has the site counts.
+    """
     with store.lock(LOCK):
         record = find_record(store, run, site)
         by_column = {column_named(name, EDITABLE, record.company.answers): text for name, text in texts.items()}
@@ -147,7 +147,7 @@ def correct(store: Store, run: Run | None, site: str, texts: Mapping[str, str]) 
 
 
 def confirm(store: Store, run: Run | None, site: str, columns: Iterable[str]) -> list[Decision]:
-    """The values stay as they are, and leave `to_check` and `differs` until either side says something new."""
+    """Confirms the fields' values, which then leave `to_check` and `differs` until either side says something new."""
     with store.lock(LOCK):
         record = find_record(store, run, site)
         fields = [field_of(column_named(name, CONFIRMABLE, record.company.answers)) for name in columns]
@@ -168,14 +168,6 @@ def decide_in_app(store: Store, run: Run, site: str, field: str, seen: str, text
             with store.transaction() as connection:
                 set_dismissed(connection, decision.id, corrected.doubt_keys(field))
         return decision
-
-
-def _decide_all(
-    store: Store, record: Correctable, action: Action, values: dict[str, Any], source: str
-) -> list[Decision]:
-    drafts = [record.draft(field, action, value, source) for field, value in values.items()]
-    with store.transaction() as connection:
-        return [record.save(store, connection, draft) for draft in drafts]
 
 
 def undo_decision(store: Store, decision_id: int) -> list[Decision]:
@@ -208,6 +200,7 @@ def decisions_about(store: Store, run: Run | None, site: str) -> list[Decision]:
 
 
 def find_record(store: Store, run: Run | None, site: str) -> Correctable:
+    """Returns the site's record in this run, or in the latest run that has it. Raises if there is none."""
     if record := _in_latest_run(store, run, site):
         return record
     raise FirmyError(Message("edit.no_record", where=f"Run {run.id}" if run else f"The store {store.name}", site=site))
@@ -217,10 +210,10 @@ def records_of(store: Store, run: Run, ids: Collection[str], export: RunExport |
     """Returns the records by their ids and aliases. A caller with many batches gives one `export` for all."""
     export = export or RunExport(store, run)
     found: dict[str, Correctable] = {}
-    for stored in (stored for batch in export.uncorrected(ids) for stored in batch):
+    for stored in export.uncorrected(ids):
         company = stored.company
         if company.id not in found:
-            record = Correctable(run, company, signs_of(stored), list(export.identities.of(stored)), [])
+            record = Correctable(run, company, clues_of(stored), list(export.identities.of(stored)), [])
             found |= dict.fromkeys([company.id, *company.aliases], record)
     for row in export.results(only=ids):
         if row.company.id in found:  # a running crawl may have added it between the two readings
@@ -229,17 +222,26 @@ def records_of(store: Store, run: Run, ids: Collection[str], export: RunExport |
 
 
 def column_named(name: str, allowed: Collection[str], asked: Collection[str] = ()) -> str:
-    """Finds a column by its name or its Czech header, or by the name of a question that was `asked`."""
+    """Returns the column that the user means by its name, its Czech header or a question that was `asked`."""
     if answer := answer_column(name, asked):
         return answer
     if (column := field_names().get(compact(name))) and column in allowed:
         return column
-    guess = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), allowed, 1) if not column)
+    guess = "" if column else did_you_mean(name.lower(), allowed)
     raise FirmyError(Message("edit.not_correctable", name=name, guess=guess, fields=[*EDITABLE, *asked]))
 
 
+def _decide_all(
+    store: Store, record: Correctable, action: Action, values: dict[str, Any], source: str
+) -> list[Decision]:
+    """Stores one decision for each of these fields, all in one transaction."""
+    drafts = [record.draft(field, action, value, source) for field, value in values.items()]
+    with store.transaction() as connection:
+        return [record.save(store, connection, draft) for draft in drafts]
+
+
 def _in_latest_run(store: Store, run: Run | None, site: str) -> Correctable | None:
-    """A site that still waits in the latest run is taken from the run before, if it was read there."""
+    """Returns the site's record in `run`, or else in the latest run that has read it or is waiting to."""
     waiting = None
     runs = [run] if run else list_runs(store)[::-1]
     for one in runs[:1] if site.startswith(ROW_PREFIX) else runs:  # in an older run, `row/3` may be another company
@@ -252,5 +254,5 @@ def _in_latest_run(store: Store, run: Run | None, site: str) -> Correctable | No
 
 
 def _ids_for(site: str) -> list[str]:
-    """The id of an entry with no site looks like a URL, and must stay whole."""
+    """Returns the ids that the typed text may mean: itself, as a listing's id looks like a URL, and its site's id."""
     return list(dict.fromkeys(filter(None, [site.strip(), site_id(site)])))

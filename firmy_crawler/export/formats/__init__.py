@@ -1,4 +1,4 @@
-"""The output formats, in the form of Scrapy's settings."""
+"""Lists the output formats, in the form of Scrapy's settings."""
 
 FEED_EXPORTERS = {
     "csv": f"{__package__}.csv_files.CsvExporter",

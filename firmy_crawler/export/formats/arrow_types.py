@@ -1,4 +1,4 @@
-"""The types that the record's fields have in Parquet. Importing this module needs pyarrow."""
+"""Defines the types that the record's fields have in Parquet. Importing this module needs pyarrow."""
 
 from dataclasses import fields, is_dataclass
 from functools import cache
@@ -12,7 +12,7 @@ from ...record import ANSWER_PREFIX, Company, Evidence
 from ..cells import cell_text
 from ..columns import GETTERS
 
-# These follow the record's own columns in a file, whose times stay text for the scripts that read them so.
+# These columns follow the record's own, whose times stay text for the scripts that read them so.
 RUN_COLUMNS = {
     "run_id": pa.int64(),
     **dict.fromkeys(["run_time", "crawl_time", "register_time"], pa.timestamp("ms", "UTC")),
@@ -32,21 +32,9 @@ _REGISTER = pa.struct(
 )
 
 
-def _arrow_type(annotation: Any) -> Any:
-    if isinstance(annotation, UnionType):
-        return _arrow_type(next(part for part in get_args(annotation) if part is not NoneType))
-    if is_dataclass(annotation):
-        return pa.struct({field.name: _arrow_type(field.type) for field in fields(annotation)})
-    if get_origin(annotation) is list:
-        return pa.list_(_arrow_type(get_args(annotation)[0]))
-    if get_origin(annotation) is dict:
-        return pa.struct(dict.fromkeys(DAYS, pa.string()))
-    return {bool: pa.bool_(), int: pa.int64(), float: pa.float64()}.get(annotation, pa.string())
-
-
 @cache
 def column_types() -> dict[str, Any]:
-    """Of the record's fields, and of the other columns that may be chosen."""
+    """Returns the Arrow type of each of the record's fields, and of each other column that may be chosen."""
     return {
         **dict.fromkeys(GETTERS, pa.string()),
         **{field.name: _arrow_type(field.type) for field in fields(Company)},
@@ -61,7 +49,10 @@ def column_types() -> dict[str, Any]:
 
 
 def in_arrow_form(column: str, value: Any) -> Any:
-    """From the form of JSON. The evidence is one list with each value as text, since a column has one type."""
+    """Converts a value from its JSON form to fit its column.
+
+    A column has one type, so answers become text, and the evidence becomes one list with each value as text.
+    """
     if column.startswith(ANSWER_PREFIX):
         return None if value is None else cell_text(value)
     if not isinstance(value, dict):
@@ -78,8 +69,21 @@ def in_arrow_form(column: str, value: Any) -> Any:
 
 
 def frame_schema(frame: Any, fixed: list[str], index: bool | None) -> Any:
-    """What Arrow would make of a DataFrame, with our types for the `fixed` columns."""
+    """Returns the schema that Arrow would give a DataFrame, with our types for the `fixed` columns."""
     schema = pa.Schema.from_pandas(frame.assign(**dict.fromkeys(fixed)), preserve_index=index)
     for name in fixed:
         schema = schema.set(schema.get_field_index(name), pa.field(name, column_types()[name]))
     return schema
+
+
+def _arrow_type(annotation: Any) -> Any:
+    """Returns the Arrow type for a field's annotation. A dict is taken for opening hours."""
+    if isinstance(annotation, UnionType):
+        return _arrow_type(next(part for part in get_args(annotation) if part is not NoneType))
+    if is_dataclass(annotation):
+        return pa.struct({field.name: _arrow_type(field.type) for field in fields(annotation)})
+    if get_origin(annotation) is list:
+        return pa.list_(_arrow_type(get_args(annotation)[0]))
+    if get_origin(annotation) is dict:
+        return pa.struct(dict.fromkeys(DAYS, pa.string()))
+    return {bool: pa.bool_(), int: pa.int64(), float: pa.float64()}.get(annotation, pa.string())

@@ -1,9 +1,10 @@
-"""CSV for scripts, and CSV for Czech Excel."""
+"""Writes CSV for scripts, and CSV for Czech Excel."""
 
 import codecs
 import csv
 import re
 from collections.abc import Sequence
+from os import SEEK_END
 from pathlib import Path
 from shutil import copyfileobj
 from typing import IO, Any, ClassVar
@@ -22,19 +23,19 @@ _CHANGED_AS_NUMBER = re.compile(r"0\d+|\+\d[\d ]*(?:; \+\d+)*|\d{12,}|\d+[eE]\d+
 
 
 class CsvExporter(TableExporter):
-    """Takes the options of `csv.writer`, as Scrapy's own exporter does."""
+    """Writes plain CSV. It takes the options of `csv.writer`, as Scrapy's own exporter does."""
 
     dialect: ClassVar[dict[str, Any]] = {}
 
     def __init__(self, file: IO[bytes], *, include_headers_line: bool = True, **options: Any) -> None:
         common = ("fields_to_export", "encoding", "indent", "language", "own_columns")
         super().__init__(file, **{name: options.pop(name, None) for name in common})
-        self._headed = include_headers_line
+        self._writes_header = include_headers_line
         text = codecs.getwriter(self.encoding or "utf-8")(file, "xmlcharrefreplace")
         self._writer = csv.writer(text, **self.dialect | options)
 
     def write_header(self, header: Sequence[str]) -> None:
-        if self._headed:
+        if self._writes_header:
             self.write_row(header)
 
     def write_row(self, row: Sequence[Cell]) -> None:
@@ -42,15 +43,16 @@ class CsvExporter(TableExporter):
 
     @staticmethod
     def safe(cell: Cell) -> Cell:
-        """An apostrophe in front keeps a cell from being read as a formula."""
+        """Returns the cell with an apostrophe in front if a spreadsheet would read it as a formula."""
         risky = isinstance(cell, str) and cell[:1] in _FORMULA_START and _FORMULA.match(cell)
         return f"'{cell}" if risky and not _HARMLESS.fullmatch(str(cell)) else cell
 
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:
+        """Adds the new rows without a second header. Raises if the file has other columns."""
         old.seek(0)
         headers = old.readline().rstrip(), new.readline().rstrip()
-        old.seek(-1, 2)
+        old.seek(-1, SEEK_END)
         if old.read(1) not in b"\n\0":
             old.write(b"\r\n")
         if headers[0] == headers[1]:
@@ -70,7 +72,7 @@ class CsvExporter(TableExporter):
 
 
 class ExcelCsvExporter(CsvExporter):
-    """Semicolons, decimal commas and a byte-order mark, so that a double click opens it right."""
+    """Writes semicolons, decimal commas and a byte-order mark, so that Czech Excel opens the file right."""
 
     order = FOR_PEOPLE
     # Quoting every cell also protects those who open the file with another separator.
@@ -82,6 +84,7 @@ class ExcelCsvExporter(CsvExporter):
 
     @staticmethod
     def safe(cell: Cell) -> Cell:
+        """Returns the cell in a form that Excel reads neither as a formula nor as a different number."""
         if not isinstance(cell, str):
             return str(cell).replace(".", ",")
         # Quotes do not stop Excel from making a number. A tab behind the digits does, and is not displayed.

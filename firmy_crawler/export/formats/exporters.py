@@ -1,4 +1,4 @@
-"""The base of the exporters. They keep to Scrapy's exporter protocol without importing Scrapy, which is slow."""
+"""Defines the exporters' base classes. They follow Scrapy's protocol without importing Scrapy, which is slow."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -18,12 +18,12 @@ Cell = str | int | float
 
 
 class Exporter(ABC):
-    takes_rows: ClassVar[bool] = False  # each row of the user's list, and not each record once
-    takes_other_items: ClassVar[bool] = True  # such as a dict that a user's pipeline returns for a record
-    takes_run: ClassVar[bool] = False  # each record once, but as its first row, which knows the run
-    shows_news: ClassVar[bool] = False  # what has changed since the list's previous run
+    takes_rows: ClassVar[bool] = False  # it takes each row of the user's list, and not each record once
+    takes_other_items: ClassVar[bool] = True  # such as a dict that a user's pipeline returns in place of a record
+    takes_run: ClassVar[bool] = False  # it takes each record once, but as an `ExportRow`, which knows its run
+    shows_news: ClassVar[bool] = False  # it shows what has changed since the list's previous run
     most_rows: ClassVar[int | None] = None
-    appendable: ClassVar[bool] = True
+    appendable: ClassVar[bool] = True  # whether rows can be added to an existing file
     concatenable: ClassVar[bool] = False  # whether two files end to end are a valid one
 
     def __init__(
@@ -82,26 +82,29 @@ class TableExporter(Exporter):
         super().__init__(file, **options)
         headers_of(self.choice or ())  # refuses an unknown column before any record is made
         self._table: Table | None = None  # known from the first result
-        self._is_headed = False
+        self._has_header = False
 
     def export_item(self, item: ExportRow) -> None:
         self.write_result(self._table or self._begin(item), item)
 
     def write_result(self, table: Table, item: ExportRow) -> None:
+        """Writes the row of one result."""
         doubts = item.doubts() if item.cells and table.compares else []
         self.write_row([*table.own_cells(item.cells), *table.record_cells(item.shown, doubts, item.cells)])
 
     def finish_exporting(self) -> None:
-        if not self._is_headed:
+        if not self._has_header:
             self._begin(None)
 
     def default_columns(self, first: ExportRow | None) -> list[str]:
+        """Returns the columns to write if the user chose none."""
         return self.order
 
     def _begin(self, first: ExportRow | None) -> Table:
+        """Lays out the table from its first row, which shows the user's columns and questions, and starts it."""
         headers = table_headers(self.choice or self.default_columns(first), first.company.answers if first else ())
         own = shared_headers(first.cells if first else None, self.own_columns or (None if self.choice else "all"))
-        self._table, self._is_headed = Table(own, headers, self.language, chosen=bool(self.choice)), True
+        self._table, self._has_header = Table(own, headers, self.language, chosen=bool(self.choice)), True
         self.begin_table(self._table, first)
         return self._table
 
@@ -109,7 +112,7 @@ class TableExporter(Exporter):
         self.write_header(table.header)
 
     def write_table(self, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-        self._is_headed = True
+        self._has_header = True
         self.write_header(header)
         for row in rows:
             self.write_row([without_controls(cell) if isinstance(cell, str) else cell for cell in row])

@@ -1,7 +1,8 @@
-"""JSON and JSON Lines, always in UTF-8."""
+"""Writes JSON and JSON Lines, always in UTF-8."""
 
 import re
 from operator import attrgetter
+from os import SEEK_END
 from pathlib import Path
 from shutil import copyfileobj
 from typing import IO, Any
@@ -16,6 +17,7 @@ from .exporters import Exporter
 
 JSON_KEYS = [*FIELDS, "reason", "reason_values"]
 
+_TAIL_BYTES = 4096  # the end of a file, in which the bracket that closes its array is looked for
 _json_values = attrgetter(*JSON_KEYS)
 # How control characters may look in orjson's output. Three patterns are searched several times faster than one.
 _CONTROL_HINTS = [
@@ -29,6 +31,7 @@ def json_record(company: Company) -> dict[str, Any]:
 
 
 def clean_json(value: Any, option: int = 0) -> bytes:
+    """Returns the value as JSON, with control characters removed from its texts."""
     text = orjson.dumps(value, option=option)
     if b"\x7f" in text or any(search(text) for search in _CONTROL_HINTS):
         return orjson.dumps(_cleaned(orjson.loads(text)), option=option)
@@ -36,6 +39,7 @@ def clean_json(value: Any, option: int = 0) -> bytes:
 
 
 def _cleaned(value: Any) -> Any:
+    """Returns a JSON value with control characters removed from every text in it."""
     if isinstance(value, dict):
         return {name: _cleaned(part) for name, part in value.items()}
     if isinstance(value, list):
@@ -55,6 +59,7 @@ class JsonLinesExporter(Exporter):
         self.file.write(self.serialised(item, orjson.OPT_APPEND_NEWLINE))
 
     def serialised(self, item: Any, option: int) -> bytes:
+        """Returns the JSON of the item's chosen columns, or of the whole record with its credits."""
         if self.choice:
             item = {key: get(item) for key, get in self._getters.items()}
         elif isinstance(item, Company):
@@ -64,7 +69,7 @@ class JsonLinesExporter(Exporter):
 
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:
-        old.seek(-1, 2)
+        old.seek(-1, SEEK_END)
         if old.read(1) != b"\n":
             old.write(b"\n")
         copyfileobj(new, old)
@@ -87,7 +92,7 @@ class JsonExporter(JsonLinesExporter):
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:
         """Makes one array of the two, where Scrapy would leave invalid JSON."""
-        start = old.seek(max(0, old.tell() - 4096))
+        start = old.seek(max(0, old.tell() - _TAIL_BYTES))
         tail = old.read().rstrip()
         if not tail.endswith(b"]"):
             raise FirmyError(f"Cannot add to {path}: it is not a JSON array. Replace it, or name another file.")

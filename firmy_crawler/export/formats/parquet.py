@@ -1,4 +1,4 @@
-"""Parquet: each record once, in a schema that does not depend on what the records hold.
+"""Writes Parquet: each record once, in a schema that does not depend on what the records hold.
 
 Scrapy imports every exporter when a crawl starts, so pyarrow, which is optional, is imported only when it is used.
 """
@@ -17,7 +17,7 @@ from ..results import ExportRow
 from .exporters import Cell, Exporter
 from .json_files import clean_json
 
-ROWS_A_GROUP = 2000
+ROWS_PER_GROUP = 2000
 
 
 class ParquetExporter(Exporter):
@@ -54,7 +54,7 @@ class ParquetExporter(Exporter):
         }
         self._rows.append(orjson.loads(clean_json(values)) | times)
         self._credits.update(credits_of(item))
-        if len(self._rows) == ROWS_A_GROUP:
+        if len(self._rows) == ROWS_PER_GROUP:
             self._flush()
 
     def write_table(self, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
@@ -67,6 +67,7 @@ class ParquetExporter(Exporter):
         self._writer.close()
 
     def _flush(self) -> None:
+        """Writes the buffered rows as one row group. The first group sets the file's schema."""
         import pyarrow as pa
         from pyarrow import parquet
 
@@ -91,7 +92,7 @@ class ParquetExporter(Exporter):
 
 
 def _time(text: str | None) -> datetime | None:
-    """Saved pages may give a time in any form, which then stays in the text column alone."""
+    """Parses an ISO time. Returns None for any other form, which saved pages may give."""
     try:
         return datetime.fromisoformat(text or "")
     except (TypeError, ValueError):

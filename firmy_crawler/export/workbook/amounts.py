@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime
 
 from ...sources.lists.headers import header_roles, names
-from .sheets import Shaped, Value
+from .sheets import Formatted, Value
 
 _AMOUNT = re.compile(
     r"(?P<sign>[-−]?)"
@@ -18,10 +18,11 @@ _TIME = r"(?:[ T]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?)?"
 _ISO_DATE = re.compile(rf"((?:19|20)[0-9]{{2}})-([0-9]{{2}})-([0-9]{{2}}){_TIME}")
 _CZECH_DATE = re.compile(rf"([0-9]{{1,2}})\.\s?([0-9]{{1,2}})\.\s?((?:19|20)[0-9]{{2}}){_TIME}")
 _DIGITS_OF_A_PHONE = 9
+_MOST_DIGITS_OF_AN_AMOUNT = 11
 
 
 class OwnCells:
-    """Codes stay text, and so does what could be read in two ways, such as 1.500."""
+    """Turns the texts of the user's cells into values. Codes stay text, and so does an ambiguous number like 1.500."""
 
     def __init__(self, headers: Sequence[str]) -> None:
         known = {header for named in header_roles(tuple(headers)).values() for header in named}
@@ -29,12 +30,14 @@ class OwnCells:
         self._has_amounts = [False] * len(headers)
 
     def typed(self, texts: Sequence[str]) -> list[Value]:
+        """Returns a row with its amounts and dates as numbers and dates."""
         return [
-            self._typed(column, text) if text[:1].isdigit() or text.startswith(("-", "−")) else text
+            self._typed_cell(column, text) if text[:1].isdigit() or text.startswith(("-", "−")) else text
             for column, text in enumerate(texts)
         ]
 
-    def _typed(self, column: int, text: str) -> Value:
+    def _typed_cell(self, column: int, text: str) -> Value:
+        """Returns a date or an amount with a format that shows it as the user wrote it, or else the text."""
         if moment := moment_in(text):
             return moment
         found = None if self._is_code[column] else _AMOUNT.fullmatch(text)
@@ -43,7 +46,9 @@ class OwnCells:
         whole = found["plain"] or found["grouped"].replace(found["gap"], "")
         # So long a number is a phone, an account or a bar code, unless it is round or stands below amounts.
         is_long = len(whole) >= _DIGITS_OF_A_PHONE and not (found["point"] or found["unit"])
-        if is_long and (len(whole) > 11 or not (whole.endswith("0000") or self._has_amounts[column])):
+        if is_long and (
+            len(whole) > _MOST_DIGITS_OF_AN_AMOUNT or not (whole.endswith("0000") or self._has_amounts[column])
+        ):
             return text
         self._has_amounts[column] = True
         decimals = found["decimals"] or ""
@@ -52,24 +57,20 @@ class OwnCells:
             return number
         shape = ("#,##0" if found["grouped"] else "0") + f".{'0' * len(decimals)}" * bool(decimals)
         if found["unit"] == "%":
-            return Shaped(round(number / 100, 15), f"{shape} %")
-        return Shaped(number, f'{shape} "{found["unit"]}"' if found["unit"] else shape)
+            return Formatted(round(number / 100, 15), f"{shape} %")
+        return Formatted(number, f'{shape} "{found["unit"]}"' if found["unit"] else shape)
 
 
 def readings_of(text: str) -> list[float]:
-    """The numbers that a cell may mean: none for text, and two for one such as `1.500`."""
+    """Returns the numbers that a cell may mean: none for text, and two for one such as `1.500`."""
     found = _AMOUNT.fullmatch(text)
     if not found or (found["gap"] == "." and _is_ambiguous(found)):
         return []
     return [_number(found), round(_number(found) * 1000)] if _is_ambiguous(found) else [_number(found)]
 
 
-def _number(found: re.Match[str]) -> float:
-    whole = found["plain"] or found["grouped"].replace(found["gap"], "")
-    return float(f"{'-' * bool(found['sign'])}{whole}.{found['decimals'] or ''}")
-
-
-def moment_in(text: str) -> Shaped | None:
+def moment_in(text: str) -> Formatted | None:
+    """Returns the date, with its time if any, that a text gives in ISO or Czech form, or None."""
     if found := _ISO_DATE.fullmatch(text):
         year, month, day, *time = found.groups()
     elif found := _CZECH_DATE.fullmatch(text):
@@ -78,14 +79,20 @@ def moment_in(text: str) -> Shaped | None:
         return None
     with suppress(ValueError):
         if not time[0]:
-            return Shaped(date(int(year), int(month), int(day)), "d.m.yyyy")
+            return Formatted(date(int(year), int(month), int(day)), "d.m.yyyy")
         hour, minute, second = (int(part or 0) for part in time)
-        return Shaped(datetime(int(year), int(month), int(day), hour, minute, second), "d.m.yyyy h:mm")
+        return Formatted(datetime(int(year), int(month), int(day), hour, minute, second), "d.m.yyyy h:mm")
     return None
 
 
+def _number(found: re.Match[str]) -> float:
+    """Returns the value of a match of `_AMOUNT`."""
+    whole = found["plain"] or found["grouped"].replace(found["gap"], "")
+    return float(f"{'-' * bool(found['sign'])}{whole}.{found['decimals'] or ''}")
+
+
 def _is_ambiguous(found: re.Match[str]) -> bool:
-    """`1.500` and `1,500` are a thousand and a half in one country and one and a half in the next."""
+    """Returns whether the match may be read in two ways, as `1.500` is 1500 in one country and 1.5 in another."""
     if found["gap"] == ".":
         is_address = found["grouped"].count(".") == 3 and not (found["point"] or found["unit"])  # 192.168.100.200
         return found["point"] == "." or is_address

@@ -1,4 +1,4 @@
-"""The sheet of what to check: a row for each doubtful or differing cell, the most useful first."""
+"""Writes the sheet of what to check: a row for each doubtful or differing cell, the most important first."""
 
 import sqlite3
 from collections.abc import Collection, Iterator
@@ -11,8 +11,8 @@ from ...languages import titles_of, words_in
 from ...record import Company
 from ..cells import cell_text, one_line, writer_of
 from ..columns import getter_of
-from .change_sheet import CHANGED
 from .layout import colour_of
+from .overviews import CHANGED
 from .sheets import Book, Sheets
 
 HEADER = ["id", "company", "field", "why", "value", "against", "confirmed", "sentence", "page", "confidence"]
@@ -21,7 +21,7 @@ HEADER = ["id", "company", "field", "why", "value", "against", "confirmed", "sen
 def rows_to_check(
     company: Company, name: str, doubts: list[Doubt], language: str
 ) -> Iterator[tuple[Doubt, list[str | float]]]:
-    """Yields each doubt with its row. That a value is not certain goes without saying, once it is contradicted."""
+    """Yields each doubt with its row. A field that another source contradicts gets no row for being uncertain too."""
     contradicted = {doubt.field for doubt in doubts if doubt.kind not in UNCERTAIN}
     for doubt in doubts:
         field, evidence = doubt.field, doubt.evidence

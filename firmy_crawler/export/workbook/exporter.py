@@ -1,7 +1,6 @@
-"""The exporter of XLSX."""
+"""Writes the XLSX workbook, sharing a run's rows out among its sheets."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, fields
 from typing import IO, Any
 
@@ -9,21 +8,17 @@ from ...languages import titles_of, words_in
 from ...messages import worded
 from ...record import ANSWER_PREFIX, Branch, Company
 from ...sources.places.place import GEOGRAPHY
-from ...sources.register.codes import nace_name, staff_limits
 from ..cells import cell_text, one_line, writer_of
-from ..columns import FOUND_FIELDS, credits_of, name_of
+from ..columns import credits_of, name_of
 from ..formats.exporters import Cell, TableExporter
 from ..results import ExportRow
 from ..tables import Table
 from .amounts import OwnCells, moment_in
-from .change_sheet import CHANGED, ChangeSheet, changed_columns
 from .checklist import Checklist
 from .fingerprints import FingerprintSheet
 from .layout import Layout, workbook_columns
-from .sheets import MOST_ROWS, Book, Shaped, Sheet, Sheets, Value
-
-# Shares a run's rows out among the sheets of a workbook.
-
+from .overviews import CHANGED, ChangeSheet, Summary, changed_columns
+from .sheets import MOST_ROWS, Book, Sheet, Sheets, Value
 
 SOURCES_HEADER = ["id", "field", "value", "page", "text", "method", "confidence"]
 BRANCHES_HEADER = ["id", "company", *(field.name for field in fields(Branch))]
@@ -31,135 +26,9 @@ BRANCHES_HEADER = ["id", "company", *(field.name for field in fields(Branch))]
 _LINKED = {"url", "email", "emails", "facebook", "instagram", "twitter", "linkedin", "youtube", "listing_urls"}
 
 
-class RecordSheets:
-    def __init__(self, book: Book, layout: Layout, *, sources: bool, has_news: bool) -> None:
-        table, places = layout.table, layout.places
-        self._book, self._credits = book, set[str]()
-        self._layout, self._language, self._words = layout, table.language, words_in(table.language)
-        self._founded_at = places.get("register_founded_on")
-        self._own_cells = OwnCells(table.own)
-
-        def sheets(name: str, header: list[str], linked: str, plain: Sequence[str] = ()) -> Sheets:
-            titles = [self._words["columns"][column] for column in header]
-            return Sheets(
-                book, self._words["sheets"][name], titles, [header.index(linked)], plain=[*map(header.index, plain)]
-            )
-
-        users = set(layout.own_places.values())
-        links = [*users, *(places[name] for name in _LINKED & places.keys())]
-        title = self._words["sheets"]["companies"]
-        self.main = Sheet(book, title, layout.header, links=links, users=users, folded=layout.folded)
-        self._changes = ChangeSheet(book, table.own, table.language) if has_news else None
-        self._checklist = Checklist(book, table.language, marks_new=has_news)
-        self._branches = sheets("branches", BRANCHES_HEADER, "emails")
-        self._has_branches = not table.is_chosen or "branches" in places
-        if self._has_branches:
-            self._branches.begin()
-        self._sources = sheets("sources", SOURCES_HEADER, "page", ["id", "field", "page", "method", "confidence"])
-        self._has_sources = sources
-        if sources:
-            self._sources.begin()
-        self._fingerprints = FingerprintSheet(book, {name: layout.header[at] for name, at in places.items()})
-
-    def add(self, item: ExportRow) -> None:
-        company, doubts, layout = item.shown, item.doubts(), self._layout
-        texts = layout.table.record_cells(company, doubts, item.cells)
-        row: list[Value] = layout.arranged([*self._own_cells.typed(layout.table.own_cells(item.cells)), *texts])
-        if self._founded_at is not None:
-            row[self._founded_at] = moment_in(str(row[self._founded_at])) or row[self._founded_at]
-        doubts, name = layout.shown_doubts(doubts), name_of(company, item.cells)
-        changed = {layout.places[column]: CHANGED for column in changed_columns(item) if column in layout.places}
-        self.main.add(row, layout.fills(company, doubts) | changed)
-        if self._changes:
-            self._changes.add(item)
-        self._fingerprints.add(one_line(company.id), texts, item.run)
-        self._checklist.add(company, name, doubts, item.news.old_doubts if item.news else ())
-        if not item.repeated:
-            self._credits.update(credits_of(company))
-            if self._has_sources:
-                self._add_sources(company)
-            for branch in company.branches if self._has_branches else ():
-                values = company.id, name, *astuple(branch)
-                self._branches.add([one_line(cell_text(value, self._language)) for value in values])
-
-    def finish(self) -> None:
-        if self._changes:
-            self._changes.finish()
-        self._checklist.write()
-        credits = [worded(credit, self._language) for credit in (*sorted(self._credits), GEOGRAPHY)]
-        self._book.workbook.set_properties({"comments": " ".join(credits)})
-        if self._credits:
-            title = self._words["sheets"]["credit"]
-            sheet = Sheet(self._book, title, [title], links=())
-            for credit in credits:
-                sheet.add([credit])
-
-    def _add_sources(self, company: Company) -> None:
-        language = self._language
-        for field, entries in company.evidence.items():
-            for entry in entries if field in self._layout.fields and field != "to_check" else ():
-                title = titles_of(field, language)[0]
-                value, method = writer_of(field, language)(entry.value), writer_of("method", language)(entry.method)
-                printed = entry.sentence if field.startswith(ANSWER_PREFIX) else entry.text
-                texts = [company.id, title, value, entry.page, printed, method]
-                if not "".join(texts).isprintable():
-                    texts = list(map(one_line, texts))
-                self._sources.add([*texts, round(entry.confidence, 2)])
-
-
-# The sheet that counts a table's rows by region, trade, size and what was found.
-
-
-class Summary:
-    def __init__(self, book: Book, language: str) -> None:
-        self._book, self._words = book, words_in(language)
-        self.notes: Sequence[str] = ()  # about the run that the changes are compared with
-        self._language = language
-        self._rows = 0
-        self._found: Counter[str] = Counter()
-        self._counts: dict[str, Counter[str | None]] = {
-            name: Counter() for name in ("status", "region", "trade", "industry", "staff")
-        }
-
-    def add(self, company: Company) -> None:
-        self._rows += 1
-        self._found.update(name for name in FOUND_FIELDS if getattr(company, name))
-        values = {
-            "status": company.status,
-            "region": company.region,
-            "trade": company.register.get("main_nace"),
-            "industry": company.industry,
-            "staff": company.register.get("staff"),
-        }
-        for name, value in values.items():
-            self._counts[name][str(value) if value else None] += 1
-
-    def write(self) -> None:
-        words = self._words["summary"]
-        sheet = Sheet(self._book, self._words["sheets"]["summary"], words["header"], links=(), wraps=True)
-        for group, label, count in self._lines():
-            sheet.add([words[group], label, count, Shaped(count / max(self._rows, 1), "0 %")])
-        for note in self.notes:
-            sheet.add([self._words["sheets"]["changes"], worded(note, self._language), "", ""])
-
-    def _lines(self) -> Iterator[tuple[str, str, int]]:
-        yield "all", "", self._rows
-        for group, counts in self._counts.items():
-            stated = [value for value, _ in counts.most_common() if value]
-            for value in sorted(stated, key=staff_limits) if group == "staff" else stated:
-                yield group, self._label(group, value), counts[value]
-            if stated and counts[None]:
-                yield group, self._words["summary"]["unstated"], counts[None]
-        for name, count in self._found.most_common():
-            yield "found", self._words["fields"].get(name, name), count
-
-    def _label(self, group: str, value: str) -> str:
-        if group == "trade":
-            return f"{value} {nace_name(value) or ''}".strip()
-        return str(self._words["values"].get(group, {}).get(value, value))
-
-
 class WorkbookExporter(TableExporter):
+    """Writes records to a workbook of several sheets, or any other table to a single plain sheet."""
+
     most_rows = MOST_ROWS
     appendable = False
     shows_news = True
@@ -208,6 +77,87 @@ class WorkbookExporter(TableExporter):
 
 
 class LeanWorkbookExporter(WorkbookExporter):
-    """Without the sheet of sources, which has most of a workbook's cells."""
+    """Leaves out the sheet of sources, which has most of a workbook's cells."""
 
     has_sources = False
+
+
+class RecordSheets:
+    """The sheets that get rows for each record: companies, changes, to check, branches, sources, fingerprints."""
+
+    def __init__(self, book: Book, layout: Layout, *, sources: bool, has_news: bool) -> None:
+        table, places = layout.table, layout.places
+        self._book, self._credits = book, set[str]()
+        self._layout, self._language, self._words = layout, table.language, words_in(table.language)
+        self._founded_at = places.get("register_founded_on")
+        self._own_cells = OwnCells(table.own)
+
+        def sheets(name: str, header: list[str], linked: str, plain: Sequence[str] = ()) -> Sheets:
+            titles = [self._words["columns"][column] for column in header]
+            return Sheets(
+                book, self._words["sheets"][name], titles, [header.index(linked)], plain=[*map(header.index, plain)]
+            )
+
+        users = set(layout.own_places.values())
+        links = [*users, *(places[name] for name in _LINKED & places.keys())]
+        title = self._words["sheets"]["companies"]
+        self.main = Sheet(book, title, layout.header, links=links, users=users, folded=layout.folded)
+        self._changes = ChangeSheet(book, table.own, table.language) if has_news else None
+        self._checklist = Checklist(book, table.language, marks_new=has_news)
+        self._branches = sheets("branches", BRANCHES_HEADER, "emails")
+        self._has_branches = not table.is_chosen or "branches" in places
+        if self._has_branches:
+            self._branches.begin()
+        self._sources = sheets("sources", SOURCES_HEADER, "page", ["id", "field", "page", "method", "confidence"])
+        self._has_sources = sources
+        if sources:
+            self._sources.begin()
+        self._fingerprints = FingerprintSheet(book, {name: layout.header[at] for name, at in places.items()})
+
+    def add(self, item: ExportRow) -> None:
+        """Writes one row of the list to every sheet. A record's branches and sources are written only once."""
+        company, doubts, layout = item.shown, item.doubts(), self._layout
+        texts = layout.table.record_cells(company, doubts, item.cells)
+        row: list[Value] = layout.arranged([*self._own_cells.typed(layout.table.own_cells(item.cells)), *texts])
+        if self._founded_at is not None:
+            row[self._founded_at] = moment_in(str(row[self._founded_at])) or row[self._founded_at]
+        doubts, name = layout.shown_doubts(doubts), name_of(company, item.cells)
+        changed = {layout.places[column]: CHANGED for column in changed_columns(item) if column in layout.places}
+        self.main.add(row, layout.fills(company, doubts) | changed)
+        if self._changes:
+            self._changes.add(item)
+        self._fingerprints.add(one_line(company.id), texts, item.run)
+        self._checklist.add(company, name, doubts, item.news.old_doubts if item.news else ())
+        if not item.repeated:
+            self._credits.update(credits_of(company))
+            if self._has_sources:
+                self._add_sources(company)
+            for branch in company.branches if self._has_branches else ():
+                values = company.id, name, *astuple(branch)
+                self._branches.add([one_line(cell_text(value, self._language)) for value in values])
+
+    def finish(self) -> None:
+        """Writes what had to wait for the last row: the companies that are gone, the doubts and the credits."""
+        if self._changes:
+            self._changes.finish()
+        self._checklist.write()
+        credits = [worded(credit, self._language) for credit in (*sorted(self._credits), GEOGRAPHY)]
+        self._book.workbook.set_properties({"comments": " ".join(credits)})
+        if self._credits:
+            title = self._words["sheets"]["credit"]
+            sheet = Sheet(self._book, title, [title], links=())
+            for credit in credits:
+                sheet.add([credit])
+
+    def _add_sources(self, company: Company) -> None:
+        """Writes a row of evidence for each value in the workbook's columns."""
+        language = self._language
+        for field, entries in company.evidence.items():
+            if field not in self._layout.fields or field == "to_check":
+                continue
+            for entry in entries:
+                title = titles_of(field, language)[0]
+                value, method = writer_of(field, language)(entry.value), writer_of("method", language)(entry.method)
+                printed = entry.sentence if field.startswith(ANSWER_PREFIX) else entry.text
+                texts = [company.id, title, value, entry.page, printed, method]
+                self._sources.add([*map(one_line, texts), round(entry.confidence, 2)])

@@ -1,4 +1,4 @@
-"""A hidden sheet with a checksum of each cell as it was written, by which `firmy correct` knows the edited ones.
+"""Writes and reads a hidden sheet with a checksum of each cell, by which `firmy correct` knows the edited ones.
 
 Comparing with the store would not do: it may have changed since, and a user's pipeline may have changed the record.
 """
@@ -24,11 +24,6 @@ def fingerprint(text: str) -> str:
     return format(crc32(text.strip().encode()), "x")
 
 
-def _run_label(run: Run) -> str:
-    """With its time, since another store has a run of the same number."""
-    return f"run {run.id} of {run.started_at.isoformat()}"
-
-
 class FingerprintSheet:
     def __init__(self, book: Book, titles: Mapping[str, str]) -> None:
         """`titles` has the header of each of our columns. A random key tells this workbook from every other."""
@@ -38,7 +33,7 @@ class FingerprintSheet:
         self._names_run = False
 
     def add(self, record_id: str, texts: Sequence[str], run: Run | None) -> None:
-        """The first row also names the run."""
+        """Writes the checksums of one row's cells. The first row also names the run."""
         label = _run_label(run) if run and not self._names_run else ""
         self._names_run = True
         self._sheet.add([record_id, ",".join([text and fingerprint(text) for text in texts]), label])
@@ -63,16 +58,17 @@ class Fingerprints:
 
     @property
     def key(self) -> str | None:
-        """What every copy of this workbook has in common. One written without a key is known by its content."""
+        """A text that every copy of this workbook shares: its random key, or else a hash of its fingerprints."""
         if not self.titles:
             return None
         return "".join(self._header[2:3]) or blake2b(orjson.dumps(self._rows), digest_size=8).hexdigest()
 
     def is_of(self, run: Run) -> bool:
+        """Returns whether the workbook was exported from this run."""
         return _run_label(run) == self.run_label
 
     def as_written(self, record_id: str, cells: Mapping[str, str]) -> dict[str, bool]:
-        """Whether each cell is still as it was written, for those of which that is known."""
+        """Returns, for each of these cells that has a fingerprint, whether it is still as it was written."""
         rows = [row.split(",") for row in self._rows.get(record_id, ())]
         written = list(zip_longest(*rows))  # by column
         return {
@@ -80,3 +76,8 @@ class Fingerprints:
             for column, text in cells.items()
             if rows and (place := self._columns.get(column)) is not None
         }
+
+
+def _run_label(run: Run) -> str:
+    """Returns the run's number with its start time, since another store has a run of the same number."""
+    return f"run {run.id} of {run.started_at.isoformat()}"

@@ -16,7 +16,7 @@ from ..results import ExportRow
 from ..tables import BESIDE, CLASH_PREFIX, Table, is_found_column
 
 MOST_SHOWN = 18  # of our columns
-DIFFERING, UNSURE = "#F8CBAD", "#FFF2CC"
+DIFFERING, UNSURE = "#F8CBAD", "#FFF2CC"  # orange and yellow
 
 # The first of these that a run has are shown. All other columns of ours are folded.
 _SHOWN = """
@@ -48,7 +48,7 @@ def colour_of(doubt: Doubt) -> str:
 
 
 class Layout:
-    """`name`, then the user's columns with what was found beside each, then our other columns from `id` on.
+    """The order of a sheet's columns: `name`, the user's with what was found beside each, and ours from `id` on.
 
     Columns that the user chose stay in the order that was asked for, and none of them is folded.
     """
@@ -68,18 +68,18 @@ class Layout:
         self.header = self.arranged(table.header)
         self.folded: set[int] = set()
         if not table.is_chosen:
-            self._tell_ours_apart(list(beside.values()))
+            self._make_headers_unambiguous(list(beside.values()))
             ranked = [*beside.values(), *table_headers(_SHOWN, first.company.answers if first else ())]
-            ranked = [name for name in ranked if name not in _idle_columns(first)]
+            ranked = [name for name in ranked if name not in _useless_columns(first)]
             shown = [name for name in dict.fromkeys(ranked) if name in self.places][:MOST_SHOWN]
             self.folded = {place for name, place in self.places.items() if name not in shown}
 
     def arranged(self, row: Sequence[T]) -> list[T]:
-        """Takes a row in the table's order, which is the user's cells and then ours."""
+        """Returns a row in the sheet's order, given it in the table's, which is the user's cells and then ours."""
         return [row[place] for place in self._order]
 
     def shown_doubts(self, doubts: list[Doubt]) -> list[Doubt]:
-        """Leaves out the doubts about absent columns, and does not quote a column of the user's that is withheld."""
+        """Returns the doubts about the columns that the sheet has, without quoting a withheld column of the user's."""
         return [
             doubt if self.own_places.keys() >= set(doubt.columns) else doubt._replace(theirs="")
             for doubt in doubts
@@ -87,7 +87,10 @@ class Layout:
         ]
 
     def fills(self, company: Company, doubts: list[Doubt]) -> dict[int, str]:
-        """Returns the colours of a row's cells. Where a cell has several doubts, the weightiest gives its colour."""
+        """Returns the colours of a row's cells by place.
+
+        Of a cell's several doubts, the most important gives its colour.
+        """
         is_partial = company.status in ("partial", "pending") and "status" in self.places
         fills = {self.places["status"]: UNSURE} if is_partial else {}
         for doubt in reversed(doubts):
@@ -95,8 +98,8 @@ class Layout:
             fills |= {place: colour_of(doubt) for place in places if place is not None}
         return fills
 
-    def _tell_ours_apart(self, beside: list[str]) -> None:
-        """Renames columns until the header alone says whose each is, as it must when the table is given back."""
+    def _make_headers_unambiguous(self, beside: list[str]) -> None:
+        """Renames columns until the header alone says which are ours, as it must when the table is given back."""
         for name in beside:
             if not is_found_column(self.header, place := self.places[name]):
                 self.header[place] = titles_of(name, self.table.language)[1]
@@ -112,21 +115,25 @@ def _found_beside(table: Table, cells: Mapping[str, str]) -> dict[str, str]:
         headers = [header for header in table.own if any(header in roles.get(role, ()) for role in compared)]
         if headers and column != ("city" if "address" in roles else "company_address"):
             beside[headers[-1]] = column
-    # A first column of names has `name` beside it already. One that is itself called so is known by what follows it.
+    # A first column of names has `name` beside it already. If the user's is itself headed `name`, `company_name` must
+    # follow it, so that it can be told from ours.
     if table.own and beside.get(table.own[0]) == "company_name" and table.own[0] != "name":
         del beside[table.own[0]]
     return beside
 
 
-def _idle_columns(first: ExportRow | None) -> set[str]:
+def _useless_columns(first: ExportRow | None) -> set[str]:
     """Returns the columns that would be empty in this run, or would repeat another."""
     run = first.run if first else None
-    idle = set() if run and run.arguments.get("directors", "no") != "no" else {"register_directors"}
-    return idle | {"listing_categories"} if run and run.spider == "register" else idle
+    useless = set() if run and run.arguments.get("directors", "no") != "no" else {"register_directors"}
+    return useless | {"listing_categories"} if run and run.spider == "register" else useless
 
 
 def _doubted_columns(company: Company, doubt: Doubt) -> list[str]:
-    """Of several phones or e-mails, only one may be in doubt, and it need not be the best."""
+    """Returns our columns to colour for a doubt.
+
+    The column of the best phone or e-mail is coloured for being uncertain only if that very one is.
+    """
     if doubt.kind in (
         "another_place",
         "ceased",

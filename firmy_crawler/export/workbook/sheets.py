@@ -18,27 +18,29 @@ MOST_ROWS = 1_048_575  # below the header
 MOST_LINKS = 65_530  # on a sheet
 LONGEST_LINK = 2079
 
-ROWS_FOR_WIDTH = 200
-WIDEST = 34
+ROWS_FOR_WIDTH = 200  # the first rows, which set the columns' widths
+WIDEST = 34  # characters
+CHARACTERS_PER_LINE = 31  # of a wrapped cell in the widest column
 LINE_HEIGHT, MOST_LINES = 15, 8
-TEXT = "@"  # such a cell stays text when it is edited, too
+TEXT = "@"  # the number format that keeps a cell text, also when it is edited
 OUR_HEADER, USERS_HEADER = "#BDD7EE", "#E7E6E6"
 
 _LINK = re.compile(r"https?://[^\s;]+|(?P<email>[\w.+-]+@[\w-]+\.[\w.-]+)")
 
 
-class Shaped(NamedTuple):
+class Formatted(NamedTuple):
     """A number or a date, with the format that shows it."""
 
     value: float | date
     format: str
 
 
-Value = str | int | float | Shaped
+Value = str | int | float | Formatted
 
 
 @lru_cache(maxsize=64)  # a record's values come from a few pages
 def _link(text: str) -> Url | None:
+    """Returns the hyperlink for a text that is exactly one web or e-mail address, or None."""
     if not (found := _LINK.fullmatch(text)):
         return None
     link = Url(f"mailto:{text}" if found["email"] else text)
@@ -47,6 +49,8 @@ def _link(text: str) -> Url | None:
 
 
 class Book:
+    """A workbook that is built in a temporary folder, with a cache of its cell styles."""
+
     def __init__(self) -> None:
         self._scratch = TemporaryDirectory(prefix="firmy-")  # removed even when the export fails
         self._path = Path(self._scratch.name, "workbook.xlsx")
@@ -64,6 +68,7 @@ class Book:
         return self.workbook.add_format({"num_format": number_format, **link, **wrapping, **filled})
 
     def save(self, file: IO[bytes]) -> None:
+        """Finishes the sheets, and copies the whole workbook to the file."""
         for sheet in self.sheets:
             sheet.finish()
         with self._scratch:
@@ -76,6 +81,8 @@ class Book:
 
 
 class Sheet:
+    """One worksheet with a frozen, filterable header, whose column widths fit its first rows."""
+
     def __init__(
         self,
         book: Book,
@@ -109,11 +116,11 @@ class Sheet:
         book.sheets.append(self)
 
     def add(self, row: Sequence[Value], fills: Mapping[int, str] | None = None) -> None:
+        """Writes the next row. `fills` has the colours of cells by their columns."""
         self.rows = number = self.rows + 1
         if self._wraps:  # LibreOffice does not fit the row by itself
-            lines = (
-                max(len(str(cell)) for column, cell in enumerate(row) if column not in self._linked) // (WIDEST - 3) + 1
-            )
+            longest = max(len(str(cell)) for column, cell in enumerate(row) if column not in self._linked)
+            lines = longest // CHARACTERS_PER_LINE + 1
             if lines > 1:
                 self.worksheet.set_row(number, LINE_HEIGHT * min(lines, MOST_LINES))
         write, formats, linked = self.worksheet.write_string, self._formats, self._linked
@@ -129,12 +136,13 @@ class Sheet:
             else:
                 self._write(column, cell, None)
         if number <= ROWS_FOR_WIDTH:
-            shown = (f"{cell.value}     " if isinstance(cell, Shaped) else str(cell) for cell in row)
+            shown = (f"{cell.value}     " if isinstance(cell, Formatted) else str(cell) for cell in row)
             self._widths = [max(width, len(cell) + 2) for width, cell in zip(self._widths, shown, strict=True)]
 
     def _write(self, column: int, cell: Value, fill: str | None) -> None:
+        """Writes one cell of the current row as a number, date, link or text. A text never becomes a formula."""
         sheet, row = self.worksheet, self.rows
-        if isinstance(cell, Shaped):
+        if isinstance(cell, Formatted):
             write = sheet.write_datetime if isinstance(cell.value, date) else sheet.write_number
             write(row, column, cell.value, self._style(cell.format, fill))
         elif not isinstance(cell, str):
@@ -151,6 +159,7 @@ class Sheet:
             sheet.write_string(row, column, cell, self._style(TEXT, fill))
 
     def finish(self) -> None:
+        """Sets the frozen panes, the filter, and each column's width, format and folding."""
         self.worksheet.freeze_panes(1, 1)
         self.worksheet.autofilter(0, 0, self.rows, len(self._widths) - 1)
         self.worksheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
@@ -165,7 +174,7 @@ class Sheet:
 
 
 class Sheets:
-    """A list that may be longer than one sheet. It has no sheet until it has a row."""
+    """A table that goes on to a further sheet when one is full. It has no sheet until `begin` or its first row."""
 
     def __init__(
         self,
@@ -183,6 +192,7 @@ class Sheets:
         self._last: Sheet | None = None
 
     def begin(self) -> Sheet:
+        """Starts the next sheet, which has a number in its name from the second on."""
         self._count += 1
         name = self._name if self._count == 1 else f"{self._name} {self._count}"
         self._last = self._new_sheet(name)
