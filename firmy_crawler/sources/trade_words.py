@@ -95,6 +95,7 @@ class TradeWords:
         text, stems, ranked = " ".join(words(typed)), set(_stems(typed)) - self._fillers, []
 
         def similarity(word: str) -> tuple[int, bool]:
+            """Returns the word's score and, to break a tie, whether it is in the user's language."""
             key = " ".join(words(word))
             shares_a_stem = bool(stems.intersection(_stems(word)))
             bonus = (

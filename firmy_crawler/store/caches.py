@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Select, Text, cast, delete, func, literal, select
 
 from .database import Store
+from .forgetting import is_on_the_list
 from .schema import (
-    forgotten_keys,
     llm_answers,
     now,
     register_answers,
@@ -90,9 +90,6 @@ def is_checked(store: Store, run_id: int) -> bool:
     return store.scalar(select(register_runs).where(register_runs.c.run_id == run_id)) is not None
 
 
-# Keeps a language model's checked answers, so that the same digest is paid for only once.
-
-
 def kept_answer(store: Store, key: str) -> dict[str, Any] | None:
     """Returns a language model's cached answer. `key` is a hash of the model's name and the request."""
     answer: dict[str, Any] | None = store.scalar(select(llm_answers.c.answer).where(llm_answers.c.key == key))
@@ -104,14 +101,11 @@ def keep_answer(store: Store, key: str, record_id: str, answer: dict[str, Any]) 
     row = {"key": key, "record_id": record_id, "answer": answer, "asked_at": now()}
     with store.transaction() as connection:
         # `firmy forget` may have erased the site while the model was reading it.
-        if not connection.scalar(_select_if_forgotten(record_id)):
+        if not is_on_the_list(connection, record_id):
             connection.execute(store.insert(llm_answers).on_conflict_do_nothing(), row)
 
 
 def is_forgotten(store: Store, record_id: str) -> bool:
     """Returns whether `firmy forget` has erased the site."""
-    return bool(store.scalar(_select_if_forgotten(record_id)))
-
-
-def _select_if_forgotten(record_id: str) -> Select[Any]:
-    return select(forgotten_keys.c.id).where(forgotten_keys.c.id == record_id)
+    with store.reading() as connection:
+        return is_on_the_list(connection, record_id)

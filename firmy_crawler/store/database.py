@@ -78,11 +78,13 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
+        """Yields a connection for queries. Whatever it writes is rolled back."""
         with self._errors_for_users(), self.engine.connect() as connection:
             yield connection
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
+        """Yields a connection whose writes are committed together when the block ends without an error."""
         with self._errors_for_users(), self.engine.begin() as connection:
             if self.path:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")  # else a write after a read would fail and not wait
@@ -179,6 +181,7 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def _database_url(location: str) -> URL:
+    """Returns SQLAlchemy's URL for a file's path or a PostgreSQL URL, and raises for anything else."""
     if "://" not in location:
         return URL.create("sqlite", database=str(Path(location).expanduser().absolute()))
     try:
@@ -200,6 +203,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
 
 @contextmanager
 def _file_lock(path: Path, wait: float) -> Iterator[bool]:
+    """Holds a lock on a file, and yields whether it was acquired within `wait` seconds."""
     lock = FileLock(path)
     with suppress(Timeout):
         lock.acquire(wait, LOCK_POLL_SECONDS)

@@ -44,7 +44,7 @@ class Scope:
     named: set[str] = field(default_factory=set)  # sites, and directory entries that have none
     redirects: set[str] = field(default_factory=set)  # the same company's other domains
     pages: set[str] = field(default_factory=set)  # tenants' pages on sites that stay
-    spared: set[str] = field(default_factory=set)  # sites that the named ones share with others
+    spared: set[str] = field(default_factory=set)  # sites that stay, because they also belong to other companies
     sold: set[str] = field(default_factory=set)  # sites that stated its IČO once, and state another now
     keys: set[str] = field(default_factory=set)  # its IČOs, and the names in its rows
     leads: set[tuple[int, int]] = field(default_factory=set)  # the run and position of each lead with those keys
@@ -175,6 +175,7 @@ def _is_home(page: str) -> bool:
 
 
 def _erase_company(store: Store, connection: Connection, scope: Scope) -> Erased:
+    """Deletes one company's records, leads, cached answers and decisions, and adds its keys to the forgotten list."""
     ids = scope.sites | scope.searches
     their_leads = or_(
         leads.c.site_id.in_(ids),

@@ -47,3 +47,8 @@ def allow_again(store: Store, keys: Collection[str]) -> int:
         allowed = connection.execute(statement.returning(forgotten_keys.c.id, forgotten_keys.c.company)).all()
     sites = {(key, company) for key, company in allowed if not key.startswith((ICO_KEY, NAME_KEY, SEARCH_PREFIX))}
     return len(sites) + len({company for _, company in allowed} - {company for _, company in sites})
+
+
+def is_on_the_list(connection: Connection, site: str) -> bool:
+    """Returns whether `firmy forget` has erased the site."""
+    return connection.scalar(select(forgotten_keys.c.id).where(forgotten_keys.c.id == site)) is not None

@@ -48,6 +48,7 @@ def with_reasons(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def listing_from(data: dict[str, Any]) -> Listing:
+    """Builds a directory's or the register's listing from its stored JSON."""
     if "register" in data:
         return RegisterListing(**data)
     return Listing(**{name: data[name] for name in _LISTING_FIELDS if name in data})

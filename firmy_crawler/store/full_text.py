@@ -92,11 +92,13 @@ def _upsert_texts(connection: Connection, rows: list[tuple[str, int, str | None,
 
 
 def _indexed_name(company: Company) -> str | None:
+    """Returns the name to show for a company, without NUL characters, which PostgreSQL refuses."""
     name = company.company_name or company.trade_name
     return name and name.replace("\0", "")
 
 
 def _indexed_text(texts: list[str]) -> str:
+    """Returns a site's pages as one text of limited length, without NUL characters."""
     return PAGE_BREAK.join(_shortened_pages(texts)).replace("\0", "")
 
 
@@ -112,6 +114,7 @@ def _shortened_pages(texts: list[str]) -> list[str]:
 
 
 def _replace_keys(connection: Connection, companies: list[Company]) -> None:
+    """Replaces the companies' rows in `search_keys` with their current values."""
     connection.execute(_DROP_KEYS, [{"record_id": company.id} for company in companies])
     keys = [
         {"record_id": company.id, "key": key, "value": value}

@@ -16,7 +16,7 @@ from .schema import ROW_PREFIX, companies, decisions, file_edits, links
 
 ICO_KEY, NAME_KEY = "ico:", "name:"
 
-# Why a key is linked to a company. docs/corrections.md explains each.
+# Why a key is linked to a company. docs/reference/corrections.md explains each.
 Reason = Literal["decided", "redirect", "found", "row", "stated"]
 
 

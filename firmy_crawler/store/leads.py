@@ -51,6 +51,7 @@ class LeadWriter:
             self._forgotten_icos = forgotten_icos(connection)
 
     def add(self, lead: Lead) -> None:
+        """Buffers a lead with its site or search. A forgotten company is dropped, or its row is emptied."""
         url = web_url(lead.website) if lead.website else None
         site = site_id(url) if url else search_id(lead.wanted) if lead.wanted else None
         if self._forgotten and self._is_forgotten(lead, site, url):
@@ -72,6 +73,7 @@ class LeadWriter:
             self._sites.append((self._run_id, site, self.count, "", False, bucket, _json(lead.wanted)))
 
     def _is_forgotten(self, lead: Lead, site: str | None, url: str | None) -> bool:
+        """Returns whether the lead's site, page, directory entry, IČO or name is on the forgotten list."""
         if self._forgotten & {site, url and page_id(url), lead.listing and lead.listing.id}:
             return True
         # A company that was forgotten by one site keeps the other sites that the user lists for it.

@@ -43,7 +43,7 @@ class Silence(NamedTuple):
     """The entries of a run in which no server answered, which suggests that the network is down."""
 
     entries: int
-    has_sites: bool  # and not only searches, most of whose guesses never answer
+    has_sites: bool  # False if they are all searches, whose guessed domains seldom answer anyway
     detail: str
     tried_before: bool  # in an earlier run
     answered_before: bool  # in the latest run that tried them
@@ -192,6 +192,7 @@ def _waiting(run_id: int, shard: Shard) -> ColumnElement[bool]:
 
 
 def _add_attempts(store: Store, run_id: int, entries: Iterable[QueuedSite], change: int) -> None:
+    """Adds `change` to each entry's count of attempts."""
     if ids := [entry.id for entry in entries]:
         chosen = update(sites).where(sites.c.run_id == run_id, sites.c.id.in_(ids))
         store.execute(chosen.values(attempts=sites.c.attempts + change))

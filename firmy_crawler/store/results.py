@@ -29,11 +29,12 @@ EXCLUDED = "excluded by "  # starts the problem of a lead that `-a exclude=` lea
 
 BATCH = 500  # how many leads one query reads
 
+_REASON = case((sites.c.problem.is_(None), leads.c.problem_reason), else_=sites.c.problem_reason)
 _LEADS = select(
     *leads.c["position", "site_id", "listing", "cells"],
-    func.coalesce(sites.c.problem, leads.c.problem),
+    func.coalesce(sites.c.problem, leads.c.problem).label("problem"),
     *sites.c["record_id", "url", "status", "found_by"],
-    type_coerce(case((sites.c.problem.is_(None), leads.c.problem_reason), else_=sites.c.problem_reason), Json),
+    type_coerce(_REASON, Json).label("reason"),
 ).select_from(LEADS_WITH_SITES)
 
 
@@ -161,13 +162,13 @@ def _read_batch(
     detached: Mapping[str, str],
 ) -> list[Stored]:
     """Joins a batch of leads with their records. `seen` has the ids of the records met so far, and is updated."""
-    # A directory's further entries for a record add nothing, but each of the user's rows comes back.
+    # A record that was met before is read again only for a user's row, since every row is exported.
     wanted = {id_ for _, _, _, cells, _, id_, *_ in batch if id_ and (cells or id_ not in seen)}
     query = select(records.c.id, records.c.data, records.c.evidence if evidence else null())
     rows = connection.execute(query.where(records.c.run_id == run_id, records.c.id.in_(wanted))).all()
     companies = {id_: company_from(data, stored_evidence) for id_, data, stored_evidence in rows}
     record_by_site = _add_aliases(connection, run_id, companies, detached)
-    needs_leads = all_cells or any(lead[2] for lead in batch)
+    needs_leads = all_cells or any(lead.listing for lead in batch)
     unseen = {site: id_ for site, id_ in record_by_site.items() if id_ not in seen} if needs_leads else {}
     cells_of = _add_listings(connection, run_id, companies, unseen) if unseen else {}
     found = []

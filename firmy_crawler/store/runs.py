@@ -96,6 +96,7 @@ def without_sites(arguments: dict[str, str], site_ids: Container[str]) -> dict[s
 
 
 def latest_run(store: Store, key: str) -> Run | None:
+    """Returns the newest run with this `run_key`, if there is one."""
     return next((run for run in reversed(list_runs(store)) if run.key == key), None)
 
 
@@ -121,6 +122,7 @@ def start_run(
 
 
 def update_run(store: Store, run_id: int, **values: Any) -> None:
+    """Sets the given columns of the run. A message is stored with its code and values."""
     store.execute(update(runs).where(runs.c.id == run_id).values(with_reasons(values)))
 
 
@@ -138,6 +140,7 @@ def delete_runs(store: Store, run_ids: Iterable[int]) -> None:
 
 
 def _run_from(row: dict[str, Any]) -> Run:
+    """Builds a Run from its row, restoring each message from its text and its `_reason` column."""
     for name in _MESSAGE_COLUMNS:
         row[name] = restored(row[name], row.pop(f"{name}_reason"))
     return Run(**row)

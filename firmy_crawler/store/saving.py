@@ -254,6 +254,7 @@ def load_pages(store: Store, run_id: int, record_ids: Sequence[str]) -> defaultd
 
 
 def _mark_columns(mark: Mark) -> dict[str, Any]:
+    """Returns the columns of `sites` that record how an entry ended."""
     return with_reasons({name: getattr(mark, name) for name in Mark.__slots__})
 
 
@@ -264,6 +265,7 @@ def _precedence(row: dict[str, Any]) -> tuple[int, bool, bool, str]:
 
 
 def _save_pages(connection: Connection, run_id: int, record_id: str, contents: list[tuple[str, str]]) -> None:
+    """Stores a record's pages, compressed and in order. `contents` has each page's URL and HTML."""
     key = {"run_id": run_id, "record_id": record_id}
     rows = [
         key | {"position": position, "url": url, "content": zlib.compress(content.encode(errors="replace"), 1)}

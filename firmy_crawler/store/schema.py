@@ -1,4 +1,4 @@
-"""The store's tables. docs/store.md describes them, and a change here needs a new file in migrations/."""
+"""The store's tables. docs/reference/store.md describes them, and a change here needs a new file in migrations/."""
 
 from datetime import UTC, datetime
 
@@ -22,6 +22,16 @@ from sqlalchemy import (
     text,
 )
 
+SEARCH_PREFIX = "find/"  # starts the id of a search for a company's website
+ROW_PREFIX = "row/"  # starts the id of the record of a user's row that has no site
+DROPPED = "dropped"  # the queue's status of a site that a user's pipeline dropped, so that it has no record
+NO_ANSWER = ("unreachable", "blocked")  # the statuses of sites that gave no page
+
+metadata = MetaData()
+Json = JSON(none_as_null=True)
+_HAS_RECORD = text("record_id IS NOT NULL")
+_WANTED = text("wanted IS NOT NULL")
+
 
 class Moment(TypeDecorator[datetime]):
     """A column type for times in UTC. Without it, SQLite would return them with no time zone."""
@@ -38,18 +48,9 @@ def now() -> datetime:
 
 
 def _run_id() -> Column[int]:
+    """Returns the column that starts the key of a run's rows, and has them deleted with the run."""
     return Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
 
-
-SEARCH_PREFIX = "find/"  # starts the id of a search for a company's website
-ROW_PREFIX = "row/"  # starts the id of the record of a user's row that has no site
-DROPPED = "dropped"  # the queue's status of a site that a user's pipeline dropped, so that it has no record
-NO_ANSWER = ("unreachable", "blocked")  # the statuses of sites that gave no page
-
-metadata = MetaData()
-Json = JSON(none_as_null=True)
-_HAS_RECORD = text("record_id IS NOT NULL")
-_WANTED = text("wanted IS NOT NULL")
 
 runs = Table(
     "runs",

@@ -117,6 +117,7 @@ def finished_shards(store: Store, run_id: int) -> set[Shard]:
 
 
 def _is_shard(run_id: int, shard: Shard) -> ColumnElement[bool]:
+    """Returns the SQL condition for this shard's row of the table `shards`."""
     return and_(shards.c.run_id == run_id, shards.c.number == shard.number, shards.c["count"] == shard.count)
 
 

@@ -32,6 +32,7 @@ def test_a_site_is_erased_from_every_run_with_its_aliases(store):
     assert list(cached_answers(store, ["ico:00123455", "name:Alfa", "ico:27000001"])) == ["ico:27000001"]
 
 
+@pytest.mark.slow
 def test_a_directory_entry_can_be_forgotten_by_its_id(tmp_path, store, store_location):
     leads = [Lead(None, Listing(f"katalog.test/{number}", "https://katalog.test/")) for number in (1, 2)]
     before = stored_run(store, [], leads)
@@ -40,6 +41,7 @@ def test_a_directory_entry_can_be_forgotten_by_its_id(tmp_path, store, store_loc
         assert [company.id for company in joined_records(store, run)] == ["katalog.test/2"]
 
 
+@pytest.mark.slow
 def test_no_trace_stays_in_the_file_and_later_crawls_keep_away(tmp_path, web):
     def crawl():
         web.requests.clear()
@@ -98,6 +100,7 @@ def test_cells_that_an_earlier_release_kept_of_a_forgotten_row_go_too(store):
     assert rows_of(store, run) == [("row/1", {"Jméno": ""})]
 
 
+@pytest.mark.slow
 def test_the_command_says_first_what_else_would_go(tmp_path, store, store_location):
     stored_run(store, [Company("alfa.example")], [Lead("stara.example")], redirects={"stara.example": "alfa.example"})
     done = run_firmy(tmp_path, "forget", "alfa.example", "--dry-run", "--store", store_location)
@@ -105,6 +108,7 @@ def test_the_command_says_first_what_else_would_go(tmp_path, store, store_locati
     assert banned(store) == set()
 
 
+@pytest.mark.slow
 def test_a_sole_trader_with_no_site_is_forgotten_by_ico(tmp_path, store, store_location):
     rows = [row_lead("Jitka Vzorová", ico(1)), row_lead("Dcera s.r.o.", ico(2), **{"IČO mateřské firmy": ico(1)})]
     before = stored_run(store, [], rows)
@@ -129,6 +133,7 @@ def test_a_parents_ico_in_a_row_is_not_erased_with_the_row(store):
     assert list(cached_answers(store, [f"ico:{ico(1)}"])) == [f"ico:{ico(1)}"]
 
 
+@pytest.mark.slow
 def test_a_found_site_is_forgotten_with_its_row_until_that_is_undone(tmp_path, web):
     def crawl(name):
         web.requests.clear()

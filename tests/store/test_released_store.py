@@ -11,6 +11,8 @@ from firmy_crawler.store import migrations
 from tests.support.crawls import read_output, run_crawl, run_firmy
 from tests.support.web import Reply
 
+pytestmark = pytest.mark.slow
+
 RELEASED = json.loads(Path(__file__).with_name("revision_0002.json").read_text(encoding="utf-8"))
 WITH_CORRECTIONS = json.loads(Path(__file__).with_name("revision_0004.json").read_text(encoding="utf-8"))
 CONVERTED = {"content": bytes.fromhex, "keeps_pages": bool, "is_local": bool}

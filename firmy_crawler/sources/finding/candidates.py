@@ -77,6 +77,7 @@ class Candidates:
         rank = {domain: place for place, domain in enumerate(guesses)}
 
         def stored(ids: set[str]) -> list[tuple[str, bool]]:
+            """Returns the best stored sites' URLs, each with whether it may be a private address."""
             # Of a company's several sites, the one named after it is its main one.
             best = sorted(ids, key=lambda id_: (rank.get(id_, len(rank)), len(id_), id_))[:MAX_PER_SOURCE]
             return list(filter(None, (last_address(self._store, id_) for id_ in best)))
@@ -86,7 +87,7 @@ class Candidates:
 
         named = (entry for name in _name_keys(wanted) for entry in self._by_name.get(name, ()))
         same_ico = self._by_ico.get(wanted.company_in or "", {})
-        # Under another name, it is the company renamed, or a client's site that credits it.
+        # A site with the IČO under another name is either the company renamed, or a client's that credits it.
         renamed = {id_ for id_, name in same_ico.items() if name and wanted.names and name not in _name_keys(wanted)}
         known = same_ico.keys() - renamed | {id_ for id_, ico in named if not (ico and wanted.company_in)}
         in_places = self._in_places.get(replace(wanted, has_namesake=False), [])
@@ -108,7 +109,7 @@ class Candidates:
             for address, is_local in addresses:
                 url, site = web_url(address), site_id(address)
                 is_forgotten = site in self._forgotten or page_id(address) in self._forgotten
-                # A site to which the user gave another IČO would prove itself again by the one that it prints.
+                # A site whose IČO the user corrected is skipped, as the IČO that it prints would prove it again.
                 is_disproved = wanted.company_in not in (None, self._corrected_icos.get(site or "", wanted.company_in))
                 is_ruled_out = is_forgotten or is_disproved or site in found
                 if url and site and not (is_ruled_out or is_social(url) or is_marketplace(url)):

@@ -86,7 +86,7 @@ def _mentions(document: Document, name: re.Pattern[str], ico: str | None) -> Ite
         after = document.text[match.end() : match.end() + SHORT_LINE].partition("\n")[0]
         heading = document.lines[line.heading]
         section = heading.text if line.heading >= 0 and heading.zone == line.zone else ""
-        # Under whatever heading, a contact page gives the site's own details.
+        # On a contact page a heading does not count as a label, since the details there are the site's own.
         is_headed = label == above.text and (above.is_heading or above.is_bold) and document.kind != "contact"
         has_title = is_headed or label.endswith(":")
         yield Mention(before, _CLAUSE_END.split(after)[0], label, has_title, section)

@@ -68,7 +68,7 @@ def _proof_by_name(wanted: Wanted, company: Company) -> str | None:
         return "name and e-mail"
     if wanted.has_namesake or not any(_name_is_unique_in_a_town(name, printed) for name in same):
         return None
-    # A town alone is too little where the phones differ, and for a person among Praha's million.
+    # A shared town is not enough if the phones differ, or for a sole trader in a city as large as Praha.
     is_doubtful = bool(wanted.phones and company.phones) or (
         not legal_form(printed)[1] and words(wanted.town or "")[:1] == ["praha"]
     )

@@ -114,7 +114,7 @@ def users_cells(cells: Mapping[str, str] | None) -> dict[str, str]:
 def row_roles(cells: Mapping[str, str]) -> Roles:
     """Returns the headers of the row's columns by role: from the row's note if it has one, else from the headers."""
     if note := cells.get(ROLES_NOTE):
-        # An IČO among a bare list of names is still an IČO.
+        # In a single column of names, a cell with an IČO is read as an IČO.
         is_number = BARE_LIST in cells and cell_role(cells[BARE_LIST]) == "company_in"
         return {"company_in": [BARE_LIST]} if is_number else _noted_roles(note)
     roles = roles_by_header(tuple(cells))

@@ -33,7 +33,7 @@ def text_lines(path: Path) -> Iterator[str]:
 
     with path.open("rb") as raw:
         sample = b"".join(islice((line for line in raw if not line.isascii()), SAMPLE_LINES))
-    # Without "<", so that the charset of a page inside the file is not taken for the file's.
+    # "<" is removed, or a `<meta charset>` in some cell would be taken for the file's encoding.
     encoding = html_encoding(None, sample.replace(b"<", b" "), url=CZECH)
     try:
         with path.open(encoding=encoding, newline="") as file:
@@ -69,7 +69,7 @@ def split_rows(path: Path, lines: Iterable[str], separator: str, quote: str, *, 
     """
     consumed: list[str] = []
 
-    def remembered() -> Iterator[str]:
+    def recorded_lines() -> Iterator[str]:
         for line in lines:
             consumed.append(line)
             yield line
@@ -80,7 +80,7 @@ def split_rows(path: Path, lines: Iterable[str], separator: str, quote: str, *, 
     csv.field_size_limit(MAX_CSV_FIELD)
     number = 1
     try:
-        for cells in reader(remembered(), strict):
+        for cells in reader(recorded_lines(), strict):
             if len(consumed) > 1 and not strict:
                 next(reader([*consumed[:-1], consumed[-1].rstrip()], strict=True))
             if any(map(str.strip, cells)):

@@ -52,12 +52,8 @@ def _position_below_letterhead(sample: list[Cells], columns: list[str]) -> int |
     # A letterhead either has the list's only `IČO: 123…`, or rows that are much narrower than the table.
     with_ico = [index for index, cells in enumerate(sample) if _LABELLED_ICO.search(" ".join(cells))]
     if len(with_ico) == 1 and (start := with_ico[0] + 1) < len(top):
-        for index in range(start, len(top)):
-            if (
-                label_roles(top[index])
-                and _count_filled(top[index]) >= usual_width
-                and not _has_company_details(top[index])
-            ):
+        for index, cells in enumerate(top[start:], start):
+            if label_roles(cells) and _count_filled(cells) >= usual_width and not _has_company_details(cells):
                 return index
         below = _position_above_data(sample[start:], columns)
         return None if below is None else start + below
@@ -82,11 +78,9 @@ def _are_one_header(top: Cells, bottom: Cells, body: list[Cells]) -> bool:
     spans_rows = any(
         pair == (True, False) and any(cells[index].strip() for cells in body) for index, pair in enumerate(pairs)
     )
-    # A title and the date of printing may stand above a header as two groups would, but they are longer or have digits.
+    # A title beside the date of printing looks like two names of column groups, but is longer or has digits.
     labels = [cell for cell in top if cell.strip()]
-    are_groups = len(labels) > 1 and all(
-        len(cell.split()) <= MAX_LABEL_WORDS and not re.search(r"[\d:]", cell) for cell in labels
-    )
+    are_groups = len(labels) > 1 and all(_is_short(cell) and not re.search(r"[\d:]", cell) for cell in labels)
     return spans_columns and (spans_rows or (are_groups and bool(label_roles(bottom))))
 
 
@@ -104,35 +98,18 @@ def _joined_header(top: Cells, bottom: Cells) -> Cells:
 def _position_above_data(sample: list[Cells], columns: list[str]) -> int | None:
     """Returns the index of a header with few known words, which is the fullest row above the first companies."""
     filled = list(map(_count_filled, sample))
-    roles = [set(header_roles(tuple(cells))) for cells in sample[:MAX_TITLE_ROWS]]
-
-    def is_likely_header(index: int) -> bool:
-        if not {*map(header_key, columns)}.isdisjoint(filter(None, map(header_key, sample[index]))):
-            return True
-        kinds = ("website", "link", "email")
-        return any(
-            len(cell.split()) <= MAX_LABEL_WORDS and names(cell, kind) for cell in sample[index] for kind in kinds
-        )
-
     with_contact = [index for index, cells in enumerate(sample) if _has_web_or_email(cells)]
-    # A header of names or IČOs decides, because the names below it may be any words, even "Web" or "Partner".
-    above = range(min([len(roles), *(index for index in with_contact if filled[index] * 2 > max(filled))]))
-    labelled = [index for index in above if roles[index] & {"name", "company_in"} and filled[index] * 2 > max(filled)]
-    if labelled and (max(filled) > 1 or not with_contact):
-        best = max(labelled, key=lambda index: (len(roles[index]), filled[index]))
-        is_above_header = (
-            best + 1 in labelled and roles[best + 1] != roles[best] and filled[best + 1] >= filled[best] == 1
-        )
-        if len(roles[best]) > 1 or not with_contact:
-            return best + is_above_header
+    if (position := _position_of_name_header(sample, filled, with_contact)) is not None:
+        return position
     data = with_contact or [index for index, cells in enumerate(sample) if any(map(_is_name_or_ico, cells))]
-    position = _fullest_above(data, filled, is_likely_header)
-    is_data = position is not None and not is_likely_header(position) and any(map(_is_name_or_ico, sample[position]))
-    if position is not None and max(filled) == 1 and data and not with_contact and not is_likely_header(position):
-        # Above one column of names may stand its title, or a first name that has no legal form.
-        first = "".join(sample[position])
-        is_data |= any("name" in map(cell_role, sample[index]) for index in data) and not is_title(first)
-    return None if is_data else position
+    position = _fullest_above(data, filled, lambda index: _labels_a_website(sample[index], columns))
+    if position is None or _labels_a_website(sample[position], columns):
+        return position
+    is_company = any(map(_is_name_or_ico, sample[position]))
+    if max(filled) == 1 and not with_contact and any("name" in map(cell_role, sample[index]) for index in data):
+        # The line above a single column of names is either its title, or a name that has no legal form.
+        is_company |= not is_title("".join(sample[position]))
+    return None if is_company else position
 
 
 def _fullest_above(data: list[int], filled: list[int], is_named: Callable[[int], bool]) -> int | None:
@@ -167,3 +144,34 @@ def _is_name_or_ico(cell: str) -> bool:
 
 def _count_filled(cells: Cells) -> int:
     return sum(bool(cell.strip()) for cell in cells)
+
+
+def _position_of_name_header(sample: list[Cells], filled: list[int], with_contact: list[int]) -> int | None:
+    """Returns the index of a wide row above the first contacts that labels a column of names or IČOs.
+
+    Such a row decides, because the names below it may be any words, even "Web" or "Partner". `filled` has each row's
+    number of filled cells, and `with_contact` the indexes of the rows with a website or an e-mail address.
+    """
+    roles = [set(header_roles(tuple(cells))) for cells in sample[:MAX_TITLE_ROWS]]
+    is_wide = [count * 2 > max(filled) for count in filled]
+    above = range(min([len(roles), *(index for index in with_contact if is_wide[index])]))
+    labelled = [index for index in above if roles[index] & {"name", "company_in"} and is_wide[index]]
+    if not labelled:
+        return None
+    best = max(labelled, key=lambda index: (len(roles[index]), filled[index]))
+    if with_contact and (max(filled) == 1 or len(roles[best]) == 1):
+        return None
+    # In a single column, a title such as "Zákazníci" may stand above the header "IČO".
+    is_title_row = best + 1 in labelled and roles[best + 1] != roles[best] and filled[best + 1] >= filled[best] == 1
+    return best + 1 if is_title_row else best
+
+
+def _labels_a_website(cells: Cells, columns: list[str]) -> bool:
+    """Returns whether a row has a header of websites, links or e-mails, or one of the `columns` that the user named."""
+    if not set(map(header_key, columns)).isdisjoint(filter(None, map(header_key, cells))):
+        return True
+    return any(_is_short(cell) and names(cell, kind) for cell in cells for kind in ("website", "link", "email"))
+
+
+def _is_short(cell: str) -> bool:
+    return len(cell.split()) <= MAX_LABEL_WORDS

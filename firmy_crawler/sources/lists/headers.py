@@ -132,6 +132,7 @@ def _match_header(header: str) -> tuple[int, Role, str] | None:
 
 
 def _without_phrases(text: str, phrases: list[str]) -> str:
+    """Returns the text without any of the phrases. The text must start and end with a space."""
     for phrase in sorted(phrases, key=len, reverse=True):
         text = text.replace(f" {phrase} ", " ")
     return text

@@ -38,7 +38,7 @@ Stated = Mapping[str, Role | None]
 # ten of any numbers passes for an IČO, and many surnames are also villages.
 _MIN_SHARE_BY_ROLE: dict[Role, float] = {"name": 0.25, "company_in": 0.7, "town": 0.7}
 _DEFAULT_MIN_SHARE = 0.5
-_MIN_DISTINCT_SHARE = 0.8  # a column with fewer different values a company is shared, as a salesman's phone is
+_MIN_DISTINCT_SHARE = 0.8  # a column with fewer distinct values per company is shared, as a salesman's phone is
 _MIN_FILLED_SHARE = 1 / 3  # a name or an IČO in fewer of the rows is that of a parent
 _MAX_EMAILS_PER_SITE = 5  # with more, a column of websites that no header names is too sparse to be one
 _STEM_LENGTH = 4
@@ -50,10 +50,10 @@ class _WebsiteEvidence(NamedTuple):
     """The signs that a column holds the companies' websites. The strongest is first, so columns sort by them."""
 
     has_addresses: bool
-    is_named_exactly: bool  # Web
-    is_named: bool  # Starý web
+    is_named_exactly: bool  # the header is only a word for websites, as "Web" is
+    is_named: bool  # the header has such a word, as "Starý web" does
     own_sites: int
-    is_link: bool
+    is_link: bool  # the header is a word such as "URL"
 
 
 @dataclass(slots=True)
@@ -103,15 +103,12 @@ def layout_of(path: Path, sample: list[Cells], stated: Stated, users_columns: Us
     given = {place: stated[column] for column, place in places.items() if place is not None}
     own = users_columns(header) if users_columns else dict(enumerate(header))
     sources = [place for place, role in given.items() if role == "website"]
-    if not sources:
-        # Under the header `email`, a column that the user says holds e-mail addresses is believed.
-        eligible = {
-            place: given.get(place) or name for place, name in own.items() if given.get(place, "email") == "email"
-        }
-        cells = [[row[place] for place in eligible] for row in body]
-        sources = (
-            [list(eligible)[at] for at in _website_columns(path, list(eligible.values()), cells)] if eligible else []
-        )
+    # Websites are looked for in the columns that the user gave no role, and in those that they said hold e-mails.
+    eligible = [place for place in own if given.get(place, "email") == "email"]
+    if eligible and not sources:
+        titles = [given.get(place) or own[place] for place in eligible]
+        found = _website_columns(path, titles, [[row[place] for place in eligible] for row in body])
+        sources = [eligible[index] for index in found]
     if not own:  # the table is our own export of sites that came from no list
         sources = sources or [max(range(width), key=lambda index: _home_page_rank(body, index))]
         if not all(cells[sources[0]].strip() for cells in body):
@@ -147,7 +144,7 @@ def _website_columns(path: Path, header: list[str], body: list[Cells]) -> list[i
     best = columns[first]
     emails = [sum(is_email(cells[index]) for cells in body) for index in range(len(header))]
     email_column = [emails.index(max(emails))] if any(emails) else []
-    # A few company names look like domains, which makes no column of websites.
+    # A few company names look like domains, which does not make their column one of websites.
     is_of_names = header[first] in header_roles(tuple(header)).get("name", ()) and best.own_sites * 2 < len(body)
     is_sparse = best.own_sites * _MAX_EMAILS_PER_SITE < max(emails)
     if not best.is_named and (not best.has_addresses or is_of_names or is_sparse):

@@ -78,10 +78,12 @@ def website_in(cell: str) -> tuple[str | None, str | None]:
 
 
 def _is_web_address(word: str) -> bool:
+    """Returns whether one word is a URL or a domain, and not an abbreviation such as `spol.sro`."""
     return bool(_WEBSITE.fullmatch(word) and not _ABBREVIATION.fullmatch(word))
 
 
 def _words_and_link(cell: str) -> list[str]:
+    """Returns the words of the cell's text, and then those of the hyperlink behind it."""
     return _repaired_words(cell) + (_repaired_words(cell.target) if isinstance(cell, Linked) else [])
 
 

@@ -152,6 +152,7 @@ def _markup(content: bytes, sheet: str, links: bool) -> Markup:
 
 
 def _linked(text: str, target: str) -> Linked:
+    """Returns a cell with a hyperlink. One with no text shows the link itself."""
     # A program that does not calculate saves 0 as the value of a HYPERLINK formula.
     linked = Linked(target if text in ("", "0") else text)
     linked.target = target
@@ -187,18 +188,19 @@ def _html_or_xml_sheets(path: Path, content: bytes) -> Sheets:
 def _html_or_xml_rows(table: Any) -> Iterator[Row]:
     """Yields a table's non-empty rows. A merged cell fills its first position, and leaves the others empty."""
 
-    def count(cell: Any, attribute: str) -> int:
+    def number_in(cell: Any, attribute: str) -> int:
         return min(int(text), MAX_SPAN) if (text := cell.get(attribute, "")[:9]).isdecimal() else 0
 
     covered: dict[int, int] = {}  # by column, the last row that a cell from above reaches down to
     for number, row in enumerate(table.iter("tr", "row"), 1):
         cells: list[str] = []
         for cell in row.iter("td", "th", "cell"):
-            while covered.get(len(cells), 0) >= number or len(cells) + 1 < count(cell, "ss:index"):
+            while covered.get(len(cells), 0) >= number or len(cells) + 1 < number_in(cell, "ss:index"):
                 cells.append("")
             text, targets = squeeze("".join(cell.itertext())), cell.xpath(".//a/@href | @*[name()='ss:href']")
-            columns = range(len(cells), len(cells) + max(count(cell, "colspan"), count(cell, "ss:mergeacross") + 1))
-            covered |= dict.fromkeys(columns, number + count(cell, "rowspan") - 1)
-            cells += [_linked(text, str(targets[0])) if targets else text, *[""] * (len(columns) - 1)]
+            span = max(number_in(cell, "colspan"), number_in(cell, "ss:mergeacross") + 1)
+            columns = range(len(cells), len(cells) + span)
+            covered |= dict.fromkeys(columns, number + number_in(cell, "rowspan") - 1)
+            cells += [_linked(text, str(targets[0])) if targets else text, *[""] * (span - 1)]
         if any(cells):
             yield number, cells

@@ -79,7 +79,7 @@ def _opened(path: Path) -> Iterator[Any]:
     except (pa.ArrowException, OSError) as error:
         raise FirmyError(Message("search.places_damaged", path=path, error=error)) from error
     finally:
-        pa.default_memory_pool().release_unused()  # the crawl that follows needs it
+        pa.default_memory_pool().release_unused()  # the crawl that follows needs the memory
 
 
 def flattened(batch: Any) -> Any:

@@ -76,6 +76,7 @@ class Search:
         latitude: float | None,
         longitude: float | None,
     ) -> bool:
+        """Returns whether a place with this address and these coordinates is Czech, and in one of the areas."""
         point = point_of(latitude, longitude)
         for area in self.areas:
             if area.holds(street, locality, postcode, point):
@@ -89,6 +90,7 @@ def search_for(what: str, where: str, source: str | Path | None = None) -> Searc
     in_file = cache(lambda: categories_in(path))  # the file may be newer than the vocabulary
 
     def own_category(typed: str) -> Codes:
+        """Returns the typed text as a category, such as `auto_body_shop`, if the file has it."""
         return tuple({"_".join(words(typed))} & in_file())
 
     trades = place_trades().parse(what, own_category) if what.strip() else {}
@@ -195,6 +197,7 @@ def _distance_km(one: Listing, other: Listing) -> float | None:
 
 
 def _name_key(listing: Listing) -> str:
+    """Returns the entry's name without its legal form, case, diacritics and punctuation."""
     return compact(legal_form(listing.name or "")[0])
 
 

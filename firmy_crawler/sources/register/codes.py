@@ -53,6 +53,7 @@ def narrowest_trades(code: str) -> frozenset[str]:
 
 @cache
 def _narrowest_trades_by_code() -> dict[str, set[str]]:
+    """Returns, for each section and each code, the undivided codes that it covers."""
     codes, section = list(nace_names()), ""
     covered: dict[str, set[str]] = {}
     for code, following in zip(codes, [*codes[1:], ""], strict=True):

@@ -55,6 +55,7 @@ class RegisterFile:
             raise FirmyError(Message("download.register_failed", cause=error, kept=kept)) from error
 
     def _prepare(self, renew: bool) -> Steps:
+        """Imports the user's file or the download. A download that changes on the server is started once more."""
         if self.is_ready() and not renew:  # another process has just prepared it
             return
         if self.source:
@@ -87,7 +88,7 @@ class RegisterFile:
         except DamagedFile:
             part.unlink()
             raise
-        part.unlink()  # it also names the persons who have ended their business
+        part.unlink()  # the CSV file is not kept, as it also names people who have ended their business
 
 
 def _short_hash(value: object) -> str:

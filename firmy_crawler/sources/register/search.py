@@ -102,6 +102,7 @@ class Search:
         return Message("search.register_ends", snapshot=self.snapshot) if is_cut else None
 
     def counts(self) -> Counts:
+        """Counts the firms that match, and those that are left out only for an uncertain size or trade."""
         tally: Counter[tuple[Fit, bool]] = Counter()  # by the code's fit and by whether the size is certain
         where, values = self._sql_conditions(list(self._fits), unstated_size=True)
         query = f"SELECT nace, count(*), sum(staff = '') FROM firms WHERE {where} GROUP BY is_person, nace"

@@ -76,6 +76,7 @@ def _parse_json(text: bytes, where: str) -> Any:
 
 
 def _placed_row(item: object, where: str) -> PlacedRow:
+    """Returns a parsed JSON value as a row, and raises if it is not an object."""
     if not isinstance(item, dict):
         raise FirmyError(f"{where}: expected a JSON object.")
     return where, keyed(item)

@@ -97,6 +97,7 @@ def as_record(row: Company | Mapping[str, Any], where: str) -> dict[str, Any]:
 
 
 def _rows(path: Path) -> Iterator[PlacedRow]:
+    """Yields the rows of a file of records, which needs a column or a key `id`."""
     if not path.is_file():
         raise FirmyError(f"There is no file {path}.")
     return read_mappings(path, ("id",))
@@ -195,12 +196,13 @@ def _parse_cell(name: str, field_type: type, text: str) -> Any:
     if text[0] in "[{":  # as pandas writes a list or a dict to CSV
         with suppress(ValueError, SyntaxError, RecursionError):
             return ast.literal_eval(text)
-    if field_type is list and name not in ("branches", "listings"):  # whose parts one cell does not keep apart
+    if field_type is list and name not in ("branches", "listings"):  # these hold objects, which a cell cannot
         return [item.strip() for item in text.split(";") if item.strip()]
     return hours_in(text) if name == "opening_hours" else None
 
 
 def _normalised_phone(value: Any) -> str:
+    """Returns a phone number in E.164, or as it is written if it cannot be parsed."""
     text = str(value)
     return text if len(text) == len("+420123456789") and text[0] == "+" else normalise_phone(text) or text
 

@@ -63,6 +63,7 @@ def _html_records(path: Path) -> Iterator[ArcWarcRecord]:
 
 
 def _is_html(record: ArcWarcRecord) -> bool:
+    """Returns whether the record is an HTML page that was fetched successfully, or a revisit of one."""
     if not record.rec_headers.get_header("WARC-Target-URI", "").startswith("http"):
         return False
     if http := record.http_headers:
@@ -88,7 +89,7 @@ def _content(record: ArcWarcRecord, path: Path) -> dict[str, Any]:
     if not record.raw_stream.read(1) and record.raw_stream.limit:
         raise _damaged_error(path, f"it ends inside {record.rec_headers.get_header('WARC-Target-URI')}")
     compression = record.http_headers.get_header("Content-Encoding", "").lower() if record.http_headers else ""
-    # warcio undoes only gzip and deflate. An archive made in a browser keeps the header over an unpacked body.
+    # warcio decompresses only gzip and deflate. An archive from a browser has the header, but a plain body.
     if compression in {"br", "zstd"} - set(BufferedReader.get_supported_decompressors()) and not looks_like_markup(
         body
     ):

@@ -1,10 +1,14 @@
 import signal
 
+import pytest
+
 from tests.sources.places.overture import place, publish, saved
 from tests.support import crawls
 from tests.support.crawls import finish_crawl, read_output, run_crawl, run_firmy, start_crawl, wait_until
 from tests.support.files import serving_files
 from tests.support.firms import add_firms, page
+
+pytestmark = pytest.mark.slow
 
 
 def downloading(overture, web, folder, monkeypatch):

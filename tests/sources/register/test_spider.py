@@ -18,6 +18,9 @@ SUBJECTS = [
 ]
 
 
+pytestmark = pytest.mark.slow
+
+
 @pytest.fixture
 def variables(web, tmp_path, monkeypatch):
     """The environment of the test's crawls."""

@@ -104,7 +104,7 @@ def _by_name_alone(written: WrittenTown) -> list[Municipality]:
     if with_quarter := [one for one in found for name in others if one in _municipalities_with_locality(name)]:
         return with_quarter[:1]
     if any(name in tables().by_name and _is_neighbour(name, found) for name in others):
-        return []  # "Praha - Čestlice"
+        return []  # "Praha - Čestlice" names two municipalities
     has_namesakes = any(locality.municipality not in found for locality in parts)
     return [] if has_namesakes and max(one.population for one in found) < TOWN else found
 
@@ -130,7 +130,7 @@ def _named_near_postcode(written: WrittenTown, postcode: str, villages: tuple[st
         return list(here) if is_like_a_street and town.population >= TOWN else smallest
     for name in written.names[:1]:
         if name in _locality_names(postcode):
-            return []  # a hamlet
+            return []  # it is a hamlet whose municipality the table does not give
         namesakes = tables().by_name.get(name) or tables().by_name.get(without_landmark(name), [])
         near = [one for one in namesakes if _may_use_postcode(one, postcode)]
         shortened = [one for one in served if shortens(name, one)]
@@ -188,6 +188,7 @@ def _is_neighbour(name: str, towns: list[Municipality]) -> bool:
 
 
 def _municipalities_with_locality(name: str) -> set[Municipality | None]:
+    """Returns the municipalities that have a locality of this name. None stands for one that is not known."""
     return {locality.municipality for locality in tables().localities.get(name, ())}
 
 

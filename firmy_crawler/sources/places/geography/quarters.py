@@ -33,6 +33,7 @@ class Quarter:
         code = czech_postcode(postcode)
         if self.town.name == "Praha" and code[:1] == "1" and self.name.isdigit() and int(self.name) <= POSTAL_DISTRICTS:
             return (int(code[1]) or POSTAL_DISTRICTS) == int(self.name)
+        # Narrow the town's localities down by the named quarters, then by the postcode, and last by the point.
         possible = frozenset(tables().by_municipality[self.town])
         for narrower in (*(quarter.localities for quarter in named), tables().by_postcode.get(code, ())):
             possible = possible.intersection(narrower) or possible
@@ -42,12 +43,9 @@ class Quarter:
             and len(names) > 1
             and (nearest := nearest_locality(point, _centre_localities(self.town, frozenset(names))))
         ):
-            possible = frozenset(
-                one for one in possible if _part_name(self.town, one) == _part_name(self.town, nearest)
-            )
-        return bool(possible) and (
-            possible <= self.localities or (bool(point) and not possible.isdisjoint(self.localities))
-        )
+            name = _part_name(self.town, nearest)
+            possible = frozenset(one for one in possible if _part_name(self.town, one) == name)
+        return not possible.isdisjoint(self.localities) and (bool(point) or possible <= self.localities)
 
     def _may_overlap(self, others: list["Quarter"]) -> bool:
         """Returns whether one numbered quarter is postal and the other is not, as Praha 13 lies within Praha 5."""

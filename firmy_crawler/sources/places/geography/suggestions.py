@@ -46,9 +46,8 @@ def larger_namesakes(key: str) -> list[Municipality]:
 def _towns_by_short_name() -> dict[str, list[Municipality]]:
     """Returns the well-known towns, largest first, by each key that people may shorten their names to."""
     found: dict[str, list[Municipality]] = {}
-    for town in sorted(
-        (one for one in tables().municipalities if one.population >= WELL_KNOWN), key=lambda one: -one.population
-    ):
+    well_known = (town for town in tables().municipalities if town.population >= WELL_KNOWN)
+    for town in sorted(well_known, key=lambda town: -town.population):
         key = name_key(town.name)
         for short in {without_landmark(key), key.split()[0], key.split()[-1]} - {key}:
             found.setdefault(short, []).append(town)
@@ -60,10 +59,8 @@ def _suggestions_by_key() -> dict[str, list[tuple[str, str]]]:
     """Returns every area's label and hint by the key of its bare name, the largest area first."""
     found = [(one.population, one.name, label_of(one), f"okres {one.district}") for one in tables().municipalities]
     for district, region in tables().regions.items():
-        found += [
-            (DISTRICT_WEIGHT, f"okres {district}", f"okres {district}", region),
-            (REGION_WEIGHT, region, region, ""),
-        ]
+        found.append((DISTRICT_WEIGHT, f"okres {district}", f"okres {district}", region))
+        found.append((REGION_WEIGHT, region, region, ""))
     for town in (one for one in tables().municipalities if one.population >= CITY):
         for quarter in quarters_of(town).values():
             found.append((QUARTER_WEIGHT, quarter.label, quarter.label, town.name))

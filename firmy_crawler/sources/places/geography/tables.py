@@ -167,6 +167,7 @@ def shortens(name: str, municipality: Municipality) -> bool:
 
 @cache
 def _localities_by_postcode_prefix() -> dict[str, list[Locality]]:
+    """Returns the localities by the first two and by the first three digits of their postcodes."""
     starts: dict[str, list[Locality]] = defaultdict(list)
     for postcode, localities in tables().by_postcode.items():
         starts[postcode[:3]] += localities
@@ -175,6 +176,7 @@ def _localities_by_postcode_prefix() -> dict[str, list[Locality]]:
 
 
 def _tsv_rows(name: str) -> Iterator[list[str]]:
+    """Yields the rows of a table in the `data` folder, without its header."""
     lines = files(__package__).joinpath("data", f"{name}.tsv").read_text(encoding="utf-8").splitlines()
     return (line.split("\t") for line in lines[1:])
 

@@ -17,7 +17,7 @@ _RADIUS = re.compile(r"(.+?)\s*(?:\+\s*(\d[\d.,]*)\s*(?:km)?|\s(\d[\d.,]*)\s*km)
 _COMMA = re.compile(r",(?!\s*okr|\d{1,2}\s*km)", re.IGNORECASE)
 _CONJUNCTION = re.compile(r"\s(?:a|nebo|and|or)\s", re.IGNORECASE)
 _SURROUNDINGS = re.compile(r"\b(?:okoli|km)\b")
-_COUNTRYSIDE = re.compile(r"e?[sc]ko$")  # Zlínsko, Olomoucko
+_COUNTRYSIDE = re.compile(r"e?[sc]ko$")  # the ending of the land around a town, as in Zlínsko and Olomoucko
 
 
 def areas_of(where: str) -> list[Area]:
@@ -79,9 +79,7 @@ def _unknown_place_message(text: str) -> Message:
     towns = [name_key(re.split(r"-|\s\d", text)[0]), without_landmark(key)]
     nearest = suggest_areas(next((town for town in towns if town in tables().by_name), text), 5)
     if (seat := _COUNTRYSIDE.sub("", key)) != key:
-        nearest = [
-            *(one for one in suggest_areas(f"okres {seat}", 1) if name_key(one[0]).startswith(f"okres {seat[:4]}")),
-            *nearest,
-        ]
+        districts = suggest_areas(f"okres {seat}", 1)
+        nearest = [one for one in districts if name_key(one[0]).startswith(f"okres {seat[:4]}")] + nearest
     code = "search.mistyped_place" if nearest else "search.unknown_place"
     return Message(code, text=text, nearest=[name for name, _ in nearest])
