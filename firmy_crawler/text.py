@@ -18,7 +18,7 @@ _NOT_DIGIT = re.compile(r"[^0-9]+")
 CONTROL = re.compile("[\\x00-\\x08\\x0e-\\x1b\\x7f-\\x84\\x86-\\x9f\\ud800-\\udfff]")
 _MAX_UNCACHED_LENGTH = 500
 _QUESTION_MARK = re.compile(b"[?]")
-WORD = re.compile(r"[a-z]+|[0-9]+")
+_WORD = re.compile(r"[a-z]+|[0-9]+")
 _CHARACTERS = bytes(range(256)).decode("cp1250", "replace")
 _UNUSUAL = bytes(ord("?" if character in "?\u00ad" or CONTROL.match(character) else " ") for character in _CHARACTERS)
 
@@ -72,7 +72,7 @@ def shape(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Returns the text's runs of letters and its runs of digits, folded."""
-    return WORD.findall(fold(text))
+    return _WORD.findall(fold(text))
 
 
 def compact(text: str) -> str:

@@ -121,14 +121,17 @@ def _model_stages(models: Path | None, method: str) -> list[Stage]:
     trained = load_models(models)
 
     def tag(site: Site) -> None:
+        """Replaces the rules' candidates with those of the tagger."""
         if documents := read(site):
             site.candidates = propose(documents, site.candidates, trained.blocks, trained.tagger)
 
     def score(site: Site) -> None:
+        """Groups the candidates by value, scores them, and chooses the operator's."""
         if documents := read(site):
             site.options = decide(site.id, documents, site.candidates, trained.values)
 
     def classify(site: Site) -> None:
+        """Adds the industry and the organisation type to the scored values."""
         if (documents := read(site)) and site.options is not None:
             evidence = evidence_of(site.id, documents, site.options, trained.topics)
             site.options += categorise(documents[0], evidence, trained.categories)

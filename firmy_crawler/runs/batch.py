@@ -141,6 +141,7 @@ def _extract_group(sites: list[Site], stages: list[Stage], with_text: bool, with
     results: dict[int, Extracted] = {}
 
     def finish(site: Site) -> None:
+        """Builds the site's record, and keeps it with the texts and the digest if they were asked for."""
         company = aggregate(site)
         texts, digest = public_text(site) if with_text else [], digest_of(site) if with_digest else None
         results[id(site)] = Extracted(company, texts, digest)

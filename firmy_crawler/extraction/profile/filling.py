@@ -28,6 +28,9 @@ _FIRST_SENTENCES = 3
 _MIN_PARAGRAPH_LENGTH = 45
 # A sentence's score starts at one of these, by where it stands.
 _META_DESCRIPTION_SCORE, _TITLE_SCORE, _BODY_SCORE = 1.5, 1.0, 0.6
+_PARAGRAPH_PENALTY, _SENTENCE_PENALTY = 0.08, 0.4  # for each one before it
+_DOING_BONUS, _SUMMARY_BONUS = 1.5, 0.5
+_TRADES_BONUS = (0, 1.0, 1.5, 2.0)  # by the number of words for trades
 _MIN_SCORE = 2.0
 _CLEAR_SCORE = 2.5  # no better sentence than this is looked for
 
@@ -79,9 +82,8 @@ def add_profile(company: Company, documents: list[Document]) -> None:
     if sentence := _best_description(documents):
         method = "metadata" if sentence.is_metadata else "regex"
         confidence = _CONFIDENCE if sentence.score >= _CLEAR_SCORE else _LOW_CONFIDENCE
-        _set_field(
-            company, "description", Evidence(sentence.text, sentence.page.url, sentence.text, method, confidence)
-        )
+        evidence = Evidence(sentence.text, sentence.page.url, sentence.text, method, confidence)
+        _set_field(company, "description", evidence)
     if platform := platform_of(home):
         _set_field(company, "cms", Evidence(platform[0], home.url, platform[1], "regex", _CONFIDENCE))
     if notice := closure_notice(home, company):
@@ -116,9 +118,8 @@ def _best_description(documents: list[Document]) -> _Sentence | None:
     home, best = documents[0], None
     summary = home.meta.get("description") or home.meta.get("og:description", "")
     pages = [home, *(document for document in documents if document.kind == "about")][:2]
-    for found in chain(
-        _descriptions_in(summary, home, _META_DESCRIPTION_SCORE, is_metadata=True), *map(_descriptions_in_text, pages)
-    ):
+    in_summary = _descriptions_in(summary, home, _META_DESCRIPTION_SCORE, is_metadata=True)
+    for found in chain(in_summary, *map(_descriptions_in_text, pages)):
         if found.score >= _CLEAR_SCORE:
             return found
         if not best or found.score > best.score:
@@ -130,7 +131,7 @@ def _descriptions_in_text(page: Document) -> Iterator[_Sentence]:
     """Yields the possible descriptions in a page's first paragraphs. Those further down score less."""
     paragraphs = (line.text for line in page.lines if len(line.text) >= _MIN_PARAGRAPH_LENGTH and line.zone != "nav")
     for number, paragraph in enumerate(islice(paragraphs, _FIRST_PARAGRAPHS)):
-        yield from _descriptions_in(paragraph, page, _BODY_SCORE - 0.08 * number, is_metadata=False)
+        yield from _descriptions_in(paragraph, page, _BODY_SCORE - _PARAGRAPH_PENALTY * number, is_metadata=False)
 
 
 def _descriptions_in(paragraph: str, page: Document, base_score: float, is_metadata: bool) -> Iterator[_Sentence]:
@@ -141,10 +142,10 @@ def _descriptions_in(paragraph: str, page: Document, base_score: float, is_metad
             continue
         kinds = [kind for kind, _ in set(_find_cues(text))]
         trades = min(kinds.count("trade"), 3)
-        score = base_score - 0.4 * number + 1.5 * ("doing" in kinds) + (0.5 + 0.5 * trades if trades else 0)
+        score = base_score - _SENTENCE_PENALTY * number + _DOING_BONUS * ("doing" in kinds) + _TRADES_BONUS[trades]
         # A summary's first sentence is about the site even in words that no list has.
         is_summary = base_score == _META_DESCRIPTION_SCORE and not number and len(text) > 2 * _MIN_LENGTH
-        score += 0.5 * is_summary
+        score += _SUMMARY_BONUS * is_summary
         if score >= _MIN_SCORE and "other" not in kinds and _is_plain_prose(text):
             yield _Sentence(score, text, page, is_metadata)
 

@@ -191,6 +191,7 @@ def _stems_with_endings(word: str, has_ring: bool) -> dict[str, str]:
 
 
 def _page_keys(urls: Iterable[str]) -> set[str]:
+    """Returns a key for each URL that is the same for all spellings of one page's address."""
     return {page_key(unquote(url)) for url in urls}  # a saved page's URL may not be escaped
 
 

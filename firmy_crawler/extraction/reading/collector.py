@@ -54,6 +54,7 @@ class Collector:
         self.bold_pieces = 0
 
     def add_line(self, text: str, block: Element, zone: Zone, depth: int, is_heading: bool, is_bold: bool) -> None:
+        """Appends a finished line to the document, and notes it if it is a heading."""
         self.lines.append(Line(text, zone, block, is_heading, self.heading, self.shared_depth, is_bold))
         self.shared_depth = depth
         if is_heading:
@@ -172,19 +173,18 @@ def _separator_for(marks: re.Match[str]) -> str:
     left, right = text[start - 1], text[marks.end()]
     if " " in marks[0]:
         return SEAM
-    if right in ".,;:)@" or left in "(@":
+    if right in ".,;:)@" or left in "(@":  # punctuation clings to its word
         return ""
     if LINK_EDGE in marks[0]:
         return SEAM
-    if right.islower() and (left.isalpha() or left in ".-_"):
+    if right.islower() and (left.isalpha() or left in ".-_"):  # as a rule, a word or an address with a styled part
         is_in_a_domain = "@" in text[max(0, start - 20) : start].rpartition(" ")[2].rpartition(".")[2]
         is_apart = _WHOLE_WORD.search(text[max(0, start - 8) : start]) or _TWO_LONG_WORDS.match(text, start)
         return SEAM if is_apart and not is_in_a_domain else ""
     if _REST_OF_A_MAILBOX.match(text, marks.end()) and left.isdigit():
         return ""
-    if (left == ":" and right.isdigit() and text[start - 2].isdigit()) or right in "-/" or left in "-/+":
-        return ""
-    return SEAM
+    is_in_a_time = left == ":" and right.isdigit() and text[start - 2].isdigit()
+    return "" if is_in_a_time or right in "-/" or left in "-/+" else SEAM
 
 
 def _cell_span(given: str | None) -> int:

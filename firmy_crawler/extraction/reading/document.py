@@ -64,7 +64,7 @@ class Document:
 
     @cached_property
     def meta(self) -> dict[str, str]:
-        """Returns the content of each meta element by its name or property, in lower case."""
+        """Returns the content of each meta element, by its lower-case name or property."""
         meta: dict[str, str] = {}
         for element in self.head_elements:
             if element.tag == "meta" and (name := element.get("name") or element.get("property")):

@@ -74,7 +74,10 @@ def visible_text(page: Document, element: Element) -> str:
 
 
 class _Flattener:
-    """A parser target that writes the page out again, closing the elements that would nest it too deep."""
+    """A parser target that writes the page out again, closing the elements that would nest it too deep.
+
+    lxml calls `start`, `end` and `data` for each tag and text, and `close` for the result.
+    """
 
     def __init__(self) -> None:
         self._parts: list[str] = []

@@ -271,6 +271,7 @@ def _matching_widths(query: str) -> frozenset[str]:
     """Returns the names of the screen widths at which a media query applies."""
 
     def matches(alternative: str, width: int) -> bool:
+        """Tells whether one of the query's comma-separated alternatives holds on an ordinary screen of this width."""
         bounds = [(kind, float(size) * (16 if em else 1)) for kind, size, em in _WIDTH_CONDITION.findall(alternative)]
         if re.search(
             r"print|not |prefers|orientation|hover|pointer|height|ratio|resolution|@supports|@cont", alternative

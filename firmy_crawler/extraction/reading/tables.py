@@ -21,6 +21,7 @@ _PAUSE = re.compile(lexicon("hours")["pause"])
 _HOURS = re.compile(r"(\d\d?)(?:[:.,](\d\d))? ?(?:h\w*\.? ?)?(?:-|az|do) ?(\d\d?)(?:[:.,](\d\d))?(?!\d)")
 _POSTCODE = re.compile(r"(?<![\d+] )(?<!\d)\d{3} ?\d\d,?\s+[A-ZÁ-Ž][^\W\d]{2}")
 _PHONE = re.compile(r"\d{3} ?\d{3} ?\d{3}")
+_DAY_END = 24 * 60  # minutes
 _MAX_ROWS_READ_BY_COLUMNS = 16
 _MAX_LABELLED_ROWS = 5  # a longer table with labels on top is a list, with one entry a row
 _MAX_JOINED_LINES = 4  # in a list, a cell with so few lines still goes on its row's line
@@ -194,8 +195,6 @@ def _read_by_columns(grid: list[Row]) -> list[Box]:
     if len(top) > _MAX_LABELLED_COLUMNS:
         return []
     rows = [[cell.text for cell in dict.fromkeys(row)] for row in grid]
-    postcodes = [sum(bool(_POSTCODE.search(text)) for text in row) for row in rows]
-    is_list = sum(map(bool, postcodes)) > 2 or (sum(map(bool, postcodes)) == 2 and max(postcodes) == 1)
     has_labels = len(grid) <= _MAX_LABELLED_ROWS and len(rows[0]) > 1 and all(map(_is_label, rows[0]))
     if has_labels and len(grid) > 2 and any("fax" in text.lower() for text in rows[0]):
         return []  # a list of numbers, such as "Telefon | Fax", in which each must stay under its heading
@@ -204,10 +203,11 @@ def _read_by_columns(grid: list[Row]) -> list[Box]:
     if has_days:
         is_by_columns = len(top) > 2 and any(map(_has_overlapping_times, rows)) and not _PAUSE.search(fold(rows[0][-1]))
     else:
-        side_by_side = any(sum("@" in text for text in row) > 1 for row in rows) and any(
-            sum(bool(_PHONE.search(text)) and "@" not in text for text in row) > 1 for row in rows
+        postcodes = [sum(bool(_POSTCODE.search(text)) for text in row) for row in rows]  # how many each row has
+        is_list = sum(map(bool, postcodes)) > 2 or (sum(map(bool, postcodes)) == 2 and max(postcodes) == 1)
+        is_by_columns = not is_list and (
+            has_labels or max(postcodes) > 1 or (has_names and _has_contacts_in_a_row(rows))
         )
-        is_by_columns = not is_list and (has_labels or max(postcodes) > 1 or (has_names and side_by_side))
     if not is_by_columns:
         return []
     has_row_labels = has_days or (
@@ -228,12 +228,18 @@ def _read_by_columns(grid: list[Row]) -> list[Box]:
     return boxes
 
 
+def _has_contacts_in_a_row(rows: list[list[str]]) -> bool:
+    """Tells whether one row has several e-mail addresses, and one has several phones."""
+    has_emails = any(sum("@" in text for text in row) > 1 for row in rows)
+    return has_emails and any(sum(bool(_PHONE.search(text)) and "@" not in text for text in row) > 1 for row in rows)
+
+
 def _has_overlapping_times(row: list[str]) -> bool:
     """Tells whether times side by side overlap, and so are two schedules and not a morning and an afternoon."""
     found = [_HOURS.search(fold(text[:40])) for text in row[1:]]
     spans = [[60 * int(match[at]) + int(match[at + 1] or 0) for at in (1, 3)] for match in found if match]
     return any(
-        second[0] < (first[1] if first[1] > first[0] else 1440) and first[0] < (second[1] or 1440)
+        second[0] < (first[1] if first[1] > first[0] else _DAY_END) and first[0] < (second[1] or _DAY_END)
         for first, second in pairwise(spans)
     )
 

@@ -230,6 +230,7 @@ class _Walker(Collector):
         return True
 
     def is_hidden_row(self, row: Element) -> bool:
+        """Tells whether styles hide a table row for good."""
         attributes = dict(row.items())
         appearance = attributes and self.styles.appearance(row, attributes.get("class", "").split(), attributes)
         return bool(appearance and appearance.is_unseen)

@@ -13,6 +13,7 @@ from ....text import fold, fold_words, shape
 from ..names.people import FIRST_NAMES, name_in
 from .parts import (
     BOX,
+    MAX_DISTRICT,
     REGION,
     TOWN_STARTS,
     declined_town,
@@ -218,7 +219,7 @@ def _is_a_quarter(text: str) -> bool:
 def _is_numbered_district(text: str) -> bool:
     """Tells whether the text is a town with a district's number, such as "Kolín 2", which looks like a street."""
     name, _, number = text.rpartition(" ")
-    return number.isdigit() and int(number) <= 22 and is_town(name)
+    return number.isdigit() and int(number) <= MAX_DISTRICT and is_town(name)
 
 
 def _span_of_all(spans: list[Span]) -> Span | None:

@@ -5,7 +5,7 @@ Functions take a text and the same text folded, in which every position is the s
 
 import re
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from ....stemming import stem
@@ -43,6 +43,8 @@ _PLACE_STEMS = frozenset(lexicon("place_words")["stems"].split())
 _LARGE_CITIES = ("praha", "prague", "brno", "ostrava", "plzen")  # their quarters also have names that no list holds
 _REGION = re.compile(REGION)
 _ROMAN_NUMERAL = re.compile(r"[IVX]+")
+MAX_DISTRICT = 22  # Praha 22
+_MAX_TOWN_WORDS = 9
 
 _CAPITALISED_WORD = re.compile(rf"(?<![\w.])[{UPPER}][{LOWER}{UPPER}]*+")
 _TOWN_WORD = re.compile(
@@ -95,6 +97,7 @@ def is_foreign(folded: str, start: int, end: int) -> bool:
     return bool(_FOREIGN_WITHIN.search(folded, start, end) or _FOREIGN_AFTER.match(folded, end, end + 50))
 
 
+@lru_cache(maxsize=256)  # reading one address asks several times
 def is_town(text: str) -> bool:
     """Tells whether the text is a known town, perhaps with its district or quarter after it."""
     parts = _LETTERS.findall(fold(text))
@@ -135,43 +138,24 @@ def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> 
     It takes word after word until one cannot belong to the name. A colon or the like after `limit` is ignored.
     """
     end, position, previous = None, start, ""
-    for _ in range(9):
+    for _ in range(_MAX_TOWN_WORDS):
         if not (match := _TOWN_WORD.match(text, position)):
             break
-        token, gap = match["word"], match["gap"]
-        word = folded[match.start("word") : match.end()]
         if end and (suffix := _SUFFIX.match(text, end)):
             return start, suffix.end()
+        token, word = match["word"], folded[match.start("word") : match.end()]
         # A word before a colon is a label, unless it comes right after a postcode.
-        is_introduced = end is None and bool(_BETWEEN_POSTCODE_AND_COLON.match(text, start))
-        if (
-            _ends_the_address(word, folded, match.end(), match.end() if is_introduced else limit)
-            and previous not in CONNECTORS
-        ):
+        label_limit = match.end() if end is None and _BETWEEN_POSTCODE_AND_COLON.match(text, start) else limit
+        if _ends_the_address(word, folded, match.end(), label_limit) and previous not in CONNECTORS:
             break
-        if end and _is_past_the_town(text, start, end, match):
-            break
-        if "." in gap and not (len(previous) <= 3 and previous.isalpha()):
-            break
-        if token.isdigit():
-            is_district = int(token) <= 22 or (int(token) <= 50 and _LINE_ENDS.match(text, match.end()))
-            if end is None or not is_district or previous.isdigit() or not is_town(text[start:end]):
-                break
-        elif token[0].islower():
-            if end is None or not (word in CONNECTORS or word in WORDS["town_words"]):
-                break
-        elif (
-            gap == " "
-            and end is not None
-            and previous not in CONNECTORS
-            and not _continues_the_town(text, start, match.start("word"), match.end())
-        ):
+        if not _fits_the_town(text, start, end, match, word, previous):
             break
         position, previous = match.end(), word
-        if word not in CONNECTORS or end is None or (token == "V" and not text[position + 1 : position + 2].isalpha()):
-            end = position + (
-                len(word) == 1 and token.isalpha() and text[position : position + 1] == "." and token not in "IVX"
-            )
+        following = text[position : position + 2]
+        is_roman_five = token == "V" and not following[1:].isalpha()  # and not the preposition
+        if word not in CONNECTORS or end is None or is_roman_five:
+            is_initial = len(word) == 1 and token.isalpha() and following[:1] == "." and token not in "IVX"
+            end = position + 1 if is_initial else position
     return (start, end) if end is not None and end - start > 1 else None
 
 
@@ -194,6 +178,26 @@ def place_before(text: str, folded: str, end: int) -> Span | None:
         ):
             found = word.start(), end
     return found
+
+
+def _fits_the_town(text: str, start: int, end: int | None, match: re.Match[str], word: str, previous: str) -> bool:
+    """Tells whether the matched word can be the next of the town that so far runs from `start` to `end`.
+
+    `word` is that word folded, and `previous` is the one before it. `end` is None if it would be the first.
+    """
+    token, gap = match["word"], match["gap"]
+    if "." in gap and not (len(previous) <= 3 and previous.isalpha()):  # a full stop, and no abbreviation
+        return False
+    if end is None:
+        return not token.isdigit() and not token[0].islower()
+    if token.isdigit():
+        is_district = int(token) <= MAX_DISTRICT or (int(token) <= 50 and bool(_LINE_ENDS.match(text, match.end())))
+        return is_district and not previous.isdigit() and is_town(text[start:end])
+    if token[0].islower():
+        return word in CONNECTORS or word in WORDS["town_words"]
+    if _is_past_the_town(text, start, end, match):
+        return False
+    return gap != " " or previous in CONNECTORS or _continues_the_town(text, start, match.start("word"), match.end())
 
 
 @cache

@@ -39,6 +39,7 @@ class Address:
 
 
 def find(document: Document) -> Iterator[Candidate]:
+    """Yields each Czech address on the page."""
     for parts in _addresses_in(document.text, document.folded):
         address = _address_at(document.text, parts)
         traits = traits_of(address) + (["declined"] if parts.town_name else [])

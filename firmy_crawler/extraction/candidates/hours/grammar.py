@@ -13,8 +13,9 @@ Pages lay hours out in many ways, so the lines are first brought to one order: d
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from .tokens import DAY_END, Kind, Token
+from .tokens import DAY_END, LATEST_NIGHT_CLOSING, Kind, Token
 
+_SATURDAY = 5
 _MAX_WORDS_BEFORE_TIMES = 4  # between days and their times
 
 Interval = tuple[int, int]  # the opening and the closing time, in minutes from midnight
@@ -99,9 +100,9 @@ def _days_first(tokens: list[Token]) -> list[Token]:
 
 def _pair_days_with_times(lines: list[list[Token]]) -> list[list[Token]]:
     """Pairs up days and times that stand in lists of their own, and times that stand above their days."""
-    day_lines = [line for line in lines if _holds(line, "days")]
-    time_lines = [line for line in lines if _holds(line, "span", "closed")]
-    if not day_lines or not time_lines or any(_holds(line, "days") for line in time_lines):
+    day_lines = [line for line in lines if _has_token(line, "days")]
+    time_lines = [line for line in lines if _has_token(line, "span", "closed")]
+    if not day_lines or not time_lines or any(_has_token(line, "days") for line in time_lines):
         return lines
     days = [[token for token in line if token.kind == "days"] for line in day_lines]
     is_days_first = day_lines[-1][0].start < time_lines[0][0].start
@@ -125,7 +126,7 @@ def _pair_days_with_times(lines: list[list[Token]]) -> list[list[Token]]:
     return [] if is_days_first and len(days) > 2 and len(time_lines) > 1 else lines
 
 
-def _holds(line: list[Token], *kinds: str) -> bool:
+def _has_token(line: list[Token], *kinds: str) -> bool:
     """Tells whether the line has a token of any of these kinds."""
     return any(token.kind in kinds for token in line)
 
@@ -157,14 +158,7 @@ class _Parser:
         if ("days", "date") in pairwise(kinds):  # Po 9. 3. is one day, not every Monday
             self.pending_days, self.current_days = [], ()
             return
-        if "word" in kinds and {"days", "span", "closed", "pause"}.isdisjoint(kinds):
-            self.after_title = True
-        elif kinds[0] in ("word", "date") and "days" in kinds and "span" in kinds and "pause" not in kinds:
-            self.after_title = True  # v zimě: So–Ne 10–16
-        leading = takewhile(lambda token: token.kind not in ("days", "span"), tokens)
-        if self.schedules[-1].week and "pause" not in kinds and any(token.note == "title" for token in leading):
-            self.schedules.append(Schedule(traits={"later_schedule"}))  # Pohotovost: So–Ne 8–20
-            self.current_days = ()
+        self._note_title(tokens, kinds)
         may_pause = self.after_pause or not {"pause", "closed", "except"}.isdisjoint(kinds)
         # A column of pauses goes on as long as the rows have a second span.
         self.after_pause = ("pause" in kinds and "span" not in kinds) or (self.after_pause and kinds.count("span") == 2)
@@ -183,27 +177,40 @@ class _Parser:
                 self._add_rule(token, [])
                 closed = True
             elif token.kind == "closed" and previous == "span" and index + 1 == len(tokens) and days_with_times:
-                if min(days_with_times) >= 5 or token.note != "by_appointment":  # So 9–12 po domluvě
+                if min(days_with_times) >= _SATURDAY or token.note != "by_appointment":  # So 9–12 po domluvě
                     self.schedules[-1].week.update((day, []) for day in days_with_times if len(days_with_times) <= 2)
             elif token.kind in ("until", "since"):
                 self._move_end(token)
             elif token.kind == "nonstop":
-                if not self.pending_days and not self.schedules[-1].week:
-                    self.pending_days = [Token("days", tuple(range(7)), token.start, token.end)]
-                    self.schedules[-1].traits.add("no_days")
-                if self.pending_days:
-                    self._add_rule(token, [(0, DAY_END)])
-                    self.schedules[-1].traits.add("nonstop")
-            elif (
-                token.kind == "span"
-                and not closed
-                and not (may_pause and (self._apply_pause(token, days_with_times, kinds) or previous == "pause"))
-            ):
+                self._add_nonstop(token)
+            elif token.kind == "span" and not closed:
+                if may_pause and (self._apply_pause(token, days_with_times, kinds) or previous == "pause"):
+                    continue
                 self._add_span(token, bool(days_with_times) and len(self.current_days) == 1)
                 # A line's only pause is meant for all its days.
                 days_with_times = self.current_days + (days_with_times if kinds.count("pause") == 1 else ())
             elif token.kind in ("word", "date"):
                 self.word_count += 1
+
+    def _note_title(self, tokens: list[Token], kinds: list[Kind]) -> None:
+        """Notes words that may head another schedule, and starts one at once after a word such as "pohotovost"."""
+        if "word" in kinds and {"days", "span", "closed", "pause"}.isdisjoint(kinds):
+            self.after_title = True
+        elif kinds[0] in ("word", "date") and "days" in kinds and "span" in kinds and "pause" not in kinds:
+            self.after_title = True  # v zimě: So–Ne 10–16
+        leading = takewhile(lambda token: token.kind not in ("days", "span"), tokens)
+        if self.schedules[-1].week and "pause" not in kinds and any(token.note == "title" for token in leading):
+            self.schedules.append(Schedule(traits={"later_schedule"}))
+            self.current_days = ()
+
+    def _add_nonstop(self, token: Token) -> None:
+        """Opens the pending days round the clock, or the whole week if no days have been named yet."""
+        if not self.pending_days and not self.schedules[-1].week:
+            self.pending_days = [Token("days", tuple(range(7)), token.start, token.end)]
+            self.schedules[-1].traits.add("no_days")
+        if self.pending_days:
+            self._add_rule(token, [(0, DAY_END)])
+            self.schedules[-1].traits.add("nonstop")
 
     def _apply_pause(self, token: Token, days_with_times: tuple[int, ...], kinds: list[Kind]) -> bool:
         """Cuts a pause out of the spans that contain it. Returns False if the token is to be read as opening hours."""
@@ -228,7 +235,9 @@ class _Parser:
             usual = schedule.week.get(day) or schedule.week[self.current_days[-1]]
             if token.kind == "since" and (spans := [span for span in usual if not span[0] < span[1] <= time]):
                 schedule.week[day] = [(time, spans[0][1]), *spans[1:]]
-            elif token.kind == "until" and (spans := [span for span in usual if span[0] < time or time <= 6 * 60]):
+            elif token.kind == "until" and (
+                spans := [span for span in usual if span[0] < time or time <= LATEST_NIGHT_CLOSING]
+            ):
                 schedule.week[day] = [*spans[:-1], (spans[-1][0], time)]
         self.pending_days, schedule.end = [], token.end
 

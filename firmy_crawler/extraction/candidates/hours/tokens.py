@@ -9,7 +9,8 @@ from ....vocabulary import folded_set
 from ...lexicon import lexicon
 
 Kind = Literal["days", "span", "time", "until", "since", "closed", "pause", "except", "nonstop", "date", "word"]
-DAY_END = 24 * 60
+DAY_END = 24 * 60  # times are minutes from midnight
+LATEST_NIGHT_CLOSING = 6 * 60  # a closing time up to this is after midnight
 _NOON = 12 * 60
 
 _HOURS = lexicon("hours")
@@ -142,7 +143,9 @@ def _tokens_of_line(folded: str) -> list[Token]:
             case "span":
                 opens, closes = _opening_and_closing(match)
                 is_plain = not re.search(r"[:.,h]|[ap]m", match[0])
-                is_overnight = closes <= 6 * 60 or (opens >= 16 * 60 and closes <= 9 * 60 and not is_plain)
+                is_overnight = closes <= LATEST_NIGHT_CLOSING or (
+                    opens >= 16 * 60 and closes <= 9 * 60 and not is_plain
+                )
                 if opens == closes == 0:  # what forms write for a closed day
                     tokens.append(Token("closed", (), *span))
                 elif opens < DAY_END >= closes and (opens < closes or is_overnight):

@@ -102,7 +102,7 @@ def _blocks_of_hours(document: Document) -> Iterator[list[list[Token]]]:
             known[index] = tokens_of(folded, start, end) if index in hints or end - start < 60 else []
         return known[index]
 
-    def holds(index: int, *kinds: str) -> bool:
+    def has_token(index: int, *kinds: str) -> bool:
         return any(token.kind in kinds for token in tokens(index))
 
     def may_hold_times(index: int) -> bool:
@@ -117,14 +117,14 @@ def _blocks_of_hours(document: Document) -> Iterator[list[list[Token]]]:
 
     done = -1
     for hint in sorted(hints):
-        if hint <= done or not may_hold_times(hint) or not holds(hint, "span", "time", "nonstop"):
+        if hint <= done or not may_hold_times(hint) or not has_token(hint, "span", "time", "nonstop"):
             continue
         first = last = hint
-        while first - 1 > done and holds(first - 1, "days", "closed", "pause"):
+        while first - 1 > done and has_token(first - 1, "days", "closed", "pause"):
             first -= 1
         index = hint + 1
         while index < len(lines) and index - last <= _MAX_LINES_BETWEEN and lines[index].zone == lines[hint].zone:
-            if holds(index, "days", "span", "time", "closed", "pause"):
+            if has_token(index, "days", "span", "time", "closed", "pause"):
                 last = index
             elif lines[index].is_heading:
                 break

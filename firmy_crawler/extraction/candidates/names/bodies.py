@@ -112,11 +112,11 @@ def _owner_of_the_pages(text: str, start: int, end: int) -> Body | None:
     ):
         return None
     declined = text[pages_of.start("adjectives") : rest.end()]
-    basic = body_in_nominative(declined)
-    basic = basic[0].upper() + basic[1:]
-    for body in _bodies_in_nominative(basic, fold(basic)):
-        cut = len(basic) - body.end  # the two spellings end alike
-        return Body(pages_of.start("adjectives"), rest.end() - cut, body.kind, basic[body.start : body.end])
+    nominative = body_in_nominative(declined)
+    nominative = nominative[0].upper() + nominative[1:]
+    for body in _bodies_in_nominative(nominative, fold(nominative)):
+        cut = len(nominative) - body.end  # the two spellings end alike
+        return Body(pages_of.start("adjectives"), rest.end() - cut, body.kind, nominative[body.start : body.end])
     return None
 
 
@@ -143,11 +143,9 @@ def _body_at(text: str, folded: str, start: int, words: str) -> Body | None:
     kind_end = start + len(words)
     if _ABBREVIATIONS.get(words, text[start:kind_end]) != text[start:kind_end]:
         return None
-    adjectives = (
-        _ADJECTIVES.search(text, max(0, start - 50), start)
-        if re.search(r"A|0\.", shape(text)[max(0, start - 50) : start].rpartition("\n")[2])
-        else None
-    )
+    left = max(0, start - 50)
+    line_before = shape(text)[left:start].rpartition("\n")[2]
+    adjectives = _ADJECTIVES.search(text, left, start) if "A" in line_before or "0." in line_before else None
     if adjectives and _ARE_ADJECTIVES.fullmatch(adjectives[0]) and fold(adjectives[0].split()[0]) not in _STOP_WORDS:
         start = adjectives.start()
     elif not text[start].isupper():
@@ -156,17 +154,13 @@ def _body_at(text: str, folded: str, start: int, words: str) -> Body | None:
         return None
     starts_a_field = bool(_FIELD_STARTS.search(text, max(0, start - 7), start))
     # Prose names many bodies; the one that it introduces or identifies may run the site.
-    if not (
-        starts_a_field
-        or field["identified"]
-        or folded[max(0, start - 20) : start - 1].rpartition(" ")[2] in _INTRODUCERS - _JOINERS
-    ):
+    word_before = folded[max(0, start - 20) : start - 1].rpartition(" ")[2]
+    if not (starts_a_field or field["identified"] or (word_before in _INTRODUCERS and word_before not in _JOINERS)):
         return None
     is_alone = (starts_a_field and not field["sentence"]) or bool(field["identified"])
-    field_end = year.start() if (year := _YEAR_AFTER.search(text, kind_end, field.end() + 6)) else field.end()
-    proper_end, end = _name_ends(
-        text, folded, kind_end, min(field_end, field.end()), is_alone, bool(_KIND_WITH_COMMAS.search(words))
-    )
+    year = _YEAR_AFTER.search(text, kind_end, field.end() + 6)
+    field_end = min(year.start(), field.end()) if year else field.end()
+    proper_end, end = _name_ends(text, folded, kind_end, field_end, is_alone, bool(_KIND_WITH_COMMAS.search(words)))
     if words == "druzstvo" and (seat := _SEAT_IN_THE_NAME.match(text, proper_end)):
         return Body(start, seat.end(), "company")
     if end > proper_end > kind_end and (dash := _DASH_AFTER_A_NAME.search(text, kind_end, proper_end)):

@@ -53,6 +53,8 @@ _BRANCH = re.compile("odstepny|slozka")
 
 
 class _Name(NamedTuple):
+    """Where an organisation's name stands in a text, and what the rule noticed about it."""
+
     start: int
     end: int
     traits: tuple[str, ...]

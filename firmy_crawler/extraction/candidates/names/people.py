@@ -107,6 +107,7 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
         titled = "." in text[max(0, start - 2) : start] and bool(_TITLE_BEFORE.search(text, max(0, start - 10), start))
         traits = ["person", "titled"] if titled else ["person"]
         is_declined = run[0] in declined and text[start - 1 : start] == " " and run[1] not in _NOT_SURNAMES
+        # First decide which words of the run are the name, and then bring them to the nominative and the usual order.
         if titled or not FIRST_NAMES.isdisjoint(run):
             span = _name_within_run(run, titled)
         elif is_declined and _SOLE_TRADER_HINT.search(folded, max(0, start - 20), end + 16):

@@ -49,74 +49,30 @@ _PUBLIC_NAME_CONTINUES = re.compile(r"(?:[„“\"]|(?:,|\w [šŠ]kola| a)\n)\Z"
 _WORD_AND_EDGE = re.compile(r"\b([A-ZÁ-Ž]\w+)([\x1f\n])\Z")
 _MAX_STANDALONE_WORDS = 10
 _MAX_WORDS = 9
+_MAX_NAME_LENGTH = 130
 
 
 def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int, str] | None:
-    """Returns where the name that ends at `end` starts, and what shows it.
+    """Returns where the name that ends at `end` starts, and what shows it. Its legal form ends at `form_end`.
 
     That is "edge" for the start of a line or an element, "lead" for an introducer, "lower_case" or "guess". Public
     bodies have long names with commas and lower-case words, so theirs run to the nearest edge.
     """
-    left = max(0, end - 130)
-    left = left if is_public else max(left, text.rfind("\n", left, end))
+    left = max(0, end - _MAX_NAME_LENGTH)
+    if not is_public:
+        left = max(left, text.rfind("\n", left, end))
     last, near = text[end - 1 : end], max(0, end - 60)
-    whole = _QUOTED.search(text, near, end) if last in '“"' and not is_public else None
-    if whole := whole or (_PARTNERSHIP.search(text, near, end) if "," in text[near:end] else None):
-        return whole.start(), "edge" if _FIELD_START_BEFORE.search(
-            text[max(0, whole.start() - 3) : whole.start()]
-        ) else "lead"
+    quoted = _QUOTED.search(text, near, end) if last in '“"' and not is_public else None
+    if whole := quoted or (_PARTNERSHIP.search(text, near, end) if "," in text[near:end] else None):
+        return whole.start(), "edge" if _starts_a_field(text, whole.start()) else "lead"
     if last in ")!" and (enclosed := _BRACKETS_OR_EXCLAMATION.search(text, max(0, end - 22), end)):
         end = enclosed.start()
     if not is_public and (start := _start_of_standalone_name(text, left, end, form_end)) is not None:
         return start, "edge"
-    edges = (match.end() for match in _BOUNDARY.finditer(text, left, end))
-    edge = max(
-        (edge for edge in edges if not (is_public and _PUBLIC_NAME_CONTINUES.search(text, max(0, edge - 9), edge))),
-        default=left,
-    )
-    matches = list(re.finditer(r"\S+", text[edge:end]))
-    tokens, starts = [match[0] for match in matches], [edge + match.start() for match in matches]
-    first, lower_run = None, 0  # the leftmost capitalised word so far, and the lower-case words before it
-    for index in reversed(range(len(tokens))):
-        token, count = tokens[index], len(tokens) - index
-        is_capital = not token.islower() and any(map(str.isalnum, token))
-        may_introduce = not is_public or (fold(token) not in _JOINERS and first == index + 1)
-        if (
-            not (count == 1 and (is_capital or token in _NAME_ENDINGS))
-            and may_introduce
-            and _is_introducer(tokens, index)
-        ):
-            is_named_next = _IDENTIFIED.match(text, form_end) or (
-                fold(token) in ("spolecnost", "firma") and _JOINERS.isdisjoint(map(fold, tokens[index:]))
-            )
-            if first is None and (count == 2 or (is_named_next and 2 < count <= 4)):  # a name in lower case
-                return starts[index + 1], "lead"
-            return None if first is None else (starts[first], "lead")
-        is_listed = token.endswith(",") and first is not None and not _PARTNERS.search(text, starts[index], end)
-        if not is_public and (count > _MAX_WORDS or is_listed or lower_run > 3):
-            break
-        if is_capital:
-            # The first word of a sentence has a capital too, so far from the rest it is no part of the name.
-            opens = fold(token) in _OPENERS or (
-                index
-                and tokens[index - 1].islower()
-                and _is_introducer(tokens, index - 1)
-                and fold(tokens[index - 1]) not in _JOINERS
-            )
-            if (
-                first is not None
-                and lower_run > 1
-                and not (is_public or opens or _is_whole_line(text, starts[index], end))
-            ):
-                break
-            first, lower_run = index, 0
-            if index == 0 or (text[starts[index] - 1] == SEAM and not is_public):
-                return starts[index], "edge"
-        elif fold(token) not in _JOINERS:
-            lower_run += 1
-    if first is None and 0 < len(tokens) <= 2 and _JOINERS.isdisjoint(map(fold, tokens)):
-        return starts[0], "lower_case"
-    return None if first is None else (starts[first], "guess")
+    edges = [match.end() for match in _BOUNDARY.finditer(text, left, end)]
+    if is_public:
+        edges = [edge for edge in edges if not _PUBLIC_NAME_CONTINUES.search(text, max(0, edge - 9), edge)]
+    return _start_in_sentence(text, max(edges, default=left), end, form_end, is_public)
 
 
 def start_before_edge(text: str, start: int, host: str) -> int:
@@ -133,12 +89,59 @@ def start_before_edge(text: str, start: int, host: str) -> int:
     return before.start() if is_in_the_domain + is_lower_case >= signs_needed else start
 
 
+def _start_in_sentence(text: str, edge: int, end: int, form_end: int, is_public: bool) -> tuple[int, str] | None:
+    """Does the work of `name_start` for a name in running text, by reading word by word from `end` back to `edge`."""
+    matches = list(re.finditer(r"\S+", text[edge:end]))
+    tokens, starts = [match[0] for match in matches], [edge + match.start() for match in matches]
+    first, lower_run = None, 0  # the leftmost capitalised word so far, and the lower-case words before it
+    for index in reversed(range(len(tokens))):
+        token, count = tokens[index], len(tokens) - index
+        is_capital = not token.islower() and any(map(str.isalnum, token))
+        is_last_word_of_name = count == 1 and (is_capital or token in _NAME_ENDINGS)
+        may_introduce = not is_public or (fold(token) not in _JOINERS and first == index + 1)
+        if not is_last_word_of_name and may_introduce and _is_introducer(tokens, index):
+            if first is not None:
+                return starts[first], "lead"
+            # A name in lower case is one word, or up to three if the words around it say that it is a name.
+            is_announced = _IDENTIFIED.match(text, form_end) or (
+                fold(token) in ("spolecnost", "firma") and _JOINERS.isdisjoint(map(fold, tokens[index:]))
+            )
+            return (starts[index + 1], "lead") if count == 2 or (is_announced and 2 < count <= 4) else None
+        is_listed = token.endswith(",") and first is not None and not _PARTNERS.search(text, starts[index], end)
+        if not is_public and (count > _MAX_WORDS or is_listed or lower_run > 3):
+            break
+        if is_capital:
+            # The first word of a sentence has a capital too, so far from the rest it is no part of the name.
+            is_far = first is not None and lower_run > 1 and not is_public
+            if is_far and not (_opens_a_long_name(tokens, index) or _is_whole_line(text, starts[index], end)):
+                break
+            first, lower_run = index, 0
+            if index == 0 or (text[starts[index] - 1] == SEAM and not is_public):
+                return starts[index], "edge"
+        elif fold(token) not in _JOINERS:
+            lower_run += 1
+    if first is None and 0 < len(tokens) <= 2 and _JOINERS.isdisjoint(map(fold, tokens)):
+        return starts[0], "lower_case"
+    return None if first is None else (starts[first], "guess")
+
+
+def _opens_a_long_name(tokens: list[str], index: int) -> bool:
+    """Tells whether a capitalised word is one that begins long names, such as "Centrum", or follows an introducer."""
+    before = tokens[index - 1] if index else ""
+    is_introduced = before.islower() and fold(before) not in _JOINERS and _is_introducer(tokens, index - 1)
+    return is_introduced or fold(tokens[index]) in _OPENERS
+
+
+def _starts_a_field(text: str, start: int) -> bool:
+    """Tells whether a position is at the start of a line, a cell or an element, or right after a label's colon."""
+    return bool(_FIELD_START_BEFORE.search(text[max(0, start - 3) : start]))
+
+
 def _is_introducer(tokens: list[str], index: int) -> bool:
     """Tells whether the word at `index` introduces the name that follows it, and so is no part of that name."""
     word, before = fold(tokens[index]).strip(",."), tokens[index - 1] if index else ""
-    if word == "spolecnost" and (
-        tokens[index].endswith(",") or (before.istitle() and fold(before) in _COMPANY_ADJECTIVES)
-    ):
+    is_after_adjective = word == "spolecnost" and before.istitle() and fold(before) in _COMPANY_ADJECTIVES
+    if is_after_adjective or (word == "spolecnost" and tokens[index].endswith(",")):
         return False  # Stavební společnost Alfa
     if tokens[index].istitle() and (word in _FIRST_WORDS or word in _JOINERS) and _begins_a_name(tokens, index):
         return False
@@ -187,4 +190,4 @@ def _start_of_standalone_name(text: str, left: int, end: int, form_end: int) -> 
 
 def _is_whole_line(text: str, start: int, end: int) -> bool:
     """Tells whether only a legal form shares the line, cell or element with the words from `start` to `end`."""
-    return bool(_FIELD_START_BEFORE.search(text[max(0, start - 3) : start])) and bool(_FIELD_ENDS_SOON.match(text, end))
+    return _starts_a_field(text, start) and bool(_FIELD_ENDS_SOON.match(text, end))

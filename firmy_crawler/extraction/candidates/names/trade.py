@@ -18,6 +18,7 @@ _GENERIC = folded_set(lexicon("names")["words"]["generic_titles"])
 
 
 def find(document: Document) -> Iterator[Candidate]:
+    """Yields each short text of a home page that may be the brand, without any legal form."""
     if document.kind != "home":
         return
     texts = [(part, "title") for part in _TITLE_PARTS.split(document.title[:300])]
