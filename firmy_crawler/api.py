@@ -109,6 +109,8 @@ def evaluate(records: Rows | File | DataFrame, truth: Rows | File | DataFrame) -
     found = read_records(Path(records)) if isinstance(records, str | PathLike) else _rows(records, "records")
     labels = read_labels(Path(truth)) if isinstance(truth, str | PathLike) else as_labels(_rows(truth, "truth"))
     totals = asdict(evaluation.evaluate(found, labels))
+    if warning := totals.pop("warning"):
+        warnings.warn(warning, stacklevel=2)
     if not (_is_frame(records) or _is_frame(truth)):
         return totals
     from pandas import DataFrame

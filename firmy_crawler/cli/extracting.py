@@ -157,6 +157,8 @@ def evaluate(
 
     targets = parse_targets(output or [], inputs=[records, truth])
     result = evaluation.evaluate(read_records(records), read_labels(truth))
+    if result.warning:
+        print_notes([result.warning])
     header = ["field", *(field.name for field in fields(evaluation.FieldScore))]
     for target in targets:
         write_table(target, header, [(name, *astuple(score)) for name, score in result.fields.items()])
