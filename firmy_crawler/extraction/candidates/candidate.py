@@ -1,10 +1,12 @@
 """What all rules share: the Candidate that they propose, and a quick search for the keywords that they start from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any, Literal, TypeVar
+
+import ahocorasick
 
 from ...messages import Message
 from ...text import fold_words
@@ -69,37 +71,28 @@ def in_head(document: Document, field: str, value: Any, text: str, *traits: str,
     return Candidate(field, value, text, document, -1, -1, method, traits, -1)
 
 
-def has_keyword(text: str, group: str) -> bool:
-    """Tells whether the text may hold a keyword of the group, without which a slow search has nothing to find."""
-    return group in _possible_keywords(text)[0]
-
-
-def keywords_in(text: str, group: str) -> Iterator[tuple[int, int]]:
-    """Yields the span of each of the group's keywords in the text, in no order."""
-    found, spaced = _possible_keywords(text)
-    for phrase in found.get(group, ()):
-        start = -1
-        while (start := spaced.find(f" {phrase} ", start + 1)) >= 0:
-            yield start, start + len(phrase)
+def keywords_in(text: str, group: str) -> list[tuple[int, int]]:
+    """Returns the spans of a group's keywords in the text. A slow search needs to run only near one of them."""
+    return _keyword_spans(text).get(group, [])
 
 
 @cache
-def _keywords_by_longest_word() -> dict[str, list[tuple[str, str]]]:
-    """Returns the group and the folded text of each keyword, which may be a phrase, by its longest word."""
-    index: dict[str, list[tuple[str, str]]] = {}
+def _keyword_automaton() -> ahocorasick.Automaton:
+    """Returns an automaton that finds each keyword between spaces, and gives the groups and lengths that it has."""
+    automaton = ahocorasick.Automaton()
     for group, listed in _KEYWORDS.items():
-        for phrase in map(fold_words, entries(listed)):
-            index.setdefault(max(phrase.split(), key=len), []).append((group, phrase))
-    return index
+        for keyword in map(fold_words, entries(listed)):
+            automaton.add_word(f" {keyword} ", [*automaton.get(f" {keyword} ", []), (group, len(keyword))])
+    automaton.make_automaton()
+    return automaton
 
 
-@lru_cache(maxsize=16)
-def _possible_keywords(text: str) -> tuple[dict[str, list[str]], str]:
-    """Returns by group the keywords whose longest word the text holds, and the text's words with a space in front."""
-    spaced = f" {fold_words(text)} ".replace("\n", " ")
-    index = _keywords_by_longest_word()
-    found: dict[str, list[str]] = {}
-    for word in index.keys() & spaced.split():
-        for group, phrase in index[word]:
-            found.setdefault(group, []).append(phrase)
-    return found, spaced
+@lru_cache(maxsize=16)  # each rule asks about the same page
+def _keyword_spans(text: str) -> dict[str, list[tuple[int, int]]]:
+    """Returns the spans of all keywords in the text, by group, from one pass over it."""
+    spans: dict[str, list[tuple[int, int]]] = {}
+    for last, keywords in _keyword_automaton().iter(f" {fold_words(text)} ".replace("\n", " ")):
+        end = last - 1  # less the space that was put in front
+        for group, length in keywords:
+            spans.setdefault(group, []).append((end - length, end))
+    return spans

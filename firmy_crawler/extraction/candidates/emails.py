@@ -9,7 +9,7 @@ from ...text import fold
 from ...vocabulary import folded_set
 from ..lexicon import lexicon
 from ..reading.document import Document
-from .candidate import Candidate, first_mentions, has_keyword, in_link, in_text
+from .candidate import Candidate, first_mentions, in_link, in_text, keywords_in
 
 _LISTS = {name: folded_set(listed) for name, listed in lexicon("emails").items()}
 
@@ -88,7 +88,7 @@ def traits_of(email: str) -> list[str]:
 def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
     """Yields each e-mail address in the text, with its start and end."""
     is_spelled = (
-        has_keyword(text, "spelled_at") or "zavinac" in folded or any(at.search(folded) for at in _BRACKETED_AT_HINTS)
+        keywords_in(text, "spelled_at") or "zavinac" in folded or any(at.search(folded) for at in _BRACKETED_AT_HINTS)
     )
     ats = [at for pattern in _AT_SIGNS[: None if is_spelled else 1] for at in pattern.finditer(folded)]
     for at in sorted(ats, key=re.Match.start):

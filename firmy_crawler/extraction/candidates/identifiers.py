@@ -7,7 +7,7 @@ from stdnum.cz import dic
 
 from ...text import digits, shape
 from ..reading.document import Document
-from .candidate import Candidate, has_keyword, in_text
+from .candidate import Candidate, in_text, keywords_in
 
 _GAP = r"[\s:.=/|,()-]{0,6}"
 _LABEL = r"i(?<![a-z]i)(?:\.? ?c(?:\.? ?o)?|dentifikacni(?:ho|m)? cisl(?:o|a|em)|d no|n(?=:)|dent\w* (?:number|no|c))"
@@ -53,7 +53,7 @@ def find(document: Document) -> Iterator[Candidate]:
         number = digits(match["number"])
         if 8 <= len(number) <= 10 and not is_slovak_dic(number):
             yield in_text(document, "vat_id", f"CZ{number}", *match.span(), *dic_traits(number))
-    for label in _DATA_BOX_LABEL.finditer(folded) if has_keyword(document.text, "data_box") else ():
+    for label in _DATA_BOX_LABEL.finditer(folded) if keywords_in(document.text, "data_box") else ():
         if box := _DATA_BOX.match(folded, label.end()):
             printed = document.text[box.start(1) : box.end(1)]
             # Without a digit it may be an ordinary word, unless it is set off as a value.
