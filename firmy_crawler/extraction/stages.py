@@ -53,10 +53,11 @@ def add_rules(site: Site) -> None:
     # What is listed first counts, so the pages are put in one order, whichever they were fetched or saved in.
     if site.status in _READABLE_STATUSES:
         site.pages[1:] = sorted(site.pages[1:], key=lambda page: (PAGE_TYPES.index(read_page(page).kind), page.url))
-    for document in read(site):
+    documents = read(site)
+    for document in documents:
         for find in _rules():
             site.candidates += find(document)
-    set_country(site, read(site))
+    set_country(site, documents)
 
 
 def apply_models(site: Site, models: Path | None = None, alone: bool = False) -> None:
@@ -67,18 +68,19 @@ def apply_models(site: Site, models: Path | None = None, alone: bool = False) ->
 
 def aggregate(site: Site) -> Company:
     """Builds the site's record from its scored candidates, and adds its profile, its country and the user's answers."""
+    documents = read(site)
     if site.country is None:  # the rules did not run, or found no sign
-        set_country(site, read(site))
+        set_country(site, documents)
     if site.options is None:
-        site.options = decide(site.id, read(site), site.candidates, load_models().values) if read(site) else []
+        site.options = decide(site.id, documents, site.candidates, load_models().values) if documents else []
     site.company = build_company(site, site.options)
-    add_profile(site.company, read(site))
-    note_unread(site.company, read(site))
+    add_profile(site.company, documents)
+    note_unread(site.company, documents)
     add_country(site.company, site.country)
-    if site.company.description and is_garbled(site.company.description, read(site)[0].text):
+    if site.company.description and is_garbled(site.company.description, documents[0].text):
         site.company.description = None
         del site.company.evidence["description"]
-    answer_questions(site, site.company, read(site))
+    answer_questions(site, site.company, documents)
     release_cards(site.options)
     return site.company
 
