@@ -7,13 +7,15 @@ A download is a generator of `Steps`, which yields a message about its progress.
 import asyncio
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
 from http.client import HTTPException, HTTPResponse, IncompleteRead
+from itertools import takewhile
 from pathlib import Path
-from queue import SimpleQueue
 from threading import Event, Thread
 from typing import TypeVar
 from urllib.error import HTTPError
@@ -123,30 +125,26 @@ def with_file_lock(path: Path, steps: Steps) -> Steps:
 
 async def in_background(steps: Steps, show: Callable[[str], None]) -> None:
     """Runs the steps in a daemon thread, so that Ctrl-C works during a stall too, and shows the latest message."""
-    messages: SimpleQueue[str | Exception | None] = SimpleQueue()
+    latest: deque[str] = deque(maxlen=1)
+    outcome: Future[None] = Future()
     cancelled = Event()
 
     def work() -> None:
         try:
             with closing(steps):
-                for message in steps:
-                    if cancelled.is_set():
-                        return
-                    messages.put(message)
-            messages.put(None)
+                for message in takewhile(lambda _: not cancelled.is_set(), steps):
+                    latest.append(message)
+            outcome.set_result(None)
         except Exception as error:
-            messages.put(error)
+            outcome.set_exception(error)
 
     Thread(target=work, daemon=True).start()
     try:
-        while True:
+        while not outcome.done():
+            if latest:
+                show(latest.pop())
             await asyncio.sleep(POLL_SECONDS)
-            for latest in [messages.get() for _ in range(messages.qsize())][-1:]:
-                if latest is None:
-                    return
-                if isinstance(latest, Exception):
-                    raise latest
-                show(latest)
+        outcome.result()
     finally:
         cancelled.set()
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from ...text import digits, squeeze
 from .companies import cell_role
-from .headers import MAX_TITLE_ROWS, header_key, header_roles, is_about_others, is_title, label_roles, names
+from .headers import MAX_TITLE_ROWS, has_header_word, header_key, header_roles, is_about_others, is_title, label_roles
 from .websites import is_email, is_platform, is_website
 
 Cells = list[str]
@@ -170,7 +170,9 @@ def _labels_a_website(cells: Cells, columns: list[str]) -> bool:
     """Returns whether a row has a header of websites, links or e-mails, or one of the `columns` that the user named."""
     if not set(map(header_key, columns)).isdisjoint(filter(None, map(header_key, cells))):
         return True
-    return any(_is_short(cell) and names(cell, kind) for cell in cells for kind in ("website", "link", "email"))
+    return any(
+        _is_short(cell) and has_header_word(cell, kind) for cell in cells for kind in ("website", "link", "email")
+    )
 
 
 def _is_short(cell: str) -> bool:

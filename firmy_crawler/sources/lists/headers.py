@@ -30,7 +30,7 @@ def header_key(header: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def names(header: str, kind: str) -> bool:
+def has_header_word(header: str, kind: str) -> bool:
     """Returns whether the header has a word from the list `kind`, such as "website", and no word that denies it."""
     found, lists = {header_key(header), *words(header)}, vocabulary("headers", __package__)
     return not found.isdisjoint(lists[kind]) and found.isdisjoint(lists["denial"])
@@ -38,7 +38,7 @@ def names(header: str, kind: str) -> bool:
 
 def has_only_header_words(header: str, kind: str) -> bool:
     """Returns whether every word of the header is in the list `kind`: true for `Web`, but not for `Starý web`."""
-    return names(header, kind) and all(names(word, kind) for word in words(header))
+    return has_header_word(header, kind) and all(has_header_word(word, kind) for word in words(header))
 
 
 def is_unnamed(header: str) -> bool:
@@ -146,3 +146,6 @@ def _plain_header(header: str) -> str:
 @cache
 def _phrases_by_role() -> dict[Role, list[str]]:
     return {role: entries(phrases) for role, phrases in vocabulary("headers", __package__)["roles"].items()}
+
+
+names = has_header_word

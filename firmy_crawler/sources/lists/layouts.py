@@ -18,6 +18,7 @@ from .headers import (
     BARE_LIST,
     Role,
     Roles,
+    has_header_word,
     has_only_header_words,
     header_key,
     header_roles,
@@ -25,7 +26,6 @@ from .headers import (
     label_roles,
     may_be_another_number,
     mentioned_role,
-    names,
 )
 from .websites import is_email, is_platform, is_website, website_in
 
@@ -134,9 +134,9 @@ def _website_columns(path: Path, header: list[str], body: list[Cells]) -> list[i
         _WebsiteEvidence(
             has_addresses=any(_site_ids(body, index)),
             is_named_exactly=has_only_header_words(name, "website"),
-            is_named=names(name, "website"),
+            is_named=has_header_word(name, "website"),
             own_sites=count_own_sites(body, index),
-            is_link=names(name, "link"),
+            is_link=has_header_word(name, "link"),
         )
         for index, name in enumerate(header)
     ]
@@ -166,7 +166,7 @@ def _columns_of_others(header: list[str], body: list[Cells]) -> set[int]:
     """
     roles = header_roles(tuple(header))
     named = {*roles.get("name", ()), *roles.get("company_in", ())}
-    identifying = [index for index, name in enumerate(header) if name in named or names(name, "website")]
+    identifying = [index for index, name in enumerate(header) if name in named or has_header_word(name, "website")]
 
     def is_of_others(index: int) -> bool:
         filled = [cells for cells in body if any(map(str.isalnum, cells[index]))]
@@ -174,7 +174,9 @@ def _columns_of_others(header: list[str], body: list[Cells]) -> set[int]:
         sited = [(site, cells) for cells in linking if (site := site_id(website_in(cells[index])[0] or ""))]
         companies = {tuple(cells[place] for place in identifying) for _, cells in sited}
         is_shared = 0 < len({site for site, _ in sited}) * 2 <= len(companies)
-        return is_shared or (bool(named) and 0 < len(linking) * 2 < len(filled) and not names(header[index], "email"))
+        return is_shared or (
+            bool(named) and 0 < len(linking) * 2 < len(filled) and not has_header_word(header[index], "email")
+        )
 
     return {
         index
@@ -254,7 +256,9 @@ def _identifying_columns(header: list[str], sources: list[int]) -> dict[int, str
     """Returns the columns of an exported table that are kept, so that a row with no site does not return blank."""
     roles = header_roles(tuple(header))
     kept = {*roles.get("name", [])[:2], *roles.get("company_in", []), *roles.get("address", [])[:1]}
-    return {at: name for at, name in enumerate(header) if at in sources or name in kept or names(name, "brand")}
+    return {
+        at: name for at, name in enumerate(header) if at in sources or name in kept or has_header_word(name, "brand")
+    }
 
 
 def _home_page_rank(body: list[Cells], index: int) -> tuple[int, bool]:
