@@ -67,6 +67,8 @@ class RegisterListing(Listing):
 
 @dataclass(slots=True)
 class Company:
+    """One company: what its site states, and what was joined to it at export."""
+
     id: str
     url: str | None = None
     aliases: list[str] = field(default_factory=list)

@@ -14,7 +14,6 @@ from ..enrichment.comparison import read_row
 from ..enrichment.identity.linking import clues_of
 from ..enrichment.identity.lists import ListedCompanies, ListMatcher, previous_run
 from ..enrichment.listings import fill_from_listings
-from ..enrichment.register.lookup import in_batches
 from ..errors import FirmyError
 from ..export.cells import cell_text
 from ..export.changes import Cells, Change
@@ -24,7 +23,7 @@ from ..export.tables import shared_headers
 from ..extraction.candidates.addresses.postal import same_address
 from ..messages import Message
 from ..record import ANSWER_PREFIX, Answer, Company
-from ..store.database import Store
+from ..store.database import Store, batches
 from ..store.history import last_read, sites_that_may_differ, users_rows
 from ..store.results import BATCH
 from ..store.runs import Run, get_run, list_runs
@@ -228,8 +227,8 @@ def _last_seen_before(store: Store, old: Run, ids: list[str]) -> dict[str, _Snap
     """Returns these sites as the same list last read them before the old run."""
     lists = ListMatcher(store)
     past = [run.id for run in list_runs(store) if ids and run.crawl < old.crawl and lists.are_same(old, run)]
-    batches = (last_read(store, some, past) for some in in_batches(ids, BATCH))
-    return {site: _snapshot(company, company) for batch in batches for site, company in batch.items()}
+    found = (last_read(store, some, past) for some in batches(ids, BATCH))
+    return {site: _snapshot(company, company) for batch in found for site, company in batch.items()}
 
 
 def _snapshot(company: Company, known: Company | None) -> _Snapshot:

@@ -48,6 +48,8 @@ class FieldScore:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
+    """The scores of a set of records: by field, and over all fields."""
+
     fields: dict[str, FieldScore]
     sites: int
     missing: int  # labelled sites with no record, which count as empty records

@@ -7,7 +7,6 @@ from functools import cache
 
 from ..enrichment.corrections import apply_corrections
 from ..enrichment.merged_rows import RowsByField, merged_cells
-from ..enrichment.register.lookup import in_batches
 from ..errors import FirmyError
 from ..export.files import Destination, write_table
 from ..export.joining import RunExport
@@ -19,7 +18,7 @@ from ..messages import Message
 from ..record import Company
 from ..sources.lists.companies import users_cells
 from ..sources.lists.headers import BARE_LIST
-from ..store.database import Store
+from ..store.database import Store, batches
 from ..store.history import last_read, records_last_reached
 from ..store.results import BATCH
 from ..store.runs import Run, list_runs
@@ -80,7 +79,7 @@ def _with_history(
     no_site = records_last_reached(store, run.id, list(earlier), {"no_website"})
     last_site = {id_: site for id_, site in no_site.items() if id_.startswith(ROW_PREFIX)} | down
     export_of = cache(lambda run_id: RunExport(store, earlier[run_id]))
-    for batch in in_batches(rows, BATCH):
+    for batch in batches(rows, BATCH):
         sites = {last_site[row.company.id] for row in batch if row.company.id in last_site}
         last_records = last_read(store, sites, list(earlier))
         decisions = [one for row in batch for one in (row.decided or {}).values() if one.since_run in earlier]

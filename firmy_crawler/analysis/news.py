@@ -7,14 +7,13 @@ from functools import cache
 from ..enrichment.doubts import Doubt
 from ..enrichment.identity.linking import row_keys
 from ..enrichment.identity.lists import previous_run
-from ..enrichment.register.lookup import in_batches
 from ..export.cells import cell_text
 from ..export.changes import Change, News
 from ..export.columns import getter_of
 from ..export.joining import RunExport
 from ..export.results import ExportRow
 from ..messages import Message
-from ..store.database import Store
+from ..store.database import Store, batches
 from ..store.results import BATCH
 from ..store.runs import Run, get_run
 from ..store.schema import ROW_PREFIX
@@ -52,7 +51,7 @@ def _with_old_doubts(
     not just `joined` the list. Rows with no site cannot be looked up by id, and are all read when the first is needed.
     """
     keys_without_site = cache(lambda: _doubt_keys(old.results(keep=lambda row: not row.company.url)))
-    for batch in in_batches(rows, BATCH):
+    for batch in batches(rows, BATCH):
         doubted = [(row, row.doubts()) for row in batch]
         sites = {
             row.company.id for row, doubts in doubted if doubts and row.company.url and row.company.id not in joined

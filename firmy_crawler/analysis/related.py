@@ -48,6 +48,8 @@ _UNIMPORTANT = frozenset(vocabulary("search", __package__)["unimportant"].split(
 
 
 class Term(NamedTuple):
+    """A word that is typical of the passages around the query."""
+
     term: str
     score: float
     sites: int
@@ -65,6 +67,8 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Neighbourhood:
+    """What occurs near the query's words."""
+
     terms: list[Term]
     sites: list[Mention]
     named: list[Mention]  # the other companies that the passages name
@@ -73,6 +77,8 @@ class Neighbourhood:
 
 
 class Connection(NamedTuple):
+    """A company that shares values with the given one. `reason` lists them."""
+
     id: str
     name: str
     score: float
@@ -86,6 +92,8 @@ class RelatedCompanies:
 
 
 class _Passage(NamedTuple):
+    """The text around one occurrence of the query's words."""
+
     text: str
     words: list[str]  # in lower case, without diacritics
     example: str

@@ -25,6 +25,8 @@ _SHORTEST_WORD_IN_DOMAIN = 4  # a shorter word of a name occurs in a domain by c
 
 
 class Difference(NamedTuple):
+    """One contradiction between the user's row and the record."""
+
     field: str  # the column of ours that says something else
     theirs: str  # what the user's row says
     columns: list[str]  # the headers of the user's cells that say so

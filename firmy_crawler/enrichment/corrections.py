@@ -60,16 +60,16 @@ def parse_value(field: str, text: str, current: Any = None) -> Any:
     )
     held = current if isinstance(current, list) else [current]
 
-    def one(piece: str) -> Any:
+    def parse_piece(piece: str) -> Any:
         value = piece if piece in held else read(piece)
         if value is None:
             raise FirmyError(Message("value.refused", text=piece[:100], expected=expected))
         return value
 
     if field in _SEPARATORS:
-        return list(dict.fromkeys(map(one, filter(None, map(_tidy, re.split(_SEPARATORS[field], text))))))
+        return list(dict.fromkeys(map(parse_piece, filter(None, map(_tidy, re.split(_SEPARATORS[field], text))))))
     tidy = _tidy(text.strip().replace("\n", "; " if field == "opening_hours" else " "))
-    return one(tidy) if tidy else {} if isinstance(getattr(_BLANK, field, None), dict) else None
+    return parse_piece(tidy) if tidy else {} if isinstance(getattr(_BLANK, field, None), dict) else None
 
 
 def log_of(identities: Iterable[Identity]) -> list[Decision]:
@@ -246,6 +246,7 @@ def _read_country(text: str) -> str | None:
 
 
 def _read_yes_or_no(text: str) -> bool | None:
+    """Reads yes or no in either language, also as a spreadsheet writes a truth value."""
     spreadsheets = {"1": "true", "pravda": "true", "0": "false", "nepravda": "false"}
     code = code_for("is_shop", text) or spreadsheets.get(text.lower())
     return code == "true" if code else None

@@ -13,6 +13,8 @@ Cells = Mapping[str, str] | None  # a row of the user's list
 
 
 class Change(NamedTuple):
+    """One line of the table of changes, with the old and the new value as text."""
+
     change: Literal["new", "gone", "changed", "unreachable"]
     id: str
     name: str

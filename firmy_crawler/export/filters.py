@@ -25,6 +25,8 @@ _SHORT_NAMES = {"staff": "register_staff", "mainnace": "register_main_nace"}
 
 @dataclass(frozen=True, slots=True)
 class _Column:
+    """A column that can be filtered by, with what reads it from a row."""
+
     name: str
     read: Callable[[ExportRow], Any]
     value_type: ValueType

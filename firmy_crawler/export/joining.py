@@ -206,6 +206,7 @@ def _export_row(stored: Stored) -> ExportRow:
 
 
 def _with_listings(batch: list[Stored]) -> list[Stored]:
+    """Fills the gaps of each record from its listings, and returns the same batch."""
     for stored in batch:
         if stored.company.listings:
             fill_from_listings(stored.company)

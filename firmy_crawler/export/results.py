@@ -71,6 +71,7 @@ class Exported:
     filled: Counter[str] = field(default_factory=Counter)  # how many records have a value, by field
 
     def count(self, company: Company) -> None:
+        """Adds one record to the counts."""
         self.records += 1
         self.statuses[company.status] += 1
         self.filled.update(compress(FOUND_FIELDS, _found_values(company)))

@@ -45,6 +45,7 @@ class StagedFile:
                 self.discard()
 
     def open(self) -> IO[bytes]:
+        """Opens the temporary file for writing, or the target itself if that is a pipe or a device."""
         with explained(self.path):
             self._file = (self.path if self._in_place else self._new_part()).open("wb", buffering=_BUFFER_BYTES)
         return self._file
@@ -66,6 +67,7 @@ class StagedFile:
             self.discard()
 
     def discard(self) -> None:
+        """Closes and deletes the temporary files, and leaves the target as it is."""
         with suppress(OSError):
             if self._file:
                 self._file.close()

@@ -71,6 +71,7 @@ def test_the_workbook_marks_a_changed_cell_and_keeps_a_withheld_column_to_itself
     (change,) = rows_in(book["Změny"])
     assert [change[header].value for header in ("Údaj", "Nyní", "Obchodník")] == ["Telefony", "+420601000222", "Jana"]
     assert [fill_of(row["Telefon"]) for row in rows_in(book["Firmy"])] == ["C6E0B4", None]
+    assert "Zelená: změna" in book["Firmy"]["A1"].comment.text
     assert "Změny" not in workbook("id,company_in")
 
 

@@ -3,13 +3,12 @@
 import logging
 from collections.abc import Generator, Iterable, Iterator
 from datetime import timedelta
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ...extraction.candidates.names.comparing import core_words
 from ...messages import Message, message_of
 from ...store.caches import Answer, answers_of_run, cached_answers, keep_answers, keep_with_run
-from ...store.database import Store
+from ...store.database import Store, batches
 from ...store.schema import now
 from .checks import Kind, Question
 from .client import BATCH, Ares, Outage, Register
@@ -19,8 +18,6 @@ logger = logging.getLogger(__name__)
 
 FRESH = timedelta(days=6)  # so that a weekly crawl asks again
 LOOKED_UP_AT_ONCE = 1000
-
-T = TypeVar("T")
 
 
 class Detail(NamedTuple):
@@ -63,7 +60,11 @@ def ask_for_run(
     """Does as `ask_for`, keeps the answers with the run, and then asks for the details of each subject found."""
     distinct = list(dict.fromkeys(questions))
     outage = yield from _complete_run(store, run_id, distinct, base_url)
-    answers = (answer for some in in_batches(distinct) for answer in _answers_of_run(store, run_id, some).values())
+    answers = (
+        answer
+        for some in batches(distinct, LOOKED_UP_AT_ONCE)
+        for answer in _answers_of_run(store, run_id, some).values()
+    )
     icos = _icos(subject for answer in answers for subject in answer.subjects)
     for kind in DETAILS:
         details = [Question(kind, ico) for ico in icos if directors or kind != "directors"]
@@ -90,24 +91,17 @@ def ask_for(store: Store, questions: Iterable[Question], base_url: str | None) -
         yield True
 
 
-def in_batches(values: Iterable[T], size: int = LOOKED_UP_AT_ONCE) -> Iterator[list[T]]:
-    """Yields the values in lists of this size, as `itertools.batched` does from Python 3.12 on."""
-    remaining = iter(values)
-    while batch := list(islice(remaining, size)):
-        yield batch
-
-
 def _complete_run(
     store: Store, run_id: int, questions: list[Question], base_url: str | None, may_ask: bool = True
 ) -> Generator[bool, None, str | None]:
     """Gives the run a fresh answer to each question that it has none to yet."""
     since = now() - FRESH
     unanswered: list[Question] = []
-    for some in in_batches(questions):
+    for some in batches(questions, LOOKED_UP_AT_ONCE):
         answered = _answers_of_run(store, run_id, some)
         unanswered += [question for question in some if question not in answered]
     outage = (yield from ask_for(store, unanswered, base_url)) if may_ask and unanswered else None
-    for some in in_batches(unanswered):
+    for some in batches(unanswered, LOOKED_UP_AT_ONCE):
         keep_with_run(store, run_id, list(map(str, some)), since)
     return outage
 
@@ -125,7 +119,7 @@ def _icos(subjects: Iterable[Subject]) -> list[str]:
 def _ask_and_cache(store: Store, ares: Ares, questions: list[Question]) -> Iterator[bool]:
     """Asks the register, in batches where it takes them, and caches the answers. Yields after each request."""
     logger.info("Asking ARES %d questions", len(questions))
-    for icos in in_batches([value for kind, value in questions if kind == "ico"], BATCH):
+    for icos in batches([value for kind, value in questions if kind == "ico"], BATCH):
         found = {subject["company_in"]: [subject] for subject in ares.by_ico(icos)}
         keep_answers(store, {str(Question("ico", ico)): found.get(ico, []) for ico in icos})
         yield True
@@ -134,7 +128,7 @@ def _ask_and_cache(store: Store, ares: Ares, questions: list[Question]) -> Itera
             keep_answers(store, {str(question): _namesakes(ares, question.value)})
             yield True
     for kind, detail in DETAILS.items():
-        for icos in in_batches([question.value for question in questions if question.kind == kind], detail.batch):
+        for icos in batches([question.value for question in questions if question.kind == kind], detail.batch):
             given = {subject["company_in"]: subject for subject in ares.by_ico(icos, detail.register)}
             keep_answers(store, {str(Question(kind, ico)): [given.get(ico, detail.empty)] for ico in icos})
             yield True
@@ -143,7 +137,7 @@ def _ask_and_cache(store: Store, ares: Ares, questions: list[Question]) -> Itera
 def _without_fresh_answer(store: Store, questions: list[Question]) -> list[Question]:
     """Returns the questions that have no cached answer, or one older than `FRESH`."""
     due = []
-    for some in in_batches(questions):
+    for some in batches(questions, LOOKED_UP_AT_ONCE):
         fresh = {question for question, known in known_answers(store, some).items() if now() - known.asked_at < FRESH}
         due += [question for question in some if question not in fresh]
     return due

@@ -14,12 +14,11 @@ from typing import Any
 
 from ...enrichment.corrections import apply_corrections, is_among, outcomes
 from ...enrichment.listings import fill_from_listings
-from ...enrichment.register.lookup import in_batches
 from ...errors import FirmyError
 from ...languages import LANGUAGES
 from ...messages import Message
 from ...record import ANSWER_PREFIX, Company, value_of
-from ...store.database import Store
+from ...store.database import Store, batches
 from ...store.decisions import LOCK, Action, Decision, FileEdit, edits_of_file, keep_file_edits, withdraw
 from ...store.results import BATCH, crawl_times
 from ...store.runs import Run, get_run, list_runs
@@ -69,7 +68,7 @@ def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
         merge = _ThreeWayMerge(store, file)
         shown = run or _run_shown(store, file, merge)
         export = RunExport(store, shown)
-        for some in in_batches(list(merge.cells), BATCH):
+        for some in batches(list(merge.cells), BATCH):
             records = records_of(store, shown, some, export)
             for site in some:
                 if record := records.get(site):
@@ -226,14 +225,14 @@ class _ThreeWayMerge:
         """Returns the version of the record that the file showed: the newest of those that fit it best."""
         columns = {cell.column for cell in (*untouched, *edited)}
 
-        def fit(version: Company) -> int:
+        def matching_cells(version: Company) -> int:
             fitting = sum(_shows_value(cell, version) for cell in untouched if not cell.is_mark)
             for language in LANGUAGES:
                 texts = {name: one_line(writer_of(name, language)(column_value(version, name))) for name in columns}
                 fitting += sum(self._file.prints.as_written(site, texts).values())
             return fitting
 
-        return max(versions, key=fit) if len(versions) > 1 else versions[0]
+        return max(versions, key=matching_cells) if len(versions) > 1 else versions[0]
 
     def _is_damaged(self, cell: Cell, written: Company) -> bool:
         """Returns whether the cell was changed by a spreadsheet and not by the user, and adds a note if so."""

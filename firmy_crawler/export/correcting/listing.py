@@ -28,6 +28,7 @@ def list_corrections(store: Store, site: str | None = None) -> list[Decision]:
 
 
 def corrections_table(store: Store, site: str | None = None) -> list[list[str]]:
+    """Returns the rows under `HEADER`: the correction in force for each company and field."""
     return [
         [one.record_id, one.field, cell_text(one.value), cell_text(one.stated), _times(one)[0]]
         for one in list_corrections(store, site)
@@ -35,6 +36,7 @@ def corrections_table(store: Store, site: str | None = None) -> list[list[str]]:
 
 
 def log_table(store: Store, site: str | None = None) -> list[list[str]]:
+    """Returns the rows under `LOG_HEADER`: every decision, withdrawn ones too."""
     return [
         [*map(cell_text, [one.id, one.record_id, one.field, one.action, one.seen, one.value, one.source]), *_times(one)]
         for one in _log(store, site)

@@ -64,6 +64,8 @@ class Cell(NamedTuple):
 
 @dataclass(slots=True)
 class EditedRow:
+    """One row of an edited table, with the texts of our columns."""
+
     where: str
     id: str
     texts: dict[str, str]  # by our columns' names
@@ -82,6 +84,8 @@ class EditedRow:
 
 
 class EditedFile:
+    """An edited workbook or CSV, opened to read its rows and fingerprints."""
+
     def __init__(self, path: Path, asked: Collection[str] = ()) -> None:
         """`asked` has the names of the questions whose answers the table may show."""
         if not path.is_file():

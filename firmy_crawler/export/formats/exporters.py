@@ -18,6 +18,8 @@ Cell = str | int | float
 
 
 class Exporter(ABC):
+    """Writes one output file. The class variables tell the caller what to give it, and what its format allows."""
+
     takes_rows: ClassVar[bool] = False  # it takes each row of the user's list, and not each record once
     takes_other_items: ClassVar[bool] = True  # such as a dict that a user's pipeline returns in place of a record
     takes_run: ClassVar[bool] = False  # it takes each record once, but as an `ExportRow`, which knows its run

@@ -69,6 +69,7 @@ class JsonLinesExporter(Exporter):
 
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:
+        """Adds the new lines, after ending the last old line if it has no line end."""
         old.seek(-1, SEEK_END)
         if old.read(1) != b"\n":
             old.write(b"\n")

@@ -42,6 +42,7 @@ class ParquetExporter(Exporter):
             raise FirmyError('Parquet needs the parquet extra: pip install ".[parquet]"') from None
 
     def export_item(self, item: Company | ExportRow) -> None:
+        """Buffers one record with its run's id and times. The first record adds a column for each question."""
         run, item = (item.run, item.company) if isinstance(item, ExportRow) else (None, item)
         if "answers" in self._headers and not (self._rows or self._writer):
             self._headers = self._headers | {ANSWER_PREFIX + name: name for name in item.answers}

@@ -66,6 +66,7 @@ class Checklist:
             self._waiting.execute("INSERT INTO waiting VALUES (?, ?, ?, ?, ?, ?)", entry)
 
     def write(self) -> None:
+        """Writes the doubts: the new ones first, then by kind, field and confidence."""
         query = """
             SELECT min(is_old), colour, cells FROM waiting GROUP BY cells
             ORDER BY min(is_old), kind, weight, confidence, min(rowid)

@@ -46,6 +46,7 @@ class WorkbookExporter(TableExporter):
         return workbook_columns(first)
 
     def begin_table(self, table: Table, first: ExportRow | None) -> None:
+        """Creates the sheets for records, with one of changes if the first row has news."""
         # A workbook of chosen columns must not tell of changes in the others.
         news = first.news if first and not self.choice else None
         self._records = RecordSheets(self._book, Layout(table, first), sources=self.has_sources, has_news=bool(news))
@@ -102,6 +103,7 @@ class RecordSheets:
         links = [*users, *(places[name] for name in _LINKED & places.keys())]
         title = self._words["sheets"]["companies"]
         self.main = Sheet(book, title, layout.header, links=links, users=users, folded=layout.folded)
+        self.main.worksheet.write_comment(0, 0, self._words["colours"], {"x_scale": 2.5, "y_scale": 1.5})
         self._changes = ChangeSheet(book, table.own, table.language) if has_news else None
         self._checklist = Checklist(book, table.language, marks_new=has_news)
         self._branches = sheets("branches", BRANCHES_HEADER, "emails")

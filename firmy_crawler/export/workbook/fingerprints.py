@@ -25,6 +25,8 @@ def fingerprint(text: str) -> str:
 
 
 class FingerprintSheet:
+    """Writes the hidden sheet, with one row of checksums for each row of companies."""
+
     def __init__(self, book: Book, titles: Mapping[str, str]) -> None:
         """`titles` has the header of each of our columns. A random key tells this workbook from every other."""
         header = ["id", orjson.dumps(titles).decode(), f"key {token_hex(8)}"]

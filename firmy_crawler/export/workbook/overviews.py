@@ -31,6 +31,7 @@ class ChangeSheet:
         self._gone: list[tuple[Change, Cells]] = []
 
     def add(self, item: ExportRow) -> None:
+        """Writes the changes of one row, and holds back the companies that are gone until `finish`."""
         if item.news:
             self._gone += item.news.gone
             for change in item.news.changes:
@@ -59,6 +60,7 @@ class Summary:
         }
 
     def add(self, company: Company) -> None:
+        """Counts one row."""
         self._rows += 1
         self._found.update(name for name in FOUND_FIELDS if getattr(company, name))
         values = {

@@ -62,6 +62,7 @@ class Book:
     def _style(
         self, number_format: str = TEXT, fill: str | None = None, is_link: bool = False, *, wraps: bool = False
     ) -> Any:
+        """Creates a cell format. Callers use `style`, which caches the result."""
         link = {"font_color": "#0563C1", "underline": 1} if is_link else {}
         wrapping = {"text_wrap": True, "valign": "top"} if wraps else {}
         filled = {"bg_color": fill} if fill else {}
