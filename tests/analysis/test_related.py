@@ -120,7 +120,8 @@ def test_the_command_on_a_real_crawl_finds_no_staff_contact(tmp_path, web):
     )
     footer = "<footer><p>Alfa s.r.o., IČO: 00123455, info@alfa.cz, tel. 601 000 111</footer>"
     web.add("alfa.cz", {"/": f"<h1>Tepelná čerpadla</h1><h2>Náš tým</h2>{staff}{footer}"})
-    web.add("beta.cz", {"/": f"<h1>Půjčovna</h1><p>Provozovatel: Alfa s.r.o.</p>{footer}"})
+    offer = "<p>Půjčujeme nářadí, lešení a stavební stroje na den i na celý měsíc, a dovezeme je až k vám.</p>" * 5
+    web.add("beta.cz", {"/": f"<title>Půjčovna Beta | Alfa s.r.o.</title><h1>Půjčovna Beta</h1>{offer}{footer}"})
     assert run_crawl(tmp_path, "sites", web=web, urls="alfa.cz,beta.cz").code == 0
     for company in ("https://www.alfa.cz/", "123455", "ALFA, s. r. o."):
         assert "IČO 00123455" in run_firmy(tmp_path, "related", company).stdout

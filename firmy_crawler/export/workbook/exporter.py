@@ -147,7 +147,7 @@ class RecordSheets:
         self._book.workbook.set_properties({"comments": " ".join(credits)})
         if self._credits:
             title = self._words["sheets"]["credit"]
-            sheet = Sheet(self._book, title, [title], links=())
+            sheet = Sheet(self._book, title, [title])
             for credit in credits:
                 sheet.add([credit])
 

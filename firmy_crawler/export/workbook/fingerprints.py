@@ -30,7 +30,7 @@ class FingerprintSheet:
     def __init__(self, book: Book, titles: Mapping[str, str]) -> None:
         """`titles` has the header of each of our columns. A random key tells this workbook from every other."""
         header = ["id", orjson.dumps(titles).decode(), f"key {token_hex(8)}"]
-        self._sheet = Sheet(book, SHEET, header, links=())
+        self._sheet = Sheet(book, SHEET, header)
         self._sheet.worksheet.hide()
         self._names_run = False
 

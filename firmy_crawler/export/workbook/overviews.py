@@ -26,7 +26,7 @@ class ChangeSheet:
     def __init__(self, book: Book, own: Sequence[str], language: str) -> None:
         self._table = ChangeTable(own, language)
         self._own_cells = OwnCells(self._table.own)
-        self._sheets = Sheets(book, words_in(language)["sheets"]["changes"], self._table.header, links=())
+        self._sheets = Sheets(book, words_in(language)["sheets"]["changes"], self._table.header)
         self._sheets.begin()
         self._gone: list[tuple[Change, Cells]] = []
 
@@ -75,7 +75,7 @@ class Summary:
 
     def write(self) -> None:
         words = self._words["summary"]
-        sheet = Sheet(self._book, self._words["sheets"]["summary"], words["header"], links=(), wraps=True)
+        sheet = Sheet(self._book, self._words["sheets"]["summary"], words["header"], wraps=True)
         for group, label, count in self._lines():
             sheet.add([words[group], label, count, Formatted(count / max(self._rows, 1), "0 %")])
         for note in self.notes:

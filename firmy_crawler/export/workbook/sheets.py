@@ -90,13 +90,13 @@ class Sheet:
         name: str,
         header: Sequence[str],
         *,
-        links: Collection[int] | None = None,
+        links: Collection[int] = (),
         users: Collection[int] = (),
         folded: Collection[int] = (),
         wraps: bool = False,
         plain: Collection[int] = (),
     ) -> None:
-        """`links` are the columns that may hold one, by default all. `users` are the user's own.
+        """`links` are the columns that may hold a hyperlink. `users` are the user's own.
 
         The `folded` columns are hidden in groups, which a click opens. The `plain` ones hold nothing that an edit could
         turn into a number or a formula. With no format, they are written faster.
@@ -106,7 +106,7 @@ class Sheet:
         self._style = partial(book.style, wraps=True) if wraps else book.style
         self._text = self._style()
         self._formats = [None if column in plain else self._text for column in range(len(header))]
-        self._linked = frozenset(range(len(header)) if links is None else links)
+        self._linked = frozenset(links)
         self._links = 0
         self._users, self._folded, self._wraps = users, folded, wraps
         self._widths = [len(title) + 4 for title in header]  # with room for the filter's button
@@ -182,7 +182,7 @@ class Sheets:
         book: Book,
         name: str,
         header: Sequence[str],
-        links: Collection[int],
+        links: Collection[int] = (),
         *,
         wraps: bool = False,
         plain: Collection[int] = (),
