@@ -41,6 +41,13 @@ def test_every_code_has_english_and_czech():
     assert [code for code in copied if re.search("[a-z]{4}", SLOT.sub("", CATALOGUE[code]["cs"]))] == []
 
 
+def test_czech_has_one_word_for_a_run():
+    """A run is `sběr`. `stahování` is only the download of a file."""
+    czech = [(code, text) for code, entry in CATALOGUE.items() for key, text in entry.items() if key.endswith("cs")]
+    other_words = re.compile(r"stahování|\bběh[uy]?\b", re.IGNORECASE)
+    assert [code for code, text in czech if other_words.search(text) and not code.startswith("download.")] == []
+
+
 def test_a_count_has_two_english_forms_and_three_czech_ones():
     for code, entry in CATALOGUE.items():
         for key, wording in entry.items():
@@ -57,6 +64,7 @@ def test_the_app_names_no_option_command_or_python_error():
     assert [(code, wording) for code, wording in shown if COMMAND_LINE.search(wording)] == []
 
 
+@pytest.mark.slow
 def test_the_source_uses_only_known_codes_and_gives_them_their_values(source):
     calls = [node for node in source if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Message"]
     assert len(calls) > 40
@@ -66,7 +74,9 @@ def test_the_source_uses_only_known_codes_and_gives_them_their_values(source):
             assert None in given or slots(" ".join(CATALOGUE[code].values())) <= given, code
     topics = "|".join({code.partition(".")[0] for code in CATALOGUE})
     texts = {node.value for node in source if isinstance(node, ast.Constant) and isinstance(node.value, str)}
-    assert {text for text in texts if re.fullmatch(rf"({topics})\.(?!toml)[a-z_]{{4,}}", text)} <= CATALOGUE.keys()
+    assert {
+        text for text in texts if re.fullmatch(rf"({topics})\.(?!toml|sqlite)[a-z_]{{4,}}", text)
+    } <= CATALOGUE.keys()
 
 
 @pytest.mark.parametrize(

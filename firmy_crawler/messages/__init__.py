@@ -13,7 +13,7 @@ from typing import Any, Self
 from ..vocabulary import vocabulary
 
 LANGUAGES = ("en", "cs")
-SLOT = re.compile(r"\{(\w+)(?::([^{}]*))?\}")
+SLOT = re.compile(r"\{(\w+)(?::([^{}]*))?\}")  # `{name}` or `{name:style}` in a template
 
 _CZECH_NUMBER = str.maketrans(",.", "\N{NO-BREAK SPACE},")
 _SYSTEM_ERRORS = {
@@ -37,8 +37,8 @@ class Message(str):
     values: dict[str, Any]
 
     def __new__(cls, code: str, /, **values: object) -> Self:
-        kept = {name: _storable(value) for name, value in values.items()}
-        message = super().__new__(cls, _fill(code, kept, "en", app=False))
+        kept = {name: _plain_value(value) for name, value in values.items()}
+        message = super().__new__(cls, _render(code, kept, "en", app=False))
         message.code, message.values = code, kept
         return message
 
@@ -48,7 +48,7 @@ class Message(str):
 
 def worded(text: str, language: str, app: bool = False) -> str:
     """Returns a message in Czech or English. Text with no code, such as an old run's, is returned as it is."""
-    return _fill(text.code, text.values, language, app) if isinstance(text, Message) else text
+    return _render(text.code, text.values, language, app) if isinstance(text, Message) else text
 
 
 def joined(parts: Iterable[str | None]) -> str | None:
@@ -58,8 +58,8 @@ def joined(parts: Iterable[str | None]) -> str | None:
 
 
 def message_of(error: BaseException) -> Message:
-    """Returns the message of any exception. One with no code keeps its own text only in a terminal."""
-    return _coded(error) or Message("general.failed", cause=error)
+    """Returns any exception as a Message. If it has no code, a terminal shows its text and the app a general one."""
+    return _message_in(error) or Message("general.failed", cause=error)
 
 
 def for_app(message: str | BaseException | None) -> dict[str, Any] | None:
@@ -79,13 +79,13 @@ def reason_of(text: str | None) -> dict[str, Any] | None:
 
 
 def restored(text: str | None, reason: dict[str, Any] | None) -> str | None:
-    """Returns stored text with its code again. It stays plain text if this version cannot word that code."""
+    """Returns stored text as a Message with its stored code, or as plain text if this version lacks that code."""
     if not text or not reason:
         return text
     try:
         values = {name: _from_json(value) for name, value in reason["values"].items()}
         for language in LANGUAGES:
-            _fill(reason["code"], values, language, app=False)
+            _render(reason["code"], values, language, app=False)
     except (LookupError, OSError, TypeError, ValueError, AttributeError):
         return text
     message = str.__new__(Message, text)
@@ -94,44 +94,54 @@ def restored(text: str | None, reason: dict[str, Any] | None) -> str | None:
 
 
 def _parts_of(text: str) -> list[str]:
+    """Returns the messages that `joined` made this one from, or else the message alone."""
     return text.values["parts"] if isinstance(text, Message) and text.code == "general.several" else [text]
 
 
-def _coded(error: BaseException) -> Message | None:
+def _message_in(error: BaseException) -> Message | None:
+    """Returns the Message that an exception was raised with, if any."""
     first = error.args[0] if error.args else None
     return first if isinstance(first, Message) else None
 
 
-def _storable(value: object) -> Any:
+def _plain_value(value: object) -> Any:
+    """Converts a message's value to what can be stored: text, a number, a Message, or a list of those."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, BaseException):
         code = _SYSTEM_ERRORS.get(getattr(value, "errno", None) or 0, "general.unexpected")
-        return _coded(value) or Message(code, error=str(value) or repr(value))
-    return [_storable(each) for each in value] if isinstance(value, Iterable) else str(value)
+        return _message_in(value) or Message(code, error=str(value) or repr(value))
+    return [_plain_value(each) for each in value] if isinstance(value, Iterable) else str(value)
 
 
 def _as_json(value: Any) -> Any:
+    """Returns a message's value with each Message in it replaced by its code and values."""
     return [_as_json(each) for each in value] if isinstance(value, list) else reason_of(value) or value
 
 
 def _from_json(value: Any) -> Any:
+    """Reverses `_as_json`."""
     if isinstance(value, dict):
         return Message(value["code"], **{name: _from_json(each) for name, each in value["values"].items()})
     return [_from_json(each) for each in value] if isinstance(value, list) else value
 
 
-def _fill(code: str, values: dict[str, Any], language: str, app: bool) -> str:
+def _render(code: str, values: dict[str, Any], language: str, app: bool) -> str:
+    """Fills the code's template with the values. With `app`, the app's own wording is used where there is one."""
     topic, name = re.findall(r"\w+", code)
     entry = vocabulary(topic, __name__)[name]
     template = (app and entry.get(f"app_{language}")) or entry[language]
-    return SLOT.sub(lambda slot: _written(values[slot[1]], slot[2] or "", language, app), template)
+    return SLOT.sub(lambda slot: _format_value(values[slot[1]], slot[2] or "", language, app), template)
 
 
-def _written(value: Any, style: str, language: str, app: bool) -> str:
+def _format_value(value: Any, style: str, language: str, app: bool) -> str:
+    """Returns the text of one slot.
+
+    The style is `field`, `file`, `date`, plural forms separated by `|`, a number's format, or a list's separator.
+    """
     if isinstance(value, list):
         separator, style = (", ", style) if style in ("", "field") else (style, "")
-        return separator.join(_written(each, style, language, app) for each in value)
+        return separator.join(_format_value(each, style, language, app) for each in value)
     if style == "field":
         names = vocabulary(language)["fields"] if app or language != "en" else {}
         return str(names.get(value, value))

@@ -1,4 +1,4 @@
-"""The one page that both the report and the app are. Its scripts, styles and words are all inside it."""
+"""Builds the HTML page of the report or the app, with its scripts, styles and words inside it, and names its runs."""
 
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
@@ -14,17 +14,21 @@ from jinja2 import Environment
 from ..export.columns import FOUND_FIELDS
 from ..languages import LANGUAGES, words_in
 from ..messages import Message, for_app
+from ..sources.places.place import PLACE_PREFIX
 from ..store.runs import Run
 from ..text import compact
 from ..vocabulary import vocabulary
+
+LONGEST_RUN_NAME = 80
+_NAMING_ARGUMENTS = ("what", "nace", "where", "staff", "founded", "category", "query", "region")
 
 
 def page(
     part: Literal["report", "app"], settings: dict[str, Any], rows: Iterable[str] = (), records: Iterable[str] = ()
 ) -> Iterator[str]:
-    """In pieces. `rows` and `records` are a report's blocks of data."""
+    """Yields the page's HTML in pieces. `rows` and `records` are the blocks of data that a report embeds."""
     folder = files(__package__)
-    sources = {path: text for name in ("shared", "view", part) for path, text in _sources(folder / "static", name)}
+    sources = {path: text for name in ("shared", "view", part) for path, text in _static_files(folder / "static", name)}
     # An import map lets the modules stay small files that import each other, with no bundler and no requests.
     modules = {path: _data_url(path, text) for path, text in sources.items() if path.endswith(".js")}
     template = (folder / "templates" / "page.html").read_text(encoding="utf-8")
@@ -36,8 +40,8 @@ def page(
             nonce=token_urlsafe(),
             style="\n".join(text for path, text in sources.items() if path.endswith(".css")),
             modules=script_json({"imports": modules}),
-            words=script_json({language: _words(language) for language in LANGUAGES}),
-            settings=script_json({"fields": FOUND_FIELDS, **settings}),
+            words=script_json({language: _page_words(language) for language in LANGUAGES}),
+            settings=script_json({"fields": FOUND_FIELDS, "placePrefix": PLACE_PREFIX, **settings}),
             rows=rows,
             records=records,
         )
@@ -45,20 +49,36 @@ def page(
 
 
 def script_json(value: object) -> str:
-    """With no `<`, so that no text can close the script element that holds it."""
+    """Returns JSON with each `<` escaped, so that no text can close the script element that holds it."""
     return page_json(value).decode().replace("<", "\\u003c")
 
 
 def page_json(value: object) -> bytes:
-    """Writes each message with its text in every language, so that the page can choose one."""
-    return orjson.dumps(value, default=_from_subclass, option=orjson.OPT_PASSTHROUGH_SUBCLASS)
+    """Returns JSON in which each message has its text in every language, so that the page can choose one."""
+    return orjson.dumps(value, default=_encode_subclass, option=orjson.OPT_PASSTHROUGH_SUBCLASS)
 
 
-def _from_subclass(value: Any) -> object:
+def run_name(run: Run) -> str:
+    """Returns the name that the user gave to the run or its list, or else one made from its arguments."""
+    return run.name or run.list_name or _describe_source(run)
+
+
+def report_title(run: Run) -> str:
+    return f"{run_name(run)} (#{run.id}, {run.started_at.astimezone():%Y-%m-%d})"
+
+
+def source_key(run: Run) -> str:
+    """Returns a text that is equal for runs of the same file name, directory or search, even if one was renamed."""
+    return compact(_describe_source(run))
+
+
+def _encode_subclass(value: Any) -> object:
+    """Encodes a Message in every language, and any other subclass of a built-in type as orjson would."""
     return for_app(value) if isinstance(value, Message) else orjson.Fragment(orjson.dumps(value))
 
 
-def _words(language: str) -> dict[str, Any]:
+def _page_words(language: str) -> dict[str, Any]:
+    """Returns the page's own texts, and the names of the record's fields and coded values, in one language."""
     shared, own = words_in(language), vocabulary(language, __package__)
     # What the register says of a firm may come from ARES or from the downloaded file, so the page names neither.
     register = own["details"]["register"]
@@ -66,46 +86,29 @@ def _words(language: str) -> dict[str, Any]:
     return {"page": own, "fields": fields, "values": shared["values"]}
 
 
-def _sources(root: Traversable, folder: str) -> Iterator[tuple[str, str]]:
+def _static_files(root: Traversable, folder: str) -> Iterator[tuple[str, str]]:
+    """Yields the path and text of each script and style sheet in the folder and its subfolders."""
     for entry in sorted((root / folder).iterdir(), key=lambda entry: entry.name):
         if entry.is_dir():
-            yield from _sources(root, f"{folder}/{entry.name}")
+            yield from _static_files(root, f"{folder}/{entry.name}")
         elif entry.name.endswith((".js", ".css")):
             yield f"{folder}/{entry.name}", entry.read_text(encoding="utf-8")
 
 
 def _data_url(path: str, script: str) -> str:
-    named = f"{script}//# sourceURL={path}"  # for the browser's error messages
+    """Returns a script as a data URL. The browser's error messages call it by its path."""
+    named = f"{script}//# sourceURL={path}"
     return f"data:text/javascript;base64,{b64encode(named.encode()).decode()}"
 
 
-# Names a run as the user did, or else by what it was given, in words that need no translating.
-
-
-LONGEST = 80
-_NAMING = ("what", "nace", "where", "staff", "founded", "category", "query", "region")
-
-
-def run_name(run: Run) -> str:
-    return run.name or source_of(run)
-
-
-def source_key(run: Run) -> str:
-    """Equal for runs of the same companies, even if a list was dropped anew or a run was renamed."""
-    return compact(source_of(run))
-
-
-def source_of(run: Run) -> str:
-    given = run.arguments
-    if urls := given.get("urls"):
+def _describe_source(run: Run) -> str:
+    """Returns the name of the run's file, the address of its directory, or the words of its search."""
+    arguments = run.arguments
+    if urls := arguments.get("urls"):
         words = [urls if "://" in urls else PurePath(urls).name]
-    elif start := given.get("start"):
+    elif start := arguments.get("start"):
         words = [start.partition("://")[2] or start]
     else:
-        words = [given[name] for name in _NAMING if given.get(name)]
+        words = [arguments[name] for name in _NAMING_ARGUMENTS if arguments.get(name)]
     name = ", ".join(words) or run.spider
-    return name if len(name) <= LONGEST else f"{name[:LONGEST]}…"
-
-
-def report_title(run: Run) -> str:
-    return f"{run_name(run)} (#{run.id}, {run.started_at.astimezone():%Y-%m-%d})"
+    return name if len(name) <= LONGEST_RUN_NAME else f"{name[:LONGEST_RUN_NAME]}…"

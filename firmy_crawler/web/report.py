@@ -15,8 +15,7 @@ from ..enrichment.geography import fill_geography
 from ..export.columns import name_of, table_headers
 from ..export.results import ExportRow
 from ..export.staging import staged
-from ..export.tables import Table as SheetTable
-from ..export.tables import shared_headers
+from ..export.tables import Table, shared_headers
 from ..export.workbook import checklist
 from ..export.workbook.layout import DIFFERING, UNSURE, Layout, colour_of, workbook_columns
 from ..languages import LANGUAGES, words_in
@@ -24,9 +23,9 @@ from ..record import Company
 from ..sources.lists.companies import NAME_NOTE, users_cells
 from ..sources.saved.records import read_named_companies
 from .page import page, script_json
-from .rows import Table
+from .rows import PageTable
 
-RECORDS_A_BLOCK = 250  # the browser unpacks a block only when one of its records is wanted
+BLOCK_SIZE = 250  # records; the browser unpacks a block only when it needs one of them
 
 T = TypeVar("T")
 
@@ -38,20 +37,20 @@ def write_report(
     warnings: Sequence[str] = (),
     own_columns: str | None = None,
 ) -> int:
-    """Returns the number of records. `warnings` is read last, so reading the records may add to it.
+    """Writes the report, and returns the number of records. `warnings` is read last, so the records may add to it.
 
     A report is sent to others, so of the user's columns it holds only `own_columns` and what identifies the company.
     """
-    table, download = Table(), _Download()
+    table, download = PageTable(), _DownloadRows()
     with staged(path) as file:
-        results = download.adding(_as_row(record, own_columns) for record in records)
-        packed = list(map(_packed, _blocks(table.filling(results))))
+        results = download.pack_and_yield(_shareable_row(record, own_columns) for record in records)
+        packed = list(map(_compress, _blocks(result.company for result in results if table.add(result))))
         settings = {
             "title": title,
             "today": date.today(),
             "warnings": warnings,
             "credits": sorted(table.credits),
-            "blockSize": RECORDS_A_BLOCK,
+            "blockSize": BLOCK_SIZE,
             "download": {"firstBlock": len(packed), "colours": [DIFFERING, UNSURE], "sheets": download.sheets()},
         }
         parts = page("report", settings, map(script_json, _blocks(table.rows.values())), [*packed, *download.blocks])
@@ -62,22 +61,22 @@ def write_report(
 def rows_of_file(path: Path) -> Iterator[ExportRow]:
     """Reads records from any format that we write. A row of a table keeps the name that it has there."""
     for company, name in read_named_companies(path):
-        yield replace(_as_row(company, None), cells={NAME_NOTE: name} if name else None)
+        yield replace(_shareable_row(company, None), cells={NAME_NOTE: name} if name else None)
 
 
-class _Download:
+class _DownloadRows:
     """The rows of the workbook in each language, from which the page writes those that are in view."""
 
     def __init__(self) -> None:
         self.blocks: list[str] = []
         self._layouts = _layouts(None)
 
-    def adding(self, results: Iterable[ExportRow]) -> Iterator[ExportRow]:
-        """Passes the results on, and packs their rows on the way."""
+    def pack_and_yield(self, results: Iterable[ExportRow]) -> Iterator[ExportRow]:
+        """Packs the results' workbook rows into `blocks`, and yields the results, which can be read only once."""
         for block in _blocks(results):
             if not self.blocks:
                 self._layouts = _layouts(block[0])
-            self.blocks.append(_packed(list(map(self._line, block))))
+            self.blocks.append(_compress(list(map(self._workbook_row, block))))
             yield from block
 
     def sheets(self) -> dict[str, Any]:
@@ -91,7 +90,8 @@ class _Download:
             }
         return sheets
 
-    def _line(self, result: ExportRow) -> dict[str, Any]:
+    def _workbook_row(self, result: ExportRow) -> dict[str, Any]:
+        """Returns, by language, a result's cells, their colours, and its rows on the sheet of values to check."""
         company, doubts = result.shown, result.doubts()
         line: dict[str, Any] = {"id": company.id}
         for language, layout in self._layouts.items():
@@ -110,14 +110,16 @@ class _Download:
 
 
 def _layouts(first: ExportRow | None) -> dict[str, Layout]:
+    """Returns the workbook's layout in each language. The first row decides which columns there are."""
     headers = table_headers(workbook_columns(first), first.company.answers if first else ())
     own = list(users_cells(first.cells if first else None))
-    return {language: Layout(SheetTable(own, headers, language, chosen=False), first) for language in LANGUAGES}
+    return {language: Layout(Table(own, headers, language, chosen=False), first) for language in LANGUAGES}
 
 
-def _as_row(record: Company | ExportRow, own_columns: str | None) -> ExportRow:
+def _shareable_row(record: Company | ExportRow, own_columns: str | None) -> ExportRow:
+    """Returns a record as a row that has, of the user's cells, only those that a report may hold."""
     if isinstance(record, ExportRow):
-        # The cells go before the row is compared, since a difference quotes the user's cell.
+        # The other cells are removed before the row is compared, since a difference quotes the user's cell.
         withheld = users_cells(record.cells).keys() - shared_headers(record.cells, own_columns)
         cells = {header: cell for header, cell in (record.cells or {}).items() if header not in withheld}
         return replace(record, cells=cells or None)
@@ -127,10 +129,12 @@ def _as_row(record: Company | ExportRow, own_columns: str | None) -> ExportRow:
 
 
 def _blocks(items: Iterable[T]) -> Iterator[list[T]]:
+    """Yields the items in lists of BLOCK_SIZE."""
     remaining = iter(items)
-    while block := list(islice(remaining, RECORDS_A_BLOCK)):
+    while block := list(islice(remaining, BLOCK_SIZE)):
         yield block
 
 
-def _packed(block: Sequence[object]) -> str:
+def _compress(block: Sequence[object]) -> str:
+    """Returns the block as gzipped JSON in Base64."""
     return b64encode(gzip.compress(orjson.dumps(block), compresslevel=3, mtime=0)).decode()

@@ -1,4 +1,4 @@
-"""What the table holds of each record: enough to show, search and filter it without the record itself."""
+"""Makes the rows of the page's table. A row holds enough to show, search and filter a record without the record."""
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
@@ -16,45 +16,46 @@ from ..store.schema import ROW_PREFIX
 Row = dict[str, Any]
 
 _found_values = attrgetter(*FOUND_FIELDS)
-_OFFERS_A_VALUE = ("differs", "site_register", "changed", "unsure", "missing")
+# In these kinds of doubt, the other side's value can be taken as the correction.
+_KINDS_WITH_ALTERNATIVE = ("differs", "site_register", "changed", "unsure", "missing")
 
 
-class Table:
+class PageTable:
     """One row for each record, with the cells and doubts of all the user's rows that lead to it."""
 
-    def __init__(self) -> None:
+    def __init__(self, results: Iterable[ExportRow] = ()) -> None:
         self.rows: dict[str, Row] = {}
         self.credits: set[str] = set()
-
-    def fill(self, results: Iterable[ExportRow]) -> None:
-        for _ in self.filling(results):
-            pass
-
-    def filling(self, results: Iterable[ExportRow]) -> Iterator[Company]:
-        """Yields each record as its row is added."""
         for result in results:
-            company = result.company
-            is_new = not result.repeated and company.id not in self.rows
-            if is_new:
-                self.rows[company.id] = _row(result.shown, result.cells)
-                self.credits.update(filter(None, map(credit_for, company.listings)))
-            if row := self.rows.get(company.id):  # a site that is not crawled yet has none
-                _add_user_row(row, result)
-            if is_new:
-                yield company
+            self.add(result)
+
+    def add(self, result: ExportRow) -> bool:
+        """Adds an exported row, and returns whether its record is new to the table."""
+        company = result.company
+        is_new = not result.repeated and company.id not in self.rows
+        if is_new:
+            self.rows[company.id] = _record_row(result.shown, result.cells)
+            self.credits.update(filter(None, map(credit_for, company.listings)))
+        if row := self.rows.get(company.id):  # a site that is not crawled yet has no row
+            _add_cells_and_doubts(row, result)
+        return is_new
 
 
-def _row(company: Company, cells: dict[str, str] | None) -> Row:
-    is_entry = not company.url and any(listing.id == company.id for listing in company.listings)
-    site = None if is_entry or company.id.startswith(ROW_PREFIX) else company.id
+def decided_field(doubt: Doubt) -> str:
+    """Returns the field that a decision about this doubt changes. For a doubt about the town, it is the address."""
+    return PARTS.get(doubt.field, doubt.field)
+
+
+def _record_row(company: Company, cells: dict[str, str] | None) -> Row:
+    """Returns a record's row without its empty values. `filled` has a 1 or a 0 for each of FOUND_FIELDS."""
+    is_listing_without_site = not company.url and any(listing.id == company.id for listing in company.listings)
+    site = None if is_listing_without_site or company.id.startswith(ROW_PREFIX) else company.id
     name = known_name(company, cells) or site
-    state = company.register.get("state")
+    brand, state = company.trade_name or "", company.register.get("state")
     row = {
         "id": company.id,
         "name": name,
-        "brand": company.trade_name
-        if company.trade_name and company.trade_name.lower() not in str(name).lower()
-        else None,
+        "brand": None if brand.lower() in str(name).lower() else brand,
         "site": site,
         "ico": company.company_in,
         "town": company.municipality or company.city,
@@ -67,15 +68,16 @@ def _row(company: Company, cells: dict[str, str] | None) -> Row:
         "org_type": company.org_type if company.org_type != "unknown" else None,
         "flags": company.register.get("flags"),
         "closed": state if state in ("in_liquidation", "ended") else None,
+        "has_ceased": bool(company.closure),
         "answers": company.answers,
         "filled": "".join(["1" if value and value != "unknown" else "0" for value in _found_values(company)]),
-        "more": " | ".join(dict.fromkeys(filter(None, _searched(company)))),
+        "searchable": " | ".join(dict.fromkeys(filter(None, _searchable_values(company)))),
     }
     return {key: value for key, value in row.items() if value}
 
 
-def _searched(company: Company) -> Iterator[str | None]:
-    """Besides the values that the table shows."""
+def _searchable_values(company: Company) -> Iterator[str | None]:
+    """Yields the values that the search looks at besides those that the table shows."""
     yield from (company.company_address or company.city, company.vat_id, company.data_box, company.register.get("name"))
     yield from (*company.addresses, *company.phones[1:], *company.emails[1:], *company.aliases, *company.bank_accounts)
     places: list[Branch | Listing] = [*company.branches, *company.listings]
@@ -83,25 +85,27 @@ def _searched(company: Company) -> Iterator[str | None]:
         yield from (place.name, place.address, *place.phones, *place.emails)
 
 
-def _add_user_row(row: Row, result: ExportRow) -> None:
+def _add_cells_and_doubts(row: Row, result: ExportRow) -> None:
+    """Adds the cells and the doubts of one of the user's rows to the row of its record."""
     if cells := users_cells(result.cells):
-        row.setdefault("cells", []).append(list(cells.items()))  # an object would put `2026` first
+        row.setdefault("cells", []).append(list(cells.items()))  # JavaScript would reorder an object's numeric keys
     for doubt in result.doubts():
-        shown = _doubt(doubt, result.shown)
+        shown = _doubt_for_page(doubt, result.shown)
         if shown not in (doubts := row.setdefault("doubts", [])):
             doubts.append(shown)
             doubts.sort(key=lambda each: each["rank"])
 
 
-def _doubt(doubt: Doubt, company: Company) -> dict[str, Any]:
-    is_weak_item = doubt.kind == "unsure" and isinstance(value_of(company, doubt.field), list)
+def _doubt_for_page(doubt: Doubt, company: Company) -> dict[str, Any]:
+    """Returns a doubt as JSON. `usable` offers `theirs` as the correction, and `values` are a list's unsure items."""
+    is_unsure_list = doubt.kind == "unsure" and isinstance(value_of(company, doubt.field), list)
     shown = {
-        "field": PARTS.get(doubt.field, doubt.field),
+        "field": decided_field(doubt),
         "kind": doubt.kind,
         "rank": [round(part, 2) for part in doubt.rank],
         "theirs": doubt.theirs if doubt.kind != "closed" else None,
         "columns": list(doubt.columns),
-        "usable": doubt.theirs and doubt.kind in _OFFERS_A_VALUE and doubt.field not in PARTS,
-        "values": is_weak_item and [one.value for one in company.evidence[doubt.field] if one.confidence < SURE],
+        "usable": doubt.theirs and doubt.kind in _KINDS_WITH_ALTERNATIVE and doubt.field not in PARTS,
+        "values": is_unsure_list and [one.value for one in company.evidence[doubt.field] if one.confidence < SURE],
     }
     return {key: value for key, value in shown.items() if value}

@@ -3,6 +3,7 @@
 import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from tests.support.crawls import FIRMY, environment
 
@@ -11,6 +12,7 @@ from tests.support.crawls import FIRMY, environment
 class App:
     link: str
     process: subprocess.Popen
+    folder: Path
 
 
 @contextmanager
@@ -22,6 +24,6 @@ def running_app(folder, *options, web=None):
         try:
             link = process.stdout.readline().strip()
             assert link.startswith("http://127.0.0.1:")
-            yield App(link, process)
+            yield App(link, process, folder)
         finally:
             process.terminate()

@@ -1,6 +1,7 @@
 """Goes through the app's screens, and the failures that a user can meet, in Czech, and finds no English."""
 
 import re
+import shutil
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -16,9 +17,12 @@ from tests.support.web import Reply, redirect
 from tests.web.apps import running_app
 from tests.web.pages import button, cut_off, drop, expect, link, saved
 
+pytestmark = pytest.mark.slow
+
 PACKAGE = Path(firmy_crawler.__file__).parent
-# Names of licences, products and invented firms, and the button that switches the language.
-NOT_TRANSLATED = {"english", "crawler", "trade", "finance", "data"}
+# Names of licences, products and invented firms, the button that switches the language, and words that are Czech too.
+NOT_TRANSLATED = {"english", "crawler", "trade", "finance", "data", "bar", "doprava", "zlínský"}
+QUOTED_FROM_A_SITE = "Mo-Fr 07:00-15:30"  # as the demo's first site has it in its JSON-LD
 _ADDRESS_OR_SLOT = re.compile(r"\S+[.@/]\w\S*|\{\w+(?::(?:date|file))?")
 _PROGRAM_TEXT = re.compile(r"\b[a-z]+_[a-z_]+\b|\w*Error\b|(?<!\S)--?[a-z]\w*|\b[a-z]+=|undefined|null|\[object|[{}]")
 _EVERYTHING_SHOWN = """() => [document.title, document.body.innerText,
@@ -47,7 +51,7 @@ def english_words():
 
 def english_in(text):
     """Returns the lines that have an English word, or something that only a programmer would write."""
-    lines = [_ADDRESS_OR_SLOT.sub(" ", line) for line in text.splitlines()]
+    lines = [_ADDRESS_OR_SLOT.sub(" ", line) for line in text.splitlines() if line != QUOTED_FROM_A_SITE]
     return [
         (line, found) for line in lines if (found := words_of(line) & english_words() or _PROGRAM_TEXT.search(line))
     ]
@@ -123,6 +127,15 @@ def test_every_screen(visit, look, tmp_path):
         look(page, "Sběr 2", ".heading")
         link(page, "Co se změnilo").click()
         look(page, "Změněné")
+        look(page, "Web oznamuje ukončení činnosti", "[role=alert]")
+        link(page, "Ke kontrole").click()
+        look(page, "nové", ".queue")
+        page.get_by_role("link", name="Firmy", exact=True).click()
+        page.get_by_role("searchbox").fill("suk hoblik")
+        button(page, "Doplněný seznam…").click()
+        button(page, "Jen změněné řádky").click()
+        look(page, "není co stáhnout", "dialog.question")
+        button(page, "Zrušit").click()
 
         for tab, awaited in [("Obor a místo", "s webem"), ("Registr firem", "Stav registru")]:
             link(page, "Nový sběr").click()
@@ -164,6 +177,9 @@ def test_mistakes_in_the_forms(visit, look, tmp_path):
             look(page, awaited)
         start.click()
         look(page, "Nejdřív vyberte, co obsahuje")
+        (large := tmp_path / "velký.csv").write_bytes(bytes(21_000_000))
+        page.set_input_files(".drop input", large)
+        look(page, "má přes 20 MB")
 
         link(page, "Obor a místo").click()
         start.click()
@@ -244,13 +260,34 @@ def test_directories_that_fail(web, visit, look, tmp_path):
         look(page, "strana=2", ".notice")
 
         # The older of two runs of one address is the one that goes on.
-        web.add("cech.example", {"/clenove": directory_page(hosts[:3], "")})
+        pages = {"/clenove": directory_page(hosts, 2), "/clenove?strana=2": directory_page(add_firms(web, 8)[4:], "")}
+        web.add("cech.example", pages)
         page.goto(f"{app.link}#run=2")
         button(page, "Pokračovat").click()
         look(page, re.compile("Dokončen.*Sběr 2"), ".heading")
         link(page, "Nový sběr").click()
         page.wait_for_load_state("networkidle")
         assert page.locator(".notice").count() == 0  # no failed run is offered
+
+
+def test_a_register_that_is_down_and_a_list_that_is_gone(web, visit, look, tmp_path, monkeypatch):
+    (host,) = add_firms(web, 1)
+    monkeypatch.setenv("FIRMY_ARES_URL", "http://rejstrik.example")
+    web.add("rejstrik.example", {})
+    with running_app(tmp_path, web=web) as app:
+        page = visit(app.link, language="cs")
+        drop(page, "weby.csv", f"Web;IČO\n{host};99179199\n")
+        look(page, "Čte se jako")
+        page.get_by_label("Ověřit firmy").check()
+        button(page, "Spustit").click()
+        look(page, "Dokončen", ".heading")
+        page.click("td.name button")
+        look(page, "Neověřeno", "dialog")
+        look(page, "ARES", ".notice")
+        page.keyboard.press("Escape")
+        shutil.rmtree(tmp_path / "firmy.sqlite-lists")
+        button(page, "Sebrat znovu").click()
+        look(page, "weby.csv", "[role=alert]")
 
 
 def test_sites_that_fail_and_a_network_that_is_gone(web, visit, look, tmp_path):

@@ -6,6 +6,8 @@ from openpyxl import load_workbook
 from tests.web.apps import running_app
 from tests.web.pages import button, cut_off, downloaded, expect, link, names, saved, search, wait_until_finished
 
+pytestmark = pytest.mark.slow
+
 SUK = "Suk a Hoblík s.r.o."
 
 
@@ -46,14 +48,13 @@ def test_a_week_with_the_example_list(app, visit, tmp_path):
     link(page, "What changed").click()
     expect(page.get_by_role("row", name="Pekárny Křupka")).to_contain_text("Phones+420 516 555 110+420 516 555 119")
     assert ("pekarna-krupka.example", "phones") in [(row["id"], row["field"]) for row in downloaded(page, tmp_path)]
+    expect(page.get_by_role("row", name="Pekárny Křupka")).to_contain_text("Obrat: 940000")
     page.get_by_role("button", name="Changed:").click()
     assert {row["change"] for row in downloaded(page, tmp_path)} == {"changed"}
     assert page.locator(".bar .toggle").count() > 1
     button(page, "Česky").click()
     changes = load_workbook(saved(page, tmp_path, "Stáhnout do Excelu")).active.values
-    assert ("Změněné", "Pekárny Křupka a.s.", "Telefony") in [
-        (kind, name, field) for kind, _, name, field, *_ in changes
-    ]
+    assert ("změna", "Pekárny Křupka a.s.", "Telefony") in [(kind, name, field) for kind, _, name, field, *_ in changes]
 
     link(page, "Dřívější sběry").click()
     link(page, "invented-customers.csv").last.click()
@@ -76,6 +77,8 @@ def test_a_trade_and_a_place_in_czech_on_a_narrow_screen(app, visit, tmp_path):
         expect(page.get_by_role("listbox")).to_be_hidden()
         place.fill(typed)
         expect(page.get_by_role("listbox")).to_be_visible()
+        offered = page.get_by_role("listbox").bounding_box()
+        assert offered["y"] + offered["height"] <= button(page, "Spustit").bounding_box()["y"] + 1
         place.press("Enter")
         expect(place).to_have_value(typed)
     place.fill("brn+5km")

@@ -16,6 +16,8 @@ from tests.support.firms import add_firms
 from tests.web.apps import running_app
 from tests.web.pages import button, drop, expect, link, wait_until_finished
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def gate(web):

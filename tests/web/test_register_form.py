@@ -1,7 +1,11 @@
+import pytest
+
 from firmy_crawler.sources.register.database import import_csv
 from tests.sources.register.res import saved, subject
 from tests.web.apps import running_app
 from tests.web.pages import button, expect, link
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_large_selection_starts_only_after_a_yes(web, visit, tmp_path, monkeypatch):
@@ -15,7 +19,7 @@ def test_a_large_selection_starts_only_after_a_yes(web, visit, tmp_path, monkeyp
         list(import_csv(saved(tmp_path, [subject("Podnik s.r.o.")] * 20_001), tmp_path / "register.sqlite", ""))
         page.get_by_label("Staff", exact=True).fill("10-50")
         page.keyboard.press("Tab")
-        expect(page.locator(".count")).to_contain_text("cuts through the register's band 50-99")
+        expect(page.locator(".count")).to_contain_text("cuts through 50-99")
         page.get_by_label("Staff", exact=True).fill("10-49")
         expect(page.locator(".count")).to_contain_text("20,001 firms.")
         button(page, "Start").click()

@@ -15,6 +15,8 @@ from tests.support.stores import stored_run
 from tests.support.workbooks import fill_of, written
 from tests.web.pages import button, cut_off, downloaded, expect, group, names, saved, search
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "</script><img src=x onerror=alert(1)><b>{{ 7 * 7 }}</b><!--"
 CHATA, CIHLY, HORY, NIC = "Chata Říčka s.r.o.", "Čihly s.r.o.", "Jan Hora", "nic.example"
 PHONE = Evidence("+420603555184", "https://chata.example/k", "603 555 184", "regex", 0.95, "Volejte 603 555 184 denně.")
@@ -329,6 +331,7 @@ def test_it_reads_in_plain_words(show):
     )
     expect(page.locator("dialog mark")).to_have_text("603 555 184")
     expect(page.locator("dialog")).to_contain_text("Jiná a.s.")
+    assert "ARES" not in page.inner_text("body")  # the register's values may be from the statistical office's file
     button(page, HORY).click()
     expect(page.locator("dialog")).to_contain_text("Sole trader")
     assert "_" not in page.inner_text("body")
@@ -409,6 +412,8 @@ def test_a_run_shows_the_users_rows_and_what_differs(show, store, tmp_path):
     assert "row/" not in page.inner_text("body")
     expect(page.locator(".notice")).to_contain_text("unfinished")
     assert search(page, "z-19") == [CHATA]
+    assert [row["Číslo"] for row in downloaded(page, tmp_path)] == ["Z-19"]
+    search(page, "chata")
     rows = downloaded(page, tmp_path)
     assert [row["Číslo"] for row in rows] == ["Z-17", "Z-19"]
     assert list(rows[0])[:7] == ["name", "Číslo", "Firma", "company_name", "Telefon", "phone", "2026"]

@@ -1,7 +1,5 @@
 """Confirming and correcting values, in a stored run."""
 
-from contextlib import closing
-
 import pytest
 from openpyxl import load_workbook
 
@@ -10,11 +8,11 @@ from firmy_crawler.export.correcting.listing import list_corrections
 from firmy_crawler.export.correcting.records import confirm, correct
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Evidence
-from firmy_crawler.store.database import Store
 from firmy_crawler.store.decisions import list_decisions
 from tests.support.stores import stored_run
-from tests.web.apps import running_app
 from tests.web.pages import button, downloaded, expect, link, saved
+
+pytestmark = pytest.mark.slow
 
 
 def company(site, **values):
@@ -47,16 +45,14 @@ LEADS = [
 
 
 @pytest.fixture
-def store(tmp_path):
-    with closing(Store(str(tmp_path / "firmy.sqlite"), create=True)) as store:
-        stored_run(store, [ALFA, BETA], LEADS)
-        yield store
+def store(empty_store):
+    stored_run(empty_store, [ALFA, BETA], LEADS)
+    return empty_store
 
 
 @pytest.fixture
-def page(store, web, visit, tmp_path):
-    with running_app(tmp_path, web=web) as app:
-        yield visit(f"{app.link}#run=1")
+def page(store, shared_app, visit):
+    return visit(f"{shared_app.link}#run=1")
 
 
 def corrections(store):

@@ -8,22 +8,16 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 
-from firmy_crawler.web.app.uploads import MEGABYTES
+from firmy_crawler.web.app.uploads import MAX_UPLOAD_MEGABYTES
 from tests.support.crawls import run_firmy
-from tests.support.web import Web
-from tests.web.apps import running_app
 from tests.web.pages import button, drop, expect
 
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("app")
+pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def app(folder):
-    with Web() as web, running_app(folder, web=web) as app:
-        yield app
+@pytest.fixture
+def app(shared_app):
+    return shared_app
 
 
 def ask(app, path, body=None, key=None, **headers):
@@ -52,7 +46,8 @@ def test_strangers_are_refused(app, path, body):
     assert ask(app, path, body, Origin=f"http://127.0.0.1:{port}")[0] == 200
 
 
-def test_an_upload_cannot_choose_its_path(app, folder):
+def test_an_upload_cannot_choose_its_path(app):
+    folder = app.folder
     for name in ("../../outside.csv", f"{folder}/outside.csv", "..\\outside.csv", "..", "ž" * 300):
         upload = json.loads(ask(app, f"/api/lists?name={quote(name)}", b"alfa.example")[1])
         assert (folder / "firmy.sqlite-lists" / upload["upload"] / upload["name"]).is_file()
@@ -63,7 +58,7 @@ def test_an_upload_cannot_choose_its_path(app, folder):
 
 
 def test_a_large_upload_is_refused_before_it_is_sent(app):
-    assert ask(app, "/api/lists?name=a", b"", **{"Content-Length": str(MEGABYTES * 1_000_000)})[0] == 413
+    assert ask(app, "/api/lists?name=a", b"", **{"Content-Length": str(MAX_UPLOAD_MEGABYTES * 1_000_000)})[0] == 413
 
 
 def test_the_page_explains_a_list_that_cannot_be_used(app, visit):

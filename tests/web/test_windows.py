@@ -4,6 +4,7 @@ import ctypes
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from multiprocessing import Pipe
 from threading import Event
 from types import SimpleNamespace
@@ -11,8 +12,8 @@ from types import SimpleNamespace
 import pytest
 
 from firmy_crawler.runs import parents
-from firmy_crawler.web.app.crawls import apart_from_terminal
-from firmy_crawler.web.app.server import own_socket
+from firmy_crawler.web.app.crawls import detached_process_options
+from firmy_crawler.web.app.server import ExclusiveServer
 from firmy_crawler.web.app.uploads import safe_name
 
 
@@ -20,7 +21,7 @@ def test_a_crawl_gets_a_console_of_its_own(monkeypatch):
     with monkeypatch.context() as windows:
         windows.setattr(subprocess, "CREATE_NO_WINDOW", 0x08000000, raising=False)
         windows.setattr(sys, "platform", "win32")
-        assert apart_from_terminal() == {"creationflags": 0x08000000}
+        assert detached_process_options() == {"creationflags": 0x08000000}
 
 
 def test_a_worker_ignores_ctrl_c_and_stops_when_its_pipe_closes(monkeypatch):
@@ -38,9 +39,9 @@ def test_a_worker_ignores_ctrl_c_and_stops_when_its_pipe_closes(monkeypatch):
 
 def test_the_port_is_bound_exclusively_where_the_system_can(monkeypatch):
     monkeypatch.setattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_KEEPALIVE, raising=False)  # one that Linux has
-    with own_socket(0) as listener:
-        assert listener.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
-        assert not listener.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)
+    with closing(ExclusiveServer(lambda *request: [], host="127.0.0.1", port=0, threads=0)) as server:
+        assert server.socket.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+        assert not server.socket.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)
 
 
 @pytest.mark.parametrize(

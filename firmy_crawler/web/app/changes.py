@@ -1,58 +1,83 @@
-"""What changed between two runs."""
+"""The routes that compare a run with an earlier one: its changes, and which of its doubts are new."""
 
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 from flask import Blueprint, Response, request
 
-from ...analysis.changes import cautions, changes_between
-from ...export.cells import writer_of
-from ...export.changes import Change
+from ...analysis.changes import cautions, own_headers, record_changes, with_rows
+from ...analysis.news import with_news
+from ...enrichment.identity.lists import previous_run
+from ...export.changes import Cells, Change, ChangeTable
 from ...export.files import Destination, write_table
-from ...languages import titles_of, words_in
-from ...store.runs import list_runs
-from ...vocabulary import vocabulary
-from ..page import run_name, source_key
-from .workspace import RUN, as_file, as_json, sent, workspace
+from ...export.joining import RunExport
+from ...languages import language_of
+from ...sources.lists.companies import row_roles
+from ...store.runs import Run, list_runs
+from ..page import run_name
+from ..rows import decided_field
+from .workspace import RUN_PATH, file_response, json_response, posted, workspace
+
+KINDS = ("new", "gone", "changed", "unreachable")  # in the order in which they are listed
 
 routes = Blueprint("changes", __name__)
 
 
-@routes.get(f"{RUN}/changes")
-def changes(number: int) -> Response:
-    """By default, the changes since the last run of the same companies."""
+@routes.get(f"{RUN_PATH}/changes")
+def list_changes(number: int) -> Response:
+    """Returns the changes since the run `old`, by default the same list's previous run, and the other earlier runs."""
     store, run = workspace().store, workspace().run(number)
-    earlier = [each for each in reversed(list_runs(store)) if each.crawl < run.crawl and each.finished_at]
-    namesake = next((each.id for each in earlier if source_key(each) == source_key(run)), None)
-    old = request.args.get("old", namesake, type=int)
-    found = changes_between(store, workspace().run(old), run) if old else ()
-    return as_json(
+    earlier = [other for other in reversed(list_runs(store)) if other.crawl < run.crawl and other.finished_at]
+    chosen = request.args.get("old", type=int)
+    old = workspace().run(chosen) if chosen else previous_run(store, run)
+    return json_response(
         {
-            "old": old,
-            "earlier": [{"id": each.id, "name": run_name(each), "started_at": each.started_at} for each in earlier],
-            "cautions": cautions(workspace().run(old), run) if old else [],
-            "changes": [change._asdict() for change in found],
+            "old": old and old.id,
+            "earlier": [{"id": other.id, "name": run_name(other), "started_at": other.started_at} for other in earlier],
+            "cautions": cautions(old, run) if old else [],
+            "changes": _changes_for_page(old, run, language_of(request.args.get("language"))) if old else [],
         }
     )
 
 
-@routes.post(f"{RUN}/changes")
-def workbook(number: int) -> Response:
-    found = changes_between(workspace().store, workspace().run(sent("old", int)), workspace().run(number))
-    if kind := sent("change", str):
-        found = (change for change in found if change.change == kind)
-    table = (Change._fields, list(found)) if sent("language", str) == "en" else _in_czech(found)
-    return as_file(".xlsx", lambda path: write_table(Destination.parse(str(path)), *table))
+@routes.post(f"{RUN_PATH}/changes")
+def download_changes(number: int) -> Response:
+    """Returns the workbook that `firmy changes` writes, with only one kind of change if `change` names one."""
+    old, run, kind = workspace().run(posted("old", int)), workspace().run(number), posted("change", str)
+    table = ChangeTable(own_headers(workspace().store, run), language_of(posted("language", str)))
+    rows = [table.row(change, cells) for change, cells in _sorted_changes(old, run) if kind in ("", change.change)]
+    return file_response(".xlsx", lambda path: write_table(Destination.parse(str(path)), table.header, rows))
 
 
-def _in_czech(changes: Iterable[Change]) -> tuple[Sequence[str], list[Any]]:
-    """English tables keep the codes, as those of the command line do."""
-    words, shared = vocabulary("cs", "firmy_crawler.web")["changes"], words_in("cs")
-    columns = shared["columns"]
+@routes.get(f"{RUN_PATH}/new-doubts")
+def new_doubts(number: int) -> Response:
+    """Returns the field and record id of each doubt that the list's previous run did not have; none in a first run."""
+    store, run = workspace().store, workspace().run(number)
+    rows = with_news(store, run, RunExport(store, run).results(), is_whole=False) if previous_run(store, run) else ()
+    return json_response(
+        [
+            (decided_field(doubt), row.company.id)
+            for row in rows
+            for doubt in row.doubts()
+            if row.news and (doubt.field, doubt.kind) not in row.news.old_doubts
+        ]
+    )
 
-    def row(change: Change) -> list[str]:
-        values = map(writer_of(change.field, "cs"), (change.old, change.new))
-        return [words[change.change], change.id, change.name, titles_of(change.field, "cs")[0], *values]
 
-    header = [words["change"], columns["id"], columns["company"], columns["field"], words["old"], words["now"]]
-    return header, list(map(row, changes))
+def _sorted_changes(old: Run, new: Run) -> list[tuple[Change, Cells]]:
+    """Returns each change with the user's row that it is about, in the order of KINDS."""
+    changes = with_rows(workspace().store, old, new, list(record_changes(workspace().store, old, new)))
+    return sorted(changes, key=lambda pair: KINDS.index(pair[0].change))
+
+
+def _changes_for_page(old: Run, new: Run, language: str) -> list[dict[str, Any]]:
+    """Returns each change with its codes, its two values as the table words them, and the user's filled cells."""
+    headers = own_headers(workspace().store, new)
+    table, shown = ChangeTable(headers, language), []
+    for change, cells in _sorted_changes(old, new):
+        _, _, _, _, before, now, *own_cells = table.row(change, cells)
+        # A CRM's id or the account's owner says more here than a name or a phone, so it goes first.
+        with_role = {header for named in row_roles(cells).values() for header in named} if cells else ()
+        filled = [(header, cell) for header, cell in zip(headers, own_cells, strict=True) if cell]
+        filled.sort(key=lambda pair: pair[0] in with_role)
+        shown.append(change._asdict() | {"old": before, "new": now, "cells": filled})
+    return shown

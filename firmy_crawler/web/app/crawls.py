@@ -1,4 +1,4 @@
-"""Runs `firmy crawl` in processes of their own, which need neither the browser's tab nor this process."""
+"""Runs `firmy crawl` in processes of their own, which go on if the browser's tab or the app is killed."""
 
 import logging
 import socket
@@ -23,7 +23,8 @@ from ...store.shards import ask_to_stop, shard_states
 
 logger = logging.getLogger(__name__)
 
-STOP_SECONDS = 15
+STOP_SECONDS = 15  # how long the closing app waits for a crawl to stop before it kills it
+POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +35,10 @@ class Job:
     spider: str
     arguments: dict[str, str]
     continues: int | None  # the run that it is meant to continue
-    after: int  # the latest run before it began
+    previous_run_id: int  # the highest run id before it began
     process: subprocess.Popen[bytes]
     log: Path
-    ending: Path
+    ending: Path  # the file in which the command says how it ended
 
     @property
     def is_alive(self) -> bool:
@@ -53,12 +54,15 @@ class Job:
 
 
 class Crawls:
+    """The crawl processes that this app has started."""
+
     def __init__(self, store: Store, logs: Path, environment: Mapping[str, str], settings: Mapping[str, str]) -> None:
         self._store, self._logs, self._environment, self._settings = store, logs, environment, settings
         self._jobs: dict[str, Job] = {}
         self._lock = Lock()
 
     def start(self, spider: str, arguments: dict[str, str], continues: int | None = None) -> Job:
+        """Starts a crawl and returns its job. If the same crawl is under way, as after a double click, returns that."""
         name = token_hex(8)
         log, ending = self._logs / f"{name}.log", self._logs / f"{name}.json"
         command = [sys.executable, "-P", "-m", "firmy_crawler", "crawl", spider, f"-sFIRMY_ENDING_FILE={ending}"]
@@ -69,8 +73,8 @@ class Crawls:
         with self._lock:
             for job in self._jobs.values():
                 if (job.spider, job.arguments) == (spider, arguments) and job.is_alive and not self._has_ended(job):
-                    return job  # a second click
-            after = max((run.id for run in list_runs(self._store)), default=0)
+                    return job
+            previous = max((run.id for run in list_runs(self._store)), default=0)
             with log.open("wb") as output:
                 process = subprocess.Popen(
                     command,
@@ -78,9 +82,9 @@ class Crawls:
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
-                    **apart_from_terminal(),
+                    **detached_process_options(),
                 )
-            self._jobs[name] = Job(name, spider, arguments, continues, after, process, log, ending)
+            self._jobs[name] = Job(name, spider, arguments, continues, previous, process, log, ending)
             return self._jobs[name]
 
     def job(self, name: str) -> Job:
@@ -89,16 +93,16 @@ class Crawls:
         return self._jobs[name]
 
     def run_of(self, job: Job) -> Run | None:
-        """A new run is not there until the command has opened it."""
+        """Returns the job's run, or None until the command has created it in the store."""
         if job.continues:
             return get_run(self._store, job.continues)
-        later = (run for run in list_runs(self._store) if run.id > job.after and run.spider == job.spider)
+        later = (run for run in list_runs(self._store) if run.id > job.previous_run_id and run.spider == job.spider)
         return next((run for run in later if run.arguments.items() <= job.arguments.items()), None)
 
     def wait_until_running(self, job: Job) -> None:
         """Returns when the command is at work on its run, or has finished it."""
-        while job.is_alive and self._state(job) != "running":
-            time.sleep(0.1)
+        while job.is_alive and self._run_state(job) != "running":
+            time.sleep(POLL_SECONDS)
         if job.process.returncode:
             raise FirmyError(job.failure())
 
@@ -110,9 +114,9 @@ class Crawls:
         ask_to_stop(self._store, run.id)
 
     def cancel(self, job: Job) -> None:
-        """On Windows `terminate` kills, so it is only for a process that has no site in progress."""
+        """Asks the job's run to stop, or terminates a process that is not crawling yet. On Windows, that kills it."""
         with suppress(FirmyError):  # with a broken store, `terminate` is all that is left
-            if job.is_alive and self._state(job) == "running" and (run := self.run_of(job)):
+            if job.is_alive and self._run_state(job) == "running" and (run := self.run_of(job)):
                 ask_to_stop(self._store, run.id)
                 return
         job.process.terminate()
@@ -127,16 +131,16 @@ class Crawls:
             except subprocess.TimeoutExpired:
                 job.process.kill()
 
-    def _state(self, job: Job) -> str | None:
+    def _run_state(self, job: Job) -> str | None:
         run = self.run_of(job)
         return run_status(self._store, run).state if run else None
 
     def _has_ended(self, job: Job) -> bool:
-        """Its process takes a moment longer to exit than its run to finish."""
-        return job.ending.exists() or (not job.continues and self._state(job) in ("finished", "failed"))
+        """Returns whether the job's crawl is over, even if its process has not exited yet."""
+        return job.ending.exists() or (not job.continues and self._run_state(job) in ("finished", "failed"))
 
 
-def apart_from_terminal() -> dict[str, Any]:
+def detached_process_options() -> dict[str, Any]:
     """Returns the arguments of `Popen` with which neither Ctrl-C nor closing the terminal reaches the process."""
     if sys.platform == "win32":
         # It gets a hidden console. With no console at all, each of its own children would open a window.

@@ -1,4 +1,4 @@
-"""The user's decisions about values, and the version of their log, by which open tabs follow each other."""
+"""The routes that confirm and correct values, and undo those decisions."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,42 +10,43 @@ from ...export.correcting.edits import take_edits
 from ...export.correcting.records import decide_in_app, records_of, undo_decision
 from ...store.decisions import log_version
 from ...store.runs import Run
-from ..rows import Table
+from ..rows import PageTable
 from .uploads import safe_name
-from .workspace import RUN, as_json, sent, workspace
+from .workspace import RUN_PATH, json_response, posted, workspace
 
-LARGEST_ID = 2**31 - 1
+LARGEST_ID = 2**31 - 1  # that the store's integer columns can hold
 
 routes = Blueprint("decisions", __name__)
 
 
 @routes.get("/decisions")
-def version() -> dict[str, int]:
+def decisions_version() -> dict[str, int]:
+    """Returns a number that grows with each decision. Tabs poll it to notice decisions that were made elsewhere."""
     return {"version": log_version(workspace().store)}
 
 
-@routes.post(f"{RUN}/confirm")
+@routes.post(f"{RUN_PATH}/confirm")
 def confirm(number: int) -> Response:
     return _decide(number, None)
 
 
-@routes.post(f"{RUN}/correct")
+@routes.post(f"{RUN_PATH}/correct")
 def correct(number: int) -> Response:
-    return _decide(number, sent("text", str))
+    return _decide(number, posted("text", str))
 
 
-@routes.post(f"{RUN}/undo")
+@routes.post(f"{RUN_PATH}/undo")
 def undo(number: int) -> Response:
-    run, site, decision = workspace().run(number), sent("id", str), sent("decision", int)
+    run, site, decision = workspace().run(number), posted("id", str), posted("decision", int)
     if not 0 < decision <= LARGEST_ID:
         abort(400)
     undo_decision(workspace().store, decision)
-    return _answer(run, site, decision)
+    return _decision_response(run, site, decision)
 
 
 @routes.post("/edits")
-def edits() -> Response:
-    """Takes a workbook that was downloaded and edited, as `firmy correct` does."""
+def upload_edits() -> Response:
+    """Takes the corrections from a workbook that was downloaded and edited, as `firmy correct` does."""
     with TemporaryDirectory(prefix="firmy-") as folder:
         path = Path(folder, safe_name(request.args["name"]))
         path.write_bytes(request.get_data())
@@ -57,18 +58,19 @@ def edits() -> Response:
         for one in decisions
     ]
     counts = {outcome: len(decisions) for outcome, decisions in done.items()}
-    return as_json({**counts, "cells": cells, "notes": taken.notes})
+    return json_response({**counts, "cells": cells, "notes": taken.notes})
 
 
 def _decide(number: int, text: str | None) -> Response:
-    run, site = workspace().run(number), sent("id", str)
-    decision = decide_in_app(workspace().store, run, site, sent("field", str), sent("seen", str), text)
-    return _answer(run, site, decision.id)
+    """Corrects the posted field to `text`, or confirms it if `text` is None, provided that it still reads `seen`."""
+    run, site = workspace().run(number), posted("id", str)
+    decision = decide_in_app(workspace().store, run, site, posted("field", str), posted("seen", str), text)
+    return _decision_response(run, site, decision.id)
 
 
-def _answer(run: Run, site: str, decision: int) -> Response:
-    """The row is null if the decision took the record out of the run, as a corrected IČO does to a found site."""
-    table, version = Table(), log_version(workspace().store)
-    if record := records_of(workspace().store, run, [site]).get(site):
-        table.fill(record.rows)
-    return as_json({"decision": decision, "row": table.rows.get(site), "version": version})
+def _decision_response(run: Run, site: str, decision: int) -> Response:
+    """Returns the decision's id and the record's new row, which is null if a corrected IČO took it out of the run."""
+    version = log_version(workspace().store)
+    record = records_of(workspace().store, run, [site]).get(site)
+    table = PageTable(record.rows if record else ())
+    return json_response({"decision": decision, "row": table.rows.get(site), "version": version})

@@ -1,4 +1,4 @@
-"""Selecting firms from the state's register, and starting their crawl."""
+"""The routes that select firms from the state's register and start their crawl."""
 
 from dataclasses import asdict
 from typing import Any
@@ -10,16 +10,16 @@ from ...runs.exclusion import Exclusion
 from ...sources.register.criteria import Criteria, register_trades, suggest_trades
 from ...sources.register.download import RegisterFile
 from ...sources.register.search import MOST_WITHOUT_ASKING, Search
-from .starting import started, trade_names
-from .workspace import sent, workspace
+from .starting import start_crawl, trade_names
+from .workspace import posted, workspace
 
-TEXTS = ("what", "where", "staff", "founded")
+TEXT_CRITERIA = ("what", "where", "staff", "founded")
 
 routes = Blueprint("register", __name__)
 
 
 @routes.get("/register/trades")
-def trades() -> list[dict[str, str]]:
+def trade_suggestions() -> list[dict[str, str]]:
     suggestions = suggest_trades(request.args["typed"], request.args.get("language"))
     return [{"text": text, "hint": hint} for text, hint in suggestions]
 
@@ -30,10 +30,10 @@ def all_trades() -> list[str]:
 
 
 @routes.get("/register")
-def count() -> dict[str, Any]:
-    """Before the first download there are no counts, so any selection may turn out to need the user's yes."""
+def count_firms() -> dict[str, Any]:
+    """Returns how many firms the criteria select. Until the register is downloaded, the counts are null."""
     criteria = Criteria.parse(
-        **{name: request.args.get(name, "") for name in TEXTS},
+        **{name: request.args.get(name, "") for name in TEXT_CRITERIA},
         sole_traders=flag("sole_traders", request.args.get("sole_traders")),
         uncertain=flag("uncertain", request.args.get("uncertain")),
     )
@@ -53,6 +53,7 @@ def count() -> dict[str, Any]:
 
 @routes.post("/register/exclusions")
 def upload_exclusion() -> dict[str, str]:
+    """Saves a list of companies to leave out of a crawl, and returns its upload id."""
     uploads = workspace().uploads
     upload = uploads.add(request.args["name"], request.get_data())
     Exclusion(str(uploads.path(upload)))  # refuses a file that names no company
@@ -61,8 +62,8 @@ def upload_exclusion() -> dict[str, str]:
 
 @routes.post("/crawls/register")
 def crawl_register() -> dict[str, str]:
-    arguments = {name: sent(name, str) for name in TEXTS}
-    arguments |= {name: "yes" for name in ("sole_traders", "uncertain", "directors", "confirm") if sent(name, bool)}
-    if upload := sent("exclude", str):
+    arguments = {name: posted(name, str) for name in TEXT_CRITERIA}
+    arguments |= {name: "yes" for name in ("sole_traders", "uncertain", "directors", "confirm") if posted(name, bool)}
+    if upload := posted("exclude", str):
         arguments["exclude"] = str(workspace().uploads.path(upload))
-    return started("register", arguments)
+    return start_crawl("register", arguments)

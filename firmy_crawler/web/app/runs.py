@@ -1,4 +1,4 @@
-"""The runs' states, and stopping, continuing, repeating, renaming and deleting them."""
+"""The routes that list runs, and stop, continue, repeat, rename and delete them."""
 
 from typing import Any
 
@@ -13,59 +13,59 @@ from ...store.results import has_searches
 from ...store.runs import Run, can_continue, delete_runs, list_runs, update_run
 from ...store.shards import shard_states
 from ...text import squeeze, without_controls
-from ..page import LONGEST, run_name, source_key
+from ..page import LONGEST_RUN_NAME, run_name, source_key
 from .starting import ask_argument
-from .workspace import RUN, as_json, sent, workspace
+from .workspace import RUN_PATH, json_response, posted, workspace
 
 routes = Blueprint("runs", __name__)
 
 
 @routes.get("/runs")
 def all_runs() -> Response:
-    return as_json([_summary(run) for run in reversed(list_runs(workspace().store))])
+    return json_response([_summary(run) for run in reversed(list_runs(workspace().store))])
 
 
-@routes.get(RUN)
+@routes.get(RUN_PATH)
 def one_run(number: int) -> Response:
-    return as_json(_summary(workspace().run(number)))
+    return json_response(_summary(workspace().run(number)))
 
 
-@routes.post(f"{RUN}/stop")
+@routes.post(f"{RUN_PATH}/stop")
 def stop(number: int) -> dict[str, Any]:
     workspace().crawls.stop(workspace().run(number))
     return {}
 
 
-@routes.post(f"{RUN}/continue")
+@routes.post(f"{RUN_PATH}/continue")
 def continue_run(number: int) -> dict[str, int]:
     return _reopen(number, {})
 
 
-@routes.post(f"{RUN}/retry")
-def retry(number: int) -> dict[str, int]:
+@routes.post(f"{RUN_PATH}/retry")
+def retry_failed_sites(number: int) -> dict[str, int]:
     return _reopen(number, {"retry": "yes"})
 
 
-@routes.post(f"{RUN}/again")
-def again(number: int) -> dict[str, str]:
-    workspace().turn_demo_to(week=2)
+@routes.post(f"{RUN_PATH}/again")
+def crawl_again(number: int) -> dict[str, str]:
+    workspace().set_demo_week(week=2)
     return _repeat(number, {})
 
 
-@routes.post(f"{RUN}/partial")
-def take_what_there_is(number: int) -> dict[str, str]:
-    """Walks a directory again, and passes over the pages that cannot be read."""
+@routes.post(f"{RUN_PATH}/partial")
+def accept_partial_directory(number: int) -> dict[str, str]:
+    """Starts a new run of the same directory, which skips the pages that cannot be read."""
     return _repeat(number, {"partial": "yes"})
 
 
-@routes.post(f"{RUN}/rename")
+@routes.post(f"{RUN_PATH}/rename")
 def rename(number: int) -> dict[str, Any]:
-    name = squeeze(without_controls(sent("name", str)))[:LONGEST]
+    name = squeeze(without_controls(posted("name", str)))[:LONGEST_RUN_NAME]
     update_run(workspace().store, workspace().run(number).id, name=name or None)
     return {}
 
 
-@routes.post(f"{RUN}/delete")
+@routes.post(f"{RUN_PATH}/delete")
 def delete(number: int) -> dict[str, Any]:
     if any(shard.alive for shard in shard_states(workspace().store, number)):
         raise FirmyError(Message("app.delete_running"))
@@ -74,18 +74,20 @@ def delete(number: int) -> dict[str, Any]:
 
 
 def _reopen(number: int, options: dict[str, str]) -> dict[str, int]:
+    """Starts a process that continues the run with these further arguments, and returns once it is running."""
     run, crawls = workspace().run(number), workspace().crawls
     crawls.wait_until_running(crawls.start(run.spider, _arguments(run) | {"run": str(number)} | options, number))
     return {"run": number}
 
 
 def _repeat(number: int, options: dict[str, str]) -> dict[str, str]:
+    """Starts a new run with this run's arguments and these further ones, and returns the id of its job."""
     run = workspace().run(number)
     return {"job": workspace().crawls.start(run.spider, _arguments(run) | {"new_run": "yes"} | options).id}
 
 
 def _arguments(run: Run) -> dict[str, str]:
-    """Returns the run's arguments, with the options that are not stored but that its content shows."""
+    """Returns the run's arguments, with `ask`, `ares` and `find`, which are inferred from what the run holds."""
     store = workspace().store
     did_not_search = run.spider == "sites" and run.discovered_at and not has_searches(store, run)
     return (
@@ -96,6 +98,7 @@ def _arguments(run: Run) -> dict[str, str]:
 
 
 def _summary(run: Run) -> dict[str, Any]:
+    """Returns what the page shows of a run: its name, state and progress, and what can be done with it."""
     status = run_status(workspace().store, run)
     count, notice = status.count, run.notice if status.state == "running" else None
     return {

@@ -1,4 +1,4 @@
-"""Choosing the companies, and starting their crawl."""
+"""The routes of the start screen, which describe a list or a search and start its crawl."""
 
 from typing import Any
 
@@ -11,45 +11,28 @@ from ...sources.places.geography.suggestions import suggest_areas
 from ...sources.places.search import count_places
 from ...sources.places.trades import place_trades, suggest_trades
 from ...sources.trade_words import TradeWords
-from .workspace import as_json, sent, workspace
+from .workspace import json_response, posted, workspace
 
-# Turns the start screen's form of questions, or a run's stored questions, into a crawl's `ask` argument.
-
-
-def asked_in_form() -> dict[str, str]:
-    """The request may have `questions`, each with a `name` and either its `words` and `pages` or `ready`."""
-    rows = request.get_json().get("questions", [])
-    if not (isinstance(rows, list) and all(isinstance(row, dict) and isinstance(row.get("name"), str) for row in rows)):
-        abort(400)
-    tables = []
-    for row in rows:
-        own = {key: row[key] for key in ("words", "pages") if row.get(key)}
-        tables.append({row["name"].strip(): ready_made().get(str(row.get("ready")), own)})
-    return ask_argument(read_questions(tables))
-
-
-def ask_argument(questions: Tables) -> dict[str, str]:
-    return {"ask": text} if (text := as_text(questions)) else {}
-
-
-LONGEST_SAMPLE = 40
+SAMPLES = 3  # cells of each column that the preview of a list shows
+LONGEST_SAMPLE = 40  # characters
 
 routes = Blueprint("starting", __name__)
 
 
 @routes.post("/lists")
-def upload() -> dict[str, Any]:
-    return described(workspace().uploads.add(request.args["name"], request.get_data()))
+def upload_list() -> dict[str, Any]:
+    return describe_upload(workspace().uploads.add(request.args["name"], request.get_data()))
 
 
 @routes.post("/lists/example")
-def example() -> dict[str, Any]:
+def upload_example_list() -> dict[str, Any]:
     path = (workspace().demo or abort(404)).sample_list
-    return described(workspace().uploads.add(path.name, path.read_bytes()))
+    return describe_upload(workspace().uploads.add(path.name, path.read_bytes()))
 
 
 @routes.get("/lists/<upload>")
-def described(upload: str) -> dict[str, Any]:
+def describe_upload(upload: str) -> dict[str, Any]:
+    """Returns an uploaded list's sheets, its number of rows, and the role and first cells of each column."""
     path = workspace().uploads.path(upload)
     found = describe_list(path, users_columns, request.args.get("read_as", ""), request.args.get("sheet", ""))
     columns = [
@@ -67,7 +50,7 @@ def described(upload: str) -> dict[str, Any]:
 
 
 @routes.get("/trades")
-def trades() -> list[dict[str, str]]:
+def trade_suggestions() -> list[dict[str, str]]:
     return [{"text": word} for word in suggest_trades(request.args["typed"], request.args.get("language"))]
 
 
@@ -77,12 +60,13 @@ def all_trades() -> list[str]:
 
 
 @routes.get("/areas")
-def areas() -> list[dict[str, str]]:
+def area_suggestions() -> list[dict[str, str]]:
     return [{"text": text, "hint": hint} for text, hint in suggest_areas(request.args["typed"])]
 
 
 @routes.get("/places")
-def places() -> dict[str, int | None]:
+def place_counts() -> dict[str, int | None]:
+    """Returns how many places the search finds and how many have a site, or nulls before the first download."""
     source = demo.places if (demo := workspace().demo) else None
     count, sites = count_places(request.args["what"], request.args["where"], source) or (None, None)
     return {"count": count, "sites": sites}
@@ -90,39 +74,43 @@ def places() -> dict[str, int | None]:
 
 @routes.post("/crawls/list")
 def crawl_list() -> dict[str, str]:
-    arguments = {"urls": str(workspace().uploads.path(sent("upload", str))), "find": str(sent("find", bool))}
-    return started("sites", arguments | {name: sent(name, str) for name in ("read_as", "sheet")})
+    arguments = {"urls": str(workspace().uploads.path(posted("upload", str))), "find": str(posted("find", bool))}
+    return start_crawl("sites", arguments | {name: posted(name, str) for name in ("read_as", "sheet")})
 
 
 @routes.post("/crawls/places")
 def crawl_places() -> dict[str, str]:
-    return started("places", {"what": sent("what", str), "where": sent("where", str)})
+    return start_crawl("places", {"what": posted("what", str), "where": posted("where", str)})
 
 
 @routes.post("/crawls/directory")
 def crawl_directory() -> dict[str, str]:
-    return started("directory", {"start": sent("start", str)})
+    return start_crawl("directory", {"start": posted("start", str)})
 
 
 @routes.get("/crawls/<name>")
-def crawl(name: str) -> Response:
+def job_status(name: str) -> Response:
+    """Returns the id of the job's run once it has one, or the reason why the job ended without a run."""
     job = workspace().crawls.job(name)
-    is_alive = job.is_alive  # first, or a short crawl could end between the two questions
+    is_alive = job.is_alive  # asked first, or a short crawl could start and end between the two checks
     run = workspace().crawls.run_of(job)
-    return as_json({"run": run and run.id, "error": None if is_alive or run else job.failure()})
+    return json_response({"run": run and run.id, "error": None if is_alive or run else job.failure()})
 
 
 @routes.post("/crawls/<name>/stop")
-def cancel(name: str) -> dict[str, Any]:
+def cancel_job(name: str) -> dict[str, Any]:
     workspace().crawls.cancel(workspace().crawls.job(name))
     return {}
 
 
-def started(spider: str, given: dict[str, str]) -> dict[str, str]:
+def start_crawl(spider: str, given: dict[str, str]) -> dict[str, str]:
+    """Starts a new run with the given arguments and the form's shared options, and returns the id of its job."""
     arguments = {name: value.strip() for name, value in given.items() if value.strip()}
-    arguments |= asked_in_form()
-    workspace().turn_demo_to(week=1)
-    return {"job": workspace().crawls.start(spider, arguments | {"new_run": "yes", "ares": str(sent("ares", bool))}).id}
+    arguments |= _posted_questions()
+    workspace().set_demo_week(week=1)
+    return {
+        "job": workspace().crawls.start(spider, arguments | {"new_run": "yes", "ares": str(posted("ares", bool))}).id
+    }
 
 
 def trade_names(words: TradeWords) -> list[str]:
@@ -131,6 +119,24 @@ def trade_names(words: TradeWords) -> list[str]:
     return list({trade.czech[0] if request.args.get("language") == "cs" else trade.english[0] for trade in trades})
 
 
+def ask_argument(questions: Tables) -> dict[str, str]:
+    """Returns the questions as a crawl's `ask` argument, or no argument if there are none."""
+    return {"ask": text} if (text := as_text(questions)) else {}
+
+
+def _posted_questions() -> dict[str, str]:
+    """Returns the `ask` argument for the form's questions. Each has its own words, or is a `ready` question."""
+    rows = request.get_json().get("questions", [])
+    if not (isinstance(rows, list) and all(isinstance(row, dict) and isinstance(row.get("name"), str) for row in rows)):
+        abort(400)
+    tables = []
+    for row in rows:
+        own = {key: row[key] for key in ("words", "pages") if row.get(key)}
+        tables.append({row["name"].strip(): ready_made().get(str(row.get("ready")), own)})
+    return ask_argument(read_questions(tables))
+
+
 def _samples(rows: list[dict[str, str]], header: str) -> list[str]:
-    cells = [cell for row in rows if (cell := row.get(header))][:3]
+    """Returns the first filled cells of a column, shortened."""
+    cells = [cell for row in rows if (cell := row.get(header))][:SAMPLES]
     return [cell if len(cell) <= LONGEST_SAMPLE else f"{cell[:LONGEST_SAMPLE]}…" for cell in cells]

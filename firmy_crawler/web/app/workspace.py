@@ -1,4 +1,4 @@
-"""What the app works on: the user's store and the real web, or the demo's own."""
+"""What all routes share: the store and crawls that the app works on, and helpers for requests and responses."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,13 +15,15 @@ from ..page import page_json
 from .crawls import Crawls
 from .uploads import Uploads
 
-RUN = "/runs/<int(max=2147483647):number>"
+RUN_PATH = "/runs/<int(max=2147483647):number>"
 
 T = TypeVar("T")
 
 
 @dataclass(slots=True)
 class Workspace:
+    """The store, crawls and uploaded lists of one running app. `demo` is set if it crawls the invented web."""
+
     store: Store
     crawls: Crawls
     uploads: Uploads
@@ -30,18 +32,19 @@ class Workspace:
     def run(self, number: int) -> Run:
         return get_run(self.store, number)
 
-    def turn_demo_to(self, week: int) -> None:
-        """In its second week the invented web has changed, so that a repeated crawl has something to show."""
+    def set_demo_week(self, week: int) -> None:
+        """Sets the week of the invented web, if this is the demo. A repeated crawl finds changes in week 2."""
         if self.demo:
             self.demo.week = week
 
 
 def workspace() -> Workspace:
+    """Returns the workspace of the app that is handling the current request."""
     return current_app.extensions["workspace"]  # type: ignore[no-any-return]
 
 
-def sent(name: str, kind: type[T]) -> T:
-    """A value of the request's JSON."""
+def posted(name: str, kind: type[T]) -> T:
+    """Returns a value of the request's JSON body. A value that is missing or of another type gets status 400."""
     body = request.get_json()
     value = body.get(name) if isinstance(body, dict) else None
     if not isinstance(value, kind):
@@ -49,16 +52,13 @@ def sent(name: str, kind: type[T]) -> T:
     return value
 
 
-# The two kinds of answer that are not a small JSON object: JSON that is long or holds messages, and a file.
-
-
-def as_json(value: object, status: int = 200) -> Response:
-    """Unlike Flask's own, it words messages, keeps the order of the user's columns, and is quick."""
+def json_response(value: object, status: int = 200) -> Response:
+    """Returns JSON that, unlike Flask's own, has each message in both languages and keeps the order of keys."""
     return Response(page_json(value), status, mimetype="application/json")
 
 
-def as_file(suffix: str, write: Callable[[Path], object]) -> Response:
-    """Answers with the file that `write` makes. The page gives it its name."""
+def file_response(suffix: str, write: Callable[[Path], object]) -> Response:
+    """Returns the file that `write` makes at a temporary path. The page names the download."""
     with TemporaryDirectory(prefix="firmy-") as folder:
         write(path := Path(folder, f"download{suffix}"))
         return Response(path.read_bytes(), mimetype="application/octet-stream")

@@ -1,11 +1,11 @@
 // Talks to the app's server. Every request carries the key from the page's own address.
 
-import { embedded, h, redraw, saveFile } from "shared/dom.js";
-import { problem } from "shared/notices.js";
-import { t, worded } from "shared/words.js";
+import { embeddedJson, errorNotice, h, redraw, saveFile } from "shared/dom.js";
+import { messageText, t } from "shared/words.js";
 
 const key = new URLSearchParams(location.search).get("key");
 
+/** Calls a route under `api/`, and returns its response. A refusal is thrown as an Error with the user's wording. */
 async function request(path, query, options) {
   const response = await fetch(`api/${path}?${new URLSearchParams({ ...query, key })}`, options).catch(() => {
     throw new Error(t("app.gone"));
@@ -14,34 +14,35 @@ async function request(path, query, options) {
   if (response.ok) return response;
   // The server words its refusals, and gives their `code` and `values`. Waitress's own answers are not JSON.
   const refusal = await response.json().catch(() => t("app.failed"));
-  throw Object.assign(new Error(worded(refusal)), { status: response.status, values: refusal.values });
+  throw Object.assign(new Error(messageText(refusal)), { status: response.status, values: refusal.values });
 }
 
-const asJson = (body) => ({
+const jsonPost = (body) => ({
   method: "POST",
   headers: { "Content-Type": "application/json" },
   body: JSON.stringify(body),
 });
 
 export const get = async (path, query) => (await request(path, query)).json();
-export const post = async (path, body = {}) => (await request(path, {}, asJson(body))).json();
+export const post = async (path, body = {}) => (await request(path, {}, jsonPost(body))).json();
 export const download = async (path, body, name) =>
-  saveFile(await (await request(path, {}, asJson(body))).blob(), name);
+  saveFile(await (await request(path, {}, jsonPost(body))).blob(), name);
 
+/** Posts a file, and returns the JSON answer. A file that is too large is refused without being sent. */
 export async function upload(path, file) {
-  const { megabytes } = embedded("settings");
+  const { megabytes } = embeddedJson("settings");
   if (file.size >= megabytes * 1e6) throw new Error(t("list.too_large", { name: file.name, megabytes }));
   return (await request(path, { name: file.name }, { method: "POST", body: file })).json();
 }
 
-/** Runs `work`, and shows in `place` what went wrong with it, if anything. */
-export async function reporting(place, work) {
+/** Runs `work` and returns its result. If it throws, shows the error in `errorBox` and returns undefined. */
+export async function showingErrors(errorBox, work) {
   try {
     const result = await work();
-    redraw(place);
+    redraw(errorBox);
     return result;
   } catch (error) {
-    if (place.textContent !== error.message) redraw(place, problem(error.message));
+    if (errorBox.textContent !== error.message) redraw(errorBox, errorNotice(error.message));
   }
 }
 
@@ -54,13 +55,13 @@ export async function poll(work, signal, milliseconds = 700) {
   }
 }
 
-/** Wraps `ask` so that an answer or an error is dropped, never settling, once a later question has been asked. */
+/** Wraps an async function so that only its latest call settles. The promises of earlier calls stay pending. */
 export function latestOnly(ask) {
   let latest;
-  return async (...question) => {
-    const mine = (latest = ask(...question));
-    await mine.catch(() => {});
-    return mine === latest ? mine : new Promise(() => {});
+  return async (...args) => {
+    const promise = (latest = ask(...args));
+    await promise.catch(() => {});
+    return promise === latest ? promise : new Promise(() => {});
   };
 }
 

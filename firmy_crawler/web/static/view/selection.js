@@ -1,7 +1,7 @@
-// Which rows an address shows, and in what order.
+// Selects and orders the rows by the search, filters and sorting in the URL.
 
-import { changed, current, go } from "shared/address.js";
-import { compare, valueName } from "shared/words.js";
+import { currentParams, hashWith, navigate } from "shared/navigation.js";
+import { compareCzech, valueName } from "shared/words.js";
 import { filterNames, filtersIn } from "view/filters/facets.js";
 import { searchFor } from "view/search.js";
 
@@ -12,17 +12,17 @@ export const COLUMNS = ["name", "ico", "town", "phone", "email", "status"];
  * `without(name)` gives the rows as they would be with that one filter lifted, which is what its counts are of.
  * `ownRows(row)` tells which of the user's rows of one site the search matched, as `searchFor` does.
  */
-export function select(rows, address) {
-  const query = address.get("q")?.trim();
+export function selectRows(rows, params) {
+  const query = params.get("q")?.trim();
   const search = query && searchFor(query);
-  const ordered = sortedOnce(rows, address.get("sort") ?? "");
+  const ordered = sortedWithCache(rows, params.get("sort") ?? "");
   let found = search ? search.find(rows) : ordered;
   if (search && ordered !== rows) {
     // An order that the user has chosen goes before the ranking.
     const kept = new Set(found);
     found = ordered.filter((row) => kept.has(row));
   }
-  const filters = filtersIn(address);
+  const filters = filtersIn(params);
   const passing = (chosen) =>
     chosen.length ? found.filter((row) => chosen.every(({ passes }) => passes(row))) : found;
   const matching = passing(filters);
@@ -37,25 +37,28 @@ export function select(rows, address) {
   };
 }
 
-/** Equal for addresses that show the same rows. */
-export const selectionKey = (address) =>
-  JSON.stringify([...filterNames(address), "sort"].map((name) => [name, address.getAll(name)]));
+/** Returns a text that is equal for parameters that select the same rows in the same order. */
+export const selectionKey = (params) =>
+  JSON.stringify([...filterNames(params), "sort"].map((name) => [name, params.getAll(name)]));
 
-export const narrow = (changes, options) => go(changed({ ...changes, page: null }), options);
-export const clearFilters = () => narrow(Object.fromEntries(filterNames(current()).map((name) => [name, null])));
+/** Changes the search, a filter or the order, and returns to the first page. */
+export const changeSelection = (changes, options) => navigate(hashWith({ ...changes, page: null }), options);
+export const clearFilters = () =>
+  changeSelection(Object.fromEntries(filterNames(currentParams()).map((name) => [name, null])));
 
 let latest = {};
 
-/** Sorting costs more than any filter, so typing in a sorted table must not repeat it. */
-function sortedOnce(rows, sort) {
+/** Returns the sorted rows, and remembers them so that typing in a sorted table does not sort it again. */
+function sortedWithCache(rows, sort) {
   if (latest.rows !== rows || latest.sort !== sort) latest = { rows, sort, ordered: sorted(rows, sort) };
   return latest.ordered;
 }
 
+/** Returns the rows sorted by the column `sort`, which descends if it starts with "-". */
 function sorted(rows, sort) {
   const column = sort.replace("-", "");
   if (!COLUMNS.includes(column)) return rows;
   const sign = sort.startsWith("-") ? -1 : 1;
   const text = (row) => (column === "status" ? valueName("status", row.status) : row[column]);
-  return rows.toSorted((a, b) => !a[column] - !b[column] || sign * compare(text(a), text(b))); // empty cells last
+  return rows.toSorted((a, b) => !a[column] - !b[column] || sign * compareCzech(text(a), text(b))); // empty cells last
 }

@@ -1,14 +1,13 @@
-// The search box, and the ways to take the view elsewhere.
+// The search box, and the buttons that copy a link to the view and download it.
 
-import { changed, current, go } from "shared/address.js";
-import { busyButton, h } from "shared/dom.js";
-import { toast } from "shared/notices.js";
+import { busyButton, h, toast } from "shared/dom.js";
+import { currentParams, hashWith, navigate } from "shared/navigation.js";
 import { t } from "shared/words.js";
-import { narrow } from "view/selection.js";
+import { changeSelection } from "view/selection.js";
 
-/** `downloads` has a function under the name of each kind of file. */
+/** Returns the toolbar. `downloads` has a function for each kind of file, and `toTable()` focuses the table. */
 export function createToolbar({ filters, toTable, downloads }) {
-  let typed = null; // one search is one step of Back, however many keys it took
+  let typed = null; // null between searches, so that only a search's first key adds a step to the history
   const search = h("input", {
     type: "search",
     placeholder: t("toolbar.hint"),
@@ -18,43 +17,46 @@ export function createToolbar({ filters, toTable, downloads }) {
   search.oninput = () => {
     const replace = typed !== null;
     typed = search.value;
-    narrow({ q: typed, open: null }, { replace });
+    changeSelection({ q: typed, open: null }, { replace });
   };
   search.onblur = () => (typed = null);
   search.onkeydown = (event) => {
     if (event.key === "ArrowDown" || event.key === "Enter") toTable();
     else if (event.key !== "Escape") return;
-    else if (current().has("open")) go(changed({ open: null }));
-    else narrow({ q: null });
+    else if (currentParams().has("open")) navigate(hashWith({ open: null }));
+    else changeSelection({ q: null });
     event.preventDefault();
   };
 
-  const unfold = h("button.unfold", { ariaExpanded: "false", "aria-controls": filters.id }, t("facets.title"));
-  unfold.onclick = () => {
+  const filtersButton = h("button.unfold", { ariaExpanded: "false", "aria-controls": filters.id }, t("facets.title"));
+  filtersButton.onclick = () => {
     const isOpen = filters.classList.toggle("unfolded");
-    unfold.ariaExpanded = String(isOpen);
+    filtersButton.ariaExpanded = String(isOpen);
     if (isOpen) filters.querySelector("button").focus();
   };
 
-  const saves = Object.entries(downloads).map(([kind, download]) =>
+  const saveButton = (kind) =>
     busyButton(kind === "download" ? "button.primary" : "button", t(`toolbar.${kind}`), () =>
-      download().catch((error) => toast(error.message)),
-    ),
-  );
+      downloads[kind]().catch((error) => toast(error.message)),
+    );
+  const downloadButtons = new Map(Object.keys(downloads).map((kind) => [kind, saveButton(kind)]));
 
-  function show(address, selection) {
-    const query = address.get("q") ?? "";
+  function show(params, selection, hasOwnColumns) {
+    const query = params.get("q") ?? "";
     if (search.value !== query) [search.value, typed] = [query, null];
-    for (const save of saves) save.disabled = !selection.rows.length;
+    for (const [kind, button] of downloadButtons) {
+      button.disabled = !selection.rows.length;
+      button.hidden = kind === "merged" && !hasOwnColumns;
+    }
   }
 
   const element = h(
     "div.toolbar",
     { role: "search" },
     search,
-    unfold,
+    filtersButton,
     h("button", { onclick: copyLink }, t("toolbar.link")),
-    saves,
+    [...downloadButtons.values()],
   );
   return { element, search, show };
 }

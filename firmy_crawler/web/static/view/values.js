@@ -1,23 +1,28 @@
-// How a value reads, and the words on the site that it came from.
+// Formats values, and the evidence from the site that each came from.
 
-import { h, outsideLink } from "shared/dom.js";
-import { questionOf, share, t, valueName } from "shared/words.js";
+import { externalLink, h } from "shared/dom.js";
+import { percentText, questionOf, t, valueName } from "shared/words.js";
 
 const DAYS = ["Mo", "Tu", "We", "Th", "Fr", "Sa", "Su"];
-const TONES = { ok: "good", partial: "warning", unreachable: "bad", blocked: "bad" };
+const BADGE_CLASSES = { ok: "good", partial: "warning", unreachable: "bad", blocked: "bad" };
 
 export const nameOf = (row) => row.name ?? t("table.nameless");
-export const doubtedFields = (row) => new Set(row.doubts?.map((doubt) => doubt.field)).size;
-export const doubtOfIdentity = (row) => row.doubts?.find(({ kind }) => kind.startsWith("another_"));
-export const statusBadge = (status) => h(`span.badge.${TONES[status] ?? "neutral"}`, valueName("status", status));
+export const countDoubtedFields = (row) => new Set(row.doubts?.map((doubt) => doubt.field)).size;
+/** Orders doubts by their ranks, which are lists of numbers. The most useful doubt comes first. */
+export const byRank = (one, other) => one.rank.map((part, index) => part - other.rank[index]).find(Boolean) ?? 0;
+/** Returns the row's doubt that its site belongs to another company or place, if it has one. */
+export const identityDoubt = (row) => row.doubts?.find(({ kind }) => kind.startsWith("another_"));
+export const statusBadge = (status) =>
+  h(`span.badge.${BADGE_CLASSES[status] ?? "neutral"}`, valueName("status", status));
 export const phoneText = (phone) => phone?.replace(/^\+420(\d{3})(\d{3})(\d{3})$/, "+420 $1 $2 $3");
 export const isEmpty = (value) =>
   value === null || value === undefined || value === "" || (typeof value === "object" && !Object.keys(value).length);
 
 export const answerFields = (record) => Object.keys(record?.answers ?? {}).map((name) => `answers.${name}`);
-/** Of a record, or for an answer also of a row. */
+/** Returns a field of a record. An answer to the user's question can also be taken from a table row. */
 export const valueOf = (record, field) => (questionOf(field) ? record.answers?.[questionOf(field)] : record[field]);
 
+/** Returns any value as text. `separator` stands between the parts of an object, such as days of opening hours. */
 export function valueText(field, value, separator = "\n") {
   if (isEmpty(value)) return "";
   if (Array.isArray(value)) return value.map((each) => valueText(field, each, ", ")).join("; ");
@@ -31,51 +36,53 @@ export function valueText(field, value, separator = "\n") {
   return field === "phones" ? phoneText(String(value)) : valueName(field, String(value));
 }
 
-/** Days with equal hours share a line. */
+/** Returns opening hours as lines of text. Consecutive days with equal hours share a line. */
 function hoursLines(hours) {
   const names = t("details.days").split(" ");
   const lines = [];
-  DAYS.forEach((day, place) => {
+  DAYS.forEach((day, index) => {
     if (!hours[day]) return;
-    if (hours[day] === hours[DAYS[place - 1]]) lines.at(-1).last = names[place];
-    else lines.push({ first: names[place], spans: hours[day].replaceAll("-", "–").replaceAll(",", ", ") });
+    if (hours[day] === hours[DAYS[index - 1]]) lines.at(-1).last = names[index];
+    else lines.push({ first: names[index], spans: hours[day].replaceAll("-", "–").replaceAll(",", ", ") });
   });
   return lines.map(({ first, last, spans }) => `${first}${last ? `–${last}` : ""} ${spans}`);
 }
 
-/** Each of a field's values, followed by its evidence. */
+/** Returns the elements that show each of a field's values, followed by its evidence. */
 export function valuesWithEvidence(record, field) {
   const held = valueOf(record, field);
   if (isEmpty(held)) return h("p.quiet", questionOf(field) ? valueName(field, "unknown") : t("details.missing"));
   const isList = Array.isArray(held);
   const evidence = record.evidence[field] ?? [];
   return (isList ? held : [held]).map((value) => [
-    h("p.value", outsideLink(valueText(field, value))),
-    evidence.filter((entry) => !isList || entry.value === value).map((entry) => quotation(entry, field)),
+    h("p.value", externalLink(valueText(field, value))),
+    evidence.filter((entry) => !isList || entry.value === value).map((entry) => evidenceQuote(entry, field)),
   ]);
 }
 
-function quotation({ page, text, sentence, method, confidence }, field) {
-  // The confidence of an answer is no measured chance. A no that has no sentence rests on the pages' silence.
+/** Returns one piece of evidence: the sentence, its page, the method and the confidence. */
+function evidenceQuote({ page, text, sentence, method, confidence }, field) {
+  // An answer's confidence is not a measured probability, so it is not shown. A "no" may have no sentence to quote.
   const isAnswer = questionOf(field);
   if (isAnswer && method === "regex") sentence ||= t("questions.not_stated");
+  if (field === "country" && text.startsWith("language: ")) [text, sentence] = ["", t("details.by_language")];
   const source = [
-    page && outsideLink(page, page.replace(/^https?:\/\/(www\.)?|\/$/g, "")),
+    page && externalLink(page, page.replace(/^https?:\/\/(www\.)?|\/$/g, "")),
     valueName("method", method),
-    method !== "user" && !isAnswer && t("details.sure", { share: share(Math.min(confidence, 0.99), 1) }),
+    method !== "user" && !isAnswer && t("details.sure", { share: percentText(Math.min(confidence, 0.99), 1) }),
   ];
   return h(
     "blockquote",
-    text ? marked(sentence || text, text) : sentence,
+    text ? withValueMarked(sentence || text, text) : sentence,
     h(
       "small",
-      source.filter(Boolean).map((part, place) => [place && " · ", h("span", part)]),
+      source.filter(Boolean).map((part, index) => [index && " · ", h("span", part)]),
     ),
   );
 }
 
-/** The sentence may part the value's words otherwise, as where an address stands on several lines. */
-function marked(sentence, text) {
+/** Returns the sentence with the value highlighted, also if other punctuation stands between the value's words. */
+function withValueMarked(sentence, text) {
   const words = text.match(/[\p{L}\d]+/gu) ?? [];
   const [found] = sentence.includes(text)
     ? [text]
@@ -85,11 +92,11 @@ function marked(sentence, text) {
   return [sentence.slice(0, start), h("mark", found), sentence.slice(start + found.length)];
 }
 
-/** Names and values, without the empty ones. */
-export function facts(pairs) {
+/** Returns a definition list of the pairs of a name and a value, without the empty values. */
+export function definitionList(pairs) {
   const stated = pairs.filter(([, value]) => value);
   return h(
     "dl.facts",
-    stated.map(([name, value]) => [h("dt", name), h("dd", outsideLink(value))]),
+    stated.map(([name, value]) => [h("dt", name), h("dd", externalLink(value))]),
   );
 }

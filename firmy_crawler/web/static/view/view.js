@@ -1,14 +1,12 @@
 // The view of a run's companies, which the report and the app share.
 
-import { changed, current, follow, go } from "shared/address.js";
 import { h, isTyping, redraw } from "shared/dom.js";
+import { currentParams, hashWith, navigate, onNavigate } from "shared/navigation.js";
 import { t } from "shared/words.js";
-import { coverageTiles } from "view/filters/coverage.js";
 import { createDetails } from "view/details/details.js";
-import { chips, createFilters } from "view/filters/filters.js";
-import { PAGE_SIZE, pageOf } from "view/pager.js";
-import { select, selectionKey } from "view/selection.js";
-import { createTable } from "view/table.js";
+import { coverageTiles, createFilters, filterChips } from "view/filters/filters.js";
+import { selectRows, selectionKey } from "view/selection.js";
+import { PAGE_SIZE, createTable, pageOf } from "view/table.js";
 import { createToolbar } from "view/toolbar.js";
 
 /**
@@ -32,45 +30,47 @@ export function showView(parent, source, signal) {
   redraw(parent, view, details.element);
   let rows, selection, key;
 
-  function show(address) {
-    if (rows !== source.rows || key !== selectionKey(address)) {
-      [rows, key] = [source.rows, selectionKey(address)];
-      selection = select(rows, address);
-      showSelection(address);
+  function show(params) {
+    if (rows !== source.rows || key !== selectionKey(params)) {
+      [rows, key] = [source.rows, selectionKey(params)];
+      selection = selectRows(rows, params);
+      showSelection(params);
     }
-    const { shown, pager } = pageOf(selection.rows, address);
-    toolbar.show(address, selection);
-    table.show(shown, address);
+    const { shown, pager } = pageOf(selection.rows, params);
+    toolbar.show(params, selection, Boolean(rows[0]?.cells));
+    table.show(shown, params);
     redraw(top, pager());
     redraw(
       foot,
       pager(() => (table.focus(), results.scrollIntoView())),
     );
-    details.show(address.has("open") ? rows.find((row) => row.id === address.get("open")) : null);
+    details.show(params.has("open") ? rows.find((row) => row.id === params.get("open")) : null);
   }
 
-  function showSelection(address) {
+  /** Redraws everything that depends on which rows are selected: the tiles, the count, the chips and the filters. */
+  function showSelection(params) {
     const hadFocus = chosen.contains(document.activeElement);
     const shown = selection.rows.length;
     view.classList.toggle("bare", !rows.length);
-    redraw(tiles, coverageTiles(selection, address));
+    redraw(tiles, coverageTiles(selection, params));
     redraw(
       count,
       selection.isNarrowed ? t("table.some", { shown, count: rows.length }) : t("table.all", { count: shown }),
     );
-    redraw(chosen, chips(selection));
+    redraw(chosen, filterChips(selection));
     redraw(empty, !shown && t(rows.length ? "table.no_match" : "table.no_rows"));
-    filters.show(rows, selection, address);
+    filters.show(rows, selection, params);
     // Far down a long table, a filter's result would begin above the screen. The filters beside it stay where they are.
     if (filters.element.contains(document.activeElement)) scrollBy(0, Math.min(0, tiles.getBoundingClientRect().top));
     if (hadFocus) (chosen.firstChild ?? toolbar.search).focus();
   }
 
+  /** Opens the company that is `by` rows from the open one, and turns to its page. */
   function step(by) {
-    const place = selection.rows.findIndex((row) => row.id === current().get("open")) + by;
-    const page = Math.floor(place / PAGE_SIZE) + 1;
-    if (selection.rows[place])
-      go(changed({ open: selection.rows[place].id, page: page > 1 && page }), { replace: true });
+    const index = selection.rows.findIndex((row) => row.id === currentParams().get("open")) + by;
+    const page = Math.floor(index / PAGE_SIZE) + 1;
+    if (selection.rows[index])
+      navigate(hashWith({ open: selection.rows[index].id, page: page > 1 && page }), { replace: true });
   }
 
   addEventListener(
@@ -82,6 +82,6 @@ export function showView(parent, source, signal) {
     },
     { signal },
   );
-  follow(show, signal);
-  return () => show(current());
+  onNavigate(show, signal);
+  return () => show(currentParams());
 }

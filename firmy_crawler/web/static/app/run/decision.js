@@ -1,14 +1,14 @@
 // One value to decide: what was found and where, what contradicts it, and the choices.
 
-import { h, outsideLink } from "shared/dom.js";
-import { fieldName, questionOf, t, valueName, worded } from "shared/words.js";
-import { reporting } from "app/api.js";
+import { externalLink, h } from "shared/dom.js";
+import { fieldName, messageText, questionOf, t, valueName } from "shared/words.js";
+import { showingErrors } from "app/api.js";
 import { attachEditor, isCorrectable } from "app/run/editor.js";
 import { nameOf, valueText, valuesWithEvidence } from "view/values.js";
 
 const KEY_CAPS = { ArrowLeft: "←", ArrowRight: "→" };
 
-/** A button that the key with this `code` presses. With no `onclick` it is shown as unavailable. */
+/** Returns a button that the key with this `code` also presses. With no `onclick` it is shown as unavailable. */
 export function keyButton(code, label, onclick) {
   const properties = {
     onclick: onclick || null,
@@ -19,15 +19,18 @@ export function keyButton(code, label, onclick) {
   return h("button", properties, h("kbd", { ariaHidden: "true" }, KEY_CAPS[code] ?? code.at(-1)), h("span", label));
 }
 
-/** `decide(entry, outcome, seen, text)` stores the choice. `seen` is the value that this card shows. */
-export function decisionCard(entry, record, { drafts, decide, trouble }) {
+/**
+ * Returns the content of the card for one queue entry. A choice calls `decide(entry, outcome, seen, text)`, where
+ * `seen` is the value that the card shows.
+ */
+export function decisionCard(entry, record, { drafts, decide, errorBox }) {
   const { row, field, doubts, outcome } = entry;
   const editing = h("div");
   const choose =
     (outcome, text) =>
     // The second half of a double click would decide the next value, unseen.
     (event) =>
-      event.detail < 2 && reporting(trouble, () => decide(entry, outcome, record.texts[field], text));
+      event.detail < 2 && showingErrors(errorBox, () => decide(entry, outcome, record.texts[field], text));
   const edit = attachEditor(editing, drafts, {
     field,
     record,
@@ -35,7 +38,7 @@ export function decisionCard(entry, record, { drafts, decide, trouble }) {
     onClose: () => document.querySelector(".decision")?.focus(),
   });
   const theirs = doubts.find((doubt) => doubt.usable)?.theirs;
-  // Of a list, only the doubted values go.
+  // From a list, only the doubted values are removed.
   const doubted = Array.isArray(record[field])
     ? record[field].filter((value) => doubts.some((doubt) => doubt.values?.includes(value)))
     : [];
@@ -47,14 +50,16 @@ export function decisionCard(entry, record, { drafts, decide, trouble }) {
     h(
       "header",
       h("h2", nameOf(row), ": ", fieldName(field)),
-      h("p", row.site && outsideLink(record.url, row.site), outcome && h("span.good", ` ✓ ${t(`review.${outcome}`)}`)),
+      h("p", row.site && externalLink(record.url, row.site), outcome && h("span.good", ` ✓ ${t(`review.${outcome}`)}`)),
     ),
     h(
       "div.sides",
-      h("section", h("h3", t("review.found")), found(record, field)),
+      h("section", h("h3", t("review.found")), doubtedValue(record, field)),
       h(
         "div",
-        doubts.filter((doubt, place) => !place || doubt.theirs || doubt.values).map((doubt) => objection(doubt, field)),
+        doubts
+          .filter((doubt, index) => !index || doubt.theirs || doubt.values)
+          .map((doubt) => objectionSection(doubt, field)),
       ),
     ),
     h(
@@ -78,8 +83,10 @@ export function decisionCard(entry, record, { drafts, decide, trouble }) {
   ];
 }
 
-/** A doubt may also be about the register's answer, or about whose site it is. */
-function found(record, field) {
+/**
+ * Returns the doubted value with its evidence. If the doubt is about whose site it is, returns the name and address.
+ */
+function doubtedValue(record, field) {
   if (field in record || questionOf(field)) return valuesWithEvidence(record, field);
   if (field.startsWith("register_"))
     return h("p.value", valueText(field, record.register[field.replace("register_", "")]));
@@ -88,8 +95,9 @@ function found(record, field) {
   );
 }
 
-function objection({ kind, theirs, columns, values }, field) {
-  const value = worded(theirs) ?? valueText(field, values);
+/** Returns the section that says why the value is doubted, and what the other side says. */
+function objectionSection({ kind, theirs, columns, values }, field) {
+  const value = messageText(theirs) ?? valueText(field, values);
   return h(
     "section.against",
     h("h3", valueName("doubt", kind)),

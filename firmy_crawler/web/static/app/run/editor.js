@@ -1,11 +1,10 @@
-// Typing a field's right value. The server checks it as `firmy correct` does.
+// The editor in which the user types a field's right value. The server checks it as `firmy correct` does.
 
-import { byKey, embedded, h } from "shared/dom.js";
-import { toast } from "shared/notices.js";
+import { elementByKey, embeddedJson, h, toast } from "shared/dom.js";
 import { fieldName, questionOf, t, valueName } from "shared/words.js";
-import { reporting } from "app/api.js";
+import { showingErrors } from "app/api.js";
 
-const { correctable } = embedded("settings"); // by field: the values to choose from, if it has a fixed set
+const { correctable } = embeddedJson("settings"); // by field: the values to choose from, if it has a fixed set
 
 export const correctableFields = Object.keys(correctable);
 export const isCorrectable = (field) => Object.hasOwn(correctable, field) || Boolean(questionOf(field));
@@ -22,7 +21,7 @@ export function attachEditor(parent, drafts, { field, record, save, onClose }) {
     const draft = drafts.get(key);
     const close = () => {
       drafts.delete(key);
-      draft.form.remove(); // not this call's form, since the save may have redrawn it
+      draft.form.remove(); // saving may have replaced the form that this call made
       onClose?.();
     };
     parent.append(editorForm(draft, field, record, save, close));
@@ -30,13 +29,14 @@ export function attachEditor(parent, drafts, { field, record, save, onClose }) {
   };
   if (drafts.has(key)) show();
   return () => {
-    if (!drafts.has(key)) drafts.set(key, { seen: record.texts[field], trouble: h("div") });
+    if (!drafts.has(key)) drafts.set(key, { seen: record.texts[field], errorBox: h("div") });
     const input = show();
     input.focus();
     input.select?.();
   };
 }
 
+/** Returns a new form for the draft, which takes over the text and caret of the draft's earlier form. */
 function editorForm(draft, field, record, save, close) {
   const earlier = draft.input;
   const text = earlier?.value ?? (questionOf(field) ? valueName(field, draft.seen) : draft.seen);
@@ -55,12 +55,12 @@ function editorForm(draft, field, record, save, close) {
   );
   const advice = questionOf(field) ? t("questions.editor") : Array.isArray(record[field]) && t("editor.several");
   const hint = advice && h("small", advice);
-  const form = h("form.editor", input, hint, draft.trouble, buttons);
+  const form = h("form.editor", input, hint, draft.errorBox, buttons);
   form.onsubmit = (event) => {
     event.preventDefault();
-    // After one refusal the user has been shown the newer value, and may replace it.
+    // If a save was refused because the value had changed, the user has now seen the new value and may replace it.
     const seen = draft.wasStale ? record.texts[field] : draft.seen;
-    reporting(draft.trouble, () =>
+    showingErrors(draft.errorBox, () =>
       save(seen, input.value).then(close, (error) => {
         draft.wasStale ||= error.isStale;
         throw error;
@@ -76,7 +76,7 @@ function editorForm(draft, field, record, save, close) {
   return Object.assign(draft, { input, form }).form;
 }
 
-/** Gives a field's section of the details its buttons. */
+/** Adds the buttons that correct a field and undo its correction to the field's section of the details. */
 export function addCorrecting(results, row, record, field, section) {
   const undo = () =>
     results.undo(row.id, record.decided[field]).then(
@@ -89,7 +89,7 @@ export function addCorrecting(results, row, record, field, section) {
       field,
       record,
       save: (seen, text) => results.decide(row.id, field, seen, text).then(() => toast(t("editor.saved"))),
-      onClose: () => byKey(document, field)?.focus(),
+      onClose: () => elementByKey(document, field)?.focus(),
     });
   const label = t("editor.edit_field", { field: fieldName(field) });
   section.firstChild.after(

@@ -1,67 +1,72 @@
 // How far a run has got, and the buttons that stop, continue and repeat it.
 
-import { changed, go, only } from "shared/address.js";
-import { busyButton, h, redraw } from "shared/dom.js";
-import { notice, problem } from "shared/notices.js";
-import { number, t, valueName, worded } from "shared/words.js";
-import { post, reporting } from "app/api.js";
+import { busyButton, errorNotice, h, notice, redraw } from "shared/dom.js";
+import { hashOf, hashWith, navigate } from "shared/navigation.js";
+import { messageText, numberText, t, valueName } from "shared/words.js";
+import { post, showingErrors } from "app/api.js";
 
-const TONES = { running: "active", finished: "good", stopped: "warning", failed: "bad" };
+const BADGE_CLASSES = { running: "active", finished: "good", stopped: "warning", failed: "bad" };
 
-export const stateBadge = (state) => h(`span.badge.${TONES[state]}`, t(`run.${state}`));
+export const stateBadge = (state) => h(`span.badge.${BADGE_CLASSES[state]}`, t(`run.${state}`));
 
+/** Returns the run's progress `element`, its `actions` buttons, and `show(run)`, which updates both. */
 export function createProgress(path) {
-  const [actions, trouble, card] = [h("div.row"), h("div"), h("div")];
-  let shown, isStopping;
+  const [actions, errorBox, card] = [h("div.row"), h("div"), h("div")];
+  let shown; // the state that was last drawn, as JSON
+  let isStopping;
 
+  /** Returns a button that posts the action `name` to the run, and opens the job or run that results. */
   function button(name, style = "") {
     const work = () =>
-      reporting(trouble, async () => {
+      showingErrors(errorBox, async () => {
         const answer = await post(`${path}/${name}`);
         isStopping = name === "stop";
-        if (answer.job) go(only(answer));
-        else if (answer.run) go(changed(answer));
+        if (answer.job) navigate(hashOf(answer));
+        else if (answer.run) navigate(hashWith(answer));
       });
-    const properties = { ariaBusy: isStopping ? "true" : null, "data-key": ["stop", "continue"].includes(name) ? "main" : name };
+    const properties = {
+      ariaBusy: isStopping ? "true" : null,
+      "data-key": ["stop", "continue"].includes(name) ? "main" : name,
+    };
     return busyButton(`button${style}`, t(isStopping ? "run.stopping" : `run.${name}`), work, properties);
   }
 
-  /** Shows why the run failed. Where a directory is the cause, it also offers the ways on. */
+  /** Returns a notice of why the run failed. If a directory is the cause, it offers other ways to start. */
   function failure({ error, is_directory, phase }) {
-    const otherWay = (name) => h("a", { href: only({ start: name }) }, t(`start.${name}`));
+    const otherWay = (name) => h("a", { href: hashOf({ start: name }) }, t(`start.${name}`));
     const ways = h(
       "div.row.ways",
       error.code === "directory.cut_short" && button("partial", ".primary"),
       t("run.other_ways"),
       ["places", "register", "list", "directory"].map(otherWay),
     );
-    return problem([h("p", worded(error)), is_directory && phase === "discovering" && ways]);
+    return errorNotice([h("p", messageText(error)), is_directory && phase === "discovering" && ways]);
   }
 
   function show(run) {
     isStopping &&= run.state === "running";
     if (shown === JSON.stringify([run, isStopping])) return;
-    const buttons =
-      {
-        running: () => button("stop"),
-        finished: () => [run.can_retry && button("retry"), button("again")],
-      }[run.state]?.() ?? [button("again"), button("continue", ".primary")];
+    const buttons = {
+      running: () => button("stop"),
+      finished: () => [run.can_retry && button("retry"), button("again")],
+    }[run.state]?.() ?? [button("again"), button("continue", ".primary")];
     // Buttons that are replaced while the counts move would lose a click.
     if (actions.textContent !== h("div", buttons).textContent) redraw(actions, buttons);
     const isEmptyFailure = run.error && run.phase === "discovering";
     redraw(
       card,
       run.error && failure(run),
-      run.notice && notice(h("span", { role: "status" }, worded(run.notice))),
-      run.state !== "finished" && !isEmptyFailure && meter(run),
+      run.notice && notice(h("span", { role: "status" }, messageText(run.notice))),
+      run.state !== "finished" && !isEmptyFailure && progressCard(run),
     );
     shown = JSON.stringify([run, isStopping]);
   }
 
-  return { element: h("div", trouble, card), actions, show };
+  return { element: h("div", errorBox, card), actions, show };
 }
 
-function meter(run) {
+/** Returns the card with the run's phase, its progress bar and the counts of its sites by status. */
+function progressCard(run) {
   const isRunning = run.state === "running";
   const isCounted = run.phase !== "discovering";
   const parts = [
@@ -70,7 +75,7 @@ function meter(run) {
     isRunning && !run.is_waiting && run.seconds_left !== null && timeLeft(run.seconds_left),
   ];
   const statuses = Object.entries(run.statuses).map(
-    ([status, count]) => `${valueName("status", status)} ${number(count)}`,
+    ([status, count]) => `${valueName("status", status)} ${numberText(count)}`,
   );
   return h(
     "div.card.meter",
@@ -79,11 +84,7 @@ function meter(run) {
       ariaLabel: t("run.done", run),
       ...((isCounted || !isRunning) && { value: run.done, max: run.total || 1 }),
     }),
-    h(
-      "div.row",
-      h("small", statuses.join(" · ")),
-      h("small", t(isRunning ? "run.may_close" : "run.may_continue")),
-    ),
+    h("div.row", h("small", statuses.join(" · ")), h("small", t(isRunning ? "run.may_close" : "run.may_continue"))),
   );
 }
 

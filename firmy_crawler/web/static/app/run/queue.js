@@ -1,58 +1,72 @@
 // The values that wait for a decision, one entry for each company and field.
 
-import { changed } from "shared/address.js";
 import { h } from "shared/dom.js";
+import { hashWith } from "shared/navigation.js";
 import { fieldName, t, valueName } from "shared/words.js";
-import { nameOf } from "view/values.js";
+import { byRank, nameOf } from "view/values.js";
 
-const [BEFORE, SHOWN] = [3, 10];
+const [ENTRIES_BEFORE, ENTRIES_SHOWN] = [3, 10];
 
-function entriesOf(row) {
+export const entryKey = (field, id) => `${field} ${id}`;
+
+/** Returns one entry for each of the row's doubted fields. */
+function queueEntriesOf(row, newKeys) {
   const byField = Map.groupBy(row.doubts, (doubt) => doubt.field);
-  return [...byField].map(([field, doubts]) => ({ key: `${field} ${row.id}`, row, field, doubts }));
+  return [...byField].map(([field, doubts]) => {
+    const key = entryKey(field, row.id);
+    return { key, row, field, doubts, isNew: newKeys.has(key) };
+  });
 }
 
-function byUse({ doubts: [a] }, { doubts: [b] }) {
-  const place = a.rank.findIndex((part, each) => part !== b.rank[each]);
-  return place < 0 ? 0 : a.rank[place] - b.rank[place];
-}
+const newAndUsefulFirst = (one, other) => other.isNew - one.isNew || byRank(one.doubts[0], other.doubts[0]);
 
 /**
- * The queue after the rows have changed from `before` to `rows`. Entries keep their places, also the decided ones,
- * whose rows no longer have the doubt. New ones go last, the most useful first. The entry that is `shown` stays even if
+ * Returns the queue after the rows have changed from `before` to `rows`.
+ * Entries keep their places, also the decided ones,
+ * whose rows no longer have the doubt. Added entries go last, ordered by `newAndUsefulFirst`.
+ * The entry that is `shown` stays even if
  * it was decided elsewhere, so that a key that was meant for it cannot decide the next one.
  */
-export function updated(entries, before, rows, shown) {
-  const same = new Set(before);
+export function updatedQueue(entries, before, rows, shown, newKeys) {
+  const unchanged = new Set(before);
   const byId = new Map(rows.map((row) => [row.id, row]));
-  const fresh = new Map();
-  for (const row of rows.filter((each) => !same.has(each))) fresh.set(row.id, row.doubts ? entriesOf(row) : []);
+  const fresh = new Map(); // the entries of each changed row, by its id
+  for (const row of rows.filter((each) => !unchanged.has(each)))
+    fresh.set(row.id, row.doubts ? queueEntriesOf(row, newKeys) : []);
   const kept = entries.filter((entry) => {
     const waiting = fresh.get(entry.row.id);
     if (!waiting) return byId.has(entry.row.id);
     entry.row = byId.get(entry.row.id);
-    const place = waiting.findIndex(({ field }) => field === entry.field);
+    const index = waiting.findIndex(({ field }) => field === entry.field);
     // A decision ends its field's doubts, so one that has doubts again was undone.
-    if (place >= 0) Object.assign(entry, ...waiting.splice(place, 1), { outcome: null });
+    if (index >= 0) Object.assign(entry, ...waiting.splice(index, 1), { outcome: null });
     else if (entry === shown) entry.outcome ??= "elsewhere";
-    return place >= 0 || entry.outcome;
+    return index >= 0 || entry.outcome;
   });
-  return kept.concat([...fresh.values()].flat().sort(byUse));
+  return kept.concat([...fresh.values()].flat().sort(newAndUsefulFirst));
 }
 
-/** The entries around the present one, as links. */
-export function queueList(entries, place) {
-  const first = Math.max(0, Math.min(place - BEFORE, entries.length - SHOWN));
+/** Returns a list of links to the entries around the one at `index`. */
+export function queueList(entries, index) {
+  const first = Math.max(0, Math.min(index - ENTRIES_BEFORE, entries.length - ENTRIES_SHOWN));
   const item = (entry) => {
     const state = entry.outcome
       ? h("span.good", `✓ ${t(`review.${entry.outcome}`)}`)
       : valueName("doubt", entry.doubts[0].kind);
     const link = {
-      href: changed({ at: entry.key }),
-      ariaCurrent: entry === entries[place] ? "true" : null,
+      href: hashWith({ at: entry.key }),
+      ariaCurrent: entry === entries[index] ? "true" : null,
       "data-key": entry.key,
     };
-    return h("li", h("a", link, h("strong", nameOf(entry.row)), h("small", fieldName(entry.field), " · ", state)));
+    return h(
+      "li",
+      h(
+        "a",
+        link,
+        h("strong", nameOf(entry.row), entry.isNew && [" ", h("span.number", t("review.new"))]),
+        h("small", fieldName(entry.field), " · ", state),
+      ),
+    );
   };
-  return h("ol", entries.slice(first, first + SHOWN).map(item));
+  return h("ol", entries.slice(first, first + ENTRIES_SHOWN).map(item));
 }

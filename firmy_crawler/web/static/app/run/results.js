@@ -1,18 +1,20 @@
-// A run's companies as the server gives them, and the user's decisions about them. The view's `source`.
+// Loads a run's companies from the server, and sends the user's decisions about them.
 
-import { current } from "shared/address.js";
+import { busyButton, h } from "shared/dom.js";
+import { currentParams } from "shared/navigation.js";
 import { language, t } from "shared/words.js";
-import { download, get, post } from "app/api.js";
+import { download, get, post, showingErrors } from "app/api.js";
 import { addCorrecting, correctableFields } from "app/run/editor.js";
-import { select } from "view/selection.js";
+import { selectRows } from "view/selection.js";
 
 const FIRST_ROWS = 1000;
 const STALE = 409; // the status with which the server refuses a decision about a value that has changed
 
+/** Returns the state and actions that all the tabs of a run share. It calls `onChange` when its rows change. */
 export function createResults(path, onChange) {
-  const decidedMeanwhile = new Map(); // rows that are newer than those being loaded
-  let isWhole = false;
-  let sending = 0;
+  const rowsDecidedWhileLoading = new Map();
+  let hasAllRows = false;
+  let pendingRequests = 0;
 
   const results = {
     path,
@@ -23,39 +25,46 @@ export function createResults(path, onChange) {
     version: null, // of the log of decisions, as the rows show it
     drafts: new Map(), // what is typed in the open editors, which outlasts their redrawing
     load,
-    follow,
+    reloadIfDecidedElsewhere,
     decide,
     undo,
     record: (row) => get(`${path}/record`, { id: row.id }),
-    downloads: { report: () => save("report", "html"), download: () => save("workbook", "xlsx") },
+    downloads: {
+      merged: () => askWhichRowsToMerge((only_changed) => save("merged", "xlsx", { only_changed })),
+      report: () => save("report", "html"),
+      download: () => save("workbook", "xlsx"),
+    },
     editing: { fields: correctableFields, addButtons: (...about) => addCorrecting(results, ...about) },
   };
 
-  function take({ rows, ...rest }) {
-    Object.assign(results, rest, { rows: rows.map((row) => decidedMeanwhile.get(row.id) ?? row) });
+  /**
+   * Stores a response of the server in `results`, keeping the rows that a decision has replaced since it was requested.
+   */
+  function storeRows({ rows, ...rest }) {
+    Object.assign(results, rest, { rows: rows.map((row) => rowsDecidedWhileLoading.get(row.id) ?? row) });
     onChange();
   }
 
-  /** A large run shows its first rows while the rest load, and a running one no more than those. */
+  /** Loads the rows. A large run shows its first rows while the rest load, and a running one shows only those. */
   async function load() {
     const isRunning = results.run.state === "running";
     const isLarge = results.run.leads > FIRST_ROWS;
-    decidedMeanwhile.clear();
-    isWhole = false;
+    rowsDecidedWhileLoading.clear();
+    hasAllRows = false;
     if (isRunning || (isLarge && !results.rows.length)) {
       const first = await get(`${path}/rows`, { first: FIRST_ROWS });
       // The progress above the table already says that a running crawl is unfinished.
-      take({ ...first, warnings: isLarge ? [t(isRunning ? "run.first" : "run.rest")] : [] });
+      storeRows({ ...first, warnings: isLarge ? [t(isRunning ? "run.first" : "run.rest")] : [] });
     }
-    if (!isRunning) take(await get(`${path}/rows`));
-    isWhole = !isRunning;
+    if (!isRunning) storeRows(await get(`${path}/rows`));
+    hasAllRows = !isRunning;
   }
 
   /** Loads the rows again if a decision was made elsewhere: in another tab, by a command or from a workbook. */
-  async function follow() {
+  async function reloadIfDecidedElsewhere() {
     const known = results.version;
     const { version } = await get("decisions");
-    if (!sending && known === results.version && version !== known) await load();
+    if (!pendingRequests && known === results.version && version !== known) await load();
   }
 
   /** Corrects a field to `text`, or without one confirms it, if it still reads `seen`. Returns the decision's id. */
@@ -67,15 +76,16 @@ export function createResults(path, onChange) {
     return send("undo", { id, decision });
   }
 
+  /** Posts a decision or its undoing, updates the rows, and returns the decision's id. */
   async function send(action, body) {
-    sending += 1;
+    pendingRequests += 1;
     try {
       const { decision, row, version } = await post(`${path}/${action}`, body);
       // An IČO decides which site belongs to which row, so it can change other rows too.
-      const isAlone = row && row.ico === results.rows.find(({ id }) => id === row.id)?.ico;
-      if (isAlone) {
-        decidedMeanwhile.set(row.id, row);
-        take({ rows: results.rows, version: version === results.version + 1 ? version : results.version });
+      const isOnlyRowChanged = row && row.ico === results.rows.find(({ id }) => id === row.id)?.ico;
+      if (isOnlyRowChanged) {
+        rowsDecidedWhileLoading.set(row.id, row);
+        storeRows({ rows: results.rows, version: version === results.version + 1 ? version : results.version });
       } else await load();
       return decision;
     } catch (error) {
@@ -83,24 +93,48 @@ export function createResults(path, onChange) {
       await load();
       throw Object.assign(new Error(t("review.stale")), { isStale: true });
     } finally {
-      sending -= 1;
+      pendingRequests -= 1;
     }
   }
 
-  /** With every row that the view's filters pass, also those that it does not hold yet. No ids mean the whole run. */
-  async function save(kind, suffix) {
-    const address = current();
-    const sorted = address.has("sort");
-    const isChosen = sorted || select([], address).isNarrowed;
-    const rows = !isChosen ? [] : isWhole ? results.rows : (await get(`${path}/rows`)).rows;
-    const selection = select(rows, address);
+  /**
+   * Downloads every row that passes the view's filters, also those not loaded yet. Sending no ids means the whole run.
+   */
+  async function save(kind, suffix, options = {}) {
+    const params = currentParams();
+    const sorted = params.has("sort");
+    const narrowed = selectRows([], params).isNarrowed;
+    const isChosen = sorted || narrowed;
+    const rows = !isChosen ? [] : hasAllRows ? results.rows : (await get(`${path}/rows`)).rows;
+    const selection = selectRows(rows, params);
     const ids = selection.rows.map((row) => row.id);
     const own_rows = Object.fromEntries(
       selection.rows.map((row) => [row.id, selection.ownRows(row)]).filter(([, indexes]) => indexes),
     );
-    const name = `${t("report.file")}-${results.run.id}.${suffix}`;
-    await download(`${path}/${kind}`, { ids, own_rows, sorted, language }, name);
+    const name = `${t(kind === "merged" ? "merged.file" : "report.file")}-${results.run.id}.${suffix}`;
+    await download(`${path}/${kind}`, { ids, own_rows, sorted, narrowed, language, ...options }, name);
   }
 
   return results;
+}
+
+/** Opens a dialog that explains the merged list, and calls `save(onlyChanged)` with the user's choice. */
+async function askWhichRowsToMerge(save) {
+  const errorBox = h("div");
+  const choice = (selector, label, onlyChanged) =>
+    busyButton(selector, t(label), () => showingErrors(errorBox, () => save(onlyChanged).then(() => dialog.close())));
+  const buttons = [
+    choice("button.primary", "merged.changed", true),
+    choice("button", "merged.all", false),
+    h("button.plain", { onclick: () => dialog.close() }, t("editor.cancel")),
+  ];
+  const content = h(
+    "div.fields.padded",
+    h("h2", t("merged.title")),
+    h("p", t("merged.about")),
+    errorBox,
+    h("div.row", buttons),
+  );
+  const dialog = h("dialog.card.question", { onclose: () => dialog.remove() }, content);
+  document.querySelector("main").appendChild(dialog).showModal();
 }

@@ -1,31 +1,31 @@
 // The parts that the forms are made of.
 
-import { h, redraw } from "shared/dom.js";
-import { problem } from "shared/notices.js";
-import { compare, language, t } from "shared/words.js";
+import { errorNotice, h, redraw } from "shared/dom.js";
+import { compareCzech, language, t } from "shared/words.js";
 import { get, latestOnly } from "app/api.js";
 
-const PAUSE = 350; // milliseconds without a key, after which the count is asked for
+const PAUSE_MILLISECONDS = 350; // milliseconds without a key, after which the count is asked for
 
-/** Keeps what `read()` gives over a reload, which a switch of language is, and returns what was kept before it. */
-export function keptOverReload(name, read) {
+/** Saves what `read()` returns when the page reloads, as on a switch of language. Returns what was last saved. */
+export function persistOverReload(name, read) {
   const key = `form ${new URLSearchParams(location.search).get("key")} ${name}`;
   addEventListener("pagehide", () => sessionStorage.setItem(key, JSON.stringify(read() ?? null)));
   return JSON.parse(sessionStorage.getItem(key));
 }
 
-/** One with a `name` keeps its state over a reload. */
+/** Returns a checkbox's `input` and its labelled `element`. One with a `name` keeps its state over a reload. */
 export function checkbox(label, checked, name) {
   const input = h("input", { type: "checkbox" });
-  input.checked = (name && keptOverReload(name, () => input.checked)) ?? checked;
+  input.checked = (name && persistOverReload(name, () => input.checked)) ?? checked;
   return { input, element: h("label.choice", input, h("span", label)) };
 }
 
+/** Returns a text `input`, which keeps its value over a reload, and its `element` with the label and hint. */
 export function textField(id, label, hint, { required = true } = {}) {
   const input = h("input", {
     id,
     required,
-    value: keptOverReload(id, () => input.value),
+    value: persistOverReload(id, () => input.value),
     autocomplete: "off",
     spellcheck: false,
     "aria-describedby": `${id}-hint`,
@@ -42,26 +42,30 @@ export function textField(id, label, hint, { required = true } = {}) {
 }
 
 /**
- * Shows what `describe()` resolves to whenever one of `inputs` changes, and whenever `update()` is called, which
- * resolves to whether the inputs were understood. `tradesPath` lists the trades that `inputs.what` may name.
+ * Returns an `element` that shows what `describe()` resolves to whenever one of `inputs` changes or the returned
+ * `update()` is called. The route `tradesPath` lists the trades that `inputs.what` may name.
  */
 export function liveCount(inputs, tradesPath, describe) {
   const element = h("div.count", { role: "status" });
   const state = () => JSON.stringify(Object.values(inputs).map((input) => [input.value, input.checked]));
   const ask = latestOnly(describe);
-  let timer, refused;
+  let timer;
+  let refused; // the state of the inputs whose error is being shown
 
+  /**
+   * Shows the count or the error, and returns whether the inputs were understood. With `quietly`, no error is shown.
+   */
   async function update({ quietly = false } = {}) {
     clearTimeout(timer);
-    // The field's `change` comes with a click on one of the choices, which must then not be replaced.
+    // A click on an offered choice first fires the field's `change`. Redrawing the choices then would lose the click.
     if (refused === state()) return false;
     try {
       redraw(element, await ask());
       refused = null;
       return true;
     } catch (error) {
-      // Half a word is no mistake yet.
-      redraw(element, !quietly && problem([h("p", error.message), choices(error.values ?? {})]));
+      // While the user is still typing, an unknown word is not an error.
+      redraw(element, !quietly && errorNotice([h("p", error.message), choices(error.values ?? {})]));
       refused = !quietly && error.values && state();
       return false;
     }
@@ -82,7 +86,7 @@ export function liveCount(inputs, tradesPath, describe) {
   for (const input of Object.values(inputs)) {
     input.addEventListener("input", () => {
       clearTimeout(timer);
-      timer = setTimeout(() => update({ quietly: true }), PAUSE);
+      timer = setTimeout(() => update({ quietly: true }), PAUSE_MILLISECONDS);
     });
     input.addEventListener("change", () => update());
   }
@@ -90,11 +94,12 @@ export function liveCount(inputs, tradesPath, describe) {
   return { element, update };
 }
 
+/** Returns a menu of all the trades at the route `path`, which calls `pick(trade)`. */
 function tradeMenu(path, pick) {
   const label = t("places.all_trades");
   const menu = h("select", { ariaLabel: label, onchange: () => pick(menu.value) }, h("option", { value: "" }, label));
   get(path, { language }).then(
-    (words) => menu.append(...words.sort(compare).map((word) => h("option", word))),
+    (words) => menu.append(...words.sort(compareCzech).map((word) => h("option", word))),
     () => menu.remove(),
   );
   return menu;

@@ -1,30 +1,32 @@
 // Starts from the state's register, by trade, place, size and age, and says beforehand how many firms that means.
 
 import { h, redraw } from "shared/dom.js";
-import { day, language, t } from "shared/words.js";
-import { get, latestOnly, reporting, upload } from "app/api.js";
-import { checkbox, exampleButton, keptOverReload, liveCount, textField } from "app/start/fields.js";
-import { suggest } from "app/start/suggestions.js";
+import { dateText, language, t } from "shared/words.js";
+import { get, latestOnly, showingErrors, upload } from "app/api.js";
+import { checkbox, exampleButton, liveCount, persistOverReload, textField } from "app/start/fields.js";
+import { addSuggestions } from "app/start/suggestions.js";
 
 const SIZES = ["1-9", "10-49", "50-249", "250+", "10+", "50+"];
 const LEFT_OUT = ["size_unstated", "code_too_short", "both_uncertain", "trade_unknown"];
 
-const byName = (names, make) => Object.fromEntries(names.map((name) => [name, make(name)]));
+const objectFrom = (names, make) => Object.fromEntries(names.map((name) => [name, make(name)]));
 
+/** Returns the form of register criteria, with its count of firms. */
 export function registerForm(demo) {
-  const texts = byName(["what", "where", "staff", "founded"], (name) =>
+  const texts = objectFrom(["what", "where", "staff", "founded"], (name) =>
     textField(`register-${name}`, t(`register.${name}`), t(`register.${name}_hint`), { required: false }),
   );
-  const choices = byName(["sole_traders", "uncertain"], (name) => checkbox(t(`register.${name}`), false, name));
+  const choices = objectFrom(["sole_traders", "uncertain"], (name) => checkbox(t(`register.${name}`), false, name));
   const directors = checkbox(t("register.directors"), false, "directors");
   const exclusion = exclusionField();
   const criteria = () => ({
-    ...byName(Object.keys(texts), (name) => texts[name].input.value),
-    ...byName(Object.keys(choices), (name) => choices[name].input.checked),
+    ...objectFrom(Object.keys(texts), (name) => texts[name].input.value),
+    ...objectFrom(Object.keys(choices), (name) => choices[name].input.checked),
   });
   const isEmpty = () => !Object.values(texts).some(({ input }) => input.value.trim());
 
   let confirmed; // the criteria to which the user has said yes
+  /** Returns the checkbox with which the user agrees to a very large crawl of the criteria `asked`. */
   function confirmation(found, asked) {
     const label = found.counts ? t("register.confirm", found) : t("register.confirm_unknown", found);
     const { input, element } = checkbox(label, confirmed === asked);
@@ -34,7 +36,7 @@ export function registerForm(demo) {
   }
 
   const fields = { ...texts, ...choices };
-  const inputs = byName(Object.keys(fields), (name) => fields[name].input);
+  const inputs = objectFrom(Object.keys(fields), (name) => fields[name].input);
   const count = liveCount(inputs, "register/trades/all", async () => {
     if (isEmpty()) return null;
     const asked = criteria();
@@ -45,9 +47,9 @@ export function registerForm(demo) {
     ];
   });
 
-  suggest(texts.what.input, (typed) => get("register/trades", { typed, language }));
-  suggest(texts.where.input, (typed) => get("areas", { typed }));
-  suggest(texts.staff.input, (typed) =>
+  addSuggestions(texts.what.input, (typed) => get("register/trades", { typed, language }));
+  addSuggestions(texts.where.input, (typed) => get("areas", { typed }));
+  addSuggestions(texts.staff.input, (typed) =>
     SIZES.filter((size) => size.startsWith(typed) && size !== typed).map((text) => ({ text })),
   );
   const example =
@@ -69,33 +71,45 @@ export function registerForm(demo) {
     h("div.pair", texts.what.element, texts.where.element),
     h("div.pair", texts.staff.element, texts.founded.element),
     example,
-    Object.values(choices).map((choice) => choice.element),
-    exclusion.element,
-    directors.element,
+    h(
+      "div.pair",
+      exclusion.element,
+      h(
+        "div",
+        [...Object.values(choices), directors].map(({ element }) => element),
+      ),
+    ),
   );
   return { element, count: count.element, values };
 }
 
+/** Returns the count of firms, how many were left out and why, and the date of the register. */
 function description({ counts, snapshot, is_cut_short }, takesUncertain) {
   const reasons = (takesUncertain ? ["trade_unknown"] : LEFT_OUT).filter((reason) => counts[reason]);
   return [
     h("strong", t("register.count", { count: counts.selected })),
     reasons.map((reason) => h("p.quiet", t(`register.${reason}`, { count: counts[reason] }))),
-    snapshot && h("p.quiet", t(is_cut_short ? "register.cut_short" : "register.snapshot", { day: day(snapshot) })),
+    snapshot && h("p.quiet", t(is_cut_short ? "register.cut_short" : "register.snapshot", { day: dateText(snapshot) })),
   ];
 }
 
-/** The list of companies to leave out. A file that could not be read stops the start, since it was meant to count. */
+/** Returns the field for a list of companies to leave out. Its `value()` throws if the file could not be read. */
 function exclusionField() {
-  const input = h("input", { id: "register-exclude", type: "file", hidden: true, onchange: () => take(input.files[0]) });
-  const [chosen, trouble] = [h("div.row"), h("div")];
+  const input = h("input", {
+    id: "register-exclude",
+    type: "file",
+    hidden: true,
+    onchange: () => chooseFile(input.files[0]),
+  });
+  const [chosen, errorBox] = [h("div.row"), h("div")];
   const latest = latestOnly((file) => upload("register/exclusions", file));
-  let list = keptOverReload("exclude", () => list); // `{ name, upload }`, with no upload until it has been read
+  let list = persistOverReload("exclude", () => list); // `{ name, upload }`, with no upload until it has been read
 
-  async function take(file) {
+  /** Shows and uploads the chosen file. With no file, it clears the choice. */
+  async function chooseFile(file) {
     show(file && { name: file.name });
     input.value = "";
-    const read = await reporting(trouble, () => file && latest(file));
+    const read = await showingErrors(errorBox, () => file && latest(file));
     if (read && list) list.upload = read.upload;
   }
 
@@ -105,7 +119,7 @@ function exclusionField() {
     redraw(
       chosen,
       button("button", "register.choose_file", () => input.click()),
-      list && [h("span", list.name), button("button.plain", "review.remove", () => take(null))],
+      list && [h("span", list.name), button("button.plain", "review.remove", () => chooseFile(null))],
     );
   }
 
@@ -116,5 +130,5 @@ function exclusionField() {
 
   show(list);
   const label = h("label", { htmlFor: input.id }, t("register.exclude"));
-  return { element: h("div.field", label, input, chosen, h("small", t("register.exclude_hint")), trouble), value };
+  return { element: h("div.field", label, input, chosen, h("small", t("register.exclude_hint")), errorBox), value };
 }

@@ -1,16 +1,15 @@
 // The panel with one company. It lies over the table, which therefore never moves, and fills a narrow screen.
 
-import { changed, go } from "shared/address.js";
-import { h, isTyping, redraw } from "shared/dom.js";
-import { problem } from "shared/notices.js";
+import { errorNotice, h, isTyping, redraw } from "shared/dom.js";
+import { hashWith, navigate } from "shared/navigation.js";
 import { t } from "shared/words.js";
 import { companySections } from "view/details/company.js";
 import { nameOf } from "view/values.js";
 
 const narrowScreen = matchMedia("(max-width: 1100px)");
-const close = () => go(changed({ open: null }));
+const close = () => navigate(hashWith({ open: null }));
 
-/** `step(by)` opens a neighbouring company, and `onClose(id)` takes the focus back. */
+/** Returns the panel and its `show(row)`. `step(by)` opens a neighbouring company, and `onClose(id)` restores focus. */
 export function createDetails({ source, step, onClose, signal }) {
   const title = h("h2", { id: "company", tabIndex: -1 });
   const body = h("div.body");
@@ -25,7 +24,7 @@ export function createDetails({ source, step, onClose, signal }) {
   let shown = null;
   let isClickedInside = false;
 
-  // The second half of a double click on a row may land here.
+  // The second half of a double click on a row may land in the panel, and must not press anything there.
   element.addEventListener("mousedown", (event) => (isClickedInside ||= event.detail === 1));
   element.addEventListener(
     "click",
@@ -51,6 +50,7 @@ export function createDetails({ source, step, onClose, signal }) {
     element[narrowScreen.matches ? "showModal" : "show"]();
   }
 
+  /** Shows the row's company, or closes the panel if there is no row. */
   async function show(row = null) {
     const before = shown;
     shown = row;
@@ -69,7 +69,7 @@ export function createDetails({ source, step, onClose, signal }) {
     }
     const content = await source.record(row).then(
       (record) => companySections(row, record, source.editing),
-      (error) => problem(error.message),
+      (error) => errorNotice(error.message),
     );
     if (shown === row) redraw(body, content);
   }
