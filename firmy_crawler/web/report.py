@@ -48,7 +48,7 @@ def write_report(
         settings = {
             "title": title,
             "today": date.today(),
-            "warnings": warnings,
+            "warnings": [*warnings, *table.warnings()],
             "credits": sorted(table.credits),
             "blockSize": BLOCK_SIZE,
             "download": {"firstBlock": len(packed), "colours": [DIFFERING, UNSURE], "sheets": download.sheets()},

@@ -8,6 +8,7 @@ from ..enrichment.doubts import SURE, Doubt
 from ..export.columns import FOUND_FIELDS, known_name
 from ..export.correcting.records import PARTS
 from ..export.results import ExportRow
+from ..messages import Message
 from ..record import Branch, Company, Listing, value_of
 from ..sources.lists.companies import users_cells
 from ..sources.places.place import credit_for
@@ -26,6 +27,7 @@ class PageTable:
     def __init__(self, results: Iterable[ExportRow] = ()) -> None:
         self.rows: dict[str, Row] = {}
         self.credits: set[str] = set()
+        self._unchecked = 0  # records about which ARES was to be asked, but did not answer
         for result in results:
             self.add(result)
 
@@ -36,9 +38,14 @@ class PageTable:
         if is_new:
             self.rows[company.id] = _record_row(result.shown, result.cells)
             self.credits.update(filter(None, map(credit_for, company.listings)))
+            self._unchecked += company.register.get("state") == "unchecked"
         if row := self.rows.get(company.id):  # a site that is not crawled yet has no row
             _add_cells_and_doubts(row, result)
         return is_new
+
+    def warnings(self) -> list[str]:
+        """Returns a warning if ARES did not answer about some of the records."""
+        return [Message("app.unchecked", count=self._unchecked)] if self._unchecked else []
 
 
 def decided_field(doubt: Doubt) -> str:

@@ -34,7 +34,7 @@ def table_rows(number: int) -> Response:
     export = _export_of(number)
     # The limit counts the user's rows and not records, so that rows whose sites are not crawled yet count too.
     table = PageTable(islice(export.results(), request.args.get("first", type=int)))
-    notes = {"warnings": export.exported.warnings, "credits": [*table.credits]}
+    notes = {"warnings": export.exported.warnings + table.warnings(), "credits": [*table.credits]}
     return json_response({"rows": [*table.rows.values()], "version": version, **notes})
 
 
