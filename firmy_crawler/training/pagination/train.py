@@ -71,6 +71,7 @@ def _examples(page: LabelledPage, document: Document) -> Iterator[Example]:
 
 
 def _described(document: Document, controls: list[Control], labels: list[str], weight: float) -> Iterator[Example]:
+    """Yields an example for each control, except one whose label contradicts its own words."""
     for control, row in zip(controls, describe(document, controls), strict=True):
         if CONTRARY_WORDS.get(labels[control.position]) not in control.words:
             yield Example(labels[control.position], row, weight)
@@ -86,6 +87,7 @@ def _invented_examples() -> list[Example]:
 
 
 def fit(pages: list[LabelledPage]) -> Forest:
+    """Fits the trees to the pages and the invented pagers. Equal examples are merged by adding their weights."""
     weights: defaultdict[tuple[str, tuple[tuple[str, float], ...]], float] = defaultdict(float)
     for example in [example for page in pages for example in page.examples] + _invented_examples():
         weights[example.label, tuple(example.row.items())] += example.weight

@@ -38,6 +38,8 @@ WIDGETS = {
         {four('<div id="hala{1}"><p>Plán haly, ve které najdete stroje a nářadí.</p></div>')}""",
     "numbers that lead to the banners": f"""<div><ul>{SLIDES}</ul>
         <div>{four('<a href="/akce/{0}7{1}3.html">{1}</a>')}</div></div>""",
+    "a slider that marks its current slide": f"""<div class="owl-carousel"><ul>{SLIDES}</ul><div class="pagination">
+        <a href="#1" class="active">1</a><a href="#2">2</a><a href="#3">3</a></div></div>""",
     "a way back": '<p><a class="back-link" href="/">← Zpět na hlavní stránku</a></p>',
     "a menu's item": '<ul class="menu"><li><a href="/dalsi-sluzby/">Další služby</a></li></ul>',
 }

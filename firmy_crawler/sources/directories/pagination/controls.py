@@ -14,6 +14,9 @@ LONGEST_LABEL = 40  # characters
 LONGEST_ARROW = 3  # characters; a label this short may be a symbol that the vocabulary lacks
 LONGEST_UNKNOWN_LABEL = 11  # characters; a label in an unknown language is kept only inside a pager
 GROUP_HEIGHT = 4  # Two controls of a group share an ancestor at most this many levels above them.
+MOST_DIGITS = 6  # of a page number
+MOST_TEXTS = 60  # texts of a box that are checked for being short
+MOST_INNER_ELEMENTS = 5  # elements of a control whose attributes are read
 PAGING_CUES = frozenset({"next", "previous", "end", "older", "newer", "more"})
 NUMBER = re.compile(r"\d{1,3}(?:[,.]\d{3})+|\d{1,6}")
 RANGE = re.compile(r"\W*(\d{1,6}) ?[-–~] ?\d{1,6}\W*")
@@ -25,6 +28,7 @@ UNSPACED_SCRIPTS = "\u0e00"  # Scripts from Thai onwards do not separate all the
 
 @dataclass(slots=True)
 class Control:
+    """A link or a button that could belong to a pager."""
     element: Element
     position: int  # among all links and buttons of the page
     text: str
@@ -44,6 +48,7 @@ class ControlGroup:
 
 
 def read_controls(document: Document, elements: list[Element]) -> list[Control]:
+    """Returns those of the links and buttons whose label or markup could be a pager's."""
     controls = []
     for position, element in enumerate(elements):
         # Text for screen readers is included, because an arrow often has no other label.
@@ -70,6 +75,7 @@ def read_controls(document: Document, elements: list[Element]) -> list[Control]:
 
 
 def group_controls(controls: list[Control]) -> list[ControlGroup]:
+    """Splits the controls, which are in document order, into groups of neighbours."""
     groups: list[ControlGroup] = []
     for control in controls:
         if groups and (box := _common_box(groups[-1].controls[-1], control)) is not None:
@@ -84,7 +90,7 @@ def group_controls(controls: list[Control]) -> list[ControlGroup]:
 
 def _common_box(before: Control, after: Control) -> Element | None:
     """Returns the small element that holds two neighbouring controls, or None if they stand apart."""
-    if after.position - before.position > 2:
+    if after.position - before.position > 2:  # One other link may stand between them.
         return None
     above = list(islice(before.element.iterancestors(), GROUP_HEIGHT))
     for box in islice(after.element.iterancestors(), GROUP_HEIGHT):
@@ -95,15 +101,15 @@ def _common_box(before: Control, after: Control) -> Element | None:
 
 
 def _has_only_short_texts(box: Element) -> bool:
-    """A pager holds labels but no sentences."""
-    return all(len(text.strip()) < LONGEST_LABEL for text in islice(box.itertext(), 60))
+    """Whether the element holds only labels, as a pager does, and no sentences."""
+    return all(len(text.strip()) < LONGEST_LABEL for text in islice(box.itertext(), MOST_TEXTS))
 
 
 @lru_cache(maxsize=4096)  # the cards of a list repeat their links' texts
 def read_label(text: str) -> tuple[int | None, frozenset[str]]:
     """Returns the page number in a label such as "3", "Seite 3" or "21-30", and the word lists that it matches."""
     if text.isdecimal():
-        return (int(text) if len(text) < 7 else None), frozenset()
+        return (int(text) if len(text) <= MOST_DIGITS else None), frozenset()
     words = words_in(text)
     if found := NUMBER.search(text):
         if span := RANGE.fullmatch(text):
@@ -143,7 +149,7 @@ def marks_in(markup: str, among: tuple[str, ...] = ()) -> frozenset[str]:
 def _attribute_labels(element: Element) -> tuple[str, str]:
     """Returns a control's text for screen readers and tooltips, and its class names, ids and image names."""
     hints, markup = [], []
-    for node in islice(element.iter("*"), 5):
+    for node in islice(element.iter("*"), MOST_INNER_ELEMENTS):
         for name, value in node.items():
             if name in ("title", "alt", "aria-label"):
                 hints.append(value if len(value) <= LONGEST_LABEL else "")
@@ -162,13 +168,14 @@ def _attribute_labels(element: Element) -> tuple[str, str]:
 
 
 def _is_named_as_control(element: Element) -> bool:
-    """Checks class names, so that "next" in an unknown language is kept while most other links are skipped."""
+    """Whether class names or `rel` mark the link as a pager's, which finds "next" in an unknown language."""
     parent = element.getparent()
     names = f"{element.get('class')} {element.get('rel')} {None if parent is None else parent.get('class')}"
     return bool(marks_in(names, ("next", "previous", "pager")))
 
 
 def _is_in_pager(element: Element, marks: frozenset[str]) -> bool:
+    """Whether the markup of the control or of a near ancestor names a pager."""
     return "pager" in marks or any(marks_in(names_of(node), ("pager",)) for node in islice(element.iterancestors(), 3))
 
 

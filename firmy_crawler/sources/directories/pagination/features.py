@@ -18,6 +18,9 @@ from .controls import Control, ControlGroup, group_controls, marks_in, read_labe
 Features = dict[str, float]
 LONGEST_URL = 1000
 ANCESTORS = 5  # levels above a control in which class names are read
+PAGER_SHARE, OWN_URL_SHARE = 0.7, 0.6  # In the page's own pager most numbers rise, and most URLs resemble the page's.
+LARGEST_BOX, MOST_BOX_TEXTS = 200, 400  # children and texts of a box that is searched for the current page's number
+MOST_CHANGED_TOKENS = 4  # between the URLs of two pages of one list
 # Each control also gets the mean of these features over its group.
 AVERAGED = ("near url", "page in url", "shows its number", "no url", "pager named", "year or zero", "new year in url")
 BOX_MARKS = ("pager", "page", "widget", "size")
@@ -38,7 +41,7 @@ def describe(document: Document, controls: list[Control]) -> list[Features]:
     for group, group_rows in zip(groups, rows, strict=True):
         _add_group_features(group, group_rows)
         targets[_group_kind(group)].add(group.controls[0].element.get("href"))
-    own_pagers = [bool(first["group is a pager"] and first["group near url"] > 0.6) for first, *_ in rows]
+    own_pagers = [bool(first["group is a pager"] and first["group near url"] > OWN_URL_SHARE) for first, *_ in rows]
     has_own_pager = any(own_pagers)
     for group, group_rows, is_own_pager in zip(groups, rows, own_pagers, strict=True):
         # Groups are counted by their targets, so a pager that is repeated below the list counts once.
@@ -68,6 +71,7 @@ def _ancestors(element: Element, height: int) -> list[Element]:
 
 
 def _label_features(control: Control) -> Features:
+    """Returns the features of a control's text, its markup and its ancestors' class names."""
     row: Features = {f"word {word}": 1 for word in control.words}
     row |= {f"hint {word}": 1 for word in control.hints}
     row |= {f"mark {mark}": 1 for mark in control.marks}
@@ -88,6 +92,7 @@ def _label_features(control: Control) -> Features:
 
 
 def _url_features(control: Control, here: list[str], declared: dict[str | None, str]) -> Features:
+    """Returns the features of a control's target, compared with the tokens of the page's own URL (`here`)."""
     if control.url is None:
         href = control.element.get("href")
         script = url_tokens(f"//{href} {control.element.get('onclick')} {control.element.get('data-page')}")
@@ -138,7 +143,7 @@ def _add_group_features(group: ControlGroup, rows: list[Features]) -> None:
     for name in AVERAGED:
         shared[f"group {name}"] = _share([bool(row.get(name)) for row in rows])
     shared["group is a pager"] = (
-        shared["group rises"] > 0.7 and shared["group is consecutive"] >= 0.5 and not shared["group is a month"]
+        shared["group rises"] > PAGER_SHARE and shared["group is consecutive"] >= 0.5 and not shared["group is a month"]
     )
     for name in ("says next", "says previous", "says end"):
         shared[f"group {name}"] = any(row[name] for row in rows)
@@ -166,6 +171,7 @@ def _add_group_features(group: ControlGroup, rows: list[Features]) -> None:
 
 
 def _points(row: Features, cue: str, side: str) -> bool:
+    """Whether a control's words or markup have the cue ("next" or "previous") or an arrow to that side."""
     return any(row.get(name) for name in (f"says {cue}", f"word {side}", f"word double_{side}", f"mark {side}"))
 
 
@@ -176,9 +182,9 @@ def _current_page(group: ControlGroup, rows: list[Features], numbers: list[int])
     if len(marked) == 1:
         return marked.pop()
     box = group.box if group.box is not None else group.controls[0].element.getparent()
-    if numbers and box is not None and len(box) < 200:
+    if numbers and box is not None and len(box) < LARGEST_BOX:
         linked = set(numbers)
-        for text in islice(box.itertext(), 400):
+        for text in islice(box.itertext(), MOST_BOX_TEXTS):
             number = read_label(text.strip())[0] if len(text.strip()) < 8 else None
             if number is not None and number not in linked and linked & {number - 1, number + 1}:
                 return number
@@ -186,10 +192,12 @@ def _current_page(group: ControlGroup, rows: list[Features], numbers: list[int])
 
 
 def _share(truths: list[bool]) -> float:
+    """Returns the share of true values, rounded to one decimal place."""
     return round(sum(truths) / len(truths), 1) if truths else 0
 
 
 def url_tokens(url: str) -> list[str]:
+    """Splits a URL into its words and numbers, without the scheme and `www.`."""
     return TOKEN.findall(unquote(url).partition("//")[2].lower().removeprefix("www."))
 
 
@@ -216,17 +224,14 @@ def page_distance(here: list[str], there: list[str]) -> int | None:
             return int(changed[0][1]) - int(changed[0][0])
     gone, added = _tokens_not_in(here, there), _tokens_not_in(there, here)
     old, new = ([int(token) for token in tokens if token.isdecimal()] for tokens in (gone, added))
-    if len(old) <= 1 and len(new) <= 1 and (old or new) and len(gone) + len(added) <= 4:
+    if len(old) <= 1 and len(new) <= 1 and (old or new) and len(gone) + len(added) <= MOST_CHANGED_TOKENS:
         return (new[0] if new else 1) - (old[0] if old else 1)
     return None
 
 
 def _tokens_not_in(tokens: list[str], others: list[str]) -> list[str]:
-    left = list(tokens)
-    for token in others:
-        if token in left:
-            left.remove(token)
-    return left
+    """Returns the tokens that are left after each of `others` has cancelled one equal token."""
+    return list((Counter(tokens) - Counter(others)).elements())
 
 
 @cache

@@ -53,6 +53,7 @@ class Forest:
         np.savez_compressed(file, **{field.name: getattr(self, field.name) for field in fields(self)})
 
     def predict(self, rows: Sequence[Row]) -> list[str]:
+        """Returns the likeliest label for each row of features."""
         if not rows:
             return []
         # Many links of a long list have equal features, so each distinct row is predicted once.
@@ -69,4 +70,5 @@ class Forest:
 
 
 def to_matrix(rows: Sequence[Row], names: Sequence[str]) -> NDArray[np.float32]:
+    """Returns the rows as a matrix with a column for each name. A missing feature is 0."""
     return np.array([[row.get(name, 0) for name in names] for row in rows], dtype=np.float32)

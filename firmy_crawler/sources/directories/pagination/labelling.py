@@ -18,16 +18,18 @@ MODEL_FILE = "pagination.npz"
 INITIAL = re.compile(r"(?:CH|[^\W\d_])(?: ?[-–] ?(?:CH|[^\W\d_]))?|0 ?[-–] ?9|#")
 LEAST_LETTERS = 4  # in an index of initial letters
 MOST_PAGERS = 2  # A list has a pager above and below it. More of one kind belong to its entries.
+SAME_LIST_URL_SHARE = 0.7  # A link to another page of the same list keeps more than this share of the URL.
 Labelled = tuple[Control, str, Features]
 
 
 @dataclass(slots=True)
 class Pagination:
+    """What a page's links and buttons say about the other pages of its list."""
     labels: list[str]  # of every `a` and `button`, in document order
     controls: list[Element]  # those that are not OTHER
-    next: str | None
-    is_next_sure: bool  # a lone "next" to an unrelated address may lead to the next article
-    pages: list[str]
+    next: str | None  # the next page's URL
+    is_next_sure: bool  # False for a lone "next" to an unrelated URL, which may be the next article.
+    pages: list[str]  # the URLs of the links labelled PAGE
     button: Control | None  # what to click where the list goes on by script alone
     shows_later_page: bool  # the pager shows the number after the current one
 
@@ -39,6 +41,7 @@ def shipped_model() -> Forest:
 
 
 def find_pagination(document: Document, model: Forest | None = None) -> Pagination:
+    """Labels the page's links and buttons, and picks the link or button that continues the list."""
     elements = clickables(document)
     controls = read_controls(document, elements)
     rows = describe(document, controls)
@@ -55,7 +58,9 @@ def find_pagination(document: Document, model: Forest | None = None) -> Paginati
     pages = [control.url for control, label, _ in usable if label == "PAGE" and control.url]
     next_url = _next_url(document, [entry for entry in usable if entry[0].url])
     button = None if next_url else _button([entry for entry in usable if not entry[0].url])
-    shows_later_page = any(label == "PAGE" and row.get("follows current") for _, label, row in usable)
+    shows_later_page = any(
+        label == "PAGE" and row.get("follows current") and not _is_inside(link, "slider") for link, label, row in usable
+    )
     paging = [element for element, label in zip(elements, labels, strict=True) if label != "OTHER"]
     is_unrelated = any(
         link.url == next_url
@@ -63,15 +68,8 @@ def find_pagination(document: Document, model: Forest | None = None) -> Paginati
         for link, _, row in usable
         if link.url
     )
-    return Pagination(
-        labels,
-        paging,
-        next_url,
-        bool(next_url) and not is_unrelated,
-        list(dict.fromkeys(pages)),
-        button,
-        shows_later_page,
-    )
+    is_sure = bool(next_url) and not is_unrelated
+    return Pagination(labels, paging, next_url, is_sure, list(dict.fromkeys(pages)), button, shows_later_page)
 
 
 def _next_url(document: Document, links: list[Labelled]) -> str | None:
@@ -104,7 +102,7 @@ def _leads_to_other_subject(link: Control, row: Features) -> bool:
     is_phrase = sum(word.isalpha() for word in link.text.split()) > 1 and "page" not in link.words
     is_in_pager = row["pager named"] or row["group numbers"] or row["declared next"]
     is_counting = (
-        (row["page in url"] or row["one step on"]) and row["share of url kept"] > 0.7 and not _is_inside(link, "menu")
+        (row["page in url"] or row["one step on"]) and row["share of url kept"] > SAME_LIST_URL_SHARE and not _is_inside(link, "menu")
     )
     return is_phrase and not is_in_pager and not is_counting
 
