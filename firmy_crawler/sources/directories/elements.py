@@ -29,8 +29,12 @@ CONTACT = re.compile(
 )
 # Matches what separates a name from the rest of its line.
 SEPARATOR = re.compile(r" [-–—|/•](?: |$)|[,;:](?: |$)| \(|\s(?=www\.|https?:|[Tt]el\b)")
+# Matches a line that begins with a phone, an e-mail, a site or a street.
 CONTACT_FIRST = re.compile(r"[\d+(][\d /()+-]{5}|\S+@\w|www\.|https?:|[^,]{2,40} \d{1,4}[a-z]?(?:/\d+\w?)?(?:, |$)")
-LEGAL_FORM_WORDS = 4
+LEGAL_FORM_WORDS, LONGEST_NAME_WORDS = 4, 8
+LONGEST_NAME, LONGEST_LABEL, LONGEST_ABBREVIATION = 200, 40, 4  # characters
+SENTENCE_LOWER_CASE = 0.6  # the share of a sentence's words that begin in lower case
+# Captures the domain of an e-mail or of a `www.` address.
 CONTACT_DOMAIN = re.compile(r"(?:\w@|www\.)([a-z0-9-]{1,63}(?:\.[a-z]{2,24}){1,2})\b")
 
 
@@ -44,7 +48,7 @@ def bare_host(url: str) -> str:
     return found[1].lower() if (found := HOST.search(url)) else ""
 
 
-def owns(document: Document, url: str) -> bool:
+def is_own_url(document: Document, url: str) -> bool:
     """Whether an address is the directory's, on any of its subdomains."""
     one, other = bare_host(document.url), bare_host(url)
     if one == other or one.split(".")[-2:] != other.split(".")[-2:]:
@@ -57,13 +61,14 @@ def link_url(document: Document, href: str | None) -> str | None:
     return document.resolve(href) if href and href.strip()[:1] not in ("", "#") else None
 
 
-def names_of(element: Element) -> str:
+def class_and_id(element: Element) -> str:
     """Returns the element's class names and id."""
     return f"{element.get('class', '')} {element.get('id', '')}"
 
 
 @cache
 def pattern(table: str, name: str) -> re.Pattern[str]:
+    """Returns a regular expression from `data/entries.toml`."""
     return re.compile(vocabulary("entries", __package__)[table][name])
 
 
@@ -93,16 +98,14 @@ def is_sentence(text: str) -> bool:
     if len(words) < 3 or legal_form(" ".join(words[-LEGAL_FORM_WORDS:]))[1]:
         return False
     lower_case = sum(word[0].islower() for word in words)
-    ends_like_sentence = text[-1] in "!?" or (text[-1] == "." and len(words[-1]) > 4)
-    begins_midway = words[0].islower() or text[0] in ",.;:)"
-    return (
-        begins_midway or (ends_like_sentence and lower_case > 1) or (len(words) > 8 and lower_case > 0.6 * len(words))
-    )
+    ends_like_sentence = text[-1] in "!?" or (text[-1] == "." and len(words[-1]) > LONGEST_ABBREVIATION)
+    is_long_prose = len(words) > LONGEST_NAME_WORDS and lower_case > SENTENCE_LOWER_CASE * len(words)
+    return words[0].islower() or (ends_like_sentence and lower_case > 1) or is_long_prose
 
 
-def opening(text: str) -> str:
+def first_phrase(text: str) -> str:
     """Returns the text up to its first separator. The comma before a legal form is no separator."""
-    for found in SEPARATOR.finditer(text, 2, 200):
+    for found in SEPARATOR.finditer(text, 2, LONGEST_NAME):
         following = text[found.end() :].split(",")[0].split()[:LEGAL_FORM_WORDS]
         if found[0] != ", " or not following or legal_form(" ".join(["x", *following]))[0] != "x":
             return text[: found.start()]
@@ -111,9 +114,9 @@ def opening(text: str) -> str:
 
 def is_detail(line: str) -> bool:
     """Whether a line is a contact or a description, as opposed to the name of a company."""
-    first = opening(line)
-    if pattern("text", "label").match(fold(line[:40])) or pattern("text", "no_name").search(fold(first)):
+    first = first_phrase(line)
+    if pattern("text", "label").match(fold(line[:LONGEST_LABEL])) or pattern("text", "no_name").search(fold(first)):
         return True
-    if len(first) < 100 and legal_form(first)[1] and not first.endswith(("!", "?")):
-        return is_sentence(first)
+    if legal_form(first[:LONGEST_NAME])[1]:
+        return False
     return bool(CONTACT_FIRST.match(line)) or line.split()[0].islower() or is_sentence(first) or line[0] in "-–(,"

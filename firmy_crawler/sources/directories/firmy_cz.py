@@ -7,7 +7,7 @@ from ...extraction.reading.document import Document
 from ...messages import Message
 from ...text import words
 from ...vocabulary import vocabulary
-from .elements import link_url, owns
+from .elements import is_own_url, link_url
 from .wrapper import Wrapper, wrapper_from
 
 REGION_PREFIX = "kraj-"
@@ -67,7 +67,7 @@ def smaller_places(document: Document) -> list[str]:
 def _own_links(document: Document) -> list[str]:
     """Returns the URLs of the page's links that stay in the directory."""
     urls = (link_url(document, link.get("href")) for link in document.root.iter("a"))
-    return [url for url in urls if url and owns(document, url)]
+    return [url for url in urls if url and is_own_url(document, url)]
 
 
 def _split_list_url(url: str) -> tuple[str, list[str], list[str]]:

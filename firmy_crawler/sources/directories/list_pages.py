@@ -7,7 +7,7 @@ from typing import Any
 
 from ...domains import is_social, site_host
 from ...extraction.reading.document import Document, Element
-from .elements import EntryElements, link_url, owns
+from .elements import EntryElements, is_own_url, link_url
 from .entries.boilerplate import Boilerplate
 from .entries.cards import card_text, read_cards
 from .entries.company_list import recognise, shows_companies
@@ -161,7 +161,7 @@ class ListReader:
         url = link_url(document, href)
         if not url or not self.wrapper.entry_number(url):
             return False
-        return owns(document, url) or site_host(url) == self.wrapper.directory
+        return is_own_url(document, url) or site_host(url) == self.wrapper.directory
 
     def _read_websites(self, page: ListPage) -> None:
         """Sets each entry's website, by the wrapper's selector or else by recognition."""

@@ -24,6 +24,7 @@ def invented_pages(amount: int) -> Iterator[InventedPage]:
 
 class _Inventor:
     """Builds one page in a random style, and records the label of each link as it is written."""
+
     def __init__(self, rng: random.Random) -> None:
         self._rng = rng
         self._styles = vocabulary("invented_pagers", __package__)

@@ -1,5 +1,7 @@
 """Lists that are divided into sections, and lists with other blocks beside them. All pages are model-written."""
 
+from itertools import product
+
 import pytest
 
 from firmy_crawler.text import compact
@@ -11,6 +13,7 @@ CARDS = {
     "with a phone": '<div class="card"><div class="t">{name}</div><div>Tel. 737 555 1{index:02}</div></div>',
     "a link": '<a class="card" href="{url}"><span>{name}</span></a>',
     "a logo": '<div class="card"><a href="{url}"><img src="/{index}.png" alt="{name}"></a></div>',
+    "with no class": "<div><strong>{name}</strong><p>{about}</p></div>",
     "a name": '<div class="card"><span>{name}</span></div>',
 }
 SECTIONS = {
@@ -19,8 +22,11 @@ SECTIONS = {
     "section": "<section><h2>{title}</h2>{cards}</section>",
     "introduced": '<section><h2>{title}</h2><p>{about}</p><div class="grid">{cards}</div></section>',
     "unlike grids": '<section><h2>{title}</h2><p>{about}</p><div class="{kind}">{cards}</div></section>',
+    "titled by a link": '<section><h2><a href="/obor/{kind}">{title}</a></h2><div class="grid">{cards}</div></section>',
+    "with a button": '<section><h2>{title}</h2><div class="grid">{cards}</div><a href="/{kind}">Více</a></section>',
     "titled by a box": '<div><div class="title">{title}</div><div class="grid">{cards}</div></div>',
 }
+AMBIGUOUS = ("titled by a link", "a name")  # Two companies that list their products have the same markup.
 OTHER_BLOCKS = {
     "the site's own pages": '<div class="card"><h3>Výhody členství</h3><p>{about}</p><a href="/vyhody">Více</a></div>'
     '<div class="card"><h3>Výroční zprávy</h3><p>{about}</p><a href="/zpravy">Více</a></div>',
@@ -40,8 +46,7 @@ def cards(markup, start=0, end=None):
 
 
 @pytest.mark.parametrize("first_length", [2, 7])
-@pytest.mark.parametrize("card", CARDS)
-@pytest.mark.parametrize("section", SECTIONS)
+@pytest.mark.parametrize(("section", "card"), [pair for pair in product(SECTIONS, CARDS) if pair != AMBIGUOUS])
 def test_cards_under_headings_give_the_companies_and_not_the_headings(section, card, first_length):
     parts = [("Zakládající členové", "big", 0, first_length), ("Přidružení členové", "small", first_length, None)]
     content = "".join(
@@ -49,6 +54,20 @@ def test_cards_under_headings_give_the_companies_and_not_the_headings(section, c
         for title, kind, start, end in parts
     )
     assert [entry.name for entry in read("wordpress", "Členové", content).entries] == NAMES
+
+
+def test_sections_whose_headings_stand_in_boxes_of_their_own_are_one_list():
+    section = '<div class="wide"><div><h2>{}</h2></div></div><div class="wide"><div class="grid">{}</div></div>'
+    card = CARDS["with no class"]
+    content = section.format("Výroba", cards(card, 0, 3)) + section.format("Obchod", cards(card, 3))
+    assert [entry.name for entry in read("bootstrap", "Členové", content).entries] == NAMES
+
+
+@pytest.mark.parametrize("count", [3, 6])
+def test_companies_that_each_list_their_products_stay_the_entries(count):
+    products = "".join(f'<li class="product">{name}</li>' for name in ("Stoly", "Židle", "Skříně", "Police"))
+    card = '<div class="card"><h3><a href="/firma/{index}">{name}</a></h3><ul>' + products + "</ul></div>"
+    assert [entry.name for entry in read("wordpress", "Členové", cards(card, 0, count)).entries] == NAMES[:count]
 
 
 @pytest.mark.parametrize("frame", FRAMES)

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import read_part, visible_text
 from ....text import fold, squeeze
-from ..elements import PRINTED_ADDRESS, EntryElements, bare_host, link_url, owns, pattern
+from ..elements import LONGEST_LABEL, PRINTED_ADDRESS, EntryElements, bare_host, is_own_url, link_url, pattern
 from .entry import MOST_PIECES, Entry, Piece, read_pieces
 from .names import may_be_name, name_in, titles_of
 
 
 def read_cards(document: Document, found: list[EntryElements]) -> list[Entry]:
+    """Returns an entry for each card that has any text or logo. A first card of column headings is dropped."""
     cards = [(card, pieces) for card in found if (pieces := read_pieces(document, card))]
     if len(cards) > 2 and _is_header(document, cards[0][0], cards[1][0]):
         del cards[0]
@@ -29,7 +30,7 @@ def read_cards(document: Document, found: list[EntryElements]) -> list[Entry]:
             href for href in own if cards_with_link[href] == 1 and own[href]
         ]
         urls = (link_url(document, href) for href in choices)
-        link = next((url for url in urls if url and url != document.url and owns(document, url)), None)
+        link = next((url for url in urls if url and url != document.url and is_own_url(document, url)), None)
         text = card_text(document, card)
         name = name_in(title, is_numbered) if may_be_name(title) else ""
         entries.append(Entry(card, name, text, link, None, _other_hosts(document, own, text), pieces, title))
@@ -48,8 +49,6 @@ def column_names(document: Document, row: Element) -> list[str]:
     first = None if table is None else next(table.iter("tr"), None)
     if first is None or first is row or len(first) != len(row):
         return []
-    if first.find("th") is None and first.find(".//a[@href]") is not None:
-        return []
     names = [visible_text(document, cell) for cell in first.iterchildren("td", "th")]
     return [] if any(re.search(r"\d|@", name) for name in names) else names
 
@@ -61,19 +60,25 @@ def _hrefs(card: EntryElements, pieces: list[Piece]) -> dict[str, bool]:
     for piece in pieces:
         if piece.href in found and not found[piece.href]:
             with_text.add(piece.href)
-            found[piece.href] = piece.is_logo or pattern("text", "detail").search(fold(piece.text[:40])) is not None
+            found[piece.href] = (
+                piece.is_logo or pattern("text", "detail").search(fold(piece.text[:LONGEST_LABEL])) is not None
+            )
     found |= {href: True for href in found if href not in with_text and len(pieces) < MOST_PIECES}  # an icon
     return {href: True for element in card if (href := element.get("data-href"))} | found
 
 
 def _other_hosts(document: Document, hrefs: Iterable[str], text: str) -> list[str]:
+    """Returns the hosts of the other sites that a card links to or prints, except maps and social networks."""
     printed = [f"//{address}" for address in PRINTED_ADDRESS.findall(text)] if "www." in text else []
     addresses = (href for href in [*hrefs, *printed] if href.startswith(("http", "//")))
-    foreign = (href for href in addresses if not owns(document, href) and not pattern("hosts", "not_own").search(href))
+    foreign = (
+        href for href in addresses if not is_own_url(document, href) and not pattern("hosts", "not_own").search(href)
+    )
     return list(map(bare_host, foreign))
 
 
 def _links(element: Element) -> Iterator[Element]:
+    """Yields the link around the element or, if there is none, the links inside it."""
     around = next(element.iterancestors("a"), None)
     return element.iter("a") if around is None else iter([around])
 

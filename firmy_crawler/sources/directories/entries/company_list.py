@@ -7,7 +7,7 @@ from typing import Literal
 from ....extraction.candidates.names.legal import legal_form
 from ....extraction.reading.document import Document, Element
 from ....text import compact, fold
-from ..elements import CONTACT, CONTACT_DOMAIN, POSTCODE, EntryElements, is_sentence, mean, owns, pattern, sample
+from ..elements import CONTACT, CONTACT_DOMAIN, POSTCODE, EntryElements, is_own_url, is_sentence, mean, pattern, sample
 from ..recognition.choice import LINE_TAGS, FoundList, likely_lists
 from ..recognition.lines import entries_in_lines
 from .entry import Entry
@@ -18,6 +18,9 @@ MOST_ATTEMPTS = 3
 SHORT_LIST = 4  # A list with at most this many entries needs stronger evidence, and may be one company's contacts.
 LONG_LIST = 15  # This many entries are a list even with no links or contacts.
 LONGEST_CARD = 700  # characters; longer entries are usually the sections of a text
+MENU = 0.15  # the share of entries that, if named like the sections of a site, makes the list a menu
+CARD_HEIGHT = 4  # levels above its contacts in which a lone company's card is looked for
+KEPT_SITES = 0.8  # the share of websites that a reading by lines must keep
 MOST, SOME = 0.6, 0.3  # shares of a list's entries
 
 
@@ -34,9 +37,11 @@ def recognise(
             by_lines = read([[element] for element in entries_in_lines(document, found.holder)])
             entries = by_lines if _are_lines_better(by_lines, entries) else entries
         if domain := _shared_domain(entries):
-            if not owns(document, f"//{domain}") and (card := _card_of(domain, found.holder, read)):
+            if not is_own_url(document, f"//{domain}") and (card := _card_of(domain, found.holder, read)):
                 return card, True
-        elif (verdict := _verdict(document, entries, found)) == "companies" and (not doubtful or len(entries) > 3):
+        elif (verdict := _verdict(document, entries, found)) == "companies" and (
+            not doubtful or len(entries) >= SHORT_LIST
+        ):
             return entries, True
         elif verdict == "doubtful" and not doubtful:
             doubtful = entries
@@ -51,6 +56,7 @@ def shows_companies(entries: list[Entry]) -> bool:
 
 
 def _verdict(document: Document, entries: list[Entry], found: FoundList) -> Verdict:
+    """Judges whether the entries are companies, a list of something unknown, or no list at all."""
     some = sample(entries)
     if len(entries) < 2 or _is_prose_or_menu(some):
         return "no list"
@@ -61,7 +67,9 @@ def _verdict(document: Document, entries: list[Entry], found: FoundList) -> Verd
     if sites >= enough and (are_cards or sites > MOST * len(some)):
         return "companies"
     # The directory's own staff have e-mail addresses at its domain.
-    is_staff = mean([any(owns(document, f"//{host}") for host in CONTACT_DOMAIN.findall(e.text)) for e in some]) > SOME
+    is_staff = (
+        mean([any(is_own_url(document, f"//{host}") for host in CONTACT_DOMAIN.findall(e.text)) for e in some]) > SOME
+    )
     if is_staff and is_short:
         return "no list"
     if len({entry.name for entry in some if legal_form(entry.name)[1]}) >= enough:
@@ -73,18 +81,19 @@ def _verdict(document: Document, entries: list[Entry], found: FoundList) -> Verd
         return "companies"
     if not is_staff and mean([bool(POSTCODE.search(entry.text)) for entry in some]) > MOST:
         return "doubtful" if is_short else "companies"
-    is_list = found.is_paged or (have_links and len(entries) > 3) or len(entries) >= LONG_LIST
+    is_list = found.is_paged or (have_links and len(entries) >= SHORT_LIST) or len(entries) >= LONG_LIST
     return "doubtful" if is_list else "no list"
 
 
 def _is_prose_or_menu(entries: list[Entry]) -> bool:
     """Whether many entries have no name, or are named like a site's sections ("About us", "Contact")."""
     sections = sum(bool(pattern("text", "site_section").fullmatch(fold(entry.name))) for entry in entries)
-    is_menu = sections >= max(1, 0.15 * len(entries)) + (len(entries) > SHORT_LIST)
+    is_menu = sections >= max(1, MENU * len(entries)) + (len(entries) > SHORT_LIST)
     return is_menu or mean([_is_nameless(entry) for entry in entries]) > SOME
 
 
 def _is_nameless(entry: Entry) -> bool:
+    """Whether the entry has no name and no link, or is only a link in the middle of a sentence."""
     is_link_in_sentence = entry.name[:1].islower() and is_sentence(entry.text)
     return not entry.other_hosts and (is_link_in_sentence or not (entry.name or entry.link))
 
@@ -100,7 +109,7 @@ def _shared_domain(entries: list[Entry]) -> str | None:
 def _card_of(domain: str, holder: Element, read: Reader) -> list[Entry]:
     """Returns a list of one: the nearest element around a company's contacts whose title spells its domain."""
     label = compact(domain.partition(".")[0])
-    for element in islice([holder, *holder.iterancestors()], 4):
+    for element in islice([holder, *holder.iterancestors()], CARD_HEIGHT):
         for entry in read([[element]]):
             if entry.title and entry.title.emphasis > 1 and label in compact(entry.name):
                 return [entry]
@@ -108,10 +117,10 @@ def _card_of(domain: str, holder: Element, read: Reader) -> list[Entry]:
 
 
 def _are_lines_better(by_lines: list[Entry], by_elements: list[Entry]) -> bool:
-    """Lines win unless they lose many websites. With equal names, elements win, because a wrapper can select them."""
+    """Whether the entries cut from lines should replace those of elements, which a wrapper could select."""
     if not by_lines or [entry.name for entry in by_lines] == [entry.name for entry in by_elements]:
         return False
     if by_elements and by_elements[0].elements[0].tag not in LINE_TAGS:
         return len(by_lines) >= 2 * len(by_elements) and shows_companies(by_lines)
     in_lines, in_elements = (sum(bool(entry.other_hosts) for entry in entries) for entries in (by_lines, by_elements))
-    return in_lines >= 0.8 * in_elements
+    return in_lines >= KEPT_SITES * in_elements

@@ -11,7 +11,7 @@ from ....extraction.candidates.names.legal import core_name, same_name
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
 from ....text import fold, words
-from ..elements import HEADINGS, link_url, names_of, owns, pattern, url_folder
+from ..elements import HEADINGS, class_and_id, is_own_url, link_url, pattern, url_folder
 from ..recognition.outline import NAVIGATION, TAG_PROMINENCE
 from ..recognition.repeats import spans_from
 from ..wrapper import Wrapper, select_elements, select_values
@@ -70,7 +70,7 @@ def _title(document: Document, root: Element, name: str) -> Element | None:
 
 def _is_navigation(element: Element) -> bool:
     # A side column stays, since an entry's contacts often stand in one.
-    is_named = pattern("markup", "furniture").search(names_of(element).lower().strip())
+    is_named = pattern("markup", "navigation").search(class_and_id(element).lower().strip())
     return bool(is_named) or TAG_PROMINENCE.get(str(element.tag)) == NAVIGATION
 
 
@@ -80,7 +80,7 @@ def _other_entry(document: Document, link: Element, wrapper: Wrapper, known: set
     if (
         not url
         or url == document.url
-        or not owns(document, url)
+        or not is_own_url(document, url)
         or pattern("text", "step").search(fold(visible_text(document, link)))
     ):
         return None

@@ -22,6 +22,8 @@ MAX_DEPTH = 50
 
 @dataclass(slots=True)
 class Piece:
+    """One text or logo of a card."""
+
     slot: Slot
     text: str
     element: Element
@@ -33,6 +35,8 @@ class Piece:
 
 @dataclass(slots=True)
 class Entry:
+    """One company in a list. Its elements on the page are called its card."""
+
     elements: EntryElements = field(repr=False)
     name: str
     text: str
@@ -50,7 +54,7 @@ def read_pieces(document: Document, card: EntryElements) -> list[Piece]:
     places: Counter[str] = Counter()
 
     def add(text: str | None, element: Element, path: str, emphasis: float, href: str | None) -> None:
-        if text and not text.isspace() and len(text := squeeze(text)) > 1:
+        if text and len(text := squeeze(text)) > 1:
             places[path] += 1
             pieces.append(Piece((path, places[path]), text, element, emphasis, href))
 
@@ -71,7 +75,7 @@ def read_pieces(document: Document, card: EntryElements) -> list[Piece]:
             column = sum(1 for _ in element.itersiblings("td", "th", preceding=True)) if tag == "td" else ""
             path = f"{path}/{tag}{column}"
         href = element.get("href", href) if tag == "a" else href
-        by_class = _emphasis_by_class(element.get("class", "")) if depth and len(element) < 3 else 1
+        by_class = _emphasis_by_class(element.get("class", "")) if depth else 1
         emphasis = BYLINE if BYLINE in (emphasis, by_class) else max(emphasis, EMPHASIS.get(tag, 1), by_class)
         if len(element) and (tag in HEADINGS or tag == "a") and _is_one_phrase(element):
             is_bold = next(element.iter("b", "strong"), None) is not None
@@ -91,6 +95,7 @@ def read_pieces(document: Document, card: EntryElements) -> list[Piece]:
 
 @lru_cache(maxsize=4096)  # a page repeats its class names
 def _emphasis_by_class(classes: str) -> float:
+    """Returns the emphasis that class names imply: more for a title, and less for an author's name."""
     if pattern("markup", "byline").search(classes.lower()):
         return BYLINE
     return TITLE if pattern("markup", "title").search(classes.lower()) else 1

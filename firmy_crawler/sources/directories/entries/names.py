@@ -12,11 +12,12 @@ from ..elements import (
     DOMAIN,
     FILE,
     LEGAL_FORM_WORDS,
-    SEPARATOR,
+    LONGEST_LABEL,
+    LONGEST_NAME,
     bare_host,
+    first_phrase,
     is_sentence,
     mean,
-    opening,
     pattern,
 )
 from .entry import BOLD, Entry, Piece, Slot
@@ -25,13 +26,18 @@ NOT_A_NAME = re.compile(r"\w@\w|\d{3} \d{3}|\b\d{3} \d\d\b|\d[./-] ?\d\d?[./-] ?
 # How much a text looks like a name, where an ordinary one has 1.
 NEVER, WEB_ADDRESS, SENTENCE, ODD_TEXT = 0.02, 0.1, 0.15, 0.3
 # Each of these multiplies a piece's score as its card's title.
-LABELLED, SPELLS_DOMAIN, LINKED, LOGO = 5, 4, 1.8, 0.7
-COMPARED_CARDS = 60
+LABELLED_COMPANY, LABELLED_OTHER, SPELLS_DOMAIN, LINKED, LOGO = 25, 0.2, 4, 1.8, 0.7
+LATER_PLACE = 0.2  # Each piece before a piece lowers its score by about this share.
+UNRANKED_SLOT, CONSTANT_SLOT = 0.3, 0.05  # the weights of a slot that other cards lack, and of one that never varies
+COMPARED_CARDS, SCORED_CARDS = 60, 6
 NUMBERING = re.compile(r"^\d{1,4}[.)] ")
 BULLETS = "-–•·»*► "
 COUNTER = re.compile(r" ?[(\[]\d[\d ]*(?:[x×]| [^\W\d]+| ?[x×] \w+)[)\]]$")
-LONGEST_NAME, LONGEST_PLAIN_NAME = 200, 70
-MOST_WORDS = 6  # of a name that spells a domain
+# In characters: the longest name with no emphasis, likely name and field label, and the shortest word of a domain.
+LONGEST_PLAIN_NAME, LONGEST_LIKELY_NAME, LONGEST_FIELD_LABEL, SHORTEST_SPELLING = 70, 120, 24, 4
+LEAST_LETTERS = 0.4  # the share of a name's characters that are letters
+PROSE_LIST = 0.3  # A list in which a larger share of the entries have no name is made of sentences.
+MOST_WORDS, SEARCHED_WORDS = 6, 200  # of a name that spells a domain, and of the description that it is looked for in
 
 
 def titles_of(cards: list[list[Piece]], columns: list[str]) -> list[Piece]:
@@ -46,13 +52,14 @@ def may_be_name(title: Piece) -> bool:
 
 
 def _title(pieces: list[Piece], ranks: dict[Slot, float], best: Slot) -> Piece:
+    """Returns the card's piece in the best slot or, if that is no name, its best-scored piece."""
     for piece in pieces:
         # In the slot where the other cards have their names, even an odd text is the name.
         if piece.slot == best and _name_likeness(piece) >= (WEB_ADDRESS if piece.href else 1):
             return piece
     # This card is built unlike the rest, so each piece's own score counts as well as its slot's rank.
     scores = [
-        _title_score(pieces, place) * (0.3 + ranks.get(piece.slot, 0) / ranks[best])
+        _title_score(pieces, place) * (UNRANKED_SLOT + ranks.get(piece.slot, 0) / ranks[best])
         for place, piece in enumerate(pieces)
     ]
     return pieces[scores.index(max(scores))]
@@ -68,38 +75,38 @@ def _rank_slots(cards: list[list[Piece]], columns: list[str]) -> dict[Slot, floa
     ranks = {}
     for slot, found in slots.items():
         variety = len({pieces[place].text for pieces, place in found}) / len(cards)
-        score = mean([_title_score(pieces, place) for pieces, place in found[:6]])
-        ranks[slot] = (0.05 + variety) * score * by_column.get(slot[0][1:].partition("/")[0], 1)
+        score = mean([_title_score(pieces, place) for pieces, place in found[:SCORED_CARDS]])
+        ranks[slot] = (CONSTANT_SLOT + variety) * score * by_column.get(slot[0][1:].partition("/")[0], 1)
     return ranks
 
 
 def _title_score(pieces: list[Piece], place: int) -> float:
+    """Scores the piece at this place as its card's title, by its emphasis, link, legal form, label and position."""
     piece = pieces[place]
     if piece.is_logo:
         return LOGO * _name_likeness(piece) * _domain_factor(piece, pieces) / piece.slot[1]
     has_form = legal_form(piece.text[:LONGEST_NAME])[1] is not None
     label = pieces[place - 1].text if place else ""
-    by_label = _label_factor(label) if len(label) < 25 and pattern("text", "name_label").search(fold(label)) else 1
+    by_label = _label_factor(label) if pattern("text", "name_label").search(fold(label)) else 1
     weight = piece.emphasis * (LINKED if piece.href else 1) * (1 + has_form) * by_label * _domain_factor(piece, pieces)
-    return weight * _name_likeness(piece) / (1 + 0.2 * place)
+    return weight * _name_likeness(piece) / (1 + LATER_PLACE * place)
 
 
 def _domain_factor(piece: Piece, pieces: list[Piece]) -> float:
-    """Favours a text that spells the domain which its card links to."""
-    if _name_likeness(piece) < 1 or len(spelled := compact(piece.text[:80])) < 4:
+    """Returns a bonus for a text that spells a domain which its card links to, and otherwise 1."""
+    if _name_likeness(piece) < 1 or len(spelled := compact(piece.text[:LONGEST_LIKELY_NAME])) < SHORTEST_SPELLING:
         return 1
     labels = (compact(bare_host(other.href).partition(".")[0]) for other in pieces if other.href)
-    return SPELLS_DOMAIN if any(len(label) > 3 and (label in spelled or spelled in label) for label in labels) else 1
+    is_spelled = any(label in spelled or spelled in label for label in labels if len(label) >= SHORTEST_SPELLING)
+    return SPELLS_DOMAIN if is_spelled else 1
 
 
 def _label_factor(label: str) -> float:
-    """Favours a text that is labelled "Company" or "Name", and penalises one labelled as a person."""
+    """Returns a bonus for a label such as "Company", and a penalty for a person's or an address's label."""
     folded = fold(label)
     if pattern("text", "person_column").search(folded):
-        return 1 / LABELLED
-    if pattern("text", "company_column").search(folded):
-        return LABELLED**2
-    return LABELLED if pattern("text", "name_column").search(folded) else 1
+        return LABELLED_OTHER
+    return LABELLED_COMPANY if pattern("text", "company_column").search(folded) else 1
 
 
 def _name_likeness(piece: Piece) -> float:
@@ -108,25 +115,24 @@ def _name_likeness(piece: Piece) -> float:
         if piece.is_logo:
             piece.name_likeness = 1 if logo_name(piece.text) else NEVER
         else:
-            piece.name_likeness = _text_likeness(piece.text[:200], piece.emphasis > 1 or bool(piece.href))
+            piece.name_likeness = _text_likeness(piece.text[:LONGEST_NAME], piece.emphasis > 1 or bool(piece.href))
     return piece.name_likeness
 
 
 def _text_likeness(text: str, stands_out: bool) -> float:
-    first = opening(text)
+    """Returns how much a text looks like a name. `stands_out` says that it is emphasised or linked."""
+    first = first_phrase(text)
     letters = sum(map(str.isalpha, first))
-    is_label = text.endswith(":") and len(text) < 25 and not stands_out
-    if letters < 2 or "@" in first[1:] or is_label or pattern("text", "no_name").search(fold(text[:40])):
+    is_label = text.endswith(":") and len(text) <= LONGEST_FIELD_LABEL and not stands_out
+    if letters < 2 or "@" in first[1:] or is_label or pattern("text", "no_name").search(fold(text[:LONGEST_LABEL])):
         return NEVER
     if first.startswith(("www.", "http")) or (first.islower() and DOMAIN.fullmatch(first)):
         return WEB_ADDRESS
-    if NOT_A_NAME.search(first) or pattern("text", "label").match(fold(text[:40])):
+    if NOT_A_NAME.search(first) or pattern("text", "label").match(fold(text[:LONGEST_LABEL])):
         return NEVER
-    if not stands_out and (
-        is_sentence(first) or (first != text and CONTACT_FIRST.match(text) and NOT_A_NAME.search(text))
-    ):
+    if not stands_out and (is_sentence(first) or (CONTACT_FIRST.match(text) and NOT_A_NAME.search(text))):
         return SENTENCE
-    return ODD_TEXT if len(first) > 120 or letters < 0.4 * len(first) else 1
+    return ODD_TEXT if len(first) > LONGEST_LIKELY_NAME or letters < LEAST_LETTERS * len(first) else 1
 
 
 def name_in(title: Piece, is_numbered: bool) -> str:
@@ -136,16 +142,10 @@ def name_in(title: Piece, is_numbered: bool) -> str:
     text = COUNTER.sub("", NUMBERING.sub("", title.text) if is_numbered else title.text).lstrip(BULLETS)
     if title.emphasis > 1 or title.href:
         return text.rstrip(" ,:;-–|")[:LONGEST_NAME]
-    first = opening(text)
-    rest = text[len(first) :]
-    has_more_than_name = (
-        len(text) > LONGEST_PLAIN_NAME or CONTACT.search(rest) or text.endswith((",", ":", "-", "–", "(", "|"))
-    )
-    name = (
-        first
-        if has_more_than_name or (rest and is_sentence(SEPARATOR.sub("", rest, 1)) and text.endswith("."))
-        else text
-    )
+    first = first_phrase(text)
+    ends_mid_line = text.endswith((",", ":", "-", "–", "(", "|"))
+    has_more_than_name = len(text) > LONGEST_PLAIN_NAME or CONTACT.search(text, len(first)) or ends_mid_line
+    name = first if has_more_than_name or text.endswith(".") else text
     return "" if is_sentence(name) else name[:LONGEST_NAME]
 
 
@@ -154,36 +154,42 @@ def logo_name(label: str) -> str:
     name = pattern("text", "logo_words").sub("", label).strip(" -–:|,")
     is_file = FILE.search(label) or (" " not in label and re.search(r"_|\d{3}|-logo|logo-", label.lower()))
     is_generic = pattern("text", "any_picture").fullmatch(fold(name)) or pattern("text", "no_name").search(fold(name))
-    return "" if is_file or is_generic or is_sentence(opening(name)) else name[:LONGEST_NAME]
+    return "" if is_file or is_generic or is_sentence(first_phrase(name)) else name[:LONGEST_NAME]
 
 
 def complete_names(entries: list[Entry]) -> None:
     """Names the entries that have only a sentence or a picture, by their website if they have one."""
-    is_prose = sum(not _is_named(entry) for entry in entries) > 0.3 * len(entries)
+    is_prose = sum(not _is_named(entry) for entry in entries) > PROSE_LIST * len(entries)
     for entry in entries:
-        is_unmarked = is_prose and entry.title is not None and entry.title.emphasis <= BOLD and not entry.title.is_logo
+        is_unmarked = is_prose and entry.title is not None and entry.title.emphasis <= BOLD
         is_missing = not _is_named(entry) or (is_unmarked and not _is_capitalised(entry.name))
         if entry.website and not is_social(entry.website) and is_missing:
             entry.name = _name_by_site(entry.text, entry.website) or site_host(entry.website)
-        entry.name = entry.name or entry.text[:80] or (entry.website or entry.link or "").rstrip("/").rpartition("/")[2]
+        entry.name = (
+            entry.name
+            or entry.text[:LONGEST_PLAIN_NAME]
+            or (entry.website or entry.link or "").rstrip("/").rpartition("/")[2]
+        )
 
 
 def _is_named(entry: Entry) -> bool:
+    """Whether the entry's name is neither empty, nor a URL, nor a phrase in lower case."""
     return bool(entry.name) and not entry.name.startswith("http") and not (entry.name.islower() and " " in entry.name)
 
 
 def _is_capitalised(name: str) -> bool:
-    words = [word for word in core_name(name).split() if word[0].isalpha()]
-    return legal_form(name)[1] is not None or 2 * sum(not word.islower() for word in words) >= max(1, len(words))
+    """Whether at least half of the name's words have a capital letter or are numbers."""
+    words = core_name(name).split()
+    return 2 * sum(not word.islower() for word in words) >= max(1, len(words))
 
 
 def _name_by_site(text: str, website: str) -> str:
     """Returns the words of a description that spell the site's domain, with their legal form."""
     label = compact(site_host(website).partition(".")[0])
-    words = [word for word in text.split()[:200] if not DOMAIN.fullmatch(word.strip("(),.")) and "@" not in word]
+    words = text.split()[:SEARCHED_WORDS]
     spelled = list(map(compact, words))
-    for start, word in enumerate(words):
-        if (word[0].islower() and word.islower()) or not spelled[start] or not label.startswith(spelled[start]):
+    for start in range(len(words)):
+        if not spelled[start] or not label.startswith(spelled[start]):
             continue
         for end in range(start + 1, min(start + MOST_WORDS, len(words)) + 1):
             if "".join(spelled[start:end]) == label:

@@ -8,16 +8,28 @@ from ....domains import is_social
 from ....extraction.candidates.names.legal import legal_form
 from ....extraction.reading.document import Document, Element
 from ....text import compact, fold
-from ..elements import CONTACT, CONTACT_DOMAIN, FILE, bare_host, is_sentence, mean, owns, pattern, sample, url_folder
+from ..elements import (
+    CONTACT,
+    CONTACT_DOMAIN,
+    bare_host,
+    is_own_url,
+    is_sentence,
+    mean,
+    pattern,
+    sample,
+    url_folder,
+)
 from .entry import Entry
 
 LONGEST_ADVERT_LABEL = 24  # characters
+NOTICE_REACH = 80  # the first characters of a card that may mark it as a notice
 USUAL = 0.75  # A trait that this share of the entries have is the list's own.
-RARE = 0.125
+RARE = 0.125  # A title is odd if a smaller share of the entries have theirs in the same place.
 LONG_WORD = re.compile(r"[^\W\d]{4}")
 
 
 def without_strays(document: Document, entries: list[Entry], pager: list[Element]) -> list[Entry]:
+    """Returns the entries without the false ones. `pager` holds the page's paging controls."""
     holders = {element for control in pager for element in [control, *control.iterancestors()]}
     entries = [entry for entry in entries if not _is_pager(entry, holders) and not _is_notice(entry)]
     # Some directories mark all their entries as adverts, so the mark counts only on a minority.
@@ -43,13 +55,13 @@ def _without_odd_ones(entries: list[Entry]) -> list[Entry]:
     folders = [url_folder(entry.link) if entry.link else "" for entry in entries]
     folder, in_folder = Counter(folders).most_common(1)[0]
     folder = folder if in_folder >= USUAL * len(entries) else ""
-    link_to_sites = _link_only_to_sites(entries)
     are_dividers_rare = mean([_cell_count(entry) == 1 for entry in entries]) < 1 - USUAL
 
     def is_stray(entry: Entry, own_folder: str) -> bool:
+        """Whether the entry is false. `own_folder` is the `url_folder` of its link."""
         if (folder and own_folder == folder) or CONTACT.search(entry.text):
             return not entry.name and not entry.other_hosts and not entry.link
-        if (folder and have_contacts and len(entry.pieces) > 1) or (link_to_sites and FILE.search(entry.link or "")):
+        if folder and have_contacts and len(entry.pieces) > 1:
             return True
         if are_dividers_rare and _cell_count(entry) == 1:
             return True
@@ -77,7 +89,7 @@ def _without_own_blocks(document: Document, entries: list[Entry]) -> list[Entry]
         if entry.other_hosts or legal_form(entry.name)[1]:
             return False
         if domains := CONTACT_DOMAIN.findall(entry.text):
-            return all(owns(document, f"//{domain}") for domain in domains)
+            return all(is_own_url(document, f"//{domain}") for domain in domains)
         has_own_profile = any(
             is_social(piece.href) and own_name in compact(piece.href) for piece in entry.pieces if piece.href
         )
@@ -93,6 +105,7 @@ def _link_only_to_sites(entries: list[Entry]) -> bool:
 
 
 def _cell_count(entry: Entry) -> int:
+    """Returns the number of cells if the entry is a table row, and otherwise 0."""
     return len(entry.elements[0]) if len(entry.elements) == 1 and entry.elements[0].tag == "tr" else 0
 
 
@@ -104,15 +117,15 @@ def _is_pager(entry: Entry, holders: set[Element]) -> bool:
 
 def _is_notice(entry: Entry) -> bool:
     """Whether the entry is a tip or an invitation to join. Such words at the end of a real card do not count."""
-    texts = [entry.title.text if entry.title else entry.name] + (
-        [] if _has_link_or_contact(entry) else [entry.text[:80]]
-    )
+    title = entry.title.text if entry.title else entry.name
+    texts = [title] if _has_link_or_contact(entry) else [title, entry.text[:NOTICE_REACH]]
     return any(
         pattern("text", "invitation").search(text) or pattern("text", "tip").match(text) for text in map(fold, texts)
     )
 
 
 def _is_advert(entry: Entry) -> bool:
+    """Whether the entry's class, its label or a click counter in its link marks it as an advert."""
     if pattern("markup", "advert").search(entry.elements[0].get("class", "").lower()):
         return True
     is_labelled = any(
@@ -120,7 +133,6 @@ def _is_advert(entry: Entry) -> bool:
         for piece in entry.pieces[:2] + entry.pieces[-1:]
         if len(piece.text) <= LONGEST_ADVERT_LABEL
     )
-    is_advert_slot = not entry.link and any(True for element in entry.elements for _ in element.iter("ins"))
     # "Reklama" is also a trade, and a promoted company is still a company.
-    is_foreign = (is_labelled or is_advert_slot) and not CONTACT.search(entry.text)
+    is_foreign = is_labelled and not CONTACT.search(entry.text)
     return is_foreign or bool(pattern("markup", "counter").search(entry.link or ""))

@@ -27,7 +27,7 @@ from ....items import Lead, Page, Site
 from ....messages import Message
 from ....record import Listing
 from ....text import compact, digits
-from ..elements import EntryElements, owns
+from ..elements import EntryElements, is_own_url
 from .boilerplate import erase
 from .cards import column_names
 from .details import Detail
@@ -88,7 +88,7 @@ def values_in_detail(detail: Detail, directory_contacts: set[str]) -> EntryValue
     stated.values["emails"] = [
         email
         for email in stated.values["emails"]
-        if "emails" in detail.selected or not owns(document, f"//{email.partition('@')[2]}")
+        if "emails" in detail.selected or not is_own_url(document, f"//{email.partition('@')[2]}")
     ]
     return stated
 

@@ -3,15 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterator
-from functools import cache
 from urllib.parse import parse_qsl, urlsplit
 
 from ....domains import host_of, is_marketplace, is_social, site_id, web_url
-from ....extraction.reading.document import Document, Element
+from ....extraction.reading.document import Document
 from ....extraction.reading.page import visible_text
 from ....text import compact, fold
 from ....vocabulary import vocabulary
-from ..elements import DOMAIN, FILE, PRINTED_ADDRESS, bare_host, link_url, names_of, owns, pattern
+from ..elements import (
+    DOMAIN,
+    FILE,
+    LONGEST_LABEL,
+    PRINTED_ADDRESS,
+    bare_host,
+    class_and_id,
+    is_own_url,
+    link_url,
+    pattern,
+)
 from .entry import Entry
 
 LABELLED_DOMAIN = re.compile(
@@ -24,13 +33,14 @@ LEAST_SHARING = 3  # A host that this many entries link deep into is a newspaper
 def listed_website(document: Document, text: str, name: str = "") -> str | None:
     """Returns the site or social profile that a link or a printed address names, without tracking parameters."""
     url = web_url(text) if DOMAIN.fullmatch(text) else link_url(document, text)
-    if url and owns(document, url):  # The directory's click counter may name its target in the query.
+    if url and is_own_url(document, url):  # The directory's click counter may name its target in the query.
         targets = (value for _, value in parse_qsl(urlsplit(url).query) if value.startswith(("http", "www.")))
         url = web_url(next(targets, ""))
-    if not url or owns(document, url):
+    if not url or is_own_url(document, url):
         return None
     address, _, query = url.partition("?")
-    is_service = is_marketplace(url) or f".{host_of(url)}".endswith(_services())
+    services = vocabulary("entries", "firmy_crawler.sources.directories")["hosts"]["services"]
+    is_service = is_marketplace(url) or f".{host_of(url)}".endswith(tuple(f".{host}" for host in services))
     # A service's home page counts only for the entry that is the service's own company.
     if FILE.search(address) or (is_service and (_is_deep(url) or not _is_named_after(url, name))):
         return None
@@ -41,7 +51,11 @@ def listed_website(document: Document, text: str, name: str = "") -> str | None:
 
 
 def find_websites(document: Document, entries: list[Entry], ignored: Container[str], only_shown: bool) -> None:
-    """Gives each entry the link that is shown as its website, or else its only one that leaves the directory."""
+    """Sets each entry's website: the link shown as one, or else its only link to another site, or a profile.
+
+    Addresses in `ignored` are the directory's own. With `only_shown`, a link to another site must be shown as the
+    website.
+    """
     found = [list(_websites(document, entry, ignored)) for entry in entries]
     entries_by_host = Counter(site for urls in found for site in {bare_host(url) for url, _ in urls})
     for entry, urls in zip(entries, found, strict=True):
@@ -51,30 +65,24 @@ def find_websites(document: Document, entries: list[Entry], ignored: Container[s
         others = [] if shown or only_shown else [url for url, _ in own]
         others = [url for url in others if not _is_deep(url) or entries_by_host[bare_host(url)] < LEAST_SHARING]
         if len(others) > 1 and len(set(map(site_id, others))) > 1:
-            others = [url for url in others if _is_named_after(url, entry.name)] or _home_pages(others)
+            homes = [url for url in others if not _is_deep(url)]
+            others = homes if len(set(map(site_id, homes))) == 1 else []
         entry.website = next(iter(shown or others or profiles), None)
 
 
-@cache
-def _services() -> tuple[str, ...]:
-    return tuple(f".{host}" for host in vocabulary("entries", "firmy_crawler.sources.directories")["hosts"]["services"])
-
-
-def _home_pages(urls: list[str]) -> list[str]:
-    homes = [url for url in urls if not _is_deep(url)]
-    return homes if len(set(map(site_id, homes))) == 1 else []
-
-
 def _is_deep(url: str) -> bool:
+    """Whether the URL's path is too long for a home page."""
     return len(url.split("/", 3)[3]) >= LONGEST_HOME_PATH
 
 
 def _is_named_after(url: str, name: str) -> bool:
+    """Whether the name spells the first part of the URL's domain."""
     label = compact((site_id(url) or "").partition(".")[0])
     return len(label) > 2 and label in compact(name)
 
 
 def _websites(document: Document, entry: Entry, ignored: Container[str]) -> Iterator[tuple[str, bool]]:
+    """Yields the card's addresses that can be a company's site, and whether each is shown as its website."""
     for address, is_shown in _addresses(document, entry):
         if address not in ignored and (url := listed_website(document, address, entry.name)):
             yield url, is_shown
@@ -82,37 +90,27 @@ def _websites(document: Document, entry: Entry, ignored: Container[str]) -> Iter
 
 def _addresses(document: Document, entry: Entry) -> Iterator[tuple[str, bool]]:
     """Yields each address in the card, and whether the card presents it as the entry's website."""
-    origin = "/".join(document.url.split("/")[:3]) + "/"
     around = list(entry.elements[0].iterancestors("a"))
     printed = []
     for link in around + [link for element in entry.elements for link in element.iter("a")]:
         href = link.get("href", "").strip()
-        # Most links are the directory's own, and only one with a query can carry a site's address.
-        may_leave = ("//" in href or "www." in href or "http" in href) and ("=" in href or not href.startswith(origin))
-        if not may_leave and (href.startswith("http") or "." not in "".join(link.itertext())):
-            continue
+        may_leave = "//" in href or "www." in href or "http" in href
         text = visible_text(document, link)
-        is_on_name = text == entry.name != "" or (entry.title is not None and entry.title.href == link.get("href"))
-        is_shown = may_leave and (is_on_name or bool(DOMAIN.fullmatch(text)) or _is_called_website(link, text))
+        is_on_name = entry.title is not None and entry.title.href == link.get("href")
+        cues = fold(f"{text[:LONGEST_LABEL]} {link.get('title')} {class_and_id(link)}")
+        is_shown = is_on_name or bool(DOMAIN.fullmatch(text) or pattern("text", "website").search(cues))
         if may_leave and (is_shown or not pattern("text", "article").search(fold(text))):
             yield href, is_shown
         if text != entry.name and _is_bare_domain(text) and not href.startswith(("http", "mailto")):
             printed.append(text)
-    found = PRINTED_ADDRESS.findall(entry.text) if "www." in entry.text or "//" in entry.text else []
-    printed += [address.rstrip(".") for address in found if not address.endswith(("...", "…"))]
-    printed += LABELLED_DOMAIN.findall(entry.text) if ":" in entry.text else []
+    printed += [
+        address.rstrip(".") for address in PRINTED_ADDRESS.findall(entry.text) if not address.endswith(("...", "…"))
+    ]
+    printed += LABELLED_DOMAIN.findall(entry.text)
     plain = (piece for piece in entry.pieces if piece is not entry.title and not piece.href and not piece.is_logo)
     printed += [piece.text for piece in plain if _is_bare_domain(piece.text) and f"@{piece.text}" not in entry.text]
     yield from ((address, True) for address in printed)
 
 
 def _is_bare_domain(text: str) -> bool:
-    return "." in text and text.islower() and DOMAIN.fullmatch(text) is not None and not FILE.search(text)
-
-
-def _is_called_website(link: Element, text: str) -> bool:
-    previous, parent = link.getprevious(), link.getparent()
-    before = previous.tail if previous is not None else parent.text if parent is not None else ""
-    icon = names_of(link[0]) if len(link) else ""
-    cues = f"{(before or '')[-20:]} {text[:30]} {link.get('title')} {names_of(link)} {icon}"
-    return pattern("text", "website").search(fold(cues)) is not None
+    return text.islower() and DOMAIN.fullmatch(text) is not None and not FILE.search(text)

@@ -8,7 +8,7 @@ from itertools import islice
 from ....extraction.reading.document import Document, Element
 from ....text import squeeze
 from ....vocabulary import vocabulary
-from ..elements import link_url, names_of
+from ..elements import class_and_id, link_url
 
 LONGEST_LABEL = 40  # characters
 LONGEST_ARROW = 3  # characters; a label this short may be a symbol that the vocabulary lacks
@@ -29,6 +29,7 @@ UNSPACED_SCRIPTS = "\u0e00"  # Scripts from Thai onwards do not separate all the
 @dataclass(slots=True)
 class Control:
     """A link or a button that could belong to a pager."""
+
     element: Element
     position: int  # among all links and buttons of the page
     text: str
@@ -163,7 +164,7 @@ def _attribute_labels(element: Element) -> tuple[str, str]:
                 markup.append(name)
     parent = element.getparent()
     if parent is not None and len(parent) == 1:
-        markup.append(names_of(parent))
+        markup.append(class_and_id(parent))
     return " ".join(hints).lower(), " ".join(markup)
 
 
@@ -176,7 +177,9 @@ def _is_named_as_control(element: Element) -> bool:
 
 def _is_in_pager(element: Element, marks: frozenset[str]) -> bool:
     """Whether the markup of the control or of a near ancestor names a pager."""
-    return "pager" in marks or any(marks_in(names_of(node), ("pager",)) for node in islice(element.iterancestors(), 3))
+    return "pager" in marks or any(
+        marks_in(class_and_id(node), ("pager",)) for node in islice(element.iterancestors(), 3)
+    )
 
 
 @cache

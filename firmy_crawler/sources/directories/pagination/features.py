@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from ....extraction.reading.document import Document, Element
 from ....vocabulary import vocabulary
-from ..elements import link_url, names_of
+from ..elements import class_and_id, link_url
 from .controls import Control, ControlGroup, group_controls, marks_in, read_label
 
 Features = dict[str, float]
@@ -85,7 +85,7 @@ def _label_features(control: Control) -> Features:
         row["number"] = 1
         row["year or zero"] = 1990 < control.number < 2040 or control.text.startswith("0")
     for height, node in enumerate(_ancestors(control.element, ANCESTORS)):
-        for mark in marks_in(f"{names_of(node)} {node.get('aria-label', '')}", BOX_MARKS):
+        for mark in marks_in(f"{class_and_id(node)} {node.get('aria-label', '')}", BOX_MARKS):
             row.setdefault(f"in {mark}", 2 if height < 3 else 1)
     row["pager named"] = "pager" in control.marks or "in pager" in row
     return row

@@ -9,7 +9,7 @@ from itertools import islice
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.page import visible_text
 from ....vocabulary import vocabulary
-from ..elements import clickables, link_url, names_of, owns
+from ..elements import class_and_id, clickables, is_own_url, link_url
 from .controls import Control, read_controls
 from .features import ANCESTORS, Features, declared_neighbours, describe, page_distance, stated_page, url_tokens
 from .forest import Forest
@@ -25,6 +25,7 @@ Labelled = tuple[Control, str, Features]
 @dataclass(slots=True)
 class Pagination:
     """What a page's links and buttons say about the other pages of its list."""
+
     labels: list[str]  # of every `a` and `button`, in document order
     controls: list[Element]  # those that are not OTHER
     next: str | None  # the next page's URL
@@ -102,7 +103,9 @@ def _leads_to_other_subject(link: Control, row: Features) -> bool:
     is_phrase = sum(word.isalpha() for word in link.text.split()) > 1 and "page" not in link.words
     is_in_pager = row["pager named"] or row["group numbers"] or row["declared next"]
     is_counting = (
-        (row["page in url"] or row["one step on"]) and row["share of url kept"] > SAME_LIST_URL_SHARE and not _is_inside(link, "menu")
+        (row["page in url"] or row["one step on"])
+        and row["share of url kept"] > SAME_LIST_URL_SHARE
+        and not _is_inside(link, "menu")
     )
     return is_phrase and not is_in_pager and not is_counting
 
@@ -125,7 +128,7 @@ def _button(buttons: list[Labelled]) -> Control | None:
 
 def _is_inside(control: Control, kind: str) -> bool:
     """Whether the class or id of the control, or of a near ancestor, names a "menu" or a "slider"."""
-    names = " ".join(map(names_of, [control.element, *islice(control.element.iterancestors(), ANCESTORS)]))
+    names = " ".join(map(class_and_id, [control.element, *islice(control.element.iterancestors(), ANCESTORS)]))
     return re.search(vocabulary("pagination", __package__)["not_followed"][kind], names.lower()) is not None
 
 
@@ -139,5 +142,5 @@ def letter_index(document: Document) -> list[str]:
     """Returns the pages of a list that is divided by initial letter."""
     labels = ((visible_text(document, link).upper(), link.get("href")) for link in document.root.iter("a"))
     letters = {label: url for label, href in labels if INITIAL.fullmatch(label) and (url := link_url(document, href))}
-    urls = list(dict.fromkeys(url for url in letters.values() if owns(document, url) and url != document.url))
+    urls = list(dict.fromkeys(url for url in letters.values() if is_own_url(document, url) and url != document.url))
     return urls if len(urls) >= LEAST_LETTERS else []

@@ -1,11 +1,10 @@
 """Scores the repeated structures of a page, and offers them in order of how much they look like a list of companies."""
 
-import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 from lxml.builder import E
 
@@ -15,24 +14,32 @@ from ....text import fold, squeeze
 from ..elements import HEADINGS, EntryElements, is_detail, mean, pattern, sample
 from .landmarks import Landmarks, Place
 from .lines import entries_in_lines
-from .outline import SIDE_COLUMN, Box, EntryBoxes, jaccard, outline, shape
+from .outline import Box, EntryBoxes, jaccard, outline, shape
 from .relatives import with_other_headings, with_similar_cards
 from .repeats import candidate_lists, repeated_groups, spans_from
 
 LEAST_SCORE = 1.0
 LONGEST_ENTRY = 600  # Characters beyond this add nothing to an entry's score.
-LONG_LIST = 30  # Entries beyond this add less and less to a list's score.
+LONG_LIST, LONG_LIST_POWER = 30, 0.7  # Entries beyond this number add less and less to a list's score.
 WEIGHT_BY_PIECES = (0.1, 0.2, 0.6, 0.9, 1)  # An entry with one text is more often a menu item than a company.
-CONTACT_BONUS, TITLE_BONUS = 1.5, 0.5
+CONTACT_BONUS, TITLE_BONUS = 1.5, 0.5  # for a list whose every entry has a contact, or exactly one heading
+REGULARITY_POWER = 1.5
+UNLINKED = 0.25  # the weight of a list whose entries have no links and no contacts
+COMPOUND_PENALTY = 0.6  # for entries that have several headings or hold a list
+NESTED_PENALTY, LEAST_NESTED_WEIGHT = 1.5, 0.2  # a further one for entries that hold a list
 NO_SIGN_OF_COMPANIES = 0.2  # the weight of a list with no contacts, no pager and no heading such as "Members"
 PLAIN_LINES = 0.5  # the weight of a list of plain lines, so that elements win where both give the same entries
-MOST_FOOTER_BOXES = 5
 MOST_SECTIONS, LEAST_CARDS_IN_SECTION = 8, 3
+FEW_SECTIONS = 3  # So few linked titles, each over a list, are more often categories than companies.
+FILLS_PAGE = 0.4  # the share of the page's text that makes a list its main content
+SOME, MOST, NEARLY_ALL = 0.3, 0.7, 0.85  # shares of a list's entries
 LINE_TAGS = frozenset({"p", "a", "b", "strong", "span", "font", "br"})
 
 
 @dataclass(slots=True)
 class FoundList:
+    """A candidate for the page's list, with what its surroundings say about it."""
+
     entries: list[EntryElements]
     is_announced: bool  # a heading, or the entries' links, say that these are companies
     is_paged: bool
@@ -45,50 +52,36 @@ def likely_lists(document: Document, pager: list[Element], among: set[Element] |
     """Yields the page's lists, best first. With `among`, only lists that include one of those elements count."""
     boxes = outline(document, document.root)
     page = _Page(document, boxes, Landmarks(document, boxes, pager))
-    order = count()
-    # Scoring is slow, so a group waits under an upper bound of its score until that bound is the highest.
-    queue: list[tuple[float, int, list[Box], float, list[EntryBoxes] | FoundList | None]] = [
-        (-bound, next(order), group, prominence, None)
-        for group, prominence, text_length in repeated_groups(boxes[document.root])
-        if prominence > SIDE_COLUMN or len(group) > MOST_FOOTER_BOXES
+    scored = [
+        (score, found)
+        for group, prominence in repeated_groups(boxes[document.root])
         if among is None or any(box.element in among for box in group)
-        if (bound := prominence * _highest_score(group, text_length) * page.place(group).weight) > LEAST_SCORE
+        for score, found in page.scored_lists(group, prominence)
+        if score > LEAST_SCORE
     ]
-    heapq.heapify(queue)
-    while queue:
-        _, _, group, prominence, found = heapq.heappop(queue)
-        if found is not None:
-            yield found if isinstance(found, FoundList) else page.complete_list(found)
-            continue
-        for score, entries in page.scored_lists(group, prominence):
-            if score > LEAST_SCORE:
-                heapq.heappush(queue, (-score, next(order), group, prominence, entries))
+    for _, found in sorted(scored, key=lambda pair: -pair[0]):
+        yield found if isinstance(found, FoundList) else page.complete_list(found)
 
 
 @dataclass(slots=True)
 class _Page:
+    """A measured page, on which lists are scored and completed."""
+
     document: Document
     boxes: dict[Element, Box]
     landmarks: Landmarks
-
-    def place(self, boxes: list[Box]) -> Place:
-        return self.landmarks.place(boxes[0].start, boxes[-1].end)
 
     def scored_lists(self, group: list[Box], prominence: float) -> Iterator[tuple[float, list[EntryBoxes] | FoundList]]:
         """Yields each way to cut the group into entries, with its score."""
         if group[0].tag != "br":
             for entries in candidate_lists(group, self.boxes):
                 if len(entries) > 1:
-                    place = self.place([entries[0][0], entries[-1][-1]])
+                    place = self.landmarks.place(entries[0][0], entries[-1][-1])
                     if weight := self._weight_of_place(entries, place, prominence):
                         yield prominence * weight * _score(entries), entries
             return
-        holder, place = self.boxes[self._holder(group)], self.place(group)
-        if (
-            prominence > SIDE_COLUMN
-            and holder.has_contacts
-            and (lines := entries_in_lines(self.document, holder.element))
-        ):
+        holder, place = self.boxes[self._holder(group)], self.landmarks.place(group[0], group[-1])
+        if holder.has_contacts and (lines := entries_in_lines(self.document, holder.element)):
             root = E.div(*lines)
             score = _score([[box] for box in outline(self.document, root)[root].children])
             found = FoundList([[line] for line in lines], place.is_announced, place.is_paged, True, holder.element)
@@ -96,7 +89,7 @@ class _Page:
 
     def complete_list(self, entries: list[EntryBoxes]) -> FoundList:
         """Finds the whole card of each entry, and the entries that are built a little differently."""
-        place = self.place([entries[0][0], entries[-1][-1]])
+        place = self.landmarks.place(entries[0][0], entries[-1][-1])
         is_announced = place.is_announced or _links_to_companies(entries)
         while cards := _cards_in_sections(entries, self.boxes):
             entries = [[card] for card in cards]
@@ -124,16 +117,14 @@ class _Page:
         return next((element for element in shared if element.tag not in LINE_TAGS), self.document.root)
 
     def _weight_of_place(self, entries: list[EntryBoxes], place: Place, prominence: float) -> float:
-        """Returns the factor that a list's position gives its score. It is 0 for a menu, a footer or a news box."""
+        """Returns the factor that a list's position gives its score. It is 0 for a widget or a news box."""
         some = sample(entries)
         has_contacts = _have_contacts(some)
-        if prominence <= SIDE_COLUMN and not _are_many_full_cards(entries):
-            return 0
         if place.is_off_topic and not place.is_under_title and not has_contacts:
             return 0
         if has_contacts or place.is_paged or _links_to_companies(some):
             return place.weight
-        fills_page = entries[-1][-1].end - entries[0][0].start > 0.4 * self.boxes[self.document.root].length
+        fills_page = entries[-1][-1].end - entries[0][0].start > FILLS_PAGE * self.boxes[self.document.root].length
         if prominence < 1 and not fills_page:
             return 0
         if place.is_announced:
@@ -154,28 +145,23 @@ def _score(entries: list[EntryBoxes]) -> float:
     factors = (
         mean([_content_weight(entry) for entry in some]),
         _length_weight(len(entries)),
-        regularity**1.5,
-        0.25 + 0.75 * max(with_own_link, with_contacts),
+        regularity**REGULARITY_POWER,
+        UNLINKED + (1 - UNLINKED) * max(with_own_link, with_contacts),
         1 + CONTACT_BONUS * with_contacts,
         1 + TITLE_BONUS * headings.count(1) / len(some),
-        1 - 0.6 * compound,
-        max(0.2, 1 - 1.5 * mean(holds_list)),
+        1 - COMPOUND_PENALTY * compound,
+        max(LEAST_NESTED_WEIGHT, 1 - NESTED_PENALTY * mean(holds_list)),
     )
     return math.prod(factors)
 
 
-def _highest_score(group: list[Box], text_length: int) -> float:
-    """Returns an upper bound of `_score` for the lists that these elements begin, given their parents' text."""
-    content = math.sqrt(min(text_length / len(group), LONGEST_ENTRY))
-    return content * _length_weight(len(group)) * (1 + CONTACT_BONUS) * (1 + TITLE_BONUS)
-
-
 def _length_weight(entries: int) -> float:
-    return 1 if entries == 2 else min(entries, LONG_LIST * math.pow(entries / LONG_LIST, 0.7))
+    """Returns the factor for a list's number of entries. Two entries count as one, because pairs are common."""
+    return 1 if entries == 2 else min(entries, LONG_LIST * math.pow(entries / LONG_LIST, LONG_LIST_POWER))
 
 
 def _content_weight(entry: EntryBoxes) -> float:
-    """Grows slowly with the entry's text, so that many short entries outweigh a few long sections."""
+    """Returns a weight that grows slowly with the entry's text, so many short entries outweigh a few long ones."""
     length, pieces = entry[0].length, entry[0].pieces
     if len(entry) > 1:
         length = sum(box.length + box.tail for box in entry)
@@ -193,11 +179,11 @@ def _holds_list(entry: EntryBoxes) -> bool:
     if len(links) < 2:
         return False
     (_, is_card), alike = Counter((box.shape, box.pieces > 1) for box in links).most_common(1)[0]
-    return alike >= (max(2, 0.6 * len(boxes)) if is_card else max(3, 0.85 * len(boxes)))
+    return alike >= (max(2, MOST * len(boxes)) if is_card else max(3, NEARLY_ALL * len(boxes)))
 
 
 def _is_heading_over_list(boxes: list[Box]) -> bool:
-    return len(boxes) == 2 and boxes[0].headings > 0 and (len(boxes[1].children) > 4 or not boxes[1].has_contacts)
+    return len(boxes) == 2 and boxes[0].headings > 0
 
 
 def _cards_in_sections(sections: list[EntryBoxes], boxes: dict[Element, Box]) -> list[Box]:
@@ -208,46 +194,47 @@ def _cards_in_sections(sections: list[EntryBoxes], boxes: dict[Element, Box]) ->
     """
     if len(sections) > MOST_SECTIONS:
         return []
+    has_few_sections = len(sections) <= FEW_SECTIONS
     level = [box for section in sections for box in section]
     if sections[-1][0].tag in HEADINGS:  # The last run was trimmed to the others' length, but a section may be longer.
         following = takewhile(lambda element: element.tag != sections[-1][0].tag, level[-1].element.itersiblings())
         level += [boxes[element] for element in following if element in boxes]
+    text_length = sum(box.length for box in level)
     while level:
         by_kind = defaultdict(list)
         for box in level:
-            if box.length and box.tag not in ("td", "dd"):
+            if box.length and box.tag not in ("td", "dd"):  # A row's cells are parts of one entry.
                 by_kind[box.tag, box.classes[:1]].append(box)
         cards = max(by_kind.values(), key=len, default=[])
         if len(cards) >= LEAST_CARDS_IN_SECTION * len(sections) and _are_cards(cards):
             taken = set(cards)
-            return [] if any(_names_company(box) for box in level if box not in taken) else cards
-        if any(_names_company(box) for box in level if box.pieces == 1):
+            fill_sections = 2 * sum(card.length for card in cards) > text_length
+            may_be_categories = has_few_sections and fill_sections and all(card.pieces > 1 for card in cards)
+            return [] if any(_names_company(box, may_be_categories) for box in level if box not in taken) else cards
+        if any(_names_company(box, has_few_sections) for box in level if box.pieces == 1):
             return []
         level = [child for box in level for child in box.children]
     return []
 
 
 def _are_cards(boxes: list[Box]) -> bool:
-    """Whether the boxes are built alike and each begins with a name, as opposed to a contact or a sentence."""
+    """Whether the boxes are built alike, are more than plain text, and begin with a name."""
     some = sample(boxes)
     openings = [next(filter(None, map(squeeze, box.element.itertext())), "") for box in some]
-    are_named = mean([not text or not is_detail(text) for text in openings]) > 0.8
-    have_markup = all(box.classes or box.href or box.headings for box in some)
-    return are_named and have_markup and mean([jaccard(one.shape, other.shape) for one, other in pairwise(some)]) > 0.7
+    are_named = mean([not text or not is_detail(text) for text in openings]) > NEARLY_ALL
+    have_markup = all(box.classes or box.href or box.pieces > 1 for box in some)
+    are_alike = mean([jaccard(one.shape, other.shape) for one, other in pairwise(some)]) > MOST
+    return are_named and have_markup and are_alike
 
 
-def _names_company(box: Box) -> bool:
-    return bool(box.href or box.has_contacts or legal_form(squeeze("".join(box.element.itertext())))[1])
-
-
-def _are_many_full_cards(entries: list[EntryBoxes]) -> bool:
-    """Whether this is too much for a menu, a footer or a side column, whatever the element around it is called."""
-    some = sample(entries, MOST_FOOTER_BOXES)
-    are_full = all(sum(box.pieces for box in entry) > 2 and not _holds_list(entry) for entry in some)
-    return are_full and len(entries) > MOST_FOOTER_BOXES * (1 if _have_contacts(some) else 2)
+def _names_company(box: Box, ignore_own_links: bool) -> bool:
+    """Whether the box has a contact, a legal form or a link. A link within the directory may be a category's."""
+    has_link = box.href and not ignore_own_links
+    return bool(has_link or box.has_contacts or legal_form(squeeze("".join(box.element.itertext())))[1])
 
 
 def _has_many_lines(entry: EntryBoxes) -> bool:
+    """Whether the entry has contacts and several line breaks, as a column of plain lines does."""
     return any(box.has_contacts for box in entry) and sum(len(box.element.findall(".//br")) for box in entry) > 2
 
 
@@ -256,10 +243,11 @@ def _first_link(entry: EntryBoxes) -> str:
 
 
 def _have_contacts(entries: list[EntryBoxes]) -> bool:
-    return mean([any(box.has_contacts for box in entry) for entry in entries]) >= 0.3
+    """Whether a fair share of the entries have a contact or a link to another site."""
+    return mean([any(box.has_contacts for box in entry) for entry in entries]) >= SOME
 
 
 def _links_to_companies(entries: list[EntryBoxes]) -> bool:
     """Whether most entries link to an address such as `/firma/12`."""
     company_page = pattern("markup", "company_page")
-    return mean([bool(company_page.search(fold(_first_link(entry)))) for entry in sample(entries)]) > 0.7
+    return mean([bool(company_page.search(fold(_first_link(entry)))) for entry in sample(entries)]) > MOST

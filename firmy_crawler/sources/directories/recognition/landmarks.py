@@ -6,24 +6,29 @@ from typing import Literal
 
 from ....extraction.reading.document import Document, Element
 from ....text import fold, squeeze
-from ..elements import HEADINGS, names_of, pattern
+from ..elements import HEADINGS, class_and_id, pattern
 from .outline import Box
 
 Topic = Literal["sponsors", "companies", "other", ""]
 TOPICS: tuple[Topic, ...] = ("other", "sponsors", "companies")
+COMPANY_TOPICS = ("sponsors", "companies")
 # Each of these multiplies the score of a list that stands in such a place.
 ABOVE_PAGER, BELOW_PAGER, UNDER_TITLE, ANNOUNCED = 2.5, 1.5, 1.6, 1.4
 # A pager belongs to a list if at most this many characters of text lie between them.
 PAGER_INSIDE, PAGER_AFTER, PAGER_BEFORE = 100, 200, 120
-LONGEST_HEADING, LONGEST_TITLE_BOX = 80, 400  # characters
+LONGEST_HEADING, DECORATION, SECTION_MARGIN = 80, 2, 20  # characters
+HEADINGS_ABOVE = 4  # that are asked for the topic of a position
+TITLE_CANDIDATES = 40  # The title is one of the first headings.
 
 
 @dataclass(slots=True)
 class Place:
-    by_pager: float
+    """Where a list stands on its page."""
+
+    by_pager: float  # ABOVE_PAGER, BELOW_PAGER or 1
     is_under_title: bool
     is_announced: bool  # a heading says that these are companies
-    is_off_topic: bool  # news, links, or the sponsors of a page that is about something else
+    is_off_topic: bool  # a heading says that this is news, links or the like
 
     @property
     def weight(self) -> float:
@@ -47,40 +52,33 @@ class Landmarks:
         self._starts = [box.start for box in self._headings]
         self._topics: dict[Box, Topic] = {}
         self.title = self._find_title(fold(document.title))
-        self._section = self._section_of(self.title) if self.title else None
+        self._title_section = range(self.title.start, self._section_of(self.title).end) if self.title else range(0)
         self.topic = self._topic(self.title) if self.title else _topic_of(document.title)
 
-    def place(self, start: int, end: int) -> Place:
+    def place(self, first: Box, last: Box) -> Place:
+        """Returns the place of the list that runs from the first box to the last."""
+        start, end = first.start, last.end
         is_above = any(-PAGER_INSIDE < control - end < PAGER_AFTER for control in self._controls)
         is_below = any(0 <= start - control < PAGER_BEFORE for control in self._controls)
         is_under_title = self.is_under_title(start)
         topic = self.topic_at(start)
-        is_announced = topic in ("sponsors", "companies") or (
-            self.topic in ("sponsors", "companies") and (is_under_title or not self.title)
-        )
-        is_off_topic = topic == "other" or (topic == "sponsors" and self.topic == "companies" and not is_under_title)
+        is_announced = topic in COMPANY_TOPICS or (self.topic in COMPANY_TOPICS and (is_under_title or not self.title))
         by_pager = ABOVE_PAGER if is_above else BELOW_PAGER if is_below else 1
-        return Place(by_pager, is_under_title, is_announced and not is_off_topic, is_off_topic and not is_above)
+        return Place(by_pager, is_under_title, is_announced, topic == "other" and not is_above)
 
     def is_under_title(self, position: int) -> bool:
-        if self.title is None or self._section is None:
-            return False
-        return self.title.start <= position < self._section.end
-
-    def heading_at(self, position: int) -> Box | None:
-        index = bisect_right(self._starts, position - 1) - 1
-        return self._headings[index] if index >= 0 else None
+        """Whether the position lies in the section that the page's title begins."""
+        return position in self._title_section
 
     def topic_at(self, position: int) -> Topic:
         """Returns the topic of the nearest heading above the position or, if it has none, of a higher-level one."""
         index = bisect_right(self._starts, position - 1)
         level = "h7"
-        for heading in reversed(self._headings[max(0, index - 4) : index]):
-            is_next_up = heading.tag < level and (level == "h7" or heading.tag != "h1")
-            if is_next_up:
+        for heading in reversed(self._headings[max(0, index - HEADINGS_ABOVE) : index]):
+            if heading.tag < level:
                 level = heading.tag
                 if topic := self._topic(heading):
-                    return topic if position < self._section_of(heading).end + 20 else ""
+                    return topic if position < self._section_of(heading).end + SECTION_MARGIN else ""
         return ""
 
     def _topic(self, heading: Box) -> Topic:
@@ -90,7 +88,9 @@ class Landmarks:
 
     def _find_title(self, page_title: str) -> Box | None:
         """Returns the heading that the `title` repeats, or else the first `h1` that is not the site's logo."""
-        headings = [box for box in self._headings[:40] if box.tag <= "h2" and not _links_to_home_page(box)]
+        headings = [
+            box for box in self._headings[:TITLE_CANDIDATES] if box.tag <= "h2" and not _links_to_home_page(box)
+        ]
         first = [box for box in headings if box.tag == "h1"]
         repeated = (box for box in first + headings if box.length > 3 and fold(_text(box)) in page_title)
         return next(repeated, first[0] if first else None)
@@ -99,17 +99,15 @@ class Landmarks:
         """Returns the nearest ancestor that holds more than the heading and its decoration."""
         box = heading
         while box.parent is not None and (
-            box.length < heading.length + 3
-            or (
-                box.length < LONGEST_TITLE_BOX
-                and pattern("markup", "title_box").search(f"{box.tag} {names_of(box.element)}")
-            )
+            box.length <= heading.length + DECORATION
+            or pattern("markup", "title_box").search(f"{box.tag} {class_and_id(box.element)}")
         ):
             box = self._boxes[box.parent]
         return box
 
 
 def _topic_of(text: str) -> Topic:
+    """Returns what a heading's words say about the list below it."""
     folded = fold(text)
     return next((topic for topic in TOPICS if pattern("headings", topic).search(folded)), "")
 

@@ -19,6 +19,9 @@ from ..elements import CONTACT, DOMAIN, POSTCODE, PRINTED_ADDRESS, is_detail, me
 
 LINE_BREAK, PARAGRAPH, BLANK_LINE = range(3)
 MOST_MERGED = 0.15  # the share of blocks that may seem to hold several companies
+MOST = 0.7  # of the blocks
+LEAST_ENTRIES = 3
+NAME_REACH = 100  # A legal form is looked for in this many first characters of a line.
 NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -28,7 +31,7 @@ class TextLine:
     gap: int  # between this line and the one above it
     bold: str  # the bold text or heading that the line begins with
     links: list[Link]
-    sites: set[str]
+    sites: set[str]  # the hosts of the other sites that it links to or prints
     is_detail: bool  # a contact or a description, which begins no entry
     has_legal_form: bool
 
@@ -46,7 +49,7 @@ ENTRY_STARTS: tuple[Callable[[TextLine], bool], ...] = (
 def entries_in_lines(document: Document, container: Element) -> list[Element]:
     """Cuts the text into the largest blocks that hold one company each, and returns a new element for each."""
     rows = _read_lines(document, container)
-    cuts = [blocks for begins in ENTRY_STARTS if len(blocks := _cut(rows, begins)) > 2]
+    cuts = [blocks for begins in ENTRY_STARTS if len(blocks := _cut(rows, begins)) >= LEAST_ENTRIES]
     fitting = [blocks for blocks in cuts if mean([_holds_several_companies(block) for block in blocks]) <= MOST_MERGED]
     if not fitting:
         return []
@@ -55,9 +58,9 @@ def entries_in_lines(document: Document, container: Element) -> list[Element]:
     if mean([bool(block[0].bold) for block in blocks]) < 0.5:
         blocks = list(map(_without_section_titles, blocks))
     blocks = [block for block in blocks if block and (not block[0].is_detail or block[0].sites)]
-    if blocks and not _has_contacts(blocks[0]) and mean([len(b) > 1 and _has_contacts(b) for b in blocks]) > 0.7:
+    if blocks and not _has_contacts(blocks[0]) and mean([len(b) > 1 and _has_contacts(b) for b in blocks]) > MOST:
         del blocks[0]  # the list's title or introduction
-    if len(blocks) < 3:
+    if len(blocks) < LEAST_ENTRIES:
         return []
     # What follows the last entry is often the directory's own note, with the directory's own contacts.
     blocks[-1] = blocks[-1][: median_high(sorted(map(len, blocks[:-1]))[len(blocks) // 2 :])]
@@ -65,6 +68,7 @@ def entries_in_lines(document: Document, container: Element) -> list[Element]:
 
 
 def _read_lines(document: Document, container: Element) -> list[TextLine]:
+    """Returns the container's visible lines, each with the traits that may mark the start of an entry."""
     part = read_part(document, container)
     links = defaultdict(list)
     for link in part.links:
@@ -84,7 +88,7 @@ def _read_lines(document: Document, container: Element) -> list[TextLine]:
         start = text if line.is_heading else max(filter(text.startswith, bold[text.split()[0]]), key=len, default="")
         addresses = [link.href for link in links[index] if "//" in link.href] + PRINTED_ADDRESS.findall(text)
         sites = {site_host(address) for address in addresses if not is_social(address)} - {site_host(document.url)}
-        has_form = legal_form(text[:100])[1] is not None
+        has_form = legal_form(text[:NAME_REACH])[1] is not None
         is_linked_name = any(link.text and text.startswith(link.text) for link in links[index] if "//" in link.href)
         is_name = is_linked_name and not DOMAIN.match(text)
         gap = _gap(line, part.lines[index - 1]) if index else BLANK_LINE
@@ -93,12 +97,14 @@ def _read_lines(document: Document, container: Element) -> list[TextLine]:
 
 
 def _gap(line: Line, above: Line) -> int:
+    """Returns what separates a line from the one above: LINE_BREAK, PARAGRAPH or BLANK_LINE."""
     if line.shared_depth % 1:  # The page model marks an empty line with a fractional depth.
         return BLANK_LINE
     return LINE_BREAK if line.block is above.block else PARAGRAPH
 
 
 def _cut(rows: list[TextLine], begins: Callable[[TextLine], bool]) -> list[Block]:
+    """Splits the lines into blocks, with a new block at each line for which `begins` is true."""
     blocks: list[Block] = []
     for row in rows:
         if not blocks or begins(row):
@@ -108,13 +114,12 @@ def _cut(rows: list[TextLine], begins: Callable[[TextLine], bool]) -> list[Block
 
 
 def _holds_several_companies(block: Block) -> bool:
+    """Whether the block has several names, and either several sites, postcodes or legal forms, or only names."""
     names = [row for row in block if not row.is_detail]
-    if len(names) < 2:
-        return False
     sites = {min(row.sites) for row in block if row.sites}
     places = sum(POSTCODE.search(row.text) is not None for row in block)
     is_bare = len(names) == len(block) > 3
-    return is_bare or max(len(sites), places, sum(row.has_legal_form for row in names)) > 1
+    return is_bare or min(len(names), max(len(sites), places, sum(row.has_legal_form for row in names))) > 1
 
 
 def _without_section_titles(block: Block) -> Block:

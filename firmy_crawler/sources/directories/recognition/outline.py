@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from ....extraction.reading.document import Document, Element
 from ....extraction.reading.walk import UNSEEN_TAGS
-from ....text import squeeze
 from ..elements import CONTACT, FILE, HEADINGS, bare_host, pattern
 
 # Prominence multiplies a list's score. It is 1 in the page's main content, and less in these three places.
@@ -16,6 +15,8 @@ TAG_PROMINENCE = dict.fromkeys(["nav", "footer", "header", "menu", "dialog"], NA
 UNMEASURED = UNSEEN_TAGS - {"head"} | {"noscript"}
 WHOLE_PAGE = 0.7  # A class such as `has-sidebar` is ignored on an element with this share of the page's text.
 LOGO_LENGTH = 16  # A linked logo counts as this many characters of text.
+CONTACT_REACH = 120  # A contact is looked for in this many first characters of each text.
+MOST_CLASSES = 12  # of one element
 SHAPE_BITS = 1024
 MAX_DEPTH = 200
 
@@ -36,7 +37,7 @@ class Box:
     headings: int
     has_contacts: bool
     href: str | None  # of the first link
-    order: int  # in the page
+    order: int  # sorts boxes that do not contain each other into document order
     is_logo: bool  # a picture that stands for a company, and no text
     parent: Element | None = None
     index: int = 0  # among its parent's children
@@ -51,6 +52,7 @@ EntryBoxes = list[Box]
 
 
 def shape(entry: EntryBoxes) -> int:
+    """Returns the set of tags and classes in an entry, as the bits of an integer."""
     bits = 0
     for box in entry:
         bits |= box.shape
@@ -63,6 +65,7 @@ def jaccard(one: int, other: int) -> float:
 
 
 def outline(document: Document, root: Element) -> dict[Element, Box]:
+    """Returns a box for the root and for each visible element inside it."""
     boxes: dict[Element, Box] = {}
     _measure(root, str(root.tag), 0, 0, boxes, {}, bare_host(document.url))
     return boxes
@@ -71,20 +74,20 @@ def outline(document: Document, root: Element) -> dict[Element, Box]:
 def _measure(
     element: Element, tag: str, start: int, depth: int, boxes: dict[Element, Box], kinds: dict[str, int], own_host: str
 ) -> Box:
-    """Most of recognition's time is spent here, so the totals are kept in local variables."""
+    """Adds boxes for the element and its descendants to `boxes`, and returns the element's own.
+
+    `start` is the length of the text before it, and `kinds` gives each tag and class its bit in a shape.
+    """
     names = element.get("class"), element.get("id")
     classes, prominence = _read_names(*names) if names != (None, None) else ((), 1.0)
     kind = f"{tag}.{classes[0]}" if classes else tag
     shape = kinds.get(kind) or kinds.setdefault(kind, 1 << len(kinds) % SHAPE_BITS)
     text = element.text
     length = len(text := text.strip()) if text else 0
-    pieces, contacts = int(length > 1), length > 8 and _has_contact(text)
+    pieces, contacts = int(length > 1), _has_contact(text)
     headings, href, is_logo = int(tag in HEADINGS), None, False
     children: list[Box] = []
-    is_menu = (tag == "nav" or (prominence == NAVIGATION and tag == "ul")) and _has_only_links(element)
-    if is_menu:  # Menus often hold half of a page's elements, so their insides are skipped.
-        length = len(squeeze("".join(element.itertext())))
-    for node in element if len(element) and not is_menu else ():
+    for node in element:
         text, name = node.tail, node.tag
         tail = len(text := text.strip()) if text else 0
         if type(name) is str and name not in UNMEASURED and depth < MAX_DEPTH:
@@ -99,64 +102,38 @@ def _measure(
             href = href or child.href
             is_logo = is_logo or child.is_logo
         if tail:
-            length, pieces, contacts = length + tail, pieces + (tail > 1), contacts or (tail > 8 and _has_contact(text))
+            length, pieces, contacts = length + tail, pieces + (tail > 1), contacts or _has_contact(text)
     if tag == "a" and (target := element.get("href")) and not target.startswith(("#", "javascript")):
         href = target
         leaves_site = (
             href.startswith(("http", "//")) and own_host not in href and not pattern("hosts", "not_own").search(href)
         )
         contacts = contacts or leaves_site or href.startswith(("mailto:", "tel:"))
-        if not length and not FILE.search(href) and _shows_logo(element, leaves_site):
+        if not length and not FILE.search(href) and (leaves_site or any(img.get("alt") for img in element.iter("img"))):
             length, pieces, is_logo = LOGO_LENGTH, 1, True
     elif tag == "img":
         pieces = 1
-        if element.get("alt") and pattern("markup", "logo").search(
-            f"{element.get('src')} {names[0]} {element.get('alt')}"
-        ):
+        alt = element.get("alt")
+        if alt and pattern("markup", "logo").search(f"{element.get('src')} {names[0]} {alt}"):
             length, is_logo = LOGO_LENGTH, True
     is_logo = is_logo and length == LOGO_LENGTH
     prominence = TAG_PROMINENCE.get(tag, prominence)
-    box = boxes[element] = Box(
-        element,
-        tag,
-        classes,
-        prominence,
-        start,
-        children,
-        shape,
-        length,
-        pieces,
-        headings,
-        contacts,
-        href,
-        len(boxes),
-        is_logo,
-    )
-    return box
-
-
-def _has_only_links(menu: Element) -> bool:
-    return next(menu.iter("main", "table", "address", "p", *HEADINGS), None) is None
-
-
-def _shows_logo(link: Element, leaves_site: bool) -> bool:
-    picture = next(link.iter("img", "svg"), None)
-    if picture is None:
-        return leaves_site and bool(link.get("title") or link.get("aria-label"))
-    return leaves_site or bool(picture.get("alt"))
+    totals = shape, length, pieces, headings, contacts, href
+    boxes[element] = Box(element, tag, classes, prominence, start, children, *totals, len(boxes), is_logo)
+    return boxes[element]
 
 
 def _has_contact(text: str | None) -> bool:
-    return CONTACT.search(text or "", 0, 120) is not None
+    return text is not None and CONTACT.search(text, 0, CONTACT_REACH) is not None
 
 
 @lru_cache(maxsize=4096)  # a page repeats its class names
 def _read_names(classes: str | None, identifier: str | None) -> tuple[tuple[str, ...], float]:
     """Returns an element's classes without those that vary between cards, such as `odd`, and its prominence."""
-    names = (re.sub(r"\d+", "", name) for name in (classes or "").split()[:12])
+    names = (re.sub(r"\d+", "", name) for name in (classes or "").split()[:MOST_CLASSES])
     shared = tuple(name for name in names if not pattern("markup", "variant").search(name.lower()))
     words = f"{classes or ''} {identifier or ''}".lower().strip()
-    if pattern("markup", "furniture").search(words):
+    if pattern("markup", "navigation").search(words):
         return shared, NAVIGATION
     if pattern("markup", "side_column").search(words):
         return shared, SIDE_COLUMN

@@ -15,6 +15,7 @@ SIBLING_SIMILARITY, DISTANT_SIMILARITY = 0.55, 0.6
 
 
 def with_similar_cards(found: list[Box], boxes: dict[Element, Box], landmarks: Landmarks) -> list[Box]:
+    """Returns the found cards and the similar ones near them, in document order."""
     cards = _Cards(found, boxes)
     cards.add_siblings()
     topic, is_under_title = landmarks.topic_at(found[0].start), landmarks.is_under_title(found[0].start)
@@ -29,10 +30,9 @@ def with_similar_cards(found: list[Box], boxes: dict[Element, Box], landmarks: L
             cards.add(box)
     cards.add_siblings()
     # Each tier of sponsors tends to have its own markup, so there any link to another site is an entry.
-    if "sponsors" in (topic, landmarks.topic) or mean([box.is_logo for box in found]) > 0.5:
+    if "sponsors" in (topic, landmarks.topic):
         for link in [box for box in cards.outside("a") if _is_logo_or_lone_link(box, boxes)]:
-            is_in_same_section = landmarks.heading_at(link.start) is landmarks.heading_at(found[0].start) is not None
-            if is_in_same_section or landmarks.topic_at(link.start) == "sponsors":
+            if landmarks.topic_at(link.start) == "sponsors":
                 cards.add(cards.card_around(link))
     return sorted(cards.members, key=lambda box: box.order)
 
@@ -70,6 +70,7 @@ class _Cards:
         self._prominence = min(map(self._lowest_prominence, some))
 
     def add(self, box: Box) -> None:
+        """Makes the box a card, unless it overlaps one."""
         if self._is_free(box):
             self.members.append(box)
             self._elements.add(box.element)
@@ -77,12 +78,14 @@ class _Cards:
             self._start, self._end = min(self._start, box.start), max(self._end, box.end)
 
     def add_siblings(self) -> None:
+        """Adds the cards' siblings that are built like them."""
         for parent in {box.parent for box in self.members if box.parent is not None}:
             for box in self._boxes[parent].children:
                 if box.element not in self._elements and self._is_sibling_card(box):
                     self.add(box)
 
     def distance(self, box: Box) -> int:
+        """Returns the length of the text between the box and the stretch of the page that the cards cover."""
         return max(0, self._start - box.end, box.start - self._end)
 
     def outside(self, tag: str) -> Iterator[Box]:
@@ -99,7 +102,7 @@ class _Cards:
 
     def resembles(self, box: Box) -> bool:
         """Whether a box elsewhere on the page is built like the cards, and has their class, contacts or links."""
-        has_their_class = bool(box.classes and box.headings) and box.classes == self._model.classes
+        has_their_class = box.pieces > 1 and _class_of(box, self._boxes) == _class_of(self._model, self._boxes) != ()
         has_their_links = self._folder != "" and self._folder == url_folder(box.href or "")
         return (
             (has_their_class or has_their_links or (self._have_contacts and box.has_contacts))
@@ -125,26 +128,30 @@ class _Cards:
         return not is_known and self._elements.isdisjoint(self._new_ancestors(box))
 
     def _is_sibling_card(self, box: Box) -> bool:
+        """Whether a sibling of the cards is one more card."""
         model = self._model
         if box.tag == "tr":
             return len(box.children) == len(model.children) > 0 and box.children[-1].tag == "td"
-        if box.tag == "li" or (model.classes and set(model.classes) <= set(box.classes)):
+        if box.tag == "li":
             return True
         if model.is_logo:
-            return box.is_logo or (not box.length and box.pieces > 0)
+            return box.is_logo or not box.length
         # Beside cards with contacts, a box with another class and no link or contact is an introduction or a note.
         if self._have_contacts and not box.href and not box.has_contacts and not set(model.classes) & set(box.classes):
             return False
         return self._similarity(box) >= SIBLING_SIMILARITY
 
     def _similarity(self, box: Box) -> float:
+        """Returns the highest Jaccard similarity between the box's tags and a card's."""
         own = _tags_in(box)
         return max(len(own & tags) / len(own | tags) for tags in self._tag_sets)
 
     def _new_ancestors(self, box: Box) -> list[Element]:
+        """Returns the box's ancestors, up to the first that already holds a card."""
         return list(takewhile(lambda parent: parent not in self._ancestors, box.element.iterancestors()))
 
     def _lowest_prominence(self, box: Box) -> float:
+        """Returns the lowest prominence of the box and its ancestors, except those that wrap the whole page."""
         path = [self._boxes[element] for element in [box.element, *box.element.iterancestors()]]
         return min((step.prominence for step in path if step.length < WHOLE_PAGE * path[-1].length), default=1)
 
@@ -153,6 +160,11 @@ def _is_logo_or_lone_link(link: Box, boxes: dict[Element, Box]) -> bool:
     """Whether a link to another site is a logo or, as in the lowest tier of sponsors, alone in its block."""
     is_alone = link.parent is not None and boxes[link.parent].length <= link.length + 2
     return link.has_contacts and "//" in (link.href or "") and (link.is_logo or is_alone)
+
+
+def _class_of(box: Box, boxes: dict[Element, Box]) -> tuple[str, ...]:
+    """Returns the box's classes or, if it has none, its parent's with a mark that says so."""
+    return box.classes or tuple(f"{name} >" for name in (() if box.parent is None else boxes[box.parent].classes))
 
 
 def _depth(box: Box) -> int:

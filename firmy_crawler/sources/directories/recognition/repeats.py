@@ -7,16 +7,21 @@ from statistics import median_low
 
 from ....extraction.reading.document import Element
 from ..elements import HEADINGS, EntryElements, mean, sample
-from .outline import NAVIGATION, WHOLE_PAGE, Box, EntryBoxes, jaccard, shape
+from .outline import SIDE_COLUMN, WHOLE_PAGE, Box, EntryBoxes, jaccard, shape
 
 Kind = tuple[object, str | None]  # a tag and a class
 LONGEST_SPAN = 30  # sibling elements in one entry
-LEAST_PIECES_IN_NAVIGATION = 18  # A menu or a footer with fewer texts and images is not searched.
+LEAST_BREAKS = 4  # line breaks in an element that may hold a list of plain lines
+MOST_LAYOUT_BOXES, LEAST_LAYOUT_PIECES = 8, 8  # A page's layout has few boxes, and one has many texts and images.
+# The Jaccard similarities below which boxes are a page's layout, or an entry is built unlike another.
+LAYOUT_SIMILARITY, NAMED_LAYOUT_SIMILARITY, ENTRY_SIMILARITY = 0.4, 0.8, 0.3
+SPACED_HEADS = 0.6  # the share of heads that must be followed by other siblings for the entries to be runs
+TYPICAL_ENTRIES, COMPARED_SPANS = 5, 50
 TITLE_TAGS = HEADINGS | {"dt", "b", "strong"}
 
 
-def repeated_groups(root: Box) -> Iterator[tuple[list[Box], float, int]]:
-    """Yields each group of elements with the same path, its prominence and the length of its parents' text.
+def repeated_groups(root: Box) -> Iterator[tuple[list[Box], float]]:
+    """Yields each group of elements with the same path, and its prominence. Menus and side columns are skipped.
 
     The elements need not be siblings, because a grid breaks its list into rows.
     """
@@ -29,20 +34,17 @@ def repeated_groups(root: Box) -> Iterator[tuple[list[Box], float, int]]:
             for child in parent.children:
                 if child.length or (child.tag == "br" and child.tail):
                     by_tag[child.tag].append(child)
-        text_length = sum(parent.length for parent in parents)
-        if len(breaks := by_tag.pop("br", [])) > 3 * len(parents):
-            yield breaks, prominence, text_length
+        if len(breaks := by_tag.pop("br", [])) >= LEAST_BREAKS * len(parents):
+            yield breaks, prominence
         for group in (group for boxes in by_tag.values() for group in _by_class(boxes)):
             for part in [[box] for box in group] if len(parents) == 1 and _is_page_layout(group) else [group]:
                 named = max(part[0].prominence, part[-1].prominence)
-                own = (
-                    min(prominence, named) if named < 1 and sum(box.length for box in part) < whole_page else prominence
-                )
-                if len(part) > len(parents):
-                    yield part, own, text_length
-                is_small = own == NAVIGATION and sum(box.pieces for box in part) < LEAST_PIECES_IN_NAVIGATION
-                if (len(part) > 1 or part[0].children) and not is_small:
+                is_whole_page = sum(box.length for box in part) >= whole_page
+                own = prominence if is_whole_page else min(prominence, named)
+                if own > SIDE_COLUMN:
                     stack.append((part, own))
+                    if len(part) > len(parents):
+                        yield part, own
 
 
 def _by_class(boxes: list[Box]) -> list[list[Box]]:
@@ -55,47 +57,47 @@ def _by_class(boxes: list[Box]) -> list[list[Box]]:
     for box in boxes:
         name = max(box.classes, key=lambda name: (counts[name], name), default="")
         # A highlighted row has a class of its own, but belongs with the plain rows.
-        groups[name if counts[name] * 2 >= plain or plain < 4 else ""].append(box)
+        groups[name if counts[name] * 2 >= plain else ""].append(box)
     return list(groups.values())
 
 
 def _is_page_layout(group: list[Box]) -> bool:
     """Whether the boxes are a page's header, columns and footer, which share a tag but differ in structure."""
-    if not 1 < len(group) <= 8 or max(box.pieces for box in group) < 8:
+    if not 1 < len(group) <= MOST_LAYOUT_BOXES or max(box.pieces for box in group) < LEAST_LAYOUT_PIECES:
         return False
     has_own_names = all(box.element.get("id", "0").replace("-", "").isalpha() for box in group)
-    return mean([jaccard(one.shape, other.shape) for one, other in pairwise(group)]) < (0.8 if has_own_names else 0.4)
+    similarity = mean([jaccard(one.shape, other.shape) for one, other in pairwise(group)])
+    return similarity < (NAMED_LAYOUT_SIMILARITY if has_own_names else LAYOUT_SIMILARITY)
 
 
 def candidate_lists(group: list[Box], boxes: dict[Element, Box]) -> Iterator[list[EntryBoxes]]:
     """Yields the group with each element as an entry, then with each as the head of a run of siblings."""
     yield _without_odd_entries([[box] for box in group])
-    choices = [group] if group[0].tag in TITLE_TAGS or group[0].headings or group[0].href else []
+    choices = [group] if group[0].tag in TITLE_TAGS or group[0].headings else []
     if group[0].tag in ("tr", "p", "div"):
         # Where an entry takes several rows or paragraphs, each entry begins with the same kind of title.
-        first = next((box for box in group[:3] if box.children), group[0])
-        heads = [box for box in group if _start_of(box) == _start_of(first)]
-        # Rows of one width, or boxes of one class, are all entries, though only some have a link.
-        are_all_entries = group[0].tag == "tr" and len({len(box.children) for box in group[1:]}) == 1 < len(
-            first.children
-        )
-        are_all_entries |= group[0].tag == "div" and not _alternate(heads)
+        first = next((box for box in group if box.children), group[0])
+        heads = [box for box in group if _beginning(box) == _beginning(first)]
+        # Rows of one width, or adjacent boxes of one class, are all entries, though only some have a link.
+        widths = {len(box.children) for box in group[1:]}
+        are_all_entries = group[0].tag == "tr" and len(widths) == 1 < len(first.children)
+        are_all_entries |= group[0].tag == "div" and 1 in _steps_between(heads)
         choices += [heads] if 2 < len(heads) <= len(group) / 2 and not are_all_entries else []
     for heads in choices:
-        gaps = [after.index - before.index > 1 for before, after in pairwise(heads) if before.parent is after.parent]
-        if gaps and mean(gaps) > 0.6:
+        steps = _steps_between(heads)
+        if steps and mean([step > 1 for step in steps]) > SPACED_HEADS:
             spans = spans_from([head.element for head in heads])
             entries = [[boxes[element] for element in span if element in boxes] for span in spans if span[0] in boxes]
             yield _without_odd_entries(entries)
 
 
-def _alternate(heads: list[Box]) -> bool:
-    """Whether other elements stand between all of the heads."""
-    gaps = Counter(after.index - before.index for before, after in pairwise(heads) if before.parent is after.parent)
-    return bool(gaps) and not gaps[1] and not heads[0].is_logo
+def _steps_between(heads: list[Box]) -> list[int]:
+    """Returns how many places each head stands after the previous head of the same parent."""
+    return [after.index - before.index for before, after in pairwise(heads) if before.parent is after.parent]
 
 
-def _start_of(box: Box) -> tuple[object, ...]:
+def _beginning(box: Box) -> tuple[object, ...]:
+    """Returns a key that boxes share if they begin with the same kind of element."""
     first = box.children[0] if box.children else box
     return box.tag == "tr" and len(box.children), first.tag, first.start == box.start, first.shape
 
@@ -105,9 +107,9 @@ def _without_odd_entries(entries: list[EntryBoxes]) -> list[EntryBoxes]:
     entries = [
         entry for entry in entries if entry[0].tag != "tr" or any(cell.tag != "th" for cell in entry[0].children)
     ]
-    typical = [shape(entry) for entry in sample(entries, 5)]
+    typical = [shape(entry) for entry in sample(entries, TYPICAL_ENTRIES)]
     shapes = [shape(entry) for entry in entries]
-    is_usual = {own: sum(jaccard(own, other) > 0.3 for other in typical) > 1 for own in set(shapes)}
+    is_usual = {own: sum(jaccard(own, other) > ENTRY_SIMILARITY for other in typical) > 1 for own in set(shapes)}
     return [
         entry
         for entry, own in zip(entries, shapes, strict=True)
@@ -128,7 +130,7 @@ def spans_from(heads: list[Element], usual_length: int = LONGEST_SPAN) -> list[E
     if not closed:
         return [span[:usual_length] for span in spans]
     # What follows a section's last entry is often the directory's own note, with the directory's own contacts.
-    tallies = [Counter(map(_kind, span[1:])) for span in closed[:50]]
+    tallies = [Counter(map(_kind, span[1:])) for span in closed[:COMPARED_SPANS]]
     usual = {kind: median_low(tally[kind] for tally in tallies if kind in tally) for tally in tallies for kind in tally}
     whole = {span[0] for span in closed}
     return [span if span[0] in whole else _trimmed_to_usual(span, usual) for span in spans]
@@ -158,12 +160,11 @@ def _count_leading(first: EntryElements, last: EntryElements) -> int:
     # An introduction may be a paragraph like the entries' own, but then the last entry has its paragraph too.
     in_first, in_last = Counter(map(_kind, first)), Counter(map(_kind, last))
     has_content = any(kind[0] not in ("br", "hr") for kind in leading)
-    return (
-        len(leading) if has_content and in_last[leading[0]] < in_first[leading[0]] and leading[0] != ("p", None) else 0
-    )
+    return len(leading) if has_content and in_last[leading[0]] < in_first[leading[0]] else 0
 
 
 def _first_element(head: Element, opening: list[Kind]) -> Element:
+    """Returns the element that opens the head's entry, going back over siblings of the kinds in `opening`."""
     for element, kind in zip(_before(head, len(opening)), opening, strict=False):
         if _kind(element) != kind:
             break
@@ -172,6 +173,7 @@ def _first_element(head: Element, opening: list[Kind]) -> Element:
 
 
 def _before(element: Element, count: int) -> EntryElements:
+    """Returns up to `count` of the element's preceding siblings, the nearest first."""
     return list(islice(element.itersiblings("*", preceding=True), count))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ....extraction.reading.document import Document
 from ....text import digits, fold, squeeze
-from ..elements import names_of, pattern
+from ..elements import class_and_id, pattern
 from ..list_pages import ListPage
 from ..wrapper import Wrapper
 from .progress import fingerprint
@@ -63,7 +63,9 @@ def is_challenge(document: Document) -> bool:
     if _has_phrase(document, "challenge"):
         return True
     for element in document.root.iter("div", "iframe", "img", "input", "form"):
-        names = f"{names_of(element)} {element.get('src', '')} {element.get('name', '')} {element.get('action', '')}"
+        names = (
+            f"{class_and_id(element)} {element.get('src', '')} {element.get('name', '')} {element.get('action', '')}"
+        )
         if pattern("endings", "challenge_markup").search(names.lower()):
             form = next(element.iterancestors("form"), element)
             if not form.xpath(".//textarea | .//input[@type='email' or @type='password']"):
@@ -92,7 +94,7 @@ def _has_paging_form(document: Document) -> bool:
         options = list(menu.iter("option"))
         numbers = [digits(option.text or "") for option in options]
         is_named = pattern("endings", "page_field").search(
-            f"{menu.get('name')} {names_of(menu)} {menu.get('onchange')}"
+            f"{menu.get('name')} {class_and_id(menu)} {menu.get('onchange')}"
         )
         if is_named and numbers[:2] == ["1", "2"] and options[-1].get("selected") is None:
             return True

@@ -10,7 +10,7 @@ from ....items import Lead
 from ....messages import Message, message_of
 from ....record import Listing
 from ....text import words
-from ..elements import link_url, owns
+from ..elements import is_own_url, link_url
 from ..entries.boilerplate import Boilerplate, contacts_around
 from ..entries.details import Detail, read_detail
 from ..entries.entry import Entry
@@ -70,7 +70,7 @@ class DirectoryEntries:
         for start in range(0, len(cards), BATCH):
             batch = []
             for entry, card in cards[start : start + BATCH]:
-                has_page = entry.link and owns(page.document, entry.link)
+                has_page = entry.link and is_own_url(page.document, entry.link)
                 is_wanted = has_page and (self._all_details or not own_site([card]))
                 detail = await self._detail(page.document, entry, card, links) if is_wanted else None
                 batch.append((entry, card, detail))

@@ -14,7 +14,7 @@ from ....fetching.site.home import as_page
 from ....items import Page
 from ....messages import Message
 from ....text import squeeze
-from ..elements import owns
+from ..elements import is_own_url
 from ..entries.company_list import shows_companies
 from ..list_pages import ListPage, ListReader
 from ..pagination.labelling import letter_index
@@ -57,7 +57,7 @@ class DirectoryPages:
         def check(target: str) -> None:
             if self._wrapper.wall_url and re.search(self._wrapper.wall_url, target):
                 raise _wall(target)
-            if stay_on and not owns(stay_on, target):
+            if stay_on and not is_own_url(stay_on, target):
                 raise LeftDirectory(target)
             self._fetcher.slow_down(target, self._delay)
 

@@ -13,7 +13,7 @@ from ....extraction.reading.page import read_page
 from ....fetching.failures import FetchError, RobotsRefusal
 from ....items import Lead
 from ....messages import Message
-from ..elements import link_url, owns
+from ..elements import is_own_url, link_url
 from ..list_pages import NOT_COMPANIES, STALE_KEY, ListPage
 from ..pagination.labelling import letter_index
 from . import endings
@@ -127,12 +127,12 @@ class Paging:
             url = _next_numbered_page(document.url, self._wrapper.page_parameter)
             progress.is_linked |= any(link_url(document, link.get("href")) == url for link in document.root.iter("a"))
             url = url if progress.is_linked or not progress.is_whole else None
-        elif url and not owns(document, url):
+        elif url and not is_own_url(document, url):
             self.gaps.warn(Message("directory.goes_on_outside", page=document.url, url=url))
             url = None
         progress.next = url if url and hash(url) not in self._seen else None
         later = others[others.index(url) + 1 :] if url in others else []
-        progress.spare = next((other for other in later if owns(document, other)), None)
+        progress.spare = next((other for other in later if is_own_url(document, other)), None)
 
     def _may_be_empty(self, progress: ListProgress, document: Document) -> bool:
         """Whether a page without entries is the list's end, an empty letter or a page of categories."""
