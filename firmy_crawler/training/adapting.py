@@ -1,80 +1,84 @@
 """Improves the shipped models with a user's labels, however few sites and fields they cover."""
 
+from collections import Counter
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
 from ..analysis.agreement import items
 from ..extraction.models.loading import load_models
-from ..extraction.scoring.cues import STEM
-from ..extraction.scoring.decision import LISTS, SPELLING, decide
+from ..extraction.scoring.decision import LIST_FIELDS, MAX_SPELLINGS, SPELLING, decide
 from ..extraction.scoring.doubt import CHECKED_FIELDS
 from ..extraction.scoring.model import Model, labelled_feature, labelled_section, probability
+from ..extraction.scoring.options import SPELLED_FIELDS
 from .category_models import adapt_topics
-from .sites.examples import Example
+from .examples import Example
 from .train import write_model
-from .value_model import Sample, Sections, fit_model, is_word, samples_of
+from .value_model import Sample, Sections, fit_model, is_word_feature, samples_of
 
-_OWN_WEIGHT, _OWN_TOTAL = 8.0, 200.0  # how much one of the user's sites counts, and all of them together
-_SURE = 4.0  # the log-odds, for or against, that a labelled value gets at least
-_KEPT = ("blocks.json", "tagger.crfsuite", "categories.json")
+_MAX_SITE_WEIGHT, _TOTAL_WEIGHT = 8.0, 200.0  # how much one of the user's sites counts, and all of them together
+_LABELLED_LOG_ODDS = 4.0  # the least that a labelled value gets, for or against
+_UNCHANGED_FILES = ("blocks.json", "tagger.crfsuite", "categories.json")
 
 
 def adapt_models(own: list[Example], known: list[Example], folder: Path) -> list[str]:
-    """Writes the improved models, and returns a note on each label that they still miss.
+    """Writes the models as improved by the user's `own` sites, and returns a note on each label that they still miss.
 
-    The `known` sites hold the shipped weights in place wherever the user's labels are silent.
+    The `known` sites are labelled with the shipped model's own probabilities, which holds its weights in place
+    wherever the user's labels are silent.
     """
     shipped = load_models()
-    weight = max(1.0, min(_OWN_WEIGHT, _OWN_TOTAL / len(own)))
+    site_weight = max(1.0, min(_MAX_SITE_WEIGHT, _TOTAL_WEIGHT / len(own)))
     labelled = [sample for example in own for sample in samples_of(example, shipped.values, every_person=True)]
-    samples = [sample._replace(weight=weight * sample.weight) for sample in labelled]
+    samples = [sample._replace(weight=site_weight * sample.weight) for sample in labelled]
     for sample in (sample for example in known for sample in samples_of(example, shipped.values)):
-        chance = probability(shipped.values.answer(sample.question, sample.features).log_odds)
-        samples += [sample._replace(answer=True, weight=sample.weight * chance)]
-        samples += [sample._replace(answer=False, weight=sample.weight * (1 - chance))]
-    sections = fit_model(samples, shipped.values, _stems(labelled, shipped.values))
+        chance = probability(shipped.values.predict(sample.target, sample.features).log_odds)
+        samples.append(sample._replace(label=True, weight=sample.weight * chance))
+        samples.append(sample._replace(label=False, weight=sample.weight * (1 - chance)))
+    sections = fit_model(samples, shipped.values, _allowed_stems(labelled, shipped.values))
     sections |= _weights_of_labelled_values(labelled, Model(sections))
 
     folder.mkdir(parents=True, exist_ok=True)
-    for name in _KEPT:
+    for name in _UNCHANGED_FILES:
         folder.joinpath(name).write_bytes(files("firmy_crawler.models").joinpath(name).read_bytes())
     write_model(folder, "values", sections)
-    write_model(folder, "topics", adapt_topics(shipped.topics.topics, own))
+    write_model(folder, "topics", adapt_topics(shipped.topics, own))
     model = Model(sections)
-    return [note for example in own for note in _still_missed(example, model)]
+    return [note for example in own for note in _notes_on_missed_labels(example, model)]
 
 
-def _stems(samples: list[Sample], shipped: Model) -> frozenset[str]:
+def _allowed_stems(samples: list[Sample], shipped: Model) -> frozenset[str]:
     """Returns the words that the shipped weights know, and those that stand by values on two of the user's sites."""
-    sites: dict[str, set[Example]] = {}
-    for sample in samples:
-        for feature in filter(is_word, sample.features.all()):
-            sites.setdefault(feature, set()).add(sample.example)
-    features = [name for listed in shipped.sections.values() for name in listed if is_word(name)]
-    features += [name for name, found in sites.items() if len(found) > 1]
-    return frozenset(name.partition(":")[2][:STEM] for name in features)
+    on_sites = {(feature, sample.example) for sample in samples for feature in sample.features.all()}
+    features = [feature for feature, sites in Counter(feature for feature, _ in on_sites).items() if sites > 1]
+    features += [feature for weights in shipped.sections.values() for feature in weights]
+    return frozenset(feature.partition(":")[2] for feature in features if is_word_feature(feature))
 
 
 def _weights_of_labelled_values(samples: list[Sample], model: Model) -> Sections:
-    """Gives a labelled value a weight of its own where the shared weights leave it in doubt or get it wrong."""
+    """Returns a section for each site, with a weight for each labelled value that the model doubts or gets wrong.
+
+    The section also marks the spellings of names and addresses that the labels use.
+    """
     sections: Sections = {}
-    for example, option, question, features, answer, _ in samples:
+    for example, option, target, features, label, _ in samples:
         weights = sections.setdefault(labelled_section(example.id), {})
-        log_odds = model.answer(question, features).log_odds
-        if lack := max(0, _SURE - log_odds) if answer else min(0, -_SURE - log_odds):
-            weights[labelled_feature(question, option.mentions[0].value)] = round(lack, 2)
-        if answer and option.field in ("company_name", "trade_name", "addresses"):
+        log_odds = model.predict(target, features).log_odds
+        if shortfall := max(0, _LABELLED_LOG_ODDS - log_odds) if label else min(0, -_LABELLED_LOG_ODDS - log_odds):
+            weights[labelled_feature(target, option.mentions[0].value)] = round(shortfall, 2)
+        if label and option.field in SPELLED_FIELDS:
             wanted = items(option.field, example.labels.get(option.field))
             wanted |= items(option.field, example.labels.get("company_address"))
-            spellings = (str(mention.value) for mention in option.mentions[:40])
+            spellings = (str(mention.value) for mention in option.mentions[:MAX_SPELLINGS])
             weights |= {labelled_feature(SPELLING, one): 1.0 for one in spellings if items(option.field, one) <= wanted}
     return sections
 
 
-def _still_missed(example: Example, model: Model) -> Iterator[str]:
+def _notes_on_missed_labels(example: Example, model: Model) -> Iterator[str]:
+    """Yields a note for each labelled field of a site that the model still gets wrong."""
     options = decide(example.id, example.documents, example.candidates, model)
     for field in (field for field in CHECKED_FIELDS if field in example.labels):
         values = [str(one.value) if one.field == "addresses" else one.value for one in options if one.chosen == field]
-        if items(field, values if field in LISTS else next(iter(values), None)) != items(field, example.labels[field]):
+        found = values if field in LIST_FIELDS else next(iter(values), None)
+        if items(field, found) != items(field, example.labels[field]):
             yield f"{example.id}: no reading of the pages gives the labelled {field}. Set it with `firmy correct`."

@@ -16,10 +16,10 @@ from sklearn.svm import LinearSVC
 
 from ..errors import FirmyError
 from ..extraction.models.tagger import BlockClassifier
-from .sites.examples import Example
+from .examples import Example
 from .text_models import common_words, fit_blocks, labelled_blocks
 
-_BLOCKS_A_PAGE = 20  # speed is measured in batches of about one page, as a crawl would call it
+_BLOCKS_PER_PAGE = 20  # speed is measured in batches of about one page, as a crawl would call it
 _CLASSIFIERS: list[tuple[Any, dict[str, list[Any]]]] = [
     (LinearSVC(max_iter=3000, random_state=0), {"loss": ["hinge", "squared_hinge"]}),
     (MultinomialNB(), {"alpha": [0.001, 0.05, 0.5], "fit_prior": [True, False]}),
@@ -32,26 +32,28 @@ class Trial(NamedTuple):
     precision: float
     recall: float
     f1: float
-    microseconds: int  # a block
+    microseconds: int  # for one block
     settings: str
 
 
-def _rows(examples: list[Example]) -> list[tuple[str, str, str]]:
+def _block_rows(examples: list[Example]) -> list[tuple[str, str, str]]:
+    """Returns the text, the kind and the site's id of every block."""
     return [(text, kind, example.id) for example in examples for text, kind in labelled_blocks(example).items()]
 
 
 def compare_classifiers(examples: list[Example]) -> Iterator[Trial]:
-    """Settings are searched by site on three quarters of the sites, and the figures come from the other quarter."""
+    """Yields the figures of each method. It is tuned on three quarters of the sites, and tested on the rest."""
     if len(examples) < 20:
         raise FirmyError("The comparison needs at least 20 labelled sites.")
-    learning = [example for index, example in enumerate(examples) if index % 4]
-    texts, kinds, sites = zip(*_rows(learning), strict=True)
-    test_texts, test_kinds, _ = zip(*_rows(examples[::4]), strict=True)
+    training = [example for index, example in enumerate(examples) if index % 4]
+    texts, kinds, sites = zip(*_block_rows(training), strict=True)
+    test_texts, test_kinds, _ = zip(*_block_rows(examples[::4]), strict=True)
 
-    def result(method: str, settings: str, predict: Callable[[tuple[str, ...]], Any]) -> Trial:
+    def measure(method: str, settings: str, predict: Callable[[tuple[str, ...]], Any]) -> Trial:
+        """Measures a fitted method's accuracy and speed on the test blocks."""
         start = time.process_time()
-        batches = range(0, len(test_texts), _BLOCKS_A_PAGE)
-        predicted = [kind for first in batches for kind in predict(test_texts[first : first + _BLOCKS_A_PAGE])]
+        batches = range(0, len(test_texts), _BLOCKS_PER_PAGE)
+        predicted = [kind for first in batches for kind in predict(test_texts[first : first + _BLOCKS_PER_PAGE])]
         spent = (time.process_time() - start) / len(test_texts) * 1e6
         precision, recall, f1, _ = precision_recall_fscore_support(
             test_kinds, predicted, average="weighted", zero_division=0
@@ -71,10 +73,10 @@ def compare_classifiers(examples: list[Example]) -> Iterator[Trial]:
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # such a setting just loses
                 search.fit(texts, kinds, groups=sites)
             settings = ", ".join(f"{name.partition('__')[2]}={value}" for name, value in search.best_params_.items())
-            yield result(f"{type(vectoriser).__name__} + {type(classifier).__name__}", settings, search.predict)
-    ours = BlockClassifier(fit_blocks(learning, common_words(learning)))
-    yield result(
+            yield measure(f"{type(vectoriser).__name__} + {type(classifier).__name__}", settings, search.predict)
+    ours = BlockClassifier(fit_blocks(training, common_words(training)))
+    yield measure(
         "CountVectorizer + LogisticRegression",
         "word starts and number shapes (used)",
-        lambda batch: list(map(ours.kind, batch)),
+        lambda batch: list(map(ours.classify, batch)),
     )

@@ -16,112 +16,112 @@ from ..errors import FirmyError
 from ..extraction.candidates.addresses.parts import TOWNS
 from ..extraction.candidates.names.people import FIRST_NAMES, TITLES
 from ..extraction.lexicon import lexicon
-from ..extraction.models.tagger import BETWEEN, OUTSIDE, PARTS, blocks_of, features_of, terms, token_spans, windows
+from ..extraction.models import tagger
 from ..extraction.reading.document import Document
 from ..text import LOWER, fold, words
-from .sites.examples import Example
+from .examples import Example
 
 _LOWER_CASE_WORD = re.compile(rf"(?<!\S)[{LOWER}]+(?=[,.:;]?(?:\s|$))")
-_LEAST_SITES = 4
-_LONGEST_GAP = 7
-_DETAILS = ("company_in", "vat_id", "phones", "emails")
+_MIN_SITES = 4  # that write a word in lower case, for it to be common
+_DETAIL_FIELDS = ("company_in", "vat_id", "phones", "emails")
+_NATURAL_BLOCK_WEIGHT = 3  # a block of a generated site counts as 1
+_MIN_WEIGHT = 0.05  # smaller ones are dropped
+_MAX_GAP_IN_ADDRESS = 7  # characters between two parts
+_OTHER_BLOCKS_SHARE = 0.3  # of the blocks without details, the tagger learns from this share
+_CRF_SETTINGS = {"c1": 0.3, "c2": 0.3, "max_iterations": 70, "feature.minfreq": 3}
 
 
 def common_words(examples: list[Example]) -> frozenset[str]:
-    """The only words that the models may hold: cues, and what several sites write in lower case, as no name is."""
+    """Returns the only words that the models may hold: cues, and words that several sites write in lower case.
+
+    Names are not written so, and therefore stay out of the models.
+    """
     sites: Counter[str] = Counter()
     for example in examples:
         sites.update({fold(word) for document in example.documents for word in _LOWER_CASE_WORD.findall(document.text)})
-    listed = " ".join([*lexicon("cues").values(), *(lexicon("addresses")[name] for name in ("leads", "trailers"))])
-    found = {word for word, count in sites.items() if count >= _LEAST_SITES} - FIRST_NAMES - TOWNS
-    return frozenset(found | set(filter(str.isalpha, words(listed))) | TITLES)
-
-
-def _kinds(example: Example, document: Document) -> Iterator[tuple[tuple[int, int], str]]:
-    shown = [
-        candidate
-        for candidate in example.candidates
-        if candidate.document is document and candidate.end > candidate.start
-    ]
-    kinds = {document.line_at(start): "details" for start, _, _ in example.tags[document]}
-    for candidate in shown:
-        if candidate.field in _DETAILS:
-            kinds[candidate.line] = "details"
-        elif candidate.field == "opening_hours" and candidate.value == example.labels.get("opening_hours"):
-            for line in range(candidate.line, document.line_at(candidate.end) + 1):
-                kinds.setdefault(line, "hours")
-    for line, span in blocks_of(document, shown).items():
-        yield span, kinds.get(line, "other")
+    cues = " ".join([*lexicon("cues").values(), *(lexicon("addresses")[name] for name in ("leads", "trailers"))])
+    frequent = {word for word, count in sites.items() if count >= _MIN_SITES} - FIRST_NAMES - TOWNS
+    return frozenset(frequent | set(filter(str.isalpha, words(cues))) | TITLES)
 
 
 def labelled_blocks(example: Example) -> dict[str, str]:
-    """The kind of each distinct block of a site, by its text."""
+    """Returns the kind of each distinct block of a site, by the block's text."""
     return {
         document.text[start:end]: kind
         for document in example.documents
-        for (start, end), kind in _kinds(example, document)
+        for (start, end), kind in _blocks_with_kinds(example, document)
     }
 
 
 def fit_blocks(examples: list[Example], common: frozenset[str]) -> dict[str, dict[str, float]]:
+    """Fits the block classifier, and returns the weights of terms for `details` and `hours`, relative to `other`."""
     rows = [
-        (text, kind, 1 if example.source == "invented" else 3)
+        (text, kind, 1 if example.source == "invented" else _NATURAL_BLOCK_WEIGHT)
         for example in examples
         for text, kind in labelled_blocks(example).items()
     ]
     texts, kinds, weights = zip(*rows, strict=True)
-    allowed = {word[:6] for word in common}
-    vectoriser = CountVectorizer(
-        analyzer=lambda text: [
-            term for term in terms(text) if term in allowed or term[0] == "#" or not term.strip("0©")
-        ],
-        min_df=2,
-    )
-    # Every block has one term for its length, which stands in for the intercept.
-    model = LogisticRegression(C=0.5, max_iter=500, fit_intercept=False).fit(
-        vectoriser.fit_transform(texts), kinds, weights
-    )
-    by_kind = dict(zip(model.classes_, model.coef_, strict=True))
-    if len(by_kind) < 3:
+    if len(set(kinds)) < 3:
         raise FirmyError("The labelled pages hold no opening hours or no company details.")
-    names = vectoriser.get_feature_names_out()
+    allowed = {word[: tagger.BLOCK_STEM_LENGTH] for word in common}
+
+    def allowed_terms(text: str) -> list[str]:
+        return [term for term in tagger.block_terms(text) if term in allowed or term[0] == "#" or not term.strip("0©")]
+
+    vectoriser = CountVectorizer(analyzer=allowed_terms, min_df=2)
+    # Every block has one term for its length, which stands in for the intercept.
+    model = LogisticRegression(C=0.5, max_iter=500, fit_intercept=False)
+    model.fit(vectoriser.fit_transform(texts), kinds, weights)
+    by_kind, terms = dict(zip(model.classes_, model.coef_, strict=True)), vectoriser.get_feature_names_out()
     return {
         kind: {
-            name: round(weight, 2)
-            for name, weight in zip(names, by_kind[kind] - by_kind["other"], strict=True)
-            if abs(weight) >= 0.05
+            term: round(weight, 2)
+            for term, weight in zip(terms, by_kind[kind] - by_kind["other"], strict=True)
+            if abs(weight) >= _MIN_WEIGHT
         }
         for kind in ("details", "hours")
     }
 
 
-def _sequences(example: Example, random: Random) -> dict[tuple[str, ...], list[str]]:
-    sequences = {}
-    for document in example.documents:
-        tag_at = {
-            position: tag for start, end, tag in reversed(example.tags[document]) for position in range(start, end)
-        }
-        for (_, end, tag), (start, _, following) in pairwise(example.tags[document]):
-            if tag != following and {tag, following} <= set(PARTS) and start - end <= _LONGEST_GAP:
-                tag_at |= dict.fromkeys(range(end, start), BETWEEN)
-        spans = [span for span, kind in _kinds(example, document) if kind == "details" or random.random() < 0.3]
-        for window in windows(document, spans):
-            places = token_spans(document.text, *window)
-            sequences[tuple(document.text[start:end] for start, end in places)] = [
-                tag_at.get(start, OUTSIDE) for start, _ in places
-            ]
-    return sequences
-
-
 def fit_tagger(examples: list[Example], common: frozenset[str], seed: int) -> bytes:
-    random = Random(seed)
-    trainer = pycrfsuite.Trainer(
-        "lbfgs", {"c1": 0.3, "c2": 0.3, "max_iterations": 70, "feature.minfreq": 3}, verbose=False
-    )
+    """Fits the tagger, and returns the content of its file."""
+    random, trainer = Random(seed), pycrfsuite.Trainer("lbfgs", _CRF_SETTINGS, verbose=False)
     for example in examples:
-        for tokens, tags in _sequences(example, random).items():
-            trainer.append(features_of(list(tokens), common), tags)
+        for tokens, tags in _tagged_sequences(example, random).items():
+            trainer.append(tagger.token_features(list(tokens), common), tags)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "tagger")
         trainer.train(str(path))
         return path.read_bytes()
+
+
+def _blocks_with_kinds(example: Example, document: Document) -> Iterator[tuple[tagger.Span, str]]:
+    """Yields each block of a page with its right kind, which follows from the tags and the values in its line."""
+    printed = [found for found in example.candidates if found.document is document and found.end > found.start]
+    kinds = {document.line_at(start): "details" for start, _, _ in example.tags[document]}
+    for found in printed:
+        if found.field in _DETAIL_FIELDS:
+            kinds[found.line] = "details"
+        elif found.field == "opening_hours" and found.value == example.labels.get("opening_hours"):
+            for line in range(found.line, document.line_at(found.end) + 1):
+                kinds.setdefault(line, "hours")
+    for line, span in tagger.blocks_by_line(document, printed).items():
+        yield span, kinds.get(line, "other")
+
+
+def _tagged_sequences(example: Example, random: Random) -> dict[tuple[str, ...], list[str]]:
+    """Returns the right tags for the tokens of each distinct window of a site."""
+    sequences = {}
+    for document in example.documents:
+        tags = example.tags[document]
+        tag_at = {position: tag for start, end, tag in reversed(tags) for position in range(start, end)}
+        for (_, end, tag), (start, _, next_tag) in pairwise(tags):
+            if tag != next_tag and {tag, next_tag} <= set(tagger.ADDRESS_TAGS) and start - end <= _MAX_GAP_IN_ADDRESS:
+                tag_at |= dict.fromkeys(range(end, start), tagger.BETWEEN)
+        blocks = _blocks_with_kinds(example, document)
+        spans = [span for span, kind in blocks if kind == "details" or random.random() < _OTHER_BLOCKS_SHARE]
+        for window in tagger.windows(document, spans):
+            tokens = tagger.token_spans(document.text, *window)
+            texts = tuple(document.text[start:end] for start, end in tokens)
+            sequences[texts] = [tag_at.get(start, tagger.OUTSIDE) for start, _ in tokens]
+    return sequences

@@ -11,114 +11,126 @@ from ..extraction.scoring.decision import choose_operator
 from ..extraction.scoring.detail_features import describe_details
 from ..extraction.scoring.features import Operator, SiteLayout
 from ..extraction.scoring.identity_features import describe_identity
-from ..extraction.scoring.model import SEAT, Model, sections_of
+from ..extraction.scoring.model import SEAT, SHARED_SECTION, Model, sections_of
 from ..extraction.scoring.options import Features, Option, options_of
 from ..vocabulary import vocabulary
-from .sites.examples import Example, right_answer
+from .examples import Example, label_of
 
-Sections = dict[str, dict[str, float]]
+Sections = dict[str, dict[str, float]]  # weights in log-odds, by section and then by feature
 
-_WORD_FEATURES = ("w:", "hw:", "b:")
-_MOST_ALIKE = 5  # samples with the same question and answer that count in full on one site, such as a list of dealers
+_MAX_ALIKE = 5  # samples with the same target and label that count in full on one site, such as a list of dealers
 _ROUNDS = 2
-_C = 0.4  # the inverse strength of the penalty on weights
-# Of thousands of features some fit a small corpus by chance, so those that have no prior weight are penalised more.
-_SCALE_WITHOUT_PRIOR = 0.5
-_LEAST_WEIGHT = 0.03
+_C = 0.15  # the inverse strength of the penalty on weights
+# A chance fit in the section that all targets share would spoil them all, so its weights are penalised more.
+_SHARED_SCALE = 0.5
+_MIN_WEIGHT = 0.03  # smaller ones are dropped
 
 
 class Sample(NamedTuple):
+    """One value of a labelled site, and whether a target is true of it."""
+
     example: Example
     option: Option
-    question: str
+    target: str
     features: Features
-    answer: bool
+    label: bool
     weight: float
 
 
-def prior() -> Model:
+def prior_model() -> Model:
+    """Returns the model with the prior weights, from which a fit from the start begins."""
     return Model(vocabulary("prior_weights", "firmy_crawler.training"))
 
 
-def is_word(feature: str) -> bool:
-    return feature.startswith(_WORD_FEATURES)
+def is_word_feature(feature: str) -> bool:
+    """Returns whether a feature holds the start of a word from a page or from a mailbox."""
+    return feature.startswith(("w:", "b:"))
 
 
 def samples_of(example: Example, start: Model, every_person: bool = False) -> list[Sample]:
-    """Returns a sample for each question that a site's labels answer."""
-    options = options_of(example.documents, example.candidates)
-    site = SiteLayout(example.id, example.documents, options)
+    """Returns a sample for each value and target that a site's labels settle."""
+    site = SiteLayout(example.id, example.documents, options_of(example.documents, example.candidates))
     described = describe_identity(site, every_person)
     # The second pass takes the operator from the labels. Where they are silent, it takes the choice of `start`.
     operator = [
-        next((one for one in described if one.field == field and right_answer(example, one, one.kind)), None)
+        next((one for one in described if one.field == field and label_of(example, one, one.kind)), None)
         if field in example.labels
         else choose_operator(site, start)[index]
         for index, field in enumerate(("company_name", "company_in"))
     ]
     described |= describe_details(site, Operator(*operator))
     samples = [
-        Sample(example, option, question, features, answer, example.weight)
+        Sample(example, option, target, features, label, example.weight)
         for option, features in described.items()
-        for question in ((option.kind, SEAT) if option.kind == "addresses" else (option.kind,))
-        if (answer := right_answer(example, option, question)) is not None
+        for target in ((option.kind, SEAT) if option.kind == "addresses" else (option.kind,))
+        if (label := label_of(example, option, target)) is not None
     ]
-    alike = Counter((one.question, one.answer) for one in samples)
-    return [one._replace(weight=one.weight * min(1, _MOST_ALIKE / alike[one.question, one.answer])) for one in samples]
+    alike = Counter((one.target, one.label) for one in samples)
+    return [one._replace(weight=one.weight * min(1, _MAX_ALIKE / alike[one.target, one.label])) for one in samples]
 
 
-def fit_model(samples: list[Sample], start: Model, stems: frozenset[str]) -> Sections:
-    """Returns the fitted weights. Of a page's words, only `stems` may get a weight.
+def fit_model(samples: list[Sample], start: Model, allowed_stems: frozenset[str]) -> Sections:
+    """Returns the fitted weights. Of a page's words, only `allowed_stems` may get a weight.
 
     The score that `start` gives is one column of the regression, so a feature that the samples say little about keeps
     its share of that score. Labels are for values and not for mentions, so each round fits on the mentions that were
     best in the round before.
     """
-    # The matrix has a row for each mention, and a column for each feature of each question.
-    columns: dict[tuple[str, str], int] = {}
-    indices: list[int] = []
-    row_ends, sample_of_row = [0], []
-    for number, sample in enumerate(samples):
-        for own in sample.features.of_mentions.values():
-            names = sorted([*sample.features.of_value, *own])
-            indices += [columns.setdefault((sample.question, name), len(columns)) for name in names]
-            row_ends.append(len(indices))
-            sample_of_row.append(number)
-    mentions = csr_array((np.ones(len(indices)), np.array(indices, np.int32), np.array(row_ends, np.int32)))
+    mentions, sample_of_row, columns = _mention_matrix(samples)
     first_rows = np.unique(sample_of_row, return_index=True)[1]
-    to_parameters, parameters = _parameters(list(columns), stems)
-    started = weights = np.array([start.weights(question).get(name, 0.0) for question, name in columns])
+    to_parameters, parameters = _parameter_matrix(columns, allowed_stems)
+    start_weights = weights = np.array([start.weights(target).get(feature, 0.0) for target, feature in columns])
     regression = LogisticRegression(C=_C, fit_intercept=False, solver="liblinear", tol=1e-3, random_state=0)
     for _ in range(_ROUNDS):
-        best = mentions[np.lexsort((-(mentions @ weights), sample_of_row))[first_rows]]
-        matrix = hstack([csr_array((best @ started)[:, None]), best @ to_parameters], format="csr")
-        regression.fit(matrix, [one.answer for one in samples], [one.weight for one in samples])
-        trust, fitted = regression.coef_[0, 0], regression.coef_[0, 1:]
-        weights = trust * started + to_parameters @ fitted
+        best_mentions = mentions[np.lexsort((-(mentions @ weights), sample_of_row))[first_rows]]
+        matrix = hstack([csr_array((best_mentions @ start_weights)[:, None]), best_mentions @ to_parameters], "csr")
+        regression.fit(matrix, [one.label for one in samples], [one.weight for one in samples])
+        start_share, fitted = regression.coef_[0, 0], regression.coef_[0, 1:]
+        weights = start_share * start_weights + to_parameters @ fitted
 
     sections = {
-        section: {name: trust * weight for name, weight in listed.items()} for section, listed in start.sections.items()
+        section: {feature: start_share * weight for feature, weight in listed.items()}
+        for section, listed in start.sections.items()
     }
-    for (section, name, scale), weight in zip(parameters, fitted, strict=True):
+    for (section, feature), weight in zip(parameters, fitted, strict=True):
         listed = sections.setdefault(section, {})
-        listed[name] = listed.get(name, 0.0) + scale * weight
+        listed[feature] = listed.get(feature, 0.0) + _scale_of(section) * weight
     return {
-        section: {name: round(float(weight), 2) for name, weight in listed.items() if abs(weight) >= _LEAST_WEIGHT}
+        section: {feature: round(float(weight), 2) for feature, weight in listed.items() if abs(weight) >= _MIN_WEIGHT}
         for section, listed in sections.items()
     }
 
 
-def _parameters(
-    columns: list[tuple[str, str]], stems: frozenset[str]
-) -> tuple[csr_array, list[tuple[str, str, float]]]:
-    """Returns the matrix that maps columns to the parameters to fit, and each one's section, feature and scale."""
-    with_prior = {name for listed in prior().sections.values() for name in listed}
-    parameters: dict[tuple[str, str, float], int] = {}
-    entries = []
-    for column, (question, name) in enumerate(columns):
-        if not is_word(name) or name.partition(":")[2] in stems:
-            scale = 1.0 if name in with_prior else _SCALE_WITHOUT_PRIOR
-            for section in sections_of(question):
-                entries.append((scale, column, parameters.setdefault((section, name, scale), len(parameters))))
-    scales, *places = zip(*entries, strict=True)
-    return csr_array((scales, np.array(places, np.int32)), (len(columns), len(parameters))), list(parameters)
+def _mention_matrix(samples: list[Sample]) -> tuple[csr_array, list[int], list[tuple[str, str]]]:
+    """Returns a matrix with a row for each mention, each row's sample, and each column's target and feature."""
+    columns: dict[tuple[str, str], int] = {}
+    indices: list[int] = []
+    row_ends, sample_of_row = [0], []
+    for number, sample in enumerate(samples):
+        for of_mention in sample.features.of_mentions.values():
+            features = sorted([*sample.features.of_value, *of_mention])
+            indices += [columns.setdefault((sample.target, feature), len(columns)) for feature in features]
+            row_ends.append(len(indices))
+            sample_of_row.append(number)
+    matrix = csr_array((np.ones(len(indices)), np.array(indices, np.int32), np.array(row_ends, np.int32)))
+    return matrix, sample_of_row, list(columns)
+
+
+def _parameter_matrix(
+    columns: list[tuple[str, str]], allowed_stems: frozenset[str]
+) -> tuple[csr_array, list[tuple[str, str]]]:
+    """Returns the matrix that maps each column to the weights that add up to it, and their sections and features."""
+    parameters: dict[tuple[str, str], int] = {}
+    entries = [
+        (_scale_of(section), column, parameters.setdefault((section, feature), len(parameters)))
+        for column, (target, feature) in enumerate(columns)
+        if not is_word_feature(feature) or feature.partition(":")[2] in allowed_stems
+        for section in sections_of(target)
+    ]
+    scales, *coordinates = zip(*entries, strict=True)
+    return csr_array((scales, np.array(coordinates, np.int32)), (len(columns), len(parameters))), list(parameters)
+
+
+def _scale_of(section: str) -> float:
+    """Returns the value of a section's features in the regression. A smaller value acts as a stronger penalty."""
+    return _SHARED_SCALE if section == SHARED_SECTION else 1.0

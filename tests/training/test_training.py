@@ -11,13 +11,12 @@ from firmy_crawler.analysis.evaluation import evaluate
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction.candidates.addresses.parts import TOWNS
 from firmy_crawler.extraction.candidates.names.people import FIRST_NAMES
-from firmy_crawler.extraction.scoring.cues import STEM
+from firmy_crawler.extraction.models.categories import topic_stems
+from firmy_crawler.extraction.scoring.cues import STEM_LENGTH
 from firmy_crawler.extraction.stages import extract_site
-from firmy_crawler.stemming import stem
-from firmy_crawler.text import words
 from firmy_crawler.training.sites.invented import written_sites
 from firmy_crawler.training.train import invented_examples, train_models, written_examples
-from firmy_crawler.training.value_model import is_word
+from firmy_crawler.training.value_model import is_word_feature
 from firmy_crawler.vocabulary import vocabulary
 from tests.extraction.sites import ICO, record, site_of
 
@@ -130,10 +129,12 @@ def test_the_shipped_models_hold_no_names_or_numbers():
         for listed in shipped("blocks")["weights"].values()
         for term in listed
     )
-    weighed = {name.partition(":")[2] for listed in shipped("values").values() for name in listed if is_word(name)}
-    assert weighed <= {word[:STEM] for word in common}
-    invented = words(" ".join(vocabulary("industry_texts", "firmy_crawler.training").values()))
-    assert shipped("topics")["words"].keys() <= set(map(stem, [*common, *invented]))
+    weighed = {
+        name.partition(":")[2] for listed in shipped("values").values() for name in listed if is_word_feature(name)
+    }
+    assert weighed <= {word[:STEM_LENGTH] for word in common}
+    invented = vocabulary("industry_texts", "firmy_crawler.training").values()
+    assert shipped("topics")["words"].keys() <= topic_stems(" ".join([*common, *invented]))
     tagger = pycrfsuite.Tagger()
     tagger.open(str(files("firmy_crawler.models").joinpath("tagger.crfsuite")))
     attributes = " ".join(tagger.info().attributes)

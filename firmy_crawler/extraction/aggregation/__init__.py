@@ -1,1 +1,1 @@
-"""Decides among a site's candidates and builds its record."""
+"""Turns a site's chosen values into its record, and explains the choice."""

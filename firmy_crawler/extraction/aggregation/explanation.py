@@ -14,7 +14,7 @@ from ..scoring.model import SEAT, Model, labelled_feature, probability
 from ..scoring.options import Features, Option
 from .company import value_text
 
-_MOST_REJECTED = 8  # for each field, unless all are asked for
+_MAX_REJECTED = 8  # for each field, unless all are asked for
 _LARGE_WEIGHT = 0.5  # a feature that weighs less shares its line with others
 
 
@@ -25,13 +25,13 @@ def explanation(site: Site, model: Model, field: str | None = None) -> Iterator[
     yield " ".join(filter(None, [f"{site.id}:", site.company.status, site.company.status_detail]))
     yield from (f"  {page.document.kind} page: {page.url}" for page in site.pages if page.document)
     chances = {one.field: one.chance for one in field_chances(site.options or [])}
-    for name in (
-        ["addresses" if field == "company_address" else field] if field else [one.name for one in fields(Company)]
-    ):
+    names = ["addresses" if field == "company_address" else field] if field else [one.name for one in fields(Company)]
+    for name in names:
         options = [option for option in site.options or [] if option.field == name and option.probability]
         options.sort(key=lambda option: (not option.chosen, -option.probability))
-        shown = len(options) if field else sum(bool(option.chosen) for option in options) + _MOST_REJECTED
-        for title in ["company_address"] * (name == "addresses") + [name] if options or field else ():
+        shown = len(options) if field else sum(bool(option.chosen) for option in options) + _MAX_REJECTED
+        titles = ["company_address", name] if name == "addresses" else [name]
+        for title in titles if options or field else ():
             yield f"{title}: right as a whole with a chance of {chances[title]:.2f}" if title in chances else title
         if field and not options:
             yield "  no value was found on these pages"
@@ -48,42 +48,46 @@ def explanation(site: Site, model: Model, field: str | None = None) -> Iterator[
 
 
 def _option_lines(site_id: str, option: Option, model: Model) -> Iterator[str]:
+    """Yields the verdict on one value, its source, any constraint, and the weights behind its probability."""
     verdict = "rejected" if not option.chosen else "seat" if option.chosen == "company_address" else "taken"
     yield f"  {verdict} {option.probability:.2f}  {value_text(option.value)}"
     yield f'      "{option.cited.text[:100]}" on {option.cited.document.url} ({option.cited.method})'
     if option.constraint:
         yield f"      constraint: {option.constraint}"
     if option.features:
-        yield from _sum_lines(site_id, option, option.kind, option.features, model)
+        yield from _weight_lines(site_id, option, option.kind, option.features, model)
         if option.kind == "addresses" and option.probability >= LIKELY:
             yield "      whether it is the seat:"
-            yield from _sum_lines(site_id, option, SEAT, option.features, model)
+            yield from _weight_lines(site_id, option, SEAT, option.features, model)
 
 
-def _sum_lines(site_id: str, option: Option, question: str, features: Features, model: Model) -> Iterator[str]:
-    """Yields every weight that went into one answer, the largest first, and their sum."""
-    weights, best = model.weights(question), model.answer(question, features).mention
+def _weight_lines(site_id: str, option: Option, target: str, features: Features, model: Model) -> Iterator[str]:
+    """Yields every weight that went into one prediction, the largest first, and their sum."""
+    weights, best = model.weights(target), model.predict(target, features).mention
     terms = [(weights.get(name, 0.0), name) for name in (*features.of_value, *features.of_mentions[best])]
-    terms.append((model.labelled(site_id).get(labelled_feature(question, option.mentions[0].value), 0.0), "labelled"))
+    terms.append(
+        (model.labelled_weights(site_id).get(labelled_feature(target, option.mentions[0].value), 0.0), "labelled")
+    )
     terms = sorted((term for term in terms if round(term[0], 2)), key=lambda term: (-abs(term[0]), term[1]))
     for weight, name in terms:
         if abs(weight) >= _LARGE_WEIGHT:
-            yield f"      {weight:+.2f}  {name:<28}  {_in_words(name)}".rstrip()
+            yield f"      {weight:+.2f}  {name:<28}  {_meaning_of(name)}".rstrip()
     small = ", ".join(f"{weight:+.2f}\xa0{name}" for weight, name in terms if abs(weight) < _LARGE_WEIGHT)
     yield from (f"      {line}".replace("\xa0", " ") for line in textwrap.wrap(small, 110, break_on_hyphens=False))
     total = math.fsum(weight for weight, _ in terms)
     yield f"      = {total:+.2f} in log-odds, which is a probability of {probability(total):.2f}"
 
 
-def _in_words(feature: str) -> str:
+def _meaning_of(feature: str) -> str:
+    """Returns what a feature means, from data/reasons.toml, or an empty string if that does not list it."""
     reasons = lexicon("reasons")
     if "&" in feature:
-        return ", and ".join(_in_words(part) or part for part in feature.split("&"))
+        return ", and ".join(_meaning_of(part) or part for part in feature.split("&"))
     kind, _, detail = feature.partition(":")
     if feature in reasons["features"]:
         return str(reasons["features"][feature])
     if kind == "any":
-        return f"somewhere: {_in_words(detail) or detail}"
+        return f"somewhere: {_meaning_of(detail) or detail}"
     if kind in reasons["places"]:
         return f"{reasons['places'][kind]} {reasons['cues'].get(detail, detail)}"
     return str(reasons["kinds"].get(kind, "").format(detail))

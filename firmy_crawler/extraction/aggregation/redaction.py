@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from ...items import Site
 from ...record import Branch, Company
 from ...text import DASHES, digits
+from ..reading.document import Document
 from ..reading.page import read_page
 
 GAP = "…"
 _NATIONAL_DIGITS = 9
-_LONGEST_PART = 100  # of an e-mail address, on either side of its @
+_MAX_PART_LENGTH = 100  # of an e-mail address, on either side of its @
 
 _NUMBER = re.compile(rf"\d(?:[ ./()·•_\xa0{re.escape(DASHES)}]{{0,3}}\d){{6,}}")  # seven digits or more
 _DOT = r"(?:\.| \. | ?[\[({<] ?(?:dot|te[cč]ka|\.) ?[\])}>] ?|[ _-](?:dot|te[cč]ka)[ _-])"
@@ -27,7 +28,7 @@ _DOMAIN = re.compile(rf"{_AROUND_THE_SIGN}{_PART}", re.IGNORECASE)
 
 
 def public_values(company: Company) -> set[str]:
-    """The record's own contacts and numbers, in the form that `without_contacts` keeps."""
+    """Returns the record's own contacts and numbers, in the form that `without_contacts` keeps."""
     places: list[Company | Branch] = [company, *company.branches]
     numbers = [company.company_in, company.vat_id, *company.bank_accounts]
     return {
@@ -38,48 +39,50 @@ def public_values(company: Company) -> set[str]:
 
 
 def without_contacts(text: str, kept: set[str], also: Iterable[tuple[int, int]] = ()) -> str:
-    """`also` gives further spans to take out."""
+    """Replaces each phone or e-mail that is not among the `kept` with an ellipsis, and the spans in `also` too."""
     pieces, position = [], 0
-    for start, end in sorted([*_numbers(text, kept), *_mailboxes(text, kept), *also]):
+    for start, end in sorted([*_private_numbers(text, kept), *_private_emails(text, kept), *also]):
         if start >= position:
             pieces += [text[position:start], GAP]
         position = max(position, end)
     return "".join([*pieces, text[position:]])
 
 
-def _numbers(text: str, kept: set[str]) -> Iterator[tuple[int, int]]:
+def public_text(site: Site) -> list[str]:
+    """Returns each page's text as it may be stored and searched.
+
+    It lacks the lines that an earlier page had, and any phone or e-mail that the record does not hold.
+    """
+    kept = public_values(site.company) if site.company else set()
+    # The rules also know contacts that have no usual shape, such as the shortened second number of a pair.
+    private: dict[Document, list[tuple[int, int]]] = {}
+    for found in site.candidates:
+        is_printed_contact = found.field in ("phones", "emails") and found.start < found.end
+        if is_printed_contact and found.value.removeprefix("+420") not in kept:
+            private.setdefault(found.document, []).append((found.start, found.end))
+    seen: set[str] = set()
+    texts = []
+    for document in map(read_page, site.pages):
+        lines = without_contacts(document.text.replace("\x1f", " "), kept, private.get(document, ())).split("\n")
+        texts.append("\n".join([line for line in lines if line not in seen]))
+        seen.update(lines)
+    return texts
+
+
+def _private_numbers(text: str, kept: set[str]) -> Iterator[tuple[int, int]]:
+    """Yields the span of each number that is long enough to be a phone and is not among the `kept`."""
     for match in _NUMBER.finditer(text):
         number = digits(match[0])
         if number not in kept and number.removeprefix("00").removeprefix("420") not in kept:
             yield match.span()
 
 
-def _mailboxes(text: str, kept: set[str]) -> Iterator[tuple[int, int]]:
+def _private_emails(text: str, kept: set[str]) -> Iterator[tuple[int, int]]:
+    """Yields the span of each e-mail address, however it is disguised, that is not among the `kept`."""
     for sign in _AT_SIGN.finditer(text):
         # A mailbox has few words, and searching a short text from each of them stays cheap.
-        mailbox = _MAILBOX.search(text, max(0, sign.start() - _LONGEST_PART), sign.start())
-        domain = _DOMAIN.match(text, sign.end(), sign.end() + _LONGEST_PART)
+        mailbox = _MAILBOX.search(text, max(0, sign.start() - _MAX_PART_LENGTH), sign.start())
+        domain = _DOMAIN.match(text, sign.end(), sign.end() + _MAX_PART_LENGTH)
         start, end = mailbox.start() if mailbox else sign.start(), domain.end() if domain else sign.end()
         if text[start:end].lower() not in kept:
             yield start, end
-
-
-# A site's text as it may be stored and searched.
-
-
-def public_text(site: Site) -> list[str]:
-    """Each page's lines, less those that an earlier page had and any phone or e-mail that the record does not hold."""
-    kept = public_values(site.company) if site.company else set()
-    # The readers also know contacts that have no usual shape, such as the shortened second number of a pair.
-    private: dict[int, list[tuple[int, int]]] = {}
-    for found in site.candidates:
-        is_printed_contact = found.field in ("phones", "emails") and found.start < found.end
-        if is_printed_contact and found.value.removeprefix("+420") not in kept:
-            private.setdefault(id(found.document), []).append((found.start, found.end))
-    seen: set[str] = set()
-    texts = []
-    for document in map(read_page, site.pages):
-        lines = without_contacts(document.text.replace("\x1f", " "), kept, private.get(id(document), ())).split("\n")
-        texts.append("\n".join([line for line in lines if line not in seen]))
-        seen.update(lines)
-    return texts

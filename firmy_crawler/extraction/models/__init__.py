@@ -1,1 +1,1 @@
-"""Uses the trained models: loads their weights, and applies them."""
+"""Loads the trained models' weights, and applies those that name the industry and that tag text."""

@@ -1,13 +1,14 @@
-"""A site's industry and kind of organisation. Each label gets evidence, and the one whose evidence weighs most wins."""
+"""Names a site's industry and its kind of organisation. Each label gets features, and the likeliest label wins.
+
+One of an industry's features is the score of the topic model: a linear model over the stems of the site's words.
+"""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import TypedDict
 
-from ...stemming import stem
 from ...text import fold_words
 from ...vocabulary import entries, phrase_finder
 from ..candidates.candidate import Candidate
@@ -19,29 +20,72 @@ from ..reading.document import Document
 from ..scoring.identity_features import ico_block
 from ..scoring.options import Option
 
-# A linear model over the stems of a site's words, weighted by IDF. They count more in its title than in its body.
+LabelFeatures = dict[str, dict[str, float]]  # by label, then by feature
 
-
-STRESS = 2  # how much more a word counts in the title, the description or the main heading
-_STRESSED = ("title", "description", "h1")
-_DOUBT = 1000.0  # added to the squared length of a text, so that a few chance words do not pass for its subject
+_PROMINENT_PARTS, _PROMINENT_COUNT = ("title", "description", "h1"), 2  # a word in these parts counts twice
+_LENGTH_SMOOTHING = 1000.0  # added to a text's squared length, so that a few chance words do not pass for its subject
+_BODY_LENGTH = 2000  # characters of the home page that are read, and half as many of two others
 _COURT_FILE = re.compile(r"oddíl\w*:? [A-Z]\b")  # a part of the commercial register, not of a sports club
-_BODY = 2000  # characters of the home page that are read, and half as many of two others
-_MOST_WORDS = 50_000  # that are remembered
-_LANE, _UNIT = 32, 1000  # bits for one label in a packed number, and the fraction that it counts in
+_TOPIC_SCALE, _ICO_SCALE = 8, 0.5  # these bring two features to the size of the others
+_SOLE_TRADER_SIGNS = {"under_own_name", "person_in_title", "first_name_in_domain", "person_in_email", "speaks_as_one"}
+_MIN_CONFIDENCE = 0.2
+
+_LISTS = lexicon("industries")
+_find_trades, _find_schema_types, _find_org_types = (
+    phrase_finder(_LISTS[name]) for name in ("trades", "schema_types", "org_types")
+)
+# A domain runs its words together, so only long terms are looked for in it.
+_find_trades_in_domain = phrase_finder(
+    {
+        label: ",".join(f"*{term.rstrip('*')}*" for term in entries(listed) if len(term.rstrip("*")) > 4)
+        for label, listed in _LISTS["trades"].items()
+    }
+)
 
 
 class Topics(TypedDict):
-    intercepts: dict[str, float]  # by label
-    words: dict[str, tuple[float, dict[str, float]]]  # each stem's IDF, and its weights by label
+    """The weights of the topic model, as topics.json stores them."""
+
+    intercepts: dict[str, float]  # by industry
+    words: dict[str, tuple[float, dict[str, float]]]  # each stem's IDF, and its weights by industry
 
 
-def places_of(documents: list[Document]) -> dict[str, str]:
+def evidence_of(
+    site_id: str, documents: list[Document], options: list[Option], topics: Topics
+) -> dict[str, LabelFeatures]:
+    """Returns the features of each label of `industry` and of `org_type`."""
+    texts = texts_by_part(documents)
+    names = [option for option in options if option.field == "company_name" and option.features]
+    name = max(names, key=lambda option: (bool(option.chosen), option.probability), default=None)
+    return {
+        "industry": _industry_features(site_id, documents[0], texts, name, topics),
+        "org_type": _org_type_features(documents[0], texts, name, options),
+    }
+
+
+def categorise(
+    home: Document, evidence: dict[str, LabelFeatures], weights: dict[str, dict[str, float]]
+) -> Iterator[Option]:
+    """Yields the likeliest `industry` and `org_type` as chosen options, each only if it is likely enough."""
+    title = "" if is_garbled(home.title, home.text) else home.title
+    for field, by_label in evidence.items():
+        odds = {
+            label: math.exp(sum([weights[field].get(feature, 0.0) * value for feature, value in features.items()]))
+            for label, features in by_label.items()
+        }
+        label = max(odds, key=odds.__getitem__)
+        if (confidence := odds[label] / sum(odds.values())) >= _MIN_CONFIDENCE:
+            mention = Candidate(field, label, title, home, -1, -1, "ml", (), -1)
+            yield Option(field, field, label, [mention], mention, probability=confidence, chosen=field)
+
+
+def texts_by_part(documents: list[Document]) -> dict[str, str]:
+    """Returns the texts that tell what a site is about, by the part of the home page that they come from."""
     home, meta = documents[0], documents[0].meta
     others = [document for document in documents[1:] if document.kind in ("about", "other")][:2]
     headings = [line for line in home.lines[:250] if line.is_heading]
     description = meta.get("description") or meta.get("og:description", "")
-    body = " ".join([home.text[:_BODY], *(document.text[: _BODY // 2] for document in others)])
+    body = " ".join([home.text[:_BODY_LENGTH], *(document.text[: _BODY_LENGTH // 2] for document in others)])
     return {
         "title": home.title[:300],
         "description": f"{description} {meta.get('keywords', '')}"[:500],
@@ -52,109 +96,66 @@ def places_of(documents: list[Document]) -> dict[str, str]:
     }
 
 
-def terms_of(places: dict[str, str]) -> tuple[set[str], set[str]]:
-    """The plain words and the stressed ones. Each form of a word counts once."""
-    plain, stressed = (
-        set(fold_words(" ".join([text for place, text in places.items() if (place in _STRESSED) == is_so])).split())
-        for is_so in (False, True)
-    )
-    plain -= stressed
-    return plain, stressed
+def topic_stems(text: str) -> set[str]:
+    """Returns the first six letters of each word, less the vowels that end them. A real stemmer does no better here."""
+    return {word[:6].rstrip("aeiouy") for word in set(fold_words(text).split())}
 
 
-class TopicModel:
-    """Each stem's weights for all labels are packed into one integer, so that adding them up is one `sum` in C."""
-
-    def __init__(self, topics: Topics) -> None:
-        self.topics = topics
-        self.shifts = {label: _LANE * lane for lane, label in enumerate(topics["intercepts"], 1)}
-        packed = {
-            term: round(idf * idf * _UNIT)  # the first lane adds up to the text's squared length
-            + sum(round(idf * weight * _UNIT) << self.shifts[label] for label, weight in weights.items())
-            for term, (idf, weights) in topics["words"].items()
-        }
-        self.of_word = lru_cache(_MOST_WORDS)(lambda word: packed.get(stem(word)))
-        self.middle = sum(1 << (shift + _LANE - 1) for shift in self.shifts.values())  # keeps every lane positive
-
-    def scores(self, words: set[str], stressed: set[str]) -> dict[str, float]:
-        plain, more = (sum(filter(None, map(self.of_word, own))) for own in (words, stressed))
-        mask, total = (1 << _LANE) - 1, self.middle + plain + STRESS * more
-        length = math.sqrt(_DOUBT + ((plain & mask) + STRESS**2 * (more & mask)) / _UNIT)
-        return {
-            label: ((total >> shift & mask) - (1 << _LANE - 1)) / _UNIT / length + self.topics["intercepts"][label]
-            for label, shift in self.shifts.items()
-        }
+def stem_counts(texts: dict[str, str]) -> dict[str, int]:
+    """Returns how much each stem counts: once however often it occurs, or twice if it is in a prominent part."""
+    prominent = " ".join([text for part, text in texts.items() if part in _PROMINENT_PARTS])
+    plain = " ".join([text for part, text in texts.items() if part not in _PROMINENT_PARTS])
+    return dict.fromkeys(topic_stems(plain), 1) | dict.fromkeys(topic_stems(prominent), _PROMINENT_COUNT)
 
 
-LabelFeatures = dict[str, dict[str, float]]  # by label, then by feature
-
-_LISTS = lexicon("industries")
-_find_trades, _find_types, _find_signs = (
-    phrase_finder(_LISTS[name]) for name in ("trades", "schema_types", "org_types")
-)
-# A domain runs its words together, so only long terms are looked for in it.
-_find_in_domain = phrase_finder(
-    {
-        label: ",".join(f"*{term.rstrip('*')}*" for term in entries(listed) if len(term.rstrip("*")) > 4)
-        for label, listed in _LISTS["trades"].items()
-    }
-)
-_TOPIC_SCALE = 8  # brings the words' score to the size of the other evidence
-_ICO_SCALE = 0.5
-_OF_A_TRADER = {"under_own_name", "person_in_title", "first_name_in_domain", "person_in_email", "speaks_as_one"}
-_LEAST_CONFIDENCE = 0.2
+def topic_scores(topics: Topics, counts: dict[str, int]) -> dict[str, float]:
+    """Returns each industry's score: the product of its weights with the text's normalised TF-IDF vector."""
+    sums, squared_length = dict.fromkeys(topics["intercepts"], 0.0), _LENGTH_SMOOTHING
+    for stem in sorted(counts.keys() & topics["words"].keys()):  # sorted, so that rounding is the same in every run
+        idf, weights = topics["words"][stem]
+        tf_idf = counts[stem] * idf
+        squared_length += tf_idf * tf_idf
+        for label, weight in weights.items():
+            sums[label] += tf_idf * weight
+    return {label: total / math.sqrt(squared_length) + topics["intercepts"][label] for label, total in sums.items()}
 
 
-def evidence_of(
-    site_id: str, documents: list[Document], options: list[Option], topics: TopicModel
-) -> dict[str, LabelFeatures]:
-    """The evidence for each label of `industry` and of `org_type`."""
-    places = places_of(documents)
-    names = [option for option in options if option.field == "company_name" and option.features]
-    name = max(names, key=lambda option: (bool(option.chosen), option.probability), default=None)
+def _industry_features(
+    site_id: str, home: Document, texts: dict[str, str], name: Option | None, topics: Topics
+) -> LabelFeatures:
+    """Returns each industry's topic score, and its share of the trades that each part of the site names."""
+    scores = topic_scores(topics, stem_counts(texts))
+    features = {label: {"words": scores.get(label, -1) * _TOPIC_SCALE} for label in _LISTS["trades"]}
+    trades_by_part = {part: _find_trades(text) for part, text in texts.items() if part != "body"}
+    trades_by_part["name"] = _find_trades(name.value) if name and name.chosen else []
+    trades_by_part["domain"] = _find_trades_in_domain(site_id)
+    trades_by_part["schema"] = _find_schema_types(" ".join(home.schema_types[:50]))
+    for part, trades in trades_by_part.items():
+        labels = [label for label, _ in set(trades)]
+        for label in set(labels):
+            features[label][part] = labels.count(label) / (len(labels) + 1) * math.log(2 + len(labels))
+    return features
 
-    scores = topics.scores(*terms_of(places))
-    industry: LabelFeatures = {label: {"words": scores.get(label, -1) * _TOPIC_SCALE} for label in _LISTS["trades"]}
-    found = {place: _find_trades(text) for place, text in places.items() if place != "body"}
-    found["name"] = _find_trades(name.value) if name and name.chosen else []
-    found["domain"] = _find_in_domain(site_id)
-    found["schema"] = _find_types(" ".join(documents[0].schema_types[:50]))
-    for place, trades in found.items():
-        counts = Counter(label for label, _ in set(trades))
-        for label, count in counts.items():
-            industry[label][place] = count / (counts.total() + 1) * math.log(2 + counts.total())
 
-    org_type: LabelFeatures = {label: {f"is:{label}": 1.0} for label in (*_LISTS["org_types"], "unknown")}
+def _org_type_features(
+    home: Document, texts: dict[str, str], name: Option | None, options: list[Option]
+) -> LabelFeatures:
+    """Returns the signs of each kind of organisation in the likeliest name, the text, the DIČ and the IČO."""
+    features: LabelFeatures = {label: {f"is:{label}": 1.0} for label in (*_LISTS["org_types"], "unknown")}
     if name:
-        kind = "sole_trader" if name.kind == "person" else legal_form(name.value)[1] or "unknown"
-        org_type[kind]["name" if name.chosen else "doubtful_name"] = name.probability
-    signs = _find_signs(f"{places['body'][:1000]} {places['body'][-600:]} {documents[0].text[-400:]}")
-    for label, count in Counter(label for label, _ in set(signs)).items():
-        org_type[label] |= {"signs": math.log(1 + count), f"signs:{label}": math.log(1 + count)}
-    for label in {label for label, _ in _find_signs(places["title"])}:
-        org_type[label]["sign_in_title"] = 1.0
-    vat_ids = (option.value for option in options if option.chosen == "vat_id")
-    if any(map(is_birth_number, vat_ids)):
-        org_type["sole_trader"]["name"] = 1.0  # as telling as a person's name beside the IČO
-    for features in (option.features.of_value for option in names if option.kind == "person" and option.features):
-        for sign in _OF_A_TRADER & features:
-            org_type["sole_trader"][sign] = 1.0
-    for ico in (option.value for option in options if option.chosen == "company_in"):
-        for label, evidence in org_type.items():
-            evidence[f"{label}:ico:{ico_block(ico)}"] = _ICO_SCALE
-    return {"industry": industry, "org_type": org_type}
-
-
-def categorise(
-    home: Document, evidence: dict[str, LabelFeatures], weights: dict[str, dict[str, float]]
-) -> Iterator[Option]:
-    title = "" if is_garbled(home.title, home.text) else home.title
-    for field, by_label in evidence.items():
-        odds = {
-            label: math.exp(sum(weights[field].get(feature, 0.0) * value for feature, value in features.items()))
-            for label, features in by_label.items()
-        }
-        label = max(odds, key=odds.__getitem__)
-        if (confidence := odds[label] / sum(odds.values())) >= _LEAST_CONFIDENCE:
-            mention = Candidate(field, label, title, home, -1, -1, "ml", (), -1)
-            yield Option(field, field, label, [mention], mention, probability=confidence, chosen=field)
+        org_type = "sole_trader" if name.kind == "person" else legal_form(name.value)[1] or "unknown"
+        features[org_type]["name" if name.chosen else "doubtful_name"] = name.probability
+    phrases = _find_org_types(f"{texts['body'][:1000]} {texts['body'][-600:]} {home.text[-400:]}")
+    for label, count in Counter(label for label, _ in set(phrases)).items():
+        features[label] |= {"signs": math.log(1 + count), f"signs:{label}": math.log(1 + count)}
+    for label, _ in _find_org_types(texts["title"]):
+        features[label]["sign_in_title"] = 1.0
+    for option in options:
+        if option.chosen == "vat_id" and is_birth_number(option.value):
+            features["sole_trader"]["name"] = 1.0  # as telling as a person's name beside the IČO
+        elif option.chosen == "company_in":
+            for label, own in features.items():
+                own[f"{label}:ico:{ico_block(option.value)}"] = _ICO_SCALE
+        elif option.kind == "person" and option.features:
+            features["sole_trader"] |= dict.fromkeys(sorted(_SOLE_TRADER_SIGNS & option.features.of_value), 1.0)
+    return features

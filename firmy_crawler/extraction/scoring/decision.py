@@ -9,60 +9,67 @@ from ...record import Company
 from ...text import words
 from ..candidates.candidate import Candidate
 from ..reading.document import Document
-from .cards import holders_of
+from .cards import names_printed_with
 from .detail_features import describe_details
-from .features import Described, Operator, SiteLayout
-from .identity_features import describe_identity
+from .features import FeaturesByOption, Operator, SiteLayout
+from .identity_features import MAX_ICOS, describe_identity
 from .model import SEAT, Model, labelled_feature, labelled_section, probability
-from .options import Option, options_of
+from .options import SPELLED_FIELDS, Option, options_of
 
-LISTS = {field.name for field in fields(Company) if field.default_factory is list}
+LIST_FIELDS = {field.name for field in fields(Company) if field.default_factory is list}
 LIKELY = 0.5
-MOST_VALUES = 50  # of a list; a page with more is a directory, or an attack
+MAX_VALUES = 50  # of a list; a page with more is a directory, or an attack
+MAX_SPELLINGS = 40  # mentions of one value that are compared
 SPELLING = "spelling"
 
 # The constraints, as `firmy explain` words them.
 ONE_VALUE = "the field holds one value, and another is likelier"
 SAME_PARTY = "the name and the IČO must be of the same party"
-LIST_IS_FULL = f"a list holds at most {MOST_VALUES} values"
+LIST_IS_FULL = f"a list holds at most {MAX_VALUES} values"
 ONE_SEAT = "a record has one seat: the address that is likeliest to be it"
 
 
 def decide(site_id: str, documents: list[Document], candidates: list[Candidate], model: Model) -> list[Option]:
-    """Returns all of a site's values, with the chosen ones first and in the record's order."""
-    site, labelled = SiteLayout(site_id, documents, options_of(documents, candidates)), model.labelled(site_id)
+    """Scores a site's values and returns them all, with the chosen ones first and in the record's order."""
+    site, labelled = SiteLayout(site_id, documents, options_of(documents, candidates)), model.labelled_weights(site_id)
     operator = choose_operator(site, model)
     by_field: dict[str, list[Option]] = {}
-    for option in _likely(_score(describe_details(site, operator), model, labelled)):
+    for option in _score_and_rank(describe_details(site, operator), model, labelled):
         by_field.setdefault(option.field, []).append(option)
     chosen = [option for option in operator if option]
     for field, likely in by_field.items():
-        limit, constraint = (MOST_VALUES, LIST_IS_FULL) if field in LISTS else (1, ONE_VALUE)
+        limit, constraint = (MAX_VALUES, LIST_IS_FULL) if field in LIST_FIELDS else (1, ONE_VALUE)
         for option in likely[limit:]:
             option.constraint = constraint
         taken = likely[:limit]
-        chosen += _seat_first([one for one in site.of_kind(field) if one in taken]) if field == "addresses" else taken
+        if field == "addresses":  # the seat comes first, and the others keep the order of the pages
+            in_page_order = [address for address in site.options_of_kind(field) if address in taken]
+            seat = max(in_page_order, key=seat_odds)
+            seat.constraint = ONE_SEAT
+            taken = [seat, *(address for address in in_page_order if address is not seat)]
+        chosen += taken
     for option in chosen:
         option.chosen = "company_address" if option.constraint == ONE_SEAT else option.field
-        _choose_spelling(option, labelled)
+        if option.field in SPELLED_FIELDS and len(option.mentions) > 1:
+            option.cited = _best_spelling(option, labelled)
+        option.value = option.cited.value
     return chosen + [option for option in site.options if not option.chosen]
 
 
 def choose_operator(site: SiteLayout, model: Model) -> Operator:
     """Returns the likeliest name and IČO that are not printed as those of two different parties."""
-    labelled = model.labelled(site.id)
-    likely = _likely(
-        _score(describe_identity(site, every_person=labelled_section(site.id) in model.sections), model, labelled)
-    )
+    described = describe_identity(site, every_person=labelled_section(site.id) in model.sections)
+    likely = _score_and_rank(described, model, model.labelled_weights(site.id))
     names, icos = ([one for one in likely if one.field == field] for field in ("company_name", "company_in"))
-    holders = {ico: holders_of(ico) for ico in site.of_kind("company_in")[:12] + icos[:3]} if names and icos else {}
+    compared_icos = site.options_of_kind("company_in")[:MAX_ICOS] + icos[:3] if names and icos else []
+    names_by_ico = {ico: names_printed_with(ico) for ico in set(compared_icos)}
 
-    def clash(name: Option | None, ico: Option | None) -> bool:
+    def are_two_parties(name: Option | None, ico: Option | None) -> bool:
         # A name may be spelt in two ways, so it clashes with another party's IČO only if it has an IČO of its own.
-        is_anothers = bool(name and ico and holders[ico] and name not in holders[ico])
-        return is_anothers and any(name in others for others in holders.values())
+        ico_has_other_name = bool(name and ico and names_by_ico[ico] and name not in names_by_ico[ico])
+        return ico_has_other_name and any(name in printed for printed in names_by_ico.values())
 
-    pairs = [Operator(*pair) for pair in product([*names[:3], None], [*icos[:3], None]) if not clash(*pair)]
+    pairs = [Operator(*pair) for pair in product([*names[:3], None], [*icos[:3], None]) if not are_two_parties(*pair)]
     operator = max(pairs, key=lambda pair: sum(option.probability for option in pair if option))
     for rivals, winner in ((names, operator.name), (icos, operator.ico)):
         for rival in rivals:
@@ -71,76 +78,59 @@ def choose_operator(site: SiteLayout, model: Model) -> Operator:
     return operator
 
 
-def _score(described: Described, model: Model, labelled: Mapping[str, float]) -> list[Option]:
-    """Gives each value its probability. Nothing else changes it."""
-    for option, features in described.items():
-        own = seat = 0.0
-        if labelled:
-            own, seat = (
-                labelled.get(labelled_feature(name, option.mentions[0].value), 0) for name in (option.kind, SEAT)
-            )
-        log_odds, option.cited = model.answer(option.kind, features)
-        option.features, option.probability = features, probability(log_odds + own)
-        if option.kind == "addresses":
-            option.seat_probability = probability(model.answer(SEAT, features).log_odds + seat)
-    return list(described)
-
-
-def _likely(options: list[Option]) -> list[Option]:
-    """Returns the likeliest first. Among equals, the one that the pages list first wins."""
-    return sorted((option for option in options if option.probability >= LIKELY), key=lambda one: -one.probability)
-
-
 def seat_odds(address: Option) -> float:
     """Returns a number in proportion to the chance that this is the seat and not another address."""
     return address.probability**2 * address.seat_probability / max(1 - address.seat_probability, 1e-9)
 
 
-def _seat_first(addresses: list[Option]) -> list[Option]:
-    """The other addresses keep the order of the pages."""
-    seat = max(addresses, key=seat_odds)
-    seat.constraint = ONE_SEAT
-    return [seat, *(address for address in addresses if address is not seat)]
+def _score_and_rank(described: FeaturesByOption, model: Model, labelled: Mapping[str, float]) -> list[Option]:
+    """Gives each value its probability, which nothing else changes, and returns the likely values, likeliest first.
+
+    Among equals, the one that the pages list first wins.
+    """
+
+    def labelled_weight(target: str, option: Option) -> float:
+        return labelled.get(labelled_feature(target, option.mentions[0].value), 0.0) if labelled else 0.0
+
+    for option, features in described.items():
+        log_odds, option.cited = model.predict(option.kind, features)
+        option.features, option.probability = features, probability(log_odds + labelled_weight(option.kind, option))
+        if option.kind == "addresses":
+            option.seat_probability = probability(
+                model.predict(SEAT, features).log_odds + labelled_weight(SEAT, option)
+            )
+    return sorted((option for option in described if option.probability >= LIKELY), key=lambda one: -one.probability)
 
 
-def _choose_spelling(option: Option, labelled: Mapping[str, float]) -> None:
-    """Cites the mention with the best spelling of a name or an address. A spelling that a user has labelled wins."""
-    if option.field in ("addresses", "company_name", "trade_name") and len(option.mentions) > 1:
-        mentions = [option.cited, *option.mentions[:40]]
-        votes = Counter([mention.value for mention in mentions[1:]])
+def _best_spelling(option: Option, labelled: Mapping[str, float]) -> Candidate:
+    """Returns the mention that spells a name or an address best. A spelling that a user has labelled wins."""
+    mentions = option.mentions[:MAX_SPELLINGS]
+    counts = Counter([mention.value for mention in mentions])
 
-        def rank(mention: Candidate) -> tuple[object, ...]:
-            is_labelled = bool(labelled) and labelled_feature(SPELLING, mention.value) in labelled
-            if option.field == "addresses":
-                return is_labelled, *_address_quality(mention), votes[mention.value]
-            return is_labelled, *_name_quality(mention, option.cited)
+    def rank(mention: Candidate) -> tuple[object, ...]:
+        is_labelled = bool(labelled) and labelled_feature(SPELLING, mention.value) in labelled
+        if option.field == "addresses":
+            return is_labelled, *_address_quality(mention), counts[mention.value]
+        return is_labelled, *_name_quality(mention, option.cited)
 
-        if len(votes) > 1:
-            option.cited = max(mentions, key=rank)
-    option.value = option.cited.value
+    return max([option.cited, *mentions], key=rank) if len(counts) > 1 else option.cited
 
 
 def _address_quality(mention: Candidate) -> tuple[int, ...]:
-    """Prefers the most complete spelling, then one in the basic form, in Czech, and on the contact page."""
+    """Returns a sort key that prefers the most complete spelling, then one in the nominative and in Czech."""
     address, traits = mention.value, mention.traits
     parts = bool(address.postcode) + bool(address.city) + ("no_number" not in traits)
-    is_plain = mention.method == "regex" and "declined" not in traits
+    is_nominative = mention.method == "regex" and "declined" not in traits
     is_czech = not (address.city or "").startswith(("Prague", "Prag ", "Pilsen"))
-    return (
-        parts,
-        is_plain,
-        is_czech,
-        "/" in (address.street or ""),
-        not address.quarter,
-        mention.document.kind == "contact",
-    )
+    has_both_numbers = "/" in (address.street or "")
+    return parts, is_nominative, is_czech, has_both_numbers, not address.quarter, mention.document.kind == "contact"
 
 
 def _name_quality(mention: Candidate, likeliest: Candidate) -> tuple[int, ...]:
-    """Prefers a name that stands by itself, because that shows where it begins and is in the basic form."""
+    """Returns a sort key that prefers a name standing alone, which shows where it begins and is in the nominative."""
     own, best = words(mention.value), words(likeliest.value)
     is_clear = {"start_guess", "tagged"}.isdisjoint(mention.traits) and not mention.value.endswith(("ové", "ovou"))
     is_whole_line = mention.line >= 0 and len(mention.document.lines[mention.line].text) - len(mention.text) < 3
-    official_length = len(own) if "opening" in mention.traits and is_whole_line else 0  # a body's fullest name
-    is_basic_form = "start_edge" in mention.traits and "start_edge" not in likeliest.traits and len(own) == len(best)
-    return is_clear, official_length, is_basic_form and own != best, own == best, not mention.value.isupper()
+    official_length = len(own) if "opening" in mention.traits and is_whole_line else 0  # a school's fullest name
+    is_nominative = "start_edge" in mention.traits and "start_edge" not in likeliest.traits and len(own) == len(best)
+    return is_clear, official_length, is_nominative and own != best, own == best, not mention.value.isupper()

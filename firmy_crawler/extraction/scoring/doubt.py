@@ -1,4 +1,4 @@
-"""Works out the chance that a field is right as a whole, and which value is its best rival."""
+"""Works out the chance that a field is right as a whole, and which rejected value is its best rival."""
 
 import math
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ..candidates.social import NETWORKS
-from .decision import LISTS, seat_odds
+from .decision import LIST_FIELDS, seat_odds
 from .detail_features import PERSONAL_SIGNS
 from .options import CONTACTS, Option
 
@@ -15,8 +15,11 @@ CHECKED_FIELDS = (
     *("opening_hours", "addresses", *NETWORKS),
 )
 DOUBTFUL = 0.7  # a field that is less likely than this to be right is put up for checking
-_RIGHT_SPELLING = 0.6  # the share of addresses with an uncertain spelling that are right in cross-validation
-_LEAST_RIVAL = 0.05  # a value that is less likely is not offered
+_MIN_RIVAL_PROBABILITY = 0.05  # a value that is less likely is not offered
+# These three bring the chances into line with how often such fields are right in cross-validation.
+_LIST_EXPONENT = 1.6  # a list is wrong more often than the probabilities of its values say
+_SEAT_EXPONENT = 2  # the seat is picked rightly more often than its odds say
+_RIGHT_SPELLING = 0.6  # the chance for a further address that names a quarter or lacks a postcode
 
 
 class FieldChance(NamedTuple):
@@ -26,6 +29,7 @@ class FieldChance(NamedTuple):
 
 
 def field_chances(options: list[Option]) -> Iterator[FieldChance]:
+    """Yields the chance of being right, and the best rival, for each checked field that has any scored value."""
     by_field: dict[str, list[Option]] = {}
     for option in options:
         if option.features:
@@ -34,29 +38,26 @@ def field_chances(options: list[Option]) -> Iterator[FieldChance]:
         if not (values := by_field.get("addresses" if field == "company_address" else field)):
             continue
         taken = [option for option in values if option.chosen == field]
-        is_seat = field == "company_address" and bool(taken)
+        is_seat, is_list = field == "company_address" and bool(taken), field in LIST_FIELDS
         rivals = [option for option in values if option not in taken and (is_seat or not option.chosen)]
         rivals.sort(key=seat_odds if is_seat else attrgetter("probability"), reverse=True)
         chance = math.prod(option.probability for option in taken)
         if is_seat:  # the other addresses may be the operator's too, but only one is the seat
-            chance *= seat_odds(taken[0]) / sum(map(seat_odds, values))
-        elif field in LISTS or not taken:
+            chance *= seat_odds(taken[0]) ** _SEAT_EXPONENT / sum(seat_odds(one) ** _SEAT_EXPONENT for one in values)
+        elif is_list or not taken:
             chance *= math.prod(1 - option.probability for option in rivals)
         else:  # only one value can be right, so a likely rival takes at most half of the chance
             chance *= math.prod(1 - option.probability**2 / 2 for option in rivals)
-        if field in ("company_address", "addresses") and any(map(_is_uncertain_spelling, taken)):
+        if is_list:
+            chance **= _LIST_EXPONENT
+        if field == "addresses" and any(one.value.quarter or not one.value.postcode for one in taken):
             chance *= _RIGHT_SPELLING
         # A list's best rival is offered only if it is likelier to be missing than any listed value is to be wrong.
-        least = max([_LEAST_RIVAL, *(1 - one.probability for one in taken if field in LISTS)])
-        offered = [one for one in rivals if one.probability >= least and not is_personal(one)]
-        yield FieldChance(field, chance, offered[0] if offered else None)
+        threshold = max([_MIN_RIVAL_PROBABILITY, *(1 - one.probability for one in taken if is_list)])
+        offered = (one for one in rivals if one.probability >= threshold and not _may_be_personal(one))
+        yield FieldChance(field, chance, next(offered, None))
 
 
-def _is_uncertain_spelling(address: Option) -> bool:
-    """Whether an address may be the right place in the wrong words, by naming a quarter or lacking a postcode."""
-    return bool(address.value.quarter) or (not address.value.postcode and address.chosen == "addresses")
-
-
-def is_personal(option: Option) -> bool:
-    """Whether a value may be an employee's phone or e-mail. A record never stores one of those as a rival."""
+def _may_be_personal(option: Option) -> bool:
+    """Returns whether a value may be an employee's phone or e-mail. A record never stores one of those as a rival."""
     return option.kind in CONTACTS and bool(option.features and not PERSONAL_SIGNS.isdisjoint(option.features.all()))

@@ -13,27 +13,28 @@ from typing import NamedTuple
 from ...text import fold
 from ..lexicon import lexicon
 from ..reading.document import Document
-from .cards import Card, Spot, split_into_cards
+from .cards import split_into_cards
 from .cues import THIRD_PARTY_CUES
-from .likeness import Likeness
-from .mention_features import bucket, card_features, links_out, word_features
-from .options import CONTACTS, NAMES, Features, Option
+from .mention_features import bucket, card_features, context_features, links_to_other_site
+from .options import CONTACTS, NAMES, Card, Features, Occurrence, Option
+from .similarity import SiteSimilarity
 
-Described = dict[Option, Features]
+FeaturesByOption = dict[Option, Features]
 
 FEATURE_LISTS = {name: set(text.split()) for name, text in lexicon("features").items()}
-_PAIRS: dict[str, list[tuple[str, str]]] = {}  # by the first feature of a pair: the second, and the name of the pair
-for _pair in FEATURE_LISTS["pairs"]:
-    _PAIRS.setdefault(_pair.partition("&")[0], []).append((_pair.partition("&")[2], _pair))
+MAX_OCCURRENCES = 60  # of one value; later ones are never described
+_MAX_DESCRIBED = {"addresses": 5, "company_name": 3}  # mentions of a value, else 2; more cost time and change nothing
 _THIRD_PARTY_SIGNS = FEATURE_LISTS["third_party"] | {f"owner:{cue}" for cue in THIRD_PARTY_CUES}
-_MOST_MENTIONS = {"addresses": 5, "company_name": 3}  # and two of other values; more cost time and change nothing
 _PORTAL = re.compile(  # a site that is about other organisations
     r"katalog (?!pro|zbo)|portal|inzer[ac]|zpravodaj|zpravy|magazin|rozcestnik|srovnavac|nabidk[ay] prace"
 )
+_PAIRS: dict[str, list[tuple[str, str]]] = {}  # by the first feature of a pair: the second, and the name of the pair
+for _pair in FEATURE_LISTS["pairs"]:
+    _PAIRS.setdefault(_pair.partition("&")[0], []).append((_pair.partition("&")[2], _pair))
 
 
 class Operator(NamedTuple):
-    """The outcome of the first pass."""
+    """The name and the IČO of the party whose site it is, as the first pass chose them."""
 
     name: Option | None
     ico: Option | None
@@ -44,109 +45,77 @@ class SiteLayout:
 
     def __init__(self, site_id: str, documents: list[Document], options: list[Option]) -> None:
         self.id, self.documents, self.options = site_id, documents, options
-        self.likeness = Likeness(site_id, [document.title for document in documents], options)
-        self.cards = split_into_cards(options)
-        self.by_kind: dict[str, list[Option]] = {}
+        self.similarity = SiteSimilarity(site_id, [document.title for document in documents], options)
+        split_into_cards(options)
+        self._by_kind: dict[str, list[Option]] = {}
         for option in options:
-            self.by_kind.setdefault(option.kind, []).append(option)
+            self._by_kind.setdefault(option.kind, []).append(option)
         about = f"{documents[0].title[:150]} {documents[0].meta.get('description', '')[:200]}"
         self.is_portal = bool(_PORTAL.search(fold(about)))
         self._card_features: dict[Card, list[str]] = {}
 
-    def of_kind(self, kind: str) -> list[Option]:
-        return self.by_kind.get(kind, [])
-
-    def resembles_site(self, company: Option) -> bool:
-        return "domain:unlike" not in self.likeness.of(company)
+    def options_of_kind(self, kind: str) -> list[Option]:
+        return self._by_kind.get(kind, [])
 
     def card_features(self, card: Card) -> list[str]:
+        """Returns the features that all mentions in a card share. They are computed once for each card."""
         if card not in self._card_features:
-            lines = self._company_lines.get(card.spots[0].mention.document, [])
-            self._card_features[card] = list(card_features(card, self.likeness, lines))
+            lines = self._unrelated_company_lines.get(card.occurrences[0].mention.document, [])
+            self._card_features[card] = list(card_features(card, self.similarity, lines))
         return self._card_features[card]
 
     @cached_property
-    def _company_lines(self) -> dict[Document, list[int]]:
-        """The lines that name an unrelated company. One that is named often may be the operator behind a brand."""
+    def _unrelated_company_lines(self) -> dict[Document, list[int]]:
+        """The sorted lines of each page that name a company which is unlike the site and not well known."""
         lines: dict[Document, list[int]] = {}
-        for company in self.of_kind("company"):
-            is_unrelated = not self.resembles_site(company) and "known_party" not in self.likeness.of(company)
-            for spot in company.spots if is_unrelated and len(company.mentions) <= 3 else ():
-                lines.setdefault(spot.mention.document, []).append(spot.mention.line)
+        for company in self.options_of_kind("company"):
+            features = self.similarity.features(company)
+            # A company that is named often may be the operator behind a brand.
+            if "domain:unlike" in features and "known_party" not in features and len(company.mentions) <= 3:
+                for occurrence in company.occurrences:
+                    lines.setdefault(occurrence.mention.document, []).append(occurrence.mention.line)
         return {document: sorted(listed) for document, listed in lines.items()}
 
 
-def traits_of(option: Option) -> tuple[str, ...]:
-    return option.mentions[0].traits
-
-
-def _rival_group(option: Option) -> str:
-    return option.field if option.kind == "profile" else option.kind
-
-
-def describe_alone(
-    site: SiteLayout, option: Option, own_name: Option | None, of_mention: Callable[[Spot], Iterator[str]]
+def own_features(
+    site: SiteLayout, option: Option, own_name: Option | None, pass_features: Callable[[Occurrence], Iterator[str]]
 ) -> Features:
-    """Returns the features that a value has whatever its rivals are. `of_mention` gives those of one pass."""
-    spots = option.spots
-    printed = {mention.document for mention in option.mentions if mention.method != "metadata"}
-    pages = max([len(printed), *(spot.mention.document.lines[spot.mention.line].repeats + 1 for spot in spots)])
-    of_value = {"bias", f"pages:{bucket(pages)}", *site.likeness.of(option)}
+    """Returns the features that a value has whatever its rivals are.
+
+    `own_name` is the operator's, once it is known, and `pass_features` yields what one pass adds to each occurrence.
+    """
+    occurrences = option.occurrences
+    pages = len({mention.document for mention in option.mentions if mention.method != "metadata"})
+    pages = max([pages, *[one.mention.document.lines[one.mention.line].repeats + 1 for one in occurrences]])
+    of_value = {"bias", f"pages:{bucket(pages)}", *site.similarity.features(option)}
     if pages > 1 and pages >= 0.75 * len(site.documents):
         of_value.add("on_most_pages")
     if not pages:
         of_value.add("only_in_metadata")
     if site.is_portal:
         of_value.add("portal")
-    of_mentions = {}
-    for spot in _distinct_spots(option):
-        features = of_mentions[spot.mention] = {*spot.mention.traits, *word_features(spot)}
-        features.update(site.card_features(spot.card), _card_contents(site, spot, own_name), of_mention(spot))
-    for mention in option.mentions[len(spots) :][:3]:
-        if not spots:
-            of_mentions[mention] = {*mention.traits, f"unseen_on:{mention.document.kind}"}
-        elif mention.method == "metadata":  # it backs what a visitor sees, but cannot replace it
-            of_value.update([f"any:{trait}" for trait in FEATURE_LISTS["of_metadata"].intersection(mention.traits)])
-        elif "title" in mention.traits:
+    of_mentions = {
+        one.mention: {
+            *one.mention.traits,
+            *context_features(one),
+            *site.card_features(one.card),
+            *_features_from_card_values(site.similarity, one, own_name),
+            *pass_features(one),
+        }
+        for one in _distinct_occurrences(option)
+    }
+    for unseen in option.mentions[len(occurrences) :][:3]:
+        if not occurrences:
+            of_mentions[unseen] = {*unseen.traits, f"unseen_on:{unseen.document.kind}"}
+        elif unseen.method == "metadata":  # it backs what a visitor sees, but cannot replace it
+            of_value.update([f"any:{trait}" for trait in FEATURE_LISTS["of_metadata"].intersection(unseen.traits)])
+        elif "title" in unseen.traits:
             of_value.add("names_the_site")
     of_value.add(f"mentions:{bucket(len(of_mentions))}")
     return Features(of_value, of_mentions)
 
 
-def _distinct_spots(option: Option) -> list[Spot]:
-    """Returns a few mentions that differ in their surroundings: the first of each page, then the second, and so on."""
-    if len(option.spots) < 2:
-        return option.spots
-    ranked: dict[tuple[object, ...], tuple[int, Spot]] = {}
-    on_page: dict[Document, int] = {}
-    for spot in option.spots[:60]:
-        line = spot.mention.document.lines[spot.mention.line]
-        if (surroundings := (line.text, spot.above.stems, len(spot.card.spots))) not in ranked:
-            on_page[spot.mention.document] = on_page.get(spot.mention.document, 0) + 1
-            is_by_ico = "company_in" in spot.card.values and option.kind in (*NAMES, "addresses")
-            ranked[surroundings] = 0 if is_by_ico or line.zone != "main" else on_page[spot.mention.document], spot
-    return [spot for _, spot in sorted(ranked.values(), key=lambda pair: pair[0])][
-        : _MOST_MENTIONS.get(option.field, 2)
-    ]
-
-
-def _card_contents(site: SiteLayout, spot: Spot, own_name: Option | None) -> Iterator[str]:
-    """Yields what the other values of its card say about a mention."""
-    kind, values, likeness = spot.option.kind, spot.card.values, site.likeness
-    yield from [f"with:{other}" for other in values if other != kind]
-    if kind != "emails" and (email := values.get("emails")):
-        yield from [f"with:{name}" for name in (*traits_of(email), *likeness.of(email))]
-    if kind in NAMES:
-        if links_out(spot.mention, likeness.host):
-            yield "links_out"
-    elif "company" in values:
-        companies = [name for name in spot.card.spots[:4] if name.option.kind == "company"]
-        unrelated = [name for name in companies if name.option is not own_name and not site.resembles_site(name.option)]
-        if any(links_out(name.mention, likeness.host) for name in unrelated):
-            yield "name_links_out"
-
-
-def third_parties(described: Described) -> set[Option]:
+def find_third_parties(described: FeaturesByOption) -> set[Option]:
     """Returns the values that have a sign of a third party wherever they stand."""
     return {
         option
@@ -156,20 +125,18 @@ def third_parties(described: Described) -> set[Option]:
     }
 
 
-def compare_with_rivals(site: SiteLayout, described: Described, others: set[Option]) -> None:
-    """Adds how each value compares with those of its field that are not among the third parties', `others`."""
-    prominent = {
-        option for option in described if option.kind != "person" and any(map(_is_prominent, option.spots[:12]))
-    }
-    shown = [option for option in described if option.spots and option not in others]
-    contenders = [option for option in shown if "beside_closer_namesake" not in described[option].of_value]
+def add_rival_features(described: FeaturesByOption, third_parties: set[Option]) -> None:
+    """Adds how each value compares with the others of its kind: how many there are, and which is first or prominent."""
+    prominent = {one for one in described if one.kind != "person" and any(map(_is_prominent, one.occurrences[:12]))}
+    prominent_kinds = {option.kind for option in prominent - third_parties}
+    visible = [option for option in described if option.occurrences and option not in third_parties]
+    contenders = [option for option in visible if "beside_closer_namesake" not in described[option].of_value]
     firsts = {_rival_group(option): option for option in reversed(contenders)}
     # A guess from a title, such as "Obec Jiskrov", does not make a name with a legal form less unique.
-    counts = Counter([_rival_group(option) for option in shown if "opening" not in traits_of(option)])
-    prominent_kinds = {option.kind for option in prominent - others}
+    counts = Counter([_rival_group(option) for option in visible if "opening" not in option.traits])
     for option, (features, _) in described.items():
         first = firsts.get(_rival_group(option))
-        if option in others:
+        if option in third_parties:
             features.add("third_party_beside_own" if first else "third_party")
         elif option is first:
             features.add("first")
@@ -178,29 +145,71 @@ def compare_with_rivals(site: SiteLayout, described: Described, others: set[Opti
         else:
             features.add("later")
         if option.kind != "person":
-            if option not in others and "opening" not in traits_of(option):
+            if option not in third_parties and "opening" not in option.traits:
                 features.add(f"rivals:{bucket(counts[_rival_group(option)])}")
-            is_aside = option.kind in prominent_kinds
-            features.add("prominent" if option in prominent else "aside" if is_aside else "none_prominent")
+            has_prominent_rival = option.kind in prominent_kinds
+            features.add("prominent" if option in prominent else "aside" if has_prominent_rival else "none_prominent")
 
 
-def _is_prominent(spot: Spot) -> bool:
-    """Whether a mention stands where visitors look for the operator's own details."""
-    document = spot.mention.document
-    return document.kind == "contact" or document.lines[spot.mention.line].zone != "main"
-
-
-def with_combinations(described: Described) -> Described:
-    """Adds the pairs of features, and the features that count for a value if any of its mentions has them."""
+def add_derived_features(described: FeaturesByOption) -> None:
+    """Adds the features that data/features.toml derives from others: `no_tie`, `any:FEATURE` and pairs."""
+    ties, anywhere = FEATURE_LISTS["ties"], FEATURE_LISTS["anywhere"]
     for option, (of_value, of_mentions) in described.items():
         needs_tie = option.kind in (*CONTACTS, "addresses", "opening_hours") and "on_most_pages" not in of_value
         for features in of_mentions.values():
-            if needs_tie and "zone:main" in features and features.isdisjoint(FEATURE_LISTS["ties"]):
+            if needs_tie and "zone:main" in features and features.isdisjoint(ties):
                 features.add("no_tie")
-            of_value.update([f"any:{feature}" for feature in features & FEATURE_LISTS["anywhere"]])
+            of_value.update([f"any:{feature}" for feature in features & anywhere])
         for features in of_mentions.values():
             both = features | of_value
-            features.update(
-                [pair for first in both & _PAIRS.keys() for second, pair in _PAIRS[first] if second in both]
-            )
-    return described
+            features.update([pair for one in both & _PAIRS.keys() for other, pair in _PAIRS[one] if other in both])
+
+
+def _distinct_occurrences(option: Option) -> list[Occurrence]:
+    """Returns the few occurrences of a value that are described to the model. They differ in their surroundings.
+
+    Those beside an IČO or outside the main text come first, then the first of each page, then the second, and so on.
+    """
+    if len(option.occurrences) < 2:
+        return option.occurrences
+    ranked: dict[tuple[object, ...], tuple[int, Occurrence]] = {}
+    on_page: dict[Document, int] = {}
+    for occurrence in option.occurrences[:MAX_OCCURRENCES]:
+        document, card = occurrence.mention.document, occurrence.card
+        line = document.lines[occurrence.mention.line]
+        if (surroundings := (line.text, occurrence.above.word_features, len(card.occurrences))) not in ranked:
+            on_page[document] = on_page.get(document, 0) + 1
+            is_beside_ico = "company_in" in card.values and option.kind in (*NAMES, "addresses")
+            ranked[surroundings] = 0 if is_beside_ico or line.zone != "main" else on_page[document], occurrence
+    best_first = sorted(ranked.values(), key=lambda pair: pair[0])
+    return [occurrence for _, occurrence in best_first[: _MAX_DESCRIBED.get(option.field, 2)]]
+
+
+def _features_from_card_values(
+    similarity: SiteSimilarity, occurrence: Occurrence, own_name: Option | None
+) -> list[str]:
+    """Returns which other values a mention's card holds, and whether the card's name links to another site."""
+    kind, values = occurrence.option.kind, occurrence.card.values
+    features = [f"with:{other}" for other in values if other != kind]
+    if kind != "emails" and (email := values.get("emails")):
+        features += [f"with:{name}" for name in (*email.traits, *similarity.features(email))]
+    if kind in NAMES:
+        if links_to_other_site(occurrence.mention, similarity.host):
+            features.append("links_out")
+    elif "company" in values:
+        for name in occurrence.card.occurrences[:4]:
+            is_other = name.option.kind == "company" and name.option is not own_name
+            is_unrelated = is_other and not similarity.resembles_domain(name.option)
+            if is_unrelated and links_to_other_site(name.mention, similarity.host):
+                features.append("name_links_out")
+    return features
+
+
+def _rival_group(option: Option) -> str:
+    """Returns a key that is equal for values which compete: those of one kind, or the profiles on one network."""
+    return option.field if option.kind == "profile" else option.kind
+
+
+def _is_prominent(occurrence: Occurrence) -> bool:
+    """Returns whether a mention stands where visitors look for the operator's own details."""
+    return occurrence.mention.document.kind == "contact" or occurrence.zone != "main"

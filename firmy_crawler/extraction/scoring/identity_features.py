@@ -4,215 +4,223 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from ...text import LOWER, UPPER, fold
+from ...text import LOWER, UPPER, fold, fold_words
 from ..candidates.identifiers import is_birth_number
 from ..lexicon import lexicon
-from .cards import Spot, holders_of, spots_after, spots_before
+from .cards import names_printed_with, neighbours_after, neighbours_before
 from .cues import read_words
 from .features import (
     FEATURE_LISTS,
-    Described,
+    MAX_OCCURRENCES,
+    FeaturesByOption,
     SiteLayout,
-    compare_with_rivals,
-    describe_alone,
-    third_parties,
-    traits_of,
-    with_combinations,
+    add_derived_features,
+    add_rival_features,
+    find_third_parties,
+    own_features,
 )
-from .likeness import is_in_copyright
 from .mention_features import bucket
-from .options import CONTACTS, NAMES, Option
+from .options import CONTACTS, NAMES, Occurrence, Option
+from .similarity import SiteSimilarity, is_in_copyright_notice
 
-_FIRST_PEOPLE = 6
-_FIRST_PERSON = re.compile(r" (?:jsem|o mne|nabizim|provadim|venuji|mych|moje|meho)\b")
+MAX_ICOS = 12  # whose names are looked up
+_PEOPLE_ALWAYS_DESCRIBED = 6  # the first ones of a site
+_FIRST_PERSON_SINGULAR = re.compile(r"[ \n](?:jsem|o mne|nabizim|provadim|venuji|mych|moje|meho)\b")
 # The words since the last punctuation, if they end with a colon or with a word that is not itself a name.
 _LAST_CLAUSE = re.compile(rf"[^.!?|•·©–—]*(?:\w:|\b[{LOWER}]{{2,}}|(?<![\w ] )\b[{UPPER}][{LOWER}]+(?:l|la|lo|li))\s*$")
+_CAPITALISED_INSIDE_SENTENCE = re.compile(rf"(?<=[{LOWER}:,] )[{UPPER}][{LOWER}{UPPER}]{{3,}}")
 # A name may be cut so that it begins with the words that credit it, as in "Připravil Alfa s.r.o.".
 _CREDIT_IN_NAME = re.compile(
     rf"(?:(?:Vy|Při|Na|Z|Po|U|Se)\w+(?:il|al|hl)[aoi]?|\w+(?:eno|áno)|\w+ (?:web|stránk)\w*) (?:[{LOWER}]+ )*[{UPPER}]"
 )
-# IČOs were given out in blocks, so the first two digits hint at the kind of organisation.
 _ICO_BLOCKS = {start: holder for holder, listed in lexicon("ico_blocks").items() for start in listed.split()}
 
 
-def describe_identity(site: SiteLayout, every_person: bool = False) -> Described:
-    """Describes the names and the IČOs. A site may list hundreds of people, so it leaves out unlikely ones."""
-    icos, companies = site.of_kind("company_in"), site.of_kind("company")
-    holders = {ico: holders_of(ico) for ico in icos[:12]}
-    namesakes = _namesakes(site, holders)
-    people = site.of_kind("person") if every_person else _possible_traders(site, bool(namesakes))
-    of_mention = partial(_of_mention, site)
-    described = {option: describe_alone(site, option, None, of_mention) for option in (*icos, *companies, *people)}
-    for option in (*icos, *companies) if namesakes and len(icos) > 1 else ():
-        if option not in namesakes:
-            names = holders.get(option, ()) if option.kind == "company_in" else [option]
-            is_related = site.is_portal or any(name.kind == "company" and site.resembles_site(name) for name in names)
-            described[option].of_value.add("beside_closer_namesake" if is_related else "beside_namesake")
-    others = third_parties(described)
+def describe_identity(site: SiteLayout, every_person: bool = False) -> FeaturesByOption:
+    """Returns the features of the names and the IČOs. Without `every_person`, unlikely people are left out."""
+    icos, companies = site.options_of_kind("company_in"), site.options_of_kind("company")
+    names_by_ico = {ico: names_printed_with(ico) for ico in icos[:MAX_ICOS]}
+    namesakes = _namesakes_of_domain(site.similarity, names_by_ico)
+    people = site.options_of_kind("person") if every_person else _possible_sole_traders(site, bool(namesakes))
+    pass_features = partial(_name_features, site.similarity)
+    described = {option: own_features(site, option, None, pass_features) for option in (*icos, *companies, *people)}
+    if namesakes and len(icos) > 1:
+        for option in {*icos, *companies} - namesakes:
+            names = names_by_ico.get(option, ()) if option.kind == "company_in" else [option]
+            resembles = any(name.kind == "company" and site.similarity.resembles_domain(name) for name in names)
+            described[option].of_value.add(
+                "beside_closer_namesake" if resembles or site.is_portal else "beside_namesake"
+            )
+    third_parties = find_third_parties(described)
     # A company that is named as the domain is no third party. A town may be, since a school's domain names it too.
-    if not site.is_portal and not any("opening" in traits_of(option) for option in namesakes):
-        others -= namesakes
-    compare_with_rivals(site, described, others)
+    if not site.is_portal and not any("opening" in option.traits for option in namesakes):
+        third_parties -= namesakes
+    add_rival_features(described, third_parties)
 
-    own_icos = [ico for ico in icos if ico not in others]
+    own_icos = [ico for ico in icos if ico not in third_parties]
     own_ico = own_icos[0] if own_icos else None
-    own_ico_holders = holders.get(own_ico, set()) if own_ico else set()
-    of_site = [f"ico_block:{ico_block(own_ico.value)}"] if own_ico else []
-    own_companies = [company for company in companies if company not in others]
-    of_people = list(_signs_of_sole_trader(site, own_companies, own_ico, own_ico_holders)) if people else []
+    own_ico_names = names_by_ico.get(own_ico, set()) if own_ico else set()
+    own_companies = [company for company in companies if company not in third_parties]
+    sole_trader_signs = list(_signs_of_sole_trader(site, own_companies, own_ico, own_ico_names)) if people else []
     for name in (*companies, *people):
         features, of_mentions = described[name]
-        features.update(of_site)
+        if own_ico and "form" not in name.traits:  # a legal form tells the kind of party better than the IČO does
+            features.add(f"ico_block:{ico_block(own_ico.value)}")
         if name.kind == "person":
-            features.update(of_people, _of_person(site, name))
+            features.update(sole_trader_signs, _person_features(site.similarity, name))
         else:
-            if "opening" in traits_of(name) and not any("form" in traits_of(company) for company in own_companies):
+            # The trait `opening` marks a name with no legal form that opens with a word such as "Obec" or "Škola".
+            if "opening" in name.traits and not any("form" in company.traits for company in own_companies):
                 features.add("body_without_company")
-            features.add(f"name_words:{bucket(len(name.value.split()))}")
-            if len(own_icos) == 1 and name in own_ico_holders and name not in others and "form" in traits_of(name):
+            if len(own_icos) == 1 and name in own_ico_names and name not in third_parties and "form" in name.traits:
                 features.add("holds_only_ico")
-            if own_ico and not own_ico_holders and "in_title" in features:
+            if own_ico and not own_ico_names and "in_title" in features:
                 features.add("heads_nameless_ico")
-        for spot in name.spots[:60]:
-            if spot.mention in of_mentions:
-                of_mentions[spot.mention].update(_details_beside_name(spot, others))
-    return with_combinations(described)
+        for occurrence in name.occurrences[:MAX_OCCURRENCES]:
+            if occurrence.mention in of_mentions:
+                of_mentions[occurrence.mention].update(_details_beside_name(occurrence, third_parties))
+    add_derived_features(described)
+    return described
 
 
-def _namesakes(site: SiteLayout, holders: dict[Option, set[Option]]) -> set[Option]:
+def ico_block(ico: str) -> str:
+    """Returns the kind of holder that an IČO's first two digits hint at, since IČOs were given out in blocks."""
+    return _ICO_BLOCKS.get(ico[:2], "anyone")
+
+
+def _namesakes_of_domain(similarity: SiteSimilarity, names_by_ico: dict[Option, set[Option]]) -> set[Option]:
     """Returns the companies with an IČO that are named as the domain is, or else nearly so, and those IČOs."""
-    pairs = [(name, ico) for ico, names in holders.items() for name in names if name.kind == "company"]
-    for grade in ("domain:same", "domain:within"):
-        if found := {option for pair in pairs if grade in site.likeness.of(pair[0]) for option in pair}:
+    pairs = [(name, ico) for ico, names in names_by_ico.items() for name in names if name.kind == "company"]
+    for match in ("domain:same", "domain:within"):
+        if found := {option for pair in pairs if match in similarity.features(pair[0]) for option in pair}:
             return found
     return set()
 
 
-def _possible_traders(site: SiteLayout, has_namesake: bool) -> list[Option]:
-    """Returns the people who might run the site. Beside a company named as the domain is, they are its staff."""
-    people = [person for person in site.of_kind("person") if "surname_only" not in traits_of(person)]
-    return [
-        person
-        for index, person in enumerate(people)
-        if any("company_in" in spot.card.values or "operator" in spot.before.cues for spot in person.spots)
-        or (
-            not has_namesake
-            and (
-                index < _FIRST_PEOPLE
-                or len(person.spots) < len(person.mentions)
-                or site.likeness.of(person) != ["person_domain:unlike"]
-            )
+def _possible_sole_traders(site: SiteLayout, has_namesake: bool) -> list[Option]:
+    """Returns the people who might run the site. Beside a company named as the domain is, most are only its staff."""
+    people = [person for person in site.options_of_kind("person") if "surname_only" not in person.traits]
+    possible = []
+    for index, person in enumerate(people):
+        is_declared = any(
+            "company_in" in one.card.values or "operator" in one.before.cues for one in person.occurrences
         )
-    ]
+        is_early_or_in_metadata = index < _PEOPLE_ALWAYS_DESCRIBED or len(person.occurrences) < len(person.mentions)
+        if is_declared or (
+            not has_namesake
+            and (is_early_or_in_metadata or site.similarity.features(person) != ["person_domain:unlike"])
+        ):
+            possible.append(person)
+    return possible
 
 
-def _name_beside(ico: Spot) -> Spot | None:
+def _name_features(similarity: SiteSimilarity, occurrence: Occurrence) -> Iterator[str]:
+    """Yields whether a name is introduced as a third party's. An IČO gets the features of the name beside it."""
+    if name := occurrence if occurrence.option.kind in NAMES else _name_beside(occurrence):
+        if name is not occurrence:
+            yield from [f"name_{feature}" for feature in similarity.features(name.option)]
+            yield f"name_mentions:{bucket(len(name.option.mentions))}"
+        if _is_introduced_as_third_party(similarity, name):
+            yield "unexplained_name"
+
+
+def _name_beside(ico: Occurrence) -> Occurrence | None:
     """Returns the name nearest to an IČO, preferring a company to a person."""
-    names = [
-        spot for spot in (*ico.card.spots[:8], *spots_before(ico)) if spot.option.kind in NAMES and not _is_former(spot)
-    ]
+    nearby = (*ico.card.occurrences[:8], *neighbours_before(ico))
+    names = [name for name in nearby if name.option.kind in NAMES and not _is_former_name(name)]
     companies = (
-        name for name in names if name.option.kind == "company" and not (name is not names[0] and _is_in_passing(name))
+        name for name in names if name.option.kind == "company" and (name is names[0] or not _is_inside_sentence(name))
     )
     return next(companies, names[0] if names else None)
 
 
-def _is_unexplained(site: SiteLayout, name: Spot) -> bool:
-    """Whether words introduce a name that is foreign to the site, and do not say that it is the operator.
+def _is_introduced_as_third_party(similarity: SiteSimilarity, name: Occurrence) -> bool:
+    """Returns whether words introduce a name that is unlike the site, and do not say that it is the operator.
 
     There are too many ways to credit a web agency or a supplier to list them, but few ways to name the operator.
     """
-    mention, document = name.mention, name.mention.document
-    if not FEATURE_LISTS["unlike_the_site"].issuperset(site.likeness.of(name.option)):
+    mention, document, is_footer = name.mention, name.mention.document, name.zone == "footer"
+    if not FEATURE_LISTS["unlike_the_site"].issuperset(similarity.features(name.option)):
         return False
     if name.option.kind == "person" and "company_officer" in name.before.cues:
         return False
     if _CREDIT_IN_NAME.match(mention.text):
         return True
-    is_footer = document.lines[mention.line].zone == "footer"
+    if document.kind in ("terms", "privacy") and not is_footer:
+        return False  # a legal text introduces its operator in many ways
     text = document.text[name.left : mention.start]
     if not name.before.length and name.first_line < mention.line:
         above = document.lines[mention.line - 1]
         is_introduction = above.text.endswith(":") or (is_footer and not above.is_heading and not above.is_bold)
         text = above.text if is_introduction and " " in above.text else ""
-    if not (is_footer or document.kind not in ("terms", "privacy")) or not (clause := _LAST_CLAUSE.search(text[-80:])):
+    if not (clause := _LAST_CLAUSE.search(text[-80:])):
         return False
     introduction = read_words(clause[0])
     is_operator = not FEATURE_LISTS["operator_cues"].isdisjoint(introduction.cues) and "credit" not in introduction.cues
-    is_operator = is_operator or fold(clause[0]).strip() in FEATURE_LISTS["name_labels"]
-    return not (introduction.is_label or is_operator or any(map(site.likeness.is_site_word, introduction.names)))
+    if is_operator or introduction.is_label or fold(clause[0]).strip() in FEATURE_LISTS["name_labels"]:
+        return False
+    # A clause that names the site's brand, as in "Jiskrovnu provozuje", goes on to name its operator.
+    proper_names = map(fold_words, _CAPITALISED_INSIDE_SENTENCE.findall(clause[0]))
+    return not any(map(similarity.is_word_of_domain, proper_names))
 
 
 def _signs_of_sole_trader(
-    site: SiteLayout, companies: list[Option], ico: Option | None, ico_holders: set[Option]
+    site: SiteLayout, companies: list[Option], ico: Option | None, ico_names: set[Option]
 ) -> Iterator[str]:
     """Yields what the site as a whole says about whether a person runs it."""
-    yield f"people:{bucket(len(site.of_kind('person')))}"
-    if _FIRST_PERSON.search(site.documents[0].folded, 0, 4000):
+    yield f"people:{bucket(len(site.options_of_kind('person')))}"
+    if _FIRST_PERSON_SINGULAR.search(site.documents[0].folded, 0, 4000):
         yield "speaks_as_one"
-    if any(is_birth_number(vat_id.value) for vat_id in site.of_kind("vat_id")):
+    if any(is_birth_number(vat_id.value) for vat_id in site.options_of_kind("vat_id")):
         yield "person_site_has:birth_number"
-    like_site = [company for company in companies if site.resembles_site(company)]
-    if any("form" in traits_of(company) for company in like_site):
+    like_domain = [company for company in companies if site.similarity.resembles_domain(company)]
+    if any("form" in company.traits for company in like_domain):
         yield "person_site_has:company"
-    elif any("opening" in traits_of(company) for company in like_site):
+    elif any("opening" in company.traits for company in like_domain):
         yield "person_site_has:body"
-    elif ico and ico_holders.isdisjoint(companies):
+    elif ico and ico_names.isdisjoint(companies):
         yield "unclaimed_ico"
-    elif not any("form" in traits_of(company) for company in companies):
+    elif not any("form" in company.traits for company in companies):
         yield "person_site_has:no_company"
 
 
-def _of_person(site: SiteLayout, person: Option) -> Iterator[str]:
+def _person_features(similarity: SiteSimilarity, person: Option) -> Iterator[str]:
+    """Yields how often a person is named, and whether the site goes by their name or gives them its copyright."""
     yield f"person_mentions:{bucket(len(person.mentions))}"
-    likeness = site.likeness.of(person)
-    if "person_in_title" in likeness and ("person_domain:within" in likeness or "first_name_in_domain" in likeness):
+    features = similarity.features(person)
+    if "person_in_title" in features and ("person_domain:within" in features or "first_name_in_domain" in features):
         yield "under_own_name"
-    if is_in_copyright(person):
+    if is_in_copyright_notice(person):
         yield "person_in_copyright"
 
 
-def _details_beside_name(spot: Spot, others: set[Option]) -> Iterator[str]:
+def _details_beside_name(name: Occurrence, third_parties: set[Option]) -> Iterator[str]:
     """Yields which kinds of detail stand between a name and the nearest other company on each side."""
-    prefix = "person_" if spot.option.kind == "person" else ""
-    for side, neighbours in (("", spots_after(spot)), ("preceded_", spots_before(spot)[:3])):
+    is_person = name.option.kind == "person"
+    for side, neighbours in (("", neighbours_after(name)), ("preceded_", neighbours_before(name)[:3])):
+        prefix = f"person_{side}" if is_person else side
         for neighbour in neighbours:
             option = neighbour.option
-            if option is spot.option or _is_former(neighbour) or (prefix and _is_in_passing(neighbour)):
+            if option is name.option or _is_former_name(neighbour) or (is_person and _is_inside_sentence(neighbour)):
                 continue
             if option.kind == "company":
-                if prefix:
-                    yield f"person_{side}by_company"
+                if is_person:
+                    yield f"{prefix}by_company"
                 break
             if option.kind == "company_in":
-                is_later = neighbour.mention.line != spot.mention.line and _is_in_passing(spot)
-                yield f"{prefix}{side}ico:{'other' if option in others else 'later' if is_later else 'own'}"
-                if not prefix:
+                is_later = neighbour.mention.line != name.mention.line and _is_inside_sentence(name)
+                yield f"{prefix}ico:{'other' if option in third_parties else 'later' if is_later else 'own'}"
+                if not is_person:
                     break
             elif option.kind == "addresses" or option.kind in CONTACTS:
-                yield f"{prefix}{side}{'address' if option.kind == 'addresses' else 'contact'}"
+                yield f"{prefix}{'address' if option.kind == 'addresses' else 'contact'}"
 
 
-def _is_former(name: Spot) -> bool:
+def _is_former_name(name: Occurrence) -> bool:
     return name.option.kind == "company" and "former" in name.before.cues
 
 
-def _is_in_passing(name: Spot) -> bool:
-    """Whether a name is mentioned in a sentence, and does not stand by itself."""
-    return name.option.kind == "company" and (
-        "start_lead" in name.mention.traits or "start_guess" in name.mention.traits
-    )
-
-
-def ico_block(ico: str) -> str:
-    return _ICO_BLOCKS.get(ico[:2], "anyone")
-
-
-def _of_mention(site: SiteLayout, spot: Spot) -> Iterator[str]:
-    """Yields the features of a name's mention, or of the name that stands beside an IČO."""
-    if name := spot if spot.option.kind in NAMES else _name_beside(spot):
-        if name is not spot:
-            yield from (f"name_{feature}" for feature in site.likeness.of(name.option))
-            yield f"name_mentions:{bucket(len(name.option.mentions))}"
-        if _is_unexplained(site, name):
-            yield "unexplained_name"
+def _is_inside_sentence(name: Occurrence) -> bool:
+    """Returns whether a company is named in running text, so that the rules had to infer where its name starts."""
+    traits = name.mention.traits
+    return name.option.kind == "company" and ("start_lead" in traits or "start_guess" in traits)

@@ -9,62 +9,67 @@ from typing import NamedTuple
 from ..candidates.candidate import Candidate
 from .options import Features
 
-Sections = Mapping[str, Mapping[str, float]]  # weights in log-odds, by section and then by feature
-
 SEAT = "seat"
-# The model answers one question for each kind of value, and for an address also whether it is the seat. A question's
-# weight for a feature is the sum over its sections, so that questions share what they have in common.
+SHARED_SECTION = "any"
+# The model has one target to predict for each kind of value, and for an address also whether it is the seat. A
+# target's weight for a feature is the sum over its sections, so that targets share what they have in common.
 _SECTIONS = {
     SEAT: [SEAT],
     "trade_name": ["trade_name"],
-    "phones": ["any", "contacts", "phones"],
-    "emails": ["any", "contacts", "emails"],
-    "company": ["any", "company_name", "company"],
-    "person": ["any", "company_name", "person"],
+    "phones": [SHARED_SECTION, "contacts", "phones"],
+    "emails": [SHARED_SECTION, "contacts", "emails"],
+    "company": [SHARED_SECTION, "company_name", "company"],
+    "person": [SHARED_SECTION, "company_name", "person"],
 }
 
 
-def sections_of(question: str) -> list[str]:
-    return _SECTIONS.get(question) or ["any", question]
-
-
-def labelled_section(site_id: str) -> str:
-    """Names the section with the weights of single values that a user has labelled on one site."""
-    return f"site:{site_id}"
-
-
-def labelled_feature(question: str, value: object) -> str:
-    """Names the feature of one labelled value. It is a checksum, so that the model's file lists no contacts."""
-    return f"labelled:{question}:{zlib.crc32(str(value).encode()):08x}"
-
-
-def probability(log_odds: float) -> float:
-    return 1 / (1 + math.exp(-max(log_odds, -50)))
-
-
-class Answer(NamedTuple):
+class Prediction(NamedTuple):
     log_odds: float
     mention: Candidate  # the one whose features weigh most
 
 
 class Model:
-    def __init__(self, sections: Sections) -> None:
+    def __init__(self, sections: Mapping[str, Mapping[str, float]]) -> None:
+        """Takes weights in log-odds, by section and then by feature."""
         self.sections = sections
-        self.weights = cache(self._weights)
+        self.weights = cache(self._sum_sections)
 
-    def _weights(self, question: str) -> dict[str, float]:
+    def predict(self, target: str, features: Features) -> Prediction:
+        """Adds up the weights of a value's own features and those of its best mention."""
+        weight = self.weights(target).get
+        # `fsum` gives the same sum in whatever order a set yields its features.
+        sums = {mention: math.fsum(filter(None, map(weight, own))) for mention, own in features.of_mentions.items()}
+        best = max(sums, key=sums.__getitem__)
+        return Prediction(math.fsum(filter(None, map(weight, features.of_value))) + sums[best], best)
+
+    def labelled_weights(self, site_id: str) -> Mapping[str, float]:
+        """Returns the extra weights of the single values that a user has labelled on one site."""
+        return self.sections.get(labelled_section(site_id), {})
+
+    def _sum_sections(self, target: str) -> dict[str, float]:
+        """Returns each feature's weight for one target."""
         summed: dict[str, float] = {}
-        for section in sections_of(question):
+        for section in sections_of(target):
             for feature, weight in self.sections.get(section, {}).items():
                 summed[feature] = summed.get(feature, 0.0) + weight
         return summed
 
-    def labelled(self, site_id: str) -> Mapping[str, float]:
-        return self.sections.get(labelled_section(site_id), {})
 
-    def answer(self, question: str, features: Features) -> Answer:
-        weight = self.weights(question).get
-        # `fsum` gives the same sum in whatever order a set yields its features.
-        sums = {mention: math.fsum(filter(None, map(weight, own))) for mention, own in features.of_mentions.items()}
-        best = max(sums, key=sums.__getitem__)
-        return Answer(math.fsum(filter(None, map(weight, features.of_value))) + sums[best], best)
+def sections_of(target: str) -> list[str]:
+    """Returns the names of the sections whose weights count for a target."""
+    return _SECTIONS.get(target) or [SHARED_SECTION, target]
+
+
+def labelled_section(site_id: str) -> str:
+    """Returns the name of the section with the weights of single values that a user has labelled on one site."""
+    return f"site:{site_id}"
+
+
+def labelled_feature(target: str, value: object) -> str:
+    """Returns the feature of one labelled value. It is a checksum, so that the model's file lists no contacts."""
+    return f"labelled:{target}:{zlib.crc32(str(value).encode()):08x}"
+
+
+def probability(log_odds: float) -> float:
+    """Converts log-odds to a probability with the logistic function."""
+    return 1 / (1 + math.exp(-max(log_odds, -50)))

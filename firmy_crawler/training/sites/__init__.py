@@ -1,1 +1,1 @@
-"""The sites that the models learn from, and what their labels say."""
+"""Labelled sites with invented details, which add to the real ones in training."""

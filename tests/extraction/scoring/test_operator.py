@@ -81,3 +81,12 @@ def test_a_manager_is_not_the_operator(role):
 def test_the_seat_is_told_from_the_premises(page):
     company = record("<h1>Jiskrovna</h1>", kontakt=page)
     assert (company.company_address, company.addresses) == (ADDRESS, ["Tržní 5, 602 00 Brno"])
+
+
+@pytest.mark.parametrize("ico", [ICO, "00123455"])
+def test_the_only_legal_name_beside_the_only_ico_is_taken_though_it_is_unlike_the_domain(ico):
+    company = record(
+        f"<h1>Půjčovna</h1><footer><p>Hrabex s.r.o., IČO: {ico}, info@hrabex.cz, tel. 603 418 275</footer>"
+    )
+    assert (company.company_name, company.company_in) == ("Hrabex s.r.o.", ico)
+    assert company.evidence["company_name"][0].confidence >= 0.7

@@ -1,0 +1,132 @@
+"""A labelled site made ready for training. Its labels are for the whole site, so they are first found in its text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ..extraction.candidates.addresses.postal import Address, parse_address, same_place
+from ..extraction.candidates.candidate import Candidate
+from ..extraction.candidates.names.legal import same_name
+from ..extraction.candidates.social import handle
+from ..extraction.reading.document import Document
+from ..extraction.scoring.options import Option
+from ..extraction.stages import add_metadata, add_rules, read
+from ..items import Site
+from ..text import fold, words
+
+Tag = tuple[int, int, str]  # start, end, and the tag that the tagger should give
+Source = Literal["real", "written", "invented"]  # the last two are model-written, and generated from a grammar
+_INVENTED_WEIGHT = 0.2  # the other sites count as 1
+_MAX_DISTANCE_TO_STREET = 70  # characters, for the other parts of an address
+
+
+@dataclass(eq=False)
+class Example:
+    id: str
+    labels: Mapping[str, Any]
+    source: Source
+    documents: list[Document]
+    candidates: list[Candidate]  # from the metadata and the rules
+    own_addresses: list[Address]  # the seat first
+    tags: dict[Document, list[Tag]] = field(default_factory=dict)
+
+    @property
+    def weight(self) -> float:
+        """How much the site counts in training."""
+        return _INVENTED_WEIGHT if self.source == "invented" else 1.0
+
+
+def make_example(site: Site, labels: Mapping[str, Any], source: Source) -> Example:
+    """Reads a site's pages, finds their candidates, and tags the labelled names and addresses in their text."""
+    site.candidates = []
+    add_metadata(site)
+    add_rules(site)
+    addresses = _parse_addresses([labels.get("company_address"), *(labels.get("addresses") or [])])
+    example = Example(site.id, labels, source, read(site), site.candidates, addresses)
+    example.tags = {document: sorted(set(_find_tags(example, document))) for document in example.documents}
+    return example
+
+
+def label_of(example: Example, option: Option, target: str) -> bool | None:
+    """Returns whether a site's labels say that a target is true of a value, or None if they do not settle it."""
+    if option.field == "addresses":
+        return _label_of_address(example, option, target)
+    if option.field not in example.labels:
+        return None
+    wanted = example.labels[option.field]
+    match option.kind:
+        case "phones" | "emails":
+            return option.value in map(fold, wanted or [])
+        case "company" | "person":
+            return bool(wanted) and any(same_name(mention.value, str(wanted)) for mention in option.mentions[:20])
+        case "opening_hours" if wanted and option.value != wanted and _is_part_of_schedule(option.value, wanted):
+            # A part of the right schedule is wrong only where the rules also found the whole.
+            return False if any(found.value == wanted for found in example.candidates) else None
+        case "trade_name":
+            return words(option.value) == words(wanted) if wanted else None
+        case "profile":
+            return bool(wanted) and handle(option.value) in str(wanted).lower().replace("@", "")
+    return option.value in wanted if isinstance(wanted, list) else bool(option.value == wanted)
+
+
+def _label_of_address(example: Example, option: Option, target: str) -> bool | None:
+    """Returns whether an address is the operator's or, for the target `seat`, its seat. None means unknown."""
+    spellings = {mention.value for mention in option.mentions}
+    matches = [any(same_place(own, spelling) for spelling in spellings) for own in example.own_addresses]
+    lists_all = "addresses" in example.labels
+    if target == "addresses":
+        return True if any(matches) else False if lists_all and "company_address" in example.labels else None
+    # Only a choice among the operator's own addresses teaches which one is the seat.
+    if not example.labels.get("company_address") or (lists_all and not (any(matches) and len(matches) > 1)):
+        return None
+    return matches[0]
+
+
+def _is_part_of_schedule(found: dict[str, str], wanted: dict[str, str]) -> bool:
+    """Returns whether most days of a schedule open and close at the same times as in the right one."""
+    alike = sum(spans[:5] == wanted.get(day, "")[:5] and spans[-5:] == wanted[day][-5:] for day, spans in found.items())
+    return alike >= 0.75 * len(found)
+
+
+def _parse_addresses(texts: list[str | None]) -> list[Address]:
+    """Parses labelled addresses. One that the parser refuses is split into a street and a town at its last comma."""
+    parts = [(text, *text.rpartition(", ")) for text in texts if text]
+    return [parse_address(text) or Address(street, None, town) for text, street, _, town in parts]
+
+
+def _find_tags(example: Example, document: Document) -> Iterator[Tag]:
+    """Yields the names and the parts of addresses on a page.
+
+    Labels name only the operator, so on pages that are not generated, the rules' surest finds stand for everyone else.
+    """
+    labels, folded = example.labels, document.folded
+    found = [one for one in example.candidates if one.document is document and example.source != "invented"]
+    sure_addresses = [one.value for one in found if "known_town" in one.traits and "no_postcode" not in one.traits]
+    listed_addresses = _parse_addresses(labels.get("addresses_named", []))
+    for address in dict.fromkeys([*example.own_addresses, *listed_addresses, *sure_addresses]):
+        for start, end in _spans_of(address.street or "", folded):
+            yield start, end, "street"
+            for tag, part in (("postcode", address.postcode), ("town", address.city), ("town", address.quarter)):
+                spans = _spans_of(part or "", folded, start - _MAX_DISTANCE_TO_STREET, end + _MAX_DISTANCE_TO_STREET)
+                if outside := [span for span in spans if not start <= span[0] < end]:
+                    # The nearest printing is taken, and one after the street has a small advantage.
+                    yield *min(outside, key=lambda span: min(abs(span[0] - end), abs(start - span[1]) + 8)), tag
+    names = [(labels.get("company_name") or "", "person" if labels.get("org_type") == "sole_trader" else "company")]
+    names += [(name, "person") for name in labels.get("people_named", [])]
+    names += [(name, "company") for name in labels.get("companies_named", [])]
+    for name, tag in names:
+        yield from ((start, end, tag) for start, end in _spans_of(name, folded))
+    for candidate in found:
+        if candidate.line >= 0 and ("person" in candidate.traits or "start_edge" in candidate.traits):
+            yield candidate.start, candidate.end, "person" if "person" in candidate.traits else "company"
+
+
+def _spans_of(value: str, folded: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
+    """Returns where a folded text prints a value, whatever its case, spaces and punctuation."""
+    parts = words(value)
+    if not parts or max(parts, key=len) not in folded:
+        return []
+    body, full_stop = r"[^a-z0-9\n]{0,3}".join(parts), r"\.?" if value.endswith(".") else ""
+    pattern = re.compile(rf"(?<![a-z0-9@./-]){body}(?![a-z0-9@]){full_stop}")
+    return [match.span() for match in pattern.finditer(folded, max(0, start), end or len(folded))]
