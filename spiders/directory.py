@@ -5,7 +5,7 @@ from pathlib import Path
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.messages import Message
 from firmy_crawler.runs.spider import ListedSitesSpider, start_url
-from firmy_crawler.sources.directories.wrappers.wrapper import Wrapper, load_wrapper
+from firmy_crawler.sources.directories.wrapper import Wrapper, load_wrapper
 
 
 class DirectorySpider(ListedSitesSpider):

@@ -6,7 +6,7 @@ from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction.reading.document import Document
 from firmy_crawler.runs.spider import ListedSitesSpider, start_url
 from firmy_crawler.sources.directories import firmy_cz
-from firmy_crawler.sources.directories.wrappers.wrapper import load_wrapper
+from firmy_crawler.sources.directories.wrapper import load_wrapper
 
 
 class FirmySpider(ListedSitesSpider):

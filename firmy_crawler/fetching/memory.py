@@ -17,9 +17,9 @@ from .failures import OwnTrouble, TooLarge
 # All sizes are in bytes, as `parsed_size` estimates them. A typical site takes one megabyte.
 MAX_WHILE_FETCHING = 130_000_000  # A site that would add a page beyond this total moves to a temporary file.
 MAX_TOTAL = 160_000_000  # This also covers the sites in the pipelines, and is the most that one site may take.
-# Python collects garbage by the number of objects, and a heavy page may be only a few, so we collect by size.
+# Python collects garbage by the number of objects, and a heavy page may be only a few, so we collect after heavy sites.
+HEAVY_SITE = 10_000_000
 MAX_UNCOLLECTED = 40_000_000
-HEAVY_SITE = 10_000_000  # After one of these, the oldest generation is collected too.
 
 
 def parsed_size(html: str) -> int:
@@ -34,7 +34,7 @@ class PageMemory:
         self.used = 0
         self.fetching: set[SitePages] = set()  # the sites whose pages may be moved to a file
         self._freed = asyncio.Event()
-        self._uncollected: list[int] = []  # the sizes of the sites that have ended since the last collection
+        self._uncollected = 0  # the size of the heavy sites that have ended since the last collection
         self._briefly_parsed: Page | None = None  # the one page from a file that is parsed at present
 
     def parse_briefly(self, page: Page, copy: Page) -> None:
@@ -42,18 +42,18 @@ class PageMemory:
         page.document, self._briefly_parsed = read_page(copy), page
 
     def free_unused(self) -> None:
-        """Drops the document from `parse_briefly`, and collects garbage if enough sites have ended."""
+        """Drops the document from `parse_briefly`, and collects garbage if enough heavy sites have ended."""
         if self._briefly_parsed:
             self._briefly_parsed.document = None
             self._briefly_parsed = None
-        if sum(self._uncollected) > MAX_UNCOLLECTED:
-            gc.collect(2 if max(self._uncollected) > HEAVY_SITE else 1)
-            self._uncollected.clear()
+        if self._uncollected > MAX_UNCOLLECTED:
+            gc.collect()
+            self._uncollected = 0
 
     def release(self, size: int) -> None:
         """Counts a finished site's memory as free, and wakes the sites that wait for room."""
         self.used -= size
-        self._uncollected += [size] * bool(size)
+        self._uncollected += size if size > HEAVY_SITE else 0
         self._freed.set()
 
     def _make_room(self, size: int) -> bool:
@@ -129,6 +129,7 @@ class SitePages:
         if kept.file_span and not kept.page.document:
             await self._memory.wait_for_room(kept.size)
             self._memory.parse_briefly(kept.page, self.page(index))
+        # An inner page is read with the home page at hand, which lets it skip their shared menus.
         is_read_alone = kept.file_span or kept is self._pages[0]
         return read_page(kept.page, None if is_read_alone else read_page(self._pages[0].page))
 
@@ -147,10 +148,8 @@ class SitePages:
         try:
             self._file = self._file or TemporaryFile()  # noqa: SIM115
             for kept in [kept for kept in self._pages if not kept.file_span]:
-                kept.file_span = (
-                    self._file.seek(0, os.SEEK_END),
-                    self._file.write(kept.page.content.encode(errors="surrogatepass")),
-                )
+                offset = self._file.seek(0, os.SEEK_END)
+                kept.file_span = offset, self._file.write(kept.page.content.encode(errors="surrogatepass"))
                 kept.page.content, kept.page.document = "", None
             self._file.flush()
         except OSError as error:
@@ -162,8 +161,8 @@ class SitePages:
         """Drops the pages and gives their room back. New pages may then be added."""
         self._memory.fetching.discard(self)
         self._forget_pages()
-        size, self.used = self.used, 0
-        self._memory.release(size)
+        self._memory.release(self.used)
+        self.used = 0
 
     def _total_size(self) -> int:
         return sum(kept.size for kept in self._pages)

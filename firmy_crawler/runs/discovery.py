@@ -68,7 +68,7 @@ class DiscoveringSpider(Spider):
         self.leads.checkpoint(state)
 
     def mark_incomplete(self, reason: str) -> None:
-        """Records that discovery may have missed batch companies, so that nobody takes them to be gone."""
+        """Records that discovery may have missed some companies, so that nobody takes them to be gone."""
         self.leads.mark_incomplete(reason)
 
     def show_step(self, step: str) -> None:

@@ -142,9 +142,9 @@ def _read_exclusions(file: str) -> Iterator[Lead]:
         leads = read_leads(file, None, own_columns)
         return chain(leads, read_leads(file, None, found_columns) if is_filled else ())
     except FirmyError as error:
-        # The arguments that such a message suggests are about the list to crawl.
         cause = message_of(error)
         if cause.code in ("list.no_known_column", "list.two_website_columns"):
-            text = cause.partition(" Say what one holds")[0].partition(" Choose one with")[0]
+            # The last sentence is dropped, because the arguments that it suggests apply to the list to crawl.
+            text = cause.rpartition(". ")[0] + "."
             raise FirmyError(Message("list.exclusion_columns", cause=text)) from error
         raise FirmyError(Message("list.bad_exclusion", cause=cause)) from error

@@ -21,7 +21,7 @@ from ..messages import Message
 from ..sources.directories.walk.lists import walk_lists
 from ..sources.directories.walk.pages import DirectoryPages
 from ..sources.directories.walk.paging import WalkOptions
-from ..sources.directories.wrappers.wrapper import Wrapper, wrapper_text
+from ..sources.directories.wrapper import Wrapper, wrapper_text
 from .arguments import flag, number
 from .configuration import configure
 from .discovery import DiscoveringSpider

@@ -8,6 +8,8 @@ from openpyxl import load_workbook
 
 from tests.support.crawls import run_crawl, run_firmy
 
+pytestmark = pytest.mark.slow
+
 SITES = "alfa.cz,beta.cz"
 
 

@@ -33,9 +33,9 @@ def drawing(path, before=""):
     return script(f"{before}; fetch('{path}').then(r => r.text()).then(html => root.innerHTML = html)")
 
 
-def add_application(web, before="", pages=None):
+def add_application(web, before="", pages=None, host=FIRM.host):
     content = f"<p>{FIRM.name}, {FIRM.address}, IČO: {FIRM.ico}</p>"
-    web.add(FIRM.host, {"/": SHELL, "/app.js": drawing("/api", before), "/api": content} | (pages or {}))
+    web.add(host, {"/": SHELL, "/app.js": drawing("/api", before), "/api": content} | (pages or {}))
 
 
 def add_load_more(web, listed):
@@ -85,48 +85,51 @@ def test_a_list_that_scripts_draw_is_read(web, tmp_path):
     assert [record["id"] for record in crawl.records] == [firm.host for firm in firms(5)], crawl.log
 
 
-@pytest.mark.slow
-@needs_browser
-def test_a_company_site_is_rendered_under_the_crawlers_rules(web, tmp_path):
-    with Web() as private:  # a second server of this test, which a public site's scripts must not reach
+@pytest.fixture(scope="module")
+def rendered(tmp_path_factory):
+    """One crawl of several sites that need the browser, on an event loop that cannot start a process, as on Windows."""
+    with Web() as web, Web() as private:  # the second server of this test, which a public site's scripts must not reach
         private.add("127.0.0.1", lambda _: "reached")
         attempts = f"""for (const url of ['/tajne', '/oklika', '{private.url}/fetch']) fetch(url).catch(() => 0);
             new WebSocket('ws://127.0.0.1:{private.port}/socket'); new Image().src = '/foto.jpg';
             window.open('{private.url}/window'); navigator.sendBeacon('{private.url}/beacon')"""
         robots = "User-agent: *\nDisallow: /tajne"
         add_application(web, attempts, {"/robots.txt": robots, "/oklika": redirect(f"{private.url}/redirect")})
-        [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host).records
-    assert (record["status"], record["company_in"]) == ("ok", FIRM.ico)
-    assert private.requests == [] and {seen.host for seen in web.requests} == {FIRM.host}
+        add_application(web, pages={"/api": f"<p>IČO: {FIRM.ico}</p>" * 5000}, host="large.example")
+        code = f"document.querySelector('.box').innerHTML = '<p>{FIRM.name}, IČO: {FIRM.ico}</p>'"
+        contact = f"<h1>Kontakt</h1><div class=box></div><script>{code}</script>"
+        web.add("widget.example", {"/": "<a href='/kontakt'>Kontakt</a><h1>Nábytek na míru</h1>", "/kontakt": contact})
+        settings = {
+            "DOWNLOAD_MAXSIZE": 20_000,
+            "EXTENSIONS": '{"tests.fetching.downloader.components.NoSubprocesses": 0}',
+        }
+        urls = f"{FIRM.host},large.example,widget.example"
+        crawl = run_crawl(tmp_path_factory.mktemp("rendered"), "sites", web=web, urls=urls, settings=settings)
+    return crawl.by_id, web, private
+
+
+@pytest.mark.slow
+@needs_browser
+def test_a_company_site_is_rendered_under_the_crawlers_rules(rendered):
+    records, web, private = rendered
+    assert (records[FIRM.host]["status"], records[FIRM.host]["company_in"]) == ("ok", FIRM.ico)
+    assert private.requests == [] and {seen.host for seen in web.requests} == set(records)
     assert "/oklika" in web.paths(FIRM.host) and {"/tajne", "/foto.jpg"}.isdisjoint(web.paths(FIRM.host))
     assert all(seen.headers["User-Agent"].startswith("firmy-crawler") for seen in web.requests)
 
 
 @pytest.mark.slow
 @needs_browser
-def test_a_contact_page_that_alone_needs_scripts_is_drawn(web, tmp_path):
-    script = f"document.querySelector('.box').innerHTML = '<p>{FIRM.name}, IČO: {FIRM.ico}</p>'"
-    home = "<a href='/kontakt'>Kontakt</a><h1>Nábytek na míru</h1>"
-    web.add(FIRM.host, {"/": home, "/kontakt": f"<h1>Kontakt</h1><div class=box></div><script>{script}</script>"})
-    [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host).records
+def test_a_contact_page_that_alone_needs_scripts_is_drawn(rendered):
+    record = rendered[0]["widget.example"]
     assert (record["status"], record["company_in"]) == ("ok", FIRM.ico)
 
 
 @pytest.mark.slow
 @needs_browser
-def test_the_size_limit_holds_in_the_browser(web, tmp_path):
-    add_application(web, pages={"/api": f"<p>IČO: {FIRM.ico}</p>" * 5000})
-    [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host, settings={"DOWNLOAD_MAXSIZE": 20_000}).records
+def test_the_size_limit_holds_in_the_browser(rendered):
+    record = rendered[0]["large.example"]
     assert (record["status"], record["company_in"]) == ("partial", None) and "larger than" in record["status_detail"]
-
-
-@pytest.mark.slow
-@needs_browser
-def test_the_browser_starts_where_scrapys_loop_cannot_start_a_process(web, tmp_path):
-    add_application(web)
-    settings = {"EXTENSIONS": '{"tests.fetching.downloader.components.NoSubprocesses": 0}'}
-    [record] = run_crawl(tmp_path, "sites", web=web, urls=FIRM.host, settings=settings).records
-    assert record["company_in"] == FIRM.ico
 
 
 @pytest.mark.slow

@@ -26,9 +26,6 @@ from .links import USUAL_PATHS
 from .page_checks import IcoFound
 from .subpages import PageRole, Subpages
 
-# The pages that a site's sitemap lists.
-
-
 MAX_SITEMAP_URLS = 5000
 SITEMAP_START = 10_000  # bytes, within which a sitemap has its first URL
 

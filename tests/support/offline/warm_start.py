@@ -13,17 +13,11 @@ import firmy_crawler
 import tests.support.crawls  # noqa: F401
 from tests.support.firms import firm
 
-PACKAGES = ("cli", "runs", "export", "fetching", "store", "pipelines", "spiders")
-LIBRARIES = (
-    "scrapy.cmdline",
-    "scrapy.core.scheduler",
-    "scrapy.pqueues",
-    "scrapy.squeues",
-    "sqlalchemy.dialects.sqlite",
-)
+PACKAGES = [f"firmy_crawler.{name}" for name in ("cli", "runs", "export", "fetching", "store", "pipelines", "spiders")]
+LIBRARIES = ["alembic.command", "scrapy.cmdline", "scrapy.pqueues", "scrapy.squeues", "sqlalchemy.dialects.sqlite"]
 
-for name in PACKAGES:
-    for module in pkgutil.walk_packages(import_module(f"firmy_crawler.{name}").__path__, f"firmy_crawler.{name}."):
+for package in [*PACKAGES, "scrapy.commands"]:
+    for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
         with suppress(ImportError):  # of an extra that is not installed
             if ".migrations." not in module.name:
                 import_module(module.name)
