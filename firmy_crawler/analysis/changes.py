@@ -67,11 +67,6 @@ def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run
     raise FirmyError(Message("week.no_previous_run", spider=later.spider, run=later.id))
 
 
-def changes_between(store: Store, old: Run, new: Run) -> Iterator[Change]:
-    """Yields the changes of `record_changes` without the ids of their records."""
-    return (change for _, change in record_changes(store, old, new))
-
-
 def record_changes(store: Store, old: Run, new: Run) -> Iterator[RecordChange]:
     """Yields each change between two runs. A company that moved, lost its site or got one is neither gone nor new."""
     # An answer that differs because its question was reworded is no news about the company.

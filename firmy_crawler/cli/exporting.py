@@ -21,7 +21,8 @@ from .shared import (
     print_table,
 )
 
-DEMO_FOLDER = Path("firmy-demo")
+DEMO_STORE = Path("firmy-demo/app.sqlite")
+DEMO_FOLDER = DEMO_STORE.parent
 
 
 def export(
@@ -145,7 +146,7 @@ def ui(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # ends the app as tidily as Ctrl-C
     with ExitStack() as stack:
         world = stack.enter_context(demo_world(DEMO_FOLDER)) if demo else None
-        link, serve = stack.enter_context(opened_app(str(DEMO_FOLDER / "app.sqlite") if demo else store, port, world))
+        link, serve = stack.enter_context(opened_app(str(DEMO_STORE) if demo else store, port, world))
         typer.echo(link)
         print_notes(["The app is at this link. Ctrl-C ends it and stops its crawls, which can be continued later."])
         if browser:

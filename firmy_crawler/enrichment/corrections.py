@@ -41,7 +41,7 @@ _NAMES_OF_CZECHIA = {"cr", "cze", "cesko", "ceskarepublika", "czechia", "czechre
 _SEPARATORS = {"addresses": r"[;\n]", "bank_accounts": r"[;,\n]", "phones": r"[;,\n]", "emails": r"[;,\s]"}
 
 
-def is_among(column: str, allowed: Collection[str]) -> bool:
+def is_allowed(column: str, allowed: Collection[str]) -> bool:
     """Returns whether the column is one of those allowed, or an answer to a question, which is always allowed."""
     return column in allowed or column.startswith(ANSWER_PREFIX)
 

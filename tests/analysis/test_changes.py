@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event
 
-from firmy_crawler.analysis.changes import cautions, changes_between, runs_to_compare
+from firmy_crawler.analysis.changes import cautions, record_changes, runs_to_compare
 from firmy_crawler.enrichment.register import lookup
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.correcting.records import correct
@@ -24,6 +24,10 @@ from tests.support.web import Reply
 ALFA = Company("alfa.cz", company_name="Alfa s.r.o.", phones=["+420601000111", "+420601000222"], emails=["a@alfa.cz"])
 MOVED = replace(ALFA, phones=["+420601000333"])
 DOWN = Company("alfa.cz", status="unreachable")
+
+
+def changes_between(store, old, new):
+    return [change for _, change in record_changes(store, old, new)]
 
 
 def latest_changes(store):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from openpyxl import load_workbook
 
-from firmy_crawler.analysis.changes import changes_between
+from firmy_crawler.analysis.changes import record_changes
 from firmy_crawler.enrichment.doubts import to_check
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.correcting.edits import take_edits
@@ -69,6 +69,6 @@ def test_edits_in_a_csv_that_a_spreadsheet_saved(store, tmp_path):
 
 def test_changes_leave_out_the_unknown_and_a_reworded_question(store):
     old, new = answered(store, alfa=False, beta=True, gama=None), answered(store, alfa=True, beta=None, gama=True)
-    changes = [(one.id, one.field, one.old, one.new) for one in changes_between(store, old, new)]
+    changes = [(one.id, one.field, one.old, one.new) for _, one in record_changes(store, old, new)]
     assert changes == [("alfa.cz", "answers.Rozváží", "false", "true")]
-    assert not list(changes_between(store, old, replace(new, questions={"Rozváží": {"pattern": "x"}})))
+    assert not list(record_changes(store, old, replace(new, questions={"Rozváží": {"pattern": "x"}})))

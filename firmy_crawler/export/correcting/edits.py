@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ...enrichment.corrections import apply_corrections, is_among, outcomes
+from ...enrichment.corrections import apply_corrections, is_allowed, outcomes
 from ...enrichment.listings import fill_from_listings
 from ...errors import FirmyError
 from ...languages import LANGUAGES
@@ -102,10 +102,10 @@ class _ThreeWayMerge:
             if row.texts.get("crawled_at"):
                 self.times[row.id] = row.texts["crawled_at"]
             written = file.prints.as_written(row.id, row.texts)
-            ignored.update(name for name, same in written.items() if same is False and not is_among(name, EDITABLE))
-            is_edited = row.is_marked or not all(written.get(name) for name in row.texts if is_among(name, EDITABLE))
+            ignored.update(name for name, same in written.items() if same is False and not is_allowed(name, EDITABLE))
+            is_edited = row.is_marked or not all(written.get(name) for name in row.texts if is_allowed(name, EDITABLE))
             if is_edited or row.id in taken_before:
-                self.cells[row.id] += [cell for cell in row.cells(written) if is_among(cell.column, CONFIRMABLE)]
+                self.cells[row.id] += [cell for cell in row.cells(written) if is_allowed(cell.column, CONFIRMABLE)]
         if ignored:
             self.taken.notes.append(Message("edit.ignored_columns", columns=ignored))
 
@@ -117,7 +117,7 @@ class _ThreeWayMerge:
             if question != cell.column and question not in record.company.answers:
                 if cell.is_as_written is False:
                     self._note(cell, Message("edit.pipeline_answer"))
-            elif cell.is_mark or is_among(cell.column, EDITABLE):
+            elif cell.is_mark or is_allowed(cell.column, EDITABLE):
                 by_field[field_of(cell.column)].append(cell)
         time, log = self.times.get(site), record.log
         is_outdated = time is not None and not is_run_given and not _same_time(time, record.company.crawled_at)

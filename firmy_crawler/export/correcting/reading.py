@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-from ...enrichment.corrections import is_among
+from ...enrichment.corrections import is_allowed
 from ...errors import FirmyError
 from ...languages import LANGUAGES, field_names, titles_of, words_in
 from ...messages import Message
@@ -149,7 +149,7 @@ def _edited_rows(
             if {"id", "company", "address"} <= set(side.values()) or {"field", "method"} <= set(side.values()):
                 break  # the branches or the sources, which only repeat the records
             is_checklist = {"id", "field", "value"} <= set(side.values())
-            if is_checklist or ("id" in main.values() and any(is_among(name, EDITABLE) for name in main.values())):
+            if is_checklist or ("id" in main.values() and any(is_allowed(name, EDITABLE) for name in main.values())):
                 is_ours = True
                 found = _read_rows(rows, side if is_checklist else main, name or path.name)
                 yield from filter(None, (_checklist_row(row, asked) for row in found)) if is_checklist else found

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from ...domains import site_id
-from ...enrichment.corrections import CORRECTABLE, is_among, log_of, outcomes, parse_value
+from ...enrichment.corrections import CORRECTABLE, is_allowed, log_of, outcomes, parse_value
 from ...enrichment.identity.linking import Clues, clues_of, links_of
 from ...enrichment.likeness import place_of
 from ...errors import FirmyError
@@ -119,7 +119,7 @@ def edited_values(company: Company, texts: Mapping[str, str]) -> dict[str, Any]:
     values = {
         field: parse_value(field, text, value_of(company, field))
         for field, text in texts.items()
-        if is_among(field, CORRECTABLE)
+        if is_allowed(field, CORRECTABLE)
     }
     for column in texts.keys() & {"phone", "email"}:
         field, held = PARTS[column], getattr(company, PARTS[column])

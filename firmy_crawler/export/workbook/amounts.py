@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
 
-from ...sources.lists.headers import header_roles, names
+from ...sources.lists.headers import has_header_word, header_roles
 from .sheets import Formatted, Value
 
 _AMOUNT = re.compile(
@@ -26,7 +26,7 @@ class OwnCells:
 
     def __init__(self, headers: Sequence[str]) -> None:
         known = {header for named in header_roles(tuple(headers)).values() for header in named}
-        self._is_code = [header in known or names(header, "code") for header in headers]
+        self._is_code = [header in known or has_header_word(header, "code") for header in headers]
         self._has_amounts = [False] * len(headers)
 
     def typed(self, texts: Sequence[str]) -> list[Value]:
