@@ -146,6 +146,3 @@ def _plain_header(header: str) -> str:
 @cache
 def _phrases_by_role() -> dict[Role, list[str]]:
     return {role: entries(phrases) for role, phrases in vocabulary("headers", __package__)["roles"].items()}
-
-
-names = has_header_word
