@@ -1,6 +1,5 @@
 import os
 from contextlib import closing
-from secrets import token_hex
 
 import pytest
 
@@ -37,13 +36,15 @@ def postgres_server():
 
 @pytest.fixture
 def postgres_url(postgres_server):
-    """An empty database."""
+    """An empty database. Emptying the same one is much quicker than creating and later deleting one for each test."""
     import psycopg
 
-    name = f"firmy_{token_hex(4)}"
-    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"{postgres_server}/{name}"
+    url = f"{postgres_server}/postgres"
+    others = "FROM pg_stat_activity WHERE datname = 'postgres' AND pid != pg_backend_pid()"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"SELECT pg_terminate_backend(pid, 5000) {others}")  # an earlier test may have left locks
+        connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    return url
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
