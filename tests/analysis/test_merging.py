@@ -6,6 +6,7 @@ from openpyxl import load_workbook
 from firmy_crawler.analysis.merging import merged_list, write_merged
 from firmy_crawler.analysis.news import with_news
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.export.changes import Change, ChangeTable
 from firmy_crawler.export.files import Destination
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
@@ -82,3 +83,18 @@ def test_a_doubt_is_old_only_if_the_same_row_had_it_with_the_same_value(store):
     run = stored_run(store, [ALFA, replace(beta, phones=["+420601000222"])], leads[::-1])
     rows = with_news(store, run, RunExport(store, run).results())
     assert {row.company.id: row.news.old_doubts for row in rows} == {"alfa.cz": [("phones", "differs")], "beta.cz": []}
+
+
+def test_a_partly_read_site_keeps_the_values_of_its_unread_pages(store):
+    leads = [row_lead("Alfa s.r.o.", "", "alfa.cz", Telefon="", **{"E-mail": ""})]
+    stored_run(store, [ALFA], leads)
+    partly_read = Company("alfa.cz", ALFA.url, [], "2027-01-11T08:00:00Z", "partial", emails=["info@alfa.cz"])
+    (row,) = merged(store, stored_run(store, [partly_read], leads)).rows
+    assert row == ["Alfa s.r.o.", "00123455", "Brno", "alfa.cz", "+420601000111", "info@alfa.cz", "2027-01-04"]
+
+
+def test_a_table_of_changes_speaks_czech_and_tells_the_users_headers_from_ours():
+    table = ChangeTable(["Údaj"], "cs")
+    change = Change("changed", "alfa.cz", "Alfa", "opening_hours", "Mo-Fr 08:00-16:00", "Sa 09:00-12:00")
+    assert table.header[3:] == ["Údaj", "Dříve", "Nyní", "input_Údaj"]
+    assert table.row(change, {"Údaj": "můj"})[4:] == ["Po-Pá 08:00-16:00", "So 09:00-12:00", "můj"]

@@ -31,7 +31,7 @@ Rašple s.r.o.;{ico(4)};Brno;;rasple.example;;
 
 def site(name, number, phone=None, email=None):
     details = (
-        f"<h1>Kontakt</h1><p>{name} s.r.o.<br>Vzorová 12/3, 628 00 Brno<br>IČO: {ico(number)}<br>"
+        f"<h1>Kontakt</h1><p>{name} s.r.o.<br>Lipová 12/3, 628 00 Brno<br>IČO: {ico(number)}<br>"
         f"Tel.: {phone or f'603 418 10{number}'}<br>E-mail: {email or f'info@firma{number}.example'}</p>"
     )
     return {"/": page(menu(Kontakt="/kontakt") + "<h1>Nábytek na míru</h1>", name), "/kontakt": page(details, name)}
@@ -64,7 +64,7 @@ def weeks(tmp_path_factory):
 
         for number, (host, name) in enumerate(names.items(), 1):
             web.add(f"{host}.example", site(name, number))
-            ares.subjects.append(subject(ico(number), f"{name} s.r.o.", datumVzniku="2004-05-06"))
+            ares.subjects.append(subject(ico(number), f"{name} s.r.o.", "Lipová", datumVzniku="2004-05-06"))
         crawl("list.csv", "first.xlsx")
 
         edited = shutil.copy(through_libreoffice(folder / "first.xlsx"), folder / "edited.xlsx")

@@ -20,7 +20,7 @@ NAMES = {1: "Hoblík", 2: "Dláto", 3: "Ponk", 4: "Rašple", 5: "Pilník", 6: "S
 
 def true_row(number, **cells):
     values = [f"C{number}", f"{NAMES[number]} s.r.o.", ico(number), f"firma{number}.example", f"+42060341810{number}"]
-    values += [f"info@firma{number}.example", f"Vzorová {number}", "Brno", "Jana", "volat ráno\nne v pátek"]
+    values += [f"info@firma{number}.example", f"Lipová {number}", "Brno", "Jana", "volat ráno\nne v pátek"]
     return dict(zip(HEADER, values, strict=True)) | cells
 
 
