@@ -135,6 +135,7 @@ class InspectedResponse(aiohttp.ClientResponse):
     byte_filter: ByteFilter | None = None  # the one from `FilteringConnector` that the response came through
 
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        """Notes the connection's details, and then lets aiohttp read the head."""
         self._parser = connection.protocol
         if transport := connection.transport:
             self.peer_address = (transport.get_extra_info("peername") or [None])[0]
@@ -158,6 +159,7 @@ class FilteringConnector(aiohttp.TCPConnector):
     new_filter: Callable[[], ByteFilter] | None = None
 
     async def connect(self, *arguments: Any, **options: Any) -> Connection:
+        """Returns a connection, with a new filter in front of aiohttp's parser if `new_filter` is set."""
         connection = await super().connect(*arguments, **options)
         if self.new_filter and connection.transport and connection.protocol is not None:
             connection.transport.set_protocol(_FilteringProtocol(connection.protocol, self.new_filter()))

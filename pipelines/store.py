@@ -22,6 +22,7 @@ class StorePipeline(SitePipeline):
         return cls(crawler)
 
     def process_site(self, site: Site) -> None:
+        """Queues the site's record, searchable text and pages for the store's next transaction."""
         fields = ItemAdapter(site)
         # A site that is in no queue comes from the user's own spider. A candidate without proof is not stored.
         if site.queued_as and (site.found_by or not site.wanted):

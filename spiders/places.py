@@ -30,6 +30,7 @@ class PlacesSpider(RunSpider):
         return f"{stat.st_size} {stat.st_mtime_ns}"
 
     async def discover(self) -> AsyncIterator[Lead]:
+        """Downloads the places if they are missing, says what was selected, and yields a lead for each place."""
         from firmy_crawler.sources.downloads import in_background
         from firmy_crawler.sources.places.place import OVERTURE
         from firmy_crawler.sources.places.reading import age_of

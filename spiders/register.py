@@ -59,6 +59,7 @@ class RegisterSpider(RunSpider):
         return self._file.source_version()
 
     async def discover(self) -> AsyncIterator[Lead]:
+        """Downloads the register if it is missing, says what was selected, and yields a lead for each company."""
         from firmy_crawler.sources.downloads import in_background
         from firmy_crawler.sources.places.place import REGISTER
         from firmy_crawler.sources.register.codes import nace_name

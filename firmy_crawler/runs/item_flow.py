@@ -104,6 +104,7 @@ class RunItemProcessor(ItemPipelineManager):
         self._for_records = pipeline_chain(pipelines[split:], crawler)
 
     async def process_item_async(self, item: Any) -> Any:
+        """Runs a site or a record through its own pipelines, and tells a record's sender what became of it."""
         if isinstance(item, Site):
             return await self._for_sites.process_item_async(item)
         result = self._flow.claim_result()

@@ -107,9 +107,8 @@ class OutageWatch:
     def _live_sites_except(self, site: str) -> list[QueuedSite]:
         """Returns the other sites that are known to have answered, from this process or else from the store."""
         for fetcher, target in self.fetching.items():
-            self.note_answer(
-                target, fetcher
-            )  # It may be waiting for memory that the failed site holds, and so not finish.
+            # It may be waiting for memory that the failed site holds, and so not finish.
+            self.note_answer(target, fetcher)
         self._live_sites.extend([] if self._live_sites else self._stored_live_sites(LIVE_SITES))
         return [live_site for live_site in self._live_sites if live_site.id != site]
 

@@ -94,6 +94,7 @@ class Phases:
         """Within the block, closes the spider as Ctrl-C would if someone asks for that through the store."""
 
         async def watch() -> None:
+            """Polls the store until a stop is asked for, and then closes the spider."""
             if self._options.child:  # Its parent stops it, and would take an earlier end for a crash.
                 return
             with suppress(FirmyError):  # the crawl meets a broken store too, and reports it

@@ -164,6 +164,7 @@ class _Node:
 
     @classmethod
     def parse(cls, address: str) -> "_Node":
+        """Returns the node at an address, which may lack its scheme."""
         try:
             return cls(URL(address if "://" in address else f"http://{address}"))
         except ValueError:

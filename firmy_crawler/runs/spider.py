@@ -94,6 +94,7 @@ class ListedSitesSpider(RunSpider):
         return f"{self.lists()} {wrapper_text(self.wrapper)}"
 
     async def discover(self) -> AsyncIterator[Lead]:
+        """Walks the directory's lists and yields a lead for each entry. A refusal by robots.txt fails the run."""
         starts, browser = self.lists(), Browser(self.crawler)
         delay = self.settings.getfloat("FIRMY_DIRECTORY_DELAY")
         try:

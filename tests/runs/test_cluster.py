@@ -39,17 +39,20 @@ pytestmark = pytest.mark.slow
 pytest.importorskip("scrapyd", reason="the scrapyd extra is not installed")
 
 SITES = 40
+DEPLOY = [sys.executable, "-c", "from scrapyd_client.deploy import main; main()"]
+EGG = "firmy.egg"
 SOURCES = ["firmy_crawler", "spiders", "pipelines", "models"]
 
 
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
-    """A copy, because scrapyd-deploy leaves files behind."""
+    """A copy, because scrapyd-deploy leaves files behind, with the egg that every node gets."""
     folder = tmp_path_factory.mktemp("checkout")
     for name in SOURCES:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ["pyproject.toml", "setup.py", "README.md", "LICENSE"]:
+    for name in ["pyproject.toml", "setup.py", "README.md", "LICENSE", "scrapy.cfg"]:
         shutil.copy(ROOT / name, folder)
+    subprocess.run([*DEPLOY, "--build-egg", EGG], cwd=folder, env=environment(), capture_output=True, check=True)
     return folder
 
 
@@ -85,8 +88,9 @@ def node(folder, python, checkout, web):
         wait_until(lambda: is_listening(port))
         url = f"http://127.0.0.1:{port}/"
         (checkout / "scrapy.cfg").write_text((ROOT / "scrapy.cfg").read_text().replace("6800", str(port)))
-        deploy = [sys.executable, "-c", "from scrapyd_client.deploy import main; main()"]
-        deployed = subprocess.run(deploy, cwd=checkout, env=environment(), capture_output=True, text=True)
+        deployed = subprocess.run(
+            [*DEPLOY, "--egg", EGG], cwd=checkout, env=environment(), capture_output=True, text=True
+        )
         assert '"status": "ok"' in deployed.stdout, deployed.stdout + deployed.stderr
         yield url, process
     finally:

@@ -59,13 +59,12 @@ class Browser:
     """Chromium, through Playwright. The public methods run on Scrapy's event loop, and the others on the browser's."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self.queue = asyncio.Semaphore(TABS_AT_ONCE)  # A caller may wait here before it loads its page into memory.
+        self.queue = asyncio.Semaphore(TABS_AT_ONCE)  # Sites wait here before they load their page into memory.
         self._settings = crawler.settings
         self._loop: asyncio.AbstractEventLoop | None = None
         self._provider: Any = None
         self._chromium: Any = None
         self._starting = asyncio.Lock()
-        self._tabs = asyncio.Semaphore(TABS_AT_ONCE)
 
     @cached_property
     def missing(self) -> str | None:
@@ -91,19 +90,19 @@ class Browser:
         from .tabs import Tab
 
         loop = self._loop = self._loop or start_loop()
-        async with self._tabs:
+        try:
+            window = await run_on(loop, self._new_window())
             try:
-                window = await run_on(loop, self._new_window())
-                try:
-                    yield Tab(loop, window, page, download, self._settings.getint("DOWNLOAD_MAXSIZE"))
-                finally:
-                    await run_on(loop, window.context.close())
-            except Error as error:
-                raise FirmyError(Message("site.browser_failed", error=error.message.splitlines()[0][:200])) from None
-            except OSError as error:
-                raise as_shortage(error) or error from None
+                yield Tab(loop, window, page, download, self._settings.getint("DOWNLOAD_MAXSIZE"))
+            finally:
+                await run_on(loop, window.context.close())
+        except Error as error:
+            raise FirmyError(Message("site.browser_failed", error=error.message.splitlines()[0][:200])) from None
+        except OSError as error:
+            raise as_shortage(error) or error from None
 
     async def close(self) -> None:
+        """Stops the browser and its event loop, if they were started."""
         if loop := self._loop:
             self._loop = None
             try:
@@ -119,6 +118,7 @@ class Browser:
         return await context.new_page()
 
     async def _stop(self) -> None:
+        """Closes Chromium and Playwright's driver."""
         if self._provider:
             with suppress(Exception):  # Ctrl-C reaches the browser and its driver first.
                 if self._chromium:

@@ -20,6 +20,7 @@ class CertificateNamesMiddleware:
     """Writes the names from a response's certificate into a header, before the response is cached."""
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
+        """Adds the header to a new https response. A cached one that lacks it is requested again."""
         session = session_of(request)
         if not session or not request.url.startswith("https:"):
             return response

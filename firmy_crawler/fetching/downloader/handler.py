@@ -47,6 +47,8 @@ NO_TIMEOUT = 1e6  # seconds, in place of a DOWNLOAD_TIMEOUT of 0
 
 
 class DownloadHandler(BaseDownloadHandler):
+    """Downloads each request over the connections of its site's session."""
+
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:

@@ -148,6 +148,7 @@ class AddressLimitMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
+        """Waits until the request's IP address has a free connection and its last request is long enough ago."""
         if not (addresses := request.meta.get("checked_addresses")):
             return
         # The host's own delay passes first, or the request would wait it out while it holds up other sites.

@@ -26,6 +26,7 @@ class AddressGuardMiddleware:
     """Gives the handler the IP addresses that a request may go to. Behind a proxy, the proxy looks names up."""
 
     async def process_request(self, request: Request) -> None:
+        """Puts the host's public addresses in `checked_addresses`, and refuses a host that has only private ones."""
         request.meta.pop("checked_addresses", None)  # of the request that redirected here
         if not (session := session_of(request)):
             return

@@ -158,6 +158,7 @@ class CookiesMiddleware:
         return cls(crawler)
 
     def process_request(self, request: Request) -> None:
+        """Sends the site's cookies, after adding to them any that were set on the request itself."""
         if request.meta.get("dont_merge_cookies"):
             return
         if given := request.cookies:  # by the user's middleware
@@ -171,6 +172,7 @@ class CookiesMiddleware:
                 logger.debug("Sending cookies to %s: %s", request, request.headers.getlist("Cookie"))
 
     def process_response(self, request: Request, response: Response) -> Response:
+        """Keeps the cookies that the response sets."""
         session = session_of(request)
         if session and b"Set-Cookie" in response.headers and not request.meta.get("dont_merge_cookies"):
             if session.cookies is None:

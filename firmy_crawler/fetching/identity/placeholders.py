@@ -8,7 +8,7 @@ from ...text import fold, words
 from ...vocabulary import phrase_finder, vocabulary
 from ..browser.script_pages import needs_scripts
 from ..failures import Blocked, FetchError, NoWebsite, Unreachable
-from .names import headline, is_signed_by, link_targets
+from .names import SHORTEST_NAME, headline, is_signed_by, link_targets
 from .shapes import (
     PHONE,
     content_of,
@@ -88,13 +88,13 @@ def _error_for(kind: str) -> FetchError:
 
 
 def is_strangers_page(document: Document, site: str, home_title: str, is_guess: bool) -> bool:
-    """Returns whether an inner page has nothing in common with its site, as a host's "not found" page has not.
+    """Returns whether an inner page has nothing in common with its site, like a host's "not found" page.
 
     A page that the site links to must also name another firm as its owner. A guessed one need not.
     """
     if not is_guess and len(document.text) > SHORT_CONTENT:
         return False
-    if any(len(word) > 3 for word in set(words(home_title)) & set(words(document.title))):
+    if any(len(word) >= SHORTEST_NAME for word in set(words(home_title)) & set(words(document.title))):
         return False
     targets, headlines = link_targets(document), headline(document)
     if (
