@@ -16,7 +16,7 @@ CORE = ("company_name", "company_in", "company_address", "addresses", "opening_h
 _SCORED = {*FOUND_FIELDS, "personal_phones", "personal_emails"}
 _PARTIAL_LABELS = (
     "Most labels leave out most core fields, and a field that is left out counts as one that the site does not state. "
-    "If these are corrections from `firmy correct --labels`, they are for `firmy train`, and these scores are too low."
+    "If these are corrections from `firmy correct --labels`, they are for `firmy train`, and the scores may be too low."
 )
 
 Record = Mapping[str, Any]

@@ -166,6 +166,8 @@ def test_the_command(tmp_path, monkeypatch, request, store_location):
         "phones": [],
     }
     firmy("alfa.cz", "--undo")
+    refused = run_firmy(tmp_path, "correct", "--labels", "labels.jsonl")
+    assert "no corrections" in refused.stderr and "info@alfa.cz" in (tmp_path / "labels.jsonl").read_text()
     assert "No corrections" in firmy().stderr
 
 

@@ -52,6 +52,8 @@ def write_labels(store: Store, path: Path, site: str | None = None) -> int:
     for one in list_corrections(store, site):
         if one.field in CORRECTABLE and not one.record_id.startswith(ROW_PREFIX):
             labels.setdefault(one.record_id, {"id": one.record_id})[one.field] = one.value
+    if not labels:
+        raise FirmyError(f"There are no corrections to make labels of, so {path} was not written.")
     with staged(path) as file:
         file.writelines(orjson.dumps(label, option=orjson.OPT_APPEND_NEWLINE) for label in labels.values())
     return len(labels)

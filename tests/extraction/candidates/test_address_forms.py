@@ -3,7 +3,7 @@
 import pytest
 
 from firmy_crawler.extraction.candidates.addresses.postal import same_address
-from tests.extraction.sites import proposed
+from tests.extraction.sites import proposed, record
 
 HOME = "Kovářská 14, 460 01 Liberec"
 STRAY_WORDS = [
@@ -209,3 +209,11 @@ def test_a_foreign_address_or_a_lookalike_is_not_proposed(printed):
 )
 def test_one_place_in_two_spellings(one, other, same):
     assert same_address(one, other) is same
+
+
+@pytest.mark.parametrize(
+    ("street", "is_taken"), [("Název ulice 12", False), ("Vzorová 123", False), ("Vzorová 12/3", True)]
+)
+def test_the_address_of_an_unfilled_template_is_not_taken(street, is_taken):
+    company = record(f"<h1>Kontakt</h1><p>Jiskrovna s.r.o.<br>{street}, 628 00 Brno</p>")
+    assert company.company_address == (f"{street}, 628 00 Brno" if is_taken else None)

@@ -168,6 +168,7 @@ def test_a_name_on_its_own_line_is_proposed_whole_and_alone(printed, kind):
         ("Provozovatelem webu je Sulamit Vrbasová, IČ 1", "Sulamit Vrbasová"),
         ("Reklamační řád Jiskrovna s.r.o.", "Jiskrovna s.r.o."),
         ("Provozovatel: Ravi Thapar", "Ravi Thapar"),
+        ("Provozuje Hrycjuk Tymur, IČO 48173053", "Hrycjuk Tymur"),
         ("odpovědná osoba<br>Hoang Minh Duc", "Hoang Minh Duc"),
         ("Provozovatel: Sulamit Vrbasová", "Sulamit Vrbasová"),
         ("Provozovatel: Radim HOLENDA", "Radim HOLENDA"),

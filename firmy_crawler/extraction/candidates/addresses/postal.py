@@ -22,7 +22,7 @@ from .streets import CONNECTORS, NUMBER_LABEL, WORDS
 _MIN_STREET_SIMILARITY = 82  # of 100
 # What templates print until their owner fills in an address.
 _PLACEHOLDER = re.compile(
-    r"(?:(?:nazev|jmeno|vase|nejaka|vzorova|ukazkova) (?:ulice|adresa)|ulice|prikladova|vzorova) \d"
+    r"(?:(?:nazev|jmeno|vase|nejaka|vzorova|ukazkova) (?:ulice|adresa)|ulice) \d|(?:prikladova|vzorova) 123"
 )
 
 

@@ -102,6 +102,8 @@ def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str
     for match in _CAPITALISED_RUN.finditer(shape(text)):
         start, end = match.span()
         run = folded[start:end].split(" ")
+        if len(run) > 2 and run[0] in _PERSON_LABELS and FIRST_NAMES.isdisjoint(run):  # "Provozuje Ravi Thapar"
+            start += len(run.pop(0)) + 1
         if len(run) == 3 and _ends_in_trade_or_street(run, text, folded, end):
             end -= len(run.pop()) + 1
         titled = "." in text[max(0, start - 2) : start] and bool(_TITLE_BEFORE.search(text, max(0, start - 10), start))
