@@ -52,7 +52,8 @@ def download_changes(number: int) -> Response:
 def new_doubts(number: int) -> Response:
     """Returns the field and record id of each doubt that the list's previous run did not have; none in a first run."""
     store, run = workspace().store, workspace().run(number)
-    rows = with_news(store, run, RunExport(store, run).results(), is_whole=False) if previous_run(store, run) else ()
+    doubted = RunExport(store, run).results(keep=lambda row: bool(row.doubts()))
+    rows = with_news(store, run, doubted, is_whole=False) if previous_run(store, run) else ()
     return json_response(
         [
             (decided_field(doubt), row.company.id)

@@ -6,6 +6,8 @@ import { dateTimeText, numberText, t } from "shared/words.js";
 import { get, loading, poll, post, showingErrors } from "app/api.js";
 import { stateBadge } from "app/run/progress.js";
 
+const POLL_MILLISECONDS = 2000;
+
 /** Shows the list of runs in `parent`, and keeps it up to date until `signal` aborts. */
 export function showRuns(parent, _, signal) {
   const [heading, errorBox, list] = [h("h1", t("app.runs")), h("div"), h("div.card", loading())];
@@ -19,7 +21,7 @@ export function showRuns(parent, _, signal) {
       shown = JSON.stringify(runs);
     });
   const ask = (action, run) => parent.appendChild(actionDialog(action, run, refresh)).showModal();
-  poll(refresh, signal, 2000);
+  poll(refresh, signal, POLL_MILLISECONDS);
 }
 
 /** Asks for a run's new name, or whether to delete it. `action` is "rename" or "delete". */

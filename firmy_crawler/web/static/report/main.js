@@ -18,8 +18,6 @@ const parsed = new Promise((resolve) => {
   else resolve();
 });
 
-const blockOf = (row) => Math.floor(row.index / blockSize);
-
 /** Returns the JSON of the compressed block with this number. */
 async function unpack(block) {
   await parsed;
@@ -28,7 +26,8 @@ async function unpack(block) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-const recordOf = async (row) => (await unpack(blockOf(row)))[row.index % blockSize];
+/** Returns the whole record of a table row. */
+const recordOf = async (row) => (await unpack(Math.floor(row.index / blockSize)))[row.index % blockSize];
 
 /** Returns the workbook rows of the chosen companies in one language, by id. Each of the user's rows has its own. */
 async function workbookRowsOf(chosen, language) {

@@ -35,7 +35,7 @@ export function onNavigate(listener, signal) {
 }
 
 function notifyListeners() {
-  // A listener may end later ones and add new ones, which `onNavigate` has already called.
+  // A listener may remove later ones, which are then skipped, and add new ones, which `onNavigate` calls itself.
   for (const listener of [...listeners]) if (listeners.has(listener)) listener(currentParams());
 }
 

@@ -18,14 +18,15 @@ function queueEntriesOf(row, newKeys) {
   });
 }
 
+/** Puts the doubts that the list's previous run did not have first, and orders each group by rank. */
 const newAndUsefulFirst = (one, other) => other.isNew - one.isNew || byRank(one.doubts[0], other.doubts[0]);
 
 /**
  * Returns the queue after the rows have changed from `before` to `rows`.
- * Entries keep their places, also the decided ones,
- * whose rows no longer have the doubt. Added entries go last, ordered by `newAndUsefulFirst`.
- * The entry that is `shown` stays even if
- * it was decided elsewhere, so that a key that was meant for it cannot decide the next one.
+ *
+ * Entries keep their places, also the decided ones, whose rows no longer have the doubt. Added entries go last, with
+ * those in `newKeys` first. The entry that is `shown` stays even if it was decided elsewhere, so that a key press that
+ * was meant for it cannot decide the next one.
  */
 export function updatedQueue(entries, before, rows, shown, newKeys) {
   const unchanged = new Set(before);

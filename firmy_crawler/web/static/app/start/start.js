@@ -10,6 +10,7 @@ import { questionsForm } from "app/start/questions.js";
 import { registerForm } from "app/start/register.js";
 import { addSuggestions } from "app/start/suggestions.js";
 
+const LAUNCH_POLL_MILLISECONDS = 300;
 const { demo } = embeddedJson("settings");
 
 // Each is `{ element, values() }`, and may have a `count`. `values` resolves to null if the count shows a mistake.
@@ -163,6 +164,6 @@ export function showLaunch(parent, params, signal) {
         }
       }),
     AbortSignal.any([signal, waiting.signal]),
-    300,
+    LAUNCH_POLL_MILLISECONDS,
   );
 }
