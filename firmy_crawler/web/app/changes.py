@@ -48,11 +48,11 @@ def download_changes(number: int) -> Response:
     return file_response(".xlsx", lambda path: write_table(Destination.parse(str(path)), table.header, rows))
 
 
-@routes.get(f"{RUN_PATH}/new-doubts")
+@routes.post(f"{RUN_PATH}/new-doubts")
 def new_doubts(number: int) -> Response:
-    """Returns the field and record id of each doubt that the list's previous run did not have; none in a first run."""
+    """Returns the field and id of each doubt about the posted `ids` that the list's previous run did not have."""
     store, run = workspace().store, workspace().run(number)
-    doubted = RunExport(store, run).results(keep=lambda row: bool(row.doubts()))
+    doubted = RunExport(store, run).results(only=set(map(str, posted("ids", list))))
     rows = with_news(store, run, doubted, is_whole=False) if previous_run(store, run) else ()
     return json_response(
         [

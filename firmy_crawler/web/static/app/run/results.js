@@ -20,6 +20,7 @@ export function createResults(path, onChange) {
     path,
     run: null,
     rows: [],
+    isFirstPart: false, // whether `rows` are only the first of the run's
     warnings: [],
     credits: [],
     version: null, // of the log of decisions, as the rows show it
@@ -54,9 +55,9 @@ export function createResults(path, onChange) {
     if (isRunning || (isLarge && !results.rows.length)) {
       const first = await get(`${path}/rows`, { first: FIRST_ROWS });
       // The progress above the table already says that a running crawl is unfinished.
-      storeRows({ ...first, warnings: isLarge ? [t(isRunning ? "run.first" : "run.rest")] : [] });
+      storeRows({ ...first, isFirstPart: true, warnings: isLarge ? [t(isRunning ? "run.first" : "run.rest")] : [] });
     }
-    if (!isRunning) storeRows(await get(`${path}/rows`));
+    if (!isRunning) storeRows({ ...(await get(`${path}/rows`)), isFirstPart: false });
     hasAllRows = !isRunning;
   }
 

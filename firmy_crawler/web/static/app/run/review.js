@@ -3,7 +3,7 @@
 import { errorNotice, h, isTyping, notice, redraw, toast } from "shared/dom.js";
 import { currentParams, hashWith, navigate, onNavigate } from "shared/navigation.js";
 import { fieldName, messageText, t } from "shared/words.js";
-import { get, loading, showingErrors, upload } from "app/api.js";
+import { loading, post, showingErrors, upload } from "app/api.js";
 import { decisionCard, keyButton } from "app/run/decision.js";
 import { entryKey, queueList, updatedQueue } from "app/run/queue.js";
 import { clearFilters, selectRows, selectionKey } from "view/selection.js";
@@ -45,13 +45,13 @@ export function showReview(parent, results, signal) {
   const moveTo = (target) => navigate(hashWith({ at: entries[target]?.key ?? END }), { replace: true });
 
   let newKeys; // of the entries that the list's previous run did not have
-  let newKeysState; // the state that the run was in when `newKeys` was fetched
+  let wasFirstPart; // `results.isFirstPart` when `newKeys` was fetched
 
-  /** Fetches which doubts are new, and then builds the queue again. A running crawl's doubts are not compared. */
+  /** Fetches which doubts are new, once all the rows are there, and then builds the queue again. */
   async function loadNewKeys() {
-    [newKeys, newKeysState] = [null, results.run.state];
-    const doubts =
-      newKeysState !== "running" && (await showingErrors(errorBox, () => get(`${results.path}/new-doubts`)));
+    [newKeys, wasFirstPart] = [null, results.isFirstPart];
+    const ids = wasFirstPart ? [] : results.rows.filter((row) => row.doubts).map((row) => row.id);
+    const doubts = ids.length && (await showingErrors(errorBox, () => post(`${results.path}/new-doubts`, { ids })));
     [newKeys, queuedSelectionKey] = [new Set((doubts || []).map(([field, id]) => entryKey(field, id))), null];
     if (!signal.aborted) show(currentParams());
   }
@@ -60,7 +60,7 @@ export function showReview(parent, results, signal) {
    * Updates the queue from the selected rows, and shows the entry that the URL names, or else the first undecided one.
    */
   function show(params) {
-    if (newKeysState !== results.run.state) return loadNewKeys();
+    if (wasFirstPart !== results.isFirstPart) return loadNewKeys();
     if (!newKeys) return;
     const selection = selectRows(results.rows, params);
     if (queuedSelectionKey !== selectionKey(params))
