@@ -117,6 +117,6 @@ def is_detail(line: str) -> bool:
     first = first_phrase(line)
     if pattern("text", "label").match(fold(line[:LONGEST_LABEL])) or pattern("text", "no_name").search(fold(first)):
         return True
-    if legal_form(first[:LONGEST_NAME])[1]:
+    if legal_form(first[:LONGEST_NAME])[1]:  # A company's name may begin in lower case, or look like a street.
         return False
     return bool(CONTACT_FIRST.match(line)) or line.split()[0].islower() or is_sentence(first) or line[0] in "-–(,"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterator
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from ....domains import host_of, is_marketplace, is_social, site_id, web_url
 from ....extraction.reading.document import Document
@@ -44,7 +44,7 @@ def listed_website(document: Document, text: str, name: str = "") -> str | None:
     # A service's home page counts only for the entry that is the service's own company.
     if FILE.search(address) or (is_service and (_is_deep(url) or not _is_named_after(url, name))):
         return None
-    if re.search("share|intent", address.split("/", 3)[3]) and is_social(url):
+    if re.search("share|intent", urlsplit(url).path) and is_social(url):
         return None
     kept = "&".join(pair for pair in query.split("&") if not pair.startswith("utm_"))
     return f"{address}?{kept}" if kept else address
@@ -72,7 +72,7 @@ def find_websites(document: Document, entries: list[Entry], ignored: Container[s
 
 def _is_deep(url: str) -> bool:
     """Whether the URL's path is too long for a home page."""
-    return len(url.split("/", 3)[3]) >= LONGEST_HOME_PATH
+    return len(url.removeprefix(urljoin(url, "/"))) >= LONGEST_HOME_PATH
 
 
 def _is_named_after(url: str, name: str) -> bool:

@@ -13,6 +13,9 @@ from ..elements import class_and_id, link_url
 LONGEST_LABEL = 40  # characters
 LONGEST_ARROW = 3  # characters; a label this short may be a symbol that the vocabulary lacks
 LONGEST_UNKNOWN_LABEL = 11  # characters; a label in an unknown language is kept only inside a pager
+LONGEST_WHOLE_LABEL = 5  # characters; only a label this short is looked up in the vocabulary's `[labels]`
+LONGEST_NAMES, LONGEST_FILE_NAME, LONGEST_SCRIPT = 100, 40, 60  # characters that are read of each kind of attribute
+NEAR_ANCESTORS = 3  # levels above a control
 GROUP_HEIGHT = 4  # Two controls of a group share an ancestor at most this many levels above them.
 MOST_DIGITS = 6  # of a page number
 MOST_TEXTS = 60  # texts of a box that are checked for being short
@@ -129,7 +132,7 @@ def words_in(text: str) -> frozenset[str]:
     found = {spaced[word] for word in WORD.findall(text) if word in spaced}
     if not text.isascii():
         found.update(unspaced[word] for word in unspaced_pattern.findall(text))
-        if len(text) < 6 and (label := labels.get("".join(WORD.findall(text)))):
+        if len(text) <= LONGEST_WHOLE_LABEL and (label := labels.get("".join(WORD.findall(text)))):
             found.add(label)
     if not arrows.keys().isdisjoint(text):
         signs = [arrows[sign] for sign in text if sign in arrows]
@@ -155,11 +158,11 @@ def _attribute_labels(element: Element) -> tuple[str, str]:
             if name in ("title", "alt", "aria-label"):
                 hints.append(value if len(value) <= LONGEST_LABEL else "")
             elif name in ("class", "id", "rel", "name", "onclick", "data-dot", "data-action", "data-testid"):
-                markup.append(value[:100])
+                markup.append(value[:LONGEST_NAMES])
             elif name in ("src", "xlink:href"):
-                markup.append(value.rpartition("/")[2][:40])
+                markup.append(value.rpartition("/")[2][:LONGEST_FILE_NAME])
             elif name == "href" and value.startswith(("#", "javascript")):
-                markup.append(value[:60])
+                markup.append(value[:LONGEST_SCRIPT])
             elif name in ("disabled", "aria-disabled", "aria-current") and value != "false":
                 markup.append(name)
     parent = element.getparent()
@@ -178,7 +181,7 @@ def _is_named_as_control(element: Element) -> bool:
 def _is_in_pager(element: Element, marks: frozenset[str]) -> bool:
     """Whether the markup of the control or of a near ancestor names a pager."""
     return "pager" in marks or any(
-        marks_in(class_and_id(node), ("pager",)) for node in islice(element.iterancestors(), 3)
+        marks_in(class_and_id(node), ("pager",)) for node in islice(element.iterancestors(), NEAR_ANCESTORS)
     )
 
 

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from ....extraction.reading.document import Document, Element
 from ....vocabulary import vocabulary
 from ..elements import class_and_id, link_url
-from .controls import Control, ControlGroup, group_controls, marks_in, read_label
+from .controls import NEAR_ANCESTORS, Control, ControlGroup, group_controls, marks_in, read_label
 
 Features = dict[str, float]
 LONGEST_URL = 1000
@@ -24,7 +24,11 @@ MOST_CHANGED_TOKENS = 4  # between the URLs of two pages of one list
 # Each control also gets the mean of these features over its group.
 AVERAGED = ("near url", "page in url", "shows its number", "no url", "pager named", "year or zero", "new year in url")
 BOX_MARKS = ("pager", "page", "widget", "size")
+YEARS, MONTH_LENGTHS = range(1991, 2040), range(28, 32)
+LINKED_DAYS = 20  # A group with more numbers than this may be a calendar.
+PAGE_WORD_REACH, SIZE_WORD_REACH = 24, 10  # characters of a URL before a number that are searched for its name
 TOKEN = re.compile(r"\d{1,9}|[^\W\d_]+")
+SIZE_WORD = re.compile(r"(?i)size|per_?page|limit")
 YEAR = re.compile(r"20[0-3]\d(?:[01]\d)?(?:[0-3]\d)?")
 
 
@@ -63,7 +67,11 @@ def declared_neighbours(document: Document) -> dict[str | None, str]:
 def _group_kind(group: ControlGroup) -> tuple[object, ...]:
     """Returns a key that repeated groups share, such as the small pagers of a forum's threads."""
     first = group.controls[0]
-    return first.number is None, first.words, *((node.tag, node.get("class")) for node in _ancestors(first.element, 3))
+    return (
+        first.number is None,
+        first.words,
+        *((node.tag, node.get("class")) for node in _ancestors(first.element, NEAR_ANCESTORS)),
+    )
 
 
 def _ancestors(element: Element, height: int) -> list[Element]:
@@ -83,10 +91,10 @@ def _label_features(control: Control) -> Features:
     row["button"] = control.element.tag == "button"
     if control.number is not None:
         row["number"] = 1
-        row["year or zero"] = 1990 < control.number < 2040 or control.text.startswith("0")
+        row["year or zero"] = control.number in YEARS or control.text.startswith("0")
     for height, node in enumerate(_ancestors(control.element, ANCESTORS)):
         for mark in marks_in(f"{class_and_id(node)} {node.get('aria-label', '')}", BOX_MARKS):
-            row.setdefault(f"in {mark}", 2 if height < 3 else 1)
+            row.setdefault(f"in {mark}", 2 if height < NEAR_ANCESTORS else 1)
     row["pager named"] = "pager" in control.marks or "in pager" in row
     return row
 
@@ -138,7 +146,7 @@ def _add_group_features(group: ControlGroup, rows: list[Features]) -> None:
         "group is consecutive": _share([after - before == 1 for before, after in pairwise(shown)]),
         "group has current": current is not None,
         "group starts at one": 1 in shown,
-        "group is a month": numbers[-1:] in ([28], [29], [30], [31]) and len(numbers) > 20,
+        "group is a month": len(numbers) > LINKED_DAYS and numbers[-1] in MONTH_LENGTHS,
     }
     for name in AVERAGED:
         shared[f"group {name}"] = _share([bool(row.get(name)) for row in rows])
@@ -208,9 +216,11 @@ def _url_shape(url: str) -> str:
 
 def stated_page(url: str) -> int | None:
     """Returns the page number or offset that follows a word such as `page` in the URL."""
-    numbers = [found for found in re.finditer(r"\d{1,9}", url) if _page_word().search(url[: found.start()][-24:])]
-    named = [found for found in numbers if not re.search(r"(?i)size|per_?page|limit", url[: found.start()][-10:])]
-    return int(named[-1][0]) if named else None
+    for found in reversed(list(re.finditer(r"\d{1,9}", url))):
+        before = url[: found.start()]
+        if _page_word().search(before[-PAGE_WORD_REACH:]) and not SIZE_WORD.search(before[-SIZE_WORD_REACH:]):
+            return int(found[0])
+    return None
 
 
 def page_distance(here: list[str], there: list[str]) -> int | None:

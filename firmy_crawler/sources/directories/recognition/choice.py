@@ -18,7 +18,7 @@ from .outline import Box, EntryBoxes, jaccard, outline, shape
 from .relatives import with_other_headings, with_similar_cards
 from .repeats import candidate_lists, repeated_groups, spans_from
 
-LEAST_SCORE = 1.0
+LEAST_SCORE = 1.0  # A structure with a lower score is no list.
 LONGEST_ENTRY = 600  # Characters beyond this add nothing to an entry's score.
 LONG_LIST, LONG_LIST_POWER = 30, 0.7  # Entries beyond this number add less and less to a list's score.
 WEIGHT_BY_PIECES = (0.1, 0.2, 0.6, 0.9, 1)  # An entry with one text is more often a menu item than a company.
@@ -98,7 +98,8 @@ class _Page:
             entries = [[self.boxes[parent]] for parent in parents if parent is not None]
         heads = [entry[0] for entry in entries]
         are_linked_cards = mean([head.tag == "a" and head.pieces > 1 for head in heads]) >= 0.5
-        may_be_lines = heads[0].tag in LINE_TAGS and len(parents) <= max(1, len(entries) / 3) and not are_linked_cards
+        share_parents = len(parents) <= max(1, len(entries) / LEAST_CARDS_IN_SECTION)
+        may_be_lines = heads[0].tag in LINE_TAGS and share_parents and not are_linked_cards
         # A few entries with contacts on many lines may be columns or sections of plain lines.
         may_be_lines |= len(entries) <= MOST_SECTIONS and all(map(_has_many_lines, entries))
         if all(len(entry) == 1 for entry in entries):
@@ -199,7 +200,6 @@ def _cards_in_sections(sections: list[EntryBoxes], boxes: dict[Element, Box]) ->
     if sections[-1][0].tag in HEADINGS:  # The last run was trimmed to the others' length, but a section may be longer.
         following = takewhile(lambda element: element.tag != sections[-1][0].tag, level[-1].element.itersiblings())
         level += [boxes[element] for element in following if element in boxes]
-    text_length = sum(box.length for box in level)
     while level:
         by_kind = defaultdict(list)
         for box in level:
@@ -208,8 +208,7 @@ def _cards_in_sections(sections: list[EntryBoxes], boxes: dict[Element, Box]) ->
         cards = max(by_kind.values(), key=len, default=[])
         if len(cards) >= LEAST_CARDS_IN_SECTION * len(sections) and _are_cards(cards):
             taken = set(cards)
-            fill_sections = 2 * sum(card.length for card in cards) > text_length
-            may_be_categories = has_few_sections and fill_sections and all(card.pieces > 1 for card in cards)
+            may_be_categories = has_few_sections and all(card.pieces > 1 for card in cards)
             return [] if any(_names_company(box, may_be_categories) for box in level if box not in taken) else cards
         if any(_names_company(box, has_few_sections) for box in level if box.pieces == 1):
             return []
