@@ -47,6 +47,7 @@ RESAMPLES = 300
 
 
 def figures(records, truth):
+    """Returns every figure of the table, by the name of its row."""
     result = evaluate(records, truth)
     field = result.fields
     social = [field[name] for name in NETWORKS if name in field]
@@ -86,7 +87,7 @@ def doubt_figures(records, truth):
 
 
 def intervals(records, truth):
-    """Each figure's 95% bootstrap interval, from drawing sites again."""
+    """Returns each figure's 95% bootstrap interval, from drawing the sites again."""
     random, by_id, draws = Random(0), {record.id: record for record in records}, []
     for _ in range(RESAMPLES):
         drawn = list(enumerate(random.choices(truth, k=len(truth))))
@@ -97,7 +98,7 @@ def intervals(records, truth):
 
 
 def print_confidence(records, truth):
-    """Of the main fields and the profiles. A value is right if the label has it letter for letter."""
+    """Prints how often values of each confidence are right, which means that the label has them letter for letter."""
     labels, values = {row["id"]: row for row in truth}, []
     for record in records:
         for field in (*CORE, *NETWORKS):
@@ -119,7 +120,10 @@ def extracted(pages, ids, method, models=None):
 
 
 def cross_validated(pages, truth, methods):
-    """A hash of the id picks the quarters, so they do not depend on the files' order."""
+    """Returns each method's records, where each quarter of the sites is read by models fitted on the rest.
+
+    A hash of the id picks the quarters, so they do not depend on the files' order.
+    """
     ids = sorted((row["id"] for row in truth), key=lambda site: hashlib.sha256(site.encode()).hexdigest())
     real, built_in = real_examples(read_sites(pages), truth), written_examples() + invented_examples()
     records = {method: [] for method in methods}
@@ -132,6 +136,7 @@ def cross_validated(pages, truth, methods):
 
 
 def check_floors(found):
+    """Prints the figures, and exits with an error if one is worse than its floor or ceiling."""
     print(*(f"{name}: {value:.3f}" for name, value in found.items()), sep="\n")
     low = [name for name, floor in FLOORS.items() if found[name] < floor]
     low += [name for name, ceiling in CEILINGS.items() if found[name] > ceiling]

@@ -75,6 +75,8 @@ def extract(arguments, url=None):
 
 
 def record(arguments):
+    """Writes each site's request to a file of the folder."""
+
     def write(stem, request):
         (arguments.folder / f"{stem}.txt").write_text(request, encoding="utf-8")
         return "", None
@@ -86,6 +88,7 @@ def record(arguments):
 
 
 def token_counter(tokenizer_file):
+    """Returns a function that counts a text's tokens, or that gives None if there is no tokenizer."""
     if not tokenizer_file:
         return lambda text: None  # the product then estimates them
     from tokenizers import Tokenizer
@@ -95,7 +98,7 @@ def token_counter(tokenizer_file):
 
 
 def figures(sites):
-    """Takes a record, a label and the fields to check for each site. A site may come several times."""
+    """Returns the table's figures from a record, a label and the fields to check for each site, which may repeat."""
     fields = (*CORE, *NETWORKS, "personal_phones", "personal_emails")
     records, labels = (
         [{name: site[side].get(name) for name in fields} | {"id": f"{n}.cz"} for n, site in enumerate(sites)]
@@ -111,7 +114,7 @@ def figures(sites):
 
 
 def with_intervals(records, truth):
-    """Each figure with its 95% bootstrap interval."""
+    """Returns each figure as a text with its 95% bootstrap interval."""
     found = [records.get(label["id"], {"id": label["id"]}) for label in truth]
     doubted = [to_check(company_from(one, one.get("evidence"))) for one in found]
     sites, random = list(zip(found, truth, doubted, strict=True)), Random(0)
@@ -123,6 +126,7 @@ def with_intervals(records, truth):
 
 
 def replay(arguments):
+    """Answers each request from the folder, and prints the accuracy with and without the answers."""
     count, sizes = token_counter(arguments.tokenizer), []
 
     def answer(stem, request):

@@ -23,12 +23,12 @@ from ...stemming import stem
 from ...text import compact, digits, fold, squeeze, words
 from .digest import CONTACTS, HIDDEN, Digest
 
-LISTS = ("addresses", *CONTACTS)
+LIST_FIELDS = ("addresses", *CONTACTS)
 MAX_ANSWER_CHARACTERS = 20_000
 _MAX_VALUE_CHARACTERS = 300
 _MAX_QUOTE_CHARACTERS = 1000
 _MIN_QUOTE_LETTERS = 4
-_ADDRESS_REACH = 120  # characters between a street and its town
+_MAX_DISTANCE_TO_STREET = 120  # characters between a street and its town
 
 
 class Quoted(NamedTuple):
@@ -41,7 +41,7 @@ class Quoted(NamedTuple):
 
 @dataclass(slots=True)
 class Reading:
-    """What counts of one answer."""
+    """The parts of a model's answer that passed the checks."""
 
     # A field has an empty list if the model says that the site lacks it, and no entry if the model gave no valid view.
     fields: dict[str, list[Quoted]] = field(default_factory=dict)
@@ -49,9 +49,9 @@ class Reading:
     rejected: int = 0  # how many fields hold a value that the digest does not state, or our parsers do not accept
 
     def to_json(self, digest: Digest) -> dict[str, Any]:
-        """Holds no phone or e-mail, since the model may have taken an employee's for a general one."""
+        """Returns the form that is stored. Contacts are hashed, since the model may have chosen an employee's."""
         fields = {
-            name: [[_hashed(value, digest) if name in CONTACTS else value, *span] for value, *span in values]
+            name: [[_salted_hash(value, digest) if name in CONTACTS else value, *span] for value, *span in values]
             for name, values in self.fields.items()
         }
         answers = {name: list(answer) for name, answer in self.answers.items()}
@@ -59,21 +59,17 @@ class Reading:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any], digest: Digest) -> "Reading":
+        """Restores a stored reading. Each hashed contact is recovered from the same digest's choices."""
         fields = {name: [Quoted(*value) for value in values] for name, values in stored["fields"].items()}
-        contacts = {_hashed(choice.value, digest): choice.value for choice in digest.choices}
+        contacts = {_salted_hash(choice.value, digest): choice.value for choice in digest.choices}
         for name in fields.keys() & CONTACTS:
             fields[name] = [one._replace(value=contacts[one.value]) for one in fields[name] if one.value in contacts]
         answers = {name: Quoted(*answer) for name, answer in stored["answers"].items()}
         return cls(fields, answers, stored["rejected"])
 
 
-def _hashed(value: Any, digest: Digest) -> str:
-    """The digest is the salt. It is stored nowhere, so trying every phone number does not reveal the value."""
-    return hashlib.sha256(f"{value}\n{digest.text}".encode()).hexdigest()[:16]
-
-
 def read_answer(text: str, digest: Digest) -> Reading | None:
-    """Returns None if the text holds no JSON object in the form that was asked for."""
+    """Parses and checks a model's reply. Returns None if it holds no JSON object in the form that was asked for."""
     text = text.rpartition("</think>")[2]  # some servers leave a model's reasoning before its answer
     try:
         given = json_repair.loads(text[text.find("{") : text.rfind("}") + 1][:MAX_ANSWER_CHARACTERS])
@@ -83,8 +79,8 @@ def read_answer(text: str, digest: Digest) -> Reading | None:
         return None
     reading = Reading()
     for name in (name for name in FIELDS if name in given):
-        stated = _values_of(name, given[name])
-        checked = [_check(name, value, digest) for value in stated]
+        stated = _as_list(name, given[name])
+        checked = [_check_value(name, value, digest) for value in stated]
         # One bad entry may be a miscopied right one, so the rest of its list cannot say what is missing.
         if None in checked:
             reading.rejected += 1
@@ -93,61 +89,74 @@ def read_answer(text: str, digest: Digest) -> Reading | None:
     if (others := reading.fields.get("addresses")) and (seat := reading.fields.get("company_address")):
         others[:] = [place for place in others if not same_address(place.value, seat[0].value)]
     if isinstance(answers := given.get("answers"), dict):
-        checked_answers = {name: _answer(answers.get(name), digest) for name in digest.questions}
+        checked_answers = {name: _check_question_answer(answers.get(name), digest) for name in digest.questions}
         reading.answers = {name: answer for name, answer in checked_answers.items() if answer}
     return reading
 
 
-def _values_of(name: str, given: Any) -> list[Any]:
+def _salted_hash(value: Any, digest: Digest) -> str:
+    """Hashes a contact with the digest as the salt.
+
+    The digest is stored nowhere, so trying every phone number does not reveal the value.
+    """
+    return hashlib.sha256(f"{value}\n{digest.text}".encode()).hexdigest()[:16]
+
+
+def _as_list(name: str, given: Any) -> list[Any]:
+    """Returns the values that the model gave for a field, without empty ones and the mark for a hidden contact."""
     if name == "opening_hours" and isinstance(given, dict) and not given.get("week", given):
         return []
-    values = given if name in LISTS and isinstance(given, list) else [given]
+    values = given if name in LIST_FIELDS and isinstance(given, list) else [given]
     return [value for value in values if value and value != HIDDEN]
 
 
-def _check(name: str, value: Any, digest: Digest) -> Quoted | None:
+def _check_value(name: str, value: Any, digest: Digest) -> Quoted | None:
+    """Returns one value of a field with its place in the digest, or None if the digest does not state it."""
     if name == "opening_hours":
-        return _opening_hours(value, digest) if isinstance(value, dict) else None
+        return _check_hours(value, digest) if isinstance(value, dict) else None
     if not isinstance(value, str | int) or len(text := squeeze(str(value))) > _MAX_VALUE_CHARACTERS:
         return None
     return _CHECKS[name](text, digest)
 
 
-def _among_choices(name: str, value: Any, digest: Digest, form: Callable[[Any], Any] = str) -> Quoted | None:
-    """The value as our parsers found it, if they did. `form` gives what two spellings must have in common."""
+def _find_choice(name: str, value: Any, digest: Digest, form: Callable[[Any], Any] = str) -> Quoted | None:
+    """Returns the value as our parsers found it, if they did. `form` gives what two spellings must share."""
     for choice in digest.choices if value else ():
         if choice.field == name and form(choice.value) == form(value):
             return Quoted(choice.value, choice.start, choice.end)
     return None
 
 
-def _locate(quote: str, text: str) -> tuple[int, int] | None:
-    """Where the text has these words in this order, whatever their case, diacritics and punctuation."""
+def _find_quote(quote: str, text: str) -> tuple[int, int] | None:
+    """Returns where the text has a quote's words in order, whatever their case, diacritics and punctuation."""
     parts = words(quote)
     pattern = rf"(?<![a-z0-9]){'[^a-z0-9]*'.join(parts)}(?![a-z0-9])"
     match = re.search(pattern, fold(text)) if parts else None
     return match.span() if match else None
 
 
-def _company_name(text: str, digest: Digest) -> Quoted | None:
-    if known := _among_choices("company_name", text, digest, compact):
+def _check_name(text: str, digest: Digest) -> Quoted | None:
+    """Accepts a name that our parsers found, or a well-formed one that the digest prints."""
+    if known := _find_choice("company_name", text, digest, compact):
         return known
     name = legal_name(text) or body_name(text) or name_in(text)
-    if not name or not (span := _locate(name, digest.text)):
+    if not name or not (span := _find_quote(name, digest.text)):
         return None
     return Quoted(squeeze(digest.text[slice(*span)]) + "." * name.endswith("."), *span)
 
 
-def _company_in(text: str, digest: Digest) -> Quoted | None:
+def _check_ico(text: str, digest: Digest) -> Quoted | None:
+    """Accepts an IČO that our parsers found, or one with a right check digit that the digest prints."""
     number = normalise_ico(text)
-    if known := _among_choices("company_in", number, digest):
+    if known := _find_choice("company_in", number, digest):
         return known
-    span = _locate(" ".join(number), digest.text) if number and has_check_digit(number) else None
+    span = _find_quote(" ".join(number), digest.text) if number and has_check_digit(number) else None
     return Quoted(number, *span) if span else None
 
 
-def _address(text: str, digest: Digest) -> Quoted | None:
-    if known := _among_choices("addresses", text, digest, compact):
+def _check_address(text: str, digest: Digest) -> Quoted | None:
+    """Accepts an address that our parsers found, or one whose every word is printed near its street."""
+    if known := _find_choice("addresses", text, digest, compact):
         return known
     if not (address := parse_address(text)):
         return None
@@ -155,23 +164,29 @@ def _address(text: str, digest: Digest) -> Quoted | None:
         address = replace(address, street=text.partition(",")[0])
     # One printing may give the postcode and another the district.
     printings = [one for one in digest.choices if one.field == "addresses" and same_address(one.value, str(address))]
-    span = _locate(address.street or str(address), digest.text) or next(
+    span = _find_quote(address.street or str(address), digest.text) or next(
         ((one.start, one.end) for one in printings), None
     )
     if not span:
         return None
     spans = [span, *((one.start, one.end) for one in printings)]
-    near = [digest.text[max(0, start - _ADDRESS_REACH) : end + _ADDRESS_REACH] for start, end in spans]
+    near = [
+        digest.text[max(0, start - _MAX_DISTANCE_TO_STREET) : end + _MAX_DISTANCE_TO_STREET] for start, end in spans
+    ]
     stated = _address_words(" ".join([*near, *(one.value for one in printings)]))
     return Quoted(str(address), *span) if _address_words(str(address)) <= stated else None
 
 
 def _address_words(text: str) -> set[str]:
+    """Returns the stems of a text's words, with each postcode as one word."""
     return set(map(stem, words(re.sub(r"\b(\d{3}) (?=\d\d\b)", r"\1", text))))
 
 
-def _opening_hours(given: dict[str, Any], digest: Digest) -> Quoted | None:
-    """The model may pair days with times where our grammar could not, but each must stand in its quote."""
+def _check_hours(given: dict[str, Any], digest: Digest) -> Quoted | None:
+    """Accepts a week that our parsers found, or one whose days and times all stand in the model's quote.
+
+    So the model may pair days with times where our grammar could not, but it cannot invent either.
+    """
     listed, quote = given.get("week", given), given.get("quote")
     if not isinstance(listed, dict):
         return None
@@ -180,12 +195,12 @@ def _opening_hours(given: dict[str, Any], digest: Digest) -> Quoted | None:
         if not (spans := parse_hours(f"{day} {str(listed[day])[:_MAX_VALUE_CHARACTERS]}").get(day)):
             return None
         week[day] = spans
-    if known := _among_choices("opening_hours", week, digest):
+    if known := _find_choice("opening_hours", week, digest):
         return known
     if not week or not isinstance(quote, str) or len(quote) > _MAX_QUOTE_CHARACTERS:
         return None
     lines = [line for line in re.split(r"\n|\.\.\.|;", quote) if words(line)]
-    places = [place for line in lines if (place := _locate(line, digest.text))]
+    places = [place for line in lines if (place := _find_quote(line, digest.text))]
     folded = fold(" ".join(lines))
     tokens = tokens_of(folded, 0, len(folded))
     days = {DAYS[number] for token in tokens if token.kind == "days" for number in token.numbers}
@@ -195,38 +210,44 @@ def _opening_hours(given: dict[str, Any], digest: Digest) -> Quoted | None:
     used = {60 * int(hour) + int(minute) for hour, minute in re.findall(r"(\d\d):(\d\d)", " ".join(week.values()))}
     if len(places) < len(lines) or not (week.keys() <= days and used <= times):
         return None
-    return Quoted(week, *(_locate(quote, digest.text) or places[0]))
+    return Quoted(week, *(_find_quote(quote, digest.text) or places[0]))
 
 
-def _profile(text: str, digest: Digest, network: str) -> Quoted | None:
+def _check_profile(text: str, digest: Digest, network: str) -> Quoted | None:
+    """Accepts a social profile only if our parsers found a link to it."""
     found = profile(text)
-    return _among_choices(network, found[1], digest, str.lower) if found else None
+    return _find_choice(network, found[1], digest, str.lower) if found else None
 
 
-def _answer(given: Any, digest: Digest) -> Quoted | None:
-    """The answer to a user's question. Yes and no need a quote, and a text must be part of its quote."""
+def _check_question_answer(given: Any, digest: Digest) -> Quoted | None:
+    """Accepts the answer to a user's question if its quote is in the digest. A text must be part of its quote."""
     if not isinstance(given, dict) or not isinstance(quote := given.get("quote"), str):
         return None
-    if len(compact(quote)) < _MIN_QUOTE_LETTERS or not (span := _locate(quote[:_MAX_QUOTE_CHARACTERS], digest.text)):
+    if len(compact(quote)) < _MIN_QUOTE_LETTERS or not (
+        span := _find_quote(quote[:_MAX_QUOTE_CHARACTERS], digest.text)
+    ):
         return None
     answer = given.get("answer")
     if isinstance(answer, bool):
         return Quoted(answer, *span)
     quoted = digest.text[slice(*span)]
-    if not isinstance(answer, str | int | float) or not (part := _locate(str(answer)[:_MAX_VALUE_CHARACTERS], quoted)):
+    if not isinstance(answer, str | int | float) or not (
+        part := _find_quote(str(answer)[:_MAX_VALUE_CHARACTERS], quoted)
+    ):
         return None
     text = squeeze(quoted[slice(*part)])
     return Quoted(text, *span) if without_contacts(text, set()) == text and HIDDEN[1:-1] not in text else None
 
 
+# The check for each field whose value is a text. It comes last because it names the functions above.
 _CHECKS: dict[str, Callable[[str, Digest], Quoted | None]] = {
-    "company_name": _company_name,
-    "company_in": _company_in,
-    "vat_id": lambda text, digest: _among_choices("vat_id", text, digest, digits),
-    "company_address": _address,
-    "addresses": _address,
-    "phones": lambda text, digest: _among_choices("phones", normalise_phone(text), digest),
-    "emails": lambda text, digest: _among_choices("emails", normalise_email(text), digest),
-    **{network: partial(_profile, network=network) for network in NETWORKS},
+    "company_name": _check_name,
+    "company_in": _check_ico,
+    "vat_id": lambda text, digest: _find_choice("vat_id", text, digest, digits),
+    "company_address": _check_address,
+    "addresses": _check_address,
+    "phones": lambda text, digest: _find_choice("phones", normalise_phone(text), digest),
+    "emails": lambda text, digest: _find_choice("emails", normalise_email(text), digest),
+    **{network: partial(_check_profile, network=network) for network in NETWORKS},
 }
 FIELDS = (*_CHECKS, "opening_hours")

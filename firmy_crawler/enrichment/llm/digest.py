@@ -40,7 +40,7 @@ _CONTACT = re.compile(
     r"\+ ?(?!420)\d{2,3}(?:[ -]?\d){8,}|\b[2-9]\d\d \d{3} \d{3}\b|\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
 )
 # Text that may state a value that the parsers have missed. It is matched without case and diacritics.
-_CUES = re.compile(
+_SIGNS_OF_VALUE = re.compile(
     r"\b(?:ico?\b|sidl[oe]|se sidlem|fakturacn|provozovatel|provozuje|provozovn|prodavajicim? je|spravcem? "
     r"(?:osobnich|vasich|je)|adresa\b|pobock|najdete nas|ordinacni|(?:otevira?ci|provozni|pracovni|prodejni|uredni) "
     r"(?:dob|hod)|otevreno|non-? ?stop|po ?- ?(?:pa|ne|so|ct)\b|[1-7]\d\d \d\d [a-z]{3}|\d[:.][03]0 ?(?:-|do|az) ?\d)|©"
@@ -59,7 +59,7 @@ class Choice(NamedTuple):
 
 @dataclass(slots=True)
 class Digest:
-    """Holds no parsed page, so that it can be passed between processes."""
+    """The text that the model reads, and what it shows. It holds no parsed page, so it can pass between processes."""
 
     text: str = ""
     pages: list[tuple[int, str]] = field(default_factory=list)  # where each page starts in the text, and its URL
@@ -67,6 +67,7 @@ class Digest:
     questions: dict[str, str] = field(default_factory=dict)  # the user's own in plain words, by name
 
     def page_at(self, position: int) -> str:
+        """Returns the URL of the page that a position in the text comes from."""
         return next(url for start, url in reversed(self.pages) if start <= position)
 
 
@@ -79,35 +80,40 @@ class _Line(NamedTuple):
     text: str
 
 
+Passage = tuple[float, list[_Line]]  # its priority, from 0 to 1, and its lines
+
+
 class _Page:
     """A page's text in segments, with the contacts hidden that must not be sent."""
 
-    def __init__(self, number: int, document: Document, contacts: list[Candidate], public: set[str]) -> None:
+    def __init__(self, number: int, document: Document, contacts: list[Candidate], sendable: set[str]) -> None:
         self.number, self.document = number, document
         self.title = without_contacts(document.title[:300], set())[:100]
         self._spans = [match.span() for match in _SEGMENT.finditer(document.text)]
         self._starts = [start for start, _ in self._spans]
         characters = list(document.text)
         printed = [found for found in contacts if found.document is document and found.start < found.end]
-        hidden = [(found.start, found.end) for found in printed if found.value not in public]
+        hidden = [(found.start, found.end) for found in printed if found.value not in sendable]
         for start, end in [*hidden, *(match.span() for match in _CONTACT.finditer(document.text))]:
             characters[start:end] = "\0" * (end - start)
         for found in printed:
-            if found.value in public:
+            if found.value in sendable:
                 characters[found.start : found.end] = document.text[found.start : found.end]
         self._text = "".join(characters)
 
     def segment_at(self, position: int) -> int:
+        """Returns the index of the segment that holds a position of the page's text."""
         return max(0, bisect_right(self._starts, position) - 1)
 
     def lines(self, first: int, last: int) -> list[_Line]:
+        """Returns the segments from `first` to `last` as lines of the digest, with a mark for each hidden contact."""
         indexes = range(max(0, first), min(last + 1, len(self._spans)))
         texts = {index: self._text[slice(*self._spans[index])] for index in indexes}
         shown = {index: squeeze(re.sub("\0+", HIDDEN, text).replace("\t", " | ")) for index, text in texts.items()}
         return [_Line(self.number, index, False, text) for index, text in shown.items()]
 
-    def around(self, start: int, end: int, above: int, below: int) -> list[_Line]:
-        """The lines of a stretch of text, with their neighbours and the heading that they stand under."""
+    def lines_around(self, start: int, end: int, above: int = 0, below: int = 0) -> list[_Line]:
+        """Returns the lines of a stretch of text and some neighbours. With lines `above`, their heading comes too."""
         first = self.segment_at(start)
         last = min(self.segment_at(max(start, end - 1)), first + _MAX_SEGMENTS_OF_A_VALUE)
         lines = self.lines(first - above, last + below)
@@ -119,7 +125,7 @@ class _Page:
         return lines
 
     def line_of(self, mention: Candidate) -> _Line:
-        """The line that shows a value."""
+        """Returns the line that shows a value. A value from a link or from metadata gets a line made for it."""
         if mention.start < mention.end:
             return self.lines(segment := self.segment_at(mention.start), segment)[0]
         if mention.start >= 0:
@@ -128,37 +134,35 @@ class _Page:
         return _Line(self.number, -1, True, squeeze(f"[metadata] {mention.field}: {shown}")[:300])
 
     def zone_of(self, line: _Line) -> str:
+        """Returns the part of the page that a line comes from: header, nav, main or footer."""
         if line.segment < 0 or not self._starts:
             return "main"
         return self.document.lines[self.document.line_at(self._starts[line.segment])].zone
 
 
-Passage = tuple[float, list[_Line]]  # its priority, from 0 to 1, and its lines
-
-
 def refuse_plain_questions(questions: Iterable[Question]) -> None:
-    """For a command that names no model, and so would leave such a question's column empty."""
+    """Raises if any question is in plain words. A command that names no model would leave its column empty."""
     if name := next((question.name for question in questions if question.question), None):
         raise FirmyError(f"The question “{name}” is in plain words, so it needs -a llm=MODEL or --llm MODEL.")
 
 
 def digest_of(site: Site) -> Digest:
-    """Takes a site that has been through `aggregate`."""
+    """Returns the digest of a site that has been through `aggregate`."""
     questions = {question.name: question.question for question in site.questions if question.question}
     filled = {option.chosen for option in site.options or ()}
     options = [option for option in site.options or () if option.field in _FIELDS and _may_be_sent(option, filled)]
-    public = {mention.value for option in options if option.field in CONTACTS for mention in option.mentions}
+    sendable = {mention.value for option in options if option.field in CONTACTS for mention in option.mentions}
     contacts = [found for found in site.candidates if found.field in CONTACTS]
-    pages = {document: _Page(number, document, contacts, public) for number, document in enumerate(read(site))}
-    passages = [passage for option in options for passage in _about_value(option, pages)]
+    pages = {document: _Page(number, document, contacts, sendable) for number, document in enumerate(read(site))}
+    passages = [passage for option in options for passage in _passages_about_value(option, pages)]
     for page in pages.values():
-        passages += _background(page)
+        passages += _background_passages(page)
     for question in questions.values():
-        passages += _about_question(question, list(pages.values()))
-    digest, positions = _fit(passages, list(pages.values()))
+        passages += _passages_about_question(question, list(pages.values()))
+    digest, positions = _fit_into_limit(passages, list(pages.values()))
     digest.questions = questions
     for option in options:
-        for mention in _mentions(option):
+        for mention in _best_mentions(option):
             if (line := pages[mention.document].line_of(mention)) in positions:
                 value = str(mention.value) if option.field == "addresses" else mention.value
                 start = positions[line]
@@ -167,54 +171,56 @@ def digest_of(site: Site) -> Digest:
 
 
 def _may_be_sent(option: Option, filled_fields: set[str]) -> bool:
+    """Returns whether the model may see a value. A phone or e-mail that is very likely private is withheld."""
     least = MIN_CONTACT_PROBABILITY if option.field in filled_fields else MIN_STAND_IN_PROBABILITY
     return option.field not in CONTACTS or bool(option.chosen) or option.probability >= least
 
 
-def _mentions(option: Option) -> list[Candidate]:
-    """The printing that the record would quote comes first."""
+def _best_mentions(option: Option) -> list[Candidate]:
+    """Returns the first few mentions of a value, starting with the one that the record would quote."""
     return list(dict.fromkeys([option.cited, *option.mentions]))[:_MAX_MENTIONS]
 
 
-def _about_value(option: Option, pages: dict[Document, _Page]) -> Iterator[Passage]:
-    """First the value itself, then a little of its surroundings, then more. A further mention counts for less."""
+def _passages_about_value(option: Option, pages: dict[Document, _Page]) -> Iterator[Passage]:
+    """Yields a value's own line, then a little of its surroundings, then more, each with a lower priority.
+
+    A likelier value has a higher priority, and each further mention a lower one.
+    """
     # The scorer puts people last, and a site may name hundreds.
     floor = 0.3 if "person" in option.mentions[0].traits else 0.6
     priority = 1.0 if option.chosen else floor + (0.95 - floor) * option.probability**0.25
-    for index, mention in enumerate(_mentions(option)):
+    for index, mention in enumerate(_best_mentions(option)):
         page, weight = pages[mention.document], priority * (0.75 - 0.05 * index if index else 1)
-        own = [] if mention.start < mention.end else [page.line_of(mention)]
+        own = [] if mention.start < mention.end else [page.line_of(mention)]  # for a link or metadata
         if mention.start < 0:
             yield weight, own
             continue
         if option.chosen and not index:
-            yield weight, own or page.around(mention.start, mention.end, 0, 0)
-        is_profile = option.field in NETWORKS
-        yield (
-            weight * 0.9,
-            own + page.around(mention.start, mention.end, 0 if is_profile else 2, 0 if is_profile else 1),
-        )
-        if not is_profile:
-            yield weight * 0.6, own + page.around(mention.start, mention.end, 4, 3)
+            yield weight, own or page.lines_around(mention.start, mention.end)
+        if option.field in NETWORKS:
+            yield weight * 0.9, own + page.lines_around(mention.start, mention.end)
+        else:
+            yield weight * 0.9, own + page.lines_around(mention.start, mention.end, above=2, below=1)
+            yield weight * 0.6, own + page.lines_around(mention.start, mention.end, above=4, below=3)
 
 
-def _background(page: _Page) -> Iterator[Passage]:
-    """What may hold a value that no parser has found."""
+def _background_passages(page: _Page) -> Iterator[Passage]:
+    """Yields the lines that may hold a value which no parser found, and the top of the home page."""
     document = page.document
     is_legal_text = document.kind in ("terms", "privacy")
-    for cue in islice(_CUES.finditer(document.folded), _MAX_MATCHES):
-        yield 0.4 if is_legal_text else 0.58, page.around(*cue.span(), 1, 2)
+    for cue in islice(_SIGNS_OF_VALUE.finditer(document.folded), _MAX_MATCHES):
+        yield 0.4 if is_legal_text else 0.58, page.lines_around(*cue.span(), above=1, below=2)
     lines = list(zip(document.starts, document.lines, strict=False))
     zones = ("footer", "main") if document.kind == "contact" else ("footer",)
     for start, line in islice(((start, line) for start, line in lines if line.zone in zones), _MAX_BACKGROUND_LINES):
-        yield 0.25 if len(line.text) < 100 else 0.1, page.around(start, start, 0, 0)
+        yield 0.25 if len(line.text) < 100 else 0.1, page.lines_around(start, start)
     if not page.number:
         for index, start in enumerate(islice((start for start, line in lines if line.zone == "main"), _HOME_LINES)):
-            yield 0.5 if index < 3 else 0.2, page.around(start, start, 0, 0)
+            yield 0.5 if index < 3 else 0.2, page.lines_around(start, start)
 
 
-def _about_question(question: str, pages: list[_Page]) -> Iterator[Passage]:
-    """The lines that share the most and the rarest words with a question."""
+def _passages_about_question(question: str, pages: list[_Page]) -> Iterator[Passage]:
+    """Yields the lines that share the most and the rarest words with a user's question."""
     stems = {stem(word)[:6] for word in words(question) if len(word) > 2}
     weights: dict[tuple[_Page, int], float] = {}
     for beginning in sorted(stems):
@@ -227,8 +233,11 @@ def _about_question(question: str, pages: list[_Page]) -> Iterator[Passage]:
         yield 0.6 - 0.08 * rank, page.lines(segment - 1, segment + 1)
 
 
-def _fit(passages: list[Passage], pages: list[_Page]) -> tuple[Digest, dict[_Line, int]]:
-    """Takes the passages by their priority while they fit, and leaves out those that only repeat another page."""
+def _fit_into_limit(passages: list[Passage], pages: list[_Page]) -> tuple[Digest, dict[_Line, int]]:
+    """Returns a digest of the passages with the highest priority that fit, and where each of its lines starts.
+
+    A passage that only repeats another page is left out.
+    """
     chosen: dict[_Line, None] = {}  # the most useful first
     first_pages: dict[str, int] = {}  # by the text of a chosen line
     room = MAX_CHARACTERS
@@ -250,7 +259,7 @@ def _fit(passages: list[Passage], pages: list[_Page]) -> tuple[Digest, dict[_Lin
 
 
 def _lay_out(lines: list[_Line], pages: list[_Page]) -> tuple[Digest, dict[_Line, int]]:
-    """The digest of these lines, and where each of them starts in it."""
+    """Returns the digest of these lines, with marks for pages, zones and gaps, and where each line starts in it."""
     digest, positions = Digest(), {}
     for number, own in groupby(lines, key=lambda line: line.page):
         page, previous, zone = pages[number], -1, "main"

@@ -10,12 +10,12 @@ from ...extraction.profile.country import CZECHIA
 from ...record import ANSWER_PREFIX, Branch, Company, Evidence
 from ...sources.saved.hours import hours_text
 from ...text import squeeze
-from .answers import LISTS, Quoted, Reading
+from .answers import LIST_FIELDS, Quoted, Reading
 from .digest import CONTACTS, Digest
 
 AGREED = 0.99  # the confidence of a value that both readers chose
 SETTLED = 0.9  # of one that the model chose where our scorer was undecided
-DISPUTED = 0.5
+DISPUTED = 0.5  # of one that the model chose against a firm judgement of our scorer
 # Our scorer is firm about a value if it gives it at least this chance of being right, or of being wrong.
 FIRM = 0.95
 
@@ -24,14 +24,43 @@ _ADDRESSES = ("company_address", "addresses")
 # another's number, or list its seat twice.
 _PAIRS = (("company_name", "company_in"), _ADDRESSES)
 _ONLY_CZECH = {"company_in", "vat_id", "phones", *_ADDRESSES}
-_SAME: dict[str, Callable[[Any, Any], bool]] = {
+_EQUALITY_TESTS: dict[str, Callable[[Any, Any], bool]] = {
     "company_name": lambda one, other: (core_words(one), form_letters(one)) == (core_words(other), form_letters(other)),
     **dict.fromkeys(_ADDRESSES, same_address),
 }
 
 
+def merge(company: Company, reading: Reading, digest: Digest) -> None:
+    """Puts a reliable reading into the record. Whichever value loses is kept in the evidence, under `to_check`."""
+    fields = [_Comparison(name, company, theirs, digest) for name, theirs in reading.fields.items()]
+    if company.country not in (None, CZECHIA):  # a Slovak IČO, phone or address would pass for a Czech one
+        fields = [field for field in fields if field.name not in _ONLY_CZECH]
+    is_reliable = _is_reliable(fields, reading)
+    company.llm_status = "read" if is_reliable else "unreliable"
+    half_read = {name for pair in _PAIRS if not reading.fields.keys() >= set(pair) for name in pair}
+    taken = [field for field in fields if is_reliable and not (field.name in half_read and field.differs)]
+    for field in taken:
+        setattr(company, field.name, field.merged_field())
+    if any(field.differs for field in taken):
+        _update_dependent_fields(company)
+    public = public_values(company)
+    for field in fields:
+        if field in taken:
+            confidence = DISPUTED if field.contradicts_scorer() else SETTLED
+            _update_evidence(company, field, confidence, digest, public)
+            _replace_doubt(
+                company, field.name, [entry.value for entry in field.ours] if field.differs else None, confidence
+            )
+        elif field.added and field.name not in CONTACTS:  # a contact that we left out may be an employee's
+            _replace_doubt(company, field.name, [one.value for one in field.theirs], DISPUTED)
+    for name, answer in reading.answers.items():
+        company.answers[name] = answer.value
+        confidence = SETTLED if is_reliable else DISPUTED
+        company.evidence[ANSWER_PREFIX + name] = [_evidence_of(answer, digest, confidence, public)]
+
+
 class _Comparison:
-    """Both readings of one field."""
+    """Compares one field as our scorer filled it (`ours`) with the language model's values (`theirs`)."""
 
     def __init__(self, name: str, company: Company, theirs: list[Quoted], digest: Digest) -> None:
         self.name, self.theirs, self._digest = name, theirs, digest
@@ -42,56 +71,29 @@ class _Comparison:
         self.differs = bool(self.added or self.dropped)
 
     def same(self, one: Any, other: Any) -> bool:
-        return bool(one == other or (self.name in _SAME and _SAME[self.name](one, other)))
+        """Returns whether two values of this field are equal but for their spelling."""
+        return bool(one == other or (self.name in _EQUALITY_TESTS and _EQUALITY_TESTS[self.name](one, other)))
 
-    def contradicts_us(self) -> bool:
-        """Whether the model went against a firm judgement of ours, and did not merely settle an open one."""
+    def contradicts_scorer(self) -> bool:
+        """Returns whether the model went against a firm judgement, and did not merely settle an open one."""
         if any(entry.confidence >= FIRM for entry in self.dropped):
             return True
-        return any(self._our_probability(one.value) < 1 - FIRM for one in self.added)
+        return any(self._scorer_probability(one.value) < 1 - FIRM for one in self.added)
 
-    def merged_values(self) -> list[Any]:
-        """The values that the model chose. Those that we chose too keep our spelling and our order, best first."""
-        return [*(entry.value for entry in self.agreed), *(one.value for one in self.added)]
+    def merged_field(self) -> Any:
+        """Returns the field with the model's values. Those that the scorer chose too keep its spelling and order."""
+        values = [*(entry.value for entry in self.agreed), *(one.value for one in self.added)]
+        return values if self.name in LIST_FIELDS else next(iter(values), {} if self.name == "opening_hours" else None)
 
-    def _our_probability(self, value: Any) -> float:
+    def _scorer_probability(self, value: Any) -> float:
+        """Returns the probability that our scorer gave a value, or 0 if our parsers did not find it."""
         field = "addresses" if self.name in _ADDRESSES else self.name
         choices = (choice for choice in self._digest.choices if choice.field == field)
         return max((choice.probability for choice in choices if self.same(choice.value, value)), default=0.0)
 
-    def as_field(self, values: list[Any]) -> Any:
-        return values if self.name in LISTS else next(iter(values), {} if self.name == "opening_hours" else None)
 
-
-def merge(company: Company, reading: Reading, digest: Digest) -> None:
-    """Changes the record. A reading that it does not show is kept in the evidence, under `to_check`."""
-    fields = [_Comparison(name, company, theirs, digest) for name, theirs in reading.fields.items()]
-    if company.country not in (None, CZECHIA):  # a Slovak IČO, phone or address would pass for a Czech one
-        fields = [field for field in fields if field.name not in _ONLY_CZECH]
-    is_reliable = _is_reliable(fields, reading)
-    company.llm_status = "read" if is_reliable else "unreliable"
-    held = {name for pair in _PAIRS if not reading.fields.keys() >= set(pair) for name in pair}
-    taken = [field for field in fields if is_reliable and not (field.name in held and field.differs)]
-    for field in taken:
-        setattr(company, field.name, field.as_field(field.merged_values()))
-    if any(field.differs for field in taken):
-        _update_dependent_fields(company)
-    public = public_values(company)
-    for field in fields:
-        if field in taken:
-            confidence = DISPUTED if field.contradicts_us() else SETTLED
-            _update_evidence(company, field, confidence, digest, public)
-            _note(company, field.name, [entry.value for entry in field.ours] if field.differs else None, confidence)
-        elif field.added and field.name not in CONTACTS:  # a contact that we left out may be an employee's
-            _note(company, field.name, [one.value for one in field.theirs], DISPUTED)
-    for name, answer in reading.answers.items():
-        company.answers[name] = answer.value
-        confidence = SETTLED if is_reliable else DISPUTED
-        company.evidence[ANSWER_PREFIX + name] = [_evidence_of(answer, digest, confidence, public)]
-
-
-def _note(company: Company, name: str, rival: list[Any] | None, confidence: float) -> None:
-    """Replaces our scorer's doubt about a field with the outcome of both readings."""
+def _replace_doubt(company: Company, name: str, rival: list[Any] | None, confidence: float) -> None:
+    """Replaces the `to_check` entry of a field with one that offers `rival`, or removes it if that is None."""
     notes = [note for note in company.evidence.pop("to_check", []) if note.value != name]
     if rival is not None:
         text = "; ".join(hours_text(value) if isinstance(value, dict) else value for value in rival)
@@ -101,12 +103,13 @@ def _note(company: Company, name: str, rival: list[Any] | None, confidence: floa
 
 
 def _is_reliable(fields: list[_Comparison], reading: Reading) -> bool:
-    """Most of our values are right, so a model that has understood the site confirms more than it contradicts.
+    """Returns whether the model confirmed more values than it contradicted or got rejected.
 
-    Each answer is judged by itself. A record therefore does not depend on which other sites were read before it.
+    Most of our values are right, so a model that has understood the site does. Each answer is judged by itself, and a
+    record therefore does not depend on which other sites were read before it.
     """
     confirmed = sum(len(field.agreed) for field in fields)
-    return confirmed > reading.rejected + sum(field.contradicts_us() for field in fields)
+    return confirmed > reading.rejected + sum(field.contradicts_scorer() for field in fields)
 
 
 def _update_dependent_fields(company: Company) -> None:
@@ -124,6 +127,7 @@ def _update_dependent_fields(company: Company) -> None:
 
 
 def _update_evidence(company: Company, field: _Comparison, confidence: float, digest: Digest, public: set[str]) -> None:
+    """Raises the confidence of the values that both readers chose, and adds evidence for the model's new ones."""
     for entry in field.agreed:
         entry.confidence = max(entry.confidence, AGREED)
     if entries := [*field.agreed, *(_evidence_of(one, digest, confidence, public) for one in field.added)]:
@@ -133,7 +137,7 @@ def _update_evidence(company: Company, field: _Comparison, confidence: float, di
 
 
 def _evidence_of(quoted: Quoted, digest: Digest, confidence: float, public: set[str]) -> Evidence:
-    """Quotes whole lines, so that no contact is cut in half and so escapes being taken out."""
+    """Returns the evidence for a model's value. It quotes whole lines, so that no contact escapes redaction."""
     start, end = digest.text.rfind("\n", 0, quoted.start) + 1, digest.text.find("\n", quoted.end)
     sentence = squeeze(without_contacts(digest.text[start:end], public).replace("\n", " · "))[:300]
     return Evidence(quoted.value, digest.page_at(quoted.start), sentence, "llm", confidence, sentence)

@@ -18,7 +18,7 @@ _RETRIES = 2  # after a lost connection, HTTP 429 or HTTP 5xx
 
 
 class ServerError(Exception):
-    """Its message is always our own. A server's words may repeat the key or the pages."""
+    """A request failed. The message is always our own, since a server's words may repeat the key or the pages."""
 
 
 class Reply(NamedTuple):
@@ -26,7 +26,8 @@ class Reply(NamedTuple):
     tokens: int | None  # of the request and the reply together, if the server counts them
 
 
-def setting(name: str, default: int) -> int:
+def number_setting(name: str, default: int) -> int:
+    """Returns the positive whole number in an environment variable, or the default if that is not set."""
     text = os.environ.get(name, "").strip() or str(default)
     if not (text.isdecimal() and len(text) < 10 and int(text)):
         raise FirmyError(f"${name} must be a whole number above 0.")
@@ -36,12 +37,13 @@ def setting(name: str, default: int) -> int:
 class Server:
     def __init__(self, model: str) -> None:
         self.model = model
-        self.max_tokens = setting("FIRMY_LLM_ANSWER_TOKENS", 1500)
-        self._seconds = setting("FIRMY_LLM_SECONDS", 180)
-        self._client = _client(_address(), _key())
+        self.max_tokens = number_setting("FIRMY_LLM_ANSWER_TOKENS", 1500)
+        self._seconds = number_setting("FIRMY_LLM_SECONDS", 180)
+        self._client = _make_client(_url_from_environment(), _key_from_environment())
         self._parameters: dict[str, Any] = {"temperature": 0, "max_tokens": self.max_tokens}
 
     async def ask(self, instructions: str, text: str) -> Reply:
+        """Returns the model's reply to a system and a user message. Raises ServerError for every kind of failure."""
         from openai import APIStatusError, OpenAIError
 
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
@@ -68,6 +70,7 @@ class Server:
         )
 
     async def _complete(self, messages: list[Any]) -> Any:
+        """Requests a chat completion. If the server refuses a parameter, switches to those of reasoning models."""
         from openai import BadRequestError
 
         create, parameters = self._client.chat.completions.create, self._parameters
@@ -84,7 +87,8 @@ class Server:
         await self._client.close()
 
 
-def _address() -> str:
+def _url_from_environment() -> str:
+    """Returns the API's base URL from $FIRMY_LLM_URL. A bare host gets the usual path /v1."""
     url = os.environ.get("FIRMY_LLM_URL", "").strip()
     try:
         parts = urlsplit(url)
@@ -101,14 +105,15 @@ def _address() -> str:
     return url if parts.path.strip("/") else f"{url}/v1"
 
 
-def _key() -> str:
+def _key_from_environment() -> str:
     key = os.environ.get("FIRMY_LLM_KEY", "").strip()
     if not (key.isascii() and key.isprintable()):
         raise FirmyError("$FIRMY_LLM_KEY holds a character that an HTTP header cannot carry.")
     return key or "none"  # the client insists on a key, and a local server ignores it
 
 
-def _client(url: str, key: str) -> "AsyncOpenAI":
+def _make_client(url: str, key: str) -> "AsyncOpenAI":
+    """Returns an OpenAI client that talks only to the given server and logs no request."""
     with _without_openai_variables():
         try:
             from openai import AsyncOpenAI, DefaultAsyncHttpxClient
@@ -125,7 +130,7 @@ def _client(url: str, key: str) -> "AsyncOpenAI":
 
 @contextmanager
 def _without_openai_variables() -> Iterator[None]:
-    """The client would send keys, ids and headers that the user has set for another service."""
+    """Hides $OPENAI_* for a while, or the client would send keys and headers that are meant for another service."""
     hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
     try:
         yield

@@ -1,4 +1,7 @@
-"""Invented, labelled Czech sites. They add what a small real corpus lacks: staff lists, chains and terms."""
+"""Labelled Czech sites with invented details: model-written ones, and ones that a grammar generates.
+
+They add what a small real corpus lacks, such as staff lists, chains of shops and legal terms.
+"""
 
 import gzip
 import re
@@ -17,8 +20,8 @@ from .slots import Slots
 Labels = dict[str, Any]
 
 _SLOT = re.compile(r"\{(\w+)(?:\*(\d+)-(\d+))?\}")
-_KINDS = ["company"] * 9 + ["sole_trader"] * 6 + ["unknown"] * 3 + ["non_profit", "public"] * 2
-# Each page with its title and the share of sites that have it.
+_ORG_TYPES = ["company"] * 9 + ["sole_trader"] * 6 + ["unknown"] * 3 + ["non_profit", "public"] * 2
+# Each page with its path, its title and the share of sites that have it.
 _PAGES = {
     "home": ("", "Úvod", 1.0),
     "contact": ("kontakt", "Kontakt", 0.7),
@@ -29,17 +32,35 @@ _PAGES = {
 }
 
 
+def invented_sites(count: int, seed: int) -> Iterator[tuple[Site, Labels]]:
+    """Yields generated sites with their labels. The same seed gives the same sites."""
+    for number in range(count):
+        yield _generate_site(Random(f"{seed}/{number}"))
+
+
+def written_sites(held_out: bool = False) -> Iterator[tuple[Site, Labels]]:
+    """Yields the model-written sites for training, or with `held_out` those that are kept for the tests."""
+    file = files("firmy_crawler.training").joinpath("data", "written_sites.jsonl.gz")
+    for line in gzip.decompress(file.read_bytes()).splitlines():
+        row = orjson.loads(line)
+        if row["held_out"] == held_out:
+            yield Site(row["labels"]["id"], [Page(*page) for page in row["pages"].items()]), row["labels"]
+
+
 @cache
 def _grammar() -> dict[str, list[str]]:
+    """Returns the alternatives of each rule in data/invented.toml."""
     rules = vocabulary("invented", "firmy_crawler.training")
     return {name: re.split(r" ¦ |\n", text.replace("∅", "")) for name, text in rules.items()}
 
 
-def _invent(random: Random) -> tuple[Site, Labels]:
-    kind = random.choice(_KINDS)
+def _generate_site(random: Random) -> tuple[Site, Labels]:
+    """Returns a random site from the grammar, and the labels of the facts that it prints."""
+    org_type = random.choice(_ORG_TYPES)
 
     def fill(slot: re.Match[str]) -> str:
-        alternatives = _grammar().get(f"{slot[1]}_{kind}") or _grammar().get(slot[1])
+        """Returns the text for one slot: an expanded rule of the grammar, or else a fact."""
+        alternatives = _grammar().get(f"{slot[1]}_{org_type}") or _grammar().get(slot[1])
         if alternatives is None:
             return str(getattr(facts, slot[1])())
         chosen = random.choice(alternatives)  # a repeated part keeps one layout, as real lists do
@@ -48,7 +69,7 @@ def _invent(random: Random) -> tuple[Site, Labels]:
     def expand(text: str) -> str:
         return _SLOT.sub(fill, text)
 
-    facts = Slots(random, kind, expand)
+    facts = Slots(random, org_type, expand)
     site = Site(facts.operator.domain)
     header, footer = expand("{header}"), expand("{footer}")
     for rule, (path, title, share) in _PAGES.items():
@@ -56,28 +77,10 @@ def _invent(random: Random) -> tuple[Site, Labels]:
             head = f"<title>{title} | {facts.brand()}</title>"
             body = f"{header}<main>{expand(f'{{{rule}}}')}</main>{footer}"
             site.pages.append(Page(f"https://{site.id}/{path}", f"<html><head>{head}</head><body>{body}</body></html>"))
-    # A branch's hours would be the right ones on a site that prints no others, and nobody's contacts the only ones.
+    # Where a site prints only a branch's hours or only employees' contacts, those may be right, so no label is given.
     for field in ("opening_hours", "phones", "emails"):
         if not facts.labels[field] and (
             (field == "opening_hours" and facts.labels["addresses"]) or facts.labels.get(f"personal_{field}")
         ):
             del facts.labels[field]
     return site, facts.labels
-
-
-def invented_sites(count: int, seed: int) -> Iterator[tuple[Site, Labels]]:
-    for number in range(count):
-        yield _invent(Random(f"{seed}/{number}"))
-
-
-# Model-written, labelled sites with invented details, laid out as the Czech web lays them out.
-
-
-def written_sites(held_out: bool = False) -> Iterator[tuple[Site, dict[str, Any]]]:
-    """The sites for training, or else those that no training sees, so that the tests can score the shipped models."""
-    for line in gzip.decompress(
-        files("firmy_crawler.training").joinpath("data", "written_sites.jsonl.gz").read_bytes()
-    ).splitlines():
-        row = orjson.loads(line)
-        if row["held_out"] == held_out:
-            yield Site(row["labels"]["id"], [Page(*page) for page in row["pages"].items()]), row["labels"]
