@@ -25,7 +25,7 @@ from firmy_crawler.sources.saved.pages import read_sites
 from firmy_crawler.sources.saved.records import read_companies, read_labels
 from firmy_crawler.training.train import invented_examples, real_examples, train_models, written_examples
 
-# Each floor is a little below the cross-validated figure in docs/models.md. A refit moves those by about 0.01.
+# Each floor is a little below the cross-validated figure in docs/reference/accuracy.md. A refit moves those by about 0.01.
 FLOORS = {
     "core mean": 0.915,
     "whole record right": 0.64,

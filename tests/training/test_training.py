@@ -2,7 +2,9 @@ import json
 import re
 import subprocess
 import sys
+from functools import cache
 from importlib.resources import files
+from itertools import islice
 
 import pycrfsuite
 import pytest
@@ -14,15 +16,13 @@ from firmy_crawler.extraction.candidates.names.people import FIRST_NAMES
 from firmy_crawler.extraction.models.categories import topic_stems
 from firmy_crawler.extraction.scoring.cues import STEM_LENGTH
 from firmy_crawler.extraction.stages import extract_site
+from firmy_crawler.training.examples import make_example
 from firmy_crawler.training.sites.invented import written_sites
-from firmy_crawler.training.train import invented_examples, train_models, written_examples
+from firmy_crawler.training.train import invented_examples, train_models
 from firmy_crawler.training.value_model import is_word_feature
 from firmy_crawler.vocabulary import vocabulary
 from tests.extraction.sites import ICO, record, site_of
-
-
-def firmy(*arguments):
-    return subprocess.run([sys.executable, "-m", "firmy_crawler", *map(str, arguments)], capture_output=True, text=True)
+from tests.support.crawls import run_firmy
 
 
 def write_corpus(folder, labelled):
@@ -33,11 +33,13 @@ def write_corpus(folder, labelled):
     return folder / "pages.jsonl", folder / "truth.jsonl"
 
 
+@cache
 def held_out_score(models=None):
     sites, labels = zip(*written_sites(held_out=True), strict=True)
     return evaluate([extract_site(site, models=models) for site in sites], labels)
 
 
+@pytest.mark.slow
 def test_the_shipped_models_keep_their_floor_on_sites_that_they_have_not_seen():
     result = held_out_score()
     assert result.sites == 40
@@ -45,9 +47,11 @@ def test_the_shipped_models_keep_their_floor_on_sites_that_they_have_not_seen():
     assert result.fields["industry"].exact >= 0.85 and result.fields["org_type"].exact >= 0.9
 
 
+@pytest.mark.slow
 def test_training_anew_is_repeatable_and_its_models_read_new_sites(tmp_path):
     for name in ("one", "two"):
-        train_models(written_examples()[:40] + invented_examples(30), tmp_path / name)
+        written = [make_example(site, labels, "written") for site, labels in islice(written_sites(), 40)]
+        train_models(written + invented_examples(30), tmp_path / name)
     assert all(
         path.read_bytes() == (tmp_path / "two" / path.name).read_bytes() for path in (tmp_path / "one").iterdir()
     )
@@ -60,16 +64,18 @@ def shop(number):
     return site_of(html, domain=f"kovarna{number}.cz"), {"phones": [f"+42060341827{number}"]}
 
 
+@pytest.mark.slow
 def test_partial_labels_improve_the_shipped_models_and_leave_the_rest(tmp_path):
     unseen, wanted = shop(9)
     assert len(extract_site(unseen).phones) == 2
-    result = firmy("train", *write_corpus(tmp_path, list(map(shop, range(4)))), "-o", tmp_path / "models")
+    result = run_firmy(tmp_path, "train", *write_corpus(tmp_path, list(map(shop, range(4)))), "-o", tmp_path / "models")
     assert result.returncode == 0, result.stderr
     company = extract_site(shop(9)[0], models=tmp_path / "models")
     assert (company.phones, company.emails) == (wanted["phones"], ["info@kovarna9.cz"])
     assert held_out_score(tmp_path / "models").core_mean > held_out_score().core_mean - 0.015
 
 
+@pytest.mark.slow
 def test_one_label_mends_values_that_the_model_was_sure_of_and_names_what_it_cannot_mend(tmp_path):
     html = (
         f"<p>Jiskrovna s.r.o.<br>Sídlo: Kovářská 14, 460 01 Liberec<br>IČO: {ICO}<br>Tel.: 485 731 906</p>"
@@ -83,7 +89,7 @@ def test_one_label_mends_values_that_the_model_was_sure_of_and_names_what_it_can
     }
     assert all(getattr(record(html), field) != value for field, value in labels.items())
     corpus = write_corpus(tmp_path, [(site_of(html), labels | {"emails": ["nikde@jiskrovna.cz"]})])
-    result = firmy("train", *corpus, "-o", tmp_path / "models")
+    result = run_firmy(tmp_path, "train", *corpus, "-o", tmp_path / "models")
     notes = result.stdout + result.stderr
     assert notes.count("no reading of the pages") == 1 and "the labelled emails" in notes
     company = extract_site(site_of(html), models=tmp_path / "models")
@@ -97,10 +103,11 @@ def test_one_label_mends_values_that_the_model_was_sure_of_and_names_what_it_can
     ("labels", "message"),
     [('{"id": "jina.cz", "phones": []}', "same `id`"), ('{"id": "kovarna1.cz", "faxy": []}', "faxy")],
 )
+@pytest.mark.slow
 def test_labels_that_cannot_be_used_are_refused(tmp_path, labels, message):
     pages, truth = write_corpus(tmp_path, [shop(1)])
     truth.write_text(labels)
-    result = firmy("train", pages, truth, "-o", tmp_path / "models")
+    result = run_firmy(tmp_path, "train", pages, truth, "-o", tmp_path / "models")
     assert result.returncode == 1 and message in result.stderr
 
 
@@ -119,6 +126,7 @@ def shipped(name):
     return json.loads(files("firmy_crawler.models").joinpath(f"{name}.json").read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 def test_the_shipped_models_hold_no_names_or_numbers():
     common = set(shipped("blocks")["words"])
     assert all(map(str.isalpha, common))
@@ -169,6 +177,7 @@ def test_the_models_alone_propose_values():
     assert {company.evidence[field][0].method for field in fields} == {"ml"}
 
 
+@pytest.mark.slow
 def test_extraction_imports_no_numerical_library():
     code = (
         "import sys; from tests.extraction.sites import record; record('<p>Tel. 603 418 275</p>');"

@@ -12,7 +12,6 @@ from ...vocabulary import phrase_finder
 from ..lexicon import lexicon
 from ..reading.document import Document
 
-CUES = tuple(lexicon("cues"))
 # These cues introduce the details of a third party, wherever they stand.
 THIRD_PARTY_CUES = frozenset(
     {"credit", "authority", "processor", "officer", "reference", "event", "substitute", "helpline", "advertiser", "tip"}

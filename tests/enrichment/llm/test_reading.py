@@ -65,6 +65,7 @@ def rivals(company):
     return {doubt.field: doubt.theirs for doubt in doubts_about(company, None)}
 
 
+@pytest.mark.slow
 def test_a_large_site_gives_a_short_digest_with_its_details():
     goods = "".join(f"<p>Židle {number}, cena {number} Kč, otevřeno 9:00-17:00</p>" for number in range(3000))
     _, digest = extracted(goods, CONTACT + "<p>" + "Dlouhá věta o dřevě. " * 2000 + "</p>")
@@ -175,12 +176,14 @@ def test_questions_are_answered_only_with_a_quote():
     assert company.evidence["answers.pumps"][0].sentence == "Montujeme i tepelná čerpadla, a to od roku 1998."
 
 
+@pytest.mark.slow
 def test_an_answer_is_found_among_other_words(site):
     text = f"<think>{{hm}}</think>Here it is:\n```json\n{json.dumps(RIGHT)}\n```"
     assert read_answer(text, site[1]).fields["company_in"][0].value == ico(1)
     assert [read_answer(text, site[1]) for text in ["", "Nevím.", "[1]", '{"a": 1}', "{" * 5000 + "}"]] == [None] * 5
 
 
+@pytest.mark.slow
 def test_no_answer_of_any_shape_brings_in_a_foreign_value(site):
     random = Random(0)
     atoms = [None, True, 0, 1.5, 10**30, "", "...", "=cmd()", "\ud800", "x" * 500, "Po 25:00", *RIGHT.values()]

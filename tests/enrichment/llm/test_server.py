@@ -24,6 +24,8 @@ from tests.support.crawls import finish_crawl, read_output, run_crawl, run_firmy
 from tests.support.firms import add_firms, details, ico, page
 from tests.support.web import Reply
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-invented-4711"
 
 

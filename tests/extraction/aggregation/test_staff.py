@@ -40,7 +40,27 @@ def test_a_roles_mailbox_is_general_even_beside_a_name(layout, box):
     assert (phones, sorted(emails)) == (["+420485731906"], sorted(["info@jiskrovna.cz", f"{box}@jiskrovna.cz"]))
 
 
+@pytest.mark.slow
 def test_thousands_of_phone_links_do_not_become_contacts():
     links = "".join(f'<a href="tel:+420603{418000 + number}">volat</a> ' for number in range(20_000))
     company = record(f"<h1>Jiskrovna</h1><div>{links}</div><footer>Tel.: 485 731 906</footer>")
     assert company.phones == ["+420485731906"]
+
+
+def test_the_person_whose_name_is_in_the_domain_stands_in():
+    people = [("Petr Křížala", "731 905 362"), ("Radim Holenda", "603 418 275"), ("Alena Vrbasová", "724 905 361")]
+    cards = "".join(f"<div><h3>{name}</h3><p>Tel.: {phone}</p></div>" for name, phone in people)
+    company = record("<h1>Autoškola</h1>", title="Autoškola", domain="autoskolaholenda.cz", kontakt=cards)
+    assert company.phones == ["+420603418275"]
+
+
+def test_staff_in_the_footer_are_left_out_beside_a_general_contact():
+    staff = "".join(LAYOUTS[2].format(**person) for person in (ACCOUNTANT, TECHNICIAN))
+    company = record(f"<h1>Jiskrovna</h1><footer><p>Tel.: 485 731 906, info@jiskrovna.cz</p>{staff}</footer>")
+    assert (company.phones, company.emails) == (["+420485731906"], ["info@jiskrovna.cz"])
+
+
+@pytest.mark.xfail(strict=True, reason="the weight of a shared mailbox is too small to reject the second phone")
+def test_a_mailbox_that_all_share_does_not_make_each_persons_phone_general():
+    people = [person | {"email": "jiskrovna@seznam.cz"} for person in (MANAGER, ACCOUNTANT, TECHNICIAN)]
+    assert contacts(LAYOUTS[2], *people) == (["+420603418275"], ["jiskrovna@seznam.cz"])

@@ -40,11 +40,13 @@ def test_a_plain_contact_page_is_sure_and_has_nothing_to_check():
     assert to_check(company) == []
 
 
+@pytest.mark.slow
 def test_no_value_below_one_half_is_taken(unseen_records):
     entries = [one for company in unseen_records for field in CHECKED_FIELDS for one in company.evidence.get(field, ())]
     assert len(entries) > 200 and min(entry.confidence for entry in entries) >= 0.5
 
 
+@pytest.mark.slow
 def test_a_wrong_field_is_marked_far_more_often_than_a_right_one(unseen_records):
     marks = {True: [], False: []}
     for company, (_, labels) in zip(unseen_records, written_sites(held_out=True), strict=True):
@@ -73,10 +75,11 @@ def test_a_person_who_may_be_the_business_is_offered_for_the_empty_name():
     assert ("company_name", "missing", "Radim Holenda") in doubts(company)
 
 
-def test_an_employees_contact_is_never_stored_as_a_rival():
+@pytest.mark.slow
+def test_an_employees_contact_is_never_stored_as_a_rival(unseen_records):
     stored = []
-    for site, labels in written_sites(held_out=True):
-        notes = str([asdict(note) for note in extract_site(site).evidence.get("to_check", ())])
+    for company, (_, labels) in zip(unseen_records, written_sites(held_out=True), strict=True):
+        notes = str([asdict(note) for note in company.evidence.get("to_check", ())])
         staff = [*labels.get("personal_phones", ()), *labels.get("personal_emails", ())]
         stored += [contact in notes for contact in staff]
     assert len(stored) > 20 and not any(stored)

@@ -158,3 +158,17 @@ def test_our_own_phone_after_a_partners_paragraph_is_taken():
 def test_a_former_name_does_not_displace_the_present_one():
     company = record(f"<p>Jiskrovna Morava s.r.o. (dříve Hrabex s.r.o.)<br>IČO: {ICO}<br>{SEAT}</p>")
     assert (company.company_name, company.company_in) == ("Jiskrovna Morava s.r.o.", ICO)
+
+
+def test_a_credit_covers_every_profile_in_its_line():
+    makers = (
+        '<a href="https://hrabex.cz/">Petr Křížala</a> | <a href="https://www.instagram.com/rh_foto">Radim Holenda</a>'
+    )
+    company = record(f"<h1>Jiskrovna</h1><footer><p>Tel.: 485 731 906</p><p>Web vytvořili {makers}</p></footer>")
+    assert (company.phones, company.instagram) == (["+420485731906"], None)
+
+
+def test_the_hours_with_the_lunch_break_beat_their_summary_in_the_footer():
+    home = "<h1>Jiskrovna</h1><footer><p>Tel.: 485 731 906</p><p>Po–Pá 8:00–17:00</p></footer>"
+    company = record(home, kontakt=f"{CONTACT}<p>Po–Pá 8:00–12:00, 13:00–17:00</p>")
+    assert company.opening_hours == weekdays("08:00-12:00,13:00-17:00")
