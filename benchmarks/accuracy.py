@@ -25,23 +25,24 @@ from firmy_crawler.sources.saved.pages import read_sites
 from firmy_crawler.sources.saved.records import read_companies, read_labels
 from firmy_crawler.training.train import invented_examples, real_examples, train_models, written_examples
 
-# Each floor is a little below the cross-validated figure in docs/reference/accuracy.md. A refit moves those by about 0.01.
+# Each floor is a little below the cross-validated figure in docs/reference/accuracy.md, which a refit moves by
+# about 0.01. The shares of marked rows and of errors move by more.
 FLOORS = {
-    "core mean": 0.915,
-    "whole record right": 0.64,
-    "name, exact": 0.85,
-    "IČO": 0.96,
-    "seat": 0.965,
-    "other addresses": 0.75,
-    "opening hours": 0.88,
-    "phones": 0.925,
-    "e-mails": 0.94,
-    "social profiles": 0.94,
-    "errors pointed at": 0.45,
+    "core mean": 0.932,
+    "whole record right": 0.68,
+    "name, exact": 0.87,
+    "IČO": 0.97,
+    "seat": 0.97,
+    "other addresses": 0.8,
+    "opening hours": 0.94,
+    "phones": 0.94,
+    "e-mails": 0.955,
+    "social profiles": 0.955,
+    "errors pointed at": 0.5,
     "industry": 0.83,
-    "org_type": 0.86,
+    "org_type": 0.87,
 }
-CEILINGS = {"staff contacts let through": 0.1, "rows marked": 0.4}
+CEILINGS = {"staff contacts let through": 0.08, "rows marked": 0.38}
 BANDS = ((0.5, 0.7), (0.7, 0.9), (0.9, 0.97), (0.97, 1.01), (0.9, 1.01))
 RESAMPLES = 300
 
