@@ -152,7 +152,13 @@ def _add_staff_features(similarity: SiteSimilarity, contacts: FeaturesByOption, 
         every_feature = features.all()
         is_named = ["named" in own for own in features.of_mentions.values()]
         is_always_named = all(is_named)
-        if is_always_named and FEATURE_LISTS["of_a_desk"].isdisjoint(every_feature):
+        if any(is_named) and (person := next(filter(None, map(person_of, option.occurrences)), None)):
+            email = person.card.values.get("emails", option)
+            if first_person_at.setdefault(email, person.option) is not person.option:
+                features.of_value.add("shares_mailbox")
+        # A general mailbox makes only the first person's phone beside it a desk's, not that of everyone who uses it.
+        is_of_a_desk = FEATURE_LISTS["of_a_desk"] & every_feature and "shares_mailbox" not in features.of_value
+        if is_always_named and not is_of_a_desk:
             employees[option] = next(filter(None, map(person_of, option.occurrences)))
         elif option.occurrences and option not in third_parties:
             general.add(option)
@@ -160,10 +166,6 @@ def _add_staff_features(similarity: SiteSimilarity, contacts: FeaturesByOption, 
                 impersonal.add(option)
             if any(is_named):
                 features.of_value.add("desk_beside_person" if is_always_named else "sometimes_named")
-        if any(is_named) and (person := next(filter(None, map(person_of, option.occurrences)), None)):
-            email = person.card.values.get("emails", option)
-            if first_person_at.setdefault(email, person.option) is not person.option:
-                features.of_value.add("shares_mailbox")
     for option, (of_value, _) in contacts.items():
         of_value.add("beside_general" if len(impersonal) > (option in impersonal) else "no_other_general")
         if len(contacts) == 1:

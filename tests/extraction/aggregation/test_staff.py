@@ -60,7 +60,7 @@ def test_staff_in_the_footer_are_left_out_beside_a_general_contact():
     assert (company.phones, company.emails) == (["+420485731906"], ["info@jiskrovna.cz"])
 
 
-@pytest.mark.xfail(strict=True, reason="the weight of a shared mailbox is too small to reject the second phone")
-def test_a_mailbox_that_all_share_does_not_make_each_persons_phone_general():
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_mailbox_that_all_share_does_not_make_each_persons_phone_general(layout):
     people = [person | {"email": "jiskrovna@seznam.cz"} for person in (MANAGER, ACCOUNTANT, TECHNICIAN)]
-    assert contacts(LAYOUTS[2], *people) == (["+420603418275"], ["jiskrovna@seznam.cz"])
+    assert contacts(layout, *people) == (["+420603418275"], ["jiskrovna@seznam.cz"])
