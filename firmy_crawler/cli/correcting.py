@@ -73,12 +73,12 @@ def forget(
     from ..enrichment.identity.forgetting import scopes_of
     from ..store.database import Store
     from ..store.erasing import erase
-    from ..store.forgetting import allow_again
+    from ..store.forgetting import undo_forgetting
 
     with closing(Store(store)) as opened:
         scopes = scopes_of(opened, companies)
         if undo:
-            count = 0 if dry_run else allow_again(opened, [scope.company for scope in scopes])
+            count = 0 if dry_run else undo_forgetting(opened, [scope.company for scope in scopes])
             typer.echo(f"Taken off the list of forgotten sites: {count}.")
             return
         print_notes(

@@ -11,7 +11,7 @@ from ..extraction.candidates.names.comparing import core_words, form_letters
 from ..extraction.candidates.names.people import name_in
 from ..items import Site
 from ..record import Company
-from ..sources.lists.companies import PRINTED_NOTE, ROLES_NOTE, RowCompany, row_company
+from ..sources.lists.companies import FOUND_ON_SITE_NOTE, ROLES_NOTE, RowCompany, row_company
 from ..sources.lists.headers import Role, header_roles, is_unnamed
 from ..stemming import stem
 from ..text import compact, digits
@@ -56,7 +56,7 @@ class PrintedValues:
 
     def note_row(self, cells: dict[str, str]) -> dict[str, str]:
         """Returns the row with a note of which of its contacts the site prints. It replaces an earlier note."""
-        cells = {header: cell for header, cell in cells.items() if header != PRINTED_NOTE}
+        cells = {header: cell for header, cell in cells.items() if header != FOUND_ON_SITE_NOTE}
         if not are_comparable(tuple(cells)):
             return cells
         row = read_row(cells)
@@ -67,7 +67,7 @@ class PrintedValues:
             "address": row.address and any(same_address(row.address, address) for address in self.addresses),
         }
         note = " ".join(role for role, printed in is_printed.items() if printed)
-        return cells | {PRINTED_NOTE: note} if note else cells
+        return cells | {FOUND_ON_SITE_NOTE: note} if note else cells
 
 
 @lru_cache(maxsize=16)
@@ -99,7 +99,7 @@ def differences(company: Company, cells: Mapping[str, str]) -> list[Difference]:
         single = {"name": row.name, "company_in": row.company_in, "address": row.address or row.town}[roles[0]]
         return Difference(field, single or "", columns if len(roles) > 1 else columns[:1])
 
-    printed = cells.get(PRINTED_NOTE, "").split()
+    printed = cells.get(FOUND_ON_SITE_NOTE, "").split()
     contradicted = _contradicted_fields(company, row)
     found = {field: difference(field, *roles) for field, roles in contradicted if roles[0] not in printed}
     if row.name and ("phone" not in printed or "company_in" in found) and _is_another_company(company, row, found):

@@ -13,7 +13,7 @@ from ..extraction.candidates.addresses.postal import parse_address, same_address
 from ..extraction.candidates.names.legal import legal_form, same_name
 from ..messages import Message, joined
 from ..record import Company, Evidence, Listing, RegisterListing
-from ..sources.places.ownership import is_someone_elses
+from ..sources.places.ownership import has_another_owner
 from ..sources.places.place import REGISTER_PREFIX
 from ..text import words
 from ..vocabulary import vocabulary
@@ -29,7 +29,7 @@ _AFTER_THE_NAME = re.compile(r"(?:,|\s[-–—])\s\w{2,}(?![\w.])")  # where a b
 
 def separate_lost_places(site: Company) -> list[Company]:
     """Takes the places whose site is now someone else's out of its listings, and returns a record for each."""
-    lost = [listing for listing in site.listings if is_someone_elses(site, listing)]
+    lost = [listing for listing in site.listings if has_another_owner(site, listing)]
     site.listings = [listing for listing in site.listings if listing not in lost]
     if lost and not site.listings:
         _warn_of_new_owner(site, lost[0])

@@ -8,7 +8,7 @@ from typing import Any
 from ..extraction.candidates.social import NETWORKS
 from ..languages import field_names
 from ..record import Company
-from ..sources.lists.companies import RowCompany, row_company, row_roles, says_something
+from ..sources.lists.companies import RowCompany, is_meaningful_cell, row_company, row_roles
 from ..sources.lists.headers import Role, header_key
 from ..sources.saved.hours import hours_text
 from ..store.decisions import Decision
@@ -33,7 +33,7 @@ def merged_cells(
     roles = row_roles(cells)
     named = _named_columns(tuple(cells))
     fillable = [*named.values(), *(headers[0] for headers in roles.values() if headers)]
-    if not decided and all(says_something(cells.get(header, "")) for header in fillable):
+    if not decided and all(is_meaningful_cell(cells.get(header, "")) for header in fillable):
         return {}
     row = _RowMerge(company, cells, decided, decided_on)
     if row.is_another_company():
@@ -86,7 +86,7 @@ class _RowMerge:
         if field == "company_name" and not value and field not in self._decided:
             value = self._company.register.get("name")
         ours = _texts(value)
-        filled = [header for header in headers if says_something(self._cells.get(header, ""))]
+        filled = [header for header in headers if is_meaningful_cell(self._cells.get(header, ""))]
         held = {header: self._values(field, header) for header in filled}
         unused = [text for text in ours if not any(_is_in(field, text, values) for values in held.values())]
         decision = self._decided.get(field)
@@ -130,7 +130,7 @@ class _RowMerge:
 
     def _fill(self, headers: list[str], text: str) -> None:
         """Fills the first of these columns if it is empty. The rest stay empty, so no landline goes under `Mobil`."""
-        if headers and text and not says_something(self._cells.get(headers[0], "")):
+        if headers and text and not is_meaningful_cell(self._cells.get(headers[0], "")):
             self.merged[headers[0]] = text
 
     def _values(self, field: str, header: str) -> list[str]:

@@ -20,7 +20,7 @@ from ..scrapy_internals import FeedWriter, without_credentials
 from .cells import cell_text
 from .columns import headers_of, parse_choice
 from .formats.exporters import Exporter
-from .results import Exported, ExportRow, item_for
+from .results import ExportRow, ExportSummary, item_for
 from .staging import Appender, StagedFile, explained
 
 
@@ -36,7 +36,7 @@ class Feeds:
         asked: Collection[str] = (),
     ) -> None:
         self._spider = spider
-        self._exported = Exported()
+        self._exported = ExportSummary()
         self._local: list[StagedFileStorage] = []
         self._inputs: list[Path] = []
         self._unstored = 0  # the items that were written to feeds which are not stored yet
@@ -94,7 +94,7 @@ class Feeds:
                 feed.has_turn = False
                 self._unstored += 1
 
-    async def finish(self) -> Exported:
+    async def finish(self) -> ExportSummary:
         """Stores the feeds and returns the counts of what was written. Raises if any feed failed."""
         if self._writer:
             await self._writer.store()

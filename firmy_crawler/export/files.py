@@ -12,7 +12,7 @@ from ..errors import FirmyError
 from ..record import Company
 from .formats import FEED_EXPORTERS
 from .formats.exporters import Cell, Exporter
-from .results import Exported, ExportRow, item_for
+from .results import ExportRow, ExportSummary, item_for
 from .staging import StagedFile, explained, staged
 
 
@@ -90,9 +90,9 @@ def write_records(
     targets: Sequence[Destination],
     choice: list[str] | None = None,
     language: str | None = None,
-) -> Exported:
+) -> ExportSummary:
     """Writes records that come from no stored run, and returns their counts for the summary."""
-    exported = Exported(files=list(map(str, targets)))
+    exported = ExportSummary(files=list(map(str, targets)))
 
     def counted(company: Company) -> ExportRow:
         fill_geography(company)

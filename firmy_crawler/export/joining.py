@@ -13,14 +13,14 @@ from ..enrichment.register import checks
 from ..enrichment.register.lookup import ask_for_run, run_answers
 from ..messages import Message
 from ..record import Company
-from ..store.caches import is_checked, mark_checked
+from ..store.caches import is_register_checked, mark_register_checked
 from ..store.database import Store
 from ..store.decisions import Decision
 from ..store.full_text import index_values
 from ..store.results import Stored, count_rows, has_searches, stored_batches
 from ..store.runs import Run
 from .formats.exporters import Exporter
-from .results import Exported, ExportRow
+from .results import ExportRow, ExportSummary
 
 MOST_SITES_NAMED = 5  # in a warning
 
@@ -34,7 +34,7 @@ class RunExport:
 
     def __init__(self, store: Store, run: Run) -> None:
         self.store, self.run = store, run
-        self.exported = Exported()
+        self.exported = ExportSummary()
         self._decided: dict[str, dict[str, Decision]] = {}  # the outcome of the user's decisions, by record and field
         self.identities = Identities(store, run)
 
@@ -46,7 +46,7 @@ class RunExport:
 
     def ask_register(self, base_url: str | None = None, directors: bool = False) -> Iterator[bool]:
         """Asks the register what the run has no answer to. Yields after each request, so the caller can stop."""
-        mark_checked(self.store, self.run.id)
+        mark_register_checked(self.store, self.run.id)
         batches = map(self._corrected_and_filled, self._batches(evidence=False))
         questions = (checks.question_about(stored.company, stored.cells) for batch in batches for stored in batch)
         if outage := (yield from ask_for_run(self.store, self.run.id, filter(None, questions), base_url, directors)):
@@ -65,7 +65,7 @@ class RunExport:
         `only` names records, which are read without walking the run. `keep` filters the rows. With `index`, what
         directories added to the records also goes into the search index.
         """
-        checked = is_checked(self.store, self.run.id)
+        checked = is_register_checked(self.store, self.run.id)
         parts = {"register"} if checked or self.run.spider == "register" else set()
         if has_searches(self.store, self.run):
             parts.add("found_by")
@@ -108,7 +108,7 @@ class RunExport:
 
         The register's answer is about the company that the user's corrections name.
         """
-        checked = is_checked(self.store, self.run.id)
+        checked = is_register_checked(self.store, self.run.id)
         for batch in map(_with_listings, self._batches(evidence=False, only=only)):
             firsts = [stored for stored in batch if not stored.repeated] if checked else []
             subjects = [self._with_corrected_identity(stored.company) for stored in firsts]

@@ -56,7 +56,7 @@ def item_for(exporter: type, row: ExportRow) -> ExportRow | Company | None:
 
 
 @dataclass(slots=True)
-class Exported:
+class ExportSummary:
     """The counts and warnings of one export."""
 
     records: int = 0

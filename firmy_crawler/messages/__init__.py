@@ -1,6 +1,6 @@
 """Messages for users. Each has a code and its values, and is put into words where it is shown.
 
-The code `list.empty` is the table `[empty]` of `data/list.toml`. docs/architecture.md describes the entries.
+The code `list.empty` is the table `[empty]` of `data/list.toml`. docs/reference/architecture.md describes the entries.
 """
 
 import errno

@@ -19,7 +19,7 @@ from ..analysis.news import with_news
 from ..errors import FirmyError
 from ..export.feeds import Feeds
 from ..export.joining import RunExport
-from ..export.results import Exported, ExportRow
+from ..export.results import ExportRow, ExportSummary
 from ..record import Company
 from ..store.database import Store
 from ..store.runs import Run, get_run
@@ -29,7 +29,7 @@ from .exclusion import Exclusion, exclusion_note
 from .item_flow import ItemFlow, PipelineResult
 
 
-async def deliver(spider: DiscoveringSpider, store: Store, run: Run, feeds: Feeds) -> Exported:
+async def deliver(spider: DiscoveringSpider, store: Store, run: Run, feeds: Feeds) -> ExportSummary:
     """Checks the records against ARES and the exclusions, and writes them. Returns the counts for the summary."""
     export, settings = RunExport(store, replace(run, questions=get_run(store, run.id).questions)), spider.settings
     if spider.options.ares:

@@ -12,12 +12,12 @@ from scrapy.utils.defer import deferred_from_coro
 
 from ..errors import FirmyError
 from ..export.feeds import Feeds
-from ..export.results import Exported
+from ..export.results import ExportSummary
 from ..export.staging import StagedFile, staged
 from ..messages import Message, message_of
 from ..sources.lists.leads import list_digest, list_file
 from ..store import queue
-from ..store.caches import mark_checked
+from ..store.caches import mark_register_checked
 from ..store.database import Store
 from ..store.queue import RETRIED
 from ..store.runs import Run, get_run, update_run
@@ -72,7 +72,7 @@ class Phases:
             spider.crawler.stats.set_value(RUN_STAT, run.id)
             self._refuse_useless_models(run)
             if options.ares:
-                mark_checked(store, run.id)  # so that an export of the unfinished run says what is unchecked
+                mark_register_checked(store, run.id)  # so that an export of the unfinished run says what is unchecked
             # The process that schedules the nodes holds shard 0, which has no sites.
             shard = Shard(0, options.shards) if options.nodes else options.shard
             with working_on(store, run.id, shard), self._stopping_when_asked(store, run, shard):
@@ -174,7 +174,7 @@ class Phases:
             await work.crawl(suspects_only=options.suspects)
 
 
-def _summary_lines(exported: Exported, run: Run, store_name: str) -> list[str]:
+def _summary_lines(exported: ExportSummary, run: Run, store_name: str) -> list[str]:
     """Returns the closing lines of a crawl: what was found, and where it is."""
     headline, *counts = exported.summary()
     lines = [f"Run {run.id}: {headline}", *counts, *exported.warnings]

@@ -7,9 +7,9 @@ from functools import partial
 from ..enrichment.comparison import PrintedValues, all_addresses, are_comparable, read_row
 from ..messages import Message
 from ..record import ANSWER_PREFIX, Company
-from ..sources.lists.companies import PRINTED_NOTE
+from ..sources.lists.companies import FOUND_ON_SITE_NOTE
 from ..store.database import Store
-from ..store.history import EarlierVisit, earlier_visits, keep_indexed
+from ..store.history import EarlierVisit, earlier_visits, move_index_to_run
 from ..store.runs import Run, list_runs
 from ..store.saving import SiteWriter
 from ..store.schema import now
@@ -55,7 +55,7 @@ class Reuse:
                         writer.add(visit.site, company, [], visit.pages, found_by=visit.found_by, note_row=note_row)
                         taken.append(company.id)
                 writer.flush()
-                keep_indexed(store, run.id, taken)
+                move_index_to_run(store, run.id, taken)
                 self._taken += len(taken)
                 yield True
 
@@ -88,7 +88,7 @@ def _printed_roles(visit: EarlierVisit, cells: dict[str, str]) -> list[str] | No
         return []
     row, company = read_row(cells), visit.company
     in_record = PrintedValues(set(company.phones), set(company.emails), set(all_addresses(company)))
-    stated = in_record.note_row(cells).get(PRINTED_NOTE, "")
+    stated = in_record.note_row(cells).get(FOUND_ON_SITE_NOTE, "")
     printed = []
     for role, attribute in _CONTACTS.items():
         if role in stated:
@@ -97,7 +97,7 @@ def _printed_roles(visit: EarlierVisit, cells: dict[str, str]) -> list[str] | No
             same = next((then for then in visit.rows_then if getattr(read_row(then), attribute) == value), None)
             if same is None:
                 return None
-            if role in same.get(PRINTED_NOTE, ""):
+            if role in same.get(FOUND_ON_SITE_NOTE, ""):
                 printed.append(role)
     return printed
 
@@ -105,4 +105,4 @@ def _printed_roles(visit: EarlierVisit, cells: dict[str, str]) -> list[str] | No
 def _with_printed_note(visit: EarlierVisit, cells: dict[str, str]) -> dict[str, str]:
     """Returns the user's row with the note of which of its contacts the site prints."""
     printed = _printed_roles(visit, cells)
-    return cells | {PRINTED_NOTE: " ".join(printed)} if printed else cells
+    return cells | {FOUND_ON_SITE_NOTE: " ".join(printed)} if printed else cells

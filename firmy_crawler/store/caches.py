@@ -26,13 +26,13 @@ class Answer(NamedTuple):
     asked_at: datetime
 
 
-def cached_answers(store: Store, questions: Collection[str]) -> dict[str, Answer]:
+def cached_register_answers(store: Store, questions: Collection[str]) -> dict[str, Answer]:
     """Returns the register's latest answer, however old, to each of the questions that has been asked before."""
     rows = store.rows(select(register_answers).where(register_answers.c.question.in_(questions)))
     return {row.question: Answer(row.subjects, row.asked_at) for row in rows}
 
 
-def keep_answers(store: Store, answers: Mapping[str, list[dict[str, Any]]]) -> None:
+def cache_register_answers(store: Store, answers: Mapping[str, list[dict[str, Any]]]) -> None:
     """Caches the register's answers, in place of earlier ones to the same questions."""
     rows = [{"question": question, "subjects": subjects, "asked_at": now()} for question, subjects in answers.items()]
     store.execute(store.upsert(register_answers), rows)
@@ -58,7 +58,7 @@ def questions_with_changed_answers(old_id: int, new_id: int) -> Select[Any]:
     )
 
 
-def keep_with_run(store: Store, run_id: int, questions: Collection[str], since: datetime) -> None:
+def copy_answers_to_run(store: Store, run_id: int, questions: Collection[str], since: datetime) -> None:
     """Copies the cached answers that are not older than `since` to the run. An answer that it already has stays."""
     fresh = select(literal(run_id), register_answers).where(
         register_answers.c.question.in_(questions), register_answers.c.asked_at >= since
@@ -80,23 +80,23 @@ def drop_answers(connection: Connection, values: Collection[str]) -> None:
         connection.execute(delete(table).where(table.c.question.in_(details)))
 
 
-def mark_checked(store: Store, run_id: int) -> None:
+def mark_register_checked(store: Store, run_id: int) -> None:
     """Notes that the run's records have been checked against the register."""
     store.execute(store.insert(register_runs).values(run_id=run_id).on_conflict_do_nothing())
 
 
-def is_checked(store: Store, run_id: int) -> bool:
+def is_register_checked(store: Store, run_id: int) -> bool:
     """Returns whether the run's records have been checked against the register."""
     return store.scalar(select(register_runs).where(register_runs.c.run_id == run_id)) is not None
 
 
-def kept_answer(store: Store, key: str) -> dict[str, Any] | None:
+def cached_llm_answer(store: Store, key: str) -> dict[str, Any] | None:
     """Returns a language model's cached answer. `key` is a hash of the model's name and the request."""
     answer: dict[str, Any] | None = store.scalar(select(llm_answers.c.answer).where(llm_answers.c.key == key))
     return answer
 
 
-def keep_answer(store: Store, key: str, record_id: str, answer: dict[str, Any]) -> None:
+def cache_llm_answer(store: Store, key: str, record_id: str, answer: dict[str, Any]) -> None:
     """Caches a language model's answer about a site, so that the same request is paid for only once."""
     row = {"key": key, "record_id": record_id, "answer": answer, "asked_at": now()}
     with store.transaction() as connection:

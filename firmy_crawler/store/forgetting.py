@@ -39,7 +39,7 @@ def page_id(address: str) -> str | None:
     return f"{site}/{url.split('/', 3)[3].lower()}".rstrip("/")
 
 
-def allow_again(store: Store, keys: Collection[str]) -> int:
+def undo_forgetting(store: Store, keys: Collection[str]) -> int:
     """Takes the companies with any of these keys off the list. Returns the number of their sites, at least one each."""
     companies = select(forgotten_keys.c.company).where(forgotten_keys.c.id.in_(list(map(masked, keys))))
     statement = delete(forgotten_keys).where(forgotten_keys.c.company.in_(companies))

@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 from ..items import Page
 from ..record import Company
-from .caches import is_checked, questions_with_changed_answers
+from .caches import is_register_checked, questions_with_changed_answers
 from .database import Store, batches
 from .forms import company_from, has_all_fields
 from .runs import Run
@@ -109,7 +109,7 @@ def redirected_sites(store: Store, run_id: int) -> Sequence[tuple[str, str, str 
     return store.rows(query.where(*redirected, is_listed))
 
 
-def were_listed_apart(store: Store, site: str, others: Collection[str]) -> bool:
+def have_separate_records(store: Store, site: str, others: Collection[str]) -> bool:
     """Returns whether any run has separate records of the site and of one of the others."""
     runs_with_site = select(records.c.run_id).where(IN_ANY_RUN, records.c.id == site).correlate(None)
     query = select(records.c.id).where(records.c.run_id.in_(runs_with_site), records.c.id.in_(others))
@@ -134,7 +134,7 @@ def sites_that_may_differ(store: Store, old_id: int, new_id: int) -> set[str] | 
     rows = select(_ROW_ID).select_from(LEADS_WITH_SITES)
     # A row without a site may be a company that has one in the other run, and decisions may detach a linked site.
     queries += [rows.where(of_both, sites.c.record_id.is_(None)), select(links.c.key)]
-    if is_checked(store, old_id) and is_checked(store, new_id):
+    if is_register_checked(store, old_id) and is_register_checked(store, new_id):
         # Without an IČO on the site, the register was asked something else.
         may_differ.append(records.c.company_in.is_(None))
         queries.append(
@@ -168,7 +168,7 @@ def earlier_visits(store: Store, run: Run, source_id: int) -> Iterator[list[Earl
         ]
 
 
-def keep_indexed(store: Store, run_id: int, record_ids: Collection[str]) -> None:
+def move_index_to_run(store: Store, run_id: int, record_ids: Collection[str]) -> None:
     """Moves the sites' text in the search index to this run, so that it survives the pruning of the earlier run."""
     chosen = search_sites.c.record_id.in_(record_ids), search_sites.c.run_id < run_id
     store.execute(update(search_sites).where(*chosen).values(run_id=run_id))

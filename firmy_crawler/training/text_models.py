@@ -39,7 +39,7 @@ def common_words(examples: list[Example]) -> frozenset[str]:
     sites: Counter[str] = Counter()
     for example in examples:
         sites.update({fold(word) for document in example.documents for word in _LOWER_CASE_WORD.findall(document.text)})
-    cues = " ".join([*lexicon("cues").values(), *(lexicon("addresses")[name] for name in ("leads", "trailers"))])
+    cues = " ".join([*lexicon("cues").values(), *(lexicon("addresses")[name] for name in ("introducers", "trailers"))])
     frequent = {word for word, count in sites.items() if count >= _MIN_SITES} - FIRST_NAMES - TOWNS
     return frozenset(frequent | set(filter(str.isalpha, words(cues))) | TITLES)
 

@@ -6,10 +6,10 @@ from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
-from firmy_crawler.store.caches import cached_answers, keep_answers
+from firmy_crawler.store.caches import cache_register_answers, cached_register_answers
 from firmy_crawler.store.decisions import list_decisions
 from firmy_crawler.store.erasing import Erased, erase
-from firmy_crawler.store.forgetting import FORGOTTEN, allow_again, forgotten
+from firmy_crawler.store.forgetting import FORGOTTEN, forgotten, undo_forgetting
 from firmy_crawler.store.results import stored_batches
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.firms import ico
@@ -21,7 +21,7 @@ def test_a_site_is_erased_from_every_run_with_its_aliases(store):
     companies = [Company("alfa.cz", company_in="00123455", **shared), Company("beta.cz", **shared)]
     leads = [Lead("stara.cz", row={"Jméno": "Vzor"}), Lead("alfa.cz"), Lead("beta.cz")]
     runs = [stored_run(store, companies, leads, redirects={"stara.cz": "alfa.cz"}) for _ in range(2)]
-    keep_answers(store, {"ico:00123455": [], "name:Alfa": [{"company_in": "00123455"}], "ico:27000001": []})
+    cache_register_answers(store, {"ico:00123455": [], "name:Alfa": [{"company_in": "00123455"}], "ico:27000001": []})
     correct(store, None, "alfa.cz", {"emails": "a@alfa.cz"})
     [scope] = scopes_of(store, ["stara.cz"])
     assert (scope.redirects, erase(store, [scope])) == ({"alfa.cz"}, Erased(records=2, leads=4))
@@ -29,7 +29,7 @@ def test_a_site_is_erased_from_every_run_with_its_aliases(store):
     assert [[company.id for company in joined_records(store, run)] for run in runs] == [["beta.cz"]] * 2
     assert connections(store, "beta.cz").companies == []
     assert [site.id for site in neighbourhood(store, "vítejte").sites] == ["beta.cz"]
-    assert list(cached_answers(store, ["ico:00123455", "name:Alfa", "ico:27000001"])) == ["ico:27000001"]
+    assert list(cached_register_answers(store, ["ico:00123455", "name:Alfa", "ico:27000001"])) == ["ico:27000001"]
 
 
 @pytest.mark.slow
@@ -113,10 +113,10 @@ def test_a_sole_trader_with_no_site_is_forgotten_by_ico(tmp_path, store, store_l
     rows = [row_lead("Jitka Vzorová", ico(1)), row_lead("Dcera s.r.o.", ico(2), **{"IČO mateřské firmy": ico(1)})]
     before = stored_run(store, [], rows)
     correct(store, None, "row/1", {"phones": "604 270 318"})
-    keep_answers(store, {f"ico:{ico(1)}": [], f"ico:{ico(2)}": []})
+    cache_register_answers(store, {f"ico:{ico(1)}": [], f"ico:{ico(2)}": []})
     assert "0 records and 1 rows" in run_firmy(tmp_path, "forget", ico(1), "--store", store_location).stdout
     assert (rows_of(store, before), list_decisions(store)) == ([("row/2", rows[1].row)], [])
-    assert list(cached_answers(store, [f"ico:{ico(1)}", f"ico:{ico(2)}"])) == [f"ico:{ico(2)}"]
+    assert list(cached_register_answers(store, [f"ico:{ico(1)}", f"ico:{ico(2)}"])) == [f"ico:{ico(2)}"]
     assert ico(1) not in str(banned(store))
 
     site = Company("vzorova.example", company_name="Jitka Vzorová", company_in=ico(1))
@@ -128,9 +128,9 @@ def test_a_sole_trader_with_no_site_is_forgotten_by_ico(tmp_path, store, store_l
 
 def test_a_parents_ico_in_a_row_is_not_erased_with_the_row(store):
     stored_run(store, [Company("dcera.example")], [row_lead("Dcera", ico(2), "dcera.example", Matka=ico(1))])
-    keep_answers(store, {f"ico:{ico(1)}": []})
+    cache_register_answers(store, {f"ico:{ico(1)}": []})
     erase(store, scopes_of(store, ["dcera.example"]))
-    assert list(cached_answers(store, [f"ico:{ico(1)}"])) == [f"ico:{ico(1)}"]
+    assert list(cached_register_answers(store, [f"ico:{ico(1)}"])) == [f"ico:{ico(1)}"]
 
 
 @pytest.mark.slow
@@ -176,7 +176,7 @@ def test_a_row_with_only_a_name_is_forgotten_without_its_namesake(store):
     erase(store, [scope])
     later = joined_records(store, stored_run(store, [], rows))
     assert [(one.status_detail, one.trade_name) for one in later] == [(FORGOTTEN, None), (None, "Zůstane")]
-    assert allow_again(store, [scopes_of(store, [scope.company])[0].company]) == 1
+    assert undo_forgetting(store, [scopes_of(store, [scope.company])[0].company]) == 1
 
 
 def test_a_directory_entry_with_no_site_leaves_no_trace_when_forgotten_by_ico(store):

@@ -1,7 +1,7 @@
 from sqlalchemy import create_engine, text
 
 from firmy_crawler.store import migrations
-from firmy_crawler.store.caches import answers_of_run, cached_answers, drop_answers, keep_answers
+from firmy_crawler.store.caches import answers_of_run, cache_register_answers, cached_register_answers, drop_answers
 from firmy_crawler.store.database import Store
 
 
@@ -18,7 +18,7 @@ def test_birth_numbers_leave_the_answers_of_a_released_store(tmp_path, store_loc
         connection.execute(text("INSERT INTO run_answers VALUES (1, 'name:x', :subjects, :day)"), values)
     engine.dispose()
     store = Store(store_location)
-    cached, kept = cached_answers(store, ["name:x"])["name:x"], answers_of_run(store, 1, ["name:x"])["name:x"]
+    cached, kept = cached_register_answers(store, ["name:x"])["name:x"], answers_of_run(store, 1, ["name:x"])["name:x"]
     store.close()
     expected = [{"name": "Jana Vzorná", "vat_id": None}, {"name": "Alfa a.s.", "vat_id": "CZ699000123"}]
     assert cached.subjects == kept.subjects == expected
@@ -32,7 +32,7 @@ def test_directors_go_with_a_company_that_was_found_by_its_name(store):
         "directors:00123455": [{"company_in": "00123455", "directors": [{"name": "Jan Vzorový"}]}],
         "directors:27000001": [{"company_in": "27000001", "directors": []}],
     }
-    keep_answers(store, answers)
+    cache_register_answers(store, answers)
     with store.transaction() as connection:
         drop_answers(connection, {"Alfa s.r.o."})
-    assert list(cached_answers(store, answers)) == ["directors:27000001"]
+    assert list(cached_register_answers(store, answers)) == ["directors:27000001"]

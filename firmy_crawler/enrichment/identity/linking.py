@@ -14,10 +14,10 @@ from typing import NamedTuple
 from ...errors import FirmyError
 from ...extraction.candidates.names.comparing import core_words, form_letters
 from ...messages import Message
-from ...sources.lists.companies import LONGEST_CELL, ico_in, row_roles
-from ...sources.places.ownership import is_someone_elses
+from ...sources.lists.companies import MAX_CELL_LENGTH, ico_in, row_roles
+from ...sources.places.ownership import has_another_owner
 from ...store.database import Store
-from ...store.history import found_sites, redirected_sites, were_listed_apart
+from ...store.history import found_sites, have_separate_records, redirected_sites
 from ...store.identities import ICO_KEY, NAME_KEY, Identity, Reason, corrected_icos, load_identities, save_identity
 from ...store.results import Stored
 from ...store.runs import Run
@@ -88,7 +88,7 @@ def clues_of(stored: Stored) -> Clues:
         tuple(company.aliases),
         company.company_in,
         company.company_name,
-        entries[0].id if len(entries) == 1 and not is_someone_elses(company, entries[0]) else None,
+        entries[0].id if len(entries) == 1 and not has_another_owner(company, entries[0]) else None,
         tuple(dict.fromkeys(row for row in rows if row.all)),
         bool(company.found_by),
         stored.is_listed,
@@ -226,12 +226,12 @@ class Identities:
     def _is_separate_site(self, identity: Identity, clues: Clues) -> bool:
         """Returns whether a run has had a record of this site beside one of the company's other sites."""
         others = identity.sites - {clues.site, clues.entry, *clues.aliases}
-        return bool(others) and were_listed_apart(self._store, clues.site or "", others)
+        return bool(others) and have_separate_records(self._store, clues.site or "", others)
 
     def _has_separate_sites(self, identities: list[Identity]) -> bool:
         """Returns whether a run has had records of both the last identity's site and another one's."""
         others = {site for one in identities[:-1] for site in one.sites} - identities[-1].sites
-        return any(were_listed_apart(self._store, site, others) for site in identities[-1].sites)
+        return any(have_separate_records(self._store, site, others) for site in identities[-1].sites)
 
     def _learn_links(self, identity: Identity, clues: Clues) -> None:
         """Adds to the identity the links, IČO and name that this record proves, for `save_links` to store."""
@@ -288,7 +288,7 @@ class _RowPrefilter:
             return True
         # A row with an unknown IČO can only be a company that has none yet.
         known = self._names_without_ico if any(icos) else self._names
-        names = (squeeze(cells.get(header, "")[:LONGEST_CELL]) for header in roles.get("name", ()))
+        names = (squeeze(cells.get(header, "")[:MAX_CELL_LENGTH]) for header in roles.get("name", ()))
         return bool(known) and any(compact(name) in known or _name_key(name) in known for name in names)
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cache, lru_cache
 from math import ceil
 
-from ...sources.lists.companies import LONGEST_CELL, ico_in, row_roles
+from ...sources.lists.companies import MAX_CELL_LENGTH, ico_in, row_roles
 from ...store.database import Store
 from ...store.history import known_sites, sample_of_leads, users_rows
 from ...store.leads import count_leads
@@ -45,7 +45,7 @@ def _ico_name_and_town(cells: Mapping[str, str]) -> tuple[str, str, str]:
     """Returns the row's IČO, name and town. This is several times quicker than reading the whole row."""
     roles = row_roles(cells)
     ico, name, town = (
-        cells.get(roles[role][0], "")[:LONGEST_CELL] if roles.get(role) else ""
+        cells.get(roles[role][0], "")[:MAX_CELL_LENGTH] if roles.get(role) else ""
         for role in ("company_in", "name", "town")
     )
     return (ico and ico_in(ico)) or "", compact(name), compact(town)

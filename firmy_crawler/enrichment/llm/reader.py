@@ -11,7 +11,7 @@ from importlib.resources import files
 import orjson
 
 from ...record import Company, LlmStatus
-from ...store.caches import is_forgotten, keep_answer, kept_answer
+from ...store.caches import cache_llm_answer, cached_llm_answer, is_forgotten
 from ...store.database import Store
 from .answers import Reading, read_answer
 from .digest import Digest
@@ -77,14 +77,14 @@ class SecondReader:
             instructions += _PROMPT_FOR_QUESTIONS + orjson.dumps(digest.questions).decode()
         text = f"Excerpts of {company.id}:\n\n{digest.text}"
         key = hashlib.sha256(orjson.dumps([self._server.model, instructions, text])).hexdigest()
-        if stored := kept_answer(store, key):
+        if stored := cached_llm_answer(store, key):
             return Reading.from_json(stored, digest)
         if is_forgotten(store, company.id):
             raise _NotRead("forgotten")
         answer, company.llm_tokens = await self._ask_within_limits(instructions, text)
         if not (reading := read_answer(answer, digest)):
             raise _NotRead("invalid")
-        keep_answer(store, key, company.id, reading.to_json(digest))
+        cache_llm_answer(store, key, company.id, reading.to_json(digest))
         return reading
 
     async def _ask_within_limits(self, instructions: str, text: str) -> tuple[str, int]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...extraction.candidates.names.comparing import core_words
 from ...messages import Message, message_of
-from ...store.caches import Answer, answers_of_run, cached_answers, keep_answers, keep_with_run
+from ...store.caches import Answer, answers_of_run, cache_register_answers, cached_register_answers, copy_answers_to_run
 from ...store.database import Store, batches
 from ...store.schema import now
 from .checks import Kind, Question
@@ -39,7 +39,7 @@ DETAILS: dict[Kind, Detail] = {
 def known_answers(store: Store, questions: Iterable[Question]) -> dict[Question, Answer]:
     """Returns the cached answers to these questions, however old they are."""
     by_key = {str(question): question for question in questions}
-    return {by_key[key]: answer for key, answer in cached_answers(store, by_key).items()}
+    return {by_key[key]: answer for key, answer in cached_register_answers(store, by_key).items()}
 
 
 def run_answers(store: Store, run_id: int, questions: Iterable[Question]) -> dict[Question, Answer]:
@@ -102,7 +102,7 @@ def _complete_run(
         unanswered += [question for question in some if question not in answered]
     outage = (yield from ask_for(store, unanswered, base_url)) if may_ask and unanswered else None
     for some in batches(unanswered, LOOKED_UP_AT_ONCE):
-        keep_with_run(store, run_id, list(map(str, some)), since)
+        copy_answers_to_run(store, run_id, list(map(str, some)), since)
     return outage
 
 
@@ -121,16 +121,16 @@ def _ask_and_cache(store: Store, ares: Ares, questions: list[Question]) -> Itera
     logger.info("Asking ARES %d questions", len(questions))
     for icos in batches([value for kind, value in questions if kind == "ico"], BATCH):
         found = {subject["company_in"]: [subject] for subject in ares.by_ico(icos)}
-        keep_answers(store, {str(Question("ico", ico)): found.get(ico, []) for ico in icos})
+        cache_register_answers(store, {str(Question("ico", ico)): found.get(ico, []) for ico in icos})
         yield True
     for question in questions:
         if question.kind == "name":
-            keep_answers(store, {str(question): _namesakes(ares, question.value)})
+            cache_register_answers(store, {str(question): _namesakes(ares, question.value)})
             yield True
     for kind, detail in DETAILS.items():
         for icos in batches([question.value for question in questions if question.kind == kind], detail.batch):
             given = {subject["company_in"]: subject for subject in ares.by_ico(icos, detail.register)}
-            keep_answers(store, {str(Question(kind, ico)): [given.get(ico, detail.empty)] for ico in icos})
+            cache_register_answers(store, {str(Question(kind, ico)): [given.get(ico, detail.empty)] for ico in icos})
             yield True
 
 

@@ -223,4 +223,4 @@ def _is_former_name(name: Occurrence) -> bool:
 def _is_inside_sentence(name: Occurrence) -> bool:
     """Returns whether a company is named in running text, so that the rules had to infer where its name starts."""
     traits = name.mention.traits
-    return name.option.kind == "company" and ("start_lead" in traits or "start_guess" in traits)
+    return name.option.kind == "company" and ("start_introducer" in traits or "start_guess" in traits)

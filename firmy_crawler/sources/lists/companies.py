@@ -32,11 +32,11 @@ from .headers import (
 )
 from .websites import is_email, is_website, mail_domains
 
-LONGEST_CELL = 500
+MAX_CELL_LENGTH = 500
 PHONE_DIGITS = 9  # without the country code
 MAX_TOWN_WORDS = 4
 ROLES_NOTE = " roles"  # the columns by role, as JSON, for a list whose headers do not show all the roles
-PRINTED_NOTE = " printed"  # the roles, such as `phone email`, whose values were also found on the row's site
+FOUND_ON_SITE_NOTE = " printed"  # the roles, such as `phone email`, whose values were also found on the row's site
 NAME_NOTE = " called"  # the company's name in an exported table that its record was read back from
 IDENTIFYING: tuple[Role, ...] = ("website", "name", "company_in", "address", "house_number", "town", "postcode")
 
@@ -78,7 +78,7 @@ def row_company(cells: Mapping[str, str]) -> RowCompany:
     columns = _filled_columns(cells)
 
     def values(role: Role) -> list[str]:
-        return [squeeze(cells[header][:LONGEST_CELL].replace("\n", ", ")) for header in columns.get(role, ())]
+        return [squeeze(cells[header][:MAX_CELL_LENGTH].replace("\n", ", ")) for header in columns.get(role, ())]
 
     def first(role: Role) -> str:
         return next(iter(values(role)), "")
@@ -87,7 +87,7 @@ def row_company(cells: Mapping[str, str]) -> RowCompany:
     numbers = (number for cell in values("phone") for number, *_ in numbers_in(fold(_without_number_format(cell))))
     emails = (normalise_email(word) for cell in values("email") for word in _BETWEEN_VALUES.split(cell) if "@" in word)
     company = RowCompany(
-        name=squeeze(cells[columns["name"][0]][:LONGEST_CELL]) if "name" in columns else None,
+        name=squeeze(cells[columns["name"][0]][:MAX_CELL_LENGTH]) if "name" in columns else None,
         company_in=next(filter(None, icos), None),
         phones=list(dict.fromkeys(numbers)),
         emails=list(dict.fromkeys(filter(None, emails))),
@@ -153,18 +153,20 @@ def ico_in(cell: str, *, checked: bool = False) -> str | None:
     return number if is_valid and length >= USUAL_ICO_DIGITS else None
 
 
-def says_something(cell: str) -> bool:
+def is_meaningful_cell(cell: str) -> bool:
     """Returns False for an empty cell, and for a placeholder or a hint such as `n/a`, `tis. Kč` or `(text)`."""
     if _UNIT_OR_HINT.fullmatch(cell.strip()):
         return False
-    key = compact(cell[:LONGEST_CELL])
-    return key not in _EMPTY_VALUES if key else any(map(str.isalpha, cell[:LONGEST_CELL]))  # letters of another script
+    key = compact(cell[:MAX_CELL_LENGTH])
+    return (
+        key not in _EMPTY_VALUES if key else any(map(str.isalpha, cell[:MAX_CELL_LENGTH]))
+    )  # letters of another script
 
 
 def cell_role(cell: str) -> Role | None:
     """Returns the role that a cell's value shows beyond doubt, without its header. A website gives None."""
     text = cell.strip()
-    if not text or len(text) > LONGEST_CELL or is_website(text):
+    if not text or len(text) > MAX_CELL_LENGTH or is_website(text):
         return None
     if is_email(text):
         return "email"
@@ -189,7 +191,7 @@ def _filled_columns(cells: Mapping[str, str]) -> Roles:
     """Returns the headers of the row's meaningful cells, by role. A row of totals or a second header has none."""
     columns: Roles = {}
     for role, headers in row_roles(cells).items():
-        if filled := [header for header in headers if says_something(cells.get(header, ""))]:
+        if filled := [header for header in headers if is_meaningful_cell(cells.get(header, ""))]:
             columns[role] = filled
     return {} if _is_totals_row(cells) or _is_second_header(cells, columns) else columns
 
@@ -217,12 +219,12 @@ def _set_address(company: RowCompany, address: str, postcode: str, town: str) ->
 
 def _is_totals_row(cells: Mapping[str, str]) -> bool:
     """Returns whether the row's first text is like `Celkem:`, `Brno Celkem` or `Průměr`, and has no legal form."""
-    first = next((cell for header, cell in cells.items() if cell and not header.startswith(" ")), "")[:LONGEST_CELL]
+    first = next((cell for header, cell in cells.items() if cell and not header.startswith(" ")), "")[:MAX_CELL_LENGTH]
     return bool(_TOTAL.search(first.strip().lower())) and not legal_form(first)[1]
 
 
 def _is_second_header(cells: Mapping[str, str], columns: Roles) -> bool:
     """Returns whether the row only labels the columns again, as `Company; City` does under `Firma; Město`."""
-    if "name" not in columns or compact(cells[columns["name"][0]][:LONGEST_CELL]) not in name_keys():
+    if "name" not in columns or compact(cells[columns["name"][0]][:MAX_CELL_LENGTH]) not in name_keys():
         return False
     return len(label_roles([cells[headers[0]] for headers in columns.values()])) > 1

@@ -12,7 +12,7 @@ from ...errors import FirmyError
 from ...messages import Message
 from ...text import digits, squeeze, words
 from .cell_markup import column_index
-from .companies import cell_role, ico_in, says_something
+from .companies import cell_role, ico_in, is_meaningful_cell
 from .header_rows import Cells, find_header
 from .headers import (
     BARE_LIST,
@@ -220,7 +220,7 @@ def _column_roles(
 
 def _role_by_values(cells: Cells) -> Role | None:
     """Returns the role that enough of a column's values show, if any does."""
-    filled = list(filter(says_something, cells))
+    filled = list(filter(is_meaningful_cell, cells))
     for role, count in Counter(map(cell_role, filled)).most_common():
         if role and count >= len(filled) * _MIN_SHARE_BY_ROLE.get(role, _DEFAULT_MIN_SHARE):
             return role

@@ -15,7 +15,7 @@ from ...extraction.candidates.names.legal import legal_form
 from ...items import Wanted
 from ...text import digits, fold, fold_words
 from ..lists.companies import PHONE_DIGITS
-from .geography.homes import home_of
+from .geography.homes import municipality_of_place
 from .geography.locating import municipalities_of
 from .geography.tables import Municipality
 from .place import Place, PlaceFilter, listing_of, website_of
@@ -95,7 +95,7 @@ class _NameIndex:
         """Yields each wanted name that resembles the place's, with the rank of the match."""
         place_words, home = (
             _name_words(place.name or ""),
-            home_of(place.street, place.locality, place.postcode, place.point),
+            municipality_of_place(place.street, place.locality, place.postcode, place.point),
         )
         indexed = [self._index[word] for word in {*place_words, "".join(place_words)} if word in self._index]
         neighbours = {company for by_town in indexed for company in by_town.get(home, ()) if home}

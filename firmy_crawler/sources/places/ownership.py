@@ -16,7 +16,7 @@ MIN_WORD_LENGTH = 3
 _DOMAIN = re.compile(r"[\w-]+\.(?:cz|com|eu|net|org|info)\b", re.IGNORECASE)
 
 
-def is_someone_elses(site: Company, place: Listing) -> bool:
+def has_another_owner(site: Company, place: Listing) -> bool:
     """Returns whether the site describes a company, and nothing in that description matches the place.
 
     `site` holds only what the site itself states. A shared town is no match, and neither is the domain, which is the

@@ -18,7 +18,7 @@ from ...errors import FirmyError
 from ...messages import Message
 from ...vocabulary import vocabulary
 from ..downloads import Steps
-from ..places.geography.homes import home_of
+from ..places.geography.homes import municipality_of_place
 from ..places.geography.tables import name_key, tables
 from .codes import staff_bands
 
@@ -171,7 +171,7 @@ def _seat_row(district_code: str, town: str, part: str, postcode: str) -> tuple[
     """Returns a row of the table `seats`, with the municipality's official name and the centre of the seat's part."""
     district, part = vocabulary("codes", __package__)["districts"].get(district_code), part.partition(" (")[0]
     named = [one for one in tables().by_name.get(name_key(town), ()) if one.district == district]
-    home = named[0] if len(named) == 1 else home_of(None, town, postcode, None)
+    home = named[0] if len(named) == 1 else municipality_of_place(None, town, postcode, None)
     if home and district not in (None, home.district):
         home = None
     parts = (one for one in tables().localities.get(name_key(part), ()) if one.postcode == postcode)

@@ -22,7 +22,7 @@ from .codes import UNKNOWN_TRADES, nace_name, narrowest_trades
 from .criteria import Criteria
 from .database import about, opened
 
-MOST_WITHOUT_ASKING = 20_000  # a larger selection needs the user's confirmation
+MAX_WITHOUT_CONFIRMATION = 20_000  # a larger selection needs the user's confirmation
 FIRMS_PER_HOUR = 12_000  # an estimate: one process looks for 100 firms at once, and each takes half a minute
 
 Fit = Literal["matches", "too_short", "unknown"]  # how a firm's code relates to the trades that were asked for
@@ -57,7 +57,7 @@ class Counts:
 
     @property
     def needs_confirmation(self) -> bool:
-        return self.selected > MOST_WITHOUT_ASKING
+        return self.selected > MAX_WITHOUT_CONFIRMATION
 
     def sentences(self) -> list[str]:
         """Returns the counts as lines for the user."""

@@ -9,7 +9,7 @@ from ...runs.arguments import flag
 from ...runs.exclusion import Exclusion
 from ...sources.register.criteria import Criteria, register_trades, suggest_trades
 from ...sources.register.download import RegisterFile
-from ...sources.register.search import MOST_WITHOUT_ASKING, Search
+from ...sources.register.search import MAX_WITHOUT_CONFIRMATION, Search
 from .starting import start_crawl, trade_names
 from .workspace import posted, workspace
 
@@ -39,7 +39,7 @@ def count_firms() -> dict[str, Any]:
     )
     file = RegisterFile(demo.register) if (demo := workspace().demo) else RegisterFile.of()
     if not file.is_ready():
-        return {"counts": None, "needs_confirmation": True, "limit": MOST_WITHOUT_ASKING}
+        return {"counts": None, "needs_confirmation": True, "limit": MAX_WITHOUT_CONFIRMATION}
     search = Search(file.path, criteria)
     counts = search.counts()
     return {

@@ -7,7 +7,7 @@ from flask import Blueprint, Response
 from ...errors import FirmyError
 from ...messages import Message
 from ...runs.status import run_status
-from ...store.caches import is_checked
+from ...store.caches import is_register_checked
 from ...store.queue import RETRIED
 from ...store.results import has_searches
 from ...store.runs import Run, can_continue, delete_runs, list_runs, update_run
@@ -93,7 +93,7 @@ def _arguments(run: Run) -> dict[str, str]:
     return (
         run.arguments
         | ask_argument(run.questions)
-        | {"ares": str(is_checked(store, run.id)), "find": str(not did_not_search)}
+        | {"ares": str(is_register_checked(store, run.id)), "find": str(not did_not_search)}
     )
 
 

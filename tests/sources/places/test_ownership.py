@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from firmy_crawler.record import Company, Listing
-from firmy_crawler.sources.places.ownership import is_someone_elses
+from firmy_crawler.sources.places.ownership import has_another_owner
 
 PLACE = Listing(
     "overturemaps.org/1",
@@ -30,8 +30,8 @@ NEARBY = {"company_address": "Krátká 2, 602 00 Brno", "phones": ["+42077712345
     ],
 )
 def test_a_site_that_nothing_ties_to_the_place_is_someone_elses(stated):
-    assert is_someone_elses(Company("pist.cz", **stated), PLACE)
-    assert not is_someone_elses(Company("pist.cz", **stated), replace(PLACE, id="firmy.cz/1"))
+    assert has_another_owner(Company("pist.cz", **stated), PLACE)
+    assert not has_another_owner(Company("pist.cz", **stated), replace(PLACE, id="firmy.cz/1"))
 
 
 @pytest.mark.parametrize(
@@ -47,10 +47,10 @@ def test_a_site_that_nothing_ties_to_the_place_is_someone_elses(stated):
     ],
 )
 def test_one_tie_or_a_silent_site_is_enough(stated):
-    assert not is_someone_elses(Company("pist.cz", **stated), PLACE)
+    assert not has_another_owner(Company("pist.cz", **stated), PLACE)
 
 
 def test_a_brand_that_is_a_domain_ties_only_a_site_of_the_same_trade():
     place, site = replace(PLACE, name="Píst.cz"), Company("pist.cz", trade_name="Pist.cz", **NEARBY)
-    assert not is_someone_elses(replace(site, industry="auto"), place)
-    assert is_someone_elses(replace(site, industry="leisure"), place)
+    assert not has_another_owner(replace(site, industry="auto"), place)
+    assert has_another_owner(replace(site, industry="leisure"), place)

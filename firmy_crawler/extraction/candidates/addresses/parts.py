@@ -173,7 +173,7 @@ def place_before(text: str, folded: str, end: int) -> Span | None:
             return word.start(), end  # some streets are named like a town
         if not found and (
             not words_before.strip()
-            or words_before.strip().lower() in WORDS["leads"]
+            or words_before.strip().lower() in WORDS["introducers"]
             or is_town(text[word.start() : end])
         ):
             found = word.start(), end

@@ -90,7 +90,7 @@ def _street_start(text: str, folded: str, end: int, loosely: bool) -> int | None
         return None
     start = None
     for count, ((position, token), word) in enumerate(zip(reversed(tokens), reversed(names), strict=True)):
-        if word in WORDS["leads"] and not (count == 0 and word in ("ulice", "ul")):
+        if word in WORDS["introducers"] and not (count == 0 and word in ("ulice", "ul")):
             break
         # As in "gen. Vrby".
         is_a_title = start is not None and token[-1] == "." and token.islower() and word in WORDS["within_streets"]
@@ -108,7 +108,13 @@ def _street_start(text: str, folded: str, end: int, loosely: bool) -> int | None
             or (start is None and count >= 3)
         ):
             break
-    if start is None and loosely and len(names) <= 3 and "".join(names).isalpha() and WORDS["leads"].isdisjoint(names):
+    if (
+        start is None
+        and loosely
+        and len(names) <= 3
+        and "".join(names).isalpha()
+        and WORDS["introducers"].isdisjoint(names)
+    ):
         return tokens[0][0]  # written in lower case
     return start
 

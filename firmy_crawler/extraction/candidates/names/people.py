@@ -17,7 +17,7 @@ TITLES = folded_set(lexicon("people")["titles"])
 # Words that stand next to a name in the same capitals.
 _NOT_SURNAMES = (
     folded_set(lexicon("addresses")["trailers"])
-    | folded_set(lexicon("addresses")["leads"])
+    | folded_set(lexicon("addresses")["introducers"])
     | folded_set(lexicon("names")["words"]["introducers"])
     | TITLES
     | {"pan", "pani", "slecna"}

@@ -55,8 +55,8 @@ _MAX_NAME_LENGTH = 130
 def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int, str] | None:
     """Returns where the name that ends at `end` starts, and what shows it. Its legal form ends at `form_end`.
 
-    That is "edge" for the start of a line or an element, "lead" for an introducer, "lower_case" or "guess". Public
-    bodies have long names with commas and lower-case words, so theirs run to the nearest edge.
+    That is "edge" for the start of a line or an element, "introducer" after a word such as "firma", "lower_case" or
+    "guess". Public bodies have long names with commas and lower-case words, so theirs run to the nearest edge.
     """
     left = max(0, end - _MAX_NAME_LENGTH)
     if not is_public:
@@ -64,7 +64,7 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
     last, near = text[end - 1 : end], max(0, end - 60)
     quoted = _QUOTED.search(text, near, end) if last in '“"' and not is_public else None
     if whole := quoted or (_PARTNERSHIP.search(text, near, end) if "," in text[near:end] else None):
-        return whole.start(), "edge" if _starts_a_field(text, whole.start()) else "lead"
+        return whole.start(), "edge" if _starts_a_field(text, whole.start()) else "introducer"
     if last in ")!" and (enclosed := _BRACKETS_OR_EXCLAMATION.search(text, max(0, end - 22), end)):
         end = enclosed.start()
     if not is_public and (start := _start_of_standalone_name(text, left, end, form_end)) is not None:
@@ -101,12 +101,12 @@ def _start_in_sentence(text: str, edge: int, end: int, form_end: int, is_public:
         may_introduce = not is_public or (fold(token) not in _JOINERS and first == index + 1)
         if not is_last_word_of_name and may_introduce and _is_introducer(tokens, index):
             if first is not None:
-                return starts[first], "lead"
+                return starts[first], "introducer"
             # A name in lower case is one word, or up to three if the words around it say that it is a name.
             is_announced = _IDENTIFIED.match(text, form_end) or (
                 fold(token) in ("spolecnost", "firma") and _JOINERS.isdisjoint(map(fold, tokens[index:]))
             )
-            return (starts[index + 1], "lead") if count == 2 or (is_announced and 2 < count <= 4) else None
+            return (starts[index + 1], "introducer") if count == 2 or (is_announced and 2 < count <= 4) else None
         is_listed = token.endswith(",") and first is not None and not _PARTNERS.search(text, starts[index], end)
         if not is_public and (count > _MAX_WORDS or is_listed or lower_run > 3):
             break

@@ -9,7 +9,7 @@ from statistics import fmean
 from ....errors import FirmyError
 from ....messages import Message
 from ....vocabulary import entries, vocabulary
-from .homes import czech_postcode, home_of
+from .homes import czech_postcode, municipality_of_place
 from .quarters import Quarter, quarters_of
 from .suggestions import label_of, larger_namesakes
 from .tables import (
@@ -91,7 +91,7 @@ def within_radius(area: Area, number: str) -> Area:
         raise FirmyError(Message("search.no_centre", name=area.name))
 
     def holds(street: str | None, town: str | None, postcode: str | None, point: Point | None) -> bool:
-        point = point or getattr(home_of(street, town, postcode, None), "point", None)
+        point = point or getattr(municipality_of_place(street, town, postcode, None), "point", None)
         return point is not None and distance(point, centre) <= kilometres
 
     return Area(
@@ -151,7 +151,7 @@ def _municipality_area(town: Municipality) -> Area:
     namesakes = [one for one in tables().by_name[name_key(town.name)] if one.district == town.district]
     return Area(
         label_of(town),
-        lambda *place: home_of(*place) is town,
+        lambda *place: municipality_of_place(*place) is town,
         town.point,
         lambda: _vicinity_of_towns([town]),
         _enclosing_names(town),
@@ -169,7 +169,7 @@ def _quarter_area(quarter: Quarter) -> Area:
     centre = _mean_point([locality.point for locality in quarter.localities])
     return Area(
         quarter.label,
-        lambda *place: home_of(*place) is quarter.town and quarter.holds(*place[1:]),
+        lambda *place: municipality_of_place(*place) is quarter.town and quarter.holds(*place[1:]),
         centre,
         lambda: _vicinity_of_towns([quarter.town]),
         (label_of(quarter.town), *_enclosing_names(quarter.town)),
@@ -182,7 +182,7 @@ def _district_or_region_area(kind: str, name: str) -> Area:
     towns = [town for town in tables().municipalities if getattr(town, kind) == name]
     return Area(
         label,
-        lambda *place: getattr(home_of(*place), kind, None) == name,
+        lambda *place: getattr(municipality_of_place(*place), kind, None) == name,
         None,
         lambda: _vicinity_of_towns(towns),
         (towns[0].region,),

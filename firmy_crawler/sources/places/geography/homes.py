@@ -17,7 +17,9 @@ _cached_municipalities_of = lru_cache(maxsize=50_000)(municipalities_of)
 _CZECH_POSTCODE = re.compile(r"(?:CZ-? ?)?[1-7]\d\d ?\d\d")
 
 
-def home_of(street: str | None, locality: str | None, postcode: str | None, point: Point | None) -> Municipality | None:
+def municipality_of_place(
+    street: str | None, locality: str | None, postcode: str | None, point: Point | None
+) -> Municipality | None:
     """Returns the municipality that a place lies in, or None if neither its address nor its point shows it."""
     code = czech_postcode(postcode)
     found, is_named = _cached_municipalities_of(
