@@ -1,4 +1,4 @@
-"""An invented register: the statistical office's file, and the answers of ARES."""
+"""An invented register of firms: the statistical office's CSV file, and the answers of ARES, the register's API."""
 
 import csv
 import io
@@ -28,11 +28,12 @@ class Subject(NamedTuple):
 
     @property
     def founded(self) -> str:
+        """An invented date of founding in ISO format, derived from the company number."""
         return f"20{int(self.ico[2:4]) % 25:02}-03-01"
 
 
 def write_register(source: Path, imported: Path) -> None:
-    """Writes the file in the statistical office's form, and imports it as if it had been downloaded."""
+    """Writes the invented firms to `source` as the statistical office's CSV, and imports that into `imported`."""
     codes = {name: code for code, name in vocabulary("codes", "firmy_crawler.sources.register")["districts"].items()}
     writer = csv.DictWriter(text := io.StringIO(), COLUMNS)
     writer.writeheader()
@@ -50,7 +51,10 @@ def write_register(source: Path, imported: Path) -> None:
 
 
 def search_answer(path: str, query: dict[str, Any]) -> dict[str, Any]:
-    """Answers a search of the basic register, the statistical one (`-res`) or the one of companies (`-vr`)."""
+    """Returns ARES's JSON answer to a `query` by company numbers (`ico`) or by name (`obchodniJmeno`).
+
+    The URL's `path` picks the register: the statistical one (`-res`), that of companies (`-vr`) or the basic one.
+    """
     found = [
         firm
         for firm in _subjects()
@@ -70,6 +74,7 @@ def _subjects() -> list[Subject]:
 
 
 def _basic_record(firm: Subject) -> dict[str, Any]:
+    """Returns the firm as ARES's basic register describes it."""
     return {
         "ico": firm.ico,
         "obchodniJmeno": firm.name,
@@ -85,6 +90,7 @@ def _wrapped_record(firm: Subject, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _statistics(firm: Subject) -> dict[str, Any]:
+    """Returns the firm's main activity code and staff category, under ARES's keys."""
     return {"czNacePrevazujici": firm.nace, "statistickeUdaje": {"kategoriePoctuPracovniku": firm.staff}}
 
 

@@ -47,14 +47,19 @@ class Premises:
 
     @property
     def path(self) -> str:
+        """The URL path of the entry's detail page."""
         return f"/detail/{self.number}-{'-'.join(words(self.name))}.html"
 
     @property
     def tracked_website(self) -> str:
+        """The website's URL with the `utm_source` parameter of Firmy.cz."""
         return add_or_replace_parameter(self.website or "", "utm_source", "firmy.cz")
 
     def linked_data(self, root: str, on_card: bool) -> dict[str, Any]:
-        """Returns the entry's JSON-LD, for its card in a list or for its detail page."""
+        """Returns the entry's JSON-LD, for a list page if `on_card` or else for its detail page.
+
+        `root` is the directory's base URL.
+        """
         website = None if on_card and self.site_on_detail_only else self.website
         node = {
             "@type": "LocalBusiness",
@@ -72,7 +77,10 @@ class Premises:
 
 
 def list_page(root: str, path: str, entries: list[Premises], total: int | None, links: tuple[str, ...] = ()) -> str:
-    """Returns the HTML of the page of `entries` whose number is in `path`."""
+    """Returns the HTML of one page of the list of `entries`, chosen by the `page` parameter in `path`.
+
+    `root` is the directory's base URL, `total` the number of entries to announce and `links` the subcategories' paths.
+    """
     number = int(url_query_parameter(path, "page") or 1)
     following = number * PAGE_SIZE < len(entries) and add_or_replace_parameter(path, "page", str(number + 1))
     shown = entries[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
@@ -80,7 +88,7 @@ def list_page(root: str, path: str, entries: list[Premises], total: int | None, 
 
 
 def detail_page(root: str, entry: Premises, entries: list[Premises]) -> str:
-    """Returns the HTML of an entry's own page, which also advertises three other entries."""
+    """Returns the HTML of an entry's page in the directory at `root`, which advertises three other `entries`."""
     return render("detail.html", root=root, entry=entry, similar=[other for other in entries if other is not entry][:3])
 
 
@@ -133,10 +141,12 @@ class _Handler(BaseHTTPRequestHandler):
     server: InventedWeb
 
     def do_POST(self) -> None:
+        """Answers a search of the register as its API, ARES, would."""
         query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self._send(json.dumps(search_answer(self.path, query)), kind="application/json")
 
     def do_GET(self) -> None:
+        """Serves a page of the directory, one firm from the register, or a site's robots.txt, redirect or page."""
         url = urlsplit(self.path)
         site = self.server.site((url.hostname or "").removeprefix("www."))
         if self.path.startswith(f"{DIRECTORY_URL}/"):

@@ -48,7 +48,10 @@ class World:
         self._web.week = number
 
     def crawl(self, folder: Path, spider: str, arguments: dict[str, str], outputs: list[str]) -> None:
-        """Runs a real spider over the invented web. `outputs`, and the files that `arguments` name, are in `folder`."""
+        """Runs a real spider over the invented web, in a subprocess that works in `folder`.
+
+        `outputs` names the files to export to. They, and the files that `arguments` name, are relative to `folder`.
+        """
         command = [sys.executable, "-P", "-m", "scrapy", "crawl", spider, "-afresh=yes", "-sLOG_LEVEL=WARNING"]
         command += [f"-a{name}={value}" for name, value in arguments.items()]
         command += [f"-s{name}={value}" for name, value in self.settings.items()]
@@ -94,7 +97,7 @@ def demo_world(folder: Path) -> Iterator[World]:
 
 
 def _write_places(path: Path) -> None:
-    """Writes the invented places, with the directory's entries among them, as Overture's client would."""
+    """Writes the invented businesses, the directory's included, as GeoJSON lines like Overture Maps' client's."""
     own = vocabulary("places", __package__)
     listed = [
         entry | {"trades": [own["trades"][entry["category"]]]}
@@ -107,7 +110,7 @@ def _write_places(path: Path) -> None:
 
 
 def _feature(number: int, place: dict[str, Any]) -> dict[str, Any]:
-    """Returns a place as a GeoJSON feature, located at the centre of its town."""
+    """Returns a place as a GeoJSON feature at the centre of its town, with an id made from `number`."""
     nearby = tables().by_postcode[digits(place["postcode"])]
     latitude, longitude = next((one for one in nearby if one.name in place["town"]), nearby[0]).point
     address = {"freeform": place["street"], "locality": place["town"], "postcode": place["postcode"], "country": "CZ"}

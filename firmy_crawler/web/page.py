@@ -26,7 +26,10 @@ _NAMING_ARGUMENTS = ("what", "nace", "where", "staff", "founded", "category", "q
 def page(
     part: Literal["report", "app"], settings: dict[str, Any], rows: Iterable[str] = (), records: Iterable[str] = ()
 ) -> Iterator[str]:
-    """Yields the page's HTML in pieces. `rows` and `records` are the blocks of data that a report embeds."""
+    """Yields the HTML of the report or the app in pieces. `settings` goes to the page's scripts as JSON.
+
+    `rows` and `records` are the blocks of data that a report embeds: its table's rows, and its compressed records.
+    """
     folder = files(__package__)
     sources = {path: text for name in ("shared", "view", part) for path, text in _static_files(folder / "static", name)}
     # An import map lets the modules stay small files that import each other, with no bundler and no requests.
@@ -64,6 +67,7 @@ def run_name(run: Run) -> str:
 
 
 def report_title(run: Run) -> str:
+    """Returns the run's name, id and start date, as in "customers.csv (#3, 2026-12-15)"."""
     return f"{run_name(run)} (#{run.id}, {run.started_at.astimezone():%Y-%m-%d})"
 
 

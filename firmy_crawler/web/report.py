@@ -37,9 +37,11 @@ def write_report(
     warnings: Sequence[str] = (),
     own_columns: str | None = None,
 ) -> int:
-    """Writes the report, and returns the number of records. `warnings` is read last, so the records may add to it.
+    """Writes the report, and returns the number of records.
 
-    A report is sent to others, so of the user's columns it holds only `own_columns` and what identifies the company.
+    A report is sent to others, so of the columns of the user's list it holds only those that identify the company and
+    those in `own_columns` (headers separated by commas, or `all`). `warnings` is read after `records`, so a generator
+    of records may still append to it.
     """
     table, download = PageTable(), _DownloadRows()
     with staged(path) as file:
@@ -59,20 +61,23 @@ def write_report(
 
 
 def rows_of_file(path: Path) -> Iterator[ExportRow]:
-    """Reads records from any format that we write. A row of a table keeps the name that it has there."""
+    """Yields a row for each record in an exported file of any format, with the name that a table shows for it."""
     for company, name in read_named_companies(path):
         yield replace(_shareable_row(company, None), cells={NAME_NOTE: name} if name else None)
 
 
 class _DownloadRows:
-    """The rows of the workbook in each language, from which the page writes those that are in view."""
+    """The Excel rows that a report embeds in each language, so that its page can export the companies in view."""
 
     def __init__(self) -> None:
         self.blocks: list[str] = []
         self._layouts = _layouts(None)
 
     def pack_and_yield(self, results: Iterable[ExportRow]) -> Iterator[ExportRow]:
-        """Packs the results' workbook rows into `blocks`, and yields the results, which can be read only once."""
+        """Yields the results unchanged, and meanwhile appends their compressed workbook rows to `blocks`.
+
+        Both happen in one pass because `results` can be iterated only once.
+        """
         for block in _blocks(results):
             if not self.blocks:
                 self._layouts = _layouts(block[0])
@@ -117,7 +122,11 @@ def _layouts(first: ExportRow | None) -> dict[str, Layout]:
 
 
 def _shareable_row(record: Company | ExportRow, own_columns: str | None) -> ExportRow:
-    """Returns a record as a row that has, of the user's cells, only those that a report may hold."""
+    """Returns the record as an export row, without the cells of the user's list that a report must not hold.
+
+    The cells that identify the company stay, and so do those that `own_columns` names. A `Company` with no municipality
+    has its geography filled in.
+    """
     if isinstance(record, ExportRow):
         # The other cells are removed before the row is compared, since a difference quotes the user's cell.
         withheld = users_cells(record.cells).keys() - shared_headers(record.cells, own_columns)

@@ -1,4 +1,8 @@
-"""Makes the rows of the page's table. A row holds enough to show, search and filter a record without the record."""
+"""Makes the rows of the page's table. A row holds enough to show, search and filter a record without the record.
+
+The user's rows are those of the list that the user gave to the crawl, and several may lead to one record. A doubt is a
+reason to check one field of a record. ARES is the state's register of businesses.
+"""
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
@@ -49,12 +53,15 @@ class PageTable:
 
 
 def decided_field(doubt: Doubt) -> str:
-    """Returns the field that a decision about this doubt changes. For a doubt about the town, it is the address."""
+    """Returns the field that the user confirms or corrects to settle this doubt. For the town, it is the address."""
     return PARTS.get(doubt.field, doubt.field)
 
 
 def _record_row(company: Company, cells: dict[str, str] | None) -> Row:
-    """Returns a record's row without its empty values. `filled` has a 1 or a 0 for each of FOUND_FIELDS."""
+    """Returns a record's row without its empty values. `cells`, the user's row, may supply the name.
+
+    The row's `filled` has a 1 or a 0 for each of FOUND_FIELDS, according to whether the record has a value.
+    """
     is_listing_without_site = not company.url and any(listing.id == company.id for listing in company.listings)
     site = None if is_listing_without_site or company.id.startswith(ROW_PREFIX) else company.id
     name = known_name(company, cells) or site
@@ -104,7 +111,11 @@ def _add_cells_and_doubts(row: Row, result: ExportRow) -> None:
 
 
 def _doubt_for_page(doubt: Doubt, company: Company) -> dict[str, Any]:
-    """Returns a doubt as JSON. `usable` offers `theirs` as the correction, and `values` are a list's unsure items."""
+    """Returns a doubt as JSON for the page, without empty values.
+
+    `theirs` is the competing value, from the user's list, the register or the site. `usable` says that the page may
+    offer it as the correction. `values` are the low-confidence items of a field that holds a list.
+    """
     is_unsure_list = doubt.kind == "unsure" and isinstance(value_of(company, doubt.field), list)
     shown = {
         "field": decided_field(doubt),

@@ -49,7 +49,7 @@ def bare_host(url: str) -> str:
 
 
 def is_own_url(document: Document, url: str) -> bool:
-    """Whether an address is the directory's, on any of its subdomains."""
+    """Whether the URL belongs to the directory, that is to the document's own domain or any subdomain of it."""
     one, other = bare_host(document.url), bare_host(url)
     if one == other or one.split(".")[-2:] != other.split(".")[-2:]:
         return one == other
@@ -57,7 +57,7 @@ def is_own_url(document: Document, url: str) -> bool:
 
 
 def link_url(document: Document, href: str | None) -> str | None:
-    """Returns the absolute URL of a link, or None for an anchor or an empty address, which only a script follows."""
+    """Returns a link's absolute URL, or None if `href` is empty or a `#fragment`, as in a link worked by a script."""
     return document.resolve(href) if href and href.strip()[:1] not in ("", "#") else None
 
 
@@ -73,7 +73,10 @@ def pattern(table: str, name: str) -> re.Pattern[str]:
 
 
 def url_folder(url: str) -> str:
-    """Returns what the detail pages of one directory share: the path and query keys, or the path's parent."""
+    """Returns a key that one directory's detail pages share: the path with the query's keys, or the parent path.
+
+    The parent path is used for a URL that has no query.
+    """
     path, _, query = url.partition("#")[0].partition("?")
     path = "/" + "".join(path.split("/", 3)[3:]) if "//" in path else path
     if query:
@@ -104,7 +107,7 @@ def is_sentence(text: str) -> bool:
 
 
 def first_phrase(text: str) -> str:
-    """Returns the text up to its first separator. The comma before a legal form is no separator."""
+    """Returns the text up to its first separator, such as a dash or a comma, but keeps ", s.r.o." and the like."""
     for found in SEPARATOR.finditer(text, 2, LONGEST_NAME):
         following = text[found.end() :].split(",")[0].split()[:LEGAL_FORM_WORDS]
         if found[0] != ", " or not following or legal_form(" ".join(["x", *following]))[0] != "x":

@@ -14,11 +14,16 @@ REGION_PREFIX = "kraj-"
 
 
 def firmy_wrapper() -> Wrapper:
+    """Returns the selectors and URL patterns for Firmy.cz, from `data/firmy-cz.toml`."""
     return wrapper_from(vocabulary("firmy-cz", __package__), "firmy-cz.toml")
 
 
 def list_paths(category: str, region: str, query: str) -> list[str]:
-    """Returns the paths of the lists that a crawl starts at. By default these are all top-level categories."""
+    """Returns the paths of the lists that a crawl starts at. By default these are all top-level categories.
+
+    `category` holds paths separated by commas, `region` a region with an optional `/district`, and `query` the words of
+    a search. A query cannot be combined with a category.
+    """
     sections = vocabulary("firmy-cz-sections", __package__)
     name, _, district = region.strip("/ ").partition("/")
     slug = "".join(word for word in words(name) if word != "kraj")
@@ -34,7 +39,7 @@ def list_paths(category: str, region: str, query: str) -> list[str]:
 
 
 def _category_path(text: str, known: list[str]) -> str:
-    """Returns a category's path with its first segment spelled as the site spells it."""
+    """Returns the category path `text` with its first segment spelled as in `known`, the top-level categories."""
     top, slash, rest = text.strip("/ ").partition("/")
     for name in known:
         if words(name) == words(top):

@@ -1,4 +1,7 @@
-"""Derives a wrapper's selectors from the entries that were recognised on a page."""
+"""Derives a wrapper's selectors from the entries that were recognised on a page.
+
+A wrapper is a set of selectors for one directory. A card is the element, or run of siblings, that shows one entry.
+"""
 
 import re
 from collections import Counter
@@ -39,7 +42,10 @@ def entry_selector(document: Document, cards: list[EntryElements]) -> str | None
 
 
 def card_selectors(document: Document, entries: list[Entry]) -> Selectors:
-    """Returns a selector for the name, link and website, where one gives the recognised value in every card."""
+    """Returns selectors for the name, link and website. Each must give the recognised value in every card.
+
+    A field with no such selector is left out. Only the first COMPARED_ENTRIES cards are compared.
+    """
     entries = entries[:COMPARED_ENTRIES]
     links = [(entry, link) for entry in entries for element in entry.elements for link in element.iter("a")]
     readers: dict[str, Callable[[str], str | None]] = {
@@ -67,9 +73,10 @@ def card_selectors(document: Document, entries: list[Entry]) -> Selectors:
 
 
 def _head_selectors(heads: list[Element]) -> Iterator[str]:
-    """Yields selectors for the cards' first elements, each with one more ancestor than the last.
+    """Yields selectors for the cards' first elements, adding one ancestor to the path at a time.
 
-    A path of bare tags is skipped, because other pages use the same tags for other things.
+    A path with no class or id is skipped unless it begins at `body`, `main`, `table` or `dl`, because other pages use
+    the same tags for other things.
     """
     steps: list[str] = []
     level = heads

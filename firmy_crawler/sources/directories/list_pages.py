@@ -1,4 +1,8 @@
-"""Reads one page of a list: by the wrapper as far as it matches, and by recognition for the rest."""
+"""Reads one page of a list: by the wrapper as far as it matches, and by recognition for the rest.
+
+A wrapper is a set of selectors for one directory. Recognition finds the list from the page's structure, with no
+selectors. A card is the element, or run of siblings, that shows one entry.
+"""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -61,6 +65,7 @@ class ListReader:
         self._knows_list = False
 
     def read(self, document: Document) -> ListPage:
+        """Returns the page's entries, with their names and websites, and its pagination."""
         page = ListPage(document, find_pagination(document))
         self._read_entries(page)
         self._read_websites(page)
@@ -74,7 +79,10 @@ class ListReader:
         return page
 
     def learn(self, page: ListPage) -> None:
-        """Keeps the list's selector, so that a last page with one entry is still read as the same list."""
+        """Derives and keeps a selector for the page's entries, so that a last page with one entry is still read.
+
+        No selector is derived if one is already kept, or if the wrapper's own `entry` still matches.
+        """
         self._knows_list = True
         if not self._learnt.entry and (not self.wrapper.entry or "entry" in page.stale):
             cards = [entry.elements for entry in page.entries]
@@ -97,7 +105,7 @@ class ListReader:
             self._knows_list, self._learnt, self._strays = True, Wrapper(*memory[:2]), set(memory[2])
 
     def derived_wrapper(self, page: ListPage) -> Wrapper:
-        """Returns the given wrapper with selectors added for what it left out or no longer matches."""
+        """Returns the reader's wrapper with selectors derived from the page for its missing or outdated ones."""
         if not page.entries:
             return self.wrapper
         self.learn(page)
@@ -108,7 +116,7 @@ class ListReader:
         )
 
     def _read_entries(self, page: ListPage) -> None:
-        """Sets the page's entries: by the wrapper, or else by the learnt selector and by recognition."""
+        """Sets the page's entries: by the wrapper, or else by the selector from `learn` and by recognition."""
         page.entries = self._entries(page, _selected_cards(page.document, self.wrapper))
         if page.entries:
             return

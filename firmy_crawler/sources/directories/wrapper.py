@@ -106,7 +106,10 @@ def select_elements(element: Element, selector: str) -> list[Element]:
 
 
 def select_values(document: Document, card: EntryElements, name: str, selectors: list[str]) -> list[str]:
-    """Returns the distinct values of the field `name` in the card, by the first selector that matches."""
+    """Returns the distinct values that the first matching selector finds in the elements of `card`.
+
+    `name` is the field that is being read. For one of URL_FIELDS, a link gives its `href` instead of its text.
+    """
     for selector in selectors:
         matches = (match for element in card for match in select(element, selector))
         if values := [value for match in matches if (value := _value(document, match, name in URL_FIELDS))]:
@@ -123,6 +126,7 @@ def _value(document: Document, match: object, is_url: bool) -> str:
 
 
 def _is_selector(selector: object) -> bool:
+    """Whether the value is a string of valid CSS or XPath."""
     from cssselect import SelectorError
 
     try:

@@ -1,4 +1,8 @@
-"""The routes that compare a run with an earlier one: its changes, and which of its doubts are new."""
+"""The routes that compare a run with an earlier one: its changes, and which of its doubts are new.
+
+A doubt is a reason to check one field of a record. The user's row, or cells, is the company's row in the list that the
+user gave to the crawl. In a route, `number` is the run's id.
+"""
 
 from typing import Any
 
@@ -24,7 +28,10 @@ routes = Blueprint("changes", __name__)
 
 @routes.get(f"{RUN_PATH}/changes")
 def list_changes(number: int) -> Response:
-    """Returns the changes since the run `old`, by default the same list's previous run, and the other earlier runs."""
+    """Returns the run's changes since an earlier run, and the earlier runs that it can be compared with.
+
+    The query parameter `old` names the earlier run. By default it is the previous run of the same list.
+    """
     store, run = workspace().store, workspace().run(number)
     earlier = [other for other in reversed(list_runs(store)) if other.crawl < run.crawl and other.finished_at]
     chosen = request.args.get("old", type=int)
@@ -41,7 +48,7 @@ def list_changes(number: int) -> Response:
 
 @routes.post(f"{RUN_PATH}/changes")
 def download_changes(number: int) -> Response:
-    """Returns the workbook that `firmy changes` writes, with only one kind of change if `change` names one."""
+    """Returns the workbook that `firmy changes` writes, limited to one kind if the posted `change` names one."""
     old, run, kind = workspace().run(posted("old", int)), workspace().run(number), posted("change", str)
     table = ChangeTable(own_headers(workspace().store, run), language_of(posted("language", str)))
     rows = [table.row(change, cells) for change, cells in _sorted_changes(old, run) if kind in ("", change.change)]
@@ -50,7 +57,7 @@ def download_changes(number: int) -> Response:
 
 @routes.post(f"{RUN_PATH}/new-doubts")
 def new_doubts(number: int) -> Response:
-    """Returns the field and id of each doubt about the posted `ids` that the list's previous run did not have."""
+    """Returns (field, record id) for each doubt about the posted `ids` that the list's previous run did not have."""
     store, run = workspace().store, workspace().run(number)
     doubted = RunExport(store, run).results(only=set(map(str, posted("ids", list))))
     rows = with_news(store, run, doubted, is_whole=False) if previous_run(store, run) else ()
@@ -71,7 +78,7 @@ def _sorted_changes(old: Run, new: Run) -> list[tuple[Change, Cells]]:
 
 
 def _changes_for_page(old: Run, new: Run, language: str) -> list[dict[str, Any]]:
-    """Returns each change with its codes, its two values as the table words them, and the user's filled cells."""
+    """Returns each change as JSON, with its old and new value worded in `language` and the user's non-empty cells."""
     headers = own_headers(workspace().store, new)
     table, shown = ChangeTable(headers, language), []
     for change, cells in _sorted_changes(old, new):

@@ -57,12 +57,16 @@ class Crawls:
     """The crawl processes that this app has started."""
 
     def __init__(self, store: Store, logs: Path, environment: Mapping[str, str], settings: Mapping[str, str]) -> None:
+        """Each process gets the `environment` and the Scrapy `settings`, and writes its log into the folder `logs`."""
         self._store, self._logs, self._environment, self._settings = store, logs, environment, settings
         self._jobs: dict[str, Job] = {}
         self._lock = Lock()
 
     def start(self, spider: str, arguments: dict[str, str], continues: int | None = None) -> Job:
-        """Starts a crawl and returns its job. If the same crawl is under way, as after a double click, returns that."""
+        """Starts a crawl and returns its job. `continues` is the id of the run that it resumes, if any.
+
+        If the same crawl is already under way, as after a double click, that job is returned instead.
+        """
         name = token_hex(8)
         log, ending = self._logs / f"{name}.log", self._logs / f"{name}.json"
         command = [sys.executable, "-P", "-m", "firmy_crawler", "crawl", spider, f"-sFIRMY_ENDING_FILE={ending}"]
@@ -88,6 +92,7 @@ class Crawls:
             return self._jobs[name]
 
     def job(self, name: str) -> Job:
+        """Returns the job whose id is `name`, or raises FirmyError."""
         if name not in self._jobs:
             raise FirmyError(Message("app.unknown_crawl"))
         return self._jobs[name]
@@ -100,7 +105,7 @@ class Crawls:
         return next((run for run in later if run.arguments.items() <= job.arguments.items()), None)
 
     def wait_until_running(self, job: Job) -> None:
-        """Returns when the command is at work on its run, or has finished it."""
+        """Blocks until the job's run is running or its process has exited. Raises FirmyError if the process failed."""
         while job.is_alive and self._run_state(job) != "running":
             time.sleep(POLL_SECONDS)
         if job.process.returncode:
@@ -114,7 +119,7 @@ class Crawls:
         ask_to_stop(self._store, run.id)
 
     def cancel(self, job: Job) -> None:
-        """Asks the job's run to stop, or terminates a process that is not crawling yet. On Windows, that kills it."""
+        """Asks the job's run to stop, or terminates a process that is not crawling yet (on Windows, by killing it)."""
         with suppress(FirmyError):  # with a broken store, `terminate` is all that is left
             if job.is_alive and self._run_state(job) == "running" and (run := self.run_of(job)):
                 ask_to_stop(self._store, run.id)

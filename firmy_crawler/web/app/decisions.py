@@ -1,4 +1,7 @@
-"""The routes that confirm and correct values, and undo those decisions."""
+"""The routes that confirm and correct values, and undo those decisions.
+
+A decision is the user's confirmation or correction of one field of a record. In a route, `number` is the run's id.
+"""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,16 +30,19 @@ def decisions_version() -> dict[str, int]:
 
 @routes.post(f"{RUN_PATH}/confirm")
 def confirm(number: int) -> Response:
+    """Records that the posted `field` of the record `id` is right as it stands."""
     return _decide(number, None)
 
 
 @routes.post(f"{RUN_PATH}/correct")
 def correct(number: int) -> Response:
+    """Sets the posted `field` of the record `id` to the posted `text`."""
     return _decide(number, posted("text", str))
 
 
 @routes.post(f"{RUN_PATH}/undo")
 def undo(number: int) -> Response:
+    """Undoes the posted `decision`, and returns the new table row of the record `id`."""
     run, site, decision = workspace().run(number), posted("id", str), posted("decision", int)
     if not 0 < decision <= LARGEST_ID:
         abort(400)
@@ -62,14 +68,20 @@ def upload_edits() -> Response:
 
 
 def _decide(number: int, text: str | None) -> Response:
-    """Corrects the posted field to `text`, or confirms it if `text` is None, provided that it still reads `seen`."""
+    """Corrects the posted field to `text`, or confirms it if `text` is None.
+
+    Raises StaleView if the field's value is no longer the posted `seen`, which is what the page showed.
+    """
     run, site = workspace().run(number), posted("id", str)
     decision = decide_in_app(workspace().store, run, site, posted("field", str), posted("seen", str), text)
     return _decision_response(run, site, decision.id)
 
 
 def _decision_response(run: Run, site: str, decision: int) -> Response:
-    """Returns the decision's id and the record's new row, which is null if a corrected IČO took it out of the run."""
+    """Returns the decision's id and the new table row of the record whose id is `site`.
+
+    The row is null if a corrected company number (IČO) took the record out of the run.
+    """
     version = log_version(workspace().store)
     record = records_of(workspace().store, run, [site]).get(site)
     table = PageTable(record.rows if record else ())

@@ -20,12 +20,14 @@ routes = Blueprint("register", __name__)
 
 @routes.get("/register/trades")
 def trade_suggestions() -> list[dict[str, str]]:
+    """Returns the lines of business to suggest for the text in the query parameter `typed`."""
     suggestions = suggest_trades(request.args["typed"], request.args.get("language"))
     return [{"text": text, "hint": hint} for text, hint in suggestions]
 
 
 @routes.get("/register/trades/all")
 def all_trades() -> list[str]:
+    """Returns the everyday name of each line of business that the register can be searched for."""
     return trade_names(register_trades())
 
 
@@ -62,6 +64,7 @@ def upload_exclusion() -> dict[str, str]:
 
 @routes.post("/crawls/register")
 def crawl_register() -> dict[str, str]:
+    """Starts a crawl of the firms that the posted criteria select, and returns the id of its job."""
     arguments = {name: posted(name, str) for name in TEXT_CRITERIA}
     arguments |= {name: "yes" for name in ("sole_traders", "uncertain", "directors", "confirm") if posted(name, bool)}
     if upload := posted("exclude", str):

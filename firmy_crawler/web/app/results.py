@@ -1,4 +1,7 @@
-"""The routes that give a run's companies to the page, and download those that it shows."""
+"""The routes that give a run's companies to the page, and download those that it shows.
+
+In a route, `number` is the run's id. The user's rows are those of the list that the user gave to the crawl.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -40,7 +43,10 @@ def table_rows(number: int) -> Response:
 
 @routes.get(f"{RUN_PATH}/record")
 def whole_record(number: int) -> Response:
-    """Returns one record, with each correctable field as text and the ids of the decisions about it."""
+    """Returns the record that the query's `id` names, with each correctable field as text.
+
+    `decided` maps each field that the user has confirmed or corrected to the id of that decision.
+    """
     found = find_record(workspace().store, workspace().run(number), request.args["id"])
     values = {field.name: getattr(found.company, field.name) for field in fields(found.company)}
     answers = [ANSWER_PREFIX + name for name in found.company.answers]
@@ -71,6 +77,7 @@ def download_merged(number: int) -> Response:
 
 @routes.post(f"{RUN_PATH}/report")
 def download_report(number: int) -> Response:
+    """Returns the chosen rows as a self-contained HTML report."""
     export = _export_of(number)
     title, warnings = report_title(export.run), export.exported.warnings
     return file_response(".html", lambda path: write_report(_chosen_rows(export), path, title, warnings))
@@ -81,9 +88,9 @@ def _export_of(number: int) -> RunExport:
 
 
 def _chosen_rows(export: RunExport) -> Iterable[ExportRow]:
-    """Returns the rows of the posted `ids`, or all rows if there are none. With `sorted`, they follow that order.
+    """Returns the rows of the posted `ids`, or all rows if there are none. A posted `sorted` keeps the ids' order.
 
-    Where several of the user's rows lead to one site, `own_rows` may give the indexes of those that are wanted.
+    Where several of the user's rows lead to one site, the posted `own_rows` may give the indexes of those wanted.
     """
     positions = {str(site): index for index, site in enumerate(posted("ids", list))}
     own_rows, seen = posted("own_rows", dict), Counter[str]()

@@ -1,4 +1,7 @@
-"""The routes that list runs, and stop, continue, repeat, rename and delete them."""
+"""The routes that list runs, and stop, continue, repeat, rename and delete them.
+
+In a route, `number` is the run's id. A job is one `firmy crawl` process that the app has started.
+"""
 
 from typing import Any
 
@@ -48,6 +51,7 @@ def retry_failed_sites(number: int) -> dict[str, int]:
 
 @routes.post(f"{RUN_PATH}/again")
 def crawl_again(number: int) -> dict[str, str]:
+    """Starts a new run with this run's arguments, and returns the id of its job."""
     workspace().set_demo_week(week=2)
     return _repeat(number, {})
 
@@ -87,7 +91,11 @@ def _repeat(number: int, options: dict[str, str]) -> dict[str, str]:
 
 
 def _arguments(run: Run) -> dict[str, str]:
-    """Returns the run's arguments, with `ask`, `ares` and `find`, which are inferred from what the run holds."""
+    """Returns the spider arguments with which to continue or repeat the run.
+
+    To the stored ones it adds `ask` (the user's questions), `ares` (whether to check the state's register) and `find`
+    (whether to look for missing websites), which are inferred from what the run holds.
+    """
     store = workspace().store
     did_not_search = run.spider == "sites" and run.discovered_at and not has_searches(store, run)
     return (

@@ -49,14 +49,20 @@ class ExclusiveServer(TcpWSGIServer):
     """A Waitress server that does not share its port."""
 
     def set_reuse_addr(self) -> None:
-        """On Windows, Waitress's SO_REUSEADDR would let it bind to a port that another program is using."""
+        """Sets SO_EXCLUSIVEADDRUSE on the socket where that option exists, and otherwise SO_REUSEADDR.
+
+        On Windows, Waitress's SO_REUSEADDR would let it bind to a port that another program is using.
+        """
         assert self.socket
         self.socket.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
 
 
 @contextmanager
 def opened_app(location: str | None, port: int, demo: World | None) -> Iterator[tuple[str, Callable[[], None]]]:
-    """Yields the app's link, and a function that serves it until Ctrl-C. Leaving stops the crawls that it started."""
+    """Yields the app's link, and a function that serves it until Ctrl-C. On exit, stops the app's crawls.
+
+    `location` is the store's path or URL. With `demo`, crawls go to the demo's invented sites.
+    """
     with ExitStack() as stack:
         app, key = Flask(__name__, static_folder=None), token_urlsafe(24)
         server = _listen(app, port)
@@ -83,9 +89,10 @@ def _listen(app: Flask, port: int) -> ExclusiveServer:
 
 
 def _guard(app: Flask, host: str, key: str) -> None:
-    """Refuses each request that lacks the key or comes from another website.
+    """Makes the app refuse each request that lacks the secret `key`, or whose Host or Origin is not `host`.
 
-    The key is a URL parameter, because a cookie would also be sent to every other port of this machine.
+    The key is a URL parameter, because a cookie would also be sent to every other port of this machine. Each response
+    also gets the security HEADERS.
     """
 
     @app.before_request

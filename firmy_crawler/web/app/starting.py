@@ -1,4 +1,8 @@
-"""The routes of the start screen, which describe a list or a search and start its crawl."""
+"""The routes of the start screen, which describe a list or a search and start its crawl.
+
+A list is the user's uploaded table of companies. A trade is a line of business. Places are the businesses in Overture's
+map data. A job is one `firmy crawl` process.
+"""
 
 from typing import Any
 
@@ -21,18 +25,23 @@ routes = Blueprint("starting", __name__)
 
 @routes.post("/lists")
 def upload_list() -> dict[str, Any]:
+    """Saves the file in the request's body, and returns its `describe_upload`."""
     return describe_upload(workspace().uploads.add(request.args["name"], request.get_data()))
 
 
 @routes.post("/lists/example")
 def upload_example_list() -> dict[str, Any]:
+    """Saves the demo's list of customers as an upload, and returns its `describe_upload`. Needs the demo."""
     path = (workspace().demo or abort(404)).sample_list
     return describe_upload(workspace().uploads.add(path.name, path.read_bytes()))
 
 
 @routes.get("/lists/<upload>")
 def describe_upload(upload: str) -> dict[str, Any]:
-    """Returns an uploaded list's sheets, its number of rows, and the role and first cells of each column."""
+    """Returns an uploaded list's sheets, its number of rows, and each column's first cells and role.
+
+    A role is what the column is taken to hold, such as the website.
+    """
     path = workspace().uploads.path(upload)
     found = describe_list(path, users_columns, request.args.get("read_as", ""), request.args.get("sheet", ""))
     columns = [
@@ -51,6 +60,7 @@ def describe_upload(upload: str) -> dict[str, Any]:
 
 @routes.get("/trades")
 def trade_suggestions() -> list[dict[str, str]]:
+    """Returns the trades to suggest for the text in the query parameter `typed`."""
     return [{"text": word} for word in suggest_trades(request.args["typed"], request.args.get("language"))]
 
 
@@ -61,6 +71,7 @@ def all_trades() -> list[str]:
 
 @routes.get("/areas")
 def area_suggestions() -> list[dict[str, str]]:
+    """Returns the geographic areas to suggest for the text in the query parameter `typed`."""
     return [{"text": text, "hint": hint} for text, hint in suggest_areas(request.args["typed"])]
 
 
@@ -104,7 +115,10 @@ def cancel_job(name: str) -> dict[str, Any]:
 
 
 def start_crawl(spider: str, given: dict[str, str]) -> dict[str, str]:
-    """Starts a new run with the given arguments and the form's shared options, and returns the id of its job."""
+    """Starts a new run of the spider, and returns the id of its job.
+
+    Its arguments are the non-empty ones in `given`, with the posted `questions` and `ares` (check the register).
+    """
     arguments = {name: value.strip() for name, value in given.items() if value.strip()}
     arguments |= _posted_questions()
     workspace().set_demo_week(week=1)
@@ -114,18 +128,24 @@ def start_crawl(spider: str, given: dict[str, str]) -> dict[str, str]:
 
 
 def trade_names(words: TradeWords) -> list[str]:
-    """Returns the usual word for each trade. The register's official names have no English, and are left out."""
+    """Returns the usual word for each trade, in the request's `language`.
+
+    The register's official names have no English, and are left out.
+    """
     trades = [trade for trade in words.trades if trade.english]
     return list({trade.czech[0] if request.args.get("language") == "cs" else trade.english[0] for trade in trades})
 
 
 def ask_argument(questions: Tables) -> dict[str, str]:
-    """Returns the questions as a crawl's `ask` argument, or no argument if there are none."""
+    """Returns `{"ask": text}`, the spider argument for the user's questions about each site, or {} for none."""
     return {"ask": text} if (text := as_text(questions)) else {}
 
 
 def _posted_questions() -> dict[str, str]:
-    """Returns the `ask` argument for the form's questions. Each has its own words, or is a `ready` question."""
+    """Returns the spider argument `ask` for the posted `questions`, which the crawl answers about each site.
+
+    Each question has its own `words` to look for, or names a built-in question in `ready`.
+    """
     rows = request.get_json().get("questions", [])
     if not (isinstance(rows, list) and all(isinstance(row, dict) and isinstance(row.get("name"), str) for row in rows)):
         abort(400)

@@ -30,10 +30,11 @@ class Workspace:
     demo: World | None
 
     def run(self, number: int) -> Run:
+        """Returns the stored run with this id."""
         return get_run(self.store, number)
 
     def set_demo_week(self, week: int) -> None:
-        """Sets the week of the invented web, if this is the demo. A repeated crawl finds changes in week 2."""
+        """Sets which week the demo's invented sites show, if this is the demo. In week 2 a few have changed."""
         if self.demo:
             self.demo.week = week
 
@@ -58,7 +59,10 @@ def json_response(value: object, status: int = 200) -> Response:
 
 
 def file_response(suffix: str, write: Callable[[Path], object]) -> Response:
-    """Returns the file that `write` makes at a temporary path. The page names the download."""
+    """Calls `write` with a temporary path that ends in `suffix`, and returns the written file as a response.
+
+    The response has no file name, because the page's script names the download.
+    """
     with TemporaryDirectory(prefix="firmy-") as folder:
         write(path := Path(folder, f"download{suffix}"))
         return Response(path.read_bytes(), mimetype="application/octet-stream")

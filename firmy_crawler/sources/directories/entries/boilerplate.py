@@ -1,4 +1,7 @@
-"""Tells the directory's own contacts from its entries': they stand outside the list, or with nearly every entry."""
+"""Finds a directory's own contacts, so that they are not taken for those of the companies (entries) that it lists.
+
+Such a contact stands outside the list or with nearly every entry. A card is the elements that show one entry.
+"""
 
 import re
 from collections import defaultdict
@@ -23,6 +26,7 @@ class Boilerplate:
     """Finds the contacts that the cards, or the detail pages, of unrelated entries have in common."""
 
     def __init__(self, least_entries: int) -> None:
+        """`least_entries` is how many entries must show a contact before it can count as the directory's."""
         self._least_entries = least_entries
         self._count = 0
         # For each contact, the words in the name of each entry that shows it.
@@ -53,7 +57,7 @@ def contacts_around(document: Document, cards: Iterable[EntryElements]) -> set[s
 
 
 def erase(root: Element, contacts: Container[str]) -> None:
-    """Removes the given texts and link targets from the tree."""
+    """Blanks, in place, each text under `root` that is in `contacts`, and the attributes of each link to one."""
     for element in root.iter():
         if squeeze(element.text or "") in contacts:
             element.text = ""
@@ -64,7 +68,10 @@ def erase(root: Element, contacts: Container[str]) -> None:
 
 
 def _contacts(root: Element, skipped: Container[Element]) -> Iterator[str]:
-    """Yields the texts and link targets that may hold a phone, an e-mail, a street, a site or an identifier."""
+    """Yields the texts and link targets that may hold a phone, an e-mail, a street, a site or an identifier.
+
+    The elements in `skipped` are left out with everything inside them.
+    """
     walk = etree.iterwalk(root, events=("start",))
     for _, element in walk:
         if element in skipped or element.tag in UNSEEN_TAGS:

@@ -1,4 +1,8 @@
-"""Finds the name and the detail link in each card of a list."""
+"""Finds the name and the detail link in each card of a list.
+
+A card is the element, or run of siblings, that shows one company. Its detail link leads to the company's own page in
+the directory. A piece is one text or logo of a card.
+"""
 
 import re
 from collections import Counter
@@ -38,6 +42,7 @@ def read_cards(document: Document, found: list[EntryElements]) -> list[Entry]:
 
 
 def card_text(document: Document, card: EntryElements) -> str:
+    """Returns the card's visible text."""
     if len(card) == 1:
         return visible_text(document, card[0])
     return squeeze(f"{read_part(document, *card).text} {card[-1].tail or ''}")
@@ -54,7 +59,7 @@ def column_names(document: Document, row: Element) -> list[str]:
 
 
 def _hrefs(card: EntryElements, pieces: list[Piece]) -> dict[str, bool]:
-    """Maps each link of a card to whether it looks like a link to the entry's detail page."""
+    """Maps each `href` in a card to whether it looks like a detail link: a logo, an icon or a word like "detail"."""
     found = {link.get("href", ""): False for element in card for link in _links(element)}
     with_text = set()
     for piece in pieces:
@@ -84,7 +89,7 @@ def _links(element: Element) -> Iterator[Element]:
 
 
 def _is_header(document: Document, first: EntryElements, second: EntryElements) -> bool:
-    """Whether the first card holds column headings: words alone, above a card with numbers or links."""
+    """Whether the first card holds column headings: it has no numbers or links, and the second card has some."""
 
     def has_values(card: EntryElements) -> bool:
         has_link = any(True for part in card for _ in part.iter("a"))

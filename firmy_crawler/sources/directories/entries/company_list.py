@@ -27,7 +27,11 @@ MOST, SOME = 0.6, 0.3  # shares of a list's entries
 def recognise(
     document: Document, pager: list[Element], among: set[Element] | None, read: Reader
 ) -> tuple[list[Entry], bool]:
-    """Returns the entries of the page's list, and whether there is evidence that they are companies."""
+    """Returns the entries of the page's list, and whether there is evidence that they are companies.
+
+    `pager` holds the page's paging controls. If `among` is given, the list must include one of its elements. `read`
+    turns the elements of each entry into an `Entry`.
+    """
     doubtful: list[Entry] = []
     for found in islice(likely_lists(document, pager, among), MOST_ATTEMPTS):
         if doubtful and not (found.has_contacts or found.is_announced):
@@ -56,7 +60,7 @@ def shows_companies(entries: list[Entry]) -> bool:
 
 
 def _verdict(document: Document, entries: list[Entry], found: FoundList) -> Verdict:
-    """Judges whether the entries are companies, a list of something unknown, or no list at all."""
+    """Judges whether the entries read from `found` are companies, a list of something unknown, or no list at all."""
     some = sample(entries)
     if len(entries) < 2 or _is_prose_or_menu(some):
         return "no list"
@@ -99,7 +103,10 @@ def _is_nameless(entry: Entry) -> bool:
 
 
 def _shared_domain(entries: list[Entry]) -> str | None:
-    """Returns the one domain of a few entries' contacts. Such entries are one company's people, unless its branches."""
+    """Returns the domain that all e-mails and `www.` addresses of a short list share, or None if there is none.
+
+    Such entries are one company's people. If each has a postcode they are its branches, and the result is None.
+    """
     if not 1 < len(entries) <= SHORT_LIST or all(POSTCODE.search(entry.text) for entry in entries):
         return None
     domains = [set(CONTACT_DOMAIN.findall(entry.text)) for entry in entries]
@@ -107,7 +114,11 @@ def _shared_domain(entries: list[Entry]) -> str | None:
 
 
 def _card_of(domain: str, holder: Element, read: Reader) -> list[Entry]:
-    """Returns a list of one: the nearest element around a company's contacts whose title spells its domain."""
+    """Returns the single entry of the company that owns `domain`, or an empty list.
+
+    The entry is read from `holder`, the element around the company's contacts, or from the nearest ancestor whose
+    emphasised title contains the domain's first label.
+    """
     label = compact(domain.partition(".")[0])
     for element in islice([holder, *holder.iterancestors()], CARD_HEIGHT):
         for entry in read([[element]]):
@@ -117,7 +128,10 @@ def _card_of(domain: str, holder: Element, read: Reader) -> list[Entry]:
 
 
 def _are_lines_better(by_lines: list[Entry], by_elements: list[Entry]) -> bool:
-    """Whether the entries cut from lines should replace those of elements, which a wrapper could select."""
+    """Whether a list's entries as cut from its lines of text should replace those cut by its HTML elements.
+
+    If both give the same names the elements win, because a CSS selector can match them.
+    """
     if not by_lines or [entry.name for entry in by_lines] == [entry.name for entry in by_elements]:
         return False
     if by_elements and by_elements[0].elements[0].tag not in LINE_TAGS:

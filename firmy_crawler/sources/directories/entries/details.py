@@ -1,4 +1,8 @@
-"""Cuts an entry's detail page down to the part that is about the entry."""
+"""Cuts an entry's detail page down to the part that is about the entry.
+
+An entry is one company in a directory's list, and a card is the elements that show it there or on another entry's page.
+A wrapper is a set of selectors for one directory.
+"""
 
 from collections import defaultdict
 from copy import deepcopy
@@ -75,7 +79,10 @@ def _is_navigation(element: Element) -> bool:
 
 
 def _other_entry(document: Document, link: Element, wrapper: Wrapper, known: set[str]) -> str | None:
-    """Returns the URL of the other entry that a link leads to. A bare "next" or "back" link does not count."""
+    """Returns the link's URL if it leads to another entry's detail page, and otherwise None.
+
+    `known` holds the detail links of the list's entries. A link that begins with "next" or "back" does not count.
+    """
     url = link_url(document, link.get("href"))
     if (
         not url
@@ -118,7 +125,7 @@ def _cards_around(document: Document, links: dict[Element, str], kept: set[Eleme
 
 
 def _other_sections(document: Document, root: Element, kept: set[Element]) -> list[Element]:
-    """Returns the headings such as "Similar companies", and the elements under them."""
+    """Returns the headings such as "Similar companies" that are not in `kept`, and the elements under them."""
     found = []
     for heading in root.iter(*HEADINGS):
         if heading not in kept and pattern("text", "others").search(fold(visible_text(document, heading))):

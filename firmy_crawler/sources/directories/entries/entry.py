@@ -49,7 +49,7 @@ class Entry:
 
 
 def read_pieces(document: Document, card: EntryElements) -> list[Piece]:
-    """Returns the texts and logos of a card in order, each with its position and emphasis."""
+    """Returns a card's first texts and logos in order, each with its position and how much its markup stresses it."""
     pieces: list[Piece] = []
     places: Counter[str] = Counter()
 

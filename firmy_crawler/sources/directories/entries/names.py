@@ -1,4 +1,8 @@
-"""Picks the text that names each card, by comparing the cards with each other, and makes a name of it."""
+"""Picks the text that names each card, by comparing the cards with each other, and makes a name of it.
+
+A card is one company's part of a list, and a piece is one text or logo in it. A slot is a piece's position in the
+card's markup, which is the same across cards. A card's title is the piece that holds the company's name.
+"""
 
 import re
 from collections import defaultdict
@@ -48,11 +52,15 @@ def titles_of(cards: list[list[Piece]], columns: list[str]) -> list[Piece]:
 
 
 def may_be_name(title: Piece) -> bool:
+    """Whether the piece could be a name at all, unlike an e-mail, a phone or a field's label."""
     return _name_likeness(title) > NEVER
 
 
 def _title(pieces: list[Piece], ranks: dict[Slot, float], best: Slot) -> Piece:
-    """Returns the card's piece in the best slot or, if that is no name, its best-scored piece."""
+    """Returns the card's piece in the slot `best` or, if that is no name, its best-scored piece.
+
+    `ranks` holds the score of each slot, and `best` is the slot with the highest.
+    """
     for piece in pieces:
         # In the slot where the other cards have their names, even an odd text is the name.
         if piece.slot == best and _name_likeness(piece) >= (WEB_ADDRESS if piece.href else 1):
@@ -66,7 +74,10 @@ def _title(pieces: list[Piece], ranks: dict[Slot, float], best: Slot) -> Piece:
 
 
 def _rank_slots(cards: list[list[Piece]], columns: list[str]) -> dict[Slot, float]:
-    """Scores each slot. A name is in every card, differs between cards, comes early and stands out."""
+    """Scores each slot as the place of the name, which is in every card, varies, comes early and stands out.
+
+    `columns` holds the table's headings, if the cards are rows. A heading such as "Company" raises its column's score.
+    """
     slots: defaultdict[Slot, list[tuple[list[Piece], int]]] = defaultdict(list)
     for pieces in cards:
         for place, piece in enumerate(pieces):
@@ -81,7 +92,7 @@ def _rank_slots(cards: list[list[Piece]], columns: list[str]) -> dict[Slot, floa
 
 
 def _title_score(pieces: list[Piece], place: int) -> float:
-    """Scores the piece at this place as its card's title, by its emphasis, link, legal form, label and position."""
+    """Scores `pieces[place]` as its card's title, by its emphasis, link, legal form, preceding label and position."""
     piece = pieces[place]
     if piece.is_logo:
         return LOGO * _name_likeness(piece) * _domain_factor(piece, pieces) / piece.slot[1]
@@ -93,7 +104,7 @@ def _title_score(pieces: list[Piece], place: int) -> float:
 
 
 def _domain_factor(piece: Piece, pieces: list[Piece]) -> float:
-    """Returns a bonus for a text that spells a domain which its card links to, and otherwise 1."""
+    """Returns a score multiplier: SPELLS_DOMAIN if the piece matches a domain that its card links to, or else 1."""
     if _name_likeness(piece) < 1 or len(spelled := compact(piece.text[:LONGEST_LIKELY_NAME])) < SHORTEST_SPELLING:
         return 1
     labels = (compact(bare_host(other.href).partition(".")[0]) for other in pieces if other.href)
@@ -102,7 +113,7 @@ def _domain_factor(piece: Piece, pieces: list[Piece]) -> float:
 
 
 def _label_factor(label: str) -> float:
-    """Returns a bonus for a label such as "Company", and a penalty for a person's or an address's label."""
+    """Returns a score multiplier: high for a label such as "Company", low for "Author" or "Address", or else 1."""
     folded = fold(label)
     if pattern("text", "person_column").search(folded):
         return LABELLED_OTHER
@@ -136,7 +147,10 @@ def _text_likeness(text: str, stands_out: bool) -> float:
 
 
 def name_in(title: Piece, is_numbered: bool) -> str:
-    """Returns the name that the title is or begins with, or an empty string."""
+    """Returns the name that the title is or begins with, or an empty string.
+
+    `is_numbered` says that the list numbers its titles, so a leading "12. " is removed.
+    """
     if title.is_logo:
         return logo_name(title.text)
     text = COUNTER.sub("", NUMBERING.sub("", title.text) if is_numbered else title.text).lstrip(BULLETS)
@@ -150,7 +164,10 @@ def name_in(title: Piece, is_numbered: bool) -> str:
 
 
 def logo_name(label: str) -> str:
-    """Returns a logo's label without the word "logo", or an empty string for a file name or a generic word."""
+    """Returns the name in a logo's `alt` or title, without the word "logo".
+
+    The result is empty for a file name, a generic word or a sentence.
+    """
     name = pattern("text", "logo_words").sub("", label).strip(" -–:|,")
     is_file = FILE.search(label) or (" " not in label and re.search(r"_|\d{3}|-logo|logo-", label.lower()))
     is_generic = pattern("text", "any_picture").fullmatch(fold(name)) or pattern("text", "no_name").search(fold(name))
@@ -158,7 +175,11 @@ def logo_name(label: str) -> str:
 
 
 def complete_names(entries: list[Entry]) -> None:
-    """Names the entries that have only a sentence or a picture, by their website if they have one."""
+    """Gives a name to each entry that has only a sentence or a picture.
+
+    The name comes from its website's domain if it has one. An entry that is still nameless gets the start of its text,
+    or the end of its URL.
+    """
     is_prose = sum(not _is_named(entry) for entry in entries) > PROSE_LIST * len(entries)
     for entry in entries:
         is_unmarked = is_prose and entry.title is not None and entry.title.emphasis <= BOLD
@@ -184,7 +205,7 @@ def _is_capitalised(name: str) -> bool:
 
 
 def _name_by_site(text: str, website: str) -> str:
-    """Returns the words of a description that spell the site's domain, with their legal form."""
+    """Returns the words of `text` that spell the website's domain, with any legal form after them, or ""."""
     label = compact(site_host(website).partition(".")[0])
     words = text.split()[:SEARCHED_WORDS]
     spelled = list(map(compact, words))

@@ -48,7 +48,11 @@ def _has_link_or_contact(entry: Entry) -> bool:
 
 
 def _without_odd_ones(entries: list[Entry]) -> list[Entry]:
-    """Drops the entries with no contact that also lack what the others have in common."""
+    """Returns the entries without those that break the list's pattern, such as dividers and section titles.
+
+    An entry is compared with the others by its link, its title's position and its number of cells. One with a contact
+    is dropped only if it has neither a name nor a link.
+    """
     are_informative = mean([_has_link_or_contact(entry) for entry in entries]) >= USUAL
     have_contacts = mean([bool(CONTACT.search(entry.text)) for entry in sample(entries)]) >= USUAL
     title_paths = Counter(entry.title.slot[0] for entry in entries if entry.title)
@@ -58,7 +62,7 @@ def _without_odd_ones(entries: list[Entry]) -> list[Entry]:
     are_dividers_rare = mean([_cell_count(entry) == 1 for entry in entries]) < 1 - USUAL
 
     def is_stray(entry: Entry, own_folder: str) -> bool:
-        """Whether the entry is false. `own_folder` is the `url_folder` of its link."""
+        """Whether the entry should be dropped. `own_folder` is the `url_folder` of its link."""
         if (folder and own_folder == folder) or CONTACT.search(entry.text):
             return not entry.name and not entry.other_hosts and not entry.link
         if folder and have_contacts and len(entry.pieces) > 1:
@@ -110,7 +114,10 @@ def _cell_count(entry: Entry) -> int:
 
 
 def _is_pager(entry: Entry, holders: set[Element]) -> bool:
-    """Whether the entry has only a pager's words, and either holds a paging control or has several of those words."""
+    """Whether the entry is really the list's pager. `holders` are the paging controls and their ancestors.
+
+    Its text must be only words such as "next" and "page", and it must hold a control or have several of those words.
+    """
     rest, pager_words = pattern("text", "pager_words").subn("", fold(entry.text))
     return (entry.elements[0] in holders or pager_words > 1) and not LONG_WORD.search(rest)
 

@@ -1,4 +1,8 @@
-"""Reads an entry's contacts and other values: by the wrapper's selectors, then JSON-LD, then the extractors."""
+"""Reads an entry's contacts and other values: by the wrapper's selectors, then JSON-LD, then the extractors.
+
+An entry is one company in a directory, and its card is the elements that show it in the list. The wrapper is the
+directory's set of selectors. The extractors are those that read companies' own sites.
+"""
 
 import html
 import math
@@ -57,6 +61,7 @@ class EntryValues:
     values: defaultdict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, name: str, values: Iterable[Any]) -> None:
+        """Appends the non-empty values to the field `name`."""
         self.values[name] += filter(None, values)
 
 
@@ -102,7 +107,11 @@ def _collect_values(
     part: Element,
     directory_contacts: set[str],
 ) -> EntryValues:
-    """Gathers the values that selectors matched, those in the JSON-LD `node` and those extracted from `part`."""
+    """Gathers the values that selectors matched, those in the JSON-LD `node` and those extracted from `part`.
+
+    `websites` are those found so far, and `selected` holds the selectors' matches by field. `part` is a copy of the
+    card or detail page. It is changed in place: `directory_contacts` and the targets of web links are removed.
+    """
     stated = EntryValues(websites + [listed_website(document, url) for url in urls_of(node)])
     for name, normalise in NORMALISERS.items():
         stated.add(name, map(normalise, selected.get(name, ())))
@@ -150,7 +159,7 @@ def own_site(sources: Iterable[EntryValues]) -> str | None:
 
 
 def make_lead(listing: Listing, sources: list[EntryValues], problem: str | None) -> Lead:
-    """Fills the listing from the sources, where an earlier source wins, and returns it as a lead.
+    """Fills the listing from the sources, where an earlier source wins, and returns it as a company to crawl.
 
     `problem` is why the detail page was not read. It is reported only if the entry is left with no website.
     """

@@ -1,4 +1,8 @@
-"""Picks an entry's own website from the links and text of its card or detail page."""
+"""Picks an entry's own website from the links and text of its card or detail page.
+
+An entry is one company in a directory, and its card is the elements that show it in the list. An address is "shown as
+the website" if it is printed, is linked from the company's name, or has a label such as "Web".
+"""
 
 import re
 from collections import Counter
@@ -31,7 +35,11 @@ LEAST_SHARING = 3  # A host that this many entries link deep into is a newspaper
 
 
 def listed_website(document: Document, text: str, name: str = "") -> str | None:
-    """Returns the site or social profile that a link or a printed address names, without tracking parameters."""
+    """Returns the website or social profile in `text`, an `href` or a printed address, without `utm_` parameters.
+
+    Returns None for the directory's own pages, files, share buttons, and marketplaces or similar services. A service's
+    home page does count if the entry's `name` contains the service's name.
+    """
     url = web_url(text) if DOMAIN.fullmatch(text) else link_url(document, text)
     if url and is_own_url(document, url):  # The directory's click counter may name its target in the query.
         targets = (value for _, value in parse_qsl(urlsplit(url).query) if value.startswith(("http", "www.")))
@@ -51,7 +59,7 @@ def listed_website(document: Document, text: str, name: str = "") -> str | None:
 
 
 def find_websites(document: Document, entries: list[Entry], ignored: Container[str], only_shown: bool) -> None:
-    """Sets each entry's website: the link shown as one, or else its only link to another site, or a profile.
+    """Sets each entry's website: the one shown as such, or else the only other site it links to, or a social profile.
 
     Addresses in `ignored` are the directory's own. With `only_shown`, a link to another site must be shown as the
     website.
@@ -76,20 +84,23 @@ def _is_deep(url: str) -> bool:
 
 
 def _is_named_after(url: str, name: str) -> bool:
-    """Whether the name spells the first part of the URL's domain."""
+    """Whether the company name contains the first label of the URL's domain, ignoring case and punctuation."""
     label = compact((site_id(url) or "").partition(".")[0])
     return len(label) > 2 and label in compact(name)
 
 
 def _websites(document: Document, entry: Entry, ignored: Container[str]) -> Iterator[tuple[str, bool]]:
-    """Yields the card's addresses that can be a company's site, and whether each is shown as its website."""
+    """Yields the card's URLs that can be a company's site, and whether each is shown as its website.
+
+    Addresses in `ignored`, the directory's own, are skipped.
+    """
     for address, is_shown in _addresses(document, entry):
         if address not in ignored and (url := listed_website(document, address, entry.name)):
             yield url, is_shown
 
 
 def _addresses(document: Document, entry: Entry) -> Iterator[tuple[str, bool]]:
-    """Yields each address in the card, and whether the card presents it as the entry's website."""
+    """Yields each web address that the card links to or prints, and whether it is shown as the website."""
     around = list(entry.elements[0].iterancestors("a"))
     printed = []
     for link in around + [link for element in entry.elements for link in element.iter("a")]:
@@ -113,4 +124,5 @@ def _addresses(document: Document, entry: Entry) -> Iterator[tuple[str, bool]]:
 
 
 def _is_bare_domain(text: str) -> bool:
+    """Whether the whole text is a web address in lower case, such as `firma.cz`, and not a file name."""
     return text.islower() and DOMAIN.fullmatch(text) is not None and not FILE.search(text)

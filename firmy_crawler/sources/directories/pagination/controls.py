@@ -1,4 +1,8 @@
-"""Finds the links and buttons of a page that could belong to a pager, and groups those that stand together."""
+"""Finds the links and buttons of a page that could belong to a pager, and groups those that stand together.
+
+Such a link or button is called a control. `data/pagination.toml` holds named word lists, such as "next" with its
+translations, which are matched against a control's text, and named markup patterns for its class names and ids.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -52,7 +56,7 @@ class ControlGroup:
 
 
 def read_controls(document: Document, elements: list[Element]) -> list[Control]:
-    """Returns those of the links and buttons whose label or markup could be a pager's."""
+    """Returns a control for each of the links and buttons in `elements` whose label or markup could be a pager's."""
     controls = []
     for position, element in enumerate(elements):
         # Text for screen readers is included, because an arrow often has no other label.
@@ -111,7 +115,7 @@ def _has_only_short_texts(box: Element) -> bool:
 
 @lru_cache(maxsize=4096)  # the cards of a list repeat their links' texts
 def read_label(text: str) -> tuple[int | None, frozenset[str]]:
-    """Returns the page number in a label such as "3", "Seite 3" or "21-30", and the word lists that it matches."""
+    """Returns the page number in a label such as "3", "Seite 3" or "21-30", and the names of its word lists."""
     if text.isdecimal():
         return (int(text) if len(text) <= MOST_DIGITS else None), frozenset()
     words = words_in(text)
@@ -145,7 +149,10 @@ def words_in(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)  # a page repeats its class names
 def marks_in(markup: str, among: tuple[str, ...] = ()) -> frozenset[str]:
-    """Returns the names of the markup patterns that match. `among` limits the patterns that are tried."""
+    """Returns the names of the markup patterns found in `markup`, a string of class names, ids and the like.
+
+    If `among` is given, only the patterns with those names are tried.
+    """
     words = WORD_BREAK.sub(" ", markup).lower()
     return frozenset(name for name in among or _markup_patterns() if _markup_patterns()[name].search(words))
 
@@ -179,7 +186,7 @@ def _is_named_as_control(element: Element) -> bool:
 
 
 def _is_in_pager(element: Element, marks: frozenset[str]) -> bool:
-    """Whether the markup of the control or of a near ancestor names a pager."""
+    """Whether the control or a near ancestor is marked up as a pager. `marks` is the control's own `marks_in`."""
     return "pager" in marks or any(
         marks_in(class_and_id(node), ("pager",)) for node in islice(element.iterancestors(), NEAR_ANCESTORS)
     )
@@ -187,7 +194,11 @@ def _is_in_pager(element: Element, marks: frozenset[str]) -> bool:
 
 @cache
 def _lexicon() -> tuple[dict[str, str], dict[str, str], re.Pattern[str], dict[str, str], dict[str, str]]:
-    """Maps words, unspaced words (with a pattern that finds them), whole labels and arrows to their lists."""
+    """Returns the look-up tables of `words_in`. Each dictionary maps a text to the name of its list.
+
+    In order: all words, the words of scripts written without spaces, a pattern that finds those, texts that count only
+    as a whole label, and arrow characters.
+    """
     data = vocabulary("pagination", __package__)
     words, labels, arrows = (
         {entry: name for name, entries in data[table].items() for entry in entries}

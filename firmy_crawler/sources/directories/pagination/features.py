@@ -2,6 +2,9 @@
 
 No feature is a word, a class name or a host, so the model does not depend on a language or a site. Counts are capped
 and shares are rounded, so that the trees cannot memorise one site's exact values.
+
+A control is a link or button that could belong to a pager, and a group is controls that stand side by side. A row holds
+one control's features.
 """
 
 import re
@@ -100,7 +103,10 @@ def _label_features(control: Control) -> Features:
 
 
 def _url_features(control: Control, here: list[str], declared: dict[str | None, str]) -> Features:
-    """Returns the features of a control's target, compared with the tokens of the page's own URL (`here`)."""
+    """Returns the features of the URL that a control leads to, compared with the page's own URL.
+
+    `here` is the `url_tokens` of the page's URL, and `declared` is the page's `declared_neighbours`.
+    """
     if control.url is None:
         href = control.element.get("href")
         script = url_tokens(f"//{href} {control.element.get('onclick')} {control.element.get('data-page')}")
@@ -130,7 +136,7 @@ def _url_features(control: Control, here: list[str], declared: dict[str | None, 
 
 
 def _add_group_features(group: ControlGroup, rows: list[Features]) -> None:
-    """Adds to each control's features those of its group, and its position among the group's numbers."""
+    """Adds to each control's row the features of its group, and its position among the group's page numbers."""
     controls = group.controls
     numbered = [index for index, control in enumerate(controls) if control.number is not None]
     numbers = [control.number for control in controls if control.number is not None]
@@ -179,12 +185,15 @@ def _add_group_features(group: ControlGroup, rows: list[Features]) -> None:
 
 
 def _points(row: Features, cue: str, side: str) -> bool:
-    """Whether a control's words or markup have the cue ("next" or "previous") or an arrow to that side."""
+    """Whether a control's text or markup says `cue` ("next", "previous") or is an arrow to `side` ("right", "left")."""
     return any(row.get(name) for name in (f"says {cue}", f"word {side}", f"word double_{side}", f"mark {side}"))
 
 
 def _current_page(group: ControlGroup, rows: list[Features], numbers: list[int]) -> int | None:
-    """Returns the current page's number: the one that is marked or links to this page, or else is no link."""
+    """Returns the current page's number in a group whose controls show `numbers`, or None if it is unknown.
+
+    It is the number that is marked as current or links to this page, or else an unlinked number next to a linked one.
+    """
     pairs = zip(group.controls, rows, strict=True)
     marked = {control.number for control, row in pairs if row.get("mark current") or row.get("same page")} - {None}
     if len(marked) == 1:
@@ -224,9 +233,9 @@ def stated_page(url: str) -> int | None:
 
 
 def page_distance(here: list[str], there: list[str]) -> int | None:
-    """Returns the difference between two URLs' page numbers, or None if the URLs differ in much else.
+    """Returns how many pages `there` lies after `here`, or None if the URLs differ in much besides a number.
 
-    A URL with no number counts as page 1.
+    Both URLs are given as their `url_tokens`. A URL with no number counts as page 1.
     """
     if len(here) == len(there):
         changed = [(old, new) for old, new in zip(here, there, strict=True) if old != new]
@@ -246,4 +255,5 @@ def _tokens_not_in(tokens: list[str], others: list[str]) -> list[str]:
 
 @cache
 def _page_word() -> re.Pattern[str]:
+    """Returns the pattern for a word such as `page` that precedes a page number in a URL."""
     return re.compile(vocabulary("pagination", __package__)["url"]["page"], re.IGNORECASE)

@@ -1,4 +1,7 @@
-"""Labels a page's links and buttons NEXT, PREV, PAGE or OTHER, and tells how its list goes on."""
+"""Labels a page's links and buttons NEXT, PREV, PAGE or OTHER, and tells how its list goes on.
+
+A control is a link or button that could belong to a pager, and its `row` holds the features that the model sees.
+"""
 
 import re
 from dataclasses import dataclass
@@ -74,7 +77,11 @@ def find_pagination(document: Document, model: Forest | None = None) -> Paginati
 
 
 def _next_url(document: Document, links: list[Labelled]) -> str | None:
-    """Returns the link labelled NEXT, or else the following number, a "more" link or the head's `rel=next`."""
+    """Returns the next page's URL, or None.
+
+    It is that of the link labelled NEXT, or else of the number after the current page's, of a "more" link, or of the
+    head's `rel=next`.
+    """
     following = next((link.url for link, label, row in links if label == "PAGE" and row.get("follows current")), None)
     for link, label, row in links:
         # On a blog "newer" is labelled NEXT but leads back, and some pagers' "next" jumps ten pages.
@@ -99,7 +106,10 @@ def _next_url(document: Document, links: list[Labelled]) -> str | None:
 
 
 def _leads_to_other_subject(link: Control, row: Features) -> bool:
-    """Recognises a link such as "Další služby". Following it would fail the run, as it holds none of the list."""
+    """Whether a link that seems to say "next" leads to another topic, as "Další služby" (other services) does.
+
+    Following it would fail the run, as its page holds none of the list.
+    """
     is_phrase = sum(word.isalpha() for word in link.text.split()) > 1 and "page" not in link.words
     is_in_pager = row["pager named"] or row["group numbers"] or row["declared next"]
     is_counting = (
@@ -111,7 +121,7 @@ def _leads_to_other_subject(link: Control, row: Features) -> bool:
 
 
 def _button(buttons: list[Labelled]) -> Control | None:
-    """Returns the control that loads the rest of the list by script."""
+    """Returns the "next" or "load more" control that continues the list by script, or None."""
     for button, label, row in buttons:
         is_next = label == "NEXT" or (label == "PAGE" and row.get("follows current"))
         if is_next and not _is_inside(button, "slider"):
@@ -127,19 +137,22 @@ def _button(buttons: list[Labelled]) -> Control | None:
 
 
 def _is_inside(control: Control, kind: str) -> bool:
-    """Whether the class or id of the control, or of a near ancestor, names a "menu" or a "slider"."""
+    """Whether the class or id of the control or of a near ancestor names a `kind`, which is "menu" or "slider"."""
     names = " ".join(map(class_and_id, [control.element, *islice(control.element.iterancestors(), ANCESTORS)]))
     return re.search(vocabulary("pagination", __package__)["not_followed"][kind], names.lower()) is not None
 
 
 def _offers_more(button: Control) -> bool:
-    """Matches "Načíst více" or "Další firmy", but not a bare "more" or "next"."""
+    """Whether the button offers more entries, as "Načíst více" (load more) or "Další firmy" (more firms) does.
+
+    A label of only "more" or "next" is not enough.
+    """
     is_phrase = "next" in button.words and sum(word.isalpha() for word in button.text.split()) > 1
     return "load" in button.marks or is_phrase or ("load" in button.words and bool(button.words & {"more", "next"}))
 
 
 def letter_index(document: Document) -> list[str]:
-    """Returns the pages of a list that is divided by initial letter."""
+    """Returns the URLs in the page's A-Z index of the list, or an empty list if it has no such index."""
     labels = ((visible_text(document, link).upper(), link.get("href")) for link in document.root.iter("a"))
     letters = {label: url for label, href in labels if INITIAL.fullmatch(label) and (url := link_url(document, href))}
     urls = list(dict.fromkeys(url for url in letters.values() if is_own_url(document, url) and url != document.url))

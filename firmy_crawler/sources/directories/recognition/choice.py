@@ -1,4 +1,8 @@
-"""Scores the repeated structures of a page, and offers them in order of how much they look like a list of companies."""
+"""Scores the repeated structures of a page, and offers them in order of how much they look like a list of companies.
+
+A box is an element with totals of its text, links and contacts. An entry, or card, is one box or a run of siblings. A
+group is boxes with the same path of tags and classes. Its prominence is 1 in the main content and less elsewhere.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -49,7 +53,10 @@ class FoundList:
 
 
 def likely_lists(document: Document, pager: list[Element], among: set[Element] | None) -> Iterator[FoundList]:
-    """Yields the page's lists, best first. With `among`, only lists that include one of those elements count."""
+    """Yields the page's lists, best first. `pager` holds its paging controls.
+
+    If `among` is given, only lists that include one of its elements count.
+    """
     boxes = outline(document, document.root)
     page = _Page(document, boxes, Landmarks(document, boxes, pager))
     scored = [
@@ -88,7 +95,7 @@ class _Page:
             yield PLAIN_LINES * prominence * score, found
 
     def complete_list(self, entries: list[EntryBoxes]) -> FoundList:
-        """Finds the whole card of each entry, and the entries that are built a little differently."""
+        """Returns the list with each entry widened to its whole card, and with similar entries nearby added."""
         place = self.landmarks.place(entries[0][0], entries[-1][-1])
         is_announced = place.is_announced or _links_to_companies(entries)
         while cards := _cards_in_sections(entries, self.boxes):
@@ -112,7 +119,7 @@ class _Page:
         return FoundList(elements, is_announced, place.is_paged, has_contacts, self._holder(heads), may_be_lines)
 
     def _holder(self, boxes: list[Box]) -> Element:
-        """Returns the nearest block that holds the first box and the last."""
+        """Returns the nearest common ancestor of the first box and the last that is not one of LINE_TAGS."""
         around_last = set(boxes[-1].element.iterancestors())
         shared = (element for element in boxes[0].element.iterancestors() if element in around_last)
         return next((element for element in shared if element.tag not in LINE_TAGS), self.document.root)
@@ -184,14 +191,15 @@ def _holds_list(entry: EntryBoxes) -> bool:
 
 
 def _is_heading_over_list(boxes: list[Box]) -> bool:
+    """Whether there are exactly two boxes and the first is or holds a heading."""
     return len(boxes) == 2 and boxes[0].headings > 0
 
 
 def _cards_in_sections(sections: list[EntryBoxes], boxes: dict[Element, Box]) -> list[Box]:
-    """Returns the cards inside a few entries that turn out to be sections of the list, or else nothing.
+    """Returns the cards inside the supposed entries if those are really sections of the list, and otherwise [].
 
-    A company's card may hold a list too, of its products or its people. That card differs from a section in having
-    a link, a contact or a legal form of its own, outside the inner list.
+    A company's card may hold a list too, of its products or its people. That card differs from a section in having a
+    link, a contact or a legal form of its own, outside the inner list.
     """
     if len(sections) > MOST_SECTIONS:
         return []
@@ -227,7 +235,10 @@ def _are_cards(boxes: list[Box]) -> bool:
 
 
 def _names_company(box: Box, ignore_own_links: bool) -> bool:
-    """Whether the box has a contact, a legal form or a link. A link within the directory may be a category's."""
+    """Whether the box has a contact, a legal form or a link.
+
+    With `ignore_own_links`, a link within the directory does not count, since it may be a category's.
+    """
     has_link = box.href and not ignore_own_links
     return bool(has_link or box.has_contacts or legal_form(squeeze("".join(box.element.itertext())))[1])
 
@@ -242,7 +253,7 @@ def _first_link(entry: EntryBoxes) -> str:
 
 
 def _have_contacts(entries: list[EntryBoxes]) -> bool:
-    """Whether a fair share of the entries have a contact or a link to another site."""
+    """Whether at least the share SOME of the entries have a contact or a link to another site."""
     return mean([any(box.has_contacts for box in entry) for entry in entries]) >= SOME
 
 

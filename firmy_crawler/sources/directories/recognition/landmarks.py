@@ -1,4 +1,8 @@
-"""Locates a list relative to the page's pager, title and headings, which hint at whether it is the main list."""
+"""Locates a list relative to the page's pager, title and headings, which hint at whether it is the main list.
+
+A box is an element with its position in the page's text. A heading's topic is what its words say that the list below it
+holds: "companies", "sponsors", "other" (such as news), or "" if they do not say.
+"""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -32,10 +36,12 @@ class Place:
 
     @property
     def weight(self) -> float:
+        """The factor by which this place multiplies a list's score."""
         return self.by_pager * (UNDER_TITLE if self.is_under_title else 1) * (ANNOUNCED if self.is_announced else 1)
 
     @property
     def is_paged(self) -> bool:
+        """Whether a pager stands just above or below the list."""
         return self.by_pager > 1
 
 
@@ -43,6 +49,7 @@ class Landmarks:
     """The pager, title and headings of a page. A position is the number of characters of text before it."""
 
     def __init__(self, document: Document, boxes: dict[Element, Box], pager: list[Element]) -> None:
+        """`boxes` has the box of each visible element, and `pager` holds the page's paging controls."""
         self._boxes = boxes
         self._controls = [
             next(boxes[element] for element in [control, *control.iterancestors()] if element in boxes).start
@@ -82,12 +89,16 @@ class Landmarks:
         return ""
 
     def _topic(self, heading: Box) -> Topic:
+        """Returns the heading's topic, and caches it. A long heading has none."""
         if heading not in self._topics:
             self._topics[heading] = _topic_of(_text(heading)) if heading.length < LONGEST_HEADING else ""
         return self._topics[heading]
 
     def _find_title(self, page_title: str) -> Box | None:
-        """Returns the heading that the `title` repeats, or else the first `h1` that is not the site's logo."""
+        """Returns the heading whose text is in `page_title`, or else the first `h1` that is not the site's logo.
+
+        `page_title` is the text of the `title` element, in lower case without diacritics.
+        """
         headings = [
             box for box in self._headings[:TITLE_CANDIDATES] if box.tag <= "h2" and not _links_to_home_page(box)
         ]
@@ -96,7 +107,7 @@ class Landmarks:
         return next(repeated, first[0] if first else None)
 
     def _section_of(self, heading: Box) -> Box:
-        """Returns the nearest ancestor that holds more than the heading and its decoration."""
+        """Returns a heading's section: its nearest ancestor that holds more than the heading and its decoration."""
         box = heading
         while box.parent is not None and (
             box.length <= heading.length + DECORATION

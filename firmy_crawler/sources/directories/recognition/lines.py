@@ -1,4 +1,7 @@
-"""Cuts plain lines into entries, where no element holds one: text with line breaks, or a paragraph for each line."""
+"""Cuts plain lines into entries, where no element holds one: text with line breaks, or a paragraph for each line.
+
+A block is a run of consecutive lines that may be one company's entry.
+"""
 
 import re
 from collections import defaultdict
@@ -114,7 +117,11 @@ def _cut(rows: list[TextLine], begins: Callable[[TextLine], bool]) -> list[Block
 
 
 def _holds_several_companies(block: Block) -> bool:
-    """Whether the block has several names, and either several sites, postcodes or legal forms, or only names."""
+    """Whether the block seems to hold more than one company.
+
+    It does if it has several names along with several sites, postcodes or legal forms, or over three lines that are all
+    names. Any line that is not a contact or a description counts as a name.
+    """
     names = [row for row in block if not row.is_detail]
     sites = {min(row.sites) for row in block if row.sites}
     places = sum(POSTCODE.search(row.text) is not None for row in block)
@@ -132,6 +139,7 @@ def _without_section_titles(block: Block) -> Block:
 
 
 def _has_contacts(block: Block) -> bool:
+    """Whether any line of the block has a link, a contact or a legal form."""
     return any(row.links or CONTACT.search(row.text) for row in block)
 
 

@@ -1,4 +1,8 @@
-"""Measures every visible element of a page in one pass, so that lists can be compared without walking it again."""
+"""Measures every visible element of a page in one pass, so that lists can be compared without walking it again.
+
+An element's measurements are its box. Its shape is the set of tags and classes inside it. Its prominence is 1 unless
+its tag, class or id marks it as navigation, a side column or a widget.
+"""
 
 import re
 from dataclasses import dataclass
@@ -76,7 +80,8 @@ def _measure(
 ) -> Box:
     """Adds boxes for the element and its descendants to `boxes`, and returns the element's own.
 
-    `start` is the length of the text before it, and `kinds` gives each tag and class its bit in a shape.
+    `start` is the length of the text before it, and `kinds` gives each tag and class its bit in a shape. A link to a
+    host other than `own_host`, the page's, counts as a contact.
     """
     names = element.get("class"), element.get("id")
     classes, prominence = _read_names(*names) if names != (None, None) else ((), 1.0)
@@ -129,7 +134,10 @@ def _has_contact(text: str | None) -> bool:
 
 @lru_cache(maxsize=4096)  # a page repeats its class names
 def _read_names(classes: str | None, identifier: str | None) -> tuple[tuple[str, ...], float]:
-    """Returns an element's classes without those that vary between cards, such as `odd`, and its prominence."""
+    """Returns the classes and the prominence of an element with these `class` and `id` attributes.
+
+    Digits are removed from the classes, and those that vary between a list's entries, such as `odd`, are left out.
+    """
     names = (re.sub(r"\d+", "", name) for name in (classes or "").split()[:MOST_CLASSES])
     shared = tuple(name for name in names if not pattern("markup", "variant").search(name.lower()))
     words = f"{classes or ''} {identifier or ''}".lower().strip()

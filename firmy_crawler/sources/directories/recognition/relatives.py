@@ -1,4 +1,8 @@
-"""Adds to a list the entries that are built a little differently: with another class, or in another row or tier."""
+"""Adds to a list the entries that are built a little differently: with another class, or in another row or tier.
+
+A box is an element with its measurements, and `boxes` has one for each visible element. A card is the box of one entry.
+A box's prominence is 1 unless it is marked up as navigation, a side column or a widget.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -38,7 +42,10 @@ def with_similar_cards(found: list[Box], boxes: dict[Element, Box], landmarks: L
 
 
 def with_other_headings(heads: list[Box], boxes: dict[Element, Box]) -> list[Box]:
-    """Adds the nearby headings of the same level, because an editor gives some headings a class and others none."""
+    """Returns the headings that begin entries (`heads`), together with their nearby siblings of the same level.
+
+    Those may have been missed because an editor gives some headings a class and others none.
+    """
     parents = {head.parent: None for head in heads}
     siblings = (box for parent in parents if parent is not None for box in boxes[parent].children)
     start, end = heads[0].start - LONGEST_GAP, heads[-1].start + 2 * LONGEST_GAP
@@ -89,7 +96,7 @@ class _Cards:
         return max(0, self._start - box.end, box.start - self._end)
 
     def outside(self, tag: str) -> Iterator[Box]:
-        """Yields the page's other elements with this tag, except those in menus and side columns."""
+        """Yields the boxes with this tag that overlap no card, except in places less prominent than the cards'."""
         stack = [self._boxes[element] for element in self._ancestors if element.getparent() is None]
         while stack:
             for box in stack.pop().children:
@@ -114,7 +121,7 @@ class _Cards:
         )
 
     def card_around(self, link: Box) -> Box:
-        """Returns the largest element around the link that leads to no other site."""
+        """Returns the largest box around the link that links to only one host and overlaps no card."""
         card = link
         while card.parent is not None and self._is_free(parent := self._boxes[card.parent]):
             if len({bare_host(other.get("href", "")) for other in parent.element.iter("a")} - {""}) > 1:
@@ -147,7 +154,7 @@ class _Cards:
         return max(len(own & tags) / len(own | tags) for tags in self._tag_sets)
 
     def _new_ancestors(self, box: Box) -> list[Element]:
-        """Returns the box's ancestors, up to the first that already holds a card."""
+        """Returns the box's ancestors, nearest first, stopping before the first that already holds a card."""
         return list(takewhile(lambda parent: parent not in self._ancestors, box.element.iterancestors()))
 
     def _lowest_prominence(self, box: Box) -> float:
@@ -157,13 +164,13 @@ class _Cards:
 
 
 def _is_logo_or_lone_link(link: Box, boxes: dict[Element, Box]) -> bool:
-    """Whether a link to another site is a logo or, as in the lowest tier of sponsors, alone in its block."""
+    """Whether the link leads to another site and is a logo or, as minor sponsors are, alone in its parent."""
     is_alone = link.parent is not None and boxes[link.parent].length <= link.length + 2
     return link.has_contacts and "//" in (link.href or "") and (link.is_logo or is_alone)
 
 
 def _class_of(box: Box, boxes: dict[Element, Box]) -> tuple[str, ...]:
-    """Returns the box's classes or, if it has none, its parent's with a mark that says so."""
+    """Returns the box's classes or, if it has none, its parent's classes with " >" appended to each."""
     return box.classes or tuple(f"{name} >" for name in (() if box.parent is None else boxes[box.parent].classes))
 
 

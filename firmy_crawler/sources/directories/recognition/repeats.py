@@ -1,4 +1,8 @@
-"""Finds a page's repeated structures, and the ways in which each may be cut into entries."""
+"""Finds a page's repeated structures, and the ways in which each may be cut into entries.
+
+A box is an element with its measurements. An entry is one element or a span: a run of siblings that belong to a head,
+such as a heading with its paragraphs. An element's kind is its tag and class.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -21,9 +25,10 @@ TITLE_TAGS = HEADINGS | {"dt", "b", "strong"}
 
 
 def repeated_groups(root: Box) -> Iterator[tuple[list[Box], float]]:
-    """Yields each group of elements with the same path, and its prominence. Menus and side columns are skipped.
+    """Yields each group of elements with the same path of tags and classes, and the group's prominence.
 
-    The elements need not be siblings, because a grid breaks its list into rows.
+    Prominence is 1 in the main content and less in a widget. Menus and side columns are skipped. The elements need not
+    be siblings, because a grid breaks its list into rows.
     """
     stack = [([root], 1.0)]
     whole_page = WHOLE_PAGE * root.length
@@ -48,7 +53,7 @@ def repeated_groups(root: Box) -> Iterator[tuple[list[Box], float]]:
 
 
 def _by_class(boxes: list[Box]) -> list[list[Box]]:
-    """Groups the boxes by their commonest class."""
+    """Groups the boxes by class. A box with several classes goes by the one that most boxes have."""
     if all(box.classes == boxes[0].classes for box in boxes):
         return [boxes]
     counts = Counter(name for box in boxes for name in box.classes)
@@ -71,7 +76,7 @@ def _is_page_layout(group: list[Box]) -> bool:
 
 
 def candidate_lists(group: list[Box], boxes: dict[Element, Box]) -> Iterator[list[EntryBoxes]]:
-    """Yields the group with each element as an entry, then with each as the head of a run of siblings."""
+    """Yields the ways to cut the group into entries: first one entry for each element, then spans of siblings."""
     yield _without_odd_entries([[box] for box in group])
     choices = [group] if group[0].tag in TITLE_TAGS or group[0].headings else []
     if group[0].tag in ("tr", "p", "div"):
@@ -137,7 +142,7 @@ def spans_from(heads: list[Element], usual_length: int = LONGEST_SPAN) -> list[E
 
 
 def _cut_at(heads: list[Element]) -> tuple[list[EntryElements], list[EntryElements]]:
-    """Returns each head with its following siblings, and apart from that the spans that end at another head."""
+    """Returns two lists: the span that begins at each head, and those of the spans that end at another head."""
     starts = set(heads)
     spans, closed = [], []
     for head in heads:
@@ -153,7 +158,10 @@ def _cut_at(heads: list[Element]) -> tuple[list[EntryElements], list[EntryElemen
 
 
 def _count_leading(first: EntryElements, last: EntryElements) -> int:
-    """Returns how many of an entry's elements, such as a logo, stand before its head."""
+    """Returns how many of an entry's elements, such as a logo, stand before its head.
+
+    `first` and `last` are the list's first and last spans, each cut so that it begins at its head.
+    """
     before = _before(first[0], len(first) - 1)
     pairs = takewhile(lambda pair: _kind(pair[0]) == _kind(pair[1]), zip(before, reversed(first), strict=False))
     leading = [_kind(element) for element, _ in pairs]
@@ -178,7 +186,7 @@ def _before(element: Element, count: int) -> EntryElements:
 
 
 def _trimmed_to_usual(span: EntryElements, usual: dict[Kind, int]) -> EntryElements:
-    """Ends the span before the first element of a kind that it has more of than other entries do."""
+    """Returns the span up to the first element that exceeds `usual`, the usual count of each kind in an entry."""
     seen: Counter[Kind] = Counter()
     for index, element in enumerate(span[1:], 1):
         seen[_kind(element)] += 1

@@ -34,9 +34,9 @@ def shows_later_page(page: ListPage) -> bool:
 
 
 def frame_of(page: ListPage) -> list[int]:
-    """Returns the hash of the title, the number of form fields and the hashes of the first lines.
+    """Returns a page's frame: the hash of its title's start, its number of form fields and its first lines' hashes.
 
-    `is_past_the_end` uses these to recognise the same page with its list empty.
+    `is_past_the_end` uses the frame to recognise the same page with its list empty.
     """
     return [
         fingerprint(page.document.title[:FRAME_TITLE_LENGTH]),
@@ -46,7 +46,10 @@ def frame_of(page: ListPage) -> list[int]:
 
 
 def is_past_the_end(document: Document, frame: list[int]) -> bool:
-    """Whether a page with no entries is the list's own empty page, as opposed to an error or a captcha."""
+    """Whether a page with no entries is the list's own empty page, as opposed to an error or a captcha.
+
+    `frame` is the `frame_of` the list's first page, or is empty if no page has had entries.
+    """
     if not frame:  # No earlier page had entries, so there is nothing to compare with.
         return not is_challenge(document)
     title, field_count, *lines = frame
@@ -74,7 +77,7 @@ def is_challenge(document: Document) -> bool:
 
 
 def _has_phrase(document: Document, name: str) -> bool:
-    """Whether the title or a short line of the main content matches the named pattern of `[endings]`."""
+    """Whether the title or a short line of the main content matches `[endings].<name>` in `data/entries.toml`."""
     lines = [document.title, *(line.text for line in document.lines if line.zone == "main")]
     return any(pattern("endings", name).search(fold(line)) for line in lines if len(line) < 2 * LONGEST_NOTICE)
 

@@ -1,4 +1,8 @@
-"""Turns a list's entries into leads, and fetches their detail pages where needed."""
+"""Turns a list's entries into leads, and fetches their detail pages where needed.
+
+An entry is one company in a directory's list, and its card is the elements that show it there. A lead is a company to
+crawl: its website, if known, and its listing, which holds what the directory says about it.
+"""
 
 from collections import Counter
 from urllib.parse import urlsplit
@@ -35,6 +39,10 @@ BATCH = 15  # detail pages that are compared with each other before their values
 
 class DirectoryEntries:
     def __init__(self, pages: DirectoryPages, all_details: bool, gaps: Gaps) -> None:
+        """Without `all_details`, a detail page is fetched only for an entry whose card names no website.
+
+        `gaps` records the unread pages that make the run incomplete.
+        """
         self.notes: Counter[str] = Counter()  # what went wrong with detail pages, and how often
         self._pages = pages
         self._reader = pages.reader
@@ -62,7 +70,7 @@ class DirectoryEntries:
         return cards
 
     async def leads(self, page: ListPage, cards: Cards) -> list[Lead]:
-        """Returns a lead for each of the given cards, which are the page's new ones."""
+        """Returns a lead for each of `cards`, the page's entries not seen before, fetching detail pages as needed."""
         shared = self._reader.boilerplate.contacts()
         around = contacts_around(page.document, [entry.elements for entry in page.entries])
         links = {entry.link for entry in page.entries if entry.link}
@@ -93,7 +101,11 @@ class DirectoryEntries:
     async def _detail(
         self, list_document: Document, entry: Entry, card: EntryValues, links: set[str]
     ) -> Detail | str | None:
-        """Returns the entry's detail page, or why it could not be read, or None if the link left the directory."""
+        """Fetches the entry's detail page and returns its part about the entry, or the reason why it was not read.
+
+        If the link redirects out of the directory, its destination is added to `card.websites` and None is returned.
+        `links` holds the detail links of all entries on `list_document`.
+        """
         is_removed = False
         try:
             for _ in range(0 if self._block else ATTEMPTS):
@@ -120,7 +132,7 @@ class DirectoryEntries:
         return problem
 
     def _listing(self, document: Document, entry: Entry) -> Listing:
-        """Returns an empty listing with a unique id, made of the entry's number, its path or its name."""
+        """Returns a listing with only the entry's name, URL and a unique id, made of its number, path or name."""
         directory = self._wrapper.directory or urlsplit(document.url).netloc.removeprefix("www.")
         if entry.link:
             own = self._wrapper.entry_number(entry.link) or entry.link.split("/", 3)[-1].strip("/")

@@ -28,7 +28,11 @@ class Discovery(Protocol):
 async def walk_lists(
     starts: list[str], pages: DirectoryPages, divisions: Divisions, options: WalkOptions, run: Discovery
 ) -> AsyncIterator[Lead]:
-    """Yields a lead for each entry of the lists at `starts`, and saves a checkpoint after each page."""
+    """Yields a company to crawl for each entry of the lists at `starts`, and saves a checkpoint after each page.
+
+    `divisions` returns the URLs of a list's subcategories and of its parts by place. They are read if the list gives
+    fewer entries than it announced. Subcategories are also read if it announces none and has at most one page.
+    """
     paging = Paging(pages, divisions, options, has_one_start=len(starts) == 1)
     todo = [ListProgress(url, index, url) for index, url in enumerate(starts)]
     if state := run.resumed:
@@ -56,10 +60,10 @@ async def walk_lists(
 
 
 def _lists_to_read_after(done: ListProgress, enclosing: ListProgress | None, paging: Paging) -> list[ListProgress]:
-    """Returns the letters, places or subcategories that hold the rest of a finished list's entries.
+    """Returns the sublists, by initial letter, place or subcategory, that hold the rest of the finished list `done`.
 
-    If there are none and the list fell short, the run is marked incomplete. `enclosing` adds up the entries of the
-    larger list that this one is a part of.
+    If there are none and it gave fewer entries than it announced, the run is marked incomplete. `enclosing` adds up the
+    entries of the larger list that this one is a part of.
     """
     if not paging.is_within_limit(done):
         if done.next or done.letters or done.promises_more:

@@ -1,4 +1,8 @@
-"""Fetches a directory's pages, renders those that need a browser, and stops at a consent wall."""
+"""Fetches a directory's pages, renders those that need a browser, and stops at a consent wall.
+
+A consent wall is a page that demands consent before the directory shows anything. The wrapper, the directory's file of
+selectors, may have patterns for the wall's URL and text.
+"""
 
 import re
 from collections.abc import AsyncGenerator
@@ -52,7 +56,10 @@ class DirectoryPages:
         self._is_static = False  # some page has shown a list without its scripts
 
     async def get(self, url: str, stay_on: Document | None = None) -> Page:
-        """Fetches a page at the directory's pace. With `stay_on`, a redirect off that page's site raises."""
+        """Fetches a page, keeping the delay between requests. Raises PageGone for 404 or 410.
+
+        A redirect to the consent wall raises ConsentWall, and one off the site of `stay_on` raises LeftDirectory.
+        """
 
         def check(target: str) -> None:
             if self._wrapper.wall_url and re.search(self._wrapper.wall_url, target):
@@ -68,14 +75,17 @@ class DirectoryPages:
         return as_page(response)
 
     async def detail(self, url: str, stay_on: Document) -> Document:
-        """Fetches a detail page, and renders it if it needs scripts and a browser is available."""
+        """Fetches an entry's page on the site of `stay_on`, and renders it if it needs scripts and a browser exists."""
         page = await self.get(url, stay_on)
         if self._may_render and not self._browser.missing and needs_scripts(read_page(page)):
             page = await self._browser.render(page, self._fetcher.download)
         return read_page(page)
 
     async def list_pages(self, page: Page, gaps: Gaps) -> AsyncGenerator[ListPage, None]:
-        """Yields the page with its entries and, if it has a "load more" button, again after each click."""
+        """Yields the page with its entries and, if it has a "load more" button, again after each click.
+
+        If there is no browser to click with, that is recorded in `gaps`.
+        """
         listed = self._read(page)
         self._is_static |= bool(listed.entries)
         is_drawn_by_script = not (self._is_static or letter_index(listed.document)) and has_program(read_page(page))
@@ -96,12 +106,13 @@ class DirectoryPages:
                     yield listed
 
     def raise_on_wall_text(self, document: Document) -> None:
-        """Raises if a page that lacks its entries has the text of the wrapper's consent wall."""
+        """Raises ConsentWall if the page has the wall's text. It is called for pages that lack their entries."""
         if self._wrapper.wall_text and re.search(self._wrapper.wall_text, squeeze(document.text)):
             raise _wall(document.url)
 
     @property
     def _may_render(self) -> bool:
+        """Whether pages may be opened in a browser, which they may not if the wrapper has a `wall_url`."""
         # A consent wall must be reported, and a browser's scripts might bypass it.
         return not self._wrapper.wall_url
 
@@ -123,4 +134,5 @@ class DirectoryPages:
 
 
 def _wall(url: str) -> ConsentWall:
+    """Returns the error to raise for a consent wall at this URL."""
     return ConsentWall(Message("directory.consent_wall", url=url.partition("?")[0]))

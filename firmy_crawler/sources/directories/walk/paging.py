@@ -1,4 +1,8 @@
-"""Reads a list's next page, and decides whether the list goes on, has ended or was cut short."""
+"""Reads a list's next page, and decides whether the list goes on, has ended or was cut short.
+
+A lead is a company to crawl, and `cards` are a page's entries with their values. A page is "linked" if a link led to
+it, as opposed to a URL guessed by raising the page number. The wrapper is the directory's file of selectors.
+"""
 
 import logging
 from collections.abc import AsyncIterator, Callable
@@ -41,6 +45,7 @@ class WalkOptions:
 
 class Paging:
     def __init__(self, pages: DirectoryPages, divisions: Divisions, options: WalkOptions, has_one_start: bool) -> None:
+        """`has_one_start` says that the crawl has a single start URL."""
         self.gaps = Gaps(options.partial)
         self.entries = DirectoryEntries(pages, options.all_details, self.gaps)
         self.pages_read: dict[int, int] = {}  # by start URL
@@ -58,6 +63,7 @@ class Paging:
         return self._max_pages is None or self.pages_read.get(progress.start, 0) < self._max_pages
 
     def start_new_list(self) -> None:
+        """Forgets the entries, pages and URLs seen in the current list, so that the next list may repeat them."""
         self._seen.clear()
 
     async def read_next(self, progress: ListProgress) -> AsyncIterator[Lead]:
@@ -93,7 +99,10 @@ class Paging:
             self._on_failure(progress, url, error)
 
     def _record_page(self, progress: ListProgress, page: ListPage, cards: Cards) -> Cards | None:
-        """Adds a page to `progress` and returns the cards that are new to the run, or None if it is a repeat."""
+        """Adds a page to `progress` and returns the cards that are new to the run.
+
+        Returns None if the page is empty or only repeats what this list has already shown.
+        """
         document = page.document
         if not progress.pages:
             progress.below, progress.parts = self._divisions(document)
@@ -135,7 +144,11 @@ class Paging:
         progress.spare = next((other for other in later if is_own_url(document, other)), None)
 
     def _may_be_empty(self, progress: ListProgress, document: Document) -> bool:
-        """Whether a page without entries is the list's end, an empty letter or a page of categories."""
+        """Whether it is no fault that this page has no entries.
+
+        That is so past the list's end, for an initial letter with no companies, and for an index of letters or
+        categories.
+        """
         if progress.is_whole:
             return True
         if progress.pages and not progress.is_linked:  # A guessed URL may lead past the end.
@@ -146,7 +159,10 @@ class Paging:
         return bool(progress.letters or (progress.below and progress.total is None))
 
     def _on_repeated_page(self, progress: ListProgress, url: str, was_redirected: bool, content: int) -> None:
-        """Reports a linked page that only repeats earlier entries, unless that is how the list ends."""
+        """Reports a linked page that only repeats earlier entries, unless that is how the list ends.
+
+        `content` is the page's `page_fingerprint`.
+        """
         if progress.is_whole or not progress.is_linked:
             return
         # Many lists answer every number past their end with the last page.
@@ -157,7 +173,10 @@ class Paging:
             self.gaps.warn(Message("directory.repeats_first_page", url=url))
 
     def _on_empty_page(self, progress: ListProgress, url: str) -> None:
-        """Handles a page that still has no entries after all attempts."""
+        """Reports and skips a page that has no entries after all attempts, unless it only lists subcategories.
+
+        A linked page, or an initial letter's, counts as unread, which may fail the run. Any other makes it incomplete.
+        """
         if progress.is_linked or progress.is_letter:
             self._on_unread_page(progress, url, Message("directory.no_entries"))
         elif progress.pages or not progress.below:
@@ -165,7 +184,10 @@ class Paging:
             self._skip_page(progress, url)
 
     def _on_failure(self, progress: ListProgress, url: str, error: FetchError) -> None:
-        """Handles a failed request. A missing page is no fault past the list's end, or for an empty search."""
+        """Fails the run, makes it incomplete or does nothing, according to why the request for a list page failed.
+
+        A missing page is no fault past the list's end, or for an empty search.
+        """
         if isinstance(error, RobotsRefusal):
             if not self.pages_read:
                 raise error

@@ -71,7 +71,10 @@ class Gaps:
         self.note(reason)
 
     def unread_page(self, url: str, why: object, pages_before: int | None) -> None:
-        """Fails the run or, with `partial=yes`, warns. The error offers `pages=` if `pages_before` is given."""
+        """Fails the run because of an unread page or, with `partial=yes`, warns and makes the run incomplete.
+
+        `pages_before` is the number of pages read so far. If it is given, the error suggests it as the `pages=` limit.
+        """
         problem = Message("directory.unread_page", url=url, cause=why)
         if self._skips_unread_pages:
             self.warn(problem)
