@@ -1,4 +1,8 @@
-"""The stages that turn a site's pages into its record. Pipelines, the command line and the Python API all run these."""
+"""The stages that turn a site's pages into its record. Pipelines, the command line and the Python API all run these.
+
+A stage is a function that takes a `Site` and works on it in place. A candidate is one mention of a possible value of
+the record. `models` is a folder of trained models, or None for those that come with the package.
+"""
 
 import pkgutil
 from collections.abc import Callable, Iterable
@@ -33,7 +37,10 @@ _READABLE_STATUSES = ("ok", "partial")
 
 
 def read(site: Site) -> list[Document]:
-    """Returns the documents of the site's pages, the home page first. Each page is read only once."""
+    """Returns the site's pages as text documents, the home page first, or none if its crawl failed.
+
+    Each page is read only once.
+    """
     if site.status not in _READABLE_STATUSES or not site.pages:
         return []
     home = read_page(site.pages[0])
@@ -67,7 +74,10 @@ def apply_models(site: Site, models: Path | None = None, alone: bool = False) ->
 
 
 def aggregate(site: Site) -> Company:
-    """Builds the site's record from its scored candidates, and adds its profile, its country and the user's answers."""
+    """Builds, stores and returns the site's record, from its candidates, which are scored first if they are not yet.
+
+    The record also gets the profile fields, such as the description, the country, and answers to the user's questions.
+    """
     documents = read(site)
     if site.country is None:  # the rules did not run, or found no sign
         set_country(site, documents)
@@ -86,7 +96,7 @@ def aggregate(site: Site) -> Company:
 
 
 def stages_of(method: str, models: Path | None) -> list[Stage]:
-    """Returns the stages that come before `aggregate`, in their order."""
+    """Returns the stages that come before `aggregate`, in their order. Raises unless `method` is one of `METHODS`."""
     if method not in METHODS:
         raise FirmyError(f"Unknown method {method!r}. Use one of: {', '.join(METHODS)}.")
     stages: list[Stage] = [_parse, read]
@@ -105,7 +115,7 @@ def extract_site(site: Site, method: str = "all", models: Path | None = None) ->
 
 
 def _parse(site: Site) -> None:
-    """Parses the pages without reading their text. A batch of sites is faster with this as a stage of its own."""
+    """Parses the pages' HTML without extracting text. A batch of sites is faster with this as a stage of its own."""
     for page in site.pages if site.status in _READABLE_STATUSES else ():
         parse_page(page)
 

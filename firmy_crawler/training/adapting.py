@@ -1,4 +1,7 @@
-"""Improves the shipped models with a user's labels, however few sites and fields they cover."""
+"""Improves the shipped models with a user's labels, however few sites and fields they cover.
+
+An example is a labelled site. A sample is one value on it, with its features and whether the labels call it right.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -48,7 +51,7 @@ def adapt_models(own: list[Example], known: list[Example], folder: Path) -> list
 
 
 def _allowed_stems(samples: list[Sample], shipped: Model) -> frozenset[str]:
-    """Returns the words that the shipped weights know, and those that stand by values on two of the user's sites."""
+    """Returns the word stems that may get a weight: the shipped model's, and those beside values on several sites."""
     on_sites = {(feature, sample.example) for sample in samples for feature in sample.features.all()}
     features = [feature for feature, sites in Counter(feature for feature, _ in on_sites).items() if sites > 1]
     features += [feature for weights in shipped.sections.values() for feature in weights]
@@ -56,9 +59,10 @@ def _allowed_stems(samples: list[Sample], shipped: Model) -> frozenset[str]:
 
 
 def _weights_of_labelled_values(samples: list[Sample], model: Model) -> Sections:
-    """Returns a section for each site, with a weight for each labelled value that the model doubts or gets wrong.
+    """Returns extra weights, in one section for each site, that make the model sure of each labelled value.
 
-    The section also marks the spellings of names and addresses that the labels use.
+    A value gets a weight only if the model doubts it or gets it wrong. The section also marks the spellings of names
+    and addresses that the labels use.
     """
     sections: Sections = {}
     for example, option, target, features, label, _ in samples:

@@ -18,7 +18,10 @@ _FREQUENCY_SCALE = 0.3  # how common a label is in a small corpus says little ab
 
 
 def fit_topics(examples: list[Example], common: frozenset[str]) -> Topics:
-    """Fits a linear SVM on the TF-IDF of the stems in the labelled sites and in data/industry_texts.toml."""
+    """Fits a linear SVM on the TF-IDF of the stems in the labelled sites and in data/industry_texts.toml.
+
+    Only the stems of that file and of the `common` words get a weight.
+    """
     texts = vocabulary("industry_texts", "firmy_crawler.training")
     rows = [(stem_counts({"body": line}), label) for label, lines in texts.items() for line in lines.splitlines()]
     # Of real pages only common words are kept, so that the model holds no names.
@@ -44,7 +47,10 @@ def fit_topics(examples: list[Example], common: frozenset[str]) -> Topics:
 
 
 def adapt_topics(topics: Topics, examples: list[Example]) -> Topics:
-    """Moves the weights of each site's words towards its label until it wins, as a passive-aggressive learner does."""
+    """Returns a copy of the topic model whose word weights are moved towards each example's labelled industry.
+
+    Each step favours the right industry over its best rival, as a passive-aggressive learner does.
+    """
     words = {stem: (idf, dict(weights)) for stem, (idf, weights) in topics["words"].items()}
     adapted = Topics(intercepts=topics["intercepts"], words=words)
     labelled = [example for example in examples if example.labels.get("industry") in topics["intercepts"]]
@@ -63,7 +69,10 @@ def adapt_topics(topics: Topics, examples: list[Example]) -> Topics:
 
 
 def fit_category(sites: list[tuple[LabelFeatures, str | None]]) -> dict[str, float]:
-    """Returns weights under which each site's right label outweighs every other. Takes the features and the label."""
+    """Fits feature weights that rank each site's right label above the others, by pairwise logistic regression.
+
+    Each of the `sites` is a pair: the features of every possible label, and the right label if it is known.
+    """
     differences = [
         {name: (right.get(name, 0.0) - wrong.get(name, 0.0)) * _scale_of(name) for name in right | wrong}
         for by_label, label in sites
@@ -82,5 +91,8 @@ def fit_category(sites: list[tuple[LabelFeatures, str | None]]) -> dict[str, flo
 
 
 def _scale_of(feature: str) -> float:
-    """Returns the factor for a feature's value. `is:LABEL` learns how common a label is, and is penalised more."""
+    """Returns the factor by which a feature is scaled for the regression. A smaller one acts as a stronger penalty.
+
+    It is below 1 only for `is:LABEL`, which learns how common a label is.
+    """
     return _FREQUENCY_SCALE if feature.startswith("is:") else 1.0

@@ -1,4 +1,7 @@
-"""Compares vectorisers and classifiers for text blocks by grid search, on accuracy and speed."""
+"""Compares vectorisers and classifiers for text blocks by grid search, on accuracy and speed.
+
+A block is a line of a page, or a part of a long one. Its kind is company `details`, opening `hours` or `other`.
+"""
 
 import time
 import warnings
@@ -42,7 +45,10 @@ def _block_rows(examples: list[Example]) -> list[tuple[str, str, str]]:
 
 
 def compare_classifiers(examples: list[Example]) -> Iterator[Trial]:
-    """Yields the figures of each method. It is tuned on three quarters of the sites, and tested on the rest."""
+    """Yields the accuracy and speed of each pair of vectoriser and classifier, and last those of the pair that we use.
+
+    Each is fitted on three quarters of the sites, and tested on the rest.
+    """
     if len(examples) < 20:
         raise FirmyError("The comparison needs at least 20 labelled sites.")
     training = [example for index, example in enumerate(examples) if index % 4]

@@ -1,4 +1,9 @@
-"""A labelled site made ready for training. Its labels are for the whole site, so they are first found in its text."""
+"""A labelled site made ready for training. Its labels are for the whole site, so they are first found in its text.
+
+The labels are the right values of the record's fields. An option is one distinct value that the rules found. A target
+is what the model predicts of it: its kind, such as `phones`, for "it belongs in the record", or `seat` for "it is the
+registered address". The operator is the party whose site it is.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -84,7 +89,7 @@ def _label_of_address(example: Example, option: Option, target: str) -> bool | N
 
 
 def _is_part_of_schedule(found: dict[str, str], wanted: dict[str, str]) -> bool:
-    """Returns whether most days of a schedule open and close at the same times as in the right one."""
+    """Returns whether three quarters or more of the days in `found` open and close at the times in `wanted`."""
     alike = sum(spans[:5] == wanted.get(day, "")[:5] and spans[-5:] == wanted[day][-5:] for day, spans in found.items())
     return alike >= 0.75 * len(found)
 
@@ -96,9 +101,10 @@ def _parse_addresses(texts: list[str | None]) -> list[Address]:
 
 
 def _find_tags(example: Example, document: Document) -> Iterator[Tag]:
-    """Yields the names and the parts of addresses on a page.
+    """Yields the start, end and tag of each name and each part of an address on a page, for the tagger to learn.
 
-    Labels name only the operator, so on pages that are not generated, the rules' surest finds stand for everyone else.
+    Labels name only the operator. So except on generated sites, the names and addresses that the rules are surest of
+    are tagged too.
     """
     labels, folded = example.labels, document.folded
     found = [one for one in example.candidates if one.document is document and example.source != "invented"]
@@ -123,7 +129,10 @@ def _find_tags(example: Example, document: Document) -> Iterator[Tag]:
 
 
 def _spans_of(value: str, folded: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
-    """Returns where a folded text prints a value, whatever its case, spaces and punctuation."""
+    """Returns the spans where a text prints a value, whatever its case, spaces and punctuation.
+
+    `folded` is the text in lower case without diacritics. Only the part from `start` to `end` is searched.
+    """
     parts = words(value)
     if not parts or max(parts, key=len) not in folded:
         return []

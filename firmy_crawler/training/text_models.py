@@ -1,4 +1,9 @@
-"""Fits the two models that read text: the block classifier and the tagger."""
+"""Fits the two models that read text: the block classifier and the tagger.
+
+A block is a line of a page, or a part of a long one. Its kind is company `details`, opening `hours` or `other`. The
+tagger marks names and parts of addresses in a window, which is a run of close blocks. `common` is the result of
+`common_words`.
+"""
 
 import re
 import tempfile
@@ -32,9 +37,9 @@ _CRF_SETTINGS = {"c1": 0.3, "c2": 0.3, "max_iterations": 70, "feature.minfreq": 
 
 
 def common_words(examples: list[Example]) -> frozenset[str]:
-    """Returns the only words that the models may hold: cues, and words that several sites write in lower case.
+    """Returns the only words that the models may store: keywords, and words that several sites write in lower case.
 
-    Names are not written so, and therefore stay out of the models.
+    Names are capitalised, and therefore stay out of the models.
     """
     sites: Counter[str] = Counter()
     for example in examples:
@@ -110,7 +115,10 @@ def _blocks_with_kinds(example: Example, document: Document) -> Iterator[tuple[t
 
 
 def _tagged_sequences(example: Example, random: Random) -> dict[tuple[str, ...], list[str]]:
-    """Returns the right tags for the tokens of each distinct window of a site."""
+    """Returns the tagger's training sequences for a site: the tokens of each distinct window, mapped to their tags.
+
+    The windows cover every block of details, and a random share of the other blocks.
+    """
     sequences = {}
     for document in example.documents:
         tags = example.tags[document]

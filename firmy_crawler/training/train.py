@@ -1,4 +1,7 @@
-"""Fits every model from the start on labelled sites, and writes the files that extraction.models.loading reads."""
+"""Fits every model from the start on labelled sites, and writes the files that extraction.models.loading reads.
+
+An example is a site with its labels, which are the right values of its record.
+"""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -63,7 +66,9 @@ def write_model(folder: Path, name: str, content: Any) -> None:
 
 
 def _fit_categories(examples: list[Example], model: Model, common: frozenset[str]) -> dict[str, dict[str, float]]:
-    """Returns the weights for `industry` and `org_type`.
+    """Fits and returns the feature weights for `industry` and `org_type`.
+
+    `model` is the fitted model of values, and `common` holds the words that a topic model may use.
 
     Each site's topic score comes from a topic model that has not seen the site, or the score would be trusted too much.
     """

@@ -1,4 +1,8 @@
-"""Fits the model that judges values, with scikit-learn's logistic regression."""
+"""Fits the model that judges values, with scikit-learn's logistic regression.
+
+A target is what is predicted: that a value of some kind, such as `phones`, belongs in the record, or that an address is
+the `seat`. Weights are stored in named sections, and a target's weight for a feature is the sum over its sections.
+"""
 
 from collections import Counter
 from typing import NamedTuple
@@ -38,7 +42,7 @@ class Sample(NamedTuple):
 
 
 def prior_model() -> Model:
-    """Returns the model with the prior weights, from which a fit from the start begins."""
+    """Returns the model with the preset weights in data/prior_weights.toml, which training from scratch starts with."""
     return Model(vocabulary("prior_weights", "firmy_crawler.training"))
 
 
@@ -48,7 +52,11 @@ def is_word_feature(feature: str) -> bool:
 
 
 def samples_of(example: Example, start: Model, every_person: bool = False) -> list[Sample]:
-    """Returns a sample for each value and target that a site's labels settle."""
+    """Returns a sample for each value and target that a site's labels settle.
+
+    The model `start` chooses the site's company name and IČO if the labels omit them. With `every_person`, people who
+    are unlikely to run the site get samples too.
+    """
     site = SiteLayout(example.id, example.documents, options_of(example.documents, example.candidates))
     described = describe_identity(site, every_person)
     # The second pass takes the operator from the labels. Where they are silent, it takes the choice of `start`.
@@ -102,7 +110,10 @@ def fit_model(samples: list[Sample], start: Model, allowed_stems: frozenset[str]
 
 
 def _mention_matrix(samples: list[Sample]) -> tuple[csr_array, list[int], list[tuple[str, str]]]:
-    """Returns a matrix with a row for each mention, each row's sample, and each column's target and feature."""
+    """Returns a sparse matrix of features with a row for each mention of each sample, and two lists that describe it.
+
+    The first list has the index of each row's sample, and the second each column's target and feature.
+    """
     columns: dict[tuple[str, str], int] = {}
     indices: list[int] = []
     row_ends, sample_of_row = [0], []
@@ -119,7 +130,11 @@ def _mention_matrix(samples: list[Sample]) -> tuple[csr_array, list[int], list[t
 def _parameter_matrix(
     columns: list[tuple[str, str]], allowed_stems: frozenset[str]
 ) -> tuple[csr_array, list[tuple[str, str]]]:
-    """Returns the matrix that maps each column to the weights that add up to it, and their sections and features."""
+    """Returns a sparse matrix that turns the regression's parameters into the weights of `columns`, and the parameters.
+
+    A column is a (target, feature), and a parameter is a (section, feature). A feature that holds a word gets no
+    parameter unless the word is in `allowed_stems`.
+    """
     parameters: dict[tuple[str, str], int] = {}
     entries = [
         (_scale_of(section), column, parameters.setdefault((section, feature), len(parameters)))
@@ -132,5 +147,5 @@ def _parameter_matrix(
 
 
 def _scale_of(section: str) -> float:
-    """Returns the value of a section's features in the regression. A smaller value acts as a stronger penalty."""
+    """Returns the factor by which a section's features are scaled for the regression. A smaller one penalises more."""
     return _SHARED_SCALE if section == SHARED_SECTION else 1.0

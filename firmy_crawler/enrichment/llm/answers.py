@@ -1,4 +1,9 @@
-"""Checks a model's answer against the digest. Only what the digest states and our parsers accept comes through."""
+"""Checks a model's answer against the digest. Only what the digest states and our parsers accept comes through.
+
+The digest is the excerpt of a site that the language model was sent, and its choices are the values in it that our
+parsers found. A `name` is that of a field of the record. Each `_check_` function returns the accepted value with its
+span in the digest, or None to reject it.
+"""
 
 import hashlib
 import re
@@ -120,7 +125,7 @@ def _check_value(name: str, value: Any, digest: Digest) -> Quoted | None:
 
 
 def _find_choice(name: str, value: Any, digest: Digest, form: Callable[[Any], Any] = str) -> Quoted | None:
-    """Returns the value as our parsers found it, if they did. `form` gives what two spellings must share."""
+    """Returns the digest's choice for a field that equals a value, or None. Both are normalised with `form` first."""
     for choice in digest.choices if value else ():
         if choice.field == name and form(choice.value) == form(value):
             return Quoted(choice.value, choice.start, choice.end)

@@ -1,4 +1,8 @@
-"""The digest of a site: the passages that a language model needs for the record, in at most 6,000 characters."""
+"""The digest of a site: the passages that a language model needs for the record, in at most 6,000 characters.
+
+A segment is a line of a page, or a part of a long one. A passage is a few lines with a priority, which go into the
+digest together. An option is one distinct value that our parsers found, with all its mentions.
+"""
 
 import re
 from bisect import bisect_right
@@ -87,6 +91,10 @@ class _Page:
     """A page's text in segments, with the contacts hidden that must not be sent."""
 
     def __init__(self, number: int, document: Document, contacts: list[Candidate], sendable: set[str]) -> None:
+        """Splits the page with the index `number` into segments, and masks every phone and e-mail not in `sendable`.
+
+        `contacts` are the phones and e-mails that our parsers found on the whole site.
+        """
         self.number, self.document = number, document
         self.title = without_contacts(document.title[:300], set())[:100]
         self._spans = [match.span() for match in _SEGMENT.finditer(document.text)]
@@ -113,7 +121,10 @@ class _Page:
         return [_Line(self.number, index, False, text) for index, text in shown.items()]
 
     def lines_around(self, start: int, end: int, above: int = 0, below: int = 0) -> list[_Line]:
-        """Returns the lines of a stretch of text and some neighbours. With lines `above`, their heading comes too."""
+        """Returns the lines that hold the text from `start` to `end`, with `above` more before and `below` more after.
+
+        If `above` is not 0, the heading that the text stands under comes first.
+        """
         first = self.segment_at(start)
         last = min(self.segment_at(max(start, end - 1)), first + _MAX_SEGMENTS_OF_A_VALUE)
         lines = self.lines(first - above, last + below)
@@ -141,7 +152,10 @@ class _Page:
 
 
 def refuse_plain_questions(questions: Iterable[Question]) -> None:
-    """Raises if any question is in plain words. A command that names no model would leave its column empty."""
+    """Raises FirmyError if any of the user's questions is in plain words, which only a language model can answer.
+
+    A command that names no model would leave that question's column empty.
+    """
     if name := next((question.name for question in questions if question.question), None):
         raise FirmyError(f"The question “{name}” is in plain words, so it needs -a llm=MODEL or --llm MODEL.")
 
@@ -171,7 +185,10 @@ def digest_of(site: Site) -> Digest:
 
 
 def _may_be_sent(option: Option, filled_fields: set[str]) -> bool:
-    """Returns whether the model may see a value. A phone or e-mail that is very likely private is withheld."""
+    """Returns whether the model may see a value. A phone or e-mail that is very likely private is withheld.
+
+    The bar is lower for a field that is not among the record's `filled_fields`, since a manager's contact may stand in.
+    """
     least = MIN_CONTACT_PROBABILITY if option.field in filled_fields else MIN_STAND_IN_PROBABILITY
     return option.field not in CONTACTS or bool(option.chosen) or option.probability >= least
 
@@ -182,7 +199,7 @@ def _best_mentions(option: Option) -> list[Candidate]:
 
 
 def _passages_about_value(option: Option, pages: dict[Document, _Page]) -> Iterator[Passage]:
-    """Yields a value's own line, then a little of its surroundings, then more, each with a lower priority.
+    """Yields passages for each mention of a value: its own line, then ever more context at ever lower priority.
 
     A likelier value has a higher priority, and each further mention a lower one.
     """
@@ -205,7 +222,10 @@ def _passages_about_value(option: Option, pages: dict[Document, _Page]) -> Itera
 
 
 def _background_passages(page: _Page) -> Iterator[Passage]:
-    """Yields the lines that may hold a value which no parser found, and the top of the home page."""
+    """Yields passages that may hold a value which no parser found, and the top of the home page.
+
+    The former are the lines around words such as "sídlo", the footer, and the main text of a contact page.
+    """
     document = page.document
     is_legal_text = document.kind in ("terms", "privacy")
     for cue in islice(_SIGNS_OF_VALUE.finditer(document.folded), _MAX_MATCHES):

@@ -1,4 +1,8 @@
-"""Joins a model's reading to our own record, and decides whose value the record shows where the two differ."""
+"""Joins a model's reading to our own record, and decides whose value the record shows where the two differ.
+
+A reading is the checked part of the language model's answer, and the digest is the excerpt of the site that it read.
+The scorer is our own model, which filled the record. `public` holds the contacts that a quotation may show.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -31,7 +35,11 @@ _EQUALITY_TESTS: dict[str, Callable[[Any, Any], bool]] = {
 
 
 def merge(company: Company, reading: Reading, digest: Digest) -> None:
-    """Puts a reliable reading into the record. Whichever value loses is kept in the evidence, under `to_check`."""
+    """Puts a reading's values into the record if the reading is reliable, and sets `llm_status`.
+
+    Whichever value loses is kept in the evidence, under `to_check`, except a contact that only the language model
+    chose. Answers to the user's questions are stored even from an unreliable reading.
+    """
     fields = [_Comparison(name, company, theirs, digest) for name, theirs in reading.fields.items()]
     if company.country not in (None, CZECHIA):  # a Slovak IČO, phone or address would pass for a Czech one
         fields = [field for field in fields if field.name not in _ONLY_CZECH]
@@ -63,6 +71,7 @@ class _Comparison:
     """Compares one field as our scorer filled it (`ours`) with the language model's values (`theirs`)."""
 
     def __init__(self, name: str, company: Company, theirs: list[Quoted], digest: Digest) -> None:
+        """Sorts the field's values into `agreed` (both chose), `dropped` (only ours) and `added` (only theirs)."""
         self.name, self.theirs, self._digest = name, theirs, digest
         self.ours = company.evidence.get(name, [])
         self.agreed = [entry for entry in self.ours if any(self.same(entry.value, one.value) for one in theirs)]
@@ -75,7 +84,7 @@ class _Comparison:
         return bool(one == other or (self.name in _EQUALITY_TESTS and _EQUALITY_TESTS[self.name](one, other)))
 
     def contradicts_scorer(self) -> bool:
-        """Returns whether the model went against a firm judgement, and did not merely settle an open one."""
+        """Returns whether the model dropped a value that the scorer was sure of, or added one that it had ruled out."""
         if any(entry.confidence >= FIRM for entry in self.dropped):
             return True
         return any(self._scorer_probability(one.value) < 1 - FIRM for one in self.added)
@@ -93,7 +102,7 @@ class _Comparison:
 
 
 def _replace_doubt(company: Company, name: str, rival: list[Any] | None, confidence: float) -> None:
-    """Replaces the `to_check` entry of a field with one that offers `rival`, or removes it if that is None."""
+    """Replaces a field's `to_check` entry with one that offers the values in `rival`, or removes it if that is None."""
     notes = [note for note in company.evidence.pop("to_check", []) if note.value != name]
     if rival is not None:
         text = "; ".join(hours_text(value) if isinstance(value, dict) else value for value in rival)
@@ -103,17 +112,18 @@ def _replace_doubt(company: Company, name: str, rival: list[Any] | None, confide
 
 
 def _is_reliable(fields: list[_Comparison], reading: Reading) -> bool:
-    """Returns whether the model confirmed more values than it contradicted or got rejected.
+    """Returns whether the values that the model confirmed outnumber its suspect fields.
 
-    Most of our values are right, so a model that has understood the site does. Each answer is judged by itself, and a
-    record therefore does not depend on which other sites were read before it.
+    A field is suspect if it failed our checks or contradicts a firm judgement of the scorer. Most of our values are
+    right, so a model that has understood the site passes. Each answer is judged by itself, and a record therefore does
+    not depend on which other sites were read before it.
     """
     confirmed = sum(len(field.agreed) for field in fields)
     return confirmed > reading.rejected + sum(field.contradicts_scorer() for field in fields)
 
 
 def _update_dependent_fields(company: Company) -> None:
-    """Brings the seat's parts and the branches in line with the record's new values."""
+    """Updates the record's street, postcode, city and branches to match its new addresses and contacts."""
     if company.company_address != next((entry.value for entry in company.evidence.get("company_address", ())), None):
         seat = parse_address(company.company_address or "")
         company.street, company.postcode, company.city = (seat.street, seat.postcode, seat.city) if seat else [None] * 3

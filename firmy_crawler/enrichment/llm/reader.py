@@ -1,4 +1,7 @@
-"""Has a language model read each site's digest: once, within the user's limit, and with no harm if it fails."""
+"""Has a language model read each site's digest: once, within the user's limit, and with no harm if it fails.
+
+A digest is an excerpt of a site's pages, and a reading is the part of the model's answer that passed our checks.
+"""
 
 import asyncio
 import hashlib
@@ -47,7 +50,11 @@ def _prompt() -> str:
 
 class SecondReader:
     def __init__(self, model: str, token_limit: int | None, store_location: str | None) -> None:
-        """Raises for a number_setting that is missing or wrong. The store is opened when the first site comes."""
+        """Sets up the client for a model. Raises FirmyError if a $FIRMY_LLM_* setting is missing or wrong.
+
+        `token_limit` is for all requests together. The store, which caches readings, is opened when the first site
+        comes.
+        """
         self._server = Server(model)
         self._store_location = store_location
         self._store: Store | None = None
@@ -70,7 +77,10 @@ class SecondReader:
             company.llm_status = reason.status
 
     async def _stored_or_new_reading(self, company: Company, digest: Digest) -> Reading:
-        """Returns the stored reading of this very request, or else asks the model and stores its reading."""
+        """Returns the cached reading for the same model, prompt and digest, or else asks and caches the new one.
+
+        Raises _NotRead if the site has been forgotten, the token limit is reached, or no valid answer comes.
+        """
         store = self._store = self._store or Store(self._store_location, create=True)
         instructions = _prompt()
         if digest.questions:

@@ -106,6 +106,7 @@ def _url_from_environment() -> str:
 
 
 def _key_from_environment() -> str:
+    """Returns the API key in $FIRMY_LLM_KEY, or "none". Raises if an HTTP header cannot carry it."""
     key = os.environ.get("FIRMY_LLM_KEY", "").strip()
     if not (key.isascii() and key.isprintable()):
         raise FirmyError("$FIRMY_LLM_KEY holds a character that an HTTP header cannot carry.")

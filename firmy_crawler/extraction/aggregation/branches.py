@@ -1,4 +1,8 @@
-"""Gives each of the operator's premises the name, contacts and hours that are printed with its address."""
+"""Gives each of the operator's premises the name, contacts and hours that are printed with its address.
+
+The operator is the party whose site it is, and the seat is its registered address. An option is one distinct value, an
+occurrence is one place where a page shows it, and a card is a group of values that a visitor sees as one entry.
+"""
 
 from collections.abc import Iterator
 
@@ -19,7 +23,7 @@ _CUES_THAT_ARE_NO_NAME = {"contact", "visit", "address", "we"}
 
 
 def branches_of(addresses: list[Option]) -> list[Branch]:
-    """Returns a branch for each of a record's addresses, of which the first is the seat. One address gives none.
+    """Returns a branch for each of a record's addresses, or no branches if it has only one. The first is the seat.
 
     The seat is left out if it is only where the invoices go.
     """
@@ -37,7 +41,10 @@ def branches_of(addresses: list[Option]) -> list[Branch]:
 
 
 def _branch_at(address: Option) -> Branch:
-    """Returns the fullest details that are printed with an address, completed from its other occurrences."""
+    """Returns the branch at an address, built from the occurrence that has the most details printed with it.
+
+    A missing name, phones or e-mails are taken from the other occurrences.
+    """
     # The main text comes first, because a footer pairs one address with the whole organisation's contacts.
     occurrences = sorted(
         address.occurrences[:_MAX_OCCURRENCES], key=lambda one: (one.zone != "main", one.mention is not address.cited)
@@ -77,7 +84,7 @@ def _cards_of_same_place(card: Card) -> Iterator[Card]:
 
 
 def _may_be_opening_hours(hours: Occurrence) -> bool:
-    """Returns whether a schedule is the record's own, or at least is not labelled as a menu's or a holiday's."""
+    """Returns whether a schedule was chosen for the record, or at least is not labelled as a menu's or a holiday's."""
     option = hours.option
     of_mentions = option.features.of_mentions if option.features else {}
     features = of_mentions.get(hours.mention) or of_mentions.get(option.cited, set())
@@ -85,7 +92,7 @@ def _may_be_opening_hours(hours: Occurrence) -> bool:
 
 
 def _branch_name(address: Occurrence) -> str | None:
-    """Returns the label before an address, or else the title of its card, if that reads like a name."""
+    """Returns a branch's name: the words before its address, or else its card's title, if they read like a name."""
     first, document = address.card.occurrences[0], address.mention.document
     texts = [document.text[address.left : address.mention.start]]
     if first.option.kind == "company" and not first.option.chosen:

@@ -1,4 +1,8 @@
-"""Builds a site's record from its chosen options, with the evidence for each value and each doubt."""
+"""Builds a site's record from its chosen options, with the evidence for each value and each doubt.
+
+An option is one distinct value that was found on the site, and an occurrence is one place where a page shows it.
+`public` holds the record's own contacts and numbers, which a quotation may show; all other contacts are private.
+"""
 
 import re
 from collections.abc import Iterator
@@ -64,7 +68,10 @@ def value_text(value: Any) -> str:
 
 
 def _doubts(company: Company, options: list[Option], public: set[str]) -> Iterator[Evidence]:
-    """Yields an entry for each field that should be checked, with the field as its best rival would make it."""
+    """Yields a `to_check` entry for each field that may well be wrong.
+
+    If a rejected value is a good alternative, the entry's text is what the field would hold with that value.
+    """
     for field, chance, rival in field_chances(options):
         if chance < DOUBTFUL:
             doubt = Evidence(field, "", "", "ml", round(chance, 2))
@@ -76,9 +83,9 @@ def _doubts(company: Company, options: list[Option], public: set[str]) -> Iterat
 
 
 def _quote(option: Option, public: set[str]) -> str:
-    """Returns the words around a value, for a person who checks it. They hold no contact but the `public` ones.
+    """Returns a value with the words around it, for a person who checks it. Private contacts are removed.
 
-    A value that no page shows is quoted as its source has it.
+    A value that no page shows is quoted as its link or metadata has it. A wrongly decoded text gives an empty string.
     """
     cited = option.cited
     visible = (
@@ -108,7 +115,10 @@ def _text_around(occurrence: Occurrence, public: set[str]) -> str:
 
 
 def _redacted(beside: Occurrence, start: int, end: int, public: set[str]) -> str:
-    """Returns the text just before or after a value, without the contacts that the record leaves out."""
+    """Returns the page's text from `start` to `end`, with an ellipsis for each private contact.
+
+    The range lies just before or just after the value `beside`.
+    """
     text = beside.mention.document.text[start:end]
     if not _SIGN_OF_CONTACT.search(text):
         return text

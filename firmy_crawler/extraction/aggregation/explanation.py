@@ -19,7 +19,10 @@ _LARGE_WEIGHT = 0.5  # a feature that weighs less shares its line with others
 
 
 def explanation(site: Site, model: Model, field: str | None = None) -> Iterator[str]:
-    """Yields the lines for a site that has been extracted. With a `field`, they show all its values and no others."""
+    """Yields the lines of `firmy explain` for an extracted site: each field's values, and why they were chosen or not.
+
+    With a `field`, only that field is shown, with all its rejected values.
+    """
     if site.company is None:
         return
     yield " ".join(filter(None, [f"{site.id}:", site.company.status, site.company.status_detail]))
@@ -48,7 +51,7 @@ def explanation(site: Site, model: Model, field: str | None = None) -> Iterator[
 
 
 def _option_lines(site_id: str, option: Option, model: Model) -> Iterator[str]:
-    """Yields the verdict on one value, its source, any constraint, and the weights behind its probability."""
+    """Yields lines that show whether a value was taken, its source, any rule that decided it, and its weights."""
     verdict = "rejected" if not option.chosen else "seat" if option.chosen == "company_address" else "taken"
     yield f"  {verdict} {option.probability:.2f}  {value_text(option.value)}"
     yield f'      "{option.cited.text[:100]}" on {option.cited.document.url} ({option.cited.method})'
@@ -62,7 +65,10 @@ def _option_lines(site_id: str, option: Option, model: Model) -> Iterator[str]:
 
 
 def _weight_lines(site_id: str, option: Option, target: str, features: Features, model: Model) -> Iterator[str]:
-    """Yields every weight that went into one prediction, the largest first, and their sum."""
+    """Yields lines with each feature's weight in one prediction, the largest first, and their sum.
+
+    `target` is what was predicted: the option's kind, or `seat` for whether an address is the registered one.
+    """
     weights, best = model.weights(target), model.predict(target, features).mention
     terms = [(weights.get(name, 0.0), name) for name in (*features.of_value, *features.of_mentions[best])]
     terms.append(

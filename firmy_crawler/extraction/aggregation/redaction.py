@@ -1,4 +1,7 @@
-"""Takes whatever looks like a phone number or an e-mail address out of a text, in any spelling or country."""
+"""Takes whatever looks like a phone number or an e-mail address out of a text, in any spelling or country.
+
+`kept` is the set of contacts and numbers that may stay, as `public_values` returns it.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -28,7 +31,7 @@ _DOMAIN = re.compile(rf"{_AROUND_THE_SIGN}{_PART}", re.IGNORECASE)
 
 
 def public_values(company: Company) -> set[str]:
-    """Returns the record's own contacts and numbers, in the form that `without_contacts` keeps."""
+    """Returns the record's e-mails, the last nine digits of its phones, and the digits of its IČO, DIČ and accounts."""
     places: list[Company | Branch] = [company, *company.branches]
     numbers = [company.company_in, company.vat_id, *company.bank_accounts]
     return {

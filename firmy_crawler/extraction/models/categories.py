@@ -1,6 +1,8 @@
 """Names a site's industry and its kind of organisation. Each label gets features, and the likeliest label wins.
 
 One of an industry's features is the score of the topic model: a linear model over the stems of the site's words.
+
+A label is one possible value of `industry` or `org_type`. An option is one distinct value that was found on the site.
 """
 
 import math
@@ -53,7 +55,7 @@ class Topics(TypedDict):
 def evidence_of(
     site_id: str, documents: list[Document], options: list[Option], topics: Topics
 ) -> dict[str, LabelFeatures]:
-    """Returns the features of each label of `industry` and of `org_type`."""
+    """Returns the numeric features that speak for each label: by field (`industry`, `org_type`), then by label."""
     texts = texts_by_part(documents)
     names = [option for option in options if option.field == "company_name" and option.features]
     name = max(names, key=lambda option: (bool(option.chosen), option.probability), default=None)
@@ -66,7 +68,10 @@ def evidence_of(
 def categorise(
     home: Document, evidence: dict[str, LabelFeatures], weights: dict[str, dict[str, float]]
 ) -> Iterator[Option]:
-    """Yields the likeliest `industry` and `org_type` as chosen options, each only if it is likely enough."""
+    """Yields the likeliest `industry` and `org_type` as chosen options, each only if it is likely enough.
+
+    `evidence` comes from `evidence_of`, and `weights` are by field and then by feature.
+    """
     title = "" if is_garbled(home.title, home.text) else home.title
     for field, by_label in evidence.items():
         odds = {
@@ -80,7 +85,10 @@ def categorise(
 
 
 def texts_by_part(documents: list[Document]) -> dict[str, str]:
-    """Returns the texts that tell what a site is about, by the part of the home page that they come from."""
+    """Returns the texts that tell what a site is about, by their part of the home page: title, headings and so on.
+
+    The part `body` also has the start of up to two other pages.
+    """
     home, meta = documents[0], documents[0].meta
     others = [document for document in documents[1:] if document.kind in ("about", "other")][:2]
     headings = [line for line in home.lines[:250] if line.is_heading]
@@ -102,7 +110,7 @@ def topic_stems(text: str) -> set[str]:
 
 
 def stem_counts(texts: dict[str, str]) -> dict[str, int]:
-    """Returns how much each stem counts: once however often it occurs, or twice if it is in a prominent part."""
+    """Returns each stem's count: 2 if it is in the title, the description or an h1, else 1, however often it occurs."""
     prominent = " ".join([text for part, text in texts.items() if part in _PROMINENT_PARTS])
     plain = " ".join([text for part, text in texts.items() if part not in _PROMINENT_PARTS])
     return dict.fromkeys(topic_stems(plain), 1) | dict.fromkeys(topic_stems(prominent), _PROMINENT_COUNT)
@@ -123,7 +131,10 @@ def topic_scores(topics: Topics, counts: dict[str, int]) -> dict[str, float]:
 def _industry_features(
     site_id: str, home: Document, texts: dict[str, str], name: Option | None, topics: Topics
 ) -> LabelFeatures:
-    """Returns each industry's topic score, and its share of the trades that each part of the site names."""
+    """Returns each industry's features: its topic score, and its share of the trade keywords in each part of the site.
+
+    `texts` come from `texts_by_part`, and `name` is the likeliest name of the site's company.
+    """
     scores = topic_scores(topics, stem_counts(texts))
     features = {label: {"words": scores.get(label, -1) * _TOPIC_SCALE} for label in _LISTS["trades"]}
     trades_by_part = {part: _find_trades(text) for part, text in texts.items() if part != "body"}
@@ -140,7 +151,7 @@ def _industry_features(
 def _org_type_features(
     home: Document, texts: dict[str, str], name: Option | None, options: list[Option]
 ) -> LabelFeatures:
-    """Returns the signs of each kind of organisation in the likeliest name, the text, the DIČ and the IČO."""
+    """Returns the features of each kind of organisation, from the likeliest `name`, the text, the DIČ and the IČO."""
     features: LabelFeatures = {label: {f"is:{label}": 1.0} for label in (*_LISTS["org_types"], "unknown")}
     if name:
         org_type = "sole_trader" if name.kind == "person" else legal_form(name.value)[1] or "unknown"

@@ -2,6 +2,9 @@
 
 The block classifier is a linear model that sorts lines into company details, opening hours and other. The tagger is a
 conditional random field that marks company names, people and the parts of addresses in the lines of details.
+
+A block is a line of a page, or a part of a long one. A window is a run of close blocks that the tagger reads at once. A
+span is a start and an end in the page's text.
 """
 
 import re
@@ -81,7 +84,10 @@ class Tagger:
 def propose(
     documents: list[Document], candidates: list[Candidate], blocks: BlockClassifier, tagger: Tagger
 ) -> list[Candidate]:
-    """Returns the tagger's names and addresses, and the rules' other values in blocks of details or hours."""
+    """Returns the candidates that replace the rules' `candidates`.
+
+    Names and addresses come from the tagger. The rules' other values are kept if their block holds details or hours.
+    """
     proposed = []
     for document in documents:
         printed = [found for found in candidates if found.document is document and found.end > found.start]
@@ -98,7 +104,11 @@ def propose(
 
 
 def blocks_by_line(document: Document, candidates: list[Candidate]) -> dict[int, Span]:
-    """Returns the span to classify in each line that is near a value, or is short and may hold a house number."""
+    """Returns the span of each block to classify, by the index of its line.
+
+    A line gives a block if it holds a candidate, is near an IČO, an address or a phone, or is short and may hold a
+    house number.
+    """
     starts, folded = document.starts, document.folded
     numbered = {document.line_at(match.start()) for match in _HOUSE_NUMBER.finditer(folded)}
     lines = {line for line in numbered if starts[line + 1] - starts[line] < _SHORT_LINE}
@@ -121,7 +131,7 @@ def blocks_by_line(document: Document, candidates: list[Candidate]) -> dict[int,
 
 
 def block_terms(text: str) -> list[str]:
-    """Returns the block classifier's features: the starts of words, and marks with `#` for the block's look."""
+    """Returns the block classifier's features: the starts of words, and `#` terms for traits such as an @ or length."""
     words = fold_words(text).translate(_DIGITS_TO_ZERO).split()
     marks = {"#@": "@" in text, "#Aa": text.istitle(), "#town": not TOWNS.isdisjoint(words)}
     length_mark = f"#{min(len(words).bit_length(), 6)}"
@@ -162,7 +172,10 @@ def token_features(tokens: list[str], common_words: frozenset[str]) -> list[list
 
 
 def _describe_token(token: str, common_words: frozenset[str]) -> tuple[str, ...]:
-    """Returns a token's shape, then the word itself or its endings. Only common words are spelt, so no name is."""
+    """Returns a token's features: its shape (case, digits or symbol), then the word itself or its last letters.
+
+    Only `common_words` are given whole, so that the model stores no names.
+    """
     if token.isdigit():
         return (f"d{min(len(token), 6)}",)
     if not token.isalpha():

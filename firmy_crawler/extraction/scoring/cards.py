@@ -1,7 +1,8 @@
 """Splits a page's values into cards. A card is what a visitor sees as one entry: a party and the details given for it.
 
+A party is a company or a person. An option is one distinct value, and an occurrence is one place where a page shows it.
 Neighbouring values are joined from the innermost box of the page outwards, until a card would hold two parties or two
-places.
+places. A separate card may still continue the one before it, as a firm's shop follows its seat.
 """
 
 from itertools import pairwise
@@ -53,7 +54,7 @@ def neighbours_after(occurrence: Occurrence) -> list[Occurrence]:
 
 
 def names_printed_with(ico: Option) -> set[Option]:
-    """Returns the names in an IČO's cards, and the nearest company before each card that has none."""
+    """Returns the names in an IČO's cards and, where a card names no company, the nearest company before the IČO."""
     names = set()
     for occurrence in ico.occurrences[:8]:
         values = occurrence.card.values
@@ -126,7 +127,10 @@ def _place_mentions(document: Document, mentions: list[tuple[Candidate, Option]]
 
 
 def _read_lines_above(document: Document, occurrence: Occurrence, top: int) -> None:
-    """Notes the lines that introduce a value, going up no further than the line `top` or a title."""
+    """Sets an occurrence's `first_line`, `above` and `has_title` from the lines above it that introduce it.
+
+    Reading goes up no further than the line with the index `top`, a heading or bold title, or a long finished sentence.
+    """
     lines, starts, index = document.lines, document.starts, occurrence.mention.line
     first, zone = index, lines[index].zone
     while first > top and lines[first - 1].zone == zone and starts[index] - starts[first] < _MAX_INTRODUCTION:
@@ -188,7 +192,11 @@ def _belong_together(left: Card, right: Card) -> bool:
 
 
 def _link_cards(left: Card, right: Card) -> None:
-    """Notes whether two neighbouring cards are entries of one list, and whether the second continues the first."""
+    """Records how two neighbouring cards relate.
+
+    They become `siblings` if they are entries of one list, and each other's `previous` and `following` if the second
+    continues the first.
+    """
     first = right.occurrences[0]
     is_near = first.mention.line - left.occurrences[-1].last_line <= 2 * _MAX_LINES_BETWEEN
     if is_near and len(left.values.keys() & right.values.keys()) * 2 > max(len(left.values), len(right.values)):
@@ -200,15 +208,23 @@ def _link_cards(left: Card, right: Card) -> None:
 
 
 def _changes_party(left: Card, following: Occurrence) -> bool:
-    """Returns whether the words before a value begin a third party's details, or return from those to "our" own."""
+    """Returns whether the value that follows the card `left` is introduced as another party's.
+
+    Either its words name a third party, such as a web agency, or they say "we" after a third party's card.
+    """
     says_we = "we" in following.before.cues and following.closeness is not _SAME_LINE
     return _has_third_party_cue(following) or (says_we and _has_third_party_cue(left.occurrences[0]))
 
 
 def _has_third_party_cue(occurrence: Occurrence) -> bool:
+    """Returns whether the words before or above a value introduce a third party, such as a web agency."""
     return not THIRD_PARTY_CUES.isdisjoint(occurrence.before.cues + occurrence.above.cues)
 
 
 def _leaves_list(gap: Closeness | None, step: Closeness | None) -> bool:
-    """Returns whether a step between two values goes out of the element in which cards are separated by `gap`."""
+    """Returns whether two neighbouring values lie on either side of the edge of a list of cards.
+
+    `gap` is the closeness of two cards in the list, and `step` that of the two values. The values cross the edge if the
+    element that holds them both is at least one level nearer the root than the one that holds the cards.
+    """
     return bool(gap and step and not step.is_same_line and gap.depth >= step.depth + 1)

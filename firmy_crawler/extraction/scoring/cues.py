@@ -84,4 +84,5 @@ def set_page_types(documents: list[Document]) -> None:
 
 
 def _last_path_segment(url: str) -> str:
+    """Returns what follows a URL's last slash, ignoring a fragment, a final "index.html" and trailing slashes."""
     return url.partition("#")[0].removesuffix("index.html").rstrip("/").rpartition("/")[2]

@@ -1,4 +1,8 @@
-"""Decides which values a record holds: those with a probability of at least one half, within a few constraints."""
+"""Decides which values a record holds: those with a probability of at least one half, within a few constraints.
+
+An option is one distinct value with all its mentions. The operator is the party whose site it is, and the seat is its
+registered address. `labelled` holds the extra weights, by feature, of the values that a user has labelled on the site.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -79,14 +83,14 @@ def choose_operator(site: SiteLayout, model: Model) -> Operator:
 
 
 def seat_odds(address: Option) -> float:
-    """Returns a number in proportion to the chance that this is the seat and not another address."""
+    """Returns an address's relative chance of being the seat: its odds of that, times its probability squared."""
     return address.probability**2 * address.seat_probability / max(1 - address.seat_probability, 1e-9)
 
 
 def _score_and_rank(described: FeaturesByOption, model: Model, labelled: Mapping[str, float]) -> list[Option]:
-    """Gives each value its probability, which nothing else changes, and returns the likely values, likeliest first.
+    """Sets each option's features, probability and best mention, and returns the likely options, likeliest first.
 
-    Among equals, the one that the pages list first wins.
+    No later step changes a probability. Among equals, the one that the pages list first wins.
     """
 
     def labelled_weight(target: str, option: Option) -> float:
@@ -117,7 +121,7 @@ def _best_spelling(option: Option, labelled: Mapping[str, float]) -> Candidate:
 
 
 def _address_quality(mention: Candidate) -> tuple[int, ...]:
-    """Returns a sort key that prefers the most complete spelling, then one in the nominative and in Czech."""
+    """Returns a sort key, greatest for an address's most complete spelling, then for a nominative and Czech one."""
     address, traits = mention.value, mention.traits
     parts = bool(address.postcode) + bool(address.city) + ("no_number" not in traits)
     is_nominative = mention.method == "regex" and "declined" not in traits
@@ -127,7 +131,11 @@ def _address_quality(mention: Candidate) -> tuple[int, ...]:
 
 
 def _name_quality(mention: Candidate, likeliest: Candidate) -> tuple[int, ...]:
-    """Returns a sort key that prefers a name standing alone, which shows where it begins and is in the nominative."""
+    """Returns a sort key that is greatest for the best spelling of a name.
+
+    A name that stands alone is preferred, since that shows where it begins and is in the nominative. Otherwise the
+    words of `likeliest`, the mention that the model scored highest, are preferred.
+    """
     own, best = words(mention.value), words(likeliest.value)
     is_clear = {"start_guess", "tagged"}.isdisjoint(mention.traits) and not mention.value.endswith(("ové", "ovou"))
     is_whole_line = mention.line >= 0 and len(mention.document.lines[mention.line].text) - len(mention.text) < 3

@@ -1,4 +1,9 @@
-"""The second pass: describes every value but the names and IČOs, knowing who the operator is."""
+"""Builds the model's features for every value but the names and IČOs: contacts, addresses, hours and the like.
+
+This is the second pass over a site. The first has chosen the operator, the party whose site it is. A feature is a
+string, an option is one distinct value, and an occurrence is one place where a page shows it. A card is a group of
+values that a visitor sees as one entry.
+"""
 
 import re
 from collections.abc import Iterator
@@ -59,7 +64,7 @@ def describe_details(site: SiteLayout, operator: Operator) -> FeaturesByOption:
 
 
 def _ownership_features(similarity: SiteSimilarity, operator: Operator, occurrence: Occurrence) -> Iterator[str]:
-    """Yields the features that say which company or person a mention stands with."""
+    """Yields the features that say which company or person a value is printed with, or that profiles stand in a row."""
     yield from _nearest_party_features(similarity, occurrence, operator)
     kind = occurrence.option.kind
     if kind in CONTACTS:
@@ -71,7 +76,7 @@ def _ownership_features(similarity: SiteSimilarity, operator: Operator, occurren
 
 
 def _nearest_party_features(similarity: SiteSimilarity, occurrence: Occurrence, operator: Operator) -> Iterator[str]:
-    """Yields whether the nearest company or IČO on each side of a mention is the operator's."""
+    """Yields features that say whether the nearest company or IČO on each side of a value is the operator's."""
     if occurrence.card.values.get("company_in", operator.ico) is not operator.ico:
         yield "with_other_ico"
     for side, neighbours in (("party", neighbours_before(occurrence)), ("party_after", neighbours_after(occurrence))):
@@ -90,7 +95,11 @@ def _nearest_party_features(similarity: SiteSimilarity, occurrence: Occurrence, 
 
 
 def _features_of_kind(site: SiteLayout, option: Option, operator: Operator) -> Iterator[str]:
-    """Yields the features that only a DIČ, an e-mail or a profile has."""
+    """Yields the features that only one kind of value has.
+
+    They say whether a DIČ matches the operator's IČO, which words an e-mail's mailbox has, and whom a social profile is
+    named after.
+    """
     kind, value = option.kind, option.value
     if kind == "vat_id" and operator.ico and len(value) == len(f"CZ{operator.ico.value}"):
         yield "is_own_ico" if value[2:] == operator.ico.value else "other_number"
@@ -110,7 +119,7 @@ def _features_of_kind(site: SiteLayout, option: Option, operator: Operator) -> I
 
 
 def _personal_contact_features(similarity: SiteSimilarity, contact: Occurrence, operator: Operator) -> Iterator[str]:
-    """Yields whether a phone or an e-mail is a person's, and what that person is to the organisation."""
+    """Yields features that say whether a phone or an e-mail is a person's, and that person's role in the firm."""
     mailbox = contact.option.value.partition("@")[0] if contact.option.kind == "emails" else ""
     if mailbox and len(word := max(words(mailbox), key=len, default="")) > 3:
         # The words before an e-mail may hold its mailbox, as a surname that no list has or as the name of a role.
@@ -144,7 +153,10 @@ def _rank(person: Occurrence) -> str:
 
 
 def _add_staff_features(similarity: SiteSimilarity, contacts: FeaturesByOption, third_parties: set[Option]) -> None:
-    """Marks the employees' phones or e-mails, and the manager's that stand in where the site gives no general one."""
+    """Adds features that tell employees' contacts from general ones. `contacts` are all phones, or all e-mails.
+
+    Where the site gives no general contact, the manager's is marked as `stand_in`.
+    """
     employees: dict[Option, Occurrence] = {}  # the person, by the contact
     general, impersonal = set(), set()
     first_person_at: dict[Option, Option] = {}  # by the e-mail that stands with their phone
@@ -185,7 +197,10 @@ def _add_staff_features(similarity: SiteSimilarity, contacts: FeaturesByOption, 
 def _add_schedule_features(
     schedules: FeaturesByOption, premises: list[Option], seat: Option | None, third_parties: set[Option]
 ) -> None:
-    """Marks which address each schedule stands with, and the schedules that another one states more fully."""
+    """Adds features to each set of opening hours: the address it is printed with, and whether another set is fuller.
+
+    `premises` are the addresses that have a street and are not a third party's, and `seat` is the main one of them.
+    """
     of_premises: set[Option] = set()  # the schedules of a place, as opposed to those of a phone line or an event
     address_of: dict[Option, Option | None] = {}
     for option, (_, of_mentions) in schedules.items():

@@ -1,4 +1,4 @@
-"""Works out the chance that a field is right as a whole, and which rejected value is its best rival."""
+"""Works out the chance that a field of the record is right as a whole, and its rival: the best rejected value."""
 
 import math
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class FieldChance(NamedTuple):
 
 
 def field_chances(options: list[Option]) -> Iterator[FieldChance]:
-    """Yields the chance of being right, and the best rival, for each checked field that has any scored value."""
+    """Yields the chance of being right, and the rival, for each of `CHECKED_FIELDS` that has any scored value."""
     by_field: dict[str, list[Option]] = {}
     for option in options:
         if option.features:

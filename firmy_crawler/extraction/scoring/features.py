@@ -2,6 +2,10 @@
 
 The features depend only on the pages and, in the second pass, on who the operator is. They never depend on a score.
 Each pass first describes every value by its own surroundings, and then compares it with the site's other values.
+
+A feature is a string that the model weighs, and `described` maps each option (a distinct value) to its features. An
+occurrence is one place where a page shows a value, and a card is a group of values that a visitor sees as one entry.
+The operator is the party whose site it is; anyone else is a third party.
 """
 
 import re
@@ -44,6 +48,7 @@ class SiteLayout:
     """What both passes know of a site: its values, their cards, and how the values resemble the site."""
 
     def __init__(self, site_id: str, documents: list[Document], options: list[Option]) -> None:
+        """Indexes the options by kind and splits their mentions into cards. The first document is the home page."""
         self.id, self.documents, self.options = site_id, documents, options
         self.similarity = SiteSimilarity(site_id, [document.title for document in documents], options)
         split_into_cards(options)
@@ -66,7 +71,10 @@ class SiteLayout:
 
     @cached_property
     def _unrelated_company_lines(self) -> dict[Document, list[int]]:
-        """The sorted lines of each page that name a company which is unlike the site and not well known."""
+        """For each page, the sorted indexes of the lines that name a company unrelated to the site.
+
+        Such a company does not resemble the domain, is no well-known third party, and is mentioned at most three times.
+        """
         lines: dict[Document, list[int]] = {}
         for company in self.options_of_kind("company"):
             features = self.similarity.features(company)
@@ -80,9 +88,10 @@ class SiteLayout:
 def own_features(
     site: SiteLayout, option: Option, own_name: Option | None, pass_features: Callable[[Occurrence], Iterator[str]]
 ) -> Features:
-    """Returns the features that a value has whatever its rivals are.
+    """Returns the features of a value and of a few of its mentions, before it is compared with others of its kind.
 
-    `own_name` is the operator's, once it is known, and `pass_features` yields what one pass adds to each occurrence.
+    `own_name` is the operator's name, once it is known. `pass_features` yields the calling pass's extra features for
+    one occurrence.
     """
     occurrences = option.occurrences
     pages = len({mention.document for mention in option.mentions if mention.method != "metadata"})
@@ -116,7 +125,7 @@ def own_features(
 
 
 def find_third_parties(described: FeaturesByOption) -> set[Option]:
-    """Returns the values that have a sign of a third party wherever they stand."""
+    """Returns the options with a feature that points to a third party, on the value or on every described mention."""
     return {
         option
         for option, (of_value, of_mentions) in described.items()
@@ -152,7 +161,11 @@ def add_rival_features(described: FeaturesByOption, third_parties: set[Option]) 
 
 
 def add_derived_features(described: FeaturesByOption) -> None:
-    """Adds the features that data/features.toml derives from others: `no_tie`, `any:FEATURE` and pairs."""
+    """Adds the features that data/features.toml derives from others.
+
+    `no_tie` marks a mention in the main text that nothing connects to the operator. A value gets `any:FEATURE` if one
+    of its mentions has that feature, and a mention gets `A&B` if both features of a listed pair are present.
+    """
     ties, anywhere = FEATURE_LISTS["ties"], FEATURE_LISTS["anywhere"]
     for option, (of_value, of_mentions) in described.items():
         needs_tie = option.kind in (*CONTACTS, "addresses", "opening_hours") and "on_most_pages" not in of_value
@@ -188,7 +201,7 @@ def _distinct_occurrences(option: Option) -> list[Occurrence]:
 def _features_from_card_values(
     similarity: SiteSimilarity, occurrence: Occurrence, own_name: Option | None
 ) -> list[str]:
-    """Returns which other values a mention's card holds, and whether the card's name links to another site."""
+    """Returns features for the other kinds of value in an occurrence's card, and for a name that links off the site."""
     kind, values = occurrence.option.kind, occurrence.card.values
     features = [f"with:{other}" for other in values if other != kind]
     if kind != "emails" and (email := values.get("emails")):
@@ -211,5 +224,5 @@ def _rival_group(option: Option) -> str:
 
 
 def _is_prominent(occurrence: Occurrence) -> bool:
-    """Returns whether a mention stands where visitors look for the operator's own details."""
+    """Returns whether a value is shown on a contact page, or in the header, the navigation or the footer."""
     return occurrence.mention.document.kind == "contact" or occurrence.zone != "main"

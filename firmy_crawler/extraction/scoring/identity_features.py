@@ -1,4 +1,8 @@
-"""The first pass: describes the names and IČOs on a site, so that the model can tell whose site it is."""
+"""Builds the model's features for the names and IČOs on a site, so that it can tell whose site it is.
+
+This is the first pass over a site. The operator is the party whose site it is; anyone else is a third party. A feature
+is a string, an option is one distinct value, and an occurrence is one place where a page shows it.
+"""
 
 import re
 from collections.abc import Iterator
@@ -37,7 +41,10 @@ _ICO_BLOCKS = {start: holder for holder, listed in lexicon("ico_blocks").items()
 
 
 def describe_identity(site: SiteLayout, every_person: bool = False) -> FeaturesByOption:
-    """Returns the features of the names and the IČOs. Without `every_person`, unlikely people are left out."""
+    """Returns the features of the names and the IČOs.
+
+    People who are unlikely to run the site are left out, unless `every_person` is set.
+    """
     icos, companies = site.options_of_kind("company_in"), site.options_of_kind("company")
     names_by_ico = {ico: names_printed_with(ico) for ico in icos[:MAX_ICOS]}
     namesakes = _namesakes_of_domain(site.similarity, names_by_ico)
@@ -84,12 +91,18 @@ def describe_identity(site: SiteLayout, every_person: bool = False) -> FeaturesB
 
 
 def ico_block(ico: str) -> str:
-    """Returns the kind of holder that an IČO's first two digits hint at, since IČOs were given out in blocks."""
+    """Returns the kind of holder that an IČO's first two digits hint at: `company`, `person`, `body` or `anyone`.
+
+    IČOs were given out in blocks.
+    """
     return _ICO_BLOCKS.get(ico[:2], "anyone")
 
 
 def _namesakes_of_domain(similarity: SiteSimilarity, names_by_ico: dict[Option, set[Option]]) -> set[Option]:
-    """Returns the companies with an IČO that are named as the domain is, or else nearly so, and those IČOs."""
+    """Returns the companies whose name matches the site's domain, together with the IČOs printed with them.
+
+    Only companies with an IČO count. Names that overlap with the domain are taken only if none is the same as it.
+    """
     pairs = [(name, ico) for ico, names in names_by_ico.items() for name in names if name.kind == "company"]
     for match in ("domain:same", "domain:within"):
         if found := {option for pair in pairs if match in similarity.features(pair[0]) for option in pair}:
@@ -98,7 +111,11 @@ def _namesakes_of_domain(similarity: SiteSimilarity, names_by_ico: dict[Option, 
 
 
 def _possible_sole_traders(site: SiteLayout, has_namesake: bool) -> list[Option]:
-    """Returns the people who might run the site. Beside a company named as the domain is, most are only its staff."""
+    """Returns the people who might run the site as sole traders.
+
+    `has_namesake` says that a company's name matches the domain. Most people are then only its staff, so just those who
+    are printed with an IČO or introduced as the operator are returned.
+    """
     people = [person for person in site.options_of_kind("person") if "surname_only" not in person.traits]
     possible = []
     for index, person in enumerate(people):
@@ -115,7 +132,10 @@ def _possible_sole_traders(site: SiteLayout, has_namesake: bool) -> list[Option]
 
 
 def _name_features(similarity: SiteSimilarity, occurrence: Occurrence) -> Iterator[str]:
-    """Yields whether a name is introduced as a third party's. An IČO gets the features of the name beside it."""
+    """Yields the feature `unexplained_name` if a name, or the name beside an IČO, is introduced as a third party's.
+
+    An IČO also gets features for how far that name resembles the site, and how often it is mentioned.
+    """
     if name := occurrence if occurrence.option.kind in NAMES else _name_beside(occurrence):
         if name is not occurrence:
             yield from [f"name_{feature}" for feature in similarity.features(name.option)]
@@ -135,7 +155,7 @@ def _name_beside(ico: Occurrence) -> Occurrence | None:
 
 
 def _is_introduced_as_third_party(similarity: SiteSimilarity, name: Occurrence) -> bool:
-    """Returns whether words introduce a name that is unlike the site, and do not say that it is the operator.
+    """Returns whether a name is unlike the site, and follows introductory words that do not call it the operator.
 
     There are too many ways to credit a web agency or a supplier to list them, but few ways to name the operator.
     """
@@ -167,7 +187,10 @@ def _is_introduced_as_third_party(similarity: SiteSimilarity, name: Occurrence) 
 def _signs_of_sole_trader(
     site: SiteLayout, companies: list[Option], ico: Option | None, ico_names: set[Option]
 ) -> Iterator[str]:
-    """Yields what the site as a whole says about whether a person runs it."""
+    """Yields features of the whole site that say whether a person runs it, and not a company.
+
+    `companies` are those that are not third parties, `ico` is the first such IČO, and `ico_names` are printed with it.
+    """
     yield f"people:{bucket(len(site.options_of_kind('person')))}"
     if _FIRST_PERSON_SINGULAR.search(site.documents[0].folded, 0, 4000):
         yield "speaks_as_one"
@@ -185,7 +208,7 @@ def _signs_of_sole_trader(
 
 
 def _person_features(similarity: SiteSimilarity, person: Option) -> Iterator[str]:
-    """Yields how often a person is named, and whether the site goes by their name or gives them its copyright."""
+    """Yields features for how often a person is named, and whether the site or its copyright bears their name."""
     yield f"person_mentions:{bucket(len(person.mentions))}"
     features = similarity.features(person)
     if "person_in_title" in features and ("person_domain:within" in features or "first_name_in_domain" in features):
@@ -195,7 +218,7 @@ def _person_features(similarity: SiteSimilarity, person: Option) -> Iterator[str
 
 
 def _details_beside_name(name: Occurrence, third_parties: set[Option]) -> Iterator[str]:
-    """Yields which kinds of detail stand between a name and the nearest other company on each side."""
+    """Yields features for the IČOs, addresses and contacts before and after a name, up to the nearest company."""
     is_person = name.option.kind == "person"
     for side, neighbours in (("", neighbours_after(name)), ("preceded_", neighbours_before(name)[:3])):
         prefix = f"person_{side}" if is_person else side
@@ -217,6 +240,7 @@ def _details_beside_name(name: Occurrence, third_parties: set[Option]) -> Iterat
 
 
 def _is_former_name(name: Occurrence) -> bool:
+    """Returns whether a company's name follows a word such as "dříve" (formerly)."""
     return name.option.kind == "company" and "former" in name.before.cues
 
 

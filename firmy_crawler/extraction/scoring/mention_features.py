@@ -1,4 +1,7 @@
-"""The features that a mention has by itself: its label, the headings above it, and the look of its card.
+"""Builds the features that one mention of a value has by itself: its label, its headings, and the look of its card.
+
+A feature is a string that the model weighs. A cue is a group of phrases with one meaning, such as `seat`. A card is a
+group of values that a visitor sees as one entry, and `position` is an occurrence's index in its card.
 
 The name of a cue's feature says where the cue stands:
     label    in the words that introduce the value      near      anywhere before the value in its card
@@ -43,7 +46,7 @@ _PLATFORM = re.compile(r"portal|katalog|server|platform|sluzb")
 
 
 def bucket(count: int) -> str:
-    """Returns the range that a count is in, for use in a feature."""
+    """Returns the name of the range that a count is in, for use in a feature: 1, 2, 3-5, 6-12 or many."""
     return "1" if count <= 1 else "2" if count == 2 else "3-5" if count <= 5 else "6-12" if count <= 12 else "many"
 
 
@@ -83,7 +86,10 @@ def context_features(occurrence: Occurrence) -> list[str]:
 
 
 def card_features(card: Card, similarity: SiteSimilarity, company_lines: list[int]) -> Iterator[str]:
-    """Yields what all mentions in a card share. `company_lines` are the lines of its page that name other companies."""
+    """Yields the features that all mentions in a card share: its headings, its title, its size and its neighbours.
+
+    `company_lines` are the sorted indexes of the lines on its page that name unrelated companies.
+    """
     yield from _heading_features(card)
     in_card, first = card.occurrences, card.occurrences[0]
     yield f"siblings:{bucket(len(card.siblings))}"
@@ -119,7 +125,7 @@ def links_to_other_site(name: Candidate, host: str) -> bool:
 
 
 def _label_cues(occurrence: Occurrence, position: int) -> tuple[str, ...]:
-    """Returns the cues in the words that introduce a value. Values in a row share the label of the first."""
+    """Returns the cues in the words that introduce a value. Values listed in one line share the label of the first."""
     in_card, field = occurrence.card.occurrences, occurrence.mention.field
     while position and in_card[position - 1].mention.field == field:
         if occurrence.before.length or occurrence.above.length:
@@ -173,7 +179,11 @@ def _earlier_cues(occurrence: Occurrence, position: int) -> list[str]:
 
 
 def _nearest_cue_of_each_group(cues: list[str], cues_in_line: tuple[str, ...]) -> list[str]:
-    """Returns the features `owner:CUE`, `place:CUE` and `desk:CUE`, from cues that are listed nearest first."""
+    """Returns the features `owner:CUE`, `place:CUE` and `desk:CUE`, each for the first of `cues` in that group.
+
+    The groups say whose details follow, what kind of place it is, and who in the firm answers. `cues` are listed
+    nearest first. `cues_in_line` precede the value, or its card's first value, in the same line.
+    """
     nearest = {_CUE_GROUPS[cue]: cue for cue in reversed(cues) if cue in _CUE_GROUPS}
     # The operator of a payment gateway does not operate the site, so a third party's cue in the same line wins.
     if nearest.get("owner") in ("operator", "contact"):
@@ -228,7 +238,7 @@ def _heading_features(card: Card) -> Iterator[str]:
 
 
 def _parent_heading(document: Document, index: int) -> str | None:
-    """Returns the text of the nearest heading of a higher level above the heading in the line `index`."""
+    """Returns the text of the heading that the heading in line `index` comes under, such as the h2 above an h3."""
     lines = document.lines
     level, zone = _HEADING_LEVELS.get(lines[index].block.tag, _LOWEST_LEVEL), lines[index].zone
     for _ in range(_MAX_HEADINGS_SEARCHED if level > 1 else 0):

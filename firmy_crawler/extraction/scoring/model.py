@@ -1,4 +1,8 @@
-"""The one model that judges values: logistic regression on the features of a value and of its best mention."""
+"""The one model that judges values: logistic regression on the features of a value and of its best mention.
+
+A target is what is predicted: that a value of some kind, such as `phones`, belongs in the record, or that an address is
+the `seat`. Weights are stored in named sections, and a target's weight for a feature is the sum over its sections.
+"""
 
 import math
 import zlib
@@ -35,7 +39,7 @@ class Model:
         self.weights = cache(self._sum_sections)
 
     def predict(self, target: str, features: Features) -> Prediction:
-        """Adds up the weights of a value's own features and those of its best mention."""
+        """Returns a value's log-odds and its best mention. The log-odds sum the weights of both their features."""
         weight = self.weights(target).get
         # `fsum` gives the same sum in whatever order a set yields its features.
         sums = {mention: math.fsum(filter(None, map(weight, own))) for mention, own in features.of_mentions.items()}
@@ -43,7 +47,7 @@ class Model:
         return Prediction(math.fsum(filter(None, map(weight, features.of_value))) + sums[best], best)
 
     def labelled_weights(self, site_id: str) -> Mapping[str, float]:
-        """Returns the extra weights of the single values that a user has labelled on one site."""
+        """Returns the extra log-odds of the values that a user has labelled on one site, by `labelled_feature`."""
         return self.sections.get(labelled_section(site_id), {})
 
     def _sum_sections(self, target: str) -> dict[str, float]:

@@ -1,4 +1,7 @@
-"""The types that scoring works on, and the grouping of a site's candidates into one option for each distinct value."""
+"""The types that scoring works on, and the grouping of a site's candidates into one option for each distinct value.
+
+A candidate, or mention, is one place where a page or its metadata states a value.
+"""
 
 from __future__ import annotations
 
@@ -121,7 +124,10 @@ def _is_garbled(mention: Candidate) -> bool:
 
 
 def _without_isolated_people(candidates: list[Candidate]) -> list[Candidate]:
-    """Leaves out people far from any value, such as the authors in a bookshop, except the first few of a page."""
+    """Returns the candidates without people's names that stand far from any other detail, as a bookshop's authors do.
+
+    The first few people of each page are kept, and so are those outside its main text.
+    """
     people = [found for found in candidates if "person" in found.traits and found.line >= 0]
     if len(people) <= _PEOPLE_ALWAYS_KEPT:
         return candidates
@@ -138,7 +144,7 @@ def _without_isolated_people(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _without_middle_of_long_lists(options: list[Option]) -> list[Option]:
-    """Of a kind with very many values, keeps those that are repeated, and the first and the last ones.
+    """Returns the options without the rarely mentioned ones in the middle of any kind that has very many values.
 
     The header's values are among the first, and the footer's among the last.
     """
@@ -174,13 +180,17 @@ def _group_by_value(candidates: Iterable[Candidate]) -> list[Option]:
 
 
 def _kind_of(candidate: Candidate) -> str:
+    """Returns the candidate's field, but `company` or `person` for a name, and `profile` for any social network."""
     if candidate.field == "company_name":
         return "person" if "person" in candidate.traits else "company"
     return "profile" if candidate.field in NETWORKS else candidate.field
 
 
 def _index_keys(candidate: Candidate) -> tuple[list[str], Callable[[Any, Any], bool] | None]:
-    """Returns keys that other spellings of the value share, and a test of equality if a shared key is not enough."""
+    """Returns the keys under which to look for other spellings of a candidate's value, and a function to compare two.
+
+    The function is None where a shared key already means that the values are the same.
+    """
     value = candidate.value
     if candidate.field == "addresses":
         parts = words(value.street or "") or [""]

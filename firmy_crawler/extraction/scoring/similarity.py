@@ -1,4 +1,8 @@
-"""The features that compare a value with the site itself, and with a list of well-known third parties."""
+"""The features that compare a value with the site itself, and with a list of well-known third parties.
+
+A feature is a string that the model weighs, and an option is one distinct value found on the site. Folded text is in
+lower case without diacritics. A mailbox is the part of an e-mail address before the @.
+"""
 
 import re
 from collections.abc import Iterator
@@ -48,6 +52,7 @@ class SiteSimilarity:
         return found
 
     def resembles_domain(self, company: Option) -> bool:
+        """Returns whether a company's name matches the site's domain at least in part."""
         return "domain:unlike" not in self.features(company)
 
     def is_in_domain_or_title(self, person: Option) -> bool:
@@ -65,6 +70,7 @@ class SiteSimilarity:
 
     @cached_property
     def _has_email_at_own_domain(self) -> bool:
+        """Whether any e-mail address on the site is at the site's domain, or at one that resembles it."""
         return any(self._is_own_domain(email.partition("@")[2]) for email in self._emails)
 
     def _compare(self, option: Option) -> Iterator[str]:
@@ -92,14 +98,17 @@ class SiteSimilarity:
             yield from self._email_features(*value.split("@"))
 
     def _places_that_repeat(self, compact_name: str) -> Iterator[str]:
-        """Yields whether a name is also in one page title, in several, or in an e-mail address."""
+        """Yields `in_title` if the page titles hold a name, `in_titles` too if twice, and `in_email` if e-mails do.
+
+        `compact_name` is folded, and has only letters and digits.
+        """
         if len(compact_name) > 2:
             yield from ("in_title", "in_titles")[: self._titles.count(compact_name)]
             if compact_name in self._first_emails:
                 yield "in_email"
 
     def _email_features(self, mailbox: str, domain: str) -> Iterator[str]:
-        """Yields whose domain an e-mail address is at, and what its mailbox is named after."""
+        """Yields features for whose domain an e-mail address is at, and what its mailbox is named after."""
         if is_own := self._is_own_domain(domain):
             yield "own_domain"
         elif not is_freemail(domain):
@@ -143,6 +152,7 @@ class SiteSimilarity:
 
 
 def is_in_copyright_notice(name: Option) -> bool:
+    """Returns whether one of a name's first few mentions has a © shortly before it or just after it."""
     return any("©" in found.document.text[max(0, found.start - 30) : found.end + 3] for found in name.mentions[:6])
 
 

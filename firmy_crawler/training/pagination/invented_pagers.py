@@ -1,4 +1,7 @@
-"""Invents labelled pagers for training. Real labelled pages are few, and lack many styles that are common abroad."""
+"""Invents labelled pagers for training. Real labelled pages are few, and lack many styles that are common abroad.
+
+A pager is a row of links to the other pages of a list. Each link's label is PAGE, PREV, NEXT or OTHER.
+"""
 
 import random
 from collections.abc import Iterator
@@ -17,6 +20,7 @@ class InventedPage:
 
 
 def invented_pages(amount: int) -> Iterator[InventedPage]:
+    """Yields `amount` random pages with a pager, the same ones in every run."""
     rng = random.Random(0)
     for _ in range(amount):
         yield _Inventor(rng).page()
@@ -36,6 +40,7 @@ class _Inventor:
         self._labels: list[str] = []
 
     def page(self) -> InventedPage:
+        """Returns the page: a pager between ordinary links, and sometimes a look-alike such as a slider."""
         rng = self._rng
         parts = [self._distraction() if rng.random() < 0.4 else "", self._prose(), self._pager(), self._prose()]
         return InventedPage(f"https://site.example{self._address(self._current)}", "".join(parts), self._labels)
@@ -74,7 +79,7 @@ class _Inventor:
         return f'<div class="{box}">{"".join(map(self._item.format, items))}</div>'
 
     def _link(self, number: int, text: str, label: str, attributes: str) -> str:
-        """Returns a link to the numbered page, and records its label."""
+        """Returns the HTML of a link to page `number` of the list, with extra `attributes`, and records its label."""
         self._labels.append(label)
         target = self._script.format(number) if self._script else f'href="{self._address(number)}"'
         return f"<a {target}{attributes}>{text}</a>"

@@ -1,4 +1,8 @@
-"""Trains the pagination model: python -m firmy_crawler.training.pagination.train PAGES.jsonl.gz MODEL.npz"""
+"""Trains the pagination model: python -m firmy_crawler.training.pagination.train PAGES.jsonl.gz MODEL.npz
+
+A control is a link or button that may belong to a pager. An example is one control's features, with its weight and its
+label: PAGE, PREV, NEXT or OTHER.
+"""
 
 import gzip
 import json
@@ -49,7 +53,10 @@ class LabelledPage:
 
 
 def read_labelled_pages(path: Path) -> Iterator[LabelledPage]:
-    """Reads JSON lines with `url`, `content` and `links`. Skips a page whose labels do not match its links."""
+    """Yields the pages in a JSON Lines file with `url`, `content` and `links`, which has a label for each link.
+
+    A page is skipped if it has a different number of links and labels.
+    """
     split_host = tldextract.TLDExtract(suffix_list_urls=())
     with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as lines:
         for line in map(json.loads, lines):
@@ -62,7 +69,7 @@ def read_labelled_pages(path: Path) -> Iterator[LabelledPage]:
 
 
 def _examples(page: LabelledPage, document: Document) -> Iterator[Example]:
-    """Yields each control twice, with and without class names, so that the model does not depend on them."""
+    """Yields two examples for each control, with and without class names, so that the model does not depend on them."""
     controls = read_controls(document, clickables(document))
     yield from _described(document, controls, page.labels, 1)
     etree.strip_attributes(document.root, "class", "id", "aria-label")
@@ -71,7 +78,7 @@ def _examples(page: LabelledPage, document: Document) -> Iterator[Example]:
 
 
 def _described(document: Document, controls: list[Control], labels: list[str], weight: float) -> Iterator[Example]:
-    """Yields an example for each control, except one whose label contradicts its own words."""
+    """Yields an example for each control, except one labelled NEXT that says "previous", or the other way round."""
     for control, row in zip(controls, describe(document, controls), strict=True):
         if CONTRARY_WORDS.get(labels[control.position]) not in control.words:
             yield Example(labels[control.position], row, weight)
@@ -114,7 +121,7 @@ def fit(pages: list[LabelledPage]) -> Forest:
 
 
 def validate(pages: list[LabelledPage]) -> str:
-    """Scores every link of every page with a model that has not seen the page's site."""
+    """Cross-validates the model with folds by site, and returns a report of precision, recall and F1 for each label."""
     truth, found = [], []
     folds = GroupKFold(FOLDS, shuffle=True, random_state=0)
     for seen, unseen in folds.split(pages, groups=[page.site for page in pages]):

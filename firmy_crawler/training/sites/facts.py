@@ -1,4 +1,8 @@
-"""The facts of one invented site. Each is made up when the grammar first asks for it, and then enters the labels."""
+"""The facts of one invented site. Each is made up when the grammar first asks for it, and then enters the labels.
+
+The grammar is the set of page templates in data/invented.toml, and a slot is a placeholder in one. The labels are the
+right values of the site's record. The operator is the party whose site it is, and the seat is its registered address.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +24,7 @@ _BIG_TOWNS = entries("Praha 4, Praha 10, Praha 5 - Smíchov, Brno, Brno-Židenic
 
 @cache
 def lexicon_entries(name: str, key: str) -> list[str]:
-    """Returns one list of the extraction's word lists, such as the towns."""
+    """Returns the entries under `key` in the extraction's word list file `name`, such as the towns."""
     return entries(lexicon(name)[key])
 
 
@@ -35,7 +39,7 @@ class Facts:
     """Makes up one site's facts, and collects as `labels` those that get printed."""
 
     def __init__(self, random: Random, org_type: str, expand: Callable[[str], str]) -> None:
-        """`expand` fills the slots of a text from the grammar."""
+        """Starts with empty labels. `expand` takes a template and returns it with its slots filled."""
         self._random, self._org_type, self._expand = random, org_type, expand
         self.labels: dict[str, Any] = {
             **dict.fromkeys([*_SINGLE_FIELDS, "linkedin"]),
@@ -72,6 +76,7 @@ class Facts:
         return self._random.choice(lexicon_entries("towns", "towns"))
 
     def _new_party(self) -> _Party:
+        """Returns a random company: a brand, with a legal name and a domain that are made from it."""
         brand = self._expand("{brand_name}")
         name = (brand.upper() if self._random.random() < 0.25 else brand) + self._expand("{form}")
         return _Party(brand, name, compact(brand) + ".cz")
@@ -94,6 +99,7 @@ class Facts:
         return value
 
     def _new_person(self) -> str:
+        """Returns a random first name and surname, and adds the name to the label `people_named`."""
         common = self._random.random() < 0.65
         first = (
             self._random.choice(lexicon_entries("people", "first_names"))
@@ -104,7 +110,7 @@ class Facts:
         return self._add_to_labels("people_named", name)
 
     def _new_phone(self, field: str) -> str:
-        """Returns a new phone number, which it adds to a list in the labels."""
+        """Returns a random Czech phone number, and adds it to the labels' list `field`."""
         prefix = self._random.choice(["602", "603", "724", "731", "777", "608", "585", "377", "241", "495"])
         return self._add_to_labels(field, f"+420{prefix}{self._random.randrange(100_000, 999_999)}")
 
@@ -117,12 +123,13 @@ class Facts:
 
     @cached_property
     def _own_ico(self) -> str:
+        """The operator's IČO, made up once to suit its kind of organisation."""
         return self._new_ico(
             {"sole_trader": "person", "public": "body", "non_profit": "body"}.get(self._org_type, "company")
         )
 
     def _new_address(self) -> Address:
-        """Returns an address in a city, a town or a village, which may have no street names."""
+        """Returns a random address in a city, a town or a village, and adds it to the label `addresses_named`."""
         chance = self._random.random()
         city = (
             self._random.choice(_BIG_TOWNS)
@@ -152,7 +159,10 @@ class Facts:
         return ""
 
     def _select_own_address(self, address: Address, is_seat: bool) -> str:
-        """Selects and labels an address of the operator. The first counts as the seat until a real seat is printed."""
+        """Makes the address slots print an address of the operator, adds it to the labels, and returns an empty string.
+
+        The first such address is labelled as the seat until one with `is_seat` is printed.
+        """
         others = self.labels.setdefault("addresses", [])
         seat = self._label_once("company_address", str(address))
         if is_seat and seat != str(address):

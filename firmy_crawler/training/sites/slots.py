@@ -1,4 +1,9 @@
-"""The slots of the grammar of invented sites: the facts that a page of data/invented.toml can print."""
+"""The slots of the grammar of invented sites: the facts that a page of data/invented.toml can print.
+
+A slot is a placeholder such as `{phone}` in a page's template. To print is to return the text that replaces it, and to
+label is to note a right value of the site's record. The operator is the party whose site it is. To select an address is
+to make the slots `street`, `postcode` and `city` print it.
+"""
 
 from random import Random
 
@@ -23,12 +28,15 @@ class Slots(Facts):
     """
 
     def number(self) -> str:
+        """Prints a random number from 1 to 28."""
         return str(self._random.randint(1, 28))
 
     def long_number(self) -> str:
+        """Prints a random number from 30 to 2900."""
         return str(self._random.randint(30, 2900))
 
     def digits(self) -> str:
+        """Prints a random number of five to nine digits."""
         return str(self._random.randrange(10**4, 10 ** self._random.choice([5, 9])))
 
     def street(self) -> str:
@@ -41,11 +49,13 @@ class Slots(Facts):
         return self._address_parts["city"]
 
     def brand(self) -> str:
+        """Prints and labels the operator's trade name. If that contains the legal name, labels the legal name too."""
         if self.operator.name in self.operator.brand:  # a town, a club, or a practice under its owner's name
             self._label_once("company_name", self.operator.name)
         return self._label_once("trade_name", self.operator.brand)
 
     def name(self) -> str:
+        """Prints and labels the operator's legal name. A sole trader's may be printed with an academic title."""
         name = self._label_once("company_name", self.operator.name)
         return self._remembered("title", lambda: self._expand("{title}")) + name if self._owner_name else name
 
@@ -80,9 +90,11 @@ class Slots(Facts):
         return self.city()
 
     def phone(self) -> str:
+        """Prints and labels the operator's main phone, which is the same number throughout the site."""
         return self._printed_phone(self._remembered("phone", lambda: self._new_phone("phones")))
 
     def desk_phone(self) -> str:
+        """Prints a new number for a department, and labels it as one of the operator's phones."""
         return self._printed_phone(self._new_phone("phones"))
 
     def fax(self) -> str:
@@ -90,6 +102,7 @@ class Slots(Facts):
         return self._printed_phone(self._new_phone("other_phones"))
 
     def email(self) -> str:
+        """Prints and labels the operator's main e-mail address, which is the same throughout the site."""
         domain = self.operator.domain
         choices = [f"info@{domain}"] * 4 + [f"{domain[:-3]}@seznam.cz", f"obchod@{domain}", f"{domain[:-3]}@{domain}"]
         if self._org_type in ("sole_trader", "unknown"):
@@ -98,12 +111,14 @@ class Slots(Facts):
         return self._add_to_labels("emails", self._remembered("email", lambda: self._random.choice(choices)))
 
     def desk_email(self) -> str:
+        """Prints a department's random address at the operator's domain, and labels it as one of its e-mails."""
         box = self._random.choice(
             [*lexicon_entries("emails", "department"), *words(self._expand("{village} {root} {desk}"))]
         )
         return self._add_to_labels("emails", f"{box}@{self.operator.domain}")
 
     def person(self) -> str:
+        """Makes up a person for the `person` slots that follow, and prints the name, sometimes surname first."""
         self._person = self._new_person()
         shown = " ".join(reversed(self._person.split())) if self._random.random() < 0.07 else self._person
         return self._expand("{title}") + self._add_to_labels("people_named", shown)
@@ -114,12 +129,15 @@ class Slots(Facts):
         return ""
 
     def first_name(self) -> str:
+        """Makes up a person for the `person` slots that follow, and prints only the first name."""
         return self.hidden_person() + self._person.split()[0]
 
     def person_phone_first(self) -> str:
+        """Prints a new employee's phone, then a dash and the name."""
         return f"{self.person_phone()} – {self.person()}"
 
     def person_profile(self) -> str:
+        """Prints the URL of a LinkedIn profile for the person who was made up last."""
         return f"https://www.linkedin.com/in/{'-'.join(words(self._person))}"
 
     def role_email(self) -> str:
@@ -127,9 +145,11 @@ class Slots(Facts):
         return self._add_to_labels("emails", f"{self._expand('{role_box}')}@{self.operator.domain}")
 
     def person_phone(self) -> str:
+        """Prints a new phone number, and labels it as an employee's."""
         return self._printed_phone(self._new_phone("personal_phones"))
 
     def person_email(self) -> str:
+        """Prints an e-mail address for the person who was made up last, and labels it as an employee's."""
         first, *_, last = words(self._person)
         common = [last, last, f"{first}.{last}", f"{first}.{last}"]
         box = self._random.choice([*common, first[0] + last, first, first[0] + last[0], f"technik{self.number()}"])
@@ -154,6 +174,7 @@ class Slots(Facts):
         return self._new_ico()
 
     def other_address(self) -> str:
+        """Selects a new address that is not the operator's, and prints nothing."""
         return self._select_address(self._new_address())
 
     def other_phone(self) -> str:
@@ -163,6 +184,7 @@ class Slots(Facts):
         return f"{self._random.choice(['info', 'posta', 'obchod'])}@{self._memory['other'].domain}"
 
     def other_site(self) -> str:
+        """Prints the URL of the third party's home page."""
         return f"https://{self._memory['other'].domain}/"
 
     def other_facebook(self) -> str:
@@ -184,11 +206,13 @@ class Slots(Facts):
         return self._profile("instagram")
 
     def hours(self) -> str:
+        """Prints the operator's opening hours as HTML, and labels them. They are the same throughout the site."""
         week = self._remembered("week", lambda: _new_week(self._random))
         self.labels["opening_hours"] = _week_as_label(week)
         return _week_as_html(week, self._random)
 
     def other_hours(self) -> str:
+        """Prints random hours as HTML, which do not belong in the record."""
         return _week_as_html(_new_week(self._random), self._random)
 
 
