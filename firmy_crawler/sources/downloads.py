@@ -1,7 +1,7 @@
 """Downloads open data in byte ranges, so that a stall, a failed request or an interruption loses little.
 
-A download is a generator of `Steps`, which yields a message about its progress. It uses urllib, which obeys
-`https_proxy`.
+A download is a `Steps` generator: it works only while it is iterated, and yields messages about its progress. It uses
+urllib, which obeys `https_proxy`.
 """
 
 import asyncio
@@ -76,7 +76,10 @@ class RemoteFile:
                 _pause_or_give_up(error, pauses)
 
     def _read_range(self, start: int, end: int) -> Iterator[bytes]:
-        """Yields the bytes that one request gives, from `start` on. Raises FileChanged for another version."""
+        """Makes one request, and yields the bytes that it gives from `start` on, which may stop short of `end`.
+
+        Raises FileChanged if the server now has another version of the file.
+        """
         stop = min(end, start + RANGE_BYTES)
         with _open(self.url, "GET", Range=f"bytes={start}-{stop - 1}") as response:
             if response.status == HTTPStatus.PARTIAL_CONTENT:
@@ -97,7 +100,7 @@ class RemoteFile:
 
 
 def fetch(url: str) -> bytes:
-    """Returns the whole of a small document."""
+    """Downloads a small document in one piece, with a few retries."""
     return _small_request(url, "GET", HTTPResponse.read)
 
 
@@ -124,7 +127,7 @@ def with_file_lock(path: Path, steps: Steps) -> Steps:
 
 
 async def in_background(steps: Steps, show: Callable[[str], None]) -> None:
-    """Runs the steps in a daemon thread, so that Ctrl-C works during a stall too, and shows the latest message."""
+    """Runs the steps in a daemon thread, so that Ctrl-C works in a stall too, and passes their progress to `show`."""
     latest: deque[str] = deque(maxlen=1)
     outcome: Future[None] = Future()
     cancelled = Event()

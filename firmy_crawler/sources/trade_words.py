@@ -1,4 +1,7 @@
-"""Turns trades as people type them into the codes of a classification."""
+"""Turns trades as people type them into the codes of a classification.
+
+A trade is a line of business, such as bakeries. Its codes are CZ-NACE codes or Overture's categories.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -46,10 +49,11 @@ class Trade:
 
 
 class TradeWords:
-    """The trades of one classification.
+    """Finds the trades of one classification by their words.
 
-    `fillers` are words that may stand around a trade without changing it. `command` lists the trades for the user.
-    `other_names` are taken but never suggested.
+    `fillers` are words that may stand around a trade without changing it. `command` is the shell command that lists the
+    trades, and is named in errors. `other_names` are further names with their codes, which are accepted but never
+    suggested.
     """
 
     def __init__(
@@ -60,7 +64,10 @@ class TradeWords:
         self._indexes: dict[Callable[[str], object], dict[object, Codes]] = {}
 
     def parse(self, what: str, otherwise: Callable[[str], Codes] = lambda typed: ()) -> dict[str, Codes]:
-        """Returns the codes of each trade in `what`. `otherwise` is asked about a trade that has no known word."""
+        """Returns the codes of each trade in the text `what`, by the trade as it was typed. Raises for an unknown one.
+
+        `otherwise` is called with a trade that matches no known word, and may return codes for it.
+        """
         if len(what) > MAX_QUERY_LENGTH:
             raise FirmyError(Message("search.trade_too_long", limit=MAX_QUERY_LENGTH))
         found = {typed: self.look_up(typed) or otherwise(typed) for typed in self._split_trades(what)}
@@ -90,7 +97,10 @@ class TradeWords:
         return _stem(word) in self._fillers or _english_singular(word) in self._fillers
 
     def nearest(self, typed: str, language: str | None = None) -> list[tuple[str, Trade]]:
-        """Returns the trades that an unfinished or mistyped word may mean, each with its most similar word."""
+        """Returns the trades that an unfinished or mistyped word may mean, each with its most similar word.
+
+        The best match comes first. Between equally similar words, one in the user's `language` wins.
+        """
         typed = typed[:MAX_QUERY_LENGTH]
         text, stems, ranked = " ".join(words(typed)), set(_stems(typed)) - self._fillers, []
 
@@ -116,7 +126,7 @@ class TradeWords:
             yield from filter(words, [piece] if self.look_up(piece) else _CONJUNCTION.split(piece))
 
     def _index(self, key_of: Callable[[str], object]) -> dict[object, Codes]:
-        """Returns the trades' codes by `key_of` each of their words. Where two words have one key, the earlier wins."""
+        """Returns a mapping from `key_of(word)` to codes, for the trades' words. Of equal keys the first wins."""
         if key_of not in self._indexes:
             is_english = key_of is _english_singular
             named = [(word, one.codes) for one in self.trades for word in (one.english if is_english else one.words)]

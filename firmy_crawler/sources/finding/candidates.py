@@ -1,4 +1,8 @@
-"""Decides which rows' websites are searched for, and where: in the store, in the places, or at guessed domains."""
+"""Decides which rows of the user's list need a search for their website, and proposes the sites to try.
+
+The sites come from earlier runs in the store, the row's e-mail domains, Overture's places and guessed domains. A
+`Wanted` is the company whose website one search looks for.
+"""
 
 import re
 from collections import defaultdict
@@ -43,7 +47,10 @@ class Candidate(NamedTuple):
 
 
 class Candidates:
-    """Proposes sites for a run's searches. It reads the store and the places once, and keeps what concerns them."""
+    """Proposes sites for a run's searches. It reads the store and the places once, and keeps what concerns them.
+
+    `forgotten` has the ids of the sites and pages that the user has had erased, which are never proposed.
+    """
 
     def __init__(self, store: Store, run: Run, forgotten: Container[str]) -> None:
         self._store = store
@@ -72,7 +79,7 @@ class Candidates:
         return replace(wanted, has_namesake=not self._shared_names.isdisjoint(_name_keys(wanted)))
 
     def of(self, wanted: Wanted) -> list[Candidate]:
-        """Returns the sites to try, the likeliest first."""
+        """Returns the sites that may be the wanted company's, the likeliest first."""
         guesses = guess_domains(wanted.names, wanted.town)
         rank = {domain: place for place, domain in enumerate(guesses)}
 
@@ -83,6 +90,7 @@ class Candidates:
             return list(filter(None, (last_address(self._store, id_) for id_ in best)))
 
         def public(addresses: Iterable[str]) -> list[tuple[str, bool]]:
+            """Returns each address paired with False, as `stored` does for one that may not be private."""
             return [(address, False) for address in addresses]
 
         named = (entry for name in _name_keys(wanted) for entry in self._by_name.get(name, ()))
@@ -119,7 +127,10 @@ class Candidates:
 
 
 def with_search(lead: Lead) -> Lead:
-    """Returns the lead with `wanted` set if its row has no website and says enough to prove one."""
+    """Returns the lead with `wanted` set if its row has no website, but enough facts to recognise the right one.
+
+    That takes an IČO, or a name with a place, a phone or an e-mail domain. A name alone is noted in `problem`.
+    """
     if lead.website or not lead.row:
         return lead
     row = row_company(lead.row)
@@ -142,6 +153,9 @@ def _name_keys(wanted: Wanted) -> set[str]:
 
 
 def _name_without_note(name: str) -> str:
-    """Returns `Alfa s.r.o.` for `Alfa s.r.o. (neplatič)`. Before the legal form, a bracket or dash is in the name."""
+    """Returns the name without a note after its legal form: `Alfa s.r.o.` for `Alfa s.r.o. (neplatič)`.
+
+    A bracket or a dash before the legal form is part of the name, and stays.
+    """
     heads = (name[: note.start()] for note in _NOTE.finditer(name))
     return next(filter(form_letters, heads), name)

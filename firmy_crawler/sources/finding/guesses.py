@@ -1,4 +1,8 @@
-"""Guesses the domains that a company of a given name may have."""
+"""Guesses the domains that a company of a given name may have.
+
+A label is a domain without its ending, such as `alfa-brno`. A `Guess` is a label's words with a weight, which is higher
+for a likelier one. Where `town` is a list, it has the words of the company's town.
+"""
 
 import re
 from collections import defaultdict
@@ -68,7 +72,10 @@ def _weighted_guesses(name: str, town: list[str]) -> Iterator[Guess]:
 
 
 def _company_guesses(words: list[str], town: list[str], weight: float) -> Iterator[Guess]:
-    """Yields the usual ways to shorten a company's name: all its words, the distinctive ones, initials, and so on."""
+    """Yields the usual ways to shorten a company's name: all its words, the distinctive ones, initials, and so on.
+
+    `words` are those of the name, and `weight` multiplies the weight of every guess.
+    """
     plain = [word for word in words if word not in _JOINING]
     distinctive = [word for word in plain if word not in _GENERIC and word not in town]
     if not plain:
@@ -95,8 +102,8 @@ def _company_guesses(words: list[str], town: list[str], weight: float) -> Iterat
 def _institution_guesses(rest: str, opening: str, prefixes: list[str], town: list[str]) -> Iterator[Guess]:
     """Yields guesses for a name that starts with an institution's kind, such as `Základní škola`.
 
-    `opening` is that kind, and `prefixes` are its short forms, such as `zs`. Each is joined with the institution's own
-    name, its street or its town, which are in `rest` and `town`.
+    `opening` is that kind, and `prefixes` are its short forms, such as `zs`. `rest` is the name from the kind's last
+    word on. Each prefix is joined with the institution's own name or street from `rest`, and with its town.
     """
     parts = [
         [

@@ -1,4 +1,8 @@
-"""Tells a company's own site from one that only mentions it, such as a customer's site or a directory's page."""
+"""Tells a company's own site from one that only mentions it, such as a customer's site or a directory's page.
+
+A cue is a phrase in `data/proof.toml` that shows whose name follows it: the site's operator's or another party's. The
+parameter `name` is the company's `name_pattern`, and `site` is a site's id, usually its domain.
+"""
 
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -44,7 +48,10 @@ def number_pattern(number: str) -> re.Pattern[str]:
 
 
 def name_pattern(names: Sequence[str]) -> re.Pattern[str]:
-    """Returns a pattern for any of the names in folded text, without its legal form and with any punctuation."""
+    """Returns a pattern for any of the names, without its legal form and with any punctuation between its words.
+
+    It is for text in lower case without diacritics.
+    """
     spellings = [r"\W{0,3}".join(parts) for name in names if (parts := words(bare_name(name)))]
     return re.compile(rf"(?<![\w@./-])(?:{'|'.join(spellings) or '(?!)'})(?![\w@]|\.[a-z]{{2,3}}\b)")
 
@@ -52,7 +59,10 @@ def name_pattern(names: Sequence[str]) -> re.Pattern[str]:
 def is_own_site(
     site: str, documents: Sequence[Document], names: Sequence[str], ico: str | None, town: str | None
 ) -> bool:
-    """Returns whether the site belongs to the company that it names. The home page is the first of `documents`."""
+    """Returns whether the site belongs to the company with these names, IČO and town, and does not just mention it.
+
+    `documents` are the site's pages, the home page first. With no pages, the answer is True.
+    """
     if not documents:
         return True
     home, name = documents[0], name_pattern(names)
@@ -73,7 +83,10 @@ def is_own_site(
 
 
 def _mentions(document: Document, name: re.Pattern[str], ico: str | None) -> Iterator[Mention]:
-    """Yields each occurrence of the IČO, with the company's name before it, or without an IČO each of the name."""
+    """Yields the words around each occurrence of `ico` on the page or, if `ico` is None, of the company's name.
+
+    Where the name stands shortly before the IČO, the mention starts at the name.
+    """
     for match in islice((number_pattern(ico) if ico else name).finditer(document.folded), MAX_MENTIONS):
         named = name.search(document.folded, max(0, match.start() - NAME_REACH), match.start()) if ico else None
         start = (named or match).start()
@@ -93,7 +106,7 @@ def _mentions(document: Document, name: re.Pattern[str], ico: str | None) -> Ite
 
 
 def _cue_groups(text: str) -> set[str]:
-    """Returns the groups in `data/proof.toml` whose phrases are in the text, such as "operator" or "other"."""
+    """Returns the groups of the cues that are in the text: any of "operator", "own", "other" and "website"."""
     return {group for group, _ in _find_cues(text)}
 
 
@@ -131,12 +144,19 @@ def _is_signature(mention: Mention) -> bool:
 
 
 def _is_neutral(text: str, brand: Container[str] = ()) -> bool:
-    """Returns whether the text has only numbers, words of the site's own brand, and words that credit no one."""
+    """Returns whether the text has only numbers, words in `brand`, and words such as "copyright" that credit no one.
+
+    `brand` has the words of the site's domain and title.
+    """
     return all(word.isdecimal() or word in _NEUTRAL or word in brand for word in words(text))
 
 
 def _is_directory(site: str, home: Document, name: re.Pattern[str]) -> bool:
-    """Returns whether the site calls itself a directory, links to many companies, or is signed by another company."""
+    """Returns whether the home page shows the site to be a business directory.
+
+    It does if it calls itself one or offers what only directories do, if it links to the site's pages about several
+    companies, or if it is headed by the company's name but names someone else as its operator or copyright holder.
+    """
     lines = [line for line in home.lines if not name.search(" ".join(words(line.text)))]
     copyrights = [line.text for line in lines if "©" in line.text]
     menu = {link.text for link in home.links if link.href.strip("/")}  # a town's site may link to a list of local firms

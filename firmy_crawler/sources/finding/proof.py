@@ -1,4 +1,8 @@
-"""Decides whether a site is proved to be a wanted company's. A wrong site is far worse than none."""
+"""Decides whether a site is proved to be a wanted company's. A wrong site is far worse than none.
+
+`wanted` is the company whose website is looked for, and `company` is the record extracted from the site. A `listed`
+name comes from the former, and a `printed` one from the latter.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,9 +27,10 @@ _COMMON_SURNAMES = folded_set(vocabulary("guesses", __package__)["common_surname
 def proof(
     wanted: Wanted, company: Company, printed_icos: Iterable[str] = (), documents: Sequence[Document] = ()
 ) -> str | None:
-    """Returns the words for `found_by`, or None if the site is not proved to be the wanted company's.
+    """Returns what proves the site to be the wanted company's, such as `name and phone`, or None if nothing does.
 
-    `printed_icos` are all the IČOs that the site's `documents` show, also those not taken for the operator's.
+    The text becomes the record's `found_by`. `printed_icos` are all the IČOs on the site's pages (`documents`),
+    including those that were not taken for its operator's.
     """
     if company.status not in ("ok", "partial"):
         return None
@@ -42,7 +47,11 @@ def proof(
 
 
 def may_be_wanted(wanted: Wanted, text: str, states_own_ico: bool) -> bool:
-    """Returns whether the folded text of a site's first pages gives a reason to fetch its other pages."""
+    """Returns whether a site's first pages have the company's IČO, name, town or phone, so that it is worth reading on.
+
+    `text` is their text in lower case without diacritics. `states_own_ico` says that they give the IČO of the site's
+    operator. In that case, if the wanted company's IČO is known, only that IČO counts.
+    """
     if wanted.company_in and number_pattern(wanted.company_in).search(text):
         return True
     if wanted.company_in and states_own_ico:
@@ -54,7 +63,7 @@ def may_be_wanted(wanted: Wanted, text: str, states_own_ico: bool) -> bool:
 
 
 def _proof_by_name(wanted: Wanted, company: Company) -> str | None:
-    """Returns the words for `found_by` if the site has the company's name and a second matching fact, else None."""
+    """Returns a text such as `name and phone` if the site has the company's name and one more fact of it, else None."""
     printed = company.company_name or ""
     same = [name for name in wanted.names if _same_name(name, printed)]
     if not same:
@@ -81,7 +90,7 @@ def _proof_by_name(wanted: Wanted, company: Company) -> str | None:
 
 
 def _same_name(listed: str, printed: str) -> bool:
-    """Returns whether two names have the same words, and no two different legal forms."""
+    """Returns whether two names are equal apart from case, spaces, punctuation, titles and a missing legal form."""
     forms = {form_letters(listed), form_letters(printed)} - {""}
     return bool(core_words(listed)) and core_words(listed) == core_words(printed) and len(forms) < 2
 
@@ -106,7 +115,11 @@ def _in_town(wanted: Wanted, address: Address) -> bool:
 
 
 def _in_same_part(wanted: Wanted, address: Address) -> bool | None:
-    """Returns whether two places in a town share their postcode, district number or quarter, or None if unknown."""
+    """Returns whether the address is in the same part of town as the wanted company, or None if that is unknown.
+
+    It compares their postcodes, else their district numbers (`Praha 5`), else their quarters. With neither of the first
+    two to compare, a wanted company that has a street address gives False.
+    """
     if wanted.postcode and address.postcode:
         return digits(wanted.postcode) == digits(address.postcode)
     listed, printed = wanted.town or "", f"{address.city or ''} {address.quarter or ''}"

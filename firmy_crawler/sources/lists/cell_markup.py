@@ -1,4 +1,7 @@
-"""Reads from a workbook's XML what calamine does not give: links, leading zeros, and formulas with no saved value."""
+"""Reads from a workbook's XML what calamine does not give: links, leading zeros, and formulas with no saved value.
+
+calamine is the library that reads the cells' values. A cell's markup is these three things, as a `CellMarkup`.
+"""
 
 import logging
 import re
@@ -37,7 +40,8 @@ Markup = dict[int, dict[int, CellMarkup]]  # by row and column, both from 0
 def xlsx_markup(archive: ZipFile, sheet: str, links: bool) -> Markup:
     """Returns the markup of an XLSX sheet's cells. XML namespaces are ignored, so Strict Open XML is read too.
 
-    With `links`, the caller needs the links. Without, it needs the formulas that have no saved value.
+    `links` says what the caller needs: the links if true, and the formulas with no saved value if false. A sheet that
+    has none of those is not parsed, unless a style pads numbers. With `links`, such formulas log a warning.
     """
     book = "xl/workbook.xml"
     ids = {entry.get("name"): _attribute(entry, "id") for entry in _elements(archive, book, "sheet")}
@@ -99,7 +103,7 @@ def column_index(letters: str) -> int:
 
 
 def _padded_styles(archive: ZipFile) -> dict[str, int]:
-    """Returns the number of digits of each cell style that pads numbers with zeros, by the style's index."""
+    """Returns a mapping from the index of each cell style that pads numbers with zeros to its number of digits."""
     part = "xl/styles.xml"
     codes = {entry.get("numFmtId"): entry.get("formatCode", "") for entry in _elements(archive, part, "numFmt")}
     return {
@@ -111,14 +115,14 @@ def _padded_styles(archive: ZipFile) -> dict[str, int]:
 
 
 def _relationships(archive: ZipFile, part: str) -> dict[str, str]:
-    """Returns the files and URLs that a file in the archive refers to, by the id of each reference."""
+    """Returns the files and URLs that the archive's file `part` refers to, by the id of each reference."""
     path = PurePosixPath(part)
     entries = _elements(archive, f"{path.parent}/_rels/{path.name}.rels", "Relationship")
     return {entry.get("Id"): entry.get("Target") for entry in entries}
 
 
 def _elements(archive: ZipFile, part: str, *tags: str) -> Iterator[Any]:
-    """Yields the elements with these tags from an XML file in the archive, or none if the file is missing."""
+    """Yields the elements with these tags from the archive's XML file `part`, or none if it is missing."""
     if part in archive.namelist():
         with archive.open(part) as file:
             for _, element in etree.iterparse(file, tag=[f"{{*}}{tag}" for tag in tags], resolve_entities=False):

@@ -1,7 +1,7 @@
 """Reads what a row of the user's list says of its company.
 
 A row is a mapping of headers to cells. It may also hold the crawler's notes, which are stored and passed on with it.
-Their keys start with a space, which no header does.
+Their keys start with a space, which no header does. A column's role is what it holds, such as the name or the town.
 """
 
 import re
@@ -99,7 +99,7 @@ def row_company(cells: Mapping[str, str]) -> RowCompany:
 
 
 def company_mail_domains(cells: Mapping[str, str]) -> tuple[str, ...]:
-    """Returns the domains of the row's e-mail addresses, also of one in its column of websites, except freemail."""
+    """Returns the domains of the e-mail addresses in the row's e-mail and website columns, except freemail ones."""
     roles = row_roles(cells)
     texts = [cells.get(header, "") for header in (*roles.get("website", ()), *roles.get("email", ()))]
     domains = (domain for text in texts if "@" in text for domain in mail_domains(text))
@@ -112,7 +112,11 @@ def users_cells(cells: Mapping[str, str] | None) -> dict[str, str]:
 
 
 def row_roles(cells: Mapping[str, str]) -> Roles:
-    """Returns the headers of the row's columns by role: from the row's note if it has one, else from the headers."""
+    """Returns the headers of the row's columns by role.
+
+    The roles come from the row's ROLES_NOTE if it has one. Otherwise they come from the headers, and for a column with
+    no header from its cell.
+    """
     if note := cells.get(ROLES_NOTE):
         # In a single column of names, a cell with an IČO is read as an IČO.
         is_number = BARE_LIST in cells and cell_role(cells[BARE_LIST]) == "company_in"
@@ -127,13 +131,16 @@ def row_roles(cells: Mapping[str, str]) -> Roles:
 
 @lru_cache(maxsize=256)
 def roles_by_header(headers: tuple[str, ...]) -> Roles:
-    """Returns the roles that the headers alone show, with the column of websites."""
+    """Returns the headers by the role that each names. Unlike `header_roles`, it includes the first website column."""
     websites: Roles = {"website": [header for header in headers if has_only_header_words(header, "website")][:1]}
     return header_roles(headers) | (websites if websites["website"] else {})
 
 
 def ico_in(cell: str, *, checked: bool = False) -> str | None:
-    """Returns the cell's IČO, with any zeros that Excel has stripped. With `checked`, its check digit must be right."""
+    """Returns the cell's IČO with any leading zeros that Excel has stripped put back, or None if it has none.
+
+    With `checked`, the check digit must be right, and the cell must hold nothing but the number and perhaps its prefix.
+    """
     text = _DECIMALS.sub("", cell.strip().removeprefix("=").strip('"'))  # ="00123455" keeps the zeros in a CSV
     if exponent := _EXPONENT.fullmatch(text):
         text = exponent[1] + (exponent[2] or "")
@@ -188,7 +195,10 @@ def _noted_roles(note: str) -> Roles:
 
 
 def _filled_columns(cells: Mapping[str, str]) -> Roles:
-    """Returns the headers of the row's meaningful cells, by role. A row of totals or a second header has none."""
+    """Returns by role the headers of the row's cells that hold a real value, and no placeholder such as `n/a`.
+
+    The result is empty for a row of totals, and for one that only labels the columns again.
+    """
     columns: Roles = {}
     for role, headers in row_roles(cells).items():
         if filled := [header for header in headers if is_meaningful_cell(cells.get(header, ""))]:
@@ -203,7 +213,7 @@ def _without_number_format(cell: str) -> str:
 
 
 def _set_address(company: RowCompany, address: str, postcode: str, town: str) -> None:
-    """Sets the company's address, town and postcode. The `address` cell may hold all three, or a town alone."""
+    """Sets the company's address, town and postcode from these cells. `address` may hold all three, or only a town."""
     if code := _POSTCODE.search(town):
         postcode, town = postcode or code[0], _POSTCODE.sub("", town)
     whole = parse_address(address) if address else None
@@ -224,7 +234,10 @@ def _is_totals_row(cells: Mapping[str, str]) -> bool:
 
 
 def _is_second_header(cells: Mapping[str, str], columns: Roles) -> bool:
-    """Returns whether the row only labels the columns again, as `Company; City` does under `Firma; Město`."""
+    """Returns whether the row only labels the columns again, as `Company; City` does under `Firma; Město`.
+
+    `columns` has the headers of the row's filled cells by role.
+    """
     if "name" not in columns or compact(cells[columns["name"][0]][:MAX_CELL_LENGTH]) not in name_keys():
         return False
     return len(label_roles([cells[headers[0]] for headers in columns.values()])) > 1

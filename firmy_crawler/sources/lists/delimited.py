@@ -47,7 +47,10 @@ def text_lines(path: Path) -> Iterator[str]:
 
 
 def delimited_rows(path: Path) -> Iterator[Row]:
-    """Yields the rows of a text file, whose separator is detected. A file with no separator has one column."""
+    """Yields the line number and cells of each row of a text file, whose separator is detected.
+
+    A file with no separator has one column.
+    """
     lines = text_lines(path)
     sample = list(islice(lines, SAMPLE_LINES))
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', sample[0], re.IGNORECASE):
@@ -92,12 +95,18 @@ def split_rows(path: Path, lines: Iterable[str], separator: str, quote: str, *, 
 
 
 def _hide_comma(comma: re.Match[str]) -> str:
-    """Returns the stand-in for a comma inside a name. One with no space after it may separate columns, and stays."""
+    """Returns the replacement for a matched comma in a name such as `Alfa, s.r.o.`: a character that splits no cells.
+
+    A comma with no space after it may separate columns, and is returned as it is.
+    """
     return _HIDDEN_COMMA if comma.string[comma.end()] == " " else ","
 
 
 def _separator(sample: list[str]) -> str:
-    """Returns the separator that splits the header, or else the most rows. For a file of one column it is a tab."""
+    """Returns the separator of a file with these first lines, or a tab if the file has only one column.
+
+    It is the one that reveals the most known headers, or else the one that splits the most rows.
+    """
     csv.field_size_limit(MAX_CSV_FIELD)
     lines = [_COMMA_IN_A_NAME.sub(" ", line) for line in sample if line.strip() and not line.startswith("# ")]
     tables = {each: list(csv.reader(lines, delimiter=each, skipinitialspace=True)) for each in SEPARATORS}

@@ -1,6 +1,8 @@
 """Finds the header among a table's first rows. Titles and a letterhead may stand above it, and it may be missing.
 
-A letterhead is the block with the name, IČO and contacts of whoever printed the list.
+A letterhead is the block with the name, IČO and contacts of whoever printed the list. A known header is a cell such as
+`IČO` or `Město`, which `headers` recognises. A row is the fuller, or wider, the more filled cells it has. `sample` is
+the table's first rows, and `columns` has the headers that the user named in the options.
 """
 
 import re
@@ -21,9 +23,9 @@ _LABELLED_ICO = re.compile(r"\bI[ČC]O?\b[.:\s]*\d[\d ]{5}", re.IGNORECASE)
 
 
 def find_header(sample: list[Cells], columns: list[str]) -> tuple[Cells | None, int]:
-    """Returns the header, if there is one, and the index of the first row below it.
+    """Returns the header's cells and the index of the first row below it, or None and 0 if there is no header.
 
-    The rows of `sample` are of equal length. `columns` has the headers that the user has mentioned.
+    The rows of `sample` must be of equal length. A header of two rows is joined into one.
     """
     position = _position_by_known_headers(sample)
     if position is None:
@@ -39,7 +41,11 @@ def find_header(sample: list[Cells], columns: list[str]) -> tuple[Cells | None, 
 
 
 def _position_by_known_headers(sample: list[Cells]) -> int | None:
-    """Returns the index of the row with the most known headers, if it has at least two and no company's details."""
+    """Returns the index of the row with the most known headers, or None if no row has two.
+
+    A row with a company's details is no header, and neither is one with more such rows above it than a letterhead has,
+    counting only those at least as wide as itself.
+    """
     counts = [0 if _has_company_details(cells) else len(label_roles(cells)) for cells in sample[:MAX_TITLE_ROWS]]
     position = counts.index(max(counts))
     as_wide = [cells for cells in sample[:position] if _count_filled(cells) >= _count_filled(sample[position])]
@@ -65,7 +71,10 @@ def _position_below_letterhead(sample: list[Cells], columns: list[str]) -> int |
 
 
 def _are_one_header(top: Cells, bottom: Cells, body: list[Cells]) -> bool:
-    """Returns whether two rows form one header with merged cells. A file fills only the first of the merged cells."""
+    """Returns whether two adjacent rows form one header with merged cells. `body` is the rows below them.
+
+    A file gives a merged cell's text in its first position, and leaves the others empty.
+    """
     if _has_company_details(top) or _has_company_details(bottom):
         return False
     # A row with no known header may be a company's, unless it is empty under all the known ones.
@@ -85,7 +94,11 @@ def _are_one_header(top: Cells, bottom: Cells, body: list[Cells]) -> bool:
 
 
 def _joined_header(top: Cells, bottom: Cells) -> Cells:
-    """Joins a two-row header. A column keeps its group's name (`Matka IČO`) unless its own is enough (`Ulice`)."""
+    """Joins a header of two rows into one. `top` has the names of groups of columns, and `bottom` their own names.
+
+    A column gets both names (`Matka IČO`), unless its own is a known header (`Ulice`) that has not been used yet, and
+    the group is not about another party.
+    """
     header: Cells = []
     group = ""
     for above, below in zip(map(squeeze, top), map(squeeze, bottom), strict=True):
@@ -96,7 +109,10 @@ def _joined_header(top: Cells, bottom: Cells) -> Cells:
 
 
 def _position_above_data(sample: list[Cells], columns: list[str]) -> int | None:
-    """Returns the index of a header with few known words, which is the fullest row above the first companies."""
+    """Returns the index of the header as judged by its place, for a table with few known headers, or None.
+
+    It is a row that labels a column of names or IČOs, or else the fullest row above the first companies.
+    """
     filled = list(map(_count_filled, sample))
     with_contact = [index for index, cells in enumerate(sample) if _has_web_or_email(cells)]
     if (position := _position_of_name_header(sample, filled, with_contact)) is not None:
@@ -113,9 +129,10 @@ def _position_above_data(sample: list[Cells], columns: list[str]) -> int | None:
 
 
 def _fullest_above(data: list[int], filled: list[int], is_named: Callable[[int], bool]) -> int | None:
-    """Returns the index of the fullest row above the table's body, preferring rows that `is_named` takes for headers.
+    """Returns the index of the fullest row above the table's body, or None if no row there can be the header.
 
-    `data` has the indexes of the rows with company details, and `filled` each row's number of filled cells.
+    `data` has the indexes of the rows with company details, and `filled` each row's number of filled cells. `is_named`
+    takes a row's index and says whether its words are a header's. Such rows are preferred.
     """
     # A note above the header may hold its author's e-mail too, so the body starts at the first full row of data.
     usual_width = sorted(filled[index] for index in data)[len(data) // 2] if data else 0
@@ -147,10 +164,11 @@ def _count_filled(cells: Cells) -> int:
 
 
 def _position_of_name_header(sample: list[Cells], filled: list[int], with_contact: list[int]) -> int | None:
-    """Returns the index of a wide row above the first contacts that labels a column of names or IČOs.
+    """Returns the index of a wide row that has a header of names or IČOs and stands above the contacts, or None.
 
-    Such a row decides, because the names below it may be any words, even "Web" or "Partner". `filled` has each row's
-    number of filled cells, and `with_contact` the indexes of the rows with a website or an e-mail address.
+    Such a row is taken for the header whatever follows, because the names below it may be any words, even "Web" or
+    "Partner". `filled` has each row's number of filled cells, and `with_contact` the indexes of the rows with a website
+    or an e-mail address.
     """
     roles = [set(header_roles(tuple(cells))) for cells in sample[:MAX_TITLE_ROWS]]
     is_wide = [count * 2 > max(filled) for count in filled]
@@ -176,4 +194,5 @@ def _labels_a_website(cells: Cells, columns: list[str]) -> bool:
 
 
 def _is_short(cell: str) -> bool:
+    """Returns whether the cell has few enough words to be a column's header."""
     return len(cell.split()) <= MAX_LABEL_WORDS

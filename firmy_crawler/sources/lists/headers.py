@@ -31,13 +31,16 @@ def header_key(header: str) -> str:
 
 @lru_cache(maxsize=1024)
 def has_header_word(header: str, kind: str) -> bool:
-    """Returns whether the header has a word from the list `kind`, such as "website", and no word that denies it."""
+    """Returns whether the header has a word for this `kind` of column, and no word such as "nemá" that denies it.
+
+    `kind` names a list of words in `data/headers.toml`, such as "website", "link" or "email".
+    """
     found, lists = {header_key(header), *words(header)}, vocabulary("headers", __package__)
     return not found.isdisjoint(lists[kind]) and found.isdisjoint(lists["denial"])
 
 
 def has_only_header_words(header: str, kind: str) -> bool:
-    """Returns whether every word of the header is in the list `kind`: true for `Web`, but not for `Starý web`."""
+    """Returns whether `has_header_word` holds for each word: with "website", for `Web` but not for `Starý web`."""
     return has_header_word(header, kind) and all(has_header_word(word, kind) for word in words(header))
 
 
@@ -68,7 +71,10 @@ def label_roles(cells: Sequence[str]) -> set[Role]:
 
 @lru_cache(maxsize=256)
 def header_roles(headers: tuple[str, ...]) -> Roles:
-    """Returns the columns whose roles their headers show. Websites are left out, as their cells are checked too."""
+    """Returns the headers grouped by the role that each names, the best first.
+
+    The role "website" is left out, because that column is chosen by its cells too.
+    """
     has_surnames = any(_plain_header(header) in word_list("surnames") for header in headers)
     ranked = sorted(
         (found[:2], place, found[2]) for place, header in enumerate(headers) if (found := _match_header(header))
@@ -85,12 +91,15 @@ def header_roles(headers: tuple[str, ...]) -> Roles:
 
 @cache
 def name_keys() -> list[str]:
-    """Returns the `header_key` of each usual header of companies' names, the best first."""
+    """Returns the `header_key` of each usual header for a column of company names, the best first."""
     return list(map(header_key, _phrases_by_role()["name"]))
 
 
 def mentioned_role(header: str) -> tuple[Role, list[str]] | None:
-    """Returns the role that a header such as `Telefon obchodníka` mentions, and its words that say whose that is."""
+    """Returns the role that a header mentions and its other words, or None if it mentions no role but the name.
+
+    The other words say whose value it is: `Telefon obchodníka` gives "phone" and `["obchodnika"]`.
+    """
     text = f" {_plain_header(header)} "
     for role, phrases in reversed(_phrases_by_role().items()):
         if role != "name" and any(f" {phrase} " in text for phrase in phrases):
@@ -118,7 +127,10 @@ def _has_word_of(stems: str, text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _match_header(header: str) -> tuple[int, Role, str] | None:
-    """Returns the rank of the phrase that the header matches, that phrase's role, and the phrase."""
+    """Returns (rank, role, phrase) for the role's phrase that the header matches, or None if it matches none.
+
+    The rank is the phrase's position in its role's list, where the best comes first.
+    """
     text, found = f" {_plain_header(header)} ", []
     for role, phrases in _phrases_by_role().items():
         if match := next(((rank, role, phrase) for rank, phrase in enumerate(phrases) if f" {phrase} " in text), None):

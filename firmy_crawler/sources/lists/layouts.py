@@ -1,4 +1,9 @@
-"""Works out a table's layout from its first rows and the user's options: its header, and the role of each column."""
+"""Works out a table's layout from its first rows and the user's options: its header, and the role of each column.
+
+A role is what a column holds, such as the name or the town. `body` is the sampled rows below the header, and `sources`
+has the indexes of the columns that may give a row's website. A list may be one of the crawler's own exports, in which
+only some columns, or none, are the user's.
+"""
 
 import re
 from collections import Counter
@@ -72,7 +77,10 @@ class Layout:
 
 
 def count_own_sites(body: list[Cells], index: int) -> int:
-    """Counts the different hosts in a column, except platforms. A column of links to a map or a CRM has only one."""
+    """Counts the different hosts in the column `index`, except marketplaces, directories and social networks.
+
+    A column of links to a map or a CRM therefore counts as one at most.
+    """
     return len({site.partition("/")[0] for site in _site_ids(body, index) if site and not is_platform(site)})
 
 
@@ -91,7 +99,11 @@ def parse_stated(text: str) -> dict[str, Role | None]:
 
 
 def layout_of(path: Path, sample: list[Cells], stated: Stated, users_columns: UsersColumns | None) -> Layout:
-    """Returns the layout of a table from its first rows. `path` is only for messages."""
+    """Returns the layout of a table from its first rows, `sample`. `path` is only for messages.
+
+    `stated` has the roles that the user gave to columns. `users_columns` picks the user's own columns from the header
+    of an export, and without it all the columns are the user's.
+    """
     width = max(map(len, sample))
     sample = [padded(cells, width) for cells in sample]
     header_cells, start = find_header(sample, list(stated))
@@ -159,7 +171,7 @@ def _website_columns(path: Path, header: list[str], body: list[Cells]) -> list[i
 
 
 def _columns_of_others(header: list[str], body: list[Cells]) -> set[int]:
-    """Returns the columns whose web or e-mail addresses are not the companies' own, as a salesman's e-mail is not.
+    """Returns the indexes of the columns whose web or e-mail addresses are someone else's, such as a salesman's.
 
     Such a column leads many companies to the same few sites, or is mostly notes. A column whose header says that it is
     the website or the e-mail is always trusted.
@@ -194,7 +206,10 @@ def _site_ids(body: list[Cells], index: int) -> list[str | None]:
 def _column_roles(
     own: dict[int, str], body: list[Cells], sources: list[int], given: Mapping[int, Role | None]
 ) -> Roles:
-    """Returns the columns by role. The user's choices decide first, then the headers, and last the cells' values."""
+    """Returns the columns' headers by role. The user's choices decide first, then the headers, and last the values.
+
+    `own` has the headers of the user's columns, and `given` the roles that the user chose, both by position.
+    """
     roles: Roles = {}
     for place, role in given.items():
         if role and place in own:
@@ -219,7 +234,7 @@ def _column_roles(
 
 
 def _role_by_values(cells: Cells) -> Role | None:
-    """Returns the role that enough of a column's values show, if any does."""
+    """Returns the role that a large enough share of a column's cells clearly show, or None if there is no such role."""
     filled = list(filter(is_meaningful_cell, cells))
     for role, count in Counter(map(cell_role, filled)).most_common():
         if role and count >= len(filled) * _MIN_SHARE_BY_ROLE.get(role, _DEFAULT_MIN_SHARE):
@@ -228,7 +243,10 @@ def _role_by_values(cells: Cells) -> Role | None:
 
 
 def _is_about_the_company(header: str, role: Role, columns: Mapping[str, Cells], roles: Roles) -> bool:
-    """Returns whether a column whose values fit the role describes the row's company, and not its parent or agent."""
+    """Returns whether a column whose values fit the role describes the row's company, and not its parent or agent.
+
+    `columns` has the columns' cells by header, and `roles` the roles that have been assigned so far.
+    """
     if is_about_others(header):
         return False
     naming = [name for name in (*roles.get("name", ()), *roles.get("website", ())) if name in columns]
@@ -253,7 +271,10 @@ def _has_other_numbers(header: str, cells: Cells) -> bool:
 
 
 def _identifying_columns(header: list[str], sources: list[int]) -> dict[int, str]:
-    """Returns the columns of an exported table that are kept, so that a row with no site does not return blank."""
+    """Returns by position the headers of an export's columns for the website, name, brand, IČO and address.
+
+    They are kept as if they were the user's, so that a row with no website is not blank in the new output.
+    """
     roles = header_roles(tuple(header))
     kept = {*roles.get("name", [])[:2], *roles.get("company_in", []), *roles.get("address", [])[:1]}
     return {
@@ -262,7 +283,10 @@ def _identifying_columns(header: list[str], sources: list[int]) -> dict[int, str
 
 
 def _home_page_rank(body: list[Cells], index: int) -> tuple[int, bool]:
-    """Returns a sort key that is highest for an exported table's column of home pages, and next for an empty column."""
+    """Returns a sort key for how likely the column `index` of an export is to hold the home pages.
+
+    The column with URLs of the most different sites ranks highest. Among columns with none, an empty one does.
+    """
     urls = [cells for cells in body if cells[index].startswith("http")]
     return count_own_sites(urls, index), not any(cells[index].strip() for cells in body)
 

@@ -1,4 +1,9 @@
-"""Turns the user's list, a file or addresses on the command line, into leads."""
+"""Turns the user's list, a file or addresses on the command line, into leads.
+
+A lead is one company to crawl: its website or the reason why it has none, and its row of the list. A column's role is
+what it holds, such as the name or the town. The list may be one of the crawler's own exports, and `users_columns` then
+picks the user's own columns from its header.
+"""
 
 import logging
 import re
@@ -56,7 +61,8 @@ def read_leads(
 ) -> Iterator[Lead]:
     """Returns a lead for each row of the file `urls`, or for each address if `urls` is a list of addresses.
 
-    `column`, `read_as` and `sheet` are the spider's arguments. A bad file raises here, before the first lead.
+    `column` names the column of websites, `read_as` gives roles to columns (`D=ico`), and `sheet` names the one sheet
+    to read. A bad file raises here, before the first lead.
     """
     if path := list_file(urls):
         stated = parse_stated(read_as)
@@ -96,7 +102,7 @@ def list_digest(urls: str) -> str:
 def describe_list(
     path: Path, users_columns: UsersColumns | None = None, read_as: str = "", sheet: str = ""
 ) -> Description:
-    """Returns what a crawl would read from the file.
+    """Returns a preview of what a crawl would read from the file. The options are those of `read_leads`.
 
     A file with no recognised column is described too, so that the user can say what its columns hold.
     """
@@ -116,7 +122,8 @@ def _read_tables(
 ) -> tuple[list[_Table], list[str]]:
     """Returns the tables of the sheets that hold companies, and the names of all the sheets that are not empty.
 
-    If no sheet has a recognised column, it raises or, with `or_first`, returns the first sheet's table.
+    `stated` has the roles that the user gave to columns, and `sheet`, if given, names the only sheet to read. If no
+    sheet has a recognised column, it raises or, with `or_first`, returns the first sheet's table.
     """
     refuse_other_kinds(path)
     tables, names = [], []
@@ -152,13 +159,20 @@ def _read_tables(
 
 
 def _is_list_of_companies(layout: Layout, best: Layout) -> bool:
-    """Returns whether a sheet other than the `best` one also lists companies, and not notes, products or salesmen."""
+    """Returns whether the sheet with this `layout` lists companies, and not notes, products or salesmen.
+
+    It does if at least half of its rows are companies, or if it has the header of `best`, the sheet with the most.
+    """
     is_alike = layout.header == best.header and layout.header_cells is not None
     return bool(layout.body) and (is_alike or _count_companies(layout) * 2 >= len(layout.body))
 
 
 def _count_companies(layout: Layout) -> int:
-    """Counts the sampled rows that are clearly companies. A name alone may be a product's or a person's."""
+    """Counts the companies in the sampled rows, as the larger of the numbers of identified rows and different sites.
+
+    A row is identified by an IČO, or by a name with a place or a legal form. A name alone may be a product's or a
+    person's.
+    """
     rows = [row_company(lead.row or {}) for lead in _leads([_Table("", layout, iter(()))])]
     named = sum(
         bool(row.company_in or (row.name and (row.town or row.address or cell_role(row.name) == "name")))
@@ -174,7 +188,7 @@ def _count_companies(layout: Layout) -> int:
 
 
 def _role_by_header(layout: Layout) -> dict[str, Role | None]:
-    """Returns the role of each of the user's columns, which is None for a column that is only copied."""
+    """Returns a mapping from the header of each of the user's columns to its role, or to None if it is only copied."""
     roles: dict[str, Role | None] = dict.fromkeys(layout.own.values())
     roles |= {layout.header[index]: "website" for index in layout.sources[:1] if index not in layout.own}
     return roles | {name: role for role, headers in layout.roles.items() for name in headers}
@@ -231,7 +245,8 @@ def _lead_from(cells: list[str]) -> Lead:
 def _needs_proof(lead: Lead, sources: list[str]) -> bool:
     """Returns whether the lead's site is only an e-mail's domain, in a row with a name or an IČO to check it against.
 
-    The e-mail address may be that of the company's accountant or landlord, so a search must prove its domain.
+    The e-mail address may be that of the company's accountant or landlord, so its domain must be verified first.
+    `sources` are the cells that the site was taken from.
     """
     if lead.website in sources or has_website(next(cell for cell in sources if website_in(cell)[0])):
         return False

@@ -44,7 +44,7 @@ def is_website(cell: str) -> bool:
 
 
 def has_website(cell: str) -> bool:
-    """Returns whether the cell has a web address anywhere in its text or link. An e-mail address is none."""
+    """Returns whether the cell has a web address anywhere in its text or link. An e-mail address does not count."""
     return any(map(_is_web_address, _words_and_link(cell)))
 
 
@@ -64,7 +64,10 @@ def is_platform(address: str) -> bool:
 
 
 def website_in(cell: str) -> tuple[str | None, str | None]:
-    """Returns the cell's first web address, or else its e-mail's domain. Otherwise returns None and the reason."""
+    """Returns (website, None) for a cell that gives a website, and otherwise (None, the reason).
+
+    The website is the cell's first web address, or else the domain of its first e-mail address that is not freemail.
+    """
     if _TIDY_WEBSITE.fullmatch(cell):
         return cell, None
     if address := next(filter(_is_web_address, _words_and_link(cell)), None):

@@ -1,4 +1,8 @@
-"""Reads the sheets of a workbook as rows of text: XLSX, XLS, ODS, or a web page or XML that is named as a workbook."""
+"""Reads the sheets of a workbook as rows of text: XLSX, XLS, ODS, or a web page or XML that is named as a workbook.
+
+A row is its number and its cells. calamine is the library that reads the cells' values, and a sheet's markup is what it
+leaves out: links, leading zeros, and formulas with no saved value. The parameter `content` is the file's bytes.
+"""
 
 import re
 from collections.abc import Iterator
@@ -115,7 +119,7 @@ def _unreadable_error(path: Path, content: bytes) -> FirmyError:
 
 
 def _sheet_rows(path: Path, content: bytes, workbook: Any, name: str, links: bool) -> Iterator[Row]:
-    """Yields a sheet's non-empty rows, with the links and leading zeros that its XML adds to calamine's values."""
+    """Yields the non-empty rows of the sheet `name`, with its markup applied. `links` is as in `sheets`."""
     from python_calamine import CalamineError
 
     try:
@@ -142,7 +146,7 @@ def _sheet_rows(path: Path, content: bytes, workbook: Any, name: str, links: boo
 
 
 def _markup(content: bytes, sheet: str, links: bool) -> Markup:
-    """Returns the markup of a sheet in an XLSX or ODS file. The binary formats give none."""
+    """Returns the markup of a sheet in an XLSX or ODS file, and none for a binary format. `links` is as in `sheets`."""
     if not content.startswith(_ZIP):
         return {}
     with ZipFile(BytesIO(content)) as archive:

@@ -55,7 +55,7 @@ def download(path: Path, *, renew: bool) -> Steps:
 
 
 def _download(path: Path, renew: bool) -> Steps:
-    """Saves each row group that may hold Czech places as a part, and then joins the parts into one file."""
+    """Does the work of `download`: saves the Czech places of each row group in a file, and joins those into `path`."""
     if path.is_file() and not renew:  # another process has just fetched it
         return
     yield Message("download.asking_overture")
@@ -128,7 +128,10 @@ def _czech_row_groups(metadata: Any) -> Iterator[int]:
 
 
 def _download_row_group(remote: RemoteFile, metadata: Any, index: int, label: str) -> Generator[str, None, Any]:
-    """Downloads a row group, yielding `label` as its progress, and returns its Czech places in the flat form."""
+    """Downloads row group `index`, yielding `label` as its progress, and returns a table of its Czech places.
+
+    The table has one column for each field of `Place`.
+    """
     columns = [metadata.row_group(index).column(number) for number in range(metadata.num_columns)]
     starts = [column.dictionary_page_offset or column.data_page_offset for column in columns]
     end = max(start + column.total_compressed_size for start, column in zip(starts, columns, strict=True))

@@ -1,4 +1,4 @@
-"""Reads Overture's places from GeoJSON, whole or one feature a line. It needs no extra."""
+"""Reads Overture's places from GeoJSON, whole or one feature a line. It needs no optional dependency."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +14,7 @@ MAX_COLLECTION_BYTES = 100_000_000  # a FeatureCollection is parsed whole, in te
 
 
 def read(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
-    """Yields the file's open Czech places that pass the filter."""
+    """Yields the file's places that pass the filter, except those that are closed for good or abroad."""
     for place in _places(path):
         if (
             (wanted.categories is None or not wanted.categories.isdisjoint(place.categories or ()))
@@ -29,7 +29,7 @@ def categories_in(path: Path) -> set[str]:
 
 
 def _places(path: Path) -> Iterator[Place]:
-    """Yields the file's open Czech places, and raises if the file does not have Overture's properties."""
+    """Yields the file's places, except closed and foreign ones. Raises if the file lacks Overture's properties."""
     stated: set[str] = set()
     try:
         for feature in _features(path):

@@ -1,4 +1,7 @@
-"""Proposes websites for companies from the open places. The matches are loose, since a site must then prove itself."""
+"""Proposes websites for companies from Overture's places. The matches are loose, since each site is verified later.
+
+A wanted company is one whose website is looked for.
+"""
 
 import logging
 import re
@@ -63,7 +66,7 @@ class _AddressIndex:
         return bool(self._index) and not self._index.keys().isdisjoint(_house_keys(street))
 
     def matches(self, place: Place) -> list[str]:
-        """Returns the wanted addresses that are the place's."""
+        """Returns those of the wanted companies' addresses that are the same as the place's address."""
         near = {address for key in _house_keys(place.street) for address in self._index.get(key, ())}
         return [address for address in near if same_address(address, listing_of(place).address or "")]
 
@@ -111,9 +114,10 @@ class _NameIndex:
 
 
 def candidate_websites(wanted: Iterable[Wanted], source: str | Path | None = None) -> dict[Wanted, list[str]]:
-    """Returns the sites of the places with each company's name, phone or address, the likeliest first.
+    """Returns for each company the websites of the places that share its name, phone or address, the likeliest first.
 
-    It reads the file once. It gives nothing when the file is not there, and never downloads it.
+    It reads the file of places once: `source`, or else the download. It gives nothing when the download is not there,
+    and never fetches it.
     """
     path = places_file(source)
     companies = set(wanted) if path.is_file() else set()
@@ -161,7 +165,10 @@ def _house_keys(street: str | None) -> list[tuple[str, str]]:
 
 
 def _keep_best(sites: dict[str | None, tuple[Rank, str]], rank: Rank, url: str) -> None:
-    """Adds a URL to `sites`, which keeps the best rank of each site and only the MAX_WEBSITES best sites."""
+    """Records the URL and its rank under its site's id in `sites`, unless the site has a better (lower) rank there.
+
+    Only the MAX_WEBSITES best sites are kept.
+    """
     site = site_id(url)
     sites[site] = min(sites.get(site, (rank, url)), (rank, url))
     if len(sites) > MAX_WEBSITES:

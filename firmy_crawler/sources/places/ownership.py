@@ -20,7 +20,7 @@ def has_another_owner(site: Company, place: Listing) -> bool:
     """Returns whether the site describes a company, and nothing in that description matches the place.
 
     `site` holds only what the site itself states. A shared town is no match, and neither is the domain, which is the
-    one thing that a new owner keeps.
+    one thing that a new owner keeps. A listing that is not from Overture's places always gives False.
     """
     if not place.id.startswith(PLACE_PREFIX):
         return False
@@ -44,7 +44,11 @@ def has_another_owner(site: Company, place: Listing) -> bool:
 
 
 def _shares_a_name(site: Company, place: Listing, *, is_other_trade: bool) -> bool:
-    """Returns whether the site uses the place's whole name, or a distinctive word of it."""
+    """Returns whether the site uses the place's whole name, or a distinctive word of it.
+
+    `is_other_trade` says that the site's industry does not fit the place. Then only the site's own names are searched,
+    and not its description and e-mail addresses too.
+    """
     place_name = legal_form(place.name or "")[0]
     common = folded_set(vocabulary("trades", __package__)["common_words"]).union(words(place.address or ""))
     distinctive = {
@@ -61,7 +65,7 @@ def _shares_a_name(site: Company, place: Listing, *, is_other_trade: bool) -> bo
 
 
 def _town_key(address: str | None) -> str | None:
-    """Returns an address's municipality or, in Praha, which is too large to tell anything, its postcode."""
+    """Returns the name of an address's municipality, or its postcode in Praha, where a shared town means little."""
     parts = parse_address(address) if address else None
     town = locate(parts.city, parts.postcode, address).municipality if parts else None
     return parts.postcode if parts and town == "Praha" else town

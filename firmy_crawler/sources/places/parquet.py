@@ -1,4 +1,7 @@
-"""Reads places from Parquet a batch at a time: Overture's own nested form, or the flat one of the download."""
+"""Reads places from Parquet a batch at a time: Overture's own nested form, or the flat one of the download.
+
+The flat form has one column for each field of `Place`. Batches and columns are pyarrow's record batches and arrays.
+"""
 
 import re
 import struct
@@ -41,7 +44,7 @@ OVERTURE_COLUMNS = [
 
 
 def read(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
-    """Yields the file's open Czech places that pass the filter."""
+    """Yields the file's places that pass the filter, except those that are closed for good or abroad."""
     with _opened(path) as file:
         names = file.schema_arrow.names
         is_flat = names == FLAT.names
@@ -100,7 +103,7 @@ def flattened(batch: Any) -> Any:
 
 
 def _filtered_places(flat: Any, wanted: PlaceFilter) -> Iterator[Place]:
-    """Returns the places of a flat batch that pass the filter, apart from its categories."""
+    """Returns the places of a flat batch that pass the filter. Categories are left for the caller to check."""
     if wanted.needs_website:
         flat = flat.filter(pc.greater(pc.list_value_length(flat["websites"]), 0))
     if wanted.vicinities:
@@ -112,7 +115,7 @@ def _filtered_places(flat: Any, wanted: PlaceFilter) -> Iterator[Place]:
 
 
 def _vicinity_mask(flat: Any, vicinity: Vicinity) -> Any:
-    """Returns for each row whether it may lie in the vicinity. A row with no coordinates may."""
+    """Returns a boolean column that is true for the rows in the vicinity, and for those with no coordinates."""
     bounds = zip((flat["latitude"], flat["longitude"]), vicinity.south_west, vicinity.north_east, strict=True)
     between = (pc.and_(pc.greater_equal(column, least), pc.less_equal(column, most)) for column, least, most in bounds)
     by_postcode = pc.is_in(flat["postcode"], pa.array(vicinity.postcodes, _TEXT))
@@ -121,7 +124,7 @@ def _vicinity_mask(flat: Any, vicinity: Vicinity) -> Any:
 
 
 def _rows_of_categories(categories: Any, wanted: PlaceFilter) -> Any:
-    """Returns the indexes of the rows that have one of the filter's categories."""
+    """Returns the indexes of the rows whose list in the column `categories` has one of the filter's categories."""
     is_wanted = pc.is_in(pc.list_flatten(categories), pa.array(wanted.categories, _TEXT))
     return pc.list_parent_indices(categories).filter(is_wanted).unique()
 

@@ -1,4 +1,7 @@
-"""One place of the open data, the directory entry that it becomes, and the credit that outputs owe to open data."""
+"""One place of the open data, the directory entry that it becomes, and the credit that outputs owe to open data.
+
+A place is a business or another point of interest in Overture Maps. A directory entry is a `Listing`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -66,7 +69,7 @@ class PlaceFilter:
 
 
 def credit_for(listing: Listing) -> str | None:
-    """Returns the credit that the listing's source asks for, or None if it is not open data."""
+    """Returns the attribution that the listing's source requires in outputs, or None if it is not open data."""
     if listing.id.startswith(PLACE_PREFIX):
         return OVERTURE
     return REGISTER if listing.id.startswith(REGISTER_PREFIX) else None

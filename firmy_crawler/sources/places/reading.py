@@ -19,7 +19,7 @@ def cached_file() -> Path:
 
 
 def places_file(source: str | Path | None) -> Path:
-    """Returns the user's own file, which must exist, or else the path of the download, which need not."""
+    """Returns the path of the user's file `source`, which must exist, or else that of the download, which need not."""
     if not source:
         return cached_file()
     if not (path := Path(source).expanduser()).is_file():
@@ -58,7 +58,7 @@ def categories_in(path: Path) -> set[str]:
 
 
 def _reader(path: Path) -> ModuleType:
-    """Returns the module that reads the file's format. That for Parquet is imported late, as it needs an extra."""
+    """Returns the module that reads the file's format. The Parquet one is imported late, as pyarrow is optional."""
     if not is_parquet(path):
         return geojson
     require_pyarrow()

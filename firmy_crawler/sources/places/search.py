@@ -1,4 +1,7 @@
-"""Searches the file of places by trade and area, and merges the entries that several providers gave for one place."""
+"""Searches the file of places by trade and area, and merges the entries that several providers gave for one place.
+
+An entry is a place in the form of a `Listing`. Its house is its street with the house number.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -43,7 +46,10 @@ class Search:
     areas: list[Area]
 
     def missing_trades(self) -> str | None:
-        """Returns a message if some trade's main category is nowhere in the file. Raises if no wanted category is."""
+        """Returns a warning that names the wanted trades whose main category no place in the file has, or None.
+
+        Raises instead if the file has no category of any wanted trade.
+        """
         known = categories_in(self.path) if self.trades else set()
         missing = {typed: f"`{codes[0]}` ({typed})" for typed, codes in self.trades.items() if codes[0] not in known}
         if not missing:
@@ -56,7 +62,7 @@ class Search:
         return problem
 
     def listings(self) -> list[Listing]:
-        """Returns the places in the order of their names."""
+        """Returns the places of the wanted trades and areas as listings, sorted by name and with duplicates merged."""
         categories = frozenset(category for codes in self.trades.values() for category in codes) or None
         vicinities = [area.vicinity() for area in self.areas]
         near = tuple(filter(None, vicinities)) if all(vicinities) else ()
@@ -85,7 +91,10 @@ class Search:
 
 
 def search_for(what: str, where: str, source: str | Path | None = None) -> Search:
-    """Returns a search, or raises for an unknown trade or area. An empty `what` or `where` means all of them."""
+    """Returns a search for the trades in `what` and the areas in `where`, or raises for an unknown one.
+
+    An empty `what` or `where` means all of them. `source` is the user's own file of places, in place of the download.
+    """
     path = places_file(source)
     in_file = cache(lambda: categories_in(path))  # the file may be newer than the vocabulary
 
@@ -101,7 +110,7 @@ def search_for(what: str, where: str, source: str | Path | None = None) -> Searc
 
 
 def count_places(what: str, where: str, source: str | Path | None = None) -> tuple[int, int] | None:
-    """Returns how many places a crawl would take and how many of them have a website, or None before the download."""
+    """Returns how many places `search_for` finds and how many of them have a website, or None before the download."""
     search = search_for(what, where, source)
     if not search.path.is_file():
         return None
@@ -135,7 +144,11 @@ def _merge_duplicates(listings: Iterable[Listing]) -> list[Listing]:
 
 
 def _location_keys(listing: Listing) -> Iterator[object]:
-    """Yields the entry's address, its cell of a grid over the map, and the three cells that lie nearest to it."""
+    """Yields the keys under which to look for the entry's duplicates: its address, and then cells of a map grid.
+
+    The cells are its own and the three nearest. Its id stands in for a missing address, and None for the cells of an
+    entry with no coordinates.
+    """
     yield _address_key(listing) or listing.id
     if listing.latitude is None or listing.longitude is None:
         yield None
@@ -147,7 +160,7 @@ def _location_keys(listing: Listing) -> Iterator[object]:
 
 
 def _is_same_place(one: Listing, other: Listing) -> bool:
-    """Returns whether two entries have one location, matching names, and no two different sites.
+    """Returns whether two entries are at the same location, have matching names, and do not list different sites.
 
     All three are needed, because branches share a name and a site, and the doctors in one house share a phone.
     """
@@ -174,6 +187,7 @@ def _is_same_house(one: list[str], other: list[str]) -> bool:
 
 
 def _one_name_contains_the_other(one: Listing, other: Listing) -> bool:
+    """Returns whether all the words of one entry's name, apart from its legal form, are in the other's."""
     first, second = (set(words(legal_form(listing.name or "")[0])) for listing in (one, other))
     return first <= second or second <= first
 
@@ -185,7 +199,7 @@ def _house_words(listing: Listing) -> list[str]:
 
 
 def _address_key(listing: Listing) -> str:
-    """Returns the house with its postcode, or with its town if it has no postcode. It is empty without a house."""
+    """Returns a key made of the entry's house and its postcode, or else its town. It is empty with no house number."""
     town = (listing.address or "").rpartition(", ")[2]
     return f"{''.join(house)} {digits(town[:6]) or compact(town)}" if (house := _house_words(listing)) else ""
 
@@ -202,7 +216,10 @@ def _name_key(listing: Listing) -> str:
 
 
 def _merge_into(kept: Listing, duplicate: Listing) -> None:
-    """Adds to `kept` what only its duplicate has. A site replaces a social profile, and a house replaces a town."""
+    """Adds to `kept` the name, website, address, categories and contacts that only its duplicate has.
+
+    An own website also replaces a social profile, and an address with a house number replaces one without.
+    """
     if duplicate.website and (not kept.website or (is_social(kept.website) and not is_social(duplicate.website))):
         kept.website = duplicate.website
     if not kept.address or (_house_words(duplicate) and not _house_words(kept)):

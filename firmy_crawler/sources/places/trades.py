@@ -1,4 +1,7 @@
-"""The trades of Overture's taxonomy, under their Czech and English words."""
+"""The trades of Overture's taxonomy, under their Czech and English words.
+
+A trade is a line of business, with the words for it and a list of Overture's categories, the main one first.
+"""
 
 from functools import cache
 
@@ -17,12 +20,12 @@ def place_trades() -> TradeWords:
 
 
 def suggest_trades(typed: str, language: str | None = None, count: int = 8) -> list[str]:
-    """Returns a word of each of the nearest trades, for a word that is unfinished or mistyped."""
+    """Returns the names of up to `count` trades that an unfinished or mistyped word may mean, the likeliest first."""
     return [word for word, _ in place_trades().nearest(typed, language)[:count]]
 
 
 def is_trade_word(word: str) -> bool:
-    """Returns whether the word names a trade or is a filler, and so does not tell one company from another."""
+    """Returns whether the word names a trade or is as general as "firma", and so tells no company from another."""
     return bool(place_trades().look_up(word)) or place_trades().is_filler(word)
 
 
@@ -41,11 +44,14 @@ def industries_of(categories: list[str]) -> set[str]:
 
 @cache
 def _by_first_category() -> dict[str, Trade]:
-    """Returns the narrowest trade by its first category, which alone is sure to mean what its first word does."""
+    """Returns a mapping from each main category to its trade. Of several, the one with the fewest categories wins.
+
+    Only the main category is sure to mean the same as the trade's first word.
+    """
     return {trade.codes[0]: trade for trade in sorted(trades_in(__package__), key=lambda one: -len(one.codes))}
 
 
 @cache
 def _group_by_category() -> dict[str, str]:
-    """Returns the group of trades that each category belongs to."""
+    """Returns a mapping from each category to its group of trades in `data/trades.toml`, such as "Health"."""
     return {category: trade.group for trade in trades_in(__package__) for category in trade.codes}

@@ -1,4 +1,8 @@
-"""The statistical office's codes for trades (CZ-NACE 2025) and for the number of staff."""
+"""The statistical office's codes for trades (CZ-NACE 2025) and for the number of staff.
+
+A band is a range of the number of staff, such as `10-19`. CZ-NACE is a tree: a section is a letter, and each further
+digit of a code narrows its trade.
+"""
 
 import math
 from functools import cache
@@ -10,7 +14,7 @@ UNKNOWN_TRADES = ("", "00", "04")  # what the register writes in place of a CZ-N
 
 
 def staff_band(code: str | None) -> str | None:
-    """Returns `10-19` for the code 210, and None where the size is unstated."""
+    """Returns the band for a code of staff size, such as `10-19` for 210, or None where the size is unstated."""
     return staff_bands().get(code or "")
 
 
@@ -32,7 +36,7 @@ def nace_name(code: str | None) -> str | None:
 
 
 def canonical_nace(code: str) -> str:
-    """Returns a code without the zeros that it gains at levels where its trade is not divided: 682 for 68200."""
+    """Returns a CZ-NACE code as the table of names has it, without the zeros that only pad it: 682 for 68200."""
     while code not in nace_names() and 2 < len(code) <= 5 and code.endswith("0"):
         code = code[:-1]
     return code
@@ -47,13 +51,13 @@ def nace_names() -> dict[str, str]:
 
 @cache
 def narrowest_trades(code: str) -> frozenset[str]:
-    """Returns the codes, not divided any further, that a section's letter or a code of any level covers."""
+    """Returns the leaves of the CZ-NACE tree under a code or a section's letter. A leaf gives itself."""
     return frozenset(_narrowest_trades_by_code().get(canonical_nace(code), ()))
 
 
 @cache
 def _narrowest_trades_by_code() -> dict[str, set[str]]:
-    """Returns, for each section and each code, the undivided codes that it covers."""
+    """Returns the leaves of the CZ-NACE tree under each section and each code."""
     codes, section = list(nace_names()), ""
     covered: dict[str, set[str]] = {}
     for code, following in zip(codes, [*codes[1:], ""], strict=True):

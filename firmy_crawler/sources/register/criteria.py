@@ -62,7 +62,10 @@ def register_trades() -> TradeWords:
 
 
 def suggest_trades(typed: str, language: str | None = None, count: int = 8) -> list[tuple[str, str]]:
-    """Returns texts that `what` takes, each with a hint. An official name may hold commas, so its code is offered."""
+    """Returns completions for an unfinished `-a what=`, as pairs of the text to enter and a note to show beside it.
+
+    An everyday word comes with its codes. An official name may hold commas, so its code is the text to enter.
+    """
     if (start := typed.replace(".", "").strip()).isdecimal():
         return [(code, name) for code, name in nace_names().items() if code.startswith(start)][:count]
     return [
@@ -90,7 +93,10 @@ def _as_codes(typed: str) -> Codes:
 
 
 def bands_of(text: str) -> tuple[str, ...]:
-    """Returns the register's bands of staff in `10-49`, `50+`, `..9` or `0`. A limit inside a band is refused."""
+    """Returns the register's staff size bands that make up a typed range, such as `10-49`, `50+`, `..9` or `0`.
+
+    An empty text gives none. Raises if a limit of the range falls inside a band.
+    """
     if not (typed := re.sub(r"\s", "", text).replace("–", "-")):
         return ()
     match = _STAFF.fullmatch(typed)
@@ -110,7 +116,10 @@ def bands_of(text: str) -> tuple[str, ...]:
 
 
 def period_of(text: str, today: date) -> tuple[date | None, date | None]:
-    """Returns the first and the last day of `2026-01-01..`, `..2019`, `2020..2022`, `2026-09` or `last month`."""
+    """Returns the first and the last day of a typed period, with None for an open end.
+
+    The forms are `2026-01-01..`, `..2019`, `2020..2022`, `2026-09` and `last month`.
+    """
     start, dots, end = re.sub(r"^(\d{4}) ?[-–] ?(\d{4})$", r"\1..\2", text.strip()).partition("..")
     try:
         first = _days_of(start, today)[0] if start else None
@@ -123,7 +132,7 @@ def period_of(text: str, today: date) -> tuple[date | None, date | None]:
 
 
 def _days_of(text: str, today: date) -> tuple[date, date]:
-    """Returns the first and the last day of a year, a month or a day."""
+    """Returns the first and the last day of a typed year, month or day. `today` is for texts such as `last month`."""
     last_month = f"{today.replace(day=1) - timedelta(days=1):%Y-%m}"
     relative = {
         **dict.fromkeys(["last month", "minuly mesic"], last_month),

@@ -1,6 +1,7 @@
 """Imports the register's CSV file into a SQLite file that holds the active subjects, indexed for searches.
 
-A seat is a subject's registered place: its district, municipality, part of the municipality and postcode.
+A subject is a company, a sole trader or another entity in the register. A seat is its registered place: its district,
+municipality, part of the municipality and postcode. The snapshot is the date on which the data were valid.
 """
 
 import csv
@@ -81,7 +82,10 @@ def check_header(source: Path) -> None:
 
 
 def import_csv(source: Path, path: Path, origin: str) -> Steps:
-    """Imports `source`, yielding its progress. The file at `path` is replaced only once every row has been read."""
+    """Imports the CSV file `source` into the SQLite file `path`, yielding its progress.
+
+    `path` is replaced only once every row has been read. `origin` is stored to identify this version of the CSV file.
+    """
     unfinished = path.with_name(f"{path.name}.part")
     unfinished.unlink(missing_ok=True)
     try:
@@ -147,13 +151,14 @@ class _Reader:
             yield form in persons, nace, seat, bands[staff], founded, ico, name, form, nace_2008, street, free_address
 
     def _note_snapshot(self, snapshot: str, line: int) -> None:
-        """Keeps the latest of the dates on which the rows were valid."""
+        """Sets `self.snapshot` to a row's date of validity if that is later. `line` is only for messages."""
         try:
             self.snapshot = max(self.snapshot, date.fromisoformat(snapshot).isoformat())
         except ValueError:
             raise self._damaged(line, f"has the date “{snapshot}”") from None
 
     def _damaged(self, line: int, problem: str) -> DamagedFile:
+        """Returns the error for a bad row. `line` is counted without the header."""
         return DamagedFile(Message("download.register_damaged", source=self._source, line=line + 1, problem=problem))
 
 
@@ -168,7 +173,10 @@ def _read_header(file: TextIO, source: Path) -> tuple[list[str], str]:
 
 
 def _seat_row(district_code: str, town: str, part: str, postcode: str) -> tuple[Any, ...]:
-    """Returns a row of the table `seats`, with the municipality's official name and the centre of the seat's part."""
+    """Returns a row of the table `seats` without its id: district, municipality, part, postcode and coordinates.
+
+    The municipality gets its official name. The coordinates are those of the part, or else of the municipality.
+    """
     district, part = vocabulary("codes", __package__)["districts"].get(district_code), part.partition(" (")[0]
     named = [one for one in tables().by_name.get(name_key(town), ()) if one.district == district]
     home = named[0] if len(named) == 1 else municipality_of_place(None, town, postcode, None)

@@ -43,8 +43,8 @@ class RegisterFile:
     def prepare(self, *, renew: bool = False) -> Steps:
         """Downloads and imports the register unless it is ready, yielding its progress.
 
-        With `renew`, a download is replaced if the server has another version. The old one stays until the new is
-        whole.
+        With `renew`, a download is replaced if the server has another version, and the user's own file is imported
+        again. The old import stays until the new one is whole.
         """
         if self.path.is_file() and self.path.suffix != ".sqlite" and not about(self.path):
             raise FirmyError(Message("download.not_our_register", path=self.path))
@@ -55,7 +55,7 @@ class RegisterFile:
             raise FirmyError(Message("download.register_failed", cause=error, kept=kept)) from error
 
     def _prepare(self, renew: bool) -> Steps:
-        """Imports the user's file or the download. A download that changes on the server is started once more."""
+        """Does the work of `prepare` under its lock. If the server replaces the file meanwhile, it starts over once."""
         if self.is_ready() and not renew:  # another process has just prepared it
             return
         if self.source:

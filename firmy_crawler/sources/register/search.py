@@ -1,4 +1,8 @@
-"""Searches the imported register, and counts what matched and what was left out."""
+"""Searches the imported register, and counts what matched and what was left out.
+
+A seat is a firm's registered place. A firm is uncertain if it might match, but its number of staff is unstated or its
+CZ-NACE code is too short to tell.
+"""
 
 import sqlite3
 from collections import Counter
@@ -41,7 +45,7 @@ class Seat(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Counts:
-    """How many firms match, and how many fail to only because their size or their trade is not known well enough."""
+    """How many firms match, and how many miss only because their size or their trade is not known well enough."""
 
     matched: int
     size_unstated: int
@@ -57,6 +61,7 @@ class Counts:
 
     @property
     def needs_confirmation(self) -> bool:
+        """Returns whether so many firms are selected that the user must confirm the crawl."""
         return self.selected > MAX_WITHOUT_CONFIRMATION
 
     def sentences(self) -> list[str]:
@@ -96,7 +101,7 @@ class Search:
         ]
 
     def gap(self) -> str | None:
-        """Returns a warning if the wanted period of founding ends after the register's date."""
+        """Returns a warning if the wanted period of founding ends after the date of the register's data, else None."""
         until = self._criteria.founded_until
         is_cut = self.snapshot and until and until.isoformat() > self.snapshot
         return Message("search.register_ends", snapshot=self.snapshot) if is_cut else None
@@ -116,7 +121,7 @@ class Search:
         return Counts(matched, *doubtful, tally["unknown", True], matched + sum(doubtful) * self._criteria.uncertain)
 
     def leads(self) -> Iterator[Lead]:
-        """Yields the selected firms in the order of their IČOs."""
+        """Yields the matching firms in the order of their IČOs, and the uncertain ones if the criteria say so."""
         taken = ("matches", "too_short") if self._criteria.uncertain else ("matches",)
         codes = [code for code, fit in self._fits.items() if fit in taken]
         where, values = self._sql_conditions(codes, unstated_size=self._criteria.uncertain)
@@ -126,9 +131,10 @@ class Search:
                 yield _lead_from(firm, self._seats[firm["seat"]], self.snapshot)
 
     def _sql_conditions(self, codes: list[str], *, unstated_size: bool) -> tuple[str, list[str]]:
-        """Returns the WHERE clause and its parameters for the criteria, with firms of these CZ-NACE codes.
+        """Returns the WHERE clause and its parameters for the firms that meet the criteria and have one of the `codes`.
 
-        A plus before a column stops SQLite from probing the index once for each pair of a trade and a seat.
+        `codes` are of CZ-NACE. With `unstated_size`, a firm with no stated number of staff passes too. A plus before a
+        column stops SQLite from probing the index once for each pair of a trade and a seat.
         """
         criteria, among = self._criteria, "IN (SELECT value FROM json_each(?))"
         conditions: dict[str, Any] = {
@@ -158,7 +164,8 @@ class Search:
 def _code_fit(code: str, wanted: frozenset[str]) -> Fit | None:
     """Returns how a firm's CZ-NACE code relates to the wanted trades, or None if it is surely another trade.
 
-    A code may stop at any level, so 56 is too short to tell whether the firm is a restaurant, which is 5611.
+    `wanted` has their narrowest codes, and if it is empty every code matches. A code may stop at any level, so 56 is
+    "too_short" to tell whether the firm is a restaurant, which is 5611. A code that names no trade is "unknown".
     """
     if not wanted:
         return "matches"
@@ -170,7 +177,7 @@ def _code_fit(code: str, wanted: frozenset[str]) -> Fit | None:
 
 
 def _lies_in(seat: Seat, area: Area) -> bool:
-    """Returns whether the seat is in the area. Its address is used only for areas smaller than a municipality."""
+    """Returns whether the seat is in the area. Its district and municipality decide, where they are enough."""
     if area.name == COUNTRY:
         return True
     if area.districts:
@@ -185,7 +192,10 @@ def _lies_in(seat: Seat, area: Area) -> bool:
 
 
 def _lead_from(firm: sqlite3.Row, seat: Seat, snapshot: str) -> Lead:
-    """Returns a firm as a lead, with the register's data as its listing and with a search for its website."""
+    """Returns a row of `firms` as a lead with no website, which carries the register's data and asks for a search.
+
+    `snapshot` is the date of that data.
+    """
     ico, name = firm["ico"], squeeze(firm["name"]) or None
     postcode = f"{seat.postcode[:3]} {seat.postcode[3:]}".strip() or None
     town = " ".join(filter(None, [postcode, seat.town]))

@@ -32,6 +32,7 @@ def is_html(path: Path) -> bool:
 
 
 def looks_like_markup(start: bytes) -> bool:
+    """Returns whether these first bytes of a file or a response begin as an HTML page does."""
     return bool(_MARKUP.match(start))
 
 
@@ -43,7 +44,11 @@ def files_in(folder: Path) -> Iterator[Path]:
 
 
 def saved_page(path: Path, root: Path) -> PlacedRow:
-    """Reads an HTML file. Its URL comes from a folder named after a host, else from the page, else from its name."""
+    """Reads an HTML file in or below the folder `root`, and returns its path and a mapping with `url` and `content`.
+
+    The URL comes from a folder named after a host, else from the address noted in the page, else from a file name that
+    is a host. Failing all three, a URL and a site `id` are made up.
+    """
     with path.open("rb") as file:
         content = decode_page(file.read(MAX_PAGE_BYTES))
     parts = [root.resolve().name, *path.relative_to(root).parts]

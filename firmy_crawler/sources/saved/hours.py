@@ -38,7 +38,7 @@ def _week_text(week: tuple[str | None, ...], language: str) -> str:
 
 
 def hours_in(text: str) -> dict[str, str]:
-    """Returns the hours by day. Text from `hours_text` is read exactly, and any other as it would be on a page."""
+    """Parses a cell into the opening hours by day. Text not in the form of `hours_text` is parsed as a page's is."""
     lines = [line for line in _BETWEEN_RULES.split(text.strip()) if line]
     if len(lines) == 1 and lines[0].lower() in (words_in(language)["always"] for language in LANGUAGES):
         return dict.fromkeys(DAYS, ALL_DAY)
@@ -53,5 +53,5 @@ def hours_in(text: str) -> dict[str, str]:
 
 @cache
 def _day_numbers() -> dict[str, int]:
-    """Returns 0 to 6 for the short name of each day in every language."""
+    """Returns a mapping from each day's short name, in every language, to its number: 0 for Monday to 6 for Sunday."""
     return {fold(day): number for language in LANGUAGES for number, day in enumerate(words_in(language)["days"])}

@@ -1,4 +1,9 @@
-"""Reads a file of named values (JSON Lines, JSON, CSV, XLSX or Parquet) as one mapping a row."""
+"""Reads a file of named values (JSON Lines, JSON, CSV, XLSX or Parquet) as one mapping a row.
+
+A key is a column's or a property's name as `header_key` gives it, in lower case and with only letters and digits. A
+`PlacedRow` is a pair: a text for error messages, such as `a.csv, line 3`, and the row's values by key. The parameter
+`where` is such a text, and `required` has the keys that a table's header must have.
+"""
 
 import codecs
 import re
@@ -54,7 +59,7 @@ def is_json_lines(path: Path) -> bool:
 
 
 def json_lines(path: Path) -> Iterator[tuple[int, str, dict[str, Any]]]:
-    """Yields each line's offset in bytes, its place for messages, and its values."""
+    """Yields (offset in bytes, `where`, values by key) for each non-blank line of a JSON Lines file."""
     with path.open("rb", buffering=1 << 20) as file:
         offset = 0
         for number, line in enumerate(file, 1):
@@ -76,7 +81,7 @@ def _parse_json(text: bytes, where: str) -> Any:
 
 
 def _placed_row(item: object, where: str) -> PlacedRow:
-    """Returns a parsed JSON value as a row, and raises if it is not an object."""
+    """Returns `where` and the values of a parsed JSON object by key. Raises if `item` is not an object."""
     if not isinstance(item, dict):
         raise FirmyError(f"{where}: expected a JSON object.")
     return where, keyed(item)
@@ -130,7 +135,10 @@ def _parquet_rows(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def _parquet_row_as_json(row: dict[str, Any]) -> dict[str, Any]:
-    """Converts a row of our Parquet export, where answers and evidence are lists and a week has all seven days."""
+    """Converts a row of our Parquet export, in place, to the form that the JSON export has, and returns it.
+
+    Answers and evidence turn from lists into mappings, and branches and listings lose their days with no opening hours.
+    """
     for holder in [*(row.get("branches") or ()), *(row.get("listings") or ())]:
         if isinstance(holder, dict) and isinstance(week := holder.get("opening_hours"), dict):
             holder["opening_hours"] = {day: spans for day, spans in week.items() if spans}

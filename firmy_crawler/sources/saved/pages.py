@@ -1,4 +1,8 @@
-"""Reads saved pages and groups them into sites, whatever their order, without holding them in memory."""
+"""Reads saved pages and groups them into sites, whatever their order, without holding them in memory.
+
+A row is one page as a mapping with `url` and `content`, and perhaps its site's `id`. A `PlacedRow` pairs it with
+`where`, a text that names its file and line in error messages.
+"""
 
 import re
 import sqlite3
@@ -57,9 +61,10 @@ def read_sites(path: Path) -> Iterator[Site]:
 
 @contextmanager
 def saved_sites(source: Path | Iterable[Mapping[str, Any]]) -> Iterator[Iterator[SavedSite]]:
-    """Checks and indexes all the pages, and yields an iterator of their sites, which can be loaded inside the block.
+    """A context manager that checks and indexes all the pages, and gives an iterator of their sites.
 
-    A JSON Lines file is read in place. Any other source is first copied to a temporary one.
+    `source` is a file, a folder, or the pages as mappings. The sites can be loaded only inside the `with` block. A JSON
+    Lines file is read in place, and any other source is first copied to a temporary one.
     """
     offsets: Iterator[tuple[str, int]]
     with ExitStack() as stack:
@@ -128,7 +133,10 @@ def _checked_site_id(where: str, row: dict[str, Any]) -> str:
 
 
 def record_id(given: str) -> str:
-    """Returns a domain or URL in the form of a record's id. Any other id stays as the user wrote it."""
+    """Returns a domain or URL as a record's id: without its scheme, `www.` and final slash, the host in lower case.
+
+    Any other id stays as the user wrote it.
+    """
     given = given.strip()
     host, slash, path = re.sub(r"(?i)^https?://", "", given).rstrip("/").partition("/")
     return host.lower().removeprefix("www.") + slash + path if "." in host else given
@@ -164,6 +172,7 @@ def _site_of(rows: list[PlacedRow]) -> Site:
 
 
 def _crawl_time(row: dict[str, Any]) -> str:
+    """Returns the row's `crawled_at` text, or an empty string if it has none."""
     return moment if isinstance(moment := row.get("crawledat"), str) else ""
 
 

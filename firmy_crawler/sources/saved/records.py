@@ -1,4 +1,9 @@
-"""Reads records, or labels in the same form, from any format that we export, and converts them to their JSON form."""
+"""Reads records, or labels in the same form, from any format that we export, and converts them to their JSON form.
+
+A record describes one company, and a label gives the correct values of some of its fields. A row is a mapping by key,
+which is a column's header in lower case with only its letters and digits. `keys` are a row's keys in order, and `where`
+names the row in error messages. In our exports, the user's own columns stand before our `id` column.
+"""
 
 import ast
 import re
@@ -68,12 +73,15 @@ def as_labels(rows: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
 
 
 def read_companies(path: Path) -> Iterator[Company]:
-    """Yields each record of the file once, as a Company."""
+    """Yields the file's records as Company objects. Of several with one id, only the first is yielded."""
     return (company for company, _ in read_named_companies(path))
 
 
 def read_named_companies(path: Path) -> Iterator[tuple[Company, str]]:
-    """Yields each record once, with the name that the table shows for it. A record with no status gets `unknown`."""
+    """Yields what `read_companies` does, each with the name from its row's name column, or with an empty string.
+
+    A record with no status gets `unknown`.
+    """
     seen = set()
     for where, row in _rows(path):
         record = _record(where, row)
@@ -104,7 +112,7 @@ def _rows(path: Path) -> Iterator[PlacedRow]:
 
 
 def _label(where: str, row: dict[str, Any]) -> dict[str, Any]:
-    """Returns a row as a record, after checking that all its keys are known."""
+    """Converts a row of labels to a record. Raises if the row has a column that labels cannot have."""
     if unknown := _first_unknown_key(tuple(row)):
         known = [key for key, name in _COLUMNS.items() if name in _FIELD_TYPES]
         guess = "".join(f" Did you mean {_COLUMNS[key]}?" for key in get_close_matches(unknown, known, 1))
@@ -114,9 +122,10 @@ def _label(where: str, row: dict[str, Any]) -> dict[str, Any]:
 
 @lru_cache(maxsize=64)
 def _first_unknown_key(keys: tuple[str, ...]) -> str | None:
-    """Returns the first key that labels cannot have. The user's own columns in one of our exports are allowed.
+    """Returns the first of the keys that a file of labels may not have, or None if all are allowed.
 
-    The column `phone`, `email` or `name` is derived from a field, and is allowed only beside that field's column.
+    The user's own columns in one of our exports are allowed. The columns `phone`, `email` and `name` are derived from
+    the fields `phones`, `emails` and `company_name`, and each is allowed only if that field has a column too.
     """
     is_our_export = "id" in keys and any(_COLUMNS.get(key) == "status" for key in keys)
     for key in keys[_id_position(keys) :] if is_our_export else keys:
@@ -137,7 +146,10 @@ def _id_position(keys: tuple[str, ...]) -> int:
 
 @lru_cache(maxsize=64)
 def _keys_by_field(keys: tuple[str, ...]) -> dict[str, str]:
-    """Returns the column that holds each field. A user's own column with a field's Czech name is not taken for it."""
+    """Returns a mapping from each field of a record to the key of the column that holds it.
+
+    In one of our exports, a column of the user's is not taken for a field just because it has the field's Czech name.
+    """
     start = _id_position(keys)
     is_our_export = any(_COLUMNS.get(key) == "status" for key in keys[start:])
     found = {}
@@ -152,7 +164,7 @@ def _keys_by_field(keys: tuple[str, ...]) -> dict[str, str]:
 
 @lru_cache(maxsize=64)
 def _name_column_keys(keys: tuple[str, ...]) -> list[str]:
-    """Returns the columns that may name a row's company, the best first. Older exports have no column `name`."""
+    """Returns the keys of the columns that may hold the company's name, the best first. Older exports lack `name`."""
     ours = sorted((key for key in keys if _COLUMNS.get(key) == "name"), key=lambda key: key not in _MARKED_KEYS)
     fallbacks = [key for name in ("register_name", "trade_name") for key in keys if _COLUMNS.get(key) == name]
     return [*ours[:1], *fallbacks, *(key for key in name_keys() if key in keys[: _id_position(keys)])]
@@ -168,7 +180,7 @@ def _record(where: str, row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _field_value(where: str, name: str, value: Any) -> Any:
-    """Converts a cell or a JSON value to the field's type, and raises if it cannot have that type."""
+    """Converts a cell or a JSON value to the type of the field `name`, and raises if it cannot have that type."""
     field_type = _FIELD_TYPES[name]
     if isinstance(value, float):
         value = None if value != value else int(value) if value.is_integer() else value  # NaN is pandas' empty cell
@@ -186,7 +198,10 @@ def _field_value(where: str, name: str, value: Any) -> Any:
 
 
 def _parse_cell(name: str, field_type: type, text: str) -> Any:
-    """Parses a cell's text as the field's value. Returns None for an empty cell, or a field that text cannot hold."""
+    """Parses a cell's text as a value of the field `name`, whose type is `field_type`.
+
+    Returns None for an empty cell, and for plain text in a field that holds objects, such as `branches`.
+    """
     if not text:
         return None
     if name in _CODED_FIELDS:

@@ -25,9 +25,10 @@ def is_warc(path: Path) -> bool:
 
 
 def warc_pages(paths: list[Path]) -> Iterator[PlacedRow]:
-    """Yields the HTML pages that were answered with 200. A page that cannot be read says why in `unread`.
+    """Yields the file's path and a mapping with `url`, `crawledat` and `content` for each HTML page with status 200.
 
-    A `revisit` record only refers to an earlier copy of a page, and gets that copy's content.
+    A page that cannot be read has the reason in `unread`. A `revisit` record only refers to an earlier copy of a page,
+    and gets that copy's content.
     """
     revisits: defaultdict[str, list[PlacedRow]] = defaultdict(list)  # by the digest or URL of the original
     for path in paths:
@@ -80,7 +81,10 @@ def _content_type(record: ArcWarcRecord) -> str:
 
 
 def _content(record: ArcWarcRecord, path: Path) -> dict[str, Any]:
-    """Returns the record's decoded page as `content`, or the reason why it cannot be read as `unread`."""
+    """Returns {"content": the record's decoded HTML}, or an empty `content` with the reason in `unread`.
+
+    Raises if the WARC file at `path` ends inside the record.
+    """
     from urllib3 import HTTPResponse
     from urllib3.exceptions import DecodeError
     from warcio.bufferedreaders import BufferedReader

@@ -1,4 +1,8 @@
-"""The areas that a name may mean: a municipality, a part of a town, a district, a region, a postcode or a radius."""
+"""The areas that a name may mean: a municipality, a part of a town, a district, a region, a postcode or a radius.
+
+A key is a name's `name_key`: in lower case, without diacritics and punctuation. A locality is a village, a hamlet or a
+quarter within a municipality. A `Vicinity` is a bounding rectangle that filters places quickly.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -83,7 +87,10 @@ def meanings_of(text: str) -> list[Area]:
 
 
 def within_radius(area: Area, number: str) -> Area:
-    """Returns the circle of `number` kilometres, as typed, around the area's centre."""
+    """Returns the circular area around the area's centre, whose radius in kilometres is the typed text `number`.
+
+    Raises for a bad radius, or for an area with no centre, such as a region.
+    """
     kilometres = float(number.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", number) else 0
     if not 0 < kilometres <= MAX_RADIUS_KM:
         raise FirmyError(Message("search.bad_radius", limit=MAX_RADIUS_KM, number=number))
@@ -107,7 +114,7 @@ def _vicinity_of_points(points: Collection[Point], kilometres: float) -> Vicinit
 
 
 def _vicinity_of_towns(towns: Collection[Municipality]) -> Vicinity | None:
-    """Returns the vicinity of the towns' localities, or None if the table has none of them."""
+    """Returns a rectangle around the towns' localities, with their postcodes and names, or None if none is known."""
     localities = [one for town in towns for one in tables().by_municipality[town]]
     if not localities:
         return None
@@ -134,7 +141,11 @@ def _towns_and_quarters(key: str, text: str) -> list[Area]:
 
 
 def _qualified_towns(key: str) -> Iterator[Area]:
-    """Yields the areas that a key names as a town followed by its district, its postcode or its quarter."""
+    """Yields the areas that a key such as `lhota okres zlin` or `brno zidenice` may mean.
+
+    A town's name followed by its district or its postcode gives the town, and followed by its quarter gives the
+    quarter.
+    """
     parts = re.sub(r"(?<=[a-z])(?=\d)", " ", key).split()
     for count in range(len(parts) - 1, 0, -1):
         towns, rest = tables().by_name.get(" ".join(parts[:count]), []), " ".join(parts[count:])
@@ -178,6 +189,7 @@ def _quarter_area(quarter: Quarter) -> Area:
 
 
 def _district_or_region_area(kind: str, name: str) -> Area:
+    """Returns the area of the district or region with this official name. `kind` is "district" or "region"."""
     label = f"okres {name}" if kind == "district" else name
     towns = [town for town in tables().municipalities if getattr(town, kind) == name]
     return Area(
@@ -206,14 +218,14 @@ def _mean_point(points: list[Point]) -> Point | None:
 
 @cache
 def _districts() -> dict[str, str]:
-    """Returns each district's official name by the key of every name that it goes by."""
+    """Returns a mapping from the key of every name that a district goes by to its official name."""
     others: dict[str, str] = vocabulary("areas", __package__)["other_district_names"]
     return tables().districts | others
 
 
 @cache
 def _regions() -> dict[str, str]:
-    """Returns each region's official name by the key of every name that it goes by, without the word `kraj`."""
+    """Returns a mapping from the key of every name of a region, without the word `kraj`, to its official name."""
     others = vocabulary("areas", __package__)["other_region_names"]
     return {
         re.sub(r"^kraj | kraj$", "", name_key(name)): region

@@ -1,4 +1,8 @@
-"""Works out which municipality a place lies in, from its address and, where that is not enough, its coordinates."""
+"""Works out which municipality a place lies in, from its address and, where that is not enough, its coordinates.
+
+A locality is a village, a hamlet or a quarter in the table of postcodes. As a text parameter, `locality` or `town` is
+the town as the address writes it. A point is a latitude and a longitude.
+"""
 
 import re
 from collections import defaultdict
@@ -51,7 +55,7 @@ def czech_postcode(text: str | None) -> str:
 
 
 def nearest_locality(point: Point | None, among: Iterable[Locality] | None = None) -> Locality | None:
-    """Returns the nearest of the localities `among`, or by default of those in the grid's cells around the point."""
+    """Returns the locality in `among` nearest to the point, or None. By default, it searches the grid cells nearby."""
     if point is None:
         return None
     near = _localities_around_cell(*_cell(point)) if among is None else among
@@ -59,7 +63,11 @@ def nearest_locality(point: Point | None, among: Iterable[Locality] | None = Non
 
 
 def _by_name_and_point(town: str, postcode: str, point: Point | None) -> Municipality | None:
-    """Returns the municipality of the nearby locality of this name, else the only one so named, else `_by_point`."""
+    """Returns the municipality of a place whose address does not settle it, or None.
+
+    It is that of a locality or municipality named `town` near the point. Failing that, it is the only municipality that
+    the name may mean, and otherwise the one that the postcode and the point show.
+    """
     named_points = _points_named(town)
     if point and named_points:
         named_point, home = min(named_points, key=lambda found: distance(point, found[0]))
@@ -70,7 +78,10 @@ def _by_name_and_point(town: str, postcode: str, point: Point | None) -> Municip
 
 
 def _by_point(postcode: str, point: Point | None) -> Municipality | None:
-    """Returns the postcode's only municipality, or else that of the locality nearest to the point."""
+    """Returns the only municipality that uses the postcode, or else that of the locality nearest to the point.
+
+    If several use the postcode, only its localities are compared.
+    """
     served = served_by(postcode)
     if len(served) == 1:
         return next(iter(served))
@@ -88,7 +99,10 @@ def _points_named(town: str) -> list[tuple[Point, Municipality | None]]:
 
 
 def _nearest_municipality(found: list[Municipality], point: Point | None) -> Municipality | None:
-    """Returns the nearest of the municipalities if it is close to the point, and otherwise the one at the point."""
+    """Returns the municipality in `found` that is nearest to the point.
+
+    If none is close, it returns the municipality of the locality nearest to the point, or None.
+    """
     distances = [(distance(point, one.point), index) for index, one in enumerate(found) if point and one.point]
     return found[min(distances)[1]] if distances and min(distances)[0] <= 2 * NAMESAKE_KM else _by_point("", point)
 

@@ -1,4 +1,9 @@
-"""Works out which municipality an address lies in. What the address does not settle is left empty."""
+"""Works out which municipality an address lies in. What the address does not settle is left empty.
+
+A locality is a village, a hamlet or a quarter in the table of postcodes. A post town is the town whose post office
+serves a postcode. A key is a name in lower case without diacritics and punctuation, and the parameters `name`, `names`
+and `villages` hold keys. `villages` is the result of `villages_in`.
+"""
 
 import re
 from collections.abc import Collection, Iterable
@@ -46,7 +51,10 @@ def locate(town: str | None, postcode: str | None = None, address: str | None = 
 
 
 def villages_in(address: str, postcode: str) -> tuple[str, ...]:
-    """Returns the keys of the postcode's villages that stand in the address in place of a street, or after it."""
+    """Returns the keys of the villages at or near the postcode that the address names, as `Tečovice 45` does.
+
+    A village counts if it is a whole comma-separated part of the address, apart from a house number.
+    """
     known = _locality_names(postcode)
     pieces = (name_key(piece) for piece in address.split(",") if "/" not in piece)  # 12/3 is a number in a street
     names = (_HOUSE_NUMBER.sub("", piece).strip() for piece in pieces)
@@ -57,7 +65,7 @@ def villages_in(address: str, postcode: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=50_000)
 def _located(town: str, postcode: str, villages: tuple[str, ...]) -> Location:
-    """Returns the parts of a location that all the possible municipalities have in common."""
+    """Returns the municipality, district and region of an address, each only if its possible municipalities agree."""
     found, is_named = municipalities_of(town, postcode, villages)
     name, district, region = (
         _common_value(getattr(one, part) for one in found) for part in ("name", "district", "region")
@@ -110,7 +118,10 @@ def _by_name_alone(written: WrittenTown) -> list[Municipality]:
 
 
 def _named_near_postcode(written: WrittenTown, postcode: str, villages: tuple[str, ...]) -> list[Municipality]:
-    """Returns the municipalities at or near the postcode that the town or the villages in an address name."""
+    """Returns the municipalities at or near the postcode that the town or the villages in an address name.
+
+    Where the address names both a village and its post town, the village wins, unless its name may be a street's.
+    """
     names, served = (*written.names, *villages), served_by(postcode)
     here = {one for name in names for one in tables().by_name.get(name, ()) if one in served}
     # A quarter goes before a municipality of its name nearby, and a village before the town that has its post office.
@@ -143,7 +154,11 @@ def _named_near_postcode(written: WrittenTown, postcode: str, villages: tuple[st
 
 
 def _may_be_only_the_post_town(town: Municipality, postcode: str, names: Collection[str]) -> bool:
-    """Returns whether the address names a hamlet that lies nearer to another municipality than to its post town."""
+    """Returns whether `town` may be in the address only as its post town, and not as its municipality.
+
+    That is so if the address's `names` include a hamlet of unknown municipality, which lies nearer to another
+    municipality of the postcode than to `town`.
+    """
     served = served_by(postcode)
     if is_city(town) or any(one.population > town.population for one in served):
         return False
@@ -157,7 +172,10 @@ def _may_be_only_the_post_town(town: Municipality, postcode: str, names: Collect
 
 @lru_cache(maxsize=10_000)
 def _villages_near(name: str, postcode: str) -> list[Municipality]:
-    """Returns the villages of this name that may have moved to the postcode since the table was made."""
+    """Returns the villages of this name that lie near enough to use the postcode, unless it is a city's or unknown.
+
+    A village may have changed its postcode since the table was made.
+    """
     if postcode not in tables().by_postcode or any(map(is_city, served_by(postcode))):
         return []
     return [one for one in tables().by_name[name] if one.population < TOWN and _may_use_postcode(one, postcode)]
@@ -175,14 +193,14 @@ def _may_use_postcode(municipality: Municipality, postcode: str) -> bool:
 
 
 def _abbreviated(name: str, among: Iterable[Municipality]) -> list[Municipality]:
-    """Returns the municipalities whose every word is in `name`, whole or shortened, as in `c budejovice`."""
+    """Returns the municipalities in `among` that `name` abbreviates word for word, as `c budejovice` does."""
     start, spaces = name[0], name.count(" ")
     alike = (one for one in among if (key := _key_of(one))[0] == start and key.count(" ") == spaces)
     return [one for one in alike if shortens(name, one)]
 
 
 def _is_neighbour(name: str, towns: list[Municipality]) -> bool:
-    """Returns whether another municipality of this name lies near one of the towns."""
+    """Returns whether a municipality called `name`, which is not one of `towns`, lies near one of them."""
     points = [one.point for one in tables().by_name[name] if one.point and one not in towns]
     return any(town.point and distance(town.point, point) < NEAR_UNKNOWN_KM for town in towns for point in points)
 

@@ -1,4 +1,7 @@
-"""The quarters of a town. Their borders are not known, so a place is in the quarter that it names, or the nearest."""
+"""The quarters of a town. Their borders are not known, so a place is in the quarter that it names, or the nearest.
+
+A locality is a row of the table of postcodes: a named part of a municipality, under one postcode.
+"""
 
 import re
 from dataclasses import dataclass
@@ -25,7 +28,10 @@ class Quarter:
         return f"{self.town.name}{' ' if self.name.isdigit() else '-'}{self.name}"
 
     def holds(self, locality: str | None, postcode: str | None, point: Point | None) -> bool:
-        """Returns whether a place in the town lies in this quarter, by its locality, its postcode or its point."""
+        """Returns whether a place in the town lies in this quarter, by its address or else its coordinates.
+
+        `locality` is the town as the address writes it, such as `Praha 5 - Smíchov`.
+        """
         named = _quarters_named(self.town, locality or "")
         same_kind = [quarter for quarter in named if quarter.name.isdigit() == self.name.isdigit()]
         if self in same_kind or (same_kind and not self._may_overlap(same_kind)):
@@ -48,13 +54,16 @@ class Quarter:
         return not possible.isdisjoint(self.localities) and (bool(point) or possible <= self.localities)
 
     def _may_overlap(self, others: list["Quarter"]) -> bool:
-        """Returns whether one numbered quarter is postal and the other is not, as Praha 13 lies within Praha 5."""
+        """Returns whether this quarter and the first of `others` are numbered in different systems, and so may overlap.
+
+        The numbers up to 10 are postal districts and the higher ones are not, so Praha 13 lies within Praha 5.
+        """
         return self.name.isdigit() and (int(self.name) > POSTAL_DISTRICTS) != (int(others[0].name) > POSTAL_DISTRICTS)
 
 
 @cache
 def quarters_of(town: Municipality) -> dict[str, Quarter]:
-    """Returns the town's quarters by the key of the name or the number that follows the town's name."""
+    """Returns the town's quarters, each under the `name_key` of its own name or number, such as `smichov` or `5`."""
     parts: dict[str, set[Locality]] = {}
     numbered: dict[str, set[Locality]] = {}
     for locality in tables().by_municipality[town]:
@@ -86,9 +95,10 @@ def _part_name(town: Municipality, locality: Locality) -> str:
 
 @cache
 def _centre_localities(town: Municipality, names: frozenset[str]) -> list[Locality]:
-    """Returns for each named quarter its locality with the shortest name, which has the most exact coordinates.
+    """Returns one locality to stand for the centre of each of the town's quarters in `names`.
 
-    A locality whose name starts with the town's may have only its postcode's coordinates.
+    It is the one with the shortest name, because a locality whose name starts with the town's may have only its
+    postcode's coordinates.
     """
     centres = {
         _part_name(town, one): one

@@ -1,4 +1,8 @@
-"""Names of areas that `where` takes, for a text that is unfinished or mistyped."""
+"""Suggests names of areas for `-a where=`, from a text that is unfinished or mistyped.
+
+A suggestion is a pair: a name to enter, and a hint that names the larger area around it. A key is a name's `name_key`:
+in lower case, without diacritics and punctuation.
+"""
 
 from difflib import get_close_matches
 from functools import cache
@@ -37,7 +41,10 @@ def label_of(town: Municipality) -> str:
 
 
 def larger_namesakes(key: str) -> list[Municipality]:
-    """Returns the towns that people shorten to this village's name, as Rožnov pod Radhoštěm is to `Rožnov`."""
+    """Returns the well-known towns whose names people shorten to `key`, such as Rožnov pod Radhoštěm for `roznov`.
+
+    It returns none if `key` is the full name of a municipality larger than a village.
+    """
     is_a_village = all(one.population < TOWN for one in tables().by_name.get(key, ()))
     return _towns_by_short_name().get(key, []) if is_a_village else []
 
@@ -56,7 +63,10 @@ def _towns_by_short_name() -> dict[str, list[Municipality]]:
 
 @cache
 def _suggestions_by_key() -> dict[str, list[tuple[str, str]]]:
-    """Returns every area's label and hint by the key of its bare name, the largest area first."""
+    """Returns the suggestions for all municipalities, districts, regions and cities' quarters, the largest first.
+
+    They are grouped by the key of the area's name, without the district or postcode that `label_of` may add.
+    """
     found = [(one.population, one.name, label_of(one), f"okres {one.district}") for one in tables().municipalities]
     for district, region in tables().regions.items():
         found.append((DISTRICT_WEIGHT, f"okres {district}", f"okres {district}", region))

@@ -1,6 +1,7 @@
 """Loads the tables of municipalities and postcodes, and finds their names in a town as people write it.
 
-A locality is a village, a hamlet or a quarter, and belongs to a municipality. A name is looked up by its `name_key`.
+A locality is a village, a hamlet or a quarter, and belongs to a municipality. A name is looked up by its key, which
+`name_key` gives. A landmark is the end of a name that tells namesakes apart, such as `u Prahy`.
 """
 
 import math
@@ -148,7 +149,7 @@ def read_town(text: str) -> WrittenTown:
 
 
 def spelt_alike(municipalities: Iterable[Municipality], text: str) -> list[Municipality]:
-    """Returns the municipalities whose diacritics the text spells out, or all of them if it spells out none."""
+    """Returns the municipalities whose names have diacritics and are in the text with them, or all if none is."""
     found = list(municipalities)
     spelt = [one for one in found if not one.name.isascii() and one.name.lower() in text.lower()]
     return spelt or found
@@ -160,7 +161,7 @@ def without_landmark(name: str) -> str:
 
 
 def shortens(name: str, municipality: Municipality) -> bool:
-    """Returns whether a key such as `roznov`, `roznov p r` or `c budejovice` may be short for the municipality."""
+    """Returns whether the key `name`, such as `roznov` or `roznov p r`, may be short for the municipality's name."""
     short, full = name.split(), name_key(municipality.name).split()
     return len(short) <= len(full) and all(map(str.startswith, full, short)) and not set(short).isdisjoint(full)
 
@@ -182,7 +183,10 @@ def _tsv_rows(name: str) -> Iterator[list[str]]:
 
 
 def _name_keys_in(piece: str) -> list[str]:
-    """Returns the keys of a town and its quarters. A hyphen may also be inside a name: `Frýdek-Místek-Lískovec`."""
+    """Splits a text such as `Brno-Židenice` or `Praha Smíchov` into the key of its town and those of its quarters.
+
+    A hyphen inside a municipality's name does not split it: `Frýdek-Místek-Lískovec` gives two keys.
+    """
     parts = [key for key in map(name_key, piece.split("-")) if key]
     if not parts:
         return []
@@ -201,7 +205,10 @@ def _name_keys_in(piece: str) -> list[str]:
 
 
 def _is_quarter(name: str, town: str) -> bool:
-    """Returns whether `name` is a known locality of the town, or follows a city's name and is no landmark."""
+    """Returns whether `name`, written after `town`, is a quarter of it. Both are keys.
+
+    A known locality of the town is one. After the name of a large city, so is anything but a landmark.
+    """
     towns = tables().by_name[town]
     is_known = any(locality.municipality in towns for locality in tables().localities.get(name, ()))
     return is_known or (max(one.population for one in towns) > CITY and not _LANDMARK.match(f" {name}"))

@@ -31,7 +31,11 @@ def areas_of(where: str) -> list[Area]:
 
 
 def _areas_in(piece: str) -> list[Area]:
-    """Returns the areas between two semicolons: two in `Brno, Olomouc`, but one in `Brno, Jihomoravský kraj`."""
+    """Returns the areas in one semicolon-separated piece of the text. Raises for an unknown or ambiguous one.
+
+    A name of a larger area only narrows the name before it: `Brno, Olomouc` is two areas, and `Brno, Jihomoravský kraj`
+    is one.
+    """
     named: list[tuple[str, list[Area]]] = []
     for text in _split_names(piece):
         meanings = _meanings(text)
@@ -62,7 +66,7 @@ def _meanings(text: str) -> list[Area]:
 
 
 def _only_meaning(text: str, meanings: list[Area]) -> Area:
-    """Returns the only one of the meanings, and raises if there are several or none."""
+    """Returns the one area in `meanings`, which the typed `text` may mean. Raises if there are several or none."""
     if len(meanings) > 1:
         raise FirmyError(Message("search.ambiguous_place", text=text, nearest=[area.name for area in meanings]))
     if not meanings:
