@@ -1,4 +1,7 @@
-"""Works out a site's identity from its address: which addresses are the same site, and which are no firm's own."""
+"""Works out a site's identity from its address: which addresses are the same site, and which are no firm's own.
+
+A platform is a host that keeps many owners' sites. `data/hosts.toml` lists the hosts that are not one firm's own.
+"""
 
 import re
 from functools import cache
@@ -21,7 +24,7 @@ _SCHEME = re.compile(r"[A-Za-z]+://")
 
 
 def web_url(text: str) -> str | None:
-    """Returns the absolute URL that a URL or a bare host stands for, without credentials or fragment. Else None."""
+    """Returns a URL, or a host name alone, as an absolute http(s) URL without credentials or fragment, or None."""
     text = text.strip()
     if len(text) > MAX_URL_LENGTH:
         return None
@@ -42,7 +45,10 @@ def web_url(text: str) -> str | None:
 
 
 def site_id(url_or_host: str) -> str | None:
-    """Returns the host in lower case without `www.`, and on a shared platform also the path that names the site."""
+    """Returns the key that identifies a site, or None if the text is no web address.
+
+    The key is the host in lower case without `www.`, and on a shared host also the path that names the site.
+    """
     url = web_url(url_or_host)
     if url is None:
         return None
@@ -97,17 +103,17 @@ def same_domain(host: str, other: str) -> bool:
 
 
 def site_host(url: str) -> str:
-    """Returns the host in the site's id, or "" if the text is no web address."""
+    """Returns the host part of the URL's `site_id`, or "" if the text is no web address."""
     return (site_id(url) or "").partition("/")[0]
 
 
 def without_index_file(path: str) -> str:
-    """Drops what makes two spellings of one page's path: a last slash, `/index` and an ending such as `.html`."""
+    """Returns the path without a final slash, `/index` or an extension such as `.html`, which name the same page."""
     return _INDEX_FILE.sub("", path, count=1)
 
 
 def page_key(url: str) -> str:
-    """Returns a text that is the same for the spellings of one page's URL."""
+    """Returns a key for comparing pages: the URL without its scheme, `www.` and what `without_index_file` drops."""
     address, _, query = url.partition("://")[2].removeprefix("www.").partition("?")
     return f"{without_index_file(address)}?{query}"
 
@@ -118,7 +124,7 @@ def _owning_domain(host: str) -> str:
 
 
 def _listed_parent(host: str, kind: str) -> str | None:
-    """Returns the host, or its nearest parent domain, that `data/hosts.toml` lists under `kind`."""
+    """Returns the host or its nearest parent domain that `data/hosts.toml` lists under `kind`, such as "social"."""
     while host and host not in _hosts_of_kind(kind):
         host = host.partition(".")[2]
     return host or None

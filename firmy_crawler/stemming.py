@@ -16,7 +16,7 @@ _FLEETING_E = re.compile(r"(?<=[a-z]{2}[^aeiouy])e(?=[kcn]$)")  # zámek, zámku
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    """Returns a folded word without the ending of its grammatical case."""
+    """Returns the word without its case ending. The word must be in lower case and without diacritics."""
     if ending := _ENDING.search(word, len(word) - _LONGEST_ENDING):
         word = word[: ending.start()]
     if _LIKE_AN_ENDING.search(word, len(word) - 2):
@@ -25,7 +25,7 @@ def stem(word: str) -> str:
 
 
 def forms(word: str) -> list[str]:
-    """Returns every word that has the same stem. Most do not exist, which does no harm in a search."""
+    """Returns every spelling that `stem` reduces to this word's stem. Most are no real words, which does no harm."""
     base = stem(word)
     bases = (base, f"{base[:-1]}e{base[-1]}", f"{base}em", f"{base}im")
     return sorted({word} | {form for start in bases for end in ("", *_ENDINGS) if stem(form := start + end) == base})

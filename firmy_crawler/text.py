@@ -56,7 +56,7 @@ def fold_words(text: str) -> str:
 
 
 def beyond_czech(text: str) -> str:
-    """Returns those characters of a text that are controls, soft hyphens, question marks or not Central European."""
+    """Returns the text's control characters, soft hyphens, question marks and characters outside Windows-1250."""
     marked = _one_byte_each(text).translate(_UNUSUAL)
     return "".join([text[match.start()] for match in _QUESTION_MARK.finditer(marked)])
 
@@ -81,7 +81,7 @@ def compact(text: str) -> str:
 
 
 def without_controls(text: str) -> str:
-    """Removes control characters. A C1 control is a wrongly decoded letter, so it becomes U+FFFD to mark its word."""
+    """Removes control characters, but replaces a C1 control by U+FFFD, since it marks a wrongly decoded letter."""
     return CONTROL.sub(lambda control: "\ufffd" * ("\x80" <= control[0] <= "\x9f"), text)
 
 
@@ -106,5 +106,5 @@ def _one_byte_each(text: str) -> bytes:
 
 @lru_cache(maxsize=8)
 def _one_byte_each_cached(text: str) -> bytes:
-    """Encodes a page's text only once, though it is folded, shaped and searched in turn."""
+    """Returns the same as `_one_byte_each`, cached, since a page's text is folded, shaped and searched in turn."""
     return charmap_encode(text, "replace", encoding_table)[0]

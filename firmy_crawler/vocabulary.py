@@ -24,14 +24,15 @@ def entries(listed: str) -> list[str]:
 
 
 def folded_set(listed: str) -> frozenset[str]:
-    """Returns the entries of such a list in lower case without diacritics."""
+    """Returns the entries of a comma- or line-separated list, in lower case without diacritics."""
     return frozenset(map(fold, entries(listed)))
 
 
 def phrase_finder(groups: Mapping[str, str]) -> Callable[[str], list[tuple[str, str]]]:
     """Returns a function that lists the (group, phrase) pairs in a text, in one pass however many there are.
 
-    Case, diacritics and punctuation do not matter. A phrase matches whole words; `*` stands for any start or ending.
+    `groups` maps each group's name to its phrases, separated by commas or line ends. Case, diacritics and punctuation
+    do not matter. A phrase matches whole words; `*` stands for any start or ending.
     """
     pairs: dict[str, list[tuple[str, str]]] = {}
     for group, listed in groups.items():

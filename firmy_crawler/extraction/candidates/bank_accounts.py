@@ -39,7 +39,7 @@ def find(document: Document) -> Iterator[Candidate]:
 
 
 def _accounts_in_parts(document: Document) -> Iterator[Candidate]:
-    """Yields each account whose number, bank code and prefix have labels of their own."""
+    """Yields each account that is printed in separate parts, as in "Číslo účtu: …, kód banky: …", joined into one."""
     folded = document.folded
     for code in chain(_LABELLED_CODE.finditer(folded), _CODE_IN_BRACKETS.finditer(folded)):
         left, right = max(0, code.start() - 120), code.end() + 80

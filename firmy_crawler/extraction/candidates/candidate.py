@@ -1,4 +1,8 @@
-"""What all rules share: the Candidate that they propose, and a quick search for the keywords that they start from."""
+"""What all rules share: the Candidate that they propose, and a quick search for the keywords that they start from.
+
+A rule is a module of this package that finds one kind of value. A trait is a tag for something that the rule noticed,
+which scoring takes as a feature. Keywords come in named groups, most of them from `data/keywords.toml`.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -41,7 +45,7 @@ class Candidate:
 
 
 def first_mentions(document: Document, mentions: Iterable[_T]) -> list[_T]:
-    """Returns the mentions up to the limit for one page. If there are more, marks the document as partly unread."""
+    """Returns the first `_MAX_MENTIONS` of a rule's finds. If there are more, marks the document as partly unread."""
     first = list(islice(mentions, _MAX_MENTIONS + 1))
     if len(first) > _MAX_MENTIONS:
         document.unread = Message("record.contacts_cut", count=_MAX_MENTIONS)
@@ -57,7 +61,7 @@ def in_text(
 
 
 def in_link(document: Document, field: str, value: Any, link: Link, *traits: str) -> Candidate:
-    """Returns a candidate for a value that only a link's target gives. It is placed where the link stands."""
+    """Returns a candidate for a value that is only in a link's href, positioned where the link stands in the text."""
     line, start = min(link.line, len(document.lines) - 1), -1
     if line >= 0:
         start = document.starts[link.line] if link.line == line else len(document.text)
@@ -78,7 +82,7 @@ def keywords_in(text: str, group: str) -> list[tuple[int, int]]:
 
 @cache
 def _keyword_automaton() -> ahocorasick.Automaton:
-    """Returns an automaton that finds each keyword between spaces, and gives the groups and lengths that it has."""
+    """Returns an Aho-Corasick automaton that finds keywords as whole words, each with its (group, length) pairs."""
     automaton = ahocorasick.Automaton()
     for group, listed in _KEYWORDS.items():
         for keyword in map(fold_words, entries(listed)):

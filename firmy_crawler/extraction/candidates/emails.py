@@ -1,4 +1,7 @@
-"""Finds e-mail addresses, also where they are spelled out, as in "info (zavináč) alfa.cz"."""
+"""Finds e-mail addresses, also where they are spelled out, as in "info (zavináč) alfa.cz".
+
+A trait is a tag on a candidate that scoring takes as a feature. `folded` is `text` in lower case without diacritics.
+"""
 
 import re
 from collections.abc import Iterator
@@ -74,7 +77,7 @@ def has_real_ending(host: str) -> bool:
 
 
 def traits_of(email: str) -> list[str]:
-    """Returns what the address itself shows: the kind of mailbox, a freemail service, or a template's placeholder."""
+    """Returns the address's traits: its kind of mailbox, such as "general_box", and "freemail" or "placeholder"."""
     user, _, domain = email.partition("@")
     box = user.partition(".")[0]  # servis.brno
     traits = [f"{kind}_box" for kind in ("general", "department", "role", "technical") if box in _LISTS[kind]]

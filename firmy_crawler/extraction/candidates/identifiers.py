@@ -1,4 +1,8 @@
-"""Finds the numbers by which the state knows a company: its IČO, its DIČ and the ID of its data box."""
+"""Finds the numbers by which the state knows a company: its IČO, its DIČ and the ID of its data box.
+
+The IČO is the company's registration number, and the DIČ its tax number. A trait is a tag that scoring takes as a
+feature. `folded` is a text in lower case without diacritics.
+"""
 
 import re
 from collections.abc import Iterator
@@ -73,7 +77,7 @@ def normalise_ico(text: str) -> str | None:
 
 
 def ico_traits(number: str) -> list[str]:
-    """Returns the trait that makes an IČO suspect, if any."""
+    """Returns ["placeholder"] for an IČO such as 12345678, ["bad_check_digit"] for an invalid one, and otherwise []."""
     # A few real companies fail the check digit, so it lowers the score rather than dropping the number.
     if number in ("12345678", "87654321") or len(set(number)) == 1:
         return ["placeholder"]
@@ -81,7 +85,7 @@ def ico_traits(number: str) -> list[str]:
 
 
 def dic_traits(number: str) -> list[str]:
-    """Returns the trait that makes the digits of a DIČ suspect, if any."""
+    """Returns ["placeholder"] or ["bad_check_digit"] if a DIČ's digits are made up or invalid, and otherwise []."""
     if number.startswith("12345678") or len(set(number)) == 1:
         return ["placeholder"]
     return [] if dic.is_valid(number) else ["bad_check_digit"]
@@ -100,7 +104,10 @@ def is_slovak_dic(number: str) -> bool:
 def _matches_ending_in(
     pattern: re.Pattern[str], folded: str, numbers: list[tuple[int, int]]
 ) -> Iterator[re.Match[str]]:
-    """Yields the matches that end in one of the `numbers` spans, which is much faster than searching the page."""
+    """Yields the pattern's matches that end within a long number, which is much faster than searching the page.
+
+    `numbers` holds the start and end of each long run of digits in the text.
+    """
     done = 0
     for start, end in numbers:
         if start >= done and (match := pattern.search(folded, max(done, start - 60), end + 6)) and match.end() <= end:

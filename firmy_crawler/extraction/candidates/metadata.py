@@ -1,4 +1,8 @@
-"""Proposes candidates from the schema.org data that a site gives about its operator."""
+"""Proposes candidates from the schema.org data that a site gives about its operator.
+
+A node is one JSON-LD object, and a block is one script or marked-up element. A trait is a tag that scoring takes as a
+feature.
+"""
 
 import html
 import re
@@ -41,13 +45,16 @@ _Found = tuple[str, Any, str, list[str]]  # field, value, text as given, traits
 
 
 def find_in_metadata(document: Document, seen: set[str]) -> Iterator[Candidate]:
-    """Yields the candidates from the page's metadata, except from the blocks in `seen`, which earlier pages had."""
+    """Yields the candidates from the page's metadata, skipping blocks whose source text is in `seen`.
+
+    Adds the other blocks to `seen`, so that a block which a site's pages repeat is read once.
+    """
     for node in nodes_in(_with_references_resolved(list(structured_data(document, seen))), _TO_OPERATOR):
         yield from find_in_node(document, node)
 
 
 def find_in_node(document: Document, node: Node) -> Iterator[Candidate]:
-    """Yields the values of a node that describes an organisation or a person, and those of its departments."""
+    """Yields a candidate for each value of an organisation's or a person's node, and of its departments."""
     types = [short_name(name) for name in _texts(node, "@type")]
     document.schema_types += types
     if all(map(NOT_ORGANISATION.search, types)):
@@ -67,7 +74,10 @@ def find_in_node(document: Document, node: Node) -> Iterator[Candidate]:
 
 
 def _with_references_resolved(blocks: list[Any]) -> list[Node]:
-    """Returns the top-level nodes, with each node that is referred to by its @id moved to where it is referred to."""
+    """Returns the top-level nodes, with an @id reference, such as to an address or an author, replaced by its node.
+
+    A node that is so nested in another leaves the top level, unless it may be the site's operator.
+    """
     nodes = list(islice(nodes_in(blocks, ["@graph"]), _MAX_NODES))
     by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str) and len(node) > 2}
     moved: set[str | None] = set()
@@ -101,7 +111,7 @@ def _texts(node: Node, *keys: str) -> list[str]:
 
 
 def _values(node: Node) -> Iterator[_Found]:
-    """Yields each value that a node states, with its field, its text as given and its traits."""
+    """Yields (field of the record, normalised value, text as given, traits) for each value that a node states."""
     is_person = "Person" in _texts(node, "@type")
     for text in _texts(node, "legalName"):
         with_form = names.legal_name(text)

@@ -1,4 +1,7 @@
-"""Finds Czech telephone numbers."""
+"""Finds Czech telephone numbers.
+
+A folded text is in lower case without diacritics, with the same positions as the original.
+"""
 
 import re
 from collections.abc import Iterator
@@ -98,7 +101,7 @@ def numbers_in(folded: str, shaped: str = "") -> Iterator[tuple[str, int, int, b
 
 
 def traits_of(number: str) -> list[str]:
-    """Returns the kind of line, and "placeholder" if the number looks like a template's."""
+    """Returns tags for scoring: "mobile", "landline" or "special", and "placeholder" for a template's number."""
     kind = "mobile" if number[4] in "67" else "landline" if number[4] < "6" else "special"
     return [kind, "placeholder"] if _PLACEHOLDER.search(number[4:]) else [kind]
 
@@ -110,7 +113,10 @@ def _is_valid(national: str) -> bool:
 
 
 def _shortened_numbers(folded: str, number: str, end: int) -> Iterator[tuple[str, int, int]]:
-    """Yields the numbers after `end` of which only the last digits are printed: 548 217 361, 362 or 548 217 361-2."""
+    """Yields each further number of which only the last digits are printed: 548 217 361, 362 or 548 217 361-2.
+
+    `number` is the full number, which ends at `end`. Each result is in E.164, with the start and end of its digits.
+    """
     while (match := _LAST_DIGITS.match(folded, end)) and not _NUMBER.match(folded, match.start(1)):
         ending, end = digits(match[1]), match.end(1)
         step = int(ending) - int(number[-len(ending) :])
@@ -121,7 +127,10 @@ def _shortened_numbers(folded: str, number: str, end: int) -> Iterator[tuple[str
 
 
 def _is_tail_of_longer_number(folded: str, run_start: int, start: int) -> bool:
-    """Tells whether the digits at `start` only end something longer, such as an IBAN, a date or a file name."""
+    """Tells whether the digits at `start` only end something longer, such as an IBAN, a date or a file name.
+
+    `run_start` is the start of the whole run of digits and separators that holds them.
+    """
     before = folded[run_start:start]
     if not before:
         return bool(

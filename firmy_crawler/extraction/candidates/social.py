@@ -68,5 +68,5 @@ def handle(url: str) -> str:
 
 
 def traits_of(url: str) -> list[str]:
-    """Returns the trait of a person's LinkedIn profile or of a Facebook group, which are seldom a company's own."""
+    """Returns a tag for scoring if the URL is a person's on LinkedIn or a Facebook group, seldom a company's own."""
     return ["personal_profile"] if "/in/" in url else ["group"] if "/groups/" in url else []

@@ -2,6 +2,9 @@
 
 A Slovak IČO, DIČ, phone or postcode looks much like a Czech one. So the site's domain, language, addresses, phones and
 registration numbers each vote for a country, and those of branches, partners and processors do not vote.
+
+A sign is one such hint of a country. A party is an organisation that a page identifies by an IČO or a tax number.
+`foreign` holds the signs of foreign addresses and tax numbers, of one page or by page.
 """
 
 import re
@@ -75,7 +78,7 @@ class _Party(NamedTuple):
 
 
 def set_country(site: Site, documents: list[Document]) -> None:
-    """Decides the site's country from the candidates so far, and keeps parties abroad off its record."""
+    """Sets `site.country`, and drops from `site.candidates` the IČO of each party that is in another country."""
     foreign = {document: list(_foreign_signs(document)) for document in documents}
     site.country = _country_of(documents, foreign, site.candidates) if documents else None
     if site.country and (site.country.value != CZECHIA or any(foreign.values())):
@@ -83,7 +86,7 @@ def set_country(site: Site, documents: list[Document]) -> None:
 
 
 def add_country(company: Company, country: Evidence | None) -> None:
-    """Sets the record's country. A foreign organisation loses every value that would be in a Czech form."""
+    """Sets the record's country. For a foreign one, clears the Czech-only fields and notes that in `status_detail`."""
     if country is None:
         return
     company.country, company.evidence["country"] = country.value, [country]
@@ -100,7 +103,7 @@ def add_country(company: Company, country: Evidence | None) -> None:
 def _country_of(
     documents: list[Document], foreign: dict[Document, list[_Sign]], candidates: list[Candidate]
 ) -> Evidence | None:
-    """Returns the operator's country in two letters, with the strongest sign of it. None if nothing shows it."""
+    """Returns evidence of the operator's country: its two-letter code and its strongest sign. None if there is none."""
     home = documents[0]
     signs = [*_domain_sign(home), *_language_sign(home)]
     # Most sites are plainly Czech, and their addresses and numbers need no reading.
@@ -125,7 +128,10 @@ def _country_of(
 def _without_parties_abroad(
     country: str, foreign: dict[Document, list[_Sign]], candidates: list[Candidate]
 ) -> list[Candidate]:
-    """Drops the IČO of each party in another country than the operator's, and marks its name as foreign."""
+    """Returns the candidates without the IČO of each party outside `country`, the operator's.
+
+    The name of such a party gets the trait "foreign_form". Outside Czechia and Slovakia, other names lose that trait.
+    """
     numbers, names = set(), set()
     for document in {found.document for found in candidates if found.field == "company_in"}:
         if foreign[document] or country != CZECHIA:
@@ -175,7 +181,10 @@ def _foreign_signs(document: Document) -> Iterator[_Sign]:
 
 
 def _country_of_tax_number(document: Document, start: int, end: int) -> str | None:
-    """Returns the country of the digits from `start` to `end`, if a label and a prefix or their form show one."""
+    """Returns the country of the tax number whose digits run from `start` to `end`, or None.
+
+    The digits need a tax label before them. The country shows in a prefix such as "DE", a Slovak DIČ or the label NIP.
+    """
     if not (label := _TAX_LABEL.search(document.folded, max(0, start - 20), start)):
         return None
     if (prefix := _TAX_PREFIX.search(document.text, max(0, start - 4), start)) and prefix[1] in SUPPORTED_REGIONS:
@@ -213,7 +222,10 @@ def _czech_signs(document: Document, candidates: list[Candidate]) -> Iterator[_S
 
 
 def _parties(document: Document, foreign: list[_Sign], candidates: list[Candidate]) -> Iterator[_Party]:
-    """Yields each party whose country shows in the text about it, which runs from one name or heading to the next."""
+    """Yields each party on the page whose country shows in an address or a tax number near its own number.
+
+    The text about one party reaches no further than from one company name or heading to the next.
+    """
     own = [found for found in candidates if found.document is document and found.start >= 0]
     names = {found.start: found for found in own if "form" in found.traits or "foreign_form" in found.traits}
     headings = (start for start, line in zip(document.starts, document.lines, strict=False) if line.is_heading)
@@ -233,7 +245,10 @@ def _parties(document: Document, foreign: list[_Sign], candidates: list[Candidat
 
 
 def _operators_signs(document: Document, foreign: list[_Sign], candidates: list[Candidate]) -> Iterator[_Sign]:
-    """Yields a page's signs that belong to the operator: those of a party named as such, or in a prominent place."""
+    """Yields the page's signs that belong to the site's operator.
+
+    They are those of a party introduced as the operator, and parties, addresses and phones in a prominent place.
+    """
     for party in _parties(document, foreign, candidates):
         words = _introductions(document, party.start, party.position)
         opens_the_terms = document.kind == "terms" and party.start < _TOP_OF_TERMS
@@ -259,7 +274,11 @@ def _calling_code_signs(document: Document) -> Iterator[_Sign]:
 
 
 def _introductions(document: Document, start: int, end: int) -> set[str]:
-    """Returns how the words from a little before `start` to `end` introduce a party: "operator", "runs" or "other"."""
+    """Returns the roles that the words from a little before `start` to `end`, and their heading, give a party.
+
+    Each is a group of phrases in `data/countries.toml`: "operator", "runs" (it runs something, perhaps only a tool that
+    the site uses) or "other" (it is not the operator).
+    """
     index = document.line_at(start)
     line = document.lines[index]
     before = document.text[max(start - 100, document.starts[max(0, index - 2)]) : start]

@@ -104,7 +104,10 @@ def note_unread(company: Company, documents: list[Document]) -> None:
 
 
 def _is_own_company(subject: str, company: Company) -> bool:
-    """Tells whether the words before a notice's verb mean the site's own company, and not a supplier, for instance."""
+    """Tells whether `subject`, the words before the verb of a closure notice, means the site's own company.
+
+    It may mean a supplier instead, for instance.
+    """
     clause = re.split(r"\bze\b|:", subject)[-1]
     names = words(_NOT_A_NAME.sub(" ", clause))
     own = compact(f"{company.company_name or ''} {company.trade_name or ''} {company.id}")
@@ -135,7 +138,11 @@ def _descriptions_in_text(page: Document) -> Iterator[_Sentence]:
 
 
 def _descriptions_in(paragraph: str, page: Document, base_score: float, is_metadata: bool) -> Iterator[_Sentence]:
-    """Yields those of a paragraph's first sentences that score enough, by their words for doing and for trades."""
+    """Yields those of a paragraph's first sentences that score high enough to be the site's description.
+
+    A sentence starts from `base_score`, and gains for words that state an activity or name a trade. `is_metadata` says
+    that the paragraph is the page's meta description or title.
+    """
     for number, text in enumerate(islice(_sentences(squeeze(paragraph[: 3 * _MAX_LENGTH])), _FIRST_SENTENCES)):
         is_cut = (text[0].islower() and not is_metadata) or text.endswith(("?", ":", ",", "…", "..."))
         if not _MIN_LENGTH <= len(text) <= _MAX_LENGTH or is_cut or not text.isprintable():

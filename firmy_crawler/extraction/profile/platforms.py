@@ -1,4 +1,7 @@
-"""Recognises the platform that a site is built on, and whether one can order on the site."""
+"""Recognises the platform that a site is built on, and whether one can order on the site.
+
+A platform is a CMS, a site builder or a shop system. A trace is a text that it leaves in the HTML of its sites.
+"""
 
 import re
 from collections.abc import Iterator
@@ -36,7 +39,10 @@ _MAX_LABEL_LENGTH = 25
 
 
 def platform_of(home: Document) -> tuple[str, str] | None:
-    """Returns the platform's name and its trace. Text and pictures do not count, as they may be about any platform."""
+    """Returns the name of the site's platform and the trace that shows it, or None.
+
+    The page's text and pictures do not count, as they may be about any platform.
+    """
     places = _places_of_traces(home)
     return next(((name, trace) for name, kind, trace in _TRACES if trace in places[kind]), None)
 
@@ -47,7 +53,10 @@ def is_shop_platform(platform: str) -> bool:
 
 
 def sign_of_a_shop(home: Document) -> str | None:
-    """Returns the words that show a shop. Builders add a cart to any site, so a cart counts with prices or terms."""
+    """Returns the link or button text, or the cart's URL, that shows that the site is an online shop, or None.
+
+    Site builders add a cart to any site, so a cart counts only if the page also has prices or names its terms of sale.
+    """
     cart = None
     links = fold(" ".join([f"{link.text} {link.href}" for link in home.links]))
     for link in home.links if any(hint in links for hint in _SHOP_HINTS) else ():
@@ -65,6 +74,7 @@ def sign_of_a_shop(home: Document) -> str | None:
 
 
 def _button_texts(page: Document) -> Iterator[str]:
+    """Yields the texts of the page's buttons and submit inputs."""
     for button in page.root.iter("button", "input"):
         if button.tag == "button":
             yield from button.itertext()
@@ -73,7 +83,11 @@ def _button_texts(page: Document) -> Iterator[str]:
 
 
 def _places_of_traces(home: Document) -> dict[str, str]:
-    """Returns the texts in which a platform leaves traces: classes and generator tags, asset URLs, and credit links."""
+    """Returns the texts to search for traces, by kind.
+
+    "signs" holds the classes of html and body and the generator tags, "assets" the URLs of scripts and link elements,
+    and "credit" the URLs of the page's last links.
+    """
     signs, assets = [home.root.get("class", "")], []
     for element in home.head_elements:
         if (tag := element.tag) == "body":

@@ -1,6 +1,8 @@
 """Answers the user's questions from a site's pages, and keeps the sentence and the page behind each answer.
 
 An answer comes from the question's words and links, from its pattern, or from the site's language switch.
+
+A question may have several answers, each with its own words. A finding is one match that supports or denies one.
 """
 
 import logging
@@ -54,7 +56,7 @@ class _Finding(NamedTuple):
 def answer_questions(site: Site, company: Company, documents: list[Document]) -> None:
     """Sets the record's answers and their evidence.
 
-    A question in plain words stays unknown, for a language model to answer. So do all, where no page was read.
+    A question in plain words is left as None, for a language model to answer. If no page was read, all are left so.
     """
     company.answers = {question.name: None for question in site.questions}
     questions = [question for question in site.questions if not question.question]
@@ -100,7 +102,10 @@ def _language_versions(home: Document) -> Iterator[tuple[str, str]]:
 
 
 def _switch_label(element: Element) -> str:
-    """Returns an element's short text, its title or the name of its flag, as a language switch would have. Else ""."""
+    """Returns the label that an element would have in a language switch: its text, its title or its image's alt.
+
+    Returns "" if the label is too long, or the element has too many children, to be one.
+    """
     if len(element) > 3:
         return ""
     text = " ".join("".join(element.itertext()).split())
@@ -110,7 +115,7 @@ def _switch_label(element: Element) -> str:
 
 @lru_cache(maxsize=4096)
 def _folded_label(label: str) -> str:
-    """Returns the label's words, folded."""
+    """Returns the label's words in lower case without diacritics, joined by single spaces."""
     return " ".join(re.findall("[a-z0-9]+", fold(label)))
 
 
@@ -122,7 +127,7 @@ def _language_in_url(href: str) -> str | None:
 
 
 def _answer(evidence: list[Evidence]) -> Answer:
-    """Returns the texts that the evidence supports, joined by semicolons, or else whether it supports a yes."""
+    """Returns the evidence's text values joined by semicolons. If it has none, returns whether any of it says yes."""
     texts = [entry.value for entry in evidence if isinstance(entry.value, str)]
     return "; ".join(texts) or any(entry.value for entry in evidence)
 
@@ -134,7 +139,7 @@ def _language_evidence(home: Document) -> list[Evidence]:
 
 
 def _findings(question: Question, pages: list[PageText]) -> list[_Finding]:
-    """Returns every match of the question's words and links, in the order of its answers and not that of the pages."""
+    """Returns a finding for each match of the question's words and links, sorted as the question lists its answers."""
     answers = {phrase: value for value, phrases in question.words.items() for phrase in phrases}
     wanted, unwanted = phrases_of(*answers, *question.denials), phrases_of(*question.unless)
     found = []
@@ -165,9 +170,10 @@ def _findings_in_links(question: Question, page: PageText) -> Iterator[_Finding]
 
 
 def _best_evidence(findings: Iterable[_Finding], quoter: Quoter) -> list[Evidence]:
-    """Returns, for each answer, the best statement for it and the first against it.
+    """Returns, for each answer, evidence from the best statement for it and from the first that denies it.
 
-    A denial outweighs a mere label, as "Nemáme volná místa" does the heading "Volná místa", but not a whole sentence.
+    A denial cancels support that is only a heading or a menu entry, as "Nemáme volná místa" cancels "Volná místa". It
+    does not cancel a whole sentence.
     """
     by_value: dict[str, list[_Finding]] = {}
     for finding in findings:
@@ -190,7 +196,10 @@ def _first_quotable(findings: Iterable[_Finding], quoter: Quoter) -> list[Eviden
 
 
 def _first_capture(question: Question, pages: list[PageText], quoter: Quoter) -> list[Evidence]:
-    """Returns evidence for the pattern's first match. If the pattern runs out of time, logs that and returns []."""
+    """Returns evidence for the first quotable match of the question's pattern, preferring one that is not denied.
+
+    If the pattern runs out of time, logs that and returns []. After `MAX_TIMEOUTS` such sites in a row, it is not run.
+    """
     if _timeouts[question.pattern] >= MAX_TIMEOUTS:
         return []
     try:

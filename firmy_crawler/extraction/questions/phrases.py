@@ -1,7 +1,7 @@
 """Finds the user's words in a text, in any Czech case and with or without diacritics.
 
-It also finds the link to each page that a question names. A crawl fetches that page, and an answer is no only if the
-page was read.
+It also finds the link to each page that a question names in its `pages`. A crawl fetches that page, and a question is
+answered with "no" only if the page was read. A folded text is in lower case without diacritics.
 """
 
 import re
@@ -53,7 +53,7 @@ class Phrases:
         self._automaton.make_automaton()
 
     def find(self, text: str) -> Iterator[tuple[str, int, int]]:
-        """Yields each phrase that the text holds, with its start and end. A negating "ne" stays before the start."""
+        """Yields (phrase, start, end) for each match. The match of a negated word starts after its prefix "ne"."""
         if not len(self._automaton):
             return
         folded, spaced = _folded(text)
@@ -64,7 +64,7 @@ class Phrases:
                         yield phrase, match.start(), match.end()
 
     def are_in(self, text: str) -> bool:
-        """Tells whether the text holds any of the phrases without the prefix "ne"."""
+        """Tells whether the text holds any of the phrases, not counting a match that the prefix "ne" negates."""
         return any(not is_negated(text, start) for _, start, _ in self.find(text))
 
 
@@ -100,7 +100,7 @@ class NamedLinks:
 
 @lru_cache(maxsize=1024)
 def phrases_of(*phrases: str) -> Phrases:
-    """Returns the finder of these phrases, which is built only once."""
+    """Returns a `Phrases` that finds these phrases, cached so that it is built only once."""
     return Phrases(phrases)
 
 
@@ -123,7 +123,11 @@ def questions_fully_read(site: Site, documents: list[Document]) -> set[str]:
 
 @lru_cache(maxsize=16)
 def _folded(text: str) -> tuple[str, str]:
-    """Returns the text folded, and its words alone with a space in front. Each question searches the same pages."""
+    """Returns the text folded, and a copy for the automaton in which every word follows a space.
+
+    The copy has spaces for punctuation and line ends, and one added at its start. The result is cached, since each
+    question searches the same pages.
+    """
     return fold(text), " " + fold_words(text).replace("\n", " ")
 
 
@@ -145,7 +149,7 @@ def _phrase_pattern(phrase: str) -> re.Pattern[str]:
 
 
 def _word_pattern(stems: dict[str, str]) -> str:
-    """Returns a pattern that matches any of a word's stems with its endings."""
+    """Returns a pattern that matches any form of a word. `stems` maps each of its stems to a pattern of endings."""
     return f"(?:{'|'.join(re.escape(stem) + ending for stem, ending in stems.items())})"
 
 

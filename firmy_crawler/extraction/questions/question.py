@@ -1,6 +1,8 @@
 """Reads and checks the user's own questions, from a file, from tables or by the names of ready-made ones.
 
 A question's regular expression runs under a time limit, so that a slow one cannot hang a run.
+
+A table is one question as TOML gives it: a mapping of keys such as `words` to their values.
 """
 
 import re
@@ -104,14 +106,17 @@ def read_questions(ask: Ask | None) -> dict[str, dict[str, Any]]:
 
 
 def as_text(questions: Tables) -> str:
-    """Returns the text of a file of these questions, for the `ask` argument of another process."""
+    """Returns the questions as TOML text, which another process can take as its `ask` argument."""
     import tomli_w
 
     return tomli_w.dumps({name: table for name, table in questions.items() if table})
 
 
 def _check_pattern(pattern: str) -> None:
-    """Raises a ValueError that ends the sentence "the question X ..." if the pattern cannot be used."""
+    """Raises a ValueError if the pattern is invalid, too long or too slow, or matches an empty text.
+
+    The error's message completes the sentence "the question X ...".
+    """
     import regex
 
     counts = [int(count) or 1 for count in re.findall(r"\)\{(\d+)", pattern)]
@@ -138,7 +143,7 @@ class _Mistake(Exception):
 
 
 def _sources(ask: Ask) -> Iterator[tuple[str, str, Mapping[str, Any]]]:
-    """Yields each source of questions as its name for messages, its text, and its tables."""
+    """Yields (name for error messages, TOML text or "", tables) for each source of questions in `ask`."""
     if isinstance(ask, Mapping):
         yield "ask", "", ask
     elif isinstance(ask, str) and "\n" in ask:
@@ -199,7 +204,10 @@ def _syntax_hint(line: str) -> str:
 
 
 def _line_of(text: str, name: str, key: str | None) -> int | None:
-    """Finds the line of a question's key, or else of its name. The TOML parser keeps no positions."""
+    """Returns the number of the line with the question's `key`, or else with its name, or None.
+
+    The text is searched because the TOML parser keeps no positions.
+    """
     named = re.search(rf"""^[ \t]*\[*[ \t]*["']?{re.escape(name)}["']?[ \t]*[\].=]""", text, re.MULTILINE)
     if not named:
         return None
@@ -209,7 +217,7 @@ def _line_of(text: str, name: str, key: str | None) -> int | None:
 
 
 def _check_name(name: str, taken: Iterable[str]) -> None:
-    """Raises if a question's name is malformed, is that of a field, or is among the `taken` ones."""
+    """Raises if a question's name is malformed, is that of a field of the record, or is among the `taken` ones."""
     if not (isinstance(name, str) and _NAME.fullmatch(name) and compact(name) and len(name) <= _MAX_NAME_LENGTH):
         raise _Mistake(Message("question.bad_name", limit=_MAX_NAME_LENGTH))
     if compact(name) in field_names():

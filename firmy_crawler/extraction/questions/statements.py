@@ -99,9 +99,10 @@ class Quoter:
         self._private = sorted(filter(None, printed), key=len, reverse=True)
 
     def quote(self, statement: Statement, value: str = "") -> str | None:
-        """Returns the sentence around a match, shortened and without private contacts. None if the match is one itself.
+        """Returns the statement's sentence, shortened and without private contacts. None if the match itself is one.
 
-        The answer's `value` is kept even if it is a long number, unless it looks like a phone.
+        `value` is the answer that the statement supports. It stays in the quote even if it is a long number, unless it
+        looks like a phone.
         """
         is_phone = value.startswith("+") or _BEFORE_A_PHONE.search(fold(statement.before))
         sentence = statement.sentence
@@ -119,7 +120,10 @@ class Quoter:
 
 
 def page_text(document: Document) -> PageText:
-    """Reads the page again, whole, because the first reading skips menus and grids, which hold no company details."""
+    """Returns all of a page's text and link addresses, for questions to search.
+
+    It reads the page again, because the first reading skips menus and grids, which hold no company details.
+    """
     body = [element for element in document.root if element.tag != "head"]
     text = "\n".join(_lines_with_menus_split(read_part(document, *body))).replace(SEAM, " ") if body else ""
     labels, addresses = [document.title], []

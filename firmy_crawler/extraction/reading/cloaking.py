@@ -88,7 +88,10 @@ def email_from_href(href: str) -> str:
 
 
 def email_from_nested_spans(element: Element) -> str:
-    """Returns the address of Joomla's Email Protector, whose spans each hold a piece of its start and of its end."""
+    """Returns the address that Joomla's Email Protector has split over the attributes of nested spans, or "".
+
+    Each span holds a piece of the address's start and a piece of its end.
+    """
     pieces = [
         (name[8], value)
         for inner in element.iter()
@@ -138,7 +141,7 @@ def _from_base64(code: str) -> str:
 
 
 def _from_cloudflare(code: str) -> str:
-    """Decodes Cloudflare's form, whose first byte is a key with which the rest is XORed."""
+    """Returns the address in Cloudflare's hex code, or "". Its first byte is a key with which the rest is XORed."""
     with suppress(ValueError):
         key, *rest = bytes.fromhex(code)
         return _address_in(bytes(byte ^ key for byte in rest).decode("utf-8", "replace"))
@@ -146,7 +149,7 @@ def _from_cloudflare(code: str) -> str:
 
 
 def _from_typo3(code: str) -> str:
-    """Decodes TYPO3's form, which shifts each character. The text begins with "mailto:", which reveals the shift."""
+    """Returns the address in TYPO3's code, or "". The prefix "mailto:" reveals how far its characters are shifted."""
     shift = (ord(code[:1] or "m") - ord("m") + 13) % 26 - 13
     table = {
         point: low + (point - low - shift) % (high - low + 1)
@@ -159,7 +162,7 @@ def _from_typo3(code: str) -> str:
 
 
 def _from_cryptx(code: str) -> str:
-    """Decodes the CryptX plug-in's form, in which each character follows the digit by which it is shifted."""
+    """Returns the address in the CryptX plug-in's code, or "". Each character is shifted by the digit before it."""
     return _address_in("".join(chr(ord(letter) - int(shift)) for shift, letter in re.findall(r"([0-9])([!-~])", code)))
 
 

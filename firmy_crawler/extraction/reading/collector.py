@@ -1,4 +1,10 @@
-"""Joins the pieces of text that the walk meets into lines, and works out what icons, images and scripts show."""
+"""Joins the pieces of text that the walk meets into lines, and works out what icons, images and scripts show.
+
+The walk is the one pass over the element tree, in `walk.py`. A piece is the text of one text node. An edge mark is a
+control character that stands between pieces where an inline element, a link or a cell starts or ends. A zone is the
+header, a menu, the main part or the footer, and `depth` counts the blocks around a text. A box is a group of lines that
+belong together on the screen; a line's `shared_depth` is higher the closer it belongs to the line above.
+"""
 
 import re
 from collections.abc import Iterable
@@ -61,7 +67,7 @@ class Collector:
             self.heading = len(self.lines) - 1
 
     def add_empty_line(self, depth: int) -> None:
-        """Notes an empty line, which splits its block in two, by taking half a step off the next line's depth."""
+        """Records an empty line by lowering the next line's `shared_depth` to at most `depth` - 0.5."""
         self.shared_depth = min(self.shared_depth, depth - 0.5)
 
     def add_link(self, element: Element, zone: Zone, line: int, first_piece: int) -> None:
@@ -80,7 +86,10 @@ class Collector:
         self.document.links.append(Link(href, " ".join(text.split()), zone, line, element))
 
     def take_cell(self, cell: Element, first_line: int, first_link: int) -> Cell:
-        """Removes a table cell's lines from the document, so that `add_boxes` can add them in reading order."""
+        """Removes a table cell's lines from the document and returns them, for `add_boxes` to add in reading order.
+
+        The cell's lines and links are those from the indexes `first_line` and `first_link` on.
+        """
         lines = [LinkedLine(line) for line in self.lines[first_line:]]
         del self.lines[first_line:]
         for link in self.document.links[first_link:] if lines else ():
@@ -100,7 +109,11 @@ class Collector:
 
 
 def shown_text(element: Element, tag: object, classes: str | None, text: str | None) -> str | None:
-    """Returns what a visitor sees of a childless element: its text, or what a script, an image or an icon shows."""
+    """Returns what a visitor sees of a childless element: its text, or what a script, an image or an icon shows.
+
+    The last three can show an e-mail address, its @ or dot, or "fax". `tag`, `classes` and `text` are the element's
+    own, as far as the caller has read them. Returns None if there is nothing to read.
+    """
     if text:
         if classes:
             if ("-icons" in classes or "-symbols" in classes) and _ICON_FONT.search(classes):
@@ -128,7 +141,10 @@ def shown_text(element: Element, tag: object, classes: str | None, text: str | N
 
 
 def reversed_text(text: str) -> str:
-    """Reverses text that CSS writes from right to left. Its author may or may not have mirrored the brackets."""
+    """Returns text that CSS writes from right to left in the order in which a visitor reads it.
+
+    Brackets are swapped if reversing leaves a closing one first, since only some authors mirror them.
+    """
     text = text.replace(SEAM, "" if "@" in text else " ")[::-1]
     return text.translate(str.maketrans("()[]", ")(][")) if re.match(r"[^(\[]*[)\]]", text) else text
 
@@ -141,7 +157,10 @@ def _text_after(element: Element) -> str:
 
 
 def _email_symbol(image_name: str, after: str) -> str | None:
-    """Returns the @ or the dot that an image stands for, if the text `after` it is the rest of an e-mail address."""
+    """Returns "@" or "." if an image or an icon stands for that sign in an e-mail address, and otherwise None.
+
+    `image_name` is its alt text, file name, class or icon name, and `after` is the text that follows it.
+    """
     if _DOMAIN_START.match(after) and _AT_IMAGE_NAME.search(image_name):
         return "@"
     is_dot = after[:1].islower() and _REST_AFTER_A_DOT.match(after) and _DOT_IMAGE_NAME.search(image_name)
@@ -149,7 +168,7 @@ def _email_symbol(image_name: str, after: str) -> str | None:
 
 
 def _join_pieces(pieces: list[str]) -> str:
-    """Returns the text of a line, with single spaces and with the marks of element edges resolved."""
+    """Joins pieces into the text of a line, with single spaces and with each edge mark made a separator or dropped."""
     text = "".join(pieces).strip()
     # Testing for stray white space is much faster than rebuilding the text.
     if "  " in text or not text.isprintable():
@@ -168,7 +187,7 @@ def _resolve_marks(text: str) -> str:
 
 
 def _separator_for(marks: re.Match[str]) -> str:
-    """Returns SEAM if the text on the two sides of an element's edge is two words, and "" if it is one."""
+    """Returns what replaces a run of edge marks: SEAM, a kind of space, between two words, and "" inside a word."""
     text, start = marks.string, marks.start()
     left, right = text[start - 1], text[marks.end()]
     if " " in marks[0]:

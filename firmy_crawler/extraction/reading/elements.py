@@ -1,4 +1,7 @@
-"""Classifies single HTML elements: which zone of the page one starts, and whether its text may hold a value."""
+"""Classifies single HTML elements: which zone of the page one starts, and whether its text may hold a value.
+
+A zone is the header, a menu, the main part or the footer. A value is a company detail, such as a phone or an IČO.
+"""
 
 import re
 from functools import lru_cache
@@ -24,7 +27,10 @@ _DATE_OR_COUNT = re.compile(rb"00?\.00?\.(?:0000)?(?![-0])|\(0{1,4}\)")
 
 
 def zone_from_tag(element: Element, outer_zone: Zone) -> Zone:
-    """Returns the zone inside a header, nav or footer element. That of a card, quote or article is not the page's."""
+    """Returns the zone that a header, nav or footer element starts.
+
+    One that belongs to an article, a quote, a list item or a figure is not the page's own, and keeps `outer_zone`.
+    """
     parent = element.getparent()
     is_inside_a_card = parent is not None and parent.tag in ("article", "blockquote", "li", "figure")
     return outer_zone if is_inside_a_card else _ZONE_BY_TAG[element.tag]

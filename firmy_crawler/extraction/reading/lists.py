@@ -1,4 +1,7 @@
-"""Skips the entries of menus and of product or article grids, which are most of a CMS's page and hold no value."""
+"""Skips the entries of menus and of product or article grids, which are most of a CMS's page and hold no value.
+
+A value is a company detail, such as a phone or an IČO. A zone is the header, a menu, the main part or the footer.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -40,7 +43,10 @@ def _unskipped_children(children: list[Element], typical: Element, zone: Zone, d
 
 
 def _skip_entry(entry: Element, zone: Zone, document: Document) -> bool:
-    """Returns True for a linked product, a form's control, or a menu entry, whose links it adds to the document."""
+    """Tells whether an entry can be skipped: a product with a link, a form's control or a menu entry.
+
+    The links of a skipped menu entry are added to the document.
+    """
     kind = content_kind(entry)
     if kind != "words":
         return kind == "product" and zone == "main" and next(entry.iter("a"), None) is not None

@@ -24,7 +24,7 @@ _NEXT_JS_SCRIPT = "(self.__next_s="
 
 
 def parse_page(page: Page) -> Document:
-    """Returns the page's document, which has its tree but may have no text yet."""
+    """Returns the page's document, parsing the HTML on the first call. Its text stays empty until `read_page`."""
     if page.document is None:
         page.document = open_page(page.url, page.content)
     return page.document
@@ -43,7 +43,7 @@ def read_page(page: Page, home: Document | None = None) -> Document:
 
 
 def open_page(url: str, html: str) -> Document:
-    """Parses the tree and its head but reads no text, for callers that need only parts of the page."""
+    """Parses HTML into a document with its tree and head but no text, for callers that need only parts of the page."""
     # libxml2 drops whatever follows 256 unclosed tags, which old hand-written pages reach, or 2,048 with huge_tree.
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
@@ -85,6 +85,7 @@ class _Flattener:
         self._depth = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        """Writes a start tag. If too many elements are open, first closes the inner three quarters of them."""
         if len(self._open) >= _MAX_FLATTENED_DEPTH:
             self._close(self._open[_MAX_FLATTENED_DEPTH // 4][1])
         self._depth += 1
@@ -94,14 +95,17 @@ class _Flattener:
             self._open.append((tag, self._depth))
 
     def end(self, tag: str) -> None:
+        """Writes the end tag of the element that ends, unless it was closed early."""
         self._close(self._depth)
         self._depth -= 1
 
     def data(self, text: str) -> None:
+        """Writes text, escaped unless it is in a script or a style element."""
         is_raw = self._open and self._open[-1][0] in ("script", "style")
         self._parts.append(text if is_raw else escape(text))
 
     def close(self) -> str:
+        """Returns the HTML that was written."""
         return "".join(self._parts)
 
     def _close(self, depth: int) -> None:
@@ -118,7 +122,7 @@ def _flattened(html: str) -> str:
 
 
 def _finish_text(document: Document) -> Document:
-    """Cuts and cleans the document's lines, and sets its `text`, `folded` and `starts` from them."""
+    """Cleans the document's lines, drops the middle of a huge page, and sets `text`, `folded` and `starts`."""
     texts = [line.text for line in document.lines]
     if sum(map(len, texts)) > _MAX_TEXT_LENGTH:
         texts = _drop_middle(document.lines)
@@ -135,7 +139,10 @@ def _finish_text(document: Document) -> Document:
 
 
 def _drop_middle(lines: list[Line]) -> list[str]:
-    """Empties the lines in the middle of a huge page and returns all texts. Company details are at the two ends."""
+    """Empties the lines in the middle of a huge page, and returns the text of every line.
+
+    The start and the end are kept, since company details stand there.
+    """
     total, position = sum(len(line.text) for line in lines), 0
     for line in lines:
         text, half = line.text, _MAX_TEXT_LENGTH // 2
@@ -156,7 +163,10 @@ def _is_for_the_screen(style: Element) -> bool:
 
 
 def _deferred_json_ld(script: str) -> list[Element]:
-    """Returns the JSON-LD script element that Next.js sends as a JSON description, or [] if that is broken."""
+    """Returns a list of one JSON-LD script element, rebuilt from the Next.js script that would insert it.
+
+    Returns [] if that script cannot be parsed.
+    """
     try:
         _, description = json.loads(script[script.index(".push(") + 6 : script.rindex(")")])
         element = etree.Element("script")

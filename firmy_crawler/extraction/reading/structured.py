@@ -2,6 +2,8 @@
 
 extruct takes half a second to import and many milliseconds a page, so it sees only the elements that describe an
 organisation, and only once however many of a site's pages repeat them.
+
+A block is one JSON-LD script or one marked-up element, and its source is its JSON or HTML text.
 """
 
 import html
@@ -61,7 +63,7 @@ def nodes_in(data: Any, through: Sequence[str], depth: int = 5) -> Iterator[Node
 
 
 def structured_data(document: Document, seen: set[str]) -> Iterator[Any]:
-    """Yields the page's blocks of data whose source is not yet in `seen`, and adds each source to it."""
+    """Yields the items of each of the page's blocks whose source is not yet in `seen`, and adds the source to it."""
     for number, (read, source, element) in enumerate(_blocks(document)):
         is_too_much = number >= _MAX_BLOCKS or len(source) > _MAX_BLOCK_LENGTH
         if read is _read_json_ld and is_too_much and ('"telephone"' in source or '"address"' in source):
@@ -77,8 +79,7 @@ def structured_data(document: Document, seen: set[str]) -> Iterator[Any]:
 
 
 def _blocks(document: Document) -> Iterator[tuple[Callable[[str, Element], list[Any]], str, Element]]:
-    """Yields each block of metadata that may describe the operator: the function that reads it, its source and its
-    element.
+    """Yields (reading function, source, element) for each block that may describe the site's operator.
 
     Also adds the type of every microdata and RDFa item to the document's `schema_types`.
     """

@@ -2,6 +2,8 @@
 
 The sources are the element's attributes, the classes of known frameworks, and the page's style elements. A CMS puts
 tens of kilobytes of CSS in a page, so those are only searched for a few declarations, and not parsed.
+
+An element's `names` are its classes and its #id. The walk is the one pass over the element tree, in `walk.py`.
 """
 
 import re
@@ -150,7 +152,11 @@ class Styles:
         return cache(_selector_names)
 
     def _rules_for(self, element: Element, names: list[str]) -> list[Rule]:
-        """Returns the rules that select the element, and adds those that select its descendants to `pending_rules`."""
+        """Returns the CSS rules that select the element.
+
+        A rule such as `.mail span`, which selects a descendant, is put in `pending_rules` until the walk reaches that
+        one.
+        """
         own = self.pending_rules.pop(element, [])
         if self.special_names.isdisjoint(names):
             return own
@@ -171,7 +177,10 @@ class Styles:
 
 @lru_cache(maxsize=32)  # the pages of a site repeat their sheets
 def rules_in(css: str) -> dict[str, list[Rule]]:
-    """Groups a sheet's rules by their last class or #id. Selectors with states, attributes or siblings are ignored."""
+    """Returns a sheet's rules that affect text, grouped by the last class or #id in their selector.
+
+    Selectors with states, attributes or siblings are ignored.
+    """
     rules: dict[str, list[Rule]] = {}
     for rule in dict.fromkeys(_rules(_COMMENT.sub("", css))):
         if name := _LAST_NAME.match(rule.selector):
@@ -187,7 +196,10 @@ class _HiddenBlocks:
         self._hidden = self._searches = self._selectors = 0
 
     def can_be_opened(self, element: Element, names: list[str]) -> bool:
-        """Tells whether a hidden element should be read. Scripts are not run, so any sign of an opener counts."""
+        """Tells whether a visitor may be able to open a hidden element, which should then be read.
+
+        Scripts are not run, so any sign of a button, a script or a style that could show it counts.
+        """
         if _is_inside_a_word(element):
             return False
         self._hidden += 1
@@ -208,7 +220,10 @@ class _HiddenBlocks:
         return self._searches > _MAX_NAME_SEARCHES or any(self._is_targeted(name) for name in names[:12])
 
     def _is_targeted(self, name: str) -> bool:
-        """Tells whether a script, a control or a CSS rule that shows something mentions the class or #id."""
+        """Tells whether the class or #id is named by a script, a link, a button or a CSS rule that shows elements.
+
+        Any #id counts if the page loads an external script.
+        """
         if name[0] == "#":
             if name[1:] in self._scripts_and_handlers or self._root.find(".//script[@src]") is not None:
                 return True
@@ -232,6 +247,7 @@ class _HiddenBlocks:
 
 
 def _class_and_id(element: Element) -> str:
+    """Returns the element's class and id attributes as one lower-case text of limited length."""
     return f"{element.get('class', '')[:500]} {element.get('id', '')[:100]}".lower()
 
 
@@ -332,5 +348,5 @@ def _framework_rules() -> dict[str, list[Rule]]:
 
 @cache
 def _names_special_everywhere() -> frozenset[str]:
-    """Returns the frameworks' classes, and those of cloaked addresses and h-cards, which the walk handles itself."""
+    """Returns the classes that need a closer look on any page: frameworks', cloaked e-mail addresses' and h-cards'."""
     return frozenset([*_framework_rules(), "cloaked_email", "vcard", "h-card"])

@@ -1,6 +1,9 @@
 """Puts the cells of a table, or of a grid built from blocks, in the order in which a visitor reads them.
 
 That is along the rows as a rule, and down the columns where each column describes one place or one day.
+
+A box is a list of lines that belong together on the screen. A `grid` is a table's rows, with a merged cell repeated in
+each place that it covers. A label is a short text that names a value, such as "Telefon" or "Sídlo".
 """
 
 import re
@@ -91,7 +94,10 @@ def boxes_in_reading_order(rows: list[Row]) -> Iterator[Box]:
 
 
 def put_labels_above_their_columns(document: Document) -> None:
-    """Turns "Sídlo, Provozovna, first address, second address" into "Sídlo, first address, Provozovna, second"."""
+    """Reorders the document's lines where a row of labels, built from blocks, stands above a row of columns.
+
+    "Sídlo, Provozovna, first address, second address" becomes "Sídlo, first address, Provozovna, second address".
+    """
     lines = document.lines
     moved: dict[int, int] = {}  # each line's new index, by its old one
     labels = [
@@ -118,7 +124,10 @@ def put_labels_above_their_columns(document: Document) -> None:
 
 
 def _with_merged_cells_repeated(rows: list[Row]) -> Iterator[Row]:
-    """Yields the rows with each merged cell repeated in every place that it covers, unless it is a long text."""
+    """Yields the rows with each merged cell repeated in every place that it covers.
+
+    A cell with a long text is not repeated in the rows below, which get an empty cell instead.
+    """
     above: dict[int, tuple[Cell, int]] = {}
     for number, cells in enumerate(rows):
         row: Row = []
@@ -137,7 +146,7 @@ def _with_merged_cells_repeated(rows: list[Row]) -> Iterator[Row]:
 
 
 def _add_cells_merged_from_above(row: Row, above: dict[int, tuple[Cell, int]], number: int) -> None:
-    """Appends the cells of earlier rows that reach down to the next places of the row with the index `number`.
+    """Appends to `row`, whose index is `number`, the cells from above whose rowspan covers its next columns.
 
     `above` holds, by column, such a cell and the index of the first row that it no longer covers.
     """
@@ -164,7 +173,7 @@ def _split_row_by_lines(row: Row) -> list[Row]:
 
 
 def _lines_with_gaps(cell: Cell) -> list[LinkedLine | None]:
-    """Returns a cell's lines with None for each empty line, which the walk marks by half a step in depth."""
+    """Returns a cell's lines with None for each empty line, which shows as a .5 in the next line's `shared_depth`."""
     return [part for linked in cell.lines for part in ([None, linked] if linked.line.shared_depth % 1 else [linked])]
 
 
@@ -174,7 +183,10 @@ def _is_label(text: str) -> bool:
 
 
 def _read_with_days_on_top(grid: list[Row]) -> list[Box]:
-    """Reads a table with days as column headings. Each row becomes a box with one week, such as a branch's."""
+    """Returns one box for each row of a table with days as column headings, or [] for any other table.
+
+    Each box holds one week, such as a branch's, with each day put before its times.
+    """
     days = [index for index, cell in enumerate(grid[0]) if len(cell.text) < 20 and _DAY.match(fold(cell.text))]
     if len({grid[0][index] for index in days}) < 2 or not any(_HOURS.search(fold(cell.text)) for cell in grid[1]):
         return []
@@ -190,7 +202,7 @@ def _read_with_days_on_top(grid: list[Row]) -> list[Box]:
 
 
 def _read_by_columns(grid: list[Row]) -> list[Box]:
-    """Reads a table such as "Seat | Shop" as one box a column. Returns [] if the table must be read along its rows."""
+    """Returns one box for each column of a table such as "Seat | Shop", or [] if it must be read along its rows."""
     top = grid[0]
     if len(top) > _MAX_LABELLED_COLUMNS:
         return []
@@ -229,7 +241,7 @@ def _read_by_columns(grid: list[Row]) -> list[Box]:
 
 
 def _has_contacts_in_a_row(rows: list[list[str]]) -> bool:
-    """Tells whether one row has several e-mail addresses, and one has several phones."""
+    """Tells whether some row has e-mail addresses in several cells, and some row has phones in several cells."""
     has_emails = any(sum("@" in text for text in row) > 1 for row in rows)
     return has_emails and any(sum(bool(_PHONE.search(text)) and "@" not in text for text in row) > 1 for row in rows)
 
@@ -245,7 +257,11 @@ def _has_overlapping_times(row: list[str]) -> bool:
 
 
 def _read_row(row: Row, is_list: bool = False) -> Iterator[Box]:
-    """Reads a row as one line. A cell of several lines becomes a box, with the short cells before it as its label."""
+    """Yields a table row as boxes. If each cell has one line, the row is one box of one line.
+
+    Otherwise each cell of several lines is a box, whose first line starts with the one-line cells before it. `is_list`
+    says that the table has one entry a row, so a cell of a few short lines still goes on the row's line.
+    """
     cells = [cell for cell in row if cell.lines]
     if all(
         len(cell.lines) == 1 or (is_list and len(cell.lines) <= _MAX_JOINED_LINES and len(cell.text) < 120)
@@ -267,7 +283,7 @@ def _read_row(row: Row, is_list: bool = False) -> Iterator[Box]:
 
 
 def _join_lines(parts: list[LinkedLine], texts: Iterable[str]) -> LinkedLine:
-    """Returns one line made of `texts`, with the links of all `parts` and the place of the first."""
+    """Returns one line of `texts` joined by tabs, with the links of all `parts` and the zone and block of the first."""
     first = parts[0].line
     is_heading, is_bold = all(part.line.is_heading for part in parts), all(part.line.is_bold for part in parts)
     line = Line(CELL.join(texts), first.zone, first.block, is_heading, first.heading, first.shared_depth, is_bold)
@@ -275,7 +291,10 @@ def _join_lines(parts: list[LinkedLine], texts: Iterable[str]) -> LinkedLine:
 
 
 def _columns_below(lines: list[Line], first: int, count: int) -> list[list[int]]:
-    """Returns the indexes of the lines under each of `count` labels from line `first` on. Empty if there is no grid."""
+    """Returns the indexes of the lines in each column below a row of labels, or [] if no such columns stand there.
+
+    The labels are the `count` lines from the index `first` on.
+    """
     around_last = {lines[first + count - 1].block, *lines[first + count - 1].block.iterancestors()}
     row = next((above for above in lines[first].block.iterancestors() if above in around_last), None)
     if row is None or lines[first].block in around_last:
@@ -299,11 +318,16 @@ def _columns_below(lines: list[Line], first: int, count: int) -> list[list[int]]
 
 
 def _is_within(element: Element, box: Element) -> bool:
+    """Tells whether the element is the element `box` or one of its descendants."""
     return element is box or box in element.iterancestors()
 
 
 def _group_labels_with_columns(lines: list[Line], first: int, columns: list[list[int]]) -> None:
-    """Makes each label and its column one box, with the label as its heading if it is one."""
+    """Sets the lines' `shared_depth` so that each label and its column are one box.
+
+    The labels are the lines from the index `first` on, and `columns` holds the line indexes under each. A label that is
+    a heading also becomes the `heading` of its column's lines.
+    """
     outer = min(lines[first + 1].shared_depth, lines[columns[0][0]].shared_depth)
     for label, column in enumerate(columns, first):
         if label > first:

@@ -1,4 +1,8 @@
-"""Walks the element tree once, and collects the lines of text and the links that a visitor sees."""
+"""Walks the element tree once, and collects the lines of text and the links that a visitor sees.
+
+A zone is the header, a menu, the main part or the footer. `block` is the innermost block element around a text. `home`
+is the site's home page, whose header, menus and footer are not read again on another page.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -45,7 +49,10 @@ _MAX_TABLE_ROWS = 300  # a longer table is read like any other block
 
 
 def walk(document: Document, elements: Sequence[Element], home: Document | None) -> bool:
-    """Fills the document's lines and links. Returns False if elements were nested too deep to be read as laid out."""
+    """Reads the elements into the document's lines and links. Returns False if they were nested too deep.
+
+    What lies too deep is then read as plain text, without its layout.
+    """
     walker = _Walker(document, home, elements[-1])
     walker.visit(elements, None, elements[0], "main", 0, False, _MAX_LEVELS)
     walker.end_line(elements[0], "main", 0, False)
@@ -160,7 +167,11 @@ class _Walker(Collector):
     def visit_special(
         self, element: Element, kind: int, classes: str | None, block: Element, zone: Zone, depth: int, levels_left: int
     ) -> bool:
-        """Reads an element whose text is changed by styles or cloaking. Returns False if it must be read as usual."""
+        """Reads an element that styles hide or change, or that cloaks an e-mail address. Returns False for any other.
+
+        The caller then reads it as usual. An element that starts metadata is also added to `metadata_roots`. `kind` is
+        the element's kind, such as INLINE or LINK.
+        """
         names = classes.split() if classes else []
         attributes = dict(element.items())
         if attributes.get("itemtype") or attributes.get("typeof") or "vcard" in names or "h-card" in names:
@@ -202,7 +213,7 @@ class _Walker(Collector):
         return reversed_text(text) if appearance.is_reversed else text
 
     def visit_zone(self, element: Element, zone: Zone, depth: int, levels_left: int) -> None:
-        """Reads a header, menu or footer. If the home page has the same one, only counts the repeat on its lines."""
+        """Reads a header, menu or footer. If the home page has it too, only raises `repeats` on the lines there."""
         text = tostring(element, method="text", encoding="utf-8", with_tail=False)
         if self.home and (repeated := self.home.zone_lines.get(text)):
             for index in repeated:

@@ -1,8 +1,9 @@
 """Finds Czech postal addresses, with their parts in any of the usual orders.
 
 The search starts from a postcode and reads outwards. Without one, it starts from a house number that stands beside a
-known town, after a label, or before a district. Functions take a text and the same text folded, in which every position
-is the same. `covered` holds the positions that addresses found earlier have taken.
+known town, after a label, or before a district. `folded` is `text` in lower case without diacritics, with the same
+positions. A span is a (start, end) pair in them, and `code` is the postcode's span. `places` are the towns or quarters
+between the street and the postcode. `covered` holds the positions that addresses found earlier have taken.
 """
 
 import re
@@ -80,7 +81,7 @@ class AddressSpans(NamedTuple):
 
 
 def addresses_with_postcode(text: str, folded: str, covered: set[int]) -> Iterator[AddressSpans]:
-    """Yields the address around each postcode that has one."""
+    """Yields the address around each postcode in the text, skipping a postcode that is part of no address."""
     for digits in _FIVE_DIGITS.finditer(shape(text)):
         code = None if digits.start() in covered else _POSTCODE.match(folded, digits.start())
         if code and (parts := _address_around_postcode(text, folded, code.span(), covered)):
@@ -88,7 +89,7 @@ def addresses_with_postcode(text: str, folded: str, covered: set[int]) -> Iterat
 
 
 def addresses_without_postcode(text: str, folded: str, covered: set[int]) -> Iterator[AddressSpans]:
-    """Yields the address around each house number that has one."""
+    """Yields the addresses that have no postcode, by trying each number after a word as a house number."""
     for digit in _DIGIT_AFTER_A_WORD.finditer(shape(text)):
         number = None if digit.start() in covered else _HOUSE_NUMBER.match(text, digit.start() - 1)
         if (
@@ -133,10 +134,7 @@ def _street_before_a_note(text: str, folded: str, start: int) -> Span | None:
 
 
 def _town_after_postcode(text: str, folded: str, code: Span, has_street: bool, places: list[Span]) -> Span | None:
-    """Returns the town after a postcode, or None if what follows is more likely the start of something else.
-
-    `places` are the towns or quarters that stand between the street and the postcode.
-    """
+    """Returns the town after a postcode, or None if what follows is more likely the start of something else."""
     start = skip_separators(text, code[1])
     if spaced := SPACED_OUT.match(text, start):
         return spaced.span()
@@ -197,7 +195,10 @@ def _address_around_postcode(text: str, folded: str, code: Span, covered: set[in
 
 
 def _with_town_before(text: str, folded: str, street: Span, code: Span, places: list[Span]) -> AddressSpans | None:
-    """Completes an address with no town after its postcode, by a town before the postcode or before the street."""
+    """Returns the address for a street and a postcode with no town after it, taking the town from before either.
+
+    If there is none, the address has no town, or is None if the street is all in lower case.
+    """
     if places:
         return AddressSpans(street, code, _span_of_all(places))
     before = place_before(text, folded, skip_separators_back(text, street[0]))
@@ -276,7 +277,10 @@ def _address_around_number(text: str, folded: str, number: re.Match[str], covere
 
 
 def _looks_like_a_village(word: str, gap: str) -> bool:
-    """Tells whether a word after a comma ends as the names of villages do. Most villages are in no list of towns."""
+    """Tells whether `gap`, the text before the word, is a comma, and the word ends as the names of villages do.
+
+    Most villages are in no list of towns.
+    """
     return gap == ", " and word.endswith(("ice", "ov", "ín", "any", "Lhota", "Újezd"))
 
 
@@ -291,7 +295,10 @@ def _town_before(text: str, folded: str, street: Span, covered: set[int]) -> Spa
 
 
 def _starts_next_entry(text: str, folded: str, before: Span, town: Span) -> bool:
-    """Tells whether `town`, after a street, starts the next entry of a list in which each town precedes its street."""
+    """Tells whether `town`, after a street, starts the next entry of a list in which each town precedes its street.
+
+    `before` is the town that stands before that street.
+    """
     if folded[before[0] : before[0] + 4] == folded[town[0] : town[0] + 4]:
         return False  # a heading that names the same town
     match = _AFTER_A_LISTED_TOWN.match(text, town[1])

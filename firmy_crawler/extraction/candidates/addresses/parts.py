@@ -1,6 +1,7 @@
 """Finds the town in an address, skips what stands between its parts, and tells whether it is abroad.
 
-Functions take a text and the same text folded, in which every position is the same.
+`folded` is `text` in lower case without diacritics, with the same positions. A span is a (start, end) pair in them.
+Separators are what may stand between two parts: punctuation, labels, regions, and notes such as a floor.
 """
 
 import re
@@ -133,9 +134,10 @@ def lower_case_town(folded: str, start: int) -> Span | None:
 
 
 def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> Span | None:
-    """Returns the town that begins at `start`, with its district and quarter.
+    """Returns the span of the town that begins at `start`, with its district and quarter, or None.
 
-    It takes word after word until one cannot belong to the name. A colon or the like after `limit` is ignored.
+    It takes word after word until one cannot belong to the name, such as a label before a colon. Such a colon, or the
+    "@" or ".cz" of an address, counts only if it stands before the position `limit`.
     """
     end, position, previous = None, start, ""
     for _ in range(_MAX_TOWN_WORDS):
@@ -202,18 +204,24 @@ def _fits_the_town(text: str, start: int, end: int | None, match: re.Match[str],
 
 @cache
 def _towns_by_stems() -> dict[str, str]:
-    """Returns the name of each known town by the stems of its words, which are the same in every grammatical case."""
+    """Maps the stems of each known town's words, which are the same in every grammatical case, to the town's name."""
     listed = {" ".join(map(stem, words(town))): town for town in reversed(_TOWN_NAMES)}
     return listed | {"praz": "Praha"}
 
 
 def _ends_the_address(word: str, folded: str, end: int, limit: int) -> bool:
-    """Tells whether the word that ends at `end` starts something else, such as a label, a title or a country."""
+    """Tells whether the word that ends at `end` starts something else, such as a label, a title or a country.
+
+    The text after the word is looked at only up to the position `limit`.
+    """
     return word in WORDS["trailers"] or word in TITLES or folded.startswith((" rep", ":", "@", ".cz"), end, limit)
 
 
 def _is_past_the_town(text: str, start: int, end: int, match: re.Match[str]) -> bool:
-    """Tells whether the matched word is a region, or names no place though the town before it is already complete."""
+    """Tells whether the matched word lies beyond the town that so far runs from `start` to `end`.
+
+    It does if it is a region, or if it names no place and the town is already complete.
+    """
     token, word_start = match["word"], match.start("word")
     if not token[0].isupper() or _ROMAN_NUMERAL.fullmatch(token):
         return False

@@ -1,4 +1,7 @@
-"""Proposes postal addresses, gives them their form in the record, and tells which spellings mean the same house."""
+"""Proposes postal addresses, gives them their form in the record, and tells which spellings mean the same house.
+
+A trait is a tag on a candidate that scoring takes as a feature. `folded` is `text` in lower case without diacritics.
+"""
 
 import re
 from collections.abc import Iterator
@@ -146,7 +149,7 @@ def _same_street(one: list[str], other: list[str]) -> bool:
 
 
 def _town_word_starts(address: Address) -> set[str]:
-    """Returns the first letters of each word of the town and quarter, which are the same in any grammatical case."""
+    """Returns the first three letters of the words of the town and quarter, which no grammatical case changes."""
     parts = words(f"{address.city} {address.quarter or ''}".replace("Pilsen", "Plzen"))
     parts += ["praha"] * (address.postcode or "").startswith("1")
     return {word[:3] for word in parts if word.isalpha() and word not in WORDS["modifiers"] and word not in CONNECTORS}
@@ -154,7 +157,7 @@ def _town_word_starts(address: Address) -> set[str]:
 
 @lru_cache(maxsize=1024)
 def _street_words_and_numbers(street: str | None) -> tuple[list[str], set[str]]:
-    """Returns the words that name a street, without such as "náměstí", and its house numbers."""
+    """Returns the words of a street's name, without generic ones such as "náměstí", and its house numbers."""
     parts = words(re.sub(r"\b\d\d?\. ?(?=[^\W\d]{4})", "", street or ""))  # the day in 28. října is no house number
     named = [part for part in parts if part.isalpha() and len(part) > 2 and part != "ulice"]
     name = [part for part in named if part not in WORDS["street_kinds"]] or [part[:3] for part in named]

@@ -1,4 +1,7 @@
-"""Finds where a street begins and ends. Functions take a text and the same text folded, position for position."""
+"""Finds where a street begins and ends.
+
+`folded` is `text` in lower case without diacritics, with the same positions. A span is a (start, end) pair in them.
+"""
 
 import re
 
@@ -81,7 +84,10 @@ def street_after(text: str, folded: str, start: int) -> Span | None:
 
 
 def _street_start(text: str, folded: str, end: int, loosely: bool) -> int | None:
-    """Returns where the street's name that ends at `end` begins, reading word by word to the left."""
+    """Returns the start of the street name that ends at `end`, or None, reading word by word to the left.
+
+    `loosely` also accepts a name of up to three words in lower case.
+    """
     left = max(0, end - 60, text.rfind("\n", max(0, end - 60), end))
     edge = max((match.end() for match in _STREET_EDGE.finditer(text, left, end)), default=left)
     tokens = [(match.start(), match[0]) for match in _TOKEN.finditer(text, edge, end)][-6:]
@@ -120,7 +126,11 @@ def _street_start(text: str, folded: str, end: int, loosely: bool) -> int | None
 
 
 def _precedes_the_street(tokens: list[tuple[int, str]], names: list[str], count: int) -> bool:
-    """Tells whether the capitalised word `count` words before the last names a firm, a building or a person instead."""
+    """Tells whether a capitalised word names a firm, a building or a person, and so is no part of the street after it.
+
+    `tokens` are the words before the house number with their positions, and `names` are the same words folded. The word
+    in question stands `count` words before the last.
+    """
     token, word, following = tokens[-1 - count][1], names[-1 - count], tokens[-count][1]
     if count + 1 < len(names) and names[-2 - count] in FIRST_NAMES and not names[-2 - count].endswith(("a", "e", "i")):
         return True  # a surname: streets have their patrons' names in the genitive

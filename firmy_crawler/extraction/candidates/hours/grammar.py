@@ -5,7 +5,8 @@
 
 A span is an opening and a closing time. One with no days of its own continues the rule above it; "v pátek jen do 14"
 moves one end of an earlier rule. A pause is a span within earlier ones, beside a word for a break or for being closed.
-A day that comes round again starts the next schedule, such as another season's or branch's.
+A day that comes round again starts the next schedule, such as another season's or branch's. Pending days are those that
+the parser has read but not yet given times. `kinds` are the kinds of the current line's tokens.
 
 Pages lay hours out in many ways, so the lines are first brought to one order: days, and then their times.
 """
@@ -48,7 +49,7 @@ def _in_rule_order(lines: list[list[Token]]) -> list[list[Token]]:
 
 
 def _join_lone_times(lines: list[list[Token]]) -> list[list[Token]]:
-    """Joins an opening and a closing time that each have a line of their own."""
+    """Returns the lines, with a closing time that stands alone on a line moved up to its opening time."""
     joined: list[list[Token]] = []
     for tokens in filter(None, lines):
         if tokens[0].note == "dash" and joined and joined[-1][-1].kind == "time":
@@ -66,7 +67,7 @@ def _join_lone_times(lines: list[list[Token]]) -> list[list[Token]]:
 
 
 def _pair_times_into_spans(tokens: list[Token]) -> list[Token]:
-    """Makes a span of two times side by side, as tables with "from" and "to" columns give them."""
+    """Returns the tokens with two adjacent times merged into a span, as tables with "from" and "to" columns need."""
     paired: list[Token] = []
     for token in tokens:
         last = paired[-1] if paired else None
@@ -99,7 +100,10 @@ def _days_first(tokens: list[Token]) -> list[Token]:
 
 
 def _pair_days_with_times(lines: list[list[Token]]) -> list[list[Token]]:
-    """Pairs up days and times that stand in lists of their own, and times that stand above their days."""
+    """Returns lines of days with their times, where the page lists the two apart or puts times above their days.
+
+    Other lines are returned unchanged. Lists that cannot be paired, as their lengths differ, give [].
+    """
     day_lines = [line for line in lines if _has_token(line, "days")]
     time_lines = [line for line in lines if _has_token(line, "span", "closed")]
     if not day_lines or not time_lines or any(_has_token(line, "days") for line in time_lines):
@@ -193,7 +197,10 @@ class _Parser:
                 self.word_count += 1
 
     def _note_title(self, tokens: list[Token], kinds: list[Kind]) -> None:
-        """Notes words that may head another schedule, and starts one at once after a word such as "pohotovost"."""
+        """Sets `after_title` if the line has words that may be the heading of another schedule.
+
+        A known heading word, such as "pohotovost", starts the new schedule at once.
+        """
         if "word" in kinds and {"days", "span", "closed", "pause"}.isdisjoint(kinds):
             self.after_title = True
         elif kinds[0] in ("word", "date") and "days" in kinds and "span" in kinds and "pause" not in kinds:
@@ -213,7 +220,11 @@ class _Parser:
             self.schedules[-1].traits.add("nonstop")
 
     def _apply_pause(self, token: Token, days_with_times: tuple[int, ...], kinds: list[Kind]) -> bool:
-        """Cuts a pause out of the spans that contain it. Returns False if the token is to be read as opening hours."""
+        """Cuts the token's span, as a pause, out of the hours that contain it. Returns False if it is opening hours.
+
+        The pause is for the pending days, or else for `days_with_times`, to which this line has given times, or else
+        for the whole week.
+        """
         schedule = self.schedules[-1]
         if self.pending_days and "pause" not in kinds:
             return False
@@ -242,7 +253,10 @@ class _Parser:
         self.pending_days, schedule.end = [], token.end
 
     def _add_span(self, token: Token, is_one_day: bool) -> None:
-        """Gives the span to the pending days, or adds it as a later span to the days of the last rule."""
+        """Gives the span to the pending days, or adds it as a later span to the days of the last rule.
+
+        `is_one_day` says that this line has just given times to a single day, which allows more words between spans.
+        """
         interval = (token.numbers[0], token.numbers[1])
         schedule = self.schedules[-1]
         if self.pending_days and self.word_count <= _MAX_WORDS_BEFORE_TIMES:

@@ -1,4 +1,7 @@
-"""Splits a line into the tokens of the opening-hours grammar."""
+"""Splits a line into the tokens of the opening-hours grammar.
+
+A folded text is in lower case without diacritics. A span is an opening and a closing time.
+"""
 
 import re
 from dataclasses import dataclass
@@ -113,7 +116,7 @@ def _opening_and_closing(match: re.Match[str]) -> tuple[int, int]:
 
 
 def _add_days(tokens: list[Token], days: Token) -> None:
-    """Appends a token of days, or merges it with the days before it where one narrows the other."""
+    """Appends a token of days, or merges it with the last one where either narrows the other: "denně kromě pondělí"."""
     kinds = [token.kind for token in tokens[-2:]]
     if kinds == ["days", "except"]:  # denně kromě pondělí
         tokens[-2].numbers = tuple(day for day in tokens[-2].numbers if day not in days.numbers)

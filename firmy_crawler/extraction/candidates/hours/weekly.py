@@ -1,4 +1,7 @@
-"""Finds regular weekly opening hours in tables, lists and prose."""
+"""Finds regular weekly opening hours in tables, lists and prose.
+
+A span is an opening and a closing time. The record's form of a week is {"Mo": "08:00-12:00,13:00-17:00", ...}.
+"""
 
 import re
 from collections.abc import Iterator
@@ -43,7 +46,7 @@ def parse_hours(text: str) -> dict[str, str]:
 
 
 def traits_of(hours: dict[str, str]) -> list[str]:
-    """Returns how many days the hours cover, and "short_spans" if no span is longer than two hours."""
+    """Returns tags for scoring: "one_day", "few_days" or "many_days", and "short_spans" if none is over two hours."""
     longest = max(
         (int(span[6:8]) - int(span[:2])) % 24 or 24 * (span[:5] == "00:00")
         for day in hours.values()
@@ -54,7 +57,7 @@ def traits_of(hours: dict[str, str]) -> list[str]:
 
 
 def _merge_adjacent(spans: list[Interval]) -> list[Interval]:
-    """Joins each span that opens when the one before it closes with that one."""
+    """Returns the spans with those that touch merged, so that 8-12 and 12-16 become 8-16."""
     merged = spans[:1]
     for opens, closes in spans[1:]:
         merged.append((merged.pop()[0] if merged[-1][1] == opens else opens, closes))
@@ -89,7 +92,7 @@ def _blocks_of_hours(document: Document) -> Iterator[list[list[Token]]]:
     known: dict[int, list[Token]] = {}
 
     def extent(index: int) -> tuple[int, int]:
-        """Returns the span of a line, or of a very long line the part that ends with its last times."""
+        """Returns a line's start and end. Of a very long line, returns only the part that holds its last times."""
         start, end = starts[index], starts[index + 1] - 1
         if end - start > _MAX_LINE_LENGTH and hints.get(index, start) - start > _MAX_LINE_LENGTH - 100:
             start = folded.find(" ", hints[index] - _MAX_LINE_LENGTH + 100, hints[index]) + 1 or start

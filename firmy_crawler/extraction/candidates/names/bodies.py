@@ -1,4 +1,8 @@
-"""Finds the names of bodies: towns, schools, clubs and churches, whose names say what they are without a legal form."""
+"""Finds the names of bodies: towns, schools, clubs and churches, whose names say what they are without a legal form.
+
+A kind word says what the body is, such as "škola" or "obec". `folded` is `text` in lower case without diacritics, with
+the same positions.
+"""
 
 import re
 from collections.abc import Iterator
@@ -85,7 +89,7 @@ def bodies_in(text: str, folded: str) -> Iterator[Body]:
 
 
 def _kind_words_in(text: str, folded: str) -> list[tuple[int, str]]:
-    """Returns the words that name a kind of body, in the order of the text and the longest first at each place."""
+    """Returns the start and the folded text of each kind word, in text order and the longest first at each position."""
     spans = sorted(keywords_in(text, "body"), key=lambda span: (span[0], -span[1]))
     return [
         (start, words)
@@ -106,7 +110,10 @@ def _bodies_in_nominative(text: str, folded: str) -> Iterator[Body]:
 
 
 def _owner_of_the_pages(text: str, start: int, end: int) -> Body | None:
-    """Reads "stránky Základní školy Lhota" as the name "Základní škola Lhota"."""
+    """Returns the body in a phrase such as "stránky Základní školy Lhota", named in the nominative, or None.
+
+    The kind word, which is in the genitive, runs from `start` to `end`.
+    """
     if not (pages_of := _PAGES_OF.search(text, max(0, start - 50), start)) or not (
         rest := _REST_OF_LINE.match(text, end)
     ):
@@ -174,9 +181,11 @@ def _body_at(text: str, folded: str, start: int, words: str) -> Body | None:
 
 
 def _name_ends(text: str, folded: str, start: int, field_end: int, is_alone: bool, has_commas: bool) -> tuple[int, int]:
-    """Returns the end of the name's last proper noun, and the end of all its words, or 0 if they become a sentence.
+    """Returns two possible ends of a body's name: after its last proper noun, and after its last word.
 
-    `is_alone` says that the name stands by itself, and so may hold more lower-case words in a row.
+    It reads from `start`, the end of the kind word, to `field_end`. The second end is 0 if the words become a sentence.
+    `is_alone` says that the name stands by itself, and so may hold more lower-case words in a row. `has_commas` says
+    that names of this kind, such as schools', may go on after a comma.
     """
     proper_end = end = start
     lower_run = 0

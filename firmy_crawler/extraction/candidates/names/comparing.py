@@ -1,4 +1,4 @@
-"""The parts of a legal name by which two printings of it are compared exactly."""
+"""Splits a legal name into the parts by which two spellings of it are tested for equality."""
 
 import re
 
@@ -17,7 +17,7 @@ _LONG_FORMS = {
 
 
 def bare_name(name: str) -> str:
-    """Returns the name folded, without its legal form and academic titles."""
+    """Returns the name in lower case, without diacritics, its legal form, academic titles and "v likvidaci"."""
     return _TITLE.sub("", legal_form(LIQUIDATION.sub("", name))[0])
 
 

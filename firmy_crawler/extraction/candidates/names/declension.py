@@ -1,4 +1,7 @@
-"""Puts a name that a sentence declines back in the nominative."""
+"""Puts a name that a sentence declines back in the nominative.
+
+A folded text is in lower case without diacritics.
+"""
 
 import re
 from functools import cache
@@ -62,7 +65,10 @@ def body_in_nominative(name: str) -> str:
 
 
 def company_in_nominative(name: str, folded_before: str) -> str | None:
-    """Returns the nominative of a feminine name in the instrumental, as in "provozovaný Pekárnou Alfa s.r.o."."""
+    """Returns the nominative of a feminine name in the instrumental, as in "provozovaný Pekárnou Alfa s.r.o.".
+
+    Returns None for any other name, or if `folded_before`, the text before it, does not call for the instrumental.
+    """
     words = name.split(" ")
     count = next((index + 1 for index, word in enumerate(words[:3]) if word.rstrip(",").endswith("ou")), 0)
     if (

@@ -1,4 +1,8 @@
-"""Finds legal names of organisations: those with a legal form after them, and those that begin with their kind."""
+"""Finds legal names of organisations: those that end in a legal form, such as "s.r.o.", and those of bodies.
+
+A body is a town, school, club or church, whose name says what it is. A folded text is in lower case without diacritics,
+with the same positions as the original.
+"""
 
 import re
 from collections.abc import Iterator
@@ -109,12 +113,12 @@ def legal_name(text: str) -> str | None:
 
 
 def body_name(text: str) -> str | None:
-    """Returns the first name of a town, school, club or church in a short text."""
+    """Returns the name of the first town, school, club or church in a short text, or None."""
     return next((squeeze(body.name or text[body.start : body.end]) for body in bodies_in(text, fold(text))), None)
 
 
 def _forms_in(text: str, folded: str) -> list[tuple[int, int, str]]:
-    """Returns the start of each legal form, with the space or comma before it, its end and its organisation type."""
+    """Returns (start, end, organisation type) for each legal form. The start includes the space or comma before it."""
     forms, searched = [], 0
     hints = [match.start() for match in _DOT_AND_LETTER.finditer(folded)]
     for hint in sorted(hints + [start for start, _ in keywords_in(text, "form")]):

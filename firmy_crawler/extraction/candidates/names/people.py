@@ -1,4 +1,8 @@
-"""Finds people's names. One may be a sole trader's legal name; the others show which contacts are an employee's."""
+"""Finds people's names. One may be a sole trader's legal name; the others show which contacts are an employee's.
+
+A folded text is in lower case without diacritics, with the same positions as the original. A `run` is a list of
+consecutive capitalised words, folded. A trait is a tag that scoring takes as a feature.
+"""
 
 import re
 from collections.abc import Iterator
@@ -63,7 +67,7 @@ def find(document: Document) -> Iterator[Candidate]:
 
 @lru_cache(maxsize=256)
 def name_in(text: str) -> str | None:
-    """Returns the first person's name in a short text."""
+    """Returns the name of the first person in a short text, or None."""
     return next((name for name, *_ in _people_in(text, fold(text))), None)
 
 
@@ -81,7 +85,7 @@ def _has_third_name(first: str, second: str, third: str) -> bool:
 
 
 def _name_within_run(run: list[str], titled: bool) -> tuple[int, int] | None:
-    """Returns the range of the words that are a person's name, in a run of capitalised words, folded.
+    """Returns the start and end index of the words in the run that are a person's name, or None.
 
     `titled` says that an academic title stands before the run.
     """
@@ -97,7 +101,7 @@ def _name_within_run(run: list[str], titled: bool) -> tuple[int, int] | None:
 
 
 def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str]]]:
-    """Yields each person's name in the nominative and with the first name first, its start, its end and its traits."""
+    """Yields (name, start, end, traits) for each person. The name is in the nominative, with the first name first."""
     declined = declined_first_names()
     for match in _CAPITALISED_RUN.finditer(shape(text)):
         start, end = match.span()

@@ -2,6 +2,9 @@
 
 An introducer is a word that stands before a name and is no part of it, such as "firma". A joiner is a word that a name
 may hold but not begin or end with, such as "a" or "pro". `data/names.toml` lists both.
+
+An edge is the start of a line, a cell or an inline element, or punctuation that no name crosses. `tokens` are the words
+before the legal form, `end` is where they end, and `form_end` is where the form ends.
 """
 
 import re
@@ -53,10 +56,10 @@ _MAX_NAME_LENGTH = 130
 
 
 def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int, str] | None:
-    """Returns where the name that ends at `end` starts, and what shows it. Its legal form ends at `form_end`.
+    """Returns the start of the name that ends at `end`, and how it was found. None if no name stands there.
 
-    That is "edge" for the start of a line or an element, "introducer" after a word such as "firma", "lower_case" or
-    "guess". Public bodies have long names with commas and lower-case words, so theirs run to the nearest edge.
+    The second value is "edge", "introducer", "lower_case" for a name without capitals, or "guess". `is_public` marks a
+    public body. Those have long names with commas and lower-case words, so theirs run to the nearest edge.
     """
     left = max(0, end - _MAX_NAME_LENGTH)
     if not is_public:
@@ -76,9 +79,10 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
 
 
 def start_before_edge(text: str, start: int, host: str) -> int:
-    """Moves a name's start one word to the left, where only the edge of an element cut that word off.
+    """Returns a name's start, moved one word to the left if only the edge of an element cut that word off.
 
-    In `<b>JISKRA</b> stavby s.r.o.`, the lower case shows it, and in `<b>Jiskra</b> <b>Stavby s.r.o.</b>` the domain.
+    In `<b>JISKRA</b> stavby s.r.o.`, the lower case shows it. In `<b>Jiskra</b> <b>Stavby s.r.o.</b>` it shows in
+    `host`, the letters and digits of the site's host name.
     """
     if not (before := _WORD_AND_EDGE.search(text, max(0, start - 30), start)) or fold(before[1]) in _INTRODUCERS:
         return start
@@ -168,7 +172,10 @@ def _begins_a_name(tokens: list[str], index: int) -> bool:
 
 
 def _start_of_standalone_name(text: str, left: int, end: int, form_end: int) -> int | None:
-    """Returns the start of a line, cell or element that holds the name alone. Such a name may have any capitals."""
+    """Returns the name's start if it has a line, cell or element to itself, and otherwise None.
+
+    Such a name may have any capitals. The search goes no further back than the position `left`.
+    """
     if not _FIELD_END.match(text, form_end):
         return None
     start = max((match.end() for match in _FIELD_START.finditer(text, left, end)), default=left)

@@ -32,7 +32,7 @@ def find(document: Document) -> Iterator[Candidate]:
 
 
 def traits_of(name: str) -> list[str]:
-    """Returns the trait of a title that names no one, such as "Úvod", or of one that is only a domain."""
+    """Returns tags for scoring: ["generic"] for a title such as "Úvod", ["like_address"] for a domain name, or []."""
     if fold(name) in _GENERIC:
         return ["generic"]
     return ["like_address"] if re.fullmatch(r"[a-z0-9.-]+\.[a-z]+", name) else []
