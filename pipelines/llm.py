@@ -26,6 +26,7 @@ class LlmPipeline:
         return cls(SecondReader(options.llm, limit, options.store))
 
     async def process_item(self, item: Any) -> Any:
+        """Has the language model read the key passages of a site for its record. Other items pass unchanged."""
         # A guessed site that did not prove to be the wanted company's gets no record, so it is not worth a request.
         if isinstance(item, Site) and item.company and (item.found_by or not item.wanted):
             await self._reader.read(item.company, digest_of(item))

@@ -11,6 +11,7 @@ from .base import SitePipeline
 
 class ProofPipeline(SitePipeline):
     def process_site(self, site: Site) -> None:
+        """Sets `found_by` to the proof, if any, that a candidate site belongs to the company that is searched for."""
         if site.wanted and site.company:
             printed = [option.value for option in site.options or () if option.field == "company_in"]
             ItemAdapter(site)["found_by"] = proof(site.wanted, site.company, printed, read(site))

@@ -33,4 +33,5 @@ class FirmySpider(ListedSitesSpider):
         return [self._start] if self._start else [f"{root}/{path}" for path in self._paths]
 
     def divisions(self, document: Document) -> tuple[list[str], list[str]]:
+        """Returns the URLs of a list's subcategories, and of the same list by region or district."""
         return firmy_cz.subcategories(document), firmy_cz.smaller_places(document)

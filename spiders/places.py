@@ -23,7 +23,10 @@ class PlacesSpider(RunSpider):
         self._search = search_for(what, where, source)
 
     def input_digest(self) -> str:
-        """Changes with the user's own file. An update of our download leaves an unfinished run to be continued."""
+        """Returns the size and modification time of the user's own file of places, or "" for our download.
+
+        So an update of the download leaves an unfinished run to be continued.
+        """
         if not self._is_own_file:
             return ""
         stat = self._search.path.stat()

@@ -55,7 +55,10 @@ class RegisterSpider(RunSpider):
         self._selection = self._select() if self._file.is_ready() else None
 
     def input_digest(self) -> str:
-        """Changes with the user's own file. An update of our download leaves an unfinished run to be continued."""
+        """Returns the size and modification time of the user's own register file, or "" for our download.
+
+        So an update of the download leaves an unfinished run to be continued.
+        """
         return self._file.source_version()
 
     async def discover(self) -> AsyncIterator[Lead]:

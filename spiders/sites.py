@@ -30,11 +30,12 @@ class SitesSpider(RunSpider):
             self._list = chain([first], self._list)
 
     def input_digest(self) -> str:
+        """Returns a hash of the list's file, marked if `find` is off, or "" for addresses on the command line."""
         digest = list_digest(self._urls)
         return digest + (" find=no" if digest and not self.options.find else "")
 
     def may_be_local(self, host: str) -> bool:
-        """The user may list a local site on purpose."""
+        """Returns whether a private host may be visited, since the user may list a local site on purpose."""
         return can_be_named(host)
 
     async def discover(self) -> AsyncIterator[Lead]:

@@ -79,7 +79,10 @@ def configure_downloads(settings: BaseSettings) -> None:
 
 
 def refuse_unsupported(settings: BaseSettings) -> None:
-    """Raises for a setting that cannot work. One from the project may be for its other spiders, and gets a warning."""
+    """Raises for a setting that cannot work with our downloader.
+
+    An unsupported one in the project's own settings only gets a warning, since it may be meant for other spiders.
+    """
     if any(settings["DOWNLOAD_HANDLERS"].get(scheme) != HANDLER for scheme in ("http", "https")):
         raise FirmyError(
             "DOWNLOAD_HANDLERS cannot work for http and https with this spider: "

@@ -43,7 +43,10 @@ def as_shortage(error: BaseException) -> OwnTrouble | None:
 
 
 def socket_shortage() -> OwnTrouble | None:
-    """Returns such an error if no socket can be opened now. The system's resolver reports that as an unknown name."""
+    """Returns an OwnTrouble if the machine lacks the files or memory to open a socket now, or else None.
+
+    The system's resolver reports such a shortage as an unknown name.
+    """
     try:
         socket.socket().close()
     except OSError as error:

@@ -39,6 +39,7 @@ class NoConnection(Unreachable, DownloadFailedError):
     """Nothing answered. That may be the site's fault or our network's."""
 
     def __init__(self, detail: str, ours: bool = False) -> None:
+        """`ours` says that the error points at this machine's network, its name server or its proxy."""
         super().__init__(detail)
         self.ours = ours  # whether the error points at this machine's network, its name server or its proxy
 
@@ -68,6 +69,7 @@ class OtherCompany(NoWebsite):
     """The first pages of a candidate for a company's site show no sign of that company."""
 
     def __init__(self, text: str, states_own_ico: bool) -> None:
+        """`text` is the text of those pages, and `states_own_ico` whether they give their operator's IČO."""
         super().__init__(Message("site.other_company"))
         self.first_pages = text, states_own_ico
 

@@ -38,7 +38,10 @@ class PageMemory:
         self._briefly_parsed: Page | None = None  # the one page from a file that is parsed at present
 
     def parse_briefly(self, page: Page, copy: Page) -> None:
-        """Gives a page whose content is in a file the document of its `copy`, until another page is parsed."""
+        """Parses `copy`, which has the content that `page` moved to a file, and lends `page` the result.
+
+        `free_unused` drops that document again before the next page is parsed.
+        """
         page.document, self._briefly_parsed = read_page(copy), page
 
     def free_unused(self) -> None:
@@ -173,6 +176,7 @@ class SitePages:
         self.used = size
 
     def _forget_pages(self) -> None:
+        """Empties the list of pages and closes the temporary file, without giving back their room."""
         if self._file:
             with suppress(OSError):  # A full disk has already been reported.
                 self._file.close()

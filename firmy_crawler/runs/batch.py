@@ -1,4 +1,8 @@
-"""Extracts many saved sites, in this process or in several, and gives the records in the sites' order."""
+"""Extracts many saved sites, in this process or in several, and gives the records in the sites' order.
+
+`method` selects the stages of extraction, and `models` is a folder of trained models. The second reader is an optional
+language model. It is given a site's digest, which is the passages that it needs for the record.
+"""
 
 import asyncio
 import logging
@@ -113,7 +117,10 @@ def _extract_task(
     with_digest: bool,
     sites: list[SavedSite],
 ) -> list[Extracted]:
-    """Loads and extracts one task's sites, in groups that are small enough to hold in memory."""
+    """Loads and extracts the sites of one worker's task, in groups that are small enough to hold in memory.
+
+    `with_text` adds each site's texts for the search index to its result, and `with_digest` its digest.
+    """
     stages, remaining = stages_of(method, models), iter(sites)
     extracted: list[Extracted] = []
     while len(extracted) < len(sites):

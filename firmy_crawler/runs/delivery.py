@@ -1,4 +1,8 @@
-"""The last phase of a run: each finished record goes through the item pipelines, and what they return to the feeds."""
+"""The last phase of a run: each finished record goes through the item pipelines, and what they return to the feeds.
+
+A row is one row of the output, and its item is what the pipelines return for its record. Several rows of the user's
+list may share a record. All but the first are "repeated", and do not go through the pipelines.
+"""
 
 import asyncio
 import os
@@ -86,7 +90,10 @@ async def _through_pipelines(
 
 
 async def _await_item(row: ExportRow, result: PipelineResult | None) -> tuple[ExportRow, Any]:
-    """Waits for a row's item, and fails the run if a pipeline failed on it. A repeated row has no `result`."""
+    """Returns the row with its item, or with None if it was dropped. Fails the run if a pipeline failed on it.
+
+    `result` is the future of the item. A repeated row has none, and is returned with its own record.
+    """
     if result is None:
         await asyncio.sleep(0)  # lets Ctrl-C into a long stretch of repeated rows
         return row, row.company
@@ -115,7 +122,7 @@ class _RowBuffer:
         self._count += 1
 
     def with_all_answers(self) -> Iterator[tuple[ExportRow, Any]]:
-        """Yields the rows and their items, each of which now has an answer under every name."""
+        """Yields the buffered rows and their items, with None filled in for each answer that only other items have."""
         self._file.seek(0)
         for _ in range(self._count):
             row, item = pickle.load(self._file)

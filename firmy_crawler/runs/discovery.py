@@ -1,4 +1,7 @@
-"""The first phase of a run: a spider finds the companies, and they are stored as leads."""
+"""The first phase of a run: a spider finds the companies, and they are stored as leads.
+
+A lead is one company that was found: an entry of a directory, or a row of the user's list. ARES is the state register.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator

@@ -55,7 +55,7 @@ class Exclusion:
                 self._names[key].append(_ListedName(form_letters(row.name), row.company_in, row_place(row)))
 
     def screen(self, lead: Lead) -> Lead:
-        """Returns the lead, or a marker in its place if it is already known to be excluded and need not be crawled."""
+        """Returns the lead, or an empty one with only the reason if it is known to be excluded before any crawl."""
         row, listing = read_row(lead.row or {}), lead.listing
         ico = row.company_in or (listing and listing.company_in) or None
         # A name with no legal form waits for the crawl, whose IČO or town may show that this is a namesake.

@@ -41,7 +41,7 @@ class ItemFlow:
         self._work: asyncio.Task[None] | None = None
 
     async def send_site(self, site: Site) -> None:
-        """Returns when the site has left the pipelines. What one of them raises is logged, signalled and raised."""
+        """Runs a site through its pipelines. What one of them raises is logged, signalled and raised."""
         crawler, spider = self._crawler, cast(Spider, self._crawler.spider)
         if is_closing(crawler):
             # Ctrl-C may have cut its pages short, so the site waits to be cancelled and stays in the queue.
@@ -59,7 +59,7 @@ class ItemFlow:
             raise
 
     def send_record(self, record: Company) -> PipelineResult:
-        """Queues the record for `records` to yield."""
+        """Queues the record for `records` to yield, and returns a future of what the pipelines make of it."""
         result = asyncio.get_running_loop().create_future()
         self._records.put_nowait((record, result))
         return result
@@ -80,7 +80,10 @@ class ItemFlow:
                 unclaimed.set_exception(DropItem("by a spider middleware"))
 
     def claim_result(self) -> PipelineResult | None:
-        """Returns the future of the record that was yielded last, which a spider middleware may have replaced."""
+        """Returns the future of the record that was yielded last, or None if it has been claimed already.
+
+        It goes by order, because a spider middleware may have replaced the record itself.
+        """
         result, self._yielded = self._yielded, None
         return result
 

@@ -59,7 +59,10 @@ class OutageWatch:
             self._live_sites.appendleft(target._replace(url=url))
 
     def tick(self) -> None:
-        """Is called regularly. A long gap since the last call counts as an outage, since it causes false timeouts."""
+        """Notes an outage if more than STALL_SECONDS have passed since the last call. It must be called regularly.
+
+        Such a gap means that the process stood still, which causes false timeouts.
+        """
         now = time.monotonic()
         if now - self._ticked_at > STALL_SECONDS:
             self._down_at = now
@@ -113,7 +116,10 @@ class OutageWatch:
         return [live_site for live_site in self._live_sites if live_site.id != site]
 
     async def _confirm_network(self, live_sites: list[QueuedSite], failure: NoConnection) -> None:
-        """Returns once a live site answers, or if none is known and a dead site is plausible. Else fails the run."""
+        """Checks by probing `live_sites` that the network works, waiting for it if need be, or fails the run.
+
+        With no site to probe, it fails the run only if `failure` points at our network or many sites have failed.
+        """
         if not live_sites and not failure.ours and self._unexplained < SUSPICIOUS_FAILURES:
             return
         if live_sites and (await self._probe(live_sites) or await self._wait_for_network(live_sites, failure)):
@@ -149,7 +155,11 @@ class OutageWatch:
 
 
 def reject_silence(store: Store, run: Run, replaces_output: bool) -> None:
-    """Fails a run in which no site answered, unless it is short and no earlier result would be lost by believing it."""
+    """Fails a run in which no site answered, and puts those sites back in the queue.
+
+    A short run is let pass, unless its sites answered when they were last tried, or they are new and the run would
+    overwrite an output file (`replaces_output`).
+    """
     if (found := silence(store, run)) is None:
         return
     unknown_output = replaces_output and found.has_sites and not found.tried_before

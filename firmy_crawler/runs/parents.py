@@ -13,7 +13,10 @@ from typing import Any
 def run_worker(
     spider: str, arguments: dict[str, Any], settings: dict[str, Any], report: Connection, stop: Connection
 ) -> None:
-    """The main function of a worker of `--jobs`. It sends to `report` a failure or a limit that ends the whole run."""
+    """Runs the spider as a worker process of `--jobs`, and exits with the crawl's code.
+
+    It sends to `report` a failure or a limit that ends the whole run. The parent closes `stop` to stop it.
+    """
     follow_parent()
     leave_stopping_to_parent(stop)
 

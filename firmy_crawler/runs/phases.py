@@ -110,7 +110,7 @@ class Phases:
             task.cancel()
 
     def _refuse_useless_models(self, run: Run) -> None:
-        """Raises if the command names other models for a run that is only to be written again."""
+        """Raises if the command line sets FIRMY_MODELS for a finished run, which would only be exported again."""
         is_only_written = run.finished_at and not (self._options.retry or self._options.worker)
         if is_only_written and self._spider.settings.getpriority("FIRMY_MODELS") == SETTINGS_PRIORITIES["cmdline"]:
             raise FirmyError(

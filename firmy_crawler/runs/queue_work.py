@@ -1,4 +1,8 @@
-"""Works through a shard's queue: a bounded number of sites at a time, from the store and back to it."""
+"""Works through a shard's queue: a bounded number of sites at a time, from the store and back to it.
+
+The queue holds sites, and searches for the websites of companies that have none listed. `target` is one such entry. Its
+attempts count the crashes during which it was in progress, and a suspect is an entry with at least SUSPECT of them.
+"""
 
 import asyncio
 import time
@@ -69,7 +73,7 @@ class QueueWork:
             queue.release(self._store, self._run.id, [*stopped, *self._broken])
 
     async def _let_other_shards_finish(self) -> None:
-        """Waits for the listed sites of the other running shards, since a search may find its company among them."""
+        """Waits until the other running shards have crawled their sites, since a search may find its company there."""
         store, run, deadline = self._store, self._run, time.monotonic() + START_SECONDS
         while queue.has_waiting(store, run.id, WHOLE, searches=False):
             states = [state for state in shard_states(store, run.id) if state.alive and state.shard.number]
@@ -82,7 +86,10 @@ class QueueWork:
             self._visits.outages.tick()
 
     async def _crawl_group(self, attempts: int, at_once: int, searches: Searches | None = None) -> None:
-        """Works on the waiting sites that have at least `attempts`, or with `searches` on the waiting searches."""
+        """Crawls the waiting sites with at least this many `attempts`, `at_once` at a time.
+
+        With `searches`, it carries out the waiting searches instead.
+        """
         position, exhausted = 0, False
         while self._tasks or not exhausted:
             if not exhausted and (free := at_once - len(self._tasks)) and not self._crawler.engine.needs_backout():

@@ -25,7 +25,10 @@ def reread_run(
     ask: dict[str, dict[str, Any]] | None = None,
     reader: SecondReader | None = None,
 ) -> Run:
-    """Extracts the kept pages of `source` into a new run, and returns it. It answers the old questions and `ask`."""
+    """Extracts the kept pages of `source` into a new run, and returns that run.
+
+    The new run answers the user's questions of `source`, and the further ones in `ask`.
+    """
     if not source.keeps_pages:
         raise FirmyError(f"Run {source.id} kept no pages. A crawl keeps them with -a save_pages=FILE.")
     if not source.finished_at:

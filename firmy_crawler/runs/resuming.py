@@ -56,7 +56,11 @@ def _should_continue(run: Run, states: list[ShardState], options: Options) -> bo
 
 
 def _competes(state: ShardState, options: Options) -> bool:
-    """Returns whether a live process fetches some of the same sites. Scheduling again leaves running shards alone."""
+    """Returns whether `state` is a running shard that has some of the sites that this command would crawl.
+
+    A command that schedules the same number of shards on scrapyd nodes does not compete, as it leaves running ones
+    alone.
+    """
     if options.nodes and state.shard.count == options.shards:
         return False
     return state.alive and state.shard.overlaps(options.shard)

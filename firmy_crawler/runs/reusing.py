@@ -1,4 +1,8 @@
-"""With `-a reuse=DAYS`, gives a run's waiting sites the records that other runs have read within that time."""
+"""With `-a reuse=DAYS`, gives a run's waiting sites the records that other runs have read within that time.
+
+A row (`cells`) is a row of the user's list, and its contacts are its phone, e-mail and address. A crawl notes in the
+row which of them appear on the site, so a reused record must be able to supply that note too.
+"""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -60,7 +64,7 @@ class Reuse:
                 yield True
 
     def _is_usable(self, visit: EarlierVisit) -> bool:
-        """Returns whether the record is fresh, has all fields, owes nothing to a language model and fits the rows.
+        """Returns whether the record is fresh, has all fields, used no language model, and can supply each row's note.
 
         A reused record keeps its time, so reusing it again does not make it any fresher.
         """
@@ -79,7 +83,7 @@ class Reuse:
 
 
 def _printed_roles(visit: EarlierVisit, cells: dict[str, str]) -> list[str] | None:
-    """Returns which of the row's contacts the site prints, or None if only its pages can tell.
+    """Returns which of "phone", "email" and "address" in the row appear on the site, or None if that needs its pages.
 
     A record leaves out the staff's contacts. So a contact that it lacks is settled only if the earlier visit was made
     for a row with the same one.

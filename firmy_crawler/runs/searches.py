@@ -1,4 +1,7 @@
-"""Looks for one company's website: tries the candidate sites in turn, until one proves to be the company's."""
+"""Looks for one company's website: tries the candidate sites in turn, until one proves to be the company's.
+
+`wanted` describes that company. A proof is evidence on a site's pages that the site is the company's.
+"""
 
 import asyncio
 import time
@@ -53,7 +56,10 @@ class Searches:
         self._site_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def search(self, entry: QueuedSite) -> None:
-        """Stores the first candidate with a proof, or else why there is none. It starts again after an outage."""
+        """Tries the search's candidates in turn, and stores the first with a proof, or else why there is none.
+
+        It starts again after an outage of our network.
+        """
         assert entry.wanted
         wanted = self._candidates.with_namesakes(entry.wanted)
         candidates = self._candidates.of(wanted)
@@ -70,7 +76,10 @@ class Searches:
         self._writer.close(entry.id, _not_found(wanted, len(candidates), tried))
 
     async def _try_candidate(self, search: str, wanted: Wanted, candidate: Candidate, tried: _Tried) -> bool:
-        """Visits a candidate, and returns whether it proved to be the company's site. If not, it updates `tried`."""
+        """Visits a candidate, and returns whether it proved to be the company's site. If not, it updates `tried`.
+
+        `search` is the search's id in the queue.
+        """
         site = candidate.site
         if self._is_ruled_out(wanted, candidate, tried):
             return False
@@ -113,7 +122,10 @@ class Searches:
         return True
 
     def _remember_rejected(self, site: str, seen: Company | tuple[str, bool]) -> None:
-        """Keeps what was seen of a rejected site, and forgets the oldest one beyond the limit."""
+        """Keeps what was seen of a rejected site for later searches, and forgets the oldest beyond MAX_REJECTED.
+
+        `seen` is its record, or else the text of its first pages and whether they state their operator's IČO.
+        """
         self._rejected[site] = seen
         if len(self._rejected) > MAX_REJECTED:
             self._rejected.popitem(last=False)
@@ -127,7 +139,10 @@ def _is_unread(company: Company) -> bool:
 
 
 def _not_found(wanted: Wanted, candidates: int, tried: _Tried) -> Mark:
-    """Returns the outcome of a search that found nothing, with the reason and any doubt about it."""
+    """Returns the outcome of a search that found nothing among this many `candidates`, with the reason.
+
+    Its `doubt` is set if nothing was tried, no candidate answered, or one could not be read.
+    """
     if wanted.missed_on:
         problem = Message("record.missed_before", day=wanted.missed_on)
         return Mark("no_website", problem=problem, doubt="unasked")

@@ -205,6 +205,7 @@ class _Worker:
             self.process.start()
 
     def stop(self) -> None:
+        """Asks the worker to stop, without waiting for it."""
         self._stop.close()
 
     def end(self) -> int | None:

@@ -87,7 +87,7 @@ class ListedSitesSpider(RunSpider):
         raise NotImplementedError
 
     def divisions(self, document: Document) -> tuple[list[str], list[str]]:
-        """Returns the URLs of a list's subcategories and of its smaller parts, from its first page."""
+        """Returns the URLs of a list's subcategories, and of its other parts such as regions, from its first page."""
         return [], []
 
     def input_digest(self) -> str:
@@ -108,7 +108,7 @@ class ListedSitesSpider(RunSpider):
             await browser.close()
 
     def may_be_local(self, host: str) -> bool:
-        """Only a directory on this machine may list sites on this machine."""
+        """Returns whether a listed private host may be visited: only if it and the directory are on this machine."""
         return self._is_local_directory and is_loopback(host)
 
     def _fetcher(self, start: str, delay: float) -> Fetcher:

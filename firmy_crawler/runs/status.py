@@ -103,7 +103,7 @@ def _state_in_words(run: Run, status: RunStatus) -> str:
 
 
 def _shard_lines(states: list[ShardState]) -> list[str]:
-    """Returns a line for each shard of the latest way in which the run was split, or none if it was not."""
+    """Returns a status line for each shard, or none if the run was not split. Only the latest split is shown."""
     parts = [state for state in states if state.shard.count > 1]
     if not parts:
         return []

@@ -66,10 +66,11 @@ class Visits:
     async def visit(
         self, target: QueuedSite, queued_as: str, wanted: Wanted | None = None, effort: Effort = FULL_EFFORT
     ) -> Visited:
-        """Fetches a site, again after an outage, and sends it through the pipelines. `queued_as` is its queue entry.
+        """Fetches a site, again after an outage, and sends it through the pipelines. Returns its record and any proof.
 
-        With `wanted`, the site is only a candidate for that company's. If it gives no page, the caller checks for an
-        outage. If it fails the screen of `effort`, OtherCompany is raised.
+        `queued_as` is the id of the queue's entry, which is the site's or a search's. With `wanted`, the site is only a
+        candidate for that company's website. A candidate that gives no page is returned at once, and the caller checks
+        for an outage. One whose first pages fail `effort.screen` raises OtherCompany.
         """
         with SitePages(self._memory) as pages:
             for attempt in range(MAX_OUTAGES + 1):
@@ -101,7 +102,10 @@ class Visits:
     async def _fetch_despite_shortage(
         self, target: QueuedSite, pages: SitePages, effort: Effort
     ) -> tuple[Site, NoConnection | None]:
-        """Fetches the site, and tries again while this machine lacks files or its proxy, which may soon pass."""
+        """Calls `_fetch`, and tries again while this machine is out of resources or its proxy fails.
+
+        It fails the run after FIRMY_OUTAGE_SECONDS, or at once if no site has ever answered.
+        """
         deadline, pause = time.monotonic() + self._crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS"), PAUSE_SECONDS
         has_waited = False
         while True:

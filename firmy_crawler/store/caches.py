@@ -1,7 +1,8 @@
 """Caches the answers of the state register (ARES) and of a language model.
 
 A question to the register is a key such as `ico:27000001`, and its answer is a list of subjects, which may be empty.
-Each run also keeps its own copy of the answers, so that later ones do not change its exports.
+Each run also keeps its own copy of the answers, so that later ones do not change its exports. A subject is a company or
+a sole trader in the register.
 """
 
 from collections.abc import Collection, Mapping

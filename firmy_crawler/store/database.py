@@ -174,7 +174,7 @@ def lock_folder(store: Path) -> Path:
 
 
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    """Yields the items in lists of at most `size`, such as those whose ids one statement can take."""
+    """Yields the items in lists of at most `size`, for example to keep a statement's parameters within limits."""
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
@@ -197,6 +197,7 @@ def _database_url(location: str) -> URL:
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    """Turns on foreign keys and faster, less durable commits for a new SQLite connection."""
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = NORMAL")  # with WAL, a power cut loses the last sites and harms nothing
 

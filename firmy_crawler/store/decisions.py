@@ -78,5 +78,6 @@ def edits_of_file(store: Store, file_key: str) -> list[FileEdit]:
 
 
 def keep_file_edits(store: Store, connection: Connection, edits: list[FileEdit]) -> None:
+    """Stores the edits found in an imported file, in place of the earlier ones of the same fields."""
     if edits:
         connection.execute(store.upsert(file_edits), [edit._asdict() for edit in edits])

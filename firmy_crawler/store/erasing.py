@@ -1,6 +1,7 @@
 """Erases a company for `firmy forget`: finds its sites, deletes all that the store holds of it, and leaves no trace.
 
-A portal is a site that hosts pages of several companies, its tenants. Forgetting a tenant leaves the portal.
+A portal is a site that hosts pages of several companies, its tenants. Forgetting a tenant leaves the portal. A lead is
+a row of the user's list or an entry of a directory, as a run stored it.
 """
 
 import re
@@ -99,7 +100,10 @@ def stated_icos(store: Store, record_ids: Collection[str]) -> dict[str, str]:
 
 
 def sites_scope(store: Store, typed: Iterable[str]) -> Scope:
-    """Returns the scope of the typed sites, pages or directory entries, with the domains that redirects link."""
+    """Returns what to erase for the sites, pages or directory entries that the user has `typed`.
+
+    That includes the domains that redirect to them or that they redirect to, unless those are another company's too.
+    """
     scope = Scope()
     with store.reading() as connection:
         for text in typed:
@@ -203,9 +207,10 @@ def _erase_company(store: Store, connection: Connection, scope: Scope) -> Erased
 
 
 def _detach_tenant(connection: Connection, page: str) -> tuple[ColumnElement[bool], ColumnElement[bool]]:
-    """Points the portal's queue entries away from a tenant's page, and returns two SQL conditions.
+    """Resets to the portal's home page the URL of its queue entries in the runs that visited a tenant's page.
 
-    The first selects the leads that name the page, and the second the portal's records that were read from it.
+    Returns two SQL conditions. The first selects the leads that name the page, and the second the portal's records that
+    were read from it.
     """
     site = site_id(page)
     websites = connection.scalars(select(leads.c.website).where(leads.c.site_id == site).distinct())

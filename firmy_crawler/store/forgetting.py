@@ -40,7 +40,10 @@ def page_id(address: str) -> str | None:
 
 
 def undo_forgetting(store: Store, keys: Collection[str]) -> int:
-    """Takes the companies with any of these keys off the list. Returns the number of their sites, at least one each."""
+    """Takes the companies with any of these keys off the list, and returns the number of their sites.
+
+    A company without a site counts as one.
+    """
     companies = select(forgotten_keys.c.company).where(forgotten_keys.c.id.in_(list(map(masked, keys))))
     statement = delete(forgotten_keys).where(forgotten_keys.c.company.in_(companies))
     with store.transaction() as connection:

@@ -18,7 +18,7 @@ _MESSAGE_COLUMNS = ("error", "incomplete", "notice", "problem")
 def record_row(company: Company) -> dict[str, Any]:
     """Returns a company's row of the table `records`.
 
-    The JSON is written here, because an error inside the transaction would also fail the other sites in it.
+    The JSON is serialised here, because an error inside the transaction would also fail the other sites in it.
     """
     return {
         "id": company.id,
@@ -43,7 +43,10 @@ def company_from(data: dict[str, Any], evidence: dict[str, Any] | None = None) -
 
 
 def with_reasons(values: dict[str, Any]) -> dict[str, Any]:
-    """Returns a row's values, adding for each message column X a column `X_reason` with its code and values."""
+    """Returns a table row's values, plus `X_reason` for each column X that holds a message.
+
+    `X_reason` has the message's code and parameters.
+    """
     return values | {f"{name}_reason": reason_of(values[name]) for name in _MESSAGE_COLUMNS if name in values}
 
 

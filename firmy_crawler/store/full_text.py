@@ -1,4 +1,8 @@
-"""The index behind `firmy related`: each site's latest public text, and the values that connect companies."""
+"""The index behind `firmy related`: each site's latest public text, and the values that connect companies.
+
+A key is the normalised form of such a value, by which it is looked up. `groups` holds lists of alternative words, and a
+site matches if it has a word from every list.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -70,7 +74,10 @@ def index_sites(connection: Connection, run_id: int, found: Iterable[tuple[Compa
 
 
 def index_values(connection: Connection, run_id: int, companies: Iterable[Company]) -> None:
-    """Indexes the names and keys of records that were completed from listings, unless a later run has indexed them."""
+    """Indexes the companies' names and keys, but no text, unless a later run has indexed them.
+
+    This is for records that were completed from their listings in a directory.
+    """
     for company in sorted(companies, key=lambda company: company.id):  # in one order, so that shards cannot deadlock
         if connection.execute(
             _UPSERT_NAME, {"record_id": company.id, "run_id": run_id, "name": _indexed_name(company)}
@@ -158,7 +165,10 @@ def _account_key(account: str) -> str:
 
 
 def site_named(connection: Connection, name: str, site_id: str | None) -> tuple[str, str | None] | None:
-    """Returns the id and name of the first indexed record with this id, alias, IČO or legal name."""
+    """Returns the id and name of the indexed record that `name` means, or None.
+
+    `name` may be its id, an alias, its IČO or its legal name. `site_id` is `name` read as a web address, if it is one.
+    """
     known = select(search_sites.c.record_id, search_sites.c.name).order_by(search_sites.c.record_id).limit(1)
     alias = sites.c.run_id.in_(select(runs.c.id)) & (sites.c.id == (site_id or name))
     keys = [f"company_in:{name.replace(' ', '').zfill(8)}", _name_key(name)]

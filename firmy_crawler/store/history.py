@@ -1,4 +1,8 @@
-"""Queries that compare runs: what a site gave earlier, what may have changed, and what a new run can reuse."""
+"""Queries that compare runs: what a site gave earlier, what may have changed, and what a new run can reuse.
+
+A lead is a row of the user's list or an entry of a directory. A search is a queue entry that looks for a company's
+website.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Generator, Iterator, Sequence
@@ -97,7 +101,10 @@ def found_sites(store: Store, run_id: int) -> Sequence[tuple[str, str, str | Non
 
 
 def redirected_sites(store: Store, run_id: int) -> Sequence[tuple[str, str, str | None, str | None]]:
-    """Returns each site of a known identity that redirects to another listed site, and that one's id, IČO and name."""
+    """Returns the run's sites that redirect to another of its sites, each with that other's id, IČO and name.
+
+    Only sites that are linked to a company's identity, which a user's correction creates, are included.
+    """
     other = sites.alias()
     is_listed = exists().where(
         other.c.run_id == run_id,
@@ -175,7 +182,7 @@ def move_index_to_run(store: Store, run_id: int, record_ids: Collection[str]) ->
 
 
 def sample_of_leads(store: Store, run_id: int, step: int) -> list[tuple[set[str], dict[str, str] | None]]:
-    """Returns every `step`th lead as the ids of its site, before and after redirects, and its row of the user's list.
+    """Returns a pair for every `step`th lead: its site's ids before and after redirects, and its row of the list.
 
     A lead that has neither, such as an excluded one, says nothing about the list and is left out.
     """

@@ -1,7 +1,8 @@
 """The identities of companies, and the keys that are linked to them.
 
-A key is the id of a site or a directory entry, `ico:` with an IČO, or `name:` with the name and town in a user's row.
-A company gets its identity with the first decision about it.
+A key is the id of a site or a directory entry, `ico:` with an IČO, or `name:` with the name and town in a user's row. A
+company gets its identity with the first decision about it. A decision is the user's correction or confirmation of one
+of its values.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -84,6 +85,7 @@ def corrected_icos(identities: Iterable[Identity]) -> dict[str, str | None]:
 
 
 def add_identity(connection: Connection, company_in: str | None, company_name: str | None) -> Identity:
+    """Stores and returns a new identity with this IČO (`company_in`) and name."""
     row = insert(companies).values(company_in=company_in, company_name=company_name)
     return Identity(connection.execute(row.returning(companies.c.id)).scalar_one(), company_in, company_name)
 

@@ -1,4 +1,8 @@
-"""Stores the leads that discovery finds, in order, and puts each one's site or search in the queue once."""
+"""Stores the leads that discovery finds, in order, and puts each one's site or search in the queue once.
+
+A lead is a row of the user's list or an entry of a directory. A search looks for the website of a lead that names none.
+A forgotten company is one that `firmy forget` has erased.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -51,7 +55,10 @@ class LeadWriter:
             self._forgotten_icos = forgotten_icos(connection)
 
     def add(self, lead: Lead) -> None:
-        """Buffers a lead with its site or search. A forgotten company is dropped, or its row is emptied."""
+        """Buffers a lead, and the queue entry for its site or search.
+
+        If its company is forgotten, a directory's entry is dropped, and a user's row is kept with empty cells.
+        """
         url = web_url(lead.website) if lead.website else None
         site = site_id(url) if url else search_id(lead.wanted) if lead.wanted else None
         if self._forgotten and self._is_forgotten(lead, site, url):

@@ -1,7 +1,8 @@
 """A shard's sites and searches as a durable queue: claiming entries, putting failed ones back, and counting progress.
 
-An entry waits until its status is stored. An entry's `doubt` is "silent" if no server answered at all, and "unasked" if
-it is a search that the user chose to skip.
+A search looks for a company's website by trying guessed domains. An entry waits until its status is stored. Its `doubt`
+is "silent" if no server answered at all, and "unasked" if it is a search that was skipped or had nothing to try. Its
+attempts count the processes that died while it was in progress.
 """
 
 from collections import Counter
@@ -90,7 +91,11 @@ class Tally:
 
 
 def claim(store: Store, run: Run, after: int, limit: int, min_attempts: int, searches: bool) -> list[QueuedSite]:
-    """Returns the next waiting sites or searches. Each counts as attempted at once, so that a crash leaves a trace."""
+    """Returns up to `limit` waiting sites past the position `after`, or with `searches` waiting searches.
+
+    Only those with at least `min_attempts` are taken. Each gets one more attempt at once, so that a crash leaves a
+    trace.
+    """
     query = _QUEUED_SITES.where(_waiting(run.id, run.shard), sites.c.position > after, sites.c.attempts >= min_attempts)
     query = query.where(IS_SEARCH if searches else ~IS_SEARCH).order_by(sites.c.position).limit(limit)
     entries = [QueuedSite(*row)._replace(wanted=row.wanted and wanted_from(row.wanted)) for row in store.rows(query)]
@@ -137,7 +142,7 @@ def requeue_silent(store: Store, run: Run) -> None:
 
 
 def silence(store: Store, run: Run) -> Silence | None:
-    """Describes a shard that has finished entries while no server has answered the whole run, or returns None."""
+    """Returns a summary of the shard's "silent" entries, or None if it has none or any server answered in the run."""
     done = sites.c.run_id == run.id, sites.c.status.is_not(None)
     answered = func.coalesce(sites.c.doubt, "").not_in(["silent", "unasked"])
     if store.scalar(select(sites.c.id).where(*done, answered).limit(1)):
@@ -155,7 +160,10 @@ def silence(store: Store, run: Run) -> Silence | None:
 
 
 def loss_since(store: Store, run: Run, last: int) -> Loss:
-    """Counts the shard's sites that the run `last` could read, and by status those of them that this run could not."""
+    """Counts the shard's sites that the earlier run `last` could read, and those of them that this run could not.
+
+    The second count is by their status in this run.
+    """
     then = sites.alias()
     query = (
         select(sites.c.status, func.count())

@@ -1,4 +1,8 @@
-"""Reads a run back: each lead in the input's order, with what the crawl found for it."""
+"""Reads a run back: each lead in the input's order, with what the crawl found for it.
+
+A lead is a row of the user's list (`cells`) or an entry of a directory (a listing). Several leads may share a record. A
+record's aliases are the listed sites that redirect to it, and a search looks for the website of a lead that has none.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -52,7 +56,7 @@ class Stored:
 
 
 def positions_of(connection: Connection, run_id: int, ids: Collection[str]) -> set[int]:
-    """Returns the positions of the leads behind some records, without reading the whole run.
+    """Returns the positions of the leads whose records have these ids, without reading the whole run.
 
     `ids` may hold the ids or aliases of sites, and the ids of rows and directory entries that have no site.
     """
@@ -86,6 +90,7 @@ def stored_batches(
 ) -> Iterator[list[Stored]]:
     """Yields the run's leads with their records, in order. No transaction is open between batches.
 
+    `evidence` loads the records' evidence too, and `all_cells` the user's rows of all the leads that share a record.
     `only` limits the result to the records with these ids or aliases. `detached` names the sites and searches that led
     to another company's record: their leads get no record, and the mapping's text as their status detail.
     """
@@ -125,7 +130,7 @@ def _all_leads(store: Store, query: Select[Any]) -> Iterator[Sequence[Any]]:
 
 
 def _leads_of(store: Store, query: Select[Any], run_id: int, ids: Collection[str]) -> Iterator[Sequence[Any]]:
-    """Yields, in batches, those of the query's leads that are behind the records with these ids."""
+    """Yields, in batches, those of the query's leads whose records have these ids."""
     with store.reading() as connection:
         positions = sorted(positions_of(connection, run_id, ids))
     return (store.rows(query.where(leads.c.position.in_(batch))) for batch in batches(positions, BATCH))
@@ -161,7 +166,10 @@ def _read_batch(
     all_cells: bool,
     detached: Mapping[str, str],
 ) -> list[Stored]:
-    """Joins a batch of leads with their records. `seen` has the ids of the records met so far, and is updated."""
+    """Joins a batch of leads with their records. `seen` has the ids of the records met so far, and is updated.
+
+    The last three parameters are those of `stored_batches`.
+    """
     # A record that was met before is read again only for a user's row, since every row is exported.
     wanted = {id_ for _, _, _, cells, _, id_, *_ in batch if id_ and (cells or id_ not in seen)}
     query = select(records.c.id, records.c.data, records.c.evidence if evidence else null())
@@ -199,7 +207,10 @@ def _read_batch(
 def _add_aliases(
     connection: Connection, run_id: int, companies: dict[str, Company], detached: Collection[str]
 ) -> dict[str, str]:
-    """Sets the records' `aliases` and `found_by`, and returns the record's id for each queue entry that led to one."""
+    """Sets the records' `aliases` and `found_by`, and returns the record's id for each queue entry that led to one.
+
+    The entries in `detached` are ignored.
+    """
     query = select(sites.c.id, sites.c.record_id, sites.c.found_by)
     rows = connection.execute(query.where(sites.c.run_id == run_id, sites.c.record_id.in_(companies))).all()
     rows = [row for row in rows if row.id not in detached]

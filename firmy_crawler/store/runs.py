@@ -67,7 +67,10 @@ def list_runs(store: Store) -> list[Run]:
 
 
 def get_run(store: Store, run_id: int | None = None) -> Run:
-    """Returns the run of that number, or the one with the newest pages. An unfinished rereading is passed over."""
+    """Returns the run of that number, or by default the one with the newest pages.
+
+    The default is never an unfinished run that extracts another run's kept pages again.
+    """
     is_usable = runs.c.reread_of.is_(None) | runs.c.finished_at.is_not(None)
     latest = _COLUMNS.where(is_usable).order_by(_CRAWL.desc(), runs.c.id.desc()).limit(1)
     if rows := store.rows(latest if run_id is None else _COLUMNS.where(runs.c.id == run_id)):
@@ -114,6 +117,7 @@ def start_run(
     questions: dict[str, dict[str, Any]] | None = None,
     reread_of: int | None = None,
 ) -> Run:
+    """Stores and returns a new run. `reread_of` is the run that fetched its pages, if it only extracts them again."""
     row = insert(runs).values(key=key, spider=spider, arguments=arguments, keeps_pages=keeps_pages, reread_of=reread_of)
     row = row.values(questions=questions or {}, started_at=now(), active_at=now())
     with store.transaction() as connection:

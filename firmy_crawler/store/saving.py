@@ -93,7 +93,12 @@ class SiteWriter:
         doubt: Doubt | None = None,
         note_row: NoteRow | None = None,
     ) -> None:
-        """Buffers a site's record. `site_id` is the queue's entry, which after a redirect is not the company's id."""
+        """Buffers a site's record with its `texts` for the search index, and its pages if the run keeps them.
+
+        `site_id` is the queue's entry, which after a redirect is not the company's id. `found_by` is the proof by which
+        a search found the site, and `doubt` a reason to retry it. `note_row` updates the notes in the user's rows for
+        it.
+        """
         if self._forgotten_icos and masked(f"{ICO_KEY}{company.company_in}") in self._forgotten_icos:
             company, texts, pages = Company(company.id, status="refused", status_detail=FORGOTTEN), [], []
         row = record_row(company) | {"run_id": self._run.id, "site_id": site_id}
@@ -105,7 +110,7 @@ class SiteWriter:
             self.flush()
 
     def close(self, site_id: str, mark: Mark) -> None:
-        """Buffers the end of a queue's entry that gives no record of its own."""
+        """Buffers the outcome of a queue entry that gives no record of its own, such as a failed search."""
         self._finished[site_id] = _Finished(mark)
 
     def flush(self) -> None:
@@ -154,7 +159,11 @@ class SiteWriter:
             self._answer_names |= new
 
     def _retry_outcome(self, connection: Connection, site: str, record_id: str, retried: _Finished) -> _Finished:
-        """Returns what to store for a retried site that had a partial record: the retry, unless it got even less."""
+        """Returns what to store for a retried site that had the partial record `record_id`.
+
+        That is the old outcome if the retry got no answer or is in doubt. Otherwise it is `retried`, and an old record
+        that no site leads to any more is deleted.
+        """
         if retried.mark.status in NO_ANSWER or retried.mark.doubt:
             found_by = select(sites.c.found_by).where(sites.c.run_id == self._run.id, sites.c.id == site)
             return _Finished(Mark("partial", record_id, connection.scalar(found_by)))
@@ -233,7 +242,10 @@ def kept_sites(store: Store, run: Run) -> Iterator[KeptSite]:
 
 
 def replace_records(store: Store, run: Run, found: list[tuple[Company, list[str]]], index: bool) -> None:
-    """Overwrites the run's records with newly extracted ones. `found` has each with the texts of its pages."""
+    """Overwrites the run's records with newly extracted ones. `found` has each with the texts of its pages.
+
+    With `index`, it updates the search index too.
+    """
     with store.transaction() as connection:
         for company, _ in found:
             record = update(records).where(records.c.run_id == run.id, records.c.id == company.id)
@@ -259,7 +271,10 @@ def _mark_columns(mark: Mark) -> dict[str, Any]:
 
 
 def _precedence(row: dict[str, Any]) -> tuple[int, bool, bool, str]:
-    """Returns a sort key for visits that lead to one record. The lowest wins, whichever of them finishes first."""
+    """Returns a sort key that picks among several sites' versions of one record, whichever of them finishes first.
+
+    The lowest wins: the best status, then the record's own site, then a listed site before a search.
+    """
     site = row["site_id"]
     return STATUS_RANKS.get(row["status"], len(STATUS_RANKS)), site != row["id"], site.startswith(SEARCH_PREFIX), site
 

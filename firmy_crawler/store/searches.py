@@ -1,4 +1,7 @@
-"""The searches for websites that wait in the queue, and what the store already knows for them."""
+"""The searches for websites that wait in the queue, and what the store already knows for them.
+
+A search looks for the website of one company, which `Wanted` describes. A miss is a search that found nothing.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -23,7 +26,7 @@ _IDENTIFYING = ("names", "company_in", "town", "postcode", "address", "phones", 
 
 
 def search_id(wanted: Wanted) -> str:
-    """Returns the id of a search in the queue. It is the same in every run, and for rows that say the same."""
+    """Returns the id of a search in the queue: a hash of the company's details, and so the same in every run."""
     described = {name: getattr(wanted, name) for name in _IDENTIFYING}
     return SEARCH_PREFIX + blake2b(orjson.dumps(described), digest_size=10).hexdigest()
 
@@ -50,7 +53,10 @@ def rewrite_searches(store: Store, run: Run, changed: Mapping[str, Wanted]) -> N
 
 
 def note_recent_misses(store: Store, run: Run, *, search_again: bool) -> None:
-    """Sets `missed_on` for each waiting search that an earlier run made in vain, or clears it with `search_again`."""
+    """Sets `missed_on` to the day of the last miss, for each waiting search that another run missed recently.
+
+    With `search_again`, it clears `missed_on` instead.
+    """
     waiting = dict(searches(store, run, waiting=True))
     missed = {} if search_again or not waiting else _recent_misses(store, run, waiting)
     changed = {

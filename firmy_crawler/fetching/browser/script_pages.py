@@ -44,6 +44,7 @@ def is_empty_shell(document: Document, is_contact_page: bool) -> bool:
 
 
 def _has_form(document: Document) -> bool:
+    """Returns whether the page has a form for a message, which is recognised by its `<textarea>`."""
     return document.root.find(".//textarea") is not None
 
 

@@ -93,7 +93,10 @@ class Tab:
             raise FirmyError(Message("site.scripts_too_slow", seconds=STEP_SECONDS)) from None
 
     async def _wait_until_settled(self, is_ready: Callable[[Page], bool]) -> Page:
-        """Returns the page once it makes no requests, stops changing and `is_ready`, or after a few quiet spells."""
+        """Returns the page once it makes no requests, has stopped changing and passes `is_ready`.
+
+        After more than MAX_QUIET_SPELLS intervals without a request, it returns the page as it is.
+        """
         last, spells = None, 0
         while True:
             requests = self._requests

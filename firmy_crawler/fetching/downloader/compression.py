@@ -30,6 +30,7 @@ _ZLIB_FORMATS = {b"gzip": [zlib.MAX_WBITS | 16], b"deflate": [zlib.MAX_WBITS, -z
 class CompressionMiddleware(HttpCompressionMiddleware):
     @cached_property
     def _unpacking(self) -> asyncio.Semaphore:
+        """The semaphore that limits how many responses are decompressed at once."""
         return asyncio.Semaphore(UNPACKED_AT_ONCE)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]

@@ -161,7 +161,7 @@ class DownloadHandler(BaseDownloadHandler):
 
 
 def proxy_of(request: Request) -> str | None:
-    """Returns the request's proxy. A request whose addresses were checked here goes to them directly."""
+    """Returns the request's proxy, or None if it has none or is to go directly to its `checked_addresses`."""
     return None if request.meta.get("checked_addresses") else request.meta.get("proxy")
 
 
@@ -219,7 +219,10 @@ class BodyReader:
         return body
 
     async def _wait_for_memory(self, session: SiteSession, timeout: asyncio.Timeout) -> None:
-        """Waits for a turn to read a heavy body. The server is not to blame, so its timeout is paused meanwhile."""
+        """Waits for a turn to read a body larger than HEAVY_BYTES, since only a few are read at once.
+
+        The server is not to blame for the wait, so `timeout` is paused meanwhile.
+        """
         loop = asyncio.get_running_loop()
         left = (timeout.when() or 0) - loop.time()
         timeout.reschedule(None)
@@ -234,9 +237,9 @@ class BodyReader:
 
 
 async def _next_chunk(answer: InspectedResponse, last: bytes, body: Body) -> bytes:
-    """Returns the next part of a body, or nothing at its end. If the end comes too soon, it flags `body`.
+    """Returns the next chunk of a body, or `b""` at its end. If the end comes too soon, it flags `body` as `dataloss`.
 
-    `last` is the part before. If that closed the page, a silent server is not waited for long.
+    `last` is the previous chunk. If that closed the HTML, a silent server is waited for only SILENCE_SECONDS.
     """
     try:
         if answer.content.is_eof() or not ends_like_a_page(last):

@@ -30,7 +30,10 @@ class HeadRepair:
 
 
 def repair_head(head: bytes) -> tuple[bytes, int]:
-    """Returns the head without its malformed headers and its length, and the smallest length that it declared."""
+    """Returns a response's head without Content-Length and malformed headers, and the length that it declared.
+
+    The length is the smallest if there were several, and 0 if there was none or the body is chunked.
+    """
     status, *lines = head.splitlines()
     kept, lengths, is_chunked = [status], [], False
     for header in filter(None, map(_HEADER.fullmatch, lines)):

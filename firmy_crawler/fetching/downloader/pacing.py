@@ -86,7 +86,10 @@ class HostDelayMiddleware:
                 session.not_before[host_key(request.url)] = time.monotonic() + self._delay
 
     def _note_end(self, request: Request, session: SiteSession) -> bool:
-        """Starts the host's delay. Returns False if an earlier middleware stopped the request before it came here."""
+        """Notes that the request has ended, which starts the delay before the next one to its host. Returns True.
+
+        If an earlier middleware stopped the request before it came here, it does nothing and returns False.
+        """
         if request not in self._sent:
             return False
         session.ended_at[host_key(request.url)] = time.monotonic()
@@ -177,7 +180,7 @@ class AddressLimitMiddleware:
             asyncio.get_running_loop().call_later(self._interval, self._drop_user, address)
 
     def _drop_user(self, address: str) -> None:
-        """Forgets an address once it can hold no request up, so that memory does not grow with the crawl."""
+        """Counts one request fewer for the IP address, and deletes its queue after the last, which bounds memory."""
         self._queues[address].users -= 1
         if not self._queues[address].users:
             del self._queues[address]

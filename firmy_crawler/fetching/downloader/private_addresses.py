@@ -101,7 +101,7 @@ def is_loopback(host: str) -> bool:
 def can_be_named(host: str) -> bool:
     """Returns whether the host is a private one that a user may list on purpose.
 
-    A link-local address is not: clouds keep their secrets there, and nobody keeps a site.
+    A link-local address is refused: cloud providers serve credentials there, and nobody hosts a site there.
     """
     address = literal_address(host)
     return is_private(host) and not (address and (address.is_link_local or address.is_multicast))

@@ -101,9 +101,10 @@ def _parse_rules(crawler: Crawler, request: Request, response: Response) -> Robo
 
 
 def with_our_groups_marked(text: str, user_agent: str) -> str:
-    """Renames the groups for `user_agent`, or else those for AGENT, to AGENT, and all others to something else.
+    """Returns a robots.txt in which the `User-agent` lines that mean us say AGENT, and all others say `another`.
 
-    The parsers match a prefix of the name, so they would otherwise take a group for `Firmy` to be ours.
+    A line means us if it names a product in `user_agent` or, when no line does, if it names AGENT. The parsers match a
+    prefix of the name, so they would otherwise take a group for `Firmy` to be ours.
     """
     named = {name.lower() for name in _AGENT_LINE.findall(text)}
     ours = named & set(_PRODUCT_NAME.findall(user_agent.lower())) - {"mozilla"} or {AGENT}

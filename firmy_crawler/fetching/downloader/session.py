@@ -55,7 +55,11 @@ class SiteSession:
         seconds: float = math.inf,
         size: float = math.inf,
     ) -> None:
-        """`is_local` lets the host of `url` be private, and `permitted` lifts its robots.txt. No other host gains."""
+        """Starts the session of the site at `url`, which may use `seconds` of time and `size` bytes in all.
+
+        `is_local` lets the host of `url` be private, and `permitted` lifts its robots.txt. Neither applies to any other
+        host.
+        """
         self.crawler = crawler
         self.settings = crawler.settings
         self.own_host = host_key(url)
@@ -124,6 +128,7 @@ class SiteSession:
         self._held.append(semaphore)
 
     def release_held(self) -> None:
+        """Releases the semaphores that `hold` has acquired."""
         while self._held:
             self._held.pop().release()
 

@@ -72,6 +72,7 @@ class RedirectCheckMiddleware:
         return cls(crawler)
 
     def process_response(self, request: Request, response: Response) -> Response:
+        """Raises for a redirect to an invalid URL, or for one redirect too many."""
         if is_redirect(response) and session_of(request) and not request.meta.get("dont_redirect"):
             try:
                 Request(urljoin(request.url, safe_url_string(response.headers["Location"] or b"")))

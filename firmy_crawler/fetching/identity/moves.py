@@ -64,7 +64,7 @@ def is_same_firm(front: Document, site: str) -> bool:
 
 
 def reject_stranger(document: Document, site: str) -> None:
-    """Raises if the page on another domain at which a site's redirects ended is a consent wall or a host's offer."""
+    """Raises if `document`, to which the site redirects on another domain, is a consent wall or a hosting offer."""
     other, address = site_id(document.url) or "", document.url.partition("//")[2].partition("?")[0]
     headline_groups = {group for group, _ in _find_phrases(" . ".join(headline(document)))}
     says_consent = "consent" in headline_groups or any(group == "consent" for group, _ in _find_phrases(address))

@@ -1,4 +1,8 @@
-"""Tests whether a page belongs to the firm that a domain is named after, and finds where its links lead."""
+"""Tests whether a page belongs to the firm that a domain is named after, and finds where its links lead.
+
+`site` is a site's id, such as `penzion-lipa.cz`, and the site's name is the first label of its host. Folded text is in
+lower case and without diacritics. An IČO is a Czech company's registration number.
+"""
 
 import re
 from contextlib import suppress
@@ -28,7 +32,7 @@ def host_part(site: str) -> str:
 
 
 def name_of(site: str) -> str:
-    """Returns `penzion-lipa` for `penzion-lipa.cz`, and for `penzion-lipa.portal.cz` too."""
+    """Returns the site's name: `penzion-lipa` for `penzion-lipa.cz`, and for `penzion-lipa.portal.cz` too."""
     return readable(host_part(site)).partition(".")[0]
 
 
@@ -80,7 +84,10 @@ def is_signed_by(document: Document, site: str) -> bool:
 
 
 def signs_as(document: Document, position: int, site: str) -> bool:
-    """Returns whether the proper names before a position share a word with the site's name, or give its initials."""
+    """Returns whether the capitalised words just before `position` in the page's text match the site's name.
+
+    They match if one of them is part of that name, or if a part of it starts with the initials of two in a row.
+    """
     before = document.text[max(0, position - HOLDER_DISTANCE) : position]
     names = [compact(word) for word in before.split() if word[0].isupper() and "." not in word[:-1]]
     names, parts = [name for name in names if len(name) > 2], words(name_of(site))
@@ -93,7 +100,10 @@ def signs_as(document: Document, position: int, site: str) -> bool:
 
 
 def _own_mail_hosts(document: Document) -> list[str]:
-    """Returns the domains of the e-mail addresses that are the page owner's, or none if there are too many to tell."""
+    """Returns the domains of the page's e-mail addresses, or none if there are too many to be its owner's.
+
+    The main content of a long page is skipped, since it may list other firms.
+    """
     is_short = len(document.text) < SHORT_TEXT
     lines = [line.text.lower() for line in document.lines if "@" in line.text and (is_short or line.zone != "main")]
     hosts = set(_MAIL_HOST.findall("\n".join(lines)))

@@ -1,4 +1,8 @@
-"""Recognises pages that stand in the place of a site or of one of its pages. Any details on them are someone else's."""
+"""Recognises pages that stand in the place of a site or of one of its pages. Any details on them are someone else's.
+
+A host is a hosting provider. A notice is a message that replaces a page's content, such as an error or a word about
+maintenance. `site` is a site's id, such as `penzion-lipa.cz`.
+"""
 
 import re
 
@@ -54,7 +58,8 @@ _FAILURES: dict[str, tuple[type[FetchError], str]] = {
 def reject_placeholder(document: Document, site: str, is_forwarding: bool = False) -> None:
     """Raises if the page that a site's address leads to is parked, a host's, a check for robots or an error notice.
 
-    A page that only forwards its visitors is nearly empty by nature, so it is judged by known phrases alone.
+    With `is_forwarding`, the page only sends its visitors on. It is then nearly empty by nature, so it is judged by
+    known phrases alone.
     """
     title, heading = headline(document)
     found = _find_phrases(f"{title} . {document.text if len(document.text) < SHORT_PAGE else heading}")
@@ -90,7 +95,8 @@ def _error_for(kind: str) -> FetchError:
 def is_strangers_page(document: Document, site: str, home_title: str, is_guess: bool) -> bool:
     """Returns whether an inner page has nothing in common with its site, like a host's "not found" page.
 
-    A page that the site links to must also name another firm as its owner. A guessed one need not.
+    `is_guess` says that we guessed the page's URL. If the site linked to it instead, the result is True only if the
+    page also names another firm as its owner.
     """
     if not is_guess and len(document.text) > SHORT_CONTENT:
         return False
@@ -151,7 +157,10 @@ def _apology_kind(document: Document, headlines: list[str], content: list[str]) 
 
 
 def _is_far_down(content: list[str], phrase: str) -> bool:
-    """Returns whether the phrase is missing from the first lines. Further down, it is a broken widget or news."""
+    """Returns whether a notice's phrase is missing from the first lines of the content.
+
+    Further down, such a phrase belongs to a broken widget or to news.
+    """
     return not any(
         phrase in (found for _, found in _find_phrases(line) + _find_hint(line)) for line in content[:NOTICE_LINES]
     )

@@ -1,4 +1,8 @@
-"""Recognises the page of a domain's seller or host by its subject and its links, whatever its wording."""
+"""Recognises the page of a domain's seller or host by its subject and its links, whatever its wording.
+
+`site` is a site's id, such as `penzion-lipa.cz`, whose name is `penzion-lipa`. A host is a hosting provider. Folded
+text is in lower case and without diacritics.
+"""
 
 import re
 from urllib.parse import urlsplit
@@ -80,7 +84,10 @@ def is_offer(document: Document, site: str) -> bool:
 
 
 def sells_nothing_else(document: Document, site: str) -> bool:
-    """Returns whether a short page opens with an offer that names no goods but the site. Its IČO is the seller's."""
+    """Returns whether a nearly empty page opens with a sales offer that names no goods other than the site itself.
+
+    An IČO on such a page is the seller's.
+    """
     heading = _with_name_marked(fold(headline(document)[1]), site)
     below = [line for line in content_of(document) if line != headline(document)[1]]
     opening = _SENTENCE_END.split(_with_name_marked(fold(below[0]), site))[0] if below else ""
@@ -120,7 +127,7 @@ def is_hosts_page(document: Document, site: str) -> bool:
 
 
 def is_bare_placeholder(document: Document, site: str) -> bool:
-    """Returns whether the page is little but another firm's imprint, and names the domain or links to that firm."""
+    """Returns whether the page has little but another firm's IČO, and names the domain or links to that firm."""
     if not _is_tiny(document) or not LABELLED_ICO.search(document.folded) or has_ico_in_content(document):
         return False
     targets, content = link_targets(document), content_of(document)
@@ -151,7 +158,10 @@ def has_ico_in_content(document: Document) -> bool:
 
 
 def is_signed_by_outsider(document: Document, targets: LinkTargets) -> bool:
-    """Returns whether the page leads to just one other firm, whose name is in its title or before its IČO."""
+    """Returns whether the page's outside links and e-mail addresses all lead to one domain, which names its owner.
+
+    That domain's name must be in the title or before the first IČO. Free mail providers are ignored.
+    """
     domains = {registered_domain(host) for host in targets.other_hosts + targets.mail_hosts} - _FREEMAIL
     if len(domains) != 1:
         return False
@@ -162,7 +172,10 @@ def is_signed_by_outsider(document: Document, targets: LinkTargets) -> bool:
 
 
 def _is_firm_at_its_address(document: Document, site: str, text: str, heading: str) -> bool:
-    """Returns whether the page is of a firm that goes by its domain's name, and so sells something else."""
+    """Returns whether the page belongs to a firm that is named like its domain, and so is not selling the domain.
+
+    `text` and `heading` are the page's, as `_with_name_marked` returns them.
+    """
     if is_signed_by(document, site):
         return True
     return has_ico_in_content(document) and (
@@ -191,6 +204,7 @@ def _sells_the_domain(sentence: str) -> bool:
 
 
 def _is_tiny(document: Document) -> bool:
+    """Returns whether the page's main content is shorter than TINY_CONTENT."""
     return sum(map(len, content_of(document))) < TINY_CONTENT
 
 
@@ -206,6 +220,6 @@ def _cue_groups(text: str) -> set[str]:
 
 
 def _has_outside_owner(targets: LinkTargets) -> bool:
-    """Returns whether a page has a company's e-mail address, or else all its outside links lead to one host."""
+    """Returns whether a page has an e-mail address that is not free mail, or no address and links to one other host."""
     mails = [host for host in targets.mail_hosts if host not in _FREEMAIL]
     return bool(mails) or (not targets.mail_hosts and len(set(targets.other_hosts)) == 1)

@@ -26,7 +26,10 @@ _CZECH_URL = re.compile(
 
 
 def forwarding_url(document: Document, follows_refresh: bool) -> str | None:
-    """Returns where a nearly empty page sends its visitors, by a refresh tag, a single frame or a script."""
+    """Returns where a nearly empty page sends its visitors, by a refresh tag, a single frame or a script.
+
+    A `<meta>` refresh tag counts only with `follows_refresh`.
+    """
     if len(document.text) > EMPTY_PAGE:
         return None
     for href in _forwarding_targets(document, follows_refresh):
@@ -80,7 +83,7 @@ def _forwarding_targets(document: Document, follows_refresh: bool) -> Iterator[s
 
 
 def _link_labels(link: Element) -> Iterator[str]:
-    """Yields the link's text, its labels and the names of its images, without the word "flag"."""
+    """Yields the link's text, `title`, `aria-label`, `lang` and its images' `alt` and file names, without "flag"."""
     texts = [
         "".join(link.itertext())[:MAX_LABEL],
         link.get("title", ""),

@@ -54,9 +54,10 @@ class HomeSearch:
         self._has_nameless_certificate = False  # whether the last page came under a certificate that names nobody
 
     async def find(self, url: str, spellings: int | None = None) -> str:
-        """Puts the home page in `pages` and returns its URL, or raises the most telling of the failures.
+        """Puts the home page in `pages` and returns its URL, or raises the most informative of the failures.
 
-        With `spellings`, at most that many forms of the address are tried, once each, until a server answers.
+        It tries `url` over https and http, with and without www. `spellings` limits how many of these forms are tried,
+        for a guessed domain. Each is then tried only once, until a server answers.
         """
         site = self._site
         if is_social(url) or (is_marketplace(url) and site != registered_domain(host_of(url))):
@@ -118,7 +119,7 @@ class HomeSearch:
         raise Unreachable(Message("site.forwarding_loop"))
 
     async def _download(self, url: str) -> Page:
-        """Returns the page, and notes its URL and its kind of certificate."""
+        """Downloads a page, adds its final URL to `_route`, and notes whether its certificate names no host."""
         response = await self._fetcher.get(url, check=self._check_redirect)
         self._route.append(response.url)
         self._has_nameless_certificate = has_nameless_certificate(response)
@@ -143,7 +144,11 @@ class HomeSearch:
         return differs
 
     async def _follow_despite_certificate(self, address: str, error: ForeignCertificate) -> str:
-        """Follows the site's own redirect to a foreign certificate, and raises unless the page names the site."""
+        """Follows `address` again without checking certificates, and returns the URL at which it ends.
+
+        This is for a site that itself redirects to a host with another site's certificate. It raises `error` again
+        unless the page is about that host's firm.
+        """
         self._fetcher.checks_certificates = False
         with suppress(RobotsRefusal, Blocked, NoWebsite):  # Any of these may come from the other site.
             url = await self._follow_forwards(address)
@@ -154,9 +159,9 @@ class HomeSearch:
         raise error
 
     async def _prove_move(self, url: str) -> None:
-        """Raises NoWebsite unless the other domain's front page is the firm's too, as it is after a move.
+        """Raises NoWebsite unless `url`, to which the site redirects on another domain, is on the firm's new site.
 
-        For a firm's page on a portal, the front page is the portal's.
+        After a move, that domain's front page is the firm's too. For a firm's page on a portal, it is the portal's.
         """
         other = site_id(url) or ""
         if not is_front_page(url):

@@ -1,4 +1,7 @@
-"""Ranks a site's links by how likely they lead to the company's details."""
+"""Ranks a site's links by how likely they lead to the company's details.
+
+A page's kind is its purpose, such as "contact" or "terms". data/pages.toml has the phrases that name each kind.
+"""
 
 import re
 from collections.abc import Iterable
@@ -102,7 +105,7 @@ class Links:
         return site == self._site or site.endswith(f".{self._site}")
 
     def _rank(self, base: str, href: str, text: str, bonus: float) -> None:
-        """Scores a link by the phrases in its text and its URL, and keeps it under the kind that it fits best."""
+        """Scores a link by the phrases in its text and its URL, plus `bonus`, and keeps it under its best kind."""
         if len(href) > MAX_LENGTH or href.startswith(("#", "mailto:", "tel:")):
             return
         # Most links name nothing of interest, and are dropped before their URL is even resolved.
@@ -128,7 +131,10 @@ class Links:
                 self._ranked[key] = RankedLink(score, kind, url)
 
     def _penalty(self, url: str, label: str) -> float:
-        """Returns what is taken off a link's score for each sign that it is not the site's main page of its kind."""
+        """Returns how much to take off a link's score for signs of a side page, such as an article or a translation.
+
+        `label` is the link's text and the last part of its path.
+        """
         parts = urlsplit(url)
         folders = [" ".join(_words(folder)) for folder in parts.path.strip("/").split("/")[:-1]]
         is_translation = folders and folders[0] in _PAGES["foreign"] and f"/{folders[0]}" not in self._home.path

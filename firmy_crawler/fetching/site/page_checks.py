@@ -36,7 +36,10 @@ class IcoFound(IntEnum):
 
 
 def stated_ico(document: Document, site: str) -> IcoFound:
-    """Returns whether the page states the company's own IČO. In doubt it says no, which costs only a few requests."""
+    """Returns how surely the page states the company's own IČO, as opposed to that of the site's maker.
+
+    In doubt it gives the lower answer, which costs only a few more requests.
+    """
     start, found = 0, IcoFound.NONE
     for match in islice(LABELLED_ICO.finditer(document.folded), MAX_ICOS):
         start = max(start, match.start() - OWNER_DISTANCE)
@@ -74,7 +77,10 @@ def ends_in_error(html: str) -> bool:
 
 
 def _follows_outside_link(document: Document, start: int, match: re.Match[str]) -> bool:
-    """Returns whether the IČO follows a name that links to another site, and so is that site's owner's."""
+    """Returns whether the IČO in `match` follows a link to another site, and so belongs to that site's owner.
+
+    The link must be on the same line, after the position `start` in the page's text.
+    """
     line, site = document.line_at(match.start()), site_id(document.url)
     for link in document.links:
         if link.line == line and link.text and link.text in document.text[start : match.start()]:

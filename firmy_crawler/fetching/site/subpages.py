@@ -92,11 +92,14 @@ class Subpages:
         return self._tries_left > 0 and len(self.pages) < self._max_pages
 
     def allow_more(self, requests: int) -> None:
-        """Replaces what is left of the limit on pages, unless the site has told us to stop."""
+        """Allows `requests` more pages in place of what is left of the limit, unless the site has told us to stop."""
         self._max_pages, self._tries_left = len(self.pages) + requests, 0 if self._must_stop else requests
 
     def unread(self) -> list[str]:
-        """Returns the messages about unread pages. A forbidden one is left out if others gave an IČO and a phone."""
+        """Returns the messages about the pages that could not be read.
+
+        A contact page that robots.txt or the user forbids is left out if other pages gave an IČO and a phone number.
+        """
         named = self._failed + ([] if self.ico_found and self._has_phone else self._withheld)
         more = [Message("site.more_unread", count=len(named) - MAX_NAMED)] if len(named) > MAX_NAMED else []
         return named[:MAX_NAMED] + more

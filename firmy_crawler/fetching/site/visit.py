@@ -1,4 +1,8 @@
-"""Fetches one site: its home page, and the few other pages that are most likely to hold the company's details."""
+"""Fetches one site: its home page, and the few other pages that are most likely to hold the company's details.
+
+A page's kind is its purpose, such as "contact". When a company's website is searched for, a screen is a quick test of a
+candidate site's first pages, which decides whether the others are worth fetching.
+"""
 
 from collections.abc import Callable, Container, Sequence
 from itertools import islice
@@ -112,7 +116,7 @@ class _PageChooser:
             await self._fetch_best("branches")
 
     async def _stop_at_other_company(self) -> None:
-        """Raises OtherCompany if the pages so far fail the screen, unless an unread page might have passed it."""
+        """Raises OtherCompany if the pages so far fail the screen. It does nothing if any page could not be read."""
         if not self._screen or self._subpages.unread():
             return
         pages = self._subpages.pages
@@ -137,7 +141,10 @@ class _PageChooser:
                 await self._read_links()
 
     def _entrances(self, home: Document) -> list[list[str]]:
-        """Reads the home page's links. Returns the URLs of its frames, its Czech version and a splash page's links."""
+        """Ranks the home page's links, and returns three lists of URLs: its frames, Czech version and splash links.
+
+        Splash links are those of a home page that has little more than a logo.
+        """
         self._links.add_page(home)
         self._pages_read = 1
         groups = (frame_sources(home), MAX_FRAMES), (czech_version(home), 1), (splash_links(home), MAX_SPLASH_LINKS)
@@ -168,6 +175,7 @@ class _PageChooser:
                     break
 
     async def _has_menu(self) -> bool:
+        """Returns whether the home page links to at least MENU_LINKS pages of the site that have not been requested."""
         home = await self._subpages.pages.document(0)
         hrefs = (link.href for link in home.links if not link.href.startswith(("#", "mailto:", "tel:")))
         return len(self._links.new_pages(home.base_url, hrefs, MENU_LINKS)) == MENU_LINKS
@@ -219,12 +227,15 @@ def _parse_sitemap(response: Response) -> tuple[bool, list[str]]:
 
 
 def _all_text(document: Document) -> str:
-    """Returns the page's title, text and JSON-LD, folded."""
+    """Returns the page's title, text and JSON-LD, in lower case and without diacritics."""
     return "\n".join([fold(document.title), document.folded, *(fold(script.text or "") for script in document.json_ld)])
 
 
 async def _fetch_named_pages(subpages: Subpages, named: NamedLinks) -> None:
-    """Follows the best link to each page that a question names. A page that is fetched may hold a better link."""
+    """Fetches the pages that the user's questions name, by the best link to each.
+
+    It repeats this while new pages arrive, since one of them may hold a better link.
+    """
     subpages.allow_more(subpages.fetcher.settings.getint("FIRMY_QUESTION_PAGES"))
     pages_seen = 0
     while pages_seen < len(subpages.pages) and subpages.has_room():
