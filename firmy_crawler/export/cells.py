@@ -67,4 +67,5 @@ def one_line(text: str) -> str:
 
 
 def _branch_text(branch: Branch, language: str) -> str:
+    """Returns the branch's non-empty fields as one text, separated by semicolons."""
     return SEPARATOR.join([cell_text(value, language) for value in asdict(branch).values() if value])

@@ -37,6 +37,7 @@ class ChangeTable:
     """Lays out a table of changes: the change's columns in fixed places, for scripts, and then the user's own."""
 
     def __init__(self, own: Sequence[str], language: str) -> None:
+        """Builds the header. `own` has the headers of the user's list, which get a prefix if they clash with ours."""
         self.own = [] if list(own) == [BARE_LIST] else own  # a bare list of sites would only repeat the ids
         self._language = language
         self.header = [words_in(language)["changes"][name] for name in Change._fields]

@@ -1,4 +1,8 @@
-"""Defines a table's columns, how each is read from a record, and their order for scripts and for people."""
+"""Defines a table's columns, how each is read from a record, and their order for scripts and for people.
+
+A listing is a directory or register entry that led to the company. `cells` is its row in the user's input list, by
+header. `asked` has the names of the user's own questions about each site, whose answers are columns too.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import fields
@@ -27,14 +31,17 @@ Choice = Iterable[str] | Mapping[str, str]  # names, or names with the headers t
 
 
 def _listing_getter(attribute: str) -> Getter:
+    """Returns a function that collects this attribute from each of a record's listings."""
     return lambda company: [getattr(listing, attribute) for listing in company.listings]
 
 
 def _register_getter(key: str) -> Getter:
+    """Returns a function that reads this key from a record's register data."""
     return lambda company: company.register.get(key)
 
 
 def _directors(company: Company) -> list[str]:
+    """Returns the registered directors, each as `Name (role)`, or as the name alone if the role is not known."""
     directors = company.register.get("directors", ())
     return [f"{each['name']} ({each['role']})" if each["role"] else each["name"] for each in directors]
 
@@ -45,6 +52,7 @@ def _best_contact(contacts: Any) -> Any:
 
 
 def _categories(company: Company) -> list[str]:
+    """Returns the distinct categories of the record's listings."""
     return list(dict.fromkeys(category for listing in company.listings for category in listing.categories))
 
 
@@ -61,7 +69,7 @@ def known_name(company: Company, cells: Mapping[str, str] | None = None) -> str 
 
 
 def name_of(company: Company, cells: Mapping[str, str] | None = None) -> str:
-    """Returns the column `name`, which is never empty: a company with no name goes by its site or its row's IČO."""
+    """Returns the value of the column `name`: the known name, else its row's IČO if it has no site, else its id."""
     if name := known_name(company, cells):
         return name
     ico = read_row(cells).company_in if cells and not company.url else None
@@ -168,7 +176,10 @@ def headers_of(choice: Choice) -> dict[str, str]:
 
 
 def table_headers(choice: Choice, asked: Iterable[str] = ()) -> dict[str, str]:
-    """Does as `headers_of`, but replaces a nested field by its columns, and `answers` by one for each question."""
+    """Returns each chosen column with its header, after expanding the fields that are too rich for one cell.
+
+    A field of `NESTED` becomes its columns, and `answers` a column for each question. Raises for an unknown name.
+    """
     groups: dict[str, Iterable[str]] = {**NESTED, "answers": [ANSWER_PREFIX + name for name in asked]}
     headers: dict[str, str] = {}
     for name, header in headers_of(choice).items():
@@ -177,5 +188,5 @@ def table_headers(choice: Choice, asked: Iterable[str] = ()) -> dict[str, str]:
 
 
 def did_you_mean(typed: str, known: Iterable[str]) -> str:
-    """Returns a sentence that suggests the closest known name, with a space before it, or nothing if none is close."""
+    """Returns " Did you mean X?" for the known name closest to `typed`, or "" if none is close."""
     return "".join(f" Did you mean {close}?" for close in get_close_matches(typed, known, 1))

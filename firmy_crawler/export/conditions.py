@@ -1,4 +1,8 @@
-"""Defines what `=`, `~`, `<`, `<=`, `>` and `>=` mean in `--where` for each type of column."""
+"""Defines what `=`, `~`, `<`, `<=`, `>` and `>=` mean in `--where` for each type of column.
+
+A condition, such as `staff>=15`, compares a row's cell with the value that the user typed. A scale is a parser for one
+ordered kind of text, such as amounts or dates. It returns a list of intervals: one for each way to read the text.
+"""
 
 import re
 import unicodedata
@@ -77,7 +81,10 @@ def type_of(column: str) -> ValueType:
 
 
 def users_type(meaning: str | None) -> ValueType:
-    """Returns the type of one of the user's columns. `meaning` is its role, or our column of the same name."""
+    """Returns the type of a column of the user's input list.
+
+    `meaning` is what the column was recognised to hold, such as `town` or `phone`, or else our column of the same name.
+    """
     if meaning in ("town", "city"):
         return ValueType(_NUMBER_OR_DATE, scales=_ANY_SCALE, equals=_is_in_town, is_users=True)
     if meaning in ("phone", "company_in", "website", "region", "district"):
@@ -119,7 +126,11 @@ def _wanted_interval(scale: Scale, operator: str, value: str) -> Interval | None
 
 
 def _cell_passes(operator: str, value: str, wanted: list[tuple[Scale, Interval]], cell: str) -> bool | None:
-    """Tests a cell on the first scale that has both the cell and the value. Returns None if that cannot tell."""
+    """Returns whether the cell meets the condition, or None if it is too coarse or unreadable to tell.
+
+    `wanted` has the interval of `value` on each scale that can read it. The first scale that can read the cell too is
+    used. If none can, a plain `=` compares the texts.
+    """
     for scale, interval in wanted:
         outcomes = {_interval_passes(reading, operator, interval) for reading in scale(cell)}
         if len(outcomes) > 1:
@@ -134,7 +145,7 @@ def _cell_passes(operator: str, value: str, wanted: list[tuple[Scale, Interval]]
 
 
 def _interval_passes(cell: Interval, operator: str, value: Interval) -> bool | None:
-    """Returns True if all of the cell's interval passes, False if none of it does, and None otherwise."""
+    """Returns True if `x OPERATOR value` holds for every x in the cell's interval, False if for none, else None."""
     low, high = value
     if operator == "=":
         is_within, overlaps = low <= cell[0] and cell[1] <= high, cell[0] <= high and low <= cell[1]
@@ -144,6 +155,7 @@ def _interval_passes(cell: Interval, operator: str, value: Interval) -> bool | N
 
 
 def _amounts(text: str) -> list[Interval]:
+    """Reads a number as an interval of one point. An ambiguous one, such as `1,500`, gives two."""
     return [(number, number) for number in readings_of(text.removeprefix("+"))]
 
 
@@ -166,6 +178,7 @@ def _periods(text: str) -> list[Interval]:
 
 
 def _postcodes(text: str) -> list[Interval]:
+    """Reads a five-digit postcode, with or without its space, as an interval of one point."""
     code = text.replace(" ", "")
     return _amounts(code) if len(code) == 5 else []
 
@@ -211,7 +224,7 @@ def _is_in_town(cell: str, value: str) -> bool:
 
 
 def _phone(text: str) -> str | None:
-    """Returns a phone number's digits without the Czech country code, or None if it is not a whole number."""
+    """Returns a phone number's digits without the Czech country code, or None if there are too few or too many."""
     number = digits(text).removeprefix("00")
     return number.removeprefix("420") if len(number) == 12 else number if 9 <= len(number) <= 15 else None
 

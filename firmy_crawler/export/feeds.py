@@ -35,6 +35,11 @@ class Feeds:
         own_columns: str | None = None,
         asked: Collection[str] = (),
     ) -> None:
+        """Sets up a feed for each output in the spider's settings. Raises for an unknown format or column.
+
+        `columns` and `own_columns` are the texts of `--columns` and `--own-columns`. `asked` has the names of the
+        user's questions, whose answers may be chosen as columns.
+        """
         self._spider = spider
         self._exported = ExportSummary()
         self._local: list[StagedFileStorage] = []
@@ -54,7 +59,7 @@ class Feeds:
             raise FirmyError("An output's format or storage is not known; the log names it.") from None
 
     def check(self, inputs: Collection[Path]) -> None:
-        """Raises if a local output cannot be written or is one of the `inputs`. Names with parameters are skipped."""
+        """Raises if a local output cannot be written or is one of the `inputs`. Skips names like `%(time)s.csv`."""
         self._inputs += inputs
         for storage in self._local:
             if "%(" not in storage.path:
@@ -105,7 +110,7 @@ class Feeds:
         return self._exported
 
     def _note_stored(self, slot: FeedSlot) -> None:
-        """Notes the items and the name of a feed or a batch that Scrapy has finished."""
+        """Counts a closed feed's or batch's items as stored, and adds its file name to the export's summary."""
         self._unstored -= slot.itemcount
         name = slot.storage.path if isinstance(slot.storage, StagedFileStorage) else slot.uri
         self._exported.files.append(without_credentials(name))
@@ -120,6 +125,7 @@ class StagedFileStorage(FileFeedStorage):
         return cls(uri, feed_options, load_object(exporter) if exporter else Exporter)
 
     def __init__(self, uri: str, feed_options: dict[str, Any], exporter: type) -> None:
+        """Prepares to replace or append to the file, and adds itself to the option `storages` for `Feeds`."""
         super().__init__(uri, feed_options=feed_options)
         self._appends = not feed_options.get("overwrite", False)
         self._appender = _appender(exporter, feed_options) if self._appends else None
@@ -129,6 +135,7 @@ class StagedFileStorage(FileFeedStorage):
         feed_options.get("storages", []).append(self)
 
     def replaces_a_file(self) -> bool:
+        """Returns whether the file exists already, and the feed is set to overwrite it and not to append."""
         return not self._appends and self.staging.path.is_file()
 
     def check(self) -> None:
@@ -139,6 +146,7 @@ class StagedFileStorage(FileFeedStorage):
         self.staging.check(self._inputs)
 
     def open(self, spider: Spider) -> IO[bytes]:
+        """Checks the output, and opens a temporary file that `store` will put in its place."""
         self.check()
         return self.staging.open()
 
@@ -147,7 +155,7 @@ class StagedFileStorage(FileFeedStorage):
 
 
 def _row_with_item(row: ExportRow, item: Any) -> tuple[ExportRow, Any]:
-    """Returns the row that shows what a pipeline returned, and that item in a form that JSON can take.
+    """Returns `row` with the values of the item that a pipeline returned, and the item as a record or a dict.
 
     A pipeline may return any Scrapy item in a record's place. Its unknown fields become further columns.
     """
@@ -183,6 +191,11 @@ class _Feed:
         choice: list[str] | None,
         exporter_options: dict[str, str | None],
     ) -> None:
+        """Works out the feed's exporter and options. Raises for an unknown column or a missing optional package.
+
+        `choice` has the columns of `--columns`, which override the feed's. `exporter_options` are defaults for our own
+        exporters.
+        """
         self.uri = uri
         self.has_turn = False  # set while an item in this feed's form is being written
         self.users_filter: ItemFilter = load_object(options.get("item_filter", ItemFilter))(options)
@@ -199,4 +212,5 @@ class _Feed:
                 self.options["item_export_kwargs"] = given | options.get("item_export_kwargs", {})
 
     def accepts(self, item: Any) -> bool:
+        """Returns True only while `Feeds.write` is writing to this feed. Scrapy offers each item to every feed."""
         return self.has_turn

@@ -1,4 +1,8 @@
-"""Writes to the files that a command names, with the exporters that crawls use."""
+"""Writes to the files that a command names, with the exporters that crawls use.
+
+`choice` has the columns of `--columns`, or is None for the default ones. `own_columns` is the text of `--own-columns`,
+which names the columns of the user's input list to copy into a table.
+"""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +21,7 @@ from .staging import StagedFile, explained, staged
 
 
 def split_destination(text: str) -> tuple[str, str]:
-    """Returns the name and the format in `FILE` or `FILE:FORMAT`."""
+    """Returns the name and the format in `FILE:FORMAT`, or in `FILE` by its extension. Raises for an unknown one."""
     name, _, form = text.rpartition(":")
     if not name or form.lower() not in FEED_EXPORTERS:
         name, form = text, "jsonl" if text in ("-", "/dev/stdout") else Path(text).suffix[1:]

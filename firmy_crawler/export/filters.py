@@ -1,4 +1,7 @@
-"""Chooses rows by their values, for `firmy export --where, --has and --lacks`."""
+"""Chooses rows by their values, for `firmy export --where, --has and --lacks`.
+
+A column is either ours, which shows the record, or the user's, which is copied from their input list.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -46,6 +49,7 @@ class RowFilter:
     """Tests rows. All conditions must hold, except that several `=` or `~` on one column are alternatives."""
 
     def __init__(self, where: Sequence[str], has: Sequence[str], lacks: Sequence[str]) -> None:
+        """Takes the texts of the three options. Raises for a `--where` that has no operator."""
         for text in where:
             if not _OPERATOR.search(text):
                 raise _malformed(text)
@@ -56,6 +60,7 @@ class RowFilter:
         self._undecided: Counter[str] = Counter()  # by condition, the rows left out because it could not tell
 
     def __call__(self, row: ExportRow) -> bool:
+        """Returns whether to keep the row. It counts the rows left out because a condition could not be decided."""
         if self._conditions is None:
             self._conditions = _parse_conditions(self._where, row)
             for lists, is_filled in [(self._has, True), (self._lacks, False)]:
@@ -74,7 +79,10 @@ class RowFilter:
         return passes_the_rest and all(outcomes.values())
 
     def checked(self, rows: Iterable[ExportRow], warnings: list[str]) -> Iterator[ExportRow]:
-        """Yields the kept rows, and then adds a warning about the rows whose value could not be compared."""
+        """Yields the already filtered `rows`, and then adds a warning for each condition that left rows undecided.
+
+        Raises if a condition on a user's column or an answer could be decided for none of its filled cells.
+        """
         yield from rows
         for condition in self._conditions or ():
             text, count = condition.text, self._undecided[condition.text]
@@ -94,6 +102,7 @@ def _holds(condition: _Condition, row: ExportRow) -> bool | None:
 
 
 def _values(value: Any) -> list[Any]:
+    """Returns a list as it is, and any other value in a list of one."""
     return value if isinstance(value, list) else [value]
 
 
@@ -114,7 +123,10 @@ def _parse_conditions(where: Sequence[str], row: ExportRow) -> list[_Condition]:
 
 
 def _split_condition(text: str, headers: list[str]) -> tuple[str, str, str]:
-    """Splits a condition at its first operator, unless that is a part of the user's header, as in `Obrat > 1M=ano`."""
+    """Returns a condition's column name, operator and value. Raises if it is malformed.
+
+    It splits at the first operator, unless that is a part of one of the user's `headers`, as in `Obrat > 1M=ano`.
+    """
     operators = list(_OPERATOR.finditer(text))
     found = next((one for one in reversed(operators) if text[: one.start()].strip() in headers), operators[0])
     name, value = text[: found.start()].strip(), text[found.end() :].strip()
@@ -124,18 +136,22 @@ def _split_condition(text: str, headers: list[str]) -> tuple[str, str, str]:
 
 
 def _malformed(text: str) -> FirmyError:
+    """Returns the error for a `--where` text that is not a condition."""
     return FirmyError(
         f"--where takes FIELD=VALUE, such as region=Praha, with one of {' '.join(_OPERATORS)}, not “{text}”."
     )
 
 
 def _column_names(text: str, row: ExportRow) -> list[str]:
-    """Returns the columns in a comma-separated `--has` or `--lacks`, unless the whole is one of the user's headers."""
+    """Splits the text of `--has` or `--lacks` at commas, unless the whole text is one of the user's headers."""
     return [text] if text.strip() in users_cells(row.cells) else text.split(",")
 
 
 def _find_column(name: str, row: ExportRow) -> _Column:
-    """Returns the user's column of this name, else the answer to such a question, else ours in either language."""
+    """Returns the user's column of this name, else the answer to the question of this name, else our column.
+
+    Ours may be named in either language. Raises if there is no such column.
+    """
     headers, ours = list(users_cells(row.cells)), (_SHORT_NAMES | field_names()).get(compact(name))
     if header := header_named(name, headers):
         role = next((role for role, named in row_roles(row.cells or {}).items() if header in named), None)
@@ -159,6 +175,6 @@ def _users_cell(header: str, may_be_a_list: bool, row: ExportRow) -> list[str]:
 
 
 def _answer(name: str, row: ExportRow) -> Any:
-    """Returns the row's answer to a question, with a text split into its values."""
+    """Returns the row's answer to the user's question `name`. A text answer is split at semicolons into a list."""
     answer = row.company.answers.get(name)
     return answer.split("; ") if isinstance(answer, str) else answer

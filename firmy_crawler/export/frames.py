@@ -13,6 +13,7 @@ class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
 
     @property
     def _constructor(self) -> type[Self]:
+        """The class that pandas gives to frames derived from this one, so that they keep `to_parquet`."""
         return type(self)
 
     def to_parquet(self, path: Any = None, *, index: bool | None = None, **options: Any) -> Any:
@@ -33,4 +34,5 @@ class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
 
 
 def _is_nested_or_empty(column: Any) -> bool:
+    """Returns whether every value of the series is a list, a dict or missing."""
     return all(isinstance(value, list | dict) for value in column.dropna())

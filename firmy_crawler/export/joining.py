@@ -1,4 +1,9 @@
-"""Joins what a run stores apart: the sites' facts, listings, the user's rows and corrections, and the register."""
+"""Joins what a run stores apart: the sites' facts, listings, the user's rows and corrections, and the register.
+
+A listing is a directory or register entry that led to a company, and a place is a business in a directory. An identity
+is a company as it is recognised from run to run, and holds the user's decisions: corrections and confirmations. `only`
+limits a method to the records with those ids or aliases, and `evidence` says whether to load each value's source.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
@@ -45,7 +50,10 @@ class RunExport:
                 exporter.check_size(count_rows(self.store, self.run))
 
     def ask_register(self, base_url: str | None = None, directors: bool = False) -> Iterator[bool]:
-        """Asks the register what the run has no answer to. Yields after each request, so the caller can stop."""
+        """Looks up in the state register the run's companies that have no stored answer, and stores the answers.
+
+        It yields after each request, so the caller can stop. `directors` asks for those too. An outage adds a warning.
+        """
         mark_register_checked(self.store, self.run.id)
         batches = map(self._corrected_and_filled, self._batches(evidence=False))
         questions = (checks.question_about(stored.company, stored.cells) for batch in batches for stored in batch)
@@ -104,9 +112,10 @@ class RunExport:
         return chain.from_iterable(self._batches(evidence=False, all_cells=True, only=only))
 
     def registered(self, only: Collection[str] | None = None) -> Iterator[list[Stored]]:
-        """Yields what the sites, the directories and the register said to this run: no evidence, corrections or flags.
+        """Yields batches of the run's records with their listings and register data, but no corrections.
 
-        The register's answer is about the company that the user's corrections name.
+        Evidence is not loaded, and the register is not compared with the site. But a corrected IČO, name, seat or
+        country does decide which of the register's answers a record gets.
         """
         checked = is_register_checked(self.store, self.run.id)
         for batch in map(_with_listings, self._batches(evidence=False, only=only)):
@@ -122,7 +131,10 @@ class RunExport:
     def _batches(
         self, *, evidence: bool, all_cells: bool = False, only: Collection[str] | None = None
     ) -> Iterator[list[Stored]]:
-        """Yields the run's uncorrected records, after finding each one's identity and the outcome of its decisions."""
+        """Yields batches of the run's uncorrected records, and loads the decisions about each into `_decided`.
+
+        With `all_cells`, a record carries all the user's rows that lead to it.
+        """
         identities = self.identities
         all_cells |= bool(identities)
         for batch in stored_batches(
@@ -133,7 +145,7 @@ class RunExport:
             yield batch
 
     def _with_lost_places(self, stored: Stored, only: Collection[str] | None) -> list[Stored]:
-        """Returns the record, and one more for each of its listed places whose site now belongs to someone else.
+        """Returns the record, and a separate one for each of its places whose website now belongs to someone else.
 
         The places stay with the record if the user has confirmed that the site is theirs.
         """
@@ -151,7 +163,7 @@ class RunExport:
         return [row for row in rows if any(name in only for name in (row.company.id, *row.company.aliases))]
 
     def _load_decisions(self, stored: Stored) -> None:
-        """Looks up the record's identity, and keeps the outcome of its decisions in `_decided`."""
+        """Looks up the record's identity, and keeps the decision in force for each field in `_decided`."""
         if self.identities and (found := self.identities.of(stored)):
             self._decided[stored.company.id] = outcomes(log_of(found))
 
@@ -167,13 +179,16 @@ class RunExport:
         return _with_listings(batch)
 
     def _with_corrected_identity(self, company: Company) -> Company:
-        """Returns the record with only those corrections that change what the register is asked."""
+        """Returns the record with only its IČO, name, seat and country corrected, which decide the register look-up."""
         decided = self._decided.get(company.id, {})
         naming = {name: decided[name].value for name in _ASKED_BY if name in decided}
         return replace(company, **naming) if naming else company
 
     def _rows_with_register(self, batch: list[Stored]) -> Iterator[ExportRow]:
-        """Yields the rows with the register's answers added, and with flags for what each row contradicts."""
+        """Yields an export row for each stored record, with the register's answer added.
+
+        The answer gets a flag for each thing that the site or one of the user's rows contradicts.
+        """
         questions = [checks.question_about(stored.company, stored.cells) for stored in batch]
         answers = run_answers(self.store, self.run.id, filter(None, questions))
         for stored, question in zip(batch, questions, strict=True):
@@ -193,7 +208,10 @@ class RunExport:
 
 
 def _export_row(stored: Stored) -> ExportRow:
-    """Returns the row for a stored record, with the geography of its seat or else of its registered seat."""
+    """Returns the export row of a stored record, after setting its municipality, district and region.
+
+    They follow from the seat that the record has, or else from the one in the register.
+    """
     company = stored.company
     if company.company_address or not (seat := company.register.get("seat")):
         fill_geography(company)

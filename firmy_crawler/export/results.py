@@ -37,7 +37,7 @@ class ExportRow:
 
     @property
     def shown(self) -> Company:
-        """The record as this row shows it."""
+        """The record, with the values that are particular to this row (`own`) in place of the shared ones."""
         return replace(self.company, **self.own) if self.own else self.company
 
     def doubts(self) -> list[Doubt]:
@@ -47,7 +47,10 @@ class ExportRow:
 
 
 def item_for(exporter: type, row: ExportRow) -> ExportRow | Company | None:
-    """Returns what to give an exporter of this class: a table gets every row, and any other each record once."""
+    """Returns what an exporter of this class takes: the row, only its record, or None if it is to skip the row.
+
+    A table takes every row. Any other format takes each record once, and so skips the repeated rows.
+    """
     if getattr(exporter, "takes_rows", False):
         return row
     if row.repeated:

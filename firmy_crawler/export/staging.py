@@ -25,6 +25,7 @@ class StagedFile:
     """An output that is written to a temporary file. `commit` replaces the target, or adds to it with `append`."""
 
     def __init__(self, path: Path, append: Appender | None = None) -> None:
+        """Opens nothing yet. `append`, if given, is the function that adds the new content to a copy of the file."""
         self.path = path.expanduser()
         self._append = append
         self._in_place = self.path.exists() and not self.path.is_file()  # a pipe or a device cannot be replaced

@@ -1,4 +1,8 @@
-"""Lays out a table of records, and tells our columns from the user's when such a table is given back."""
+"""Lays out a table of records, and tells our columns from the user's when such a table is given back.
+
+The user's own columns are copied from their input list, and `cells` is one row of that list by header. Our columns show
+the record. A place is a column's index.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -34,6 +38,10 @@ class Table:
     """The header and cell texts of a table that has the user's own columns, and then the record's."""
 
     def __init__(self, own: list[str], headers: Mapping[str, str], language: str, *, chosen: bool) -> None:
+        """Builds the header from the user's headers, `own`, and from `headers`, which has ours by column name.
+
+        `chosen` means that the user picked our columns, as with `--columns`.
+        """
         self.own = [] if chosen and own == [BARE_LIST] else own
         self.columns, self.language, self.is_chosen = list(headers), language, chosen
         self.header = _table_header(self.own, headers, language, chosen)
@@ -52,7 +60,7 @@ class Table:
         return texts if "".join(texts).isprintable() else list(map(without_controls, texts))
 
     def record_cells(self, company: Company, doubts: list[Doubt], cells: Mapping[str, str] | None) -> list[str]:
-        """Returns the texts of our columns, each on one line."""
+        """Returns the texts of our columns, each on one line. `doubts` fill `differs`, and `cells` may give `name`."""
         texts = [write(value) if (value := get(company)) or value is False else "" for get, write in self._writers]
         if cells and self._name_at is not None:
             texts[self._name_at] = name_of(company, cells)
@@ -62,9 +70,9 @@ class Table:
 
 
 def shared_headers(cells: Mapping[str, str] | None, asked: str | None) -> list[str]:
-    """Returns the user's headers that may be passed on: those that identify the company, and those in `asked`.
+    """Returns the user's headers to copy into an output: those that identify the company, and those in `asked`.
 
-    `asked` is what `--own-columns` takes: headers separated by commas, or `all`.
+    `asked` is what `--own-columns` takes: headers separated by commas, or `all`. Raises for an unknown header.
     """
     headers, asked = list(users_cells(cells)), (asked or "").strip()
     if not cells or asked.lower() == "all":
@@ -97,10 +105,10 @@ def header_named(name: str, headers: Sequence[str]) -> str | None:
 
 
 def our_columns(header: Sequence[str]) -> dict[int, str]:
-    """Returns the names of our columns by their places, in a table of either language that has an `id`.
+    """Returns the names of our columns by their places, in a header of either language, or nothing if it has no `id`.
 
-    Ours begin with `id`. A column before it is the user's, even if it has the name of one of ours, unless a workbook
-    put it there or the columns have plainly been rearranged.
+    Ours begin with `id`. A column before it is the user's, even if it has the name of one of ours, unless our workbook
+    layout put it there or the columns have plainly been rearranged.
     """
     keys = list(map(header_key, header))
     found = [name if name in COLUMNS else None for name in map(field_names().get, keys)]
@@ -120,9 +128,11 @@ def our_columns(header: Sequence[str]) -> dict[int, str]:
 
 
 def is_found_column(header: Sequence[str], place: int, has_name: bool = True) -> bool:
-    """Returns whether a column before `id` is one that a workbook put there: `name`, or one of `BESIDE`.
+    """Returns whether the column at `place`, before `id`, is one of ours that a workbook sets among the user's.
 
-    In doubt it is the user's, because a column that is taken for ours does not come back next week.
+    Those are `name` and the columns of `BESIDE`. `has_name` is False for a table that has no `name` of ours, as from an
+    earlier release. An unclear column counts as the user's, because one that is taken for ours is dropped when the
+    table is used as the next input list.
     """
     title, name = header[place], field_names().get(header_key(header[place]), "")
     if name not in _NAME_AND_BESIDE:
@@ -150,8 +160,8 @@ def users_columns(header: Sequence[str]) -> dict[int, str]:
 def _table_header(own: list[str], headers: Mapping[str, str], language: str, chosen: bool) -> list[str]:
     """Returns the user's headers and then ours, with no name twice.
 
-    On a clash ours is renamed, unless scripts rely on it: they do on the columns that they chose, and on the fixed ones
-    in English. Then the user's gets a prefix.
+    On a clash ours is renamed, unless scripts rely on it: in English they do on the fixed columns and on `chosen` ones.
+    Then the user's gets a prefix.
     """
     taken = set(map(header_key, own))
 
@@ -170,11 +180,15 @@ def _table_header(own: list[str], headers: Mapping[str, str], language: str, cho
 
 
 def _header_rank(title: str, name: str) -> int:
-    """Returns how much a header looks like ours for this column. Of two such headers, the lower rank is ours."""
+    """Returns how surely the header `title` is our column `name`, from 0 for the surest to 3.
+
+    The order is: the header that ours takes on a clash with the user's, the English name, the Czech header, any other.
+    """
     if any(title == titles_of(name, language)[1] for language in LANGUAGES):
         return 0
     return 1 if title == name else 2 if title == titles_of(name, "cs")[0] else 3
 
 
 def _no_value(company: Company) -> None:
+    # The getter of a column that cannot be read from the record alone.
     return None

@@ -1,7 +1,11 @@
-"""Takes decisions from a table that the user gives back.
+"""Turns the user's edits in an exported table into stored decisions: corrections and confirmations of fields.
 
-Each field is merged three ways: as it was written, as it was last taken from this file, and as it is now. So only what
-the user has changed since the last time counts, and it never replaces a decision that the file does not know of.
+To take a file is to import its edits. Each field is merged three ways: as it was exported (`written`), as it was last
+taken from this file, and as it is now. So only what the user has changed since the last time counts, and it never
+replaces a decision that the file does not know of.
+
+A fingerprint is the checksum that a workbook keeps of each exported cell. A mark is the x by which the user confirms a
+value on the sheet to check. Notes tell the user of skipped edits, while any problem refuses the whole file.
 """
 
 from collections import Counter, defaultdict
@@ -87,6 +91,7 @@ class _ThreeWayMerge:
     """Plans the decisions that one file's edits amount to, record by record, and then saves them all at once."""
 
     def __init__(self, store: Store, file: EditedFile) -> None:
+        """Reads the file's rows, and keeps the cells of those that may hold an edit now or held one last time."""
         self._store, self._file = store, file
         self._last_edits = {(edit.record_id, edit.field): edit for edit in edits_of_file(store, file.key)}
         self._steps: list[_FieldStep] = []
@@ -110,7 +115,10 @@ class _ThreeWayMerge:
             self.taken.notes.append(Message("edit.ignored_columns", columns=ignored))
 
     def add(self, site: str, record: Correctable, *, is_run_given: bool) -> None:
-        """Plans the steps for one record. Unless the user named the run, a row from another crawl is a problem."""
+        """Plans the decisions and withdrawals that the file's cells ask for in the record with the id `site`.
+
+        Unless the user named the run, an edit with no fingerprint in a row of another crawl time is a problem.
+        """
         by_field = defaultdict(list)
         for cell in self.cells[site]:
             question = cell.column.removeprefix(ANSWER_PREFIX)
@@ -159,8 +167,9 @@ class _ThreeWayMerge:
     def _is_edited(self, cell: Cell, versions: list[Company], last: FileEdit | None, *, is_typed: bool) -> bool:
         """Returns whether the user has edited the cell.
 
-        A workbook's fingerprints tell. In any other file, a cell is edited if the record never had its value.
-        `is_typed` means that the table is the user's own, and no export.
+        A workbook's fingerprints tell. In any other file, a cell is edited if none of the record's `versions` has its
+        value, or if it repeats the edit that was `last` taken from the file. `is_typed` means that the user wrote the
+        table from scratch. Then an empty cell is no edit, and only the present version and the site's own count.
         """
         if cell.is_mark:
             return bool(cell.text)
@@ -182,7 +191,11 @@ class _ThreeWayMerge:
         versions: list[Company],
         decisions: list[Decision],
     ) -> None:
-        """Plans what one field's cells ask for: a new decision, a withdrawal, or a note on why neither is made."""
+        """Plans what one field's cells ask for: a new decision, a withdrawal, or a note on why neither is made.
+
+        `edited` are those of the `cells` that the user changed. `versions` has the record with each value that the
+        field has had, and `decisions` is the field's log. The plan is written into `step`.
+        """
         last = self._last_edits.get((step.site, step.field))
         before = last.cells if last else {}
         written = self._version_in_file(step.site, [cell for cell in cells if cell not in edited], edited, versions)
@@ -222,7 +235,10 @@ class _ThreeWayMerge:
     def _version_in_file(
         self, site: str, untouched: list[Cell], edited: list[Cell], versions: list[Company]
     ) -> Company:
-        """Returns the version of the record that the file showed: the newest of those that fit it best."""
+        """Returns the version of the record that the file was exported from.
+
+        That is the newest of those that match the most untouched cells and fingerprints.
+        """
         columns = {cell.column for cell in (*untouched, *edited)}
 
         def matching_cells(version: Company) -> int:
@@ -279,10 +295,10 @@ class _ThreeWayMerge:
         self._note(cell, Message("edit.given_before", since=since))
 
     def _withdraw_reverted(self) -> None:
-        """Plans to withdraw the decisions whose cells the user has put back as they were written.
+        """Plans to withdraw the decisions whose cells the user has put back as they were exported.
 
-        A colleague's copy of the workbook lacks those edits too. It is known by its other name and new edits, and
-        withdraws nothing.
+        A colleague's copy of the workbook never had those edits, and must not undo them. So a file withdraws nothing if
+        it has another name, brings new edits, and repeats none of the edits that were taken under the earlier name.
         """
         has_new_edits = any(step.draft for step in self._steps)
         for step, cell in self._reverted:
@@ -300,7 +316,10 @@ class _ThreeWayMerge:
 
 
 def _past_versions(record: Correctable, decisions: list[Decision]) -> list[Company]:
-    """Returns the record with each value that one of its fields has had, from the present one to the site's own."""
+    """Returns a version of the record for each value that one field has had, by that field's `decisions`.
+
+    The present version is first, and the uncorrected one last.
+    """
     if not decisions:
         return [record.company]
     # What a later decision saw can be a value that none chose, after an undo in the middle of the log.

@@ -20,7 +20,7 @@ LOG_HEADER = ["decision", "id", "field", "action", "seen", "chosen", "source", "
 
 
 def list_corrections(store: Store, site: str | None = None) -> list[Decision]:
-    """Returns what the decisions amount to, one for each company and field, oldest first."""
+    """Returns the decision in force for each company and field, oldest first. `site` limits them to one site."""
     by_company = defaultdict(list)
     for decision in _log(store, site):
         by_company[decision.company_id].append(decision)

@@ -1,4 +1,9 @@
-"""Reads a table that we wrote and the user has edited: its rows of records, and those of the sheet to check."""
+"""Reads a table that we exported and the user has edited: its rows of records, and those of the sheet to check.
+
+The sheet to check has a row for each doubtful value, with a cell for a mark: the x by which the user confirms it. A
+fingerprint is the checksum that a workbook keeps of each exported cell. A place is a column's index, and "our" columns
+are those of the record, as opposed to those copied from the user's input list.
+"""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -72,9 +77,9 @@ class EditedRow:
     is_marked: bool | None = None  # on the sheet to check: whether its one value is marked as right
 
     def cells(self, written: Mapping[str, bool]) -> Iterator[Cell]:
-        """Yields the row's cells, given whether each column is still as written.
+        """Yields a cell for each of the row's texts and, on the sheet to check, another for its mark.
 
-        A row to check also yields its mark.
+        `written` says, by column, whether the text is unchanged since the export.
         """
         sheet = "" if self.is_marked is None else "check"
         for column, text in self.texts.items():
@@ -87,7 +92,10 @@ class EditedFile:
     """An edited workbook or CSV, opened to read its rows and fingerprints."""
 
     def __init__(self, path: Path, asked: Collection[str] = ()) -> None:
-        """`asked` has the names of the questions whose answers the table may show."""
+        """Opens the file, or raises if it is missing or of another kind.
+
+        `asked` has the names of the questions whose answers the table may show.
+        """
         if not path.is_file():
             raise FirmyError(Message("general.missing_file", path=path))
         refuse_other_kinds(path)
@@ -102,7 +110,7 @@ class EditedFile:
 
 
 def typed_texts(edits: Mapping[str, str]) -> dict[str, str]:
-    """Returns the edited texts by column, given them by the keys of their cells. Marks are left out."""
+    """Returns the edited texts by column name, without the marks. `edits` has them by `Cell.key`."""
     return {key.partition(":")[2]: text for key, text in edits.items() if not key.startswith("mark:")}
 
 
@@ -126,7 +134,7 @@ def damage_in(column: str, text: str, written: str | None) -> str | None:
 
 
 def _saved_at(path: Path) -> datetime | None:
-    """Returns the time that the workbook itself records, which unlike the file's survives copying and uploading."""
+    """Returns when the workbook was last saved by its own metadata, which survives copying and uploading, or None."""
     with suppress(BadZipFile, KeyError, ValueError), ZipFile(path) as archive:
         if found := re.search(rb"<dcterms:modified[^>]*>([^<]+)", archive.read("docProps/core.xml")):
             return datetime.fromisoformat(found[1].decode()).astimezone(UTC)
@@ -136,7 +144,10 @@ def _saved_at(path: Path) -> datetime | None:
 def _edited_rows(
     path: Path, tables: dict[str, Iterator[Row]], titles: dict[str, str], asked: Collection[str]
 ) -> Iterator[EditedRow]:
-    """Yields the rows of the sheets that can hold edits. Raises if no sheet is one of ours."""
+    """Yields the rows of the sheets of companies and of those to check. Raises if the file has neither.
+
+    `tables` has each sheet's rows by its name, and `titles` the header that each of our columns was exported with.
+    """
     is_ours = False
     sources = {words_in(language)["sheets"]["sources"] for language in LANGUAGES}
     for name, rows in tables.items():
@@ -159,9 +170,9 @@ def _edited_rows(
 
 
 def _main_columns(header: list[str], titles: dict[str, str], asked: Collection[str]) -> dict[int, str]:
-    """Returns our columns in a sheet of companies by their places.
+    """Returns the names of our columns in a sheet of companies, by their places.
 
-    `titles` has the headers that a workbook remembers we wrote, which finds the columns wherever they were moved.
+    `titles` has the header that each column was exported with, by which it is found wherever the user has moved it.
     """
     places = {name: place for place, name in our_columns(header).items()}
     for column in [ANSWER_PREFIX + name for name in asked if "id" in places]:
@@ -175,7 +186,10 @@ def _main_columns(header: list[str], titles: dict[str, str], asked: Collection[s
 
 
 def _side_sheet_columns(header: list[str]) -> dict[int, str]:
-    """Returns, by place, the columns that are headed as on the sheets to check, of branches or of sources."""
+    """Returns, by place, the names of the columns whose headers we use on the side sheets, in either language.
+
+    The side sheets are those of values to check, of branches and of sources.
+    """
     known = {header_key(title): name for one in LANGUAGES for name, title in words_in(one)["columns"].items()}
     return {place: known[key] for place, key in enumerate(map(header_key, header)) if key in known}
 

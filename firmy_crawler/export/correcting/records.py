@@ -1,4 +1,8 @@
-"""Makes and withdraws decisions about a stored record. The command line and the app both call these."""
+"""Makes and withdraws decisions about a stored record. The command line and the app both call these.
+
+A decision corrects or confirms one field. It belongs to an identity, which is the company as it is recognised from run
+to run by its links: its sites, IČO and names. A doubt is a reason to check a field. `site` is a record's id or a URL.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -48,6 +52,7 @@ class Correctable:
 
     @property
     def company(self) -> Company:
+        """The record as it is exported now, with its corrections."""
         return self.rows[0].company
 
     @property
@@ -56,15 +61,22 @@ class Correctable:
         return log_of(self.identities)
 
     def value(self, field: str) -> Any:
+        """Returns the field's present value, after corrections."""
         return column_value(self.company, field)
 
     def doubt_keys(self, field: str) -> list[str]:
-        """Returns the keys of the field's doubts that only the user can dismiss. The others end with any decision."""
+        """Returns the keys of the field's doubts, for a decision to dismiss.
+
+        The kinds `unsure` and `changed` are left out, since any decision on the field ends them.
+        """
         doubts = (doubt for row in self.rows for doubt in row.doubts() if field_of(doubt.field) == field)
         return sorted({doubt.key for doubt in doubts if doubt.kind not in ("unsure", "changed")})
 
     def draft(self, field: str, action: Action, value: Any, source: str) -> Decision:
-        """Returns a decision that is not stored yet, and so has no ids."""
+        """Returns a decision that is not stored yet, and so has no ids. Raises if nothing identifies the company.
+
+        `source` says where it was made: `app`, `command`, or the name of an edited file.
+        """
         if not (self.clues.site or self.clues.rows):
             raise FirmyError(Message("edit.nameless", record=self.company.id))
         return Decision(
@@ -106,6 +118,7 @@ class Correctable:
 
 
 def column_value(company: Company, column: str) -> Any:
+    """Returns the value that the record has for a column, which may be a field, a derived column or an answer."""
     return GETTERS[column](company) if column in GETTERS else value_of(company, column)
 
 
@@ -115,7 +128,10 @@ def field_of(column: str) -> str:
 
 
 def edited_values(company: Company, texts: Mapping[str, str]) -> dict[str, Any]:
-    """Returns the fields' values after these edits, which are by column. Parts are applied after the whole."""
+    """Returns the new value of each edited field, parsed from `texts` by column. Raises for an invalid text.
+
+    A column that shows part of a field, such as `phone` or `city`, is applied on top of an edit of the whole field.
+    """
     values = {
         field: parse_value(field, text, value_of(company, field))
         for field, text in texts.items()
@@ -135,9 +151,9 @@ def edited_values(company: Company, texts: Mapping[str, str]) -> dict[str, Any]:
 
 
 def correct(store: Store, run: Run | None, site: str, texts: Mapping[str, str]) -> list[Decision]:
-    """Corrects a site's fields to the typed texts, and returns the decisions.
+    """Corrects a site's fields to the typed `texts`, which are by column, and returns the stored decisions.
 
-    No text empties a field. With no run, the latest that has the site counts.
+    An empty text clears its field. If `run` is None, the latest run that has the site is used.
     """
     with store.lock(LOCK):
         record = find_record(store, run, site)
@@ -147,7 +163,10 @@ def correct(store: Store, run: Run | None, site: str, texts: Mapping[str, str]) 
 
 
 def confirm(store: Store, run: Run | None, site: str, columns: Iterable[str]) -> list[Decision]:
-    """Confirms the fields' values, which then leave `to_check` and `differs` until either side says something new."""
+    """Stores that the present values of these columns are right, and returns the decisions.
+
+    The fields are then left out of `to_check` and `differs`, until the site or the source that disagreed changes.
+    """
     with store.lock(LOCK):
         record = find_record(store, run, site)
         fields = [field_of(column_named(name, CONFIRMABLE, record.company.answers)) for name in columns]
@@ -155,7 +174,10 @@ def confirm(store: Store, run: Run | None, site: str, columns: Iterable[str]) ->
 
 
 def decide_in_app(store: Store, run: Run, site: str, field: str, seen: str, text: str | None) -> Decision:
-    """Corrects the field to `text`, or with None confirms it, if it still reads `seen`. Either way its doubts end."""
+    """Corrects the field to `text`, or confirms it if that is None, and dismisses the doubts about the field.
+
+    Raises `StaleView` if the field's text is no longer `seen`, which is what the user was looking at.
+    """
     field = field_of(column_named(field, CONFIRMABLE if text is None else CORRECTABLE, run.questions))
     with store.lock(LOCK):
         record = records_of(store, run, [site]).get(site)
@@ -171,13 +193,16 @@ def decide_in_app(store: Store, run: Run, site: str, field: str, seen: str, text
 
 
 def undo_decision(store: Store, decision_id: int) -> list[Decision]:
-    """Withdraws that one decision. Returns nothing if it was withdrawn already."""
+    """Withdraws one decision and returns it in a list, which is empty if it was withdrawn already."""
     with store.lock(LOCK), store.transaction() as connection:
         return withdraw(connection, [decision_id], now())
 
 
 def undo(store: Store, run: Run | None, site: str, columns: Iterable[str] = ()) -> list[Decision]:
-    """Withdraws every decision about these fields, or about all. It works also for a site that no run has any more."""
+    """Withdraws the site's decisions about these columns, or about all if none is given.
+
+    Returns those that were in force, or raises if none was. It works also for a site that no run has any more.
+    """
     with store.lock(LOCK):
         log = decisions_about(store, run, site)
         asked = [one.field.removeprefix(ANSWER_PREFIX) for one in log if one.field.startswith(ANSWER_PREFIX)]
@@ -207,7 +232,10 @@ def find_record(store: Store, run: Run | None, site: str) -> Correctable:
 
 
 def records_of(store: Store, run: Run, ids: Collection[str], export: RunExport | None = None) -> dict[str, Correctable]:
-    """Returns the records by their ids and aliases. A caller with many batches gives one `export` for all."""
+    """Returns the run's records with these ids, keyed by id and by each alias.
+
+    A caller with many batches passes one `export`, the reader of the run, for all of them.
+    """
     export = export or RunExport(store, run)
     found: dict[str, Correctable] = {}
     for stored in export.uncorrected(ids):
@@ -222,7 +250,10 @@ def records_of(store: Store, run: Run, ids: Collection[str], export: RunExport |
 
 
 def column_named(name: str, allowed: Collection[str], asked: Collection[str] = ()) -> str:
-    """Returns the column that the user means by its name, its Czech header or a question that was `asked`."""
+    """Returns the column that the user means by its name, its Czech header or a question that was `asked`.
+
+    Raises if it is neither an answer nor one of the `allowed` columns.
+    """
     if answer := answer_column(name, asked):
         return answer
     if (column := field_names().get(compact(name))) and column in allowed:
@@ -241,7 +272,10 @@ def _decide_all(
 
 
 def _in_latest_run(store: Store, run: Run | None, site: str) -> Correctable | None:
-    """Returns the site's record in `run`, or else in the latest run that has read it or is waiting to."""
+    """Returns the site's record in `run` or, if that is None, in the latest run that has crawled it.
+
+    Failing that, it returns the latest record that is still pending, or None.
+    """
     waiting = None
     runs = [run] if run else list_runs(store)[::-1]
     for one in runs[:1] if site.startswith(ROW_PREFIX) else runs:  # in an older run, `row/3` may be another company
@@ -254,5 +288,8 @@ def _in_latest_run(store: Store, run: Run | None, site: str) -> Correctable | No
 
 
 def _ids_for(site: str) -> list[str]:
-    """Returns the ids that the typed text may mean: itself, as a listing's id looks like a URL, and its site's id."""
+    """Returns the record ids that a typed text may mean: the text itself, and the site id of it as a URL.
+
+    The text itself is tried because a directory entry's id looks like a URL.
+    """
     return list(dict.fromkeys(filter(None, [site.strip(), site_id(site)])))

@@ -69,7 +69,10 @@ def in_arrow_form(column: str, value: Any) -> Any:
 
 
 def frame_schema(frame: Any, fixed: list[str], index: bool | None) -> Any:
-    """Returns the schema that Arrow would give a DataFrame, with our types for the `fixed` columns."""
+    """Returns the schema that Arrow would give a DataFrame, with our types for the columns named in `fixed`.
+
+    `index` is Arrow's `preserve_index`.
+    """
     schema = pa.Schema.from_pandas(frame.assign(**dict.fromkeys(fixed)), preserve_index=index)
     for name in fixed:
         schema = schema.set(schema.get_field_index(name), pa.field(name, column_types()[name]))

@@ -49,7 +49,10 @@ class CsvExporter(TableExporter):
 
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:
-        """Adds the new rows without a second header. Raises if the file has other columns."""
+        """Adds the rows of `new` to `old` without a second header. Raises if the columns do not match.
+
+        An old file that only lacks columns which later releases added keeps its columns. `path` names it in the error.
+        """
         old.seek(0)
         headers = old.readline().rstrip(), new.readline().rstrip()
         old.seek(-1, SEEK_END)

@@ -1,4 +1,8 @@
-"""Defines the exporters' base classes. They follow Scrapy's protocol without importing Scrapy, which is slow."""
+"""Defines the exporters' base classes. They follow Scrapy's protocol without importing Scrapy, which is slow.
+
+A table has the columns of the user's input list and then the record's. `first` is its first row, or None if it is
+empty.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -38,6 +42,7 @@ class Exporter(ABC):
         language: str | None = None,
         own_columns: str | None = None,
     ) -> None:
+        """Takes Scrapy's exporter options, the language of headers and values, and the text of `--own-columns`."""
         self.file = file
         self.choice = fields_to_export
         self.own_columns = own_columns
@@ -52,7 +57,7 @@ class Exporter(ABC):
     def export_item(self, item: Any) -> None: ...
 
     def write_table(self, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-        """Writes something other than records: in JSON, one object a row."""
+        """Writes a table of something other than records. By default each row is exported as a dict by header."""
         for row in rows:
             self.export_item(dict(zip(header, row, strict=True)))
 
@@ -61,16 +66,17 @@ class Exporter(ABC):
 
     @classmethod  # noqa: B027
     def check_installed(cls) -> None:
-        """Raises if the format needs an extra that is missing."""
+        """Raises if the format needs an optional package that is not installed."""
 
     @classmethod
     def check_size(cls, rows: int) -> None:
+        """Raises if the format cannot hold this many rows."""
         if cls.most_rows and rows > cls.most_rows:
             raise FirmyError(Message("output.too_many_rows", limit=cls.most_rows))
 
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:
-        """Adds a whole new file of this format to a copy of the one at `path`, which is positioned at its end."""
+        """Appends `new`, a whole file of this format, to `old`, a copy of the file at `path` opened at its end."""
         copyfileobj(new, old)
 
 
@@ -90,11 +96,12 @@ class TableExporter(Exporter):
         self.write_result(self._table or self._begin(item), item)
 
     def write_result(self, table: Table, item: ExportRow) -> None:
-        """Writes the row of one result."""
+        """Writes one row: the cells from the user's list, and then the record's."""
         doubts = item.doubts() if item.cells and table.compares else []
         self.write_row([*table.own_cells(item.cells), *table.record_cells(item.shown, doubts, item.cells)])
 
     def finish_exporting(self) -> None:
+        """Writes the header if no row has done so, so that an empty table has one too."""
         if not self._has_header:
             self._begin(None)
 
@@ -111,6 +118,7 @@ class TableExporter(Exporter):
         return self._table
 
     def begin_table(self, table: Table, first: ExportRow | None) -> None:
+        """Writes what comes before the rows, which by default is the header."""
         self.write_header(table.header)
 
     def write_table(self, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:

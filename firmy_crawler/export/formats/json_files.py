@@ -26,12 +26,15 @@ _CONTROL_HINTS = [
 
 
 def json_record(company: Company) -> dict[str, Any]:
-    """Returns the record's fields, and after them the code and values of its `status_detail`."""
+    """Returns the record's fields as a dict, with `reason` and `reason_values` added.
+
+    Those two are the message code of `status_detail` and the values that fill the message.
+    """
     return dict(zip(JSON_KEYS, _json_values(company), strict=True))
 
 
 def clean_json(value: Any, option: int = 0) -> bytes:
-    """Returns the value as JSON, with control characters removed from its texts."""
+    """Returns the value as JSON, with control characters removed from its texts. `option` has orjson's flags."""
     text = orjson.dumps(value, option=option)
     if b"\x7f" in text or any(search(text) for search in _CONTROL_HINTS):
         return orjson.dumps(_cleaned(orjson.loads(text)), option=option)
@@ -59,7 +62,10 @@ class JsonLinesExporter(Exporter):
         self.file.write(self.serialised(item, orjson.OPT_APPEND_NEWLINE))
 
     def serialised(self, item: Any, option: int) -> bytes:
-        """Returns the JSON of the item's chosen columns, or of the whole record with its credits."""
+        """Returns the JSON of the item's chosen columns, or else of the whole item. `option` has orjson's flags.
+
+        A whole record also gets the attributions that the licences of its directory entries require.
+        """
         if self.choice:
             item = {key: get(item) for key, get in self._getters.items()}
         elif isinstance(item, Company):
@@ -92,7 +98,10 @@ class JsonExporter(JsonLinesExporter):
 
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:
-        """Makes one array of the two, where Scrapy would leave invalid JSON."""
+        """Joins the array in `new` to the one in `old`, where Scrapy would leave invalid JSON.
+
+        Raises if `old`, the copy of the file at `path`, does not end as an array.
+        """
         start = old.seek(max(0, old.tell() - _TAIL_BYTES))
         tail = old.read().rstrip()
         if not tail.endswith(b"]"):

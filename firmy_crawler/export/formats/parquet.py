@@ -63,6 +63,7 @@ class ParquetExporter(Exporter):
         self._rows = orjson.loads(clean_json([dict(zip(header, row, strict=True)) for row in rows]))
 
     def finish_exporting(self) -> None:
+        """Writes the remaining rows, and the attributions of the data's sources as the metadata `credit`."""
         self._flush()
         self._writer.add_key_value_metadata({"credit": " ".join(sorted(self._credits))})
         self._writer.close()

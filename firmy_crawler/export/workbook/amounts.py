@@ -1,4 +1,4 @@
-"""Gives the user's amounts and dates back as numbers and dates, so that they can be summed and sorted again."""
+"""Turns the amounts and dates in the user's input list from text back into values that a workbook can sum and sort."""
 
 import re
 from collections.abc import Sequence
@@ -25,6 +25,7 @@ class OwnCells:
     """Turns the texts of the user's cells into values. Codes stay text, and so does an ambiguous number like 1.500."""
 
     def __init__(self, headers: Sequence[str]) -> None:
+        """Notes from the headers which columns hold codes, such as an IČO or a postcode, and so never amounts."""
         known = {header for named in header_roles(tuple(headers)).values() for header in named}
         self._is_code = [header in known or has_header_word(header, "code") for header in headers]
         self._has_amounts = [False] * len(headers)

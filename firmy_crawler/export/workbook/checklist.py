@@ -1,4 +1,7 @@
-"""Writes the sheet of what to check: a row for each doubtful or differing cell, the most important first."""
+"""Writes the sheet of what to check: a row for each doubtful or differing cell, the most important first.
+
+A doubt is one reason to check one field: its value is uncertain or missing, or another source contradicts it.
+"""
 
 import sqlite3
 from collections.abc import Collection, Iterator
@@ -21,7 +24,10 @@ HEADER = ["id", "company", "field", "why", "value", "against", "confirmed", "sen
 def rows_to_check(
     company: Company, name: str, doubts: list[Doubt], language: str
 ) -> Iterator[tuple[Doubt, list[str | float]]]:
-    """Yields each doubt with its row. A field that another source contradicts gets no row for being uncertain too."""
+    """Yields each doubt with its cells under `HEADER`. `name` is the company's name to show.
+
+    If a field is both contradicted by another source and uncertain, only the contradiction is yielded.
+    """
     contradicted = {doubt.field for doubt in doubts if doubt.kind not in UNCERTAIN}
     for doubt in doubts:
         field, evidence = doubt.field, doubt.evidence
@@ -50,7 +56,7 @@ class Checklist:
     """Collects the doubts of all rows, and writes them sorted when the last row is known."""
 
     def __init__(self, book: Book, language: str, *, marks_new: bool) -> None:
-        """With `marks_new`, the doubts that the list's previous run did not have come first, and are marked."""
+        """Starts the sheet. With `marks_new`, doubts that the list's previous run did not have are labelled as new."""
         self._language, self._words, self._marks_new = language, words_in(language), marks_new
         header = [self._words["columns"][name] for name in ([*HEADER, "is_new"] if marks_new else HEADER)]
         self._sheets = Sheets(book, self._words["sheets"]["check"], header, [HEADER.index("page")], wraps=True)
@@ -60,7 +66,10 @@ class Checklist:
         self._waiting.execute("CREATE TABLE waiting (is_old, kind, weight, confidence, colour, cells)")
 
     def add(self, company: Company, name: str, doubts: list[Doubt], old_doubts: Collection[tuple[str, str]]) -> None:
-        """Notes a row's doubts. `old_doubts` has the field and kind of those that the previous run had too."""
+        """Queues the doubts about one company, shown as `name`, for `write`.
+
+        A doubt counts as new unless its field and kind are in `old_doubts`, which come from the list's previous run.
+        """
         for doubt, cells in rows_to_check(company, name, doubts, self._language):
             entry = (doubt.field, doubt.kind) in old_doubts, *doubt.rank, colour_of(doubt), orjson.dumps(cells)
             self._waiting.execute("INSERT INTO waiting VALUES (?, ?, ?, ?, ?, ?)", entry)

@@ -46,7 +46,7 @@ class WorkbookExporter(TableExporter):
         return workbook_columns(first)
 
     def begin_table(self, table: Table, first: ExportRow | None) -> None:
-        """Creates the sheets for records, with one of changes if the first row has news."""
+        """Creates the sheets for records, and one of changes if the first row was compared with a previous run."""
         # A workbook of chosen columns must not tell of changes in the others.
         news = first.news if first and not self.choice else None
         self._records = RecordSheets(self._book, Layout(table, first), sources=self.has_sources, has_news=bool(news))
@@ -54,14 +54,17 @@ class WorkbookExporter(TableExporter):
             self._summary.notes = news.notes
 
     def write_header(self, header: Sequence[str]) -> None:
+        """Starts the single sheet of a table that is not of records."""
         self._plain = Sheet(self._book, words_in(self.language)["sheets"]["companies"], header)
 
     def write_row(self, row: Sequence[Cell]) -> None:
+        """Adds a row to the single sheet of a table that is not of records. Raises if the sheet is full."""
         assert self._plain
         self.check_size(self._plain.rows + 1)
         self._plain.add(row)
 
     def write_result(self, table: Table, item: ExportRow) -> None:
+        """Writes one company's row to the sheets of records, and counts it for the summary sheet."""
         assert self._records
         self.check_size(self._records.main.rows + 1)
         self._records.add(item)
@@ -87,6 +90,7 @@ class RecordSheets:
     """The sheets that get rows for each record: companies, changes, to check, branches, sources, fingerprints."""
 
     def __init__(self, book: Book, layout: Layout, *, sources: bool, has_news: bool) -> None:
+        """Creates the sheets. `sources` asks for the sheet of evidence, and `has_news` for the sheet of changes."""
         table, places = layout.table, layout.places
         self._book, self._credits = book, set[str]()
         self._layout, self._language, self._words = layout, table.language, words_in(table.language)
@@ -139,7 +143,10 @@ class RecordSheets:
                 self._branches.add([one_line(cell_text(value, self._language)) for value in values])
 
     def finish(self) -> None:
-        """Writes what had to wait for the last row: the companies that are gone, the doubts and the credits."""
+        """Writes what had to wait for the last row.
+
+        That is the companies that are gone since the previous run, the values to check, and the data's attributions.
+        """
         if self._changes:
             self._changes.finish()
         self._checklist.write()

@@ -21,6 +21,7 @@ SHEET = "Fingerprints"
 
 
 def fingerprint(text: str) -> str:
+    """Returns the CRC-32 of the stripped text in hexadecimal."""
     return format(crc32(text.strip().encode()), "x")
 
 
@@ -28,7 +29,7 @@ class FingerprintSheet:
     """Writes the hidden sheet, with one row of checksums for each row of companies."""
 
     def __init__(self, book: Book, titles: Mapping[str, str]) -> None:
-        """`titles` has the header of each of our columns. A random key tells this workbook from every other."""
+        """Starts the sheet. Its header stores `titles`, our headers by column, and a random key for this workbook."""
         header = ["id", orjson.dumps(titles).decode(), f"key {token_hex(8)}"]
         self._sheet = Sheet(book, SHEET, header)
         self._sheet.worksheet.hide()
@@ -45,6 +46,7 @@ class Fingerprints:
     """The fingerprints of a workbook that we wrote. Any other file has none."""
 
     def __init__(self, rows: Iterator[Row]) -> None:
+        """Reads the rows of the hidden sheet. If it is missing or not ours, `titles` stays empty."""
         self.titles: dict[str, str] = {}
         self._header: list[str] = []
         with suppress(StopIteration, IndexError, ValueError, TypeError):  # no such sheet, or one that is not ours
@@ -70,7 +72,10 @@ class Fingerprints:
         return _run_label(run) == self.run_label
 
     def as_written(self, record_id: str, cells: Mapping[str, str]) -> dict[str, bool]:
-        """Returns, for each of these cells that has a fingerprint, whether it is still as it was written."""
+        """Returns, by column, whether each of the record's `cells` is unchanged since the export.
+
+        Cells with no fingerprint are left out.
+        """
         rows = [row.split(",") for row in self._rows.get(record_id, ())]
         written = list(zip_longest(*rows))  # by column
         return {

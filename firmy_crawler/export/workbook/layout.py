@@ -1,6 +1,9 @@
 """Lays out the sheet of companies: the order of its columns, those that are folded away, and the colours of cells.
 
 The workbook and the report's download both follow it.
+
+The user's columns are copied from their input list, and ours show the record. A folded column is hidden in a group that
+a click opens. A place is a column's index. A doubt is a reason to check a field. `first` is the table's first row.
 """
 
 from collections.abc import Mapping, Sequence
@@ -31,7 +34,10 @@ T = TypeVar("T")
 
 
 def workbook_columns(first: ExportRow | None) -> list[str]:
-    """Returns the columns that the run can have. The branches and the credit have sheets of their own."""
+    """Returns a workbook's default columns, without those that this run has no source for, such as the register.
+
+    The branches and the data's attributions are left out too, since they have sheets of their own.
+    """
     optional = {"listings": [*NESTED["listings"]], "register": [*NESTED["register"]], "found_by": ["found_by"]}
     parts = first.parts if first and first.parts is not None else ()
     absent = {"branches", "listing_credit"}
@@ -44,6 +50,7 @@ def workbook_columns(first: ExportRow | None) -> list[str]:
 
 
 def colour_of(doubt: Doubt) -> str:
+    """Returns yellow for an uncertain or missing value, and orange for any other doubt."""
     return UNSURE if doubt.kind in UNCERTAIN else DIFFERING
 
 
@@ -54,6 +61,7 @@ class Layout:
     """
 
     def __init__(self, table: Table, first: ExportRow | None) -> None:
+        """Works out each column's place and header in the sheet, and which columns are folded."""
         self.table = table
         own = len(table.own)
         beside = {} if table.is_chosen else _found_beside(table, (first and first.cells) or {})
@@ -75,11 +83,14 @@ class Layout:
             self.folded = {place for name, place in self.places.items() if name not in shown}
 
     def arranged(self, row: Sequence[T]) -> list[T]:
-        """Returns a row in the sheet's order, given it in the table's, which is the user's cells and then ours."""
+        """Reorders a row from the table's order, the user's cells and then ours, into the sheet's order."""
         return [row[place] for place in self._order]
 
     def shown_doubts(self, doubts: list[Doubt]) -> list[Doubt]:
-        """Returns the doubts about the columns that the sheet has, without quoting a withheld column of the user's."""
+        """Returns the doubts about the sheet's fields and, if it has `differs`, all those about the user's cells.
+
+        A doubt loses its quotation of the user's cell if that column is left out of the sheet.
+        """
         return [
             doubt if self.own_places.keys() >= set(doubt.columns) else doubt._replace(theirs="")
             for doubt in doubts
@@ -99,7 +110,10 @@ class Layout:
         return fills
 
     def _make_headers_unambiguous(self, beside: list[str]) -> None:
-        """Renames columns until the header alone says which are ours, as it must when the table is given back."""
+        """Renames columns so that the header alone tells ours from the user's when the sheet is read back.
+
+        `beside` names those of our columns that stand among the user's.
+        """
         for name in beside:
             if not is_found_column(self.header, place := self.places[name]):
                 self.header[place] = titles_of(name, self.table.language)[1]
@@ -109,7 +123,10 @@ class Layout:
 
 
 def _found_beside(table: Table, cells: Mapping[str, str]) -> dict[str, str]:
-    """Returns, by the user's header, the column of ours that follows it."""
+    """Returns, by the user's header, our column to put right after it for comparison, as `phone` after `Telefon`.
+
+    `cells` is a row of the user's list, which shows what each of its columns holds.
+    """
     roles, beside = row_roles(cells), {}
     for column, compared in BESIDE.items():
         headers = [header for header in table.own if any(header in roles.get(role, ()) for role in compared)]
@@ -123,7 +140,7 @@ def _found_beside(table: Table, cells: Mapping[str, str]) -> dict[str, str]:
 
 
 def _useless_columns(first: ExportRow | None) -> set[str]:
-    """Returns the columns that would be empty in this run, or would repeat another."""
+    """Returns the columns to fold because they would be empty in this run, or would repeat another."""
     run = first.run if first else None
     useless = set() if run and run.arguments.get("directors", "no") != "no" else {"register_directors"}
     return useless | {"listing_categories"} if run and run.spider == "register" else useless
@@ -132,7 +149,8 @@ def _useless_columns(first: ExportRow | None) -> set[str]:
 def _doubted_columns(company: Company, doubt: Doubt) -> list[str]:
     """Returns our columns to colour for a doubt.
 
-    The column of the best phone or e-mail is coloured for being uncertain only if that very one is.
+    For an uncertain list of phones or e-mails, `phone` or `email` is included only if the list's first value, which
+    that column shows, is itself uncertain.
     """
     if doubt.kind in (
         "another_place",

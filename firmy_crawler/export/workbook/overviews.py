@@ -24,6 +24,7 @@ class ChangeSheet:
     """The sheet of changes, in the order of the list, with the companies that are gone at its end."""
 
     def __init__(self, book: Book, own: Sequence[str], language: str) -> None:
+        """Starts the sheet. `own` has the headers of the user's input list, whose cells follow each change."""
         self._table = ChangeTable(own, language)
         self._own_cells = OwnCells(self._table.own)
         self._sheets = Sheets(book, words_in(language)["sheets"]["changes"], self._table.header)
@@ -38,6 +39,7 @@ class ChangeSheet:
                 self._write(change, item.cells)
 
     def finish(self) -> None:
+        """Writes the companies that are gone, which `add` held back."""
         for change, cells in self._gone:
             self._write(change, cells)
 
@@ -74,6 +76,7 @@ class Summary:
             self._counts[name][str(value) if value else None] += 1
 
     def write(self) -> None:
+        """Writes the sheet: each count with its share of all rows, and then the notes."""
         words = self._words["summary"]
         sheet = Sheet(self._book, self._words["sheets"]["summary"], words["header"], wraps=True)
         for group, label, count in self._lines():
@@ -101,7 +104,10 @@ class Summary:
 
 
 def changed_columns(item: ExportRow) -> list[str]:
-    """Returns our columns whose cells in this row have changed. A cell that shows a correction has not."""
+    """Returns our columns whose values in this row have changed since the previous run.
+
+    A field that the user has corrected or confirmed is left out, since its cell shows the user's value.
+    """
     columns = []
     for change in item.news.changes if item.news else ():
         if change.field not in (item.decided or ()):

@@ -96,10 +96,11 @@ class Sheet:
         wraps: bool = False,
         plain: Collection[int] = (),
     ) -> None:
-        """`links` are the columns that may hold a hyperlink. `users` are the user's own.
+        """Adds the worksheet and writes its header. The collections hold column indexes.
 
-        The `folded` columns are hidden in groups, which a click opens. The `plain` ones hold nothing that an edit could
-        turn into a number or a formula. With no format, they are written faster.
+        `links` may hold a hyperlink. `users` come from the user's input list. `folded` are hidden in groups, which a
+        click opens. `plain` hold nothing that an edit could turn into a number or a formula, so they get no text format
+        and are written faster. `wraps` turns on word wrap in the cells.
         """
         self.worksheet = book.workbook.add_worksheet(name)
         self.rows = 0
@@ -187,6 +188,7 @@ class Sheets:
         wraps: bool = False,
         plain: Collection[int] = (),
     ) -> None:
+        """Keeps the arguments with which each `Sheet` is created."""
         self._name = name
         self._new_sheet = partial(Sheet, book, header=header, links=links, wraps=wraps, plain=plain)
         self._count = 0
