@@ -41,7 +41,10 @@ _COMPARED_FORM: dict[str, Callable[[str], str]] = {
 
 
 def items(field: str, value: Any) -> set[object]:
-    """Returns the set of a value's single facts, each in a form that ignores case, punctuation and the like."""
+    """Returns a field's value as a set of single facts, such as each phone or each day's hours.
+
+    Names, addresses and social profiles are normalised, so that case, punctuation and the like do not count.
+    """
     if isinstance(value, dict):
         return set(value.items())
     values = value if isinstance(value, list) else [value] if value else []
@@ -49,8 +52,9 @@ def items(field: str, value: Any) -> set[object]:
 
 
 def agreement(field: str, found: Any, label: Any) -> float:
-    """Returns a score from 0 to 1. A near miss in a name or an address gets partial credit, and so does a part of a
-    list or of the opening hours.
+    """Returns how well the `found` value agrees with the label, from 0 to 1. It is 0 if either is empty.
+
+    A near miss in a name or an address gets partial credit, and so does a part of a list or of the opening hours.
     """
     if not found or not label:
         return 0.0

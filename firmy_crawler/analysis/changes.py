@@ -1,4 +1,9 @@
-"""Finds what is new, gone and changed from one run to another."""
+"""Finds what is new, gone and changed from one run to another.
+
+The list is a run's input, and a row is one line of it. A whole record comes from a visit that read all the site's
+pages. A listing is a directory or register entry that led to a company. An identity is a company that the user has made
+decisions about, as it is recognised from run to run.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -59,7 +64,10 @@ class _Snapshot(NamedTuple):
 
 
 def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run, Run]:
-    """Returns the numbered runs, by default the latest finished one and the run of the same list before it."""
+    """Returns the runs with the ids `old` and `new`. Raises if there is no earlier run to compare with.
+
+    `new` defaults to the latest finished run, and `old` to the run of the same list before `new`.
+    """
     finished = [run for run in list_runs(store) if run.finished_at]
     later = get_run(store, new or (finished[-1].id if finished else None))
     if earlier := get_run(store, old) if old else previous_run(store, later):
@@ -76,7 +84,10 @@ def record_changes(store: Store, old: Run, new: Run) -> Iterator[RecordChange]:
 
 
 def with_rows(store: Store, old: Run, new: Run, found: Sequence[RecordChange]) -> list[tuple[Change, Cells]]:
-    """Returns each change once for each of the user's rows that it is about, or once with None if there is no row."""
+    """Pairs each change with each of the user's rows about its company, or with None if there is no such row.
+
+    The rows of a company that is gone come from the `old` run, and all others from the `new` one.
+    """
     rows: defaultdict[tuple[bool, str], list[Cells]] = defaultdict(list)
     for is_gone, run in ((True, old), (False, new)):
         ids = {record_id for record_id, change in found if (change.change == "gone") == is_gone}
@@ -178,7 +189,10 @@ def _match_and_compare(store: Store, old_export: RunExport, new_export: RunExpor
 
 
 def _snapshots(export: RunExport, only: Collection[str] | None) -> Iterator[_Snapshot]:
-    """Yields a snapshot of each record of the run. A site that was not read whole gives its last known values."""
+    """Yields a snapshot of each record of the run, or of those whose ids are in `only`.
+
+    A site that was not read, or only in part, gets its last known values.
+    """
     store, run = export.store, export.run
     earlier = [other.id for other in list_runs(store) if other.crawl < run.crawl]
     for batch in export.registered(only):
@@ -204,7 +218,10 @@ def _last_known_values(
 
 
 def _with_keys(export: RunExport, records: list[_Snapshot]) -> Collection[tuple[_Snapshot, list[str]]]:
-    """Returns each record with its row and with its keys other than its site: its identity, rows and listing."""
+    """Returns each snapshot, with the user's row filled in, and the keys that can match it when its site does not.
+
+    The keys are its identity, the IČO and name in its rows, and its listing's id.
+    """
     found: dict[str, tuple[_Snapshot, list[str]]] = {record.id: (record, []) for record in records}
     for stored in export.uncorrected(set(found)):
         if stored.repeated or stored.company.id not in found:
@@ -219,7 +236,7 @@ def _with_keys(export: RunExport, records: list[_Snapshot]) -> Collection[tuple[
 
 
 def _last_seen_before(store: Store, old: Run, ids: list[str]) -> dict[str, _Snapshot]:
-    """Returns these sites as the same list last read them before the old run."""
+    """Returns, by id, a snapshot of each site's last whole record in the runs of the same list before `old`."""
     lists = ListMatcher(store)
     past = [run.id for run in list_runs(store) if ids and run.crawl < old.crawl and lists.are_same(old, run)]
     found = (last_read(store, some, past) for some in batches(ids, BATCH))
@@ -251,14 +268,14 @@ def _snapshot(company: Company, known: Company | None) -> _Snapshot:
 
 
 def _registered_text(company: Company, key: str) -> str:
-    """Returns one of the register's values as text, which is empty if the register was not asked for it."""
+    """Returns one of the register's values as text, or "" if it is not known. An empty list of directors is `none`."""
     if key == "directors" and key in company.register:
         return cell_text(sorted(GETTERS["register_directors"](company))) or "none"
     return company.register.get(key) or ""
 
 
 def _may_be_same(old: _Snapshot, new: _Snapshot) -> bool:
-    """Returns whether two linked records may be one company.
+    """Returns whether two records that share a site or a key may be one company.
 
     A new IČO on the same site is a change. Behind a redirect or in the same row, it means another company.
     """
@@ -323,7 +340,10 @@ def _changed_values(old: _Snapshot, new: _Snapshot) -> Iterator[tuple[str, Any, 
 
 
 def _register_changes(old: _Snapshot, new: _Snapshot) -> Iterator[Change]:
-    """Yields what the register now says differently about the same IČO. A row with no site is listed under that IČO."""
+    """Yields a change for each value that the register now gives differently for the same IČO.
+
+    For a company with no site, the change has that IČO as its id.
+    """
     id_ = new.id if new.sites or not new.registered else new.registered[0]
     if old.registered and old.registered[:1] == new.registered[:1]:
         for field, was, now in zip(REGISTER_FIELDS, old.registered[1:], new.registered[1:], strict=True):

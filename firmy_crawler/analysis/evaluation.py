@@ -1,4 +1,7 @@
-"""Scores records against labels, field by field."""
+"""Scores records against labels, field by field.
+
+A label holds the right values for one site, in the form of a record. The core fields are those in `CORE`.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -91,7 +94,10 @@ def evaluate(records: Iterable[Record | Company], truth: Iterable[Record | Compa
 
 
 def _by_id(rows: Iterable[Record | Company], what: str, only: Mapping[str, Any] | None = None) -> dict[str, Record]:
-    """Returns the scored fields of each row by its site, for the sites in `only`. `what` names a row in errors."""
+    """Returns the scored fields of each record or label by its site id, for all sites or those in `only`.
+
+    `what` is the word for one of the `rows` in an error message.
+    """
     records = (as_record(row, f"{what} {number}") for number, row in enumerate(rows, 1))
     wanted = (record for record in records if only is None or record["id"] in only)
     return {record["id"]: {name: record[name] for name in _SCORED & record.keys()} for record in wanted}
@@ -138,4 +144,5 @@ def _mean(values: Sequence[float]) -> float:
 
 
 def _share(part: int, whole: int) -> float:
+    """Returns `part / whole`, or 0 if the whole is 0."""
     return part / whole if whole else 0.0

@@ -1,4 +1,8 @@
-"""Merges our values into the user's own list, ready to be imported into the system that it came from."""
+"""Merges our values into the user's own list, ready to be imported into the system that it came from.
+
+Our values are those of the crawled records. A whole record comes from a visit that read all the site's pages. A
+decision is the user's correction or confirmation of a field.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -42,7 +46,11 @@ def merged_list(
     *,
     only_changed: bool = False,
 ) -> MergedList:
-    """Returns the user's rows with our values merged in: all of them, or only those that an import would alter."""
+    """Returns the user's rows with our values merged in, and a last column with the date of the crawl.
+
+    `own_columns` is the text of `--own-columns`. `only_changed` leaves out the rows in which no cell changes. Raises if
+    the run's list has no columns of its own.
+    """
     headers = own_headers(store, run, own_columns)
     if headers in ([], [BARE_LIST]):
         raise FirmyError(Message("week.no_own_columns", run=run.id))
@@ -72,7 +80,11 @@ def write_merged(target: Destination, table: MergedList) -> None:
 def _with_history(
     store: Store, run: Run, rows: Iterable[ExportRow]
 ) -> Iterator[tuple[ExportRow, Company, RowsByField]]:
-    """Yields each row, its last known record and, by decided field, the user's rows as they were when decided."""
+    """Yields each row with the record to merge into it, and with what the user's list said at each decision.
+
+    The record is an earlier run's if this run did not read the whole site, or no longer finds it. The third item has,
+    for each decided field, the company's rows in the run that the decision was made on.
+    """
     earlier = {other.id: other for other in list_runs(store) if other.crawl < run.crawl}
     down = records_last_reached(store, run.id, list(earlier), NOT_READ | {"partial"})
     # These rows had a site that a search found, and this run's search finds none.
@@ -102,7 +114,7 @@ def _with_history(
 
 
 def _last_known(row: ExportRow, last: Company, run: Run) -> Company:
-    """Returns a site's last whole record, updated by what this run did read and by the user's decisions."""
+    """Returns `last`, an earlier whole record of the row's site, updated by this run and by the user's decisions."""
     now = row.shown
     if now.status == "partial":
         last = updated_by(last, now)

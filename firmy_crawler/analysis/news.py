@@ -1,4 +1,7 @@
-"""Adds to a run's rows what is new since the previous run of the same list, for the workbook."""
+"""Adds to a run's rows what is new since the previous run of the same list, for the workbook.
+
+A doubt is one reason to check one field of a record. The workbook tells new doubts from those that it showed last time.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -45,10 +48,11 @@ def with_news(store: Store, run: Run, rows: Iterable[ExportRow], *, is_whole: bo
 def _with_old_doubts(
     old: RunExport, rows: Iterable[ExportRow], joined: Collection[str]
 ) -> Iterator[tuple[ExportRow, list[tuple[str, str]]]]:
-    """Yields each row with the field and kind of its doubts that the old run had too.
+    """Yields each row with its repeated doubts, as (field, kind): those that the `old` run had about the same value.
 
-    Working out a row's doubts is slow, so the old run is read only for the sites that have doubts now, and that have
-    not just `joined` the list. Rows with no site cannot be looked up by id, and are all read when the first is needed.
+    Working out a row's doubts is slow, so the old run is read only for the sites that have doubts now and are not in
+    `joined`, the ids that are new to the list. Rows with no site cannot be looked up by id, and are all read when the
+    first is needed.
     """
     keys_without_site = cache(lambda: _doubt_keys(old.results(keep=lambda row: not row.company.url)))
     for batch in batches(rows, BATCH):
@@ -63,6 +67,7 @@ def _with_old_doubts(
 
 
 def _doubt_keys(rows: Iterable[ExportRow]) -> set[int]:
+    """Returns the `_doubt_key` of every doubt about these rows."""
     return {_doubt_key(row, doubt) for row in rows for doubt in row.doubts()}
 
 

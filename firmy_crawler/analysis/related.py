@@ -1,4 +1,8 @@
-"""Answers `firmy related`: which companies share a value with a given one, and what occurs near given words."""
+"""Answers `firmy related`: which companies share a value with a given one, and what occurs near given words.
+
+A passage is the text within `RADIUS` words of the query's first word. A folded word is in lower case and has no
+diacritics. A word's forms are its Czech inflections.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -129,9 +133,9 @@ def connections(store: Store, record_id: str) -> RelatedCompanies:
 
 
 def neighbourhood(store: Store, query: str, stop: Sequence[str] = (), most: int = 20) -> Neighbourhood:
-    """Returns the sites, terms and company names in the passages around the query's words.
+    """Returns the sites, terms and company names in the passages around the query's words, at most `most` of each.
 
-    A passage counts if it has all the words of the query and none of the stop words.
+    A passage counts if it has all the words of the query and none of those in `stop`.
     """
     groups, unwanted = _word_forms(query, stop)
     with store.reading() as connection:
@@ -151,7 +155,7 @@ def neighbourhood(store: Store, query: str, stop: Sequence[str] = (), most: int 
 
 
 def all_sites_near(store: Store, query: str, stop: Sequence[str] = ()) -> list[Mention]:
-    """Returns every site that has a passage with the query's words, however many there are."""
+    """Returns every site, however many, that has a passage with all the query's words and none of those in `stop`."""
     groups, unwanted = _word_forms(query, stop)
     with store.reading() as connection:
         found = all_sites_with(connection, groups)
@@ -159,7 +163,10 @@ def all_sites_near(store: Store, query: str, stop: Sequence[str] = ()) -> list[M
 
 
 def _word_forms(query: str, stop: Sequence[str]) -> tuple[list[list[str]], set[str]]:
-    """Returns the forms of each word of the query, and those of all the stop words."""
+    """Returns a list of forms for each word of the query, and one set of the forms of all the words in `stop`.
+
+    Unimportant words of the query are dropped, unless it has no others. Raises for no words or too many.
+    """
     typed = fold_words(query).split()
     groups = [forms(word) for word in dict.fromkeys([w for w in typed if _is_important(w) or w.isdigit()] or typed)]
     if not 0 < len(groups) <= MOST_WORDS:
@@ -204,8 +211,10 @@ def _passages(text: str, groups: list[list[str]], unwanted: set[str]) -> Iterato
 
 
 def _typical_terms(sites: list[list[_Passage]], asked: set[str], background: list[str], most: int) -> list[Term]:
-    """Returns the terms that are frequent in these sites' passages and rare in the background texts, as in TF-IDF. They
-    are ranked by the number of sites, not of occurrences, so that no single site can flood the list.
+    """Returns the `most` terms that are most frequent in the passages and rare in the `background` texts (TF-IDF).
+
+    `sites` has each site's passages, and `asked` the stems of the query, which are left out. Frequency is mainly the
+    number of sites, not of occurrences, so that no single site can flood the list.
     """
     counts: Counter[str] = Counter()
     site_counts: Counter[str] = Counter()
@@ -235,7 +244,10 @@ def _as_printed(word: str, sites: list[list[_Passage]]) -> str:
 
 
 def _named_companies(sites: dict[str, list[_Passage]], owners: dict[str, str]) -> list[Mention]:
-    """Returns the legal names in the passages, other than that of each site's own company."""
+    """Returns the companies whose legal names occur in the passages, the most often named first.
+
+    Both dicts are by site id. `owners` has the name of each site's own company, which does not count on that site.
+    """
     found: dict[str, Mention] = {}
     for site, passages in sites.items():
         for passage in passages:

@@ -1,4 +1,8 @@
-"""Finds where a row of the user's list contradicts the record. What either side leaves out is no contradiction."""
+"""Finds where a row of the user's list contradicts the record. What either side leaves out is no contradiction.
+
+`cells` is the row by header, and `row` the company that was parsed from it. A role is what a column was recognised to
+hold, such as `phone` or `town`.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -49,13 +53,18 @@ class PrintedValues:
 
     @classmethod
     def of(cls, site: Site) -> Self:
+        """Collects every candidate phone, e-mail and address from the site's pages."""
+
         def values(field: str) -> set[str]:
             return {str(candidate.value) for candidate in site.candidates if candidate.field == field}
 
         return cls(values("phones"), values("emails"), values("addresses"))
 
     def note_row(self, cells: dict[str, str]) -> dict[str, str]:
-        """Returns the row with a note of which of its contacts the site prints. It replaces an earlier note."""
+        """Returns the row with an extra cell that says which of its phone, e-mail and address the site prints.
+
+        An earlier such cell is dropped, and none is added if the site prints none of them.
+        """
         cells = {header: cell for header, cell in cells.items() if header != FOUND_ON_SITE_NOTE}
         if not are_comparable(tuple(cells)):
             return cells
@@ -72,7 +81,7 @@ class PrintedValues:
 
 @lru_cache(maxsize=16)
 def are_comparable(headers: tuple[str, ...]) -> bool:
-    """Returns whether a list with these columns may say anything about its companies but their websites."""
+    """Returns whether a list with these headers may hold something to compare, such as names, phones or addresses."""
     return bool(header_roles(headers)) or ROLES_NOTE in headers or any(map(is_unnamed, headers))
 
 
@@ -87,7 +96,10 @@ def _read_row(cells: tuple[tuple[str, str], ...]) -> RowCompany:
 
 
 def differences(company: Company, cells: Mapping[str, str]) -> list[Difference]:
-    """Returns where the row contradicts the site and, for a name or a seat that does not, the register."""
+    """Returns where the row contradicts the record or the state register.
+
+    The row's name and address are each compared with the register only if they do not contradict the record already.
+    """
     if not are_comparable(tuple(cells)):
         return []
     row = read_row(cells)
@@ -158,7 +170,10 @@ def _contradicted_fields(company: Company, row: RowCompany) -> Iterator[tuple[st
 
 
 def _goes_by(company: Company, name: str, legal_name: str) -> bool:
-    """Returns whether `name` means this company. A name with no legal form may be a short one, or the brand."""
+    """Returns whether `name` means the company with this `legal_name`.
+
+    A name with no legal form may also be a shorter or longer form of it, the brand or the domain.
+    """
     if names_agree(name, legal_name):
         return True
     if form_letters(name):
@@ -170,9 +185,10 @@ def _goes_by(company: Company, name: str, legal_name: str) -> bool:
 
 
 def _is_another_company(company: Company, row: RowCompany, found: Mapping[str, Difference]) -> bool:
-    """Returns whether the row is about another company than the site's.
+    """Returns whether the row is about another company than the site's. `found` has their differences by field.
 
-    It is if the names have nothing in common, the town or the IČO differs, and no phone or domain links the two.
+    It is if the names have nothing in common and either the IČO differs, or the town differs and no phone or domain
+    links the two.
     """
     if found.keys().isdisjoint(("company_in", "company_address", "city")):
         return False
@@ -218,7 +234,10 @@ def _shares_a_phone(company: Company, row: RowCompany) -> bool:
 
 
 def _contacts(company: Company, field: str) -> set[str]:
-    """Returns the phones or e-mails of the company and its branches, also if a pipeline joined them into one text."""
+    """Returns the lower-cased phones or e-mails, as `field` says, of the company and its branches.
+
+    Values that a user's pipeline has joined into one text are split again.
+    """
     lists = (getattr(holder, field) for holder in (company, *company.branches))
     return {
         value.lower()

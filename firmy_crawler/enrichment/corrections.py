@@ -1,4 +1,8 @@
-"""Parses the values that the user types, works out what their decisions amount to, and applies them to a record."""
+"""Parses the values that the user types, works out what their decisions amount to, and applies them to a record.
+
+A decision corrects or confirms one field, and stands until it is withdrawn. It may also dismiss doubts, which are
+reasons to check the field. `stated` is the value that the site itself gives.
+"""
 
 import re
 import unicodedata
@@ -47,9 +51,9 @@ def is_allowed(column: str, allowed: Collection[str]) -> bool:
 
 
 def parse_value(field: str, text: str, current: Any = None) -> Any:
-    """Returns typed text as the field's value, after the checks that extracted values pass.
+    """Parses typed text into the field's value. Raises if it fails the checks that extracted values must pass.
 
-    Raises if it fails them. No text empties the field. What the record holds already, `current`, passes unchecked.
+    An empty text gives the field's empty value. What the record holds already, `current`, passes unchecked.
     """
     if len(text) > LONGEST_VALUE:
         raise FirmyError(Message("value.too_long", field=field, limit=LONGEST_VALUE))
@@ -78,7 +82,11 @@ def log_of(identities: Iterable[Identity]) -> list[Decision]:
 
 
 def outcomes(log: Iterable[Decision]) -> dict[str, Decision]:
-    """Returns each field's latest standing decision, with the value and dismissed doubts that its whole log gives."""
+    """Returns the decision in force for each field, which is its latest standing one.
+
+    Its `dismissed` has the doubts that any of the field's standing decisions dismissed. If its value is a list, the
+    changes of withdrawn decisions are taken out of it.
+    """
     by_field = defaultdict(list)
     for decision in log:
         by_field[decision.field].append(decision)
@@ -91,9 +99,10 @@ def outcomes(log: Iterable[Decision]) -> dict[str, Decision]:
 
 
 def apply_corrections(company: Company, corrections: Mapping[str, Decision], run: Run) -> None:
-    """Puts the user's values into a record that holds only what the site said.
+    """Puts the user's values, in place, into a record of `run` that holds only what the site said.
 
-    An emptied field keeps its evidence, so that no directory or register fills it later.
+    If the site has changed the field since the correction, the value gets a low confidence, so that it is checked
+    again. An emptied field keeps its evidence, so that no directory or register fills it later.
     """
     for field, correction in corrections.items():
         is_asked = field.startswith(ANSWER_PREFIX) and field.removeprefix(ANSWER_PREFIX) in company.answers
@@ -159,14 +168,20 @@ def _user_evidence(value: Any, evidence: list[Evidence]) -> Evidence:
 
 
 def _with_country(detail: str | None, country: str | None) -> str | None:
-    """Rewords the note that the organisation is foreign, which is why the record lacks Czech details."""
+    """Returns a `status_detail` whose note that the organisation is foreign is reworded for the corrected country.
+
+    The note is not dropped for a Czech one, since it explains why the record lacks Czech details.
+    """
     note = Message("record.not_foreign") if country in (None, "CZ") else Message("record.foreign", country=country)
     parts = detail.values.get("parts", [detail]) if isinstance(detail, Message) else [detail]
     return joined(note if isinstance(part, Message) and part.code == "record.foreign" else part for part in parts)
 
 
 def _update_related_fields(company: Company, field: str, stated: Any) -> None:
-    """Repeats a correction in the other places that hold the value: the parts of the seat and the branches."""
+    """Carries a field's correction over to what depends on it. `stated` is the value that was replaced.
+
+    That is the seat's street, postcode and city, the other addresses, the branches, and the note on a foreign country.
+    """
     value = value_of(company, field)
     removed = [old for old in as_list(stated) if old not in as_list(value)]
     if field == "country" and stated not in (None, "CZ", value):
@@ -236,6 +251,7 @@ def _read_email(text: str) -> str | None:
 
 
 def _read_profile(network: str, text: str) -> str | None:
+    """Returns the normalised URL of a profile on this social network, or None for any other text."""
     found = profile(text)
     return found[1] if found and found[0] == network else None
 
@@ -259,7 +275,7 @@ def _read_answer(text: str) -> bool | str | None:
 
 
 def _coded_reader(field: str) -> tuple[Callable[[str], Any], str]:
-    """Returns the reader and the description for a field whose values are codes, such as `industry`."""
+    """Returns the parser for a field whose values are codes, such as `industry`, and a message that lists them."""
     return partial(code_for, field), Message("value.one_of", codes=words_in("en")["values"][field])
 
 

@@ -1,4 +1,7 @@
-"""Lists what a person should check in a record, the most important first."""
+"""Lists what a person should check in a record, the most important first.
+
+A doubt is one reason to check one field. The user's row, `cells`, is the company's line in their input list.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
@@ -79,7 +82,10 @@ def to_check(company: Company) -> list[str]:
 
 
 def differs(doubts: list[Doubt]) -> list[str]:
-    """Returns the fields that contradict the user's row, after `another_company` if the row is about someone else."""
+    """Returns the value of the column `differs`: the fields in which the sorted doubts contradict the user's row.
+
+    The list starts with the code `another_company` if the whole row is about someone else.
+    """
     fields = [doubt.field for doubt in doubts if doubt.kind in _AGAINST_THE_ROW]
     return ["another_company", *fields] if doubts and doubts[0].kind == "another_company" else fields
 
@@ -111,7 +117,11 @@ def _evidence_doubts(company: Company) -> Iterator[Doubt]:
 
 
 def _is_doubtful(field: str, entry: Evidence) -> bool:
-    """Returns whether a value below `SURE` is worth checking. Guesses such as the brand or the industry never are."""
+    """Returns whether a value whose evidence has a confidence below `SURE` is worth checking.
+
+    An answer to the user's question always is, and a guess such as the brand or the industry never. A value that was
+    extracted from the site's pages must also be below `DOUBTFUL`.
+    """
     if field.startswith(ANSWER_PREFIX):
         return True
     return field in CHECKED_FIELDS and (entry.method not in _READ_FROM_PAGES or entry.confidence < DOUBTFUL)
@@ -144,4 +154,5 @@ def _register_doubts(company: Company) -> Iterator[Doubt]:
 
 
 def _first_evidence(company: Company, field: str) -> Evidence | None:
+    """Returns the field's first piece of evidence, or None. For `city` it is that of the seat."""
     return next(iter(company.evidence.get("company_address" if field == "city" else field, ())), None)

@@ -16,12 +16,15 @@ _TOWN_PART = re.compile(r"(?:(?P<postcode>\d{3} ?\d\d) ?)?(?P<town>\D.*)?")
 
 
 def name_words(name: str) -> set[str]:
-    """Returns the folded words of a name without its legal form."""
+    """Returns the words of a name without its legal form, in lower case and without diacritics."""
     return set(words(bare_name(name)))
 
 
 def names_agree(one: str, other: str) -> bool:
-    """Returns whether two names are one company's, whatever their spelling. Two different legal forms never are."""
+    """Returns whether two names are one company's, whatever their spelling.
+
+    Names with different company forms, such as `s.r.o.` and `a.s.`, never agree.
+    """
     if one == other or compact(one) == compact(other):
         return True
     one, other = LIQUIDATION.sub("", one), LIQUIDATION.sub("", other)

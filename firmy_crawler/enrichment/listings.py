@@ -1,4 +1,8 @@
-"""Fills what a site does not state from its listings: the directory or register entries that led to it."""
+"""Fills what a site does not state from its listings: the directory or register entries that led to it.
+
+A place is a business as a directory lists it. Premises are the record's `addresses` other than its seat. The parameter
+`name` is the name of a record's field.
+"""
 
 import re
 from collections import Counter
@@ -28,7 +32,10 @@ _AFTER_THE_NAME = re.compile(r"(?:,|\s[-–—])\s\w{2,}(?![\w.])")  # where a b
 
 
 def separate_lost_places(site: Company) -> list[Company]:
-    """Takes the places whose site is now someone else's out of its listings, and returns a record for each."""
+    """Removes from the record the listings whose website now belongs to someone else, and returns a record for each.
+
+    If that leaves the site with no listing, its record gets a warning about the new owner.
+    """
     lost = [listing for listing in site.listings if has_another_owner(site, listing)]
     site.listings = [listing for listing in site.listings if listing not in lost]
     if lost and not site.listings:
@@ -46,9 +53,10 @@ def fill_from_listings(company: Company) -> None:
 
 
 def _fill_from_register(company: Company, selected: list[RegisterListing]) -> None:
-    """Sets `register`, and fills a missing name, IČO or seat from the register's entry.
+    """Sets the record's `register`, and fills a missing name, IČO or seat from the register's entry.
 
-    That is safe, because either the site has proved to be the firm's or there is no site.
+    `selected` are the record's listings from the register. The one with its IČO is used, or else the first. Filling is
+    safe, because either the site has proved to be the firm's or there is no site.
     """
     firm = next((one for one in selected if one.company_in == company.company_in), selected[0])
     code, state = firm.register["legal_form_code"], firm.register["state"]
@@ -145,7 +153,10 @@ def _fill_contacts(company: Company, listings: list[Listing], name: str) -> None
 
 
 def _fill_addresses(company: Company, listings: list[Listing]) -> None:
-    """Takes the entries' address as the seat if they show a single place that is no branch, or else as premises."""
+    """Fills an empty seat or else empty premises from the entries' addresses, unless the site names premises.
+
+    An address becomes the seat only if all the entries are at that one place, and nothing shows it to be a branch.
+    """
     if _is_settled(company, "addresses"):
         return  # the site names its premises, so an entry's address is most likely one of them
     places = {listing.address: listing for listing in reversed(listings) if listing.address}
@@ -181,5 +192,6 @@ def _is_branch(listing: Listing) -> bool:
 
 
 def _add_evidence(company: Company, name: str, value: Any, listing: Listing) -> None:
+    """Records in the evidence that this value of the field comes from a directory entry."""
     text = value if isinstance(value, str) else ""
     company.evidence.setdefault(name, []).append(Evidence(value, listing.url, text, "directory", DIRECTORY_CONFIDENCE))

@@ -1,4 +1,9 @@
-"""Merges a record into a row of the user's list: it fills empty cells, and replaces a value only by their decision."""
+"""Merges a record into a row of the user's input list: it fills empty cells, and seldom replaces a filled one.
+
+A filled cell is replaced only after a decision, which is the user's correction or confirmation of a field. `decided`
+has the decision in force for each field, and `decided_on` the company's rows as they were when each was made. A role is
+what a column was recognised to hold, such as `phone` or `town`.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -29,7 +34,7 @@ _HOUSE_NUMBER = re.compile(r"(.*?)\s*((?:č\. ?\w+\. ?)?\d[\w/]*)?")
 def merged_cells(
     company: Company, cells: Cells, decided: Mapping[str, Decision], decided_on: RowsByField
 ) -> dict[str, str]:
-    """Returns the new texts of the row's cells that change, by header."""
+    """Returns the new texts of the row's cells that change, by header. A row about another company gets none."""
     roles = row_roles(cells)
     named = _named_columns(tuple(cells))
     fillable = [*named.values(), *(headers[0] for headers in roles.values() if headers)]
@@ -67,7 +72,7 @@ class _RowMerge:
         self.merged: dict[str, str] = {}
 
     def is_another_company(self) -> bool:
-        """Returns whether the site has another IČO or an unrelated name, and the user has not decided about that."""
+        """Returns whether the site's IČO differs from the row's or the names are unrelated, with no decision on it."""
         doubted = [one.field for one in self._differences.values() if one.another_company or one.field == "company_in"]
         return bool(doubted) and self._decided.keys().isdisjoint(doubted)
 
@@ -77,10 +82,11 @@ class _RowMerge:
             self._fill(self._roles.get("website", []), self._company.url)
 
     def merge_field(self, field: str, headers: list[str]) -> None:
-        """Merges one field into the columns that hold it.
+        """Merges one field of the record into the row's columns with these headers.
 
         A filled cell is replaced only after a decision on the field, which either removed the cell's value or confirmed
-        a value that differs from it. An empty cell gets our first value that the row lacks.
+        a value that differs from it. The first column, if it is empty, gets the record's first value that the row
+        lacks.
         """
         value = getattr(self._company, field)
         if field == "company_name" and not value and field not in self._decided:
@@ -105,9 +111,9 @@ class _RowMerge:
             self._fill(headers, unused[0])
 
     def merge_address(self) -> None:
-        """Replaces the address after a decision on the seat, or else fills its empty parts.
+        """Replaces the row's address if the user has decided on another seat, or else fills its empty cells.
 
-        They are filled only from an address that agrees with the parts that the row has.
+        They are filled only from an address of the record that agrees with the parts that the row has.
         """
         company, place = self._company, row_place(self._row)
         columns = {role: self._roles[role][0] for role in PLACE_ROLES if self._roles.get(role)}
@@ -129,12 +135,15 @@ class _RowMerge:
                     self._fill([columns[role]], text)
 
     def _fill(self, headers: list[str], text: str) -> None:
-        """Fills the first of these columns if it is empty. The rest stay empty, so no landline goes under `Mobil`."""
+        """Puts the text into the first of these columns, if that cell is empty.
+
+        It never goes into a later one, so that a landline does not end up under a second header such as `Mobil`.
+        """
         if headers and text and not is_meaningful_cell(self._cells.get(headers[0], "")):
             self.merged[headers[0]] = text
 
     def _values(self, field: str, header: str) -> list[str]:
-        """Returns what a cell holds, in the record's form where the row's reader knows one."""
+        """Returns the field's values in the cell under `header`. A name, IČO, phone or e-mail is parsed first."""
         if field not in _ROLES:
             return [self._cells[header]]
         blanked = {name: "" for name in self._roles[_ROLES[field]] if name != header}
@@ -179,7 +188,10 @@ def _fits_row_address(row: RowCompany, address: str) -> bool:
 
 
 def _split_address(address: str, columns: Mapping[Role, str]) -> dict[Role, str]:
-    """Returns the address's parts for these columns. The address column takes what has no column of its own."""
+    """Returns the address's parts, by role, for the `columns` that the list has.
+
+    The `address` column gets the street, and also the house number and the town if they have no columns of their own.
+    """
     place = place_of(address)
     street, number = place.street or "", ""
     if "house_number" in columns and (found := _HOUSE_NUMBER.fullmatch(street)):

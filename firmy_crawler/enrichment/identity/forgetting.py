@@ -1,4 +1,9 @@
-"""Works out all that belongs to a company which is to be forgotten, from its site, its IČO or one of its rows."""
+"""Works out all that belongs to a company which is to be forgotten, from its site, its IČO or one of its rows.
+
+A scope is all that is to be erased of one company. A lead is one entry of a run's input: a row of the user's list or a
+directory entry. A key is an IČO or a name with its town, by which a row is recognised. An identity is a company that
+the user has made decisions about, with the sites and keys that are linked to it.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -78,7 +83,8 @@ class _ScopeFinder:
     def _sites_with(self, key: str) -> set[str]:
         """Returns the sites of the company with this key.
 
-        They are those that have its IČO now, and those with no IČO that are linked to it or that only its rows lead to.
+        They are the sites that have its IČO now, and those with no IČO that are linked to its identity or that only its
+        rows lead to. For a name key, a site of the last kind counts even if it has an IČO.
         """
         ico = key.removeprefix(ICO_KEY)
         linked = {site for identity in self._identities if identity.true_ico == ico for site in identity.sites}
@@ -96,7 +102,7 @@ class _ScopeFinder:
         }
 
     def _with_linked(self, scope: Scope) -> Scope:
-        """Adds the sites that are linked to the scope's, the company's keys, its rows and its identity."""
+        """Extends the scope in place with the company's other sites, its keys, rows and identities, and returns it."""
         identities = [
             identity
             for identity in self._identities
@@ -118,7 +124,11 @@ class _ScopeFinder:
         return scope
 
     def _add_rows(self, scope: Scope, icos: set[str | None]) -> None:
-        """Learns keys from the rows that led to the scope's sites, and adds all rows with those keys, in any run."""
+        """Adds to the scope the keys of the rows that led to its sites, and then the rows with those keys, in any run.
+
+        `icos` are the IČOs of the scope's sites. If there are any, a row with a different IČO gives no keys in the
+        first step.
+        """
         sites = scope.sites
         for lead, row in self._rows:
             if sites & {lead.record_id, lead.site_id, lead.entry} and (not icos or row.company_in in (None, *icos)):

@@ -3,6 +3,9 @@
 An identity is a company that the user has made decisions about. Its links are the keys by which it is recognised in
 other runs: its sites, its IČO and its names. A link is tested against the record each time it is used. One that does
 not hold takes no decision to that record, and stays in the store for the runs in which it does hold.
+
+A decision corrects or confirms a field. A row is a line of the user's input list. An alias is a domain that redirects
+to the record's site. `Clues` are the facts of a record that identities are matched by.
 """
 
 from collections import defaultdict
@@ -35,12 +38,12 @@ class RowKeys(NamedTuple):
 
     @property
     def all(self) -> list[str]:
-        """The keys under which the row may have been linked."""
+        """All the keys to look the row up by: its IČO and each of its name keys, the most exact first."""
         return [ICO_KEY + self.company_in, *self.names] if self.company_in else list(self.names)
 
     @property
     def exact(self) -> list[str]:
-        """The keys under which the row is linked now."""
+        """The keys to store as new links: the IČO, and only the most exact name key."""
         return [key for key in self.all if key not in self.names[1:]]
 
 
@@ -96,7 +99,10 @@ def clues_of(stored: Stored) -> Clues:
 
 
 def links_of(clues: Clues, ico: str | None) -> dict[str, Reason]:
-    """Returns the links that the record proves. `ico` is the company's, after corrections."""
+    """Returns the keys that the record proves to be its company's, each with the reason for the link.
+
+    `ico` is the company's IČO after corrections.
+    """
     found: dict[str, Reason] = {ICO_KEY + ico: "stated"} if ico else {}
     found |= {key: "row" for row in clues.own_rows for key in row.exact}
     if clues.entry:
@@ -112,6 +118,7 @@ class Identities:
     """Matches the records of one run with the store's identities, and learns new links from the matches."""
 
     def __init__(self, store: Store, run: Run) -> None:
+        """Loads the store's identities, and finds the run's searches and redirects that led to another company."""
         self._store = store
         self._all = load_identities(store)
         self._by_key: defaultdict[str, list[Identity]] = defaultdict(list)
@@ -126,10 +133,15 @@ class Identities:
         self.detached = dict([*self._wrongly_found(run), *self._redirected_away(run)]) if self._all else {}
 
     def __bool__(self) -> bool:
+        """Returns whether the store has any identity."""
         return bool(self._all)
 
     def of(self, stored: Stored) -> list[Identity]:
-        """Returns the record's identity. It has two if its row and its site were each decided on before they met."""
+        """Returns the record's identities, usually one or none, and notes the new links that the record proves.
+
+        There are two if the user decided on the row and on the site separately, before a run showed them to be one
+        company.
+        """
         record_id = stored.company.id
         if record_id not in self._matched:
             if not self._may_be_known(stored):
@@ -194,9 +206,10 @@ class Identities:
         return self._noting_loss(site, valid)
 
     def _noting_loss(self, site: str, identities: Iterable[Identity]) -> list[Identity]:
-        """Returns the identities as a list.
+        """Returns as a list the `identities` that were matched by `site`.
 
-        If there are none but the site has decisions, it notes the site in `left_out`.
+        If there are none although the user has made decisions on that site, it adds the site to `left_out`, for a
+        warning.
         """
         valid = list(identities)
         if not valid and any(one.links[site] == "decided" and one.standing for one in self._linked(site)):
@@ -214,9 +227,10 @@ class Identities:
         return [one for one in dict.fromkeys(found) if not clues.site or self._may_take_site(one, clues, ico)]
 
     def _may_take_site(self, identity: Identity, clues: Clues, ico: str | None) -> bool:
-        """Returns whether the identity that a row leads to may be given this record's site.
+        """Returns whether an identity that was matched by row or IČO may be linked to this record's site.
 
-        A company that has a site already gets another only if the new one is proven to be its successor.
+        One that has another site already needs the same IČO or name, or a search that found this site. The two sites
+        must also never have had separate records in one run.
         """
         if not identity.sites - {clues.site, clues.entry}:
             return True
@@ -224,12 +238,12 @@ class Identities:
         return bool(is_proven or clues.is_found) and not self._is_separate_site(identity, clues)
 
     def _is_separate_site(self, identity: Identity, clues: Clues) -> bool:
-        """Returns whether a run has had a record of this site beside one of the company's other sites."""
+        """Returns whether any run has had separate records for this site and for another site of the identity."""
         others = identity.sites - {clues.site, clues.entry, *clues.aliases}
         return bool(others) and have_separate_records(self._store, clues.site or "", others)
 
     def _has_separate_sites(self, identities: list[Identity]) -> bool:
-        """Returns whether a run has had records of both the last identity's site and another one's."""
+        """Returns whether any run has had separate records for sites of the last identity and of an earlier one."""
         others = {site for one in identities[:-1] for site in one.sites} - identities[-1].sites
         return any(have_separate_records(self._store, site, others) for site in identities[-1].sites)
 
@@ -249,7 +263,10 @@ class Identities:
                 self._by_key[key].append(identity)
 
     def _wrongly_found(self, run: Run) -> Iterator[tuple[str, str]]:
-        """Yields each search, with an explanation, whose site no longer matches because the user corrected an IČO."""
+        """Yields the id, with an explanation, of each website search whose result a corrected IČO has disproved.
+
+        That is so if, after the corrections, the found site's IČO differs from the one that was searched for.
+        """
         of_sites = corrected_icos(self._all)
         of_rows = {
             one.company_in: decision.value
@@ -262,7 +279,7 @@ class Identities:
                 yield search, Message("record.found_but_corrected", site=site)
 
     def _redirected_away(self, run: Run) -> Iterator[tuple[str, str]]:
-        """Yields each decided site, with an explanation, that now redirects to another company of the list."""
+        """Yields, with an explanation, each site with decisions that now redirects to another company of the list."""
         for site, target, ico, name in redirected_sites(self._store, run.id):
             clues = Clues(target, (site,), ico, name)
             owners = [one for one in self._linked(site) if one.standing]
@@ -274,6 +291,8 @@ class _RowPrefilter:
     """Rules out rows that match no identity, by IČO and name alone. That is several times quicker than `row_keys`."""
 
     def __init__(self, identities: Collection[Identity]) -> None:
+        """Collects the IČOs and the names in the identities' links."""
+
         def linked(prefix: str, some: Iterable[Identity]) -> set[str]:
             return {key.split(":")[1] for one in some for key in one.links if key.startswith(prefix)}
 
@@ -305,7 +324,10 @@ def _is_same_company(icos: tuple[str | None, str | None], names: tuple[str | Non
 
 
 def _is_identity_of(identity: Identity, clues: Clues) -> bool | None:
-    """Returns whether the record is this company by its IČO or name, also as corrected, or None if neither tells."""
+    """Returns whether the record is the identity's company, by IČO or else by name, or None if neither tells.
+
+    It compares the corrected IČO, and both the original and the corrected name.
+    """
     if clues.company_in and clues.company_in == identity.company_in != identity.true_ico:
         return None  # the site repeats the IČO that the user has corrected, which proves nothing either way
     name = identity.decided("company_name")
@@ -315,7 +337,11 @@ def _is_identity_of(identity: Identity, clues: Clues) -> bool | None:
 
 
 def _owns(identity: Identity, clues: Clues) -> bool:
-    """Returns whether the site is proven to be the company's, or is linked to it and not proven to be another's."""
+    """Returns whether the record's site belongs to the identity.
+
+    It does if the user made a decision on that site. Otherwise the IČO or name decides or, if neither tells, whether
+    the site is linked to the identity.
+    """
     reason, agrees = identity.links.get(clues.site or ""), _is_identity_of(identity, clues)
     return reason == "decided" or (bool(reason) if agrees is None else agrees)
 

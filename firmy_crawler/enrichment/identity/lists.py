@@ -1,4 +1,8 @@
-"""Tells which runs are crawls of the same list, whatever its file was called each week."""
+"""Tells which runs are crawls of the same list, whatever its file was called each week.
+
+A list is a run's input, and a lead is one entry of it. The user may give a list a name, which its runs then carry. A
+rereading is a run that extracts again from the pages that an earlier crawl kept.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -31,7 +35,7 @@ class ListedCompanies:
             self._by_name[name].append((ico, town))
 
     def __contains__(self, cells: Mapping[str, str]) -> bool:
-        """Returns whether the run lists the row's IČO, or its name with no other IČO or town."""
+        """Returns whether the run has a row with this row's IČO, or with its name and no conflicting IČO or town."""
         ico, name, town = _ico_name_and_town(cells)
         if ico and ico in self._icos:
             return True
@@ -79,7 +83,10 @@ class ListMatcher:
         return needed <= self._size(shorter) and self._has_share(shorter, longer, needed / self._size(shorter))
 
     def _has_share(self, run_id: int, other_id: int, share: float) -> bool:
-        """Returns whether the other run has this share of the run's companies, by site or else by row."""
+        """Returns whether at least `share` of the companies of run `run_id` are in run `other_id` too.
+
+        It tests a sample, and matches each company by its site or else by its row.
+        """
         sample = sample_of_leads(self._store, run_id, ceil(self._size(run_id) / SAMPLE))
         known = known_sites(self._store, other_id, {site for sites, _ in sample for site in sites})
         missing = [cells for sites, cells in sample if known.isdisjoint(sites)]
@@ -90,7 +97,10 @@ class ListMatcher:
 
 
 def previous_run(store: Store, run: Run, *, crawls_only: bool = False) -> Run | None:
-    """Returns the last finished run of the same list before this one. A named list prefers the runs of that name."""
+    """Returns the last finished run of the same list before this one, or None.
+
+    If the run has a list name, runs of that name are preferred to unnamed ones. `crawls_only` skips rereadings.
+    """
     earlier = [other for other in reversed(list_runs(store)) if other.finished_at and other.crawl < run.crawl]
     if run.list_name:
         earlier.sort(key=lambda other: not other.list_name)
@@ -101,9 +111,10 @@ def previous_run(store: Store, run: Run, *, crawls_only: bool = False) -> Run | 
 
 
 def old_runs(store: Store, keep: int, older_than: timedelta) -> list[Run]:
-    """Returns the stopped runs that have been idle that long and have `keep` later finished crawls of their list.
+    """Returns the runs that may be deleted, oldest first.
 
-    A crawl and its rereadings count as one. A named run is superseded only by runs of its name.
+    Such a run is not running, has been idle for `older_than`, and has at least `keep` later finished crawls of its
+    list. A crawl and its rereadings count as one. A named run is superseded only by runs of its name.
     """
     lists, old = ListMatcher(store), []
     histories: list[list[Run]] = []  # each list's finished runs, the newest first

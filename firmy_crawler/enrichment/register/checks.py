@@ -1,4 +1,7 @@
-"""Decides what to ask the register about a record, and what its answer means for the record."""
+"""Decides what to ask the register about a record, and what its answer means for the record.
+
+A subject is a company or a sole trader in the register. `cells` is the company's row in the user's input list.
+"""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -53,7 +56,11 @@ def question_about(company: Company, cells: Mapping[str, str] | None) -> Questio
 def registered(
     company: Company, cells: Mapping[str, str] | None, question: Question, answer: Answer | None
 ) -> dict[str, Any]:
-    """Returns what the register says of the company, with its `state`, or nothing if no subject is proved to be it."""
+    """Returns the register's data about the company, with its `state`, from the answer to `question`.
+
+    The state is `unchecked` if there is no answer, and `not_found` for an unknown IČO. The dict is empty if a search by
+    name did not prove one subject to be the company.
+    """
     if answer is None:
         return {"state": "unchecked"}
     subjects = answer.subjects
@@ -93,7 +100,7 @@ def add_register(company: Company, cells: Mapping[str, str] | None, question: Qu
 
 
 def against_rows(company: Company, all_cells: Iterable[Mapping[str, str]]) -> dict[str, Any]:
-    """Returns the record's `register`, with a flag for each thing that one of the user's rows contradicts."""
+    """Returns the record's `register`, with flags added if a user's row has another IČO, name or seat."""
     if not company.register:
         return company.register
     rows = list(map(read_row, all_cells))
@@ -107,13 +114,15 @@ def against_rows(company: Company, all_cells: Iterable[Mapping[str, str]]) -> di
 
 
 def _places(company: Company) -> list[Address]:
+    """Returns the record's seat and other addresses, each split into street, postcode and town."""
     return list(map(place_of, all_addresses(company)))
 
 
 def _name_and_places(company: Company, row: RowCompany) -> tuple[str, list[Address]]:
-    """Returns the name to look for and the places that can confirm a match: the site's, or else the row's.
+    """Returns the name to look for and the addresses that can confirm a match: the site's, or else the row's.
 
-    A town is enough only with a legal form, since no two companies may share a name while two people may.
+    A row's town with no street is enough only if the name has a legal form, since no two companies may share a name
+    while two people may.
     """
     if company.company_name or not row.name:
         return company.company_name or "", [place for place in _places(company) if place.street]
@@ -130,7 +139,10 @@ def _state(subject: Subject, day: date) -> str:
 
 
 def _only_match(name: str, places: list[Address], answer: Answer) -> list[Subject]:
-    """Returns the one living subject with exactly this legal name and its seat at one of these places, or none."""
+    """Returns a list of the answer's one subject with exactly this legal name and its seat at one of `places`.
+
+    The list is empty if no subject or several match, or if the one has ended.
+    """
 
     def is_seated(seat: Address) -> bool:
         return any(

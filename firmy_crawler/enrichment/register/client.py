@@ -1,4 +1,7 @@
-"""Asks ARES, the Czech register of economic subjects, within the limits that its ministry sets."""
+"""Asks ARES, the Czech register of economic subjects, within the limits that its ministry sets.
+
+A subject is a company or a sole trader. `register` picks the source to ask: ARES itself or a register behind it.
+"""
 
 import os
 import time
@@ -46,6 +49,7 @@ class Ares:
     """A client that paces its requests and repeats those that fail for a passing reason."""
 
     def __init__(self, base_url: str | None = None) -> None:
+        """Uses the API at `base_url`, else at `FIRMY_ARES_URL` from the environment, else the public one."""
         base_url = base_url or os.environ.get("FIRMY_ARES_URL") or BASE_URL
         self._base_url = base_url.rstrip("/")
         self._headers = {
@@ -81,7 +85,10 @@ class Ares:
         return found
 
     def by_name(self, name: str) -> list[Subject]:
-        """Returns the subjects on all pages of a search by name. ARES refuses a name with over 1,000 matches."""
+        """Returns the subjects on all pages of a search by name. A name with over 1,000 matches gives none.
+
+        ARES refuses such a search. Raises `Outage` if the pages cannot all be read.
+        """
         found: list[Subject] = []
         while True:
             subjects, total = self._retrying(
@@ -129,7 +136,7 @@ def _seconds_before_retry(state: RetryCallState) -> float:
 
 
 def _retry_after(error: HTTPError) -> float:
-    """Returns the seconds to wait, which the header gives as a number or as a date."""
+    """Returns the seconds that the Retry-After header asks to wait, or 0 if it is missing or invalid."""
     try:
         return Retry().parse_retry_after(error.headers.get("Retry-After", "0"))
     except (InvalidHeader, ValueError, OverflowError):

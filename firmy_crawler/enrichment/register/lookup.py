@@ -1,4 +1,8 @@
-"""Puts questions to the register once, in batches, and keeps the answers in the store."""
+"""Puts questions to the register once, in batches, and keeps the answers in the store.
+
+A question is one look-up by IČO or name, and its answer lists subjects: companies or sole traders. Answers go into a
+cache that all runs share, and each run keeps its own copy of those that it used. A fresh one is younger than `FRESH`.
+"""
 
 import logging
 from collections.abc import Generator, Iterable, Iterator
@@ -57,7 +61,11 @@ def run_answers(store: Store, run_id: int, questions: Iterable[Question]) -> dic
 def ask_for_run(
     store: Store, run_id: int, questions: Iterable[Question], base_url: str | None, directors: bool = False
 ) -> Generator[bool, None, str | None]:
-    """Does as `ask_for`, keeps the answers with the run, and then asks for the details of each subject found."""
+    """Gets the run an answer to each question, and then the size and main trade of each subject found.
+
+    With `directors` it gets those too. Like `ask_for`, it yields after each request, and returns the cause of an outage
+    or None.
+    """
     distinct = list(dict.fromkeys(questions))
     outage = yield from _complete_run(store, run_id, distinct, base_url)
     answers = (
@@ -94,7 +102,10 @@ def ask_for(store: Store, questions: Iterable[Question], base_url: str | None) -
 def _complete_run(
     store: Store, run_id: int, questions: list[Question], base_url: str | None, may_ask: bool = True
 ) -> Generator[bool, None, str | None]:
-    """Gives the run a fresh answer to each question that it has none to yet."""
+    """Copies a fresh cached answer to the run for each question that the run has no answer to yet.
+
+    If `may_ask`, it first asks the register for those that the cache lacks, yielding and returning as `ask_for` does.
+    """
     since = now() - FRESH
     unanswered: list[Question] = []
     for some in batches(questions, LOOKED_UP_AT_ONCE):
@@ -113,6 +124,7 @@ def _answers_of_run(store: Store, run_id: int, questions: Iterable[Question]) ->
 
 
 def _icos(subjects: Iterable[Subject]) -> list[str]:
+    """Returns the subjects' distinct IČOs, sorted."""
     return sorted({subject["company_in"] for subject in subjects if subject["company_in"]})
 
 

@@ -72,7 +72,7 @@ def _primary_record(answer: dict[str, Any]) -> dict[str, Any]:
 
 
 def _member_name(member: dict[str, Any]) -> str:
-    """Returns a person's name with titles or a company's name, and nothing for a withheld entry."""
+    """Returns the name of a statutory body's member: a person's with titles, a company's, or "" if it is withheld."""
     if company := member.get("pravnickaOsoba"):
         return squeeze(company.get("obchodniJmeno", ""))
     person = member.get("fyzickaOsoba", {})
