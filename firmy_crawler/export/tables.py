@@ -61,7 +61,7 @@ class Table:
 
     def record_cells(self, company: Company, doubts: list[Doubt], cells: Mapping[str, str] | None) -> list[str]:
         """Returns the texts of our columns, each on one line. `doubts` fill `differs`, and `cells` may give `name`."""
-        texts = [write(value) if (value := get(company)) or value is False else "" for get, write in self._writers]
+        texts = [write(value) if (value := get(company)) or value == 0 else "" for get, write in self._writers]
         if cells and self._name_at is not None:
             texts[self._name_at] = name_of(company, cells)
         if doubts and self._differs_at is not None:

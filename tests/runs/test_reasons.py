@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from firmy_crawler import extract
 from firmy_crawler.runs.launch import read_ending
 from firmy_crawler.sources.saved.records import read_companies
 from tests.support.crawls import OUTPUT, run_crawl, run_firmy
@@ -37,6 +38,12 @@ def test_json_has_the_text_the_code_and_the_values(crawled):
     assert [record["reason"] for record in records] == [None, "site.http", "general.several", "general.several"]
     assert (records[1]["status_detail"], records[1]["reason_values"]) == ("HTTP 403", {"status": 403})
     assert [company.reason for company in read_companies(folder / OUTPUT)] == [each["reason"] for each in records]
+
+
+def test_a_partial_site_keeps_its_code_when_its_pages_are_given_from_python():
+    page = {"url": "https://hoblik.example/", "content": "<p>Tel. 603 418 275</p>", "partial": "HTTP 403"}
+    (record,) = extract([page | {"reason": "site.http", "reason_values": {"status": 403}}])
+    assert (record["status"], record["reason"], record["reason_values"]) == ("partial", "site.http", {"status": 403})
 
 
 def test_a_czech_table_words_the_causes_but_shows_an_old_text_as_it_is(crawled):

@@ -243,7 +243,8 @@ class _Walker(Collector):
     def is_hidden_row(self, row: Element) -> bool:
         """Tells whether styles hide a table row for good."""
         attributes = dict(row.items())
-        appearance = attributes and self.styles.appearance(row, attributes.get("class", "").split(), attributes)
+        names = attributes.get("class", "").split() + ([f"#{attributes['id']}"] if "id" in attributes else [])
+        appearance = attributes and self.styles.appearance(row, names, attributes)
         return bool(appearance and appearance.is_unseen)
 
     def read_cell(self, cell: Element, zone: Zone, depth: int, levels_left: int) -> Cell:

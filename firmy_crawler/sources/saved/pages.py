@@ -93,7 +93,9 @@ def _copy_to_json_lines(rows: Iterable[PlacedRow], copy: Path) -> Iterator[tuple
             site, page = _checked_site_id(where, row), _page(row)
             yield site, file.tell()
             line = {"id": site, "url": page.url, "content": page.content, "crawledat": str(row.get("crawledat") or "")}
-            line |= {key: row[key] for key in ("unread", "partial") if isinstance(row.get(key), str)}
+            line |= {key: row[key] for key in ("unread", "partial", "reason") if isinstance(row.get(key), str)}
+            if isinstance(values := row.get("reasonvalues"), dict):
+                line["reasonvalues"] = values
             try:
                 file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
             except orjson.JSONEncodeError as error:

@@ -17,6 +17,7 @@ UNSEEN = [
     ("#loni{display:none}", '<div id="loni">{}</div>'),
     (".box p.a{display:none}", '<div class="box"><div><p class="a">{}</p></div></div>'),
     (".box>em{display:none}", '<div class="box"><em>{}</em></div>'),
+    ("#drive{text-decoration:line-through}", '<table><tr id="drive"><td>Tel.</td><td>{}</td></tr></table>'),
     ("", '<table><tr style="display:none"><td>Tel.</td><td>{}</td></tr></table>'),
     ("", "<p><del>{}</del></p>"),
     ("", '<p style="text-decoration: line-through">{}</p>'),
