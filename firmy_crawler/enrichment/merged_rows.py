@@ -188,9 +188,10 @@ def _fits_row_address(row: RowCompany, address: str) -> bool:
 
 
 def _split_address(address: str, columns: Mapping[Role, str]) -> dict[Role, str]:
-    """Returns the address's parts, by role, for the `columns` that the list has.
+    """Splits an address among the list's columns for street, house number, postcode and town, and returns it by role.
 
-    The `address` column gets the street, and also the house number and the town if they have no columns of their own.
+    The street's column has the role "address". It also gets the house number and the town if those have no column,
+    and the postcode if the town has none either.
     """
     place = place_of(address)
     street, number = place.street or "", ""

@@ -59,7 +59,7 @@ class Fetcher(SiteSession):
 
 
 def _request_limit(crawler: Crawler) -> AbstractAsyncContextManager[Any]:
-    """Returns the crawler's semaphore for CONCURRENT_REQUESTS, which the engine applies only to scheduled requests."""
+    """Returns our semaphore for CONCURRENT_REQUESTS. Our requests skip the scheduler, so Scrapy does not limit them."""
     if crawler not in _request_limits:
         limit = crawler.settings.getint("CONCURRENT_REQUESTS")
         _request_limits[crawler] = asyncio.Semaphore(limit) if limit else nullcontext()

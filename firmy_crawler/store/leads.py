@@ -80,10 +80,10 @@ class LeadWriter:
             self._sites.append((self._run_id, site, self.count, "", False, bucket, _json(lead.wanted)))
 
     def _is_forgotten(self, lead: Lead, site: str | None, url: str | None) -> bool:
-        """Returns whether the lead's site, page, directory entry, IČO or name is on the forgotten list."""
+        """Returns whether the lead's site, page, entry, IČO or (if it has no site) name is on the forgotten list."""
         if self._forgotten & {site, url and page_id(url), lead.listing and lead.listing.id}:
             return True
-        # A company that was forgotten by one site keeps the other sites that the user lists for it.
+        # Forgetting one site of a company must not drop the other sites that the user lists under its name.
         keys = self._forgotten_icos if url else self._forgotten
         return bool(keys) and masked(self._key_of(lead) or "") in keys
 

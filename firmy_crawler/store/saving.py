@@ -198,7 +198,7 @@ class KeptSite:
         """Returns the site as the crawl handed it to extraction."""
         record = self.company
         site = Site(record.id, self.pages, record.url, crawled_at=record.crawled_at)
-        if record.status != "no_data":  # extraction decides that status anew
+        if record.status != "no_data":  # whether a site has no data is for the new extraction to decide
             site.status, site.status_detail = record.status, record.status_detail
         return site
 

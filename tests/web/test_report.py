@@ -113,13 +113,13 @@ def test_the_search_finds_what_people_type(show):
 def test_initials_labels_and_the_order_of_matches(show):
     listed = ["Jan Stejskal", "Asfalt Sokolov s.r.o.", "J & S stavby s.r.o.", "TJ Sokol Lhota", "Sokol, a. s.", "Brod"]
     companies = [Company(f"f{number}.example", company_name=name) for number, name in enumerate(listed)]
-    companies[0].company_address, companies[0].phones = "Sokolská 3, Brno", ["+420604272154"]
+    companies[0].company_address, companies[0].phones = "Sokolská 3, Brno", ["+420603418299"]
     companies[5].trade_name = "T. J. Slavoj"
     page = show(companies)
     wanted = {
         **dict.fromkeys(["J&S", "j & s", "JS", "J&S s.r.o."], (2,)),
         **dict.fromkeys(["T.J. Sokol", "t. j. sokol", "tj sokol"], (3,)),
-        **dict.fromkeys(["mob. 604 272 154", "Tel./fax: 604272154", "stejskal, mobil +420 604 272 154"], (0,)),
+        **dict.fromkeys(["mob. 603 418 299", "Tel./fax: 603418299", "stejskal, mobil +420 603 418 299"], (0,)),
         **dict.fromkeys(["sokol a.s.", "a.s."], (4,)),
         "tj slavoj": (5,),
         "as": (4, 1),

@@ -116,7 +116,7 @@ def own_features(
     for unseen in option.mentions[len(occurrences) :][:3]:
         if not occurrences:
             of_mentions[unseen] = {*unseen.traits, f"unseen_on:{unseen.document.kind}"}
-        elif unseen.method == "metadata":  # it backs what a visitor sees, but cannot replace it
+        elif unseen.method == "metadata":  # metadata only adds support to a value that is also visible
             of_value.update([f"any:{trait}" for trait in FEATURE_LISTS["of_metadata"].intersection(unseen.traits)])
         elif "title" in unseen.traits:
             of_value.add("names_the_site")

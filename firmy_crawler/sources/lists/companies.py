@@ -190,7 +190,7 @@ def cell_role(cell: str) -> Role | None:
 
 @lru_cache(maxsize=64)
 def _noted_roles(note: str) -> Roles:
-    """Parses a row's ROLES_NOTE."""
+    """Returns the roles of a list's columns, from the JSON that is stored with each row under ROLES_NOTE."""
     return dict(orjson.loads(note))
 
 

@@ -46,9 +46,9 @@ class Search:
     areas: list[Area]
 
     def missing_trades(self) -> str | None:
-        """Returns a warning that names the wanted trades whose main category no place in the file has, or None.
+        """Returns a warning that names each wanted trade whose first category is missing from the file, or None.
 
-        Raises instead if the file has no category of any wanted trade.
+        Raises instead if all categories of all wanted trades are missing, since the search could then find nothing.
         """
         known = categories_in(self.path) if self.trades else set()
         missing = {typed: f"`{codes[0]}` ({typed})" for typed, codes in self.trades.items() if codes[0] not in known}

@@ -92,7 +92,8 @@ def _copy_to_json_lines(rows: Iterable[PlacedRow], copy: Path) -> Iterator[tuple
         for where, row in rows:
             site, page = _checked_site_id(where, row), _page(row)
             yield site, file.tell()
-            line = {"id": site, "url": page.url, "content": page.content, "crawledat": str(row.get("crawledat") or "")}
+            line: dict[str, Any] = {"id": site, "url": page.url, "content": page.content}
+            line["crawledat"] = str(row.get("crawledat") or "")
             line |= {key: row[key] for key in ("unread", "partial", "reason") if isinstance(row.get(key), str)}
             if isinstance(values := row.get("reasonvalues"), dict):
                 line["reasonvalues"] = values

@@ -109,7 +109,7 @@ def same_place(one: Address, other: Address) -> bool:
 
 
 def _addresses_in(text: str, folded: str) -> Iterator[AddressSpans]:
-    """Yields the spans of each Czech address in the text, those with a postcode first."""
+    """Yields the positions of each Czech address's parts. Addresses that lack a postcode are yielded last."""
     covered: set[int] = set()
     for search in (addresses_with_postcode, addresses_without_postcode):
         for parts in search(text, folded, covered):

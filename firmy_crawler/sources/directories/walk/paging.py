@@ -54,9 +54,9 @@ class Paging:
         self._divisions = divisions
         self._max_pages = options.max_pages
         self._has_one_start = has_one_start
-        self._known: set[int] = set()  # keys of entries, in the whole run
-        self._seen: set[int] = set()  # keys of entries, pages and addresses, in the current list
-        self._stale: set[str] = set()  # the wrapper's keys that were already reported as not matching
+        self._known: set[int] = set()  # hashes of the entries met in the whole run
+        self._seen: set[int] = set()  # hashes of the entries, pages and URLs met in the current list
+        self._stale: set[str] = set()  # the wrapper's selectors that were already reported as not matching
 
     def is_within_limit(self, progress: ListProgress) -> bool:
         """Whether `pages=` allows one more page of this list."""

@@ -2,7 +2,7 @@
 
 const SHORTEST_CODE = 5; // fewer digits are a house or district number, which must match whole
 const SHORTEST_INFIX = 4; // "servis" finds "Autoservis", but "ova" only starts words
-// A label that was copied along with its value, as in "mob. 604 272 154" or "E-mail: info@alfa.cz".
+// A label that was copied along with its value, as in "mob. 603 418 299" or "E-mail: info@alfa.cz".
 const LABEL =
   /(?<![^\s,;])(?:(?:tel(?:efon)?|mob(?:ile?)?|gsm|fax|phone|[tm](?=[.:])|ico?|dic)[:.\/ ]*(?=(?:cz ?)?[+(]*\d[\d ().-]{4})|(?:e-?mail|web|tel\.?\/fax\.?): *)/g;
 const NUMBER = /^(?:cz)? ?([+(]*\d[\d ().\/–-]*)$/;
