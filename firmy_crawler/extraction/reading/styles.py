@@ -116,8 +116,11 @@ class Styles:
         # Rules such as `.mail span`, by the descendant that they select and that the walk has yet to reach.
         self.pending_rules: dict[Element, list[Rule]] = {}
 
-    def appearance(self, element: Element, names: list[str], attributes: dict[str, str]) -> Appearance | None:
-        """Returns how styles change an element's text, or None if they do not. `names` are its classes and #id."""
+    def appearance(self, element: Element, attributes: dict[str, str]) -> Appearance | None:
+        """Returns how styles change an element's text, or None if they do not."""
+        names = attributes.get("class", "").split()
+        if element_id := attributes.get("id"):
+            names.append(f"#{element_id}")
         rules, style, tag = self._rules_for(element, names), attributes.get("style", "").lower(), element.tag
         if not (rules or tag == "bdo" or "hidden" in attributes or _INLINE_STYLE_HINT.search(style)):
             return None

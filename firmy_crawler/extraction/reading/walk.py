@@ -176,9 +176,7 @@ class _Walker(Collector):
         attributes = dict(element.items())
         if attributes.get("itemtype") or attributes.get("typeof") or "vcard" in names or "h-card" in names:
             self.document.metadata_roots.append(element)
-        if element_id := attributes.get("id"):
-            names.append(f"#{element_id}")
-        appearance = self.styles.appearance(element, names, attributes)
+        appearance = self.styles.appearance(element, attributes)
         if appearance and appearance.is_unseen:
             self.pending_marks += CELL_EDGE * (kind == TABLE_CELL)
             return True
@@ -243,8 +241,7 @@ class _Walker(Collector):
     def is_hidden_row(self, row: Element) -> bool:
         """Tells whether styles hide a table row for good."""
         attributes = dict(row.items())
-        names = attributes.get("class", "").split() + ([f"#{attributes['id']}"] if "id" in attributes else [])
-        appearance = attributes and self.styles.appearance(row, names, attributes)
+        appearance = attributes and self.styles.appearance(row, attributes)
         return bool(appearance and appearance.is_unseen)
 
     def read_cell(self, cell: Element, zone: Zone, depth: int, levels_left: int) -> Cell:
