@@ -45,6 +45,9 @@ def phrase_finder(groups: Mapping[str, str]) -> Callable[[str], list[tuple[str, 
     automaton.make_automaton()
 
     def find(text: str) -> list[tuple[str, str]]:
-        return [pair for _, found in automaton.iter(f" {' '.join(fold_words(text).split())} ") for pair in found]
+        found: list[tuple[str, str]] = []
+        for _, listed in automaton.iter(f" {' '.join(fold_words(text).split())} "):
+            found += listed
+        return found
 
     return find

@@ -106,7 +106,7 @@ def texts_by_part(documents: list[Document]) -> dict[str, str]:
 
 def topic_stems(text: str) -> set[str]:
     """Returns the first six letters of each word, less the vowels that end them. A real stemmer does no better here."""
-    return {word[:6].rstrip("aeiouy") for word in set(fold_words(text).split())}
+    return {word[:6].rstrip("aeiouy") for word in fold_words(text).split()}
 
 
 def stem_counts(texts: dict[str, str]) -> dict[str, int]:

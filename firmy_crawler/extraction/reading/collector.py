@@ -17,7 +17,7 @@ from .tables import Box, Cell, LinkedLine
 # The walk leaves these marks where an inline element, a link or a table cell starts or ends.
 INLINE_EDGE, LINK_EDGE, CELL_EDGE = "\x01", "\x02", "\x03"
 
-INVISIBLE_SPACES = "\u200b\ufeff "  # page builders fill empty paragraphs with these
+_INVISIBLE_SPACES = "\u200b\ufeff "  # page builders fill empty paragraphs with these
 _EDGE_MARKS = re.compile("[\x01\x02][\x01\x02 ]*")
 # Styles often set inline elements apart, so a lower-case word after one of these starts anew.
 _WHOLE_WORD = re.compile(r"(?:mail\w?|adresa|kontakt|web|nám|napište|pište|\.(?:cz|com|eu|sk|net|org|info))$", re.I)
@@ -140,6 +140,13 @@ def shown_text(element: Element, tag: object, classes: str | None, text: str | N
     return _email_symbol(name, after)
 
 
+def single_spaced(text: str) -> str:
+    """Returns the text with one space for each run of white space, and with none at its ends."""
+    text = text.strip()
+    # Testing for stray white space is much faster than rebuilding the text.
+    return " ".join(text.split()).strip(_INVISIBLE_SPACES) if "  " in text or not text.isprintable() else text
+
+
 def reversed_text(text: str) -> str:
     """Returns text that CSS writes from right to left in the order in which a visitor reads it.
 
@@ -169,10 +176,7 @@ def _email_symbol(image_name: str, after: str) -> str | None:
 
 def _join_pieces(pieces: list[str]) -> str:
     """Joins pieces into the text of a line, with single spaces and with each edge mark made a separator or dropped."""
-    text = "".join(pieces).strip()
-    # Testing for stray white space is much faster than rebuilding the text.
-    if "  " in text or not text.isprintable():
-        text = " ".join(text.split()).strip(INVISIBLE_SPACES)
+    text = single_spaced("".join(pieces))
     if CELL_EDGE in text:
         return CELL.join([_resolve_marks(cell) for cell in text.split(CELL_EDGE)]).strip(CELL)
     return _resolve_marks(text) if INLINE_EDGE in text or LINK_EDGE in text else text

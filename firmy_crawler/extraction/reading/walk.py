@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from lxml.etree import XPath, tostring
 
 from .cloaking import CLOAKING_ATTRIBUTES, email_from_attributes, email_from_nested_spans
-from .collector import CELL_EDGE, INLINE_EDGE, INVISIBLE_SPACES, LINK_EDGE, Collector, reversed_text, shown_text
+from .collector import CELL_EDGE, INLINE_EDGE, LINK_EDGE, Collector, reversed_text, shown_text, single_spaced
 from .document import Document
 from .elements import Element, Zone, zone_from_name, zone_from_tag
 from .lists import MIN_MENU_ENTRIES, children_to_read
@@ -41,6 +41,7 @@ UNSEEN_TAGS = frozenset(str(tag) for tag, kind in _KIND_BY_TAG.items() if kind =
 # An element with one of these attributes may be hidden, hold a cloaked e-mail address or start metadata.
 _SPECIAL_ATTRIBUTES = CLOAKING_ATTRIBUTES | {"style", "hidden", "dir", "itemtype", "typeof"}
 _SPECIAL_ATTRIBUTES_AND_ID = _SPECIAL_ATTRIBUTES | {"id"}
+_ONLY_CLASS = ["class"]  # the attributes of most elements
 _ROWS = XPath("tr | */tr")
 _HAS_CONTENT_OUTSIDE_ROWS = XPath("boolean(td | p | div | tbody/td | tbody/p | tbody/div)")
 _MAX_LEVELS = 250  # of nested elements, which keeps the walk within Python's recursion limit
@@ -95,16 +96,13 @@ class _Walker(Collector):
         for element in elements:
             tag = element.tag
             kind = _KIND_BY_TAG.get(tag, INLINE)
-            classes = None
+            classes, is_special = None, pending_rules and element in pending_rules
             if kind <= TABLE_CELL and (attributes := element.keys()):
-                classes = element.get(b"class") if "class" in attributes else None
-                if (
-                    (classes and not self.styles.special_names.isdisjoint(classes.split()))
-                    or not self.special_attributes.isdisjoint(attributes)
-                    or element in pending_rules
-                ) and self.visit_special(element, kind, classes, block, zone, depth, levels_left):
-                    kind = UNSEEN
-            elif element in pending_rules and self.visit_special(element, kind, None, block, zone, depth, levels_left):
+                if "class" in attributes and (classes := element.get(b"class")):
+                    is_special = is_special or not self.styles.special_names.isdisjoint(classes.split())
+                if attributes != _ONLY_CLASS:
+                    is_special = is_special or not self.special_attributes.isdisjoint(attributes)
+            if is_special and self.visit_special(element, kind, classes, block, zone, depth, levels_left):
                 kind = UNSEEN
 
             if kind <= LINK:  # an inline element continues the line
@@ -133,7 +131,7 @@ class _Walker(Collector):
                 if zone == "main" and own_zone != "main":
                     self.visit_zone(element, own_zone, depth + 1, levels_left)
                 elif not (children := element[:]):
-                    if (text := element.text) and (text := " ".join(text.split()).strip(INVISIBLE_SPACES)):
+                    if (text := element.text) and (text := single_spaced(text)):
                         self.add_line(text, element, own_zone, depth + 1, is_own_heading, kind == TITLE)
                     elif tag == "p" and block.tag == "td":
                         self.add_empty_line(depth)

@@ -3,8 +3,8 @@
 A cue is a group of phrases in data/cues.toml, such as `seat` or `credit`.
 """
 
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from ...text import fold_words
@@ -29,7 +29,8 @@ _find_cues = phrase_finder(lexicon("cues"))
 _find_page_types = phrase_finder(_PAGE_TYPE_LEXICON["terms"])
 
 
-class Words(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Words:
     """What a short stretch of text says about the value that follows it."""
 
     cues: tuple[str, ...]  # in reverse order, so the one nearest to the following value comes first

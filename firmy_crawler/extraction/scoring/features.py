@@ -35,6 +35,8 @@ _PORTAL = re.compile(  # a site that is about other organisations
 _PAIRS: dict[str, list[tuple[str, str]]] = {}  # by the first feature of a pair: the second, and the name of the pair
 for _pair in FEATURE_LISTS["pairs"]:
     _PAIRS.setdefault(_pair.partition("&")[0], []).append((_pair.partition("&")[2], _pair))
+_FIRST_IN_PAIRS = frozenset(_PAIRS)
+_ANYWHERE = {feature: f"any:{feature}" for feature in FEATURE_LISTS["anywhere"]}
 
 
 class Operator(NamedTuple):
@@ -166,16 +168,18 @@ def add_derived_features(described: FeaturesByOption) -> None:
     `no_tie` marks a mention in the main text that nothing connects to the operator. A value gets `any:FEATURE` if one
     of its mentions has that feature, and a mention gets `A&B` if both features of a listed pair are present.
     """
-    ties, anywhere = FEATURE_LISTS["ties"], FEATURE_LISTS["anywhere"]
     for option, (of_value, of_mentions) in described.items():
         needs_tie = option.kind in (*CONTACTS, "addresses", "opening_hours") and "on_most_pages" not in of_value
         for features in of_mentions.values():
-            if needs_tie and "zone:main" in features and features.isdisjoint(ties):
+            if needs_tie and "zone:main" in features and features.isdisjoint(FEATURE_LISTS["ties"]):
                 features.add("no_tie")
-            of_value.update([f"any:{feature}" for feature in features & anywhere])
+            of_value.update(map(_ANYWHERE.__getitem__, features & FEATURE_LISTS["anywhere"]))
         for features in of_mentions.values():
             both = features | of_value
-            features.update([pair for one in both & _PAIRS.keys() for other, pair in _PAIRS[one] if other in both])
+            for first in both & _FIRST_IN_PAIRS:
+                for second, pair in _PAIRS[first]:
+                    if second in both:
+                        features.add(pair)
 
 
 def _distinct_occurrences(option: Option) -> list[Occurrence]:

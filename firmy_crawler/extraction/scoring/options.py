@@ -27,6 +27,8 @@ _MAX_COMPARISONS = 12  # for each value, so that a list of thousands takes linea
 _MAX_OPTIONS = 120  # of one kind; a page with more is a directory, and its first entries show that well enough
 _PEOPLE_ALWAYS_KEPT = 8  # the first ones of each page
 
+_Comparison = Callable[[Any, Any], bool]
+
 
 class Features(NamedTuple):
     """What the model is told about a value. Each feature is a string, which is either present or absent."""
@@ -107,15 +109,14 @@ class Card:
 def options_of(documents: list[Document], candidates: list[Candidate]) -> list[Option]:
     """Returns one option for each distinct value, in the order in which the pages first show them."""
     order = {document: index for index, document in enumerate(documents)}
-    legible = [found for found in _without_isolated_people(candidates) if not _is_garbled(found)]
+    kept = _without_isolated_people(candidates)
+    legible = [found for found in kept if found.field not in SPELLED_FIELDS or not _is_garbled(found)]
     legible.sort(key=lambda found: (found.line < 0, order[found.document], found.start))
     return _without_middle_of_long_lists(_group_by_value(legible))
 
 
 def _is_garbled(mention: Candidate) -> bool:
     """Returns whether a wrong encoding spoiled a name or an address, or the word before it, which may be its start."""
-    if mention.field not in SPELLED_FIELDS:
-        return False
     page = mention.document.text
     if mention.line < 0:
         return is_garbled(mention.text, page)
@@ -167,9 +168,7 @@ def _group_by_value(candidates: Iterable[Candidate]) -> list[Option]:
         if value_key not in by_value:
             keys, is_same = _index_keys(candidate)
             buckets = [index.setdefault((candidate.field, key), []) for key in keys]
-            similar = (other for bucket in buckets for other in bucket[:_MAX_COMPARISONS])
-            equal = (other for other in similar if not is_same or is_same(other.value, candidate.value))
-            if (option := next(equal, None)) is None:
+            if (option := _first_with_value(buckets, candidate.value, is_same)) is None:
                 option = Option(candidate.field, _kind_of(candidate), candidate.value, [], candidate)
                 for bucket in buckets:
                     bucket.append(option)
@@ -179,6 +178,15 @@ def _group_by_value(candidates: Iterable[Candidate]) -> list[Option]:
     return options
 
 
+def _first_with_value(buckets: list[list[Option]], value: Any, is_same: _Comparison | None) -> Option | None:
+    """Returns the first option in the buckets that `is_same` takes for the value, or simply the first without it."""
+    for bucket in buckets:
+        for option in bucket[:_MAX_COMPARISONS]:
+            if not is_same or is_same(option.value, value):
+                return option
+    return None
+
+
 def _kind_of(candidate: Candidate) -> str:
     """Returns the candidate's field, but `company` or `person` for a name, and `profile` for any social network."""
     if candidate.field == "company_name":
@@ -186,7 +194,7 @@ def _kind_of(candidate: Candidate) -> str:
     return "profile" if candidate.field in NETWORKS else candidate.field
 
 
-def _index_keys(candidate: Candidate) -> tuple[list[str], Callable[[Any, Any], bool] | None]:
+def _index_keys(candidate: Candidate) -> tuple[list[str], _Comparison | None]:
     """Returns the keys under which to look for other spellings of a candidate's value, and a function to compare two.
 
     The function is None where a shared key already means that the values are the same.
