@@ -6,7 +6,7 @@ the record. `models` is a folder of trained models, or None for those that come 
 
 import pkgutil
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -19,14 +19,14 @@ from .aggregation.redaction import public_text as public_text
 from .candidates.candidate import Candidate
 from .candidates.metadata import find_in_metadata
 from .models.categories import categorise, evidence_of
-from .models.loading import load_models
+from .models.loading import Models, load_models
 from .models.tagger import propose
 from .profile.country import add_country, set_country
 from .profile.filling import add_profile, note_unread
 from .questions.answering import answer_questions
 from .reading.cleaning import is_garbled
 from .reading.document import Document
-from .reading.page import parse_page, read_page
+from .reading.page import open_page, read_page
 from .scoring.cards import release_cards
 from .scoring.cues import PAGE_TYPES, set_page_types
 from .scoring.decision import decide
@@ -67,10 +67,10 @@ def add_rules(site: Site) -> None:
     set_country(site, documents)
 
 
-def apply_models(site: Site, models: Path | None = None, alone: bool = False) -> None:
-    """Scores the candidates and names the industry. With `alone`, the tagger's candidates replace the rules'."""
-    for stage in _model_stages(models, "ml" if alone else "all"):
-        stage(site)
+def apply_models(site: Site, models: Path | None = None) -> None:
+    """Scores the candidates, and names the industry and the organisation type."""
+    _score(site, load_models(models))
+    _classify(site, load_models(models))
 
 
 def aggregate(site: Site) -> Company:
@@ -82,8 +82,8 @@ def aggregate(site: Site) -> Company:
     if site.country is None:  # the rules did not run, or found no sign
         set_country(site, documents)
     if site.options is None:
-        site.options = decide(site.id, documents, site.candidates, load_models().values) if documents else []
-    site.company = build_company(site, site.options)
+        _score(site, load_models())
+    site.company = build_company(site, site.options or [])
     add_profile(site.company, documents)
     note_unread(site.company, documents)
     add_country(site.company, site.country)
@@ -91,7 +91,7 @@ def aggregate(site: Site) -> Company:
         site.company.description = None
         del site.company.evidence["description"]
     answer_questions(site, site.company, documents)
-    release_cards(site.options)
+    release_cards(site.options or [])
     return site.company
 
 
@@ -99,12 +99,14 @@ def stages_of(method: str, models: Path | None) -> list[Stage]:
     """Returns the stages that come before `aggregate`, in their order. Raises unless `method` is one of `METHODS`."""
     if method not in METHODS:
         raise FirmyError(f"Unknown method {method!r}. Use one of: {', '.join(METHODS)}.")
-    stages: list[Stage] = [_parse, read]
-    if method in ("metadata", "all"):
-        stages.append(add_metadata)
-    if method != "metadata":
-        stages.append(add_rules)
-    return stages + _model_stages(models, method)
+    tag, score, classify = (partial(stage, models=load_models(models)) for stage in (_tag, _score, _classify))
+    by_method: dict[str, list[Stage]] = {
+        "metadata": [add_metadata, score],
+        "regex": [add_rules, score],
+        "ml": [add_rules, tag, score, classify],
+        "all": [add_metadata, add_rules, score, classify],
+    }
+    return [_parse, read, *by_method[method]]
 
 
 def extract_site(site: Site, method: str = "all", models: Path | None = None) -> Company:
@@ -117,7 +119,7 @@ def extract_site(site: Site, method: str = "all", models: Path | None = None) ->
 def _parse(site: Site) -> None:
     """Parses the pages' HTML without extracting text. A batch of sites is faster with this as a stage of its own."""
     for page in site.pages if site.status in _READABLE_STATUSES else ():
-        parse_page(page)
+        page.document = page.document or open_page(page.url, page.content)
 
 
 @cache
@@ -128,25 +130,20 @@ def _rules() -> list[Callable[[Document], Iterable[Candidate]]]:
     return [module.find for module in modules if hasattr(module, "find")]
 
 
-def _model_stages(models: Path | None, method: str) -> list[Stage]:
-    """Returns the stages that use the trained models, for the given method."""
-    trained = load_models(models)
+def _tag(site: Site, models: Models) -> None:
+    """Replaces the rules' candidates with those of the tagger."""
+    if documents := read(site):
+        site.candidates = propose(documents, site.candidates, models.blocks, models.tagger)
 
-    def tag(site: Site) -> None:
-        """Replaces the rules' candidates with those of the tagger."""
-        if documents := read(site):
-            site.candidates = propose(documents, site.candidates, trained.blocks, trained.tagger)
 
-    def score(site: Site) -> None:
-        """Groups the candidates by value, scores them, and chooses the operator's."""
-        if documents := read(site):
-            site.options = decide(site.id, documents, site.candidates, trained.values)
+def _score(site: Site, models: Models) -> None:
+    """Groups the candidates by value, scores them, and chooses those of the company that runs the site."""
+    documents = read(site)
+    site.options = decide(site.id, documents, site.candidates, models.values) if documents else []
 
-    def classify(site: Site) -> None:
-        """Adds the industry and the organisation type to the scored values."""
-        if (documents := read(site)) and site.options is not None:
-            evidence = evidence_of(site.id, documents, site.options, trained.topics)
-            site.options += categorise(documents[0], evidence, trained.categories)
 
-    stages: dict[str, list[Stage]] = {"ml": [tag, score, classify], "all": [score, classify]}
-    return stages.get(method, [score])
+def _classify(site: Site, models: Models) -> None:
+    """Adds the industry and the organisation type to the scored values."""
+    if (documents := read(site)) and site.options is not None:
+        evidence = evidence_of(site.id, documents, site.options, models.topics)
+        site.options += categorise(documents[0], evidence, models.categories)

@@ -23,13 +23,6 @@ _MAX_FLATTENED_DEPTH = 200  # levels of elements in a page that had to be flatte
 _NEXT_JS_SCRIPT = "(self.__next_s="
 
 
-def parse_page(page: Page) -> Document:
-    """Returns the page's document, parsing the HTML on the first call. Its text stays empty until `read_page`."""
-    if page.document is None:
-        page.document = open_page(page.url, page.content)
-    return page.document
-
-
 def read_page(page: Page, home: Document | None = None) -> Document:
     """Returns the page's document with its text, less any header, menu or footer that it shares with `home`."""
     document = page.document or open_page(page.url, page.content)
