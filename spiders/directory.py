@@ -1,22 +1,95 @@
 """Crawls the companies of any directory, from the address of its list."""
 
+from collections.abc import AsyncIterator
 from pathlib import Path
+from urllib.parse import urlsplit
 
+from firmy_crawler.domains import host_of, web_url
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.extraction.reading.document import Document
+from firmy_crawler.extraction.reading.links import resolve_link
+from firmy_crawler.fetching.browser.chromium import Browser
+from firmy_crawler.fetching.downloader.private_addresses import can_be_named, is_loopback
+from firmy_crawler.fetching.failures import RobotsRefusal
+from firmy_crawler.fetching.fetcher import Fetcher
+from firmy_crawler.items import Lead
 from firmy_crawler.messages import Message
-from firmy_crawler.runs.spider import ListedSitesSpider, start_url
-from firmy_crawler.sources.directories.wrapper import Wrapper, load_wrapper
+from firmy_crawler.runs.arguments import flag, number
+from firmy_crawler.runs.spider import RunSpider
+from firmy_crawler.sources.directories.walk.paging import WalkOptions
+from firmy_crawler.sources.directories.wrapper import Wrapper, load_wrapper, wrapper_text
 
 
-class DirectorySpider(ListedSitesSpider):
+class DirectorySpider(RunSpider):
     name = "directory"
+    needs_start = True
 
-    def __init__(self, start: str = "", wrapper: str = "", **arguments: str) -> None:
-        super().__init__(**arguments)
-        if not start and not self.options.run:
+    def __init__(
+        self,
+        start: str = "",
+        wrapper: str = "",
+        pages: str = "",
+        details: str = "",
+        permitted: str = "",
+        partial: str = "",
+        **arguments: object,
+    ) -> None:
+        super().__init__(None, **arguments)
+        if self.needs_start and not start and not self.options.run:
             raise FirmyError(Message("directory.none_given"))
         self._start = start and start_url(start)
         self.wrapper = load_wrapper(Path(wrapper)) if wrapper else Wrapper()
+        self._walk_options = WalkOptions(
+            number("pages", pages) if pages else None, flag("details", details), flag("partial", partial)
+        )
+        self._permitted = flag("permitted", permitted)
+        self._is_local_directory = False
 
     def lists(self) -> list[str]:
+        """Returns the URLs of the lists to start from, all on one host."""
         return [self._start]
+
+    def divisions(self, document: Document) -> tuple[list[str], list[str]]:
+        """Returns the URLs of a list's subcategories, and of its other parts such as regions, from its first page."""
+        return [], []
+
+    def input_digest(self) -> str:
+        return f"{self.lists()} {wrapper_text(self.wrapper)}"
+
+    async def discover(self) -> AsyncIterator[Lead]:
+        """Walks the directory's lists and yields a lead for each entry. A refusal by robots.txt fails the run."""
+        # Scrapy imports every spider for any crawl, so the walk is imported only when it is needed.
+        from firmy_crawler.sources.directories.walk.lists import walk_lists
+        from firmy_crawler.sources.directories.walk.pages import DirectoryPages
+
+        starts, browser = self.lists(), Browser(self.crawler)
+        delay = self.settings.getfloat("FIRMY_DIRECTORY_DELAY")
+        try:
+            async with self._fetcher(starts[0], delay) as fetcher:
+                pages = DirectoryPages(fetcher, browser, self.wrapper, delay)
+                async for lead in walk_lists(starts, pages, self.divisions, self._walk_options, self):
+                    yield lead
+        except RobotsRefusal as refusal:
+            raise FirmyError(Message("directory.robots", host=urlsplit(starts[0]).netloc, cause=refusal)) from None
+        finally:
+            await browser.close()
+
+    def may_be_local(self, host: str) -> bool:
+        """Returns whether a listed private host may be visited: only if it and the directory are on this machine."""
+        return self._is_local_directory and is_loopback(host)
+
+    def _fetcher(self, start: str, delay: float) -> Fetcher:
+        """Returns the fetcher for the directory. Since the user named it, its host may be a private one."""
+        if not (url := web_url(start)):
+            raise FirmyError(Message("directory.not_http"))
+        self._is_local_directory = is_loopback(host_of(url))
+        fetcher = Fetcher(self.crawler, url, is_local=can_be_named(host_of(url)), permitted=self._permitted)
+        fetcher.slow_down(url, delay)
+        return fetcher
+
+
+def start_url(text: str) -> str:
+    """Returns the URL that the user's text means, or raises if it is no web address."""
+    if url := resolve_link("", web_url(text) or ""):
+        return url
+    raise FirmyError(Message("directory.bad_address", text=text))

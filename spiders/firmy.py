@@ -1,32 +1,23 @@
 """Crawls the companies that Firmy.cz lists. Built from saved pages, and never run against the live site."""
 
-from pathlib import Path
-
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction.reading.document import Document
-from firmy_crawler.runs.spider import ListedSitesSpider, start_url
 from firmy_crawler.sources.directories import firmy_cz
-from firmy_crawler.sources.directories.wrapper import load_wrapper
+
+from .directory import DirectorySpider, start_url
 
 
-class FirmySpider(ListedSitesSpider):
+class FirmySpider(DirectorySpider):
     name = "firmy"
+    needs_start = False
 
-    def __init__(
-        self,
-        category: str = "",
-        region: str = "",
-        query: str = "",
-        start: str = "",
-        wrapper: str = "",
-        **arguments: str,
-    ) -> None:
+    def __init__(self, category: str = "", region: str = "", query: str = "", **arguments: str) -> None:
         super().__init__(**arguments)
-        if start and (category or region or query):
+        if self._start and (category or region or query):
             raise FirmyError("start= names the list by itself, so it cannot go with category=, region= or query=")
-        self._start = start and start_url(start)
         self._paths = firmy_cz.list_paths(category, region, query)
-        self.wrapper = load_wrapper(Path(wrapper)) if wrapper else firmy_cz.firmy_wrapper()
+        if not arguments.get("wrapper"):
+            self.wrapper = firmy_cz.firmy_wrapper()
 
     def lists(self) -> list[str]:
         root = start_url(self.settings["FIRMY_CZ_URL"]).rstrip("/")
