@@ -1,5 +1,6 @@
 """An invented web on loopback. It answers as a proxy for any host that was added, and directly for `*.localhost`."""
 
+import socket
 import ssl
 import tempfile
 import threading
@@ -9,8 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from urllib.parse import unquote, urlsplit
 
 from cryptography import x509
@@ -62,16 +64,19 @@ class Web:
         self._certificates = {}
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.web = self
-        self.port = self._server.server_port
+        self.port = self._server.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}"
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        self._thread = threading.Thread(target=self._server.serve_until_stopped, daemon=True)
+        self._thread.start()
         return self
 
     def __exit__(self, *_):
         self.down = True
-        self._server.shutdown()
+        self._server.is_stopped = True
+        socket.create_connection(self._server.server_address).close()  # wakes the thread that waits for a connection
+        self._thread.join()
         self._server.server_close()
 
     def add(self, host, pages, schemes=("http", "https"), certificate_for=None, common_name=None):
@@ -106,8 +111,15 @@ class Web:
         return Reply(status=404) if reply is None else Reply(reply) if isinstance(reply, str) else reply
 
 
-class _Server(ThreadingHTTPServer):
+class _Server(ThreadingTCPServer):
     request_queue_size = 512
+    daemon_threads = True
+    is_stopped = False
+
+    def serve_until_stopped(self):
+        """Unlike `serve_forever`, this does not poll, so it costs nothing while idle and stops at once."""
+        while not self.is_stopped:
+            self.handle_request()
 
     def handle_error(self, *_):
         """The crawler hangs up on purpose, and is killed on purpose."""
