@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
-from ..extraction.scoring.doubt import CHECKED_FIELDS, DOUBTFUL
+from ..extraction.scoring.chances import CHECKED_FIELDS, DOUBTFUL
 from ..record import ANSWER_PREFIX, Company, Evidence
 from .comparison import differences
 

@@ -18,9 +18,9 @@ from .aggregation.company import build_company
 from .aggregation.redaction import public_text as public_text
 from .candidates.candidate import Candidate
 from .candidates.metadata import find_in_metadata
-from .models.categories import categorise, evidence_of
+from .models.categories import label_features, likeliest_labels
 from .models.loading import Models, load_models
-from .models.tagger import propose
+from .models.tagger import tagged_candidates
 from .profile.country import add_country, set_country
 from .profile.filling import add_profile, note_unread
 from .questions.answering import answer_questions
@@ -57,7 +57,7 @@ def add_metadata(site: Site) -> None:
 def add_rules(site: Site) -> None:
     """Sets each page's type, adds the candidates that the rules find, and decides the site's country."""
     set_page_types(read(site))
-    # What is listed first counts, so the pages are put in one order, whichever they were fetched or saved in.
+    # The first mention of a value weighs more, so the pages are sorted, and the order of fetching makes no difference.
     if site.status in _READABLE_STATUSES:
         site.pages[1:] = sorted(site.pages[1:], key=lambda page: (PAGE_TYPES.index(read_page(page).kind), page.url))
     documents = read(site)
@@ -133,7 +133,7 @@ def _rules() -> list[Callable[[Document], Iterable[Candidate]]]:
 def _tag(site: Site, models: Models) -> None:
     """Replaces the rules' candidates with those of the tagger."""
     if documents := read(site):
-        site.candidates = propose(documents, site.candidates, models.blocks, models.tagger)
+        site.candidates = tagged_candidates(documents, site.candidates, models.blocks, models.tagger)
 
 
 def _score(site: Site, models: Models) -> None:
@@ -145,5 +145,5 @@ def _score(site: Site, models: Models) -> None:
 def _classify(site: Site, models: Models) -> None:
     """Adds the industry and the organisation type to the scored values."""
     if (documents := read(site)) and site.options is not None:
-        evidence = evidence_of(site.id, documents, site.options, models.topics)
-        site.options += categorise(documents[0], evidence, models.categories)
+        features = label_features(site.id, documents, site.options, models.topics)
+        site.options += likeliest_labels(documents[0], features, models.categories)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ..analysis.agreement import items
 from ..extraction.models.loading import load_models
+from ..extraction.scoring.chances import CHECKED_FIELDS
 from ..extraction.scoring.decision import LIST_FIELDS, MAX_SPELLINGS, SPELLING, decide
-from ..extraction.scoring.doubt import CHECKED_FIELDS
 from ..extraction.scoring.model import Model, labelled_feature, labelled_section, probability
 from ..extraction.scoring.options import SPELLED_FIELDS
 from .category_models import adapt_topics

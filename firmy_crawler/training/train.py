@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 
 from ..errors import FirmyError
-from ..extraction.models.categories import evidence_of
+from ..extraction.models.categories import label_features
 from ..extraction.scoring.cues import STEM_LENGTH
 from ..extraction.scoring.decision import decide
 from ..extraction.scoring.model import Model
@@ -77,7 +77,7 @@ def _fit_categories(examples: list[Example], model: Model, common: frozenset[str
         topics = fit_topics([example for index, example in enumerate(examples) if index % _FOLDS != fold], common)
         for example in examples[fold::_FOLDS]:
             options = decide(example.id, example.documents, example.candidates, model)
-            evidence[example] = evidence_of(example.id, example.documents, options, topics)
+            evidence[example] = label_features(example.id, example.documents, options, topics)
     return {
         field: fit_category([(found[field], example.labels.get(field)) for example, found in evidence.items()])
         for field in ("industry", "org_type")

@@ -15,8 +15,8 @@ from ...text import squeeze
 from ..candidates.hours.weekly import DAYS
 from ..reading.cleaning import is_garbled
 from ..scoring.cards import neighbours_after, neighbours_before
+from ..scoring.chances import DOUBTFUL, field_chances
 from ..scoring.decision import LIST_FIELDS, LIST_IS_FULL, MAX_VALUES
-from ..scoring.doubt import DOUBTFUL, field_chances
 from ..scoring.options import CONTACTS, Occurrence, Option
 from .branches import branches_of
 from .redaction import public_values, without_contacts

@@ -8,8 +8,8 @@ from dataclasses import fields
 from ...items import Site
 from ...record import Company
 from ..lexicon import lexicon
+from ..scoring.chances import field_chances
 from ..scoring.decision import LIKELY
-from ..scoring.doubt import field_chances
 from ..scoring.model import SEAT, Model, labelled_feature, probability
 from ..scoring.options import Features, Option
 from .company import value_text

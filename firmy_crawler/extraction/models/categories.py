@@ -29,7 +29,13 @@ _LENGTH_SMOOTHING = 1000.0  # added to a text's squared length, so that a few ch
 _BODY_LENGTH = 2000  # characters of the home page that are read, and half as many of two others
 _COURT_FILE = re.compile(r"oddíl\w*:? [A-Z]\b")  # a part of the commercial register, not of a sports club
 _TOPIC_SCALE, _ICO_SCALE = 8, 0.5  # these bring two features to the size of the others
-_SOLE_TRADER_SIGNS = {"under_own_name", "person_in_title", "first_name_in_domain", "person_in_email", "speaks_as_one"}
+_SOLE_TRADER_SIGNS = {
+    "under_own_name",
+    "person_in_title",
+    "first_name_in_domain",
+    "person_in_email",
+    "first_person_singular",
+}
 _MIN_CONFIDENCE = 0.2
 
 _LISTS = lexicon("industries")
@@ -52,7 +58,7 @@ class Topics(TypedDict):
     words: dict[str, tuple[float, dict[str, float]]]  # each stem's IDF, and its weights by industry
 
 
-def evidence_of(
+def label_features(
     site_id: str, documents: list[Document], options: list[Option], topics: Topics
 ) -> dict[str, LabelFeatures]:
     """Returns the numeric features that speak for each label: by field (`industry`, `org_type`), then by label."""
@@ -65,15 +71,15 @@ def evidence_of(
     }
 
 
-def categorise(
-    home: Document, evidence: dict[str, LabelFeatures], weights: dict[str, dict[str, float]]
+def likeliest_labels(
+    home: Document, by_field: dict[str, LabelFeatures], weights: dict[str, dict[str, float]]
 ) -> Iterator[Option]:
     """Yields the likeliest `industry` and `org_type` as chosen options, each only if it is likely enough.
 
-    `evidence` comes from `evidence_of`, and `weights` are by field and then by feature.
+    `by_field` comes from `label_features`, and `weights` are by field and then by feature.
     """
     title = "" if is_garbled(home.title, home.text) else home.title
-    for field, by_label in evidence.items():
+    for field, by_label in by_field.items():
         odds = {
             label: math.exp(sum([weights[field].get(feature, 0.0) * value for feature, value in features.items()]))
             for label, features in by_label.items()

@@ -62,6 +62,7 @@ class BlockClassifier:
 
 class Tagger:
     def __init__(self, model: bytes, common_words: frozenset[str]) -> None:
+        """Opens a CRFsuite model. `common_words` are the only words that its features may spell out."""
         self._model = model  # the library reads this memory, so it must stay alive
         self._common_words = common_words
         self._crf = pycrfsuite.Tagger()
@@ -81,7 +82,7 @@ class Tagger:
         return found
 
 
-def propose(
+def tagged_candidates(
     documents: list[Document], candidates: list[Candidate], blocks: BlockClassifier, tagger: Tagger
 ) -> list[Candidate]:
     """Returns the candidates that replace the rules' `candidates`.
@@ -154,6 +155,7 @@ def windows(document: Document, blocks: list[Span]) -> Iterator[Span]:
 
 
 def token_spans(text: str, start: int, end: int) -> list[Span]:
+    """Returns the span of each word, number, e-mail address and symbol between two positions of a text."""
     return [match.span() for match in _TOKEN.finditer(text, start, end)]
 
 

@@ -3,7 +3,7 @@
 extruct takes half a second to import and many milliseconds a page, so it sees only the elements that describe an
 organisation, and only once however many of a site's pages repeat them.
 
-A block is one JSON-LD script or one marked-up element, and its source is its JSON or HTML text.
+A snippet is one JSON-LD script or one marked-up element, and its source is its JSON or HTML text.
 """
 
 import html
@@ -29,9 +29,9 @@ NOT_ORGANISATION = re.compile(
     r"Action$|Question|Answer|Comment|CreativeWork|Recipe|JobPosting|^Course|Book$|Brand|Application|Menu|HowTo|Thing|"
     r"Geo|Area$|Image|Document|Item|Post$|Concept|UserAccount|Value$|^(?:Service|Place|City|Country|State|Festival)$"
 )
-_MAX_BLOCK_LENGTH = 500_000
+_MAX_SNIPPET_LENGTH = 500_000
 _MAX_PROPERTIES = 150  # extruct's time grows with the square of their nesting
-_MAX_BLOCKS = 60
+_MAX_SNIPPETS = 60
 _MAX_METADATA_ROOTS = 1000
 _MAX_CARD_SIZE = 200
 # The schema.org name of each h-card property.
@@ -63,9 +63,9 @@ def nodes_in(data: Any, through: Sequence[str], depth: int = 5) -> Iterator[Node
 
 
 def structured_data(document: Document, seen: set[str]) -> Iterator[Any]:
-    """Yields the items of each of the page's blocks whose source is not yet in `seen`, and adds the source to it."""
-    for number, (read, source, element) in enumerate(_blocks(document)):
-        is_too_much = number >= _MAX_BLOCKS or len(source) > _MAX_BLOCK_LENGTH
+    """Yields the items of each of the page's snippets whose source is not yet in `seen`, and adds the source to it."""
+    for number, (read, source, element) in enumerate(_snippets(document)):
+        is_too_much = number >= _MAX_SNIPPETS or len(source) > _MAX_SNIPPET_LENGTH
         if read is _read_json_ld and is_too_much and ('"telephone"' in source or '"address"' in source):
             document.unread = Message("record.metadata_cut")  # other markup is also read as the page's text
         if not (
@@ -74,12 +74,12 @@ def structured_data(document: Document, seen: set[str]) -> Iterator[Any]:
             seen.add(source)
             try:
                 yield from read(source, element)
-            except Exception as error:  # three libraries, each with its own errors; a broken block costs only itself
-                logger.debug("Skipped a block of metadata on %s: %r", document.url, error)
+            except Exception as error:  # three libraries, each with its own errors; a broken snippet costs only itself
+                logger.debug("Skipped a snippet of metadata on %s: %r", document.url, error)
 
 
-def _blocks(document: Document) -> Iterator[tuple[Callable[[str, Element], list[Any]], str, Element]]:
-    """Yields (reading function, source, element) for each block that may describe the site's operator.
+def _snippets(document: Document) -> Iterator[tuple[Callable[[str, Element], list[Any]], str, Element]]:
+    """Yields (reading function, source, element) for each snippet that may describe the site's operator.
 
     Also adds the type of every microdata and RDFa item to the document's `schema_types`.
     """

@@ -111,12 +111,13 @@ def _place_mentions(document: Document, mentions: list[tuple[Candidate, Option]]
                 and index - previous_line <= _MAX_LINES_BETWEEN
                 and lines[previous_line].zone == lines[index].zone
             ):
-                # Two values are as close as the weakest link between their lines. The introduction starts there.
+                # The widest gap in the layout between two values sets their closeness. The words that introduce the
+                # second value start at that gap.
                 between = lines[previous_line + 1 : index + 1]
-                links = [(line.shared_depth, not (line.is_heading or line.is_bold)) for line in between]
-                weakest = min(links)
-                occurrence.closeness = Closeness(False, *weakest)
-                top = max(top, previous_line + 1 + links.index(weakest))
+                gaps = [(line.shared_depth, not (line.is_heading or line.is_bold)) for line in between]
+                widest = min(gaps)
+                occurrence.closeness = Closeness(False, *widest)
+                top = max(top, previous_line + 1 + gaps.index(widest))
             if top < index:
                 _read_lines_above(document, occurrence, top)
         if start - previous_end > _MAX_GAP:

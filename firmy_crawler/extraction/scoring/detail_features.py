@@ -64,7 +64,10 @@ def describe_details(site: SiteLayout, operator: Operator) -> FeaturesByOption:
 
 
 def _ownership_features(similarity: SiteSimilarity, operator: Operator, occurrence: Occurrence) -> Iterator[str]:
-    """Yields the features that say which company or person a value is printed with, or that profiles stand in a row."""
+    """Yields the features that say which company or person a value is printed with.
+
+    A social profile gets the feature `profile_row` if its card also has a profile on another network.
+    """
     yield from _nearest_party_features(similarity, occurrence, operator)
     kind = occurrence.option.kind
     if kind in CONTACTS:
@@ -127,22 +130,30 @@ def _personal_contact_features(similarity: SiteSimilarity, contact: Occurrence, 
         start = max(document.starts[contact.card.occurrences[0].first_line], end - 200)
         if (position := document.folded.rfind(word[:6], start, end)) >= 0:
             is_surname = _FIRST_NAME_OR_TITLE.search(document.text, max(0, position - 20), position)
-            yield "box_after_name" if is_surname else "box_in_label"
+            yield "mailbox_after_name" if is_surname else "mailbox_in_label"
     if not (person := person_of(contact)):
         if contact.card.previous and "person" in contact.card.previous.values:
             yield "person:earlier"
     elif person.option is operator.name:
         yield "person:owner"
     else:
-        yield from ("named", f"rank:{_rank(person)}", *[f"of_{name}" for name in similarity.features(person.option)])
+        yield from (
+            "named",
+            f"rank:{_job_rank(person)}",
+            *[f"of_{name}" for name in similarity.features(person.option)],
+        )
         yield "person:beside" if person.mention.line == contact.mention.line else "person:above"
         if mailbox:
             parts = words(person.option.value)
             is_initials = mailbox.replace(".", "") == "".join(part[0] for part in parts)
-            yield "box_of_this_person" if is_initials or any(part[:4] in mailbox for part in parts) else "box_not_named"
+            yield (
+                "mailbox_of_this_person"
+                if is_initials or any(part[:4] in mailbox for part in parts)
+                else "mailbox_not_named"
+            )
 
 
-def _rank(person: Occurrence) -> str:
+def _job_rank(person: Occurrence) -> str:
     """Returns `boss`, `staff` or `none`, by the job title before or after a person's name."""
     in_card, text, end = person.card.occurrences, person.mention.document.text, person.mention.end
     cues = person.before.cues
@@ -155,7 +166,7 @@ def _rank(person: Occurrence) -> str:
 def _add_staff_features(similarity: SiteSimilarity, contacts: FeaturesByOption, third_parties: set[Option]) -> None:
     """Adds features that tell employees' contacts from general ones. `contacts` are all phones, or all e-mails.
 
-    Where the site gives no general contact, the manager's is marked as `stand_in`.
+    Where the site gives no general contact, the manager's is marked as `fallback_contact`.
     """
     employees: dict[Option, Occurrence] = {}  # the person, by the contact
     general, impersonal = set(), set()
@@ -168,29 +179,29 @@ def _add_staff_features(similarity: SiteSimilarity, contacts: FeaturesByOption, 
             email = person.card.values.get("emails", option)
             if first_person_at.setdefault(email, person.option) is not person.option:
                 features.of_value.add("shares_mailbox")
-        # A general mailbox makes only the first person's phone beside it a desk's, not that of everyone who uses it.
-        is_of_a_desk = FEATURE_LISTS["of_a_desk"] & every_feature and "shares_mailbox" not in features.of_value
-        if is_always_named and not is_of_a_desk:
+        # A general mailbox beside several people makes only the first person's phone count as shared.
+        is_shared = FEATURE_LISTS["shared"] & every_feature and "shares_mailbox" not in features.of_value
+        if is_always_named and not is_shared:
             employees[option] = next(filter(None, map(person_of, option.occurrences)))
         elif option.occurrences and option not in third_parties:
             general.add(option)
             if PERSONAL_SIGNS.isdisjoint(every_feature):
                 impersonal.add(option)
             if any(is_named):
-                features.of_value.add("desk_beside_person" if is_always_named else "sometimes_named")
+                features.of_value.add("shared_beside_person" if is_always_named else "sometimes_named")
     for option, (of_value, _) in contacts.items():
         of_value.add("beside_general" if len(impersonal) > (option in impersonal) else "no_other_general")
         if len(contacts) == 1:
             of_value.add("only_contact")
     headcount = len({person.option for person in employees.values()})
-    ranks = {person: _rank(person) for option, person in employees.items() if option not in third_parties}
+    ranks = {person: _job_rank(person) for option, person in employees.items() if option not in third_parties}
     managers = [person for person, rank in ranks.items() if rank == "boss"]
     managers += [person for person in ranks if "person_domain:within" in similarity.features(person.option)]
     if headcount <= 2 and "staff" not in ranks.values():  # in so small a business, nobody is called the manager
         managers += ranks
     for option, person in employees.items():
-        stands_in = managers and not general and person.option is managers[0].option
-        role = "stand_in" if stands_in else "employee" if general else "employee_alone"
+        is_fallback = managers and not general and person.option is managers[0].option
+        role = "fallback_contact" if is_fallback else "employee" if general else "employee_alone"
         contacts[option].of_value.update([role, f"staff:{bucket(headcount)}"])
 
 
@@ -211,7 +222,7 @@ def _add_schedule_features(
             if address in premises:
                 where = "only" if len(premises) == 1 else "seat" if address is seat else "branch"
             else:
-                where = "stranger" if address else "nowhere"
+                where = "third_party" if address else "nowhere"
             of_mentions[hours.mention].add(f"hours_at:{where}")
             if is_phone_line := _is_phone_line(hours):
                 of_mentions[hours.mention].add("phone_line")

@@ -62,6 +62,7 @@ class SiteLayout:
         self._card_features: dict[Card, list[str]] = {}
 
     def options_of_kind(self, kind: str) -> list[Option]:
+        """Returns the site's distinct values of one kind, such as `phones`, in the order of the pages."""
         return self._by_kind.get(kind, [])
 
     def card_features(self, card: Card) -> list[str]:
@@ -159,20 +160,24 @@ def add_rival_features(described: FeaturesByOption, third_parties: set[Option]) 
             if option not in third_parties and "opening" not in option.traits:
                 features.add(f"rivals:{bucket(counts[_rival_group(option)])}")
             has_prominent_rival = option.kind in prominent_kinds
-            features.add("prominent" if option in prominent else "aside" if has_prominent_rival else "none_prominent")
+            features.add(
+                "prominent" if option in prominent else "not_prominent" if has_prominent_rival else "none_prominent"
+            )
 
 
 def add_derived_features(described: FeaturesByOption) -> None:
     """Adds the features that data/features.toml derives from others.
 
-    `no_tie` marks a mention in the main text that nothing connects to the operator. A value gets `any:FEATURE` if one
-    of its mentions has that feature, and a mention gets `A&B` if both features of a listed pair are present.
+    `no_operator_sign` marks a mention in the main text that nothing connects to the operator. A value gets
+    `any:FEATURE` if one of its mentions has that feature, and a mention gets `A&B` if it has both of a listed pair.
     """
     for option, (of_value, of_mentions) in described.items():
-        needs_tie = option.kind in (*CONTACTS, "addresses", "opening_hours") and "on_most_pages" not in of_value
+        needs_operator_sign = (
+            option.kind in (*CONTACTS, "addresses", "opening_hours") and "on_most_pages" not in of_value
+        )
         for features in of_mentions.values():
-            if needs_tie and "zone:main" in features and features.isdisjoint(FEATURE_LISTS["ties"]):
-                features.add("no_tie")
+            if needs_operator_sign and "zone:main" in features and features.isdisjoint(FEATURE_LISTS["operator_signs"]):
+                features.add("no_operator_sign")
             of_value.update(map(_ANYWHERE.__getitem__, features & FEATURE_LISTS["anywhere"]))
         for features in of_mentions.values():
             both = features | of_value

@@ -78,11 +78,11 @@ def describe_identity(site: SiteLayout, every_person: bool = False) -> FeaturesB
         else:
             # The trait `opening` marks a name with no legal form that opens with a word such as "Obec" or "Škola".
             if "opening" in name.traits and not any("form" in company.traits for company in own_companies):
-                features.add("body_without_company")
+                features.add("institution_without_company")
             if len(own_icos) == 1 and name in own_ico_names and name not in third_parties and "form" in name.traits:
                 features.add("holds_only_ico")
             if own_ico and not own_ico_names and "in_title" in features:
-                features.add("heads_nameless_ico")
+                features.add("in_title_with_nameless_ico")
         for occurrence in name.occurrences[:MAX_OCCURRENCES]:
             if occurrence.mention in of_mentions:
                 of_mentions[occurrence.mention].update(_details_beside_name(occurrence, third_parties))
@@ -193,7 +193,7 @@ def _signs_of_sole_trader(
     """
     yield f"people:{bucket(len(site.options_of_kind('person')))}"
     if _FIRST_PERSON_SINGULAR.search(site.documents[0].folded, 0, 4000):
-        yield "speaks_as_one"
+        yield "first_person_singular"
     if any(is_birth_number(vat_id.value) for vat_id in site.options_of_kind("vat_id")):
         yield "person_site_has:birth_number"
     like_domain = [company for company in companies if site.similarity.resembles_domain(company)]

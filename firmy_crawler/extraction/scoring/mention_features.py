@@ -6,7 +6,8 @@ group of values that a visitor sees as one entry, and `position` is an occurrenc
 The name of a cue's feature says where the cue stands:
     label    in the words that introduce the value      near      anywhere before the value in its card
     heading  in the last heading above                  section   in the heading above that one
-    after    just after the value                       owner, place, desk   the nearest cue of such a group
+    after    just after the value
+    owner, place, answered_by    the nearest cue that says whose the value is, what place it is, or who answers
 """
 
 import re
@@ -26,7 +27,7 @@ from .similarity import SiteSimilarity
 _CUE_GROUPS = {
     **dict.fromkeys([*THIRD_PARTY_CUES, "weak_credit", "bank", "job", "operator", "copyright", "contact"], "owner"),
     **dict.fromkeys(["seat", "premises", "visit", "former"], "place"),
-    **dict.fromkeys(["general", "department", "boss", "staff", "team"], "desk"),
+    **dict.fromkeys(["general", "department", "boss", "staff", "team"], "answered_by"),
 }
 _OPERATORS_TITLE_CUES = {"general", "department", "premises", "contact", "seat", "visit"}
 _HEADING_LEVELS: dict[object, int] = {f"h{level}": level for level in range(1, 7)}
@@ -100,7 +101,7 @@ def card_features(card: Card, similarity: SiteSimilarity, company_lines: list[in
     if len(in_card) > _CROWDED_CARD and len({one.option for one in in_card}) > _CROWDED_CARD:
         yield "crowded"
     if len(card.values) == 1:
-        yield "lone"
+        yield "alone_in_card"
     has_plain_title = 0 < first.above.length < _MAX_TITLE_WORDS and not first.above.cues and first.before.is_label
     if first.has_title and not _OPERATORS_TITLE_CUES.isdisjoint(first.above.cues):
         yield "title:own"
@@ -111,7 +112,7 @@ def card_features(card: Card, similarity: SiteSimilarity, company_lines: list[in
     if company_lines and first.zone == "main":
         top, bottom = first.mention.line - _MAX_LINES_TO_COMPANY, first.mention.line + _MAX_LINES_TO_COMPANY
         if (count := bisect(company_lines, bottom) - bisect(company_lines, top)) > 2:
-            yield f"strangers:{bucket(count)}"
+            yield f"other_companies:{bucket(count)}"
 
 
 def links_to_other_site(name: Candidate, host: str) -> bool:
@@ -179,7 +180,7 @@ def _earlier_cues(occurrence: Occurrence, position: int) -> list[str]:
 
 
 def _nearest_cue_of_each_group(cues: list[str], cues_in_line: tuple[str, ...]) -> list[str]:
-    """Returns the features `owner:CUE`, `place:CUE` and `desk:CUE`, each for the first of `cues` in that group.
+    """Returns the features `owner:CUE`, `place:CUE` and `answered_by:CUE`, each for its first cue in `cues`.
 
     The groups say whose details follow, what kind of place it is, and who in the firm answers. `cues` are listed
     nearest first. `cues_in_line` precede the value, or its card's first value, in the same line.

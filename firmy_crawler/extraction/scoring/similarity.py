@@ -93,7 +93,11 @@ class SiteSimilarity:
                 yield "in_copyright"
         elif option.field in NETWORKS:
             name = handle(value)
-            yield "opaque" if _NUMBERED_PROFILE.fullmatch(name) else f"domain:{self._match_with_domain(words(name))}"
+            yield (
+                "numbered_profile"
+                if _NUMBERED_PROFILE.fullmatch(name)
+                else f"domain:{self._match_with_domain(words(name))}"
+            )
         elif option.field == "emails":
             yield from self._email_features(*value.split("@"))
 
@@ -115,15 +119,15 @@ class SiteSimilarity:
             yield "other_domain_beside_own" if self._has_email_at_own_domain else "other_domain"
         parts = words(mailbox)
         if not TOWNS.isdisjoint(parts):
-            yield "box_like_town"
+            yield "mailbox_like_town"
         if not is_own and self._match_with_domain(parts) != "unlike":
-            yield "box_like_domain"
+            yield "mailbox_like_domain"
         elif any(not self.surnames.isdisjoint((part, part[1:], part[:-1])) for part in parts):  # it may have an initial
-            yield "box_of_person"
+            yield "mailbox_of_person"
         elif any(part in FIRST_NAMES or (part.endswith("ova") and len(part) > 5) for part in parts):
-            yield "box_like_person"
+            yield "mailbox_like_person"
         elif not _ROLE_CUES.isdisjoint(read_words(" ".join(parts)).cues):
-            yield "box_like_role"
+            yield "mailbox_like_role"
 
     def _is_own_domain(self, domain: str) -> bool:
         """Returns whether an e-mail's domain is the site's, or resembles it and is no freemail service."""

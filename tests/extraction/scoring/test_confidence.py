@@ -8,8 +8,8 @@ import pytest
 from firmy_crawler.analysis.agreement import items
 from firmy_crawler.analysis.evaluation import CORE
 from firmy_crawler.enrichment.doubts import doubts_about, to_check
+from firmy_crawler.extraction.scoring.chances import CHECKED_FIELDS
 from firmy_crawler.extraction.scoring.detail_features import describe_details
-from firmy_crawler.extraction.scoring.doubt import CHECKED_FIELDS
 from firmy_crawler.extraction.scoring.features import Operator, SiteLayout
 from firmy_crawler.extraction.scoring.identity_features import describe_identity
 from firmy_crawler.extraction.scoring.options import options_of
