@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 import orjson
 
 from ..enrichment.comparison import read_row
-from ..enrichment.identity.linking import clues_of
-from ..enrichment.identity.lists import ListedCompanies, ListMatcher, previous_run
+from ..enrichment.identities import clues_of
 from ..enrichment.listings import fill_from_listings
+from ..enrichment.same_list import ListedCompanies, ListMatcher, previous_run
 from ..errors import FirmyError
 from ..export.cells import cell_text
 from ..export.changes import Cells, Change

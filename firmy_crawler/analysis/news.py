@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from ..enrichment.doubts import Doubt
-from ..enrichment.identity.linking import row_keys
-from ..enrichment.identity.lists import previous_run
+from ..enrichment.identities import row_keys
+from ..enrichment.same_list import previous_run
 from ..export.cells import cell_text
 from ..export.changes import Change, News
 from ..export.columns import getter_of

@@ -70,7 +70,7 @@ def forget(
     """Erase a company from the store and keep it out of later crawls."""
     from contextlib import closing
 
-    from ..enrichment.identity.forgetting import scopes_of
+    from ..enrichment.forgetting import scopes_of
     from ..store.database import Store
     from ..store.erasing import erase
     from ..store.forgetting import undo_forgetting
@@ -113,7 +113,7 @@ def prune(
     from contextlib import closing
     from datetime import timedelta
 
-    from ..enrichment.identity.lists import old_runs
+    from ..enrichment.same_list import old_runs
     from ..store.database import Store
     from ..store.runs import delete_runs
 

@@ -27,8 +27,7 @@ from ..messages import Message, joined
 from ..record import ANSWER_PREFIX, Company, Evidence, set_value, value_of
 from ..sources.lists.companies import ico_in
 from ..sources.saved.hours import hours_in, hours_text
-from ..store.decisions import Decision
-from ..store.identities import Identity
+from ..store.decisions import Decision, Identity
 from ..store.runs import Run
 from ..text import compact, digits, fold, squeeze
 from .doubts import BY_USER

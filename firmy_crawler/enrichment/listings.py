@@ -64,7 +64,7 @@ def _fill_from_register(company: Company, selected: list[RegisterListing]) -> No
         "company_in": firm.company_in,
         "name": firm.name,
         "seat": firm.address,
-        "legal_form": code and vocabulary("legal_forms", f"{__package__}.register").get(code, code),
+        "legal_form": code and vocabulary("legal_forms", __package__).get(code, code),
         **firm.register,
         "flags": [] if state == "active" else [state],
     }

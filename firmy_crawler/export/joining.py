@@ -11,11 +11,10 @@ from itertools import chain
 
 from ..enrichment.corrections import apply_corrections, log_of, outcomes
 from ..enrichment.geography import fill_geography
-from ..enrichment.identity.linking import Identities
+from ..enrichment.identities import Identities
 from ..enrichment.likeness import place_of
 from ..enrichment.listings import fill_from_listings, separate_lost_places
-from ..enrichment.register import checks
-from ..enrichment.register.lookup import ask_for_run, run_answers
+from ..enrichment.register import add_register, against_rows, ask_for_run, question_about, registered, run_answers
 from ..messages import Message
 from ..record import Company
 from ..store.caches import is_register_checked, mark_register_checked
@@ -56,7 +55,7 @@ class RunExport:
         """
         mark_register_checked(self.store, self.run.id)
         batches = map(self._corrected_and_filled, self._batches(evidence=False))
-        questions = (checks.question_about(stored.company, stored.cells) for batch in batches for stored in batch)
+        questions = (question_about(stored.company, stored.cells) for batch in batches for stored in batch)
         if outage := (yield from ask_for_run(self.store, self.run.id, filter(None, questions), base_url, directors)):
             self.exported.warnings.append(Message("run.ares_down", cause=outage, run=self.run.id))
 
@@ -121,11 +120,11 @@ class RunExport:
         for batch in map(_with_listings, self._batches(evidence=False, only=only)):
             firsts = [stored for stored in batch if not stored.repeated] if checked else []
             subjects = [self._with_corrected_identity(stored.company) for stored in firsts]
-            questions = [checks.question_about(one, stored.cells) for one, stored in zip(subjects, firsts, strict=True)]
+            questions = [question_about(one, stored.cells) for one, stored in zip(subjects, firsts, strict=True)]
             answers = run_answers(self.store, self.run.id, filter(None, questions)) if firsts else {}
             for stored, subject, question in zip(firsts, subjects, questions, strict=True):
                 if question:
-                    stored.company.register = checks.registered(subject, stored.cells, question, answers.get(question))
+                    stored.company.register = registered(subject, stored.cells, question, answers.get(question))
             yield batch
 
     def _batches(
@@ -189,7 +188,7 @@ class RunExport:
 
         The answer gets a flag for each thing that the site or one of the user's rows contradicts.
         """
-        questions = [checks.question_about(stored.company, stored.cells) for stored in batch]
+        questions = [question_about(stored.company, stored.cells) for stored in batch]
         answers = run_answers(self.store, self.run.id, filter(None, questions))
         for stored, question in zip(batch, questions, strict=True):
             is_shared = stored.repeated or len(stored.all_cells) > 1
@@ -198,12 +197,12 @@ class RunExport:
                 stored.company = replace(stored.company, evidence=dict(stored.company.evidence))
             company = stored.company
             if question:
-                checks.add_register(company, stored.cells, question, answers.get(question))
+                add_register(company, stored.cells, question, answers.get(question))
             row = _export_row(stored)
             if is_shared:
                 row.own = (row.own or {}) | {name: getattr(company, name) for name in from_the_row if stored.repeated}
-                row.own["register"] = checks.against_rows(company, [stored.cells or {}])
-            company.register = checks.against_rows(company, stored.all_cells)
+                row.own["register"] = against_rows(company, [stored.cells or {}])
+            company.register = against_rows(company, stored.all_cells)
             yield row
 
 

@@ -8,7 +8,7 @@ from ..enrichment.llm.digest import refuse_plain_questions
 from ..errors import FirmyError
 from ..extraction.questions.question import questions_from, read_questions
 from ..languages import language_of
-from ..store.shards import MAX_SHARDS, WHOLE, Shard
+from ..store.runs import MAX_SHARDS, WHOLE, Shard
 
 SCRAPYD_ARGUMENTS = {"_job", "_version"}
 MAX_JOBS = 64

@@ -12,16 +12,15 @@ from typing import Any, Self
 from scrapy import Spider
 from scrapy.crawler import Crawler
 
-from ..enrichment.identity.forgetting import lead_key
-from ..enrichment.register.checks import Question
-from ..enrichment.register.lookup import LOOKED_UP_AT_ONCE, ask_for, known_answers
+from ..enrichment.forgetting import lead_key
+from ..enrichment.register import LOOKED_UP_AT_ONCE, Question, ask_for, known_answers
 from ..extraction.candidates.addresses.postal import parse_address
 from ..items import Lead, Wanted
 from ..store.database import Store
 from ..store.leads import LeadWriter
+from ..store.queue import rewrite_searches, searches
 from ..store.runs import Run, get_run
 from ..store.saving import SiteWriter
-from ..store.searches import rewrite_searches, searches
 from .arguments import COMMON_ARGUMENTS, Options
 from .exclusion import Exclusion
 from .item_flow import ItemFlow

@@ -10,7 +10,7 @@ from functools import partial
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from ..enrichment.identity.lists import previous_run
+from ..enrichment.same_list import previous_run
 from ..errors import FirmyError
 from ..fetching.downloader.robots import robots_url
 from ..fetching.failures import FetchError, NoConnection

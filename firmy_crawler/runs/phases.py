@@ -19,12 +19,20 @@ from ..sources.lists.leads import list_digest, list_file
 from ..store import queue
 from ..store.caches import mark_register_checked
 from ..store.database import Store
-from ..store.queue import RETRIED
-from ..store.runs import Run, get_run, update_run
+from ..store.queue import RETRIED, note_recent_misses, skip_searches
+from ..store.runs import (
+    WHOLE,
+    Run,
+    Shard,
+    finish_shard,
+    finished_shards,
+    get_run,
+    is_asked_to_stop,
+    update_run,
+    working_on,
+)
 from ..store.saving import SiteWriter, page_lines
 from ..store.schema import now
-from ..store.searches import note_recent_misses, skip_searches
-from ..store.shards import WHOLE, Shard, finish_shard, finished_shards, is_asked_to_stop, working_on
 from .delivery import deliver, in_thread
 from .discovery import DiscoveringSpider, add_registered_names, discover_once
 from .launch import RUN_STAT

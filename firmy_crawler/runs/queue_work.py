@@ -18,10 +18,9 @@ from ..scrapy_internals import site_done
 from ..store import queue
 from ..store.database import Store
 from ..store.queue import QueuedSite
-from ..store.runs import Run
+from ..store.runs import WHOLE, Run, shard_states
 from ..store.saving import Mark, SiteWriter
 from ..store.schema import DROPPED
-from ..store.shards import WHOLE, shard_states
 from .item_flow import ItemFlow
 from .searches import Searches
 from .visits import BrokenSite, Visits, timestamp

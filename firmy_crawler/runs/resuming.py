@@ -7,9 +7,19 @@ from ..messages import Message
 from ..store.database import Store
 from ..store.forgetting import forgotten
 from ..store.queue import requeue_failed
-from ..store.runs import Run, can_continue, get_run, latest_run, run_key, start_run, update_run, without_sites
+from ..store.runs import (
+    Run,
+    ShardState,
+    can_continue,
+    get_run,
+    latest_run,
+    run_key,
+    shard_states,
+    start_run,
+    update_run,
+    without_sites,
+)
 from ..store.schema import now
-from ..store.shards import ShardState, shard_states
 from .arguments import Options
 
 

@@ -22,10 +22,9 @@ from ..record import Company
 from ..sources.finding.candidates import Candidate, Candidates
 from ..sources.finding.proof import may_be_wanted, proof
 from ..store.database import Store
-from ..store.queue import QueuedSite
+from ..store.queue import QueuedSite, record_in_run
 from ..store.runs import Run
 from ..store.saving import Mark, SiteWriter
-from ..store.searches import record_in_run
 from .visits import MAX_OUTAGES, BrokenSite, Visits
 
 MAX_REJECTED = 1000  # rejected sites, so that a list's namesakes do not each fetch the same ones

@@ -17,8 +17,7 @@ from ..errors import FirmyError
 from ..messages import Message
 from ..store.database import Store
 from ..store.queue import count_waiting
-from ..store.runs import Run, get_run
-from ..store.shards import WHOLE, Shard, shard_states
+from ..store.runs import WHOLE, Run, Shard, get_run, shard_states
 from .arguments import Options
 from .parents import run_worker
 from .queue_work import MAX_ATTEMPTS

@@ -8,8 +8,7 @@ from ..messages import Message
 from ..store.database import Store
 from ..store.leads import count_leads
 from ..store.queue import Tally, tally
-from ..store.runs import Run, can_continue
-from ..store.shards import WHOLE, ShardState, shard_states
+from ..store.runs import WHOLE, Run, ShardState, can_continue, shard_states
 
 State = Literal["running", "finished", "failed", "stopped"]
 Phase = Literal["discovering", "crawling", "finding", "exporting"]

@@ -16,8 +16,8 @@ from ..errors import FirmyError
 from ..messages import Message
 from .caches import drop_answers
 from .database import Store
+from .decisions import ICO_KEY, delete_identities
 from .forgetting import FORGOTTEN, forgotten, masked, page_id
-from .identities import ICO_KEY, delete_identities
 from .runs import without_sites
 from .schema import (
     IS_SEARCH,

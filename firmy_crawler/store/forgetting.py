@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, select
 from ..domains import site_id, web_url
 from ..messages import Message
 from .database import Store
-from .identities import ICO_KEY, NAME_KEY
+from .decisions import ICO_KEY, NAME_KEY
 from .schema import SEARCH_PREFIX, forgotten_keys
 
 FORGOTTEN = Message("record.forgotten")

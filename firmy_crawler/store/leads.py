@@ -18,10 +18,10 @@ from ..messages import Message, reason_of
 from .database import Store
 from .forgetting import FORGOTTEN, forgotten, forgotten_icos, masked, page_id
 from .forms import with_reasons
+from .queue import search_id
 from .results import EXCLUDED, positions_of
+from .runs import bucket_of
 from .schema import leads, now, runs, sites
-from .searches import search_id
-from .shards import bucket_of
 
 _SITE_COLUMNS = ("run_id", "id", "position", "url", "is_local", "bucket", "wanted")
 

@@ -12,10 +12,10 @@ from sqlalchemy import Connection, and_, bindparam, case, delete, exists, insert
 from ..items import Doubt, Page, Site
 from ..record import Company
 from .database import Store, batches
+from .decisions import ICO_KEY
 from .forgetting import FORGOTTEN, forgotten_icos, masked
 from .forms import company_from, record_row, with_reasons
 from .full_text import index_sites
-from .identities import ICO_KEY
 from .runs import Run
 from .schema import (
     NO_ANSWER,

@@ -5,16 +5,15 @@ import pytest
 from sqlalchemy import event
 
 from firmy_crawler.analysis.changes import cautions, record_changes, runs_to_compare
-from firmy_crawler.enrichment.register import lookup
+from firmy_crawler.enrichment import register as lookup
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Evidence, Listing
-from firmy_crawler.store.caches import run_answers
 from firmy_crawler.store.history import sites_that_may_differ
 from firmy_crawler.store.runs import get_run, start_run, update_run
-from firmy_crawler.store.schema import now
+from firmy_crawler.store.schema import now, run_answers
 from tests.enrichment.ares import AresServer, subject
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.firms import ico

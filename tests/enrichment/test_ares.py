@@ -6,15 +6,16 @@ from email.utils import formatdate
 
 import pytest
 
-from firmy_crawler.enrichment.register import client, lookup
-from firmy_crawler.enrichment.register.subjects import subject_from
+from firmy_crawler.enrichment import ares as client
+from firmy_crawler.enrichment import register as lookup
+from firmy_crawler.enrichment.ares import subject_from
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company
 from firmy_crawler.sources.register.codes import nace_name
-from firmy_crawler.store.caches import register_answers
 from firmy_crawler.store.database import Store
 from firmy_crawler.store.runs import list_runs
+from firmy_crawler.store.schema import register_answers
 from tests.enrichment.ares import AresServer, board, director, error, subject
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.stores import stored_run

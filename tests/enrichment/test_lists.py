@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from firmy_crawler.enrichment.identity.lists import old_runs, previous_run
+from firmy_crawler.enrichment.same_list import old_runs, previous_run
 from firmy_crawler.items import Lead
 from firmy_crawler.store.runs import get_run, update_run
 from tests.support.firms import ico

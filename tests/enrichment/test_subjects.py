@@ -1,6 +1,6 @@
 import pytest
 
-from firmy_crawler.enrichment.register.subjects import directors_from, subject_from
+from firmy_crawler.enrichment.ares import directors_from, subject_from
 from tests.enrichment.ares import board, director
 
 SEAT = {"nazevObce": "Lhota", "cisloDomovni": 52, "psc": 27301}

@@ -12,7 +12,7 @@ from firmy_crawler.export.correcting.records import correct, decide_in_app, undo
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
-from firmy_crawler.store.identities import load_identities
+from firmy_crawler.store.decisions import load_identities
 from firmy_crawler.store.runs import delete_runs, get_run, list_runs
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.firms import ico

@@ -12,8 +12,8 @@ from firmy_crawler.items import Lead
 from firmy_crawler.messages import Message
 from firmy_crawler.record import Company, Listing
 from firmy_crawler.store import results
+from firmy_crawler.store.runs import Shard
 from firmy_crawler.store.schema import DROPPED, leads, sites
-from firmy_crawler.store.shards import Shard
 from tests.enrichment.ares import AresServer, subject
 from tests.support.stores import joined_records, stored_run
 

@@ -9,10 +9,9 @@ from types import SimpleNamespace
 import pytest
 from openpyxl import load_workbook
 
-from firmy_crawler.enrichment.register import lookup
-from firmy_crawler.store.caches import register_answers
+from firmy_crawler.enrichment.register import FRESH
 from firmy_crawler.store.database import Store
-from firmy_crawler.store.schema import now
+from firmy_crawler.store.schema import now, register_answers
 from tests.enrichment.ares import AresServer, subject
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.firms import ico, menu, page
@@ -78,7 +77,7 @@ def weeks(tmp_path_factory):
         ares.subjects[3] = subject(ico(4), "Rašple s.r.o. v likvidaci", "Nová")
         store = Store(str(folder / "firmy.sqlite"))
         with store.transaction() as connection:  # a week passes
-            connection.execute(register_answers.update().values(asked_at=now() - lookup.FRESH))
+            connection.execute(register_answers.update().values(asked_at=now() - FRESH))
         store.close()
         crawl(edited, "second.xlsx")
         yield SimpleNamespace(folder=folder, firmy=firmy, edited=edited, taken=taken)

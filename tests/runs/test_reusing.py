@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from firmy_crawler.enrichment.identity.forgetting import scopes_of
+from firmy_crawler.enrichment.forgetting import scopes_of
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead, Page
 from firmy_crawler.record import Company

@@ -1,7 +1,7 @@
 import pytest
 
 from firmy_crawler.analysis.related import connections, neighbourhood
-from firmy_crawler.enrichment.identity.forgetting import scopes_of
+from firmy_crawler.enrichment.forgetting import scopes_of
 from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead

@@ -4,15 +4,24 @@ from itertools import permutations
 import pytest
 from sqlalchemy import func, select
 
-from firmy_crawler.enrichment.identity.lists import old_runs
+from firmy_crawler.enrichment.same_list import old_runs
 from firmy_crawler.items import Lead, Page
 from firmy_crawler.record import Company, Evidence
 from firmy_crawler.store import schema
 from firmy_crawler.store.forms import company_from
 from firmy_crawler.store.leads import LeadWriter
-from firmy_crawler.store.runs import can_continue, delete_runs, get_run, start_run, update_run
+from firmy_crawler.store.runs import (
+    WHOLE,
+    Shard,
+    can_continue,
+    delete_runs,
+    get_run,
+    shard_states,
+    start_run,
+    update_run,
+    working_on,
+)
 from firmy_crawler.store.saving import SiteWriter
-from firmy_crawler.store.shards import WHOLE, Shard, shard_states, working_on
 
 
 def new_run(store, *websites, urls="list.txt", **values):

@@ -1,15 +1,15 @@
 """Fills a store as a crawl does."""
 
 from firmy_crawler.domains import site_id
-from firmy_crawler.enrichment.identity.forgetting import lead_key
+from firmy_crawler.enrichment.forgetting import lead_key
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.sources.finding.candidates import with_search
 from firmy_crawler.store.leads import LeadWriter
+from firmy_crawler.store.queue import search_id
 from firmy_crawler.store.runs import get_run, start_run, update_run
 from firmy_crawler.store.saving import Mark, SiteWriter
 from firmy_crawler.store.schema import now
-from firmy_crawler.store.searches import search_id
 
 
 def stored_run(store, companies, leads=None, texts=None, redirects=None, found=None):

@@ -9,8 +9,8 @@ import pytest
 from sqlalchemy import select
 
 from firmy_crawler.store.database import Store
+from firmy_crawler.store.runs import shard_states
 from firmy_crawler.store.schema import sites
-from firmy_crawler.store.shards import shard_states
 from tests.support.crawls import run_firmy
 from tests.support.firms import add_firms
 from tests.web.apps import running_app

@@ -12,15 +12,27 @@ from sqlalchemy import Connection
 
 from ...domains import site_id
 from ...enrichment.corrections import CORRECTABLE, is_allowed, log_of, outcomes, parse_value
-from ...enrichment.identity.linking import Clues, clues_of, links_of
+from ...enrichment.identities import Clues, clues_of, links_of
 from ...enrichment.likeness import place_of
 from ...errors import FirmyError
 from ...languages import field_names
 from ...messages import Message
 from ...record import ANSWER_PREFIX, Company, value_of
 from ...store.database import Store
-from ...store.decisions import LOCK, Action, Decision, add_decision, list_decisions, set_dismissed, withdraw
-from ...store.identities import Identity, add_identity, load_identities, save_identity, split_off_sites
+from ...store.decisions import (
+    LOCK,
+    Action,
+    Decision,
+    Identity,
+    add_decision,
+    add_identity,
+    list_decisions,
+    load_identities,
+    save_identity,
+    set_dismissed,
+    split_off_sites,
+    withdraw,
+)
 from ...store.runs import Run, list_runs
 from ...store.schema import ROW_PREFIX, now
 from ...text import compact

@@ -15,11 +15,10 @@ from ...extraction.candidates.names.comparing import core_words, form_letters
 from ...items import Lead, Wanted
 from ...messages import Message, joined
 from ...store.database import Store
+from ...store.decisions import corrected_icos, load_identities
 from ...store.forgetting import page_id
-from ...store.identities import corrected_icos, load_identities
-from ...store.queue import QueuedSite
+from ...store.queue import QueuedSite, last_address, operators, searches
 from ...store.runs import Run
-from ...store.searches import last_address, operators, searches
 from ..lists.companies import company_mail_domains, row_company
 from ..places.lookup import candidate_websites
 from .guesses import guess_domains

@@ -10,7 +10,7 @@ from flask import Blueprint, Response, request
 
 from ...analysis.changes import cautions, own_headers, record_changes, with_rows
 from ...analysis.news import with_news
-from ...enrichment.identity.lists import previous_run
+from ...enrichment.same_list import previous_run
 from ...export.changes import Cells, Change, ChangeTable
 from ...export.files import Destination, write_table
 from ...export.joining import RunExport

@@ -18,8 +18,7 @@ from ...messages import Message
 from ...runs.launch import read_ending
 from ...runs.status import run_status
 from ...store.database import Store
-from ...store.runs import Run, get_run, list_runs
-from ...store.shards import ask_to_stop, shard_states
+from ...store.runs import Run, ask_to_stop, get_run, list_runs, shard_states
 
 logger = logging.getLogger(__name__)
 

@@ -13,8 +13,7 @@ from ...runs.status import run_status
 from ...store.caches import is_register_checked
 from ...store.queue import RETRIED
 from ...store.results import has_searches
-from ...store.runs import Run, can_continue, delete_runs, list_runs, update_run
-from ...store.shards import shard_states
+from ...store.runs import Run, can_continue, delete_runs, list_runs, shard_states, update_run
 from ...text import squeeze, without_controls
 from ..page import LONGEST_RUN_NAME, run_name, source_key
 from .starting import ask_argument

@@ -10,15 +10,15 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...errors import FirmyError
-from ...items import Lead
-from ...messages import Message
-from ...store.database import Store
-from ...store.erasing import Scope, StoredLead, sites_scope, sites_stating, stated_icos, stored_leads
-from ...store.identities import ICO_KEY, NAME_KEY, corrected_icos, load_identities
-from ...store.runs import get_run
-from ...store.schema import ROW_PREFIX
-from .linking import RowKeys, row_keys
+from ..errors import FirmyError
+from ..items import Lead
+from ..messages import Message
+from ..store.database import Store
+from ..store.decisions import ICO_KEY, NAME_KEY, corrected_icos, load_identities
+from ..store.erasing import Scope, StoredLead, sites_scope, sites_stating, stated_icos, stored_leads
+from ..store.runs import get_run
+from ..store.schema import ROW_PREFIX
+from .identities import RowKeys, row_keys
 
 _ICO_DIGITS = 8
 _ICO = re.compile(r"(?:i[cč]o?:? ?|cz)?([0-9][0-9 ]{4,10}[0-9])", re.IGNORECASE)

@@ -14,20 +14,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...errors import FirmyError
-from ...extraction.candidates.names.comparing import core_words, form_letters
-from ...messages import Message
-from ...sources.lists.companies import MAX_CELL_LENGTH, ico_in, row_roles
-from ...sources.places.ownership import has_another_owner
-from ...store.database import Store
-from ...store.history import found_sites, have_separate_records, redirected_sites
-from ...store.identities import ICO_KEY, NAME_KEY, Identity, Reason, corrected_icos, load_identities, save_identity
-from ...store.results import Stored
-from ...store.runs import Run
-from ...store.schema import ROW_PREFIX
-from ...text import compact, squeeze
-from ..comparison import read_row
-from ..likeness import names_agree, place_of
+from ..errors import FirmyError
+from ..extraction.candidates.names.comparing import core_words, form_letters
+from ..messages import Message
+from ..sources.lists.companies import MAX_CELL_LENGTH, ico_in, row_roles
+from ..sources.places.ownership import has_another_owner
+from ..store.database import Store
+from ..store.decisions import ICO_KEY, NAME_KEY, Identity, Reason, corrected_icos, load_identities, save_identity
+from ..store.history import found_sites, have_separate_records, redirected_sites
+from ..store.results import Stored
+from ..store.runs import Run
+from ..store.schema import ROW_PREFIX
+from ..text import compact, squeeze
+from .comparison import read_row
+from .likeness import names_agree, place_of
 
 
 class RowKeys(NamedTuple):

@@ -10,14 +10,13 @@ from datetime import timedelta
 from functools import cache, lru_cache
 from math import ceil
 
-from ...sources.lists.companies import MAX_CELL_LENGTH, ico_in, row_roles
-from ...store.database import Store
-from ...store.history import known_sites, sample_of_leads, users_rows
-from ...store.leads import count_leads
-from ...store.runs import Run, list_runs
-from ...store.schema import now
-from ...store.shards import shard_states
-from ...text import compact
+from ..sources.lists.companies import MAX_CELL_LENGTH, ico_in, row_roles
+from ..store.database import Store
+from ..store.history import known_sites, sample_of_leads, users_rows
+from ..store.leads import count_leads
+from ..store.runs import Run, list_runs, shard_states
+from ..store.schema import now
+from ..text import compact
 
 SAMPLE = 400  # leads of the shorter list, from which the number of shared companies is estimated
 SHARE_OF_LONGER = 0.6  # of the longer list's companies, which the other must have too to be the same list

@@ -1,1 +1,0 @@
-"""Tells which records of different runs are one company, for decisions, forgetting and changes."""

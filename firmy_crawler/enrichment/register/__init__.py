@@ -1,1 +1,0 @@
-"""Checks records against ARES, the Czech state register."""
