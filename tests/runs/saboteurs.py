@@ -5,11 +5,38 @@ import os
 import signal
 import socket
 
+from firmy_crawler.runs import discovery, outages, visits
+
 
 class Crash:
     def process_request(self, request):
         if "//crash.example" in request.url:
             os.kill(os.getpid(), signal.SIGKILL)
+
+
+class CrashInDiscovery:
+    """Kills the process when it has stored its first thousand leads and read some more."""
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        discovery.LEADS_PER_TRANSACTION = 1000
+        discover = crawler.spider.discover
+
+        async def discover_and_crash():
+            leads = discover()
+            for _ in range(1500):
+                yield await anext(leads)
+            os.kill(os.getpid(), signal.SIGKILL)
+
+        crawler.spider.discover = discover_and_crash
+        return cls()
+
+
+class ShortStalls:
+    """Shortens the times that tell a stall from a quick failure, so that a test need not freeze a crawl for long."""
+
+    def __init__(self):
+        outages.STALL_SECONDS = visits.QUICK_SECONDS = 1.5
 
 
 class FailOnFirstFirm:
@@ -21,7 +48,7 @@ class FailOnFirstFirm:
 
 class Dawdle:
     async def process_item(self, site):
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(0.3)
         return site
 
 

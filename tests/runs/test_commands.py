@@ -5,11 +5,21 @@ import pty
 import re
 import subprocess
 import sys
-from contextlib import suppress
+import threading
+from select import select
 
 import pytest
 
-from tests.support.crawls import FIRMY, OUTPUT, ROOT, crawl_options, environment, read_output, run_crawl, run_firmy
+from tests.support.crawls import (
+    OUTPUT,
+    ROOT,
+    ForkedCommand,
+    crawl_options,
+    environment,
+    read_output,
+    run_crawl,
+    run_firmy,
+)
 from tests.support.firms import add_firms, timeless
 
 pytestmark = pytest.mark.slow
@@ -82,21 +92,21 @@ def test_a_changed_list_or_fresh_starts_a_new_run(tmp_path, web):
 
 
 def test_a_terminal_shows_progress_and_a_summary_instead_of_the_log(tmp_path, web):
-    options = crawl_options(
-        urls=",".join(add_firms(web, 4)),
-        settings={"DOWNLOAD_DELAY": 0.4, "FIRMY_SITES_IN_PROGRESS": 1, "LOG_LEVEL": None},
-    )
+    hosts, is_shown = add_firms(web, 4), threading.Event()
+    web.before_reply = lambda seen: seen.host != hosts[-1] or is_shown.wait(60)
+    options = crawl_options(urls=",".join(hosts), settings={"FIRMY_SITES_IN_PROGRESS": 1, "LOG_LEVEL": None})
     reader, terminal = pty.openpty()
     variables = environment(web) | {"TERM": "xterm", "COLUMNS": "100"}
-    with subprocess.Popen([*FIRMY, "crawl", "sites", *options], cwd=tmp_path, env=variables, stderr=terminal):
-        os.close(terminal)
-        shown = b""
-        with suppress(OSError):
-            while chunk := os.read(reader, 65536):
-                shown += chunk
+    process = ForkedCommand(["crawl", "sites", *options], tmp_path, variables, os.devnull, os.ttyname(terminal))
+    text = ""
+    while process.poll() is None or select([reader], [], [], 0)[0]:
+        if select([reader], [], [], 0.02)[0]:
+            text += os.read(reader, 65536).decode(errors="replace")
+        if re.search(r"[123] of 4 sites, \d+ a minute, 0:0\d:\d\d left\s+ok [123]", text):
+            is_shown.set()
     os.close(reader)
-    text = shown.decode()
-    assert re.search(r"[123] of 4 sites, \d+ a minute, 0:0\d:\d\d left\s+ok [123]", text)
+    os.close(terminal)
+    assert is_shown.is_set(), text
     assert f"Run 1: 4 records written to {OUTPUT}" in text
     assert "company_in 4" in text
     assert "INFO" not in text

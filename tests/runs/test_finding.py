@@ -3,22 +3,12 @@
 import csv
 import signal
 import sqlite3
-import subprocess
 from contextlib import closing
 
 import pytest
 
 from tests.enrichment.ares import AresServer, subject
-from tests.support.crawls import (
-    FIRMY,
-    crawl_options,
-    environment,
-    finish_crawl,
-    run_crawl,
-    run_firmy,
-    start_crawl,
-    wait_until,
-)
+from tests.support.crawls import finish_crawl, run_crawl, run_firmy, start_crawl, wait_until
 from tests.support.firms import add_firms, details, ico, menu, page
 from tests.support.web import Reply, Web, redirect
 
@@ -193,9 +183,8 @@ def test_the_places_file_is_a_source(tmp_path, web):
     file = saved(tmp_path, [place("Dlátko", websites=["https://rezbari.example/"])])
     web.add("rezbari.example", site("Dlátko s.r.o.", 3))
     write_list(tmp_path, f"Dlátko s.r.o.;{ico(3)};Brno;;")
-    command = [*FIRMY, "crawl", "sites", *crawl_options(urls="list.csv", output="out.csv")]
-    subprocess.run(command, cwd=tmp_path, env=environment(web) | {"FIRMY_PLACES": str(file)}, check=True)
-    assert found(table(tmp_path)) == [("rezbari.example", f"IČO {ico(3)}")]
+    rows = find(tmp_path, web, variables={"FIRMY_PLACES": str(file)})
+    assert found(rows) == [("rezbari.example", f"IČO {ico(3)}")]
 
 
 def test_the_companys_own_domain_goes_before_a_site_that_has_its_ico_under_another_name(tmp_path, web):

@@ -3,6 +3,7 @@
 import signal
 import sqlite3
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -19,16 +20,16 @@ def statuses(crawl):
     return [record["status"] for record in crawl.records]
 
 
-def stop_at_first_request(folder, web, how, **options):
-    asked, go_on = threading.Event(), threading.Event()
-    web.before_reply = lambda _: (asked.set(), go_on.wait(60))
+def kill_at_first_request(folder, web, **options):
+    """The request gets no answer. A worker outlives its killed parent for a moment, and could finish the site."""
+    asked = threading.Event()
+    web.before_reply = lambda _: (asked.set(), time.sleep(60))
     process = start_crawl(folder, "sites", web=web, **options)
     wait_until(asked.is_set)
-    process.send_signal(how)
-    go_on.set()
-    stopped = finish_crawl(folder, process)
+    process.kill()
+    killed = finish_crawl(folder, process)
     web.before_reply = lambda _: None
-    return stopped
+    return killed
 
 
 def test_a_partial_site_is_counted_and_retried_and_never_made_worse(tmp_path, web, store_location):
@@ -49,7 +50,7 @@ def test_a_partial_site_is_counted_and_retried_and_never_made_worse(tmp_path, we
 def test_kills_from_outside_are_not_the_sites_fault(tmp_path, web):
     options = {"urls": add_firms(web, 1)[0]}
     for _ in range(7):
-        stop_at_first_request(tmp_path, web, signal.SIGKILL, **options)
+        kill_at_first_request(tmp_path, web, **options)
     assert statuses(run_crawl(tmp_path, "sites", web=web, **options)) == ["ok"]
 
 
@@ -84,7 +85,7 @@ def test_the_plain_command_does_not_continue_an_interrupted_retry(tmp_path, web)
     urls = ",".join(add_firms(web, 2))
     web.add("hoblik-1.example", {"/": Reply(status=500)})
     run_crawl(tmp_path, "sites", web=web, urls=urls)
-    assert stop_at_first_request(tmp_path, web, signal.SIGKILL, urls=urls, retry="yes").code
+    assert kill_at_first_request(tmp_path, web, urls=urls, retry="yes").code
     assert "-a run=1 continues it" in run_firmy(tmp_path, "status").stdout
     web.add("hoblik-0.example", firm(7))
     crawl = run_crawl(tmp_path, "sites", web=web, urls=urls)

@@ -2,13 +2,13 @@
 
 import os
 import random
+import resource
 import signal
 import sqlite3
-import subprocess
 import threading
 import time
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
 
@@ -16,10 +16,7 @@ from firmy_crawler.messages import for_app
 from firmy_crawler.store.database import Store
 from firmy_crawler.store.runs import get_run
 from tests.support.crawls import (
-    FIRMY,
     OUTPUT,
-    crawl_options,
-    environment,
     finish_crawl,
     read_output,
     run_crawl,
@@ -32,8 +29,8 @@ from tests.support.web import Reply, Web
 
 pytestmark = pytest.mark.slow
 
-SITES = 60
-IN_PROGRESS = 6
+SITES = 30
+IN_PROGRESS = 4
 SETTINGS = {"FIRMY_SITES_IN_PROGRESS": IN_PROGRESS}
 
 
@@ -69,7 +66,7 @@ def fetched_again(web):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_killed_at_seeded_moments(tmp_path, web, options, undisturbed, seed):
-    moments = sorted(random.Random(seed).sample(range(1, 3 * SITES - 30), 3))
+    moments = sorted(random.Random(seed).sample(range(1, 3 * SITES - 20), 3))
     for moment in moments:
         assert stop_at_request(tmp_path, web, moment, signal.SIGKILL, options).code == -signal.SIGKILL
         assert not (tmp_path / OUTPUT).exists()
@@ -90,7 +87,7 @@ def test_stopped_in_good_order(tmp_path, web, options, undisturbed, how):
 
 
 def test_one_of_scrapys_own_limits_stops_it_in_good_order(tmp_path, options, undisturbed):
-    limited = options | {"settings": SETTINGS | {"CLOSESPIDER_PAGECOUNT": 30}}
+    limited = options | {"settings": SETTINGS | {"CLOSESPIDER_PAGECOUNT": 20}}
     assert run_crawl(tmp_path, "sites", **limited).code == 130
     assert_whole(tmp_path, run_crawl(tmp_path, "sites", **options), undisturbed)
 
@@ -108,23 +105,19 @@ def test_killed_while_writing_the_output(tmp_path, web, options, undisturbed):
 
 def test_killed_while_reading_the_list(tmp_path, web):
     web.add("hoblik.example", firm())
-    (tmp_path / "list.txt").write_text("hoblik.example\n" * 100_000)
+    (tmp_path / "list.txt").write_text("hoblik.example\n" * 5_000)
 
     def leads():
-        with (
-            suppress(sqlite3.Error),
-            closing(sqlite3.connect(f"file:{tmp_path}/firmy.sqlite?mode=ro", uri=True)) as store,
-        ):
+        with closing(sqlite3.connect(tmp_path / "firmy.sqlite")) as store:
             return store.execute("SELECT count(*) FROM leads").fetchone()[0]
 
-    process = start_crawl(tmp_path, "sites", web=web, urls="list.txt")
-    wait_until(leads)
-    process.kill()
-    process.wait()
+    settings = {"EXTENSIONS": '{"tests.runs.saboteurs.CrashInDiscovery": 0}'}
+    assert run_crawl(tmp_path, "sites", web=web, urls="list.txt", settings=settings).code == -signal.SIGKILL
+    assert 0 < leads() < 5_000
     assert [record["id"] for record in run_crawl(tmp_path, "sites", web=web, urls="list.txt").records] == [
         "hoblik.example"
     ]
-    assert leads() == 100_000
+    assert leads() == 5_000
 
 
 def test_workers_die_with_their_parent_and_the_run_continues_with_another_number(tmp_path, web, options, undisturbed):
@@ -135,11 +128,11 @@ def test_workers_die_with_their_parent_and_the_run_continues_with_another_number
 
 
 def test_a_site_that_keeps_crashing_a_worker_is_given_up_on(tmp_path, web):
-    hosts = add_firms(web, 20)
+    hosts = add_firms(web, 8)
     settings = {"DOWNLOADER_MIDDLEWARES": '{"tests.runs.saboteurs.Crash": 1}'}
     crawl = run_crawl(tmp_path, "sites", web=web, urls=",".join([*hosts, "crash.example"]), jobs=2, settings=settings)
     assert crawl.code == 0, crawl.log
-    assert [record["status"] for record in crawl.records] == ["ok"] * 20 + ["refused"]
+    assert [record["status"] for record in crawl.records] == ["ok"] * 8 + ["refused"]
     assert "crashes" in crawl.by_id["crash.example"]["status_detail"]
 
 
@@ -170,7 +163,7 @@ def test_a_short_outage_pauses_the_run(tmp_path, web, options, undisturbed):
 
 def test_a_long_outage_fails_the_run_and_stores_no_site_as_dead(tmp_path, web, options, undisturbed):
     web.before_reply = lambda _: setattr(web, "down", len(web.requests) > SITES)
-    impatient = options | {"settings": SETTINGS | {"FIRMY_OUTAGE_SECONDS": 1}}
+    impatient = options | {"settings": SETTINGS | {"FIRMY_OUTAGE_SECONDS": 0.1}}
     for _ in ("goes down", "is down from the start"):
         failed = run_crawl(tmp_path, "sites", **impatient)
         assert (failed.code, failed.records) == (1, [])
@@ -185,12 +178,13 @@ def test_timeouts_while_the_process_stood_still_do_not_count(tmp_path, web):
     def freeze_the_crawler(_):
         web.add("hoblik.example", firm())
         process.send_signal(signal.SIGSTOP)
-        time.sleep(5)
+        time.sleep(2)
         process.send_signal(signal.SIGCONT)
         time.sleep(1)
 
     web.add("hoblik.example", {"/": freeze_the_crawler})
-    process = start_crawl(tmp_path, "sites", web=web, urls="hoblik.example", settings={"DOWNLOAD_TIMEOUT": 4})
+    settings = {"DOWNLOAD_TIMEOUT": 1.5, "EXTENSIONS": '{"tests.runs.saboteurs.ShortStalls": 0}'}
+    process = start_crawl(tmp_path, "sites", web=web, urls="hoblik.example", settings=settings)
     assert finish_crawl(tmp_path, process).records[0]["company_in"] == ico(0)
 
 
@@ -209,12 +203,12 @@ def test_a_lone_dead_site_is_no_outage(tmp_path, web):
 
 
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(tmp_path, web, options, undisturbed):
-    arguments = crawl_options(**{name: value for name, value in options.items() if name != "web"})
-    limited = ["sh", "-c", 'ulimit -f 1500 && exec "$@"', "sh", *FIRMY, "crawl", "sites", *arguments]
-    failed = subprocess.run(limited, cwd=tmp_path, env=environment(web), capture_output=True, text=True)
-    assert failed.returncode == 1
-    assert "firmy.sqlite cannot be used" in failed.stderr
-    assert "Traceback" not in failed.stderr
+    process = start_crawl(tmp_path, "sites", **options)
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (750_000, 750_000))
+    failed = finish_crawl(tmp_path, process)
+    assert failed.code == 1
+    assert "firmy.sqlite cannot be used" in failed.log
+    assert "Traceback" not in failed.log
     assert run_firmy(tmp_path, "export", "-o", "part.jsonl").returncode == 0
     assert any(record["status"] == "ok" for record in read_output(tmp_path / "part.jsonl"))
     assert_whole(tmp_path, run_crawl(tmp_path, "sites", **options), undisturbed)

@@ -4,8 +4,6 @@ import csv
 import json
 import re
 import signal
-import subprocess
-import sys
 
 import pytest
 
@@ -13,7 +11,6 @@ from tests.support.crawls import (
     OUTPUT,
     ROOT,
     crawl_options,
-    environment,
     finish_crawl,
     read_output,
     run_crawl,
@@ -212,8 +209,7 @@ def test_another_project_has_our_spiders_and_keeps_its_own(tmp_path, web, way):
     web.add("silent.example", {"/": "<h1>Tichá dílna</h1><p>Tichá dílna s.r.o.</p>"})
 
     def scrapy(*arguments):
-        command = [sys.executable, "-m", "scrapy", "crawl", *arguments]
-        done = subprocess.run(command, cwd=tmp_path, env=environment(web), capture_output=True, text=True, timeout=180)
+        done = run_firmy(tmp_path, "crawl", *arguments, web=web, module="scrapy")
         assert (done.returncode, "ERROR" in done.stderr) == (0, False), done.stderr
 
     scrapy("titles", "-O", "titles.csv")

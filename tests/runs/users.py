@@ -58,7 +58,7 @@ class Forgetful:
 class Stuck:
     async def process_item(self, item):
         Path("stuck").touch()
-        await asyncio.sleep(1)
+        await asyncio.sleep(0.4)
         return item
 
 

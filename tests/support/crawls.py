@@ -1,7 +1,7 @@
 """Runs real crawls and `firmy` commands in processes of their own.
 
 Starting Python and loading the models takes longer than most tests' crawls, so these processes are forked from a server
-that has done both. A test of start-up itself runs the command `FIRMY` through `subprocess`.
+that has done both, and so are a crawl's workers. A test of start-up itself runs `FIRMY` through `subprocess`.
 """
 
 import atexit
@@ -61,8 +61,9 @@ def crawl_options(settings=None, output=OUTPUT, **arguments):
 class ForkedCommand:
     """A running `firmy` command, with the methods of `subprocess.Popen` that the tests use."""
 
-    def __init__(self, arguments, folder, variables, stdout, stderr):
-        self._process = _fork_server().Process(target=_run_firmy, args=(arguments, folder, variables, stdout, stderr))
+    def __init__(self, arguments, folder, variables, stdout, stderr, module="firmy_crawler"):
+        context, surroundings = _fork_server(), (folder, variables, stdout, stderr)
+        self._process = context.Process(target=_run_module, args=(module, arguments, surroundings, _server_address()))
         self._process.start()
         self.pid = self._process.pid
 
@@ -101,8 +102,22 @@ def _kill_commands():
         process.kill()
 
 
-def _run_firmy(arguments, folder, variables, stdout, stderr):
-    """Does in the forked process what `python -m firmy_crawler` does."""
+def _server_address():
+    """Returns the attributes with which multiprocessing reaches the fork server. Only newer Pythons have the key."""
+    known = vars(forkserver._forkserver)
+    return {name: known[name] for name in ("_forkserver_address", "_forkserver_authkey") if name in known}
+
+
+def _run_module(module, arguments, surroundings, server_address):
+    """Does in the forked process what `python -m MODULE` does."""
+    _enter(*surroundings)
+    _fork_workers(server_address, *surroundings[2:])
+    sys.argv = [module, *arguments]
+    runpy.run_module(module, run_name="__main__", alter_sys=True)
+
+
+def _enter(folder, variables, stdout, stderr):
+    """Gives a forked process its folder, its environment and the files for its output."""
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(variables)
@@ -110,14 +125,32 @@ def _run_firmy(arguments, folder, variables, stdout, stderr):
     sys.path[:0] = [str(folder), *variables["PYTHONPATH"].split(os.pathsep)]
     for descriptor, path in [(1, stdout), (2, stderr)]:
         os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND), descriptor)
-    sys.argv = ["firmy", *arguments]
-    runpy.run_module("firmy_crawler", run_name="__main__", alter_sys=True)
+    # The old object remembers what kind of file it had, and would try to seek in a terminal.
+    sys.stderr = os.fdopen(2, "w", buffering=1, errors="backslashreplace", closefd=False)
 
 
-def start_crawl(folder, spider, *, web=None, **options):
+def _fork_workers(server_address, stdout, stderr):
+    """Makes this process's crawl take its workers from the fork server. test_cluster.py starts real ones."""
+
+    def forked_process(target, args):
+        surroundings = (Path.cwd(), dict(os.environ), stdout, stderr)
+        return multiprocessing.get_context("forkserver").Process(target=_run_worker, args=(surroundings, target, args))
+
+    # Left alone, multiprocessing would start a second server, which has nothing loaded.
+    vars(forkserver._forkserver).update(server_address, ensure_running=lambda: None)
+    multiprocessing.get_context("spawn").Process = forked_process
+
+
+def _run_worker(surroundings, target, arguments):
+    _enter(*surroundings)
+    target(*arguments)
+
+
+def start_crawl(folder, spider, *, web=None, variables=None, **options):
     log = (folder / "crawl.log").absolute()
     log.write_bytes(b"")
-    return ForkedCommand(["crawl", spider, *crawl_options(**options)], folder, environment(web), log, log)
+    arguments = ["crawl", spider, *crawl_options(**options)]
+    return ForkedCommand(arguments, folder, environment(web) | (variables or {}), log, log)
 
 
 def finish_crawl(folder, process):
@@ -129,13 +162,13 @@ def finish_crawl(folder, process):
 
 
 def run_crawl(folder, spider, **options):
-    """Takes `web`, `settings`, `output` and the spider's arguments."""
+    """Takes `web`, further environment `variables`, `settings`, `output` and the spider's arguments."""
     return finish_crawl(folder, start_crawl(folder, spider, **options))
 
 
-def run_firmy(folder, *arguments, web=None):
+def run_firmy(folder, *arguments, web=None, module="firmy_crawler"):
     with tempfile.NamedTemporaryFile() as stdout, tempfile.NamedTemporaryFile() as stderr:
-        process = ForkedCommand([*map(str, arguments)], folder, environment(web), stdout.name, stderr.name)
+        process = ForkedCommand([*map(str, arguments)], folder, environment(web), stdout.name, stderr.name, module)
         try:
             code = process.wait(timeout=180)
         finally:

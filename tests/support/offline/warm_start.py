@@ -1,9 +1,11 @@
 """The fork server of tests/support/crawls.py imports this once, so that its commands start with everything loaded."""
 
 import gc
+import io
 import pkgutil
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from importlib import import_module
+from unittest.mock import patch
 
 import pytest  # noqa: F401  Each forked process runs pytest's script again, as multiprocessing does with any main module.
 from scrapy.settings import default_settings
@@ -11,10 +13,13 @@ from scrapy.utils.misc import load_object
 
 import firmy_crawler
 import tests.support.crawls  # noqa: F401
+from firmy_crawler.cli.main import main
+from firmy_crawler.runs import outages
 from tests.support.firms import firm
 
 PACKAGES = [f"firmy_crawler.{name}" for name in ("cli", "runs", "export", "fetching", "store", "pipelines", "spiders")]
-LIBRARIES = ["alembic.command", "scrapy.cmdline", "scrapy.pqueues", "scrapy.squeues", "sqlalchemy.dialects.sqlite"]
+LIBRARIES = ["scrapy.cmdline", "scrapy.dupefilters", "scrapy.exporters", "scrapy.pqueues", "scrapy.squeues"]
+LIBRARIES += ["alembic.command", "alembic.config", "psycopg", "twisted.internet.asyncioreactor"]
 
 for package in [*PACKAGES, "scrapy.commands"]:
     for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
@@ -22,7 +27,8 @@ for package in [*PACKAGES, "scrapy.commands"]:
             if ".migrations." not in module.name:
                 import_module(module.name)
 for name in LIBRARIES:
-    import_module(name)
+    with suppress(ImportError):
+        import_module(name)
 for components in ("DOWNLOADER_MIDDLEWARES_BASE", "SPIDER_MIDDLEWARES_BASE", "EXTENSIONS_BASE"):
     for component in getattr(default_settings, components):
         load_object(component)
@@ -30,4 +36,8 @@ for components in ("DOWNLOADER_MIDDLEWARES_BASE", "SPIDER_MIDDLEWARES_BASE", "EX
 list(
     firmy_crawler.extract([{"url": f"https://hoblik.example{path}", "content": html} for path, html in firm().items()])
 )
+# Typer loads much of itself only when it first reads a command line.
+with patch("sys.argv", ["firmy", "--version"]), redirect_stdout(io.StringIO()), suppress(SystemExit):
+    main()
+outages.PAUSE_SECONDS = 0.1  # A dead site waits twice this long for a sign of an outage.
 gc.freeze()
