@@ -14,6 +14,7 @@ from pathlib import Path
 from exports import invented_sites
 from playwright.sync_api import Page, sync_playwright
 
+from firmy_crawler.export.results import ExportRow
 from firmy_crawler.web.report import write_report
 
 
@@ -41,7 +42,7 @@ def main() -> None:
     options = parser.parse_args()
     report = options.folder.resolve() / f"{options.sites}.html"
     if not report.exists():
-        write_report((company for company, _ in invented_sites(options.sites)), report, "Invented companies")
+        write_report((ExportRow(company) for company, _ in invented_sites(options.sites)), report, "Invented companies")
     print(f"{options.sites:,} records, {report.stat().st_size / 1e6:.0f} MB\n{'':14} clock s   CPU s")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

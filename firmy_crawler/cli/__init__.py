@@ -1,1 +1,1 @@
-"""The `firmy` command: one module a subcommand, each importing its heavy parts only when run."""
+"""The `firmy` command. Each subcommand imports what it needs when it runs, so that `firmy --help` starts quickly."""

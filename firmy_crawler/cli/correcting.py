@@ -1,13 +1,18 @@
-"""The commands that change the store: `firmy correct`, `forget` and `prune`."""
+"""The commands that change the store: `firmy correct`, `forget` and `prune`.
 
+A decision is the user's correction or confirmation of one field of a record.
+"""
+
+import shutil
 import sys
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..errors import FirmyError
-from .shared import Outputs, StoreLocation, collect_seldom, print_notes, print_table
+from .shared import Outputs, StoreLocation, collect_seldom, open_store, print_notes, print_table
 
 if TYPE_CHECKING:
     from ..store.database import Store
@@ -40,24 +45,21 @@ def correct(
     run: Annotated[int | None, typer.Option("--run", help="The run that you looked at. [default: found out]")] = None,
 ) -> None:
     """Correct a record's values, for this and every later export."""
-    from contextlib import closing
 
-    from ..store.database import Store
     from ..store.runs import get_run
 
-    is_listing = (
-        listed or log or bool(output or labels) or not (site and (values or undo or confirm or _is_table(site)))
-    )
+    is_deciding = bool(values or undo or confirm)
+    is_listing = listed or log or bool(output or labels) or not (site and (is_deciding or _is_table(site)))
     if undo + confirm + is_listing > 1 or (is_listing and values):
         raise FirmyError("Name a site and do one thing at a time: correct, --confirm, --undo or --list.")
-    with closing(Store(store)) as opened:
+    with open_store(store) as opened:
         chosen = get_run(opened, run) if run else None
         if is_listing or not site:
             _list_decisions(opened, site, output or [], labels, log=log)
-        elif _is_table(site) and not (values or undo or confirm):
-            _take_table(opened, chosen, Path(site).expanduser())
-        else:
+        elif is_deciding:
             _decide(opened, chosen, site, values or [], undo=undo, confirm=confirm)
+        else:
+            _take_table(opened, chosen, Path(site).expanduser())
 
 
 def forget(
@@ -68,39 +70,36 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="In a terminal, do not ask about other domains.")] = False,
 ) -> None:
     """Erase a company from the store and keep it out of later crawls."""
-    from contextlib import closing
 
     from ..enrichment.forgetting import scopes_of
-    from ..store.database import Store
     from ..store.erasing import erase
     from ..store.forgetting import undo_forgetting
+    from ..web.uploads import uploads_naming
 
-    with closing(Store(store)) as opened:
+    with open_store(store) as opened:
         scopes = scopes_of(opened, companies)
         if undo:
             count = 0 if dry_run else undo_forgetting(opened, [scope.company for scope in scopes])
             typer.echo(f"Taken off the list of forgotten sites: {count}.")
             return
-        print_notes(
-            [line for pair in zip(companies, scopes, strict=True) for line in _erasure_plan(*pair)], to_output=True
-        )
+        copies = uploads_naming(opened, scopes)
+        plan = [line for typed, scope in zip(companies, scopes, strict=True) for line in _erasure_plan(typed, scope)]
+        plan += [f"The app's copy of your list {path.name} is erased too." for path in copies]
+        print_notes(plan, to_output=True)
         if dry_run:
             return
         has_more = any(scope.redirects or scope.named - {scope.company} for scope in scopes)
         if has_more and not yes and sys.stdin.isatty():
             typer.confirm("Erase them all?", abort=True)
+        for path in copies:  # first, because only the store tells which rows are the company's
+            shutil.rmtree(path.parent)
         erased = erase(opened, scopes)
     typer.echo(
         f"Erased from {opened.name}: {erased.records} records and {erased.leads} rows or directory entries.\n"
         "Later crawls with this store leave them out. Files that were exported, saved or backed up are not changed."
     )
-    copies = {
-        Path(f"{opened.path or 'firmy'}-lists"): "The app's copies of your lists",
-        Path(".scrapy", "httpcache"): "The pages in Scrapy's HTTP cache",
-    }
-    for folder, what in copies.items():
-        if folder.is_dir():
-            typer.echo(f"{what} are not changed either. Delete the folder {folder} to erase them.")
+    if (cache := Path(".scrapy", "httpcache")).is_dir():
+        typer.echo(f"Scrapy's HTTP cache is not changed either. Delete the folder {cache} to erase its pages.")
 
 
 def prune(
@@ -110,21 +109,15 @@ def prune(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only name the runs that would go.")] = False,
 ) -> None:
     """Delete old runs from the store."""
-    from contextlib import closing
-    from datetime import timedelta
-
     from ..enrichment.same_list import old_runs
-    from ..store.database import Store
     from ..store.runs import delete_runs
 
-    with closing(Store(store)) as opened:
+    with open_store(store) as opened:
         ids = [run.id for run in old_runs(opened, keep, timedelta(days=older_than))]
         if ids and not dry_run:
             delete_runs(opened, ids)
-    done = "Would delete" if dry_run else "Deleted"
-    print(
-        f"{done} {'run' if len(ids) == 1 else 'runs'} {', '.join(map(str, ids))}." if ids else "No run is old enough."
-    )
+    done, noun = "Would delete" if dry_run else "Deleted", "run" if len(ids) == 1 else "runs"
+    print(f"{done} {noun} {', '.join(map(str, ids))}." if ids else "No run is old enough.")
 
 
 def _is_table(site: str) -> bool:
@@ -156,7 +149,7 @@ def _decide(store: "Store", run: "Run | None", site: str, values: list[str], *, 
 
 
 def _take_table(store: "Store", run: "Run | None", path: Path) -> None:
-    """Takes the edits in a table as decisions, and prints them with the reasons why others were not taken."""
+    """Stores the cells that the user edited in an exported table as decisions, and prints which were taken or not."""
     from ..export.correcting.edits import take_edits
 
     collect_seldom()

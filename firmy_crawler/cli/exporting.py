@@ -1,28 +1,31 @@
-"""The commands that show stored runs: `firmy export`, `report`, `ui` and `changes`.
+"""The commands that show stored runs: `firmy export`, `report`, `ui`, `changes` and `related`."""
 
-Each imports what it needs when it runs, so that `firmy --help` starts quickly.
-"""
+from __future__ import annotations
 
+import signal
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from threading import Thread
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..errors import FirmyError
-from .shared import (
-    Columns,
-    Language,
-    Outputs,
-    OwnColumns,
-    RunNumber,
-    StoreLocation,
-    collect_seldom,
-    print_notes,
-    print_table,
-)
+from .shared import Columns, Language, Outputs, StoreLocation, collect_seldom, open_store, print_notes, print_table
+
+if TYPE_CHECKING:
+    from ..export.files import Destination
+    from ..store.database import Store
 
 DEMO_STORE = Path("firmy-demo/app.sqlite")
-DEMO_FOLDER = DEMO_STORE.parent
+
+OwnColumns = Annotated[
+    str | None,
+    typer.Option(metavar="NAME,NAME|all", help="Your list's columns to keep, besides those that identify the company."),
+]
+RunNumber = Annotated[int | None, typer.Option("--run", help="A number from `firmy status`. [default: the latest]")]
 
 
 def export(
@@ -49,7 +52,6 @@ def export(
     ] = False,
 ) -> None:
     """Write a stored run again, in any format."""
-    from contextlib import closing
 
     from ..analysis.merging import merged_list, write_merged
     from ..analysis.news import with_news
@@ -60,7 +62,6 @@ def export(
     from ..languages import language_of
     from ..messages import Message
     from ..sources.lists.leads import list_file
-    from ..store.database import Store
     from ..store.runs import get_run
 
     language = language_of(language)
@@ -68,7 +69,7 @@ def export(
         raise FirmyError(Message("week.merged_with_columns"))
     keep = RowFilter(where or [], has or [], lacks or []) if where or has or lacks else None
     collect_seldom()
-    with closing(Store(store)) as opened:
+    with open_store(store) as opened:
         export = RunExport(opened, get_run(opened, run))
         choice = parse_choice(columns, export.run.questions)
         targets = parse_targets(output or ["-"], inputs=[opened.path, *map(list_file, export.run.arguments.values())])
@@ -102,24 +103,21 @@ def report(
     own_columns: OwnColumns = None,
 ) -> None:
     """Write one HTML file with a table to search, filter and download, and each value's evidence."""
+    from ..export.joining import RunExport
+    from ..store.runs import get_run
+    from ..web.page import report_title
     from ..web.report import rows_of_file, write_report
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise FirmyError(f"The report is a web page, so the name {output} must end with .html.")
-    warnings: list[str] = []
     if records and own_columns:
         raise FirmyError("--own-columns needs a stored run. From a file of records, only our columns are read.")
+    collect_seldom()
+    warnings: list[str] = []
     if records:
         count = write_report(rows_of_file(records), output, records.name)
     else:
-        from contextlib import closing
-
-        from ..export.joining import RunExport
-        from ..store.database import Store
-        from ..store.runs import get_run
-        from ..web.page import report_title
-
-        with closing(Store(store)) as opened:
+        with open_store(store) as opened:
             export = RunExport(opened, get_run(opened, run))
             warnings = export.exported.warnings
             count = write_report(export.results(), output, report_title(export.run), warnings, own_columns)
@@ -133,20 +131,19 @@ def ui(
     store: StoreLocation = None,
 ) -> None:
     """Crawl, check and download companies in the browser."""
-    import signal
     import webbrowser
-    from contextlib import ExitStack
-    from threading import Thread
 
     from ..demo.world import demo_world
-    from ..web.app.server import opened_app
+    from ..web.server import opened_app
 
     if demo and store:
-        raise FirmyError(f"The demo keeps its own store in {DEMO_FOLDER}, so --demo cannot go with --store.")
+        raise FirmyError(f"The demo keeps its own store in {DEMO_STORE.parent}, so --demo cannot go with --store.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # ends the app as tidily as Ctrl-C
-    with ExitStack() as stack:
-        world = stack.enter_context(demo_world(DEMO_FOLDER)) if demo else None
-        link, serve = stack.enter_context(opened_app(str(DEMO_STORE) if demo else store, port, world))
+    collect_seldom()
+    with (
+        demo_world(DEMO_STORE.parent) if demo else nullcontext() as world,
+        opened_app(str(DEMO_STORE) if demo else store, port, world) as (link, serve),
+    ):
         typer.echo(link)
         print_notes(["The app is at this link. Ctrl-C ends it and stops its crawls, which can be continued later."])
         if browser:
@@ -165,19 +162,15 @@ def changes(
     language: Language = None,
 ) -> None:
     """List the companies that are new, gone or changed between two runs."""
-    from collections import Counter
-    from contextlib import closing
-
     from ..analysis.changes import cautions, own_headers, record_changes, runs_to_compare, with_rows
     from ..export.changes import ChangeTable
     from ..export.files import parse_targets, write_table
     from ..languages import language_of
     from ..sources.lists.leads import list_file
-    from ..store.database import Store
 
     language = language_of(language)
     collect_seldom()
-    with closing(Store(store)) as opened:
+    with open_store(store) as opened:
         runs = runs_to_compare(opened, old, new)
         lists = [list_file(argument) for run in runs for argument in run.arguments.values()]
         targets = parse_targets(output or [], inputs=[opened.path, *lists])
@@ -195,3 +188,91 @@ def changes(
     sites: Counter[str] = Counter(kind for kind, _ in {(change.change, record_id) for record_id, change in found})
     span = " to ".join(f"run {run.id} ({run.started_at:%Y-%m-%d})" for run in runs)
     print_notes([f"From {span}: " + ", ".join(f"{sites[kind]:,} {kind}" for kind in kinds), *cautions(*runs)])
+
+
+def related(
+    query: Annotated[list[str], typer.Argument(help="A company's domain, IČO or legal name, or any words.")],
+    stop: Annotated[list[str] | None, typer.Option(help="Leave out passages with this word. May be repeated.")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="The most rows of each printed table.")] = 20,
+    output: Outputs = None,
+    store: StoreLocation = None,
+) -> None:
+    """Find what a company shares with others, or what occurs near some words."""
+
+    from ..export.files import parse_targets
+
+    text = " ".join(query)
+    with open_store(store) as opened:
+        targets = parse_targets(output or [], inputs=[opened.path])
+        if company := _find_company(opened, text):
+            _show_connections(opened, *company, limit, targets)
+        elif targets:
+            _write_sites(opened, text, stop or [], targets)
+        else:
+            _print_neighbourhood(opened, text, stop or [], limit)
+
+
+def _find_company(store: Store, text: str) -> tuple[str, str | None] | None:
+    """Returns the company's id and name if the text is its domain, IČO or legal name, and None for other words."""
+    from ..domains import site_id
+    from ..store.full_text import site_named
+
+    if "." not in text and not text.replace(" ", "").isdigit():
+        return None
+    site = site_id(text)
+    with store.reading() as connection:
+        found = site_named(connection, text, site)
+    if not found and site:
+        raise FirmyError(f"{store.name} holds no data of {site}. To look for it as words, leave out its dots.")
+    return found
+
+
+def _show_connections(store: Store, record_id: str, name: str | None, limit: int, targets: list[Destination]) -> None:
+    """Prints or writes the companies that share an identifier, a contact or an address with this one."""
+    from ..analysis.related import connections
+    from ..export.files import write_table
+
+    found = connections(store, record_id)
+    print_notes([f"Companies connected with {name or record_id} ({record_id}): {len(found.companies):,}"])
+    header = ["id", "name", "score", "shares"]
+    for target in targets:
+        write_table(target, header, [company._replace(score=round(company.score, 3)) for company in found.companies])
+    if found.companies and not targets:
+        print_table(header, found.companies[:limit])
+    for address, count in found.mass_addresses.items():
+        print_notes([f"{address} is a mass address: {count:,} others use it, so on its own it connects none."])
+
+
+def _write_sites(store: Store, text: str, stop: list[str], targets: list[Destination]) -> None:
+    """Writes every site that has a passage with these words."""
+    from ..analysis.related import all_sites_near
+    from ..export.files import write_table
+
+    sites = all_sites_near(store, text, stop)
+    for target in targets:
+        write_table(target, ["site", "company", "passages", "example"], sites)
+    print_notes([f"Sites with a passage with “{text}”: {len(sites):,}, written to {', '.join(map(str, targets))}"])
+
+
+def _print_neighbourhood(store: Store, text: str, stop: list[str], limit: int) -> None:
+    """Prints the sites, terms and company names that occur near these words."""
+    from ..analysis.related import MOST_SITES, neighbourhood
+
+    found = neighbourhood(store, text, stop, limit)
+    tables: dict[tuple[str, ...], Sequence[Sequence[object]]] = {
+        ("site", "company", "passages", "example"): found.sites,
+        ("term", "score", "sites", "occurrences"): found.terms,
+        ("named on", "company", "passages", "example"): found.named,
+    }
+    for header, rows in tables.items():
+        if rows:
+            print_table(header, rows)
+            typer.echo()
+    if found.is_sample:
+        sample = f"The tables come from the {MOST_SITES} that match best; -o FILE lists every site with a passage."
+        print_notes([f"Sites with the words “{text}”: {found.total:,}. {sample}"])
+    elif found.sites:
+        more = " -o FILE lists them all." * (found.total > limit)
+        print_notes([f"Sites with a passage with “{text}”: {found.total:,}.{more}"])
+    else:
+        print_notes([f"No crawled page has a passage with “{text}”."])

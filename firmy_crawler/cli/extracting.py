@@ -1,9 +1,8 @@
 """The commands that work on saved pages and labels: `firmy extract`, `explain`, `evaluate` and `train`."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import astuple, fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
@@ -11,7 +10,7 @@ from typing import Annotated, Literal
 import typer
 
 from ..errors import FirmyError
-from .shared import Columns, Language, Outputs, StoreLocation, collect_seldom, print_notes, print_table
+from .shared import Columns, Language, Outputs, StoreLocation, collect_seldom, open_store, print_notes, print_table
 
 # The measures that fit a terminal, with their headers. A file gets all.
 _PRINTED_MEASURES = {
@@ -27,6 +26,8 @@ _PRINTED_MEASURES = {
     "false_negative_rate": "FN rate",
 }
 
+Models = Annotated[Path | None, typer.Option(help="A folder made by `firmy train`.")]
+
 
 def extract(
     pages: Annotated[
@@ -36,7 +37,7 @@ def extract(
     run: Annotated[int | None, typer.Option(help="Read this stored run's kept pages instead, into a new run.")] = None,
     store: StoreLocation = None,
     method: Annotated[Literal["metadata", "regex", "ml", "all"], typer.Option(help="Which stages to use.")] = "all",
-    models: Annotated[Path | None, typer.Option(help="A folder made by `firmy train`.")] = None,
+    models: Models = None,
     jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, max=256, help="How many processes to use.")] = 1,
     ask: Annotated[
         str | None, typer.Option(help="Your own questions: a TOML file, or ready-made ones such as hiring,carriers.")
@@ -73,15 +74,12 @@ def extract(
             print_notes(write_records(records, targets, choice, language).summary())
         return
 
-    from contextlib import closing
-
     from ..export.joining import RunExport
     from ..runs.rereading import reread_run
     from ..sources.lists.leads import list_file
-    from ..store.database import Store
     from ..store.runs import get_run
 
-    with closing(Store(store)) as opened:
+    with open_store(store) as opened:
         source = get_run(opened, run)
         targets = parse_targets(output or [], inputs=[opened.path, list_file(source.arguments.get("urls", ""))])
         export = RunExport(opened, reread_run(opened, source, method, models, jobs, asked, reader))
@@ -95,7 +93,7 @@ def extract(
 def explain(
     source: Annotated[str, typer.Argument(metavar="URL|PAGES", help="A site to crawl now, or a file of saved pages.")],
     site: Annotated[str | None, typer.Option(help="Of saved pages, only this site.")] = None,
-    models: Annotated[Path | None, typer.Option(help="A folder made by `firmy train`.")] = None,
+    models: Models = None,
     field: Annotated[str | None, typer.Option(help="Only this field of the record, with all rejected values.")] = None,
 ) -> None:
     """Show each value of a site, taken or rejected, with every weight and constraint that decided."""
@@ -121,24 +119,20 @@ def explain(
 
 @contextmanager
 def _saved_pages(source: str) -> Iterator[Path]:
-    """Gives the file of pages that `source` names. If it names a site, that is first crawled into a temporary file."""
+    """Yields the path of saved pages: `source` itself or, if that names a site, a temporary file of its crawl."""
+    from ..api import crawl, load
     from ..extraction.candidates.emails import has_real_ending
-    from ..sources.saved.records import read_records
 
     # A mistyped file name must not become a request to the web.
     if Path(source).exists() or not ("://" in source or has_real_ending(source.partition("/")[0])):
         yield Path(source)
         return
     with TemporaryDirectory(prefix="firmy-") as name:
-        pages, records, listed = (Path(name, file) for file in ("pages.jsonl", "records.jsonl", "site.txt"))
+        pages, store, listed = (Path(name, file) for file in ("pages.jsonl", "store.sqlite", "site.txt"))
         listed.write_text(source, encoding="utf-8")
-        command = [sys.executable, "-P", "-m", "firmy_crawler", "crawl", "sites", f"-aurls={listed}", f"-O{records}"]
-        command += [f"-astore={Path(name, 'store.sqlite')}", f"-asave_pages={pages}", "-sLOG_LEVEL=ERROR"]
-        crawl = subprocess.run(command, capture_output=True, text=True)
-        if crawl.returncode:
-            raise FirmyError(f"The crawl failed: {crawl.stderr.strip()}")
+        crawl(urls=listed, store=store, save_pages=pages, settings={"LOG_LEVEL": "ERROR"})
         if not pages.exists() or not pages.stat().st_size:
-            record = next(read_records(records))
+            record = load(store=store)[0]
             raise FirmyError(f"{source} gave no pages: {record['status']}, {record['status_detail']}")
         yield pages
 
@@ -149,8 +143,6 @@ def evaluate(
     output: Outputs = None,
 ) -> None:
     """Score records against labels, field by field."""
-    from dataclasses import astuple, fields
-
     from ..analysis import evaluation
     from ..export.files import parse_targets, write_table
     from ..sources.saved.records import read_labels, read_records

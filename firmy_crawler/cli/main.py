@@ -8,54 +8,31 @@ import typer
 from ..errors import FirmyError
 from ..version import VERSION
 from .correcting import correct, forget, prune
-from .crawling import CONTEXT_SETTINGS, crawl, schedule, status
+from .crawling import crawl, listing, places, register, schedule, status
 from .demo import demo
-from .exporting import changes, export, report, ui
+from .exporting import changes, export, related, report, ui
 from .extracting import evaluate, explain, extract, train
-from .listing import listing
-from .open_data import places, register
-from .related import related
 from .shared import print_notes, transliterate_unprintable_output
 
-# In the order that --help lists them.
-COMMANDS = (
-    demo,
-    ui,
-    crawl,
-    places,
-    register,
-    extract,
-    explain,
-    evaluate,
-    export,
-    report,
-    correct,
-    status,
-    changes,
-    related,
-    forget,
-    prune,
-    schedule,
-    listing,
-    train,
-)
+# The options that a command with these settings does not know are passed on to `scrapy crawl`.
+_PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
 def main() -> None:
+    """Runs the command on the command line. An expected error is printed without a traceback, and exits with 1."""
     transliterate_unprintable_output()
     app = typer.Typer(
-        help="Turn Czech company websites into one clean record per domain.",
-        callback=_options,
+        callback=_general_options,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,  # Rich would double the time that --help takes
     )
-    for command in COMMANDS:
-        if isinstance(command, typer.Typer):
-            app.add_typer(command)
-        else:
-            app.command(context_settings=CONTEXT_SETTINGS if command in (crawl, schedule) else None)(command)
+    everyday = (demo, ui, crawl, extract, explain, evaluate, export, report, correct, status, changes, related)
+    for command in (*everyday, forget, prune, schedule, listing, train):  # in the order of --help
+        app.command(context_settings=_PASSES_OPTIONS_ON if command in (crawl, schedule) else None)(command)
+    app.add_typer(places, name="places", no_args_is_help=True)
+    app.add_typer(register, name="register", no_args_is_help=True)
     try:
         app()
     except (FirmyError, OSError) as error:
@@ -64,12 +41,13 @@ def main() -> None:
 
 
 def _print_version(asked: bool) -> None:
+    """Prints the version and exits, if --version was given."""
     if asked:
         typer.echo(f"firmy-crawler {VERSION}")
         raise typer.Exit
 
 
-def _options(
+def _general_options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
-    """Typer takes the options that stand before a command from this signature."""
+    """Turn Czech company websites into one clean record per domain."""

@@ -1,4 +1,4 @@
-"""What the commands share: common options, and printing to a terminal or a pipe."""
+"""What the commands share: common options, the store, and printing to a terminal or a pipe."""
 
 import codecs
 import gc
@@ -7,9 +7,13 @@ import re
 import sys
 import unicodedata
 from collections.abc import Sequence
-from typing import Annotated
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from ..store.database import Store
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDEST_PADDING = 40
@@ -27,17 +31,17 @@ Outputs = Annotated[
     ),
 ]
 Columns = Annotated[str | None, typer.Option(help="The fields to write, separated by commas.")]
-OwnColumns = Annotated[
-    str | None,
-    typer.Option(metavar="NAME,NAME|all", help="Your list's columns to keep, besides those that identify the company."),
-]
 StoreLocation = Annotated[
     str | None, typer.Option("--store", help="A file or a PostgreSQL URL. [default: $FIRMY_STORE or firmy.sqlite]")
 ]
-RunNumber = Annotated[int | None, typer.Option("--run", help="A number from `firmy status`. [default: the latest]")]
-Language = Annotated[
-    str | None, typer.Option(metavar="cs|en", help="Of the headers and words in a table. [default: en]")
-]
+Language = Annotated[str | None, typer.Option(metavar="cs|en", help="Of a table's headers and words. [default: en]")]
+
+
+def open_store(location: str | None) -> "closing[Store]":
+    """Opens the store at this path or URL, by default the usual one, for a `with` block."""
+    from ..store.database import Store
+
+    return closing(Store(location))
 
 
 def transliterate_unprintable_output() -> None:

@@ -1,27 +1,29 @@
 """Serves the invented sites, directory and register. As a proxy on loopback, it can give each a domain."""
 
+import csv
 import json
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from jinja2 import Environment, FunctionLoader
+from jinja2 import Environment, PackageLoader
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
-from ..text import words
+from ..text import fold, words
 from ..vocabulary import vocabulary
-from .register import search_answer
 
+DATA = Path(__file__).with_name("data")
 DIRECTORY_URL = "http://katalog.example"
 CATEGORY = "Remesla-a-sluzby"
 PAGE_SIZE = 14  # entries on one page of the directory
+DIRECTORS = [("JAN", "VZOROVÝ"), ("EVA", "UKÁZKOVÁ"), ("PETR", "SMYŠLENÝ")]
+# The title of a director, by the code of each legal form that the register of companies holds.
+DIRECTOR_TITLES = {"111": "jednatel", "112": "jednatel", "121": "člen představenstva"}
+
+_template = Environment(loader=PackageLoader(__package__), autoescape=True).get_template
 
 
 @dataclass(slots=True)
@@ -84,55 +86,24 @@ def list_page(root: str, path: str, entries: list[Premises], total: int | None, 
     number = int(url_query_parameter(path, "page") or 1)
     following = number * PAGE_SIZE < len(entries) and add_or_replace_parameter(path, "page", str(number + 1))
     shown = entries[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
-    return render("list.html", root=root, entries=shown, total=total, following=following, links=links)
+    return _template("list.html").render(root=root, entries=shown, total=total, following=following, links=links)
 
 
 def detail_page(root: str, entry: Premises, entries: list[Premises]) -> str:
     """Returns the HTML of an entry's page in the directory at `root`, which advertises three other `entries`."""
-    return render("detail.html", root=root, entry=entry, similar=[other for other in entries if other is not entry][:3])
-
-
-def render(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(values)
-
-
-@cache
-def _templates() -> Environment:
-    folder = files(__package__).joinpath("templates")
-    return Environment(loader=FunctionLoader(lambda name: folder.joinpath(name).read_text("utf-8")), autoescape=True)
+    similar = [other for other in entries if other is not entry][:3]
+    return _template("detail.html").render(root=root, entry=entry, similar=similar)
 
 
 class InventedWeb(ThreadingHTTPServer):
-    """The HTTP proxy that answers for every invented host."""
+    """The HTTP proxy that answers for every invented host, on a free loopback port."""
 
     request_queue_size = 64  # all sites are asked for at once
-    week = 1
+    week = 1  # from the second week on, the sites change as data/later.toml says
 
-    @property
-    def url(self) -> str:
-        return f"http://127.0.0.1:{self.server_port}"
-
-    def site(self, host: str) -> dict[str, Any]:
-        """Returns the host's table in `sites.toml`, which is empty if the site does not exist this week."""
-        is_gone = self.week > 1 and host in vocabulary("later", __package__)["gone"]
-        return {} if is_gone else vocabulary("sites", __package__).get(host, {})
-
-    def as_of_this_week(self, html: str) -> str:
-        """Returns a page with the replacements that `later.toml` makes from the second week on."""
-        for old, new in vocabulary("later", __package__)["replaced"].items() if self.week > 1 else ():
-            html = html.replace(old, new)
-        return html
-
-
-@contextmanager
-def serving() -> Iterator[InventedWeb]:
-    """Serves the invented web from a thread, on a free loopback port."""
-    with InventedWeb(("127.0.0.1", 0), _Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -141,18 +112,20 @@ class _Handler(BaseHTTPRequestHandler):
     server: InventedWeb
 
     def do_POST(self) -> None:
-        """Answers a search of the register as its API, ARES, would."""
-        query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self._send(json.dumps(search_answer(self.path, query)), kind="application/json")
+        """Answers a search of the state's register as its API, ARES, would."""
+        found = _ares_records(self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self._send(json.dumps({"pocetCelkem": len(found), "ekonomickeSubjekty": found}), kind="application/json")
 
     def do_GET(self) -> None:
         """Serves a page of the directory, one firm from the register, or a site's robots.txt, redirect or page."""
         url = urlsplit(self.path)
-        site = self.server.site((url.hostname or "").removeprefix("www."))
+        host = (url.hostname or "").removeprefix("www.")
+        changes = vocabulary("later", __package__) if self.server.week > 1 else {}
+        site = {} if host in changes.get("gone", ()) else vocabulary("sites", __package__).get(host, {})
         if self.path.startswith(f"{DIRECTORY_URL}/"):
             self._send(_directory_page(self.path.removeprefix(DIRECTORY_URL)))
         elif "/ekonomicke-subjekty" in url.path:
-            found = search_answer(url.path, {"ico": [url.path.rpartition("/")[2]]})["ekonomickeSubjekty"]
+            found = _ares_records(url.path, {"ico": [url.path.rpartition("/")[2]]})
             self._send(json.dumps(found[0]) if found else None, kind="application/json")
         elif url.path == "/robots.txt":
             self._send(site.get("robots"))
@@ -162,11 +135,13 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
         else:
             page = site.get("pages", {}).get(url.path)
-            html = page and self.server.as_of_this_week(render("site.html", site=site, page=page))
+            html = _template("site.html").render(site=site, page=page) if page else ""
+            for old, new in changes.get("replaced", {}).items():
+                html = html.replace(old, new)
             self._send(html, site.get("encoding", "utf-8"))
 
     def _send(self, text: str | None, encoding: str = "utf-8", kind: str = "text/html") -> None:
-        """Sends the text, or 404 if there is none."""
+        """Sends the text as the response, or the status 404 if there is no text."""
         body = (text or "").encode(encoding)
         self.send_response(HTTPStatus.OK if text else HTTPStatus.NOT_FOUND)
         self.send_header("Content-Type", f"{kind}; charset={encoding}")
@@ -184,3 +159,32 @@ def _directory_page(path: str) -> str | None:
     if path.partition("?")[0] == f"/{CATEGORY}":
         return list_page(DIRECTORY_URL, path, entries, len(entries))
     return next((detail_page(DIRECTORY_URL, entry, entries) for entry in entries if entry.path == path), None)
+
+
+def _ares_records(path: str, query: dict[str, Any]) -> list[dict[str, Any]]:
+    """Returns ARES's records of the invented firms that a query names by IČO (`ico`) or by name (`obchodniJmeno`)."""
+    return [
+        record
+        for firm in csv.DictReader((DATA / "register.csv").read_text(encoding="utf-8").splitlines())
+        if (firm["ICO"] in query["ico"] if "ico" in query else fold(query["obchodniJmeno"]) in fold(firm["FIRMA"]))
+        if (record := _ares_record(path, firm))
+    ]
+
+
+def _ares_record(path: str, firm: dict[str, str]) -> dict[str, Any] | None:
+    """Returns what the register at this URL path of ARES holds about a row of data/register.csv, or None if nothing."""
+    ico, form = firm["ICO"], firm["FORMA"]
+    facts: dict[str, Any]
+    if "-res/" in path:  # the statistical register
+        facts = {"czNacePrevazujici": firm["NACE2025"], "statistickeUdaje": {"kategoriePoctuPracovniku": firm["KATPO"]}}
+    elif "-vr/" in path:  # the register of companies
+        if not (title := DIRECTOR_TITLES.get(form)):
+            return None
+        first_name, surname = DIRECTORS[int(ico) % len(DIRECTORS)]
+        member = {"clenstvi": {"funkce": {"nazev": title}}, "fyzickaOsoba": {"jmeno": first_name, "prijmeni": surname}}
+        facts = {"statutarniOrgany": [{"typOrganu": "STATUTARNI_ORGAN", "clenoveOrganu": [member]}]}
+    else:  # the basic register
+        seat = {"textovaAdresa": "{ULICE_TEXT} {CDOM}, {PSC} {OBEC_TEXT}".format_map(firm)}
+        name, founded = firm["FIRMA"], firm["DDATVZN"]
+        return {"ico": ico, "obchodniJmeno": name, "pravniForma": form, "sidlo": seat, "datumVzniku": founded}
+    return {"icoId": ico, "zaznamy": [{"primarniZaznam": True, **facts}]}

@@ -2,24 +2,22 @@
 
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from importlib.resources import files
-from importlib.resources.abc import Traversable
-from pathlib import PurePath
+from pathlib import Path
 from secrets import token_urlsafe
 from typing import Any, Literal
 
 import orjson
-from jinja2 import Environment
+from jinja2 import Environment, PackageLoader
 
 from ..export.columns import FOUND_FIELDS
 from ..languages import LANGUAGES, words_in
 from ..messages import Message, for_app
 from ..sources.places.place import PLACE_PREFIX
 from ..store.runs import Run
-from ..text import compact
 from ..vocabulary import vocabulary
 
 LONGEST_RUN_NAME = 80
+_STATIC = Path(__file__).with_name("static")
 _NAMING_ARGUMENTS = ("what", "nace", "where", "staff", "founded", "category", "query", "region")
 
 
@@ -30,24 +28,20 @@ def page(
 
     `rows` and `records` are the blocks of data that a report embeds: its table's rows, and its compressed records.
     """
-    folder = files(__package__)
-    sources = {path: text for name in ("shared", "view", part) for path, text in _static_files(folder / "static", name)}
+    paths = [path for folder in ("shared", "view", part) for path in sorted((_STATIC / folder).rglob("*.*"))]
+    sources = {path.relative_to(_STATIC).as_posix(): path.read_bytes() for path in paths if path.suffix == ".js"}
     # An import map lets the modules stay small files that import each other, with no bundler and no requests.
-    modules = {path: _data_url(path, text) for path, text in sources.items() if path.endswith(".js")}
-    template = (folder / "templates" / "page.html").read_text(encoding="utf-8")
-    return (
-        Environment(autoescape=True, trim_blocks=True)
-        .from_string(template)
-        .generate(
-            part=part,
-            nonce=token_urlsafe(),
-            style="\n".join(text for path, text in sources.items() if path.endswith(".css")),
-            modules=script_json({"imports": modules}),
-            words=script_json({language: _page_words(language) for language in LANGUAGES}),
-            settings=script_json({"fields": FOUND_FIELDS, "placePrefix": PLACE_PREFIX, **settings}),
-            rows=rows,
-            records=records,
-        )
+    modules = {name: _data_url(name, script) for name, script in sources.items()}
+    templates = Environment(loader=PackageLoader(__package__), autoescape=True, trim_blocks=True)
+    return templates.get_template("page.html").generate(
+        part=part,
+        nonce=token_urlsafe(),
+        style="\n".join(path.read_text(encoding="utf-8") for path in paths if path.suffix == ".css"),
+        modules=script_json({"imports": modules}),
+        words=script_json({language: _page_words(language) for language in LANGUAGES}),
+        settings=script_json({"fields": FOUND_FIELDS, "placePrefix": PLACE_PREFIX, **settings}),
+        rows=rows,
+        records=records,
     )
 
 
@@ -63,7 +57,7 @@ def page_json(value: object) -> bytes:
 
 def run_name(run: Run) -> str:
     """Returns the name that the user gave to the run or its list, or else one made from its arguments."""
-    return run.name or run.list_name or _describe_source(run)
+    return run.name or run.list_name or source_name(run)
 
 
 def report_title(run: Run) -> str:
@@ -71,9 +65,17 @@ def report_title(run: Run) -> str:
     return f"{run_name(run)} (#{run.id}, {run.started_at.astimezone():%Y-%m-%d})"
 
 
-def source_key(run: Run) -> str:
-    """Returns a text that is equal for runs of the same file name, directory or search, even if one was renamed."""
-    return compact(_describe_source(run))
+def source_name(run: Run) -> str:
+    """Returns the name of the run's file, the address of its directory, or the words of its search."""
+    arguments = run.arguments
+    if urls := arguments.get("urls"):
+        words = [urls if "://" in urls else Path(urls).name]
+    elif start := arguments.get("start"):
+        words = [start.partition("://")[2] or start]
+    else:
+        words = [arguments[name] for name in _NAMING_ARGUMENTS if arguments.get(name)]
+    name = ", ".join(words) or run.spider
+    return name if len(name) <= LONGEST_RUN_NAME else f"{name[:LONGEST_RUN_NAME]}…"
 
 
 def _encode_subclass(value: Any) -> object:
@@ -90,29 +92,6 @@ def _page_words(language: str) -> dict[str, Any]:
     return {"page": own, "fields": fields, "values": shared["values"]}
 
 
-def _static_files(root: Traversable, folder: str) -> Iterator[tuple[str, str]]:
-    """Yields the path and text of each script and style sheet in the folder and its subfolders."""
-    for entry in sorted((root / folder).iterdir(), key=lambda entry: entry.name):
-        if entry.is_dir():
-            yield from _static_files(root, f"{folder}/{entry.name}")
-        elif entry.name.endswith((".js", ".css")):
-            yield f"{folder}/{entry.name}", entry.read_text(encoding="utf-8")
-
-
-def _data_url(path: str, script: str) -> str:
-    """Returns a script as a data URL. The browser's error messages call it by its path."""
-    named = f"{script}//# sourceURL={path}"
-    return f"data:text/javascript;base64,{b64encode(named.encode()).decode()}"
-
-
-def _describe_source(run: Run) -> str:
-    """Returns the name of the run's file, the address of its directory, or the words of its search."""
-    arguments = run.arguments
-    if urls := arguments.get("urls"):
-        words = [urls if "://" in urls else PurePath(urls).name]
-    elif start := arguments.get("start"):
-        words = [start.partition("://")[2] or start]
-    else:
-        words = [arguments[name] for name in _NAMING_ARGUMENTS if arguments.get(name)]
-    name = ", ".join(words) or run.spider
-    return name if len(name) <= LONGEST_RUN_NAME else f"{name[:LONGEST_RUN_NAME]}…"
+def _data_url(name: str, script: bytes) -> str:
+    """Returns a script as a data URL. The browser's error messages will call the script by `name`."""
+    return "data:text/javascript;base64," + b64encode(script + f"//# sourceURL={name}".encode()).decode()

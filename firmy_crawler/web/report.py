@@ -1,61 +1,109 @@
-"""Writes the report: one HTML file with a run's records and their evidence, which needs no network."""
+"""Makes the rows of the page's table, and writes the report: one HTML file with a run's records and their evidence.
+
+A table row holds enough to show, search and filter a record without the record. The user's rows are those of the list
+that the user gave to the crawl, and several may lead to one record. A doubt is a reason to check one field of a record.
+ARES is the state's register of businesses.
+"""
 
 import gzip
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import islice
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
+from ..enrichment.doubts import SURE, Doubt
 from ..enrichment.geography import fill_geography
-from ..export.columns import name_of, table_headers
+from ..export.columns import FOUND_FIELDS, known_name, name_of, table_headers
+from ..export.correcting.records import PARTS
 from ..export.results import ExportRow
 from ..export.staging import staged
 from ..export.tables import Table, shared_headers
 from ..export.workbook import checklist
 from ..export.workbook.layout import DIFFERING, UNSURE, Layout, colour_of, workbook_columns
 from ..languages import LANGUAGES, words_in
-from ..record import Company
+from ..messages import Message
+from ..record import Branch, Company, Listing, value_of
 from ..sources.lists.companies import NAME_NOTE, users_cells
+from ..sources.places.place import credit_for
 from ..sources.saved.records import read_named_companies
+from ..store.database import batches
+from ..store.schema import ROW_PREFIX
 from .page import page, script_json
-from .rows import PageTable
 
 BLOCK_SIZE = 250  # records; the browser unpacks a block only when it needs one of them
 
-T = TypeVar("T")
+Row = dict[str, Any]
+
+_found_values = attrgetter(*FOUND_FIELDS)
+# In these kinds of doubt, the other side's value can be taken as the correction.
+_KINDS_WITH_ALTERNATIVE = ("differs", "site_register", "changed", "unsure", "missing")
+
+
+class PageTable:
+    """One row for each record, with the cells and doubts of all the user's rows that lead to it."""
+
+    def __init__(self, results: Iterable[ExportRow] = ()) -> None:
+        """Starts the table with these exported rows."""
+        self.rows: dict[str, Row] = {}
+        self.credits: set[str] = set()
+        self._unchecked = 0  # records about which ARES was to be asked, but did not answer
+        for result in results:
+            self.add(result)
+
+    def add(self, result: ExportRow) -> bool:
+        """Adds an exported row, and returns whether its record is new to the table."""
+        company = result.company
+        is_new = not result.repeated and company.id not in self.rows
+        if is_new:
+            self.rows[company.id] = _record_row(result.shown, result.cells)
+            self.credits.update(filter(None, map(credit_for, company.listings)))
+            self._unchecked += company.register.get("state") == "unchecked"
+        if row := self.rows.get(company.id):  # a site that is not crawled yet has no row
+            _add_cells_and_doubts(row, result)
+        return is_new
+
+    def warnings(self) -> list[str]:
+        """Returns a warning if ARES did not answer about some of the records."""
+        return [Message("app.unchecked", count=self._unchecked)] if self._unchecked else []
 
 
 def write_report(
-    records: Iterable[Company | ExportRow],
-    path: Path,
-    title: str,
-    warnings: Sequence[str] = (),
-    own_columns: str | None = None,
+    results: Iterable[ExportRow], path: Path, title: str, warnings: Sequence[str] = (), own_columns: str | None = None
 ) -> int:
     """Writes the report, and returns the number of records.
 
     A report is sent to others, so of the columns of the user's list it holds only those that identify the company and
-    those in `own_columns` (headers separated by commas, or `all`). `warnings` is read after `records`, so a generator
-    of records may still append to it.
+    those in `own_columns` (headers separated by commas, or `all`). `warnings` is read after `results`, so a generator
+    of results may still append to it.
     """
-    table, download = PageTable(), _DownloadRows()
+    table, layouts, workbook_blocks = PageTable(), _layouts(None), list[str]()
+
+    def distinct_records() -> Iterator[Company]:
+        """Yields each record once. As `results` can be read only once, this also fills the table and the workbook."""
+        for block in batches((_shareable_row(result, own_columns) for result in results), BLOCK_SIZE):
+            if not workbook_blocks:
+                layouts.update(_layouts(block[0]))
+            workbook_blocks.append(_compress([_workbook_row(result, layouts) for result in block]))
+            yield from (result.company for result in block if table.add(result))
+
     with staged(path) as file:
-        results = download.pack_and_yield(_shareable_row(record, own_columns) for record in records)
-        packed = list(map(_compress, _blocks(result.company for result in results if table.add(result))))
+        record_blocks = list(map(_compress, batches(distinct_records(), BLOCK_SIZE)))
+        sheets = {language: _sheets(language, layout) for language, layout in layouts.items()}
         settings = {
             "title": title,
             "today": date.today(),
             "warnings": [*warnings, *table.warnings()],
             "credits": sorted(table.credits),
             "blockSize": BLOCK_SIZE,
-            "download": {"firstBlock": len(packed), "colours": [DIFFERING, UNSURE], "sheets": download.sheets()},
+            "download": {"firstBlock": len(record_blocks), "colours": [DIFFERING, UNSURE], "sheets": sheets},
         }
-        parts = page("report", settings, map(script_json, _blocks(table.rows.values())), [*packed, *download.blocks])
+        row_blocks = map(script_json, batches(table.rows.values(), BLOCK_SIZE))
+        parts = page("report", settings, row_blocks, record_blocks + workbook_blocks)
         file.writelines(part.encode(errors="replace") for part in parts)
     return len(table.rows)
 
@@ -63,85 +111,129 @@ def write_report(
 def rows_of_file(path: Path) -> Iterator[ExportRow]:
     """Yields a row for each record in an exported file of any format, with the name that a table shows for it."""
     for company, name in read_named_companies(path):
-        yield replace(_shareable_row(company, None), cells={NAME_NOTE: name} if name else None)
+        if not company.municipality:
+            fill_geography(company)
+        yield ExportRow(company, {NAME_NOTE: name} if name else None)
 
 
-class _DownloadRows:
-    """The Excel rows that a report embeds in each language, so that its page can export the companies in view."""
+def decided_field(doubt: Doubt) -> str:
+    """Returns the field that the user confirms or corrects to settle this doubt. For the town, it is the address."""
+    return PARTS.get(doubt.field, doubt.field)
 
-    def __init__(self) -> None:
-        self.blocks: list[str] = []
-        self._layouts = _layouts(None)
 
-    def pack_and_yield(self, results: Iterable[ExportRow]) -> Iterator[ExportRow]:
-        """Yields the results unchanged, and meanwhile appends their compressed workbook rows to `blocks`.
+def _record_row(company: Company, cells: dict[str, str] | None) -> Row:
+    """Returns a record's row without its empty values. `cells`, the user's row, may supply the name.
 
-        Both happen in one pass because `results` can be iterated only once.
-        """
-        for block in _blocks(results):
-            if not self.blocks:
-                self._layouts = _layouts(block[0])
-            self.blocks.append(_compress(list(map(self._workbook_row, block))))
-            yield from block
+    The row's `filled` has a 1 or a 0 for each of FOUND_FIELDS, according to whether the record has a value.
+    """
+    is_listing_without_site = not company.url and any(listing.id == company.id for listing in company.listings)
+    site = None if is_listing_without_site or company.id.startswith(ROW_PREFIX) else company.id
+    name = known_name(company, cells) or site
+    brand, state = company.trade_name or "", company.register.get("state")
+    row = {
+        "id": company.id,
+        "name": name,
+        "brand": None if brand.lower() in str(name).lower() else brand,
+        "site": site,
+        "ico": company.company_in,
+        "town": company.municipality or company.city,
+        "region": company.region,
+        "phone": company.phones[0] if company.phones else None,
+        "email": company.emails[0] if company.emails else None,
+        "status": company.status,
+        "detail": company.status_detail,
+        "industry": company.industry,
+        "org_type": company.org_type if company.org_type != "unknown" else None,
+        "flags": company.register.get("flags"),
+        "closed": state if state in ("in_liquidation", "ended") else None,
+        "has_ceased": bool(company.closure),
+        "answers": company.answers,
+        "filled": "".join(["1" if value and value != "unknown" else "0" for value in _found_values(company)]),
+        "searchable": " | ".join(dict.fromkeys(filter(None, _searchable_values(company)))),
+    }
+    return {key: value for key, value in row.items() if value}
 
-    def sheets(self) -> dict[str, Any]:
-        """Returns the names and headers of the sheets, by language."""
-        sheets = {}
-        for language, layout in self._layouts.items():
-            names, titles = words_in(language)["sheets"], words_in(language)["columns"]
-            sheets[language] = {
-                "companies": {"name": names["companies"], "header": layout.header, "folded": sorted(layout.folded)},
-                "check": {"name": names["check"], "header": [titles[name] for name in checklist.HEADER]},
-            }
-        return sheets
 
-    def _workbook_row(self, result: ExportRow) -> dict[str, Any]:
-        """Returns, by language, a result's cells, their colours, and its rows on the sheet of values to check."""
-        company, doubts = result.shown, result.doubts()
-        line: dict[str, Any] = {"id": company.id}
-        for language, layout in self._layouts.items():
-            table, shown = layout.table, layout.shown_doubts(doubts)
-            cells = [*table.own_cells(result.cells), *table.record_cells(company, doubts, result.cells)]
-            checks = checklist.rows_to_check(company, name_of(company, result.cells), shown, language)
-            line[language] = {
-                "cells": layout.arranged(cells),
-                "fills": list(layout.fills(company, shown).items()),
-                "checks": [
-                    {"rank": doubt.rank, "cells": row, "fills": [(checklist.HEADER.index("value"), colour_of(doubt))]}
-                    for doubt, row in checks
-                ],
-            }
-        return line
+def _searchable_values(company: Company) -> Iterator[str | None]:
+    """Yields the values that the search looks at besides those that the table shows."""
+    yield from (company.company_address or company.city, company.vat_id, company.data_box, company.register.get("name"))
+    yield from (*company.addresses, *company.phones[1:], *company.emails[1:], *company.aliases, *company.bank_accounts)
+    places: list[Branch | Listing] = [*company.branches, *company.listings]
+    for place in places:
+        yield from (place.name, place.address, *place.phones, *place.emails)
+
+
+def _add_cells_and_doubts(row: Row, result: ExportRow) -> None:
+    """Adds the cells and the doubts of one of the user's rows to the row of its record."""
+    if cells := users_cells(result.cells):
+        row.setdefault("cells", []).append(list(cells.items()))  # JavaScript would reorder an object's numeric keys
+    for doubt in result.doubts():
+        shown = _doubt_for_page(doubt, result.shown)
+        if shown not in (doubts := row.setdefault("doubts", [])):
+            doubts.append(shown)
+            doubts.sort(key=lambda each: each["rank"])
+
+
+def _doubt_for_page(doubt: Doubt, company: Company) -> dict[str, Any]:
+    """Returns a doubt as JSON for the page, without empty values.
+
+    `theirs` is the competing value, from the user's list, the register or the site. `usable` says that the page may
+    offer it as the correction. `values` are the low-confidence items of a field that holds a list.
+    """
+    is_unsure_list = doubt.kind == "unsure" and isinstance(value_of(company, doubt.field), list)
+    shown = {
+        "field": decided_field(doubt),
+        "kind": doubt.kind,
+        "rank": [round(part, 2) for part in doubt.rank],
+        "theirs": doubt.theirs if doubt.kind != "closed" else None,
+        "columns": list(doubt.columns),
+        "usable": doubt.theirs and doubt.kind in _KINDS_WITH_ALTERNATIVE and doubt.field not in PARTS,
+        "values": is_unsure_list and [one.value for one in company.evidence[doubt.field] if one.confidence < SURE],
+    }
+    return {key: value for key, value in shown.items() if value}
+
+
+def _shareable_row(result: ExportRow, own_columns: str | None) -> ExportRow:
+    """Returns the row with only those of the user's cells that identify the company or that `own_columns` names."""
+    # The other cells are removed before the row is compared, since a difference quotes the user's cell.
+    withheld = users_cells(result.cells).keys() - shared_headers(result.cells, own_columns)
+    cells = {header: cell for header, cell in (result.cells or {}).items() if header not in withheld}
+    return replace(result, cells=cells or None)
 
 
 def _layouts(first: ExportRow | None) -> dict[str, Layout]:
-    """Returns the workbook's layout in each language. The first row decides which columns there are."""
+    """Returns, by language, the layout of the workbook that a report can save. The first row decides its columns."""
     headers = table_headers(workbook_columns(first), first.company.answers if first else ())
     own = list(users_cells(first.cells if first else None))
     return {language: Layout(Table(own, headers, language, chosen=False), first) for language in LANGUAGES}
 
 
-def _shareable_row(record: Company | ExportRow, own_columns: str | None) -> ExportRow:
-    """Returns the record as an export row, without the cells of the user's list that a report must not hold.
-
-    The cells that identify the company stay, and so do those that `own_columns` names. A `Company` with no municipality
-    has its geography filled in.
-    """
-    if isinstance(record, ExportRow):
-        # The other cells are removed before the row is compared, since a difference quotes the user's cell.
-        withheld = users_cells(record.cells).keys() - shared_headers(record.cells, own_columns)
-        cells = {header: cell for header, cell in (record.cells or {}).items() if header not in withheld}
-        return replace(record, cells=cells or None)
-    if not record.municipality:
-        fill_geography(record)
-    return ExportRow(record)
+def _sheets(language: str, layout: Layout) -> dict[str, Any]:
+    """Returns the names and headers of the two sheets of the workbook that a report can save."""
+    names, titles = words_in(language)["sheets"], words_in(language)["columns"]
+    return {
+        "companies": {"name": names["companies"], "header": layout.header, "folded": sorted(layout.folded)},
+        "check": {"name": names["check"], "header": [titles[name] for name in checklist.HEADER]},
+    }
 
 
-def _blocks(items: Iterable[T]) -> Iterator[list[T]]:
-    """Yields the items in lists of BLOCK_SIZE."""
-    remaining = iter(items)
-    while block := list(islice(remaining, BLOCK_SIZE)):
-        yield block
+def _workbook_row(result: ExportRow, layouts: dict[str, Layout]) -> dict[str, Any]:
+    """Returns, by language, a row's cells in the workbook, their colours, and its lines on the sheet to check."""
+    company, doubts = result.shown, result.doubts()
+    line: dict[str, Any] = {"id": company.id}
+    for language, layout in layouts.items():
+        table, shown = layout.table, layout.shown_doubts(doubts)
+        cells = [*table.own_cells(result.cells), *table.record_cells(company, doubts, result.cells)]
+        checks = checklist.rows_to_check(company, name_of(company, result.cells), shown, language)
+        line[language] = {
+            "cells": layout.arranged(cells),
+            "fills": list(layout.fills(company, shown).items()),
+            "checks": [
+                {"rank": doubt.rank, "cells": row, "fills": [(checklist.HEADER.index("value"), colour_of(doubt))]}
+                for doubt, row in checks
+            ],
+        }
+    return line
 
 
 def _compress(block: Sequence[object]) -> str:

@@ -175,6 +175,6 @@ def test_the_command(tmp_path, monkeypatch, request, store_location):
 def test_forgetting_names_the_copies_that_it_cannot_erase(tmp_path):
     with closing(Store(str(tmp_path / "firmy.sqlite"), create=True)) as store:
         stored_run(store, [Company("alfa.cz")])
-    (tmp_path / "firmy.sqlite-lists").mkdir()
+    (tmp_path / ".scrapy" / "httpcache").mkdir(parents=True)
     printed = run_firmy(tmp_path, "forget", "alfa.cz").stdout
-    assert "firmy.sqlite-lists to erase them" in printed and "HTTP cache" not in printed
+    assert "httpcache to erase its pages" in printed

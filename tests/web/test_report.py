@@ -67,7 +67,8 @@ COMPANIES = [
 def show(visit, tmp_path):
     def show(companies=COMPANIES, title="Firmy", **options):
         if companies is not None:
-            write_report(companies, tmp_path / "report.html", title)
+            rows = [each if isinstance(each, ExportRow) else ExportRow(each) for each in companies]
+            write_report(rows, tmp_path / "report.html", title)
         return visit((tmp_path / "report.html").as_uri(), **options)
 
     return show

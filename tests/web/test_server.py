@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 
-from firmy_crawler.web.app.uploads import MAX_UPLOAD_MEGABYTES
+from firmy_crawler.web.server import MAX_UPLOAD_MEGABYTES
 from tests.support.crawls import run_firmy
 from tests.web.pages import button, drop, expect
 

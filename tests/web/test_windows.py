@@ -3,7 +3,6 @@
 import ctypes
 import socket
 import subprocess
-import sys
 from contextlib import closing
 from multiprocessing import Pipe
 from threading import Event
@@ -12,16 +11,17 @@ from types import SimpleNamespace
 import pytest
 
 from firmy_crawler.runs import parents
-from firmy_crawler.web.app.crawls import detached_process_options
-from firmy_crawler.web.app.server import ExclusiveServer
-from firmy_crawler.web.app.uploads import safe_name
+from firmy_crawler.store.database import Store
+from firmy_crawler.web.server import bound_socket
+from firmy_crawler.web.uploads import safe_name
+from firmy_crawler.web.workspace import Job
 
 
-def test_a_crawl_gets_a_console_of_its_own(monkeypatch):
-    with monkeypatch.context() as windows:
-        windows.setattr(subprocess, "CREATE_NO_WINDOW", 0x08000000, raising=False)
-        windows.setattr(sys, "platform", "win32")
-        assert detached_process_options() == {"creationflags": 0x08000000}
+def test_a_crawl_gets_a_console_of_its_own(monkeypatch, tmp_path):
+    monkeypatch.setattr(subprocess, "CREATE_NO_WINDOW", 0x08000000, raising=False)
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **options: options)
+    with closing(Store(str(tmp_path / "firmy.sqlite"), create=True)) as store:
+        assert Job(store, "sites", {}, tmp_path, None).process["creationflags"] == 0x08000000
 
 
 def test_a_worker_ignores_ctrl_c_and_stops_when_its_pipe_closes(monkeypatch):
@@ -39,9 +39,9 @@ def test_a_worker_ignores_ctrl_c_and_stops_when_its_pipe_closes(monkeypatch):
 
 def test_the_port_is_bound_exclusively_where_the_system_can(monkeypatch):
     monkeypatch.setattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_KEEPALIVE, raising=False)  # one that Linux has
-    with closing(ExclusiveServer(lambda *request: [], host="127.0.0.1", port=0, threads=0)) as server:
-        assert server.socket.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
-        assert not server.socket.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)
+    with bound_socket(0) as listener:
+        assert listener.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+        assert not listener.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)
 
 
 @pytest.mark.parametrize(

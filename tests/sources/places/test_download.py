@@ -4,7 +4,7 @@ import urllib.request
 import pytest
 from typer.testing import CliRunner
 
-from firmy_crawler.cli.open_data import places
+from firmy_crawler.cli.crawling import places
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.sources import downloads
 from firmy_crawler.sources.places import reading

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 from typer.testing import CliRunner
 
-from firmy_crawler.cli.open_data import register
+from firmy_crawler.cli.crawling import register
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.sources.register.codes import narrowest_trades, staff_bands, staff_limits
 from firmy_crawler.sources.register.criteria import Criteria, bands_of, period_of, register_trades, suggest_trades

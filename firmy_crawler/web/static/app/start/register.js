@@ -37,7 +37,7 @@ export function registerForm(demo) {
 
   const fields = { ...texts, ...choices };
   const inputs = objectFrom(Object.keys(fields), (name) => fields[name].input);
-  const count = liveCount(inputs, "register/trades/all", async () => {
+  const count = liveCount(inputs, "register/trades", async () => {
     if (isEmpty()) return null;
     const asked = criteria();
     const found = await get("register", asked);
@@ -47,7 +47,7 @@ export function registerForm(demo) {
     ];
   });
 
-  addSuggestions(texts.what.input, (typed) => get("register/trades", { typed, language }));
+  addSuggestions(texts.what.input, (typed) => get("register/suggestions", { typed, language }));
   addSuggestions(texts.where.input, (typed) => get("areas", { typed }));
   addSuggestions(texts.staff.input, (typed) =>
     SIZES.filter((size) => size.startsWith(typed) && size !== typed).map((text) => ({ text })),

@@ -112,13 +112,13 @@ function reminder(run) {
 function placesForm(demo) {
   const [what, where] = ["what", "where"].map((name) => textField(name, t(`places.${name}`), t(`places.${name}_hint`)));
   const typed = () => ({ what: what.input.value, where: where.input.value });
-  const count = liveCount({ what: what.input, where: where.input }, "trades/all", async () => {
+  const count = liveCount({ what: what.input, where: where.input }, "places/trades", async () => {
     if (!what.input.value.trim() || !where.input.value.trim()) return null;
     const found = await get("places", typed());
     return found.count === null ? h("p.quiet", t("places.absent")) : h("strong", t("places.count", found));
   });
 
-  addSuggestions(what.input, (typed) => get("trades", { typed, language }));
+  addSuggestions(what.input, (typed) => get("places/suggestions", { typed, language }));
   addSuggestions(where.input, (typed) => get("areas", { typed }));
   const example =
     demo &&

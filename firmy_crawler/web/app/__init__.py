@@ -1,1 +1,0 @@
-"""`firmy ui`: a thin layer over the commands and the store."""

@@ -1,0 +1,86 @@
+"""Keeps copies of the lists that were dropped on the app, since continuing or repeating a run reads its list again.
+
+Each copy has a folder of its own beside the store. The folder is named by a hash, which is the upload's id.
+"""
+
+import re
+import shutil
+import time
+import unicodedata
+from hashlib import sha256
+from pathlib import Path
+
+from ..domains import site_id
+from ..enrichment.identities import row_keys
+from ..errors import FirmyError
+from ..export.staging import ABANDONED_SECONDS, staged
+from ..messages import Message
+from ..sources.lists.leads import read_leads
+from ..store.database import Store
+from ..store.erasing import Scope
+from ..store.forgetting import page_id
+from ..store.runs import list_runs
+
+LONGEST_NAME = 150  # bytes
+
+_FORBIDDEN = re.compile(r'[\x00-\x1f<>:"|?*]|^(?=(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$))', re.IGNORECASE)
+
+
+def safe_name(name: str) -> str:
+    """Returns the file's own name, with its diacritics, and without a folder or anything that Windows forbids."""
+    last_part = re.split(r"[/\\]", unicodedata.normalize("NFC", name))[-1]
+    shortened = last_part.encode()[-LONGEST_NAME:].decode(errors="ignore")
+    return _FORBIDDEN.sub("_", shortened.strip(". ")) or "list"
+
+
+def save_upload(store: Store, name: str, content: bytes) -> str:
+    """Saves a copy of a dropped file, and returns its upload id."""
+    name = safe_name(name)
+    upload = sha256(name.encode() + b"/" + content).hexdigest()[:16]
+    with staged(_folder_of(store) / upload / name) as file:
+        file.write(content)
+    return upload
+
+
+def upload_path(store: Store, upload: str) -> Path:
+    """Returns the path of the copy with this upload id, or raises FirmyError."""
+    if not (path := _copies(store).get(upload)):
+        raise FirmyError(Message("app.list_gone"))
+    return path
+
+
+def remove_unused_uploads(store: Store) -> None:
+    """Deletes the copies that are over a day old and that no stored run uses."""
+    used = {Path(value).parent.name for run in list_runs(store) for value in run.arguments.values()}
+    for upload, path in _copies(store).items():
+        if upload not in used and time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
+            shutil.rmtree(path.parent, ignore_errors=True)
+
+
+def uploads_naming(store: Store, scopes: list[Scope]) -> list[Path]:
+    """Returns the copies that `firmy forget` must delete, because they may hold a company in one of the scopes."""
+    crawls = [run.arguments for run in list_runs(store) if "urls" in run.arguments]
+    read_as = {Path(arguments["urls"]).parent.name: arguments.get("read_as", "") for arguments in crawls}
+    wanted = {key for scope in scopes for key in scope.sites | scope.pages | scope.keys}
+    return [path for upload, path in _copies(store).items() if _may_hold(path, read_as.get(upload, ""), wanted)]
+
+
+def _may_hold(path: Path, read_as: str, wanted: set[str]) -> bool:
+    """Returns whether a row of the list has a wanted site, page, IČO or name. An unreadable list may hold anything."""
+    try:
+        return any(
+            wanted & {site_id(lead.website or ""), page_id(lead.website or ""), *row_keys(lead.row or {}).all}
+            for lead in read_leads(str(path), read_as=read_as)
+        )
+    except FirmyError:
+        return True
+
+
+def _folder_of(store: Store) -> Path:
+    """Returns the folder that holds the copies of the lists which were dropped on this store's app."""
+    return Path(f"{store.path or 'firmy'}-lists").absolute()
+
+
+def _copies(store: Store) -> dict[str, Path]:
+    """Returns the path of each copy by its upload id."""
+    return {path.parent.name: path for path in _folder_of(store).glob(f"{'[0-9a-f]' * 16}/[!.]*")}
