@@ -13,7 +13,7 @@ import typer
 from firmy_crawler.extraction.reading.page import open_page
 from firmy_crawler.items import Page
 from firmy_crawler.sources.directories.list_pages import ListReader
-from firmy_crawler.sources.directories.pagination.labelling import find_pagination
+from firmy_crawler.sources.directories.pagination import find_pagination
 from firmy_crawler.sources.saved.pages import read_pages
 
 SIZES = (20, 2000, 20_000)

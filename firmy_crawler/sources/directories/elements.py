@@ -38,8 +38,10 @@ SENTENCE_LOWER_CASE = 0.6  # the share of a sentence's words that begin in lower
 CONTACT_DOMAIN = re.compile(r"(?:\w@|www\.)([a-z0-9-]{1,63}(?:\.[a-z]{2,24}){1,2})\b")
 
 
-def clickables(document: Document) -> list[Element]:
-    return list(document.root.iter("a", "button"))
+def common_ancestor(first: Element, last: Element) -> Element:
+    """Returns the nearest element that is an ancestor of both elements."""
+    around_last = set(last.iterancestors())
+    return next((element for element in first.iterancestors() if element in around_last), first)
 
 
 @lru_cache(maxsize=64)  # each link is asked about several times in a row
@@ -92,7 +94,7 @@ def sample(items: list[Item], size: int = SAMPLE_SIZE) -> list[Item]:
 
 
 def mean(values: Sequence[float]) -> float:
-    return sum(values) / len(values)
+    return sum(values) / len(values) if values else 0
 
 
 def is_sentence(text: str) -> bool:

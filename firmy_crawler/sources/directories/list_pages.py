@@ -20,7 +20,7 @@ from .entries.names import complete_names
 from .entries.strays import without_strays
 from .entries.websites import find_websites, listed_website
 from .induction import card_selectors, entry_selector
-from .pagination.labelling import Pagination, find_pagination
+from .pagination import Pagination, find_pagination
 from .recognition.repeats import spans_from
 from .wrapper import Wrapper, select_elements, select_values
 

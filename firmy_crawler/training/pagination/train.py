@@ -1,147 +1,108 @@
 """Trains the pagination model: python -m firmy_crawler.training.pagination.train PAGES.jsonl.gz MODEL.npz
 
-A control is a link or button that may belong to a pager. An example is one control's features, with its weight and its
-label: PAGE, PREV, NEXT or OTHER.
+A control is a link or button that may belong to a pager. An example is a control's label and features, with a weight.
 """
 
 import gzip
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import tldextract
 import typer
 from lxml import etree
 from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.metrics import classification_report, f1_score
 from sklearn.model_selection import GroupKFold
 
-from ...extraction.reading.document import Document
 from ...extraction.reading.page import open_page
-from ...sources.directories.elements import clickables
-from ...sources.directories.pagination.controls import Control, read_controls
-from ...sources.directories.pagination.features import Features, describe
-from ...sources.directories.pagination.forest import Forest, to_matrix
-from ...sources.directories.pagination.labelling import find_pagination
-from .invented_pagers import invented_pages
+from ...sources.directories.pager_controls import read_controls
+from ...sources.directories.pager_features import set_features
+from ...sources.directories.pagination import Forest, find_pagination
+from .invented_pagers import LabelledPage, invented_pages
 
+Example = tuple[str, tuple[tuple[str, float], ...], float]
 FOLDS = 5
-NO_CLASS_NAMES_WEIGHT = 0.1
-HEAVIEST_EXAMPLE = 3
-INVENTED_PAGES, INVENTED_WEIGHT = 1500, 0.2
+INVENTED_PAGES, INVENTED_WEIGHT, NO_CLASS_NAMES_WEIGHT = 1500, 0.2, 0.1
+HEAVIEST_EXAMPLE = 3  # A control that one site repeats on every card must not outweigh other sites' controls.
 CONTRARY_WORDS = {"NEXT": "previous", "PREV": "next"}  # a few pages are labelled by date order, against their own words
 OTHER_BIAS = 0.6  # is added to the log-odds, since the invented pages make pagers seem more common than they are
-
-
-@dataclass(slots=True)
-class Example:
-    label: str
-    row: Features
-    weight: float
-
-
-@dataclass(slots=True)
-class LabelledPage:
-    url: str
-    content: str
-    labels: list[str]
-    site: str
-    examples: list[Example]
+TREE_OPTIONS = {"n_estimators": 80, "learning_rate": 0.12, "max_depth": 5, "max_features": 0.12, "min_samples_leaf": 10}
 
 
 def read_labelled_pages(path: Path) -> Iterator[LabelledPage]:
-    """Yields the pages in a JSON Lines file with `url`, `content` and `links`, which has a label for each link.
-
-    A page is skipped if it has a different number of links and labels.
-    """
-    split_host = tldextract.TLDExtract(suffix_list_urls=())
+    """Yields the pages of a JSON Lines file, except those whose `links` does not have one label for each link."""
     with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as lines:
         for line in map(json.loads, lines):
-            # The site is the domain without its suffix, so example.cz and shop.example.de share a fold.
-            page = LabelledPage(line["url"], line["content"], line["links"], split_host(line["url"]).domain, [])
-            document = open_page(page.url, page.content)
-            if len(clickables(document)) == len(page.labels):
-                page.examples = list(_examples(page, document))
-                yield page
+            if len(list(open_page(line["url"], line["content"]).root.iter("a", "button"))) == len(line["links"]):
+                yield LabelledPage(line["url"], line["content"], line["links"])
 
 
-def _examples(page: LabelledPage, document: Document) -> Iterator[Example]:
-    """Yields two examples for each control, with and without class names, so that the model does not depend on them."""
-    controls = read_controls(document, clickables(document))
-    yield from _described(document, controls, page.labels, 1)
-    etree.strip_attributes(document.root, "class", "id", "aria-label")
-    unnamed = [replace(control, marks=frozenset()) if control.text else control for control in controls]
-    yield from _described(document, unnamed, page.labels, NO_CLASS_NAMES_WEIGHT)
+def page_examples(page: LabelledPage, weight: float, has_class_names: bool = True) -> Iterator[Example]:
+    """Yields an example for each control of the page, except a control whose words contradict its label."""
+    document = open_page(page.url, page.content)
+    controls = read_controls(document)
+    if not has_class_names:
+        etree.strip_attributes(document.root, "class", "id", "aria-label")
+        for control in controls:
+            control.marks = frozenset() if control.text else control.marks
+    set_features(document, controls)
+    for control in controls:
+        if CONTRARY_WORDS.get(label := page.labels[control.position]) not in control.words:
+            yield label, tuple(control.features.items()), weight
 
 
-def _described(document: Document, controls: list[Control], labels: list[str], weight: float) -> Iterator[Example]:
-    """Yields an example for each control, except one labelled NEXT that says "previous", or the other way round."""
-    for control, row in zip(controls, describe(document, controls), strict=True):
-        if CONTRARY_WORDS.get(labels[control.position]) not in control.words:
-            yield Example(labels[control.position], row, weight)
-
-
-@cache
-def _invented_examples() -> list[Example]:
-    examples: list[Example] = []
-    for page in invented_pages(INVENTED_PAGES):
-        document = open_page(page.url, page.content)
-        examples += _described(document, read_controls(document, clickables(document)), page.labels, INVENTED_WEIGHT)
-    return examples
-
-
-def fit(pages: list[LabelledPage]) -> Forest:
-    """Fits the trees to the pages and the invented pagers. Equal examples are merged by adding their weights."""
+def fit(examples: list[Example]) -> Forest:
+    """Fits the trees and returns them as plain arrays. Equal examples are merged by adding their weights."""
     weights: defaultdict[tuple[str, tuple[tuple[str, float], ...]], float] = defaultdict(float)
-    for example in [example for page in pages for example in page.examples] + _invented_examples():
-        weights[example.label, tuple(example.row.items())] += example.weight
-    rows = [dict(items) for _, items in weights]
-    names = sorted({name for row in rows for name in row})
-    trees = GradientBoostingClassifier(
-        n_estimators=80,
-        learning_rate=0.12,
-        max_depth=5,
-        max_features=0.12,
-        min_samples_leaf=10,
-        init="zero",
-        random_state=0,
+    for label, features, weight in examples:
+        weights[label, features] += weight
+    vectorizer = DictVectorizer(sparse=False)
+    matrix = vectorizer.fit_transform(dict(features) for _, features in weights)
+    model = GradientBoostingClassifier(init="zero", random_state=0, **TREE_OPTIONS)
+    model.fit(matrix, [label for label, _ in weights], np.minimum(list(weights.values()), HEAVIEST_EXAMPLE))
+    trees = [member.tree_ for member in model.estimators_.flat]
+    roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
+    children = []
+    for root, tree in zip(roots, trees, strict=True):
+        pairs = np.column_stack([tree.children_left, tree.children_right])
+        children.append(root + np.where(pairs < 0, np.arange(tree.node_count)[:, None], pairs))
+    return Forest(
+        names=np.array(vectorizer.feature_names_, dtype=str),
+        labels=model.classes_.astype(str),
+        bias=np.where(model.classes_ == "OTHER", OTHER_BIAS, 0).astype(np.float32),
+        roots=roots.reshape(model.estimators_.shape).astype(np.int32),
+        depth=np.array(model.max_depth, dtype=np.int32),
+        feature=np.concatenate([tree.feature.clip(0) for tree in trees]).astype(np.int32),
+        threshold=np.concatenate([tree.threshold for tree in trees]).astype(np.float32),
+        children=np.concatenate(children).astype(np.int32),
+        value=np.concatenate([tree.value.ravel() * model.learning_rate for tree in trees]).astype(np.float32),
     )
-    # The cap keeps a control that one site repeats on every card from outweighing other sites' controls.
-    trees.fit(
-        to_matrix(rows, names),
-        [label for label, _ in weights],
-        [min(HEAVIEST_EXAMPLE, weight) for weight in weights.values()],
-    )
-    forest = Forest.from_estimator(trees, names)
-    forest.bias[forest.labels == "OTHER"] = OTHER_BIAS
-    return forest
-
-
-def validate(pages: list[LabelledPage]) -> str:
-    """Cross-validates the model with folds by site, and returns a report of precision, recall and F1 for each label."""
-    truth, found = [], []
-    folds = GroupKFold(FOLDS, shuffle=True, random_state=0)
-    for seen, unseen in folds.split(pages, groups=[page.site for page in pages]):
-        model = fit([pages[index] for index in seen])
-        for page in (pages[index] for index in unseen):
-            truth += page.labels
-            found += find_pagination(open_page(page.url, page.content), model).labels
-    table = classification_report(truth, found, labels=["PAGE", "NEXT", "PREV"], digits=3, zero_division=0)
-    macro = f1_score(truth, found, labels=["PAGE", "NEXT"], average="macro")
-    sites = len({page.site for page in pages})
-    return f"{len(pages)} pages, {sites} sites, {FOLDS} folds\n{table}\nMacro F1 over PAGE and NEXT: {macro:.3f}"
 
 
 def train(pages: Path, model: Path) -> None:
-    """Validate by site, then train on all PAGES and write MODEL."""
+    """Cross-validate with folds by site, then train on all PAGES and write MODEL."""
     labelled = list(read_labelled_pages(pages))
-    print(validate(labelled))
-    forest = fit(labelled)
+    invented = [example for page in invented_pages(INVENTED_PAGES) for example in page_examples(page, INVENTED_WEIGHT)]
+    real = [[*page_examples(page, 1), *page_examples(page, NO_CLASS_NAMES_WEIGHT, False)] for page in labelled]
+    # The site is the domain without its suffix, so example.cz and shop.example.de share a fold.
+    split_host = tldextract.TLDExtract(suffix_list_urls=())
+    sites = [split_host(page.url).domain for page in labelled]
+    truth, found = [], []
+    for seen, unseen in GroupKFold(FOLDS, shuffle=True, random_state=0).split(labelled, groups=sites):
+        forest = fit([example for index in seen for example in real[index]] + invented)
+        for page in (labelled[index] for index in unseen):
+            truth += page.labels
+            found += find_pagination(open_page(page.url, page.content), forest).labels
+    print(f"{len(labelled)} pages, {len(set(sites))} sites, {FOLDS} folds")
+    print(classification_report(truth, found, labels=["PAGE", "NEXT", "PREV"], digits=3, zero_division=0))
+    print(f"Macro F1 over PAGE and NEXT: {f1_score(truth, found, labels=['PAGE', 'NEXT'], average='macro'):.3f}")
     with model.open("wb") as file:
-        forest.save(file)
+        np.savez_compressed(file, **asdict(fit([example for examples in real for example in examples] + invented)))
 
 
 if __name__ == "__main__":

@@ -4,11 +4,11 @@ import gzip
 import json
 import random
 
+import numpy as np
 import pytest
 
 from firmy_crawler.extraction.reading.page import open_page
-from firmy_crawler.sources.directories.pagination.forest import Forest
-from firmy_crawler.sources.directories.pagination.labelling import find_pagination
+from firmy_crawler.sources.directories.pagination import Forest, find_pagination
 from firmy_crawler.training.pagination.train import train
 
 MENU = '<ul><li><a href="/">Home</a></li><li><a href="/about">About the list</a></li></ul><p>Some entries.</p>'
@@ -188,6 +188,7 @@ def test_any_markup_gets_one_label_a_link():
 @pytest.mark.slow
 def test_training_writes_a_model_that_labels_an_unseen_site(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("firmy_crawler.training.pagination.train.INVENTED_PAGES", 150)
+    monkeypatch.setattr("firmy_crawler.training.pagination.train.FOLDS", 2)
     path, pager, letters, _ = PAGERS["czech"]
     labels = [label for letter in f"--{letters}" for label in LETTERS if LETTERS[label] == letter]
     with gzip.open(tmp_path / "pages.jsonl.gz", "wt") as file:
@@ -195,6 +196,5 @@ def test_training_writes_a_model_that_labels_an_unseen_site(tmp_path, capsys, mo
             print(json.dumps({"url": f"https://s{site}.cz{path}", "content": MENU + pager, "links": labels}), file=file)
     train(tmp_path / "pages.jsonl.gz", tmp_path / "model.npz")
     assert "Macro F1 over PAGE and NEXT: 1.000" in capsys.readouterr().out
-    with (tmp_path / "model.npz").open("rb") as file:
-        model = Forest.load(file)
+    model = Forest(**np.load(tmp_path / "model.npz"))
     assert find_pagination(open_page(f"https://other.example{path}", MENU + pager), model).labels == labels

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ....extraction.reading.document import Document
+from ....extraction.reading.page import visible_text
 from ....text import digits, fold, squeeze
-from ..elements import class_and_id, pattern
+from ..elements import class_and_id, is_own_url, link_url, pattern
 from ..list_pages import ListPage
 from ..wrapper import Wrapper
 from .progress import fingerprint
@@ -13,6 +14,8 @@ from .progress import fingerprint
 LONGEST_NOTICE = 120  # characters; a number in a longer line is prose
 FRAME_LINES, FRAME_TITLE_LENGTH = 12, 12  # Pages are compared by this many first lines and characters of the title.
 MOST_DIGITS = 12  # of a total
+INITIAL = re.compile(r"(?:CH|[^\W\d_])(?: ?[-–] ?(?:CH|[^\W\d_]))?|0 ?[-–] ?9|#")
+LEAST_LETTERS = 4  # in an index of initial letters
 FIELDS = ("input", "iframe", "textarea")
 
 
@@ -115,3 +118,11 @@ def _field_count(document: Document) -> int:
 
 def _first_line_hashes(document: Document) -> list[int]:
     return [fingerprint(line.text) for line in document.lines[:FRAME_LINES]]
+
+
+def letter_index(document: Document) -> list[str]:
+    """Returns the URLs in the page's A-Z index of the list, or an empty list if it has no such index."""
+    labels = ((visible_text(document, link).upper(), link.get("href")) for link in document.root.iter("a"))
+    letters = {label: url for label, href in labels if INITIAL.fullmatch(label) and (url := link_url(document, href))}
+    urls = list(dict.fromkeys(url for url in letters.values() if is_own_url(document, url) and url != document.url))
+    return urls if len(urls) >= LEAST_LETTERS else []

@@ -21,9 +21,8 @@ from ....text import squeeze
 from ..elements import is_own_url
 from ..entries.company_list import shows_companies
 from ..list_pages import ListPage, ListReader
-from ..pagination.labelling import letter_index
 from ..wrapper import Wrapper
-from .endings import is_challenge
+from .endings import is_challenge, letter_index
 from .progress import Gaps
 
 GONE = (404, 410)

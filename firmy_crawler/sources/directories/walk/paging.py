@@ -19,7 +19,6 @@ from ....items import Lead
 from ....messages import Message
 from ..elements import is_own_url, link_url
 from ..list_pages import NOT_COMPANIES, STALE_KEY, ListPage
-from ..pagination.labelling import letter_index
 from . import endings
 from .entries import DirectoryEntries
 from .pages import DirectoryPages, PageGone
@@ -106,7 +105,9 @@ class Paging:
         document = page.document
         if not progress.pages:
             progress.below, progress.parts = self._divisions(document)
-            progress.letters = [] if progress.is_letter or self._wrapper.page_parameter else letter_index(document)
+            progress.letters = (
+                [] if progress.is_letter or self._wrapper.page_parameter else endings.letter_index(document)
+            )
             progress.frame = endings.frame_of(page) if cards or progress.letters else progress.frame
         if progress.total is None:
             progress.total = endings.announced_total(page, self._wrapper)

@@ -1,1 +1,0 @@
-"""Works out how a list goes on."""
