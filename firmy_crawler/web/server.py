@@ -3,7 +3,7 @@
 import logging
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from hmac import compare_digest
 from pathlib import Path
 from secrets import token_urlsafe
@@ -12,7 +12,7 @@ from typing import Any
 
 from flask import Flask, Response, abort, jsonify, request
 from flask.json.provider import DefaultJSONProvider
-from waitress import create_server
+from waitress.server import TcpWSGIServer
 from werkzeug.exceptions import Forbidden, HTTPException
 
 from ..demo.world import EXAMPLES, World
@@ -46,6 +46,13 @@ WITHOUT_KEY = (
 )
 
 
+class ExclusiveServer(TcpWSGIServer):
+    def set_reuse_addr(self) -> None:
+        """Keeps the server's port to itself. On Windows, Waitress's SO_REUSEADDR would let two programs share it."""
+        assert self.socket
+        self.socket.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
+
+
 class _PageJSON(DefaultJSONProvider):
     def dumps(self, obj: Any, **kwargs: Any) -> str:
         """Encodes a route's result as JSON in which each message for the user has its text in every language."""
@@ -59,33 +66,24 @@ def opened_app(location: str | None, port: int, demo: World | None) -> Iterator[
     `location` is the store's path or URL. With `demo`, crawls go to the demo's invented sites.
     """
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it would warn of each request that has to wait
-    with ExitStack() as stack:
-        listener = stack.enter_context(bound_socket(port))
-        host, key = f"{ADDRESS}:{listener.getsockname()[1]}", token_urlsafe(24)
-        store = stack.enter_context(closing(Store(location, create=True)))
-        logs = stack.enter_context(TemporaryDirectory(prefix="firmy-", ignore_cleanup_errors=True))
-        app = _create_app(stack.enter_context(closing(Workspace(store, Path(logs), demo))), host, key)
-        remove_unused_uploads(store)
+    app, key = Flask(__name__, static_folder=None), token_urlsafe(24)
+    try:
         largest = MAX_UPLOAD_MEGABYTES * 1_000_000
-        server = create_server(app, sockets=[listener], threads=THREADS, max_request_body_size=largest)
+        server = ExclusiveServer(app, host=ADDRESS, port=port, threads=THREADS, max_request_body_size=largest)
+    except OSError as error:
+        raise FirmyError(f"port {port} cannot be used ({error.strerror}). Name another with --port.") from None
+    with (
+        closing(Store(location, create=True)) as store,
+        TemporaryDirectory(prefix="firmy-", ignore_cleanup_errors=True) as logs,
+        closing(Workspace(store, Path(logs), demo)) as workspace,
+    ):
+        remove_unused_uploads(store)
+        _set_up(app, workspace, host := f"{ADDRESS}:{server.getsockname()[1]}", key)
         yield f"http://{host}/?key={key}", server.run
 
 
-def bound_socket(port: int) -> socket.socket:
-    """Returns a socket that is bound to this loopback port, or to any free one for 0, and shares it with no other."""
-    listener = socket.socket()
-    # On Windows, SO_REUSEADDR would let two programs use one port.
-    listener.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
-    try:
-        listener.bind((ADDRESS, port))
-    except OSError as error:
-        raise FirmyError(f"port {port} cannot be used ({error.strerror}). Name another with --port.") from None
-    return listener
-
-
-def _create_app(workspace: Workspace, host: str, key: str) -> Flask:
-    """Returns the Flask app, which has the page at `/` and its routes under `/api`, and answers only with the key."""
-    app = Flask(__name__, static_folder=None)
+def _set_up(app: Flask, workspace: Workspace, host: str, key: str) -> None:
+    """Gives the app its page at `/`, its routes under `/api`, and the guard that lets only the key's holder in."""
     app.json, app.extensions["workspace"] = _PageJSON(app), workspace
     for module in (start_routes, run_routes, result_routes):
         app.register_blueprint(module.routes)
@@ -118,8 +116,6 @@ def _create_app(workspace: Workspace, host: str, key: str) -> Flask:
         correctable = {field: list(codes[field]) if field in codes else None for field in CORRECTABLE}
         settings = {"megabytes": MAX_UPLOAD_MEGABYTES, "correctable": correctable, "demo": workspace.demo and EXAMPLES}
         return "".join(page("app", settings))
-
-    return app
 
 
 def _error_response(error: Exception) -> tuple[Response, int]:

@@ -31,7 +31,7 @@ def ask(app, path, body=None, key=None, **headers):
 
 def test_the_first_line_is_the_link(app):
     assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?key=[\w-]{32}", app.link)
-    assert ask(app, "/api/runs") == (200, "[]")
+    assert ask(app, "/api/runs") == (200, "[]\n")
 
 
 @pytest.mark.parametrize(("path", "body"), [("/", None), ("/api/runs", None), ("/api/lists?name=a", b"alfa.example")])

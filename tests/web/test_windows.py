@@ -12,7 +12,7 @@ import pytest
 
 from firmy_crawler.runs import parents
 from firmy_crawler.store.database import Store
-from firmy_crawler.web.server import bound_socket
+from firmy_crawler.web.server import ExclusiveServer
 from firmy_crawler.web.uploads import safe_name
 from firmy_crawler.web.workspace import Job
 
@@ -39,9 +39,9 @@ def test_a_worker_ignores_ctrl_c_and_stops_when_its_pipe_closes(monkeypatch):
 
 def test_the_port_is_bound_exclusively_where_the_system_can(monkeypatch):
     monkeypatch.setattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_KEEPALIVE, raising=False)  # one that Linux has
-    with bound_socket(0) as listener:
-        assert listener.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
-        assert not listener.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)
+    with closing(ExclusiveServer(lambda *request: [], host="127.0.0.1", port=0, threads=0)) as server:
+        assert server.socket.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+        assert not server.socket.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR)
 
 
 @pytest.mark.parametrize(
