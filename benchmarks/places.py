@@ -30,13 +30,13 @@ def invent(folder: Path, count: int) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    from firmy_crawler.sources.places.geography.tables import tables
+    from firmy_crawler.sources.geography.tables import localities_by_postcode_start
     from firmy_crawler.sources.places.parquet import flattened
     from firmy_crawler.sources.places.trades import place_trades
     from tests.sources.places.overture import place, table
 
     chance, parts = random.Random(1), {}
-    for locality in (one for listed in tables().by_postcode.values() for one in listed if one.municipality):
+    for locality in (one for one in localities_by_postcode_start("") if one.municipality):
         parts.setdefault(locality.municipality, []).append(locality)
     towns = chance.choices(list(parts), [town.population or 250 for town in parts], k=count)
     others = sorted({category for trade in place_trades().trades for category in trade.codes})

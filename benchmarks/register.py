@@ -43,14 +43,14 @@ print(found)
 def invent(path: Path, count: int) -> None:
     """Firms sit where people live. The shares of ended subjects, persons and unstated sizes are the real ones."""
     sys.path.insert(0, str(Path(__file__).parents[1]))
-    from firmy_crawler.sources.places.geography.tables import tables
+    from firmy_crawler.sources.geography.tables import localities_at, localities_by_postcode_start
     from firmy_crawler.sources.register.codes import nace_names, staff_bands
     from firmy_crawler.vocabulary import vocabulary
     from tests.sources.register.res import HEADER, seat, subject
 
     districts = vocabulary("codes", "firmy_crawler.sources.register")["districts"]
     chance, seats, codes = random.Random(1), {}, {name: code for code, name in districts.items()}
-    for localities in tables().by_postcode.values():
+    for localities in map(localities_at, sorted({one.postcode for one in localities_by_postcode_start("")})):
         # A hamlet whose municipality is not known goes with another of its postcode.
         usual = next((one.municipality for one in localities if one.municipality), None)
         for one in localities if usual else ():

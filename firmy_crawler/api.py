@@ -83,9 +83,9 @@ def extract(
     A page has `url`, `content`, and optionally `id` and `encoding`. A path names anything that `firmy extract` reads.
     `ask` gives your own questions: a file of them, ready-made names, or a dict in the form of the file.
     """
-    from .enrichment.geography import fill_geography
     from .extraction.questions.question import questions_from, read_questions
     from .runs.batch import extract_all
+    from .sources.geography.locating import fill_geography
     from .sources.saved.pages import saved_sites
 
     questions = questions_from(read_questions(ask))

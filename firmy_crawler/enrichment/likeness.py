@@ -7,7 +7,7 @@ from functools import lru_cache
 from ..extraction.candidates.addresses.postal import Address, address_from, parse_address, same_place
 from ..extraction.candidates.names.comparing import LIQUIDATION, bare_name, core_words, form_letters
 from ..extraction.candidates.names.legal import legal_form, same_name
-from ..sources.places.geography.locating import locate
+from ..sources.geography.locating import locate
 from ..text import compact, digits, words
 
 _COMPANY_FORMS = {"sro", "as", "vos", "ks"}

@@ -16,10 +16,10 @@ from math import inf
 from ..domains import site_id
 from ..errors import FirmyError
 from ..languages import code_for, field_names, words_in
+from ..sources.geography.areas import meanings_of
+from ..sources.geography.locating import locate
+from ..sources.geography.tables import REGION_BY_DISTRICT, municipalities_named, name_key
 from ..sources.lists.companies import ico_in
-from ..sources.places.geography.areas import meanings_of
-from ..sources.places.geography.locating import locate
-from ..sources.places.geography.tables import name_key, tables
 from ..text import compact, digits
 from .workbook.amounts import readings_of
 
@@ -193,7 +193,7 @@ def _trade_codes(text: str) -> list[Interval]:
 def _region(text: str) -> str | None:
     """Returns the official name of the region that the text means, or None."""
     names = (area.name for typed in (text, f"kraj {text}") for area in meanings_of(typed))
-    return next((name for name in names if name in tables().regions.values()), None)
+    return next((name for name in names if name in REGION_BY_DISTRICT.values()), None)
 
 
 @lru_cache(maxsize=1024)
@@ -205,7 +205,7 @@ def _district(text: str) -> str | None:
 
 def _municipality(text: str) -> str | None:
     """Returns one key for all the usual spellings of a municipality's whole name, or None for another text."""
-    towns = tables().by_name.get(name_key(text))
+    towns = municipalities_named(name_key(text))
     return name_key(towns[0].name) if towns else None
 
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 
-from ..enrichment.geography import fill_geography
 from ..errors import FirmyError
 from ..record import Company
+from ..sources.geography.locating import fill_geography
 from .formats import FEED_EXPORTERS
 from .formats.exporters import Cell, Exporter
 from .results import ExportRow, ExportSummary, item_for

@@ -10,13 +10,13 @@ from dataclasses import replace
 from itertools import chain
 
 from ..enrichment.corrections import apply_corrections, log_of, outcomes
-from ..enrichment.geography import fill_geography
 from ..enrichment.identities import Identities
 from ..enrichment.likeness import place_of
 from ..enrichment.listings import fill_from_listings, separate_lost_places
 from ..enrichment.register import add_register, against_rows, ask_for_run, question_about, registered, run_answers
 from ..messages import Message
 from ..record import Company
+from ..sources.geography.locating import fill_geography
 from ..store.caches import is_register_checked, mark_register_checked
 from ..store.database import Store
 from ..store.decisions import Decision

@@ -17,7 +17,6 @@ from typing import Any
 import orjson
 
 from ..enrichment.doubts import SURE, Doubt
-from ..enrichment.geography import fill_geography
 from ..export.columns import FOUND_FIELDS, known_name, name_of, table_headers
 from ..export.correcting.records import PARTS
 from ..export.results import ExportRow
@@ -28,6 +27,7 @@ from ..export.workbook.layout import DIFFERING, UNSURE, Layout, colour_of, workb
 from ..languages import LANGUAGES, words_in
 from ..messages import Message
 from ..record import Branch, Company, Listing, value_of
+from ..sources.geography.locating import fill_geography
 from ..sources.lists.companies import NAME_NOTE, users_cells
 from ..sources.places.place import credit_for
 from ..sources.saved.records import read_named_companies

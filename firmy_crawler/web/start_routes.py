@@ -15,9 +15,9 @@ from ..extraction.questions.question import as_text, read_questions, ready_made
 from ..messages import Message
 from ..runs.arguments import flag
 from ..runs.exclusion import Exclusion
+from ..sources.geography.where import suggest_areas
 from ..sources.lists.leads import describe_list
 from ..sources.places import trades
-from ..sources.places.geography.suggestions import suggest_areas
 from ..sources.places.search import count_places
 from ..sources.register.criteria import Criteria, register_trades, suggest_trades
 from ..sources.register.download import RegisterFile

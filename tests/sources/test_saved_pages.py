@@ -149,3 +149,11 @@ def test_a_bad_file_names_the_cause(tmp_path, content, cause):
     (tmp_path / "pages").write_bytes(content)
     with pytest.raises(FirmyError, match=cause):
         sites_in(tmp_path / "pages")
+
+
+def test_an_id_after_the_html_counts_and_damaged_html_names_its_line(tmp_path):
+    path = json_lines(tmp_path, [{"url": "https://alfa.cz/", "content": "<p>", "id": "own"}, *PAGES])
+    assert list(sites_in(path)) == ["own", "alfa.cz", "beta.cz"]
+    path.write_bytes(path.read_bytes().replace(b"Kontakt", b"\xff"))
+    with pytest.raises(FirmyError, match="line 7: not valid JSON"):
+        sites_in(path)

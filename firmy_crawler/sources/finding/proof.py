@@ -15,8 +15,8 @@ from ...items import Wanted
 from ...record import Company
 from ...text import compact, digits, words
 from ...vocabulary import folded_set, vocabulary
+from ..geography.locating import locate
 from ..lists.companies import PHONE_DIGITS
-from ..places.geography.locating import locate
 from .ownership import is_own_site, name_pattern, number_pattern
 
 ICO_DIGITS = 8  # a company's VAT number is its IČO, and a person's is longer

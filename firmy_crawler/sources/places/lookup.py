@@ -17,10 +17,9 @@ from ...extraction.candidates.addresses.postal import parse_address, same_addres
 from ...extraction.candidates.names.legal import legal_form
 from ...items import Wanted
 from ...text import digits, fold, fold_words
+from ..geography.locating import municipalities_of, municipality_of_place
+from ..geography.tables import Municipality
 from ..lists.companies import PHONE_DIGITS
-from .geography.homes import municipality_of_place
-from .geography.locating import municipalities_of
-from .geography.tables import Municipality
 from .place import Place, PlaceFilter, listing_of, website_of
 from .reading import places_file, read_places
 from .trades import is_trade_word

@@ -7,7 +7,7 @@ from ...extraction.candidates.names.legal import legal_form
 from ...record import Company, Listing
 from ...text import compact, words
 from ...vocabulary import folded_set, vocabulary
-from .geography.locating import locate
+from ..geography.locating import locate
 from .place import PLACE_PREFIX
 from .trades import industries_of, is_trade_word
 

@@ -8,6 +8,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,12 @@ import pyarrow.parquet as pq
 
 from ...errors import FirmyError
 from ...messages import Message
-from .geography.tables import Vicinity
+from ..geography.areas import Area
+from ..geography.tables import KM_PER_DEGREE, all_municipalities, localities_of
 from .place import CLOSED, COUNTRY, MIN_CONFIDENCE, Place, PlaceFilter
 
+MARGIN_KM = 20  # around the centres of an area's localities
+KM_PER_DEGREE_EAST = 69  # at its least, in the north of the country
 BATCH_ROWS = 16_384
 WKB_HEADER_BYTES, WKB_POINT_BYTES = 5, 21  # the byte order and the type, and then two doubles
 BUFFER_BYTES = 1 << 18  # without a buffer, a whole row group is held, and a file may have but one
@@ -45,6 +49,7 @@ OVERTURE_COLUMNS = [
 
 def read(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
     """Yields the file's places that pass the filter, except those that are closed for good or abroad."""
+    nearby = reduce(or_, map(_near_area, wanted.areas)) if wanted.areas else None
     with _opened(path) as file:
         names = file.schema_arrow.names
         is_flat = names == FLAT.names
@@ -52,7 +57,7 @@ def read(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
         for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
             if wanted.categories is not None:
                 batch = batch.take(_rows_of_categories(batch["categories"] if is_flat else _categories(batch), wanted))
-            yield from _filtered_places(batch if is_flat else flattened(batch), wanted)
+            yield from _filtered_places(batch if is_flat else flattened(batch), wanted, nearby)
 
 
 def categories_in(path: Path) -> set[str]:
@@ -102,25 +107,35 @@ def flattened(batch: Any) -> Any:
     return flat.filter(pc.and_(pc.and_(is_open, exists), pc.and_(is_czech, flat["id"].is_valid())))
 
 
-def _filtered_places(flat: Any, wanted: PlaceFilter) -> Iterator[Place]:
+def _filtered_places(flat: Any, wanted: PlaceFilter, nearby: Any) -> Iterator[Place]:
     """Returns the places of a flat batch that pass the filter. Categories are left for the caller to check."""
     if wanted.needs_website:
         flat = flat.filter(pc.greater(pc.list_value_length(flat["websites"]), 0))
-    if wanted.vicinities:
-        flat = flat.filter(reduce(pc.or_, (_vicinity_mask(flat, vicinity) for vicinity in wanted.vicinities)))
+    if nearby is not None:
+        flat = flat.filter(nearby)
     if wanted.passes:
         passed = map(wanted.passes, *(flat[name].to_pylist() for name in wanted.fields))
         flat = flat.filter(pa.array(list(passed), pa.bool_()))
     return map(Place, *(column.to_pylist() for column in flat.columns))
 
 
-def _vicinity_mask(flat: Any, vicinity: Vicinity) -> Any:
-    """Returns a boolean column that is true for the rows in the vicinity, and for those with no coordinates."""
-    bounds = zip((flat["latitude"], flat["longitude"]), vicinity.south_west, vicinity.north_east, strict=True)
-    between = (pc.and_(pc.greater_equal(column, least), pc.less_equal(column, most)) for column, least, most in bounds)
-    by_postcode = pc.is_in(flat["postcode"], pa.array(vicinity.postcodes, _TEXT))
-    by_locality = pc.is_in(flat["locality"], pa.array(vicinity.localities, _TEXT))
-    return pc.or_(pc.and_(*between).fill_null(True), pc.or_(by_postcode, by_locality))
+def _near_area(area: Area) -> Any:
+    """Returns a pyarrow expression that quickly rules out the places far from the area, and no place inside it."""
+    towns = [area.town] if area.town else [town for town in all_municipalities() if town.district in area.districts]
+    localities = [locality for town in towns for locality in localities_of(town)]
+    points = [area.centre] if area.centre and area.radius_km else [locality.point for locality in localities]
+    if not points:
+        return pc.scalar(True)
+    (latitudes, longitudes), margin = zip(*points, strict=True), area.radius_km or MARGIN_KM
+    north, east = pc.field("latitude"), pc.field("longitude")
+    inside = (north >= min(latitudes) - margin / KM_PER_DEGREE) & (north <= max(latitudes) + margin / KM_PER_DEGREE)
+    inside &= east >= min(longitudes) - margin / KM_PER_DEGREE_EAST
+    inside &= east <= max(longitudes) + margin / KM_PER_DEGREE_EAST
+    # Coordinates may be missing or wrong, so a postcode or a town of the area is enough too.
+    codes = {code for one in localities for code in (one.postcode, f"{one.postcode[:3]} {one.postcode[3:]}")}
+    names = {locality.name for locality in localities} | {town.name for town in towns}
+    by_address = pc.field("postcode").isin(pa.array(codes, _TEXT)) | pc.field("locality").isin(pa.array(names, _TEXT))
+    return inside | inside.is_null() | by_address
 
 
 def _rows_of_categories(categories: Any, wanted: PlaceFilter) -> Any:

@@ -16,7 +16,8 @@ from ...extraction.candidates.phones import normalise_phone
 from ...messages import Message
 from ...record import Listing
 from ...text import squeeze
-from .geography.tables import Point, Vicinity
+from ..geography.areas import Area
+from ..geography.tables import Point
 from .trades import czech_name
 
 # The id of a listing begins with its source.
@@ -65,7 +66,7 @@ class PlaceFilter:
     fields: tuple[str, ...] = ()  # the fields of Place that are the arguments of `passes`
     passes: Callable[..., bool] | None = None
     needs_website: bool = False
-    vicinities: tuple[Vicinity, ...] = ()  # only for speed: no place outside all of them would pass
+    areas: tuple[Area, ...] = ()  # only for speed: no place far from all of them would pass
 
 
 def credit_for(listing: Listing) -> str | None:

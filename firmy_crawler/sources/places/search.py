@@ -19,11 +19,11 @@ from ...extraction.candidates.names.legal import legal_form
 from ...messages import Message
 from ...record import Listing
 from ...text import compact, digits, fold, words
+from ..geography.areas import COUNTRY, Area
+from ..geography.locating import is_czech
+from ..geography.tables import distance
+from ..geography.where import areas_of
 from ..trade_words import Codes
-from .geography.areas import COUNTRY, Area
-from .geography.homes import is_czech
-from .geography.tables import distance
-from .geography.where import areas_of
 from .place import PlaceFilter, listing_of, point_of
 from .reading import categories_in, places_file, read_places, require_pyarrow
 from .trades import place_trades
@@ -64,9 +64,7 @@ class Search:
     def listings(self) -> list[Listing]:
         """Returns the places of the wanted trades and areas as listings, sorted by name and with duplicates merged."""
         categories = frozenset(category for codes in self.trades.values() for category in codes) or None
-        vicinities = [area.vicinity() for area in self.areas]
-        near = tuple(filter(None, vicinities)) if all(vicinities) else ()
-        wanted = PlaceFilter(categories, _LOCATION_FIELDS, self._is_in_areas, vicinities=near)
+        wanted = PlaceFilter(categories, _LOCATION_FIELDS, self._is_in_areas, areas=tuple(self.areas))
         places = [place for place in read_places(self.path, wanted) if place.name or place.websites]
         places.sort(key=lambda place: (place.confidence or 0, place.id))
         # The most confident place goes first, and `pop` frees each once it has become a listing.

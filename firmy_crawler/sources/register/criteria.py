@@ -11,8 +11,8 @@ from ...errors import FirmyError
 from ...messages import Message
 from ...text import fold, squeeze
 from ...vocabulary import vocabulary
-from ..places.geography.areas import COUNTRY, Area
-from ..places.geography.where import areas_of
+from ..geography.areas import COUNTRY, Area
+from ..geography.where import areas_of
 from ..trade_words import Codes, Trade, TradeWords, trades_in
 from .codes import nace_name, nace_names, narrowest_trades, staff_bands, staff_limits
 

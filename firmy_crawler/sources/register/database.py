@@ -19,8 +19,8 @@ from ...errors import FirmyError
 from ...messages import Message
 from ...vocabulary import vocabulary
 from ..downloads import Steps
-from ..places.geography.homes import municipality_of_place
-from ..places.geography.tables import name_key, tables
+from ..geography.locating import czech_postcode, municipality_of_place
+from ..geography.tables import localities_at, municipalities_named, name_key
 from .codes import staff_bands
 
 FORMAT = 1  # a file of another format is imported again
@@ -178,10 +178,10 @@ def _seat_row(district_code: str, town: str, part: str, postcode: str) -> tuple[
     The municipality gets its official name. The coordinates are those of the part, or else of the municipality.
     """
     district, part = vocabulary("codes", __package__)["districts"].get(district_code), part.partition(" (")[0]
-    named = [one for one in tables().by_name.get(name_key(town), ()) if one.district == district]
+    named = [one for one in municipalities_named(name_key(town)) if one.district == district]
     home = named[0] if len(named) == 1 else municipality_of_place(None, town, postcode, None)
     if home and district not in (None, home.district):
         home = None
-    parts = (one for one in tables().localities.get(name_key(part), ()) if one.postcode == postcode)
+    parts = (one for one in localities_at(czech_postcode(postcode)) if one.key == name_key(part))
     point = next((one.point for one in parts), home and home.point) or (None, None)
     return district or (home and home.district), home.name if home else town, part, postcode, *point

@@ -20,7 +20,7 @@ from ...items import Lead, Wanted
 from ...messages import Message
 from ...record import RegisterListing
 from ...text import squeeze
-from ..places.geography.areas import COUNTRY, Area
+from ..geography.areas import COUNTRY, Area
 from ..places.place import REGISTER_PREFIX
 from .codes import UNKNOWN_TRADES, nace_name, narrowest_trades
 from .criteria import Criteria
@@ -185,7 +185,10 @@ def _lies_in(seat: Seat, area: Area) -> bool:
     if area.town:
         if (seat.district, seat.town) != (area.town.district, area.town.name):
             return False
-        if area.is_whole_town:
+        if area.name in (
+            seat.town,
+            f"{seat.town} (okres {seat.district})",
+        ):  # no quarter, and no namesake in the district
             return True
     point = (seat.latitude, seat.longitude) if seat.latitude and seat.longitude else None
     return area.holds(None, f"{seat.town}-{seat.part}" if seat.part else seat.town, seat.postcode, point)

@@ -47,7 +47,7 @@ def read_mappings(path: Path, required: Collection[str]) -> Iterator[PlacedRow]:
         return ((f"{path}, row {number}", keyed(row)) for number, row in enumerate(_parquet_rows(path), 1))
     start = first_bytes(path)[:1]
     if start == b"{":
-        return ((where, values) for _, where, values in json_lines(path))
+        return _json_lines(path)
     if start == b"[":
         items = _parse_json(path.read_bytes().removeprefix(codecs.BOM_UTF8), str(path))
         return (_placed_row(item, f"{path}, item {number}") for number, item in enumerate(items, 1))
@@ -58,14 +58,10 @@ def is_json_lines(path: Path) -> bool:
     return first_bytes(path)[:1] == b"{"
 
 
-def json_lines(path: Path) -> Iterator[tuple[int, str, dict[str, Any]]]:
-    """Yields (offset in bytes, `where`, values by key) for each non-blank line of a JSON Lines file."""
+def _json_lines(path: Path) -> Iterator[PlacedRow]:
+    """Yields the rows of a JSON Lines file."""
     with path.open("rb", buffering=1 << 20) as file:
-        offset = 0
-        for number, line in enumerate(file, 1):
-            if not line.isspace():
-                yield offset, *json_line(line, f"{path}, line {number}")
-            offset += len(line)
+        yield from (json_line(line, f"{path}, line {number}") for number, line in enumerate(file, 1) if line.strip())
 
 
 def json_line(line: bytes, where: str) -> PlacedRow:

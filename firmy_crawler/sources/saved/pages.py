@@ -7,7 +7,7 @@ A row is one page as a mapping with `url` and `content`, and perhaps its site's 
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -23,11 +23,14 @@ from ...errors import FirmyError
 from ...items import Page, Site, address_order
 from ...messages import joined, restored
 from .folders import NO_ADDRESS, files_in, is_html, saved_page
-from .mappings import PlacedRow, is_json_lines, json_line, json_lines, keyed, read_mappings
+from .mappings import PlacedRow, is_json_lines, json_line, keyed, read_mappings
 from .warc import is_warc, warc_pages
 
 MAX_NAMED_PAGES = 3  # of the unread ones, in a site's status detail
+MAX_BYTES_BEFORE_CONTENT = 4000
 
+# The keys of a page that say why it or its site was not read whole, with the types of their values.
+_STATUS_KEYS = {"unread": str, "partial": str, "reason": str, "reasonvalues": dict}
 _HOME = re.compile(r"[^/]*//[^/?#]*/?(?:(?:index|default)\.\w+)?", re.IGNORECASE)
 
 
@@ -36,16 +39,19 @@ class SavedSite:
     """Where a site's pages lie in a JSON Lines file. It is cheap to hand to another process."""
 
     path: Path
-    offsets: list[int]
+    id: str
+    lines: list[tuple[int, int]]  # the number of each line, and its offset in bytes
 
     def load(self) -> Site:
         """Reads the site's pages from the file."""
         with self.path.open("rb", buffering=1 << 16) as file:
             rows = []
-            for offset in self.offsets:
+            for number, offset in self.lines:
                 file.seek(offset)
-                rows.append(json_line(file.readline(), str(self.path)))
-        return _site_of(rows)
+                where, row = json_line(file.readline(), f"{self.path}, line {number}")
+                _checked_site_id(where, row)
+                rows.append(row)
+        return _site_of(self.id, rows)
 
 
 def read_pages(path: Path) -> Iterator[tuple[str, Page]]:
@@ -61,42 +67,57 @@ def read_sites(path: Path) -> Iterator[Site]:
 
 @contextmanager
 def saved_sites(source: Path | Iterable[Mapping[str, Any]]) -> Iterator[Iterator[SavedSite]]:
-    """A context manager that checks and indexes all the pages, and gives an iterator of their sites.
+    """A context manager that indexes all the pages, and gives an iterator of their sites.
 
     `source` is a file, a folder, or the pages as mappings. The sites can be loaded only inside the `with` block. A JSON
     Lines file is read in place, and any other source is first copied to a temporary one.
     """
-    offsets: Iterator[tuple[str, int]]
     with ExitStack() as stack:
         if isinstance(source, Path) and source.is_file() and is_json_lines(source):
-            lines, offsets = (
-                source,
-                ((_checked_site_id(where, row), offset) for offset, where, row in json_lines(source)),
-            )
+            path = source
         else:
-            lines = Path(stack.enter_context(TemporaryDirectory(prefix="firmy-")), "pages.jsonl")
-            offsets = _copy_to_json_lines(
-                _page_rows(source) if isinstance(source, Path) else _numbered_rows(source), lines
-            )
+            path = Path(stack.enter_context(TemporaryDirectory(prefix="firmy-")), "pages.jsonl")
+            _copy_to_json_lines(_page_rows(source) if isinstance(source, Path) else _numbered_rows(source), path)
         index = stack.enter_context(closing(sqlite3.connect("")))  # a temporary database, which spills to disk
-        index.execute("CREATE TABLE pages (site, offset)")
-        if index.executemany("INSERT INTO pages VALUES (?, ?)", offsets).rowcount < 1 and isinstance(source, Path):
+        index.execute("CREATE TABLE pages (site, line, offset)")
+        count = index.executemany("INSERT INTO pages VALUES (?, ?, ?)", _index_lines(path)).rowcount
+        if count < 1 and isinstance(source, Path):
             raise FirmyError(f"{source} holds no pages.")
-        pages = index.execute("SELECT min(offset) OVER (PARTITION BY site), offset FROM pages ORDER BY 1, 2")
-        yield (SavedSite(lines, [offset for _, offset in site]) for _, site in groupby(pages, itemgetter(0)))
+        pages = index.execute("SELECT * FROM pages ORDER BY min(line) OVER (PARTITION BY site), line")
+        yield (SavedSite(path, site, [row[1:] for row in rows]) for site, rows in groupby(pages, itemgetter(0)))
 
 
-def _copy_to_json_lines(rows: Iterable[PlacedRow], copy: Path) -> Iterator[tuple[str, int]]:
-    """Writes the pages to the file `copy`, and yields each one's site id and offset in it."""
+def _index_lines(path: Path) -> Iterator[tuple[str, int, int]]:
+    """Yields the site's id, the line number and the offset in bytes of each page in a JSON Lines file."""
+    offset = 0
+    with path.open("rb", buffering=1 << 20) as file:
+        for number, line in enumerate(file, 1):
+            if not line.isspace():
+                yield _site_id_of_line(line, f"{path}, line {number}"), number, offset
+            offset += len(line)
+
+
+def _site_id_of_line(line: bytes, where: str) -> str:
+    """Returns the id of the site whose page is in a line of JSON. Raises for a line that is no page.
+
+    If the `id` and the `url` come before the HTML, as in our own files, the HTML is left to be parsed with its site.
+    """
+    start = line.find(b'"content"', 0, MAX_BYTES_BEFORE_CONTENT)
+    if start > 0 and line.endswith((b"}\n", b"}\r\n")):  # a line that was cut short is reported at once
+        with suppress(FirmyError):
+            _, row = json_line(line[:start] + b'"content": ""}', where)
+            if row.get("id"):
+                return _checked_site_id(where, row)
+    return _checked_site_id(*json_line(line, where))
+
+
+def _copy_to_json_lines(rows: Iterable[PlacedRow], copy: Path) -> None:
+    """Checks the pages, and writes them to the file `copy` as JSON Lines."""
     with copy.open("wb") as file:
         for where, row in rows:
             site, page = _checked_site_id(where, row), _page(row)
-            yield site, file.tell()
-            line: dict[str, Any] = {"id": site, "url": page.url, "content": page.content}
-            line["crawledat"] = str(row.get("crawledat") or "")
-            line |= {key: row[key] for key in ("unread", "partial", "reason") if isinstance(row.get(key), str)}
-            if isinstance(values := row.get("reasonvalues"), dict):
-                line["reasonvalues"] = values
+            line = {"id": site, "url": page.url, "content": page.content, "crawledat": str(row.get("crawledat") or "")}
+            line |= {key: row[key] for key, kind in _STATUS_KEYS.items() if isinstance(row.get(key), kind)}
             try:
                 file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
             except orjson.JSONEncodeError as error:
@@ -145,23 +166,21 @@ def record_id(given: str) -> str:
     return host.lower().removeprefix("www.") + slash + path if "." in host else given
 
 
-def _site_of(rows: list[PlacedRow]) -> Site:
+def _site_of(id_: str, rows: list[dict[str, Any]]) -> Site:
     """Builds a site from its pages. Of a page that was saved twice, the later copy counts."""
-    dated = sorted((row for _, row in rows), key=_crawl_time)
+    dated = sorted(rows, key=_crawl_time)
     by_url = {page.url: page for page in (_page(row) for row in dated if not row.get("unread"))}
     missed = {f"{row['url']}: {row['unread']}" for row in dated if row.get("unread") and row["url"] not in by_url}
     unread = "; ".join(sorted(missed)[:MAX_NAMED_PAGES])
     crawled_at = _crawl_time(dated[-1]) or None
     if not (pages := list(by_url.values())):
         url = dated[0]["url"]
-        return Site(
-            _checked_site_id(*rows[0]), url=url, crawled_at=crawled_at, status="unreachable", status_detail=unread
-        )
+        return Site(id_, url=url, crawled_at=crawled_at, status="unreachable", status_detail=unread)
     # The file's order must not change the record, so it decides only if no URL looks like a home page's.
     home = min((page for page in pages if _HOME.fullmatch(page.url)), key=address_order, default=pages[0])
     others = sorted((page for page in pages if page is not home), key=address_order)
     url = None if home.url.startswith(NO_ADDRESS) else home.url
-    site = Site(_checked_site_id(*rows[0]), [home, *others], url=url, crawled_at=crawled_at)
+    site = Site(id_, [home, *others], url=url, crawled_at=crawled_at)
     # A crawl writes `partial` on the home page. Only its latest visit counts.
     stated = {row["url"]: row for row in dated}.values()
     causes = [

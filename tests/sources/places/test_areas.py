@@ -3,9 +3,9 @@ import random
 import pytest
 
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.sources.places.geography.suggestions import label_of, suggest_areas
-from firmy_crawler.sources.places.geography.tables import tables
-from firmy_crawler.sources.places.geography.where import areas_of
+from firmy_crawler.sources.geography.areas import label_of
+from firmy_crawler.sources.geography.tables import all_municipalities
+from firmy_crawler.sources.geography.where import areas_of, suggest_areas
 
 # The locality, the postcode and the point of a place.
 PLACES = {
@@ -82,7 +82,7 @@ def test_a_refusal_names_the_way_on(where, cause):
 
 
 def test_every_choice_that_is_offered_is_taken():
-    offered = [label_of(town) for town in random.Random(1).sample(tables().municipalities, 1000)]
+    offered = [label_of(town) for town in random.Random(1).sample(all_municipalities(), 1000)]
     offered += [name for typed in ("Pra", "Brn", "okres", "kraj", "Březina") for name, _ in suggest_areas(typed, 60)]
     assert [name for name in offered if [area.name for area in areas_of(name)] != [name]] == []
 

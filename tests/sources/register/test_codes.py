@@ -1,6 +1,6 @@
 import pytest
 
-from firmy_crawler.sources.places.geography.locating import locate
+from firmy_crawler.sources.geography.locating import locate
 from firmy_crawler.sources.register.codes import nace_name, narrowest_trades, staff_band, staff_bands, staff_limits
 
 

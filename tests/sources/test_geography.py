@@ -2,10 +2,9 @@ import random
 
 import pytest
 
-from firmy_crawler.enrichment.geography import fill_geography
 from firmy_crawler.record import Company
-from firmy_crawler.sources.places.geography.locating import locate
-from firmy_crawler.sources.places.geography.tables import tables
+from firmy_crawler.sources.geography.locating import fill_geography, locate
+from firmy_crawler.sources.geography.tables import REGION_BY_DISTRICT, all_municipalities, localities_by_postcode_start
 from firmy_crawler.text import fold
 
 PRAHA = ("Praha", "Hlavní město Praha", "Hlavní město Praha")
@@ -81,12 +80,15 @@ def test_a_name_that_may_be_a_village_or_a_street_settles_only_the_district():
 
 
 def test_the_tables_are_whole():
-    loaded = tables()
-    assert (len(loaded.municipalities), len(loaded.regions), len(set(loaded.regions.values()))) == (6258, 77, 14)
+    assert (len(REGION_BY_DISTRICT), len(set(REGION_BY_DISTRICT.values()))) == (77, 14)
+    # The look-ups rely on the order of the lines.
+    assert [town.number for town in all_municipalities()] == list(range(1, 6259))
+    postcodes = [locality.postcode for locality in localities_by_postcode_start("")]
+    assert postcodes == sorted(postcodes)
 
 
 def test_no_municipality_is_taken_for_another():
-    known = [one for listed in tables().by_postcode.values() for one in listed if one.municipality]
+    known = [one for one in localities_by_postcode_start("") if one.municipality]
     for locality in random.Random(1).sample(known, 1500):
         home = locality.municipality
         for town in (home.name, fold(home.name).upper()):
