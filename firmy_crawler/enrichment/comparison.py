@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 from ..extraction.candidates.addresses.postal import Address, same_address
-from ..extraction.candidates.names.comparing import core_words, form_letters
+from ..extraction.candidates.names.legal import core_words, form_letters
 from ..extraction.candidates.names.people import name_in
 from ..items import Site
 from ..record import Company

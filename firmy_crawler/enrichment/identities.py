@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..errors import FirmyError
-from ..extraction.candidates.names.comparing import core_words, form_letters
+from ..extraction.candidates.names.legal import core_words, form_letters
 from ..messages import Message
 from ..sources.lists.companies import MAX_CELL_LENGTH, ico_in, row_roles
 from ..sources.places.ownership import has_another_owner

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from ..extraction.candidates.addresses.postal import Address, address_from, parse_address, same_place
-from ..extraction.candidates.names.comparing import LIQUIDATION, bare_name, core_words, form_letters
-from ..extraction.candidates.names.legal import legal_form, same_name
+from ..extraction.candidates.names.legal import LIQUIDATION, bare_name, core_words, form_letters, legal_form, same_name
 from ..sources.geography.locating import locate
 from ..text import compact, digits, words
 

@@ -6,8 +6,7 @@ from datetime import date, timedelta
 from typing import Any, Literal, NamedTuple
 
 from ..extraction.candidates.addresses.postal import Address, same_place
-from ..extraction.candidates.names.comparing import LIQUIDATION, core_words, form_letters
-from ..extraction.candidates.names.legal import core_name
+from ..extraction.candidates.names.legal import LIQUIDATION, core_name, core_words, form_letters
 from ..messages import Message, message_of
 from ..record import Company, Evidence
 from ..sources.lists.companies import RowCompany

@@ -12,7 +12,7 @@ from ..errors import FirmyError
 from ..export.joining import RunExport
 from ..export.tables import our_columns, users_columns
 from ..extraction.candidates.addresses.postal import Address
-from ..extraction.candidates.names.comparing import core_words, form_letters
+from ..extraction.candidates.names.legal import core_words, form_letters
 from ..items import Lead
 from ..messages import Message, message_of
 from ..sources.lists.companies import company_mail_domains

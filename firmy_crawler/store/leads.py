@@ -12,7 +12,7 @@ import orjson
 from sqlalchemy import Connection, Table, bindparam, delete, func, select, update
 
 from ..domains import host_of, site_id, web_url
-from ..extraction.candidates.names.comparing import core_words
+from ..extraction.candidates.names.legal import core_words
 from ..items import Lead
 from ..messages import Message, reason_of
 from .database import Store

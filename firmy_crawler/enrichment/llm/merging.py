@@ -9,7 +9,7 @@ from typing import Any
 
 from ...extraction.aggregation.redaction import public_values, without_contacts
 from ...extraction.candidates.addresses.postal import parse_address, same_address
-from ...extraction.candidates.names.comparing import core_words, form_letters
+from ...extraction.candidates.names.legal import core_words, form_letters
 from ...extraction.profile.country import CZECHIA
 from ...record import ANSWER_PREFIX, Branch, Company, Evidence
 from ...sources.saved.hours import hours_text

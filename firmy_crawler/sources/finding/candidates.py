@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...domains import is_marketplace, is_social, site_id, web_url
-from ...extraction.candidates.names.comparing import core_words, form_letters
+from ...extraction.candidates.names.legal import core_words, form_letters
 from ...items import Lead, Wanted
 from ...messages import Message, joined
 from ...store.database import Store

@@ -9,8 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from ...extraction.candidates.names.comparing import bare_name
-from ...extraction.candidates.names.legal import legal_form
+from ...extraction.candidates.names.legal import bare_name, legal_form
 from ...extraction.candidates.names.people import name_in
 from ...text import fold
 from ...vocabulary import folded_set, vocabulary

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...domains import site_id
-from ...extraction.candidates.names.comparing import bare_name, core_words, form_letters
+from ...extraction.candidates.names.legal import bare_name, core_words, form_letters
 from ...extraction.reading.document import Document
 from ...fetching.identity.names import headline, name_of
 from ...text import compact, words

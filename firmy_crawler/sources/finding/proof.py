@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ...extraction.candidates.addresses.postal import Address, parse_address, same_address
-from ...extraction.candidates.names.comparing import bare_name, core_words, form_letters
-from ...extraction.candidates.names.legal import legal_form
+from ...extraction.candidates.names.legal import bare_name, core_words, form_letters, legal_form
 from ...extraction.reading.document import Document
 from ...items import Wanted
 from ...record import Company

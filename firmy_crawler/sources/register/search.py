@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 import orjson
 
 from ...errors import FirmyError
-from ...extraction.candidates.names.comparing import LIQUIDATION
+from ...extraction.candidates.names.legal import LIQUIDATION
 from ...items import Lead, Wanted
 from ...messages import Message
 from ...record import RegisterListing

@@ -54,6 +54,15 @@ _NOT_A_NAME = re.compile(
 _MIN_NAME_SIMILARITY = 90  # of 100
 _ABBREVIATED = re.compile(r"(?:ZŠ|MŠ|ZUŠ|SDH|Sokol|Farnost)\b")  # seldom the legal name
 _BRANCH = re.compile("odstepny|slozka")
+LIQUIDATION = re.compile(r"""[\s,"„-]*v likvidaci["“]?""", re.IGNORECASE)
+_TITLE = re.compile(r"\b(?:ing|mgr|bc|mga|bca|[a-z]{2,5}dr|dr|doc|prof|arch|ph\.? ?d|csc|dis|mba|ll\.? ?m)\b\.?")
+_LONG_FORMS = {
+    **dict.fromkeys(["spolsro", "spolecnostsro", "spolecnostsrucenimomezenym"], "sro"),
+    "akciovaspolecnost": "as",
+    "prispevkovaorganizace": "po",
+    "zapsanyspolek": "zs",
+    "obecneprospesnaspolecnost": "ops",
+}
 
 
 class _Name(NamedTuple):
@@ -91,6 +100,23 @@ def legal_form(name: str) -> tuple[str, str | None]:
 def core_name(name: str) -> str:
     """Returns the name as written, without its legal form."""
     return name[: len(legal_form(name)[0])]
+
+
+def bare_name(name: str) -> str:
+    """Returns the name in lower case, without diacritics, its legal form, academic titles and "v likvidaci"."""
+    return _TITLE.sub("", legal_form(LIQUIDATION.sub("", name))[0])
+
+
+def core_words(name: str) -> str:
+    """Returns the name without its legal form, academic titles, case, spaces and punctuation."""
+    return compact(bare_name(name))
+
+
+def form_letters(name: str) -> str:
+    """Returns the letters of the name's legal form, such as "sro" however it is spelt, or "" if it has none."""
+    name = LIQUIDATION.sub("", name)
+    letters = compact(name.removeprefix(core_name(name)))
+    return _LONG_FORMS.get(letters, letters)
 
 
 def stems(name: str) -> list[str]:
