@@ -38,7 +38,7 @@ def crawl(
     `ask` gives your own questions, as for `extract`.
     """
     from .extraction.questions.question import as_text, read_questions
-    from .runs.child import crawl_in_child
+    from .runs.launch import crawl_in_child
 
     outputs = [output] if isinstance(output, str | PathLike) else output
     texts = {name: _argument_text(name, value) for name, value in arguments.items() if value is not None}

@@ -75,7 +75,7 @@ def extract(
         return
 
     from ..export.joining import RunExport
-    from ..runs.rereading import reread_run
+    from ..runs.reusing import reread_run
     from ..sources.lists.leads import list_file
     from ..store.runs import get_run
 

@@ -1,6 +1,9 @@
-"""The `-a` arguments that every spider takes. Of these, only `ask` changes which run a command continues."""
+"""Parses the `-a` arguments that every spider takes, and decides which run a command starts or continues.
 
-from dataclasses import dataclass, field, fields
+Of these arguments, only `ask` makes a command another one, with runs of its own.
+"""
+
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +11,13 @@ from ..enrichment.llm.digest import refuse_plain_questions
 from ..errors import FirmyError
 from ..extraction.questions.question import questions_from, read_questions
 from ..languages import language_of
-from ..store.runs import MAX_SHARDS, WHOLE, Shard
+from ..messages import Message
+from ..store import runs
+from ..store.database import Store
+from ..store.forgetting import forgotten
+from ..store.queue import requeue_failed
+from ..store.runs import MAX_SHARDS, WHOLE, Run, Shard, ShardState, can_continue
+from ..store.schema import now
 
 SCRAPYD_ARGUMENTS = {"_job", "_version"}
 MAX_JOBS = 64
@@ -96,9 +105,62 @@ class Options:
             **flags,
         )
 
-    def for_workers(self) -> dict[str, str]:
-        """Returns the arguments that must be passed on to a process that crawls a shard of the same run."""
-        return {name: str(value) for name in ("llm", "llm_tokens") if (value := getattr(self, name))}
+    def for_workers(self, run: Run) -> dict[str, Any]:
+        """Returns the arguments that must be passed on to a process that crawls a shard of the run."""
+        return {"run": run.id, "llm": self.llm or "", "llm_tokens": self.llm_tokens or ""}
 
 
 COMMON_ARGUMENTS = {field.name for field in fields(Options)} | SCRAPYD_ARGUMENTS
+
+
+def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest: str, options: Options) -> Run:
+    """Returns the run that the command continues, or starts a new one. Raises if the run cannot be worked on."""
+    # A run's records must all answer the same questions, so other questions make another run.
+    key = runs.run_key(spider, arguments, input_digest + (repr(options.ask) if options.ask else ""))
+    with store.lock("runs"):  # shards that start together must agree on one run
+        run = runs.get_run(store, options.run) if options.run else runs.latest_run(store, key)
+        states = runs.shard_states(store, run.id) if run else []
+        if not (options.run or options.retry or (run and _should_continue(run, states, options))):
+            with store.reading() as connection:
+                shown = runs.without_sites(arguments, forgotten(connection))
+            run, states = runs.start_run(store, key, spider, shown, bool(options.save_pages), options.ask), []
+        if run is None:
+            raise FirmyError(Message("run.nothing_to_retry", store=store.name))
+        if not run.discovered_at and run.key != key:
+            raise FirmyError(Message("run.not_discovered", run=run.id))
+        if any(run.questions.get(name) != table for name, table in options.ask.items()):
+            raise FirmyError(Message("run.other_questions", run=run.id))
+        if options.save_pages and not run.keeps_pages:
+            raise FirmyError(f"run {run.id} was started without save_pages, so it holds no pages")
+        if not options.worker and any(_competes(state, options) for state in states):
+            raise FirmyError(Message("run.already_running", run=run.id))
+        if not can_continue(run) and (options.retry or not run.finished_at):
+            # Its records are old, so the plain command must not take it for a crawl to continue.
+            runs.update_run(store, run.id, reopened_at=now())
+        run = replace(run, shard=options.shard)
+        if options.retry:
+            requeue_failed(store, run)
+        return run
+
+
+def _should_continue(run: Run, states: list[ShardState], options: Options) -> bool:
+    """Returns whether the command continues its latest run instead of starting a new one."""
+    if options.new_run or (options.save_pages and not run.keeps_pages):
+        return False
+    if not options.fresh:
+        return can_continue(run)
+    # With fresh=yes on every shard, the first one starts the run and the others join it.
+    shard = options.shard
+    joins = shard.count > 1 and all(state.shard.count % shard.count == 0 and state.shard != shard for state in states)
+    return joins and can_continue(run)
+
+
+def _competes(state: ShardState, options: Options) -> bool:
+    """Returns whether `state` is a running shard that has some of the sites that this command would crawl.
+
+    A command that schedules the same number of shards on scrapyd nodes does not compete, as it leaves running ones
+    alone.
+    """
+    if options.nodes and state.shard.count == options.shards:
+        return False
+    return state.alive and state.shard.overlaps(options.shard)

@@ -23,7 +23,7 @@ from ..extraction.stages import Stage, aggregate, public_text, stages_of
 from ..items import Site
 from ..messages import Message
 from ..record import Company
-from .parents import follow_parent
+from .launch import exit_with_parent
 
 if TYPE_CHECKING:
     from ..enrichment.llm.reader import SecondReader
@@ -171,4 +171,4 @@ def _extract_group(sites: list[Site], stages: list[Stage], with_text: bool, with
 def _start_worker() -> None:
     """Makes a worker process ignore Ctrl-C, and end when its parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    follow_parent()
+    exit_with_parent()

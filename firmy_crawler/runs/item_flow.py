@@ -1,4 +1,7 @@
-"""How a run's items reach the item pipelines. A site takes those up to the store, and its record the others."""
+"""Sets Scrapy up for one of our spiders, in whatever project, and takes a run's items through the item pipelines.
+
+A site passes the pipelines up to the store's as soon as it is fetched. Its record passes the others at the run's end.
+"""
 
 import asyncio
 import logging
@@ -10,45 +13,59 @@ from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
+from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure
 
+from .. import settings as our_settings
+from ..errors import FirmyError
+from ..export import formats
+from ..fetching.configuration import configure_downloads, refuse_unsupported
 from ..items import Site
 from ..record import Company
 from ..scrapy_internals import is_closing, pipeline_chain, resume_closing
+from .arguments import Options
 
 logger = logging.getLogger(__name__)
 
+AGGREGATE_PIPELINE = "firmy_crawler.pipelines.aggregate.AggregatePipeline"
 STORE_PIPELINE = "firmy_crawler.pipelines.store.StorePipeline"
+EXTENSIONS = {
+    "scrapy.extensions.feedexport.FeedExporter": None,  # The last phase calls it, and only for a whole run.
+    "scrapy.extensions.closespider.CloseSpider": None,
+    "firmy_crawler.scrapy_internals.CloseSpiderBySites": 0,
+}
 
-# It gives what the last pipeline returned for a record, or raises what a pipeline raised.
-PipelineResult = asyncio.Future[Any]
 
-
-class ItemFlow:
-    """Runs a spider's work as a task, and takes the items of that work to the pipelines.
+class ItemFlow(ItemPipelineManager):
+    """Our ITEM_PROCESSOR. It runs the spider's work as a task, and takes that work's items to their pipelines.
 
     Records are yielded from `Spider.start()`, so that Scrapy counts them as scraped. A site is not scraped but only
-    stored, so it goes straight to the item processor.
+    stored, so it goes straight to its pipelines.
     """
 
-    processor: "RunItemProcessor"
-
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, *pipelines: Any, crawler: Crawler) -> None:
+        super().__init__(*pipelines, crawler=crawler)
         self._crawler = crawler
-        self._records: asyncio.Queue[tuple[Company, PipelineResult] | None] = asyncio.Queue()
-        self._yielded: PipelineResult | None = None  # of the record that is on its way to the pipelines
+        store = load_object(STORE_PIPELINE)
+        split = 1 + max(index for index, pipeline in enumerate(pipelines) if isinstance(pipeline, store))
+        self._for_sites = pipeline_chain(pipelines[:split], crawler)
+        self._for_records = pipeline_chain(pipelines[split:], crawler)
+        self._records: asyncio.Queue[tuple[Company, asyncio.Future[Any]] | None] = asyncio.Queue()
+        # The future of the record that is on its way to the pipelines. A spider middleware may replace that record.
+        self._yielded: asyncio.Future[Any] | None = None
         self._work: asyncio.Task[None] | None = None
+        cast(Any, crawler.spider).item_flow = self
 
     async def send_site(self, site: Site) -> None:
-        """Runs a site through its pipelines. What one of them raises is logged, signalled and raised."""
+        """Runs a site through its pipelines. An exception of a pipeline is logged, signalled and raised."""
         crawler, spider = self._crawler, cast(Spider, self._crawler.spider)
         if is_closing(crawler):
             # Ctrl-C may have cut its pages short, so the site waits to be cancelled and stays in the queue.
             await asyncio.Future()
         send_signal = partial(crawler.signals.send_catch_log_async, item=site, response=None, spider=spider)
         try:
-            await self.processor.process_item_async(site)
+            await self._for_sites.process_item_async(site)
         except DropItem as reason:
             _log(crawler.logformatter.dropped(site, reason, None, spider))
             await send_signal(signals.item_dropped, exception=reason)
@@ -58,8 +75,8 @@ class ItemFlow:
             await send_signal(signals.item_error, failure=Failure())  # type: ignore[no-untyped-call]
             raise
 
-    def send_record(self, record: Company) -> PipelineResult:
-        """Queues the record for `records` to yield, and returns a future of what the pipelines make of it."""
+    def send_record(self, record: Company) -> asyncio.Future[Any]:
+        """Queues a record for its pipelines. Returns a future of the item that they return or the error they raise."""
         result = asyncio.get_running_loop().create_future()
         self._records.put_nowait((record, result))
         return result
@@ -68,78 +85,89 @@ class ItemFlow:
         """Starts `work`, and yields the records that it sends until it ends or the engine begins to close."""
         self._work = asyncio.create_task(work)
         self._work.add_done_callback(lambda _: self._records.put_nowait(None))
-        while (entry := await self._records.get()) and not is_closing(self._crawler):
-            record, result = entry
-            if result.cancelled():
-                continue
-            self._yielded = result
+        while (entry := await self._records.get()) and not self._work.done() and not is_closing(self._crawler):
+            record, self._yielded = entry
             yield record
             if self._yielded:
                 await asyncio.sleep(0)  # Scrapy starts the pipelines in the next turn of the event loop.
-            if (unclaimed := self.claim_result()) and not unclaimed.done():
-                unclaimed.set_exception(DropItem("by a spider middleware"))
-
-    def claim_result(self) -> PipelineResult | None:
-        """Returns the future of the record that was yielded last, or None if it has been claimed already.
-
-        It goes by order, because a spider middleware may have replaced the record itself.
-        """
-        result, self._yielded = self._yielded, None
-        return result
-
-    async def stop(self) -> None:
-        """Cancels the work, and waits until it has stored its progress."""
-        if self._work and self._work.cancel():
-            await asyncio.wait([self._work])
-
-
-class RunItemProcessor(ItemPipelineManager):
-    """Our ITEM_PROCESSOR. It splits the pipelines after the store's, into those for sites and those for records."""
-
-    def __init__(self, *pipelines: Any, crawler: Crawler) -> None:
-        super().__init__(*pipelines, crawler=crawler)
-        self._crawler = crawler
-        self._flow: ItemFlow = cast(Any, crawler.spider).item_flow
-        self._flow.processor = self
-        store = load_object(STORE_PIPELINE)
-        split = 1 + max(index for index, pipeline in enumerate(pipelines) if isinstance(pipeline, store))
-        self._for_sites = pipeline_chain(pipelines[:split], crawler)
-        self._for_records = pipeline_chain(pipelines[split:], crawler)
+            if self._yielded and not self._yielded.done():
+                self._yielded.set_result(DropItem("by a spider middleware"))
 
     async def process_item_async(self, item: Any) -> Any:
-        """Runs a site or a record through its own pipelines, and tells a record's sender what became of it."""
-        if isinstance(item, Site):
-            return await self._for_sites.process_item_async(item)
-        result = self._flow.claim_result()
-        try:
-            item = await self._for_records.process_item_async(item)
-        except Exception as error:
-            self._report_after_signals(result, None, error)
-            raise
-        self._report_after_signals(result, item, None)
-        return item
-
-    async def close_spider_async(self) -> None:
-        """Stops the run first, so that no site is left in a pipeline that has been closed."""
-        await self._flow.stop()
-        await super().close_spider_async()
-
-    def _report_after_signals(self, result: PipelineResult | None, item: Any, error: Exception | None) -> None:
-        """Sets a record's result when its task ends, by which time Scrapy has sent `item_scraped` or the like."""
+        """Runs a record through its pipelines, and then resolves the future that `send_record` returned for it."""
+        result, self._yielded = self._yielded, None
 
         def report(_: object) -> None:
+            """Gives the outcome to the record's sender, and lets a closing engine go on."""
             if result and not result.done() and not is_closing(self._crawler):
-                result.set_exception(error) if error else result.set_result(item)
+                result.set_result(outcome)
             resume_closing(self._crawler)
 
-        if task := asyncio.current_task():
-            task.add_done_callback(report)
+        # By the end of this task, Scrapy has sent `item_scraped` or the like.
+        cast(asyncio.Task[None], asyncio.current_task()).add_done_callback(report)
+        outcome = None
+        try:
+            outcome = await self._for_records.process_item_async(item)
+        except Exception as error:
+            outcome = error
+            raise
+        return outcome
+
+    async def close_spider_async(self) -> None:
+        """Cancels the work and waits until it has stored its progress, so that no site is left in a closed pipeline."""
+        if self._work and self._work.cancel():
+            await asyncio.wait([self._work])
+        await super().close_spider_async()
+
+
+def configure(settings: BaseSettings, options: Options) -> None:
+    """Adds our defaults and components. These go into the `_BASE` settings, so that the user's add to them."""
+    for name, value in vars(our_settings).items():
+        if name.startswith("FIRMY_") or name.endswith("_ENABLED"):
+            settings.set(name, value, "addon")
+    settings["ITEM_PIPELINES_BASE"].update(our_settings.ITEM_PIPELINES, "addon")
+    settings["EXTENSIONS_BASE"].update(EXTENSIONS, "addon")
+    if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # It imports a web server before it looks at its setting.
+        settings["EXTENSIONS_BASE"].set("scrapy.extensions.remote_control.RemoteControl", None, "addon")
+    settings["FEED_EXPORTERS_BASE"].update(formats.FEED_EXPORTERS, "addon")
+    settings["FEED_STORAGES_BASE"].update(formats.FEED_STORAGES, "addon")
+    settings.set("ITEM_PROCESSOR", f"{__name__}.ItemFlow", "addon")
+    settings.set("FIRMY_SHARDS", options.shard.count, "spider")
+    configure_downloads(settings)
+    refuse_unsupported(settings)
+    _refuse_unworkable(settings, options)
+    if options.worker:
+        # A worker sees no finished record, and its copy of such a pipeline might overwrite a file of the parent's copy.
+        last_for_sites = our_settings.ITEM_PIPELINES[STORE_PIPELINE]
+        for_records = [name for name, priority in _pipelines(settings).items() if priority > last_for_sites]
+        settings["ITEM_PIPELINES"].update(dict.fromkeys(for_records), "cmdline")
+
+
+def has_users_components(settings: BaseSettings) -> bool:
+    """Returns whether anything but our own code can change a record on its way to the feeds."""
+    return bool(_pipelines(settings).keys() - our_settings.ITEM_PIPELINES.keys() or settings["SPIDER_MIDDLEWARES"])
+
+
+def _pipelines(settings: BaseSettings) -> BaseSettings:
+    """Returns the priority of each pipeline that is turned on."""
+    return settings.get_component_priority_dict_with_base("ITEM_PIPELINES")
+
+
+def _refuse_unworkable(settings: BaseSettings, options: Options) -> None:
+    """Raises for a setting of the item processor, the reactor, the pipelines or the limits that would break a run."""
+    if load_object(settings["ITEM_PROCESSOR"]) is not ItemFlow:
+        raise FirmyError("the setting ITEM_PROCESSOR cannot be changed for this spider")
+    if settings.getbool("TWISTED_REACTOR_ENABLED") and settings["TWISTED_REACTOR"] != default_settings.TWISTED_REACTOR:
+        raise FirmyError(f"the setting TWISTED_REACTOR must be {default_settings.TWISTED_REACTOR}")
+    for needed in (AGGREGATE_PIPELINE, STORE_PIPELINE):
+        if not any(issubclass(load_object(pipeline), load_object(needed)) for pipeline in _pipelines(settings)):
+            raise FirmyError(f"the setting ITEM_PIPELINES turns off {needed}, without which there are no records")
+    if settings.getint("CLOSESPIDER_TIMEOUT_NO_ITEM") and (options.jobs > 1 or options.nodes):
+        raise FirmyError("the setting CLOSESPIDER_TIMEOUT_NO_ITEM cannot work when other processes do the crawling")
 
 
 def _log(entry: Any, error: Exception | None = None) -> None:
     """Logs what a method of Scrapy's log formatter has returned. None means that the user wants no such message."""
     if entry:
-        arguments = entry.get("args") or ()
-        logger.log(
-            entry["level"], entry["msg"], *([arguments] if isinstance(arguments, dict) else arguments), exc_info=error
-        )
+        values = entry.get("args") or ()
+        logger.log(entry["level"], entry["msg"], *([values] if isinstance(values, dict) else values), exc_info=error)

@@ -1,20 +1,29 @@
-"""Runs a spider to its end, and works out the exit code that Scrapy does not give."""
+"""Runs a spider to its end, in this process or in a child process, and reports how it ended.
 
+Scrapy is imported only inside the functions, so that a child process is tied to its parent before that slow import.
+"""
+
+import ctypes
 import gc
 import json
 import logging
-from asyncio import Task
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from multiprocessing import parent_process
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any, NamedTuple
+from tempfile import TemporaryDirectory
+from threading import Thread
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from scrapy.crawler import AsyncCrawlerProcess, CrawlerProcessBase
-from scrapy.exceptions import CloseSpider
-from scrapy.utils.project import get_project_settings
-from twisted.internet.defer import Deferred
-
-from ..addon import Addon
 from ..errors import FirmyError
 from ..messages import Message, message_of, reason_of, restored
+
+if TYPE_CHECKING:
+    from scrapy.crawler import CrawlerProcessBase
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +32,7 @@ FAILED = 1
 INTERRUPTED = 130
 
 YOUNG_OBJECTS = 20_000  # new objects between two garbage collections, in place of Python's 700
-RUN_STAT = "firmy/run"  # the stat that holds the run's number
+SECONDS_TO_STOP = 30
 
 
 class Ending(NamedTuple):
@@ -36,12 +45,12 @@ class Ending(NamedTuple):
 
 
 def write_ending(ending: Ending, path: Path) -> None:
-    """Leaves the ending for the process that started this one, with the code and values of its message."""
+    """Writes how a crawl ended to a file for the process that started it, with the code and values of its message."""
     path.write_text(json.dumps([ending._asdict(), reason_of(ending.message)]), encoding="utf-8")
 
 
 def read_ending(path: Path) -> Ending | None:
-    """Returns what `write_ending` left, or None if the crawl's process died before it could write that."""
+    """Returns what `write_ending` wrote, or None if the crawl's process died before it could write that."""
     try:
         values, reason = json.loads(path.read_text(encoding="utf-8"))
     except (FileNotFoundError, ValueError):
@@ -49,21 +58,22 @@ def read_ending(path: Path) -> Ending | None:
     return Ending(**values)._replace(message=restored(values["message"], reason) or "")
 
 
-def run_spider(process: CrawlerProcessBase, name: str, arguments: dict[str, Any]) -> Ending:
-    """Runs the named spider until the process's reactor stops, and returns how it ended."""
+def run_spider(process: "CrawlerProcessBase", name: str, arguments: dict[str, Any]) -> Ending:
+    """Runs the named spider until the process's reactor stops, and returns how it ended, which Scrapy does not say."""
+    from scrapy.exceptions import CloseSpider
+    from twisted.internet.defer import Deferred
+
     if name not in (known := process.spider_loader.list()):
         return Ending(FAILED, f"there is no spider named {name}, only {', '.join(sorted(known))}")
     crawler = process.create_crawler(name)
     crawler.settings.set("FIRMY_CALLER_REPORTS", True)
     errors: list[BaseException | None] = []
-    crawl = process.crawl(crawler, **arguments)
+    crawl: Any = process.crawl(crawler, **arguments)
     if isinstance(crawl, Deferred):  # on another reactor, for a project's own spider
         crawl.addErrback(lambda failure: errors.append(failure.value))
-    # The modules live as long as the process, and the collector would otherwise walk them many times a second.
-    gc.freeze()
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.freeze()  # The modules live as long as the process, and the collector would otherwise walk them again and again.
     process.start()
-    if isinstance(crawl, Task) and crawl.done() and not crawl.cancelled():
+    if not isinstance(crawl, Deferred) and crawl.done() and not crawl.cancelled():
         errors.append(crawl.exception())
     error = next(filter(None, errors), None) or getattr(crawler.spider, "failure", None)
     if isinstance(error, FirmyError | OSError):
@@ -71,15 +81,107 @@ def run_spider(process: CrawlerProcessBase, name: str, arguments: dict[str, Any]
     if error and not isinstance(error, CloseSpider):
         logger.error("The crawl failed", exc_info=error)
         return Ending(FAILED, Message("run.crashed", error=repr(error)))
-    if not getattr(crawler.spider, "completed", True) or not crawler.spider:
+    run_id = getattr(crawler.spider, "finished_run", 0)  # A project's own spider has no run.
+    if run_id is None or not crawler.spider:
         reason = crawler.spider and crawler.stats.get_value("finish_reason")
         return Ending(INTERRUPTED, Message("run.stopped"), reason or "shutdown")
-    return Ending(run_id=crawler.stats.get_value(RUN_STAT))
+    return Ending(run_id=run_id)
 
 
-def run_in_this_process(name: str, arguments: dict[str, Any], given_settings: dict[str, Any]) -> Ending:
+def _run_in_this_process(name: str, arguments: dict[str, Any], given_settings: dict[str, Any]) -> Ending:
     """Runs one of our spiders without Scrapy's command line. A process can do that only once."""
+    gc.set_threshold(YOUNG_OBJECTS)
+    from scrapy.crawler import AsyncCrawlerProcess
+    from scrapy.utils.project import get_project_settings
+
+    from ..addon import Addon
+
     settings = get_project_settings()
-    settings.setdict(given_settings, "cmdline")
+    settings.setdict({"LOG_LEVEL": "WARNING"} | given_settings, "cmdline")
     Addon.update_pre_crawler_settings(settings)
     return run_spider(AsyncCrawlerProcess(settings), name, arguments)
+
+
+def run_worker(spider: str, arguments: dict[str, Any], settings: dict[str, Any], pipe: Connection) -> None:
+    """Runs the spider as a worker process of `--jobs`, and sends the parent how it ended through the pipe."""
+    exit_with_parent()
+    leave_stopping_to_parent(pipe)
+    ending = _run_in_this_process(spider, arguments, settings)
+    with suppress(OSError):  # The parent has closed the pipe to stop this process.
+        pipe.send(ending)
+    sys.exit(ending.code)
+
+
+def exit_with_parent() -> None:
+    """Makes this process end when its parent does, however that happens."""
+
+    def watch() -> None:
+        """Waits on the parent itself. A thread that blocks on standard input deadlocks numpy's import on Windows."""
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
+
+
+def leave_stopping_to_parent(pipe: Connection) -> None:
+    """Makes this process ignore Ctrl-C, and stop as on SIGTERM when the parent closes its end of the pipe."""
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)  # Scrapy's handlers would replace SIG_IGN.
+    else:
+        os.setsid()
+
+    def watch() -> None:
+        """Raises SIGTERM when the pipe closes. The parent cannot send it, because on Windows that kills a process."""
+        wait([pipe])
+        signal.raise_signal(signal.SIGTERM)
+
+    Thread(target=watch, daemon=True).start()
+
+
+def crawl_in_child(spider: str, arguments: dict[str, str], settings: dict[str, Any], outputs: list[str]) -> int:
+    """Runs a crawl for the Python API in a new interpreter, and returns the number of the finished run.
+
+    Twisted's reactor cannot be started twice, nor inside a notebook's event loop. The request goes through a pipe,
+    where other users cannot read a store's password.
+    """
+    request = json.dumps([spider, arguments, settings, outputs], default=os.fspath)
+    environment = {"SCRAPY_SETTINGS_MODULE": "firmy_crawler.settings", **os.environ, "PYTHONIOENCODING": "utf-8"}
+    with TemporaryDirectory(prefix="firmy-") as folder:
+        ending_file = Path(folder, "ending.json")
+        command = [sys.executable, "-P", "-m", __name__, str(ending_file)]
+        with subprocess.Popen(
+            command, env=environment, stdin=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
+        ) as child:
+            assert child.stdin and child.stderr
+            try:
+                with child.stdin:
+                    child.stdin.write(request)
+                for line in child.stderr:  # a notebook shows only what passes through sys.stderr
+                    sys.stderr.write(line)
+            except BaseException:
+                child.terminate()
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(SECONDS_TO_STOP)
+                child.kill()
+                raise
+        if not (ending := read_ending(ending_file)):
+            raise FirmyError(f"the crawl's process died with the code {child.returncode}. The same call continues it.")
+    if ending.code or ending.run_id is None:
+        raise FirmyError(ending.message)
+    return ending.run_id
+
+
+def _run_request(spider: str, arguments: dict[str, str], settings: dict[str, Any], outputs: list[str]) -> Ending:
+    """Runs the crawl that `crawl_in_child` asks its child process for. `outputs` name files as `-O` does."""
+    from ..export.files import split_destination
+
+    try:
+        feeds = {Path(name): {"format": form, "overwrite": True} for name, form in map(split_destination, outputs)}
+        return _run_in_this_process(spider, arguments, ({"FEEDS": feeds} if feeds else {}) | settings)
+    except FirmyError as error:
+        return Ending(FAILED, message_of(error))
+
+
+if __name__ == "__main__":
+    write_ending(_run_request(*json.load(sys.stdin)), Path(sys.argv[1]))

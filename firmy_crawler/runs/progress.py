@@ -5,10 +5,9 @@ import logging
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from logging import StreamHandler
+from contextlib import ExitStack, contextmanager, suppress
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, Group
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
@@ -38,26 +37,19 @@ class Progress:
     @contextmanager
     def shown(self) -> Iterator[None]:
         """Within the block, keeps the live display on the terminal, with Scrapy's log scrolling above it."""
-        if not self._in_terminal:
+        with ExitStack() as cleanup:
+            if self._in_terminal:
+                cleanup.enter_context(self._live)
+                if type(log := log_handler()) is logging.StreamHandler:
+                    cleanup.callback(log.setStream, log.stream)
+                    log.setStream(sys.stderr)  # The display has replaced it, and prints warnings above itself.
             yield
-            return
-        handler = log_handler()
-        stream = handler.stream if type(handler) is StreamHandler else None
-        with self._live:
-            if stream and isinstance(handler, StreamHandler):
-                handler.setStream(sys.stderr)  # The display has replaced it, and prints warnings above itself.
-            try:
-                yield
-            finally:
-                if stream and isinstance(handler, StreamHandler):
-                    handler.setStream(stream)
 
     def say(self, *lines: str) -> None:
         """Prints the lines once, and also logs them. Only a log level above WARNING, or no log, keeps them quiet."""
         log = log_handler()
-        log_is_printed = type(log) is StreamHandler
         for line in lines:
-            if not (self._in_terminal and log_is_printed):
+            if not (self._in_terminal and type(log) is logging.StreamHandler):
                 logger.info("%s", line)
             if self._in_terminal or (log and _needs_printing(log)):
                 self._console.print(line, soft_wrap=True)
@@ -65,26 +57,15 @@ class Progress:
     def update(self, *lines: str, fraction: float | None = None) -> None:
         """Replaces the display's lines and bar. Without a terminal, it logs them, but only now and then."""
         if self._in_terminal:
-            bar: list[RenderableType] = (
-                [] if fraction is None else [ProgressBar(total=1, completed=fraction, width=60), Text()]
-            )
+            bar = () if fraction is None else (ProgressBar(total=1, completed=fraction, width=60), Text())
             self._live.update(Group(*bar, *map(Text, lines)), refresh=True)
         elif time.monotonic() - self._logged_at >= LOG_SECONDS:
             self._logged_at = time.monotonic()
             logger.info("%s", "; ".join(filter(None, lines)))
 
-    @contextmanager
-    def following(self, store: Store, run: Run) -> Iterator[None]:
-        """Within the block, keeps showing how many of the run's sites are done."""
-        task = asyncio.create_task(self._follow(store, run))
-        try:
-            yield
-        finally:
-            task.cancel()
-
-    async def _follow(self, store: Store, run: Run) -> None:
-        """Updates the display from the store, which also counts what other processes do, until it is cancelled."""
-        since = now()
+    async def show_counts(self, store: Store, run: Run) -> None:
+        """Keeps showing how many of the run's sites all its processes have done, until it is cancelled."""
+        since, interval = now(), TERMINAL_SECONDS if self._in_terminal else LOG_SECONDS
         with suppress(FirmyError):  # the crawl meets a broken store too, and reports it
             while True:
                 started = time.monotonic()
@@ -92,13 +73,11 @@ class Progress:
                 done = f"{count.done:,} of {count.total:,} sites, {count.pace()}"
                 self.update(done, count.by_status(), fraction=count.done / max(count.total, 1))
                 cost = time.monotonic() - started  # about a second for a million sites
-                await asyncio.sleep(
-                    max(TERMINAL_SECONDS if self._in_terminal else LOG_SECONDS, cost / MAX_COUNTING_SHARE)
-                )
+                await asyncio.sleep(max(interval, cost / MAX_COUNTING_SHARE))
 
 
 def _needs_printing(log: logging.Handler) -> bool:
     """Returns whether a summary is wanted and Scrapy's log does not already carry it to standard error."""
-    if type(log) is StreamHandler:
+    if type(log) is logging.StreamHandler:
         return log.level == logging.WARNING
     return isinstance(log, logging.FileHandler) and log.level <= logging.WARNING

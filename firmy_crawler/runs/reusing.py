@@ -1,85 +1,109 @@
-"""With `-a reuse=DAYS`, gives a run's waiting sites the records that other runs have read within that time.
+"""Builds on earlier runs instead of fetching: reuses their fresh records, or extracts their kept pages again.
 
 A row (`cells`) is a row of the user's list, and its contacts are its phone, e-mail and address. A crawl notes in the
 row which of them appear on the site, so a reused record must be able to supply that note too.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from ..enrichment.comparison import PrintedValues, all_addresses, are_comparable, read_row
+from ..enrichment.llm.reader import SecondReader
+from ..errors import FirmyError
+from ..extraction.questions.question import questions_from
 from ..messages import Message
-from ..record import ANSWER_PREFIX, Company
+from ..record import ANSWER_PREFIX
 from ..sources.lists.companies import FOUND_ON_SITE_NOTE
-from ..store.database import Store
+from ..store.database import Store, batches
 from ..store.history import EarlierVisit, earlier_visits, move_index_to_run
-from ..store.runs import Run, list_runs
-from ..store.saving import SiteWriter
+from ..store.runs import Run, delete_runs, get_run, list_runs, start_run, update_run
+from ..store.saving import SiteWriter, copy_rows, kept_sites, replace_records
 from ..store.schema import now
+from .arguments import Options
+from .batch import extract_all
 
+SITES_PER_TRANSACTION = 200
 # The roles that a row's note can list as printed on the site, each with the attribute of the row that holds it.
 _CONTACTS = {"phone": "phones", "email": "emails", "address": "address"}
 
 
-class Reuse:
-    """Copies fresh records of other runs into one run, the newest first, so that their sites are not fetched."""
+def reread_run(
+    store: Store,
+    source: Run,
+    method: str,
+    models: Path | None,
+    jobs: int,
+    ask: dict[str, dict[str, Any]] | None = None,
+    reader: SecondReader | None = None,
+) -> Run:
+    """Extracts the kept pages of `source` into a new run, and returns that run.
 
-    def __init__(self, store: Store, run: Run, days: int, *, has_llm: bool) -> None:
-        self._store, self._run, self._has_llm = store, run, has_llm
-        self._oldest = now() - timedelta(days=days)
-        self._taken = 0
+    The new run answers the user's questions of `source`, and the further ones in `ask`.
+    """
+    if not source.keeps_pages:
+        raise FirmyError(f"Run {source.id} kept no pages. A crawl keeps them with -a save_pages=FILE.")
+    if not source.finished_at:
+        raise FirmyError(f"Run {source.id} is unfinished. The command that started it continues it.")
+    is_latest = source.crawl == get_run(store).crawl  # the search index holds each site as it was last crawled
+    questions = source.questions | (ask or {})
+    # The run has a key of its own until it is whole, so that after a kill no crawl takes it for one to continue.
+    run = start_run(store, f"rereading {source.id}", source.spider, source.arguments, True, questions, source.crawl)
+    try:
+        copy_rows(store, source, run)
+        sites = kept_sites(store, source)
+        found = extract_all(sites, method, models, jobs, questions_from(questions), reader, with_texts=True)
+        for batch in batches(found, SITES_PER_TRANSACTION):
+            replace_records(store, run, [(one.company, one.texts) for one in batch], index=is_latest)
+    except BaseException:
+        delete_runs(store, [run.id])
+        raise
+    update_run(store, run.id, key=source.key, incomplete=source.incomplete, discovered_at=now(), finished_at=now())
+    return get_run(store, run.id)
 
-    def note(self) -> str:
-        """Returns the line for the run's summary: how many records were reused, or why none could be."""
-        return Message("week.no_reuse_with_llm") if self._has_llm else Message("week.reused", sites=self._taken)
 
-    def take_records(self) -> Iterator[bool]:
-        """Copies every usable record. Yields after each batch, so that the caller can stop."""
-        if self._has_llm:
-            return
-        store, run = self._store, self._run
-        writer, outdated = SiteWriter(store, run), set[str]()
-        recent = [other for other in list_runs(store) if other.id != run.id and other.active_at >= self._oldest]
-        for source in reversed(recent):
-            has_all_we_need = (source.keeps_pages or not run.keeps_pages) and all(
-                source.questions.get(name) == table for name, table in run.questions.items()
-            )
-            for visits in earlier_visits(store, run, source.id):
-                taken = []
-                for visit in visits:
-                    # A site that has since been parked, or read only in part, may no longer state what it did.
-                    if visit.company.status != "ok":
-                        outdated.add(visit.site)
-                    if has_all_we_need and visit.site not in outdated and self._is_usable(visit):
-                        company, note_row = (
-                            self._without_other_answers(visit.company),
-                            partial(_with_printed_note, visit),
-                        )
-                        writer.add(visit.site, company, [], visit.pages, found_by=visit.found_by, note_row=note_row)
-                        taken.append(company.id)
-                writer.flush()
-                move_index_to_run(store, run.id, taken)
-                self._taken += len(taken)
-                yield True
+def reuse_records(store: Store, run: Run, options: Options, say: Callable[[str], None]) -> Iterator[bool]:
+    """Gives the run's waiting sites the newest usable records that other runs have read within `options.reuse` days.
 
-    def _is_usable(self, visit: EarlierVisit) -> bool:
-        """Returns whether the record is fresh, has all fields, used no language model, and can supply each row's note.
+    It yields after each batch, so that the caller can stop, and ends by passing a line for the user to `say`.
+    """
+    if options.llm:
+        say(Message("week.no_reuse_with_llm"))
+        return
+    oldest = now() - timedelta(days=options.reuse or 0)
+    writer, outdated, count = SiteWriter(store, run), set[str](), 0
+    for source in reversed([other for other in list_runs(store) if other.id != run.id and other.active_at >= oldest]):
+        has_all_answers = all(source.questions.get(name) == table for name, table in run.questions.items())
+        has_all_we_need = has_all_answers and (source.keeps_pages or not run.keeps_pages)
+        for visits in earlier_visits(store, run, source.id):
+            # A site that has since been parked, or read only in part, may no longer state what it did.
+            outdated.update(visit.site for visit in visits if visit.company.status != "ok")
+            usable = [one for one in visits if has_all_we_need and one.site not in outdated and _is_usable(one, oldest)]
+            for visit in usable:
+                for name in visit.company.answers.keys() - run.questions.keys():
+                    del visit.company.answers[name]
+                    visit.company.evidence.pop(ANSWER_PREFIX + name, None)
+                note_row = partial(_with_printed_note, visit)
+                writer.add(visit.site, visit.company, [], visit.pages, found_by=visit.found_by, note_row=note_row)
+            writer.flush()
+            move_index_to_run(store, run.id, [visit.company.id for visit in usable])
+            count += len(usable)
+            yield True
+    say(Message("week.reused", sites=count))
 
-        A reused record keeps its time, so reusing it again does not make it any fresher.
-        """
-        company = visit.company
-        is_fresh = bool(company.crawled_at) and datetime.fromisoformat(company.crawled_at or "") >= self._oldest
-        if not (is_fresh and visit.has_all_fields) or company.llm_status:
-            return False
-        return all(_printed_roles(visit, cells) is not None for cells in visit.rows_now)
 
-    def _without_other_answers(self, company: Company) -> Company:
-        """Removes the answers to questions that this run does not ask."""
-        for name in company.answers.keys() - self._run.questions.keys():
-            del company.answers[name]
-            company.evidence.pop(ANSWER_PREFIX + name, None)
-        return company
+def _is_usable(visit: EarlierVisit, oldest: datetime) -> bool:
+    """Returns whether a record is fresh, has all fields, used no language model, and can supply each row's note.
+
+    A reused record keeps its time, so reusing it again does not make it any fresher.
+    """
+    company = visit.company
+    is_fresh = company.crawled_at and datetime.fromisoformat(company.crawled_at) >= oldest
+    if not (is_fresh and visit.has_all_fields) or company.llm_status:
+        return False
+    return all(_printed_roles(visit, cells) is not None for cells in visit.rows_now)
 
 
 def _printed_roles(visit: EarlierVisit, cells: dict[str, str]) -> list[str] | None:

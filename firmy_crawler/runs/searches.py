@@ -5,7 +5,7 @@
 
 import asyncio
 import time
-from collections import OrderedDict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from http import HTTPStatus
@@ -14,6 +14,8 @@ from weakref import WeakValueDictionary
 
 from scrapy.exceptions import DropItem
 
+from ..enrichment.register import LOOKED_UP_AT_ONCE, Question, ask_for, known_answers
+from ..extraction.candidates.addresses.postal import parse_address
 from ..fetching.failures import NoConnection, OtherCompany
 from ..fetching.site.visit import Effort
 from ..items import Doubt, Wanted
@@ -21,8 +23,8 @@ from ..messages import Message
 from ..record import Company
 from ..sources.finding.candidates import Candidate, Candidates
 from ..sources.finding.proof import may_be_wanted, proof
-from ..store.database import Store
-from ..store.queue import QueuedSite, record_in_run
+from ..store.database import Store, batches
+from ..store.queue import QueuedSite, record_in_run, rewrite_searches, searches
 from ..store.runs import Run
 from ..store.saving import Mark, SiteWriter
 from .visits import MAX_OUTAGES, BrokenSite, Visits
@@ -49,7 +51,7 @@ class Searches:
         self._writer = writer
         self._candidates = Candidates(store, run, visits.forgotten)
         # Each rejected site's record, or else the `first_pages` by which it was rejected.
-        self._rejected: OrderedDict[str, Company | tuple[str, bool]] = OrderedDict()
+        self._rejected: dict[str, Company | tuple[str, bool]] = {}
         self._has_proxy = not getproxies().keys().isdisjoint(["http", "https"])
         # One search at a time visits a site, so that the next can use what it found.
         self._site_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -127,7 +129,39 @@ class Searches:
         """
         self._rejected[site] = seen
         if len(self._rejected) > MAX_REJECTED:
-            self._rejected.popitem(last=False)
+            del self._rejected[next(iter(self._rejected))]
+
+
+def add_registered_names(store: Store, run: Run, base_url: str | None) -> Iterator[bool]:
+    """Adds the name and seat from ARES to each company whose website is to be looked for.
+
+    It yields after each request, so that the caller can stop. An outage is reported when the records are checked.
+    """
+    waiting = [
+        (search, wanted, Question("ico", wanted.company_in))
+        for search, wanted in searches(store, run, waiting=True)
+        if wanted.company_in
+    ]
+    if waiting:
+        yield from ask_for(store, (question for *_, question in waiting), base_url)
+    for batch in batches(waiting, LOOKED_UP_AT_ONCE):
+        answers = known_answers(store, (question for *_, question in batch))
+        changed = {
+            search: _with_registered(wanted, subject["name"], subject["seat"])
+            for search, wanted, question in batch
+            if question in answers
+            for subject in answers[question].subjects[:1]
+        }
+        rewrite_searches(store, run, changed)
+        yield True
+
+
+def _with_registered(wanted: Wanted, name: str | None, seat: str | None) -> Wanted:
+    """Returns the company with its registered name added, and with its seat if no address was known."""
+    wanted = replace(wanted, names=tuple(dict.fromkeys([*wanted.names, *filter(None, [name])])))
+    if not (wanted.town or wanted.postcode or wanted.address) and (address := parse_address(seat or "")):
+        return replace(wanted, town=address.city, postcode=address.postcode, address=seat)
+    return wanted
 
 
 def _is_unread(company: Company) -> bool:

@@ -1,41 +1,114 @@
-"""The base classes of our spiders. A subclass only discovers sites, and `Phases` does the rest of a run."""
+"""The base class of our spiders, which takes a run through its phases: discover the sites, crawl them, write records.
 
+A subclass only discovers. It yields leads, each of which is a company: an entry of a directory, or a row of the user's
+list. The store joins the phases, so a run can be continued at any point. ARES is the state's register of companies.
+"""
+
+import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
+from scrapy.settings import SETTINGS_PRIORITIES
+from scrapy.utils.defer import deferred_from_coro
 
+from ..enrichment.forgetting import lead_key
 from ..errors import FirmyError
-from .configuration import configure
-from .discovery import DiscoveringSpider
-from .phases import Phases
+from ..export.feeds import Feeds
+from ..export.joining import RunExport
+from ..export.staging import StagedFile, staged
+from ..items import Lead
+from ..messages import Message, message_of
+from ..sources.lists.leads import list_digest, list_file
+from ..store import queue, runs
+from ..store.caches import mark_register_checked
+from ..store.database import Store
+from ..store.leads import LeadWriter
+from ..store.runs import WHOLE, Run, Shard, get_run, update_run
+from ..store.saving import SiteWriter, page_lines
+from ..store.schema import now
+from .arguments import COMMON_ARGUMENTS, Options, open_run
+from .delivery import summary_lines, write_feeds
+from .exclusion import Exclusion, exclusion_note
+from .item_flow import ItemFlow, configure
+from .outages import reject_heavy_loss, reject_silence
+from .progress import Progress
+from .queue_work import SUSPECT, QueueWork
+from .reusing import reuse_records
+from .searches import add_registered_names
+from .sharding import crawl_in_processes, crawl_on_nodes
 
 logger = logging.getLogger(__name__)
 
+LEADS_PER_TRANSACTION = 50_000
+POLL_SECONDS = 0.5
 
-class RunSpider(DiscoveringSpider):
-    """A spider that carries out a whole run."""
 
+class RunSpider(Spider):
+    """A spider that carries out a whole run or, as a worker of another process, only crawls a shard of it."""
+
+    arguments: dict[str, str]  # the spider's own, which tell one run from another
+    item_flow: ItemFlow
+    leads: LeadWriter  # set while sites are being discovered
+    writer: SiteWriter  # set while they are being crawled, for the store pipeline
+    resumed: Any = None  # the state of discovery's last checkpoint
     failure: Exception | None = None  # what ended the run early
-    completed = False
+    finished_run: int | None = None  # the run's number, once this process has done all its part
+
+    def __init__(self, name: str | None = None, exclude: object = "", **arguments: object) -> None:
+        super().__init__(name)
+        arguments.pop("list", None)  # the list's name, which the run keeps in `arguments`
+        self.options = Options.parse(arguments)
+        self.exclusion = Exclusion(str(exclude)) if exclude else None
+        self.progress = Progress()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        """Creates the spider, and adds our components and defaults to the crawler's settings."""
         spider = super().from_crawler(crawler, *args, **kwargs)
+        spider.arguments = {name: str(value) for name, value in kwargs.items() if name not in COMMON_ARGUMENTS}
         # This cannot be done in update_settings, after which the runner's own dictionaries replace the crawler's again.
         configure(crawler.settings, spider.options)
         return spider
 
+    def discover(self) -> AsyncIterator[Lead]:
+        """Yields a lead for each company of the spider's source."""
+        raise NotImplementedError
+
+    def input_digest(self) -> str:
+        """Returns a text that changes with any input that the arguments only name, such as a file's content."""
+        return ""
+
+    def may_be_local(self, host: str) -> bool:
+        """Returns whether a lead's host may be visited even if it has a private address."""
+        return False
+
+    def checkpoint(self, state: Any) -> None:
+        """Stores the leads so far with a JSON value, which a continued run finds in `resumed`."""
+        self.leads.checkpoint(state)
+
+    def mark_incomplete(self, reason: str) -> None:
+        """Records that discovery may have missed some companies, so that nobody takes them to be gone."""
+        self.leads.mark_incomplete(reason)
+
+    def show_step(self, step: str) -> None:
+        """Says what a long discovery is doing, in the terminal and to whoever watches the run in the store."""
+        self.progress.update(step)
+        self.leads.set_notice(step)
+
     async def start(self) -> AsyncIterator[Any]:
-        """Runs the phases, and yields a `Company` for each record in the last one."""
-        async for record in self.item_flow.records(self._run()):
+        """Carries out the run, and yields a `Company` for each record in its last phase."""
+        async for record in self.item_flow.records(self._work_and_keep_failure()):
             yield record
-        if isinstance(self.failure, CloseSpider):
-            raise self.failure
         if self.failure:
-            raise CloseSpider("failed")
+            raise self.failure if isinstance(self.failure, CloseSpider) else CloseSpider("failed")
 
     def closed(self, reason: str) -> None:
         """Logs the run's failure, unless the caller is one of our commands, which report it themselves."""
@@ -43,10 +116,177 @@ class RunSpider(DiscoveringSpider):
             expected = isinstance(self.failure, FirmyError | OSError | CloseSpider)
             logger.error("The run did not finish: %s", self.failure, exc_info=None if expected else self.failure)
 
-    async def _run(self) -> None:
-        """Runs the phases, and notes how they ended for `start` and for the exit code."""
+    async def _work_and_keep_failure(self) -> None:
+        """Checks the outputs, opens the store and does this process's part of the run. An error goes to `failure`."""
+        options = self.options
         try:
-            await Phases(self).run()
-            self.completed = True
+            feeds = self._open_feeds()
+            self._check_outputs(feeds, self.arguments, list_file(options.store or ""))
+            with closing(Store(options.store, create=not options.run and not options.retry)) as store:
+                if options.suspects:  # The parent holds the shard's lock.
+                    run = replace(get_run(store, options.run), shard=options.shard)
+                    await self._crawl(store, run)
+                else:
+                    run = self._open_run(store, feeds)
+                    await self._work_on_shard(store, run, feeds)
+            self.finished_run = run.id
         except Exception as error:
             self.failure = error
+
+    def _open_feeds(self) -> Feeds | None:
+        """Returns the outputs, or None in a worker, which writes none. Raises for an output that cannot be made."""
+        options = self.options
+        if options.nodes and not options.wait and (self.settings["FEEDS"] or options.save_pages):
+            raise FirmyError("with --no-wait nothing stays to write a file; `firmy export` writes the run later")
+        if options.nodes and not options.wait and self.exclusion:
+            raise FirmyError("with --no-wait nothing stays to exclude the companies that only the crawl identifies")
+        if options.worker:
+            return None
+        return Feeds(self, options.columns, options.language, options.own_columns, options.ask)
+
+    def _check_outputs(self, feeds: Feeds | None, arguments: dict[str, str], store: Path | None) -> None:
+        """Raises if an output cannot be written, or is the store or a file that one of the arguments names."""
+        inputs = [path for path in [*map(list_file, arguments.values()), store] if path]
+        if self.options.save_pages:
+            StagedFile(self.options.save_pages).check(inputs)
+        if feeds:
+            feeds.check(inputs)
+
+    def _open_run(self, store: Store, feeds: Feeds | None) -> Run:
+        """Returns the run that this command starts or continues. Raises if the command does not suit that run."""
+        options, digest = self.options, ""
+        named = get_run(store, options.run) if options.run else None
+        self._check_outputs(feeds, named.arguments if named else {}, store.path)
+        # The discovery of a run that is named by its number goes on only if the input is still the same.
+        if not named or (not named.discovered_at and named.arguments == self.arguments):
+            digest = self.input_digest() + list_digest(self.arguments.get("exclude", ""))
+        run = open_run(store, self.name, self.arguments, digest, options)
+        is_only_written = run.finished_at and not (options.retry or options.worker)
+        if is_only_written and self.settings.getpriority("FIRMY_MODELS") == SETTINGS_PRIORITIES["cmdline"]:
+            raise FirmyError(
+                f"run {run.id} has nothing left to fetch, so FIRMY_MODELS would change nothing. "
+                f"`firmy extract --run {run.id} --models FOLDER` reads its pages again."
+            )
+        if options.ares:
+            mark_register_checked(store, run.id)  # so that an export of the unfinished run says what is unchecked
+        return run
+
+    async def _work_on_shard(self, store: Store, run: Run, feeds: Feeds | None) -> None:
+        """Runs the phases under the lock of this process's shard, and stores whether they finished or failed."""
+        # The process that schedules the nodes holds shard 0, which has no sites.
+        shard = Shard(0, self.options.shards) if self.options.nodes else self.options.shard
+        with runs.working_on(store, run.id, shard), ExitStack() as cleanup:
+            if not self.options.child:  # Its parent stops it, and would take an earlier end for a crash.
+                cleanup.callback(asyncio.create_task(self._stop_when_asked(store, run, shard)).cancel)
+            try:
+                await (self._run_all_phases(store, run, feeds) if feeds else self._crawl(store, run))
+            except CloseSpider:
+                raise
+            except Exception as error:
+                with suppress(FirmyError):  # the store itself may be what failed
+                    update_run(store, run.id, error=message_of(error))
+                raise
+            runs.finish_shard(store, run.id, shard)
+        # A worker never marks the run as finished, or a crash before the export would lead to a whole new run.
+        if feeds and runs.finished_shards(store, run.id).issuperset(WHOLE.split(shard.count)):
+            update_run(store, run.id, finished_at=now())
+
+    async def _stop_when_asked(self, store: Store, run: Run, shard: Shard) -> None:
+        """Polls the store until someone asks the run to stop, and then closes the spider as Ctrl-C would."""
+        with suppress(FirmyError):  # the crawl meets a broken store too, and reports it
+            while not runs.is_asked_to_stop(store, run.id, shard):
+                await asyncio.sleep(POLL_SECONDS)
+            # Closing cancels this task, so it runs in a task of its own.
+            deferred_from_coro(self.crawler.engine.close_spider_async(reason="shutdown"))
+
+    async def _run_all_phases(self, store: Store, run: Run, feeds: Feeds) -> None:
+        """Discovers the sites, crawls them, writes the outputs, and prints a summary."""
+        options, progress = self.options, self.progress
+        with progress.shown():
+            if run.discovered_at:
+                progress.say(f"Continuing run {run.id} of {run.started_at.astimezone():%Y-%m-%d %H:%M}.")
+            run = await self._discover_once(store, run)
+            if options.reuse and not run.finished_at:
+                await _in_thread(reuse_records(store, run, options, progress.say))
+            if not options.find:
+                queue.skip_searches(store, run, Message("list.no_website"))
+            elif options.ares:
+                await _in_thread(add_registered_names(store, run, self.settings.get("FIRMY_ARES_URL")))
+            queue.note_recent_misses(store, run, search_again=options.fresh or options.retry)
+            with ExitStack() as cleanup:
+                cleanup.callback(asyncio.create_task(progress.show_counts(store, run)).cancel)
+                await self._crawl(store, run)
+            if options.nodes and not options.wait:
+                summary = [f"Run {run.id} is with the nodes. `firmy status` follows it; `firmy export` writes it."]
+            else:
+                summary = await self._write_outputs(store, run, feeds)
+        progress.say(*summary)
+
+    async def _discover_once(self, store: Store, run: Run) -> Run:
+        """Returns the run once its leads are stored. One process discovers them, and the run's other shards wait."""
+        while not (current := get_run(store, run.id)).discovered_at:
+            with store.lock(f"run-{run.id}-discovery", wait=0) as has_lock:
+                if has_lock and not get_run(store, run.id).discovered_at:
+                    await self._store_leads(store, run)
+                    continue
+            await asyncio.sleep(POLL_SECONDS)
+        return replace(current, shard=run.shard)
+
+    async def _store_leads(self, store: Store, run: Run) -> None:
+        """Stores all that the spider discovers, from its last checkpoint on, with the excluded companies marked."""
+        self.leads = leads = LeadWriter(store, run.id, self.may_be_local, lead_key)
+        self.resumed = leads.resumed
+        async for lead in self.discover():
+            leads.add(self.exclusion.screen(lead) if self.exclusion else lead)
+            if leads.count % LEADS_PER_TRANSACTION == 0:
+                leads.flush()
+                await asyncio.sleep(0)  # lets Ctrl-C in
+            if lead.listing or leads.count % LEADS_PER_TRANSACTION == 0:
+                self.progress.update(f"Finding sites: {leads.count:,} so far")
+        leads.finish()
+
+    async def _crawl(self, store: Store, run: Run) -> None:
+        """Crawls the waiting sites: on scrapyd nodes, in worker processes, or in this process."""
+        options = self.options
+        if options.nodes:
+            await crawl_on_nodes(self.settings, store, run, options)
+            return
+        # A process that died unwatched may have been killed from outside, so its sites are only suspects. They go to
+        # a worker, and a site is blamed only if that worker crashes while this process keeps running.
+        has_suspects = not options.child and queue.limit_attempts(store, run, SUSPECT)
+        if options.jobs > 1 or has_suspects:
+            await crawl_in_processes(self.settings, store, run, options)
+        if options.jobs == 1:
+            self.writer = SiteWriter(store, run)
+            await QueueWork(self.crawler, self.item_flow, store, run, self.writer).crawl(options.suspects)
+
+    async def _write_outputs(self, store: Store, run: Run, feeds: Feeds) -> list[str]:
+        """Checks the crawl for outages, and its records against ARES and the exclusions, and writes the outputs.
+
+        Returns the lines of the run's summary.
+        """
+        options, settings = self.options, self.settings
+        if settings.getfloat("FIRMY_OUTAGE_SECONDS"):
+            reject_silence(store, run, feeds.would_replace())
+            reject_heavy_loss(store, run, settings.getfloat("FIRMY_MAX_LOSS"))
+        self.progress.update("Writing the records")
+        if options.save_pages:
+            with staged(options.save_pages) as file:
+                file.writelines(page_lines(store, run))
+        run = replace(run, questions=get_run(store, run.id).questions)  # A user's pipeline may have added some.
+        export = RunExport(store, run)
+        if options.ares:
+            await _in_thread(export.ask_register(settings.get("FIRMY_ARES_URL"), options.directors))
+        if file_name := run.arguments.get("exclude"):
+            # A run that is continued by its number has only the file's name, and needs it only if it has crawled more.
+            if self.exclusion or options.retry or not run.finished_at:
+                await _in_thread((self.exclusion or Exclusion(file_name)).apply(store, run))
+            export.exported.warnings.append(exclusion_note(store, run, file_name))
+        return summary_lines(await write_feeds(store, export, feeds, self.item_flow, settings), run, store.name)
+
+
+async def _in_thread(steps: Iterator[bool]) -> None:
+    """Runs an iterator to its end in a thread, one step at a time, so that Ctrl-C need not wait for the end."""
+    with ThreadPoolExecutor(1) as thread:
+        while await asyncio.wrap_future(thread.submit(next, steps, False)):
+            pass

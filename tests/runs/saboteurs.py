@@ -5,7 +5,7 @@ import os
 import signal
 import socket
 
-from firmy_crawler.runs import discovery, outages, visits
+from firmy_crawler.runs import outages, spider, visits
 
 
 class Crash:
@@ -19,7 +19,7 @@ class CrashInDiscovery:
 
     @classmethod
     def from_crawler(cls, crawler):
-        discovery.LEADS_PER_TRANSACTION = 1000
+        spider.LEADS_PER_TRANSACTION = 1000
         discover = crawler.spider.discover
 
         async def discover_and_crash():

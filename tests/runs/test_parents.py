@@ -11,12 +11,12 @@ pytestmark = pytest.mark.slow
 
 FAMILY = """
 import multiprocessing, os, sys, time
-from firmy_crawler.runs.parents import follow_parent
+from firmy_crawler.runs.launch import exit_with_parent
 
 def child():
     sys.stdin = None  # a thread that read it would deadlock the next import on Windows
     os.close(0)
-    follow_parent()
+    exit_with_parent()
     import numpy
     print("ready", flush=True)
     time.sleep(300)

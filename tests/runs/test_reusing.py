@@ -7,7 +7,8 @@ from firmy_crawler.enrichment.forgetting import scopes_of
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead, Page
 from firmy_crawler.record import Company
-from firmy_crawler.runs.reusing import Reuse
+from firmy_crawler.runs.arguments import Options
+from firmy_crawler.runs.reusing import reuse_records
 from firmy_crawler.store.erasing import erase
 from firmy_crawler.store.leads import LeadWriter
 from firmy_crawler.store.runs import start_run
@@ -37,9 +38,9 @@ def visit(store, company=ALFA, printed="", **options):
     writer.flush()
 
 
-def reused(store, has_llm=False, **options):
+def reused(store, llm=None, **options):
     run = waiting_run(store, **options)
-    list(Reuse(store, run, 7, has_llm=has_llm).take_records())
+    list(reuse_records(store, run, Options(reuse=7, llm=llm), print))
     (row,) = RunExport(store, run).results()
     return row if row.company.status == "ok" else None
 
@@ -49,7 +50,7 @@ def reused(store, has_llm=False, **options):
     [
         ({"company": replace(ALFA, crawled_at=(now() - timedelta(days=8)).isoformat())}, {}),
         ({"company": replace(ALFA, llm_status="read")}, {}),
-        ({}, {"has_llm": True}),
+        ({}, {"llm": "reader"}),
         ({}, {"keeps_pages": True}),
         ({"questions": {"eshop": {"words": ["nákup"]}}}, {"questions": QUESTIONS}),
         ({}, {"phone": "777 305 912"}),  # only the pages can tell whether it is an employee's
@@ -81,7 +82,7 @@ def test_a_forgotten_company_is_not_reused(store):
     visit(store)
     erase(store, scopes_of(store, ["alfa.cz"]))
     run = waiting_run(store)
-    list(Reuse(store, run, 7, has_llm=False).take_records())
+    list(reuse_records(store, run, Options(reuse=7), print))
     assert not any(row.company.phones for row in RunExport(store, run).results())
 
 

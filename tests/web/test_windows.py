@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from firmy_crawler.runs import parents
+from firmy_crawler.runs import launch
 from firmy_crawler.store.database import Store
 from firmy_crawler.web.server import ExclusiveServer
 from firmy_crawler.web.uploads import safe_name
@@ -28,10 +28,10 @@ def test_a_worker_ignores_ctrl_c_and_stops_when_its_pipe_closes(monkeypatch):
     calls, stopped = [], Event()
     kernel = SimpleNamespace(SetConsoleCtrlHandler=lambda *arguments: calls.append(arguments))
     monkeypatch.setattr(ctypes, "windll", SimpleNamespace(kernel32=kernel), raising=False)
-    monkeypatch.setattr(parents, "sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setattr(parents.signal, "raise_signal", lambda number: stopped.set())
+    monkeypatch.setattr(launch, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(launch.signal, "raise_signal", lambda number: stopped.set())
     childs_end, parents_end = Pipe(duplex=False)
-    parents.leave_stopping_to_parent(childs_end)
+    launch.leave_stopping_to_parent(childs_end)
     assert calls == [(None, True)] and not stopped.is_set()
     parents_end.close()
     assert stopped.wait(30)

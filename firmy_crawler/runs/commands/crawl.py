@@ -1,5 +1,6 @@
 """`scrapy crawl`, with an exit code that can be trusted and a quiet log unless it goes to a file."""
 
+import gc
 import logging
 import sys
 from argparse import Namespace
@@ -9,7 +10,7 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from ...export.formats import FEED_EXPORTERS
-from ..launch import run_spider, write_ending
+from ..launch import YOUNG_OBJECTS, run_spider, write_ending
 
 logger = logging.getLogger("firmy_crawler")
 
@@ -18,6 +19,7 @@ class Command(crawl.Command):
     def process_options(self, args: list[str], opts: Namespace) -> None:
         """Makes our formats known to `-O`, and quietens the default log level unless the log goes to a file."""
         assert self.settings is not None
+        gc.set_threshold(YOUNG_OBJECTS)  # before Scrapy imports the spiders
         # Scrapy checks the format of -O before it knows the spider, and another spider's CSV must stay Scrapy's.
         known = self.settings["FEED_EXPORTERS_BASE"]
         known.update({name: path for name, path in FEED_EXPORTERS.items() if name not in known}, "addon")
