@@ -12,7 +12,7 @@ from functools import lru_cache
 import orjson
 
 from ...extraction.candidates.addresses.parts import is_town
-from ...extraction.candidates.addresses.postal import address_from, parse_address
+from ...extraction.candidates.addresses.postal import Address, address_from, parse_address
 from ...extraction.candidates.emails import is_freemail, normalise_email
 from ...extraction.candidates.identifiers import has_check_digit, normalise_ico
 from ...extraction.candidates.names.legal import legal_form
@@ -40,8 +40,9 @@ FOUND_ON_SITE_NOTE = " printed"  # the roles, such as `phone email`, whose value
 NAME_NOTE = " called"  # the company's name in an exported table that its record was read back from
 IDENTIFYING: tuple[Role, ...] = ("website", "name", "company_in", "address", "house_number", "town", "postcode")
 
+_ADDRESS_ROLES: tuple[Role, ...] = ("address", "house_number", "postcode", "town")
 _DECIMALS = re.compile(r"[.,]0{1,2}$")  # left over when a whole number was saved as a float
-_THOUSANDS = re.compile(r"[0-9]{3}(?:,[0-9]{3}){2,3}")
+_THOUSANDS = re.compile(r"[0-9]{1,3}(?:[.,][0-9]{3})+")
 _ICO = re.compile(r"'?(?:i[cč]o?[:.]?\s*|cz ?)?[0-9][0-9\s]{0,12}", re.IGNORECASE)
 _ICO_AMONG_WORDS = re.compile(r"\b(?:cz|i[cč]o?)?([0-9]{8})\b", re.IGNORECASE)
 _EXPONENT = re.compile(r"([0-9])(?:[.,]([0-9]+))?e\+?([0-9]{1,2})", re.IGNORECASE)
@@ -78,24 +79,37 @@ def row_company(cells: Mapping[str, str]) -> RowCompany:
     columns = _filled_columns(cells)
 
     def values(role: Role) -> list[str]:
-        return [squeeze(cells[header][:MAX_CELL_LENGTH].replace("\n", ", ")) for header in columns.get(role, ())]
-
-    def first(role: Role) -> str:
-        return next(iter(values(role)), "")
+        """Returns the row's cells that have the role, each on one line and without a number's formatting."""
+        texts = (cells[header][:MAX_CELL_LENGTH].replace("\n", ", ") for header in columns.get(role, ()))
+        return [_plain_number(squeeze(text)) for text in texts]
 
     icos = (ico_in(cells[header], checked=may_be_another_number(header)) for header in columns.get("company_in", ()))
-    numbers = (number for cell in values("phone") for number, *_ in numbers_in(fold(_without_number_format(cell))))
+    numbers = (number for cell in values("phone") for number, *_ in numbers_in(fold(cell)))
     emails = (normalise_email(word) for cell in values("email") for word in _BETWEEN_VALUES.split(cell) if "@" in word)
-    company = RowCompany(
+    address, house, postcode, town = (next(iter(values(role)), "") for role in _ADDRESS_ROLES)
+    if code := _POSTCODE.search(town):
+        postcode, town = postcode or code[0], _POSTCODE.sub("", town)
+    address = f"{address} {house}".strip() if address else ""
+    is_only_a_town = not town and not digits(address) and "," not in address and is_town(address)
+    parts = address_from(None, postcode, address) if is_only_a_town else combined_address(address, postcode, town)
+    return RowCompany(
         name=squeeze(cells[columns["name"][0]][:MAX_CELL_LENGTH]) if "name" in columns else None,
         company_in=next(filter(None, icos), None),
+        address=str(parts) if parts.street else None,
+        town=squeeze(town).strip(" ,") or parts.city,
+        postcode=parts.postcode,
         phones=list(dict.fromkeys(numbers)),
         emails=list(dict.fromkeys(filter(None, emails))),
         columns=columns,
     )
-    street = f"{first('address')} {first('house_number')}".strip() if first("address") else ""
-    _set_address(company, street, _DECIMALS.sub("", first("postcode")), first("town"))
-    return company
+
+
+def combined_address(street: str | None, postcode: str | None, town: str | None) -> Address:
+    """Returns the address that these three fields give. `street` may hold the whole address, and then goes first."""
+    whole = parse_address(street) if street else None
+    if whole and (whole.city or whole.postcode):
+        return address_from(whole.street, whole.postcode or postcode, whole.city or town, whole.quarter)
+    return address_from(street, postcode, town)
 
 
 def company_mail_domains(cells: Mapping[str, str]) -> tuple[str, ...]:
@@ -132,8 +146,8 @@ def row_roles(cells: Mapping[str, str]) -> Roles:
 @lru_cache(maxsize=256)
 def roles_by_header(headers: tuple[str, ...]) -> Roles:
     """Returns the headers by the role that each names. Unlike `header_roles`, it includes the first website column."""
-    websites: Roles = {"website": [header for header in headers if has_only_header_words(header, "website")][:1]}
-    return header_roles(headers) | (websites if websites["website"] else {})
+    websites = [header for header in headers if has_only_header_words(header, "website")]
+    return header_roles(headers) | {"website": websites[:1]} if websites else header_roles(headers)
 
 
 def ico_in(cell: str, *, checked: bool = False) -> str | None:
@@ -141,11 +155,9 @@ def ico_in(cell: str, *, checked: bool = False) -> str | None:
 
     With `checked`, the check digit must be right, and the cell must hold nothing but the number and perhaps its prefix.
     """
-    text = _DECIMALS.sub("", cell.strip().removeprefix("=").strip('"'))  # ="00123455" keeps the zeros in a CSV
-    if exponent := _EXPONENT.fullmatch(text):
-        text = exponent[1] + (exponent[2] or "")
-        if len(text) != int(exponent[3]) + 1:
-            return None  # Excel has rounded it
+    text = _plain_number(cell.strip().removeprefix("=").strip('"'))  # ="00123455" keeps the zeros in a CSV
+    if _EXPONENT.fullmatch(text):
+        return None  # Excel has rounded it
     number, length = normalise_ico(text), len(digits(text))
     is_valid = bool(number and has_check_digit(number))
     if _ICO.fullmatch(text):
@@ -165,9 +177,8 @@ def is_meaningful_cell(cell: str) -> bool:
     if _UNIT_OR_HINT.fullmatch(cell.strip()):
         return False
     key = compact(cell[:MAX_CELL_LENGTH])
-    return (
-        key not in _EMPTY_VALUES if key else any(map(str.isalpha, cell[:MAX_CELL_LENGTH]))
-    )  # letters of another script
+    is_in_another_script = not key and any(map(str.isalpha, cell[:MAX_CELL_LENGTH]))
+    return is_in_another_script or (bool(key) and key not in _EMPTY_VALUES)
 
 
 def cell_role(cell: str) -> Role | None:
@@ -206,25 +217,12 @@ def _filled_columns(cells: Mapping[str, str]) -> Roles:
     return {} if _is_totals_row(cells) or _is_second_header(cells, columns) else columns
 
 
-def _without_number_format(cell: str) -> str:
-    """Returns a phone number without the commas and decimals of a spreadsheet's format, as in `604,270,318.00`."""
+def _plain_number(cell: str) -> str:
+    """Returns the digits of a whole number such as `604,270,318.00` or `6.04270318E+08`, and other text as it is."""
     text = _DECIMALS.sub("", cell)
-    return text.replace(",", " ") if _THOUSANDS.fullmatch(text) else text
-
-
-def _set_address(company: RowCompany, address: str, postcode: str, town: str) -> None:
-    """Sets the company's address, town and postcode from these cells. `address` may hold all three, or only a town."""
-    if code := _POSTCODE.search(town):
-        postcode, town = postcode or code[0], _POSTCODE.sub("", town)
-    whole = parse_address(address) if address else None
-    if whole and (whole.city or whole.postcode):
-        parts = address_from(whole.street, whole.postcode or postcode, whole.city or town, whole.quarter)
-    elif not town and not digits(address) and "," not in address and is_town(address):
-        parts = address_from(None, postcode, address)
-    else:
-        parts = address_from(address, postcode, town)
-    company.address = str(parts) if parts.street else None
-    company.town, company.postcode = squeeze(town).strip(" ,") or parts.city, parts.postcode
+    if (exponent := _EXPONENT.fullmatch(text)) and len(exponent[2] or "") == int(exponent[3]):
+        return exponent[1] + (exponent[2] or "")
+    return digits(text) if _THOUSANDS.fullmatch(text) else text
 
 
 def _is_totals_row(cells: Mapping[str, str]) -> bool:

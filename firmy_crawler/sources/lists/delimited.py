@@ -3,7 +3,8 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, tee
 from pathlib import Path
 
 from ...decoding import CZECH
@@ -21,6 +22,7 @@ _COMMA_IN_A_NAME = re.compile(
     r"| (?:společnost|akciová|příspěvková|družstvo|státní podnik|v likvidaci|se\b))",
     re.IGNORECASE,
 )
+_SPACED_COMMA_IN_A_NAME = re.compile(f"{_COMMA_IN_A_NAME.pattern}(?= )", re.IGNORECASE)  # `,a.s.` may be a column
 _HIDDEN_COMMA = "\uffff"  # a Unicode noncharacter, which no real text holds
 _SEPARATING_COMMA = re.compile(r",(?! )|, (?:\d{6}|\S+[.@]\w\w)")  # with no space after it, or before an IČO or a URL
 
@@ -60,7 +62,7 @@ def delimited_rows(path: Path) -> Iterator[Row]:
     if separator != "," or not any(re.search(r",\S", line) for line in sample):
         return split_rows(path, chain(sample, lines), separator, '"')
     # People who type a CSV leave out the quotes around `Alfa, s.r.o.`, so its comma is hidden while the line is split.
-    hidden = (_COMMA_IN_A_NAME.sub(_hide_comma, line) if ", " in line else line for line in chain(sample, lines))
+    hidden = (_SPACED_COMMA_IN_A_NAME.sub(_HIDDEN_COMMA, line) for line in chain(sample, lines))
     rows = split_rows(path, hidden, separator, '"')
     return ((number, [cell.replace(_HIDDEN_COMMA, ",") for cell in cells]) for number, cells in rows)
 
@@ -70,36 +72,22 @@ def split_rows(path: Path, lines: Iterable[str], separator: str, quote: str, *, 
 
     A stray quote is an error if `strict`, and otherwise only if it would swallow the following rows.
     """
-    consumed: list[str] = []
-
-    def recorded_lines() -> Iterator[str]:
-        for line in lines:
-            consumed.append(line)
-            yield line
-
-    def reader(source: Iterable[str], strict: bool) -> Iterator[list[str]]:
-        return csv.reader(source, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict)
-
     csv.field_size_limit(MAX_CSV_FIELD)
-    number = 1
+    parse = partial(csv.reader, delimiter=separator, quotechar=quote, skipinitialspace=True)
+    lines, copies = tee(lines)
+    reader, lines_read = parse(lines, strict=strict), 0
     try:
-        for cells in reader(recorded_lines(), strict):
-            if len(consumed) > 1 and not strict:
-                next(reader([*consumed[:-1], consumed[-1].rstrip()], strict=True))
+        for cells in reader:
+            *earlier, last = islice(copies, reader.line_num - lines_read)
+            if earlier and not strict:  # the row has several lines, so its quotes must be right
+                next(parse([*earlier, last.rstrip()], strict=True))
             if any(map(str.strip, cells)):
-                yield number, cells
-            number += len(consumed)
-            consumed.clear()
+                yield lines_read + 1, cells
+            lines_read = reader.line_num
     except csv.Error as error:
-        raise FirmyError(Message("list.open_quote", path=path, line=number, quote=quote, error=error)) from error
-
-
-def _hide_comma(comma: re.Match[str]) -> str:
-    """Returns the replacement for a matched comma in a name such as `Alfa, s.r.o.`: a character that splits no cells.
-
-    A comma with no space after it may separate columns, and is returned as it is.
-    """
-    return _HIDDEN_COMMA if comma.string[comma.end()] == " " else ","
+        raise FirmyError(
+            Message("list.open_quote", path=path, line=lines_read + 1, quote=quote, error=error)
+        ) from error
 
 
 def _separator(sample: list[str]) -> str:

@@ -1,13 +1,12 @@
 """Finds the header among a table's first rows. Titles and a letterhead may stand above it, and it may be missing.
 
 A letterhead is the block with the name, IČO and contacts of whoever printed the list. A known header is a cell such as
-`IČO` or `Město`, which `headers` recognises. A row is the fuller, or wider, the more filled cells it has. `sample` is
-the table's first rows, and `columns` has the headers that the user named in the options.
+`IČO` or `Město`. A row's width is its number of filled cells. `sample` is the table's first rows, and `columns` has the
+headers that the user named in the options.
 """
 
 import re
-from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ...text import digits, squeeze
 from .companies import cell_role
@@ -23,17 +22,17 @@ _LABELLED_ICO = re.compile(r"\bI[ČC]O?\b[.:\s]*\d[\d ]{5}", re.IGNORECASE)
 
 
 def find_header(sample: list[Cells], columns: list[str]) -> tuple[Cells | None, int]:
-    """Returns the header's cells and the index of the first row below it, or None and 0 if there is no header.
+    """Returns the header's cells, or None if there is no header, and the index of the table's first row of data.
 
     The rows of `sample` must be of equal length. A header of two rows is joined into one.
     """
     position = _position_by_known_headers(sample)
     if position is None:
-        position = _position_below_letterhead(sample, columns)
-    if position is None:
-        position = _position_above_data(sample, columns)
-    if position is None:
-        return None, 0
+        start = _letterhead_length(sample)
+        if (below := _position_above_data(sample[start:], columns)) is None:
+            titles = takewhile(lambda cells: _is_title_row(cells) and _width(sample[-1]) > 1, sample)
+            return None, len(list(titles))
+        position = start + below
     for top in (position, position - 1):
         if 0 <= top < len(sample) - 2 and _are_one_header(sample[top], sample[top + 1], sample[top + 2 :]):
             return _joined_header(sample[top], sample[top + 1]), top + 2
@@ -43,31 +42,69 @@ def find_header(sample: list[Cells], columns: list[str]) -> tuple[Cells | None, 
 def _position_by_known_headers(sample: list[Cells]) -> int | None:
     """Returns the index of the row with the most known headers, or None if no row has two.
 
-    A row with a company's details is no header, and neither is one with more such rows above it than a letterhead has,
-    counting only those at least as wide as itself.
+    A row with a company's details is no header, and neither is a row below more wide rows of details than a letterhead
+    has.
     """
     counts = [0 if _has_company_details(cells) else len(label_roles(cells)) for cells in sample[:MAX_TITLE_ROWS]]
     position = counts.index(max(counts))
-    as_wide = [cells for cells in sample[:position] if _count_filled(cells) >= _count_filled(sample[position])]
+    as_wide = [cells for cells in sample[:position] if _width(cells) >= _width(sample[position])]
     return position if max(counts) > 1 and sum(map(_has_company_details, as_wide)) <= MAX_LETTERHEAD_ROWS else None
 
 
-def _position_below_letterhead(sample: list[Cells], columns: list[str]) -> int | None:
-    """Returns the index of the header if a letterhead stands above it, whose rows could be mistaken for companies."""
-    top, usual_width = sample[:MAX_TITLE_ROWS], sorted(map(_count_filled, sample))[len(sample) * 3 // 4]
-    # A letterhead either has the list's only `IČO: 123…`, or rows that are much narrower than the table.
+def _letterhead_length(sample: list[Cells]) -> int:
+    """Returns how many of the first rows may be a letterhead, whose details must not be taken for the table's data.
+
+    A letterhead either has the list's only `IČO: 123…`, or is much narrower than a row of plain words below it.
+    """
     with_ico = [index for index, cells in enumerate(sample) if _LABELLED_ICO.search(" ".join(cells))]
-    if len(with_ico) == 1 and (start := with_ico[0] + 1) < len(top):
-        for index, cells in enumerate(top[start:], start):
-            if label_roles(cells) and _count_filled(cells) >= usual_width and not _has_company_details(cells):
-                return index
-        below = _position_above_data(sample[start:], columns)
-        return None if below is None else start + below
-    first_wide = next((index for index, cells in enumerate(top) if _count_filled(cells) * 2 > usual_width), 0)
-    cells = top[first_wide]
-    is_words = not any(cell_role(cell) or digits(cell) for cell in cells) and not _has_web_or_email(cells)
-    is_header = is_words and _count_filled(cells) >= usual_width and any(map(_has_company_details, top[:first_wide]))
-    return first_wide if is_header else None
+    if len(with_ico) == 1 and (start := with_ico[0] + 1) < len(sample[:MAX_TITLE_ROWS]):
+        below = enumerate(sample[start : start + MAX_LETTERHEAD_ROWS + 1], start)
+        return next((index for index, cells in below if label_roles(cells) and not _has_company_details(cells)), start)
+    usual_width = sorted(map(_width, sample))[len(sample) * 3 // 4]
+    first_wide = next(index for index, cells in enumerate(sample) if _width(cells) * 2 > usual_width)
+    is_words = not any(cell_role(cell) or digits(cell) for cell in sample[first_wide])
+    return first_wide if is_words and _width(sample[first_wide]) >= usual_width else 0
+
+
+def _position_above_data(sample: list[Cells], columns: list[str]) -> int | None:
+    """Returns the index of the header as judged by its place, for a table with few known headers, or None.
+
+    It is the row that labels a column of websites, names or IČOs, or else the widest row above the first companies.
+    """
+    widths = list(map(_width, sample))
+    with_contact = [index for index, cells in enumerate(sample) if _has_web_or_email(cells)]
+    if not with_contact and (position := _position_of_name_header(sample)) is not None:
+        return position
+    data = with_contact or [index for index, cells in enumerate(sample) if any(map(_is_name_or_ico, cells))]
+    # A note above the header may hold its author's e-mail too, so the body starts at the first full row of data.
+    usual_width = sorted(widths[index] for index in data)[len(data) // 2] if data else 0
+    first_data = next((index for index in data if widths[index] >= usual_width), len(sample))
+    above = [index for index in range(first_data) if index not in data]
+    if labelled := [index for index in above if _labels_a_website(sample[index], columns)]:
+        # In a single column, a title is as wide as the header below it.
+        return max(labelled, key=lambda index: (widths[index], index if usual_width == 1 else -index))
+    full = [index for index in range(min(data, default=1)) if widths[index] >= usual_width]
+    position = max(full, key=widths.__getitem__, default=None)
+    if position is None or any(map(_is_name_or_ico, sample[position])):
+        return None
+    # The line above a single column of names is either its title, or a name that has no legal form.
+    is_of_names = max(widths) == 1 and not with_contact and any("name" in map(cell_role, cells) for cells in sample)
+    return None if is_of_names and not _is_title_row(sample[position]) else position
+
+
+def _position_of_name_header(sample: list[Cells]) -> int | None:
+    """Returns the index of the first wide row that has a header of names or IČOs, or None.
+
+    Such a row is the header whatever follows, because the names below it may be any words, even "Web" or "Partner".
+    """
+    widest = max(map(_width, sample))
+    roles = [header_roles(tuple(cells)).keys() & {"name", "company_in"} for cells in sample[:MAX_TITLE_ROWS]]
+    labelled = [index for index, found in enumerate(roles) if found and _width(sample[index]) * 2 > widest]
+    if not labelled:
+        return None
+    first = max(labelled, key=lambda index: _width(sample[index]))
+    # In a single column, a title such as "Zákazníci" may stand above the header "IČO".
+    return first + 1 if widest == 1 and first + 1 in labelled and roles[first + 1] != roles[first] else first
 
 
 def _are_one_header(top: Cells, bottom: Cells, body: list[Cells]) -> bool:
@@ -108,45 +145,22 @@ def _joined_header(top: Cells, bottom: Cells) -> Cells:
     return header
 
 
-def _position_above_data(sample: list[Cells], columns: list[str]) -> int | None:
-    """Returns the index of the header as judged by its place, for a table with few known headers, or None.
-
-    It is a row that labels a column of names or IČOs, or else the fullest row above the first companies.
-    """
-    filled = list(map(_count_filled, sample))
-    with_contact = [index for index, cells in enumerate(sample) if _has_web_or_email(cells)]
-    if (position := _position_of_name_header(sample, filled, with_contact)) is not None:
-        return position
-    data = with_contact or [index for index, cells in enumerate(sample) if any(map(_is_name_or_ico, cells))]
-    position = _fullest_above(data, filled, lambda index: _labels_a_website(sample[index], columns))
-    if position is None or _labels_a_website(sample[position], columns):
-        return position
-    is_company = any(map(_is_name_or_ico, sample[position]))
-    if max(filled) == 1 and not with_contact and any("name" in map(cell_role, sample[index]) for index in data):
-        # The line above a single column of names is either its title, or a name that has no legal form.
-        is_company |= not is_title("".join(sample[position]))
-    return None if is_company else position
+def _labels_a_website(cells: Cells, columns: list[str]) -> bool:
+    """Returns whether a row has a header of websites, links or e-mails, or one of the `columns` that the user named."""
+    if not set(map(header_key, columns)).isdisjoint(filter(None, map(header_key, cells))):
+        return True
+    return any(
+        has_header_word(cell, kind) for cell in filter(_is_short, cells) for kind in ("website", "link", "email")
+    )
 
 
-def _fullest_above(data: list[int], filled: list[int], is_named: Callable[[int], bool]) -> int | None:
-    """Returns the index of the fullest row above the table's body, or None if no row there can be the header.
-
-    `data` has the indexes of the rows with company details, and `filled` each row's number of filled cells. `is_named`
-    takes a row's index and says whether its words are a header's. Such rows are preferred.
-    """
-    # A note above the header may hold its author's e-mail too, so the body starts at the first full row of data.
-    usual_width = sorted(filled[index] for index in data)[len(data) // 2] if data else 0
-    first_data = next((index for index in data if filled[index] >= usual_width), len(filled))
-    above = [index for index in range(first_data) if index not in data]
-    if named := list(filter(is_named, above)):
-        # In a single column, a title is as full as the header below it.
-        return max(named, key=lambda index: (filled[index], index if usual_width == 1 else -index))
-    full = [index for index in above if filled[index] >= usual_width and index < min(data, default=1)]
-    return max(full, key=filled.__getitem__, default=None)
+def _is_title_row(cells: Cells) -> bool:
+    """Returns whether the row's only filled cell reads as the title of a list."""
+    return _width(cells) == 1 and is_title("".join(cells)) and not _has_company_details(cells)
 
 
 def _has_web_or_email(cells: Cells) -> bool:
-    # A bare "Firmy.cz" is the header of a column of links.
+    """Returns whether a row holds a web or e-mail address. A bare "Firmy.cz" is only a column's header."""
     return any(is_email(cell) or (is_website(cell) and ("/" in cell or not is_platform(cell))) for cell in cells)
 
 
@@ -156,43 +170,15 @@ def _has_company_details(cells: Cells) -> bool:
 
 
 def _is_name_or_ico(cell: str) -> bool:
+    """Returns whether the cell is a name with a legal form, or a valid IČO."""
     return cell_role(cell) in ("name", "company_in")
-
-
-def _count_filled(cells: Cells) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _position_of_name_header(sample: list[Cells], filled: list[int], with_contact: list[int]) -> int | None:
-    """Returns the index of a wide row that has a header of names or IČOs and stands above the contacts, or None.
-
-    Such a row is taken for the header whatever follows, because the names below it may be any words, even "Web" or
-    "Partner". `filled` has each row's number of filled cells, and `with_contact` the indexes of the rows with a website
-    or an e-mail address.
-    """
-    roles = [set(header_roles(tuple(cells))) for cells in sample[:MAX_TITLE_ROWS]]
-    is_wide = [count * 2 > max(filled) for count in filled]
-    above = range(min([len(roles), *(index for index in with_contact if is_wide[index])]))
-    labelled = [index for index in above if roles[index] & {"name", "company_in"} and is_wide[index]]
-    if not labelled:
-        return None
-    best = max(labelled, key=lambda index: (len(roles[index]), filled[index]))
-    if with_contact and (max(filled) == 1 or len(roles[best]) == 1):
-        return None
-    # In a single column, a title such as "Zákazníci" may stand above the header "IČO".
-    is_title_row = best + 1 in labelled and roles[best + 1] != roles[best] and filled[best + 1] >= filled[best] == 1
-    return best + 1 if is_title_row else best
-
-
-def _labels_a_website(cells: Cells, columns: list[str]) -> bool:
-    """Returns whether a row has a header of websites, links or e-mails, or one of the `columns` that the user named."""
-    if not set(map(header_key, columns)).isdisjoint(filter(None, map(header_key, cells))):
-        return True
-    return any(
-        _is_short(cell) and has_header_word(cell, kind) for cell in cells for kind in ("website", "link", "email")
-    )
 
 
 def _is_short(cell: str) -> bool:
     """Returns whether the cell has few enough words to be a column's header."""
     return len(cell.split()) <= MAX_LABEL_WORDS
+
+
+def _width(cells: Cells) -> int:
+    """Returns the number of the row's filled cells."""
+    return sum(bool(cell.strip()) for cell in cells)

@@ -24,6 +24,7 @@ _YEAR = re.compile(r"\b20[2-9][0-9]\b")
 _UNNAMED = re.compile(rf"{BARE_LIST}|column \d+")
 
 
+@lru_cache(maxsize=1024)
 def header_key(header: str) -> str:
     """Returns a key that is the same for `Company name`, `company_name` and `companyName`."""
     return compact(header)
@@ -62,9 +63,7 @@ def is_title(text: str) -> bool:
 def label_roles(cells: Sequence[str]) -> set[Role]:
     """Returns the roles that the cells of a row would name if the row were the header."""
     labels = tuple(cell for cell in cells if 0 < len(cell) <= MAX_HEADER_LENGTH)
-    is_website = any(
-        has_only_header_words(label, "website") or has_only_header_words(label, "link") for label in labels
-    )
+    is_website = any(has_only_header_words(label, kind) for label in labels for kind in ("website", "link"))
     roles = set(header_roles(labels))
     return roles | {"website"} if is_website else roles
 
@@ -157,4 +156,5 @@ def _plain_header(header: str) -> str:
 
 @cache
 def _phrases_by_role() -> dict[Role, list[str]]:
+    """Returns for each role the phrases that name it in a header, the best first."""
     return {role: entries(phrases) for role, phrases in vocabulary("headers", __package__)["roles"].items()}

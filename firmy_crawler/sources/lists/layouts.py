@@ -16,7 +16,6 @@ from ...domains import site_id
 from ...errors import FirmyError
 from ...messages import Message
 from ...text import digits, squeeze, words
-from .cell_markup import column_index
 from .companies import cell_role, ico_in, is_meaningful_cell
 from .header_rows import Cells, find_header
 from .headers import (
@@ -33,6 +32,7 @@ from .headers import (
     mentioned_role,
 )
 from .websites import is_email, is_platform, is_website, website_in
+from .workbooks import column_index
 
 # A function that takes a header, and returns by position the columns that are not from one of our exports.
 UsersColumns = Callable[[list[str]], dict[int, str]]
@@ -127,7 +127,7 @@ def layout_of(path: Path, sample: list[Cells], stated: Stated, users_columns: Us
             own = _identifying_columns(header, sources)
     missing = [column for column, place in places.items() if place is None]
     roles, is_stated = _column_roles(own, body, sources, given), "website" in given.values()
-    return Layout(header, header_cells, max(start - 1, 0), body, sources, is_stated, own, roles, missing)
+    return Layout(header, header_cells, start - bool(header_cells), body, sources, is_stated, own, roles, missing)
 
 
 def padded(cells: Cells, width: int) -> Cells:
@@ -181,21 +181,17 @@ def _columns_of_others(header: list[str], body: list[Cells]) -> set[int]:
     identifying = [index for index, name in enumerate(header) if name in named or has_header_word(name, "website")]
 
     def is_of_others(index: int) -> bool:
+        """Returns whether the column's addresses are shared by many companies, or stand among notes."""
         filled = [cells for cells in body if any(map(str.isalnum, cells[index]))]
         linking = [cells for cells in filled if is_website(cells[index]) or is_email(cells[index])]
         sited = [(site, cells) for cells in linking if (site := site_id(website_in(cells[index])[0] or ""))]
         companies = {tuple(cells[place] for place in identifying) for _, cells in sited}
         is_shared = 0 < len({site for site, _ in sited}) * 2 <= len(companies)
-        return is_shared or (
-            bool(named) and 0 < len(linking) * 2 < len(filled) and not has_header_word(header[index], "email")
-        )
+        is_notes = bool(named) and 0 < len(linking) * 2 < len(filled) and not has_header_word(header[index], "email")
+        return is_shared or is_notes
 
-    return {
-        index
-        for index, name in enumerate(header)
-        if not (index in identifying or name in roles.get("email", ()) or has_only_header_words(name, "link"))
-        and is_of_others(index)
-    }
+    trusted = [*roles.get("email", ()), *(name for name in header if has_only_header_words(name, "link"))]
+    return {at for at, name in enumerate(header) if at not in identifying and name not in trusted and is_of_others(at)}
 
 
 def _site_ids(body: list[Cells], index: int) -> list[str | None]:

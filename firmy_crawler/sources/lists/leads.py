@@ -13,6 +13,8 @@ from dataclasses import dataclass, replace
 from hashlib import file_digest
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
 
 import orjson
 
@@ -47,13 +49,16 @@ class Description:
     rows: int
     with_website: int
     sheets: dict[str, bool]  # each sheet that is not empty, and whether it is read
+    warnings: list[Message]
 
 
-@dataclass(frozen=True, slots=True)
-class _Table:
+class _Table(NamedTuple):
+    """One sheet of the user's file."""
+
     sheet: str
     layout: Layout
     rest: Iterator[list[str]]  # the rows after the sampled ones
+    warnings: list[Message]
 
 
 def read_leads(
@@ -65,14 +70,14 @@ def read_leads(
     to read. A bad file raises here, before the first lead.
     """
     if path := list_file(urls):
-        stated = parse_stated(read_as)
-        if column:
-            stated[column] = "website"
+        stated = parse_stated(read_as) | ({column: "website"} if column else {})
         tables, sheet_names = _read_tables(path, stated, users_columns, sheet)
         for table in tables:
             read = ", ".join(f"“{name}” as {role}" for name, role in _role_by_header(table.layout).items() if role)
             where = f"{path}, sheet “{table.sheet}”" if len(sheet_names) > 1 else path
             logger.info("Reading %s: %s (title rows skipped: %d)", where, read, table.layout.above)
+            for warning in table.warnings:
+                logger.warning("%s", warning)
         if not sheet and (unread := [name for name in sheet_names if all(name != table.sheet for table in tables)]):
             logger.warning("No companies were seen on “%s” in %s. -a sheet= reads one.", "”, “".join(unread), path)
         return _leads(tables)
@@ -113,8 +118,9 @@ def describe_list(
     leads = _leads(tables)
     first = list(islice(leads, SHOWN_ROWS))
     by_website = Counter(bool(lead.website) for lead in chain(first, leads))
-    read = {name: any(name == table.sheet for table in tables) for name in sheet_names}
-    return Description(columns, [users_cells(lead.row) for lead in first], by_website.total(), by_website[True], read)
+    is_read = {name: any(name == table.sheet for table in tables) for name in sheet_names}
+    rows, warnings = [users_cells(lead.row) for lead in first], [text for table in tables for text in table.warnings]
+    return Description(columns, rows, by_website.total(), by_website[True], is_read, warnings)
 
 
 def _read_tables(
@@ -127,15 +133,17 @@ def _read_tables(
     """
     refuse_other_kinds(path)
     tables, names = [], []
-    for name, rows in sheets(path) if is_workbook(path) else [("", delimited_rows(path))]:
-        rest = _without_comments(rows)
+    warnings: list[Message] = []  # of the sheet that is being read
+    for name, rows in sheets(path, warn=warnings.append) if is_workbook(path) else [("", delimited_rows(path))]:
+        warnings.clear()
+        rest = _clean_rows(rows)
         sample = list(islice(rest, SAMPLE_ROWS))
         if len(sample) == 1 and all(map(is_website, sample[0][:SAMPLE_ROWS])):  # side by side on a single line
             rest = ([cell] for cell in sample[0])
             sample = list(islice(rest, SAMPLE_ROWS))
         names += [name] * bool(sample)
         if sample and (not sheet or header_key(sheet) == header_key(name)):
-            tables.append(_Table(name, layout := layout_of(path, sample, stated, users_columns), rest))
+            tables.append(_Table(name, layout := layout_of(path, sample, stated, users_columns), rest, [*warnings]))
             if len(layout.own) < len(layout.header):
                 break  # the workbook is our own export, and its further sheets are not the user's
     if not names:
@@ -153,9 +161,8 @@ def _read_tables(
     best = max(usable or tables[:1], key=lambda table: _count_companies(table.layout) if usable[1:] else 0)
     if not best.layout.body:
         raise FirmyError(Message("list.no_rows", path=path))
-    return [table for table in usable if table is best or _is_list_of_companies(table.layout, best.layout)] or [
-        best
-    ], names
+    chosen = [table for table in usable if table is best or _is_list_of_companies(table.layout, best.layout)]
+    return chosen or [best], names
 
 
 def _is_list_of_companies(layout: Layout, best: Layout) -> bool:
@@ -173,7 +180,7 @@ def _count_companies(layout: Layout) -> int:
     A row is identified by an IČO, or by a name with a place or a legal form. A name alone may be a product's or a
     person's.
     """
-    rows = [row_company(lead.row or {}) for lead in _leads([_Table("", layout, iter(()))])]
+    rows = [row_company(lead.row or {}) for lead in _leads([_Table("", layout, iter(()), [])])]
     named = sum(
         bool(row.company_in or (row.name and (row.town or row.address or cell_role(row.name) == "name")))
         for row in rows
@@ -181,9 +188,7 @@ def _count_companies(layout: Layout) -> int:
     sites = count_own_sites(layout.body, layout.sources[0]) if layout.sources else 0
     if layout.sources and "website" not in layout.roles and layout.own:
         domains = {website_in(cells[layout.sources[0]])[0] for cells in layout.body} - {None}
-        sites = len(domains) * (
-            len(domains) > 1
-        )  # e-mail addresses that all share one domain are the user's colleagues
+        sites = len(domains) if len(domains) > 1 else 0  # e-mail addresses on one domain are the user's colleagues
     return max(named, sites)
 
 
@@ -194,9 +199,11 @@ def _role_by_header(layout: Layout) -> dict[str, Role | None]:
     return roles | {name: role for role, headers in layout.roles.items() for name in headers}
 
 
-def _without_comments(rows: Iterator[Row]) -> Iterator[list[str]]:
-    """Yields each row's cells, except those of a row that is only a comment such as `# note`."""
-    return (cells for _, cells in rows if not _COMMENT.match(cells[0]) or any(map(str.strip, cells[1:])))
+def _clean_rows(rows: Iterator[Row]) -> Iterator[list[str]]:
+    """Yields each row's cells in Unicode's composed form, and skips comments such as `# note`."""
+    for _, cells in rows:
+        if not _COMMENT.match(cells[0]) or any(map(str.strip, cells[1:])):
+            yield [cell if cell.isascii() else normalize("NFC", cell) for cell in cells]
 
 
 def _leads(tables: list[_Table]) -> Iterator[Lead]:
@@ -228,6 +235,7 @@ def _leads(tables: list[_Table]) -> Iterator[Lead]:
 
 
 def _is_web_or_email(cell: str) -> bool:
+    """Returns whether the cell is a web address or has an e-mail address."""
     return is_email(cell) or is_website(cell)
 
 

@@ -9,8 +9,7 @@ from ...domains import is_marketplace, is_social
 from ...extraction.candidates.emails import is_freemail
 from ...messages import Message
 from ...text import squeeze
-from .cell_markup import HYPERLINK_FORMULA
-from .workbooks import Linked
+from .workbooks import HYPERLINK_FORMULA, Linked
 
 MAX_SCANNED_LENGTH = 2000
 

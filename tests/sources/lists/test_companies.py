@@ -122,7 +122,8 @@ def test_every_phone_and_email():
     company = row_company({"Tel": "604 270 318, 541211987", "Mobil": "420604270319.0", "Mail": "A@alfa.cz; b@alfa.cz"})
     assert sorted(company.phones) == ["+420541211987", "+420604270318", "+420604270319"]
     assert company.emails == ["a@alfa.cz", "b@alfa.cz"]
-    assert row_company({"Tel": "604,270,318.00"}).phones == ["+420604270318"]
+    for formatted in ("604,270,318.00", "6.04270318E+08"):
+        assert row_company({"Tel": formatted}).phones == ["+420604270318"]
 
 
 def test_a_name_in_another_script():

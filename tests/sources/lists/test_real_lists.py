@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import unicodedata
 from zipfile import ZipFile
 
 import openpyxl
@@ -122,6 +123,7 @@ def test_markup_that_is_named_xls(tmp_path, content):
         "Vystavovatel;IČO vystavovatele;Město;Web",
         "Člen;IČO člena;Kde;Prezentace",
         "",
+        "Seznam odběratelů\n",
     ],
 )
 def test_whatever_stands_above_the_companies(tmp_path, above):
@@ -271,3 +273,9 @@ def test_a_formula_with_no_saved_value_is_reported(tmp_path, caplog):
     book.save(path := tmp_path / "list.xlsx")
     assert [lead.website for lead in read_leads(str(path))] == ["alfa.example", None]
     assert "formulas with no saved value, first in B3" in caplog.text
+    assert [warning.values for warning in describe_list(path).warnings] == [{"sheet": "Sheet", "cell": "B3"}]
+
+
+def test_accents_that_are_stored_apart_read_as_usual(tmp_path):
+    text = unicodedata.normalize("NFD", f"Název;IČO;Město;Web\n{ROWS}")
+    assert read(saved(tmp_path, text)) == read(workbook_of(tmp_path, Data=text)[1]) == EXPECTED
