@@ -43,6 +43,7 @@ def run_summary(run: Run) -> dict[str, Any]:
         "source": compact(source_name(run)),  # is equal for runs of one list or search, even if one was renamed
         "is_directory": "start" in run.arguments,
         "started_at": run.started_at,
+        "finished_at": run.finished_at,
         "state": status.state,
         "phase": status.phase,
         "error": run.error if status.state == "failed" else None,

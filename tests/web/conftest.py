@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
-from contextlib import closing
+from collections import defaultdict
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -9,10 +10,16 @@ from tests.support.web import Web
 from tests.web.apps import running_app
 
 WAIT = 60_000  # milliseconds; some waits are for a crawl
+# The app's pages poll every 0.7 to 2 seconds, and the tests would spend most of their time waiting for that.
+QUICK_POLLING = """{
+    const usual = setTimeout;
+    window.setTimeout = (work, delay) => usual(work, delay === 700 || delay === 2000 ? 150 : delay);
+}"""
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 
 
-@pytest.fixture(scope="module")
+# Not for the whole session, because Playwright's event loop would be in the way of other tests' loops.
+@pytest.fixture(scope="package")
 def browser():
     sync_api = pytest.importorskip("playwright.sync_api", reason="the browser extra is not installed")
     if not CHROMIUM:
@@ -40,24 +47,48 @@ def empty_store(shared_app):
         copy.backup(live)
 
 
+@pytest.fixture(scope="package")
+def idle_tabs():
+    """The tabs that earlier tests have finished with, by language. Opening one takes longer than most tests do."""
+    return defaultdict(list)
+
+
 @pytest.fixture
-def visit(browser):
-    """Opens an address in a new tab. Fails the test on an error, a dialog or a request to anywhere else."""
-    contexts, incidents = [], []
+def visit(browser, idle_tabs):
+    """Opens an address in an empty tab. Fails the test on an error, a dialog or a request to anywhere else."""
+    incidents, cleanups = [], ExitStack()
+
+    def put_back(page, language, listeners):
+        if page.is_closed():
+            return page.context.close()
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
+        page.unroute_all(behavior="ignoreErrors")
+        page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        page.goto("about:blank")
+        return idle_tabs[language].append(page)
 
     def visit(url, width=1280, language="en-GB"):
-        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, locale=language))
-        page, home = contexts[-1].new_page(), url.partition("?")[0].partition("#")[0]
-        page.set_default_timeout(WAIT)
-        page.on("pageerror", lambda error: incidents.append(error))
-        page.on("dialog", lambda dialog: incidents.append(dialog))
-        # The browser logs each refusal by the app, which the page shows to its user.
-        page.on("console", lambda log: log.text.startswith("Failed to load resource") or incidents.append(log.text))
-        page.on("request", lambda request: request.url.startswith((home, "blob:")) or incidents.append(request.url))
+        if not idle_tabs[language]:
+            context = browser.new_context(locale=language)
+            context.set_default_timeout(WAIT)
+            context.add_init_script(QUICK_POLLING)
+            idle_tabs[language].append(context.new_page())
+        page, home = idle_tabs[language].pop(), url.partition("?")[0].partition("#")[0]
+        listeners = {
+            "pageerror": lambda error: incidents.append(error),
+            "dialog": lambda dialog: incidents.append(dialog),
+            # The browser logs each refusal by the app, which the page shows to its user.
+            "console": lambda log: log.text.startswith("Failed to load resource") or incidents.append(log.text),
+            "request": lambda request: request.url.startswith((home, "blob:")) or incidents.append(request.url),
+        }
+        for event, listener in listeners.items():
+            page.on(event, listener)
+        cleanups.callback(put_back, page, language, listeners)
+        page.set_viewport_size({"width": width, "height": 800})
         page.goto(url)
         return page
 
-    yield visit
-    for context in contexts:
-        context.close()
+    with cleanups:
+        yield visit
     assert incidents == []

@@ -89,7 +89,8 @@ export function showRun(parent, params, signal) {
         const run = await get(path);
         if (signal.aborted) return;
         showStatus(run);
-        const stage = `${run.state} ${run.done}`;
+        // A quick retry may start and finish between two polls, which changes only the time of finishing.
+        const stage = `${run.state} ${run.done} ${run.finished_at}`;
         if (stage === loadedAt) return results.reloadIfDecidedElsewhere();
         await results.load();
         loadedAt = stage;
