@@ -137,7 +137,7 @@ def _argument_text(name: str, value: object) -> str:
 def _as_dict(company: Company) -> dict[str, Any]:
     import orjson
 
-    from .export.formats.json_files import clean_json, json_record
+    from .export.exporters import clean_json, json_record
 
     record: dict[str, Any] = orjson.loads(clean_json(json_record(company)))  # many times faster than asdict
     return record

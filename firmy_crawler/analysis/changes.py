@@ -21,9 +21,9 @@ from ..enrichment.listings import fill_from_listings
 from ..enrichment.same_list import ListedCompanies, ListMatcher, previous_run
 from ..errors import FirmyError
 from ..export.cells import cell_text
-from ..export.changes import Cells, Change
-from ..export.columns import FOUND_FIELDS, GETTERS
+from ..export.columns import GETTERS
 from ..export.joining import RunExport
+from ..export.results import FOUND_FIELDS, Cells, Change
 from ..export.tables import shared_headers
 from ..extraction.candidates.addresses.postal import same_address
 from ..messages import Message

@@ -9,7 +9,7 @@ from statistics import fmean, median
 from typing import Any
 
 from ..errors import FirmyError
-from ..export.columns import FOUND_FIELDS
+from ..export.results import FOUND_FIELDS
 from ..extraction.candidates.social import NETWORKS
 from ..record import Company
 from ..sources.saved.records import as_record

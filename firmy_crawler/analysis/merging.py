@@ -12,11 +12,11 @@ from functools import cache
 from ..enrichment.corrections import apply_corrections
 from ..enrichment.merged_rows import RowsByField, merged_cells
 from ..errors import FirmyError
+from ..export.amounts import CellParser
 from ..export.files import Destination, write_table
 from ..export.joining import RunExport
 from ..export.results import ExportRow
-from ..export.workbook.amounts import OwnCells
-from ..export.workbook.exporter import WorkbookExporter
+from ..export.workbook import WorkbookExporter
 from ..languages import LANGUAGES, words_in
 from ..messages import Message
 from ..record import Company
@@ -73,7 +73,7 @@ def merged_list(
 
 def write_merged(target: Destination, table: MergedList) -> None:
     """Writes the merged list. In a workbook, the user's amounts and dates become numbers and dates again."""
-    typed = OwnCells(table.header).typed if issubclass(target.exporter, WorkbookExporter) else list
+    typed = CellParser(table.header).parse_row if issubclass(target.exporter, WorkbookExporter) else list
     write_table(target, table.header, map(typed, table.rows))  # type: ignore[arg-type]
 
 

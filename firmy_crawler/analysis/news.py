@@ -11,10 +11,9 @@ from ..enrichment.doubts import Doubt
 from ..enrichment.identities import row_keys
 from ..enrichment.same_list import previous_run
 from ..export.cells import cell_text
-from ..export.changes import Change, News
-from ..export.columns import getter_of
+from ..export.columns import column_value
 from ..export.joining import RunExport
-from ..export.results import ExportRow
+from ..export.results import Change, ExportRow, News
 from ..messages import Message
 from ..store.database import Store, batches
 from ..store.results import BATCH
@@ -73,7 +72,7 @@ def _doubt_keys(rows: Iterable[ExportRow]) -> set[int]:
 
 def _doubt_key(row: ExportRow, doubt: Doubt) -> int:
     """Returns a hash that is equal in two runs if the same value of a company is doubted for the same reason."""
-    company, get = row.shown, getter_of(doubt.field)
+    company = row.shown
     # The id of a row without a site is its position, which another week's list need not keep.
     whose = row_keys(row.cells or {}).all[:1] if company.id.startswith(ROW_PREFIX) else [company.id]
-    return hash((*whose, doubt.field, doubt.kind, doubt.theirs, cell_text(get(company)) if get else ""))
+    return hash((*whose, doubt.field, doubt.kind, doubt.theirs, cell_text(column_value(company, doubt.field))))

@@ -105,7 +105,7 @@ def listing(
     """Show the entries and the pagination that are recognised on a directory's pages."""
     import orjson
 
-    from ..export.staging import staged
+    from ..export.files import staged
     from ..extraction.reading.page import open_page
     from ..sources.directories.list_pages import NO_LIST, NOT_COMPANIES, STALE_KEY, ListReader
     from ..sources.directories.wrapper import load_wrapper, wrapper_text

@@ -163,8 +163,8 @@ def changes(
 ) -> None:
     """List the companies that are new, gone or changed between two runs."""
     from ..analysis.changes import cautions, own_headers, record_changes, runs_to_compare, with_rows
-    from ..export.changes import ChangeTable
     from ..export.files import parse_targets, write_table
+    from ..export.tables import ChangeTable
     from ..languages import language_of
     from ..sources.lists.leads import list_file
 

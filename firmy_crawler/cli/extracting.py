@@ -50,7 +50,6 @@ def extract(
     language: Language = None,
 ) -> None:
     """Make one record per site from saved pages, with no network unless --llm is given."""
-    from ..export.columns import parse_choice
     from ..export.files import parse_targets, write_records, write_results
     from ..extraction.questions.question import questions_from, read_questions
     from ..languages import language_of
@@ -60,7 +59,11 @@ def extract(
     if (pages is None) == (run is None):
         raise FirmyError("Name either the saved pages, or a stored run with --run.")
     asked = read_questions(ask)
-    choice, language = parse_choice(columns, asked), language_of(language)
+    choice, language = None, language_of(language)
+    if columns:  # plain JSON needs none of what the columns import
+        from ..export.columns import parse_choice
+
+        choice = parse_choice(columns, asked)
     reader = None
     if llm:
         from ..enrichment.llm.reader import SecondReader
@@ -98,7 +101,7 @@ def explain(
 ) -> None:
     """Show each value of a site, taken or rejected, with every weight and constraint that decided."""
     from ..domains import site_id
-    from ..export.columns import FOUND_FIELDS
+    from ..export.results import FOUND_FIELDS
     from ..extraction.aggregation.explanation import explanation
     from ..extraction.models.loading import load_models
     from ..extraction.stages import extract_site

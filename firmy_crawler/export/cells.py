@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import astuple
 from functools import cache
 from typing import Any
 
@@ -27,7 +27,8 @@ def cell_text(value: Any, language: str = "en") -> str:
         return value if language == "en" else worded(value, language)
     if isinstance(value, list):
         if value and isinstance(value[0], Branch):
-            return BETWEEN_BRANCHES.join(_branch_text(branch, language) for branch in value)
+            branches = ([cell_text(part, language) for part in astuple(branch) if part] for branch in value)
+            return BETWEEN_BRANCHES.join(map(SEPARATOR.join, branches))
         texts = [worded(item, language) if isinstance(item, str) else str(item) for item in value if item is not None]
         return SEPARATOR.join(texts)
     if isinstance(value, dict):
@@ -64,8 +65,3 @@ def without_controls(text: str) -> str:
 def one_line(text: str) -> str:
     """Removes control characters, and replaces tabs and line ends with a space."""
     return text if text.isprintable() else _LINE_ENDS.sub(" ", without_controls(text))
-
-
-def _branch_text(branch: Branch, language: str) -> str:
-    """Returns the branch's non-empty fields as one text, separated by semicolons."""
-    return SEPARATOR.join([cell_text(value, language) for value in asdict(branch).values() if value])

@@ -1,12 +1,12 @@
-"""Defines a table's columns, how each is read from a record, and their order for scripts and for people.
+"""Defines a table's columns, and how each is read from a record.
 
 A listing is a directory or register entry that led to the company. `cells` is its row in the user's input list, by
 header. `asked` has the names of the user's own questions about each site, whose answers are columns too.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import fields
 from difflib import get_close_matches
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -15,24 +15,33 @@ from ..enrichment.doubts import to_check
 from ..errors import FirmyError
 from ..record import ANSWER_PREFIX, Company, value_of
 from ..sources.lists.companies import NAME_NOTE
-from ..sources.places.place import credit_for
 from ..sources.register.codes import nace_name
 from ..text import compact
-
-FIELDS = [field.name for field in fields(Company)]
-_ABOUT_THE_CRAWL = {"id", "url", "aliases", "crawled_at", "status", "status_detail", "found_by", "evidence"}
-_ADDED_TO_THE_SITE = {"listings", "register", "answers", "llm_status", "llm_tokens"}
-_DERIVED = {"street", "postcode", "city", "municipality", "district", "region", "country", "branches"}
-# The fields that hold what the site says of the company, each fact once.
-FOUND_FIELDS = [name for name in FIELDS if name not in _ABOUT_THE_CRAWL | _ADDED_TO_THE_SITE | _DERIVED]
+from ..vocabulary import vocabulary
+from .results import FIELDS, Cells, credits_of
 
 Getter = Callable[[Company], Any]
 Choice = Iterable[str] | Mapping[str, str]  # names, or names with the headers to give them
 
 
-def _listing_getter(attribute: str) -> Getter:
-    """Returns a function that collects this attribute from each of a record's listings."""
-    return lambda company: [getattr(listing, attribute) for listing in company.listings]
+def known_name(company: Company, cells: Cells = None) -> str | None:
+    """Returns the legal name, else the registered one, the brand, the listed name, or the one in the user's row."""
+    return (
+        company.company_name
+        or (cells or {}).get(NAME_NOTE)
+        or company.register.get("name")
+        or company.trade_name
+        or next((listing.name for listing in company.listings if listing.name), None)
+        or (read_row(cells).name if cells else None)
+    )
+
+
+def name_of(company: Company, cells: Cells = None) -> str:
+    """Returns the value of the column `name`: the known name, else its row's IČO if it has no site, else its id."""
+    if name := known_name(company, cells):
+        return name
+    ico = read_row(cells).company_in if cells and not company.url else None
+    return f"IČO {ico}" if ico else company.id
 
 
 def _register_getter(key: str) -> Getter:
@@ -56,38 +65,13 @@ def _categories(company: Company) -> list[str]:
     return list(dict.fromkeys(category for listing in company.listings for category in listing.categories))
 
 
-def known_name(company: Company, cells: Mapping[str, str] | None = None) -> str | None:
-    """Returns the legal name, else the registered one, the brand, the listed name, or the one in the user's row."""
-    return (
-        company.company_name
-        or (cells or {}).get(NAME_NOTE)
-        or company.register.get("name")
-        or company.trade_name
-        or next((listing.name for listing in company.listings if listing.name), None)
-        or (read_row(cells).name if cells else None)
-    )
-
-
-def name_of(company: Company, cells: Mapping[str, str] | None = None) -> str:
-    """Returns the value of the column `name`: the known name, else its row's IČO if it has no site, else its id."""
-    if name := known_name(company, cells):
-        return name
-    ico = read_row(cells).company_in if cells and not company.url else None
-    return f"IČO {ico}" if ico else company.id
-
-
-def credits_of(company: Company) -> list[str]:
-    """Returns the credits that the licences of the record's listings require in an output."""
-    return list(dict.fromkeys(filter(None, map(credit_for, company.listings)))) if company.listings else []
-
-
 _REGISTER_KEYS = "company_in name seat legal_form nace state flags vat_id founded_on nace_2008 staff main_nace"
 # The fields that are too rich for one cell, with the columns that stand for them.
 NESTED: dict[str, dict[str, Getter]] = {
     "listings": {
-        "listing_urls": _listing_getter("url"),
+        "listing_urls": lambda company: [listing.url for listing in company.listings],
         "listing_categories": _categories,
-        "listing_rating": _listing_getter("rating"),
+        "listing_rating": lambda company: [listing.rating for listing in company.listings],
         "listing_credit": credits_of,
     },
     "register": {
@@ -98,48 +82,33 @@ NESTED: dict[str, dict[str, Getter]] = {
     "answers": {},  # its columns differ from run to run
     "evidence": {},
 }
-# The reader of each column that follows from the record alone. `differs` needs the user's row too.
 GETTERS: dict[str, Getter] = {
     **{name: attrgetter(name) for name in FIELDS},
-    **{name: getter for group in NESTED.values() for name, getter in group.items()},
+    **NESTED["listings"],
+    **NESTED["register"],
     "phone": lambda company: _best_contact(company.phones),
     "email": lambda company: _best_contact(company.emails),
     "to_check": to_check,
     "reason": attrgetter("reason"),
     "name": name_of,
+    "differs": lambda _: None,  # only a table fills it, since it needs the user's row
 }
-COLUMNS = [name for name in [*GETTERS, "differs"] if name not in NESTED]
+COLUMNS = [name for name in GETTERS if name not in NESTED]
 
-# Scripts may count on these, and on their places. Any other column comes after them.
-FIXED_COLUMNS = """
-    id url aliases crawled_at status status_detail company_name trade_name company_in vat_id data_box bank_accounts
-    company_address street postcode city addresses opening_hours phones emails facebook instagram twitter linkedin
-    youtube industry org_type listing_urls listing_categories listing_rating register_company_in register_name
-    register_seat register_legal_form register_nace register_state register_flags
-""".split()  # noqa: SIM905
-# These keep their places too, but are renamed if the user's list has the same header.
-_LATER_COLUMNS = """
-    branches description cms is_shop municipality district region found_by listing_credit register_vat_id
-    register_founded_on register_nace_2008 phone email to_check differs
-""".split()  # noqa: SIM905
-# The order for people. Each column that a workbook shows is followed by the related ones that it folds away.
-_USEFUL_COLUMNS = """
-    id name company_in vat_id data_box bank_accounts phone phones email emails answers
-    company_address street postcode city addresses country
-    url aliases facebook instagram linkedin youtube twitter cms is_shop
-    status differs to_check status_detail found_by crawled_at llm_status llm_tokens municipality district region
-    register_state register_flags register_company_in register_name register_seat register_legal_form register_vat_id
-    register_founded_on register_directors register_staff register_main_trade register_main_nace register_nace
-    register_nace_2008 listing_categories listing_rating listing_urls
-    description industry org_type opening_hours company_name trade_name
-""".split()  # noqa: SIM905
-FOR_SCRIPTS = list(dict.fromkeys([*FIXED_COLUMNS, *_LATER_COLUMNS, *COLUMNS, "answers"]))
-FOR_PEOPLE = list(dict.fromkeys([*_USEFUL_COLUMNS, *COLUMNS]))
+ORDERS: dict[str, list[str]] = {order: names.split() for order, names in vocabulary("columns", __package__).items()}
+FIXED_COLUMNS = ORDERS["fixed"]
+FOR_SCRIPTS = list(dict.fromkeys([*FIXED_COLUMNS, *ORDERS["later"], *COLUMNS, "answers"]))
+FOR_PEOPLE = list(dict.fromkeys([*ORDERS["for_people"], *COLUMNS]))
 
 
-def getter_of(column: str) -> Getter | None:
-    """Returns the function that reads a column from a record, or None if the column needs more than the record."""
-    return (lambda company: value_of(company, column)) if column.startswith(ANSWER_PREFIX) else GETTERS.get(column)
+def getter_of(column: str) -> Getter:
+    """Returns the function that reads a column from a record."""
+    return GETTERS.get(column) or partial(value_of, name=column)
+
+
+def column_value(company: Company, column: str) -> Any:
+    """Returns the value that the record has for a column, which may be a field, a derived column or an answer."""
+    return getter_of(column)(company)
 
 
 def answer_column(typed: str, asked: Iterable[str]) -> str | None:
@@ -149,13 +118,10 @@ def answer_column(typed: str, asked: Iterable[str]) -> str | None:
 
 
 def parse_choice(text: str | None, asked: Collection[str] = ()) -> list[str] | None:
-    """Returns the columns that `--columns` names, or None if it names none.
-
-    `asked` has the names of the user's questions, which may hold spaces.
-    """
+    """Returns the columns that the text of `--columns` names, or None if it names none. Raises for an unknown one."""
     names = []
     for part in (text or "").replace(";", ",").split(","):
-        for name in [part] if answer_column(part, asked) else part.split():
+        for name in [part] if answer_column(part, asked) else part.split():  # a question's name may hold spaces
             is_answer = name.startswith(ANSWER_PREFIX)  # perhaps one that a user's pipeline will add
             names.append(answer_column(name, asked) or (name if is_answer else name.lower()))
     return list(headers_of(names)) or None
@@ -164,22 +130,20 @@ def parse_choice(text: str | None, asked: Collection[str] = ()) -> list[str] | N
 def headers_of(choice: Choice) -> dict[str, str]:
     """Returns each chosen column with its header. Raises for a name that is unknown."""
     headers = dict(choice) if isinstance(choice, Mapping) else {name: name for name in choice}
-    known = [*COLUMNS, *NESTED]
-    for name in headers.keys() - known:
-        if name.startswith(ANSWER_PREFIX):
-            continue
-        guess = did_you_mean(name, known)
-        raise FirmyError(
-            f"There is no column “{name}”.{guess} --own-columns names those of your list. Ours are: {', '.join(known)}."
-        )
+    for name in headers:
+        if name not in GETTERS and not name.startswith(ANSWER_PREFIX):
+            advice = f"--own-columns names those of your list. Ours are: {', '.join([*COLUMNS, *NESTED])}."
+            raise FirmyError(f"There is no column “{name}”.{did_you_mean(name, GETTERS)} {advice}")
     return headers
 
 
-def table_headers(choice: Choice, asked: Iterable[str] = ()) -> dict[str, str]:
-    """Returns each chosen column with its header, after expanding the fields that are too rich for one cell.
+def record_keys(choice: Choice) -> dict[str, str]:
+    """Returns the key that each chosen column has in JSON and Parquet, which cannot have `differs`."""
+    return {name: key.removeprefix(ANSWER_PREFIX) for name, key in headers_of(choice).items() if name != "differs"}
 
-    A field of `NESTED` becomes its columns, and `answers` a column for each question. Raises for an unknown name.
-    """
+
+def table_headers(choice: Choice, asked: Iterable[str] = ()) -> dict[str, str]:
+    """Returns each chosen column with its header, where a field that is too rich for one cell gives several columns."""
     groups: dict[str, Iterable[str]] = {**NESTED, "answers": [ANSWER_PREFIX + name for name in asked]}
     headers: dict[str, str] = {}
     for name, header in headers_of(choice).items():

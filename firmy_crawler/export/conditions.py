@@ -21,7 +21,7 @@ from ..sources.geography.locating import locate
 from ..sources.geography.tables import REGION_BY_DISTRICT, municipalities_named, name_key
 from ..sources.lists.companies import ico_in
 from ..text import compact, digits
-from .workbook.amounts import readings_of
+from .amounts import readings_of
 
 ValueTest = Callable[[str], bool | None]  # takes a cell's text; None if the text does not settle the condition
 # Includes both its ends. A number is an interval, and so are a band, a month and the codes that share a prefix.

@@ -19,9 +19,9 @@ from ..record import Company
 from ..scrapy_internals import FeedWriter, without_credentials
 from .cells import cell_text
 from .columns import headers_of, parse_choice
-from .formats.exporters import Exporter
-from .results import ExportRow, ExportSummary, item_for
-from .staging import Appender, StagedFile, explained
+from .exporters import Exporter, JsonLinesExporter
+from .files import Appender, StagedFile, explained
+from .results import ExportRow, ExportSummary
 
 
 class Feeds:
@@ -71,7 +71,7 @@ class Feeds:
 
     def single_file_exporters(self) -> list[type[Exporter]]:
         """Returns the classes of our own exporters that are to write the whole run to one file."""
-        return [feed.exporter for feed in self._feeds if issubclass(feed.exporter, Exporter) and not feed.in_batches]
+        return [feed.exporter for feed in self._feeds if feed.is_ours and not feed.in_batches]
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -86,16 +86,14 @@ class Feeds:
 
     def write(self, row: ExportRow, item: Any) -> None:
         """Writes a row to each feed in that feed's form. `item` is what the pipelines made of the row's record."""
-        row, record = _row_with_item(row, item)
+        row = _row_with_item(row, item)
         if not row.repeated:
             self._exported.count(row.company)
         for feed in self._feeds:
-            routed = item_for(feed.exporter, row)
-            if self._writer and routed and feed.users_filter.accepts(item):
+            if self._writer and (feed.is_table or not row.repeated) and feed.users_filter.accepts(item):
                 feed.has_turn = True
                 with explained(self._names):
-                    as_returned = routed is row.company and not feed.needs_company
-                    self._writer.write(record if as_returned else routed)
+                    self._writer.write(row if feed.is_ours else row.company if row.item is None else row.item)
                 feed.has_turn = False
                 self._unstored += 1
 
@@ -154,13 +152,13 @@ class StagedFileStorage(FileFeedStorage):
         self.staging.commit()
 
 
-def _row_with_item(row: ExportRow, item: Any) -> tuple[ExportRow, Any]:
-    """Returns `row` with the values of the item that a pipeline returned, and the item as a record or a dict.
+def _row_with_item(row: ExportRow, item: Any) -> ExportRow:
+    """Returns `row` with the values of the item that a pipeline returned.
 
     A pipeline may return any Scrapy item in a record's place. Its unknown fields become further columns.
     """
     if isinstance(item, Company):
-        return (row if item is row.company else replace(row, company=item)), item
+        return row if item is row.company else replace(row, company=item)
     values = ItemAdapter(item).asdict()
     before = ItemAdapter(row.company).asdict()
     company = Company(row.company.id)
@@ -168,7 +166,7 @@ def _row_with_item(row: ExportRow, item: Any) -> tuple[ExportRow, Any]:
         # The record's own value where nothing changed, because its entries are objects and the item's are dicts.
         setattr(company, name, getattr(row.company, name) if values[name] == before[name] else values[name])
     added = {name: cell_text(value) for name, value in values.items() if name not in before}
-    return replace(row, company=company, cells=(row.cells or {}) | added), values
+    return replace(row, company=company, cells=(row.cells or {}) | added, item=values)
 
 
 def _appender(exporter: type, feed_options: dict[str, Any]) -> Appender | None:
@@ -176,7 +174,7 @@ def _appender(exporter: type, feed_options: dict[str, Any]) -> Appender | None:
     if not issubclass(exporter, Exporter) or not feed_options["item_export_kwargs"].get("include_headers_line", True):
         return Exporter.append
     if "postprocessing" in feed_options:  # It is compressed, so the files can only be put end to end.
-        return Exporter.append if exporter.concatenable else None
+        return Exporter.append if exporter is JsonLinesExporter else None
     return exporter.append if exporter.appendable else None
 
 
@@ -201,11 +199,12 @@ class _Feed:
         self.users_filter: ItemFilter = load_object(options.get("item_filter", ItemFilter))(options)
         self.in_batches = bool(options.get("batch_item_count", settings.getint("FEED_EXPORT_BATCH_ITEM_COUNT")))
         form = options.get("format", Path(uri).suffix.removeprefix("."))
-        self.exporter: type = load_object(settings.getwithbase("FEED_EXPORTERS").get(form) or object)
+        self.exporter: Any = load_object(settings.getwithbase("FEED_EXPORTERS").get(form) or object)
         fields = choice or options.get("fields", settings.getdictorlist("FEED_EXPORT_FIELDS") or None)
         self.options = options | {"fields": fields, "item_filter": lambda _: self}
-        self.needs_company = issubclass(self.exporter, Exporter) and bool(fields or not self.exporter.takes_other_items)
-        if issubclass(self.exporter, Exporter):
+        self.is_ours = issubclass(self.exporter, Exporter)
+        self.is_table = self.is_ours and self.exporter.is_table
+        if self.is_ours:
             headers_of(fields or ())
             self.exporter.check_installed()
             if given := {name: value for name, value in exporter_options.items() if value}:

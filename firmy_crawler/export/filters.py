@@ -164,7 +164,7 @@ def _find_column(name: str, row: ExportRow) -> _Column:
         return _Column(ours, lambda row: name_of(row.shown, row.cells), type_of(ours))
     if ours in GETTERS:
         return _Column(ours, lambda row: GETTERS[ours](row.shown), type_of(ours))
-    known = [*headers, *row.company.answers, *GETTERS, "differs"]
+    known = [*headers, *row.company.answers, *GETTERS]
     raise FirmyError(f"There is no column “{name}” to filter by.{did_you_mean(name, known)}")
 
 

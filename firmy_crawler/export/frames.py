@@ -6,6 +6,7 @@ from typing import Any, Self
 from pandas import DataFrame, RangeIndex
 
 from ..record import ANSWER_PREFIX
+from .parquet import column_types, in_arrow_form
 
 
 class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
@@ -18,7 +19,7 @@ class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
 
     def to_parquet(self, path: Any = None, *, index: bool | None = None, **options: Any) -> Any:
         """Writes the record's columns with the types of `firmy export`, and any others as pandas would."""
-        from .formats.arrow_types import column_types, frame_schema, in_arrow_form
+        import pyarrow as pa
 
         plain = DataFrame(self).copy()
         fixed = [name for name in plain.columns if name in column_types() and _is_nested_or_empty(plain[name])]
@@ -30,7 +31,10 @@ class RecordFrame(DataFrame):  # type: ignore[misc, unused-ignore]
                 plain[name] = plain[name].map(partial(in_arrow_form, ANSWER_PREFIX), na_action="ignore")
         if index is None and not plain.index.equals(RangeIndex(len(plain))):
             index = True  # beside a schema, Arrow keeps an index only as a column
-        return plain.to_parquet(path, index=index, **{"schema": frame_schema(plain, fixed, index), **options})
+        schema = pa.Schema.from_pandas(plain.assign(**dict.fromkeys(fixed)), preserve_index=index)
+        for name in fixed:
+            schema = schema.set(schema.get_field_index(name), pa.field(name, column_types()[name]))
+        return plain.to_parquet(path, index=index, **{"schema": schema, **options})
 
 
 def _is_nested_or_empty(column: Any) -> bool:

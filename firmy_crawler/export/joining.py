@@ -23,7 +23,7 @@ from ..store.decisions import Decision
 from ..store.full_text import index_values
 from ..store.results import Stored, count_rows, has_searches, stored_batches
 from ..store.runs import Run
-from .formats.exporters import Exporter
+from .exporters import Exporter
 from .results import ExportRow, ExportSummary
 
 MOST_SITES_NAMED = 5  # in a warning

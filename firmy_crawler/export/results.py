@@ -1,61 +1,87 @@
-"""Defines the rows that go to the exporters, and the counts for an export's summary."""
+"""Defines the rows that exporters write, and the counts for an export's summary.
 
-from __future__ import annotations
+`firmy extract` loads this module to write JSON, so what only tables or stored runs need is imported where it is used.
+"""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from itertools import compress
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from ..enrichment.doubts import Doubt, doubts_about
 from ..record import Company
-from .changes import News
-from .columns import FOUND_FIELDS, credits_of
 
-if TYPE_CHECKING:  # `extract` needs no database library
+if TYPE_CHECKING:
+    from ..enrichment.doubts import Doubt
     from ..store.decisions import Decision
     from ..store.runs import Run
 
-_found_values = attrgetter(*FOUND_FIELDS)
+FIELDS = [field.name for field in fields(Company)]
+_ABOUT_THE_CRAWL = {"id", "url", "aliases", "crawled_at", "status", "status_detail", "found_by", "evidence"}
+_ADDED_TO_THE_SITE = {"listings", "register", "answers", "llm_status", "llm_tokens"}
+_DERIVED = {"street", "postcode", "city", "municipality", "district", "region", "country", "branches"}
+# The fields that hold what the site says of the company, each fact once.
+FOUND_FIELDS = [name for name in FIELDS if name not in _ABOUT_THE_CRAWL | _ADDED_TO_THE_SITE | _DERIVED]
+found_values = attrgetter(*FOUND_FIELDS)
+
+Cells = Mapping[str, str] | None  # a row of the user's input list, by header
+
+
+class Change(NamedTuple):
+    """One difference between two runs, with the old and the new value as text."""
+
+    change: Literal["new", "gone", "changed", "unreachable"]
+    id: str
+    name: str
+    field: str = ""
+    old: str = ""
+    new: str = ""
+
+
+class News(NamedTuple):
+    """What has happened to one row's company since the previous run of its list."""
+
+    changes: Sequence[Change]
+    old_doubts: Collection[tuple[str, str]]  # the field and kind of each doubt that the earlier run had too
+    gone: Sequence[tuple[Change, Cells]]  # the companies that have no row any more; the first row carries them
+    notes: Sequence[str]  # which run the changes are since, and why they may be incomplete
 
 
 @dataclass(slots=True)
 class ExportRow:
-    """One row of a table. Formats that are not tables take each record once, and leave out the `repeated` rows."""
+    """A record with the row of the user's list that led to it. Only tables write the `repeated` rows."""
 
     company: Company
-    cells: dict[str, str] | None = None  # the user's own, by column
+    cells: dict[str, str] | None = None  # the user's own, by header
     repeated: bool = False  # an earlier row has the same record, or the site is still to be crawled
     own: dict[str, Any] | None = None  # the fields whose values for this row differ from the record's
-    decided: Mapping[str, Decision] | None = None  # the outcome of the user's decisions, by field
-    # Which of `listings`, `register` and `found_by` the run may have. If this is None, the first row decides.
-    parts: Collection[str] | None = None
-    run: Run | None = None  # the stored run that it is from
-    news: News | None = None  # since the previous run of its list
+    decided: "Mapping[str, Decision] | None" = None  # the user's decision in force for each field
+    parts: Collection[str] = ()  # which of `listings`, `register` and `found_by` the run's other records may have
+    run: "Run | None" = None  # the stored run that it is from
+    news: News | None = None
+    item: dict[str, Any] | None = None  # what a user's pipeline returned in place of the record
 
     @property
     def shown(self) -> Company:
         """The record, with the values that are particular to this row (`own`) in place of the shared ones."""
         return replace(self.company, **self.own) if self.own else self.company
 
-    def doubts(self) -> list[Doubt]:
-        """Returns what to check in this row, without the doubts that the user has dismissed."""
+    def doubts(self) -> "list[Doubt]":
+        """Returns the reasons to check this row's values, without those that the user has dismissed."""
+        from ..enrichment.doubts import doubts_about
+
         dismissed = [key for decision in self.decided.values() for key in decision.dismissed] if self.decided else ()
         return doubts_about(self.shown, self.cells, dismissed)
 
 
-def item_for(exporter: type, row: ExportRow) -> ExportRow | Company | None:
-    """Returns what an exporter of this class takes: the row, only its record, or None if it is to skip the row.
+def credits_of(company: Company) -> list[str]:
+    """Returns the attributions that the licences of the record's directory entries require in an output."""
+    if not company.listings:
+        return []
+    from ..sources.places.place import credit_for
 
-    A table takes every row. Any other format takes each record once, and so skips the repeated rows.
-    """
-    if getattr(exporter, "takes_rows", False):
-        return row
-    if row.repeated:
-        return None
-    return row if getattr(exporter, "takes_run", False) else row.company
+    return list(dict.fromkeys(filter(None, map(credit_for, company.listings))))
 
 
 @dataclass(slots=True)
@@ -77,7 +103,7 @@ class ExportSummary:
         """Adds one record to the counts."""
         self.records += 1
         self.statuses[company.status] += 1
-        self.filled.update(compress(FOUND_FIELDS, _found_values(company)))
+        self.filled.update(compress(FOUND_FIELDS, found_values(company)))
         self.credits.update(credits_of(company))
         if company.llm_status:
             self.llm_statuses[company.llm_status] += 1
@@ -90,16 +116,16 @@ class ExportSummary:
     def summary(self) -> list[str]:
         """Returns the lines that tell the user what was written."""
 
-        def counts(counter: Counter[str]) -> str:
+        def listed(counter: Counter[str]) -> str:
             return ", ".join(f"{name} {count:,}" for name, count in counter.most_common())
 
         written = f" written to {', '.join(self.files)}" if self.files else ""
         found = Counter({name: self.filled[name] for name in FOUND_FIELDS if self.filled[name]})  # ties in this order
         parts = {"Status": self.statuses, "Found": found, "ARES flags": self.flags}
         parts |= {f"Answers to {name}": counter for name, counter in self.answers.items()}
-        lines = [f"{title}: {counts(counter)}" for title, counter in parts.items() if counter]
+        lines = [f"{title}: {listed(counter)}" for title, counter in parts.items() if counter]
         if self.llm_statuses:
-            lines.append(f"Language model: {counts(self.llm_statuses)}; {self.llm_tokens:,} tokens used")
+            lines.append(f"Language model: {listed(self.llm_statuses)}; {self.llm_tokens:,} tokens used")
         if unread := self.llm_statuses.total() - self.llm_statuses["read"]:
             lines.append(f"Not read by the model: {unread:,}. The column llm_status says which sites, and why.")
         return [f"{self.records:,} record{'s' * (self.records != 1)}{written}", *lines, *sorted(self.credits)]

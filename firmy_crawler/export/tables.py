@@ -1,19 +1,19 @@
-"""Lays out a table of records, and tells our columns from the user's when such a table is given back.
+"""Lays out tables of records and of changes, and tells our columns from the user's when a table is given back.
 
 The user's own columns are copied from their input list, and `cells` is one row of that list by header. Our columns show
 the record. A place is a column's index.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ..enrichment.doubts import Doubt, differs
 from ..errors import FirmyError
-from ..languages import LANGUAGES, field_names, titles_of
-from ..record import Company
+from ..languages import LANGUAGES, field_names, titles_of, words_in
 from ..sources.lists.companies import IDENTIFYING, row_roles, users_cells
 from ..sources.lists.headers import BARE_LIST, Role, header_key, label_roles
 from .cells import one_line, without_controls, writer_of
-from .columns import COLUMNS, FIXED_COLUMNS, getter_of, name_of
+from .columns import COLUMNS, FIXED_COLUMNS, Choice, getter_of, name_of, table_headers
+from .results import Cells, Change, ExportRow
 
 CLASH_PREFIX = "input_"
 # A table with `id` and one of these, among several more of our columns, is one that we wrote.
@@ -37,39 +37,72 @@ _WITH_NAME = {"country", "crawled_at", "to_check"}
 class Table:
     """The header and cell texts of a table that has the user's own columns, and then the record's."""
 
-    def __init__(self, own: list[str], headers: Mapping[str, str], language: str, *, chosen: bool) -> None:
-        """Builds the header from the user's headers, `own`, and from `headers`, which has ours by column name.
+    def __init__(
+        self, first: ExportRow | None, language: str, choice: Choice | None, own_columns: str | None, default: list[str]
+    ) -> None:
+        """Builds the header for a table with this `first` row, which is None if the table is empty.
 
-        `chosen` means that the user picked our columns, as with `--columns`.
+        Our columns are the user's `choice`, or else the `default` ones. `own_columns` is the text of `--own-columns`.
         """
-        self.own = [] if chosen and own == [BARE_LIST] else own
-        self.columns, self.language, self.is_chosen = list(headers), language, chosen
-        self.header = _table_header(self.own, headers, language, chosen)
-        self._writers = [(getter_of(name) or _no_value, writer_of(name, language)) for name in headers]
-        self._differs_at = self.columns.index("differs") if "differs" in headers else None
+        headers = table_headers(choice or default, first.company.answers if first else ())
+        own = shared_headers(first.cells if first else None, own_columns or (None if choice else "all"))
+        self.own = [] if choice and own == [BARE_LIST] else own
+        self.columns, self.language, self.is_chosen = list(headers), language, bool(choice)
+        self.compares = "differs" in headers  # whether each row must be compared with its record
+        titles = [self._title(name) if title == name else title for name, title in headers.items()]
+        self.header = [*_unique_headers(self.own, titles), *titles]
+        self._writers = [(getter_of(name), writer_of(name, language)) for name in headers]
         self._name_at = self.columns.index("name") if "name" in headers else None
 
-    @property
-    def compares(self) -> bool:
-        """Whether the table has the column `differs`, for which each row must be compared with its record."""
-        return self._differs_at is not None
-
-    def own_cells(self, cells: Mapping[str, str] | None) -> list[str]:
+    def own_cells(self, row: ExportRow) -> list[str]:
         """Returns the texts of the user's columns, without control characters."""
-        texts = [cells.get(name, "") for name in self.own] if cells else [""] * len(self.own)
+        texts = [row.cells.get(name, "") for name in self.own] if row.cells else [""] * len(self.own)
         return texts if "".join(texts).isprintable() else list(map(without_controls, texts))
 
-    def record_cells(self, company: Company, doubts: list[Doubt], cells: Mapping[str, str] | None) -> list[str]:
-        """Returns the texts of our columns, each on one line. `doubts` fill `differs`, and `cells` may give `name`."""
+    def record_cells(self, row: ExportRow, doubts: list[Doubt]) -> list[str]:
+        """Returns the texts of our columns, each on one line. The row's `doubts` fill the column `differs`."""
+        company = row.shown
         texts = [write(value) if (value := get(company)) or value == 0 else "" for get, write in self._writers]
-        if cells and self._name_at is not None:
-            texts[self._name_at] = name_of(company, cells)
-        if doubts and self._differs_at is not None:
-            texts[self._differs_at] = self._writers[self._differs_at][1](differs(doubts))
+        if row.cells and self._name_at is not None:
+            texts[self._name_at] = name_of(company, row.cells)
+        if doubts and self.compares:
+            texts[self.columns.index("differs")] = writer_of("differs", self.language)(differs(doubts))
         return texts if "".join(texts).isprintable() else list(map(one_line, texts))
 
+    def _title(self, column: str) -> str:
+        """Returns the header of one of our columns, marked as found if the user's list has the same header.
 
-def shared_headers(cells: Mapping[str, str] | None, asked: str | None) -> list[str]:
+        In English, scripts rely on the headers of fixed and of chosen columns, so those are never marked.
+        """
+        plain, marked = titles_of(column, self.language)
+        if self.language == "en":
+            return marked if plain in self.own and not (self.is_chosen or column in FIXED_COLUMNS) else plain
+        return marked if header_key(plain) in map(header_key, self.own) else plain
+
+
+class ChangeTable:
+    """The header and cell texts of a table of changes, which has the change's columns and then the user's `own`."""
+
+    def __init__(self, own: Sequence[str], language: str) -> None:
+        self.own = [] if list(own) == [BARE_LIST] else own  # a bare list of sites would only repeat the ids
+        self._language = language
+        titles = [words_in(language)["changes"][name] for name in Change._fields]
+        self.header = [*titles, *_unique_headers(self.own, titles)]
+
+    def row(self, change: Change, cells: Cells) -> list[str]:
+        """Returns the texts of one line: the change in the table's language, and then the user's cells."""
+        language, words = self._language, words_in(self._language)
+        if language != "en":  # English tables keep the codes
+            old, new, write = change.old, change.new, writer_of(change.field, language)
+            if change.field == "opening_hours":
+                for english, day in zip(words_in("en")["days"], words["days"], strict=True):
+                    old, new = old.replace(english, day), new.replace(english, day)
+            kind, field = words["values"]["change"][change.change], titles_of(change.field, language)[0]
+            change = Change(kind, change.id, change.name, field, write(old), write(new))
+        return [*map(one_line, change), *(without_controls((cells or {}).get(title, "")) for title in self.own)]
+
+
+def shared_headers(cells: Cells, asked: str | None) -> list[str]:
     """Returns the user's headers to copy into an output: those that identify the company, and those in `asked`.
 
     `asked` is what `--own-columns` takes: headers separated by commas, or `all`. Raises for an unknown header.
@@ -157,26 +190,14 @@ def users_columns(header: Sequence[str]) -> dict[int, str]:
     return {place: name if name in COLUMNS and name not in own.values() else own[place] for place, name in bare.items()}
 
 
-def _table_header(own: list[str], headers: Mapping[str, str], language: str, chosen: bool) -> list[str]:
-    """Returns the user's headers and then ours, with no name twice.
-
-    On a clash ours is renamed, unless scripts rely on it: in English they do on the fixed columns and on `chosen` ones.
-    Then the user's gets a prefix.
-    """
-    taken = set(map(header_key, own))
-
-    def title_of(name: str) -> str:
-        plain, marked = titles_of(name, language)
-        if language == "en":
-            return marked if plain in own and not (chosen or name in FIXED_COLUMNS) else plain
-        return marked if header_key(plain) in taken else plain
-
-    header = [title_of(name) if title == name else title for name, title in headers.items()]
-    for position, name in enumerate(map(without_controls, own)):
-        while name in header:
-            name = f"{CLASH_PREFIX}{name}"
-        header.insert(position, name)
-    return header
+def _unique_headers(own: Sequence[str], ours: list[str]) -> list[str]:
+    """Returns the user's `own` headers, with a prefix on each that would repeat one of `ours` or an earlier one."""
+    unique: list[str] = []
+    for title in map(without_controls, own):
+        while title in ours or title in unique:
+            title = CLASH_PREFIX + title
+        unique.append(title)
+    return unique
 
 
 def _header_rank(title: str, name: str) -> int:
@@ -187,8 +208,3 @@ def _header_rank(title: str, name: str) -> int:
     if any(title == titles_of(name, language)[1] for language in LANGUAGES):
         return 0
     return 1 if title == name else 2 if title == titles_of(name, "cs")[0] else 3
-
-
-def _no_value(company: Company) -> None:
-    # The getter of a column that cannot be read from the record alone.
-    return None

@@ -19,7 +19,7 @@ from twisted.python.failure import Failure
 
 from .. import settings as our_settings
 from ..errors import FirmyError
-from ..export import formats
+from ..export import FEED_EXPORTERS, FEED_STORAGES
 from ..fetching.configuration import configure_downloads, refuse_unsupported
 from ..items import Site
 from ..record import Company
@@ -129,8 +129,8 @@ def configure(settings: BaseSettings, options: Options) -> None:
     settings["EXTENSIONS_BASE"].update(EXTENSIONS, "addon")
     if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # It imports a web server before it looks at its setting.
         settings["EXTENSIONS_BASE"].set("scrapy.extensions.remote_control.RemoteControl", None, "addon")
-    settings["FEED_EXPORTERS_BASE"].update(formats.FEED_EXPORTERS, "addon")
-    settings["FEED_STORAGES_BASE"].update(formats.FEED_STORAGES, "addon")
+    settings["FEED_EXPORTERS_BASE"].update(FEED_EXPORTERS, "addon")
+    settings["FEED_STORAGES_BASE"].update(FEED_STORAGES, "addon")
     settings.set("ITEM_PROCESSOR", f"{__name__}.ItemFlow", "addon")
     settings.set("FIRMY_SHARDS", options.shard.count, "spider")
     configure_downloads(settings)

@@ -22,8 +22,8 @@ from scrapy.utils.defer import deferred_from_coro
 from ..enrichment.forgetting import lead_key
 from ..errors import FirmyError
 from ..export.feeds import Feeds
+from ..export.files import StagedFile, staged
 from ..export.joining import RunExport
-from ..export.staging import StagedFile, staged
 from ..items import Lead
 from ..messages import Message, message_of
 from ..sources.lists.leads import list_digest, list_file

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import orjson
 from jinja2 import Environment, PackageLoader
 
-from ..export.columns import FOUND_FIELDS
+from ..export.results import FOUND_FIELDS
 from ..languages import LANGUAGES, words_in
 from ..messages import Message, for_app
 from ..sources.places.place import PLACE_PREFIX

@@ -17,13 +17,12 @@ from typing import Any
 import orjson
 
 from ..enrichment.doubts import SURE, Doubt
-from ..export.columns import FOUND_FIELDS, known_name, name_of, table_headers
+from ..export.columns import known_name
 from ..export.correcting.records import PARTS
-from ..export.results import ExportRow
-from ..export.staging import staged
-from ..export.tables import Table, shared_headers
-from ..export.workbook import checklist
-from ..export.workbook.layout import DIFFERING, UNSURE, Layout, colour_of, workbook_columns
+from ..export.files import staged
+from ..export.layout import CHECK_HEADER, DIFFERING, UNSURE, Layout, colour_of
+from ..export.results import FOUND_FIELDS, ExportRow
+from ..export.tables import shared_headers
 from ..languages import LANGUAGES, words_in
 from ..messages import Message
 from ..record import Branch, Company, Listing, value_of
@@ -203,9 +202,7 @@ def _shareable_row(result: ExportRow, own_columns: str | None) -> ExportRow:
 
 def _layouts(first: ExportRow | None) -> dict[str, Layout]:
     """Returns, by language, the layout of the workbook that a report can save. The first row decides its columns."""
-    headers = table_headers(workbook_columns(first), first.company.answers if first else ())
-    own = list(users_cells(first.cells if first else None))
-    return {language: Layout(Table(own, headers, language, chosen=False), first) for language in LANGUAGES}
+    return {language: Layout(first, language) for language in LANGUAGES}
 
 
 def _sheets(language: str, layout: Layout) -> dict[str, Any]:
@@ -213,7 +210,7 @@ def _sheets(language: str, layout: Layout) -> dict[str, Any]:
     names, titles = words_in(language)["sheets"], words_in(language)["columns"]
     return {
         "companies": {"name": names["companies"], "header": layout.header, "folded": sorted(layout.folded)},
-        "check": {"name": names["check"], "header": [titles[name] for name in checklist.HEADER]},
+        "check": {"name": names["check"], "header": [titles[name] for name in CHECK_HEADER]},
     }
 
 
@@ -222,15 +219,12 @@ def _workbook_row(result: ExportRow, layouts: dict[str, Layout]) -> dict[str, An
     company, doubts = result.shown, result.doubts()
     line: dict[str, Any] = {"id": company.id}
     for language, layout in layouts.items():
-        table, shown = layout.table, layout.shown_doubts(doubts)
-        cells = [*table.own_cells(result.cells), *table.record_cells(company, doubts, result.cells)]
-        checks = checklist.rows_to_check(company, name_of(company, result.cells), shown, language)
         line[language] = {
-            "cells": layout.arranged(cells),
-            "fills": list(layout.fills(company, shown).items()),
+            "cells": layout.arranged([*layout.own_cells(result), *layout.record_cells(result, doubts)]),
+            "fills": list(layout.fills(result, doubts).items()),
             "checks": [
-                {"rank": doubt.rank, "cells": row, "fills": [(checklist.HEADER.index("value"), colour_of(doubt))]}
-                for doubt, row in checks
+                {"rank": doubt.rank, "cells": row, "fills": [(CHECK_HEADER.index("value"), colour_of(doubt))]}
+                for doubt, row in layout.rows_to_check(result, doubts)
             ],
         }
     return line

@@ -20,12 +20,12 @@ from ..analysis.news import with_news
 from ..enrichment.same_list import previous_run
 from ..errors import FirmyError
 from ..export.cells import cell_text
-from ..export.changes import Cells, Change, ChangeTable
 from ..export.correcting.edits import take_edits
 from ..export.correcting.records import CONFIRMABLE, decide_in_app, find_record, records_of, undo_decision
 from ..export.files import Destination, write_results, write_table
 from ..export.joining import RunExport
-from ..export.results import ExportRow
+from ..export.results import Cells, Change, ExportRow
+from ..export.tables import ChangeTable
 from ..languages import language_of
 from ..messages import Message
 from ..record import ANSWER_PREFIX

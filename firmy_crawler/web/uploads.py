@@ -13,7 +13,7 @@ from pathlib import Path
 from ..domains import site_id
 from ..enrichment.identities import row_keys
 from ..errors import FirmyError
-from ..export.staging import ABANDONED_SECONDS, staged
+from ..export.files import ABANDONED_SECONDS, staged
 from ..messages import Message
 from ..sources.lists.leads import read_leads
 from ..store.database import Store

@@ -6,9 +6,10 @@ from openpyxl import load_workbook
 from firmy_crawler.analysis.merging import merged_list, write_merged
 from firmy_crawler.analysis.news import with_news
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.export.changes import Change, ChangeTable
 from firmy_crawler.export.files import Destination
 from firmy_crawler.export.joining import RunExport
+from firmy_crawler.export.results import Change
+from firmy_crawler.export.tables import ChangeTable
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company
 from tests.support.firms import ico

@@ -12,9 +12,9 @@ from pyarrow import parquet
 import firmy_crawler
 from firmy_crawler.enrichment.doubts import Kind
 from firmy_crawler.errors import FirmyError
-from firmy_crawler.export.columns import COLUMNS, FIELDS, FIXED_COLUMNS, FOUND_FIELDS, parse_choice
+from firmy_crawler.export.columns import COLUMNS, FIXED_COLUMNS, parse_choice
 from firmy_crawler.export.files import parse_targets, write_records
-from firmy_crawler.export.results import ExportRow
+from firmy_crawler.export.results import FIELDS, FOUND_FIELDS, ExportRow
 from firmy_crawler.languages import LANGUAGES, words_in
 from firmy_crawler.record import Branch, Company, Evidence, Listing, Status
 from firmy_crawler.sources.saved.records import read_companies, read_records

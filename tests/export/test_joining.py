@@ -7,7 +7,7 @@ from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.export.filters import RowFilter
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.export.results import ExportRow
-from firmy_crawler.export.workbook.exporter import WorkbookExporter
+from firmy_crawler.export.workbook import WorkbookExporter
 from firmy_crawler.items import Lead
 from firmy_crawler.messages import Message
 from firmy_crawler.record import Company, Listing

@@ -5,9 +5,9 @@ import pytest
 from openpyxl import load_workbook
 
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.export import sheets, workbook
 from firmy_crawler.export.results import ExportRow
 from firmy_crawler.export.tables import users_columns
-from firmy_crawler.export.workbook import exporter, sheets
 from firmy_crawler.record import Branch, Company, Evidence, Listing
 from firmy_crawler.sources.lists.leads import read_leads
 from tests.support.workbooks import ALFA, fill_of, rows_in, written
@@ -48,7 +48,7 @@ def test_each_source_is_text_with_its_own_link(tmp_path):
 
 
 def test_excels_limits(tmp_path, monkeypatch):
-    monkeypatch.setattr(exporter.WorkbookExporter, "most_rows", 3)
+    monkeypatch.setattr(workbook.WorkbookExporter, "most_rows", 3)
     monkeypatch.setattr(sheets, "MOST_ROWS", 3)
     monkeypatch.setattr(sheets, "MOST_LINKS", 1)
     wordy = Company("alfa.cz", "https://alfa.cz/", evidence={"company_in": ALFA.evidence["company_in"] * 2})

@@ -23,7 +23,7 @@ ALFA = Company(
 )
 
 
-def written(folder, name, results, columns=None, language=None):
+def written(folder, name, results, columns=None, language="en"):
     results = [result if isinstance(result, ExportRow) else ExportRow(result) for result in results]
     write_results(results, parse_targets([str(folder / name)]), parse_choice(columns), language)
     return folder / name.partition(":")[0]

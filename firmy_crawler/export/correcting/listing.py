@@ -12,7 +12,7 @@ from ...store.database import Store
 from ...store.decisions import Decision, list_decisions
 from ...store.schema import ROW_PREFIX
 from ..cells import cell_text
-from ..staging import StagedFile, staged
+from ..files import StagedFile, staged
 from .records import decisions_about
 
 HEADER = ["id", "field", "value", "site_said", "made_at"]

@@ -27,10 +27,9 @@ from ...sources.saved.mappings import LINES_ABOVE_HEADER
 from ...sources.saved.pages import record_id
 from ...sources.saved.records import unguarded
 from ...text import digits, fold
-from ..changes import is_change_table
 from ..columns import answer_column
+from ..fingerprints import SHEET, Fingerprints
 from ..tables import our_columns
-from ..workbook.fingerprints import SHEET, Fingerprints
 from .records import EDITABLE
 
 _NOT_A_MARK = {"", "0", "no", "ne", "n", "false", "nepravda"}
@@ -154,7 +153,7 @@ def _edited_rows(
         if name.rstrip(" 0123456789") in sources:
             continue  # a sheet is loaded whole, and this one has most of a workbook's cells
         for _, header in islice(rows, LINES_ABOVE_HEADER):
-            if is_change_table(header):
+            if _is_change_table(header):
                 break  # its further columns are the user's own, whatever they are called
             side, main = _side_sheet_columns(header), _main_columns(header, titles, asked)
             if {"id", "company", "address"} <= set(side.values()) or {"field", "method"} <= set(side.values()):
@@ -167,6 +166,12 @@ def _edited_rows(
                 break
     if not is_ours:
         raise FirmyError(Message("edit.not_our_table", path=path))
+
+
+def _is_change_table(header: list[str]) -> bool:
+    """Returns whether the header is that of a table of changes, in either language."""
+    titles = (words_in(language)["changes"] for language in LANGUAGES)
+    return any({words[name] for name in ("change", "field", "old", "new")} <= set(header) for words in titles)
 
 
 def _main_columns(header: list[str], titles: dict[str, str], asked: Collection[str]) -> dict[int, str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from ...export.formats import FEED_EXPORTERS
+from ...export import FEED_EXPORTERS
 from ..launch import YOUNG_OBJECTS, run_spider, write_ending
 
 logger = logging.getLogger("firmy_crawler")

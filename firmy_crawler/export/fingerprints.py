@@ -13,8 +13,8 @@ from zlib import crc32
 
 import orjson
 
-from ...sources.lists.delimited import Row
-from ...store.runs import Run
+from ..sources.lists.delimited import Row
+from ..store.runs import Run
 from .sheets import Book, Sheet
 
 SHEET = "Fingerprints"
@@ -33,12 +33,10 @@ class FingerprintSheet:
         header = ["id", orjson.dumps(titles).decode(), f"key {token_hex(8)}"]
         self._sheet = Sheet(book, SHEET, header)
         self._sheet.worksheet.hide()
-        self._names_run = False
 
     def add(self, record_id: str, texts: Sequence[str], run: Run | None) -> None:
         """Writes the checksums of one row's cells. The first row also names the run."""
-        label = _run_label(run) if run and not self._names_run else ""
-        self._names_run = True
+        label = _run_label(run) if run and not self._sheet.rows else ""
         self._sheet.add([record_id, ",".join([text and fingerprint(text) for text in texts]), label])
 
 

@@ -9,11 +9,14 @@ from pathlib import Path
 from shutil import copyfileobj
 from typing import IO, Any, ClassVar
 
-from ...errors import FirmyError
-from ...languages import field_names
-from ...sources.lists.headers import header_key
-from ..columns import FIXED_COLUMNS, FOR_PEOPLE
-from .exporters import Cell, TableExporter
+from ..errors import FirmyError
+from ..languages import field_names
+from ..sources.lists.headers import header_key
+from .cells import without_controls
+from .columns import FIXED_COLUMNS, FOR_PEOPLE, FOR_SCRIPTS
+from .exporters import Exporter, Rows
+from .results import ExportRow
+from .tables import Table
 
 _FORMULA_START = frozenset("=+-@\t\r\n ＝＋－＠")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -22,36 +25,57 @@ _HARMLESS = re.compile(r"\+\d[\d ]*(?:; \+\d+)*|-\d[\d ]*(?:[.,]\d+)?|-")  # pho
 _CHANGED_AS_NUMBER = re.compile(r"0\d+|\+\d[\d ]*(?:; \+\d+)*|\d{12,}|\d+[eE]\d+")
 
 
-class CsvExporter(TableExporter):
+class CsvExporter(Exporter):
     """Writes plain CSV. It takes the options of `csv.writer`, as Scrapy's own exporter does."""
 
+    is_table = True
+    default_columns: ClassVar[list[str]] = FOR_SCRIPTS
     dialect: ClassVar[dict[str, Any]] = {}
+    required_encoding: ClassVar[str | None] = None
 
     def __init__(self, file: IO[bytes], *, include_headers_line: bool = True, **options: Any) -> None:
         common = ("fields_to_export", "encoding", "indent", "language", "own_columns")
-        super().__init__(file, **{name: options.pop(name, None) for name in common})
+        super().__init__(file, **{name: options.pop(name) for name in common if name in options})
         self._writes_header = include_headers_line
-        text = codecs.getwriter(self.encoding or "utf-8")(file, "xmlcharrefreplace")
+        self._table: Table | None = None  # known from the first row
+        text = codecs.getwriter(self.required_encoding or self.encoding or "utf-8")(file, "xmlcharrefreplace")
         self._writer = csv.writer(text, **self.dialect | options)
 
-    def write_header(self, header: Sequence[str]) -> None:
-        if self._writes_header:
-            self.write_row(header)
+    def export_item(self, row: ExportRow) -> None:
+        table = self._table or self._start_table(row)
+        doubts = row.doubts() if row.cells and table.compares else []
+        self._write_row([*table.own_cells(row), *table.record_cells(row, doubts)])
 
-    def write_row(self, row: Sequence[Cell]) -> None:
-        self._writer.writerow([cell if cell == "" else self.safe(cell) for cell in row])
+    def finish_exporting(self) -> None:
+        if not self._table:  # an empty table has a header too
+            self._start_table(None)
+
+    def write_table(self, header: Sequence[str], rows: Rows) -> None:
+        self._write_row(header)
+        for row in rows:
+            self._write_row([without_controls(cell) if isinstance(cell, str) else cell for cell in row])
+
+    def _start_table(self, first: ExportRow | None) -> Table:
+        """Lays out the table from its first row, which is None if there are no rows, and writes the header."""
+        self._table = Table(first, self.language, self.fields_to_export, self.own_columns, self.default_columns)
+        if self._writes_header:
+            self._write_row(self._table.header)
+        return self._table
+
+    def _write_row(self, row: Sequence[str | float]) -> None:
+        self._writer.writerow([cell if cell == "" else self._escaped(cell) for cell in row])
 
     @staticmethod
-    def safe(cell: Cell) -> Cell:
+    def _escaped(cell: str | float) -> str | float:
         """Returns the cell with an apostrophe in front if a spreadsheet would read it as a formula."""
         risky = isinstance(cell, str) and cell[:1] in _FORMULA_START and _FORMULA.match(cell)
         return f"'{cell}" if risky and not _HARMLESS.fullmatch(str(cell)) else cell
 
     @classmethod
     def append(cls, old: IO[bytes], new: IO[bytes], path: Path) -> None:
-        """Adds the rows of `new` to `old` without a second header. Raises if the columns do not match.
+        """Adds the rows of `new` to `old`, a copy of the file at `path`. Raises if the columns do not match.
 
-        An old file that only lacks columns which later releases added keeps its columns. `path` names it in the error.
+        An old file that only lacks columns which later releases added keeps its columns.
         """
         old.seek(0)
         headers = old.readline().rstrip(), new.readline().rstrip()
@@ -61,7 +85,6 @@ class CsvExporter(TableExporter):
         if headers[0] == headers[1]:
             copyfileobj(new, old)
             return
-        # A file that was begun when there were fewer columns goes on with those.
         theirs, ours = csv.reader((header.decode("utf-8-sig", "replace") for header in headers), **cls.dialect)
         added = {header_key(title) for title in ours if title not in theirs}
         if not set(FIXED_COLUMNS) <= set(theirs) <= set(ours) or not added <= field_names().keys():
@@ -69,26 +92,22 @@ class CsvExporter(TableExporter):
         places = list(map(ours.index, theirs))
         # Latin-1 carries the bytes through, whatever their encoding.
         rows = csv.reader(codecs.iterdecode(new, "latin-1"), **cls.dialect)
-        csv.writer(codecs.getwriter("latin-1")(old), **cls.dialect).writerows(
-            [row[at] for at in places] for row in rows
-        )
+        writer = csv.writer(codecs.getwriter("latin-1")(old), **cls.dialect)
+        writer.writerows([row[place] for place in places] for row in rows)
 
 
 class ExcelCsvExporter(CsvExporter):
     """Writes semicolons, decimal commas and a byte-order mark, so that Czech Excel opens the file right."""
 
-    order = FOR_PEOPLE
+    default_columns = FOR_PEOPLE
     # Quoting every cell also protects those who open the file with another separator.
     dialect: ClassVar[dict[str, Any]] = {"delimiter": ";", "quoting": csv.QUOTE_ALL}
-
-    def __init__(self, file: IO[bytes], **options: Any) -> None:
-        options["encoding"] = "utf-8-sig"
-        super().__init__(file, **options)
+    required_encoding = "utf-8-sig"
 
     @staticmethod
-    def safe(cell: Cell) -> Cell:
+    def _escaped(cell: str | float) -> str | float:
         """Returns the cell in a form that Excel reads neither as a formula nor as a different number."""
         if not isinstance(cell, str):
             return str(cell).replace(".", ",")
         # Quotes do not stop Excel from making a number. A tab behind the digits does, and is not displayed.
-        return f"{cell}\t" if _CHANGED_AS_NUMBER.fullmatch(cell) else CsvExporter.safe(cell)
+        return f"{cell}\t" if _CHANGED_AS_NUMBER.fullmatch(cell) else CsvExporter._escaped(cell)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
+from typing import NamedTuple
 
-from ...sources.lists.headers import has_header_word, header_roles
-from .sheets import Formatted, Value
+from ..sources.lists.headers import has_header_word, header_roles
 
 _AMOUNT = re.compile(
     r"(?P<sign>[-−]?)"
@@ -17,11 +17,20 @@ _AMOUNT = re.compile(
 _TIME = r"(?:[ T]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?)?"
 _ISO_DATE = re.compile(rf"((?:19|20)[0-9]{{2}})-([0-9]{{2}})-([0-9]{{2}}){_TIME}")
 _CZECH_DATE = re.compile(rf"([0-9]{{1,2}})\.\s?([0-9]{{1,2}})\.\s?((?:19|20)[0-9]{{2}}){_TIME}")
-_DIGITS_OF_A_PHONE = 9
-_MOST_DIGITS_OF_AN_AMOUNT = 11
+_SMALLEST_PHONE, _TOO_LARGE_FOR_AN_AMOUNT, _ROUND = 10**8, 10**11, 10**4
 
 
-class OwnCells:
+class Formatted(NamedTuple):
+    """A number or a date, with the spreadsheet format that shows it."""
+
+    value: float | date
+    format: str
+
+
+Value = str | float | Formatted
+
+
+class CellParser:
     """Turns the texts of the user's cells into values. Codes stay text, and so does an ambiguous number like 1.500."""
 
     def __init__(self, headers: Sequence[str]) -> None:
@@ -30,30 +39,27 @@ class OwnCells:
         self._is_code = [header in known or has_header_word(header, "code") for header in headers]
         self._has_amounts = [False] * len(headers)
 
-    def typed(self, texts: Sequence[str]) -> list[Value]:
+    def parse_row(self, texts: Sequence[str]) -> list[Value]:
         """Returns a row with its amounts and dates as numbers and dates."""
         return [
-            self._typed_cell(column, text) if text[:1].isdigit() or text.startswith(("-", "−")) else text
+            self._parse_cell(column, text) if text[:1].isdigit() or text.startswith(("-", "−")) else text
             for column, text in enumerate(texts)
         ]
 
-    def _typed_cell(self, column: int, text: str) -> Value:
+    def _parse_cell(self, column: int, text: str) -> Value:
         """Returns a date or an amount with a format that shows it as the user wrote it, or else the text."""
-        if moment := moment_in(text):
-            return moment
+        if day := date_in(text):
+            return day
         found = None if self._is_code[column] else _AMOUNT.fullmatch(text)
         if not found or _is_ambiguous(found):
             return text
-        whole = found["plain"] or found["grouped"].replace(found["gap"], "")
-        # So long a number is a phone, an account or a bar code, unless it is round or stands below amounts.
-        is_long = len(whole) >= _DIGITS_OF_A_PHONE and not (found["point"] or found["unit"])
-        if is_long and (
-            len(whole) > _MOST_DIGITS_OF_AN_AMOUNT or not (whole.endswith("0000") or self._has_amounts[column])
-        ):
-            return text
+        number, decimals = _number(found), found["decimals"] or ""
+        # A long bare number is a phone, an account or a bar code, unless it is round or stands below amounts.
+        if abs(number) >= _SMALLEST_PHONE and not (found["point"] or found["unit"]):
+            is_like_amount = number % _ROUND == 0 or self._has_amounts[column]
+            if abs(number) >= _TOO_LARGE_FOR_AN_AMOUNT or not is_like_amount:
+                return text
         self._has_amounts[column] = True
-        decimals = found["decimals"] or ""
-        number = _number(found)
         if not (found["grouped"] or found["unit"] or decimals.endswith("0")):
             return number
         shape = ("#,##0" if found["grouped"] else "0") + f".{'0' * len(decimals)}" * bool(decimals)
@@ -70,7 +76,7 @@ def readings_of(text: str) -> list[float]:
     return [_number(found), round(_number(found) * 1000)] if _is_ambiguous(found) else [_number(found)]
 
 
-def moment_in(text: str) -> Formatted | None:
+def date_in(text: str) -> Formatted | None:
     """Returns the date, with its time if any, that a text gives in ISO or Czech form, or None."""
     if found := _ISO_DATE.fullmatch(text):
         year, month, day, *time = found.groups()

@@ -1,1 +1,0 @@
-"""The XLSX workbook: its sheets, their layout and their cells."""
