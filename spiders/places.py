@@ -1,6 +1,7 @@
 """Crawls the companies of a trade and a town, as Overture's open data lists them."""
 
 from collections.abc import AsyncIterator
+from datetime import date
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.items import Lead
@@ -9,6 +10,8 @@ from firmy_crawler.runs.spider import RunSpider
 
 
 class PlacesSpider(RunSpider):
+    """Crawls the websites of the places that match `-a what=` and `-a where=`."""
+
     name = "places"
 
     def __init__(self, what: str = "", where: str = "", source: str = "", **arguments: object) -> None:
@@ -27,16 +30,14 @@ class PlacesSpider(RunSpider):
 
         So an update of the download leaves an unfinished run to be continued.
         """
-        if not self._is_own_file:
-            return ""
-        stat = self._search.path.stat()
-        return f"{stat.st_size} {stat.st_mtime_ns}"
+        from firmy_crawler.sources.downloads import file_version
+
+        return file_version(self._search.path if self._is_own_file else None)
 
     async def discover(self) -> AsyncIterator[Lead]:
         """Downloads the places if they are missing, says what was selected, and yields a lead for each place."""
         from firmy_crawler.sources.downloads import in_background
         from firmy_crawler.sources.places.place import OVERTURE
-        from firmy_crawler.sources.places.reading import age_of
 
         search = self._search
         if not search.path.is_file():
@@ -47,11 +48,13 @@ class PlacesSpider(RunSpider):
         if problem := search.missing_trades():
             self.mark_incomplete(problem)
         listings = search.listings()
+        saved = date.fromtimestamp(search.path.stat().st_mtime)
+        days = (date.today() - saved).days
         renewal = "" if self._is_own_file else " `firmy places update` renews it."
         self.progress.say(
             f"{len(listings):,} places in {'; '.join(area.name for area in search.areas)}, "
             f"{sum(bool(listing.website) for listing in listings):,} with a website. Open data misses some companies.",
-            f"From {search.path.name} of {age_of(search.path)}.{renewal}",
+            f"From {search.path.name} of {saved}, {days} day{'s' * (days != 1)} old.{renewal}",
             OVERTURE,
         )
         for listing in listings:

@@ -10,14 +10,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from http import HTTPStatus
 from http.client import HTTPException, HTTPResponse, IncompleteRead
 from itertools import takewhile
 from pathlib import Path
 from threading import Event, Thread
-from typing import TypeVar
+from typing import TypeVar, cast
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -111,6 +111,18 @@ def cache_path(variable: str, name: str) -> Path:
     return user_cache_path("firmy-crawler", appauthor=False) / name
 
 
+def own_file(source: str | Path | None) -> Path | None:
+    """Returns the path of the file that the user gave in place of a download, or None. Raises if it does not exist."""
+    if source and not Path(source).expanduser().is_file():
+        raise FirmyError(Message("general.missing_file", path=Path(source).expanduser()))
+    return Path(source).expanduser() if source else None
+
+
+def file_version(path: Path | None) -> str:
+    """Returns a text that changes whenever the file does, or an empty string for no file."""
+    return f"{path.stat().st_size} {path.stat().st_mtime_ns}" if path else ""
+
+
 def with_file_lock(path: Path, steps: Steps) -> Steps:
     """Runs the steps that write `path`, after waiting for any other process that is writing it."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -133,6 +145,7 @@ async def in_background(steps: Steps, show: Callable[[str], None]) -> None:
     cancelled = Event()
 
     def work() -> None:
+        """Runs the steps until they end or are cancelled, and sets their outcome."""
         try:
             with closing(steps):
                 for message in takewhile(lambda _: not cancelled.is_set(), steps):
@@ -152,12 +165,10 @@ async def in_background(steps: Steps, show: Callable[[str], None]) -> None:
         cancelled.set()
 
 
-@contextmanager
-def _open(url: str, method: str, **headers: str) -> Iterator[HTTPResponse]:
+def _open(url: str, method: str, **headers: str) -> HTTPResponse:
     """Opens a request on a new connection and without compression, since reuse and compression are known to stall."""
     request = Request(url, headers={"User-Agent": USER_AGENT, "Accept-Encoding": "identity", **headers}, method=method)
-    with urlopen(request, timeout=STALL_SECONDS) as response:
-        yield response
+    return cast(HTTPResponse, urlopen(request, timeout=STALL_SECONDS))
 
 
 def _small_request(url: str, method: str, read: Callable[[HTTPResponse], T]) -> T:
@@ -178,9 +189,7 @@ def _pause_or_give_up(error: Exception, pauses: Iterator[float]) -> None:
         raise FileChanged(Message("download.shorter")) from error
     is_final = status is not None and status < HTTPStatus.INTERNAL_SERVER_ERROR and status not in _RETRIED_STATUSES
     if is_final or (pause := next(pauses, None)) is None:
-        raise DownloadError(
-            Message("download.refused", error=str(error), status=status)
-            if status
-            else Message("download.no_connection", error=str(getattr(error, "reason", error)))
-        ) from error
+        if status:
+            raise DownloadError(Message("download.refused", error=str(error), status=status)) from error
+        raise DownloadError(Message("download.no_connection", error=str(getattr(error, "reason", error)))) from error
     time.sleep(pause)

@@ -45,6 +45,7 @@ class Trade:
 
     @property
     def words(self) -> tuple[str, ...]:
+        """Returns the trade's Czech words and then its English words."""
         return self.czech + self.english
 
 
@@ -107,10 +108,10 @@ class TradeWords:
         def similarity(word: str) -> tuple[int, bool]:
             """Returns the word's score and, to break a tie, whether it is in the user's language."""
             key = " ".join(words(word))
-            shares_a_stem = bool(stems.intersection(_stems(word)))
-            bonus = (
-                PREFIX_BONUS if key.startswith(text) else SUBSTRING_BONUS if text in key else STEM_BONUS * shares_a_stem
-            )
+            if text in key:
+                bonus = PREFIX_BONUS if key.startswith(text) else SUBSTRING_BONUS
+            else:
+                bonus = 0 if stems.isdisjoint(_stems(word)) else STEM_BONUS
             return fuzz.ratio(text, key) + bonus, language is not None and (word in trade.czech) == (language == "cs")
 
         for trade in self.trades if text else ():

@@ -6,7 +6,7 @@ The sites come from earlier runs in the store, the row's e-mail domains, Overtur
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ SPELLINGS = (4, 2, 2, 2, 2)
 
 MAX_NAME_LENGTH = 200
 UNPROVABLE = Message("record.unprovable")
+
+Proposal = tuple[str, str, bool]  # the source ("known", "place" or "guess"), an address, and whether it may be private
 
 _NOTE = re.compile(r" [(\[]| [-–/] ")
 
@@ -82,46 +84,40 @@ class Candidates:
         guesses = guess_domains(wanted.names, wanted.town)
         rank = {domain: place for place, domain in enumerate(guesses)}
 
-        def stored(ids: set[str]) -> list[tuple[str, bool]]:
-            """Returns the best stored sites' URLs, each with whether it may be a private address."""
+        def stored(ids: set[str]) -> list[Proposal]:
+            """Returns the proposals of the best few stored sites with these ids."""
             # Of a company's several sites, the one named after it is its main one.
             best = sorted(ids, key=lambda id_: (rank.get(id_, len(rank)), len(id_), id_))[:MAX_PER_SOURCE]
-            return list(filter(None, (last_address(self._store, id_) for id_ in best)))
-
-        def public(addresses: Iterable[str]) -> list[tuple[str, bool]]:
-            """Returns each address paired with False, as `stored` does for one that may not be private."""
-            return [(address, False) for address in addresses]
+            return [("known", *address) for id_ in best if (address := last_address(self._store, id_))]
 
         named = (entry for name in _name_keys(wanted) for entry in self._by_name.get(name, ()))
         same_ico = self._by_ico.get(wanted.company_in or "", {})
         # A site with the IČO under another name is either the company renamed, or a client's that credits it.
         renamed = {id_ for id_, name in same_ico.items() if name and wanted.names and name not in _name_keys(wanted)}
         known = same_ico.keys() - renamed | {id_ for id_, ico in named if not (ico and wanted.company_in)}
-        in_places = self._in_places.get(replace(wanted, has_namesake=False), [])
-        untried = [] if wanted.missed_on else guesses
-        # A stored site with another domain may be a customer's, so the best guess goes before it.
-        sources = [
-            ("known", stored(known & rank.keys())),
-            ("known", public(wanted.mail_domains[:MAX_PER_SOURCE] if not wanted.missed_on else ())),
-            ("guess", public(untried[:1])),
-            ("known", stored(known - rank.keys())),
-            ("place", public(in_places)),
-            ("guess", public(untried[1:BEST_GUESSES])),
-            ("known", stored(renamed)),
-            ("guess", public(untried[BEST_GUESSES : 2 * MAX_DOMAINS])),
+        untried: list[Proposal] = [] if wanted.missed_on else [("guess", guess, False) for guess in guesses]
+        mail_domains = () if wanted.missed_on else wanted.mail_domains[:MAX_PER_SOURCE]
+        proposals = [
+            *stored(known & rank.keys()),
+            *(("known", domain, False) for domain in mail_domains),
+            *untried[:1],  # a stored site with another domain may be a customer's, so the best guess goes before it
+            *stored(known - rank.keys()),
+            *(("place", url, False) for url in self._in_places.get(replace(wanted, has_namesake=False), ())),
+            *untried[1:BEST_GUESSES],
+            *stored(renamed),
+            *untried[BEST_GUESSES : 2 * MAX_DOMAINS],
         ]
         found: dict[str, Candidate] = {}
         spellings = iter(SPELLINGS)
-        for source, addresses in sources:
-            for address, is_local in addresses:
-                url, site = web_url(address), site_id(address)
-                is_forgotten = site in self._forgotten or page_id(address) in self._forgotten
-                # A site whose IČO the user corrected is skipped, as the IČO that it prints would prove it again.
-                is_disproved = wanted.company_in not in (None, self._corrected_icos.get(site or "", wanted.company_in))
-                is_ruled_out = is_forgotten or is_disproved or site in found
-                if url and site and not (is_ruled_out or is_social(url) or is_marketplace(url)):
-                    limit = next(spellings, 1) if source == "guess" else None
-                    found[site] = Candidate(QueuedSite(site, url, is_local), limit, is_screened=source != "known")
+        for source, address, is_local in proposals:
+            url, site = web_url(address), site_id(address)
+            is_forgotten = site in self._forgotten or page_id(address) in self._forgotten
+            # A site whose IČO the user corrected is skipped, as the IČO that it prints would prove it again.
+            is_disproved = wanted.company_in not in (None, self._corrected_icos.get(site or "", wanted.company_in))
+            is_ruled_out = is_forgotten or is_disproved or site in found
+            if url and site and not (is_ruled_out or is_social(url) or is_marketplace(url)):
+                limit = next(spellings, 1) if source == "guess" else None
+                found[site] = Candidate(QueuedSite(site, url, is_local), limit, is_screened=source != "known")
         return list(found.values())[:MAX_DOMAINS]
 
 

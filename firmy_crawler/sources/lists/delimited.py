@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, islice, tee
+from itertools import chain, islice
 from pathlib import Path
 
 from ...decoding import CZECH
@@ -22,7 +22,7 @@ _COMMA_IN_A_NAME = re.compile(
     r"| (?:společnost|akciová|příspěvková|družstvo|státní podnik|v likvidaci|se\b))",
     re.IGNORECASE,
 )
-_SPACED_COMMA_IN_A_NAME = re.compile(f"{_COMMA_IN_A_NAME.pattern}(?= )", re.IGNORECASE)  # `,a.s.` may be a column
+_SPACED_COMMA = re.compile(f"{_COMMA_IN_A_NAME.pattern}(?= )", re.IGNORECASE)  # `,a.s.` may be a column
 _HIDDEN_COMMA = "\uffff"  # a Unicode noncharacter, which no real text holds
 _SEPARATING_COMMA = re.compile(r",(?! )|, (?:\d{6}|\S+[.@]\w\w)")  # with no space after it, or before an IČO or a URL
 
@@ -62,7 +62,7 @@ def delimited_rows(path: Path) -> Iterator[Row]:
     if separator != "," or not any(re.search(r",\S", line) for line in sample):
         return split_rows(path, chain(sample, lines), separator, '"')
     # People who type a CSV leave out the quotes around `Alfa, s.r.o.`, so its comma is hidden while the line is split.
-    hidden = (_SPACED_COMMA_IN_A_NAME.sub(_HIDDEN_COMMA, line) for line in chain(sample, lines))
+    hidden = (_SPACED_COMMA.sub(_HIDDEN_COMMA, line) if ", " in line else line for line in chain(sample, lines))
     rows = split_rows(path, hidden, separator, '"')
     return ((number, [cell.replace(_HIDDEN_COMMA, ",") for cell in cells]) for number, cells in rows)
 
@@ -74,20 +74,25 @@ def split_rows(path: Path, lines: Iterable[str], separator: str, quote: str, *, 
     """
     csv.field_size_limit(MAX_CSV_FIELD)
     parse = partial(csv.reader, delimiter=separator, quotechar=quote, skipinitialspace=True)
-    lines, copies = tee(lines)
-    reader, lines_read = parse(lines, strict=strict), 0
+    row_lines: list[str] = []
+
+    def recorded_lines() -> Iterator[str]:
+        """Yields the lines, and notes each in `row_lines`."""
+        for line in lines:
+            row_lines.append(line)
+            yield line
+
+    number = 1
     try:
-        for cells in reader:
-            *earlier, last = islice(copies, reader.line_num - lines_read)
-            if earlier and not strict:  # the row has several lines, so its quotes must be right
-                next(parse([*earlier, last.rstrip()], strict=True))
+        for cells in parse(recorded_lines(), strict=strict):
+            if len(row_lines) > 1 and not strict:
+                next(parse([*row_lines[:-1], row_lines[-1].rstrip()], strict=True))
             if any(map(str.strip, cells)):
-                yield lines_read + 1, cells
-            lines_read = reader.line_num
+                yield number, cells
+            number += len(row_lines)
+            row_lines.clear()
     except csv.Error as error:
-        raise FirmyError(
-            Message("list.open_quote", path=path, line=lines_read + 1, quote=quote, error=error)
-        ) from error
+        raise FirmyError(Message("list.open_quote", path=path, line=number, quote=quote, error=error)) from error
 
 
 def _separator(sample: list[str]) -> str:

@@ -14,7 +14,7 @@ from hashlib import file_digest
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 import orjson
 
@@ -203,7 +203,7 @@ def _clean_rows(rows: Iterator[Row]) -> Iterator[list[str]]:
     """Yields each row's cells in Unicode's composed form, and skips comments such as `# note`."""
     for _, cells in rows:
         if not _COMMENT.match(cells[0]) or any(map(str.strip, cells[1:])):
-            yield [cell if cell.isascii() else normalize("NFC", cell) for cell in cells]
+            yield cells if is_normalized("NFC", "".join(cells)) else [normalize("NFC", cell) for cell in cells]
 
 
 def _leads(tables: list[_Table]) -> Iterator[Lead]:

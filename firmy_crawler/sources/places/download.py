@@ -34,9 +34,11 @@ class _PartOfFile(io.BytesIO):
         self.start = start
 
     def seek(self, position: int, whence: int = io.SEEK_SET) -> int:
+        """Moves to a position in the whole file, and returns it."""
         return super().seek(position - self.start * (whence == io.SEEK_SET), whence) + self.start
 
     def tell(self) -> int:
+        """Returns the current position in the whole file."""
         return super().tell() + self.start
 
 
@@ -55,7 +57,7 @@ def download(path: Path, *, renew: bool) -> Steps:
 
 
 def _download(path: Path, renew: bool) -> Steps:
-    """Does the work of `download`: saves the Czech places of each row group in a file, and joins those into `path`."""
+    """Saves the Czech places of each Parquet row group in a file of its own, and joins those files into `path`."""
     if path.is_file() and not renew:  # another process has just fetched it
         return
     yield Message("download.asking_overture")
@@ -72,9 +74,8 @@ def _download(path: Path, renew: bool) -> Steps:
         # The name stands for this version of the file, so a part of an earlier release is never used.
         parts.append(part := folder / blake2b(f"{remote} {index}".encode(), digest_size=8).hexdigest())
         if not part.is_file():
-            table = yield from _download_row_group(
-                remote, metadata, index, Message("download.places_part", number=number, total=len(groups))
-            )
+            progress = Message("download.places_part", number=number, total=len(groups))
+            table = yield from _download_row_group(remote, metadata, index, progress)
             pq.write_table(table, folder / "unfinished", compression="zstd")
             (folder / "unfinished").replace(part)
     with pq.ParquetWriter(folder / "unfinished", FLAT, compression="zstd") as writer:

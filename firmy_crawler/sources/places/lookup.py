@@ -28,11 +28,10 @@ logger = logging.getLogger(__name__)
 
 MAX_WEBSITES = 4
 MIN_WORD_LENGTH = 4
-_HOUSE = re.compile(r"([a-z]{3,}+)[^a-z0-9]++(?:c\. ?p\. ?)?(\d+)(?:/(\d+))?")
+MAX_SITES_PER_HOUSE = 6  # a house with more sites is an office block or a mall, and says nothing about any of them
 LEGAL_FORM_WORDS = frozenset({"s", "r", "o", "a", "spol", "sro", "as"})  # faster than `legal_form`
 
-NameAndTown = tuple[str, str | None]  # a name, and its town if known
-MAX_SITES_PER_HOUSE = 6  # a house with more sites is an office block or a mall, and says nothing about any of them
+_HOUSE = re.compile(r"([a-z]{3,}+)[^a-z0-9]++(?:c\. ?p\. ?)?(\d+)(?:/(\d+))?")
 
 
 class Match(IntEnum):
@@ -48,68 +47,7 @@ class Match(IntEnum):
 
 
 Rank = tuple[Match, int]  # with the number of words in which the names differ; the lowest is the likeliest
-
-
-class _AddressIndex:
-    """The wanted companies' addresses, indexed by the last word of the street's name and each house number."""
-
-    def __init__(self, companies: Iterable[Wanted]) -> None:
-        self._index: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for company in companies:
-            if company.address and (address := parse_address(company.address)):
-                for key in _house_keys(address.street):
-                    self._index[key].add(company.address)
-
-    def may_match(self, street: str | None) -> bool:
-        """Returns whether the street is worth comparing with `matches`. It is a quick test that misses no match."""
-        return bool(self._index) and not self._index.keys().isdisjoint(_house_keys(street))
-
-    def matches(self, place: Place) -> list[str]:
-        """Returns those of the wanted companies' addresses that are the same as the place's address."""
-        near = {address for key in _house_keys(place.street) for address in self._index.get(key, ())}
-        return [address for address in near if same_address(address, listing_of(place).address or "")]
-
-
-class _NameIndex:
-    """The wanted companies' names, indexed by their words.
-
-    A place seldom goes by its legal name, so in the company's own town one distinctive word in common is a match.
-    """
-
-    def __init__(self, wanted: Iterable[NameAndTown]) -> None:
-        self.words = {company: own for company in wanted if (own := _name_words(legal_form(company[0])[0]))}
-        self._index: dict[str, dict[Municipality | None, list[NameAndTown]]] = defaultdict(lambda: defaultdict(list))
-        counts = Counter(word for own in self.words.values() for word in own)
-        for company, own in self.words.items():
-            for word in {"".join(own), min(own, key=lambda word: (counts[word], -len(word)))}:
-                self._index[word][None].append(company)
-            for town in _towns(company[1]):
-                for word in set(own) - set(_name_words(town.name)):
-                    if len(word) >= MIN_WORD_LENGTH and not is_trade_word(word):
-                        self._index[word][town].append(company)
-
-    def may_match(self, name: str | None) -> bool:
-        """Returns whether the name is worth comparing with `matches`. It is a quick test that misses no match."""
-        place_words = _name_words(name or "")
-        return not self._index.keys().isdisjoint((*place_words, "".join(place_words)))
-
-    def matches(self, place: Place) -> Iterator[tuple[NameAndTown, Rank]]:
-        """Yields each wanted name that resembles the place's, with the rank of the match."""
-        place_words, home = (
-            _name_words(place.name or ""),
-            municipality_of_place(place.street, place.locality, place.postcode, place.point),
-        )
-        indexed = [self._index[word] for word in {*place_words, "".join(place_words)} if word in self._index]
-        neighbours = {company for by_town in indexed for company in by_town.get(home, ()) if home}
-        for company in neighbours.union(*(by_town.get(None, ()) for by_town in indexed)):
-            own, is_near = self.words[company], home in _towns(company[1])
-            missing, added = len(set(own) - set(place_words)), len(set(place_words) - set(own))
-            if "".join(own) == "".join(place_words):
-                yield company, (Match.NAME_IN_TOWN if is_near else Match.NAME, 0)
-            elif not missing and (is_near or len(own) > 1):
-                yield company, (Match.ALL_WORDS_IN_TOWN if is_near else Match.ALL_WORDS, added)
-            elif company in neighbours:
-                yield company, (Match.ONE_WORD_IN_TOWN, missing + added)
+Index = dict[str, dict[Municipality | None, list[Wanted]]]  # by a key, and by the town where it counts, or None for any
 
 
 def candidate_websites(wanted: Iterable[Wanted], source: str | Path | None = None) -> dict[Wanted, list[str]]:
@@ -119,65 +57,95 @@ def candidate_websites(wanted: Iterable[Wanted], source: str | Path | None = Non
     and never fetches it.
     """
     path = places_file(source)
-    companies = set(wanted) if path.is_file() else set()
-    names = _NameIndex((name, company.town) for company in companies for name in company.names)
-    phones = {phone[-PHONE_DIGITS:] for company in companies for phone in company.phones}
-    houses = _AddressIndex(companies)
-
-    def may_match(name: str | None, street: str | None, numbers: list[str | None] | None) -> bool:
-        return names.may_match(name) or houses.may_match(street) or not phones.isdisjoint(_phone_keys(numbers))
-
-    # By what a place has in common with a company: its name and town, a phone number or an address.
-    found: dict[NameAndTown | str, dict[str | None, tuple[Rank, str]]] = defaultdict(dict)
+    index = _index_companies(set(wanted) if path.is_file() else set())
+    # The sites found for each company and for each company's address, each with its best rank and its URL.
+    found: dict[Wanted | str | None, dict[str | None, tuple[Rank, str]]] = defaultdict(dict)
+    shares_a_key = PlaceFilter(
+        ("name", "street", "phones"), lambda *values: not index.keys().isdisjoint(_keys(*values)), needs_website=True
+    )
+    companies: set[Wanted] = set()
     try:
-        place_filter = PlaceFilter(fields=("name", "street", "phones"), passes=may_match, needs_website=True)
-        for place in read_places(path, place_filter) if companies else ():
+        for place in read_places(path, shares_a_key) if index else ():
             if (url := website_of(place)) and not is_social(url):
-                for named, rank in names.matches(place):
-                    _keep_best(found[named], rank, url)
-                for phone in phones.intersection(_phone_keys(place.phones)):
-                    _keep_best(found[phone], (Match.PHONE, 0), url)
-                for address in houses.matches(place):
-                    found[address][site_id(url)] = (Match.ADDRESS, 0), url
+                for company, rank in _matches(place, index):
+                    companies.add(company)
+                    sites, site = found[company.address if rank[0] is Match.ADDRESS else company], site_id(url)
+                    sites[site] = min(sites.get(site, (rank, url)), (rank, url))
+                    if len(sites) > MAX_SITES_PER_HOUSE + 1:
+                        del sites[max(sites, key=sites.__getitem__)]
     except FirmyError as error:
         logger.warning("The places file is not searched for websites. %s", error)
     websites = {}
     for company in companies:
-        keys: list[NameAndTown | str] = [(name, company.town) for name in company.names]
-        keys += [phone[-PHONE_DIGITS:] for phone in company.phones]
-        if company.address and len(found.get(company.address, ())) <= MAX_SITES_PER_HOUSE:
-            keys.append(company.address)
-        if ranked := sorted(entry for key in keys for entry in found.get(key, {}).values()):
+        in_house = found[company.address] if len(found[company.address]) <= MAX_SITES_PER_HOUSE else {}
+        if ranked := sorted([*found[company].values(), *in_house.values()]):
             websites[company] = list(dict.fromkeys(url for _, url in ranked))[:MAX_WEBSITES]
     return websites
 
 
-def _phone_keys(numbers: Iterable[str | None] | None) -> list[str]:
-    """Returns the phone numbers' digits without their country codes."""
-    return [digits(number)[-PHONE_DIGITS:] for number in numbers or () if number]
+def _index_companies(companies: Collection[Wanted]) -> Index:
+    """Returns the companies under the keys that a matching place must have one of.
 
-
-def _house_keys(street: str | None) -> list[tuple[str, str]]:
-    """Returns the street's last word with each of its house numbers: two keys for `Dlouhá 345/12`."""
-    house = _HOUSE.search(fold(street or ""))
-    return [(house[1], number) for number in house.groups()[1:] if number] if house else []
-
-
-def _keep_best(sites: dict[str | None, tuple[Rank, str]], rank: Rank, url: str) -> None:
-    """Records the URL and its rank under its site's id in `sites`, unless the site has a better (lower) rank there.
-
-    Only the MAX_WEBSITES best sites are kept.
+    The keys are a company's phones, its house, each whole name, and each name's rarest word. A place seldom goes by its
+    legal name, so in the company's own town any distinctive word of a name is a key too.
     """
-    site = site_id(url)
-    sites[site] = min(sites.get(site, (rank, url)), (rank, url))
-    if len(sites) > MAX_WEBSITES:
-        del sites[max(sites, key=sites.__getitem__)]
+    index: Index = defaultdict(lambda: defaultdict(list))
+    counts = Counter(word for company in companies for name in company.names for word in _legal_name_words(name))
+    for company in companies:
+        address = parse_address(company.address) if company.address else None
+        for key in _keys(None, address.street if address else None, company.phones):
+            index[key][None].append(company)
+        for own in filter(None, map(_legal_name_words, company.names)):
+            for key in {"".join(own), min(own, key=lambda word: (counts[word], -len(word)))}:
+                index[key][None].append(company)
+            for town in municipalities_of(company.town or "")[0]:
+                for word in set(own).difference(town.key.split()):
+                    if len(word) >= MIN_WORD_LENGTH and not is_trade_word(word):
+                        index[word][town].append(company)
+    return index
 
 
-@lru_cache(maxsize=10_000)
-def _towns(town: str | None) -> Collection[Municipality]:
-    """Returns the municipalities that a town's name may mean."""
-    return municipalities_of(town, "")[0] if town else ()
+def _matches(place: Place, index: Index) -> Iterator[tuple[Wanted, Rank]]:
+    """Yields each indexed company that the place resembles, once for each thing that they have in common."""
+    home = municipality_of_place(place.street, place.locality, place.postcode, place.point)
+    indexed = [index[key] for key in _keys(place.name, place.street, place.phones) if key in index]
+    neighbours = {company for by_town in indexed for company in by_town.get(home, ()) if home}
+    theirs, phones, houses = _name_words(place.name or ""), set(_keys(phones=place.phones)), _keys(street=place.street)
+    housemates = {company for key in houses if key in index for company in index[key][None]}
+    address = listing_of(place).address or "" if housemates else ""
+    same_houses = {own for own in {company.address for company in housemates} if own and same_address(own, address)}
+    for company in neighbours.union(*(by_town.get(None, ()) for by_town in indexed)):
+        if any(phone[-PHONE_DIGITS:] in phones for phone in company.phones):
+            yield company, (Match.PHONE, 0)
+        if company.address in same_houses:
+            yield company, (Match.ADDRESS, 0)
+        is_near = home in municipalities_of(company.town or "")[0]
+        for own in filter(None, map(_legal_name_words, company.names)):
+            missing, added = len(set(own) - set(theirs)), len(set(theirs) - set(own))
+            if "".join(own) == "".join(theirs):
+                yield company, (Match.NAME_IN_TOWN if is_near else Match.NAME, 0)
+            elif not missing and (is_near or len(own) > 1):
+                yield company, (Match.ALL_WORDS_IN_TOWN if is_near else Match.ALL_WORDS, added)
+            elif company in neighbours:
+                yield company, (Match.ONE_WORD_IN_TOWN, missing + added)
+
+
+def _keys(name: str | None = None, street: str | None = None, phones: Iterable[str | None] | None = None) -> list[str]:
+    """Returns the index's keys for these values: the name's words, the whole name, the house and the phone numbers.
+
+    A house is the street's last word with one house number, so `Dlouhá 345/12` gives two keys.
+    """
+    name_words = _name_words(name or "")
+    house = _HOUSE.search(fold(street or ""))
+    houses = [f"{house[1]} {number}" for number in house.groups()[1:] if number] if house else []
+    numbers = [digits(phone)[-PHONE_DIGITS:] for phone in phones or () if phone]
+    return list(filter(None, [*name_words, "".join(name_words), *houses, *numbers]))
+
+
+@lru_cache(maxsize=100_000)
+def _legal_name_words(name: str) -> list[str]:
+    """Returns the words of a company's name, without any legal form."""
+    return _name_words(legal_form(name)[0])
 
 
 def _name_words(name: str) -> list[str]:

@@ -40,7 +40,12 @@ def has_another_owner(site: Company, place: Listing) -> bool:
         towns = set(map(_town_key, addresses)) - {None}
         is_elsewhere = bool(towns and _town_key(place.address) not in {*towns, None})
         return is_elsewhere or bool(addresses and place.address and phones and place.phones)
-    return is_other_trade or bool(site.company_name or site.company_in or addresses or phones or emails)
+    profiles = compact(
+        " ".join(filter(None, [site.facebook, site.instagram, site.twitter, site.linkedin, site.youtube]))
+    )
+    has_other_profiles = profiles and not any(word in profiles for word in _distinctive_words(place))
+    is_described = site.company_name or site.company_in or addresses or phones or emails or has_other_profiles
+    return is_other_trade or bool(is_described)
 
 
 def _shares_a_name(site: Company, place: Listing, *, is_other_trade: bool) -> bool:
@@ -49,11 +54,7 @@ def _shares_a_name(site: Company, place: Listing, *, is_other_trade: bool) -> bo
     `is_other_trade` says that the site's industry does not fit the place. Then only the site's own names are searched,
     and not its description and e-mail addresses too.
     """
-    place_name = legal_form(place.name or "")[0]
-    common = folded_set(vocabulary("trades", __package__)["common_words"]).union(words(place.address or ""))
-    distinctive = {
-        word for word in words(place_name) if len(word) >= MIN_WORD_LENGTH and not is_trade_word(word)
-    } - common
+    place_name, distinctive = legal_form(place.name or "")[0], _distinctive_words(place)
     texts = [site.company_name, site.trade_name]
     if not is_other_trade:
         texts += [site.description, *(email.partition("@")[0] for email in site.emails)]
@@ -62,6 +63,13 @@ def _shares_a_name(site: Company, place: Listing, *, is_other_trade: bool) -> bo
     stated = [legal_form(text)[0] for text in texts if text]
     is_whole = bool(compact(place_name)) and compact(place_name) in map(compact, stated)
     return is_whole or any(distinctive.intersection(words(_DOMAIN.sub("", text))) for text in stated)
+
+
+def _distinctive_words(place: Listing) -> set[str]:
+    """Returns the words of the place's name that are neither a trade, a common word nor a part of its address."""
+    common = folded_set(vocabulary("trades", __package__)["common_words"]).union(words(place.address or ""))
+    named = set(words(legal_form(place.name or "")[0])) - common
+    return {word for word in named if len(word) >= MIN_WORD_LENGTH and not is_trade_word(word)}
 
 
 def _town_key(address: str | None) -> str | None:

@@ -4,7 +4,6 @@ The flat form has one column for each field of `Place`. Batches and columns are 
 """
 
 import re
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
@@ -25,7 +24,6 @@ from .place import CLOSED, COUNTRY, MIN_CONFIDENCE, Place, PlaceFilter
 MARGIN_KM = 20  # around the centres of an area's localities
 KM_PER_DEGREE_EAST = 69  # at its least, in the north of the country
 BATCH_ROWS = 16_384
-WKB_HEADER_BYTES, WKB_POINT_BYTES = 5, 21  # the byte order and the type, and then two doubles
 BUFFER_BYTES = 1 << 18  # without a buffer, a whole row group is held, and a file may have but one
 
 _TEXT, _TEXTS = pa.string(), pa.list_(pa.string())
@@ -35,7 +33,7 @@ FLAT = pa.schema(
     | dict.fromkeys(("street", "locality", "postcode", "country"), _TEXT)
     | dict.fromkeys(("latitude", "longitude", "confidence"), pa.float64())
 )
-_CATEGORY_COLUMNS = ["taxonomy.primary", "taxonomy.hierarchy", "basic_category", "categories.primary"]
+_CATEGORY_COLUMNS = ["taxonomy.primary", "taxonomy.hierarchy", "basic_category"]
 # Without these, a search would find nothing and could not say why.
 NEEDED_COLUMNS = [
     *("id", "names.primary", "taxonomy", "websites"),
@@ -47,27 +45,31 @@ OVERTURE_COLUMNS = [
 ]
 
 
-def read(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
+def parquet_places(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
     """Yields the file's places that pass the filter, except those that are closed for good or abroad."""
     nearby = reduce(or_, map(_near_area, wanted.areas)) if wanted.areas else None
     with _opened(path) as file:
-        names = file.schema_arrow.names
-        is_flat = names == FLAT.names
-        columns = None if is_flat else OVERTURE_COLUMNS if "bbox" in names else [*OVERTURE_COLUMNS, "geometry"]
-        for batch in file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
-            if wanted.categories is not None:
-                batch = batch.take(_rows_of_categories(batch["categories"] if is_flat else _categories(batch), wanted))
-            yield from _filtered_places(batch if is_flat else flattened(batch), wanted, nearby)
-
-
-def categories_in(path: Path) -> set[str]:
-    with _opened(path) as file:
         is_flat = file.schema_arrow.names == FLAT.names
-        batches = file.iter_batches(
-            BATCH_ROWS, columns=["categories"] if is_flat else _CATEGORY_COLUMNS, use_threads=False
-        )
-        columns = (batch["categories"] if is_flat else _categories(batch) for batch in batches)
-        return {category for column in columns for category in pc.list_flatten(column).unique().to_pylist()}
+        for batch in file.iter_batches(BATCH_ROWS, columns=None if is_flat else OVERTURE_COLUMNS, use_threads=False):
+            if wanted.categories:
+                is_wanted = pc.is_in(pc.list_flatten(lists := _categories(batch)), pa.array(wanted.categories, _TEXT))
+                batch = batch.take(pc.list_parent_indices(lists).filter(is_wanted).unique())
+            flat = batch if is_flat else flattened(batch)
+            if wanted.needs_website:
+                flat = flat.filter(pc.greater(pc.list_value_length(flat["websites"]), 0))
+            if nearby is not None:
+                flat = flat.filter(nearby)
+            passed = map(wanted.passes, *(flat[name].to_pylist() for name in wanted.fields))
+            flat = flat.filter(pa.array(list(passed), pa.bool_()))
+            yield from map(Place, *(column.to_pylist() for column in flat.columns))
+
+
+def parquet_categories(path: Path) -> set[str]:
+    """Returns every category that the places in a Parquet file have."""
+    with _opened(path) as file:
+        columns = ["categories"] if file.schema_arrow.names == FLAT.names else _CATEGORY_COLUMNS
+        batches = file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False)
+        return {name for batch in batches for name in pc.list_flatten(_categories(batch)).unique().to_pylist()}
 
 
 def missing_columns(schema: Any, needed: list[str]) -> str:
@@ -93,30 +95,18 @@ def _opened(path: Path) -> Iterator[Any]:
 def flattened(batch: Any) -> Any:
     """Converts a batch in Overture's nested form to the columns of Place, without the closed and foreign places."""
     address = _first_items(_column(batch, "addresses"))
-    latitudes, longitudes = _coordinates(batch)
     columns = [
         *(_column(batch, "id"), _field(_column(batch, "names"), "primary"), _categories(batch)),
         *(_column(batch, name) for name in ("websites", "phones", "emails")),
         *(_field(address, name) for name in ("freeform", "locality", "postcode", "country")),
-        *(latitudes, longitudes, _column(batch, "confidence")),
+        *(_field(_column(batch, "bbox"), name) for name in ("ymin", "xmin")),
+        _column(batch, "confidence"),
     ]
     flat = pa.record_batch([column.cast(kind) for column, kind in zip(columns, FLAT.types, strict=True)], schema=FLAT)
     is_open = pc.not_equal(_column(batch, "operating_status").cast(_TEXT).fill_null(""), CLOSED)
     exists = pc.greater(flat["confidence"].fill_null(1), MIN_CONFIDENCE)
     is_czech = pc.is_in(pc.utf8_upper(flat["country"].fill_null("")), pa.array([COUNTRY, ""]))
     return flat.filter(pc.and_(pc.and_(is_open, exists), pc.and_(is_czech, flat["id"].is_valid())))
-
-
-def _filtered_places(flat: Any, wanted: PlaceFilter, nearby: Any) -> Iterator[Place]:
-    """Returns the places of a flat batch that pass the filter. Categories are left for the caller to check."""
-    if wanted.needs_website:
-        flat = flat.filter(pc.greater(pc.list_value_length(flat["websites"]), 0))
-    if nearby is not None:
-        flat = flat.filter(nearby)
-    if wanted.passes:
-        passed = map(wanted.passes, *(flat[name].to_pylist() for name in wanted.fields))
-        flat = flat.filter(pa.array(list(passed), pa.bool_()))
-    return map(Place, *(column.to_pylist() for column in flat.columns))
 
 
 def _near_area(area: Area) -> Any:
@@ -138,42 +128,17 @@ def _near_area(area: Area) -> Any:
     return inside | inside.is_null() | by_address
 
 
-def _rows_of_categories(categories: Any, wanted: PlaceFilter) -> Any:
-    """Returns the indexes of the rows whose list in the column `categories` has one of the filter's categories."""
-    is_wanted = pc.is_in(pc.list_flatten(categories), pa.array(wanted.categories, _TEXT))
-    return pc.list_parent_indices(categories).filter(is_wanted).unique()
-
-
 def _categories(batch: Any) -> Any:
     """Returns each place's hierarchy of categories or, where it has none, a list of its single category."""
+    if "taxonomy" not in batch.schema.names and "categories" in batch.schema.names:  # the flat form
+        return batch["categories"]
     taxonomy = _column(batch, "taxonomy")
     hierarchy = _field(taxonomy, "hierarchy").cast(_TEXTS)
-    named = (
-        _field(taxonomy, "primary"),
-        _column(batch, "basic_category"),
-        _field(_column(batch, "categories"), "primary"),
-    )
-    single = pc.coalesce(*(column.cast(_TEXT) for column in named))
+    single = pc.coalesce(_field(taxonomy, "primary").cast(_TEXT), _column(batch, "basic_category").cast(_TEXT))
     has_only_single = pc.and_(pc.equal(pc.list_value_length(hierarchy).fill_null(0), 0), single.is_valid())
     if not has_only_single.true_count:
         return hierarchy
-    lists = pa.FixedSizeListArray.from_arrays(single, 1).cast(_TEXTS)
-    return pc.if_else(has_only_single, lists, hierarchy)
-
-
-def _coordinates(batch: Any) -> tuple[Any, Any]:
-    """Returns a column of latitudes and one of longitudes, from `bbox` if the batch has it, else from `geometry`."""
-    if "bbox" in batch.schema.names:
-        return _field(batch["bbox"], "ymin"), _field(batch["bbox"], "xmin")
-    points = [_wkb_point(geometry) for geometry in _column(batch, "geometry").to_pylist()]
-    return pa.array([point[1] for point in points]), pa.array([point[0] for point in points])
-
-
-def _wkb_point(geometry: object) -> tuple[float | None, ...]:
-    """Returns the longitude and latitude of a point in Well-Known Binary, or two Nones for any other value."""
-    if not isinstance(geometry, bytes) or len(geometry) != WKB_POINT_BYTES:
-        return None, None
-    return struct.unpack_from("<dd" if geometry[0] else ">dd", geometry, WKB_HEADER_BYTES)
+    return pc.if_else(has_only_single, pa.FixedSizeListArray.from_arrays(single, 1).cast(_TEXTS), hierarchy)
 
 
 def _column(batch: Any, name: str) -> Any:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from w3lib.url import url_query_cleaner
 
 from ...domains import is_marketplace, is_social, web_url
-from ...extraction.candidates.addresses.postal import address_from, parse_address
+from ...extraction.candidates.addresses.postal import address_from
 from ...extraction.candidates.emails import normalise_email
 from ...extraction.candidates.phones import normalise_phone
 from ...messages import Message
@@ -18,6 +18,7 @@ from ...record import Listing
 from ...text import squeeze
 from ..geography.areas import Area
 from ..geography.tables import Point
+from ..lists.companies import combined_address
 from .trades import czech_name
 
 # The id of a listing begins with its source.
@@ -55,6 +56,7 @@ class Place:
 
     @property
     def point(self) -> Point | None:
+        """Returns the place's latitude and longitude, or None if they are missing or out of range."""
         return point_of(self.latitude, self.longitude)
 
 
@@ -62,11 +64,12 @@ class Place:
 class PlaceFilter:
     """Says which places a reader returns. It is applied to columns, before the places are made into objects."""
 
-    categories: frozenset[str] | None = None
-    fields: tuple[str, ...] = ()  # the fields of Place that are the arguments of `passes`
-    passes: Callable[..., bool] | None = None
+    fields: tuple[str, ...]  # the fields of Place that are the arguments of `passes`
+    passes: Callable[..., bool]
+    categories: frozenset[str] = frozenset()  # empty for all
+    # These two are only for speed: they let a reader skip the places that the caller would not use.
     needs_website: bool = False
-    areas: tuple[Area, ...] = ()  # only for speed: no place far from all of them would pass
+    areas: tuple[Area, ...] = ()
 
 
 def credit_for(listing: Listing) -> str | None:
@@ -98,27 +101,16 @@ def listing_of(place: Place) -> Listing:
     latitude, longitude = (round(degrees, 5) for degrees in place.point) if place.point else (None, None)
     key, view = quote(place.id or "", safe=""), f"#18/{latitude}/{longitude}" if place.point else ""
     category = place.categories[-1] if place.categories else None
+    address = combined_address if "," in (place.street or "") else address_from
     return Listing(
         id=PLACE_PREFIX + key.lower(),
         url=f"https://explore.overturemaps.org/?feature=places.place.{key}{view}",
         name=squeeze(place.name or "") or None,
         website=website_of(place),
         categories=list(dict.fromkeys(filter(None, [czech_name(category or ""), category]))),
-        address=_address(place),
+        address=str(address(place.street, place.postcode, place.locality)) or None,
         phones=list(dict.fromkeys(filter(None, map(normalise_phone, filter(None, place.phones or ()))))),
         emails=list(dict.fromkeys(filter(None, map(normalise_email, filter(None, place.emails or ()))))),
         latitude=latitude,
         longitude=longitude,
     )
-
-
-def _address(place: Place) -> str | None:
-    """Returns the place's address on one line. Its `street` may hold the whole address already."""
-    whole = parse_address(place.street) if place.street and "," in place.street else None
-    if whole and whole.street and (whole.postcode or whole.city):
-        address = address_from(
-            whole.street, whole.postcode or place.postcode, whole.city or place.locality, whole.quarter
-        )
-    else:
-        address = address_from(place.street, place.postcode, place.locality)
-    return str(address) or None

@@ -63,8 +63,8 @@ class Search:
 
     def listings(self) -> list[Listing]:
         """Returns the places of the wanted trades and areas as listings, sorted by name and with duplicates merged."""
-        categories = frozenset(category for codes in self.trades.values() for category in codes) or None
-        wanted = PlaceFilter(categories, _LOCATION_FIELDS, self._is_in_areas, areas=tuple(self.areas))
+        categories = frozenset(category for codes in self.trades.values() for category in codes)
+        wanted = PlaceFilter(_LOCATION_FIELDS, self._is_in_areas, categories, areas=tuple(self.areas))
         places = [place for place in read_places(self.path, wanted) if place.name or place.websites]
         places.sort(key=lambda place: (place.confidence or 0, place.id))
         # The most confident place goes first, and `pop` frees each once it has become a listing.
@@ -72,20 +72,12 @@ class Search:
         return sorted(found, key=lambda listing: (fold(listing.name or ""), listing.id))
 
     def _is_in_areas(
-        self,
-        street: str | None,
-        locality: str | None,
-        postcode: str | None,
-        country: str | None,
-        latitude: float | None,
-        longitude: float | None,
+        self, street: str | None, town: str | None, postcode: str | None, country: str | None, *degrees: float | None
     ) -> bool:
         """Returns whether a place with this address and these coordinates is Czech, and in one of the areas."""
-        point = point_of(latitude, longitude)
-        for area in self.areas:
-            if area.holds(street, locality, postcode, point):
-                return bool(country) or is_czech(locality, postcode, point)
-        return False
+        point = point_of(*degrees)
+        is_inside = any(area.holds(street, town, postcode, point) for area in self.areas)
+        return is_inside and (bool(country) or is_czech(town, postcode, point))
 
 
 def search_for(what: str, where: str, source: str | Path | None = None) -> Search:
@@ -127,12 +119,9 @@ def _merge_duplicates(listings: Iterable[Listing]) -> list[Listing]:
     for listing in listings:
         traits = [trait for trait in (_name_key(listing), *listing.phones[:2], site_id(listing.website or "")) if trait]
         locations = list(_location_keys(listing))
-        others = (
-            one for location in locations for trait in traits for one in seen.get((trait, location), ())[-MAX_COMPARED:]
-        )
-        if duplicate := kept.get(listing.id) or next(
-            (other for other in others if _is_same_place(listing, other)), None
-        ):
+        others = (other for key in product(traits, locations) for other in seen.get(key, ())[-MAX_COMPARED:])
+        duplicate = kept.get(listing.id) or next((other for other in others if _is_same_place(listing, other)), None)
+        if duplicate:
             _merge_into(duplicate, listing)
         else:
             kept[listing.id] = listing
@@ -162,32 +151,25 @@ def _is_same_place(one: Listing, other: Listing) -> bool:
 
     All three are needed, because branches share a name and a site, and the doctors in one house share a phone.
     """
-    apart, (house, other_house) = _distance_km(one, other), map(_house_words, (one, other))
-    if house and other_house:
-        if not _is_same_house(house, other_house) or (
-            (apart or 0) > SAME_ADDRESS_KM and _address_key(one) != _address_key(other)
-        ):
-            return False
-    elif apart is None or apart > SAME_SPOT_KM:
+    points = [point for entry in (one, other) if (point := point_of(entry.latitude, entry.longitude))]
+    apart = distance(*points) if len(points) == 2 else None
+    if _house_words(one) and _house_words(other):
+        is_near = (apart or 0) <= SAME_ADDRESS_KM or _address_key(one) == _address_key(other)
+        is_near = is_near and _is_same_house(_house_words(one), _house_words(other))
+    else:
+        is_near = apart is not None and apart <= SAME_SPOT_KM
+    if not is_near:
         return False
     sites = {site_id(url) for url in (one.website, other.website) if url and not is_social(url)}
-    return len(sites) <= 1 and (_name_key(one) == _name_key(other) or _one_name_contains_the_other(one, other))
+    first, second = (set(words(legal_form(entry.name or "")[0])) for entry in (one, other))
+    return len(sites) <= 1 and (_name_key(one) == _name_key(other) or first <= second or second <= first)
 
 
 def _is_same_house(one: list[str], other: list[str]) -> bool:
     """Returns whether two results of `_house_words` name one house, as `Dlouhá 12` and `Dlouhá 345/12` do."""
-    (name, numbers), (other_name, other_numbers) = (
-        (" ".join(filter(str.isalpha, house)), set(filter(str.isdigit, house))) for house in (one, other)
-    )
-    return not numbers.isdisjoint(other_numbers) and bool(
-        name == other_name or fuzz.partial_ratio(name, other_name) >= MIN_STREET_SIMILARITY
-    )
-
-
-def _one_name_contains_the_other(one: Listing, other: Listing) -> bool:
-    """Returns whether all the words of one entry's name, apart from its legal form, are in the other's."""
-    first, second = (set(words(legal_form(listing.name or "")[0])) for listing in (one, other))
-    return first <= second or second <= first
+    name, other_name = (" ".join(filter(str.isalpha, house)) for house in (one, other))
+    shares_a_number = any(word.isdigit() and word in other for word in one)
+    return shares_a_number and (name == other_name or fuzz.partial_ratio(name, other_name) >= MIN_STREET_SIMILARITY)
 
 
 def _house_words(listing: Listing) -> list[str]:
@@ -200,12 +182,6 @@ def _address_key(listing: Listing) -> str:
     """Returns a key made of the entry's house and its postcode, or else its town. It is empty with no house number."""
     town = (listing.address or "").rpartition(", ")[2]
     return f"{''.join(house)} {digits(town[:6]) or compact(town)}" if (house := _house_words(listing)) else ""
-
-
-def _distance_km(one: Listing, other: Listing) -> float | None:
-    if one.latitude is None or one.longitude is None or other.latitude is None or other.longitude is None:
-        return None
-    return distance((one.latitude, one.longitude), (other.latitude, other.longitude))
 
 
 def _name_key(listing: Listing) -> str:

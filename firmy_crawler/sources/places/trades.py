@@ -38,7 +38,7 @@ def czech_name(category: str) -> str | None:
 def industries_of(categories: list[str]) -> set[str]:
     """Returns the values of a record's `industry` that fit a place of these categories. Empty if none is known."""
     industries = vocabulary("trades", __package__)["industries"]
-    groups = {_group_by_category().get(category) for category in categories} - {None}
+    groups = filter(None, map(_group_by_category().get, categories))
     return {industry for group in groups for industry in industries[group].split()}
 
 

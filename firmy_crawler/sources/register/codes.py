@@ -49,10 +49,9 @@ def nace_names() -> dict[str, str]:
     return {code: name for code, _, name in (line.partition("\t") for line in lines[1:])}
 
 
-@cache
-def narrowest_trades(code: str) -> frozenset[str]:
+def narrowest_trades(code: str) -> set[str]:
     """Returns the leaves of the CZ-NACE tree under a code or a section's letter. A leaf gives itself."""
-    return frozenset(_narrowest_trades_by_code().get(canonical_nace(code), ()))
+    return _narrowest_trades_by_code().get(canonical_nace(code), set())
 
 
 @cache

@@ -9,7 +9,6 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import date
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -45,6 +44,7 @@ _INDEX = """
     CREATE INDEX search ON firms (is_person, nace, seat, staff, founded);
     INSERT INTO trades SELECT DISTINCT nace FROM firms;
 """
+_ISO_DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d")
 _POSTCODE = re.compile(r"PSČ:? ?(\d{3}) ?(\d\d)")
 
 
@@ -91,8 +91,9 @@ def import_csv(source: Path, path: Path, origin: str) -> Steps:
     try:
         with source.open(encoding="utf-8-sig", newline="") as file, closing(sqlite3.connect(unfinished)) as database:
             database.executescript(_TABLES)
-            reader, count = _Reader(file, source), 0
-            firms = reader.firms()
+            seats: dict[tuple[str, ...], int] = {}
+            snapshots = {""}
+            firms, count = _read_firms(file, source, seats, snapshots), 0
             while some := list(islice(firms, ROWS_PER_INSERT)):
                 database.executemany("INSERT INTO firms VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", some)
                 count += len(some)
@@ -100,10 +101,10 @@ def import_csv(source: Path, path: Path, origin: str) -> Steps:
             if not count:
                 raise DamagedFile(Message("download.register_empty", source=source))
             yield Message("download.indexing")
-            seats = ((number, *_seat_row(*seat)) for seat, number in reader.seats.items())
-            database.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?)", seats)
+            rows = ((number, *_seat_row(*seat)) for seat, number in seats.items())
+            database.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
             database.executescript(_INDEX)
-            database.execute("INSERT INTO about VALUES (?, ?, ?, ?)", [FORMAT, origin, reader.snapshot, count])
+            database.execute("INSERT INTO about VALUES (?, ?, ?, ?)", [FORMAT, origin, max(snapshots), count])
             database.commit()
         unfinished.replace(path)
     except (UnicodeDecodeError, csv.Error) as error:
@@ -114,52 +115,44 @@ def import_csv(source: Path, path: Path, origin: str) -> Steps:
         unfinished.unlink(missing_ok=True)
 
 
-class _Reader:
-    """Reads the CSV file's subjects, and on the way collects their `seats` and the register's `snapshot` date."""
+def _read_firms(
+    file: TextIO, source: Path, seats: dict[tuple[str, ...], int], snapshots: set[str]
+) -> Iterator[tuple[Any, ...]]:
+    """Yields the CSV file's subjects that have not ended, as rows of the table `firms`. `source` is for messages.
 
-    def __init__(self, file: TextIO, source: Path) -> None:
-        self._file, self._source = file, source
-        self.seats: dict[tuple[str, str, str, str], int] = {}
-        self.snapshot = ""
+    On the way, each new seat is numbered in `seats`, and each row's date of validity is added to `snapshots`.
+    """
+    header, separator = _read_header(file, source)
+    cells_of = itemgetter(*map(header.index, COLUMNS))
+    persons = set(vocabulary("codes", __package__)["natural_persons"])
+    bands = staff_bands() | {"000": "", "": ""}
+    rows = csv.reader(file, delimiter=separator, strict=True)
 
-    def firms(self) -> Iterator[tuple[Any, ...]]:
-        """Yields the subjects that have not ended, as rows of the table `firms`."""
-        header, separator = _read_header(self._file, self._source)
-        cells_of = itemgetter(*map(header.index, COLUMNS))
-        persons = set(vocabulary("codes", __package__)["natural_persons"])
-        bands, seats = staff_bands() | {"000": "", "": ""}, self.seats
-        rows = csv.reader(self._file, delimiter=separator, strict=True)
-        for row in filter(any, rows):
-            if len(row) != len(header):
-                raise self._damaged(rows.line_num, f"has {len(row)} of {len(header)} cells")
-            cells = cells_of(row)
-            ico, ended, name, form, staff, nace, nace_2008, founded = cells[:8]
-            if ended:
-                continue
-            district, town, part, postcode, street, kind, house, number, free_address, snapshot = cells[8:]
-            # A spreadsheet drops the zeros at the start of codes and rewrites dates, which would give wrong matches.
-            if len(ico) != 8 or staff not in bands or (founded and founded[4:5] != "-"):
-                raise self._damaged(rows.line_num, f"has the IČO “{ico}”, size “{staff}” and date “{founded}”")
-            if snapshot != self.snapshot and snapshot:
-                self._note_snapshot(snapshot, rows.line_num)
-            if house:
-                house = f"{'č. ev. ' * (kind == REGISTRATION_NUMBER)}{house}{'/' * bool(number)}{number}"
-                street = f"{street or part.partition(' (')[0] or town} {house}"
-            elif not postcode and (stated := _POSTCODE.search(free_address)):
-                postcode = stated[1] + stated[2]
-            seat = seats.setdefault((district, town, part, postcode), len(seats))
-            yield form in persons, nace, seat, bands[staff], founded, ico, name, form, nace_2008, street, free_address
+    def damaged(problem: str) -> DamagedFile:
+        """Returns the error for the row that was read last."""
+        return DamagedFile(Message("download.register_damaged", source=source, line=rows.line_num + 1, problem=problem))
 
-    def _note_snapshot(self, snapshot: str, line: int) -> None:
-        """Sets `self.snapshot` to a row's date of validity if that is later. `line` is only for messages."""
-        try:
-            self.snapshot = max(self.snapshot, date.fromisoformat(snapshot).isoformat())
-        except ValueError:
-            raise self._damaged(line, f"has the date “{snapshot}”") from None
-
-    def _damaged(self, line: int, problem: str) -> DamagedFile:
-        """Returns the error for a bad row. `line` is counted without the header."""
-        return DamagedFile(Message("download.register_damaged", source=self._source, line=line + 1, problem=problem))
+    for row in filter(any, rows):
+        if len(row) != len(header):
+            raise damaged(f"has {len(row)} of {len(header)} cells")
+        cells = cells_of(row)
+        ico, ended, name, form, staff, nace, nace_2008, founded = cells[:8]
+        if ended:
+            continue
+        district, town, part, postcode, street, kind, house, number, free_address, snapshot = cells[8:]
+        # A spreadsheet drops the zeros at the start of codes and rewrites dates, which would give wrong matches.
+        if len(ico) != 8 or staff not in bands or (founded and founded[4:5] != "-"):
+            raise damaged(f"has the IČO “{ico}”, size “{staff}” and date “{founded}”")
+        if snapshot not in snapshots and not _ISO_DATE.fullmatch(snapshot):
+            raise damaged(f"has the date “{snapshot}”")
+        snapshots.add(snapshot)
+        if house:
+            house = f"{'č. ev. ' * (kind == REGISTRATION_NUMBER)}{house}{'/' * bool(number)}{number}"
+            street = f"{street or part.partition(' (')[0] or town} {house}"
+        elif not postcode and (stated := _POSTCODE.search(free_address)):
+            postcode = stated[1] + stated[2]
+        seat = seats.setdefault((district, town, part, postcode), len(seats))
+        yield form in persons, nace, seat, bands[staff], founded, ico, name, form, nace_2008, street, free_address
 
 
 def _read_header(file: TextIO, source: Path) -> tuple[list[str], str]:

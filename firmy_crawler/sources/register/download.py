@@ -7,7 +7,16 @@ from pathlib import Path
 
 from ...errors import FirmyError
 from ...messages import Message
-from ..downloads import DownloadError, FileChanged, RemoteFile, Steps, cache_path, with_file_lock
+from ..downloads import (
+    DownloadError,
+    FileChanged,
+    RemoteFile,
+    Steps,
+    cache_path,
+    file_version,
+    own_file,
+    with_file_lock,
+)
 from .database import DamagedFile, about, check_header, import_csv
 
 URL = "https://opendata.csu.gov.cz/soubory/od/od_org03/res_data.csv"
@@ -24,16 +33,14 @@ class RegisterFile:
     def of(cls, source: str | Path | None = None) -> "RegisterFile":
         """Returns the register made from the user's CSV file or, without one, from the download."""
         path = cache_path("FIRMY_REGISTER", "register.sqlite")
-        if not source:
+        if not (own := own_file(source)):
             return cls(path)
-        if not (own := Path(source).expanduser()).is_file():
-            raise FirmyError(Message("general.missing_file", path=own))
         check_header(own)
         return cls(path.with_name(f"{path.stem}-{_short_hash(own.resolve())}.sqlite"), own)
 
     def source_version(self) -> str:
         """Returns a text that changes whenever the user's own file does. It is empty for the download."""
-        return f"{self.source.stat().st_size} {self.source.stat().st_mtime_ns}" if self.source else ""
+        return file_version(self.source)
 
     def is_ready(self) -> bool:
         """Returns whether the register has been imported, and from the current version of the user's file."""
@@ -55,7 +62,7 @@ class RegisterFile:
             raise FirmyError(Message("download.register_failed", cause=error, kept=kept)) from error
 
     def _prepare(self, renew: bool) -> Steps:
-        """Does the work of `prepare` under its lock. If the server replaces the file meanwhile, it starts over once."""
+        """Imports the user's file or the download. A download starts over once if the server replaces the file."""
         if self.is_ready() and not renew:  # another process has just prepared it
             return
         if self.source:
@@ -92,4 +99,5 @@ class RegisterFile:
 
 
 def _short_hash(value: object) -> str:
+    """Returns a hash of the value that is short enough for a file's name."""
     return blake2b(repr(value).encode(), digest_size=6).hexdigest()

@@ -6,8 +6,7 @@ CZ-NACE code is too short to tell.
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -91,11 +90,10 @@ class Search:
         self.snapshot = imported.snapshot
         if self.snapshot and criteria.founded_from and criteria.founded_from.isoformat() > self.snapshot:
             raise FirmyError(Message("search.register_too_old", snapshot=self.snapshot, start=criteria.founded_from))
-        with self._database() as database:
-            codes = (code for (code,) in database.execute("SELECT nace FROM trades"))
-            wanted = frozenset[str]().union(*map(narrowest_trades, criteria.nace))
-            self._fits = {code: fit for code in codes if (fit := _code_fit(code, wanted))}
-            self._seats = {row[0]: Seat(*row[1:]) for row in database.execute("SELECT * FROM seats")}
+        wanted = frozenset[str]().union(*map(narrowest_trades, criteria.nace))
+        codes = (code for (code,) in self._query("SELECT nace FROM trades"))
+        self._fits = {code: fit for code in codes if (fit := _code_fit(code, wanted))}
+        self._seats = {row[0]: Seat(*row[1:]) for row in self._query("SELECT * FROM seats")}
         self._chosen_seats = [
             number for number, seat in self._seats.items() if any(_lies_in(seat, area) for area in criteria.areas)
         ]
@@ -111,11 +109,10 @@ class Search:
         tally: Counter[tuple[Fit, bool]] = Counter()  # by the code's fit and by whether the size is certain
         where, values = self._sql_conditions(list(self._fits), unstated_size=True)
         query = f"SELECT nace, count(*), sum(staff = '') FROM firms WHERE {where} GROUP BY is_person, nace"
-        with self._database() as database:
-            for code, count, unstated in database.execute(query, values):
-                uncertain = unstated if self._criteria.staff else 0
-                tally[self._fits[code], True] += count - uncertain
-                tally[self._fits[code], False] += uncertain
+        for code, count, unstated in self._query(query, values):
+            uncertain = unstated if self._criteria.staff else 0
+            tally[self._fits[code], True] += count - uncertain
+            tally[self._fits[code], False] += uncertain
         matched = tally["matches", True]
         doubtful = tally["matches", False], tally["too_short", True], tally["too_short", False]
         return Counts(matched, *doubtful, tally["unknown", True], matched + sum(doubtful) * self._criteria.uncertain)
@@ -125,10 +122,8 @@ class Search:
         taken = ("matches", "too_short") if self._criteria.uncertain else ("matches",)
         codes = [code for code, fit in self._fits.items() if fit in taken]
         where, values = self._sql_conditions(codes, unstated_size=self._criteria.uncertain)
-        with self._database() as database:
-            database.row_factory = sqlite3.Row
-            for firm in database.execute(f"SELECT * FROM firms WHERE {where} ORDER BY ico", values):
-                yield _lead_from(firm, self._seats[firm["seat"]], self.snapshot)
+        for firm in self._query(f"SELECT * FROM firms WHERE {where} ORDER BY ico", values):
+            yield _lead_from(firm, self._seats[firm["seat"]], self.snapshot)
 
     def _sql_conditions(self, codes: list[str], *, unstated_size: bool) -> tuple[str, list[str]]:
         """Returns the WHERE clause and its parameters for the firms that meet the criteria and have one of the `codes`.
@@ -151,12 +146,12 @@ class Search:
         values = [value if isinstance(value, str) else orjson.dumps(value).decode() for value in conditions.values()]
         return " AND ".join(conditions), values
 
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        """Opens the register, and turns an error of SQLite into a message that the file is damaged."""
+    def _query(self, query: str, values: Sequence[str] = ()) -> Iterator[sqlite3.Row]:
+        """Yields the rows that an SQL query finds in the register. Raises a FirmyError if the file is damaged."""
         try:
             with opened(self._path) as database:
-                yield database
+                database.row_factory = sqlite3.Row
+                yield from database.execute(query, values)
         except sqlite3.Error as error:
             raise FirmyError(Message("search.register_damaged", path=self._path, error=error)) from error
 
@@ -185,10 +180,8 @@ def _lies_in(seat: Seat, area: Area) -> bool:
     if area.town:
         if (seat.district, seat.town) != (area.town.district, area.town.name):
             return False
-        if area.name in (
-            seat.town,
-            f"{seat.town} (okres {seat.district})",
-        ):  # no quarter, and no namesake in the district
+        # The area has another name if it is a quarter, or if the district has two municipalities of one name.
+        if area.name in (seat.town, f"{seat.town} (okres {seat.district})"):
             return True
     point = (seat.latitude, seat.longitude) if seat.latitude and seat.longitude else None
     return area.holds(None, f"{seat.town}-{seat.part}" if seat.part else seat.town, seat.postcode, point)

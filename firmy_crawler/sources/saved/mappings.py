@@ -8,7 +8,6 @@ A key is a column's or a property's name as `header_key` gives it, in lower case
 import codecs
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -28,14 +27,17 @@ PARQUET_BATCH_ROWS = 500
 
 PlacedRow = tuple[str, dict[str, Any]]  # a row's file and line, for messages, and its values by `header_key`
 
-_key = lru_cache(maxsize=1024)(header_key)
-
 _YES_OR_NO = {"true": True, "false": False}
 
 
 def keyed(values: Mapping[Any, Any]) -> dict[str, Any]:
     """Returns the values with each name replaced by its `header_key`."""
-    return {_key(str(name)): value for name, value in values.items()}
+    return {header_key(str(name)): value for name, value in values.items()}
+
+
+def numbered_rows(label: str, rows: Iterable[Mapping[str, Any]]) -> Iterator[PlacedRow]:
+    """Yields each mapping by key, with the label and its number as its `where`, such as `page 3`."""
+    return ((f"{label} {number}", keyed(row)) for number, row in enumerate(rows, 1))
 
 
 def read_mappings(path: Path, required: Collection[str]) -> Iterator[PlacedRow]:
@@ -44,7 +46,7 @@ def read_mappings(path: Path, required: Collection[str]) -> Iterator[PlacedRow]:
         rows = next((rows for _, rows in sheets(path)), iter(()))
         return _rows_below_header(path, rows, required)
     if path.suffix.lower() == ".parquet":
-        return ((f"{path}, row {number}", keyed(row)) for number, row in enumerate(_parquet_rows(path), 1))
+        return numbered_rows(f"{path}, row", _parquet_rows(path))
     start = first_bytes(path)[:1]
     if start == b"{":
         return _json_lines(path)
@@ -55,6 +57,7 @@ def read_mappings(path: Path, required: Collection[str]) -> Iterator[PlacedRow]:
 
 
 def is_json_lines(path: Path) -> bool:
+    """Returns whether the file starts with a JSON object, as a JSON Lines file does."""
     return first_bytes(path)[:1] == b"{"
 
 
@@ -70,6 +73,7 @@ def json_line(line: bytes, where: str) -> PlacedRow:
 
 
 def _parse_json(text: bytes, where: str) -> Any:
+    """Parses JSON, and raises a FirmyError that starts with `where` if it is not valid."""
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:
@@ -92,7 +96,7 @@ def _delimited_rows(path: Path, required: Collection[str]) -> Iterator[Row]:
     sample = list(islice(lines, QUOTE_SAMPLE_LINES))
     for position, line in enumerate(sample[:LINES_ABOVE_HEADER]):
         for separator in SEPARATORS:
-            if set(required) <= set(map(_key, line.split(separator))):
+            if set(required) <= set(map(header_key, line.split(separator))):
                 # An apostrophe before = + - or @ keeps a cell from being a formula, and quotes nothing.
                 opening = re.compile(rf"""(?:^|{re.escape(separator)})("|'(?![=+@-]))""")
                 quote = next((found[1] for found in map(opening.search, sample[position:]) if found), '"')
@@ -104,7 +108,7 @@ def _delimited_rows(path: Path, required: Collection[str]) -> Iterator[Row]:
 def _rows_below_header(path: Path, rows: Iterable[Row], required: Collection[str]) -> Iterator[PlacedRow]:
     """Finds the header, and yields each later row as a mapping of its keys to the row's cells."""
     rows = iter(rows)
-    candidates = (list(map(_key, cells)) for _, cells in islice(rows, LINES_ABOVE_HEADER))
+    candidates = (list(map(header_key, cells)) for _, cells in islice(rows, LINES_ABOVE_HEADER))
     header = next((keys for keys in candidates if set(required) <= set(keys)), None)
     if header is None:
         raise FirmyError(f"{path} is neither JSON nor a table whose header has the columns: {', '.join(required)}.")

@@ -22,9 +22,8 @@ from ...domains import site_id, web_url
 from ...errors import FirmyError
 from ...items import Page, Site, address_order
 from ...messages import joined, restored
-from .folders import NO_ADDRESS, files_in, is_html, saved_page
-from .mappings import PlacedRow, is_json_lines, json_line, keyed, read_mappings
-from .warc import is_warc, warc_pages
+from .archives import NO_ADDRESS, archived_pages, is_archive
+from .mappings import PlacedRow, is_json_lines, json_line, numbered_rows, read_mappings
 
 MAX_NAMED_PAGES = 3  # of the unread ones, in a site's status detail
 MAX_BYTES_BEFORE_CONTENT = 4000
@@ -77,7 +76,7 @@ def saved_sites(source: Path | Iterable[Mapping[str, Any]]) -> Iterator[Iterator
             path = source
         else:
             path = Path(stack.enter_context(TemporaryDirectory(prefix="firmy-")), "pages.jsonl")
-            _copy_to_json_lines(_page_rows(source) if isinstance(source, Path) else _numbered_rows(source), path)
+            _copy_to_json_lines(_page_rows(source) if isinstance(source, Path) else numbered_rows("page", source), path)
         index = stack.enter_context(closing(sqlite3.connect("")))  # a temporary database, which spills to disk
         index.execute("CREATE TABLE pages (site, line, offset)")
         count = index.executemany("INSERT INTO pages VALUES (?, ?, ?)", _index_lines(path)).rowcount
@@ -126,22 +125,9 @@ def _copy_to_json_lines(rows: Iterable[PlacedRow], copy: Path) -> None:
 
 def _page_rows(path: Path) -> Iterator[PlacedRow]:
     """Yields the pages in a folder, a WARC file, an HTML file, or a table with the columns `url` and `content`."""
-    if path.is_dir():
-        archives = []
-        for file in files_in(path):
-            if is_warc(file):
-                archives.append(file)
-            elif is_html(file):
-                yield saved_page(file, path)
-        yield from warc_pages(archives)
-    elif not path.is_file():
+    if not (path.is_dir() or path.is_file()):
         raise FirmyError(f"There is no file or folder {path}.")
-    elif is_warc(path):
-        yield from warc_pages([path])
-    elif is_html(path):
-        yield saved_page(path, path.parent)
-    else:
-        yield from read_mappings(path, ("url", "content"))
+    return archived_pages(path) if is_archive(path) else read_mappings(path, ("url", "content"))
 
 
 def _checked_site_id(where: str, row: dict[str, Any]) -> str:
@@ -204,8 +190,3 @@ def _page(row: dict[str, Any]) -> Page:
     if isinstance(content, bytes):
         content = decode_page(content, f"text/html; charset={row.get('encoding') or ''}")
     return Page(url if "://" in url else web_url(url) or url, content)
-
-
-def _numbered_rows(pages: Iterable[Mapping[str, Any]]) -> Iterator[PlacedRow]:
-    """Yields the pages that a Python caller gave, each with its number for messages."""
-    return ((f"page {number}", keyed(page)) for number, page in enumerate(pages, 1))

@@ -27,7 +27,7 @@ from ...text import squeeze
 from ...vocabulary import vocabulary
 from ..lists.headers import header_key, name_keys
 from .hours import hours_in
-from .mappings import PlacedRow, keyed, read_mappings
+from .mappings import PlacedRow, keyed, numbered_rows, read_mappings
 from .pages import record_id
 
 # Each field with the type of its value: list, dict, or str for a single value.
@@ -69,7 +69,7 @@ def read_labels(path: Path) -> Iterator[dict[str, Any]]:
 
 def as_labels(rows: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
     """Checks and converts the labels that a Python caller gave, as `read_labels` does those of a file."""
-    return (_label(f"label {number}", keyed(row)) for number, row in enumerate(rows, 1))
+    return (_label(where, row) for where, row in numbered_rows("label", rows))
 
 
 def read_companies(path: Path) -> Iterator[Company]:
@@ -132,9 +132,8 @@ def _first_unknown_key(keys: tuple[str, ...]) -> str | None:
         name = _COLUMNS.get(key)
         lacks_its_field = name in ("phone", "email") and f"{name}s" not in map(_COLUMNS.get, keys)
         lacks_its_field |= name == "name" and "company_name" not in map(_COLUMNS.get, keys)
-        if lacks_its_field or not (
-            name or not key or key in _NOTES or key.startswith("unnamed")
-        ):  # that is pandas' index
+        is_ignored = not key or key in _NOTES or key.startswith("unnamed")  # pandas saves its index as "Unnamed: 0"
+        if lacks_its_field or not (name or is_ignored):
             return key
     return None
 
@@ -155,9 +154,8 @@ def _keys_by_field(keys: tuple[str, ...]) -> dict[str, str]:
     found = {}
     for place, key in sorted(enumerate(keys), key=lambda pair: pair[1] in _MARKED_KEYS):  # the last one counts
         name = _COLUMNS.get(key, "")
-        if name in _FIELD_TYPES and (
-            place >= start or not is_our_export or key == header_key(name) or key in _MARKED_KEYS
-        ):
+        is_users = is_our_export and place < start and key != header_key(name) and key not in _MARKED_KEYS
+        if name in _FIELD_TYPES and not is_users:
             found[name] = key
     return found
 

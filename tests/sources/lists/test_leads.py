@@ -79,9 +79,8 @@ def test_a_sep_line_names_the_separator(tmp_path):
     assert leads_of(saved(tmp_path, "sep=;\r\n" + as_csv([HEADER, *ROWS], delimiter=";"))) == EXPECTED
 
 
-@pytest.mark.slow
 def test_the_encoding_is_found_when_the_first_accent_comes_late(tmp_path):
-    text = "web;firma\n" + "alfa.cz;Alfa\n" * 100_000 + "beta.cz;Žluťásek\n"
+    text = "web;firma\n" + "alfa.cz;Alfa\n" * 10_000 + "beta.cz;Žluťásek\n"
     assert leads_of(saved(tmp_path, text, "cp1250"))[-1][1]["firma"] == "Žluťásek"
 
 
@@ -178,13 +177,13 @@ def test_a_hyperlink_behind_a_cell_is_its_website(tmp_path):
 
 @pytest.mark.slow
 def test_a_long_list_streams(tmp_path):
-    path = saved(tmp_path, "".join(f"firma{number}.cz\n" for number in range(50_000)))
+    path = saved(tmp_path, "".join(f"firma{number}.cz;{'poznámka ' * 20}\n" for number in range(8000)))
     next(read_leads(str(path)))  # imports and caches
     tracemalloc.start()
     count = sum(1 for _ in read_leads(str(path)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert count == 50_000
+    assert count == 8000
     assert peak < path.stat().st_size
 
 

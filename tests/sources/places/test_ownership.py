@@ -20,6 +20,7 @@ NEARBY = {"company_address": "Krátká 2, 602 00 Brno", "phones": ["+42077712345
     "stated",
     [
         {"emails": ["podpora@ruleta.test"]},
+        {"facebook": "https://facebook.com/magazinbydleni"},
         {"emails": ["info@pist.cz"], "description": "Nejlepší online kasino na pist.cz"},
         {"industry": "leisure", "description": "Kasino, kde vám píst štěstí nevázne"},
         {"industry": "leisure", "trade_name": "Pist Casino"},
@@ -43,6 +44,7 @@ def test_a_site_that_nothing_ties_to_the_place_is_someone_elses(stated):
         {"trade_name": "PÍST", **NEARBY},
         {"company_name": "Píst a syn s.r.o.", "industry": "retail", **NEARBY},
         {"emails": ["pist@seznam.cz"]},
+        {"facebook": "https://facebook.com/autoservispist"},
         {"company_name": "Omega s.r.o.", "industry": "auto", "phones": ["+420777123456"]},
     ],
 )

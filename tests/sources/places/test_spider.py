@@ -3,7 +3,6 @@ import signal
 import pytest
 
 from tests.sources.places.overture import place, publish, saved
-from tests.support import crawls
 from tests.support.crawls import finish_crawl, read_output, run_crawl, run_firmy, start_crawl, wait_until
 from tests.support.files import serving_files
 from tests.support.firms import add_firms, page
@@ -11,26 +10,25 @@ from tests.support.firms import add_firms, page
 pytestmark = pytest.mark.slow
 
 
-def downloading(overture, web, folder, monkeypatch):
-    """Points the crawl at the stand-in, and returns its options."""
-    own = {"FIRMY_OVERTURE_URL": overture.url, "no_proxy": overture.url.removeprefix("http://")}
-    environment = crawls.environment(web) | own | {"FIRMY_PLACES": str(folder / "cache.parquet")}
-    monkeypatch.setattr(crawls, "environment", lambda web: environment)
-    return {"web": web, "what": "autoservisy", "where": "brno"}
+def downloading(overture, web, folder):
+    """Returns the options of a crawl that downloads from the stand-in."""
+    variables = {"FIRMY_OVERTURE_URL": overture.url, "no_proxy": overture.url.removeprefix("http://")}
+    variables["FIRMY_PLACES"] = str(folder / "cache.parquet")
+    return {"web": web, "variables": variables, "what": "autoservisy", "where": "brno"}
 
 
-def test_ctrl_c_ends_a_stalled_download(web, tmp_path, monkeypatch):
+def test_ctrl_c_ends_a_stalled_download(web, tmp_path):
     with serving_files() as overture:
         publish(overture, [place("Alfa")])
         overture.fault = lambda first, last: "stall"
-        process = start_crawl(tmp_path, "places", **downloading(overture, web, tmp_path, monkeypatch))
+        process = start_crawl(tmp_path, "places", **downloading(overture, web, tmp_path))
         wait_until(lambda: overture.ranges)
         process.send_signal(signal.SIGINT)
         assert finish_crawl(tmp_path, process).code == 130
         assert len(overture.ranges) == 1  # it did not wait for the stall to time out
 
 
-def test_the_first_crawl_downloads_and_places_become_records(web, tmp_path, monkeypatch):
+def test_the_first_crawl_downloads_and_places_become_records(web, tmp_path):
     [host] = add_firms(web, 1)
     lone = place("Autodílna Na Rohu", street="Rohová 3", phones=["604 270 318"])
     lapsed = place("Autoservis Píst", phones=["604 270 319"], websites=["http://pist.example/"])
@@ -45,7 +43,7 @@ def test_the_first_crawl_downloads_and_places_become_records(web, tmp_path, monk
     ]
     with serving_files() as overture:
         publish(overture, rows)
-        crawl = run_crawl(tmp_path, "places", **downloading(overture, web, tmp_path, monkeypatch))
+        crawl = run_crawl(tmp_path, "places", **downloading(overture, web, tmp_path))
 
     assert crawl.code == 0, crawl.log
     assert len(crawl.records) == 5 and crawl.by_id["127.0.0.1:1"]["status"] == "refused"
@@ -69,6 +67,7 @@ def test_the_first_crawl_downloads_and_places_become_records(web, tmp_path, monk
     assert run_firmy(tmp_path, "export", "-O", "again.jsonl").returncode == 0
     joined = {record["id"]: record for record in read_output(tmp_path / "again.jsonl")}
     assert garage["id"] not in joined and joined["pist.example"]["listings"] == garage["listings"]
+    assert joined["pist.example"]["status"] == "ok"
 
 
 def test_an_unknown_trade_is_refused_before_anything_is_written(web, tmp_path):

@@ -23,7 +23,7 @@ def server(tmp_path, monkeypatch):
         server.files["/res_data.csv"] = WHOLE
         monkeypatch.setenv("FIRMY_REGISTER_URL", f"{server.url}/res_data.csv")
         monkeypatch.setenv("FIRMY_REGISTER", str(tmp_path / "cache" / "register.sqlite"))
-        for name, value in {"RANGE_BYTES": 10_000, "RETRY_SECONDS": (0, 0), "STALL_SECONDS": 1}.items():
+        for name, value in {"RANGE_BYTES": 10_000, "RETRY_SECONDS": (0, 0), "STALL_SECONDS": 0.3}.items():
             monkeypatch.setattr(downloads, name, value)
         yield server
 
