@@ -1,12 +1,10 @@
 """Stage 6: tests whether a site that was found by a search proves to be the wanted company's."""
 
-from itemadapter import ItemAdapter
-
 from firmy_crawler.extraction.stages import read
 from firmy_crawler.items import Site
 from firmy_crawler.sources.finding.proof import proof
 
-from .base import SitePipeline
+from . import SitePipeline
 
 
 class ProofPipeline(SitePipeline):
@@ -14,4 +12,4 @@ class ProofPipeline(SitePipeline):
         """Sets `found_by` to the proof, if any, that a candidate site belongs to the company that is searched for."""
         if site.wanted and site.company:
             printed = [option.value for option in site.options or () if option.field == "company_in"]
-            ItemAdapter(site)["found_by"] = proof(site.wanted, site.company, printed, read(site))
+            site.found_by = proof(site.wanted, site.company, printed, read(site))

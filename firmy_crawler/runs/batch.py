@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -30,9 +30,9 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_SITES_PER_TASK = 16
-MAX_GROUP_HTML = 1_500_000  # characters; a group of sites ends with the one that reaches this, which bounds memory
-_TASKS_PER_WORKER = 8  # enough that one slow site leaves no worker idle
+MAX_GROUP_SITES = 40
+MAX_GROUP_HTML = 4_000_000  # characters; a group of sites ends with the one that reaches this, which bounds memory
+_TASKS_PER_WORKER = 4  # enough that one slow site leaves no worker idle
 _SITES_PER_LLM_GROUP = 64  # that wait for a language model's answers together
 
 
@@ -50,6 +50,9 @@ class SavedSite(Protocol):
     def load(self) -> Site: ...
 
 
+Extractor = Callable[[Iterable[SavedSite]], Iterator[Extracted]]
+
+
 def extract_all(
     sites: Iterable[SavedSite],
     method: str,
@@ -60,11 +63,12 @@ def extract_all(
     with_texts: bool = False,
 ) -> Iterator[Extracted]:
     """Yields each site's record in the order of the sites, using `jobs` processes and perhaps a language model."""
+    if jobs < 1:
+        raise FirmyError("`jobs` must be at least 1.")
     if not reader:
         refuse_plain_questions(questions)
-    extracted = _extract_in_order(
-        partial(_extract_task, method, models, questions, with_texts, bool(reader)), sites, jobs
-    )
+    extract = partial(_extract_sites, method, models, questions, with_texts, bool(reader))
+    extracted = extract(sites) if jobs == 1 else _extract_in_workers(extract, iter(sites), jobs)
     return _with_second_reader(extracted, reader) if reader else extracted
 
 
@@ -72,6 +76,7 @@ def _with_second_reader(extracted: Iterator[Extracted], reader: "SecondReader") 
     """Has the language model read each record's site. Only this process calls it, so its limits hold for all jobs."""
 
     async def read(group: list[Extracted]) -> None:
+        """Sends the digests of all the group's sites to the language model at once, and waits for the answers."""
         await asyncio.gather(*(reader.read(one.company, one.digest) for one in group if one.digest))
 
     with asyncio.Runner() as runner:
@@ -83,61 +88,51 @@ def _with_second_reader(extracted: Iterator[Extracted], reader: "SecondReader") 
             runner.run(reader.close())
 
 
-def _extract_in_order(
-    extract: Callable[[list[SavedSite]], list[Extracted]], sites: Iterable[SavedSite], jobs: int
-) -> Iterator[Extracted]:
-    """Hands the sites to `extract` a few at a time, here or in worker processes, and yields the results in order."""
-    if jobs < 1:
-        raise FirmyError("`jobs` must be at least 1.")
-    remaining = iter(sites)
-    if jobs == 1:
-        while task_sites := list(islice(remaining, _SITES_PER_TASK)):
-            yield from extract(task_sites)
-        return
+def _extract_in_workers(extract: Extractor, sites: Iterator[SavedSite], jobs: int) -> Iterator[Extracted]:
+    """Has `jobs` worker processes call `extract` on a few sites at a time, and yields the results in order."""
+    # The tasks start with one site and grow, so that every worker gets some of a small input.
+    sizes = chain(range(1, MAX_GROUP_SITES), repeat(MAX_GROUP_SITES))
     tasks: deque[Future[list[Extracted]]] = deque()
     pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
     try:
-        while True:
-            while len(tasks) < jobs * _TASKS_PER_WORKER and (task_sites := list(islice(remaining, _SITES_PER_TASK))):
-                tasks.append(pool.submit(extract, task_sites))
-            if not tasks:
-                return
-            yield from tasks.popleft().result()
+        while task_sites := list(islice(sites, next(sizes))):
+            tasks.append(pool.submit(_as_list, extract, task_sites))
+            if len(tasks) == jobs * _TASKS_PER_WORKER:
+                yield from tasks.popleft().result()
+        for task in tasks:
+            yield from task.result()
     except BrokenProcessPool:
         raise FirmyError("A worker process died, perhaps for lack of memory. Try fewer --jobs.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _extract_task(
+def _as_list(extract: Extractor, sites: list[SavedSite]) -> list[Extracted]:
+    """Returns the results of `extract` as a list, which a worker process can send back."""
+    return list(extract(sites))
+
+
+def _extract_sites(
     method: str,
     models: Path | None,
     questions: tuple[Question, ...],
     with_text: bool,
     with_digest: bool,
-    sites: list[SavedSite],
-) -> list[Extracted]:
-    """Loads and extracts the sites of one worker's task, in groups that are small enough to hold in memory.
+    sites: Iterable[SavedSite],
+) -> Iterator[Extracted]:
+    """Loads and extracts the sites in this process, in groups that are small enough to hold in memory.
 
     `with_text` adds each site's texts for the search index to its result, and `with_digest` its digest.
     """
-    stages, remaining = stages_of(method, models), iter(sites)
-    extracted: list[Extracted] = []
-    while len(extracted) < len(sites):
-        extracted += _extract_group(_load_group(remaining, questions), stages, with_text, with_digest)
-    return extracted
-
-
-def _load_group(sites: Iterator[SavedSite], questions: tuple[Question, ...]) -> list[Site]:
-    """Loads the next sites, until their HTML reaches the limit for one group."""
-    loaded, size = [], 0
+    stages, group, size = stages_of(method, models), [], 0
     for saved in sites:
-        loaded.append(site := saved.load())
+        group.append(site := saved.load())
         site.questions = questions
         size += sum(len(page.content) for page in site.pages)
-        if size >= MAX_GROUP_HTML:
-            break
-    return loaded
+        if size >= MAX_GROUP_HTML or len(group) == MAX_GROUP_SITES:
+            yield from _extract_group(group, stages, with_text, with_digest)
+            group, size = [], 0
+    yield from _extract_group(group, stages, with_text, with_digest)
 
 
 def _extract_group(sites: list[Site], stages: list[Stage], with_text: bool, with_digest: bool) -> list[Extracted]:

@@ -1,11 +1,16 @@
-"""Tells dead sites from an outage of our network, by probing live sites and by comparing with the last run."""
+"""Tells dead sites from an outage of our network, by probing live sites and by comparing with the last run.
+
+A live site is one that has answered in this run, and a probe is one more request to it.
+"""
 
 import asyncio
 import logging
 import time
 from collections import deque
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -13,9 +18,9 @@ from scrapy.crawler import Crawler
 from ..enrichment.same_list import previous_run
 from ..errors import FirmyError
 from ..fetching.downloader.robots import robots_url
-from ..fetching.failures import FetchError, NoConnection
+from ..fetching.failures import FetchError, NoConnection, OwnTrouble
 from ..fetching.fetcher import Fetcher
-from ..messages import Message
+from ..messages import Message, message_of
 from ..store.database import Store
 from ..store.queue import QueuedSite, answering_sites, loss_since, requeue_silent, silence
 from ..store.runs import Run, update_run
@@ -33,19 +38,21 @@ STALL_SECONDS = 4  # A longer gap between two ticks means that the process stood
 SUSPICIOUS_FAILURES = 10
 FEWEST_LOST = 3  # a short list may well lose a site or two in a week
 
+T = TypeVar("T")
+
 
 class OutageWatch:
     """Keeps track of when the network last worked, and makes failed sites wait until that is clear."""
 
     def __init__(self, crawler: Crawler, store: Store, run: Run) -> None:
         self._crawler = crawler
+        self._store = store
+        self._run = run
         self._max_wait = crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS")
-        self._stored_live_sites = partial(answering_sites, store, run.id)
-        self._update_run = partial(update_run, store, run.id)
         self._live_sites: deque[QueuedSite] = deque(maxlen=LIVE_SITES)
         self._answered_at = 0.0  # when the network last worked
         self._down_at = 0.0  # when it was last known to be down
-        self._quiet_until = 0.0  # when the next warning may be given
+        self._has_warned = False  # of the present wait
         self._ticked_at = time.monotonic()
         self._unexplained = 0  # the failed sites that are waiting for a verdict
         self._lock = asyncio.Lock()
@@ -68,23 +75,32 @@ class OutageWatch:
             self._down_at = now
         self._ticked_at = now
 
-    def has_ever_worked(self) -> bool:
-        """Returns whether any site of the run has answered. If none has, the machine's set-up is at fault."""
-        return bool(self._live_sites_except(""))
+    async def retry_own_trouble(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Returns the result of `attempt`, which it repeats at growing intervals for as long as it raises OwnTrouble.
 
-    def warn(self, failure: NoConnection) -> None:
-        """Says that the crawl waits, in the log and in the store. It does so once, however many sites are waiting."""
-        if time.monotonic() > self._quiet_until:
-            self._quiet_until = time.monotonic() + self._max_wait
-            notice = Message("run.waiting", cause=failure, seconds=self._max_wait)
-            logger.warning("%s", notice)
-            self._update_run(notice=notice)
+        It lets that error pass after FIRMY_OUTAGE_SECONDS, or at once if no site of the run has ever answered.
+        """
+        deadline, pause = time.monotonic() + self._max_wait, PAUSE_SECONDS
+        while True:
+            try:
+                result = await attempt()
+                break
+            except OwnTrouble as trouble:
+                if time.monotonic() >= deadline or not self._live_sites_except(""):
+                    raise
+                self._announce_wait(Message("run.waiting", cause=trouble, seconds=self._max_wait))
+            await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
+            self._down_at = time.monotonic()
+        if pause > PAUSE_SECONDS:
+            self._announce_wait(None)
+        return result
 
-    def end_wait(self) -> None:
-        """Removes the notice that `warn` has put in the store."""
-        if self._quiet_until:
-            self._quiet_until = 0
-            self._update_run(notice=None)
+    def _announce_wait(self, notice: str | None) -> None:
+        """Logs and stores why the crawl waits, or with None that it goes on, once for all the waiting sites."""
+        if self._has_warned != bool(notice):
+            self._has_warned = bool(notice)
+            logger.warning("%s", notice or "The network is back.")
+            update_run(self._store, self._run.id, notice=notice)
 
     async def was_down(self, site: str, since: float, failure: NoConnection, guess: bool = False) -> bool:
         """Returns whether the network was down at some time after `since`, when the failed site was started.
@@ -108,11 +124,12 @@ class OutageWatch:
         return self._down_at > since
 
     def _live_sites_except(self, site: str) -> list[QueuedSite]:
-        """Returns the other sites that are known to have answered, from this process or else from the store."""
+        """Returns the live sites other than `site`, as this process knows them or else as the store does."""
         for fetcher, target in self.fetching.items():
             # It may be waiting for memory that the failed site holds, and so not finish.
             self.note_answer(target, fetcher)
-        self._live_sites.extend([] if self._live_sites else self._stored_live_sites(LIVE_SITES))
+        if not self._live_sites:
+            self._live_sites += answering_sites(self._store, self._run.id, LIVE_SITES)
         return [live_site for live_site in self._live_sites if live_site.id != site]
 
     async def _confirm_network(self, live_sites: list[QueuedSite], failure: NoConnection) -> None:
@@ -120,38 +137,25 @@ class OutageWatch:
 
         With no site to probe, it fails the run only if `failure` points at our network or many sites have failed.
         """
-        if not live_sites and not failure.ours and self._unexplained < SUSPICIOUS_FAILURES:
-            return
-        if live_sites and (await self._probe(live_sites) or await self._wait_for_network(live_sites, failure)):
-            return
-        raise _outage_error(failure)
+        if live_sites:
+            try:
+                await self.retry_own_trouble(partial(self._probe, live_sites, failure))
+            except OwnTrouble:
+                raise _outage_error(failure) from None
+        elif failure.ours or self._unexplained >= SUSPICIOUS_FAILURES:
+            raise _outage_error(failure)
 
-    async def _wait_for_network(self, live_sites: list[QueuedSite], failure: NoConnection) -> bool:
-        """Probes at growing intervals for up to FIRMY_OUTAGE_SECONDS. Returns whether the network came back."""
-        self.warn(failure)
-        deadline, pause = time.monotonic() + self._max_wait, PAUSE_SECONDS
-        while time.monotonic() < deadline:
-            await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
-            self._down_at = time.monotonic()
-            if await self._probe(live_sites):
-                logger.warning("The network is back.")
-                self.end_wait()
-                return True
-        return False
-
-    async def _probe(self, live_sites: list[QueuedSite]) -> bool:
-        """Requests each site's robots.txt until one answers. Returns whether one did."""
-        for live_site in live_sites:
-            async with Fetcher(
-                self._crawler, live_site.url, is_local=live_site.is_local, seconds=PROBE_SECONDS
-            ) as fetcher:
+    async def _probe(self, live_sites: list[QueuedSite], failure: NoConnection) -> None:
+        """Requests each site's robots.txt until one answers. If none does, it raises `failure` as our own trouble."""
+        for site in live_sites:
+            async with Fetcher(self._crawler, site.url, is_local=site.is_local, seconds=PROBE_SECONDS) as fetcher:
                 with suppress(FetchError):
-                    await fetcher.download(Request(robots_url(live_site.url), meta=PROBE_META))
+                    await fetcher.download(Request(robots_url(site.url), meta=PROBE_META))
             if fetcher.answered:
                 self._answered_at = time.monotonic()
                 self._live_sites.rotate(-1)  # so that a long row of dead sites does not pester one live one
-                return True
-        return False
+                return
+        raise OwnTrouble(message_of(failure))
 
 
 def reject_silence(store: Store, run: Run, replaces_output: bool) -> None:
@@ -178,11 +182,8 @@ def reject_heavy_loss(store: Store, run: Run, max_share: float) -> None:
         return
     update_run(store, run.id, reopened_at=now())  # so that the same command crawls afresh instead of failing again
     causes = ", ".join(f"{status} {count:,}" for status, count in loss.statuses.most_common())
-    raise FirmyError(
-        Message(
-            "run.heavy_loss", lost=lost, read_then=loss.read_then, earlier=loss.earlier_run, causes=causes, run=run.id
-        )
-    )
+    counts = {"lost": lost, "read_then": loss.read_then, "causes": causes}
+    raise FirmyError(Message("run.heavy_loss", run=run.id, earlier=loss.earlier_run, **counts))
 
 
 def _outage_error(cause: object) -> FirmyError:

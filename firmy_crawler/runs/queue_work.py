@@ -1,4 +1,4 @@
-"""Works through a shard's queue: a bounded number of sites at a time, from the store and back to it.
+"""Crawls the entries of a shard's queue, a bounded number at a time, and stores their outcomes.
 
 The queue holds sites, and searches for the websites of companies that have none listed. `target` is one such entry. Its
 attempts count the crashes during which it was in progress, and a suspect is an entry with at least SUSPECT of them.
@@ -26,7 +26,6 @@ from .searches import Searches
 from .visits import BrokenSite, Visits, timestamp
 
 TICK_SECONDS = 0.2  # the sites that finish within one tick share a transaction
-# A site's attempts count the crashes during which it was in progress. From this many on, it is a suspect.
 SUSPECT = 2
 # By attempts, how many suspects are crawled at a time. The groups shrink until one site is alone to blame.
 ISOLATION = {SUSPECT + 1: 1, SUSPECT: 10}
@@ -57,17 +56,17 @@ class QueueWork:
         groups = ISOLATION if suspects_only else ISOLATION | {0: limit}
         try:
             for attempts, at_once in groups.items():
-                await self._crawl_group(attempts, min(at_once, limit))
+                await self._crawl_waiting(attempts, min(at_once, limit))
             if queue.has_waiting(self._store, self._run.id, self._run.shard, searches=True, min_attempts=min(groups)):
                 await self._let_other_shards_finish()
                 searches = Searches(self._store, self._run, self._visits, self._writer)
                 for attempts, at_once in groups.items():
-                    await self._crawl_group(attempts, min(at_once, limit), searches)
+                    await self._crawl_waiting(attempts, min(at_once, limit), searches)
             self._blame_broken_sites(at_end=True)
         finally:
             stopped = [target for task, target in self._tasks.items() if task.cancel() or task.exception()]
             await asyncio.gather(*self._tasks, return_exceptions=True)
-            await self._visits.close()
+            await self._visits.browser.close()
             self._writer.flush()
             queue.release(self._store, self._run.id, [*stopped, *self._broken])
 
@@ -84,7 +83,7 @@ class QueueWork:
             await asyncio.sleep(SHARD_POLL_SECONDS)
             self._visits.outages.tick()
 
-    async def _crawl_group(self, attempts: int, at_once: int, searches: Searches | None = None) -> None:
+    async def _crawl_waiting(self, attempts: int, at_once: int, searches: Searches | None = None) -> None:
         """Crawls the waiting sites with at least this many `attempts`, `at_once` at a time.
 
         With `searches`, it carries out the waiting searches instead.
@@ -123,7 +122,7 @@ class QueueWork:
         self._crawler.signals.send_catch_log(site_done, item=target.id, spider=self._crawler.spider)
 
     def _blame_broken_sites(self, at_end: bool = False) -> None:
-        """Gives up on the sites that ended in an error, once the pipelines have worked for another site.
+        """Gives up on the sites that ended in an unexpected error, once the pipelines have worked for another site.
 
         If the pipelines have worked for none, the run fails instead.
         """

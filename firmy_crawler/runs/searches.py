@@ -5,10 +5,11 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from http import HTTPStatus
+from typing import Literal
 from urllib.request import getproxies
 from weakref import WeakValueDictionary
 
@@ -18,7 +19,7 @@ from ..enrichment.register import LOOKED_UP_AT_ONCE, Question, ask_for, known_an
 from ..extraction.candidates.addresses.postal import parse_address
 from ..fetching.failures import NoConnection, OtherCompany
 from ..fetching.site.visit import Effort
-from ..items import Doubt, Wanted
+from ..items import Wanted
 from ..messages import Message
 from ..record import Company
 from ..sources.finding.candidates import Candidate, Candidates
@@ -31,14 +32,8 @@ from .visits import MAX_OUTAGES, BrokenSite, Visits
 
 MAX_REJECTED = 1000  # rejected sites, so that a list's namesakes do not each fetch the same ones
 
-
-@dataclass(slots=True)
-class _Tried:
-    """What became of the candidates of one search, from which a failed search is explained."""
-
-    answered: int = 0  # the candidates that exist
-    unread: int = 0  # those of them that could not be read
-    failure: NoConnection | None = None  # one that may have been our network's
+# What became of a candidate: it is the company's site, it is not, it exists but could not be read, or nothing answered.
+Outcome = Literal["proved", "rejected", "unread", "silent"]
 
 
 class Searches:
@@ -65,62 +60,50 @@ class Searches:
         wanted = self._candidates.with_namesakes(entry.wanted)
         candidates = self._candidates.of(wanted)
         for _ in range(MAX_OUTAGES + 1):
-            started, tried = time.monotonic(), _Tried()
+            started, outcomes, failure = time.monotonic(), [], None
             for candidate in candidates:
                 async with self._site_locks.setdefault(candidate.site.id, asyncio.Lock()):
-                    if await self._try_candidate(entry.id, wanted, candidate, tried):
-                        return
-            if not tried.failure or not await self._visits.outages.was_down(
-                entry.id, started, tried.failure, guess=True
-            ):
+                    outcome, own_failure = await self._try_candidate(entry.id, wanted, candidate)
+                if outcome == "proved":
+                    return
+                outcomes.append(outcome)
+                failure = failure or own_failure
+            if not failure or not await self._visits.outages.was_down(entry.id, started, failure, guess=True):
                 break
-        self._writer.close(entry.id, _not_found(wanted, len(candidates), tried))
+        self._writer.close(entry.id, _not_found(wanted, outcomes))
 
-    async def _try_candidate(self, search: str, wanted: Wanted, candidate: Candidate, tried: _Tried) -> bool:
-        """Visits a candidate, and returns whether it proved to be the company's site. If not, it updates `tried`.
-
-        `search` is the search's id in the queue.
-        """
-        site = candidate.site
-        if self._is_ruled_out(wanted, candidate, tried):
-            return False
+    async def _try_candidate(
+        self, search_id: str, wanted: Wanted, candidate: Candidate
+    ) -> tuple[Outcome, NoConnection | None]:
+        """Visits a candidate site unless it is ruled out. Returns the outcome, and any failure that may be ours."""
+        if outcome := self._known_outcome(wanted, candidate):
+            return outcome, None
         screen = partial(may_be_wanted, wanted) if candidate.is_screened else None
         effort = Effort(candidate.spellings if self._has_proxy else None, screen)
         try:
-            company, found_by, failure = await self._visits.visit(site, search, wanted, effort)
+            company, found_by, failure = await self._visits.visit(candidate.site, search_id, wanted, effort)
         except OtherCompany as other:
-            tried.answered += 1
-            self._remember_rejected(site.id, other.first_pages)
-            return False
+            self._remember_rejected(candidate.site.id, other.first_pages)
+            return "rejected", None
         except (BrokenSite, DropItem) as error:
-            tried.answered += 1
-            tried.unread += isinstance(error, BrokenSite)
-            return False
-        tried.failure = tried.failure or failure
-        if company and not found_by:
-            tried.answered += 1
-            tried.unread += _is_unread(company)
-            if not failure:
-                self._remember_rejected(site.id, replace(company, evidence={}))
-        return bool(found_by)
+            return "unread" if isinstance(error, BrokenSite) else "rejected", None
+        if found_by or not company:
+            return "proved" if found_by else "silent", failure
+        if not failure:
+            self._remember_rejected(candidate.site.id, replace(company, evidence={}))
+        return "unread" if _is_unread(company) else "rejected", failure
 
-    def _is_ruled_out(self, wanted: Wanted, candidate: Candidate, tried: _Tried) -> bool:
-        """Returns whether what this run already knows of a site shows that it is not the company's.
+    def _known_outcome(self, wanted: Wanted, candidate: Candidate) -> Outcome | None:
+        """Returns a candidate's outcome if what this run has seen of the site rules it out, or None if it must be read.
 
-        That knowledge can never prove a site, since a proof needs its pages.
+        What was seen can never prove a site, since a proof needs its pages.
         """
-        stored = record_in_run(self._store, self._run, candidate.site.id)
-        known = stored or self._rejected.get(candidate.site.id)
-        if known is None:
-            return False
-        if isinstance(known, Company):
-            if proof(wanted, known):
-                return False
-            tried.unread += _is_unread(known)
-        elif not candidate.is_screened or may_be_wanted(wanted, *known):
-            return False
-        tried.answered += not stored or stored.status != "unreachable"
-        return True
+        known = record_in_run(self._store, self._run, candidate.site.id) or self._rejected.get(candidate.site.id)
+        if isinstance(known, Company) and not proof(wanted, known):
+            return "unread" if _is_unread(known) else "rejected"
+        if isinstance(known, tuple) and candidate.is_screened and not may_be_wanted(wanted, *known):
+            return "rejected"
+        return None
 
     def _remember_rejected(self, site: str, seen: Company | tuple[str, bool]) -> None:
         """Keeps what was seen of a rejected site for later searches, and forgets the oldest beyond MAX_REJECTED.
@@ -171,19 +154,18 @@ def _is_unread(company: Company) -> bool:
     return company.status in ("blocked", "robots") or (company.status == "partial" and not company.company_in)
 
 
-def _not_found(wanted: Wanted, candidates: int, tried: _Tried) -> Mark:
-    """Returns the outcome of a search that found nothing among this many `candidates`, with the reason.
+def _not_found(wanted: Wanted, outcomes: Sequence[Outcome]) -> Mark:
+    """Returns what to store for a search that found no site, with the reason that its candidates' outcomes give.
 
     Its `doubt` is set if nothing was tried, no candidate answered, or one could not be read.
     """
     if wanted.missed_on:
         problem = Message("record.missed_before", day=wanted.missed_on)
         return Mark("no_website", problem=problem, doubt="unasked")
-    if not candidates:
+    if not outcomes:
         problem = Message("record.no_domain_to_try") if wanted.names else Message("record.no_name")
         return Mark("no_website", problem=problem, doubt="unasked")
-    problem = Message("record.not_found", candidates=candidates)
-    if tried.unread:
-        problem = Message("record.some_unread", problem=problem, unread=tried.unread)
-    doubt: Doubt | None = "unread" if tried.unread else None if tried.answered else "silent"
-    return Mark("no_website", problem=problem, doubt=doubt)
+    problem = Message("record.not_found", candidates=len(outcomes))
+    if unread := outcomes.count("unread"):
+        return Mark("no_website", problem=Message("record.some_unread", problem=problem, unread=unread), doubt="unread")
+    return Mark("no_website", problem=problem, doubt=None if "rejected" in outcomes else "silent")

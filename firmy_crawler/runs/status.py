@@ -1,4 +1,4 @@
-"""A run's true state, as data and in words. Only a held lock counts as running: a killed process leaves no note."""
+"""Works out a run's state, as data and in words. A run is running only while a process holds one of its locks."""
 
 from dataclasses import dataclass
 from textwrap import shorten
@@ -40,7 +40,7 @@ def run_status(store: Store, run: Run) -> RunStatus:
 
 
 def status_as_json(store: Store, run: Run) -> dict[str, Any]:
-    """Returns the run's state for a scheduler. The manual lists the keys."""
+    """Returns the run's state as `firmy status --json` prints it. docs/reference/runs.md lists the keys."""
     status = run_status(store, run)
     count = status.count
     return {
@@ -103,18 +103,14 @@ def _state_in_words(run: Run, status: RunStatus) -> str:
 
 def _shard_lines(states: list[ShardState]) -> list[str]:
     """Returns a status line for each shard, or none if the run was not split. Only the latest split is shown."""
-    parts = [state for state in states if state.shard.count > 1]
+    parts = {state.shard: state for state in states if state.shard.count > 1}
     if not parts:
         return []
-    known = {state.shard: state for state in parts}
-    lines = []
-    for shard in WHOLE.split(max(parts, key=lambda state: state.started_at).shard.count):
-        if state := known.get(shard):
-            lines.append(f"shard {shard}: {_shard_state(state)} on {state.host}")
-        else:
-            lines.append(f"shard {shard}: not started")
-    return lines
+    latest = max(parts.values(), key=lambda state: state.started_at)
+    texts = {shard: f"{_shard_state(state)} on {state.host}" for shard, state in parts.items()}
+    return [f"shard {shard}: {texts.get(shard, 'not started')}" for shard in WHOLE.split(latest.shard.count)]
 
 
 def _shard_state(state: ShardState) -> str:
+    """Returns "finished", "running" or "stopped" for a shard that a process has taken."""
     return "finished" if state.finished else "running" if state.alive else "stopped"

@@ -1,9 +1,9 @@
-"""Takes one site from the queue to the pipelines. Our own trouble is waited out or fails the run."""
+"""Fetches one site and sends it through the pipelines. Trouble of this machine is waited out, or fails the run."""
 
-import asyncio
 import logging
 import time
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
 from scrapy import signals
@@ -26,7 +26,7 @@ from ..store.forgetting import forgotten
 from ..store.queue import QueuedSite
 from ..store.runs import Run
 from .item_flow import ItemFlow
-from .outages import MAX_PAUSE_SECONDS, PAUSE_SECONDS, OutageWatch
+from .outages import OutageWatch
 
 logger = logging.getLogger(__name__)
 
@@ -52,16 +52,13 @@ class Visits:
     def __init__(self, crawler: Crawler, item_flow: ItemFlow, store: Store, run: Run) -> None:
         self._crawler = crawler
         self._item_flow = item_flow
-        self._browser = Browser(crawler)
+        self.browser = Browser(crawler)
         self._memory = PageMemory()
         self._questions = questions_from(run.questions)
         self.outages = OutageWatch(crawler, store, run)
         self.pipelines_work = False  # whether a site with pages has passed them all
         with store.reading() as connection:
             self.forgotten = forgotten(connection)
-
-    async def close(self) -> None:
-        await self._browser.close()
 
     async def visit(
         self, target: QueuedSite, queued_as: str, wanted: Wanted | None = None, effort: Effort = FULL_EFFORT
@@ -75,7 +72,10 @@ class Visits:
         with SitePages(self._memory) as pages:
             for attempt in range(MAX_OUTAGES + 1):
                 started = time.monotonic()
-                site, failure = await self._fetch_despite_shortage(target, pages, effort)
+                try:
+                    site, failure = await self.outages.retry_own_trouble(partial(self._fetch, target, pages, effort))
+                except OwnTrouble as trouble:
+                    raise FirmyError(Message("run.own_trouble", cause=trouble)) from None
                 if wanted and not site.pages:
                     company = Company(site.id, status=site.status, status_detail=site.status_detail)
                     return Visited(None if site.doubt else company, failure=failure)
@@ -99,30 +99,6 @@ class Visits:
             raise BrokenSite(repr(error)) from None
         self.pipelines_work |= bool(site.pages)
 
-    async def _fetch_despite_shortage(
-        self, target: QueuedSite, pages: SitePages, effort: Effort
-    ) -> tuple[Site, NoConnection | None]:
-        """Calls `_fetch`, and tries again while this machine is out of resources or its proxy fails.
-
-        It fails the run after FIRMY_OUTAGE_SECONDS, or at once if no site has ever answered.
-        """
-        deadline, pause = time.monotonic() + self._crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS"), PAUSE_SECONDS
-        has_waited = False
-        while True:
-            try:
-                fetched = await self._fetch(target, pages, effort)
-            except OwnTrouble as trouble:
-                pages.close()
-                if time.monotonic() >= deadline or not self.outages.has_ever_worked():
-                    raise FirmyError(Message("run.own_trouble", cause=trouble)) from None
-                self.outages.warn(trouble)
-                has_waited = True
-            else:
-                if has_waited:
-                    self.outages.end_wait()
-                return fetched
-            await asyncio.sleep(pause := min(2 * pause, MAX_PAUSE_SECONDS))
-
     async def _fetch(self, target: QueuedSite, pages: SitePages, effort: Effort) -> tuple[Site, NoConnection | None]:
         """Fetches the site once. Returns it, even with no pages, and any failure that may have been our network's."""
         crawler, settings = self._crawler, self._crawler.settings
@@ -132,15 +108,12 @@ class Visits:
         try:
             async with fetcher:
                 site = await fetch_site(
-                    fetcher, self._browser, pages, target.id, target.url, self.forgotten, effort, self._questions
+                    fetcher, self.browser, pages, target.id, target.url, self.forgotten, effort, self._questions
                 )
-        except OwnTrouble:
-            raise
-        except OtherCompany:
-            self.outages.note_answer(target, fetcher)
-            raise
         except FetchError as error:
             pages.close()
+            if isinstance(error, OwnTrouble | OtherCompany):
+                raise
             site = Site(target.id, url=target.url, status=error.status, status_detail=message_of(error))
             site.doubt = "silent" if fetcher.no_connection and not fetcher.answered else None
         except FATAL:
@@ -152,7 +125,7 @@ class Visits:
             raise BrokenSite(repr(error)) from None
         finally:
             del self.outages.fetching[fetcher]
-        self.outages.note_answer(target, fetcher)
+            self.outages.note_answer(target, fetcher)
         return site, fetcher.no_connection
 
 
