@@ -170,13 +170,13 @@ def _print_decisions(done: dict[str, list["Decision"]]) -> None:
 
 def _list_decisions(store: "Store", site: str | None, outputs: list[str], labels: Path | None, *, log: bool) -> None:
     """Prints or writes the corrections, or with `log` all decisions, and writes the labels if they are asked for."""
-    from ..export.correcting.listing import HEADER, LOG_HEADER, corrections_table, log_table, write_labels
+    from ..export.correcting.records import decisions_table, write_labels
     from ..export.files import parse_targets, write_table
 
     targets = parse_targets(outputs, inputs=[store.path])
     if labels:
         print_notes([f"Labels of {write_labels(store, labels, site):,} sites written to {labels}"])
-    header, rows = (LOG_HEADER, log_table(store, site)) if log else (HEADER, corrections_table(store, site))
+    header, rows = decisions_table(store, site, log=log)
     for target in targets:
         write_table(target, header, rows)
     if not rows:

@@ -92,15 +92,6 @@ def users_type(meaning: str | None) -> ValueType:
     return ValueType(_NUMBER_OR_DATE, scales=_ANY_SCALE, is_users=True)
 
 
-def answer_type() -> ValueType:
-    """Returns the type of a question's answers, which are yes, no, unknown or a text. A text counts as a yes."""
-
-    def equals(cell: str, value: str) -> bool:
-        return _YES_OR_NO.get(compact(value)) == (cell if cell in ("", "false") else "true")
-
-    return ValueType(_NUMBER_OR_DATE, scales=_ANY_SCALE, equals=equals, is_users=True)
-
-
 @lru_cache(maxsize=4096)
 def text_key(text: str) -> str:
     """Returns the text without case, diacritics, spaces or punctuation that does not change its meaning."""
@@ -229,19 +220,22 @@ def _phone(text: str) -> str | None:
     return number.removeprefix("420") if len(number) == 12 else number if 9 <= len(number) <= 15 else None
 
 
-def _field(text: str) -> str | None:
-    """Returns the name of the field that a header in either language means, or None."""
-    return field_names().get(compact(text))
+def _is_same_answer(cell: str, value: str) -> bool:
+    """Returns whether a question's answer is the yes, no or unknown that `value` names. A text counts as a yes."""
+    return _YES_OR_NO.get(compact(value)) == (cell if cell in ("", "false") else "true")
 
 
 _ANY_SCALE = (_amounts, _periods, _bands)
+ANSWER_TYPE = ValueType(_NUMBER_OR_DATE, scales=_ANY_SCALE, equals=_is_same_answer, is_users=True)
 _TYPES = {
     column: value_type
     for columns, value_type in {
         "phone phones": ValueType("a whole phone number", _phone),
         "company_in register_company_in": ValueType("an IČO", ico_in),
         "id aliases url": ValueType("a site, such as alfa.cz", lambda text: site_id(text) or text),
-        "differs to_check": ValueType("the name of a field", _field, is_searchable=False),
+        "differs to_check": ValueType(
+            "the name of a field", lambda text: field_names().get(compact(text)), is_searchable=False
+        ),
         "region": ValueType("a region, such as Praha or Zlínský kraj", _region),
         "district": ValueType("a district, such as Brno-venkov or Zlín", _district),
         "municipality": ValueType("a municipality's whole name; `city` knows parts of towns", _municipality),

@@ -1,6 +1,9 @@
 """Writes the XLSX workbook, sharing a run's rows out among its sheets.
 
 A doubt is one reason to check one field. A row's news is what has changed since the previous run of its list.
+
+A hidden sheet has a fingerprint, or checksum, of each of our cells, by which `firmy correct` knows the edited ones.
+Comparing with the store would not do: it may have changed since, and a user's pipeline may have changed the record.
 """
 
 import sqlite3
@@ -9,7 +12,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import astuple, fields
 from itertools import compress
+from secrets import token_hex
 from typing import Any
+from zlib import crc32
 
 import orjson
 
@@ -19,16 +24,17 @@ from ..messages import worded
 from ..record import ANSWER_PREFIX, Branch, Company
 from ..sources.places.place import GEOGRAPHY
 from ..sources.register.codes import nace_name, staff_limits
+from ..store.runs import Run
 from .amounts import CellParser, Formatted, Value, date_in
 from .cells import cell_text, one_line, without_controls, writer_of
 from .columns import name_of
 from .exporters import Exporter, Rows
-from .fingerprints import FingerprintSheet
 from .layout import CHANGED, CHECK_HEADER, Layout, colour_of
 from .results import FOUND_FIELDS, Cells, Change, ExportRow, credits_of, found_values
 from .sheets import MOST_ROWS, Book, Sheet
 from .tables import ChangeTable
 
+FINGERPRINT_SHEET = "Fingerprints"
 SOURCES_HEADER = ["id", "field", "value", "page", "text", "method", "confidence"]
 BRANCHES_HEADER = ["id", "company", *(field.name for field in fields(Branch))]
 
@@ -65,7 +71,8 @@ class WorkbookExporter(Exporter):
         if (founded := layout.places.get("register_founded_on")) is not None:
             cells[founded] = date_in(str(cells[founded])) or cells[founded]
         self._companies.add(cells, layout.fills(row, doubts))
-        self._fingerprints.add(one_line(company.id), texts, row.run)
+        label = run_label(row.run) if row.run and self._rows == 1 else ""
+        self._fingerprints.add([one_line(company.id), ",".join([text and fingerprint(text) for text in texts]), label])
         for doubt, line in layout.rows_to_check(row, doubts):
             self._queue_doubt(row, doubt, line)
         if row.news and self._changes:
@@ -130,8 +137,9 @@ class WorkbookExporter(Exporter):
             self._branches = self._side_sheet("branches", BRANCHES_HEADER, "emails")
         if self.has_sources:
             self._sources = self._side_sheet("sources", SOURCES_HEADER, "page", plain=_PLAIN_SOURCES)
-        titles = {name: layout.header[place] for name, place in layout.places.items()}
-        self._fingerprints = FingerprintSheet(self._book, titles)
+        titles = orjson.dumps({name: layout.header[place] for name, place in layout.places.items()}).decode()
+        self._fingerprints = Sheet(self._book, FINGERPRINT_SHEET, ["id", titles, f"key {token_hex(8)}"])
+        self._fingerprints.worksheet.hide()
         # A database with no name is a temporary file. It sorts any number of rows, and drops duplicates.
         self._doubts = sqlite3.connect("", check_same_thread=False)
         self._doubts.execute("CREATE TABLE doubts (is_old, kind, weight, confidence, colour, cells)")
@@ -208,3 +216,13 @@ class LeanWorkbookExporter(WorkbookExporter):
     """Leaves out the sheet of sources, which has most of a workbook's cells."""
 
     has_sources = False
+
+
+def fingerprint(text: str) -> str:
+    """Returns the CRC-32 of the stripped text in hexadecimal."""
+    return format(crc32(text.strip().encode()), "x")
+
+
+def run_label(run: Run) -> str:
+    """Returns the run's number with its start time, since another store has a run of the same number."""
+    return f"run {run.id} of {run.started_at.isoformat()}"

@@ -9,8 +9,7 @@ from openpyxl import load_workbook
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.correcting.edits import take_edits
-from firmy_crawler.export.correcting.listing import list_corrections
-from firmy_crawler.export.correcting.records import correct, decide_in_app, undo
+from firmy_crawler.export.correcting.records import correct, decide_in_app, list_corrections, undo
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Branch, Company, Evidence

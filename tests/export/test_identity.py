@@ -7,8 +7,7 @@ import pytest
 from openpyxl import load_workbook
 
 from firmy_crawler.export.correcting.edits import take_edits
-from firmy_crawler.export.correcting.listing import list_corrections
-from firmy_crawler.export.correcting.records import correct, decide_in_app, undo_decision
+from firmy_crawler.export.correcting.records import correct, decide_in_app, list_corrections, undo_decision
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing

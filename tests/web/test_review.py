@@ -4,8 +4,7 @@ import pytest
 from openpyxl import load_workbook
 
 from firmy_crawler.enrichment.corrections import CORRECTABLE
-from firmy_crawler.export.correcting.listing import list_corrections
-from firmy_crawler.export.correcting.records import confirm, correct
+from firmy_crawler.export.correcting.records import confirm, correct, list_corrections
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Evidence
 from firmy_crawler.store.decisions import list_decisions

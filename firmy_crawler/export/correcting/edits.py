@@ -9,12 +9,12 @@ value on the sheet to check. Notes tell the user of skipped edits, while any pro
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...enrichment.corrections import apply_corrections, is_allowed, outcomes
 from ...enrichment.listings import fill_from_listings
@@ -23,238 +23,141 @@ from ...languages import LANGUAGES
 from ...messages import Message
 from ...record import ANSWER_PREFIX, Company, value_of
 from ...store.database import Store, batches
-from ...store.decisions import LOCK, Action, Decision, FileEdit, edits_of_file, keep_file_edits, withdraw
+from ...store.decisions import LOCK, Decision, FileEdit, edits_of_file, keep_file_edits, withdraw
 from ...store.results import BATCH, crawl_times
 from ...store.runs import Run, get_run, list_runs
 from ...store.schema import ROW_PREFIX, now
 from ...text import digits, squeeze
 from ..cells import cell_text, one_line, writer_of
+from ..columns import column_value
 from ..joining import RunExport
-from .reading import Cell, EditedFile, damage_in, typed_texts
-from .records import CONFIRMABLE, EDITABLE, Correctable, column_value, edited_values, field_of, records_of
+from ..workbook import run_label
+from .reading import QUOTED_CHARACTERS, Cell, EditedFile, damage_in
+from .records import EDITABLE, Correctable, edited_values, field_of, records_of
 
 MOST_PROBLEMS_SHOWN = 20
 ROWS_FOR_RUN = 50  # the rows whose crawl times are looked up to tell which run a file shows
-QUOTED_CHARACTERS = 100  # of a cell, in a message
 _TIMESTAMP_DIGITS = 14  # YYYYMMDDhhmmss
 
 
-@dataclass(slots=True)
-class Taken:
+class Taken(NamedTuple):
     """The outcome of reading one edited file."""
 
-    corrected: list[Decision] = field(default_factory=list)
-    confirmed: list[Decision] = field(default_factory=list)
-    withdrawn: list[Decision] = field(default_factory=list)  # because their cells were put back as they were
-    notes: list[str] = field(default_factory=list)  # why other edits were not taken
-
-
-@dataclass(slots=True)
-class _FieldStep:
-    """What is to be done about one field of one record."""
-
-    site: str  # the record's id in the file
-    record: Correctable
-    field: str
-    edits: dict[str, str]  # the texts of the edited cells, by their keys
-    own: Decision | None  # the standing decision that this file gave earlier
-    withdraws: bool = False  # whether that one is withdrawn
-    draft: Decision | None = None  # the new decision
+    corrected: list[Decision]
+    confirmed: list[Decision]
+    withdrawn: list[Decision]  # because their cells were put back as they were
+    notes: list[str]  # why other edits were not taken
 
 
 def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
-    """Stores the edits in a table as decisions.
+    """Stores the edits in a table as decisions. If any value is refused, it raises and stores nothing.
 
-    If any value is refused, it raises and stores nothing. Without `run`, the file itself tells which run it shows.
+    Without `run`, the file itself tells which run it shows.
     """
-    file = EditedFile(path, {name for one in list_runs(store) for name in one.questions})
+    file = EditedFile(path)
+    asked = {name for one in list_runs(store) for name in one.questions}
     with store.lock(LOCK):
-        merge = _ThreeWayMerge(store, file)
-        shown = run or _run_shown(store, file, merge)
-        export = RunExport(store, shown)
-        for some in batches(list(merge.cells), BATCH):
-            records = records_of(store, shown, some, export)
-            for site in some:
-                if record := records.get(site):
-                    merge.add(site, record, is_run_given=bool(run))
-                else:
-                    where = merge.cells[site][0].where
-                    merge.taken.notes.append(Message("edit.row_without_record", where=where, run=shown.id, site=site))
-        if problems := merge.problems[:MOST_PROBLEMS_SHOWN]:
-            if more := len(merge.problems) - len(problems):
+        last_edits = {(edit.record_id, edit.field): edit for edit in edits_of_file(store, file.key)}
+        file.read_cells(asked, {site for site, _ in last_edits})
+        merges = []
+        for site, record in _records_in(file, RunExport(store, run or _run_shown(store, file))):
+            for field, cells in _cells_by_field(file, site, record.company).items():
+                merge = _FieldMerge(file, site, record, field, cells, last_edits.get((site, field)))
+                if merge.plan(is_run_given=bool(run)):
+                    merges.append(merge)
+        if problems := file.problems[:MOST_PROBLEMS_SHOWN]:
+            if more := len(file.problems) - len(problems):
                 problems.append(Message("edit.more_problems", count=more))
             raise FirmyError(Message("edit.nothing_taken", path=path, problems=problems))
-        return merge.save()
+        return _save(store, file, list(_without_foreign_undos(file, merges)))
 
 
-class _ThreeWayMerge:
-    """Plans the decisions that one file's edits amount to, record by record, and then saves them all at once."""
+class _FieldMerge:
+    """Works out what a file's cells ask for in one field of one record."""
 
-    def __init__(self, store: Store, file: EditedFile) -> None:
-        """Reads the file's rows, and keeps the cells of those that may hold an edit now or held one last time."""
-        self._store, self._file = store, file
-        self._last_edits = {(edit.record_id, edit.field): edit for edit in edits_of_file(store, file.key)}
-        self._steps: list[_FieldStep] = []
-        self._reverted: list[tuple[_FieldStep, Cell]] = []  # fields whose cells are back to what was written
-        self._files_continued: set[str] = set()  # the names of earlier copies whose edits this one has too
-        self.taken = Taken()
-        self.problems: list[str] = []
-        self.cells: defaultdict[str, list[Cell]] = defaultdict(list)  # of the fields that may hold an edit, by record
-        self.times: dict[str, str] = {}  # when each record was crawled, as the file says
-        ignored: Counter[str] = Counter()
-        taken_before = {site for site, _ in self._last_edits}
-        for row in file.rows:
-            if row.texts.get("crawled_at"):
-                self.times[row.id] = row.texts["crawled_at"]
-            written = file.prints.as_written(row.id, row.texts)
-            ignored.update(name for name, same in written.items() if same is False and not is_allowed(name, EDITABLE))
-            is_edited = row.is_marked or not all(written.get(name) for name in row.texts if is_allowed(name, EDITABLE))
-            if is_edited or row.id in taken_before:
-                self.cells[row.id] += [cell for cell in row.cells(written) if is_allowed(cell.column, CONFIRMABLE)]
-        if ignored:
-            self.taken.notes.append(Message("edit.ignored_columns", columns=ignored))
-
-    def add(self, site: str, record: Correctable, *, is_run_given: bool) -> None:
-        """Plans the decisions and withdrawals that the file's cells ask for in the record with the id `site`.
-
-        Unless the user named the run, an edit with no fingerprint in a row of another crawl time is a problem.
-        """
-        by_field = defaultdict(list)
-        for cell in self.cells[site]:
-            question = cell.column.removeprefix(ANSWER_PREFIX)
-            if question != cell.column and question not in record.company.answers:
-                if cell.is_as_written is False:
-                    self._note(cell, Message("edit.pipeline_answer"))
-            elif cell.is_mark or is_allowed(cell.column, EDITABLE):
-                by_field[field_of(cell.column)].append(cell)
-        time, log = self.times.get(site), record.log
-        is_outdated = time is not None and not is_run_given and not _same_time(time, record.company.crawled_at)
-        for name, cells in by_field.items():
-            last = self._last_edits.get((site, name))
-            decisions = [one for one in log if one.field == name]
-            versions = _past_versions(record, decisions)
-            edited = [cell for cell in cells if self._is_edited(cell, versions, last, is_typed=time is None)]
-            if is_outdated and any(cell.is_as_written is None for cell in edited):
-                self.problems.append(Message("edit.crawled_again", where=edited[0].where, site=site))
-            elif edited or last:
-                own = next((one for one in decisions if last and one.id == last.decision_id), None)
-                step = _FieldStep(site, record, name, {}, own if own and not own.withdrawn_at else None)
-                self._merge_field(step, cells, edited, versions, decisions)
-            elif decisions and (old := [cell for cell in cells if _shows_older_value(cell, record.company)]):
-                self._note(old[0], Message("edit.earlier_value"))
-
-    def save(self) -> Taken:
-        """Stores the planned decisions and withdrawals, and remembers the file's edits for the next time."""
-        self._withdraw_reverted()
-        remembered = []
-        with self._store.transaction() as connection:
-            for step in self._steps:
-                record, decision = step.record, step.own
-                if step.withdraws and step.own:
-                    decision, withdrawn = None, withdraw(connection, [step.own.id], now())
-                    self.taken.withdrawn += [] if step.draft else withdrawn
-                if step.draft:
-                    decision = record.save(self._store, connection, step.draft)
-                    getattr(self.taken, decision.action).append(decision)
-                if record.identities:
-                    latest = max((one.id for one in record.log if one.field == step.field), default=0)
-                    key = self._file.key, step.site, step.field, record.identities[0].id
-                    copy = self._file.name, self._file.saved_at
-                    remembered.append(FileEdit(*key, step.edits, decision and decision.id, latest, *copy))
-            keep_file_edits(self._store, connection, remembered)
-        return self.taken
-
-    def _is_edited(self, cell: Cell, versions: list[Company], last: FileEdit | None, *, is_typed: bool) -> bool:
-        """Returns whether the user has edited the cell.
-
-        A workbook's fingerprints tell. In any other file, a cell is edited if none of the record's `versions` has its
-        value, or if it repeats the edit that was `last` taken from the file. `is_typed` means that the user wrote the
-        table from scratch. Then an empty cell is no edit, and only the present version and the site's own count.
-        """
-        if cell.is_mark:
-            return bool(cell.text)
-        if cell.is_as_written is not None:
-            return not cell.is_as_written
-        if last and last.cells.get(cell.key) == cell.text:
-            return True
-        if is_typed and not cell.text:  # in a table that somebody typed, an empty cell says nothing
-            return False
-        return not any(
-            _shows_value(cell, version) for version in ([versions[0], versions[-1]] if is_typed else versions)
-        )
-
-    def _merge_field(
-        self,
-        step: _FieldStep,
-        cells: list[Cell],
-        edited: list[Cell],
-        versions: list[Company],
-        decisions: list[Decision],
+    def __init__(
+        self, file: EditedFile, site: str, record: Correctable, field: str, cells: list[Cell], last: FileEdit | None
     ) -> None:
-        """Plans what one field's cells ask for: a new decision, a withdrawal, or a note on why neither is made.
+        """`site` is the record's id in the file, and `last` is what was last taken from the file about this field."""
+        self.file, self.site, self.record, self.field, self.cells, self.last = file, site, record, field, cells, last
+        self.log = [one for one in record.log if one.field == field]
+        self.standing = [one for one in self.log if not one.withdrawn_at]
+        self.own = next((one for one in self.standing if last and one.id == last.decision_id), None)  # from this file
+        self.versions = _past_versions(record, self.log)
+        self.edits: dict[str, str] = {}  # the texts of the edited cells, by their keys
+        self.draft: Decision | None = None  # the new decision, which replaces `own`
 
-        `edited` are those of the `cells` that the user changed. `versions` has the record with each value that the
-        field has had, and `decisions` is the field's log. The plan is written into `step`.
+    def plan(self, *, is_run_given: bool) -> bool:
+        """Sets `edits` and `draft`, or adds notes or problems to the file. Returns whether there is anything to store.
+
+        If there is and `edits` is empty, the user has put the cells back as they were exported.
         """
-        last = self._last_edits.get((step.site, step.field))
-        before = last.cells if last else {}
-        written = self._version_in_file(step.site, [cell for cell in cells if cell not in edited], edited, versions)
+        file, last, company, time = self.file, self.last, self.record.company, self.file.times.get(self.site)
+        edited = [cell for cell in self.cells if self._is_edited(cell)]
+        is_unproven = not is_run_given and any(cell.is_as_written is None for cell in edited)
+        if time and is_unproven and not _same_time(time, company.crawled_at):
+            file.problems.append(Message("edit.crawled_again", where=edited[0].where, site=self.site))
+            return False
+        if not (edited or last):
+            if self.log and (older := [cell for cell in self.cells if _shows_older_value(cell, company)]):
+                file.note(older[0], Message("edit.earlier_value"))
+            return False
+        written = self._version_in_file(edited)
         damaged = [cell for cell in edited if self._is_damaged(cell, written)]
         edited = [cell for cell in edited if cell not in damaged]
+        if self._disagree(edited, written):
+            return False
         # A deleted row or column and a damaged cell say nothing, so what was last taken from them stands.
-        present = {cell.key for cell in cells} - {cell.key for cell in damaged}
-        step.edits = {key: text for key, text in before.items() if key not in present}
-        step.edits |= {cell.key: cell.text for cell in edited}
-        standing = [one for one in decisions if not one.withdrawn_at]
-        # These decisions were made elsewhere since this file was last taken, so the file must not overrule them.
-        newer = [one for one in standing if one != step.own and one.id > (last.latest_known if last else 0)]
-        current, first = step.record.value(step.field), (edited or cells)[0]
-        # If the edits are those that were taken last time, there is nothing new to decide.
-        if step.edits == before and not self._disagree(edited, written):
-            if last and edited:
-                self._files_continued.add(last.file_name)
-                self._note_if_superseded(step, first, standing)
-                self._steps.append(step)  # to remember that the user has been told
-            return
-        if last and last.saved_at and self._file.saved_at and self._file.saved_at < last.saved_at:
-            self._note(first, Message("edit.older_copy", file=last.file_name))
-        elif not step.edits:
-            # A CSV that was exported again under the same name shows the correction, and has put nothing back.
-            if first.is_as_written is not None or not step.own or column_value(written, step.field) != step.own.value:
-                self._reverted.append((step, first))
-        elif choice := self._draft_decision(step, edited, written):
-            action, value = choice.action, choice.value
-            if newer and current not in (value, column_value(written, step.field)):
-                self._note(first, Message("edit.newer_decision", decision=_described(newer[-1])))
-            elif action == "confirmed" and current != value and not step.own:
-                self._note(first, Message("edit.value_changed"))
-            elif value != current or (action == "confirmed" and not step.own):
-                step.withdraws, step.draft = True, choice
-            self._steps.append(step)
+        before, present = last.cells if last else {}, {cell.key for cell in self.cells} - {cell.key for cell in damaged}
+        self.edits = {key: text for key, text in before.items() if key not in present}
+        self.edits |= {cell.key: cell.text for cell in edited}
+        first = (edited or self.cells)[0]
+        if self.edits == before:
+            if edited:
+                self._note_if_superseded(first)
+            return bool(edited)  # to remember that the user has been told
+        if last and last.saved_at and file.saved_at and file.saved_at < last.saved_at:
+            file.note(first, Message("edit.older_copy", file=last.file_name))
+            return False
+        if self.edits:
+            self._draft_decision(edited or self.cells, written)
+            return True
+        # A CSV that was exported again under the same name shows the correction, and has put nothing back.
+        return first.is_as_written is not None or not self.own or column_value(written, self.field) != self.own.value
 
-    def _version_in_file(
-        self, site: str, untouched: list[Cell], edited: list[Cell], versions: list[Company]
-    ) -> Company:
-        """Returns the version of the record that the file was exported from.
+    def _is_edited(self, cell: Cell) -> bool:
+        """Returns whether the user has edited the cell.
 
-        That is the newest of those that match the most untouched cells and fingerprints.
+        A workbook's fingerprints tell. In any other file, a cell is edited if the record never had its value, or if it
+        repeats the edit that was last taken from the file.
         """
-        columns = {cell.column for cell in (*untouched, *edited)}
+        if cell.is_as_written is not None:
+            return not cell.is_as_written
+        if self.last and self.last.cells.get(cell.key) == cell.text:
+            return True
+        if self.site in self.file.times:
+            return not any(_shows_value(cell, version) for version in self.versions)
+        # Somebody typed this table, so an empty cell says nothing, and an earlier correction may be meant again.
+        return bool(cell.text) and not any(_shows_value(cell, one) for one in (self.versions[0], self.versions[-1]))
 
-        def matching_cells(version: Company) -> int:
-            fitting = sum(_shows_value(cell, version) for cell in untouched if not cell.is_mark)
+    def _version_in_file(self, edited: list[Cell]) -> Company:
+        """Returns the version of the record that was exported: the newest that best fits the cells and fingerprints."""
+        untouched = [cell for cell in self.cells if cell not in edited and not cell.is_mark]
+
+        def count_matches(version: Company) -> int:
+            count = sum(_shows_value(cell, version) for cell in untouched)
             for language in LANGUAGES:
-                texts = {name: one_line(writer_of(name, language)(column_value(version, name))) for name in columns}
-                fitting += sum(self._file.prints.as_written(site, texts).values())
-            return fitting
+                texts = {cell.column: _exported_text(version, cell.column, language) for cell in self.cells}
+                count += sum(self.file.as_written(self.site, texts).values())
+            return count
 
-        return max(versions, key=matching_cells) if len(versions) > 1 else versions[0]
+        return max(self.versions, key=count_matches)
 
     def _is_damaged(self, cell: Cell, written: Company) -> bool:
         """Returns whether the cell was changed by a spreadsheet and not by the user, and adds a note if so."""
         earlier = cell_text(column_value(written, cell.column)) if cell.is_as_written is None else None
-        if damage := not cell.is_mark and damage_in(cell.column, cell.text, earlier):
-            self._note(cell, damage)
+        if damage := damage_in(cell.column, cell.text, earlier):
+            self.file.note(cell, damage)
         return bool(damage)
 
     def _disagree(self, edited: list[Cell], written: Company) -> bool:
@@ -264,55 +167,98 @@ class _ThreeWayMerge:
             other = first.setdefault(cell.column, cell)
             if other.text != cell.text and _parsed_value(other, written) != _parsed_value(cell, written):
                 values = {"where": cell.where, "column": cell.column, "text": other.text[:QUOTED_CHARACTERS]}
-                self.problems.append(Message("edit.rows_disagree", record=written.id, **values))
+                self.file.problems.append(Message("edit.rows_disagree", record=written.id, **values))
                 return True
         return False
 
-    def _draft_decision(self, step: _FieldStep, edited: list[Cell], written: Company) -> Decision | None:
-        """Returns the decision that the edits ask for, or adds a problem and returns None if they are invalid."""
-        texts = typed_texts(step.edits)
-        if self._disagree(edited, written):
-            return None
-        seen = column_value(written, step.field)
-        action: Action = "corrected" if texts else "confirmed"
+    def _draft_decision(self, cells: list[Cell], written: Company) -> None:
+        """Sets `draft` to the decision that the edits ask for, unless it is invalid, overruled or changes nothing."""
+        texts = {key.partition(":")[2]: text for key, text in self.edits.items() if not key.startswith("mark:")}
+        seen, current = column_value(written, self.field), self.record.value(self.field)
         try:
-            value = edited_values(written, texts)[step.field] if texts else seen
-            return step.record.draft(step.field, action, value, self._file.name)._replace(seen=seen)
+            value = edited_values(written, texts)[self.field] if texts else seen
+            draft = self.record.draft(self.field, "corrected" if texts else "confirmed", value, self.file.path.name)
         except FirmyError as error:
-            quoted = [cell for cell in edited if cell.text[:QUOTED_CHARACTERS] in str(error)]
-            refused = (quoted or edited or self.cells[step.site])[0]
-            self.problems.append(Message("edit.refused", where=refused.where, column=refused.column, cause=error))
-            return None
-
-    def _note_if_superseded(self, step: _FieldStep, cell: Cell, standing: list[Decision]) -> None:
-        """Adds a note if an edit that was taken earlier has since been undone or replaced by another decision."""
-        if standing and standing[-1] == step.own:
+            refused = next((cell for cell in cells if cell.text[:QUOTED_CHARACTERS] in str(error)), cells[0])
+            self.file.problems.append(Message("edit.refused", where=refused.where, column=refused.column, cause=error))
             return
-        with suppress(FirmyError):
-            if not cell.is_mark and _parsed_value(cell, step.record.company) == step.record.value(step.field):
-                return
-        since = Message("edit.is_newer", decision=_described(standing[-1])) if standing else Message("edit.undone")
-        self._note(cell, Message("edit.given_before", since=since))
+        # These decisions were made elsewhere since this file was last taken, so the file must not overrule them.
+        latest_known = self.last.latest_known if self.last else 0
+        newer = [one for one in self.standing if one != self.own and one.id > latest_known]
+        is_first_confirmation = not texts and not self.own
+        if newer and current not in (value, seen):
+            self.file.note(cells[0], Message("edit.newer_decision", decision=_described(newer[-1])))
+        elif is_first_confirmation and current != value:
+            self.file.note(cells[0], Message("edit.value_changed"))
+        elif is_first_confirmation or current != value:
+            self.draft = draft._replace(seen=seen)
 
-    def _withdraw_reverted(self) -> None:
-        """Plans to withdraw the decisions whose cells the user has put back as they were exported.
+    def _note_if_superseded(self, cell: Cell) -> None:
+        """Adds a note if an edit that was taken earlier has since been undone or replaced by another decision."""
+        latest = self.standing[-1] if self.standing else None
+        is_current = not cell.is_mark and _parsed_value(cell, self.record.company) == self.record.value(self.field)
+        if not (is_current or (latest and latest == self.own)):
+            since = Message("edit.is_newer", decision=_described(latest)) if latest else Message("edit.undone")
+            self.file.note(cell, Message("edit.given_before", since=since))
 
-        A colleague's copy of the workbook never had those edits, and must not undo them. So a file withdraws nothing if
-        it has another name, brings new edits, and repeats none of the edits that were taken under the earlier name.
-        """
-        has_new_edits = any(step.draft for step in self._steps)
-        for step, cell in self._reverted:
-            name = self._last_edits[step.site, step.field].file_name
-            if name == self._file.name or name in self._files_continued or not has_new_edits:
-                step.withdraws = True
-                self._steps.append(step)
-            elif step.own:
-                self._note(cell, Message("edit.other_copy", file=name))
 
-    def _note(self, cell: Cell, text: str) -> None:
-        """Adds a note for the user on why this cell was not taken."""
-        value = cell.text[:QUOTED_CHARACTERS]
-        self.taken.notes.append(Message("edit.note", where=cell.where, column=cell.column, value=value, note=text))
+def _records_in(file: EditedFile, export: RunExport) -> Iterator[tuple[str, Correctable]]:
+    """Yields each id whose row may hold an edit, with its record. An id that the run lacks gets a note."""
+    for some in batches(list(file.cells), BATCH):
+        records = records_of(export.store, export.run, some, export)
+        for site in some:
+            if site in records:
+                yield site, records[site]
+            else:
+                where = file.cells[site][0].where
+                file.notes.append(Message("edit.row_without_record", where=where, run=export.run.id, site=site))
+
+
+def _cells_by_field(file: EditedFile, site: str, company: Company) -> dict[str, list[Cell]]:
+    """Groups the file's cells about one record by field, without those that cannot correct or confirm anything."""
+    by_field = defaultdict(list)
+    for cell in file.cells[site]:
+        if cell.column.startswith(ANSWER_PREFIX) and cell.column.removeprefix(ANSWER_PREFIX) not in company.answers:
+            if cell.is_as_written is False:
+                file.note(cell, Message("edit.pipeline_answer"))
+        elif cell.is_mark or is_allowed(cell.column, EDITABLE):
+            by_field[field_of(cell.column)].append(cell)
+    return by_field
+
+
+def _without_foreign_undos(file: EditedFile, merges: list[_FieldMerge]) -> Iterator[_FieldMerge]:
+    """Yields the merges, except those that would withdraw an edit from another person's copy of the workbook.
+
+    A file is another person's copy if it has another name, brings new edits, and repeats none of the edits that were
+    taken under the earlier name.
+    """
+    has_new_edits = any(merge.draft for merge in merges)
+    continued = {merge.last.file_name for merge in merges if merge.last and merge.edits == merge.last.cells}
+    for merge in merges:
+        if merge.edits or not has_new_edits or not merge.last or merge.last.file_name in {file.path.name, *continued}:
+            yield merge
+        elif merge.own:
+            file.note(merge.cells[0], Message("edit.other_copy", file=merge.last.file_name))
+
+
+def _save(store: Store, file: EditedFile, merges: list[_FieldMerge]) -> Taken:
+    """Stores the planned decisions and withdrawals, and remembers the file's edits for the next time."""
+    taken, remembered = Taken([], [], [], file.notes), []
+    with store.transaction() as connection:
+        for merge in merges:
+            decision = merge.own
+            if decision and (merge.draft or not merge.edits):
+                withdrawn, decision = withdraw(connection, [decision.id], now()), None
+                taken.withdrawn.extend([] if merge.draft else withdrawn)
+            if merge.draft:
+                decision = merge.record.save(store, connection, merge.draft)
+                getattr(taken, decision.action).append(decision)
+            if merge.record.identities:
+                key = file.key, merge.site, merge.field, merge.record.identities[0].id
+                decision_ids = decision and decision.id, merge.log[-1].id if merge.log else 0
+                remembered.append(FileEdit(*key, merge.edits, *decision_ids, file.path.name, file.saved_at))
+        keep_file_edits(store, connection, remembered)
+    return taken
 
 
 def _past_versions(record: Correctable, decisions: list[Decision]) -> list[Company]:
@@ -347,9 +293,14 @@ def _parsed_value(cell: Cell, company: Company) -> Any:
         return cell.text
 
 
+def _exported_text(company: Company, column: str, language: str) -> str:
+    """Returns the text that a table in this language has in the record's cell."""
+    return one_line(writer_of(column, language)(column_value(company, column)))
+
+
 def _shows_older_value(cell: Cell, company: Company) -> bool:
     """Returns whether a filled cell with no fingerprint shows something other than the record's present value."""
-    return cell.is_as_written is None and not cell.is_mark and bool(cell.text) and not _shows_value(cell, company)
+    return cell.is_as_written is None and bool(cell.text) and not _shows_value(cell, company)
 
 
 def _shows_value(cell: Cell, company: Company) -> bool:
@@ -360,7 +311,7 @@ def _shows_value(cell: Cell, company: Company) -> bool:
         return True
     if column in ("postcode", "company_in") and text.replace(" ", "").isdecimal():  # a number has no zeros in front
         return digits(text).lstrip("0") == digits(value or "").lstrip("0")
-    if any(squeeze(text) == squeeze(one_line(writer_of(column, language)(value))) for language in LANGUAGES):
+    if any(squeeze(text) == squeeze(_exported_text(company, column, language)) for language in LANGUAGES):
         return True
     return bool(_parsed_value(cell, company) == value_of(company, field_of(column)))
 
@@ -373,21 +324,21 @@ def _same_time(text: str, crawled_at: str | None) -> bool:
     return digits(text)[:_TIMESTAMP_DIGITS] == digits(crawled_at or "")[:_TIMESTAMP_DIGITS]
 
 
-def _run_shown(store: Store, file: EditedFile, merge: _ThreeWayMerge) -> Run:
+def _run_shown(store: Store, file: EditedFile) -> Run:
     """Returns the run that the file was exported from, by its label or its crawl times.
 
     Raises if it cannot tell. If last week's table were compared with this week's run, each change of a site would pass
     for an edit.
     """
     runs = list_runs(store)
-    if named := next((run for run in runs if file.prints.is_of(run)), None):
+    if named := next((run for run in runs if run_label(run) == file.run_label), None):
         return named
-    times = dict(list(merge.times.items())[:ROWS_FOR_RUN])
+    times = dict(list(file.times.items())[:ROWS_FOR_RUN])
     votes = Counter(run for run, site, time in crawl_times(store, times) if _same_time(times[site], time))
     if votes:
         return get_run(store, max(votes, key=lambda run: (votes[run], run)))
-    is_certain = all(cell.is_mark or cell.is_as_written is not None for cells in merge.cells.values() for cell in cells)
-    by_position = any(site.startswith(ROW_PREFIX) for site in merge.cells)
-    if (is_certain and not by_position) or (len(runs) <= 1 and not times and not file.prints.run_label):
+    is_certain = all(cell.is_as_written is not None for cells in file.cells.values() for cell in cells)
+    by_position = any(site.startswith(ROW_PREFIX) for site in file.cells)
+    if (is_certain and not by_position) or (len(runs) <= 1 and not times and not file.run_label):
         return get_run(store)
-    raise FirmyError(Message("edit.unknown_run", store=store.name, file=file.name))
+    raise FirmyError(Message("edit.unknown_run", store=store.name, file=file.path.name))

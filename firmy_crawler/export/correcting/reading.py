@@ -6,14 +6,17 @@ are those of the record, as opposed to those copied from the user's input list.
 """
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import islice
+from hashlib import blake2b
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
+
+import orjson
 
 from ...enrichment.corrections import is_allowed
 from ...errors import FirmyError
@@ -28,11 +31,14 @@ from ...sources.saved.pages import record_id
 from ...sources.saved.records import unguarded
 from ...text import digits, fold
 from ..columns import answer_column
-from ..fingerprints import SHEET, Fingerprints
 from ..tables import our_columns
-from .records import EDITABLE
+from ..workbook import FINGERPRINT_SHEET, fingerprint
+from .records import CONFIRMABLE, EDITABLE
+
+QUOTED_CHARACTERS = 100  # of a cell, in a message
 
 _NOT_A_MARK = {"", "0", "no", "ne", "n", "false", "nepravda"}
+_OF_CHANGES = ("change", "field", "old", "new")  # the columns that tell a table of changes
 
 # What a spreadsheet may make of a cell by itself, which must never become a correction.
 _ERROR = re.compile(r"#[^\W\d][\w/]*[!?]|#N/A|#NENÍ_K_DISPOZICI|#NEDOSTUPNÝ|#{3,}|(?:Err|Chyba): ?\d{3}", re.IGNORECASE)
@@ -66,51 +72,95 @@ class Cell(NamedTuple):
         return self.sheet == "mark"
 
 
-@dataclass(slots=True)
-class EditedRow:
-    """One row of an edited table, with the texts of our columns."""
-
-    where: str
-    id: str
-    texts: dict[str, str]  # by our columns' names
-    is_marked: bool | None = None  # on the sheet to check: whether its one value is marked as right
-
-    def cells(self, written: Mapping[str, bool]) -> Iterator[Cell]:
-        """Yields a cell for each of the row's texts and, on the sheet to check, another for its mark.
-
-        `written` says, by column, whether the text is unchanged since the export.
-        """
-        sheet = "" if self.is_marked is None else "check"
-        for column, text in self.texts.items():
-            yield Cell(self.where, column, text, written.get(column), sheet)
-            if sheet:
-                yield Cell(self.where, column, "x" if self.is_marked else "", not self.is_marked, "mark")
-
-
 class EditedFile:
-    """An edited workbook or CSV, opened to read its rows and fingerprints."""
+    """An edited workbook or CSV, and what the user is to be told about its cells."""
 
-    def __init__(self, path: Path, asked: Collection[str] = ()) -> None:
-        """Opens the file, or raises if it is missing or of another kind.
-
-        `asked` has the names of the questions whose answers the table may show.
-        """
+    def __init__(self, path: Path) -> None:
+        """Opens the file and reads its fingerprints, if it has any. Raises if it is missing or of another kind."""
         if not path.is_file():
             raise FirmyError(Message("general.missing_file", path=path))
         refuse_other_kinds(path)
         is_book = is_workbook(path)
         # Without links, from which a cell that the user has emptied would be filled again.
-        tables = dict(sheets(path, links=False, hidden=SHEET)) if is_book else {"": delimited_rows(path)}
-        self.name = path.name
-        self.saved_at = _saved_at(path) if is_book else None
-        self.prints = Fingerprints(tables.pop(SHEET, iter(())))
-        self.key = self.prints.key or f"file {path.name}"  # by which its earlier edits are remembered
-        self.rows = _edited_rows(path, tables, self.prints.titles, asked)
+        tables = sheets(path, links=False, hidden=FINGERPRINT_SHEET) if is_book else [(path.name, delimited_rows(path))]
+        self._sheets = dict(tables)
+        self.path, self.saved_at = path, _saved_at(path) if is_book else None
+        self.key = f"file {path.name}"  # by which its earlier edits are remembered
+        self.run_label = ""  # empty if the file does not name its run
+        self._titles: dict[str, str] = {}  # the header that each of our columns was exported with
+        self._fingerprints: defaultdict[str, list[str]] = defaultdict(list)  # by record, a text for each of its rows
+        with suppress(KeyError, StopIteration, IndexError, ValueError, TypeError):  # no such sheet, or not ours
+            self._read_fingerprints(self._sheets.pop(FINGERPRINT_SHEET))
+        self._places = {name: place for place, name in enumerate(self._titles)}
+        self.cells: defaultdict[str, list[Cell]] = defaultdict(list)  # of the rows that may hold an edit, by record
+        self.times: dict[str, str] = {}  # when each record was crawled, as the file says
+        self.notes: list[str] = []  # why edits are not taken
+        self.problems: list[str] = []  # why the whole file is refused
 
+    def read_cells(self, asked: Collection[str], edited_before: Collection[str]) -> None:
+        """Fills `cells` from the rows that may hold an edit, and from those whose ids are in `edited_before`.
 
-def typed_texts(edits: Mapping[str, str]) -> dict[str, str]:
-    """Returns the edited texts by column name, without the marks. `edits` has them by `Cell.key`."""
-    return {key.partition(":")[2]: text for key, text in edits.items() if not key.startswith("mark:")}
+        `asked` has the names of the questions whose answers the table may show.
+        """
+        ignored: Counter[str] = Counter()
+        for where, site, texts, is_marked in self._rows(asked):
+            if texts.get("crawled_at"):
+                self.times[site] = texts["crawled_at"]
+            written = self.as_written(site, texts)
+            changed = [column for column in texts if not written.get(column)]
+            ignored.update(column for column in changed if column in written and not is_allowed(column, EDITABLE))
+            if not (is_marked or site in edited_before or any(is_allowed(column, EDITABLE) for column in changed)):
+                continue
+            cells, sheet = self.cells[site], "" if is_marked is None else "check"
+            for column in (column for column in texts if is_allowed(column, CONFIRMABLE)):
+                cells.append(Cell(where, column, texts[column], written.get(column), sheet))
+                if sheet:
+                    cells.append(Cell(where, column, "x" if is_marked else "", not is_marked, "mark"))
+        if ignored:
+            self.notes.append(Message("edit.ignored_columns", columns=ignored))
+
+    def as_written(self, site: str, texts: Mapping[str, str]) -> dict[str, bool]:
+        """Returns, for each column with a fingerprint, whether the record was exported with this text in it."""
+        written = list(zip_longest(*(row.split(",") for row in self._fingerprints.get(site, ()))))  # by column
+        return {
+            column: place < len(written) and (text and fingerprint(text)) in written[place]
+            for column, text in texts.items()
+            if written and (place := self._places.get(column)) is not None
+        }
+
+    def note(self, cell: Cell, reason: str) -> None:
+        """Adds a note for the user on why this cell was not taken."""
+        value = cell.text[:QUOTED_CHARACTERS]
+        self.notes.append(Message("edit.note", where=cell.where, column=cell.column, value=value, note=reason))
+
+    def _read_fingerprints(self, rows: Iterator[Row]) -> None:
+        """Reads the hidden sheet. Every copy of a workbook has the same key: its own, or else a hash of that sheet."""
+        _, titles, *key = next(rows)[1]
+        self._titles = dict(orjson.loads(titles))
+        for _, cells in rows:
+            site, fingerprints, label, *_ = *cells, "", ""
+            self._fingerprints[site].append(fingerprints)
+            self.run_label = self.run_label or label
+        self.key = "".join(key[:1]) or blake2b(orjson.dumps(self._fingerprints), digest_size=8).hexdigest()
+
+    def _rows(self, asked: Collection[str]) -> Iterator[tuple[str, str, dict[str, str], bool | None]]:
+        """Yields each row's location, record id, texts by column, and whether it is marked (None if it cannot be).
+
+        Raises if the file has neither a sheet of companies nor one to check.
+        """
+        tables = {name: _find_header(name, rows, self._titles, asked) for name, rows in self._sheets.items()}
+        if not any(tables.values()):
+            raise FirmyError(Message("edit.not_our_table", path=self.path))
+        for name, columns in tables.items():
+            for number, row in self._sheets[name] if columns else ():
+                texts = {column: unguarded(row[at]).strip() if at < len(row) else "" for column, at in columns.items()}
+                site, where = texts.pop("id"), Message("edit.row", sheet=name, row=number)
+                if site and "field" not in texts:
+                    yield where, record_id(site), texts, None
+                elif site and (column := _checked_column(texts["field"], asked)):
+                    mark = texts.get("confirmed", "")  # an error value, such as #N/A, confirms nothing
+                    is_marked = mark.lower() not in _NOT_A_MARK and not mark.startswith("#")
+                    yield where, record_id(site), {column: texts["value"]}, is_marked
 
 
 def damage_in(column: str, text: str, written: str | None) -> str | None:
@@ -140,42 +190,28 @@ def _saved_at(path: Path) -> datetime | None:
     return None
 
 
-def _edited_rows(
-    path: Path, tables: dict[str, Iterator[Row]], titles: dict[str, str], asked: Collection[str]
-) -> Iterator[EditedRow]:
-    """Yields the rows of the sheets of companies and of those to check. Raises if the file has neither.
-
-    `tables` has each sheet's rows by its name, and `titles` the header that each of our columns was exported with.
-    """
-    is_ours = False
-    sources = {words_in(language)["sheets"]["sources"] for language in LANGUAGES}
-    for name, rows in tables.items():
-        if name.rstrip(" 0123456789") in sources:
-            continue  # a sheet is loaded whole, and this one has most of a workbook's cells
-        for _, header in islice(rows, LINES_ABOVE_HEADER):
-            if _is_change_table(header):
-                break  # its further columns are the user's own, whatever they are called
-            side, main = _side_sheet_columns(header), _main_columns(header, titles, asked)
-            if {"id", "company", "address"} <= set(side.values()) or {"field", "method"} <= set(side.values()):
-                break  # the branches or the sources, which only repeat the records
-            is_checklist = {"id", "field", "value"} <= set(side.values())
-            if is_checklist or ("id" in main.values() and any(is_allowed(name, EDITABLE) for name in main.values())):
-                is_ours = True
-                found = _read_rows(rows, side if is_checklist else main, name or path.name)
-                yield from filter(None, (_checklist_row(row, asked) for row in found)) if is_checklist else found
-                break
-    if not is_ours:
-        raise FirmyError(Message("edit.not_our_table", path=path))
+def _find_header(sheet: str, rows: Iterator[Row], titles: dict[str, str], asked: Collection[str]) -> dict[str, int]:
+    """Reads `rows` up to the header, and returns our columns' places, or nothing if the sheet can hold no edits."""
+    languages = list(map(words_in, LANGUAGES))
+    if any(sheet.rstrip(" 0123456789") == words["sheets"]["sources"] for words in languages):
+        return {}  # a sheet is loaded whole, and this one has most of a workbook's cells
+    side_names = {header_key(title): name for words in languages for name, title in words["columns"].items()}
+    for _, header in islice(rows, LINES_ABOVE_HEADER):
+        if any({words["changes"][name] for name in _OF_CHANGES} <= set(header) for words in languages):
+            break  # its further columns are the user's own, whatever they are called
+        side = {side_names[key]: place for place, key in enumerate(map(header_key, header)) if key in side_names}
+        if {"id", "company", "address"} <= side.keys() or {"field", "method"} <= side.keys():
+            break  # the branches or the sources, which only repeat the records
+        if {"id", "field", "value"} <= side.keys():
+            return side
+        main = _company_columns(header, titles, asked)
+        if "id" in main and any(is_allowed(name, EDITABLE) for name in main):
+            return main
+    return {}
 
 
-def _is_change_table(header: list[str]) -> bool:
-    """Returns whether the header is that of a table of changes, in either language."""
-    titles = (words_in(language)["changes"] for language in LANGUAGES)
-    return any({words[name] for name in ("change", "field", "old", "new")} <= set(header) for words in titles)
-
-
-def _main_columns(header: list[str], titles: dict[str, str], asked: Collection[str]) -> dict[int, str]:
-    """Returns the names of our columns in a sheet of companies, by their places.
+def _company_columns(header: list[str], titles: dict[str, str], asked: Collection[str]) -> dict[str, int]:
+    """Returns the places of our columns in a sheet of companies.
 
     `titles` has the header that each column was exported with, by which it is found wherever the user has moved it.
     """
@@ -186,35 +222,12 @@ def _main_columns(header: list[str], titles: dict[str, str], asked: Collection[s
             places[column] = found[-1]
     if titles:
         places = {name: at for name, at in places.items() if header_key(titles.get(name, "")) == header_key(header[at])}
-        places |= {name: header.index(title) for name, title in titles.items() if title in header}
-    return {place: name for name, place in places.items()}
+    return places | {name: header.index(title) for name, title in titles.items() if title in header}
 
 
-def _side_sheet_columns(header: list[str]) -> dict[int, str]:
-    """Returns, by place, the names of the columns whose headers we use on the side sheets, in either language.
-
-    The side sheets are those of values to check, of branches and of sources.
-    """
-    known = {header_key(title): name for one in LANGUAGES for name, title in words_in(one)["columns"].items()}
-    return {place: known[key] for place, key in enumerate(map(header_key, header)) if key in known}
-
-
-def _read_rows(rows: Iterator[Row], columns: dict[int, str], sheet: str) -> Iterator[EditedRow]:
-    """Yields each row that has an id, with the texts of these columns."""
-    for number, row in rows:
-        cells = {name: unguarded(row[place]).strip() if place < len(row) else "" for place, name in columns.items()}
-        if site := cells.pop("id"):
-            yield EditedRow(Message("edit.row", sheet=sheet, row=number), record_id(site), cells)
-
-
-def _checklist_row(row: EditedRow, asked: Collection[str]) -> EditedRow | None:
-    """Turns a row of the sheet to check into one with its field's value and mark, or None for an unknown field."""
-    if not (column := field_names().get(header_key(row.texts["field"])) or answer_column(row.texts["field"], asked)):
-        return None
-    mark = row.texts.get("confirmed", "")  # an error value, such as #N/A, confirms nothing
-    return EditedRow(
-        row.where, row.id, {column: row.texts["value"]}, mark.lower() not in _NOT_A_MARK and mark[0] != "#"
-    )
+def _checked_column(title: str, asked: Collection[str]) -> str | None:
+    """Returns the column that a row of the sheet to check names in either language, or None for an unknown one."""
+    return field_names().get(header_key(title)) or answer_column(title, asked)
 
 
 def _lost_digits(text: str, written: str) -> bool:

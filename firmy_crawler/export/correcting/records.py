@@ -1,13 +1,17 @@
-"""Makes and withdraws decisions about a stored record. The command line and the app both call these.
+"""Makes, withdraws and lists decisions about a stored record. The command line and the app both call these.
 
 A decision corrects or confirms one field. It belongs to an identity, which is the company as it is recognised from run
 to run by its links: its sites, IČO and names. A doubt is a reason to check a field. `site` is a record's id or a URL.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
 from typing import Any
 
+import orjson
 from sqlalchemy import Connection
 
 from ...domains import site_id
@@ -37,7 +41,8 @@ from ...store.runs import Run, list_runs
 from ...store.schema import ROW_PREFIX, now
 from ...text import compact
 from ..cells import cell_text
-from ..columns import GETTERS, answer_column, did_you_mean
+from ..columns import answer_column, column_value, did_you_mean
+from ..files import StagedFile, staged
 from ..joining import RunExport
 from ..results import ExportRow
 
@@ -46,6 +51,10 @@ PARTS = {"phone": "phones", "email": "emails", **dict.fromkeys(["street", "postc
 EDITABLE = (*CORRECTABLE, *PARTS)
 # What the register or a directory says cannot be corrected, but a doubt about it can be overruled.
 CONFIRMABLE = (*EDITABLE, "register_name", "register_seat", "register_state", "listing_urls", "closure")
+# The headers of the tables of decisions, each with the attribute that it shows.
+_LIST_COLUMNS = {"id": "record_id", "field": "field", "value": "value", "site_said": "stated", "made_at": "made_at"}
+_LOG_COLUMNS = {"decision": "id", "id": "record_id", "field": "field", "action": "action", "seen": "seen"}
+_LOG_COLUMNS |= {"chosen": "value", "source": "source", "made_at": "made_at", "withdrawn_at": "withdrawn_at"}
 
 
 class StaleView(FirmyError):
@@ -107,31 +116,21 @@ class Correctable:
         )
 
     def save(self, store: Store, connection: Connection, draft: Decision) -> Decision:
-        """Adds a decision to the log. The company gets an identity if it has none."""
-        identity = self._identity_for(store, connection, draft.field, draft.value)
-        return add_decision(connection, draft._replace(company_id=identity.id, made_at=now()))
-
-    def _identity_for(self, store: Store, connection: Connection, field: str, value: Any) -> Identity:
-        """Returns the identity that a decision on this record belongs to, and stores the record's links to it."""
-        clues = self.clues
+        """Stores a drafted decision and the record's links to its identity, which is created if there is none."""
+        clues, corrects_ico = self.clues, draft.field == "company_in"
         if not self.identities:
             listed_ico = next((row.company_in for row in clues.own_rows if row.company_in), None)
             self.identities.append(add_identity(connection, clues.company_in or listed_ico, clues.company_name))
         identity = self.identities[0]
-        is_other_ico = field == "company_in" and identity.true_ico not in (None, value)
+        is_other_ico = corrects_ico and identity.true_ico not in (None, draft.value)
         if is_other_ico and clues.site and identity.is_decided_on_a_row:
             # The site turns out to be another company's, so what was decided about the row must not go with it.
             identity = self.identities[0] = split_off_sites(connection, identity)
-        links = links_of(clues, value if field == "company_in" else identity.true_ico)
+        links = links_of(clues, draft.value if corrects_ico else identity.true_ico)
         links |= dict.fromkeys([clues.site] if clues.site else clues.rows[0].exact, "decided")
         unsettled = {key: reason for key, reason in links.items() if identity.links.get(key) != "decided"}
         save_identity(store, connection, identity, unsettled)
-        return identity
-
-
-def column_value(company: Company, column: str) -> Any:
-    """Returns the value that the record has for a column, which may be a field, a derived column or an answer."""
-    return GETTERS[column](company) if column in GETTERS else value_of(company, column)
+        return add_decision(connection, draft._replace(company_id=identity.id, made_at=now()))
 
 
 def field_of(column: str) -> str:
@@ -228,12 +227,49 @@ def undo(store: Store, run: Run | None, site: str, columns: Iterable[str] = ()) 
 
 
 def decisions_about(store: Store, run: Run | None, site: str) -> list[Decision]:
-    """Returns the log of the record's company or, if that is empty, the decisions that were made under this id."""
+    """Returns the log of the site's company or, if that is empty, the decisions that were made under this id."""
     record, ids = _in_latest_run(store, run, site), _ids_for(site)
     if record and (record.log or record.company.id.startswith(ROW_PREFIX)):
         return record.log
     linked = log_of(one for one in load_identities(store) if not one.links.keys().isdisjoint(ids))
     return linked or [one for one in list_decisions(store) if one.record_id in ids]
+
+
+def list_corrections(store: Store, site: str | None = None) -> list[Decision]:
+    """Returns the decision in force for each company and field, oldest first. `site` limits them to one site."""
+    by_company = defaultdict(list)
+    for decision in decisions_about(store, None, site) if site else list_decisions(store):
+        by_company[decision.company_id].append(decision)
+    return sorted((one for log in by_company.values() for one in outcomes(log).values()), key=lambda one: one.id)
+
+
+def decisions_table(store: Store, site: str | None, *, log: bool) -> tuple[list[str], list[list[str]]]:
+    """Returns the header and rows of the corrections in force or, with `log`, of all decisions, withdrawn ones too."""
+    if log:
+        columns, listed = _LOG_COLUMNS, decisions_about(store, None, site) if site else list_decisions(store)
+    else:
+        columns, listed = _LIST_COLUMNS, list_corrections(store, site)
+
+    def text_of(value: Any) -> str:
+        return value.isoformat(timespec="seconds") if isinstance(value, datetime) else cell_text(value)
+
+    return list(columns), [[text_of(getattr(one, name)) for name in columns.values()] for one in listed]
+
+
+def write_labels(store: Store, path: Path, site: str | None = None) -> int:
+    """Writes a label for each corrected site, with only the fields that the user settled. Returns how many."""
+    if path.suffix.lower() not in (".jsonl", ".jl", ".ndjson"):
+        raise FirmyError("Labels are JSON Lines, which can tell an unlabelled field from an empty one. Name a .jsonl.")
+    StagedFile(path).check(filter(None, [store.path]))
+    labels: dict[str, dict[str, Any]] = {}
+    for one in list_corrections(store, site):
+        if one.field in CORRECTABLE and not one.record_id.startswith(ROW_PREFIX):
+            labels.setdefault(one.record_id, {"id": one.record_id})[one.field] = one.value
+    if not labels:
+        raise FirmyError(f"There are no corrections to make labels of, so {path} was not written.")
+    with staged(path) as file:
+        file.writelines(orjson.dumps(label, option=orjson.OPT_APPEND_NEWLINE) for label in labels.values())
+    return len(labels)
 
 
 def find_record(store: Store, run: Run | None, site: str) -> Correctable:
