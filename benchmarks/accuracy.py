@@ -23,7 +23,8 @@ from firmy_crawler.extraction.candidates.social import NETWORKS
 from firmy_crawler.extraction.stages import METHODS, extract_site
 from firmy_crawler.sources.saved.pages import read_sites
 from firmy_crawler.sources.saved.records import read_companies, read_labels
-from firmy_crawler.training.train import invented_examples, real_examples, train_models, written_examples
+from firmy_crawler.training.examples import invented_examples, real_examples, written_examples
+from firmy_crawler.training.train import train_models
 
 # Each floor is a little below the cross-validated figure in docs/reference/accuracy.md, which a refit moves by
 # about 0.01. The shares of marked rows and of errors move by more.

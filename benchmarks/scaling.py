@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from processes import FIRMY, measure, print_header
 
-from firmy_crawler.training.sites.invented import invented_sites
+from firmy_crawler.training.invented import invented_sites
 
 
 def long_page(size: int) -> str:

@@ -185,9 +185,9 @@ def train(
     """Improve the models with labelled sites. Use them with --models, or in a crawl with -s FIRMY_MODELS."""
     from ..sources.saved.pages import read_sites
     from ..sources.saved.records import read_labels
-    from ..training.adapting import adapt_models
     from ..training.comparison import compare_classifiers
-    from ..training.train import invented_examples, real_examples, train_models, written_examples
+    from ..training.examples import invented_examples, real_examples, written_examples
+    from ..training.train import adapt_models, train_models
 
     if not output and not compare:
         raise FirmyError("Name a folder for the models with -o, or ask for --compare.")

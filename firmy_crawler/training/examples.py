@@ -1,15 +1,20 @@
-"""A labelled site made ready for training. Its labels are for the whole site, so they are first found in its text.
+"""Makes examples, which are labelled sites that are ready for training, and finds their labels in their text.
 
 The labels are the right values of the record's fields. An option is one distinct value that the rules found. A target
 is what the model predicts of it: its kind, such as `phones`, for "it belongs in the record", or `seat` for "it is the
 registered address". The operator is the party whose site it is.
 """
 
+import gzip
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from importlib.resources import files
 from typing import Any, Literal
 
+import orjson
+
+from ..errors import FirmyError
 from ..extraction.candidates.addresses.postal import Address, parse_address, same_place
 from ..extraction.candidates.candidate import Candidate
 from ..extraction.candidates.names.legal import same_name
@@ -17,8 +22,9 @@ from ..extraction.candidates.social import handle
 from ..extraction.reading.document import Document
 from ..extraction.scoring.options import Option
 from ..extraction.stages import add_metadata, add_rules, read
-from ..items import Site
+from ..items import Page, Site
 from ..text import fold, words
+from .invented import Labels, invented_sites
 
 Tag = tuple[int, int, str]  # start, end, and the tag that the tagger should give
 Source = Literal["real", "written", "invented"]  # the last two are model-written, and generated from a grammar
@@ -40,6 +46,33 @@ class Example:
     def weight(self) -> float:
         """How much the site counts in training."""
         return _INVENTED_WEIGHT if self.source == "invented" else 1.0
+
+
+def real_examples(sites: Iterable[Site], truth: Iterable[Mapping[str, Any]]) -> list[Example]:
+    """Returns an example for each site that has both pages and labels, sorted by id."""
+    labels = {row["id"]: row for row in truth}
+    examples = [make_example(site, labels[site.id], "real") for site in sites if site.id in labels and site.pages]
+    if not examples:
+        raise FirmyError("No site has both pages and labels. The two files must use the same `id`.")
+    return sorted(examples, key=lambda example: example.id)
+
+
+def written_examples() -> list[Example]:
+    """Returns the model-written sites that come with the package, without those that are kept for the tests."""
+    return [make_example(site, labels, "written") for site, labels in written_sites()]
+
+
+def invented_examples(count: int = 600, seed: int = 0) -> list[Example]:
+    """Returns sites that are generated from the grammar in data/invented.toml."""
+    return [make_example(site, labels, "invented") for site, labels in invented_sites(count, seed)]
+
+
+def written_sites(held_out: bool = False) -> Iterator[tuple[Site, Labels]]:
+    """Yields the model-written sites for training, or with `held_out` those that are kept for the tests."""
+    for line in gzip.decompress((files(__package__) / "data" / "written_sites.jsonl.gz").read_bytes()).splitlines():
+        row = orjson.loads(line)
+        if row["held_out"] == held_out:
+            yield Site(row["labels"]["id"], [Page(*page) for page in row["pages"].items()]), row["labels"]
 
 
 def make_example(site: Site, labels: Mapping[str, Any], source: Source) -> Example:

@@ -16,9 +16,8 @@ from firmy_crawler.extraction.candidates.names.people import FIRST_NAMES
 from firmy_crawler.extraction.models.categories import topic_stems
 from firmy_crawler.extraction.scoring.cues import STEM_LENGTH
 from firmy_crawler.extraction.stages import extract_site
-from firmy_crawler.training.examples import make_example
-from firmy_crawler.training.sites.invented import written_sites
-from firmy_crawler.training.train import invented_examples, train_models
+from firmy_crawler.training.examples import invented_examples, make_example, written_sites
+from firmy_crawler.training.train import train_models
 from firmy_crawler.training.value_model import is_word_feature
 from firmy_crawler.vocabulary import vocabulary
 from tests.extraction.sites import ICO, record, site_of

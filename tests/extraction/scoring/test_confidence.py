@@ -15,7 +15,7 @@ from firmy_crawler.extraction.scoring.identity_features import describe_identity
 from firmy_crawler.extraction.scoring.options import options_of
 from firmy_crawler.extraction.stages import add_rules, extract_site, read
 from firmy_crawler.record import Company, Evidence
-from firmy_crawler.training.sites.invented import written_sites
+from firmy_crawler.training.examples import written_sites
 from tests.extraction.sites import ICO, OTHER_ICO, record, site_of
 
 SEAT = "Kovářská 14, 460 01 Liberec"

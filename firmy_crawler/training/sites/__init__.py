@@ -1,1 +1,0 @@
-"""Labelled sites with invented details, which add to the real ones in training."""
