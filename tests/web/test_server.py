@@ -7,6 +7,7 @@ from http.client import HTTPConnection
 from urllib.parse import quote, urlsplit
 
 import pytest
+from openpyxl import Workbook
 
 from firmy_crawler.web.server import MAX_UPLOAD_MEGABYTES
 from tests.support.crawls import run_firmy
@@ -99,6 +100,16 @@ def test_the_page_explains_a_list_that_cannot_be_used(app, visit):
     expect(page.get_by_role("status").first).to_have_text("years.xls: 1 row, 1 with a website.")
     page.goto(f"{app.link}#run=7")
     expect(page.get_by_role("alert")).to_contain_text("7")
+
+
+def test_the_preview_warns_of_formulas_with_no_saved_value(app, visit, tmp_path):
+    workbook = Workbook()
+    for row in [("Firma", "Web"), ("Alfa s.r.o.", "alfa.example"), ("Beta s.r.o.", '=LOWER("BETA.example")')]:
+        workbook.active.append(row)
+    workbook.save(tmp_path / "formulas.xlsx")
+    page = visit(app.link)
+    page.set_input_files(".drop input", tmp_path / "formulas.xlsx")
+    expect(page.locator("form .notice")).to_contain_text("formula")
 
 
 def test_a_port_that_is_taken(tmp_path):

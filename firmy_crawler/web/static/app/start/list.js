@@ -1,7 +1,7 @@
 // Starts from the user's own list, and shows first how its columns were understood.
 
-import { embeddedJson, errorNotice, h, redraw } from "shared/dom.js";
-import { t } from "shared/words.js";
+import { embeddedJson, errorNotice, h, notice, redraw } from "shared/dom.js";
+import { messageText, t } from "shared/words.js";
 import { get, latestOnly, loading, post, showingErrors, upload } from "app/api.js";
 import { checkbox, exampleButton, persistOverReload } from "app/start/fields.js";
 
@@ -66,6 +66,7 @@ export function listForm(demo) {
           { role: "status" },
           t("list.rows", { name: list.name, count: list.rows, sites: list.with_website }),
         ),
+        list.warnings.map((warning) => notice(messageText(warning))),
         list.sheets.length > 1 && sheetChoice(list.sheets, settings.sheet, setSheet),
         columnTable(list.columns, setRole),
         list.with_website < list.rows && find.element,
