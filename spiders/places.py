@@ -15,6 +15,7 @@ class PlacesSpider(RunSpider):
     name = "places"
 
     def __init__(self, what: str = "", where: str = "", source: str = "", **arguments: object) -> None:
+        """Checks the trades in `what` and the areas in `where`. `source` is the user's own file of places."""
         from firmy_crawler.sources.places.search import search_for  # Scrapy imports every spider for any crawl
 
         super().__init__(None, **arguments)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class RegisterSpider(RunSpider):
+    """Crawls the companies of the register that match the trade, place, size and age in the arguments."""
+
     name = "register"
 
     def __init__(
@@ -31,6 +33,7 @@ class RegisterSpider(RunSpider):
         confirm: str = "no",
         **arguments: object,
     ) -> None:
+        """Checks the arguments that select companies, so that a bad one is refused before a run starts."""
         # Scrapy imports every spider for any crawl, so these wait until they are needed.
         from firmy_crawler.sources.register.criteria import Criteria
         from firmy_crawler.sources.register.download import RegisterFile

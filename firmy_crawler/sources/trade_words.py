@@ -50,16 +50,16 @@ class Trade:
 
 
 class TradeWords:
-    """Finds the trades of one classification by their words.
-
-    `fillers` are words that may stand around a trade without changing it. `command` is the shell command that lists the
-    trades, and is named in errors. `other_names` are further names with their codes, which are accepted but never
-    suggested.
-    """
+    """Finds the trades of one classification by their words."""
 
     def __init__(
         self, trades: list[Trade], fillers: str, command: str, other_names: Iterable[tuple[str, Codes]] = ()
     ) -> None:
+        """Takes the trades, and the `fillers`: words that may stand around a trade without changing it.
+
+        `command` is the shell command that lists the trades, and is named in errors. `other_names` are further names
+        with their codes, which are accepted but never suggested.
+        """
         self._fillers = {key_of(word) for word in words(fillers) for key_of in (_stem, _english_singular)}
         self.trades, self.command, self._other_names = trades, command, list(other_names)
         self._indexes: dict[Callable[[str], object], dict[object, Codes]] = {}

@@ -48,12 +48,13 @@ class Candidate(NamedTuple):
 
 
 class Candidates:
-    """Proposes sites for a run's searches. It reads the store and the places once, and keeps what concerns them.
-
-    `forgotten` has the ids of the sites and pages that the user has had erased, which are never proposed.
-    """
+    """Proposes sites for a run's searches."""
 
     def __init__(self, store: Store, run: Run, forgotten: Container[str]) -> None:
+        """Reads the store and the places once, and keeps the sites that may belong to the run's wanted companies.
+
+        `forgotten` has the ids of the sites and pages that the user has had erased, which are never proposed.
+        """
         self._store = store
         self._forgotten = forgotten
         self._corrected_icos = corrected_icos(load_identities(store))

@@ -70,7 +70,9 @@ def read_leads(
     to read. A bad file raises here, before the first lead.
     """
     if path := list_file(urls):
-        stated = parse_stated(read_as) | ({column: "website"} if column else {})
+        stated = parse_stated(read_as)
+        if column:
+            stated[column] = "website"
         tables, sheet_names = _read_tables(path, stated, users_columns, sheet)
         for table in tables:
             read = ", ".join(f"“{name}” as {role}" for name, role in _role_by_header(table.layout).items() if role)

@@ -1,6 +1,7 @@
 """Proposes websites for companies from Overture's places. The matches are loose, since each site is verified later.
 
-A wanted company is one whose website is looked for.
+A wanted company is one whose website is looked for. The index maps a key, such as a word of a name or a phone number,
+to the wanted companies that have it.
 """
 
 import logging

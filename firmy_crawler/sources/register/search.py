@@ -81,9 +81,10 @@ class Counts:
 
 
 class Search:
-    """A search of the imported register. Creating it works out which CZ-NACE codes and seats meet the criteria."""
+    """A search of the imported register."""
 
     def __init__(self, path: Path, criteria: Criteria) -> None:
+        """Works out which CZ-NACE codes and seats meet the criteria. Raises if the register is missing or too old."""
         self._path, self._criteria = path, criteria
         if not (imported := about(path)):
             raise FirmyError(Message("search.no_register", path=path))

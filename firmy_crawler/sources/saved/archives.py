@@ -1,4 +1,8 @@
-"""Reads pages from archives of websites: WARC files, and folders of saved HTML."""
+"""Reads pages from archives of websites: WARC files, and folders of saved HTML.
+
+A `PlacedRow` is a pair: the path of a page's file, for messages, and the page as a mapping with `url` and `content`. A
+record is one entry of a WARC file, such as an HTTP response.
+"""
 
 from __future__ import annotations
 
