@@ -20,7 +20,7 @@ import orjson
 
 from ...errors import FirmyError
 from ...items import Lead
-from ...messages import Message
+from ...messages import Message, joined
 from .companies import ROLES_NOTE, cell_role, roles_by_header, row_company, users_cells
 from .delimited import Row, delimited_rows
 from .headers import BARE_LIST, Role, header_key, is_unnamed
@@ -135,9 +135,8 @@ def _read_tables(
     """
     refuse_other_kinds(path)
     tables, names = [], []
-    warnings: list[Message] = []  # of the sheet that is being read
+    warnings: list[Message] = []  # they also explain a table that seems to be empty
     for name, rows in sheets(path, warn=warnings.append) if is_workbook(path) else [("", delimited_rows(path))]:
-        warnings.clear()
         rest = _clean_rows(rows)
         sample = list(islice(rest, SAMPLE_ROWS))
         if len(sample) == 1 and all(map(is_website, sample[0][:SAMPLE_ROWS])):  # side by side on a single line
@@ -145,11 +144,12 @@ def _read_tables(
             sample = list(islice(rest, SAMPLE_ROWS))
         names += [name] * bool(sample)
         if sample and (not sheet or header_key(sheet) == header_key(name)):
-            tables.append(_Table(name, layout := layout_of(path, sample, stated, users_columns), rest, [*warnings]))
+            layout = layout_of(path, sample, stated, users_columns)
+            tables.append(_Table(name, layout, rest, [text for text in warnings if text.values["sheet"] == name]))
             if len(layout.own) < len(layout.header):
                 break  # the workbook is our own export, and its further sheets are not the user's
     if not names:
-        raise FirmyError(Message("list.empty", path=path))
+        raise FirmyError(joined(warnings) or Message("list.empty", path=path))
     if not tables:
         known = names if any(names) else Message("list.no_sheets")
         raise FirmyError(Message("list.no_such_sheet", path=path, sheet=sheet, sheets=known))
@@ -162,7 +162,7 @@ def _read_tables(
         raise FirmyError(Message("list.no_known_column", path=path, columns=headers))
     best = max(usable or tables[:1], key=lambda table: _count_companies(table.layout) if usable[1:] else 0)
     if not best.layout.body:
-        raise FirmyError(Message("list.no_rows", path=path))
+        raise FirmyError(joined(warnings) or Message("list.no_rows", path=path))
     chosen = [table for table in usable if table is best or _is_list_of_companies(table.layout, best.layout)]
     return chosen or [best], names
 

@@ -274,6 +274,8 @@ def test_a_formula_with_no_saved_value_is_reported(tmp_path, caplog):
     assert [lead.website for lead in read_leads(str(path))] == ["alfa.example", None]
     assert "formulas with no saved value, first in B3" in caplog.text
     assert [warning.values for warning in describe_list(path).warnings] == [{"sheet": "Sheet", "cell": "B3"}]
+    with pytest.raises(FirmyError, match="no saved value, first in A2"):
+        describe_list(workbook_of(tmp_path, Data="Firma;Web\n=D2;=E2")[1])
 
 
 def test_accents_that_are_stored_apart_read_as_usual(tmp_path):
