@@ -1,31 +1,160 @@
-"""Asks ARES, the Czech register of economic subjects, and reads its answers."""
+"""Asks ARES, the Czech register of economic subjects, within the limits that its ministry sets, and reads its answers.
 
+A subject is a company or a sole trader, of which only what a record shows is kept. A question is of one of four kinds:
+`ico` and `name` ask ARES itself, and `statistics` and `directors` ask the registers behind it about an IČO.
+"""
+
+import math
 import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator
 from datetime import date
 from http.client import HTTPException
-from typing import Any, Literal
+from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 import orjson
-from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
 from ..extraction.candidates.identifiers import is_birth_number
+from ..extraction.candidates.names.legal import core_words
 from ..messages import Message
 from ..sources.register.codes import UNKNOWN_TRADES, staff_band
+from ..store.database import batches
 from ..text import squeeze
 from ..version import VERSION
 from ..vocabulary import vocabulary
 
-Subject = dict[str, Any]  # as the store's cache keeps it
+BASE_URL = "https://ares.gov.cz/ekonomicke-subjekty-v-be/rest"
+PAGE_SIZE = 100  # the most subjects in one request
+DIRECTORS_PAGE_SIZE = 20  # one company's history in the commercial register can have 150 kB
+MOST_MATCHES = 1000  # of a name
+PAUSE_SECONDS = 0.15  # one request at a time, and at most 400 of the 500 a minute that are allowed
+RETRY_SECONDS = (1.0, 4.0)
+LONGEST_WAIT_SECONDS = 60
+TIMEOUT_SECONDS = 30
 # The type of a house number that is printed as `č. ev.`; a village may have a house and a cottage with the same number.
 EVIDENCE_NUMBER = "2"
+_HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": f"firmy-crawler/{VERSION}"}
+
+Subject = dict[str, Any]  # as the store's cache keeps it
+
+
+class Outage(Exception):
+    """The register gave no usable answer. That says nothing about the subjects that were asked for."""
+
+    def __init__(self, cause: str, retry_after: float = 0) -> None:
+        """`retry_after` is the wait in seconds that the server asked for, or infinity if asking again is of no use."""
+        super().__init__(cause)
+        self.retry_after = retry_after
+
+
+class Ares:
+    """A client that paces its requests and repeats those that fail for a passing reason."""
+
+    def __init__(self, base_url: str | None = None) -> None:
+        """Uses the API at `base_url`, else at `FIRMY_ARES_URL` from the environment, else the public one."""
+        self._base_url = (base_url or os.environ.get("FIRMY_ARES_URL") or BASE_URL).rstrip("/")
+        on_this_machine = urlsplit(self._base_url).hostname in ("localhost", "127.0.0.1", "::1")
+        self._opener = build_opener(ProxyHandler({} if on_this_machine else None))  # no proxy can reach this machine
+        self._last_request = 0.0
+
+    def answers(self, questions: list[str]) -> Iterator[dict[str, list[Subject]]]:
+        """Yields the subjects that answer each question, such as `ico:27000001`, a few questions at a time.
+
+        Raises `Outage` if the register stops answering.
+        """
+        for kind, (_, size, read) in _SOURCES.items():
+            values = [question.partition(":")[2] for question in questions if question.startswith(f"{kind}:")]
+            for some in batches(values, size):
+                if kind == "name":
+                    yield {f"name:{name}": self._named(name) for name in some}
+                    continue
+                # A company that a source register does not hold gets that register's values, all empty.
+                found = {ico: [] if kind == "ico" else [read({"icoId": ico})] for ico in some}
+                found |= {subject["company_in"]: [subject] for subject in self._with_icos(kind, some)}
+                yield {f"{kind}:{ico}": found[ico] for ico in some}
+
+    def _with_icos(self, kind: str, icos: list[str]) -> list[Subject]:
+        """Returns the known subjects with these IČOs. If a reply has fewer than it counts, it asks for the rest."""
+        found: list[Subject] = []
+        while missing := sorted(set(icos) - {subject["company_in"] for subject in found}):
+            subjects, total = self._search(kind, {"ico": missing, "start": 0, "pocet": len(missing)})
+            found += subjects
+            if len(subjects) >= (total or 0):
+                break
+            if not any(subject["company_in"] in missing for subject in subjects):
+                raise Outage(Message("run.ares_incomplete"))
+        return found
+
+    def _named(self, name: str) -> list[Subject]:
+        """Returns the subjects with exactly this name, out of all the pages of subjects whose names have its words."""
+        found: list[Subject] = []
+        while True:
+            subjects, total = self._search("name", {"obchodniJmeno": name, "start": len(found), "pocet": PAGE_SIZE})
+            is_repeated = bool(subjects) and found[-len(subjects) :] == subjects
+            found += [] if is_repeated else subjects
+            if len(subjects) < PAGE_SIZE if total is None else len(found) >= total:
+                return [subject for subject in found if core_words(subject["name"] or "") == core_words(name)]
+            if is_repeated or not subjects or len(found) > MOST_MATCHES:
+                raise Outage(Message("run.ares_incomplete"))
+
+    def _search(self, kind: str, query: dict[str, Any]) -> tuple[list[Subject], int | None]:
+        """Returns one page of subjects, and their total if the reply gives it. A passing failure is retried."""
+        for pause in RETRY_SECONDS:
+            try:
+                return self._search_once(kind, query)
+            except Outage as outage:
+                if outage.retry_after > LONGEST_WAIT_SECONDS:
+                    raise
+                time.sleep(max(pause, outage.retry_after))
+        return self._search_once(kind, query)
+
+    def _search_once(self, kind: str, query: dict[str, Any]) -> tuple[list[Subject], int | None]:
+        """Sends one request after the due pause, and returns its page of subjects and their total. Raises `Outage`."""
+        time.sleep(max(0, self._last_request + PAUSE_SECONDS - time.monotonic()))
+        self._last_request = time.monotonic()
+        endpoint, _, read = _SOURCES[kind]
+        try:
+            request = Request(f"{self._base_url}/{endpoint}/vyhledat", orjson.dumps(query), _HEADERS)
+            with self._opener.open(request, timeout=TIMEOUT_SECONDS) as response:
+                answer = orjson.loads(response.read())
+            if "pocetCelkem" not in answer:  # either key may be absent, but not both
+                return list(map(read, answer["ekonomickeSubjekty"])), None
+            return list(map(read, answer.get("ekonomickeSubjekty") or [])), int(answer["pocetCelkem"])
+        except HTTPError as error:
+            with error:
+                code = _error_code(error)
+            # A 404 without ARES's code is about the endpoint. A name with too many matches is refused as input.
+            if code == "NENALEZENO" or (code, kind) == ("CHYBA_VSTUPU", "name"):
+                return [], 0
+            raise Outage(Message("site.http", status=error.code), _retry_after(error)) from None
+        except (OSError, HTTPException) as error:
+            raise Outage(Message("download.no_connection", error=str(getattr(error, "reason", error)))) from None
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise Outage(Message("run.ares_malformed")) from None
+
+
+def _retry_after(error: HTTPError) -> float:
+    """Returns the seconds that the Retry-After header asks to wait, or 0, or infinity if the error is permanent."""
+    if error.code != 429 and error.code < 500:
+        return math.inf
+    try:
+        return Retry().parse_retry_after(error.headers.get("Retry-After", "0"))
+    except (InvalidHeader, ValueError, OverflowError):
+        return 0
+
+
+def _error_code(error: HTTPError) -> object:
+    """Returns the code in the body of an error from ARES, such as `NENALEZENO`, or None if the body has none."""
+    try:
+        return orjson.loads(error.read())["kod"]
+    except (OSError, HTTPException, ValueError, KeyError, TypeError):
+        return None
 
 
 def subject_from(answer: dict[str, Any]) -> Subject:
@@ -39,8 +168,9 @@ def subject_from(answer: dict[str, Any]) -> Subject:
         "seat": next(filter(None, map(_address, [answer.get("sidlo"), *other_seats])), None),
         "legal_form": code and vocabulary("legal_forms", __package__).get(code, code),
         "legal_form_code": code,
-        "nace": _activities(answer.get("czNace")),  # CZ-NACE 2025, where the same number may mean another trade
-        "nace_2008": _activities(answer.get("czNace2008")),
+        # A number may mean another trade in CZ-NACE 2025 than in 2008. In both, `00` stands for an unknown trade.
+        "nace": sorted(set(answer.get("czNace") or ()) - {"00"}),
+        "nace_2008": sorted(set(answer.get("czNace2008") or ()) - {"00"}),
         "vat_id": next((dic for dic in vat_ids if dic.startswith("CZ") and not is_birth_number(dic)), None),
         "founded_on": answer.get("datumVzniku"),
         "ended_on": answer.get("datumZaniku"),
@@ -106,11 +236,6 @@ def _has_ended(states: dict[str, str]) -> bool:
     return "ZANIKLY" in others and "AKTIVNI" not in others
 
 
-def _activities(codes: list[str] | None) -> list[str]:
-    """Returns the sorted CZ-NACE codes, without `00`, which stands for an unknown trade."""
-    return sorted(set(codes or ()) - {"00"})
-
-
 def _address(seat: dict[str, Any] | None) -> str | None:
     """Returns a regular Czech seat in the form `Street 12/3, 110 00 City`, and any other as ARES prints it."""
     seat = seat or {}
@@ -126,136 +251,10 @@ def _address(seat: dict[str, Any] | None) -> str | None:
     return f"{street} {number}, {postcode[:3]} {postcode[3:]} {seat.get('nazevMestskehoObvodu') or seat['nazevObce']}"
 
 
-BASE_URL = "https://ares.gov.cz/ekonomicke-subjekty-v-be/rest"
-BATCH = 100  # the most IČOs that it takes in one request
-PAUSE_SECONDS = 0.15  # one request at a time, and at most 400 of the 500 a minute that are allowed
-RETRY_SECONDS = (1.0, 4.0)
-LONGEST_WAIT_SECONDS = 60
-TIMEOUT_SECONDS = 30
-MOST_MATCHES = 1000  # of a name
-INCOMPLETE = Message("run.ares_incomplete")
-
-# The ending of an endpoint's name: none for ARES itself, then the statistical and the commercial register.
-Register = Literal["", "-res", "-vr"]
-_READERS = {"": subject_from, "-res": statistics_from, "-vr": directors_from}
-
-
-class Outage(Exception):
-    """The register gave no usable answer. That says nothing about the subjects that were asked for."""
-
-    def __init__(self, cause: str, retry_after: float | None = 0) -> None:
-        """`retry_after` is the wait in seconds that the server asked for, or None if asking again is of no use."""
-        super().__init__(cause)
-        self.retry_after = retry_after or 0
-        self.is_temporary = retry_after is not None and retry_after <= LONGEST_WAIT_SECONDS
-
-
-class Ares:
-    """A client that paces its requests and repeats those that fail for a passing reason."""
-
-    def __init__(self, base_url: str | None = None) -> None:
-        """Uses the API at `base_url`, else at `FIRMY_ARES_URL` from the environment, else the public one."""
-        base_url = base_url or os.environ.get("FIRMY_ARES_URL") or BASE_URL
-        self._base_url = base_url.rstrip("/")
-        self._headers = {
-            "Content-Type": "application/json",
-            "Accept": "application/json",
-            "User-Agent": f"firmy-crawler/{VERSION}",
-        }
-        on_this_machine = urlsplit(base_url).hostname in ("localhost", "127.0.0.1", "::1")  # where no proxy can reach
-        self._opener = build_opener(ProxyHandler({} if on_this_machine else None))
-        self._last_request = 0.0
-        self._retrying = Retrying(
-            retry=retry_if_exception(lambda error: isinstance(error, Outage) and error.is_temporary),
-            stop=stop_after_attempt(len(RETRY_SECONDS) + 1),
-            wait=_seconds_before_retry,
-            reraise=True,
-        )
-
-    def by_ico(self, icos: Sequence[str], register: Register = "") -> list[Subject]:
-        """Returns the subjects with these IČOs, without the unknown and deleted ones.
-
-        If an answer has fewer subjects than it counts, the rest are asked for again.
-        """
-        found: list[Subject] = []
-        while missing := sorted(set(icos) - {subject["company_in"] for subject in found}):
-            subjects, total = self._retrying(
-                self._request, register, {"ico": missing, "start": 0, "pocet": len(missing)}
-            )
-            found += subjects
-            if len(subjects) >= (total or 0):
-                break
-            if not any(subject["company_in"] in missing for subject in subjects):
-                raise Outage(INCOMPLETE)
-        return found
-
-    def by_name(self, name: str) -> list[Subject]:
-        """Returns the subjects on all pages of a search by name. A name with over 1,000 matches gives none.
-
-        ARES refuses such a search. Raises `Outage` if the pages cannot all be read.
-        """
-        found: list[Subject] = []
-        while True:
-            subjects, total = self._retrying(
-                self._request, "", {"obchodniJmeno": name, "start": len(found), "pocet": BATCH}
-            )
-            is_repeated = bool(subjects) and found[-len(subjects) :] == subjects
-            found += [] if is_repeated else subjects
-            if len(subjects) < BATCH if total is None else len(found) >= total:
-                return found
-            if is_repeated or not subjects or len(found) > MOST_MATCHES:
-                raise Outage(INCOMPLETE)
-
-    def _request(self, register: Register, query: dict[str, Any]) -> tuple[list[Subject], int | None]:
-        """Returns one page of subjects, and how many there are in all if the answer says so.
-
-        Raises `Outage` on failure.
-        """
-        time.sleep(max(0, self._last_request + PAUSE_SECONDS - time.monotonic()))
-        self._last_request = time.monotonic()
-        url = f"{self._base_url}/ekonomicke-subjekty{register}/vyhledat"
-        try:
-            request = Request(url, orjson.dumps(query), self._headers)
-            with self._opener.open(request, timeout=TIMEOUT_SECONDS) as response:
-                answer = orjson.loads(response.read())
-            if "pocetCelkem" not in answer:  # either key may be absent, but not both
-                return list(map(_READERS[register], answer["ekonomickeSubjekty"])), None
-            return list(map(_READERS[register], answer.get("ekonomickeSubjekty") or [])), int(answer["pocetCelkem"])
-        except HTTPError as error:
-            with error:
-                if _means_no_match(error, query):
-                    return [], 0
-            temporary = error.code == 429 or error.code >= 500
-            raise Outage(Message("site.http", status=error.code), _retry_after(error) if temporary else None) from None
-        except (OSError, HTTPException) as error:
-            raise Outage(Message("download.no_connection", error=str(getattr(error, "reason", error)))) from None
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise Outage(Message("run.ares_malformed")) from None
-
-
-def _seconds_before_retry(state: RetryCallState) -> float:
-    """Returns the usual wait for this attempt, or the server's if that is longer."""
-    outage = state.outcome.exception() if state.outcome else None
-    usual = RETRY_SECONDS[: state.attempt_number][-1]
-    return max(usual, outage.retry_after) if isinstance(outage, Outage) else usual
-
-
-def _retry_after(error: HTTPError) -> float:
-    """Returns the seconds that the Retry-After header asks to wait, or 0 if it is missing or invalid."""
-    try:
-        return Retry().parse_retry_after(error.headers.get("Retry-After", "0"))
-    except (InvalidHeader, ValueError, OverflowError):
-        return 0
-
-
-def _means_no_match(error: HTTPError, query: dict[str, Any]) -> bool:
-    """Returns whether the error is the register's way to say that it has no subject.
-
-    A 404 without the register's own code is about the endpoint, not the company.
-    """
-    try:
-        code = orjson.loads(error.read())["kod"]
-    except (OSError, HTTPException, ValueError, KeyError, TypeError):
-        return False
-    # A name is refused as input when over 1,000 subjects match it.
-    return bool(code == "NENALEZENO" or (code == "CHYBA_VSTUPU" and "obchodniJmeno" in query))
+# For each kind of question: its endpoint, how many questions one request asks, and the reader of one subject.
+_SOURCES = {
+    "ico": ("ekonomicke-subjekty", PAGE_SIZE, subject_from),
+    "name": ("ekonomicke-subjekty", 1, subject_from),
+    "statistics": ("ekonomicke-subjekty-res", PAGE_SIZE, statistics_from),
+    "directors": ("ekonomicke-subjekty-vr", DIRECTORS_PAGE_SIZE, directors_from),
+}

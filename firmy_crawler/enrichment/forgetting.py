@@ -14,18 +14,23 @@ from ..errors import FirmyError
 from ..items import Lead
 from ..messages import Message
 from ..store.database import Store
-from ..store.decisions import ICO_KEY, NAME_KEY, corrected_icos, load_identities
-from ..store.erasing import Scope, StoredLead, sites_scope, sites_stating, stated_icos, stored_leads
+from ..store.decisions import corrected_icos, load_identities
+from ..store.erasing import Scope, sites_scope, sites_stating, stated_icos, stored_leads
 from ..store.runs import get_run
-from ..store.schema import ROW_PREFIX
+from ..store.schema import ICO_KEY, NAME_KEY, ROW_PREFIX, SEARCH_PREFIX
 from .identities import RowKeys, row_keys
 
 _ICO_DIGITS = 8
 _ICO = re.compile(r"(?:i[cč]o?:? ?|cz)?([0-9][0-9 ]{4,10}[0-9])", re.IGNORECASE)
 
 
-class _Row(NamedTuple):
-    lead: StoredLead
+class _Lead(NamedTuple):
+    """One stored lead of any run, with the keys of its row or entry."""
+
+    place: tuple[int, int]  # its run and position
+    site_id: str | None  # of its site, or of the search for its site
+    record_id: str | None
+    entry: str | None  # the id of its directory entry
     keys: RowKeys
 
 
@@ -37,24 +42,22 @@ def scopes_of(store: Store, typed: Iterable[str]) -> list[Scope]:
 
 def lead_key(lead: Lead) -> str | None:
     """Returns the key by which a new lead is recognised as a forgotten company's: its IČO, or else its name."""
-    keys = row_keys(lead.row) if lead.row else RowKeys(lead.listing.company_in if lead.listing else None, ())
-    return next(iter(keys.all), None)
+    return (row_keys(lead.row) if lead.row else RowKeys(lead.listing.company_in if lead.listing else None)).best
 
 
 class _ScopeFinder:
     """Holds the keys of every stored row and all identities, in which it looks up what belongs to a company."""
 
     def __init__(self, store: Store) -> None:
-        @lru_cache(maxsize=100_000)  # a weekly list has the same rows in every run
-        def keys_of(cells: tuple[tuple[str, str], ...]) -> RowKeys:
-            return row_keys(dict(cells))
-
+        keys_of = lru_cache(100_000)(
+            lambda cells: row_keys(dict(cells))
+        )  # a weekly list has the same rows in every run
         self._store = store
         self._identities = load_identities(store)
         self._corrected = corrected_icos(self._identities)
-        self._rows = [
-            _Row(lead._replace(cells=None), keys_of(tuple(lead.cells.items())) if lead.cells else RowKeys(lead.ico, ()))
-            for lead in stored_leads(store)
+        self._leads = [
+            _Lead((run_id, position), site, record, entry, keys_of(tuple(cells.items())) if cells else RowKeys(ico))
+            for run_id, position, site, record, entry, ico, cells in stored_leads(store)
         ]
 
     def scope(self, text: str) -> Scope:
@@ -75,9 +78,9 @@ class _ScopeFinder:
     def _key_of_row(self, record_id: str) -> str:
         """Returns the best key of the latest run's row with an id such as `row/3`. Raises if it has none."""
         run_id = get_run(self._store).id
-        for lead, keys in self._rows:
-            if (lead.run_id, f"{ROW_PREFIX}{lead.position}") == (run_id, record_id) and keys.all:
-                return keys.all[0]
+        for (run, position), *_, keys in self._leads:
+            if run == run_id and f"{ROW_PREFIX}{position}" == record_id and keys.best:
+                return keys.best
         raise FirmyError(Message("store.nothing_known", record=record_id))
 
     def _sites_with(self, key: str) -> set[str]:
@@ -88,18 +91,16 @@ class _ScopeFinder:
         """
         ico = key.removeprefix(ICO_KEY)
         linked = {site for identity in self._identities if identity.true_ico == ico for site in identity.sites}
-        listed = {lead.record_id for lead, keys in self._rows if lead.record_id and keys.all[:1] == [key]}
-        shared = {lead.record_id for lead, keys in self._rows if lead.record_id in listed and keys.all[:1] != [key]}
+        listed = {lead.record_id for lead in self._leads if lead.record_id and lead.keys.best == key}
+        shared = {lead.record_id for lead in self._leads if lead.record_id in listed and lead.keys.best != key}
         icos = self._icos(sites_stating(self._store, ico) | linked | listed)
         unopposed = {site for site in linked | (listed - shared) if site not in icos or key.startswith(NAME_KEY)}
         return unopposed | {site for site in icos if icos[site] == ico}
 
     def _icos(self, sites: set[str]) -> Mapping[str, str | None]:
         """Returns the IČO of each site that has one: the corrected one, or else the one that it stated last."""
-        return {
-            **stated_icos(self._store, sites),
-            **{site: self._corrected[site] for site in sites & self._corrected.keys()},
-        }
+        corrected = {site: self._corrected[site] for site in sites & self._corrected.keys()}
+        return {**stated_icos(self._store, sites), **corrected}
 
     def _with_linked(self, scope: Scope) -> Scope:
         """Extends the scope in place with the company's other sites, its keys, rows and identities, and returns it."""
@@ -110,10 +111,10 @@ class _ScopeFinder:
         ]
         icos = set(self._icos(scope.sites).values())
         linked = {site for identity in identities for site in identity.sites} - scope.sites - scope.spared
-        linked -= {lead.entry for lead, _ in self._rows}
+        linked -= {lead.entry for lead in self._leads}
         scope.redirects |= linked - {site for site, ico in self._icos(linked).items() if icos and ico not in icos}
         scope.keys |= {ICO_KEY + ico for ico in icos if ico}
-        self._add_rows(scope, icos)
+        self._add_leads(scope, icos)
         for identity in self._identities:
             own_icos = {ICO_KEY + ico for ico in (identity.company_in, identity.true_ico) if ico}
             # A namesake with another IČO is another company.
@@ -123,25 +124,32 @@ class _ScopeFinder:
                 scope.identities.add(identity.id)
         return scope
 
-    def _add_rows(self, scope: Scope, icos: set[str | None]) -> None:
-        """Adds to the scope the keys of the rows that led to its sites, and then the rows with those keys, in any run.
+    def _add_leads(self, scope: Scope, icos: set[str | None]) -> None:
+        """Adds to the scope the keys of the leads that led to its sites, and then the leads with those keys in any run.
 
-        `icos` are the IČOs of the scope's sites. If there are any, a row with a different IČO gives no keys in the
-        first step.
+        `icos` are the IČOs of the scope's sites. If there are any, a lead with a different IČO gives no keys.
         """
         sites = scope.sites
-        for lead, row in self._rows:
-            if sites & {lead.record_id, lead.site_id, lead.entry} and (not icos or row.company_in in (None, *icos)):
-                scope.keys.update(row.exact)
-                scope.entries.update(filter(None, [lead.entry]))
-                scope.searches.update(lead.search)
-        for lead, row in self._rows:
+        for lead in self._leads:
+            if sites & {lead.record_id, lead.site_id, lead.entry} and (
+                not icos or lead.keys.company_in in (None, *icos)
+            ):
+                _add_keys(scope, lead)
+        for lead in self._leads:
+            is_search = (lead.site_id or "").startswith(SEARCH_PREFIX)
             # A company that is forgotten by one site keeps the rows that name its other sites.
-            has_other_site = lead.site_id and not lead.search and scope.company not in row.all[:1]
-            if row.all and row.all[0] in scope.keys and not has_other_site:
-                scope.keys.update(row.exact)
-                scope.entries.update(filter(None, [lead.entry]))
-                scope.leads.add((lead.run_id, lead.position))
-                scope.searches.update(lead.search)
-                if lead.search and lead.record_id and lead.record_id not in sites:
+            has_other_site = lead.site_id and not is_search and scope.company != lead.keys.best
+            if lead.keys.best in scope.keys and not has_other_site:
+                _add_keys(scope, lead)
+                scope.leads.add(lead.place)
+                if is_search and lead.record_id and lead.record_id not in sites:
                     scope.spared.add(lead.record_id)
+
+
+def _add_keys(scope: Scope, lead: _Lead) -> None:
+    """Adds a lead's keys, its directory entry and the search for its website to the scope."""
+    scope.keys.update(lead.keys.exact)
+    if lead.entry:
+        scope.entries.add(lead.entry)
+    if lead.site_id and lead.site_id.startswith(SEARCH_PREFIX):
+        scope.searches.add(lead.site_id)

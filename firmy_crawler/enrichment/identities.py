@@ -20,11 +20,11 @@ from ..messages import Message
 from ..sources.lists.companies import MAX_CELL_LENGTH, ico_in, row_roles
 from ..sources.places.ownership import has_another_owner
 from ..store.database import Store
-from ..store.decisions import ICO_KEY, NAME_KEY, Identity, Reason, corrected_icos, load_identities, save_identity
+from ..store.decisions import Identity, Reason, corrected_icos, load_identities, save_identity
 from ..store.history import found_sites, have_separate_records, redirected_sites
 from ..store.results import Stored
 from ..store.runs import Run
-from ..store.schema import ROW_PREFIX
+from ..store.schema import ICO_KEY, NAME_KEY, ROW_PREFIX
 from ..text import compact, squeeze
 from .comparison import read_row
 from .likeness import names_agree, place_of
@@ -34,12 +34,17 @@ class RowKeys(NamedTuple):
     """The keys by which a user's row is recognised from one list to the next."""
 
     company_in: str | None  # from the row's own IČO column. A parent's IČO in another column is no key.
-    names: tuple[str, ...]  # the most exact one first
+    names: tuple[str, ...] = ()  # the most exact one first
 
     @property
     def all(self) -> list[str]:
         """All the keys to look the row up by: its IČO and each of its name keys, the most exact first."""
         return [ICO_KEY + self.company_in, *self.names] if self.company_in else list(self.names)
+
+    @property
+    def best(self) -> str | None:
+        """The row's most exact key, or None if it has none."""
+        return next(iter(self.all), None)
 
     @property
     def exact(self) -> list[str]:
@@ -51,7 +56,7 @@ def row_keys(cells: Mapping[str, str]) -> RowKeys:
     """Returns the row's IČO and its keys made of name, town and, for a sole trader, street."""
     row = read_row(cells)
     if not row.name or not compact(row.name):
-        return RowKeys(row.company_in, ())
+        return RowKeys(row.company_in)
     town, form = compact(row.town or ""), form_letters(row.name)
     name = f"{NAME_KEY}{_name_key(row.name)}:{town}"
     # No two companies have the same name, but two sole traders in one town may. Their streets tell them apart.
@@ -79,7 +84,7 @@ class Clues:
         if self.company_in and (named := tuple(row for row in self.rows if row.company_in == self.company_in)):
             return named
         icos = {row.company_in for row in self.rows} | {self.company_in}
-        return self.rows if len(icos - {None}) < 2 and len({row.all[0] for row in self.rows}) < 2 else ()
+        return self.rows if len(icos - {None}) < 2 and len({row.best for row in self.rows}) < 2 else ()
 
 
 def clues_of(stored: Stored) -> Clues:
@@ -174,9 +179,9 @@ class Identities:
         learned, self._learned = self._learned, defaultdict(dict)
         if learned:
             # A store that cannot be written is still exported. Its links are learned again at the next reading.
-            with suppress(FirmyError), self._store.transaction() as connection:
+            with suppress(FirmyError), self._store.transaction() as transaction:
                 for identity, new_links in learned.items():
-                    save_identity(self._store, connection, identity, new_links)
+                    save_identity(transaction, identity, new_links)
 
     def _linked(self, key: str | None) -> list[Identity]:
         """Returns the identities that have a link with this key."""
@@ -221,7 +226,7 @@ class Identities:
         found = [
             one for row in clues.own_rows for key in row.all for one in self._linked(key) if _fits_row(one, row, ico)
         ]
-        found += [one for one in self._linked(clues.entry) if _fits_row(one, RowKeys(None, ()), ico)]
+        found += [one for one in self._linked(clues.entry) if _fits_row(one, RowKeys(None), ico)]
         # An IČO alone leads only to a company that has no site yet, since one company's shops differ in their contacts.
         found += [one for one in self._linked(f"{ICO_KEY}{ico}") if one.true_ico == ico and not one.sites]
         return [one for one in dict.fromkeys(found) if not clues.site or self._may_take_site(one, clues, ico)]

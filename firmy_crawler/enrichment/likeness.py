@@ -19,6 +19,11 @@ def name_words(name: str) -> set[str]:
     return set(words(bare_name(name)))
 
 
+def name_key(name: str) -> tuple[str, str]:
+    """Returns a name's core and its legal form, both without case, punctuation, titles or differences of spelling."""
+    return core_words(name), form_letters(name)
+
+
 def names_agree(one: str, other: str) -> bool:
     """Returns whether two names are one company's, whatever their spelling.
 

@@ -14,7 +14,7 @@ from ..languages import language_of
 from ..messages import Message
 from ..store import runs
 from ..store.database import Store
-from ..store.forgetting import forgotten
+from ..store.forgetting import forgotten, without_sites
 from ..store.queue import requeue_failed
 from ..store.runs import MAX_SHARDS, WHOLE, Run, Shard, ShardState, can_continue
 from ..store.schema import now
@@ -121,8 +121,7 @@ def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest:
         run = runs.get_run(store, options.run) if options.run else runs.latest_run(store, key)
         states = runs.shard_states(store, run.id) if run else []
         if not (options.run or options.retry or (run and _should_continue(run, states, options))):
-            with store.reading() as connection:
-                shown = runs.without_sites(arguments, forgotten(connection))
+            shown = without_sites(arguments, forgotten(store))
             run, states = runs.start_run(store, key, spider, shown, bool(options.save_pages), options.ask), []
         if run is None:
             raise FirmyError(Message("run.nothing_to_retry", store=store.name))

@@ -18,7 +18,8 @@ from ..messages import Message
 from ..record import ANSWER_PREFIX
 from ..sources.lists.companies import FOUND_ON_SITE_NOTE
 from ..store.database import Store, batches
-from ..store.history import EarlierVisit, earlier_visits, move_index_to_run
+from ..store.full_text import move_index_to_run
+from ..store.history import EarlierVisit, earlier_visits
 from ..store.runs import Run, delete_runs, get_run, list_runs, start_run, update_run
 from ..store.saving import SiteWriter, copy_rows, kept_sites, replace_records
 from ..store.schema import now

@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 from scrapy.exceptions import DropItem
 
-from ..enrichment.register import LOOKED_UP_AT_ONCE, Question, ask_for, known_answers
+from ..enrichment.register import ask_for
 from ..extraction.candidates.addresses.postal import parse_address
 from ..fetching.failures import NoConnection, OtherCompany
 from ..fetching.site.visit import Effort
@@ -24,8 +24,10 @@ from ..messages import Message
 from ..record import Company
 from ..sources.finding.candidates import Candidate, Candidates
 from ..sources.finding.proof import may_be_wanted, proof
+from ..store.caches import QUESTIONS_PER_QUERY, stored_answers
 from ..store.database import Store, batches
-from ..store.queue import QueuedSite, record_in_run, rewrite_searches, searches
+from ..store.history import record_in_run
+from ..store.queue import QueuedSite, rewrite_searches, searches
 from ..store.runs import Run
 from ..store.saving import Mark, SiteWriter
 from .visits import MAX_OUTAGES, BrokenSite, Visits
@@ -121,14 +123,14 @@ def add_registered_names(store: Store, run: Run, base_url: str | None) -> Iterat
     It yields after each request, so that the caller can stop. An outage is reported when the records are checked.
     """
     waiting = [
-        (search, wanted, Question("ico", wanted.company_in))
+        (search, wanted, f"ico:{wanted.company_in}")
         for search, wanted in searches(store, run, waiting=True)
         if wanted.company_in
     ]
     if waiting:
         yield from ask_for(store, (question for *_, question in waiting), base_url)
-    for batch in batches(waiting, LOOKED_UP_AT_ONCE):
-        answers = known_answers(store, (question for *_, question in batch))
+    for batch in batches(waiting, QUESTIONS_PER_QUERY):
+        answers = dict(stored_answers(store, (question for *_, question in batch)))
         changed = {
             search: _with_registered(wanted, subject["name"], subject["seat"])
             for search, wanted, question in batch

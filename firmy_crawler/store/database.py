@@ -1,56 +1,43 @@
-"""Opens a store, on SQLite or PostgreSQL, keeps its schema current, and gives locks that end with their process."""
+"""Opens a store, which is a SQLite file or a PostgreSQL database, and runs queries, transactions and locks on it."""
 
 import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
 from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import orjson
 from filelock import FileLock, Timeout
-from sqlalchemy import (
-    URL,
-    Connection,
-    Engine,
-    Executable,
-    Table,
-    create_engine,
-    event,
-    func,
-    inspect,
-    make_url,
-    select,
-    text,
-)
+from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event, func, inspect, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ..errors import FirmyError
 from ..messages import Message
-from . import migrations
-
-# With these settings, PostgreSQL frees the locks of a machine within a minute of its going offline.
-KEEPALIVE = {"tcp_keepalives_idle": "30", "tcp_keepalives_interval": "10", "tcp_keepalives_count": "3"}
+from .upgrading import REVISIONS, stored_revision, upgrade
 
 DEFAULT_LOCATION = "firmy.sqlite"
 BUSY_SECONDS = 600  # how long to wait for another process's write to SQLite
-_TABLES_OF_EVERY_REVISION = {"runs", "leads", "records"}
-
 LOCK_POLL_SECONDS = 0.02
-
-LOCK_PROBE_SECONDS = 0.05  # long enough to outwait another process that is only probing the same lock
+# With these settings, PostgreSQL frees the locks of a machine within a minute of its going offline.
+KEEPALIVE = {"tcp_keepalives_idle": "30", "tcp_keepalives_interval": "10", "tcp_keepalives_count": "3"}
 
 T = TypeVar("T")
+Values = dict[str, Any]
 
 
 class Store:
     """An open store. `location` is a file's path or a PostgreSQL URL, and by default $FIRMY_STORE or firmy.sqlite."""
 
+    _connection: Connection | None = None  # set in the copies that `reading` and `transaction` yield
+
     def __init__(self, location: str | None = None, create: bool = False) -> None:
+        """Opens the store and upgrades its tables if they are old. Only with `create` may it make a new store."""
         self.url = _database_url(location or os.environ.get("FIRMY_STORE") or DEFAULT_LOCATION)
         self.path = Path(self.url.database or "") if self.url.drivername == "sqlite" else None
         # The name appears in messages, so it omits the password, which may also stand in the URL's query.
@@ -58,12 +45,10 @@ class Store:
         self.name = str(self.path or public)
         if self.path and not create and not self.path.is_file():
             raise FirmyError(Message("store.missing", store=self.name))
-        if self.path:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
         try:
             self.engine = create_engine(
                 self.url,
-                json_serializer=lambda value: orjson.dumps(value).decode(),
+                json_serializer=json_text,
                 json_deserializer=orjson.loads,
                 hide_parameters=True,
                 pool_pre_ping=not self.path,
@@ -73,69 +58,93 @@ class Store:
         except ImportError:
             raise FirmyError('PostgreSQL needs the postgres extra: pip install ".[postgres]"') from None
         if self.path:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
             event.listen(self.engine, "connect", _prepare_sqlite)
-        self._migrate(create)
+        self._prepare_tables(create)
 
     @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        """Yields a connection for queries. Whatever it writes is rolled back."""
-        with self._errors_for_users(), self.engine.connect() as connection:
-            yield connection
+    def reading(self) -> Iterator[Self]:
+        """Yields a copy of the store whose queries share one connection. Whatever the copy writes is rolled back."""
+        with self._connected() as connection:
+            bound = copy(self)
+            bound._connection = connection
+            yield bound
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
-        """Yields a connection whose writes are committed together when the block ends without an error."""
-        with self._errors_for_users(), self.engine.begin() as connection:
+    def transaction(self) -> Iterator[Self]:
+        """Yields a copy of the store whose writes are committed together when the block ends without an error."""
+        with self.reading() as bound, bound._connected() as connection, connection.begin():
             if self.path:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")  # else a write after a read would fail and not wait
-            yield connection
+            yield bound
 
-    def rows(self, query: Executable) -> Sequence[Any]:
-        with self.reading() as connection:
-            return connection.execute(query).all()
+    def rows(self, query: Executable, values: Values | list[Values] | None = None) -> Sequence[Any]:
+        """Returns all the rows of a query. `values` are its parameters."""
+        with self._connected() as connection:
+            return connection.execute(query, values).all()
 
-    def scalar(self, query: Executable) -> Any:
+    def scalars(self, query: Executable) -> list[Any]:
+        """Returns the first column of each of the query's rows."""
+        return [row[0] for row in self.rows(query)]
+
+    def scalar(self, query: Executable, values: Values | None = None) -> Any:
         """Returns the first column of the query's first row, or None if it has no rows."""
-        with self.reading() as connection:
-            return connection.scalar(query)
+        with self._connected() as connection:
+            return connection.scalar(query, values)
 
     def stream(self, query: Executable, rows_in_memory: int = 1000) -> Iterator[Any]:
         """Yields the rows of a query whose result may be too large to hold in memory."""
-        with self.reading() as connection:
+        with self._connected() as connection:
             yield from connection.execute(query.execution_options(yield_per=rows_in_memory))
 
-    def execute(self, statement: Executable, rows: Sequence[dict[str, Any]] | None = None) -> int:
-        """Runs one statement in a transaction of its own, and returns the number of rows that it changed."""
-        with self.transaction() as connection:
-            return connection.execute(statement, rows).rowcount
+    def execute(self, statement: Executable, values: Values | list[Values] | None = None) -> int:
+        """Runs a statement, once for each item if `values` is a list, and returns the number of rows that it changed.
 
-    @contextmanager
-    def lock(self, name: str, wait: float = BUSY_SECONDS) -> Iterator[bool]:
-        """Yields whether the lock was acquired in time. It is held to the end of the block, or until the process dies.
-
-        So a held lock tells a running crawl from one that was killed.
+        Outside a transaction, the change is committed at once.
         """
-        path = self.path and lock_folder(self.path) / name
-        lock = _file_lock(path, wait) if path else _advisory_lock(self.engine, name, wait)
-        with self._errors_for_users(), lock as is_acquired:
-            yield is_acquired
+        if values == []:
+            return 0
+        if self._connection:
+            return self._connection.execute(statement, values).rowcount
+        with self.transaction() as transaction:
+            return transaction.execute(statement, values)
 
-    def is_locked(self, name: str) -> bool:
-        with self.lock(name, wait=LOCK_PROBE_SECONDS) as is_acquired:
-            return not is_acquired
+    def execute_sql(self, statement: str, values: Any = None) -> None:
+        """Passes plain SQL, with `?` for each of the `values`, to the driver. It commits nothing by itself."""
+        with self._connected() as connection:
+            connection.exec_driver_sql(statement if self.path else statement.replace("?", "%s"), values)
 
-    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
-        """Returns an INSERT in the store's dialect, which has the `on_conflict_*` methods."""
-        return sqlite.insert(table) if self.path else postgresql.insert(table)
+    def insert_new(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        """Returns an INSERT that skips any row whose primary key is taken."""
+        return (sqlite.insert(table) if self.path else postgresql.insert(table)).on_conflict_do_nothing()
 
     def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """Returns an INSERT that overwrites any row with the same primary key."""
-        insert = self.insert(table)
+        insert = sqlite.insert(table) if self.path else postgresql.insert(table)
         new_values = {column.name: insert.excluded[column.name] for column in table.c if not column.primary_key}
         return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=new_values)
 
+    @contextmanager
+    def lock(self, name: str, wait: float = BUSY_SECONDS) -> Iterator[bool]:
+        """Yields whether the named lock was acquired within `wait` seconds.
+
+        The lock is held to the end of the block or until the process dies, so it tells a live crawl from a killed one.
+        """
+        lock = _file_lock(lock_folder(self.path) / name, wait) if self.path else _advisory_lock(self.engine, name, wait)
+        with self._errors_for_users(), lock as is_acquired:
+            yield is_acquired
+
     def close(self) -> None:
         self.engine.dispose()
+
+    @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        """Yields the connection that this copy of the store is bound to, or else a new one."""
+        if self._connection:
+            yield self._connection
+        else:
+            with self._errors_for_users(), self.engine.connect() as connection:
+                yield connection
 
     @contextmanager
     def _errors_for_users(self) -> Iterator[None]:
@@ -146,26 +155,22 @@ class Store:
             cause = str(error.orig).strip().partition("\n")[0]
             raise FirmyError(Message("store.unusable", store=self.name, error=cause)) from None
 
-    def _migrate(self, create: bool) -> None:
+    def _prepare_tables(self, create: bool) -> None:
         """Creates or upgrades the tables. Refuses another program's database, and a store of a newer release."""
-        known = migrations.revisions()
-        with self.reading() as connection:
-            tables = set(inspect(connection).get_table_names())
-            versioned = "alembic_version" in tables
-            revision = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else None
+        with self._connected() as connection:
+            tables, revision = set(inspect(connection).get_table_names()), stored_revision(connection)
         # A PostgreSQL database may be shared with other programs' tables. A file is ours alone.
         may_become_ours = create and not revision and not (self.path and tables)
-        if not may_become_ours and not (revision and tables >= _TABLES_OF_EVERY_REVISION):
+        if not may_become_ours and not (revision and tables >= {"runs", "leads", "records"}):
             raise FirmyError(Message("store.foreign", store=self.name))
-        if revision and revision not in known:
+        if revision and revision not in REVISIONS:
             raise FirmyError(Message("store.newer", store=self.name))
-        if revision != known[-1]:
+        if revision != REVISIONS[-1]:
             with self.lock("schema"):
                 if self.path:
-                    with self.reading() as connection:
-                        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-                with self.transaction() as connection:
-                    migrations.upgrade(connection)
+                    self.execute_sql("PRAGMA journal_mode = WAL")
+                with self.transaction() as transaction, transaction._connected() as connection:
+                    upgrade(connection)
 
 
 def lock_folder(store: Path) -> Path:
@@ -178,6 +183,11 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
+
+
+def json_text(value: object) -> str:
+    """Returns a value as the text that a JSON column stores."""
+    return orjson.dumps(value).decode()
 
 
 def _database_url(location: str) -> URL:

@@ -1,19 +1,25 @@
-"""The user's decisions, and the identities of the companies that they are about."""
+"""The user's decisions, and the identities of the companies that they are about. Both outlast the pruning of runs.
+
+A decision is the user's correction or confirmation of one field. A company gets its identity with the first decision
+about it. An identity's links are the keys by which the company is recognised in any run: the id of a site or a
+directory entry, `ico:` with an IČO, or `name:` with the name and town in a user's row.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import func, select
 
 from .database import Store
-from .schema import ROW_PREFIX, companies, decisions, file_edits, links
+from .schema import ICO_KEY, NAME_KEY, ROW_PREFIX, companies, decisions, file_edits, links
 
 LOCK = "decisions"  # the name of the lock that is held from reading a record until the decision is stored
 
-
 Action = Literal["corrected", "confirmed"]
+# Why a key is linked to a company. docs/reference/corrections.md explains each.
+Reason = Literal["decided", "redirect", "found", "row", "stated"]
 
 
 class Decision(NamedTuple):
@@ -44,50 +50,6 @@ class FileEdit(NamedTuple):
     latest_known: int  # the field's latest decision at that time
     file_name: str
     saved_at: datetime | None  # when that copy of the file was saved
-
-
-def list_decisions(store: Store) -> list[Decision]:
-    """Returns the whole log, oldest first, with the withdrawn decisions."""
-    return [Decision(*row) for row in store.rows(select(decisions).order_by(decisions.c.id))]
-
-
-def log_version(store: Store) -> int:
-    """Returns a number that rises by one with each decision made or withdrawn, and falls when some are erased."""
-    return store.scalar(select(func.count() + func.count(decisions.c.withdrawn_at))) or 0
-
-
-def add_decision(connection: Connection, decision: Decision) -> Decision:
-    """Stores a decision, and returns it with the id that the store gave it."""
-    values = {name: value for name, value in decision._asdict().items() if name != "id"}
-    return decision._replace(id=connection.execute(insert(decisions).returning(decisions.c.id), values).scalar_one())
-
-
-def set_dismissed(connection: Connection, decision_id: int, keys: list[str]) -> None:
-    """Replaces a decision's list of the warnings that the user has overruled."""
-    connection.execute(update(decisions).where(decisions.c.id == decision_id).values(dismissed=keys))
-
-
-def withdraw(connection: Connection, ids: Collection[int], moment: datetime) -> list[Decision]:
-    """Marks the decisions as withdrawn, and returns those that were not withdrawn already."""
-    in_force = update(decisions).where(decisions.c.id.in_(ids), decisions.c.withdrawn_at.is_(None))
-    return [Decision(*row) for row in connection.execute(in_force.values(withdrawn_at=moment).returning(*decisions.c))]
-
-
-def edits_of_file(store: Store, file_key: str) -> list[FileEdit]:
-    """Returns the edits that an exported file held when it was last imported."""
-    return [FileEdit(*row) for row in store.rows(select(file_edits).where(file_edits.c.file_key == file_key))]
-
-
-def keep_file_edits(store: Store, connection: Connection, edits: list[FileEdit]) -> None:
-    """Stores the edits found in an imported file, in place of the earlier ones of the same fields."""
-    if edits:
-        connection.execute(store.upsert(file_edits), [edit._asdict() for edit in edits])
-
-
-ICO_KEY, NAME_KEY = "ico:", "name:"
-
-# Why a key is linked to a company. docs/reference/corrections.md explains each.
-Reason = Literal["decided", "redirect", "found", "row", "stated"]
 
 
 @dataclass(slots=True, eq=False)
@@ -126,14 +88,49 @@ class Identity:
         return decision.value if decision else self.company_in
 
 
+def list_decisions(store: Store) -> list[Decision]:
+    """Returns the whole log, oldest first, with the withdrawn decisions."""
+    return [Decision(*row) for row in store.rows(select(decisions).order_by(decisions.c.id))]
+
+
+def log_version(store: Store) -> int:
+    """Returns a number that rises by one with each decision made or withdrawn, and falls when some are erased."""
+    return store.scalar(select(func.count() + func.count(decisions.c.withdrawn_at))) or 0
+
+
+def add_decision(transaction: Store, decision: Decision) -> Decision:
+    """Stores a decision, and returns it with the id that the store gave it."""
+    values = {name: value for name, value in decision._asdict().items() if name != "id"}
+    return decision._replace(id=transaction.scalar(decisions.insert().returning(decisions.c.id), values))
+
+
+def set_dismissed(transaction: Store, decision_id: int, keys: list[str]) -> None:
+    """Replaces a decision's list of the warnings that the user has overruled."""
+    transaction.execute(decisions.update().where(decisions.c.id == decision_id).values(dismissed=keys))
+
+
+def withdraw(transaction: Store, ids: Collection[int], moment: datetime) -> list[Decision]:
+    """Marks the decisions as withdrawn, and returns those that were not withdrawn already."""
+    in_force = decisions.update().where(decisions.c.id.in_(ids), decisions.c.withdrawn_at.is_(None))
+    return [Decision(*row) for row in transaction.rows(in_force.values(withdrawn_at=moment).returning(*decisions.c))]
+
+
+def edits_of_file(store: Store, file_key: str) -> list[FileEdit]:
+    """Returns the edits that an exported file held when it was last imported."""
+    return [FileEdit(*row) for row in store.rows(select(file_edits).where(file_edits.c.file_key == file_key))]
+
+
+def keep_file_edits(transaction: Store, edits: list[FileEdit]) -> None:
+    """Stores the edits found in an imported file, in place of the earlier ones of the same fields."""
+    transaction.execute(transaction.upsert(file_edits), [edit._asdict() for edit in edits])
+
+
 def load_identities(store: Store) -> list[Identity]:
     """Returns all identities, oldest first. They are few enough to hold in memory."""
     log = list_decisions(store)
-    with store.reading() as connection:
-        found = {row.id: Identity(*row) for row in connection.execute(select(companies).order_by(companies.c.id))}
-        linked = connection.execute(select(links)).all()
+    found = {row.id: Identity(*row) for row in store.rows(select(companies).order_by(companies.c.id))}
     # Another process may have added or erased a company between these queries.
-    for company_id, key, reason in linked:
+    for company_id, key, reason in store.rows(select(links)):
         if company_id in found:
             found[company_id].links[key] = reason
     for decision in log:
@@ -153,33 +150,25 @@ def corrected_icos(identities: Iterable[Identity]) -> dict[str, str | None]:
     }
 
 
-def add_identity(connection: Connection, company_in: str | None, company_name: str | None) -> Identity:
+def add_identity(transaction: Store, company_in: str | None, company_name: str | None) -> Identity:
     """Stores and returns a new identity with this IČO (`company_in`) and name."""
-    row = insert(companies).values(company_in=company_in, company_name=company_name)
-    return Identity(connection.execute(row.returning(companies.c.id)).scalar_one(), company_in, company_name)
+    row = companies.insert().values(company_in=company_in, company_name=company_name)
+    return Identity(transaction.scalar(row.returning(companies.c.id)), company_in, company_name)
 
 
-def save_identity(store: Store, connection: Connection, identity: Identity, new_links: Mapping[str, Reason]) -> None:
+def save_identity(transaction: Store, identity: Identity, new_links: Mapping[str, Reason]) -> None:
     """Updates the identity's IČO and name, and links further keys to it."""
     known = {"company_in": identity.company_in, "company_name": identity.company_name}
-    connection.execute(update(companies).where(companies.c.id == identity.id), known)
-    if rows := [{"company_id": identity.id, "key": key, "reason": reason} for key, reason in new_links.items()]:
-        connection.execute(store.upsert(links), rows)
+    transaction.execute(companies.update().where(companies.c.id == identity.id), known)
+    rows = [{"company_id": identity.id, "key": key, "reason": reason} for key, reason in new_links.items()]
+    transaction.execute(transaction.upsert(links), rows)
 
 
-def split_off_sites(connection: Connection, identity: Identity) -> Identity:
+def split_off_sites(transaction: Store, identity: Identity) -> Identity:
     """Moves the company's sites, and the decisions made on them, to a new identity, which it returns."""
-    other = add_identity(connection, identity.company_in, identity.company_name)
+    other = add_identity(transaction, identity.company_in, identity.company_name)
     made_on_sites = decisions.c.company_id == identity.id, ~decisions.c.record_id.startswith(ROW_PREFIX)
-    connection.execute(update(decisions).where(*made_on_sites).values(company_id=other.id))
+    transaction.execute(decisions.update().where(*made_on_sites).values(company_id=other.id))
     moved = links.c.company_id == identity.id, links.c.key.in_(identity.sites)
-    connection.execute(update(links).where(*moved).values(company_id=other.id))
+    transaction.execute(links.update().where(*moved).values(company_id=other.id))
     return other
-
-
-def delete_identities(connection: Connection, ids: Collection[int], sites: Collection[str]) -> None:
-    """Deletes these identities, and from any other the links to these sites and the decisions made on them."""
-    connection.execute(delete(companies).where(companies.c.id.in_(ids)))
-    connection.execute(delete(links).where(links.c.key.in_(sites)))
-    for table in (decisions, file_edits):
-        connection.execute(delete(table).where(table.c.record_id.in_(sites)))

@@ -1,15 +1,18 @@
-"""The list of companies erased by `firmy forget`. It holds only their keys, so that no crawl adds them again."""
+"""The list of companies erased by `firmy forget`. It holds only their keys, so that no crawl adds them again.
 
-from collections.abc import Collection
+A key is the id of a site, a page or a directory entry, or `ico:` with an IČO, or `name:` with a name and a town.
+"""
+
+import re
+from collections.abc import Collection, Container
 from hashlib import blake2b
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import select
 
 from ..domains import site_id, web_url
 from ..messages import Message
 from .database import Store
-from .decisions import ICO_KEY, NAME_KEY
-from .schema import SEARCH_PREFIX, forgotten_keys
+from .schema import ICO_KEY, NAME_KEY, SEARCH_PREFIX, forgotten_keys
 
 FORGOTTEN = Message("record.forgotten")
 
@@ -21,14 +24,19 @@ def masked(key: str) -> str:
     return f"{key.partition(':')[0]}:{blake2b(key.encode(), digest_size=12).hexdigest()}"
 
 
-def forgotten(connection: Connection) -> set[str]:
+def forgotten(store: Store) -> set[str]:
     """Returns the masked keys of all forgotten companies."""
-    return set(connection.scalars(select(forgotten_keys.c.id)))
+    return set(store.scalars(select(forgotten_keys.c.id)))
 
 
-def forgotten_icos(connection: Connection) -> set[str]:
+def forgotten_icos(store: Store) -> set[str]:
     """Returns the masked IČOs that the user asked to forget. No site that states one of them is stored."""
-    return set(connection.scalars(select(forgotten_keys.c.company).where(forgotten_keys.c.company.startswith(ICO_KEY))))
+    return set(store.scalars(select(forgotten_keys.c.company).where(forgotten_keys.c.company.startswith(ICO_KEY))))
+
+
+def is_forgotten(store: Store, site: str) -> bool:
+    """Returns whether `firmy forget` has erased the site or page with this id."""
+    return bool(store.scalar(select(forgotten_keys.c.id).where(forgotten_keys.c.id == site)))
 
 
 def page_id(address: str) -> str | None:
@@ -39,19 +47,28 @@ def page_id(address: str) -> str | None:
     return f"{site}/{url.split('/', 3)[3].lower()}".rstrip("/")
 
 
+def without_sites(arguments: dict[str, str], site_ids: Container[str]) -> dict[str, str]:
+    """Returns a spider's arguments with every web or e-mail address of these sites removed."""
+    cleaned = {}
+    for name, value in arguments.items():
+        entries = re.split(r"[,;\s]+", value)
+        kept = [
+            entry
+            for entry in entries
+            if not any(site_id(part) in site_ids or page_id(part) in site_ids for part in entry.split("@"))
+        ]
+        cleaned[name] = value if kept == entries else ",".join(kept)
+    return cleaned
+
+
 def undo_forgetting(store: Store, keys: Collection[str]) -> int:
     """Takes the companies with any of these keys off the list, and returns the number of their sites.
 
     A company without a site counts as one.
     """
     companies = select(forgotten_keys.c.company).where(forgotten_keys.c.id.in_(list(map(masked, keys))))
-    statement = delete(forgotten_keys).where(forgotten_keys.c.company.in_(companies))
-    with store.transaction() as connection:
-        allowed = connection.execute(statement.returning(forgotten_keys.c.id, forgotten_keys.c.company)).all()
+    statement = forgotten_keys.delete().where(forgotten_keys.c.company.in_(companies))
+    with store.transaction() as transaction:
+        allowed = transaction.rows(statement.returning(forgotten_keys.c.id, forgotten_keys.c.company))
     sites = {(key, company) for key, company in allowed if not key.startswith((ICO_KEY, NAME_KEY, SEARCH_PREFIX))}
     return len(sites) + len({company for _, company in allowed} - {company for _, company in sites})
-
-
-def is_on_the_list(connection: Connection, site: str) -> bool:
-    """Returns whether `firmy forget` has erased the site."""
-    return connection.scalar(select(forgotten_keys.c.id).where(forgotten_keys.c.id == site)) is not None

@@ -1,10 +1,11 @@
-"""Converts records to and from the JSON in which they are stored, so that a new field needs no migration."""
+"""Converts records to and from the JSON in which they are stored, so that a new field needs no new column."""
 
 from dataclasses import fields
 from typing import Any
 
 import orjson
 
+from ..items import Wanted
 from ..messages import reason_of, restored
 from ..record import Branch, Company, Evidence, Listing, RegisterListing
 
@@ -55,6 +56,12 @@ def listing_from(data: dict[str, Any]) -> Listing:
     if "register" in data:
         return RegisterListing(**data)
     return Listing(**{name: data[name] for name in _LISTING_FIELDS if name in data})
+
+
+def wanted_from(data: dict[str, Any]) -> Wanted:
+    """Builds a wanted company from its stored JSON."""
+    values: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
+    return Wanted(**values)
 
 
 def has_all_fields(data: dict[str, Any]) -> bool:

@@ -1,58 +1,31 @@
-"""Queries that compare runs: what a site gave earlier, what may have changed, and what a new run can reuse.
+"""Queries across runs: what a site gave earlier, what may have changed, and what a new run can reuse.
 
-A lead is a row of the user's list or an entry of a directory. A search is a queue entry that looks for a company's
-website.
+A lead is a row of the user's list or an entry of a directory. A search looks for a company's website.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from sqlalchemy import (
-    ColumnElement,
-    Executable,
-    FromClause,
-    Text,
-    cast,
-    exists,
-    func,
-    literal,
-    or_,
-    select,
-    union,
-    update,
-)
+from sqlalchemy import ColumnElement, Executable, FromClause, Text, cast, exists, func, literal, or_, select, union
 
 from ..items import Page
 from ..record import Company
-from .caches import is_register_checked, questions_with_changed_answers
+from . import schema
+from .caches import is_register_checked
 from .database import Store, batches
 from .forms import company_from, has_all_fields
+from .results import BATCH, leads_of_sites
 from .runs import Run
-from .saving import load_pages
-from .schema import (
-    IN_ANY_RUN,
-    IS_SEARCH,
-    LEADS_WITH_SITES,
-    NO_ANSWER,
-    ROW_PREFIX,
-    leads,
-    links,
-    records,
-    search_sites,
-    sites,
-)
+from .saving import SITES_WITH_PAGES_PER_QUERY, load_pages
+from .schema import IN_ANY_RUN, IS_SEARCH, LEADS_WITH_SITES, ROW_PREFIX, leads, links, records, sites
 
 _RECORD_OF_SITE = (records.c.run_id == sites.c.run_id) & (records.c.id == sites.c.record_id)
 _ROW_ID = literal(ROW_PREFIX) + cast(leads.c.position, Text)
-
-SITES_PER_QUERY = 500
-
-SITES_WITH_PAGES_PER_QUERY = 20
+_WAS_READ = records.c.status.in_(["ok", "partial"])
 
 
-@dataclass(frozen=True, slots=True)
-class EarlierVisit:
+class EarlierVisit(NamedTuple):
     """What an earlier run found on a site, for a new run that may reuse it."""
 
     site: str  # the entry of the queue: a site as listed, or a search
@@ -66,13 +39,39 @@ class EarlierVisit:
 
 def last_read(store: Store, ids: Collection[str], run_ids: Sequence[int], status: str = "ok") -> dict[str, Company]:
     """Returns each site's latest record of that status, with its evidence. `run_ids` has the oldest run first."""
-    if not ids or not run_ids:
-        return {}
-    query = select(*records.c["run_id", "id", "data", "evidence"]).where(
-        records.c.run_id.in_(run_ids), records.c.id.in_(ids), records.c.status == status
-    )
+    query = select(records).where(records.c.run_id.in_(run_ids), records.c.id.in_(ids), records.c.status == status)
     latest = {row.id: row for row in sorted(store.rows(query), key=lambda row: run_ids.index(row.run_id))}
     return {id_: company_from(row.data, row.evidence) for id_, row in latest.items()}
+
+
+def crawl_times(store: Store, record_ids: Collection[str]) -> Sequence[tuple[int, str, str | None]]:
+    """Returns the run, the record's id and its `crawled_at` for every stored record of these sites."""
+    query = select(records.c.run_id, records.c.id, records.c.data["crawled_at"].as_string())
+    return store.rows(query.where(IN_ANY_RUN, records.c.id.in_(record_ids)))
+
+
+def operators(store: Store) -> Iterator[tuple[str, str | None, str | None]]:
+    """Yields each site that any run has read, with the IČO and name of the company that operates it."""
+    query = select(*records.c["id", "company_in", "company_name"]).where(_WAS_READ)
+    return store.stream(query.distinct())
+
+
+def last_address(store: Store, record_id: str) -> tuple[str, bool] | None:
+    """Returns the URL at which the site was last read, and whether that is a private address that the user named."""
+    query = (
+        select(records.c.data["url"].as_string(), sites.c.is_local & (sites.c.id == record_id))
+        .join(sites, schema.RECORD_FROM_VISIT)
+        .where(IN_ANY_RUN, records.c.id == record_id, _WAS_READ)
+        .order_by(records.c.run_id.desc())
+    )
+    return next(((url, bool(is_local)) for url, is_local in store.rows(query.limit(1)) if url), None)
+
+
+def record_in_run(store: Store, run: Run, site_id: str) -> Company | None:
+    """Returns the record that this run has stored for the site, or for the site that it redirects to."""
+    target = select(sites.c.record_id).where(sites.c.run_id == run.id, sites.c.id == site_id).scalar_subquery()
+    query = select(records.c.data).where(records.c.run_id == run.id, records.c.id == func.coalesce(target, site_id))
+    return company_from(data) if (data := store.scalar(query)) else None
 
 
 def records_last_reached(
@@ -106,11 +105,8 @@ def redirected_sites(store: Store, run_id: int) -> Sequence[tuple[str, str, str 
     Only sites that are linked to a company's identity, which a user's correction creates, are included.
     """
     other = sites.alias()
-    is_listed = exists().where(
-        other.c.run_id == run_id,
-        other.c.record_id == records.c.id,
-        (other.c.id == records.c.id) | other.c.wanted.is_not(None),
-    )
+    is_no_redirect = (other.c.id == records.c.id) | other.c.wanted.is_not(None)
+    is_listed = exists().where(other.c.run_id == run_id, other.c.record_id == records.c.id, is_no_redirect)
     query = select(sites.c.id, *records.c["id", "company_in", "company_name"]).join(records, _RECORD_OF_SITE)
     redirected = sites.c.run_id == run_id, sites.c.id.in_(select(links.c.key)), sites.c.id != sites.c.record_id
     return store.rows(query.where(*redirected, is_listed))
@@ -144,9 +140,7 @@ def sites_that_may_differ(store: Store, old_id: int, new_id: int) -> set[str] | 
     if is_register_checked(store, old_id) and is_register_checked(store, new_id):
         # Without an IČO on the site, the register was asked something else.
         may_differ.append(records.c.company_in.is_(None))
-        queries.append(
-            of_new.where((literal("ico:") + records.c.company_in).in_(questions_with_changed_answers(old_id, new_id)))
-        )
+        queries.append(of_new.where(_has_changed_register_answer(old_id, new_id)))
     queries.append(of_new.where(or_(*may_differ)))
     return {id_ for query in queries for row in store.rows(query) for id_ in row if id_}
 
@@ -161,11 +155,11 @@ def earlier_visits(store: Store, run: Run, source_id: int) -> Iterator[list[Earl
         select(sites.c.id, records.c.id, records.c.data, records.c.evidence, then.c.found_by)
         .join(then, (then.c.run_id == source_id) & (then.c.id == sites.c.id) & (then.c.is_local == sites.c.is_local))
         .join(records, (records.c.run_id == source_id) & (records.c.id == then.c.record_id))
-        .where(sites.c.run_id == run.id, sites.c.status.is_(None), run.shard.holds(sites.c.bucket))
-        .where(then.c.status.not_in(NO_ANSWER))
+        .where(sites.c.run_id == run.id, sites.c.status.is_(None), run.shard.holds())
+        .where(then.c.status.not_in(schema.NO_ANSWER))
     )
-    waiting = [site for (site,) in store.rows(query.with_only_columns(sites.c.id))]
-    for batch in batches(waiting, SITES_WITH_PAGES_PER_QUERY if run.keeps_pages else SITES_PER_QUERY):
+    waiting = store.scalars(query.with_only_columns(sites.c.id))
+    for batch in batches(waiting, SITES_WITH_PAGES_PER_QUERY if run.keeps_pages else BATCH):
         found = store.rows(query.where(sites.c.id.in_(batch), then.c.id.in_(batch)))
         kept = load_pages(store, source_id, [row[1] for row in found] if run.keeps_pages else [])
         old, new = (_rows_by_site(store, run_id, batch) for run_id in (source_id, run.id))
@@ -175,10 +169,13 @@ def earlier_visits(store: Store, run: Run, source_id: int) -> Iterator[list[Earl
         ]
 
 
-def move_index_to_run(store: Store, run_id: int, record_ids: Collection[str]) -> None:
-    """Moves the sites' text in the search index to this run, so that it survives the pruning of the earlier run."""
-    chosen = search_sites.c.record_id.in_(record_ids), search_sites.c.run_id < run_id
-    store.execute(update(search_sites).where(*chosen).values(run_id=run_id))
+def _rows_by_site(store: Store, run_id: int, site_ids: Sequence[str]) -> defaultdict[str, list[dict[str, str]]]:
+    """Returns the rows of the user's list that name each of the sites."""
+    found = defaultdict(list)
+    for _, site, _, cells in leads_of_sites(store, run_id, site_ids):
+        if cells:
+            found[site].append(cells)
+    return found
 
 
 def sample_of_leads(store: Store, run_id: int, step: int) -> list[tuple[set[str], dict[str, str] | None]]:
@@ -194,7 +191,7 @@ def sample_of_leads(store: Store, run_id: int, step: int) -> list[tuple[set[str]
 def known_sites(store: Store, run_id: int, ids: Collection[str]) -> set[str]:
     """Returns those of the sites that the run lists, or has reached through a redirect or a search."""
     found = (select(id_).where(sites.c.run_id == run_id, id_.in_(ids)) for id_ in (sites.c.id, sites.c.record_id))
-    return {site for (site,) in store.rows(union(*found))}
+    return set(store.scalars(union(*found)))
 
 
 def users_rows(store: Store, run_id: int) -> Generator[dict[str, str], None, None]:
@@ -208,10 +205,14 @@ def _data_without_time(table: FromClause) -> ColumnElement[str]:
     return func.replace(cast(table.c.data, Text), func.coalesce(table.c.data["crawled_at"].as_string(), ""), "")
 
 
-def _rows_by_site(store: Store, run_id: int, site_ids: Sequence[str]) -> defaultdict[str, list[dict[str, str]]]:
-    """Returns the user's rows that led to each of the sites."""
-    query = select(leads.c.site_id, leads.c.cells).where(leads.c.run_id == run_id, leads.c.site_id.in_(site_ids))
-    found = defaultdict(list)
-    for site, cells in store.rows(query.where(leads.c.cells.is_not(None))):
-        found[site].append(cells)
-    return found
+def _has_changed_register_answer(old_id: int, new_id: int) -> ColumnElement[bool]:
+    """Returns the SQL condition that the register said different things about a record's IČO in two runs.
+
+    A company with an end date always meets the condition, because that day may have come between the runs.
+    """
+    old, new = schema.run_answers.alias(), schema.run_answers.alias()
+    before, after = cast(old.c.subjects, Text), cast(new.c.subjects, Text)
+    may_differ = (before != after) | after.contains('"ended_on":"', autoescape=True)
+    same_question = old.c.run_id == old_id, new.c.run_id == new_id, old.c.question == new.c.question
+    questions = select(func.replace(new.c.question, "directors:", "ico:")).where(*same_question, may_differ)
+    return (literal("ico:") + records.c.company_in).in_(questions)

@@ -1,129 +1,29 @@
-"""A run's queue of sites and website searches."""
+"""A run's durable queue of sites and searches: claiming entries, putting failed ones back, and counting progress.
+
+A search looks for the website of a company, which `Wanted` describes, by trying guessed domains. An entry waits until
+its status is stored. Its `doubt` is "silent" if no server answered at all, and "unasked" if it is a search that was
+skipped or had nothing to try. A shard is one process's share of the entries.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import orjson
-from sqlalchemy import ColumnElement, and_, bindparam, case, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, and_, bindparam, case, func, select
 
 from ..items import Wanted
 from ..messages import Message
-from ..record import Company
 from .database import Store
-from .forms import company_from, with_reasons
-from .runs import Run, Shard
-from .schema import DROPPED, IN_ANY_RUN, IS_SEARCH, RECORD_FROM_VISIT, SEARCH_PREFIX, now, records, runs, shards, sites
-
-READ = ("ok", "partial")
-MISS_LIFETIME = timedelta(weeks=4)
-# Stores hold ids that were made from these fields of Wanted, in this order.
-_IDENTIFYING = ("names", "company_in", "town", "postcode", "address", "phones", "has_namesake")
-
-
-def search_id(wanted: Wanted) -> str:
-    """Returns the id of a search in the queue: a hash of the company's details, and so the same in every run."""
-    described = {name: getattr(wanted, name) for name in _IDENTIFYING}
-    return SEARCH_PREFIX + blake2b(orjson.dumps(described), digest_size=10).hexdigest()
-
-
-def wanted_from(data: dict[str, Any]) -> Wanted:
-    """Builds a wanted company from its stored JSON."""
-    values: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
-    return Wanted(**values)
-
-
-def searches(store: Store, run: Run, *, waiting: bool) -> Iterator[tuple[str, Wanted]]:
-    """Yields the id and the wanted company of each search: the shard's waiting ones, or else all of the run's."""
-    query = select(sites.c.id, sites.c.wanted).where(sites.c.run_id == run.id, IS_SEARCH)
-    if waiting:
-        query = query.where(sites.c.status.is_(None), run.shard.holds(sites.c.bucket))
-    return ((id_, wanted_from(data)) for id_, data in store.stream(query))
-
-
-def rewrite_searches(store: Store, run: Run, changed: Mapping[str, Wanted]) -> None:
-    """Replaces the wanted companies of the searches with these ids."""
-    row = update(sites).where(sites.c.run_id == run.id, sites.c.id == bindparam("search"))
-    if changed:
-        store.execute(row, [{"search": id_, "wanted": wanted} for id_, wanted in changed.items()])
-
-
-def note_recent_misses(store: Store, run: Run, *, search_again: bool) -> None:
-    """Sets `missed_on` to the day of the last miss, for each waiting search that another run missed recently.
-
-    With `search_again`, it clears `missed_on` instead.
-    """
-    waiting = dict(searches(store, run, waiting=True))
-    missed = {} if search_again or not waiting else _recent_misses(store, run, waiting)
-    changed = {
-        id_: replace(wanted, missed_on=missed.get(id_))
-        for id_, wanted in waiting.items()
-        if wanted.missed_on != missed.get(id_)
-    }
-    rewrite_searches(store, run, changed)
-
-
-def skip_searches(store: Store, run: Run, problem: str) -> None:
-    """Ends all the shard's waiting searches without making them. `problem` says why."""
-    waiting = sites.c.run_id == run.id, IS_SEARCH, sites.c.status.is_(None), run.shard.holds(sites.c.bucket)
-    ending = {"status": "no_website", "record_id": None, "problem": problem, "doubt": "unasked", "finished_at": now()}
-    store.execute(update(sites).where(*waiting).values(with_reasons(ending)))
-
-
-def operators(store: Store) -> Iterator[tuple[str, str | None, str | None]]:
-    """Yields each site that any run has read, with the IČO and name of the company that operates it."""
-    query = select(*records.c["id", "company_in", "company_name"]).where(records.c.status.in_(READ))
-    return store.stream(query.distinct())
-
-
-def last_address(store: Store, record_id: str) -> tuple[str, bool] | None:
-    """Returns the URL at which the site was last read, and whether that is a private address that the user named."""
-    query = (
-        select(records.c.data["url"].as_string(), sites.c.is_local & (sites.c.id == record_id))
-        .join(sites, RECORD_FROM_VISIT)
-        .where(IN_ANY_RUN, records.c.id == record_id, records.c.status.in_(READ))
-        .order_by(records.c.run_id.desc())
-    )
-    return next(((url, bool(is_local)) for url, is_local in store.rows(query.limit(1)) if url), None)
-
-
-def record_in_run(store: Store, run: Run, site_id: str) -> Company | None:
-    """Returns the record that this run has stored for the site, or for the site that it redirects to."""
-    target = select(sites.c.record_id).where(sites.c.run_id == run.id, sites.c.id == site_id).scalar_subquery()
-    query = select(records.c.data).where(records.c.run_id == run.id, records.c.id == func.coalesce(target, site_id))
-    return company_from(data) if (data := store.scalar(query)) else None
-
-
-def _recent_misses(store: Store, run: Run, waiting: Mapping[str, Wanted]) -> dict[str, str]:
-    """Returns the last day on which each waiting search was made in vain, with the same facts about the company."""
-    other = sites.alias()
-    # A search whose guessed domains never answered counts only if its run had a working network.
-    online = select(other.c.id).where(other.c.run_id == runs.c.id, other.c.status.is_not(None), other.c.doubt.is_(None))
-    is_certain = or_(
-        sites.c.doubt.is_(None),
-        and_(sites.c.doubt == "silent", sites.c.run_id.in_(select(runs.c.id).where(online.exists()))),
-    )
-    query = select(*sites.c["id", "wanted", "finished_at"]).where(
-        sites.c.run_id.in_(select(runs.c.id).where(runs.c.id != run.id)),
-        IS_SEARCH,
-        sites.c.status == "no_website",
-        sites.c.finished_at > now() - MISS_LIFETIME,
-        is_certain,
-    )
-    return {
-        id_: finished_at.date().isoformat()
-        for id_, data, finished_at in store.stream(query.order_by(sites.c.finished_at))
-        if id_ in waiting and wanted_from(data) == replace(waiting[id_], missed_on=None)
-    }
-
+from .forms import company_from, wanted_from, with_reasons
+from .runs import Run, Shard, update_run
+from .schema import DROPPED, IS_SEARCH, now, records, runs, shards, sites
 
 RETRIED = ("partial", "unreachable", "blocked")  # the statuses that a retry may improve
 ANSWERED = ("ok", "partial", "no_data")
-
 PACE_WINDOW = timedelta(minutes=5)  # the recent period over which the speed is measured
+MISS_LIFETIME = timedelta(weeks=4)  # for this long, a search that found nothing is not made again
 
 
 class QueuedSite(NamedTuple):
@@ -133,9 +33,6 @@ class QueuedSite(NamedTuple):
     position: int = 0
     attempts: int = 0  # how many processes died with this site in progress
     wanted: Wanted | None = None  # for a search, whose url is empty
-
-
-_QUEUED_SITES = select(*(sites.c[name] for name in QueuedSite._fields))
 
 
 class Silence(NamedTuple):
@@ -167,6 +64,7 @@ class Tally:
 
     @property
     def done(self) -> int:
+        """The number of finished entries."""
         return self.statuses.total()
 
     @property
@@ -188,11 +86,13 @@ class Tally:
         return ", ".join(f"{status} {count:,}" for status, count in self.statuses.most_common())
 
 
+_QUEUED_SITES = select(*sites.c[QueuedSite._fields])
+
+
 def claim(store: Store, run: Run, after: int, limit: int, min_attempts: int, searches: bool) -> list[QueuedSite]:
     """Returns up to `limit` waiting sites past the position `after`, or with `searches` waiting searches.
 
-    Only those with at least `min_attempts` are taken. Each gets one more attempt at once, so that a crash leaves a
-    trace.
+    Only entries with at least `min_attempts` are taken. Each gets one more attempt, so that a crash leaves a trace.
     """
     query = _QUEUED_SITES.where(_waiting(run.id, run.shard), sites.c.position > after, sites.c.attempts >= min_attempts)
     query = query.where(IS_SEARCH if searches else ~IS_SEARCH).order_by(sites.c.position).limit(limit)
@@ -207,7 +107,8 @@ def release(store: Store, run_id: int, entries: Iterable[QueuedSite]) -> None:
 
 
 def count_waiting(store: Store, run_id: int, shard: Shard) -> int:
-    return store.scalar(select(func.count()).where(_waiting(run_id, shard))) or 0
+    """Returns the number of the shard's sites and searches that are not finished."""
+    return int(store.scalar(select(func.count()).where(_waiting(run_id, shard))))
 
 
 def has_waiting(store: Store, run_id: int, shard: Shard, *, searches: bool, min_attempts: int = 0) -> bool:
@@ -225,13 +126,12 @@ def answering_sites(store: Store, run_id: int, limit: int) -> list[QueuedSite]:
 
 def limit_attempts(store: Store, run: Run, most: int) -> int:
     """Lowers the waiting entries' counts of attempts to `most`, and returns how many were above it."""
-    above = update(sites).where(_waiting(run.id, run.shard), sites.c.attempts > most)
-    return store.execute(above.values(attempts=most))
+    return store.execute(sites.update().where(_waiting(run.id, run.shard), sites.c.attempts > most), {"attempts": most})
 
 
 def requeue_failed(store: Store, run: Run) -> None:
     """Puts back in the queue the entries that a retry may improve, except searches whose guesses never answered."""
-    _requeue(store, run, or_(sites.c.status.in_(RETRIED), sites.c.doubt != "silent"))
+    _requeue(store, run, sites.c.status.in_(RETRIED) | (sites.c.doubt != "silent"))
 
 
 def requeue_silent(store: Store, run: Run) -> None:
@@ -245,7 +145,7 @@ def silence(store: Store, run: Run) -> Silence | None:
     answered = func.coalesce(sites.c.doubt, "").not_in(["silent", "unasked"])
     if store.scalar(select(sites.c.id).where(*done, answered).limit(1)):
         return None
-    silent = *done, run.shard.holds(sites.c.bucket), sites.c.doubt == "silent"
+    silent = *done, run.shard.holds(), sites.c.doubt == "silent"
     count, searches = store.rows(select(func.count(), func.count(sites.c.wanted)).where(*silent))[0]
     if not count:
         return None
@@ -258,64 +158,102 @@ def silence(store: Store, run: Run) -> Silence | None:
 
 
 def loss_since(store: Store, run: Run, last: int) -> Loss:
-    """Counts the shard's sites that the earlier run `last` could read, and those of them that this run could not.
-
-    The second count is by their status in this run.
-    """
+    """Counts the shard's sites that the earlier run `last` could read, and by status those that this run could not."""
     then = sites.alias()
-    query = (
-        select(sites.c.status, func.count())
-        .join(then, and_(then.c.run_id == last, then.c.id == sites.c.id))
-        .where(sites.c.run_id == run.id, run.shard.holds(sites.c.bucket), then.c.status.in_(ANSWERED))
-        # The user chose not to have these, with a pipeline or with find=no.
-        .where(sites.c.status != DROPPED, func.coalesce(sites.c.doubt, "") != "unasked")
-        .group_by(sites.c.status)
-    )
-    counts = store.rows(query)
-    lost = Counter({status: count for status, count in counts if status not in ANSWERED})
-    return Loss(last, sum(count for _, count in counts), lost)
+    read_then = sites.join(then, (then.c.run_id == last) & (then.c.id == sites.c.id) & then.c.status.in_(ANSWERED))
+    # A site that the user left out, with a pipeline or with find=no, is not lost.
+    tried = sites.c.status != DROPPED, func.coalesce(sites.c.doubt, "") != "unasked"
+    query = select(sites.c.status, func.count()).select_from(read_then).group_by(sites.c.status)
+    counts = dict(store.rows(query.where(sites.c.run_id == run.id, run.shard.holds(), *tried)))
+    return Loss(last, sum(counts.values()), Counter({key: counts[key] for key in counts if key not in ANSWERED}))
 
 
 def tally(store: Store, run: Run, working_since: datetime | None) -> Tally:
     """Counts the shard's entries by status. With `working_since`, it also measures the recent speed."""
-    mine = sites.c.run_id == run.id, run.shard.holds(sites.c.bucket)
-    per_minute = 0.0
-    with store.reading() as connection:
-        counts = connection.execute(select(sites.c.status, func.count()).where(*mine).group_by(sites.c.status))
-        statuses = Counter(dict(counts.all()))
-        waiting = statuses.pop(None, 0)
-        searching = connection.scalar(select(func.count()).where(*mine, IS_SEARCH, sites.c.status.is_(None)))
-        if working_since and waiting:
-            since = max(working_since, run.discovered_at or working_since, now() - PACE_WINDOW)
-            recent = connection.scalar(select(func.count()).where(*mine, sites.c.finished_at >= since)) or 0
-            per_minute = 60 * recent / max((now() - since).total_seconds(), 1)
-    return Tally(statuses, waiting, searching or 0, per_minute)
+    count = select(func.count()).where(sites.c.run_id == run.id, run.shard.holds())
+    statuses = Counter(
+        {status: n for n, status in store.rows(count.add_columns(sites.c.status).group_by(sites.c.status))}
+    )
+    waiting, per_minute = statuses.pop(None, 0), 0.0
+    if working_since and waiting:
+        since = max(working_since, run.discovered_at or working_since, now() - PACE_WINDOW)
+        recent = store.scalar(count.where(sites.c.finished_at >= since))
+        per_minute = 60 * recent / max((now() - since).total_seconds(), 1)
+    return Tally(statuses, waiting, store.scalar(count.where(IS_SEARCH, sites.c.status.is_(None))), per_minute)
+
+
+def searches(store: Store, run: Run, *, waiting: bool) -> Iterator[tuple[str, Wanted]]:
+    """Yields the id and the wanted company of each search: the shard's waiting ones, or else all of the run's."""
+    chosen = _waiting(run.id, run.shard) if waiting else sites.c.run_id == run.id
+    query = select(sites.c.id, sites.c.wanted).where(chosen, IS_SEARCH)
+    return ((id_, wanted_from(data)) for id_, data in store.stream(query))
+
+
+def rewrite_searches(store: Store, run: Run, changed: Mapping[str, Wanted]) -> None:
+    """Replaces the wanted companies of the searches with these ids."""
+    row = sites.update().where(sites.c.run_id == run.id, sites.c.id == bindparam("search"))
+    store.execute(row, [{"search": id_, "wanted": wanted} for id_, wanted in changed.items()])
+
+
+def note_recent_misses(store: Store, run: Run, *, search_again: bool) -> None:
+    """Sets `missed_on` for each waiting search that another run recently made in vain, with the same facts.
+
+    With `search_again`, it clears `missed_on` instead.
+    """
+    waiting = dict(searches(store, run, waiting=True))
+    noted = {id_: replace(wanted, missed_on=None) for id_, wanted in waiting.items()}
+    for id_, data, finished_at in _recent_misses(store, run) if waiting and not search_again else ():
+        if id_ in waiting and wanted_from(data) == replace(waiting[id_], missed_on=None):
+            noted[id_] = replace(waiting[id_], missed_on=finished_at.date().isoformat())
+    rewrite_searches(store, run, {id_: wanted for id_, wanted in noted.items() if wanted != waiting[id_]})
+
+
+def skip_searches(store: Store, run: Run, problem: str) -> None:
+    """Ends all the shard's waiting searches without making them. `problem` says why."""
+    ending = {"status": "no_website", "record_id": None, "problem": problem, "doubt": "unasked", "finished_at": now()}
+    store.execute(sites.update().where(_waiting(run.id, run.shard), IS_SEARCH), with_reasons(ending))
+
+
+def _recent_misses(store: Store, run: Run) -> Iterator[tuple[str, dict[str, object], datetime]]:
+    """Yields the id, the wanted company's JSON and the time of other runs' recent failed searches, oldest first."""
+    other = sites.alias()
+    # A search whose guessed domains never answered counts only if its run had a working network.
+    online = select(other.c.id).where(other.c.run_id == runs.c.id, other.c.status.is_not(None), other.c.doubt.is_(None))
+    was_online = sites.c.run_id.in_(select(runs.c.id).where(online.exists()))
+    query = select(*sites.c["id", "wanted", "finished_at"]).where(
+        sites.c.run_id.in_(select(runs.c.id).where(runs.c.id != run.id)),
+        IS_SEARCH,
+        sites.c.status == "no_website",
+        sites.c.finished_at > now() - MISS_LIFETIME,
+        sites.c.doubt.is_(None) | ((sites.c.doubt == "silent") & was_online),
+    )
+    return store.stream(query.order_by(sites.c.finished_at))
 
 
 def _waiting(run_id: int, shard: Shard) -> ColumnElement[bool]:
     """Returns the SQL condition for the shard's entries that have no status yet."""
-    return and_(sites.c.run_id == run_id, sites.c.status.is_(None), shard.holds(sites.c.bucket))
+    return and_(sites.c.run_id == run_id, sites.c.status.is_(None), shard.holds())
 
 
 def _add_attempts(store: Store, run_id: int, entries: Iterable[QueuedSite], change: int) -> None:
     """Adds `change` to each entry's count of attempts."""
     if ids := [entry.id for entry in entries]:
-        chosen = update(sites).where(sites.c.run_id == run_id, sites.c.id.in_(ids))
+        chosen = sites.update().where(sites.c.run_id == run_id, sites.c.id.in_(ids))
         store.execute(chosen.values(attempts=sites.c.attempts + change))
 
 
-def _requeue(store: Store, run: Run, which: ColumnElement[bool]) -> None:
-    """Resets the chosen entries and reopens the run. A partial record stays until a better one takes its place."""
-    chosen = and_(sites.c.run_id == run.id, which, run.shard.holds(sites.c.bucket))
+def _requeue(store: Store, run: Run, condition: ColumnElement[bool]) -> None:
+    """Makes the shard's entries that meet the condition wait again, and marks the run as unfinished.
+
+    Their records are deleted, except that a partial record stays until a better one takes its place.
+    """
+    chosen = and_(sites.c.run_id == run.id, condition, run.shard.holds())
     is_partial = sites.c.status == "partial"
     stale = records.c.run_id == run.id, records.c.site_id.in_(select(sites.c.id).where(chosen, ~is_partial))
-    reset = {"status": None, "finished_at": None, "attempts": 0, "problem": None, "doubt": None}
-    with store.transaction() as connection:
-        connection.execute(delete(records).where(*stale))
-        connection.execute(
-            update(shards)
-            .where(shards.c.run_id == run.id, run.shard.holds(shards.c.number - 1))
-            .values(finished_at=None)
-        )
-        connection.execute(update(runs).where(runs.c.id == run.id).values(finished_at=None))
-        connection.execute(update(sites).where(chosen).values(record_id=case((is_partial, sites.c.record_id)), **reset))
+    reset = sites.update().where(chosen).values(status=None, finished_at=None, attempts=0, problem=None, doubt=None)
+    processes = shards.update().where(shards.c.run_id == run.id, run.shard.holds(shards.c.number - 1))
+    with store.transaction() as transaction:
+        transaction.execute(records.delete().where(*stale))
+        transaction.execute(processes.values(finished_at=None))
+        update_run(transaction, run.id, finished_at=None)
+        transaction.execute(reset.values(record_id=case((is_partial, sites.c.record_id))))

@@ -1,49 +1,35 @@
-"""The store's tables. docs/reference/store.md describes them, and a change here needs a new file in migrations/."""
+"""The store's tables. docs/reference/store.md describes them, and a change needs a new revision in upgrading.py."""
 
 from datetime import UTC, datetime
 
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Boolean,
-    Column,
-    DateTime,
-    Dialect,
-    ForeignKey,
-    ForeignKeyConstraint,
-    Index,
-    Integer,
-    LargeBinary,
-    MetaData,
-    Table,
-    Text,
-    TypeDecorator,
-    select,
-    text,
-)
+import sqlalchemy as sa
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, Table, Text
 
 SEARCH_PREFIX = "find/"  # starts the id of a search for a company's website
 ROW_PREFIX = "row/"  # starts the id of the record of a user's row that has no site
 DROPPED = "dropped"  # the queue's status of a site that a user's pipeline dropped, so that it has no record
+ICO_KEY, NAME_KEY = "ico:", "name:"  # start the keys by which a company without a site is recognised
 NO_ANSWER = ("unreachable", "blocked")  # the statuses of sites that gave no page
 
-metadata = MetaData()
-Json = JSON(none_as_null=True)
-_HAS_RECORD = text("record_id IS NOT NULL")
-_WANTED = text("wanted IS NOT NULL")
+metadata = sa.MetaData()
+Json = sa.JSON(none_as_null=True)
+_HAS_RECORD = sa.text("record_id IS NOT NULL")
+_WANTED = sa.text("wanted IS NOT NULL")
 
 
-class Moment(TypeDecorator[datetime]):
+class Moment(sa.TypeDecorator[datetime]):
     """A column type for times in UTC. Without it, SQLite would return them with no time zone."""
 
-    impl = DateTime(timezone=True)
+    impl = sa.DateTime(timezone=True)
     cache_ok = True
 
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        """Returns a time that was read from the database as a time in UTC."""
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
 
 
 def now() -> datetime:
+    """Returns the present time in UTC."""
     return datetime.now(UTC)
 
 
@@ -151,8 +137,8 @@ pages = Table(
     Column("record_id", Text, primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("url", Text, nullable=False),
-    Column("content", LargeBinary, nullable=False),
-    ForeignKeyConstraint(["run_id", "record_id"], ["records.run_id", "records.id"], ondelete="CASCADE"),
+    Column("content", sa.LargeBinary, nullable=False),
+    sa.ForeignKeyConstraint(["run_id", "record_id"], ["records.run_id", "records.id"], ondelete="CASCADE"),
 )
 
 search_sites = Table(
@@ -172,6 +158,7 @@ search_keys = Table(
     Column("key", Text, primary_key=True),
     Column("value", Text, primary_key=True),
     Index("search_keys_by_key", "key"),
+    sqlite_with_rowid=False,
 )
 
 register_answers = Table(
@@ -183,11 +170,7 @@ register_answers = Table(
 )
 
 # The runs whose records were checked against the register.
-register_runs = Table(
-    "register_runs",
-    metadata,
-    _run_id(),
-)
+register_runs = Table("register_runs", metadata, _run_id())
 
 # What the register said when a run was checked. Later answers do not change it.
 run_answers = Table(
@@ -265,9 +248,12 @@ forgotten_keys = Table(
     Column("forgotten_at", Moment, nullable=False),
 )
 
+# The one row holds the schema's revision. The table keeps the name by which every release looks for it.
+version = Table("alembic_version", metadata, Column("version_num", sa.String(32), primary_key=True))
+
 IS_SEARCH = sites.c.wanted.is_not(None)
 # This is true of every record, and lets a query by a record's id use the primary key, which starts with the run.
-IN_ANY_RUN = records.c.run_id.in_(select(runs.c.id))
+IN_ANY_RUN = records.c.run_id.in_(sa.select(runs.c.id))
 # This joins a record to the queue's entry whose visit gave it.
 RECORD_FROM_VISIT = (sites.c.run_id == records.c.run_id) & (sites.c.id == records.c.site_id)
 LEADS_WITH_SITES = leads.outerjoin(sites, (sites.c.run_id == leads.c.run_id) & (sites.c.id == leads.c.site_id))

@@ -1,4 +1,5 @@
 import pytest
+from sqlalchemy import text
 
 from firmy_crawler.analysis.related import connections, neighbourhood
 from firmy_crawler.enrichment.forgetting import scopes_of
@@ -6,7 +7,7 @@ from firmy_crawler.export.correcting.records import correct
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.record import Company, Listing
-from firmy_crawler.store.caches import cache_register_answers, cached_register_answers
+from firmy_crawler.store.caches import cache_register_answers, drop_answers, stored_answers
 from firmy_crawler.store.decisions import list_decisions
 from firmy_crawler.store.erasing import Erased, erase
 from firmy_crawler.store.forgetting import FORGOTTEN, forgotten, undo_forgetting
@@ -14,6 +15,10 @@ from firmy_crawler.store.results import stored_batches
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.firms import ico
 from tests.support.stores import joined_records, row_lead, stored_run
+
+
+def cached(store, questions):
+    return [question for question, _ in stored_answers(store, questions)]
 
 
 def test_a_site_is_erased_from_every_run_with_its_aliases(store):
@@ -29,7 +34,7 @@ def test_a_site_is_erased_from_every_run_with_its_aliases(store):
     assert [[company.id for company in joined_records(store, run)] for run in runs] == [["beta.cz"]] * 2
     assert connections(store, "beta.cz").companies == []
     assert [site.id for site in neighbourhood(store, "vítejte").sites] == ["beta.cz"]
-    assert list(cached_register_answers(store, ["ico:00123455", "name:Alfa", "ico:27000001"])) == ["ico:27000001"]
+    assert cached(store, ["ico:00123455", "name:Alfa", "ico:27000001"]) == ["ico:27000001"]
 
 
 @pytest.mark.slow
@@ -64,11 +69,6 @@ def rows_of(store, run):
     return [(row.company.id, row.cells) for batch in stored_batches(store, run, evidence=False) for row in batch]
 
 
-def banned(store):
-    with store.reading() as connection:
-        return forgotten(connection)
-
-
 @pytest.mark.parametrize("tenant", ["u-lesa.example", "u-reky.example"])
 def test_a_tenant_that_redirects_to_a_portal_goes_alone(store, tenant):
     tenants = ["u-lesa.example", "u-reky.example"]
@@ -77,7 +77,7 @@ def test_a_tenant_that_redirects_to_a_portal_goes_alone(store, tenant):
     run = stored_run(store, [portal], leads, redirects=dict.fromkeys(tenants, portal.id))
     [scope] = scopes_of(store, [tenant])
     erase(store, [scope])
-    assert (scope.spared, banned(store)) == ({"portal.example"}, {tenant})
+    assert (scope.spared, forgotten(store)) == ({"portal.example"}, {tenant})
     assert [cells for _, cells in rows_of(store, run)] == [{"Web": site} for site in tenants if site != tenant]
     # The record was read from the first tenant's page.
     assert len(list(joined_records(store, run))) == (tenant != "u-lesa.example")
@@ -88,7 +88,7 @@ def test_a_tenant_can_be_named_by_its_page(store):
     leads = [Lead(page, row={"Web": page}) for page in pages]
     before = stored_run(store, [Company("portal.example")], leads)
     erase(store, scopes_of(store, ["www.portal.example/U-lesa/"]))
-    assert banned(store) == {"portal.example/u-lesa"}
+    assert forgotten(store) == {"portal.example/u-lesa"}
     assert rows_of(store, before) == [("portal.example", {"Web": pages[1]})]
     later = stored_run(store, [Company("portal.example")], leads)
     assert rows_of(store, later) == [("row/1", {"Web": ""}), ("portal.example", {"Web": pages[1]})]
@@ -105,7 +105,7 @@ def test_the_command_says_first_what_else_would_go(tmp_path, store, store_locati
     stored_run(store, [Company("alfa.example")], [Lead("stara.example")], redirects={"stara.example": "alfa.example"})
     done = run_firmy(tmp_path, "forget", "alfa.example", "--dry-run", "--store", store_location)
     assert "erased too: stara.example." in done.stdout
-    assert banned(store) == set()
+    assert forgotten(store) == set()
 
 
 @pytest.mark.slow
@@ -116,21 +116,21 @@ def test_a_sole_trader_with_no_site_is_forgotten_by_ico(tmp_path, store, store_l
     cache_register_answers(store, {f"ico:{ico(1)}": [], f"ico:{ico(2)}": []})
     assert "0 records and 1 rows" in run_firmy(tmp_path, "forget", ico(1), "--store", store_location).stdout
     assert (rows_of(store, before), list_decisions(store)) == ([("row/2", rows[1].row)], [])
-    assert list(cached_register_answers(store, [f"ico:{ico(1)}", f"ico:{ico(2)}"])) == [f"ico:{ico(2)}"]
-    assert ico(1) not in str(banned(store))
+    assert cached(store, [f"ico:{ico(1)}", f"ico:{ico(2)}"]) == [f"ico:{ico(2)}"]
+    assert ico(1) not in str(forgotten(store))
 
     site = Company("vzorova.example", company_name="Jitka Vzorová", company_in=ico(1))
     later = stored_run(store, [site], [row_lead("J. Vzorová", ico(1)), Lead(site.id)])
     assert [(one.status_detail, one.company_name) for one in joined_records(store, later)] == [(FORGOTTEN, None)] * 2
     run_firmy(tmp_path, "forget", ico(1), "--undo", "--store", store_location)
-    assert banned(store) == set()
+    assert forgotten(store) == set()
 
 
 def test_a_parents_ico_in_a_row_is_not_erased_with_the_row(store):
     stored_run(store, [Company("dcera.example")], [row_lead("Dcera", ico(2), "dcera.example", Matka=ico(1))])
     cache_register_answers(store, {f"ico:{ico(1)}": []})
     erase(store, scopes_of(store, ["dcera.example"]))
-    assert list(cached_register_answers(store, [f"ico:{ico(1)}"])) == [f"ico:{ico(1)}"]
+    assert cached(store, [f"ico:{ico(1)}"]) == [f"ico:{ico(1)}"]
 
 
 @pytest.mark.slow
@@ -146,7 +146,7 @@ def test_a_found_site_is_forgotten_with_its_row_until_that_is_undone(tmp_path, w
     assert crawl("Hoblík s.r.o.").items() >= {"id": "hoblik.cz", "trade_name": "Zvlastnislovo"}.items()
     run_firmy(tmp_path, "forget", "hoblik.cz")
     stored = b"".join(path.read_bytes() for path in tmp_path.glob("firmy.sqlite*") if path.is_file())
-    assert [text for text in ("lastnislovo", ico(1), "Hoblík") if text.encode() in stored] == []
+    assert [word for word in ("lastnislovo", ico(1), "Hoblík") if word.encode() in stored] == []
     assert (crawl("HOBLÍK Brno, spol. s r.o.")["status_detail"], web.requests) == (FORGOTTEN, [])
     run_firmy(tmp_path, "forget", "hoblik.cz", "--undo")
     assert crawl("Hoblík s.r.o.")["id"] == "hoblik.cz"
@@ -187,10 +187,21 @@ def test_a_directory_entry_with_no_site_leaves_no_trace_when_forgotten_by_ico(st
     tables = ["search_sites", "search_keys", "companies", "leads"]
 
     def filled_tables():
-        with store.reading() as connection:
-            return [table for table in tables if connection.exec_driver_sql(f"SELECT * FROM {table}").first()]
+        return [table for table in tables if store.rows(text(f"SELECT * FROM {table}"))]
 
     assert filled_tables() == tables
     erase(store, scopes_of(store, [ico(1)]))
     assert filled_tables() == []
     assert joined_records(store, stored_run(store, [], [Lead(None, entry)])) == []
+
+
+def test_directors_go_with_a_company_that_was_found_by_its_name(store):
+    answers = {
+        "name:Alfa": [{"company_in": "00123455", "name": "Alfa s.r.o."}],
+        "directors:00123455": [{"company_in": "00123455", "directors": [{"name": "Jan Vzorový"}]}],
+        "directors:27000001": [{"company_in": "27000001", "directors": []}],
+    }
+    cache_register_answers(store, answers)
+    with store.transaction() as transaction:
+        drop_answers(transaction, {"Alfa s.r.o."})
+    assert cached(store, answers) == ["directors:27000001"]

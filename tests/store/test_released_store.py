@@ -5,33 +5,15 @@ import json
 from pathlib import Path
 
 import pytest
-from sqlalchemy import create_engine, text
 
-from firmy_crawler.store import migrations
 from tests.support.crawls import read_output, run_crawl, run_firmy
+from tests.support.stores import write_old_store
 from tests.support.web import Reply
 
 pytestmark = pytest.mark.slow
 
 RELEASED = json.loads(Path(__file__).with_name("revision_0002.json").read_text(encoding="utf-8"))
 WITH_CORRECTIONS = json.loads(Path(__file__).with_name("revision_0004.json").read_text(encoding="utf-8"))
-CONVERTED = {"content": bytes.fromhex, "keeps_pages": bool, "is_local": bool}
-
-
-def write_released_store(location, revision, tables):
-    is_file = "://" not in location
-    engine = create_engine(f"sqlite:///{location}" if is_file else location.replace("://", "+psycopg://"))
-    with engine.begin() as connection:
-        if not is_file:
-            connection.execute(text("SET TIME ZONE 'UTC'"))
-        migrations.upgrade(connection, revision)
-        for table, rows in tables.items():
-            for row in rows:
-                values = {name: CONVERTED[name](value) if name in CONVERTED else value for name, value in row.items()}
-                connection.execute(text(f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})"), values)
-        if not is_file:
-            connection.execute(text("SELECT setval('runs_id_seq', max(id)) FROM runs"))
-    engine.dispose()
 
 
 def assert_holds(now, then):
@@ -57,7 +39,7 @@ def firmy(tmp_path, store_location):
 
 
 def test_a_released_store_opens_whole(tmp_path, store_location, firmy):
-    write_released_store(store_location, "0002", RELEASED["tables"])
+    write_old_store(store_location, "0002", RELEASED["tables"])
     firmy("export", "-o", "out.jsonl", "-o", "out.csv")
     assert_holds(read_output(tmp_path / "out.jsonl"), RELEASED["records"])
     table = csv.reader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines())
@@ -71,7 +53,7 @@ def test_a_released_store_opens_whole(tmp_path, store_location, firmy):
 
 def test_corrections_and_forgotten_sites_of_a_released_store_are_kept(tmp_path, store_location, firmy, web):
     """Run 2 is a week after run 1, and run 3 read the pages of run 1 again."""
-    write_released_store(store_location, "0004", WITH_CORRECTIONS["tables"])
+    write_old_store(store_location, "0004", WITH_CORRECTIONS["tables"])
     assert firmy("correct", "--list", "-o", "-:csv").splitlines() == WITH_CORRECTIONS["corrections"]
 
     # In the next week the found site is down, and the user has taken one company back.

@@ -33,11 +33,6 @@ def new_run(store, *websites, urls="list.txt", **values):
     return get_run(store, run.id)
 
 
-def rows(store, query):
-    with store.reading() as connection:
-        return connection.execute(query).all()
-
-
 def test_a_record_comes_back_as_it_went_in(store):
     company = Company(
         "hoblik.example", company_name="Hoblík\0 s.r.o.", opening_hours={"Mo": "08:00-12:00", "Fr": "08:00-10:00"}
@@ -46,7 +41,7 @@ def test_a_record_comes_back_as_it_went_in(store):
     writer = SiteWriter(store, new_run(store, company.id))
     writer.add(company.id, company, [], [])
     writer.flush()
-    (stored,) = (company_from(*row) for row in rows(store, select(schema.records.c.data, schema.records.c.evidence)))
+    (stored,) = (company_from(*row) for row in store.rows(select(schema.records.c.data, schema.records.c.evidence)))
     assert (stored, list(stored.opening_hours)) == (company, ["Mo", "Fr"])
 
 
@@ -59,7 +54,7 @@ def test_which_visit_gives_the_record_does_not_depend_on_their_order(store, own_
             status = own_status if site == "c.example" else "ok"
             writer.add(site, Company("c.example", status=status), [], [Page(f"https://{site}/", "")])
             writer.flush()
-        assert rows(store, select(schema.pages.c.url).where(schema.pages.c.run_id == run.id)) == [
+        assert store.rows(select(schema.pages.c.url).where(schema.pages.c.run_id == run.id)) == [
             (f"https://{winner}/",)
         ]
 
@@ -73,7 +68,7 @@ def test_discovery_continues_from_its_checkpoint(store):
     first.flush()
     second = LeadWriter(store, run.id, lambda _: False)
     assert (second.resumed, second.count) == ({"page": 2}, 1)
-    assert rows(store, select(schema.sites.c.id)) == [("a.example",)]
+    assert store.rows(select(schema.sites.c.id)) == [("a.example",)]
 
 
 def test_only_a_recent_unfinished_run_is_continued(store):
@@ -101,4 +96,4 @@ def test_pruning_keeps_the_latest_of_each_command_and_what_is_running(store):
         assert old_runs(store, 1, timedelta(days=1)) == []
         assert old_runs(store, 1, timedelta()) == [stale, old]
     delete_runs(store, [stale.id, old.id])
-    assert rows(store, select(func.count()).select_from(schema.sites)) == [(0,)]
+    assert store.rows(select(func.count()).select_from(schema.sites)) == [(0,)]

@@ -1,15 +1,40 @@
 """Fills a store as a crawl does."""
 
+from pathlib import Path
+
+from sqlalchemy import create_engine, text
+
 from firmy_crawler.domains import site_id
 from firmy_crawler.enrichment.forgetting import lead_key
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
 from firmy_crawler.sources.finding.candidates import with_search
-from firmy_crawler.store.leads import LeadWriter
-from firmy_crawler.store.queue import search_id
+from firmy_crawler.store.leads import LeadWriter, search_id
 from firmy_crawler.store.runs import get_run, start_run, update_run
 from firmy_crawler.store.saving import Mark, SiteWriter
 from firmy_crawler.store.schema import now
+
+_CONVERTED = {"content": bytes.fromhex, "keeps_pages": bool, "is_local": bool}
+
+
+def write_old_store(location, revision, tables):
+    """Builds a store with the statements of that revision, and fills it with the rows in `tables`."""
+    is_file = "://" not in location
+    script = Path(__file__).parents[1] / "store" / f"revisions_{'sqlite' if is_file else 'postgresql'}.sql"
+    engine = create_engine(f"sqlite:///{location}" if is_file else location.replace("://", "+psycopg://"))
+    with engine.begin() as connection:
+        connection.exec_driver_sql("BEGIN" if is_file else "SET TIME ZONE 'UTC'")
+        for statement in script.read_text(encoding="utf-8").splitlines()[1:]:
+            connection.exec_driver_sql(statement)
+            if f"'{revision}'" in statement:
+                break
+        for table, rows in tables.items():
+            for row in rows:
+                values = {name: _CONVERTED[name](value) if name in _CONVERTED else value for name, value in row.items()}
+                connection.execute(text(f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})"), values)
+        if not is_file:
+            connection.execute(text("SELECT setval('runs_id_seq', max(id)) FROM runs"))
+    engine.dispose()
 
 
 def stored_run(store, companies, leads=None, texts=None, redirects=None, found=None):

@@ -72,7 +72,7 @@ def test_a_crawl_outlives_its_tab_and_can_be_stopped_and_continued(web, gate, vi
         expect(page.locator(".notice")).to_contain_text("unfinished")
         with closing(Store(str(tmp_path / "firmy.sqlite"))) as store, store.reading() as connection:
             # No site is suspected of a crash.
-            assert connection.scalars(select(sites.c.attempts).where(sites.c.status.is_(None))).all() == [0, 0]
+            assert connection.scalars(select(sites.c.attempts).where(sites.c.status.is_(None))) == [0, 0]
         gate.open()
         button(page, "Continue").click()
         wait_until_finished(page, 4)

@@ -18,8 +18,9 @@ import orjson
 from ...errors import FirmyError
 from ...fetching.downloader.private_addresses import is_loopback
 from ...record import Company, LlmStatus
-from ...store.caches import cache_llm_answer, cached_llm_answer, is_forgotten
+from ...store.caches import cache_llm_answer, cached_llm_answer
 from ...store.database import Store
+from ...store.forgetting import is_forgotten
 from .answers import Reading, read_answer
 from .digest import Digest
 from .merging import merge

@@ -24,7 +24,8 @@ from ...messages import Message
 from ...record import ANSWER_PREFIX, Company, value_of
 from ...store.database import Store, batches
 from ...store.decisions import LOCK, Decision, FileEdit, edits_of_file, keep_file_edits, withdraw
-from ...store.results import BATCH, crawl_times
+from ...store.history import crawl_times
+from ...store.results import BATCH
 from ...store.runs import Run, get_run, list_runs
 from ...store.schema import ROW_PREFIX, now
 from ...text import digits, squeeze
@@ -257,7 +258,7 @@ def _save(store: Store, file: EditedFile, merges: list[_FieldMerge]) -> Taken:
                 key = file.key, merge.site, merge.field, merge.record.identities[0].id
                 decision_ids = decision and decision.id, merge.log[-1].id if merge.log else 0
                 remembered.append(FileEdit(*key, merge.edits, *decision_ids, file.path.name, file.saved_at))
-        keep_file_edits(store, connection, remembered)
+        keep_file_edits(connection, remembered)
     return taken
 
 

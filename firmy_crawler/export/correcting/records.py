@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from sqlalchemy import Connection
 
 from ...domains import site_id
 from ...enrichment.corrections import CORRECTABLE, is_allowed, log_of, outcomes, parse_value
@@ -115,7 +114,7 @@ class Correctable:
             made_at=now(),
         )
 
-    def save(self, store: Store, connection: Connection, draft: Decision) -> Decision:
+    def save(self, store: Store, connection: Store, draft: Decision) -> Decision:
         """Stores a drafted decision and the record's links to its identity, which is created if there is none."""
         clues, corrects_ico = self.clues, draft.field == "company_in"
         if not self.identities:
@@ -129,7 +128,7 @@ class Correctable:
         links = links_of(clues, draft.value if corrects_ico else identity.true_ico)
         links |= dict.fromkeys([clues.site] if clues.site else clues.rows[0].exact, "decided")
         unsettled = {key: reason for key, reason in links.items() if identity.links.get(key) != "decided"}
-        save_identity(store, connection, identity, unsettled)
+        save_identity(connection, identity, unsettled)
         return add_decision(connection, draft._replace(company_id=identity.id, made_at=now()))
 
 

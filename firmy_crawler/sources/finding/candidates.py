@@ -17,7 +17,8 @@ from ...messages import Message, joined
 from ...store.database import Store
 from ...store.decisions import corrected_icos, load_identities
 from ...store.forgetting import page_id
-from ...store.queue import QueuedSite, last_address, operators, searches
+from ...store.history import last_address, operators
+from ...store.queue import QueuedSite, searches
 from ...store.runs import Run
 from ..lists.companies import company_mail_domains, row_company
 from ..places.lookup import candidate_websites

@@ -19,7 +19,7 @@ from tests.support.firms import firm
 
 PACKAGES = [f"firmy_crawler.{name}" for name in ("cli", "runs", "export", "fetching", "store", "pipelines", "spiders")]
 LIBRARIES = ["scrapy.cmdline", "scrapy.dupefilters", "scrapy.exporters", "scrapy.pqueues", "scrapy.squeues"]
-LIBRARIES += ["alembic.command", "alembic.config", "psycopg", "twisted.internet.asyncioreactor"]
+LIBRARIES += ["psycopg", "twisted.internet.asyncioreactor"]
 
 for package in [*PACKAGES, "scrapy.commands"]:
     for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
