@@ -85,13 +85,21 @@ class ItemFlow(ItemPipelineManager):
         """Starts `work`, and yields the records that it sends until it ends or the engine begins to close."""
         self._work = asyncio.create_task(work)
         self._work.add_done_callback(lambda _: self._records.put_nowait(None))
-        while (entry := await self._records.get()) and not self._work.done() and not is_closing(self._crawler):
-            record, self._yielded = entry
-            yield record
-            if self._yielded:
-                await asyncio.sleep(0)  # Scrapy starts the pipelines in the next turn of the event loop.
-            if self._yielded and not self._yielded.done():
-                self._yielded.set_result(DropItem("by a spider middleware"))
+        try:
+            while (entry := await self._records.get()) and not self._work.done() and not is_closing(self._crawler):
+                record, self._yielded = entry
+                yield record
+                if self._yielded:
+                    await asyncio.sleep(0)  # Scrapy starts the pipelines in the next turn of the event loop.
+                if self._yielded and not self._yielded.done():
+                    self._yielded.set_result(DropItem("by a spider middleware"))
+        finally:  # On Ctrl-C, Scrapy cancels this generator first, and then waits for all downloads.
+            self.cancel_work()
+
+    def cancel_work(self) -> None:
+        """Cancels the work with its downloads, but only once, since a second time would cut its clean-up short."""
+        if self._work and not self._work.cancelling():
+            self._work.cancel()
 
     async def process_item_async(self, item: Any) -> Any:
         """Runs a record through its pipelines, and then resolves the future that `send_record` returned for it."""
@@ -115,7 +123,8 @@ class ItemFlow(ItemPipelineManager):
 
     async def close_spider_async(self) -> None:
         """Cancels the work and waits until it has stored its progress, so that no site is left in a closed pipeline."""
-        if self._work and self._work.cancel():
+        self.cancel_work()
+        if self._work:
             await asyncio.wait([self._work])
         await super().close_spider_async()
 

@@ -198,6 +198,7 @@ class RunSpider(Spider):
                 await asyncio.sleep(POLL_SECONDS)
             # Closing cancels this task, so it runs in a task of its own.
             deferred_from_coro(self.crawler.engine.close_spider_async(reason="shutdown"))
+            self.item_flow.cancel_work()
 
     async def _run_all_phases(self, store: Store, run: Run, feeds: Feeds) -> None:
         """Discovers the sites, crawls them, writes the outputs, and prints a summary."""

@@ -14,7 +14,7 @@ import pytest
 
 from firmy_crawler.messages import for_app
 from firmy_crawler.store.database import Store
-from firmy_crawler.store.runs import get_run
+from firmy_crawler.store.runs import ask_to_stop, get_run
 from tests.support.crawls import (
     OUTPUT,
     finish_crawl,
@@ -84,6 +84,24 @@ def test_stopped_in_good_order(tmp_path, web, options, undisturbed, how):
     assert "Traceback" not in stopped.log
     assert_whole(tmp_path, run_crawl(tmp_path, "sites", **options), undisturbed)
     assert fetched_again(web) <= IN_PROGRESS
+
+
+@pytest.mark.parametrize("how", ["signal", "store"])
+def test_a_stop_does_not_wait_for_a_site_that_hangs(tmp_path, web, how):
+    urls, go_on = add_firms(web, 1)[0], threading.Event()
+    web.before_reply = lambda _: go_on.wait(120)
+    process = start_crawl(tmp_path, "sites", web=web, urls=urls, settings={"DOWNLOAD_TIMEOUT": 90})
+    wait_until(lambda: web.requests)
+    if how == "signal":
+        process.terminate()
+    else:
+        with closing(Store(str(tmp_path / "firmy.sqlite"))) as store:
+            ask_to_stop(store, 1)
+    process.wait(timeout=30)
+    go_on.set()
+    stopped = finish_crawl(tmp_path, process)
+    assert (stopped.code, "Traceback" in stopped.log, "ERROR" in stopped.log) == (130, False, False), stopped.log
+    assert run_crawl(tmp_path, "sites", web=web, urls=urls).records[0]["company_in"] == ico(0)
 
 
 def test_one_of_scrapys_own_limits_stops_it_in_good_order(tmp_path, options, undisturbed):
