@@ -8,7 +8,7 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from typing import Any, cast
@@ -25,9 +25,11 @@ from scrapy.settings import Settings
 from scrapy.utils.log import get_scrapy_root_handler
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+_END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
+_HEADER = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:([^\0\r]*)")
+MAX_HEAD_BYTES = 256 * 1024
 
 site_done = object()  # A signal, with the arguments `item` (the site's id) and `spider`.
-ByteFilter = Callable[[bytes], bytes]
 
 
 def is_closing(crawler: Crawler) -> bool:
@@ -48,10 +50,10 @@ def resume_closing(crawler: Crawler) -> None:
         slot.closing.callback(cast(Spider, crawler.spider))
 
 
-def remaining_download_delay(crawler: Crawler, slot_name: str) -> float:
-    """Returns the seconds until a download slot may send again. No setting gives that, since AutoThrottle varies it."""
-    slot = crawler.engine.downloader.slots.get(slot_name)
-    return max(0, slot.lastseen + slot.delay - time.monotonic()) if slot else 0
+def restart_download_delay(crawler: Crawler, slot_name: str) -> None:
+    """Makes a download slot count its delay from now. Scrapy counts from when it called the handler, which may wait."""
+    if slot := crawler.engine.downloader.slots.get(slot_name):
+        slot.lastseen = time.monotonic()
 
 
 def pipeline_chain(pipelines: Iterable[Any], crawler: Crawler) -> ItemPipelineManager:
@@ -132,59 +134,78 @@ class InspectedResponse(aiohttp.ClientResponse):
     certificate: bytes | None = None
     cipher: tuple[str, str, int] | None = None
     peer_address: str | None = None
-    byte_filter: ByteFilter | None = None  # the one from `FilteringConnector` that the response came through
+    is_repaired = False
+    declared_length = 0  # the Content-Length that a repair took out of the head
 
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
-        """Notes the connection's details, and then lets aiohttp read the head."""
+        """Notes the connection's details, and then lets aiohttp read the head, through a repair if one is wanted."""
         self._parser = connection.protocol
         if transport := connection.transport:
             self.peer_address = (transport.get_extra_info("peername") or [None])[0]
             if tls := transport.get_extra_info("ssl_object"):
                 self.certificate, self.cipher = tls.getpeercert(binary_form=True), tls.cipher()
-            if isinstance(protocol := transport.get_protocol(), _FilteringProtocol):
-                self.byte_filter = protocol.byte_filter
+            if self.is_repaired:
+                transport.set_protocol(cast(asyncio.Protocol, _HeadRepair(self, transport.get_protocol())))
         return await super().start(connection)
 
     def has_surplus_bytes(self) -> bool:
         """Returns whether the body went on past its Content-Length. aiohttp takes the rest for a bad next response."""
-        return self._parser is not None and isinstance(self._parser.exception(), HttpProcessingError)
+        error = None if self._parser is None else self._parser.exception()
+        return not self.is_repaired and isinstance(error, HttpProcessingError)
 
 
-class FilteringConnector(aiohttp.TCPConnector):
-    """A connector that can pass the bytes of each response through a filter before aiohttp parses them.
+class _RepairedResponse(InspectedResponse):
+    is_repaired = True
+
+
+async def repair_response(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """Sends a request so that its response's head is repaired. This is a middleware for aiohttp's client.
 
     aiohttp refuses some headers that browsers accept, such as a repeated Content-Length, with no option to allow them.
     """
-
-    new_filter: Callable[[], ByteFilter] | None = None
-
-    async def connect(self, *arguments: Any, **options: Any) -> Connection:
-        """Returns a connection, with a new filter in front of aiohttp's parser if `new_filter` is set."""
-        connection = await super().connect(*arguments, **options)
-        if self.new_filter and connection.transport and connection.protocol is not None:
-            connection.transport.set_protocol(_FilteringProtocol(connection.protocol, self.new_filter()))
-        return connection
+    request.headers["Connection"] = "close"
+    request.response_class = _RepairedResponse
+    return await send(request)
 
 
-class _FilteringProtocol(asyncio.Protocol):
-    """Stands between a socket and aiohttp's protocol, and passes on everything but the received bytes unchanged."""
+class _HeadRepair:
+    """An asyncio protocol between a socket and aiohttp's parser, which rewrites a response's head on its way."""
 
-    def __init__(self, parser: asyncio.Protocol, byte_filter: ByteFilter) -> None:
-        self.byte_filter = byte_filter
+    def __init__(self, response: InspectedResponse, parser: Any) -> None:
+        self._response = response
         self._parser = parser
+        self._head: bytes | None = b""  # what has come of the head so far; None once it has been passed on
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._parser, name)
 
     def data_received(self, data: bytes) -> None:
-        if filtered := self.byte_filter(data):
-            self._parser.data_received(filtered)
+        """Holds bytes back until the head is complete, and passes on the repaired head and all that follows it."""
+        if self._head is not None:
+            self._head = data = (self._head + data).lstrip()
+            if end := _END_OF_HEAD.search(data):
+                head, self._response.declared_length = repair_head(data[: end.start()])
+                data = head + data[end.end() :]
+            elif len(data) < MAX_HEAD_BYTES:
+                return
+            self._head = None
+        self._parser.data_received(data)
 
-    def eof_received(self) -> bool | None:
-        return self._parser.eof_received()
 
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._parser.connection_lost(exc)
+def repair_head(head: bytes) -> tuple[bytes, int]:
+    """Returns a response's head without Content-Length and malformed headers, and the length that it declared.
 
-    def pause_writing(self) -> None:
-        self._parser.pause_writing()
-
-    def resume_writing(self) -> None:
-        self._parser.resume_writing()
+    The length is the smallest if there were several, and 0 if there was none or the body is chunked.
+    """
+    status, *lines = head.splitlines()
+    kept, lengths, is_chunked = [status], [], False
+    for header in filter(None, map(_HEADER.fullmatch, lines)):
+        name, value = header[1].lower(), header[2].strip()
+        if name == b"content-length":
+            lengths += [int(number) for number in re.findall(rb"\d{1,15}", value)]
+        elif name == b"transfer-encoding":
+            is_chunked |= b"chunked" in value.lower()
+        elif name != b"connection":
+            kept.append(header[1] + b": " + value)
+    kept += [b"Transfer-Encoding: chunked"] * is_chunked
+    return b"\r\n".join([*kept, b"Connection: close", b"", b""]), 0 if is_chunked else min(lengths, default=0)

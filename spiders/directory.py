@@ -8,10 +8,10 @@ from firmy_crawler.domains import host_of, web_url
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction.reading.document import Document
 from firmy_crawler.extraction.reading.links import resolve_link
-from firmy_crawler.fetching.browser.chromium import Browser
-from firmy_crawler.fetching.downloader.private_addresses import can_be_named, is_loopback
+from firmy_crawler.fetching.browser import Browser
 from firmy_crawler.fetching.failures import RobotsRefusal
 from firmy_crawler.fetching.fetcher import Fetcher
+from firmy_crawler.fetching.private_addresses import can_be_named, is_loopback
 from firmy_crawler.items import Lead
 from firmy_crawler.messages import Message
 from firmy_crawler.runs.arguments import flag, number

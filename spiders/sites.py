@@ -5,7 +5,7 @@ from itertools import chain
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.export.tables import shared_headers, users_columns
-from firmy_crawler.fetching.downloader.private_addresses import can_be_named
+from firmy_crawler.fetching.private_addresses import can_be_named
 from firmy_crawler.items import Lead
 from firmy_crawler.messages import Message
 from firmy_crawler.runs.spider import RunSpider

@@ -1,18 +1,17 @@
-"""Why a page could not be fetched. Each kind gives a record's `status`, and its message the `status_detail`.
+"""The errors that say why a page could not be fetched. Each gives a record's `status`, and its `status_detail`.
 
-Those that the download handler raises are Scrapy's exceptions too, so that middlewares know them.
+The errors that the download handler raises are Scrapy's exceptions too, so that middlewares know them.
 """
 
-from scrapy.exceptions import (
-    CannotResolveHostError,
-    DownloadCancelledError,
-    DownloadFailedError,
-    DownloadTimeoutError,
-)
+import errno
+
+from scrapy.exceptions import CannotResolveHostError, DownloadCancelledError, DownloadFailedError, DownloadTimeoutError
 
 from ..errors import FirmyError
 from ..messages import Message
 from ..record import Status
+
+SHORTAGES = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.ENOSPC}
 
 
 class FetchError(FirmyError):
@@ -20,47 +19,47 @@ class FetchError(FirmyError):
 
 
 class Unreachable(FetchError):
-    """An error page, a redirect loop or an answer that never ends."""
+    """The site gave an error page or a response that cannot be read."""
+
+
+class NotFound(Unreachable):
+    """The page came with the status 200, but says that it does not exist."""
 
 
 class TooManyRedirects(Unreachable):
-    pass
+    """The redirects form a loop, or exceed REDIRECT_MAX_TIMES."""
 
 
 class ForeignCertificate(Unreachable):
-    """Shared hosting answers a name that has no certificate with another customer's site."""
-
-    def __init__(self, host: str) -> None:
-        super().__init__(Message("site.foreign_certificate", host=host))
-        self.host = host
+    """The certificate is another site's. Shared hosting then shows that other site's pages."""
 
 
 class NoConnection(Unreachable, DownloadFailedError):
     """Nothing answered. That may be the site's fault or our network's."""
 
-    def __init__(self, detail: str, ours: bool = False) -> None:
-        """`ours` says that the error points at this machine's network, its name server or its proxy."""
-        super().__init__(detail)
-        self.ours = ours  # whether the error points at this machine's network, its name server or its proxy
+    ours = False  # whether the error points at this machine's network, its name server or its proxy
 
 
 class NoSuchHost(NoConnection, CannotResolveHostError):
-    pass
+    """The name server says that the host does not exist."""
 
 
 class TooSlow(NoConnection, DownloadTimeoutError):
     """The server accepted the connection, and then took too long."""
 
 
-class OwnTrouble(NoConnection):
-    """A fault of this machine or its proxy, such as a full disk. It is never stored as a site's status."""
+class NoNetwork(NoConnection):
+    """This machine has no route to the server, or its name server is silent."""
 
-    def __init__(self, detail: str) -> None:
-        super().__init__(detail, ours=True)
+    ours = True
+
+
+class OwnTrouble(NoNetwork):
+    """This machine or its proxy has a fault, such as a full disk. It is never stored as a site's status."""
 
 
 class NoWebsite(FetchError):
-    """The address leads to no site of its own, but to a parked domain, a host's page or a portal."""
+    """The address leads to no site of its own, but to a parked domain, a hosting provider's page or a portal."""
 
     status: Status = "no_website"
 
@@ -85,17 +84,20 @@ class RobotsRefusal(FetchError):
 
 
 class Refused(FetchError):
-    """Refused by this crawler: a private address, a file that is no page, or something past a limit."""
+    """This crawler refused a private address, a file that is no page, or something past a limit."""
 
     status: Status = "refused"
 
 
 class TooLarge(Refused, DownloadCancelledError):
-    @classmethod
-    def page(cls, limit: int) -> "TooLarge":
-        """Returns the error for a page of more than `limit` bytes."""
-        return cls(Message("site.too_large", megabytes=limit / 1e6))
+    """A page or a site exceeds its limit on size."""
 
 
 class Ignored(Refused):
     """One of the user's middlewares dropped the request."""
+
+
+def raise_if_shortage(error: BaseException) -> None:
+    """Raises OwnTrouble if the error means that this machine is out of files, memory or disk space."""
+    if isinstance(error, OSError) and error.errno in SHORTAGES:
+        raise OwnTrouble(Message("site.out_of_resources", error=errno.errorcode[error.errno])) from None

@@ -1,36 +1,101 @@
-"""Fetches for one site or one directory, through Scrapy's engine, politely and within limits."""
+"""Sends the requests of one site or directory through Scrapy's engine, and holds the state that they share."""
 
 import asyncio
+import math
 import re
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, nullcontext
-from typing import Any, Self
-from weakref import WeakKeyDictionary
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, nullcontext
+from copy import copy
+from functools import cache
+from typing import NamedTuple, Self
 
+from aiohttp import ClientSession
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+from scrapy.robotstxt import RobotParser
 
+from ..decoding import decode_page
+from ..items import Page
 from ..messages import Message
-from .downloader.session import SiteSession
-from .downloader.site_limits import is_redirect
-from .failures import FetchError, Refused, Unreachable
+from .failures import Blocked, FetchError, Ignored, NoConnection, Refused, TooSlow, Unreachable, raise_if_shortage
 
 BACKOUT_SECONDS = 0.02
+BLOCKING_STATUSES = {401, 403, 429, 451}
+REDIRECT_STATUSES = {301, 302, 303, 307, 308}
+BINARY_SAMPLE = 1024  # characters at the start of a response
+MAX_NULLS = 2  # A response with more null characters in that sample is a binary file.
+PAGE_END_BYTES = 300  # in which the closing tag of a whole page is looked for
+_END_OF_PAGE = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
 _PLAIN_URL = re.compile(r"[A-Za-z0-9:/._-]+")  # Such a URL needs no escaping, which costs a tenth of a request.
-_request_limits: WeakKeyDictionary[Crawler, AbstractAsyncContextManager[Any]] = WeakKeyDictionary()
+
+RedirectCheck = Callable[[str], None]  # is given a redirect's target, and raises to refuse it
 
 
-class Fetcher(SiteSession):
-    """The session of one site or directory, with the methods that its crawl calls. `async with` closes it."""
+class Robots(NamedTuple):
+    """The rules of one robots.txt, which are None if it is missing, and the sitemaps that it names."""
+
+    rules: RobotParser | None = None
+    sitemaps: Sequence[str] = ()
+
+
+class Fetcher:
+    """Fetches for one site. It travels in each request's meta, where the middlewares and the handler find it."""
+
+    def __init__(
+        self,
+        crawler: Crawler,
+        url: str,
+        *,
+        is_local: bool,
+        permitted: bool = False,
+        seconds: float = math.inf,
+        size: float = math.inf,
+    ) -> None:
+        """Prepares to fetch the site at `url`, which may use `seconds` of time and `size` bytes in all.
+
+        `is_local` lets the host of `url` be private, and `permitted` lifts its robots.txt. Other hosts get neither.
+        """
+        self.crawler = crawler
+        self.settings = crawler.settings
+        self.local_host = host_key(url) if is_local else None
+        self.permitted_host = host_key(url) if permitted else None
+        self.seconds_left = seconds  # Time spent waiting for other sites on the same server does not count.
+        self.bytes_left = size
+        self.checks_certificates = False
+        self.is_guess = False  # Most guessed domains do not exist, so a proxy's error for one is not retried.
+        self.is_old_server = False  # set after a malformed response, so that the next responses are repaired
+        self.is_closed = False
+        self.answered: tuple[str, float] | None = None  # the last URL that got any response, and when
+        self.no_connection: NoConnection | None = None  # the last failure that may be our network's
+        self.client: ClientSession | None = None  # The handler opens it.
+        self.addresses: dict[str, list[str]] = {}  # every IP address of each name that has been looked up
+        self.allowed_addresses: dict[str, list[str]] = {}  # those that the client may connect to
+        self.cookies: CookieJar | None = None
+        self.robots: dict[str, Robots] = {}  # by the file's URL
+        self.robots_lock = asyncio.Lock()
+        self.held_semaphores = ExitStack()  # released when the download ends or is redirected
+        # By `host_key`: when a retry may start, the pause between requests, and when the last request ended.
+        self._retry_at: dict[str, float] = defaultdict(float)
+        self._delays: dict[str, float] = defaultdict(float)
+        self._ended_at: dict[str, float] = defaultdict(lambda: -math.inf)
+        self._delay_lock = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.close()
+        """Closes the site's connections."""
+        self.is_closed = True
+        self.held_semaphores.close()
+        if self.client:
+            await self.client.close()
 
-    async def get(self, url: str, check: Callable[[str], None] | None = None) -> Response:
+    async def get(self, url: str, check: RedirectCheck | None = None) -> Response:
         """Returns a text page of any status. `check` is given each redirect's target, and raises to refuse it."""
         meta = {"verbatim_url": bool(_PLAIN_URL.fullmatch(url)), "pages_only": True, "check_redirect": check}
         response = await self.download(Request(url, meta=meta))
@@ -52,15 +117,108 @@ class Fetcher(SiteSession):
                 await self._wait_for_engine()  # An error of an engine that is closing is not the site's.
                 raise
 
+    async def send(self, request: Request) -> Response:
+        """Sends a request through Scrapy's engine at once. Whatever a site can do wrong is raised as a FetchError."""
+        request.meta["firmy_fetcher"] = self
+        try:
+            response = await self.crawler.engine.download_async(request)
+            self.bytes_left -= len(response.body)
+            is_cut = "dataloss" in response.flags and response.status == 200 and not ends_like_a_page(response.body)
+            if is_cut and self.settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS"):
+                raise NoConnection(Message("site.broke_off", host=host_key(response.url)))
+            return response
+        except NoConnection as error:
+            self.no_connection = copy(error)  # The original's traceback would keep the response in memory.
+            raise
+        except (IgnoreRequest, StopDownload) as error:
+            raise Ignored(Message("site.dropped", error=repr(error))) from None
+        except OSError as error:  # from the HTTP cache, for example
+            raise_if_shortage(error)
+            raise
+        finally:
+            self.held_semaphores.close()
+
+    def slow_down(self, url: str, delay: float) -> None:
+        """From now on, leaves at least `delay` seconds between a response of the URL's host and the next request."""
+        self._delays[host_key(url)] = max(delay, self._delays[host_key(url)])
+
+    def delay_retry(self, url: str, seconds: float) -> None:
+        """Lets no request to the URL's host start for the given time."""
+        self._retry_at[host_key(url)] = time.monotonic() + seconds
+
+    @asynccontextmanager
+    async def host_delay(self, url: str) -> AsyncIterator[None]:
+        """Wraps one request, which first waits out its host's Crawl-delay, Retry-After or pause before a retry.
+
+        The wait counts against the site's time. It raises TooSlow if the site has not that much left.
+        """
+        host = host_key(url)
+        async with self._delay_lock if self._delays[host] else nullcontext():
+            wait = max(self._ended_at[host] + self._delays[host], self._retry_at[host]) - time.monotonic()
+            if wait > self.seconds_left:
+                raise TooSlow(Message("site.too_slow"))
+            if wait > 0:
+                self.seconds_left -= wait
+                await asyncio.sleep(wait)
+            try:
+                yield
+            finally:
+                self._ended_at[host] = time.monotonic()
+
+    async def hold(self, semaphore: asyncio.Semaphore) -> None:
+        """Acquires a semaphore that limits large responses, and keeps it until the download ends or is redirected."""
+        await semaphore.acquire()
+        self.held_semaphores.callback(semaphore.release)
+
     async def _wait_for_engine(self) -> None:
         """Waits while the engine is busy. If it is closing, no download may start, so this waits to be cancelled."""
         while self.crawler.engine.needs_backout():
             await asyncio.sleep(BACKOUT_SECONDS)
 
 
-def _request_limit(crawler: Crawler) -> AbstractAsyncContextManager[Any]:
+@cache
+def _request_limit(crawler: Crawler) -> AbstractAsyncContextManager[None]:
     """Returns our semaphore for CONCURRENT_REQUESTS. Our requests skip the scheduler, so Scrapy does not limit them."""
-    if crawler not in _request_limits:
-        limit = crawler.settings.getint("CONCURRENT_REQUESTS")
-        _request_limits[crawler] = asyncio.Semaphore(limit) if limit else nullcontext()
-    return _request_limits[crawler]
+    limit = crawler.settings.getint("CONCURRENT_REQUESTS")
+    return asyncio.Semaphore(limit) if limit else nullcontext()
+
+
+def fetcher_of(request: Request) -> Fetcher | None:
+    """Returns the Fetcher that sent the request, or None if the user's own pipeline or middleware did."""
+    return request.meta.get("firmy_fetcher")
+
+
+def proxy_of(request: Request) -> str | None:
+    """Returns the request's proxy, or None if it has none or is to go directly to its `checked_addresses`."""
+    return None if request.meta.get("checked_addresses") else request.meta.get("proxy")
+
+
+def host_key(url: str) -> str:
+    """Returns the URL's host and port without `www.`, by which the limits per host are counted."""
+    return url.split("/", 3)[2].removeprefix("www.")
+
+
+def header_text(message: Request | Response, name: str) -> str:
+    """Returns the value of a header, or "" if it is missing."""
+    return (message.headers.get(name) or b"").decode("latin-1")
+
+
+def is_redirect(response: Response) -> bool:
+    return response.status in REDIRECT_STATUSES and "Location" in response.headers
+
+
+def ends_like_a_page(body: bytes | bytearray) -> bool:
+    """Returns whether the body ends by closing its HTML. It is then whole, even if a greater length was declared."""
+    return bool(_END_OF_PAGE.search(body[-PAGE_END_BYTES:]))
+
+
+def as_page(response: Response) -> Page:
+    """Returns the response as a decoded page. Raises a FetchError for an error status, a block or a binary file."""
+    if response.status in BLOCKING_STATUSES or "cf-mitigated" in response.headers:
+        raise Blocked(Message("site.http", status=response.status))
+    if not 200 <= response.status < 300:
+        raise Unreachable(Message("site.http", status=response.status))
+    text = decode_page(response.body, header_text(response, "Content-Type"))
+    if text.startswith("%PDF") or text.count("\0", 0, BINARY_SAMPLE) > MAX_NULLS:
+        raise Refused(Message("site.binary"))
+    return Page(response.url, text)

@@ -17,9 +17,9 @@ from scrapy.crawler import Crawler
 
 from ..enrichment.same_list import previous_run
 from ..errors import FirmyError
-from ..fetching.downloader.robots import robots_url
 from ..fetching.failures import FetchError, NoConnection, OwnTrouble
 from ..fetching.fetcher import Fetcher
+from ..fetching.robots import robots_url
 from ..messages import Message, message_of
 from ..store.database import Store
 from ..store.queue import QueuedSite, answering_sites, loss_since, requeue_silent, silence

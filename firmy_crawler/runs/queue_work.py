@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from ..errors import FirmyError
-from ..fetching.descriptors import sites_that_fit
+from ..fetching.resources import sites_that_fit
 from ..messages import Message
 from ..record import Company
 from ..scrapy_internals import site_done

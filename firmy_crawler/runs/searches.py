@@ -18,7 +18,7 @@ from scrapy.exceptions import DropItem
 from ..enrichment.register import ask_for
 from ..extraction.candidates.addresses.postal import parse_address
 from ..fetching.failures import NoConnection, OtherCompany
-from ..fetching.site.visit import Effort
+from ..fetching.visit import Effort
 from ..items import Wanted
 from ..messages import Message
 from ..record import Company

@@ -13,11 +13,11 @@ from twisted.python.failure import Failure
 
 from ..errors import FirmyError
 from ..extraction.questions.question import questions_from
-from ..fetching.browser.chromium import Browser
+from ..fetching.browser import Browser
 from ..fetching.failures import FetchError, NoConnection, OtherCompany, OwnTrouble
 from ..fetching.fetcher import Fetcher
-from ..fetching.memory import PageMemory, SitePages
-from ..fetching.site.visit import Effort, fetch_site
+from ..fetching.resources import PageMemory, SitePages
+from ..fetching.visit import Effort, fetch_site
 from ..items import Site, Wanted
 from ..messages import Message, message_of
 from ..record import Company

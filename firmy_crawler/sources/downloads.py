@@ -25,8 +25,8 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from ..errors import FirmyError
-from ..fetching.defaults import USER_AGENT
 from ..messages import Message
+from ..settings import USER_AGENT
 
 RANGE_BYTES = 16_000_000  # the statistical office's server is known to stall on longer answers
 CHUNK_BYTES = 1 << 18

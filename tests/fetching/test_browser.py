@@ -7,8 +7,8 @@ from importlib.util import find_spec
 import pytest
 
 from firmy_crawler.extraction.reading.page import read_page
-from firmy_crawler.fetching.browser.chromium import find_browser
-from firmy_crawler.fetching.browser.script_pages import needs_scripts
+from firmy_crawler.fetching.browser import find_browser
+from firmy_crawler.fetching.page_checks import needs_scripts
 from firmy_crawler.items import Page
 from tests.sources.directories import layouts
 from tests.sources.directories.companies import add_sites, firms
@@ -101,7 +101,7 @@ def rendered(tmp_path_factory):
         web.add("widget.example", {"/": "<a href='/kontakt'>Kontakt</a><h1>Nábytek na míru</h1>", "/kontakt": contact})
         settings = {
             "DOWNLOAD_MAXSIZE": 20_000,
-            "EXTENSIONS": '{"tests.fetching.downloader.components.NoSubprocesses": 0}',
+            "EXTENSIONS": '{"tests.fetching.components.NoSubprocesses": 0}',
         }
         urls = f"{FIRM.host},large.example,widget.example"
         crawl = run_crawl(tmp_path_factory.mktemp("rendered"), "sites", web=web, urls=urls, settings=settings)
@@ -132,21 +132,20 @@ def test_the_size_limit_holds_in_the_browser(rendered):
     assert (record["status"], record["company_in"]) == ("partial", None) and "larger than" in record["status_detail"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("platform", "folder", "program"),
+    ("folder", "program"),
     [
-        ("win32", "PROGRAMFILES", "Google/Chrome/Application/chrome.exe"),
-        ("win32", "PROGRAMFILES(X86)", "Microsoft/Edge/Application/msedge.exe"),
-        ("darwin", "HOME", "Applications/Google Chrome.app/Contents/MacOS/Google Chrome"),
+        ("PROGRAMFILES", "Google/Chrome/Application/chrome.exe"),
+        ("PROGRAMFILES(X86)", "Microsoft/Edge/Application/msedge.exe"),
+        ("HOME", "Applications/Google Chrome.app/Contents/MacOS/Google Chrome"),
     ],
 )
-def test_a_browser_is_found_where_it_is_installed(tmp_path, monkeypatch, platform, folder, program):
+def test_a_browser_is_found_where_it_is_installed(tmp_path, monkeypatch, folder, program):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv(folder, str(tmp_path))
     (tmp_path / program).parent.mkdir(parents=True)
     (tmp_path / program).touch(0o755)
-    assert find_browser(platform=platform) == str(tmp_path / program)
+    assert find_browser() == str(tmp_path / program)
 
 
 @pytest.mark.slow

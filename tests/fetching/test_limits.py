@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from firmy_crawler.fetching import memory
+from firmy_crawler.fetching import resources
 from firmy_crawler.fetching.failures import TooLarge
-from firmy_crawler.fetching.memory import PageMemory, SitePages, parsed_size
+from firmy_crawler.fetching.resources import PageMemory, SitePages, parsed_size
 from firmy_crawler.items import Page
 from tests.support.crawls import FIRMY, OUTPUT, crawl_options, environment, read_output, run_crawl
 from tests.support.firms import add_firms, firm, ico
@@ -22,8 +22,8 @@ SIZE = parsed_size(HTML)
 
 @pytest.fixture
 def small_memory(monkeypatch):
-    monkeypatch.setattr(memory, "MAX_WHILE_FETCHING", 2 * SIZE)
-    monkeypatch.setattr(memory, "MAX_TOTAL", 4 * SIZE)
+    monkeypatch.setattr(resources, "MAX_WHILE_FETCHING", 2 * SIZE)
+    monkeypatch.setattr(resources, "MAX_TOTAL", 4 * SIZE)
     return PageMemory()
 
 
@@ -60,7 +60,7 @@ def test_heavy_pages_stay_under_500_mb(tmp_path, web):
     for number, host in enumerate(hosts):
         web.add(host, firm(number) | {"/": firm()["/"].replace("</body>", f"{cards}</body>")})
     settings = {
-        "EXTENSIONS": json.dumps({"tests.fetching.downloader.components.PeakMemory": 0}),
+        "EXTENSIONS": json.dumps({"tests.fetching.components.PeakMemory": 0}),
         "DOWNLOAD_TIMEOUT": 90,
     }
     crawl = run_crawl(tmp_path, "sites", web=web, urls=",".join(hosts), settings=settings)
@@ -84,7 +84,7 @@ def test_few_files_mean_fewer_sites_at_a_time(tmp_path, web):
 @pytest.mark.slow
 def test_running_out_of_files_fails_the_run(tmp_path, web):
     web.add("hoblik.example", firm() | {"/": Reply(firm()["/"], headers={"Connection": "close"})})
-    middleware = json.dumps({"tests.fetching.downloader.components.NoFilesLeft": 543})
+    middleware = json.dumps({"tests.fetching.components.NoFilesLeft": 543})
     settings = {"DOWNLOADER_MIDDLEWARES": middleware, "FIRMY_OUTAGE_SECONDS": 1}
     crawl = run_crawl(tmp_path, "sites", web=web, urls="hoblik.example", settings=settings)
     assert (crawl.code, crawl.records) == (1, [])

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from contextlib import asynccontextmanager
 
 import aiohttp
@@ -21,6 +22,7 @@ class SlowHandler:
     lazy = True
 
     async def download_request(self, request):
+        request.meta["sent_at"] = time.monotonic()
         await asyncio.sleep(0.02)
         return Response(request.url)
 
@@ -99,12 +101,15 @@ def test_closing_hangs_after_an_item_from_start_until_it_is_resumed():
     asyncio.run(test())
 
 
-def test_a_slot_knows_its_delay_and_its_last_request():
+def test_a_slot_counts_its_delay_from_a_restart():
     async def test():
-        async with running(DOWNLOAD_DELAY=100, DOWNLOAD_DELAY_JITTER=0) as crawler:
-            assert internals.remaining_download_delay(crawler, "alfa") == 0
-            await crawler.engine.download_async(Request("data:,", meta={"download_slot": "alfa"}))
-            assert 50 < internals.remaining_download_delay(crawler, "alfa") < 100
+        async with running(DOWNLOAD_DELAY=0.05, DOWNLOAD_DELAY_JITTER=0) as crawler:
+            request = Request("data:,", meta={"download_slot": "alfa"})
+            await crawler.engine.download_async(request)
+            await asyncio.sleep(0.05)
+            restarted = time.monotonic()
+            internals.restart_download_delay(crawler, "alfa")
+            assert (await crawler.engine.download_async(request.copy())).meta["sent_at"] - restarted >= 0.05
 
     asyncio.run(test())
 
@@ -173,15 +178,13 @@ def test_feeds_are_stored_when_asked_and_a_storages_error_is_kept_from_the_log(t
     assert "remote://free" in caplog.text and "heslo" not in caplog.text and "quota" not in caplog.text
 
 
-def fetch(web, raw, new_filter=None):
+def fetch(web, raw, middlewares=(), lingers=True):
     """Returns the response and its body, from a server that sends these bytes."""
-    web.add("127.0.0.1", {"/": Raw(b"HTTP/1.1 200 OK\r\n" + raw, lingers=True)})
+    web.add("127.0.0.1", {"/": Raw(b"HTTP/1.1 200 OK\r\n" + raw, lingers)})
 
     async def get():
-        connector = internals.FilteringConnector()
-        connector.new_filter = new_filter
         async with (
-            aiohttp.ClientSession(connector=connector, response_class=internals.InspectedResponse) as client,
+            aiohttp.ClientSession(middlewares=middlewares, response_class=internals.InspectedResponse) as client,
             client.get(web.url) as response,
         ):
             return response, await response.read()
@@ -189,15 +192,12 @@ def fetch(web, raw, new_filter=None):
     return asyncio.run(get())
 
 
-def test_aiohttp_takes_a_repeated_length_only_through_a_filter(web):
-    def drop_one(data):
-        return data.replace(b"Content-Length: 2\r\n", b"", 1)
-
+def test_aiohttp_takes_a_repeated_length_only_after_a_repair(web):
     repeated = b"Content-Length: 2\r\n" * 2 + b"\r\nok"
     with pytest.raises(aiohttp.ClientResponseError):
         fetch(web, repeated)
-    response, body = fetch(web, repeated, lambda: drop_one)
-    assert (body, response.byte_filter) == (b"ok", drop_one)
+    response, body = fetch(web, repeated, [internals.repair_response], lingers=False)
+    assert (body, response.declared_length, web.requests[-1].headers["Connection"]) == (b"ok", 2, "close")
 
 
 def test_a_short_response_still_knows_its_connection(web):

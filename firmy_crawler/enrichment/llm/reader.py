@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 import orjson
 
 from ...errors import FirmyError
-from ...fetching.downloader.private_addresses import is_loopback
+from ...fetching.private_addresses import is_loopback
 from ...record import Company, LlmStatus
 from ...store.caches import cache_llm_answer, cached_llm_answer
 from ...store.database import Store

@@ -17,7 +17,7 @@ from ...domains import site_id
 from ...extraction.candidates.addresses.postal import Address, parse_address, same_address
 from ...extraction.candidates.names.legal import bare_name, core_words, form_letters, legal_form
 from ...extraction.reading.document import Document
-from ...fetching.identity.names import headline, name_of
+from ...fetching.names import headline, name_of
 from ...items import Wanted
 from ...record import Company
 from ...text import compact, digits, words

@@ -10,11 +10,10 @@ from collections.abc import AsyncGenerator
 from ....errors import FirmyError
 from ....extraction.reading.document import Document
 from ....extraction.reading.page import read_page
-from ....fetching.browser.chromium import Browser
-from ....fetching.browser.script_pages import has_program, needs_scripts
+from ....fetching.browser import Browser
 from ....fetching.failures import FetchError
-from ....fetching.fetcher import Fetcher
-from ....fetching.site.home import as_page
+from ....fetching.fetcher import Fetcher, as_page
+from ....fetching.page_checks import has_program, needs_scripts
 from ....items import Page
 from ....messages import Message
 from ....text import squeeze

@@ -1,1 +1,0 @@
-"""What the crawler adds to Scrapy's downloader."""

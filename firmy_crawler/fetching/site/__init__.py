@@ -1,1 +1,0 @@
-"""Decides which of a site's pages to fetch."""
