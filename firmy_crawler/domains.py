@@ -1,4 +1,4 @@
-"""Works out a site's identity from its address: which addresses are the same site, and which are no firm's own.
+"""Normalises web addresses, and tells which of them are the same site and which are no firm's own.
 
 A platform is a host that keeps many owners' sites. `data/hosts.toml` lists the hosts that are not one firm's own.
 """
@@ -6,13 +6,14 @@ A platform is a host that keeps many owners' sites. `data/hosts.toml` lists the 
 import re
 from functools import cache
 from typing import TYPE_CHECKING
-from urllib.parse import SplitResult, parse_qs, urlsplit
+from urllib.parse import SplitResult, parse_qs, urljoin, urlsplit
+
+from w3lib.url import safe_url_string
 
 from .vocabulary import vocabulary
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
-
 
 MAX_URL_LENGTH = 2000
 
@@ -21,6 +22,8 @@ _INDEX_FILE = re.compile(r"(?:/index)?(?:\.(?:html?|php|aspx?))?/?$")
 _HOST = re.compile(rf"{_DOMAIN_NAME}|localhost|\[[0-9a-f:.]+\]")
 _PLAIN_URL = re.compile(rf"(https?://)?({_DOMAIN_NAME})(/[\w./~%-]*)?")
 _SCHEME = re.compile(r"[A-Za-z]+://")
+# Escaping a URL is slow, and most need none.
+_NEEDS_NO_ESCAPING = re.compile(r"(?:[A-Za-z0-9:/._~=&+,;-]++|%[0-9A-F]{2}|\?(?!$))++")
 
 
 def web_url(text: str) -> str | None:
@@ -42,6 +45,18 @@ def web_url(text: str) -> str | None:
         return None
     netloc = host if port in (None, 443 if parts.scheme == "https" else 80) else f"{host}:{port}"
     return SplitResult(parts.scheme, netloc, parts.path or "/", parts.query, "").geturl()
+
+
+def resolve_link(base: str, href: str) -> str | None:
+    """Returns the http or https URL, escaped and without its fragment, that a link or a redirect leads to."""
+    href = href.strip()
+    try:
+        is_absolute = href.startswith(("http://", "https://")) and "/." not in href and href.isprintable()
+        url = href if is_absolute else urljoin(base, href)
+        checked = web_url(url) if url[:6].lower() in ("http:/", "https:") else None
+        return checked and (checked if _NEEDS_NO_ESCAPING.fullmatch(checked) else safe_url_string(checked))
+    except ValueError:
+        return None
 
 
 def site_id(url_or_host: str) -> str | None:
@@ -77,12 +92,12 @@ def host_of(url: str) -> str:
 
 
 def is_social(url: str) -> bool:
-    """Tells whether the address is on a social network."""
+    """Returns whether the address is on a social network."""
     return _listed_parent(site_host(url), "social") is not None
 
 
 def is_marketplace(url: str) -> bool:
-    """Tells whether the address is a directory's, a marketplace's or a parking service's, and so no firm's own site."""
+    """Returns whether the address is a directory's, a marketplace's or a parking service's, and so no firm's own."""
     host = site_host(url)
     return host not in vocabulary("hosts")["platforms"] and (
         host in _hosts_of_kind("parking") or _listed_parent(host, "marketplaces") is not None
@@ -95,7 +110,7 @@ def registered_domain(host: str) -> str:
 
 
 def same_domain(host: str, other: str) -> bool:
-    """Tells whether two hosts have one owner, as `alfa.cz` and `shop.alfa.cz` do but tenants of a platform do not."""
+    """Returns whether two hosts have one owner, as `alfa.cz` and `shop.alfa.cz` do but tenants of a platform do not."""
     host, other = host.removeprefix("www."), other.removeprefix("www.")
     return host == other or (
         host.split(".")[-2:] == other.split(".")[-2:] and _owning_domain(host) == _owning_domain(other)

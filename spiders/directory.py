@@ -4,10 +4,9 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from firmy_crawler.domains import host_of, web_url
+from firmy_crawler.domains import host_of, resolve_link, web_url
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction.reading.document import Document
-from firmy_crawler.extraction.reading.links import resolve_link
 from firmy_crawler.fetching.browser import Browser
 from firmy_crawler.fetching.failures import RobotsRefusal
 from firmy_crawler.fetching.fetcher import Fetcher

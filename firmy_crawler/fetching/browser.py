@@ -20,10 +20,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from ..domains import site_id
+from ..domains import resolve_link, site_id
 from ..errors import FirmyError
 from ..extraction.reading.document import Element
-from ..extraction.reading.links import resolve_link
 from ..extraction.reading.page import read_page
 from ..items import Page
 from ..messages import Message

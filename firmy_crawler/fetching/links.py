@@ -10,9 +10,8 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from ..domains import page_key, site_id, without_index_file
+from ..domains import page_key, resolve_link, site_id, without_index_file
 from ..extraction.reading.document import Document, Element
-from ..extraction.reading.links import resolve_link
 from ..text import fold, words
 from ..vocabulary import entries, phrase_finder, vocabulary
 

@@ -23,8 +23,7 @@ from scrapy.http.cookies import CookieJar
 from scrapy.utils.httpobj import urlparse_cached
 from w3lib.url import safe_url_string
 
-from ..domains import host_of
-from ..extraction.reading.links import resolve_link
+from ..domains import host_of, resolve_link
 from ..messages import Message
 from . import failures
 from .fetcher import Fetcher, ends_like_a_page, fetcher_of, header_text, host_key, is_redirect, proxy_of

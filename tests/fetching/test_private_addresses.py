@@ -2,7 +2,7 @@
 
 import pytest
 
-from firmy_crawler.extraction.reading.links import resolve_link
+from firmy_crawler.domains import resolve_link
 from firmy_crawler.fetching.private_addresses import can_be_named, is_private
 from tests.support.crawls import run_crawl
 from tests.support.firms import details, firm, ico, menu, page

@@ -4,11 +4,11 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ...domains import resolve_link
 from ...text import squeeze
 from .cleaning import clean
 from .elements import Element as Element
 from .elements import Zone as Zone
-from .links import resolve_link
 from .styles import Styles
 
 CELL = "\t"  # between the cells of a table row

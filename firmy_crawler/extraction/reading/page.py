@@ -7,13 +7,13 @@ from itertools import accumulate
 from lxml import etree
 from lxml.html.defs import empty_tags
 
+from ...domains import resolve_link
 from ...items import Page
 from ...messages import Message
 from ...text import fold, squeeze
 from .cleaning import clean, needs_cleaning
 from .document import Document, Line
 from .elements import Element
-from .links import resolve_link
 from .styles import Styles
 from .tables import put_labels_above_their_columns
 from .walk import UNSEEN_TAGS, walk
