@@ -13,10 +13,10 @@ from functools import lru_cache
 UPPER = "A-ZÁČĎÉĚÍŇÓŘŠŤÚŮÝŽÄÖÜĽĹŔÔĆŁŚŻ"
 LOWER = UPPER.lower()
 DASHES = "-‐‑‒–—−"
-_NOT_DIGIT = re.compile(r"[^0-9]+")
+_NOT_DIGITS = bytes(byte for byte in range(128) if not chr(byte).isdigit())
 # Control characters that are no white space, and halves of surrogate pairs, which cannot be written in UTF-8.
 CONTROL = re.compile("[\\x00-\\x08\\x0e-\\x1b\\x7f-\\x84\\x86-\\x9f\\ud800-\\udfff]")
-_MAX_UNCACHED_LENGTH = 500
+_MIN_CACHED_LENGTH, _MAX_CACHED_LENGTH = 500, 50_000  # characters; the upper limit bounds the memory
 _QUESTION_MARK = re.compile(b"[?]")
 _WORD = re.compile(r"[a-z]+|[0-9]+")
 _CHARACTERS = bytes(range(256)).decode("cp1250", "replace")
@@ -43,6 +43,7 @@ _SHAPES = bytes(
     for character, plain in zip(_CHARACTERS, _FOLDED, strict=True)
 )
 _ALPHANUMERIC = bytes(byte if chr(byte).isalnum() or chr(byte) in "\n©" else ord(" ") for byte in _FOLDED)
+_NOT_ALPHANUMERIC = bytes(byte for byte, folded in enumerate(_FOLDED) if not chr(folded).isalnum())
 
 
 def fold(text: str) -> str:
@@ -61,7 +62,6 @@ def beyond_czech(text: str) -> str:
     return "".join([text[match.start()] for match in _QUESTION_MARK.finditer(marked)])
 
 
-@lru_cache(maxsize=16)
 def shape(text: str) -> str:
     """Returns the text with 0 for each digit, A for each capital and a for any other letter, position for position.
 
@@ -77,7 +77,7 @@ def words(text: str) -> list[str]:
 
 def compact(text: str) -> str:
     """Returns the letters and digits alone, folded, for comparing whatever the case, spaces and punctuation."""
-    return "".join(words(text))
+    return _one_byte_each(text).translate(_FOLDED, _NOT_ALPHANUMERIC).decode()
 
 
 def without_controls(text: str) -> str:
@@ -92,19 +92,19 @@ def squeeze(text: str) -> str:
 
 def digits(text: str) -> str:
     """Returns only the digits of the text."""
-    return _NOT_DIGIT.sub("", text)
+    return text.encode("ascii", "ignore").translate(None, _NOT_DIGITS).decode()
 
 
 def _one_byte_each(text: str) -> bytes:
     """Returns the text in Windows-1250, with "?" for each character that this lacks."""
     return (
-        _one_byte_each_cached(text)
-        if len(text) > _MAX_UNCACHED_LENGTH
+        _encoded_page(text)
+        if _MIN_CACHED_LENGTH < len(text) < _MAX_CACHED_LENGTH
         else charmap_encode(text, "replace", encoding_table)[0]
     )
 
 
-@lru_cache(maxsize=8)
-def _one_byte_each_cached(text: str) -> bytes:
-    """Returns the same as `_one_byte_each`, cached, since a page's text is folded, shaped and searched in turn."""
+@lru_cache(maxsize=128)
+def _encoded_page(text: str) -> bytes:
+    """Returns the same as `_one_byte_each`, cached, since several stages fold, shape and search a page's text."""
     return charmap_encode(text, "replace", encoding_table)[0]

@@ -1,19 +1,21 @@
-"""What all rules share: the Candidate that they propose, and a quick search for the keywords that they start from.
+"""What all rules share: the Candidate that they propose, and the Passage, which is a text prepared for quick searches.
 
 A rule is a module of this package that finds one kind of value. A trait is a tag for something that the rule noticed,
 which scoring takes as a feature. Keywords come in named groups, most of them from `data/keywords.toml`.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from itertools import islice
 from typing import Any, Literal, TypeVar
+from weakref import WeakKeyDictionary
 
 import ahocorasick
 
 from ...messages import Message
-from ...text import fold_words
+from ...text import fold, fold_words, shape
 from ...vocabulary import entries
 from ..lexicon import lexicon
 from ..reading.document import Document, Link
@@ -21,6 +23,7 @@ from ..reading.document import Document, Link
 _MAX_MENTIONS = 2000  # that one rule reads of one page
 _T = TypeVar("_T")
 
+Span = tuple[int, int]  # a start and an end in a text
 Method = Literal["metadata", "regex", "ml"]
 
 _KEYWORDS: dict[str, str] = lexicon("keywords") | {
@@ -44,12 +47,49 @@ class Candidate:
     line: int  # its index in document.lines, or -1
 
 
+class Passage:
+    """A text with its folded form, its shape and the places of its keywords. All share the text's positions."""
+
+    def __init__(self, text: str, folded: str | None = None) -> None:
+        self.text = text
+        self.folded = folded or fold(text)  # in lower case without diacritics
+        self.shape = shape(text)  # 0 for a digit, A for a capital, a for another letter
+        self._keywords: dict[str, list[Span]] | None = None
+
+    def keywords(self, group: str) -> list[Span]:
+        """Returns the spans of a group's keywords. A slow search needs to run only near one of them."""
+        if self._keywords is None:  # one pass finds those of all groups
+            self._keywords = {}
+            for last, found in _keyword_automaton().iter(f" {fold_words(self.text)} ".replace("\n", " ")):
+                end = last - 1  # less the space that was put in front
+                for name, length in found:
+                    self._keywords.setdefault(name, []).append((end - length, end))
+        return self._keywords.get(group, [])
+
+
+_passages: WeakKeyDictionary[Document, Passage] = WeakKeyDictionary()
+
+
+def passage_of(document: Document) -> Passage:
+    """Returns the page's text as a passage, which is made once and shared by all rules."""
+    if not (passage := _passages.get(document)):
+        passage = _passages[document] = Passage(document.text, document.folded)
+    return passage
+
+
 def first_mentions(document: Document, mentions: Iterable[_T]) -> list[_T]:
     """Returns the first `_MAX_MENTIONS` of a rule's finds. If there are more, marks the document as partly unread."""
     first = list(islice(mentions, _MAX_MENTIONS + 1))
     if len(first) > _MAX_MENTIONS:
         document.unread = Message("record.contacts_cut", count=_MAX_MENTIONS)
     return first[:_MAX_MENTIONS]
+
+
+def links_starting_with(document: Document, *starts: str) -> list[Link]:
+    """Returns the page's first links whose href begins, in any case, with one of the lower-case `starts`."""
+    initials = "".join([start[0] + start[0].upper() for start in starts])  # a quick test that most links fail
+    links = [link for link in document.links if link.href[:1] in initials and link.href.lower().startswith(starts)]
+    return links and first_mentions(document, links)
 
 
 def in_text(
@@ -75,9 +115,15 @@ def in_head(document: Document, field: str, value: Any, text: str, *traits: str,
     return Candidate(field, value, text, document, -1, -1, method, traits, -1)
 
 
-def keywords_in(text: str, group: str) -> list[tuple[int, int]]:
-    """Returns the spans of a group's keywords in the text. A slow search needs to run only near one of them."""
-    return _keyword_spans(text).get(group, [])
+def last_match_finder(pattern: str) -> Callable[[str, int, int], int]:
+    """Returns a function of (text, start, end) that gives the end of the last match there, or else `start`."""
+    match_last = re.compile(rf"(?s:.*)(?:{pattern})").match  # the greedy prefix makes the search run backwards
+
+    def end_of_last_match(text: str, start: int, end: int) -> int:
+        match = match_last(text, start, end)
+        return match.end() if match else start
+
+    return end_of_last_match
 
 
 @cache
@@ -89,14 +135,3 @@ def _keyword_automaton() -> ahocorasick.Automaton:
             automaton.add_word(f" {keyword} ", [*automaton.get(f" {keyword} ", []), (group, len(keyword))])
     automaton.make_automaton()
     return automaton
-
-
-@lru_cache(maxsize=16)  # each rule asks about the same page
-def _keyword_spans(text: str) -> dict[str, list[tuple[int, int]]]:
-    """Returns the spans of all keywords in the text, by group, from one pass over it."""
-    spans: dict[str, list[tuple[int, int]]] = {}
-    for last, keywords in _keyword_automaton().iter(f" {fold_words(text)} ".replace("\n", " ")):
-        end = last - 1  # less the space that was put in front
-        for group, length in keywords:
-            spans.setdefault(group, []).append((end - length, end))
-    return spans

@@ -5,6 +5,7 @@ A trait is a tag on a candidate that scoring takes as a feature. `folded` is `te
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from ...domains import registered_domain
@@ -12,22 +13,19 @@ from ...text import fold
 from ...vocabulary import folded_set
 from ..lexicon import lexicon
 from ..reading.document import Document
-from .candidate import Candidate, first_mentions, in_link, in_text, keywords_in
+from .candidate import Candidate, Passage, first_mentions, in_link, in_text, links_starting_with, passage_of
 
 _LISTS = {name: folded_set(listed) for name, listed in lexicon("emails").items()}
 
 # The sign itself, and the ways to spell it.
-_AT_SIGNS = [
-    re.compile(pattern)
-    for pattern in (
-        r"@(?! ?[)\]}>])",
-        r"[(\[{<] ?(?:at|a|@|zav\.?|zavinac) ?[)\]}>]",
-        r"zavinac(?<![_-]zavinac)(?! ?[)\]}>])",
-        r"[_-](?:at|zavinac)[_-](?![a-z0-9_.-]*[@/])",
-        r"at(?<= at)(?= [a-z0-9-]{2,40}(?: dot |\.cz\b))",
-    )
-]
-_BRACKETED_AT_HINTS = [re.compile(pattern) for pattern in (r"@ ?[)\]}>]", r"\(a\)", r"\[a\]")]
+_AT_SIGN = re.compile(
+    r"@(?! ?[)\]}>])"
+    r"|[(\[{<] ?(?:at|a|@|zav\.?|zavinac) ?[)\]}>]"
+    r"|zavinac(?<![_-]zavinac)(?! ?[)\]}>])"
+    r"|[_-](?:at|zavinac)[_-](?![a-z0-9_.-]*[@/])"
+    r"|at(?<= at)(?= [a-z0-9-]{2,40}(?: dot |\.cz\b))"
+)
+_AT_HINTS = ("@", "zavinac", "(a)", "[a]")  # each sign holds one of these, or a keyword of the group "spelled_at"
 _DOT = r"(?: ?[(\[{<] ?(?:dot|tecka|\.) ?[)\]}>] ?| (?:dot|tecka|\.) |\. (?=cz\b)|\.)"
 _DOTS = re.compile(_DOT)
 _USER_BEFORE = re.compile(rf"(?<![a-z0-9_+-])[a-z0-9][a-z0-9_+-]*+(?:{_DOT}[a-z0-9_+-]++)*+(?= ?\Z)")
@@ -44,15 +42,15 @@ def find(document: Document) -> Iterator[Candidate]:
     """Yields the addresses in the page's text, and then those that only a mailto link gives."""
     shown = [
         in_text(document, "emails", email, start, end, *traits_of(email))
-        for email, start, end in first_mentions(document, _addresses_in(document.text, document.folded))
+        for email, start, end in first_mentions(document, _addresses_in(passage_of(document)))
     ]
     yield from shown
     known = {candidate.value for candidate in shown}
-    for link in first_mentions(document, [link for link in document.links if link.href[:7].lower() == "mailto:"]):
+    for link in links_starting_with(document, "mailto:"):
         # A link that shows an address of its own is read as it is shown: its target is often stale.
         if not _PLAIN_ADDRESS.search(link.text) and not normalise_email(link.text):
             target = unquote(link.href[7:500].partition("?")[0])
-            for email, *_ in _addresses_in(target, fold(target)):
+            for email, *_ in _addresses_in(Passage(target)):
                 if email not in known:
                     known.add(email)
                     yield in_link(document, "emails", email, link, *traits_of(email))
@@ -65,18 +63,19 @@ def is_freemail(domain: str) -> bool:
 
 def normalise_email(text: str) -> str | None:
     """Returns the first e-mail address in the text, in lower case and with any spelled-out signs restored."""
-    return next((email for email, *_ in _addresses_in(text, fold(text))), None)
+    return next((email for email, *_ in _addresses_in(Passage(text))), None)
 
 
 def has_real_ending(host: str) -> bool:
     """Tells whether the host ends in a public suffix, which that of `logo@2x.png` does not."""
     longer = f"any.{host}"
-    if host.endswith((".cz", ".example", ".test")):  # the usual ending, and those reserved for trials
+    if host.endswith((".cz", ".com", ".example", ".test")):  # the usual endings, and those reserved for trials
         return True
     return not host.endswith(_FILE_TYPES) and registered_domain(longer) != longer
 
 
-def traits_of(email: str) -> list[str]:
+@lru_cache(maxsize=256)
+def traits_of(email: str) -> tuple[str, ...]:
     """Returns the address's traits: its kind of mailbox, such as "general_box", and "freemail" or "placeholder"."""
     user, _, domain = email.partition("@")
     box = user.partition(".")[0]  # servis.brno
@@ -85,16 +84,30 @@ def traits_of(email: str) -> list[str]:
         traits.append("freemail")
     if user in _LISTS["placeholder_users"] or domain.rpartition(".")[0] in _LISTS["placeholder_domains"]:
         traits.append("placeholder")
-    return traits
+    return tuple(traits)
 
 
-def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
+def _at_signs(passage: Passage) -> list[re.Match[str]]:
+    """Returns the match of each @ in the passage, plain or spelled out, in order."""
+    folded, places = passage.folded, [start for start, _ in passage.keywords("spelled_at")]
+    for hint in _AT_HINTS:
+        place = folded.find(hint[0])  # one character is found many times faster than several
+        while place >= 0 and (place := folded.find(hint, place)) >= 0:
+            places.append(place)
+            place += 1
+    signs = {}
+    for place in sorted(places):
+        for start in (place, place - 1, place - 2):  # a bracket and a space may stand before the hint
+            if sign := _AT_SIGN.match(folded, start):
+                signs[sign.start()] = sign
+                break
+    return list(signs.values())
+
+
+def _addresses_in(passage: Passage) -> Iterator[tuple[str, int, int]]:
     """Yields each e-mail address in the text, with its start and end."""
-    is_spelled = (
-        keywords_in(text, "spelled_at") or "zavinac" in folded or any(at.search(folded) for at in _BRACKETED_AT_HINTS)
-    )
-    ats = [at for pattern in _AT_SIGNS[: None if is_spelled else 1] for at in pattern.finditer(folded)]
-    for at in sorted(ats, key=re.Match.start):
+    text, folded = passage.text, passage.folded
+    for at in _at_signs(passage):
         left = max(0, at.start() - 80)
         if at[0] == "@":  # only a spelled-out address has spaces in it
             left = max(left, folded.rfind(" ", left, at.start() - 1), folded.rfind("\n", left, at.start()))
@@ -109,12 +122,23 @@ def _addresses_in(text: str, folded: str) -> Iterator[tuple[str, int, int]]:
                 continue
         if folded[max(0, start - 1) : start] == "/" and "//" in folded[left:start].rpartition(" ")[2]:
             continue
-        if glued := _GLUED_WORD.search(text, domain.start(1), end):
-            end = glued.start()
-        if label := _GLUED_LABEL.match(text[start : at.start()]):
-            start += label.end()
-        host = _DOTS.sub(".", folded[domain.start(1) : end]).rstrip("-")
-        if has_real_ending(host):
-            email = f"{_DOTS.sub('.', folded[start : left + user.end()])}@{host}"
-            decoy = _ANTI_SPAM_WORD.search(text, start, end) if not text[start:end].isupper() else None
-            yield email.replace(decoy[0].lower(), "") if decoy else email, start, end
+        sign_start, domain_start = at.start() - start, domain.start(1) - start
+        if found := _without_additions(text[start:end], len(user[0]), sign_start, domain_start):
+            yield found[0], start + found[1], start + found[2]
+
+
+@lru_cache(maxsize=256)  # a site's pages repeat its addresses
+def _without_additions(printed: str, user_end: int, sign_start: int, domain_start: int) -> tuple[str, int, int] | None:
+    """Returns the address that is printed so, with its start and end, less joined words and decoys such as "NOSPAM".
+
+    The other arguments are positions in `printed`. Returns None if the domain has no real ending.
+    """
+    folded = fold(printed)
+    start = label.end() if (label := _GLUED_LABEL.match(printed, 0, sign_start)) else 0
+    end = glued.start() if (glued := _GLUED_WORD.search(printed, domain_start)) else len(printed)
+    host = _DOTS.sub(".", folded[domain_start:end]).rstrip("-")
+    if not has_real_ending(host):
+        return None
+    email = f"{_DOTS.sub('.', folded[start:user_end])}@{host}"
+    decoy = None if printed[start:end].isupper() else _ANTI_SPAM_WORD.search(printed, start, end)
+    return email.replace(decoy[0].lower(), "") if decoy else email, start, end

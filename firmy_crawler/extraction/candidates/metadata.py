@@ -6,7 +6,7 @@ feature.
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -40,8 +40,9 @@ _REFERENCE_KEYS = frozenset(
 )
 _TIME = re.compile(r"(?<![\d-])(\d\d?(?:[:.]\d\d)?)(?![\d-]{3}\d\d-)(?::\d\d)?( ?[AaPp]\.?[Mm])?")
 _TIME_AS_TEXT = r"\1\2"
+_OWN_ID = re.compile(r"#/?(?:schema/)?(?:organization|localbusiness)", re.I)
 _MAX_NODES = 300
-_Found = tuple[str, Any, str, list[str]]  # field, value, text as given, traits
+_Found = tuple[str, Any, str, Sequence[str]]  # field, value, text as given, traits
 
 
 def find_in_metadata(document: Document, seen: set[str]) -> Iterator[Candidate]:
@@ -49,7 +50,8 @@ def find_in_metadata(document: Document, seen: set[str]) -> Iterator[Candidate]:
 
     Adds the other blocks to `seen`, so that a block which a site's pages repeat is read once.
     """
-    for node in nodes_in(_with_references_resolved(list(structured_data(document, seen))), _TO_OPERATOR):
+    blocks = list(structured_data(document, seen))
+    for node in nodes_in(_with_references_resolved(blocks), _TO_OPERATOR) if blocks else ():
         yield from find_in_node(document, node)
 
 
@@ -91,23 +93,20 @@ def _with_references_resolved(blocks: list[Any]) -> list[Node]:
             if key not in _TO_OPERATOR and any(names):
                 node[key] = [by_id[name] if name else value for name, value in zip(names, given, strict=True)]
     # A site's own organisation may also be the author of its articles and the brand of its goods.
-    moved -= operators | {
-        name for name in by_id if re.search(r"#/?(?:schema/)?(?:organization|localbusiness)", name, re.I)
-    }
-    gone = {id(by_id[name]) for name in moved if name}
+    gone = {id(by_id[name]) for name in moved - operators if name and not _OWN_ID.search(name)}
     return [{**node, "@graph": None} for node in nodes if id(node) not in gone]
 
 
 def _texts(node: Node, *keys: str) -> list[str]:
     """Returns the values of the node's given properties as clean texts. A nested node gives its value, name or @id."""
-    values = [
-        next(filter(None, map(value.get, ("@value", "value", "name", "@id"))), None)
-        if isinstance(value, dict)
-        else value
-        for key in keys
-        for value in listed(node.get(key))
-    ]
-    return [clean(html.unescape(str(value)[:500])).strip() for value in values if isinstance(value, str | int)]
+    texts = []
+    for key in keys:
+        for value in listed(node[key]) if key in node else ():
+            if isinstance(value, dict):
+                value = value.get("@value") or value.get("value") or value.get("name") or value.get("@id") or None
+            if isinstance(value, str | int):
+                texts.append(clean(html.unescape(str(value)[:500])).strip())
+    return texts
 
 
 def _values(node: Node) -> Iterator[_Found]:
@@ -148,7 +147,7 @@ def _values(node: Node) -> Iterator[_Found]:
     # Days with no times are open round the clock, says schema.org.
     rules = [f"{rule} 0:00-24:00" if rule.lower() == "mo-su" else rule for rule in _texts(node, "openingHours")]
     text = "\n".join([*rules, *map(_hours_as_text, listed(node.get("openingHoursSpecification"))[:50])])
-    if week := hours.parse_hours(text):
+    if text and (week := hours.parse_hours(text)):
         # Plug-ins write these hours until they are told otherwise.
         is_default = len(week) == 7 and set(week.values()) == {"09:00-17:00"}
         yield "opening_hours", week, squeeze(text), [*hours.traits_of(week), *["placeholder"] * is_default]

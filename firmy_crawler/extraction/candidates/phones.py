@@ -5,15 +5,15 @@ A folded text is in lower case without diacritics, with the same positions as th
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache
 from itertools import islice
 from urllib.parse import unquote
 
-from phonenumbers import PhoneNumber, is_valid_number
+from phonenumbers import PhoneMetadata
 
 from ...text import digits, fold, shape
 from ..reading.document import CELL, Document, Element, Line
-from .candidate import Candidate, first_mentions, in_link, in_text
+from .candidate import Candidate, first_mentions, in_link, in_text, links_starting_with, passage_of
 
 _DIGIT_RUN = re.compile(r"0[0 ()./-]{8,}+")  # in the text's shape
 _NUMBER = re.compile(
@@ -24,7 +24,7 @@ _NUMBER = re.compile(
 )
 # Another country's code, the start of a longer number, or part of an address on the web.
 _NO_PHONE_BEFORE = re.compile(
-    r"(?:\+ ?\(?[0-9]{1,3}\)?[ -]*(?:\(?0\)? ?)?|(?<![0-9] )(?<![0-9])00 ?[0-9]{2,3} ?"
+    r"(?=[+0-9=_#c])(?:\+ ?\(?[0-9]{1,3}\)?[ -]*(?:\(?0\)? ?)?|(?<![0-9] )(?<![0-9])00 ?[0-9]{2,3} ?"
     r"|[=_#]|(?<![0-9]{2})[0-9][,.]|(?<![.a-z])cz ?)\Z"
 )
 _NO_PHONE_AFTER = re.compile(
@@ -41,19 +41,31 @@ _OTHER_COLUMN_HEADING = re.compile(
     r"cislo (?:dil|zboz|prod|pol|uct)|ucet|ico?\b|izo\b|cena\b)"
 )
 _PHONE_COLUMN_HEADING = re.compile(r"\btel(?!efax)|mobil|phone")
+_KINDS_OF_NUMBER = (
+    "fixed_line",
+    "mobile",
+    "toll_free",
+    "premium_rate",
+    "shared_cost",
+    "personal_number",
+    "voip",
+    "uan",
+    "voicemail",
+)
 _PLACEHOLDER = re.compile(r"123456|(\d)\1{8}|000000$|987654|111222|^.{3}(?:111111|222333|999999)")
 
 
 def find(document: Document) -> Iterator[Candidate]:
     """Yields the numbers in the page's text, and then those that only a tel link gives."""
-    links = first_mentions(document, [link for link in document.links if link.href[:4].lower() in ("tel:", "call")])
+    links = links_starting_with(document, "tel:", "call")
     dialled = {digits(link.href)[-9:] for link in links}
     known = set()
     headings: dict[Element | None, list[str]] = {}
-    for number, start, end, has_code in first_mentions(document, numbers_in(document.folded, shape(document.text))):
+    printed = numbers_in(document.folded, passage_of(document).shape)
+    for number, start, end, has_code in first_mentions(document, printed):
         known.add(number[4:])
         heading = _column_heading(document, start, headings)
-        if _OTHER_COLUMN_HEADING.search(heading) and not _PHONE_COLUMN_HEADING.search(heading):
+        if heading and _OTHER_COLUMN_HEADING.search(heading) and not _PHONE_COLUMN_HEADING.search(heading):
             continue
         traits = traits_of(number)
         if number[4:] in dialled:
@@ -81,22 +93,19 @@ def numbers_in(folded: str, shaped: str = "") -> Iterator[tuple[str, int, int, b
     `shaped` is the `shape` of the text, for a caller that already has it.
     """
     for run in _DIGIT_RUN.finditer(shaped or shape(folded)):
-        if run[0].count("0") < 9:
-            continue
-        if _FOREIGN_CODE.match(folded, max(0, run.start() - 1)):
+        if run[0].count("0") < 9 or _FOREIGN_CODE.match(folded, max(0, run.start() - 1)):
             continue
         end = max(0, run.start() - 3)
-        while match := _NUMBER.search(folded, end, run.end()):
+        while end + 9 <= run.end() and (match := _NUMBER.search(folded, end, run.end())):
             start, first, end = match.start(), end <= run.start(), match.end()
-            before = folded[max(0, start - 12) : start]
             national = digits(match["national"])
             if not match["prefix"] and (
-                _NO_PHONE_BEFORE.search(before)
+                _NO_PHONE_BEFORE.search(folded[max(0, start - 12) : start])
                 or (first and _is_tail_of_longer_number(folded, run.start(), start))
                 or _MORE_DIGITS.match(folded, end)
             ):
                 break
-            if not _NO_PHONE_AFTER.match(folded, end) and _is_valid(national):
+            if not _NO_PHONE_AFTER.match(folded, end) and _numbering_plan().fullmatch(national):
                 yield f"+420{national}", start, end, bool(match["prefix"])
 
 
@@ -106,10 +115,12 @@ def traits_of(number: str) -> list[str]:
     return [kind, "placeholder"] if _PLACEHOLDER.search(number[4:]) else [kind]
 
 
-@lru_cache(maxsize=4096)
-def _is_valid(national: str) -> bool:
-    """Tells whether nine digits are a number in the Czech numbering plan."""
-    return is_valid_number(PhoneNumber(420, int(national)))
+@cache
+def _numbering_plan() -> re.Pattern[str]:
+    """Returns a pattern of all valid Czech numbers. It agrees with `is_valid_number`, and is far faster."""
+    plan = PhoneMetadata.metadata_for_region("CZ")
+    patterns = [getattr(plan, kind).national_number_pattern for kind in _KINDS_OF_NUMBER]
+    return re.compile("|".join(filter(None, patterns)))
 
 
 def _shortened_numbers(folded: str, number: str, end: int) -> Iterator[tuple[str, int, int]]:
@@ -156,4 +167,5 @@ def _column_heading(document: Document, position: int, headings: dict[Element | 
 
 
 def _table_of(line: Line) -> Element | None:
+    """Returns the innermost table element that holds the line, or None."""
     return next(line.block.iterancestors("table"), None)

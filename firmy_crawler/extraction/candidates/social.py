@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..reading.document import Document
 from .candidate import Candidate, in_link, in_text
@@ -50,6 +51,7 @@ def find(document: Document) -> Iterator[Candidate]:
                 yield in_text(document, *found, *match.span(), "printed")
 
 
+@lru_cache(maxsize=256)  # a site's pages repeat its links
 def profile(url: str) -> tuple[str, str] | None:
     """Returns the network and the profile's URL without tracking parameters, or None if the URL is no profile's."""
     if not (start := _URL.match(url)):

@@ -19,10 +19,9 @@ from phonenumbers import SUPPORTED_REGIONS, region_code_for_country_code
 from ...items import Site
 from ...messages import Message, joined
 from ...record import Company, Evidence
-from ...text import shape
 from ...vocabulary import entries, phrase_finder, vocabulary
 from ..candidates.addresses.parts import is_town
-from ..candidates.candidate import Candidate
+from ..candidates.candidate import Candidate, passage_of
 from ..candidates.identifiers import is_slovak_dic
 from ..reading.document import Document
 
@@ -42,9 +41,11 @@ _VOTES = {"operator": 16, "registration": 6, "address": 3, "language": 3, "domai
 _CONFIDENCE, _CONTESTED_CONFIDENCE = 0.95, 0.7
 _PARTY_REACH = 250  # characters around a registration number in which the same party's address may stand
 _TOP_OF_TERMS = 1500  # characters, menus included, within which terms and conditions name the seller
+_LANGUAGE_SAMPLE = 5000  # characters of the home page
 _MAX_SIGNS = 200  # of one kind on one page
 
-_NUMBER = re.compile(r"00(?<!000)(?:0 00|-000|00++)")  # in the text's shape: a postcode or a tax number
+# In the text's shape: a tax number, a postcode of the Slovak or the Polish form, or any number before a capital.
+_NUMBER = re.compile(r"00(?=[0-])(?<!000)(?:0{6,}+|0 00(?!0| 0)|(?:-000|00++)(?=[^a]?A))")
 _SLOVAK_POSTCODE = re.compile(r"[089]\d\d \d\d(?!\d| \d| ?K[čc])")
 _HOUSE_NUMBER_BEFORE = re.compile(
     r"[^\W\d]\.? \d[\d/]*\w?(?:,\s?|\s)(?P<town>[A-ZÁ-Ž][^\n,]{2,25},?\s)?(?:[A-Z]{1,2}[- ])?\Z"
@@ -53,8 +54,9 @@ _TOWN = re.compile(r" [^\W\d]+")
 _TAX_LABEL = re.compile(r"\b(?:dph|dic|vat|ust|uid|nip|iva|tva|btw)\b[^0-9]{0,16}\Z")
 _TAX_PREFIX = re.compile(r"\b([A-Z]{2})U? ?\Z")
 _CALLING_CODE = re.compile(r"\+(1|[2-9]\d\d?)(?=[ \d()/-]{8})")
+_CZECH_LETTER = re.compile("[řěůŘĚŮ]")
 # Slovak letters would not do, because a wrong charset also turns Czech ones into them.
-_SLOVAK_WORDS = (" sme ", " sú ", " pre ", " sa ", " alebo ", " ktor")
+_SLOVAK_WORDS = (" sme ", " pre ", " sa ", " alebo ", " ktor")
 
 
 class _Sign(NamedTuple):
@@ -158,8 +160,9 @@ def _domain_sign(home: Document) -> Iterator[_Sign]:
 
 def _language_sign(home: Document) -> Iterator[_Sign]:
     """Yields the country of the home page's language. Templates declare any language, so the text counts first."""
-    text = home.text[:5000].lower()
-    czech, slovak = sum(map(text.count, "řěů")), sum(map(text.count, _SLOVAK_WORDS))
+    text, folded = home.text[:_LANGUAGE_SAMPLE], home.folded[:_LANGUAGE_SAMPLE]
+    slovak = sum(map(folded.count, _SLOVAK_WORDS)) + text.count(" sú ")
+    czech = len(list(islice(_CZECH_LETTER.finditer(text), slovak + 1)))  # more of them would change nothing
     declared = home.root.get("lang", "")[:2].lower()
     language = "cs" if czech > slovak else "sk" if slovak > czech + 1 else declared
     if country := _VOCABULARY["languages"].get(language):
@@ -169,7 +172,7 @@ def _language_sign(home: Document) -> Iterator[_Sign]:
 def _foreign_signs(document: Document) -> Iterator[_Sign]:
     """Yields a sign for each foreign address and tax number on a page."""
     text = document.text
-    for number in islice(_NUMBER.finditer(shape(text)), 50 * _MAX_SIGNS):
+    for number in islice(_NUMBER.finditer(passage_of(document).shape), 50 * _MAX_SIGNS):
         start, end = number.span()
         if end - start >= 8:
             country, kind = _country_of_tax_number(document, start, end), "tax number"

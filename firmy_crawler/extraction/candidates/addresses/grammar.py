@@ -10,7 +10,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ....text import fold, fold_words, shape
+from ....text import fold, fold_words
+from ..candidate import Passage, Span
 from ..names.people import FIRST_NAMES, name_in
 from .parts import (
     BOX,
@@ -18,6 +19,7 @@ from .parts import (
     REGION,
     TOWN_STARTS,
     declined_town,
+    is_foreign,
     is_note,
     is_place,
     is_town,
@@ -27,7 +29,7 @@ from .parts import (
     skip_separators_back,
     town_after,
 )
-from .streets import HOUSE, WORDS, Span, looks_like_a_street, street_after, street_before
+from .streets import HOUSE, WORDS, looks_like_a_street, street_after, street_before
 
 _FIVE_DIGITS = re.compile("00(?<!000)(?=0 ?00(?!0)| 000 [Aa])")  # in the text's shape
 # Five digits that are no part of a longer number, and no amount.
@@ -76,28 +78,37 @@ class AddressSpans(NamedTuple):
 
     def span(self) -> Span:
         """Returns the start and the end of the whole address."""
-        found = list(filter(None, self[:4]))
-        return min(found)[0], max(end for _, end in found)
+        positions = [position for part in self[:4] if part for position in part]
+        return min(positions), max(positions)
 
 
-def addresses_with_postcode(text: str, folded: str, covered: set[int]) -> Iterator[AddressSpans]:
-    """Yields the address around each postcode in the text, skipping a postcode that is part of no address."""
-    for digits in _FIVE_DIGITS.finditer(shape(text)):
-        code = None if digits.start() in covered else _POSTCODE.match(folded, digits.start())
-        if code and (parts := _address_around_postcode(text, folded, code.span(), covered)):
-            yield parts
+def addresses_in(passage: Passage) -> Iterator[tuple[AddressSpans, int, int]]:
+    """Yields the parts, the start and the end of each Czech address. Those that lack a postcode come last."""
+    covered: set[int] = set()
+    for search in (_search_from_postcodes, _search_from_house_numbers):
+        for parts in filter(None, search(passage, covered)):
+            start, end = parts.span()
+            covered.update(range(start, end))
+            if not is_foreign(passage.folded, start, end):
+                yield parts, start, end
 
 
-def addresses_without_postcode(text: str, folded: str, covered: set[int]) -> Iterator[AddressSpans]:
-    """Yields the addresses that have no postcode, by trying each number after a word as a house number."""
-    for digit in _DIGIT_AFTER_A_WORD.finditer(shape(text)):
-        number = None if digit.start() in covered else _HOUSE_NUMBER.match(text, digit.start() - 1)
-        if (
-            number
-            and _has_address_hint(text, folded, number)
-            and (parts := _address_around_number(text, folded, number, covered))
-        ):
-            yield parts
+def _search_from_postcodes(passage: Passage, covered: set[int]) -> Iterator[AddressSpans | None]:
+    """Yields, for each postcode in the text, the address around it or None."""
+    for start in map(re.Match.start, _FIVE_DIGITS.finditer(passage.shape)):
+        if start not in covered and (code := _POSTCODE.match(passage.folded, start)):
+            yield _address_around_postcode(passage.text, passage.folded, code.span(), covered)
+
+
+def _search_from_house_numbers(passage: Passage, covered: set[int]) -> Iterator[AddressSpans | None]:
+    """Yields, for each number after a word, the address that has it as its house number, or None."""
+    text, folded, shaped = passage.text, passage.folded, passage.shape
+    for start in map(re.Match.start, _DIGIT_AFTER_A_WORD.finditer(shaped)):
+        before = shaped[start - 31 if start > 31 else 0 : start - 1].rpartition("\n")[2]
+        if ("A" in before or "0." in before) and start not in covered:  # a street has a capital or an ordinal
+            number = _HOUSE_NUMBER.match(text, start - 1)
+            if number and _has_address_hint(text, folded, number):
+                yield _address_around_number(text, folded, number, covered)
 
 
 def _declined_town_before(text: str, folded: str, start: int) -> tuple[Span, str] | None:
@@ -111,24 +122,24 @@ def _street_and_places_before(text: str, folded: str, start: int) -> tuple[Span 
     label = _POSTCODE_LABEL.search(folded, max(0, start - 6), start)
     left = skip_separators_back(text, label.start() if label else start)
     places: list[Span] = []
-    while not (street := street_before(text, folded, left, loosely=not places)) and len(places) < 2:
-        if not (place := place_before(text, folded, left)):
+    while not (street := street_before(text, left, loosely=not places)) and len(places) < 2:
+        if not (place := place_before(text, left)):
             break
         places.insert(0, place)
         left = skip_separators_back(text, place[0])
     places = [place for place in places if not (street and is_note(text, place[0]))]
     is_district = street and not places and _is_numbered_district(text[slice(*street)])  # Kovářská 14, Kolín 2, 280 02
-    if street and is_district and (earlier := street_before(text, folded, skip_separators_back(text, street[0]))):
+    if street and is_district and (earlier := street_before(text, skip_separators_back(text, street[0]))):
         return earlier, [street]
     return street, places
 
 
-def _street_before_a_note(text: str, folded: str, start: int) -> Span | None:
+def _street_before_a_note(text: str, start: int) -> Span | None:
     """Returns the street in "Kovářská 14, naproti poště, 460 01 Liberec", given the postcode's start."""
     for number in reversed(list(_NUMBER_BEFORE_A_NOTE.finditer(text, max(0, start - 70), start))):
         if _NOT_IN_A_NOTE.search(text, number.end(), start):
             break
-        if street := street_before(text, folded, number.end()):
+        if street := street_before(text, number.end()):
             return street
     return None
 
@@ -138,21 +149,18 @@ def _town_after_postcode(text: str, folded: str, code: Span, has_street: bool, p
     start = skip_separators(text, code[1])
     if spaced := SPACED_OUT.match(text, start):
         return spaced.span()
-    if not (town := town_after(text, folded, start)):
-        return (
-            lower_case_town(folded, start)
-            if has_street and text[code[1] : start] == " " and text[start : start + 1].islower()
-            else None
-        )
+    if not (town := town_after(text, start)):
+        is_in_lower_case = has_street and text[code[1] : start] == " " and text[start : start + 1].islower()
+        return lower_case_town(folded, start) if is_in_lower_case else None
     gap = text[code[1] : town[0]]
-    is_another_thing = not is_place(text[slice(*town)]) or folded[slice(*town)] in FIRST_NAMES
-    if has_street and places and is_another_thing and is_town(text[slice(*places[0])]):
+    is_after_a_town = has_street and places and is_town(text[slice(*places[0])])
+    if is_after_a_town and (not is_place(text[slice(*town)]) or folded[slice(*town)] in FIRST_NAMES):
         return None  # Kovářská 14, Beroun, 266 01 Zavolejte nám
     if not gap.strip(" ,\x1f"):
         quarter = _QUARTER.match(text, town[1]) if text[town[1] - 1].isdigit() else None  # Praha 3, Žižkov
         return (town[0], quarter.end()) if quarter and _is_a_quarter(quarter[1]) else town
     if is_town(text[slice(*town)]):
-        return None if "\n" in gap and has_street and places and is_town(text[slice(*places[0])]) else town
+        return None if "\n" in gap and is_after_a_town else town
     on_its_own_line = text[code[0] - 1 : code[0]] == "\n" or "\n" not in gap
     return town if has_street and not places and on_its_own_line else None
 
@@ -166,7 +174,7 @@ def _address_around_postcode(text: str, folded: str, code: Span, covered: set[in
     if not (street and "\n" not in text[street[1] : code[0]]):
         # The street may also come last, and a village's name may serve as one.
         end = town[1] if town else code[1]
-        later = street_after(text, folded, skip_separators(text, end))
+        later = street_after(text, skip_separators(text, end))
         if later and not (street and "\n" in text[end : later[0]]):
             return AddressSpans(later, code, town or _span_of_all(places[-1:]))
         if town and not street and (number := _VILLAGE_NUMBER.match(text, end)):
@@ -181,7 +189,7 @@ def _address_around_postcode(text: str, folded: str, code: Span, covered: set[in
         return _with_town_before(text, folded, street, code, places)
     if not town or not (is_town(text[slice(*town)]) or is_place(text[slice(*town)])):
         return None
-    if (street := _street_before_a_note(text, folded, code[0])) and street[0] not in covered:
+    if (street := _street_before_a_note(text, code[0])) and street[0] not in covered:
         return AddressSpans(street, code, town)
     if not is_town(text[slice(*town)]):
         return None
@@ -201,9 +209,9 @@ def _with_town_before(text: str, folded: str, street: Span, code: Span, places: 
     """
     if places:
         return AddressSpans(street, code, _span_of_all(places))
-    before = place_before(text, folded, skip_separators_back(text, street[0]))
+    before = place_before(text, skip_separators_back(text, street[0]))
     if before and is_town(text[slice(*before)]):  # Beroun, Kovářská 14, 266 01
-        city = place_before(text, folded, before[0] - 2) if text[before[0] - 2 : before[0]] == ", " else None
+        city = place_before(text, before[0] - 2) if text[before[0] - 2 : before[0]] == ", " else None
         is_of_a_city = city and _CITY.fullmatch(text, *city)  # Praha 4, Michle, Kovářská 14
         return AddressSpans(street, code, (city[0], before[1]) if city and is_of_a_city else before)
     if declined := _declined_town_before(text, folded, street[0]):
@@ -231,9 +239,6 @@ def _span_of_all(spans: list[Span]) -> Span | None:
 def _has_address_hint(text: str, folded: str, number: re.Match[str]) -> bool:
     """Tells whether a town, a district or a label stands near a number, so that a street is worth looking for."""
     start = number.start()
-    before = shape(text)[max(0, start - 30) : start].rpartition("\n")[2]
-    if "A" not in before and "0." not in before:
-        return False
     word, gap = number["word"], number["gap"]
     if word and (
         " v" in gap or folded[slice(*number.span("word"))] in _ADDRESS_HINTS or _looks_like_a_village(word, gap)
@@ -244,16 +249,16 @@ def _has_address_hint(text: str, folded: str, number: re.Match[str]) -> bool:
 
 def _address_around_number(text: str, folded: str, number: re.Match[str], covered: set[int]) -> AddressSpans | None:
     """Returns the address that has this house number, or None if no town, district or label confirms it."""
-    if not (street := street_before(text, folded, number.end())) or street[0] in covered:
+    if not (street := street_before(text, number.end())) or street[0] in covered:
         return None
     word, gap, after = number["word"], number["gap"], number.start("word")
-    before = _town_before(text, folded, street, covered)
+    before = _town_before(text, street, covered)
     if word and after not in covered:
         if word.startswith("okr"):
             return AddressSpans(street, None, before)
         if gap.strip() in ("v", "ve") and (declined := declined_town(text, folded, after)):
             return AddressSpans(street, None, declined[0], town_name=declined[1])
-        town = town_after(text, folded, after) if fold(word) in TOWN_STARTS else None
+        town = town_after(text, after) if fold(word) in TOWN_STARTS else None
         # In a list that gives each town first, the town after a street is the next entry's.
         if town and is_town(text[slice(*town)]) and not (before and _starts_next_entry(text, folded, before, town)):
             return AddressSpans(street, None, town)
@@ -270,8 +275,8 @@ def _address_around_number(text: str, folded: str, number: re.Match[str], covere
     is_in_a_village = word and _looks_like_a_village(word, gap) and looks_like_a_street(text[slice(*street)])
     if not (is_labelled or is_in_a_village) or _MAY_BE_A_POSTCODE.match(text, number.end()):
         return None
-    town = town_after(text, folded, after) if word and (gap != "\n" or _LIKE_A_VILLAGE.search(word)) else None
-    if town and _FIELD_ENDS.match(text, town[1]) and not street_after(text, folded, after):
+    town = town_after(text, after) if word and (gap != "\n" or _LIKE_A_VILLAGE.search(word)) else None
+    if town and _FIELD_ENDS.match(text, town[1]) and not street_after(text, after):
         return AddressSpans(street, None, town)
     return AddressSpans(street, None, None) if is_labelled else None
 
@@ -284,13 +289,13 @@ def _looks_like_a_village(word: str, gap: str) -> bool:
     return gap == ", " and word.endswith(("ice", "ov", "ín", "any", "Lhota", "Újezd"))
 
 
-def _town_before(text: str, folded: str, street: Span, covered: set[int]) -> Span | None:
+def _town_before(text: str, street: Span, covered: set[int]) -> Span | None:
     """Returns the known town that stands just before the street, if there is one."""
     end = skip_separators_back(text, street[0])
     end -= text[end - 1 : end] == ":"
     if not text[end : street[0]].strip(" ") or end - 1 in covered or text[end : street[0]].count("\n") > 1:
         return None
-    town = place_before(text, folded, end)
+    town = place_before(text, end)
     return town if town and is_town(text[slice(*town)]) else None
 
 
@@ -302,6 +307,6 @@ def _starts_next_entry(text: str, folded: str, before: Span, town: Span) -> bool
     if folded[before[0] : before[0] + 4] == folded[town[0] : town[0] + 4]:
         return False  # a heading that names the same town
     match = _AFTER_A_LISTED_TOWN.match(text, town[1])
-    return bool(street_after(text, folded, match.end() if match else skip_separators(text, town[1]))) or (
+    return bool(street_after(text, match.end() if match else skip_separators(text, town[1]))) or (
         text[town[1] - 1].isdigit() and "–" in text[slice(*town)]
     )

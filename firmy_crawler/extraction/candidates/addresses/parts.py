@@ -13,8 +13,9 @@ from ....stemming import stem
 from ....text import LOWER, UPPER, fold, words
 from ....vocabulary import entries
 from ...lexicon import lexicon
+from ..candidate import Span, last_match_finder
 from ..names.people import FIRST_NAMES, TITLES
-from .streets import CONNECTORS, WORDS, Span, street_before
+from .streets import CONNECTORS, MAX_PART_LENGTH, WORDS, street_before
 
 BOX = r"(?i:P\. ?O\.? ?Box|PO ?Box|poštovní přihrádka|pošt\. ?přihrádka|p\. ?p\.)(?: č\.)? ?\w{1,4}\b"
 REGION = rf"(?i:\b(?:{lexicon('addresses')['regions']})(?!\w))"
@@ -27,18 +28,19 @@ _SEPARATOR = (
     rf"|(?:(?<=\d )|(?<=\d, ))(?:p\.|pošta)|(?=[A-ZČÚk]){REGION}(?! \d{{1,4}}[,/\n])"
     r"|okr(?:es|\.) [\w -]{3,25}?(?=, (?:PSČ|\d{3} ?\d\d)|,? $|,?$)"
 )
-_SEPARATORS = re.compile(rf"(?:{_SEPARATOR})*")
+_MAY_START_A_SEPARATOR = "(?![ac-gijlmnq-uw-záčéěířšůýž])"  # spares most letters from trying every alternative
+_SEPARATORS = re.compile(rf"(?:{_MAY_START_A_SEPARATOR}(?:{_SEPARATOR}))*")
 # The ends of the separators. Searching backwards is slow, so it is done only after one of these.
-_SEPARATOR_ENDINGS = "Č|R|patro|NP|ží|dí|mí|sto|Sto|bec|ice|šta|resa|lika|lic|raj|sko|hia|čina|Praha|rava|chy|ký"
+_SEPARATOR_ENDINGS = "Č|R|patro|NP|ží|dí|mí|sto|Sto|bec|lice|šta|resa|lika|lic|raj|sko|hia|čina|o Praha|orava|chy|ký"
 _ENDINGS_BEFORE_A_NUMBER = "ova|ala|hod|ox|OX|dka"
 _REVERSED_SEPARATOR_HINT = re.compile(
-    rf"\W|{_SEPARATOR_ENDINGS[::-1]}|\w{{1,4}} ?(?:{_ENDINGS_BEFORE_A_NUMBER[::-1]}|\.[čp])"
+    rf"[^\w:]|:?(?:{_SEPARATOR_ENDINGS[::-1]})|\w{{1,4}} ?(?:{_ENDINGS_BEFORE_A_NUMBER[::-1]}|\.[čp])"
 )
-_SEPARATORS_BEFORE = re.compile(rf"(?:(?<=\d)\.(?=\s))?(?:{_SEPARATOR})*$")
+_SEPARATORS_BEFORE = re.compile(rf"{_MAY_START_A_SEPARATOR}(?:(?<=\d)\.(?=\s))?(?:{_SEPARATOR})*$")
 _NOTE = re.compile(rf"(?:{'|'.join(entries(lexicon('addresses')['notes']))})\b", re.I)
 
-_TOWN_NAMES = entries(lexicon("towns")["towns"])
-TOWNS = frozenset(" ".join(words(town)) for town in _TOWN_NAMES) | {"prague", "pilsen"}
+_FOLDED_TOWNS = {town: " ".join(words(town)) for town in entries(lexicon("towns")["towns"])}
+TOWNS = frozenset([*_FOLDED_TOWNS.values(), "prague", "pilsen"])
 TOWN_STARTS = frozenset(town.partition(" ")[0] for town in TOWNS)
 _PLACE_STEMS = frozenset(lexicon("place_words")["stems"].split())
 _LARGE_CITIES = ("praha", "prague", "brno", "ostrava", "plzen")  # their quarters also have names that no list holds
@@ -51,10 +53,13 @@ _CAPITALISED_WORD = re.compile(rf"(?<![\w.])[{UPPER}][{LOWER}{UPPER}]*+")
 _TOWN_WORD = re.compile(
     rf"(?P<gap>,? ?[-–—] ?|\.? |\.|)(?P<word>[{UPPER}{LOWER}]++|\d{{1,2}}(?![\d/:]|\.\d|\. ?[a-z]| \d(?!\d\d ?\d\d\b)))"
 )
-_PLACE_EDGE = re.compile(r"[^\w .–—-]|\d{3,}\w?|\d+/\d+\w?|(?<=[^\W\d]{4})\. ")
+_after_last_edge = last_match_finder(r"/(?<=\d/)(?<!\d{3}/)\d+\w?|[^\w .–—-]|\d{3,}\w?|\. (?<=[^\W\d]{4}\. )")
+# All that a town's name can hold, and the two characters after it, which tell where the name ends.
+_TOWN_AND_CONTEXT = re.compile(r"(?:[\w \x1f./–—-]{1,100}+|, ?[-–—]){0,4}+.{0,2}", re.DOTALL)
 _TOWN_ENDS = re.compile(rf"$|[^\w ]| [^{LOWER}]| (?:{'|'.join(CONNECTORS)})\b")
 _SUFFIX = re.compile(r" [np]/[A-ZČŠŽ]\w*\.?| a Přívoz")  # Brandýs n/L
 _BETWEEN_POSTCODE_AND_COLON = re.compile(r"(?<=\d\d )\w+:")
+_AFTER_NO_TOWN = (" rep", ":", "@", ".cz")  # what follows a country, a label, a mailbox or a domain
 _LINE_ENDS = re.compile(r"$|[\n\t,]")
 _LETTERS = re.compile(r"[a-z]+")
 _UP_TO_FOUR_WORDS = re.compile(r"[a-z]+(?:[ -][a-z]+){0,3}")
@@ -65,14 +70,14 @@ _FOREIGN_WITHIN = re.compile(
     r"|\b(?:via|rue|avenue|calle) "
     r"|\b[089]\d\d ?\d\d\b"  # a Slovak postcode
 )
-_FOREIGN_NAMESAKE = re.compile(rf"\b(?:{'|'.join(WORDS['foreign_namesakes'])})\b")
+_FOREIGN_NAMESAKE = re.compile("|".join(rf"{name}(?<!\w{name})\b" for name in WORDS["foreign_namesakes"]))
 _CZECH_POSTCODE = re.compile(r"\b[1-7]\d\d ?\d\d\b")
 _FOREIGN_AFTER = re.compile(rf"(?: [a-z]+){{0,2}}[ ,\n(|-]+(?:{_FOREIGN})\b(?! \d|, [a-z ]+ \d)")
 
 
 def skip_separators_back(text: str, end: int) -> int:
     """Returns the start of the separators that end at `end`."""
-    left = max(0, end - 60)
+    left = max(0, end - MAX_PART_LENGTH)
     plain = left + len(text[left:end].rstrip(" ,\n\t\x1f"))
     if not _REVERSED_SEPARATOR_HINT.match(text[max(0, plain - 12) : plain][::-1]) and "okr" not in text[left:plain]:
         return plain
@@ -82,7 +87,7 @@ def skip_separators_back(text: str, end: int) -> int:
 
 def skip_separators(text: str, start: int) -> int:
     """Returns the end of the separators that begin at `start`."""
-    gap = _SEPARATORS.match(text, start, start + 60)
+    gap = _SEPARATORS.match(text, start, start + MAX_PART_LENGTH)
     return gap.end() if gap else start
 
 
@@ -95,7 +100,7 @@ def is_foreign(folded: str, start: int, end: int) -> bool:
     """Tells whether a foreign street, town or country is named in the address, or just after it."""
     if _FOREIGN_NAMESAKE.search(folded, start, end + 12) and not _CZECH_POSTCODE.search(folded, start, end):
         return True
-    return bool(_FOREIGN_WITHIN.search(folded, start, end) or _FOREIGN_AFTER.match(folded, end, end + 50))
+    return _names_a_foreign_place(folded[start:end]) or bool(_FOREIGN_AFTER.match(folded, end, end + 50))
 
 
 @lru_cache(maxsize=256)  # reading one address asks several times
@@ -105,6 +110,7 @@ def is_town(text: str) -> bool:
     return not TOWNS.isdisjoint(accumulate(parts[:5], "{} {}".format))
 
 
+@lru_cache(maxsize=256)
 def is_place(text: str) -> bool:
     """Tells whether every word of the text occurs in the name of some Czech town, village or quarter."""
     return all(len(word) < 3 or stem(word) in _PLACE_STEMS for word in _LETTERS.findall(fold(text)))
@@ -116,7 +122,7 @@ def declined_town(text: str, folded: str, start: int) -> tuple[Span, str] | None
         return None
     parts = _LETTERS.findall(run[0])
     for count in range(len(parts), 0, -1):
-        if name := _towns_by_stems().get(" ".join(map(stem, parts[:count]))):
+        if name := _towns_by_stems(parts[0][:2]).get(" ".join(map(stem, parts[:count]))):
             end = start + len(" ".join(parts[:count]))
             district = _DISTRICT.match(text, end) if name == "Praha" else None
             return ((start, district.end()), name + district[0]) if district else ((start, end), name)
@@ -133,57 +139,77 @@ def lower_case_town(folded: str, start: int) -> Span | None:
     return start, district.end() if district else start + len(known[-1])
 
 
-def town_after(text: str, folded: str, start: int, limit: int = sys.maxsize) -> Span | None:
+def town_after(text: str, start: int, limit: int = sys.maxsize) -> Span | None:
     """Returns the span of the town that begins at `start`, with its district and quarter, or None.
 
-    It takes word after word until one cannot belong to the name, such as a label before a colon. Such a colon, or the
-    "@" or ".cz" of an address, counts only if it stands before the position `limit`.
+    A word is no part of the town if a colon, an "@" or ".cz" follows it before the position `limit`.
     """
-    end, position, previous = None, start, ""
-    for _ in range(_MAX_TOWN_WORDS):
-        if not (match := _TOWN_WORD.match(text, position)):
-            break
-        if end and (suffix := _SUFFIX.match(text, end)):
-            return start, suffix.end()
-        token, word = match["word"], folded[match.start("word") : match.end()]
-        # A word before a colon is a label, unless it comes right after a postcode.
-        label_limit = match.end() if end is None and _BETWEEN_POSTCODE_AND_COLON.match(text, start) else limit
-        if _ends_the_address(word, folded, match.end(), label_limit) and previous not in CONNECTORS:
-            break
-        if not _fits_the_town(text, start, end, match, word, previous):
-            break
-        position, previous = match.end(), word
-        following = text[position : position + 2]
-        is_roman_five = token == "V" and not following[1:].isalpha()  # and not the preposition
-        if word not in CONNECTORS or end is None or is_roman_five:
-            is_initial = len(word) == 1 and token.isalpha() and following[:1] == "." and token not in "IVX"
-            end = position + 1 if is_initial else position
-    return (start, end) if end is not None and end - start > 1 else None
+    near = match[0] if (match := _TOWN_AND_CONTEXT.match(text, start)) else ""
+    length = _town_end(near, min(limit - start, len(near)), bool(_BETWEEN_POSTCODE_AND_COLON.match(text, start)))
+    return (start, start + length) if length else None
 
 
-def place_before(text: str, folded: str, end: int) -> Span | None:
+def place_before(text: str, end: int) -> Span | None:
     """Returns the town or quarter that ends at `end`."""
-    left = max(0, end - 60)
-    edge = max((match.end() for match in _PLACE_EDGE.finditer(text, left, end)), default=left)
+    edge = _after_last_edge(text, max(0, end - MAX_PART_LENGTH), end)
     found = None
     for word in _CAPITALISED_WORD.finditer(text, edge, end):
-        town = town_after(text, folded, word.start(), end)
+        town = town_after(text, word.start(), end)
         if not town or town[1] < end:
             continue
         words_before = text[edge : word.start()].rstrip()
-        if street_before(text, folded, edge + len(words_before)):
+        if street_before(text, edge + len(words_before)):
             return word.start(), end  # some streets are named like a town
-        if not found and (
-            not words_before.strip()
-            or words_before.strip().lower() in WORDS["introducers"]
-            or is_town(text[word.start() : end])
-        ):
+        before = words_before.strip().lower()
+        if not found and (not before or before in WORDS["introducers"] or is_town(text[word.start() : end])):
             found = word.start(), end
     return found
 
 
-def _fits_the_town(text: str, start: int, end: int | None, match: re.Match[str], word: str, previous: str) -> bool:
-    """Tells whether the matched word can be the next of the town that so far runs from `start` to `end`.
+@lru_cache(maxsize=256)
+def _names_a_foreign_place(folded: str) -> bool:
+    """Tells whether a folded address has a foreign country, city, kind of street or postcode."""
+    return bool(_FOREIGN_WITHIN.search(folded))
+
+
+@lru_cache(maxsize=1024)  # a site's pages repeat its address
+def _town_end(text: str, limit: int, is_after_postcode: bool) -> int | None:
+    """Returns the end of the town with which the text begins, or None. `limit` is as for `town_after`.
+
+    It takes word after word until one cannot belong to the name.
+    """
+    folded = fold(text)
+    end, position, previous = None, 0, ""
+    for _ in range(_MAX_TOWN_WORDS):
+        if not (match := _TOWN_WORD.match(text, position)):
+            break
+        if end and (suffix := _SUFFIX.match(text, end)):
+            return suffix.end()
+        token, position = match["word"], match.end()
+        word = folded[match.start("word") : position]
+        # A word before a colon is a label, unless it comes right after a postcode.
+        is_label = folded.startswith(_AFTER_NO_TOWN, position, limit) and not (end is None and is_after_postcode)
+        if (is_label or word in WORDS["trailers"] or word in TITLES) and previous not in CONNECTORS:
+            break
+        if not _fits_the_town(text, end, match, word, previous):
+            break
+        previous, following = word, text[position : position + 2]
+        is_roman_five = token == "V" and not following[1:].isalpha()  # and not the preposition
+        if word not in CONNECTORS or end is None or is_roman_five:
+            is_initial = len(word) == 1 and token.isalpha() and following[:1] == "." and token not in "IVX"
+            end = position + 1 if is_initial else position
+    return end if end and end > 1 else None
+
+
+@cache
+def _towns_by_stems(start: str) -> dict[str, str]:
+    """Maps the stems of a town's words, which no grammatical case changes, to its name, for towns that begin so."""
+    towns = [town for town, folded in reversed(_FOLDED_TOWNS.items()) if folded.startswith(start)]
+    return {" ".join(map(stem, words(town))): town for town in towns} | {"praz": "Praha"}
+
+
+def _fits_the_town(text: str, end: int | None, match: re.Match[str], word: str, previous: str) -> bool:
+    """Tells whether the matched word can be the next of the town that so far is `text[:end]`.
 
     `word` is that word folded, and `previous` is the one before it. `end` is None if it would be the first.
     """
@@ -194,53 +220,38 @@ def _fits_the_town(text: str, start: int, end: int | None, match: re.Match[str],
         return not token.isdigit() and not token[0].islower()
     if token.isdigit():
         is_district = int(token) <= MAX_DISTRICT or (int(token) <= 50 and bool(_LINE_ENDS.match(text, match.end())))
-        return is_district and not previous.isdigit() and is_town(text[start:end])
+        return is_district and not previous.isdigit() and is_town(text[:end])
     if token[0].islower():
         return word in CONNECTORS or word in WORDS["town_words"]
-    if _is_past_the_town(text, start, end, match):
+    if _is_past_the_town(text, end, match):
         return False
-    return gap != " " or previous in CONNECTORS or _continues_the_town(text, start, match.start("word"), match.end())
+    return gap != " " or previous in CONNECTORS or _continues_the_town(text, match.start("word"), match.end())
 
 
-@cache
-def _towns_by_stems() -> dict[str, str]:
-    """Maps the stems of each known town's words, which are the same in every grammatical case, to the town's name."""
-    listed = {" ".join(map(stem, words(town))): town for town in reversed(_TOWN_NAMES)}
-    return listed | {"praz": "Praha"}
-
-
-def _ends_the_address(word: str, folded: str, end: int, limit: int) -> bool:
-    """Tells whether the word that ends at `end` starts something else, such as a label, a title or a country.
-
-    The text after the word is looked at only up to the position `limit`.
-    """
-    return word in WORDS["trailers"] or word in TITLES or folded.startswith((" rep", ":", "@", ".cz"), end, limit)
-
-
-def _is_past_the_town(text: str, start: int, end: int, match: re.Match[str]) -> bool:
-    """Tells whether the matched word lies beyond the town that so far runs from `start` to `end`.
+def _is_past_the_town(text: str, end: int, match: re.Match[str]) -> bool:
+    """Tells whether the matched word lies beyond the town that so far is `text[:end]`.
 
     It does if it is a region, or if it names no place and the town is already complete.
     """
     token, word_start = match["word"], match.start("word")
     if not token[0].isupper() or _ROMAN_NUMERAL.fullmatch(token):
         return False
-    town = words(text[start:end])
+    town = words(text[:end])
     if " ".join([*town, *words(text[end : match.end()])]) in TOWNS or town[-1] in WORDS["modifiers"]:
         return False
     if _REGION.match(text, word_start):
         return True
-    if not (is_town(text[start:end]) or (is_place(text[start:end]) and not text.endswith(tuple("áéíý"), 0, end))):
+    if not (is_town(text[:end]) or (is_place(text[:end]) and not text.endswith(tuple("áéíý"), 0, end))):
         return False
     if match.start() > end:  # after a preposition: "Lhota u Vsetína" goes on, and "Vsetín v OC Jiskra" does not
         return not is_place(token) or (len(token) == 2 and token.isupper())
     return not is_place(token) and not (town[0] in _LARGE_CITIES and match["gap"].strip(" ."))
 
 
-def _continues_the_town(text: str, start: int, word_start: int, word_end: int) -> bool:
+def _continues_the_town(text: str, word_start: int, word_end: int) -> bool:
     """Tells whether a capitalised word after a plain space belongs to the town, and begins no name or sentence."""
     word = fold(text[word_start:word_end])
-    if word in TOWNS or word in WORDS["modifiers"] or " ".join(words(text[start:word_end])) in TOWNS:
+    if word in TOWNS or word in WORDS["modifiers"] or " ".join(words(text[:word_end])) in TOWNS:
         return True
     is_after_adjective = text.endswith(("é ", "á ", "ý ", "í ", "ovo "), 0, word_start) and is_place(word)
     return word not in FIRST_NAMES and (is_after_adjective or bool(_TOWN_ENDS.match(text, word_end)))

@@ -1,6 +1,6 @@
 """Proposes postal addresses, gives them their form in the record, and tells which spellings mean the same house.
 
-A trait is a tag on a candidate that scoring takes as a feature. `folded` is `text` in lower case without diacritics.
+A trait is a tag on a candidate that scoring takes as a feature.
 """
 
 import re
@@ -11,15 +11,11 @@ from functools import lru_cache
 from thefuzz import fuzz
 
 from ....stemming import stem
-from ....text import fold, squeeze, words
+from ....text import digits, fold, squeeze, words
 from ...reading.document import Document
-from ..candidate import Candidate, in_text
-from .grammar import SPACED_OUT, AddressSpans, addresses_with_postcode, addresses_without_postcode
-from .parts import (
-    BOX,
-    is_foreign,
-    is_town,
-)
+from ..candidate import Candidate, Passage, in_text, passage_of
+from .grammar import SPACED_OUT, AddressSpans, addresses_in
+from .parts import BOX, is_town
 from .streets import CONNECTORS, NUMBER_LABEL, WORDS
 
 _MIN_STREET_SIMILARITY = 82  # of 100
@@ -27,6 +23,11 @@ _MIN_STREET_SIMILARITY = 82  # of 100
 _PLACEHOLDER = re.compile(
     r"(?:(?:nazev|jmeno|vase|nejaka|vzorova|ukazkova) (?:ulice|adresa)|ulice) \d|(?:prikladova|vzorova) 123"
 )
+_GLUED_NUMBER = re.compile(r"\d(?<=[^\W\d]{3}\d)")
+_ENDS_IN_A_YEAR = re.compile(r" (?:199|20[0-3])\d$")
+_HOUSE_DIGIT = re.compile(r"\d(?!\d*\.)")  # and not the day in "28. října"
+_BOX = re.compile(BOX)
+_LINE_END = re.compile(r",?\s*\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,39 +44,39 @@ class Address:
 
 def find(document: Document) -> Iterator[Candidate]:
     """Yields each Czech address on the page."""
-    for parts in _addresses_in(document.text, document.folded):
+    for parts, start, end in addresses_in(passage_of(document)):
         address = _address_at(document.text, parts)
-        traits = traits_of(address) + (["declined"] if parts.town_name else [])
-        yield in_text(document, "addresses", address, *parts.span(), *traits)
+        yield in_text(
+            document, "addresses", address, start, end, *traits_of(address), *["declined"] * bool(parts.town_name)
+        )
 
 
 def address_from(street: str | None, postcode: str | None, city: str | None, quarter: str | None = None) -> Address:
     """Returns an address with its parts tidied: single spaces, and the postcode as "110 00" or None."""
-    code = re.sub(r"\D", "", postcode or "")
-    street, city, quarter = (squeeze(part or "").strip(" ,") or None for part in (street, city, quarter))
-    if street:
-        street = re.sub(r"(?<=[^\W\d]{3})(?=\d)", " ", street)
+    code = digits(postcode or "")
+    street, city, quarter = [squeeze(part).strip(" ,") or None if part else None for part in (street, city, quarter)]
+    street = street and _GLUED_NUMBER.sub(lambda digit: f" {digit[0]}", street)
     return Address(street, f"{code[:3]} {code[3:]}" if len(code) == 5 else None, city, quarter)
 
 
-def traits_of(address: Address) -> list[str]:
+@lru_cache(maxsize=256)
+def traits_of(address: Address) -> tuple[str, ...]:
     """Returns which parts the address lacks, whether its town is known, and whether it is a placeholder or a PO box."""
-    traits = ["placeholder"] if _PLACEHOLDER.match(fold(address.street or "")) else []
-    if not address.postcode:
-        traits.append("no_postcode")
-        if re.search(r" (?:199|20[0-3])\d$", address.street or ""):
-            traits.append("year_number")
-    if not address.street:
-        traits.append("no_street")
-    elif not re.search(r"\d(?!\d*\.)", address.street):
-        traits.append("no_number")
-    traits.append("no_town" if not address.city else "known_town" if is_town(address.city) else "unknown_town")
-    return [*traits, "po_box"] if re.match(BOX, address.street or "") else traits
+    street = address.street or ""
+    traits = {
+        "placeholder": _PLACEHOLDER.match(fold(street)),
+        "no_postcode": not address.postcode,
+        "year_number": not address.postcode and _ENDS_IN_A_YEAR.search(street),
+        "no_number" if street else "no_street": not _HOUSE_DIGIT.search(street),
+        "no_town" if not address.city else "known_town" if is_town(address.city) else "unknown_town": True,
+        "po_box": _BOX.match(street),
+    }
+    return tuple(filter(traits.get, traits))
 
 
 def parse_address(text: str) -> Address | None:
     """Returns the first address in a short text."""
-    return next((_address_at(text, parts) for parts in _addresses_in(text, fold(text))), None)
+    return next((_address_at(text, parts) for parts, *_ in addresses_in(Passage(text))), None)
 
 
 def same_address(first: str, second: str) -> bool:
@@ -86,10 +87,8 @@ def same_address(first: str, second: str) -> bool:
 
 def same_place(one: Address, other: Address) -> bool:
     """Tells whether two addresses are one house: the streets are alike, and neither numbers nor towns disagree."""
-    (name, numbers), (other_name, other_numbers) = (
-        _street_words_and_numbers(one.street),
-        _street_words_and_numbers(other.street),
-    )
+    name, numbers = _street_words_and_numbers(one.street)
+    other_name, other_numbers = _street_words_and_numbers(other.street)
     if numbers and other_numbers and not (numbers <= other_numbers or other_numbers <= numbers):
         return False
     if one.postcode and other.postcode and one.postcode[0] != other.postcode[0]:
@@ -97,37 +96,26 @@ def same_place(one: Address, other: Address) -> bool:
     if not name or not other_name:
         return one.postcode == other.postcode
     same_postcode = one.postcode and one.postcode == other.postcode
-    if (
-        one.city
-        and other.city
-        and not same_postcode
-        and one.city != other.city
-        and _town_word_starts(one).isdisjoint(_town_word_starts(other))
-    ):
+    are_towns_spelt_apart = one.city and other.city and one.city != other.city and not same_postcode
+    if are_towns_spelt_apart and _town_word_starts(one).isdisjoint(_town_word_starts(other)):
         return False
     return _same_street(name, other_name) or _same_street(other_name, name)
 
 
-def _addresses_in(text: str, folded: str) -> Iterator[AddressSpans]:
-    """Yields the positions of each Czech address's parts. Addresses that lack a postcode are yielded last."""
-    covered: set[int] = set()
-    for search in (addresses_with_postcode, addresses_without_postcode):
-        for parts in search(text, folded, covered):
-            start, end = parts.span()
-            covered.update(range(start, end))
-            if not is_foreign(folded, start, end):
-                yield parts
-
-
 def _address_at(text: str, parts: AddressSpans) -> Address:
     """Returns the address that stands at the given spans of the text."""
-    street, postcode, town, quarter = (text[slice(*span)] if span else "" for span in parts[:4])
-    town, quarter = (re.sub(r",?\s*\n", ", ", place) for place in (town, quarter))
+    return _address_as_printed(*[text[span[0] : span[1]] if span else "" for span in parts[:4]], parts.town_name)
+
+
+@lru_cache(maxsize=256)  # a site's pages repeat its address
+def _address_as_printed(street: str, postcode: str, town: str, quarter: str, nominative: str | None) -> Address:
+    """Returns the address whose parts a page prints so. `nominative` is the town's name, if the page declines it."""
+    town, quarter = _LINE_END.sub(", ", town), _LINE_END.sub(", ", quarter)
     town = town.replace(" ", "") if SPACED_OUT.fullmatch(town) else town
     # The register's "Kolín II, 280 02 Kolín" names one town twice.
     if quarter and words(quarter)[:1] == words(town)[:1]:
         quarter = ""
-    return address_from(NUMBER_LABEL.sub(" ", street), postcode, parts.town_name or town, quarter)
+    return address_from(NUMBER_LABEL.sub(" ", street), postcode, nominative or town, quarter)
 
 
 def _same_street(one: list[str], other: list[str]) -> bool:

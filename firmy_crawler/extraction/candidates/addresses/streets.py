@@ -1,18 +1,21 @@
 """Finds where a street begins and ends.
 
-`folded` is `text` in lower case without diacritics, with the same positions. A span is a (start, end) pair in them.
+A span is a (start, end) pair of positions in `text`. A folded word is in lower case without diacritics.
 """
 
 import re
+from functools import lru_cache
 
-from ....text import shape
+from ....text import fold
 from ....vocabulary import folded_set
 from ...lexicon import lexicon
+from ..candidate import Span, last_match_finder
 from ..names.people import FIRST_NAMES
 
-Span = tuple[int, int]
-
 WORDS = {name: folded_set(listed) for name, listed in lexicon("addresses").items() if name != "regions"}
+MAX_PART_LENGTH = 60  # characters of a street, of a town, or of what stands between two parts
+_MAX_NUMBER_LENGTH = 22  # characters of a house number
+_MAX_KIND_LENGTH = 8  # characters before its first digit, as in "ev. č. E12"
 CONNECTORS = frozenset(["nad", "pod", "u", "v", "ve", "na", "pri", "n", "p"])
 
 _NUMBER = r"(?:(?<= )E)?\d{1,4}(?:(?: bis| ?[A-Ha-h]|[i-z])\b(?![-.:]\w|:| \d))?"
@@ -21,12 +24,14 @@ _SECOND_NUMBER = (
     rf"(?: ?/ ?|-(?=\d)| a (?=\d\d?\b)|,? č\. ?or?\. ?)(?:{_NUMBER}|[IVX]{{1,4}}\b(?!\. ?patro)|[A-Ha-h]\b)"
 )
 HOUSE = rf"(?:{_NUMBER_KIND})?{_NUMBER}(?:{_SECOND_NUMBER}){{0,2}}"
-_HOUSE_BEFORE = re.compile(rf"(?<![\d/:+-])(?<!\d[., ])(?:{HOUSE})\Z")
+_HOUSE_BEFORE = re.compile(rf"(?=[\dčČeEN])(?<![\d/:+-])(?<!\d[., ])(?:{HOUSE})\Z")
 _HOUSE_AFTER = re.compile(rf"(?<=[^\W\d]{{2}})\.? (?:{HOUSE})(?![\d:]|\.\d| \d\d\b|[^\W\d])")
-NUMBER_LABEL = re.compile(r"\n(?:(?:[Čč]íslo(?: popisné| domu)?|[Čč]\. ?p\.):\s?|[Čč]íslo popisné\t)?(?=\d|č)")
-_LABEL_BEFORE = re.compile(r"\n(?:(?:[Čč]íslo(?: popisné| domu)?|[Čč]\. ?p\.):\s?|[Čč]íslo popisné\t)?\Z")
+_LINE_END_AND_LABEL = r"\n(?:(?:[Čč]íslo(?: popisné| domu)?|[Čč]\. ?p\.):\s?|[Čč]íslo popisné\t)?"
+NUMBER_LABEL = re.compile(rf"{_LINE_END_AND_LABEL}(?=\d|č)")
+_LABEL_BEFORE = re.compile(rf"{_LINE_END_AND_LABEL}\Z")
+_DIGIT = re.compile("[0-9]")
 _NUMBER_ALONE = re.compile(r"[.č] ?p|ev")  # č. p. 17 needs no street
-_STREET_EDGE = re.compile(
+_after_last_edge = last_match_finder(
     r"(?=[A-ZČŘŠŽ][a-zá-ž]{3})(?<=[a-zá-ž]{4})|"  # words glued by a missing space
     r"[^\w .'’&-]|\s-\s|\b(?:s\. ?r\. ?o|a\. ?s|z\. ?[sú]|o\.p\.s|r\. ?o)\b\.?"  # punctuation, or a legal form
     r"|\.(?:cz|com|eu)\b|\d{4,}|(?<=[^\W\d]{6})\. "  # a domain, a long number, or the end of a sentence
@@ -44,53 +49,49 @@ def looks_like_a_street(street: str) -> bool:
     return bool(_STREET_WORD.search(street))
 
 
-def street_before(text: str, folded: str, end: int, loosely: bool = False) -> Span | None:
+def street_before(text: str, end: int, loosely: bool = False) -> Span | None:
     """Returns the street and house number that end at `end`.
 
     `loosely` is for a street beside a postcode, which may be in lower case or be set apart from its number.
     """
-    near = shape(text)[max(0, end - 22) : end]
-    if "0" not in near[-6:] or not (
-        number := _HOUSE_BEFORE.search(text, max(0, end - 22, end - len(near) + near.index("0") - 8), end)
-    ):
+    left = max(0, end - _MAX_NUMBER_LENGTH)
+    digit = _DIGIT.search(text, end - 6, end) and _DIGIT.search(text, left, end)
+    if not digit or not (number := _HOUSE_BEFORE.search(text, max(left, digit.start() - _MAX_KIND_LENGTH), end)):
         return None
     name_end = number.start()
     if text[name_end - 1 : name_end].isalpha() and text[end : end + 1] != ",":
         return None
-    if (
-        loosely
-        and "\n" in text[max(0, end - 30) : end]
-        and (label := _LABEL_BEFORE.search(text, max(0, name_end - 18), name_end))
-    ):
+    if loosely and (label := _LABEL_BEFORE.search(text, max(0, name_end - 18), name_end)):
         name_end = label.start()
     while name_end and text[name_end - 1] in " \x1f":
         name_end -= 1
     # Beside a postcode, "Kovářská, 14" is a street too, but "Kovářská 14, 16" has no street before its 16.
     if text[name_end - 1 : name_end] == "," and (loosely or not number[0][0].isdigit()):
         name_end -= 1
-    start = _street_start(text, folded, name_end, loosely)
-    if start is None:
+    edge = _after_last_edge(text, max(0, name_end - MAX_PART_LENGTH), name_end)
+    offset = _street_start(text[edge:name_end], loosely)
+    if offset is None:
         return (number.start(), end) if _NUMBER_ALONE.search(number[0]) else None
-    return None if folded[start:name_end] in ("praha", "praze", "prague") else (start, end)
+    return None if text[edge + offset : name_end].lower() in ("praha", "praze", "prague") else (edge + offset, end)
 
 
-def street_after(text: str, folded: str, start: int) -> Span | None:
+def street_after(text: str, start: int) -> Span | None:
     """Returns the street and house number that begin at `start`."""
-    if number := _HOUSE_AFTER.search(text, start, start + 60):
-        street = street_before(text, folded, number.end())
+    if number := _HOUSE_AFTER.search(text, start, start + MAX_PART_LENGTH):
+        street = street_before(text, number.end())
         if street and text[start : street[0]].strip().lower() in ("", "ul.", "ulice"):
             return street
     return None
 
 
-def _street_start(text: str, folded: str, end: int, loosely: bool) -> int | None:
-    """Returns the start of the street name that ends at `end`, or None, reading word by word to the left.
+@lru_cache(maxsize=1024)  # a site's pages repeat its address
+def _street_start(text: str, loosely: bool) -> int | None:
+    """Returns the start of the street name with which the text ends, or None, reading word by word to the left.
 
     `loosely` also accepts a name of up to three words in lower case.
     """
-    left = max(0, end - 60, text.rfind("\n", max(0, end - 60), end))
-    edge = max((match.end() for match in _STREET_EDGE.finditer(text, left, end)), default=left)
-    tokens = [(match.start(), match[0]) for match in _TOKEN.finditer(text, edge, end)][-6:]
+    tokens = [(match.start(), match[0]) for match in _TOKEN.finditer(text)][-6:]
+    folded = fold(text)
     names = [folded[position : position + len(token)].rstrip(".") for position, token in tokens]
     if not names or names[-1] in WORDS["not_streets"] or names[-1][-1:].isdigit() or len(names[-1]) < 2:
         return None
@@ -114,15 +115,10 @@ def _street_start(text: str, folded: str, end: int, loosely: bool) -> int | None
             or (start is None and count >= 3)
         ):
             break
-    if (
-        start is None
-        and loosely
-        and len(names) <= 3
-        and "".join(names).isalpha()
-        and WORDS["introducers"].isdisjoint(names)
-    ):
-        return tokens[0][0]  # written in lower case
-    return start
+    if start is not None or not loosely:
+        return start
+    is_in_lower_case = len(names) <= 3 and "".join(names).isalpha() and WORDS["introducers"].isdisjoint(names)
+    return tokens[0][0] if is_in_lower_case else None
 
 
 def _precedes_the_street(tokens: list[tuple[int, str]], names: list[str], count: int) -> bool:

@@ -36,29 +36,28 @@ _ONE_END = (
     rf"(?P<at>{_CLOCK}|pulnoci|poledne)(?!{_NOT_A_TIME}|[:.,][0-9]|\. ?{_MONTH_NAME})"
 )
 _MONTH = rf"(?:1[0-2]|0?[1-9])\.(?: ?20[0-9]{{2}})?(?![0-9])|{_MONTH_NAME}"
-_TOKEN = re.compile(
-    "(?=[a-z0-9])(?:{})".format(
-        "|".join(
-            [
-                rf"(?P<date>(?:3[01]|[012]?[0-9])\. ?(?:{_MONTH}))",
-                rf"\b(?P<nonstop>{_HOURS['nonstop']})",
-                rf"(?<![0-9])(?P<span>{_SPAN})",
-                rf"(?P<one_end>(?!od {_CLOCK}\.?{_UNIT}?(?:{_HALF_OF_DAY})?[ \t]*{_TO}|od poledne do){_ONE_END})",
-                r"(?<![0-9])(?P<time>(?:2[0-4]|[01]?[0-9])[:.][0-5][0-9])(?![0-9])",
-                rf"(?P<closed>(?:{_HOURS['closed']}|(?P<agreed>{_HOURS['by_appointment']}))\b)",
-                *(
-                    rf"(?P<{name}>(?:{_HOURS[name]})\b)"
-                    for name in ("every_day", "workdays", "weekend", "pause", "except")
-                ),
-                rf"(?P<days>(?P<first>{_DAY})(?![a-z])\.?(?:[ \t]*{_TO}[ \t]*(?P<last>{_DAY})(?![a-z]))?)",
-                r"(?P<word>[a-z]{2,}|[0-9]+)",
-            ]
-        )
-    )
-)
+# The first kind that matches counts.
+_PATTERN_BY_KIND = {
+    "date": rf"(?=[0-9])(?:3[01]|[012]?[0-9])\. ?(?:{_MONTH})",
+    "nonstop": rf"\b(?:{_HOURS['nonstop']})",
+    "span": rf"(?=[0-9mp])(?<![0-9]){_SPAN}",
+    "one_end": rf"(?=[odzk])(?!od {_CLOCK}\.?{_UNIT}?(?:{_HALF_OF_DAY})?[ \t]*{_TO}|od poledne do){_ONE_END}",
+    "time": r"(?<![0-9])(?:2[0-4]|[01]?[0-9])[:.][0-5][0-9](?![0-9])",
+    **{
+        kind: rf"(?:{_HOURS[kind]})\b"
+        for kind in ("closed", "by_appointment", "every_day", "workdays", "weekend", "pause", "except")
+    },
+    "days": rf"(?P<first>{_DAY})(?![a-z])\.?(?:[ \t]*{_TO}[ \t]*(?P<last>{_DAY})(?![a-z]))?",
+    "word": r"(?:[a-z]{2,}|[0-9]+)",
+}
+# An empty group names the kind. It stands last, so that `re` can reject a kind by its first letter.
+_ANY_KIND = "|".join(f"{pattern}(?P<{kind}>)" for kind, pattern in _PATTERN_BY_KIND.items())
+_TOKEN = re.compile(f"(?=[a-z0-9])(?:{_ANY_KIND})")
 _DAY_GROUPS = {"every_day": range(7), "workdays": range(5), "weekend": range(5, 7)}
+_MINUTES_OR_UNIT = re.compile(r"[:.,h]|[ap]m")
 _TITLE = re.compile(_HOURS["titles"])
 _NOT_WEEKLY = re.compile(_HOURS["not_weekly"])
+_ALSO_OTHER_WORDS = ("po ", "ne ", "tu ", "we ", "so ")  # these are no days if another word follows
 _FILLERS = folded_set(_HOURS["fillers"])
 
 
@@ -82,11 +81,19 @@ def tokens_of(folded: str, start: int, end: int) -> list[Token]:
     ]
 
 
+@lru_cache(maxsize=2048)
+def kinds_in(folded_line: str) -> frozenset[Kind]:
+    """Returns the kinds of the tokens in one folded line."""
+    return frozenset([token.kind for token in _tokens_of_line(folded_line)])
+
+
+@lru_cache(maxsize=256)
 def _day_number(word: str) -> int:
     """Returns 0 for any form of Monday, and so on to 6 for Sunday."""
     return next(index for index, pattern in enumerate(_DAYS) if pattern.fullmatch(word))
 
 
+@lru_cache(maxsize=256)
 def _minutes(clock: str) -> int:
     """Returns the minutes from midnight of a time such as "8", "8:30", "830", "poledne" or "půlnoci"."""
     parts = re.findall(r"[0-9]+", clock.replace("0o", "00")) or ["12" if clock == "poledne" else "24"]
@@ -101,7 +108,7 @@ def _opening_and_closing(match: re.Match[str]) -> tuple[int, int]:
     Czech "dop." and "odp." may mean am and pm, or repeat what the time already says, or belong to the next span.
     """
     opens, closes = _minutes(match["opens"]), _minutes(match["closes"])
-    first, second = ((match[name] or "").strip()[:1] for name in ("opens_half", "closes_half"))
+    first, second = (match["opens_half"] or "").strip()[:1], (match["closes_half"] or "").strip()[:1]
     if first in ("p", "o", "v") and opens < _NOON:
         opens += _NOON
     elif first == "a" and _NOON <= opens < _NOON + 60:
@@ -137,6 +144,10 @@ def _tokens_of_line(folded: str) -> list[Token]:
     for match in _TOKEN.finditer(folded):
         span = match.span()
         match match.lastgroup:
+            case "word" if match[0] not in _FILLERS:
+                if tokens and tokens[-1].kind == "days" and folded[tokens[-1].start : span[0]] in _ALSO_OTHER_WORDS:
+                    tokens.pop()
+                tokens.append(Token("word", (), *span, "title" if _TITLE.match(match[0]) else None))
             case "days":
                 first = _day_number(match["first"])
                 length = (_day_number(match["last"]) - first) % 7 if match["last"] else 0
@@ -145,7 +156,7 @@ def _tokens_of_line(folded: str) -> list[Token]:
                 _add_days(tokens, Token("days", tuple(_DAY_GROUPS[group]), *span))
             case "span":
                 opens, closes = _opening_and_closing(match)
-                is_plain = not re.search(r"[:.,h]|[ap]m", match[0])
+                is_plain = not _MINUTES_OR_UNIT.search(match[0])
                 is_overnight = closes <= LATEST_NIGHT_CLOSING or (
                     opens >= 16 * 60 and closes <= 9 * 60 and not is_plain
                 )
@@ -159,14 +170,7 @@ def _tokens_of_line(folded: str) -> list[Token]:
             case "time":
                 tokens.append(Token("time", (_minutes(match[0]),), *span))
             case "closed" | "pause" | "except" | "nonstop" | "date" as kind:
-                tokens.append(Token(kind, (), *span, "by_appointment" if match["agreed"] else None))
-            case _ if match[0] not in _FILLERS:
-                # "po", "ne" and "tu" are also ordinary words, which another word follows.
-                if (
-                    tokens
-                    and tokens[-1].kind == "days"
-                    and folded[tokens[-1].start : span[0]] in ("po ", "ne ", "tu ", "we ", "so ")
-                ):
-                    tokens.pop()
-                tokens.append(Token("word", (), *span, "title" if _TITLE.match(match[0]) else None))
+                tokens.append(Token(kind, (), *span))
+            case "by_appointment":
+                tokens.append(Token("closed", (), *span, "by_appointment"))
     return tokens

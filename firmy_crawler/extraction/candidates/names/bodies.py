@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ....text import LOWER, UPPER, fold, shape
+from ....text import LOWER, UPPER, fold
 from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
-from ..candidate import keywords_in
+from ..candidate import Passage
 from .declension import body_in_nominative
 
 _NAMES = lexicon("names")
@@ -72,39 +72,37 @@ class Body(NamedTuple):
     name: str | None = None  # the official name, if the text declines or paraphrases it
 
 
-def kind_of_body(folded: str) -> str | None:
+def kind_of_body(name: Passage) -> str | None:
     """Returns the organisation type that a word of the name shows: `public` for "škola", for instance."""
-    for _, words in _kind_words_in(folded, folded):
+    for _, words in _kind_words_in(name):
         if words in _TYPE_BY_KIND_WORD or fold(_TOWN_KINDS[words]) == words:
             return _TYPE_BY_KIND_WORD.get(words, "public")
     return None
 
 
-def bodies_in(text: str, folded: str) -> Iterator[Body]:
+def bodies_in(passage: Passage) -> Iterator[Body]:
     """Yields each body that the text names, in the nominative or in a phrase such as "stránky Základní školy Lhota"."""
-    yield from _bodies_in_nominative(text, folded)
-    for start, end in sorted(keywords_in(text, "body_genitive")):
-        if body := _owner_of_the_pages(text, start, end):
+    yield from _bodies_in_nominative(passage)
+    for start, end in sorted(passage.keywords("body_genitive")):
+        if body := _owner_of_the_pages(passage.text, start, end):
             yield body
 
 
-def _kind_words_in(text: str, folded: str) -> list[tuple[int, str]]:
+def _kind_words_in(passage: Passage) -> list[tuple[int, str]]:
     """Returns the start and the folded text of each kind word, in text order and the longest first at each position."""
-    spans = sorted(keywords_in(text, "body"), key=lambda span: (span[0], -span[1]))
-    return [
-        (start, words)
-        for start, end in spans
-        if (words := folded[start:end]) in _TYPE_BY_KIND_WORD or words in _TOWN_KINDS
-    ]
+    if not (spans := passage.keywords("body")):
+        return []
+    found = [(start, passage.folded[start:end]) for start, end in sorted(spans, key=lambda span: (span[0], -span[1]))]
+    return [(start, words) for start, words in found if words in _TYPE_BY_KIND_WORD or words in _TOWN_KINDS]
 
 
-def _bodies_in_nominative(text: str, folded: str) -> Iterator[Body]:
+def _bodies_in_nominative(passage: Passage) -> Iterator[Body]:
     """Yields the body around each word that names a kind of body, where that word is part of a name."""
     done = 0
-    for start, words in _kind_words_in(text, folded):
+    for start, words in _kind_words_in(passage):
         read = _town_at if words in _TOWN_KINDS else _body_at
-        body = read(text, folded, start, words) if start >= done else None
-        if body and re.search(_NAMES["only_with"].get(words, ""), folded[body.start : body.end]):
+        body = read(passage, start, words) if start >= done else None
+        if body and re.search(_NAMES["only_with"].get(words, ""), passage.folded[body.start : body.end]):
             done = body.end
             yield body
 
@@ -121,14 +119,15 @@ def _owner_of_the_pages(text: str, start: int, end: int) -> Body | None:
     declined = text[pages_of.start("adjectives") : rest.end()]
     nominative = body_in_nominative(declined)
     nominative = nominative[0].upper() + nominative[1:]
-    for body in _bodies_in_nominative(nominative, fold(nominative)):
+    for body in _bodies_in_nominative(Passage(nominative)):
         cut = len(nominative) - body.end  # the two spellings end alike
         return Body(pages_of.start("adjectives"), rest.end() - cut, body.kind, nominative[body.start : body.end])
     return None
 
 
-def _town_at(text: str, folded: str, start: int, words: str) -> Body | None:
+def _town_at(passage: Passage, start: int, words: str) -> Body | None:
     """Returns the town whose kind, such as "obec" or "městský úřad", is the `words` at `start`, if a place follows."""
+    text, folded = passage.text, passage.folded
     if not (town := _TOWN.match(text, start + len(words))):
         return None
     end = town.end()
@@ -145,13 +144,13 @@ def _town_at(text: str, folded: str, start: int, words: str) -> Body | None:
     return None
 
 
-def _body_at(text: str, folded: str, start: int, words: str) -> Body | None:
+def _body_at(passage: Passage, start: int, words: str) -> Body | None:
     """Returns the body whose kind, such as "škola", is the `words` at `start`, if they are part of a name."""
-    kind_end = start + len(words)
+    text, folded, kind_end = passage.text, passage.folded, start + len(words)
     if _ABBREVIATIONS.get(words, text[start:kind_end]) != text[start:kind_end]:
         return None
     left = max(0, start - 50)
-    line_before = shape(text)[left:start].rpartition("\n")[2]
+    line_before = passage.shape[left:start].rpartition("\n")[2]
     adjectives = _ADJECTIVES.search(text, left, start) if "A" in line_before or "0." in line_before else None
     if adjectives and _ARE_ADJECTIVES.fullmatch(adjectives[0]) and fold(adjectives[0].split()[0]) not in _STOP_WORDS:
         start = adjectives.start()

@@ -13,11 +13,11 @@ from typing import NamedTuple
 from thefuzz import fuzz
 
 from ....stemming import stem
-from ....text import LOWER, UPPER, compact, fold, squeeze, words
+from ....text import LOWER, UPPER, compact, squeeze, words
 from ...lexicon import lexicon
 from ...reading.document import Document
 from ..addresses.parts import is_town
-from ..candidate import Candidate, in_head, in_text, keywords_in
+from ..candidate import Candidate, Passage, in_head, in_text, passage_of
 from .bodies import bodies_in, kind_of_body
 from .declension import company_in_nominative
 from .people import name_in
@@ -25,7 +25,8 @@ from .start import name_start, start_before_edge
 
 _NAMES = lexicon("names")
 _TYPE_OF_EACH_FORM = list(_NAMES["forms"].values())
-_FORMS = "|".join(f"({form.replace(' ', '[. ]{0,2}').replace('_', ' ')})" for form in _NAMES["forms"])
+# An empty group marks which form matched. It stands last, so that `re` can reject a form by its first letter.
+_FORMS = "|".join(f"(?:{form.replace(' ', '[. ]{0,2}').replace('_', ' ')})()" for form in _NAMES["forms"])
 _ON_THE_NEXT_LINE = r"\n(?=[a-z]\. ?[a-z]\.|spol\.|prispevkova organizace(?! [a-z]))"
 _FORM = re.compile(rf"(?:[ ,]|{_ON_THE_NEXT_LINE})(?:{_FORMS})(?![a-z0-9@]|\.[a-z]\b)\.?")
 # Trying every form after every space is slow, so the search first looks for what any of them must hold.
@@ -53,6 +54,7 @@ _NOT_A_NAME = re.compile(
 )
 _MIN_NAME_SIMILARITY = 90  # of 100
 _ABBREVIATED = re.compile(r"(?:ZŠ|MŠ|ZUŠ|SDH|Sokol|Farnost)\b")  # seldom the legal name
+_DASH = re.compile(" [-–—] ")
 _BRANCH = re.compile("odstepny|slozka")
 LIQUIDATION = re.compile(r"""[\s,"„-]*v likvidaci["“]?""", re.IGNORECASE)
 _TITLE = re.compile(r"\b(?:ing|mgr|bc|mga|bca|[a-z]{2,5}dr|dr|doc|prof|arch|ph\.? ?d|csc|dis|mba|ll\.? ?m)\b\.?")
@@ -77,24 +79,24 @@ class _Name(NamedTuple):
 def find(document: Document) -> Iterator[Candidate]:
     """Yields the names of organisations in the page's text, and the first one in a home page's title."""
     host = compact(document.url.partition("//")[2].partition("/")[0].removeprefix("www."))
-    for start, end, traits, nominative in _names_in(document.text, document.folded):
+    for start, end, traits, nominative in _names_in(passage_of(document)):
         if "form" in traits and not nominative:
             start = start_before_edge(document.text, start, host)
         name = squeeze(nominative or document.text[start:end])
         yield in_text(document, "company_name", name, start, end, *traits, *["declined"] * bool(nominative))
     if document.kind == "home":
-        title = re.sub(r" [-–—] ", " | ", document.title[:200])
-        for start, end, traits, nominative in islice(_names_in(title, fold(title)), 1):
+        title = _DASH.sub(" | ", document.title[:200])
+        for start, end, traits, nominative in islice(_names_in(Passage(title)), 1):
             yield in_head(document, "company_name", nominative or title[start:end], document.title, *traits, "title")
 
 
 @lru_cache(maxsize=4096)
 def legal_form(name: str) -> tuple[str, str | None]:
     """Returns the name folded and without its legal form, and the organisation type that its form or words show."""
-    folded = fold(name)
-    if forms := _forms_in(name, folded):
-        return folded[: forms[0][0]].rstrip(" ,"), forms[-1][2]
-    return folded, kind_of_body(folded)
+    passage = Passage(name)
+    if forms := _forms_in(passage):
+        return passage.folded[: forms[0][0]].rstrip(" ,"), forms[-1][2]
+    return passage.folded, kind_of_body(passage)
 
 
 def core_name(name: str) -> str:
@@ -134,20 +136,21 @@ def same_name(first: str, second: str) -> bool:
 
 def legal_name(text: str) -> str | None:
     """Returns the first name with a Czech legal form in a short text."""
-    spans = (text[name.start : name.end] for name in _names_with_forms(text, fold(text)) if "form" in name.traits)
+    spans = (text[name.start : name.end] for name in _names_with_forms(Passage(text)) if "form" in name.traits)
     return next(map(squeeze, spans), None)
 
 
 def body_name(text: str) -> str | None:
     """Returns the name of the first town, school, club or church in a short text, or None."""
-    return next((squeeze(body.name or text[body.start : body.end]) for body in bodies_in(text, fold(text))), None)
+    return next((squeeze(body.name or text[body.start : body.end]) for body in bodies_in(Passage(text))), None)
 
 
-def _forms_in(text: str, folded: str) -> list[tuple[int, int, str]]:
+def _forms_in(passage: Passage) -> list[tuple[int, int, str]]:
     """Returns (start, end, organisation type) for each legal form. The start includes the space or comma before it."""
+    text, folded = passage.text, passage.folded
     forms, searched = [], 0
     hints = [match.start() for match in _DOT_AND_LETTER.finditer(folded)]
-    for hint in sorted(hints + [start for start, _ in keywords_in(text, "form")]):
+    for hint in sorted(hints + [start for start, _ in passage.keywords("form")]):
         if hint < searched:
             continue
         form = _FORM.search(folded, max(searched, hint - (22 if folded[hint] != "." else 14)), hint + 50)
@@ -160,10 +163,10 @@ def _forms_in(text: str, folded: str) -> list[tuple[int, int, str]]:
     return sorted(forms)
 
 
-def _names_with_forms(text: str, folded: str) -> Iterator[_Name]:
+def _names_with_forms(passage: Passage) -> Iterator[_Name]:
     """Yields the name before each legal form in the text, with the form and any addition such as "v likvidaci"."""
-    done = 0
-    for form_start, end, kind in _forms_in(text, folded):
+    text, folded, done = passage.text, passage.folded, 0
+    for form_start, end, kind in _forms_in(passage):
         if form_start < done:
             continue
         name_end = form_start - (text[form_start - 1 : form_start] == ",")
@@ -183,17 +186,21 @@ def _names_with_forms(text: str, folded: str) -> Iterator[_Name]:
         yield _Name(found[0], end, ("foreign_form" if is_foreign else "form", kind, f"start_{found[1]}"), nominative)
 
 
-def _names_in(text: str, folded: str) -> Iterator[_Name]:
+def _names_in(passage: Passage) -> Iterator[_Name]:
     """Yields the names with a legal form, then the bodies, then the names after the label "Název", without overlaps."""
     taken: set[int] = set()
-    for name in _names_with_forms(text, folded):
+    for name in _names_with_forms(passage):
         taken.update(range(name.start, name.end))
         yield name
-    for body in bodies_in(text, folded):
+    for body in bodies_in(passage):
         if taken.isdisjoint(range(body.start, body.end)):
             taken.update(range(body.start, body.end))
-            short = ["abbreviated"] * bool(_ABBREVIATED.match(text, body.start))
+            short = ["abbreviated"] * bool(_ABBREVIATED.match(passage.text, body.start))
             yield _Name(body.start, body.end, ("opening", body.kind, *short), body.name)
-    for match in _LABELLED_NAME.finditer(text):
-        if taken.isdisjoint(range(*match.span(1))) and not name_in(match[1]):
+    for start, _ in passage.keywords("name_label"):
+        if (
+            (match := _LABELLED_NAME.match(passage.text, start))
+            and taken.isdisjoint(range(*match.span(1)))
+            and not name_in(match[1])
+        ):
             yield _Name(*match.span(1), ("formless", "labelled"))

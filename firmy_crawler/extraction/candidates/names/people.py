@@ -6,14 +6,14 @@ consecutive capitalised words, folded. A trait is a tag that scoring takes as a 
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import chain, pairwise
+from functools import cache, lru_cache
+from itertools import pairwise
 
-from ....text import UPPER, fold, shape
+from ....text import UPPER, fold
 from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
 from ...reading.document import Document
-from ..candidate import Candidate, in_head, in_text
+from ..candidate import Candidate, Passage, in_head, in_text, passage_of
 from .declension import declined_first_names, person_in_nominative
 
 FIRST_NAMES = folded_set(lexicon("people")["first_names"])
@@ -28,37 +28,38 @@ _NOT_SURNAMES = (
 )
 _TRADES = folded_set(lexicon("people")["trades"])
 _WORD = rf"[{UPPER}]['’]?+[^\W\d_]{{1,24}}+(?:-[{UPPER}][^\W\d_]{{1,24}}+)?+"
-# Two to six capitalised words in a row, in the text's shape.
-_CAPITALISED_RUN = re.compile(r"A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+(?: A'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+){1,5}")
+_REST_OF_WORD = "'?+[Aa]{1,24}+(?:-A[Aa]{1,24}+)?+"
+# Two to six capitalised words in a row, in the text's shape. The lookahead rejects a single word quickly.
+_CAPITALISED_RUN = re.compile(rf"A(?=[Aa'-]{{1,52}}+ A){_REST_OF_WORD}(?: A{_REST_OF_WORD}){{1,5}}")
 _TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(entries(lexicon('people')['titles']))})\.\s?$", re.I)
 _PERSON_LABELS = tuple(folded_set(lexicon("people")["labels"]))
 _SOLE_TRADER_HINT = re.compile(r"provozov|podnikatel|smlouv|\bpan[aie]|\bic|sidl")
 _LIKE_A_NAME = re.compile(r"\w+ (?:\w+(?:ová|enko|[cs]huk|[ijy]uk|skyi|ova)|(?:Van|Thi|Văn|Thị|Duc|Minh|Ngoc) \w+)")
 _TRADE = re.compile(r"\w+(?:[íáé]|[aáíe]rna|ka|ce|um|io|on) ")  # Kadeřnictví Nováková
-_ICO_NEAR = re.compile(r"\bico?\b")
+_ICO_NEAR = re.compile(r"ic(?<!\wic)o?\b")
 _FIELD_END = re.compile(r"$|[\n\t,]| IČ")
 _CZECH_WORD = re.compile(
     r"[áéíóúůýěščřž]|\b(?:studio|salon|hotel|restaurace|penzion|bar|shop|auto|pizz|caf|servi|design|group|team)", re.I
 )
-_TITLED_SURNAMES = [
-    re.compile(rf"{prefix} ({_WORD})(?![\w.-]|[ \x1f][{UPPER}]| \d+[,/])")
-    for prefix in (
-        r"\.(?:(?<=[UDVh]Dr\.)|(?<=Ing\.|Mgr\.|\Wpí\.)|(?<=p\.)(?<![\w.]p\.)(?<![\d.] p\.))",
-        r"pan(?<!\wpan)í?",
-    )
-]
+_TITLED_SURNAME = re.compile(
+    rf"(?:(?:\w+Dr|Ing|Mgr|pí|(?<!\.)(?<![\d.] )p)\.|paní?) ({_WORD})(?![\w.-]|[ \x1f][{UPPER}]| \d+[,/])"
+)
 # Streets and companies are named after people.
 _HOUSE_NUMBER = re.compile(r" (?!20[12][0-9](?:\n|, [a-z]+ pr))[0-9]{1,4}(?:/|,|\n| [0-9]{3} ?[0-9]{2} )")
 _NOT_A_PERSON = re.compile(rf"{_HOUSE_NUMBER.pattern}|,? (?:s\. ?r\. ?o|spol\.|a\. ?s\.)| boleslav\b(?<=a boleslav)")
 _INTRODUCTIONS = ("jmenuji se", "jmeno je")
+# A name with no listed first name follows one of these, or else stands before an IČO.
+_BEFORE_AN_UNLISTED_NAME = (".", " -", ":", *_INTRODUCTIONS, *_PERSON_LABELS)
+_TOP_LINES = 40
+_ICO_REACH = 70  # characters after a name
 
 
 def find(document: Document) -> Iterator[Candidate]:
     """Yields the people in the page's text and title, as candidates for a sole trader's legal name."""
-    for name, start, end, traits in _people_in(document.text, document.folded):
+    for name, start, end, traits in _people_in(passage_of(document)):
         yield in_text(document, "company_name", name, start, end, *traits)
-    for match in chain.from_iterable(pattern.finditer(document.text) for pattern in _TITLED_SURNAMES):
-        if fold(match[1]) not in _NOT_SURNAMES:
+    for start, _ in passage_of(document).keywords("before_surname"):
+        if (match := _TITLED_SURNAME.match(document.text, start)) and fold(match[1]) not in _NOT_SURNAMES:
             yield in_text(document, "company_name", match[1], *match.span(1), "person", "surname_only")
     yield from _names_split_over_two_lines(document)
     if name_in_title := name_in(document.title[:300]):
@@ -68,12 +69,18 @@ def find(document: Document) -> Iterator[Candidate]:
 @lru_cache(maxsize=256)
 def name_in(text: str) -> str | None:
     """Returns the name of the first person in a short text, or None."""
-    return next((name for name, *_ in _people_in(text, fold(text))), None)
+    return next((name for name, *_ in _people_in(Passage(text))), None)
 
 
 def surname(name: str) -> str:
     """Returns the last word of a name, folded."""
     return fold(name).replace("-", " ").split()[-1]
+
+
+@cache
+def _first_words() -> frozenset[str]:
+    """Returns the folded words that show a person in a run: first names in any case, and labels such as "Majitel"."""
+    return FIRST_NAMES.union(declined_first_names(), _PERSON_LABELS)
 
 
 def _has_third_name(first: str, second: str, third: str) -> bool:
@@ -100,12 +107,18 @@ def _name_within_run(run: list[str], titled: bool) -> tuple[int, int] | None:
     return None
 
 
-def _people_in(text: str, folded: str) -> Iterator[tuple[str, int, int, list[str]]]:
+def _people_in(passage: Passage) -> Iterator[tuple[str, int, int, list[str]]]:
     """Yields (name, start, end, traits) for each person. The name is in the nominative, with the first name first."""
-    declined = declined_first_names()
-    for match in _CAPITALISED_RUN.finditer(shape(text)):
-        start, end = match.span()
+    text, folded = passage.text, passage.folded
+    declined, first_words = declined_first_names(), _first_words()
+    for start, end in map(re.Match.span, _CAPITALISED_RUN.finditer(passage.shape)):
         run = folded[start:end].split(" ")
+        if not (
+            not first_words.isdisjoint(run)
+            or folded.endswith(_BEFORE_AN_UNLISTED_NAME, 0, start - (folded[start - 1] != "."))
+            or _ICO_NEAR.search(folded, start, end + _ICO_REACH)
+        ):
+            continue  # most runs are headings and products
         if len(run) > 2 and run[0] in _PERSON_LABELS and FIRST_NAMES.isdisjoint(run):  # "Provozuje Ravi Thapar"
             start += len(run.pop(0)) + 1
         if len(run) == 3 and _ends_in_trade_or_street(run, text, folded, end):
@@ -168,13 +181,14 @@ def _is_unlisted_name(text: str, folded: str, start: int, end: int) -> bool:
     ):
         return name.endswith("ová") or (name.istitle() and not _CZECH_WORD.search(name))
     is_like_a_name = _LIKE_A_NAME.fullmatch(name) and not _TRADE.match(name)
-    return bool(is_like_a_name and _ICO_NEAR.search(folded, end, end + 70))
+    return bool(is_like_a_name and _ICO_NEAR.search(folded, end, end + _ICO_REACH))
 
 
 def _names_split_over_two_lines(document: Document) -> Iterator[Candidate]:
     """Yields a name that is set as a heading of two lines near the top of the page, as personal sites often do."""
-    for index, (first, second) in enumerate(pairwise(document.lines[:40])):
-        is_pair = first.is_heading and first.block is second.block and " " not in first.text + second.text
-        if is_pair and (name := name_in(f"{first.text} {second.text}")):
+    top = document.lines[:_TOP_LINES]
+    for index in [index for index, line in enumerate(top[:-1]) if line.is_heading and " " not in line.text]:
+        first, second = top[index : index + 2]
+        if first.block is second.block and " " not in second.text and (name := name_in(f"{first.text} {second.text}")):
             start, end = document.starts[index], document.starts[index + 2] - 1
             yield in_text(document, "company_name", name, start, end, "person")

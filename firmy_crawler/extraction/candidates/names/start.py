@@ -8,11 +8,13 @@ before the legal form, `end` is where they end, and `form_end` is where the form
 """
 
 import re
+from functools import lru_cache
 
 from ....text import compact, fold
 from ....vocabulary import folded_set
 from ...lexicon import lexicon
 from ...reading.document import SEAM
+from ..candidate import last_match_finder
 
 _WORDS = lexicon("names")["words"]
 _INTRODUCERS, _JOINERS, _COMPANY_ADJECTIVES, _OPENERS = (
@@ -25,16 +27,19 @@ _YEAR = (
     r"\b(?:19|20)\d\d(?:[-–/]\d\d)?(?:\b[,.]?(?= \S)(?!.{0,2}$)|(?=[A-ZÁ-Ž][a-zá-ž]))"
     r"|(?<![^\n\t])\d\d?\.(?:\d\d?\.?(?= )|(?= (?!\w+(?:[ýáéíÝÁÉÍ]) |[A-Z]{1,2}[CK] )))"
 )
-_FIELD_START = re.compile(rf"[\n\t\x1f:|•·©]|{_YEAR}")
+_after_last_field_start = last_match_finder(rf"[\n\t\x1f:|•·©]|(?=\d)(?:{_YEAR})")
 _FIELD_END = re.compile(
     r"\.?(?:$|[\n\t\x1f]| [|•·]| Všechna|,? IČ|,? se sídlem|,? [Tt]el|, [A-ZÁ-Ž][^\n,]{2,25} \d| \(dále)"
 )
 _IDENTIFIED = re.compile(r",? (?:IČ|se sídlem)")
-_BOUNDARY = re.compile(
+_EDGE = (
     r"[\n\t:;|•·©®„“”\"()\[\]»«›>!?…*]|\s/\s|[^\x00-\u024f–—’´\ufffd]"  # punctuation and symbols
-    rf"|{_YEAR}"
-    r"|(?<=[^\W\d_]{4})(?<!Dr)\. (?=\S)"  # the end of a sentence
+    r"|\.(?<=[^\W\d_]{4}\.)(?<!Dr\.) (?=\S)"  # the end of a sentence
+    rf"|(?=\d)(?:{_YEAR})"
 )
+_after_last_edge = last_match_finder(_EDGE)
+# A public body's name runs on over quotation marks, and over line ends where it is plainly unfinished.
+_after_last_public_edge = last_match_finder(rf"(?:{_EDGE})(?<![„“\"])(?<!,\n)(?<! a\n)(?<!\w [šŠ]kola\n)")
 _FIELD_START_BEFORE = re.compile(r"(?:^|[\n\t\x1f:©|]) ?$")
 _FIELD_ENDS_SOON = re.compile(r".{0,20}(?:$|[\n\t\x1f|]|IČ|se sídlem)")
 _NAME_ENDINGS = ("webdesign", "realizace", "správce", "kontakt")  # introducers that may also end a name
@@ -47,9 +52,8 @@ _PARTNERSHIP = re.compile(
 )
 _BRACKETS_OR_EXCLAMATION = re.compile(r"(?: \([A-ZČ][\w ]{1,18}\)|(?<=\w)!)\Z")  # Alfa (Czech Republic) s.r.o.
 _QUOTED = re.compile(r"[„\"][^„“\"\n]{2,40}[“\"]\Z")
-# A public body's name runs on over these quotation marks and line ends.
-_PUBLIC_NAME_CONTINUES = re.compile(r"(?:[„“\"]|(?:,|\w [šŠ]kola| a)\n)\Z")
 _WORD_AND_EDGE = re.compile(r"\b([A-ZÁ-Ž]\w+)([\x1f\n])\Z")
+_TOKEN = re.compile(r"\S+")
 _MAX_STANDALONE_WORDS = 10
 _MAX_WORDS = 9
 _MAX_NAME_LENGTH = 130
@@ -72,10 +76,8 @@ def name_start(text: str, end: int, form_end: int, is_public: bool) -> tuple[int
         end = enclosed.start()
     if not is_public and (start := _start_of_standalone_name(text, left, end, form_end)) is not None:
         return start, "edge"
-    edges = [match.end() for match in _BOUNDARY.finditer(text, left, end)]
-    if is_public:
-        edges = [edge for edge in edges if not _PUBLIC_NAME_CONTINUES.search(text, max(0, edge - 9), edge)]
-    return _start_in_sentence(text, max(edges, default=left), end, form_end, is_public)
+    edge = (_after_last_public_edge if is_public else _after_last_edge)(text, left, end)
+    return _start_in_sentence(text, edge, end, form_end, is_public)
 
 
 def start_before_edge(text: str, start: int, host: str) -> int:
@@ -95,8 +97,8 @@ def start_before_edge(text: str, start: int, host: str) -> int:
 
 def _start_in_sentence(text: str, edge: int, end: int, form_end: int, is_public: bool) -> tuple[int, str] | None:
     """Does the work of `name_start` for a name in running text, by reading word by word from `end` back to `edge`."""
-    matches = list(re.finditer(r"\S+", text[edge:end]))
-    tokens, starts = [match[0] for match in matches], [edge + match.start() for match in matches]
+    matches = list(_TOKEN.finditer(text, edge, end))
+    tokens, starts = [match[0] for match in matches], [match.start() for match in matches]
     first, lower_run = None, 0  # the leftmost capitalised word so far, and the lower-case words before it
     for index in reversed(range(len(tokens))):
         token, count = tokens[index], len(tokens) - index
@@ -178,21 +180,23 @@ def _start_of_standalone_name(text: str, left: int, end: int, form_end: int) -> 
     """
     if not _FIELD_END.match(text, form_end):
         return None
-    start = max((match.end() for match in _FIELD_START.finditer(text, left, end)), default=left)
-    tokens = text[start:end].split()
-    if (
-        not 0 < len(tokens) <= _MAX_STANDALONE_WORDS
-        or not tokens[0][0].isalnum()
-        or _MORE_THAN_A_NAME.search(text, start, end)
-    ):
-        return None
+    field = text[_after_last_field_start(text, left, end) : end].lstrip()
+    return end - len(field) if _is_only_a_name(field) else None
+
+
+@lru_cache(maxsize=256)  # a site's pages repeat its name
+def _is_only_a_name(field: str) -> bool:
+    """Tells whether the text of a line, a cell or an element, up to a legal form, is a name and not a sentence."""
+    tokens = field.split()
+    if not 0 < len(tokens) <= _MAX_STANDALONE_WORDS or not field[0].isalnum() or _MORE_THAN_A_NAME.search(field):
+        return False
     first = fold(tokens[0])
     is_opened = tokens[0].istitle() and first in _OPENERS  # Spolek rodičů při ZŠ Lhota
     allowed = _JOINERS | {"spolek"} if is_opened else _INTRODUCERS_WITHIN_NAMES
     is_sentence = any(
         _is_introducer(tokens, index) for index, token in enumerate(tokens[:-1]) if fold(token) not in allowed
     )
-    return None if is_sentence or fold(tokens[-1]) in _JOINERS else text.index(tokens[0], start)
+    return not is_sentence and fold(tokens[-1]) not in _JOINERS
 
 
 def _is_whole_line(text: str, start: int, end: int) -> bool:
