@@ -2,7 +2,7 @@
 
 The list is a run's input, and a row is one line of it. A whole record comes from a visit that read all the site's
 pages. A listing is a directory or register entry that led to a company. An identity is a company that the user has made
-decisions about, as it is recognised from run to run.
+decisions about, as it is recognised from run to run. A snapshot is the part of a record that is compared.
 """
 
 from collections import defaultdict
@@ -10,7 +10,6 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import orjson
@@ -21,9 +20,9 @@ from ..enrichment.listings import fill_from_listings
 from ..enrichment.same_list import ListedCompanies, ListMatcher, previous_run
 from ..errors import FirmyError
 from ..export.cells import cell_text
-from ..export.columns import GETTERS
+from ..export.columns import column_value
 from ..export.joining import RunExport
-from ..export.results import FOUND_FIELDS, Cells, Change
+from ..export.results import FOUND_FIELDS, Cells, Change, found_values
 from ..export.tables import shared_headers
 from ..extraction.candidates.addresses.postal import same_address
 from ..messages import Message
@@ -44,7 +43,6 @@ RecordChange = tuple[str, Change]
 
 _ADDED_AFTER_FIRST_RELEASE = {"description", "cms", "is_shop"}
 _FROM_ALL_PAGES = {"industry", "org_type", "description", "trade_name"}  # a partly read site cannot update these
-_found_values = attrgetter(*FOUND_FIELDS)
 
 
 class _Snapshot(NamedTuple):
@@ -59,8 +57,10 @@ class _Snapshot(NamedTuple):
     sites: tuple[str, ...]  # the record's id and aliases; empty for a row with no site
     is_found: bool = False  # a search found its site
     answers: dict[str, Answer] | None = None  # to the user's questions
-    cells: Cells = None  # the user's row, which is loaded only if the site alone did not match the record
     has_listed_addresses: bool = False  # its other addresses come from a directory, since the site names none
+    # These two are loaded only if the site alone did not match the record with one in the other run.
+    cells: Cells = None  # the user's row
+    keys: Sequence[str] = ()  # its identity, the IČO and name in its rows, and its listing's id
 
 
 def runs_to_compare(store: Store, old: int | None, new: int | None) -> tuple[Run, Run]:
@@ -79,22 +79,22 @@ def record_changes(store: Store, old: Run, new: Run) -> Iterator[RecordChange]:
     """Yields each change between two runs. A company that moved, lost its site or got one is neither gone nor new."""
     # An answer that differs because its question was reworded is no news about the company.
     reworded = {ANSWER_PREFIX + name for name, table in new.questions.items() if old.questions.get(name) != table}
-    found = _match_and_compare(store, RunExport(store, old), RunExport(store, new))
-    return ((record_id, change) for record_id, change in found if change.field not in reworded)
+    for was, now in _matched_records(RunExport(store, old), RunExport(store, new)):
+        if was and now:
+            changes = [*_site_changes(was, now), *_register_changes(was, now)]
+            yield from ((now.id, change) for change in changes if change.field not in reworded)
+        elif now:
+            yield now.id, Change("new", now.id, now.name, "status", "", now.status)
+        elif was:
+            yield was.id, Change("gone", was.id, was.name)
 
 
 def with_rows(store: Store, old: Run, new: Run, found: Sequence[RecordChange]) -> list[tuple[Change, Cells]]:
-    """Pairs each change with each of the user's rows about its company, or with None if there is no such row.
-
-    The rows of a company that is gone come from the `old` run, and all others from the `new` one.
-    """
-    rows: defaultdict[tuple[bool, str], list[Cells]] = defaultdict(list)
-    for is_gone, run in ((True, old), (False, new)):
-        ids = {record_id for record_id, change in found if (change.change == "gone") == is_gone}
-        for stored in RunExport(store, run).uncorrected(ids):
-            if stored.cells:
-                rows[is_gone, stored.company.id].append(stored.cells)
-    return [(change, cells) for id_, change in found for cells in rows[change.change == "gone", id_] or [None]]
+    """Pairs each change with each of the user's rows about its company, or with None if there is no such row."""
+    gone = RunExport(store, old).users_rows({id_ for id_, change in found if change.change == "gone"})
+    present = RunExport(store, new).users_rows({id_ for id_, change in found if change.change != "gone"})
+    pairs = ((change, gone[id_] if change.change == "gone" else present[id_]) for id_, change in found)
+    return [(change, cells or None) for change, rows in pairs for cells in rows or [{}]]
 
 
 def own_headers(store: Store, run: Run, asked: str | None = None) -> list[str]:
@@ -140,98 +140,81 @@ def _why_cut_short(run: Run) -> str | None:
     return run.incomplete if run.discovered_at else Message("week.not_read_to_the_end")
 
 
-def _match_and_compare(store: Store, old_export: RunExport, new_export: RunExport) -> Iterator[RecordChange]:
-    """Pairs the records of two runs, first by site and then by their other keys, and yields how they differ."""
-    old, new = old_export.run, new_export.run
-    only = sites_that_may_differ(store, old.id, new.id)
-    before = list(_snapshots(old_export, only))
+def _matched_records(old: RunExport, new: RunExport) -> Iterator[tuple[_Snapshot | None, _Snapshot | None]]:
+    """Yields each company's record in the old and in the new run, with None where it is surely absent from a run.
+
+    Records are matched by their sites, and the rest by their other keys. Those that cannot differ are skipped.
+    """
+    store = old.store
+    only = sites_that_may_differ(store, old.run.id, new.run.id)
+    before = list(_snapshots(old, only))
     by_site = {site: was for was in before for site in was.sites}
     matched: set[str] = set()
     unmatched = []
-    for now in _snapshots(new_export, only):
+    for now in _snapshots(new, only):
         earlier = [by_site[site] for site in now.sites if site in by_site and _may_be_same(by_site[site], now)]
         matched.update(one.id for one in earlier)
         if earlier:
-            best = next((one for one in earlier if one.values), earlier[0])
-            yield from ((now.id, change) for change in _changes(best, now))
+            yield next((one for one in earlier if one.values), earlier[0]), now
         else:
             unmatched.append(now)
 
-    left_over = _with_keys(old_export, [one for one in before if one.id not in matched])
+    left_over = _with_keys(old, [one for one in before if one.id not in matched])
     by_key = defaultdict(list)
-    for one, keys in left_over:
-        for key in keys:
+    for one in left_over:
+        for key in one.keys:
             by_key[key].append(one)
     # The old run may only have missed a site: its list was cut short, or its search did not reach the site.
-    maybe_missed = [now.id for now in unmatched if now.sites and (now.is_found or _why_cut_short(old))]
-    last_seen = _last_seen_before(store, old, maybe_missed)
+    maybe_missed = [now.id for now in unmatched if now.sites and (now.is_found or _why_cut_short(old.run))]
+    last_seen = _last_seen_before(store, old.run, maybe_missed)
     # A row with no site may be in the other list too, merged into the record of a site that several rows share.
     listed_in = cache(partial(ListedCompanies, store))
 
-    def is_absent_from(run: Run, record: _Snapshot, keys: list[str]) -> bool:
-        return bool(record.sites or (keys and record.cells and record.cells not in listed_in(run.id)))
+    def is_absent_from(run: Run, record: _Snapshot) -> bool:
+        return bool(record.sites or (record.keys and record.cells and record.cells not in listed_in(run.id)))
 
-    for now, keys in _with_keys(new_export, unmatched):
-        linked = (one for key in keys for one in by_key.get(key, ()))
-        was = next((one for one in linked if one.id not in matched and _may_be_same(one, now)), None)
-        if was:
+    for now in _with_keys(new, unmatched):
+        linked = (one for key in now.keys for one in by_key[key])
+        if was := next((one for one in linked if one.id not in matched and _may_be_same(one, now)), None):
             matched.add(was.id)
         if seen := last_seen.get(now.id):
             was = seen._replace(registered=was.registered if was else ())
-        if was:
-            yield from ((now.id, change) for change in _changes(was, now))
-        elif is_absent_from(old, now, keys):
-            yield now.id, Change("new", now.id, now.name, "status", "", now.status)
-    if not _why_cut_short(new):
-        for one, keys in left_over:
-            if one.id not in matched and is_absent_from(new, one, keys):
-                yield one.id, Change("gone", one.id, one.name)
+        if was or is_absent_from(old.run, now):
+            yield was, now
+    if not _why_cut_short(new.run):
+        yield from ((one, None) for one in left_over if one.id not in matched and is_absent_from(new.run, one))
 
 
 def _snapshots(export: RunExport, only: Collection[str] | None) -> Iterator[_Snapshot]:
     """Yields a snapshot of each record of the run, or of those whose ids are in `only`.
 
-    A site that was not read, or only in part, gets its last known values.
+    A site that was not read, or only in part, gets its last whole record, updated by the pages that were read.
     """
     store, run = export.store, export.run
     earlier = [other.id for other in list_runs(store) if other.crawl < run.crawl]
-    for batch in export.registered(only):
-        companies = [stored.company for stored in batch if not stored.repeated]
-        unread = {one.id: one for one in companies if one.status in NOT_READ or one.status == "partial"}
-        last_known = _last_known_values(store, unread.values(), run.id, earlier)
+    for companies in export.registered(only):
+        unread = {one.id for one in companies if one.status in NOT_READ or one.status == "partial"}
+        last_known = last_read(store, unread, earlier)
+        for id_, partly_read in last_read(store, last_known, [run.id], "partial").items():
+            last_known[id_] = updated_by(last_known[id_], partly_read)
         for company in companies:
-            yield _snapshot(company, last_known.get(company.id) if company.id in unread else company)
+            if (known := last_known.get(company.id)) and company.listings:
+                known.listings = company.listings
+                fill_from_listings(known)
+            yield _snapshot(company, known if company.id in unread else company)
 
 
-def _last_known_values(
-    store: Store, companies: Collection[Company], run_id: int, earlier: Sequence[int]
-) -> dict[str, Company]:
-    """Returns each company's last whole record in the earlier runs, updated by the pages that this run did read."""
-    known = last_read(store, [company.id for company in companies], earlier)
-    for id_, partly_read in last_read(store, known, [run_id], "partial").items():
-        known[id_] = updated_by(known[id_], partly_read)
-    for company in companies:
-        if company.listings and company.id in known:
-            known[company.id].listings = company.listings
-            fill_from_listings(known[company.id])
-    return known
-
-
-def _with_keys(export: RunExport, records: list[_Snapshot]) -> Collection[tuple[_Snapshot, list[str]]]:
-    """Returns each snapshot, with the user's row filled in, and the keys that can match it when its site does not.
-
-    The keys are its identity, the IČO and name in its rows, and its listing's id.
-    """
-    found: dict[str, tuple[_Snapshot, list[str]]] = {record.id: (record, []) for record in records}
+def _with_keys(export: RunExport, records: list[_Snapshot]) -> Collection[_Snapshot]:
+    """Returns the snapshots with their `keys` and `cells`, and with a missing IČO or name taken from the user's row."""
+    found = {record.id: record for record in records}
     for stored in export.uncorrected(set(found)):
-        if stored.repeated or stored.company.id not in found:
-            continue
-        record, clues = found[stored.company.id][0], clues_of(stored)
-        keys = [f"identity {identity.id}" for identity in export.identities.of(stored)]
-        keys += [*(key for row in clues.own_rows for key in row.exact), *filter(None, [clues.entry])]
-        ico = record.company_in or next((row.company_in for row in clues.own_rows), None)
-        name = record.name or (stored.cells and read_row(stored.cells).name) or ""
-        found[record.id] = record._replace(company_in=ico, name=name, cells=stored.cells), keys
+        if not stored.repeated and (record := found.get(stored.company.id)):
+            clues = clues_of(stored)
+            keys = [f"identity {identity.id}" for identity in export.identities.of(stored)]
+            keys += [*(key for row in clues.own_rows for key in row.exact), *filter(None, [clues.entry])]
+            ico = record.company_in or next((row.company_in for row in clues.own_rows), None)
+            name = record.name or (stored.cells and read_row(stored.cells).name) or ""
+            found[record.id] = record._replace(company_in=ico, name=name, cells=stored.cells, keys=keys)
     return found.values()
 
 
@@ -252,7 +235,7 @@ def _snapshot(company: Company, known: Company | None) -> _Snapshot:
     if known and has_listed_addresses and known.company_address and len(known.listings) == 1:
         known = replace(known, addresses=[])  # a company's only listing that differs from its site is out of date
     # The JSON is copied, because orjson leaves spare room in it.
-    values = bytes(memoryview(orjson.dumps(_found_values(known)))) if known and not is_row else b""
+    values = bytes(memoryview(orjson.dumps(found_values(known)))) if known and not is_row else b""
     return _Snapshot(
         company.id,
         company.status,
@@ -270,7 +253,7 @@ def _snapshot(company: Company, known: Company | None) -> _Snapshot:
 def _registered_text(company: Company, key: str) -> str:
     """Returns one of the register's values as text, or "" if it is not known. An empty list of directors is `none`."""
     if key == "directors" and key in company.register:
-        return cell_text(sorted(GETTERS["register_directors"](company))) or "none"
+        return cell_text(sorted(column_value(company, "register_directors"))) or "none"
     return company.register.get(key) or ""
 
 
@@ -283,34 +266,26 @@ def _may_be_same(old: _Snapshot, new: _Snapshot) -> bool:
     return is_same_site or not (old.company_in and new.company_in) or old.company_in == new.company_in
 
 
-def _changes(old: _Snapshot, new: _Snapshot) -> Iterator[Change]:
-    """Yields all the changes of one company: on its site, a site gained or lost, and in the register."""
-    if old.sites and new.sites:
-        yield from _site_changes(old, new)
-    elif new.sites and new.status != "pending":
-        yield Change("changed", new.id, new.name or old.name, "status", old.status, new.status)
-    elif old.sites and new.status != "pending" and old.status not in NOT_READ:
-        yield Change("unreachable", old.id, old.name, "status", old.status, new.status)
-    yield from _register_changes(old, new)
-
-
 def _site_changes(old: _Snapshot, new: _Snapshot) -> Iterator[Change]:
-    """Yields the changes of a company that has a site in both runs: its domain, status, values and answers."""
-    name = new.name or old.name
-    if new.status in NOT_READ:
-        if old.status not in NOT_READ and new.status != "pending":
-            yield Change("unreachable", new.id, name, "status", old.status, new.status)
+    """Yields the changes on a company's site: that it was gained or lost, and its domain, status and values."""
+    name, statuses = new.name or old.name, ("status", old.status, new.status)
+    if new.status == "pending":
         return
-    if old.id != new.id:
-        yield Change("changed", new.id, name, "id", old.id, new.id)
-    if old.status not in (new.status, "pending"):
-        is_partial = new.status == "partial"
-        yield Change("unreachable" if is_partial else "changed", new.id, name, "status", old.status, new.status)
-    # A site that is now parked or empty is one change, and not the loss of each value.
-    is_emptied = old.status != new.status and new.status not in ("ok", "partial")
-    for field, was, now in _changed_values(old, new):
-        if not is_emptied or (field == "closure" and now):
-            yield Change("changed", new.id, name, field, cell_text(was), cell_text(now))
+    if new.sites and not old.sites:
+        yield Change("changed", new.id, name, *statuses)
+    elif new.status in NOT_READ or not new.sites:
+        if old.sites and old.status not in NOT_READ:
+            yield Change("unreachable", *((new.id, name) if new.sites else (old.id, old.name)), *statuses)
+    else:
+        if old.id != new.id:
+            yield Change("changed", new.id, name, "id", old.id, new.id)
+        if old.status not in (new.status, "pending"):
+            yield Change("unreachable" if new.status == "partial" else "changed", new.id, name, *statuses)
+        # A site that is now parked or empty is one change, and not the loss of each value.
+        is_emptied = old.status != new.status and new.status not in ("ok", "partial")
+        for field, was, now in _changed_values(old, new):
+            if not is_emptied or (field == "closure" and now):
+                yield Change("changed", new.id, name, field, cell_text(was), cell_text(now))
 
 
 def _changed_values(old: _Snapshot, new: _Snapshot) -> Iterator[tuple[str, Any, Any]]:
@@ -318,20 +293,15 @@ def _changed_values(old: _Snapshot, new: _Snapshot) -> Iterator[tuple[str, Any, 
     if old.values and new.values and old.values != new.values:
         was, now = (dict(zip(FOUND_FIELDS, orjson.loads(record.values), strict=True)) for record in (old, new))
         if new.has_listed_addresses:  # after a move, a directory still gives the former seat
-            seat = was["company_address"] or ""
-            now["addresses"] = [
-                one for one in now["addresses"] if one in was["addresses"] or not same_address(one, seat)
-            ]
+            stale = {one for one in now["addresses"] if same_address(one, was["company_address"] or "")}
+            now["addresses"] = [one for one in now["addresses"] if one in was["addresses"] or one not in stale]
         # Only a record of the first release has no `is_shop`.
         skipped = set(_ADDED_AFTER_FIRST_RELEASE if None in (was["is_shop"], now["is_shop"]) else ())
         if not (was["industry"] and now["industry"]):
             skipped.add("industry")  # any new sentence on the site may push this guess across its threshold
-        for field in FOUND_FIELDS:
-            if (
-                field not in skipped
-                and was[field] != now[field]
-                and items(field, was[field]) != items(field, now[field])
-            ):
+        differing = (field for field in FOUND_FIELDS if field not in skipped and was[field] != now[field])
+        for field in differing:
+            if items(field, was[field]) != items(field, now[field]):
                 yield field, was[field], now[field]
     for question, answer in (new.answers or {}).items():
         earlier = (old.answers or {}).get(question)

@@ -82,6 +82,7 @@ def evaluate(records: Iterable[Record | Company], truth: Iterable[Record | Compa
         for field in ("phones", "emails")
         for contact in label.get(f"personal_{field}") or ()
     ]
+    core_labelled = [len(label.keys() & CORE) for label in labels.values()]
     return Evaluation(
         fields=scores,
         sites=len(labels),
@@ -89,7 +90,7 @@ def evaluate(records: Iterable[Record | Company], truth: Iterable[Record | Compa
         core_mean=_mean([scores[field].agreement for field in CORE if field in scores]),
         whole_record=_mean([_is_right(ours, label) for ours, label in pairs]),
         staff_let_through=_mean(staff),
-        warning=_PARTIAL_LABELS if _are_partial(labels.values()) else None,
+        warning=_PARTIAL_LABELS if median(core_labelled) < len(CORE) / 2 else None,
     )
 
 
@@ -101,11 +102,6 @@ def _by_id(rows: Iterable[Record | Company], what: str, only: Mapping[str, Any] 
     records = (as_record(row, f"{what} {number}") for number, row in enumerate(rows, 1))
     wanted = (record for record in records if only is None or record["id"] in only)
     return {record["id"]: {name: record[name] for name in _SCORED & record.keys()} for record in wanted}
-
-
-def _are_partial(labels: Iterable[Record]) -> bool:
-    """Returns whether most labels have keys for fewer than half of the core fields."""
-    return median(len(label.keys() & CORE) for label in labels) < len(CORE) / 2
 
 
 def _is_right(record: Record, label: Record) -> bool:
@@ -140,6 +136,7 @@ def _score(field: str, values: list[tuple[Any, Any]]) -> FieldScore:
 
 
 def _mean(values: Sequence[float]) -> float:
+    """Returns the mean of the values, or 0 if there are none."""
     return fmean(values) if values else 0.0
 
 

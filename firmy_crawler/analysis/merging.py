@@ -4,8 +4,7 @@ Our values are those of the crawled records. A whole record comes from a visit t
 decision is the user's correction or confirmation of a field.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -32,6 +31,8 @@ from .changes import NOT_READ, own_headers, updated_by
 
 @dataclass(slots=True)
 class MergedList:
+    """The user's list with our values in it."""
+
     header: list[str]  # the user's own headers, and then that of the date of our values
     rows: list[list[str]]
     altered: int = 0  # how many rows an import would alter
@@ -59,7 +60,7 @@ def merged_list(
     date_title = next((title for title in date_titles.values() if title in headers), date_titles[language])
     own = [header for header in headers if header not in date_titles.values()]
     table = MergedList([*own, date_title], [])
-    for row, company, decided_on in _with_history(store, run, rows):
+    for row, company, decided_on in _rows_with_last_values(store, run, rows):
         if not row.cells or not any(users_cells(row.cells).values()):
             continue  # the row of a forgotten company
         merged = merged_cells(company, row.cells, row.decided or {}, decided_on)
@@ -77,7 +78,7 @@ def write_merged(target: Destination, table: MergedList) -> None:
     write_table(target, table.header, map(typed, table.rows))  # type: ignore[arg-type]
 
 
-def _with_history(
+def _rows_with_last_values(
     store: Store, run: Run, rows: Iterable[ExportRow]
 ) -> Iterator[tuple[ExportRow, Company, RowsByField]]:
     """Yields each row with the record to merge into it, and with what the user's list said at each decision.
@@ -95,29 +96,19 @@ def _with_history(
         sites = {last_site[row.company.id] for row in batch if row.company.id in last_site}
         last_records = last_read(store, sites, list(earlier))
         decisions = [one for row in batch for one in (row.decided or {}).values() if one.since_run in earlier]
-        rows_then: defaultdict[tuple[int, str], list[Mapping[str, str]]] = defaultdict(list)
-        for run_id in {one.since_run for one in decisions}:
-            for stored in export_of(run_id).uncorrected(
-                {one.record_id for one in decisions if one.since_run == run_id}
-            ):
-                rows_then[run_id, stored.company.id].append(stored.cells or {})
+        rows_then = {
+            run_id: export_of(run_id).users_rows({one.record_id for one in decisions if one.since_run == run_id})
+            for run_id in {one.since_run for one in decisions}
+        }
         for row in batch:
-            company = row.shown
+            company, decided = row.shown, row.decided or {}
             if last := last_records.get(last_site.get(company.id, "")):
-                # The domain of a site that is found no more may have a new owner.
-                company = _last_known(row, last if company.id in down else replace(last, url=None), run)
-            decided_on: RowsByField = {
-                field: rows_then[one.since_run, one.record_id] if one.since_run < run.crawl else [row.cells or {}]
-                for field, one in (row.decided or {}).items()
-            }
+                last = updated_by(last, company) if company.status == "partial" else last
+                url = last.url if company.id in down else None  # a site that is found no more may have a new owner
+                company = replace(last, url=url, register=company.register, evidence=dict(last.evidence))
+                apply_corrections(company, decided, run)
+            decided_on = {}
+            for field, one in decided.items():
+                then = rows_then[one.since_run][one.record_id] if one.since_run in earlier else []  # if not pruned
+                decided_on[field] = then if one.since_run < run.crawl else [row.cells or {}]
             yield row, company, decided_on
-
-
-def _last_known(row: ExportRow, last: Company, run: Run) -> Company:
-    """Returns `last`, an earlier whole record of the row's site, updated by this run and by the user's decisions."""
-    now = row.shown
-    if now.status == "partial":
-        last = updated_by(last, now)
-    company = replace(last, register=now.register, evidence=dict(last.evidence))
-    apply_corrections(company, row.decided or {}, run)
-    return company

@@ -7,12 +7,12 @@ diacritics. A word's forms are its Czech inflections.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from math import log
 from typing import NamedTuple
 
 from ..errors import FirmyError
+from ..extraction.candidates.addresses.postal import same_address
 from ..extraction.candidates.names.legal import core_name, legal_name
 from ..stemming import SHORTEST_STEM, forms, stem
 from ..store.database import Store
@@ -69,8 +69,7 @@ class Mention(NamedTuple):
     example: str
 
 
-@dataclass(frozen=True, slots=True)
-class Neighbourhood:
+class Neighbourhood(NamedTuple):
     """What occurs near the query's words."""
 
     terms: list[Term]
@@ -89,8 +88,7 @@ class Connection(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class RelatedCompanies:
+class RelatedCompanies(NamedTuple):
     companies: list[Connection]  # strongest first
     mass_addresses: dict[str, int]  # each with the number of others there
 
@@ -108,8 +106,9 @@ def connections(store: Store, record_id: str) -> RelatedCompanies:
     with store.reading() as connection:
         shared = shared_values(connection, record_id)
     holders: defaultdict[tuple[str, str], dict[str, Shared]] = defaultdict(dict)
+    is_same_place = cache(same_address)  # thousands of companies may have one address
     for match in shared:
-        if match.kind != "address" or _same_address(match.value, match.other_value):
+        if match.kind != "address" or match.value == match.other_value or is_same_place(match.value, match.other_value):
             holders[match.kind, match.value][match.other_id] = match
     mass_addresses = {
         value: len(ids) for (kind, value), ids in holders.items() if kind == "address" and len(ids) >= MASS_ADDRESS
@@ -121,12 +120,10 @@ def connections(store: Store, record_id: str) -> RelatedCompanies:
         weight = strength if kind == "company_in" else strength / len(others) ** 0.5
         crowd = f" (as do {len(others) - 1} more)" if len(others) > 1 and kind != "company_in" else ""
         for other in others.values():
-            reasons_by_company[other.other_id, other.other_name].append(
-                (weight, f"{label} {value}{crowd}", value in mass_addresses)
-            )
+            reasons_by_company[other.other_id, other.other_name].append((weight, f"{label} {value}{crowd}", value))
     companies = []
     for (other_id, name), reasons in reasons_by_company.items():
-        if not all(is_mass for *_, is_mass in reasons):
+        if not all(value in mass_addresses for *_, value in reasons):
             reason = "; ".join(text for _, text, _ in sorted(reasons, reverse=True))
             companies.append(Connection(other_id, name or "", sum(weight for weight, *_ in reasons), reason))
     return RelatedCompanies(sorted(companies, key=lambda company: (-company.score, company.id)), mass_addresses)
@@ -144,11 +141,10 @@ def neighbourhood(store: Store, query: str, stop: Sequence[str] = (), most: int 
         background = sample_texts(connection, BACKGROUND_SITES, without=[site.id for site in found])
     passages = {site: list(_passages(site.text, groups, unwanted)) for site in found}
     sites = _most_passages_first(passages.items())
-    by_site = {site.id: its for site, its in passages.items()}
     return Neighbourhood(
         terms=_typical_terms(list(passages.values()), {stem(group[0]) for group in groups}, background, most),
         sites=sites[:most],
-        named=_named_companies(by_site, {site.id: site.name or "" for site in found})[:most],
+        named=_named_companies(passages)[:most],
         is_sample=with_words > len(found),
         total=with_words if with_words > len(found) else len(sites),
     )
@@ -243,27 +239,14 @@ def _as_printed(word: str, sites: list[list[_Passage]]) -> str:
     return text[start : start + len(word)].lower() if start >= 0 else word
 
 
-def _named_companies(sites: dict[str, list[_Passage]], owners: dict[str, str]) -> list[Mention]:
-    """Returns the companies whose legal names occur in the passages, the most often named first.
-
-    Both dicts are by site id. `owners` has the name of each site's own company, which does not count on that site.
-    """
+def _named_companies(sites: dict[SiteText, list[_Passage]]) -> list[Mention]:
+    """Returns the companies whose legal names occur in the passages of others' sites, the most often named first."""
     found: dict[str, Mention] = {}
     for site, passages in sites.items():
         for passage in passages:
             name = legal_name(passage.text) or ""
             key = compact(core_name(name))
-            if key and key not in compact(owners[site]):
-                known = found.get(key) or Mention(site, name, 0, passage.example)
+            if key and key not in compact(site.name or ""):
+                known = found.get(key) or Mention(site.id, name, 0, passage.example)
                 found[key] = known._replace(passages=known.passages + 1)
     return sorted(found.values(), key=lambda mention: (-mention.passages, mention.name))
-
-
-@cache
-def _same_address(first: str, second: str) -> bool:
-    """Returns whether two addresses are one place. The slow import is put off until two of them differ."""
-    if first == second:
-        return True
-    from ..extraction.candidates.addresses.postal import same_address
-
-    return same_address(first, second)

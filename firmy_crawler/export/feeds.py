@@ -4,11 +4,10 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any
 
 from itemadapter import ItemAdapter
 from scrapy import Spider, signals
-from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FeedSlot, FileFeedStorage, ItemFilter
 from scrapy.settings import BaseSettings
@@ -117,20 +116,14 @@ class Feeds:
 class StagedFileStorage(FileFeedStorage):
     """Scrapy's storage for local files, changed so that a file is replaced only by a whole feed."""
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]) -> Self:
-        exporter = crawler.settings.getwithbase("FEED_EXPORTERS")[feed_options["format"]]
-        return cls(uri, feed_options, load_object(exporter) if exporter else Exporter)
-
-    def __init__(self, uri: str, feed_options: dict[str, Any], exporter: type) -> None:
-        """Prepares to replace or append to the file, and adds itself to the option `storages` for `Feeds`."""
+    def __init__(self, uri: str, *, feed_options: dict[str, Any]) -> None:
+        """Prepares to replace or append to the file. `Feeds` supplies the options `appender`, `inputs`, `storages`."""
         super().__init__(uri, feed_options=feed_options)
         self._appends = not feed_options.get("overwrite", False)
-        self._appender = _appender(exporter, feed_options) if self._appends else None
+        self._appender = feed_options["appender"] if self._appends else None
         self.staging = StagedFile(Path(self.path), self._appender)
-        # These two options are not the user's but those of `Feeds`, which has no other way to reach a storage.
-        self._inputs = feed_options.get("inputs", ())
-        feed_options.get("storages", []).append(self)
+        self._inputs = feed_options["inputs"]
+        feed_options["storages"].append(self)  # `Feeds` has no other way to reach a storage
 
     def replaces_a_file(self) -> bool:
         """Returns whether the file exists already, and the feed is set to overwrite it and not to append."""
@@ -169,11 +162,12 @@ def _row_with_item(row: ExportRow, item: Any) -> ExportRow:
     return replace(row, company=company, cells=(row.cells or {}) | added, item=values)
 
 
-def _appender(exporter: type, feed_options: dict[str, Any]) -> Appender | None:
-    """Returns the function that adds a new feed to an existing file, or None if the two cannot make one valid file."""
-    if not issubclass(exporter, Exporter) or not feed_options["item_export_kwargs"].get("include_headers_line", True):
+def _appender(exporter: type, options: dict[str, Any]) -> Appender | None:
+    """Returns the function that adds a new feed to an existing file, or None if the result would not be valid."""
+    has_header = options.get("item_export_kwargs", {}).get("include_headers_line", True)
+    if not issubclass(exporter, Exporter) or not has_header:
         return Exporter.append
-    if "postprocessing" in feed_options:  # It is compressed, so the files can only be put end to end.
+    if "postprocessing" in options:  # It is compressed, so the files can only be put end to end.
         return Exporter.append if exporter is JsonLinesExporter else None
     return exporter.append if exporter.appendable else None
 
@@ -202,6 +196,7 @@ class _Feed:
         self.exporter: Any = load_object(settings.getwithbase("FEED_EXPORTERS").get(form) or object)
         fields = choice or options.get("fields", settings.getdictorlist("FEED_EXPORT_FIELDS") or None)
         self.options = options | {"fields": fields, "item_filter": lambda _: self}
+        self.options["appender"] = _appender(self.exporter, options)
         self.is_ours = issubclass(self.exporter, Exporter)
         self.is_table = self.is_ours and self.exporter.is_table
         if self.is_ours:

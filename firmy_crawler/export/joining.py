@@ -5,6 +5,7 @@ is a company as it is recognised from run to run, and holds the user's decisions
 limits a method to the records with those ids or aliases, and `evidence` says whether to load each value's source.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -110,7 +111,14 @@ class RunExport:
         """Yields these records as the sites alone gave them, with all the user's rows."""
         return chain.from_iterable(self._batches(evidence=False, all_cells=True, only=only))
 
-    def registered(self, only: Collection[str] | None = None) -> Iterator[list[Stored]]:
+    def users_rows(self, only: Collection[str]) -> defaultdict[str, list[dict[str, str]]]:
+        """Returns the rows of the user's list that led to each of these records. A lead with no row gives `{}`."""
+        rows = defaultdict(list)
+        for stored in self.uncorrected(only):
+            rows[stored.company.id].append(stored.cells or {})
+        return rows
+
+    def registered(self, only: Collection[str] | None = None) -> Iterator[list[Company]]:
         """Yields batches of the run's records with their listings and register data, but no corrections.
 
         Evidence is not loaded, and the register is not compared with the site. But a corrected IČO, name, seat or
@@ -118,14 +126,15 @@ class RunExport:
         """
         checked = is_register_checked(self.store, self.run.id)
         for batch in map(_with_listings, self._batches(evidence=False, only=only)):
-            firsts = [stored for stored in batch if not stored.repeated] if checked else []
-            subjects = [self._with_corrected_identity(stored.company) for stored in firsts]
-            questions = [question_about(one, stored.cells) for one, stored in zip(subjects, firsts, strict=True)]
-            answers = run_answers(self.store, self.run.id, filter(None, questions)) if firsts else {}
-            for stored, subject, question in zip(firsts, subjects, questions, strict=True):
-                if question:
-                    stored.company.register = registered(subject, stored.cells, question, answers.get(question))
-            yield batch
+            firsts = [stored for stored in batch if not stored.repeated]
+            if checked:
+                subjects = [self._with_corrected_identity(stored.company) for stored in firsts]
+                questions = list(map(question_about, subjects, [stored.cells for stored in firsts]))
+                answers = run_answers(self.store, self.run.id, filter(None, questions))
+                for stored, subject, question in zip(firsts, subjects, questions, strict=True):
+                    if question:
+                        stored.company.register = registered(subject, stored.cells, question, answers.get(question))
+            yield [stored.company for stored in firsts]
 
     def _batches(
         self, *, evidence: bool, all_cells: bool = False, only: Collection[str] | None = None
@@ -146,25 +155,20 @@ class RunExport:
     def _with_lost_places(self, stored: Stored, only: Collection[str] | None) -> list[Stored]:
         """Returns the record, and a separate one for each of its places whose website now belongs to someone else.
 
-        The places stay with the record if the user has confirmed that the site is theirs.
+        It also loads the decisions about them. The places stay with the record if the user has confirmed the site.
         """
+        # This works on a copy, and before the site's identity is looked up, which a lost place must not influence.
         site = stored.company
-        # This works on a copy, and before the site's identity is looked up: a lost place must not give the site its
-        # own.
         places = separate_lost_places(site := replace(site, evidence=dict(site.evidence))) if site.listings else []
         rows = [replace(stored, company=site), *map(Stored, places)] if places else [stored]
-        for row in rows:
-            self._load_decisions(row)
+        for row in rows if self.identities else ():
+            if found := self.identities.of(row):
+                self._decided[row.company.id] = outcomes(log_of(found))
         if not places or "listing_urls" in self._decided.get(site.id, ()):
             return [stored]
         if only is None:
             return rows
         return [row for row in rows if any(name in only for name in (row.company.id, *row.company.aliases))]
-
-    def _load_decisions(self, stored: Stored) -> None:
-        """Looks up the record's identity, and keeps the decision in force for each field in `_decided`."""
-        if self.identities and (found := self.identities.of(stored)):
-            self._decided[stored.company.id] = outcomes(log_of(found))
 
     def _corrected_and_filled(self, batch: list[Stored]) -> list[Stored]:
         """Applies the user's corrections to the records, and then fills their gaps from their listings."""

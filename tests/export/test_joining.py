@@ -166,7 +166,7 @@ def test_the_register_is_asked_once_a_false_country_is_corrected(store):
     (corrected,), ((stated,),) = joined_records(store, run), RunExport(store, run).registered()
     assert (corrected.country, corrected.register["name"]) == ("CZ", "Alfa s.r.o.")
     assert corrected.reason == "record.not_foreign"
-    assert stated.company.register["name"] == "Alfa s.r.o."
+    assert stated.register["name"] == "Alfa s.r.o."
 
 
 def test_the_register_is_asked_about_a_corrected_ico(store):
@@ -177,7 +177,7 @@ def test_the_register_is_asked_about_a_corrected_ico(store):
         list(RunExport(store, run).ask_register(ares.url))
     (corrected,), ((stated,),) = joined_records(store, run), RunExport(store, run).registered()
     assert (corrected.company_in, stated.company.company_in) == ("00123455", "27000001")
-    assert corrected.register["name"] == stated.company.register["name"] == "Alfa s.r.o."
+    assert corrected.register["name"] == stated.register["name"] == "Alfa s.r.o."
 
 
 def test_a_list_that_was_cut_short_says_so(store):
