@@ -18,7 +18,6 @@ from ..stemming import SHORTEST_STEM, forms, stem
 from ..store.database import Store
 from ..store.full_text import (
     PAGE_BREAK,
-    Shared,
     SiteText,
     all_sites_with,
     count_sites_with,
@@ -103,29 +102,27 @@ class _Passage(NamedTuple):
 
 def connections(store: Store, record_id: str) -> RelatedCompanies:
     """Returns the companies that share an IČO, a bank account, a contact or an address with this record."""
-    with store.reading() as connection:
-        shared = shared_values(connection, record_id)
-    holders: defaultdict[tuple[str, str], dict[str, Shared]] = defaultdict(dict)
+    holders: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)  # of each value, their names by their ids
     is_same_place = cache(same_address)  # thousands of companies may have one address
-    for match in shared:
-        if match.kind != "address" or match.value == match.other_value or is_same_place(match.value, match.other_value):
-            holders[match.kind, match.value][match.other_id] = match
-    mass_addresses = {
-        value: len(ids) for (kind, value), ids in holders.items() if kind == "address" and len(ids) >= MASS_ADDRESS
-    }
+    for kind, value, other_id, other_name, other_value in shared_values(store, record_id):
+        if kind != "address" or value == other_value or is_same_place(value, other_value):
+            holders[kind, value][other_id] = other_name or ""
+    mass_addresses = {}
     reasons_by_company = defaultdict(list)
     for (kind, value), others in holders.items():
+        if kind == "address" and len(others) >= MASS_ADDRESS:
+            mass_addresses[value] = len(others)
         label, strength = _LINK_STRENGTHS[kind]
         # One IČO is one company however many sites it has. A phone that fifty share is their accountant's.
-        weight = strength if kind == "company_in" else strength / len(others) ** 0.5
-        crowd = f" (as do {len(others) - 1} more)" if len(others) > 1 and kind != "company_in" else ""
-        for other in others.values():
-            reasons_by_company[other.other_id, other.other_name].append((weight, f"{label} {value}{crowd}", value))
+        crowd = 1 if kind == "company_in" else len(others)
+        reason = f"{label} {value}" + (f" (as do {crowd - 1} more)" if crowd > 1 else "")
+        for company in others.items():
+            reasons_by_company[company].append((strength / crowd**0.5, reason, value))
     companies = []
-    for (other_id, name), reasons in reasons_by_company.items():
-        if not all(value in mass_addresses for *_, value in reasons):
-            reason = "; ".join(text for _, text, _ in sorted(reasons, reverse=True))
-            companies.append(Connection(other_id, name or "", sum(weight for weight, *_ in reasons), reason))
+    for company, reasons in reasons_by_company.items():
+        weights, texts, values = zip(*sorted(reasons, reverse=True), strict=True)
+        if not mass_addresses.keys() >= set(values):
+            companies.append(Connection(*company, sum(weights), "; ".join(texts)))
     return RelatedCompanies(sorted(companies, key=lambda company: (-company.score, company.id)), mass_addresses)
 
 

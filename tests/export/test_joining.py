@@ -176,7 +176,7 @@ def test_the_register_is_asked_about_a_corrected_ico(store):
         ares.subjects = [subject("00123455", "Alfa s.r.o.")]
         list(RunExport(store, run).ask_register(ares.url))
     (corrected,), ((stated,),) = joined_records(store, run), RunExport(store, run).registered()
-    assert (corrected.company_in, stated.company.company_in) == ("00123455", "27000001")
+    assert (corrected.company_in, stated.company_in) == ("00123455", "27000001")
     assert corrected.register["name"] == stated.register["name"] == "Alfa s.r.o."
 
 

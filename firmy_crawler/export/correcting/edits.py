@@ -245,20 +245,20 @@ def _without_foreign_undos(file: EditedFile, merges: list[_FieldMerge]) -> Itera
 def _save(store: Store, file: EditedFile, merges: list[_FieldMerge]) -> Taken:
     """Stores the planned decisions and withdrawals, and remembers the file's edits for the next time."""
     taken, remembered = Taken([], [], [], file.notes), []
-    with store.transaction() as connection:
+    with store.transaction() as transaction:
         for merge in merges:
             decision = merge.own
             if decision and (merge.draft or not merge.edits):
-                withdrawn, decision = withdraw(connection, [decision.id], now()), None
+                withdrawn, decision = withdraw(transaction, [decision.id], now()), None
                 taken.withdrawn.extend([] if merge.draft else withdrawn)
             if merge.draft:
-                decision = merge.record.save(store, connection, merge.draft)
+                decision = merge.record.save(transaction, merge.draft)
                 getattr(taken, decision.action).append(decision)
             if merge.record.identities:
                 key = file.key, merge.site, merge.field, merge.record.identities[0].id
                 decision_ids = decision and decision.id, merge.log[-1].id if merge.log else 0
                 remembered.append(FileEdit(*key, merge.edits, *decision_ids, file.path.name, file.saved_at))
-        keep_file_edits(connection, remembered)
+        keep_file_edits(transaction, remembered)
     return taken
 
 

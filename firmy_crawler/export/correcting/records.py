@@ -114,22 +114,22 @@ class Correctable:
             made_at=now(),
         )
 
-    def save(self, store: Store, connection: Store, draft: Decision) -> Decision:
+    def save(self, transaction: Store, draft: Decision) -> Decision:
         """Stores a drafted decision and the record's links to its identity, which is created if there is none."""
         clues, corrects_ico = self.clues, draft.field == "company_in"
         if not self.identities:
             listed_ico = next((row.company_in for row in clues.own_rows if row.company_in), None)
-            self.identities.append(add_identity(connection, clues.company_in or listed_ico, clues.company_name))
+            self.identities.append(add_identity(transaction, clues.company_in or listed_ico, clues.company_name))
         identity = self.identities[0]
         is_other_ico = corrects_ico and identity.true_ico not in (None, draft.value)
         if is_other_ico and clues.site and identity.is_decided_on_a_row:
             # The site turns out to be another company's, so what was decided about the row must not go with it.
-            identity = self.identities[0] = split_off_sites(connection, identity)
+            identity = self.identities[0] = split_off_sites(transaction, identity)
         links = links_of(clues, draft.value if corrects_ico else identity.true_ico)
         links |= dict.fromkeys([clues.site] if clues.site else clues.rows[0].exact, "decided")
         unsettled = {key: reason for key, reason in links.items() if identity.links.get(key) != "decided"}
-        save_identity(connection, identity, unsettled)
-        return add_decision(connection, draft._replace(company_id=identity.id, made_at=now()))
+        save_identity(transaction, identity, unsettled)
+        return add_decision(transaction, draft._replace(company_id=identity.id, made_at=now()))
 
 
 def field_of(column: str) -> str:
@@ -197,15 +197,15 @@ def decide_in_app(store: Store, run: Run, site: str, field: str, seen: str, text
             return _decide_all(store, record, "confirmed", {field: record.value(field)}, "app")[0]
         decision = _decide_all(store, record, "corrected", edited_values(record.company, {field: text}), "app")[0]
         if corrected := records_of(store, run, [site]).get(site):
-            with store.transaction() as connection:
-                set_dismissed(connection, decision.id, corrected.doubt_keys(field))
+            with store.transaction() as transaction:
+                set_dismissed(transaction, decision.id, corrected.doubt_keys(field))
         return decision
 
 
 def undo_decision(store: Store, decision_id: int) -> list[Decision]:
     """Withdraws one decision and returns it in a list, which is empty if it was withdrawn already."""
-    with store.lock(LOCK), store.transaction() as connection:
-        return withdraw(connection, [decision_id], now())
+    with store.lock(LOCK), store.transaction() as transaction:
+        return withdraw(transaction, [decision_id], now())
 
 
 def undo(store: Store, run: Run | None, site: str, columns: Iterable[str] = ()) -> list[Decision]:
@@ -218,8 +218,8 @@ def undo(store: Store, run: Run | None, site: str, columns: Iterable[str] = ()) 
         asked = [one.field.removeprefix(ANSWER_PREFIX) for one in log if one.field.startswith(ANSWER_PREFIX)]
         fields = {field_of(column_named(name, CONFIRMABLE, asked)) for name in columns}
         chosen = [one for one in log if not fields or one.field in fields]
-        with store.transaction() as connection:
-            withdraw(connection, [one.id for one in chosen], now())
+        with store.transaction() as transaction:
+            withdraw(transaction, [one.id for one in chosen], now())
     if undone := list(outcomes(chosen).values()):
         return undone
     raise FirmyError(Message("edit.no_such_correction", site=site))
@@ -314,8 +314,8 @@ def _decide_all(
 ) -> list[Decision]:
     """Stores one decision for each of these fields, all in one transaction."""
     drafts = [record.draft(field, action, value, source) for field, value in values.items()]
-    with store.transaction() as connection:
-        return [record.save(store, connection, draft) for draft in drafts]
+    with store.transaction() as transaction:
+        return [record.save(transaction, draft) for draft in drafts]
 
 
 def _in_latest_run(store: Store, run: Run | None, site: str) -> Correctable | None:
