@@ -1,27 +1,32 @@
-"""Crawling, stored runs, extraction and evaluation from Python, with plain records or DataFrames."""
+"""Crawling, stored runs, extraction and evaluation from Python, with plain records or DataFrames.
+
+Each function imports what it needs when it is called, because every import of the package loads this module.
+"""
 
 from __future__ import annotations
 
+import gc
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import asdict, fields
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from .errors import FirmyError
-from .record import Company
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from .extraction.questions.question import Ask
+    from .record import Company
 
 Rows = Iterable[Mapping[str, Any]]
 File = str | PathLike[str]
 
 _ROWS_PER_SLICE = 500
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's default is 700
 
 
 def crawl(
@@ -59,7 +64,7 @@ def load(run: int | None = None, store: File | None = None, *, frame: bool = Fal
     from .store.database import Store
     from .store.runs import get_run
 
-    with closing(Store(str(store) if store else None)) as opened:
+    with rare_garbage_collection(), closing(Store(str(store) if store else None)) as opened:
         export = RunExport(opened, get_run(opened, run))
         records = [_as_dict(row.company) for row in export.results() if not row.repeated]
     for warning in export.exported.warnings:
@@ -89,7 +94,8 @@ def extract(
     from .sources.saved.pages import saved_sites
 
     questions = questions_from(read_questions(ask))
-    with saved_sites(Path(pages) if isinstance(pages, str | PathLike) else _rows(pages, "pages")) as sites:
+    source = Path(pages) if isinstance(pages, str | PathLike) else _rows(pages, "pages")
+    with rare_garbage_collection(), saved_sites(source) as sites:
         records = []
         for company, *_ in extract_all(sites, method, Path(models) if models else None, jobs, questions):
             fill_geography(company)
@@ -115,12 +121,21 @@ def evaluate(records: Rows | File | DataFrame, truth: Rows | File | DataFrame) -
         return totals
     from pandas import DataFrame
 
-    rows = [{"field": name, **scores} for name, scores in totals.pop("fields").items()]
-    frame = DataFrame(rows, columns=["field", *(field.name for field in fields(evaluation.FieldScore))]).set_index(
-        "field"
-    )
+    measures = [field.name for field in fields(evaluation.FieldScore)]
+    frame = DataFrame.from_dict(totals.pop("fields"), orient="index", columns=measures).rename_axis("field")
     frame.attrs.update(totals)
     return frame
+
+
+@contextmanager
+def rare_garbage_collection() -> Iterator[None]:
+    """Makes Python look for cyclic garbage less often within the block, which saves time when records pile up."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _argument_text(name: str, value: object) -> str:
@@ -135,6 +150,7 @@ def _argument_text(name: str, value: object) -> str:
 
 
 def _as_dict(company: Company) -> dict[str, Any]:
+    """Returns a record as the plain dict that its JSON export would give."""
     import orjson
 
     from .export.exporters import clean_json, json_record
@@ -144,6 +160,9 @@ def _as_dict(company: Company) -> dict[str, Any]:
 
 
 def _as_frame(records: list[dict[str, Any]]) -> DataFrame:
+    """Returns the records as a DataFrame, with a column for each field and for each of the user's questions."""
+    from .record import Company
+
     try:
         from .export.frames import RecordFrame
     except ImportError:
@@ -154,7 +173,8 @@ def _as_frame(records: list[dict[str, Any]]) -> DataFrame:
 
 
 def _is_frame(value: object) -> bool:
-    return hasattr(value, "itertuples")  # without importing pandas, which is optional
+    """Returns whether the value is a DataFrame, without importing pandas, which is optional."""
+    return hasattr(value, "itertuples")
 
 
 def _rows(source: Any, name: str) -> Iterator[Mapping[str, Any]]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import FirmyError
-from .shared import Outputs, StoreLocation, collect_seldom, open_store, print_notes, print_table
+from .shared import Outputs, StoreLocation, open_store, print_notes, print_table
 
 if TYPE_CHECKING:
     from ..store.database import Store
@@ -152,7 +152,6 @@ def _take_table(store: "Store", run: "Run | None", path: Path) -> None:
     """Stores the cells that the user edited in an exported table as decisions, and prints which were taken or not."""
     from ..export.correcting.edits import take_edits
 
-    collect_seldom()
     taken = take_edits(store, run, path)
     _print_decisions({"corrected": taken.corrected, "confirmed": taken.confirmed, "withdrawn": taken.withdrawn})
     withdrawn = f", {len(taken.withdrawn):,} withdrawn" if taken.withdrawn else ""

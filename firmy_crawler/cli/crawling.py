@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import FirmyError
-from .shared import StoreLocation, collect_seldom, open_store, print_notes, print_table
+from .shared import StoreLocation, open_store, print_notes, print_table
 
 if TYPE_CHECKING:
     from ..sources.downloads import Steps
@@ -114,7 +114,6 @@ def listing(
     if pages.resolve() in (path.resolve() for path in (output, save_wrapper) if path):
         raise FirmyError(f"Writing to {pages} would destroy the pages. Name another file.")
     given, derived = load_wrapper(wrapper) if wrapper else None, None
-    collect_seldom(20_000)
     with staged(output) if output else nullcontext() as file:
         for _, page in read_pages(pages):
             reader = ListReader(given)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import FirmyError
-from .shared import Columns, Language, Outputs, StoreLocation, collect_seldom, open_store, print_notes, print_table
+from .shared import Columns, Language, Outputs, StoreLocation, open_store, print_notes, print_table
 
 if TYPE_CHECKING:
     from ..export.files import Destination
@@ -68,7 +68,6 @@ def export(
     if columns and (merged or changed):
         raise FirmyError(Message("week.merged_with_columns"))
     keep = RowFilter(where or [], has or [], lacks or []) if where or has or lacks else None
-    collect_seldom()
     with open_store(store) as opened:
         export = RunExport(opened, get_run(opened, run))
         choice = parse_choice(columns, export.run.questions)
@@ -112,7 +111,6 @@ def report(
         raise FirmyError(f"The report is a web page, so the name {output} must end with .html.")
     if records and own_columns:
         raise FirmyError("--own-columns needs a stored run. From a file of records, only our columns are read.")
-    collect_seldom()
     warnings: list[str] = []
     if records:
         count = write_report(rows_of_file(records), output, records.name)
@@ -139,7 +137,6 @@ def ui(
     if demo and store:
         raise FirmyError(f"The demo keeps its own store in {DEMO_STORE.parent}, so --demo cannot go with --store.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # ends the app as tidily as Ctrl-C
-    collect_seldom()
     with (
         demo_world(DEMO_STORE.parent) if demo else nullcontext() as world,
         opened_app(str(DEMO_STORE) if demo else store, port, world) as (link, serve),
@@ -169,7 +166,6 @@ def changes(
     from ..sources.lists.leads import list_file
 
     language = language_of(language)
-    collect_seldom()
     with open_store(store) as opened:
         runs = runs_to_compare(opened, old, new)
         lists = [list_file(argument) for run in runs for argument in run.arguments.values()]

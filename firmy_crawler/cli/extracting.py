@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 import typer
 
 from ..errors import FirmyError
-from .shared import Columns, Language, Outputs, StoreLocation, collect_seldom, open_store, print_notes, print_table
+from .shared import Columns, Language, Outputs, StoreLocation, open_store, print_notes, print_table
 
 # The measures that fit a terminal, with their headers. A file gets all.
 _PRINTED_MEASURES = {
@@ -69,7 +69,6 @@ def extract(
         from ..enrichment.llm.reader import SecondReader
 
         reader = SecondReader(llm, llm_tokens, store)
-    collect_seldom(20_000)
     if pages:
         targets = parse_targets(output or ["-"], inputs=[pages])
         with saved_sites(pages) as sites:

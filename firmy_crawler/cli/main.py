@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..api import rare_garbage_collection
 from ..errors import FirmyError
 from ..version import VERSION
 from .correcting import correct, forget, prune
@@ -34,7 +35,8 @@ def main() -> None:
     app.add_typer(places, name="places", no_args_is_help=True)
     app.add_typer(register, name="register", no_args_is_help=True)
     try:
-        app()
+        with rare_garbage_collection():
+            app()
     except (FirmyError, OSError) as error:
         print_notes(f"firmy: {error}".split("\n"))
         sys.exit(1)

@@ -1,7 +1,6 @@
 """What the commands share: common options, the store, and printing to a terminal or a pipe."""
 
 import codecs
-import gc
 import io
 import re
 import sys
@@ -80,12 +79,3 @@ def print_notes(lines: Sequence[str], *, to_output: bool = False) -> None:
 def _printable(cell: object) -> str:
     """Returns a cell as text with no control characters, so that a site cannot send codes to the terminal."""
     return f"{cell:.3f}" if isinstance(cell, float) else _CONTROL.sub(" ", str(cell))
-
-
-def collect_seldom(objects: int = 100_000) -> None:
-    """Makes the garbage collector run only after this many new objects, for commands that handle many records.
-
-    Call it after the imports, because it also exempts all existing objects from collection.
-    """
-    gc.freeze()
-    gc.set_threshold(objects)
