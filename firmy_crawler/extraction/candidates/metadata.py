@@ -20,26 +20,13 @@ from .candidate import Candidate, in_head
 from .hours import weekly as hours
 from .names import legal as names
 from .names import people
-from .names import trade as trade_names
 
 # The properties by which a node refers to others. An author, a brand or an organiser is not the operator.
 _TO_OPERATOR = ("@graph", "publisher", "provider", "mainEntity", "about", "seller", "worksFor", "copyrightHolder")
 _TO_DEPARTMENTS = ("contactPoint", "department", "location", "hasPOS")
-_TO_OTHER_PARTIES = (
-    "author",
-    "brand",
-    "manufacturer",
-    "organizer",
-    "performer",
-    "parentOrganization",
-    "sponsor",
-    "creator",
-)
-_REFERENCE_KEYS = frozenset(
-    [*_TO_OPERATOR[1:], *_TO_DEPARTMENTS, *_TO_OTHER_PARTIES, "address", "openingHoursSpecification"]
-)
+_TO_OTHERS = ("author", "brand", "manufacturer", "organizer", "performer", "parentOrganization", "sponsor", "creator")
+_REFERENCE_KEYS = frozenset([*_TO_OPERATOR[1:], *_TO_DEPARTMENTS, *_TO_OTHERS, "address", "openingHoursSpecification"])
 _TIME = re.compile(r"(?<![\d-])(\d\d?(?:[:.]\d\d)?)(?![\d-]{3}\d\d-)(?::\d\d)?( ?[AaPp]\.?[Mm])?")
-_TIME_AS_TEXT = r"\1\2"
 _OWN_ID = re.compile(r"#/?(?:schema/)?(?:organization|localbusiness)", re.I)
 _MAX_NODES = 300
 _Found = tuple[str, Any, str, Sequence[str]]  # field, value, text as given, traits
@@ -125,7 +112,7 @@ def _values(node: Node) -> Iterator[_Found]:
         elif is_person and (person := people.name_in(text)):
             yield "company_name", person, text, ["person"]
         if not is_person and 1 < len(text) < 80:
-            yield "trade_name", names.core_name(squeeze(text)), text, trade_names.traits_of(text)
+            yield "trade_name", names.core_name(squeeze(text)), text, names.trade_name_traits(text)
     for text in _texts(node, "taxID", "vatID", "identifier"):
         number = digits(text)
         if text.upper().startswith("CZ") and 8 <= len(number) <= 10:
@@ -157,10 +144,8 @@ def _address(given: Any) -> addresses.Address | None:
     """Returns the Czech address in a PostalAddress node or a text, or None if it is foreign or incomplete."""
     if not isinstance(given, dict):
         return addresses.parse_address(squeeze(given[:300].replace("\n", ", "))) if isinstance(given, str) else None
-    street, postcode, city, country = (
-        next(iter(_texts(given, key)), "")
-        for key in ("streetAddress", "postalCode", "addressLocality", "addressCountry")
-    )
+    keys = ("streetAddress", "postalCode", "addressLocality", "addressCountry")
+    street, postcode, city, country = (next(iter(_texts(given, key)), "") for key in keys)
     if not street or street == city or (country and not re.match(r"cz|[čc]es", country, re.I)):
         return None
     whole = addresses.parse_address(street)
@@ -176,4 +161,4 @@ def _hours_as_text(specification: Any) -> str:
         return ""
     opens, closes = (_TIME.search("".join(_texts(specification, key)[:1])) for key in ("opens", "closes"))
     days = ", ".join(map(short_name, _texts(specification, "dayOfWeek")))
-    return f"{days} {opens.expand(_TIME_AS_TEXT)}-{closes.expand(_TIME_AS_TEXT)}" if days and opens and closes else ""
+    return f"{days} {''.join(opens.groups(''))}-{''.join(closes.groups(''))}" if days and opens and closes else ""

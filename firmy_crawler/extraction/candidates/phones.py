@@ -9,7 +9,7 @@ from functools import cache
 from itertools import islice
 from urllib.parse import unquote
 
-from phonenumbers import PhoneMetadata
+from phonenumbers import PhoneMetadata, PhoneNumberDesc
 
 from ...text import digits, fold, shape
 from ..reading.document import CELL, Document, Element, Line
@@ -31,6 +31,7 @@ _NO_PHONE_AFTER = re.compile(
     r" ?/ ?[0-9]{4}(?![0-9]| [0-9])| ?(?:kc|czk|eur|,-|km|m2|kg|ks)\b|,-|_|[a-z]{1,3}[0-9]|\.(?:jpg|png|pdf|html)"
 )
 _FOREIGN_CODE = re.compile(r"\+(?!420|[2-9][0-9]{2} ?[0-9]{3} ?[0-9]{3}(?! ?[0-9]))")
+_LETTER_AND_SEPARATOR = re.compile("[a-z][/-]")
 _MORE_DIGITS = re.compile(r" [0-9]{3,4}(?![0-9:.,]| ?[0-9])")
 _LAST_DIGITS = re.compile(
     r"(?:, ?-?| ?[/-] ?| (?:nebo|a) | \(-?)(?:\.\.\.)?((?:[0-9]{3} )?[0-9]{1,3})"
@@ -41,17 +42,6 @@ _OTHER_COLUMN_HEADING = re.compile(
     r"cislo (?:dil|zboz|prod|pol|uct)|ucet|ico?\b|izo\b|cena\b)"
 )
 _PHONE_COLUMN_HEADING = re.compile(r"\btel(?!efax)|mobil|phone")
-_KINDS_OF_NUMBER = (
-    "fixed_line",
-    "mobile",
-    "toll_free",
-    "premium_rate",
-    "shared_cost",
-    "personal_number",
-    "voip",
-    "uan",
-    "voicemail",
-)
 _PLACEHOLDER = re.compile(r"123456|(\d)\1{8}|000000$|987654|111222|^.{3}(?:111111|222333|999999)")
 
 
@@ -73,8 +63,8 @@ def find(document: Document) -> Iterator[Candidate]:
         elif not has_code:
             traits.append("unspaced" if end - start == 9 else "bare")
         yield in_text(document, "phones", number, start, end, *traits)
-        for further, *span in islice(_shortened_numbers(document.folded, number, end), 4):
-            yield in_text(document, "phones", further, span[0], span[1], *traits_of(further), "shortened")
+        for further, first, last in islice(_shortened_numbers(document.folded, number, end), 4):
+            yield in_text(document, "phones", further, first, last, *traits_of(further), "shortened")
     for link in links:
         # A link that shows a number of its own is read as it is shown: its target is often stale.
         if len(digits(link.text)) < 9 and (target := normalise_phone(unquote(link.href))) and target[4:] not in known:
@@ -119,8 +109,9 @@ def traits_of(number: str) -> list[str]:
 def _numbering_plan() -> re.Pattern[str]:
     """Returns a pattern of all valid Czech numbers. It agrees with `is_valid_number`, and is far faster."""
     plan = PhoneMetadata.metadata_for_region("CZ")
-    patterns = [getattr(plan, kind).national_number_pattern for kind in _KINDS_OF_NUMBER]
-    return re.compile("|".join(filter(None, patterns)))
+    # Each kind of number, such as mobile or toll-free, has an example. The general description has none.
+    kinds = [kind for kind in vars(plan).values() if isinstance(kind, PhoneNumberDesc) and kind.example_number]
+    return re.compile("|".join(str(kind.national_number_pattern) for kind in kinds))
 
 
 def _shortened_numbers(folded: str, number: str, end: int) -> Iterator[tuple[str, int, int]]:
@@ -144,10 +135,8 @@ def _is_tail_of_longer_number(folded: str, run_start: int, start: int) -> bool:
     """
     before = folded[run_start:start]
     if not before:
-        return bool(
-            re.search(r"[a-z][/-]$", folded[max(0, start - 2) : start])
-            and "/" in folded[max(0, start - 60) : start].rpartition(" ")[2]
-        )
+        is_after_a_word = _LETTER_AND_SEPARATOR.match(folded, max(0, start - 2), start)
+        return bool(is_after_a_word) and "/" in folded[max(0, start - 60) : start].rpartition(" ")[2]
     return not re.fullmatch(r"(?:[0-9]{8}|[0-9]{1,2}|[0-9/]+ [/-]) |[0-9/]+\) ", before)
 
 

@@ -97,9 +97,13 @@ def add_country(company: Company, country: Evidence | None) -> None:
         for field in _CZECH_FIELDS:
             setattr(company, field, getattr(empty, field))
             company.evidence.pop(field, None)
-        note = Message("record.foreign", country=country.value)
-        earlier = company.status_detail if company.status != "no_data" else None
-        company.status_detail = joined([earlier, note])
+        add_note(company, Message("record.foreign", country=country.value))
+
+
+def add_note(company: Company, note: str) -> None:
+    """Adds a note to the record's `status_detail`, unless it is there. It replaces the note that no data was found."""
+    earlier = company.status_detail if company.status != "no_data" else None
+    company.status_detail = earlier if note in (earlier or "") else joined([earlier, note])
 
 
 def _country_of(

@@ -1,17 +1,20 @@
-"""Adds `description`, `cms`, `is_shop` and `closure` to a record, and says so if a page was not read whole."""
+"""Adds `description`, `cms`, `is_shop` and `closure` to a record, and says so if a page was not read whole.
+
+A platform is a CMS, a site builder or a shop system. A trace is a text that it leaves in the HTML of its sites.
+"""
 
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ...messages import Message, joined
+from ...messages import Message
 from ...record import Company, Evidence
-from ...text import UPPER, compact, fold, squeeze, words
-from ...vocabulary import folded_set, phrase_finder, vocabulary
+from ...text import UPPER, compact, fold, fold_words, squeeze, words
+from ...vocabulary import entries, folded_set, phrase_finder, vocabulary
 from ..aggregation.redaction import without_contacts
 from ..reading.document import Document
-from .platforms import is_shop_platform, platform_of, sign_of_a_shop
+from .country import add_note
 
 _CLOSURE_WORDING = {name: " ".join(text.split()) for name, text in vocabulary("closure", __package__).items()}
 _NOTICE, _RULED_OUT, _ONLY_IN_PART, _NOT_A_NAME = (
@@ -41,6 +44,31 @@ _FULL_STOP = re.compile(rf"[.!?]+ (?=[{UPPER}0-9„])")
 _DATE_ADDRESS_OR_MARKUP = re.compile(
     r"\b\d\d?\.(?:[ –-]?\d\d?\.| \w+ 20\d\d)|\d/\d+\w?,|\b\d{3} \d\d\b|[<>{}#\ufffd]|&\w+;|https?:"
 )
+
+_PLATFORMS = vocabulary("platforms", __package__)
+# Each platform's name, a place to look, and the text to find there. A credit may be a mere link, so it comes last.
+_TRACES = [
+    (name, kind, trace)
+    for name, listed in _PLATFORMS.items()
+    for kind in ("signs", "assets")
+    for trace in listed.get(kind, ())
+]
+_TRACES += [(name, "credit", f"//{listed['credit']}") for name, listed in _PLATFORMS.items() if "credit" in listed]
+_GENERATOR_META_NAMES = ("generator", "web_author", "application-name")
+_VENDOR = re.compile(r"s\.r\.o|\.c(?:z|om)\b", re.IGNORECASE)  # as an author, unlike a person
+_CREDIT_LINKS = 15  # a platform's credit is among so many last links of the page
+
+_SHOP_WORDS = {
+    kind: {" ".join(fold_words(phrase).split()) for phrase in entries(listed)}
+    for kind, listed in vocabulary("wording", __package__)["shop"].items()
+}
+_CART_PATH = re.compile(
+    r"[/=](?:nakupni-|shopping-?)?(?:kosik|cart|basket)(?:$|[/?.#&])|^(?:kosik|cart)\b", re.IGNORECASE
+)
+_PRICE = re.compile(r"\d(?:,-)?\s?(?:kc|czk)\b")
+# Most sites have none of these in their links, which then need no closer look.
+_SHOP_HINTS = ("shop", "ovy obchod", "online obchod", "kosik", "cart", "basket")
+_MAX_LABEL_LENGTH = 25
 
 # These come from rules, which give no probability of their own.
 _CONFIDENCE = 0.9
@@ -84,23 +112,21 @@ def add_profile(company: Company, documents: list[Document]) -> None:
         confidence = _CONFIDENCE if sentence.score >= _CLEAR_SCORE else _LOW_CONFIDENCE
         evidence = Evidence(sentence.text, sentence.page.url, sentence.text, method, confidence)
         _set_field(company, "description", evidence)
-    if platform := platform_of(home):
+    if platform := _platform_of(home):
         _set_field(company, "cms", Evidence(platform[0], home.url, platform[1], "regex", _CONFIDENCE))
     if notice := closure_notice(home, company):
         _set_field(company, "closure", Evidence(notice, home.url, notice, "regex", _CONFIDENCE))
     company.is_shop = False
-    if sign := platform[1] if platform and is_shop_platform(platform[0]) else sign_of_a_shop(home):
+    if sign := platform[1] if platform and _PLATFORMS[platform[0]].get("shop") else _sign_of_a_shop(home):
         _set_field(company, "is_shop", Evidence(True, home.url, sign[:100], "regex", _CONFIDENCE))
 
 
 def note_unread(company: Company, documents: list[Document]) -> None:
     """Makes the record `partial` if a limit of reading left out a part of any page."""
-    if causes := [
-        Message("record.page_cut", url=document.url, cause=document.unread) for document in documents if document.unread
-    ]:
-        earlier = company.status_detail if company.status != "no_data" else None
-        company.status = "partial"
-        company.status_detail = joined([earlier, *(c for c in causes if c not in (earlier or ""))])
+    for document in documents:
+        if document.unread:
+            add_note(company, Message("record.page_cut", url=document.url, cause=document.unread))
+            company.status = "partial"
 
 
 def _is_own_company(subject: str, company: Company) -> bool:
@@ -179,3 +205,54 @@ def _set_field(company: Company, field: str, evidence: Evidence) -> None:
     """Sets a field of the record to the evidence's value, and keeps the evidence."""
     setattr(company, field, evidence.value)
     company.evidence[field] = [evidence]
+
+
+def _platform_of(home: Document) -> tuple[str, str] | None:
+    """Returns the name of the site's platform and the trace that shows it, or None.
+
+    Traces are sought in the classes of html and body and the generator tags ("signs"), in the URLs of scripts and link
+    elements ("assets"), and in the page's last links ("credit"). Text and pictures may be about any platform.
+    """
+    signs, assets = [home.root.get("class", "")], []
+    for element in home.head_elements:
+        if (tag := element.tag) == "body":
+            signs.append(element.get("class", ""))
+        elif tag in ("link", "script"):
+            assets.append(element.get("href") or element.get("src", ""))
+        elif tag == "meta":
+            name, content = element.get("name", "").lower(), element.get("content", "")
+            if name in _GENERATOR_META_NAMES or (name == "author" and _VENDOR.search(content)):
+                signs.append(content)
+    credit = " ".join([link.href for link in home.links[-_CREDIT_LINKS:]]).replace("//www.", "//")
+    places = {"signs": " ".join(signs).lower(), "assets": " ".join(assets).lower(), "credit": credit}
+    return next(((name, trace) for name, kind, trace in _TRACES if trace in places[kind]), None)
+
+
+def _sign_of_a_shop(home: Document) -> str | None:
+    """Returns the link or button text, or the cart's URL, that shows that the site is an online shop, or None.
+
+    Site builders add a cart to any site, so a cart counts only if the page also has prices or names its terms of sale.
+    """
+    cart = None
+    links = fold(" ".join([f"{link.text} {link.href}" for link in home.links]))
+    for link in home.links if any(hint in links for hint in _SHOP_HINTS) else ():
+        label = " ".join(fold_words(link.text).split()) if len(link.text) <= _MAX_LABEL_LENGTH else ""
+        if label in _SHOP_WORDS["section"] and link.zone != "footer":
+            return link.text
+        if not cart and (label in _SHOP_WORDS["cart"] or _CART_PATH.search(link.href)):
+            cart = link.text or link.href
+    if cart and ("obchodni podminky" in home.folded or _PRICE.search(home.folded)):
+        return cart
+    if "kc" not in home.folded and "czk" not in home.folded:
+        return None
+    labels = f"{fold(' '.join(_button_texts(home)))} {links}"
+    return next((phrase for phrase in sorted(_SHOP_WORDS["ordering"]) if phrase in labels), None)
+
+
+def _button_texts(page: Document) -> Iterator[str]:
+    """Yields the texts of the page's buttons and submit inputs."""
+    for button in page.root.iter("button", "input"):
+        if button.tag == "button":
+            yield from button.itertext()
+        elif button.get("type") == "submit":
+            yield button.get("value", "")

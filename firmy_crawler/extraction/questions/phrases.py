@@ -13,16 +13,13 @@ import ahocorasick
 
 from ...domains import page_key, without_index_file
 from ...items import Site
-from ...stemming import SHORTEST_STEM
+from ...stemming import SHORTEST_STEM, possible_stems
 from ...text import compact, fold, fold_words, words
 from ...vocabulary import vocabulary
 from ..reading.document import Document, Link
 from .question import Question
 
-_WORDING = vocabulary("wording", __package__)
-_ENDINGS = sorted(_WORDING["endings"].split(), key=len, reverse=True)
-_ANY_ENDING = f"(?:{'|'.join(_ENDINGS)})?"
-_UNDECLINED = frozenset(_WORDING["undeclined"].split())
+_UNDECLINED = frozenset(vocabulary("wording", __package__)["undeclined"].split())
 _TOKEN = re.compile(r"([a-z]+|[0-9]+|[+#])(\*?)")
 _BETWEEN_WORDS = r"[^a-z0-9\n,;!?]{0,3}"  # none at all too, since sites write ISO9001 and ApplePay
 _GAP = re.compile(r"\.\.\.|…")  # in a phrase, it stands for up to four other words
@@ -165,33 +162,7 @@ def _stems_of_each_word(phrase: str) -> Iterator[dict[str, str]]:
         elif is_abbreviation or len(word) < SHORTEST_STEM or not word.isalpha() or word in _UNDECLINED:
             yield {word: ""}
         else:
-            yield _stems_with_endings(word, has_ring="ů" in typed.lower())
-
-
-def _stems_with_endings(word: str, has_ring: bool) -> dict[str, str]:
-    """Returns each possible stem of a word, with a pattern for the endings that it may take.
-
-    The user may have typed any case, so the last letters may be an ending or a part of the stem. `has_ring` says that
-    the word was typed with ů, which other cases change to o.
-    """
-    # As a rule, -ov- belongs to the stem.
-    endings = [end for end in _ENDINGS if word.endswith(end) and not end.startswith("ov")]
-    bases = {word.removesuffix(end) for end in endings if len(word) - len(end) >= SHORTEST_STEM}
-    if word[-1] not in "aeiouy" or not bases:
-        bases.add(word)
-    if has_ring:  # dům, domu
-        bases |= {re.sub("u(?=[^aeiouy]$)", "o", base) for base in bases}
-    stems = dict.fromkeys(bases, _ANY_ENDING)
-    for base in bases:
-        if re.search("[^aeiouy]e[bcklmnstv]$", base) and base == word:  # zámek, zámku
-            stems.setdefault(base[:-2] + base[-1], _ANY_ENDING.removesuffix("?"))
-        elif re.search("[^aeiouy][bcklmnrtv]$", base):  # čerpadlo, čerpadel
-            stems.setdefault(f"{base[:-1]}e{base[-1]}", "")
-    for base in list(stems):
-        for hard, soft in _WORDING["softened"].items():
-            if base.endswith(hard) and stems[base]:
-                stems.setdefault(base.removesuffix(hard) + soft, "(?:e|i|ich)")
-    return stems
+            yield possible_stems(word, has_ring="ů" in typed.lower())
 
 
 def _page_keys(urls: Iterable[str]) -> set[str]:

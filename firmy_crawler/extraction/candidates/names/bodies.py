@@ -12,22 +12,18 @@ from ....text import LOWER, UPPER, fold
 from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
 from ..candidate import Passage
-from .declension import body_in_nominative
+from .start import INTRODUCERS, JOINERS, NAME_WORDS
 
 _NAMES = lexicon("names")
-_TYPE_BY_KIND_WORD: dict[str, str] = {
-    fold(words): kind for kind, listed in _NAMES["bodies"].items() for words in entries(listed)
-}
+_KIND_WORDS: dict[str, str] = {words: kind for kind, listed in _NAMES["bodies"].items() for words in entries(listed)}
+_TYPE_BY_KIND_WORD = {fold(words): kind for words, kind in _KIND_WORDS.items()}
+_ABBREVIATIONS = {fold(words): words for words in _KIND_WORDS if words.isupper()}
 _TOWN_KINDS = {fold(words): name for name, listed in _NAMES["towns"].items() for words in entries(listed)}
-_ABBREVIATIONS = {
-    fold(words): words for listed in _NAMES["bodies"].values() for words in entries(listed) if words.isupper()
-}
-_INTRODUCERS, _JOINERS = (folded_set(_NAMES["words"][name]) for name in ("introducers", "joiners"))
 _STOP_WORDS = (
-    (_INTRODUCERS - {"organizace", "spolek"})
+    (INTRODUCERS - {"organizace", "spolek"})
     | (folded_set(lexicon("addresses")["trailers"]) - {"okres", "okr", "kraj", "cz", "czech"})
-    | folded_set(_NAMES["words"]["generic_titles"])
-    | folded_set(_NAMES["words"]["not_in_names"])
+    | NAME_WORDS["generic_titles"]
+    | NAME_WORDS["not_in_names"]
 )
 _PLACE_WORD = rf"[{UPPER}](?:[{LOWER}]++(?![{UPPER}][{LOWER}]{{3}} \d)|[{UPPER}]++)"
 _TOWN = re.compile(
@@ -112,17 +108,31 @@ def _owner_of_the_pages(text: str, start: int, end: int) -> Body | None:
 
     The kind word, which is in the genitive, runs from `start` to `end`.
     """
-    if not (pages_of := _PAGES_OF.search(text, max(0, start - 50), start)) or not (
-        rest := _REST_OF_LINE.match(text, end)
-    ):
+    pages_of, rest = _PAGES_OF.search(text, max(0, start - 50), start), _REST_OF_LINE.match(text, end)
+    if not pages_of or not rest:
         return None
-    declined = text[pages_of.start("adjectives") : rest.end()]
-    nominative = body_in_nominative(declined)
+    nominative = _in_nominative(text[pages_of.start("adjectives") : rest.end()])
     nominative = nominative[0].upper() + nominative[1:]
     for body in _bodies_in_nominative(Passage(nominative)):
         cut = len(nominative) - body.end  # the two spellings end alike
         return Body(pages_of.start("adjectives"), rest.end() - cut, body.kind, nominative[body.start : body.end])
     return None
+
+
+def _in_nominative(name: str) -> str:
+    """Returns the nominative of a genitive: "Římskokatolické farnosti Lhota" gives "Římskokatolická farnost Lhota"."""
+    genitives, words = _NAMES["genitives"], name.split(" ")
+    first = 0  # of the adjectives that belong to the next noun
+    for index, word in enumerate(words):
+        if word.lower() in genitives:
+            noun, ending = genitives[word.lower()]
+            words[index] = word[0] + noun[1:]
+            for place in range(first, index):
+                words[place] = re.sub(r"é(?:ho)?$", ending, re.sub(r"ovy$", "ova", re.sub(r"ího$", "í", words[place])))
+            if words[index + 1 : index + 2] != ["a"]:  # Základní školy a Mateřské školy
+                break
+            first = index + 2
+    return " ".join(words)
 
 
 def _town_at(passage: Passage, start: int, words: str) -> Body | None:
@@ -132,7 +142,7 @@ def _town_at(passage: Passage, start: int, words: str) -> Body | None:
         return None
     end = town.end()
     for word in _WORD.finditer(folded, town.start(1), end):
-        if word[0] in _STOP_WORDS and word[0] not in _JOINERS:
+        if word[0] in _STOP_WORDS and word[0] not in JOINERS:
             end = len(text[: word.start()].rstrip(" -–"))
             break
     if end <= town.start(1):
@@ -161,7 +171,7 @@ def _body_at(passage: Passage, start: int, words: str) -> Body | None:
     starts_a_field = bool(_FIELD_STARTS.search(text, max(0, start - 7), start))
     # Prose names many bodies; the one that it introduces or identifies may run the site.
     word_before = folded[max(0, start - 20) : start - 1].rpartition(" ")[2]
-    if not (starts_a_field or field["identified"] or (word_before in _INTRODUCERS and word_before not in _JOINERS)):
+    if not (starts_a_field or field["identified"] or (word_before in INTRODUCERS and word_before not in JOINERS)):
         return None
     is_alone = (starts_a_field and not field["sentence"]) or bool(field["identified"])
     year = _YEAR_AFTER.search(text, kind_end, field.end() + 6)
@@ -190,7 +200,7 @@ def _name_ends(text: str, folded: str, start: int, field_end: int, is_alone: boo
     lower_run = 0
     for count, token in enumerate(_WORD.finditer(text, start, field_end)):
         word, first = folded[token.start() : token.end()], token[0][0]
-        if word in _JOINERS:
+        if word in JOINERS:
             continue
         is_verb = token[0].islower() and _VERB.search(token[0]) and not _LIKE_A_NOUN.search(token[0])
         is_next_thing = text[end] == "," and not has_commas and not first.islower()

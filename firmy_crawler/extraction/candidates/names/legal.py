@@ -1,7 +1,7 @@
-"""Finds legal names of organisations: those that end in a legal form, such as "s.r.o.", and those of bodies.
+"""Finds and compares the names of organisations: legal names, and the trade name, which is a site's brand.
 
-A body is a town, school, club or church, whose name says what it is. A folded text is in lower case without diacritics,
-with the same positions as the original.
+A legal name ends in a legal form, such as "s.r.o.", or is a body's. A body is a town, school, club or church, whose
+name says what it is. A folded text is in lower case without diacritics, with the same positions as the original.
 """
 
 import re
@@ -13,15 +13,14 @@ from typing import NamedTuple
 from thefuzz import fuzz
 
 from ....stemming import stem
-from ....text import LOWER, UPPER, compact, squeeze, words
+from ....text import LOWER, UPPER, compact, fold, squeeze, words
 from ...lexicon import lexicon
 from ...reading.document import Document
 from ..addresses.parts import is_town
 from ..candidate import Candidate, Passage, in_head, in_text, passage_of
 from .bodies import bodies_in, kind_of_body
-from .declension import company_in_nominative
 from .people import name_in
-from .start import name_start, start_before_edge
+from .start import NAME_WORDS, name_start, start_before_edge
 
 _NAMES = lexicon("names")
 _TYPE_OF_EACH_FORM = list(_NAMES["forms"].values())
@@ -56,6 +55,14 @@ _MIN_NAME_SIMILARITY = 90  # of 100
 _ABBREVIATED = re.compile(r"(?:ZŠ|MŠ|ZUŠ|SDH|Sokol|Farnost)\b")  # seldom the legal name
 _DASH = re.compile(" [-–—] ")
 _BRANCH = re.compile("odstepny|slozka")
+_BEFORE_AN_INSTRUMENTAL = re.compile(
+    r"(?:\b(?:mezi|se?|a)|(?:provozov|spravov|zpracovav|poskytov|vydav)an[aeyio]?(?:m|ho)?) \Z"
+)
+_ADJECTIVE = re.compile(r"(?:[sc]k|ov|[^aeiouyáéěíóúůý]n|[^aeiouy]r|l)ou$")
+_TITLE_PARTS = re.compile(r"\s[-–—|•·/»>~]\s|\s?(?:::|\|)\s?|: |, (?=[^\W\d]{4})")
+_COPYRIGHT = re.compile(
+    r"©[\s\d,–-]{0,16}((?:[^\n\x1f|•·,.–—]|\.(?=\w)){2,50}?)(?:\s\d{4})?(?:[\n\x1f|•·,.–—]\s?|\s-\s|$)"
+)
 LIQUIDATION = re.compile(r"""[\s,"„-]*v likvidaci["“]?""", re.IGNORECASE)
 _TITLE = re.compile(r"\b(?:ing|mgr|bc|mga|bca|[a-z]{2,5}dr|dr|doc|prof|arch|ph\.? ?d|csc|dis|mba|ll\.? ?m)\b\.?")
 _LONG_FORMS = {
@@ -77,7 +84,7 @@ class _Name(NamedTuple):
 
 
 def find(document: Document) -> Iterator[Candidate]:
-    """Yields the names of organisations in the page's text, and the first one in a home page's title."""
+    """Yields the names of organisations in the page's text, and a home page's trade names and the name in its title."""
     host = compact(document.url.partition("//")[2].partition("/")[0].removeprefix("www."))
     for start, end, traits, nominative in _names_in(passage_of(document)):
         if "form" in traits and not nominative:
@@ -88,6 +95,7 @@ def find(document: Document) -> Iterator[Candidate]:
         title = _DASH.sub(" | ", document.title[:200])
         for start, end, traits, nominative in islice(_names_in(Passage(title)), 1):
             yield in_head(document, "company_name", nominative or title[start:end], document.title, *traits, "title")
+        yield from _trade_names(document)
 
 
 @lru_cache(maxsize=4096)
@@ -129,9 +137,8 @@ def stems(name: str) -> list[str]:
 def same_name(first: str, second: str) -> bool:
     """Tells whether two spellings name one company, whatever their case, punctuation, legal form and word order."""
     one, other = stems(first), stems(second)
-    return (
-        "".join(one) == "".join(other) or fuzz.token_sort_ratio(" ".join(one), " ".join(other)) >= _MIN_NAME_SIMILARITY
-    )
+    similarity = 100 if "".join(one) == "".join(other) else fuzz.token_sort_ratio(" ".join(one), " ".join(other))
+    return similarity >= _MIN_NAME_SIMILARITY
 
 
 def legal_name(text: str) -> str | None:
@@ -143,6 +150,25 @@ def legal_name(text: str) -> str | None:
 def body_name(text: str) -> str | None:
     """Returns the name of the first town, school, club or church in a short text, or None."""
     return next((squeeze(body.name or text[body.start : body.end]) for body in bodies_in(Passage(text))), None)
+
+
+def trade_name_traits(name: str) -> list[str]:
+    """Returns tags for scoring: ["generic"] for a title such as "Úvod", ["like_address"] for a domain name, or []."""
+    if fold(name) in NAME_WORDS["generic_titles"]:
+        return ["generic"]
+    return ["like_address"] if re.fullmatch(r"[a-z0-9.-]+\.[a-z]+", name) else []
+
+
+def _trade_names(document: Document) -> Iterator[Candidate]:
+    """Yields each short text of a home page that may be the brand, without any legal form."""
+    texts = [(part, "title") for part in _TITLE_PARTS.split(document.title[:300])]
+    texts.append((document.meta.get("og:site_name", ""), "site_name"))
+    texts += [(line.text, "heading") for line in document.lines[:25] if line.is_heading and line.block.tag == "h1"]
+    if notice := _COPYRIGHT.match(document.text, max(0, document.text.rfind("©"))):
+        texts.append((notice[1], "copyright"))
+    for text, source in texts:
+        if 1 < len(text) <= 50 and (name := core_name(squeeze(text)).strip(" :-")):
+            yield in_head(document, "trade_name", name, squeeze(text), source, *trade_name_traits(name))
 
 
 def _forms_in(passage: Passage) -> list[tuple[int, int, str]]:
@@ -173,16 +199,15 @@ def _names_with_forms(passage: Passage) -> Iterator[_Name]:
         name_end -= 2 * (text[name_end - 2 : name_end] in (" -", " –"))
         if text[end - 1] == "." and text[end - 4 : end - 1].isalpha() and not folded.endswith("spol.", 0, end):
             end -= 1  # the full stop of a sentence, after a form that is written out
-        is_body = kind == "public" or (
-            kind == "non_profit" and bool(_LOCAL_UNIT.search(text, max(0, name_end - 60), name_end))
-        )
-        if not (found := name_start(text, name_end, end, is_body)) or _NOT_A_NAME.fullmatch(folded, found[0], name_end):
+        is_local_unit = kind == "non_profit" and _LOCAL_UNIT.search(text, max(0, name_end - 60), name_end)
+        found = name_start(text, name_end, end, is_public=kind == "public" or bool(is_local_unit))
+        if not found or _NOT_A_NAME.fullmatch(folded, found[0], name_end):
             continue
         if tail := _AFTER_THE_FORM.match(text, end):
             end = tail.end() if not tail["town"] or tail[0].startswith(" v") or is_town(tail["town"]) else end
         done = end
         is_foreign = _FOREIGN_FORM.search(folded, form_start, end) and not _BRANCH.search(folded, form_start, end)
-        nominative = company_in_nominative(squeeze(text[found[0] : end]), folded[max(0, found[0] - 20) : found[0]])
+        nominative = _in_nominative(squeeze(text[found[0] : end]), folded[max(0, found[0] - 20) : found[0]])
         yield _Name(found[0], end, ("foreign_form" if is_foreign else "form", kind, f"start_{found[1]}"), nominative)
 
 
@@ -204,3 +229,22 @@ def _names_in(passage: Passage) -> Iterator[_Name]:
             and not name_in(match[1])
         ):
             yield _Name(*match.span(1), ("formless", "labelled"))
+
+
+def _in_nominative(name: str, folded_before: str) -> str | None:
+    """Returns the nominative of a feminine name in the instrumental, as in "provozovaný Pekárnou Alfa s.r.o.".
+
+    Returns None for any other name, or if `folded_before`, the text before it, does not call for the instrumental.
+    """
+    words = name.split(" ")
+    count = next((index + 1 for index, word in enumerate(words[:3]) if word.rstrip(",").endswith("ou")), 0)
+    has_only_adjectives_before = count and all(word.endswith("í") for word in words[: count - 1])
+    if not has_only_adjectives_before or not _BEFORE_AN_INSTRUMENTAL.search(folded_before):
+        return None
+    for index in range(count - 1, len(words)):
+        if not words[index].rstrip(",").endswith("ou"):
+            break
+        is_before_a_noun = re.fullmatch(r"[^\W\d]+(?:ou|í),?", "".join(words[index + 1 : index + 2]))
+        ending = "á" if is_before_a_noun and _ADJECTIVE.search(words[index]) else "a"
+        words[index] = re.sub(r"ou(?=,?$)", ending, words[index])
+    return " ".join(words).replace("příspěvkovou organizací", "příspěvková organizace")

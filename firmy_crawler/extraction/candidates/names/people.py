@@ -14,7 +14,6 @@ from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
 from ...reading.document import Document
 from ..candidate import Candidate, Passage, in_head, in_text, passage_of
-from .declension import declined_first_names, person_in_nominative
 
 FIRST_NAMES = folded_set(lexicon("people")["first_names"])
 TITLES = folded_set(lexicon("people")["titles"])
@@ -50,6 +49,8 @@ _NOT_A_PERSON = re.compile(rf"{_HOUSE_NUMBER.pattern}|,? (?:s\. ?r\. ?o|spol\.|a
 _INTRODUCTIONS = ("jmenuji se", "jmeno je")
 # A name with no listed first name follows one of these, or else stands before an IČO.
 _BEFORE_AN_UNLISTED_NAME = (".", " -", ":", *_INTRODUCTIONS, *_PERSON_LABELS)
+_LOST_E = re.compile(r"(?:(?<=[čšžnřl])k|(?<=[mvdl])c|(?<=[vr])l)$")  # Hrabáček, Němec and Havel lose their e
+_DECLINED_SURNAME = re.compile(r"(?:[^v]a|[^o]va|ého|[^i]e)$")  # a man's, in the genitive
 _TOP_LINES = 40
 _ICO_REACH = 70  # characters after a name
 
@@ -75,12 +76,6 @@ def name_in(text: str) -> str | None:
 def surname(name: str) -> str:
     """Returns the last word of a name, folded."""
     return fold(name).replace("-", " ").split()[-1]
-
-
-@cache
-def _first_words() -> frozenset[str]:
-    """Returns the folded words that show a person in a run: first names in any case, and labels such as "Majitel"."""
-    return FIRST_NAMES.union(declined_first_names(), _PERSON_LABELS)
 
 
 def _has_third_name(first: str, second: str, third: str) -> bool:
@@ -110,14 +105,12 @@ def _name_within_run(run: list[str], titled: bool) -> tuple[int, int] | None:
 def _people_in(passage: Passage) -> Iterator[tuple[str, int, int, list[str]]]:
     """Yields (name, start, end, traits) for each person. The name is in the nominative, with the first name first."""
     text, folded = passage.text, passage.folded
-    declined, first_words = declined_first_names(), _first_words()
+    declined = _declined_first_names()
+    name_words = _name_words()
     for start, end in map(re.Match.span, _CAPITALISED_RUN.finditer(passage.shape)):
         run = folded[start:end].split(" ")
-        if not (
-            not first_words.isdisjoint(run)
-            or folded.endswith(_BEFORE_AN_UNLISTED_NAME, 0, start - (folded[start - 1] != "."))
-            or _ICO_NEAR.search(folded, start, end + _ICO_REACH)
-        ):
+        is_introduced = folded.endswith(_BEFORE_AN_UNLISTED_NAME, 0, start - (folded[start - 1] != "."))
+        if name_words.isdisjoint(run) and not is_introduced and not _ICO_NEAR.search(folded, start, end + _ICO_REACH):
             continue  # most runs are headings and products
         if len(run) > 2 and run[0] in _PERSON_LABELS and FIRST_NAMES.isdisjoint(run):  # "Provozuje Ravi Thapar"
             start += len(run.pop(0)) + 1
@@ -143,7 +136,7 @@ def _people_in(passage: Passage) -> Iterator[tuple[str, int, int, list[str]]]:
         if text[start - 1 : start].isalpha() or _NOT_A_PERSON.match(folded, end):
             continue
         name = text[start:end].split()
-        if is_declined and not span[0] and (nominative := person_in_nominative(name, run[0] in FIRST_NAMES)):
+        if is_declined and not span[0] and (nominative := _in_nominative(name)):
             name = [nominative]
             traits.append("declined")
         elif is_declined and not titled and FIRST_NAMES.isdisjoint(run):
@@ -176,9 +169,8 @@ def _is_unlisted_name(text: str, folded: str, start: int, end: int) -> bool:
         return False
     name = text[start:end]
     is_after_a_brand = folded[start - 3 : start] == " - " and folded.startswith((", ic", " ic"), end)
-    if is_after_a_brand or (
-        start and folded.endswith(_PERSON_LABELS, 0, start - 1 - (text[start - 2 : start - 1] == ":"))
-    ):
+    is_labelled = start and folded.endswith(_PERSON_LABELS, 0, start - 1 - (text[start - 2 : start - 1] == ":"))
+    if is_after_a_brand or is_labelled:
         return name.endswith("ová") or (name.istitle() and not _CZECH_WORD.search(name))
     is_like_a_name = _LIKE_A_NAME.fullmatch(name) and not _TRADE.match(name)
     return bool(is_like_a_name and _ICO_NEAR.search(folded, end, end + _ICO_REACH))
@@ -192,3 +184,44 @@ def _names_split_over_two_lines(document: Document) -> Iterator[Candidate]:
         if first.block is second.block and " " not in second.text and (name := name_in(f"{first.text} {second.text}")):
             start, end = document.starts[index], document.starts[index + 2] - 1
             yield in_text(document, "company_name", name, start, end, "person")
+
+
+@cache
+def _name_words() -> frozenset[str]:
+    """Returns the folded words that show a person in a run: first names in any case, and labels such as "Majitel"."""
+    return FIRST_NAMES.union(_declined_first_names(), _PERSON_LABELS)
+
+
+@cache
+def _declined_first_names() -> dict[str, tuple[str, bool]]:
+    """Maps each folded genitive and instrumental of a first name to the name, and to whether it is a woman's."""
+    forms: dict[str, tuple[str, bool]] = {}
+    for name in reversed(entries(lexicon("people")["first_names"])):  # of Jan and Ján, the first listed counts
+        plain = fold(name)
+        if plain.endswith("a"):
+            forms |= dict.fromkeys([f"{plain[:-1]}y", f"{plain[:-1]}ou"], (name, True))
+        elif plain.endswith("e"):
+            forms[f"{plain[:-1]}i"] = name, True
+        else:
+            stem = re.sub(r"(?<=..)e(?=k$)|(?<=^pav|^kar)e", "", plain)
+            endings = ("ho", "m") if plain.endswith("i") else ("em", "e" if name[-1] in "šjřž" else "a")
+            forms |= dict.fromkeys([stem + ending for ending in endings], (name, False))
+    return forms
+
+
+def _in_nominative(words: list[str]) -> str | None:
+    """Returns the nominative of a name that begins with a declined first name, or None if the rest is not declined."""
+    first, is_woman = _declined_first_names()[fold(words[0])]
+    if fold(words[0]) in FIRST_NAMES and not _DECLINED_SURNAME.search(words[-1]):  # Jana is also the genitive of Jan
+        return None
+    surnames = [re.sub("(?:ou|é)$", "á", word) if is_woman else _male_nominative(word) for word in words[1:]]
+    return " ".join([first, *surnames]) if surnames != words[1:] else None
+
+
+def _male_nominative(word: str) -> str:
+    """Returns the nominative of a man's surname that is in the genitive or the instrumental."""
+    for ending, nominative in (("ého", "ý"), ("ým", "ý"), ("ího", "í"), ("ím", "í"), ("ou", "a"), ("y", "a")):
+        if word.endswith(ending):
+            return word.removesuffix(ending) + nominative
+    stem = re.sub(r"(?:em|a|e)$", "", word)
+    return _LOST_E.sub(lambda last: f"e{last[0]}", stem).replace("ňek", "něk") if stem != word else word

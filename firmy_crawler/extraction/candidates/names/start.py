@@ -16,11 +16,8 @@ from ...lexicon import lexicon
 from ...reading.document import SEAM
 from ..candidate import last_match_finder
 
-_WORDS = lexicon("names")["words"]
-_INTRODUCERS, _JOINERS, _COMPANY_ADJECTIVES, _OPENERS = (
-    folded_set(_WORDS[name]) for name in ("introducers", "joiners", "kinds", "openers")
-)
-_FIRST_WORDS = folded_set(_WORDS["first_words"])
+NAME_WORDS = {kind: folded_set(listed) for kind, listed in lexicon("names")["words"].items()}
+INTRODUCERS, JOINERS = NAME_WORDS["introducers"], NAME_WORDS["joiners"]
 # A year or the number of a clause before a name. An older year after a word is part of the name, as in Alfa 2000.
 _YEAR = (
     r"(?:(?=20[12]\d)|(?<![^\W\d] )|(?<=ight )|(?<=roku )|(?<=roce )|(?<=ince )|(?<=ženo )|(?<=zena ))"
@@ -86,7 +83,7 @@ def start_before_edge(text: str, start: int, host: str) -> int:
     In `<b>JISKRA</b> stavby s.r.o.`, the lower case shows it. In `<b>Jiskra</b> <b>Stavby s.r.o.</b>` it shows in
     `host`, the letters and digits of the site's host name.
     """
-    if not (before := _WORD_AND_EDGE.search(text, max(0, start - 30), start)) or fold(before[1]) in _INTRODUCERS:
+    if not (before := _WORD_AND_EDGE.search(text, max(0, start - 30), start)) or fold(before[1]) in INTRODUCERS:
         return start
     own = compact(text[start : start + 30].split()[0])
     is_in_the_domain = compact(before[1]) + own in host
@@ -96,7 +93,7 @@ def start_before_edge(text: str, start: int, host: str) -> int:
 
 
 def _start_in_sentence(text: str, edge: int, end: int, form_end: int, is_public: bool) -> tuple[int, str] | None:
-    """Does the work of `name_start` for a name in running text, by reading word by word from `end` back to `edge`."""
+    """Returns the start of a name in running text and how it was found, or None, reading from `end` back to `edge`."""
     matches = list(_TOKEN.finditer(text, edge, end))
     tokens, starts = [match[0] for match in matches], [match.start() for match in matches]
     first, lower_run = None, 0  # the leftmost capitalised word so far, and the lower-case words before it
@@ -104,13 +101,13 @@ def _start_in_sentence(text: str, edge: int, end: int, form_end: int, is_public:
         token, count = tokens[index], len(tokens) - index
         is_capital = not token.islower() and any(map(str.isalnum, token))
         is_last_word_of_name = count == 1 and (is_capital or token in _NAME_ENDINGS)
-        may_introduce = not is_public or (fold(token) not in _JOINERS and first == index + 1)
+        may_introduce = not is_public or (fold(token) not in JOINERS and first == index + 1)
         if not is_last_word_of_name and may_introduce and _is_introducer(tokens, index):
             if first is not None:
                 return starts[first], "introducer"
             # A name in lower case is one word, or up to three if the words around it say that it is a name.
             is_announced = _IDENTIFIED.match(text, form_end) or (
-                fold(token) in ("spolecnost", "firma") and _JOINERS.isdisjoint(map(fold, tokens[index:]))
+                fold(token) in ("spolecnost", "firma") and JOINERS.isdisjoint(map(fold, tokens[index:]))
             )
             return (starts[index + 1], "introducer") if count == 2 or (is_announced and 2 < count <= 4) else None
         is_listed = token.endswith(",") and first is not None and not _PARTNERS.search(text, starts[index], end)
@@ -119,14 +116,15 @@ def _start_in_sentence(text: str, edge: int, end: int, form_end: int, is_public:
         if is_capital:
             # The first word of a sentence has a capital too, so far from the rest it is no part of the name.
             is_far = first is not None and lower_run > 1 and not is_public
-            if is_far and not (_opens_a_long_name(tokens, index) or _is_whole_line(text, starts[index], end)):
+            is_alone = is_far and _starts_a_field(text, starts[index]) and _FIELD_ENDS_SOON.match(text, end)
+            if is_far and not (is_alone or _opens_a_long_name(tokens, index)):
                 break
             first, lower_run = index, 0
             if index == 0 or (text[starts[index] - 1] == SEAM and not is_public):
                 return starts[index], "edge"
-        elif fold(token) not in _JOINERS:
+        elif fold(token) not in JOINERS:
             lower_run += 1
-    if first is None and 0 < len(tokens) <= 2 and _JOINERS.isdisjoint(map(fold, tokens)):
+    if first is None and 0 < len(tokens) <= 2 and JOINERS.isdisjoint(map(fold, tokens)):
         return starts[0], "lower_case"
     return None if first is None else (starts[first], "guess")
 
@@ -134,8 +132,8 @@ def _start_in_sentence(text: str, edge: int, end: int, form_end: int, is_public:
 def _opens_a_long_name(tokens: list[str], index: int) -> bool:
     """Tells whether a capitalised word is one that begins long names, such as "Centrum", or follows an introducer."""
     before = tokens[index - 1] if index else ""
-    is_introduced = before.islower() and fold(before) not in _JOINERS and _is_introducer(tokens, index - 1)
-    return is_introduced or fold(tokens[index]) in _OPENERS
+    is_introduced = before.islower() and fold(before) not in JOINERS and _is_introducer(tokens, index - 1)
+    return is_introduced or fold(tokens[index]) in NAME_WORDS["openers"]
 
 
 def _starts_a_field(text: str, start: int) -> bool:
@@ -145,24 +143,18 @@ def _starts_a_field(text: str, start: int) -> bool:
 
 def _is_introducer(tokens: list[str], index: int) -> bool:
     """Tells whether the word at `index` introduces the name that follows it, and so is no part of that name."""
-    word, before = fold(tokens[index]).strip(",."), tokens[index - 1] if index else ""
-    is_after_adjective = word == "spolecnost" and before.istitle() and fold(before) in _COMPANY_ADJECTIVES
-    if is_after_adjective or (word == "spolecnost" and tokens[index].endswith(",")):
+    token, before, after = tokens[index], tokens[index - 1] if index else "", "".join(tokens[index + 1 : index + 2])
+    word = fold(token).strip(",.")
+    if word == "spolecnost" and (token.endswith(",") or (before.istitle() and fold(before) in NAME_WORDS["kinds"])):
         return False  # Stavební společnost Alfa
-    if tokens[index].istitle() and (word in _FIRST_WORDS or word in _JOINERS) and _begins_a_name(tokens, index):
+    if token.istitle() and (word in NAME_WORDS["first_words"] or word in JOINERS) and _begins_a_name(tokens, index):
         return False
-    if tokens[index] == "SPOLEK" and "".join(tokens[index + 1 : index + 2]).isupper() and not before.isupper():
+    if token == "SPOLEK" and after.isupper() and not before.isupper():
         return False  # in the same capitals as the rest of the name
-    if word in _JOINERS:  # Centrum pro rodinu, but not: smlouva mezi námi a Alfou
-        after = "".join(tokens[index + 1 : index + 2])
-        return (
-            word.isalpha()
-            and not after.islower()
-            and (not before.istitle() or fold(before) in _INTRODUCERS)
-            and not before.isupper()
-            and (index > 0 or tokens[0].islower())
-        )
-    return word in _INTRODUCERS or (tokens[index].islower() and bool(_VERB.search(tokens[index])))
+    if word in JOINERS:  # Centrum pro rodinu, but not: smlouva mezi námi a Alfou
+        is_after_a_name = before.isupper() or (before.istitle() and fold(before) not in INTRODUCERS)
+        return word.isalpha() and not after.islower() and not is_after_a_name and (index > 0 or token.islower())
+    return word in INTRODUCERS or (token.islower() and bool(_VERB.search(token)))
 
 
 def _begins_a_name(tokens: list[str], index: int) -> bool:
@@ -191,14 +183,9 @@ def _is_only_a_name(field: str) -> bool:
     if not 0 < len(tokens) <= _MAX_STANDALONE_WORDS or not field[0].isalnum() or _MORE_THAN_A_NAME.search(field):
         return False
     first = fold(tokens[0])
-    is_opened = tokens[0].istitle() and first in _OPENERS  # Spolek rodičů při ZŠ Lhota
-    allowed = _JOINERS | {"spolek"} if is_opened else _INTRODUCERS_WITHIN_NAMES
+    is_opened = tokens[0].istitle() and first in NAME_WORDS["openers"]  # Spolek rodičů při ZŠ Lhota
+    allowed = JOINERS | {"spolek"} if is_opened else _INTRODUCERS_WITHIN_NAMES
     is_sentence = any(
         _is_introducer(tokens, index) for index, token in enumerate(tokens[:-1]) if fold(token) not in allowed
     )
-    return not is_sentence and fold(tokens[-1]) not in _JOINERS
-
-
-def _is_whole_line(text: str, start: int, end: int) -> bool:
-    """Tells whether only a legal form shares the line, cell or element with the words from `start` to `end`."""
-    return _starts_a_field(text, start) and bool(_FIELD_ENDS_SOON.match(text, end))
+    return not is_sentence and fold(tokens[-1]) not in JOINERS
