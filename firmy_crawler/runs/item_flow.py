@@ -131,9 +131,7 @@ class ItemFlow(ItemPipelineManager):
 
 def configure(settings: BaseSettings, options: Options) -> None:
     """Adds our defaults and components. These go into the `_BASE` settings, so that the user's add to them."""
-    for name, value in vars(our_settings).items():
-        if name.startswith("FIRMY_") or name.endswith("_ENABLED"):
-            settings.set(name, value, "addon")
+    configure_downloads(settings)
     settings["ITEM_PIPELINES_BASE"].update(our_settings.ITEM_PIPELINES, "addon")
     settings["EXTENSIONS_BASE"].update(EXTENSIONS, "addon")
     if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # It imports a web server before it looks at its setting.
@@ -142,7 +140,6 @@ def configure(settings: BaseSettings, options: Options) -> None:
     settings["FEED_STORAGES_BASE"].update(FEED_STORAGES, "addon")
     settings.set("ITEM_PROCESSOR", f"{__name__}.ItemFlow", "addon")
     settings.set("FIRMY_SHARDS", options.shard.count, "spider")
-    configure_downloads(settings)
     refuse_unsupported(settings)
     _refuse_unworkable(settings, options)
     if options.worker:
