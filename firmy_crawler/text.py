@@ -48,17 +48,17 @@ _NOT_ALPHANUMERIC = bytes(byte for byte, folded in enumerate(_FOLDED) if not chr
 
 def fold(text: str) -> str:
     """Returns the text in lower case without diacritics, character for character, so that positions stay valid."""
-    return _one_byte_each(text).translate(_FOLDED).decode("latin-1")
+    return _encoded(text).translate(_FOLDED).decode("latin-1")
 
 
 def fold_words(text: str) -> str:
     """Returns the text folded, with a space for everything but letters, digits, © and line ends."""
-    return _one_byte_each(text).translate(_ALPHANUMERIC).decode("latin-1")
+    return _encoded(text).translate(_ALPHANUMERIC).decode("latin-1")
 
 
 def beyond_czech(text: str) -> str:
     """Returns the text's control characters, soft hyphens, question marks and characters outside Windows-1250."""
-    marked = _one_byte_each(text).translate(_UNUSUAL)
+    marked = _encoded(text).translate(_UNUSUAL)
     return "".join([text[match.start()] for match in _QUESTION_MARK.finditer(marked)])
 
 
@@ -67,7 +67,7 @@ def shape(text: str) -> str:
 
     A pattern that starts with one fixed character is found several times faster than one that starts with a class.
     """
-    return _one_byte_each(text).translate(_SHAPES).decode("latin-1")
+    return _encoded(text).translate(_SHAPES).decode("latin-1")
 
 
 def words(text: str) -> list[str]:
@@ -77,7 +77,7 @@ def words(text: str) -> list[str]:
 
 def compact(text: str) -> str:
     """Returns the letters and digits alone, folded, for comparing whatever the case, spaces and punctuation."""
-    return _one_byte_each(text).translate(_FOLDED, _NOT_ALPHANUMERIC).decode()
+    return _encoded(text).translate(_FOLDED, _NOT_ALPHANUMERIC).decode()
 
 
 def without_controls(text: str) -> str:
@@ -95,16 +95,14 @@ def digits(text: str) -> str:
     return text.encode("ascii", "ignore").translate(None, _NOT_DIGITS).decode()
 
 
-def _one_byte_each(text: str) -> bytes:
+def _encoded(text: str) -> bytes:
     """Returns the text in Windows-1250, with "?" for each character that this lacks."""
-    return (
-        _encoded_page(text)
-        if _MIN_CACHED_LENGTH < len(text) < _MAX_CACHED_LENGTH
-        else charmap_encode(text, "replace", encoding_table)[0]
-    )
+    if _MIN_CACHED_LENGTH < len(text) < _MAX_CACHED_LENGTH:
+        return _encoded_page(text)
+    return charmap_encode(text, "replace", encoding_table)[0]
 
 
 @lru_cache(maxsize=128)
 def _encoded_page(text: str) -> bytes:
-    """Returns the same as `_one_byte_each`, cached, since several stages fold, shape and search a page's text."""
+    """Returns a page's text in Windows-1250, cached, since several stages fold, shape and search it."""
     return charmap_encode(text, "replace", encoding_table)[0]

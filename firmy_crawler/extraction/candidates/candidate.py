@@ -51,6 +51,7 @@ class Passage:
     """A text with its folded form, its shape and the places of its keywords. All share the text's positions."""
 
     def __init__(self, text: str, folded: str | None = None) -> None:
+        """Prepares the text. `folded` is its folded form, for a caller that already has it."""
         self.text = text
         self.folded = folded or fold(text)  # in lower case without diacritics
         self.shape = shape(text)  # 0 for a digit, A for a capital, a for another letter
@@ -120,6 +121,7 @@ def last_match_finder(pattern: str) -> Callable[[str, int, int], int]:
     match_last = re.compile(rf"(?s:.*)(?:{pattern})").match  # the greedy prefix makes the search run backwards
 
     def end_of_last_match(text: str, start: int, end: int) -> int:
+        """Returns the end of the pattern's last match between `start` and `end`, or `start` if there is none."""
         match = match_last(text, start, end)
         return match.end() if match else start
 

@@ -40,12 +40,10 @@ _FILE_TYPES = (".zip", ".mov", ".py", ".sh", ".md")  # also top-level domains
 
 def find(document: Document) -> Iterator[Candidate]:
     """Yields the addresses in the page's text, and then those that only a mailto link gives."""
-    shown = [
-        in_text(document, "emails", email, start, end, *traits_of(email))
-        for email, start, end in first_mentions(document, _addresses_in(passage_of(document)))
-    ]
-    yield from shown
-    known = {candidate.value for candidate in shown}
+    known = set()
+    for email, start, end in first_mentions(document, _addresses_in(passage_of(document))):
+        known.add(email)
+        yield in_text(document, "emails", email, start, end, *traits_of(email))
     for link in links_starting_with(document, "mailto:"):
         # A link that shows an address of its own is read as it is shown: its target is often stale.
         if not _PLAIN_ADDRESS.search(link.text) and not normalise_email(link.text):
@@ -129,7 +127,7 @@ def _addresses_in(passage: Passage) -> Iterator[tuple[str, int, int]]:
 
 @lru_cache(maxsize=256)  # a site's pages repeat its addresses
 def _without_additions(printed: str, user_end: int, sign_start: int, domain_start: int) -> tuple[str, int, int] | None:
-    """Returns the address that is printed so, with its start and end, less joined words and decoys such as "NOSPAM".
+    """Returns the e-mail address in `printed` with its start and end, less joined words and decoys like "NOSPAM".
 
     The other arguments are positions in `printed`. Returns None if the domain has no real ending.
     """

@@ -37,6 +37,7 @@ _HOST = (
 )
 _URL = re.compile(rf"(?:https?:)?/*{_HOST}", re.I)
 _MAY_BE_PROFILE = re.compile(r"\.(?<=[kbmrxneKBMRXNE]\.)[cmCM]").search  # a quick test, as pages have hundreds of links
+_BEFORE_THE_HANDLE = re.compile("^(?:pages|people|groups|pg|p|company|in|school|showcase|channel|user|c)/|@")
 _PRINTED = re.compile(r"(?:facebook|instagram)\.com/[\w.-]*\w(?![\w/?=])")
 
 
@@ -64,9 +65,7 @@ def profile(url: str) -> tuple[str, str] | None:
 
 def handle(url: str) -> str:
     """Returns the part of a profile's URL that names its owner."""
-    return re.sub(
-        r"^(?:pages|people|groups|pg|p|company|in|school|showcase|channel|user|c)/|@", "", url.split("/", 3)[3].lower()
-    )
+    return _BEFORE_THE_HANDLE.sub("", url.split("/", 3)[3].lower())
 
 
 def traits_of(url: str) -> list[str]:

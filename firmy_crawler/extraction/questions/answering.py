@@ -88,10 +88,8 @@ def _language_versions(home: Document) -> Iterator[tuple[str, str]]:
     labels = [_switch_label(element) for element in elements]
     has_switch = any(_folded_label(label) in _CZECH_LABELS for label in labels)
     for element, label in zip(elements, labels, strict=True):
-        href, named = (
-            element.get("href", ""),
-            _LANGUAGE_CODES.get(_folded_label(label)) or _LANGUAGE_CODES.get(label.lower()),
-        )
+        href = element.get("href", "")
+        named = _LANGUAGE_CODES.get(_folded_label(label)) or _LANGUAGE_CODES.get(label.lower())
         if marked := element.get("hreflang") or element.get("data-lang"):
             if code := _LANGUAGE_CODES.get(marked[:2].lower()):
                 yield code, label or f'hreflang="{marked[:10]}"'

@@ -37,6 +37,7 @@ class Phrases:
     """Many phrases, looked for in one pass. An automaton finds their first stems, and a pattern checks the rest."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
+        """Builds the automaton from the stems of each phrase's first word."""
         by_start: dict[str, list[str]] = {}
         for phrase in phrases:
             for start in _possible_starts(phrase):
@@ -69,6 +70,7 @@ class NamedLinks:
     """The best link so far to each of the pages that the questions name."""
 
     def __init__(self, questions: Iterable[Question]) -> None:
+        """Collects the page names in the questions' `pages`, with no link found for any of them yet."""
         self._names = list(dict.fromkeys(name for question in questions for name in question.pages))
         self._best: dict[str, tuple[float, str]] = {}
 
@@ -97,7 +99,7 @@ class NamedLinks:
 
 @lru_cache(maxsize=1024)
 def phrases_of(*phrases: str) -> Phrases:
-    """Returns a `Phrases` that finds these phrases, cached so that it is built only once."""
+    """Returns a `Phrases` that finds the given phrases, cached so that it is built only once."""
     return Phrases(phrases)
 
 

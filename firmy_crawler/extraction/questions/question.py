@@ -138,6 +138,7 @@ class _Mistake(Exception):
     """A fault in a question, with the key that holds it."""
 
     def __init__(self, problem: str, key: str | None = None) -> None:
+        """Takes the problem, which completes the sentence "the question X ...", and the key that has it, if any."""
         super().__init__(problem)
         self.key = key
 
@@ -161,6 +162,7 @@ def _sources(ask: Ask) -> Iterator[tuple[str, str, Mapping[str, Any]]]:
 
 
 def _is_file(name: str | Path) -> bool:
+    """Tells whether a file of this name exists. "~" stands for the home folder."""
     try:
         return Path(name).expanduser().is_file()
     except OSError:  # a name too long for a file

@@ -56,12 +56,12 @@ class Statement:
         match_end = page.text[max(start, end - 4) : end]
         ending = _SENTENCE_END.search(match_end + tail, len(match_end))
         stop = ending.end() - len(match_end) if ending else len(tail)
-        return cls(
-            page.document.url, head[starts[-1] if starts else 0 :], page.text[start:end], tail[:stop], tail[stop:]
-        )
+        before = head[starts[-1] :] if starts else head
+        return cls(page.document.url, before, page.text[start:end], tail[:stop], tail[stop:])
 
     @property
     def sentence(self) -> str:
+        """Returns the whole sentence that holds the match."""
         return self.before + self.printed + self.after
 
     @property
@@ -91,6 +91,7 @@ class Quoter:
     """Quotes a site's statements without any phone number or e-mail address that its record leaves out."""
 
     def __init__(self, site: Site, company: Company) -> None:
+        """Lists the site's private contacts, which are those that the rules found and the record does not hold."""
         self._public = public_values(company)
         contacts = [found for found in site.candidates if found.field in ("phones", "emails")]
         private = [found for found in contacts if found.value.removeprefix("+420") not in self._public]

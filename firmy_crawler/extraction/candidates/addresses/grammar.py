@@ -107,7 +107,7 @@ def _search_from_house_numbers(passage: Passage, covered: set[int]) -> Iterator[
         before = shaped[start - 31 if start > 31 else 0 : start - 1].rpartition("\n")[2]
         if ("A" in before or "0." in before) and start not in covered:  # a street has a capital or an ordinal
             number = _HOUSE_NUMBER.match(text, start - 1)
-            if number and _has_address_hint(text, folded, number):
+            if number and _has_address_hint(text, number):
                 yield _address_around_number(text, folded, number, covered)
 
 
@@ -195,11 +195,10 @@ def _address_around_postcode(text: str, folded: str, code: Span, covered: set[in
         return None
     if box := _BOX_BEFORE.search(text, max(0, code[0] - 30), code[0]):
         return AddressSpans(box.span(1), code, town)
-    named = places[-1] if places else None  # a street or village without a number
-    is_marked = named and (
-        "," in text[named[1] : code[0]] or _STREET_LABEL.search(folded, max(0, named[0] - 10), named[0])
-    )
-    return AddressSpans(named if is_marked else None, code, town)
+    for start, end in places[-1:]:  # a street or village without a number
+        if "," in text[end : code[0]] or _STREET_LABEL.search(folded, max(0, start - 10), start):
+            return AddressSpans((start, end), code, town)
+    return AddressSpans(None, code, town)
 
 
 def _with_town_before(text: str, folded: str, street: Span, code: Span, places: list[Span]) -> AddressSpans | None:
@@ -236,13 +235,11 @@ def _span_of_all(spans: list[Span]) -> Span | None:
     return (spans[0][0], spans[-1][1]) if spans else None
 
 
-def _has_address_hint(text: str, folded: str, number: re.Match[str]) -> bool:
+def _has_address_hint(text: str, number: re.Match[str]) -> bool:
     """Tells whether a town, a district or a label stands near a number, so that a street is worth looking for."""
     start = number.start()
     word, gap = number["word"], number["gap"]
-    if word and (
-        " v" in gap or folded[slice(*number.span("word"))] in _ADDRESS_HINTS or _looks_like_a_village(word, gap)
-    ):
+    if word and (" v" in gap or fold(word) in _ADDRESS_HINTS or _looks_like_a_village(word, gap)):
         return True
     return not _ADDRESS_HINTS.isdisjoint(fold_words(text[max(0, start - 60) : start]).split()[:-1])
 
@@ -262,17 +259,15 @@ def _address_around_number(text: str, folded: str, number: re.Match[str], covere
         # In a list that gives each town first, the town after a street is the next entry's.
         if town and is_town(text[slice(*town)]) and not (before and _starts_next_entry(text, folded, before, town)):
             return AddressSpans(street, None, town)
-    if before and (
-        text[before[1] : street[0]].strip() in (",", "-", "–", "|", "·", "•")
-        or looks_like_a_street(text[slice(*street)])
-    ):
-        return AddressSpans(street, None, before) if gap != " " else None
     if gap == " ":
         return None
+    is_like_a_street = looks_like_a_street(text[slice(*street)])
+    if before and (is_like_a_street or text[before[1] : street[0]].strip() in (",", "-", "–", "|", "·", "•")):
+        return AddressSpans(street, None, before)
     if declined := _declined_town_before(text, folded, street[0]):
         return AddressSpans(street, None, declined[0], town_name=declined[1])
     is_labelled = _ADDRESS_LABEL.search(folded, max(0, street[0] - 24), street[0])
-    is_in_a_village = word and _looks_like_a_village(word, gap) and looks_like_a_street(text[slice(*street)])
+    is_in_a_village = word and _looks_like_a_village(word, gap) and is_like_a_street
     if not (is_labelled or is_in_a_village) or _MAY_BE_A_POSTCODE.match(text, number.end()):
         return None
     town = town_after(text, after) if word and (gap != "\n" or _LIKE_A_VILLAGE.search(word)) else None
@@ -307,6 +302,5 @@ def _starts_next_entry(text: str, folded: str, before: Span, town: Span) -> bool
     if folded[before[0] : before[0] + 4] == folded[town[0] : town[0] + 4]:
         return False  # a heading that names the same town
     match = _AFTER_A_LISTED_TOWN.match(text, town[1])
-    return bool(street_after(text, match.end() if match else skip_separators(text, town[1]))) or (
-        text[town[1] - 1].isdigit() and "–" in text[slice(*town)]
-    )
+    next_street = street_after(text, match.end() if match else skip_separators(text, town[1]))
+    return bool(next_street) or (text[town[1] - 1].isdigit() and "–" in text[slice(*town)])

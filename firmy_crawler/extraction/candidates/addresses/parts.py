@@ -174,9 +174,10 @@ def _names_a_foreign_place(folded: str) -> bool:
 
 @lru_cache(maxsize=1024)  # a site's pages repeat its address
 def _town_end(text: str, limit: int, is_after_postcode: bool) -> int | None:
-    """Returns the end of the town with which the text begins, or None. `limit` is as for `town_after`.
+    """Returns the end of the town with which the text begins, or None, taking words until one cannot belong to it.
 
-    It takes word after word until one cannot belong to the name.
+    A word before a colon, an "@" or ".cz" ends the town, if that sign stands before the position `limit`. The first
+    word is exempt if `is_after_postcode`.
     """
     folded = fold(text)
     end, position, previous = None, 0, ""
@@ -203,7 +204,7 @@ def _town_end(text: str, limit: int, is_after_postcode: bool) -> int | None:
 
 @cache
 def _towns_by_stems(start: str) -> dict[str, str]:
-    """Maps the stems of a town's words, which no grammatical case changes, to its name, for towns that begin so."""
+    """Maps stems, which no grammatical case changes, to the name of each town that begins with the letters `start`."""
     towns = [town for town, folded in reversed(_FOLDED_TOWNS.items()) if folded.startswith(start)]
     return {" ".join(map(stem, words(town))): town for town in towns} | {"praz": "Praha"}
 

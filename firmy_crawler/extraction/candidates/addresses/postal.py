@@ -32,12 +32,15 @@ _LINE_END = re.compile(r",?\s*\n")
 
 @dataclass(frozen=True, slots=True)
 class Address:
+    """A Czech postal address, any part of which may be unknown."""
+
     street: str | None  # with the house number; in a village without streets, the village
     postcode: str | None  # 110 00
     city: str | None
     quarter: str | None = None  # where it is printed apart, before the postcode
 
     def __str__(self) -> str:
+        """Returns the address on one line, as in "Kovářská 14, Žižkov, 130 00 Praha 3"."""
         town = " ".join(filter(None, [self.postcode, self.city]))
         return ", ".join(filter(None, [self.street, self.quarter, town]))
 
@@ -46,9 +49,8 @@ def find(document: Document) -> Iterator[Candidate]:
     """Yields each Czech address on the page."""
     for parts, start, end in addresses_in(passage_of(document)):
         address = _address_at(document.text, parts)
-        yield in_text(
-            document, "addresses", address, start, end, *traits_of(address), *["declined"] * bool(parts.town_name)
-        )
+        declined = ["declined"] if parts.town_name else []
+        yield in_text(document, "addresses", address, start, end, *traits_of(address), *declined)
 
 
 def address_from(street: str | None, postcode: str | None, city: str | None, quarter: str | None = None) -> Address:
@@ -63,15 +65,13 @@ def address_from(street: str | None, postcode: str | None, city: str | None, qua
 def traits_of(address: Address) -> tuple[str, ...]:
     """Returns which parts the address lacks, whether its town is known, and whether it is a placeholder or a PO box."""
     street = address.street or ""
-    traits = {
-        "placeholder": _PLACEHOLDER.match(fold(street)),
-        "no_postcode": not address.postcode,
-        "year_number": not address.postcode and _ENDS_IN_A_YEAR.search(street),
-        "no_number" if street else "no_street": not _HOUSE_DIGIT.search(street),
-        "no_town" if not address.city else "known_town" if is_town(address.city) else "unknown_town": True,
-        "po_box": _BOX.match(street),
-    }
-    return tuple(filter(traits.get, traits))
+    traits = ["placeholder"] if _PLACEHOLDER.match(fold(street)) else []
+    if not address.postcode:
+        traits += ["no_postcode", "year_number"] if _ENDS_IN_A_YEAR.search(street) else ["no_postcode"]
+    if not _HOUSE_DIGIT.search(street):
+        traits.append("no_number" if street else "no_street")
+    traits.append("no_town" if not address.city else "known_town" if is_town(address.city) else "unknown_town")
+    return (*traits, "po_box") if _BOX.match(street) else tuple(traits)
 
 
 def parse_address(text: str) -> Address | None:
@@ -109,7 +109,7 @@ def _address_at(text: str, parts: AddressSpans) -> Address:
 
 @lru_cache(maxsize=256)  # a site's pages repeat its address
 def _address_as_printed(street: str, postcode: str, town: str, quarter: str, nominative: str | None) -> Address:
-    """Returns the address whose parts a page prints so. `nominative` is the town's name, if the page declines it."""
+    """Returns an address from its parts as printed. `nominative` is the town's name, if the page declines it."""
     town, quarter = _LINE_END.sub(", ", town), _LINE_END.sub(", ", quarter)
     town = town.replace(" ", "") if SPACED_OUT.fullmatch(town) else town
     # The register's "Kolín II, 280 02 Kolín" names one town twice.
@@ -128,12 +128,9 @@ def _same_street(one: list[str], other: list[str]) -> bool:
     first, second = (stem(name[-1]).removesuffix("ov") for name in (one, other))
     if first == second or (one[0] == other[0] and min(len(one), len(other)) == 1):
         return True
-    is_short_for = (
-        len(one) == 1 < len(other) and len(one[0]) <= 4 and one[0][0] + one[0][-1] == other[0][0] + other[-1][0]
-    )
-    return is_short_for or (
-        one[0][0] == other[0][0] and fuzz.ratio("".join(one), "".join(other)) >= _MIN_STREET_SIMILARITY
-    )
+    if len(one) == 1 < len(other) and len(one[0]) <= 4 and one[0][0] + one[0][-1] == other[0][0] + other[-1][0]:
+        return True  # an abbreviation by the initials
+    return one[0][0] == other[0][0] and fuzz.ratio("".join(one), "".join(other)) >= _MIN_STREET_SIMILARITY
 
 
 def _town_word_starts(address: Address) -> set[str]:

@@ -109,11 +109,7 @@ def _street_start(text: str, loosely: bool) -> int | None:
             start = position
             if word in WORDS["prepositions"] and token[-1] != ".":
                 break
-        elif (
-            token[0].isdigit()
-            or (start is not None and word not in WORDS["within_streets"])
-            or (start is None and count >= 3)
-        ):
+        elif token[0].isdigit() or (count >= 3 if start is None else word not in WORDS["within_streets"]):
             break
     if start is not None or not loosely:
         return start
@@ -130,19 +126,13 @@ def _precedes_the_street(tokens: list[tuple[int, str]], names: list[str], count:
     token, word, following = tokens[-1 - count][1], names[-1 - count], tokens[-count][1]
     if count + 1 < len(names) and names[-2 - count] in FIRST_NAMES and not names[-2 - count].endswith(("a", "e", "i")):
         return True  # a surname: streets have their patrons' names in the genitive
-    if following in ("v", "ve", "na") and (
-        token.isupper() or (count == 2 and _ADJECTIVE.search(tokens[-1][1][:-1] + "á"))
-    ):
+    is_before_an_adjective = count == 2 and _ADJECTIVE.search(tokens[-1][1][:-1] + "á")  # in any grammatical case
+    if following in ("v", "ve", "na") and (token.isupper() or is_before_an_adjective):
         return True
-    is_genitive = (
-        word.endswith(("y", "e", "ho")) or token[-1] == "." or (word[-1] == "a" and _is_first_name_stem(word[:-1]))
-    )
+    stem = word[:-1] if word[-1] == "a" else ""  # of a first name, which may have lost an e, as in "Pavla"
+    is_patron = stem in FIRST_NAMES or f"{stem[:-1]}e{stem[-1:]}" in FIRST_NAMES
+    is_genitive = word.endswith(("y", "e", "ho")) or token[-1] == "." or is_patron
     # One adjective, or a surname such as Palackého, is a whole street name.
     is_whole = count == 1 and bool(_ADJECTIVE.search(tokens[-1][1]) or tokens[-1][1].endswith("kého"))
     is_linked = any(word in WORDS[kind] for kind in ("modifiers", "prepositions", "within_streets"))
     return is_whole and not is_genitive and not is_linked
-
-
-def _is_first_name_stem(stem: str) -> bool:
-    """Tells whether the stem is a first name's, which may have lost an e, as "pavl" of Pavel has."""
-    return stem in FIRST_NAMES or f"{stem[:-1]}e{stem[-1:]}" in FIRST_NAMES

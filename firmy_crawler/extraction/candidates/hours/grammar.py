@@ -12,7 +12,7 @@ Pages lay hours out in many ways, so the lines are first brought to one order: d
 """
 
 from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
 
 from .tokens import DAY_END, LATEST_NIGHT_CLOSING, Kind, Token
 
@@ -52,14 +52,10 @@ def _join_lone_times(lines: list[list[Token]]) -> list[list[Token]]:
     """Returns the lines, with a closing time that stands alone on a line moved up to its opening time."""
     joined: list[list[Token]] = []
     for tokens in filter(None, lines):
-        if tokens[0].note == "dash" and joined and joined[-1][-1].kind == "time":
+        kind_above = joined[-1][-1].kind if joined else None
+        if tokens[0].note == "dash" and kind_above == "time":
             continue
-        if (
-            joined
-            and len(tokens) == 1
-            and tokens[0].kind in ("time", "until")
-            and joined[-1][-1].kind in ("time", "since")
-        ):
+        if len(tokens) == 1 and tokens[0].kind in ("time", "until") and kind_above in ("time", "since"):
             joined[-1] = joined[-1] + tokens
         else:
             joined.append(tokens)
@@ -114,14 +110,10 @@ def _pair_days_with_times(lines: list[list[Token]]) -> list[list[Token]]:
         return [first + second for first, second in zip(days, time_lines, strict=True)]
     if is_days_first and len(days) > 1 and len(time_lines) in (len(days), 2 * len(days)):
         # Twice as many are two spans a day, or a list of mornings and a list of afternoons.
-        first, second = (
-            next((token.numbers for token in line if token.kind == "span"), (0, 0)) for line in time_lines[:2]
-        )
-        if first[1] <= second[0] and len(time_lines) > len(days):
+        spans = [[token.numbers for token in line if token.kind == "span"] or [(0, 0)] for line in time_lines[:2]]
+        if spans[0][0][1] <= spans[1][0][0] and len(time_lines) > len(days):
             return [[*day, *time_lines[2 * index], *time_lines[2 * index + 1]] for index, day in enumerate(days)]
-        return [
-            day + [token for line in time_lines[index :: len(days)] for token in line] for index, day in enumerate(days)
-        ]
+        return [[*day, *chain.from_iterable(time_lines[index :: len(days)])] for index, day in enumerate(days)]
     each_day = [token for line in days for token in line]
     times = [token for line in time_lines for token in line if token.kind in ("span", "closed")]
     if is_days_first and len(times) == len(each_day) > 2:
@@ -139,9 +131,8 @@ def _without_pause(spans: list[Interval], pause: Interval) -> list[Interval]:
     """Returns the spans, with each one that contains the pause split in two around it."""
     parts = []
     for opens, closes in spans:
-        parts += (
-            [(opens, pause[0]), (pause[1], closes)] if opens < pause[0] and pause[1] < closes else [(opens, closes)]
-        )
+        holds_pause = opens < pause[0] and pause[1] < closes
+        parts += [(opens, pause[0]), (pause[1], closes)] if holds_pause else [(opens, closes)]
     return parts
 
 
@@ -149,6 +140,7 @@ class _Parser:
     """Takes lines of tokens, and keeps the schedules that they state."""
 
     def __init__(self) -> None:
+        """Starts with one empty schedule, and with no days read."""
         self.schedules = [Schedule()]
         self.pending_days: list[Token] = []  # days that have no times yet
         self.current_days: tuple[int, ...] = ()  # the days of the last rule, which a further span continues
@@ -242,13 +234,12 @@ class _Parser:
         schedule, time = self.schedules[-1], token.numbers[0]
         if not self.pending_days or not self.current_days or self.word_count > 1 or self.after_title:
             return
+        is_at_night = time <= LATEST_NIGHT_CLOSING
         for day in {day for days in self.pending_days for day in days.numbers}:
             usual = schedule.week.get(day) or schedule.week[self.current_days[-1]]
             if token.kind == "since" and (spans := [span for span in usual if not span[0] < span[1] <= time]):
                 schedule.week[day] = [(time, spans[0][1]), *spans[1:]]
-            elif token.kind == "until" and (
-                spans := [span for span in usual if span[0] < time or time <= LATEST_NIGHT_CLOSING]
-            ):
+            elif token.kind == "until" and (spans := [span for span in usual if span[0] < time or is_at_night]):
                 schedule.week[day] = [*spans[:-1], (spans[-1][0], time)]
         self.pending_days, schedule.end = [], token.end
 

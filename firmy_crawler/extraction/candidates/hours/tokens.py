@@ -75,10 +75,8 @@ class Token:
 
 def tokens_of(folded: str, start: int, end: int) -> list[Token]:
     """Returns the tokens of the line from `start` to `end` of a folded text, with their positions in that text."""
-    return [
-        Token(one.kind, one.numbers, start + one.start, start + one.end, one.note)
-        for one in _tokens_of_line(folded[start:end])
-    ]
+    tokens = _tokens_of_line(folded[start:end])
+    return [Token(token.kind, token.numbers, start + token.start, start + token.end, token.note) for token in tokens]
 
 
 @lru_cache(maxsize=2048)
@@ -123,7 +121,7 @@ def _opening_and_closing(match: re.Match[str]) -> tuple[int, int]:
 
 
 def _add_days(tokens: list[Token], days: Token) -> None:
-    """Appends a token of days, or merges it with the last one where either narrows the other: "denně kromě pondělí"."""
+    """Appends a token of days, or merges it with the previous days if either narrows the other: "denně Po–Pá"."""
     kinds = [token.kind for token in tokens[-2:]]
     if kinds == ["days", "except"]:  # denně kromě pondělí
         tokens[-2].numbers = tuple(day for day in tokens[-2].numbers if day not in days.numbers)
@@ -157,12 +155,10 @@ def _tokens_of_line(folded: str) -> list[Token]:
             case "span":
                 opens, closes = _opening_and_closing(match)
                 is_plain = not _MINUTES_OR_UNIT.search(match[0])
-                is_overnight = closes <= LATEST_NIGHT_CLOSING or (
-                    opens >= 16 * 60 and closes <= 9 * 60 and not is_plain
-                )
+                latest_closing = 9 * 60 if opens >= 16 * 60 and not is_plain else LATEST_NIGHT_CLOSING  # next day
                 if opens == closes == 0:  # what forms write for a closed day
                     tokens.append(Token("closed", (), *span))
-                elif opens < DAY_END >= closes and (opens < closes or is_overnight):
+                elif opens < DAY_END >= closes and (opens < closes or closes <= latest_closing):
                     tokens.append(Token("span", (opens, closes or DAY_END), *span, "plain" if is_plain else None))
             case "one_end":
                 is_opening = match["end"].startswith(("o", "zac"))

@@ -223,11 +223,8 @@ def _names_in(passage: Passage) -> Iterator[_Name]:
             short = ["abbreviated"] * bool(_ABBREVIATED.match(passage.text, body.start))
             yield _Name(body.start, body.end, ("opening", body.kind, *short), body.name)
     for start, _ in passage.keywords("name_label"):
-        if (
-            (match := _LABELLED_NAME.match(passage.text, start))
-            and taken.isdisjoint(range(*match.span(1)))
-            and not name_in(match[1])
-        ):
+        match = _LABELLED_NAME.match(passage.text, start)
+        if match and taken.isdisjoint(range(*match.span(1))) and not name_in(match[1]):
             yield _Name(*match.span(1), ("formless", "labelled"))
 
 

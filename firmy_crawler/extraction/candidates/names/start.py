@@ -106,9 +106,8 @@ def _start_in_sentence(text: str, edge: int, end: int, form_end: int, is_public:
             if first is not None:
                 return starts[first], "introducer"
             # A name in lower case is one word, or up to three if the words around it say that it is a name.
-            is_announced = _IDENTIFIED.match(text, form_end) or (
-                fold(token) in ("spolecnost", "firma") and JOINERS.isdisjoint(map(fold, tokens[index:]))
-            )
+            is_after_firm = fold(token) in ("spolecnost", "firma") and JOINERS.isdisjoint(map(fold, tokens[index:]))
+            is_announced = is_after_firm or _IDENTIFIED.match(text, form_end)
             return (starts[index + 1], "introducer") if count == 2 or (is_announced and 2 < count <= 4) else None
         is_listed = token.endswith(",") and first is not None and not _PARTNERS.search(text, starts[index], end)
         if not is_public and (count > _MAX_WORDS or is_listed or lower_run > 3):
@@ -185,7 +184,6 @@ def _is_only_a_name(field: str) -> bool:
     first = fold(tokens[0])
     is_opened = tokens[0].istitle() and first in NAME_WORDS["openers"]  # Spolek rodičů při ZŠ Lhota
     allowed = JOINERS | {"spolek"} if is_opened else _INTRODUCERS_WITHIN_NAMES
-    is_sentence = any(
-        _is_introducer(tokens, index) for index, token in enumerate(tokens[:-1]) if fold(token) not in allowed
-    )
+    suspects = [index for index, token in enumerate(tokens[:-1]) if fold(token) not in allowed]
+    is_sentence = any(_is_introducer(tokens, index) for index in suspects)
     return not is_sentence and fold(tokens[-1]) not in JOINERS
