@@ -1,40 +1,34 @@
-"""Finds where a row of the user's list contradicts the record. What either side leaves out is no contradiction.
+"""Tells whether names, addresses and contacts from different sources mean the same: a site, a list or the register.
 
-`cells` is the row by header, and `row` the company that was parsed from it. A role is what a column was recognised to
-hold, such as `phone` or `town`.
+`cells` is a row of the user's list by header, and `row` is the company that was parsed from it.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Self
 
-from ..extraction.candidates.addresses.postal import Address, same_address
-from ..extraction.candidates.names.legal import core_words, form_letters
-from ..extraction.candidates.names.people import name_in
+from ..extraction.candidates.addresses.postal import Address, address_from, parse_address, same_address, same_place
+from ..extraction.candidates.names.legal import LIQUIDATION, bare_name, core_words, form_letters, legal_form, same_name
 from ..items import Site
 from ..record import Company
-from ..sources.lists.companies import FOUND_ON_SITE_NOTE, ROLES_NOTE, RowCompany, row_company
+from ..sources.geography.locating import locate
+from ..sources.lists.companies import (
+    FOUND_ON_SITE_NOTE,
+    MAX_CELL_LENGTH,
+    ROLES_NOTE,
+    RowCompany,
+    row_company,
+    row_roles,
+)
 from ..sources.lists.headers import Role, header_roles, is_unnamed
-from ..stemming import stem
-from ..text import compact, digits
-from ..vocabulary import folded_set, vocabulary
-from .likeness import is_among, name_words, names_agree, place_of, same_town
+from ..text import compact, digits, words
 
-_COMMON_WORDS = frozenset(map(stem, folded_set(vocabulary("names", __package__)["common"])))
 PLACE_ROLES: tuple[Role, ...] = ("address", "house_number", "postcode", "town")
-_NATIONAL_DIGITS = 9  # of a phone number without its country code
-_SHORTEST_WORD_IN_DOMAIN = 4  # a shorter word of a name occurs in a domain by chance
-
-
-class Difference(NamedTuple):
-    """One contradiction between the user's row and the record."""
-
-    field: str  # the column of ours that says something else
-    theirs: str  # what the user's row says
-    columns: list[str]  # the headers of the user's cells that say so
-    another_company: bool = False  # the row as a whole is about someone else
+_COMPANY_FORMS = {"sro", "as", "vos", "ks"}
+_RECORD_FORM = re.compile(r"([^,]+ [0-9][0-9/]*[a-z]?), (?:([0-9]{3} [0-9]{2}) ([^,]+)|([^,0-9]+))")
+_TOWN_PART = re.compile(r"(?:(?P<postcode>\d{3} ?\d\d) ?)?(?P<town>\D.*)?")
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -54,11 +48,8 @@ class PrintedValues:
     @classmethod
     def of(cls, site: Site) -> Self:
         """Collects every candidate phone, e-mail and address from the site's pages."""
-
-        def values(field: str) -> set[str]:
-            return {str(candidate.value) for candidate in site.candidates if candidate.field == field}
-
-        return cls(values("phones"), values("emails"), values("addresses"))
+        fields = ("phones", "emails", "addresses")
+        return cls(*({str(found.value) for found in site.candidates if found.field == field} for field in fields))
 
     def note_row(self, cells: dict[str, str]) -> dict[str, str]:
         """Returns the row with an extra cell that says which of its phone, e-mail and address the site prints.
@@ -87,57 +78,15 @@ def are_comparable(headers: tuple[str, ...]) -> bool:
 
 def read_row(cells: Mapping[str, str]) -> RowCompany:
     """Returns the company that a user's row describes. It is cached, since an export needs it several times."""
-    return _read_row(tuple(cells.items()))
+    return _cached_row_company(tuple(cells.items()))
 
 
-@lru_cache(maxsize=1024)
-def _read_row(cells: tuple[tuple[str, str], ...]) -> RowCompany:
-    return row_company(dict(cells))
+_cached_row_company = lru_cache(maxsize=1024)(lambda cells: row_company(dict(cells)))
 
 
-def differences(company: Company, cells: Mapping[str, str]) -> list[Difference]:
-    """Returns where the row contradicts the record or the state register.
-
-    The row's name and address are each compared with the register only if they do not contradict the record already.
-    """
-    if not are_comparable(tuple(cells)):
-        return []
-    row = read_row(cells)
-
-    def difference(field: str, *roles: Role) -> Difference:
-        columns = [column for role in roles for column in row.columns.get(role, ())]
-        if field in ("phones", "emails"):
-            return Difference(field, "; ".join(cells[column] for column in columns), columns)
-        single = {"name": row.name, "company_in": row.company_in, "address": row.address or row.town}[roles[0]]
-        return Difference(field, single or "", columns if len(roles) > 1 else columns[:1])
-
-    printed = cells.get(FOUND_ON_SITE_NOTE, "").split()
-    contradicted = _contradicted_fields(company, row)
-    found = {field: difference(field, *roles) for field, roles in contradicted if roles[0] not in printed}
-    if row.name and ("phone" not in printed or "company_in" in found) and _is_another_company(company, row, found):
-        named = found.pop("company_name", None) or difference("trade_name", "name")
-        found = {named.field: named._replace(another_company=True), **found}
-    if "company_name" not in found and name_contradicts_register(company, row):
-        found["register_name"] = difference("register_name", "name")
-    if (
-        "address" not in printed
-        and found.keys().isdisjoint(("company_address", "city"))
-        and seat_contradicts_register(company, row)
-    ):
-        found["register_seat"] = difference("register_seat", *PLACE_ROLES)
-    return list(found.values())
-
-
-def name_contradicts_register(company: Company, row: RowCompany) -> bool:
-    """Returns whether the row's name is neither the registered name nor a short form or brand of it."""
-    registered = company.register.get("name")
-    return bool(row.name and registered and not _goes_by(company, row.name, registered))
-
-
-def seat_contradicts_register(company: Company, row: RowCompany) -> bool:
-    """Returns whether the row's address is neither the registered seat nor other premises on the site."""
-    seat, place = company.register.get("seat"), row_place(row)
-    return bool(seat and place and not is_among(place, map(place_of, [seat, *company.addresses])))
+def cells_with_role(cells: Mapping[str, str], role: Role) -> list[str]:
+    """Returns the row's cells that hold one kind of value, such as the name. It is far quicker than `read_row`."""
+    return [cells.get(header, "")[:MAX_CELL_LENGTH] for header in row_roles(cells).get(role, ())]
 
 
 def row_place(row: RowCompany) -> Address | None:
@@ -150,26 +99,19 @@ def all_addresses(company: Company) -> list[str]:
     return [address for address in (company.company_address, *company.addresses) if address]
 
 
-def _contradicted_fields(company: Company, row: RowCompany) -> Iterator[tuple[str, tuple[Role, ...]]]:
-    """Yields each field of the record that the row contradicts, with the roles of the row's columns that do."""
-    if row.company_in and company.company_in and row.company_in != company.company_in:
-        yield "company_in", ("company_in",)
-    if row.name and company.company_name and not _goes_by(company, row.name, company.company_name):
-        yield "company_name", ("name",)
-    if company.status == "partial":
-        return  # the row's contacts and address may stand on the page that could not be read
-    if row.phones and company.phones and not _shares_a_phone(company, row):
-        yield "phones", ("phone",)
-    general = (email for email in row.emails if not _is_staff_email(email, company))
-    if company.emails and _contacts(company, "emails").isdisjoint(row.emails) and any(general):
-        yield "emails", ("email",)
-    addresses = all_addresses(company)
-    place = row_place(row) if addresses and row.address not in addresses else None
-    if place and not is_among(place, map(place_of, addresses)):
-        yield "company_address" if row.address else "city", PLACE_ROLES
+def name_contradicts_register(company: Company, row: RowCompany) -> bool:
+    """Returns whether the row's name is neither the registered name nor a short form or brand of it."""
+    registered = company.register.get("name")
+    return bool(row.name and registered and not goes_by(company, row.name, registered))
 
 
-def _goes_by(company: Company, name: str, legal_name: str) -> bool:
+def seat_contradicts_register(company: Company, row: RowCompany) -> bool:
+    """Returns whether the row's address is neither the registered seat nor other premises on the site."""
+    seat, place = company.register.get("seat"), row_place(row)
+    return bool(seat and place and not is_among(place, map(place_of, [seat, *company.addresses])))
+
+
+def goes_by(company: Company, name: str, legal_name: str) -> bool:
     """Returns whether `name` means the company with this `legal_name`.
 
     A name with no legal form may also be a shorter or longer form of it, the brand or the domain.
@@ -180,72 +122,89 @@ def _goes_by(company: Company, name: str, legal_name: str) -> bool:
         return False
     typed = name_words(name)
     known = [name_words(other) for other in (legal_name, company.trade_name) if other]
-    brands = {core_words(company.trade_name or ""), _domain_name(company), compact(company.id)}
+    brands = {core_words(company.trade_name or ""), domain_name(company), compact(company.id)}
     return core_words(name) in brands or any(other and (typed <= other or other <= typed) for other in known)
 
 
-def _is_another_company(company: Company, row: RowCompany, found: Mapping[str, Difference]) -> bool:
-    """Returns whether the row is about another company than the site's. `found` has their differences by field.
-
-    It is if the names have nothing in common and either the IČO differs, or the town differs and no phone or domain
-    links the two.
-    """
-    if found.keys().isdisjoint(("company_in", "company_address", "city")):
-        return False
-    names = [name for name in (company.company_name, company.trade_name, company.register.get("name")) if name]
-    if not names or (row.company_in and row.company_in == company.company_in):
-        return False
-    typed = _distinctive_words(row.name or "")
-    if any(names_agree(row.name or "", name) or typed & _distinctive_words(name) for name in names):
-        return False
-    if "company_in" in found:
-        return True
-    if any(len(word) >= _SHORTEST_WORD_IN_DOMAIN and word in _domain_name(company) for word in typed):
-        return False
-    if _shares_a_phone(company, row):
-        return False
-    place = row_place(row)
-    return place is not None and not any(same_town(place, place_of(other)) for other in all_addresses(company))
-
-
-def _distinctive_words(name: str) -> set[str]:
-    """Returns the stems of a name's words without the common ones, or the whole name if none is left."""
-    return {stem(word) for word in name_words(name) if len(word) > 1} - _COMMON_WORDS or {core_words(name)}
-
-
-def _is_staff_email(email: str, company: Company) -> bool:
-    """Returns whether an address is a person's at the company's domain.
-
-    Records leave out such addresses, so the site may well have this one.
-    """
-    box, _, domain = email.partition("@")
-    own = domain == company.id or any(other.endswith(f"@{domain}") for other in company.emails)
-    parts = re.split(r"[._-]", box.title())
-    return own and len(parts) == 2 and bool(name_in(" ".join(parts)))
-
-
-def _shares_a_phone(company: Company, row: RowCompany) -> bool:
-    """Returns whether the row has one of the record's phones.
-
-    Only digits are compared, since a user's pipeline may have reformatted the record's phones.
-    """
-    stated = [digits(phone) for phone in _contacts(company, "phones")]
-    return any(phone[-_NATIONAL_DIGITS:] in numbers for phone in row.phones for numbers in stated)
-
-
-def _contacts(company: Company, field: str) -> set[str]:
-    """Returns the lower-cased phones or e-mails, as `field` says, of the company and its branches.
-
-    Values that a user's pipeline has joined into one text are split again.
-    """
-    lists = (getattr(holder, field) for holder in (company, *company.branches))
-    return {
-        value.lower()
-        for values in lists
-        for value in (re.split(r"[;,] ?", values) if isinstance(values, str) else values)
-    }
-
-
-def _domain_name(company: Company) -> str:
+def domain_name(company: Company) -> str:
     """Returns the site's domain without its ending or punctuation: `alfabeta` for `alfa-beta.cz`."""
     return compact(company.id.partition("/")[0].rpartition(".")[0])
+
+
+def name_words(name: str) -> set[str]:
+    """Returns the words of a name without its legal form, in lower case and without diacritics."""
+    return set(words(bare_name(name)))
+
+
+def name_key(name: str) -> tuple[str, str]:
+    """Returns a name's core and its legal form, both without case, punctuation, titles or differences of spelling."""
+    return core_words(name), form_letters(name)
+
+
+def names_agree(one: str, other: str) -> bool:
+    """Returns whether two names are one company's, whatever their spelling.
+
+    Names with different company forms, such as `s.r.o.` and `a.s.`, never agree.
+    """
+    if one == other or compact(one) == compact(other):
+        return True
+    one, other = LIQUIDATION.sub("", one), LIQUIDATION.sub("", other)
+    if len({form_letters(one), form_letters(other)} & _COMPANY_FORMS) > 1:
+        return False
+    if core_words(one) == core_words(other) or (same_name(one, other) and digits(one) == digits(other)):
+        return True
+    # A sole trader or a school is often printed with more or fewer words than it is registered with. A company is not.
+    shorter, longer = sorted(map(name_words, (one, other)), key=len)
+    both_companies = legal_form(one)[1] == legal_form(other)[1] == "company"
+    return len(shorter) > 1 and shorter <= longer and not both_companies
+
+
+@lru_cache(maxsize=4096)
+def place_of(text: str) -> Address:
+    """Splits a text into street, postcode and town.
+
+    It also takes what would not pass for an address on a page, such as a street alone or one with no number.
+    """
+    if parts := _RECORD_FORM.fullmatch(text):  # an address in the record's own form needs no parser
+        return Address(parts[1], parts[2], parts[3] or parts[4])
+    if address := parse_address(text):
+        return address
+    street, _, last = text.rpartition(", ")
+    if (town := _TOWN_PART.fullmatch(last)) and (street or town["postcode"]):
+        return address_from(street, town["postcode"], town["town"])
+    return address_from(text, None, None)
+
+
+def is_among(place: Address, others: Iterable[Address]) -> bool:
+    """Returns whether the place may be one of the others. Where either side gives no street, the towns decide."""
+    return any(_same_street(place, other) and same_town(place, other) for other in others)
+
+
+def same_town(one: Address, other: Address) -> bool:
+    """Returns True unless the towns are known to differ: `Praha 4` is in `Praha`, and `Brno-Židenice` in `Brno`."""
+    if one.postcode and one.postcode == other.postcode:
+        return True
+    if one.postcode and other.postcode and one.postcode[0] != other.postcode[0]:
+        return False
+    if not one.city or not other.city or compact(one.city) == compact(other.city):
+        return True
+    first, second = (locate(place.city, place.postcode, str(place)) for place in (one, other))
+    if first.municipality and first.municipality == second.municipality:
+        return True
+    # An address may name the village in place of a street, or the town that has its post office.
+    for town, address in [(one.city, other), (other.city, one)]:
+        if f" {' '.join(words(town))} " in f" {' '.join(words(str(address)))} ":
+            return True
+    return not (first.municipality and second.municipality) and words(one.city)[:1] == words(other.city)[:1]
+
+
+def _same_street(one: Address, other: Address) -> bool:
+    """Returns True unless both addresses name a street, and the streets or house numbers differ."""
+    if one.street == other.street or not (_has_street(one) and _has_street(other)):
+        return True
+    return same_place(Address(one.street, None, None), Address(other.street, None, None))
+
+
+def _has_street(place: Address) -> bool:
+    """Returns whether the street part holds a real word, and not only a number or an abbreviation."""
+    return any(len(word) > 2 and word.isalpha() for word in words(place.street or ""))

@@ -30,8 +30,8 @@ from ..sources.saved.hours import hours_in, hours_text
 from ..store.decisions import Decision, Identity
 from ..store.runs import Run
 from ..text import compact, digits, fold, squeeze
+from .comparison import place_of
 from .doubts import BY_USER
-from .likeness import place_of
 
 LONGEST_VALUE = 5000  # characters of all that is typed for a field
 LONGEST_TEXT = 500  # of one value in it

@@ -1,22 +1,47 @@
-"""Lists what a person should check in a record, the most important first.
+"""Lists what a person should check in a record: uncertain values, and contradictions with their list or the register.
 
-A doubt is one reason to check one field. The user's row, `cells`, is the company's line in their input list.
+A doubt is one reason to check one field. `cells` is the company's row in the user's list by header, and `row` is the
+company that was parsed from it. What either side leaves out is no contradiction.
 """
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
+from ..extraction.candidates.names.legal import core_words
+from ..extraction.candidates.names.people import name_in
 from ..extraction.scoring.chances import CHECKED_FIELDS, DOUBTFUL
-from ..record import ANSWER_PREFIX, Company, Evidence
-from .comparison import differences
+from ..record import ANSWER_PREFIX, Company, Evidence, value_of
+from ..sources.lists.companies import FOUND_ON_SITE_NOTE, RowCompany
+from ..sources.lists.headers import Role
+from ..stemming import stem
+from ..text import digits
+from ..vocabulary import folded_set, vocabulary
+from .comparison import (
+    PLACE_ROLES,
+    all_addresses,
+    are_comparable,
+    domain_name,
+    goes_by,
+    is_among,
+    name_contradicts_register,
+    name_words,
+    names_agree,
+    place_of,
+    read_row,
+    row_place,
+    same_town,
+    seat_contradicts_register,
+)
 
-# Below this confidence, a value from a directory or a language model, or an outdated correction, is put up for
-# checking.
-SURE = 0.9
+SURE = 0.9  # below this confidence, a value from a directory, a language model or an outdated correction is checked
 BY_USER = "user"  # the method in a correction's evidence
 _READ_FROM_PAGES = ("metadata", "regex", "ml")
 _FROM_ELSEWHERE = (BY_USER, "directory", "register")
+_COMMON_WORDS = frozenset(map(stem, folded_set(vocabulary("names", __package__)["common"])))
+_NATIONAL_DIGITS = 9  # of a phone number without its country code
+_SHORTEST_WORD_IN_DOMAIN = 4  # a shorter word of a name occurs in a domain by chance
 
 # The kinds of doubt, the most important first. data/en.toml says what each means.
 Kind = Literal[
@@ -33,13 +58,11 @@ Kind = Literal[
 ]
 UNCERTAIN = ("unsure", "missing")  # the kinds in which no other source contradicts the value
 _KINDS: tuple[Kind, ...] = get_args(Kind)
-_AGAINST_THE_ROW = ("another_company", "differs", "row_register")
 _BY_IMPORTANCE = """
     company_in company_name phones emails company_address city vat_id bank_accounts data_box opening_hours addresses
     facebook instagram linkedin youtube twitter trade_name
 """.split()  # noqa: SIM905
 _IMPORTANCE_RANK = {field: place for place, field in enumerate(_BY_IMPORTANCE)}
-_CLOSED = ("in_liquidation", "ended", "not_found")
 
 
 class Doubt(NamedTuple):
@@ -64,15 +87,20 @@ class Doubt(NamedTuple):
 
 
 def doubts_about(company: Company, cells: Mapping[str, str] | None, dismissed: Collection[str] = ()) -> list[Doubt]:
-    """Returns the sorted doubts about a record and the user's row, without the `dismissed` ones.
+    """Returns the doubts about a record and the user's row, the most important first, without the `dismissed` ones.
 
     A field may have several, such as a phone that both differs and is not certain.
     """
-    found = [*(_row_doubts(company, cells) if cells else ()), *(_register_doubts(company) if company.register else ())]
-    found += [Doubt("closure", "ceased", evidence=_first_evidence(company, "closure"))] if company.closure else []
+    found, register = differences(company, cells) if cells else [], company.register
+    if register.get("state") in ("in_liquidation", "ended", "not_found"):
+        found.append(Doubt("register_state", "closed", register["state"]))
+    for field, key in [("company_name", "name"), ("company_address", "seat")]:
+        if f"{key}_differs" in register.get("flags", ()):
+            found.append(Doubt(field, "site_register", register[key], (), _first_evidence(company, field)))
+    if company.closure:
+        found.append(Doubt("closure", "ceased", evidence=_first_evidence(company, "closure")))
     found = [doubt for doubt in found if doubt.key not in dismissed]
-    found += _evidence_doubts(company)
-    return sorted(found, key=lambda doubt: doubt.rank)
+    return sorted([*found, *_evidence_doubts(company)], key=lambda doubt: doubt.rank)
 
 
 def to_check(company: Company) -> list[str]:
@@ -86,8 +114,120 @@ def differs(doubts: list[Doubt]) -> list[str]:
 
     The list starts with the code `another_company` if the whole row is about someone else.
     """
-    fields = [doubt.field for doubt in doubts if doubt.kind in _AGAINST_THE_ROW]
+    fields = [doubt.field for doubt in doubts if doubt.kind in ("another_company", "differs", "row_register")]
     return ["another_company", *fields] if doubts and doubts[0].kind == "another_company" else fields
+
+
+def differences(company: Company, cells: Mapping[str, str]) -> list[Doubt]:
+    """Returns a doubt for each field in which the user's row contradicts the record or the state register.
+
+    The row's name and address are each compared with the register only if they do not contradict the record already.
+    """
+    if not are_comparable(tuple(cells)):
+        return []
+    row, printed = read_row(cells), cells.get(FOUND_ON_SITE_NOTE, "").split()
+    values = {"name": row.name, "company_in": row.company_in, "address": row.address or row.town}
+
+    def doubt(field: str, kind: Kind, role: Role) -> Doubt:
+        """Returns a doubt that the row's columns with this role say something else than the record's field."""
+        roles = PLACE_ROLES if role == "address" else [role]
+        columns = [column for each in roles for column in row.columns.get(each, ())]
+        theirs = values.get(role, "; ".join(cells[column] for column in columns)) or ""
+        shown = columns[:1] if role in ("name", "company_in") else columns
+        return Doubt(field, kind, theirs, shown, _first_evidence(company, field))
+
+    found = {
+        field: doubt(field, "differs", role) for field, role in _contradictions(company, row) if role not in printed
+    }
+    if row.name and ("phone" not in printed or "company_in" in found) and _is_another_company(company, row, found):
+        field = "company_name" if "company_name" in found else "trade_name"
+        found[field] = doubt(field, "another_company", "name")
+    if "company_name" not in found and name_contradicts_register(company, row):
+        found["register_name"] = doubt("register_name", "row_register", "name")
+    is_place_settled = "address" in printed or "company_address" in found or "city" in found
+    if not is_place_settled and seat_contradicts_register(company, row):
+        found["register_seat"] = doubt("register_seat", "row_register", "address")
+    return list(found.values())
+
+
+def _contradictions(company: Company, row: RowCompany) -> Iterator[tuple[str, Role]]:
+    """Yields each field of the record that the row contradicts, with the role of the row's column, such as `phone`."""
+    if row.company_in and company.company_in and row.company_in != company.company_in:
+        yield "company_in", "company_in"
+    if row.name and company.company_name and not goes_by(company, row.name, company.company_name):
+        yield "company_name", "name"
+    if company.status == "partial":
+        return  # the row's contacts and address may stand on the page that could not be read
+    if row.phones and company.phones and not _shares_a_phone(company, row):
+        yield "phones", "phone"
+    general = (email for email in row.emails if not _is_staff_email(email, company))
+    if company.emails and _contacts(company, "emails").isdisjoint(row.emails) and any(general):
+        yield "emails", "email"
+    addresses = all_addresses(company)
+    place = row_place(row) if addresses and row.address not in addresses else None
+    if place and not is_among(place, map(place_of, addresses)):
+        yield "company_address" if row.address else "city", "address"
+
+
+def _is_another_company(company: Company, row: RowCompany, found: Collection[str]) -> bool:
+    """Returns whether the row is about another company than the site's. `found` has the fields that differ.
+
+    It is if the names have nothing in common and either the IČO differs, or the town differs and no phone or domain
+    links the two.
+    """
+    if {"company_in", "company_address", "city"}.isdisjoint(found):
+        return False
+    names = [name for name in (company.company_name, company.trade_name, company.register.get("name")) if name]
+    if not names or (row.company_in and row.company_in == company.company_in):
+        return False
+    typed = _distinctive_words(row.name or "")
+    if any(names_agree(row.name or "", name) or typed & _distinctive_words(name) for name in names):
+        return False
+    if "company_in" in found:
+        return True
+    is_in_domain = any(len(word) >= _SHORTEST_WORD_IN_DOMAIN and word in domain_name(company) for word in typed)
+    if is_in_domain or _shares_a_phone(company, row):
+        return False
+    place = row_place(row)
+    return place is not None and not any(same_town(place, place_of(other)) for other in all_addresses(company))
+
+
+def _distinctive_words(name: str) -> set[str]:
+    """Returns the stems of a name's words without the common ones, or the whole name if none is left."""
+    return {stem(word) for word in name_words(name) if len(word) > 1} - _COMMON_WORDS or {core_words(name)}
+
+
+def _is_staff_email(email: str, company: Company) -> bool:
+    """Returns whether an address is a person's at the company's domain.
+
+    Records leave out such addresses, so the site may well have this one.
+    """
+    box, _, domain = email.partition("@")
+    own = domain == company.id or any(other.endswith(f"@{domain}") for other in company.emails)
+    parts = re.split(r"[._-]", box.title())
+    return own and len(parts) == 2 and bool(name_in(" ".join(parts)))
+
+
+def _shares_a_phone(company: Company, row: RowCompany) -> bool:
+    """Returns whether the row has one of the record's phones.
+
+    Only digits are compared, since a user's pipeline may have reformatted the record's phones.
+    """
+    stated = [digits(phone) for phone in _contacts(company, "phones")]
+    return any(phone[-_NATIONAL_DIGITS:] in numbers for phone in row.phones for numbers in stated)
+
+
+def _contacts(company: Company, field: str) -> set[str]:
+    """Returns the lower-cased phones or e-mails, as `field` says, of the company and its branches.
+
+    Values that a user's pipeline has joined into one text are split again.
+    """
+    lists = (getattr(holder, field) for holder in (company, *company.branches))
+    return {
+        value.lower()
+        for values in lists
+        for value in (re.split(r"[;,] ?", values) if isinstance(values, str) else values)
+    }
 
 
 def _evidence_doubts(company: Company) -> Iterator[Doubt]:
@@ -112,45 +252,20 @@ def _evidence_doubts(company: Company) -> Iterator[Doubt]:
             yield Doubt("listing_urls", "another_place", weakest.text, (), weakest)
         elif weakest.method == BY_USER:
             yield Doubt(field, "changed", weakest.text, (), weakest)
-        elif _has_value(company, field) and _is_doubtful(field, weakest):
+        elif _is_doubtful(company, field, weakest):
             yield Doubt(field, "unsure", "", (), weakest)
 
 
-def _is_doubtful(field: str, entry: Evidence) -> bool:
-    """Returns whether a value whose evidence has a confidence below `SURE` is worth checking.
+def _is_doubtful(company: Company, field: str, entry: Evidence) -> bool:
+    """Returns whether a field whose evidence has a confidence below `SURE` holds a value that is worth checking.
 
     An answer to the user's question always is, and a guess such as the brand or the industry never. A value that was
     extracted from the site's pages must also be below `DOUBTFUL`.
     """
     if field.startswith(ANSWER_PREFIX):
-        return True
-    return field in CHECKED_FIELDS and (entry.method not in _READ_FROM_PAGES or entry.confidence < DOUBTFUL)
-
-
-def _has_value(company: Company, field: str) -> bool:
-    """Returns whether the field or answer is filled. The answer no is a value too."""
-    if field.startswith(ANSWER_PREFIX):
-        return company.answers.get(field.removeprefix(ANSWER_PREFIX)) is not None
-    return bool(getattr(company, field, None))
-
-
-def _row_doubts(company: Company, cells: Mapping[str, str]) -> Iterator[Doubt]:
-    """Yields a doubt for each difference between the record and the user's row."""
-    for field, theirs, columns, another_company in differences(company, cells):
-        kind: Kind = "row_register" if field.startswith("register_") else "differs"
-        yield Doubt(
-            field, "another_company" if another_company else kind, theirs, columns, _first_evidence(company, field)
-        )
-
-
-def _register_doubts(company: Company) -> Iterator[Doubt]:
-    """Yields a doubt if the register says that the company has ended, or gives another name or seat."""
-    register = company.register
-    if register.get("state") in _CLOSED:
-        yield Doubt("register_state", "closed", register["state"])
-    for flag, field, key in [("name_differs", "company_name", "name"), ("seat_differs", "company_address", "seat")]:
-        if flag in register.get("flags", ()):
-            yield Doubt(field, "site_register", register[key], (), _first_evidence(company, field))
+        return value_of(company, field) is not None
+    is_uncertain = entry.method not in _READ_FROM_PAGES or entry.confidence < DOUBTFUL
+    return field in CHECKED_FIELDS and is_uncertain and bool(getattr(company, field))
 
 
 def _first_evidence(company: Company, field: str) -> Evidence | None:

@@ -9,15 +9,16 @@ to the record's site. `Clues` are the facts of a record that identities are matc
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from ..errors import FirmyError
-from ..extraction.candidates.names.legal import core_words, form_letters
+from ..extraction.candidates.names.legal import form_letters
 from ..messages import Message
-from ..sources.lists.companies import MAX_CELL_LENGTH, ico_in, row_roles
+from ..sources.lists.companies import ico_in
 from ..sources.places.ownership import has_another_owner
 from ..store.database import Store
 from ..store.decisions import Identity, Reason, corrected_icos, load_identities, save_identity
@@ -26,8 +27,7 @@ from ..store.results import Stored
 from ..store.runs import Run
 from ..store.schema import ICO_KEY, NAME_KEY, ROW_PREFIX
 from ..text import compact, squeeze
-from .comparison import read_row
-from .likeness import names_agree, place_of
+from .comparison import cells_with_role, name_key, names_agree, place_of, read_row
 
 
 class RowKeys(NamedTuple):
@@ -58,7 +58,7 @@ def row_keys(cells: Mapping[str, str]) -> RowKeys:
     if not row.name or not compact(row.name):
         return RowKeys(row.company_in)
     town, form = compact(row.town or ""), form_letters(row.name)
-    name = f"{NAME_KEY}{_name_key(row.name)}:{town}"
+    name = f"{NAME_KEY}{''.join(name_key(row.name))}:{town}"
     # No two companies have the same name, but two sole traders in one town may. Their streets tell them apart.
     street = [f"{name}:{compact(place_of(row.address).street or '')}"] if row.address and not form else []
     as_typed = f"{NAME_KEY}{compact(row.name)}:{town}"  # which stores of revision 0004 were keyed by
@@ -130,7 +130,8 @@ class Identities:
         for identity in self._all:
             for key in identity.links:
                 self._by_key[key].append(identity)
-        self._prefilter = _RowPrefilter(self._all)
+        self._names = {key.split(":")[1] for key in self._by_key if key.startswith(NAME_KEY)}
+        self._some_lack_ico = not all(one.true_ico for one in self._all)
         self._matched: dict[str, list[Identity]] = {}
         self._learned: defaultdict[Identity, dict[str, Reason]] = defaultdict(dict)
         self.left_out: set[str] = set()  # sites with decisions that now show another company
@@ -157,23 +158,6 @@ class Identities:
                 self._learn_links(identity, clues)
         return self._matched[record_id]
 
-    def _matching(self, clues: Clues) -> list[Identity]:
-        """Returns the identities that the site, its aliases and its rows lead to. New decisions go to the first."""
-        found = self._by_site(clues)
-        decision = found[0].decided("company_in") if found else None
-        ico = decision.value if decision else clues.company_in
-        for alias in clues.aliases:
-            found += self._noting_loss(
-                alias, (one for one in self._linked(alias) if _moved_along_redirect(one, alias, clues))
-            )
-        by_rows = self._by_rows(clues, ico)
-        if not clues.site and len(by_rows) > 1:
-            # Of a company's several sites, none stands for the row unless the row itself was decided on.
-            by_rows = [one for one in by_rows if one.is_decided_on_a_row] or [
-                one for one in by_rows[-1:] if not self._has_separate_sites(by_rows)
-            ]
-        return list(dict.fromkeys([*found, *by_rows]))
-
     def save_links(self) -> None:
         """Stores the links that the records so far have proved, so that they outlast the run."""
         learned, self._learned = self._learned, defaultdict(dict)
@@ -183,43 +167,51 @@ class Identities:
                 for identity, new_links in learned.items():
                     save_identity(transaction, identity, new_links)
 
+    def _matching(self, clues: Clues) -> list[Identity]:
+        """Returns the identities that the site, its aliases and its rows lead to. New decisions go to the first."""
+        by_site = {clues.site or "": self._by_site(clues)}
+        decision = next((one.decided("company_in") for one in by_site[clues.site or ""]), None)
+        for alias in clues.aliases:
+            by_site[alias] = [one for one in self._linked(alias) if _moved_along_redirect(one, alias, clues)]
+        for site, found in by_site.items():
+            if not found and any(one.links[site] == "decided" and one.standing for one in self._linked(site)):
+                self.left_out.add(site)
+        by_rows = self._by_rows(clues, decision.value if decision else clues.company_in)
+        if not clues.site and len(by_rows) > 1:
+            # Of a company's several sites, none stands for the row unless the row itself was decided on.
+            *earlier, last = by_rows
+            others = {site for one in earlier for site in one.sites} - last.sites
+            by_rows = [one for one in by_rows if one.is_decided_on_a_row]
+            if not by_rows and not any(have_separate_records(self._store, site, others) for site in last.sites):
+                by_rows = [last]
+        return list(dict.fromkeys(chain(*by_site.values(), by_rows)))
+
     def _linked(self, key: str | None) -> list[Identity]:
         """Returns the identities that have a link with this key."""
         return self._by_key.get(key or "", [])
 
     def _may_be_known(self, stored: Stored) -> bool:
-        """Returns False if the record surely has no identity, which spares most records the reading of their rows."""
+        """Returns False if the record surely has no identity. It halves an export's time, as it parses no whole row."""
         company = stored.company
         keys = [company.id, *company.aliases, f"{ICO_KEY}{company.company_in}", *(one.id for one in company.listings)]
-        if not self._by_key.keys().isdisjoint(keys):
-            return True
-        return any(map(self._prefilter.may_match, stored.all_cells or filter(None, [stored.cells])))
+        for cells in stored.all_cells or filter(None, [stored.cells]):
+            icos = list(filter(None, map(ico_in, cells_with_role(cells, "company_in"))))
+            keys += [ICO_KEY + ico for ico in icos]
+            # A row with an unknown IČO can only be a company that has none yet.
+            if self._names and (not icos or self._some_lack_ico):
+                names = map(squeeze, cells_with_role(cells, "name"))
+                if any(compact(name) in self._names or "".join(name_key(name)) in self._names for name in names):
+                    return True
+        return not self._by_key.keys().isdisjoint(keys)
 
     def _by_site(self, clues: Clues) -> list[Identity]:
         """Returns the identities that are linked to the record's site, and whose link still holds."""
-        site = clues.site or ""
-        linked = self._linked(site)
-        decided = [one for one in linked if one.links[site] == "decided" and not _has_new_owner(one, clues)]
+        decided = [one for one in self._linked(clues.site) if one.links[clues.site or ""] == "decided"]
+        others = [one for one in self._linked(clues.site) if one not in decided]
         # Of a domain's successive owners, the latest has it, also in a week when the site cannot be read.
-        valid = decided[-1:] + [
-            one
-            for one in linked
-            if one.links[site] != "decided"
-            and _is_identity_of(one, clues) is not False
-            and not self._is_separate_site(one, clues)
-        ]
-        return self._noting_loss(site, valid)
-
-    def _noting_loss(self, site: str, identities: Iterable[Identity]) -> list[Identity]:
-        """Returns as a list the `identities` that were matched by `site`.
-
-        If there are none although the user has made decisions on that site, it adds the site to `left_out`, for a
-        warning.
-        """
-        valid = list(identities)
-        if not valid and any(one.links[site] == "decided" and one.standing for one in self._linked(site)):
-            self.left_out.add(site)
-        return valid
+        owner = [one for one in decided if not _has_new_owner(one, clues)][-1:]
+        possible = (one for one in others if _is_identity_of(one, clues) is not False)
+        return owner + [one for one in possible if not self._is_separate_site(one, clues)]
 
     def _by_rows(self, clues: Clues, ico: str | None) -> list[Identity]:
         """Returns the identities that the record's rows, its directory entry or its IČO lead to."""
@@ -246,11 +238,6 @@ class Identities:
         """Returns whether any run has had separate records for this site and for another site of the identity."""
         others = identity.sites - {clues.site, clues.entry, *clues.aliases}
         return bool(others) and have_separate_records(self._store, clues.site or "", others)
-
-    def _has_separate_sites(self, identities: list[Identity]) -> bool:
-        """Returns whether any run has had separate records for sites of the last identity and of an earlier one."""
-        others = {site for one in identities[:-1] for site in one.sites} - identities[-1].sites
-        return any(have_separate_records(self._store, site, others) for site in identities[-1].sites)
 
     def _learn_links(self, identity: Identity, clues: Clues) -> None:
         """Adds to the identity the links, IČO and name that this record proves, for `save_links` to store."""
@@ -290,35 +277,6 @@ class Identities:
             owners = [one for one in self._linked(site) if one.standing]
             if owners and not any(_owns(one, clues) for one in owners):
                 yield site, Message("record.redirects_to_other_company", target=target)
-
-
-class _RowPrefilter:
-    """Rules out rows that match no identity, by IČO and name alone. That is several times quicker than `row_keys`."""
-
-    def __init__(self, identities: Collection[Identity]) -> None:
-        """Collects the IČOs and the names in the identities' links."""
-
-        def linked(prefix: str, some: Iterable[Identity]) -> set[str]:
-            return {key.split(":")[1] for one in some for key in one.links if key.startswith(prefix)}
-
-        self._icos, self._names = linked(ICO_KEY, identities), linked(NAME_KEY, identities)
-        self._names_without_ico = linked(NAME_KEY, (one for one in identities if not one.true_ico))
-
-    def may_match(self, cells: Mapping[str, str]) -> bool:
-        """Returns False only if no identity is linked to any key that the row can have."""
-        roles = row_roles(cells)
-        icos = {ico_in(cells.get(header, "")) for header in roles.get("company_in", ())}
-        if not self._icos.isdisjoint(icos):
-            return True
-        # A row with an unknown IČO can only be a company that has none yet.
-        known = self._names_without_ico if any(icos) else self._names
-        names = (squeeze(cells.get(header, "")[:MAX_CELL_LENGTH]) for header in roles.get("name", ()))
-        return bool(known) and any(compact(name) in known or _name_key(name) in known for name in names)
-
-
-def _name_key(name: str) -> str:
-    """Returns the name in a form that ignores case, punctuation, titles and the spelling of the legal form."""
-    return core_words(name) + form_letters(name)
 
 
 def _is_same_company(icos: tuple[str | None, str | None], names: tuple[str | None, str | None]) -> bool | None:

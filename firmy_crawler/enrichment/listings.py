@@ -34,14 +34,17 @@ _AFTER_THE_NAME = re.compile(r"(?:,|\s[-–—])\s\w{2,}(?![\w.])")  # where a b
 def separate_lost_places(site: Company) -> list[Company]:
     """Removes from the record the listings whose website now belongs to someone else, and returns a record for each.
 
-    If that leaves the site with no listing, its record gets a warning about the new owner.
+    If that leaves the site with no listing, its record says so and is put up for the user to check.
     """
     lost = [listing for listing in site.listings if has_another_owner(site, listing)]
     site.listings = [listing for listing in site.listings if listing not in lost]
     if lost and not site.listings:
-        _warn_of_new_owner(site, lost[0])
+        place = ", ".join(filter(None, [lost[0].name, lost[0].address, *lost[0].phones[:1]]))
+        site.status = "no_website"
+        site.status_detail = joined([site.status_detail, Message("record.new_owner", place=place)])
+        site.evidence["listings"] = [Evidence(lost[0].name, lost[0].url, place, "directory", LOST_SITE_CONFIDENCE)]
     detail = Message("record.lost_site", site=site.id)
-    return [Company(place.id, status="no_website", status_detail=detail, listings=[place]) for place in lost]
+    return [Company(listing.id, status="no_website", status_detail=detail, listings=[listing]) for listing in lost]
 
 
 def fill_from_listings(company: Company) -> None:
@@ -81,7 +84,7 @@ def _fill_from_register(company: Company, selected: list[RegisterListing]) -> No
 
 
 def _fill_from_directory(company: Company) -> None:
-    """Fills the empty fields on which the company's own directory entries agree."""
+    """Fills the empty fields on which the company's directory entries agree, and adds their commonest contacts."""
     # An entry of another firm, such as a franchisee, says nothing about who runs the site.
     own = [listing for listing in company.listings if not _is_another_firm(company, listing)]
     if len({listing.company_in for listing in own} - {None}) <= 1:
@@ -92,20 +95,11 @@ def _fill_from_directory(company: Company) -> None:
     _fill_if_agreed(company, own, "trade_name", lambda listing: None if _legal_name(listing) else listing.name)
     if len(own) == 1 or all(listing.opening_hours for listing in own):
         _fill_if_agreed(company, own, "opening_hours", lambda listing: listing.opening_hours)
-    _fill_contacts(company, own, "phones")
-    _fill_contacts(company, own, "emails")
+    for name in ("phones", "emails"):
+        counts = Counter(value for listing in own if not _is_settled(company, name) for value in getattr(listing, name))
+        for value, _ in counts.most_common(MOST_CONTACTS):
+            _add_value(company, name, value, next(listing for listing in own if value in getattr(listing, name)))
     _fill_addresses(company, own)
-
-
-def _warn_of_new_owner(company: Company, listing: Listing) -> None:
-    """Notes that the site may no longer belong to the listed place.
-
-    The low confidence puts it among the records to check, where the user can say that it does.
-    """
-    place = ", ".join(filter(None, [listing.name, listing.address, *listing.phones[:1]]))
-    warning = Message("record.new_owner", place=place)
-    company.status_detail = joined([company.status_detail, warning])
-    company.evidence["listings"] = [Evidence(listing.name, listing.url, place, "directory", LOST_SITE_CONFIDENCE)]
 
 
 def _is_settled(company: Company, name: str) -> bool:
@@ -138,18 +132,7 @@ def _fill_if_agreed(
         return
     stated = [(value, listing) for listing in listings if (value := read(listing))]
     if stated and all(same(value, stated[0][0]) for value, _ in stated[1:]):
-        setattr(company, name, stated[0][0])
-        _add_evidence(company, name, *stated[0])
-
-
-def _fill_contacts(company: Company, listings: list[Listing], name: str) -> None:
-    """Fills the empty list of phones or e-mails with those that the most entries give."""
-    if _is_settled(company, name):
-        return
-    counts = Counter(value for listing in listings for value in getattr(listing, name))
-    for value, _ in counts.most_common(MOST_CONTACTS):
-        getattr(company, name).append(value)
-        _add_evidence(company, name, value, next(listing for listing in listings if value in getattr(listing, name)))
+        _add_value(company, name, *stated[0])
 
 
 def _fill_addresses(company: Company, listings: list[Listing]) -> None:
@@ -166,15 +149,13 @@ def _fill_addresses(company: Company, listings: list[Listing]) -> None:
     only_place = all(same_address(address, other) for other in places if other != address)
     is_chain = not only_place or len(listings) < len(company.listings) or any(map(_is_branch, listings))
     if not _is_settled(company, "company_address") and not is_chain:
-        company.company_address = address
         if parts := parse_address(address):
             company.street, company.postcode, company.city = parts.street, parts.postcode, parts.city
-        _add_evidence(company, "company_address", address, listing)
+        _add_value(company, "company_address", address, listing)
         return
     for premises in [address] if only_place else reversed(places):
         if not (company.company_address and same_address(premises, company.company_address)):
-            company.addresses.append(premises)
-            _add_evidence(company, "addresses", premises, places[premises])
+            _add_value(company, "addresses", premises, places[premises])
 
 
 def _is_branch(listing: Listing) -> bool:
@@ -191,7 +172,9 @@ def _is_branch(listing: Listing) -> bool:
     return bool(inner_page or titled or placed or _legal_name(listing) not in (None, listing.name))
 
 
-def _add_evidence(company: Company, name: str, value: Any, listing: Listing) -> None:
-    """Records in the evidence that this value of the field comes from a directory entry."""
+def _add_value(company: Company, name: str, value: Any, listing: Listing) -> None:
+    """Puts a directory entry's value into the record's field, or adds it to a list, with the entry as evidence."""
+    held = getattr(company, name)
+    setattr(company, name, [*held, value] if isinstance(held, list) else value)
     text = value if isinstance(value, str) else ""
     company.evidence.setdefault(name, []).append(Evidence(value, listing.url, text, "directory", DIRECTORY_CONFIDENCE))

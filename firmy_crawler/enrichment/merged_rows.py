@@ -18,9 +18,9 @@ from ..sources.lists.headers import Role, header_key
 from ..sources.saved.hours import hours_text
 from ..store.decisions import Decision
 from ..text import compact, digits
-from .comparison import PLACE_ROLES, differences, read_row, row_place
+from .comparison import PLACE_ROLES, is_among, names_agree, place_of, read_row, row_place
 from .corrections import as_list
-from .likeness import is_among, names_agree, place_of
+from .doubts import differences
 
 Cells = Mapping[str, str]
 RowsByField = Mapping[str, Sequence[Cells]]  # for each decided field, the company's rows as they were when decided
@@ -28,6 +28,7 @@ RowsByField = Mapping[str, Sequence[Cells]]  # for each decided field, the compa
 _ROLES: dict[str, Role] = {"company_name": "name", "company_in": "company_in", "phones": "phone", "emails": "email"}
 # A column that is headed as one of these fields is filled too. Others, such as `Obor`, have the user's own meaning.
 _BY_HEADER = {"vat_id", "data_box", "bank_accounts", "opening_hours", *NETWORKS}
+_URL_START = re.compile(r"^(?:https?://)?(?:www\.)?")
 _HOUSE_NUMBER = re.compile(r"(.*?)\s*((?:č\. ?\w+\. ?)?\d[\w/]*)?")
 
 
@@ -43,7 +44,8 @@ def merged_cells(
     row = _RowMerge(company, cells, decided, decided_on)
     if row.is_another_company():
         return {}
-    row.merge_website()
+    if company.status in ("ok", "partial"):
+        row.fill(roles.get("website", []), company.url or "")
     for field, role in _ROLES.items():
         row.merge_field(field, roles.get(role, []))
     for field, header in named.items():
@@ -73,13 +75,10 @@ class _RowMerge:
 
     def is_another_company(self) -> bool:
         """Returns whether the site's IČO differs from the row's or the names are unrelated, with no decision on it."""
-        doubted = [one.field for one in self._differences.values() if one.another_company or one.field == "company_in"]
+        doubted = [
+            field for field, one in self._differences.items() if one.kind == "another_company" or field == "company_in"
+        ]
         return bool(doubted) and self._decided.keys().isdisjoint(doubted)
-
-    def merge_website(self) -> None:
-        """Fills an empty website cell, if the site could be read."""
-        if self._company.status in ("ok", "partial") and self._company.url:
-            self._fill(self._roles.get("website", []), self._company.url)
 
     def merge_field(self, field: str, headers: list[str]) -> None:
         """Merges one field of the record into the row's columns with these headers.
@@ -95,20 +94,15 @@ class _RowMerge:
         filled = [header for header in headers if is_meaningful_cell(self._cells.get(header, ""))]
         held = {header: self._values(field, header) for header in filled}
         unused = [text for text in ours if not any(_is_in(field, text, values) for values in held.values())]
-        decision = self._decided.get(field)
-        for header, values in held.items():
-            if (
-                not decision
-                or any(_is_in(field, one, ours) for one in values)
-                or not self._was_decided(field, [header])
-            ):
+        for header, values in held.items() if field in self._decided else ():
+            if any(_is_in(field, one, ours) for one in values) or self._is_edited(field, [header]):
                 continue
-            is_removed = bool(values) and all(_is_in(field, one, _texts(decision.seen)) for one in values)
+            is_removed = bool(values) and all(_is_in(field, one, _texts(self._decided[field].seen)) for one in values)
             differs = header == filled[0] and (field in self._differences or field not in _ROLES)
             if is_removed or (differs and unused):
                 self.merged[header] = unused.pop(0) if unused else ""
         if unused:
-            self._fill(headers, unused[0])
+            self.fill(headers, unused[0])
 
     def merge_address(self) -> None:
         """Replaces the row's address if the user has decided on another seat, or else fills its empty cells.
@@ -123,7 +117,7 @@ class _RowMerge:
         if (decision := self._decided.get("company_address")) and place and not is_among(place, [place_of(seat)]):
             is_removed = bool(decision.seen) and is_among(place, [place_of(decision.seen)])
             differs = not self._differences.keys().isdisjoint(["company_address", "city"])
-            if (is_removed or differs) and self._was_decided("company_address", list(columns.values())):
+            if (is_removed or differs) and not self._is_edited("company_address", list(columns.values())):
                 self.merged |= {columns[role]: text for role, text in _split_address(seat, columns).items()}
                 return
         if self._row.columns.keys() & columns.keys() and not (place or self._row.postcode):
@@ -132,9 +126,9 @@ class _RowMerge:
             for role, text in _split_address(address, columns).items():
                 # A street that already ends in its number needs none beside it.
                 if role != "house_number" or not digits(self._cells.get(columns.get("address", ""), "")):
-                    self._fill([columns[role]], text)
+                    self.fill([columns[role]], text)
 
-    def _fill(self, headers: list[str], text: str) -> None:
+    def fill(self, headers: list[str], text: str) -> None:
         """Puts the text into the first of these columns, if that cell is empty.
 
         It never goes into a later one, so that a landline does not end up under a second header such as `Mobil`.
@@ -150,16 +144,13 @@ class _RowMerge:
         row = row_company({**self._cells, **blanked}) if blanked else self._row
         return _texts(row.name if field == "company_name" else getattr(row, field))
 
-    def _was_decided(self, field: str, headers: list[str]) -> bool:
-        """Returns whether these cells still hold what they did when the user decided on the field.
-
-        A cell that the user has changed since is newer than the decision, and stays.
-        """
+    def _is_edited(self, field: str, headers: list[str]) -> bool:
+        """Returns whether the user has changed these cells since deciding on the field, so that they must stay."""
         texts = {compact(self._cells.get(header, "")) for header in headers} - {""}
         if any(texts <= set(map(compact, then.values())) for then in self._decided_on.get(field, ())):
-            return True
+            return False
         # The run of the decision may have been pruned. A dismissed difference remembers the cell too.
-        return any(f"{one.field}={one.theirs}" in self._decided[field].dismissed for one in self._differences.values())
+        return not any(one.key in self._decided[field].dismissed for one in self._differences.values())
 
 
 def _texts(value: Any) -> list[str]:
@@ -168,15 +159,11 @@ def _texts(value: Any) -> list[str]:
 
 
 def _is_in(field: str, text: str, others: Sequence[str]) -> bool:
-    """Returns whether a value of this field is among the others, in any spelling."""
+    """Returns whether a value of this field is among the others, whatever its case, punctuation or URL's start."""
     if field == "company_name":
         return any(names_agree(text, other) for other in others)
-    return _comparable(text) in map(_comparable, others)
-
-
-def _comparable(text: str) -> str:
-    """Returns the text without case, punctuation or the start of a URL."""
-    return compact(re.sub(r"^(?:https?://)?(?:www\.)?", "", text.strip().lower()))
+    first, *rest = (compact(_URL_START.sub("", each.strip().lower())) for each in (text, *others))
+    return first in rest
 
 
 def _fits_row_address(row: RowCompany, address: str) -> bool:
@@ -199,10 +186,5 @@ def _split_address(address: str, columns: Mapping[Role, str]) -> dict[Role, str]
         street, number = found[1], found[2] or ""
     if "town" not in columns:
         street = f"{street}, {place.city or ''}".strip(", ") if "postcode" in columns else address
-    parts: dict[Role, str] = {
-        "address": street,
-        "house_number": number,
-        "postcode": place.postcode or "",
-        "town": place.city or "",
-    }
-    return {role: text for role, text in parts.items() if role in columns}
+    parts = zip(PLACE_ROLES, [street, number, place.postcode, place.city], strict=True)
+    return {role: text or "" for role, text in parts if role in columns}

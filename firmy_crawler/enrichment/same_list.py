@@ -10,13 +10,14 @@ from datetime import timedelta
 from functools import cache, lru_cache
 from math import ceil
 
-from ..sources.lists.companies import MAX_CELL_LENGTH, ico_in, row_roles
+from ..sources.lists.companies import ico_in
 from ..store.database import Store
 from ..store.history import known_sites, sample_of_leads, users_rows
 from ..store.leads import count_leads
 from ..store.runs import Run, list_runs, shard_states
 from ..store.schema import now
 from ..text import compact
+from .comparison import cells_with_role
 
 SAMPLE = 400  # leads of the shorter list, from which the number of shared companies is estimated
 SHARE_OF_LONGER = 0.6  # of the longer list's companies, which the other must have too to be the same list
@@ -38,19 +39,13 @@ class ListedCompanies:
         ico, name, town = _ico_name_and_town(cells)
         if ico and ico in self._icos:
             return True
-        namesakes = self._by_name.get(name, ()) if name else ()
-        return any(
-            not (ico and its_ico) and (its_town == town or not (its_town and town)) for its_ico, its_town in namesakes
-        )
+        towns = {its_town for its_ico, its_town in self._by_name.get(name, ()) if name and not (ico and its_ico)}
+        return bool(towns & {town, ""} if town else towns)
 
 
 def _ico_name_and_town(cells: Mapping[str, str]) -> tuple[str, str, str]:
-    """Returns the row's IČO, name and town. This is several times quicker than reading the whole row."""
-    roles = row_roles(cells)
-    ico, name, town = (
-        cells.get(roles[role][0], "")[:MAX_CELL_LENGTH] if roles.get(role) else ""
-        for role in ("company_in", "name", "town")
-    )
+    """Returns the row's IČO, and its name and town without case and punctuation. A missing value is an empty text."""
+    ico, name, town = ("".join(cells_with_role(cells, role)[:1]) for role in ("company_in", "name", "town"))
     return (ico and ico_in(ico)) or "", compact(name), compact(town)
 
 
@@ -104,9 +99,8 @@ def previous_run(store: Store, run: Run, *, crawls_only: bool = False) -> Run | 
     if run.list_name:
         earlier.sort(key=lambda other: not other.list_name)
     lists = ListMatcher(store)
-    return next(
-        (other for other in earlier if not (crawls_only and other.reread_of) and lists.are_same(run, other)), None
-    )
+    eligible = (other for other in earlier if not (crawls_only and other.reread_of))
+    return next((other for other in eligible if lists.are_same(run, other)), None)
 
 
 def old_runs(store: Store, keep: int, older_than: timedelta) -> list[Run]:

@@ -10,9 +10,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
+from ..enrichment.comparison import place_of
 from ..enrichment.corrections import apply_corrections, log_of, outcomes
 from ..enrichment.identities import Identities
-from ..enrichment.likeness import place_of
 from ..enrichment.listings import fill_from_listings, separate_lost_places
 from ..enrichment.register import add_register, against_rows, ask_for_run, question_about, registered, run_answers
 from ..messages import Message

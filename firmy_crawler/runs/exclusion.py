@@ -6,8 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from ..domains import site_id
-from ..enrichment.comparison import read_row, row_place
-from ..enrichment.likeness import place_of, same_town
+from ..enrichment.comparison import place_of, read_row, row_place, same_town
 from ..errors import FirmyError
 from ..export.joining import RunExport
 from ..export.tables import our_columns, users_columns

@@ -82,6 +82,7 @@ def test_a_place_fills_nothing_of_a_site_that_has_changed_hands():
         fill_from_listings(record)
     assert (own.id, own.trade_name, own.phones) == (place.id, "Autoservis Píst", place.phones)
     assert (company.phones, company.trade_name, to_check(company)) == ([], None, ["listings"])
+    assert company.status == "no_website"
     assert company.status_detail == (
         "the site may no longer belong to the listed place: Autoservis Píst, Dlouhá 1, 602 00 Brno, +420604270318"
     )

@@ -33,7 +33,7 @@ MAX_ANSWER_CHARACTERS = 20_000
 _MAX_VALUE_CHARACTERS = 300
 _MAX_QUOTE_CHARACTERS = 1000
 _MIN_QUOTE_LETTERS = 4
-_MAX_DISTANCE_TO_STREET = 120  # characters between a street and its town
+_STREET_TO_TOWN = 120  # the most characters between a street and its town
 
 
 class Quoted(NamedTuple):
@@ -169,17 +169,12 @@ def _check_address(text: str, digest: Digest) -> Quoted | None:
         address = replace(address, street=text.partition(",")[0])
     # One printing may give the postcode and another the district.
     printings = [one for one in digest.choices if one.field == "addresses" and same_address(one.value, str(address))]
-    span = _find_quote(address.street or str(address), digest.text) or next(
-        ((one.start, one.end) for one in printings), None
-    )
-    if not span:
+    quoted = _find_quote(address.street or str(address), digest.text)
+    if not (spans := [*filter(None, [quoted]), *((one.start, one.end) for one in printings)]):
         return None
-    spans = [span, *((one.start, one.end) for one in printings)]
-    near = [
-        digest.text[max(0, start - _MAX_DISTANCE_TO_STREET) : end + _MAX_DISTANCE_TO_STREET] for start, end in spans
-    ]
+    near = [digest.text[max(0, start - _STREET_TO_TOWN) : end + _STREET_TO_TOWN] for start, end in spans]
     stated = _address_words(" ".join([*near, *(one.value for one in printings)]))
-    return Quoted(str(address), *span) if _address_words(str(address)) <= stated else None
+    return Quoted(str(address), *spans[0]) if _address_words(str(address)) <= stated else None
 
 
 def _address_words(text: str) -> set[str]:
@@ -228,17 +223,13 @@ def _check_question_answer(given: Any, digest: Digest) -> Quoted | None:
     """Accepts the answer to a user's question if its quote is in the digest. A text must be part of its quote."""
     if not isinstance(given, dict) or not isinstance(quote := given.get("quote"), str):
         return None
-    if len(compact(quote)) < _MIN_QUOTE_LETTERS or not (
-        span := _find_quote(quote[:_MAX_QUOTE_CHARACTERS], digest.text)
-    ):
+    answer, span = given.get("answer"), _find_quote(quote[:_MAX_QUOTE_CHARACTERS], digest.text)
+    if not span or len(compact(quote)) < _MIN_QUOTE_LETTERS or not isinstance(answer, str | int | float):
         return None
-    answer = given.get("answer")
     if isinstance(answer, bool):
         return Quoted(answer, *span)
     quoted = digest.text[slice(*span)]
-    if not isinstance(answer, str | int | float) or not (
-        part := _find_quote(str(answer)[:_MAX_VALUE_CHARACTERS], quoted)
-    ):
+    if not (part := _find_quote(str(answer)[:_MAX_VALUE_CHARACTERS], quoted)):
         return None
     text = squeeze(quoted[slice(*part)])
     return Quoted(text, *span) if without_contacts(text, set()) == text and HIDDEN[1:-1] not in text else None

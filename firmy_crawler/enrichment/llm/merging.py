@@ -4,16 +4,15 @@ A reading is the checked part of the language model's answer, and the digest is 
 The scorer is our own model, which filled the record. `public` holds the contacts that a quotation may show.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from ...extraction.aggregation.redaction import public_values, without_contacts
 from ...extraction.candidates.addresses.postal import parse_address, same_address
-from ...extraction.candidates.names.legal import core_words, form_letters
 from ...extraction.profile.country import CZECHIA
 from ...record import ANSWER_PREFIX, Branch, Company, Evidence
 from ...sources.saved.hours import hours_text
 from ...text import squeeze
+from ..comparison import all_addresses, name_key
 from .answers import LIST_FIELDS, Quoted, Reading
 from .digest import CONTACTS, Digest
 
@@ -28,10 +27,6 @@ _ADDRESSES = ("company_address", "addresses")
 # another's number, or list its seat twice.
 _PAIRS = (("company_name", "company_in"), _ADDRESSES)
 _ONLY_CZECH = {"company_in", "vat_id", "phones", *_ADDRESSES}
-_EQUALITY_TESTS: dict[str, Callable[[Any, Any], bool]] = {
-    "company_name": lambda one, other: (core_words(one), form_letters(one)) == (core_words(other), form_letters(other)),
-    **dict.fromkeys(_ADDRESSES, same_address),
-}
 
 
 def merge(company: Company, reading: Reading, digest: Digest) -> None:
@@ -56,9 +51,8 @@ def merge(company: Company, reading: Reading, digest: Digest) -> None:
         if field in taken:
             confidence = DISPUTED if field.contradicts_scorer() else SETTLED
             _update_evidence(company, field, confidence, digest, public)
-            _replace_doubt(
-                company, field.name, [entry.value for entry in field.ours] if field.differs else None, confidence
-            )
+            rival = [entry.value for entry in field.ours] if field.differs else None
+            _replace_doubt(company, field.name, rival, confidence)
         elif field.added and field.name not in CONTACTS:  # a contact that we left out may be an employee's
             _replace_doubt(company, field.name, [one.value for one in field.theirs], DISPUTED)
     for name, answer in reading.answers.items():
@@ -81,7 +75,9 @@ class _Comparison:
 
     def same(self, one: Any, other: Any) -> bool:
         """Returns whether two values of this field are equal but for their spelling."""
-        return bool(one == other or (self.name in _EQUALITY_TESTS and _EQUALITY_TESTS[self.name](one, other)))
+        if self.name == "company_name":
+            return name_key(one) == name_key(other)
+        return bool(one == other or (self.name in _ADDRESSES and same_address(one, other)))
 
     def contradicts_scorer(self) -> bool:
         """Returns whether the model dropped a value that the scorer was sure of, or added one that it had ruled out."""
@@ -127,8 +123,7 @@ def _update_dependent_fields(company: Company) -> None:
     if company.company_address != next((entry.value for entry in company.evidence.get("company_address", ())), None):
         seat = parse_address(company.company_address or "")
         company.street, company.postcode, company.city = (seat.street, seat.postcode, seat.city) if seat else [None] * 3
-    places = [place for place in (company.company_address, *company.addresses) if place]
-    known = [branch for branch in company.branches if branch.address in places]
+    known = [branch for branch in company.branches if branch.address in all_addresses(company)]
     for branch in known:
         branch.phones = [phone for phone in branch.phones if phone in company.phones]
         branch.emails = [email for email in branch.emails if email in company.emails]

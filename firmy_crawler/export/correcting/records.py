@@ -14,9 +14,9 @@ from typing import Any
 import orjson
 
 from ...domains import site_id
+from ...enrichment.comparison import place_of
 from ...enrichment.corrections import CORRECTABLE, is_allowed, log_of, outcomes, parse_value
 from ...enrichment.identities import Clues, clues_of, links_of
-from ...enrichment.likeness import place_of
 from ...errors import FirmyError
 from ...languages import field_names
 from ...messages import Message
