@@ -3,6 +3,7 @@ import json
 from dataclasses import asdict
 from random import Random
 
+import phonenumbers
 import pytest
 
 from firmy_crawler.extraction.candidates.phones import normalise_phone
@@ -236,3 +237,14 @@ def test_only_what_is_printed_as_a_phone_is_proposed(html, numbers):
 )
 def test_careless_spacing_around_an_email_address(printed, emails):
     assert proposed("emails", f"<p>{printed}</p>") == emails
+
+
+def test_phones_are_valid_just_when_the_numbering_plan_says_so():
+    for start in range(2000, 10_000, 5):
+        national = f"{start}18275"
+        is_valid = phonenumbers.is_valid_number(phonenumbers.PhoneNumber(420, int(national)))
+        assert normalise_phone(national) == (f"+420{national}" if is_valid else None)
+
+
+def test_an_address_whose_domain_is_the_word_at_is_proposed_once():
+    assert proposed("emails", "<p>info@at.jiskrovna.cz</p>") == ["info@at.jiskrovna.cz"]

@@ -249,3 +249,7 @@ def test_a_person_may_go_by_a_surname(printed, name):
 def test_the_domain_shows_that_a_name_begins_in_the_element_before():
     page = f"<p><b>Jiskra</b> <b>Stavby s.r.o.</b><br>IČO: {ICO}</p>"
     assert record(page, domain="jiskrastavby.cz").company_name == "Jiskra Stavby s.r.o."
+
+
+def test_a_surname_is_found_after_a_title_that_lacks_the_space_before_it():
+    assert proposed("company_name", "<p>ProdejIng. Jiskra, 603 418 275</p>") == ["Jiskra"]

@@ -1,6 +1,7 @@
 import pytest
 
 from firmy_crawler.errors import FirmyError
+from firmy_crawler.extraction.questions import question
 from firmy_crawler.extraction.questions.question import as_text, read_questions, ready_made
 
 GOOD = '[first]\nwords = ["a"]\n\n'
@@ -24,7 +25,6 @@ GOOD = '[first]\nwords = ["a"]\n\n'
         ('[q]\nwords = "a"\npages = "a, b, c, d, e"', 6, "more than 4"),
         ("[q]\npattern = '(a'", 5, "no regular expression"),
         ("[q]\npattern = 'a*'", 5, "empty text"),
-        pytest.param("[q]\npattern = '(a|aa)+$'", 5, "too slow", marks=pytest.mark.slow),
         ("[q]\npattern = '((a{999}){999}){999}'", 5, "repetitions"),
         ('[Telefony]\nwords = "a"', 4, "the column phones"),
         ('["=1+1"]\nwords = "a"', 4, "another name"),
@@ -35,6 +35,12 @@ def test_a_bad_file_names_its_line(tmp_path, text, line, cause):
     (path := tmp_path / "q.toml").write_text(GOOD + text, encoding="utf-8")
     with pytest.raises(FirmyError, match=rf"q\.toml, line {line}: .*{cause}"):
         read_questions(str(path))
+
+
+def test_a_slow_pattern_is_refused(monkeypatch):
+    monkeypatch.setattr(question, "PATTERN_SECONDS_PER_SITE", 0.02)
+    with pytest.raises(FirmyError, match=r"line 5: .*too slow"):
+        read_questions(GOOD + "[q]\npattern = '(a|aa)+$'")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1250"])

@@ -65,13 +65,6 @@ _COPYRIGHT = re.compile(
 )
 LIQUIDATION = re.compile(r"""[\s,"„-]*v likvidaci["“]?""", re.IGNORECASE)
 _TITLE = re.compile(r"\b(?:ing|mgr|bc|mga|bca|[a-z]{2,5}dr|dr|doc|prof|arch|ph\.? ?d|csc|dis|mba|ll\.? ?m)\b\.?")
-_LONG_FORMS = {
-    **dict.fromkeys(["spolsro", "spolecnostsro", "spolecnostsrucenimomezenym"], "sro"),
-    "akciovaspolecnost": "as",
-    "prispevkovaorganizace": "po",
-    "zapsanyspolek": "zs",
-    "obecneprospesnaspolecnost": "ops",
-}
 
 
 class _Name(NamedTuple):
@@ -126,7 +119,7 @@ def form_letters(name: str) -> str:
     """Returns the letters of the name's legal form, such as "sro" however it is spelt, or "" if it has none."""
     name = LIQUIDATION.sub("", name)
     letters = compact(name.removeprefix(core_name(name)))
-    return _LONG_FORMS.get(letters, letters)
+    return str(_NAMES["long_forms"].get(letters, letters))
 
 
 def stems(name: str) -> list[str]:

@@ -40,9 +40,11 @@ _FIELD_END = re.compile(r"$|[\n\t,]| IČ")
 _CZECH_WORD = re.compile(
     r"[áéíóúůýěščřž]|\b(?:studio|salon|hotel|restaurace|penzion|bar|shop|auto|pizz|caf|servi|design|group|team)", re.I
 )
-_TITLED_SURNAME = re.compile(
-    rf"(?:(?:\w+Dr|Ing|Mgr|pí|(?<!\.)(?<![\d.] )p)\.|paní?) ({_WORD})(?![\w.-]|[ \x1f][{UPPER}]| \d+[,/])"
+_LONE_SURNAME = rf" ({_WORD})(?![\w.-]|[ \x1f][{UPPER}]| \d+[,/])"
+_SURNAME_AFTER_TITLE = re.compile(
+    rf"\.(?<=[rgíp]\.)(?:(?<=[UDVh]Dr\.)|(?<=Ing\.|Mgr\.|\Wpí\.)|(?<=p\.)(?<![\w.]p\.)(?<![\d.] p\.)){_LONE_SURNAME}"
 )
+_SURNAME_AFTER_MR = re.compile(f"paní?{_LONE_SURNAME}")
 # Streets and companies are named after people.
 _HOUSE_NUMBER = re.compile(r" (?!20[12][0-9](?:\n|, [a-z]+ pr))[0-9]{1,4}(?:/|,|\n| [0-9]{3} ?[0-9]{2} )")
 _NOT_A_PERSON = re.compile(rf"{_HOUSE_NUMBER.pattern}|,? (?:s\. ?r\. ?o|spol\.|a\. ?s\.)| boleslav\b(?<=a boleslav)")
@@ -59,8 +61,9 @@ def find(document: Document) -> Iterator[Candidate]:
     """Yields the people in the page's text and title, as candidates for a sole trader's legal name."""
     for name, start, end, traits in _people_in(passage_of(document)):
         yield in_text(document, "company_name", name, start, end, *traits)
-    for start, _ in passage_of(document).keywords("before_surname"):
-        if (match := _TITLED_SURNAME.match(document.text, start)) and fold(match[1]) not in _NOT_SURNAMES:
+    after_mr = [_SURNAME_AFTER_MR.match(document.text, start) for start, _ in passage_of(document).keywords("mr")]
+    for match in [*_SURNAME_AFTER_TITLE.finditer(document.text), *after_mr]:
+        if match and fold(match[1]) not in _NOT_SURNAMES:
             yield in_text(document, "company_name", match[1], *match.span(1), "person", "surname_only")
     yield from _names_split_over_two_lines(document)
     if name_in_title := name_in(document.title[:300]):
