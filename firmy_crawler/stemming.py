@@ -1,4 +1,4 @@
-"""Brings the forms of a Czech word together. Snowball would need the diacritics, which people often leave out."""
+"""Finds the stems and the forms of Czech words. Snowball would need the diacritics, which people often leave out."""
 
 import re
 from functools import lru_cache

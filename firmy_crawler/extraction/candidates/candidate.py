@@ -79,7 +79,7 @@ def passage_of(document: Document) -> Passage:
 
 
 def first_mentions(document: Document, mentions: Iterable[_T]) -> list[_T]:
-    """Returns the first `_MAX_MENTIONS` of a rule's finds. If there are more, marks the document as partly unread."""
+    """Returns the first `_MAX_MENTIONS` mentions. If there are more, marks the document as partly unread."""
     first = list(islice(mentions, _MAX_MENTIONS + 1))
     if len(first) > _MAX_MENTIONS:
         document.unread = Message("record.contacts_cut", count=_MAX_MENTIONS)

@@ -1,6 +1,7 @@
 """Finds e-mail addresses, also where they are spelled out, as in "info (zavináč) alfa.cz".
 
-A trait is a tag on a candidate that scoring takes as a feature. `folded` is `text` in lower case without diacritics.
+A trait is a tag on a candidate that scoring takes as a feature. `folded` is `text` in lower case without diacritics. A
+passage is a text that is prepared for quick searches.
 """
 
 import re

@@ -131,7 +131,7 @@ def _folded(text: str) -> tuple[str, str]:
 
 
 def _possible_starts(phrase: str) -> set[str]:
-    """Returns the stems of the phrase's first word. Every form of the phrase begins with one of them."""
+    """Returns the stems of the phrase's first word, by which every form of the phrase can be found."""
     return next(set(forms) for forms in _stems_of_each_word(phrase) if min(forms).isalnum())
 
 

@@ -3,7 +3,8 @@
 The search starts from a postcode and reads outwards. Without one, it starts from a house number that stands beside a
 known town, after a label, or before a district. `folded` is `text` in lower case without diacritics, with the same
 positions. A span is a (start, end) pair in them, and `code` is the postcode's span. `places` are the towns or quarters
-between the street and the postcode. `covered` holds the positions that addresses found earlier have taken.
+between the street and the postcode. `covered` holds the positions that addresses found earlier have taken. A passage is
+a text that is prepared for quick searches.
 """
 
 import re

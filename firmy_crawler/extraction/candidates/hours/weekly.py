@@ -1,6 +1,7 @@
 """Finds regular weekly opening hours in tables, lists and prose.
 
-A span is an opening and a closing time. The record's form of a week is {"Mo": "08:00-12:00,13:00-17:00", ...}.
+A span is an opening and a closing time. The record's form of a week is {"Mo": "08:00-12:00,13:00-17:00", ...}. A hint
+is a place in the text that looks like a range of times, and an extent is the start and the end of a line.
 """
 
 import re
@@ -28,7 +29,7 @@ _LAST_DIGIT = re.compile(r"0(?!0)(?<!0000)(?=\.?(?: ?[-~?/Aa]|\t|\n[-0]))")  # i
 _CLOCK_OR_DAY = re.compile(r"[0-9](?:[:.][0-5][05]\b| ?h\b| ?hod| ?/ ?7)|non[ -]?stop|po ?- ?[pncs]")
 _DAY_WORD_STARTS = sorted(f"{start} "[:4] for start in folded_set(lexicon("hours")["signs"]))  # a short one is whole
 _DAY_WORD = re.compile(f" (?:{'|'.join(_DAY_WORD_STARTS)})")
-_Extent = tuple[int, int]  # the start and the end of a line in a text
+_Extent = tuple[int, int]
 _MAX_LINES_BETWEEN = 2
 _MAX_LINE_LENGTH = 1000  # characters that are split into tokens
 
@@ -61,7 +62,7 @@ def traits_of(hours: dict[str, str]) -> list[str]:
 
 @lru_cache(maxsize=64)  # a site's pages repeat its hours
 def _hours_in_block(folded: str, lines: tuple[_Extent, ...]) -> list[tuple[dict[str, str], int, int, list[str]]]:
-    """Returns (hours in the record's form, start, end, traits) for each schedule in these lines of a folded text."""
+    """Returns (hours in the record's form, start, end, traits) for each schedule in some lines of a folded text."""
     found = []
     for schedule in schedules_in([tokens_of(folded, start, end) for start, end in lines]):
         hours = _by_day(schedule)
@@ -96,7 +97,7 @@ def _blocks_of_hours(document: Document) -> Iterator[list[_Extent]]:
         return
 
     def extent(index: int) -> _Extent:
-        """Returns the part of a line to read: none of a long one with no hint, and the last times of a huge one."""
+        """Returns the extent of a line to read. It is empty for a long line with no hint, and cut for a huge line."""
         start, end = starts[index], starts[index + 1] - 1
         if index not in hints:
             return start, end if end - start < 60 else start

@@ -1,7 +1,7 @@
 """Finds the names of bodies: towns, schools, clubs and churches, whose names say what they are without a legal form.
 
 A kind word says what the body is, such as "škola" or "obec". `folded` is `text` in lower case without diacritics, with
-the same positions.
+the same positions. A passage is a text that is prepared for quick searches.
 """
 
 import re

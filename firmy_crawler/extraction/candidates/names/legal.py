@@ -1,7 +1,8 @@
 """Finds and compares the names of organisations: legal names, and the trade name, which is a site's brand.
 
 A legal name ends in a legal form, such as "s.r.o.", or is a body's. A body is a town, school, club or church, whose
-name says what it is. A folded text is in lower case without diacritics, with the same positions as the original.
+name says what it is. A folded text is in lower case without diacritics, with the same positions as the original. A
+passage is a text that is prepared for quick searches.
 """
 
 import re

@@ -1,7 +1,8 @@
-"""Finds people's names. One may be a sole trader's legal name; the others show which contacts are an employee's.
+"""Finds people's names, which may be a sole trader's legal name, or show that a contact is an employee's.
 
 A folded text is in lower case without diacritics, with the same positions as the original. A `run` is a list of
-consecutive capitalised words, folded. A trait is a tag that scoring takes as a feature.
+consecutive capitalised words, folded. A trait is a tag that scoring takes as a feature. A passage is a text that is
+prepared for quick searches.
 """
 
 import re
