@@ -54,6 +54,7 @@ def test_the_first_crawl_downloads_and_places_become_records(web, tmp_path):
     garage, casino = crawl.by_id[f"overturemaps.org/{lapsed['id']}"], crawl.by_id["pist.example"]
     assert (garage["trade_name"], garage["phones"], garage["emails"]) == ("Autoservis Píst", ["+420604270319"], [])
     assert (casino["phones"], casino["listings"]) == ([], []) and casino["trade_name"] != "Autoservis Píst"
+    assert (garage["status"], casino["status"]) == ("no_website", "no_website")
     for said in ("Downloading", "5 places in Brno, 4 with a website", "0 days old", "Overture Maps Foundation"):
         assert said in crawl.log
 
