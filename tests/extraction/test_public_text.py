@@ -58,3 +58,13 @@ def test_the_index_holds_the_records_contacts_and_no_others():
     assert all(value in text for value in ("00123455", "603 418 275", "info@alfa.example", "Slovensko"))
     assert "905" not in text
     assert "vrbova" not in text
+
+
+def test_the_index_holds_a_sole_traders_name_and_no_employees():
+    html = """<main><p>Zakázky přijímá Ing. Petra Vrbová, pan Dlátko vede dílnu.</p><p>Pilař Tomáš, truhlář</p></main>
+        <footer>Provozovatel: Jan Hoblík, IČO: 00123455</footer>"""
+    site = Site("hoblik.example", [Page("https://hoblik.example/", html)])
+    assert extract_site(site).company_name == "Jan Hoblík"
+    [text] = public_text(site)
+    assert [word for word in ("Petra", "Vrbová", "Dlátko", "Pilař", "Tomáš") if word in text] == []
+    assert all(word in text for word in ("Jan Hoblík", "Zakázky", "truhlář"))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from ...items import Site
 from ...record import Branch, Company
-from ...text import DASHES, digits
+from ...text import DASHES, digits, words
 from ..reading.document import Document
 from ..reading.page import read_page
 
@@ -54,14 +54,16 @@ def without_contacts(text: str, kept: set[str], also: Iterable[tuple[int, int]] 
 def public_text(site: Site) -> list[str]:
     """Returns each page's text as it may be stored and searched.
 
-    It lacks the lines that an earlier page had, and any phone or e-mail that the record does not hold.
+    It lacks the lines that an earlier page had, and any phone, e-mail or person's name that the record does not hold.
     """
-    kept = public_values(site.company) if site.company else set()
+    company = site.company or Company(site.id)
+    kept, own_name = public_values(company), set(words(f"{company.company_name or ''} {company.trade_name or ''}"))
     # The rules also know contacts that have no usual shape, such as the shortened second number of a pair.
     private: dict[Document, list[tuple[int, int]]] = {}
     for found in site.candidates:
-        is_printed_contact = found.field in ("phones", "emails") and found.start < found.end
-        if is_printed_contact and found.value.removeprefix("+420") not in kept:
+        is_other_contact = found.field in ("phones", "emails") and found.value.removeprefix("+420") not in kept
+        is_other_person = "person" in found.traits and not own_name.issuperset(words(found.value))
+        if found.start < found.end and (is_other_contact or is_other_person):
             private.setdefault(found.document, []).append((found.start, found.end))
     seen: set[str] = set()
     texts = []
