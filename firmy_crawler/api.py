@@ -189,7 +189,7 @@ def _rows(source: Any, name: str) -> Iterator[Mapping[str, Any]]:
 
 
 def _frame_rows(frame: DataFrame) -> Iterator[dict[str, Any]]:
-    """Yields the rows as dicts. It converts a slice at a time, because converting copies all the text."""
+    """Yields a DataFrame's rows as dicts, a slice at a time, because converting them copies all their text."""
     for start in range(0, len(frame), _ROWS_PER_SLICE):
         part = frame.iloc[start : start + _ROWS_PER_SLICE]
         for row in part.astype(object).where(part.notna(), None).itertuples(index=False, name=None):

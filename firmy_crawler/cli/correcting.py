@@ -45,7 +45,6 @@ def correct(
     run: Annotated[int | None, typer.Option("--run", help="The run that you looked at. [default: found out]")] = None,
 ) -> None:
     """Correct a record's values, for this and every later export."""
-
     from ..store.runs import get_run
 
     is_deciding = bool(values or undo or confirm)
@@ -70,7 +69,6 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="In a terminal, do not ask about other domains.")] = False,
 ) -> None:
     """Erase a company from the store and keep it out of later crawls."""
-
     from ..enrichment.forgetting import scopes_of
     from ..store.erasing import erase
     from ..store.forgetting import undo_forgetting
@@ -85,7 +83,7 @@ def forget(
         copies = uploads_naming(opened, scopes)
         plan = [line for typed, scope in zip(companies, scopes, strict=True) for line in _erasure_plan(typed, scope)]
         plan += [f"The app's copy of your list {path.name} is erased too." for path in copies]
-        print_notes(plan, to_output=True)
+        print_notes(*plan, to_output=True)
         if dry_run:
             return
         has_more = any(scope.redirects or scope.named - {scope.company} for scope in scopes)
@@ -155,16 +153,15 @@ def _take_table(store: "Store", run: "Run | None", path: Path) -> None:
     taken = take_edits(store, run, path)
     _print_decisions({"corrected": taken.corrected, "confirmed": taken.confirmed, "withdrawn": taken.withdrawn})
     withdrawn = f", {len(taken.withdrawn):,} withdrawn" if taken.withdrawn else ""
-    print_notes([*taken.notes, f"{len(taken.corrected):,} corrected, {len(taken.confirmed):,} confirmed{withdrawn}"])
+    print_notes(*taken.notes, f"{len(taken.corrected):,} corrected, {len(taken.confirmed):,} confirmed{withdrawn}")
 
 
 def _print_decisions(done: dict[str, list["Decision"]]) -> None:
-    """Prints a table of decisions, which are grouped by what was done to them."""
+    """Prints a table of decisions. The keys of `done` say what happened to them, such as `corrected`."""
     from ..export.cells import cell_text
 
     rows = [[what, one.record_id, one.field, cell_text(one.value)] for what, some in done.items() for one in some]
-    if rows:
-        print_table(["done", "id", "field", "value"], rows)
+    print_table(["done", "id", "field", "value"], rows)
 
 
 def _list_decisions(store: "Store", site: str | None, outputs: list[str], labels: Path | None, *, log: bool) -> None:
@@ -174,12 +171,12 @@ def _list_decisions(store: "Store", site: str | None, outputs: list[str], labels
 
     targets = parse_targets(outputs, inputs=[store.path])
     if labels:
-        print_notes([f"Labels of {write_labels(store, labels, site):,} sites written to {labels}"])
+        print_notes(f"Labels of {write_labels(store, labels, site):,} sites written to {labels}")
     header, rows = decisions_table(store, site, log=log)
     for target in targets:
         write_table(target, header, rows)
     if not rows:
-        print_notes([f"No corrections{f' of {site}' if site else ''}. Make one: firmy correct SITE FIELD=VALUE"])
+        print_notes(f"No corrections{f' of {site}' if site else ''}. Make one: firmy correct SITE FIELD=VALUE")
     elif not (targets or labels):
         print_table(header, rows)
 
@@ -194,6 +191,6 @@ def _erasure_plan(typed: str, scope: "Scope") -> list[str]:
         plan.append(f"It has no IČO or site to name it by later, so the undo is: firmy forget {scope.company} --undo")
     if scope.redirects:
         plan.append(f"The same company's other domains, and so erased too: {', '.join(sorted(scope.redirects))}.")
-    return plan + [
-        f"{site} serves others too, and stays. `firmy forget {site}` erases all of it." for site in sorted(scope.spared)
-    ]
+    for site in sorted(scope.spared):
+        plan.append(f"{site} serves others too, and stays. `firmy forget {site}` erases all of it.")
+    return plan

@@ -120,18 +120,17 @@ def listing(
             listed = reader.read(open_page(url or page.url, page.content))
             found = listed.summary()
             for key in listed.stale:
-                print_notes([STALE_KEY.format(key=key, url=listed.document.url)])
+                print_notes(STALE_KEY.format(key=key, url=listed.document.url))
             if listed.is_doubtful or not listed.entries:
-                print_notes([(NOT_COMPANIES if listed.entries else NO_LIST).format(url=listed.document.url)])
+                print_notes((NOT_COMPANIES if listed.entries else NO_LIST).format(url=listed.document.url))
             if save_wrapper and listed.entries and not derived:
                 derived = reader.derived_wrapper(listed)
             if file:
                 file.write(orjson.dumps(found, option=orjson.OPT_APPEND_NEWLINE))
                 continue
-            print_notes([f"{listed.document.url}: {len(listed.entries)} entries; next page: {found['next'] or 'none'}"])
+            print_notes(f"{listed.document.url}: {len(listed.entries)} entries; next page: {found['next'] or 'none'}")
             rows = [[entry.name, entry.website or "", entry.link or ""] for entry in listed.entries[:SHOWN_ENTRIES]]
-            if rows:
-                print_table(["name", "website", "link"], rows)
+            print_table(["name", "website", "link"], rows)
     if save_wrapper:
         if not derived or not derived.entry:
             raise FirmyError("No list that a selector can describe was found, so no wrapper was saved.")
@@ -151,10 +150,10 @@ def update_places() -> None:
     from ..sources.places.download import download
 
     path = cached_file()
-    print_notes(["Downloading Czechia's places from Overture."])
+    print_notes("Downloading Czechia's places from Overture.")
     _show_progress(download(path, renew=True))
     size = f"{path.stat().st_size / 1e6:,.0f} MB"
-    print_notes([f"{read_metadata(path).num_rows:,} places are in {path} ({size}).", OVERTURE], to_output=True)
+    print_notes(f"{read_metadata(path).num_rows:,} places are in {path} ({size}).", OVERTURE, to_output=True)
 
 
 @places.command("trades")
@@ -173,11 +172,11 @@ def update_register() -> None:
     from ..sources.register.download import RegisterFile
 
     file = RegisterFile.of()
-    print_notes(["Updating the register from the Czech Statistical Office. After Ctrl-C, this command goes on."])
+    print_notes("Updating the register from the Czech Statistical Office. After Ctrl-C, this command goes on.")
     _show_progress(file.prepare(renew=True))
     if imported := about(file.path):
         summary = f"{imported.firms:,} living subjects as of {imported.snapshot} are in {file.path}."
-        print_notes([summary, REGISTER], to_output=True)
+        print_notes(summary, REGISTER, to_output=True)
 
 
 @register.command("trades")
@@ -206,7 +205,7 @@ def _show_progress(steps: "Steps") -> None:
             status.update(message)
             if not console.is_terminal and time.monotonic() - printed_at >= LOG_SECONDS:
                 printed_at = time.monotonic()
-                print_notes([message])
+                print_notes(message)
 
 
 def _print_trades(known: "TradeWords", typed: str, *, with_codes: bool = False) -> None:
@@ -225,4 +224,4 @@ def _print_trades(known: "TradeWords", typed: str, *, with_codes: bool = False) 
         codes = f"{','.join(trade.codes)}  " if with_codes else ""
         names = " | ".join(", ".join(names) for names in (trade.czech, trade.english) if names)
         lines.append(f"{'' if typed else '  '}{codes}{names}")
-    print_notes(lines if typed else lines[1:], to_output=True)
+    print_notes(*(lines if typed else lines[1:]), to_output=True)

@@ -40,7 +40,7 @@ def _show_every_source(world: "World", out: Path) -> None:
     from ..sources.saved.records import read_companies
     from ..web.report import rows_of_file, write_report
 
-    print_notes(["Every company here is invented, and no request leaves this machine."])
+    print_notes("Every company here is invented, and no request leaves this machine.")
     questions = f"{world.questions.name},hiring"
     for title, spider, arguments, name in [
         ("1. By trade and town", "places", PLACES_EXAMPLE, "garages"),
@@ -49,7 +49,7 @@ def _show_every_source(world: "World", out: Path) -> None:
         ("4. The state's register", "register", REGISTER_EXAMPLE, "prospects"),
     ]:
         typed = [f'-a {key}="{value}"' if " " in value else f"-a {key}={value}" for key, value in arguments.items()]
-        print_notes(["", f"{title}: firmy crawl {spider} {' '.join(typed)} -O {name}.xlsx"], to_output=True)
+        print_notes("", f"{title}: firmy crawl {spider} {' '.join(typed)} -O {name}.xlsx", to_output=True)
         command = [sys.executable, "-P", "-m", "scrapy", "crawl", spider, f"-O{name}.xlsx", f"-O{name}.jsonl"]
         command += [f"-a{key}={value}" for key, value in (arguments | {"store": "demo.sqlite", "fresh": "yes"}).items()]
         command += [f"-s{key}={value}" for key, value in (SETTINGS | {"LOG_LEVEL": "WARNING"}).items()]
@@ -59,8 +59,8 @@ def _show_every_source(world: "World", out: Path) -> None:
         _print_companies(companies)
         _print_answers(companies)
     write_report(rows_of_file(out / "demo.jsonl"), report := out / "demo.html", "Invented companies")
-    print_notes(["", f"Every field is in garages.xlsx, customers.xlsx, demo.xlsx and prospects.xlsx in {out}."])
-    print_notes([f"Open the report: {report.resolve().as_uri()}"])
+    print_notes("", f"Every field is in garages.xlsx, customers.xlsx, demo.xlsx and prospects.xlsx in {out}.")
+    print_notes(f"Open the report: {report.resolve().as_uri()}")
 
 
 def _print_companies(companies: list["Company"]) -> None:
@@ -80,7 +80,7 @@ def _print_companies(companies: list["Company"]) -> None:
     for company in companies:
         remark = company.status_detail if company.status == "ok" else None
         if note := f"found by {company.found_by}" if company.found_by else remark:
-            print_notes([f"  {company.id}: {note}"], to_output=True)
+            print_notes(f"  {company.id}: {note}", to_output=True)
 
 
 def _print_answers(companies: list["Company"]) -> None:

@@ -52,7 +52,6 @@ def export(
     ] = False,
 ) -> None:
     """Write a stored run again, in any format."""
-
     from ..analysis.merging import merged_list, write_merged
     from ..analysis.news import with_news
     from ..export.columns import parse_choice
@@ -91,7 +90,7 @@ def export(
             write_results(rows, targets, choice, language, own_columns)
             export.exported.files = list(map(str, targets))
             notes = export.exported.summary()
-    print_notes(notes + export.exported.warnings)
+    print_notes(*notes, *export.exported.warnings)
 
 
 def report(
@@ -119,7 +118,7 @@ def report(
             export = RunExport(opened, get_run(opened, run))
             warnings = export.exported.warnings
             count = write_report(export.results(), output, report_title(export.run), warnings, own_columns)
-    print_notes([f"{count:,} record{'s' * (count != 1)} written to {output}", *warnings])
+    print_notes(f"{count:,} record{'s' * (count != 1)} written to {output}", *warnings)
 
 
 def ui(
@@ -142,7 +141,7 @@ def ui(
         opened_app(str(DEMO_STORE) if demo else store, port, world) as (link, serve),
     ):
         typer.echo(link)
-        print_notes(["The app is at this link. Ctrl-C ends it and stops its crawls, which can be continued later."])
+        print_notes("The app is at this link. Ctrl-C ends it and stops its crawls, which can be continued later.")
         if browser:
             Thread(target=webbrowser.open, args=[link], daemon=True).start()  # some browsers return only when closed
         serve()
@@ -179,11 +178,11 @@ def changes(
     rows = [table.row(change, cells) for change, cells in lines]
     for target in targets:
         write_table(target, table.header, rows)
-    if rows and not targets:
+    if not targets:
         print_table(table.header, rows)
     sites: Counter[str] = Counter(kind for kind, _ in {(change.change, record_id) for record_id, change in found})
     span = " to ".join(f"run {run.id} ({run.started_at:%Y-%m-%d})" for run in runs)
-    print_notes([f"From {span}: " + ", ".join(f"{sites[kind]:,} {kind}" for kind in kinds), *cautions(*runs)])
+    print_notes(f"From {span}: " + ", ".join(f"{sites[kind]:,} {kind}" for kind in kinds), *cautions(*runs))
 
 
 def related(
@@ -194,7 +193,6 @@ def related(
     store: StoreLocation = None,
 ) -> None:
     """Find what a company shares with others, or what occurs near some words."""
-
     from ..export.files import parse_targets
 
     text = " ".join(query)
@@ -216,27 +214,26 @@ def _find_company(store: Store, text: str) -> tuple[str, str | None] | None:
     if "." not in text and not text.replace(" ", "").isdigit():
         return None
     site = site_id(text)
-    with store.reading() as connection:
-        found = site_named(connection, text, site)
+    found = site_named(store, text, site)
     if not found and site:
         raise FirmyError(f"{store.name} holds no data of {site}. To look for it as words, leave out its dots.")
     return found
 
 
 def _show_connections(store: Store, record_id: str, name: str | None, limit: int, targets: list[Destination]) -> None:
-    """Prints or writes the companies that share an identifier, a contact or an address with this one."""
+    """Prints or writes the companies that share an identifier, a contact or an address with the given company."""
     from ..analysis.related import connections
     from ..export.files import write_table
 
     found = connections(store, record_id)
-    print_notes([f"Companies connected with {name or record_id} ({record_id}): {len(found.companies):,}"])
+    print_notes(f"Companies connected with {name or record_id} ({record_id}): {len(found.companies):,}")
     header = ["id", "name", "score", "shares"]
     for target in targets:
         write_table(target, header, [company._replace(score=round(company.score, 3)) for company in found.companies])
-    if found.companies and not targets:
+    if not targets:
         print_table(header, found.companies[:limit])
     for address, count in found.mass_addresses.items():
-        print_notes([f"{address} is a mass address: {count:,} others use it, so on its own it connects none."])
+        print_notes(f"{address} is a mass address: {count:,} others use it, so on its own it connects none.")
 
 
 def _write_sites(store: Store, text: str, stop: list[str], targets: list[Destination]) -> None:
@@ -247,7 +244,7 @@ def _write_sites(store: Store, text: str, stop: list[str], targets: list[Destina
     sites = all_sites_near(store, text, stop)
     for target in targets:
         write_table(target, ["site", "company", "passages", "example"], sites)
-    print_notes([f"Sites with a passage with “{text}”: {len(sites):,}, written to {', '.join(map(str, targets))}"])
+    print_notes(f"Sites with a passage with “{text}”: {len(sites):,}, written to {', '.join(map(str, targets))}")
 
 
 def _print_neighbourhood(store: Store, text: str, stop: list[str], limit: int) -> None:
@@ -266,9 +263,9 @@ def _print_neighbourhood(store: Store, text: str, stop: list[str], limit: int) -
             typer.echo()
     if found.is_sample:
         sample = f"The tables come from the {MOST_SITES} that match best; -o FILE lists every site with a passage."
-        print_notes([f"Sites with the words “{text}”: {found.total:,}. {sample}"])
+        print_notes(f"Sites with the words “{text}”: {found.total:,}. {sample}")
     elif found.sites:
         more = " -o FILE lists them all." * (found.total > limit)
-        print_notes([f"Sites with a passage with “{text}”: {found.total:,}.{more}"])
+        print_notes(f"Sites with a passage with “{text}”: {found.total:,}.{more}")
     else:
-        print_notes([f"No crawled page has a passage with “{text}”."])
+        print_notes(f"No crawled page has a passage with “{text}”.")

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from ..api import crawl, load
 from ..errors import FirmyError
 from .shared import Columns, Language, Outputs, StoreLocation, open_store, print_notes, print_table
 
@@ -73,7 +74,7 @@ def extract(
         targets = parse_targets(output or ["-"], inputs=[pages])
         with saved_sites(pages) as sites:
             records = (one.company for one in extract_all(sites, method, models, jobs, questions_from(asked), reader))
-            print_notes(write_records(records, targets, choice, language).summary())
+            print_notes(*write_records(records, targets, choice, language).summary())
         return
 
     from ..export.joining import RunExport
@@ -89,7 +90,7 @@ def extract(
     export.exported.files = list(map(str, targets))
     old, new = source.id, export.run.id
     done = f"Run {old} was read again into run {new}; `firmy changes {old} {new}` compares them."
-    print_notes([*export.exported.summary(), *export.exported.warnings, done])
+    print_notes(*export.exported.summary(), *export.exported.warnings, done)
 
 
 def explain(
@@ -113,7 +114,7 @@ def explain(
         for saved in read_sites(pages):
             if site is None or saved.id in (site, site_id(site)):
                 extract_site(saved, models=models)
-                print_notes(list(explanation(saved, load_models(models).values, field)), to_output=True)
+                print_notes(*explanation(saved, load_models(models).values, field), to_output=True)
                 count += 1
     if not count:
         raise FirmyError(f"{source} holds no pages of {site}.")
@@ -122,7 +123,6 @@ def explain(
 @contextmanager
 def _saved_pages(source: str) -> Iterator[Path]:
     """Yields the path of saved pages: `source` itself or, if that names a site, a temporary file of its crawl."""
-    from ..api import crawl, load
     from ..extraction.candidates.emails import has_real_ending
 
     # A mistyped file name must not become a request to the web.
@@ -152,7 +152,7 @@ def evaluate(
     targets = parse_targets(output or [], inputs=[records, truth])
     result = evaluation.evaluate(read_records(records), read_labels(truth))
     if result.warning:
-        print_notes([result.warning])
+        print_notes(result.warning)
     header = ["field", *(field.name for field in fields(evaluation.FieldScore))]
     for target in targets:
         write_table(target, header, [(name, *astuple(score)) for name, score in result.fields.items()])
@@ -194,14 +194,11 @@ def train(
     if output and anew:
         train_models(examples + written_examples() + invented_examples(invented, seed), output, seed)
         print_notes(
-            [f"Trained anew on {len(examples)} labelled sites and the built-in ones. The models are in {output}."]
+            f"Trained anew on {len(examples)} labelled sites and the built-in ones. The models are in {output}."
         )
     elif output:
         missed = adapt_models(examples, written_examples(), output)
-        print_notes(
-            [f"Improved the shipped models with {len(examples)} labelled sites. They are in {output}.", *missed]
-        )
+        print_notes(f"Improved the shipped models with {len(examples)} labelled sites. They are in {output}.", *missed)
     if compare:
-        print_table(
-            ["method", "precision", "recall", "F1", "µs a block", "settings"], list(compare_classifiers(examples))
-        )
+        header = ["method", "precision", "recall", "F1", "µs a block", "settings"]
+        print_table(header, list(compare_classifiers(examples)))

@@ -38,7 +38,7 @@ def main() -> None:
         with rare_garbage_collection():
             app()
     except (FirmyError, OSError) as error:
-        print_notes(f"firmy: {error}".split("\n"))
+        print_notes(*f"firmy: {error}".split("\n"))
         sys.exit(1)
 
 

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDEST_PADDING = 40
 
-
 Outputs = Annotated[
     list[str] | None,
     typer.Option(
@@ -60,10 +59,12 @@ def _without_diacritics(error: UnicodeError) -> tuple[str, int]:
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Prints the rows in aligned columns, with no cell cut or wrapped."""
+    """Prints the rows in aligned columns, with no cell cut or wrapped. With no rows, it prints nothing."""
+    if not rows:
+        return
     lines = [list(header), *([_printable(cell) for cell in row] for row in rows)]
     widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*lines, strict=True)]
-    aligned = [str.rjust if isinstance(cell, int | float) else str.ljust for cell in (rows[0] if rows else header)]
+    aligned = [str.rjust if isinstance(cell, int | float) else str.ljust for cell in rows[0]]
     head, *body = (
         "  ".join(align(cell, width) for align, cell, width in zip(aligned, line, widths, strict=True)).rstrip()
         for line in lines
@@ -71,7 +72,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     typer.echo("\n".join([typer.style(head, bold=True), *body]))
 
 
-def print_notes(lines: Sequence[str], *, to_output: bool = False) -> None:
+def print_notes(*lines: str, to_output: bool = False) -> None:
     """Prints the lines to standard error by default, since the records may be going to standard output."""
     typer.echo("\n".join(map(_printable, lines)), err=not to_output)
 

@@ -102,6 +102,7 @@ class InventedWeb(ThreadingHTTPServer):
     week = 1  # from the second week on, the sites change as data/later.toml says
 
     def __init__(self) -> None:
+        """Listens on a free loopback port, whose address is then in `url`."""
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
 

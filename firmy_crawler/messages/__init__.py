@@ -37,12 +37,14 @@ class Message(str):
     values: dict[str, Any]
 
     def __new__(cls, code: str, /, **values: object) -> Self:
+        """Makes the message with this code, such as `list.empty`, by filling its English template with the values."""
         kept = {name: _plain_value(value) for name, value in values.items()}
         message = super().__new__(cls, _render(code, kept, "en", app=False))
         message.code, message.values = code, kept
         return message
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Tells pickle and copy to rebuild the message with its code and values, and not as plain text."""
         return restored, (str(self), reason_of(self))
 
 
@@ -58,7 +60,7 @@ def joined(parts: Iterable[str | None]) -> str | None:
 
 
 def message_of(error: BaseException) -> Message:
-    """Returns any exception as a Message. If it has no code, a terminal shows its text and the app a general one."""
+    """Returns the Message that an exception was raised with, or else a general one that has the error as cause."""
     return _message_in(error) or Message("general.failed", cause=error)
 
 
@@ -94,7 +96,7 @@ def restored(text: str | None, reason: dict[str, Any] | None) -> str | None:
 
 
 def _parts_of(text: str) -> list[str]:
-    """Returns the messages that `joined` made this one from, or else the message alone."""
+    """Returns the parts of a message that `joined` has made, or a list of just `text` for any other message."""
     return text.values["parts"] if isinstance(text, Message) and text.code == "general.several" else [text]
 
 
@@ -120,14 +122,14 @@ def _as_json(value: Any) -> Any:
 
 
 def _from_json(value: Any) -> Any:
-    """Reverses `_as_json`."""
+    """Returns a stored value of a message, with each nested code and its values turned back into a Message."""
     if isinstance(value, dict):
         return Message(value["code"], **{name: _from_json(each) for name, each in value["values"].items()})
     return [_from_json(each) for each in value] if isinstance(value, list) else value
 
 
 def _render(code: str, values: dict[str, Any], language: str, app: bool) -> str:
-    """Fills the code's template with the values. With `app`, the app's own wording is used where there is one."""
+    """Returns the code's template filled with the values. With `app`, it prefers the wording for the browser."""
     topic, name = re.findall(r"\w+", code)
     entry = vocabulary(topic, __name__)[name]
     template = (app and entry.get(f"app_{language}")) or entry[language]
@@ -135,7 +137,7 @@ def _render(code: str, values: dict[str, Any], language: str, app: bool) -> str:
 
 
 def _format_value(value: Any, style: str, language: str, app: bool) -> str:
-    """Returns the text of one slot.
+    """Returns a value as the text that replaces its placeholder in a message's template.
 
     The style is `field`, `file`, `date`, plural forms separated by `|`, a number's format, or a list's separator.
     """

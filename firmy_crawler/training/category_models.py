@@ -36,6 +36,7 @@ def fit_topics(examples: list[Example], common: frozenset[str]) -> Topics:
     labels = list(map(str, model.classes_))
 
     def by_label(weights: list[float]) -> dict[str, float]:
+        """Returns one stem's weight for each industry, rounded and without the negligible ones."""
         pairs = zip(labels, weights, strict=True)
         return {label: round(weight, 2) for label, weight in pairs if abs(weight) >= _MIN_WEIGHT}
 

@@ -31,6 +31,8 @@ _CLASSIFIERS: list[tuple[Any, dict[str, list[Any]]]] = [
 
 
 class Trial(NamedTuple):
+    """The accuracy and speed of one method of classifying blocks."""
+
     method: str
     precision: float
     recall: float
@@ -45,9 +47,9 @@ def _block_rows(examples: list[Example]) -> list[tuple[str, str, str]]:
 
 
 def compare_classifiers(examples: list[Example]) -> Iterator[Trial]:
-    """Yields the accuracy and speed of each pair of vectoriser and classifier, and last those of the pair that we use.
+    """Yields the accuracy and speed of each pair of vectoriser and classifier, and last of the one that we ship.
 
-    Each is fitted on three quarters of the sites, and tested on the rest.
+    Each pair is fitted on three quarters of the sites, and tested on the rest.
     """
     if len(examples) < 20:
         raise FirmyError("The comparison needs at least 20 labelled sites.")

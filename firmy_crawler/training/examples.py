@@ -34,6 +34,8 @@ _MAX_DISTANCE_TO_STREET = 70  # characters, for the other parts of an address
 
 @dataclass(eq=False)
 class Example:
+    """A site with its labels, its parsed pages and the values that were found on them."""
+
     id: str
     labels: Mapping[str, Any]
     source: Source

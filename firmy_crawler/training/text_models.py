@@ -71,6 +71,7 @@ def fit_blocks(examples: list[Example], common: frozenset[str]) -> dict[str, dic
     allowed = {word[: tagger.BLOCK_STEM_LENGTH] for word in common}
 
     def allowed_terms(text: str) -> list[str]:
+        """Returns a block's terms that the model may store: the stems of common words, and shapes of numbers."""
         return [term for term in tagger.block_terms(text) if term in allowed or term[0] == "#" or not term.strip("0©")]
 
     vectoriser = CountVectorizer(analyzer=allowed_terms, min_df=2)

@@ -49,8 +49,8 @@ def train_models(examples: list[Example], folder: Path, seed: int = 0) -> None:
 def adapt_models(own: list[Example], known: list[Example], folder: Path) -> list[str]:
     """Writes the models as improved by the user's `own` sites, and returns a note on each label that they still miss.
 
-    The `known` sites are labelled with the shipped model's own probabilities, which holds its weights in place
-    wherever the user's labels are silent.
+    The `known` sites come with the package. They are labelled with the shipped model's own predictions, so that its
+    weights stay as they are wherever the user's labels say nothing.
     """
     shipped = load_models()
     site_weight = max(1.0, min(_MAX_SITE_WEIGHT, _TOTAL_WEIGHT / len(own)))
@@ -73,7 +73,7 @@ def adapt_models(own: list[Example], known: list[Example], folder: Path) -> list
 
 
 def _write_model(folder: Path, name: str, content: Any) -> None:
-    """Writes NAME.json. The small models are indented, so that a person can read and compare them."""
+    """Writes one model into the folder as NAME.json. The small models are indented for people to read."""
     indent = orjson.OPT_INDENT_2 if name in ("values", "categories") else 0
     options = orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE | indent
     folder.joinpath(f"{name}.json").write_bytes(orjson.dumps(content, option=options))

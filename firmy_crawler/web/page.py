@@ -51,7 +51,7 @@ def script_json(value: object) -> str:
 
 
 def page_json(value: object) -> bytes:
-    """Returns JSON in which each message has its text in every language, so that the page can choose one."""
+    """Returns JSON in which each `Message` for the user has its text in every language, for the page to choose."""
     return orjson.dumps(value, default=_encode_subclass, option=orjson.OPT_PASSTHROUGH_SUBCLASS)
 
 

@@ -83,7 +83,7 @@ def write_report(
     table, layouts, workbook_blocks = PageTable(), _layouts(None), list[str]()
 
     def distinct_records() -> Iterator[Company]:
-        """Yields each record once. As `results` can be read only once, this also fills the table and the workbook."""
+        """Yields each distinct record, and in the same pass fills the page's table and the workbook's blocks."""
         for block in batches((_shareable_row(result, own_columns) for result in results), BLOCK_SIZE):
             if not workbook_blocks:
                 layouts.update(_layouts(block[0]))
@@ -231,5 +231,5 @@ def _workbook_row(result: ExportRow, layouts: dict[str, Layout]) -> dict[str, An
 
 
 def _compress(block: Sequence[object]) -> str:
-    """Returns the block as gzipped JSON in Base64."""
+    """Returns a list of records or rows as gzipped JSON in Base64, for the report to embed."""
     return b64encode(gzip.compress(orjson.dumps(block), compresslevel=3, mtime=0)).decode()

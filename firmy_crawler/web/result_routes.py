@@ -191,7 +191,7 @@ def _chosen_rows(export: RunExport, evidence: bool = True) -> Iterable[ExportRow
     own_rows, seen = posted("own_rows", dict), Counter[str]()
 
     def is_wanted(row: ExportRow) -> bool:
-        """Returns whether `own_rows` asks for this row, which is the next of its site, or does not mention the site."""
+        """Counts a row of a site, and returns whether `own_rows` lists its index or does not limit that site."""
         site = row.company.id
         seen[site] += 1
         return site not in own_rows or seen[site] - 1 in own_rows[site]

@@ -68,7 +68,7 @@ def upload_exclusion() -> dict[str, str]:
 
 @routes.get("/<any(places, register):source>/suggestions")
 def trade_suggestions(source: str) -> list[dict[str, str]]:
-    """Returns the source's trades to suggest for the text in the query parameter `typed`."""
+    """Returns the trades of the places or the register to suggest for the query parameter `typed`."""
     typed, language = request.args["typed"], request.args.get("language")
     if source == "places":
         return [{"text": text} for text in trades.suggest_trades(typed, language)]
@@ -77,7 +77,7 @@ def trade_suggestions(source: str) -> list[dict[str, str]]:
 
 @routes.get("/<any(places, register):source>/trades")
 def all_trades(source: str) -> list[str]:
-    """Returns the everyday word for each of the source's trades, in the request's `language`."""
+    """Returns the everyday word for each trade of the places or the register, in the request's `language`."""
     known = trades.place_trades() if source == "places" else register_trades()
     everyday = [trade for trade in known.trades if trade.english]  # the register's official names have no English
     return list({trade.czech[0] if request.args.get("language") == "cs" else trade.english[0] for trade in everyday})

@@ -59,18 +59,21 @@ def remove_unused_uploads(store: Store) -> None:
 
 def uploads_naming(store: Store, scopes: list[Scope]) -> list[Path]:
     """Returns the copies that `firmy forget` must delete, because they may hold a company in one of the scopes."""
-    crawls = [run.arguments for run in list_runs(store) if "urls" in run.arguments]
-    read_as = {Path(arguments["urls"]).parent.name: arguments.get("read_as", "") for arguments in crawls}
+    crawls = {Path(run.arguments.get("urls", "")).parent.name: run.arguments for run in list_runs(store)}
     wanted = {key for scope in scopes for key in scope.sites | scope.pages | scope.keys}
-    return [path for upload, path in _copies(store).items() if _may_hold(path, read_as.get(upload, ""), wanted)]
+    return [path for upload, path in _copies(store).items() if _may_hold(path, crawls.get(upload, {}), wanted)]
 
 
-def _may_hold(path: Path, read_as: str, wanted: set[str]) -> bool:
-    """Returns whether a row of the list has a wanted site, page, IČO or name. An unreadable list may hold anything."""
+def _may_hold(path: Path, arguments: dict[str, str], wanted: set[str]) -> bool:
+    """Returns whether a list has a row with a wanted site, page, IČO or name, or cannot be read to find that out.
+
+    The list is read as the spider `arguments` of its latest crawl say, and also without their choice of one sheet.
+    """
     try:
         return any(
             wanted & {site_id(lead.website or ""), page_id(lead.website or ""), *row_keys(lead.row or {}).all}
-            for lead in read_leads(str(path), read_as=read_as)
+            for sheet in {"", arguments.get("sheet", "")}
+            for lead in read_leads(str(path), read_as=arguments.get("read_as", ""), sheet=sheet)
         )
     except FirmyError:
         return True

@@ -2,17 +2,16 @@
 
 import os
 import signal
-import time
 from contextlib import closing
-from threading import Event, Thread
+from threading import Event
 
 import pytest
 from sqlalchemy import select
 
 from firmy_crawler.store.database import Store
-from firmy_crawler.store.runs import WHOLE, is_asked_to_stop, shard_states
+from firmy_crawler.store.runs import shard_states
 from firmy_crawler.store.schema import sites
-from tests.support.crawls import run_firmy, wait_until
+from tests.support.crawls import run_firmy
 from tests.support.firms import add_firms
 from tests.web.apps import running_app
 from tests.web.pages import button, drop, expect, link, wait_until_finished
@@ -20,33 +19,12 @@ from tests.web.pages import button, drop, expect, link, wait_until_finished
 pytestmark = pytest.mark.slow
 
 
-class Gate:
-    """Holds the requests to the last two of four sites."""
-
-    def __init__(self, web):
-        self.opened, self._ajar, self._hosts = Event(), Event(), add_firms(web, 4)[2:]
-        web.before_reply = self._hold
-
-    def _hold(self, seen):
-        if seen.host in self._hosts:
-            (self.opened if seen.path == "/kontakt" else self._ajar).wait()
-
-    def open(self):
-        self._ajar.set()
-        self.opened.set()
-
-    def answer_once_stopping(self, location):
-        """Answers the held requests, for which a stopping crawl waits, but none that would let it finish a site."""
-        with closing(Store(location)) as store:
-            wait_until(lambda: is_asked_to_stop(store, 1, WHOLE))
-        time.sleep(1)  # for the crawl to notice
-        self._ajar.set()
-
-
 @pytest.fixture
 def gate(web):
-    yield (gate := Gate(web))
-    gate.open()
+    opened, hosts = Event(), add_firms(web, 4)
+    web.before_reply = lambda seen: seen.host in hosts[2:] and opened.wait()
+    yield opened
+    opened.set()
 
 
 def start_four(page):
@@ -67,13 +45,12 @@ def test_a_crawl_outlives_its_tab_and_can_be_stopped_and_continued(web, gate, vi
         expect(page.locator(".notice")).to_contain_text("“Zákazníci.csv” is running.")
         link(page, "Show").click()
         button(page, "Stop").click()
-        gate.answer_once_stopping(str(tmp_path / "firmy.sqlite"))
         expect(page.locator(".heading")).to_contain_text("Interrupted")
         expect(page.locator(".notice")).to_contain_text("unfinished")
         with closing(Store(str(tmp_path / "firmy.sqlite"))) as store, store.reading() as connection:
             # No site is suspected of a crash.
             assert connection.scalars(select(sites.c.attempts).where(sites.c.status.is_(None))) == [0, 0]
-        gate.open()
+        gate.set()
         button(page, "Continue").click()
         wait_until_finished(page, 4)
     assert web.paths("hoblik-0.example").count("/kontakt") == 1
@@ -89,7 +66,7 @@ def test_after_a_kill_the_app_offers_to_continue(web, gate, visit, tmp_path):
         (shard,) = shard_states(store, 1)
     assert shard.alive
     os.kill(shard.pid, signal.SIGKILL)
-    gate.open()
+    gate.set()
 
     with running_app(tmp_path, web=web) as app:
         page = visit(app.link)
@@ -119,6 +96,5 @@ def test_failed_sites_can_be_tried_again(web, visit, tmp_path):
 def test_ending_the_app_stops_its_crawl_also_in_postgresql(web, gate, visit, tmp_path, postgres_url):
     with running_app(tmp_path, "--store", postgres_url, web=web) as app:
         start_four(visit(app.link))
-        Thread(target=gate.answer_once_stopping, args=[postgres_url]).start()
     assert app.process.poll() == 0
     assert "Run 1: stopped" in run_firmy(tmp_path, "status", "--store", postgres_url).stdout
