@@ -3,11 +3,11 @@
 The flat form has one column for each field of `Place`. Batches and columns are pyarrow's record batches and arrays.
 """
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import reduce
-from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +47,7 @@ OVERTURE_COLUMNS = [
 
 def parquet_places(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
     """Yields the file's places that pass the filter, except those that are closed for good or abroad."""
-    nearby = reduce(or_, map(_near_area, wanted.areas)) if wanted.areas else None
+    tests = list(map(_nearness_test, wanted.areas))
     with _opened(path) as file:
         is_flat = file.schema_arrow.names == FLAT.names
         for batch in file.iter_batches(BATCH_ROWS, columns=None if is_flat else OVERTURE_COLUMNS, use_threads=False):
@@ -57,8 +57,8 @@ def parquet_places(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
             flat = batch if is_flat else flattened(batch)
             if wanted.needs_website:
                 flat = flat.filter(pc.greater(pc.list_value_length(flat["websites"]), 0))
-            if nearby is not None:
-                flat = flat.filter(nearby)
+            if tests:
+                flat = flat.filter(reduce(pc.or_, (is_near(flat) for is_near in tests)))
             passed = map(wanted.passes, *(flat[name].to_pylist() for name in wanted.fields))
             flat = flat.filter(pa.array(list(passed), pa.bool_()))
             yield from map(Place, *(column.to_pylist() for column in flat.columns))
@@ -109,23 +109,30 @@ def flattened(batch: Any) -> Any:
     return flat.filter(pc.and_(pc.and_(is_open, exists), pc.and_(is_czech, flat["id"].is_valid())))
 
 
-def _near_area(area: Area) -> Any:
-    """Returns a pyarrow expression that quickly rules out the places far from the area, and no place inside it."""
+def _nearness_test(area: Area) -> Callable[[Any], Any]:
+    """Returns a function that marks the rows of a flat batch that are near the area. It is quick, and misses none."""
     towns = [area.town] if area.town else [town for town in all_municipalities() if town.district in area.districts]
     localities = [locality for town in towns for locality in localities_of(town)]
     points = [area.centre] if area.centre and area.radius_km else [locality.point for locality in localities]
-    if not points:
-        return pc.scalar(True)
-    (latitudes, longitudes), margin = zip(*points, strict=True), area.radius_km or MARGIN_KM
-    north, east = pc.field("latitude"), pc.field("longitude")
-    inside = (north >= min(latitudes) - margin / KM_PER_DEGREE) & (north <= max(latitudes) + margin / KM_PER_DEGREE)
-    inside &= east >= min(longitudes) - margin / KM_PER_DEGREE_EAST
-    inside &= east <= max(longitudes) + margin / KM_PER_DEGREE_EAST
     # Coordinates may be missing or wrong, so a postcode or a town of the area is enough too.
     codes = {code for one in localities for code in (one.postcode, f"{one.postcode[:3]} {one.postcode[3:]}")}
     names = {locality.name for locality in localities} | {town.name for town in towns}
-    by_address = pc.field("postcode").isin(pa.array(codes, _TEXT)) | pc.field("locality").isin(pa.array(names, _TEXT))
-    return inside | inside.is_null() | by_address
+    addresses = {"postcode": pa.array(codes, _TEXT), "locality": pa.array(names, _TEXT)}
+    bounds = {}
+    for axis, (column, km_per_degree) in enumerate([("latitude", KM_PER_DEGREE), ("longitude", KM_PER_DEGREE_EAST)]):
+        degrees = [point[axis] for point in points] or [-math.inf, math.inf]
+        margin = (area.radius_km or MARGIN_KM) / km_per_degree
+        bounds[column] = min(degrees) - margin, max(degrees) + margin
+
+    def is_near(flat: Any) -> Any:
+        """Returns a boolean column that is true for the rows in the area's rectangle, or with one of its addresses."""
+        outside = (
+            pc.or_(pc.less(flat[name], low), pc.greater(flat[name], high)) for name, (low, high) in bounds.items()
+        )
+        by_address = (pc.is_in(flat[name], values) for name, values in addresses.items())
+        return pc.or_(pc.invert(pc.or_(*outside)).fill_null(True), pc.or_(*by_address))
+
+    return is_near
 
 
 def _categories(batch: Any) -> Any:
