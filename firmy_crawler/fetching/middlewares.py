@@ -70,7 +70,7 @@ class RequestCheckMiddleware:
         if fetcher.bytes_left <= 0:
             raise failures.TooLarge(Message("site.too_much"))
         # A host with and without www is one server. DOWNLOAD_SLOTS may name either.
-        bare, named_slots = name.removeprefix("www."), fetcher.settings.getdict("DOWNLOAD_SLOTS")
+        bare, named_slots = name.removeprefix("www."), fetcher.settings["DOWNLOAD_SLOTS"]
         meta["download_slot"] = next((key for key in (name, bare, f"www.{bare}") if key in named_slots), host)
         return None
 

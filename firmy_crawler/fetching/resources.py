@@ -156,15 +156,18 @@ class SitePages:
 
     def move_to_file(self) -> None:
         """Writes the pages that are in memory to the site's temporary file, and frees their room."""
+        moving, offsets = self._pages[len(self._offsets) :], []
         try:
-            self._file = self._file or TemporaryFile()  # noqa: SIM115
-            for page in self._pages[len(self._offsets) :]:
-                self._offsets.append(self._file.seek(0, os.SEEK_END))
-                pickle.dump(page.content, self._file)
-                page.content, page.document = "", None
-            self._file.flush()
-        except OSError as error:
+            file = self._file or TemporaryFile()  # noqa: SIM115
+            for page in moving:
+                offsets.append(file.seek(0, os.SEEK_END))
+                pickle.dump(page.content, file)
+            file.flush()
+        except OSError as error:  # The pages stay in memory, since another site may be the one that asked for room.
             raise OwnTrouble(Message("site.no_temporary_file", error=error.strerror)) from None
+        self._file, self._offsets = file, self._offsets + offsets
+        for page in moving:
+            page.content, page.document = "", None
         self._memory.fetching.pop(self, None)
 
     def close(self) -> None:

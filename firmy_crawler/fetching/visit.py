@@ -250,7 +250,8 @@ class _InnerPages:
         try:
             listed = (await robots_of(self._fetcher, self._home_url)).sitemaps or ["/sitemap.xml"] * may_guess
             for _ in ("an index", "its sitemap"):
-                url = listed and self._links.own_url(self._home_url, min(listed, key=lambda url: "page" not in url))
+                best = min(listed, key=lambda url: "page" not in url, default=None)
+                url = best and self._links.own_url(self._home_url, best)
                 if not url or (response := await self._fetcher.get(url, check=self._stay_on_site)).status != 200:
                     break
                 found = _SITEMAP_URL.findall(response.body)[:MAX_SITEMAP_URLS]
