@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # Why a stored outcome is worth a retry. `silent`: nothing answered. `unread`: a candidate site could not be read.
 # `unasked`: a search had nothing to try. `crashed`: our code failed on the site.
-Doubt = Literal["silent", "unread", "unasked", "crashed"]
+RetryReason = Literal["silent", "unread", "unasked", "crashed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ class Site:
     status: Status = "ok"
     status_detail: str | None = None
     queued_as: str | None = field(default=None, repr=False)  # in a run: the id of its entry in the queue
-    doubt: Doubt | None = field(default=None, repr=False)
+    retry_reason: RetryReason | None = field(default=None, repr=False)
     wanted: Wanted | None = field(default=None, repr=False)  # set if it is only a candidate for this company's site
     questions: tuple[Question, ...] = field(default=(), repr=False)  # the user's own, for `company.answers`
     followed: list[str] = field(default_factory=list, repr=False)  # links that led to `pages` under another URL

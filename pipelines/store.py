@@ -22,6 +22,6 @@ class StorePipeline(SitePipeline):
                 public_text(site),
                 site.pages,
                 found_by=site.found_by,
-                doubt=site.doubt,
+                doubt=site.retry_reason,
                 note_row=PrintedValues.of(site).note_row,
             )

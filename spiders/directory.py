@@ -66,7 +66,7 @@ class DirectorySpider(RunSpider):
         try:
             async with self._fetcher(starts[0], delay) as fetcher:
                 pages = DirectoryPages(fetcher, browser, self.wrapper, delay)
-                async for lead in walk_lists(starts, pages, self.divisions, self._walk_options, self):
+                async for lead in walk_lists(starts, pages, self.divisions, self._walk_options, self.leads):
                     yield lead
         except RobotsRefusal as refusal:
             raise FirmyError(Message("directory.robots", host=urlsplit(starts[0]).netloc, cause=refusal)) from None

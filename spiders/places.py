@@ -47,7 +47,7 @@ class PlacesSpider(RunSpider):
             self.progress.say(f"Downloading Czechia's places from Overture, once, to {search.path}.")
             await in_background(download(search.path, renew=False), self.show_step)
         if problem := search.missing_trades():
-            self.mark_incomplete(problem)
+            self.leads.mark_incomplete(problem)
         listings = search.listings()
         saved = date.fromtimestamp(search.path.stat().st_mtime)
         days = (date.today() - saved).days

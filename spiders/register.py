@@ -84,7 +84,7 @@ class RegisterSpider(RunSpider):
             REGISTER,
         )
         if gap := search.gap():
-            self.mark_incomplete(gap)
+            self.leads.mark_incomplete(gap)
         for lead in search.leads():
             yield lead
 

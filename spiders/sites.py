@@ -19,6 +19,7 @@ class SitesSpider(RunSpider):
     def __init__(
         self, urls: str = "", column: str | None = None, read_as: str = "", sheet: str = "", **arguments: object
     ) -> None:
+        """Opens the list `urls`. `column` and `read_as` say what its columns hold, and `sheet` names a sheet."""
         super().__init__(None, **arguments)
         if not urls and not self.options.run:
             raise FirmyError(Message("list.none_given"))
@@ -39,5 +40,6 @@ class SitesSpider(RunSpider):
         return can_be_named(host)
 
     async def discover(self) -> AsyncIterator[Lead]:
+        """Yields a lead for each row of the list. With `find`, a row that has no website gets a search for one."""
         for lead in self._list:
             yield with_search(lead) if self.options.find else lead

@@ -1,6 +1,6 @@
 """Parses the `-a` arguments that every spider takes, and decides which run a command starts or continues.
 
-Of these arguments, only `ask` makes a command another one, with runs of its own.
+A command continues its unfinished run even if these arguments differ, except for `ask`.
 """
 
 from dataclasses import dataclass, field, fields, replace
@@ -44,6 +44,8 @@ def number(name: str, value: object, maximum: int = 2**31 - 1) -> int:
 
 @dataclass(frozen=True, slots=True)
 class Options:
+    """The parsed arguments. docs/reference/runs.md explains those that users give."""
+
     store: str | None = field(default=None, repr=False)
     shard: Shard = WHOLE
     save_pages: Path | None = None
@@ -131,7 +133,7 @@ def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest:
             raise FirmyError(Message("run.other_questions", run=run.id))
         if options.save_pages and not run.keeps_pages:
             raise FirmyError(f"run {run.id} was started without save_pages, so it holds no pages")
-        if not options.worker and any(_competes(state, options) for state in states):
+        if not options.worker and any(_is_competing_shard(state, options) for state in states):
             raise FirmyError(Message("run.already_running", run=run.id))
         if not can_continue(run) and (options.retry or not run.finished_at):
             # Its records are old, so the plain command must not take it for a crawl to continue.
@@ -154,11 +156,10 @@ def _should_continue(run: Run, states: list[ShardState], options: Options) -> bo
     return joins and can_continue(run)
 
 
-def _competes(state: ShardState, options: Options) -> bool:
+def _is_competing_shard(state: ShardState, options: Options) -> bool:
     """Returns whether `state` is a running shard that has some of the sites that this command would crawl.
 
-    A command that schedules the same number of shards on scrapyd nodes does not compete, as it leaves running ones
-    alone.
+    A command that schedules as many shards on scrapyd nodes leaves the running ones alone, so none competes with it.
     """
     if options.nodes and state.shard.count == options.shards:
         return False

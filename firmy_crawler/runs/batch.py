@@ -47,7 +47,8 @@ class Extracted(NamedTuple):
 class SavedSite(Protocol):
     """A site that can be pickled, and whose pages are loaded only in the process that extracts it."""
 
-    def load(self) -> Site: ...
+    def load(self) -> Site:
+        """Reads the site's pages, and returns the site with them."""
 
 
 Extractor = Callable[[Iterable[SavedSite]], Iterator[Extracted]]
@@ -73,7 +74,7 @@ def extract_all(
 
 
 def _with_second_reader(extracted: Iterator[Extracted], reader: "SecondReader") -> Iterator[Extracted]:
-    """Has the language model read each record's site. Only this process calls it, so its limits hold for all jobs."""
+    """Yields the results once the language model has read their sites, in this process so that its limits hold."""
 
     async def read(group: list[Extracted]) -> None:
         """Sends the digests of all the group's sites to the language model at once, and waits for the answers."""

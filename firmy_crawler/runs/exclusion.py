@@ -21,7 +21,7 @@ from ..store.database import Store
 from ..store.leads import count_excluded, exclude_records, excluded_lead
 from ..store.runs import Run
 
-ROWS_A_STEP = 1000
+ROWS_PER_STEP = 1000
 
 _IDENTIFYING = ("url", "company_in", "company_name", "company_address")
 
@@ -38,6 +38,7 @@ class Exclusion:
     """The IČOs, sites and names of the companies to leave out."""
 
     def __init__(self, file: str) -> None:
+        """Reads the list of companies to leave out. Raises if the file is missing or is no such list."""
         if not list_file(file):
             raise FirmyError(Message("list.no_exclusion_file", file=file))
         self._icos: set[str] = set()
@@ -53,7 +54,7 @@ class Exclusion:
             if row.name and (key := core_words(row.name)):
                 self._names[key].append(_ListedName(form_letters(row.name), row.company_in, row_place(row)))
 
-    def screen(self, lead: Lead) -> Lead:
+    def mask_if_excluded(self, lead: Lead) -> Lead:
         """Returns the lead, or an empty one with only the reason if it is known to be excluded before any crawl."""
         row, listing = read_row(lead.row or {}), lead.listing
         ico = row.company_in or (listing and listing.company_in) or None
@@ -63,14 +64,14 @@ class Exclusion:
         reason = self._match([ico], [site_id(lead.website or "")], names, places)
         return excluded_lead(reason) if reason else lead
 
-    def apply(self, store: Store, run: Run) -> Iterator[bool]:
-        """Leaves out the companies whose IČO, site or name only the crawl or the register has shown.
+    def exclude_crawled(self, store: Store, run: Run) -> Iterator[bool]:
+        """Marks as excluded the run's records whose IČO, site or name, as the crawl or ARES gave it, is on the list.
 
         It yields now and then, so that the caller can stop.
         """
         reasons = {}
         for number, result in enumerate(RunExport(store, run).results()):
-            if number % ROWS_A_STEP == 0:
+            if number % ROWS_PER_STEP == 0:
                 yield True
             company, row = result.shown, read_row(result.cells or {})
             listings, register = company.listings, company.register
@@ -92,7 +93,7 @@ class Exclusion:
         names: Iterable[str | None],
         places: Iterable[Address | None],
     ) -> str | None:
-        """Returns "IČO", "site" or "name" for the first of these by which a company is on the list, or else None."""
+        """Returns "IČO", "site" or "name" for how a company with these details is on the list, or None if it is not."""
         known_icos, known_places = set(filter(None, icos)), list(filter(None, places))
         if not self._icos.isdisjoint(known_icos):
             return "IČO"
@@ -113,7 +114,7 @@ def exclusion_note(store: Store, run: Run, file: str) -> str:
 
 
 def _is_same_company(listed: _ListedName, name: str, places: list[Address]) -> bool:
-    """Returns whether two companies of the same name are one.
+    """Returns whether a listed company is the same as another of that `name`, whose addresses are `places`.
 
     A name with its legal form is unique in the country. Any other may have namesakes, so the towns must not differ.
     """
@@ -123,18 +124,18 @@ def _is_same_company(listed: _ListedName, name: str, places: list[Address]) -> b
 
 
 def _read_exclusions(file: str) -> Iterator[Lead]:
-    """Returns the file's rows. A table that we wrote is read twice: for the user's columns, and for the crawl's."""
+    """Returns a lead for each row of the file. A table that a crawl filled in gives the user's values and its own."""
     is_filled = False
 
     def own_columns(header: list[str]) -> dict[int, str]:
-        """Returns the user's own columns, and notes whether the table also has ours."""
+        """Returns the user's own columns by their position, and notes whether a crawl has added others."""
         nonlocal is_filled
         own = users_columns(header)
         is_filled |= len(own) < len(header)
         return own
 
     def found_columns(header: list[str]) -> dict[int, str]:
-        """Returns those of our columns that identify a company."""
+        """Returns the columns that a crawl has added and that identify a company, by their position."""
         return {at: name for at, name in our_columns(header).items() if name in _IDENTIFYING}
 
     try:

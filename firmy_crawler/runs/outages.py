@@ -33,7 +33,7 @@ PAUSE_SECONDS = 0.5
 MAX_PAUSE_SECONDS = 10
 PROBE_SECONDS = 10
 PROBE_META = dict.fromkeys(["dont_cache", "dont_obey_robotstxt", "dont_retry", "dont_redirect"], True)
-STALL_SECONDS = 4  # A longer gap between two ticks means that the process stood still.
+STALL_SECONDS = 4  # A longer gap between two checks means that the process stood still.
 # If no site has ever answered, a few failures are taken for dead sites, and this many for an outage.
 SUSPICIOUS_FAILURES = 10
 FEWEST_LOST = 3  # a short list may well lose a site or two in a week
@@ -42,7 +42,7 @@ T = TypeVar("T")
 
 
 class OutageWatch:
-    """Keeps track of when the network last worked, and makes failed sites wait until that is clear."""
+    """Keeps track of whether our network works, so that no site is stored as dead during an outage."""
 
     def __init__(self, crawler: Crawler, store: Store, run: Run) -> None:
         self._crawler = crawler
@@ -65,10 +65,10 @@ class OutageWatch:
             self._answered_at = max(self._answered_at, moment)
             self._live_sites.appendleft(target._replace(url=url))
 
-    def tick(self) -> None:
-        """Notes an outage if more than STALL_SECONDS have passed since the last call. It must be called regularly.
+    def check_for_stall(self) -> None:
+        """Counts a gap of over STALL_SECONDS since the last call as an outage. It must be called regularly.
 
-        Such a gap means that the process stood still, which causes false timeouts.
+        Such a gap means that the process was suspended, as on a sleeping laptop, which causes false timeouts.
         """
         now = time.monotonic()
         if now - self._ticked_at > STALL_SECONDS:
@@ -102,16 +102,16 @@ class OutageWatch:
             logger.warning("%s", notice or "The network is back.")
             update_run(self._store, self._run.id, notice=notice)
 
-    async def was_down(self, site: str, since: float, failure: NoConnection, guess: bool = False) -> bool:
+    async def was_down(self, site: str, since: float, failure: NoConnection, is_guess: bool = False) -> bool:
         """Returns whether the network was down at some time after `since`, when the failed site was started.
 
-        It first waits until the network is known to work, and fails the run if it stays down. `guess` says that the
-        domain was only guessed.
+        It first waits until the network is known to work, and fails the run if it stays down. `site` is the id of
+        the failed site, and `is_guess` says that its domain was only guessed.
         """
         if not self._max_wait:
             return False
         failed_at = time.monotonic()
-        self._unexplained += not guess  # most guessed domains do not exist
+        self._unexplained += not is_guess  # most guessed domains do not exist
         try:
             await asyncio.sleep(PAUSE_SECONDS)  # in a busy crawl, another site answers meanwhile
             async with self._lock:
@@ -120,7 +120,7 @@ class OutageWatch:
                 if self._answered_at < failed_at:
                     await self._confirm_network(self._live_sites_except(site), failure)
         finally:
-            self._unexplained -= not guess
+            self._unexplained -= not is_guess
         return self._down_at > since
 
     def _live_sites_except(self, site: str) -> list[QueuedSite]:
@@ -158,11 +158,11 @@ class OutageWatch:
         raise OwnTrouble(message_of(failure))
 
 
-def reject_silence(store: Store, run: Run, replaces_output: bool) -> None:
+def fail_if_nothing_answered(store: Store, run: Run, replaces_output: bool) -> None:
     """Fails a run in which no site answered, and puts those sites back in the queue.
 
-    A short run is let pass, unless its sites answered when they were last tried, or they are new and the run would
-    overwrite an output file (`replaces_output`).
+    A run of only a few sites gets a warning instead, unless they answered when they were last tried, or they are new
+    and the run would overwrite an output file (`replaces_output`).
     """
     if (found := silence(store, run)) is None:
         return
@@ -174,8 +174,8 @@ def reject_silence(store: Store, run: Run, replaces_output: bool) -> None:
         logger.warning("No site answered at all (%s). Check the network and the proxy.", found.detail)
 
 
-def reject_heavy_loss(store: Store, run: Run, max_share: float) -> None:
-    """Fails a run that could not read more than `max_share` of the sites that its list's last run did read."""
+def fail_on_heavy_loss(store: Store, run: Run, max_share: float) -> None:
+    """Fails the run if, of the sites that the same list's last run read, a share above `max_share` is unreadable."""
     previous = previous_run(store, run, crawls_only=True)
     loss = loss_since(store, run, previous.id) if previous else None
     if not loss or (lost := loss.statuses.total()) < FEWEST_LOST or lost <= max_share * loss.read_then:

@@ -28,6 +28,8 @@ MAX_COUNTING_SHARE = 0.01  # of the time, which counting the sites in the store 
 
 
 class Progress:
+    """The messages and the live display of one run."""
+
     def __init__(self) -> None:
         self._console = Console(stderr=True, highlight=False, markup=False)
         self._live = Live(console=self._console, transient=True, auto_refresh=False, redirect_stdout=False)
@@ -46,7 +48,7 @@ class Progress:
             yield
 
     def say(self, *lines: str) -> None:
-        """Prints the lines once, and also logs them. Only a log level above WARNING, or no log, keeps them quiet."""
+        """Prints lines for the user and logs them. Outside a terminal, a log level above WARNING hides them."""
         log = log_handler()
         for line in lines:
             if not (self._in_terminal and type(log) is logging.StreamHandler):

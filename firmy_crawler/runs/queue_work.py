@@ -48,7 +48,7 @@ class QueueWork:
         self._broken: dict[QueuedSite, str] = {}  # the error of each site that may not be to blame for it
 
     async def crawl(self, suspects_only: bool = False) -> None:
-        """Crawls the listed sites, suspects first, and then searches for the missing websites.
+        """Crawls the listed sites, suspects first or alone, and then searches for the missing websites.
 
         If it is stopped, the sites in progress go back to the queue with no attempt counted against them.
         """
@@ -58,11 +58,11 @@ class QueueWork:
             for attempts, at_once in groups.items():
                 await self._crawl_waiting(attempts, min(at_once, limit))
             if queue.has_waiting(self._store, self._run.id, self._run.shard, searches=True, min_attempts=min(groups)):
-                await self._let_other_shards_finish()
+                await self._wait_for_other_shards()
                 searches = Searches(self._store, self._run, self._visits, self._writer)
                 for attempts, at_once in groups.items():
                     await self._crawl_waiting(attempts, min(at_once, limit), searches)
-            self._blame_broken_sites(at_end=True)
+            self._give_up_on_broken_sites(at_end=True)
         finally:
             stopped = [target for task, target in self._tasks.items() if task.cancel() or task.exception()]
             await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -70,7 +70,7 @@ class QueueWork:
             self._writer.flush()
             queue.release(self._store, self._run.id, [*stopped, *self._broken])
 
-    async def _let_other_shards_finish(self) -> None:
+    async def _wait_for_other_shards(self) -> None:
         """Waits until the other running shards have crawled their sites, since a search may find its company there."""
         store, run, deadline = self._store, self._run, time.monotonic() + START_SECONDS
         while queue.has_waiting(store, run.id, WHOLE, searches=False):
@@ -81,7 +81,7 @@ class QueueWork:
             if not busy and not (has_parent and time.monotonic() < deadline):
                 return
             await asyncio.sleep(SHARD_POLL_SECONDS)
-            self._visits.outages.tick()
+            self._visits.outages.check_for_stall()
 
     async def _crawl_waiting(self, attempts: int, at_once: int, searches: Searches | None = None) -> None:
         """Crawls the waiting sites with at least this many `attempts`, `at_once` at a time.
@@ -98,11 +98,11 @@ class QueueWork:
                 await asyncio.wait(self._tasks, timeout=TICK_SECONDS)
             elif not exhausted:  # The engine is busy or closing.
                 await asyncio.sleep(TICK_SECONDS)
-            self._visits.outages.tick()
+            self._visits.outages.check_for_stall()
             for task in [task for task in self._tasks if task.done()]:
                 task.result()
                 del self._tasks[task]
-            self._blame_broken_sites()
+            self._give_up_on_broken_sites()
             self._writer.flush()
 
     async def _work_on(self, target: QueuedSite, searches: Searches | None) -> None:
@@ -121,7 +121,7 @@ class QueueWork:
         self._crawler.stats.inc_value("firmy/sites_done")
         self._crawler.signals.send_catch_log(site_done, item=target.id, spider=self._crawler.spider)
 
-    def _blame_broken_sites(self, at_end: bool = False) -> None:
+    def _give_up_on_broken_sites(self, at_end: bool = False) -> None:
         """Gives up on the sites that ended in an unexpected error, once the pipelines have worked for another site.
 
         If the pipelines have worked for none, the run fails instead.
@@ -137,9 +137,8 @@ class QueueWork:
     def _give_up(self, target: QueuedSite, detail: str) -> None:
         """Stores a site or a search as failed through our own fault, so that `retry=yes` tries it again."""
         if target.wanted:
-            self._writer.close(
-                target.id, Mark("no_website", problem=Message("record.search_failed", cause=detail), doubt="crashed")
-            )
-            return
-        bare = Company(target.id, target.url, crawled_at=timestamp(), status="refused", status_detail=detail)
-        self._writer.add(target.id, bare, [], [], doubt="crashed")
+            problem = Message("record.search_failed", cause=detail)
+            self._writer.close(target.id, Mark("no_website", problem=problem, doubt="crashed"))
+        else:
+            record = Company(target.id, target.url, crawled_at=timestamp(), status="refused", status_detail=detail)
+            self._writer.add(target.id, record, [], [], doubt="crashed")

@@ -86,7 +86,7 @@ def reuse_records(store: Store, run: Run, options: Options, say: Callable[[str],
                 for name in visit.company.answers.keys() - run.questions.keys():
                     del visit.company.answers[name]
                     visit.company.evidence.pop(ANSWER_PREFIX + name, None)
-                note_row = partial(_with_printed_note, visit)
+                note_row = partial(_with_contacts_note, visit)
                 writer.add(visit.site, visit.company, [], visit.pages, found_by=visit.found_by, note_row=note_row)
             writer.flush()
             move_index_to_run(store, run.id, [visit.company.id for visit in usable])
@@ -104,10 +104,10 @@ def _is_usable(visit: EarlierVisit, oldest: datetime) -> bool:
     is_fresh = company.crawled_at and datetime.fromisoformat(company.crawled_at) >= oldest
     if not (is_fresh and visit.has_all_fields) or company.llm_status:
         return False
-    return all(_printed_roles(visit, cells) is not None for cells in visit.rows_now)
+    return all(_contacts_on_site(visit, cells) is not None for cells in visit.rows_now)
 
 
-def _printed_roles(visit: EarlierVisit, cells: dict[str, str]) -> list[str] | None:
+def _contacts_on_site(visit: EarlierVisit, cells: dict[str, str]) -> list[str] | None:
     """Returns which of "phone", "email" and "address" in the row appear on the site, or None if that needs its pages.
 
     A record leaves out the staff's contacts. So a contact that it lacks is settled only if the earlier visit was made
@@ -131,7 +131,7 @@ def _printed_roles(visit: EarlierVisit, cells: dict[str, str]) -> list[str] | No
     return printed
 
 
-def _with_printed_note(visit: EarlierVisit, cells: dict[str, str]) -> dict[str, str]:
+def _with_contacts_note(visit: EarlierVisit, cells: dict[str, str]) -> dict[str, str]:
     """Returns the user's row with the note of which of its contacts the site prints."""
-    printed = _printed_roles(visit, cells)
+    printed = _contacts_on_site(visit, cells)
     return cells | {FOUND_ON_SITE_NOTE: " ".join(printed)} if printed else cells

@@ -70,7 +70,7 @@ class Searches:
                     return
                 outcomes.append(outcome)
                 failure = failure or own_failure
-            if not failure or not await self._visits.outages.was_down(entry.id, started, failure, guess=True):
+            if not failure or not await self._visits.outages.was_down(entry.id, started, failure, is_guess=True):
                 break
         self._writer.close(entry.id, _not_found(wanted, outcomes))
 

@@ -38,7 +38,7 @@ from .arguments import COMMON_ARGUMENTS, Options, open_run
 from .delivery import summary_lines, write_feeds
 from .exclusion import Exclusion, exclusion_note
 from .item_flow import ItemFlow, configure
-from .outages import reject_heavy_loss, reject_silence
+from .outages import fail_if_nothing_answered, fail_on_heavy_loss
 from .progress import Progress
 from .queue_work import SUSPECT, QueueWork
 from .reusing import reuse_records
@@ -56,13 +56,13 @@ class RunSpider(Spider):
 
     arguments: dict[str, str]  # the spider's own, which tell one run from another
     item_flow: ItemFlow
-    leads: LeadWriter  # set while sites are being discovered
+    leads: LeadWriter  # set during `discover`, which may store checkpoints in it or mark the list as incomplete
     writer: SiteWriter  # set while they are being crawled, for the store pipeline
-    resumed: Any = None  # the state of discovery's last checkpoint
     failure: Exception | None = None  # what ended the run early
     finished_run: int | None = None  # the run's number, once this process has done all its part
 
     def __init__(self, name: str | None = None, exclude: object = "", **arguments: object) -> None:
+        """Parses the arguments that every spider takes, and reads the file of companies to `exclude`."""
         super().__init__(name)
         arguments.pop("list", None)  # the list's name, which the run keeps in `arguments`
         self.options = Options.parse(arguments)
@@ -90,14 +90,6 @@ class RunSpider(Spider):
         """Returns whether a lead's host may be visited even if it has a private address."""
         return False
 
-    def checkpoint(self, state: Any) -> None:
-        """Stores the leads so far with a JSON value, which a continued run finds in `resumed`."""
-        self.leads.checkpoint(state)
-
-    def mark_incomplete(self, reason: str) -> None:
-        """Records that discovery may have missed some companies, so that nobody takes them to be gone."""
-        self.leads.mark_incomplete(reason)
-
     def show_step(self, step: str) -> None:
         """Says what a long discovery is doing, in the terminal and to whoever watches the run in the store."""
         self.progress.update(step)
@@ -105,7 +97,7 @@ class RunSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         """Carries out the run, and yields a `Company` for each record in its last phase."""
-        async for record in self.item_flow.records(self._work_and_keep_failure()):
+        async for record in self.item_flow.records(self._carry_out_run()):
             yield record
         if self.failure:
             raise self.failure if isinstance(self.failure, CloseSpider) else CloseSpider("failed")
@@ -116,7 +108,7 @@ class RunSpider(Spider):
             expected = isinstance(self.failure, FirmyError | OSError | CloseSpider)
             logger.error("The run did not finish: %s", self.failure, exc_info=None if expected else self.failure)
 
-    async def _work_and_keep_failure(self) -> None:
+    async def _carry_out_run(self) -> None:
         """Checks the outputs, opens the store and does this process's part of the run. An error goes to `failure`."""
         options = self.options
         try:
@@ -206,7 +198,7 @@ class RunSpider(Spider):
         with progress.shown():
             if run.discovered_at:
                 progress.say(f"Continuing run {run.id} of {run.started_at.astimezone():%Y-%m-%d %H:%M}.")
-            run = await self._discover_once(store, run)
+            run = await self._ensure_discovered(store, run)
             if options.reuse and not run.finished_at:
                 await _in_thread(reuse_records(store, run, options, progress.say))
             if not options.find:
@@ -223,7 +215,7 @@ class RunSpider(Spider):
                 summary = await self._write_outputs(store, run, feeds)
         progress.say(*summary)
 
-    async def _discover_once(self, store: Store, run: Run) -> Run:
+    async def _ensure_discovered(self, store: Store, run: Run) -> Run:
         """Returns the run once its leads are stored. One process discovers them, and the run's other shards wait."""
         while not (current := get_run(store, run.id)).discovered_at:
             with store.lock(f"run-{run.id}-discovery", wait=0) as has_lock:
@@ -236,9 +228,8 @@ class RunSpider(Spider):
     async def _store_leads(self, store: Store, run: Run) -> None:
         """Stores all that the spider discovers, from its last checkpoint on, with the excluded companies marked."""
         self.leads = leads = LeadWriter(store, run.id, self.may_be_local, lead_key)
-        self.resumed = leads.resumed
         async for lead in self.discover():
-            leads.add(self.exclusion.screen(lead) if self.exclusion else lead)
+            leads.add(self.exclusion.mask_if_excluded(lead) if self.exclusion else lead)
             if leads.count % LEADS_PER_TRANSACTION == 0:
                 leads.flush()
                 await asyncio.sleep(0)  # lets Ctrl-C in
@@ -268,8 +259,8 @@ class RunSpider(Spider):
         """
         options, settings = self.options, self.settings
         if settings.getfloat("FIRMY_OUTAGE_SECONDS"):
-            reject_silence(store, run, feeds.would_replace())
-            reject_heavy_loss(store, run, settings.getfloat("FIRMY_MAX_LOSS"))
+            fail_if_nothing_answered(store, run, feeds.would_replace())
+            fail_on_heavy_loss(store, run, settings.getfloat("FIRMY_MAX_LOSS"))
         self.progress.update("Writing the records")
         if options.save_pages:
             with staged(options.save_pages) as file:
@@ -281,7 +272,7 @@ class RunSpider(Spider):
         if file_name := run.arguments.get("exclude"):
             # A run that is continued by its number has only the file's name, and needs it only if it has crawled more.
             if self.exclusion or options.retry or not run.finished_at:
-                await _in_thread((self.exclusion or Exclusion(file_name)).apply(store, run))
+                await _in_thread((self.exclusion or Exclusion(file_name)).exclude_crawled(store, run))
             export.exported.warnings.append(exclusion_note(store, run, file_name))
         return summary_lines(await write_feeds(store, export, feeds, self.item_flow, settings), run, store.name)
 

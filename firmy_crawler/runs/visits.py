@@ -41,8 +41,10 @@ class BrokenSite(Exception):
 
 
 class Visited(NamedTuple):
+    """The result of a visit to a site."""
+
     company: Company | None  # None if nothing answered
-    found_by: str | None = None
+    found_by: str | None = None  # what proves that a candidate site is the wanted company's
     failure: NoConnection | None = None  # set if the site may have failed because of our network
 
 
@@ -57,8 +59,7 @@ class Visits:
         self._questions = questions_from(run.questions)
         self.outages = OutageWatch(crawler, store, run)
         self.pipelines_work = False  # whether a site with pages has passed them all
-        with store.reading() as connection:
-            self.forgotten = forgotten(connection)
+        self.forgotten = forgotten(store)
 
     async def visit(
         self, target: QueuedSite, queued_as: str, wanted: Wanted | None = None, effort: Effort = FULL_EFFORT
@@ -78,7 +79,7 @@ class Visits:
                     raise FirmyError(Message("run.own_trouble", cause=trouble)) from None
                 if wanted and not site.pages:
                     company = Company(site.id, status=site.status, status_detail=site.status_detail)
-                    return Visited(None if site.doubt else company, failure=failure)
+                    return Visited(None if site.retry_reason else company, failure=failure)
                 may_be_brief = not attempt and not site.pages and time.monotonic() - started < QUICK_SECONDS
                 is_final = not failure or not (await self.outages.was_down(target.id, started, failure) or may_be_brief)
                 if is_final or attempt == MAX_OUTAGES:
@@ -115,7 +116,7 @@ class Visits:
             if isinstance(error, OwnTrouble | OtherCompany):
                 raise
             site = Site(target.id, url=target.url, status=error.status, status_detail=message_of(error))
-            site.doubt = "silent" if fetcher.no_connection and not fetcher.answered else None
+            site.retry_reason = "silent" if fetcher.no_connection and not fetcher.answered else None
         except FATAL:
             raise
         except Exception as error:  # one odd site must not end a crawl of a million

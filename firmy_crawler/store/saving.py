@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import bindparam, exists, func, literal, select
 
-from ..items import Doubt, Page, Site
+from ..items import Page, RetryReason, Site
 from ..record import Company
 from . import schema
 from .database import Store, batches
@@ -36,7 +36,7 @@ class Mark(NamedTuple):
     record_id: str | None = None
     found_by: str | None = None
     problem: str | None = None
-    doubt: Doubt | None = None
+    doubt: RetryReason | None = None
 
 
 @dataclass(slots=True)
@@ -73,7 +73,7 @@ class SiteWriter:
         pages: list[Page],
         *,
         found_by: str | None = None,
-        doubt: Doubt | None = None,
+        doubt: RetryReason | None = None,
         note_row: NoteRow | None = None,
     ) -> None:
         """Buffers a site's record with its `texts` for the search index, and its pages if the run keeps them.

@@ -136,8 +136,8 @@ def test_entries_are_excluded_by_their_listing_and_a_bare_name_only_in_its_town(
         Listing("katalog/2", "", "U LÍPY", address="Polní 6, 602 00 Brno"),
         Listing("katalog/3", "", "U Lípy", address="Polní 6, 760 01 Zlín"),
     ]
-    run = stored_run(store, [], [exclusion.screen(Lead(None, listing)) for listing in listings])
-    list(exclusion.apply(store, run))
+    run = stored_run(store, [], [exclusion.mask_if_excluded(Lead(None, listing)) for listing in listings])
+    list(exclusion.exclude_crawled(store, run))
     assert [company.id for company in joined_records(store, run)] == ["katalog/3"]
 
 
@@ -148,4 +148,4 @@ def test_a_table_that_we_wrote_excludes_what_the_crawl_found(tmp_path, language)
         str(written(tmp_path, "old.xlsx", [ALFA, Company("b.cz", "https://b.cz/")], language=language))
     )
     leads = [Lead("b.cz"), Lead(None, row={"IČO": ALFA.company_in}), Lead("c.cz")]
-    assert [exclusion.screen(lead).problem for lead in leads] == ["excluded by site", "excluded by IČO", None]
+    assert [exclusion.mask_if_excluded(lead).problem for lead in leads] == ["excluded by site", "excluded by IČO", None]
