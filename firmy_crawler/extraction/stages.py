@@ -56,15 +56,8 @@ def add_metadata(site: Site) -> None:
 
 def add_rules(site: Site) -> None:
     """Sets each page's type, adds the candidates that the rules find, and decides the site's country."""
-    set_page_types(read(site))
-    # The first mention of a value weighs more, so the pages are sorted, and the order of fetching makes no difference.
-    if site.status in _READABLE_STATUSES:
-        site.pages[1:] = sorted(site.pages[1:], key=lambda page: (PAGE_TYPES.index(read_page(page).kind), page.url))
-    documents = read(site)
-    for document in documents:
-        for find in _rules():
-            site.candidates += find(document)
-    set_country(site, documents)
+    for stage in _rule_stages():
+        stage(site)
 
 
 def apply_models(site: Site, models: Path | None = None) -> None:
@@ -102,9 +95,9 @@ def stages_of(method: str, models: Path | None) -> list[Stage]:
     tag, score, classify = (partial(stage, models=load_models(models)) for stage in (_tag, _score, _classify))
     by_method: dict[str, list[Stage]] = {
         "metadata": [add_metadata, score],
-        "regex": [add_rules, score],
-        "ml": [add_rules, tag, score, classify],
-        "all": [add_metadata, add_rules, score, classify],
+        "regex": [*_rule_stages(), score],
+        "ml": [*_rule_stages(), tag, score, classify],
+        "all": [add_metadata, *_rule_stages(), score, classify],
     }
     return [_parse, read, *by_method[method]]
 
@@ -123,11 +116,34 @@ def _parse(site: Site) -> None:
 
 
 @cache
-def _rules() -> list[Callable[[Document], Iterable[Candidate]]]:
-    """Returns the `find` function of every module in the `candidates` package that has one."""
+def _rule_stages() -> list[Stage]:
+    """Returns the steps of `add_rules`, with one for each module in the `candidates` package that has a `find`.
+
+    A batch is faster if each rule reads all its sites in turn, since the rule's code then stays in the CPU's caches.
+    """
     found = pkgutil.walk_packages(candidates.__path__, f"{candidates.__name__}.")
     modules = [import_module(module.name) for module in found]
-    return [module.find for module in modules if hasattr(module, "find")]
+    rules = [partial(_apply_rule, module.find) for module in modules if hasattr(module, "find")]
+    return [_sort_pages, *rules, _sort_candidates, lambda site: set_country(site, read(site))]
+
+
+def _sort_pages(site: Site) -> None:
+    """Sets each page's type and sorts the pages by it, since the first mention of a value weighs more."""
+    set_page_types(read(site))
+    if site.status in _READABLE_STATUSES:
+        site.pages[1:] = sorted(site.pages[1:], key=lambda page: (PAGE_TYPES.index(read_page(page).kind), page.url))
+
+
+def _apply_rule(find: Callable[[Document], Iterable[Candidate]], site: Site) -> None:
+    """Adds the candidates that one rule finds on the site's pages."""
+    for document in read(site):
+        site.candidates += find(document)
+
+
+def _sort_candidates(site: Site) -> None:
+    """Puts the rules' candidates in the order of their pages, after those from metadata."""
+    places = {document: place for place, document in enumerate(read(site))}
+    site.candidates.sort(key=lambda found: -1 if found.method == "metadata" else places[found.document])
 
 
 def _tag(site: Site, models: Models) -> None:
