@@ -15,7 +15,6 @@ from firmy_crawler.items import Lead
 from firmy_crawler.messages import Message
 from firmy_crawler.runs.arguments import flag, number
 from firmy_crawler.runs.spider import RunSpider
-from firmy_crawler.sources.directories.walk.paging import WalkOptions
 from firmy_crawler.sources.directories.wrapper import Wrapper, load_wrapper, wrapper_text
 
 
@@ -38,9 +37,8 @@ class DirectorySpider(RunSpider):
             raise FirmyError(Message("directory.none_given"))
         self._start = start and start_url(start)
         self.wrapper = load_wrapper(Path(wrapper)) if wrapper else Wrapper()
-        self._walk_options = WalkOptions(
-            number("pages", pages) if pages else None, flag("details", details), flag("partial", partial)
-        )
+        self._max_pages = number("pages", pages) if pages else None
+        self._all_details, self._partial = flag("details", details), flag("partial", partial)
         self._permitted = flag("permitted", permitted)
         self._is_local_directory = False
 
@@ -58,15 +56,16 @@ class DirectorySpider(RunSpider):
     async def discover(self) -> AsyncIterator[Lead]:
         """Walks the directory's lists and yields a lead for each entry. A refusal by robots.txt fails the run."""
         # Scrapy imports every spider for any crawl, so the walk is imported only when it is needed.
-        from firmy_crawler.sources.directories.walk.lists import walk_lists
-        from firmy_crawler.sources.directories.walk.pages import DirectoryPages
+        from firmy_crawler.sources.directories.pages import DirectoryPages
+        from firmy_crawler.sources.directories.walk import DirectoryWalk
 
         starts, browser = self.lists(), Browser(self.crawler)
         delay = self.settings.getfloat("FIRMY_DIRECTORY_DELAY")
         try:
             async with self._fetcher(starts[0], delay) as fetcher:
                 pages = DirectoryPages(fetcher, browser, self.wrapper, delay)
-                async for lead in walk_lists(starts, pages, self.divisions, self._walk_options, self.leads):
+                walk = DirectoryWalk(pages, starts, self.divisions, self._max_pages, self._all_details, self._partial)
+                async for lead in walk.leads(self.leads.resumed, self.leads.checkpoint, self.leads.mark_incomplete):
                     yield lead
         except RobotsRefusal as refusal:
             raise FirmyError(Message("directory.robots", host=urlsplit(starts[0]).netloc, cause=refusal)) from None

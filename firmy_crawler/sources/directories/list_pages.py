@@ -7,22 +7,16 @@ selectors. A card is the element, or run of siblings, that shows one entry.
 from dataclasses import dataclass, field, replace
 from functools import partial
 from statistics import median_high
-from typing import Any
 
 from ...domains import is_social, site_host
-from ...extraction.reading.document import Document, Element
-from .elements import EntryElements, is_own_url, link_url
-from .entries.boilerplate import Boilerplate
-from .entries.cards import card_text, read_cards
-from .entries.company_list import recognise, shows_companies
-from .entries.entry import Entry
-from .entries.names import complete_names
-from .entries.strays import without_strays
-from .entries.websites import find_websites, listed_website
-from .induction import card_selectors, entry_selector
+from ...extraction.reading.document import Document
+from .boilerplate import Boilerplate
+from .cards import Entry, card_text, complete_names, read_cards
+from .company_list import recognise, shows_companies, without_false_entries
+from .elements import Card, is_own_url, link_url
 from .pagination import Pagination, find_pagination
-from .recognition.repeats import spans_from
-from .wrapper import Wrapper, select_elements, select_values
+from .websites import find_websites, listed_website
+from .wrapper import Wrapper, entry_selector, select_values, selected_cards
 
 LEAST_CARDS = 3  # cards that must share a contact before it is taken for the directory's
 STALE_KEY = "The wrapper's `{key}` no longer matches {url}, so recognition takes its place."
@@ -32,8 +26,6 @@ NOT_COMPANIES = "The list at {url} does not look like one of companies. Check th
 
 @dataclass(slots=True)
 class ListPage:
-    """A page of a list, with its entries and its pagination."""
-
     document: Document
     pagination: Pagination
     entries: list[Entry] = field(default_factory=list)
@@ -42,15 +34,14 @@ class ListPage:
 
     def summary(self) -> dict[str, object]:
         """Returns the page as `firmy listing` writes it."""
+        records = [{"name": e.name, "text": e.text, "link": e.link, "website": e.website} for e in self.entries]
+        pager = self.pagination
         return {
             "url": self.document.url,
-            "next": self.pagination.next,
-            "pages": self.pagination.pages,
-            "records": [
-                {"name": entry.name, "text": entry.text, "link": entry.link, "website": entry.website}
-                for entry in self.entries
-            ],
-            "links": self.pagination.labels,
+            "next": pager.next,
+            "pages": pager.pages,
+            "records": records,
+            "links": pager.labels,
         }
 
 
@@ -60,136 +51,95 @@ class ListReader:
     def __init__(self, wrapper: Wrapper | None = None) -> None:
         self.wrapper = wrapper or Wrapper()
         self.boilerplate = Boilerplate(LEAST_CARDS)
-        self._learnt = Wrapper()  # selects the entries as they were recognised on the first page
-        self._strays: set[str] = set()  # the texts of the other elements that the learnt selector matches
-        self._knows_list = False
+        # The `entry` and `span` that select the first page's entries, and the texts of the false entries among them.
+        self.learnt: tuple[str, int, list[str]] | None = None
 
     def read(self, document: Document) -> ListPage:
         """Returns the page's entries, with their names and websites, and its pagination."""
         page = ListPage(document, find_pagination(document))
-        self._read_entries(page)
+        page.entries = self._entries(page, selected_cards(document, self.wrapper.entry, self.wrapper.span))
+        if not page.entries:
+            self._recognise_entries(page)
+            page.stale += ["entry"] if self.wrapper.entry and page.entries else []
         self._read_websites(page)
         complete_names(page.entries)
         if self.wrapper.next:
             hrefs = select_values(document, [document.root], "next", [self.wrapper.next])
-            following = link_url(document, hrefs[0]) if hrefs else None
-            page.stale += ["next"] if page.pagination.next and not following else []
-            page.pagination.next = following or page.pagination.next
-            page.pagination.is_next_sure |= bool(following)
+            if hrefs and (following := link_url(document, hrefs[0])):
+                page.pagination.next, page.pagination.is_next_sure = following, True
+            elif page.pagination.next:
+                page.stale.append("next")
         return page
 
     def learn(self, page: ListPage) -> None:
-        """Derives and keeps a selector for the page's entries, so that a last page with one entry is still read.
-
-        No selector is derived if one is already kept, or if the wrapper's own `entry` still matches.
-        """
-        self._knows_list = True
-        if not self._learnt.entry and (not self.wrapper.entry or "entry" in page.stale):
-            cards = [entry.elements for entry in page.entries]
-            length = median_high(map(len, cards))
-            self._learnt = Wrapper(entry_selector(page.document, cards) or "", length if length > 1 else 0)
-            heads = {card[0] for card in cards}
-            self._strays = {
-                card_text(page.document, card)
-                for card in _selected_cards(page.document, self._learnt)
-                if card[0] not in heads
-            }
-
-    def memory(self) -> list[Any] | None:
-        """Returns what `learn` has kept, as JSON values, for the process that resumes a run."""
-        return [self._learnt.entry, self._learnt.span, sorted(self._strays)] if self._knows_list else None
-
-    def recall(self, memory: list[Any] | None) -> None:
-        """Restores what `memory` returned."""
-        if memory:
-            self._knows_list, self._learnt, self._strays = True, Wrapper(*memory[:2]), set(memory[2])
+        """Derives a selector for the page's entries unless one is known, so that a last page with one entry is read."""
+        if not (self.learnt and self.learnt[0]) and (not self.wrapper.entry or "entry" in page.stale):
+            cards = [entry.card for entry in page.entries]
+            selector, span, heads = (
+                entry_selector(page.document, cards),
+                median_high(map(len, cards)),
+                {card[0] for card in cards},
+            )
+            others = (card for card in selected_cards(page.document, selector, span) if card[0] not in heads)
+            self.learnt = selector, span if span > 1 else 0, [card_text(page.document, card) for card in others]
+        self.learnt = self.learnt or ("", 0, [])
 
     def derived_wrapper(self, page: ListPage) -> Wrapper:
-        """Returns the reader's wrapper with selectors derived from the page for its missing or outdated ones."""
-        if not page.entries:
-            return self.wrapper
-        self.learn(page)
+        """Returns the reader's wrapper with a selector for the page's entries, and without outdated selectors."""
+        if page.entries:
+            self.learn(page)
+        entry, span, _ = self.learnt if self.learnt and self.learnt[0] else (self.wrapper.entry, self.wrapper.span, [])
         card = {name: selectors for name, selectors in self.wrapper.card.items() if name not in page.stale}
-        found = self._learnt if self._learnt.entry else self.wrapper
-        return replace(
-            self.wrapper, entry=found.entry, span=found.span, card=card_selectors(page.document, page.entries) | card
-        )
+        return replace(self.wrapper, entry=entry, span=span, card=card)
 
-    def _read_entries(self, page: ListPage) -> None:
-        """Sets the page's entries: by the wrapper, or else by the selector from `learn` and by recognition."""
-        page.entries = self._entries(page, _selected_cards(page.document, self.wrapper))
-        if page.entries:
-            return
-        learnt = self._entries(page, _selected_cards(page.document, self._learnt))
-        page.entries = [entry for entry in learnt if entry.text not in self._strays]
-        if len(page.entries) == 1 and not page.entries[0].link and not shows_companies(page.entries):
-            page.entries = []  # This is a notice such as "No results" in the list's place.
-        found, are_companies = recognise(
-            page.document, page.pagination.controls, self._entry_holders(page), partial(self._entries, page)
-        )
-        if page.entries:
+    def _recognise_entries(self, page: ListPage) -> None:
+        """Sets the page's entries without the wrapper: by the selector from `learn`, or else by recognition."""
+        document, (selector, span, false_texts) = page.document, self.learnt or ("", 0, [])
+        among = None
+        if self.wrapper.entry_url:
+            links = [link for link in document.root.iter("a") if self._is_detail_url(document, link.get("href"))]
+            among = {element for link in links for element in [link, *link.iterancestors()]}
+        found, are_companies = recognise(document, page.pagination.controls, among, partial(self._entries, page))
+        learnt = [e for e in self._entries(page, selected_cards(document, selector, span)) if e.text not in false_texts]
+        # A single entry with no link or contact is a notice such as "No results" in the list's place.
+        if len(learnt) > 1 or any(entry.link or entry.has_contacts for entry in learnt):
             # This page may have cards with another class, which the first page's selector misses.
-            is_fuller = {entry.elements[0] for entry in page.entries} < {entry.elements[0] for entry in found}
-            page.entries = [entry for entry in found if entry.text not in self._strays] if is_fuller else page.entries
-        else:
-            # On a later page whose list is empty, recognition finds the news or a menu instead.
-            is_alike = shows_companies(found) or (are_companies and not self._learnt.entry)
-            page.entries = found if not self._knows_list or is_alike else []
-            page.is_doubtful = bool(page.entries) and not are_companies and not self.wrapper.entry_url
-        page.stale += ["entry"] if self.wrapper.entry and page.entries else []
+            is_fuller = {entry.card[0] for entry in learnt} < {entry.card[0] for entry in found}
+            page.entries = [entry for entry in found if entry.text not in false_texts] if is_fuller else learnt
+        # On a later page whose list is empty, recognition finds the news or a menu instead.
+        elif not self.learnt or shows_companies(found) or (are_companies and not selector):
+            page.entries, page.is_doubtful = found, bool(found) and not are_companies and among is None
 
-    def _entry_holders(self, page: ListPage) -> set[Element] | None:
-        """Returns the links to detail pages and their ancestors, or None if the wrapper has no `entry_url`."""
-        if not self.wrapper.entry_url:
-            return None
-        links = [link for link in page.document.root.iter("a") if self._is_detail_url(page.document, link.get("href"))]
-        return {element for link in links for element in [link, *link.iterancestors()]}
-
-    def _entries(self, page: ListPage, cards: list[EntryElements]) -> list[Entry]:
+    def _entries(self, page: ListPage, cards: list[Card]) -> list[Entry]:
         """Reads the cards into entries, applies the wrapper's `[card]` selectors and drops false entries."""
         entries = read_cards(page.document, cards)
-        for entry in entries:
-            for name, selectors in self.wrapper.card.items():
-                entry.selected[name] = select_values(page.document, entry.elements, name, selectors)
-        matched = {name for entry in entries for name, values in entry.selected.items() if values}
-        for name in ("name", "link"):
-            is_missed = name in self.wrapper.card and name not in matched and name not in page.stale
-            page.stale += [name] if is_missed and any(getattr(entry, name) for entry in entries) else []
-        for entry in entries:
-            entry.name = next(iter(entry.selected.get("name", ())), entry.name)
-            if "link" in matched:
-                entry.link = link_url(page.document, next(iter(entry.selected["link"]), None))
-        entries = without_strays(page.document, entries, page.pagination.controls)
-        return [
-            entry for entry in entries if not self.wrapper.entry_url or self._is_detail_url(page.document, entry.link)
-        ]
+        for name, selectors in self.wrapper.card.items():
+            for entry in entries:
+                entry.selected[name] = select_values(page.document, entry.card, name, selectors)
+            if name in ("name", "link") and any(entry.selected[name] for entry in entries):
+                for entry in entries:
+                    value = next(iter(entry.selected[name]), None)
+                    setattr(entry, name, link_url(page.document, value) if name == "link" else value or entry.name)
+            elif name in ("name", "link") and name not in page.stale and any(getattr(entry, name) for entry in entries):
+                page.stale.append(name)
+        entries = without_false_entries(page.document, entries)
+        return [e for e in entries if not self.wrapper.entry_url or self._is_detail_url(page.document, e.link)]
 
     def _is_detail_url(self, document: Document, href: str | None) -> bool:
         """Whether a link leads to a detail page of this directory, by the wrapper's `entry_url`."""
-        url = link_url(document, href)
-        if not url or not self.wrapper.entry_number(url):
+        if not (url := link_url(document, href)) or not self.wrapper.entry_number(url):
             return False
         return is_own_url(document, url) or site_host(url) == self.wrapper.directory
 
     def _read_websites(self, page: ListPage) -> None:
         """Sets each entry's website, by the wrapper's selector or else by recognition."""
         for entry in page.entries:
-            self.boilerplate.learn(entry.name, entry.elements)
-        shared = self.boilerplate.contacts()
-        is_selected = any(entry.selected.get("website") for entry in page.entries)
-        if is_selected:
-            for entry in page.entries:
-                urls = (listed_website(page.document, value) for value in entry.selected["website"])
-                entry.website = next(filter(None, urls), None)
-        else:
+            self.boilerplate.learn(entry.name, entry.card)
+            urls = (listed_website(page.document, value) for value in entry.selected.get("website", ()))
+            entry.website = next(filter(None, urls), None)
+        if not any(entry.selected.get("website") for entry in page.entries):
             # If the wrapper has a selector for the website, only a link that is shown as one may replace it.
-            find_websites(page.document, page.entries, shared, only_shown="website" in self.wrapper.card)
-        has_sites = any(entry.website and not is_social(entry.website) for entry in page.entries)
-        if "website" in self.wrapper.card and not is_selected and has_sites:
-            page.stale.append("website")
-
-
-def _selected_cards(document: Document, wrapper: Wrapper) -> list[EntryElements]:
-    """Returns the cards that the wrapper's `entry` and `span` select."""
-    heads = select_elements(document.root, wrapper.entry) if wrapper.entry else []
-    return spans_from(heads, wrapper.span) if wrapper.span > 1 else [[head] for head in heads]
+            has_selector = "website" in self.wrapper.card
+            find_websites(page.document, page.entries, self.boilerplate.contacts(), only_shown=has_selector)
+            if has_selector and any(entry.website and not is_social(entry.website) for entry in page.entries):
+                page.stale.append("website")

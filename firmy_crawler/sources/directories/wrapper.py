@@ -13,7 +13,8 @@ from lxml.builder import E
 from ...errors import FirmyError
 from ...extraction.reading.document import Document, Element
 from ...extraction.reading.page import visible_text
-from .elements import EntryElements
+from .elements import MOST, Card, pattern
+from .outline import spans_from
 
 Selectors = dict[str, list[str]]  # by field; the first selector that matches counts
 
@@ -23,6 +24,8 @@ FIELDS = {"card": ENTRY_FIELDS | {"link"}, "detail": ENTRY_FIELDS | {"scope"}}
 URL_FIELDS = ("link", "website", "next")
 PATTERNS = ("entry_url", "total", "wall_url", "wall_text")
 KINDS = {str: "text in quotes", int: "a whole number", dict: "a table"}
+STABLE_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")  # A class or id with a digit varies between entries or releases.
+MOST_STEPS = 8  # in a derived selector
 HEADER = """# Selectors for one directory, for `-a wrapper=FILE`. Each is CSS or XPath, or a list to try in order.
 # Whatever is left out is recognised. The tables [card] and [detail] also take:
 # {fields}
@@ -105,7 +108,7 @@ def select_elements(element: Element, selector: str) -> list[Element]:
     return [match for match in select(element, selector) if isinstance(match, Element)]
 
 
-def select_values(document: Document, card: EntryElements, name: str, selectors: list[str]) -> list[str]:
+def select_values(document: Document, card: Card, name: str, selectors: list[str]) -> list[str]:
     """Returns the distinct values that the first matching selector finds in the elements of `card`.
 
     `name` is the field that is being read. For one of URL_FIELDS, a link gives its `href` instead of its text.
@@ -135,9 +138,47 @@ def _is_selector(selector: object) -> bool:
         return False
 
 
-def _groups_in(pattern: str) -> int | None:
+def _groups_in(expression: str) -> int | None:
     """Returns the number of groups in a regular expression, or None if it is invalid."""
     try:
-        return re.compile(pattern).groups
+        return re.compile(expression).groups
     except re.error:
         return None
+
+
+def selected_cards(document: Document, entry: str, span: int) -> list[Card]:
+    """Returns the elements of each entry that a wrapper's `entry` and `span` select."""
+    heads = select_elements(document.root, entry) if entry else []
+    return spans_from(heads, span) if span > 1 else [[head] for head in heads]
+
+
+def entry_selector(document: Document, cards: list[Card]) -> str:
+    """Returns a CSS selector that matches the first element of every entry and few other elements, or ""."""
+    heads = level = [card[0] for card in cards]
+    steps: list[str] = []
+    matches = {}
+    while level and len(steps) < MOST_STEPS:
+        steps.insert(0, _selector_step(level))
+        # A path of bare tags would match other things on other pages.
+        if re.search(r"[.#]|^(body|main|table|dl)\b", path := " > ".join(steps)):
+            for selector in (path, *(f"{path}:has({_selector_step([inner])})" for inner in heads[0].xpath(".//*")[:3])):
+                if set(heads) <= set(found := select_elements(document.root, selector)):
+                    matches[selector] = len(found)
+                if found == heads:
+                    return selector
+        level = list({parent: None for element in level if (parent := element.getparent()) is not None})
+    best = min(matches, key=matches.__getitem__, default="")
+    return best if best and len(heads) + 1 >= MOST * matches[best] else ""
+
+
+def _selector_step(elements: list[Element]) -> str:
+    """Returns one step of a selector: the elements' tag, with an id or a class that all of them have."""
+    first = elements[0]
+    tag = str(first.tag) if str(first.tag).isalnum() else "*"
+    if len(elements) == 1 and STABLE_NAME.fullmatch(first.get("id", "")):
+        return f"{tag}#{first.get('id')}"
+    for name in first.get("class", "").split():
+        is_stable = STABLE_NAME.fullmatch(name) and not pattern("markup.variant").search(name.lower())
+        if is_stable and all(name in element.get("class", "").split() for element in elements):
+            return f"{tag}.{name}"
+    return tag

@@ -4,9 +4,8 @@ import pytest
 
 from firmy_crawler.extraction.reading.page import open_page
 from firmy_crawler.record import Listing
-from firmy_crawler.sources.directories.entries.details import read_detail
-from firmy_crawler.sources.directories.entries.entry import Entry
-from firmy_crawler.sources.directories.entries.values import make_lead, values_in_detail
+from firmy_crawler.sources.directories.boilerplate import read_detail
+from firmy_crawler.sources.directories.values import make_lead, values_in_detail
 from firmy_crawler.sources.directories.wrapper import Wrapper
 from tests.sources.directories.companies import OWN_EMAIL, OWN_PHONE, firms
 from tests.sources.directories.layouts import each
@@ -19,7 +18,7 @@ NAME = '<a href="/clen/{f.slug}">{f.name}</a>'
 
 def listing(content):
     html = f"<h1>{FIRM.name}</h1>{content}"
-    detail = read_detail(open_page(URL, html), Entry([], FIRM.name, ""), Wrapper(), set())
+    detail = read_detail(open_page(URL, html), FIRM.name, Wrapper(), set())
     return make_lead(Listing("id", URL), [values_in_detail(detail, set())], None).listing
 
 

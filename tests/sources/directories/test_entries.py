@@ -4,9 +4,9 @@ import pytest
 
 from firmy_crawler.extraction.reading.page import open_page
 from firmy_crawler.record import Listing
-from firmy_crawler.sources.directories.entries.values import make_lead, values_in_card
-from firmy_crawler.sources.directories.entries.websites import listed_website
 from firmy_crawler.sources.directories.list_pages import ListReader
+from firmy_crawler.sources.directories.values import make_lead, values_in_card
+from firmy_crawler.sources.directories.websites import listed_website
 from tests.sources.directories import layouts
 from tests.sources.directories.companies import firms
 

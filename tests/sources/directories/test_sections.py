@@ -26,7 +26,6 @@ SECTIONS = {
     "with a button": '<section><h2>{title}</h2><div class="grid">{cards}</div><a href="/{kind}">Více</a></section>',
     "titled by a box": '<div><div class="title">{title}</div><div class="grid">{cards}</div></div>',
 }
-AMBIGUOUS = ("titled by a link", "a name")  # Two companies that list their products have the same markup.
 OTHER_BLOCKS = {
     "the site's own pages": '<div class="card"><h3>Výhody členství</h3><p>{about}</p><a href="/vyhody">Více</a></div>'
     '<div class="card"><h3>Výroční zprávy</h3><p>{about}</p><a href="/zpravy">Více</a></div>',
@@ -46,7 +45,7 @@ def cards(markup, start=0, end=None):
 
 
 @pytest.mark.parametrize("first_length", [2, 7])
-@pytest.mark.parametrize(("section", "card"), [pair for pair in product(SECTIONS, CARDS) if pair != AMBIGUOUS])
+@pytest.mark.parametrize(("section", "card"), list(product(SECTIONS, CARDS)))
 def test_cards_under_headings_give_the_companies_and_not_the_headings(section, card, first_length):
     parts = [("Zakládající členové", "big", 0, first_length), ("Přidružení členové", "small", first_length, None)]
     content = "".join(

@@ -7,9 +7,8 @@ from urllib.parse import urljoin, urlsplit
 
 from scrapy.http import HtmlResponse
 
-from firmy_crawler.sources.directories.walk.lists import walk_lists
-from firmy_crawler.sources.directories.walk.pages import DirectoryPages
-from firmy_crawler.sources.directories.walk.paging import WalkOptions
+from firmy_crawler.sources.directories.pages import DirectoryPages
+from firmy_crawler.sources.directories.walk import DirectoryWalk
 from firmy_crawler.sources.directories.wrapper import Wrapper
 from tests.support.web import Seen
 
@@ -43,9 +42,14 @@ class Discovery:
 
 
 def walk(web, starts, wrapper=None, divisions=lambda document: ([], []), run=None, **options):
+    run = run or Discovery()
+
     async def collect():
         browser = SimpleNamespace(missing="needs a browser")
         pages = DirectoryPages(DirectFetcher(web), browser, wrapper or Wrapper(), 0)
-        return [lead async for lead in walk_lists(starts, pages, divisions, WalkOptions(**options), run or Discovery())]
+        leads = DirectoryWalk(pages, starts, divisions, **options).leads(
+            run.resumed, run.checkpoint, run.mark_incomplete
+        )
+        return [lead async for lead in leads]
 
     return asyncio.run(collect())

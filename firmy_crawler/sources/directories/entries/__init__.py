@@ -1,1 +1,0 @@
-"""Reads the name, link and website of each entry, and judges whether they make a list of companies."""

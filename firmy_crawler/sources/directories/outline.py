@@ -1,0 +1,193 @@
+"""Measures every visible element of a page, and finds the page's repeated structures.
+
+A box is an element with totals of what is inside it. A group is boxes with the same path of tags and classes.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice, pairwise
+from statistics import median_low
+from zlib import crc32
+
+from ...extraction.reading.document import Document, Element
+from ...extraction.reading.walk import UNSEEN_TAGS
+from ...text import fold, squeeze
+from .elements import HEADINGS, Card, bare_host, mean, pattern
+
+UNMEASURED = UNSEEN_TAGS - {"head"} | {"noscript"}  # A page with no `body` tag may have its content in `head`.
+NAVIGATION_TAGS = frozenset({"nav", "footer", "header", "menu", "dialog"})
+WHOLE_PAGE = 0.7  # A class such as `has-sidebar` is ignored on an element with this share of the page's text.
+LOGO_LENGTH, LONGEST_HEADING, CONTACT_REACH = 16, 80, 120  # characters
+MOST_LAYOUT_BOXES, LEAST_LAYOUT_PIECES, LAYOUT_SIMILARITY = 8, 8, 0.4
+MOST_TITLE_PIECES = 4  # A heading with an introduction in a box of their own still announces what follows the box.
+LONGEST_SPAN = 30  # sibling elements in one entry
+MAX_DEPTH = 200
+TAG_BITS, CLASS_BITS = 256, 1024  # A shape has a bit for each tag and, above those, for each tag with its first class.
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Box:
+    element: Element
+    parent: "Box | None"
+    tag: str
+    classes: tuple[str, ...]
+    is_aside: bool  # its tag, class or id marks a menu, a footer or a side column
+    topic: str  # what the heading above announces: "companies", "sponsors", "other", "title" (the page's own) or ""
+    start: int  # the number of characters of the page's text before it
+    shape: int  # the set of tags and classes in it, as the bits of an integer
+    children: list["Box"] = field(default_factory=list)
+    length: int = 0  # of its text, where a logo counts as LOGO_LENGTH
+    pieces: int = 0  # the number of texts and images
+    headings: int = 0
+    has_contacts: bool = False  # a link to another site counts as a contact
+    href: str = ""  # of its first link
+
+
+def outline(document: Document) -> dict[Element, Box]:
+    """Returns the box of each visible element of the page, in document order."""
+    boxes: dict[Element, Box] = {}
+    own_host, title, contact = bare_host(document.url), fold(document.title), pattern("contacts.any")
+
+    def add_text(box: Box, text: str | None) -> None:
+        if text and (text := text.strip()):
+            box.length += len(text)
+            box.pieces += len(text) > 1
+            box.has_contacts = box.has_contacts or contact.search(text, 0, CONTACT_REACH) is not None
+
+    def measure(element: Element, parent: Box | None, topic: str, depth: int) -> Box:
+        """Returns the element's box, and adds it to `boxes` with those of its descendants."""
+        tag, start = str(element.tag), parent.start + parent.length if parent else 0
+        classes, is_aside, kind = _read_names(tag, element.get("class"), element.get("id"))
+        box = boxes[element] = Box(element, parent, tag, classes, is_aside, topic, start, kind)
+        box.headings = tag in HEADINGS
+        add_text(box, element.tail if tag == "br" else element.text)  # A line break stands for the line after it.
+        for node in element:
+            if node.tag not in UNMEASURED and depth < MAX_DEPTH:
+                box.children.append(child := measure(node, box, topic, depth + 1))
+                box.shape |= child.shape
+                box.length += child.length
+                box.pieces += child.pieces
+                box.headings += child.headings
+                box.has_contacts |= child.has_contacts
+                box.href = box.href or child.href
+                if child.headings and child.pieces <= MOST_TITLE_PIECES:
+                    topic = _topic_of_heading(child, title) or (box.topic if topic == "other" else topic)
+            if node.tag != "br":
+                add_text(box, node.tail)
+        if tag in ("a", "img"):
+            _measure_link_or_image(box, own_host)
+        return box
+
+    has_title = next(document.root.iter("h1", "h2"), None) is not None
+    measure(document.root, None, "" if has_title else _topic_of(title).replace("sponsors", "companies"), 0)
+    return boxes
+
+
+def _measure_link_or_image(box: Box, own_host: str) -> None:
+    """Sets the box's link, and counts it as text if it is a logo. `own_host` is the host of the page."""
+    href, alt = box.element.get("href", ""), box.element.get("alt")
+    if box.tag == "img":
+        box.pieces = 1
+        is_logo = alt and pattern("markup.logo").search(f"{box.element.get('src')} {box.classes} {alt}")
+        box.length = LOGO_LENGTH if is_logo else 0
+    elif href and not href.startswith(("#", "javascript")):
+        leaves = href.startswith(("http", "//")) and own_host not in href and not pattern("hosts.not_own").search(href)
+        box.href, box.has_contacts = href, box.has_contacts or leaves or href.startswith(("mailto:", "tel:"))
+        is_logo = leaves or any(image.get("alt") for image in box.element.iter("img"))
+        if not box.length and is_logo and not pattern("markup.file").search(href):
+            box.length, box.pieces = LOGO_LENGTH, 1
+
+
+@lru_cache(maxsize=4096)  # a page repeats its class names
+def _read_names(tag: str, classes: str | None, identifier: str | None) -> tuple[tuple[str, ...], bool, int]:
+    """Returns an element's classes less digits and variants such as `odd`, whether it is an aside, and its shape."""
+    words = f"{classes or ''} {identifier or ''}".lower().strip()
+    is_aside = tag in {"aside", *NAVIGATION_TAGS} or any(
+        pattern(f"markup.{kind}").search(words) for kind in ("navigation", "side_column")
+    )
+    names = [n for n in re.sub(r"\d+", "", (classes or "").lower()).split() if not pattern("markup.variant").search(n)]
+    shape = 1 << crc32(tag.encode()) % TAG_BITS | 1 << TAG_BITS + crc32(f"{tag}{names[:1]}".encode()) % CLASS_BITS
+    return tuple(names), is_aside, shape
+
+
+def _topic_of_heading(box: Box, page_title: str) -> str:
+    """Returns the topic that the box's first heading announces. A sentence or a link to the home page has none."""
+    heading = next(box.element.iter(*HEADINGS))
+    text = fold(squeeze(" ".join(heading.itertext())))
+    if not 0 < len(text) < LONGEST_HEADING or (box.href and pattern("markup.home").search(box.href)):
+        return ""
+    return _topic_of(text) or ("title" if heading.tag == "h1" or text in page_title else "")
+
+
+def _topic_of(text: str) -> str:
+    """Returns "other", "sponsors" or "companies" if a title's words announce such a list, and otherwise ""."""
+    return next(
+        (topic for topic in ("other", "sponsors", "companies") if pattern(f"headings.{topic}").search(text)), ""
+    )
+
+
+def jaccard(one: int, other: int) -> float:
+    """Returns the Jaccard similarity of two sets, each held as the bits of an integer."""
+    return (one & other).bit_count() / (one | other).bit_count()
+
+
+def content_groups(root: Box) -> Iterator[list[Box]]:
+    """Yields the groups outside menus, footers and side columns. A group may span the rows of a grid."""
+    stack = [[root]]
+    while stack:
+        by_tag = defaultdict(list)
+        for parent in (parents := stack.pop()):
+            for child in parent.children:
+                if child.length:
+                    by_tag[child.tag].append(child)
+        for group in (group for boxes in by_tag.values() for group in _by_class(boxes)):
+            for part in [[box] for box in group] if len(parents) == 1 and _is_page_layout(group) else [group]:
+                is_aside = part[0].is_aside and part[-1].is_aside
+                if not is_aside or sum(box.length for box in part) >= WHOLE_PAGE * root.length:
+                    stack.append(part)
+                    yield part
+
+
+def _by_class(boxes: list[Box]) -> list[list[Box]]:
+    """Divides the boxes by class. A box with several classes goes by the one that most boxes have."""
+    counts = Counter(name for box in boxes for name in box.classes)
+    groups = defaultdict(list)
+    for box in boxes:
+        groups[max(box.classes, key=lambda name: (counts[name], name), default="")].append(box)
+    return list(groups.values())
+
+
+def _is_page_layout(group: list[Box]) -> bool:
+    """Whether the boxes are a page's header, columns and footer, which share a tag but have own ids or structures."""
+    if len(group) > MOST_LAYOUT_BOXES or max(box.pieces for box in group) < LEAST_LAYOUT_PIECES:
+        return False
+    have_own_ids = all(box.element.get("id", "").replace("-", "").isalpha() for box in group)
+    similarity = mean([jaccard(one.shape, other.shape) for one, other in pairwise(group)])
+    return similarity < LAYOUT_SIMILARITY * (1 + have_own_ids)
+
+
+def spans_from(heads: list[Element], usual_length: int = LONGEST_SPAN) -> list[Card]:
+    """Returns each head with the siblings that belong to it, such as a `dt` with its `dd` elements.
+
+    `usual_length` limits an entry that cannot be compared with others.
+    """
+    before = [element for head in heads if (element := head.getprevious()) is not None]
+    if len(before) == len(heads) and all(logo.xpath("boolean(.//img) and not(normalize-space())") for logo in before):
+        heads = before  # Each entry begins with its logo.
+    starts, spans, closed = set(heads), [], []
+    for head in heads:
+        span = [head]
+        for element in islice(head.itersiblings("*"), LONGEST_SPAN):
+            if element in starts:
+                closed.append(span)
+            if element in starts or (element.tag in HEADINGS and head.tag in HEADINGS and element.tag <= head.tag):
+                break
+            span.append(element)
+        spans.append(span)
+    # What follows a section's last entry is often the directory's own note, with the directory's own contacts.
+    usual_length = median_low(map(len, closed)) if closed else usual_length
+    whole = {span[0] for span in closed}
+    return [span if span[0] in whole else span[:usual_length] for span in spans]

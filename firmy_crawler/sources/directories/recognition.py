@@ -1,0 +1,246 @@
+"""Scores the repeated structures of a page, and offers them in order of how much they look like a list of companies.
+
+A box is an element with totals of its text, links and contacts. A run is the boxes of one entry: one box, or a title
+with the siblings after it. A group is boxes with the same path of tags and classes.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import islice, pairwise
+from operator import or_
+
+from ...extraction.reading.document import Document, Element
+from ...text import fold, squeeze
+from .elements import (
+    HALF,
+    HEADINGS,
+    MOST,
+    RARE,
+    SOME,
+    Card,
+    begins_with_name,
+    has_legal_form,
+    mean,
+    pattern,
+    sample,
+    url_folder,
+)
+from .outline import LOGO_LENGTH, TAG_BITS, Box, content_groups, jaccard, outline, spans_from
+
+Run = list[Box]
+TITLE_TAGS = HEADINGS | {"dt", "b", "strong"}
+# These multiply a list's score.
+TOPIC_WEIGHTS = {"companies": 2.2, "sponsors": 2.2, "title": 1.6}
+WEIGHT_BY_PIECES = (0.1, 0.2, 0.6, 0.9, 1)  # An entry with one text is more often a menu item than a company.
+BESIDE_PAGER, WITH_CONTACTS, WITH_ONE_HEADING = 2.5, 2.5, 1.5
+UNLINKED, HOLDS_LIST, NO_SIGN_OF_COMPANIES = 0.25, 0.1, 0.2
+LEAST_SCORE = 1
+LONGEST_ENTRY, PAGER_REACH, LONGEST_GAP = 600, 200, 400  # characters of text: in an entry, to its pager, between parts
+FILLS_PAGE = 0.4  # the share of the page's text that makes a list its main content
+SIMILAR = 0.55  # the Jaccard similarity of tags that makes a box one more entry
+MOST_SECTIONS, LEAST_IN_SECTION = 8, 3
+
+
+@dataclass(slots=True)
+class FoundList:
+    cards: list[Card]
+    is_announced: bool  # a heading, or the entries' links, say that these are companies
+    is_paged: bool
+
+
+def likely_lists(document: Document, pager: list[Element], among: set[Element] | None) -> Iterator[FoundList]:
+    """Yields the page's lists, best first. `pager` holds its paging controls, and `among` the elements allowed."""
+    boxes = outline(document)
+    groups = list(content_groups(boxes[document.root]))
+    in_groups = {box for group in groups for box in group}
+    content = [box for box in boxes.values() if box in in_groups]
+    controls = [boxes[control].start for control in pager[:2] + pager[-2:] if control in boxes]
+    candidates = []
+    for group in groups:
+        if among is None or any(box.element in among for box in group):
+            for runs in _ways_to_cut(group):
+                start, end = runs[0][0].start, runs[-1][-1].start + runs[-1][-1].length
+                is_paged = any(abs(place - end) < PAGER_REACH or 0 <= start - place < PAGER_REACH for place in controls)
+                weight = _weight_of_place(runs, is_paged, end - start > FILLS_PAGE * boxes[document.root].length)
+                candidates.append((weight and weight * _score(runs), runs, is_paged))
+    candidates.sort(key=lambda candidate: -candidate[0])
+    for score, runs, is_paged in candidates:
+        if score > LEAST_SCORE:
+            is_announced = runs[0][0].topic in ("companies", "sponsors") or _links_to_companies(runs)
+            inner = _entries_in_sections(runs, [other for _, other, _ in candidates], content)
+            cards = [[box.element for box in run] for run in inner or _completed(runs, content)]
+            yield FoundList(cards, is_announced, is_paged)
+
+
+def _ways_to_cut(group: list[Box]) -> Iterator[list[Run]]:
+    """Yields the group as one entry for each box and, if its titles have other siblings between them, as runs."""
+    if len({box.parent for box in group}) == len(group):
+        return
+    yield [[box] for box in group]
+    heads = [box for box in group if box.tag != "td" and _begins_with_title(box)]
+    elements = {head.element for head in heads}
+    if len(heads) > 1 and mean([head.element.getnext() in elements for head in heads]) < SOME:
+        yield _runs_from(heads)
+
+
+def _runs_from(heads: list[Box]) -> list[Run]:
+    """Returns each head with the sibling boxes that belong to it."""
+    siblings = {box.element: box for parent in {head.parent for head in heads} if parent for box in parent.children}
+    spans = spans_from([head.element for head in heads])
+    return [[siblings[element] for element in span if element in siblings] for span in spans]
+
+
+def _begins_with_title(box: Box) -> bool:
+    """Whether the box's first text is a heading, a term or bold."""
+    while box.tag not in TITLE_TAGS and box.children and box.children[0].start == box.start:
+        box = box.children[0]
+    return box.tag in TITLE_TAGS
+
+
+def _weight_of_place(runs: list[Run], is_paged: bool, fills_page: bool) -> float:
+    """Returns the factor that a list's heading and pager give its score, which is 0 for a box of news or links."""
+    topic = runs[0][0].topic
+    weight = TOPIC_WEIGHTS.get(topic, 1) * (BESIDE_PAGER if is_paged else 1)
+    if is_paged or topic in ("companies", "sponsors") or _contact_share(runs) >= SOME or _links_to_companies(runs):
+        return weight
+    return NO_SIGN_OF_COMPANIES * weight if topic == "title" or fills_page else 0
+
+
+def _score(runs: list[Run]) -> float:
+    """Scores a list by its entries' number, content and regularity, wherever on the page it stands."""
+    some, with_contacts = sample(runs), _contact_share(runs)
+    shapes = [reduce(or_, (box.shape for box in run)) for run in some]
+    with_own_link = len({box.href for run in some for box in run[:1]} - {""}) / len(some)
+    factors = (
+        len(runs) - 1,  # Pairs of boxes are common, and are seldom lists.
+        mean([_content_weight(run) for run in some]),
+        mean([jaccard(*pair) for pair in pairwise(shapes)]) ** 2,
+        max(UNLINKED, with_own_link, with_contacts),
+        WITH_CONTACTS**with_contacts,
+        WITH_ONE_HEADING ** mean([sum(box.headings for box in run) == 1 or run[0].tag == "dt" for run in some]),
+        HOLDS_LIST ** mean([_holds_list(run) for run in some]),
+    )
+    return math.prod(factors)
+
+
+def _content_weight(run: Run) -> float:
+    """Returns a weight that grows slowly with an entry's text, so that many short entries outweigh a few long ones."""
+    length, pieces = sum(box.length for box in run), sum(box.pieces for box in run)
+    return math.sqrt(min(length, LONGEST_ENTRY)) * WEIGHT_BY_PIECES[min(pieces, len(WEIGHT_BY_PIECES) - 1)]
+
+
+def _holds_list(run: Run) -> bool:
+    """Whether an entry is mostly linked parts that are built alike, as a row of a grid or a section of a list is."""
+    boxes = run
+    while len(boxes := [box for box in boxes if box.length]) == 1 or (len(boxes) == 2 and boxes[0].tag in HEADINGS):
+        boxes = boxes[-1].children
+    # A row's cells are parts of one entry, unless the table is a grid of logos.
+    linked = [box for box in boxes if box.href and (box.tag != "td" or box.length == LOGO_LENGTH)]
+    alike = max(Counter(box.shape for box in linked).values(), default=0)
+    if all(box.pieces > 1 for box in linked):
+        return alike >= max(2, MOST * len(boxes))
+    return alike >= max(LEAST_IN_SECTION, (1 - RARE) * len(boxes))
+
+
+def _entries_in_sections(sections: list[Run], candidates: list[list[Run]], content: list[Box]) -> list[Run]:
+    """Returns the best of `candidates` that fills the `sections`, if those are only parts of a list, and otherwise [].
+
+    A company's card may hold a list too, of its products or its people. Then the card has the legal form, the contact
+    or the link to a company's page, and the inner list does not.
+    """
+    are_companies = _links_to_companies(sections) or any(has_legal_form(_first_text(run[0])) for run in sections)
+    if len(sections) > MOST_SECTIONS or are_companies:
+        return []
+    inside = {element for run in sections for box in run for element in box.element.iter()}
+    inner = (runs for runs in candidates if runs[0][0].element in inside and runs[0][0].tag not in ("td", "dd", "br"))
+    for runs in islice((_completed(runs, content) for runs in inner if runs is not sections), MOST_SECTIONS):
+        names = {_first_text(run[0]) or run[0].href for run in sample(runs) if begins_with_name(_first_text(run[0]))}
+        is_long = len(runs) >= LEAST_IN_SECTION * len(sections) and _pieces(runs) > HALF * _pieces(sections)
+        has_the_contacts = _contact_share(runs) or not _contact_share(sections)
+        if is_long and has_the_contacts and len(names) > MOST * len(sample(runs)):
+            return runs
+    return []
+
+
+def _pieces(runs: list[Run]) -> int:
+    """Returns the number of texts and images in the entries."""
+    return sum(box.pieces for run in runs for box in run)
+
+
+def _completed(runs: list[Run], content: list[Box]) -> list[Run]:
+    """Returns the list's entries, with the similar ones nearby. `content` holds the main content's boxes."""
+    heads = [run[0] for run in runs]
+    if all(len(run) == 1 for run in runs):
+        # An entry that is alone in its parent is widened to the parent, which often holds the card's buttons.
+        while len(parents := dict.fromkeys(head.parent for head in heads if head.parent)) == len(heads) > 1:
+            heads = list(parents)
+        return [[box] for box in _with_similar(_with_similar(heads, content), content)]
+    if heads[0].tag in HEADINGS:  # An editor may give some headings a class and others none.
+        sections = {head.parent for head in heads}
+        heads = [box for box in content if box.parent in sections and box.tag == heads[0].tag]
+    return _runs_from(heads)
+
+
+def _with_similar(cards: list[Box], content: list[Box]) -> list[Box]:
+    """Returns the cards, in order, with the nearby boxes that are like them but have another class, row or tier."""
+    some, parents, found = sample(cards), {card.parent for card in cards}, set(cards)
+    around = {element for parent in parents if parent for element in [parent.element, *parent.element.iterancestors()]}
+    tags = [card.shape % 2**TAG_BITS for card in some]
+    usual_tags = {shape for shape in tags if tags.count(shape) > 1} or tags
+    marks = {mark for mark, count in Counter(m for c in some for m in _marks(c)).items() if count > HALF * len(some)}
+    model = sorted(some, key=lambda card: card.pieces)[len(some) // 2]
+
+    def is_similar(box: Box) -> bool:
+        """Whether the box is one more entry. Each tier of sponsors has its own markup, so there any logo counts."""
+        if box.topic == model.topic == "sponsors" and box.has_contacts and box.pieces == 1 and "//" in box.href:
+            return True
+        if box.parent in parents:
+            if box.tag in ("li", "tr") or box.length == model.length == LOGO_LENGTH:
+                return box.tag == model.tag
+            is_related = box.href or "contacts" not in marks or marks & _marks(box)
+        else:
+            is_one_card = box.pieces < 2 * model.pieces and _tags_above(box) == _tags_above(model)
+            is_related = box.topic == model.topic and is_one_card and marks & _marks(box)
+        return bool(is_related) and max(jaccard(box.shape % 2**TAG_BITS, shape) for shape in usual_tags) >= SIMILAR
+
+    covered, similar = set(), []
+    for box in content:
+        if box.parent in covered or box in found or (box.element not in around and is_similar(box)):
+            similar += [] if box.parent in covered else [box]
+            covered.add(box)
+    places = [index for index, box in enumerate(similar) if box in found]
+    first, last = min(places, default=0), max(places, default=-1)
+    gaps = [after.start - before.start - before.length for before, after in pairwise(similar)]
+    while first and gaps[first - 1] < LONGEST_GAP:
+        first -= 1
+    while 0 <= last < len(gaps) and gaps[last] < LONGEST_GAP:
+        last += 1
+    return similar[first : last + 1]
+
+
+def _marks(box: Box) -> set[object]:
+    """Returns what may tie a box to a list: its classes, its exact shape, its link's folder and having contacts."""
+    marks = {*box.classes, box.pieces > 1 and box.shape, url_folder(box.href), box.has_contacts and "contacts"}
+    return set(filter(None, marks))
+
+
+def _tags_above(box: Box) -> tuple[str, str]:
+    """Returns the tags of the box and of its parent."""
+    return box.tag, (box.parent or box).tag
+
+
+def _first_text(box: Box) -> str:
+    return next(filter(None, map(squeeze, box.element.itertext())), "")
+
+
+def _contact_share(runs: list[Run]) -> float:
+    """Returns the share of the entries that have a contact or a link to another site."""
+    return mean([any(box.has_contacts for box in run) for run in sample(runs)])
+
+
+def _links_to_companies(runs: list[Run]) -> bool:
+    """Whether most entries link to an address such as `/firma/12`."""
+    return mean([bool(pattern("markup.company_page").search(fold(run[0].href))) for run in sample(runs)]) > MOST

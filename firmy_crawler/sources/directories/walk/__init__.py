@@ -1,1 +1,0 @@
-"""Fetches a directory, list by list."""
