@@ -47,7 +47,7 @@ class Boilerplate:
 
 def contacts_in(root: Element, skipped: Container[Element] = ()) -> set[str]:
     """Returns the texts and link targets, outside the `skipped` elements, that may hold a contact or an identifier."""
-    found = set()
+    found: set[str] = set()
     for _, element in (walk := etree.iterwalk(root, events=("start",))):
         if element in skipped or element.tag in ("head", "script", "style"):
             walk.skip_subtree()

@@ -154,7 +154,8 @@ def _read_pieces(document: Document, card: Card) -> list[Piece]:
                 emphasis, EMPHASIS.get(tag, 1), TITLE_CLASS if pattern("markup.title").search(classes) else 1
             )
         if tag in HEADINGS and all(node.tag in PHRASE_TAGS for node in element.iterdescendants()):
-            add(visible_text(document, element), element, path, emphasis, next(element.iter("a"), {}).get("href", href))
+            href = next(element.iter("a"), element).get("href", href)
+            add(visible_text(document, element), element, path, emphasis, href)
             return
         add(element.text, element, path, emphasis, href)
         for child in element:
@@ -178,16 +179,16 @@ def _logo_name(image: Element) -> str:
 
 def _rank_slots(cards: list[list[Piece]], columns: list[str]) -> dict[Slot, float]:
     """Scores each slot as the place of the name, from 0 to 1. `columns` holds the headings if the cards are rows."""
-    texts, scores = defaultdict(set), defaultdict(list)
     named = tuple(f"/td{n}" for n, name in enumerate(columns) if pattern("text.company_label").fullmatch(fold(name)))
+    places = defaultdict(list)
     for pieces in cards:
         for place, piece in enumerate(pieces):
-            texts[piece.slot].add(piece.text)
-            if len(scores[piece.slot]) < SCORED_CARDS:
-                scores[piece.slot].append(
-                    _title_score(pieces, place) * LABELLED_COMPANY ** piece.slot[0].startswith(named)
-                )
-    ranks = {slot: (CONSTANT_SLOT + len(texts[slot]) / len(cards)) * mean(scores[slot]) for slot in texts}
+            places[piece.slot].append((pieces, place))
+    ranks = {}
+    for slot, found in places.items():
+        variety = CONSTANT_SLOT + len({pieces[place].text for pieces, place in found}) / len(cards)
+        score = mean([_title_score(pieces, place) for pieces, place in found[:SCORED_CARDS]])
+        ranks[slot] = variety * score * (LABELLED_COMPANY if slot[0].startswith(named) else 1)
     return {slot: rank / max(ranks.values()) for slot, rank in ranks.items()}
 
 

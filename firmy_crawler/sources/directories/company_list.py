@@ -202,6 +202,7 @@ def _is_notice(entry: Entry) -> bool:
     rest, pager_words = pattern("text.pager_words").subn("", text)
     is_pager = pager_words and not entry.other_hosts and not re.search(r"[^\W\d]{3}", rest)
     is_header = pattern("text.column_names").match(text) and not entry.has_contacts and not re.search(r"\d", text)
+    is_header = is_header or (entry.card[0].tag == "tr" and entry.card[0].find("td") is None)
     return bool(is_pager or is_header or pattern("text.notice").search(title))
 
 

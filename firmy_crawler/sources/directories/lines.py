@@ -28,6 +28,7 @@ class TextLine:
     gap: int  # between this line and the one above it
     is_bold: bool
     links: list[Link]
+    has_site: bool  # it links to or prints a web address
     is_name: bool  # as opposed to a contact or a description
 
 
@@ -51,10 +52,10 @@ def cards_in_lines(document: Document, container: Element) -> list[Card]:
             blocks[-1] = blocks[-1][: median_high(map(len, blocks))]
             has_titles = mean([block[0].is_bold for block in blocks]) < HALF  # Bold lines are then sections' titles.
             for block in blocks:
-                while block and not block[0].links and (not block[0].is_name or (has_titles and block[0].is_bold)):
+                while block and not block[0].has_site and (not block[0].is_name or (has_titles and block[0].is_bold)):
                     del block[0]
-            if len(blocks[0]) == 1 and mean([len(block) > 1 for block in blocks]) > MOST:
-                del blocks[0]  # the list's title
+            if mean([len(block) > 1 for block in blocks]) > MOST:  # A lone line at the start or in bold is a title.
+                blocks = [b for b in blocks if len(b) != 1 or b[0].links or not (b[0].is_bold or b is blocks[0])]
             return [[E.div(*map(_as_element, block))] for block in blocks if block]
     return []
 
@@ -71,14 +72,15 @@ def _read_lines(document: Document, container: Element) -> list[TextLine]:
                 gap = BLANK_LINE
             is_linked = any(link.text and text.startswith(link.text) and "//" in link.href for link in links[index])
             is_name = begins_with_name(text) or (is_linked and not pattern("contacts.domain").match(text))
-            lines.append(TextLine(text, gap, line.is_bold or line.is_heading, links[index], is_name))
+            has_site = "www." in text or any("//" in link.href for link in links[index])
+            lines.append(TextLine(text, gap, line.is_bold or line.is_heading, links[index], has_site, is_name))
     return lines
 
 
 def _holds_several_companies(block: list[TextLine]) -> bool:
     """Whether the block has several lines that begin with a name, and several sites, postcodes or legal forms too."""
     names = [line for line in block if line.is_name]
-    sites = sum("www." in line.text or any("//" in link.href for link in line.links) for line in block)
+    sites = sum(line.has_site for line in block)
     postcodes = sum(bool(pattern("contacts.postcode").search(line.text)) for line in block)
     is_only_names = len(names) == len(block) > LEAST_ENTRIES
     return is_only_names or min(len(names), max(sites, postcodes, sum(has_legal_form(line.text) for line in names))) > 1

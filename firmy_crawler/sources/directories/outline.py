@@ -96,8 +96,8 @@ def _measure_link_or_image(box: Box, own_host: str) -> None:
     elif href and not href.startswith(("#", "javascript")):
         leaves = href.startswith(("http", "//")) and own_host not in href and not pattern("hosts.not_own").search(href)
         box.href, box.has_contacts = href, box.has_contacts or leaves or href.startswith(("mailto:", "tel:"))
-        is_logo = leaves or any(image.get("alt") for image in box.element.iter("img"))
-        if not box.length and is_logo and not pattern("markup.file").search(href):
+        has_alt = any(image.get("alt") for image in box.element.iter("img"))
+        if not box.length and (leaves or has_alt) and not pattern("markup.file").search(href):
             box.length, box.pieces = LOGO_LENGTH, 1
 
 

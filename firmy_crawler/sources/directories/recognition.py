@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise
 from operator import or_
 
 from ...extraction.reading.document import Document, Element
@@ -21,6 +21,7 @@ from .elements import (
     RARE,
     SOME,
     Card,
+    bare_host,
     begins_with_name,
     has_legal_form,
     mean,
@@ -38,10 +39,11 @@ WEIGHT_BY_PIECES = (0.1, 0.2, 0.6, 0.9, 1)  # An entry with one text is more oft
 BESIDE_PAGER, WITH_CONTACTS, WITH_ONE_HEADING = 2.5, 2.5, 1.5
 UNLINKED, HOLDS_LIST, NO_SIGN_OF_COMPANIES = 0.25, 0.1, 0.2
 LEAST_SCORE = 1
-LONGEST_ENTRY, PAGER_REACH, LONGEST_GAP = 600, 200, 400  # characters of text: in an entry, to its pager, between parts
+LONGEST_ENTRY, PAGER_REACH = 600, 200  # characters of text in an entry, and between a list and its pager
 FILLS_PAGE = 0.4  # the share of the page's text that makes a list its main content
 SIMILAR = 0.55  # the Jaccard similarity of tags that makes a box one more entry
-MOST_SECTIONS, LEAST_IN_SECTION = 8, 3
+MOST_SECTIONS, LEAST_IN_SECTION, MOST_INNER_LISTS = 50, 3, 3
+SMALL_BLOCK = 4  # entries
 
 
 @dataclass(slots=True)
@@ -71,7 +73,7 @@ def likely_lists(document: Document, pager: list[Element], among: set[Element] |
         if score > LEAST_SCORE:
             is_announced = runs[0][0].topic in ("companies", "sponsors") or _links_to_companies(runs)
             inner = _entries_in_sections(runs, [other for _, other, _ in candidates], content)
-            cards = [[box.element for box in run] for run in inner or _completed(runs, content)]
+            cards = [[box.element for box in run] for run in _without_other_blocks(inner or _completed(runs, content))]
             yield FoundList(cards, is_announced, is_paged)
 
 
@@ -155,14 +157,20 @@ def _entries_in_sections(sections: list[Run], candidates: list[list[Run]], conte
     if len(sections) > MOST_SECTIONS or are_companies:
         return []
     inside = {element for run in sections for box in run for element in box.element.iter()}
-    inner = (runs for runs in candidates if runs[0][0].element in inside and runs[0][0].tag not in ("td", "dd", "br"))
-    for runs in islice((_completed(runs, content) for runs in inner if runs is not sections), MOST_SECTIONS):
-        names = {_first_text(run[0]) or run[0].href for run in sample(runs) if begins_with_name(_first_text(run[0]))}
-        is_long = len(runs) >= LEAST_IN_SECTION * len(sections) and _pieces(runs) > HALF * _pieces(sections)
+    inner = (runs for runs in candidates if runs is not sections and any(run[0].element in inside for run in runs))
+    for runs in islice((_completed(runs, content) for runs in inner if _have_own_names(runs)), MOST_INNER_LISTS):
+        sites = {bare_host(run[0].href) for run in runs if run[0].has_contacts} - {""}
+        is_long = len(runs) >= LEAST_IN_SECTION * len(sections) or MOST * len(sites) > len(sections)
         has_the_contacts = _contact_share(runs) or not _contact_share(sections)
-        if is_long and has_the_contacts and len(names) > MOST * len(sample(runs)):
+        if is_long and has_the_contacts and _pieces(runs) > HALF * _pieces(sections):
             return runs
     return []
+
+
+def _have_own_names(runs: list[Run]) -> bool:
+    """Whether most entries begin with a name or a logo that no other has, unlike buttons, cells or addresses."""
+    names = {text or run[0].href for run in sample(runs) if begins_with_name(text := _first_text(run[0]))}
+    return runs[0][0].tag not in ("td", "dd", "br") and len(names) > MOST * len(sample(runs))
 
 
 def _pieces(runs: list[Run]) -> int:
@@ -171,7 +179,7 @@ def _pieces(runs: list[Run]) -> int:
 
 
 def _completed(runs: list[Run], content: list[Box]) -> list[Run]:
-    """Returns the list's entries, with the similar ones nearby. `content` holds the main content's boxes."""
+    """Returns the list's entries, with the similar ones elsewhere. `content` holds the main content's boxes."""
     heads = [run[0] for run in runs]
     if all(len(run) == 1 for run in runs):
         # An entry that is alone in its parent is widened to the parent, which often holds the card's buttons.
@@ -185,7 +193,7 @@ def _completed(runs: list[Run], content: list[Box]) -> list[Run]:
 
 
 def _with_similar(cards: list[Box], content: list[Box]) -> list[Box]:
-    """Returns the cards, in order, with the nearby boxes that are like them but have another class, row or tier."""
+    """Returns the cards, in order, with the other boxes that are like them but have another class, row or tier."""
     some, parents, found = sample(cards), {card.parent for card in cards}, set(cards)
     around = {element for parent in parents if parent for element in [parent.element, *parent.element.iterancestors()]}
     tags = [card.shape % 2**TAG_BITS for card in some]
@@ -196,29 +204,41 @@ def _with_similar(cards: list[Box], content: list[Box]) -> list[Box]:
     def is_similar(box: Box) -> bool:
         """Whether the box is one more entry. Each tier of sponsors has its own markup, so there any logo counts."""
         if box.topic == model.topic == "sponsors" and box.has_contacts and box.pieces == 1 and "//" in box.href:
-            return True
+            return box.tag != "a" or box.length == LOGO_LENGTH
         if box.parent in parents:
             if box.tag in ("li", "tr") or box.length == model.length == LOGO_LENGTH:
                 return box.tag == model.tag
-            is_related = box.href or "contacts" not in marks or marks & _marks(box)
+            is_related = bool(box.href or "contacts" not in marks or marks & _marks(box))
         else:
             is_one_card = box.pieces < 2 * model.pieces and _tags_above(box) == _tags_above(model)
-            is_related = box.topic == model.topic and is_one_card and marks & _marks(box)
-        return bool(is_related) and max(jaccard(box.shape % 2**TAG_BITS, shape) for shape in usual_tags) >= SIMILAR
+            is_related = box.topic == model.topic and is_one_card and bool(marks & _marks(box))
+        return is_related and max(jaccard(box.shape % 2**TAG_BITS, shape) for shape in usual_tags) >= SIMILAR
 
     covered, similar = set(), []
     for box in content:
-        if box.parent in covered or box in found or (box.element not in around and is_similar(box)):
-            similar += [] if box.parent in covered else [box]
+        if box.parent in covered:
             covered.add(box)
-    places = [index for index, box in enumerate(similar) if box in found]
-    first, last = min(places, default=0), max(places, default=-1)
-    gaps = [after.start - before.start - before.length for before, after in pairwise(similar)]
-    while first and gaps[first - 1] < LONGEST_GAP:
-        first -= 1
-    while 0 <= last < len(gaps) and gaps[last] < LONGEST_GAP:
-        last += 1
-    return similar[first : last + 1]
+        elif box in found or (box.element not in around and is_similar(box)):
+            covered.add(box)
+            similar.append(box)
+    return similar or cards
+
+
+def _without_other_blocks(runs: list[Run]) -> list[Run]:
+    """Drops blocks that are built like the list: those under a heading such as "News", and small ones at its ends.
+
+    A block is the entries with one parent. A small one goes only if it lacks the contacts that the others have.
+    """
+    blocks = [(parent, list(block)) for parent, block in groupby(runs, lambda run: run[0].parent or run[0])]
+    largest, most = max(blocks, key=lambda pair: len(pair[1]))
+    kept = []
+    for index, (parent, block) in enumerate(blocks):
+        is_small_end = index in (0, len(blocks) - 1) and 1 < len(block) <= SMALL_BLOCK <= HALF * len(most)
+        lacks_contacts = is_small_end and _contact_share(block) < HALF and _contact_share(most) > 1 - RARE
+        is_prose = lacks_contacts and _pieces(block) > len(block)  # as opposed to logos or names with no links
+        if not is_prose and (parent.topic != "other" or largest.topic == "other"):
+            kept += block
+    return kept
 
 
 def _marks(box: Box) -> set[object]:
