@@ -42,7 +42,8 @@ LEAST_SCORE = 1
 LONGEST_ENTRY, PAGER_REACH = 600, 200  # characters of text in an entry, and between a list and its pager
 FILLS_PAGE = 0.4  # the share of the page's text that makes a list its main content
 SIMILAR = 0.55  # the Jaccard similarity of tags that makes a box one more entry
-MOST_SECTIONS, LEAST_IN_SECTION, MOST_INNER_LISTS = 50, 3, 3
+FEW_SECTIONS, MOST_SECTIONS = 8, 50  # More than a few count as sections only if each holds several sites.
+LEAST_IN_SECTION, MOST_INNER_LISTS = 3, 3
 SMALL_BLOCK = 4  # entries
 
 
@@ -160,7 +161,8 @@ def _entries_in_sections(sections: list[Run], candidates: list[list[Run]], conte
     inner = (runs for runs in candidates if runs is not sections and any(run[0].element in inside for run in runs))
     for runs in islice((_completed(runs, content) for runs in inner if _have_own_names(runs)), MOST_INNER_LISTS):
         sites = {bare_host(run[0].href) for run in runs if run[0].has_contacts} - {""}
-        is_long = len(runs) >= LEAST_IN_SECTION * len(sections) or MOST * len(sites) > len(sections)
+        is_long = len(runs) >= LEAST_IN_SECTION * len(sections) and len(sections) <= FEW_SECTIONS
+        is_long |= MOST * len(sites) > len(sections)
         has_the_contacts = _contact_share(runs) or not _contact_share(sections)
         if is_long and has_the_contacts and _pieces(runs) > HALF * _pieces(sections):
             return runs
