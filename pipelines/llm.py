@@ -17,6 +17,7 @@ class LlmPipeline:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
+        """Builds the pipeline, or turns it off unless the crawl names a language model and runs on this machine."""
         if not isinstance(spider := crawler.spider, RunSpider):
             raise NotConfigured
         options = spider.options
@@ -33,4 +34,5 @@ class LlmPipeline:
         return item
 
     async def close_spider(self) -> None:
+        """Closes the connections of the language model's reader."""
         await self._reader.close()

@@ -52,9 +52,9 @@ class PrintedValues:
         return cls(*({str(found.value) for found in site.candidates if found.field == field} for field in fields))
 
     def note_row(self, cells: dict[str, str]) -> dict[str, str]:
-        """Returns the row with an extra cell that says which of its phone, e-mail and address the site prints.
+        """Returns the user's row with an extra cell that lists which of its phone, e-mail and address the site prints.
 
-        An earlier such cell is dropped, and none is added if the site prints none of them.
+        An earlier cell of that kind is dropped, and none is added if the site prints none of the three.
         """
         cells = {header: cell for header, cell in cells.items() if header != FOUND_ON_SITE_NOTE}
         if not are_comparable(tuple(cells)):
@@ -72,7 +72,7 @@ class PrintedValues:
 
 @lru_cache(maxsize=16)
 def are_comparable(headers: tuple[str, ...]) -> bool:
-    """Returns whether a list with these headers may hold something to compare, such as names, phones or addresses."""
+    """Returns whether a list with these headers may hold values to compare with a record, such as names or phones."""
     return bool(header_roles(headers)) or ROLES_NOTE in headers or any(map(is_unnamed, headers))
 
 
@@ -97,38 +97,6 @@ def row_place(row: RowCompany) -> Address | None:
 def all_addresses(company: Company) -> list[str]:
     """Returns the seat, if it is known, and then the other addresses."""
     return [address for address in (company.company_address, *company.addresses) if address]
-
-
-def name_contradicts_register(company: Company, row: RowCompany) -> bool:
-    """Returns whether the row's name is neither the registered name nor a short form or brand of it."""
-    registered = company.register.get("name")
-    return bool(row.name and registered and not goes_by(company, row.name, registered))
-
-
-def seat_contradicts_register(company: Company, row: RowCompany) -> bool:
-    """Returns whether the row's address is neither the registered seat nor other premises on the site."""
-    seat, place = company.register.get("seat"), row_place(row)
-    return bool(seat and place and not is_among(place, map(place_of, [seat, *company.addresses])))
-
-
-def goes_by(company: Company, name: str, legal_name: str) -> bool:
-    """Returns whether `name` means the company with this `legal_name`.
-
-    A name with no legal form may also be a shorter or longer form of it, the brand or the domain.
-    """
-    if names_agree(name, legal_name):
-        return True
-    if form_letters(name):
-        return False
-    typed = name_words(name)
-    known = [name_words(other) for other in (legal_name, company.trade_name) if other]
-    brands = {core_words(company.trade_name or ""), domain_name(company), compact(company.id)}
-    return core_words(name) in brands or any(other and (typed <= other or other <= typed) for other in known)
-
-
-def domain_name(company: Company) -> str:
-    """Returns the site's domain without its ending or punctuation: `alfabeta` for `alfa-beta.cz`."""
-    return compact(company.id.partition("/")[0].rpartition(".")[0])
 
 
 def name_words(name: str) -> set[str]:
@@ -161,9 +129,9 @@ def names_agree(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def place_of(text: str) -> Address:
-    """Splits a text into street, postcode and town.
+    """Splits an address into street, postcode and town.
 
-    It also takes what would not pass for an address on a page, such as a street alone or one with no number.
+    Unlike the parser for pages, it also accepts an incomplete address, such as a street with no number or town.
     """
     if parts := _RECORD_FORM.fullmatch(text):  # an address in the record's own form needs no parser
         return Address(parts[1], parts[2], parts[3] or parts[4])
@@ -176,7 +144,7 @@ def place_of(text: str) -> Address:
 
 
 def is_among(place: Address, others: Iterable[Address]) -> bool:
-    """Returns whether the place may be one of the others. Where either side gives no street, the towns decide."""
+    """Returns whether an address may be the same as one of the others. If either gives no street, the towns decide."""
     return any(_same_street(place, other) and same_town(place, other) for other in others)
 
 

@@ -37,7 +37,6 @@ LONGEST_VALUE = 5000  # characters of all that is typed for a field
 LONGEST_TEXT = 500  # of one value in it
 OUTDATED = 0.5  # the confidence of a correction whose field the site has changed since
 
-_BLANK = Company("")
 # People who type `CR` mean ČR, and not Costa Rica.
 _NAMES_OF_CZECHIA = {"cr", "cze", "cesko", "ceskarepublika", "czechia", "czechrepublic"}
 # The patterns that separate the values of each list. An address has commas of its own.
@@ -45,7 +44,7 @@ _SEPARATORS = {"addresses": r"[;\n]", "bank_accounts": r"[;,\n]", "phones": r"[;
 
 
 def is_allowed(column: str, allowed: Collection[str]) -> bool:
-    """Returns whether the column is one of those allowed, or an answer to a question, which is always allowed."""
+    """Returns whether the user may edit a column: it is among the `allowed`, or holds the answers to a question."""
     return column in allowed or column.startswith(ANSWER_PREFIX)
 
 
@@ -62,29 +61,30 @@ def parse_value(field: str, text: str, current: Any = None) -> Any:
         (_read_yes_or_no, Message("value.yes_or_no")) if current is True else (_read_answer, _TEXT[1])
     )
     held = current if isinstance(current, list) else [current]
-
-    def parse_piece(piece: str) -> Any:
-        value = piece if piece in held else read(piece)
-        if value is None:
-            raise FirmyError(Message("value.refused", text=piece[:100], expected=expected))
-        return value
-
     if field in _SEPARATORS:
-        return list(dict.fromkeys(map(parse_piece, filter(None, map(_tidy, re.split(_SEPARATORS[field], text))))))
-    tidy = _tidy(text.strip().replace("\n", "; " if field == "opening_hours" else " "))
-    return parse_piece(tidy) if tidy else {} if isinstance(getattr(_BLANK, field, None), dict) else None
+        pieces = re.split(_SEPARATORS[field], text)
+    else:
+        pieces = [text.strip().replace("\n", "; " if field == "opening_hours" else " ")]
+    values = []
+    for piece in filter(None, map(_tidy, pieces)):
+        values.append(piece if piece in held else read(piece))
+        if values[-1] is None:
+            raise FirmyError(Message("value.refused", text=piece[:100], expected=expected))
+    if field in _SEPARATORS:
+        return list(dict.fromkeys(values))
+    return next(iter(values), {} if field == "opening_hours" else None)
 
 
 def log_of(identities: Iterable[Identity]) -> list[Decision]:
-    """Returns all the decisions about a record, oldest first."""
+    """Returns all the decisions of these identities (companies as they are known across runs), oldest first."""
     return sorted((decision for identity in identities for decision in identity.decisions), key=lambda one: one.id)
 
 
 def outcomes(log: Iterable[Decision]) -> dict[str, Decision]:
-    """Returns the decision in force for each field, which is its latest standing one.
+    """Returns the decision in force for each field, which is the latest one that has not been withdrawn.
 
-    Its `dismissed` has the doubts that any of the field's standing decisions dismissed. If its value is a list, the
-    changes of withdrawn decisions are taken out of it.
+    Its `dismissed` has the doubts that any of the field's remaining decisions dismissed. If its value is a list, the
+    changes of withdrawn decisions are taken out of the list.
     """
     by_field = defaultdict(list)
     for decision in log:
@@ -98,9 +98,9 @@ def outcomes(log: Iterable[Decision]) -> dict[str, Decision]:
 
 
 def apply_corrections(company: Company, corrections: Mapping[str, Decision], run: Run) -> None:
-    """Puts the user's values, in place, into a record of `run` that holds only what the site said.
+    """Overwrites the fields of a record from `run` with the values that the user has decided on.
 
-    If the site has changed the field since the correction, the value gets a low confidence, so that it is checked
+    If the site has changed a field since the correction, the value gets a low confidence, so that it is checked
     again. An emptied field keeps its evidence, so that no directory or register fills it later.
     """
     for field, correction in corrections.items():
@@ -126,7 +126,7 @@ def as_list(value: Any) -> list[Any]:
 
 
 def _facts(value: Any) -> set[str]:
-    """Returns a value's parts in a form that ignores order, case and punctuation."""
+    """Returns a field's value as a set of texts, for a comparison that ignores order, case and punctuation."""
     parts = [f"{day} {spans}" for day, spans in value.items()] if isinstance(value, dict) else as_list(value)
     return {compact(str(part)) for part in parts}
 
@@ -205,46 +205,49 @@ def _tidy(text: str) -> str:
     return "".join(filter(str.isprintable, squeeze(unicodedata.normalize("NFC", text))))
 
 
-# Each of these reads one typed value. It returns the value in the record's form, or None if it is not valid.
-
-
 def _read_text(text: str) -> str | None:
+    """Returns the typed text, or None if it is too long for a record."""
     return text if len(text) <= LONGEST_TEXT else None
 
 
 def _read_ico(text: str) -> str | None:
+    """Returns a typed IČO as eight digits, or None if it is not a valid IČO."""
     number = ico_in(text)
     return number if number and len(digits(text)) >= 4 and not ico_traits(number) else None
 
 
 def _read_vat_id(text: str) -> str | None:
+    """Returns a typed Czech VAT id with the prefix CZ, or None if it is not valid."""
     found = re.fullmatch(r"(?:CZ)?([0-9]{8,10})", re.sub(r"[ -]", "", text.upper()))
     return f"CZ{found[1]}" if found and not dic_traits(found[1]) else None
 
 
 def _read_data_box(text: str) -> str | None:
+    """Returns a typed id of a data box in lower case, or None if it is not valid."""
     return text.lower() if re.fullmatch(r"[a-km-np-z2-9]{7}", text.lower()) else None
 
 
 def _read_account(text: str) -> str | None:
+    """Returns a typed Czech bank account or IBAN without spaces, or None if it is not valid."""
     account = text.replace(" ", "").upper()
     return account if bankaccount.is_valid(account) or iban.is_valid(account, check_country=False) else None
 
 
 def _read_address(text: str) -> str | None:
+    """Returns a typed address in the record's form, or None if it has neither a town nor a postcode."""
     address = parse_address(text) or parse_address(text.title())
     return str(address) if address and (address.city or address.postcode) else None
 
 
 def _read_phone(text: str) -> str | None:
-    """Accepts only a text whose digits are exactly one phone number, with or without its country code."""
+    """Returns a typed phone number in E.164 form, or None unless the text's digits are exactly one number."""
     numbers = [number for number, *_ in numbers_in(fold(text))]
     is_whole = len(numbers) == 1 and digits(text).removeprefix("00") in (numbers[0][1:], numbers[0][4:])
     return numbers[0] if is_whole else None
 
 
 def _read_email(text: str) -> str | None:
-    """Accepts only an address that is valid as typed, with nothing changed or dropped."""
+    """Returns a typed e-mail address in lower case, or None unless it is valid exactly as typed."""
     typed = text.lower().removeprefix("mailto:").strip("<>")
     return typed if normalise_email(typed) == typed else None
 
@@ -256,26 +259,22 @@ def _read_profile(network: str, text: str) -> str | None:
 
 
 def _read_country(text: str) -> str | None:
+    """Returns a typed country as its two-letter code, or None if it is neither such a code nor a name of Czechia."""
     code = "CZ" if compact(text) in _NAMES_OF_CZECHIA else text.upper()
     return code if code in SUPPORTED_REGIONS else None
 
 
 def _read_yes_or_no(text: str) -> bool | None:
-    """Reads yes or no in either language, also as a spreadsheet writes a truth value."""
+    """Returns True or False for a typed yes or no, in either language or as a spreadsheet writes it, or else None."""
     spreadsheets = {"1": "true", "pravda": "true", "0": "false", "nepravda": "false"}
     code = code_for("is_shop", text) or spreadsheets.get(text.lower())
     return code == "true" if code else None
 
 
 def _read_answer(text: str) -> bool | str | None:
-    """Reads yes, no or a text. A digit stays a text, since a question's pattern may have captured it."""
+    """Returns a typed answer to a question as True, False or a text. Digits stay a text, since they may be a count."""
     answer = None if text.isdecimal() else _read_yes_or_no(text)
     return _read_text(text) if answer is None else answer
-
-
-def _coded_reader(field: str) -> tuple[Callable[[str], Any], str]:
-    """Returns the parser for a field whose values are codes, such as `industry`, and a message that lists them."""
-    return partial(code_for, field), Message("value.one_of", codes=words_in("en")["values"][field])
 
 
 _ADDRESS = _read_address, Message("value.address")
@@ -294,8 +293,8 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "phones": (_read_phone, Message("value.phone")),
     "emails": (_read_email, Message("value.email")),
     **{network: (partial(_read_profile, network), Message("value.profile", network=network)) for network in NETWORKS},
-    "industry": _coded_reader("industry"),
-    "org_type": _coded_reader("org_type"),
+    "industry": (partial(code_for, "industry"), Message("value.one_of", codes=words_in("en")["values"]["industry"])),
+    "org_type": (partial(code_for, "org_type"), Message("value.one_of", codes=words_in("en")["values"]["org_type"])),
     "country": (_read_country, "a country in two letters, such as CZ or SK"),
     "description": _TEXT,
     "cms": (lambda text: _read_text(text.lower()), _TEXT[1]),

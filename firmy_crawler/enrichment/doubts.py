@@ -9,31 +9,17 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
-from ..extraction.candidates.names.legal import core_words
+from ..extraction.candidates.names.legal import core_words, form_letters
 from ..extraction.candidates.names.people import name_in
 from ..extraction.scoring.chances import CHECKED_FIELDS, DOUBTFUL
 from ..record import ANSWER_PREFIX, Company, Evidence, value_of
 from ..sources.lists.companies import FOUND_ON_SITE_NOTE, RowCompany
 from ..sources.lists.headers import Role
 from ..stemming import stem
-from ..text import digits
+from ..text import compact, digits
 from ..vocabulary import folded_set, vocabulary
-from .comparison import (
-    PLACE_ROLES,
-    all_addresses,
-    are_comparable,
-    domain_name,
-    goes_by,
-    is_among,
-    name_contradicts_register,
-    name_words,
-    names_agree,
-    place_of,
-    read_row,
-    row_place,
-    same_town,
-    seat_contradicts_register,
-)
+from . import comparison
+from .comparison import all_addresses, is_among, name_words, names_agree, place_of, read_row, row_place, same_town
 
 SURE = 0.9  # below this confidence, a value from a directory, a language model or an outdated correction is checked
 BY_USER = "user"  # the method in a correction's evidence
@@ -123,14 +109,14 @@ def differences(company: Company, cells: Mapping[str, str]) -> list[Doubt]:
 
     The row's name and address are each compared with the register only if they do not contradict the record already.
     """
-    if not are_comparable(tuple(cells)):
+    if not comparison.are_comparable(tuple(cells)):
         return []
     row, printed = read_row(cells), cells.get(FOUND_ON_SITE_NOTE, "").split()
     values = {"name": row.name, "company_in": row.company_in, "address": row.address or row.town}
 
     def doubt(field: str, kind: Kind, role: Role) -> Doubt:
         """Returns a doubt that the row's columns with this role say something else than the record's field."""
-        roles = PLACE_ROLES if role == "address" else [role]
+        roles = comparison.PLACE_ROLES if role == "address" else [role]
         columns = [column for each in roles for column in row.columns.get(each, ())]
         theirs = values.get(role, "; ".join(cells[column] for column in columns)) or ""
         shown = columns[:1] if role in ("name", "company_in") else columns
@@ -150,11 +136,43 @@ def differences(company: Company, cells: Mapping[str, str]) -> list[Doubt]:
     return list(found.values())
 
 
+def name_contradicts_register(company: Company, row: RowCompany) -> bool:
+    """Returns whether the row's name is neither the registered name nor a short form or brand of it."""
+    registered = company.register.get("name")
+    return bool(row.name and registered and not _goes_by(company, row.name, registered))
+
+
+def seat_contradicts_register(company: Company, row: RowCompany) -> bool:
+    """Returns whether the row's address is neither the registered seat nor other premises on the site."""
+    seat, place = company.register.get("seat"), row_place(row)
+    return bool(seat and place and not is_among(place, map(place_of, [seat, *company.addresses])))
+
+
+def _goes_by(company: Company, name: str, legal_name: str) -> bool:
+    """Returns whether the `name` in a user's row means the company that has this `legal_name`.
+
+    A name with no legal form may also be a shorter or longer form of the legal name, or the brand, or the domain.
+    """
+    if names_agree(name, legal_name):
+        return True
+    if form_letters(name):
+        return False
+    typed = name_words(name)
+    known = [name_words(other) for other in (legal_name, company.trade_name) if other]
+    brands = {core_words(company.trade_name or ""), _domain_name(company), compact(company.id)}
+    return core_words(name) in brands or any(other and (typed <= other or other <= typed) for other in known)
+
+
+def _domain_name(company: Company) -> str:
+    """Returns the site's domain without its ending or punctuation: `alfabeta` for `alfa-beta.cz`."""
+    return compact(company.id.partition("/")[0].rpartition(".")[0])
+
+
 def _contradictions(company: Company, row: RowCompany) -> Iterator[tuple[str, Role]]:
     """Yields each field of the record that the row contradicts, with the role of the row's column, such as `phone`."""
     if row.company_in and company.company_in and row.company_in != company.company_in:
         yield "company_in", "company_in"
-    if row.name and company.company_name and not goes_by(company, row.name, company.company_name):
+    if row.name and company.company_name and not _goes_by(company, row.name, company.company_name):
         yield "company_name", "name"
     if company.status == "partial":
         return  # the row's contacts and address may stand on the page that could not be read
@@ -185,7 +203,7 @@ def _is_another_company(company: Company, row: RowCompany, found: Collection[str
         return False
     if "company_in" in found:
         return True
-    is_in_domain = any(len(word) >= _SHORTEST_WORD_IN_DOMAIN and word in domain_name(company) for word in typed)
+    is_in_domain = any(len(word) >= _SHORTEST_WORD_IN_DOMAIN and word in _domain_name(company) for word in typed)
     if is_in_domain or _shares_a_phone(company, row):
         return False
     place = row_place(row)
@@ -198,9 +216,9 @@ def _distinctive_words(name: str) -> set[str]:
 
 
 def _is_staff_email(email: str, company: Company) -> bool:
-    """Returns whether an address is a person's at the company's domain.
+    """Returns whether an e-mail address is a named person's at the company's domain.
 
-    Records leave out such addresses, so the site may well have this one.
+    Records leave out employees' addresses, so the site may print such an address although the record lacks it.
     """
     box, _, domain = email.partition("@")
     own = domain == company.id or any(other.endswith(f"@{domain}") for other in company.emails)
@@ -231,7 +249,7 @@ def _contacts(company: Company, field: str) -> set[str]:
 
 
 def _evidence_doubts(company: Company) -> Iterator[Doubt]:
-    """Yields the doubts that follow from low confidence, at most one for each field.
+    """Yields a doubt for each field of the record whose value has a low confidence or may be missing.
 
     Extraction notes its doubts about whole fields in `evidence["to_check"]`. Other sources, and records that were
     stored without such notes, give only the confidence of each value.

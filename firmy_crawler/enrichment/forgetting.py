@@ -49,6 +49,7 @@ class _ScopeFinder:
     """Holds the keys of every stored row and all identities, in which it looks up what belongs to a company."""
 
     def __init__(self, store: Store) -> None:
+        """Loads the store's identities, and the keys of every lead of every run."""
         keys_of = lru_cache(100_000)(
             lambda cells: row_keys(dict(cells))
         )  # a weekly list has the same rows in every run
@@ -84,10 +85,10 @@ class _ScopeFinder:
         raise FirmyError(Message("store.nothing_known", record=record_id))
 
     def _sites_with(self, key: str) -> set[str]:
-        """Returns the sites of the company with this key.
+        """Returns the sites of the company that an IČO key or a name key identifies.
 
-        They are the sites that have its IČO now, and those with no IČO that are linked to its identity or that only its
-        rows lead to. For a name key, a site of the last kind counts even if it has an IČO.
+        A site counts if it has that IČO now. A site with no IČO counts if it is linked to the company's identity, or if
+        only the company's rows lead to it. For a name key, such a site counts even if it has an IČO.
         """
         ico = key.removeprefix(ICO_KEY)
         linked = {site for identity in self._identities if identity.true_ico == ico for site in identity.sites}

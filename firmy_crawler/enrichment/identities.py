@@ -80,7 +80,7 @@ class Clues:
 
     @property
     def own_rows(self) -> tuple[RowKeys, ...]:
-        """The rows that are about this company. There are none if rows of several companies lead to the site."""
+        """The user's rows about this record's company, or none if rows of several companies name the site."""
         if self.company_in and (named := tuple(row for row in self.rows if row.company_in == self.company_in)):
             return named
         icos = {row.company_in for row in self.rows} | {self.company_in}
@@ -143,10 +143,9 @@ class Identities:
         return bool(self._all)
 
     def of(self, stored: Stored) -> list[Identity]:
-        """Returns the record's identities, usually one or none, and notes the new links that the record proves.
+        """Returns the identities of a record's company, usually one or none, and notes the links that the record proves.
 
-        There are two if the user decided on the row and on the site separately, before a run showed them to be one
-        company.
+        There are two if the user decided on a row and on a site separately, before a run joined the two.
         """
         record_id = stored.company.id
         if record_id not in self._matched:
@@ -191,7 +190,7 @@ class Identities:
         return self._by_key.get(key or "", [])
 
     def _may_be_known(self, stored: Stored) -> bool:
-        """Returns False if the record surely has no identity. It halves an export's time, as it parses no whole row."""
+        """Returns False if the record surely has no identity. This quick test parses no whole row, which is slow."""
         company = stored.company
         keys = [company.id, *company.aliases, f"{ICO_KEY}{company.company_in}", *(one.id for one in company.listings)]
         for cells in stored.all_cells or filter(None, [stored.cells]):
@@ -300,7 +299,7 @@ def _is_identity_of(identity: Identity, clues: Clues) -> bool | None:
 
 
 def _owns(identity: Identity, clues: Clues) -> bool:
-    """Returns whether the record's site belongs to the identity.
+    """Returns whether the record's site belongs to the company that the identity stands for.
 
     It does if the user made a decision on that site. Otherwise the IČO or name decides or, if neither tells, whether
     the site is linked to the identity.
@@ -310,7 +309,7 @@ def _owns(identity: Identity, clues: Clues) -> bool:
 
 
 def _moved_along_redirect(identity: Identity, alias: str, clues: Clues) -> bool:
-    """Returns whether the site that `alias` redirects to is still this company's.
+    """Returns whether the identity's company has moved from the domain `alias` to the site that `alias` redirects to.
 
     If neither IČO nor name tells, a redirect from the company's own site is taken to be a move.
     """
@@ -319,14 +318,17 @@ def _moved_along_redirect(identity: Identity, alias: str, clues: Clues) -> bool:
 
 
 def _has_new_owner(identity: Identity, clues: Clues) -> bool:
-    """Returns whether the site states both another IČO and another name. Either alone is a change in one company."""
+    """Returns whether the site now states both another IČO and another name than the identity has.
+
+    A change of only one of the two is taken for a change within the same company.
+    """
     names = identity.company_name, clues.company_name
     has_new_ico = identity.company_in and clues.company_in and _is_identity_of(identity, clues) is False
     return bool(has_new_ico) and _is_same_company((None, None), names) is False
 
 
 def _fits_row(identity: Identity, row: RowKeys, site_ico: str | None) -> bool:
-    """Returns whether the IČOs of the identity, the row and the site allow them to be one company."""
+    """Returns whether the identity, the user's row and the site can be one company, judging by their IČOs."""
     ico, decision = identity.true_ico, identity.decided("company_in")
     if ico and site_ico and ico != site_ico:
         return False

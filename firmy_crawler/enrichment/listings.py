@@ -56,10 +56,10 @@ def fill_from_listings(company: Company) -> None:
 
 
 def _fill_from_register(company: Company, selected: list[RegisterListing]) -> None:
-    """Sets the record's `register`, and fills a missing name, IČO or seat from the register's entry.
+    """Sets the record's `register`, and fills a missing name, IČO or seat from the state register's entry.
 
-    `selected` are the record's listings from the register. The one with its IČO is used, or else the first. Filling is
-    safe, because either the site has proved to be the firm's or there is no site.
+    `selected` are the record's listings from the register. The listing with the record's IČO is used, or else the
+    first. Filling is safe, because either the site has proved to be the firm's or there is no site.
     """
     firm = next((one for one in selected if one.company_in == company.company_in), selected[0])
     code, state = firm.register["legal_form_code"], firm.register["state"]

@@ -67,6 +67,7 @@ class _RowMerge:
     def __init__(
         self, company: Company, cells: Cells, decided: Mapping[str, Decision], decided_on: RowsByField
     ) -> None:
+        """Parses the user's row, and finds the fields in which it contradicts the company's record."""
         self._company, self._cells, self._roles = company, cells, row_roles(cells)
         self._decided, self._decided_on = decided, decided_on
         self._row = read_row(cells)
@@ -74,7 +75,7 @@ class _RowMerge:
         self.merged: dict[str, str] = {}
 
     def is_another_company(self) -> bool:
-        """Returns whether the site's IČO differs from the row's or the names are unrelated, with no decision on it."""
+        """Returns whether the row seems to be another company's than the site, unless the user has overruled that."""
         doubted = [
             field for field, one in self._differences.items() if one.kind == "another_company" or field == "company_in"
         ]
@@ -105,9 +106,9 @@ class _RowMerge:
             self.fill(headers, unused[0])
 
     def merge_address(self) -> None:
-        """Replaces the row's address if the user has decided on another seat, or else fills its empty cells.
+        """Replaces the row's address if the user has decided on another seat, or else fills its empty address cells.
 
-        They are filled only from an address of the record that agrees with the parts that the row has.
+        Empty cells are filled only from an address of the record that agrees with the parts that the row has.
         """
         company, place = self._company, row_place(self._row)
         columns = {role: self._roles[role][0] for role in PLACE_ROLES if self._roles.get(role)}

@@ -20,17 +20,8 @@ from ..store.database import Store
 from ..store.schema import ICO_KEY, NAME_KEY, now
 from ..text import words
 from .ares import BASE_URL, Ares, Outage, Subject
-from .comparison import (
-    all_addresses,
-    is_among,
-    name_contradicts_register,
-    name_key,
-    names_agree,
-    place_of,
-    read_row,
-    row_place,
-    seat_contradicts_register,
-)
+from .comparison import all_addresses, is_among, name_key, names_agree, place_of, read_row, row_place
+from .doubts import name_contradicts_register, seat_contradicts_register
 
 logger = logging.getLogger(__name__)
 

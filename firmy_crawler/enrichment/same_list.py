@@ -28,6 +28,7 @@ class ListedCompanies:
     """The companies that the user's rows in a run name."""
 
     def __init__(self, store: Store, run_id: int) -> None:
+        """Reads the IČO, name and town of every row of the run's list."""
         self._icos: set[str] = set()
         self._by_name: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         for ico, name, town in map(_ico_name_and_town, users_rows(store, run_id)):
@@ -53,15 +54,15 @@ class ListMatcher:
     """Compares the lists of runs, and caches what it has read of them."""
 
     def __init__(self, store: Store) -> None:
+        """Sets up caches for each run's companies and number of leads."""
         self._store = store
         self._companies = lru_cache(maxsize=4)(lambda run_id: ListedCompanies(store, run_id))
         self._size = cache(lambda run_id: count_leads(store, run_id))
 
     def are_same(self, one: Run, other: Run) -> bool:
-        """Returns whether two runs are of one list.
+        """Returns whether two runs are crawls of the same list.
 
-        If both have a name, the names decide. Otherwise they must be the same search, or have mostly the same
-        companies.
+        If both have a name, the names decide. Otherwise they must be the same search, or share most companies.
         """
         if one.list_name and other.list_name:
             return one.list_name.casefold() == other.list_name.casefold()

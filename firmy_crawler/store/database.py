@@ -135,6 +135,7 @@ class Store:
             yield is_acquired
 
     def close(self) -> None:
+        """Closes the store's connections to its database."""
         self.engine.dispose()
 
     @contextmanager

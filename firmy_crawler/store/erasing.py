@@ -220,6 +220,6 @@ def _clear_mentions(transaction: Store) -> None:
     for run in list_runs(transaction):
         update_run(transaction, run.id, arguments=without_sites(run.arguments, keys))
     for lead in transaction.rows(select(leads).where(leads.c.problem == FORGOTTEN)):
-        if any((lead.cells or {}).values()):  # release 0.2 kept the cells of such a row
+        if any((lead.cells or {}).values()):  # an older store may hold the cells of such a row
             same = leads.update().where(leads.c.run_id == lead.run_id, leads.c.position == lead.position)
             transaction.execute(same, {"cells": dict.fromkeys(lead.cells, "")})

@@ -2,7 +2,8 @@
 
 A search looks for the website of a company, which `Wanted` describes, by trying guessed domains. An entry waits until
 its status is stored. Its `doubt` is "silent" if no server answered at all, and "unasked" if it is a search that was
-skipped or had nothing to try. A shard is one process's share of the entries.
+skipped or had nothing to try. A shard is one process's share of the entries. An entry's attempts count the processes
+that died while working on it.
 """
 
 from collections import Counter
@@ -69,10 +70,12 @@ class Tally:
 
     @property
     def total(self) -> int:
+        """The number of all entries, finished or waiting."""
         return self.done + self.waiting
 
     @property
     def seconds_left(self) -> int | None:
+        """The time that the waiting entries will take at the recent speed, or None if that is unknown."""
         return round(60 * self.waiting / self.per_minute) if self.per_minute else None
 
     def pace(self) -> str:
@@ -102,7 +105,7 @@ def claim(store: Store, run: Run, after: int, limit: int, min_attempts: int, sea
 
 
 def release(store: Store, run_id: int, entries: Iterable[QueuedSite]) -> None:
-    """Takes back the attempts of entries that were stopped cleanly, and so did not cause a crash."""
+    """Undoes the attempt that `claim` counted for each entry, since it stopped cleanly and caused no crash."""
     _add_attempts(store, run_id, entries, -1)
 
 
@@ -140,7 +143,7 @@ def requeue_silent(store: Store, run: Run) -> None:
 
 
 def silence(store: Store, run: Run) -> Silence | None:
-    """Returns a summary of the shard's "silent" entries, or None if it has none or any server answered in the run."""
+    """Returns a summary of the shard's entries that got no answer, or None if there are none or any server answered."""
     done = sites.c.run_id == run.id, sites.c.status.is_not(None)
     answered = func.coalesce(sites.c.doubt, "").not_in(["silent", "unasked"])
     if store.scalar(select(sites.c.id).where(*done, answered).limit(1)):

@@ -55,6 +55,7 @@ class SiteWriter:
     """Buffers finished sites and stores several in a transaction, so that a site is stored whole or not at all."""
 
     def __init__(self, store: Store, run: Run) -> None:
+        """Prepares to store the finished sites of one run."""
         self._store, self._run = store, run
         self._finished: dict[str, _Finished] = {}
         self._answer_names = set(run.questions)

@@ -3,11 +3,11 @@ import time
 from contextlib import closing
 from datetime import timedelta
 from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 
 from firmy_crawler.enrichment import ares as client
-from firmy_crawler.enrichment import register as lookup
 from firmy_crawler.enrichment.ares import subject_from
 from firmy_crawler.export.joining import RunExport
 from firmy_crawler.items import Lead
@@ -121,11 +121,12 @@ def test_batches_are_paced_matched_by_ico_and_cached(store, ares, monkeypatch):
     results, _ = checked(store, ares.url, companies)
     assert [len(query["ico"]) for query in ares.queries] == [100, 100, 50]
     assert ares.times[2] - started >= 2 * 60 / 500
+    monkeypatch.setattr(client, "PAUSE_SECONDS", 0)
     assert all(result.company.register["name"] == result.company.id for result in results[::2])
     assert {result.company.register["state"] for result in results[1::2]} == {"not_found"}
     checked(store, ares.url, companies)
     assert len(ares.queries) == 3
-    monkeypatch.setattr(lookup, "FRESH", timedelta(0))
+    monkeypatch.setattr("firmy_crawler.enrichment.register.FRESH", timedelta(0))
     checked(store, ares.url, companies)
     assert len(ares.queries) == 6
 
@@ -191,14 +192,14 @@ def test_a_short_answer_makes_no_firm_not_found(store, ares, page_size, counts, 
     assert [result.company.register["state"] for result in checked(store, ares.url, numbered(5))[0]] == [state] * 5
 
 
-@pytest.mark.parametrize(("seconds", "state"), [(2, "active"), (3600, "unchecked")])
-@pytest.mark.slow
-def test_retry_after_may_be_a_date(store, ares, seconds, state):
+@pytest.mark.parametrize(("seconds", "state", "waited"), [(30, "active", 30), (3600, "unchecked", 0)])
+def test_retry_after_may_be_a_date(store, ares, monkeypatch, seconds, state, waited):
+    waits = []
+    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=waits.append, monotonic=time.monotonic))
     ares.subjects = [subject("00123455", "Alfa s.r.o.")]
-    until = int(time.time()) + seconds
-    ares.failures = [(429, "", {"Retry-After": formatdate(until, usegmt=True)})]
+    ares.failures = [(429, "", {"Retry-After": formatdate(time.time() + seconds, usegmt=True)})]
     assert one(store, ares, company_in="00123455").register["state"] == state
-    assert len(ares.queries) == 1 or time.time() >= until
+    assert sum(waits) == pytest.approx(waited, abs=5)
 
 
 def test_an_outage_of_the_statistical_register_costs_only_its_values(store, ares):
@@ -209,8 +210,8 @@ def test_an_outage_of_the_statistical_register_costs_only_its_values(store, ares
 
 
 @pytest.mark.slow
-def test_directors_are_shown_followed_and_forgotten_without_births_or_homes(tmp_path, web, ares):
-    ares.subjects = [subject("00123455", "Alfa s.r.o.")]
+def test_a_crawl_asks_the_register_once_and_keeps_directors_without_births_or_homes(tmp_path, web, ares):
+    ares.subjects = [subject("00123455", "Jiná firma a.s.")]
     ares.records["res"]["00123455"] = [{"czNacePrevazujici": "25530"}]
     ares.records["vr"]["00123455"] = board(director("JAN", "VZOROVÝ"))
     web.add("alfa.cz", {"/": "<footer><p>Alfa s.r.o., IČO: 00123455</footer>"})
@@ -222,12 +223,14 @@ def test_directors_are_shown_followed_and_forgotten_without_births_or_homes(tmp_
     crawl = run_crawl(tmp_path, "sites", directors="yes", **options)
     assert crawl.records[0]["register"]["directors"] == [{"name": "Jan Vzorový", "role": "jednatel"}]
     assert not [word for word in ("1971-02", "Soukrom", "7102031234") if word in crawl.log or word.encode() in stored()]
-    (row,) = csv.DictReader(run_firmy(tmp_path, "export", "-o", "-:csv").stdout.splitlines())
+    (row,) = csv.DictReader(run_firmy(tmp_path, "export", "-o", "-:csv", web=web).stdout.splitlines())
+    assert crawl.records[0]["register"]["flags"] == ["name_differs"]
+    assert (row["register_name"], row["register_flags"], len(ares.queries)) == ("Jiná firma a.s.", "name_differs", 1)
     assert (row["register_directors"], row["register_main_trade"]) == ("Jan Vzorový (jednatel)", nace_name("25530"))
 
     ares.records["vr"]["00123455"] = board(director("JAN", "VZOROVÝ"), director("Eva", "Nová"))
-    with closing(Store(str(tmp_path / "firmy.sqlite"))) as store, store.transaction() as connection:
-        connection.execute(register_answers.delete())
+    with closing(Store(str(tmp_path / "firmy.sqlite"))) as store:
+        store.execute(register_answers.delete())
     run_crawl(tmp_path, "sites", directors="yes", **options)
     changes = run_firmy(tmp_path, "changes").stdout
     assert "register_directors" in changes and "Eva Nová (jednatel)" in changes
@@ -263,19 +266,8 @@ def test_irregular_seats(answer, seat):
     assert subject_from(answer)["seat"] == seat
 
 
-@pytest.mark.slow
-def test_a_crawl_asks_the_register_and_a_later_export_does_not(tmp_path, web, ares):
-    ares.subjects = [subject("00123455", "Jiná firma a.s.")]
-    web.add("alfa.cz", {"/": "<footer><p>Alfa s.r.o., IČO: 00123455</footer>"})
-    crawl = run_crawl(tmp_path, "sites", web=web, urls="alfa.cz", ares="yes", settings={"FIRMY_ARES_URL": ares.url})
-    assert crawl.records[0]["register"]["flags"] == ["name_differs"]
-    (row,) = csv.DictReader(run_firmy(tmp_path, "export", "-o", "-:csv", web=web).stdout.splitlines())
-    assert (row["register_name"], row["register_flags"]) == ("Jiná firma a.s.", "name_differs")
-    assert len(ares.queries) == 1
-
-
 def test_a_run_keeps_its_own_answers(store, ares, monkeypatch):
-    monkeypatch.setattr(lookup, "FRESH", timedelta(0))
+    monkeypatch.setattr("firmy_crawler.enrichment.register.FRESH", timedelta(0))
     for name in ("Alfa s.r.o.", "Alfa s.r.o. v likvidaci"):
         ares.subjects = [subject("00123455", name)]
         one(store, ares, company_in="00123455")

@@ -224,7 +224,7 @@ def _passages_about_value(option: Option, pages: dict[Document, _Page]) -> Itera
 def _background_passages(page: _Page) -> Iterator[Passage]:
     """Yields passages that may hold a value which no parser found, and the top of the home page.
 
-    The former are the lines around words such as "sídlo", the footer, and the main text of a contact page.
+    Such a value may stand in the lines around words such as "sídlo", in the footer or on a contact page.
     """
     document = page.document
     is_legal_text = document.kind in ("terms", "privacy")

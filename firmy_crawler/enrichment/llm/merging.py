@@ -98,7 +98,7 @@ class _Comparison:
 
 
 def _replace_doubt(company: Company, name: str, rival: list[Any] | None, confidence: float) -> None:
-    """Replaces a field's `to_check` entry with one that offers the values in `rival`, or removes it if that is None."""
+    """Marks a field as one to check, with `rival` as the values that lost. If `rival` is None, it clears the mark."""
     notes = [note for note in company.evidence.pop("to_check", []) if note.value != name]
     if rival is not None:
         text = "; ".join(hours_text(value) if isinstance(value, dict) else value for value in rival)

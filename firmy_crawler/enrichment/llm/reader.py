@@ -18,7 +18,7 @@ import orjson
 
 from ...errors import FirmyError
 from ...fetching.private_addresses import is_loopback
-from ...record import Company, LlmStatus
+from ...record import Company
 from ...store.caches import cache_llm_answer, cached_llm_answer
 from ...store.database import Store
 from ...store.forgetting import is_forgotten
@@ -39,10 +39,7 @@ CHARACTERS_PER_TOKEN = 2  # a cautious figure for Czech
 
 
 class _NotRead(Exception):
-    """The model gave no reading of a site. The status says why."""
-
-    def __init__(self, status: LlmStatus) -> None:
-        self.status = status
+    """The model gave no reading of a site. The argument is the `llm_status` that says why."""
 
 
 class SecondReader:
@@ -79,7 +76,7 @@ class SecondReader:
         try:
             merge(company, await self._stored_or_new_reading(company, digest), digest)
         except _NotRead as reason:
-            company.llm_status = reason.status
+            company.llm_status = reason.args[0]
 
     async def close(self) -> None:
         """Closes the connections to the model's server and to the store."""
@@ -109,7 +106,7 @@ class SecondReader:
         return reading
 
     async def _ask_within_limits(self, instructions: str, text: str) -> tuple[str, int]:
-        """Waits for its turn, asks the model, and returns the reply's text and the tokens used.
+        """Asks the model once the limits on requests and tokens allow it, and returns the reply and the tokens used.
 
         The most that a request can use is set aside first, so the user's limit holds with several requests at once.
         """
