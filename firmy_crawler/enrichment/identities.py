@@ -143,7 +143,7 @@ class Identities:
         return bool(self._all)
 
     def of(self, stored: Stored) -> list[Identity]:
-        """Returns the identities of a record's company, usually one or none, and notes the links that the record proves.
+        """Returns the identities of a record's company, usually one or none, and notes any newly proved links.
 
         There are two if the user decided on a row and on a site separately, before a run joined the two.
         """

@@ -28,6 +28,7 @@ _UPSERT_NAME = text(
     f"{_ON_CONFLICT} WHERE excluded.run_id >= search_sites.run_id"
 )
 _DROP_KEYS = text("DELETE FROM search_keys WHERE record_id = :record_id")
+_ADD_KEY = search_keys.insert()
 _TEXTS = select(*search_sites.c["record_id", "name", "text"])
 
 
@@ -108,7 +109,7 @@ def _replace_keys(transaction: Store, companies: list[Company]) -> None:
         for key, value in set(_connecting_keys(company))
         if "\0" not in value and len(value) < MAX_KEY_LENGTH
     ]
-    transaction.execute(search_keys.insert(), keys)
+    transaction.execute(_ADD_KEY, keys)
 
 
 def _connecting_keys(company: Company) -> Iterator[tuple[str, str]]:

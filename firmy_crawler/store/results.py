@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Select, case, func, null, select, type_coerce
+from sqlalchemy import Select, bindparam, case, func, null, select, type_coerce
 
 from ..messages import Message, restored
 from ..record import Company, Listing
@@ -28,6 +28,8 @@ _LEADS = select(
     *sites.c["record_id", "url", "status", "found_by"],
     type_coerce(_REASON, Json).label("reason"),
 ).select_from(LEADS_WITH_SITES)
+_OF_SITES = leads.c.run_id == bindparam("run"), leads.c.site_id.in_(bindparam("sites"))
+_LEADS_OF_SITES = select(*leads.c["position", "site_id", "listing", "cells"]).where(*_OF_SITES)
 
 
 @dataclass(slots=True)
@@ -124,8 +126,7 @@ def positions_of(store: Store, run_id: int, ids: Collection[str]) -> set[int]:
 
 def leads_of_sites(store: Store, run_id: int, site_ids: Collection[str]) -> list[Any]:
     """Returns the position, site, listing and cells of the run's leads that name these sites, in order."""
-    query = select(*leads.c["position", "site_id", "listing", "cells"]).where(leads.c.run_id == run_id)
-    return sorted(store.rows(query.where(leads.c.site_id.in_(site_ids)))) if site_ids else []
+    return sorted(store.rows(_LEADS_OF_SITES, {"run": run_id, "sites": list(site_ids)})) if site_ids else []
 
 
 def count_rows(store: Store, run: Run) -> int:

@@ -15,7 +15,7 @@ from math import gcd
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import ColumnElement, and_, func, select, true
+from sqlalchemy import ColumnElement, and_, bindparam, func, select, true
 
 from ..errors import FirmyError
 from ..messages import Message, restored
@@ -27,6 +27,7 @@ MAX_SHARDS = 1000
 # A run idle for longer is not continued, so that a weekly crawl never mixes in last week's records.
 MAX_IDLE_TIME = timedelta(days=3)
 LOCK_PROBE_SECONDS = 0.05  # long enough to outwait another process that is only probing the same lock
+_UPDATE_RUN = runs.update().where(runs.c.id == bindparam("run"))  # built once, since a crawl runs it for every site
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,7 +163,7 @@ def start_run(
 
 def update_run(store: Store, run_id: int, **values: Any) -> None:
     """Sets the given columns of the run. A message is stored with its code and values."""
-    store.execute(runs.update().where(runs.c.id == run_id), with_reasons(values))
+    store.execute(_UPDATE_RUN, with_reasons(values) | {"run": run_id})
 
 
 def delete_runs(store: Store, run_ids: Iterable[int]) -> None:

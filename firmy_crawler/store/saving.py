@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import bindparam, exists, func, literal, select
+from sqlalchemy import bindparam, case, exists, literal, select
 
 from ..items import Page, RetryReason, Site
 from ..record import Company
@@ -185,14 +185,12 @@ class KeptSite:
 
 
 def kept_sites(store: Store, run: Run) -> Iterator[KeptSite]:
-    """Yields the shard's records that have kept pages. No transaction is open in between, so the caller may write."""
-    of_run = select(records.c.id).where(records.c.run_id == run.id).order_by(records.c.id)
-    with_pages = of_run.join(pages).outerjoin(sites, RECORD_FROM_VISIT).where(pages.c.position == 0)
-    record_ids = store.scalars(with_pages.where(run.shard.holds(func.coalesce(sites.c.bucket, 0))))
-    for ids in batches(record_ids, SITES_WITH_PAGES_PER_QUERY):
+    """Yields the run's records that have kept pages. No transaction is open in between, so the caller may write."""
+    with_pages = select(pages.c.record_id).where(pages.c.run_id == run.id, pages.c.position == 0)
+    for ids in batches(store.scalars(with_pages), SITES_WITH_PAGES_PER_QUERY):
         kept = load_pages(store, run.id, ids)
-        for record_id, data in store.rows(of_run.add_columns(records.c.data).where(records.c.id.in_(ids))):
-            yield KeptSite(company_from(data), kept[record_id])
+        query = select(records.c.id, records.c.data).where(records.c.run_id == run.id, records.c.id.in_(ids))
+        yield from (KeptSite(company_from(data), kept[id_]) for id_, data in store.rows(query))
 
 
 def page_lines(store: Store, run: Run) -> Iterator[bytes]:
@@ -200,17 +198,15 @@ def page_lines(store: Store, run: Run) -> Iterator[bytes]:
 
     Each site's home page comes first. If the site was read only in part, that line says why.
     """
-    for site in kept_sites(store, run):
-        record = site.company
-        for position, page in enumerate(site.pages):
-            line: dict[str, Any] = {"id": record.id, "url": page.url, "encoding": "utf-8", "content": page.content}
-            if position == 0 and record.status == "partial":
-                line |= {
-                    "partial": record.status_detail,
-                    "reason": record.reason,
-                    "reason_values": record.reason_values,
-                }
-            yield orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+    if_partial = case(((pages.c.position == 0) & (records.c.status == "partial"), records.c.data))
+    query = select(*pages.c["record_id", "url", "content"], if_partial).order_by(pages.c.record_id, pages.c.position)
+    query = query.select_from(pages.join(records).join(sites, RECORD_FROM_VISIT))
+    for record_id, url, content, partial in store.stream(query.where(pages.c.run_id == run.id, run.shard.holds()), 100):
+        page = {"id": record_id, "url": url, "encoding": "utf-8", "content": zlib.decompress(content).decode()}
+        if partial:
+            page["partial"] = partial["status_detail"]
+            page |= {key: partial.get(key) for key in ("reason", "reason_values")}
+        yield orjson.dumps(page, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def load_pages(store: Store, run_id: int, record_ids: Sequence[str]) -> defaultdict[str, list[Page]]:
