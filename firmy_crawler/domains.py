@@ -147,6 +147,7 @@ def _listed_parent(host: str, kind: str) -> str | None:
 
 @cache
 def _hosts_of_kind(kind: str) -> frozenset[str]:
+    """Returns the hosts that `data/hosts.toml` lists under `kind`, such as "social"."""
     return frozenset(vocabulary("hosts")[kind])
 
 

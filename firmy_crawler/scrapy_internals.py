@@ -112,6 +112,7 @@ class FeedWriter:
         self._exporter.item_scraped(item, self._spider)
 
     async def store(self) -> None:
+        """Finishes the feeds and hands each to its storage, such as a file or S3."""
         await self._exporter.close_spider(self._spider)
 
     def _filter_log(self, record: logging.LogRecord) -> bool:
@@ -177,6 +178,7 @@ class _HeadRepair:
         self._head: bytes | None = b""  # what has come of the head so far; None once it has been passed on
 
     def __getattr__(self, name: str) -> Any:
+        """Leaves the protocol's other methods, such as `connection_lost`, to aiohttp's parser."""
         return getattr(self._parser, name)
 
     def data_received(self, data: bytes) -> None:

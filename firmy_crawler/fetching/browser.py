@@ -267,5 +267,5 @@ def _browser_loop() -> asyncio.AbstractEventLoop:
 
 
 async def _run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
-    """Runs a coroutine on another thread's event loop, and returns its result. Cancelling this cancels that."""
+    """Runs a coroutine on another thread's event loop, and returns its result. A cancellation is passed on."""
     return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))

@@ -204,6 +204,7 @@ def header_text(message: Request | Response, name: str) -> str:
 
 
 def is_redirect(response: Response) -> bool:
+    """Returns whether the response has a redirect's status and a Location header."""
     return response.status in REDIRECT_STATUSES and "Location" in response.headers
 
 

@@ -220,7 +220,7 @@ class _ResponseReader:
             raise
 
     async def _wait_for_memory(self) -> None:
-        """Waits for a turn to read a large body. The server is not to blame for the wait, so the timeout is paused."""
+        """Waits until few other large bodies are being read, and pauses the request's timeout meanwhile."""
         loop = asyncio.get_running_loop()
         seconds_left = (self.timeout.when() or 0) - loop.time()
         self.timeout.reschedule(None)

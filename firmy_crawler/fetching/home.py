@@ -15,8 +15,19 @@ from ..extraction.reading.document import Document
 from ..messages import Message, message_of
 from ..text import compact
 from ..vocabulary import entries, phrase_finder, vocabulary
-from . import failures
-from .failures import Blocked, ForeignCertificate, NoConnection, NoWebsite, OwnTrouble, Refused, TooSlow, Unreachable
+from .failures import (
+    Blocked,
+    FetchError,
+    ForeignCertificate,
+    Ignored,
+    NoConnection,
+    NoWebsite,
+    OwnTrouble,
+    Refused,
+    RobotsRefusal,
+    TooSlow,
+    Unreachable,
+)
 from .fetcher import Fetcher, as_page, header_text
 from .links import SCRIPT_ROUTE, forwarding_url
 from .names import MAX_HEADLINE, SHORTEST_NAME, PageClues, host_part, name_of
@@ -27,7 +38,7 @@ from .tls import NAMES_HEADER, NO_NAMES
 
 MAX_FORWARDS = 3
 # If every address of a site fails, it gets the failure that is first here. A response tells more than silence.
-MOST_TELLING = [NoWebsite, ForeignCertificate, Unreachable, TooSlow, NoConnection, failures.Ignored]
+MOST_TELLING = [NoWebsite, ForeignCertificate, Unreachable, TooSlow, NoConnection, Ignored]
 
 _MOVES = vocabulary("moves", __package__)
 _FRONT_PATH = re.compile(rf"(?:/(?:{'|'.join(entries(_MOVES['front_paths']))}))*(?:\.[a-z]{{3,4}})?/?", re.IGNORECASE)
@@ -59,13 +70,13 @@ class HomeSearch:
         if spellings:
             # The last form has both the other scheme and the other host, so it finds most of what the first misses.
             addresses = list(dict.fromkeys([addresses[0], addresses[-1], *addresses]))[:spellings]
-        errors: dict[int, failures.FetchError] = {}  # the first of each kind, by its place in MOST_TELLING
+        errors: dict[int, FetchError] = {}  # the first of each kind, by its place in MOST_TELLING
         for address in addresses:
             try:
                 return await self._try_address(address)
             except OwnTrouble:
                 raise
-            except (Unreachable, NoWebsite, failures.Ignored) as error:
+            except (Unreachable, NoWebsite, Ignored) as error:
                 kind = next(kind for kind in type(error).__mro__ if kind in MOST_TELLING)
                 # A foreign certificate tells little at an https address that we chose ourselves.
                 is_weak = kind is ForeignCertificate and address.startswith("https:")
@@ -121,7 +132,7 @@ class HomeSearch:
             page = as_page(await self._fetcher.get(address.replace("https:", "http:", 1), check=self._check_redirect))
         except OwnTrouble:
             raise
-        except failures.FetchError:
+        except FetchError:
             return False
         differs = page.url.startswith("http:") and (await self._pages.add(page)).title != title
         self._pages.truncate(1)
@@ -134,7 +145,7 @@ class HomeSearch:
         unless the page is about that host's firm.
         """
         self._fetcher.checks_certificates = False
-        with suppress(failures.RobotsRefusal, Blocked, NoWebsite):  # Any of these may come from the other site.
+        with suppress(RobotsRefusal, Blocked, NoWebsite):  # Any of these may come from the other site.
             url = await self._follow_forwards(address)
             redirected_to = site_id(message_of(error).values["host"]) or ""
             if PageClues(await self._pages.document(0), redirected_to).is_about_site():
@@ -150,7 +161,7 @@ class HomeSearch:
         """
         if _is_front_url(url):
             return _is_same_firm(await self._pages.document(0), self._site, url)
-        with suppress(failures.RobotsRefusal, Refused):
+        with suppress(RobotsRefusal, Refused):
             front = await self._fetcher.get("/".join([*url.split("/", 3)[:3], ""]), check=self._check_redirect)
             if front.url == url:
                 return True

@@ -56,13 +56,13 @@ class RankedLink(NamedTuple):
 
 
 class Links:
-    """The pages of one site that links name, and which of them have been asked for."""
+    """The pages of one site that links name, and which of them have been requested."""
 
     def __init__(self, site: str, home_url: str) -> None:
         self._site = site
         self._home = urlsplit(home_url)
         self._ranked: dict[str, RankedLink] = {}
-        self._taken = {page_key(home_url)}
+        self._requested = {page_key(home_url)}
         self._seen: set[int] = set()  # the hashes of the links that have been ranked
 
     def add_page(self, document: Document) -> None:
@@ -86,25 +86,25 @@ class Links:
         self._ranked = {key: link._replace(score=link.score * TRANSLATION_FACTOR) for key, link in self._ranked.items()}
 
     def new_pages(self, base: str, hrefs: Iterable[str], limit: int) -> list[str]:
-        """Returns the URLs of the first `limit` links that are pages of the site and have not been asked for."""
+        """Returns the URLs of the first `limit` links that are pages of the site and have not been requested."""
         found: dict[str, str] = {}
         for url in filter(None, (self.own_url(base, href) for href in islice(hrefs, MAX_TRIED))):
-            if page_key(url) not in self._taken and not _is_file(urlsplit(url).path):
+            if page_key(url) not in self._requested and not _is_file(urlsplit(url).path):
                 found.setdefault(page_key(url), url)
             if len(found) == limit:
                 break
         return list(found.values())
 
     def best(self, kind: str) -> str | None:
-        """Returns the URL of the best link of a kind, such as "contact", that has not been asked for."""
-        links = [link for key, link in self._ranked.items() if link.kind == kind and key not in self._taken]
+        """Returns the URL of the best link of a kind, such as "contact", that has not been requested."""
+        links = [link for key, link in self._ranked.items() if link.kind == kind and key not in self._requested]
         return max(links, key=lambda link: link.score).url if links else None
 
-    def take(self, url: str) -> bool:
-        """Marks the page as asked for. Returns False if it was already, under any spelling of its URL."""
+    def mark_requested(self, url: str) -> bool:
+        """Marks the page as requested. Returns False if it was already, under any spelling of its URL."""
         key = page_key(url)
-        is_new = key not in self._taken
-        self._taken.add(key)
+        is_new = key not in self._requested
+        self._requested.add(key)
         return is_new
 
     def own_url(self, base: str, href: str) -> str | None:

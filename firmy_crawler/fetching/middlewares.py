@@ -25,7 +25,17 @@ from w3lib.url import safe_url_string
 
 from ..domains import host_of, resolve_link
 from ..messages import Message
-from . import failures
+from .failures import (
+    Blocked,
+    ForeignCertificate,
+    NoConnection,
+    OwnTrouble,
+    Refused,
+    TooLarge,
+    TooManyRedirects,
+    TooSlow,
+    Unreachable,
+)
 from .fetcher import Fetcher, ends_like_a_page, fetcher_of, header_text, host_key, is_redirect, proxy_of
 from .private_addresses import is_private
 from .tls import NAMES_HEADER, is_foreign_certificate
@@ -55,7 +65,7 @@ class RequestCheckMiddleware:
         meta, parts = request.meta, urlparse_cached(request)
         if earlier_urls := meta.get("redirect_urls"):
             if not (url := resolve_link(request.url, "")):
-                raise failures.Refused(Message("site.bad_redirect"))
+                raise Refused(Message("site.bad_redirect"))
             if (check := meta.get("check_redirect")) and (parts.fragment or url == request.url):
                 check(f"{url}#{parts.fragment}" if parts.fragment else url)
             if url != request.url:  # It had a password, a fragment, a default port or capitals in its host.
@@ -64,11 +74,11 @@ class RequestCheckMiddleware:
                 meta["dont_cache"] = True
         host, name = host_key(request.url), parts.hostname or "localhost"
         if is_private(name.rstrip(".")) and host != fetcher.local_host:
-            raise failures.Refused(Message("site.private_address", host=host))
+            raise Refused(Message("site.private_address", host=host))
         if fetcher.seconds_left <= 0:
-            raise failures.TooSlow(Message("site.too_slow"))
+            raise TooSlow(Message("site.too_slow"))
         if fetcher.bytes_left <= 0:
-            raise failures.TooLarge(Message("site.too_much"))
+            raise TooLarge(Message("site.too_much"))
         # A host with and without www is one server. DOWNLOAD_SLOTS may name either.
         bare, named_slots = name.removeprefix("www."), fetcher.settings["DOWNLOAD_SLOTS"]
         meta["download_slot"] = next((key for key in (name, bare, f"www.{bare}") if key in named_slots), host)
@@ -90,22 +100,22 @@ class ResponseCheckMiddleware:
             if not names and "cached" in response.flags:  # Another program cached it, so its certificate is unknown.
                 return request.replace(meta=request.meta | {"dont_cache": True})
             if fetcher.checks_certificates and is_foreign_certificate(names, host):
-                raise failures.ForeignCertificate(Message("site.foreign_certificate", host=host))
+                raise ForeignCertificate(Message("site.foreign_certificate", host=host))
         if is_redirect(response) and fetcher.settings.getbool("REDIRECT_ENABLED"):
             # Scrapy's RedirectMiddleware fails in these two cases too, but with errors that name no cause.
             try:
                 Request(urljoin(request.url, safe_url_string(response.headers["Location"] or b"")))
             except ValueError:
-                raise failures.Refused(Message("site.bad_redirect")) from None
+                raise Refused(Message("site.bad_redirect")) from None
             if len(request.meta.get("redirect_urls", ())) >= fetcher.settings.getint("REDIRECT_MAX_TIMES"):
-                raise failures.TooManyRedirects(Message("site.too_many_redirects"))
+                raise TooManyRedirects(Message("site.too_many_redirects"))
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         """Decides whether and when a failed connection is retried."""
-        if (fetcher := fetcher_of(request)) and isinstance(exception, failures.NoConnection):
+        if (fetcher := fetcher_of(request)) and isinstance(exception, NoConnection):
             # A site that has never answered has other addresses to try, and a slow one has no time to retry.
-            if not fetcher.answered or isinstance(exception, failures.TooSlow):
+            if not fetcher.answered or isinstance(exception, TooSlow):
                 request.meta["dont_retry"] = True
             elif request.meta.get("retry_times", 0) < _retries(fetcher):
                 fetcher.delay_retry(request.url, fetcher.settings.getfloat("FIRMY_RETRY_DELAY"))
@@ -115,9 +125,9 @@ def _note_who_answered(request: Request, response: Response, fetcher: Fetcher) -
     """Notes in the fetcher whether the site or only the proxy has answered. The site's answer proves our network."""
     may_be_from_proxy = request.url.startswith("http:") and proxy_of(request)  # https comes through a tunnel.
     if may_be_from_proxy and response.status == 407:
-        raise failures.OwnTrouble(Message("site.proxy_password"))
+        raise OwnTrouble(Message("site.proxy_password"))
     if may_be_from_proxy and response.status in GATEWAY_ERRORS:
-        fetcher.no_connection = failures.NoConnection(Message("site.http_through_proxy", status=response.status))
+        fetcher.no_connection = NoConnection(Message("site.http_through_proxy", status=response.status))
         if fetcher.is_guess and not fetcher.answered:
             request.meta["dont_retry"] = True
         return
@@ -138,7 +148,7 @@ def _plan_retry(request: Request, response: Response, fetcher: Fetcher) -> None:
     wait = max(asked or 0, delay * 2**tried)
     if asked is not None or response.status == 429:
         if not retries or tried > retries or wait > min(fetcher.seconds_left, MAX_RETRY_AFTER):
-            raise failures.Blocked(Message("site.come_back_later", status=response.status))
+            raise Blocked(Message("site.come_back_later", status=response.status))
         request.meta["max_retry_times"] = retries + 1
         fetcher.slow_down(request.url, delay)
     elif tried >= retries:
@@ -214,11 +224,11 @@ class CompressionMiddleware(HttpCompressionMiddleware):
             return plain
         except IgnoreRequest:
             megabytes = fetcher.settings.getint("DOWNLOAD_MAXSIZE") / 1e6
-            raise failures.TooLarge(Message("site.too_large", megabytes=megabytes)) from None
+            raise TooLarge(Message("site.too_large", megabytes=megabytes)) from None
         except Exception:  # Each format's library has errors of its own.
             if response.status != 200:  # The body of an error page does not matter.
                 return response.replace(body=b"")
-            raise failures.Unreachable(Message("site.bad_compression")) from None
+            raise Unreachable(Message("site.bad_compression")) from None
 
 
 def _is_truncated(compressed: bytes, encodings: str) -> bool:

@@ -153,8 +153,13 @@ def _scores_as_offer(page: PageClues) -> bool:
     text = _SENDING_TO.sub("", f"{title}\n{_with_name_marked(page.document.folded, page.site)}")
     cues = _cue_groups(text)
     is_subject = OWN_NAME in heading and not _BRAND_LINE.search(heading)
-    points = 3 if is_subject else 2 if OWN_NAME in title + heading or "this" in cues else int(OWN_NAME in text)
-    if not points:
+    if is_subject:
+        points = 3
+    elif OWN_NAME in title + heading or "this" in cues:
+        points = 2
+    elif OWN_NAME in text:
+        points = 1
+    else:
         return False
     is_sale = "sale" in cues and any(map(_sells_the_domain, _SENTENCE_END.split(text)))
     # A firm that is named like its domain uses a part of that name as a word, or states its IČO under the name.

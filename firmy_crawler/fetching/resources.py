@@ -33,12 +33,14 @@ def sites_that_fit(wanted: int) -> int:
     if sys.platform != "win32":
         import resource
 
-        needed, limits = RESERVED_FILES + 2 * FILES_PER_SITE * wanted, resource.getrlimit(resource.RLIMIT_NOFILE)
-        limit, most = (needed if value == resource.RLIM_INFINITY else min(value, needed) for value in limits)
-        if limit < most:
+        needed = RESERVED_FILES + 2 * FILES_PER_SITE * wanted
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        limit = needed if soft == resource.RLIM_INFINITY else soft
+        permitted = needed if hard == resource.RLIM_INFINITY else min(needed, hard)
+        if limit < permitted:
             with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (most, limits[1]))
-                limit = most
+                resource.setrlimit(resource.RLIMIT_NOFILE, (permitted, hard))
+                limit = permitted
     return max(1, min(wanted, (limit - RESERVED_FILES) // FILES_PER_SITE))
 
 
@@ -78,7 +80,7 @@ class PageMemory:
         self._freed.set()
 
     async def wait_for_room(self, size: int) -> None:
-        """Waits until the sites in the pipelines leave room for `size`, and moves the largest others to files."""
+        """Makes room for `size` bytes, by waiting for the pipelines and moving the largest other sites to files."""
         may_stay = max(0, MAX_TOTAL - size)
         while sum(self.in_pipelines.values()) > may_stay:
             self._freed.clear()

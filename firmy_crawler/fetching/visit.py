@@ -1,7 +1,8 @@
 """Fetches one site: its home page, and the few other pages that are most likely to hold the company's details.
 
-A page's kind is its purpose, such as "contact". When a company's website is searched for, a screen is a quick test of a
-candidate site's first pages, which decides whether the others are worth fetching.
+A page's kind is its purpose, such as "contact". An IČO is a Czech company's registration number. When a company's
+website is searched for, a screen is a quick test of a candidate site's first pages, which decides whether the others
+are worth fetching.
 """
 
 import re
@@ -18,9 +19,22 @@ from ..extraction.reading.document import Document
 from ..items import Page, Site, address_order
 from ..messages import Message, joined, message_of
 from ..text import fold
-from . import failures
 from .browser import Browser
-from .failures import Blocked, FetchError, OwnTrouble, Refused, Unreachable
+from .failures import (
+    Blocked,
+    FetchError,
+    ForeignCertificate,
+    Ignored,
+    NoSuchHost,
+    NotFound,
+    NoWebsite,
+    OtherCompany,
+    OwnTrouble,
+    Refused,
+    RobotsRefusal,
+    TooLarge,
+    Unreachable,
+)
 from .fetcher import Fetcher, as_page
 from .home import HomeSearch
 from .links import USUAL_PATHS, Links, czech_version, forwarding_url, frame_sources, splash_links
@@ -50,7 +64,7 @@ MAX_SITEMAP_URLS = 5000
 MAX_NAMED = 3  # unread pages in a record's status_detail
 SPARE_TRIES = 3  # requests beyond the limit on pages, since a few links may be dead
 STOP_STATUSES = (429, 503)  # A site that blocks with one of these gets no more requests.
-STALE_LINK_ERRORS = (failures.NotFound, failures.NoWebsite, failures.ForeignCertificate, failures.NoSuchHost)
+STALE_LINK_ERRORS = (NotFound, NoWebsite, ForeignCertificate, NoSuchHost)
 _FAILED_STATUS = re.compile(r"40[138]|429|451|5..")  # any other error says that the link is stale
 _SITEMAP_URL = re.compile(rb"<loc>\s*+(?:<!\[CDATA\[\s*+)?([^<\]\s]+)")
 
@@ -111,7 +125,7 @@ class _InnerPages:
     """Chooses and fetches a site's pages after the home page, within its limits, and notes those that failed."""
 
     def __init__(self, fetcher: Fetcher, browser: Browser, pages: SitePages, site: str, home_url: str) -> None:
-        """`pages` already holds the home page."""
+        """Starts from the home page at `home_url`, which `pages` already holds."""
         self.missing_browser: str | None = None
         self.followed: list[str] = []  # the links that led to a page that was read
         self._fetcher = fetcher
@@ -219,7 +233,7 @@ class _InnerPages:
         if not self.unread():
             text = "\n".join([_all_text(await self._pages.document(index)) for index in range(len(self._pages))])
             if not screen(text, self._ico_found == IcoFound.OWN):
-                raise failures.OtherCompany(text, self._ico_found == IcoFound.OWN)
+                raise OtherCompany(text, self._ico_found == IcoFound.OWN)
 
     async def _fetch_unlinked(self) -> None:
         """Tries the sitemap, or else the usual paths, for pages that no link names, as in a menu made by a script."""
@@ -277,7 +291,7 @@ class _InnerPages:
 
     async def _fetch(self, url: str | None, role: PageRole) -> bool:
         """Fetches a page unless it is known or the limit is reached. Returns whether that gave a new page."""
-        if not url or not self._has_room() or not self._links.take(url):
+        if not url or not self._has_room() or not self._links.mark_requested(url):
             return False
         self._tries_left -= 1
         count = len(self._pages)
@@ -303,7 +317,7 @@ class _InnerPages:
         # Many sites answer an unknown path with their home page.
         if not page or page.url in self._known or hash(page.content) in self._known:
             return False
-        self._links.take(page.url)
+        self._links.mark_requested(page.url)
         clues = PageClues(await self._pages.add(page), self._site)
         onward = forwarding_url(clues.document, self._fetcher.settings.getbool("METAREFRESH_ENABLED"))
         if onward and not CONTACT.search(clues.document.text):
@@ -346,7 +360,7 @@ class _InnerPages:
             raise Refused(Message("site.redirects_away"))
 
     def _keep(self, document: Document, role: PageRole) -> None:
-        """Accepts the last page, and notes whether it has a phone number and an IČO, and whether it is cut short."""
+        """Marks the newest page as known, and notes whether it has a phone number or an IČO, or ends in an error."""
         html = self._pages.page(-1).content
         self._known |= {document.url, hash(html)}
         if ends_in_error(html):
@@ -360,14 +374,14 @@ class _InnerPages:
         is_told_to_stop = isinstance(error, Blocked) and message_of(error).values.get("status") in STOP_STATUSES
         is_stale = isinstance(error, STALE_LINK_ERRORS) or type(error) is Refused
         problem = Message("site.unread_page", url=url, cause=error)
-        if isinstance(error, failures.RobotsRefusal | failures.Ignored):
+        if isinstance(error, RobotsRefusal | Ignored):
             self._withheld += [problem] * (role is PageRole.CONTACT)
         elif role is not PageRole.QUESTION and (is_told_to_stop or (role is not PageRole.GUESS and not is_stale)):
             self._failed.append(problem)
-        self._must_stop |= is_told_to_stop or (isinstance(error, failures.TooLarge) and self._fetcher.bytes_left <= 0)
+        self._must_stop |= is_told_to_stop or (isinstance(error, TooLarge) and self._fetcher.bytes_left <= 0)
 
     async def _render_last(self, role: PageRole) -> bool:
-        """Replaces the last page with what the browser draws. If that fails, notes it as unread and returns False."""
+        """Replaces the newest page with its rendered HTML. If that fails, notes it as unread and returns False."""
         problem = self._browser.missing or self._rendering_error
         if not problem:
             try:

@@ -4,13 +4,17 @@ import asyncio
 import errno
 import json
 import re
+import resource
 import socket
 from pathlib import Path
 
 from scrapy import Request, signals
 from scrapy.exceptions import IgnoreRequest, StopDownload
 
+from firmy_crawler.fetching import handler
+
 PASSWORD = "Basic dXNlcjpzZWNyZXQ="
+SHORT_WAITS = {"DOWNLOADER_MIDDLEWARES": json.dumps({f"{__name__}.ShortWaits": 543})}
 
 
 class ProxyPassword:
@@ -59,6 +63,26 @@ class Witness:
     def closed(self):
         seen = {"headers": self.headers, "bytes": self.bytes, "stats": self.stats.get_stats()}
         Path("witness.json").write_text(json.dumps(seen, default=str))
+
+
+class ShortWaits:
+    """Shortens the waits for the servers that never finish, and leaves the others their time on a busy machine."""
+
+    ENDLESS = r"https?://(?:(?:www\.)?(?:drip|silent)\.example/|slow-contact\.example/kontakt)"
+
+    def __init__(self):
+        handler.SILENCE_SECONDS = 0.5
+
+    def process_request(self, request):
+        if re.fullmatch(self.ENDLESS, request.url):
+            request.meta["download_timeout"] = 2
+
+
+class FewFiles:
+    """The process may open only 100 files."""
+
+    def __init__(self):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100))
 
 
 class NoFilesLeft:

@@ -13,7 +13,7 @@ from firmy_crawler.items import Page
 from tests.sources.directories import layouts
 from tests.sources.directories.companies import add_sites, firms
 from tests.sources.directories.test_directory_spider import HOST, crawl_directory
-from tests.support.crawls import run_crawl
+from tests.support.crawls import finish_crawl, run_crawl, start_crawl
 from tests.support.web import Reply, Web, redirect
 
 needs_browser = pytest.mark.skipif(
@@ -65,24 +65,30 @@ def test_only_an_empty_shell_needs_rendering(html, expected):
     assert needs_scripts(read_page(Page("http://alfa.example/", html))) == expected
 
 
-@pytest.mark.slow
-@needs_browser
-def test_a_load_more_button_is_clicked_to_the_end(web, tmp_path):
-    add_load_more(web, firms(12))
-    crawl = crawl_directory(tmp_path, web)
-    assert [record["id"] for record in crawl.records] == [firm.host for firm in firms(12)], crawl.log
+@pytest.fixture(scope="module")
+def directories(tmp_path_factory):
+    """Crawls a list with a "load more" button and a list that scripts draw. They mostly wait, so they run together."""
+    with Web() as with_button, Web() as drawn:
+        add_load_more(with_button, firms(12))
+        add_sites(drawn, firms(5))
+        scripts = {"/app.js": drawing("/stare"), "/stare": redirect("/api"), "/api": layouts.table(firms(5))}
+        drawn.add(HOST, {"/clenove": SHELL} | scripts)
+        folders = {web: tmp_path_factory.mktemp("directory") for web in (with_button, drawn)}
+        options = {"start": f"https://{HOST}/clenove", "settings": {"FIRMY_DIRECTORY_DELAY": 0}}
+        started = {folder: start_crawl(folder, "directory", web=web, **options) for web, folder in folders.items()}
+        return [finish_crawl(folder, process) for folder, process in started.items()]
 
 
 @pytest.mark.slow
 @needs_browser
-def test_a_list_that_scripts_draw_is_read(web, tmp_path):
-    add_sites(web, firms(5))
-    web.add(
-        HOST,
-        {"/clenove": SHELL, "/app.js": drawing("/stare"), "/stare": redirect("/api"), "/api": layouts.table(firms(5))},
-    )
-    crawl = crawl_directory(tmp_path, web)
-    assert [record["id"] for record in crawl.records] == [firm.host for firm in firms(5)], crawl.log
+def test_a_load_more_button_is_clicked_to_the_end(directories):
+    assert list(directories[0].by_id) == [firm.host for firm in firms(12)], directories[0].log
+
+
+@pytest.mark.slow
+@needs_browser
+def test_a_list_that_scripts_draw_is_read(directories):
+    assert list(directories[1].by_id) == [firm.host for firm in firms(5)], directories[1].log
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,7 @@ from itertools import pairwise, repeat
 
 import pytest
 
+from tests.fetching.components import SHORT_WAITS
 from tests.support.crawls import run_crawl
 from tests.support.firms import details, firm, ico, menu, page
 from tests.support.web import Reply, Web, redirect
@@ -64,6 +65,7 @@ SITES = {
         | {"/": page(menu(Kontakt="/kontakt") + details(0)), "/robots.txt": robots("User-agent: *\nDisallow: /kon")},
     ),
     "robots-down": ("unreachable", firm() | {"/robots.txt": Reply(status=503)}),
+    "to-absent-host": ("unreachable", {"/": redirect("https://absent.example/")}),
     "slowly": ("ok", firm() | {"/robots.txt": robots("User-agent: *\nCrawl-delay: 1")}),
     "too-slowly": ("robots", firm() | {"/robots.txt": robots("User-agent: *\nCrawl-delay: 3600")}),
     "drip": ("unreachable", {"/": drip}),
@@ -110,7 +112,7 @@ def crawled(tmp_path_factory):
         web.add("no-tls.localhost", firm())  # reached directly, where the server hangs up on TLS
         urls = [*(f"{name}.example" for name in SITES), "nowhere.example", f"no-tls.localhost:{web.port}"]
         folder = tmp_path_factory.mktemp("faults")
-        yield web, run_crawl(folder, "sites", web=web, urls=",".join(urls), settings={"DOWNLOAD_TIMEOUT": 8})
+        yield web, run_crawl(folder, "sites", web=web, urls=",".join(urls), settings=SHORT_WAITS)
 
 
 @pytest.mark.parametrize("name", SITES)
@@ -155,6 +157,11 @@ def test_an_undeclared_charset_is_recognised(crawled, name):
 @pytest.mark.parametrize("name", ["no-robots", "not-us", "robots-down", "too-slowly"])
 def test_nothing_is_fetched_without_leave(crawled, name):
     assert set(crawled[0].paths(f"{name}.example")) == {"/robots.txt"}
+
+
+def test_a_page_is_not_retried_after_its_robots_file_has_been(crawled):
+    """Two forms of the address lead there, each tries the file twice, and the site may get a second visit."""
+    assert [host for host, _ in crawled[0].tunnels].count("absent.example") in (4, 8)
 
 
 def test_a_disallowed_page_is_left_alone(crawled):

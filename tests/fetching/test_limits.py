@@ -1,18 +1,19 @@
 """A process's memory and files: pages make way for each other, and a shortage is never a site's status."""
 
 import asyncio
+import errno
+import io
 import json
-import resource
-import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
 from firmy_crawler.fetching import resources
-from firmy_crawler.fetching.failures import TooLarge
+from firmy_crawler.fetching.failures import OwnTrouble, TooLarge
 from firmy_crawler.fetching.resources import PageMemory, SitePages, parsed_size
 from firmy_crawler.items import Page
-from tests.support.crawls import FIRMY, OUTPUT, crawl_options, environment, read_output, run_crawl
+from tests.support.crawls import run_crawl
 from tests.support.firms import add_firms, firm, ico
 from tests.support.web import Reply
 
@@ -52,6 +53,22 @@ def test_a_page_that_could_never_fit_is_refused(small_memory):
         asyncio.run(SitePages(small_memory).add(Page("https://hoblik.example/", HTML * 5)))
 
 
+@pytest.mark.parametrize("room", [0, 100])
+def test_a_full_disk_loses_no_page(small_memory, monkeypatch, room):
+    class SmallFile(io.BytesIO):
+        def write(self, data):
+            if self.tell() + len(data) > room * SIZE:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data)
+
+    monkeypatch.setattr(resources, "TemporaryFile", SmallFile)
+    pages = SitePages(small_memory)
+    asyncio.run(pages.add(Page("https://hoblik.example/", HTML)))
+    with nullcontext() if room else pytest.raises(OwnTrouble):
+        pages.move_to_file()
+    assert (pages.page(0).content, small_memory.used) == (HTML, 0 if room else SIZE)
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_heavy_pages_stay_under_500_mb(tmp_path, web):
@@ -71,14 +88,9 @@ def test_heavy_pages_stay_under_500_mb(tmp_path, web):
 @pytest.mark.slow
 def test_few_files_mean_fewer_sites_at_a_time(tmp_path, web):
     hosts = add_firms(web, 150)
-    subprocess.run(
-        [*FIRMY, "crawl", "sites", *crawl_options(urls=",".join(hosts))],
-        cwd=tmp_path,
-        env=environment(web),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100)),
-        check=True,
-    )
-    assert [record["status"] for record in read_output(tmp_path / OUTPUT)] == ["ok"] * 150
+    settings = {"EXTENSIONS": json.dumps({"tests.fetching.components.FewFiles": 0})}
+    crawl = run_crawl(tmp_path, "sites", web=web, urls=",".join(hosts), settings=settings)
+    assert [record["status"] for record in crawl.records] == ["ok"] * 150
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from scrapy.settings import Settings
 
 from firmy_crawler.fetching.tls import tls_context
 from firmy_crawler.scrapy_internals import repair_head
+from tests.fetching.components import SHORT_WAITS
 from tests.support.crawls import run_crawl
 from tests.support.firms import details, ico, page
 from tests.support.web import Raw, Reply, Web, redirect
@@ -77,7 +78,7 @@ def crawled(tmp_path_factory):
         urls = [*(f"{name}.example" for name in HOMES | BROKEN)]
         web.add("direct.localhost", {"/": HOMES["no-colon"]})
         urls.append(f"http://direct.localhost:{web.port}")
-        yield run_crawl(tmp_path_factory.mktemp("old"), "sites", web=web, urls=",".join(urls))
+        yield run_crawl(tmp_path_factory.mktemp("old"), "sites", web=web, urls=",".join(urls), settings=SHORT_WAITS)
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """What Scrapy's users rely on works in a real crawl, and what cannot work is refused."""
 
 import json
+import time
 from base64 import b64encode
 from itertools import pairwise
 
@@ -42,7 +43,7 @@ def crawled(tmp_path_factory):
     settings = {
         "DOWNLOADER_MIDDLEWARES": json.dumps({f"{COMPONENTS}.ProxyPassword": 543, f"{COMPONENTS}.Picky": 544}),
         "EXTENSIONS": json.dumps({f"{COMPONENTS}.Witness": 0}),
-        "DOWNLOAD_SLOTS": json.dumps({"slotted.example": {"delay": 1.5}}),
+        "DOWNLOAD_SLOTS": json.dumps({"slotted.example": {"delay": 0.8}}),
         "USER_AGENT": "Mozilla/5.0 (compatible; AcmeBot/2.1; +https://acme.example/bot)",
         "RETRY_TIMES": 3,
     }
@@ -89,7 +90,7 @@ def test_robots_rules_follow_the_user_agent(crawled):
 
 @pytest.mark.slow
 def test_download_slots(crawled):
-    assert min(gaps(crawled[0], "slotted.example")) > 0.75
+    assert min(gaps(crawled[0], "slotted.example")) > 0.4
 
 
 @pytest.mark.slow
@@ -110,13 +111,15 @@ def test_stats_and_signals(crawled):
 
 
 @pytest.mark.slow
-def test_autothrottle_and_robotstxt_user_agent(tmp_path, web):
-    web.add("slow.example", firm())
+def test_robotstxt_user_agent_download_timeout_and_cookies_enabled(tmp_path, web):
     web.add("bans-acme.example", banning("acme"))
-    settings = {"AUTOTHROTTLE_ENABLED": True, "AUTOTHROTTLE_START_DELAY": 2, "ROBOTSTXT_USER_AGENT": "Acme"}
-    crawl = run_crawl(tmp_path, "sites", web=web, urls="slow.example,bans-acme.example", settings=settings)
-    assert [record["status"] for record in crawl.records] == ["ok", "robots"]
-    assert gaps(web, "slow.example")[0] > 1
+    web.add("silent.example", {"/": lambda _: time.sleep(30)})
+    web.add("cookies.example", firm() | {"/": Reply(firm()["/"], headers={"Set-Cookie": "id=1"})})
+    settings = {"ROBOTSTXT_USER_AGENT": "Acme", "DOWNLOAD_TIMEOUT": 2, "COOKIES_ENABLED": False}
+    urls = "bans-acme.example,silent.example,cookies.example"
+    crawl = run_crawl(tmp_path, "sites", web=web, urls=urls, settings=settings | {"FIRMY_OUTAGE_SECONDS": 0})
+    assert [record["reason"] for record in crawl.records] == ["site.robots", "site.answer_timeout", None]
+    assert not any("Cookie" in seen.headers for seen in web.requests)
 
 
 @pytest.mark.slow

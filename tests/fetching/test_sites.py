@@ -69,7 +69,7 @@ WAYS_TO_THE_DETAILS = {
             "sitemapindex", "sitemap", "https://sitemap.example/posts.xml", "https://sitemap.example/pages.xml"
         ),
         "/pages.xml": sitemap(
-            "urlset", "url", "https://sitemap.example/cenik", "https://sitemap.example/firma/kontakt"
+            "urlset", "url", "https://sitemap.example/cenik", "\n <![CDATA[https://sitemap.example/firma/kontakt]]>"
         ),
         "/": page(TEXT),
         "/firma/kontakt": FOUND,
