@@ -1,12 +1,19 @@
 """Crawls the companies of a trade and a town, as Overture's open data lists them."""
 
+from __future__ import annotations
+
 from collections.abc import AsyncIterator
 from datetime import date
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.items import Lead
 from firmy_crawler.messages import Message
 from firmy_crawler.runs.spider import RunSpider
+
+if TYPE_CHECKING:
+    from firmy_crawler.sources.places.search import Search
 
 
 class PlacesSpider(RunSpider):
@@ -16,15 +23,18 @@ class PlacesSpider(RunSpider):
 
     def __init__(self, what: str = "", where: str = "", source: str = "", **arguments: object) -> None:
         """Checks the trades in `what` and the areas in `where`. `source` is the user's own file of places."""
+        super().__init__(None, **arguments)
+        self._what, self._where, self._source = what, where, source
+        # A run that is named by its number needs the search only if its discovery is unfinished.
+        if not self.options.run and not ((what + where).strip() and self._search):
+            raise FirmyError(Message("search.no_trade_or_place"))
+
+    @cached_property
+    def _search(self) -> Search:
+        """Returns the search that the arguments describe. Raises for a bad argument."""
         from firmy_crawler.sources.places.search import search_for  # Scrapy imports every spider for any crawl
 
-        super().__init__(None, **arguments)
-        if self.options.run:
-            return
-        if not (what.strip() or where.strip()):
-            raise FirmyError(Message("search.no_trade_or_place"))
-        self._is_own_file = bool(source)
-        self._search = search_for(what, where, source)
+        return search_for(self._what, self._where, self._source)
 
     def input_digest(self) -> str:
         """Returns the size and modification time of the user's own file of places, or "" for our download.
@@ -33,7 +43,7 @@ class PlacesSpider(RunSpider):
         """
         from firmy_crawler.sources.downloads import file_version
 
-        return file_version(self._search.path if self._is_own_file else None)
+        return file_version(self._search.path if self._source else None)
 
     async def discover(self) -> AsyncIterator[Lead]:
         """Downloads the places if they are missing, says what was selected, and yields a lead for each place."""
@@ -51,7 +61,7 @@ class PlacesSpider(RunSpider):
         listings = search.listings()
         saved = date.fromtimestamp(search.path.stat().st_mtime)
         days = (date.today() - saved).days
-        renewal = "" if self._is_own_file else " `firmy places update` renews it."
+        renewal = "" if self._source else " `firmy places update` renews it."
         self.progress.say(
             f"{len(listings):,} places in {'; '.join(area.name for area in search.areas)}, "
             f"{sum(bool(listing.website) for listing in listings):,} with a website. Open data misses some companies.",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from firmy_crawler.errors import FirmyError
@@ -12,6 +13,7 @@ from firmy_crawler.runs.arguments import flag
 from firmy_crawler.runs.spider import RunSpider
 
 if TYPE_CHECKING:
+    from firmy_crawler.sources.register.download import RegisterFile
     from firmy_crawler.sources.register.search import Counts, Search
 
 
@@ -36,12 +38,9 @@ class RegisterSpider(RunSpider):
         """Checks the arguments that select companies, so that a bad one is refused before a run starts."""
         # Scrapy imports every spider for any crawl, so these wait until they are needed.
         from firmy_crawler.sources.register.criteria import Criteria
-        from firmy_crawler.sources.register.download import RegisterFile
 
         super().__init__(None, **arguments)
-        if self.options.run:
-            return
-        if not (nace + what + where + staff + founded).strip():
+        if not (nace + what + where + staff + founded).strip() and not self.options.run:
             raise FirmyError(Message("search.no_criteria"))
         self._criteria = Criteria.parse(
             nace=nace,
@@ -53,9 +52,16 @@ class RegisterSpider(RunSpider):
             uncertain=flag("uncertain", uncertain),
         )
         self._is_confirmed = flag("confirm", confirm)
-        self._file = RegisterFile.of(source)
+        self._source = source
         # Where the register is at hand, a selection is refused before a run is started.
-        self._selection = self._select() if self._file.is_ready() else None
+        self._selection = self._select() if not self.options.run and self._file.is_ready() else None
+
+    @cached_property
+    def _file(self) -> RegisterFile:
+        """Returns the register to search. A run whose discovery has finished needs none, so its source may be gone."""
+        from firmy_crawler.sources.register.download import RegisterFile
+
+        return RegisterFile.of(self._source)
 
     def input_digest(self) -> str:
         """Returns the size and modification time of the user's own register file, or "" for our download.
@@ -70,7 +76,7 @@ class RegisterSpider(RunSpider):
         from firmy_crawler.sources.places.place import REGISTER
         from firmy_crawler.sources.register.codes import nace_name
 
-        if not self._selection:
+        if not self._file.is_ready():
             doing = f"Importing {self._file.source}" if self._file.source else "Downloading the register (550 MB)"
             self.progress.say(f"{doing}, once, to {self._file.path}.")
             await in_background(self._file.prepare(), self.show_step)

@@ -1,7 +1,12 @@
 import signal
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from firmy_crawler.sources.downloads import file_version
+from firmy_crawler.store.database import Store
+from firmy_crawler.store.runs import run_key, start_run
 from tests.sources.places.overture import place, publish, saved
 from tests.support.crawls import finish_crawl, read_output, run_crawl, run_firmy, start_crawl, wait_until
 from tests.support.files import serving_files
@@ -75,3 +80,12 @@ def test_an_unknown_trade_is_refused_before_anything_is_written(web, tmp_path):
     crawl = run_crawl(tmp_path, "places", web=web, what="autoservs", where="Brno", source=saved(tmp_path, []))
     assert crawl.code == 1 and "autoservis" in crawl.log and "Traceback" not in crawl.log
     assert sorted(path.name for path in tmp_path.iterdir()) == ["crawl.log", "own.parquet"]
+
+
+def test_a_run_that_stopped_before_its_discovery_goes_on_by_its_number(web, tmp_path):
+    arguments = {"where": "Brno", "source": str(saved(tmp_path, [place("Dlátko")]))}
+    key = run_key("places", arguments, file_version(Path(arguments["source"])))
+    with closing(Store(str(tmp_path / "firmy.sqlite"), create=True)) as store:
+        start_run(store, key, "places", arguments, False)
+    crawl = run_crawl(tmp_path, "places", web=web, run=1, **arguments)
+    assert [record["listings"][0]["name"] for record in crawl.records] == ["Dlátko"], crawl.log
