@@ -5,6 +5,7 @@ The flat form has one column for each field of `Place`. Batches and columns are 
 
 import math
 import re
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import reduce
@@ -24,6 +25,7 @@ from .place import CLOSED, COUNTRY, MIN_CONFIDENCE, Place, PlaceFilter
 MARGIN_KM = 20  # around the centres of an area's localities
 KM_PER_DEGREE_EAST = 69  # at its least, in the north of the country
 BATCH_ROWS = 16_384
+WKB_HEADER_BYTES, WKB_POINT_BYTES = 5, 21  # the byte order and the type, and then two doubles
 BUFFER_BYTES = 1 << 18  # without a buffer, a whole row group is held, and a file may have but one
 
 _TEXT, _TEXTS = pa.string(), pa.list_(pa.string())
@@ -33,7 +35,8 @@ FLAT = pa.schema(
     | dict.fromkeys(("street", "locality", "postcode", "country"), _TEXT)
     | dict.fromkeys(("latitude", "longitude", "confidence"), pa.float64())
 )
-_CATEGORY_COLUMNS = ["taxonomy.primary", "taxonomy.hierarchy", "basic_category"]
+_SINGLE_CATEGORIES = ["taxonomy.primary", "basic_category", "categories.primary"]  # the last is of older releases
+_CATEGORY_COLUMNS = ["taxonomy.hierarchy", *_SINGLE_CATEGORIES]
 # Without these, a search would find nothing and could not say why.
 NEEDED_COLUMNS = [
     *("id", "names.primary", "taxonomy", "websites"),
@@ -50,7 +53,8 @@ def parquet_places(path: Path, wanted: PlaceFilter) -> Iterator[Place]:
     tests = list(map(_nearness_test, wanted.areas))
     with _opened(path) as file:
         is_flat = file.schema_arrow.names == FLAT.names
-        for batch in file.iter_batches(BATCH_ROWS, columns=None if is_flat else OVERTURE_COLUMNS, use_threads=False):
+        columns = OVERTURE_COLUMNS if "bbox" in file.schema_arrow.names else [*OVERTURE_COLUMNS, "geometry"]
+        for batch in file.iter_batches(BATCH_ROWS, columns=None if is_flat else columns, use_threads=False):
             if wanted.categories:
                 is_wanted = pc.is_in(pc.list_flatten(lists := _categories(batch)), pa.array(wanted.categories, _TEXT))
                 batch = batch.take(pc.list_parent_indices(lists).filter(is_wanted).unique())
@@ -94,16 +98,16 @@ def _opened(path: Path) -> Iterator[Any]:
 
 def flattened(batch: Any) -> Any:
     """Converts a batch in Overture's nested form to the columns of Place, without the closed and foreign places."""
-    address = _first_items(_column(batch, "addresses"))
+    rows = batch.to_struct_array()
+    address = _first_items(_field(rows, "addresses"))
     columns = [
-        *(_column(batch, "id"), _field(_column(batch, "names"), "primary"), _categories(batch)),
-        *(_column(batch, name) for name in ("websites", "phones", "emails")),
+        *(_field(rows, "id"), _field(rows, "names.primary"), _categories(batch)),
+        *(_field(rows, name) for name in ("websites", "phones", "emails")),
         *(_field(address, name) for name in ("freeform", "locality", "postcode", "country")),
-        *(_field(_column(batch, "bbox"), name) for name in ("ymin", "xmin")),
-        _column(batch, "confidence"),
+        *(*_coordinates(rows), _field(rows, "confidence")),
     ]
     flat = pa.record_batch([column.cast(kind) for column, kind in zip(columns, FLAT.types, strict=True)], schema=FLAT)
-    is_open = pc.not_equal(_column(batch, "operating_status").cast(_TEXT).fill_null(""), CLOSED)
+    is_open = pc.not_equal(_field(rows, "operating_status").cast(_TEXT).fill_null(""), CLOSED)
     exists = pc.greater(flat["confidence"].fill_null(1), MIN_CONFIDENCE)
     is_czech = pc.is_in(pc.utf8_upper(flat["country"].fill_null("")), pa.array([COUNTRY, ""]))
     return flat.filter(pc.and_(pc.and_(is_open, exists), pc.and_(is_czech, flat["id"].is_valid())))
@@ -137,26 +141,39 @@ def _nearness_test(area: Area) -> Callable[[Any], Any]:
 
 def _categories(batch: Any) -> Any:
     """Returns each place's hierarchy of categories or, where it has none, a list of its single category."""
-    if "taxonomy" not in batch.schema.names and "categories" in batch.schema.names:  # the flat form
+    if batch.schema.names in (FLAT.names, ["categories"]):  # the flat form
         return batch["categories"]
-    taxonomy = _column(batch, "taxonomy")
-    hierarchy = _field(taxonomy, "hierarchy").cast(_TEXTS)
-    single = pc.coalesce(_field(taxonomy, "primary").cast(_TEXT), _column(batch, "basic_category").cast(_TEXT))
+    rows = batch.to_struct_array()
+    hierarchy = _field(rows, "taxonomy.hierarchy").cast(_TEXTS)
+    single = pc.coalesce(*(_field(rows, path).cast(_TEXT) for path in _SINGLE_CATEGORIES))
     has_only_single = pc.and_(pc.equal(pc.list_value_length(hierarchy).fill_null(0), 0), single.is_valid())
     if not has_only_single.true_count:
         return hierarchy
     return pc.if_else(has_only_single, pa.FixedSizeListArray.from_arrays(single, 1).cast(_TEXTS), hierarchy)
 
 
-def _column(batch: Any, name: str) -> Any:
-    """Returns a column of the batch, or a column of nulls if it has no such column."""
-    return batch[name] if name in batch.schema.names else pa.nulls(len(batch))
+def _coordinates(rows: Any) -> tuple[Any, Any]:
+    """Returns a column of latitudes and one of longitudes, from the rows' `bbox` or else from their `geometry`."""
+    if rows.type.get_field_index("bbox") >= 0:
+        return _field(rows, "bbox.ymin"), _field(rows, "bbox.xmin")
+    points = list(map(_wkb_point, _field(rows, "geometry").to_pylist()))
+    return pa.array([point[1] for point in points]), pa.array([point[0] for point in points])
 
 
-def _field(column: Any, name: str) -> Any:
-    """Returns one field of a column of structs, or a column of nulls if they have no such field."""
-    has_it = pa.types.is_struct(column.type) and column.type.get_field_index(name) >= 0
-    return pc.struct_field(column, name) if has_it else pa.nulls(len(column))
+def _wkb_point(geometry: object) -> tuple[float | None, ...]:
+    """Returns the longitude and latitude of a point in Well-Known Binary, or two Nones for any other value."""
+    if not isinstance(geometry, bytes) or len(geometry) != WKB_POINT_BYTES:
+        return None, None
+    return struct.unpack_from("<dd" if geometry[0] else ">dd", geometry, WKB_HEADER_BYTES)
+
+
+def _field(column: Any, path: str) -> Any:
+    """Returns a field such as `names.primary` of a column of structs, or a column of nulls if they lack the field."""
+    for name in path.split("."):
+        if not pa.types.is_struct(column.type) or column.type.get_field_index(name) < 0:
+            return pa.nulls(len(column))
+        column = pc.struct_field(column, name)
+    return column
 
 
 def _first_items(lists: Any) -> Any:

@@ -103,7 +103,8 @@ def _place(feature: dict[str, Any]) -> Place | None:
     is_gone = properties.get("operating_status") == CLOSED or (confidence is not None and confidence <= MIN_CONFIDENCE)
     if is_gone or (country and country.upper() != COUNTRY):
         return None
-    category = taxonomy.get("primary") or properties.get("basic_category")
+    older = properties.get("categories") or {}  # of the releases before `taxonomy`
+    category = taxonomy.get("primary") or properties.get("basic_category") or older.get("primary")
     return Place(
         str(feature.get("id") or properties["id"]),
         (properties.get("names") or {}).get("primary"),

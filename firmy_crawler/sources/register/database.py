@@ -9,6 +9,7 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import date
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -44,7 +45,6 @@ _INDEX = """
     CREATE INDEX search ON firms (is_person, nace, seat, staff, founded);
     INSERT INTO trades SELECT DISTINCT nace FROM firms;
 """
-_ISO_DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d")
 _POSTCODE = re.compile(r"PSČ:? ?(\d{3}) ?(\d\d)")
 
 
@@ -92,7 +92,7 @@ def import_csv(source: Path, path: Path, origin: str) -> Steps:
         with source.open(encoding="utf-8-sig", newline="") as file, closing(sqlite3.connect(unfinished)) as database:
             database.executescript(_TABLES)
             seats: dict[tuple[str, ...], int] = {}
-            snapshots = {""}
+            snapshots = {"": ""}
             firms, count = _read_firms(file, source, seats, snapshots), 0
             while some := list(islice(firms, ROWS_PER_INSERT)):
                 database.executemany("INSERT INTO firms VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", some)
@@ -104,7 +104,8 @@ def import_csv(source: Path, path: Path, origin: str) -> Steps:
             rows = ((number, *_seat_row(*seat)) for seat, number in seats.items())
             database.executemany("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
             database.executescript(_INDEX)
-            database.execute("INSERT INTO about VALUES (?, ?, ?, ?)", [FORMAT, origin, max(snapshots), count])
+            snapshot = max(snapshots.values())
+            database.execute("INSERT INTO about VALUES (?, ?, ?, ?)", [FORMAT, origin, snapshot, count])
             database.commit()
         unfinished.replace(path)
     except (UnicodeDecodeError, csv.Error) as error:
@@ -116,11 +117,11 @@ def import_csv(source: Path, path: Path, origin: str) -> Steps:
 
 
 def _read_firms(
-    file: TextIO, source: Path, seats: dict[tuple[str, ...], int], snapshots: set[str]
+    file: TextIO, source: Path, seats: dict[tuple[str, ...], int], snapshots: dict[str, str]
 ) -> Iterator[tuple[Any, ...]]:
     """Yields the CSV file's subjects that have not ended, as rows of the table `firms`. `source` is for messages.
 
-    On the way, each new seat is numbered in `seats`, and each row's date of validity is added to `snapshots`.
+    On the way, each new seat is numbered in `seats`, and each date of validity gets its ISO form in `snapshots`.
     """
     header, separator = _read_header(file, source)
     cells_of = itemgetter(*map(header.index, COLUMNS))
@@ -141,11 +142,13 @@ def _read_firms(
             continue
         district, town, part, postcode, street, kind, house, number, free_address, snapshot = cells[8:]
         # A spreadsheet drops the zeros at the start of codes and rewrites dates, which would give wrong matches.
-        if len(ico) != 8 or staff not in bands or (founded and founded[4:5] != "-"):
+        if len(ico) != 8 or not ico.isascii() or staff not in bands or (founded and founded[4:5] != "-"):
             raise damaged(f"has the IČO “{ico}”, size “{staff}” and date “{founded}”")
-        if snapshot not in snapshots and not _ISO_DATE.fullmatch(snapshot):
-            raise damaged(f"has the date “{snapshot}”")
-        snapshots.add(snapshot)
+        if snapshot not in snapshots:
+            try:
+                snapshots[snapshot] = date.fromisoformat(snapshot).isoformat()
+            except ValueError:
+                raise damaged(f"has the date “{snapshot}”") from None
         if house:
             house = f"{'č. ev. ' * (kind == REGISTRATION_NUMBER)}{house}{'/' * bool(number)}{number}"
             street = f"{street or part.partition(' (')[0] or town} {house}"

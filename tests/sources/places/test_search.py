@@ -1,3 +1,5 @@
+import struct
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -153,3 +155,26 @@ def test_nothing_is_downloaded_for_a_look_up_or_a_count(tmp_path, monkeypatch):
     monkeypatch.setenv("FIRMY_PLACES", str(tmp_path / "places.parquet"))
     assert (candidate_websites([Wanted(("Alfa",))]), count_places("zubař", "Brno")) == ({}, None)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_older_category_counts_where_a_place_has_no_other(tmp_path):
+    rows = [
+        place(name, trade, categories={"primary": GARAGE[-1]}) for name, trade in [("Alfa", None), ("Zub", DENTIST)]
+    ]
+    older = table(rows).append_column("categories", pa.array([row["categories"] for row in rows]))
+    pq.write_table(older, tmp_path / "older.parquet")
+    for path in (tmp_path / "older.parquet", saved(tmp_path, rows, "geojson")):
+        assert names(path) == ["Alfa"]
+        assert search_for("autoservis", "Brno", path).missing_trades() is None
+
+
+def test_coordinates_come_from_the_geometry_of_a_file_with_no_bbox(tmp_path):
+    rows = [
+        place("Alfa", point=(49.3, 16.6), addresses=None),
+        place("Beta", geometry=struct.pack(">BIdd", 0, 1, 16.61, 49.2)),
+        place("Gama", geometry=None),
+        place("Praha", point=(50.08, 14.42), addresses=None),
+    ]
+    pq.write_table(table(rows).drop_columns("bbox"), tmp_path / "own.parquet")
+    found = search_for("", "Brno+20km", tmp_path / "own.parquet").listings()
+    assert [(one.latitude, one.longitude) for one in found] == [(49.3, 16.6), (49.2, 16.61), (None, None)]

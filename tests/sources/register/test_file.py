@@ -113,3 +113,9 @@ def test_a_byte_order_mark_and_empty_lines_change_nothing(server, tmp_path):
         b"\xef\xbb\xbf" + WHOLE.replace(b"\r\n", b"\n\n").replace(b"ICO", b"ico")
     )
     assert names(path) == NAMES
+
+
+def test_a_date_of_validity_without_dashes(server, tmp_path):
+    (path := tmp_path / "own.csv").write_bytes(WHOLE.replace(b"2026-12-15", b"20261215"))
+    assert names(path) == NAMES
+    assert Search(RegisterFile.of(path).path, Criteria.parse()).snapshot == "2026-12-15"
