@@ -15,6 +15,16 @@ QUICK_POLLING = """{
     const usual = setTimeout;
     window.setTimeout = (work, delay) => usual(work, delay === 700 || delay === 2000 ? 150 : delay);
 }"""
+# These spare the processes and the drawing that no test looks at.
+CHROMIUM_OPTIONS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-software-rasterizer",
+    "--in-process-gpu",
+    "--disable-smooth-scrolling",
+    "--disable-site-isolation-trials",
+    "--disable-features=RenderDocument,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 
 
@@ -26,7 +36,7 @@ def browser():
         pytest.skip("Chromium is not installed")
     sync_api.expect.set_options(timeout=WAIT)
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_OPTIONS)
 
 
 @pytest.fixture(scope="session")
@@ -70,7 +80,7 @@ def visit(browser, idle_tabs):
 
     def visit(url, width=1280, language="en-GB"):
         if not idle_tabs[language]:
-            context = browser.new_context(locale=language)
+            context = browser.new_context(locale=language, reduced_motion="reduce")
             context.set_default_timeout(WAIT)
             context.add_init_script(QUICK_POLLING)
             idle_tabs[language].append(context.new_page())
