@@ -9,8 +9,9 @@ import logging
 import re
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
+from itertools import islice
 from typing import Any, cast
 
 import aiohttp
@@ -23,11 +24,13 @@ from scrapy.extensions.feedexport import FeedExporter
 from scrapy.pipelines import ItemPipelineManager
 from scrapy.settings import Settings
 from scrapy.utils.log import get_scrapy_root_handler
+from scrapy.utils.sitemap import Sitemap
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 _END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
 _HEADER = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:([^\0\r]*)")
 MAX_HEAD_BYTES = 256 * 1024
+SITEMAP_START = 10_000  # bytes, within which a sitemap has its first URL
 
 site_done = object()  # A signal, with the arguments `item` (the site's id) and `spider`.
 
@@ -64,6 +67,18 @@ def pipeline_chain(pipelines: Iterable[Any], crawler: Crawler) -> ItemPipelineMa
 def log_handler() -> logging.Handler | None:
     """Returns the handler of Scrapy's log, whose stream a live display has to take over."""
     return get_scrapy_root_handler()
+
+
+def read_sitemap(body: bytes, limit: int) -> tuple[bool, list[str]]:
+    """Returns whether a sitemap is an index of others, and its first `limit` URLs. Any other file has no URLs.
+
+    Scrapy documents its parser of sitemaps only as a part of SitemapSpider, which would crawl every URL.
+    """
+    if b"<loc" in body[:SITEMAP_START]:
+        with suppress(SyntaxError, ValueError, StopIteration):
+            sitemap = Sitemap(body)
+            return sitemap.type == "sitemapindex", [entry["loc"] for entry in islice(sitemap, limit)]
+    return False, []
 
 
 class CloseSpiderBySites(CloseSpider):

@@ -117,7 +117,11 @@ class DownloadHandler(BaseDownloadHandler):
 
     async def _send_once(self, request: Request, fetcher: Fetcher, url: URL, proxy: URL | None) -> Response:
         """Sends the request and reads its response, and takes the time that this used from what the site has left."""
-        headers = request.headers.to_tuple_list()
+        headers = [
+            (name.decode(), value.decode(errors="replace"))
+            for name, values in request.headers.items()
+            for value in values
+        ]
         for_proxy = {name: value for name, value in headers if name == "Proxy-Authorization"}
         is_read_by_proxy = proxy and url.scheme == "http"  # Otherwise the site would see the proxy's password.
         allowed = request.meta.get("download_timeout", self._settings.getfloat("DOWNLOAD_TIMEOUT")) or NO_TIMEOUT

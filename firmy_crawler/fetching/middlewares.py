@@ -101,7 +101,8 @@ class ResponseCheckMiddleware:
                 return request.replace(meta=request.meta | {"dont_cache": True})
             if fetcher.checks_certificates and is_foreign_certificate(names, host):
                 raise ForeignCertificate(Message("site.foreign_certificate", host=host))
-        if is_redirect(response) and fetcher.settings.getbool("REDIRECT_ENABLED"):
+        is_followed = is_redirect(response) and not request.meta.get("dont_redirect")
+        if is_followed and fetcher.settings.getbool("REDIRECT_ENABLED"):
             # Scrapy's RedirectMiddleware fails in these two cases too, but with errors that name no cause.
             try:
                 Request(urljoin(request.url, safe_url_string(response.headers["Location"] or b"")))

@@ -40,15 +40,15 @@ def tls_context(settings: BaseSettings) -> ssl.SSLContext:
 @lru_cache(maxsize=256)
 def certified_names(certificate: bytes) -> str:
     """Returns the hosts that a DER certificate is for, separated by spaces, or NO_NAMES if it names no host."""
-    names = []
     with suppress(ValueError, TypeError, x509.DuplicateExtension, x509.InvalidVersion, x509.UnsupportedGeneralNameType):
         parsed = x509.load_der_x509_certificate(certificate)
         names = [str(name.value) for name in parsed.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME)]
         with suppress(x509.ExtensionNotFound):
             alternatives = parsed.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
             names = alternatives.get_values_for_type(x509.DNSName) or names
-    hosts = [name.lower() for name in names if "." in name and " " not in name and name.isprintable()]
-    return " ".join(hosts) or NO_NAMES
+        hosts = [name.lower() for name in names if "." in name and " " not in name and name.isprintable()]
+        return " ".join(hosts) or NO_NAMES
+    return NO_NAMES
 
 
 def is_foreign_certificate(names: str, host: str) -> bool:

@@ -18,6 +18,7 @@ from ..extraction.questions.question import Question
 from ..extraction.reading.document import Document
 from ..items import Page, Site, address_order
 from ..messages import Message, joined, message_of
+from ..scrapy_internals import read_sitemap
 from ..text import fold
 from .browser import Browser
 from .failures import (
@@ -66,7 +67,6 @@ SPARE_TRIES = 3  # requests beyond the limit on pages, since a few links may be 
 STOP_STATUSES = (429, 503)  # A site that blocks with one of these gets no more requests.
 STALE_LINK_ERRORS = (NotFound, NoWebsite, ForeignCertificate, NoSuchHost)
 _FAILED_STATUS = re.compile(r"40[138]|429|451|5..")  # any other error says that the link is stale
-_SITEMAP_URL = re.compile(rb"<loc>\s*+(?:<!\[CDATA\[\s*+)?([^<\]\s]+)")
 
 # Takes the folded text of the pages so far, and whether they state the operator's IČO. Says whether to fetch more.
 Screen = Callable[[str, bool], bool]
@@ -268,9 +268,8 @@ class _InnerPages:
                 url = best and self._links.own_url(self._home_url, best)
                 if not url or (response := await self._fetcher.get(url, check=self._stay_on_site)).status != 200:
                     break
-                found = _SITEMAP_URL.findall(response.body)[:MAX_SITEMAP_URLS]
-                listed = [entry.decode(errors="replace").replace("&amp;", "&") for entry in found]
-                if b"<sitemapindex" not in response.body:
+                is_index, listed = read_sitemap(response.body, MAX_SITEMAP_URLS)
+                if not is_index:
                     return listed
         except OwnTrouble:
             raise

@@ -126,6 +126,18 @@ def test_a_chain_runs_only_its_own_pipelines_in_order():
     asyncio.run(test())
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (b"<urlset><url><loc> /a?b&amp;c </loc></url><url><loc>/d</loc></url></urlset>", (False, ["/a?b&c"])),
+        (b"<sitemapindex><sitemap><loc>/pages.xml</loc></sitemap>", (True, ["/pages.xml"])),
+        (b"no XML, though it has <loc", (False, [])),
+    ],
+)
+def test_a_sitemap_is_read_without_a_spider(body, expected):
+    assert internals.read_sitemap(body, limit=1) == expected
+
+
 def test_the_logs_handler_is_found(monkeypatch):
     monkeypatch.setattr(logging.root, "handlers", [])
     monkeypatch.setattr(logging.root, "level", logging.root.level)
