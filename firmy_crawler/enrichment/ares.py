@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 import orjson
+from tenacity import RetryCallState, retry, retry_if_exception, stop_after_attempt
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
@@ -51,6 +52,12 @@ class Outage(Exception):
         """`retry_after` is the wait in seconds that the server asked for, or infinity if asking again is of no use."""
         super().__init__(cause)
         self.retry_after = retry_after
+
+
+def _seconds_before_retry(state: RetryCallState) -> float:
+    """Returns the usual wait after this failed attempt, or the wait that the server asked for if that is longer."""
+    outage = state.outcome and state.outcome.exception()
+    return max(RETRY_SECONDS[: state.attempt_number][-1], outage.retry_after if isinstance(outage, Outage) else 0)
 
 
 class Ares:
@@ -103,19 +110,14 @@ class Ares:
             if is_repeated or not subjects or len(found) > MOST_MATCHES:
                 raise Outage(Message("run.ares_incomplete"))
 
+    @retry(
+        retry=retry_if_exception(lambda error: isinstance(error, Outage) and error.retry_after <= LONGEST_WAIT_SECONDS),
+        stop=stop_after_attempt(len(RETRY_SECONDS) + 1),
+        wait=_seconds_before_retry,
+        reraise=True,
+    )
     def _search(self, kind: str, query: dict[str, Any]) -> tuple[list[Subject], int | None]:
-        """Returns one page of subjects, and their total if the reply gives it. A passing failure is retried."""
-        for pause in RETRY_SECONDS:
-            try:
-                return self._search_once(kind, query)
-            except Outage as outage:
-                if outage.retry_after > LONGEST_WAIT_SECONDS:
-                    raise
-                time.sleep(max(pause, outage.retry_after))
-        return self._search_once(kind, query)
-
-    def _search_once(self, kind: str, query: dict[str, Any]) -> tuple[list[Subject], int | None]:
-        """Sends one request after the due pause, and returns its page of subjects and their total. Raises `Outage`."""
+        """Requests one page of subjects, and returns it with their total if the reply gives that. Raises `Outage`."""
         time.sleep(max(0, self._last_request + PAUSE_SECONDS - time.monotonic()))
         self._last_request = time.monotonic()
         endpoint, _, read = _SOURCES[kind]

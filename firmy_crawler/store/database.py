@@ -19,7 +19,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ..errors import FirmyError
 from ..messages import Message
-from .upgrading import REVISIONS, stored_revision, upgrade
+from .migrations import REVISIONS, create_tables, stored_revision, upgrade
 
 DEFAULT_LOCATION = "firmy.sqlite"
 BUSY_SECONDS = 600  # how long to wait for another process's write to SQLite
@@ -162,7 +162,9 @@ class Store:
             tables, revision = set(inspect(connection).get_table_names()), stored_revision(connection)
         # A PostgreSQL database may be shared with other programs' tables. A file is ours alone.
         may_become_ours = create and not revision and not (self.path and tables)
-        if not may_become_ours and not (revision and tables >= {"runs", "leads", "records"}):
+        if not may_become_ours and not (
+            revision and revision >= REVISIONS[0] and tables >= {"runs", "leads", "records"}
+        ):
             raise FirmyError(Message("store.foreign", store=self.name))
         if revision and revision not in REVISIONS:
             raise FirmyError(Message("store.newer", store=self.name))
@@ -171,7 +173,11 @@ class Store:
                 if self.path:
                     self.execute_sql("PRAGMA journal_mode = WAL")
                 with self.transaction() as transaction, transaction._connected() as connection:
-                    upgrade(connection)
+                    # Another process may have created the tables while this one waited for the lock.
+                    if not (revision := stored_revision(connection)):
+                        create_tables(connection)
+                    elif revision != REVISIONS[-1]:
+                        upgrade(connection)
 
 
 def lock_folder(store: Path) -> Path:

@@ -1,4 +1,4 @@
-"""The store's tables. docs/reference/store.md describes them, and a change needs a new revision in upgrading.py."""
+"""The store's tables. docs/reference/store.md describes them, and a change needs a new script in migrations/."""
 
 from datetime import UTC, datetime
 
@@ -151,6 +151,24 @@ search_sites = Table(
     Column("text", Text, nullable=False),
 )
 
+_ADD_TEXT = "INSERT INTO search_index (rowid, text) VALUES (new.id, new.text);"
+_REMOVE_TEXT = "INSERT INTO search_index (search_index, rowid, text) VALUES ('delete', old.id, old.text);"
+# The statements that index the words of `search_sites.text`, for each database.
+FULL_TEXT_INDEX = {
+    "sqlite": [
+        "CREATE VIRTUAL TABLE search_index USING fts5"
+        "(text, content=search_sites, content_rowid=id, tokenize='unicode61 remove_diacritics 2')",
+        f"CREATE TRIGGER search_added AFTER INSERT ON search_sites BEGIN {_ADD_TEXT} END",
+        f"CREATE TRIGGER search_removed AFTER DELETE ON search_sites BEGIN {_REMOVE_TEXT} END",
+        "CREATE TRIGGER search_changed AFTER UPDATE OF text ON search_sites WHEN new.text != old.text "
+        f"BEGIN {_REMOVE_TEXT} {_ADD_TEXT} END",
+    ],
+    "postgresql": [
+        "ALTER TABLE search_sites ADD COLUMN terms TSVECTOR",
+        "CREATE INDEX search_index ON search_sites USING gin (terms)",
+    ],
+}
+
 search_keys = Table(
     "search_keys",
     metadata,
@@ -248,8 +266,8 @@ forgotten_keys = Table(
     Column("forgotten_at", Moment, nullable=False),
 )
 
-# The one row holds the schema's revision. The table keeps the name by which every release looks for it.
-version = Table("alembic_version", metadata, Column("version_num", sa.String(32), primary_key=True))
+# Alembic's own table, whose one row holds the schema's revision.
+version = Table("alembic_version", sa.MetaData(), Column("version_num", sa.String(32), primary_key=True))
 
 IS_SEARCH = sites.c.wanted.is_not(None)
 # This is true of every record, and lets a query by a record's id use the primary key, which starts with the run.

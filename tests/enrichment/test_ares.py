@@ -3,7 +3,6 @@ import time
 from contextlib import closing
 from datetime import timedelta
 from email.utils import formatdate
-from types import SimpleNamespace
 
 import pytest
 
@@ -195,7 +194,7 @@ def test_a_short_answer_makes_no_firm_not_found(store, ares, page_size, counts, 
 @pytest.mark.parametrize(("seconds", "state", "waited"), [(30, "active", 30), (3600, "unchecked", 0)])
 def test_retry_after_may_be_a_date(store, ares, monkeypatch, seconds, state, waited):
     waits = []
-    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=waits.append, monotonic=time.monotonic))
+    monkeypatch.setattr(client.Ares._search.retry, "sleep", waits.append)
     ares.subjects = [subject("00123455", "Alfa s.r.o.")]
     ares.failures = [(429, "", {"Retry-After": formatdate(time.time() + seconds, usegmt=True)})]
     assert one(store, ares, company_in="00123455").register["state"] == state

@@ -1,4 +1,4 @@
--- The statements with which each revision of a store was built on PostgreSQL. They must never change.
+-- The statements with which the released revisions of a store were built on PostgreSQL. They must never change.
 CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL, CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num));
 CREATE TABLE runs (id SERIAL NOT NULL, key TEXT NOT NULL, spider TEXT NOT NULL, arguments JSON NOT NULL, keeps_pages BOOLEAN NOT NULL, checkpoint JSON, started_at TIMESTAMP WITH TIME ZONE NOT NULL, active_at TIMESTAMP WITH TIME ZONE NOT NULL, discovered_at TIMESTAMP WITH TIME ZONE, finished_at TIMESTAMP WITH TIME ZONE, error TEXT, PRIMARY KEY (id));
 CREATE TABLE shards (run_id INTEGER NOT NULL, number INTEGER NOT NULL, count INTEGER NOT NULL, host TEXT NOT NULL, started_at TIMESTAMP WITH TIME ZONE NOT NULL, finished_at TIMESTAMP WITH TIME ZONE, PRIMARY KEY (run_id, number, count), FOREIGN KEY(run_id) REFERENCES runs (id) ON DELETE CASCADE);
@@ -31,23 +31,3 @@ UPDATE alembic_version SET version_num='0003';
 CREATE TABLE corrections (record_id TEXT NOT NULL, field TEXT NOT NULL, value JSON, stated JSON, dismissed JSON NOT NULL, since_run INTEGER NOT NULL, made_at TIMESTAMP WITH TIME ZONE NOT NULL, PRIMARY KEY (record_id, field));
 CREATE TABLE run_answers (run_id INTEGER NOT NULL, question TEXT NOT NULL, subjects JSON NOT NULL, asked_at TIMESTAMP WITH TIME ZONE NOT NULL, PRIMARY KEY (run_id, question), FOREIGN KEY(run_id) REFERENCES runs (id) ON DELETE CASCADE);
 UPDATE alembic_version SET version_num='0004';
-ALTER TABLE runs ADD COLUMN questions JSON DEFAULT '{}' NOT NULL;
-ALTER TABLE runs ADD COLUMN reread_of INTEGER;
-ALTER TABLE runs ADD COLUMN notice TEXT;
-ALTER TABLE runs ADD COLUMN error_reason JSON;
-ALTER TABLE runs ADD COLUMN incomplete_reason JSON;
-ALTER TABLE runs ADD COLUMN notice_reason JSON;
-ALTER TABLE runs ADD COLUMN name TEXT;
-ALTER TABLE shards ADD COLUMN stop_asked_at TIMESTAMP WITH TIME ZONE;
-ALTER TABLE leads ADD COLUMN problem_reason JSON;
-ALTER TABLE sites ADD COLUMN problem_reason JSON;
-CREATE TABLE llm_answers (key TEXT NOT NULL, record_id TEXT NOT NULL, answer JSON NOT NULL, asked_at TIMESTAMP WITH TIME ZONE NOT NULL, PRIMARY KEY (key));
-CREATE TABLE companies (id SERIAL NOT NULL, company_in TEXT, company_name TEXT, PRIMARY KEY (id));
-CREATE TABLE links (company_id INTEGER NOT NULL, key TEXT NOT NULL, reason TEXT NOT NULL, PRIMARY KEY (company_id, key), FOREIGN KEY(company_id) REFERENCES companies (id) ON DELETE CASCADE);
-CREATE TABLE decisions (id SERIAL NOT NULL, company_id INTEGER NOT NULL, record_id TEXT NOT NULL, field TEXT NOT NULL, action TEXT NOT NULL, seen JSON, value JSON, stated JSON, dismissed JSON NOT NULL, since_run INTEGER NOT NULL, source TEXT NOT NULL, made_at TIMESTAMP WITH TIME ZONE NOT NULL, withdrawn_at TIMESTAMP WITH TIME ZONE, PRIMARY KEY (id), FOREIGN KEY(company_id) REFERENCES companies (id) ON DELETE CASCADE);
-CREATE INDEX ix_decisions_company_id ON decisions (company_id);
-CREATE TABLE file_edits (file_key TEXT NOT NULL, record_id TEXT NOT NULL, field TEXT NOT NULL, company_id INTEGER NOT NULL, cells JSON NOT NULL, decision_id INTEGER, latest_known INTEGER NOT NULL, file_name TEXT NOT NULL, saved_at TIMESTAMP WITH TIME ZONE, PRIMARY KEY (file_key, record_id, field), FOREIGN KEY(company_id) REFERENCES companies (id) ON DELETE CASCADE);
-DROP TABLE corrections;
-DROP TABLE forgotten;
-CREATE TABLE forgotten (id TEXT NOT NULL, company TEXT NOT NULL, forgotten_at TIMESTAMP WITH TIME ZONE NOT NULL, PRIMARY KEY (id, company));
-UPDATE alembic_version SET version_num='0005';

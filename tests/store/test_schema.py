@@ -2,14 +2,14 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from sqlalchemy import inspect, select, text
+from sqlalchemy import NullPool, create_engine, inspect, select, text
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.store import schema
 from firmy_crawler.store.caches import stored_answers
 from firmy_crawler.store.database import Store
+from firmy_crawler.store.migrations import REVISIONS
 from firmy_crawler.store.runs import list_runs
-from firmy_crawler.store.upgrading import REVISIONS
 from tests.support.crawls import ROOT
 from tests.support.stores import write_old_store
 
@@ -40,7 +40,7 @@ def structure(store):
 
 def test_new_and_upgraded_stores_have_the_tables_of_the_latest_revision(store_location):
     found = {}
-    for revision in [*REVISIONS, "new"]:
+    for revision in ["0002", "0004", "new"]:
         if revision != "new":
             write_old_store(store_location, revision, {"runs": [RUN]})
         with closing(Store(store_location, create=True)) as store:
@@ -51,8 +51,7 @@ def test_new_and_upgraded_stores_have_the_tables_of_the_latest_revision(store_lo
                 store.execute(text("DROP SCHEMA public CASCADE; CREATE SCHEMA public"))
         if store.path:
             store.path.unlink()
-    for revision in found:
-        assert found[revision] == found[REVISIONS[-1]], revision
+    assert found["0002"] == found["0004"] == found["new"]
 
 
 def test_birth_numbers_leave_the_answers_of_a_released_store(tmp_path, store_location):
@@ -78,13 +77,17 @@ def test_a_checked_run_of_revision_0002_gets_the_cached_answers(store_location):
         assert [list(dict(stored_answers(store, ["ico:27000001"], run))) for run in (1, 2)] == [[], ["ico:27000001"]]
 
 
-def test_another_programs_table_is_not_taken_over_by_an_upgrade(store_location):
-    write_old_store(store_location, "0004", {})
-    with closing(Store(store_location)) as store:
-        store.execute(schema.version.update().values(version_num="0004"))  # now `companies` is not of this revision
-        with pytest.raises(FirmyError, match="already exists"):
-            Store(store_location)
-        assert (store.scalar(select(schema.version)), store.rows(select(schema.forgotten_keys))) == ("0004", [])
+@pytest.mark.parametrize("revision", ["0004", None])
+def test_another_programs_table_in_a_shared_database_is_not_taken_over(postgres_url, revision):
+    if revision:
+        write_old_store(postgres_url, revision, {})
+    engine = create_engine(postgres_url.replace("://", "+psycopg://"), poolclass=NullPool)
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TABLE companies (id integer PRIMARY KEY)"))
+    before = set(inspect(engine).get_table_names())
+    with pytest.raises(FirmyError, match="already exists"):
+        Store(postgres_url, create=True)
+    assert set(inspect(engine).get_table_names()) == before
 
 
 @pytest.mark.parametrize("create", [False, True])

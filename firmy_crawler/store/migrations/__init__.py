@@ -1,0 +1,45 @@
+"""Creates a new store's tables, and upgrades an older store's with Alembic.
+
+Each revision of the schema is a script named `v<revision>_<subject>.py`. A released script never changes.
+"""
+
+import logging
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Connection, inspect, select
+
+from ..schema import FULL_TEXT_INDEX, metadata, version
+
+REVISIONS = sorted(file.name[1:5] for file in files(__name__).iterdir() if file.name.startswith("v"))
+
+
+def stored_revision(connection: Connection) -> str | None:
+    """Returns the revision of the database's tables, or None if it has none."""
+    return connection.scalar(select(version)) if inspect(connection).has_table(version.name) else None
+
+
+def create_tables(connection: Connection) -> None:
+    """Creates the tables of the latest revision. It fails if another program has a table of the same name."""
+    metadata.create_all(connection, checkfirst=False)
+    for statement in FULL_TEXT_INDEX[connection.dialect.name]:
+        connection.exec_driver_sql(statement)
+    version.create(connection, checkfirst=True)
+    connection.execute(version.insert().values(version_num=REVISIONS[-1]))
+
+
+def upgrade(connection: Connection) -> None:
+    """Brings the database's tables up to the latest revision, within the connection's transaction."""
+    logging.getLogger("alembic").setLevel(logging.WARNING)
+    from alembic import command, config  # slow to import, and seldom needed
+
+    # Alembic reads its scripts from a folder, and in a scrapyd egg there is none.
+    with TemporaryDirectory() as folder:
+        Path(folder, "versions").mkdir()
+        for file in files(__name__).iterdir():
+            if file.name.endswith(".py"):
+                Path(folder, "versions" if file.name.startswith("v") else "", file.name).write_bytes(file.read_bytes())
+        settings = config.Config(attributes={"connection": connection})
+        settings.set_main_option("script_location", folder.replace("%", "%%"))
+        command.upgrade(settings, "head")
