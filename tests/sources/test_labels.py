@@ -46,3 +46,8 @@ def test_an_absent_field_is_not_an_empty_one(tmp_path):
 def test_a_filled_workbook_may_serve_as_labels(tmp_path):
     (label,) = read_labels(written(tmp_path, "a.xlsx", [ExportRow(ALFA, {"Obrat": "1", "Web": "alfa.cz"})]))
     assert label["phones"] == ALFA.phones
+
+
+def test_a_code_fence_around_a_table_is_no_label(tmp_path):
+    (tmp_path / "a.csv").write_text("```csv\nid,company_in\nalfa.cz,123455\n```\n")
+    assert list(read_labels(tmp_path / "a.csv")) == [{"id": "alfa.cz", "company_in": "00123455"}]

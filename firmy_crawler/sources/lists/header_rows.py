@@ -1,110 +1,135 @@
 """Finds the header among a table's first rows. Titles and a letterhead may stand above it, and it may be missing.
 
-A letterhead is the block with the name, IČO and contacts of whoever printed the list. A known header is a cell such as
-`IČO` or `Město`. A row's width is its number of filled cells. `sample` is the table's first rows, and `columns` has the
-headers that the user named in the options.
+A letterhead is the block with the name, IČO and contacts of whoever printed the list. A label is a cell with a usual
+word of headers, such as `IČO` or `Nový web`. A row's width is its number of filled cells. `columns` has the headers
+that the user named in the options.
 """
 
 import re
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 
-from ...text import digits, squeeze
+from ...text import squeeze
 from .companies import cell_role
-from .headers import MAX_TITLE_ROWS, has_header_word, header_key, header_roles, is_about_others, is_title, label_roles
+from .delimited import Row
+from .headers import MAX_TITLE_ROWS, Role, has_header_word, header_key, is_about_others, is_title, label_roles
 from .websites import is_email, is_platform, is_website
 
 Cells = list[str]
 
-MAX_LETTERHEAD_ROWS = 3  # more full rows of company details than this are the table itself
+MAX_LETTERHEAD_ROWS = 3  # more wide rows of company details than this are the table itself
+MAX_LETTERHEAD_LENGTH = 10  # rows of any width
 MAX_LABEL_WORDS = 3
 
 _LABELLED_ICO = re.compile(r"\bI[ČC]O?\b[.:\s]*\d[\d ]{5}", re.IGNORECASE)
+_NO_DETAILS = {"town", "amount", None}  # the kinds of value that identify no company
+_AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)\d[\d\s.,]*")  # a year may be a column's header
 
 
-def find_header(sample: list[Cells], columns: list[str]) -> tuple[Cells | None, int]:
-    """Returns the header's cells, or None if there is no header, and the index of the table's first row of data.
+class Header(NamedTuple):
+    """A table's header, and where its data begin."""
 
-    The rows of `sample` must be of equal length. A header of two rows is joined into one.
+    cells: Cells | None  # None if the table has no header
+    first_data_row: int
+    doubtful: list[Cells]  # the rows before the data that might have been companies
+
+
+class _RowSigns(NamedTuple):
+    """The signs of whether a row is the header. The strongest is first, so rows sort by them."""
+
+    known_headers: int  # the number of roles that its cells name, if they are several and it has no company details
+    has_label: bool  # and also is wide, or labels its column
+    width: int
+    labels_its_column: bool  # such as `IČO` above IČOs
+    is_plain_words: bool  # it is as wide as the table and has no company details, as a header of unknown words is
+    is_wide: bool  # it has more than half of the table's usual width
+    has_values: bool  # it has a value that no header has, or one of the same kind as a cell below it
+    is_company: bool  # it is wide, and has values like those below it or fills the table's width with details
+
+
+def find_header(rows: list[Row], width: int, columns: list[str]) -> Header:
+    """Finds the header in a table's first rows, of which the longest has `width` cells.
+
+    A header of two rows is joined into one.
     """
-    position = _position_by_known_headers(sample)
-    if position is None:
-        start = _letterhead_length(sample)
-        if (below := _position_above_data(sample[start:], columns)) is None:
-            titles = takewhile(lambda cells: _is_title_row(cells) and _width(sample[-1]) > 1, sample)
-            return None, len(list(titles))
-        position = start + below
+    sample = [padded(cells, width) for _, cells in rows[: 2 * MAX_TITLE_ROWS]]
+    signs = _signs_of(sample, columns)
+    # Only a letterhead has the list's single `IČO: 123…`, so the table starts below that.
+    with_ico = [index for index, cells in enumerate(sample) if _LABELLED_ICO.search(" ".join(cells))]
+    start = with_ico[0] + 1 if len(with_ico) == 1 and with_ico[0] < MAX_LETTERHEAD_LENGTH else 0
+    candidates = [at for at, row in enumerate(signs) if at not in with_ico and _may_be_header(row, signs[start:at])]
+    if not candidates:
+        titles = list(takewhile(lambda index: _is_title_row(rows, index), range(len(sample) - 1)))
+        return Header(None, len(titles), sample[: len(titles)])
+    position = max(candidates, key=signs.__getitem__)
     for top in (position, position - 1):
         if 0 <= top < len(sample) - 2 and _are_one_header(sample[top], sample[top + 1], sample[top + 2 :]):
-            return _joined_header(sample[top], sample[top + 1]), top + 2
-    return sample[position], position + 1
+            return Header(_joined_header(sample[top], sample[top + 1]), top + 2, [])
+    header = signs[position]
+    if not header.has_label:
+        return Header(sample[position], position + 1, sample[start : position + 1])
+    is_doubtful = [row.is_company or (row.is_wide and not header.known_headers) for row in signs]
+    return Header(sample[position], position + 1, [sample[at] for at in range(start, position) if is_doubtful[at]])
 
 
-def _position_by_known_headers(sample: list[Cells]) -> int | None:
-    """Returns the index of the row with the most known headers, or None if no row has two.
-
-    A row with a company's details is no header, and neither is a row below more wide rows of details than a letterhead
-    has.
-    """
-    counts = [0 if _has_company_details(cells) else len(label_roles(cells)) for cells in sample[:MAX_TITLE_ROWS]]
-    position = counts.index(max(counts))
-    as_wide = [cells for cells in sample[:position] if _width(cells) >= _width(sample[position])]
-    return position if max(counts) > 1 and sum(map(_has_company_details, as_wide)) <= MAX_LETTERHEAD_ROWS else None
+def padded(cells: Cells, width: int) -> Cells:
+    """Returns the row with empty cells added, up to `width`."""
+    return cells + [""] * (width - len(cells))
 
 
-def _letterhead_length(sample: list[Cells]) -> int:
-    """Returns how many of the first rows may be a letterhead, whose details must not be taken for the table's data.
-
-    A letterhead either has the list's only `IČO: 123…`, or is much narrower than a row of plain words below it.
-    """
-    with_ico = [index for index, cells in enumerate(sample) if _LABELLED_ICO.search(" ".join(cells))]
-    if len(with_ico) == 1 and (start := with_ico[0] + 1) < len(sample[:MAX_TITLE_ROWS]):
-        below = enumerate(sample[start : start + MAX_LETTERHEAD_ROWS + 1], start)
-        return next((index for index, cells in below if label_roles(cells) and not _has_company_details(cells)), start)
+def _signs_of(sample: list[Cells], columns: list[str]) -> list[_RowSigns]:
+    """Returns the signs of each row. The rows must be of equal length."""
     usual_width = sorted(map(_width, sample))[len(sample) * 3 // 4]
-    first_wide = next(index for index, cells in enumerate(sample) if _width(cells) * 2 > usual_width)
-    is_words = not any(cell_role(cell) or digits(cell) for cell in sample[first_wide])
-    return first_wide if is_words and _width(sample[first_wide]) >= usual_width else 0
+    has_names = any(cell_role(cells[0]) == "name" for cells in sample)
+    signs = []
+    below: set[tuple[int, str]] = set()  # the kinds of value in the rows below, each with its column
+    for cells in reversed(sample):
+        values = {(column, kind) for column, cell in enumerate(cells) if (kind := _value_kind(cell))}
+        labels = {(column, role) for column, cell in enumerate(cells) for role in _labelled_roles(cell)}
+        roles, details = label_roles(cells), {kind for _, kind in values} - _NO_DETAILS
+        # Beside a label, a number may be a header too, such as that of a month.
+        shared = {kind for _, kind in values & below} - ({"amount"} if roles else set())
+        width = _width(cells)
+        is_wide, is_full = width * 2 > usual_width, width >= usual_width
+        is_named = not set(map(header_key, columns)).isdisjoint(filter(None, map(header_key, cells)))
+        # The line above a single column of names is either its title, or a name that has no legal form.
+        may_be_a_name = width == 1 and has_names and not is_title("".join(cells))
+        signs.append(
+            _RowSigns(
+                known_headers=len(roles) if len(roles) > 1 and not details else 0,
+                has_label=bool(labels & below or (roles and is_wide) or len(roles) > 1 or is_named),
+                width=width,
+                labels_its_column=bool(labels & below),
+                is_plain_words=is_full and not details and not may_be_a_name,
+                is_wide=is_wide,
+                has_values=bool(shared or details - {"name", "company_in"}),
+                is_company=is_wide and bool(shared or (details and is_full and width > 1)),
+            )
+        )
+        below |= values
+    return signs[::-1]
 
 
-def _position_above_data(sample: list[Cells], columns: list[str]) -> int | None:
-    """Returns the index of the header as judged by its place, for a table with few known headers, or None.
+def _may_be_header(row: _RowSigns, above: list[_RowSigns]) -> bool:
+    """Returns whether a row may be the header. The fewer labels it has, the fewer companies may stand above it."""
+    companies = sum(other.is_company for other in above)
+    if row.known_headers:
+        return companies <= MAX_LETTERHEAD_ROWS
+    return not row.has_values and (companies <= 1 if row.has_label else row.is_plain_words and not companies)
 
-    It is the row that labels a column of websites, names or IČOs, or else the widest row above the first companies.
+
+def _is_title_row(rows: list[Row], index: int) -> bool:
+    """Returns whether the row `index` of a table with several columns and no header is a title, and not a company.
+
+    A title has a title's words and is set apart, by an empty line or by lacking the table's separators. For a single
+    cell, either sign is enough.
     """
-    widths = list(map(_width, sample))
-    with_contact = [index for index, cells in enumerate(sample) if _has_web_or_email(cells)]
-    if not with_contact and (position := _position_of_name_header(sample)) is not None:
-        return position
-    data = with_contact or [index for index, cells in enumerate(sample) if any(map(_is_name_or_ico, cells))]
-    # A note above the header may hold its author's e-mail too, so the body starts at the first full row of data.
-    usual_width = sorted(widths[index] for index in data)[len(data) // 2] if data else 0
-    first_data = next((index for index in data if widths[index] >= usual_width), len(sample))
-    above = [index for index in range(first_data) if index not in data]
-    if labelled := [index for index in above if _labels_a_website(sample[index], columns)]:
-        # In a single column, a title is as wide as the header below it.
-        return max(labelled, key=lambda index: (widths[index], index if usual_width == 1 else -index))
-    full = [index for index in range(min(data, default=1)) if widths[index] >= usual_width]
-    position = max(full, key=widths.__getitem__, default=None)
-    if position is None or any(map(_is_name_or_ico, sample[position])):
-        return None
-    # The line above a single column of names is either its title, or a name that has no legal form.
-    is_of_names = max(widths) == 1 and not with_contact and any("name" in map(cell_role, cells) for cells in sample)
-    return None if is_of_names and not _is_title_row(sample[position]) else position
-
-
-def _position_of_name_header(sample: list[Cells]) -> int | None:
-    """Returns the index of the first wide row that has a header of names or IČOs, or None.
-
-    Such a row is the header whatever follows, because the names below it may be any words, even "Web" or "Partner".
-    """
-    widest = max(map(_width, sample))
-    roles = [header_roles(tuple(cells)).keys() & {"name", "company_in"} for cells in sample[:MAX_TITLE_ROWS]]
-    labelled = [index for index, found in enumerate(roles) if found and _width(sample[index]) * 2 > widest]
-    if not labelled:
-        return None
-    first = max(labelled, key=lambda index: _width(sample[index]))
-    # In a single column, a title such as "Zákazníci" may stand above the header "IČO".
-    return first + 1 if widest == 1 and first + 1 in labelled and roles[first + 1] != roles[first] else first
+    (number, cells), (next_number, _) = rows[index : index + 2]
+    if any(map(_value_kind, cells)) or all(_width(other) == 1 for _, other in rows):
+        return False
+    is_set_apart = next_number > number + 1 or all(len(other) > len(cells) for _, other in rows[index + 1 :])
+    has_title_words = is_title(" ".join(cells))
+    return (is_set_apart or has_title_words) if _width(cells) == 1 else (is_set_apart and has_title_words)
 
 
 def _are_one_header(top: Cells, bottom: Cells, body: list[Cells]) -> bool:
@@ -145,33 +170,27 @@ def _joined_header(top: Cells, bottom: Cells) -> Cells:
     return header
 
 
-def _labels_a_website(cells: Cells, columns: list[str]) -> bool:
-    """Returns whether a row has a header of websites, links or e-mails, or one of the `columns` that the user named."""
-    if not set(map(header_key, columns)).isdisjoint(filter(None, map(header_key, cells))):
-        return True
-    return any(
-        has_header_word(cell, kind) for cell in filter(_is_short, cells) for kind in ("website", "link", "email")
-    )
+def _labelled_roles(cell: str) -> set[Role]:
+    """Returns the roles that a cell may name as a header. A few words such as `Nový web` are enough for a website."""
+    is_link = any(has_header_word(cell, kind) for kind in ("website", "link", "email"))
+    return {"website", "email"} if is_link and _is_short(cell) and not is_title(cell) else label_roles([cell])
 
 
-def _is_title_row(cells: Cells) -> bool:
-    """Returns whether the row's only filled cell reads as the title of a list."""
-    return _width(cells) == 1 and is_title("".join(cells)) and not _has_company_details(cells)
-
-
-def _has_web_or_email(cells: Cells) -> bool:
-    """Returns whether a row holds a web or e-mail address. A bare "Firmy.cz" is only a column's header."""
-    return any(is_email(cell) or (is_website(cell) and ("/" in cell or not is_platform(cell))) for cell in cells)
+def _value_kind(cell: str) -> str | None:
+    """Returns the kind of value that a cell clearly holds: a role such as "town", or "amount". A label gives None."""
+    if is_email(cell):
+        return "email"
+    if is_website(cell) and ("/" in cell or not is_platform(cell)):  # a bare "Firmy.cz" is only a column's header
+        return "website"
+    role = cell_role(cell)
+    if role == "town" and label_roles([cell]):
+        return None
+    return role or ("amount" if _AMOUNT.fullmatch(cell.strip()) else None)
 
 
 def _has_company_details(cells: Cells) -> bool:
     """Returns whether a row holds a website, an e-mail, a legal name, an IČO, a phone or an address."""
-    return _has_web_or_email(cells) or any(cell_role(cell) not in (None, "town") for cell in cells)
-
-
-def _is_name_or_ico(cell: str) -> bool:
-    """Returns whether the cell is a name with a legal form, or a valid IČO."""
-    return cell_role(cell) in ("name", "company_in")
+    return not _NO_DETAILS.issuperset(map(_value_kind, cells))
 
 
 def _is_short(cell: str) -> bool:

@@ -17,7 +17,8 @@ from ...errors import FirmyError
 from ...messages import Message
 from ...text import digits, squeeze, words
 from .companies import cell_role, ico_in, is_meaningful_cell
-from .header_rows import Cells, find_header
+from .delimited import Row
+from .header_rows import Cells, find_header, padded
 from .headers import (
     BARE_LIST,
     Role,
@@ -68,6 +69,7 @@ class Layout:
     header: list[str]
     header_cells: Cells | None  # as the file has them, since a printed report repeats them on each page
     above: int  # rows of titles and notes
+    doubtful: list[Cells]  # the rows before the body that might have been companies
     body: list[Cells]  # the sampled rows below the header
     sources: list[int]  # the columns that may give a row's website, best first
     is_stated: bool  # whether the user has said that those are websites
@@ -98,16 +100,16 @@ def parse_stated(text: str) -> dict[str, Role | None]:
     return stated
 
 
-def layout_of(path: Path, sample: list[Cells], stated: Stated, users_columns: UsersColumns | None) -> Layout:
-    """Returns the layout of a table from its first rows, `sample`. `path` is only for messages.
+def layout_of(path: Path, rows: list[Row], stated: Stated, users_columns: UsersColumns | None) -> Layout:
+    """Returns the layout of a table from its first rows. `path` is only for messages.
 
     `stated` has the roles that the user gave to columns. `users_columns` picks the user's own columns from the header
     of an export, and without it all the columns are the user's.
     """
-    width = max(map(len, sample))
-    sample = [padded(cells, width) for cells in sample]
-    header_cells, start = find_header(sample, list(stated))
-    titles, body = header_cells or [""] * width, [cells for cells in sample[start:] if cells != header_cells]
+    width = max(len(cells) for _, cells in rows)
+    header_cells, start, doubtful = find_header(rows, width, list(stated))
+    body = [cells for _, short in rows[start:] if (cells := padded(short, width)) != header_cells]
+    titles = header_cells or [""] * width
     while width > 1 and not any(cells[width - 1].strip() for cells in [titles, *body]):
         width -= 1
     header = _unique_names(titles[:width])
@@ -127,12 +129,8 @@ def layout_of(path: Path, sample: list[Cells], stated: Stated, users_columns: Us
             own = _identifying_columns(header, sources)
     missing = [column for column, place in places.items() if place is None]
     roles, is_stated = _column_roles(own, body, sources, given), "website" in given.values()
-    return Layout(header, header_cells, start - bool(header_cells), body, sources, is_stated, own, roles, missing)
-
-
-def padded(cells: Cells, width: int) -> Cells:
-    """Returns the row with empty cells added, up to `width`."""
-    return cells + [""] * (width - len(cells))
+    above = start - bool(header_cells)
+    return Layout(header, header_cells, above, doubtful, body, sources, is_stated, own, roles, missing)
 
 
 def _website_columns(path: Path, header: list[str], body: list[Cells]) -> list[int]:

@@ -23,18 +23,21 @@ from ...items import Lead
 from ...messages import Message, joined
 from .companies import ROLES_NOTE, cell_role, roles_by_header, row_company, users_cells
 from .delimited import Row, delimited_rows
+from .header_rows import padded
 from .headers import BARE_LIST, Role, header_key, is_unnamed
-from .layouts import Layout, Stated, UsersColumns, count_own_sites, layout_of, padded, parse_stated
+from .layouts import Layout, Stated, UsersColumns, count_own_sites, layout_of, parse_stated
 from .websites import has_website, is_email, is_website, website_in
-from .workbooks import is_workbook, refuse_other_kinds, sheets
+from .workbooks import Linked, is_workbook, refuse_other_kinds, sheets
 
 logger = logging.getLogger(__name__)
 
 SAMPLE_ROWS = 500
 SHOWN_ROWS = 5
+SHOWN_CHARACTERS = 60  # of a row in a warning
 SHEET_COLUMN = "sheet"  # is added where several sheets are read, and says which one a row is from
 
 _COMMENT = re.compile(r"#\s*[^\W\d]|```")
+_FULL_WIDTH_DIGITS = str.maketrans("０１２３４５６７８９", "0123456789")
 _FILE_NAME = re.compile(
     r"(?!https?://).*\.(csv|tsv|txt|lst|list|xlsx?|xls[mb]|ods|jsonl?|pdf|docx?)|[./~].*", re.IGNORECASE
 )
@@ -57,7 +60,7 @@ class _Table(NamedTuple):
 
     sheet: str
     layout: Layout
-    rest: Iterator[list[str]]  # the rows after the sampled ones
+    rest: Iterator[Row]  # the rows after the sampled ones
     warnings: list[Message]
 
 
@@ -139,13 +142,15 @@ def _read_tables(
     for name, rows in sheets(path, warn=warnings.append) if is_workbook(path) else [("", delimited_rows(path))]:
         rest = _clean_rows(rows)
         sample = list(islice(rest, SAMPLE_ROWS))
-        if len(sample) == 1 and all(map(is_website, sample[0][:SAMPLE_ROWS])):  # side by side on a single line
-            rest = ([cell] for cell in sample[0])
+        if len(sample) == 1 and all(map(is_website, sample[0][1][:SAMPLE_ROWS])):  # side by side on a single line
+            rest = enumerate([cell] for cell in sample[0][1])
             sample = list(islice(rest, SAMPLE_ROWS))
         names += [name] * bool(sample)
         if sample and (not sheet or header_key(sheet) == header_key(name)):
             layout = layout_of(path, sample, stated, users_columns)
             tables.append(_Table(name, layout, rest, [text for text in warnings if text.values["sheet"] == name]))
+            if skipped := [", ".join(filter(None, cells))[:SHOWN_CHARACTERS] for cells in layout.doubtful]:
+                tables[-1].warnings.append(Message("list.doubtful_header", rows=[f"“{row}”" for row in skipped]))
             if len(layout.own) < len(layout.header):
                 break  # the workbook is our own export, and its further sheets are not the user's
     if not names:
@@ -201,11 +206,16 @@ def _role_by_header(layout: Layout) -> dict[str, Role | None]:
     return roles | {name: role for role, headers in layout.roles.items() for name in headers}
 
 
-def _clean_rows(rows: Iterator[Row]) -> Iterator[list[str]]:
-    """Yields each row's cells in Unicode's composed form, and skips comments such as `# note`."""
-    for _, cells in rows:
+def _clean_rows(rows: Iterator[Row]) -> Iterator[Row]:
+    """Yields the rows with composed accents and ordinary digits, and skips comments such as `# note`."""
+    for number, cells in rows:
+        if not is_normalized("NFKC", "".join(cells)):
+            cells = [
+                cell if isinstance(cell, Linked) else normalize("NFC", cell).translate(_FULL_WIDTH_DIGITS)
+                for cell in cells
+            ]
         if not _COMMENT.match(cells[0]) or any(map(str.strip, cells[1:])):
-            yield cells if is_normalized("NFC", "".join(cells)) else [normalize("NFC", cell) for cell in cells]
+            yield number, cells
 
 
 def _leads(tables: list[_Table]) -> Iterator[Lead]:
@@ -222,7 +232,7 @@ def _leads(tables: list[_Table]) -> Iterator[Lead]:
             common[ROLES_NOTE] = orjson.dumps(layout.roles).decode()
         # The record quotes a cell that gives no website, but must not quote a note from a column of e-mails.
         emails = {index for index in layout.sources if layout.own.get(index) not in layout.roles.get("website", [None])}
-        for cells in chain(layout.body, table.rest):
+        for cells in chain(layout.body, (cells for _, cells in table.rest)):
             if len(cells) != width:
                 cells = [*padded(cells, width)[: width - 1], " ".join(filter(None, cells[width - 1 :]))]
             if layout.header_cells and cells == layout.header_cells[:width]:

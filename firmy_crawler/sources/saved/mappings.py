@@ -115,6 +115,8 @@ def _rows_below_header(path: Path, rows: Iterable[Row], required: Collection[str
     # Of two columns with one key, such as the user's `ID` and our `id`, the later counts and keeps its place.
     places = [place for place, key in enumerate(header) if key not in header[place + 1 :]]
     for number, cells in rows:
+        if cells == ["```"]:  # the end of a code fence, which was copied with the table
+            continue
         if any(map(str.strip, cells[len(header) :])):
             raise FirmyError(f"{path}, line {number}: more cells than the header has. Is a quote missing?")
         yield f"{path}, line {number}", {header[place]: cells[place] for place in places if place < len(cells)}

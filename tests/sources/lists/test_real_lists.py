@@ -124,6 +124,7 @@ def test_markup_that_is_named_xls(tmp_path, content):
         "Člen;IČO člena;Kde;Prezentace",
         "",
         "Seznam odběratelů\n",
+        "Jaro\n",
     ],
 )
 def test_whatever_stands_above_the_companies(tmp_path, above):
@@ -281,3 +282,35 @@ def test_a_formula_with_no_saved_value_is_reported(tmp_path, caplog):
 def test_accents_that_are_stored_apart_read_as_usual(tmp_path):
     text = unicodedata.normalize("NFD", f"Název;IČO;Město;Web\n{ROWS}")
     assert read(saved(tmp_path, text)) == read(workbook_of(tmp_path, Data=text)[1]) == EXPECTED
+
+
+def test_full_width_digits_read_as_usual(tmp_path):
+    wide = ROWS.translate({ord(digit): ord(digit) + 0xFEE0 for digit in "0123456789"})
+    assert read(saved(tmp_path, wide)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Gama;Cheb\nBeta a.s.;Zlín", ["Gama", "Beta a.s."]),
+        ("Seznam zákazníků\n8;Hotel Lípa\n12;Alfa s.r.o.", ["Hotel Lípa", "Alfa s.r.o."]),
+        ("Gama;\nAlfa s.r.o.;Brno\nBeta a.s.;Zlín", ["Gama", "Alfa s.r.o.", "Beta a.s."]),
+        ("Alfa s.r.o.\nBeta a.s.\nPartner\nEta s.r.o.", ["Alfa s.r.o.", "Beta a.s.", "Partner", "Eta s.r.o."]),
+    ],
+)
+def test_a_list_with_no_header_keeps_its_first_companies(tmp_path, text, names):
+    assert [row[0] for row in read(saved(tmp_path, text))] == names
+
+
+def test_a_row_that_may_be_a_company_is_never_skipped_in_silence(tmp_path, caplog):
+    path = saved(tmp_path, "Gama;volat\nAlfa s.r.o.;12\nBeta a.s.;15")
+    assert [row[0] for row in read(path)] == ["Alfa s.r.o.", "Beta a.s."]
+    assert "taken for a title or a header, and are left out: “Gama, volat”" in caplog.text
+    assert len(describe_list(path).warnings) == 1
+    assert not describe_list(saved(tmp_path, f"Jaro\nFirma;IČO;Město;Web\n{ROWS}")).warnings
+
+
+@pytest.mark.parametrize("months", [range(1, 13), range(202601, 202613)])
+def test_numbers_beside_a_label_are_headers(tmp_path, months):
+    text = "\n".join(";".join([name, *map(str, cells)]) for name, cells in [("Firma", months), ("Gama", [5] * 12)])
+    assert [row[0] for row in read(saved(tmp_path, text))] == ["Gama"]
