@@ -8,6 +8,7 @@ page in the directory.
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 from ...domains import is_social, site_host
 from ...extraction.candidates.names.legal import core_name, legal_name
@@ -38,22 +39,39 @@ INLINE_TAGS = frozenset({"a", "b", "strong", "span", "em", "i", "font", "small",
 PHRASE_TAGS = frozenset({"a", "b", "strong", "em", "mark", "wbr"})
 # Each of these multiplies a piece's score as its card's title.
 EMPHASIS = dict.fromkeys(HEADINGS, 4.0) | {"dt": 3, "summary": 3, "b": 1.5, "strong": 1.5, "th": 1.5}
-TITLE_CLASS, BYLINE_CLASS, LINKED, LOGO, LEGAL_FORM, SPELLS_DOMAIN, LABELLED_COMPANY = 3, 0.1, 1.8, 0.7, 2, 4, 25
+TITLE_CLASS, BYLINE_CLASS, LINKED, LOGO = 3, 0.1, 1.8, 0.7
+LEGAL_FORM, SPELLS_DOMAIN, LABELLED_COMPANY, LABELLED_OTHER = 2, 4, 25, 0.2
 NO_NAME, WEB_ADDRESS, SENTENCE = 0.02, 0.1, 0.15
 LATER_PIECE = 0.87  # for each piece that stands before it
 CONSTANT_SLOT, OTHER_SLOT = 0.05, 0.3  # the weights of a slot whose text never varies, and of one that other cards lack
-SCORED_CARDS = 6
+SCORED_CARDS = 6  # for each slot
 MOST_PIECES, MAX_DEPTH = 16, 50  # A name is among the first texts of its card, so the rest are not read.
 LONGEST_PLAIN_NAME, SHORTEST_SPELLING = 70, 4  # characters
 
 
-@dataclass(slots=True)
+@dataclass
 class Piece:
     slot: Slot
     text: str  # for a logo, the name in its `alt` or title, which may be empty
     element: Element
     emphasis: float
     href: str | None
+
+    @property
+    def is_logo(self) -> bool:
+        return self.slot[0] == "logo"
+
+    @cached_property
+    def name_likeness(self) -> float:
+        """1 for a text that looks like a name, and less for a sentence, a web address, a label or a contact."""
+        first, start = first_phrase(self.text[:LONGEST_NAME]), fold(self.text[:LONGEST_LABEL])
+        if first.startswith(("www.", "http")) or (first.islower() and pattern("contacts.domain").fullmatch(first)):
+            return WEB_ADDRESS
+        is_label = pattern("text.label").match(start) or pattern("text.no_name").search(start)
+        if is_label or sum(map(str.isalpha, first)) < 2 or pattern("contacts.value").search(first):
+            return NO_NAME
+        is_address = pattern("contacts.at_start").match(self.text) and pattern("contacts.value").search(self.text)
+        return SENTENCE if self.emphasis == 1 and not self.href and (is_address or is_sentence(first)) else 1
 
 
 @dataclass(slots=True)
@@ -89,13 +107,11 @@ def read_cards(document: Document, found: list[Card]) -> list[Entry]:
     entries = []
     for (card, pieces), own, title in zip(cards, hrefs, titles, strict=True):
         # A link that other cards have too, or that has a text of its own, is a category's, a town's or an author's.
-        worded = {p.href for p in pieces if p.slot[0] != "logo" and not pattern("text.detail").search(fold(p.text))}
-        choices = [
-            title.href,
-            card[0].get("data-href"),
-            *(h for h in own if cards_with_href[h] == 1 and h not in worded),
-        ]
-        urls = (link_url(document, href) for href in choices)
+        worded = {
+            p.href for p in pieces if p.href and not p.is_logo and not pattern("text.detail").search(fold(p.text))
+        }
+        unique = (href for href in own if cards_with_href[href] == 1 and href not in worded)
+        urls = (link_url(document, href) for href in [title.href, card[0].get("data-href"), *unique])
         link = next((url for url in urls if url and url != document.url and is_own_url(document, url)), None)
         text = card_text(document, card)
         addresses = [*own, *(f"//{address}" for address in pattern("contacts.printed_url").findall(text))]
@@ -133,13 +149,13 @@ def _read_pieces(document: Document, card: Card) -> list[Piece]:
 
     def add(text: str | None, element: Element, path: str, emphasis: float, href: str | None) -> None:
         """Adds a piece, unless it has no text and is no linked logo."""
-        if len(text := squeeze(text or "")) > 1 or (path == "logo" and href):
+        if (text and len(text := squeeze(text)) > 1) or (path == "logo" and href):
             places[path] += 1
-            pieces.append(Piece((path, places[path]), text, element, emphasis, href))
+            pieces.append(Piece((path, places[path]), text or "", element, emphasis, href))
 
     def visit(element: Element, path: str, emphasis: float, href: str | None, depth: int) -> None:
         """Adds the pieces inside an element, which inherits its parent's path, emphasis and link."""
-        tag, classes = str(element.tag), element.get("class", "").lower() if depth else ""
+        tag = str(element.tag)
         if tag in UNSEEN_TAGS or tag == "noscript" or len(pieces) >= MOST_PIECES or depth > MAX_DEPTH:
             return
         if tag == "img":
@@ -147,15 +163,24 @@ def _read_pieces(document: Document, card: Card) -> list[Piece]:
         if tag not in INLINE_TAGS and (depth or len(card) > 1):
             path += f"/td{len(list(element.itersiblings('td', 'th', preceding=True)))}" if tag == "td" else f"/{tag}"
         href = element.get("href", href) if tag == "a" else href
-        if emphasis == BYLINE_CLASS or pattern("markup.byline").search(classes):
-            emphasis = BYLINE_CLASS
-        else:
-            emphasis = max(
-                emphasis, EMPHASIS.get(tag, 1), TITLE_CLASS if pattern("markup.title").search(classes) else 1
+        by_class = _emphasis_by_class(element.get("class", "")) if depth else 1
+        emphasis = (
+            BYLINE_CLASS if BYLINE_CLASS in (emphasis, by_class) else max(emphasis, EMPHASIS.get(tag, 1), by_class)
+        )
+        # A heading or a link is one piece, unless it holds a badge or a whole card.
+        if (
+            len(element)
+            and tag in {"a", *HEADINGS}
+            and all(node.tag in PHRASE_TAGS for node in element.iterdescendants())
+        ):
+            emphasis = max(emphasis, EMPHASIS.get(str(element[0].tag), 0))
+            add(
+                visible_text(document, element),
+                element,
+                path,
+                emphasis,
+                next(element.iter("a"), element).get("href", href),
             )
-        if tag in HEADINGS and all(node.tag in PHRASE_TAGS for node in element.iterdescendants()):
-            href = next(element.iter("a"), element).get("href", href)
-            add(visible_text(document, element), element, path, emphasis, href)
             return
         add(element.text, element, path, emphasis, href)
         for child in element:
@@ -166,6 +191,14 @@ def _read_pieces(document: Document, card: Card) -> list[Piece]:
         visit(element, "", 1, None, 0)
         add(element.tail if len(card) > 1 else None, element, "", 1, None)
     return pieces
+
+
+@lru_cache(maxsize=4096)  # a page repeats its class names
+def _emphasis_by_class(classes: str) -> float:
+    """Returns the emphasis that class names imply: more for a title, and less for an author's name."""
+    if pattern("markup.byline").search(classes.lower()):
+        return BYLINE_CLASS
+    return TITLE_CLASS if pattern("markup.title").search(classes.lower()) else 1
 
 
 def _logo_name(image: Element) -> str:
@@ -179,7 +212,7 @@ def _logo_name(image: Element) -> str:
 
 def _rank_slots(cards: list[list[Piece]], columns: list[str]) -> dict[Slot, float]:
     """Scores each slot as the place of the name, from 0 to 1. `columns` holds the headings if the cards are rows."""
-    named = tuple(f"/td{n}" for n, name in enumerate(columns) if pattern("text.company_label").fullmatch(fold(name)))
+    by_column = {f"td{index}": _label_factor(name) for index, name in enumerate(columns)}
     places = defaultdict(list)
     for pieces in cards:
         for place, piece in enumerate(pieces):
@@ -188,14 +221,14 @@ def _rank_slots(cards: list[list[Piece]], columns: list[str]) -> dict[Slot, floa
     for slot, found in places.items():
         variety = CONSTANT_SLOT + len({pieces[place].text for pieces, place in found}) / len(cards)
         score = mean([_title_score(pieces, place) for pieces, place in found[:SCORED_CARDS]])
-        ranks[slot] = variety * score * (LABELLED_COMPANY if slot[0].startswith(named) else 1)
+        ranks[slot] = variety * score * by_column.get(slot[0][1:].partition("/")[0], 1)
     return {slot: rank / max(ranks.values()) for slot, rank in ranks.items()}
 
 
 def _title(pieces: list[Piece], ranks: dict[Slot, float]) -> Piece:
     """Returns the card's piece in the best slot or, if the card is built unlike the rest, its best-scored piece."""
     for piece in pieces:
-        if ranks.get(piece.slot) == 1 and _name_likeness(piece) >= (WEB_ADDRESS if piece.href else 1):
+        if ranks.get(piece.slot) == 1 and piece.name_likeness >= (WEB_ADDRESS if piece.href else 1):
             return piece
     scores = [_title_score(pieces, n) * (OTHER_SLOT + ranks.get(piece.slot, 0)) for n, piece in enumerate(pieces)]
     return pieces[scores.index(max(scores))]
@@ -204,32 +237,30 @@ def _title(pieces: list[Piece], ranks: dict[Slot, float]) -> Piece:
 def _title_score(pieces: list[Piece], place: int) -> float:
     """Scores `pieces[place]` as its card's title."""
     piece, spelling = pieces[place], compact(pieces[place].text[:LONGEST_PLAIN_NAME])
-    score = piece.emphasis * (likeness := _name_likeness(piece)) * LATER_PIECE**place
-    score *= LINKED if piece.href and piece.slot[0] != "logo" else 1
+    score = piece.emphasis * piece.name_likeness * LATER_PIECE**place
+    score *= LINKED if piece.href and not piece.is_logo else 1
     score *= LEGAL_FORM if has_legal_form(piece.text) else 1
-    score *= LABELLED_COMPANY if place and pattern("text.company_label").fullmatch(fold(pieces[place - 1].text)) else 1
-    domains = (compact(bare_host(other.href).partition(".")[0]) for other in pieces if other.href)
+    if place and pattern("text.name_label").search(fold(label := pieces[place - 1].text[:LONGEST_LABEL])):
+        score *= _label_factor(label)
+    domains = (
+        compact(bare_host(other.href).partition(".")[0]) for other in pieces if other.href and "//" in other.href
+    )
     is_spelled = any(len(domain) >= SHORTEST_SPELLING and domain in spelling for domain in domains)
-    return score * SPELLS_DOMAIN if is_spelled and likeness == 1 else score
+    return score * SPELLS_DOMAIN if is_spelled and piece.name_likeness == 1 else score
 
 
-def _name_likeness(piece: Piece) -> float:
-    """Returns 1 for a piece that looks like a name, and less for a sentence, a web address, a label or a contact."""
-    first, start = first_phrase(piece.text[:LONGEST_NAME]), fold(piece.text[:LONGEST_LABEL])
-    if first.startswith(("www.", "http")) or (first.islower() and pattern("contacts.domain").fullmatch(first)):
-        return WEB_ADDRESS
-    is_label = pattern("text.label").match(start) or pattern("text.no_name").search(start)
-    if is_label or sum(map(str.isalpha, first)) < 2 or pattern("contacts.value").search(first):
-        return NO_NAME
-    is_address = pattern("contacts.at_start").match(piece.text) and pattern("contacts.value").search(piece.text)
-    return SENTENCE if piece.emphasis == 1 and not piece.href and (is_address or is_sentence(first)) else 1
+def _label_factor(label: str) -> float:
+    """Returns a score multiplier: high for a label such as "Company", low for "Author" or "Address", or else 1."""
+    if pattern("text.other_column").search(fold(label)):
+        return LABELLED_OTHER
+    return LABELLED_COMPANY if pattern("text.company_column").search(fold(label)) else 1
 
 
 def _name_in(title: Piece, is_numbered: bool) -> str:
     """Returns the name that the title is or begins with, or "". `is_numbered` removes a leading "12. "."""
     text = pattern("text.counter").sub("", title.text[:LONGEST_NAME]).lstrip("-–•·»*► ")
     text = re.sub(r"^\d+[.)] ", "", text) if is_numbered else text
-    if _name_likeness(title) == NO_NAME:
+    if title.name_likeness == NO_NAME:
         return ""
     if title.emphasis != 1 or title.href:
         return text.rstrip(" ,:;-–|")

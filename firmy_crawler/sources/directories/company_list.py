@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import dropwhile, islice
 
+from ...domains import is_social
 from ...extraction.reading.document import Document, Element
 from ...text import compact, fold
-from .cards import Entry
+from .cards import Entry, links_of
 from .elements import (
     HALF,
     MOST,
@@ -28,12 +29,13 @@ from .elements import (
     url_folder,
 )
 from .lines import cards_in_lines
-from .recognition import FoundList, likely_lists
+from .recognition import FEW_SECTIONS, FoundList, likely_lists
 
 Reader = Callable[[list[Card]], list[Entry]]
 LINE_TAGS = frozenset({"p", "a", "b", "strong", "span", "font", "br"})
 MOST_ATTEMPTS = 3
 SHORT_LIST, LONG_LIST = 4, 15  # A short list needs more evidence, and a long one is a list even with no links.
+NOTICE_REACH = 80  # the first characters of a card that may mark it as a notice
 LONGEST_CARD = 700  # characters; longer entries are usually the sections of a text
 CARD_HEIGHT = 4  # levels above its contacts in which a lone company's card is looked for
 
@@ -47,12 +49,13 @@ def recognise(
     """
     doubtful: list[Entry] = []
     for found in islice(likely_lists(document, pager, among), MOST_ATTEMPTS):
-        holder = common_ancestor(found.cards[0][0], found.cards[-1][0])
+        if doubtful and not (found.has_contacts or found.is_announced):
+            break
         entries = read(found.cards)
-        if among is None:
-            entries = _entries_by_lines(document, found.cards, holder, entries, read) or entries
-        if lone := _lone_company(document, entries, holder, read):
+        if lone := _lone_company(document, entries, read):
             return lone, True
+        if among is None:
+            entries = _entries_by_lines(document, found.cards, entries, read) or entries
         if not _is_list(document, entries):
             continue
         if _are_companies(document, sample(entries), found) and (not doubtful or len(entries) >= SHORT_LIST):
@@ -71,38 +74,36 @@ def shows_companies(entries: list[Entry]) -> bool:
     return mean([entry.has_contacts for entry in entries]) > HALF
 
 
-def _entries_by_lines(
-    document: Document, cards: list[Card], holder: Element, entries: list[Entry], read: Reader
-) -> list[Entry]:
-    """Returns the entries that `holder`'s lines of text give, if those are better than `entries` from its `cards`."""
-    head = cards[0][0]
-    if head.tag not in LINE_TAGS and not (
-        len(cards) <= 2 * SHORT_LIST and len(holder.findall(".//br")) > 2 * len(cards)
-    ):
-        return []
-    by_lines = read(cards_in_lines(document, holder))
+def _entries_by_lines(document: Document, cards: list[Card], entries: list[Entry], read: Reader) -> list[Entry]:
+    """Returns the entries that the lines of text around the `cards` give, if better than their `entries`, or []."""
+    head, holder = cards[0][0], common_ancestor(cards[0][0], cards[-1][0])
+    are_lines = head.tag in LINE_TAGS and not (head.tag == "a" and entries and len(entries[0].pieces) > 1)
+    may_be_columns = len(cards) <= FEW_SECTIONS and len(holder.findall(".//br")) > 2 * len(cards)
+    by_lines = read(cards_in_lines(document, holder)) if are_lines or may_be_columns else []
     if [entry.name for entry in by_lines] == [entry.name for entry in entries]:
         return []  # Elements are preferred, because a selector can match them.
-    if head.tag not in LINE_TAGS:
+    if not are_lines:
         return by_lines if len(by_lines) >= 2 * len(entries) and shows_companies(by_lines) else []
     in_lines, in_cards = (sum(bool(entry.other_hosts) for entry in each) for each in (by_lines, entries))
-    return by_lines if in_lines >= MOST * in_cards and not (head.tag == "a" and head.find(".//div") is not None) else []
+    return by_lines if in_lines >= MOST * in_cards else []
 
 
-def _lone_company(document: Document, entries: list[Entry], holder: Element, read: Reader) -> list[Entry]:
-    """Returns a single entry if the supposed entries are one company's people, whose card is around `holder`."""
-    domains = {min(pattern("contacts.domain_in_text").findall(entry.text), default="") for entry in entries}
+def _lone_company(document: Document, entries: list[Entry], read: Reader) -> list[Entry]:
+    """Returns a single entry if the supposed entries are one company's people, and otherwise []."""
+    domains = {min(pattern("contacts.domain_in_text").findall(e.text), default="") for e in entries[: SHORT_LIST + 1]}
     if (
-        len(entries) <= SHORT_LIST
-        and len(domains) == 1
-        and (domain := min(domains))
-        and not is_own_url(document, f"//{domain}")
+        not 1 < len(entries) <= SHORT_LIST
+        or len(domains) > 1
+        or "" in domains
+        or _has_own_contacts(document, entries[0])
     ):
-        for element in islice([holder, *holder.iterancestors()], CARD_HEIGHT):
-            for entry in read([[element]]):
-                is_title = entry.title and entry.title.emphasis > 1 and entry.name != entries[0].name
-                if is_title and compact(domain.partition(".")[0]) in compact(entry.name):
-                    return [entry]
+        return []
+    holder = common_ancestor(entries[0].card[0], entries[-1].card[0])
+    for element in islice([holder, *holder.iterancestors()], CARD_HEIGHT):
+        for entry in read([[element]]):
+            is_title = entry.title and entry.title.emphasis > 1 and entry.name not in [each.name for each in entries]
+            if is_title and compact(min(domains).partition(".")[0]) in compact(entry.name):
+                return [entry]
     return []
 
 
@@ -111,15 +112,10 @@ def _is_list(document: Document, entries: list[Entry]) -> bool:
     some, is_short = sample(entries), len(entries) <= SHORT_LIST
     sections = sum(bool(pattern("text.site_section").fullmatch(fold(entry.name))) for entry in some)
     is_menu = sections >= max(1, RARE * len(some)) + (not is_short)
-    is_prose = (
-        mean(
-            [
-                not e.other_hosts and (is_sentence(e.text) if e.name[:1].islower() else not e.name and not e.link)
-                for e in some
-            ]
-        )
-        > SOME
-    )
+    nameless = [
+        is_sentence(e.text) if e.name[:1].islower() else not (e.name or e.link) for e in some if not e.other_hosts
+    ]
+    is_prose = sum(nameless) > SOME * len(some)
     are_staff = is_short and mean([_has_own_contacts(document, entry) for entry in some]) > SOME
     return len(entries) > 1 and not (is_menu or is_prose or are_staff)
 
@@ -141,10 +137,14 @@ def _are_companies(document: Document, entries: list[Entry], found: FoundList) -
     return not is_short and mean([bool(pattern("contacts.postcode").search(e.text)) for e in entries]) > HALF
 
 
-def without_false_entries(document: Document, entries: list[Entry]) -> list[Entry]:
-    """Returns the entries without copies, adverts, notices, pagers, dividers and the directory's own blocks."""
+def without_false_entries(document: Document, entries: list[Entry], pager: list[Element]) -> list[Entry]:
+    """Drops copies, adverts, notices, headers, the directory's own blocks and what holds the controls in `pager`."""
+    holders = {element for control in pager for element in [control, *control.iterancestors()]}
+    entries = [entry for entry in entries if not _is_pager(entry, holders) and not _is_notice(entry)]
+    if len(entries) > 2 and _is_header(entries[0], entries[len(entries) // 2]):
+        del entries[0]
     # A slider repeats its logos, and some pages hold one list for phones and one for wide screens.
-    entries = list({(e.name, e.text, e.link, *e.other_hosts): e for e in entries if not _is_notice(e)}.values())
+    entries = list({(e.name, e.text, e.link, *e.other_hosts): e for e in entries}.values())
     # Some directories mark all their entries as adverts, so the mark counts only on a minority.
     ordinary = [entry for entry in entries if not _is_advert(entry)]
     entries = ordinary if len(ordinary) > HALF * len(entries) else entries
@@ -186,7 +186,7 @@ def _without_odd_entries(entries: list[Entry]) -> list[Entry]:
 def _is_own_block(document: Document, entry: Entry) -> bool:
     """Whether an entry of a list of websites leads only to the directory's own page, e-mail or social profile."""
     own_name = compact(bare_host(document.url).partition(".")[0])
-    has_own_link = entry.link or any(own_name in compact(piece.href or "") for piece in entry.pieces)
+    has_own_link = entry.link or any(is_social(p.href) and own_name in compact(p.href) for p in entry.pieces if p.href)
     is_own = _has_own_contacts(document, entry) or (has_own_link and not entry.has_contacts)
     return bool(is_own) and not entry.other_hosts and not has_legal_form(entry.name)
 
@@ -196,21 +196,29 @@ def _has_own_contacts(document: Document, entry: Entry) -> bool:
     return any(is_own_url(document, f"//{host}") for host in pattern("contacts.domain_in_text").findall(entry.text))
 
 
+def _is_pager(entry: Entry, holders: set[Element]) -> bool:
+    """Whether the entry has only words such as "next", and has several or is one of `holders` of paging controls."""
+    rest, pager_words = pattern("text.pager_words").subn("", fold(entry.text[:LONGEST_CARD]))
+    return (entry.card[0] in holders or pager_words > 1) and not re.search(r"[^\W\d]{4}", rest)
+
+
+def _is_header(first: Entry, other: Entry) -> bool:
+    """Whether a list's first entry is column headings, which unlike `other` have no numbers, links or contacts."""
+    has_values = [bool(links_of(entry.card) or re.search(r"\d|@|www", entry.text)) for entry in (first, other)]
+    return has_values == [False, True] and bool(pattern("text.name_column").search(fold(first.text)))
+
+
 def _is_notice(entry: Entry) -> bool:
-    """Whether the entry is a pager, a row of column headings, a tip or an invitation to join."""
-    text, title = fold(entry.text[:LONGEST_CARD]), fold(entry.title.text if entry.title else entry.name)
-    rest, pager_words = pattern("text.pager_words").subn("", text)
-    is_pager = pager_words and not entry.other_hosts and not re.search(r"[^\W\d]{3}", rest)
-    is_header = pattern("text.column_names").match(text) and not entry.has_contacts and not re.search(r"\d", text)
-    is_header = is_header or (entry.card[0].tag == "tr" and entry.card[0].find("td") is None)
-    return bool(is_pager or is_header or pattern("text.notice").search(title))
+    """Whether the entry is a tip, an invitation to join or a row of `th` cells."""
+    texts = [entry.title.text if entry.title else "", "" if entry.link or entry.has_contacts else entry.text]
+    is_heading_row = len(entry.card) == 1 and entry.card[0].tag == "tr" and entry.card[0].find("td") is None
+    return is_heading_row or any(pattern("text.notice").search(fold(text[:NOTICE_REACH])) for text in texts)
 
 
 def _is_advert(entry: Entry) -> bool:
     """Whether the entry's class, its label or a click counter in its link marks it as an advert."""
-    is_labelled = any(
-        pattern("text.advert").fullmatch(fold(piece.text)) for piece in entry.pieces[:2] + entry.pieces[-1:]
-    )
+    labels = (fold(piece.text[:NOTICE_REACH]) for piece in entry.pieces[:2] + entry.pieces[-1:])
+    is_labelled = any(map(pattern("text.advert").fullmatch, labels))
     # "Reklama" is also a trade, and a promoted company is still a company.
     is_foreign = is_labelled and not pattern("contacts.any").search(entry.text)
     is_marked = pattern("markup.advert").search(entry.card[0].get("class", "").lower())

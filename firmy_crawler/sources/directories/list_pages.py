@@ -16,7 +16,7 @@ from .company_list import recognise, shows_companies, without_false_entries
 from .elements import Card, is_own_url, link_url
 from .pagination import Pagination, find_pagination
 from .websites import find_websites, listed_website
-from .wrapper import Wrapper, entry_selector, select_values, selected_cards
+from .wrapper import Wrapper, card_selectors, entry_selector, select_values, selected_cards
 
 LEAST_CARDS = 3  # cards that must share a contact before it is taken for the directory's
 STALE_KEY = "The wrapper's `{key}` no longer matches {url}, so recognition takes its place."
@@ -85,12 +85,12 @@ class ListReader:
         self.learnt = self.learnt or ("", 0, [])
 
     def derived_wrapper(self, page: ListPage) -> Wrapper:
-        """Returns the reader's wrapper with a selector for the page's entries, and without outdated selectors."""
+        """Returns the reader's wrapper with selectors derived from the page for its missing or outdated ones."""
         if page.entries:
             self.learn(page)
         entry, span, _ = self.learnt if self.learnt and self.learnt[0] else (self.wrapper.entry, self.wrapper.span, [])
         card = {name: selectors for name, selectors in self.wrapper.card.items() if name not in page.stale}
-        return replace(self.wrapper, entry=entry, span=span, card=card)
+        return replace(self.wrapper, entry=entry, span=span, card=card_selectors(page.document, page.entries) | card)
 
     def _recognise_entries(self, page: ListPage) -> None:
         """Sets the page's entries without the wrapper: by the selector from `learn`, or else by recognition."""
@@ -122,7 +122,7 @@ class ListReader:
                     setattr(entry, name, link_url(page.document, value) if name == "link" else value or entry.name)
             elif name in ("name", "link") and name not in page.stale and any(getattr(entry, name) for entry in entries):
                 page.stale.append(name)
-        entries = without_false_entries(page.document, entries)
+        entries = without_false_entries(page.document, entries, page.pagination.controls)
         return [e for e in entries if not self.wrapper.entry_url or self._is_detail_url(page.document, e.link)]
 
     def _is_detail_url(self, document: Document, href: str | None) -> bool:

@@ -19,6 +19,7 @@ from .elements import HEADINGS, Card, bare_host, mean, pattern
 
 UNMEASURED = UNSEEN_TAGS - {"head"} | {"noscript"}  # A page with no `body` tag may have its content in `head`.
 NAVIGATION_TAGS = frozenset({"nav", "footer", "header", "menu", "dialog"})
+TOPICS = ("other", "sponsors", "companies")  # The first that matches a heading counts.
 WHOLE_PAGE = 0.7  # A class such as `has-sidebar` is ignored on an element with this share of the page's text.
 LOGO_LENGTH, LONGEST_HEADING, CONTACT_REACH = 16, 80, 120  # characters
 MOST_LAYOUT_BOXES, LEAST_LAYOUT_PIECES, LAYOUT_SIMILARITY = 8, 8, 0.4
@@ -51,11 +52,11 @@ def outline(document: Document) -> dict[Element, Box]:
     boxes: dict[Element, Box] = {}
     own_host, title, contact = bare_host(document.url), fold(document.title), pattern("contacts.any")
 
-    def add_text(box: Box, text: str | None) -> None:
-        if text and (text := text.strip()):
-            box.length += len(text)
-            box.pieces += len(text) > 1
-            box.has_contacts = box.has_contacts or contact.search(text, 0, CONTACT_REACH) is not None
+    def add_text(box: Box, text: str) -> None:
+        """Adds a text to the box's totals."""
+        box.length += len(text)
+        box.pieces += len(text) > 1
+        box.has_contacts = box.has_contacts or contact.search(text, 0, CONTACT_REACH) is not None
 
     def measure(element: Element, parent: Box | None, topic: str, depth: int) -> Box:
         """Returns the element's box, and adds it to `boxes` with those of its descendants."""
@@ -63,7 +64,9 @@ def outline(document: Document) -> dict[Element, Box]:
         classes, is_aside, kind = _read_names(tag, element.get("class"), element.get("id"))
         box = boxes[element] = Box(element, parent, tag, classes, is_aside, topic, start, kind)
         box.headings = tag in HEADINGS
-        add_text(box, element.tail if tag == "br" else element.text)  # A line break stands for the line after it.
+        text = element.tail if tag == "br" else element.text  # A line break stands for the line after it.
+        if text and (text := text.strip()):
+            add_text(box, text)
         for node in element:
             if node.tag not in UNMEASURED and depth < MAX_DEPTH:
                 box.children.append(child := measure(node, box, topic, depth + 1))
@@ -75,8 +78,8 @@ def outline(document: Document) -> dict[Element, Box]:
                 box.href = box.href or child.href
                 if child.headings and child.pieces <= MOST_TITLE_PIECES:
                     topic = _topic_of_heading(child, title) or (box.topic if topic == "other" else topic)
-            if node.tag != "br":
-                add_text(box, node.tail)
+            if (text := node.tail) and (text := text.strip()) and node.tag != "br":
+                add_text(box, text)
         if tag in ("a", "img"):
             _measure_link_or_image(box, own_host)
         return box
@@ -96,8 +99,8 @@ def _measure_link_or_image(box: Box, own_host: str) -> None:
     elif href and not href.startswith(("#", "javascript")):
         leaves = href.startswith(("http", "//")) and own_host not in href and not pattern("hosts.not_own").search(href)
         box.href, box.has_contacts = href, box.has_contacts or leaves or href.startswith(("mailto:", "tel:"))
-        has_alt = any(image.get("alt") for image in box.element.iter("img"))
-        if not box.length and (leaves or has_alt) and not pattern("markup.file").search(href):
+        alts = (image.get("alt") for image in box.element.iter("img"))
+        if not box.length and (leaves or any(alts)) and not pattern("markup.file").search(href):
             box.length, box.pieces = LOGO_LENGTH, 1
 
 
@@ -105,9 +108,8 @@ def _measure_link_or_image(box: Box, own_host: str) -> None:
 def _read_names(tag: str, classes: str | None, identifier: str | None) -> tuple[tuple[str, ...], bool, int]:
     """Returns an element's classes less digits and variants such as `odd`, whether it is an aside, and its shape."""
     words = f"{classes or ''} {identifier or ''}".lower().strip()
-    is_aside = tag in {"aside", *NAVIGATION_TAGS} or any(
-        pattern(f"markup.{kind}").search(words) for kind in ("navigation", "side_column")
-    )
+    is_marked = pattern("markup.navigation").search(words) or pattern("markup.side_column").search(words)
+    is_aside = bool(is_marked) or tag == "aside" or tag in NAVIGATION_TAGS
     names = [n for n in re.sub(r"\d+", "", (classes or "").lower()).split() if not pattern("markup.variant").search(n)]
     shape = 1 << crc32(tag.encode()) % TAG_BITS | 1 << TAG_BITS + crc32(f"{tag}{names[:1]}".encode()) % CLASS_BITS
     return tuple(names), is_aside, shape
@@ -124,9 +126,7 @@ def _topic_of_heading(box: Box, page_title: str) -> str:
 
 def _topic_of(text: str) -> str:
     """Returns "other", "sponsors" or "companies" if a title's words announce such a list, and otherwise ""."""
-    return next(
-        (topic for topic in ("other", "sponsors", "companies") if pattern(f"headings.{topic}").search(text)), ""
-    )
+    return next((topic for topic in TOPICS if pattern(f"headings.{topic}").search(text)), "")
 
 
 def jaccard(one: int, other: int) -> float:
@@ -174,9 +174,23 @@ def spans_from(heads: list[Element], usual_length: int = LONGEST_SPAN) -> list[C
 
     `usual_length` limits an entry that cannot be compared with others.
     """
-    before = [element for head in heads if (element := head.getprevious()) is not None]
-    if len(before) == len(heads) and all(logo.xpath("boolean(.//img) and not(normalize-space())") for logo in before):
-        heads = before  # Each entry begins with its logo.
+    spans, closed = _cut_at(heads)
+    # What stands before the first head and the second, but is missing after the last, opens each entry, as a logo does.
+    while closed and (kind := _kind(heads[0].getprevious())) == _kind(spans[0][-1]) and spans[0][-1] is not heads[0]:
+        if [*map(_kind, spans[-1])].count(kind) >= [*map(_kind, spans[0])].count(kind) or kind[0] in ("br", "hr"):
+            break
+        heads = [
+            before if (before := head.getprevious()) is not None and _kind(before) == kind else head for head in heads
+        ]
+        spans, closed = _cut_at(heads)
+    # What follows a section's last entry is often the directory's own note, with the directory's own contacts.
+    usual_length = median_low(map(len, closed)) if closed else usual_length
+    whole = {span[0] for span in closed}
+    return [span if span[0] in whole else span[:usual_length] for span in spans]
+
+
+def _cut_at(heads: list[Element]) -> tuple[list[Card], list[Card]]:
+    """Returns two lists: the siblings that begin at each head, and those of them that end at another head."""
     starts, spans, closed = set(heads), [], []
     for head in heads:
         span = [head]
@@ -187,7 +201,9 @@ def spans_from(heads: list[Element], usual_length: int = LONGEST_SPAN) -> list[C
                 break
             span.append(element)
         spans.append(span)
-    # What follows a section's last entry is often the directory's own note, with the directory's own contacts.
-    usual_length = median_low(map(len, closed)) if closed else usual_length
-    whole = {span[0] for span in closed}
-    return [span if span[0] in whole else span[:usual_length] for span in spans]
+    return spans, closed
+
+
+def _kind(element: Element | None) -> tuple[object, ...]:
+    """Returns the element's tag and class, and whether it holds an image."""
+    return (None,) if element is None else (element.tag, element.get("class"), element.find(".//img") is not None)

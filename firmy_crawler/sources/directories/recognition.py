@@ -52,6 +52,7 @@ class FoundList:
     cards: list[Card]
     is_announced: bool  # a heading, or the entries' links, say that these are companies
     is_paged: bool
+    has_contacts: bool
 
 
 def likely_lists(document: Document, pager: list[Element], among: set[Element] | None) -> Iterator[FoundList]:
@@ -75,7 +76,7 @@ def likely_lists(document: Document, pager: list[Element], among: set[Element] |
             is_announced = runs[0][0].topic in ("companies", "sponsors") or _links_to_companies(runs)
             inner = _entries_in_sections(runs, [other for _, other, _ in candidates], content)
             cards = [[box.element for box in run] for run in _without_other_blocks(inner or _completed(runs, content))]
-            yield FoundList(cards, is_announced, is_paged)
+            yield FoundList(cards, is_announced, is_paged, _contact_share(runs) >= SOME)
 
 
 def _ways_to_cut(group: list[Box]) -> Iterator[list[Run]]:
@@ -158,11 +159,12 @@ def _entries_in_sections(sections: list[Run], candidates: list[list[Run]], conte
     if len(sections) > MOST_SECTIONS or are_companies:
         return []
     inside = {element for run in sections for box in run for element in box.element.iter()}
-    inner = (runs for runs in candidates if runs is not sections and any(run[0].element in inside for run in runs))
+    least = len(sections) if len(sections) > FEW_SECTIONS else 0
+    others = (runs for runs in candidates if runs is not sections and len(runs) > least)
+    inner = (runs for runs in others if any(run[0].element in inside for run in runs))
     for runs in islice((_completed(runs, content) for runs in inner if _have_own_names(runs)), MOST_INNER_LISTS):
         sites = {bare_host(run[0].href) for run in runs if run[0].has_contacts} - {""}
-        is_long = len(runs) >= LEAST_IN_SECTION * len(sections) and len(sections) <= FEW_SECTIONS
-        is_long |= MOST * len(sites) > len(sections)
+        is_long = (not least and len(runs) >= LEAST_IN_SECTION * len(sections)) or MOST * len(sites) > len(sections)
         has_the_contacts = _contact_share(runs) or not _contact_share(sections)
         if is_long and has_the_contacts and _pieces(runs) > HALF * _pieces(sections):
             return runs
@@ -187,7 +189,9 @@ def _completed(runs: list[Run], content: list[Box]) -> list[Run]:
         # An entry that is alone in its parent is widened to the parent, which often holds the card's buttons.
         while len(parents := dict.fromkeys(head.parent for head in heads if head.parent)) == len(heads) > 1:
             heads = list(parents)
-        return [[box] for box in _with_similar(_with_similar(heads, content), content)]
+        cards = _with_similar(heads, content)
+        # A card that was found in another row has siblings of its own to add.
+        return [[box] for box in (_with_similar(cards, content) if len(cards) > len(heads) else cards)]
     if heads[0].tag in HEADINGS:  # An editor may give some headings a class and others none.
         sections = {head.parent for head in heads}
         heads = [box for box in content if box.parent in sections and box.tag == heads[0].tag]

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 from ...domains import is_marketplace, is_social, site_id, web_url
 from ...extraction.reading.document import Document
 from ...extraction.reading.page import visible_text
-from ...text import compact, fold, words
+from ...text import compact, fold
 from .cards import Entry, links_of
 from .elements import LONGEST_LABEL, bare_host, class_and_id, is_own_url, link_url, pattern
 
@@ -34,7 +34,7 @@ def listed_website(document: Document, text: str, name: str = "") -> str | None:
         return None
     address, _, query = url.partition("?")
     is_service = is_marketplace(url) or pattern("hosts.services").search(bare_host(url))
-    if is_service and (_is_deep(url) or compact(bare_host(url).partition(".")[0]) not in words(name)):
+    if is_service and (_is_deep(url) or compact(bare_host(url).partition(".")[0]) not in compact(name)):
         return None
     if pattern("markup.file").search(address) or (re.search("share|intent", address) and is_social(url)):
         return None
@@ -54,7 +54,10 @@ def find_websites(document: Document, entries: list[Entry], ignored: Container[s
         shown = [url for url, is_shown in urls if is_shown and url not in profiles]
         others = [] if shown or only_shown else [url for url, _ in urls if url not in profiles]
         others = [url for url in others if not _is_deep(url) or entries_by_host[bare_host(url)] < LEAST_SHARING]
-        entry.website = next(iter(shown or (others if len(set(map(site_id, others))) == 1 else profiles)), None)
+        choices = (
+            urls for urls in (others, [url for url in others if not _is_deep(url)]) if len(set(map(site_id, urls))) == 1
+        )
+        entry.website = next(iter(shown or next(choices, profiles)), None)
 
 
 def _is_deep(url: str) -> bool:
@@ -67,17 +70,20 @@ def _websites(document: Document, entry: Entry, ignored: Container[str]) -> Iter
     addresses = []
     for link in links_of(entry.card):
         if re.search(r"//|www\.|http", href := link.get("href", "").strip()):
-            text = visible_text(document, link)[:LONGEST_LABEL]
-            is_labelled = pattern("text.website").search(fold(f"{text} {link.get('title')} {class_and_id(link)}"))
+            text = visible_text(document, link)
+            is_labelled = pattern("text.website").search(
+                fold(f"{text[:LONGEST_LABEL]} {link.get('title')} {class_and_id(link)}")
+            )
             is_on_name = entry.title and entry.title.href == link.get("href")
-            addresses.append((href, bool(is_on_name or is_labelled or pattern("contacts.domain").fullmatch(text))))
-    printed = pattern("contacts.printed_url").findall(entry.text) + pattern("contacts.labelled_domain").findall(
-        entry.text
-    )
-    texts = (piece.text for piece in entry.pieces if piece is not entry.title and piece.slot[0] != "logo")
-    printed += [
-        t for t in texts if t.islower() and pattern("contacts.domain").fullmatch(t) and f"@{t}" not in entry.text
+            is_shown = bool(is_on_name or is_labelled or pattern("contacts.domain").fullmatch(text))
+            addresses += [(href, is_shown)] if is_shown or not pattern("text.article").search(fold(text)) else []
+    printed = [
+        url for kind in ("printed_url", "labelled_domain") for url in pattern(f"contacts.{kind}").findall(entry.text)
     ]
+    for piece in entry.pieces:
+        is_domain = piece.text.islower() and pattern("contacts.domain").fullmatch(piece.text)
+        if is_domain and piece is not entry.title and not piece.is_logo and f"@{piece.text}" not in entry.text:
+            printed.append(piece.text)
     addresses += [(text.rstrip("."), True) for text in printed if not text.endswith(("...", "…"))]
     for address, is_shown in addresses:
         if address not in ignored and (url := listed_website(document, address, entry.name)):

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,10 @@ from lxml.builder import E
 from ...errors import FirmyError
 from ...extraction.reading.document import Document, Element
 from ...extraction.reading.page import visible_text
-from .elements import MOST, Card, pattern
+from .cards import Entry, links_of
+from .elements import MOST, Card, link_url, pattern, sample
 from .outline import spans_from
+from .websites import listed_website
 
 Selectors = dict[str, list[str]]  # by field; the first selector that matches counts
 
@@ -169,6 +172,29 @@ def entry_selector(document: Document, cards: list[Card]) -> str:
         level = list({parent: None for element in level if (parent := element.getparent()) is not None})
     best = min(matches, key=matches.__getitem__, default="")
     return best if best and len(heads) + 1 >= MOST * matches[best] else ""
+
+
+def card_selectors(document: Document, entries: list[Entry]) -> Selectors:
+    """Returns a selector for the name, the link and the website, each only if it gives the recognised values."""
+    selectors: Selectors = {}
+    entries = sample(entries)
+    readers: dict[str, Callable[[Document, str], str | None]] = {
+        "name": lambda _, text: text,
+        "link": link_url,
+        "website": listed_website,
+    }
+    for name, read in readers.items():
+        wanted = [getattr(entry, name) for entry in entries]
+        first = next((entry for entry in entries if getattr(entry, name)), None)
+        for element in (
+            dict.fromkeys([*(piece.element for piece in first.pieces), *links_of(first.card)]) if first else ()
+        ):
+            step = _selector_step([element])
+            for selector in (step, *(f"{_selector_step([parent])} > {step}" for parent in element.xpath("parent::*"))):
+                values = (select_values(document, entry.card, name, [selector]) for entry in entries)
+                if [read(document, found[0]) if found else None for found in values] == wanted:
+                    selectors.setdefault(name, [selector])
+    return selectors
 
 
 def _selector_step(elements: list[Element]) -> str:
