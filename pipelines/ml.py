@@ -1,6 +1,7 @@
 """Stage 4: the model scores the candidates, and others name the industry and the kind of organisation."""
 
 from pathlib import Path
+from typing import Self
 
 from scrapy.crawler import Crawler
 
@@ -11,12 +12,17 @@ from . import SitePipeline
 
 
 class MlPipeline(SitePipeline):
-    def __init__(self, crawler: Crawler) -> None:
-        """Loads the models of FIRMY_MODELS, if it is set, so that a wrong folder stops the crawl before it starts."""
-        super().__init__(crawler)
-        self.models = Path(folder) if (folder := crawler.settings.get("FIRMY_MODELS")) else None
-        if self.models:
-            apply_models(Site(""), self.models)
+    def __init__(self, models: Path | None) -> None:
+        """Loads the folder of `models`, if one is given, so that a wrong folder stops the crawl before it starts."""
+        self.models = models
+        if models:
+            apply_models(Site(""), models)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        """Creates the pipeline with the models that FIRMY_MODELS names, or else with those that are shipped."""
+        folder = crawler.settings.get("FIRMY_MODELS")
+        return cls(Path(folder) if folder else None)
 
     def process_site(self, site: Site) -> None:
         """Scores the site's candidate values, and names its industry and its kind of organisation."""

@@ -1,6 +1,8 @@
 """The last stage for a site: gives its record to the store, from which the run's last phase reads it."""
 
-from typing import cast
+from typing import Self, cast
+
+from scrapy.crawler import Crawler
 
 from firmy_crawler.enrichment.comparison import PrintedValues
 from firmy_crawler.extraction.stages import public_text
@@ -12,11 +14,18 @@ from . import SitePipeline
 
 
 class StorePipeline(SitePipeline):
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
     def process_site(self, site: Site) -> None:
         """Queues the site's record, searchable text and pages for the store's next transaction."""
         # A site that is in no queue comes from the user's own spider. A candidate without proof is not stored.
         if site.queued_as and (site.found_by or not site.wanted):
-            cast(RunSpider, self.crawler.spider).writer.add(
+            cast(RunSpider, self._crawler.spider).writer.add(
                 site.queued_as,
                 cast(Company, site.company),
                 public_text(site),

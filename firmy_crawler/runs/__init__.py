@@ -1,1 +1,1 @@
-"""A run's life: its phases, resuming, outages and progress."""
+"""Carries out a run: discovers its sites, crawls them in one process or several, and writes its records."""

@@ -51,6 +51,13 @@ def test_a_bad_command_fails_before_any_request_and_keeps_the_output(tmp_path, w
     assert "tajne-heslo" not in crawl.log
 
 
+def test_a_node_that_takes_no_job_is_named_without_its_password(tmp_path, web):
+    node = web.url.replace("//", "//jana:tajne-heslo@")  # a server, but no scrapyd
+    done = run_firmy(tmp_path, "schedule", "sites", "-aurls=hoblik.example", f"--node={node}")
+    assert (done.returncode, "tajne-heslo" in done.stderr) == (1, False)
+    assert f"no node took shard 1/2: {web.url} answered HTTP" in done.stderr.splitlines()[-1]
+
+
 def test_scrapy_crawl_in_the_checkout_opens_no_port(tmp_path, web):
     options = crawl_options(urls=add_firms(web, 1)[0], store=tmp_path / "new" / "store", output=tmp_path / OUTPUT)
     command = [sys.executable, "-m", "scrapy", "crawl", "sites", *options]

@@ -19,13 +19,12 @@ from tests.support.firms import firm
 
 PACKAGES = [f"firmy_crawler.{name}" for name in ("cli", "runs", "export", "fetching", "store", "pipelines", "spiders")]
 LIBRARIES = ["scrapy.cmdline", "scrapy.dupefilters", "scrapy.exporters", "scrapy.pqueues", "scrapy.squeues"]
-LIBRARIES += ["psycopg", "twisted.internet.asyncioreactor"]
+LIBRARIES += ["openai", "psycopg", "twisted.internet.asyncioreactor"]
 
 for package in [*PACKAGES, "scrapy.commands"]:
     for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
         with suppress(ImportError):  # of an extra that is not installed
-            if ".migrations." not in module.name:
-                import_module(module.name)
+            import_module(module.name)
 for name in LIBRARIES:
     with suppress(ImportError):
         import_module(name)
