@@ -68,7 +68,9 @@ class RegisterSpider(RunSpider):
 
         So an update of the download leaves an unfinished run to be continued.
         """
-        return self._file.source_version()
+        from firmy_crawler.sources.downloads import file_version
+
+        return file_version(self._file.source)
 
     async def discover(self) -> AsyncIterator[Lead]:
         """Downloads the register if it is missing, says what was selected, and yields a lead for each company."""

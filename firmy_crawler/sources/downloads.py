@@ -10,8 +10,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
+from hashlib import blake2b
 from http import HTTPStatus
 from http.client import HTTPException, HTTPResponse, IncompleteRead
 from itertools import takewhile
@@ -123,19 +124,20 @@ def file_version(path: Path | None) -> str:
     return f"{path.stat().st_size} {path.stat().st_mtime_ns}" if path else ""
 
 
-def with_file_lock(path: Path, steps: Steps) -> Steps:
-    """Runs the steps that write `path`, after waiting for any other process that is writing it."""
+def wait_for_lock(path: Path) -> Generator[str, None, AbstractContextManager[object]]:
+    """Yields a message while another process is writing `path`, and returns the held lock for a `with` block."""
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path.with_name(f"{path.name}.lock"), thread_local=False)
-    while not lock.is_locked:
+    while True:
         try:
-            lock.acquire(timeout=POLL_SECONDS)
+            return lock.acquire(timeout=POLL_SECONDS)
         except Timeout:
             yield Message("download.other_process", file=path.name)
-    try:
-        yield from steps
-    finally:
-        lock.release()
+
+
+def short_hash(value: object) -> str:
+    """Returns a hash of the value that is short enough for a file's name."""
+    return blake2b(repr(value).encode(), digest_size=6).hexdigest()
 
 
 async def in_background(steps: Steps, show: Callable[[str], None]) -> None:

@@ -7,7 +7,7 @@ the quarter that its address names, or else in the nearest.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from statistics import fmean
@@ -56,52 +56,47 @@ _REGIONS: dict[str, str] = {
 
 @dataclass(frozen=True, slots=True)
 class Area:
-    """An area that the user can search in."""
+    """An area that the user can search in. With only a name, it is the whole country."""
 
     name: str  # in official spelling, to show what was understood
-    # Takes a place's street, town, postcode and coordinates, and says whether the place lies in the area.
-    holds: Callable[[str | None, str | None, str | None, Point | None], bool]
     centre: Point | None = None
     lies_in: tuple[str, ...] = ()  # the names of larger areas, which may be written after its own
-    districts: frozenset[str] = frozenset()  # those that a district or a region consists of
-    town: Municipality | None = None  # the municipality that the area is, or is a quarter of
     radius_km: float = 0  # of a circle around the centre
-
-
-@dataclass(frozen=True, slots=True)
-class Quarter:
-    """A named or numbered part of a town."""
-
-    town: Municipality
-    name: str  # as shown: Židenice, or 5
-    localities: frozenset[Locality]
-
-    @property
-    def label(self) -> str:
-        """Returns the quarter's full name, such as `Brno-Židenice` or `Praha 5`."""
-        return f"{self.town.name}{' ' if self.name.isdigit() else '-'}{self.name}"
+    postcode: str = ""  # five digits
+    districts: tuple[str, ...] = ()  # those that a district or a region consists of
+    town: Municipality | None = None  # the municipality that the area is, or is a quarter of
+    quarter: str = ""  # its own name or number: Židenice, or 5
+    localities: frozenset[Locality] = frozenset()  # of a quarter
 
     def holds(self, street: str | None, town: str | None, postcode: str | None, point: Point | None) -> bool:
-        """Returns whether a place lies in this quarter, by its address or else by its coordinates."""
-        if municipality_of_place(street, town, postcode, point) != self.town:
-            return False
-        named = _quarters_named(self.town, town or "")
-        if rivals := [quarter for quarter in named if _division(quarter.name) == _division(self.name)]:
-            return self in rivals
-        code = czech_postcode(postcode)
-        if _division(self.name) == "postal" and (number := _postal_district(self.town, code)):
-            return number == self.name
+        """Returns whether a place with this address and these coordinates lies in the area."""
+        if self.postcode:
+            return czech_postcode(postcode) == self.postcode
+        if self.radius_km and self.centre:
+            point = point or getattr(municipality_of_place(street, town, postcode, None), "point", None)
+            return point is not None and distance(point, self.centre) <= self.radius_km
+        if self.districts:
+            return getattr(municipality_of_place(street, town, postcode, point), "district", None) in self.districts
+        if self.town and municipality_of_place(street, town, postcode, point) == self.town:
+            return not self.quarter or self._quarter_holds(self.town, town or "", czech_postcode(postcode), point)
+        return not self.town
+
+    def _quarter_holds(self, town: Municipality, written_town: str, postcode: str, point: Point | None) -> bool:
+        """Returns whether a place in `town` lies in this quarter of it, by its address or else by its coordinates."""
+        named = _quarters_named(town, written_town)
+        if rivals := [area.quarter for area in named if _division(area.quarter) == _division(self.quarter)]:
+            return self.quarter in rivals
+        if _division(self.quarter) == "postal" and (number := _postal_district(town, postcode)):
+            return number == self.quarter
         # The town's localities are narrowed down by the named quarters, then by the postcode, and last by the point.
-        parts = _part_names(self.town)
+        parts = _part_names(town)
         possible = frozenset(parts)
-        for narrower in (*(quarter.localities for quarter in named), localities_at(code)):
+        for narrower in (*(quarter.localities for quarter in named), localities_at(postcode)):
             possible = possible.intersection(narrower) or possible
         if not point:
             return possible <= self.localities
-        centres = _part_centres(self.town)
-        nearest = min(
-            {parts[locality] for locality in possible}, key=lambda name: (distance(point, centres[name]), name)
-        )
+        centres = _part_centres(town)
+        _, nearest = min((distance(point, centres[name]), name) for name in {parts[one] for one in possible})
         return any(parts[locality] == nearest for locality in possible & self.localities)
 
 
@@ -109,15 +104,16 @@ def meanings_of(text: str) -> list[Area]:
     """Returns every area that one typed name may mean: several if it is ambiguous, and none if it is unknown."""
     key = name_key(text[:LONGEST_TOWN])
     if code := czech_postcode(text.strip()):
-        return [_postcode_area(code)]
+        regions = tuple(town.region for town in served_by(code))
+        return [Area(f"{code[:3]} {code[3:]}", _centre_of(localities_at(code)), regions, postcode=code)]
     if key in map(name_key, entries(AREAS["whole_country"])):
-        return [Area(COUNTRY, lambda *place: True)]
+        return [Area(COUNTRY)]
     # Without the word for a district or a region, a town of the same name goes first.
     district, region = _DISTRICTS.get(_DISTRICT_WORD.sub("", key)), _REGIONS.get(_REGION_WORD.sub("", key))
     if region and (_REGION_WORD.search(key) or _names_no_town(key)):
-        return [_area_of_districts(region, entries(AREAS["districts"][region]))]
+        return [Area(region, lies_in=(region,), districts=tuple(entries(AREAS["districts"][region])))]
     if district and not municipalities_named(key):
-        return [_area_of_districts(f"okres {district}", [district])]
+        return [Area(f"okres {district}", lies_in=(REGION_BY_DISTRICT[district],), districts=(district,))]
     if found := _towns_and_quarters(key, text):
         return found
     if address := _POSTCODE_FIRST.fullmatch(key):
@@ -140,7 +136,7 @@ def label_of(town: Municipality) -> str:
 
 
 @cache
-def quarters_of(town: Municipality) -> dict[str, Quarter]:
+def quarters_of(town: Municipality) -> dict[str, Area]:
     """Returns the town's quarters, each under the key of its own name or number, such as `smichov` or `5`."""
     parts: dict[str, set[Locality]] = defaultdict(set)
     for locality, name in _part_names(town).items():
@@ -150,7 +146,12 @@ def quarters_of(town: Municipality) -> dict[str, Quarter]:
             parts[number].add(locality)
     for label, listed in AREAS["quarters"].get(town.name, {}).items():
         parts[label] = {locality for name in entries(listed) for locality in parts.get(name, ())}
-    return {name_key(name): Quarter(town, name, frozenset(held)) for name, held in parts.items() if name}
+    whole, quarters = _municipality_area(town), {}
+    for name in filter(None, parts):
+        label, held = f"{town.name}{' ' if name.isdigit() else '-'}{name}", frozenset(parts[name])
+        lies_in = whole.name, *whole.lies_in
+        quarters[name_key(name)] = Area(label, _centre_of(held), lies_in, town=town, quarter=name, localities=held)
+    return quarters
 
 
 def _towns_and_quarters(key: str, text: str) -> list[Area]:
@@ -164,7 +165,7 @@ def _towns_and_quarters(key: str, text: str) -> list[Area]:
     quarters = [quarters_of(town)[key] for town in parents if town not in towns and key in quarters_of(town)]
     if len(towns) == 1 and towns[0].population >= TOWN:
         quarters = []
-    return [*map(_municipality_area, _larger_namesakes(key) + towns if towns else []), *map(_quarter_area, quarters)]
+    return [*map(_municipality_area, _larger_namesakes(key) + towns if towns else []), *quarters]
 
 
 def _qualified_towns(key: str) -> Iterator[Area]:
@@ -176,7 +177,7 @@ def _qualified_towns(key: str) -> Iterator[Area]:
         is_qualifier = len(towns) > 1 or not municipalities_named(rest)  # "Boskovice, Blansko" are two towns
         for town in towns:
             if quarter := quarters_of(town).get(rest) or quarters_of(town).get(re.sub(r"^\d+ (?=[a-z])", "", rest)):
-                yield _quarter_area(quarter)
+                yield quarter
             elif (town.district == district and is_qualifier) or town in served_by(czech_postcode(rest)):
                 yield _municipality_area(town)
 
@@ -204,35 +205,7 @@ def _towns_by_short_name() -> dict[str, list[Municipality]]:
 
 def _municipality_area(town: Municipality) -> Area:
     """Returns the area of a whole municipality."""
-    lies_in = f"okres {town.district}", town.region
-    return Area(label_of(town), lambda *place: municipality_of_place(*place) == town, town.point, lies_in, town=town)
-
-
-def _quarter_area(quarter: Quarter) -> Area:
-    """Returns the area of a town's quarter."""
-    whole = _municipality_area(quarter.town)
-    lies_in = whole.name, *whole.lies_in
-    return Area(quarter.label, quarter.holds, _centre_of(quarter.localities), lies_in, town=quarter.town)
-
-
-def _area_of_districts(name: str, districts: list[str]) -> Area:
-    """Returns the area called `name` that consists of one district, or of all the districts of one region."""
-    return Area(
-        name,
-        lambda *place: getattr(municipality_of_place(*place), "district", None) in districts,
-        lies_in=(REGION_BY_DISTRICT[districts[0]],),
-        districts=frozenset(districts),
-    )
-
-
-def _postcode_area(code: str) -> Area:
-    """Returns the area of the places that have this postcode of five digits."""
-    return Area(
-        f"{code[:3]} {code[3:]}",
-        lambda street, town, postcode, point: czech_postcode(postcode) == code,
-        _centre_of(localities_at(code)),
-        tuple(town.region for town in served_by(code)),
-    )
+    return Area(label_of(town), town.point, (f"okres {town.district}", town.region), town=town)
 
 
 def _centre_of(localities: Collection[Locality]) -> Point | None:
@@ -257,7 +230,7 @@ def _postal_district(town: Municipality, postcode: str) -> str | None:
 
 
 @lru_cache(maxsize=CACHED_LOOKUPS)
-def _quarters_named(town: Municipality, text: str) -> list[Quarter]:
+def _quarters_named(town: Municipality, text: str) -> list[Area]:
     """Returns the town's quarters that a text names, such as both 5 and Smíchov in `Praha 5 - Smíchov`."""
     key, quarters = name_key(text), quarters_of(town)
     numbers = [quarters[number] for number in re.findall(r"(?<!\d)\d{1,2}(?!\d)", key) if number in quarters]

@@ -70,6 +70,8 @@ def name_key(name: str) -> str:
 
 
 DISTRICT_BY_KEY = {name_key(name): name for name in REGION_BY_DISTRICT}
+# The key of a municipality's official name, by the key of each of its other names, such as `prague`.
+_OFFICIAL_KEYS = {name_key(one): name_key(name) for name, more in AREAS["other_names"].items() for one in entries(more)}
 
 
 def distance(one: Point, other: Point) -> float:
@@ -88,7 +90,7 @@ def all_municipalities() -> list[Municipality]:
 def municipalities_named(key: str) -> list[Municipality]:
     """Returns the municipalities whose name, or another usual name such as Prague, has this key."""
     lines = _lines_by_key("municipalities")
-    return list(map(_parse_municipality, lines.get(key, []) + lines.get(_official_keys().get(key, ""), [])))
+    return list(map(_parse_municipality, lines.get(key, []) + lines.get(_OFFICIAL_KEYS.get(key, ""), [])))
 
 
 @lru_cache(maxsize=CACHED_LOOKUPS)
@@ -203,12 +205,6 @@ def _locality_lines_by_municipality() -> dict[str, list[str]]:
     for line in _lines("localities"):
         found[line.rpartition("\t")[2]].append(line)
     return found
-
-
-@cache
-def _official_keys() -> dict[str, str]:
-    """Returns a mapping from the key of a municipality's other name, such as `prague`, to its official name's key."""
-    return {name_key(other): name_key(name) for name, more in AREAS["other_names"].items() for other in entries(more)}
 
 
 @cache

@@ -15,15 +15,12 @@ from ...messages import Message
 from ...text import squeeze
 from ...vocabulary import entries
 from .areas import COUNTRY, Area, label_of, meanings_of, quarters_of
-from .locating import municipality_of_place
 from .tables import (
     AREAS,
     CITY,
     LONGEST_TOWN,
     REGION_BY_DISTRICT,
-    Point,
     all_municipalities,
-    distance,
     municipalities_named,
     name_key,
     without_landmark,
@@ -104,15 +101,9 @@ def _circle_around(area: Area, number: str) -> Area:
     kilometres = float(number.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", number) else 0
     if not 0 < kilometres <= MAX_RADIUS_KM:
         raise FirmyError(Message("search.bad_radius", limit=MAX_RADIUS_KM, number=number))
-    if (centre := area.centre) is None:
+    if area.centre is None:
         raise FirmyError(Message("search.no_centre", name=area.name))
-
-    def holds(street: str | None, town: str | None, postcode: str | None, point: Point | None) -> bool:
-        """Returns whether the place's coordinates, or else those of its municipality, lie in the circle."""
-        point = point or getattr(municipality_of_place(street, town, postcode, None), "point", None)
-        return point is not None and distance(point, centre) <= kilometres
-
-    return Area(f"{area.name}+{kilometres:g}km", holds, centre, area.lies_in, radius_km=kilometres)
+    return Area(f"{area.name}+{kilometres:g}km", area.centre, area.lies_in, radius_km=kilometres)
 
 
 def _only_meaning(text: str, meanings: list[Area]) -> Area:
@@ -149,7 +140,7 @@ def _suggestions_by_key() -> dict[str, list[tuple[str, str]]]:
     for town in all_municipalities():
         found.append((town.population, town.name, label_of(town), f"okres {town.district}"))
         if town.population >= CITY:
-            found += [(QUARTER_WEIGHT, part.label, part.label, town.name) for part in quarters_of(town).values()]
+            found += [(QUARTER_WEIGHT, part.name, part.name, town.name) for part in quarters_of(town).values()]
     for district, region in REGION_BY_DISTRICT.items():
         found += [
             (DISTRICT_WEIGHT, f"okres {district}", f"okres {district}", region),

@@ -20,6 +20,8 @@ from ...extraction.candidates.phones import numbers_in
 from ...text import compact, digits, fold, squeeze
 from .headers import (
     BARE_LIST,
+    NAME_KEYS,
+    WORDS,
     Role,
     Roles,
     has_only_header_words,
@@ -27,8 +29,6 @@ from .headers import (
     is_unnamed,
     label_roles,
     may_be_another_number,
-    name_keys,
-    word_list,
 )
 from .websites import is_email, is_website, mail_domains
 
@@ -49,7 +49,6 @@ _EXPONENT = re.compile(r"([0-9])(?:[.,]([0-9]+))?e\+?([0-9]{1,2})", re.IGNORECAS
 _POSTCODE = re.compile(r"(?<![0-9/])[1-7][0-9]{2} ?[0-9]{2}(?![0-9/])")
 _BETWEEN_VALUES = re.compile(r"[\s,;|/<>]+")
 _UNIT_OR_HINT = re.compile(r"\([^()\d@]*\)|\[[^\[\]\d@]*\]")  # under a header: `(povinné)`, `[tis. Kč]`
-_EMPTY_VALUES = frozenset(word_list("nothing"))
 
 _TOTAL = re.compile(
     r"\b(?:celkem|(?:mezi)?sou[čc]et|subtotal|grand total)\b"  # anywhere, as in Excel's subtotal `Brno Celkem`
@@ -178,7 +177,7 @@ def is_meaningful_cell(cell: str) -> bool:
         return False
     key = compact(cell[:MAX_CELL_LENGTH])
     is_in_another_script = not key and any(map(str.isalpha, cell[:MAX_CELL_LENGTH]))
-    return is_in_another_script or (bool(key) and key not in _EMPTY_VALUES)
+    return is_in_another_script or (bool(key) and key not in WORDS["nothing"])
 
 
 def cell_role(cell: str) -> Role | None:
@@ -236,6 +235,6 @@ def _is_second_header(cells: Mapping[str, str], columns: Roles) -> bool:
 
     `columns` has the headers of the row's filled cells by role.
     """
-    if "name" not in columns or compact(cells[columns["name"][0]][:MAX_CELL_LENGTH]) not in name_keys():
+    if "name" not in columns or compact(cells[columns["name"][0]][:MAX_CELL_LENGTH]) not in NAME_KEYS:
         return False
     return len(label_roles([cells[headers[0]] for headers in columns.values()])) > 1

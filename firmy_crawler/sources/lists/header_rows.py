@@ -38,7 +38,7 @@ class _RowSigns(NamedTuple):
     """The signs of whether a row is the header. The strongest is first, so rows sort by them."""
 
     known_headers: int  # the number of roles that its cells name, if they are several and it has no company details
-    has_label: bool  # and also is wide, or labels its column
+    has_label: bool  # it has a label and is wide, or it labels its column
     width: int
     labels_its_column: bool  # such as `IČO` above IČOs
     is_plain_words: bool  # it is as wide as the table and has no company details, as a header of unknown words is
@@ -53,6 +53,8 @@ def find_header(rows: list[Row], width: int, columns: list[str]) -> Header:
     A header of two rows is joined into one.
     """
     sample = [padded(cells, width) for _, cells in rows[: 2 * MAX_TITLE_ROWS]]
+    if len(label_roles(sample[0])) > 1 and not _has_company_details(sample[0]):
+        del sample[MAX_LETTERHEAD_LENGTH:]  # only a letterhead's labels could stand above a better header
     signs = _signs_of(sample, columns)
     # Only a letterhead has the list's single `IČO: 123…`, so the table starts below that.
     with_ico = [index for index, cells in enumerate(sample) if _LABELLED_ICO.search(" ".join(cells))]
@@ -84,14 +86,15 @@ def _signs_of(sample: list[Cells], columns: list[str]) -> list[_RowSigns]:
     signs = []
     below: set[tuple[int, str]] = set()  # the kinds of value in the rows below, each with its column
     for cells in reversed(sample):
-        values = {(column, kind) for column, cell in enumerate(cells) if (kind := _value_kind(cell))}
-        labels = {(column, role) for column, cell in enumerate(cells) for role in _labelled_roles(cell)}
+        filled = {column: cell for column, cell in enumerate(cells) if cell.strip()}
+        values = {(column, kind) for column, cell in filled.items() if (kind := _value_kind(cell))}
+        labels = {(column, role) for column, cell in filled.items() for role in _labelled_roles(cell)}
         roles, details = label_roles(cells), {kind for _, kind in values} - _NO_DETAILS
         # Beside a label, a number may be a header too, such as that of a month.
         shared = {kind for _, kind in values & below} - ({"amount"} if roles else set())
-        width = _width(cells)
+        width = len(filled)
         is_wide, is_full = width * 2 > usual_width, width >= usual_width
-        is_named = not set(map(header_key, columns)).isdisjoint(filter(None, map(header_key, cells)))
+        is_named = not set(map(header_key, columns)).isdisjoint(filter(None, map(header_key, filled.values())))
         # The line above a single column of names is either its title, or a name that has no legal form.
         may_be_a_name = width == 1 and has_names and not is_title("".join(cells))
         signs.append(

@@ -6,7 +6,7 @@ around it.
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal
 
 from ...text import compact, words
@@ -18,6 +18,11 @@ MAX_HEADER_LENGTH = 100
 
 Role = Literal["website", "name", "company_in", "address", "house_number", "town", "postcode", "phone", "email"]
 Roles = dict[Role, list[str]]  # for each role, the headers of the columns that have it, the best first
+
+_VOCABULARY = vocabulary("headers", __package__)
+WORDS = {name: entries(listed) for name, listed in _VOCABULARY["other"].items()}  # such as the "fillers"
+_PHRASES_BY_ROLE: dict[Role, list[str]] = {role: entries(listed) for role, listed in _VOCABULARY["roles"].items()}
+NAME_KEYS = list(map(compact, _PHRASES_BY_ROLE["name"]))  # the `header_key` of each header for names, the best first
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _YEAR = re.compile(r"\b20[2-9][0-9]\b")
@@ -36,8 +41,8 @@ def has_header_word(header: str, kind: str) -> bool:
 
     `kind` names a list of words in `data/headers.toml`, such as "website", "link" or "email".
     """
-    found, lists = {header_key(header), *words(header)}, vocabulary("headers", __package__)
-    return not found.isdisjoint(lists[kind]) and found.isdisjoint(lists["denial"])
+    found = {header_key(header), *words(header)}
+    return not found.isdisjoint(_VOCABULARY[kind]) and found.isdisjoint(_VOCABULARY["denial"])
 
 
 def has_only_header_words(header: str, kind: str) -> bool:
@@ -74,24 +79,18 @@ def header_roles(headers: tuple[str, ...]) -> Roles:
 
     The role "website" is left out, because that column is chosen by its cells too.
     """
-    has_surnames = any(_plain_header(header) in word_list("surnames") for header in headers)
+    has_surnames = any(_plain_header(header) in WORDS["surnames"] for header in headers)
     ranked = sorted(
         (found[:2], place, found[2]) for place, header in enumerate(headers) if (found := _match_header(header))
     )
     roles: Roles = {}
     for (_, role), place, phrase in ranked:
-        is_person = has_surnames or not set(words(headers[place])).isdisjoint(word_list("personal"))
-        if not (is_person and phrase in word_list("personal_names")):
+        is_person = has_surnames or not set(words(headers[place])).isdisjoint(WORDS["personal"])
+        if not (is_person and phrase in WORDS["personal_names"]):
             roles.setdefault(role, []).append(headers[place])
     # A company has one IČO. A second column of them may be its parent's, so it is never a fallback.
     del roles.get("company_in", [])[1:]
     return roles
-
-
-@cache
-def name_keys() -> list[str]:
-    """Returns the `header_key` of each usual header for a column of company names, the best first."""
-    return list(map(header_key, _phrases_by_role()["name"]))
 
 
 def mentioned_role(header: str) -> tuple[Role, list[str]] | None:
@@ -100,9 +99,9 @@ def mentioned_role(header: str) -> tuple[Role, list[str]] | None:
     The other words say whose value it is: `Telefon obchodníka` gives "phone" and `["obchodnika"]`.
     """
     text = f" {_plain_header(header)} "
-    for role, phrases in reversed(_phrases_by_role().items()):
+    for role, phrases in reversed(_PHRASES_BY_ROLE.items()):
         if role != "name" and any(f" {phrase} " in text for phrase in phrases):
-            return role, [word for word in _without_phrases(text, phrases).split() if word not in word_list("fillers")]
+            return role, [word for word in _without_phrases(text, phrases).split() if word not in WORDS["fillers"]]
     return None
 
 
@@ -110,18 +109,12 @@ def mentioned_role(header: str) -> tuple[Role, list[str]] | None:
 def may_be_another_number(header: str) -> bool:
     """Returns whether the header, such as `Company ID`, means the IČO in some tables and another number in others."""
     found = _match_header(header)
-    return found is not None and found[2] in word_list("uncertain")
-
-
-@cache
-def word_list(name: str) -> list[str]:
-    """Returns one of the lists in the table `other` of `data/headers.toml`."""
-    return entries(vocabulary("headers", __package__)["other"][name])
+    return found is not None and found[2] in WORDS["uncertain"]
 
 
 def _has_word_of(stems: str, text: str) -> bool:
     """Returns whether a word of the text starts with an entry of the word list named `stems`."""
-    return any(word.startswith(tuple(word_list(stems))) for word in _plain_header(text).split())
+    return any(word.startswith(tuple(WORDS[stems])) for word in _plain_header(text).split())
 
 
 @lru_cache(maxsize=4096)
@@ -131,12 +124,12 @@ def _match_header(header: str) -> tuple[int, Role, str] | None:
     The rank is the phrase's position in its role's list, where the best comes first.
     """
     text, found = f" {_plain_header(header)} ", []
-    for role, phrases in _phrases_by_role().items():
+    for role, phrases in _PHRASES_BY_ROLE.items():
         if match := next(((rank, role, phrase) for rank, phrase in enumerate(phrases) if f" {phrase} " in text), None):
-            companions = entries(vocabulary("headers", __package__)["companions"].get(role, ""))
+            companions = entries(_VOCABULARY["companions"].get(role, ""))
             rest = set(_without_phrases(text, phrases).split()).difference(companions)
-            is_number = role == "name" and not rest.isdisjoint(word_list("numbers"))  # "Číslo zákazníka" is no name
-            if rest.issubset(word_list("fillers")) and not is_number:
+            is_number = role == "name" and not rest.isdisjoint(WORDS["numbers"])  # "Číslo zákazníka" is no name
+            if rest.issubset(WORDS["fillers"]) and not is_number:
                 found.append(match)
     # In "Název obce", "Adresa firmy" and "Adresa: PSČ", the word for a name or an address is only a filler.
     return min(found, key=lambda match: (match[1] == "name", match[1] == "address"), default=None)
@@ -152,9 +145,3 @@ def _without_phrases(text: str, phrases: list[str]) -> str:
 def _plain_header(header: str) -> str:
     """Returns the header's words in lower case, without diacritics and numbers, and with camelCase split."""
     return " ".join(word for word in words(_CAMEL_HUMP.sub(" ", header[:MAX_HEADER_LENGTH])) if not word.isdigit())
-
-
-@cache
-def _phrases_by_role() -> dict[Role, list[str]]:
-    """Returns for each role the phrases that name it in a header, the best first."""
-    return {role: entries(phrases) for role, phrases in vocabulary("headers", __package__)["roles"].items()}

@@ -7,7 +7,7 @@ only some columns, or none, are the user's.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, get_args
@@ -48,6 +48,7 @@ _MIN_DISTINCT_SHARE = 0.8  # a column with fewer distinct values per company is 
 _MIN_FILLED_SHARE = 1 / 3  # a name or an IČO in fewer of the rows is that of a parent
 _MAX_EMAILS_PER_SITE = 5  # with more, a column of websites that no header names is too sparse to be one
 _STEM_LENGTH = 4
+_QUOTED_CHARACTERS = 60  # of a row in a warning
 _STATEMENT = re.compile(r"\s*(.+?)\s*=\s*([^=,;]+?)\s*(?:[,;]|$)", re.DOTALL)
 _NO_ROLE = ("other", "none", "jine", "jiny", "nic")
 
@@ -63,19 +64,21 @@ class _WebsiteEvidence(NamedTuple):
 
 
 @dataclass(slots=True)
-class Layout:
-    """Where a table's header and body are, and what its columns hold."""
+class Table:
+    """One sheet of the user's file: its header, its rows, and what its columns hold."""
 
     header: list[str]
     header_cells: Cells | None  # as the file has them, since a printed report repeats them on each page
     above: int  # rows of titles and notes
-    doubtful: list[Cells]  # the rows before the body that might have been companies
     body: list[Cells]  # the sampled rows below the header
     sources: list[int]  # the columns that may give a row's website, best first
     is_stated: bool  # whether the user has said that those are websites
     own: dict[int, str]  # the user's own columns, which return in the output, by position
     roles: Roles
     missing: list[str]  # the columns that the user named and the table lacks
+    warnings: list[Message]
+    sheet: str = ""
+    rest: Iterable[Row] = ()  # the rows after the sampled ones
 
 
 def count_own_sites(body: list[Cells], index: int) -> int:
@@ -100,8 +103,8 @@ def parse_stated(text: str) -> dict[str, Role | None]:
     return stated
 
 
-def layout_of(path: Path, rows: list[Row], stated: Stated, users_columns: UsersColumns | None) -> Layout:
-    """Returns the layout of a table from its first rows. `path` is only for messages.
+def table_from(path: Path, rows: list[Row], stated: Stated, users_columns: UsersColumns | None) -> Table:
+    """Returns the table that starts with these rows. `path` is only for messages.
 
     `stated` has the roles that the user gave to columns. `users_columns` picks the user's own columns from the header
     of an export, and without it all the columns are the user's.
@@ -130,7 +133,9 @@ def layout_of(path: Path, rows: list[Row], stated: Stated, users_columns: UsersC
     missing = [column for column, place in places.items() if place is None]
     roles, is_stated = _column_roles(own, body, sources, given), "website" in given.values()
     above = start - bool(header_cells)
-    return Layout(header, header_cells, above, doubtful, body, sources, is_stated, own, roles, missing)
+    quoted = [f"“{', '.join(filter(None, cells))[:_QUOTED_CHARACTERS]}”" for cells in doubtful]
+    warnings = [Message("list.doubtful_header", rows=quoted)] if quoted else []
+    return Table(header, header_cells, above, body, sources, is_stated, own, roles, missing, warnings)
 
 
 def _website_columns(path: Path, header: list[str], body: list[Cells]) -> list[int]:

@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 from hashlib import file_digest
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 from unicodedata import is_normalized, normalize
 
 import orjson
@@ -25,7 +24,7 @@ from .companies import ROLES_NOTE, cell_role, roles_by_header, row_company, user
 from .delimited import Row, delimited_rows
 from .header_rows import padded
 from .headers import BARE_LIST, Role, header_key, is_unnamed
-from .layouts import Layout, Stated, UsersColumns, count_own_sites, layout_of, parse_stated
+from .layouts import Stated, Table, UsersColumns, count_own_sites, parse_stated, table_from
 from .websites import has_website, is_email, is_website, website_in
 from .workbooks import Linked, is_workbook, refuse_other_kinds, sheets
 
@@ -33,7 +32,6 @@ logger = logging.getLogger(__name__)
 
 SAMPLE_ROWS = 500
 SHOWN_ROWS = 5
-SHOWN_CHARACTERS = 60  # of a row in a warning
 SHEET_COLUMN = "sheet"  # is added where several sheets are read, and says which one a row is from
 
 _COMMENT = re.compile(r"#\s*[^\W\d]|```")
@@ -55,15 +53,6 @@ class Description:
     warnings: list[Message]
 
 
-class _Table(NamedTuple):
-    """One sheet of the user's file."""
-
-    sheet: str
-    layout: Layout
-    rest: Iterator[Row]  # the rows after the sampled ones
-    warnings: list[Message]
-
-
 def read_leads(
     urls: str, column: str | None = None, users_columns: UsersColumns | None = None, read_as: str = "", sheet: str = ""
 ) -> Iterator[Lead]:
@@ -78,9 +67,9 @@ def read_leads(
             stated[column] = "website"
         tables, sheet_names = _read_tables(path, stated, users_columns, sheet)
         for table in tables:
-            read = ", ".join(f"“{name}” as {role}" for name, role in _role_by_header(table.layout).items() if role)
+            read = ", ".join(f"“{name}” as {role}" for name, role in _role_by_header(table).items() if role)
             where = f"{path}, sheet “{table.sheet}”" if len(sheet_names) > 1 else path
-            logger.info("Reading %s: %s (title rows skipped: %d)", where, read, table.layout.above)
+            logger.info("Reading %s: %s (title rows skipped: %d)", where, read, table.above)
             for warning in table.warnings:
                 logger.warning("%s", warning)
         if not sheet and (unread := [name for name in sheet_names if all(name != table.sheet for table in tables)]):
@@ -119,7 +108,7 @@ def describe_list(
     tables, sheet_names = _read_tables(path, parse_stated(read_as), users_columns, sheet, or_first=True)
     columns: dict[str, Role | None] = {}
     for table in tables:
-        columns |= {name: columns.get(name) or role for name, role in _role_by_header(table.layout).items()}
+        columns |= {name: columns.get(name) or role for name, role in _role_by_header(table).items()}
     leads = _leads(tables)
     first = list(islice(leads, SHOWN_ROWS))
     by_website = Counter(bool(lead.website) for lead in chain(first, leads))
@@ -130,7 +119,7 @@ def describe_list(
 
 def _read_tables(
     path: Path, stated: Stated, users_columns: UsersColumns | None, sheet: str, *, or_first: bool = False
-) -> tuple[list[_Table], list[str]]:
+) -> tuple[list[Table], list[str]]:
     """Returns the tables of the sheets that hold companies, and the names of all the sheets that are not empty.
 
     `stated` has the roles that the user gave to columns, and `sheet`, if given, names the only sheet to read. If no
@@ -147,63 +136,61 @@ def _read_tables(
             sample = list(islice(rest, SAMPLE_ROWS))
         names += [name] * bool(sample)
         if sample and (not sheet or header_key(sheet) == header_key(name)):
-            layout = layout_of(path, sample, stated, users_columns)
-            tables.append(_Table(name, layout, rest, [text for text in warnings if text.values["sheet"] == name]))
-            if skipped := [", ".join(filter(None, cells))[:SHOWN_CHARACTERS] for cells in layout.doubtful]:
-                tables[-1].warnings.append(Message("list.doubtful_header", rows=[f"“{row}”" for row in skipped]))
-            if len(layout.own) < len(layout.header):
+            tables.append(table := replace(table_from(path, sample, stated, users_columns), sheet=name, rest=rest))
+            table.warnings += [text for text in warnings if text.values["sheet"] == name]
+            if len(table.own) < len(table.header):
                 break  # the workbook is our own export, and its further sheets are not the user's
     if not names:
         raise FirmyError(joined(warnings) or Message("list.empty", path=path))
     if not tables:
         known = names if any(names) else Message("list.no_sheets")
         raise FirmyError(Message("list.no_such_sheet", path=path, sheet=sheet, sheets=known))
-    headers = list(dict.fromkeys(name for table in tables for name in table.layout.header))
+    headers = list(dict.fromkeys(name for table in tables for name in table.header))
     for column in stated:
-        if all(column in table.layout.missing for table in tables):
+        if all(column in table.missing for table in tables):
             raise FirmyError(Message("list.no_such_column", path=path, column=column, columns=headers))
-    usable = [table for table in tables if table.layout.sources or table.layout.roles.keys() & {"name", "company_in"}]
+    usable = [table for table in tables if table.sources or table.roles.keys() & {"name", "company_in"}]
     if not usable and not or_first:
         raise FirmyError(Message("list.no_known_column", path=path, columns=headers))
-    best = max(usable or tables[:1], key=lambda table: _count_companies(table.layout) if usable[1:] else 0)
-    if not best.layout.body:
+    best = max(usable or tables[:1], key=lambda table: _count_companies(table) if usable[1:] else 0)
+    if not best.body:
         raise FirmyError(joined(warnings) or Message("list.no_rows", path=path))
-    chosen = [table for table in usable if table is best or _is_list_of_companies(table.layout, best.layout)]
+    chosen = [table for table in usable if table is best or _is_list_of_companies(table, best)]
     return chosen or [best], names
 
 
-def _is_list_of_companies(layout: Layout, best: Layout) -> bool:
-    """Returns whether the sheet with this `layout` lists companies, and not notes, products or salesmen.
+def _is_list_of_companies(table: Table, best: Table) -> bool:
+    """Returns whether the table lists companies, and not notes, products or salesmen.
 
     It does if at least half of its rows are companies, or if it has the header of `best`, the sheet with the most.
     """
-    is_alike = layout.header == best.header and layout.header_cells is not None
-    return bool(layout.body) and (is_alike or _count_companies(layout) * 2 >= len(layout.body))
+    is_alike = table.header == best.header and table.header_cells is not None
+    return bool(table.body) and (is_alike or _count_companies(table) * 2 >= len(table.body))
 
 
-def _count_companies(layout: Layout) -> int:
+def _count_companies(table: Table) -> int:
     """Counts the companies in the sampled rows, as the larger of the numbers of identified rows and different sites.
 
     A row is identified by an IČO, or by a name with a place or a legal form. A name alone may be a product's or a
     person's.
     """
-    rows = [row_company(lead.row or {}) for lead in _leads([_Table("", layout, iter(()), [])])]
+    rows = [row_company(lead.row or {}) for lead in _leads([replace(table, rest=())])]
     named = sum(
         bool(row.company_in or (row.name and (row.town or row.address or cell_role(row.name) == "name")))
         for row in rows
     )
-    sites = count_own_sites(layout.body, layout.sources[0]) if layout.sources else 0
-    if layout.sources and "website" not in layout.roles and layout.own:
-        domains = {website_in(cells[layout.sources[0]])[0] for cells in layout.body} - {None}
+    sites = count_own_sites(table.body, table.sources[0]) if table.sources else 0
+    if table.sources and "website" not in table.roles and table.own:
+        domains = {website_in(cells[table.sources[0]])[0] for cells in table.body} - {None}
         sites = len(domains) if len(domains) > 1 else 0  # e-mail addresses on one domain are the user's colleagues
     return max(named, sites)
 
 
-def _role_by_header(layout: Layout) -> dict[str, Role | None]:
+def _role_by_header(table: Table) -> dict[str, Role | None]:
     """Returns a mapping from the header of each of the user's columns to its role, or to None if it is only copied."""
-    roles: dict[str, Role | None] = dict.fromkeys(layout.own.values())
-    roles |= {layout.header[index]: "website" for index in layout.sources[:1] if index not in layout.own}
-    return roles | {name: role for role, headers in layout.roles.items() for name in headers}
+    roles: dict[str, Role | None] = dict.fromkeys(table.own.values())
+    roles |= {table.header[index]: "website" for index in table.sources[:1] if index not in table.own}
+    return roles | {name: role for role, headers in table.roles.items() for name in headers}
 
 
 def _clean_rows(rows: Iterator[Row]) -> Iterator[Row]:
@@ -218,30 +205,30 @@ def _clean_rows(rows: Iterator[Row]) -> Iterator[Row]:
             yield number, cells
 
 
-def _leads(tables: list[_Table]) -> Iterator[Lead]:
+def _leads(tables: list[Table]) -> Iterator[Lead]:
     """Yields a lead for each row. Every row gets the columns of all the tables, so that they export as one table."""
-    blank = dict.fromkeys((name for table in tables for name in table.layout.own.values()), "")
+    blank = dict.fromkeys((name for table in tables for name in table.own.values()), "")
     sheet_column = f"{SHEET_COLUMN} ({len(blank) + 1})" if SHEET_COLUMN in blank else SHEET_COLUMN
     for table in tables:
-        layout, width = table.layout, len(table.layout.header)
+        width = len(table.header)
         common = blank | ({sheet_column: table.sheet} if len(tables) > 1 else {})
-        headers_show_roles = layout.roles == roles_by_header(tuple(common)) and not any(map(is_unnamed, common))
+        headers_show_roles = table.roles == roles_by_header(tuple(common)) and not any(map(is_unnamed, common))
         # The cells of a bare list are each judged alone, unless they are names, which need not look like names.
-        is_mixed = list(layout.own.values()) == [BARE_LIST] and "name" not in layout.roles
+        is_mixed = list(table.own.values()) == [BARE_LIST] and "name" not in table.roles
         if not headers_show_roles and not is_mixed:
-            common[ROLES_NOTE] = orjson.dumps(layout.roles).decode()
+            common[ROLES_NOTE] = orjson.dumps(table.roles).decode()
         # The record quotes a cell that gives no website, but must not quote a note from a column of e-mails.
-        emails = {index for index in layout.sources if layout.own.get(index) not in layout.roles.get("website", [None])}
-        for cells in chain(layout.body, (cells for _, cells in table.rest)):
+        emails = {index for index in table.sources if table.own.get(index) not in table.roles.get("website", [None])}
+        for cells in chain(table.body, (cells for _, cells in table.rest)):
             if len(cells) != width:
                 cells = [*padded(cells, width)[: width - 1], " ".join(filter(None, cells[width - 1 :]))]
-            if layout.header_cells and cells == layout.header_cells[:width]:
+            if table.header_cells and cells == table.header_cells[:width]:
                 continue
-            sources = [cells[at] for at in layout.sources if at not in emails or _is_web_or_email(cells[at])]
+            sources = [cells[at] for at in table.sources if at not in emails or _is_web_or_email(cells[at])]
             lead = _lead_from(sources or [""])
-            if layout.own:
-                lead.row = common | {name: cells[index].strip() for index, name in layout.own.items()}
-            if lead.row and lead.website and not layout.is_stated and _needs_proof(lead, sources):
+            if table.own:
+                lead.row = common | {name: cells[index].strip() for index, name in table.own.items()}
+            if lead.row and lead.website and not table.is_stated and _needs_proof(lead, sources):
                 lead = replace(_lead_from([*filter(has_website, sources), ""]), row=lead.row)
             yield lead
 

@@ -4,7 +4,6 @@ import io
 import os
 import shutil
 from collections.abc import Generator, Iterator
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -16,7 +15,7 @@ from lxml import etree
 
 from ...errors import FirmyError
 from ...messages import Message
-from ..downloads import DownloadError, RemoteFile, Steps, fetch, with_file_lock
+from ..downloads import DownloadError, RemoteFile, Steps, fetch, short_hash, wait_for_lock
 from .parquet import FLAT, NEEDED_COLUMNS, OVERTURE_COLUMNS, flattened, missing_columns
 from .reading import is_parquet
 
@@ -50,16 +49,16 @@ def download(path: Path, *, renew: bool) -> Steps:
     if path.is_file() and path.suffix != ".parquet" and not is_parquet(path):
         raise FirmyError(Message("download.not_our_places", path=path))
     try:
-        yield from with_file_lock(path, _download(path, renew))
+        with (yield from wait_for_lock(path)):
+            if renew or not path.is_file():  # another process may just have fetched it
+                yield from _download(path)
     except (DownloadError, pa.ArrowException) as error:
         kept = Message("download.earlier_stays") if path.is_file() else ""
         raise FirmyError(Message("download.places_failed", cause=error, kept=kept)) from error
 
 
-def _download(path: Path, renew: bool) -> Steps:
+def _download(path: Path) -> Steps:
     """Saves the Czech places of each Parquet row group in a file of its own, and joins those files into `path`."""
-    if path.is_file() and not renew:  # another process has just fetched it
-        return
     yield Message("download.asking_overture")
     urls, groups = _latest_release_urls(), []
     for number, url in enumerate(urls, 1):
@@ -72,7 +71,7 @@ def _download(path: Path, renew: bool) -> Steps:
     parts = []
     for number, (remote, metadata, index) in enumerate(groups, 1):
         # The name stands for this version of the file, so a part of an earlier release is never used.
-        parts.append(part := folder / blake2b(f"{remote} {index}".encode(), digest_size=8).hexdigest())
+        parts.append(part := folder / short_hash((remote, index)))
         if not part.is_file():
             progress = Message("download.places_part", number=number, total=len(groups))
             table = yield from _download_row_group(remote, metadata, index, progress)

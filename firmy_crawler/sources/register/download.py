@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from hashlib import blake2b
 from pathlib import Path
 
 from ...errors import FirmyError
@@ -15,7 +14,8 @@ from ..downloads import (
     cache_path,
     file_version,
     own_file,
-    with_file_lock,
+    short_hash,
+    wait_for_lock,
 )
 from .database import DamagedFile, about, check_header, import_csv
 
@@ -36,16 +36,12 @@ class RegisterFile:
         if not (own := own_file(source)):
             return cls(path)
         check_header(own)
-        return cls(path.with_name(f"{path.stem}-{_short_hash(own.resolve())}.sqlite"), own)
-
-    def source_version(self) -> str:
-        """Returns a text that changes whenever the user's own file does. It is empty for the download."""
-        return file_version(self.source)
+        return cls(path.with_name(f"{path.stem}-{short_hash(own.resolve())}.sqlite"), own)
 
     def is_ready(self) -> bool:
         """Returns whether the register has been imported, and from the current version of the user's file."""
         imported = about(self.path)
-        return imported is not None and (not self.source or imported.origin == self.source_version())
+        return imported is not None and (not self.source or imported.origin == file_version(self.source))
 
     def prepare(self, *, renew: bool = False) -> Steps:
         """Downloads and imports the register unless it is ready, yielding its progress.
@@ -56,17 +52,17 @@ class RegisterFile:
         if self.path.is_file() and self.path.suffix != ".sqlite" and not about(self.path):
             raise FirmyError(Message("download.not_our_register", path=self.path))
         try:
-            yield from with_file_lock(self.path, self._prepare(renew))
+            with (yield from wait_for_lock(self.path)):
+                if renew or not self.is_ready():  # another process may just have prepared it
+                    yield from self._import()
         except DownloadError as error:
             kept = Message("download.earlier_stays") if self.is_ready() else ""
             raise FirmyError(Message("download.register_failed", cause=error, kept=kept)) from error
 
-    def _prepare(self, renew: bool) -> Steps:
+    def _import(self) -> Steps:
         """Imports the user's file or the download. A download starts over once if the server replaces the file."""
-        if self.is_ready() and not renew:  # another process has just prepared it
-            return
         if self.source:
-            yield from import_csv(self.source, self.path, self.source_version())
+            yield from import_csv(self.source, self.path, file_version(self.source))
             return
         try:
             yield from self._download()
@@ -78,7 +74,7 @@ class RegisterFile:
         yield Message("download.asking_office")
         remote = RemoteFile.at(os.environ.get("FIRMY_REGISTER_URL") or URL)
         # The name stands for this version of the file, so the start of another version is never continued.
-        part = self.path.with_name(f"{self.path.name}.{_short_hash(remote)}.csv")
+        part = self.path.with_name(f"{self.path.name}.{short_hash(remote)}.csv")
         for earlier in set(self.path.parent.glob(f"{self.path.name}.*.csv")) - {part}:
             earlier.unlink()
         if remote.modified and (imported := about(self.path)) and imported.origin == repr(remote):
@@ -96,8 +92,3 @@ class RegisterFile:
             part.unlink()
             raise
         part.unlink()  # the CSV file is not kept, as it also names people who have ended their business
-
-
-def _short_hash(value: object) -> str:
-    """Returns a hash of the value that is short enough for a file's name."""
-    return blake2b(repr(value).encode(), digest_size=6).hexdigest()

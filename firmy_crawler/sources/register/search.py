@@ -19,7 +19,7 @@ from ...items import Lead, Wanted
 from ...messages import Message
 from ...record import RegisterListing
 from ...text import squeeze
-from ..geography.areas import COUNTRY, Area
+from ..geography.areas import Area
 from ..places.place import REGISTER_PREFIX
 from .codes import UNKNOWN_TRADES, nace_name, narrowest_trades
 from .criteria import Criteria
@@ -174,8 +174,6 @@ def _code_fit(code: str, wanted: frozenset[str]) -> Fit | None:
 
 def _lies_in(seat: Seat, area: Area) -> bool:
     """Returns whether the seat is in the area. Its district and municipality decide, where they are enough."""
-    if area.name == COUNTRY:
-        return True
     if area.districts:
         return seat.district in area.districts
     if area.town:

@@ -30,14 +30,16 @@ PlacedRow = tuple[str, dict[str, Any]]  # a row's file and line, for messages, a
 _YES_OR_NO = {"true": True, "false": False}
 
 
-def keyed(values: Mapping[Any, Any]) -> dict[str, Any]:
-    """Returns the values with each name replaced by its `header_key`."""
-    return {header_key(str(name)): value for name, value in values.items()}
+def placed_row(values: Any, where: str) -> PlacedRow:
+    """Returns `where` and the values by key. Raises if `values` is not a mapping."""
+    if not hasattr(values, "items"):  # a row of pandas is no Mapping
+        raise FirmyError(f"{where}: expected a JSON object.")
+    return where, {header_key(str(name)): value for name, value in values.items()}
 
 
 def numbered_rows(label: str, rows: Iterable[Mapping[str, Any]]) -> Iterator[PlacedRow]:
     """Yields each mapping by key, with the label and its number as its `where`, such as `page 3`."""
-    return ((f"{label} {number}", keyed(row)) for number, row in enumerate(rows, 1))
+    return (placed_row(row, f"{label} {number}") for number, row in enumerate(rows, 1))
 
 
 def read_mappings(path: Path, required: Collection[str]) -> Iterator[PlacedRow]:
@@ -47,44 +49,40 @@ def read_mappings(path: Path, required: Collection[str]) -> Iterator[PlacedRow]:
         return _rows_below_header(path, rows, required)
     if path.suffix.lower() == ".parquet":
         return numbered_rows(f"{path}, row", _parquet_rows(path))
-    start = first_bytes(path)[:1]
-    if start == b"{":
-        return _json_lines(path)
-    if start == b"[":
-        items = _parse_json(path.read_bytes().removeprefix(codecs.BOM_UTF8), str(path))
-        return (_placed_row(item, f"{path}, item {number}") for number, item in enumerate(items, 1))
+    if is_json_lines(path):
+        return (json_row(line, path, number) for number, line, _ in json_lines(path))
+    if first_bytes(path).startswith(b"["):
+        return numbered_rows(f"{path}, item", _parse_json(path.read_bytes(), str(path)))
     return _rows_below_header(path, _delimited_rows(path, required), required)
 
 
 def is_json_lines(path: Path) -> bool:
     """Returns whether the file starts with a JSON object, as a JSON Lines file does."""
-    return first_bytes(path)[:1] == b"{"
+    return first_bytes(path).startswith(b"{")
 
 
-def _json_lines(path: Path) -> Iterator[PlacedRow]:
-    """Yields the rows of a JSON Lines file."""
+def json_lines(path: Path) -> Iterator[tuple[int, bytes, int]]:
+    """Yields the number, the bytes and the offset in the file of each line that is not blank."""
+    offset = 0
     with path.open("rb", buffering=1 << 20) as file:
-        yield from (json_line(line, f"{path}, line {number}") for number, line in enumerate(file, 1) if line.strip())
+        for number, line in enumerate(file, 1):
+            if not line.isspace():
+                yield number, line, offset
+            offset += len(line)
 
 
-def json_line(line: bytes, where: str) -> PlacedRow:
-    """Parses one line of JSON Lines. `where` names it in messages."""
-    return _placed_row(_parse_json(line.removeprefix(codecs.BOM_UTF8), where), where)
+def json_row(line: bytes, path: Path, number: int) -> PlacedRow:
+    """Parses one line of JSON Lines. Its file and its number are for messages."""
+    where = f"{path}, line {number}"
+    return placed_row(_parse_json(line, where), where)
 
 
 def _parse_json(text: bytes, where: str) -> Any:
     """Parses JSON, and raises a FirmyError that starts with `where` if it is not valid."""
     try:
-        return orjson.loads(text)
+        return orjson.loads(text.removeprefix(codecs.BOM_UTF8))
     except orjson.JSONDecodeError as error:
         raise FirmyError(f"{where}: not valid JSON in UTF-8 ({error.msg}, at character {error.pos + 1}).") from error
-
-
-def _placed_row(item: object, where: str) -> PlacedRow:
-    """Returns `where` and the values of a parsed JSON object by key. Raises if `item` is not an object."""
-    if not isinstance(item, dict):
-        raise FirmyError(f"{where}: expected a JSON object.")
-    return where, keyed(item)
 
 
 def _delimited_rows(path: Path, required: Collection[str]) -> Iterator[Row]:

@@ -23,7 +23,7 @@ from ...errors import FirmyError
 from ...items import Page, Site, address_order
 from ...messages import joined, restored
 from .archives import NO_ADDRESS, archived_pages, is_archive
-from .mappings import PlacedRow, is_json_lines, json_line, numbered_rows, read_mappings
+from .mappings import PlacedRow, is_json_lines, json_lines, json_row, numbered_rows, read_mappings
 
 MAX_NAMED_PAGES = 3  # of the unread ones, in a site's status detail
 MAX_BYTES_BEFORE_CONTENT = 4000
@@ -47,7 +47,7 @@ class SavedSite:
             rows = []
             for number, offset in self.lines:
                 file.seek(offset)
-                where, row = json_line(file.readline(), f"{self.path}, line {number}")
+                where, row = json_row(file.readline(), self.path, number)
                 _checked_site_id(where, row)
                 rows.append(row)
         return _site_of(self.id, rows)
@@ -79,35 +79,26 @@ def saved_sites(source: Path | Iterable[Mapping[str, Any]]) -> Iterator[Iterator
             _copy_to_json_lines(_page_rows(source) if isinstance(source, Path) else numbered_rows("page", source), path)
         index = stack.enter_context(closing(sqlite3.connect("")))  # a temporary database, which spills to disk
         index.execute("CREATE TABLE pages (site, line, offset)")
-        count = index.executemany("INSERT INTO pages VALUES (?, ?, ?)", _index_lines(path)).rowcount
+        lines = ((_site_id_of_line(line, path, number), number, offset) for number, line, offset in json_lines(path))
+        count = index.executemany("INSERT INTO pages VALUES (?, ?, ?)", lines).rowcount
         if count < 1 and isinstance(source, Path):
             raise FirmyError(f"{source} holds no pages.")
-        pages = index.execute("SELECT * FROM pages ORDER BY min(line) OVER (PARTITION BY site), line")
+        pages = index.execute("SELECT * FROM pages ORDER BY min(offset) OVER (PARTITION BY site), offset")
         yield (SavedSite(path, site, [row[1:] for row in rows]) for site, rows in groupby(pages, itemgetter(0)))
 
 
-def _index_lines(path: Path) -> Iterator[tuple[str, int, int]]:
-    """Yields the site's id, the line number and the offset in bytes of each page in a JSON Lines file."""
-    offset = 0
-    with path.open("rb", buffering=1 << 20) as file:
-        for number, line in enumerate(file, 1):
-            if not line.isspace():
-                yield _site_id_of_line(line, f"{path}, line {number}"), number, offset
-            offset += len(line)
-
-
-def _site_id_of_line(line: bytes, where: str) -> str:
-    """Returns the id of the site whose page is in a line of JSON. Raises for a line that is no page.
+def _site_id_of_line(line: bytes, path: Path, number: int) -> str:
+    """Returns the id of the site whose page is in the line `number` of a JSON Lines file. Raises if it is no page.
 
     If the `id` and the `url` come before the HTML, as in our own files, the HTML is left to be parsed with its site.
     """
     start = line.find(b'"content"', 0, MAX_BYTES_BEFORE_CONTENT)
     if start > 0 and line.endswith((b"}\n", b"}\r\n")):  # a line that was cut short is reported at once
         with suppress(FirmyError):
-            _, row = json_line(line[:start] + b'"content": ""}', where)
+            where, row = json_row(line[:start] + b'"content": ""}', path, number)
             if row.get("id"):
                 return _checked_site_id(where, row)
-    return _checked_site_id(*json_line(line, where))
+    return _checked_site_id(*json_row(line, path, number))
 
 
 def _copy_to_json_lines(rows: Iterable[PlacedRow], copy: Path) -> None:

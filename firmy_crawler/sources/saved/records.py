@@ -25,9 +25,9 @@ from ...record import Company
 from ...store.forms import company_from, listing_from
 from ...text import squeeze
 from ...vocabulary import vocabulary
-from ..lists.headers import header_key, name_keys
+from ..lists.headers import NAME_KEYS, header_key
 from .hours import hours_in
-from .mappings import PlacedRow, keyed, numbered_rows, read_mappings
+from .mappings import PlacedRow, numbered_rows, placed_row, read_mappings
 from .pages import record_id
 
 # Each field with the type of its value: list, dict, or str for a single value.
@@ -101,7 +101,7 @@ def as_record(row: Company | Mapping[str, Any], where: str) -> dict[str, Any]:
     """Returns a Company or a mapping in the record's JSON form. `where` names it in messages."""
     if isinstance(row, Company):
         return {field.name: getattr(row, field.name) for field in fields(row)}
-    return _record(where, keyed(row))
+    return _record(*placed_row(row, where))
 
 
 def _rows(path: Path) -> Iterator[PlacedRow]:
@@ -165,7 +165,7 @@ def _name_column_keys(keys: tuple[str, ...]) -> list[str]:
     """Returns the keys of the columns that may hold the company's name, the best first. Older exports lack `name`."""
     ours = sorted((key for key in keys if _COLUMNS.get(key) == "name"), key=lambda key: key not in _MARKED_KEYS)
     fallbacks = [key for name in ("register_name", "trade_name") for key in keys if _COLUMNS.get(key) == name]
-    return [*ours[:1], *fallbacks, *(key for key in name_keys() if key in keys[: _id_position(keys)])]
+    return [*ours[:1], *fallbacks, *(key for key in NAME_KEYS if key in keys[: _id_position(keys)])]
 
 
 def _record(where: str, row: dict[str, Any]) -> dict[str, Any]:
