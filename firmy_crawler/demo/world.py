@@ -27,13 +27,13 @@ class World:
 
     def __init__(self, web: InventedWeb, folder: Path) -> None:
         """Writes the invented files into the folder. It keeps those that are there, which the user may have edited."""
-        self.web, self.places, self.register = web, DATA / "places.geojsonl", folder / "invented-register.sqlite"
+        self.web, self.questions = web, folder / "questions.toml"
+        self.places, self.register = folder / "invented-places.geojsonl", folder / "invented-register.sqlite"
         self.sample_list = folder / "invented-customers.csv"  # has stale values, a wrong site, and rows with no site
-        self.questions = folder / "questions.toml"
         folder.mkdir(parents=True, exist_ok=True)
-        for name, copy in [("customers.csv", self.sample_list), ("questions.toml", self.questions)]:
+        for copy in (self.places, self.sample_list, self.questions):
             if not copy.exists():
-                shutil.copyfile(DATA / name, copy)
+                shutil.copyfile(DATA / copy.name.removeprefix("invented-"), copy)
         list(import_csv(DATA / "register.csv", self.register, "demo"))
 
         # The user's own proxies, and exceptions to them, would send requests past the invented web.

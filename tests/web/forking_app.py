@@ -14,7 +14,7 @@ class ForkedCrawl(ForkedCommand):
 
     def __init__(self, command, env, stdout, **_):
         arguments = [*command[command.index("crawl") :], *crawl_options({"FIRMY_DIRECTORY_DELAY": 0}, output=None)]
-        super().__init__(arguments, Path.cwd(), env, stdout.name, stdout.name)
+        super().__init__(arguments, Path.cwd(), env, stdout.name, stdout.name, "tests.web.forking_app")
         self._polling = Lock()
 
     def poll(self):
@@ -31,6 +31,8 @@ class ForkedCrawl(ForkedCommand):
 
 if __name__ == "__main__":
     from firmy_crawler.cli.main import main
+    from firmy_crawler.enrichment import ares
 
+    ares.RETRY_SECONDS = (0, 0)
     with patch("subprocess.Popen", ForkedCrawl), patch.object(forkserver, "ensure_running"):
         main()
