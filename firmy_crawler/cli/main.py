@@ -1,5 +1,7 @@
 """The entry point of the `firmy` command."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -21,6 +23,7 @@ _PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 def main() -> None:
     """Runs the command on the command line. An expected error is printed without a traceback, and exits with 1."""
+    atexit.register(gc.freeze)  # Python would otherwise search every cache and module for garbage as it exits
     transliterate_unprintable_output()
     app = typer.Typer(
         callback=_general_options,
