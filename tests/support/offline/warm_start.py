@@ -23,8 +23,9 @@ LIBRARIES += ["openai", "psycopg", "twisted.internet.asyncioreactor"]
 
 for package in [*PACKAGES, "scrapy.commands"]:
     for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
-        with suppress(ImportError):  # of an extra that is not installed
-            import_module(module.name)
+        if not module.name.endswith("migrations.env"):  # a script that runs only under Alembic
+            with suppress(ImportError):  # of an extra that is not installed
+                import_module(module.name)
 for name in LIBRARIES:
     with suppress(ImportError):
         import_module(name)
