@@ -56,6 +56,11 @@ def fold_words(text: str) -> str:
     return _encoded(text).translate(_ALPHANUMERIC).decode("latin-1")
 
 
+def spaced_words(folded: str) -> str:
+    """Returns a text that is already folded with a space for everything but letters, digits and ©."""
+    return folded.encode("latin-1").translate(_ALPHANUMERIC).decode("latin-1").replace("\n", " ")
+
+
 def beyond_czech(text: str) -> str:
     """Returns the text's control characters, soft hyphens, question marks and characters outside Windows-1250."""
     marked = _encoded(text).translate(_UNUSUAL)
@@ -97,12 +102,14 @@ def digits(text: str) -> str:
 
 def _encoded(text: str) -> bytes:
     """Returns the text in Windows-1250, with "?" for each character that this lacks."""
+    if text.isascii():
+        return text.encode()
     if _MIN_CACHED_LENGTH < len(text) < _MAX_CACHED_LENGTH:
         return _encoded_page(text)
     return charmap_encode(text, "replace", encoding_table)[0]
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=1)
 def _encoded_page(text: str) -> bytes:
-    """Returns a page's text in Windows-1250, cached, since several stages fold, shape and search it."""
+    """Returns a page's text in Windows-1250, cached, since it is checked, folded and shaped in a row."""
     return charmap_encode(text, "replace", encoding_table)[0]

@@ -12,14 +12,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
-from itertools import chain, islice, repeat
+from itertools import chain, islice, repeat, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from ..enrichment.llm.digest import Digest, digest_of, refuse_plain_questions
 from ..errors import FirmyError
 from ..extraction.questions.question import Question
-from ..extraction.stages import Stage, aggregate, public_text, stages_of
+from ..extraction.stages import Stage, public_text, stages_of
 from ..items import Site
 from ..messages import Message
 from ..record import Company
@@ -137,30 +137,30 @@ def _extract_sites(
 
 
 def _extract_group(sites: list[Site], stages: list[Stage], with_text: bool, with_digest: bool) -> list[Extracted]:
-    """Runs each stage on all the sites in turn, so that its code and tables stay in the CPU's caches.
+    """Takes all the sites through each step of the stages in turn, which is faster than one site after another.
 
-    A site on which a stage fails gets a record that says so, and the others go on.
+    A site on which a step fails gets a record that says so, and the others go on.
     """
     results: dict[int, Extracted] = {}
 
-    def finish(site: Site) -> None:
-        """Builds the site's record, and keeps it with the texts and the digest if they were asked for."""
-        company = aggregate(site)
-        texts, digest = public_text(site) if with_text else [], digest_of(site) if with_digest else None
-        results[id(site)] = Extracted(company, texts, digest)
+    def steps_of(site: Site) -> Iterator[None]:
+        """Pauses after each step on the site, and at the end puts its record, texts and digest in `results`."""
+        try:
+            for stage in stages:
+                yield from stage(site)
+            texts, digest = public_text(site) if with_text else [], digest_of(site) if with_digest else None
+            results[id(site)] = Extracted(cast(Company, site.company), texts, digest)
+        except FirmyError:
+            raise
+        except Exception as error:  # one strange site must not cost the other million their records
+            logger.exception("Extraction failed for %s", site.id)
+            detail = Message("record.extraction_failed", error=repr(error)[:180])
+            failed = Company(site.id, site.url, status="no_data", status_detail=detail)
+            failed.answers = {question.name: None for question in site.questions}
+            results[id(site)] = Extracted(failed, [])
 
-    for stage in (*stages, finish):
-        for site in [site for site in sites if id(site) not in results]:
-            try:
-                stage(site)
-            except FirmyError:
-                raise
-            except Exception as error:  # one strange site must not cost the other million their records
-                logger.exception("Extraction failed for %s", site.id)
-                detail = Message("record.extraction_failed", error=repr(error)[:180])
-                failed = Company(site.id, site.url, status="no_data", status_detail=detail)
-                failed.answers = {question.name: None for question in site.questions}
-                results[id(site)] = Extracted(failed, [])
+    for _ in zip_longest(*map(steps_of, sites)):  # each round runs one step on every site
+        pass
     return [results[id(site)] for site in sites]
 
 

@@ -56,8 +56,8 @@ def test_a_failure_names_its_cause_and_leaves_the_output(folder, arguments, caus
 
 
 def test_a_site_that_breaks_extraction_costs_only_itself(monkeypatch):
-    add_rules = stages.add_rules
-    monkeypatch.setattr(stages, "add_rules", lambda site: 1 / 0 if "101" in site.id else add_rules(site))
+    set_page_types = stages.set_page_types
+    monkeypatch.setattr(stages, "set_page_types", lambda read: 1 / 0 if "101" in read[0].url else set_page_types(read))
     assert [record["status"] for record in api.extract(PAGES[:3])] == ["ok", "no_data", "ok"]
 
 

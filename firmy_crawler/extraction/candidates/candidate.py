@@ -1,35 +1,22 @@
-"""What all rules share: the Candidate that they propose, and the Passage, which is a text prepared for quick searches.
+"""What all rules share: the Candidate that they propose, and helpers that find and build candidates.
 
 A rule is a module of this package that finds one kind of value. A trait is a tag for something that the rule noticed,
-which scoring takes as a feature. Keywords come in named groups, most of them from `data/keywords.toml`.
+which scoring takes as a feature.
 """
 
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from typing import Any, Literal, TypeVar
-from weakref import WeakKeyDictionary
-
-import ahocorasick
 
 from ...messages import Message
-from ...text import fold, fold_words, shape
-from ...vocabulary import entries
-from ..lexicon import lexicon
 from ..reading.document import Document, Link
 
 _MAX_MENTIONS = 2000  # that one rule reads of one page
 _T = TypeVar("_T")
 
-Span = tuple[int, int]  # a start and an end in a text
 Method = Literal["metadata", "regex", "ml"]
-
-_KEYWORDS: dict[str, str] = lexicon("keywords") | {
-    "body": ",".join([*lexicon("names")["bodies"].values(), *lexicon("names")["towns"].values()]),
-    "body_genitive": ",".join(lexicon("names")["genitives"]),
-}
 
 
 @dataclass(slots=True, eq=False)
@@ -45,37 +32,6 @@ class Candidate:
     method: Method
     traits: tuple[str, ...]  # what the rule noticed, which scoring takes as features
     line: int  # its index in document.lines, or -1
-
-
-class Passage:
-    """A text with its folded form, its shape and the places of its keywords. All share the text's positions."""
-
-    def __init__(self, text: str, folded: str | None = None) -> None:
-        """Prepares the text. `folded` is its folded form, for a caller that already has it."""
-        self.text = text
-        self.folded = folded or fold(text)  # in lower case without diacritics
-        self.shape = shape(text)  # 0 for a digit, A for a capital, a for another letter
-        self._keywords: dict[str, list[Span]] | None = None
-
-    def keywords(self, group: str) -> list[Span]:
-        """Returns the spans of a group's keywords. A slow search needs to run only near one of them."""
-        if self._keywords is None:  # one pass finds those of all groups
-            self._keywords = {}
-            for last, found in _keyword_automaton().iter(f" {fold_words(self.text)} ".replace("\n", " ")):
-                end = last - 1  # less the space that was put in front
-                for name, length in found:
-                    self._keywords.setdefault(name, []).append((end - length, end))
-        return self._keywords.get(group, [])
-
-
-_passages: WeakKeyDictionary[Document, Passage] = WeakKeyDictionary()
-
-
-def passage_of(document: Document) -> Passage:
-    """Returns the page's text as a passage, which is made once and shared by all rules."""
-    if not (passage := _passages.get(document)):
-        passage = _passages[document] = Passage(document.text, document.folded)
-    return passage
 
 
 def first_mentions(document: Document, mentions: Iterable[_T]) -> list[_T]:
@@ -126,14 +82,3 @@ def last_match_finder(pattern: str) -> Callable[[str, int, int], int]:
         return match.end() if match else start
 
     return end_of_last_match
-
-
-@cache
-def _keyword_automaton() -> ahocorasick.Automaton:
-    """Returns an Aho-Corasick automaton that finds keywords as whole words, each with its (group, length) pairs."""
-    automaton = ahocorasick.Automaton()
-    for group, listed in _KEYWORDS.items():
-        for keyword in map(fold_words, entries(listed)):
-            automaton.add_word(f" {keyword} ", [*automaton.get(f" {keyword} ", []), (group, len(keyword))])
-    automaton.make_automaton()
-    return automaton

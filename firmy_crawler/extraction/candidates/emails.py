@@ -14,7 +14,8 @@ from ...text import fold
 from ...vocabulary import folded_set
 from ..lexicon import lexicon
 from ..reading.document import Document
-from .candidate import Candidate, Passage, first_mentions, in_link, in_text, links_starting_with, passage_of
+from ..reading.passage import Passage
+from .candidate import Candidate, first_mentions, in_link, in_text, links_starting_with
 
 _LISTS = {name: folded_set(listed) for name, listed in lexicon("emails").items()}
 
@@ -42,7 +43,7 @@ _FILE_TYPES = (".zip", ".mov", ".py", ".sh", ".md")  # also top-level domains
 def find(document: Document) -> Iterator[Candidate]:
     """Yields the addresses in the page's text, and then those that only a mailto link gives."""
     known = set()
-    for email, start, end in first_mentions(document, _addresses_in(passage_of(document))):
+    for email, start, end in first_mentions(document, _addresses_in(document.passage)):
         known.add(email)
         yield in_text(document, "emails", email, start, end, *traits_of(email))
     for link in links_starting_with(document, "mailto:"):

@@ -13,7 +13,8 @@ from stdnum.cz import bankaccount, dic
 
 from ...text import digits
 from ..reading.document import Document
-from .candidate import Candidate, Span, in_text, passage_of
+from ..reading.passage import Span
+from .candidate import Candidate, in_text
 
 _GAP = r"[\s:.=/|,()-]{0,6}"
 _LABEL = r"i(?<![a-z]i)(?:\.? ?c(?:\.? ?o)?|dentifikacni(?:ho|m)? cisl(?:o|a|em)|d no|n(?=:)|dent\w* (?:number|no|c))"
@@ -54,7 +55,7 @@ _IBAN_DIGITS = 22
 
 def find(document: Document) -> Iterator[Candidate]:
     """Yields each bank account, IČO, DIČ and data box ID on the page."""
-    if numbers := list(map(re.Match.span, _LONG_NUMBER.finditer(passage_of(document).shape))):
+    if numbers := list(map(re.Match.span, _LONG_NUMBER.finditer(document.passage.shape))):
         yield from _accounts(document, numbers)
         yield from _icos_and_dics(document, numbers)
     yield from _data_boxes(document)
@@ -105,7 +106,7 @@ def _icos_and_dics(document: Document, numbers: list[Span]) -> Iterator[Candidat
         if len(number) == 8 or has_check_digit(number.zfill(8)):
             number = number.zfill(8)
             yield in_text(document, "company_in", number, *match.span("number"), *ico_traits(number))
-    for label in filter(None, [_LABEL_ALONE.match(folded, start) for start, _ in passage_of(document).keywords("ico")]):
+    for label in filter(None, [_LABEL_ALONE.match(folded, start) for start, _ in document.passage.keywords("ico")]):
         # Labels and values in lists side by side, or a table's column.
         for apart in _NUMBER_ALONE.finditer(folded, label.end(), label.end() + 250):
             if has_check_digit(number := digits(apart[1])):
@@ -119,7 +120,7 @@ def _icos_and_dics(document: Document, numbers: list[Span]) -> Iterator[Candidat
 
 def _data_boxes(document: Document) -> Iterator[Candidate]:
     """Yields each ID of a data box that has a label before it."""
-    for label in _DATA_BOX_LABEL.finditer(document.folded) if passage_of(document).keywords("data_box") else ():
+    for label in _DATA_BOX_LABEL.finditer(document.folded) if document.passage.keywords("data_box") else ():
         if box := _DATA_BOX.match(document.folded, label.end()):
             printed = document.text[box.start(1) : box.end(1)]
             # Without a digit it may be an ordinary word, unless it is set off as a value.
@@ -146,7 +147,7 @@ def _accounts(document: Document, numbers: list[Span]) -> Iterator[Candidate]:
 def _accounts_in_parts(document: Document) -> Iterator[Candidate]:
     """Yields each account that is printed in separate parts, as in "Číslo účtu: …, kód banky: …", joined into one."""
     folded = document.folded
-    labelled = (_LABELLED_CODE.match(folded, start) for start, _ in passage_of(document).keywords("bank_code"))
+    labelled = (_LABELLED_CODE.match(folded, start) for start, _ in document.passage.keywords("bank_code"))
     for code in chain(filter(None, labelled), _CODE_IN_BRACKETS.finditer(folded)):
         left, right = max(0, code.start() - 120), code.end() + 80
         numbers = _LABELLED_ACCOUNT.finditer(folded, left, right)

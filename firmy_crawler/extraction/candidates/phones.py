@@ -13,7 +13,7 @@ from phonenumbers import PhoneMetadata, PhoneNumberDesc
 
 from ...text import digits, fold, shape
 from ..reading.document import CELL, Document, Element, Line
-from .candidate import Candidate, first_mentions, in_link, in_text, links_starting_with, passage_of
+from .candidate import Candidate, first_mentions, in_link, in_text, links_starting_with
 
 _DIGIT_RUN = re.compile(r"0[0 ()./-]{8,}+")  # in the text's shape
 _NUMBER = re.compile(
@@ -51,7 +51,7 @@ def find(document: Document) -> Iterator[Candidate]:
     dialled = {digits(link.href)[-9:] for link in links}
     known = set()
     headings: dict[Element | None, list[str]] = {}
-    printed = numbers_in(document.folded, passage_of(document).shape)
+    printed = numbers_in(document.folded, document.passage.shape)
     for number, start, end, has_code in first_mentions(document, printed):
         known.add(number[4:])
         heading = _column_heading(document, start, headings)

@@ -21,7 +21,7 @@ from ...messages import Message, joined
 from ...record import Company, Evidence
 from ...vocabulary import entries, phrase_finder, vocabulary
 from ..candidates.addresses.parts import is_town
-from ..candidates.candidate import Candidate, passage_of
+from ..candidates.candidate import Candidate
 from ..candidates.identifiers import is_slovak_dic
 from ..reading.document import Document
 
@@ -176,7 +176,7 @@ def _language_sign(home: Document) -> Iterator[_Sign]:
 def _foreign_signs(document: Document) -> Iterator[_Sign]:
     """Yields a sign for each foreign address and tax number on a page."""
     text = document.text
-    for number in islice(_NUMBER.finditer(passage_of(document).shape), 50 * _MAX_SIGNS):
+    for number in islice(_NUMBER.finditer(document.passage.shape), 50 * _MAX_SIGNS):
         start, end = number.span()
         if end - start >= 8:
             country, kind = _country_of_tax_number(document, start, end), "tax number"

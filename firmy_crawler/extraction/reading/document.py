@@ -2,17 +2,18 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from ...domains import resolve_link
 from ...text import squeeze
 from .cleaning import clean
 from .elements import Element as Element
 from .elements import Zone as Zone
+from .passage import Passage
 from .styles import Styles
 
 CELL = "\t"  # between the cells of a table row
 SEAM = "\x1f"  # a space at the edge of an inline element; `\s` and str.split take it for white space
+_NO_TEXT = Passage("")
 
 
 @dataclass(slots=True)
@@ -40,7 +41,7 @@ class Link:
     element: Element
 
 
-@dataclass(eq=False)
+@dataclass(slots=True, eq=False)
 class Document:
     """One page, or a part of one: its element tree, its visible lines and links, and their text."""
 
@@ -61,15 +62,19 @@ class Document:
     text: str = ""  # the lines, joined by line ends
     folded: str = ""  # the text in lower case without diacritics, position for position
     starts: list[int] = field(default_factory=list)  # each line's start in the text, and one past the last line
+    passage: Passage = _NO_TEXT  # the text, prepared for the rules' searches
+    _meta: dict[str, str] | None = None
 
-    @cached_property
+    @property
     def meta(self) -> dict[str, str]:
         """Returns the content of each meta element, by its lower-case name or property."""
-        meta: dict[str, str] = {}
-        for element in self.head_elements:
-            if element.tag == "meta" and (name := element.get("name") or element.get("property")):
-                meta.setdefault(name.lower(), element.get("content", ""))
-        return {name: squeeze(text if text.isascii() else clean(text)) for name, text in meta.items()}
+        if self._meta is None:
+            self._meta = {}
+            for element in self.head_elements:
+                if element.tag == "meta" and (name := element.get("name") or element.get("property")):
+                    text = element.get("content", "")
+                    self._meta.setdefault(name.lower(), squeeze(text if text.isascii() else clean(text)))
+        return self._meta
 
     def resolve(self, href: str) -> str | None:
         """Returns the absolute URL that a link on this page leads to, or None if it is no web address."""

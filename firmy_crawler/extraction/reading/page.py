@@ -10,10 +10,11 @@ from lxml.html.defs import empty_tags
 from ...domains import resolve_link
 from ...items import Page
 from ...messages import Message
-from ...text import fold, squeeze
+from ...text import squeeze
 from .cleaning import clean, needs_cleaning
 from .document import Document, Line
 from .elements import Element
+from .passage import Passage
 from .styles import Styles
 from .tables import put_labels_above_their_columns
 from .walk import UNSEEN_TAGS, walk
@@ -115,7 +116,7 @@ def _flattened(html: str) -> str:
 
 
 def _finish_text(document: Document) -> Document:
-    """Cleans the document's lines, drops the middle of a huge page, and sets `text`, `folded` and `starts`."""
+    """Cleans the document's lines, drops the middle of a huge page, and sets `text` and what is derived from it."""
     texts = [line.text for line in document.lines]
     if sum(map(len, texts)) > _MAX_TEXT_LENGTH:
         texts = _drop_middle(document.lines)
@@ -126,7 +127,8 @@ def _finish_text(document: Document) -> Document:
             line.text = clean(line.text)
         texts = [line.text for line in document.lines]
         document.text = "\n".join(texts)
-    document.folded = fold(document.text)
+    document.passage = Passage(document.text)
+    document.folded = document.passage.folded
     document.starts = list(accumulate([len(text) + 1 for text in texts], initial=0))
     return document
 

@@ -35,10 +35,16 @@ ONE_SEAT = "a record has one seat: the address that is likeliest to be it"
 
 def decide(site_id: str, documents: list[Document], candidates: list[Candidate], model: Model) -> list[Option]:
     """Scores a site's values and returns them all, with the chosen ones first and in the record's order."""
-    site, labelled = SiteLayout(site_id, documents, options_of(documents, candidates)), model.labelled_weights(site_id)
+    site = SiteLayout(site_id, documents, options_of(documents, candidates))
     operator = choose_operator(site, model)
+    return choose_values(site, operator, describe_details(site, operator), model)
+
+
+def choose_values(site: SiteLayout, operator: Operator, details: FeaturesByOption, model: Model) -> list[Option]:
+    """Scores `details`, which are all values but the names and IČOs, and returns every value as `decide` does."""
+    labelled = model.labelled_weights(site.id)
     by_field: dict[str, list[Option]] = {}
-    for option in _score_and_rank(describe_details(site, operator), model, labelled):
+    for option in _score_and_rank(details, model, labelled):
         by_field.setdefault(option.field, []).append(option)
     chosen = [option for option in operator if option]
     for field, likely in by_field.items():

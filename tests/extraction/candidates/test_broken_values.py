@@ -49,6 +49,7 @@ def test_thousands_of_phone_links_are_cut_short():
         ("<p>Kód banky: 0800, č. ú. 2000145399</p>", "2000145399/0800"),
         ("<dl><dt>Předčíslí účtu<dd>19<dt>Číslo účtu<dd>2000145399<dt>Kód banky<dd>0800</dl>", "19-2000145399/0800"),
         (rows(["Číslo účtu", "Kód banky"], ["2000145399", "0800"]), "2000145399/0800"),
+        ("<p>Číslo účtu: 2000145399, SpořitelnaKód banky: 0800</p>", "2000145399/0800"),
         ("<p>Účet 2000145399/0800, kód banky 0800</p>", "2000145399/0800"),
     ],
 )

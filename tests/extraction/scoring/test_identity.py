@@ -55,6 +55,7 @@ from tests.extraction.sites import ICO, OTHER_ICO, json_ld, record
             "Základní škola Jiskrov, okres Liberec, příspěvková organizace",
         ),
         ("Název organizace: Kulturní středisko Jiskrov", "Kulturní středisko Jiskrov"),
+        ("ÚdajeNázev: Kulturní středisko Jiskrov", "Kulturní středisko Jiskrov"),
         ("Radim Holenda<br>Uhel odebírám od firmy Hrabex a.s.", "Radim Holenda"),
         ("Jiskrovna design s.r.o.", "Jiskrovna design s.r.o."),
     ],

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....text import fold, fold_words
-from ..candidate import Passage, Span
+from ...reading.passage import Passage, Span
 from ..names.people import FIRST_NAMES, name_in
 from .parts import (
     BOX,

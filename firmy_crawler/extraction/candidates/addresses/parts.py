@@ -13,7 +13,8 @@ from ....stemming import stem
 from ....text import LOWER, UPPER, fold, words
 from ....vocabulary import entries
 from ...lexicon import lexicon
-from ..candidate import Span, last_match_finder
+from ...reading.passage import Span
+from ..candidate import last_match_finder
 from ..names.people import FIRST_NAMES, TITLES
 from .streets import CONNECTORS, MAX_PART_LENGTH, WORDS, street_before
 

@@ -13,7 +13,8 @@ from thefuzz import fuzz
 from ....stemming import stem
 from ....text import digits, fold, squeeze, words
 from ...reading.document import Document
-from ..candidate import Candidate, Passage, in_text, passage_of
+from ...reading.passage import Passage
+from ..candidate import Candidate, in_text
 from .grammar import SPACED_OUT, AddressSpans, addresses_in
 from .parts import BOX, is_town
 from .streets import CONNECTORS, NUMBER_LABEL, WORDS
@@ -47,7 +48,7 @@ class Address:
 
 def find(document: Document) -> Iterator[Candidate]:
     """Yields each Czech address on the page."""
-    for parts, start, end in addresses_in(passage_of(document)):
+    for parts, start, end in addresses_in(document.passage):
         address = _address_at(document.text, parts)
         declined = ["declined"] if parts.town_name else []
         yield in_text(document, "addresses", address, start, end, *traits_of(address), *declined)

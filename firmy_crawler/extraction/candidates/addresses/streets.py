@@ -9,7 +9,8 @@ from functools import lru_cache
 from ....text import fold
 from ....vocabulary import folded_set
 from ...lexicon import lexicon
-from ..candidate import Span, last_match_finder
+from ...reading.passage import Span
+from ..candidate import last_match_finder
 from ..names.people import FIRST_NAMES
 
 WORDS = {name: folded_set(listed) for name, listed in lexicon("addresses").items() if name != "regions"}

@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ....text import fold, fold_words
+from ....text import fold, spaced_words
 from ....vocabulary import folded_set
 from ...lexicon import lexicon
 from ...reading.document import Document
-from ..candidate import Candidate, in_text, passage_of
+from ..candidate import Candidate, in_text
 from .grammar import Interval, Schedule, schedules_in
 from .tokens import Kind, kinds_in, tokens_of
 
@@ -90,9 +90,9 @@ def _blocks_of_hours(document: Document) -> Iterator[list[_Extent]]:
     A run starts from a line that looks like a range of times, and takes in the neighbours that hold days or times.
     """
     folded, starts, lines = document.folded, document.starts, document.lines
-    last_digits = map(re.Match.start, _LAST_DIGIT.finditer(passage_of(document).shape))
+    last_digits = map(re.Match.start, _LAST_DIGIT.finditer(document.passage.shape))
     places = [place for place in last_digits if _TIME_RANGE_HINT.match(folded, place)]
-    places += [start for start, _ in passage_of(document).keywords("hours")]
+    places += [start for start, _ in document.passage.keywords("hours")]
     if not (hints := {document.line_at(place): place for place in sorted(places)}):  # the last place in each line
         return
 
@@ -115,7 +115,7 @@ def _blocks_of_hours(document: Document) -> Iterator[list[_Extent]]:
         if end - start >= 120 and not _CLOCK_OR_DAY.search(folded, start, end):
             return False
         left, right = max(starts[max(0, index - 2)], start - 80), min(starts[min(index + 2, len(lines))], end + 40)
-        return bool(_DAY_WORD.search(f" {fold_words(document.text[left:right])} ".replace("\n", " ")))
+        return bool(_DAY_WORD.search(f" {spaced_words(folded[left:right])} "))
 
     done = -1
     for hint in hints:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ....text import LOWER, UPPER, fold
 from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
-from ..candidate import Passage
+from ...reading.passage import Passage
 from .start import INTRODUCERS, JOINERS, NAME_WORDS
 
 _NAMES = lexicon("names")

@@ -17,8 +17,9 @@ from ....stemming import stem
 from ....text import LOWER, UPPER, compact, fold, squeeze, words
 from ...lexicon import lexicon
 from ...reading.document import Document
+from ...reading.passage import Passage
 from ..addresses.parts import is_town
-from ..candidate import Candidate, Passage, in_head, in_text, passage_of
+from ..candidate import Candidate, in_head, in_text
 from .bodies import bodies_in, kind_of_body
 from .people import name_in
 from .start import NAME_WORDS, name_start, start_before_edge
@@ -80,7 +81,7 @@ class _Name(NamedTuple):
 def find(document: Document) -> Iterator[Candidate]:
     """Yields the names of organisations in the page's text, and a home page's trade names and the name in its title."""
     host = compact(document.url.partition("//")[2].partition("/")[0].removeprefix("www."))
-    for start, end, traits, nominative in _names_in(passage_of(document)):
+    for start, end, traits, nominative in _names_in(document.passage):
         if "form" in traits and not nominative:
             start = start_before_edge(document.text, start, host)
         name = squeeze(nominative or document.text[start:end])

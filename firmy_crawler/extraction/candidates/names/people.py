@@ -14,7 +14,8 @@ from ....text import UPPER, fold
 from ....vocabulary import entries, folded_set
 from ...lexicon import lexicon
 from ...reading.document import Document
-from ..candidate import Candidate, Passage, in_head, in_text, passage_of
+from ...reading.passage import Passage
+from ..candidate import Candidate, in_head, in_text
 
 FIRST_NAMES = folded_set(lexicon("people")["first_names"])
 TITLES = folded_set(lexicon("people")["titles"])
@@ -60,9 +61,9 @@ _ICO_REACH = 70  # characters after a name
 
 def find(document: Document) -> Iterator[Candidate]:
     """Yields the people in the page's text and title, as candidates for a sole trader's legal name."""
-    for name, start, end, traits in _people_in(passage_of(document)):
+    for name, start, end, traits in _people_in(document.passage):
         yield in_text(document, "company_name", name, start, end, *traits)
-    after_mr = [_SURNAME_AFTER_MR.match(document.text, start) for start, _ in passage_of(document).keywords("mr")]
+    after_mr = [_SURNAME_AFTER_MR.match(document.text, start) for start, _ in document.passage.keywords("mr")]
     for match in [*_SURNAME_AFTER_TITLE.finditer(document.text), *after_mr]:
         if match and fold(match[1]) not in _NOT_SURNAMES:
             yield in_text(document, "company_name", match[1], *match.span(1), "person", "surname_only")
