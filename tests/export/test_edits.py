@@ -1,8 +1,9 @@
+import re
 import shutil
 import subprocess
-import time
 from dataclasses import replace
 from datetime import datetime
+from zipfile import ZipFile
 
 import pytest
 from openpyxl import load_workbook
@@ -208,8 +209,12 @@ def test_an_edit_that_did_not_know_of_a_decision_is_taken_only_when_repeated(sto
 @pytest.mark.slow
 def test_other_copies_of_a_workbook_take_nothing_back(store, table, tmp_path):
     original = table("a.xlsx")
+    with ZipFile(original) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with ZipFile(original, "w") as archive:  # a workbook records the time of saving only to the second
+        for name, part in parts.items():
+            archive.writestr(name, re.sub(rb"(<dcterms:modified[^>]*>)\d{4}", rb"\g<1>2020", part))
     mine, theirs = (shutil.copy(original, tmp_path / name) for name in ("mine.xlsx", "theirs.xlsx"))
-    time.sleep(1)  # a workbook records the time of saving to the second
     edit(mine, "beta.cz", "trade_name", "Moje")
     edit(theirs, "alfa.cz", "trade_name", "Jejich")
     taken(store, mine)

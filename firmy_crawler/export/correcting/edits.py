@@ -63,7 +63,10 @@ def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
         merges = []
         for site, record in _records_in(file, RunExport(store, run or _run_shown(store, file))):
             for field, cells in _cells_by_field(file, site, record.company).items():
-                merge = _FieldMerge(file, site, record, field, cells, last_edits.get((site, field)))
+                last = last_edits.get((site, field))
+                if not last and all(_is_untouched(cell, record.company) for cell in cells):
+                    continue  # most fields of a CSV end here, which saves much time
+                merge = _FieldMerge(file, site, record, field, cells, last)
                 if merge.plan(is_run_given=bool(run)):
                     merges.append(merge)
         if problems := file.problems[:MOST_PROBLEMS_SHOWN]:
@@ -106,20 +109,20 @@ class _FieldMerge:
         written = self._version_in_file(edited)
         damaged = [cell for cell in edited if self._is_damaged(cell, written)]
         edited = [cell for cell in edited if cell not in damaged]
-        if self._disagree(edited, written):
-            return False
         # A deleted row or column and a damaged cell say nothing, so what was last taken from them stands.
         before, present = last.cells if last else {}, {cell.key for cell in self.cells} - {cell.key for cell in damaged}
         self.edits = {key: text for key, text in before.items() if key not in present}
         self.edits |= {cell.key: cell.text for cell in edited}
         first = (edited or self.cells)[0]
+        if self.edits != before and last and last.saved_at and file.saved_at and file.saved_at < last.saved_at:
+            file.note(first, Message("edit.older_copy", file=last.file_name))
+            return False
+        if self._disagree(edited, written):
+            return False
         if self.edits == before:
             if edited:
                 self._note_if_superseded(first)
             return bool(edited)  # to remember that the user has been told
-        if last and last.saved_at and file.saved_at and file.saved_at < last.saved_at:
-            file.note(first, Message("edit.older_copy", file=last.file_name))
-            return False
         if self.edits:
             self._draft_decision(edited or self.cells, written)
             return True
@@ -297,6 +300,13 @@ def _parsed_value(cell: Cell, company: Company) -> Any:
 def _exported_text(company: Company, column: str, language: str) -> str:
     """Returns the text that a table in this language has in the record's cell."""
     return one_line(writer_of(column, language)(column_value(company, column)))
+
+
+def _is_untouched(cell: Cell, company: Company) -> bool:
+    """Returns whether the cell matches its fingerprint or, if it has none, is exactly the record's value."""
+    if cell.is_as_written is None:
+        return cell.text == cell_text(column_value(company, cell.column))
+    return cell.is_as_written
 
 
 def _shows_older_value(cell: Cell, company: Company) -> bool:
