@@ -1,6 +1,5 @@
 import re
 import shutil
-import subprocess
 from dataclasses import replace
 from datetime import datetime
 from zipfile import ZipFile
@@ -16,7 +15,7 @@ from firmy_crawler.items import Lead
 from firmy_crawler.record import Branch, Company, Evidence
 from firmy_crawler.store.runs import get_run
 from tests.support.stores import joined_records, row_lead, stored_run
-from tests.support.workbooks import ALFA, edit, written
+from tests.support.workbooks import ALFA, edit, edit_cells, saved_by_libreoffice, written
 
 FIRST, SECOND, NEW = "+420604270318", "+420603418275", "+420777305912"
 SEAT = {"company_address": "Polní 6, 602 00 Brno", "street": "Polní 6", "postcode": "602 00", "city": "Brno"}
@@ -66,15 +65,15 @@ def test_an_untouched_table_corrects_nothing_whatever_happened_since(store, tabl
 @pytest.mark.slow
 def test_edited_cells_are_taken_once(store, table):
     path = table("a.xlsx")
-    for site, column, value in [
+    edits = [
         ("alfa.cz", "company_in", 27100014),
         ("alfa.cz", "status", "no_data"),
         ("beta.cz", "phone", None),
         ("beta.cz", "city", "Zlín"),
         ("beta.cz", "postcode", 76001),
         ("alfa.cz", "emails", None),
-    ]:
-        edit(path, site, column, value)
+    ]
+    edit_cells(path, edits)
     assert taken(store, path) == {
         ("alfa.cz", "company_in"): "27100014",
         ("alfa.cz", "emails"): [],
@@ -97,8 +96,7 @@ def test_the_sheet_to_check_takes_marks_and_values(store, table):
 
 def test_one_wrong_cell_takes_nothing_and_is_named(store, table):
     path = table("a.xlsx")
-    edit(path, "alfa.cz", "email", "nova@alfa.cz")
-    edit(path, "beta.cz", "phones", "123")
+    edit_cells(path, [("alfa.cz", "email", "nova@alfa.cz"), ("beta.cz", "phones", "123")])
     with pytest.raises(FirmyError, match="Companies, row 4, phones: “123” is not a Czech phone"):
         taken(store, path)
     assert list_corrections(store) == []
@@ -245,9 +243,8 @@ def test_a_workbook_of_rows_with_no_site_knows_its_run(store, tmp_path):
 @pytest.mark.slow
 def test_an_error_or_a_date_in_a_cell_is_no_correction(store, table, text):
     path = table("a.xlsx")
-    for column in ("company_name", "street", "phone"):
-        edit(path, "beta.cz", column, text)
-    edit(path, "alfa.cz", "trade_name", "#1 Kůň")
+    damaged = [("beta.cz", column, text) for column in ("company_name", "street", "phone")]
+    edit_cells(path, [*damaged, ("alfa.cz", "trade_name", "#1 Kůň")])
     result = take_edits(store, None, path)
     assert ([one.value for one in result.corrected], len(result.notes)) == (["#1 Kůň"], 3)
 
@@ -273,11 +270,8 @@ def test_a_street_that_libreoffice_turns_into_a_date_is_no_correction(store, tmp
     seat = SEAT | {"company_address": "28. října 15, 602 00 Brno", "street": "28. října 15"}
     run = stored_run(store, [replace(COMPANIES[0], **seat), COMPANIES[1]])
     path = written(tmp_path, "a.csv", RunExport(store, run).results())
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    czech = ["--infilter=CSV:44,34,76,1,,1029,false,true", "--convert-to", "csv:Text - txt - csv (StarCalc):44,34,76"]
-    command = ["soffice", profile, "--headless", *czech, "--outdir", "saved", path.name]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=180)
-    result = take_edits(store, None, tmp_path / "saved" / "a.csv")
+    czech = "--infilter=CSV:44,34,76,1,,1029,false,true"
+    result = take_edits(store, None, saved_by_libreoffice(path, "csv:Text - txt - csv (StarCalc):44,34,76", czech))
     assert result.corrected == []
     assert any("street" in note and "date" in note for note in result.notes)
 

@@ -1,11 +1,11 @@
 import shutil
-import subprocess
 
 import pytest
 from openpyxl import load_workbook
 
 from firmy_crawler.export.files import parse_targets, write_records
 from firmy_crawler.record import Company
+from tests.support.workbooks import saved_by_libreoffice
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")]
 
@@ -18,10 +18,7 @@ def test_accents_zeros_and_phones_survive(tmp_path, target, options):
     values = {"company_name": "Žluťoučký kůň s.r.o.", "company_in": "00123455", "postcode": "110 00"}
     company = Company("alfa.cz", trade_name="=1+1", phones=["+420601000111"], **values)
     write_records([company], parse_targets([str(tmp_path / target)]))
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", *options, "--convert-to", "xlsx", "--outdir", "opened"]
-    subprocess.run([*command, target.partition(":")[0]], cwd=tmp_path, check=True, capture_output=True, timeout=180)
-    header, row = load_workbook(tmp_path / "opened" / "a.xlsx").active.rows
+    header, row = load_workbook(saved_by_libreoffice(tmp_path / target.partition(":")[0], "xlsx", *options)).active.rows
     assert {cell.data_type for cell in row if cell.value} == {"s"}
     shown = {title.value: cell.value.strip() for title, cell in zip(header, row, strict=True) if cell.value}
     assert shown.items() >= {**values, "phones": "+420601000111"}.items()

@@ -3,7 +3,6 @@
 import csv
 import json
 import shutil
-import subprocess
 from types import SimpleNamespace
 
 import pytest
@@ -16,7 +15,7 @@ from tests.enrichment.ares import AresServer, subject
 from tests.support.crawls import run_crawl, run_firmy
 from tests.support.firms import ico, menu, page
 from tests.support.web import Web
-from tests.support.workbooks import edit, fill_of, records_in
+from tests.support.workbooks import edit, fill_of, records_in, saved_by_libreoffice
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")]
 
@@ -34,14 +33,6 @@ def site(name, number, phone=None, email=None):
         f"Tel.: {phone or f'603 418 10{number}'}<br>E-mail: {email or f'info@firma{number}.example'}</p>"
     )
     return {"/": page(menu(Kontakt="/kontakt") + "<h1>Nábytek na míru</h1>", name), "/kontakt": page(details, name)}
-
-
-def through_libreoffice(path):
-    """The file as LibreOffice saves it."""
-    profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "saved", path.name]
-    subprocess.run(command, cwd=path.parent, check=True, capture_output=True, timeout=180)
-    return path.parent / "saved" / path.name
 
 
 @pytest.fixture(scope="module")
@@ -66,10 +57,10 @@ def weeks(tmp_path_factory):
             ares.subjects.append(subject(ico(number), f"{name} s.r.o.", "Lipová", datumVzniku="2004-05-06"))
         crawl("list.csv", "first.xlsx")
 
-        edited = shutil.copy(through_libreoffice(folder / "first.xlsx"), folder / "edited.xlsx")
+        edited = shutil.copy(saved_by_libreoffice(folder / "first.xlsx"), folder / "edited.xlsx")
         edit(edited, "hoblik.example", "E-mail", "Obchod@Hoblik.example")
         edit(edited, "dlato.example", "Telefon (nalezeno)", "777 305 912")
-        edited = through_libreoffice(edited)
+        edited = saved_by_libreoffice(edited)
         taken = firmy("correct", edited)
 
         web.add("dlato.example", site("Dláto", 2, phone="604 270 318"))

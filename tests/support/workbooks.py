@@ -1,6 +1,10 @@
 """Writes, reads and edits exported files as a user would."""
 
 import csv
+import subprocess
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from openpyxl import load_workbook
 
@@ -46,9 +50,30 @@ def records_in(sheet):
 
 
 def edit(path, site, column, value, sheet=0):
+    edit_cells(path, [(site, column, value)], sheet)
+
+
+def edit_cells(path, edits, sheet=0):
+    """Makes several edits, each a record's id, a header and a value, in one opening of the workbook."""
     book = load_workbook(path)
-    records_in(book.worksheets[sheet])[site][column].value = value
+    records = records_in(book.worksheets[sheet])
+    for site, column, value in edits:
+        records[site][column].value = value
     book.save(path)
+
+
+def saved_by_libreoffice(path, form="xlsx", *options):
+    """The file as LibreOffice opens it and saves it in this format, in the folder `saved`."""
+    command = ["soffice", f"-env:UserInstallation={Path(_libreoffice_profile().name).as_uri()}", "--headless", *options]
+    command += ["--convert-to", form, "--outdir", "saved", path.name]
+    subprocess.run(command, cwd=path.parent, check=True, capture_output=True, timeout=180)
+    return path.parent / "saved" / f"{path.stem}.{form.partition(':')[0]}"
+
+
+@cache
+def _libreoffice_profile():
+    """One folder of settings for all the tests, since LibreOffice is slow to fill a new one."""
+    return TemporaryDirectory()
 
 
 def fill_of(cell):
