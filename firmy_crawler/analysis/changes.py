@@ -171,6 +171,7 @@ def _matched_records(old: RunExport, new: RunExport) -> Iterator[tuple[_Snapshot
     listed_in = cache(partial(ListedCompanies, store))
 
     def is_absent_from(run: Run, record: _Snapshot) -> bool:
+        """Returns whether an unmatched record is surely not in the run's list."""
         return bool(record.sites or (record.keys and record.cells and record.cells not in listed_in(run.id)))
 
     for now in _with_keys(new, unmatched):

@@ -34,6 +34,7 @@ class CsvExporter(Exporter):
     required_encoding: ClassVar[str | None] = None
 
     def __init__(self, file: IO[bytes], *, include_headers_line: bool = True, **options: Any) -> None:
+        """Takes the options of `Exporter`, and passes all others to `csv.writer`."""
         common = ("fields_to_export", "encoding", "indent", "language", "own_columns")
         super().__init__(file, **{name: options.pop(name) for name in common if name in options})
         self._writes_header = include_headers_line
@@ -42,12 +43,14 @@ class CsvExporter(Exporter):
         self._writer = csv.writer(text, **self.dialect | options)
 
     def export_item(self, row: ExportRow) -> None:
+        """Writes the user's cells and then the record's, after the header if this is the first row."""
         table = self._table or self._start_table(row)
         doubts = row.doubts() if row.cells and table.compares else []
         self._write_row([*table.own_cells(row), *table.record_cells(row, doubts)])
 
     def finish_exporting(self) -> None:
-        if not self._table:  # an empty table has a header too
+        """Writes the header if no row has done so, so that an empty table has one too."""
+        if not self._table:
             self._start_table(None)
 
     def write_table(self, header: Sequence[str], rows: Rows) -> None:

@@ -50,13 +50,15 @@ class Exporter(ABC):
     own_columns: str | None = None  # the text of `--own-columns`
 
     def __post_init__(self) -> None:
+        """Turns the language's name into its code, or raises for an unknown language."""
         self.language = language_of(self.language)
 
     def start_exporting(self) -> None:  # noqa: B027
         """Prepares the file for the first `export_item`."""
 
     @abstractmethod
-    def export_item(self, row: ExportRow) -> None: ...
+    def export_item(self, row: ExportRow) -> None:
+        """Writes one record, or in a table one row, to the file."""
 
     def finish_exporting(self) -> None:  # noqa: B027
         """Completes the file after the last `export_item`."""
@@ -85,6 +87,7 @@ class JsonLinesExporter(Exporter):
     """Writes each record as a line of JSON."""
 
     def start_exporting(self) -> None:
+        """Looks up the functions that read the chosen columns, if any were chosen."""
         self._getters = {}
         if self.fields_to_export:
             from .columns import getter_of, record_keys
@@ -123,6 +126,7 @@ class JsonExporter(JsonLinesExporter):
     """Writes the records as one JSON array."""
 
     def start_exporting(self) -> None:
+        """Prepares the chosen columns, and opens the JSON array."""
         super().start_exporting()
         self.file.write(b"[")
         self._separator = b"\n"

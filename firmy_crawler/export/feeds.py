@@ -117,7 +117,7 @@ class StagedFileStorage(FileFeedStorage):
     """Scrapy's storage for local files, changed so that a file is replaced only by a whole feed."""
 
     def __init__(self, uri: str, *, feed_options: dict[str, Any]) -> None:
-        """Prepares to replace or append to the file. `Feeds` supplies the options `appender`, `inputs`, `storages`."""
+        """Prepares to replace or append to the file, and adds this storage to the list in the option `storages`."""
         super().__init__(uri, feed_options=feed_options)
         self._appends = not feed_options.get("overwrite", False)
         self._appender = feed_options["appender"] if self._appends else None
@@ -142,6 +142,7 @@ class StagedFileStorage(FileFeedStorage):
         return self.staging.open()
 
     def store(self, file: IO[bytes]) -> None:
+        """Moves the finished temporary file into the output's place."""
         self.staging.commit()
 
 

@@ -47,7 +47,7 @@ class Destination(NamedTuple):
         return str(self.path or "standard output")
 
     def opened(self) -> AbstractContextManager[IO[bytes]]:
-        """Returns a context that gives standard output, or a file that replaces `path` if the block succeeds."""
+        """Returns a context manager for standard output, or for a file that replaces `path` if the block succeeds."""
         return staged(self.path) if self.path else nullcontext(sys.stdout.buffer)
 
 

@@ -52,7 +52,8 @@ class RunExport:
     def ask_register(self, base_url: str | None = None, directors: bool = False) -> Iterator[bool]:
         """Looks up in the state register the run's companies that have no stored answer, and stores the answers.
 
-        It yields after each request, so the caller can stop. `directors` asks for those too. An outage adds a warning.
+        It yields after each request, so that the caller can stop. `directors` also fetches each company's directors. An
+        outage adds a warning.
         """
         mark_register_checked(self.store, self.run.id)
         batches = map(self._corrected_and_filled, self._batches(evidence=False))
@@ -148,16 +149,16 @@ class RunExport:
         for batch in stored_batches(
             self.store, self.run, evidence=evidence, all_cells=all_cells, only=only, detached=identities.detached
         ):
-            batch = [each for stored in batch for each in self._with_lost_places(stored, only)]
+            batch = [each for stored in batch for each in self._split_off_places(stored, only)]
             identities.save_links()
             yield batch
 
-    def _with_lost_places(self, stored: Stored, only: Collection[str] | None) -> list[Stored]:
-        """Returns the record, and a separate one for each of its places whose website now belongs to someone else.
+    def _split_off_places(self, stored: Stored, only: Collection[str] | None) -> list[Stored]:
+        """Returns the record, and a separate record for each of its places whose website is now someone else's.
 
         It also loads the decisions about them. The places stay with the record if the user has confirmed the site.
         """
-        # This works on a copy, and before the site's identity is looked up, which a lost place must not influence.
+        # This works on a copy, and before the site's identity is looked up, which those places must not influence.
         site = stored.company
         places = separate_lost_places(site := replace(site, evidence=dict(site.evidence))) if site.listings else []
         rows = [replace(stored, company=site), *map(Stored, places)] if places else [stored]

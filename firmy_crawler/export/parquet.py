@@ -37,6 +37,7 @@ class ParquetExporter(Exporter):
             raise FirmyError('Parquet needs the parquet extra: pip install ".[parquet]"') from None
 
     def start_exporting(self) -> None:
+        """Works out the columns, and starts an empty buffer of rows."""
         self._keys = record_keys(self.fields_to_export or [*FIELDS, "reason"])
         self._rows: list[dict[str, Any]] = []
         self._writer: Any = None

@@ -70,6 +70,7 @@ class Sheet:
     wraps: bool = False  # whether the cells have word wrap
 
     def __post_init__(self) -> None:
+        """Prepares the cell formats, and adds the first worksheet with its header to the book."""
         self._style = cache(self._new_style)
         self._formats = [None if column in self.plain else self._style() for column in range(len(self.header))]
         self._worksheets = 0

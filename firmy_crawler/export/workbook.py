@@ -53,6 +53,7 @@ class WorkbookExporter(Exporter):
     has_sources = True
 
     def start_exporting(self) -> None:
+        """Creates an empty workbook. Its sheets wait for the first row, which shows their columns."""
         self._book, self._words = Book(), words_in(self.language)
         self._rows = 0
         self._credits: set[str] = set()
@@ -103,6 +104,7 @@ class WorkbookExporter(Exporter):
         self._book.save(self.file)
 
     def write_table(self, header: Sequence[str], rows: Rows) -> None:
+        """Writes the whole workbook as one plain sheet. Raises if the rows do not fit on it."""
         self.start_exporting()
         sheet = self._new_sheet("companies", header)
         for row in rows:

@@ -73,7 +73,7 @@ def take_edits(store: Store, run: Run | None, path: Path) -> Taken:
             if more := len(file.problems) - len(problems):
                 problems.append(Message("edit.more_problems", count=more))
             raise FirmyError(Message("edit.nothing_taken", path=path, problems=problems))
-        return _save(store, file, list(_without_foreign_undos(file, merges)))
+        return _save(store, file, list(_safe_merges(file, merges)))
 
 
 class _FieldMerge:
@@ -82,7 +82,7 @@ class _FieldMerge:
     def __init__(
         self, file: EditedFile, site: str, record: Correctable, field: str, cells: list[Cell], last: FileEdit | None
     ) -> None:
-        """`site` is the record's id in the file, and `last` is what was last taken from the file about this field."""
+        """Loads the field's decisions. `site` is the record's id, and `last` the edit last taken from this file."""
         self.file, self.site, self.record, self.field, self.cells, self.last = file, site, record, field, cells, last
         self.log = [one for one in record.log if one.field == field]
         self.standing = [one for one in self.log if not one.withdrawn_at]
@@ -92,9 +92,10 @@ class _FieldMerge:
         self.draft: Decision | None = None  # the new decision, which replaces `own`
 
     def plan(self, *, is_run_given: bool) -> bool:
-        """Sets `edits` and `draft`, or adds notes or problems to the file. Returns whether there is anything to store.
+        """Works out whether the field's cells ask for a decision, a withdrawal or nothing, and notes skipped edits.
 
-        If there is and `edits` is empty, the user has put the cells back as they were exported.
+        Returns whether there is anything to store: the `edits` with any new decision in `draft` or, if `edits` is
+        empty, a withdrawal. `is_run_given` means that the user named the run, so crawl times are not checked.
         """
         file, last, company, time = self.file, self.last, self.record.company, self.file.times.get(self.site)
         edited = [cell for cell in self.cells if self._is_edited(cell)]
@@ -149,6 +150,7 @@ class _FieldMerge:
         untouched = [cell for cell in self.cells if cell not in edited and not cell.is_mark]
 
         def count_matches(version: Company) -> int:
+            """Returns how many untouched cells and fingerprints agree with this version of the record."""
             count = sum(_shows_value(cell, version) for cell in untouched)
             for language in LANGUAGES:
                 texts = {cell.column: _exported_text(version, cell.column, language) for cell in self.cells}
@@ -230,7 +232,7 @@ def _cells_by_field(file: EditedFile, site: str, company: Company) -> dict[str, 
     return by_field
 
 
-def _without_foreign_undos(file: EditedFile, merges: list[_FieldMerge]) -> Iterator[_FieldMerge]:
+def _safe_merges(file: EditedFile, merges: list[_FieldMerge]) -> Iterator[_FieldMerge]:
     """Yields the merges, except those that would withdraw an edit from another person's copy of the workbook.
 
     A file is another person's copy if it has another name, brings new edits, and repeats none of the edits that were
