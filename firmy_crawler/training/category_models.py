@@ -25,7 +25,7 @@ def fit_topics(examples: list[Example], common: frozenset[str]) -> Topics:
     texts = vocabulary("industry_texts", "firmy_crawler.training")
     rows = [(stem_counts({"body": line}), label) for label, lines in texts.items() for line in lines.splitlines()]
     # Of real pages only common words are kept, so that the model holds no names.
-    allowed = topic_stems(" ".join([*common, *texts.values()]))
+    allowed = set(topic_stems(" ".join([*common, *texts.values()])))
     allowed = {stem for stem in allowed if len(stem) >= _MIN_STEM_LENGTH and stem.isalpha()}
     for example in examples:
         if (label := example.labels.get("industry")) in texts:

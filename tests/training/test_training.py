@@ -141,7 +141,7 @@ def test_the_shipped_models_hold_no_names_or_numbers():
     }
     assert weighed <= {word[:STEM_LENGTH] for word in common}
     invented = vocabulary("industry_texts", "firmy_crawler.training").values()
-    assert shipped("topics")["words"].keys() <= topic_stems(" ".join([*common, *invented]))
+    assert shipped("topics")["words"].keys() <= set(topic_stems(" ".join([*common, *invented])))
     tagger = pycrfsuite.Tagger()
     tagger.open(str(files("firmy_crawler.models").joinpath("tagger.crfsuite")))
     attributes = " ".join(tagger.info().attributes)

@@ -110,9 +110,9 @@ def texts_by_part(documents: list[Document]) -> dict[str, str]:
     }
 
 
-def topic_stems(text: str) -> set[str]:
+def topic_stems(text: str) -> list[str]:
     """Returns the first six letters of each word, less the vowels that end them. A real stemmer does no better here."""
-    return {word[:6].rstrip("aeiouy") for word in fold_words(text).split()}
+    return [word[:6].rstrip("aeiouy") for word in fold_words(text).split()]
 
 
 def stem_counts(texts: dict[str, str]) -> dict[str, int]:
@@ -125,8 +125,9 @@ def stem_counts(texts: dict[str, str]) -> dict[str, int]:
 def topic_scores(topics: Topics, counts: dict[str, int]) -> dict[str, float]:
     """Returns each industry's score: the product of its weights with the text's normalised TF-IDF vector."""
     sums, squared_length = dict.fromkeys(topics["intercepts"], 0.0), _LENGTH_SMOOTHING
-    for stem in sorted(counts.keys() & topics["words"].keys()):  # sorted, so that rounding is the same in every run
-        idf, weights = topics["words"][stem]
+    known = topics["words"]
+    for stem in filter(known.__contains__, counts):
+        idf, weights = known[stem]
         tf_idf = counts[stem] * idf
         squared_length += tf_idf * tf_idf
         for label, weight in weights.items():

@@ -13,6 +13,7 @@ from .styles import Styles
 
 CELL = "\t"  # between the cells of a table row
 SEAM = "\x1f"  # a space at the edge of an inline element; `\s` and str.split take it for white space
+_META_NAMES = ("description", "keywords", "og:description", "og:site_name")
 _NO_TEXT = Passage("")
 
 
@@ -67,13 +68,13 @@ class Document:
 
     @property
     def meta(self) -> dict[str, str]:
-        """Returns the content of each meta element, by its lower-case name or property."""
+        """Returns the content of the meta elements that describe the site, by their lower-case name or property."""
         if self._meta is None:
             self._meta = {}
             for element in self.head_elements:
-                if element.tag == "meta" and (name := element.get("name") or element.get("property")):
-                    text = element.get("content", "")
-                    self._meta.setdefault(name.lower(), squeeze(text if text.isascii() else clean(text)))
+                name = element.tag == "meta" and (element.get("name") or element.get("property", "")).lower()
+                if name in _META_NAMES:
+                    self._meta.setdefault(name, squeeze(clean(element.get("content", ""))))
         return self._meta
 
     def resolve(self, href: str) -> str | None:

@@ -59,7 +59,6 @@ _MAX_SHEET_LENGTH = 500_000
 _MAX_RULES_PER_NAME = 12  # for one class or #id
 _MAX_DESCENDANTS = 60  # that a rule such as `.mail span` is tried on
 _MAX_DESCENDANT_SEARCHES = 200  # on one page
-_INLINE_STYLE_HINT = re.compile(r"none|through|bidi|hidden|: ?0")
 _TEXT_LEVEL_TAGS = ("span", "i", "b", "em", "font", "small")
 _INLINE_STYLE = re.compile(
     r"(?P<hidden>display ?: *none)|(?P<unseen>line-through)|(?P<reversed>bidi-override)"
@@ -122,7 +121,7 @@ class Styles:
         if element_id := attributes.get("id"):
             names.append(f"#{element_id}")
         rules, style, tag = self._rules_for(element, names), attributes.get("style", "").lower(), element.tag
-        if not (rules or tag == "bdo" or "hidden" in attributes or _INLINE_STYLE_HINT.search(style)):
+        if not (rules or tag == "bdo" or "hidden" in attributes or may_affect_text(style)):
             return None
         effects: set[str] = {rule.effect for rule in rules if rule.widths == _EVERY_WIDTH}
         if style:
@@ -176,6 +175,18 @@ class Styles:
                         if rule.selects(descendant, self._names_of):
                             self.pending_rules.setdefault(descendant, []).append(rule)
         return own
+
+
+def may_affect_text(inline_style: str) -> bool:
+    """Tells quickly whether the declarations of a style attribute may hide, strike out or reverse text."""
+    style = inline_style.lower()
+    return (
+        "none" in style
+        or "size:0" in style.replace(" ", "")
+        or "hidden" in style
+        or "through" in style
+        or "bidi" in style
+    )
 
 
 @lru_cache(maxsize=32)  # the pages of a site repeat their sheets

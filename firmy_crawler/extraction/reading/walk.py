@@ -13,7 +13,7 @@ from .collector import CELL_EDGE, INLINE_EDGE, LINK_EDGE, Collector, reversed_te
 from .document import Document
 from .elements import Element, Zone, zone_from_name, zone_from_tag
 from .lists import MIN_MENU_ENTRIES, children_to_read
-from .styles import Appearance
+from .styles import Appearance, may_affect_text
 from .tables import Cell, boxes_in_reading_order
 
 # The kinds of elements. Inline ones end with LINK and blocks with HEADING, so one comparison tells them apart.
@@ -39,7 +39,7 @@ _KIND_BY_TAG: dict[object, int] = {
 UNSEEN_TAGS = frozenset(str(tag) for tag, kind in _KIND_BY_TAG.items() if kind == UNSEEN) | {"head", "script", "svg"}
 
 # An element with one of these attributes may be hidden, hold a cloaked e-mail address or start metadata.
-_SPECIAL_ATTRIBUTES = CLOAKING_ATTRIBUTES | {"style", "hidden", "dir", "itemtype", "typeof"}
+_SPECIAL_ATTRIBUTES = CLOAKING_ATTRIBUTES | {"hidden", "dir", "itemtype", "typeof"}
 _SPECIAL_ATTRIBUTES_AND_ID = _SPECIAL_ATTRIBUTES | {"id"}
 _ONLY_CLASS = ["class"]  # the attributes of most elements
 _ROWS = XPath("tr | */tr")
@@ -102,6 +102,7 @@ class _Walker(Collector):
                     is_special = is_special or not self.styles.special_names.isdisjoint(classes.split())
                 if attributes != _ONLY_CLASS:
                     is_special = is_special or not self.special_attributes.isdisjoint(attributes)
+                    is_special = is_special or ("style" in attributes and may_affect_text(element.get("style", "")))
             if is_special and self.visit_special(element, kind, classes, block, zone, depth, levels_left):
                 kind = UNSEEN
 

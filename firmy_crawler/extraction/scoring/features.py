@@ -11,7 +11,6 @@ The operator is the party whose site it is; anyone else is a third party.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from ...text import fold
@@ -60,6 +59,7 @@ class SiteLayout:
         about = f"{documents[0].title[:150]} {documents[0].meta.get('description', '')[:200]}"
         self.is_portal = bool(_PORTAL.search(fold(about)))
         self._card_features: dict[Card, list[str]] = {}
+        self._unrelated_company_lines = self._find_unrelated_company_lines()
 
     def options_of_kind(self, kind: str) -> list[Option]:
         """Returns the site's distinct values of one kind, such as `phones`, in the order of the pages."""
@@ -72,9 +72,8 @@ class SiteLayout:
             self._card_features[card] = list(card_features(card, self.similarity, lines))
         return self._card_features[card]
 
-    @cached_property
-    def _unrelated_company_lines(self) -> dict[Document, list[int]]:
-        """For each page, the sorted indexes of the lines that name a company unrelated to the site.
+    def _find_unrelated_company_lines(self) -> dict[Document, list[int]]:
+        """Returns for each page the sorted indexes of the lines that name a company unrelated to the site.
 
         Such a company does not resemble the domain, is no well-known third party, and is mentioned at most three times.
         """
@@ -179,11 +178,11 @@ def add_derived_features(described: FeaturesByOption) -> None:
             if needs_operator_sign and "zone:main" in features and features.isdisjoint(FEATURE_LISTS["operator_signs"]):
                 features.add("no_operator_sign")
             of_value.update(map(_ANYWHERE.__getitem__, features & FEATURE_LISTS["anywhere"]))
+        firsts_of_value = of_value & _FIRST_IN_PAIRS
         for features in of_mentions.values():
-            both = features | of_value
-            for first in both & _FIRST_IN_PAIRS:
+            for first in features & _FIRST_IN_PAIRS | firsts_of_value:
                 for second, pair in _PAIRS[first]:
-                    if second in both:
+                    if second in features or second in of_value:
                         features.add(pair)
 
 

@@ -6,7 +6,6 @@ lower case without diacritics. A mailbox is the part of an e-mail address before
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from thefuzz import fuzz
 
@@ -39,11 +38,12 @@ class SiteSimilarity:
         # The domain without its ending, or the last part of the path for a site that lives on a shared host.
         self._site_name = compact(site_id.rpartition(".")[0] if "/" not in site_id else site_id.rpartition("/")[2])
         self._titles = compact(" ".join(titles[:8]))
-        self._people = [option for option in options if option.kind == "person"]
-        self._emails = [option.value for option in options if option.field == "emails"]
-        self._first_emails = compact(" ".join(self._emails[:5]))
+        self.surnames = {surname(option.value) for option in options if option.kind == "person"}  # folded
+        emails = [option.value for option in options if option.field == "emails"]
+        self._first_emails = compact(" ".join(emails[:5]))
         self._features: dict[Option, list[str]] = {}
         self._own_domains: dict[str, bool] = {}
+        self._has_email_at_own_domain = any(self._is_own_domain(email.partition("@")[2]) for email in emails)
 
     def features(self, option: Option) -> list[str]:
         """Returns the features that say how far a value resembles the site. They are computed once for each value."""
@@ -62,16 +62,6 @@ class SiteSimilarity:
     def is_word_of_domain(self, word: str) -> bool:
         """Returns whether a folded word, in any grammatical case, is part of the domain."""
         return len(word) > 3 and word[: max(4, len(word) - 2)] in self._site_name
-
-    @cached_property
-    def surnames(self) -> set[str]:
-        """The folded surnames of all people on the site."""
-        return {surname(person.value) for person in self._people}
-
-    @cached_property
-    def _has_email_at_own_domain(self) -> bool:
-        """Whether any e-mail address on the site is at the site's domain, or at one that resembles it."""
-        return any(self._is_own_domain(email.partition("@")[2]) for email in self._emails)
 
     def _compare(self, option: Option) -> Iterator[str]:
         """Yields the features that compare one value with the site."""
