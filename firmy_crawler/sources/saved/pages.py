@@ -39,15 +39,15 @@ class SavedSite:
 
     path: Path
     id: str
-    lines: list[tuple[int, int]]  # the number of each line, and its offset in bytes
+    lines: list[tuple[int, int, int]]  # the number of each line, and its offset and length in bytes
 
     def load(self) -> Site:
         """Reads the site's pages from the file."""
-        with self.path.open("rb", buffering=1 << 16) as file:
+        with self.path.open("rb", buffering=0) as file:
             rows = []
-            for number, offset in self.lines:
+            for number, offset, length in self.lines:
                 file.seek(offset)
-                where, row = json_row(file.readline(), self.path, number)
+                where, row = json_row(file.read(length), self.path, number)
                 _checked_site_id(where, row)
                 rows.append(row)
         return _site_of(self.id, rows)
@@ -78,9 +78,9 @@ def saved_sites(source: Path | Iterable[Mapping[str, Any]]) -> Iterator[Iterator
             path = Path(stack.enter_context(TemporaryDirectory(prefix="firmy-")), "pages.jsonl")
             _copy_to_json_lines(_page_rows(source) if isinstance(source, Path) else numbered_rows("page", source), path)
         index = stack.enter_context(closing(sqlite3.connect("")))  # a temporary database, which spills to disk
-        index.execute("CREATE TABLE pages (site, line, offset)")
-        lines = ((_site_id_of_line(line, path, number), number, offset) for number, line, offset in json_lines(path))
-        count = index.executemany("INSERT INTO pages VALUES (?, ?, ?)", lines).rowcount
+        index.execute("CREATE TABLE pages (site, line, offset, length)")
+        lines = ((_site_id_of_line(line, path, number), number, at, len(line)) for number, line, at in json_lines(path))
+        count = index.executemany("INSERT INTO pages VALUES (?, ?, ?, ?)", lines).rowcount
         if count < 1 and isinstance(source, Path):
             raise FirmyError(f"{source} holds no pages.")
         pages = index.execute("SELECT * FROM pages ORDER BY min(offset) OVER (PARTITION BY site), offset")
