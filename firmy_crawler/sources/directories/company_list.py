@@ -84,6 +84,8 @@ def _entries_by_lines(document: Document, cards: list[Card], entries: list[Entry
         return []  # Elements are preferred, because a selector can match them.
     if not are_lines:
         return by_lines if len(by_lines) >= 2 * len(entries) and shows_companies(by_lines) else []
+    if len(cards[0]) > 1 and sum(e.has_contacts for e in by_lines) <= sum(e.has_contacts for e in entries):
+        return []
     in_lines, in_cards = (sum(bool(entry.other_hosts) for entry in each) for each in (by_lines, entries))
     return by_lines if in_lines >= MOST * in_cards else []
 

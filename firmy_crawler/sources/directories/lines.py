@@ -7,14 +7,14 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import median_high
+from statistics import median_high, median_low
 
 from lxml.builder import E
 
 from ...extraction.reading.document import Document, Element, Link
 from ...extraction.reading.page import read_part
 from ...text import squeeze
-from .elements import HALF, MOST, Card, begins_with_name, has_legal_form, mean, pattern
+from .elements import MOST, Card, begins_with_name, has_legal_form, mean, pattern
 
 LINE_BREAK, PARAGRAPH, BLANK_LINE = range(3)
 MOST_MERGED = 0.15  # the share of blocks that may seem to hold several companies
@@ -26,7 +26,7 @@ NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 class TextLine:
     text: str
     gap: int  # between this line and the one above it
-    is_bold: bool
+    emphasis: int  # 0 for plain text, 1 for bold and 2 for a heading
     links: list[Link]
     has_site: bool  # it links to or prints a web address
     is_name: bool  # as opposed to a contact or a description
@@ -34,7 +34,7 @@ class TextLine:
 
 # The ways to recognise the first line of an entry, from the rarest to the commonest.
 ENTRY_STARTS: tuple[Callable[[TextLine], bool], ...] = (
-    lambda line: line.is_bold and line.is_name,
+    lambda line: line.emphasis > 0 and line.is_name,
     lambda line: line.gap == BLANK_LINE,
     lambda line: line.gap >= PARAGRAPH and line.is_name,
     lambda line: line.is_name,
@@ -50,12 +50,12 @@ def cards_in_lines(document: Document, container: Element) -> list[Card]:
         if len(blocks) >= LEAST_ENTRIES and mean(list(map(_holds_several_companies, blocks))) <= MOST_MERGED:
             # What follows the last entry is often the directory's own note, with the directory's own contacts.
             blocks[-1] = blocks[-1][: median_high(map(len, blocks))]
-            has_titles = mean([block[0].is_bold for block in blocks]) < HALF  # Bold lines are then sections' titles.
+            usual = median_low(block[0].emphasis for block in blocks)  # A line with more is the title of a section.
             for block in blocks:
-                while block and not block[0].has_site and (not block[0].is_name or (has_titles and block[0].is_bold)):
+                while block and not block[0].has_site and (not block[0].is_name or block[0].emphasis > usual):
                     del block[0]
             if mean([len(block) > 1 for block in blocks]) > MOST:  # A lone line at the start or in bold is a title.
-                blocks = [b for b in blocks if len(b) != 1 or b[0].links or not (b[0].is_bold or b is blocks[0])]
+                blocks = [b for b in blocks if len(b) != 1 or b[0].links or not (b[0].emphasis or b is blocks[0])]
             return [[E.div(*map(_as_element, block))] for block in blocks if block]
     return []
 
@@ -73,7 +73,7 @@ def _read_lines(document: Document, container: Element) -> list[TextLine]:
             is_linked = any(link.text and text.startswith(link.text) and "//" in link.href for link in links[index])
             is_name = begins_with_name(text) or (is_linked and not pattern("contacts.domain").match(text))
             has_site = "www." in text or any("//" in link.href for link in links[index])
-            lines.append(TextLine(text, gap, line.is_bold or line.is_heading, links[index], has_site, is_name))
+            lines.append(TextLine(text, gap, 2 if line.is_heading else line.is_bold, links[index], has_site, is_name))
     return lines
 
 
@@ -95,4 +95,4 @@ def _as_element(line: TextLine) -> Element:
         if found or not link.text:
             parts += [before, E.a(found, href=NOT_IN_XML.sub("", link.href))]
             rest = after
-    return E.p(E.b(*parts, rest)) if line.is_bold else E.p(*parts, rest)
+    return E.p(E.b(*parts, rest)) if line.emphasis else E.p(*parts, rest)

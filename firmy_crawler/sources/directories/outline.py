@@ -15,7 +15,7 @@ from zlib import crc32
 from ...extraction.reading.document import Document, Element
 from ...extraction.reading.walk import UNSEEN_TAGS
 from ...text import fold, squeeze
-from .elements import HEADINGS, Card, bare_host, mean, pattern
+from .elements import HEADINGS, Card, bare_host, mean, pattern, sample
 
 UNMEASURED = UNSEEN_TAGS - {"head"} | {"noscript"}  # A page with no `body` tag may have its content in `head`.
 NAVIGATION_TAGS = frozenset({"nav", "footer", "header", "menu", "dialog"})
@@ -77,7 +77,7 @@ def outline(document: Document) -> dict[Element, Box]:
                 box.has_contacts |= child.has_contacts
                 box.href = box.href or child.href
                 if child.headings and child.pieces <= MOST_TITLE_PIECES:
-                    topic = _topic_of_heading(child, title) or (box.topic if topic == "other" else topic)
+                    topic = _topic_after(child, topic, title)
             if (text := node.tail) and (text := text.strip()) and node.tag != "br":
                 add_text(box, text)
         if tag in ("a", "img"):
@@ -115,13 +115,17 @@ def _read_names(tag: str, classes: str | None, identifier: str | None) -> tuple[
     return tuple(names), is_aside, shape
 
 
-def _topic_of_heading(box: Box, page_title: str) -> str:
-    """Returns the topic that the box's first heading announces. A sentence or a link to the home page has none."""
+def _topic_after(box: Box, topic: str, page_title: str) -> str:
+    """Returns the topic of what follows a box with a heading, given the `topic` before it."""
     heading = next(box.element.iter(*HEADINGS))
     text = fold(squeeze(" ".join(heading.itertext())))
-    if not 0 < len(text) < LONGEST_HEADING or (box.href and pattern("markup.home").search(box.href)):
-        return ""
-    return _topic_of(text) or ("title" if heading.tag == "h1" or text in page_title else "")
+    own = _topic_of(text) if len(text) < LONGEST_HEADING else ""
+    if box.href and pattern("markup.home").search(box.href):  # the site's name
+        return topic
+    if box.pieces > 1 and "other" in (own, topic):  # This may be an article's card, or that of a company named "News".
+        return topic
+    is_title = heading.tag == "h1" or (text and text in page_title)
+    return own or ("title" if is_title else box.parent.topic if topic == "other" and box.parent else topic)
 
 
 def _topic_of(text: str) -> str:
@@ -183,10 +187,16 @@ def spans_from(heads: list[Element], usual_length: int = LONGEST_SPAN) -> list[C
             before if (before := head.getprevious()) is not None and _kind(before) == kind else head for head in heads
         ]
         spans, closed = _cut_at(heads)
+    if not closed:
+        return [span[:usual_length] for span in spans]
     # What follows a section's last entry is often the directory's own note, with the directory's own contacts.
-    usual_length = median_low(map(len, closed)) if closed else usual_length
-    whole = {span[0] for span in closed}
-    return [span if span[0] in whole else span[:usual_length] for span in spans]
+    tallies, whole = [Counter(map(_kind, span)) for span in sample(closed)], {span[0] for span in closed}
+    usual = {kind: median_low(tally[kind] for tally in tallies if kind in tally) for tally in tallies for kind in tally}
+    for span in (span for span in spans if span[0] not in whole):
+        kinds = list(map(_kind, span))
+        extra = (end for end in range(1, len(span)) if kinds[: end + 1].count(kinds[end]) > usual.get(kinds[end], 0))
+        del span[next(extra, len(span)) :]
+    return spans
 
 
 def _cut_at(heads: list[Element]) -> tuple[list[Card], list[Card]]:

@@ -163,8 +163,11 @@ def _entries_in_sections(sections: list[Run], candidates: list[list[Run]], conte
     others = (runs for runs in candidates if runs is not sections and len(runs) > least)
     inner = (runs for runs in others if any(run[0].element in inside for run in runs))
     for runs in islice((_completed(runs, content) for runs in inner if _have_own_names(runs)), MOST_INNER_LISTS):
-        sites = {bare_host(run[0].href) for run in runs if run[0].has_contacts} - {""}
-        is_long = (not least and len(runs) >= LEAST_IN_SECTION * len(sections)) or MOST * len(sites) > len(sections)
+        domains = set(map(_first_domain, runs)) - {""}
+        if len(domains) > 1 and _contact_share(runs) > HALF:
+            is_long = len(domains) > len(sections)
+        else:
+            is_long = not least and len(runs) >= LEAST_IN_SECTION * len(sections)
         has_the_contacts = _contact_share(runs) or not _contact_share(sections)
         if is_long and has_the_contacts and _pieces(runs) > HALF * _pieces(sections):
             return runs
@@ -175,6 +178,14 @@ def _have_own_names(runs: list[Run]) -> bool:
     """Whether most entries begin with a name or a logo that no other has, unlike buttons, cells or addresses."""
     names = {text or run[0].href for run in sample(runs) if begins_with_name(text := _first_text(run[0]))}
     return runs[0][0].tag not in ("td", "dd", "br") and len(names) > MOST * len(sample(runs))
+
+
+def _first_domain(run: Run) -> str:
+    """Returns the first domain, other than a social network's, that an entry links to or prints, or ""."""
+    hrefs = (link.get("href", "") for box in run for link in box.element.iter("a"))
+    hosts = (bare_host(href) for href in hrefs if not pattern("hosts.not_own").search(href))
+    printed = pattern("contacts.domain_in_text").findall(" ".join(t for box in run for t in box.element.itertext()))
+    return next(filter(None, [*printed, *hosts]), "")
 
 
 def _pieces(runs: list[Run]) -> int:
@@ -235,15 +246,15 @@ def _without_other_blocks(runs: list[Run]) -> list[Run]:
 
     A block is the entries with one parent. A small one goes only if it lacks the contacts that the others have.
     """
-    blocks = [(parent, list(block)) for parent, block in groupby(runs, lambda run: run[0].parent or run[0])]
-    largest, most = max(blocks, key=lambda pair: len(pair[1]))
-    kept = []
-    for index, (parent, block) in enumerate(blocks):
+    on_topic = [run for run in runs if (run[0] if len(run) == 1 else run[0].parent or run[0]).topic != "other"]
+    runs = on_topic if len(on_topic) > HALF * len(runs) else runs
+    blocks = [list(block) for _, block in groupby(runs, lambda run: run[0].parent)]
+    most, kept = max(blocks, key=len), []
+    for index, block in enumerate(blocks):
         is_small_end = index in (0, len(blocks) - 1) and 1 < len(block) <= SMALL_BLOCK <= HALF * len(most)
         lacks_contacts = is_small_end and _contact_share(block) < HALF and _contact_share(most) > 1 - RARE
         is_prose = lacks_contacts and _pieces(block) > len(block)  # as opposed to logos or names with no links
-        if not is_prose and (parent.topic != "other" or largest.topic == "other"):
-            kept += block
+        kept += [] if is_prose else block
     return kept
 
 
