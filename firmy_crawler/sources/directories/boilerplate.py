@@ -20,7 +20,7 @@ from .elements import HEADINGS, MOST, class_and_id, is_own_url, link_url, patter
 from .outline import NAVIGATION_TAGS, spans_from
 from .wrapper import Wrapper, select_elements, select_values
 
-COMPARED_ENTRIES = 50
+COMPARED_ENTRIES, SHORTEST_CONTACT = 50, 8
 TITLE_EXTRA = 80  # characters that a title may have beyond twice the length of the name
 
 
@@ -52,8 +52,10 @@ def contacts_in(root: Element, skipped: Container[Element] = ()) -> set[str]:
         if element in skipped or element.tag in ("head", "script", "style"):
             walk.skip_subtree()
             continue
-        texts = (squeeze(text) for text in (element.text, element.tail) if text)
-        found.update(filter(pattern("contacts.possible").match, texts))
+        for text in (element.text or "", element.tail or ""):
+            is_possible = len(text) >= SHORTEST_CONTACT and pattern("contacts.possible").search(text)
+            if is_possible and not pattern("contacts.opening_hours").search(text):
+                found.add(squeeze(text))
         if element.tag == "a" and ":" in (href := element.get("href", "").strip()):
             found.add(href)
     return found

@@ -31,6 +31,7 @@ from .elements import (
     link_url,
     mean,
     pattern,
+    printed_urls,
     sample,
 )
 
@@ -99,7 +100,9 @@ def read_cards(document: Document, found: list[Card]) -> list[Entry]:
     cards = [(card, pieces) for card in found if (pieces := _read_pieces(document, card))]
     if not cards:
         return []
-    ranks = _rank_slots([pieces for _, pieces in sample(cards)], column_names(document, cards[len(cards) // 2][0][0]))
+    # The middle card may be the header of a second table, so its neighbour is asked too.
+    columns = max((column_names(document, card[0]) for card, _ in cards[len(cards) // 2 :][:2]), key=len)
+    ranks = _rank_slots([pieces for _, pieces in sample(cards)], columns)
     hrefs = [dict.fromkeys(link.get("href", "") for link in links_of(card)) for card, _ in cards]
     cards_with_href = Counter(href for own in hrefs for href in own)
     titles = [_title(pieces, ranks) for _, pieces in cards]
@@ -114,7 +117,7 @@ def read_cards(document: Document, found: list[Card]) -> list[Entry]:
         urls = (link_url(document, href) for href in [title.href, card[0].get("data-href"), *unique])
         link = next((url for url in urls if url and url != document.url and is_own_url(document, url)), None)
         text = card_text(document, card)
-        addresses = [*own, *(f"//{address}" for address in pattern("contacts.printed_url").findall(text))]
+        addresses = [*own, *(printed_urls(text) if "www." in text or "://" in text else ())]
         foreign = (url for url in addresses if url.startswith(("http", "//")) and not is_own_url(document, url))
         hosts = [bare_host(url) for url in foreign if not pattern("hosts.not_own").search(url)]
         entries.append(Entry(card, _name_in(title, is_numbered), text, link, None, hosts, pieces, title))
@@ -185,7 +188,8 @@ def _read_pieces(document: Document, card: Card) -> list[Piece]:
         add(element.text, element, path, emphasis, href)
         for child in element:
             visit(child, path, emphasis, href, depth + 1)
-            add(child.tail, element, path, emphasis, href)
+            if child.tail and not child.tail.isspace():
+                add(child.tail, element, path, emphasis, href)
 
     for element in card:
         visit(element, "", 1, None, 0)
@@ -204,7 +208,8 @@ def _emphasis_by_class(classes: str) -> float:
 def _logo_name(image: Element) -> str:
     """Returns the name in a logo's `alt` or title, without the word "logo". A file name or a sentence gives ""."""
     labels = (node.get(name) for node in [image, *image.iterancestors("a")] for name in ("alt", "title", "aria-label"))
-    label = squeeze(next(filter(None, labels), ""))
+    if not (label := squeeze(next(filter(None, labels), ""))):
+        return ""
     name = pattern("text.logo_words").sub("", label).strip(" -–:|,")
     is_generic = pattern("text.file_name").search(label) or pattern("text.any_picture").fullmatch(fold(name))
     return "" if is_generic or is_sentence(first_phrase(name)) else name

@@ -80,14 +80,15 @@ def _entries_by_lines(document: Document, cards: list[Card], entries: list[Entry
     are_lines = head.tag in LINE_TAGS and not (head.tag == "a" and entries and len(entries[0].pieces) > 1)
     may_be_columns = len(cards) <= FEW_SECTIONS and len(holder.findall(".//br")) > 2 * len(cards)
     by_lines = read(cards_in_lines(document, holder)) if are_lines or may_be_columns else []
-    if [entry.name for entry in by_lines] == [entry.name for entry in entries]:
+    if [(e.name, e.other_hosts[:1]) for e in by_lines] == [(e.name, e.other_hosts[:1]) for e in entries]:
         return []  # Elements are preferred, because a selector can match them.
     if not are_lines:
         return by_lines if len(by_lines) >= 2 * len(entries) and shows_companies(by_lines) else []
-    if len(cards[0]) > 1 and sum(e.has_contacts for e in by_lines) <= sum(e.has_contacts for e in entries):
+    have_several_lines = len(cards[0]) > 1 or head.find(".//br") is not None
+    if have_several_lines and sum(e.has_contacts for e in by_lines) <= sum(e.has_contacts for e in entries):
         return []
-    in_lines, in_cards = (sum(bool(entry.other_hosts) for entry in each) for each in (by_lines, entries))
-    return by_lines if in_lines >= MOST * in_cards else []
+    in_lines, in_cards = ({host for entry in each for host in entry.other_hosts[:1]} for each in (by_lines, entries))
+    return by_lines if len(in_lines) >= MOST * len(in_cards) else []
 
 
 def _lone_company(document: Document, entries: list[Entry], read: Reader) -> list[Entry]:
@@ -143,10 +144,10 @@ def without_false_entries(document: Document, entries: list[Entry], pager: list[
     """Drops copies, adverts, notices, headers, the directory's own blocks and what holds the controls in `pager`."""
     holders = {element for control in pager for element in [control, *control.iterancestors()]}
     entries = [entry for entry in entries if not _is_pager(entry, holders) and not _is_notice(entry)]
-    if len(entries) > 2 and _is_header(entries[0], entries[len(entries) // 2]):
-        del entries[0]
     # A slider repeats its logos, and some pages hold one list for phones and one for wide screens.
     entries = list({(e.name, e.text, e.link, *e.other_hosts): e for e in entries}.values())
+    if len(entries) > 2 and _begins_with_header(entries):
+        del entries[0]
     # Some directories mark all their entries as adverts, so the mark counts only on a minority.
     ordinary = [entry for entry in entries if not _is_advert(entry)]
     entries = ordinary if len(ordinary) > HALF * len(entries) else entries
@@ -204,10 +205,10 @@ def _is_pager(entry: Entry, holders: set[Element]) -> bool:
     return (entry.card[0] in holders or pager_words > 1) and not re.search(r"[^\W\d]{4}", rest)
 
 
-def _is_header(first: Entry, other: Entry) -> bool:
-    """Whether a list's first entry is column headings, which unlike `other` have no numbers, links or contacts."""
-    has_values = [bool(links_of(entry.card) or re.search(r"\d|@|www", entry.text)) for entry in (first, other)]
-    return has_values == [False, True] and bool(pattern("text.name_column").search(fold(first.text)))
+def _begins_with_header(entries: list[Entry]) -> bool:
+    """Whether the first entry is column headings, which unlike most entries have no numbers, links or contacts."""
+    first, *others = (bool(links_of(e.card) or re.search(r"\d|@|www", e.text)) for e in entries[:LONG_LIST])
+    return not first and mean(others) > SOME and bool(pattern("text.name_column").search(fold(entries[0].text)))
 
 
 def _is_notice(entry: Entry) -> bool:

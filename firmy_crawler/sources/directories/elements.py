@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 from ...domains import registered_domain
@@ -28,6 +28,7 @@ def pattern(name: str) -> re.Pattern[str]:
     return re.compile(vocabulary("entries", __package__)[table][key])
 
 
+@lru_cache(maxsize=64)  # each link is asked about several times in a row
 def bare_host(url: str) -> str:
     """Returns the URL's host without `www.`, even for an invalid address."""
     return found[1].lower() if (found := HOST.search(url)) else ""
@@ -44,6 +45,11 @@ def is_own_url(document: Document, url: str) -> bool:
 def link_url(document: Document, href: str | None) -> str | None:
     """Returns a link's absolute URL, or None if `href` is empty or a `#fragment`, as in a link worked by a script."""
     return document.resolve(href) if href and href.strip()[:1] not in ("", "#") else None
+
+
+def printed_urls(text: str) -> list[str]:
+    """Returns the web addresses that a text prints, each with `//` before its host."""
+    return [url if "//" in url else f"//{url}" for url in pattern("contacts.printed_url").findall(text)]
 
 
 def url_folder(url: str) -> str:

@@ -14,7 +14,7 @@ from lxml.builder import E
 from ...extraction.reading.document import Document, Element, Link
 from ...extraction.reading.page import read_part
 from ...text import squeeze
-from .elements import MOST, Card, begins_with_name, has_legal_form, mean, pattern
+from .elements import HALF, MOST, Card, bare_host, begins_with_name, has_legal_form, mean, pattern, printed_urls
 
 LINE_BREAK, PARAGRAPH, BLANK_LINE = range(3)
 MOST_MERGED = 0.15  # the share of blocks that may seem to hold several companies
@@ -28,7 +28,7 @@ class TextLine:
     gap: int  # between this line and the one above it
     emphasis: int  # 0 for plain text, 1 for bold and 2 for a heading
     links: list[Link]
-    has_site: bool  # it links to or prints a web address
+    site: str  # the first host that it links to or prints, other than a social network's
     is_name: bool  # as opposed to a contact or a description
 
 
@@ -49,13 +49,15 @@ def cards_in_lines(document: Document, container: Element) -> list[Card]:
         blocks = [lines[start:end] for start, end in zip(starts, [*starts[1:], None], strict=False)]
         if len(blocks) >= LEAST_ENTRIES and mean(list(map(_holds_several_companies, blocks))) <= MOST_MERGED:
             # What follows the last entry is often the directory's own note, with the directory's own contacts.
-            blocks[-1] = blocks[-1][: median_high(map(len, blocks))]
-            usual = median_low(block[0].emphasis for block in blocks)  # A line with more is the title of a section.
+            blocks[-1] = blocks[-1][: median_high(sorted(map(len, blocks[:-1]))[len(blocks) // 2 :])]
+            # A line with more emphasis than the names have is the title of a section.
+            are_names_bold = len(list(container.iter("b", "strong"))) > HALF * len(blocks)
+            usual = max(are_names_bold, median_low(block[0].emphasis for block in blocks))
             for block in blocks:
-                while block and not block[0].has_site and (not block[0].is_name or block[0].emphasis > usual):
+                while block and not block[0].site and (not block[0].is_name or block[0].emphasis > usual):
                     del block[0]
-            if mean([len(block) > 1 for block in blocks]) > MOST:  # A lone line at the start or in bold is a title.
-                blocks = [b for b in blocks if len(b) != 1 or b[0].links or not (b[0].emphasis or b is blocks[0])]
+            if len(blocks[0]) == 1 and not blocks[0][0].links and mean([len(block) > 1 for block in blocks]) > MOST:
+                del blocks[0]  # the list's title
             return [[E.div(*map(_as_element, block))] for block in blocks if block]
     return []
 
@@ -68,19 +70,24 @@ def _read_lines(document: Document, container: Element) -> list[TextLine]:
     for index, line in enumerate(part.lines):
         if text := squeeze(NOT_IN_XML.sub(" ", line.text)):
             gap = LINE_BREAK if line.block is part.lines[index - 1].block else PARAGRAPH
-            if line.shared_depth % 1 or not index:  # The page model marks an empty line with a fractional depth.
+            # The page model marks an empty line with a fractional depth.
+            if line.shared_depth % 1 or line.is_heading or not index:
                 gap = BLANK_LINE
             is_linked = any(link.text and text.startswith(link.text) and "//" in link.href for link in links[index])
             is_name = begins_with_name(text) or (is_linked and not pattern("contacts.domain").match(text))
-            has_site = "www." in text or any("//" in link.href for link in links[index])
-            lines.append(TextLine(text, gap, 2 if line.is_heading else line.is_bold, links[index], has_site, is_name))
+            urls = [*(link.href for link in links[index]), *printed_urls(text)]
+            site = next(
+                (bare_host(url) for url in urls if "//" in url and not pattern("hosts.not_own").search(url)), ""
+            )
+            emphasis = 2 if line.is_heading or line.block.tag == "summary" else line.is_bold
+            lines.append(TextLine(text, gap, emphasis, links[index], site, is_name))
     return lines
 
 
 def _holds_several_companies(block: list[TextLine]) -> bool:
     """Whether the block has several lines that begin with a name, and several sites, postcodes or legal forms too."""
     names = [line for line in block if line.is_name]
-    sites = sum(line.has_site for line in block)
+    sites = len({line.site for line in block} - {""})
     postcodes = sum(bool(pattern("contacts.postcode").search(line.text)) for line in block)
     is_only_names = len(names) == len(block) > LEAST_ENTRIES
     return is_only_names or min(len(names), max(sites, postcodes, sum(has_legal_form(line.text) for line in names))) > 1

@@ -75,11 +75,8 @@ class ListReader:
         """Derives a selector for the page's entries unless one is known, so that a last page with one entry is read."""
         if not (self.learnt and self.learnt[0]) and (not self.wrapper.entry or "entry" in page.stale):
             cards = [entry.card for entry in page.entries]
-            selector, span, heads = (
-                entry_selector(page.document, cards),
-                median_high(map(len, cards)),
-                {card[0] for card in cards},
-            )
+            selector, span = entry_selector(page.document, cards), median_high(map(len, cards))
+            heads = {card[0] for card in cards}
             others = (card for card in selected_cards(page.document, selector, span) if card[0] not in heads)
             self.learnt = selector, span if span > 1 else 0, [card_text(page.document, card) for card in others]
         self.learnt = self.learnt or ("", 0, [])

@@ -6,7 +6,7 @@ A box is an element with totals of what is inside it. A group is boxes with the 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, pairwise
 from statistics import median_low
@@ -26,81 +26,77 @@ MOST_LAYOUT_BOXES, LEAST_LAYOUT_PIECES, LAYOUT_SIMILARITY = 8, 8, 0.4
 MOST_TITLE_PIECES = 4  # A heading with an introduction in a box of their own still announces what follows the box.
 LONGEST_SPAN = 30  # sibling elements in one entry
 MAX_DEPTH = 200
-TAG_BITS, CLASS_BITS = 256, 1024  # A shape has a bit for each tag and, above those, for each tag with its first class.
+TAG_BITS, CLASS_BITS = 251, 509  # A shape has a bit for each tag and, above those, for each tag with its first class.
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class Box:
     element: Element
-    parent: "Box | None"
     tag: str
     classes: tuple[str, ...]
     is_aside: bool  # its tag, class or id marks a menu, a footer or a side column
     topic: str  # what the heading above announces: "companies", "sponsors", "other", "title" (the page's own) or ""
     start: int  # the number of characters of the page's text before it
+    children: list["Box"]
     shape: int  # the set of tags and classes in it, as the bits of an integer
-    children: list["Box"] = field(default_factory=list)
     length: int = 0  # of its text, where a logo counts as LOGO_LENGTH
     pieces: int = 0  # the number of texts and images
     headings: int = 0
     has_contacts: bool = False  # a link to another site counts as a contact
     href: str = ""  # of its first link
+    parent: "Box | None" = None
 
 
 def outline(document: Document) -> dict[Element, Box]:
     """Returns the box of each visible element of the page, in document order."""
     boxes: dict[Element, Box] = {}
-    own_host, title, contact = bare_host(document.url), fold(document.title), pattern("contacts.any")
+    own_host, title, find_contact = bare_host(document.url), fold(document.title), pattern("contacts.any").search
 
-    def add_text(box: Box, text: str) -> None:
-        """Adds a text to the box's totals."""
-        box.length += len(text)
-        box.pieces += len(text) > 1
-        box.has_contacts = box.has_contacts or contact.search(text, 0, CONTACT_REACH) is not None
-
-    def measure(element: Element, parent: Box | None, topic: str, depth: int) -> Box:
-        """Returns the element's box, and adds it to `boxes` with those of its descendants."""
-        tag, start = str(element.tag), parent.start + parent.length if parent else 0
-        classes, is_aside, kind = _read_names(tag, element.get("class"), element.get("id"))
-        box = boxes[element] = Box(element, parent, tag, classes, is_aside, topic, start, kind)
-        box.headings = tag in HEADINGS
-        text = element.tail if tag == "br" else element.text  # A line break stands for the line after it.
-        if text and (text := text.strip()):
-            add_text(box, text)
+    def measure(element: Element, tag: str, start: int, topic: str, depth: int) -> Box:
+        """Adds boxes for the element and its descendants to `boxes`. `start` and `topic` are those of its box."""
+        classes, is_aside, shape = _read_names(tag, element.get("class"), element.get("id"))
+        box = boxes[element] = Box(element, tag, classes, is_aside, topic, start, [], shape)
+        # Most of recognition's time is spent here, so the totals are kept in local variables.
+        text = ((element.tail if tag == "br" else element.text) or "").strip()  # A break stands for the line after it.
+        length, pieces, headings, href = len(text), int(len(text) > 1), int(tag in HEADINGS), ""
+        has_contacts = pieces and find_contact(text, 0, CONTACT_REACH)
         for node in element:
-            if node.tag not in UNMEASURED and depth < MAX_DEPTH:
-                box.children.append(child := measure(node, box, topic, depth + 1))
-                box.shape |= child.shape
-                box.length += child.length
-                box.pieces += child.pieces
-                box.headings += child.headings
-                box.has_contacts |= child.has_contacts
-                box.href = box.href or child.href
-                if child.headings and child.pieces <= MOST_TITLE_PIECES:
+            if type(name := node.tag) is str and name not in UNMEASURED and depth < MAX_DEPTH:
+                box.children.append(child := measure(node, name, start + length, topic, depth + 1))
+                child.parent = box
+                shape, length, pieces = shape | child.shape, length + child.length, pieces + child.pieces
+                headings, href, has_contacts = (
+                    headings + child.headings,
+                    href or child.href,
+                    has_contacts or child.has_contacts,
+                )
+                if child.headings and child.pieces <= MOST_TITLE_PIECES and node.getnext() is not None:
                     topic = _topic_after(child, topic, title)
-            if (text := node.tail) and (text := text.strip()) and node.tag != "br":
-                add_text(box, text)
+            if (text := node.tail or "") and (text := text.strip()) and name != "br":
+                length, pieces = length + len(text), pieces + (len(text) > 1)
+                has_contacts = has_contacts or find_contact(text, 0, CONTACT_REACH)
+        box.shape, box.length, box.pieces = shape, length, pieces
+        box.headings, box.href, box.has_contacts = headings, href, bool(has_contacts)
         if tag in ("a", "img"):
             _measure_link_or_image(box, own_host)
         return box
 
     has_title = next(document.root.iter("h1", "h2"), None) is not None
-    measure(document.root, None, "" if has_title else _topic_of(title).replace("sponsors", "companies"), 0)
+    measure(document.root, "html", 0, "" if has_title else _topic_of(title).replace("sponsors", "companies"), 0)
     return boxes
 
 
 def _measure_link_or_image(box: Box, own_host: str) -> None:
     """Sets the box's link, and counts it as text if it is a logo. `own_host` is the host of the page."""
-    href, alt = box.element.get("href", ""), box.element.get("alt")
     if box.tag == "img":
-        box.pieces = 1
+        box.pieces, alt = 1, box.element.get("alt")
         is_logo = alt and pattern("markup.logo").search(f"{box.element.get('src')} {box.classes} {alt}")
         box.length = LOGO_LENGTH if is_logo else 0
-    elif href and not href.startswith(("#", "javascript")):
+    elif (href := box.element.get("href")) and not href.startswith(("#", "javascript")):
         leaves = href.startswith(("http", "//")) and own_host not in href and not pattern("hosts.not_own").search(href)
         box.href, box.has_contacts = href, box.has_contacts or leaves or href.startswith(("mailto:", "tel:"))
-        alts = (image.get("alt") for image in box.element.iter("img"))
-        if not box.length and (leaves or any(alts)) and not pattern("markup.file").search(href):
+        is_picture = not box.length and not pattern("markup.file").search(href)
+        if is_picture and (leaves or any(image.get("alt") for image in box.element.iter("img"))):
             box.length, box.pieces = LOGO_LENGTH, 1
 
 
@@ -157,6 +153,8 @@ def content_groups(root: Box) -> Iterator[list[Box]]:
 
 def _by_class(boxes: list[Box]) -> list[list[Box]]:
     """Divides the boxes by class. A box with several classes goes by the one that most boxes have."""
+    if all(box.classes == boxes[0].classes for box in boxes):
+        return [boxes]
     counts = Counter(name for box in boxes for name in box.classes)
     groups = defaultdict(list)
     for box in boxes:

@@ -90,7 +90,8 @@ def read_label(text: str) -> tuple[int | None, frozenset[str]]:
 def _word_lists_in(text: str) -> frozenset[str]:
     """Returns the names of the word lists and arrows that occur in the text, such as "next" or "double_left"."""
     words = WORD.findall(text)
-    found = {LIST_OF_LABEL.get("".join(words)), *map(LIST_OF_WORD.get, words + UNSPACED_WORD.findall(text))}
+    unspaced = [] if text.isascii() else UNSPACED_WORD.findall(text)
+    found = {LIST_OF_LABEL.get("".join(words)), *map(LIST_OF_WORD.get, words + unspaced)}
     if arrows := [LIST_OF_ARROW[sign] for sign in text if sign in LIST_OF_ARROW]:
         is_doubled = (len(arrows) > 1 or "|" in text) and not arrows[0].startswith("double")
         found.add(f"double_{arrows[0]}" if is_doubled else arrows[0])

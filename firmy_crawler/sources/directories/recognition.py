@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice, pairwise, takewhile
 from operator import or_
 
 from ...extraction.reading.document import Document, Element
@@ -41,6 +41,7 @@ UNLINKED, HOLDS_LIST, NO_SIGN_OF_COMPANIES = 0.25, 0.1, 0.2
 LEAST_SCORE = 1
 LONGEST_ENTRY, PAGER_REACH = 600, 200  # characters of text in an entry, and between a list and its pager
 FILLS_PAGE = 0.4  # the share of the page's text that makes a list its main content
+ADJACENT_TITLES = 0.4  # If a larger share of the titles have nothing between them, each is a whole entry.
 SIMILAR = 0.55  # the Jaccard similarity of tags that makes a box one more entry
 FEW_SECTIONS, MOST_SECTIONS = 8, 50  # More than a few count as sections only if each holds several sites.
 LEAST_IN_SECTION, MOST_INNER_LISTS = 3, 3
@@ -71,12 +72,11 @@ def likely_lists(document: Document, pager: list[Element], among: set[Element] |
                 weight = _weight_of_place(runs, is_paged, end - start > FILLS_PAGE * boxes[document.root].length)
                 candidates.append((weight and weight * _score(runs), runs, is_paged))
     candidates.sort(key=lambda candidate: -candidate[0])
-    for score, runs, is_paged in candidates:
-        if score > LEAST_SCORE:
-            is_announced = runs[0][0].topic in ("companies", "sponsors") or _links_to_companies(runs)
-            inner = _entries_in_sections(runs, [other for _, other, _ in candidates], content)
-            cards = [[box.element for box in run] for run in _without_other_blocks(inner or _completed(runs, content))]
-            yield FoundList(cards, is_announced, is_paged, _contact_share(runs) >= SOME)
+    for _, runs, is_paged in takewhile(lambda candidate: candidate[0] > LEAST_SCORE, candidates):
+        is_announced = runs[0][0].topic in ("companies", "sponsors") or _links_to_companies(runs)
+        inner = _entries_in_sections(runs, [other for _, other, _ in candidates], content)
+        cards = [[box.element for box in run] for run in _without_other_blocks(inner or _completed(runs, content))]
+        yield FoundList(cards, is_announced, is_paged, _contact_share(runs) >= SOME)
 
 
 def _ways_to_cut(group: list[Box]) -> Iterator[list[Run]]:
@@ -86,7 +86,7 @@ def _ways_to_cut(group: list[Box]) -> Iterator[list[Run]]:
     yield [[box] for box in group]
     heads = [box for box in group if box.tag != "td" and _begins_with_title(box)]
     elements = {head.element for head in heads}
-    if len(heads) > 1 and mean([head.element.getnext() in elements for head in heads]) < SOME:
+    if len(heads) > 1 and mean([head.element.getnext() in elements for head in heads]) < ADJACENT_TITLES:
         yield _runs_from(heads)
 
 
@@ -159,15 +159,17 @@ def _entries_in_sections(sections: list[Run], candidates: list[list[Run]], conte
     if len(sections) > MOST_SECTIONS or are_companies:
         return []
     inside = {element for run in sections for box in run for element in box.element.iter()}
-    least = len(sections) if len(sections) > FEW_SECTIONS else 0
-    others = (runs for runs in candidates if runs is not sections and len(runs) > least)
-    inner = (runs for runs in others if any(run[0].element in inside for run in runs))
+    are_few = len(sections) <= FEW_SECTIONS
+    others = (runs for runs in candidates if are_few or (len(runs) > len(sections) and _contact_share(runs) > HALF))
+    inner = islice(
+        (runs for runs in others if runs is not sections and any(run[0].element in inside for run in runs)),
+        2 * MOST_INNER_LISTS,
+    )
     for runs in islice((_completed(runs, content) for runs in inner if _have_own_names(runs)), MOST_INNER_LISTS):
-        domains = set(map(_first_domain, runs)) - {""}
-        if len(domains) > 1 and _contact_share(runs) > HALF:
+        if _contact_share(runs) > HALF and len(domains := set(map(_first_domain, runs)) - {""}) > 1:
             is_long = len(domains) > len(sections)
         else:
-            is_long = not least and len(runs) >= LEAST_IN_SECTION * len(sections)
+            is_long = are_few and len(runs) >= LEAST_IN_SECTION * len(sections)
         has_the_contacts = _contact_share(runs) or not _contact_share(sections)
         if is_long and has_the_contacts and _pieces(runs) > HALF * _pieces(sections):
             return runs
