@@ -17,13 +17,20 @@ from typing import Any, cast
 import aiohttp
 from aiohttp.connector import Connection
 from aiohttp.http import HttpProcessingError
-from scrapy import Spider, signals
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
+from scrapy.exceptions import IgnoreRequest
 from scrapy.extensions.closespider import CloseSpider
 from scrapy.extensions.feedexport import FeedExporter
+from scrapy.http import Headers, Response
+from scrapy.http.cookies import CookieJar as CookieJar  # Scrapy documents only a middleware, which never drops a jar.
 from scrapy.pipelines import ItemPipelineManager
+from scrapy.responsetypes import responsetypes
 from scrapy.settings import Settings
+from scrapy.utils.conf import closest_scrapy_cfg
 from scrapy.utils.log import get_scrapy_root_handler
+from scrapy.utils.misc import load_object as load_object  # A setting may name a class by its path or hold the class.
 from scrapy.utils.sitemap import Sitemap
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
@@ -69,6 +76,19 @@ def log_handler() -> logging.Handler | None:
     return get_scrapy_root_handler()
 
 
+def has_scrapy_cfg() -> bool:
+    """Returns whether Scrapy finds a scrapy.cfg in or above the current folder. No documented function tells that."""
+    return bool(closest_scrapy_cfg())
+
+
+def response_class_for(url: str, headers: Headers, body: bytes) -> type[Response]:
+    """Returns the class, such as HtmlResponse, that Scrapy's own download handlers would give this response.
+
+    Users' middlewares expect that class, and Scrapy documents no way for another handler to choose it.
+    """
+    return responsetypes.from_args(headers=headers, url=url, body=body)
+
+
 def read_sitemap(body: bytes, limit: int) -> tuple[bool, list[str]]:
     """Returns whether a sitemap is an index of others, and its first `limit` URLs. Any other file has no URLs.
 
@@ -79,6 +99,19 @@ def read_sitemap(body: bytes, limit: int) -> tuple[bool, list[str]]:
             sitemap = Sitemap(body)
             return sitemap.type == "sitemapindex", [entry["loc"] for entry in islice(sitemap, limit)]
     return False, []
+
+
+class Decompressor(HttpCompressionMiddleware):
+    """Scrapy's compression middleware, for a subclass that must know its failures. No other middleware sees those."""
+
+    def decompress(self, request: Request, response: Response) -> Response | None:
+        """Returns the decompressed response, or None if it would exceed DOWNLOAD_MAXSIZE.
+
+        A truncated stream gives as much of the body as it holds, and a stream in the wrong format raises an error.
+        """
+        with suppress(IgnoreRequest):
+            return cast(Response, super().process_response(request, response))
+        return None
 
 
 class CloseSpiderBySites(CloseSpider):

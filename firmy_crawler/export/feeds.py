@@ -11,11 +11,10 @@ from scrapy import Spider, signals
 from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FeedSlot, FileFeedStorage, ItemFilter
 from scrapy.settings import BaseSettings
-from scrapy.utils.misc import load_object
 
 from ..errors import FirmyError
 from ..record import Company
-from ..scrapy_internals import FeedWriter, without_credentials
+from ..scrapy_internals import FeedWriter, load_object, without_credentials
 from .cells import cell_text
 from .columns import headers_of, parse_choice
 from .exporters import Exporter, JsonLinesExporter

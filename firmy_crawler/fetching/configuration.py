@@ -4,10 +4,10 @@ import logging
 from pathlib import Path
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
-from scrapy.utils.conf import closest_scrapy_cfg
 
 from .. import settings as our_settings
 from ..errors import FirmyError
+from ..scrapy_internals import has_scrapy_cfg
 from ..vocabulary import vocabulary
 
 logger = logging.getLogger(__name__)
@@ -19,6 +19,8 @@ MIDDLEWARES = {
     f"{__package__}.middlewares.CompressionMiddleware": 590,
     f"{__package__}.middlewares.ResponseCheckMiddleware": 610,
     f"{__package__}.middlewares.CookiesMiddleware": 700,
+    # This sees a response first, so Retry-After holds even if the cache or a user's middleware replaces the response.
+    f"{__package__}.middlewares.RetryDelayMiddleware": 920,
     # This comes after the cache at 900, so that a cached response costs no look-up.
     f"{__package__}.private_addresses.AddressGuardMiddleware": 950,
 }
@@ -50,7 +52,7 @@ def configure_downloads(settings: BaseSettings) -> None:
             settings.set(switch, False, settings.getpriority("DOWNLOADER_MIDDLEWARES") or "project")
     # Scrapy's list names Twisted's errors too, which the handler never raises and which are slow to import.
     settings.set("RETRY_EXCEPTIONS", ["scrapy.exceptions.DownloadFailedError"], "addon")
-    if settings.getbool("HTTPCACHE_ENABLED") and not closest_scrapy_cfg():
+    if settings.getbool("HTTPCACHE_ENABLED") and not has_scrapy_cfg():
         # With a settings module but no scrapy.cfg, Scrapy finds no data folder and drops the cache.
         settings.set("HTTPCACHE_DIR", str(Path(".scrapy", settings["HTTPCACHE_DIR"]).absolute()), "cmdline")
 

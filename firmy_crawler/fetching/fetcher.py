@@ -8,20 +8,20 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, nullcontext
 from copy import copy
-from functools import cache
 from typing import NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 from aiohttp import ClientSession
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
 from scrapy.robotstxt import RobotParser
 
 from ..decoding import decode_page
 from ..items import Page
 from ..messages import Message
+from ..scrapy_internals import CookieJar
 from .failures import Blocked, FetchError, Ignored, NoConnection, Refused, TooSlow, Unreachable, raise_if_shortage
 
 BACKOUT_SECONDS = 0.02
@@ -32,6 +32,7 @@ MAX_NULLS = 2  # A response with more null characters in that sample is a binary
 PAGE_END_BYTES = 300  # in which the closing tag of a whole page is looked for
 _END_OF_PAGE = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
 _PLAIN_URL = re.compile(r"[A-Za-z0-9:/._-]+")  # Such a URL needs no escaping, which costs a tenth of a request.
+_request_limits: WeakKeyDictionary[Crawler, AbstractAsyncContextManager[None]] = WeakKeyDictionary()
 
 RedirectCheck = Callable[[str], None]  # is given a redirect's target, and raises to refuse it
 
@@ -176,11 +177,12 @@ class Fetcher:
             await asyncio.sleep(BACKOUT_SECONDS)
 
 
-@cache
 def _request_limit(crawler: Crawler) -> AbstractAsyncContextManager[None]:
     """Returns our semaphore for CONCURRENT_REQUESTS. Our requests skip the scheduler, so Scrapy does not limit them."""
-    limit = crawler.settings.getint("CONCURRENT_REQUESTS")
-    return asyncio.Semaphore(limit) if limit else nullcontext()
+    if crawler not in _request_limits:
+        limit = crawler.settings.getint("CONCURRENT_REQUESTS")
+        _request_limits[crawler] = asyncio.Semaphore(limit) if limit else nullcontext()
+    return _request_limits[crawler]
 
 
 def fetcher_of(request: Request) -> Fetcher | None:

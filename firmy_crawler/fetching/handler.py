@@ -26,11 +26,10 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
-from scrapy.responsetypes import responsetypes
 from yarl import URL
 
 from ..messages import Message
-from ..scrapy_internals import InspectedResponse, repair_response, restart_download_delay
+from ..scrapy_internals import InspectedResponse, repair_response, response_class_for, restart_download_delay
 from .failures import NoConnection, NoNetwork, OwnTrouble, Refused, TooLarge, TooSlow, Unreachable, raise_if_shortage
 from .fetcher import Fetcher, ends_like_a_page, fetcher_of, proxy_of
 from .private_addresses import look_up
@@ -241,7 +240,7 @@ class _ResponseReader:
     def _scrapy_response(self, headers: Headers, body: bytes, flags: list[str]) -> Response:
         """Returns a response of the class that suits its content, with the details of the connection."""
         version = self.answer.version or aiohttp.HttpVersion11
-        return responsetypes.from_args(headers=headers, url=self.request.url, body=body)(
+        return response_class_for(self.request.url, headers, body)(
             self.request.url,
             status=self.answer.status,
             headers=headers,

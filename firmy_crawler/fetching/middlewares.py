@@ -12,19 +12,16 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cached_property
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import brotli
 from scrapy import Request
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
-from scrapy.utils.httpobj import urlparse_cached
 from w3lib.url import safe_url_string
 
 from ..domains import host_of, resolve_link
 from ..messages import Message
+from ..scrapy_internals import CookieJar, Decompressor
 from .failures import (
     Blocked,
     ForeignCertificate,
@@ -62,7 +59,7 @@ class RequestCheckMiddleware:
         if not (fetcher := fetcher_of(request)):
             return None
         fetcher.held_semaphores.close()
-        meta, parts = request.meta, urlparse_cached(request)
+        meta, parts = request.meta, urlsplit(request.url)
         if earlier_urls := meta.get("redirect_urls"):
             if not (url := resolve_link(request.url, "")):
                 raise Refused(Message("site.bad_redirect"))
@@ -86,18 +83,18 @@ class RequestCheckMiddleware:
 
 
 class ResponseCheckMiddleware:
-    """Sees each response and failure before Scrapy's middlewares for redirects and retries do."""
+    """Checks each response before Scrapy's RedirectMiddleware follows it."""
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        """Notes who has answered, delays a retry, and refuses another site's certificate or a bad redirect."""
+        """Returns the response, or raises for another site's certificate, an invalid redirect or too many redirects.
+
+        For a cached https response whose certificate is unknown, it returns a request that bypasses the cache.
+        """
         if not (fetcher := fetcher_of(request)):
             return response
-        _note_who_answered(request, response, fetcher)
-        if response.status >= 300 and not request.meta.get("dont_retry"):
-            _plan_retry(request, response, fetcher)
         if request.url.startswith("https:"):
             names, host = header_text(response, NAMES_HEADER), host_of(request.url)
-            if not names and "cached" in response.flags:  # Another program cached it, so its certificate is unknown.
+            if not names and "cached" in response.flags and not request.meta.get("dont_cache"):
                 return request.replace(meta=request.meta | {"dont_cache": True})
             if fetcher.checks_certificates and is_foreign_certificate(names, host):
                 raise ForeignCertificate(Message("site.foreign_certificate", host=host))
@@ -110,6 +107,18 @@ class ResponseCheckMiddleware:
                 raise Refused(Message("site.bad_redirect")) from None
             if len(request.meta.get("redirect_urls", ())) >= fetcher.settings.getint("REDIRECT_MAX_TIMES"):
                 raise TooManyRedirects(Message("site.too_many_redirects"))
+        return response
+
+
+class RetryDelayMiddleware:
+    """Decides when a failed request is retried. Scrapy's RetryMiddleware sends the retry, but never waits."""
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        """Records that a server has answered, delays the retry of an error page, and returns the response."""
+        if fetcher := fetcher_of(request):
+            _note_who_answered(request, response, fetcher)
+            if response.status != 200 and not request.meta.get("dont_retry"):
+                _plan_retry(request, response, fetcher)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -203,7 +212,7 @@ class CookiesMiddleware:
         return response
 
 
-class CompressionMiddleware(HttpCompressionMiddleware):
+class CompressionMiddleware(Decompressor):
     """Decompresses responses as Scrapy does, but only a few at a time, and notices a truncated stream."""
 
     @cached_property
@@ -218,18 +227,16 @@ class CompressionMiddleware(HttpCompressionMiddleware):
             return super().process_response(request, response)
         await fetcher.hold(self._semaphore)
         try:
-            plain = super().process_response(request, response)
-            assert isinstance(plain, Response)
-            if response.body and not ends_like_a_page(plain.body) and _is_truncated(response.body, encodings):
+            plain = self.decompress(request, response)
+            if plain and response.body and not ends_like_a_page(plain.body) and _is_truncated(response.body, encodings):
                 plain.flags.append("dataloss")
-            return plain
-        except IgnoreRequest:
-            megabytes = fetcher.settings.getint("DOWNLOAD_MAXSIZE") / 1e6
-            raise TooLarge(Message("site.too_large", megabytes=megabytes)) from None
         except Exception:  # Each format's library has errors of its own.
             if response.status != 200:  # The body of an error page does not matter.
                 return response.replace(body=b"")
             raise Unreachable(Message("site.bad_compression")) from None
+        if not plain:
+            raise TooLarge(Message("site.too_large", megabytes=fetcher.settings.getint("DOWNLOAD_MAXSIZE") / 1e6))
+        return plain
 
 
 def _is_truncated(compressed: bytes, encodings: str) -> bool:

@@ -6,9 +6,9 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, IPv6Network
+from urllib.parse import urlsplit
 
 from scrapy import Request
-from scrapy.utils.httpobj import urlparse_cached
 
 from ..messages import Message
 from .failures import NoNetwork, NoSuchHost, Refused, raise_if_shortage
@@ -29,7 +29,7 @@ class AddressGuardMiddleware:
         request.meta.pop("checked_addresses", None)  # of the request that redirected here
         if not (fetcher := fetcher_of(request)):
             return
-        name = urlparse_cached(request).hostname or ""
+        name = urlsplit(request.url).hostname or ""
         is_named = host_key(request.url) == fetcher.local_host
         if request.meta.get("proxy") and not (is_named and is_loopback(name)):
             return

@@ -5,10 +5,10 @@ import re
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.utils.misc import build_from_crawler, load_object
 
 from ..errors import FirmyError
 from ..messages import Message, message_of
+from ..scrapy_internals import load_object
 from .failures import Blocked, NoConnection, Refused, RobotsRefusal, TooManyRedirects, Unreachable
 from .fetcher import Fetcher, RedirectCheck, Robots, fetcher_of, header_text, host_key
 
@@ -85,7 +85,7 @@ def _parse_robots(crawler: Crawler, request: Request, response: Response) -> Rob
     text = response.body[:MAX_BYTES].decode("utf-8-sig", "replace").replace("\r", "\n")
     agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or header_text(request, "User-Agent")
     parser = load_object(crawler.settings["ROBOTSTXT_PARSER"])
-    rules = build_from_crawler(parser, crawler, with_our_groups_marked(text, agent).encode())
+    rules = parser.from_crawler(crawler, with_our_groups_marked(text, agent).encode())
     crawler.signals.send_catch_log(signals.robots_parsed, robotparser=rules, request=request)
     return Robots(rules, _SITEMAP_LINE.findall(text))
 

@@ -14,7 +14,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 from scrapy.settings import BaseSettings, default_settings
-from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure
 
 from .. import settings as our_settings
@@ -23,7 +22,7 @@ from ..export import FEED_EXPORTERS, FEED_STORAGES
 from ..fetching.configuration import configure_downloads, refuse_unsupported
 from ..items import Site
 from ..record import Company
-from ..scrapy_internals import is_closing, pipeline_chain, resume_closing
+from ..scrapy_internals import is_closing, load_object, pipeline_chain, resume_closing
 from .arguments import Options
 
 logger = logging.getLogger(__name__)

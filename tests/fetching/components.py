@@ -10,8 +10,10 @@ from pathlib import Path
 
 from scrapy import Request, signals
 from scrapy.exceptions import IgnoreRequest, StopDownload
+from scrapy.http import Response
 
 from firmy_crawler.fetching import handler
+from tests.support.firms import details, page
 
 PASSWORD = "Basic dXNlcjpzZWNyZXQ="
 SHORT_WAITS = {"DOWNLOADER_MIDDLEWARES": json.dumps({f"{__name__}.ShortWaits": 543})}
@@ -37,6 +39,22 @@ class Picky:
             raise IgnoreRequest
         if request.url == "https://picky.example/":
             await self.crawler.engine.download_async(Request("http://service.example/notice"))
+
+
+class RetriesBans:
+    """Sends a request again after a 429, as middlewares that rotate proxies do."""
+
+    def process_response(self, request, response):
+        return request.copy() if response.status == 429 else response
+
+
+class OwnCache:
+    """Answers for one page by itself, whatever `dont_cache` says."""
+
+    def process_request(self, request):
+        if request.url == "https://kept.example/kontakt":
+            return Response(request.url, body=page(details(7)).encode(), flags=["cached"])
+        return None
 
 
 class Witness:

@@ -30,7 +30,10 @@ def banning(agent):
 
 @pytest.fixture(scope="module")
 def crawled(tmp_path_factory):
+    bans = iter([Reply(status=429, headers={"Retry-After": "1"})])
     sites = {
+        "busy.example": firm() | {"/": lambda _: next(bans, firm()["/"])},
+        "kept.example": firm(),
         "picky.example": WITH_ABOUT,
         "stopped.example": WITH_ABOUT | {"/gdpr": Reply("<p>x</p>", headers={"X-Unwanted": "1"})},
         "slotted.example": firm(),
@@ -40,8 +43,9 @@ def crawled(tmp_path_factory):
         "flaky.example": firm() | {"/kontakt": Reply(status=500)},
         "moved.example": firm() | {"/kontakt": redirect("/k"), "/k": page(details(0))},
     }
+    middlewares = {"ProxyPassword": 543, "Picky": 544, "RetriesBans": 620, "OwnCache": 900}
     settings = {
-        "DOWNLOADER_MIDDLEWARES": json.dumps({f"{COMPONENTS}.ProxyPassword": 543, f"{COMPONENTS}.Picky": 544}),
+        "DOWNLOADER_MIDDLEWARES": json.dumps({f"{COMPONENTS}.{name}": order for name, order in middlewares.items()}),
         "EXTENSIONS": json.dumps({f"{COMPONENTS}.Witness": 0}),
         "DOWNLOAD_SLOTS": json.dumps({"slotted.example": {"delay": 0.8}}),
         "USER_AGENT": "Mozilla/5.0 (compatible; AcmeBot/2.1; +https://acme.example/bot)",
@@ -83,6 +87,16 @@ def test_a_middleware_may_download_for_itself(crawled):
 
 
 @pytest.mark.slow
+def test_retry_after_holds_when_a_middleware_retries_by_itself(crawled):
+    assert gaps(crawled[0], "busy.example")[1] >= 1
+
+
+@pytest.mark.slow
+def test_a_middleware_may_answer_from_a_cache_of_its_own(crawled):
+    assert crawled[1]["kept.example"]["company_in"] == ico(7)
+
+
+@pytest.mark.slow
 def test_robots_rules_follow_the_user_agent(crawled):
     statuses = [crawled[1][f"bans-{whom}.example"]["status"] for whom in ("acme", "us", "others")]
     assert statuses == ["robots", "robots", "ok"]
@@ -102,7 +116,8 @@ def test_retry_times(crawled):
 def test_stats_and_signals(crawled):
     web, _, witness = crawled
     stats = witness["stats"]
-    assert len(witness["headers"]) == len(web.requests) == stats["downloader/response_count"] + 1  # one was stopped
+    stopped, from_own_cache = 1, 2
+    assert len(witness["headers"]) == len(web.requests) == stats["downloader/response_count"] + stopped - from_own_cache
     assert ["https://slotted.example/", len(firm()["/"].encode())] in witness["headers"]
     assert stats["downloader/response_bytes"] > witness["bytes"] > 1000
     assert stats["downloader/request_count"] >= len(web.requests)

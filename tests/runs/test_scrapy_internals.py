@@ -1,6 +1,7 @@
 """Each assumption that scrapy_internals.py makes about Scrapy and aiohttp. A failure here explains a failed upgrade."""
 
 import asyncio
+import gzip
 import logging
 import time
 from contextlib import asynccontextmanager
@@ -9,10 +10,12 @@ import aiohttp
 import pytest
 from scrapy import Request, Spider, signals
 from scrapy.crawler import AsyncCrawlerRunner
+from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FileFeedStorage
-from scrapy.http import Response
+from scrapy.http import Headers, HtmlResponse, Response, XmlResponse
 from scrapy.settings import Settings
 from scrapy.utils.log import install_scrapy_root_handler
+from scrapy.utils.project import project_data_dir
 
 from firmy_crawler import scrapy_internals as internals
 from tests.support.web import Raw
@@ -136,6 +139,58 @@ def test_a_chain_runs_only_its_own_pipelines_in_order():
 )
 def test_a_sitemap_is_read_without_a_spider(body, expected):
     assert internals.read_sitemap(body, limit=1) == expected
+
+
+def test_without_a_scrapy_cfg_scrapy_has_no_folder_for_its_cache(tmp_path, monkeypatch):
+    (tmp_path / "inner").mkdir()
+    monkeypatch.chdir(tmp_path / "inner")
+    monkeypatch.setenv("SCRAPY_SETTINGS_MODULE", "firmy_crawler.settings")
+    assert not internals.has_scrapy_cfg()
+    with pytest.raises(NotConfigured):
+        project_data_dir()
+    (tmp_path / "scrapy.cfg").touch()
+    assert internals.has_scrapy_cfg() and project_data_dir() == str(tmp_path / ".scrapy")
+
+
+@pytest.mark.parametrize(
+    ("headers", "body", "expected"),
+    [
+        ({"Content-Type": "text/xml"}, b"<a/>", XmlResponse),
+        ({}, b"<html></html>", HtmlResponse),
+        ({"Content-Type": "text/html", "Content-Encoding": "gzip"}, b"\x1f\x8b\x00", Response),
+    ],
+)
+def test_a_responses_class_follows_its_content(headers, body, expected):
+    assert internals.response_class_for("http://alfa.example/", Headers(headers), body) is expected
+
+
+def test_a_jar_sends_a_cookie_only_to_the_host_that_set_it():
+    jar, own, other = internals.CookieJar(), Request("http://alfa.example/"), Request("http://beta.example/")
+    jar.extract_cookies(Response(own.url, headers={"Set-Cookie": "id=1"}), own)
+    jar.add_cookie_header(own)
+    jar.add_cookie_header(other)
+    assert (own.headers.get("Cookie"), other.headers.get("Cookie")) == (b"id=1", None)
+
+
+@pytest.mark.parametrize("setting", ["scrapy.Spider", Spider])
+def test_a_class_is_loaded_from_its_path_or_taken_as_it_is(setting):
+    assert internals.load_object(setting) is Spider
+
+
+def test_decompression_tells_a_large_a_truncated_and_a_broken_stream_apart():
+    async def test():
+        async with running(DOWNLOAD_MAXSIZE=100) as crawler:
+
+            def decompress(body):
+                response = Response("http://alfa.example/", headers={"Content-Encoding": "gzip"}, body=body)
+                return internals.Decompressor.from_crawler(crawler).decompress(Request(response.url), response)
+
+            assert decompress(gzip.compress(b"x" * 101)) is None
+            assert decompress(gzip.compress(b"0123456789", compresslevel=0)[:-11]).body == b"0123456"
+            with pytest.raises(gzip.BadGzipFile):
+                decompress(b"not compressed")
+
+    asyncio.run(test())
 
 
 def test_the_logs_handler_is_found(monkeypatch):
