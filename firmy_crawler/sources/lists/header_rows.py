@@ -1,18 +1,28 @@
 """Finds the header among a table's first rows. Titles and a letterhead may stand above it, and it may be missing.
 
 A letterhead is the block with the name, IČO and contacts of whoever printed the list. A label is a cell with a usual
-word of headers, such as `IČO` or `Nový web`. A row's width is its number of filled cells. `columns` has the headers
-that the user named in the options.
+word of headers, such as `IČO` or `Nový web`. A role is what a column holds, such as the name or the town. A row's
+width is its number of filled cells. `columns` has the headers that the user named in the options.
 """
 
 import re
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import NamedTuple
 
-from ...text import squeeze
+from ...text import squeeze, words
 from .companies import cell_role
 from .delimited import Row
-from .headers import MAX_TITLE_ROWS, Role, has_header_word, header_key, is_about_others, is_title, label_roles
+from .headers import (
+    MAX_TITLE_ROWS,
+    WORDS,
+    Role,
+    has_header_word,
+    header_key,
+    is_about_others,
+    is_title,
+    label_roles,
+    mentioned_role,
+)
 from .websites import is_email, is_platform, is_website
 
 Cells = list[str]
@@ -34,8 +44,8 @@ class Header(NamedTuple):
     doubtful: list[Cells]  # the rows before the data that might have been companies
 
 
-class _RowSigns(NamedTuple):
-    """The signs of whether a row is the header. The strongest is first, so rows sort by them."""
+class _RowFeatures(NamedTuple):
+    """The features that show whether a row is the header. The strongest is first, so rows sort by them."""
 
     known_headers: int  # the number of roles that its cells name, if they are several and it has no company details
     has_label: bool  # it has a label and is wide, or it labels its column
@@ -45,6 +55,7 @@ class _RowSigns(NamedTuple):
     is_wide: bool  # it has more than half of the table's usual width
     has_values: bool  # it has a value that no header has, or one of the same kind as a cell below it
     is_company: bool  # it is wide, and has values like those below it or fills the table's width with details
+    is_like_rows_below: bool  # it is wide, and has a name, website or other detail in the same column as a row below
 
 
 def find_header(rows: list[Row], width: int, columns: list[str]) -> Header:
@@ -52,26 +63,11 @@ def find_header(rows: list[Row], width: int, columns: list[str]) -> Header:
 
     A header of two rows is joined into one.
     """
-    sample = [padded(cells, width) for _, cells in rows[: 2 * MAX_TITLE_ROWS]]
-    if len(label_roles(sample[0])) > 1 and not _has_company_details(sample[0]):
-        del sample[MAX_LETTERHEAD_LENGTH:]  # only a letterhead's labels could stand above a better header
-    signs = _signs_of(sample, columns)
-    # Only a letterhead has the list's single `IČO: 123…`, so the table starts below that.
-    with_ico = [index for index, cells in enumerate(sample) if _LABELLED_ICO.search(" ".join(cells))]
-    start = with_ico[0] + 1 if len(with_ico) == 1 and with_ico[0] < MAX_LETTERHEAD_LENGTH else 0
-    candidates = [at for at, row in enumerate(signs) if at not in with_ico and _may_be_header(row, signs[start:at])]
-    if not candidates:
-        titles = list(takewhile(lambda index: _is_title_row(rows, index), range(len(sample) - 1)))
-        return Header(None, len(titles), sample[: len(titles)])
-    position = max(candidates, key=signs.__getitem__)
-    for top in (position, position - 1):
-        if 0 <= top < len(sample) - 2 and _are_one_header(sample[top], sample[top + 1], sample[top + 2 :]):
-            return Header(_joined_header(sample[top], sample[top + 1]), top + 2, [])
-    header = signs[position]
-    if not header.has_label:
-        return Header(sample[position], position + 1, sample[start : position + 1])
-    is_doubtful = [row.is_company or (row.is_wide and not header.known_headers) for row in signs]
-    return Header(sample[position], position + 1, [sample[at] for at in range(start, position) if is_doubtful[at]])
+    skipped = _letterhead_length([cells for _, cells in rows[:MAX_TITLE_ROWS]])
+    cells, first_data_row, doubtful = _header_below_letterhead(rows[skipped:], width, columns)
+    if not label_roles(cells or []):
+        doubtful = [above for _, above in rows[:skipped] if _has_company_details(above)] + doubtful
+    return Header(cells, skipped + first_data_row, doubtful)
 
 
 def padded(cells: Cells, width: int) -> Cells:
@@ -79,11 +75,85 @@ def padded(cells: Cells, width: int) -> Cells:
     return cells + [""] * (width - len(cells))
 
 
-def _signs_of(sample: list[Cells], columns: list[str]) -> list[_RowSigns]:
-    """Returns the signs of each row. The rows must be of equal length."""
+def _letterhead_length(sample: list[Cells]) -> int:
+    """Returns the number of rows at the top that form a letterhead whose last row is a field, such as `Datum: 1. 2.`.
+
+    It is 0 if there is no such row, if the list's own rows are fields too, or if companies stand above the field.
+    """
+    fields = [index for index, cells in enumerate(sample) if _is_letterhead_field(cells)]
+    if not fields or fields[-1] >= min(MAX_LETTERHEAD_LENGTH, len(sample) / 2):
+        return 0
+    others = [cells for index, cells in enumerate(sample[: fields[-1]]) if index not in fields]
+    if any(_width(cells) > 1 or label_roles(cells) for cells in others):
+        return 0
+    # In a list of one column, any line but a title and the owner's name above its IČO may be a company.
+    is_one_column = all(_width(cells) == 1 for cells in sample[fields[-1] + 1 :])
+    owners = int(any(_LABELLED_ICO.search(" ".join(sample[index])) for index in fields))
+    return 0 if is_one_column and sum(not is_title(" ".join(cells)) for cells in others) > owners else fields[-1] + 1
+
+
+def _is_letterhead_field(cells: Cells) -> bool:
+    """Returns whether a row is one caption of letterheads with its value, such as `Vytiskl: Jana Tichá`."""
+    caption, _, value = " ".join(cells).partition(":")
+    if " ".join(words(caption)) not in WORDS["captions"] or _width(cells) > 2:
+        return False
+    # A column's header may end in a colon too, but no company's name or IČO follows it.
+    return _has_company_details([value.strip()]) if label_roles([caption]) else bool(value.strip())
+
+
+def _header_below_letterhead(rows: list[Row], width: int, columns: list[str]) -> Header:
+    """Returns the result of `find_header` for rows whose letterhead has been cut off, if it had fields.
+
+    Titles, and a letterhead with no fields, may still stand above the header.
+    """
+    sample = [padded(cells, width) for _, cells in rows[: 2 * MAX_TITLE_ROWS]]
+    if len(label_roles(sample[0])) > 1 and not _has_company_details(sample[0]):
+        # The first row looks like the header. If it is a letterhead's instead, the header follows within a few rows.
+        del sample[MAX_LETTERHEAD_LENGTH:]
+    features = _row_features(sample, columns)
+    # If just one row has a text like `IČO: 123…`, that row is in a letterhead, and the table starts below it.
+    with_ico = [index for index, cells in enumerate(sample) if _LABELLED_ICO.search(" ".join(cells))]
+    start = with_ico[0] + 1 if len(with_ico) == 1 and with_ico[0] < MAX_LETTERHEAD_LENGTH else 0
+    candidates = [
+        at for at, row in enumerate(features) if at not in with_ico and _may_be_header(row, features[start:at])
+    ]
+    if not candidates:
+        count = _count_title_rows(rows, features)
+        return Header(None, count, [sample[at] for at in range(count) if not is_title(" ".join(sample[at]))])
+    position = max(candidates, key=features.__getitem__)
+    for top in (position, position - 1):
+        if 0 <= top < len(sample) - 2 and _are_one_header(sample[top], sample[top + 1], sample[top + 2 :]):
+            return Header(_joined_header(sample[top], sample[top + 1]), top + 2, [])
+    # Sorting a sheet with its header puts companies right above the header, with no empty line between.
+    top = position
+    while top > start and features[top - 1].is_like_rows_below and not _is_above_a_gap(rows, top - 1):
+        top -= 1
+    doubtful = sample[top:position]
+    if not features[position].has_label and _may_be_a_company(rows, position):
+        doubtful.append(sample[position])
+    return Header(sample[position], position + 1, doubtful)
+
+
+def _may_be_a_company(rows: list[Row], index: int) -> bool:
+    """Returns whether the row `index`, which has no label and was taken for the header, may be a company instead."""
+    cells = rows[index][1]
+    if _width(cells) > 1:
+        return sum(bool(mentioned_role(cell) or is_title(cell) or _labelled_roles(cell)) for cell in cells) < 2
+    # A name such as `Export Morava` has a title's words too.
+    is_above_a_name = any("name" in map(cell_role, below) for _, below in rows[index + 1 : index + 2])
+    return not is_title("".join(cells)) or (is_above_a_name and not _is_above_a_gap(rows, index))
+
+
+def _is_above_a_gap(rows: list[Row], index: int) -> bool:
+    """Returns whether an empty line follows the row `index`, which must not be the last."""
+    return rows[index + 1][0] > rows[index][0] + 1
+
+
+def _row_features(sample: list[Cells], columns: list[str]) -> list[_RowFeatures]:
+    """Returns for each row the features that show whether it is the header. The rows must be of equal length."""
     usual_width = sorted(map(_width, sample))[len(sample) * 3 // 4]
     has_names = any(cell_role(cells[0]) == "name" for cells in sample)
-    signs = []
+    features = []
     below: set[tuple[int, str]] = set()  # the kinds of value in the rows below, each with its column
     for cells in reversed(sample):
         filled = {column: cell for column, cell in enumerate(cells) if cell.strip()}
@@ -96,43 +166,58 @@ def _signs_of(sample: list[Cells], columns: list[str]) -> list[_RowSigns]:
         is_wide, is_full = width * 2 > usual_width, width >= usual_width
         is_named = not set(map(header_key, columns)).isdisjoint(filter(None, map(header_key, filled.values())))
         # The line above a single column of names is either its title, or a name that has no legal form.
-        may_be_a_name = width == 1 and has_names and not is_title("".join(cells))
-        signs.append(
-            _RowSigns(
+        has_title_words = width == 1 and is_title("".join(cells))
+        may_be_a_name = width == 1 and has_names and not has_title_words
+        labels_its_column = bool(labels & below) and (is_wide or not has_title_words)
+        features.append(
+            _RowFeatures(
                 known_headers=len(roles) if len(roles) > 1 and not details else 0,
-                has_label=bool(labels & below or (roles and is_wide) or len(roles) > 1 or is_named),
+                has_label=bool(labels_its_column or (roles and is_wide) or len(roles) > 1 or is_named),
                 width=width,
-                labels_its_column=bool(labels & below),
+                labels_its_column=labels_its_column,
                 is_plain_words=is_full and not details and not may_be_a_name,
                 is_wide=is_wide,
                 has_values=bool(shared or details - {"name", "company_in"}),
                 is_company=is_wide and bool(shared or (details and is_full and width > 1)),
+                is_like_rows_below=is_wide and bool(shared - _NO_DETAILS),
             )
         )
         below |= values
-    return signs[::-1]
+    return features[::-1]
 
 
-def _may_be_header(row: _RowSigns, above: list[_RowSigns]) -> bool:
-    """Returns whether a row may be the header. The fewer labels it has, the fewer companies may stand above it."""
+def _may_be_header(row: _RowFeatures, above: list[_RowFeatures]) -> bool:
+    """Returns whether a row may be the header, given the rows `above` it.
+
+    A letterhead can look like companies, so a few may stand above a row with several labels, one above a row with a
+    single label, and none above a row with no label.
+    """
     companies = sum(other.is_company for other in above)
     if row.known_headers:
         return companies <= MAX_LETTERHEAD_ROWS
     return not row.has_values and (companies <= 1 if row.has_label else row.is_plain_words and not companies)
 
 
-def _is_title_row(rows: list[Row], index: int) -> bool:
-    """Returns whether the row `index` of a table with several columns and no header is a title, and not a company.
+def _count_title_rows(rows: list[Row], features: list[_RowFeatures]) -> int:
+    """Returns how many of the first rows are titles or a letterhead, and not companies, in a table with no header.
 
-    A title has a title's words and is set apart, by an empty line or by lacking the table's separators. For a single
-    cell, either sign is enough.
+    A row is a title if it has a title's words, and an empty line follows it or it lacks the table's separators. The
+    narrow rows above a title are its letterhead. A single cell with only titles above it needs just the words or the
+    empty line. A table of one column gives 0.
     """
-    (number, cells), (next_number, _) = rows[index : index + 2]
-    if any(map(_value_kind, cells)) or all(_width(other) == 1 for _, other in rows):
-        return False
-    is_set_apart = next_number > number + 1 or all(len(other) > len(cells) for _, other in rows[index + 1 :])
-    has_title_words = is_title(" ".join(cells))
-    return (is_set_apart or has_title_words) if _width(cells) == 1 else (is_set_apart and has_title_words)
+    count = 0
+    if all(_width(cells) == 1 for _, cells in rows):
+        return count
+    length = min(len(cells) for _, cells in rows[len(rows) // 2 :])
+    for index, (_, cells) in enumerate(rows[: len(features) - 1]):
+        has_title_words, has_gap = is_title(" ".join(cells)), _is_above_a_gap(rows, index)
+        is_single_title = _width(cells) == 1 and count == index and (has_title_words or has_gap)
+        is_title_apart = has_title_words and (has_gap or len(cells) < length)
+        if (is_single_title or is_title_apart) and not any(map(_value_kind, cells)):
+            count = index + 1
+        elif features[index].is_wide or index - count >= MAX_LETTERHEAD_ROWS:
+            break
+    return count
 
 
 def _are_one_header(top: Cells, bottom: Cells, body: list[Cells]) -> bool:
@@ -174,13 +259,16 @@ def _joined_header(top: Cells, bottom: Cells) -> Cells:
 
 
 def _labelled_roles(cell: str) -> set[Role]:
-    """Returns the roles that a cell may name as a header. A few words such as `Nový web` are enough for a website."""
+    """Returns the roles that a column could have if this cell were its header.
+
+    A short text with a word for websites, links or e-mails, such as `Nový web`, gives both "website" and "email".
+    """
     is_link = any(has_header_word(cell, kind) for kind in ("website", "link", "email"))
     return {"website", "email"} if is_link and _is_short(cell) and not is_title(cell) else label_roles([cell])
 
 
 def _value_kind(cell: str) -> str | None:
-    """Returns the kind of value that a cell clearly holds: a role such as "town", or "amount". A label gives None."""
+    """Returns what a cell's value clearly is: a role such as "town", or "amount". Labels and other text give None."""
     if is_email(cell):
         return "email"
     if is_website(cell) and ("/" in cell or not is_platform(cell)):  # a bare "Firmy.cz" is only a column's header

@@ -314,3 +314,50 @@ def test_a_row_that_may_be_a_company_is_never_skipped_in_silence(tmp_path, caplo
 def test_numbers_beside_a_label_are_headers(tmp_path, months):
     text = "\n".join(";".join([name, *map(str, cells)]) for name, cells in [("Firma", months), ("Gama", [5] * 12)])
     assert [row[0] for row in read(saved(tmp_path, text))] == ["Gama"]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Kovo Liška a.s.\nIČO: 99555018",
+        "Kovo Liška a.s.\nNádražní 15, 602 00 Brno\nPřehled odběratelů\n",
+        "Firma:;Kovo Liška a.s.\nVytiskl:;Jana Tichá",
+    ],
+)
+def test_a_letterhead_above_a_list_with_no_header_is_skipped_and_quoted(tmp_path, above):
+    path = saved(tmp_path, f"{above}\n{ROWS}\n{ROWS}")
+    assert read(path) == EXPECTED * 2
+    assert "Kovo Liška a.s." in str(*describe_list(path).warnings)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Dlužníci k prověření\nIČO",
+        "Kovo Liška a.s.\nIČO: 99555018",
+        "Firma:;Kovo Liška a.s.\nVytiskl:;Jana Tichá\nIČO",
+        "IČO:;Obrat",
+    ],
+)
+def test_a_column_of_icos_is_read_below_a_letterhead(tmp_path, top):
+    assert [row[1] for row in read(saved(tmp_path, top + "\n99102749" * 4))] == ["99102749"] * 4
+
+
+@pytest.mark.parametrize(
+    ("top", "warns"),
+    [
+        ("Kovo Liška a.s.;99555018;Brno;kovoliska.cz\n\nFirma;IČO;Město;Web", False),
+        ("2. 12. 2026;;Výstup seznamu;1\nDodavatel;Kód;Kde;Stav", False),
+        ("Seznam příjemců\nŽadatel;IČ žadatele;Odkud;Adresa vašich stránek", False),
+        ("Seznam vystavovatelů 2026\n", False),
+        ("Kovo Liška a.s.;99555018;Brno;kovoliska.cz\nFirma;IČO;Město;Web", True),
+    ],
+)
+def test_only_rows_that_may_be_companies_are_warned_of(tmp_path, top, warns):
+    description = describe_list(saved(tmp_path, f"{top}\n{ROWS}"))
+    assert (description.rows, bool(description.warnings)) == (len(EXPECTED), warns)
+
+
+def test_first_companies_typed_without_separators_are_kept(tmp_path):
+    path = saved(tmp_path, "Pekařství U Lípy\nAlfa s.r.o.;alfa.cz\nBeta a.s.;beta.cz")
+    assert [row[0] for row in read(path)] == ["Pekařství U Lípy", "Alfa s.r.o.", "Beta a.s."]
