@@ -1,4 +1,4 @@
-"""The last phase of a run: each finished record goes through the item pipelines, and what they return to the feeds.
+"""The last phase of a run: each finished record goes through the item pipelines, and their output goes to the feeds.
 
 A row is one row of the output, and its item is what the pipelines return for its record. Several rows of the user's
 list may share a record. All but the first are "repeated", and do not go through the pipelines.
@@ -6,10 +6,11 @@ list may share a record. All but the first are "repeated", and do not go through
 
 import asyncio
 import pickle
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import AsyncIterator, Iterable
 from copy import deepcopy
 from tempfile import TemporaryFile
-from typing import Any
+from typing import Any, NamedTuple
 
 from itemadapter import ItemAdapter, is_item
 from scrapy.exceptions import DropItem
@@ -22,10 +23,19 @@ from ..export.joining import RunExport
 from ..export.results import ExportRow, ExportSummary
 from ..messages import Message
 from ..record import Company
-from ..store.database import Store, batches
+from ..store.database import Store
 from ..store.queue import RETRIED
 from ..store.runs import Run
 from .item_flow import ItemFlow, has_users_components
+
+
+class _SentRow(NamedTuple):
+    """A row whose record has been sent to the pipelines, which may change that record in place."""
+
+    row: ExportRow
+    record_id: str
+    original: Company | None  # a copy of the record from before the pipelines, if one is needed
+    result: asyncio.Future[Any] | None  # of `ItemFlow.send_record`; None for a repeated row
 
 
 async def write_feeds(
@@ -36,15 +46,15 @@ async def write_feeds(
     export.check_size(exporters)
     if any(exporter.shows_news for exporter in exporters):
         rows = with_news(store, export.run, rows, is_whole=export.run.shard.count == 1)
-    row_batches = batches(rows, max(1, settings.getint("CONCURRENT_ITEMS")))
+    is_editable = has_users_components(settings) and bool(settings["FEEDS"] or settings["FEED_URI"])
+    processed = _through_pipelines(rows, item_flow, settings.getint("CONCURRENT_ITEMS"), is_editable)
     with feeds.opened():
-        if has_users_components(settings) and (settings["FEEDS"] or settings["FEED_URI"]):
-            await _write_edited_rows(row_batches, item_flow, feeds)
+        if is_editable:
+            await _write_edited_rows(processed, feeds)
         else:
-            for batch in row_batches:
-                for row, item in zip(batch, await _items_of(batch, item_flow), strict=True):
-                    if item is not None:
-                        feeds.write(row, item)
+            async for sent, item in processed:
+                if item is not None:
+                    feeds.write(sent.row, item)
         exported = await feeds.finish()
     exported.warnings += export.exported.warnings
     return exported
@@ -61,56 +71,70 @@ def summary_lines(exported: ExportSummary, run: Run, store_name: str) -> list[st
     return [*lines, f"The run is kept in {store_name}. `firmy report` shows it, and `firmy export` writes it again."]
 
 
-async def _items_of(rows: list[ExportRow], item_flow: ItemFlow) -> list[Any]:
-    """Sends the rows' records through the pipelines together, and returns each row's item, or None if it was dropped.
+async def _through_pipelines(
+    rows: Iterable[ExportRow], item_flow: ItemFlow, at_once: int, keep_originals: bool
+) -> AsyncIterator[tuple[_SentRow, Any]]:
+    """Yields the rows in order, each with its item, while it keeps up to `at_once` records in the pipelines.
 
-    A repeated row's item is its own record. If a pipeline fails on a record, the run fails.
+    With `keep_originals`, each row of the user's list comes with a copy of its record from before the pipelines.
     """
-    results = [None if row.repeated else item_flow.send_record(row.company) for row in rows]
-    await asyncio.sleep(0)  # lets Ctrl-C into a long stretch of repeated rows
-    items = []
-    for row, result in zip(rows, results, strict=True):
-        item = await result if result else row.company
-        if isinstance(item, DropItem):
-            item = None
-        elif isinstance(item, Exception):  # Scrapy alone would log it and write the feeds without this record.
-            raise FirmyError(f"an item pipeline failed on {row.company.id}: {item!r}. No output was written.")
-        elif not is_item(item):
-            raise FirmyError(f"an item pipeline returned {item!r:.50} for {row.company.id}. It must return the item.")
-        items.append(item)
-    return items
+    pending: deque[_SentRow] = deque()
+    for row in rows:
+        original = deepcopy(row.company) if keep_originals and row.cells and not row.repeated else None
+        result = None if row.repeated else item_flow.send_record(row.company)
+        pending.append(_SentRow(row, row.company.id, original, result))
+        if len(pending) >= at_once:
+            oldest = pending.popleft()
+            yield oldest, await _await_item(oldest)
+    for sent in pending:
+        yield sent, await _await_item(sent)
 
 
-async def _write_edited_rows(row_batches: Iterable[list[ExportRow]], item_flow: ItemFlow, feeds: Feeds) -> None:
-    """Writes the rows after the user's pipelines, whose changes to a record apply to all the rows that share it.
+async def _await_item(sent: _SentRow) -> Any:
+    """Returns a row's item, or None if a pipeline dropped the record. If a pipeline failed on it, the run fails.
 
-    The rows wait in a file until all the answers that those pipelines add are known, since each answer is a column.
+    A repeated row's item is its own record.
     """
-    offsets: list[tuple[int, int]] = []  # in the file: of each row, and of the first row with the same record
+    if sent.result is None:
+        await asyncio.sleep(0)  # Ctrl-C is handled only when the event loop gets a turn.
+        return sent.row.company
+    item = await sent.result
+    if isinstance(item, DropItem):
+        return None
+    if isinstance(item, Exception):  # Scrapy alone would log the error and write the feeds without this record.
+        raise FirmyError(f"an item pipeline failed on {sent.record_id}: {item!r}. No output was written.")
+    if not is_item(item):
+        raise FirmyError(f"an item pipeline returned {item!r:.50} for {sent.record_id}. It must return the item.")
+    return item
+
+
+async def _write_edited_rows(processed: AsyncIterator[tuple[_SentRow, Any]], feeds: Feeds) -> None:
+    """Writes rows whose records the user's pipelines may have changed. A change applies to all the rows of a record.
+
+    Those pipelines may add to a record's `answers`, where each name becomes a column. So the rows wait in a temporary
+    file until all the names are known.
+    """
+    offsets: list[tuple[int, int]] = []  # where each row is in the file, and where its record's first row is
     first_offsets: dict[str, int] = {}
     unknown_answers: dict[str, None] = {}
     with TemporaryFile() as file:
-        for rows in row_batches:
-            record_ids = [row.company.id for row in rows]
-            originals = [deepcopy(row.company) if row.cells and not row.repeated else None for row in rows]
-            items = await _items_of(rows, item_flow)
-            for row, record_id, original, item in zip(rows, record_ids, originals, items, strict=True):
-                offsets.append((file.tell(), first_offsets.setdefault(record_id, file.tell())))
-                pickle.dump((row, item, _changed_fields(original, item)), file)
-                unknown_answers |= dict.fromkeys(_answers_of(item) or ())
+        async for sent, item in processed:
+            offsets.append((file.tell(), first_offsets.setdefault(sent.record_id, file.tell())))
+            pickle.dump((sent.row, item, _changed_fields(sent.original, item)), file)
+            unknown_answers |= dict.fromkeys(_answers_of(item) or ())
         for offset, first_offset in offsets:
             file.seek(offset)
             row, item, changed = pickle.load(file)
             if row.repeated:
                 file.seek(first_offset)
                 _, item, changed = pickle.load(file)
-            # A field that a pipeline has changed also replaces the row's own value of it.
+            # `row.own` holds values that override the shared record's, so it must not undo a pipeline's change.
             row.own = {name: value for name, value in (row.own or {}).items() if name not in changed}
             if (answers := _answers_of(item)) is not None:
                 ItemAdapter(item)["answers"] = unknown_answers | answers
             if item is not None:
                 feeds.write(row, item)
-            await asyncio.sleep(0)  # lets Ctrl-C in
+            await asyncio.sleep(0)  # Ctrl-C is handled only when the event loop gets a turn.
 
 
 def _changed_fields(original: Company | None, item: Any) -> set[str]:

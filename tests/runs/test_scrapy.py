@@ -78,6 +78,13 @@ def test_a_slow_pipeline_may_return_items_of_its_own_and_the_order_stays(tmp_pat
     ]
 
 
+def test_a_record_enters_the_pipelines_as_soon_as_an_earlier_one_leaves(tmp_path, web):
+    (tmp_path / "list.csv").write_text("name,web\n" + "".join(f"Dílna {n} s.r.o.,\n" for n in range(5)), "utf-8")
+    settings = pipelines(WaitForNext=700) | {"CONCURRENT_ITEMS": 2}
+    crawl = run_crawl(tmp_path, "sites", web=web, urls="list.csv", find="no", settings=settings)
+    assert list(crawl.by_id) == [f"row/{number}" for number in range(1, 6)], crawl.log
+
+
 def test_a_change_also_wins_over_what_is_a_rows_own(tmp_path, web):
     web.add("hoblik0.cz", firm(0))
     (tmp_path / "list.csv").write_text(f"name,IČO,town\nHoblík 0 s.r.o.,{ico(0)},\nHoblík 0 s.r.o.,,Brno\n", "utf-8")

@@ -38,6 +38,20 @@ class Reshape:
         return {"id": record["id"], "company_in": record["company_in"], "phone_count": len(record["phones"])}
 
 
+class WaitForNext:
+    """Holds each record until the next one has come in, which a pipeline that gets whole batches never sees."""
+
+    def open_spider(self):
+        self.arrived = asyncio.Event()
+
+    async def process_item(self, item):
+        self.arrived.set()
+        self.arrived = asyncio.Event()
+        if ItemAdapter(item)["id"] != "row/5":
+            await asyncio.wait_for(self.arrived.wait(), 10)
+        return item
+
+
 class DropFirstSite:
     def process_item(self, site):
         if site.id == "hoblik-0.example":
