@@ -11,6 +11,7 @@ from select import select
 import pytest
 
 from tests.support.crawls import (
+    FIRMY,
     OUTPUT,
     ROOT,
     ForkedCommand,
@@ -49,6 +50,14 @@ def test_a_bad_command_fails_before_any_request_and_keeps_the_output(tmp_path, w
     assert cause in crawl.log.splitlines()[-1]
     assert "Traceback" not in crawl.log
     assert "tajne-heslo" not in crawl.log
+
+
+def test_a_crawl_of_a_list_imports_no_heavy_library(tmp_path, web):
+    command = [*FIRMY, "crawl", "sites", *crawl_options(urls=add_firms(web, 1)[0])]
+    variables = environment(web) | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True, check=True)
+    imported = set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))
+    assert imported & {"scrapy", "numpy", "pandas", "pyarrow", "sklearn"} == {"scrapy"}
 
 
 def test_a_node_that_takes_no_job_is_named_without_its_password(tmp_path, web):

@@ -9,12 +9,15 @@ import threading
 import time
 from collections import Counter
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from firmy_crawler.messages import for_app
+from firmy_crawler.sources.downloads import file_version
 from firmy_crawler.store.database import Store
-from firmy_crawler.store.runs import ask_to_stop, get_run
+from firmy_crawler.store.runs import ask_to_stop, get_run, run_key, start_run
+from tests.sources.register.res import saved, subject
 from tests.support.crawls import (
     OUTPUT,
     finish_crawl,
@@ -257,3 +260,13 @@ def test_a_running_run_is_shown_as_such_and_not_crawled_twice(tmp_path, web):
     assert "already being crawled" in second.stderr
     assert finish_crawl(tmp_path, first).code == 0
     assert "Run 1: finished" in run_firmy(tmp_path, "status").stdout
+
+
+def test_a_register_run_that_stopped_before_its_discovery_goes_on_by_its_number(web, tmp_path):
+    arguments = {"nace": "254", "source": str(saved(tmp_path, [subject("Výheň s.r.o.", "25400")]))}
+    key = run_key("register", arguments, file_version(Path(arguments["source"])))
+    with closing(Store(str(tmp_path / "firmy.sqlite"), create=True)) as store:
+        start_run(store, key, "register", arguments, False)
+    variables = {"FIRMY_REGISTER": str(tmp_path / "cache" / "register.sqlite")}
+    crawl = run_crawl(tmp_path, "register", web=web, variables=variables, run=1, find="no", **arguments)
+    assert [record["company_name"] for record in crawl.records] == ["Výheň s.r.o."], crawl.log
