@@ -1,4 +1,4 @@
-"""What flows through a run: leads from discovery, and sites through the pipelines."""
+"""The data classes of a crawl: the companies that a spider finds (leads), and their fetched sites and pages."""
 
 from __future__ import annotations
 
@@ -52,7 +52,10 @@ class Page:
 
 
 def address_order(page: Page) -> tuple[int, str]:
-    """Returns the key that crawled and saved pages are both sorted by, so that they give the same record."""
+    """Returns a key that sorts pages by the length of their URL, and then alphabetically.
+
+    Crawled and saved pages are both sorted by this key, so that a site gives the same record either way.
+    """
     return len(page.url), page.url
 
 

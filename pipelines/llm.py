@@ -1,4 +1,4 @@
-"""Stage 7, with `-a llm=NAME`: a language model reads the site's digest as a second reader."""
+"""Stage 7, with `-a llm=NAME`: a language model reads a site's key passages, and checks and completes its record."""
 
 from typing import Any, Self
 
@@ -13,6 +13,7 @@ from firmy_crawler.runs.spider import RunSpider
 
 class LlmPipeline:
     def __init__(self, reader: SecondReader) -> None:
+        """Keeps the `reader`, which is the client of the language model."""
         self._reader = reader
 
     @classmethod
@@ -21,7 +22,7 @@ class LlmPipeline:
         if not isinstance(spider := crawler.spider, RunSpider):
             raise NotConfigured
         options = spider.options
-        if not options.llm or options.nodes:  # scrapyd's nodes have the server's address themselves
+        if not options.llm or options.nodes:  # With scrapyd nodes, only the nodes call the model.
             raise NotConfigured
         limit = options.llm_tokens and options.llm_tokens // options.shard.count
         return cls(SecondReader(options.llm, limit, options.store))

@@ -1,4 +1,4 @@
-"""Stage 4: the model scores the candidates, and others name the industry and the kind of organisation."""
+"""Stage 4: trained models score a site's candidate values, and name its industry and kind of organisation."""
 
 from pathlib import Path
 from typing import Self
@@ -13,7 +13,7 @@ from . import SitePipeline
 
 class MlPipeline(SitePipeline):
     def __init__(self, models: Path | None) -> None:
-        """Loads the folder of `models`, if one is given, so that a wrong folder stops the crawl before it starts."""
+        """Loads the models in the folder `models`, if one is given, so that a wrong folder stops the crawl at once."""
         self.models = models
         if models:
             apply_models(Site(""), models)

@@ -9,7 +9,7 @@ from . import SitePipeline
 
 class ProofPipeline(SitePipeline):
     def process_site(self, site: Site) -> None:
-        """Sets `found_by` to the proof, if any, that a candidate site belongs to the company that is searched for."""
+        """Sets `site.found_by` to the evidence, if any, that the site belongs to the company in `site.wanted`."""
         if site.wanted and site.company:
             printed = [option.value for option in site.options or () if option.field == "company_in"]
             site.found_by = proof(site.wanted, site.company, printed, read(site))

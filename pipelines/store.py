@@ -15,15 +15,18 @@ from . import SitePipeline
 
 class StorePipeline(SitePipeline):
     def __init__(self, crawler: Crawler) -> None:
+        """Keeps the crawler, whose spider has the store's writer once the crawl has begun."""
         self._crawler = crawler
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
+        """Creates the pipeline for Scrapy."""
         return cls(crawler)
 
     def process_site(self, site: Site) -> None:
         """Queues the site's record, searchable text and pages for the store's next transaction."""
-        # A site that is in no queue comes from the user's own spider. A candidate without proof is not stored.
+        # Two kinds of site are not stored: one from the user's own spider, which is in no run's queue, and a guessed
+        # one that did not prove to be the wanted company's.
         if site.queued_as and (site.found_by or not site.wanted):
             cast(RunSpider, self._crawler.spider).writer.add(
                 site.queued_as,

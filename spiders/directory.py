@@ -1,4 +1,7 @@
-"""Crawls the companies of any directory, from the address of its list."""
+"""Crawls the companies of any online business directory, starting from the URL of one of its lists.
+
+A wrapper is a set of saved selectors for a directory's pages, and a lead is a company that a list names.
+"""
 
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -32,6 +35,11 @@ class DirectorySpider(RunSpider):
         partial: str = "",
         **arguments: object,
     ) -> None:
+        """Checks the arguments. `start` is the list's URL, `wrapper` a wrapper's file, and `pages` a list's page limit.
+
+        The others are yes or no: whether to read every entry's detail page (`details`), whether the operator has
+        permitted what robots.txt refuses (`permitted`), and whether to skip unreadable list pages (`partial`).
+        """
         super().__init__(None, **arguments)
         if self.needs_start and not start and not self.options.run:
             raise FirmyError(Message("directory.none_given"))
@@ -47,10 +55,14 @@ class DirectorySpider(RunSpider):
         return [self._start]
 
     def divisions(self, document: Document) -> tuple[list[str], list[str]]:
-        """Returns the URLs of a list's subcategories, and of its other parts such as regions, from its first page."""
+        """Returns two lists of URLs from a list's first page: of its subcategories, and of its parts such as regions.
+
+        Both are empty here. A subclass for a particular directory can supply them.
+        """
         return [], []
 
     def input_digest(self) -> str:
+        """Returns the start URLs and the wrapper as text, so that a change in either starts a new run."""
         return f"{self.lists()} {wrapper_text(self.wrapper)}"
 
     async def discover(self) -> AsyncIterator[Lead]:
@@ -73,11 +85,14 @@ class DirectorySpider(RunSpider):
             await browser.close()
 
     def may_be_local(self, host: str) -> bool:
-        """Returns whether a listed private host may be visited: only if it and the directory are on this machine."""
+        """Returns whether an entry's host may have a private address: only if it and the directory are on loopback."""
         return self._is_local_directory and is_loopback(host)
 
     def _fetcher(self, start: str, delay: float) -> Fetcher:
-        """Returns the fetcher for the directory. Since the user named it, its host may be a private one."""
+        """Returns a fetcher for the directory at `start` that waits `delay` seconds between requests.
+
+        The directory's host may have a private address, since the user named it.
+        """
         if not (url := web_url(start)):
             raise FirmyError(Message("directory.not_http"))
         self._is_local_directory = is_loopback(host_of(url))
@@ -87,7 +102,7 @@ class DirectorySpider(RunSpider):
 
 
 def start_url(text: str) -> str:
-    """Returns the URL that the user's text means, or raises if it is no web address."""
+    """Returns the full URL for an address that the user typed, or raises if the text is no web address."""
     if url := resolve_link("", web_url(text) or ""):
         return url
     raise FirmyError(Message("directory.bad_address", text=text))

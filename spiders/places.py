@@ -1,4 +1,7 @@
-"""Crawls the companies of a trade and a town, as Overture's open data lists them."""
+"""Crawls the companies of a trade and a town, as the open data of Overture Maps lists them.
+
+A place is one business in that data, and a lead is a company for the run to crawl.
+"""
 
 from __future__ import annotations
 
@@ -25,21 +28,22 @@ class PlacesSpider(RunSpider):
         """Checks the trades in `what` and the areas in `where`. `source` is the user's own file of places."""
         super().__init__(None, **arguments)
         self._what, self._where, self._source = what, where, source
-        # A run that is named by its number needs the search only if its discovery is unfinished.
+        # With `-a run=N`, the search is built later, and only if the run has not yet stored its places.
         if not self.options.run and not ((what + where).strip() and self._search):
             raise FirmyError(Message("search.no_trade_or_place"))
 
     @cached_property
     def _search(self) -> Search:
-        """Returns the search that the arguments describe. Raises for a bad argument."""
-        from firmy_crawler.sources.places.search import search_for  # Scrapy imports every spider for any crawl
+        """Returns the search for places that `what`, `where` and `source` describe. Raises for a bad argument."""
+        # Scrapy imports every spider for any crawl, so slow imports wait until they are needed.
+        from firmy_crawler.sources.places.search import search_for
 
         return search_for(self._what, self._where, self._source)
 
     def input_digest(self) -> str:
-        """Returns the size and modification time of the user's own file of places, or "" for our download.
+        """Returns the size and modification time of the user's file of places, so that a change starts a new run.
 
-        So an update of the download leaves an unfinished run to be continued.
+        It returns "" for the downloaded places, so that an unfinished run can be continued after they are updated.
         """
         from firmy_crawler.sources.downloads import file_version
 

@@ -35,8 +35,12 @@ class RegisterSpider(RunSpider):
         confirm: str = "no",
         **arguments: object,
     ) -> None:
-        """Checks the arguments that select companies, so that a bad one is refused before a run starts."""
-        # Scrapy imports every spider for any crawl, so these wait until they are needed.
+        """Checks the arguments that select companies, so that a bad one is refused before a run starts.
+
+        `nace` (codes) and `what` (words) give the trade. `uncertain` adds companies whose trade or size is unclear,
+        `source` is the user's own copy of the register, and `confirm` allows a very large selection.
+        """
+        # Scrapy imports every spider for any crawl, so slow imports wait until they are needed.
         from firmy_crawler.sources.register.criteria import Criteria
 
         super().__init__(None, **arguments)
@@ -53,20 +57,20 @@ class RegisterSpider(RunSpider):
         )
         self._is_confirmed = flag("confirm", confirm)
         self._source = source
-        # Where the register is at hand, a selection is refused before a run is started.
+        # If the register is on disk already, too large a selection is refused before a run is started.
         self._selection = self._select() if not self.options.run and self._file.is_ready() else None
 
     @cached_property
     def _file(self) -> RegisterFile:
-        """Returns the register to search. A run whose discovery has finished needs none, so its source may be gone."""
+        """Returns the local copy of the register. It is found on first use, as a continued run may not need it."""
         from firmy_crawler.sources.register.download import RegisterFile
 
         return RegisterFile.of(self._source)
 
     def input_digest(self) -> str:
-        """Returns the size and modification time of the user's own register file, or "" for our download.
+        """Returns the size and modification time of the user's register file, so that a change starts a new run.
 
-        So an update of the download leaves an unfinished run to be continued.
+        It returns "" for the downloaded register, so that an unfinished run can be continued after an update.
         """
         from firmy_crawler.sources.downloads import file_version
 
@@ -97,12 +101,12 @@ class RegisterSpider(RunSpider):
             yield lead
 
     def _select(self) -> tuple[Search, Counts]:
-        """Returns the search of the register and its counts. Raises if so large a selection needs `confirm=yes`."""
+        """Returns the search of the register and the counts of its matches. Raises for too many without `confirm`."""
         from firmy_crawler.sources.register.search import Search
 
         search = Search(self._file.path, self._criteria)
         counts = search.counts()
-        # Without a search for websites, the rows are only written, which takes seconds.
+        # With `find=no` no website is looked for, so even a large selection takes only seconds.
         if counts.needs_confirmation and self.options.find and not self._is_confirmed:
             raise FirmyError(Message("search.needs_confirmation", selected=counts.selected, hours=counts.hours))
         return search, counts

@@ -1,4 +1,4 @@
-"""Crawls the user's own list of sites."""
+"""Crawls the user's own list of sites or companies. Each row of the list is a lead: a company to crawl."""
 
 from collections.abc import AsyncIterator
 from itertools import chain
@@ -19,24 +19,30 @@ class SitesSpider(RunSpider):
     def __init__(
         self, urls: str = "", column: str | None = None, read_as: str = "", sheet: str = "", **arguments: object
     ) -> None:
-        """Opens the list `urls`. `column` and `read_as` say what its columns hold, and `sheet` names a sheet."""
+        """Opens the list `urls`, which is a file or addresses with commas between them.
+
+        `column` names the column of websites, `read_as` says what other columns hold, and `sheet` picks a sheet.
+        """
         super().__init__(None, **arguments)
         if not urls and not self.options.run:
             raise FirmyError(Message("list.none_given"))
         self._urls = urls
-        # Refuses a bad file before a run is started.
+        # The file is opened now, so that a bad one is refused before a run is started.
         self._list = read_leads(urls, column, users_columns, read_as, sheet) if urls else iter(())
         if self.options.own_columns and (first := next(self._list, None)):
-            shared_headers(first.row, self.options.own_columns)  # refuses a misspelt name before the crawl
+            shared_headers(first.row, self.options.own_columns)  # raises for a misspelt column's name
             self._list = chain([first], self._list)
 
     def input_digest(self) -> str:
-        """Returns a hash of the list's file, marked if `find` is off, or "" for addresses on the command line."""
+        """Returns a hash of the list's file, so that a changed file starts a new run, or "" if the list is no file.
+
+        With `find=no` (no search for missing websites), the hash gets a suffix, so that such a run is a separate one.
+        """
         digest = list_digest(self._urls)
         return digest + (" find=no" if digest and not self.options.find else "")
 
     def may_be_local(self, host: str) -> bool:
-        """Returns whether a private host may be visited, since the user may list a local site on purpose."""
+        """Returns whether the host is a private one that may be visited, since a user may list a local site."""
         return can_be_named(host)
 
     async def discover(self) -> AsyncIterator[Lead]:

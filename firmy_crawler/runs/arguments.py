@@ -1,6 +1,7 @@
 """Parses the `-a` arguments that every spider takes, and decides which run a command starts or continues.
 
-A command continues its unfinished run even if these arguments differ, except for `ask`.
+A run is one stored crawl of a list, and a shard is the share of its sites that one process crawls. A command continues
+its unfinished run even if these common arguments differ, except for `ask`, which holds the user's own questions.
 """
 
 from dataclasses import dataclass, field, fields, replace
@@ -35,7 +36,7 @@ def flag(name: str, value: object) -> bool:
 
 
 def number(name: str, value: object, maximum: int = 2**31 - 1) -> int:
-    """Returns the value of an argument that must be a whole number from 1 to `maximum`."""
+    """Returns the argument's value as a whole number from 1 to `maximum`, or raises an error that gives its `name`."""
     text = str(value).strip()
     if not (text.isdecimal() and len(text) <= 10 and 1 <= int(text) <= maximum):
         raise FirmyError(f"{name}={value} is not a whole number from 1 to {maximum}")
@@ -63,7 +64,7 @@ class Options:
     reuse: int | None = None  # the days within which a stored record is fresh enough to take
     jobs: int = 1
     run: int | None = None
-    # Set by the app. It starts a new run as `fresh` does, but does not repeat the searches that were recently in vain.
+    # Set by the app. It starts a new run as `fresh` does, but does not repeat recent searches that found no website.
     new_run: bool = False
     # Set by `firmy schedule`.
     nodes: tuple[str, ...] = field(default=(), repr=False)
@@ -116,10 +117,13 @@ COMMON_ARGUMENTS = {field.name for field in fields(Options)} | SCRAPYD_ARGUMENTS
 
 
 def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest: str, options: Options) -> Run:
-    """Returns the run that the command continues, or starts a new one. Raises if the run cannot be worked on."""
+    """Returns the run that the command continues, or starts a new one. Raises if the run cannot be worked on.
+
+    The spider's name, its own `arguments` and `input_digest` (a fingerprint of its input files) identify the command.
+    """
     # A run's records must all answer the same questions, so other questions make another run.
     key = runs.run_key(spider, arguments, input_digest + (repr(options.ask) if options.ask else ""))
-    with store.lock("runs"):  # shards that start together must agree on one run
+    with store.lock("runs"):  # Shards that start together must agree on one run.
         run = runs.get_run(store, options.run) if options.run else runs.latest_run(store, key)
         states = runs.shard_states(store, run.id) if run else []
         if not (options.run or options.retry or (run and _should_continue(run, states, options))):
@@ -136,7 +140,7 @@ def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest:
         if not options.worker and any(_is_competing_shard(state, options) for state in states):
             raise FirmyError(Message("run.already_running", run=run.id))
         if not can_continue(run) and (options.retry or not run.finished_at):
-            # Its records are old, so the plain command must not take it for a crawl to continue.
+            # The run's records are old, so the same command without run= or retry= must start a new run.
             runs.update_run(store, run.id, reopened_at=now())
         run = replace(run, shard=options.shard)
         if options.retry:
@@ -145,7 +149,7 @@ def open_run(store: Store, spider: str, arguments: dict[str, str], input_digest:
 
 
 def _should_continue(run: Run, states: list[ShardState], options: Options) -> bool:
-    """Returns whether the command continues its latest run instead of starting a new one."""
+    """Returns whether the command continues its latest `run`, whose shards have these `states`, or starts anew."""
     if options.new_run or (options.save_pages and not run.keeps_pages):
         return False
     if not options.fresh:
@@ -159,7 +163,7 @@ def _should_continue(run: Run, states: list[ShardState], options: Options) -> bo
 def _is_competing_shard(state: ShardState, options: Options) -> bool:
     """Returns whether `state` is a running shard that has some of the sites that this command would crawl.
 
-    A command that schedules as many shards on scrapyd nodes leaves the running ones alone, so none competes with it.
+    `firmy schedule` with the same number of shards is an exception, because it starts only those that are not running.
     """
     if options.nodes and state.shard.count == options.shards:
         return False

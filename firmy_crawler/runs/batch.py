@@ -1,7 +1,8 @@
-"""Extracts many saved sites, in this process or in several, and gives the records in the sites' order.
+"""Extracts records from many saved sites, in this process or in several, and gives the records in the sites' order.
 
-`method` selects the stages of extraction, and `models` is a folder of trained models. The second reader is an optional
-language model. It is given a site's digest, which is the passages that it needs for the record.
+`method` selects the stages of extraction, and `models` is a folder of trained models. `questions` are the user's own,
+to be answered for each site. The "second reader" (`reader`) is an optional language model that checks and completes a
+record. It is sent the site's "digest", which is a selection of the site's passages.
 """
 
 import asyncio
@@ -63,7 +64,10 @@ def extract_all(
     reader: "SecondReader | None" = None,
     with_texts: bool = False,
 ) -> Iterator[Extracted]:
-    """Yields each site's record in the order of the sites, using `jobs` processes and perhaps a language model."""
+    """Yields each site's record in the order of the sites, using `jobs` processes and the language model, if any.
+
+    With `with_texts`, each result also holds the site's texts for the search index.
+    """
     if jobs < 1:
         raise FirmyError("`jobs` must be at least 1.")
     if not reader:
@@ -74,7 +78,10 @@ def extract_all(
 
 
 def _with_second_reader(extracted: Iterator[Extracted], reader: "SecondReader") -> Iterator[Extracted]:
-    """Yields the results once the language model has read their sites, in this process so that its limits hold."""
+    """Yields the results in order, after the language model has checked and completed their records.
+
+    Only the main process calls the model, so that one limit on tokens and requests covers all the workers.
+    """
 
     async def read(group: list[Extracted]) -> None:
         """Sends the digests of all the group's sites to the language model at once, and waits for the answers."""
@@ -117,13 +124,13 @@ def _extract_sites(
     method: str,
     models: Path | None,
     questions: tuple[Question, ...],
-    with_text: bool,
+    with_texts: bool,
     with_digest: bool,
     sites: Iterable[SavedSite],
 ) -> Iterator[Extracted]:
     """Loads and extracts the sites in this process, in groups that are small enough to hold in memory.
 
-    `with_text` adds each site's texts for the search index to its result, and `with_digest` its digest.
+    `with_texts` adds each site's texts for the search index to its result, and `with_digest` its digest.
     """
     stages, group, size = stages_of(method, models), [], 0
     for saved in sites:
@@ -131,28 +138,28 @@ def _extract_sites(
         site.questions = questions
         size += sum(len(page.content) for page in site.pages)
         if size >= MAX_GROUP_HTML or len(group) == MAX_GROUP_SITES:
-            yield from _extract_group(group, stages, with_text, with_digest)
+            yield from _extract_group(group, stages, with_texts, with_digest)
             group, size = [], 0
-    yield from _extract_group(group, stages, with_text, with_digest)
+    yield from _extract_group(group, stages, with_texts, with_digest)
 
 
-def _extract_group(sites: list[Site], stages: list[Stage], with_text: bool, with_digest: bool) -> list[Extracted]:
-    """Takes all the sites through each step of the stages in turn, which is faster than one site after another.
+def _extract_group(sites: list[Site], stages: list[Stage], with_texts: bool, with_digest: bool) -> list[Extracted]:
+    """Extracts the sites and returns their results in order. A site on which a stage fails gets a record that says so.
 
-    A site on which a step fails gets a record that says so, and the others go on.
+    Each step of a stage runs on all the sites before the next step starts, which is faster than going site by site.
     """
     results: dict[int, Extracted] = {}
 
     def steps_of(site: Site) -> Iterator[None]:
-        """Pauses after each step on the site, and at the end puts its record, texts and digest in `results`."""
+        """Runs the stages on one site, yielding after each step, and finally puts the site's result in `results`."""
         try:
             for stage in stages:
                 yield from stage(site)
-            texts, digest = public_text(site) if with_text else [], digest_of(site) if with_digest else None
+            texts, digest = public_text(site) if with_texts else [], digest_of(site) if with_digest else None
             results[id(site)] = Extracted(cast(Company, site.company), texts, digest)
         except FirmyError:
             raise
-        except Exception as error:  # one strange site must not cost the other million their records
+        except Exception as error:  # An error on one site must not end the extraction of the others.
             logger.exception("Extraction failed for %s", site.id)
             detail = Message("record.extraction_failed", error=repr(error)[:180])
             failed = Company(site.id, site.url, status="no_data", status_detail=detail)
@@ -166,5 +173,5 @@ def _extract_group(sites: list[Site], stages: list[Stage], with_text: bool, with
 
 def _start_worker() -> None:
     """Makes a worker process ignore Ctrl-C, and end when its parent does."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C and shuts the pool down.
     exit_with_parent()

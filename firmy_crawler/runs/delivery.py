@@ -1,7 +1,7 @@
 """The last phase of a run: each finished record goes through the item pipelines, and their output goes to the feeds.
 
 A row is one row of the output, and its item is what the pipelines return for its record. Several rows of the user's
-list may share a record. All but the first are "repeated", and do not go through the pipelines.
+list may share a record. All but the first of those rows are "repeated", and do not go through the pipelines.
 """
 
 import asyncio
@@ -138,7 +138,7 @@ async def _write_edited_rows(processed: AsyncIterator[tuple[_SentRow, Any]], fee
 
 
 def _changed_fields(original: Company | None, item: Any) -> set[str]:
-    """Returns the names of the record's fields in which the item differs from it, or none if either is missing."""
+    """Returns the names of the fields in which `item` differs from `original`, or an empty set if either is None."""
     if original is None or item is None:
         return set()
     after = ItemAdapter(item)

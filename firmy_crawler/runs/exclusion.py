@@ -1,4 +1,8 @@
-"""`-a exclude=FILE`: leaves out of a run the companies of another list, such as the user's customers."""
+"""`-a exclude=FILE`: leaves out of a run the companies of another list, such as the user's customers.
+
+A lead is a company to crawl: a row of the user's list or an entry of a directory. An IČO is a company's Czech
+registration number, and ARES is the state's register of companies.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -55,10 +59,10 @@ class Exclusion:
                 self._names[key].append(_ListedName(form_letters(row.name), row.company_in, row_place(row)))
 
     def mask_if_excluded(self, lead: Lead) -> Lead:
-        """Returns the lead, or an empty one with only the reason if it is known to be excluded before any crawl."""
+        """Returns the lead unchanged, or, if its company is on the list, an empty lead that holds only the reason."""
         row, listing = read_row(lead.row or {}), lead.listing
         ico = row.company_in or (listing and listing.company_in) or None
-        # A name with no legal form waits for the crawl, whose IČO or town may show that this is a namesake.
+        # A name with no legal form is matched only after the crawl, which may show that it is another company's.
         names = [name for name in (row.name, listing and listing.name) if name and form_letters(name)]
         places = [row_place(row), place_of(listing.address) if listing and listing.address else None]
         reason = self._match([ico], [site_id(lead.website or "")], names, places)
@@ -67,7 +71,7 @@ class Exclusion:
     def exclude_crawled(self, store: Store, run: Run) -> Iterator[bool]:
         """Marks as excluded the run's records whose IČO, site or name, as the crawl or ARES gave it, is on the list.
 
-        It yields now and then, so that the caller can stop.
+        This generator yields True after every ROWS_PER_STEP rows, so that the caller can stop it.
         """
         reasons = {}
         for number, result in enumerate(RunExport(store, run).results()):
@@ -114,9 +118,9 @@ def exclusion_note(store: Store, run: Run, file: str) -> str:
 
 
 def _is_same_company(listed: _ListedName, name: str, places: list[Address]) -> bool:
-    """Returns whether a listed company is the same as another of that `name`, whose addresses are `places`.
+    """Returns whether a listed company is the same as one with the matching `name` and the addresses `places`.
 
-    A name with its legal form is unique in the country. Any other may have namesakes, so the towns must not differ.
+    A name with its legal form is unique in the country. If either name lacks the form, the towns must not differ.
     """
     if listed.legal_form and form_letters(name):
         return listed.legal_form == form_letters(name)
@@ -124,7 +128,10 @@ def _is_same_company(listed: _ListedName, name: str, places: list[Address]) -> b
 
 
 def _read_exclusions(file: str) -> Iterator[Lead]:
-    """Returns a lead for each row of the file. A table that a crawl filled in gives the user's values and its own."""
+    """Returns a lead for each row of the file of companies to leave out.
+
+    If the file is a crawl's output, each row gives two leads: one of the user's columns, and one of the added columns.
+    """
     is_filled = False
 
     def own_columns(header: list[str]) -> dict[int, str]:
@@ -144,7 +151,7 @@ def _read_exclusions(file: str) -> Iterator[Lead]:
     except FirmyError as error:
         cause = message_of(error)
         if cause.code in ("list.no_known_column", "list.two_website_columns"):
-            # The last sentence is dropped, because the arguments that it suggests apply to the list to crawl.
+            # The error's last sentence suggests arguments that apply only to the list to crawl, so it is dropped.
             text = cause.rpartition(". ")[0] + "."
             raise FirmyError(Message("list.exclusion_columns", cause=text)) from error
         raise FirmyError(Message("list.bad_exclusion", cause=cause)) from error

@@ -1,6 +1,7 @@
 """Sets Scrapy up for one of our spiders, in whatever project, and takes a run's items through the item pipelines.
 
-A site passes the pipelines up to the store's as soon as it is fetched. Its record passes the others at the run's end.
+There are two kinds of item. As soon as a `Site` is fetched, it goes through the pipelines up to StorePipeline, which
+extract and store its record. At the run's end, each record (a `Company`) goes through the pipelines after that one.
 """
 
 import asyncio
@@ -37,13 +38,14 @@ EXTENSIONS = {
 
 
 class ItemFlow(ItemPipelineManager):
-    """Our ITEM_PROCESSOR. It runs the spider's work as a task, and takes that work's items to their pipelines.
+    """Our ITEM_PROCESSOR. It runs the spider's main coroutine (its "work") as a task, and processes the work's items.
 
     Records are yielded from `Spider.start()`, so that Scrapy counts them as scraped. A site is not scraped but only
     stored, so it goes straight to its pipelines.
     """
 
     def __init__(self, *pipelines: Any, crawler: Crawler) -> None:
+        """Splits the pipelines into those for sites and those for records, and sets the spider's `item_flow`."""
         super().__init__(*pipelines, crawler=crawler)
         self._crawler = crawler
         store = load_object(STORE_PIPELINE)
@@ -51,7 +53,7 @@ class ItemFlow(ItemPipelineManager):
         self._for_sites = pipeline_chain(pipelines[:split], crawler)
         self._for_records = pipeline_chain(pipelines[split:], crawler)
         self._records: asyncio.Queue[tuple[Company, asyncio.Future[Any]] | None] = asyncio.Queue()
-        # The future of the record that is on its way to the pipelines. A spider middleware may replace that record.
+        # The future of the record that was yielded last. It is kept here because a middleware may replace the record.
         self._yielded: asyncio.Future[Any] | None = None
         self._work: asyncio.Task[None] | None = None
         cast(Any, crawler.spider).item_flow = self
@@ -66,11 +68,11 @@ class ItemFlow(ItemPipelineManager):
         try:
             await self._for_sites.process_item_async(site)
         except DropItem as reason:
-            _log(crawler.logformatter.dropped(site, reason, None, spider))
+            _log_entry(crawler.logformatter.dropped(site, reason, None, spider))
             await send_signal(signals.item_dropped, exception=reason)
             raise
         except Exception as error:
-            _log(crawler.logformatter.item_error(site, error, None, spider), error)
+            _log_entry(crawler.logformatter.item_error(site, error, None, spider), error)
             await send_signal(signals.item_error, failure=Failure())  # type: ignore[no-untyped-call]
             raise
 
@@ -81,7 +83,7 @@ class ItemFlow(ItemPipelineManager):
         return result
 
     async def records(self, work: Coroutine[Any, Any, None]) -> AsyncIterator[Company]:
-        """Starts `work`, and yields the records that it sends until it ends or the engine begins to close."""
+        """Starts `work`, and yields each record that it passes to `send_record`, until it ends or the engine closes."""
         self._work = asyncio.create_task(work)
         self._work.add_done_callback(lambda _: self._records.put_nowait(None))
         try:
@@ -96,7 +98,7 @@ class ItemFlow(ItemPipelineManager):
             self.cancel_work()
 
     def cancel_work(self) -> None:
-        """Cancels the work with its downloads, but only once, since a second time would cut its clean-up short."""
+        """Cancels the spider's task and its downloads. Further calls do nothing, so that its clean-up can finish."""
         if self._work and not self._work.cancelling():
             self._work.cancel()
 
@@ -110,7 +112,7 @@ class ItemFlow(ItemPipelineManager):
                 result.set_result(outcome)
             resume_closing(self._crawler)
 
-        # By the end of this task, Scrapy has sent `item_scraped` or the like.
+        # The future is resolved only when this task ends, by which time Scrapy has sent the item's signal.
         cast(asyncio.Task[None], asyncio.current_task()).add_done_callback(report)
         outcome = None
         try:
@@ -121,7 +123,7 @@ class ItemFlow(ItemPipelineManager):
         return outcome
 
     async def close_spider_async(self) -> None:
-        """Cancels the work and waits until it has stored its progress, so that no site is left in a closed pipeline."""
+        """Cancels the spider's task, waits until the task has stored its progress, and then closes the pipelines."""
         self.cancel_work()
         if self._work:
             await asyncio.wait([self._work])
@@ -129,11 +131,14 @@ class ItemFlow(ItemPipelineManager):
 
 
 def configure(settings: BaseSettings, options: Options) -> None:
-    """Adds our defaults and components. These go into the `_BASE` settings, so that the user's add to them."""
+    """Adds our defaults and Scrapy components to the settings, and raises for a setting that cannot work.
+
+    The components go into the `_BASE` settings, so that the user's own components are added to ours.
+    """
     configure_downloads(settings)
     settings["ITEM_PIPELINES_BASE"].update(our_settings.ITEM_PIPELINES, "addon")
     settings["EXTENSIONS_BASE"].update(EXTENSIONS, "addon")
-    if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # It imports a web server before it looks at its setting.
+    if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # Even when disabled, this extension is slow to import.
         settings["EXTENSIONS_BASE"].set("scrapy.extensions.remote_control.RemoteControl", None, "addon")
     settings["FEED_EXPORTERS_BASE"].update(FEED_EXPORTERS, "addon")
     settings["FEED_STORAGES_BASE"].update(FEED_STORAGES, "addon")
@@ -142,19 +147,21 @@ def configure(settings: BaseSettings, options: Options) -> None:
     refuse_unsupported(settings)
     _refuse_unworkable(settings, options)
     if options.worker:
-        # A worker sees no finished record, and its copy of such a pipeline might overwrite a file of the parent's copy.
+        # A worker exports no records, and its copies of their pipelines might overwrite the parent process's files.
         last_for_sites = our_settings.ITEM_PIPELINES[STORE_PIPELINE]
-        for_records = [name for name, priority in _pipelines(settings).items() if priority > last_for_sites]
+        for_records = [name for name, priority in _enabled_pipelines(settings).items() if priority > last_for_sites]
         settings["ITEM_PIPELINES"].update(dict.fromkeys(for_records), "cmdline")
 
 
 def has_users_components(settings: BaseSettings) -> bool:
-    """Returns whether anything but our own code can change a record on its way to the feeds."""
-    return bool(_pipelines(settings).keys() - our_settings.ITEM_PIPELINES.keys() or settings["SPIDER_MIDDLEWARES"])
+    """Returns whether the user has added a pipeline or a spider middleware, either of which may change records."""
+    return bool(
+        _enabled_pipelines(settings).keys() - our_settings.ITEM_PIPELINES.keys() or settings["SPIDER_MIDDLEWARES"]
+    )
 
 
-def _pipelines(settings: BaseSettings) -> BaseSettings:
-    """Returns the priority of each pipeline that is turned on."""
+def _enabled_pipelines(settings: BaseSettings) -> BaseSettings:
+    """Returns a mapping from each enabled item pipeline to its priority."""
     return settings.get_component_priority_dict_with_base("ITEM_PIPELINES")
 
 
@@ -165,14 +172,14 @@ def _refuse_unworkable(settings: BaseSettings, options: Options) -> None:
     if settings.getbool("TWISTED_REACTOR_ENABLED") and settings["TWISTED_REACTOR"] != default_settings.TWISTED_REACTOR:
         raise FirmyError(f"the setting TWISTED_REACTOR must be {default_settings.TWISTED_REACTOR}")
     for needed in (AGGREGATE_PIPELINE, STORE_PIPELINE):
-        if not any(issubclass(load_object(pipeline), load_object(needed)) for pipeline in _pipelines(settings)):
+        if not any(issubclass(load_object(pipeline), load_object(needed)) for pipeline in _enabled_pipelines(settings)):
             raise FirmyError(f"the setting ITEM_PIPELINES turns off {needed}, without which there are no records")
     if settings.getint("CLOSESPIDER_TIMEOUT_NO_ITEM") and (options.jobs > 1 or options.nodes):
         raise FirmyError("the setting CLOSESPIDER_TIMEOUT_NO_ITEM cannot work when other processes do the crawling")
 
 
-def _log(entry: Any, error: Exception | None = None) -> None:
-    """Logs what a method of Scrapy's log formatter has returned. None means that the user wants no such message."""
+def _log_entry(entry: Any, error: Exception | None = None) -> None:
+    """Logs an `entry` from Scrapy's log formatter, with the traceback of any `error`. An empty entry is not logged."""
     if entry:
         values = entry.get("args") or ()
         logger.log(entry["level"], entry["msg"], *([values] if isinstance(values, dict) else values), exc_info=error)

@@ -1,6 +1,6 @@
 """Runs a spider to its end, in this process or in a child process, and reports how it ended.
 
-Scrapy is imported only inside the functions, so that a child process is tied to its parent before that slow import.
+Scrapy is imported only inside the functions, so that a child process can watch its parent during that slow import.
 """
 
 import ctypes
@@ -45,7 +45,7 @@ class Ending(NamedTuple):
 
 
 def write_ending(ending: Ending, path: Path) -> None:
-    """Writes how a crawl ended to a file for the process that started it, with the code and values of its message."""
+    """Writes how a crawl ended to a JSON file, from which the parent process can also translate the message."""
     path.write_text(json.dumps([ending._asdict(), reason_of(ending.message)]), encoding="utf-8")
 
 
@@ -59,7 +59,7 @@ def read_ending(path: Path) -> Ending | None:
 
 
 def run_spider(process: "CrawlerProcessBase", name: str, arguments: dict[str, Any]) -> Ending:
-    """Runs the named spider until the process's reactor stops, and returns how it ended, which Scrapy does not say."""
+    """Runs the named spider to its end, and returns the exit code and the message that Scrapy itself does not give."""
     from scrapy.exceptions import CloseSpider
     from twisted.internet.defer import Deferred
 
@@ -69,7 +69,7 @@ def run_spider(process: "CrawlerProcessBase", name: str, arguments: dict[str, An
     crawler.settings.set("FIRMY_CALLER_REPORTS", True)
     errors: list[BaseException | None] = []
     crawl: Any = process.crawl(crawler, **arguments)
-    if isinstance(crawl, Deferred):  # on another reactor, for a project's own spider
+    if isinstance(crawl, Deferred):  # Scrapy returns a Deferred when a project does not use the asyncio reactor.
         crawl.addErrback(lambda failure: errors.append(failure.value))
     gc.freeze()  # The modules live as long as the process, and the collector would otherwise walk them again and again.
     process.start()
@@ -89,7 +89,7 @@ def run_spider(process: "CrawlerProcessBase", name: str, arguments: dict[str, An
 
 
 def _run_in_this_process(name: str, arguments: dict[str, Any], given_settings: dict[str, Any]) -> Ending:
-    """Runs one of our spiders without Scrapy's command line. A process can do that only once."""
+    """Runs one of our spiders without Scrapy's command line, and returns how it ended. It works once in a process."""
     gc.set_threshold(YOUNG_OBJECTS)
     from scrapy.crawler import AsyncCrawlerProcess
     from scrapy.utils.project import get_project_settings
@@ -116,7 +116,8 @@ def exit_with_parent() -> None:
     """Makes this process end when its parent does, however that happens."""
 
     def watch() -> None:
-        """Waits on the parent itself. A thread that blocks on standard input deadlocks numpy's import on Windows."""
+        """Waits until the parent process has ended, and then exits at once."""
+        # Waiting for the end of standard input instead would deadlock numpy's import on Windows.
         if parent := parent_process():
             parent.join()
             os._exit(1)
@@ -127,12 +128,12 @@ def exit_with_parent() -> None:
 def leave_stopping_to_parent(pipe: Connection) -> None:
     """Makes this process ignore Ctrl-C, and stop as on SIGTERM when the parent closes its end of the pipe."""
     if sys.platform == "win32":
-        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)  # Scrapy's handlers would replace SIG_IGN.
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)  # SIG_IGN would not last under Scrapy.
     else:
         os.setsid()
 
     def watch() -> None:
-        """Raises SIGTERM when the pipe closes. The parent cannot send it, because on Windows that kills a process."""
+        """Raises SIGTERM in this process when the pipe closes. On Windows, a SIGTERM from outside would kill it."""
         wait([pipe])
         signal.raise_signal(signal.SIGTERM)
 
@@ -157,7 +158,7 @@ def crawl_in_child(spider: str, arguments: dict[str, str], settings: dict[str, A
             try:
                 with child.stdin:
                     child.stdin.write(request)
-                for line in child.stderr:  # a notebook shows only what passes through sys.stderr
+                for line in child.stderr:  # A notebook shows only what passes through sys.stderr.
                     sys.stderr.write(line)
             except BaseException:
                 child.terminate()
@@ -173,7 +174,7 @@ def crawl_in_child(spider: str, arguments: dict[str, str], settings: dict[str, A
 
 
 def _run_request(spider: str, arguments: dict[str, str], settings: dict[str, Any], outputs: list[str]) -> Ending:
-    """Runs the crawl that `crawl_in_child` asks its child process for. `outputs` name files as `-O` does."""
+    """Runs a crawl in the child process of `crawl_in_child`, and returns how it ended. `outputs` are as for `-O`."""
     from ..export.files import split_destination
 
     try:

@@ -1,6 +1,7 @@
 """Tells dead sites from an outage of our network, by probing live sites and by comparing with the last run.
 
-A live site is one that has answered in this run, and a probe is one more request to it.
+A live site is one that has answered in this run, and a probe is one more request to it. OwnTrouble is the error for a
+fault on our side, such as a failing proxy or a lack of sockets.
 """
 
 import asyncio
@@ -45,21 +46,22 @@ class OutageWatch:
     """Keeps track of whether our network works, so that no site is stored as dead during an outage."""
 
     def __init__(self, crawler: Crawler, store: Store, run: Run) -> None:
+        """Starts watching for one process of the run, with no site known to have answered."""
         self._crawler = crawler
         self._store = store
         self._run = run
         self._max_wait = crawler.settings.getfloat("FIRMY_OUTAGE_SECONDS")
         self._live_sites: deque[QueuedSite] = deque(maxlen=LIVE_SITES)
         self._answered_at = 0.0  # when the network last worked
-        self._down_at = 0.0  # when it was last known to be down
-        self._has_warned = False  # of the present wait
+        self._down_at = 0.0  # when the network was last known to be down
+        self._has_warned = False  # whether the user has been told of the present outage
         self._ticked_at = time.monotonic()
-        self._unexplained = 0  # the failed sites that are waiting for a verdict
+        self._unexplained = 0  # how many failed sites are waiting in `was_down`
         self._lock = asyncio.Lock()
-        self.fetching: dict[Fetcher, QueuedSite] = {}  # sites that may yet show the network to be up
+        self.fetching: dict[Fetcher, QueuedSite] = {}  # the sites that are being fetched now
 
     def note_answer(self, target: QueuedSite, fetcher: Fetcher) -> None:
-        """If the site has answered, notes that the network worked then and keeps the site for probes."""
+        """If `fetcher` has had an answer from the site `target`, notes the time and keeps the site for probes."""
         if fetcher.answered:
             url, moment = fetcher.answered
             self._answered_at = max(self._answered_at, moment)
@@ -78,7 +80,7 @@ class OutageWatch:
     async def retry_own_trouble(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Returns the result of `attempt`, which it repeats at growing intervals for as long as it raises OwnTrouble.
 
-        It lets that error pass after FIRMY_OUTAGE_SECONDS, or at once if no site of the run has ever answered.
+        It raises that error again after FIRMY_OUTAGE_SECONDS, or at once if no site of the run has ever answered.
         """
         deadline, pause = time.monotonic() + self._max_wait, PAUSE_SECONDS
         while True:
@@ -96,24 +98,24 @@ class OutageWatch:
         return result
 
     def _announce_wait(self, notice: str | None) -> None:
-        """Logs and stores why the crawl waits, or with None that it goes on, once for all the waiting sites."""
+        """Logs and stores a `notice` of why the crawl waits. None ends the wait. A repeated call does nothing."""
         if self._has_warned != bool(notice):
             self._has_warned = bool(notice)
             logger.warning("%s", notice or "The network is back.")
             update_run(self._store, self._run.id, notice=notice)
 
     async def was_down(self, site: str, since: float, failure: NoConnection, is_guess: bool = False) -> bool:
-        """Returns whether the network was down at some time after `since`, when the failed site was started.
+        """Returns whether our network was down at any time during a failed fetch, which began at the time `since`.
 
-        It first waits until the network is known to work, and fails the run if it stays down. `site` is the id of
-        the failed site, and `is_guess` says that its domain was only guessed.
+        It first waits until the network is known to work, and fails the run if the network stays down. `site` is the
+        id of the site that could not be fetched, and `is_guess` says that its domain was only guessed.
         """
         if not self._max_wait:
             return False
         failed_at = time.monotonic()
-        self._unexplained += not is_guess  # most guessed domains do not exist
+        self._unexplained += not is_guess  # Most guessed domains do not exist, so they suggest no outage.
         try:
-            await asyncio.sleep(PAUSE_SECONDS)  # in a busy crawl, another site answers meanwhile
+            await asyncio.sleep(PAUSE_SECONDS)  # In a busy crawl, another site answers meanwhile.
             async with self._lock:
                 while self._answered_at < failed_at and self.fetching and not self._live_sites_except(site):
                     await asyncio.sleep(PAUSE_SECONDS)
@@ -124,9 +126,9 @@ class OutageWatch:
         return self._down_at > since
 
     def _live_sites_except(self, site: str) -> list[QueuedSite]:
-        """Returns the live sites other than `site`, as this process knows them or else as the store does."""
+        """Returns the live sites other than the one with the id `site`. If none is known, it looks in the store."""
         for fetcher, target in self.fetching.items():
-            # It may be waiting for memory that the failed site holds, and so not finish.
+            # Unfinished sites count too, because they may be waiting for memory that the failed site holds.
             self.note_answer(target, fetcher)
         if not self._live_sites:
             self._live_sites += answering_sites(self._store, self._run.id, LIVE_SITES)
@@ -146,14 +148,14 @@ class OutageWatch:
             raise _outage_error(failure)
 
     async def _probe(self, live_sites: list[QueuedSite], failure: NoConnection) -> None:
-        """Requests each site's robots.txt until one answers. If none does, it raises `failure` as our own trouble."""
+        """Requests each site's robots.txt until one answers. If none does, raises OwnTrouble with `failure`'s text."""
         for site in live_sites:
             async with Fetcher(self._crawler, site.url, is_local=site.is_local, seconds=PROBE_SECONDS) as fetcher:
                 with suppress(FetchError):
                     await fetcher.download(Request(robots_url(site.url), meta=PROBE_META))
             if fetcher.answered:
                 self._answered_at = time.monotonic()
-                self._live_sites.rotate(-1)  # so that a long row of dead sites does not pester one live one
+                self._live_sites.rotate(-1)  # The next probe goes to another site, to spread the requests.
                 return
         raise OwnTrouble(message_of(failure))
 
@@ -161,8 +163,8 @@ class OutageWatch:
 def fail_if_nothing_answered(store: Store, run: Run, replaces_output: bool) -> None:
     """Fails a run in which no site answered, and puts those sites back in the queue.
 
-    A run of only a few sites gets a warning instead, unless they answered when they were last tried, or they are new
-    and the run would overwrite an output file (`replaces_output`).
+    A run of only a few sites gets a warning instead. Even that run fails if its sites answered in an earlier run, or
+    if they were never tried before and the run would overwrite an output file (`replaces_output`).
     """
     if (found := silence(store, run)) is None:
         return
@@ -175,12 +177,12 @@ def fail_if_nothing_answered(store: Store, run: Run, replaces_output: bool) -> N
 
 
 def fail_on_heavy_loss(store: Store, run: Run, max_share: float) -> None:
-    """Fails the run if, of the sites that the same list's last run read, a share above `max_share` is unreadable."""
+    """Fails the run if over `max_share` of the sites that were read in the list's previous run are now unreadable."""
     previous = previous_run(store, run, crawls_only=True)
     loss = loss_since(store, run, previous.id) if previous else None
     if not loss or (lost := loss.statuses.total()) < FEWEST_LOST or lost <= max_share * loss.read_then:
         return
-    update_run(store, run.id, reopened_at=now())  # so that the same command crawls afresh instead of failing again
+    update_run(store, run.id, reopened_at=now())  # The same command then starts a new run.
     causes = ", ".join(f"{status} {count:,}" for status, count in loss.statuses.most_common())
     counts = {"lost": lost, "read_then": loss.read_then, "causes": causes}
     raise FirmyError(Message("run.heavy_loss", run=run.id, earlier=loss.earlier_run, **counts))

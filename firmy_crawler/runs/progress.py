@@ -31,6 +31,7 @@ class Progress:
     """The messages and the live display of one run."""
 
     def __init__(self) -> None:
+        """Prepares the display on standard error. It appears only within `shown`."""
         self._console = Console(stderr=True, highlight=False, markup=False)
         self._live = Live(console=self._console, transient=True, auto_refresh=False, redirect_stdout=False)
         self._in_terminal = sys.stderr.isatty()
@@ -44,7 +45,8 @@ class Progress:
                 cleanup.enter_context(self._live)
                 if type(log := log_handler()) is logging.StreamHandler:
                     cleanup.callback(log.setStream, log.stream)
-                    log.setStream(sys.stderr)  # The display has replaced it, and prints warnings above itself.
+                    # The display has replaced sys.stderr with a stream that prints above the display.
+                    log.setStream(sys.stderr)
             yield
 
     def say(self, *lines: str) -> None:
@@ -57,7 +59,7 @@ class Progress:
                 self._console.print(line, soft_wrap=True)
 
     def update(self, *lines: str, fraction: float | None = None) -> None:
-        """Replaces the display's lines and bar. Without a terminal, it logs them, but only now and then."""
+        """Shows the lines and a bar that is `fraction` full. Without a terminal, logs lines once in LOG_SECONDS."""
         if self._in_terminal:
             bar = () if fraction is None else (ProgressBar(total=1, completed=fraction, width=60), Text())
             self._live.update(Group(*bar, *map(Text, lines)), refresh=True)
@@ -66,20 +68,23 @@ class Progress:
             logger.info("%s", "; ".join(filter(None, lines)))
 
     async def show_counts(self, store: Store, run: Run) -> None:
-        """Keeps showing how many of the run's sites all its processes have done, until it is cancelled."""
+        """Keeps the display up to date with the number of the run's finished sites, until this task is cancelled."""
         since, interval = now(), TERMINAL_SECONDS if self._in_terminal else LOG_SECONDS
-        with suppress(FirmyError):  # the crawl meets a broken store too, and reports it
+        with suppress(FirmyError):  # If the store fails, the crawl itself reports the error.
             while True:
                 started = time.monotonic()
                 count = tally(store, run, since)
                 done = f"{count.done:,} of {count.total:,} sites, {count.pace()}"
                 self.update(done, count.by_status(), fraction=count.done / max(count.total, 1))
-                cost = time.monotonic() - started  # about a second for a million sites
+                cost = time.monotonic() - started  # Counting a million sites takes about a second.
                 await asyncio.sleep(max(interval, cost / MAX_COUNTING_SHARE))
 
 
 def _needs_printing(log: logging.Handler) -> bool:
-    """Returns whether a summary is wanted and Scrapy's log does not already carry it to standard error."""
+    """Returns whether lines for the user must be printed, because Scrapy's `log` does not show them on the screen.
+
+    It returns False for a log level above WARNING, with which the user asks for silence.
+    """
     if type(log) is logging.StreamHandler:
         return log.level == logging.WARNING
     return isinstance(log, logging.FileHandler) and log.level <= logging.WARNING

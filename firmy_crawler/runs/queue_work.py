@@ -1,7 +1,8 @@
-"""Crawls the entries of a shard's queue, a bounded number at a time, and stores their outcomes.
+"""Crawls the entries of the run's queue in the store, a bounded number at a time, and stores their outcomes.
 
-The queue holds sites, and searches for the websites of companies that have none listed. `target` is one such entry. Its
-attempts count the crashes during which it was in progress, and a suspect is an entry with at least SUSPECT of them.
+An entry (`target`) is a site, or a search for the website of a company that has none listed. Its `attempts` count the
+crashes of a process during which it was in progress, and a suspect is an entry with at least SUSPECT attempts. A shard
+is the share of the entries that one process crawls.
 """
 
 import asyncio
@@ -39,18 +40,20 @@ class QueueWork:
     """The crawl phase of one process."""
 
     def __init__(self, crawler: Crawler, item_flow: ItemFlow, store: Store, run: Run, writer: SiteWriter) -> None:
+        """Prepares to crawl the run's shard. `item_flow` takes sites to the pipelines, and `writer` stores outcomes."""
         self._crawler = crawler
         self._store = store
         self._run = run
         self._writer = writer
         self._visits = Visits(crawler, item_flow, store, run)
         self._tasks: dict[asyncio.Task[None], QueuedSite] = {}
-        self._broken: dict[QueuedSite, str] = {}  # the error of each site that may not be to blame for it
+        self._broken: dict[QueuedSite, str] = {}  # each site that ended in an unexpected error, with that error
 
     async def crawl(self, suspects_only: bool = False) -> None:
-        """Crawls the listed sites, suspects first or alone, and then searches for the missing websites.
+        """Crawls the waiting sites, starting with the suspects, and then searches for the missing websites.
 
-        If it is stopped, the sites in progress go back to the queue with no attempt counted against them.
+        With `suspects_only`, it skips all other entries. If it is stopped, the entries in progress go back to the queue
+        with no attempt counted against them.
         """
         limit = sites_that_fit(self._crawler.settings.getint("FIRMY_SITES_IN_PROGRESS"))
         groups = ISOLATION if suspects_only else ISOLATION | {0: limit}
@@ -71,7 +74,7 @@ class QueueWork:
             queue.release(self._store, self._run.id, [*stopped, *self._broken])
 
     async def _wait_for_other_shards(self) -> None:
-        """Waits until the other running shards have crawled their sites, since a search may find its company there."""
+        """Waits until the other running shards have crawled their sites, whose records the searches can then use."""
         store, run, deadline = self._store, self._run, time.monotonic() + START_SECONDS
         while queue.has_waiting(store, run.id, WHOLE, searches=False):
             states = [state for state in shard_states(store, run.id) if state.alive and state.shard.number]
@@ -106,7 +109,7 @@ class QueueWork:
             self._writer.flush()
 
     async def _work_on(self, target: QueuedSite, searches: Searches | None) -> None:
-        """Crawls one site or carries out one search, and counts it as done."""
+        """Crawls one site, or with `searches` carries out one search, and counts the entry as done in the stats."""
         try:
             if target.attempts >= MAX_ATTEMPTS:
                 self._give_up(target, Message("record.crashes"))
@@ -122,9 +125,9 @@ class QueueWork:
         self._crawler.signals.send_catch_log(site_done, item=target.id, spider=self._crawler.spider)
 
     def _give_up_on_broken_sites(self, at_end: bool = False) -> None:
-        """Gives up on the sites that ended in an unexpected error, once the pipelines have worked for another site.
+        """Stores as failed the sites that ended in an unexpected error, once another site has passed the pipelines.
 
-        If the pipelines have worked for none, the run fails instead.
+        If none has passed them after MAX_BROKEN such errors, or at the crawl's end (`at_end`), the run fails instead.
         """
         if not self._broken:
             return
@@ -135,7 +138,7 @@ class QueueWork:
             raise FirmyError(Message("run.all_broken", error=next(iter(self._broken.values()))))
 
     def _give_up(self, target: QueuedSite, detail: str) -> None:
-        """Stores a site or a search as failed through our own fault, so that `retry=yes` tries it again."""
+        """Stores a site or a search as crashed, with `detail` as the reason, so that `retry=yes` tries it again."""
         if target.wanted:
             problem = Message("record.search_failed", cause=detail)
             self._writer.close(target.id, Mark("no_website", problem=problem, doubt="crashed"))

@@ -1,7 +1,8 @@
-"""Builds on earlier runs instead of fetching: reuses their fresh records, or extracts their kept pages again.
+"""Builds on earlier runs instead of fetching: reuses their recent records, or extracts their stored pages again.
 
-A row (`cells`) is a row of the user's list, and its contacts are its phone, e-mail and address. A crawl notes in the
-row which of them appear on the site, so a reused record must be able to supply that note too.
+`cells` is a row of the user's list, and the row's contacts are its phone, e-mail and address. A crawl adds a hidden
+cell to the row, the "contacts note", which says which of these contacts appear on the site. A record can be reused
+only if that note can be worked out without the site's pages.
 """
 
 from collections.abc import Callable, Iterator
@@ -40,17 +41,18 @@ def reread_run(
     ask: dict[str, dict[str, Any]] | None = None,
     reader: SecondReader | None = None,
 ) -> Run:
-    """Extracts the kept pages of `source` into a new run, and returns that run.
+    """Extracts the stored pages of the run `source` into a new run, and returns the new run.
 
-    The new run answers the user's questions of `source`, and the further ones in `ask`.
+    The new run answers the same questions of the user as `source` did, and also those in `ask`. `method`, `models`,
+    `jobs` and `reader` choose the stages, the trained models, the number of processes and the language model.
     """
     if not source.keeps_pages:
         raise FirmyError(f"Run {source.id} kept no pages. A crawl keeps them with -a save_pages=FILE.")
     if not source.finished_at:
         raise FirmyError(f"Run {source.id} is unfinished. The command that started it continues it.")
-    is_latest = source.crawl == get_run(store).crawl  # the search index holds each site as it was last crawled
+    is_latest = source.crawl == get_run(store).crawl  # Only the latest crawl is in the search index.
     questions = source.questions | (ask or {})
-    # The run has a key of its own until it is whole, so that after a kill no crawl takes it for one to continue.
+    # The new run gets the source's key only at the end, so that no crawl command continues it after a kill.
     run = start_run(store, f"rereading {source.id}", source.spider, source.arguments, True, questions, source.crawl)
     try:
         copy_rows(store, source, run)
@@ -68,7 +70,7 @@ def reread_run(
 def reuse_records(store: Store, run: Run, options: Options, say: Callable[[str], None]) -> Iterator[bool]:
     """Gives the run's waiting sites the newest usable records that other runs have read within `options.reuse` days.
 
-    It yields after each batch, so that the caller can stop, and ends by passing a line for the user to `say`.
+    It yields after each batch, so that the caller can stop. At the end it calls `say` with a summary for the user.
     """
     if options.llm:
         say(Message("week.no_reuse_with_llm"))
@@ -96,9 +98,10 @@ def reuse_records(store: Store, run: Run, options: Options, say: Callable[[str],
 
 
 def _is_usable(visit: EarlierVisit, oldest: datetime) -> bool:
-    """Returns whether a record is fresh, has all fields, used no language model, and can supply each row's note.
+    """Returns whether the record of an earlier visit to a site can be reused.
 
-    A reused record keeps its time, so reusing it again does not make it any fresher.
+    It must have been crawled since `oldest`, with all of today's fields and with no language model. The contacts note
+    of each row that names the site must also be known.
     """
     company = visit.company
     is_fresh = company.crawled_at and datetime.fromisoformat(company.crawled_at) >= oldest
@@ -108,10 +111,10 @@ def _is_usable(visit: EarlierVisit, oldest: datetime) -> bool:
 
 
 def _contacts_on_site(visit: EarlierVisit, cells: dict[str, str]) -> list[str] | None:
-    """Returns which of "phone", "email" and "address" in the row appear on the site, or None if that needs its pages.
+    """Returns which of the row's "phone", "email" and "address" appear on the site, or None if that is unknown.
 
-    A record leaves out the staff's contacts. So a contact that it lacks is settled only if the earlier visit was made
-    for a row with the same one.
+    A contact that the record lacks may still be on the site, as an employee's. The answer is then taken from the
+    contacts note of an earlier row with the same contact, and is unknown if there was no such row.
     """
     if not are_comparable(tuple(cells)):
         return []
@@ -132,6 +135,6 @@ def _contacts_on_site(visit: EarlierVisit, cells: dict[str, str]) -> list[str] |
 
 
 def _with_contacts_note(visit: EarlierVisit, cells: dict[str, str]) -> dict[str, str]:
-    """Returns the user's row with the note of which of its contacts the site prints."""
+    """Returns the user's row with the contacts note added, or unchanged if none of its contacts is on the site."""
     printed = _contacts_on_site(visit, cells)
     return cells | {FOUND_ON_SITE_NOTE: " ".join(printed)} if printed else cells

@@ -1,6 +1,8 @@
 """Looks for one company's website: tries the candidate sites in turn, until one proves to be the company's.
 
-`wanted` describes that company. A proof is evidence on a site's pages that the site is the company's.
+`wanted` describes that company. A proof is evidence on a site's pages that the site is the company's. An outcome says
+what became of a candidate: it is the company's site ("proved"), it is not ("rejected"), it exists but could not be read
+("unread"), or nothing answered ("silent"). ARES is the state's register of companies.
 """
 
 import asyncio
@@ -34,7 +36,6 @@ from .visits import MAX_OUTAGES, BrokenSite, Visits
 
 MAX_REJECTED = 1000  # rejected sites, so that a list's namesakes do not each fetch the same ones
 
-# What became of a candidate: it is the company's site, it is not, it exists but could not be read, or nothing answered.
 Outcome = Literal["proved", "rejected", "unread", "silent"]
 
 
@@ -42,21 +43,22 @@ class Searches:
     """Carries out the searches in a run's queue."""
 
     def __init__(self, store: Store, run: Run, visits: Visits, writer: SiteWriter) -> None:
+        """Prepares the run's searches. `visits` fetches the candidates, and `writer` stores the failed searches."""
         self._store = store
         self._run = run
         self._visits = visits
         self._writer = writer
         self._candidates = Candidates(store, run, visits.forgotten)
-        # Each rejected site's record, or else the `first_pages` by which it was rejected.
+        # What was seen of each rejected site: its record, or else the text of its first pages.
         self._rejected: dict[str, Company | tuple[str, bool]] = {}
         self._has_proxy = not getproxies().keys().isdisjoint(["http", "https"])
         # One search at a time visits a site, so that the next can use what it found.
         self._site_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def search(self, entry: QueuedSite) -> None:
-        """Tries the search's candidates in turn, and stores the first with a proof, or else why there is none.
+        """Carries out one search of the queue, and stores the first candidate site with a proof, or why none was found.
 
-        It starts again after an outage of our network.
+        The search starts again if our network was down meanwhile.
         """
         assert entry.wanted
         wanted = self._candidates.with_namesakes(entry.wanted)
@@ -77,7 +79,10 @@ class Searches:
     async def _try_candidate(
         self, search_id: str, wanted: Wanted, candidate: Candidate
     ) -> tuple[Outcome, NoConnection | None]:
-        """Visits a candidate site unless it is ruled out. Returns the outcome, and any failure that may be ours."""
+        """Visits a candidate site, unless earlier visits rule it out, for the search with the id `search_id`.
+
+        Returns the outcome, and any failure to connect that our own network may have caused.
+        """
         if outcome := self._known_outcome(wanted, candidate):
             return outcome, None
         screen = partial(may_be_wanted, wanted) if candidate.is_screened else None
@@ -96,9 +101,9 @@ class Searches:
         return "unread" if _is_unread(company) else "rejected", failure
 
     def _known_outcome(self, wanted: Wanted, candidate: Candidate) -> Outcome | None:
-        """Returns a candidate's outcome if what this run has seen of the site rules it out, or None if it must be read.
+        """Returns a candidate's outcome if this run's earlier visit to it rules it out, or None if it must be fetched.
 
-        What was seen can never prove a site, since a proof needs its pages.
+        The outcome is never "proved", because a proof needs the site's pages, which are not kept.
         """
         known = record_in_run(self._store, self._run, candidate.site.id) or self._rejected.get(candidate.site.id)
         if isinstance(known, Company) and not proof(wanted, known):
@@ -110,7 +115,7 @@ class Searches:
     def _remember_rejected(self, site: str, seen: Company | tuple[str, bool]) -> None:
         """Keeps what was seen of a rejected site for later searches, and forgets the oldest beyond MAX_REJECTED.
 
-        `seen` is its record, or else the text of its first pages and whether they state their operator's IČO.
+        `seen` is the site's record, or else the text of its first pages and whether they state a registration number.
         """
         self._rejected[site] = seen
         if len(self._rejected) > MAX_REJECTED:
@@ -120,7 +125,7 @@ class Searches:
 def add_registered_names(store: Store, run: Run, base_url: str | None) -> Iterator[bool]:
     """Adds the name and seat from ARES to each company whose website is to be looked for.
 
-    It yields after each request, so that the caller can stop. An outage is reported when the records are checked.
+    It yields after each request, so that the caller can stop. If ARES is down, a later phase of the run reports that.
     """
     waiting = [
         (search, wanted, f"ico:{wanted.company_in}")
@@ -157,9 +162,9 @@ def _is_unread(company: Company) -> bool:
 
 
 def _not_found(wanted: Wanted, outcomes: Sequence[Outcome]) -> Mark:
-    """Returns what to store for a search that found no site, with the reason that its candidates' outcomes give.
+    """Returns the status and the explanation to store for a search that found no site, from its candidates' outcomes.
 
-    Its `doubt` is set if nothing was tried, no candidate answered, or one could not be read.
+    The result's `doubt` marks the search for a retry if nothing was tried, nothing answered, or a site was unreadable.
     """
     if wanted.missed_on:
         problem = Message("record.missed_before", day=wanted.missed_on)

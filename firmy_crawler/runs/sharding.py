@@ -1,4 +1,7 @@
-"""Hands a run's shards to other processes, on this machine or on scrapyd nodes, and restarts a shard that is lost."""
+"""Hands a run's shards to other processes, on this machine or on scrapyd nodes, and restarts a shard that is lost.
+
+A shard is the share of the run's sites that one process crawls. All the processes use the same database, the store.
+"""
 
 import asyncio
 import json
@@ -38,7 +41,7 @@ Starts = Counter[tuple[Shard, int]]  # how often each shard was started with a c
 
 
 async def crawl_in_processes(settings: BaseSettings, store: Store, run: Run, options: Options) -> None:
-    """Crawls with one worker process a shard, and starts a crashed one again.
+    """Crawls the run in `options.jobs` worker processes, one for each shard, and restarts any worker that crashes.
 
     With `jobs=1`, the one worker takes only the sites that are suspected of crashing a process.
     """
@@ -66,7 +69,10 @@ async def crawl_in_processes(settings: BaseSettings, store: Store, run: Run, opt
 
 
 def _start_worker(arguments: dict[str, Any], settings: BaseSettings) -> tuple[BaseProcess, Connection]:
-    """Starts a worker process. Returns it with a pipe that brings its ending, and that stops it when it is closed."""
+    """Starts a worker process with these spider arguments, and returns the process and a pipe to it.
+
+    The worker reports through the pipe how it ended. Closing the pipe stops the worker.
+    """
     context, given = get_context("spawn"), _worker_settings(settings) | {"LOG_FILE_APPEND": True}
     pipe, workers_end = context.Pipe()
     process = context.Process(target=run_worker, args=(WORKER_SPIDER, arguments, given, workers_end))
@@ -76,7 +82,7 @@ def _start_worker(arguments: dict[str, Any], settings: BaseSettings) -> tuple[Ba
 
 
 def _exit_code(process: BaseProcess, pipe: Connection) -> int | None:
-    """Returns the exit code of a worker that has ended. Raises if it reported a failure, or a limit of Scrapy's."""
+    """Returns the exit code of a worker that has ended. Raises if it reported a failure or a CLOSESPIDER_* limit."""
     with pipe, suppress(EOFError, OSError):
         if pipe.poll() and (ending := pipe.recv()).code and ending.reason != "shutdown":
             raise FirmyError(ending.message) if ending.code == FAILED else CloseSpider(ending.reason)
@@ -84,9 +90,9 @@ def _exit_code(process: BaseProcess, pipe: Connection) -> int | None:
 
 
 async def crawl_on_nodes(settings: BaseSettings, store: Store, run: Run, options: Options) -> None:
-    """Schedules each shard that is neither done nor running on a scrapyd node that shares the store.
+    """Starts a job on one of the scrapyd nodes for each of the run's shards that is neither done nor running.
 
-    With `wait`, it keeps doing so until all are done, so that a lost node's shards go to the other nodes.
+    With `options.wait`, it keeps doing so until all are done, so that a lost node's shards go to other nodes.
     """
     try:
         nodes = [URL(address if "://" in address else f"http://{address}") for address in options.nodes]
@@ -123,7 +129,7 @@ async def _is_job_active(project: str, node: URL, job: str) -> bool:
 
 
 async def _schedule(shard: Shard, nodes: list[URL], form: list[tuple[str, str]]) -> tuple[URL, str]:
-    """Posts the shard's job to the first of the nodes that accepts it, and returns that node and the job's id."""
+    """Posts the job's `form` for the shard to each node until one accepts. Returns that node and the job's id."""
     problems = []
     for node in nodes:
         try:
@@ -153,7 +159,7 @@ async def _ask_node(node: URL, method: str, service: str, **options: Any) -> dic
 
 
 def _worker_settings(settings: BaseSettings) -> dict[str, str]:
-    """Returns the user's `-s` settings as text, except those of the output, which this process writes."""
+    """Returns the user's `-s` settings as text for a worker, without the FEED* ones, since a worker writes no feeds."""
     given = [name for name in settings if (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES["cmdline"]]
     values = {name: settings[name] for name in given if not name.startswith("FEED")}
     return {
@@ -163,7 +169,7 @@ def _worker_settings(settings: BaseSettings) -> dict[str, str]:
 
 
 def _count_start(starts: Starts, store: Store, run: Run, shard: Shard, cause: str) -> None:
-    """Counts a start of the shard, and fails the run with `cause` if too many starts in a row have finished no site."""
+    """Adds a start of the shard to `starts`. Fails the run with `cause` if too many starts have finished no site."""
     waiting = count_waiting(store, run.id, shard)
     if starts[shard, waiting] > MAX_ATTEMPTS:
         raise FirmyError(Message("run.keeps_crashing", shard=shard, error=cause))

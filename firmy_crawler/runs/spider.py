@@ -1,7 +1,9 @@
 """The base class of our spiders, which takes a run through its phases: discover the sites, crawl them, write records.
 
 A subclass only discovers. It yields leads, each of which is a company: an entry of a directory, or a row of the user's
-list. The store joins the phases, so a run can be continued at any point. ARES is the state's register of companies.
+list. Each phase keeps its results in the store (a database), so a run can be continued at any point. A shard is the
+share of the sites that one process crawls. A worker is a process that only crawls a shard for a parent process or for
+`firmy schedule`. ARES is the state's register of companies.
 """
 
 import asyncio
@@ -57,14 +59,14 @@ class RunSpider(Spider):
     arguments: dict[str, str]  # the spider's own, which tell one run from another
     item_flow: ItemFlow
     leads: LeadWriter  # set during `discover`, which may store checkpoints in it or mark the list as incomplete
-    writer: SiteWriter  # set while they are being crawled, for the store pipeline
+    writer: SiteWriter  # set while sites are being crawled, for the store pipeline
     failure: Exception | None = None  # what ended the run early
     finished_run: int | None = None  # the run's number, once this process has done all its part
 
     def __init__(self, name: str | None = None, exclude: object = "", **arguments: object) -> None:
         """Parses the arguments that every spider takes, and reads the file of companies to `exclude`."""
         super().__init__(name)
-        arguments.pop("list", None)  # the list's name, which the run keeps in `arguments`
+        arguments.pop("list", None)  # `list` only names the run's list, and stays in `self.arguments`.
         self.options = Options.parse(arguments)
         self.exclusion = Exclusion(str(exclude)) if exclude else None
         self.progress = Progress()
@@ -74,7 +76,7 @@ class RunSpider(Spider):
         """Creates the spider, and adds our components and defaults to the crawler's settings."""
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.arguments = {name: str(value) for name, value in kwargs.items() if name not in COMMON_ARGUMENTS}
-        # This cannot be done in update_settings, after which the runner's own dictionaries replace the crawler's again.
+        # Scrapy would undo changes that `update_settings` makes to the settings that are dictionaries.
         configure(crawler.settings, spider.options)
         return spider
 
@@ -83,7 +85,7 @@ class RunSpider(Spider):
         raise NotImplementedError
 
     def input_digest(self) -> str:
-        """Returns a text that changes with any input that the arguments only name, such as a file's content."""
+        """Returns a fingerprint of the files that the arguments name, so that a changed file starts a new run."""
         return ""
 
     def may_be_local(self, host: str) -> bool:
@@ -91,7 +93,7 @@ class RunSpider(Spider):
         return False
 
     def show_step(self, step: str) -> None:
-        """Says what a long discovery is doing, in the terminal and to whoever watches the run in the store."""
+        """Shows `step`, a line on what discovery is doing, in the terminal, in `firmy status` and in the web app."""
         self.progress.update(step)
         self.leads.set_notice(step)
 
@@ -109,13 +111,13 @@ class RunSpider(Spider):
             logger.error("The run did not finish: %s", self.failure, exc_info=None if expected else self.failure)
 
     async def _carry_out_run(self) -> None:
-        """Checks the outputs, opens the store and does this process's part of the run. An error goes to `failure`."""
+        """Does this process's part of the run. It sets `self.finished_run` on success, and `self.failure` on error."""
         options = self.options
         try:
             feeds = self._open_feeds()
             self._check_outputs(feeds, self.arguments, list_file(options.store or ""))
             with closing(Store(options.store, create=not options.run and not options.retry)) as store:
-                if options.suspects:  # The parent holds the shard's lock.
+                if options.suspects:  # This worker retries sites after a crash, under its parent's lock.
                     run = replace(get_run(store, options.run), shard=options.shard)
                     await self._crawl(store, run)
                 else:
@@ -126,7 +128,7 @@ class RunSpider(Spider):
             self.failure = error
 
     def _open_feeds(self) -> Feeds | None:
-        """Returns the outputs, or None in a worker, which writes none. Raises for an output that cannot be made."""
+        """Returns the writer of the outputs, or None in a worker. Raises for an output that cannot be produced."""
         options = self.options
         if options.nodes and not options.wait and (self.settings["FEEDS"] or options.save_pages):
             raise FirmyError("with --no-wait nothing stays to write a file; `firmy export` writes the run later")
@@ -137,7 +139,7 @@ class RunSpider(Spider):
         return Feeds(self, options.columns, options.language, options.own_columns, options.ask)
 
     def _check_outputs(self, feeds: Feeds | None, arguments: dict[str, str], store: Path | None) -> None:
-        """Raises if an output cannot be written, or is the store or a file that one of the arguments names."""
+        """Raises if an output cannot be written, or would overwrite the store or a file named in `arguments`."""
         inputs = [path for path in [*map(list_file, arguments.values()), store] if path]
         if self.options.save_pages:
             StagedFile(self.options.save_pages).check(inputs)
@@ -149,7 +151,7 @@ class RunSpider(Spider):
         options, digest = self.options, ""
         named = get_run(store, options.run) if options.run else None
         self._check_outputs(feeds, named.arguments if named else {}, store.path)
-        # The discovery of a run that is named by its number goes on only if the input is still the same.
+        # With `-a run=N`, the input is needed only to continue an unfinished discovery, and must be unchanged.
         if not named or (not named.discovered_at and named.arguments == self.arguments):
             digest = self.input_digest() + list_digest(self.arguments.get("exclude", ""))
         run = open_run(store, self.name, self.arguments, digest, options)
@@ -160,22 +162,26 @@ class RunSpider(Spider):
                 f"`firmy extract --run {run.id} --models FOLDER` reads its pages again."
             )
         if options.ares:
-            mark_register_checked(store, run.id)  # so that an export of the unfinished run says what is unchecked
+            # An export of the unfinished run can then warn that some records are not yet checked against ARES.
+            mark_register_checked(store, run.id)
         return run
 
     async def _work_on_shard(self, store: Store, run: Run, feeds: Feeds | None) -> None:
-        """Runs the phases under the lock of this process's shard, and stores whether they finished or failed."""
-        # The process that schedules the nodes holds shard 0, which has no sites.
+        """Locks this process's shard, runs the phases, and stores whether they finished or failed.
+
+        A worker, which has no `feeds`, runs only the crawl.
+        """
+        # The process that schedules jobs on scrapyd nodes locks shard 0, which has no sites.
         shard = Shard(0, self.options.shards) if self.options.nodes else self.options.shard
         with runs.working_on(store, run.id, shard), ExitStack() as cleanup:
-            if not self.options.child:  # Its parent stops it, and would take an earlier end for a crash.
+            if not self.options.child:  # A child is stopped by its parent, which would otherwise restart it.
                 cleanup.callback(asyncio.create_task(self._stop_when_asked(store, run, shard)).cancel)
             try:
                 await (self._run_all_phases(store, run, feeds) if feeds else self._crawl(store, run))
             except CloseSpider:
                 raise
             except Exception as error:
-                with suppress(FirmyError):  # the store itself may be what failed
+                with suppress(FirmyError):  # The store itself may be what failed.
                     update_run(store, run.id, error=message_of(error))
                 raise
             runs.finish_shard(store, run.id, shard)
@@ -185,10 +191,10 @@ class RunSpider(Spider):
 
     async def _stop_when_asked(self, store: Store, run: Run, shard: Shard) -> None:
         """Polls the store until someone asks the run to stop, and then closes the spider as Ctrl-C would."""
-        with suppress(FirmyError):  # the crawl meets a broken store too, and reports it
+        with suppress(FirmyError):  # If the store fails, the crawl itself reports the error.
             while not runs.is_asked_to_stop(store, run.id, shard):
                 await asyncio.sleep(POLL_SECONDS)
-            # Closing cancels this task, so it runs in a task of its own.
+            # Closing the spider cancels this task, so the closing gets a task of its own.
             deferred_from_coro(self.crawler.engine.close_spider_async(reason="shutdown"))
             self.item_flow.cancel_work()
 
@@ -226,13 +232,13 @@ class RunSpider(Spider):
         return replace(current, shard=run.shard)
 
     async def _store_leads(self, store: Store, run: Run) -> None:
-        """Stores all that the spider discovers, from its last checkpoint on, with the excluded companies marked."""
+        """Stores the leads that `discover` yields. A company on the `exclude` list is stored only as a placeholder."""
         self.leads = leads = LeadWriter(store, run.id, self.may_be_local, lead_key)
         async for lead in self.discover():
             leads.add(self.exclusion.mask_if_excluded(lead) if self.exclusion else lead)
             if leads.count % LEADS_PER_TRANSACTION == 0:
                 leads.flush()
-                await asyncio.sleep(0)  # lets Ctrl-C in
+                await asyncio.sleep(0)  # Ctrl-C is handled only when the event loop gets a turn.
             if lead.listing or leads.count % LEADS_PER_TRANSACTION == 0:
                 self.progress.update(f"Finding sites: {leads.count:,} so far")
         leads.finish()
@@ -243,8 +249,8 @@ class RunSpider(Spider):
         if options.nodes:
             await crawl_on_nodes(self.settings, store, run, options)
             return
-        # A process that died unwatched may have been killed from outside, so its sites are only suspects. They go to
-        # a worker, and a site is blamed only if that worker crashes while this process keeps running.
+        # Sites that were in progress when an earlier process died are only suspects, as it may have been killed from
+        # outside. A worker crawls them, and a site is blamed only if the worker crashes while this process lives.
         has_suspects = not options.child and queue.limit_attempts(store, run, SUSPECT)
         if options.jobs > 1 or has_suspects:
             await crawl_in_processes(self.settings, store, run, options)
@@ -265,12 +271,13 @@ class RunSpider(Spider):
         if options.save_pages:
             with staged(options.save_pages) as file:
                 file.writelines(page_lines(store, run))
-        run = replace(run, questions=get_run(store, run.id).questions)  # A user's pipeline may have added some.
+        # Answers that a user's pipeline added to sites are now among the stored run's questions.
+        run = replace(run, questions=get_run(store, run.id).questions)
         export = RunExport(store, run)
         if options.ares:
             await _in_thread(export.ask_register(settings.get("FIRMY_ARES_URL"), options.directors))
         if file_name := run.arguments.get("exclude"):
-            # A run that is continued by its number has only the file's name, and needs it only if it has crawled more.
+            # With `-a run=N`, the file of exclusions is read again only if more sites may have been crawled.
             if self.exclusion or options.retry or not run.finished_at:
                 await _in_thread((self.exclusion or Exclusion(file_name)).exclude_crawled(store, run))
             export.exported.warnings.append(exclusion_note(store, run, file_name))

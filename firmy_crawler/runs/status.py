@@ -1,4 +1,7 @@
-"""Works out a run's state, as data and in words. A run is running only while a process holds one of its locks."""
+"""Works out a run's state, as data and in words. A run is running only while a process holds one of its locks.
+
+A shard is the share of the run's sites that one process crawls.
+"""
 
 from dataclasses import dataclass
 from textwrap import shorten
@@ -87,7 +90,7 @@ def describe(store: Store, run: Run) -> str:
 
 
 def _state_in_words(run: Run, status: RunStatus) -> str:
-    """Returns the run's state with its pace, its error or the way to continue it."""
+    """Returns a phrase for the run's state, with its speed if it is running, its error, or how to continue it."""
     if run.finished_at:
         return f"finished {run.finished_at.astimezone():%Y-%m-%d %H:%M}"
     if status.state == "running":
@@ -102,7 +105,10 @@ def _state_in_words(run: Run, status: RunStatus) -> str:
 
 
 def _shard_lines(states: list[ShardState]) -> list[str]:
-    """Returns a status line for each shard, or none if the run was not split. Only the latest split is shown."""
+    """Returns a status line for each shard, or no lines if the run was never split into shards.
+
+    If the run was continued with another number of shards, only the latest set of shards is shown.
+    """
     parts = {state.shard: state for state in states if state.shard.count > 1}
     if not parts:
         return []

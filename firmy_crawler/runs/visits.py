@@ -1,4 +1,7 @@
-"""Fetches one site and sends it through the pipelines. Trouble of this machine is waited out, or fails the run."""
+"""Fetches one site and sends it through the item pipelines, which extract and store its record.
+
+If this machine's network or proxy fails, a visit waits for it to recover, or else fails the run.
+"""
 
 import logging
 import time
@@ -49,26 +52,28 @@ class Visited(NamedTuple):
 
 
 class Visits:
-    """Fetches sites, with the browser, the memory and the watch for outages that a process's sites share."""
+    """Fetches the sites of one process."""
 
     def __init__(self, crawler: Crawler, item_flow: ItemFlow, store: Store, run: Run) -> None:
+        """Creates what all the sites share: the browser, the memory budget for pages and the detector of outages."""
         self._crawler = crawler
         self._item_flow = item_flow
         self.browser = Browser(crawler)
         self._memory = PageMemory()
         self._questions = questions_from(run.questions)
         self.outages = OutageWatch(crawler, store, run)
-        self.pipelines_work = False  # whether a site with pages has passed them all
+        self.pipelines_work = False  # whether any site with pages has passed all the pipelines
         self.forgotten = forgotten(store)
 
     async def visit(
         self, target: QueuedSite, queued_as: str, wanted: Wanted | None = None, effort: Effort = FULL_EFFORT
     ) -> Visited:
-        """Fetches a site, again after an outage, and sends it through the pipelines. Returns its record and any proof.
+        """Fetches the site `target`, sends it through the pipelines, and returns its record. Retries after an outage.
 
-        `queued_as` is the id of the queue's entry, which is the site's or a search's. With `wanted`, the site is only a
-        candidate for that company's website. A candidate that gives no page is returned at once, and the caller checks
-        for an outage. One whose first pages fail `effort.screen` raises OtherCompany.
+        `queued_as` is the id of the entry in the run's queue that the record is stored for. With `wanted`, the site is
+        only a candidate for that company's website, and the result says what proves the match, if anything does. A
+        candidate that gives no page skips the retries and the pipelines. `effort` can limit the fetch of a candidate:
+        OtherCompany is raised if its first pages show that it is another company's.
         """
         with SitePages(self._memory) as pages:
             for attempt in range(MAX_OUTAGES + 1):
@@ -84,24 +89,27 @@ class Visits:
                 is_final = not failure or not (await self.outages.was_down(target.id, started, failure) or may_be_brief)
                 if is_final or attempt == MAX_OUTAGES:
                     break
-                site.pages.clear()  # They must not outlive the memory that is reserved for them.
+                site.pages.clear()  # The next attempt needs the memory that these pages hold.
             site.queued_as, site.wanted, site.questions = queued_as, wanted, self._questions
             await self._send_to_pipelines(site)
             return Visited(site.company, site.found_by)
 
     async def _send_to_pipelines(self, site: Site) -> None:
-        """Sends the site through the pipelines. Raises BrokenSite for an error that may be this site's alone."""
+        """Sends the site through the pipelines. Raises BrokenSite for an error that may affect only this site."""
         site.crawled_at = timestamp()
         try:
             await self._item_flow.send_site(site)
         except (DropItem, *FATAL):
             raise
-        except Exception as error:  # It has been logged already.
+        except Exception as error:  # `send_site` has logged the error.
             raise BrokenSite(repr(error)) from None
         self.pipelines_work |= bool(site.pages)
 
     async def _fetch(self, target: QueuedSite, pages: SitePages, effort: Effort) -> tuple[Site, NoConnection | None]:
-        """Fetches the site once. Returns it, even with no pages, and any failure that may have been our network's."""
+        """Fetches the site once, and returns it with any failure to connect that our own network may have caused.
+
+        `pages` holds the fetched pages. A site that cannot be fetched is returned with no pages and a failure's status.
+        """
         crawler, settings = self._crawler, self._crawler.settings
         seconds, size = settings.getfloat("FIRMY_SITE_SECONDS"), settings.getint("FIRMY_SITE_BYTES")
         fetcher = Fetcher(crawler, target.url, is_local=target.is_local, seconds=seconds, size=size)
@@ -119,7 +127,7 @@ class Visits:
             site.retry_reason = "silent" if fetcher.no_connection and not fetcher.answered else None
         except FATAL:
             raise
-        except Exception as error:  # one odd site must not end a crawl of a million
+        except Exception as error:  # An error on one site must not end the whole crawl.
             logger.exception("Could not crawl %s", target.id)
             failure = Failure()  # type: ignore[no-untyped-call]
             crawler.signals.send_catch_log(signals.spider_error, failure=failure, response=None, spider=crawler.spider)
@@ -131,5 +139,5 @@ class Visits:
 
 
 def timestamp() -> str:
-    """Returns the present time as a record's `crawled_at` has it."""
+    """Returns the present UTC time in ISO 8601, to the second, for a record's `crawled_at`."""
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,4 +1,4 @@
-"""`scrapy crawl`, with an exit code that can be trusted and a quiet log unless it goes to a file."""
+"""Replaces `scrapy crawl` with a command whose exit code shows a failure, and whose log on the screen is quiet."""
 
 import gc
 import logging
@@ -17,15 +17,15 @@ logger = logging.getLogger("firmy_crawler")
 
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: Namespace) -> None:
-        """Makes our formats known to `-O`, and quietens the default log level unless the log goes to a file."""
+        """Adds our output formats to `-O`, and makes WARNING the default log level unless the log goes to a file."""
         assert self.settings is not None
-        gc.set_threshold(YOUNG_OBJECTS)  # before Scrapy imports the spiders
+        gc.set_threshold(YOUNG_OBJECTS)  # Fewer garbage collections speed up the imports that follow.
         # Scrapy checks the format of -O before it knows the spider, and another spider's CSV must stay Scrapy's.
         known = self.settings["FEED_EXPORTERS_BASE"]
         known.update({name: path for name, path in FEED_EXPORTERS.items() if name not in known}, "addon")
         super().process_options(args, opts)
         if self.settings["LOG_LEVEL"] == "INFO" and not self.settings["LOG_FILE"]:
-            # The run's own summary replaces Scrapy's lists of components. `-L INFO` has a higher priority.
+            # The run prints its own summary, so Scrapy's INFO lines are hidden. The user's `-L INFO` overrides this.
             self.settings.set("LOG_LEVEL", "WARNING", "project")
 
     def run(self, args: list[str], opts: Namespace) -> None:
@@ -35,7 +35,7 @@ class Command(crawl.Command):
         assert self.crawler_process is not None and self.settings is not None
         ending = run_spider(self.crawler_process, args[0], opts.spargs)
         self.exitcode = ending.code
-        if path := self.settings["FIRMY_ENDING_FILE"]:  # the app asks for it
+        if path := self.settings["FIRMY_ENDING_FILE"]:  # The web app reads from this file how the crawl ended.
             write_ending(ending, Path(path))
         if ending.message:
             if self.settings["LOG_FILE"]:
