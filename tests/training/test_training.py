@@ -8,14 +8,18 @@ from itertools import islice
 
 import pycrfsuite
 import pytest
+from joblib import parallel_config
+from sklearn.naive_bayes import MultinomialNB
 
 from firmy_crawler.analysis.evaluation import evaluate
+from firmy_crawler.cli.extracting import train
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.extraction.candidates.addresses.parts import TOWNS
 from firmy_crawler.extraction.candidates.names.people import FIRST_NAMES
 from firmy_crawler.extraction.models.categories import topic_stems
 from firmy_crawler.extraction.scoring.cues import STEM_LENGTH
 from firmy_crawler.extraction.stages import extract_site
+from firmy_crawler.training import comparison
 from firmy_crawler.training.examples import invented_examples, make_example, written_sites
 from firmy_crawler.training.train import train_models
 from firmy_crawler.training.value_model import is_word_feature
@@ -96,6 +100,24 @@ def test_one_label_mends_values_that_the_model_was_sure_of_and_names_what_it_can
     assert company.evidence["phones"][0].confidence >= 0.95
     assert extract_site(site_of(html), "regex", tmp_path / "models").phones == labels["phones"]
     assert "603418275" not in (tmp_path / "models" / "values.json").read_text()
+
+
+@pytest.mark.slow
+def test_the_comparison_prints_each_method_with_its_scores(tmp_path, monkeypatch, capsys):
+    # With one tree in place of hundreds, and one process, the grid search takes seconds.
+    boosting, _ = comparison._CLASSIFIERS[-1]
+    monkeypatch.setattr(
+        comparison, "_CLASSIFIERS", [(MultinomialNB(), {"alpha": [0.05]}), (boosting, {"n_estimators": [1]})]
+    )
+    labelled = list(islice(written_sites(), 20))
+    with pytest.raises(FirmyError, match="at least 20 labelled sites"):
+        train(*write_corpus(tmp_path, labelled[1:]), compare=True)
+    with parallel_config("sequential"):
+        train(*write_corpus(tmp_path, labelled), compare=True)
+    header, *rows = (re.split(r"  +", line) for line in capsys.readouterr().out.splitlines())
+    f1 = {row[0]: float(row[header.index("F1")]) for row in rows}
+    assert len(f1) == 5 and f1["CountVectorizer + MultinomialNB"] > f1["CountVectorizer + GradientBoostingClassifier"]
+    assert f1["CountVectorizer + LogisticRegression"] > 0.75 and rows[-1][-1].endswith("(used)")
 
 
 @pytest.mark.parametrize(
