@@ -3,7 +3,7 @@
 A decision is the user's correction or confirmation of one field of a record.
 """
 
-import shutil
+import logging
 import sys
 from datetime import timedelta
 from pathlib import Path
@@ -72,7 +72,7 @@ def forget(
     from ..enrichment.forgetting import scopes_of
     from ..store.erasing import erase
     from ..store.forgetting import undo_forgetting
-    from ..web.uploads import uploads_naming
+    from ..web.forgetting import forget_in_uploads
 
     with open_store(store) as opened:
         scopes = scopes_of(opened, companies)
@@ -80,17 +80,18 @@ def forget(
             count = 0 if dry_run else undo_forgetting(opened, [scope.company for scope in scopes])
             typer.echo(f"Taken off the list of forgotten sites: {count}.")
             return
-        copies = uploads_naming(opened, scopes)
+        logging.disable(logging.WARNING)  # Reading the app's lists would repeat the warnings that their crawls gave.
         plan = [line for typed, scope in zip(companies, scopes, strict=True) for line in _erasure_plan(typed, scope)]
-        plan += [f"The app's copy of your list {path.name} is erased too." for path in copies]
-        print_notes(*plan, to_output=True)
         if dry_run:
+            print_notes(*plan, *forget_in_uploads(opened, scopes, dry_run=True), to_output=True)
             return
+        print_notes(*plan, to_output=True)
         has_more = any(scope.redirects or scope.named - {scope.company} for scope in scopes)
         if has_more and not yes and sys.stdin.isatty():
             typer.confirm("Erase them all?", abort=True)
-        for path in copies:  # first, because only the store tells which rows are the company's
-            shutil.rmtree(path.parent)
+        # The lists go first. After a failure, the store can then still tell which rows are the company's.
+        if lines := forget_in_uploads(opened, scopes, dry_run=False):
+            print_notes(*lines, to_output=True)
         erased = erase(opened, scopes)
     typer.echo(
         f"Erased from {opened.name}: {erased.records} records and {erased.leads} rows or directory entries.\n"

@@ -5,6 +5,7 @@ A job is one `firmy crawl` process that the app has started.
 
 import socket
 import time
+from pathlib import Path
 from typing import Any
 
 from flask import Blueprint
@@ -73,6 +74,8 @@ def stop_run(run: Run) -> dict[str, Any]:
 def continue_run(run: Run, action: str) -> dict[str, int]:
     """Continues the run, or with `retry` crawls its failed sites again. It returns once the run is running."""
     arguments = _spider_arguments(run) | {"run": str(run.id)} | ({"retry": "yes"} if action == "retry" else {})
+    if run.discovered_at:  # The store has the list's rows, so the run goes on even if the file has been deleted.
+        arguments.pop("urls", None)
     job = workspace.start_job(run.spider, arguments)
     while job.is_alive and job.run_state() != "running":
         time.sleep(POLL_SECONDS)
@@ -84,6 +87,8 @@ def continue_run(run: Run, action: str) -> dict[str, int]:
 @routes.post(f"{RUN_PATH}/<any(again, partial):action>")
 def repeat_run(run: Run, action: str) -> dict[str, str]:
     """Starts a new run like this one, and returns its job's id. With `partial`, a directory may be read in part."""
+    if (file := Path(run.arguments.get("urls", ""))).is_absolute() and not file.exists():
+        raise FirmyError(Message("app.list_gone"))
     arguments = _spider_arguments(run) | {"new_run": "yes"} | ({"partial": "yes"} if action == "partial" else {})
     return {"job": workspace.start_job(run.spider, arguments, demo_week=2 if action == "again" else None).id}
 

@@ -1,4 +1,4 @@
-"""Keeps copies of the lists that were dropped on the app, since continuing or repeating a run reads its list again.
+"""Keeps copies of the lists that were dropped on the app, since repeating a run reads its list again.
 
 Each copy has a folder of its own beside the store. The folder is named by a hash, which is the upload's id.
 """
@@ -10,15 +10,10 @@ import unicodedata
 from hashlib import sha256
 from pathlib import Path
 
-from ..domains import site_id
-from ..enrichment.identities import row_keys
 from ..errors import FirmyError
 from ..export.files import ABANDONED_SECONDS, staged
 from ..messages import Message
-from ..sources.lists.leads import read_leads
 from ..store.database import Store
-from ..store.erasing import Scope
-from ..store.forgetting import page_id
 from ..store.runs import list_runs
 
 LONGEST_NAME = 150  # bytes
@@ -44,7 +39,7 @@ def save_upload(store: Store, name: str, content: bytes) -> str:
 
 def upload_path(store: Store, upload: str) -> Path:
     """Returns the path of the copy with this upload id, or raises FirmyError."""
-    if not (path := _copies(store).get(upload)):
+    if not (path := upload_paths(store).get(upload)):
         raise FirmyError(Message("app.list_gone"))
     return path
 
@@ -52,31 +47,9 @@ def upload_path(store: Store, upload: str) -> Path:
 def remove_unused_uploads(store: Store) -> None:
     """Deletes the copies that are over a day old and that no stored run uses."""
     used = {Path(value).parent.name for run in list_runs(store) for value in run.arguments.values()}
-    for upload, path in _copies(store).items():
+    for upload, path in upload_paths(store).items():
         if upload not in used and time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
             shutil.rmtree(path.parent, ignore_errors=True)
-
-
-def uploads_naming(store: Store, scopes: list[Scope]) -> list[Path]:
-    """Returns the copies that `firmy forget` must delete, because they may hold a company in one of the scopes."""
-    crawls = {Path(run.arguments.get("urls", "")).parent.name: run.arguments for run in list_runs(store)}
-    wanted = {key for scope in scopes for key in scope.sites | scope.pages | scope.keys}
-    return [path for upload, path in _copies(store).items() if _may_hold(path, crawls.get(upload, {}), wanted)]
-
-
-def _may_hold(path: Path, arguments: dict[str, str], wanted: set[str]) -> bool:
-    """Returns whether a list has a row with a wanted site, page, IČO or name, or cannot be read to find that out.
-
-    The list is read as the spider `arguments` of its latest crawl say, and also without their choice of one sheet.
-    """
-    try:
-        return any(
-            wanted & {site_id(lead.website or ""), page_id(lead.website or ""), *row_keys(lead.row or {}).all}
-            for sheet in {"", arguments.get("sheet", "")}
-            for lead in read_leads(str(path), read_as=arguments.get("read_as", ""), sheet=sheet)
-        )
-    except FirmyError:
-        return True
 
 
 def _folder_of(store: Store) -> Path:
@@ -84,6 +57,6 @@ def _folder_of(store: Store) -> Path:
     return Path(f"{store.path or 'firmy'}-lists").absolute()
 
 
-def _copies(store: Store) -> dict[str, Path]:
+def upload_paths(store: Store) -> dict[str, Path]:
     """Returns the path of each copy by its upload id."""
     return {path.parent.name: path for path in _folder_of(store).glob(f"{'[0-9a-f]' * 16}/[!.]*")}

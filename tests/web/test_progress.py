@@ -1,6 +1,7 @@
 """Watching, stopping and continuing a crawl, on a web whose later sites answer only when the test lets them."""
 
 import os
+import shutil
 import signal
 from contextlib import closing
 from threading import Event
@@ -98,3 +99,21 @@ def test_ending_the_app_stops_its_crawl_also_in_postgresql(web, gate, visit, tmp
         start_four(visit(app.link))
     assert app.process.poll() == 0
     assert "Run 1: stopped" in run_firmy(tmp_path, "status", "--store", postgres_url).stdout
+
+
+def test_after_forgetting_a_company_its_list_is_continued_and_repeated(web, gate, visit, tmp_path):
+    with running_app(tmp_path, web=web) as app:
+        page = visit(app.link)
+        start_four(page)
+        button(page, "Stop").click()
+        expect(page.locator(".heading")).to_contain_text("Interrupted")
+        assert "Zákazníci.csv loses" in run_firmy(tmp_path, "forget", "hoblik-3.example").stdout
+        gate.set()
+        button(page, "Continue").click()
+        wait_until_finished(page, 3)
+        button(page, "Crawl again").click()
+        expect(page.locator(".heading")).to_contain_text("Crawl 2")
+        wait_until_finished(page, 3)
+        shutil.rmtree(tmp_path / "firmy.sqlite-lists")
+        button(page, "Crawl again").click()
+        expect(page.get_by_role("alert")).to_contain_text("The list is no longer here")
