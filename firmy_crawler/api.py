@@ -155,7 +155,8 @@ def _as_dict(company: Company) -> dict[str, Any]:
 
     from .export.exporters import clean_json, json_record
 
-    record: dict[str, Any] = orjson.loads(clean_json(json_record(company)))  # many times faster than asdict
+    # Encoding and decoding JSON is many times faster than `dataclasses.asdict`.
+    record: dict[str, Any] = orjson.loads(clean_json(json_record(company)))
     return record
 
 
@@ -178,7 +179,7 @@ def _is_frame(value: object) -> bool:
 
 
 def _rows(source: Any, name: str) -> Iterator[Mapping[str, Any]]:
-    """Yields the rows of a DataFrame, a list of mappings or one mapping. `name` is the argument's, for errors."""
+    """Yields the rows of a DataFrame, a list of mappings or one mapping. An error calls the argument by `name`."""
     if _is_frame(source):
         frame = source.reset_index() if source.index.name and source.index.name not in source.columns else source
         source = _frame_rows(frame)

@@ -4,7 +4,10 @@ CZECH = "https://example.cz/"  # w3lib takes the likely language of undeclared t
 
 
 def decode_page(body: bytes, content_type: str | None = None) -> str:
-    """Decodes as a browser in Czechia would: by the byte-order mark, the header, the page's own tag, then the bytes."""
-    from w3lib.encoding import html_to_unicode  # slow to import
+    """Returns a page's text, decoded as a browser in Czechia would decode it.
+
+    The encoding is taken from the byte-order mark, `content_type` or the page's meta tag, or else guessed.
+    """
+    from w3lib.encoding import html_to_unicode  # imported here because it is slow to import
 
     return html_to_unicode(content_type, body, url=CZECH)[1]

@@ -2,4 +2,4 @@
 
 
 class FirmyError(Exception):
-    """Something that the user can mend. The message names the cause and, where there is one, the way on."""
+    """An error that the user can fix. Its message names the cause and, where possible, what to do next."""

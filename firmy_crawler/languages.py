@@ -1,4 +1,8 @@
-"""Looks up the Czech and English words for the record's fields and codes."""
+"""Looks up the Czech and English words for the record's fields and codes.
+
+A code is the fixed value of a field such as `status` or `industry`. The compact form of a text is the text without
+case, diacritics, spaces and punctuation.
+"""
 
 from functools import cache
 from typing import Any
@@ -13,7 +17,7 @@ _OTHER_NAMES = {"cz": "cs", "czech": "cs", "cestina": "cs", "cesky": "cs", "engl
 
 
 def language_of(text: str | None) -> str:
-    """Returns the code of the language that the user named, by default English. Raises for an unknown one."""
+    """Returns the code of the language that the user named, by default English. Raises for any but cs and en."""
     typed = compact(text or "en")
     if (language := _OTHER_NAMES.get(typed, typed)) not in LANGUAGES:
         raise FirmyError(f"The language must be cs or en, not “{text}”.")
@@ -21,24 +25,24 @@ def language_of(text: str | None) -> str:
 
 
 def words_in(language: str) -> dict[str, Any]:
-    """Returns a language's vocabulary: `fields` names each column, and `values` words the codes of each coded one."""
+    """Returns a language's translations: `fields` has each field's title, and `values` the words for each code."""
     return vocabulary(language)
 
 
 def code_for(field: str, text: str) -> str | None:
-    """Returns the code of a value of this field, given the code itself or its words in either language."""
+    """Returns the field's code that `text` gives, either as the code or in Czech or English words, or else None."""
     return _codes(field).get(compact(text))
 
 
 @cache
 def field_names() -> dict[str, str]:
-    """Returns each column's name, keyed by the compact form of each header that it may have."""
+    """Returns a mapping from the compact form of every Czech or English column header to the name of its field."""
     names = words_in("cs")["fields"]
     return {compact(title): name for name in names for language in LANGUAGES for title in titles_of(name, language)}
 
 
 def titles_of(column: str, language: str) -> tuple[str, str]:
-    """Returns a column's usual header, and the header that it takes if the user's list has the usual one too."""
+    """Returns a column's usual header, and the header to use if the user's own list already has the usual header."""
     words = words_in(language)
     plain = (column if language == "en" else words["fields"].get(column, column)).removeprefix(ANSWER_PREFIX)
     return plain, words["beside_yours"].format(plain)

@@ -115,26 +115,27 @@ class Company:
 
     @property
     def reason(self) -> str | None:
-        """The code of what `status_detail` says, or None if it has no code."""
+        """The code of the message in `status_detail`, which says why a site failed, or None if that is plain text."""
         return self.status_detail.code if isinstance(self.status_detail, Message) else None
 
     @property
     def reason_values(self) -> dict[str, Any] | None:
-        """The values that are filled into the message of `status_detail`, or None if it has no code."""
+        """The values that were filled into the template of `status_detail`, or None if that is plain text."""
         reason = reason_of(self.status_detail)
         return reason and reason["values"]
 
 
 def value_of(company: Company, name: str) -> Any:
-    """Returns the value of a field, or of an answer that is named as `answers.NAME`."""
+    """Returns the value of the field `name` or, for `answers.NAME`, the answer to the user's question NAME."""
     if name.startswith(ANSWER_PREFIX):
         return company.answers.get(name.removeprefix(ANSWER_PREFIX))
     return getattr(company, name)
 
 
 def set_value(company: Company, name: str, value: Any) -> None:
-    """Sets a field, or an answer that is named as `answers.NAME`."""
+    """Sets the field `name` or, for `answers.NAME`, the answer to the user's question NAME."""
     if name.startswith(ANSWER_PREFIX):
-        company.answers = company.answers | {name.removeprefix(ANSWER_PREFIX): value}  # copies may share the dict
+        # The dict is replaced and not changed, because copies of the record may share it.
+        company.answers = company.answers | {name.removeprefix(ANSWER_PREFIX): value}
     else:
         setattr(company, name, value)

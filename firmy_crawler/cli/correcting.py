@@ -58,7 +58,7 @@ def correct(
         elif is_deciding:
             _decide(opened, chosen, site, values or [], undo=undo, confirm=confirm)
         else:
-            _take_table(opened, chosen, Path(site).expanduser())
+            _import_edits(opened, chosen, Path(site).expanduser())
 
 
 def forget(
@@ -89,7 +89,7 @@ def forget(
         has_more = any(scope.redirects or scope.named - {scope.company} for scope in scopes)
         if has_more and not yes and sys.stdin.isatty():
             typer.confirm("Erase them all?", abort=True)
-        # The lists go first. After a failure, the store can then still tell which rows are the company's.
+        # The lists are changed first, because only the unerased store can tell which rows are the company's.
         if lines := forget_in_uploads(opened, scopes, dry_run=False):
             print_notes(*lines, to_output=True)
         erased = erase(opened, scopes)
@@ -120,7 +120,7 @@ def prune(
 
 
 def _is_table(site: str) -> bool:
-    """Returns whether the argument names a file of edits, and not a site."""
+    """Returns whether the first argument of `firmy correct` names an edited table's file, and not a site."""
     return "://" not in site and (site.lower().endswith(TABLE_ENDINGS) or Path(site).is_file())
 
 
@@ -147,8 +147,8 @@ def _decide(store: "Store", run: "Run | None", site: str, values: list[str], *, 
         _print_decisions({"corrected": records.correct(store, run, site, texts)})
 
 
-def _take_table(store: "Store", run: "Run | None", path: Path) -> None:
-    """Stores the cells that the user edited in an exported table as decisions, and prints which were taken or not."""
+def _import_edits(store: "Store", run: "Run | None", path: Path) -> None:
+    """Stores each cell that the user edited in an exported table as a decision. Prints those, and any refused edit."""
     from ..export.correcting.edits import take_edits
 
     taken = take_edits(store, run, path)
@@ -158,7 +158,7 @@ def _take_table(store: "Store", run: "Run | None", path: Path) -> None:
 
 
 def _print_decisions(done: dict[str, list["Decision"]]) -> None:
-    """Prints a table of decisions. The keys of `done` say what happened to them, such as `corrected`."""
+    """Prints a table of decisions. `done` groups them by outcome, such as `corrected` or `undone`."""
     from ..export.cells import cell_text
 
     rows = [[what, one.record_id, one.field, cell_text(one.value)] for what, some in done.items() for one in some]
@@ -166,7 +166,10 @@ def _print_decisions(done: dict[str, list["Decision"]]) -> None:
 
 
 def _list_decisions(store: "Store", site: str | None, outputs: list[str], labels: Path | None, *, log: bool) -> None:
-    """Prints or writes the corrections, or with `log` all decisions, and writes the labels if they are asked for."""
+    """Prints the corrections (with `log`, all decisions) of one site or of all, or writes them to the `outputs`.
+
+    If `labels` names a file, the corrections are also written there as training data for `firmy train`.
+    """
     from ..export.correcting.records import decisions_table, write_labels
     from ..export.files import parse_targets, write_table
 
@@ -183,7 +186,7 @@ def _list_decisions(store: "Store", site: str | None, outputs: list[str], labels
 
 
 def _erasure_plan(typed: str, scope: "Scope") -> list[str]:
-    """Returns the lines that say what forgetting one company would erase, and what it would spare."""
+    """Returns the lines that tell the user what `firmy forget` will erase and keep for one `typed` company."""
     named = sorted(scope.named | scope.pages)
     plan = [f"To erase: {', '.join(named if scope.company in named else [typed, *named])}."]
     if icos := sorted(key.removeprefix("ico:") for key in scope.keys - {scope.company} if key.startswith("ico:")):

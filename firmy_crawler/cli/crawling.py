@@ -68,7 +68,7 @@ def schedule(
 ) -> None:
     """Spread a crawl over scrapyd nodes that share one store.
 
-    It takes the spider and options of `firmy crawl`, finds the sites here, and gives the nodes a shard a job:
+    It takes the spider and options of `firmy crawl`, finds the sites here, and sends each share of them as a job:
 
     \b
     firmy schedule sites -a urls=FILE -a store=postgresql://USER@HOST/DATABASE \\
@@ -99,7 +99,9 @@ def listing(
     pages: Annotated[Path, typer.Argument(help="A saved HTML page, a folder of them, JSON Lines, CSV or WARC.")],
     output: Annotated[Path | None, typer.Option("--output", "-o", "-O", help="Write a JSON line per page.")] = None,
     url: Annotated[str | None, typer.Option(help="The address of a saved page that does not name its own.")] = None,
-    wrapper: Annotated[Path | None, typer.Option(help="Read the pages with this wrapper.")] = None,
+    wrapper: Annotated[
+        Path | None, typer.Option(help="Read the pages with the selectors that --save-wrapper saved.")
+    ] = None,
     save_wrapper: Annotated[Path | None, typer.Option(help="Save the first list's selectors in this file.")] = None,
 ) -> None:
     """Show the entries and the pagination that are recognised on a directory's pages."""
@@ -140,7 +142,7 @@ def listing(
 
 @places.command("update")
 def update_places() -> None:
-    """Download Czechia's places from Overture again. The old file stays until the new one is whole."""
+    """Download Czechia's businesses from Overture Maps again. The old file stays until the download is complete."""
     from ..sources.places.place import OVERTURE
     from ..sources.places.reading import cached_file, require_pyarrow
 
@@ -166,7 +168,7 @@ def list_place_trades(word: Word = None) -> None:
 
 @register.command("update")
 def update_register() -> None:
-    """Download the statistical office's register, if it has a newer one. The old stays until the new one is whole."""
+    """Download the state's register of firms, if it has changed. The old file stays until the download is complete."""
     from ..sources.places.place import REGISTER
     from ..sources.register.database import about
     from ..sources.register.download import RegisterFile
@@ -188,7 +190,7 @@ def list_register_trades(word: Word = None) -> None:
 
 
 def _run_scrapy_crawl(arguments: list[str], **spider_arguments: object) -> None:
-    """Runs `scrapy crawl` with our settings, in whatever folder, and exits with its exit code."""
+    """Runs `scrapy crawl` with the project's settings, even outside the checkout, and exits with its exit code."""
     from scrapy.cmdline import execute
 
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "firmy_crawler.settings")
@@ -196,7 +198,10 @@ def _run_scrapy_crawl(arguments: list[str], **spider_arguments: object) -> None:
 
 
 def _show_progress(steps: "Steps") -> None:
-    """Runs a download's steps and shows their messages: as one live line in a terminal, and now and then elsewhere."""
+    """Runs a download and shows the progress messages that `steps` yields.
+
+    A terminal gets one line that is updated in place. A pipe or a file gets a new line every LOG_SECONDS.
+    """
     from rich.console import Console
 
     console, printed_at = Console(stderr=True, markup=False), time.monotonic()

@@ -23,7 +23,7 @@ def demo(
     out: Annotated[Path, typer.Option(help="The folder for the demo's files.")] = Path("firmy-demo"),
     week: Annotated[int, typer.Option(min=1, max=2, help="In week 2, a few of the invented sites have changed.")] = 1,
 ) -> None:
-    """Show the ways in on invented companies, on this machine: places, your list, a directory, the register."""
+    """Crawl invented companies on this machine, from each source: places, your list, a directory, the register."""
     from ..demo.world import demo_world
 
     with demo_world(out) as world:
@@ -34,7 +34,7 @@ def demo(
 
 
 def _show_every_source(world: "World", out: Path) -> None:
-    """Runs one crawl for each source of companies, prints what it found, and writes a report of one of them."""
+    """Runs one crawl for each source of companies, prints what it found, and writes one HTML report."""
     from ..demo.server import CATEGORY
     from ..demo.world import PLACES_EXAMPLE, REGISTER_EXAMPLE, SETTINGS
     from ..sources.saved.records import read_companies
@@ -64,7 +64,7 @@ def _show_every_source(world: "World", out: Path) -> None:
 
 
 def _print_companies(companies: list["Company"]) -> None:
-    """Prints a table of the companies, and under it how their sites were found or any remark on a site."""
+    """Prints a table of the companies, followed by notes on how a site was found and any caveat about its record."""
     rows = [
         [
             company.id if len(company.id) <= LONGEST_ID else f"{company.id[: LONGEST_ID // 2]}…",
@@ -84,7 +84,7 @@ def _print_companies(companies: list["Company"]) -> None:
 
 
 def _print_answers(companies: list["Company"]) -> None:
-    """Prints those answers to the user's questions that have a sentence as evidence. The rest are no or unknown."""
+    """Prints each answer to the user's own questions that a sentence on the company's site supports."""
     from ..record import ANSWER_PREFIX
 
     rows = [

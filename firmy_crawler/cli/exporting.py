@@ -135,7 +135,7 @@ def ui(
 
     if demo and store:
         raise FirmyError(f"The demo keeps its own store in {DEMO_STORE.parent}, so --demo cannot go with --store.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # ends the app as tidily as Ctrl-C
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # SIGTERM then stops the crawls, as Ctrl-C does.
     with (
         demo_world(DEMO_STORE.parent) if demo else nullcontext() as world,
         opened_app(str(DEMO_STORE) if demo else store, port, world) as (link, serve),
@@ -143,7 +143,8 @@ def ui(
         typer.echo(link)
         print_notes("The app is at this link. Ctrl-C ends it and stops its crawls, which can be continued later.")
         if browser:
-            Thread(target=webbrowser.open, args=[link], daemon=True).start()  # some browsers return only when closed
+            # With some browsers, `webbrowser.open` blocks until the browser is closed.
+            Thread(target=webbrowser.open, args=[link], daemon=True).start()
         serve()
 
 
@@ -192,7 +193,7 @@ def related(
     output: Outputs = None,
     store: StoreLocation = None,
 ) -> None:
-    """Find what a company shares with others, or what occurs near some words."""
+    """List the companies that share an IČO, contact or address with a company, or search the sites' text for words."""
     from ..export.files import parse_targets
 
     text = " ".join(query)
@@ -237,7 +238,7 @@ def _show_connections(store: Store, record_id: str, name: str | None, limit: int
 
 
 def _write_sites(store: Store, text: str, stop: list[str], targets: list[Destination]) -> None:
-    """Writes every site that has a passage with these words."""
+    """Writes a table of the sites with a passage that has the words of `text` and none of the `stop` words."""
     from ..analysis.related import all_sites_near
     from ..export.files import write_table
 
@@ -248,7 +249,10 @@ def _write_sites(store: Store, text: str, stop: list[str], targets: list[Destina
 
 
 def _print_neighbourhood(store: Store, text: str, stop: list[str], limit: int) -> None:
-    """Prints the sites, terms and company names that occur near these words."""
+    """Searches the crawled pages for `text`, and prints the matching sites and the terms and company names near it.
+
+    Passages with a `stop` word are left out, and each table has at most `limit` rows.
+    """
     from ..analysis.related import MOST_SITES, neighbourhood
 
     found = neighbourhood(store, text, stop, limit)

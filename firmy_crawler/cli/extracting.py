@@ -61,7 +61,7 @@ def extract(
         raise FirmyError("Name either the saved pages, or a stored run with --run.")
     asked = read_questions(ask)
     choice, language = None, language_of(language)
-    if columns:  # plain JSON needs none of what the columns import
+    if columns:  # The import is slow, and plain JSON output does not need it.
         from ..export.columns import parse_choice
 
         choice = parse_choice(columns, asked)
@@ -99,7 +99,7 @@ def explain(
     models: Models = None,
     field: Annotated[str | None, typer.Option(help="Only this field of the record, with all rejected values.")] = None,
 ) -> None:
-    """Show each value of a site, taken or rejected, with every weight and constraint that decided."""
+    """Show each value that was found on a site, with the weights and constraints that accepted or rejected it."""
     from ..domains import site_id
     from ..export.results import FOUND_FIELDS
     from ..extraction.aggregation.explanation import explanation
@@ -122,7 +122,7 @@ def explain(
 
 @contextmanager
 def _saved_pages(source: str) -> Iterator[Path]:
-    """Yields the path of saved pages: `source` itself or, if that names a site, a temporary file of its crawl."""
+    """Yields `source` as a path or, if `source` is a site, crawls the site and yields a temporary file of its pages."""
     from ..extraction.candidates.emails import has_real_ending
 
     # A mistyped file name must not become a request to the web.

@@ -22,7 +22,7 @@ _PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
 def main() -> None:
-    """Runs the command on the command line. An expected error is printed without a traceback, and exits with 1."""
+    """Parses the command line and runs its command. An expected error is printed with no traceback and exit code 1."""
     atexit.register(gc.freeze)  # Python would otherwise search every cache and module for garbage as it exits
     transliterate_unprintable_output()
     app = typer.Typer(
@@ -33,7 +33,7 @@ def main() -> None:
         rich_markup_mode=None,  # Rich would double the time that --help takes
     )
     everyday = (demo, ui, crawl, extract, explain, evaluate, export, report, correct, status, changes, related)
-    for command in (*everyday, forget, prune, schedule, listing, train):  # in the order of --help
+    for command in (*everyday, forget, prune, schedule, listing, train):  # --help lists them in this order.
         app.command(context_settings=_PASSES_OPTIONS_ON if command in (crawl, schedule) else None)(command)
     app.add_typer(places, name="places", no_args_is_help=True)
     app.add_typer(register, name="register", no_args_is_help=True)
@@ -56,3 +56,4 @@ def _general_options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
     """Turn Czech company websites into one clean record per domain."""
+    # This function only declares the options that come before a command. Its docstring heads `firmy --help`.

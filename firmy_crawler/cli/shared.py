@@ -36,14 +36,14 @@ Language = Annotated[str | None, typer.Option(metavar="cs|en", help="Of a table'
 
 
 def open_store(location: str | None) -> "closing[Store]":
-    """Opens the store at this path or URL, by default the usual one, for a `with` block."""
+    """Opens the store at this path or URL, by default $FIRMY_STORE or firmy.sqlite, for use in a `with` block."""
     from ..store.database import Store
 
     return closing(Store(location))
 
 
 def transliterate_unprintable_output() -> None:
-    """Prints č and ř as c and r where the output's encoding lacks them, as that of a pipe on Western Windows does."""
+    """Makes stdout and stderr drop the diacritics that their encoding lacks, as in a pipe on an English Windows."""
     codecs.register_error("without_diacritics", _without_diacritics)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -73,7 +73,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
 
 
 def print_notes(*lines: str, to_output: bool = False) -> None:
-    """Prints the lines to standard error by default, since the records may be going to standard output."""
+    """Prints the lines to standard error, which keeps them out of piped records, or with `to_output` to stdout."""
     typer.echo("\n".join(map(_printable, lines)), err=not to_output)
 
 

@@ -1,4 +1,4 @@
-"""Serves the invented sites, directory and register. As a proxy on loopback, it can give each a domain."""
+"""Serves the demo's invented sites, directory and register, as an HTTP proxy so that each can have its own domain."""
 
 import csv
 import json
@@ -54,7 +54,7 @@ class Premises:
 
     @property
     def tracked_website(self) -> str:
-        """The website's URL with the `utm_source` parameter of Firmy.cz."""
+        """The company's URL with the `utm_source` tracking parameter that the directory Firmy.cz adds to its links."""
         return add_or_replace_parameter(self.website or "", "utm_source", "firmy.cz")
 
     def linked_data(self, root: str, on_card: bool) -> dict[str, Any]:
@@ -163,7 +163,7 @@ def _directory_page(path: str) -> str | None:
 
 
 def _ares_records(path: str, query: dict[str, Any]) -> list[dict[str, Any]]:
-    """Returns ARES's records of the invented firms that a query names by IČO (`ico`) or by name (`obchodniJmeno`)."""
+    """Returns the register's records of the invented firms that a query names by `ico` or `obchodniJmeno` (name)."""
     return [
         record
         for firm in csv.DictReader((DATA / "register.csv").read_text(encoding="utf-8").splitlines())
@@ -173,7 +173,10 @@ def _ares_records(path: str, query: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _ares_record(path: str, firm: dict[str, str]) -> dict[str, Any] | None:
-    """Returns what the register at this URL path of ARES holds about a row of data/register.csv, or None if nothing."""
+    """Returns a `firm` of data/register.csv as the state's API, ARES, would describe it at this URL path.
+
+    The path chooses one of ARES's three registers. The result is None if that register does not list such a firm.
+    """
     ico, form = firm["ICO"], firm["FORMA"]
     facts: dict[str, Any]
     if "-res/" in path:  # the statistical register

@@ -26,19 +26,20 @@ class World:
     """The invented web, the files that go with it, and the `environment` that makes a process use them."""
 
     def __init__(self, web: InventedWeb, folder: Path) -> None:
-        """Writes the invented files into the folder. It keeps those that are there, which the user may have edited."""
+        """Writes the demo's files into the folder, except those that exist, since the user may have edited them."""
         self.web, self.questions = web, folder / "questions.toml"
         self.places, self.register = folder / "invented-places.geojsonl", folder / "invented-register.sqlite"
-        self.sample_list = folder / "invented-customers.csv"  # has stale values, a wrong site, and rows with no site
+        # On purpose, this list has outdated values, a wrong site, and rows with no site.
+        self.sample_list = folder / "invented-customers.csv"
         folder.mkdir(parents=True, exist_ok=True)
         for copy in (self.places, self.sample_list, self.questions):
             if not copy.exists():
                 shutil.copyfile(DATA / copy.name.removeprefix("invented-"), copy)
         list(import_csv(DATA / "register.csv", self.register, "demo"))
 
-        # The user's own proxies, and exceptions to them, would send requests past the invented web.
+        # The user's own proxy variables, such as `no_proxy`, would let requests bypass the demo's proxy.
         self.environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-        self.environment.pop("FIRMY_STORE", None)  # invented companies must stay out of the store that it names
+        self.environment.pop("FIRMY_STORE", None)  # Invented companies must stay out of the user's real store.
         self.environment |= dict.fromkeys(["http_proxy", "https_proxy", "FIRMY_ARES_URL"], web.url)
         self.environment |= {"FIRMY_PLACES": str(self.places), "FIRMY_REGISTER": str(self.register)}
         self.environment["SCRAPY_SETTINGS_MODULE"] = "firmy_crawler.settings"
@@ -54,7 +55,7 @@ class World:
 
 @contextmanager
 def demo_world(folder: Path) -> Iterator[World]:
-    """Yields the invented world, with its files in the folder, and serves its web from a thread meanwhile."""
+    """Writes the demo's files into the folder, serves its sites from a thread, and yields the `World` of both."""
     with InventedWeb() as web:
         Thread(target=web.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
         try:

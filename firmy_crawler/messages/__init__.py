@@ -49,18 +49,18 @@ class Message(str):
 
 
 def worded(text: str, language: str, app: bool = False) -> str:
-    """Returns a message in Czech or English. Text with no code, such as an old run's, is returned as it is."""
+    """Returns a Message's text in `language`, with `app` as worded for the browser. Plain text is returned as it is."""
     return _render(text.code, text.values, language, app) if isinstance(text, Message) else text
 
 
 def joined(parts: Iterable[str | None]) -> str | None:
-    """Returns the given messages as one, separated by semicolons and without repeats, or None if there is none."""
+    """Joins the distinct, non-empty messages into one with semicolons. Returns None if there are no such messages."""
     flat = list(dict.fromkeys(each for part in parts if part for each in _parts_of(part)))
     return Message("general.several", parts=flat) if len(flat) > 1 else next(iter(flat), None)
 
 
 def message_of(error: BaseException) -> Message:
-    """Returns the Message that an exception was raised with, or else a general one that has the error as cause."""
+    """Returns the Message that an exception was raised with, or else a general Message that quotes the error."""
     return _message_in(error) or Message("general.failed", cause=error)
 
 
@@ -74,14 +74,17 @@ def for_app(message: str | BaseException | None) -> dict[str, Any] | None:
 
 
 def reason_of(text: str | None) -> dict[str, Any] | None:
-    """Returns a message's code and values in the form that JSON keeps, or None for text with no code."""
+    """Returns a Message's code and values as a dict that can be stored as JSON, or None for plain text."""
     if not isinstance(text, Message):
         return None
     return {"code": text.code, "values": {name: _as_json(value) for name, value in text.values.items()}}
 
 
 def restored(text: str | None, reason: dict[str, Any] | None) -> str | None:
-    """Returns stored text as a Message with its stored code, or as plain text if this version lacks that code."""
+    """Rebuilds a Message from its stored `text` and `reason`, which holds its code and values.
+
+    Returns `text` unchanged if there is no `reason`, or if this version of the program does not know the code.
+    """
     if not text or not reason:
         return text
     try:

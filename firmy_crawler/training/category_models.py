@@ -1,4 +1,7 @@
-"""Fits the models of `industry` and `org_type`: the topic model's weights of words, and the weights of all features."""
+"""Fits the models that give a site its `industry` and its `org_type`, the kind of organisation.
+
+An example is a site with its right labels. The topic model scores each industry from the stems of a site's words.
+"""
 
 import math
 
@@ -50,7 +53,7 @@ def fit_topics(examples: list[Example], common: frozenset[str]) -> Topics:
 def adapt_topics(topics: Topics, examples: list[Example]) -> Topics:
     """Returns a copy of the topic model whose word weights are moved towards each example's labelled industry.
 
-    Each step favours the right industry over its best rival, as a passive-aggressive learner does.
+    Each step is a passive-aggressive update in favour of the right industry and against the best-scoring wrong one.
     """
     words = {stem: (idf, dict(weights)) for stem, (idf, weights) in topics["words"].items()}
     adapted = Topics(intercepts=topics["intercepts"], words=words)
@@ -92,8 +95,8 @@ def fit_category(sites: list[tuple[LabelFeatures, str | None]]) -> dict[str, flo
 
 
 def _scale_of(feature: str) -> float:
-    """Returns the factor by which a feature is scaled for the regression. A smaller one acts as a stronger penalty.
+    """Returns the factor by which a feature is scaled for the regression. A smaller factor regularises it more.
 
-    It is below 1 only for `is:LABEL`, which learns how common a label is.
+    The factor is below 1 only for the features named `is:LABEL`, which learn how common each label is.
     """
     return _FREQUENCY_SCALE if feature.startswith("is:") else 1.0

@@ -47,7 +47,7 @@ def _block_rows(examples: list[Example]) -> list[tuple[str, str, str]]:
 
 
 def compare_classifiers(examples: list[Example]) -> Iterator[Trial]:
-    """Yields the accuracy and speed of each pair of vectoriser and classifier, and last of the one that we ship.
+    """Yields the accuracy and speed of each pair of vectoriser and classifier, and lastly of the shipped method.
 
     Each pair is fitted on three quarters of the sites, and tested on the rest.
     """
@@ -78,7 +78,8 @@ def compare_classifiers(examples: list[Example]) -> Iterator[Trial]:
                 cv=GroupKFold(5),
                 n_jobs=-1,
             )
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # such a setting just loses
+            # A setting that does not converge only gets a lower score, so the user need not be warned.
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 search.fit(texts, kinds, groups=sites)
             settings = ", ".join(f"{name.partition('__')[2]}={value}" for name, value in search.best_params_.items())
             yield measure(f"{type(vectoriser).__name__} + {type(classifier).__name__}", settings, search.predict)

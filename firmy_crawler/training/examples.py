@@ -46,7 +46,7 @@ class Example:
 
     @property
     def weight(self) -> float:
-        """How much the site counts in training."""
+        """The site's sample weight in training, which is lower for a generated site."""
         return _INVENTED_WEIGHT if self.source == "invented" else 1.0
 
 
@@ -60,7 +60,7 @@ def real_examples(sites: Iterable[Site], truth: Iterable[Mapping[str, Any]]) -> 
 
 
 def written_examples() -> list[Example]:
-    """Returns the model-written sites that come with the package, without those that are kept for the tests."""
+    """Returns an example for each training site that a language model wrote and that comes with the package."""
     return [make_example(site, labels, "written") for site, labels in written_sites()]
 
 
@@ -70,7 +70,7 @@ def invented_examples(count: int = 600, seed: int = 0) -> list[Example]:
 
 
 def written_sites(held_out: bool = False) -> Iterator[tuple[Site, Labels]]:
-    """Yields the model-written sites for training, or with `held_out` those that are kept for the tests."""
+    """Yields the sites that a language model wrote, with their labels: the training set or the `held_out` test set."""
     for line in gzip.decompress((files(__package__) / "data" / "written_sites.jsonl.gz").read_bytes()).splitlines():
         row = orjson.loads(line)
         if row["held_out"] == held_out:
@@ -78,7 +78,7 @@ def written_sites(held_out: bool = False) -> Iterator[tuple[Site, Labels]]:
 
 
 def make_example(site: Site, labels: Mapping[str, Any], source: Source) -> Example:
-    """Reads a site's pages, finds their candidates, and tags the labelled names and addresses in their text."""
+    """Returns a site as an example, with its pages parsed, its values found and its names and addresses tagged."""
     site.candidates = []
     add_metadata(site)
     add_rules(site)
@@ -101,7 +101,7 @@ def label_of(example: Example, option: Option, target: str) -> bool | None:
         case "company" | "person":
             return bool(wanted) and any(same_name(mention.value, str(wanted)) for mention in option.mentions[:20])
         case "opening_hours" if wanted and option.value != wanted and _is_part_of_schedule(option.value, wanted):
-            # A part of the right schedule is wrong only where the rules also found the whole.
+            # Incomplete opening hours count as wrong only if the rules also found the complete ones.
             return False if any(found.value == wanted for found in example.candidates) else None
         case "trade_name":
             return words(option.value) == words(wanted) if wanted else None
@@ -130,7 +130,7 @@ def _is_part_of_schedule(found: dict[str, str], wanted: dict[str, str]) -> bool:
 
 
 def _parse_addresses(texts: list[str | None]) -> list[Address]:
-    """Parses labelled addresses. One that the parser refuses is split into a street and a town at its last comma."""
+    """Parses labelled addresses. An address that the parser refuses is split into street and town at its last comma."""
     parts = [(text, *text.rpartition(", ")) for text in texts if text]
     return [parse_address(text) or Address(street, None, town) for text, street, _, town in parts]
 
@@ -138,8 +138,8 @@ def _parse_addresses(texts: list[str | None]) -> list[Address]:
 def _find_tags(example: Example, document: Document) -> Iterator[Tag]:
     """Yields the start, end and tag of each name and each part of an address on a page, for the tagger to learn.
 
-    Labels name only the operator. So except on generated sites, the names and addresses that the rules are surest of
-    are tagged too.
+    The tagger is the model that marks names and addresses in text. Except on generated sites, the labels name only the
+    operator, so other names and addresses are tagged too if the rules found them with confidence.
     """
     labels, folded = example.labels, document.folded
     found = [one for one in example.candidates if one.document is document and example.source != "invented"]
@@ -151,7 +151,7 @@ def _find_tags(example: Example, document: Document) -> Iterator[Tag]:
             for tag, part in (("postcode", address.postcode), ("town", address.city), ("town", address.quarter)):
                 spans = _spans_of(part or "", folded, start - _MAX_DISTANCE_TO_STREET, end + _MAX_DISTANCE_TO_STREET)
                 if outside := [span for span in spans if not start <= span[0] < end]:
-                    # The nearest printing is taken, and one after the street has a small advantage.
+                    # The occurrence nearest to the street is tagged, with a slight preference for those after it.
                     yield *min(outside, key=lambda span: min(abs(span[0] - end), abs(start - span[1]) + 8)), tag
     names = [(labels.get("company_name") or "", "person" if labels.get("org_type") == "sole_trader" else "company")]
     names += [(name, "person") for name in labels.get("people_named", [])]
@@ -164,7 +164,7 @@ def _find_tags(example: Example, document: Document) -> Iterator[Tag]:
 
 
 def _spans_of(value: str, folded: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
-    """Returns the spans where a text prints a value, whatever its case, spaces and punctuation.
+    """Returns the start and end of each occurrence of a value in a text, whatever its spaces and punctuation.
 
     `folded` is the text in lower case without diacritics. Only the part from `start` to `end` is searched.
     """

@@ -57,7 +57,7 @@ def _grammar() -> dict[str, list[str]]:
 
 @cache
 def _word_list(name: str, key: str) -> list[str]:
-    """Returns the entries under `key` in the extraction's file of word lists `name`, such as the towns."""
+    """Returns one of extraction's word lists, such as the towns: the entries under `key` in the data file `name`."""
     return entries(lexicon(name)[key])
 
 
@@ -84,7 +84,7 @@ class _SiteGenerator:
             self._name = self._expand("{public_name}" if self._org_type == "public" else "{body_name}")
             self._brand = self._name.partition(",")[0]
         elif random.random() < 0.25:
-            _, self._name = self._new_company()  # a brand run by a company of another name
+            _, self._name = self._new_company()  # The legal name is then unrelated to the brand.
         self._stem = random.choice(["", "-"]).join(words(self._brand)[-2:])
         self._domain = self._variables["domain"] = f"{self._stem}.cz"
 
@@ -97,7 +97,7 @@ class _SiteGenerator:
                 head = f"<head><title>{title} | {self._print_brand()}</title></head>"
                 body = f"<body>{header}<main>{self._expand(f'{{{rule}}}')}</main>{footer}</body>"
                 site.pages.append(Page(f"https://{site.id}/{path}", f"<html>{head}{body}</html>"))
-        # A branch's hours or employees' contacts may be right on a site with no others, so the field gets no label.
+        # If a site shows only a branch's hours or only employees' contacts, they may be right, so no label is given.
         rivals = {"opening_hours": "addresses", "phones": "personal_phones", "emails": "personal_emails"}
         for field, rival in rivals.items():
             if labels[rival] and not labels[field]:
@@ -112,13 +112,13 @@ class _SiteGenerator:
         """Returns the text for one slot, which names a rule of the grammar, a fact or a variable."""
         name, fewest, most = slot.groups()
         if alternatives := _grammar().get(f"{name}_{self._org_type}") or _grammar().get(name):
-            chosen = self._random.choice(alternatives)  # a repeated part keeps one layout, as real lists do
+            chosen = self._random.choice(alternatives)  # All repeats share one layout, as in real lists.
             count = self._random.randint(int(fewest), int(most)) if most else 1
             return "".join(self._expand(chosen) for _ in range(count))
         return str(self._facts[name]() or "") if name in self._facts else self._variables[name]
 
     def _fact_slots(self) -> dict[str, Callable[[], object]]:
-        """Returns, for each slot that makes up a fact, a function that labels the fact and gives its text, if any."""
+        """Maps each slot that names a fact to a function that makes up the fact, labels it and returns its text."""
         random, expand, remembered, label = self._random, self._expand, self._remembered, self._add_to_labels
         return {
             "number": lambda: random.randint(1, 28),
@@ -139,11 +139,11 @@ class _SiteGenerator:
             "facebook": lambda: self._print_profile("facebook"),
             "instagram": lambda: self._print_profile("instagram"),
             "hours": self._print_hours,
-            # The contacts of its departments count as its own.
+            # The contacts of the operator's departments are labelled as the operator's.
             "desk_phone": lambda: self._print_phone(label("phones", self._new_phone())),
             "desk_email": self._print_department_email,
             "role_email": lambda: label("emails", expand("{role_box}@{domain}")),
-            # Its employees.
+            # The operator's employees.
             "person": self._print_employee,
             "hidden_person": self._select_employee,
             "person_phone": lambda: self._print_phone(label("personal_phones", self._new_phone())),
@@ -159,7 +159,7 @@ class _SiteGenerator:
         }
 
     def _remembered(self, key: str, make: Callable[[], Any]) -> Any:
-        """Returns the site's fact under a key. If the site has not printed that fact yet, `make` makes it up."""
+        """Returns the fact that is cached under `key` for this site, and calls `make` to create it on first use."""
         if key not in self._memory:
             self._memory[key] = make()
         return self._memory[key]
@@ -192,14 +192,14 @@ class _SiteGenerator:
         return f"+420{self._expand('{phone_prefix}')}{self._random.randrange(100_000, 999_999)}"
 
     def _new_ico(self, holder: str) -> str:
-        """Returns an IČO with a right check digit, most often from a block that was given to this kind of holder."""
+        """Returns a random valid IČO (company number), usually from a range that is issued to this kind of `holder`."""
         number = f"{self._random.randrange(100_000, 8_999_999):07}"
         if self._random.random() < 0.6:
             number = self._random.choice(lexicon("ico_blocks")[holder].split()) + number[2:]
         return number + str(dic.calc_check_digit_legal(number))
 
     def _own_ico(self) -> str:
-        """Returns the operator's IČO, which is made up once to suit its kind of organisation."""
+        """Returns the operator's IČO (company number), which is made up once to suit its kind of organisation."""
         return str(self._remembered("ico", lambda: self._new_ico(_ICO_HOLDERS.get(self._org_type, "company"))))
 
     def _new_address(self) -> Address:
@@ -231,7 +231,7 @@ class _SiteGenerator:
         self._select_address(address)
 
     def _select_shop(self) -> None:
-        """Makes the address slots print the operator's shop. On about half of the sites it is at the seat."""
+        """Makes the address slots print the address of the operator's shop, which is often also the seat."""
         at_seat = self._remembered("at_seat", lambda: self._random.random() < 0.55)
         self._select_own_address(self._remembered("seat" if at_seat else "shop", self._new_address))
 
@@ -253,7 +253,7 @@ class _SiteGenerator:
         return self._expand("{title}") + self._add_to_labels("people_named", shown)
 
     def _print_employee_email(self) -> str:
-        """Returns an e-mail address for the employee who was made up last, and labels it as a personal one."""
+        """Returns an e-mail address for the employee who was made up last, and labels it as personal."""
         first, *_, last = words(self._variables["full_name"])
         boxes = [last, last, f"{first}.{last}", f"{first}.{last}", first[0] + last, first, first[0] + last[0]]
         box = self._random.choice([*boxes, self._expand("technik{number}")])
@@ -271,7 +271,7 @@ class _SiteGenerator:
         return title + self._label_once("company_name", self._name)
 
     def _print_vat_id(self) -> str:
-        """Labels and returns the operator's DIČ. A sole trader's is a birth number, which is divisible by 11."""
+        """Labels and returns the operator's VAT id. A sole trader's is made from a birth number, a multiple of 11."""
         number = self._own_ico()
         if self._org_type == "sole_trader":
             number = f"{int(f'7{number[1]}0{int(number[2]) % 8 + 1}1{number[3:]}') // 11 * 11}"
@@ -325,7 +325,7 @@ def _new_week(random: Random) -> Week:
 
 
 def _week_as_html(week: Week, random: Random) -> str:
-    """Returns a week as a table, a list or boxes, in a random style."""
+    """Returns a week's opening hours as HTML in a random style: a table, a list or boxes."""
     clock, length, row = random.choice(_CLOCKS), random.choice([2, None]), random.choice(_ROWS)
     rows = [(_DAY_NAMES[day][:length], clock.format(*span)) for day, span in week.items()]
     if week.keys() >= set(range(5)) and random.random() < 0.6:

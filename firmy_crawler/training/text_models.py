@@ -75,7 +75,7 @@ def fit_blocks(examples: list[Example], common: frozenset[str]) -> dict[str, dic
         return [term for term in tagger.block_terms(text) if term in allowed or term[0] == "#" or not term.strip("0©")]
 
     vectoriser = CountVectorizer(analyzer=allowed_terms, min_df=2)
-    # Every block has one term for its length, which stands in for the intercept.
+    # No intercept is needed, because every block has exactly one term that encodes its length.
     model = LogisticRegression(C=0.5, max_iter=500, fit_intercept=False)
     model.fit(vectoriser.fit_transform(texts), kinds, weights)
     by_kind, terms = dict(zip(model.classes_, model.coef_, strict=True)), vectoriser.get_feature_names_out()
@@ -102,7 +102,7 @@ def fit_tagger(examples: list[Example], common: frozenset[str], seed: int) -> by
 
 
 def _blocks_with_kinds(example: Example, document: Document) -> Iterator[tuple[tagger.Span, str]]:
-    """Yields each block of a page with its right kind, which follows from the tags and the values in its line."""
+    """Yields each block of a page with its right kind, judged by the names, addresses and values in its line."""
     printed = [found for found in example.candidates if found.document is document and found.end > found.start]
     kinds = {document.line_at(start): "details" for start, _, _ in example.tags[document]}
     for found in printed:

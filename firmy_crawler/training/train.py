@@ -49,8 +49,8 @@ def train_models(examples: list[Example], folder: Path, seed: int = 0) -> None:
 def adapt_models(own: list[Example], known: list[Example], folder: Path) -> list[str]:
     """Writes the models as improved by the user's `own` sites, and returns a note on each label that they still miss.
 
-    The `known` sites come with the package. They are labelled with the shipped model's own predictions, so that its
-    weights stay as they are wherever the user's labels say nothing.
+    The `known` sites come with the package. They are trained on with the shipped model's predictions as their labels,
+    so that the weights stay as they are wherever the user's labels say nothing.
     """
     shipped = load_models()
     site_weight = max(1.0, min(_MAX_SITE_WEIGHT, _TOTAL_WEIGHT / len(own)))
@@ -107,10 +107,10 @@ def _allowed_stems(samples: list[Sample], shipped: Model) -> frozenset[str]:
 
 
 def _weights_of_labelled_values(samples: list[Sample], model: Model) -> Sections:
-    """Returns extra weights, in one section for each site, that make the model sure of each labelled value.
+    """Returns extra weights, grouped by site, that make the model confidently agree with each of the user's labels.
 
-    A value gets a weight only if the model doubts it or gets it wrong. The section also marks the spellings of names
-    and addresses that the labels use.
+    A value gets a weight only if the model is unsure of it or gets it wrong. A name or an address also gets a weight
+    for the spelling that its label uses.
     """
     sections: Sections = {}
     for example, option, target, features, label, _ in samples:

@@ -2,6 +2,8 @@
 
 A target is what is predicted: that a value of some kind, such as `phones`, belongs in the record, or that an address is
 the `seat`. Weights are stored in named sections, and a target's weight for a feature is the sum over its sections.
+An example is a site with its right values, the labels. A sample is one value on such a site with its features and
+whether a target is true of it. A mention is one occurrence of a value on a page. The operator is the site's owner.
 """
 
 from collections import Counter
@@ -47,19 +49,19 @@ def prior_model() -> Model:
 
 
 def is_word_feature(feature: str) -> bool:
-    """Returns whether a feature holds the start of a word from a page or from a mailbox."""
+    """Returns whether a feature's name holds the stem of a word from a page, or from an e-mail address before the @."""
     return feature.startswith(("w:", "b:"))
 
 
 def samples_of(example: Example, start: Model, every_person: bool = False) -> list[Sample]:
-    """Returns a sample for each value and target that a site's labels settle.
+    """Returns a sample for each pair of a value and a target of which the site's labels say whether it is true.
 
     The model `start` chooses the site's company name and IČO if the labels omit them. With `every_person`, people who
     are unlikely to run the site get samples too.
     """
     site = SiteLayout(example.id, example.documents, options_of(example.documents, example.candidates))
     described = describe_identity(site, every_person)
-    # The second pass takes the operator from the labels. Where they are silent, it takes the choice of `start`.
+    # The features of the other fields depend on the operator's name and IČO, so those two are chosen first.
     operator = [
         next((one for one in described if one.field == field and label_of(example, one, one.kind)), None)
         if field in example.labels
@@ -78,11 +80,11 @@ def samples_of(example: Example, start: Model, every_person: bool = False) -> li
 
 
 def fit_model(samples: list[Sample], start: Model, allowed_stems: frozenset[str]) -> Sections:
-    """Returns the fitted weights. Of a page's words, only `allowed_stems` may get a weight.
+    """Fits a logistic regression to the samples, starting from the model `start`, and returns the new weights.
 
-    The score that `start` gives is one column of the regression, so a feature that the samples say little about keeps
-    its share of that score. Labels are for values and not for mentions, so each round fits on the mentions that were
-    best in the round before.
+    Of a page's words, only `allowed_stems` may get a weight. The score of `start` is one input of the regression, so a
+    feature that is rare in the samples keeps about the weight that it had. A value may have many mentions, so the fit
+    is repeated, each time on the mention of each value that the previous weights scored highest.
     """
     mentions, sample_of_row, columns = _mention_matrix(samples)
     first_rows = np.unique(sample_of_row, return_index=True)[1]
@@ -147,5 +149,8 @@ def _parameter_matrix(
 
 
 def _scale_of(section: str) -> float:
-    """Returns the factor by which a section's features are scaled for the regression. A smaller one penalises more."""
+    """Returns the factor by which a section's features are scaled for the regression.
+
+    A smaller factor regularises the section's weights more.
+    """
     return _SHARED_SCALE if section == SHARED_SECTION else 1.0

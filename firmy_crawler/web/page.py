@@ -1,4 +1,4 @@
-"""Builds the HTML page of the report or the app, with its scripts, styles and words inside it, and names its runs."""
+"""Builds the HTML page of the report or the app, with its scripts, styles and texts, and gives runs their titles."""
 
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
@@ -21,7 +21,7 @@ _STATIC = Path(__file__).with_name("static")
 _NAMING_ARGUMENTS = ("what", "nace", "where", "staff", "founded", "category", "query", "region")
 
 
-def page(
+def page_html(
     part: Literal["report", "app"], settings: dict[str, Any], rows: Iterable[str] = (), records: Iterable[str] = ()
 ) -> Iterator[str]:
     """Yields the HTML of the report or the app in pieces. `settings` goes to the page's scripts as JSON.
@@ -38,7 +38,7 @@ def page(
         nonce=token_urlsafe(),
         style="\n".join(path.read_text(encoding="utf-8") for path in paths if path.suffix == ".css"),
         modules=script_json({"imports": modules}),
-        words=script_json({language: _page_words(language) for language in LANGUAGES}),
+        words=script_json({language: _page_texts(language) for language in LANGUAGES}),
         settings=script_json({"fields": FOUND_FIELDS, "placePrefix": PLACE_PREFIX, **settings}),
         rows=rows,
         records=records,
@@ -46,7 +46,7 @@ def page(
 
 
 def script_json(value: object) -> str:
-    """Returns JSON with each `<` escaped, so that no text can close the script element that holds it."""
+    """Returns a value as JSON for a `<script>` element. Each `<` is escaped, so that no text can end the element."""
     return page_json(value).decode().replace("<", "\\u003c")
 
 
@@ -56,7 +56,7 @@ def page_json(value: object) -> bytes:
 
 
 def run_name(run: Run) -> str:
-    """Returns the name that the user gave to the run or its list, or else one made from its arguments."""
+    """Returns the name that the user gave to the run or its list, or else a name made from the run's arguments."""
     return run.name or run.list_name or source_name(run)
 
 
@@ -66,7 +66,7 @@ def report_title(run: Run) -> str:
 
 
 def source_name(run: Run) -> str:
-    """Returns the name of the run's file, the address of its directory, or the words of its search."""
+    """Returns what a run crawled, as a short text: the list's file name, the directory's URL or the search terms."""
     arguments = run.arguments
     if urls := arguments.get("urls"):
         words = [urls if "://" in urls else Path(urls).name]
@@ -79,14 +79,14 @@ def source_name(run: Run) -> str:
 
 
 def _encode_subclass(value: Any) -> object:
-    """Encodes a Message in every language, and any other subclass of a built-in type as orjson would."""
+    """Returns what orjson should write for a subclass of a built-in type. A Message is written in every language."""
     return for_app(value) if isinstance(value, Message) else orjson.Fragment(orjson.dumps(value))
 
 
-def _page_words(language: str) -> dict[str, Any]:
+def _page_texts(language: str) -> dict[str, Any]:
     """Returns the page's own texts, and the names of the record's fields and coded values, in one language."""
     shared, own = words_in(language), vocabulary(language, __package__)
-    # What the register says of a firm may come from ARES or from the downloaded file, so the page names neither.
+    # The state register's data may come from its API (ARES) or from a downloaded file, so titles say "register".
     register = own["details"]["register"]
     fields = {name: title.replace("ARES", register) for name, title in shared["fields"].items()}
     return {"page": own, "fields": fields, "values": shared["values"]}

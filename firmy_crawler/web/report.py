@@ -32,7 +32,7 @@ from ..sources.places.place import credit_for
 from ..sources.saved.records import read_named_companies
 from ..store.database import batches
 from ..store.schema import ROW_PREFIX
-from .page import page, script_json
+from .page import page_html, script_json
 
 BLOCK_SIZE = 250  # records; the browser unpacks a block only when it needs one of them
 
@@ -47,10 +47,10 @@ class PageTable:
     """One row for each record, with the cells and doubts of all the user's rows that lead to it."""
 
     def __init__(self, results: Iterable[ExportRow] = ()) -> None:
-        """Starts the table with these exported rows."""
+        """Creates the table, and adds each of the exported rows in `results`."""
         self.rows: dict[str, Row] = {}
         self.credits: set[str] = set()
-        self._unchecked = 0  # records about which ARES was to be asked, but did not answer
+        self._unchecked = 0  # counts the records about which ARES was asked and did not answer
         for result in results:
             self.add(result)
 
@@ -80,19 +80,19 @@ def write_report(
     those in `own_columns` (headers separated by commas, or `all`). `warnings` is read after `results`, so a generator
     of results may still append to it.
     """
-    table, layouts, workbook_blocks = PageTable(), _layouts(None), list[str]()
+    table, layouts, workbook_blocks = PageTable(), _workbook_layouts(None), list[str]()
 
     def distinct_records() -> Iterator[Company]:
         """Yields each distinct record, and in the same pass fills the page's table and the workbook's blocks."""
         for block in batches((_shareable_row(result, own_columns) for result in results), BLOCK_SIZE):
             if not workbook_blocks:
-                layouts.update(_layouts(block[0]))
+                layouts.update(_workbook_layouts(block[0]))
             workbook_blocks.append(_compress([_workbook_row(result, layouts) for result in block]))
             yield from (result.company for result in block if table.add(result))
 
     with staged(path) as file:
         record_blocks = list(map(_compress, batches(distinct_records(), BLOCK_SIZE)))
-        sheets = {language: _sheets(language, layout) for language, layout in layouts.items()}
+        sheets = {language: _workbook_sheets(language, layout) for language, layout in layouts.items()}
         settings = {
             "title": title,
             "today": date.today(),
@@ -102,7 +102,7 @@ def write_report(
             "download": {"firstBlock": len(record_blocks), "colours": [DIFFERING, UNSURE], "sheets": sheets},
         }
         row_blocks = map(script_json, batches(table.rows.values(), BLOCK_SIZE))
-        parts = page("report", settings, row_blocks, record_blocks + workbook_blocks)
+        parts = page_html("report", settings, row_blocks, record_blocks + workbook_blocks)
         file.writelines(part.encode(errors="replace") for part in parts)
     return len(table.rows)
 
@@ -116,12 +116,12 @@ def rows_of_file(path: Path) -> Iterator[ExportRow]:
 
 
 def decided_field(doubt: Doubt) -> str:
-    """Returns the field that the user confirms or corrects to settle this doubt. For the town, it is the address."""
+    """Returns the field to confirm or correct to settle a doubt. A doubt about the town is settled on the address."""
     return PARTS.get(doubt.field, doubt.field)
 
 
 def _record_row(company: Company, cells: dict[str, str] | None) -> Row:
-    """Returns a record's row without its empty values. `cells`, the user's row, may supply the name.
+    """Returns a record's row of the page's table, without empty values. The user's row, `cells`, may give the name.
 
     The row's `filled` has a 1 or a 0 for each of FOUND_FIELDS, according to whether the record has a value.
     """
@@ -154,7 +154,7 @@ def _record_row(company: Company, cells: dict[str, str] | None) -> Row:
 
 
 def _searchable_values(company: Company) -> Iterator[str | None]:
-    """Yields the values that the search looks at besides those that the table shows."""
+    """Yields the record's values that the page's search box must find although the table does not show them."""
     yield from (company.company_address or company.city, company.vat_id, company.data_box, company.register.get("name"))
     yield from (*company.addresses, *company.phones[1:], *company.emails[1:], *company.aliases, *company.bank_accounts)
     places: list[Branch | Listing] = [*company.branches, *company.listings]
@@ -165,7 +165,7 @@ def _searchable_values(company: Company) -> Iterator[str | None]:
 def _add_cells_and_doubts(row: Row, result: ExportRow) -> None:
     """Adds the cells and the doubts of one of the user's rows to the row of its record."""
     if cells := users_cells(result.cells):
-        row.setdefault("cells", []).append(list(cells.items()))  # JavaScript would reorder an object's numeric keys
+        row.setdefault("cells", []).append(list(cells.items()))  # JavaScript would reorder a dict's numeric keys
     for doubt in result.doubts():
         shown = _doubt_for_page(doubt, result.shown)
         if shown not in (doubts := row.setdefault("doubts", [])):
@@ -200,13 +200,13 @@ def _shareable_row(result: ExportRow, own_columns: str | None) -> ExportRow:
     return replace(result, cells=cells or None)
 
 
-def _layouts(first: ExportRow | None) -> dict[str, Layout]:
-    """Returns, by language, the layout of the workbook that a report can save. The first row decides its columns."""
+def _workbook_layouts(first: ExportRow | None) -> dict[str, Layout]:
+    """Returns, by language, the columns of the report's Excel download, as derived from the `first` exported row."""
     return {language: Layout(first, language) for language in LANGUAGES}
 
 
-def _sheets(language: str, layout: Layout) -> dict[str, Any]:
-    """Returns the names and headers of the two sheets of the workbook that a report can save."""
+def _workbook_sheets(language: str, layout: Layout) -> dict[str, Any]:
+    """Returns the names and headers of the two sheets in the report's Excel download: companies and values to check."""
     names, titles = words_in(language)["sheets"], words_in(language)["columns"]
     return {
         "companies": {"name": names["companies"], "header": layout.header, "folded": sorted(layout.folded)},
@@ -215,7 +215,7 @@ def _sheets(language: str, layout: Layout) -> dict[str, Any]:
 
 
 def _workbook_row(result: ExportRow, layouts: dict[str, Layout]) -> dict[str, Any]:
-    """Returns, by language, a row's cells in the workbook, their colours, and its lines on the sheet to check."""
+    """Returns one row of the report's Excel download in each language: its cells, their colours, and its doubts."""
     company, doubts = result.shown, result.doubts()
     line: dict[str, Any] = {"id": company.id}
     for language, layout in layouts.items():

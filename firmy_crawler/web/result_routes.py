@@ -45,7 +45,8 @@ routes = Blueprint("results", __name__, url_prefix="/api")
 @routes.get(f"{RUN_PATH}/rows")
 def table_rows(run: Run) -> dict[str, Any]:
     """Returns the rows of the page's table: all of them, or as many as the query parameter `first` asks for."""
-    version = log_version(workspace.store)  # before the rows, so that a decision made meanwhile is noticed later
+    # The version is read before the rows, so that the page later notices a decision that is made in between.
+    version = log_version(workspace.store)
     export = RunExport(workspace.store, run)
     # The limit counts the user's rows and not records, so that rows whose sites are not crawled yet count too.
     table = PageTable(islice(export.results(), request.args.get("first", type=int)))
@@ -69,7 +70,7 @@ def whole_record(run: Run) -> dict[str, Any]:
 
 @routes.get("/decisions")
 def decisions_version() -> dict[str, int]:
-    """Returns a number that grows with each decision. Tabs poll it to notice decisions that were made elsewhere."""
+    """Returns a number that grows with each decision. Browser tabs poll it to notice decisions made elsewhere."""
     return {"version": log_version(workspace.store)}
 
 
@@ -95,7 +96,7 @@ def decide(run: Run, action: str) -> dict[str, Any]:
 
 @routes.post("/edits")
 def upload_edits() -> dict[str, Any]:
-    """Takes the corrections from a workbook that was downloaded and edited, as `firmy correct` does."""
+    """Stores the edits in the uploaded workbook as decisions, and returns their counts, their cells and any notes."""
     with TemporaryDirectory(prefix="firmy-") as folder:
         path = Path(folder, safe_name(request.args["name"]))
         path.write_bytes(request.get_data())
@@ -111,7 +112,7 @@ def upload_edits() -> dict[str, Any]:
 
 @routes.post(f"{RUN_PATH}/new-doubts")
 def new_doubts(run: Run) -> list[tuple[str, str]]:
-    """Returns (field, record id) for each doubt about the posted `ids` that the list's previous run did not have."""
+    """Returns (field, record id) for each doubt about the posted record `ids` that is new since the previous run."""
     store = workspace.store
     doubted = RunExport(store, run).results(only=set(map(str, posted("ids", list))))
     rows = with_news(store, run, doubted, is_whole=False) if previous_run(store, run) else ()
@@ -151,7 +152,7 @@ def download_changes(run: Run) -> Response:
 
 @routes.post(f"{RUN_PATH}/workbook")
 def download_workbook(run: Run) -> Response:
-    """Returns the chosen rows as `firmy export` writes them, with the changes since the previous run."""
+    """Returns an Excel workbook of the rows that the request selects, with the changes since the previous run."""
     export, language = RunExport(workspace.store, run), language_of(posted("language", str))
     rows = with_news(workspace.store, run, _chosen_rows(export), is_whole=not posted("narrowed", bool))
     return _download(lambda path: write_results(rows, [Destination.parse(f"{path}:xlsx")], language=language))
@@ -159,7 +160,10 @@ def download_workbook(run: Run) -> Response:
 
 @routes.post(f"{RUN_PATH}/merged")
 def download_merged(run: Run) -> Response:
-    """Returns the chosen rows as `firmy export --merged` writes them, or as `--changed` does if `only_changed`."""
+    """Returns a workbook of the selected rows in the user's own columns, filled in with what the crawl found.
+
+    If the posted `only_changed` is true, the workbook has only the rows in which something was filled in or changed.
+    """
     rows, language = _chosen_rows(RunExport(workspace.store, run), evidence=False), language_of(posted("language", str))
     table = merged_list(workspace.store, run, rows, language, only_changed=posted("only_changed", bool))
     if not table.rows:
@@ -169,7 +173,7 @@ def download_merged(run: Run) -> Response:
 
 @routes.post(f"{RUN_PATH}/report")
 def download_report(run: Run) -> Response:
-    """Returns the chosen rows as a self-contained HTML report."""
+    """Returns a self-contained HTML report of the rows that the request selects."""
     export = RunExport(workspace.store, run)
     return _download(lambda path: write_report(_chosen_rows(export), path, report_title(run), export.exported.warnings))
 
@@ -182,9 +186,10 @@ def _download(write: Callable[[Path], object]) -> Response:
 
 
 def _chosen_rows(export: RunExport, evidence: bool = True) -> Iterable[ExportRow]:
-    """Returns the rows of the posted `ids`, or all rows if there are none. A posted `sorted` keeps the ids' order.
+    """Returns the exported rows of the posted record `ids`, or all rows if `ids` is empty.
 
-    Where several of the user's rows lead to one site, the posted `own_rows` may give the indexes of those wanted.
+    If the posted `sorted` is true, the rows come in the order of `ids`. Where several of the user's rows lead to one
+    site, the posted `own_rows` may map that site to the indexes of the rows to keep.
     `evidence` says whether to load each value's source, which is slow.
     """
     positions = {str(site): index for index, site in enumerate(posted("ids", list))}
@@ -207,12 +212,12 @@ def _sorted_changes(old: Run, new: Run) -> list[tuple[Change, Cells]]:
 
 
 def _changes_for_page(old: Run, new: Run, language: str) -> list[dict[str, Any]]:
-    """Returns each change as JSON, with its old and new value worded in `language` and the user's non-empty cells."""
+    """Returns each change between two runs as JSON, with both values as text in `language` and the user's cells."""
     headers = own_headers(workspace.store, new)
     table, shown = ChangeTable(headers, language), []
     for change, cells in _sorted_changes(old, new):
         _, _, _, _, before, now, *own_cells = table.row(change, cells)
-        # A CRM's id or the account's owner says more here than a name or a phone, so it goes first.
+        # Cells such as a CRM id come before the name or the phone, which the page already shows from the record.
         with_role = {header for named in row_roles(cells).values() for header in named} if cells else ()
         filled = [(header, cell) for header, cell in zip(headers, own_cells, strict=True) if cell]
         filled.sort(key=lambda pair: pair[0] in with_role)

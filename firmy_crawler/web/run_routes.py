@@ -41,7 +41,7 @@ def run_summary(run: Run) -> dict[str, Any]:
     return {
         "id": run.id,
         "name": run_name(run),
-        "source": compact(source_name(run)),  # is equal for runs of one list or search, even if one was renamed
+        "source": compact(source_name(run)),  # lets the page match runs of one list, even renamed ones
         "is_directory": "start" in run.arguments,
         "started_at": run.started_at,
         "finished_at": run.finished_at,
@@ -62,7 +62,7 @@ def run_summary(run: Run) -> dict[str, Any]:
 
 @routes.post(f"{RUN_PATH}/stop")
 def stop_run(run: Run) -> dict[str, Any]:
-    """Stops a run as Ctrl-C would, even if a terminal or an earlier start of the app began it."""
+    """Stops a run as Ctrl-C would, even a run that was started in a terminal or before the app was restarted."""
     for shard in shard_states(workspace.store, run.id):
         if shard.alive and shard.host != socket.gethostname():
             raise FirmyError(Message("app.crawled_elsewhere", host=shard.host))
@@ -72,7 +72,7 @@ def stop_run(run: Run) -> dict[str, Any]:
 
 @routes.post(f"{RUN_PATH}/<any(continue, retry):action>")
 def continue_run(run: Run, action: str) -> dict[str, int]:
-    """Continues the run, or with `retry` crawls its failed sites again. It returns once the run is running."""
+    """Continues the run or, if `action` is `retry`, crawls its failed sites again. Returns the id once it runs."""
     arguments = _spider_arguments(run) | {"run": str(run.id)} | ({"retry": "yes"} if action == "retry" else {})
     if run.discovered_at:  # The store has the list's rows, so the run goes on even if the file has been deleted.
         arguments.pop("urls", None)
@@ -86,7 +86,10 @@ def continue_run(run: Run, action: str) -> dict[str, int]:
 
 @routes.post(f"{RUN_PATH}/<any(again, partial):action>")
 def repeat_run(run: Run, action: str) -> dict[str, str]:
-    """Starts a new run like this one, and returns its job's id. With `partial`, a directory may be read in part."""
+    """Starts a new run with the same arguments as `run`, and returns the id of the new job.
+
+    If `action` is `partial`, the new run goes ahead even if it can read only a part of its web directory.
+    """
     if (file := Path(run.arguments.get("urls", ""))).is_absolute() and not file.exists():
         raise FirmyError(Message("app.list_gone"))
     arguments = _spider_arguments(run) | {"new_run": "yes"} | ({"partial": "yes"} if action == "partial" else {})
@@ -95,7 +98,7 @@ def repeat_run(run: Run, action: str) -> dict[str, str]:
 
 @routes.post(f"{RUN_PATH}/rename")
 def rename_run(run: Run) -> dict[str, Any]:
-    """Gives the run the posted `name`. An empty name restores the default one."""
+    """Gives the run the posted `name`. An empty name restores the default name."""
     name = squeeze(without_controls(posted("name", str)))[:LONGEST_RUN_NAME]
     update_run(workspace.store, run.id, name=name or None)
     return {}
@@ -113,8 +116,8 @@ def delete_run(run: Run) -> dict[str, Any]:
 def _spider_arguments(run: Run) -> dict[str, str]:
     """Returns the spider arguments with which to continue or repeat the run.
 
-    To the stored ones it adds `ask` (the user's questions), `ares` (whether to check the state's register) and `find`
-    (whether to look for missing websites), which are inferred from what the run holds.
+    They are the run's stored arguments, and three that are inferred from its data: `ask` (the user's questions),
+    `ares` (whether to check the state's register) and `find` (whether to look for missing websites).
     """
     did_not_search = run.spider == "sites" and run.discovered_at and not has_searches(workspace.store, run)
     ares = is_register_checked(workspace.store, run.id)

@@ -24,7 +24,7 @@ from ..messages import Message, message_of
 from ..store.database import Store
 from ..store.runs import get_run
 from . import result_routes, run_routes, start_routes
-from .page import page, page_json
+from .page import page_html, page_json
 from .uploads import remove_unused_uploads
 from .workspace import Workspace
 
@@ -47,8 +47,10 @@ WITHOUT_KEY = (
 
 
 class ExclusiveServer(TcpWSGIServer):
+    """A Waitress server that does not share its port."""
+
     def set_reuse_addr(self) -> None:
-        """Keeps the server's port to itself. On Windows, Waitress's SO_REUSEADDR would let two programs share it."""
+        """Sets the socket to exclusive use on Windows, where SO_REUSEADDR would let two programs share the port."""
         assert self.socket
         self.socket.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
 
@@ -65,7 +67,7 @@ def opened_app(location: str | None, port: int, demo: World | None) -> Iterator[
 
     `location` is the store's path or URL. With `demo`, crawls go to the demo's invented sites.
     """
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it would warn of each request that has to wait
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # Waitress would warn of each queued request.
     app, key = Flask(__name__, static_folder=None), token_urlsafe(24)
     try:
         largest = MAX_UPLOAD_MEGABYTES * 1_000_000
@@ -78,12 +80,12 @@ def opened_app(location: str | None, port: int, demo: World | None) -> Iterator[
         closing(Workspace(store, Path(logs), demo)) as workspace,
     ):
         remove_unused_uploads(store)
-        _set_up(app, workspace, host := f"{ADDRESS}:{server.getsockname()[1]}", key)
+        _add_routes(app, workspace, host := f"{ADDRESS}:{server.getsockname()[1]}", key)
         yield f"http://{host}/?key={key}", server.run
 
 
-def _set_up(app: Flask, workspace: Workspace, host: str, key: str) -> None:
-    """Gives the app its page at `/`, its routes under `/api`, and the guard that lets only the key's holder in."""
+def _add_routes(app: Flask, workspace: Workspace, host: str, key: str) -> None:
+    """Adds the page at `/`, the routes under `/api`, and a check that each request has this `host` and secret `key`."""
     app.json, app.extensions["workspace"] = _PageJSON(app), workspace
     for module in (start_routes, run_routes, result_routes):
         app.register_blueprint(module.routes)
@@ -115,16 +117,16 @@ def _set_up(app: Flask, workspace: Workspace, host: str, key: str) -> None:
         codes = words_in("en")["values"]
         correctable = {field: list(codes[field]) if field in codes else None for field in CORRECTABLE}
         settings = {"megabytes": MAX_UPLOAD_MEGABYTES, "correctable": correctable, "demo": workspace.demo and EXAMPLES}
-        return "".join(page("app", settings))
+        return "".join(page_html("app", settings))
 
 
 def _error_response(error: Exception) -> tuple[Response, int]:
     """Returns any exception as a message that the page can show in either language, with its HTTP status."""
-    if isinstance(error, Forbidden):  # the browser itself shows this one
+    if isinstance(error, Forbidden):  # The page has not loaded, so the browser shows this as plain text.
         return Response(error.description, mimetype="text/plain"), 403
     if isinstance(error, HTTPException):
         return jsonify(Message("app.bad_request")), error.code or 400
     message = message_of(error)
-    if message.code == "general.failed":  # the page gets no details, so the terminal does
+    if message.code == "general.failed":  # The page shows no details of such an error, so they are logged.
         logger.error("%s", error, exc_info=None if isinstance(error, FirmyError | OSError) else error)
     return jsonify(message), 409 if isinstance(error, StaleView) else 400

@@ -62,13 +62,13 @@ def preview_list(upload: str) -> dict[str, Any]:
 def upload_exclusion() -> dict[str, str]:
     """Saves a list of companies to leave out of a crawl, and returns its upload id."""
     upload = save_upload(workspace.store, request.args["name"], request.get_data())
-    Exclusion(str(upload_path(workspace.store, upload)))  # refuses a file that names no company
+    Exclusion(str(upload_path(workspace.store, upload)))  # Reading the file raises if it names no company.
     return {"upload": upload}
 
 
 @routes.get("/<any(places, register):source>/suggestions")
 def trade_suggestions(source: str) -> list[dict[str, str]]:
-    """Returns the trades of the places or the register to suggest for the query parameter `typed`."""
+    """Returns autocomplete suggestions of trades for the query parameter `typed`, from the places or the register."""
     typed, language = request.args["typed"], request.args.get("language")
     if source == "places":
         return [{"text": text} for text in trades.suggest_trades(typed, language)]
@@ -77,9 +77,10 @@ def trade_suggestions(source: str) -> list[dict[str, str]]:
 
 @routes.get("/<any(places, register):source>/trades")
 def all_trades(source: str) -> list[str]:
-    """Returns the everyday word for each trade of the places or the register, in the request's `language`."""
+    """Returns the common name of each trade that the `source` can be searched by, in the request's `language`."""
     known = trades.place_trades() if source == "places" else register_trades()
-    everyday = [trade for trade in known.trades if trade.english]  # the register's official names have no English
+    # This leaves out the register's official category names, which have no English translation.
+    everyday = [trade for trade in known.trades if trade.english]
     return list({trade.czech[0] if request.args.get("language") == "cs" else trade.english[0] for trade in everyday})
 
 
@@ -91,7 +92,10 @@ def area_suggestions() -> list[dict[str, str]]:
 
 @routes.get("/places")
 def place_counts() -> dict[str, int | None]:
-    """Returns how many places the search finds and how many have a site, or nulls before the first download."""
+    """Returns how many places match the query's `what` and `where`, and how many of them have a website.
+
+    Both counts are null until the map data has been downloaded.
+    """
     source = workspace.demo.places if workspace.demo else None
     count, sites = count_places(request.args["what"], request.args["where"], source) or (None, None)
     return {"count": count, "sites": sites}
@@ -99,7 +103,7 @@ def place_counts() -> dict[str, int | None]:
 
 @routes.get("/register")
 def register_counts() -> dict[str, Any]:
-    """Returns how many firms the criteria select. Until the register is downloaded, the counts are null."""
+    """Returns how many registered firms match the query's criteria, or null counts until the register is downloaded."""
     criteria = Criteria.parse(
         **{name: request.args.get(name, "") for name in REGISTER_CRITERIA},
         sole_traders=flag("sole_traders", request.args.get("sole_traders")),
@@ -131,7 +135,8 @@ def start_crawl(form: str) -> dict[str, str]:
 def job_status(job_id: str) -> dict[str, Any]:
     """Returns the id of the job's run once it has one, or the reason why the job ended without a run."""
     job = _job(job_id)
-    is_alive = job.is_alive  # asked first, or a short crawl could start and end between the two checks
+    # The process is checked before the store, or a short crawl could start and end between the two checks.
+    is_alive = job.is_alive
     run = job.run()
     return {"run": run and run.id, "error": None if is_alive or run else job.failure()}
 
@@ -151,7 +156,7 @@ def _job(job_id: str) -> Job:
 
 
 def _form_arguments(form: str) -> dict[str, str]:
-    """Returns the spider arguments that the posted values of one form of the start screen stand for."""
+    """Converts the values that the named form has posted into spider arguments."""
     if form == "list":
         path, find = upload_path(workspace.store, posted("upload", str)), posted("find", bool)
         return {"urls": str(path), "find": str(find), "read_as": posted("read_as", str), "sheet": posted("sheet", str)}
@@ -167,9 +172,10 @@ def _form_arguments(form: str) -> dict[str, str]:
 
 
 def _posted_questions() -> str:
-    """Returns the value of the spider argument `ask` for the posted `questions`, which are answered about each site.
+    """Converts the posted `questions` into the text of the spider argument `ask`.
 
-    Each question has its own `words` to look for, or names a built-in question in `ready`.
+    The crawl answers each question for every site. A question lists `words` to look for on the site's pages, or names
+    a built-in question in `ready`.
     """
     rows = request.get_json().get("questions", [])
     if not (isinstance(rows, list) and all(isinstance(row, dict) and isinstance(row.get("name"), str) for row in rows)):

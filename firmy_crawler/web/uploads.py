@@ -1,4 +1,4 @@
-"""Keeps copies of the lists that were dropped on the app, since repeating a run reads its list again.
+"""Keeps copies of the lists of companies that the user uploads to the app, since a repeated run reads its list again.
 
 Each copy has a folder of its own beside the store. The folder is named by a hash, which is the upload's id.
 """
@@ -22,14 +22,14 @@ _FORBIDDEN = re.compile(r'[\x00-\x1f<>:"|?*]|^(?=(?:con|prn|aux|nul|com\d|lpt\d)
 
 
 def safe_name(name: str) -> str:
-    """Returns the file's own name, with its diacritics, and without a folder or anything that Windows forbids."""
+    """Returns an uploaded file's name without any folder or any character that Windows forbids. Diacritics stay."""
     last_part = re.split(r"[/\\]", unicodedata.normalize("NFC", name))[-1]
     shortened = last_part.encode()[-LONGEST_NAME:].decode(errors="ignore")
     return _FORBIDDEN.sub("_", shortened.strip(". ")) or "list"
 
 
 def save_upload(store: Store, name: str, content: bytes) -> str:
-    """Saves a copy of a dropped file, and returns its upload id."""
+    """Saves a copy of an uploaded file, and returns its upload id."""
     name = safe_name(name)
     upload = sha256(name.encode() + b"/" + content).hexdigest()[:16]
     with staged(_folder_of(store) / upload / name) as file:
@@ -53,7 +53,7 @@ def remove_unused_uploads(store: Store) -> None:
 
 
 def _folder_of(store: Store) -> Path:
-    """Returns the folder that holds the copies of the lists which were dropped on this store's app."""
+    """Returns the folder beside the store that holds the copies of uploaded lists."""
     return Path(f"{store.path or 'firmy'}-lists").absolute()
 
 

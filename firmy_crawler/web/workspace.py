@@ -27,7 +27,7 @@ from ..store.runs import Run, ask_to_stop, get_run, list_runs
 
 logger = logging.getLogger(__name__)
 
-LARGEST_ID = 2**31 - 1  # that the store's integer columns can hold
+LARGEST_ID = 2**31 - 1  # the most that the store's integer columns can hold
 RUN_PATH = f"/runs/<int(max={LARGEST_ID}):run>"  # a route at this path is given the stored run with that id
 STOP_SECONDS = 15  # how long the closing app waits for a crawl to stop before it kills it
 
@@ -38,7 +38,7 @@ class Job:
     """One process of `firmy crawl`."""
 
     def __init__(self, store: Store, spider: str, arguments: dict[str, str], logs: Path, demo: World | None) -> None:
-        """Starts the process, which logs into the folder `logs`. With `demo`, it crawls the invented web."""
+        """Starts the process, which writes its log in the folder `logs`. With `demo`, it crawls the demo's sites."""
         self.id, self._store, self._spider, self._arguments = token_hex(8), store, spider, arguments
         self._log, self._ending_file = logs / f"{self.id}.log", logs / f"{self.id}.json"
         self._previous_run_id = max((run.id for run in list_runs(store)), default=0)
@@ -86,7 +86,7 @@ class Job:
         return "run" in arguments or self.run_state() not in ("finished", "failed")
 
     def failure(self) -> str:
-        """Returns why the process ended early. If it left no reason, its log goes to the app's terminal."""
+        """Returns the error that ended the process. If it saved none, logs its output and returns a general message."""
         if ending := read_ending(self._ending_file):
             return ending.message
         if log := self._log.read_text(encoding="utf-8", errors="replace").strip():
@@ -95,7 +95,7 @@ class Job:
 
     def cancel(self) -> None:
         """Asks the job's run to stop, or terminates a process that is not crawling yet (on Windows, by killing it)."""
-        with suppress(FirmyError):  # with a broken store, `terminate` is all that is left
+        with suppress(FirmyError):  # If the store is broken, the process is terminated instead.
             if self.is_alive and self.run_state() == "running" and (run := self.run()):
                 ask_to_stop(self._store, run.id)
                 return
@@ -113,7 +113,7 @@ class Workspace:
     _starting: Lock = field(default_factory=Lock)
 
     def start_job(self, spider: str, arguments: dict[str, str], demo_week: int | None = None) -> Job:
-        """Starts a crawl and returns its job, or returns the job that is already doing it, as after a double click.
+        """Starts a crawl and returns its job. If the same crawl is running, as after a double click, returns that job.
 
         `demo_week` switches the demo's invented sites to that week. In week 2 a few of them have changed.
         """
