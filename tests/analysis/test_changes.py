@@ -34,7 +34,6 @@ def latest_changes(store):
     return [(change.change, change.id, change.field, change.old, change.new) for change in changes]
 
 
-@pytest.mark.parametrize("store_location", ["sqlite"], indirect=True)  # other tests run its queries on PostgreSQL
 def test_an_industry_that_is_only_guessed_in_one_of_the_runs_is_no_change(store):
     for industry, changes in [("food", 0), (None, 0), ("food", 0), ("auto", 1)]:
         if stored_run(store, [replace(ALFA, industry=industry)]).id > 1:
@@ -88,7 +87,6 @@ def test_only_finished_runs_are_compared_by_default(store):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("store_location", ["sqlite"], indirect=True)  # other tests run its queries on PostgreSQL
 def test_the_command(tmp_path, store, store_location):
     for company in (ALFA, MOVED, replace(MOVED, trade_name="\x1b[2J=Alfa")):
         stored_run(store, [company])
@@ -145,7 +143,6 @@ def test_a_list_cut_short_loses_and_gains_nothing(store):
     assert latest_changes(store) == []
 
 
-@pytest.mark.parametrize("store_location", ["sqlite"], indirect=True)  # other tests run its queries on PostgreSQL
 def test_fields_that_an_earlier_release_lacked_are_no_change(store):
     stored_run(store, [ALFA])
     stored_run(store, [replace(ALFA, cms="wordpress", is_shop=False)])
@@ -239,7 +236,6 @@ def test_a_redirect_to_another_company_is_no_move(store):
     assert [change[:2] for change in latest_changes(store)] == [("new", "beta.cz"), ("gone", "alfa.cz")]
 
 
-@pytest.mark.parametrize("store_location", ["sqlite"], indirect=True)  # other tests run its queries on PostgreSQL
 def test_the_store_is_asked_for_each_batch_and_not_for_each_record(store):
     names = [f"Firma {number} s.r.o." for number in range(200)]
     rows = [row_lead(name, ico(number)) for number, name in enumerate(names)]
@@ -261,7 +257,6 @@ def test_a_row_without_a_site_joins_and_leaves(store):
 
 
 @pytest.mark.parametrize("others", [[], ["Dlouhá 2, 760 01 Zlín"]])
-@pytest.mark.parametrize("store_location", ["sqlite"], indirect=True)  # other tests run its queries on PostgreSQL
 def test_a_directorys_stale_address_is_no_new_premises(store, others):
     former, present = "Krátká 1, 602 00 Brno", "Nová 8, 612 00 Brno"
     leads = [
@@ -272,7 +267,6 @@ def test_a_directorys_stale_address_is_no_new_premises(store, others):
     assert latest_changes(store) == [("changed", "alfa.cz", "company_address", former, present)]
 
 
-@pytest.mark.parametrize("store_location", ["sqlite"], indirect=True)  # other tests run its queries on PostgreSQL
 def test_a_notice_of_closure_is_news_even_on_an_emptied_site(store):
     stored_run(store, [ALFA])
     stored_run(store, [Company("alfa.cz", status="no_data", closure="ukončila činnost")])

@@ -45,7 +45,6 @@ def test_an_answer_is_corrected_for_later_runs_too_and_undone(store):
 
 @pytest.mark.parametrize("language", ["en", "cs"])
 @pytest.mark.slow
-@pytest.mark.parametrize("store_location", ["sqlite"], indirect=True)  # other tests run its queries on PostgreSQL
 def test_edits_in_a_workbook(store, tmp_path, language):
     run = answered(store, alfa=False, beta=True, gama=None)
     path = written(tmp_path, "a.xlsx", RunExport(store, run).results(), language=language)

@@ -99,7 +99,6 @@ def test_a_correction_lasts_until_it_is_undone(store):
         (alfa(status="unreachable"), False),
     ],
 )
-@pytest.mark.parametrize("store_location", ["sqlite"], indirect=True)  # other tests run its queries on PostgreSQL
 def test_a_correction_is_checked_again_when_the_site_changes_its_field(store, later, is_doubted):
     earliest = stored_run(store, [alfa(OTHER)])
     stored_run(store, [alfa(OLD)])
