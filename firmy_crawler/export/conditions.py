@@ -31,7 +31,7 @@ Scale = Callable[[str], list[Interval]]
 
 # Marks that do not change a text's meaning. Signs do, and so does a point or a comma between digits.
 _IGNORED = re.compile(r"""[\s"'„“”‚‘’_\u0300-\u036f]|(?<!\d)[.,]|[.,](?!\d)|(?<=[^\W\d])\s*-\s*(?=[^\W\d])""")
-_BAND = re.compile(r"(\d[\d ]*?) ?(?:[-–] ?(\d[\d ]*)|\+)")
+_BAND = re.compile(r"([0-9][0-9 ]{0,20}?) ?(?:[-–] ?([0-9][0-9 ]{0,20})|\+)")
 _ISO_PERIOD = re.compile(r"(?P<year>\d{4})(?:-(?P<month>\d\d)(?:-(?P<day>\d\d)(?:[ T]\d.*)?)?)?")
 _CZECH_PERIOD = re.compile(r"(?:(?P<day>\d\d?)\. ?)?(?P<month>\d\d?)(?:\. ?|/)(?P<year>\d{4})(?: \d\d?:[\d:]+)?")
 _NACE = re.compile(r"(\d{2,5})(?:[-–](\d{2,5}))?")

@@ -35,7 +35,7 @@ class CsvExporter(Exporter):
 
     def __init__(self, file: IO[bytes], *, include_headers_line: bool = True, **options: Any) -> None:
         """Takes the options of `Exporter`, and passes all others to `csv.writer`."""
-        common = ("fields_to_export", "encoding", "indent", "language", "own_columns")
+        common = ("fields_to_export", "encoding", "indent", "export_empty_fields", "language", "own_columns")
         super().__init__(file, **{name: options.pop(name) for name in common if name in options})
         self._writes_header = include_headers_line
         self._table: Table | None = None  # known from the first row

@@ -46,6 +46,7 @@ class Exporter(ABC):
     fields_to_export: Iterable[str] | Mapping[str, str] | None = None  # the chosen columns, perhaps with their headers
     encoding: str | None = None
     indent: int | None = None
+    export_empty_fields: bool = True  # Scrapy's option has no effect, since every field is always written
     language: str = "en"  # of a table's headers and values
     own_columns: str | None = None  # the text of `--own-columns`
 

@@ -1,6 +1,6 @@
 """Writes a run's records through Scrapy's feed settings, storages and exporters, and only if the run is whole."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +19,7 @@ from .cells import cell_text
 from .columns import headers_of, parse_choice
 from .exporters import Exporter, JsonLinesExporter
 from .files import Appender, StagedFile, explained
-from .results import ExportRow, ExportSummary
+from .results import Cells, Change, ExportRow, ExportSummary
 
 
 class Feeds:
@@ -43,6 +43,7 @@ class Feeds:
         self._local: list[StagedFileStorage] = []
         self._inputs: list[Path] = []
         self._unstored = 0  # the items that were written to feeds which are not stored yet
+        self._gone: Sequence[tuple[Change, Cells]] = ()  # the companies that only the previous run had
         settings, choice = spider.settings, parse_choice(columns, asked)
         wanted = {settings["FEED_URI"]: {"format": settings["FEED_FORMAT"]}} if settings["FEED_URI"] else {}
         shared = {"storages": self._local, "inputs": self._inputs}
@@ -83,7 +84,12 @@ class Feeds:
                 storage.staging.discard()
 
     def write(self, row: ExportRow, item: Any) -> None:
-        """Writes a row to each feed in that feed's form. `item` is what the pipelines made of the row's record."""
+        """Writes a row to each feed. `item` is what the pipelines returned for its record, or None to drop the row."""
+        if row.news:  # A pipeline or a feed's filter may drop the first row, which alone lists the departed companies.
+            self._gone = self._gone or row.news.gone
+            row.news = row.news._replace(gone=self._gone)
+        if item is None:
+            return
         row = _row_with_item(row, item)
         if not row.repeated:
             self._exported.count(row.company)

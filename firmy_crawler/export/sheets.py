@@ -18,6 +18,7 @@ from .amounts import Formatted, Value
 # Excel's limits.
 MOST_ROWS = 1_048_575  # below the header
 MOST_LINKS = 65_530  # on a sheet
+LONGEST_CELL = 32_767  # UTF-16 units, of which a character takes one or two
 LONGEST_LINK = 2079 // 3  # since escaping can triple a link's length
 
 ROWS_FOR_WIDTH = 200  # the first rows, which set the columns' widths
@@ -26,6 +27,7 @@ CHARACTERS_PER_LINE = 31  # of a wrapped cell in the widest column
 LINE_HEIGHT, MOST_LINES = 15, 8
 TEXT = "@"  # the number format that keeps a cell text, also when it is edited
 OUR_HEADER, USERS_HEADER = "#BDD7EE", "#E7E6E6"
+CUT_MARK = " […]"  # ends a text that was too long for its cell
 
 _LINK = re.compile(r"https?://[^\s;]+|(?P<email>[\w.+-]+@[\w-]+\.[\w.-]+)")
 
@@ -96,7 +98,7 @@ class Sheet:
             elif cell == "":
                 continue
             elif type(cell) is str and column not in links:
-                write(number, column, cell, formats[column])
+                write(number, column, cut_to_fit(cell), formats[column])
             else:
                 self._write_cell(column, cell, None)
         if number <= ROWS_FOR_WIDTH:
@@ -143,7 +145,7 @@ class Sheet:
             sheet.write_url(row, column, link, self._style(TEXT, fill, True))
             self._links_left -= 1
         else:
-            sheet.write_string(row, column, cell, self._formats[column] and self._style(TEXT, fill))
+            sheet.write_string(row, column, cut_to_fit(cell), self._formats[column] and self._style(TEXT, fill))
 
     def _new_style(self, number_format: str = TEXT, fill: str | None = None, is_link: bool = False) -> Any:
         """Creates a cell format. Callers use `_style`, which caches the result."""
@@ -151,6 +153,13 @@ class Sheet:
         wrapping = {"text_wrap": True, "valign": "top"} if self.wraps else {}
         filled = {"bg_color": fill} if fill else {}
         return self.book.workbook.add_format({"num_format": number_format, **link, **wrapping, **filled})
+
+
+def cut_to_fit(text: str) -> str:
+    """Returns the text or, if it is too long for an Excel cell, its start followed by `CUT_MARK`."""
+    if len(text) <= LONGEST_CELL // 2 or len(encoded := text.encode("utf-16-le")) <= 2 * LONGEST_CELL:
+        return text
+    return encoded[: 2 * (LONGEST_CELL - len(CUT_MARK))].decode("utf-16-le", "ignore") + CUT_MARK
 
 
 @lru_cache(maxsize=64)  # a record's values come from a few pages

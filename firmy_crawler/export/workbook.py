@@ -31,7 +31,7 @@ from .columns import name_of
 from .exporters import Exporter, Rows
 from .layout import CHANGED, CHECK_HEADER, Layout, colour_of
 from .results import FOUND_FIELDS, Cells, Change, ExportRow, credits_of, found_values
-from .sheets import MOST_ROWS, Book, Sheet
+from .sheets import MOST_ROWS, Book, Sheet, cut_to_fit
 from .tables import ChangeTable
 
 FINGERPRINT_SHEET = "Fingerprints"
@@ -57,7 +57,6 @@ class WorkbookExporter(Exporter):
         self._book, self._words = Book(), words_in(self.language)
         self._rows = 0
         self._credits: set[str] = set()
-        self._gone: list[tuple[Change, Cells]] = []  # these end the sheet of changes
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)  # for the summary, by what is counted
 
     def export_item(self, row: ExportRow) -> None:
@@ -77,7 +76,6 @@ class WorkbookExporter(Exporter):
         for doubt, line in layout.rows_to_check(row, doubts):
             self._queue_doubt(row, doubt, line)
         if row.news and self._changes:
-            self._gone += row.news.gone
             for change in row.news.changes:
                 self._add_change(self._changes, change, row.cells)
         self._count(company)
@@ -91,8 +89,8 @@ class WorkbookExporter(Exporter):
             self._start_sheets(None)
         if not self.fields_to_export:  # a workbook of chosen columns must not tell about the others
             self._write_summary()
-        if self._changes:
-            for change, cells in self._gone:
+        if self._changes and self._news:
+            for change, cells in self._news.gone:
                 self._add_change(self._changes, change, cells)
         self._write_checklist()
         credits = [worded(credit, self.language) for credit in (*sorted(self._credits), GEOGRAPHY)]
@@ -221,8 +219,8 @@ class LeanWorkbookExporter(WorkbookExporter):
 
 
 def fingerprint(text: str) -> str:
-    """Returns the CRC-32 of the stripped text in hexadecimal."""
-    return format(crc32(text.strip().encode()), "x")
+    """Returns the CRC-32 of the text as its cell holds it, without surrounding spaces, in hexadecimal."""
+    return format(crc32(cut_to_fit(text).strip().encode()), "x")
 
 
 def run_label(run: Run) -> str:

@@ -53,8 +53,7 @@ async def write_feeds(
             await _write_edited_rows(processed, feeds)
         else:
             async for sent, item in processed:
-                if item is not None:
-                    feeds.write(sent.row, item)
+                feeds.write(sent.row, item)
         exported = await feeds.finish()
     exported.warnings += export.exported.warnings
     return exported
@@ -132,8 +131,7 @@ async def _write_edited_rows(processed: AsyncIterator[tuple[_SentRow, Any]], fee
             row.own = {name: value for name, value in (row.own or {}).items() if name not in changed}
             if (answers := _answers_of(item)) is not None:
                 ItemAdapter(item)["answers"] = unknown_answers | answers
-            if item is not None:
-                feeds.write(row, item)
+            feeds.write(row, item)
             await asyncio.sleep(0)  # Ctrl-C is handled only when the event loop gets a turn.
 
 

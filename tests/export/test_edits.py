@@ -15,7 +15,7 @@ from firmy_crawler.items import Lead
 from firmy_crawler.record import Branch, Company, Evidence
 from firmy_crawler.store.runs import get_run
 from tests.support.stores import joined_records, row_lead, stored_run
-from tests.support.workbooks import ALFA, edit, edit_cells, saved_by_libreoffice, written
+from tests.support.workbooks import ALFA, edit, edit_cells, records_in, saved_by_libreoffice, written
 
 FIRST, SECOND, NEW = "+420604270318", "+420603418275", "+420777305912"
 SEAT = {"company_address": "Polní 6, 602 00 Brno", "street": "Polní 6", "postcode": "602 00", "city": "Brno"}
@@ -92,6 +92,15 @@ def test_the_sheet_to_check_takes_marks_and_values(store, table):
     assert load_workbook(table("b.xlsx"))["To check"].max_row == 1
     edit(path, "beta.cz", "Hodnota", "obchod@beta.cz", sheet=1)
     assert taken(store, path) == {("beta.cz", "emails"): ["obchod@beta.cz"]}
+
+
+@pytest.mark.parametrize("text", ["Kůň " * 9000, "🐎" * 20_000], ids=["letters", "emoji"])
+def test_a_text_too_long_for_its_cell_is_marked_as_cut_and_is_no_edit(store, tmp_path, text):
+    run = stored_run(store, [replace(ALFA, description=text)], [Lead("alfa.cz", row={"Poznámka": text})])
+    path = written(tmp_path, "a.xlsx", RunExport(store, run).results())
+    cells = records_in(load_workbook(path).active)["alfa.cz"]
+    assert [cells[header].value[-4:] for header in ("description", "Poznámka")] == [" […]", " […]"]
+    assert take_edits(store, None, path) == ([], [], [], [])
 
 
 def test_one_wrong_cell_takes_nothing_and_is_named(store, table):

@@ -1,12 +1,14 @@
 import csv
 import gzip
 import json
+from textwrap import dedent
 from xml.etree import ElementTree
 
 import pytest
 from openpyxl import load_workbook
 
 from tests.support.crawls import run_crawl, run_firmy
+from tests.support.workbooks import rows_in
 
 pytestmark = pytest.mark.slow
 
@@ -49,7 +51,10 @@ def test_scrapys_feed_options_work(tmp_path, crawl):
             (tmp_path / "s mezerou.xml").as_uri(): {"format": "xml"},
             "a.jsonl.gz": {"format": "jsonlines", "postprocessing": ["scrapy.extensions.postprocessing.GzipPlugin"]},
             "a.csv": {"fields": {"company_name": "Název"}, "encoding": "cp1250"},
-            "b.csv": {"fields": ["id", "status"], "item_export_kwargs": {"delimiter": "|"}},
+            "b.csv": {
+                "fields": ["id", "status"],
+                "item_export_kwargs": {"delimiter": "|", "export_empty_fields": True},
+            },
             "none.csv": {"item_classes": ["builtins.dict"], "store_empty": False},
         }
     )
@@ -99,3 +104,23 @@ def test_a_wrong_output_is_refused_before_any_request(tmp_path, web, crawl, feed
     assert result.code != 0
     assert cause in result.log
     assert not web.requests
+
+
+def test_companies_that_are_gone_are_listed_though_a_pipeline_drops_the_first_row(tmp_path, web, crawl):
+    pipeline = """
+        from scrapy.exceptions import DropItem
+
+        class WithoutAlfa:
+            def process_item(self, item):
+                if item.id == "alfa.cz":
+                    raise DropItem("not wanted")
+                return item
+    """
+    (tmp_path / "mine.py").write_text(dedent(pipeline))
+    web.add("gama.cz", {"/": "<h1>Gama</h1><footer><p>Gama s.r.o., tel. 601 000 333</footer>"})
+    assert crawl({}, urls=f"{SITES},gama.cz", list="customers").code == 0
+    result = crawl({"a.xlsx": {}}, settings={"ITEM_PIPELINES": '{"mine.WithoutAlfa": 700}'}, list="customers")
+    assert result.code == 0, result.log
+    book = load_workbook(tmp_path / "a.xlsx")
+    assert [row["id"].value for row in rows_in(book["Companies"])] == ["beta.cz"]
+    assert [(row["change"].value, row["id"].value) for row in rows_in(book["Changes"])] == [("gone", "gama.cz")]

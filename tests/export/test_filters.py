@@ -128,6 +128,13 @@ def test_an_ambiguous_cell_is_refused_only_where_it_matters():
         kept("Obrat>1000", rows=rows)
 
 
+@pytest.mark.parametrize("cell", ["٣-٥", "1" * 5000 + "+", "nan", "31.2.2020"], ids=lambda cell: cell[:9])
+def test_an_unreadable_cell_is_left_out_and_counted(cell):
+    rows, warnings = [ExportRow(Company(id_), {"N": text}) for id_, text in [("a.cz", "4"), ("b.cz", cell)]], []
+    assert kept("N>=3", rows=rows, warnings=warnings) == "a"
+    assert warnings == ["Left out because their value does not settle “N>=3”: 1 row."]
+
+
 def test_numbers_compare_as_in_python():
     generator = random.Random(1)
     for _ in range(200):
