@@ -10,5 +10,6 @@ class Addon:
 
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        """Adds our spiders' package to the project's SPIDER_MODULES."""
         for module in SPIDER_MODULES:
             settings.add_to_list("SPIDER_MODULES", module)

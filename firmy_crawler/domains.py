@@ -27,11 +27,14 @@ _NEEDS_NO_ESCAPING = re.compile(r"(?:[A-Za-z0-9:/._~=&+,;-]++|%[0-9A-F]{2}|\?(?!
 
 
 def web_url(text: str) -> str | None:
-    """Returns a URL, or a host name alone, as an absolute http(s) URL without credentials or fragment, or None."""
+    """Returns a URL or a bare host name as an absolute http(s) URL without credentials or fragment.
+
+    It returns None if the text is no web address.
+    """
     text = text.strip()
     if len(text) > MAX_URL_LENGTH:
         return None
-    if plain := _PLAIN_URL.fullmatch(text):  # nearly every address, on which urlsplit would take five times as long
+    if plain := _PLAIN_URL.fullmatch(text):  # This matches nearly every address, five times as fast as urlsplit.
         return f"{plain[1] or 'https://'}{plain[2]}{plain[3] or '/'}"
     is_bare = not _SCHEME.match(text)
     try:
@@ -154,6 +157,6 @@ def _hosts_of_kind(kind: str) -> frozenset[str]:
 @cache
 def _suffix_list() -> "TLDExtract":
     """Returns the public suffix list that ships with tldextract, which is never downloaded."""
-    from tldextract import TLDExtract  # slow to import
+    from tldextract import TLDExtract  # The import is slow, so it waits for the first use.
 
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

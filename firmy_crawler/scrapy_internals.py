@@ -43,17 +43,17 @@ site_done = object()  # A signal, with the arguments `item` (the site's id) and 
 
 
 def is_closing(crawler: Crawler) -> bool:
-    """Returns whether the engine has begun to close. Scrapy's first signal of that comes after all downloads end.
+    """Returns whether Scrapy's engine has begun to close. Its own signal comes only after all downloads end.
 
-    The engine asks for no more requests when it is closing or its downloader is full, and this excludes the latter.
+    `needs_backout` is true both for a closing engine and for a full downloader, so the second case is excluded.
     """
     return crawler.engine.needs_backout() and not crawler.engine.downloader.needs_backout()
 
 
 def resume_closing(crawler: Crawler) -> None:
-    """Lets a closing engine go on if the last item has just left the pipelines.
+    """Lets a closing engine finish if the last item has just left the pipelines.
 
-    Scrapy 2.19 checks that only for items from a callback, so it would wait for ever after an item from `start()`.
+    Scrapy 2.19 checks for the last item only among those from callbacks, and would hang after an item from `start()`.
     """
     slot = crawler.engine.scraper.slot
     if slot and slot.closing and not slot.closing.called and slot.is_idle():
@@ -61,18 +61,24 @@ def resume_closing(crawler: Crawler) -> None:
 
 
 def restart_download_delay(crawler: Crawler, slot_name: str) -> None:
-    """Makes a download slot count its delay from now. Scrapy counts from when it called the handler, which may wait."""
+    """Makes one of Scrapy's download slots count its DOWNLOAD_DELAY from now.
+
+    Scrapy counts from when it calls the download handler, but our handler may wait before it sends the request.
+    """
     if slot := crawler.engine.downloader.slots.get(slot_name):
         slot.lastseen = time.monotonic()
 
 
 def pipeline_chain(pipelines: Iterable[Any], crawler: Crawler) -> ItemPipelineManager:
-    """Returns an item processor for some of the crawler's pipelines. Scrapy documents only one for all of them."""
+    """Returns an object whose `process_item_async` sends an item through the given pipelines in order.
+
+    Scrapy documents only a way to send an item through all of a crawler's pipelines.
+    """
     return ItemPipelineManager(*pipelines, crawler=crawler)
 
 
 def log_handler() -> logging.Handler | None:
-    """Returns the handler of Scrapy's log, whose stream a live display has to take over."""
+    """Returns the handler that writes Scrapy's log, so that a progress display can redirect its stream."""
     return get_scrapy_root_handler()
 
 
@@ -90,7 +96,7 @@ def response_class_for(url: str, headers: Headers, body: bytes) -> type[Response
 
 
 def read_sitemap(body: bytes, limit: int) -> tuple[bool, list[str]]:
-    """Returns whether a sitemap is an index of others, and its first `limit` URLs. Any other file has no URLs.
+    """Returns whether `body` is an index of sitemaps, and its first `limit` URLs, or (False, []) if it is no sitemap.
 
     Scrapy documents its parser of sitemaps only as a part of SitemapSpider, which would crawl every URL.
     """
@@ -117,10 +123,11 @@ class Decompressor(HttpCompressionMiddleware):
 class CloseSpiderBySites(CloseSpider):
     """Makes the CLOSESPIDER limits count sites. Records are scraped only at a run's end, when it is too late to stop.
 
-    Scrapy has no setting for the signal to count, so this connects the extension's own handlers to ours.
+    Scrapy has no setting for the signal to count, so this connects the extension's own methods to our signal.
     """
 
     def __init__(self, crawler: Crawler) -> None:
+        """Makes the extension count our `site_done` signal where it would count `item_scraped`."""
         super().__init__(crawler)
         settings = crawler.settings
         if settings.getint("CLOSESPIDER_ITEMCOUNT") or settings.getint("CLOSESPIDER_PAGECOUNT_NO_ITEM"):
@@ -131,13 +138,15 @@ class CloseSpiderBySites(CloseSpider):
 
 
 class FeedWriter:
-    """Calls Scrapy's `FeedExporter` directly. Raises NotConfigured for a feed of an unknown format or storage.
+    """Writes items to Scrapy's feeds by calling its `FeedExporter` directly.
 
-    As an extension, it would store a feed however the crawl ended, and could not give a table the user's rows.
+    Run as an extension, the exporter would store a feed even after a failed crawl, and could not write the rows of the
+    user's input table.
     """
 
     def __init__(self, spider: Spider, feeds: dict[Any, dict[str, Any]]) -> None:
-        self.errors: list[BaseException] = []  # of the storages, which the exporter only logs
+        """Prepares `feeds`, which is like the FEEDS setting. Raises NotConfigured for an unknown format or storage."""
+        self.errors: list[BaseException] = []  # The exporter only logs a storage's errors, so we collect them.
         self._spider = spider
         crawler = copy(spider.crawler)  # The exporter reads the feeds from the crawler's settings, which are frozen.
         crawler.settings = Settings(spider.settings)
@@ -146,7 +155,7 @@ class FeedWriter:
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        """Starts the feeds. Nothing but a full batch is stored unless `store` is called within the block."""
+        """Opens the feeds for writing. Except for full batches, they are stored only if the block calls `store`."""
         logger = logging.getLogger(FeedExporter.__module__)
         logger.addFilter(self._filter_log)
         try:
@@ -164,7 +173,7 @@ class FeedWriter:
         await self._exporter.close_spider(self._spider)
 
     def _filter_log(self, record: logging.LogRecord) -> bool:
-        """Moves a storage's error from the log to `errors`, and takes passwords out of the other log messages."""
+        """Filters the exporter's log: a record with an exception goes to `errors`, and others lose any passwords."""
         if record.exc_info and record.exc_info[1]:
             self.errors.append(record.exc_info[1])
             return False
@@ -178,7 +187,7 @@ def without_credentials(text: str) -> str:
 
 
 class InspectedResponse(aiohttp.ClientResponse):
-    """A response that notes the details of its connection, which aiohttp releases as soon as a short body is in."""
+    """A response that keeps its certificate and IP address, since aiohttp may release the connection at once."""
 
     certificate: bytes | None = None
     cipher: tuple[str, str, int] | None = None
@@ -187,7 +196,10 @@ class InspectedResponse(aiohttp.ClientResponse):
     declared_length = 0  # the Content-Length that a repair took out of the head
 
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
-        """Notes the connection's details, and then lets aiohttp read the head, through a repair if one is wanted."""
+        """Saves the connection's certificate and IP address, and then lets aiohttp read the status line and headers.
+
+        If `is_repaired` is set, malformed headers are repaired before aiohttp parses them.
+        """
         self._parser = connection.protocol
         if transport := connection.transport:
             self.peer_address = (transport.get_extra_info("peername") or [None])[0]
@@ -198,7 +210,7 @@ class InspectedResponse(aiohttp.ClientResponse):
         return await super().start(connection)
 
     def has_surplus_bytes(self) -> bool:
-        """Returns whether the body went on past its Content-Length. aiohttp takes the rest for a bad next response."""
+        """Returns whether the body went on past its Content-Length, which aiohttp reports as a bad next response."""
         error = None if self._parser is None else self._parser.exception()
         return not self.is_repaired and isinstance(error, HttpProcessingError)
 
@@ -208,7 +220,7 @@ class _RepairedResponse(InspectedResponse):
 
 
 async def repair_response(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
-    """Sends a request so that its response's head is repaired. This is a middleware for aiohttp's client.
+    """Sends a request and returns its response, with malformed headers repaired. It is an aiohttp client middleware.
 
     aiohttp refuses some headers that browsers accept, such as a repeated Content-Length, with no option to allow them.
     """
@@ -218,12 +230,13 @@ async def repair_response(request: aiohttp.ClientRequest, send: aiohttp.ClientHa
 
 
 class _HeadRepair:
-    """An asyncio protocol between a socket and aiohttp's parser, which rewrites a response's head on its way."""
+    """An asyncio protocol that repairs a response's head (status line and headers) before aiohttp parses it."""
 
     def __init__(self, response: InspectedResponse, parser: Any) -> None:
+        """Wraps `parser`, which is aiohttp's own protocol for the connection that `response` will come on."""
         self._response = response
         self._parser = parser
-        self._head: bytes | None = b""  # what has come of the head so far; None once it has been passed on
+        self._head: bytes | None = b""  # This collects the head, and becomes None once the head has been passed on.
 
     def __getattr__(self, name: str) -> Any:
         """Leaves the protocol's other methods, such as `connection_lost`, to aiohttp's parser."""
@@ -243,7 +256,7 @@ class _HeadRepair:
 
 
 def repair_head(head: bytes) -> tuple[bytes, int]:
-    """Returns a response's head without Content-Length and malformed headers, and the length that it declared.
+    """Returns a response's status line and headers, without Content-Length and malformed headers, and that length.
 
     The length is the smallest if there were several, and 0 if there was none or the body is chunked.
     """

@@ -60,10 +60,11 @@ NUMBER_CONTROLS = """name => document.querySelectorAll("a, button").forEach((e, 
 
 
 class Browser:
-    """Chromium, through Playwright."""
+    """Renders pages in one Chromium process, which Playwright controls."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self.queue = asyncio.Semaphore(TABS_AT_ONCE)  # Sites wait here before they load their page into memory.
+        """Keeps the crawler's settings. Chromium is not started until a page is opened."""
+        self.tab_limit = asyncio.Semaphore(TABS_AT_ONCE)  # A caller acquires this before it loads a page to render.
         self._settings = crawler.settings
         self._provider: Any = None
         self._chromium: Any = None
@@ -71,19 +72,19 @@ class Browser:
 
     @cached_property
     def missing(self) -> str | None:
-        """Says what must be installed before a page can be rendered, or is None if nothing is missing."""
+        """A message that says what must be installed before a page can be rendered, or None if nothing is missing."""
         if not find_spec("scrapy_playwright"):
             return Message("site.no_browser_support")
         return None if find_browser(self._settings["FIRMY_CHROMIUM"]) else Message("site.no_browser")
 
     async def render(self, page: Page, download: Download) -> Page:
-        """Returns the page as it is once its scripts have run. `download` makes the requests that they ask for."""
+        """Returns the page after its scripts have run. `download` makes the requests of those scripts."""
         async with self.open(page, download) as tab:
             return await tab.load()
 
     @asynccontextmanager
     async def open(self, page: Page, download: Download) -> AsyncIterator["Tab"]:
-        """Yields a tab for the page, which is not loaded yet. Playwright's errors are raised as ours."""
+        """Yields a new tab in which the page can be loaded, and closes it. Raises FirmyError if the browser fails."""
         if self.missing:
             raise FirmyError(self.missing)
         try:
@@ -100,7 +101,7 @@ class Browser:
 
     async def close(self) -> None:
         """Stops Chromium and Playwright's driver, if they were started."""
-        with suppress(Exception):  # Ctrl-C reaches the browser and its driver first.
+        with suppress(Exception):  # After Ctrl-C, both may have exited already.
             for started in filter(None, [self._chromium, self._provider]):
                 await _run_on(_browser_loop(), started.close())
 
@@ -112,7 +113,7 @@ class Browser:
         async with self._starting:
             if not self._provider:
                 config = Config.from_settings(self._settings)
-                is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium has no sandbox for root.
+                is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium's sandbox does not run as root.
                 program = find_browser(self._settings["FIRMY_CHROMIUM"])
                 options = {"executable_path": program, "chromium_sandbox": not is_root} | config.launch_options
                 config.launch_options = options | {"args": [*options.get("args", ()), *FLAGS]}
@@ -130,18 +131,22 @@ class Tab:
     """One page that is open in the browser."""
 
     def __init__(self, window: "playwright.Page", page: Page, download: Download, max_size: int) -> None:
+        """Prepares to show the already downloaded `page` in `window`, which is a blank Playwright page.
+
+        `download` makes the requests of the page's scripts. The rendered HTML may have `max_size` characters.
+        """
         self._crawler_loop = asyncio.get_running_loop()
         self._window = window
         self._page = page
         self._download = download
         self._max_size = max_size
-        self._is_served = False  # whether the browser has been given the page itself
+        self._is_served = False  # The browser's first request is answered with `page`, without a download.
         self._requests = 0
         self._pending_requests = 0
         self._failure: FetchError | None = None
 
     async def load(self) -> Page:
-        """Returns the page once its scripts are done. Raises if it stays empty because one of its requests failed."""
+        """Returns the page after its scripts have run. Raises if a failed request has left the page empty."""
         page = await self._run_step(self._load())
         if isinstance(self._failure, OwnTrouble):
             raise self._failure
@@ -150,26 +155,32 @@ class Tab:
         return page
 
     async def click(self, control: Element) -> Page:
-        """Clicks a link or a button of the last page that this tab returned, and returns the page as it is then."""
+        """Clicks `control`, a link or a button of the page that this tab last returned, and returns the new page."""
         return await self._run_step(self._click(int(control.get(CONTROL_ATTRIBUTE, 0))))
 
     async def _run_step(self, step: Coroutine[Any, Any, Page]) -> Page:
-        """Runs a load or a click on the browser's loop, with a new allowance of time and requests."""
+        """Runs `step`, a load or a click, in the browser's thread and returns the resulting page.
+
+        Each step may take STEP_SECONDS and make STEP_REQUESTS requests.
+        """
         self._requests, self._failure = 0, None
         try:
             page = await asyncio.wait_for(_run_on(_browser_loop(), step), STEP_SECONDS)
         except TimeoutError:
             raise FirmyError(Message("site.scripts_too_slow", seconds=STEP_SECONDS)) from None
-        return Page(page.url, page.content)  # The parsed tree belongs to the browser's thread, so it stays behind.
+        return Page(page.url, page.content)  # The copy omits the parsed tree, which belongs to the browser's thread.
 
     async def _load(self) -> Page:
-        """Loads the page, and returns it when it no longer looks like an empty shell."""
+        """Loads the page in the browser, and returns it once its scripts have added content or have gone quiet."""
         await self._window.route("**/*", self._handle_request)
         await self._window.goto(self._page.url, wait_until="commit")
         return await self._wait_until_settled(lambda page: not needs_scripts(read_page(page)))
 
     async def _click(self, number: int) -> Page:
-        """Clicks the control with this number from `_snapshot`. Raises if a request fails and nothing changes."""
+        """Clicks the link or button that `_snapshot` gave this number, and returns the page after the click.
+
+        If the page does not change and one of its requests has failed, that failure is raised.
+        """
         before = await self._snapshot()
         # The click is sent as an event, because a cookie notice may cover the control.
         await self._window.locator(f'[{CONTROL_ATTRIBUTE}="{number}"]').first.dispatch_event("click")
@@ -179,7 +190,10 @@ class Tab:
         return page
 
     async def _wait_until_settled(self, is_ready: Callable[[Page], bool]) -> Page:
-        """Returns the page once it has stopped changing and passes `is_ready`, or has long made no request."""
+        """Returns the page once its HTML has stopped changing and `is_ready` accepts it.
+
+        After MAX_QUIET_INTERVALS checks with no network activity, the page is returned in any case.
+        """
         last_content, quiet_intervals = None, 0
         while True:
             requests = self._requests
@@ -187,7 +201,7 @@ class Tab:
             if self._pending_requests or requests != self._requests:
                 continue
             quiet_intervals += 1
-            with suppress(_playwright_error()):  # in the middle of a navigation
+            with suppress(_playwright_error()):  # A snapshot fails while the browser is navigating.
                 page = await self._snapshot()
                 if quiet_intervals > MAX_QUIET_INTERVALS or (page.content == last_content and is_ready(page)):
                     return page
@@ -202,7 +216,7 @@ class Tab:
         return Page(self._window.url if self._window.url.startswith("http") else self._page.url, content)
 
     async def _handle_request(self, route: "playwright.Route") -> None:
-        """Answers or aborts one of the page's requests, and keeps the first failure."""
+        """Answers or aborts a request that the browser wants to make, and remembers the first download that fails."""
         self._pending_requests += 1
         try:
             reply = await self._reply(route.request)
@@ -210,13 +224,13 @@ class Tab:
             self._failure, reply = self._failure or error, None
         finally:
             self._pending_requests -= 1
-        with suppress(_playwright_error()):  # the tab has closed
+        with suppress(_playwright_error()):  # The tab may have closed meanwhile.
             await (route.fulfill(**reply) if reply else route.abort("aborted"))
 
     async def _reply(self, request: "playwright.Request") -> dict[str, Any] | None:
-        """Returns Playwright's arguments for the response to a request, or None to abort it.
+        """Returns the arguments for Playwright's `route.fulfill` that answer a request, or None to abort the request.
 
-        Only scripts, data and the site's own pages are downloaded, and no trackers.
+        Only scripts, XHR and fetch requests and the site's own pages are downloaded. Other sites' trackers are not.
         """
         kind, url = request.resource_type, resolve_link(request.url, "")
         if kind == "document" and not self._is_served:
@@ -230,7 +244,7 @@ class Tab:
             return None
         self._requests += 1
         headers = {name: value for name, value in request.headers.items() if not name.startswith(OWN_HEADERS)}
-        # The crawler follows the redirects, which the browser would do without asking.
+        # The crawler follows redirects itself, because the browser would follow them without our checks.
         meta = {"check_redirect": self._stay_on_site if kind == "document" else None}
         asked = Request(url, method=request.method, headers=headers, body=request.post_data_buffer, meta=meta)
         response = await _run_on(self._crawler_loop, self._download(asked))
@@ -240,7 +254,7 @@ class Tab:
         return {"status": response.status, "body": response.body, "content_type": content_type}
 
     def _stay_on_site(self, url: str) -> None:
-        """Refuses a redirect to another site."""
+        """Raises Refused if `url`, the target of a redirect, is on another site than the tab's page."""
         if site_id(url) != site_id(self._page.url):
             raise Refused(Message("site.redirects_away"))
 

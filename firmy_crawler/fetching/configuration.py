@@ -37,7 +37,10 @@ PROJECT_SETTINGS = ("BOT_NAME", "SPIDER_MODULES", "COMMANDS_MODULE", "ITEM_PIPEL
 
 
 def configure_downloads(settings: BaseSettings) -> None:
-    """Adds our handler, middlewares and defaults. The project's settings and the command line override the defaults."""
+    """Adds our download handler, downloader middlewares and default values to a spider's settings.
+
+    The project's settings and the command line override those defaults.
+    """
     for name, value in vars(our_settings).items():
         if name.isupper() and not name.startswith(PROJECT_SETTINGS):
             settings.set(name, value, "addon")
@@ -45,12 +48,12 @@ def configure_downloads(settings: BaseSettings) -> None:
         logger.warning("The project's DOWNLOAD_HANDLERS do not apply to this spider, which has its own.")
     handlers = {"http": HANDLER, "https": HANDLER} | dict.fromkeys(["file", "data", "ftp", "s3"])
     settings["DOWNLOAD_HANDLERS"].update(handlers, "spider")
-    # Ours go in the base setting, so that -s DOWNLOADER_MIDDLEWARES adds to them and does not replace them.
+    # Our middlewares go in the base setting, so that -s DOWNLOADER_MIDDLEWARES does not replace them.
     settings["DOWNLOADER_MIDDLEWARES_BASE"].update(MIDDLEWARES | dict.fromkeys(REPLACED), "spider")
     for stock, switch in REPLACED.items():
         if settings.getdict("DOWNLOADER_MIDDLEWARES").get(stock, 0) is None:
             settings.set(switch, False, settings.getpriority("DOWNLOADER_MIDDLEWARES") or "project")
-    # Scrapy's list names Twisted's errors too, which the handler never raises and which are slow to import.
+    # The default RETRY_EXCEPTIONS has Twisted's errors, which our handler never raises and which import slowly.
     settings.set("RETRY_EXCEPTIONS", ["scrapy.exceptions.DownloadFailedError"], "addon")
     if settings.getbool("HTTPCACHE_ENABLED") and not has_scrapy_cfg():
         # With a settings module but no scrapy.cfg, Scrapy finds no data folder and drops the cache.
@@ -58,9 +61,10 @@ def configure_downloads(settings: BaseSettings) -> None:
 
 
 def refuse_unsupported(settings: BaseSettings) -> None:
-    """Raises for a setting that cannot work with our downloader.
+    """Raises FirmyError for a Scrapy setting that cannot work with our downloader, such as JOBDIR.
 
-    An unsupported one in the project's own settings only gets a warning, since it may be meant for other spiders.
+    If the setting comes from the project's settings module, it may be meant for other spiders, so a warning is logged
+    instead.
     """
     if any(settings["DOWNLOAD_HANDLERS"].get(scheme) != HANDLER for scheme in ("http", "https")):
         raise FirmyError(
@@ -70,7 +74,7 @@ def refuse_unsupported(settings: BaseSettings) -> None:
     problems = {
         name: reason
         for name, reason in vocabulary("settings", __package__)["unsupported"].items()
-        # The command line gives text, and all empty values count as the same.
+        # Values are compared as text because the command line gives text. All empty values count as equal.
         if str(settings[name] or 0) != str(vars(default_settings).get(name) or 0)
     }
     if not settings.getbool("ROBOTSTXT_OBEY"):

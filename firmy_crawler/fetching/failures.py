@@ -68,7 +68,7 @@ class OtherCompany(NoWebsite):
     """The first pages of a candidate for a company's site show no sign of that company."""
 
     def __init__(self, text: str, states_own_ico: bool) -> None:
-        """`text` is the text of those pages, and `states_own_ico` whether they give their operator's IČO."""
+        """Keeps the text of those pages, and whether they state the IČO (registration number) of the site's owner."""
         super().__init__(Message("site.other_company"))
         self.first_pages = text, states_own_ico
 
@@ -98,6 +98,6 @@ class Ignored(Refused):
 
 
 def raise_if_shortage(error: BaseException) -> None:
-    """Raises OwnTrouble if the error means that this machine is out of files, memory or disk space."""
+    """Raises OwnTrouble (a fault of this machine) if `error` reports a lack of open files, memory or disk space."""
     if isinstance(error, OSError) and error.errno in SHORTAGES:
         raise OwnTrouble(Message("site.out_of_resources", error=errno.errorcode[error.errno])) from None

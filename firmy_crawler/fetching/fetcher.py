@@ -45,7 +45,10 @@ class Robots(NamedTuple):
 
 
 class Fetcher:
-    """Fetches for one site. It travels in each request's meta, where the middlewares and the handler find it."""
+    """Sends one site's requests, and holds its limits, connections, cookies and robots.txt rules.
+
+    Each request carries its Fetcher in `meta`, where the middlewares and the download handler find it.
+    """
 
     def __init__(
         self,
@@ -59,7 +62,8 @@ class Fetcher:
     ) -> None:
         """Prepares to fetch the site at `url`, which may use `seconds` of time and `size` bytes in all.
 
-        `is_local` lets the host of `url` be private, and `permitted` lifts its robots.txt. Other hosts get neither.
+        With `is_local`, the host of `url` may have a private IP address. With `permitted`, that host's robots.txt is
+        ignored. Neither applies to any other host.
         """
         self.crawler = crawler
         self.settings = crawler.settings
@@ -69,18 +73,18 @@ class Fetcher:
         self.bytes_left = size
         self.checks_certificates = False
         self.is_guess = False  # Most guessed domains do not exist, so a proxy's error for one is not retried.
-        self.is_old_server = False  # set after a malformed response, so that the next responses are repaired
+        self.needs_repair = False  # After one malformed response, the headers of all later ones are repaired.
         self.is_closed = False
-        self.answered: tuple[str, float] | None = None  # the last URL that got any response, and when
-        self.no_connection: NoConnection | None = None  # the last failure that may be our network's
-        self.client: ClientSession | None = None  # The handler opens it.
-        self.addresses: dict[str, list[str]] = {}  # every IP address of each name that has been looked up
-        self.allowed_addresses: dict[str, list[str]] = {}  # those that the client may connect to
+        self.answered: tuple[str, float] | None = None  # This is the last URL that got a response, and the time.
+        self.no_connection: NoConnection | None = None  # The last failure to connect may mean a network outage.
+        self.client: ClientSession | None = None  # The download handler opens the client.
+        self.addresses: dict[str, list[str]] = {}  # Each host name is looked up only once.
+        self.allowed_addresses: dict[str, list[str]] = {}  # The client can connect only to these IP addresses.
         self.cookies: CookieJar | None = None
-        self.robots: dict[str, Robots] = {}  # by the file's URL
+        self.robots: dict[str, Robots] = {}  # The key is the URL of a robots.txt.
         self.robots_lock = asyncio.Lock()
-        self.held_semaphores = ExitStack()  # released when the download ends or is redirected
-        # By `host_key`: when a retry may start, the pause between requests, and when the last request ended.
+        self.held_semaphores = ExitStack()  # The semaphores are released when a download ends or is redirected.
+        # Each host has a time when a retry may start, a pause between requests, and a time when its last request ended.
         self._retry_at: dict[str, float] = defaultdict(float)
         self._delays: dict[str, float] = defaultdict(float)
         self._ended_at: dict[str, float] = defaultdict(lambda: -math.inf)
@@ -97,7 +101,10 @@ class Fetcher:
             await self.client.close()
 
     async def get(self, url: str, check: RedirectCheck | None = None) -> Response:
-        """Returns a text page of any status. `check` is given each redirect's target, and raises to refuse it."""
+        """Downloads a text page and returns the response, whatever its HTTP status. Raises Refused for other files.
+
+        `check` is called with each redirect's target, and raises to refuse that redirect.
+        """
         meta = {"verbatim_url": bool(_PLAIN_URL.fullmatch(url)), "pages_only": True, "check_redirect": check}
         response = await self.download(Request(url, meta=meta))
         if is_redirect(response):
@@ -115,11 +122,14 @@ class Fetcher:
             except FetchError:
                 raise
             except Exception:
-                await self._wait_for_engine()  # An error of an engine that is closing is not the site's.
+                await self._wait_for_engine()  # If the engine is closing, the site must not be blamed for the error.
                 raise
 
     async def send(self, request: Request) -> Response:
-        """Sends a request through Scrapy's engine at once. Whatever a site can do wrong is raised as a FetchError."""
+        """Returns the response to a request, like `download` but without first waiting for room in Scrapy's engine.
+
+        Every failure that a site can cause is raised as a FetchError.
+        """
         request.meta["firmy_fetcher"] = self
         try:
             response = await self.crawler.engine.download_async(request)
@@ -129,11 +139,11 @@ class Fetcher:
                 raise NoConnection(Message("site.broke_off", host=host_key(response.url)))
             return response
         except NoConnection as error:
-            self.no_connection = copy(error)  # The original's traceback would keep the response in memory.
+            self.no_connection = copy(error)  # The error's traceback would keep the response in memory.
             raise
         except (IgnoreRequest, StopDownload) as error:
             raise Ignored(Message("site.dropped", error=repr(error))) from None
-        except OSError as error:  # from the HTTP cache, for example
+        except OSError as error:  # The HTTP cache may have filled the disk, for example.
             raise_if_shortage(error)
             raise
         finally:
@@ -149,9 +159,10 @@ class Fetcher:
 
     @asynccontextmanager
     async def host_delay(self, url: str) -> AsyncIterator[None]:
-        """Wraps one request, which first waits out its host's Crawl-delay, Retry-After or pause before a retry.
+        """Waits until the URL's host may get another request, and on leaving records when that request ended.
 
-        The wait counts against the site's time. It raises TooSlow if the site has not that much left.
+        The wait is for a Crawl-delay, a Retry-After or the pause before a retry. It counts against the site's time
+        limit, and TooSlow is raised if it would exceed that limit.
         """
         host = host_key(url)
         async with self._delay_lock if self._delays[host] else nullcontext():
@@ -172,13 +183,16 @@ class Fetcher:
         self.held_semaphores.callback(semaphore.release)
 
     async def _wait_for_engine(self) -> None:
-        """Waits while the engine is busy. If it is closing, no download may start, so this waits to be cancelled."""
+        """Waits until Scrapy's engine accepts requests. If the engine is closing, the wait lasts until cancelled."""
         while self.crawler.engine.needs_backout():
             await asyncio.sleep(BACKOUT_SECONDS)
 
 
 def _request_limit(crawler: Crawler) -> AbstractAsyncContextManager[None]:
-    """Returns our semaphore for CONCURRENT_REQUESTS. Our requests skip the scheduler, so Scrapy does not limit them."""
+    """Returns the crawler's semaphore that enforces CONCURRENT_REQUESTS, or a no-op context if that setting is 0.
+
+    Scrapy enforces the setting only for scheduled requests, and ours skip the scheduler.
+    """
     if crawler not in _request_limits:
         limit = crawler.settings.getint("CONCURRENT_REQUESTS")
         _request_limits[crawler] = asyncio.Semaphore(limit) if limit else nullcontext()
@@ -191,7 +205,10 @@ def fetcher_of(request: Request) -> Fetcher | None:
 
 
 def proxy_of(request: Request) -> str | None:
-    """Returns the request's proxy, or None if it has none or is to go directly to its `checked_addresses`."""
+    """Returns the URL of the proxy that a request goes through, or None if the request goes directly.
+
+    A request with `checked_addresses` in its meta goes directly to those IP addresses, even if it has a proxy.
+    """
     return None if request.meta.get("checked_addresses") else request.meta.get("proxy")
 
 
@@ -211,7 +228,7 @@ def is_redirect(response: Response) -> bool:
 
 
 def ends_like_a_page(body: bytes | bytearray) -> bool:
-    """Returns whether the body ends by closing its HTML. It is then whole, even if a greater length was declared."""
+    """Returns whether the body has `</html>` or `</body>` near its end, which shows that no content was cut off."""
     return bool(_END_OF_PAGE.search(body[-PAGE_END_BYTES:]))
 
 

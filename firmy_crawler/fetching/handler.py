@@ -1,7 +1,7 @@
 """Scrapy's download handler for http and https, on aiohttp. It also applies the limits per IP address.
 
 Scrapy's own handlers cannot connect to the very address that was checked, or close a site's connections when the site
-is done. Theirs stay open for minutes, so a broad crawl runs out of files.
+is done. Their connections stay open for minutes, so a broad crawl runs out of file descriptors.
 """
 
 import asyncio
@@ -57,13 +57,14 @@ class DownloadHandler(BaseDownloadHandler):
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
+        """Reads the settings for TLS, proxies and the limits per IP address."""
         super().__init__(crawler)
         settings = self._settings = crawler.settings
         self._tls = tls_context(settings)
         self._large_bodies = asyncio.Semaphore(LARGE_BODIES_AT_ONCE)
-        # https_proxy=host:port means a plain proxy to every other program, and one behind TLS to Scrapy.
+        # Scrapy reads https_proxy=host:port as a proxy that speaks TLS. Like other programs, we read it as plain http.
         self._plain_proxies = {url.rpartition("@")[2] for url in getproxies().values() if "://" not in url}
-        # Each shard takes an equal share of an address's limits, so they hold with no communication between processes.
+        # Each of a crawl's processes (shards) takes an equal share of an address's limits, so they need not talk.
         shards, rate = settings.getint("FIRMY_SHARDS", 1), settings.getfloat("FIRMY_IP_RATE")
         self._address_concurrency = max(1, settings.getint("FIRMY_IP_CONCURRENCY") // shards)
         self._address_interval = shards / rate if rate else 0
@@ -72,7 +73,7 @@ class DownloadHandler(BaseDownloadHandler):
         self._address_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def download_request(self, request: Request) -> Response:
-        """Waits until the request's host and IP address may be asked again, and downloads it."""
+        """Waits until the limits for the request's host and IP address allow it, and returns its response."""
         if not (fetcher := fetcher_of(request)):
             # A request from the user's own component belongs to no site, so it gets connections of its own.
             async with Fetcher(self.crawler, request.url, is_local=True) as fetcher:
@@ -84,7 +85,10 @@ class DownloadHandler(BaseDownloadHandler):
 
     @asynccontextmanager
     async def _address_limit(self, address: str) -> AsyncIterator[None]:
-        """Wraps one request, and keeps all sites' requests to the IP address within its concurrency and its rate."""
+        """Waits until FIRMY_IP_CONCURRENCY and FIRMY_IP_RATE allow another request to the IP address.
+
+        The request counts as in progress until the `async with` block ends.
+        """
         async with self._address_semaphores.setdefault(address, asyncio.Semaphore(self._address_concurrency)):
             if self._address_interval:
                 lock = self._address_locks.setdefault(address, asyncio.Lock())
@@ -93,7 +97,10 @@ class DownloadHandler(BaseDownloadHandler):
             yield
 
     async def _download(self, request: Request, fetcher: Fetcher) -> Response:
-        """Downloads from a checked address or through the proxy. A malformed response is fetched again and repaired."""
+        """Returns the response, fetched from an IP address that the guard has allowed or through the proxy.
+
+        If aiohttp cannot parse the response, the request is sent again and the new response's headers are repaired.
+        """
         try:
             url, proxy = URL(request.url, encoded=True), self._proxy_url(request)
         except ValueError:
@@ -110,19 +117,20 @@ class DownloadHandler(BaseDownloadHandler):
                 return await self._send_once(request, fetcher, url, proxy)
             except (aiohttp.ClientError, OSError, ValueError) as error:
                 raise_if_shortage(error)
-                if fetcher.is_old_server or request.method != "GET" or not _is_malformed(error):
+                if fetcher.needs_repair or request.method != "GET" or not _is_malformed(error):
                     raise _fetch_error(error, url.raw_host or "") from None
-                fetcher.is_old_server = True
+                fetcher.needs_repair = True
 
     async def _send_once(self, request: Request, fetcher: Fetcher, url: URL, proxy: URL | None) -> Response:
-        """Sends the request and reads its response, and takes the time that this used from what the site has left."""
+        """Sends the request and returns its response. The time taken is subtracted from `fetcher.seconds_left`."""
         headers = [
             (name.decode(), value.decode(errors="replace"))
             for name, values in request.headers.items()
             for value in values
         ]
         for_proxy = {name: value for name, value in headers if name == "Proxy-Authorization"}
-        is_read_by_proxy = proxy and url.scheme == "http"  # Otherwise the site would see the proxy's password.
+        # A proxy removes its password only from plain http. In any other request, the site would see the password.
+        is_read_by_proxy = proxy and url.scheme == "http"
         allowed = request.meta.get("download_timeout", self._settings.getfloat("DOWNLOAD_TIMEOUT")) or NO_TIMEOUT
         seconds, started = min(allowed, fetcher.seconds_left), time.monotonic()
         timeout = asyncio.timeout(seconds)
@@ -139,14 +147,14 @@ class DownloadHandler(BaseDownloadHandler):
                     ssl=self._tls,
                     allow_redirects=False,
                     timeout=aiohttp.ClientTimeout(total=None, sock_connect=min(CONNECT_SECONDS, seconds / 2)),
-                    middlewares=[repair_response] if fetcher.is_old_server else None,
+                    middlewares=[repair_response] if fetcher.needs_repair else None,
                 ) as answer,
             ):
                 request.meta["download_latency"] = time.monotonic() - started
                 assert isinstance(answer, InspectedResponse)
                 return await _ResponseReader(request, fetcher, answer, timeout, self._large_bodies).read()
         finally:
-            # The time used is worked out from the deadline, which is put off while the body waits for memory.
+            # The time taken is worked out from the deadline, so that a pause in `_wait_for_memory` does not count.
             if (deadline := timeout.when()) is not None:
                 fetcher.seconds_left -= seconds - (deadline - asyncio.get_running_loop().time())
 
@@ -161,7 +169,7 @@ class DownloadHandler(BaseDownloadHandler):
 
 @dataclass
 class _ResponseReader:
-    """Reads one of aiohttp's responses into one of Scrapy's, within Scrapy's limits on size and with its signals."""
+    """Reads an aiohttp response into a Scrapy response. It enforces the size limit and sends the download signals."""
 
     request: Request
     fetcher: Fetcher
@@ -187,7 +195,10 @@ class _ResponseReader:
         return self._scrapy_response(headers, bytes(body), [] if is_whole else ["dataloss"])
 
     async def _read_body(self, body: bytearray) -> bool:
-        """Reads the body into `body`, and returns whether all of it came. Refuses a file or an oversized page."""
+        """Reads the body into `body`, and returns whether all of it came.
+
+        It raises TooLarge for a body over the size limit, and Refused for a binary file where a page was wanted.
+        """
         answer, meta, settings = self.answer, self.request.meta, self.fetcher.settings
         kind = answer.headers.get("Content-Type", "html").partition(";")[0].lower()
         if meta.get("pages_only") and answer.status == 200 and not TEXT_TYPES.search(kind):
@@ -209,7 +220,7 @@ class _ResponseReader:
     async def _next_chunk(self, body: bytearray) -> bytes | None:
         """Returns the body's next chunk, `b""` at its end, or None if the server stopped too soon.
 
-        If `body` so far has closed its HTML, a silent server is waited for only SILENCE_SECONDS.
+        If `body`, the part read so far, already ends with `</html>`, the next chunk is awaited only SILENCE_SECONDS.
         """
         content = self.answer.content
         try:
@@ -223,7 +234,7 @@ class _ResponseReader:
             raise
 
     async def _wait_for_memory(self) -> None:
-        """Waits until few other large bodies are being read, and pauses the request's timeout meanwhile."""
+        """Waits until fewer than LARGE_BODIES_AT_ONCE large bodies are being read. The timeout is paused meanwhile."""
         loop = asyncio.get_running_loop()
         seconds_left = (self.timeout.when() or 0) - loop.time()
         self.timeout.reschedule(None)
@@ -238,7 +249,7 @@ class _ResponseReader:
                 raise result.value
 
     def _scrapy_response(self, headers: Headers, body: bytes, flags: list[str]) -> Response:
-        """Returns a response of the class that suits its content, with the details of the connection."""
+        """Returns a Scrapy response, such as an HtmlResponse, with the server's certificate and IP address."""
         version = self.answer.version or aiohttp.HttpVersion11
         return response_class_for(self.request.url, headers, body)(
             self.request.url,
@@ -300,7 +311,7 @@ def _is_malformed(error: Exception) -> bool:
 
 
 def _fetch_error(error: Exception, host: str) -> Unreachable:
-    """Returns our own error for one of aiohttp's, whose message may hold the proxy's password."""
+    """Returns the FetchError to raise for an aiohttp error, whose own message could reveal the proxy's password."""
     match error:
         case aiohttp.ClientHttpProxyError(status=407):
             return OwnTrouble(Message("site.proxy_password"))

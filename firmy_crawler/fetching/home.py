@@ -1,7 +1,8 @@
 """Finds a site's home page: over https or http, with or without www, through redirects and forwarding pages.
 
-A redirect to another domain is followed if it is the firm's own move, and not a way to a portal or a hosting provider.
+A redirect to another domain is followed if the firm has moved there, but not to a portal or a hosting provider.
 `site` is a site's id, such as `penzion-lipa.cz`. A front page is the home page of the domain that a site redirects to.
+A forwarding page is a nearly empty page that redirects by a refresh tag, a frame or a script.
 """
 
 import re
@@ -38,7 +39,7 @@ from .tls import NAMES_HEADER, NO_NAMES
 
 MAX_FORWARDS = 3
 # If every address of a site fails, it gets the failure that is first here. A response tells more than silence.
-MOST_TELLING = [NoWebsite, ForeignCertificate, Unreachable, TooSlow, NoConnection, Ignored]
+FAILURE_ORDER = [NoWebsite, ForeignCertificate, Unreachable, TooSlow, NoConnection, Ignored]
 
 _MOVES = vocabulary("moves", __package__)
 _FRONT_PATH = re.compile(rf"(?:/(?:{'|'.join(entries(_MOVES['front_paths']))}))*(?:\.[a-z]{{3,4}})?/?", re.IGNORECASE)
@@ -50,37 +51,38 @@ class HomeSearch:
     """The search for one site's home page."""
 
     def __init__(self, fetcher: Fetcher, pages: SitePages, site: str, forgotten: Container[str]) -> None:
+        """Prepares to put the site's home page in `pages`. `forgotten` has the ids of sites that the user erased."""
         self._fetcher = fetcher
         self._pages = pages
         self._site = site
         self._forgotten = forgotten
-        self._route: list[str] = []  # each URL on the way to the home page
-        self._has_nameless_certificate = False  # whether the last page came under a certificate that names no host
+        self._route: list[str] = []  # The route lists each URL on the way to the home page.
+        self._has_nameless_certificate = False  # A certificate that names no host may be a server's default.
 
     async def find(self, url: str, spellings: int | None = None) -> str:
         """Puts the home page in `pages` and returns its URL, or raises the most informative of the failures.
 
-        It tries `url` over https and http, with and without www. `spellings` limits how many of these forms are tried,
-        for a guessed domain. Each is then tried only once, until a server answers.
+        It tries `url` over https and http, with and without www. For a guessed domain, `spellings` is how many of those
+        forms to try at most, and the first server that answers ends the search.
         """
         if is_social(url) or (is_marketplace(url) and self._site != registered_domain(host_of(url))):
             raise NoWebsite(Message("site.only_profile", host=self._site.partition("/")[0]))
         self._fetcher.checks_certificates, self._fetcher.is_guess = True, bool(spellings)
         addresses = _address_forms(self._site, url)
         if spellings:
-            # The last form has both the other scheme and the other host, so it finds most of what the first misses.
+            # The last form differs from the first in both scheme and www, so it is the best second try.
             addresses = list(dict.fromkeys([addresses[0], addresses[-1], *addresses]))[:spellings]
-        errors: dict[int, FetchError] = {}  # the first of each kind, by its place in MOST_TELLING
+        errors: dict[int, FetchError] = {}  # This keeps the first error of each class in FAILURE_ORDER.
         for address in addresses:
             try:
                 return await self._try_address(address)
             except OwnTrouble:
                 raise
             except (Unreachable, NoWebsite, Ignored) as error:
-                kind = next(kind for kind in type(error).__mro__ if kind in MOST_TELLING)
-                # A foreign certificate tells little at an https address that we chose ourselves.
+                kind = next(kind for kind in type(error).__mro__ if kind in FAILURE_ORDER)
+                # Another site's certificate ranks low on https, since the site may never have offered https.
                 is_weak = kind is ForeignCertificate and address.startswith("https:")
-                errors.setdefault(MOST_TELLING.index(TooSlow if is_weak else kind), copy(error))  # with no traceback
+                errors.setdefault(FAILURE_ORDER.index(TooSlow if is_weak else kind), copy(error))
                 self._pages.close()
                 if kind is TooSlow or (spellings and self._fetcher.answered and kind is not ForeignCertificate):
                     break
@@ -97,8 +99,8 @@ class HomeSearch:
         if self._has_nameless_certificate and await self._is_default_site(address):
             raise ForeignCertificate(Message("site.foreign_certificate", host=host_of(address)))
         if site_id(url) != self._site:
-            _reject_wall_or_provider(PageClues(await self._pages.document(0), self._site))
-            if _needs_proof(self._site, self._route) and not await self._is_proven_move(url):
+            _reject_consent_or_hosting_page(PageClues(await self._pages.document(0), self._site))
+            if _may_lead_to_portal(self._site, self._route) and not await self._has_moved_to(url):
                 raise NoWebsite(Message("site.unproven_move", host=site_id(url)))
         return url
 
@@ -122,7 +124,10 @@ class HomeSearch:
         raise Unreachable(Message("site.forwarding_loop"))
 
     async def _is_default_site(self, address: str) -> bool:
-        """Returns whether https gave the server's default site, which shows in a different title over http."""
+        """Returns whether the home page from the https `address` is a shared server's default site, not the firm's.
+
+        The test is whether the same address has a different title over http.
+        """
         home = PageClues(await self._pages.document(0), self._site)
         title = home.document.title
         if not address.startswith("https:") or is_private(host_of(address)) or home.is_about_site():
@@ -139,13 +144,13 @@ class HomeSearch:
         return differs
 
     async def _follow_despite_certificate(self, address: str, error: ForeignCertificate) -> str:
-        """Follows `address` again without checking certificates, and returns the URL at which it ends.
+        """Fetches the home page from `address` again without checking certificates, and returns its final URL.
 
-        This is for a site that itself redirects to a host with another site's certificate. It raises `error` again
-        unless the page is about that host's firm.
+        This is for an http site that redirects to an https host with another site's certificate. `error` is raised
+        again unless the page is about the firm that this host is named after.
         """
         self._fetcher.checks_certificates = False
-        with suppress(RobotsRefusal, Blocked, NoWebsite):  # Any of these may come from the other site.
+        with suppress(RobotsRefusal, Blocked, NoWebsite):  # These errors may be the certificate owner's.
             url = await self._follow_forwards(address)
             redirected_to = site_id(message_of(error).values["host"]) or ""
             if PageClues(await self._pages.document(0), redirected_to).is_about_site():
@@ -154,10 +159,10 @@ class HomeSearch:
         self._fetcher.robots.clear()
         raise error
 
-    async def _is_proven_move(self, url: str) -> bool:
+    async def _has_moved_to(self, url: str) -> bool:
         """Returns whether `url`, to which the site redirects on another domain, is on the firm's new site.
 
-        After a move, that domain's front page is the firm's too. For a firm's page on a portal, it is the portal's.
+        It fetches that domain's front page, which is about the firm after a move, but not if the domain is a portal.
         """
         if _is_front_url(url):
             return _is_same_firm(await self._pages.document(0), self._site, url)
@@ -174,12 +179,15 @@ class HomeSearch:
         return False
 
     def _check_redirect(self, target: str) -> None:
-        """Notes a redirect, and refuses one to a forgotten site, a social network, a marketplace or a domain market."""
-        self._route.append(target)  # It has its fragment here, which the response's URL lacks.
+        """Records a redirect's target. Raises if that is an erased site, a social network or a marketplace.
+
+        It also raises if the target looks like an offer to sell the site's domain.
+        """
+        self._route.append(target)  # Unlike the response's URL, the target still has its #fragment.
         other, parts = site_id(target), urlsplit(target.lower())
         if other in self._forgotten:
             raise Refused(Message("site.redirects_to_forgotten"))
-        # A registrar or a domain market names the domain in its URL.
+        # A page that sells a domain has that domain in its URL.
         values = [value for name, value in parse_qsl(parts.query) if name in _MOVES["domain_parameters"]]
         is_offer = any(value.removeprefix("www.") == self._site for value in [*parts.path.split("/"), *values])
         if other != self._site and (is_offer or is_social(target) or is_marketplace(target)):
@@ -187,9 +195,9 @@ class HomeSearch:
 
 
 def _address_forms(site: str, url: str) -> list[str]:
-    """Returns the URLs to try for a home page: with both schemes, with and without www, and the listed form first.
+    """Returns the URLs to try for a home page: `url` over both schemes, with and without www, its own form first.
 
-    The root comes before the listed path, which is often a product or a branch.
+    The root path comes before the path of `url`, which is often a product's or a branch's page.
     """
     parts = urlsplit(url)
     host, hosts = parts.hostname or "", [parts.netloc]
@@ -214,13 +222,17 @@ def _is_front_url(url: str) -> bool:
     return has_neutral_query and all(map(_FRONT_PATH.fullmatch, paths))
 
 
-def _needs_proof(site: str, route: list[str]) -> bool:
-    """Returns whether the redirects through the URLs of `route` ended on an inner page of an unrelated domain."""
+def _may_lead_to_portal(site: str, route: list[str]) -> bool:
+    """Returns whether the site redirects to an inner page of an unrelated domain, such as its profile on a portal.
+
+    `route` lists the URLs of the redirects in order.
+    """
     other = site_id(route[-1]) or ""
     host, other_host = host_part(site), host_part(other)
-    if "/" in other or other_host == host or other_host.endswith(f".{host}"):  # a platform's tenant, or a subdomain
+    # A site on a hosting platform's path, or on the site's own subdomain, is no portal.
+    if "/" in other or other_host == host or other_host.endswith(f".{host}"):
         return False
-    if same_domain(host, other_host):  # A platform sends the visitors of a former tenant to its own site.
+    if same_domain(host, other_host):  # A hosting platform redirects a closed site to its own pages.
         return name_of(site) not in _MOVES["own_subdomains"]
     same_names = {compact(name_of(site)) + ending for ending in ["", *entries(_MOVES["name_endings"])]}
     has_name = not same_names.isdisjoint(map(compact, other_host.split(".")[:-1]))
@@ -229,12 +241,15 @@ def _needs_proof(site: str, route: list[str]) -> bool:
 
 
 def _is_same_firm(front: Document, site: str, target: str) -> bool:
-    """Returns whether another domain's front page names the site's firm, or forwards to `target` as the site does."""
+    """Returns whether `front`, another domain's home page, names the site's firm or forwards to `target`.
+
+    `target` is the URL on that other domain to which the site redirects.
+    """
     page, name = PageClues(front, site), compact(name_of(site))
     if forwarding_url(front, follows_refresh=True) == target:
         return True
     if name in compact(name_of(site_id(front.url) or "")):
-        # A portal such as penziony.cz has "penzion" all over it, so only the firm's mail or exact legal name counts.
+        # The site's name is part of the other domain's, so only the firm's e-mail or exact legal name is evidence.
         legal_name = rf"(?m)(?:^|[©|,.\d] *){'[- ]?'.join(name)},? (?:spol|s\. ?r\. ?o|a\. ?s)\b"
         return page.has_mail_at_site() or bool(re.search(legal_name, front.folded))
     footer = (line.text for line in front.lines if line.zone == "footer" and len(line.text) < MAX_HEADLINE)
@@ -242,8 +257,8 @@ def _is_same_firm(front: Document, site: str, target: str) -> bool:
     return has_imprint or page.is_about_site()
 
 
-def _reject_wall_or_provider(page: PageClues) -> None:
-    """Raises if the page, to which the site redirects on another domain, is a consent wall or a hosting offer."""
+def _reject_consent_or_hosting_page(page: PageClues) -> None:
+    """Raises if the page, to which the site redirects on another domain, only asks for consent or sells hosting."""
     if page.is_about_site():
         return
     other, address = site_id(page.document.url) or "", page.document.url.partition("//")[2].partition("?")[0]

@@ -1,7 +1,7 @@
-"""Ranks a site's links by how likely they lead to the company's details, and finds the way on from an entrance.
+"""Ranks a site's links by how likely they lead to the company's details, and finds where an entrance page leads.
 
 A page's kind is its purpose, such as "contact" or "terms". data/pages.toml has the phrases that name each kind. An
-entrance is a page before the site proper: a forwarding page, frames, a splash page or a translation.
+entrance page comes before the real content: a forwarding page, frames, a splash page or a translation.
 """
 
 import re
@@ -56,14 +56,15 @@ class RankedLink(NamedTuple):
 
 
 class Links:
-    """The pages of one site that links name, and which of them have been requested."""
+    """The ranked links to one site's pages, and a record of which pages have been requested."""
 
     def __init__(self, site: str, home_url: str) -> None:
+        """Starts with no links, and with the home page marked as requested. `site` is an id such as `alfa.cz`."""
         self._site = site
         self._home = urlsplit(home_url)
         self._ranked: dict[str, RankedLink] = {}
         self._requested = {page_key(home_url)}
-        self._seen: set[int] = set()  # the hashes of the links that have been ranked
+        self._seen: set[int] = set()  # Each link's hash is kept, so that a repeated menu is ranked only once.
 
     def add_page(self, document: Document) -> None:
         """Ranks the page's links that have not been seen before."""
@@ -82,11 +83,14 @@ class Links:
             self._rank(url, url, "", 0)
 
     def demote_all(self) -> None:
-        """Lowers the score of the links so far, which were a translation's, so that those of the Czech version win."""
+        """Lowers the score of all the links ranked so far, so that those of the site's Czech version will win."""
         self._ranked = {key: link._replace(score=link.score * TRANSLATION_FACTOR) for key, link in self._ranked.items()}
 
     def new_pages(self, base: str, hrefs: Iterable[str], limit: int) -> list[str]:
-        """Returns the URLs of the first `limit` links that are pages of the site and have not been requested."""
+        """Returns the URLs of the first `limit` of `hrefs` that are the site's pages and have not been requested.
+
+        Relative links are resolved against `base`.
+        """
         found: dict[str, str] = {}
         for url in filter(None, (self.own_url(base, href) for href in islice(hrefs, MAX_TRIED))):
             if page_key(url) not in self._requested and not _is_file(urlsplit(url).path):
@@ -116,7 +120,7 @@ class Links:
         return f"{self._home.scheme}://{self._home.netloc}/{url.split('/', 3)[3]}" if site == self._site else url
 
     def owns(self, site: str) -> bool:
-        """Returns whether a site's id is this site or one of its subdomains."""
+        """Returns whether `site`, an id such as `shop.alfa.cz`, is this site or one of its subdomains."""
         return site == self._site or site.endswith(f".{self._site}")
 
     def _rank(self, base: str, href: str, text: str, bonus: float) -> None:
@@ -174,7 +178,7 @@ def _words(text: str) -> list[str]:
 
 
 def _kind_scores(text: str) -> dict[str, float]:
-    """Returns how well the text names each kind of page, from 0 to 1. Every word beside a phrase lowers the score."""
+    """Returns a score from 0 to 1 for each kind of page whose phrase is in the text. Other words lower the score."""
     found: dict[str, float] = {}
     for group, phrase in _find_phrases(text):
         kind, strength = group.split()
@@ -205,7 +209,7 @@ def frame_sources(document: Document) -> list[str]:
 
 
 def czech_version(document: Document) -> Iterator[str]:
-    """Yields the links to the page's Czech version, the surest first, unless its own text is Czech."""
+    """Yields the addresses of links to the page's Czech version, most reliable first, unless the page is Czech."""
     sample = document.text[:LANGUAGE_SAMPLE]
     if sum(map(sample.count, "ěřů")) > CZECH_LETTERS * len(sample):
         return
@@ -237,13 +241,16 @@ def _forwarding_targets(document: Document, follows_refresh: bool) -> Iterator[s
     if len(document.links) <= 1:
         for script in document.root.iter("script"):
             code = script.text or ""
-            # Only a script that does nothing else: one with a condition is for old browsers or for phones.
+            # A script with a condition is skipped, since it redirects only old browsers or phones.
             if len(code) < SHORT_SCRIPT and not re.search(r"\bif\b", code) and (match := _SCRIPT_URL.search(code)):
                 yield match[1]
 
 
 def _link_labels(link: Element) -> Iterator[str]:
-    """Yields the link's text, `title`, `aria-label`, `lang` and its images' `alt` and file names, without "flag"."""
+    """Yields each text that may name a link's language, in lower case and without the word "flag".
+
+    They are the link's text, `title`, `aria-label` and `lang`, and the `alt` and file name of each of its images.
+    """
     texts = ["".join(link.itertext())[:MAX_LABEL], *(link.get(name, "") for name in ("title", "aria-label", "lang"))]
     for image in link.iter("img"):
         texts += [image.get("alt", ""), image.get("src", "")[-MAX_LABEL:].rpartition("/")[2].partition(".")[0]]

@@ -1,6 +1,6 @@
 """The downloader middlewares that check a site's requests and responses, keep its cookies and decompress its pages.
 
-Each passes by the requests that the user's own components make.
+They ignore a request that has no Fetcher (one site's state), which is a request from the user's own component.
 """
 
 import asyncio
@@ -55,7 +55,10 @@ class RequestCheckMiddleware:
     """The first middleware that a request meets, also after each redirect."""
 
     def process_request(self, request: Request) -> Request | None:
-        """Refuses an unwanted redirect, a private host and a site past its limits, and picks the download slot."""
+        """Raises for an unwanted redirect, a private host or a site past its limits, and sets the download slot.
+
+        For a redirect to a URL that is not in normal form, it returns a new request with the normalised URL.
+        """
         if not (fetcher := fetcher_of(request)):
             return None
         fetcher.held_semaphores.close()
@@ -65,9 +68,9 @@ class RequestCheckMiddleware:
                 raise Refused(Message("site.bad_redirect"))
             if (check := meta.get("check_redirect")) and (parts.fragment or url == request.url):
                 check(f"{url}#{parts.fragment}" if parts.fragment else url)
-            if url != request.url:  # It had a password, a fragment, a default port or capitals in its host.
+            if url != request.url:  # The URL had a password, a fragment, a default port or capitals in its host.
                 return request.replace(url=url)
-            if url in earlier_urls:  # The site tests whether a cookie comes back. The cache would only redirect again.
+            if url in earlier_urls:  # A site redirects back to test its cookie. The cache would redirect for ever.
                 meta["dont_cache"] = True
         host, name = host_key(request.url), parts.hostname or "localhost"
         if is_private(name.rstrip(".")) and host != fetcher.local_host:
@@ -122,9 +125,9 @@ class RetryDelayMiddleware:
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        """Decides whether and when a failed connection is retried."""
+        """Forbids or delays the retry of a request whose connection has failed."""
         if (fetcher := fetcher_of(request)) and isinstance(exception, NoConnection):
-            # A site that has never answered has other addresses to try, and a slow one has no time to retry.
+            # A site that has never answered is tried at its other URLs instead, and a slow site has no time to retry.
             if not fetcher.answered or isinstance(exception, TooSlow):
                 request.meta["dont_retry"] = True
             elif request.meta.get("retry_times", 0) < _retries(fetcher):
@@ -132,8 +135,11 @@ class RetryDelayMiddleware:
 
 
 def _note_who_answered(request: Request, response: Response, fetcher: Fetcher) -> None:
-    """Notes in the fetcher whether the site or only the proxy has answered. The site's answer proves our network."""
-    may_be_from_proxy = request.url.startswith("http:") and proxy_of(request)  # https comes through a tunnel.
+    """Records in the fetcher whether a response is the site's or a proxy's error, for the check for network outages.
+
+    It raises OwnTrouble (a fault of this machine) if the proxy asks for a password.
+    """
+    may_be_from_proxy = request.url.startswith("http:") and proxy_of(request)  # A proxy cannot answer inside https.
     if may_be_from_proxy and response.status == 407:
         raise OwnTrouble(Message("site.proxy_password"))
     if may_be_from_proxy and response.status in GATEWAY_ERRORS:
@@ -142,14 +148,14 @@ def _note_who_answered(request: Request, response: Response, fetcher: Fetcher) -
             request.meta["dont_retry"] = True
         return
     if not fetcher.answered:
-        fetcher.no_connection = None  # The earlier failure was only at another form of the site's address.
+        fetcher.no_connection = None  # An earlier failure was at another of the site's URLs, and was no outage.
     fetcher.answered = request.url, time.monotonic()
 
 
 def _plan_retry(request: Request, response: Response, fetcher: Fetcher) -> None:
-    """Sets when an error page is retried, since Scrapy never waits. Raises Blocked if the server asks for too long.
+    """Sets the delay before an error page is retried. Raises Blocked if the server asks for too long a wait.
 
-    A server that says when to come back gets one more try than a server that has failed.
+    A response with Retry-After or the status 429 gets one more retry than other errors.
     """
     if response.status not in map(int, fetcher.settings.getlist("RETRY_HTTP_CODES")):
         return
@@ -185,12 +191,12 @@ def _retry_after(response: Response) -> float | None:
 class CookiesMiddleware:
     """Keeps a site's cookies while the site is in progress.
 
-    Scrapy's own keeps them for ever, and downloads the list of public suffixes, which a jar for one site does not need.
+    Scrapy's own middleware keeps cookies for ever, and downloads the list of public suffixes.
     """
 
     def process_request(self, request: Request) -> None:
-        """Sends the site's cookies, after adding to them any that were set on the request itself."""
-        if given := request.cookies:  # by the user's middleware
+        """Sets the Cookie header from the site's cookies, to which it first adds any in `request.cookies`."""
+        if given := request.cookies:  # Only a user's middleware sets these.
             pairs = given.items() if isinstance(given, dict) else [(each["name"], each["value"]) for each in given]
             lines = [f"{name!s}={value!s}; Path=/" for name, value in pairs]
             self.process_response(request, Response(request.url, headers={"Set-Cookie": lines}))
@@ -217,7 +223,7 @@ class CompressionMiddleware(Decompressor):
 
     @cached_property
     def _semaphore(self) -> asyncio.Semaphore:
-        """The semaphore that limits how many decompressed responses are on their way at once."""
+        """The semaphore that limits how many decompressed responses are passing through the middlewares at once."""
         return asyncio.Semaphore(DECOMPRESSED_AT_ONCE)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
@@ -240,7 +246,10 @@ class CompressionMiddleware(Decompressor):
 
 
 def _is_truncated(compressed: bytes, encodings: str) -> bool:
-    """Returns whether a compressed stream lacks its end. Scrapy has already found it to be within the size limit."""
+    """Returns whether a compressed body lacks its end. `encodings` is the response's Content-Encoding header.
+
+    The caller must have checked the decompressed size, since the body is decompressed again without a limit.
+    """
     encoding = encodings.rpartition(",")[2].strip().lower().removeprefix("x-")
     if encoding == "br":
         (stream := brotli.Decompressor()).process(compressed)

@@ -34,10 +34,11 @@ class PageClues:
     """What one page shows of its subject and its owner, compared with the site that it is expected to belong to."""
 
     def __init__(self, document: Document, site: str) -> None:
+        """Takes the page's title, heading and main content from `document`, and notes whether the page is short."""
         self.document = document
         self.site = site
         self.title, self.heading = self.headlines = headline(document)
-        self.content = [line.text for line in document.lines if line.zone == "main"]  # without menus, header or footer
+        self.content = [line.text for line in document.lines if line.zone == "main"]  # Menus and footers are omitted.
         self.is_short = len(document.text) < SHORT_PAGE
         self.is_tiny = sum(map(len, self.content)) < TINY_CONTENT
 
@@ -73,9 +74,9 @@ class PageClues:
         return bool(LABELLED_ICO.search(fold("\n".join(self.content))))
 
     def is_about_site(self) -> bool:
-        """Returns whether the page's headlines have the site's name, or its owner's e-mail is at the site's domain.
+        """Returns whether the title or heading has the site's name, or the owner's e-mail is at the site's domain.
 
-        The bare domain in a headline does not count, since any server can echo it.
+        The domain itself in a title or heading does not count, since any server can repeat the requested domain.
         """
         heads = " ".join([*self.headlines, self.document.meta.get("og:site_name", "")[:MAX_HEADLINE]])
         heads = fold(heads).replace(readable_host(self.site), " ")
@@ -94,8 +95,8 @@ class PageClues:
         is_at_site = any(same_domain(mail, host) and len(mail) >= len(host) for mail in found)
         return is_at_site and len(found) <= MAX_OWN_MAIL_HOSTS
 
-    def is_signed_by_site(self) -> bool:
-        """Returns whether one of the page's first IČOs follows a name that the site's name is made from."""
+    def has_own_ico(self) -> bool:
+        """Returns whether one of the page's first IČOs follows a company name that matches the site's name."""
         icos = islice(LABELLED_ICO.finditer(self.document.folded), FIRST_ICOS)
         return any(follows_name(self.document, ico.start(), self.site) for ico in icos)
 
@@ -106,7 +107,7 @@ def host_part(site: str) -> str:
 
 
 def readable_host(site: str) -> str:
-    """Returns the site's host as it appears in folded text: `lipa.cz` for `xn--lpa-rma.cz`."""
+    """Returns the site's host, decoded from punycode and without diacritics: `lipa.cz` for `xn--lpa-rma.cz`."""
     host = host_part(site)
     with suppress(UnicodeError):
         return fold(host.encode().decode("idna")) if "xn--" in host else host
@@ -127,12 +128,14 @@ def headline(document: Document) -> list[str]:
 def follows_name(document: Document, position: int, site: str) -> bool:
     """Returns whether the capitalised words just before `position` in the page's text match the site's name.
 
-    They match if one of them is part of that name, or if a part of that name starts with the initials of two in a row.
+    They match if one word is part of the site's name, as "Lípa" is of `penzion-lipa`, or if the initials of two
+    adjacent words start a part of that name, as "Jan Novák" does `jn-stavby`.
     """
     before = document.text[max(0, position - HOLDER_DISTANCE) : position]
     names = [compact(word) for word in before.split() if word[0].isupper() and "." not in word[:-1]]
     names, parts = [name for name in names if len(name) > 2], words(name_of(site))
     if any(name in parts or (len(name) >= SHORTEST_NAME and name in "".join(parts)) for name in names):
         return True
-    initials = {part[:2] for part in parts if len(part) == 2 or part[1:2] not in "aeiouyrlh"}  # and not a syllable
+    # Two letters that start a pronounceable word are not taken for initials.
+    initials = {part[:2] for part in parts if len(part) == 2 or part[1:2] not in "aeiouyrlh"}
     return any(first[0] + last[0] in initials for first, last in pairwise(names))

@@ -1,4 +1,7 @@
-"""Tests what a fetched page holds: an empty shell for scripts, a login form, a server's error or the company's IČO."""
+"""Tests whether a fetched page needs JavaScript, is a login form, ends in an error or states the company's IČO.
+
+An IČO is a Czech company's registration number. `site` is a site's id, such as `penzion-lipa.cz`.
+"""
 
 import re
 from enum import IntEnum
@@ -32,7 +35,10 @@ _find_other = phrase_finder({"other": vocabulary("pages", __package__)["others"]
 
 
 def needs_scripts(document: Document) -> bool:
-    """Returns whether the page has a script, and is nearly empty or has an empty element for an application."""
+    """Returns whether the page shows its content only after its scripts have run.
+
+    Such a page has a script, and is nearly empty or has an empty element such as `<div id="app">`.
+    """
     if len(document.text) > FRAMED_TEXT or not has_program(document):
         return False
     if len(document.text) < EMPTY_TEXT and not document.links and not CONTACT.search(document.text):
@@ -45,9 +51,9 @@ def needs_scripts(document: Document) -> bool:
 
 
 def is_empty_shell(document: Document, is_contact_page: bool) -> bool:
-    """Returns whether an inner page needs its scripts although the site's home page does not.
+    """Returns whether an inner page needs its scripts to show content, on a site whose home page does not.
 
-    Such a page may well be short by itself, so this asks for more evidence than `needs_scripts`.
+    An inner page may be short without that, so this test asks for more evidence than `needs_scripts`.
     """
     main = [line for line in document.lines if line.zone == "main"]
     content = " ".join(line.text for line in main if not line.is_heading)
@@ -60,7 +66,7 @@ def is_empty_shell(document: Document, is_contact_page: bool) -> bool:
 
 
 def has_program(document: Document) -> bool:
-    """Returns whether the page has a script that may draw it, as opposed to data or a tracker."""
+    """Returns whether the page has a script that may add content, which is any script but JSON or a tracker."""
     scripts = (script for script in document.root.iter("script") if "json" not in script.get("type", ""))
     return any(not TRACKER.search(script.get("src") or (script.text or "")[:SCRIPT_START]) for script in scripts)
 
@@ -81,7 +87,7 @@ def is_login_page(page: PageClues) -> bool:
 
 
 def ends_in_error(html: str) -> bool:
-    """Returns whether the server's program died in the middle of the page. After a widget's error the page goes on."""
+    """Returns whether the HTML ends with a PHP or ASP error message, which shows that the page was cut short."""
     tail = html[-ERROR_TAIL:]
     lowered = tail.lower()
     body_end = max(0, lowered.rfind("</body"), lowered.rfind("</html"))
@@ -97,7 +103,7 @@ class IcoFound(IntEnum):
 
 
 def stated_ico(document: Document, site: str) -> IcoFound:
-    """Returns how surely the page states the company's own IČO. A low answer costs only a few more requests."""
+    """Returns whether the page states the company's own IČO, an IČO that may be a web agency's, or neither."""
     start, found = 0, IcoFound.NONE
     for match in islice(LABELLED_ICO.finditer(document.folded), MAX_ICOS):
         start, line = max(start, match.start() - OWNER_DISTANCE), document.line_at(match.start())
@@ -112,7 +118,7 @@ def stated_ico(document: Document, site: str) -> IcoFound:
 
 
 def _has_outside_link(document: Document, line: int, text: str) -> bool:
-    """Returns whether `text` holds the text of a link on the given line that leads to another firm's site."""
+    """Returns whether a link to another firm's site is on line number `line`, and its label is part of `text`."""
     links = (link for link in document.links if link.line == line and link.text and link.text in text)
     urls = filter(None, (document.resolve(link.href) for link in links))
     return any(site_id(url) != site_id(document.url) and not (is_social(url) or is_marketplace(url)) for url in urls)

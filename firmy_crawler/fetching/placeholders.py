@@ -1,4 +1,4 @@
-"""Recognises pages that stand in the place of a site or of one of its pages. Any details on them are someone else's.
+"""Recognises placeholders, which are pages that are served instead of a firm's own, such as a parked domain's.
 
 A placeholder is known by its phrases, or by its subject and its links. A provider is a hosting provider. A notice is a
 message that replaces a page's content, such as an error. An IČO is a Czech company's registration number.
@@ -55,19 +55,20 @@ _FAILURES: dict[str, tuple[type[FetchError], str]] = {
 
 
 def reject_placeholder(page: PageClues, is_forwarding: bool = False) -> None:
-    """Raises if a home page is parked, a provider's, a check for robots or an error notice.
+    """Raises a FetchError if a home page is a parked domain's, a provider's, a bot check or an error notice.
 
-    With `is_forwarding`, the page only sends its visitors on. It is nearly empty by nature, so only phrases count.
+    `is_forwarding` says that the page only redirects its visitors. Such a page is always nearly empty, so it is judged
+    by known phrases alone.
     """
     found = _find_phrases(f"{page.title} . {page.document.text if page.is_short else page.heading}")
     kind = next((kind for kind, _ in found if kind in ("parked", "empty", "challenge")), None)
     if not kind and not is_forwarding:
-        if _is_headed_as_offer(page) or (page.is_short and (_scores_as_offer(page) or _sells_nothing_else(page))):
+        if _has_sale_heading(page) or (page.is_short and (_scores_as_offer(page) or _sells_only_the_site(page))):
             kind = "parked"
         elif _is_providers_page(page):
             kind = "empty"
         else:
-            kind = _notice_kind(page) or ("stranger" if _has_only_outsiders_imprint(page) else None)
+            kind = _notice_kind(page) or ("stranger" if _has_only_another_firms_ico(page) else None)
     if kind:
         failure, code = _FAILURES[kind]
         raise failure(Message(code))
@@ -83,24 +84,25 @@ def reject_failed_page(page: PageClues) -> None:
 
 
 def is_strangers_page(page: PageClues, home_title: str, is_guess: bool) -> bool:
-    """Returns whether an inner page has nothing in common with its site, like a provider's "not found" page.
+    """Returns whether an inner page seems to belong to another firm, like a provider's "not found" page.
 
-    `is_guess` says that we guessed the URL. A page that the site links to must also name another firm as its owner.
+    Such a page shares no word with `home_title` and has no link, e-mail or IČO of the site. Unless we guessed its URL
+    (`is_guess`), it must also name another firm as its owner.
     """
     if not is_guess and len(page.document.text) > SHORT_CONTENT:
         return False
     if any(len(word) >= SHORTEST_NAME for word in set(words(home_title)) & set(words(page.title))):
         return False
     has_own_heading = _OWN_HEADING.search(fold(" ".join(page.headlines)))
-    if has_own_heading or page.own_pages or page.has_own_mail() or page.is_signed_by_site():
+    if has_own_heading or page.own_pages or page.has_own_mail() or page.has_own_ico():
         return False
     if is_guess:
         return bool(page.other_hosts or page.mail_hosts or all(page.headlines))
-    return all(page.headlines) and _is_signed_by_outsider(page)
+    return all(page.headlines) and _names_another_owner(page)
 
 
 def _notice_kind(page: PageClues) -> str | None:
-    """Returns the kind of placeholder, a key of `_FAILURES`, if the page's whole content is a notice."""
+    """Returns the kind of notice, such as "maintenance", that is the page's whole content, or None for a real page."""
     content, headlines = page.content, " . ".join(page.headlines)
     titled_kind = next(filter(None, (_TITLES.get(" ".join(words(head))) for head in page.headlines)), None)
     if sum(map(len, content)) >= SHORT_CONTENT:
@@ -114,12 +116,12 @@ def _notice_kind(page: PageClues) -> str | None:
         return titled_kind
     if found := _find_phrases(headlines):
         return found[0][0]
-    # Below a heading of its own, or beside a menu, a notice may be just one of the things that a page says.
+    # On a page with its own heading or a menu, a notice may be only one part of real content.
     text = " . ".join([page.title, *content])
     is_only_message = (len(content) <= NOTICE_LINES and not has_ico) or _find_hint(headlines)
     about_website = text if is_only_message else " . ".join(filter(_WEBSITE_WORD.search, content))
     if (found := _find_phrases(text) or _find_hint(about_website)) and len(page.own_pages) <= FEW_LINKS:
-        # Further down, such a phrase belongs to a broken widget or to news.
+        # Below the first lines, a notice's phrase belongs to a broken widget or to news.
         at_top = {phrase for line in content[:NOTICE_LINES] for _, phrase in _find_phrases(line) + _find_hint(line)}
         if found[0][1] in at_top:
             return found[0][0]
@@ -127,7 +129,10 @@ def _notice_kind(page: PageClues) -> str | None:
 
 
 def _apology_kind(page: PageClues) -> str | None:
-    """Returns the kind of placeholder if the page apologises or asks for patience, and offers no contact or links."""
+    """Returns a kind of notice, such as "maintenance", if the page only apologises or asks for patience, or None.
+
+    A page that gives an e-mail address or a phone number is not such a notice.
+    """
     text = " . ".join([*page.headlines, *page.content])
     found = _find_excuse(text)
     if not found or "@" in text or PHONE.search(text):
@@ -137,17 +142,17 @@ def _apology_kind(page: PageClues) -> str | None:
     return found[0][0] if _find_excuse(page.heading) or not page.own_pages else None
 
 
-def _is_headed_as_offer(page: PageClues) -> bool:
-    """Returns whether a page of any length is headed "the domain so-and-so" and talks of buying or selling."""
+def _has_sale_heading(page: PageClues) -> bool:
+    """Returns whether the heading names the site's domain, as in "Domain alfa.cz", and the page talks of a sale."""
     is_headed = _NAMED_DOMAIN.search(_with_name_marked(page.heading, page.site))
     return bool(is_headed) and "trade" in _cue_groups(page.document.text) and not page.is_about_site()
 
 
 def _scores_as_offer(page: PageClues) -> bool:
-    """Returns whether a short page offers its domain for sale. A firm's page is about its work, not its domain.
+    """Returns whether a short page scores enough points to count as an offer to sell its domain.
 
-    The page gets points for naming the domain prominently, for words about domains and trade, for having little else to
-    say, and for another firm's e-mail address.
+    The page gets points for naming the domain prominently, for words about domains and trade, for having little other
+    text, and for another firm's e-mail address.
     """
     title, heading = (_with_name_marked(head, page.site) for head in page.headlines)
     text = _SENDING_TO.sub("", f"{title}\n{_with_name_marked(page.document.folded, page.site)}")
@@ -162,16 +167,16 @@ def _scores_as_offer(page: PageClues) -> bool:
     else:
         return False
     is_sale = "sale" in cues and any(map(_sells_the_domain, _SENTENCE_END.split(text)))
-    # A firm that is named like its domain uses a part of that name as a word, or states its IČO under the name.
+    # A firm may be named after its domain. It then states its IČO, and uses that name in its text or heading.
     name = compact(name_of(page.site))
     uses_name = any(len(word) > 3 and word[:5] in name for word in words(text.replace(OWN_NAME, "")))
-    is_namesake = page.has_ico_in_content() and (uses_name or (heading == OWN_NAME and not _has_outside_owner(page)))
-    if not (is_sale or cues & {"this", "domain"}) and (is_namesake or page.is_signed_by_site()):
+    is_namesake = page.has_ico_in_content() and (uses_name or (heading == OWN_NAME and not _has_business_contact(page)))
+    if not (is_sale or cues & {"this", "domain"}) and (is_namesake or page.has_own_ico()):
         return False
     naming = " . ".join([title, heading, *(line for line in text.split("\n") if OWN_NAME in line)])
     points += 2 if "this" in cues or "domain" in (cues if is_subject else _cue_groups(naming)) else "domain" in cues
     points += ("trade" in cues) + 2 * is_sale + (page.is_tiny and not uses_name)
-    points += -1 if page.has_own_mail() else bool(page.mail_hosts) and _has_outside_owner(page)
+    points += -1 if page.has_own_mail() else bool(page.mail_hosts) and _has_business_contact(page)
     return points >= OFFER_POINTS and len(page.own_pages) <= MAX_OWN_PAGES
 
 
@@ -182,7 +187,7 @@ def _sells_the_domain(sentence: str) -> bool:
     return "sale" in found and (names_domain or said.find(found["sale"]) < NO_SUBJECT)
 
 
-def _sells_nothing_else(page: PageClues) -> bool:
+def _sells_only_the_site(page: PageClues) -> bool:
     """Returns whether a nearly empty page opens with a sales offer that names no goods other than the site itself."""
     heading = _with_name_marked(page.heading, page.site)
     first_line = next((line for line in page.content if line != page.heading), "")
@@ -198,14 +203,14 @@ def _sells_nothing_else(page: PageClues) -> bool:
 def _is_providers_page(page: PageClues) -> bool:
     """Returns whether a short page is a hosting provider's: it lacks the site's name and hardly links into the site."""
     cues = _cue_groups(f"{page.title} . {page.document.text}") if page.is_short else set()
-    if not cues & {"provider", "absent", "technical"} or page.is_about_site() or page.is_signed_by_site():
+    if not cues & {"provider", "absent", "technical"} or page.is_about_site() or page.has_own_ico():
         return False
     if len(page.own_pages) > MAX_OWN_PAGES or page.has_own_mail():
         return False
     opening = [*page.headlines, *page.content[:NOTICE_LINES]]
     only_subjects = _cue_groups(" . ".join(opening)) if page.is_tiny else set()
     says_absent = any({"absent", "web"} <= _cue_groups(line) for line in opening)
-    if not page.own_pages and (says_absent or "technical" in only_subjects) and _is_signed_by_outsider(page):
+    if not page.own_pages and (says_absent or "technical" in only_subjects) and _names_another_owner(page):
         return True
     if "provider" not in cues:
         return False
@@ -213,31 +218,34 @@ def _is_providers_page(page: PageClues) -> bool:
     if says_absent and (is_headed or page.is_tiny):
         return True
     has_providers_menu = len(set(page.other_hosts)) == 1 and len(page.other_hosts) >= FEW_LINKS
-    is_about_hosting = (is_headed and _has_outside_owner(page)) or "provider" in only_subjects
+    is_about_hosting = (is_headed and _has_business_contact(page)) or "provider" in only_subjects
     return not page.own_pages and (has_providers_menu or is_about_hosting)
 
 
-def _has_only_outsiders_imprint(page: PageClues) -> bool:
-    """Returns whether the page has little but another firm's IČO, and names the domain or links to that firm."""
+def _has_only_another_firms_ico(page: PageClues) -> bool:
+    """Returns whether a nearly empty page is another firm's placeholder, with that firm's IČO in its footer.
+
+    The page must also mention the site's domain or link to the other firm.
+    """
     if not page.is_tiny or not LABELLED_ICO.search(page.document.folded) or page.has_ico_in_content():
         return False
-    if page.has_own_mail() or page.is_about_site() or page.is_signed_by_site():
+    if page.has_own_mail() or page.is_about_site() or page.has_own_ico():
         return False
-    pages = {url for url in page.own_pages if urlsplit(url).path != "/"}  # A parked page links only to searches.
+    pages = {url for url in page.own_pages if urlsplit(url).path != "/"}  # Links like /?q=… are not pages.
     lines = (_with_name_marked(line, page.site) for line in page.content)
     names_domain = any(OWN_NAME in line and not (len(line) < MAX_MOTTO and _BRAND_LINE.search(line)) for line in lines)
     if names_domain:
-        return not pages or (len(pages) < FEW_LINKS and _is_signed_by_outsider(page))
-    # A firm's second domain asks for a call or only names its brand. A placeholder explains itself or links away.
+        return not pages or (len(pages) < FEW_LINKS and _names_another_owner(page))
+    # A page with a phone number or with only a brand's name is a firm's second domain, and not a placeholder.
     said = " ".join(page.content)
     is_only_brand = not (page.other_hosts or _cue_groups(said)) and 0 < len(words(said)) <= BRAND_WORDS
-    return not (pages or is_only_brand or any(map(PHONE.search, page.content))) and _is_signed_by_outsider(page)
+    return not (pages or is_only_brand or any(map(PHONE.search, page.content))) and _names_another_owner(page)
 
 
-def _is_signed_by_outsider(page: PageClues) -> bool:
-    """Returns whether the page's outside links and e-mail addresses all lead to one domain, which names its owner.
+def _names_another_owner(page: PageClues) -> bool:
+    """Returns whether the page names another firm as its owner, whose domain has all its outside links and e-mails.
 
-    That domain's name must be in the title or before the first IČO. Free mail providers are ignored.
+    The name of that domain must be in the title or before the first IČO. Free mail providers are ignored.
     """
     domains = {registered_domain(host) for host in page.other_hosts + page.mail_hosts} - _FREEMAIL
     if len(domains) != 1:
@@ -247,19 +255,22 @@ def _is_signed_by_outsider(page: PageClues) -> bool:
     return is_in_title or bool(ico and follows_name(page.document, ico.start(), domain))
 
 
-def _has_outside_owner(page: PageClues) -> bool:
-    """Returns whether a page has an e-mail address that is not free mail, or no address and links to one other host."""
+def _has_business_contact(page: PageClues) -> bool:
+    """Returns whether the page has an e-mail address that is not free mail, or has none and links to one other host."""
     return not _FREEMAIL.issuperset(page.mail_hosts) if page.mail_hosts else len(set(page.other_hosts)) == 1
 
 
 def _with_name_marked(text: str, site: str) -> str:
-    """Returns the text in lower case without diacritics, with OWN_NAME for the site's domain except in e-mails."""
+    """Returns the text in lower case without diacritics, with the site's domain replaced by the marker OWN_NAME.
+
+    The domain stays as it is inside an e-mail address.
+    """
     folded, host = fold(text), readable_host(site)
-    if host not in folded:  # which saves compiling a pattern for most sites
+    if host not in folded:  # This test saves compiling a pattern for most sites.
         return folded
     return re.sub(rf"(?<![@\w-])(?:www\.)?{re.escape(host)}\b", OWN_NAME, folded)
 
 
 def _cue_groups(text: str) -> set[str]:
-    """Returns the names of the groups in data/shapes.toml whose phrases the text contains."""
+    """Returns the topics, such as "sale" or "provider", whose phrases from data/shapes.toml the text contains."""
     return {group for group, _ in _find_cues(text)}

@@ -25,8 +25,11 @@ class AddressGuardMiddleware:
     """Gives the handler the IP addresses that a request may go to. Behind a proxy, the proxy looks names up."""
 
     async def process_request(self, request: Request) -> None:
-        """Puts the host's public addresses in `checked_addresses`, and refuses a host that has only private ones."""
-        request.meta.pop("checked_addresses", None)  # of the request that redirected here
+        """Puts the host's public IP addresses in `request.meta["checked_addresses"]`, or raises if it has none.
+
+        A local site that the user has listed may have private addresses too.
+        """
+        request.meta.pop("checked_addresses", None)  # A redirect inherits the addresses of the previous host.
         if not (fetcher := fetcher_of(request)):
             return
         name = urlsplit(request.url).hostname or ""
@@ -40,7 +43,10 @@ class AddressGuardMiddleware:
 
 
 async def look_up(fetcher: Fetcher, host: str) -> list[str]:
-    """Returns the host's IP addresses. A site looks a name up once, so it connects to the checked address."""
+    """Returns the host's IP addresses, or raises NoSuchHost.
+
+    The fetcher keeps the answer, so a name server cannot change it between our check and the connection.
+    """
     if host not in fetcher.addresses:
         fetcher.addresses[host] = await _resolve(host, fetcher.settings.getfloat("DNS_TIMEOUT"))
     if not fetcher.addresses[host]:
@@ -49,10 +55,10 @@ async def look_up(fetcher: Fetcher, host: str) -> list[str]:
 
 
 async def _resolve(host: str, seconds: float) -> list[str]:
-    """Returns the host's IP addresses with IPv4 first, or none if there is no such name."""
+    """Returns the host's IP addresses with IPv4 first, or [] for an unknown name. Raises NoNetwork after `seconds`."""
     with suppress(ValueError):
         return [str(ipaddress.ip_address(host))]
-    if host.endswith(".localhost"):  # RFC 6761, which not every system follows
+    if host.endswith(".localhost"):  # RFC 6761 says so, but not every system's resolver follows it.
         return ["127.0.0.1"]
     try:
         async with asyncio.timeout(seconds):
@@ -70,12 +76,16 @@ def _system_addresses(host: str) -> set[str]:
     try:
         return {str(entry[4][0]) for entry in socket.getaddrinfo(host, None, socket.AF_UNSPEC, socket.SOCK_STREAM)}
     except socket.gaierror:
-        socket.socket().close()  # The resolver reports a lack of sockets as an unknown name, and this raises the cause.
+        # The resolver reports a lack of sockets as an unknown name. Opening a socket raises the real error.
+        socket.socket().close()
         raise
 
 
 def literal_address(host: str) -> IPv4Address | IPv6Address | None:
-    """Returns the IP address that a host spells out, also as `2130706433`, `0x7f.1` or IPv4 inside IPv6."""
+    """Returns the IP address that a host is written as, or None if the host is a name.
+
+    Forms such as `2130706433`, `0x7f.1` and IPv4 inside IPv6 give their IPv4 address.
+    """
     if ":" not in host and not host[:1].isdigit():
         return None
     with suppress(ValueError, OSError):
@@ -88,7 +98,7 @@ def literal_address(host: str) -> IPv4Address | IPv6Address | None:
 
 
 def is_private(host: str) -> bool:
-    """Returns whether a host is plainly not on the public web. No name is looked up."""
+    """Returns whether a host is a non-public IP address or a local name such as `printer.local`, with no look-up."""
     if address := literal_address(host):
         return not address.is_global or address.is_multicast
     return host == "localhost" or host.endswith(LOCAL_SUFFIXES)
@@ -101,9 +111,9 @@ def is_loopback(host: str) -> bool:
 
 
 def can_be_named(host: str) -> bool:
-    """Returns whether the host is a private one that a user may list on purpose.
+    """Returns whether the host is private and may still be crawled when the user lists it, as an intranet site may.
 
-    A link-local address is refused: cloud providers serve credentials there, and nobody hosts a site there.
+    A link-local address never may, because cloud providers serve credentials there.
     """
     address = literal_address(host)
     return is_private(host) and not (address and (address.is_link_local or address.is_multicast))

@@ -29,7 +29,7 @@ class RobotsMiddleware:
         try:
             rules = (await robots_of(fetcher, request.url, request.meta.get("check_redirect"))).rules
         except NoConnection:
-            request.meta["dont_retry"] = True  # The request for robots.txt has had its own retries.
+            request.meta["dont_retry"] = True  # The request for robots.txt has already been retried.
             raise
         if rules and not rules.allowed(request.url, AGENT):
             fetcher.crawler.stats.inc_value("robotstxt/forbidden")
@@ -46,11 +46,14 @@ def robots_url(url: str) -> str:
 
 
 async def robots_of(fetcher: Fetcher, url: str, check: RedirectCheck | None = None) -> Robots:
-    """Returns the rules for a URL, which are fetched once. `check` raises for a redirect that must not be followed."""
+    """Returns the robots.txt rules for a URL, which the fetcher downloads only once for each origin.
+
+    `check` is called with a redirect's target. If it raises, the file counts as missing.
+    """
     origins = [robots_url(url)]  # After a redirect to https or www, the same rules serve that origin too.
 
     def check_redirect(target: str) -> None:
-        """Refuses a redirect to a robots.txt that is known, to a home page, or to a page that `check` refuses."""
+        """Raises Refused for a redirect to an already fetched robots.txt, a home page or a URL that `check` refuses."""
         if target == robots_url(target):
             origins.append(target)
         if target in fetcher.robots or not target.split("/", 3)[3]:
@@ -75,7 +78,7 @@ async def robots_of(fetcher: Fetcher, url: str, check: RedirectCheck | None = No
 
 
 def _parse_robots(crawler: Crawler, request: Request, response: Response) -> Robots:
-    """Returns the rules in a response. A missing file allows everything, and a server's error allows nothing."""
+    """Returns the rules in a robots.txt response, and no rules if the file is missing. Raises for a 429 or a 5xx."""
     if response.status == 429:
         raise Blocked(Message("site.robots_too_many", status=response.status))
     if response.status >= 500:
@@ -91,10 +94,10 @@ def _parse_robots(crawler: Crawler, request: Request, response: Response) -> Rob
 
 
 def with_our_groups_marked(text: str, user_agent: str) -> str:
-    """Returns a robots.txt in which the `User-agent` lines that mean us say AGENT, and all others say `another`.
+    """Returns the robots.txt `text` with each `User-agent` line rewritten to `firmy-crawler` or to `another`.
 
-    A line means us if it names a product in `user_agent` or, when no line does, if it names AGENT. The parsers match a
-    prefix of the name, so they would otherwise take a group for `Firmy` to be ours.
+    A line gets our name if it names a product in `user_agent` or, when no line does, if it has our name already.
+    Scrapy's parsers match prefixes of names, so they would otherwise apply a group for `Firmy` to us.
     """
     named = {name.lower() for name in _AGENT_LINE.findall(text)}
     ours = named & set(_PRODUCT_NAME.findall(user_agent.lower())) - {"mozilla"} or {AGENT}

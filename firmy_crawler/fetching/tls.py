@@ -32,7 +32,7 @@ def tls_context(settings: BaseSettings) -> ssl.SSLContext:
     if (ciphers := settings["DOWNLOADER_CLIENT_TLS_CIPHERS"]) not in (None, "DEFAULT"):
         context.set_ciphers(ciphers)
     for attribute, setting in VERSION_SETTINGS.items():
-        if version := settings[setting]:  # such as "TLSv1.2"
+        if version := settings[setting]:  # A version is written like "TLSv1.2".
             setattr(context, attribute, ssl.TLSVersion[version.removesuffix(".0").replace(".", "_")])
     return context
 
@@ -52,7 +52,10 @@ def certified_names(certificate: bytes) -> str:
 
 
 def is_foreign_certificate(names: str, host: str) -> bool:
-    """Returns whether the `certified_names` are all outside the host's domain. A private host or IP address passes."""
+    """Returns whether a certificate is only for other domains than the host's. `names` is from `certified_names`.
+
+    The answer is False for a private host, an IP address and a certificate that names no host.
+    """
     if names in ("", NO_NAMES) or is_private(host) or literal_address(host):
         return False
     own_names = (host, f"*.{host.partition('.')[2]}")

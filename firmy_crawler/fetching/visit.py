@@ -2,7 +2,7 @@
 
 A page's kind is its purpose, such as "contact". An IČO is a Czech company's registration number. When a company's
 website is searched for, a screen is a quick test of a candidate site's first pages, which decides whether the others
-are worth fetching.
+are worth fetching. A question is one that the user asks about every site, and may name pages to read.
 """
 
 import re
@@ -98,17 +98,19 @@ async def fetch_site(
     effort: Effort,
     questions: Sequence[Question] = (),
 ) -> Site:
-    """Returns the site with its pages, or raises a FetchError if it has no home page.
+    """Returns the site at `url` with its pages, or raises a FetchError if it has no home page.
 
-    `pages` must stay open for as long as the site is in use. A redirect to one of the `forgotten` sites is refused.
+    `listed_id` is the site's id before any redirect. `pages` holds the pages, and must stay open while the site is in
+    use. A redirect to a site that the user has erased (`forgotten`) is refused. `effort` limits the requests to a
+    candidate site.
     """
-    pages.close()  # drops the pages of an earlier try
+    pages.close()  # This drops the pages of an earlier try.
     home_url = await HomeSearch(fetcher, pages, listed_id, forgotten).find(url, effort.spellings)
     found = site_id(home_url) or listed_id
     inner = _InnerPages(fetcher, browser, pages, found, home_url)
     await inner.fetch_details(url, effort.screen)
     if any(question.pages for question in questions):
-        await inner.fetch_named(NamedLinks(questions))
+        await inner.fetch_for_questions(NamedLinks(questions))
     home, *others = await pages.take_all()
     return Site(
         found,
@@ -127,7 +129,7 @@ class _InnerPages:
     def __init__(self, fetcher: Fetcher, browser: Browser, pages: SitePages, site: str, home_url: str) -> None:
         """Starts from the home page at `home_url`, which `pages` already holds."""
         self.missing_browser: str | None = None
-        self.followed: list[str] = []  # the links that led to a page that was read
+        self.followed: list[str] = []  # These URLs led to a page that was read.
         self._fetcher = fetcher
         self._browser = browser
         self._pages = pages
@@ -135,29 +137,33 @@ class _InnerPages:
         self._home_url = home_url
         self._home_title = ""
         self._links = Links(site, home_url)
-        self._pages_ranked = 0  # how many pages' links are in `_links`
+        self._pages_ranked = 0  # The links of this many pages are in `_links`.
         self._max_pages = fetcher.settings.getint("FIRMY_SITE_PAGES")
         self._tries_left = self._max_pages + SPARE_TRIES
         self._must_stop = False
-        self._known: set[str | int] = set()  # the URLs and the hashes of the pages that are kept
+        self._known: set[str | int] = set()  # The kept pages' URLs and content hashes reveal duplicates.
         self._fetched_kinds: set[str] = set()
-        self._ico_found = IcoFound.NONE  # an IČO is the sign that the legal details have been found
+        self._ico_found = IcoFound.NONE  # An IČO shows that the legal details have been found.
         self._has_phone = False
-        self._is_application = False  # whether the home page is drawn by scripts
-        self._rendering_error: str | None = None  # after one, the browser is not tried again for this site
-        self._failed: list[str] = []  # a message for each page that could not be read
-        self._withheld: list[str] = []  # the same for contact pages that robots.txt or the user forbids
+        self._is_application = False  # A site is an application if scripts draw its home page.
+        self._rendering_error: str | None = None  # After an error, the browser is not tried again for this site.
+        self._failed: list[str] = []  # Each page that could not be read gets a message.
+        self._withheld: list[str] = []  # So does each contact page that robots.txt or a middleware forbids.
 
     async def fetch_details(self, listed_url: str, screen: Screen | None) -> None:
-        """Fetches the best page of each kind, and looks further as long as no page has stated the company's IČO."""
+        """Fetches the best page of each kind, and looks further as long as no page has stated the company's IČO.
+
+        `listed_url` is the URL from the user's list or the directory. OtherCompany is raised if the pages fail
+        `screen`.
+        """
         await self._accept_home()
         await self._reach_menu()
         for kind in FIRST_CHOICES:
             if not await self._fetch_best(kind) and kind == "contact":
-                await self._fetch_best(kind)  # the one page that is worth a second link
+                await self._fetch_best(kind)  # Only the contact page is worth trying a second link.
             if screen and (self._fetched_kinds - {"entrance"} or kind == FIRST_CHOICES[-1]):
                 await self._stop_at_other_company(screen)
-        if urlsplit(listed_url).path != "/":  # the user or the directory chose that page
+        if urlsplit(listed_url).path != "/":  # The list names an inner page, so that page is read too.
             await self._fetch(self._links.own_url(listed_url, listed_url), PageRole.LINK)
         if self._ico_found < IcoFound.OWN:
             await self._rank_new_links()
@@ -166,11 +172,14 @@ class _InnerPages:
                 await self._fetch_best(kind)
         if not self._ico_found:
             await self._fetch_unlinked()
-        for _ in range(MORE_BRANCHES):  # a menu may name each of them
+        for _ in range(MORE_BRANCHES):  # A menu may link to each branch separately.
             await self._fetch_best("branches")
 
-    async def fetch_named(self, named: NamedLinks) -> None:
-        """Fetches the pages that the user's questions name, and looks in each new page for a better link."""
+    async def fetch_for_questions(self, named: NamedLinks) -> None:
+        """Fetches the pages that the user's questions ask for, such as a price list.
+
+        `named` finds the best links to those pages, and is shown each new page in case that has a better link.
+        """
         self._tries_left = self._fetcher.settings.getint("FIRMY_QUESTION_PAGES")
         self._max_pages, pages_seen = len(self._pages) + self._tries_left, 0
         while pages_seen < len(self._pages) and self._has_room():
@@ -195,7 +204,7 @@ class _InnerPages:
         self._is_application, shows_contacts = needs_scripts(home), CONTACT.search(home.text)
         del home
         if self._is_application and self._browser.missing and not shows_contacts:
-            self.missing_browser = self._browser.missing  # the record has no data, and this says why
+            self.missing_browser = self._browser.missing  # The record will have no data, and must say why.
         elif self._is_application:
             await self._render_last(PageRole.CONTACT)
         home = await self._pages.document(0)
@@ -203,7 +212,7 @@ class _InnerPages:
         self._keep(home, PageRole.CONTACT)
 
     async def _reach_menu(self) -> None:
-        """Gets from the home page to the page with the menu, through frames, a language switch or a splash page."""
+        """Fetches the page with the site's menu, if the home page is a frameset, a translation or a splash page."""
         await self._rank_new_links()
         home = await self._pages.document(0)
         frames = self._links.new_pages(home.base_url, frame_sources(home), MAX_FRAMES)
@@ -229,18 +238,18 @@ class _InnerPages:
         self._pages_ranked = len(self._pages)
 
     async def _stop_at_other_company(self, screen: Screen) -> None:
-        """Raises OtherCompany if the pages so far fail the screen. It does nothing if any page could not be read."""
+        """Raises OtherCompany if `screen` rejects the text of the pages so far, unless a page could not be read."""
         if not self.unread():
             text = "\n".join([_all_text(await self._pages.document(index)) for index in range(len(self._pages))])
             if not screen(text, self._ico_found == IcoFound.OWN):
                 raise OtherCompany(text, self._ico_found == IcoFound.OWN)
 
     async def _fetch_unlinked(self) -> None:
-        """Tries the sitemap, or else the usual paths, for pages that no link names, as in a menu made by a script."""
+        """Fetches missing kinds of page that no link leads to, from the sitemap or at usual paths such as /kontakt."""
         missing = [kind for kind in SECOND_CHOICES if kind not in self._fetched_kinds]
         if not self._has_room() or not USUAL_PATHS.keys() & missing:
             return
-        # A site whose robots.txt names no sitemap seldom has one, and one with a menu has shown what it would list.
+        # /sitemap.xml is guessed only for a site with no menu, since a menu already shows what a sitemap would list.
         listed = await self._sitemap_urls(may_guess="contact" in missing and not await self._has_menu())
         self._links.add_urls(listed)
         for kind in missing:
@@ -257,9 +266,10 @@ class _InnerPages:
         return len(self._links.new_pages(home.base_url, hrefs, MENU_LINKS)) == MENU_LINKS
 
     async def _sitemap_urls(self, may_guess: bool) -> list[str]:
-        """Returns the URLs in the site's sitemap. From an index, it takes the sitemap of pages before other sitemaps.
+        """Returns the URLs in the site's sitemap, or [] if none can be read.
 
-        With `may_guess`, it tries /sitemap.xml if robots.txt names none.
+        Among several sitemaps, it prefers one with "page" in its URL. With `may_guess`, it tries /sitemap.xml if
+        robots.txt names no sitemap.
         """
         try:
             listed = (await robots_of(self._fetcher, self._home_url)).sitemaps or ["/sitemap.xml"] * may_guess
@@ -331,7 +341,7 @@ class _InnerPages:
             del clues
             if not await self._render_last(role):
                 if not is_guess:
-                    self._keep(await self._pages.document(-1), role)  # its header and footer may state something
+                    self._keep(await self._pages.document(-1), role)  # Its header and footer may still help.
                 return not is_guess
             if hash(self._pages.page(-1).content) in self._known:
                 return False
@@ -345,16 +355,17 @@ class _InnerPages:
         return True
 
     async def _download(self, url: str) -> Page | None:
-        """Returns the page, or None if its status says that the link is stale. Raises for any other error status."""
+        """Returns the page, or None for a status such as 404 that means a dead link. Raises for other errors."""
         response = await self._fetcher.get(url, check=self._stay_on_site)
         return as_page(response) if response.status == 200 or _FAILED_STATUS.fullmatch(str(response.status)) else None
 
     def _stay_on_site(self, url: str) -> None:
-        """Refuses a redirect to a login or to another site."""
+        """Raises a FetchError if `url`, the target of a redirect, is a login page or is on another site."""
         if is_login_url(url):
             raise Blocked(Message("site.leads_to_login"))
         if not self._links.owns(site_id(url) or ""):
-            if f"//{host_of(self._home_url)}" in unquote(urlsplit(url).query):  # where to go back to
+            # A login or consent page on another site has our site in its query, as the address to return to.
+            if f"//{host_of(self._home_url)}" in unquote(urlsplit(url).query):
                 raise Blocked(Message("site.wall", host=host_of(url)))
             raise Refused(Message("site.redirects_away"))
 
@@ -369,7 +380,10 @@ class _InnerPages:
             self._ico_found = max(self._ico_found, stated_ico(document, self._site))
 
     def _note_failure(self, url: str, role: PageRole, error: FetchError) -> None:
-        """Records a failure that makes the site partial, and ends the fetching if the site has told us to stop."""
+        """Records a page's failure if it makes the site's record partial, which depends on the page's `role`.
+
+        It also ends the fetching if the server has asked us to come back later or the site has used up its bytes.
+        """
         is_told_to_stop = isinstance(error, Blocked) and message_of(error).values.get("status") in STOP_STATUSES
         is_stale = isinstance(error, STALE_LINK_ERRORS) or type(error) is Refused
         problem = Message("site.unread_page", url=url, cause=error)
@@ -384,7 +398,7 @@ class _InnerPages:
         problem = self._browser.missing or self._rendering_error
         if not problem:
             try:
-                async with self._browser.queue:  # so that only the pages that are being rendered are in memory
+                async with self._browser.tab_limit:  # The page is read into memory only once a tab is free.
                     page = await self._browser.render(self._pages.page(-1), self._fetcher.download)
             except OwnTrouble:
                 raise
