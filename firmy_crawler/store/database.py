@@ -13,13 +13,13 @@ from typing import Any, Self, TypeVar
 
 import orjson
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event, func, inspect, make_url, select
+from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from ..errors import FirmyError
 from ..messages import Message
-from .migrations import REVISIONS, create_tables, stored_revision, upgrade
+from .migrations import REVISIONS, create_tables, tables_and_revision, upgrade
 
 DEFAULT_LOCATION = "firmy.sqlite"
 BUSY_SECONDS = 600  # how long to wait for another process's write to SQLite
@@ -159,12 +159,11 @@ class Store:
     def _prepare_tables(self, create: bool) -> None:
         """Creates or upgrades the tables. Refuses another program's database, and a store of a newer release."""
         with self._connected() as connection:
-            tables, revision = set(inspect(connection).get_table_names()), stored_revision(connection)
+            tables, revision = tables_and_revision(connection)
         # A PostgreSQL database may be shared with other programs' tables. A file is ours alone.
         may_become_ours = create and not revision and not (self.path and tables)
-        if not may_become_ours and not (
-            revision and revision >= REVISIONS[0] and tables >= {"runs", "leads", "records"}
-        ):
+        is_ours = revision and revision >= REVISIONS[0] and tables >= {"runs", "leads", "records"}
+        if not (is_ours or may_become_ours):
             raise FirmyError(Message("store.foreign", store=self.name))
         if revision and revision not in REVISIONS:
             raise FirmyError(Message("store.newer", store=self.name))
@@ -174,7 +173,8 @@ class Store:
                     self.execute_sql("PRAGMA journal_mode = WAL")
                 with self.transaction() as transaction, transaction._connected() as connection:
                     # Another process may have created the tables while this one waited for the lock.
-                    if not (revision := stored_revision(connection)):
+                    _, revision = tables_and_revision(connection)
+                    if not revision:
                         create_tables(connection)
                     elif revision != REVISIONS[-1]:
                         upgrade(connection)

@@ -218,7 +218,8 @@ def _clear_mentions(transaction: Store) -> None:
     """Removes the forgotten sites from the runs' arguments, and empties the cells of the leads marked as forgotten."""
     keys = forgotten(transaction)
     for run in list_runs(transaction):
-        update_run(transaction, run.id, arguments=without_sites(run.arguments, keys))
+        if (arguments := without_sites(run.arguments, keys)) != run.arguments:
+            update_run(transaction, run.id, arguments=arguments)
     for lead in transaction.rows(select(leads).where(leads.c.problem == FORGOTTEN)):
         if any((lead.cells or {}).values()):  # an older store may hold the cells of such a row
             same = leads.update().where(leads.c.run_id == lead.run_id, leads.c.position == lead.position)

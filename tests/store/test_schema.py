@@ -2,7 +2,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from sqlalchemy import NullPool, create_engine, inspect, select, text
+from sqlalchemy import Inspector, NullPool, create_engine, inspect, select, text
 
 from firmy_crawler.errors import FirmyError
 from firmy_crawler.store import schema
@@ -101,6 +101,18 @@ def test_another_programs_database_is_left_alone(tmp_path, script, create):
         Store(str(path), create)
     assert path.read_bytes() == before
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_store_that_another_process_creates_at_the_same_moment_opens(store_location, monkeypatch):
+    def list_tables_and_lose_the_race(inspector):
+        monkeypatch.undo()
+        tables = inspector.get_table_names()
+        Store(store_location, create=True).close()
+        return tables
+
+    monkeypatch.setattr(Inspector, "get_table_names", list_tables_and_lose_the_race)
+    with closing(Store(store_location, create=True)) as store:
+        assert list_runs(store) == []
 
 
 def test_a_newer_store_is_left_alone(store_location):

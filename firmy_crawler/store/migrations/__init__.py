@@ -15,9 +15,11 @@ from ..schema import FULL_TEXT_INDEX, metadata, version
 REVISIONS = sorted(file.name[1:5] for file in files(__name__).iterdir() if file.name.startswith("v"))
 
 
-def stored_revision(connection: Connection) -> str | None:
-    """Returns the revision of the database's tables, or None if it has none."""
-    return connection.scalar(select(version)) if inspect(connection).has_table(version.name) else None
+def tables_and_revision(connection: Connection) -> tuple[set[str], str | None]:
+    """Returns the names of the database's tables, and their Alembic revision or None if they have none."""
+    # The tables are listed only once, so that both results agree while another process creates the store.
+    tables = set(inspect(connection).get_table_names())
+    return tables, connection.scalar(select(version)) if version.name in tables else None
 
 
 def create_tables(connection: Connection) -> None:
