@@ -63,6 +63,8 @@ def contacts_in(root: Element, skipped: Container[Element] = ()) -> set[str]:
 
 @dataclass(slots=True)
 class Detail:
+    """The part of a detail page that is about its entry."""
+
     document: Document
     name: str
     scope: Element  # a copy of the page without other entries, menus and the footer

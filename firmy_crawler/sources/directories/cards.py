@@ -105,7 +105,7 @@ def read_cards(document: Document, found: list[Card]) -> list[Entry]:
     ranks = _rank_slots([pieces for _, pieces in sample(cards)], columns)
     hrefs = [dict.fromkeys(link.get("href", "") for link in links_of(card)) for card, _ in cards]
     cards_with_href = Counter(href for own in hrefs for href in own)
-    titles = [_title(pieces, ranks) for _, pieces in cards]
+    titles = [_pick_title(pieces, ranks) for _, pieces in cards]
     is_numbered = mean([title.text[:1].isdigit() for title in titles]) > HALF
     entries = []
     for (card, pieces), own, title in zip(cards, hrefs, titles, strict=True):
@@ -130,6 +130,7 @@ def links_of(card: Card) -> list[Element]:
 
 
 def card_text(document: Document, card: Card) -> str:
+    """Returns the card's visible text, on one line."""
     if len(card) == 1:
         return visible_text(document, card[0])
     return squeeze(f"{read_part(document, *card).text} {card[-1].tail or ''}")
@@ -230,7 +231,7 @@ def _rank_slots(cards: list[list[Piece]], columns: list[str]) -> dict[Slot, floa
     return {slot: rank / max(ranks.values()) for slot, rank in ranks.items()}
 
 
-def _title(pieces: list[Piece], ranks: dict[Slot, float]) -> Piece:
+def _pick_title(pieces: list[Piece], ranks: dict[Slot, float]) -> Piece:
     """Returns the card's piece in the best slot or, if the card is built unlike the rest, its best-scored piece."""
     for piece in pieces:
         if ranks.get(piece.slot) == 1 and piece.name_likeness >= (WEB_ADDRESS if piece.href else 1):

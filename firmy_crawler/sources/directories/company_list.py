@@ -201,7 +201,7 @@ def _has_own_contacts(document: Document, entry: Entry) -> bool:
 
 def _is_pager(entry: Entry, holders: set[Element]) -> bool:
     """Whether the entry has only words such as "next", and has several or is one of `holders` of paging controls."""
-    rest, pager_words = pattern("text.pager_words").subn("", fold(entry.text[:LONGEST_CARD]))
+    rest, pager_words = pattern("text.pager_words").subn("", fold(entry.text[: 2 * NOTICE_REACH]))
     return (entry.card[0] in holders or pager_words > 1) and not re.search(r"[^\W\d]{4}", rest)
 
 

@@ -59,6 +59,7 @@ def url_folder(url: str) -> str:
 
 
 def class_and_id(element: Element) -> str:
+    """Returns the element's `class` and `id` attributes as one string."""
     return f"{element.get('class', '')} {element.get('id', '')}"
 
 
@@ -80,6 +81,7 @@ def mean(values: Sequence[float]) -> float:
 
 
 def has_legal_form(text: str) -> bool:
+    """Whether the text has a legal form such as "s.r.o.", or names a public body."""
     return legal_form(text[:LONGEST_NAME])[1] is not None
 
 

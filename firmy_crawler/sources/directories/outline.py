@@ -59,17 +59,14 @@ def outline(document: Document) -> dict[Element, Box]:
         # Most of recognition's time is spent here, so the totals are kept in local variables.
         text = ((element.tail if tag == "br" else element.text) or "").strip()  # A break stands for the line after it.
         length, pieces, headings, href = len(text), int(len(text) > 1), int(tag in HEADINGS), ""
-        has_contacts = pieces and find_contact(text, 0, CONTACT_REACH)
+        has_contacts: object = length > 1 and find_contact(text, 0, CONTACT_REACH)
         for node in element:
             if type(name := node.tag) is str and name not in UNMEASURED and depth < MAX_DEPTH:
                 box.children.append(child := measure(node, name, start + length, topic, depth + 1))
                 child.parent = box
                 shape, length, pieces = shape | child.shape, length + child.length, pieces + child.pieces
-                headings, href, has_contacts = (
-                    headings + child.headings,
-                    href or child.href,
-                    has_contacts or child.has_contacts,
-                )
+                headings, href = headings + child.headings, href or child.href
+                has_contacts = has_contacts or child.has_contacts
                 if child.headings and child.pieces <= MOST_TITLE_PIECES and node.getnext() is not None:
                     topic = _topic_after(child, topic, title)
             if (text := node.tail or "") and (text := text.strip()) and name != "br":
@@ -81,7 +78,9 @@ def outline(document: Document) -> dict[Element, Box]:
             _measure_link_or_image(box, own_host)
         return box
 
-    has_title = next(document.root.iter("h1", "h2"), None) is not None
+    # With no heading of its own to tell its subject, the whole page goes by its `title` element.
+    headings = document.root.iter("h1", "h2")
+    has_title = any(each.tag == "h1" or fold(squeeze("".join(each.itertext()))) in title for each in headings)
     measure(document.root, "html", 0, "" if has_title else _topic_of(title).replace("sponsors", "companies"), 0)
     return boxes
 

@@ -59,6 +59,7 @@ class DirectoryPages:
         """Fetches a page after the delay. Raises PageGone, ConsentWall or, for leaving `stay_on`, LeftDirectory."""
 
         def check_redirect(target: str) -> None:
+            """Raises for a redirect that must not be followed, and applies the delay to any other."""
             if self.wrapper.wall_url and re.search(self.wrapper.wall_url, target):
                 raise ConsentWall(Message("directory.consent_wall", url=target.partition("?")[0]))
             if stay_on and not is_own_url(stay_on, target):

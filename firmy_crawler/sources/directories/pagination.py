@@ -67,6 +67,7 @@ class Pagination:
 
 @cache
 def shipped_model() -> Forest:
+    """Returns the pagination model that is installed with the package."""
     with files("firmy_crawler.models").joinpath("pagination.npz").open("rb") as file:
         return Forest(**np.load(file))
 

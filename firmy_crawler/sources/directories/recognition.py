@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import groupby, islice, pairwise, takewhile
+from itertools import chain, groupby, islice, pairwise, takewhile
 from operator import or_
 
 from ...extraction.reading.document import Document, Element
@@ -57,7 +57,10 @@ class FoundList:
 
 
 def likely_lists(document: Document, pager: list[Element], among: set[Element] | None) -> Iterator[FoundList]:
-    """Yields the page's lists, best first. `pager` holds its paging controls, and `among` the elements allowed."""
+    """Yields the page's lists, best first.
+
+    `pager` holds the page's paging controls. If `among` is given, a list must include one of its elements.
+    """
     boxes = outline(document)
     groups = list(content_groups(boxes[document.root]))
     in_groups = {box for group in groups for box in group}
@@ -75,7 +78,7 @@ def likely_lists(document: Document, pager: list[Element], among: set[Element] |
     for _, runs, is_paged in takewhile(lambda candidate: candidate[0] > LEAST_SCORE, candidates):
         is_announced = runs[0][0].topic in ("companies", "sponsors") or _links_to_companies(runs)
         inner = _entries_in_sections(runs, [other for _, other, _ in candidates], content)
-        cards = [[box.element for box in run] for run in _without_other_blocks(inner or _completed(runs, content))]
+        cards = [[box.element for box in run] for run in _without_other_blocks(inner or _completed_list(runs, content))]
         yield FoundList(cards, is_announced, is_paged, _contact_share(runs) >= SOME)
 
 
@@ -150,8 +153,9 @@ def _holds_list(run: Run) -> bool:
 
 
 def _entries_in_sections(sections: list[Run], candidates: list[list[Run]], content: list[Box]) -> list[Run]:
-    """Returns the best of `candidates` that fills the `sections`, if those are only parts of a list, and otherwise [].
+    """Returns the real entries if the supposed entries (`sections`) are only headings over parts of a list, or else [].
 
+    The real entries are the best of the page's `candidates` that lies inside the sections and has most of their texts.
     A company's card may hold a list too, of its products or its people. Then the card has the legal form, the contact
     or the link to a company's page, and the inner list does not.
     """
@@ -165,13 +169,13 @@ def _entries_in_sections(sections: list[Run], candidates: list[list[Run]], conte
         (runs for runs in others if runs is not sections and any(run[0].element in inside for run in runs)),
         2 * MOST_INNER_LISTS,
     )
-    for runs in islice((_completed(runs, content) for runs in inner if _have_own_names(runs)), MOST_INNER_LISTS):
+    for runs in islice((_completed_list(runs, content) for runs in inner if _have_own_names(runs)), MOST_INNER_LISTS):
         if _contact_share(runs) > HALF and len(domains := set(map(_first_domain, runs)) - {""}) > 1:
             is_long = len(domains) > len(sections)
         else:
             is_long = are_few and len(runs) >= LEAST_IN_SECTION * len(sections)
         has_the_contacts = _contact_share(runs) or not _contact_share(sections)
-        if is_long and has_the_contacts and _pieces(runs) > HALF * _pieces(sections):
+        if is_long and has_the_contacts and _count_pieces(runs) > HALF * _count_pieces(sections):
             return runs
     return []
 
@@ -190,12 +194,12 @@ def _first_domain(run: Run) -> str:
     return next(filter(None, [*printed, *hosts]), "")
 
 
-def _pieces(runs: list[Run]) -> int:
+def _count_pieces(runs: list[Run]) -> int:
     """Returns the number of texts and images in the entries."""
     return sum(box.pieces for run in runs for box in run)
 
 
-def _completed(runs: list[Run], content: list[Box]) -> list[Run]:
+def _completed_list(runs: list[Run], content: list[Box]) -> list[Run]:
     """Returns the list's entries, with the similar ones elsewhere. `content` holds the main content's boxes."""
     heads = [run[0] for run in runs]
     if all(len(run) == 1 for run in runs):
@@ -217,7 +221,9 @@ def _with_similar(cards: list[Box], content: list[Box]) -> list[Box]:
     around = {element for parent in parents if parent for element in [parent.element, *parent.element.iterancestors()]}
     tags = [card.shape % 2**TAG_BITS for card in some]
     usual_tags = {shape for shape in tags if tags.count(shape) > 1} or tags
-    marks = {mark for mark, count in Counter(m for c in some for m in _marks(c)).items() if count > HALF * len(some)}
+    traits = {
+        trait for trait, count in Counter(chain.from_iterable(map(_traits, some))).items() if count > HALF * len(some)
+    }
     model = sorted(some, key=lambda card: card.pieces)[len(some) // 2]
 
     def is_similar(box: Box) -> bool:
@@ -227,10 +233,10 @@ def _with_similar(cards: list[Box], content: list[Box]) -> list[Box]:
         if box.parent in parents:
             if box.tag in ("li", "tr") or box.length == model.length == LOGO_LENGTH:
                 return box.tag == model.tag
-            is_related = bool(box.href or "contacts" not in marks or marks & _marks(box))
+            is_related = bool(box.href or "contacts" not in traits or traits & _traits(box))
         else:
-            is_one_card = box.pieces < 2 * model.pieces and _tags_above(box) == _tags_above(model)
-            is_related = box.topic == model.topic and is_one_card and bool(marks & _marks(box))
+            is_one_card = box.pieces < 2 * model.pieces and _own_and_parent_tags(box) == _own_and_parent_tags(model)
+            is_related = box.topic == model.topic and is_one_card and bool(traits & _traits(box))
         return is_related and max(jaccard(box.shape % 2**TAG_BITS, shape) for shape in usual_tags) >= SIMILAR
 
     covered, similar = set(), []
@@ -255,23 +261,23 @@ def _without_other_blocks(runs: list[Run]) -> list[Run]:
     for index, block in enumerate(blocks):
         is_small_end = index in (0, len(blocks) - 1) and 1 < len(block) <= SMALL_BLOCK <= HALF * len(most)
         lacks_contacts = is_small_end and _contact_share(block) < HALF and _contact_share(most) > 1 - RARE
-        is_prose = lacks_contacts and _pieces(block) > len(block)  # as opposed to logos or names with no links
+        is_prose = lacks_contacts and _count_pieces(block) > len(block)  # as opposed to logos or names with no links
         kept += [] if is_prose else block
     return kept
 
 
-def _marks(box: Box) -> set[object]:
+def _traits(box: Box) -> set[object]:
     """Returns what may tie a box to a list: its classes, its exact shape, its link's folder and having contacts."""
-    marks = {*box.classes, box.pieces > 1 and box.shape, url_folder(box.href), box.has_contacts and "contacts"}
-    return set(filter(None, marks))
+    traits = {*box.classes, box.pieces > 1 and box.shape, url_folder(box.href), box.has_contacts and "contacts"}
+    return set(filter(None, traits))
 
 
-def _tags_above(box: Box) -> tuple[str, str]:
-    """Returns the tags of the box and of its parent."""
+def _own_and_parent_tags(box: Box) -> tuple[str, str]:
     return box.tag, (box.parent or box).tag
 
 
 def _first_text(box: Box) -> str:
+    """Returns the first text inside the box, or "" for a box with only pictures."""
     return next(filter(None, map(squeeze, box.element.itertext())), "")
 
 

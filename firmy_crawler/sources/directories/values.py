@@ -122,6 +122,7 @@ def make_lead(listing: Listing, sources: list[Values], problem: str | None) -> L
     """Fills the listing from the sources, of which the first wins. `problem` is why the detail page was not read."""
 
     def all_of(name: str) -> list[Any]:
+        """Returns the field's values from all sources, without the empty ones."""
         return [value for values in sources for value in values[name] if value]
 
     for name in ("phones", "emails", "categories"):

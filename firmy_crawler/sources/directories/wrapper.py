@@ -56,6 +56,7 @@ class Wrapper:
 
 
 def load_wrapper(path: Path) -> Wrapper:
+    """Reads and validates a wrapper's TOML file."""
     try:
         return wrapper_from(tomllib.loads(path.expanduser().read_text(encoding="utf-8-sig")), str(path))
     except (OSError, ValueError) as error:
@@ -66,6 +67,7 @@ def wrapper_from(data: dict[str, Any], source: str) -> Wrapper:
     """Validates parsed TOML and returns it as a wrapper. `source` names the file in error messages."""
 
     def check(is_right: object, problem: str) -> None:
+        """Raises an error that names the file and the `problem`, unless `is_right` is true."""
         if not is_right:
             raise FirmyError(f"In the wrapper {source}, {problem}.")
 
@@ -108,6 +110,7 @@ def select(element: Element, selector: str) -> list[Any]:
 
 
 def select_elements(element: Element, selector: str) -> list[Element]:
+    """Returns the elements that a selector matches, without any texts and attributes."""
     return [match for match in select(element, selector) if isinstance(match, Element)]
 
 
@@ -118,12 +121,12 @@ def select_values(document: Document, card: Card, name: str, selectors: list[str
     """
     for selector in selectors:
         matches = (match for element in card for match in select(element, selector))
-        if values := [value for match in matches if (value := _value(document, match, name in URL_FIELDS))]:
+        if values := [value for match in matches if (value := _match_as_text(document, match, name in URL_FIELDS))]:
             return list(dict.fromkeys(values))
     return []
 
 
-def _value(document: Document, match: object, is_url: bool) -> str:
+def _match_as_text(document: Document, match: object, is_url: bool) -> str:
     """Returns a match as a string. An element gives its text, or its link's `href` if the field is a URL."""
     if not isinstance(match, Element):
         return " ".join(str(match).split())

@@ -71,19 +71,28 @@ def counted(web, listed, link=""):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fault", FAULTS)
-def test_an_unreadable_page_fails_the_crawl_and_the_advice_works(web, tmp_path, fault):
+def test_an_unreadable_page_fails_the_crawl_and_the_advice_works(web, tmp_path):
     listed = firms(20)
     add_sites(web, listed)
-    web.add(HOST, paged(layouts.table, listed) | {SECOND: FAULTS[fault]})
+    web.add(HOST, paged(layouts.table, listed) | {SECOND: FAULTS["captcha"]})
     crawl = crawl_directory(tmp_path, web)
     assert (crawl.code, crawl.records) == (1, []) and SECOND in crawl.log, crawl.log
-    advice = dict(re.findall(r"-a (\w+)=(\w+)", crawl.log))
-    assert advice == {"pages": "1", "partial": "yes"}
-    name, expected = ("pages", listed[:8]) if fault == "missing" else ("partial", listed[:8] + listed[16:])
-    crawl = crawl_directory(tmp_path, web, **{name: advice[name]})
-    assert (crawl.code, list(crawl.by_id)) == (0, [firm.host for firm in expected]), crawl.log
+    crawl = crawl_directory(tmp_path, web, partial="yes")
+    assert (crawl.code, list(crawl.by_id)) == (0, [firm.host for firm in listed[:8] + listed[16:]]), crawl.log
     assert incomplete(tmp_path)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_the_error_advises_a_page_limit_or_a_partial_list_and_both_work(web, fault):
+    listed = firms(20)
+    web.add(HOST, paged(layouts.table, listed) | {SECOND: FAULTS[fault]})
+    with pytest.raises(FirmyError, match=re.escape(SECOND)) as error:
+        walk(web, [START])
+    assert dict(re.findall(r"-a (\w+)=(\w+)", str(error.value))) == {"pages": "1", "partial": "yes"}
+    for option, expected in [({"max_pages": 1}, listed[:8]), ({"partial": True}, listed[:8] + listed[16:])]:
+        run = Discovery()
+        assert [lead.website for lead in walk(web, [START], run=run, **option)] == [firm.url for firm in expected]
+        assert run.incomplete
 
 
 @pytest.mark.parametrize("has_numbers", [True, False])
@@ -146,14 +155,11 @@ def test_a_whole_list_is_not_called_incomplete(web, caplog, notice):
     assert (len(walk(web, [START], run=run)), run.incomplete, caplog.text) == (8, None, "")
 
 
-@pytest.mark.slow
-def test_view_counters_and_an_endless_next_do_not_keep_a_crawl_going(web, tmp_path):
-    listed = firms(12)
-    add_sites(web, listed)
+def test_view_counters_and_an_endless_next_do_not_keep_a_crawl_going(web):
+    listed, run = firms(12), Discovery()
     endless(web, lambda number: counted(web, listed[:6] if number == 1 else listed[6:]))
-    crawl = crawl_directory(tmp_path, web)
-    assert [(record["id"], len(record["listings"])) for record in crawl.records] == [(firm.host, 1) for firm in listed]
-    assert (crawl.code, len(web.paths(HOST)), incomplete(tmp_path)) == (0, 4, None)
+    assert [lead.website for lead in walk(web, [START], run=run)] == [firm.url for firm in listed]
+    assert (len(web.paths(HOST)), run.incomplete) == (3, None)
 
 
 @pytest.mark.parametrize("link", ["", "/clen/{{f.slug}}?sid={}"])

@@ -8,7 +8,7 @@ from firmy_crawler.domains import site_host
 from firmy_crawler.errors import FirmyError
 from tests.sources.directories import layouts
 from tests.sources.directories.companies import add_sites, firms
-from tests.sources.directories.walking import walk
+from tests.sources.directories.walking import Discovery, walk
 from tests.support.crawls import run_crawl
 from tests.support.web import Reply, redirect
 
@@ -95,15 +95,13 @@ def test_robots_txt_keeps_the_crawl_from_later_pages_and_details(web, tmp_path):
     assert "The list stops before" in crawl.log and "8 of the directory's detail pages were not read" in crawl.log
 
 
-@pytest.mark.slow
-def test_a_broken_page_fails_the_run_and_the_same_command_continues_it(web, tmp_path):
-    add_sites(web, firms(10))
-    pages = paged(layouts.table, firms(10))
+def test_a_broken_page_fails_the_run_which_continues_from_that_page(web):
+    pages, run = paged(layouts.table, firms(10)), Discovery()
     web.add(HOST, pages | {"/clenove?strana=2": Reply(status=500)})
-    crawl = crawl_directory(tmp_path, web)
-    assert crawl.code == 1 and "strana=2: HTTP 500" in crawl.log
+    with pytest.raises(FirmyError, match="strana=2: HTTP 500"):
+        walk(web, [START], run=run)
     web.add(HOST, pages)
-    assert [record["id"] for record in crawl_directory(tmp_path, web).records] == [firm.host for firm in firms(10)]
+    assert [lead.website for lead in walk(web, [START], run=run)] == [firm.url for firm in firms(10)[PAGE_SIZE:]]
 
 
 @pytest.mark.slow

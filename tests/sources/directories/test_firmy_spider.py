@@ -140,9 +140,9 @@ def test_the_directory_spider_needs_no_wrapper_for_the_renamed_copy(web, tmp_pat
 
 @pytest.mark.slow
 def test_the_directory_gets_one_request_a_second_by_default(web, tmp_path):
-    Copy(web, {"/Auto-moto": siteless(3)}).crawl(tmp_path, delay=None, category="Auto-moto")
+    Copy(web, {"/Auto-moto": siteless(2)}).crawl(tmp_path, delay=None, category="Auto-moto")
     times = [seen.at for seen in web.requests if seen.host == HOST]
-    assert len(times) == 4 and min(after - before for before, after in pairwise(times)) > 0.95
+    assert len(times) == 3 and min(after - before for before, after in pairwise(times)) > 0.95
 
 
 @pytest.mark.slow

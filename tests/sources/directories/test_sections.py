@@ -33,6 +33,8 @@ OTHER_BLOCKS = {
     '<a href="mailto:info@komora.example">info@komora.example</a></div>',
     "the site's profiles": '<div class="card"><h3>Jsme na síti</h3><p>{about}</p>'
     '<a href="https://www.facebook.com/komora">Sledovat</a></div>',
+    "news": '<h2>Aktuality</h2><div class="card"><h3><a href="/z/1">Ples se vydařil</a></h3><p>{about}</p></div>'
+    '<div class="card"><h3><a href="/z/2">Nové stanovy</a></h3><p>{about}</p></div>',
     "an introduction": "<div><h3>Kdo jsme</h3><p>{about}</p></div><div><h3>Naše poslání</h3><p>{about}</p></div>",
 }
 
@@ -60,6 +62,26 @@ def test_sections_whose_headings_stand_in_boxes_of_their_own_are_one_list():
     card = CARDS["with no class"]
     content = section.format("Výroba", cards(card, 0, 3)) + section.format("Obchod", cards(card, 3))
     assert [entry.name for entry in read("bootstrap", "Členové", content).entries] == NAMES
+
+
+def test_small_sections_give_the_companies_when_these_have_more_sites_than_there_are_headings():
+    card = '<li><b>{name}</b><br><a href="{url}">Web</a></li>'
+    parts = [("Výroba", 0, 2), ("Služby", 2, 4), ("Obchod", 4, 5)]
+    content = "".join(f"<section><h2>{title}</h2><ul>{cards(card, *span)}</ul></section>" for title, *span in parts)
+    assert [entry.name for entry in read("town", "Členové", content).entries] == NAMES[:5]
+
+
+def test_lines_under_two_headings_keep_the_entries_on_both_sides_of_the_second():
+    entry = '{name}<br>{about}<br><a href="{url}">web</a><br><br>'
+    content = f"<h3>Výroba</h3><div>{cards(entry, 0, 4)}</div><h3>Služby</h3><div>{cards(entry, 4, 9)}</div>"
+    assert [entry.name for entry in read("town", "Členové", content).entries] == NAMES[:9]
+
+
+def test_the_header_of_a_second_table_is_no_entry():
+    table = "<h3>{}</h3><table><tr><td>Firma</td><td>Web</td></tr>{}</table>"
+    row = '<tr><td>{name}</td><td><a href="{url}">{url}</a></td></tr>'
+    content = table.format("Výroba", cards(row, 0, 7)) + table.format("Služby", cards(row, 7))
+    assert [entry.name for entry in read("wordpress", "Členové", content).entries] == NAMES
 
 
 @pytest.mark.parametrize("count", [3, 6])

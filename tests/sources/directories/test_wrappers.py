@@ -92,7 +92,8 @@ def test_firmy_listing_writes_a_line_a_page_and_saves_a_wrapper(tmp_path):
     assert [record["name"] for record in first["records"]] == [firm.name for firm in firms(6)]
     assert len(first["links"]) == content.count("<a ")
     assert empty == {"url": "http://a.example/", "next": None, "pages": [], "records": [], "links": []}
-    assert load_wrapper(tmp_path / "w.toml").entry == "div.col"
+    saved = load_wrapper(tmp_path / "w.toml")
+    assert (saved.entry, set(saved.card)) == ("div.col", {"name", "link"})
 
 
 @pytest.mark.slow
